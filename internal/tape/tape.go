@@ -1,0 +1,94 @@
+// Package tape lowers a program to the form that every back end computes: a
+// list of floating-point instructions, each marked with what it depends on.
+//
+// An instruction yields a scalar or a run of elements. A run starts at a Load
+// of several neighbouring numbers, passes through element-wise instructions
+// (where scalars broadcast) and ends in a Sum or Prod. All runs that meet have
+// one length, so a reduction is a single loop and no vector is ever built.
+//
+// A back end may fuse a Mul into the Add or Sum that is its only use. It must
+// not fuse one into a Sub, or a*b - a*b would not be 0.
+package tape
+
+// A Tape computes its Outputs from two points and the parameters.
+type Tape struct {
+	Instrs  []Instr  // arguments come before their uses, and nothing is unused
+	Outputs []Output // the kernel's value first, then any derivatives
+	Params  []Param  // as Source.Index and Length.Var number them
+	Tables  [][]ID   // vectors written out in the program; every entry is a Uniform scalar
+	Checks  []Check  // what the lengths must satisfy; empty when all are known
+	Dim     int      // the number of columns, or 0 when any will do
+
+	// Symmetric is set when swapping the points is proved to keep the exact
+	// value. The rounding may still differ.
+	Symmetric bool
+}
+
+// An ID names an instruction, and its result, by its place in Tape.Instrs.
+type ID int32
+
+// An Instr is one instruction. Instrs are comparable.
+type Instr struct {
+	Op     Op
+	Args   [4]ID // the first Op.Arity() count
+	Stage  Stage
+	Run    bool    // yields Span.Len elements, not a scalar
+	Span   Span    // Len for a run, a reduction or a Count; Start for a Load
+	Source Source  // for a Load
+	Const  float64 // for a Const
+}
+
+// Operands returns the arguments that count.
+func (in Instr) Operands() []ID { return in.Args[:in.Op.Arity()] }
+
+// A Stage says which points a value depends on, and so how often it is computed.
+type Stage uint8
+
+const (
+	Uniform Stage = 0            // on neither: once a call
+	Left    Stage = 1            // on x: once a row
+	Right   Stage = 2            // on y: once a column
+	Pair    Stage = Left | Right // on both: once an entry
+)
+
+// A Source is an array that a Load reads. A scalar parameter has one element.
+type Source struct {
+	Kind  SourceKind
+	Index int // in Tape.Params or Tape.Tables
+}
+
+// A SourceKind tells the arrays apart.
+type SourceKind uint8
+
+const (
+	FromX SourceKind = iota
+	FromY
+	FromParam
+	FromTable
+)
+
+// A Span is Len elements from Start.
+type Span struct{ Start, Len Length }
+
+// A Param is a parameter that the tape reads.
+type Param struct {
+	Name   string
+	Vector bool
+	Len    Length // 1 for a scalar
+}
+
+// An Output is a result. A derivative is by element Start of the parameter
+// Params[Param], or by the elements from Start on when Value is a run. Outputs
+// for one element add up, and an element with none has the derivative 0.
+type Output struct {
+	Value ID
+	Param int // -1 when this is no derivative
+	Start Length
+}
+
+// A Check demands that Have equals Want, or is at least Want.
+type Check struct {
+	Have, Want Length
+	AtLeast    bool
+	Message    string // a format with two %d, for Have and Want, that starts with line:column
+}
