@@ -1,0 +1,132 @@
+package rt
+
+import "math"
+
+// The functions of this file stand in where package math overflows early,
+// loses digits or has no such function. Each is NaN when an argument is.
+
+// Exp returns e**x. On amd64, math.Exp overflows before 709.78.
+func Exp(x float64) float64 {
+	if x > 709 {
+		return math.Exp(x-1) * math.E
+	}
+	return math.Exp(x)
+}
+
+// Log returns the natural logarithm of x. On amd64, math.Log misreads subnormal numbers.
+func Log(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log(x*0x1p54) - 54*math.Ln2
+	}
+	return math.Log(x)
+}
+
+// Sinh returns the hyperbolic sine of x, which is finite a little beyond e**x.
+func Sinh(x float64) float64 {
+	if math.Abs(x) > 709 {
+		return math.Copysign(Cosh(x), x)
+	}
+	return math.Sinh(x)
+}
+
+// Cosh returns the hyperbolic cosine of x, which is finite a little beyond e**x.
+func Cosh(x float64) float64 {
+	if x = math.Abs(x); x > 709 {
+		return math.Exp(x-2) * (math.E * math.E / 2)
+	}
+	return math.Cosh(x)
+}
+
+// Asin returns the arcsine of x, accurately near ±1 too.
+func Asin(x float64) float64 { return math.Atan2(x, math.Sqrt((1-x)*(1+x))) }
+
+// Acos returns the arccosine of x, accurately near ±1 too.
+func Acos(x float64) float64 { return math.Atan2(math.Sqrt((1-x)*(1+x)), x) }
+
+// SinPi returns sin(πx). It reduces x exactly.
+func SinPi(x float64) float64 {
+	r := x - 2*math.RoundToEven(x/2)
+	if math.Abs(r) > 0.5 {
+		r = math.Copysign(1, r) - r
+	}
+	return math.Sin(math.Pi * r)
+}
+
+// CosPi returns cos(πx). It reduces x exactly.
+func CosPi(x float64) float64 {
+	r := x - 2*math.RoundToEven(x/2)
+	return math.Sin(math.Pi * (0.5 - math.Abs(r)))
+}
+
+// Div0 returns a/b, or 0 where b is 0, whatever a is.
+func Div0[T Float](a, b T) T {
+	if b == 0 {
+		return 0
+	}
+	return a / b
+}
+
+// IfLess returns c where a < b, and d otherwise.
+func IfLess[T Float](a, b, c, d T) T {
+	if a < b {
+		return c
+	}
+	return d
+}
+
+// Pow returns x**y. 0**0 is 1, and a negative x needs a whole y.
+// The error of math.Pow grows with y; this one's does not.
+func Pow(x, y float64) float64 {
+	switch {
+	case math.IsNaN(x) || math.IsNaN(y) || x < 0 && y != math.Trunc(y):
+		return math.NaN()
+	case x == 0 || math.IsInf(x, 0) || math.IsInf(y, 0):
+		return math.Pow(x, y)
+	}
+	logHi, logLo := wideLog(math.Abs(x))
+	hi := float64(y * logHi)
+	p := Exp(hi)
+	if p > 0 && p <= math.MaxFloat64 {
+		p += p * (math.FMA(y, logHi, -hi) + y*logLo)
+	}
+	if x < 0 && y/2 != math.Trunc(y/2) {
+		p = -p
+	}
+	// Whole powers of short numbers are exact by repeated multiplication.
+	if y == math.Trunc(y) && math.Abs(y) <= 64 {
+		if q := math.Pow(x, y); math.Abs(q-p) <= 0x1p-51*math.Abs(p) {
+			return q
+		}
+	}
+	return p
+}
+
+// wideLog returns log x as hi + lo, good to about 64 bits, from the series
+// log m = 2s + 2s³/3 + ... in s = (m-1)/(m+1). The conversions forbid fusing.
+func wideLog(x float64) (hi, lo float64) {
+	const ln2Hi, third = 0x1.62e42fefp-1, 0x1.5555555555555p-2
+	m, k := math.Frexp(x)
+	if m < math.Sqrt2/2 {
+		m, k = 2*m, k-1
+	}
+	f := m - 1
+	s := f / (m + 1)
+	sLo := math.FMA(-s, f, f-2*s) / (m + 1)
+	z := float64(s * s)
+	cube := float64(z * s)
+	term := float64(cube * third)
+	cubeLo := math.FMA(z, s, -cube) + math.FMA(s, s, -z)*s
+	rest := 0.0
+	for n := 25.0; n >= 5; n -= 2 {
+		rest = (rest + 1/n) * z
+	}
+	rest = cube*(rest+(1.0/3-third)) + math.FMA(cube, third, -term) + cubeLo*third + sLo/(1-z)
+
+	hi, lo = float64(k)*ln2Hi, float64(k)*(math.Ln2-ln2Hi)
+	for _, part := range [...]float64{2 * s, 2 * term, 2 * rest} {
+		sum := hi + part
+		hi, lo = sum, lo+(part-(sum-hi))
+	}
+	sum := hi + lo
+	return sum, lo - (sum - hi)
+}
