@@ -1,0 +1,114 @@
+package rt
+
+import "context"
+
+// Gram sets dst[o] to output o for each pair of a row of x and a point of y.
+// There is a dst for each output of k.Tile.
+func (k *Kernel[T]) Gram(ctx context.Context, x Matrix[T], y Packed[T], dst ...Matrix[T]) error {
+	return k.gram(ctx, x, y, 0, dst)
+}
+
+// gram computes as many rows as dst has, from row top of x on.
+func (k *Kernel[T]) gram(ctx context.Context, x Matrix[T], y Packed[T], top int, dst []Matrix[T]) error {
+	stream := dst[0].Rows*y.Len > streamAbove
+	s := sweep[T]{k: k, x: x, y: y, rows: span{top, top + dst[0].Rows}, width: blockCols / len(dst)}
+	s.visit = func(w *worker[T], rows, cols span) (bad *NotFiniteError) {
+		// Whole panels of a single output go straight to their place.
+		if direct := cols.from(cols.lo, cols.len()-cols.len()%k.Right.Width); len(dst) == 1 && direct.len() > 0 {
+			block := dst[0].block(rows.lo-top, rows.len(), direct)
+			if !w.compute(block.Data, block.Stride, rows, direct, stream) {
+				bad = s.search(block, rows, direct)
+			}
+			if cols.lo = direct.hi; cols.len() == 0 {
+				return bad
+			}
+		}
+		block, finite := w.buffered(len(dst), rows, cols)
+		if !finite {
+			bad = earlier(bad, s.search(block, rows, cols))
+		}
+		for r := range block.Rows {
+			copy(dst[r/rows.len()].Row(rows.lo - top + r%rows.len())[cols.lo:], block.Row(r))
+		}
+		return bad
+	}
+	return s.run(ctx)
+}
+
+// block returns the given columns of n rows from top.
+func (m Matrix[T]) block(top, n int, cols span) Matrix[T] {
+	return Matrix[T]{m.Data[top*m.Stride+cols.lo:], n, cols.len(), m.Stride}
+}
+
+const (
+	mirrorCost = 64  // the cost of a pair below which computing an entry beats copying it
+	mirrorCols = 128 // the width of a block that is read again, for its mirror image
+)
+
+// GramSym is Gram for a symmetric kernel and one set of points, of which y is
+// the packed form. It computes as many rows as dst has, from row top on.
+// Entries (i, j) and (j, i) have the same bits, even from separate calls.
+func (k *Kernel[T]) GramSym(ctx context.Context, x Matrix[T], y Packed[T], top int, dst ...Matrix[T]) error {
+	want := span{top, top + dst[0].Rows}
+	if want.len() == 0 || k.Symmetric && (k.cost() < mirrorCost || want.len() < max(x.Rows/2, blockRows)) {
+		return k.gram(ctx, x, y, top, dst)
+	}
+	// Only the upper triangle is computed. Rows above those wanted supply
+	// the wanted rows' first columns.
+	needs := func(row int) span {
+		if row < top {
+			return want
+		}
+		return span{row, y.Len}
+	}
+	stream := want.len()*y.Len > streamAbove
+	s := sweep[T]{k: k, x: x, y: y, rows: span{0, want.hi}, width: mirrorCols, needs: needs}
+	s.visit = func(w *worker[T], rows, cols span) *NotFiniteError {
+		block, finite := w.buffered(len(dst), rows, cols)
+		for o, m := range dst {
+			scatter(m, want, block.Slice(o*rows.len(), (o+1)*rows.len()), rows, cols, stream)
+		}
+		if finite {
+			return nil
+		}
+		return s.search(block, rows, cols)
+	}
+	return s.run(ctx)
+}
+
+// scatter copies what a block holds of the upper triangle, and its mirror
+// image, to dst, which has the wanted rows of the matrix.
+func scatter[T Float](dst Matrix[T], want span, block Matrix[T], rows, cols span, stream bool) {
+	for i := max(rows.lo, want.lo); i < min(rows.hi, cols.hi); i++ {
+		j := max(i, cols.lo)
+		copy(dst.Row(i - want.lo)[j:], block.Row(i - rows.lo)[j-cols.lo:])
+	}
+	j, end := max(cols.lo, want.lo), min(cols.hi, want.hi)
+	for ; j < min(end, rows.hi); j++ { // where the diagonal crosses the block
+		row := dst.Row(j - want.lo)
+		for i := rows.lo; i < j; i++ {
+			row[i] = block.Data[(i-rows.lo)*block.Stride+j-cols.lo]
+		}
+	}
+	if j < end {
+		rest := block.block(0, block.Rows, span{j - cols.lo, end - cols.lo})
+		transpose(dst.Data[(j-want.lo)*dst.Stride+rows.lo:], dst.Stride, rest, stream)
+	}
+}
+
+// transpose sets dst[j*stride+i] to entry (i, j) of src.
+func transpose[T Float](dst []T, stride int, src Matrix[T], stream bool) {
+	rows, cols := transposeVector(dst, stride, src, stream)
+	for top := 0; top < src.Rows; top += 8 { // a cache line of dst at a time
+		first := 0
+		if top < rows {
+			first = cols
+		}
+		for j := first; j < src.Cols; j++ {
+			line, at := dst[j*stride+top:][:min(8, src.Rows-top)], top*src.Stride+j
+			for i := range line {
+				line[i] = src.Data[at+i*src.Stride]
+			}
+		}
+	}
+}

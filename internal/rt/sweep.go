@@ -1,0 +1,235 @@
+package rt
+
+import (
+	"context"
+	"math"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	blockRows   = 96      // rows of x that meet a block of y while it is in cache
+	blockCols   = 1024    // at most: assembly is not preempted, so calls stay short
+	blockSlots  = 3 << 13 // slots in a block of y, to fit a second-level cache
+	threadWork  = 1 << 21 // operations that pay for starting a goroutine
+	streamAbove = 1 << 21 // entries of a result that would only evict the inputs
+)
+
+// Parallel calls do for each task from 0 to tasks, starting them in order, on
+// at most the given number of goroutines. The caller's is one of them.
+func Parallel(tasks, threads int, do func(task int)) {
+	if threads = min(threads, tasks); threads <= 1 {
+		for task := range tasks {
+			do(task)
+		}
+		return
+	}
+	var next atomic.Int64
+	var done sync.WaitGroup
+	work := func() {
+		defer done.Done()
+		for task := next.Add(1) - 1; task < int64(tasks); task = next.Add(1) - 1 {
+			do(int(task))
+		}
+	}
+	done.Add(threads)
+	for range threads - 1 {
+		go work()
+	}
+	work()
+	done.Wait()
+}
+
+// threads returns how many goroutines so many operations can keep busy.
+func (k *Kernel[T]) threads(work float64) int {
+	if work < 2*threadWork {
+		return 1
+	}
+	limit := k.Threads
+	if limit <= 0 {
+		limit = runtime.GOMAXPROCS(0)
+	}
+	return int(min(float64(limit), work/threadWork))
+}
+
+// cost returns the operations for one pair, which reads each slot at least once.
+func (k *Kernel[T]) cost() int { return 1 + k.Cost + k.Right.Slots }
+
+// A span is a half-open range of rows or columns.
+type span struct{ lo, hi int }
+
+func (s span) len() int { return s.hi - s.lo }
+
+// from returns the part of s that starts at lo and has at most n elements.
+func (s span) from(lo, n int) span { return span{lo, lo + min(n, s.hi-lo)} }
+
+// A sweep visits a part of the Gram matrix in blocks. A task is a range of
+// rows or, when there are few, a part of their columns.
+type sweep[T Float] struct {
+	k     *Kernel[T]
+	x     Matrix[T]
+	y     Packed[T]
+	rows  span
+	needs func(row int) span // the columns of a row; nil for all
+	width int                // of a block, before the limits that the kernel sets
+	whole bool               // one task does all the columns of its rows, in order
+
+	// visit does one block, whose columns start at a panel, and returns its
+	// first entry that is not finite.
+	visit func(w *worker[T], rows, cols span) *NotFiniteError
+
+	first atomic.Pointer[NotFiniteError]
+}
+
+func (s *sweep[T]) run(ctx context.Context) error {
+	if s.rows.len() == 0 || s.y.Len == 0 {
+		return ctx.Err()
+	}
+	k := s.k
+	panels := min(s.width, blockSlots/max(k.Right.Slots, 1)) / k.Right.Width
+	if k.Panels > 0 {
+		panels = min(panels, k.Panels)
+	}
+	s.width = max(panels, 1) * k.Right.Width
+
+	threads := k.threads(float64(s.rows.len()) * float64(s.y.Len) * float64(k.cost()))
+	height, parts := blockRows, 1
+	if threads > 1 && s.whole {
+		height = min(height, ceilDiv(s.rows.len(), 4*threads))
+	}
+	height = roundUp(height, k.Left.Width)
+	bands := ceilDiv(s.rows.len(), height)
+	if threads > 1 && !s.whole {
+		parts = ceilDiv(8*threads, bands)
+	}
+	Parallel(bands*parts, threads, func(task int) {
+		s.band(ctx, s.rows.from(s.rows.lo+task/parts*height, height), task%parts, parts)
+	})
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if first := s.first.Load(); first != nil {
+		return first
+	}
+	return nil
+}
+
+// band does one of several parts of the columns of rows.
+func (s *sweep[T]) band(ctx context.Context, rows span, part, parts int) {
+	k, cols := s.k, span{s.columns(rows.lo).lo, s.columns(rows.hi - 1).hi}
+	cols.lo -= cols.lo % k.Right.Width
+	share := roundUp(ceilDiv(cols.len(), parts), k.Right.Width)
+	cols = cols.from(cols.lo+part*share, share)
+	if first := s.first.Load(); cols.len() <= 0 || first != nil && first.Row < rows.lo || ctx.Err() != nil {
+		return
+	}
+	w := newWorker(k)
+	defer w.release()
+	w.y, w.top = s.y.slots, rows.lo
+	w.pack(k.Left, grow(&w.x, roundUp(rows.len(), k.Left.Width)*k.Left.Slots), s.x.Slice(rows.lo, rows.hi))
+	for lo := cols.lo; lo < cols.hi && ctx.Err() == nil; lo += s.width {
+		bad := s.visit(w, rows, cols.from(lo, s.width))
+		for bad != nil {
+			if first := s.first.Load(); earlier(first, bad) != bad || s.first.CompareAndSwap(first, bad) {
+				break
+			}
+		}
+	}
+}
+
+func (s *sweep[T]) columns(row int) span {
+	if s.needs == nil {
+		return span{0, s.y.Len}
+	}
+	return s.needs(row)
+}
+
+// search returns the first needed entry of a block that is not finite.
+// The block may hold several outputs, one below the other.
+func (s *sweep[T]) search(block Matrix[T], rows, cols span) (first *NotFiniteError) {
+	for r := range block.Rows {
+		row := rows.lo + r%rows.len()
+		needed := s.columns(row)
+		for col := max(cols.lo, needed.lo); col < min(cols.hi, needed.hi); col++ {
+			if v := float64(block.Row(r)[col-cols.lo]); !isFinite(v) {
+				first = earlier(first, &NotFiniteError{row, col, r / rows.len(), v})
+				break
+			}
+		}
+	}
+	return first
+}
+
+func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+// earlier returns the error that comes first row by row. Either may be nil.
+func earlier(a, b *NotFiniteError) *NotFiniteError {
+	if a == nil || b != nil && (b.Row < a.Row || b.Row == a.Row && b.Col < a.Col) {
+		return b
+	}
+	return a
+}
+
+// A worker holds the memory of one task.
+type worker[T Float] struct {
+	k   *Kernel[T]
+	job Job[T]
+	y   []T // all panels of y
+	x   []T // the panels of the task's rows
+	top int // the first of those rows
+
+	buffer, scratch []T
+	sums            []float64
+}
+
+var idleWorkers sync.Pool
+
+func newWorker[T Float](k *Kernel[T]) *worker[T] {
+	w, ok := idleWorkers.Get().(*worker[T])
+	if !ok {
+		w = new(worker[T])
+	}
+	w.k = k
+	w.job = Job[T]{Uniform: k.Uniform, Vars: k.Vars, Scratch: grow(&w.scratch, k.Scratch)}
+	return w
+}
+
+func (w *worker[T]) release() {
+	w.k, w.y, w.job = nil, nil, Job[T]{}
+	idleWorkers.Put(w)
+}
+
+// tile runs the job on one panel of rows and on whole panels of columns.
+// The collector cannot stop assembly; it can stop a goroutine on entry here.
+//
+//go:noinline
+func (w *worker[T]) tile(out []T, rows, cols span) bool {
+	left, right, job := &w.k.Left, &w.k.Right, &w.job
+	job.Out, job.Rows, job.Panels = out, rows.len(), ceilDiv(cols.len(), right.Width)
+	job.X = w.x[(rows.lo-w.top)*left.Slots:][:left.Width*left.Slots]
+	job.Y = w.y[cols.lo*right.Slots:][:job.Panels*right.Width*right.Slots]
+	return w.k.Tile(job)
+}
+
+// compute writes a block to out, and reports whether it is surely finite.
+func (w *worker[T]) compute(out []T, stride int, rows, cols span, stream bool) bool {
+	w.job.Stride, w.job.Stream, w.job.V = stride, stream, nil
+	finite, step := true, w.k.Left.Width
+	for lo := rows.lo; lo < rows.hi; lo += step {
+		finite = w.tile(out[(lo-rows.lo)*stride:], rows.from(lo, step), cols) && finite
+	}
+	return finite
+}
+
+// buffered computes a block of each output in the worker's own memory, one
+// below the other.
+func (w *worker[T]) buffered(outputs int, rows, cols span) (block Matrix[T], finite bool) {
+	stride := roundUp(cols.len(), w.k.Right.Width)
+	if stride%128 == 0 {
+		stride += 16 // or a column would crowd into a few cache sets
+	}
+	w.job.Plane = rows.len() * stride
+	block = Matrix[T]{grow(&w.buffer, outputs*w.job.Plane), outputs * rows.len(), cols.len(), stride}
+	return block, w.compute(block.Data, stride, rows, cols, false)
+}
