@@ -1,0 +1,103 @@
+package ast
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// check finds the first node whose arguments have the wrong kind or shape.
+// Lengths are checked later, when the number of columns is known.
+func (p *Program) check() error {
+	if p.body == nil {
+		return errors.New("the program has no expression")
+	}
+	seen := map[*Node]bool{}
+	var visit func(n *Node) error
+	visit = func(n *Node) error {
+		if seen[n] {
+			return nil
+		}
+		seen[n] = true
+		for i, arg := range n.args {
+			if arg.op == OpInf && n.op == OpSeries && i == 3 {
+				continue
+			}
+			if err := visit(arg); err != nil {
+				return err
+			}
+		}
+		if fault := p.fault(n); fault != "" {
+			return &Error{n.pos, fault, p.source}
+		}
+		return nil
+	}
+	if err := visit(p.body); err != nil {
+		return err
+	}
+	if p.body.vector {
+		return &Error{p.body.pos, "this is a vector, but a kernel is a scalar; reduce it with sum, dot or norm", p.source}
+	}
+	return nil
+}
+
+func (p *Program) fault(n *Node) string {
+	switch n.op {
+	case OpInf:
+		return "inf can only be the upper end of a series"
+	case OpParam:
+		if i := p.place(n.name); i < 0 || p.params[i].Vector != n.vector {
+			return fmt.Sprintf("parameter %s is not described as it is used", n.name)
+		}
+	case OpVector:
+		if slices.ContainsFunc(n.args, (*Node).IsVector) {
+			return "the elements of a vector are scalars; join vectors with concat"
+		}
+	case OpIndex, OpSlice:
+		return selectionFault(n)
+	case OpNormalize:
+		if n.args[0].vector {
+			return "normalize takes a kernel, which is a scalar, not a vector; for a unit vector write v/norm(v)"
+		}
+	case OpFactorial:
+		if !mayBeWhole(n.args[0]) || n.args[0].op == OpNumber && n.args[0].value.Sign() < 0 {
+			return "factorial takes a whole number from 0 that does not depend on x or y"
+		}
+	case OpSeries:
+		if n.args[1].op != OpCounter {
+			return "the second argument of series names its index"
+		}
+		if !mayBeWhole(n.args[2]) || !mayBeWhole(n.args[3]) {
+			return "the ends of a series are whole numbers that do not depend on x or y"
+		}
+	case OpDiff:
+		if by := n.args[1]; by.op != OpParam || by.vector {
+			return fmt.Sprintf("diff takes the derivative by a scalar parameter, and %v is not one", by)
+		}
+	}
+	return ""
+}
+
+func mayBeWhole(n *Node) bool {
+	return !n.vector && !n.Uses(UsesX|UsesY) && (n.op != OpNumber || n.value.IsInt())
+}
+
+func selectionFault(n *Node) string {
+	if !n.args[0].vector {
+		return "only a vector can be indexed, and this is a scalar"
+	}
+	for _, index := range n.args[1:] {
+		switch {
+		case index.op == OpNumber && index.value.IsInt() && index.value.Sign() >= 0:
+			if index.value.Num().BitLen() > 30 {
+				return fmt.Sprintf("index %v is past the end of any vector", index)
+			}
+		case index.uses != UsesCounter || index.vector:
+			return fmt.Sprintf("an index is a whole constant, not negative, and %v is not one", index)
+		}
+	}
+	if len(n.args) == 3 && n.args[1].op == OpNumber && n.args[2].op == OpNumber && n.args[1].value.Cmp(n.args[2].value) >= 0 {
+		return fmt.Sprintf("the selection [%v:%v] is empty", n.args[1], n.args[2])
+	}
+	return ""
+}

@@ -1,0 +1,163 @@
+package ast
+
+import "math"
+
+// An Op says what a Node computes. Later releases may add more.
+type Op uint8
+
+// The operations. Those without a comment are the language's function of that name.
+const (
+	OpNumber  Op = iota // an exact rational
+	OpPi                // the constant; e is exp(1)
+	OpInf               // stands only as the upper end of a series
+	OpX                 // the first point
+	OpY                 // the second point
+	OpParam             // a parameter
+	OpCounter           // the index of an enclosing series
+
+	OpAdd // a + b
+	OpSub // a - b
+	OpMul // a*b
+	OpDiv // a/b
+	OpPow // a^b
+	OpNeg // -a
+
+	OpExp
+	OpLog
+	OpSqrt
+	OpAbs
+	OpSin
+	OpCos
+	OpTanh
+	OpSinh
+	OpCosh
+	OpAsin
+	OpAcos
+	OpAtan
+	OpMin
+	OpMax
+	OpDiv0
+
+	OpVector // [a, b, ...]
+	OpIndex  // v[i]
+	OpSlice  // v[i:j], or v[i:] with two arguments
+	OpConcat
+	OpDim
+
+	OpSum
+	OpProd
+	OpNorm
+	OpSqNorm
+	OpDot
+	OpDist
+	OpSqDist
+	OpL1Dist
+
+	OpFactorial
+	OpNormalize
+	OpSeries // series(term, counter, lo, hi)
+	OpDiff   // diff(k, parameter)
+)
+
+// A shape says whether an operation yields a vector.
+type shape uint8
+
+const (
+	scalar shape = iota
+	vector
+	byElement // a vector when any argument is one
+	asFirst   // as its first argument
+)
+
+const many = math.MaxInt
+
+// ops declares each operation once.
+var ops = [...]struct {
+	name     string
+	function bool
+	arity    int // or many, for one or more
+	shape    shape
+	latex    string // a format for the arguments; empty for \operatorname
+}{
+	OpNumber:  {name: "number"},
+	OpPi:      {name: "pi"},
+	OpInf:     {name: "inf"},
+	OpX:       {name: "x", shape: vector},
+	OpY:       {name: "y", shape: vector},
+	OpParam:   {name: "parameter"},
+	OpCounter: {name: "counter"},
+
+	OpAdd: {"+", false, 2, byElement, ""},
+	OpSub: {"-", false, 2, byElement, ""},
+	OpMul: {"*", false, 2, byElement, ""},
+	OpDiv: {"/", false, 2, byElement, `\frac{%s}{%s}`},
+	OpPow: {"^", false, 2, byElement, ""},
+	OpNeg: {"-", false, 1, byElement, ""},
+
+	OpExp:  {"exp", true, 1, byElement, `\exp\left(%s\right)`},
+	OpLog:  {"log", true, 1, byElement, `\log\left(%s\right)`},
+	OpSqrt: {"sqrt", true, 1, byElement, `\sqrt{%s}`},
+	OpAbs:  {"abs", true, 1, byElement, `\left|%s\right|`},
+	OpSin:  {"sin", true, 1, byElement, `\sin\left(%s\right)`},
+	OpCos:  {"cos", true, 1, byElement, `\cos\left(%s\right)`},
+	OpTanh: {"tanh", true, 1, byElement, `\tanh\left(%s\right)`},
+	OpSinh: {"sinh", true, 1, byElement, `\sinh\left(%s\right)`},
+	OpCosh: {"cosh", true, 1, byElement, `\cosh\left(%s\right)`},
+	OpAsin: {"asin", true, 1, byElement, `\arcsin\left(%s\right)`},
+	OpAcos: {"acos", true, 1, byElement, `\arccos\left(%s\right)`},
+	OpAtan: {"atan", true, 1, byElement, `\arctan\left(%s\right)`},
+	OpMin:  {"min", true, 2, byElement, `\min\left(%s, %s\right)`},
+	OpMax:  {"max", true, 2, byElement, `\max\left(%s, %s\right)`},
+	OpDiv0: {"div0", true, 2, byElement, ""},
+
+	OpVector: {"vector", false, many, vector, ""},
+	OpIndex:  {"index", false, 2, scalar, ""},
+	OpSlice:  {"slice", false, 3, vector, ""},
+	OpConcat: {"concat", true, many, vector, ""},
+	OpDim:    {"dim", true, 1, scalar, `\dim\left(%s\right)`},
+
+	OpSum:    {"sum", true, 1, scalar, `\sum_i \left(%s\right)_i`},
+	OpProd:   {"prod", true, 1, scalar, `\prod_i \left(%s\right)_i`},
+	OpNorm:   {"norm", true, 1, scalar, `\left\|%s\right\|`},
+	OpSqNorm: {"sqnorm", true, 1, scalar, `\left\|%s\right\|^2`},
+	OpDot:    {"dot", true, 2, scalar, `\left\langle %s, %s \right\rangle`},
+	OpDist:   {"dist", true, 2, scalar, `\left\|%s\right\|`},
+	OpSqDist: {"sqdist", true, 2, scalar, `\left\|%s\right\|^2`},
+	OpL1Dist: {"l1dist", true, 2, scalar, `\left\|%s\right\|_1`},
+
+	OpFactorial: {"factorial", true, 1, scalar, ""},
+	OpNormalize: {"normalize", true, 1, scalar, ""},
+	OpSeries:    {"series", true, 4, asFirst, `\sum_{%[2]s=%[3]s}^{%[4]s} \left(%[1]s\right)`},
+	OpDiff:      {"diff", true, 2, asFirst, `\frac{\partial}{\partial %[2]s}\left(%[1]s\right)`},
+}
+
+// String returns the operator's symbol or the function's name.
+func (op Op) String() string {
+	if int(op) >= len(ops) {
+		return "unknown"
+	}
+	return ops[op].name
+}
+
+// Takes reports whether op can be applied to that many arguments.
+func (op Op) Takes(count int) bool {
+	if int(op) >= len(ops) {
+		return false
+	}
+	arity := ops[op].arity
+	return count == arity || arity == many && count > 0 || op == OpSlice && count == 2
+}
+
+// ByElement reports whether op works on each element of a vector, with scalars broadcast.
+func (op Op) ByElement() bool { return int(op) < len(ops) && ops[op].shape == byElement }
+
+// Functions returns the operations that a program calls by name.
+func Functions() []Op {
+	var functions []Op
+	for op, info := range ops {
+		if info.function {
+			functions = append(functions, Op(op))
+		}
+	}
+	return functions
+}

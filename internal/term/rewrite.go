@@ -1,0 +1,163 @@
+package term
+
+import (
+	"iter"
+
+	"github.com/kexpr/kexpr/ast"
+)
+
+// All yields each distinct subtree of n once, parents first.
+func All(n *ast.Node) iter.Seq[*ast.Node] {
+	return func(yield func(*ast.Node) bool) {
+		seen := map[ast.Key]bool{}
+		var visit func(n *ast.Node) bool
+		visit = func(n *ast.Node) bool {
+			if seen[n.Key()] {
+				return true
+			}
+			seen[n.Key()] = true
+			if !yield(n) {
+				return false
+			}
+			for _, arg := range n.Args() {
+				if !visit(arg) {
+					return false
+				}
+			}
+			return true
+		}
+		visit(n)
+	}
+}
+
+// Contains reports whether part is a subtree of n.
+func Contains(n, part *ast.Node) bool {
+	for sub := range All(n) {
+		if sub.Equal(part) {
+			return true
+		}
+	}
+	return false
+}
+
+// Rewrite applies f to each distinct subtree once, after its arguments were rewritten.
+func Rewrite(n *ast.Node, f func(*ast.Node) *ast.Node) *ast.Node {
+	return Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node { return f(n.Map(recur)) })
+}
+
+// Transform applies f to n. Through recur, which remembers its answers, f
+// transforms whichever subtrees it chooses.
+func Transform(n *ast.Node, f func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node) *ast.Node {
+	done := map[ast.Key]*ast.Node{}
+	var recur func(*ast.Node) *ast.Node
+	recur = func(n *ast.Node) *ast.Node {
+		result := done[n.Key()]
+		if result == nil {
+			result = f(n, recur)
+			done[n.Key()] = result
+		}
+		return result
+	}
+	return recur(n)
+}
+
+// At returns n with x and y put in place of the two points. Each normalize is
+// written out, since it would swap the new points and not the old ones.
+func At(n, x, y *ast.Node) *ast.Node {
+	return Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		switch n.Op() {
+		case ast.OpX:
+			return x
+		case ast.OpY:
+			return y
+		case ast.OpNormalize:
+			return recur(Normalized(n.Arg(0)).At(n.Pos()))
+		}
+		return n.Map(recur)
+	})
+}
+
+// Normalized returns the definition of normalize(k).
+func Normalized(k *ast.Node) *ast.Node {
+	length := func(point *ast.Node) *ast.Node { return ast.New(ast.OpSqrt, At(k, point, point)) }
+	return ast.New(ast.OpDiv0, k, ast.New(ast.OpMul, length(X), length(Y)))
+}
+
+// SetCounter returns n with value in place of the free uses of a series index.
+// Indices of vectors that become constant are worked out.
+func SetCounter(n, counter, value *ast.Node) *ast.Node {
+	return Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		switch {
+		case !n.Uses(ast.UsesCounter):
+			return n
+		case n.Equal(counter):
+			return value
+		case n.Op() == ast.OpSeries && n.Arg(1).Equal(counter):
+			return ast.New(ast.OpSeries, n.Arg(0), counter, recur(n.Arg(2)), recur(n.Arg(3))).At(n.Pos())
+		case n.Op() == ast.OpIndex || n.Op() == ast.OpSlice:
+			return n.Map(func(arg *ast.Node) *ast.Node { return Folded(recur(arg)) })
+		}
+		return n.Map(recur)
+	})
+}
+
+// Folded returns n as a number if Rational can work it out, and otherwise n.
+func Folded(n *ast.Node) *ast.Node {
+	if r, ok := Rational(n); ok && n.Op() != ast.OpNumber {
+		return ast.NewNumber(r).At(n.Pos())
+	}
+	return n
+}
+
+// Terms returns the terms of a finite series whose ends are constant. It is an
+// error if they are not whole, or if the terms together exceed MaxSize.
+func Terms(p *ast.Program, series *ast.Node) ([]*ast.Node, error) {
+	lo, wholeLo := Whole(series.Arg(2))
+	hi, wholeHi := Whole(series.Arg(3))
+	if !wholeLo || !wholeHi {
+		return nil, Errorf(p, series, "the ends of a series must be whole numbers within the limit of 2^30, not %v and %v",
+			series.Arg(2), series.Arg(3))
+	}
+	if count := int64(hi) - int64(lo) + 1; count*int64(series.Arg(0).Size()) > MaxSize {
+		return nil, Errorf(p, series, "written out, this series of %d terms is over the limit of %d operations", count, MaxSize)
+	}
+	var terms []*ast.Node
+	for i := lo; i <= hi; i++ {
+		terms = append(terms, SetCounter(series.Arg(0), series.Arg(1), Int(i)))
+	}
+	return terms, nil
+}
+
+// SetParams returns n with the bound values of p in place of their parameters.
+// Every diff by one of them must have been worked out first.
+func SetParams(p *ast.Program, n *ast.Node) *ast.Node {
+	return Rewrite(n, func(n *ast.Node) *ast.Node {
+		if n.Op() == ast.OpParam {
+			if param, _ := p.Param(n.Name()); param.Value != nil {
+				return Value(param.Value, param.Vector).At(n.Pos())
+			}
+		}
+		return n
+	})
+}
+
+// Definition returns a norm, distance or inner product in terms of sum and
+// functions by element. For any other node it returns nil.
+func Definition(n *ast.Node) *ast.Node {
+	build := func(op ast.Op, args ...*ast.Node) *ast.Node { return ast.New(op, args...).At(n.Pos()) }
+	switch n.Op() {
+	case ast.OpDot:
+		return build(ast.OpSum, build(ast.OpMul, n.Args()...))
+	case ast.OpSqNorm:
+		return build(ast.OpSum, build(ast.OpPow, n.Arg(0), Two))
+	case ast.OpNorm:
+		return build(ast.OpSqrt, build(ast.OpSqNorm, n.Arg(0)))
+	case ast.OpSqDist:
+		return build(ast.OpSqNorm, build(ast.OpSub, n.Args()...))
+	case ast.OpDist:
+		return build(ast.OpNorm, build(ast.OpSub, n.Args()...))
+	case ast.OpL1Dist:
+		return build(ast.OpSum, build(ast.OpAbs, build(ast.OpSub, n.Args()...)))
+	}
+	return nil
+}
