@@ -1,0 +1,173 @@
+package grammar
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/reference"
+)
+
+// A resolver turns syntax into trees: it looks names up and substitutes lets.
+type resolver struct {
+	lets        map[string]*letDecl
+	params      map[string]*parameter
+	nonnegative bool
+
+	constants map[*letDecl]*ast.Node // the lets without arguments, once worked out
+	calling   []*letDecl
+	built     int  // nodes so far
+	counters  int  // series so far
+	reshaped  bool // a parameter turned out to be a vector, so the trees so far are wrong
+}
+
+type parameter struct {
+	ast.Param
+	pos lexer.Position // of its declaration, or else its first mention
+}
+
+func fail(pos lexer.Position, format string, args ...any) { panic(errorAt(pos, format, args...)) }
+
+func resolve(f *file, source string, claim bool) ([]*ast.Program, error) {
+	r := &resolver{lets: map[string]*letDecl{}, params: map[string]*parameter{}, constants: map[*letDecl]*ast.Node{}}
+	r.declare(f.Decls)
+	sides := f.sides(claim)
+	bodies := make([]*ast.Node, len(sides))
+	for again := true; again; again = r.reshaped {
+		r.reshaped = false
+		clear(r.constants)
+		for i, side := range sides {
+			bodies[i] = r.sum(side, &scope{})
+		}
+	}
+	params := r.usedParams(bodies)
+	programs := make([]*ast.Program, len(bodies))
+	for i, body := range bodies {
+		var err error
+		if programs[i], err = ast.NewProgram(body, params, r.nonnegative, source); err != nil {
+			return nil, err
+		}
+	}
+	return programs, nil
+}
+
+func (f *file) sides(claim bool) []*sum {
+	switch {
+	case f.Left == nil:
+		fail(f.EndPos, "the program needs an expression, such as rbf(x, y)")
+	case claim && f.Claim == nil:
+		fail(f.Left.Pos, "a claim has the form LEFT == RIGHT")
+	case claim:
+		return []*sum{f.Left, f.Claim.Right}
+	case f.Claim != nil:
+		fail(f.Claim.Pos, "== makes a claim to prove, but a kernel is wanted here")
+	}
+	return []*sum{f.Left}
+}
+
+// declare records every declaration before any is used, so their order is free.
+func (r *resolver) declare(decls []*decl) {
+	for _, d := range decls {
+		switch {
+		case d.Let != nil:
+			r.claimName(d.Let.Name)
+			checkFormals(d.Let)
+			r.lets[d.Let.Name.Text] = d.Let
+		case d.Param != nil:
+			r.claimName(d.Param.Name)
+			r.addParam(d.Param.Name, declaredParam(d.Param))
+		case d.Domain.Text != "nonnegative":
+			fail(d.Domain.Pos, "unknown domain %s; the only one is nonnegative", d.Domain.Text)
+		default:
+			r.nonnegative = true
+		}
+	}
+	for _, d := range decls {
+		if d.Param != nil && d.Param.Default != nil {
+			r.setDefault(r.params[d.Param.Name.Text], d.Param.Default)
+		}
+	}
+}
+
+func (r *resolver) claimName(n *name) {
+	switch {
+	case n.Text == "x" || n.Text == "y":
+		fail(n.Pos, "%s is one of the two points, and cannot be declared", n.Text)
+	case r.lets[n.Text] != nil || r.params[n.Text] != nil:
+		fail(n.Pos, "%s is declared twice", n.Text)
+	}
+}
+
+func checkFormals(let *letDecl) {
+	seen := map[string]bool{}
+	for _, f := range let.Formals {
+		if seen[f.Name.Text] {
+			fail(f.Name.Pos, "%s has two arguments named %s", let.Name.Text, f.Name.Text)
+		}
+		seen[f.Name.Text] = true
+	}
+}
+
+func (r *resolver) addParam(n *name, param ast.Param) {
+	if len(r.params) == maxParams {
+		fail(n.Pos, "the program is over the limit of %d parameters; one vector parameter can hold many values", maxParams)
+	}
+	r.params[n.Text] = &parameter{param, n.Pos}
+}
+
+func declaredParam(d *paramDecl) ast.Param {
+	param, signed := ast.Param{Name: d.Name.Text, Declared: true}, false
+	words := []string{ast.Positive: "positive", ast.Nonnegative: "nonnegative", ast.Real: "real", "vector"}
+	for _, word := range d.Words {
+		switch i := slices.Index(words, word.Text); {
+		case word.Text == "vector":
+			param.Vector = true
+		case i < 0:
+			fail(word.Pos, "expected positive, nonnegative, real or vector, not %s%s", word.Text, suggest(word.Text, words))
+		case signed:
+			fail(word.Pos, "parameter %s has two signs", param.Name)
+		default:
+			param.Sign, signed = ast.Sign(i), true
+		}
+	}
+	return param
+}
+
+func (r *resolver) setDefault(param *parameter, s *sum) {
+	n := r.sum(s, &scope{})
+	if n.Uses(ast.UsesX | ast.UsesY | ast.UsesParam | ast.UsesDim) {
+		fail(s.Pos, "the default of %s must be a constant; for a formula, use let", param.Name)
+	}
+	if _, err := ast.NewProgram(ast.New(ast.OpSum, n), nil, false, ""); err != nil {
+		panic(err)
+	}
+	value, err := reference.Constant(n)
+	if err != nil {
+		fail(s.Pos, "the default of %s: %v", param.Name, err)
+	}
+	param.Default, param.Vector = value, param.Vector || n.IsVector()
+	if err := param.Check(value); err != nil {
+		fail(s.Pos, "%v", err)
+	}
+}
+
+// usedParams lists the parameters that bodies hold, in the order of ast.Program.Params.
+func (r *resolver) usedParams(bodies []*ast.Node) []ast.Param {
+	used := namesIn(ast.OpParam, bodies...)
+	var declared, others []ast.Param
+	byPlace := func(a, b *parameter) int { return cmp.Compare(a.pos.Offset, b.pos.Offset) }
+	for _, param := range slices.SortedFunc(maps.Values(r.params), byPlace) {
+		switch {
+		case param.Declared && !used[param.Name]:
+			fail(param.pos, "parameter %s is declared, but the kernel does not use it", param.Name)
+		case param.Declared:
+			declared = append(declared, param.Param)
+		case used[param.Name]:
+			others = append(others, param.Param)
+		}
+	}
+	return append(declared, others...)
+}
