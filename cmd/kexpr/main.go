@@ -1,0 +1,115 @@
+// Kexpr proves things about kernels written as formulas, derives their feature
+// maps, and compiles them to fast Gram-matrix code. Run "kexpr --help".
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// commands has a field for each command. Each has its own file, with a Run
+// method that takes a *session and a Help method that gives an example.
+type commands struct {
+	// Simplify
+
+	// Prove
+
+	// Check
+
+	// Expand
+
+	// Features
+
+	// Eval
+
+	// Gram
+
+	// Matvec
+
+	// Gen
+
+	// Fit
+
+	// Predict
+
+	// Plot
+
+	// Kernels
+
+	// Version
+}
+
+// A status is an exit status. As an error it ends the command with no message.
+type status int
+
+const (
+	statusDone    status = 0
+	statusRefuted status = 1
+	statusFailed  status = 2
+	statusUnknown status = 3
+)
+
+func (s status) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// A session is what a command runs in. Ctrl-C cancels its context.
+type session struct {
+	ctx            context.Context
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// notef tells the user something on standard error.
+func (s *session) notef(format string, args ...any) {
+	fmt.Fprintf(s.stderr, "kexpr: "+format+"\n", args...)
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	s := &session{ctx, os.Stdin, os.Stdout, os.Stderr}
+	os.Exit(int(s.report(s.run(os.Args[1:]))))
+}
+
+func (s *session) run(args []string) error {
+	parser, err := kong.New(&commands{},
+		kong.Name("kexpr"),
+		kong.Description("Proves things about kernels written as formulas, derives their feature maps, and compiles them to fast Gram-matrix code."),
+		kong.Writers(s.stdout, s.stderr),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.WithHyphenPrefixedParameters(true),
+	)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		return fmt.Errorf("%w\nSee --help. Put -- before an expression that starts with a minus", err)
+	}
+	return command.Run(s)
+}
+
+// report prints what went wrong, if anything did, and returns the exit status.
+func (s *session) report(err error) status {
+	var verdict status
+	switch {
+	case err == nil, errors.Is(err, syscall.EPIPE):
+		return statusDone
+	case errors.As(err, &verdict):
+		return verdict
+	case errors.Is(err, context.Canceled):
+		s.notef("interrupted")
+	default:
+		s.notef("%v", err)
+	}
+	return statusFailed
+}
