@@ -1,0 +1,179 @@
+// Package atomicfile replaces a file whole or not at all. The new contents are
+// written beside the target and renamed over it, so that an error, a full disk
+// or an interrupt leaves the old file as it was, and nothing else behind.
+package atomicfile
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// maxLinks is the longest chain of symbolic links that Linux follows.
+const maxLinks = 40
+
+// Write replaces the file at path with what fill writes, unless fill fails or
+// ctx is cancelled. The file keeps its mode, and a symbolic link keeps pointing
+// at it. Devices and pipes are written directly. A path that is one of inputs
+// is refused. The writer is not buffered.
+func Write(ctx context.Context, path string, fill func(io.Writer) error, inputs ...string) error {
+	if err := Check(path, inputs...); err != nil {
+		return err
+	}
+	target, direct, err := resolve(path)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	if !direct {
+		return replace(ctx, path, target, fill)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	defer file.Close()
+	if err := fill(writer{ctx, path, file}); err != nil {
+		return err
+	}
+	return cannotWrite(path, file.Close())
+}
+
+// WriteBytes is [Write] for contents that are already in memory.
+func WriteBytes(ctx context.Context, path string, data []byte, inputs ...string) error {
+	return Write(ctx, path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}, inputs...)
+}
+
+// Check reports what would make [Write] refuse path, so that a command can fail
+// before its long work and not after. The input "-" is standard input, and
+// inputs that name no file are ignored.
+func Check(path string, inputs ...string) error {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		if _, err := os.Stat(filepath.Dir(path)); err != nil {
+			return fmt.Errorf("cannot write %s: there is no directory %s", path, filepath.Dir(path))
+		}
+		return nil
+	case err != nil:
+		return cannotWrite(path, err)
+	case info.IsDir():
+		return fmt.Errorf("cannot write %s: it is a directory", path)
+	case !info.Mode().IsRegular():
+		return nil
+	case info.Mode().Perm()&0o222 == 0:
+		return fmt.Errorf("cannot write %s: it is read-only", path)
+	}
+	for _, input := range inputs {
+		if other, err := statInput(input); err == nil && os.SameFile(info, other) {
+			return fmt.Errorf("will not write over %s, which is also an input; choose another output file", path)
+		}
+	}
+	return nil
+}
+
+func statInput(path string) (fs.FileInfo, error) {
+	if path == "-" {
+		return os.Stdin.Stat()
+	}
+	return os.Stat(path)
+}
+
+// resolve follows links to the file that path stands for, which need not exist
+// yet. It reports direct for what a rename cannot replace: a device, a pipe, or
+// an open descriptor such as /dev/stdout, whatever that leads to.
+func resolve(path string) (target string, direct bool, err error) {
+	for range maxLinks {
+		dir, name := filepath.Split(path)
+		if dir, err = filepath.EvalSymlinks(dir + "."); err != nil {
+			return "", false, err
+		}
+		if dir == "/dev/fd" || strings.HasPrefix(dir, "/proc/") {
+			return path, true, nil
+		}
+		path = filepath.Join(dir, name)
+		info, err := os.Lstat(path)
+		if err != nil {
+			return path, false, nil
+		}
+		if info.Mode()&fs.ModeSymlink == 0 {
+			return path, !info.Mode().IsRegular(), nil
+		}
+		if path, err = os.Readlink(path); err != nil {
+			return "", false, err
+		}
+		if !filepath.IsAbs(path) {
+			path = dir + string(filepath.Separator) + path
+		}
+	}
+	return "", false, errors.New("too many levels of symbolic links")
+}
+
+// replace fills a new file beside target and renames it. Errors speak of path.
+func replace(ctx context.Context, path, target string, fill func(io.Writer) error) error {
+	mode := fs.FileMode(0o666)
+	old, err := os.Stat(target)
+	exists := err == nil
+	if exists {
+		mode = old.Mode().Perm()
+	}
+	// os.CreateTemp would ignore the umask and make every new file private.
+	name := filepath.Join(filepath.Dir(target), ".kexpr-"+rand.Text()+".tmp")
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	defer os.Remove(name)
+	defer file.Close()
+
+	if err := fill(writer{ctx, path, file}); err != nil {
+		return err
+	}
+	if exists {
+		_ = file.Chmod(mode) // undoes the umask; some file systems have no modes
+		if err := file.Sync(); err != nil {
+			return cannotWrite(path, err)
+		}
+	}
+	if err := file.Close(); err != nil {
+		return cannotWrite(path, err)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return cannotWrite(path, os.Rename(name, target))
+}
+
+// A writer stops when its context is cancelled.
+type writer struct {
+	ctx  context.Context
+	path string
+	file *os.File
+}
+
+func (w writer) Write(p []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := w.file.Write(p)
+	return n, cannotWrite(w.path, err)
+}
+
+// cannotWrite puts the user's path in place of the temporary file's.
+func cannotWrite(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}
