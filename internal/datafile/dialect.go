@@ -1,0 +1,158 @@
+package datafile
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// delimiters are those that are detected. An earlier one wins a tie.
+var delimiters = []byte{'\t', ';', ',', '|', spaces}
+
+// maxVoters is the number of rows that decide the delimiter, and maxVoteBytes
+// how much of each is looked at.
+const (
+	maxVoters    = 200
+	maxVoteBytes = 4096
+)
+
+func parseDelimiter(flag string) (byte, error) {
+	switch strings.ToLower(flag) {
+	case "":
+		return 0, nil
+	case "comma":
+		return ',', nil
+	case "semicolon":
+		return ';', nil
+	case "tab", `\t`:
+		return '\t', nil
+	case "space", "spaces":
+		return spaces, nil
+	}
+	if len(flag) != 1 || strings.ContainsAny(flag, "0123456789.+-eE\"\r\n") {
+		return 0, fmt.Errorf("--delimiter %q is not comma, semicolon, tab, space or one character that no number holds", flag)
+	}
+	return flag[0], nil
+}
+
+func parseDecimal(flag string) (byte, error) {
+	switch strings.ToLower(flag) {
+	case "":
+		return 0, nil
+	case ".", "point", "dot":
+		return '.', nil
+	case ",", "comma":
+		return ',', nil
+	}
+	return 0, fmt.Errorf("--decimal %q is not point or comma", flag)
+}
+
+// declaredDelimiter reads the first line "sep=;" by which Excel is told one.
+func declaredDelimiter(sample [][]byte) byte {
+	if len(sample) > 0 {
+		if rest, ok := bytes.CutPrefix(bytes.Trim(sample[0], `"`), []byte("sep=")); ok && len(rest) == 1 {
+			return rest[0]
+		}
+	}
+	return 0
+}
+
+// detectDelimiter lets the rows vote, so that a title cannot decide.
+func detectDelimiter(sample [][]byte, decimal byte) byte {
+	var votes [256]int
+	voters := 0
+	for _, line := range sample {
+		line = trimBlanks(line[:min(len(line), maxVoteBytes)])
+		if isComment(line) || decimal == ',' && isNumeric(line) {
+			continue
+		}
+		if choice := bestDelimiter(line); choice != 0 {
+			votes[choice]++
+			if voters++; voters == maxVoters {
+				break
+			}
+		}
+	}
+	if voters == 0 && decimal != ',' {
+		return ',' // one column, unless a later row disagrees
+	}
+	return slices.MaxFunc(delimiters, func(a, b byte) int { return votes[a] - votes[b] })
+}
+
+// bestDelimiter returns the one that puts most of a line's digits into numbers,
+// or 0 if none splits a number off.
+func bestDelimiter(line []byte) (best byte) {
+	most := 0
+	for _, delimiter := range delimiters {
+		cells, _ := splitCells(nil, line, delimiter)
+		if len(cells) < 2 {
+			continue
+		}
+		digits, cutsText := 0, false
+		for _, c := range cells {
+			if isNumeric(c.text) {
+				digits += countDigits(c.text)
+			} else if best == '\t' || best != 0 && bytes.IndexByte(c.text, best) >= 0 {
+				cutsText = true
+			}
+		}
+		// Spaces also stand inside text, as in "1,room 101".
+		if digits > most && !(delimiter == spaces && cutsText) {
+			best, most = delimiter, digits
+		}
+	}
+	return best
+}
+
+func countDigits(text []byte) (n int) {
+	for _, c := range text {
+		if isDigit(c) {
+			n++
+		}
+	}
+	return n
+}
+
+// detectNotation decides the decimal mark from the cells of the given columns
+// that can be read only one way. Marks between thousands are allowed only if a
+// cell such as 1,234.5 proves that the file has them. If every mark could be
+// either, doubt is one such cell.
+func detectNotation(rows []record, columns []int, delimiter byte) (n notation, doubt []byte) {
+	var points, commas int
+	var groupedPoint, groupedComma bool
+	for _, row := range rows {
+		for _, at := range columns {
+			if at >= len(row.cells) {
+				continue
+			}
+			text := row.cells[at].text
+			if bytes.IndexAny(text, ".,") < 0 {
+				continue
+			}
+			switch point, comma := readings(text); {
+			case point && comma:
+				if doubt == nil {
+					doubt = text
+				}
+			case point:
+				points++
+				groupedPoint = groupedPoint || bytes.ContainsAny(text, ", ")
+			case comma:
+				commas++
+				groupedComma = groupedComma || bytes.ContainsAny(text, ". ")
+			}
+		}
+	}
+	switch {
+	case commas > points:
+		return notation{',', groupedComma}, nil
+	case points > 0:
+		return notation{'.', groupedPoint}, nil
+	case delimiter != ';':
+		return plainNotation, nil
+	case bytes.IndexByte(doubt, ',') >= 0:
+		return notation{decimal: ','}, doubt
+	}
+	return plainNotation, doubt
+}

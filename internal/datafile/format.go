@@ -1,0 +1,103 @@
+package datafile
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Format is a way to write a matrix.
+type Format int
+
+// LIBSVM stands for that program's precomputed-kernel rows.
+const (
+	CSV Format = iota
+	TSV
+	NPY
+	LIBSVM
+)
+
+var formatNames = map[string]Format{"csv": CSV, "tsv": TSV, "tab": TSV, "npy": NPY, "libsvm": LIBSVM, "svm": LIBSVM, "svmlight": LIBSVM}
+
+// unwritten are extensions that promise something which CSV is not.
+var unwritten = []string{"npz", "xlsx", "xls", "ods", "parquet", "h5", "hdf5", "mat", "json", "pkl", "pt", "zip", "bz2", "xz", "zst"}
+
+// ChooseFormat returns the format with the given name or, if there is none, the
+// one that goes with the extension of path, not counting .gz. The default is CSV.
+func ChooseFormat(name, path string) (Format, error) {
+	if name != "" {
+		format, ok := formatNames[strings.ToLower(name)]
+		if !ok {
+			return 0, fmt.Errorf("--format %q is not csv, tsv, npy or libsvm", name)
+		}
+		return format, nil
+	}
+	if slices.Contains(unwritten, extension(path)) {
+		return 0, fmt.Errorf("cannot write %s: matrices are written as .csv, .tsv, .npy or .libsvm; use one of those, or give --format", path)
+	}
+	return formatNames[extension(path)], nil
+}
+
+func extension(path string) string {
+	return strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")), ".")
+}
+
+func (f Format) delimiter() byte {
+	if f == TSV {
+		return '\t'
+	}
+	return ','
+}
+
+// AppendNumber appends the shortest digits that read back as value, which is a
+// float of 32 or 64 bits. Like Python, it keeps exponents for the very large
+// and the very small.
+func AppendNumber(text []byte, value float64, bits int) []byte {
+	if size := math.Abs(value); size == 0 || 1e-4 <= size && size < 1e16 {
+		return strconv.AppendFloat(text, value, 'f', -1, bits)
+	}
+	return strconv.AppendFloat(text, value, 'e', -1, bits)
+}
+
+func isText(label string) bool {
+	_, isNumber := parsePlain([]byte(label), '.')
+	return !isNumber
+}
+
+// appendText appends a cell. An apostrophe goes before text that a spreadsheet
+// would run as a formula.
+func appendText(line []byte, text string, delimiter byte) []byte {
+	if strings.IndexAny(strings.TrimLeft(text, " \t\r\n"), "=+-@") == 0 && isText(text) {
+		text = "'" + text
+	}
+	// Spreadsheets in much of Europe split at semicolons, whatever the file meant.
+	if text == "" || text[0] == '#' || strings.ContainsAny(text, "\"\r\n\t;"+string(delimiter)) {
+		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	return append(line, text...)
+}
+
+// NumberLabels returns x's labels as LIBSVM needs them. Text is replaced by its
+// rank among the labels of x and y, which may be nil, and key says how.
+func NumberLabels(x, y *Data) (labels []string, key string) {
+	classes := slices.Clone(x.Labels)
+	if y != nil {
+		classes = append(classes, y.Labels...)
+	}
+	if x.Labels == nil || !slices.ContainsFunc(classes, isText) {
+		return x.Labels, ""
+	}
+	slices.Sort(classes)
+	classes = slices.Compact(classes)
+	rank := func(label string) string {
+		at, _ := slices.BinarySearch(classes, label)
+		return strconv.Itoa(at + 1)
+	}
+	for _, label := range x.Labels {
+		labels = append(labels, rank(label))
+	}
+	return labels, listSome(classes, func(class string) string { return rank(class) + " is " + quoteOdd(class) })
+}

@@ -1,0 +1,112 @@
+package datafile
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"math"
+	"regexp"
+)
+
+// A file's form is decided on its start: sampleLines lines or sampleBytes
+// bytes, whichever comes first, but no fewer than minSampleLines lines.
+const (
+	sampleLines    = 10_000
+	sampleBytes    = 1 << 20
+	minSampleLines = 8
+)
+
+// lines reads text a line at a time, whatever ends them.
+type lines struct {
+	number   int      // of the line last read, from 1
+	ahead    [][]byte // read by sample, and not yet by next
+	scanner  *bufio.Scanner
+	searched int // how much of the scanner's data holds no line end
+}
+
+func newLines(r io.Reader) *lines {
+	l := &lines{scanner: bufio.NewScanner(r)}
+	l.scanner.Buffer(make([]byte, 64<<10), math.MaxInt)
+	l.scanner.Split(l.split)
+	return l
+}
+
+// sample returns the first lines, which next then returns again.
+func (l *lines) sample() ([][]byte, error) {
+	size := 0
+	for len(l.ahead) < sampleLines && (size < sampleBytes || len(l.ahead) < minSampleLines) && l.scanner.Scan() {
+		l.ahead = append(l.ahead, bytes.Clone(l.scanner.Bytes()))
+		size += len(l.scanner.Bytes())
+	}
+	return l.ahead, l.err()
+}
+
+// next returns a line that is valid until the next call.
+func (l *lines) next() (line []byte, ok bool) {
+	switch {
+	case len(l.ahead) > 0:
+		line, l.ahead = l.ahead[0], l.ahead[1:]
+	case l.scanner != nil && l.scanner.Scan() && l.err() == nil:
+		line = l.scanner.Bytes()
+	default:
+		return nil, false
+	}
+	l.number++
+	return line, true
+}
+
+func (l *lines) err() error {
+	if l.scanner == nil {
+		return nil
+	}
+	return l.scanner.Err()
+}
+
+// split is a bufio.SplitFunc for LF, CRLF and CR. It drops byte-order marks,
+// which joined files have on any line, and the Ctrl-Z that ends a DOS file.
+func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := l.searched
+	for end < len(data) && (data[end] > '\r' || data[end] != '\n' && data[end] != '\r') {
+		end++
+	}
+	rest := data[end:]
+	switch {
+	case len(data) == 0, !atEOF && (len(rest) == 0 || string(rest) == "\r"):
+		l.searched = end
+		return 0, nil, nil
+	case bytes.HasPrefix(rest, []byte("\r\n")):
+		advance = end + 2
+	default:
+		advance = min(end+1, len(data))
+	}
+	l.searched = 0
+	line = bytes.TrimSuffix(data[:end], []byte("\x1a"))
+	for bytes.HasPrefix(line, []byte(utf8BOM)) {
+		line = line[len(utf8BOM):]
+	}
+	return advance, line, nil
+}
+
+var hashCell = regexp.MustCompile(`^#([A-Z][A-Z/0]+[!?]|N/A|NV)([,;\s]|$)|^#+[,;]`)
+
+// isComment reports whether a line starts with #, or is a Markdown code fence.
+// A spreadsheet's #N/A or #DIV/0! is a cell, and so is a column named #.
+func isComment(line []byte) bool {
+	line = trimBlanks(line)
+	if len(line) == 0 || line[0] != '#' {
+		return bytes.HasPrefix(line, []byte("```"))
+	}
+	return !hashCell.Match(line)
+}
+
+func trimBlanks(text []byte) []byte {
+	for len(text) > 0 && isBlank(text[0]) {
+		text = text[1:]
+	}
+	for len(text) > 0 && isBlank(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return text
+}
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' }

@@ -1,0 +1,95 @@
+package datafile
+
+import (
+	"fmt"
+	"slices"
+)
+
+// lookUp finds the wanted names among the columns, and lists those that it cannot.
+func (h *heading) lookUp(want []string, s *selection) (positions []int, lacking []string) {
+	if slices.Equal(want, h.namesOf(s.columns)) {
+		return s.columns, nil // even if names repeat
+	}
+	positions = h.find(want)
+	for i, at := range positions {
+		if at < 0 {
+			lacking = append(lacking, want[i])
+		}
+	}
+	return positions, lacking
+}
+
+// matchFile puts the columns in the order of the first file's, by name.
+func (h *heading) matchFile(s *selection, first *Data, d *Data) error {
+	if first.Names == nil || h.names == nil {
+		return nil
+	}
+	positions, lacking := h.lookUp(first.Names, s)
+	switch extra := without(s.columns, positions...); {
+	case len(lacking) == 0 && len(extra) > 0 && s.automatic:
+		return fmt.Errorf("it has %s of numbers, but %s has %d and lacks %s; choose the same ones with --columns",
+			count(len(s.columns), "column"), first.Name, first.Width, h.list(extra))
+	case len(lacking) == 0:
+		s.columns = positions
+	case h.guessed, first.guessedNames:
+	case len(lacking) < first.Width && s.automatic:
+		return fmt.Errorf("it has no single column named %s, as %s has; choose columns with --columns, by position if their names differ",
+			listSome(lacking, quoteOdd), first.Name)
+	default:
+		d.notef("its columns have other names than those of %s, so they are matched by position", first.Name)
+	}
+	return nil
+}
+
+// matchModel selects the columns that a model was fitted on.
+func (h *heading) matchModel(s *selection, req request, d *Data) error {
+	like := req.like
+	if len(like.Names) > 0 && h.names != nil {
+		positions, lacking := h.lookUp(like.Names, s)
+		extra := without(s.columns, positions...)
+		switch {
+		case len(lacking) == 0 && (s.automatic || len(extra) == 0):
+			if len(extra) > 0 {
+				d.notef("left out %s that the model does not use: %s", count(len(extra), "column"), h.list(extra))
+			}
+			s.columns, s.automatic = positions, false
+			return nil
+		case s.automatic && !h.guessed:
+			return fmt.Errorf("the model needs one column each named %s, but the columns are %s; if they have other names here, give them in the model's order with --columns",
+				listSome(lacking, quoteOdd), h.list(span(0, h.width)))
+		}
+	}
+	if s.automatic {
+		h.pickAsBefore(s, like)
+	}
+	if len(s.columns) != like.Width {
+		return fmt.Errorf("the model takes %s, but the file has %d; choose them with --columns, or name a column of labels with --label",
+			count(like.Width, "column"), len(s.columns))
+	}
+	return nil
+}
+
+// pickAsBefore takes the positions that the model's own file used, if this file
+// is as wide as that one, with its label column or without.
+func (h *heading) pickAsBefore(s *selection, like *Layout) {
+	picked, label := slices.Clone(like.Picked), s.label
+	switch {
+	case len(picked) == 0:
+		return
+	case h.width == like.FileWidth:
+		if label < 0 && like.LabelAt != nil && !(h.index && *like.LabelAt == 0) {
+			label = *like.LabelAt
+		}
+	case h.width == like.FileWidth-1 && like.LabelAt != nil && label < 0:
+		for i, at := range picked {
+			if at > *like.LabelAt {
+				picked[i]--
+			}
+		}
+	default:
+		return
+	}
+	if len(without(picked, s.columns...)) == 0 {
+		s.columns, s.label, s.automatic = picked, label, false
+	}
+}

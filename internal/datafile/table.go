@@ -1,0 +1,340 @@
+package datafile
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// A table is a text file of rows and columns that is being read.
+type table struct {
+	*Data
+	heading
+	selection
+	request   request
+	delimiter byte
+	notation  notation
+	header    []string // as written, to know it when it comes again
+	firstLine int      // of the rows
+
+	watched  []watch // the columns that were left out for holding no numbers
+	row      []float64
+	values   pile[float64]
+	labels   pile[string]
+	comments []int // lines that look like rows but start with #
+	repeats  []int // lines that repeat the header
+	total    int   // the last line, if it looks like a row of totals
+}
+
+// A watch counts what a column holds.
+type watch struct {
+	at             int
+	numbers, words int
+	line           int    // of the first word, or else of the first number
+	text           []byte // what stands there
+}
+
+func (d *Data) readTable(lines *lines, sample [][]byte, req request) error {
+	d.places.unit = "line"
+	t := &table{Data: d, request: req}
+	if err := t.plan(sample); err != nil {
+		return err
+	}
+	for lines.number < t.firstLine-1 {
+		lines.next()
+	}
+	rows := records{lines: lines, delimiter: t.delimiter}
+	for r, ok := rows.next(); ok; r, ok = rows.next() {
+		if err := t.add(r); err != nil {
+			return err
+		}
+	}
+	if rows.err != nil {
+		return rows.err
+	}
+	return t.finish()
+}
+
+// plan decides from the sample how the file is written and which columns to use.
+func (t *table) plan(sample [][]byte) error {
+	delimiter, errDelimiter := parseDelimiter(t.request.Delimiter)
+	decimal, errDecimal := parseDecimal(t.request.Decimal)
+	if err := cmp.Or(errDelimiter, errDecimal); err != nil {
+		return err
+	}
+	declared := declaredDelimiter(sample)
+	t.delimiter = cmp.Or(delimiter, declared, detectDelimiter(sample, decimal))
+
+	s := survey{delimiter: t.delimiter, mode: t.request.Header}
+	rows := records{lines: &lines{ahead: sample}, delimiter: t.delimiter}
+	if declared != 0 {
+		rows.lines.next()
+	}
+	for r, ok := rows.next(); ok; r, ok = rows.next() {
+		if r.cells = slices.Clone(r.cells); r.comment {
+			s.comments = append(s.comments, r)
+		} else {
+			s.records = append(s.records, r)
+		}
+	}
+	if err := s.run(); err != nil {
+		return cmp.Or(rows.err, err)
+	}
+	if s.body == len(s.records) {
+		return cmp.Or(rows.err, errNoRows)
+	}
+	if err := s.checkFirstRow(t.Data); err != nil {
+		return err
+	}
+	t.noteSkipped(&s)
+	t.firstLine, t.width = s.records[s.body].line, s.width
+	t.names, t.guessed = s.names()
+	if s.header >= 0 {
+		t.header = s.records[s.header].texts()[:s.records[s.header].filled()]
+	}
+	body := slices.DeleteFunc(s.records[s.body:], t.repeatsHeader)
+	if err := t.planColumns(body); err != nil {
+		return err
+	}
+	t.planNotation(body, decimal)
+	return nil
+}
+
+func (t *table) noteSkipped(s *survey) {
+	var lines []int
+	for i, r := range s.records[:s.body] {
+		if i != s.header {
+			lines = append(lines, r.line)
+		}
+	}
+	if len(lines) > 0 {
+		t.notef("skipped %s above the rows of numbers", listLines(lines))
+	}
+}
+
+func (t *table) planColumns(body []record) (err error) {
+	watches := make([]watch, t.width)
+	t.index = t.names != nil && t.width > 1 && (t.names[0] == "" || t.names[0] == "Unnamed: 0")
+	for _, r := range body {
+		if !r.fits(t.width) {
+			return t.ragged(r)
+		}
+		for at := range watches {
+			watches[at].see(r.cells[at].text, r.line)
+		}
+		t.index = t.index && isDigits(r.cells[0].text)
+	}
+	for at, w := range watches {
+		if w.isNumeric() && !(at == 0 && t.index) {
+			t.numeric = append(t.numeric, at)
+		}
+	}
+	if t.selection, err = t.choose(t.request, t.Data); err != nil {
+		return err
+	}
+	t.row = make([]float64, len(t.columns))
+	if !t.automatic {
+		return nil
+	}
+	for at, w := range watches {
+		if !w.isNumeric() && at != t.label {
+			t.watched = append(t.watched, watch{at: at})
+		}
+	}
+	if t.index && t.label != 0 {
+		t.notef("left out the unnamed first column of row numbers")
+	} else if t.names != nil && t.names[0] == "" && t.columns[0] == 0 {
+		t.notef("the first column has no name but holds no row numbers, so it is used; --columns 1: leaves it out")
+	}
+	return nil
+}
+
+func (t *table) planNotation(body []record, decimal byte) {
+	if decimal != 0 {
+		t.notation = notation{decimal, true}
+		return
+	}
+	columns := t.columns
+	if t.label >= 0 {
+		columns = append(slices.Clone(columns), t.label)
+	}
+	var doubt []byte
+	if t.notation, doubt = detectNotation(body, columns, t.delimiter); doubt != nil {
+		t.notef("the mark in %s is read as a decimal mark; --decimal says otherwise", doubt)
+	}
+}
+
+func (w *watch) see(text []byte, line int) {
+	_, kind := plainNotation.parse(text)
+	if kind == missing {
+		return
+	}
+	isNumber := kind == number || isDressed(text)
+	if w.words == 0 && (!isNumber || w.numbers == 0) {
+		w.line, w.text = line, slices.Clone(text)
+	}
+	if isNumber {
+		w.numbers++
+	} else {
+		w.words++
+	}
+}
+
+// isNumeric reports whether a column is meant to hold numbers. One of names may
+// hold a few, such as the film 1917.
+func (w *watch) isNumeric() bool { return w.numbers > 0 && 3*w.numbers >= w.words }
+
+func (t *table) repeatsHeader(r record) bool {
+	return t.header != nil && r.filled() == len(t.header) && cleanText(r.cells[0].text) == t.header[0] &&
+		slices.Equal(r.texts()[:len(t.header)], t.header)
+}
+
+// add reads one row.
+func (t *table) add(r record) error {
+	if r.comment {
+		if t.width > 1 && r.fits(t.width) && r.hasNumber() {
+			t.comments = append(t.comments, r.line)
+		}
+		return nil
+	}
+	complete, err := t.parse(r)
+	if err != nil {
+		if t.repeatsHeader(r) {
+			t.repeats = append(t.repeats, r.line)
+			return nil
+		}
+		return err
+	}
+	for i := range t.watched {
+		t.watched[i].see(r.cells[t.watched[i].at].text, r.line)
+	}
+	if t.label >= 0 {
+		label := t.notation.label(r.cells[t.label].text)
+		if label == "" && t.request.like == nil {
+			if !t.request.DropMissing {
+				return t.at(r.line, t.label, missingValue(cleanText(r.cells[t.label].text)))
+			}
+			complete = false
+		}
+		if complete {
+			t.labels.add(label)
+		}
+	}
+	if !complete {
+		t.drop()
+		return nil
+	}
+	t.total = 0
+	if first := r.cells[0].text; len(first) > 2 && first[0] > '9' && len(first) < 12 && totals.Match(first) {
+		t.total = r.line
+	}
+	t.values.add(t.row...)
+	t.places.add(r.line)
+	return nil
+}
+
+var totals = regexp.MustCompile(`^(?i:(grand )?totals?|sum|summe|gesamt|mean|average):?$`)
+
+// parse fills t.row, and reports whether no value was missing.
+func (t *table) parse(r record) (complete bool, err error) {
+	if !r.fits(t.width) {
+		return false, t.ragged(r)
+	}
+	complete = true
+	for i, at := range t.columns {
+		text := r.cells[at].text
+		value, kind := t.notation.parse(text)
+		switch {
+		case kind == number && !math.IsInf(value, 0):
+			t.row[i] = value
+		case kind != missing:
+			err = t.notation.notANumber(text)
+			if r.line == t.firstLine && t.header == nil && t.request.Header == DetectHeader && !isNumeric(text) {
+				err = fmt.Errorf("%w; if the line holds the names of the columns, give --header", err)
+			}
+			return false, t.at(r.line, at, err)
+		case !t.request.DropMissing:
+			return false, t.at(r.line, at, missingValue(cleanText(text)))
+		default:
+			complete = false
+		}
+	}
+	return complete, nil
+}
+
+func (t *table) at(line, column int, err error) error {
+	return fmt.Errorf("line %d, column %s: %w", line, t.describe(column), err)
+}
+
+func (t *table) ragged(r record) error {
+	cells, advice := len(r.cells), ""
+	if cells > t.width {
+		cells = r.filled()
+	}
+	switch {
+	case !r.hasNumber():
+		advice = fmt.Sprintf("; if %q is a remark, start its line with #", shorten(r.texts()[0]))
+	case t.delimiter == ',' && max(cells, t.width) == 2 && t.request.Decimal == "":
+		advice = "; if this is one column with decimal commas, give --decimal comma"
+	}
+	return fmt.Errorf("line %d has %s, but the table has %s%s", r.line, count(cells, "cell"), count(t.width, "column"), advice)
+}
+
+// finish checks what only the whole file shows, and builds the matrix.
+func (t *table) finish() error {
+	var leftOut []int
+	for _, w := range t.watched {
+		switch {
+		case !w.isNumeric():
+			leftOut = append(leftOut, w.at)
+		case w.words > 0:
+			return t.at(w.line, w.at, t.notation.notANumber(w.text))
+		default:
+			return fmt.Errorf("column %s is empty until line %d; choose columns with --columns, and give --drop-missing if it is one of them", t.describe(w.at), w.line)
+		}
+	}
+	if len(leftOut) > 0 {
+		t.notef("left out %s of text or empty cells: %s", count(len(leftOut), "column"), t.list(leftOut))
+	}
+	if len(t.comments) > 0 {
+		t.notef("skipped %s for starting with #", listLines(t.comments))
+	}
+	if len(t.repeats) > 0 {
+		t.notef("skipped %s for repeating the header", listLines(t.repeats))
+	}
+	if t.total > 0 && t.places.rows > 1 && t.label != 0 {
+		return fmt.Errorf("line %d looks like a row of totals and not a point; remove it, or start it with #", t.total)
+	}
+	if err := t.countRows(); err != nil {
+		return err
+	}
+	t.Layout, t.guessedNames = t.layout(t.selection), t.guessed
+	t.X = mat.NewDense(t.places.rows, t.Width, t.values.slice())
+	t.Labels = t.labels.slice()
+	return nil
+}
+
+func listLines(lines []int) string {
+	if len(lines) == 1 {
+		return fmt.Sprint("line ", lines[0])
+	}
+	return "lines " + listSome(lines, func(line int) string { return fmt.Sprint(line) })
+}
+
+// listSome lists as many items as a message has room for.
+func listSome[T any](items []T, describe func(T) string) string {
+	const most = 12
+	var parts []string
+	for _, item := range items[:min(len(items), most)] {
+		parts = append(parts, describe(item))
+	}
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(parts, ", "), len(items)-most)
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,190 @@
+package datafile
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+	"unsafe"
+)
+
+// chunkValues is about how many values one goroutine formats at a time.
+const chunkValues = 1 << 14
+
+// A Spec describes the matrix that a [Writer] is to write.
+type Spec struct {
+	Format     Format
+	Rows, Cols int
+	Float32    bool     // the rows come through Write32
+	Names      []string // a header for CSV and TSV, or nil
+	Labels     []string // for LIBSVM, a number for each of the Rows; nil writes 0
+	FirstRow   int      // for LIBSVM, how many rows of the whole matrix come before these
+}
+
+// A Writer streams a matrix, some rows at a time.
+type Writer struct {
+	spec    Spec
+	out     *bufio.Writer
+	written int      // rows
+	buffers [][]byte // one for each goroutine
+}
+
+// NewWriter starts a matrix on w. Nothing reaches w before the first rows do.
+func NewWriter(w io.Writer, spec Spec) (*Writer, error) {
+	if spec.Cols < 1 || spec.Labels != nil && len(spec.Labels) != spec.Rows {
+		return nil, fmt.Errorf("cannot write %d by %d values with %d labels", spec.Rows, spec.Cols, len(spec.Labels))
+	}
+	if at := slices.IndexFunc(spec.Labels, isText); at >= 0 && spec.Format == LIBSVM {
+		return nil, fmt.Errorf("LIBSVM's labels are numbers, and %q is not one", spec.Labels[at])
+	}
+	m := &Writer{spec: spec, out: bufio.NewWriterSize(w, 64<<10), buffers: make([][]byte, runtime.GOMAXPROCS(0))}
+	switch {
+	case spec.Format == NPY:
+		_, err := m.out.Write(npyHeader(spec.Rows, spec.Cols, m.bits()/8))
+		return m, err
+	case spec.Format != LIBSVM && spec.Names != nil:
+		return m, m.writeCells(spec.Names)
+	}
+	return m, nil
+}
+
+func (w *Writer) bits() int {
+	if w.spec.Float32 {
+		return 32
+	}
+	return 64
+}
+
+// Write writes whole rows, which lie one after another in values.
+func (w *Writer) Write(values []float64) error { return write(w, values) }
+
+// Write32 is Write for a matrix of float32.
+func (w *Writer) Write32(values []float32) error { return write(w, values) }
+
+// WriteText writes a row of labels. A .npy file takes only those that are numbers.
+func (w *Writer) WriteText(cells ...string) error {
+	if w.spec.Format == CSV || w.spec.Format == TSV {
+		w.written++
+		return w.writeCells(cells)
+	}
+	values := make([]float64, len(cells))
+	for i, text := range cells {
+		var ok bool
+		if values[i], ok = parsePlain([]byte(text), '.'); !ok {
+			return fmt.Errorf("the label %q is text, which only CSV and TSV can hold", text)
+		}
+	}
+	return w.Write(values)
+}
+
+// WriteMissing writes a row of NA, which is NaN in a .npy file.
+func (w *Writer) WriteMissing() error {
+	switch {
+	case w.spec.Format == LIBSVM:
+		return errors.New("LIBSVM's format cannot hold a row with missing values")
+	case w.spec.Format != NPY:
+		return w.WriteText(slices.Repeat([]string{"NA"}, w.spec.Cols)...)
+	case w.spec.Float32:
+		return w.Write32(slices.Repeat([]float32{float32(math.NaN())}, w.spec.Cols))
+	}
+	return w.Write(slices.Repeat([]float64{math.NaN()}, w.spec.Cols))
+}
+
+// Close flushes the matrix, and fails if it did not get all of its rows.
+func (w *Writer) Close() error {
+	if w.written != w.spec.Rows {
+		return fmt.Errorf("wrote %s of %d", count(w.written, "row"), w.spec.Rows)
+	}
+	return w.out.Flush()
+}
+
+func (w *Writer) writeCells(cells []string) error {
+	line := w.out.AvailableBuffer()
+	for _, text := range cells {
+		line = append(appendText(line, text, w.spec.Format.delimiter()), w.spec.Format.delimiter())
+	}
+	_, err := w.out.Write(append(line[:max(len(line)-1, 0)], '\n'))
+	return err
+}
+
+type float interface{ float32 | float64 }
+
+func write[T float](w *Writer, values []T) error {
+	cols, size := w.spec.Cols, int(unsafe.Sizeof(values[0]))
+	if len(values)%cols != 0 || len(values)/cols > w.spec.Rows-w.written || 8*size != w.bits() {
+		return fmt.Errorf("%d values of %d bits are not the next rows of this matrix", len(values), 8*size)
+	}
+	if w.spec.Format != NPY {
+		return writeLines(w, values)
+	}
+	w.written += len(values) / cols
+	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
+		return binary.Write(w.out, binary.LittleEndian, values)
+	}
+	_, err := w.out.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*size))
+	return err
+}
+
+// writeLines formats on every core, since digits cost more than most kernels do.
+func writeLines[T float](w *Writer, values []T) error {
+	cols := w.spec.Cols
+	chunks := slices.Collect(slices.Chunk(values, max(1, chunkValues/cols)*cols))
+	for round := range slices.Chunk(chunks, len(w.buffers)) {
+		var group sync.WaitGroup
+		for i, chunk := range round {
+			first := w.written
+			format := func() { w.buffers[i] = appendLines(w.buffers[i][:0], &w.spec, chunk, first) }
+			if w.written += len(chunk) / cols; i < len(round)-1 {
+				group.Go(format)
+			} else {
+				format()
+			}
+		}
+		group.Wait()
+		for _, buffer := range w.buffers[:len(round)] {
+			if _, err := w.out.Write(buffer); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func appendLines[T float](text []byte, spec *Spec, values []T, index int) []byte {
+	bits, delimiter := 8*int(unsafe.Sizeof(values[0])), spec.Format.delimiter()
+	for row := range slices.Chunk(values, spec.Cols) {
+		if spec.Format == LIBSVM {
+			text = appendKernelRow(text, spec, row, index, bits)
+			index++
+			continue
+		}
+		for _, value := range row {
+			text = append(AppendNumber(text, float64(value), bits), delimiter)
+		}
+		text[len(text)-1] = '\n'
+	}
+	return text
+}
+
+// appendKernelRow writes "label 0:serial 1:value ...", as svm-train -t 4 reads it.
+func appendKernelRow[T float](text []byte, spec *Spec, row []T, index, bits int) []byte {
+	label := "0"
+	if spec.Labels != nil {
+		label = spec.Labels[index]
+	}
+	text = strconv.AppendInt(append(append(text, label...), " 0:"...), int64(spec.FirstRow+index+1), 10)
+	for j, value := range row {
+		if math.Abs(float64(value)) < 0x1p-1022 {
+			value = 0 // strtod calls a subnormal number out of range, and svm-train stops
+		}
+		text = append(strconv.AppendInt(append(text, ' '), int64(j+1), 10), ':')
+		text = AppendNumber(text, float64(value), bits)
+	}
+	return append(text, '\n')
+}
