@@ -92,6 +92,20 @@ func ReadLike(ctx context.Context, path string, like Layout, opts Options) (*Dat
 	return readAlone(ctx, path, request{Options: opts, like: &like})
 }
 
+// ReadBeside reads a file that has a row for each of the points, such as the V
+// of K·V, and drops the rows that the points dropped. The options that choose
+// columns and find headers are taken to be about the points, and ignored.
+func ReadBeside(ctx context.Context, path string, points *Data, opts Options) (*Data, error) {
+	d, err := Read(ctx, path, Options{Decimal: opts.Decimal, DropMissing: opts.DropMissing, Stdin: opts.Stdin})
+	if err != nil {
+		return nil, err
+	}
+	if err := d.align(points); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
 func readAlone(ctx context.Context, path string, req request) (*Data, error) {
 	d, err := load(ctx, path, req)
 	if err != nil {

@@ -3,6 +3,8 @@ package datafile
 import (
 	"fmt"
 	"slices"
+
+	"gonum.org/v1/gonum/mat"
 )
 
 // lookUp finds the wanted names among the columns, and lists those that it cannot.
@@ -92,4 +94,34 @@ func (h *heading) pickAsBefore(s *selection, like *Layout) {
 	if len(without(picked, s.columns...)) == 0 {
 		s.columns, s.label, s.automatic = picked, label, false
 	}
+}
+
+// align keeps the rows that points has kept. The file may have a row for each
+// row of the points' file, or only for each that was kept.
+func (d *Data) align(points *Data) error {
+	kept, all := points.places.rows, points.places.rows+len(points.Dropped)
+	own := d.places.rows + len(d.Dropped)
+	if own != kept && own != all {
+		return fmt.Errorf("%s has %s, but it needs one for each of the %d in %s", d.Name, count(own, "row"), all, points.Name)
+	}
+	var unwanted []int
+	if own == all {
+		unwanted = points.Dropped
+	}
+	if gaps := without(d.Dropped, unwanted...); len(gaps) > 0 {
+		return fmt.Errorf("%s: row %d, counting from 0, has a missing value, but its point in %s is in use", d.Name, gaps[0], points.Name)
+	}
+	if len(unwanted) == len(d.Dropped) {
+		return nil
+	}
+	x, at := mat.NewDense(kept, d.Width, nil), places{unit: "row"}
+	for i, row := range without(span(0, own), d.Dropped...) {
+		if _, dropped := slices.BinarySearch(unwanted, row); !dropped {
+			x.SetRow(at.rows, d.X.RawRowView(i))
+			at.add(row)
+		}
+	}
+	d.X, d.places, d.Dropped, d.Labels = x, at, unwanted, nil
+	d.notef("dropped the same %s as in %s", count(len(unwanted), "row"), points.Name)
+	return nil
 }
