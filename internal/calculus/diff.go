@@ -1,0 +1,277 @@
+package calculus
+
+import (
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// A deriver takes derivatives by one scalar. Inside it, the derivative of a
+// vector may be a scalar, which stands for every element.
+type deriver struct {
+	p     *ast.Program
+	by    *ast.Node
+	of    func(*ast.Node) *ast.Node
+	rates map[ast.Key]*ast.Node
+	err   error
+}
+
+// derive returns the derivative of n, which holds no diff and no infinite series.
+// At a kink it gives the mean of the slopes on either side.
+func derive(p *ast.Program, n, by *ast.Node) (*ast.Node, error) {
+	d := &deriver{p: p, by: by, rates: map[ast.Key]*ast.Node{}}
+	result := term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		d.of = recur
+		return d.rule(n)
+	})
+	if d.err == nil && result.Size() > term.MaxSize {
+		d.err = term.Errorf(p, n, "this derivative is over the limit of %d operations", term.MaxSize)
+	}
+	return shaped(result, n), d.err
+}
+
+func (d *deriver) constant(n *ast.Node) bool {
+	if !n.Uses(ast.UsesParam) {
+		return true
+	}
+	return !term.Contains(n, d.by)
+}
+
+func (d *deriver) rule(n *ast.Node) *ast.Node {
+	switch {
+	case n.Equal(d.by):
+		return term.One
+	case n.Op() == ast.OpDim, n.Op() == ast.OpParam, !n.Uses(ast.UsesParam):
+		return term.Zero
+	}
+	a := n.Arg(0)
+	if slope := slopes[n.Op()]; slope != nil {
+		return times(d.of(a), slope(a))
+	}
+	switch n.Op() {
+	case ast.OpAdd:
+		return term.Add(d.of(a), d.of(n.Arg(1)))
+	case ast.OpSub:
+		return term.Sub(d.of(a), d.of(n.Arg(1)))
+	case ast.OpMul:
+		return term.Add(times(d.of(a), n.Arg(1)), times(a, d.of(n.Arg(1))))
+	case ast.OpDiv, ast.OpDiv0:
+		return d.quotient(n.Op(), a, n.Arg(1))
+	case ast.OpLog:
+		if rate := d.rate(a); rate != nil {
+			return rate
+		}
+		return over(ast.OpDiv, d.of(a), a)
+	case ast.OpPow, ast.OpSqrt, ast.OpAbs, ast.OpNorm, ast.OpProd:
+		if rate := d.rate(n); rate != nil {
+			return times(rate, n)
+		}
+		return d.singular(n)
+	case ast.OpMin, ast.OpMax:
+		return d.extreme(n)
+	case ast.OpSum:
+		return total(d.of(a), a)
+	case ast.OpVector, ast.OpConcat:
+		return n.Map(func(item *ast.Node) *ast.Node { return shaped(d.of(item), item) })
+	case ast.OpIndex, ast.OpSlice:
+		if !d.of(a).IsVector() {
+			return d.of(a)
+		}
+		return ast.New(n.Op(), append([]*ast.Node{d.of(a)}, n.Args()[1:]...)...).At(n.Pos())
+	case ast.OpNormalize:
+		return d.of(term.Normalized(a))
+	case ast.OpFactorial, ast.OpSeries:
+		return d.discrete(n)
+	}
+	return d.of(term.Definition(n))
+}
+
+// slopes holds the derivatives of the smooth functions of one argument.
+var slopes = map[ast.Op]func(a *ast.Node) *ast.Node{
+	ast.OpNeg:  func(*ast.Node) *ast.Node { return term.Int(-1) },
+	ast.OpExp:  func(a *ast.Node) *ast.Node { return ast.New(ast.OpExp, a) },
+	ast.OpSin:  func(a *ast.Node) *ast.Node { return ast.New(ast.OpCos, a) },
+	ast.OpCos:  func(a *ast.Node) *ast.Node { return term.Neg(ast.New(ast.OpSin, a)) },
+	ast.OpSinh: func(a *ast.Node) *ast.Node { return ast.New(ast.OpCosh, a) },
+	ast.OpCosh: func(a *ast.Node) *ast.Node { return ast.New(ast.OpSinh, a) },
+	ast.OpTanh: func(a *ast.Node) *ast.Node { return term.Pow(ast.New(ast.OpCosh, a), term.Int(-2)) },
+	ast.OpAtan: func(a *ast.Node) *ast.Node { return term.Div(term.One, term.Add(term.One, square(a))) },
+	ast.OpAsin: func(a *ast.Node) *ast.Node { return term.Div(term.One, cosOfAsin(a)) },
+	ast.OpAcos: func(a *ast.Node) *ast.Node { return term.Div(term.Int(-1), cosOfAsin(a)) },
+}
+
+func square(a *ast.Node) *ast.Node    { return term.Pow(a, term.Two) }
+func cosOfAsin(a *ast.Node) *ast.Node { return ast.New(ast.OpSqrt, term.Sub(term.One, square(a))) }
+
+func (d *deriver) quotient(op ast.Op, a, b *ast.Node) *ast.Node {
+	return term.Sub(over(op, d.of(a), b), over(op, times(a, d.of(b)), square(b)))
+}
+
+// rate returns n'/n when the shape of n gives it with no division by what may
+// be 0, and otherwise nil. So dist(x, y)/l has the rate -1/l, at distance 0 too.
+func (d *deriver) rate(n *ast.Node) *ast.Node {
+	rate, known := d.rates[n.Key()]
+	if !known {
+		if rate = d.rateByShape(n); rate == nil && d.nonzero(n) && n.Op() != ast.OpPow && !n.Uses(ast.UsesX|ast.UsesY) && !singular(n) {
+			rate = over(ast.OpDiv, d.of(n), n)
+		}
+		d.rates[n.Key()] = rate
+	}
+	return rate
+}
+
+func singular(n *ast.Node) bool {
+	return n.Op() == ast.OpSqrt || n.Op() == ast.OpAbs || n.Op() == ast.OpNorm || n.Op() == ast.OpProd
+}
+
+func (d *deriver) rateByShape(n *ast.Node) *ast.Node {
+	switch {
+	case d.constant(n):
+		return term.Zero
+	case n.Op() == ast.OpParam:
+		return nil
+	case n.Op() == ast.OpExp:
+		return d.of(n.Arg(0))
+	case term.Definition(n) != nil:
+		return d.rate(term.Definition(n))
+	}
+	a := d.rate(n.Arg(0))
+	if a == nil {
+		return nil
+	}
+	switch op := n.Op(); {
+	case op == ast.OpNeg, op == ast.OpAbs, op == ast.OpSum && !a.IsVector():
+		return a
+	case op == ast.OpSqrt:
+		return over(ast.OpDiv, a, term.Two)
+	case op == ast.OpProd:
+		return total(a, n.Arg(0))
+	case op == ast.OpPow && d.constant(n.Arg(1)):
+		return times(n.Arg(1), a)
+	case !op.ByElement() || op == ast.OpPow || !op.Takes(2) || d.rate(n.Arg(1)) == nil:
+		return nil
+	case op == ast.OpMul:
+		return term.Add(a, d.rate(n.Arg(1)))
+	case op == ast.OpDiv, op == ast.OpDiv0:
+		return term.Sub(a, d.rate(n.Arg(1)))
+	case a.Equal(d.rate(n.Arg(1))):
+		return a
+	}
+	return nil
+}
+
+// singular derives the functions whose textbook derivative divides by something
+// that may be 0. What is never negative has slope 0 where it is 0, hence div0.
+func (d *deriver) singular(n *ast.Node) *ast.Node {
+	a, da := n.Arg(0), d.of(n.Arg(0))
+	switch n.Op() {
+	case ast.OpAbs:
+		return times(sign(a), da)
+	case ast.OpNorm:
+		return over(ast.OpDiv0, total(times(a, da), a), n)
+	case ast.OpSqrt:
+		return over(d.divisionBy(a), da, term.Mul(term.Two, n))
+	case ast.OpProd:
+		return d.product(n)
+	}
+	b := n.Arg(1)
+	var byBase *ast.Node
+	if power, ok := term.Rational(b); d.rate(a) != nil {
+		byBase = times(term.Mul(b, d.rate(a)), n)
+	} else if ok && power.Num().Cmp(power.Denom()) >= 0 || d.divisionBy(a) == ast.OpDiv || d.nonzero(a) {
+		byBase = times(term.Mul(b, term.Pow(a, term.Sub(b, term.One))), da)
+	} else {
+		byBase = over(ast.OpDiv0, times(term.Mul(b, n), da), a)
+	}
+	if !d.nonzero(a) {
+		a = oneFor0(a)
+	}
+	return term.Add(byBase, times(term.Mul(n, ast.New(ast.OpLog, a)), d.of(b)))
+}
+
+func (d *deriver) divisionBy(a *ast.Node) ast.Op {
+	if d.nonnegative(a) {
+		return ast.OpDiv0
+	}
+	return ast.OpDiv
+}
+
+func (d *deriver) nonzero(n *ast.Node) bool {
+	param, ok := d.p.Param(n.Name())
+	return ok && param.Sign == ast.Positive
+}
+
+func (d *deriver) nonnegative(*ast.Node) bool { return true }
+
+// product derives prod(v). Where just one element is 0, only its term is left.
+func (d *deriver) product(n *ast.Node) *ast.Node {
+	v, dv := n.Arg(0), d.of(n.Arg(0))
+	if d.nonzero(v) {
+		return times(n, total(over(ast.OpDiv, dv, v), v))
+	}
+	zeros := isZero(v)
+	atMostOne := ast.New(ast.OpMax, term.Zero, term.Sub(term.Two, total(zeros, v)))
+	others := term.Mul(ast.New(ast.OpProd, oneFor0(v)), atMostOne)
+	return term.Add(times(n, total(over(ast.OpDiv0, dv, v), v)), times(others, total(times(zeros, dv), v)))
+}
+
+func (d *deriver) extreme(n *ast.Node) *ast.Node {
+	a, b := n.Arg(0), n.Arg(1)
+	side := sign(term.Sub(a, b))
+	if n.Op() == ast.OpMin {
+		side = sign(term.Sub(b, a))
+	}
+	return over(ast.OpDiv, term.Add(times(term.Add(term.One, side), d.of(a)), times(term.Sub(term.One, side), d.of(b))), term.Two)
+}
+
+func (d *deriver) discrete(n *ast.Node) *ast.Node {
+	wholes := n.Args()
+	if n.Op() == ast.OpSeries {
+		wholes = wholes[2:]
+	}
+	for _, whole := range wholes {
+		if !d.constant(whole) && d.err == nil {
+			d.err = term.Errorf(d.p, n, "there is no derivative by %v, since %v needs it whole", d.by, n.Op())
+		}
+	}
+	if n.Op() == ast.OpFactorial || term.Is(d.of(n.Arg(0)), 0) {
+		return term.Zero
+	}
+	return ast.New(ast.OpSeries, d.of(n.Arg(0)), n.Arg(1), n.Arg(2), n.Arg(3)).At(n.Pos())
+}
+
+func times(a, b *ast.Node) *ast.Node {
+	if term.Is(a, 0) || term.Is(b, 0) {
+		return term.Zero
+	}
+	return term.Mul(a, b)
+}
+
+func over(division ast.Op, a, b *ast.Node) *ast.Node {
+	if term.Is(a, 0) {
+		return a
+	}
+	return ast.New(division, a, b)
+}
+
+// total sums a over the elements of like.
+func total(a, like *ast.Node) *ast.Node {
+	switch {
+	case a.IsVector():
+		return ast.New(ast.OpSum, a)
+	case like.IsVector():
+		return times(ast.New(ast.OpDim, like), a)
+	}
+	return a
+}
+
+// shaped broadcasts a to the length of like.
+func shaped(a, like *ast.Node) *ast.Node {
+	if a.IsVector() || !like.IsVector() {
+		return a
+	}
+	return term.Add(a, ast.New(ast.OpMul, term.Zero, like))
+}
+
+func sign(a *ast.Node) *ast.Node    { return ast.New(ast.OpDiv0, a, ast.New(ast.OpAbs, a)) }
+func isZero(a *ast.Node) *ast.Node  { return term.Sub(term.One, ast.New(ast.OpDiv0, a, a)) }
+func oneFor0(a *ast.Node) *ast.Node { return term.Add(a, isZero(a)) }
