@@ -1,0 +1,81 @@
+package model
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Pair is the decision between two classes, A < B, in LIBSVM's layout: it is
+// the sum over A's points with weight column B-1, over B's points with column A,
+// and the intercept. Above 0 it votes for A, and otherwise for B. The class with
+// the most votes wins, and of equals the first.
+type Pair struct {
+	A, B      int
+	Intercept float64
+	Sign      float64 // makes the decision positive for the label that sorts last
+}
+
+// Pairs returns a classifier's decisions in the order that users see them:
+// with the labels sorted, first against second, first against third, and so on.
+func (m *Model) Pairs() []Pair {
+	n := len(m.Classes)
+	order := m.ClassOrder()
+	var pairs []Pair
+	for at, low := range order {
+		for _, high := range order[at+1:] {
+			pair := Pair{A: high, B: low, Sign: 1}
+			if low < high {
+				pair = Pair{A: low, B: high, Sign: -1}
+			}
+			pair.Intercept = m.Intercepts[pair.A*(2*n-pair.A-1)/2+pair.B-pair.A-1]
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}
+
+// ClassOrder returns the indices of the classes, sorted by label: numbers by
+// value, and after them text.
+func (m *Model) ClassOrder() []int {
+	order, values := make([]int, len(m.Classes)), make([]float64, len(m.Classes))
+	for i, label := range m.Classes {
+		order[i], values[i] = i, math.Inf(1)
+		if value, ok := Number(label); ok {
+			values[i] = value
+		}
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(values[a], values[b]), strings.Compare(m.Classes[a], m.Classes[b]))
+	})
+	return order
+}
+
+var (
+	decimal     = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+	longInteger = regexp.MustCompile(`^-?[1-9]\d{15,}$`)
+)
+
+// Number returns the value of a label that is a finite decimal number.
+func Number(label string) (float64, bool) {
+	value, err := strconv.ParseFloat(label, 64)
+	return value, err == nil && decimal.MatchString(label)
+}
+
+// Class returns the one spelling of a label, so that +1, 1 and 1.0 are one class.
+// Identifiers with more digits than a float64 holds stay apart.
+func Class(label string) string {
+	value, ok := Number(label)
+	switch {
+	case !ok || longInteger.MatchString(label):
+		return label
+	case value == 0:
+		return "0"
+	case math.Abs(value) < 1e-4 || math.Abs(value) >= 1e21:
+		return strconv.FormatFloat(value, 'e', -1, 64)
+	}
+	return strconv.FormatFloat(value, 'f', -1, 64)
+}

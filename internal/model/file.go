@@ -1,0 +1,117 @@
+package model
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// Parse reads a model file of either format, and checks it.
+func Parse(text []byte) (*Model, error) {
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	parse := parseLIBSVM
+	switch start := bytes.TrimSpace(text); {
+	case len(start) == 0:
+		return nil, errors.New("the model file is empty")
+	case start[0] == '{':
+		parse = parseJSON
+	case !bytes.HasPrefix(start, []byte("svm_type")):
+		return nil, errors.New("not a model: kexpr's start with { and LIBSVM's with svm_type")
+	}
+	m, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.check(); err != nil {
+		return nil, damaged(err)
+	}
+	if _, err := m.Program(); err != nil {
+		return nil, damaged(err)
+	}
+	return m, nil
+}
+
+func damaged(err error) error { return fmt.Errorf("the model is damaged: %w", err) }
+
+func parseJSON(text []byte) (*Model, error) {
+	var m Model
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields() // a misspelt "scaling" must not go unnoticed
+	err := decoder.Decode(&m)
+	if err != nil || m.Version != Version {
+		// Another version may differ in any way, so its number is read alone.
+		var header struct{ Version *int }
+		switch {
+		case json.Unmarshal(text, &header) != nil:
+		case header.Version == nil || *header.Version < 1:
+			return nil, errors.New(`not a kexpr model: it has no "version" of 1 or more`)
+		case *header.Version > Version:
+			return nil, fmt.Errorf("the model has format version %d, and this kexpr reads up to version %d; use a newer kexpr", *header.Version, Version)
+		}
+	}
+	if err != nil {
+		return nil, damaged(explain(err, text))
+	}
+	if rest := bytes.TrimSpace(text[decoder.InputOffset():]); len(rest) > 0 {
+		return nil, damaged(fmt.Errorf("%.20q follows its end", rest))
+	}
+	return &m, nil
+}
+
+// explain puts the decoder's error in terms of the file.
+func explain(err error, text []byte) error {
+	line := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: %w", line(syntax.Offset), err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("line %d: %q cannot be this %s", line(wrong.Offset), wrong.Field, wrong.Value)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("it is cut off at line %d", line(int64(len(text))))
+	}
+	return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+}
+
+// Encode returns the model's file. It has a line for each key and for each row
+// of a matrix, and the shortest digits that read back exactly.
+func (m *Model) Encode() ([]byte, error) {
+	head := *m
+	head.Weights, head.Points = Matrix{}, Matrix{}
+	compact, err := json.Marshal(head)
+	if err != nil {
+		return nil, fmt.Errorf("the model has a number that is not finite: %w", err)
+	}
+	text := []byte("{")
+	keys := json.NewDecoder(bytes.NewReader(compact))
+	for _, err = keys.Token(); err == nil && keys.More(); {
+		var value json.RawMessage
+		key, _ := keys.Token() // a fault here fails Decode too
+		err = keys.Decode(&value)
+		text = fmt.Appendf(text, "\n %q: %s,", key, value)
+	}
+	if err == nil && m.Kind != Features {
+		if text, err = appendMatrix(text, "weights", m.Weights); err == nil {
+			text, err = appendMatrix(text, "points", m.Points)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return append(text[:len(text)-1], "\n}\n"...), nil
+}
+
+func appendMatrix(text []byte, key string, m Matrix) ([]byte, error) {
+	text = fmt.Appendf(text, "\n %q: [", key)
+	for i := range m.Rows {
+		row, err := json.Marshal(m.Row(i))
+		if err != nil {
+			return nil, fmt.Errorf("row %d of the model's %s is not finite", i, key)
+		}
+		text = append(append(append(text, "\n  "...), row...), ',')
+	}
+	return append(text[:len(text)-1], "\n ],"...), nil
+}

@@ -1,0 +1,174 @@
+// Package model reads and writes fitted kernel machines: kexpr's own JSON,
+// which docs/models.md describes, and LIBSVM's model files.
+//
+// Users keep these files. A later release may add keys and kinds under a new
+// version, but must read every earlier version as it was meant.
+package model
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/grammar"
+)
+
+// Version is the newest version of the format.
+const Version = 1
+
+// A Kind says what a model predicts.
+type Kind string
+
+// The kinds of model.
+const (
+	Classifier Kind = "classifier" // a label, by the vote of a decision for each pair of classes
+	Regression Kind = "regression"
+	PCA        Kind = "pca"
+	Features   Kind = "features"
+)
+
+// A Model is a fitted machine. But for a feature map, each of its outputs is
+// Σ weight·k(x, point) + intercept.
+type Model struct {
+	Version int                `json:"version"`
+	Kind    Kind               `json:"kind"`
+	Kernel  string             `json:"kernel"`
+	Params  map[string]Numbers `json:"params,omitempty"`
+	Columns Columns            `json:"columns"`
+	Scaling *Scaling           `json:"scaling,omitempty"`
+
+	// Classes are in the order that breaks ties. Their points lie in the same
+	// order, and Counts says how many each has.
+	Classes []string `json:"classes,omitempty"`
+	Counts  []int    `json:"counts,omitempty"`
+
+	Map json.RawMessage `json:"map,omitempty"` // package expand's saved form
+
+	Intercepts Numbers `json:"intercepts,omitempty"` // one for each output
+	Weights    Matrix  `json:"weights,omitzero"`     // a row a point; see Pair for a classifier's columns
+	Points     Matrix  `json:"points,omitzero"`      // already scaled
+}
+
+// Columns says where in the training file the coordinates came from. It converts
+// to datafile.Layout, which package codegen must not import.
+type Columns struct {
+	Width     int      `json:"width"`
+	Names     []string `json:"names,omitempty"`
+	Label     string   `json:"label,omitempty"`
+	LabelAt   *int     `json:"label_at,omitempty"`
+	Picked    []int    `json:"picked,omitempty"`
+	FileWidth int      `json:"file_width,omitempty"`
+	Sparse    bool     `json:"sparse,omitempty"`
+	Base      int      `json:"base,omitempty"`
+	MayWiden  bool     `json:"-"` // Width is only the last column in which a point is not 0
+}
+
+// Name returns the name of column j, or "x[j]" if it has none.
+func (c Columns) Name(j int) string {
+	if j < len(c.Names) && c.Names[j] != "" {
+		return c.Names[j]
+	}
+	return fmt.Sprintf("x[%d]", j)
+}
+
+// A Scaling takes coordinate j to (x[j] − Mean[j]) / Scale[j].
+type Scaling struct {
+	Mean  Numbers `json:"mean"`
+	Scale Numbers `json:"scale"`
+}
+
+// Program returns the kernel with its parameters bound.
+func (m *Model) Program() (*ast.Program, error) {
+	p, err := grammar.Parse(m.Kernel)
+	if err != nil {
+		return nil, fmt.Errorf("in the model's kernel: %w", err)
+	}
+	values := map[string][]float64{}
+	for _, param := range p.Params() {
+		if values[param.Name] = param.Default; param.Default == nil && m.Params[param.Name] == nil {
+			return nil, fmt.Errorf(`"params" has no value for %s`, param.Name)
+		}
+	}
+	for name, value := range m.Params {
+		values[name] = value
+	}
+	return p.Bind(values)
+}
+
+// Widened returns the model for points with more columns, in which its own are 0.
+// That is sound only if Columns.MayWiden.
+func (m *Model) Widened(width int) (*Model, error) {
+	if err := checkSize(m.Points.Rows, width); err != nil {
+		return nil, err
+	}
+	wide := *m
+	wide.Columns.Width, wide.Points = width, NewMatrix(m.Points.Rows, width)
+	for i := range m.Points.Rows {
+		copy(wide.Points.Row(i), m.Points.Row(i))
+	}
+	return &wide, nil
+}
+
+// check finds the faults that would otherwise give a panic or wrong predictions.
+func (m *Model) check() error {
+	width := m.Columns.Width
+	switch {
+	case m.Kernel == "":
+		return errors.New(`"kernel" is missing`)
+	case width < 1:
+		return errors.New(`"columns" has no positive "width"`)
+	case len(m.Columns.Names) > 0 && len(m.Columns.Names) != width:
+		return fmt.Errorf(`"columns" has %d names for a width of %d`, len(m.Columns.Names), width)
+	case m.Scaling != nil && (len(m.Scaling.Mean) != width || len(m.Scaling.Scale) != width):
+		return fmt.Errorf(`"scaling" needs a "mean" and a "scale" for each of %d columns`, width)
+	case m.Scaling != nil && slices.Min(m.Scaling.Scale) <= 0:
+		return errors.New(`"scaling" has a scale that is not positive`)
+	case m.Kind != Classifier && len(m.Classes)+len(m.Counts) > 0:
+		return fmt.Errorf(`the kind is %q, but only a classifier has "classes" and "counts"`, m.Kind)
+	case (m.Kind == Features) != (m.Map != nil):
+		return errors.New(`the kind "features", and no other, has a "map"`)
+	}
+	switch m.Kind {
+	case Features:
+		return nil
+	case Regression, PCA:
+		return m.checkShapes(len(m.Intercepts), len(m.Intercepts))
+	case Classifier:
+		return m.checkClasses()
+	}
+	return fmt.Errorf(`"kind" is %q, not classifier, regression, pca or features`, m.Kind)
+}
+
+func (m *Model) checkShapes(outputs, weights int) error {
+	switch {
+	case m.Points.Rows == 0 || len(m.Intercepts) == 0:
+		return errors.New(`"points" or "intercepts" is missing`)
+	case m.Points.Cols != m.Columns.Width:
+		return fmt.Errorf(`"points" has %d columns, but the width is %d`, m.Points.Cols, m.Columns.Width)
+	case len(m.Intercepts) != outputs:
+		return fmt.Errorf(`there are %d "intercepts", not %d`, len(m.Intercepts), outputs)
+	case m.Weights.Rows != m.Points.Rows || m.Weights.Cols != weights:
+		return fmt.Errorf(`"weights" is %d by %d, not %d by %d`, m.Weights.Rows, m.Weights.Cols, m.Points.Rows, weights)
+	}
+	return nil
+}
+
+func (m *Model) checkClasses() error {
+	n := len(m.Classes)
+	if n < 2 || len(slices.Compact(slices.Sorted(slices.Values(m.Classes)))) < n {
+		return errors.New("a classifier needs two or more classes, all different")
+	}
+	if err := m.checkShapes(n*(n-1)/2, n-1); err != nil {
+		return err
+	}
+	total := 0
+	for _, count := range m.Counts {
+		total += count
+	}
+	if len(m.Counts) != n || total != m.Points.Rows || slices.Min(m.Counts) < 0 || slices.Max(m.Counts) > total {
+		return fmt.Errorf("the counts of support vectors do not share %d points among %d classes", m.Points.Rows, n)
+	}
+	return nil
+}

@@ -1,0 +1,185 @@
+// Package svm solves the dual problem of the soft-margin classifier:
+//
+//	minimise ½·Σ cᵢ·cⱼ·Kᵢⱼ − Σ yᵢ·cᵢ  where  Σ cᵢ = 0  and  0 ≤ yᵢ·cᵢ ≤ C
+//
+// It works in rounds. A round shrinks the problem to the points that most
+// violate the optimality conditions, runs sequential minimal optimisation on
+// those, and then brings every point up to date with one product. So nearly all
+// kernel values are computed in large blocks, which is many times cheaper than
+// a row at a time.
+package svm
+
+import (
+	"context"
+	"fmt"
+	"math"
+)
+
+// A Gram gives parts of the Gram matrix of the training points.
+type Gram interface {
+	// Among returns a source for the rows of the matrix of some of the points.
+	Among(points []int) (Rows, error)
+
+	// Product sets dst to the sum of the given columns, each times its weight.
+	Product(dst []float64, columns []int, weights []float64) error
+}
+
+// Rows fills dst with rows lo to hi of a square matrix, half open.
+type Rows func(dst []float64, lo, hi int) error
+
+// A Problem is two classes of points, and how to separate them.
+type Problem struct {
+	Gram     Gram
+	Diagonal []float64
+	Positive []bool // each point's class
+	Settings
+}
+
+// Settings are the solver's options. C and Gap must be positive.
+type Settings struct {
+	C          float64 // the cost of a unit of margin violation
+	Gap        float64 // stop when no pair violates optimality by this much
+	CacheBytes int     // for rows of the Gram matrix
+	MaxSteps   int     // 0 for LIBSVM's limit
+}
+
+// A Solution is the decision function Σ Weights[i]·k(xᵢ, x) + Intercept.
+type Solution struct {
+	Weights   []float64 // 0 for a point that is no support vector
+	Intercept float64
+	Margin    float64 // 1/|w|: from the boundary to either margin, in feature space
+	Steps     int
+}
+
+// A StalledError says that the solver gave up.
+type StalledError struct {
+	Steps     int
+	Gap, Want float64
+}
+
+func (e *StalledError) Error() string {
+	return fmt.Sprintf("the solver did not converge: after %d steps the optimality gap is %.3g, not below %g", e.Steps, e.Gap, e.Want)
+}
+
+// A point is the state of one training point. Its residual is its label, ±1,
+// less the decision function without the intercept. At the optimum no point
+// whose weight can rise has a larger residual than one whose weight can fall.
+type point struct {
+	weight, residual float64
+	least, most      float64 // the bounds of weight
+}
+
+func (p *point) canRise() bool { return p.weight < p.most }
+func (p *point) canFall() bool { return p.weight > p.least }
+func (p *point) free() bool    { return p.canRise() && p.canFall() }
+
+type solver struct {
+	Problem
+	points []point
+	cache  cache
+	steps  int
+}
+
+// Solve finds the classifier. Both classes must have points.
+func Solve(ctx context.Context, p Problem) (*Solution, error) {
+	s := &solver{Problem: p, points: make([]point, len(p.Positive))}
+	for i, positive := range p.Positive {
+		s.points[i] = point{residual: -1, least: -p.C}
+		if positive {
+			s.points[i] = point{residual: 1, most: p.C}
+		}
+	}
+	if s.MaxSteps == 0 {
+		s.MaxSteps = max(10_000_000, 100*len(s.points))
+	}
+	for {
+		top, bottom := s.extremes()
+		gap := top - bottom
+		if gap < s.Gap {
+			return s.solution(top, bottom), nil
+		}
+		moved, err := s.round(ctx, s.shrink(top, bottom), max(s.Gap, gap*roundGain))
+		if err != nil {
+			return nil, err
+		}
+		if !moved || s.steps >= s.MaxSteps || math.IsNaN(gap) {
+			return nil, &StalledError{s.steps, gap, s.Gap}
+		}
+	}
+}
+
+// roundGain is the share of the gap that a round leaves. Going further is
+// wasted, since the points outside the round will shift the optimum.
+const roundGain = 0.1
+
+// extremes returns the largest residual of a point that can rise, and the
+// smallest of one that can fall.
+func (s *solver) extremes() (top, bottom float64) {
+	top, bottom = math.Inf(-1), math.Inf(1)
+	for i := range s.points {
+		p := &s.points[i]
+		if p.canRise() {
+			top = max(top, p.residual)
+		}
+		if p.canFall() {
+			bottom = min(bottom, p.residual)
+		}
+	}
+	return top, bottom
+}
+
+// round optimises the active points until their gap is below the given one,
+// then updates all residuals. It reports whether any weight changed.
+func (s *solver) round(ctx context.Context, active []int, gap float64) (moved bool, err error) {
+	rows, err := s.Gram.Among(active)
+	if err != nil {
+		return false, err
+	}
+	s.cache.reset(rows, len(active), s.CacheBytes)
+	sub := newSubproblem(s, active)
+	steps, err := sub.optimise(ctx, gap, min(s.MaxSteps-s.steps, max(20*len(active), 2000)))
+	if err != nil {
+		return false, err
+	}
+	s.steps += steps
+
+	var changed []int
+	var changes []float64
+	for a, i := range active {
+		if weight := sub.points[a].weight; weight != s.points[i].weight {
+			changed, changes = append(changed, i), append(changes, weight-s.points[i].weight)
+			s.points[i].weight = weight
+		}
+	}
+	if changed == nil {
+		return false, nil
+	}
+	shift := make([]float64, len(s.points))
+	if err := s.Gram.Product(shift, changed, changes); err != nil {
+		return false, err
+	}
+	for i := range s.points {
+		s.points[i].residual -= shift[i]
+	}
+	return true, nil
+}
+
+// solution takes the intercept as LIBSVM does: the mean residual of the points
+// on the margin or, with none, the middle of the range that is optimal.
+func (s *solver) solution(top, bottom float64) *Solution {
+	result := &Solution{Weights: make([]float64, len(s.points)), Intercept: (top + bottom) / 2, Steps: s.steps}
+	var free, residuals, sqnorm float64
+	for i, p := range s.points {
+		result.Weights[i] = p.weight
+		sqnorm += math.Abs(p.weight) - p.weight*p.residual
+		if p.free() {
+			free++
+			residuals += p.residual
+		}
+	}
+	if free > 0 {
+		result.Intercept = residuals / free
+	}
+	result.Margin = 1 / math.Sqrt(sqnorm)
+	return result
+}
