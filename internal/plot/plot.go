@@ -1,0 +1,156 @@
+// Package plot draws kernels and classifiers, in colours that readers with any
+// common kind of colour blindness can tell apart.
+package plot
+
+import (
+	"fmt"
+	"image/color"
+	"io"
+	"math"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// A Format is a kind of picture file.
+type Format string
+
+// The formats.
+const (
+	PNG Format = ".png"
+	SVG Format = ".svg"
+)
+
+// FormatOf returns the format that the extension of path asks for.
+func FormatOf(path string) (Format, error) {
+	format := Format(strings.ToLower(filepath.Ext(path)))
+	if format != PNG && format != SVG {
+		return "", fmt.Errorf("cannot write %s: a picture's name must end in .png or .svg", path)
+	}
+	return format, nil
+}
+
+// A Figure is a plot with a key at its right, where it hides no data.
+type Figure struct {
+	main     *plot.Plot
+	width    vg.Length // of the main plot
+	key      func(draw.Canvas)
+	keyWidth vg.Length
+}
+
+const (
+	height = 300 // points
+	gutter = 8
+	dpi    = 144
+)
+
+// Write writes the picture.
+func (f *Figure) Write(w io.Writer, format Format) error {
+	width := f.width + f.keyWidth + 3*gutter
+	var page vg.CanvasWriterTo = vgsvg.New(width, height)
+	if format == PNG {
+		page = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dpi))}
+	}
+	c := draw.New(page)
+	c.SetColor(color.White)
+	c.Fill(c.Path())
+	c = draw.Crop(c, gutter, -gutter, gutter, -gutter)
+	main := draw.Crop(c, 0, -f.keyWidth-gutter, 0, 0)
+	f.main.Draw(main)
+
+	data := f.main.DataCanvas(main)
+	c.Min, c.Max.Y = vg.Point{X: main.Max.X + gutter, Y: data.Min.Y}, data.Max.Y
+	f.key(c)
+	_, err := page.WriteTo(w)
+	return err
+}
+
+func sans(size vg.Length) font.Font {
+	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
+}
+
+func newPlot(title, x, y string) *plot.Plot {
+	p := plot.New()
+	p.Title.Text, p.Title.TextStyle.Font, p.Title.Padding = caption(title, 60), sans(11), 6
+	p.X.Label.Text, p.Y.Label.Text = caption(x, 50), caption(y, 45)
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans(10), sans(9)
+		axis.Label.Padding, axis.Padding, axis.Tick.Length = 3, 0, 4
+		axis.Tick.Marker = plot.TickerFunc(roundTicks)
+	}
+	return p
+}
+
+// roundTicks marks the multiples of 1, 2 or 5 times a power of ten. gonum's own
+// ticks give labels such as 0.00000 or three hundred digits at extreme scales.
+func roundTicks(lo, hi float64) (ticks []plot.Tick) {
+	rough := (hi - lo) / 7
+	step := math.Pow(10, math.Floor(math.Log10(rough)))
+	for _, factor := range []float64{2, 2.5, 2} {
+		if step < rough {
+			step *= factor
+		}
+	}
+	for i := range 8 {
+		if at := (math.Ceil(lo/step) + float64(i)) * step; at <= hi {
+			ticks = append(ticks, plot.Tick{Value: at, Label: strconv.FormatFloat(at, 'g', 12, 64)})
+		}
+	}
+	return ticks
+}
+
+// caption puts a user's text on one line of at most limit characters, without
+// those that XML forbids.
+func caption(text string, limit int) string {
+	runes := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "))
+	if len(runes) > limit {
+		runes = append(runes[:limit-1], '…')
+	}
+	return string(runes)
+}
+
+// An entry is a line of a legend.
+type entry struct {
+	name   string
+	sample plot.Thumbnailer
+}
+
+func withLegend(main *plot.Plot, width vg.Length, entries []entry) *Figure {
+	legend := plot.NewLegend()
+	legend.Top, legend.Left, legend.TextStyle.Font, legend.Padding = true, true, sans(9), 3
+	for _, e := range entries {
+		legend.Add(caption(e.name, 24), e.sample)
+	}
+	return &Figure{main, width, legend.Draw, legend.Rectangle(draw.Canvas{}).Size().X}
+}
+
+// okabeIto is the palette of Okabe and Ito, less its black. Shapes and dashes
+// vary along with it, so that no meaning rests on colour alone.
+var okabeIto = []color.RGBA{
+	{0x00, 0x72, 0xb2, 0xff}, {0xe6, 0x9f, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff}, {0xcc, 0x79, 0xa7, 0xff},
+	{0xd5, 0x5e, 0x00, 0xff}, {0x56, 0xb4, 0xe9, 0xff}, {0xf0, 0xe4, 0x42, 0xff},
+}
+
+func hue(i int) color.RGBA { return okabeIto[i%len(okabeIto)] }
+
+// padded widens a range by a share of its length at each end. A range with
+// next to no length gets one that can be drawn.
+func padded(lo, hi, share float64) (float64, float64) {
+	size := max(math.Abs(lo), math.Abs(hi))
+	pad := (hi - lo) * share
+	switch {
+	case size < 1e-300:
+		pad = 1
+	case hi-lo < 1e-10*size:
+		pad = size / 10
+	}
+	return max(lo-pad, -math.MaxFloat64/4), min(hi+pad, math.MaxFloat64/4)
+}
