@@ -43,6 +43,25 @@ func Asin(x float64) float64 { return math.Atan2(x, math.Sqrt((1-x)*(1+x))) }
 // Acos returns the arccosine of x, accurately near ±1 too.
 func Acos(x float64) float64 { return math.Atan2(math.Sqrt((1-x)*(1+x)), x) }
 
+// Sin returns the sine of x. Unlike math.Sin it stays accurate near its zeros,
+// up to |x| = 2**40; beyond that the absolute error is below 2**-51.
+func Sin(x float64) float64 { return nearZero(x, math.Sin(x), 0) }
+
+// Cos is to math.Cos as Sin is to math.Sin.
+func Cos(x float64) float64 { return nearZero(x, math.Cos(x), 0.5) }
+
+// nearZero improves a small value of a wave with zeros at (n - phase)π.
+func nearZero(x, value, phase float64) float64 {
+	if size := math.Abs(x); !(math.Abs(value) < 0.25 && size > 1 && size < 0x1p40) {
+		return value
+	}
+	n := math.RoundToEven(x/math.Pi + phase)
+	for _, part := range [...]float64{0x1.921fb54442d18p1, 0x1.1a62633145c07p-53, -0x1.f1976b7ed8fbcp-109} {
+		x = math.FMA(phase-n, part, x)
+	}
+	return math.Sin(x) * float64(1-2*(int64(n)&1))
+}
+
 // SinPi returns sin(πx). It reduces x exactly.
 func SinPi(x float64) float64 {
 	r := x - 2*math.RoundToEven(x/2)
