@@ -202,7 +202,7 @@ func (d *Data) read(ctx context.Context, path string, req request) error {
 	if isLIBSVM(sample, path, req) {
 		return d.readLIBSVM(lines, req)
 	}
-	return d.readTable(lines, sample, req)
+	return d.readTable(lines, sample, src.size, req)
 }
 
 // count writes "1 row" or "2 rows".

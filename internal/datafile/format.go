@@ -62,11 +62,6 @@ func AppendNumber(text []byte, value float64, bits int) []byte {
 	return strconv.AppendFloat(text, value, 'e', -1, bits)
 }
 
-func isText(label string) bool {
-	_, isNumber := parsePlain([]byte(label), '.')
-	return !isNumber
-}
-
 // appendText appends a cell. An apostrophe goes before text that a spreadsheet
 // would run as a formula.
 func appendText(line []byte, text string, delimiter byte) []byte {
@@ -78,26 +73,4 @@ func appendText(line []byte, text string, delimiter byte) []byte {
 		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return append(line, text...)
-}
-
-// NumberLabels returns x's labels as LIBSVM needs them. Text is replaced by its
-// rank among the labels of x and y, which may be nil, and key says how.
-func NumberLabels(x, y *Data) (labels []string, key string) {
-	classes := slices.Clone(x.Labels)
-	if y != nil {
-		classes = append(classes, y.Labels...)
-	}
-	if x.Labels == nil || !slices.ContainsFunc(classes, isText) {
-		return x.Labels, ""
-	}
-	slices.Sort(classes)
-	classes = slices.Compact(classes)
-	rank := func(label string) string {
-		at, _ := slices.BinarySearch(classes, label)
-		return strconv.Itoa(at + 1)
-	}
-	for _, label := range x.Labels {
-		labels = append(labels, rank(label))
-	}
-	return labels, listSome(classes, func(class string) string { return rank(class) + " is " + quoteOdd(class) })
 }

@@ -70,7 +70,7 @@ func (d *Data) readLIBSVM(lines *lines, req request) error {
 	d.places.unit = "line"
 	d.sparse = &sparseRows{lowest: extreme{index: math.MaxInt}, highest: extreme{index: -1}}
 	var (
-		row    sparseRowBuffer
+		row    = sparseRowBuffer{classes: classes{}}
 		labels pile[string]
 	)
 	for line, ok := lines.next(); ok; line, ok = lines.next() {
@@ -99,12 +99,21 @@ func (d *Data) readLIBSVM(lines *lines, req request) error {
 	if req.Label != "" {
 		d.notef("--label is ignored, since a LIBSVM file has labels of its own")
 	}
-	d.Labels = labels.slice()
-	if !slices.ContainsFunc(d.Labels, func(label string) bool { return label != "" }) {
-		d.Labels = nil
-	} else if at := slices.Index(d.Labels, ""); at >= 0 && req.like == nil {
+	return d.setSparseLabels(labels.slice(), req)
+}
+
+func (d *Data) setSparseLabels(labels []string, req request) error {
+	if !slices.ContainsFunc(labels, func(label string) bool { return label != "" }) {
+		return nil
+	}
+	if at := slices.Index(labels, ""); at >= 0 && req.like == nil {
 		return fmt.Errorf("%s has no label, though other lines have", d.places.of(at))
 	}
+	// A title of one word would pass for a point at the origin.
+	if first := labels[0]; d.sparse.lengths.blocks[0][0] == 0 && first != "" && isText(first) && !slices.Contains(labels[1:], first) {
+		return fmt.Errorf("%s has only the word %q; if it is a title, start it with #", d.places.of(0), shorten(first))
+	}
+	d.Labels = labels
 	return nil
 }
 
@@ -115,6 +124,7 @@ type sparseRowBuffer struct {
 	indices []uint32
 	values  []float64
 	tokens  []cell
+	classes classes
 }
 
 // parse reads a line, and reports whether no value was missing.
@@ -134,7 +144,7 @@ func (r *sparseRowBuffer) parse(line []byte, dropMissing bool) (complete bool, e
 	for i, token := range r.tokens {
 		name, text, isPair := bytes.Cut(token.text, []byte(":"))
 		if i == 0 && !isPair {
-			r.label = plainNotation.label(name)
+			r.label = r.classes.read(name, plainNotation)
 			continue
 		}
 		if isPair && string(name) == "qid" {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"slices"
 )
 
 // A file's form is decided on its start: sampleLines lines or sampleBytes
@@ -13,7 +14,7 @@ import (
 const (
 	sampleLines    = 10_000
 	sampleBytes    = 1 << 20
-	minSampleLines = 8
+	minSampleLines = 4
 )
 
 // lines reads text a line at a time, whatever ends them.
@@ -65,10 +66,7 @@ func (l *lines) err() error {
 // split is a bufio.SplitFunc for LF, CRLF and CR. It drops byte-order marks,
 // which joined files have on any line, and the Ctrl-Z that ends a DOS file.
 func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := l.searched
-	for end < len(data) && (data[end] > '\r' || data[end] != '\n' && data[end] != '\r') {
-		end++
-	}
+	end := lineEnd(data, l.searched)
 	rest := data[end:]
 	switch {
 	case len(data) == 0, !atEOF && (len(rest) == 0 || string(rest) == "\r"):
@@ -85,6 +83,21 @@ func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 		line = line[len(utf8BOM):]
 	}
 	return advance, line, nil
+}
+
+// lineEnd finds the next CR or LF, or else the end. It searches in windows, lest
+// a file that has only one of them be searched to its end for the other.
+func lineEnd(data []byte, from int) int {
+	for window := range slices.Chunk(data[from:], 512) {
+		line, _, found := bytes.Cut(window, []byte("\n"))
+		if at := bytes.IndexByte(line, '\r'); at >= 0 {
+			return from + at
+		}
+		if from += len(line); found {
+			break
+		}
+	}
+	return from
 }
 
 var hashCell = regexp.MustCompile(`^#([A-Z][A-Z/0]+[!?]|N/A|NV)([,;\s]|$)|^#+[,;]`)

@@ -1,8 +1,10 @@
 package datafile
 
 import (
+	"bytes"
 	"fmt"
 	"math"
+	"math/bits"
 	"regexp"
 	"strconv"
 	"strings"
@@ -47,6 +49,27 @@ func (n notation) parse(cell []byte) (float64, kind) {
 	return 0, word
 }
 
+// quickKind is the kind of a cell in its plainest spellings, which is enough
+// to watch a column of text without allocating.
+func (n notation) quickKind(cell []byte) kind {
+	if _, ok := parsePlain(cell, n.decimal); ok {
+		return number
+	}
+	if isMissing(string(cell)) {
+		return missing
+	}
+	return word
+}
+
+// looseKind is the kind of a cell to the person who wrote it.
+func looseKind(cell []byte) kind {
+	_, kind := plainNotation.parse(cell)
+	if kind == word && isDressed(cell) {
+		return number
+	}
+	return kind
+}
+
 func isMissing(text string) bool {
 	switch text {
 	case "", "NA", "N/A", "n/a", "na", "#N/A", "#NV", "<NA>", "NaN", "nan", "-nan", "NAN", "NULL", "null", `\N`, "?":
@@ -55,39 +78,54 @@ func isMissing(text string) bool {
 	return false
 }
 
-// exactPowers are the powers of ten that a float64 holds exactly.
-var exactPowers = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+// powersOfTen are all that a uint64 holds. A float64 holds each exactly too.
+var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
-// parsePlain reads a sign, digits with a decimal mark, and an exponent. Up to
-// 15 digits are exact, so that one division rounds them correctly.
+// parsePlain reads a sign, digits with a decimal mark, and an exponent. It is
+// where reading spends its time, so the usual numbers take one pass.
 func parsePlain(cell []byte, decimal byte) (float64, bool) {
-	i, sign := 0, 1.0
-	if len(cell) > 0 && (cell[0] == '-' || cell[0] == '+') {
-		if i++; cell[0] == '-' {
-			sign = -1
-		}
-	}
-	var mantissa int64
-	digits, mark := 0, -1
-	for ; i < len(cell); i++ {
-		if c := cell[i]; isDigit(c) {
-			mantissa = mantissa*10 + int64(c-'0')
-			digits++
-		} else if c == decimal && mark < 0 {
-			mark = i
-		} else {
-			break
-		}
-	}
-	switch {
-	case digits == 0, i < len(cell) && !isExponent(cell[i:], mark >= 0):
+	if len(cell) == 0 {
 		return 0, false
-	case i < len(cell), digits >= len(exactPowers):
-		return parseLong(cell, mark, i), true
-	case mark < 0:
-		return sign * float64(mantissa), true
 	}
-	return sign * float64(mantissa) / exactPowers[i-mark-1], true
+	var start, negative int // set without branches, since signs are hard to predict
+	if cell[0] == '-' {
+		negative = 1
+	}
+	if (cell[0]-'+')&^2 == 0 { // + or -
+		start = 1
+	}
+	mantissa, mark := readDigits(0, cell, start)
+	end, places := mark, 0
+	if mark < len(cell) && cell[mark] == decimal {
+		mantissa, end = readDigits(mantissa, cell, mark+1)
+		places = end - mark - 1
+	}
+	digits := mark - start + places
+	switch {
+	case digits == 0, end < len(cell) && !isExponent(cell[end:], end > mark):
+		return 0, false
+	case end < len(cell), digits >= len(powersOfTen):
+		return parseLong(cell, mark, end), true
+	}
+	return float64(1-2*negative) * divide(mantissa, powersOfTen[places]), true
+}
+
+func readDigits(value uint64, cell []byte, at int) (_ uint64, end int) {
+	for ; at < len(cell) && isDigit(cell[at]); at++ {
+		value = value*10 + uint64(cell[at]-'0')
+	}
+	return value, at
+}
+
+// divide returns the float64 nearest to n/power.
+func divide(n, power uint64) float64 {
+	if n <= 1<<53 {
+		return float64(int64(n)) / float64(power) // both are exact
+	}
+	// A quotient of 63 or 64 bits, made odd if it is inexact, rounds as the exact one does.
+	a, b := bits.LeadingZeros64(n), bits.LeadingZeros64(power)
+	quotient, rest := bits.Div64(n<<a>>1, n<<a<<63, power<<b)
+	return math.Ldexp(float64(quotient|min(rest, 1)), b-a-63)
 }
 
 // isExponent also takes Fortran's D, though only after a decimal mark.
@@ -106,7 +144,7 @@ func isExponent(text []byte, afterMark bool) bool {
 // exponent start. One that is too large becomes infinite.
 func parseLong(cell []byte, mark, exponent int) float64 {
 	text := append(make([]byte, 0, 32), cell...)
-	if mark >= 0 {
+	if mark < exponent {
 		text[mark] = '.'
 	}
 	if exponent < len(text) {
@@ -170,6 +208,9 @@ func (n notation) ungroup(text string) string {
 // readings reports whether a cell is a number with a decimal point, and whether
 // it is one with a decimal comma. 1,234 is both.
 func readings(cell []byte) (point, comma bool) {
+	if _, plain := parsePlain(cell, '.'); plain && (len(cell) < 5 || cell[len(cell)-4] != '.') {
+		return true, bytes.IndexByte(cell, '.') < 0
+	}
 	_, p := notation{'.', true}.parse(cell)
 	_, c := notation{',', true}.parse(cell)
 	return p == number, c == number
@@ -221,20 +262,4 @@ func shorten(text string) string {
 		return text
 	}
 	return string([]rune(text)[:most]) + "..."
-}
-
-// label reads a cell as a label: "" if it is missing, and a number in Go's
-// spelling if it is one.
-func (n notation) label(cell []byte) string {
-	text := cleanText(cell)
-	if isMissing(text) {
-		return ""
-	}
-	if _, plain := parsePlain(cell, '.'); plain && n.decimal == '.' && !strings.ContainsAny(text, "dD") {
-		return text
-	}
-	if value, kind := n.parse(cell); kind == number && !math.IsInf(value, 0) && !isDigits([]byte(strings.TrimLeft(text, "+-"))) {
-		return string(AppendNumber(nil, value, 64))
-	}
-	return text
 }

@@ -126,6 +126,9 @@ func splitCells(cells []cell, line []byte, delimiter byte) (_ []cell, open bool)
 		}
 		return i
 	}
+	if delimiter != spaces && isBare(line, delimiter) {
+		return splitBare(cells, line, delimiter), false
+	}
 	for i := 0; i <= len(line); i++ {
 		i = skipPadding(i)
 		if delimiter == spaces && (i == len(line) || line[i] == '#' && isComment(line[i:])) {
@@ -151,6 +154,22 @@ func splitCells(cells []cell, line []byte, delimiter byte) (_ []cell, open bool)
 		cells = append(cells, cell{text: trimBlanks(line[start:i])})
 	}
 	return cells, false
+}
+
+// isBare reports a line with no quotes and no padding, as most are.
+func isBare(line []byte, delimiter byte) bool {
+	return bytes.IndexByte(line, '"') < 0 && bytes.IndexByte(line, ' ') < 0 && (delimiter == '\t' || bytes.IndexByte(line, '\t') < 0)
+}
+
+func splitBare(cells []cell, line []byte, delimiter byte) []cell {
+	start := 0
+	for i, c := range line {
+		if c == delimiter {
+			cells = append(cells, cell{text: line[start:i]})
+			start = i + 1
+		}
+	}
+	return append(cells, cell{text: line[start:]})
 }
 
 // unquote reads the quoted text at the start of s. Its length is 0 if it does not end.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,9 +25,10 @@ type table struct {
 	row      []float64
 	values   pile[float64]
 	labels   pile[string]
-	comments []int // lines that look like rows but start with #
-	repeats  []int // lines that repeat the header
-	total    int   // the last line, if it looks like a row of totals
+	classes  classes
+	comments []int  // lines that look like rows but start with #
+	repeats  []int  // lines that repeat the header
+	title    []byte // the first cell of the last row
 }
 
 // A watch counts what a column holds.
@@ -39,12 +39,14 @@ type watch struct {
 	text           []byte // what stands there
 }
 
-func (d *Data) readTable(lines *lines, sample [][]byte, req request) error {
+func (d *Data) readTable(lines *lines, sample [][]byte, size int64, req request) error {
 	d.places.unit = "line"
-	t := &table{Data: d, request: req}
+	t := &table{Data: d, request: req, classes: classes{}}
 	if err := t.plan(sample); err != nil {
 		return err
 	}
+	// No cell is shorter than its separator.
+	t.values.reserve(min(expectedRows(sample, size)*len(t.columns), int(max(size, 0))))
 	for lines.number < t.firstLine-1 {
 		lines.next()
 	}
@@ -60,6 +62,19 @@ func (d *Data) readTable(lines *lines, sample [][]byte, req request) error {
 	return t.finish()
 }
 
+// expectedRows guesses, on the high side, the rows in a file of the given size,
+// which is -1 for a stream. Room that stays unused costs nothing, and a guess that holds saves a
+// copy of the matrix.
+func expectedRows(sample [][]byte, size int64) int {
+	var rows, length int64
+	for _, line := range sample {
+		if length += int64(len(line) + 1); len(line) > 0 {
+			rows++
+		}
+	}
+	return int(max(size, 0) * rows / length * 9 / 8)
+}
+
 // plan decides from the sample how the file is written and which columns to use.
 func (t *table) plan(sample [][]byte) error {
 	delimiter, errDelimiter := parseDelimiter(t.request.Delimiter)
@@ -70,7 +85,7 @@ func (t *table) plan(sample [][]byte) error {
 	declared := declaredDelimiter(sample)
 	t.delimiter = cmp.Or(delimiter, declared, detectDelimiter(sample, decimal))
 
-	s := survey{delimiter: t.delimiter, mode: t.request.Header}
+	s := survey{lines: sample, delimiter: t.delimiter, detected: delimiter == 0 && declared == 0, mode: t.request.Header}
 	rows := records{lines: &lines{ahead: sample}, delimiter: t.delimiter}
 	if declared != 0 {
 		rows.lines.next()
@@ -88,7 +103,7 @@ func (t *table) plan(sample [][]byte) error {
 	if s.body == len(s.records) {
 		return cmp.Or(rows.err, errNoRows)
 	}
-	if err := s.checkFirstRow(t.Data); err != nil {
+	if err := cmp.Or(s.checkFirstRow(t.Data), s.checkCommas()); err != nil {
 		return err
 	}
 	t.noteSkipped(&s)
@@ -125,7 +140,7 @@ func (t *table) planColumns(body []record) (err error) {
 			return t.ragged(r)
 		}
 		for at := range watches {
-			watches[at].see(r.cells[at].text, r.line)
+			watches[at].see(r.cells[at].text, r.line, looseKind(r.cells[at].text))
 		}
 		t.index = t.index && isDigits(r.cells[0].text)
 	}
@@ -169,14 +184,13 @@ func (t *table) planNotation(body []record, decimal byte) {
 	}
 }
 
-func (w *watch) see(text []byte, line int) {
-	_, kind := plainNotation.parse(text)
+func (w *watch) see(text []byte, line int, kind kind) {
 	if kind == missing {
 		return
 	}
-	isNumber := kind == number || isDressed(text)
+	isNumber := kind == number
 	if w.words == 0 && (!isNumber || w.numbers == 0) {
-		w.line, w.text = line, slices.Clone(text)
+		w.line, w.text = line, append(w.text[:0], text...)
 	}
 	if isNumber {
 		w.numbers++
@@ -211,10 +225,11 @@ func (t *table) add(r record) error {
 		return err
 	}
 	for i := range t.watched {
-		t.watched[i].see(r.cells[t.watched[i].at].text, r.line)
+		text := r.cells[t.watched[i].at].text
+		t.watched[i].see(text, r.line, t.notation.quickKind(text))
 	}
 	if t.label >= 0 {
-		label := t.notation.label(r.cells[t.label].text)
+		label := t.classes.read(r.cells[t.label].text, t.notation)
 		if label == "" && t.request.like == nil {
 			if !t.request.DropMissing {
 				return t.at(r.line, t.label, missingValue(cleanText(r.cells[t.label].text)))
@@ -229,16 +244,11 @@ func (t *table) add(r record) error {
 		t.drop()
 		return nil
 	}
-	t.total = 0
-	if first := r.cells[0].text; len(first) > 2 && first[0] > '9' && len(first) < 12 && totals.Match(first) {
-		t.total = r.line
-	}
+	t.title = append(t.title[:0], r.cells[0].text...)
 	t.values.add(t.row...)
 	t.places.add(r.line)
 	return nil
 }
-
-var totals = regexp.MustCompile(`^(?i:(grand )?totals?|sum|summe|gesamt|mean|average):?$`)
 
 // parse fills t.row, and reports whether no value was missing.
 func (t *table) parse(r record) (complete bool, err error) {
@@ -307,15 +317,15 @@ func (t *table) finish() error {
 	if len(t.repeats) > 0 {
 		t.notef("skipped %s for repeating the header", listLines(t.repeats))
 	}
-	if t.total > 0 && t.places.rows > 1 && t.label != 0 {
-		return fmt.Errorf("line %d looks like a row of totals and not a point; remove it, or start it with #", t.total)
-	}
 	if err := t.countRows(); err != nil {
 		return err
 	}
 	t.Layout, t.guessedNames = t.layout(t.selection), t.guessed
 	t.X = mat.NewDense(t.places.rows, t.Width, t.values.slice())
 	t.Labels = t.labels.slice()
+	if endsInTotals(t.X, t.title) {
+		return fmt.Errorf("%s holds the totals of the rows above it; remove it, or start it with #", t.places.of(t.places.rows-1))
+	}
 	return nil
 }
 
