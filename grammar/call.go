@@ -145,8 +145,8 @@ func (r *resolver) series(call *name, args []*argument, s *scope) *ast.Node {
 	summand := r.sum(args[0].Value, &inner)
 	r.built += summand.Size()
 
-	taken := namesIn(ast.OpParam, summand)
-	maps.Copy(taken, namesIn(ast.OpCounter, summand))
+	taken := term.Names(ast.OpParam, summand)
+	maps.Copy(taken, term.Names(ast.OpCounter, summand))
 	free := index.Text
 	for i := 1; taken[free] || constants[free] != nil; i++ {
 		free = fmt.Sprint(index.Text, i)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/reference"
+	"github.com/kexpr/kexpr/internal/term"
 )
 
 // A resolver turns syntax into trees: it looks names up and substitutes lets.
@@ -156,7 +157,7 @@ func (r *resolver) setDefault(param *parameter, s *sum) {
 
 // usedParams lists the parameters that bodies hold, in the order of ast.Program.Params.
 func (r *resolver) usedParams(bodies []*ast.Node) []ast.Param {
-	used := namesIn(ast.OpParam, bodies...)
+	used := term.Names(ast.OpParam, bodies...)
 	var declared, others []ast.Param
 	byPlace := func(a, b *parameter) int { return cmp.Compare(a.pos.Offset, b.pos.Offset) }
 	for _, param := range slices.SortedFunc(maps.Values(r.params), byPlace) {

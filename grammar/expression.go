@@ -148,24 +148,12 @@ func (r *resolver) selection(v *ast.Node, e *selection, s *scope) *ast.Node {
 // inferVector makes the one undeclared parameter in an indexed scalar a vector,
 // since the value that will be bound to it can be nothing else.
 func (r *resolver) inferVector(indexed *ast.Node) {
-	names := slices.Collect(maps.Keys(namesIn(ast.OpParam, indexed)))
+	names := slices.Collect(maps.Keys(term.Names(ast.OpParam, indexed)))
 	if len(names) == 1 {
 		if param := r.params[names[0]]; !param.Declared && !param.Vector {
 			param.Vector, r.reshaped = true, true
 		}
 	}
-}
-
-func namesIn(op ast.Op, trees ...*ast.Node) map[string]bool {
-	names := map[string]bool{}
-	for _, tree := range trees {
-		for n := range term.All(tree) {
-			if n.Op() == op {
-				names[n.Name()] = true
-			}
-		}
-	}
-	return names
 }
 
 var constants = map[string]*ast.Node{"x": term.X, "y": term.Y, "pi": term.Pi, "e": ast.New(ast.OpExp, term.One), "inf": ast.New(ast.OpInf)}

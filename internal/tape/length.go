@@ -18,3 +18,17 @@ func (l Length) At(dim int, params [][]float64) int {
 	}
 	return l.Const + l.Scale*dim
 }
+
+func fixed(n int) Length { return Length{Const: n} }
+
+// plus returns l + times*m, unless that would take two variables.
+func (l Length) plus(times int, m Length) (Length, bool) {
+	if !l.Known() && !m.Known() && l.Var != m.Var {
+		return Length{}, false
+	}
+	sum := Length{l.Const + times*m.Const, l.Scale + times*m.Scale, max(l.Var, m.Var)}
+	if sum.Known() {
+		sum.Var = 0
+	}
+	return sum, true
+}

@@ -19,6 +19,13 @@ type Tape struct {
 	Checks  []Check  // what the lengths must satisfy; empty when all are known
 	Dim     int      // the number of columns, or 0 when any will do
 
+	// Baked names the parameters whose values became constants although they
+	// stay in Params. Another value for one of them needs another tape.
+	Baked []string
+
+	// Caveats say where each infinite series converges. Elsewhere the value is NaN.
+	Caveats []string
+
 	// Symmetric is set when swapping the points is proved to keep the exact
 	// value. The rounding may still differ.
 	Symmetric bool
@@ -91,4 +98,10 @@ type Check struct {
 	Have, Want Length
 	AtLeast    bool
 	Message    string // a format with two %d, for Have and Want, that starts with line:column
+}
+
+// Holds reports whether the lengths are as demanded.
+func (c Check) Holds(dim int, params [][]float64) bool {
+	have, want := c.Have.At(dim, params), c.Want.At(dim, params)
+	return have == want || c.AtLeast && have > want
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/kexpr/kexpr/ast"
 )
 
-// All yields each distinct subtree of n once, parents first.
-func All(n *ast.Node) iter.Seq[*ast.Node] {
+// All yields each distinct subtree of the trees once, parents first.
+func All(trees ...*ast.Node) iter.Seq[*ast.Node] {
 	return func(yield func(*ast.Node) bool) {
 		seen := map[ast.Key]bool{}
 		var visit func(n *ast.Node) bool
@@ -26,7 +26,11 @@ func All(n *ast.Node) iter.Seq[*ast.Node] {
 			}
 			return true
 		}
-		visit(n)
+		for _, tree := range trees {
+			if !visit(tree) {
+				return
+			}
+		}
 	}
 }
 
@@ -38,6 +42,17 @@ func Contains(n, part *ast.Node) bool {
 		}
 	}
 	return false
+}
+
+// Names returns the names of the parameters (for ast.OpParam) or counters in the trees.
+func Names(op ast.Op, trees ...*ast.Node) map[string]bool {
+	names := map[string]bool{}
+	for n := range All(trees...) {
+		if n.Op() == op {
+			names[n.Name()] = true
+		}
+	}
+	return names
 }
 
 // Rewrite applies f to each distinct subtree once, after its arguments were rewritten.

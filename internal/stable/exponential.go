@@ -1,0 +1,61 @@
+package stable
+
+import (
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// mergeExponentials keeps one exp at most in a product, as its last factor.
+// The arguments of n are in that form already.
+func mergeExponentials(p *ast.Program, n *ast.Node) *ast.Node {
+	if len(n.Args()) == 0 {
+		return n
+	}
+	rest, power := peel(n.Arg(0))
+	alone := term.Is(rest, 1)
+	switch op := n.Op(); {
+	case op == ast.OpMul || op == ast.OpDiv || op == ast.OpDiv0:
+		otherRest, otherPower := peel(n.Arg(1))
+		if term.Is(power, 0) && term.Is(otherPower, 0) {
+			return n
+		}
+		switch op {
+		case ast.OpMul:
+			rest, power = term.Mul(rest, otherRest), term.Add(power, otherPower)
+		case ast.OpDiv:
+			rest, power = term.Div(rest, otherRest), term.Sub(power, otherPower)
+		default:
+			if !positive(p, otherRest) && term.Is(otherPower, 0) {
+				return n // where the divisor is 0, the dividend may overflow
+			}
+			rest, power = ast.New(op, rest, otherRest), term.Sub(power, otherPower)
+		}
+		power = gatherSquares(p, power)
+	case term.Is(power, 0):
+		return n
+	case op == ast.OpNeg:
+		rest = term.Neg(rest)
+	case op == ast.OpSqrt:
+		rest, power = term.Pow(rest, term.Ratio(1, 2)), term.Div(power, term.Two)
+	case op == ast.OpPow:
+		rest, power = term.Pow(rest, n.Arg(1)), term.Mul(n.Arg(1), power)
+	case op == ast.OpProd && alone:
+		power = ast.New(ast.OpSum, power)
+	case op == ast.OpLog && alone:
+		return power
+	default:
+		return n
+	}
+	return term.Mul(rest, ast.New(ast.OpExp, power)).At(n.Pos())
+}
+
+// peel returns n as rest*exp(power).
+func peel(n *ast.Node) (rest, power *ast.Node) {
+	switch {
+	case n.Op() == ast.OpExp:
+		return term.One, n.Arg(0)
+	case n.Op() == ast.OpMul && n.Arg(1).Op() == ast.OpExp:
+		return n.Arg(0), n.Arg(1).Arg(0)
+	}
+	return n, term.Zero
+}

@@ -1,0 +1,99 @@
+package stable
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// Series writes out a finite series whose ends are numbers. A power series gets
+// Horner's form, in which neither s^n nor n! is ever formed.
+func Series(p *ast.Program, series *ast.Node) (*ast.Node, error) {
+	terms, err := term.Terms(p, series)
+	if err != nil {
+		return nil, err
+	}
+	if len(terms) == 0 {
+		if !series.IsVector() {
+			return term.Zero, nil
+		}
+		// Any term has the right length, and div0(..., 0) is 0 whatever it holds.
+		return ast.New(ast.OpDiv0, term.SetCounter(series.Arg(0), series.Arg(1), series.Arg(2)), term.Zero), nil
+	}
+	if nested, ok := horner(series, len(terms)); ok {
+		return nested, nil
+	}
+	sum := terms[0]
+	for _, t := range terms[1:] {
+		sum = ast.New(ast.OpAdd, sum, t)
+	}
+	return sum, nil
+}
+
+// A geometric term is first*step^(n - lo)*weight(n), where weight holds only numbers and n.
+type geometric struct {
+	counter, lo         *ast.Node
+	first, step, weight *ast.Node
+}
+
+func (g *geometric) at(n *ast.Node, offset int) *ast.Node {
+	return term.Folded(term.SetCounter(n, g.counter, term.Add(g.lo, term.Int(offset))))
+}
+
+// absorb multiplies or divides the term by n, and reports whether it is still geometric.
+func (g *geometric) absorb(n *ast.Node, divide bool) bool {
+	join := term.Mul
+	if divide {
+		join = term.Div
+	}
+	switch op := n.Op(); {
+	case !term.Contains(n, g.counter):
+		g.first = join(g.first, n)
+	case op == ast.OpMul || op == ast.OpDiv:
+		return g.absorb(n.Arg(0), divide) && g.absorb(n.Arg(1), divide != (op == ast.OpDiv))
+	case op == ast.OpNeg:
+		g.first = term.Neg(g.first)
+		return g.absorb(n.Arg(0), divide)
+	case op == ast.OpPow && !term.Contains(n.Arg(0), g.counter) && isLinear(n.Arg(1)):
+		start := g.at(n.Arg(1), 0)
+		slope, whole := term.Whole(term.Sub(g.at(n.Arg(1), 1), start))
+		g.first, g.step = join(g.first, term.Pow(n.Arg(0), start)), join(g.step, term.Pow(n.Arg(0), term.Int(slope)))
+		return whole && slope >= 0
+	default:
+		g.weight = join(g.weight, n)
+	}
+	return true
+}
+
+func isLinear(n *ast.Node) bool {
+	switch n.Op() {
+	case ast.OpAdd, ast.OpSub:
+		return isLinear(n.Arg(0)) && isLinear(n.Arg(1))
+	case ast.OpMul:
+		return n.Arg(0).Op() == ast.OpNumber && isLinear(n.Arg(1)) || n.Arg(1).Op() == ast.OpNumber && isLinear(n.Arg(0))
+	}
+	return n.Op() == ast.OpNumber || n.Op() == ast.OpCounter
+}
+
+// horner returns t₀*(1 + r₁*(1 + r₂*(...))), where each r is the ratio of two terms.
+func horner(series *ast.Node, count int) (*ast.Node, bool) {
+	g := geometric{series.Arg(1), series.Arg(2), term.One, term.One, term.One}
+	if count < 2 || !g.absorb(series.Arg(0), false) || term.Is(g.step, 1) {
+		return nil, false
+	}
+	weights := make([]*big.Rat, count)
+	for i := range weights {
+		var ok bool
+		if weights[i], ok = term.Rational(g.at(g.weight, i)); !ok || weights[i].Sign() == 0 {
+			return nil, false
+		}
+	}
+	nested := term.One
+	for i := range slices.Backward(weights[1:]) {
+		ratio := ast.NewNumber(new(big.Rat).Quo(weights[i+1], weights[i]))
+		nested = term.Add(term.One, term.Mul(term.Mul(ratio, g.step), nested))
+	}
+	return term.Mul(term.Mul(ast.NewNumber(weights[0]), g.first), nested), true
+}
