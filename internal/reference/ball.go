@@ -210,7 +210,7 @@ func factorial(a Ball) Ball {
 
 var unary = map[ast.Op]func(Ball) Ball{
 	ast.OpNeg: neg, ast.OpAbs: abs, ast.OpExp: exp, ast.OpLog: log, ast.OpSqrt: sqrt,
-	ast.OpSin: wave(math.Sin), ast.OpCos: wave(math.Cos),
+	ast.OpSin: wave(rt.Sin), ast.OpCos: wave(rt.Cos),
 	ast.OpTanh: increasing(math.Tanh), ast.OpSinh: increasing(rt.Sinh), ast.OpAtan: increasing(math.Atan),
 	ast.OpCosh: func(a Ball) Ball { return evenCosh(abs(a)) },
 	ast.OpAsin: monotone(rt.Asin, -1, 1, 0), ast.OpAcos: monotone(rt.Acos, -1, 1, 1),

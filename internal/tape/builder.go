@@ -11,12 +11,14 @@ type builder struct {
 	instrs      []Instr
 	tables      [][]ID
 	ids         map[Instr]ID
-	nonnegative []bool // by ID: never below 0
+	nonnegative []bool         // by ID: never below 0
+	values      map[ID]float64 // of the scalars made of constants alone, folded or not
+	portable    bool           // fold only what every processor rounds alike
 	zero, one   ID
 }
 
-func newBuilder() *builder {
-	b := &builder{ids: map[Instr]ID{}}
+func newBuilder(portable bool) *builder {
+	b := &builder{ids: map[Instr]ID{}, values: map[ID]float64{}, portable: portable}
 	b.zero, b.one = b.constant(0), b.constant(1)
 	return b
 }
@@ -35,7 +37,11 @@ func (b *builder) intern(in Instr, nonnegative bool) ID {
 	return id
 }
 
-func (b *builder) constant(v float64) ID { return b.intern(Instr{Op: Const, Const: v}, v >= 0) }
+func (b *builder) constant(v float64) ID {
+	id := b.intern(Instr{Op: Const, Const: v}, v >= 0)
+	b.values[id] = v
+	return id
+}
 
 func (b *builder) constValue(id ID) (float64, bool) {
 	return b.instrs[id].Const, b.instrs[id].Op == Const
@@ -83,24 +89,31 @@ func (b *builder) emit(op Op, args ...ID) ID {
 	if id, ok := b.shortcut(op, args); ok {
 		return id
 	}
-	in, values, constant := Instr{Op: op}, [4]float64{}, true
+	in, values := Instr{Op: op}, [4]float64{}
+	constant, foldable := true, op.exactlyRounded() || !b.portable
 	for i, id := range args {
 		arg := b.instrs[id]
-		in.Args[i], values[i] = id, arg.Const
+		value, known := b.values[id]
+		in.Args[i], values[i] = id, value
 		in.Stage |= arg.Stage
-		constant = constant && arg.Op == Const
+		constant, foldable = constant && known, foldable && arg.Op == Const
 		if arg.Run {
 			in.Run, in.Span.Len = true, arg.Span.Len
 		}
 	}
-	if constant {
-		// Back ends then meet only constants that they can write down.
-		if v := op.Apply(values[0], values[1], values[2], values[3]); !math.IsNaN(v) && !math.IsInf(v, 0) {
-			return b.constant(v)
-		}
+	if !constant {
+		return b.intern(in, b.staysNonnegative(op, args))
 	}
-	return b.intern(in, b.staysNonnegative(op, args))
+	v := op.Apply(values[0], values[1], values[2], values[3])
+	if foldable && finite(v) { // back ends meet only constants that they can write down
+		return b.constant(v)
+	}
+	id := b.intern(in, v >= 0)
+	b.values[id] = v
+	return id
 }
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 func (b *builder) shortcut(op Op, args []ID) (ID, bool) {
 	first, last := args[0], args[len(args)-1]
@@ -215,6 +228,7 @@ func (b *builder) finish(t *Tape) {
 			in.Source.Index = tableIndex[old]
 		}
 		renamed[id], t.Instrs = ID(len(t.Instrs)), append(t.Instrs, in)
+		t.Nonnegative = append(t.Nonnegative, b.nonnegative[id])
 	}
 	for i, out := range t.Outputs {
 		t.Outputs[i].Value = renamed[out.Value]

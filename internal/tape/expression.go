@@ -29,22 +29,12 @@ func (l *lowerer) lower(n *ast.Node) vector {
 	}
 	v := l.translate(n)
 	if !n.Uses(^ast.Uses(0)) && !n.IsVector() {
-		if c, ok := l.constValue(l.exact(v[0].value)); !ok && allScalar(n) || math.IsInf(c, 0) {
+		if c, ok := l.values[l.exact(v[0].value)]; ok && !finite(c) {
 			l.fail(n, "this constant is undefined, or too large for a finite float64")
 		}
 	}
 	l.done[n.Key()], l.at = v, outer
 	return v
-}
-
-// allScalar reports whether n holds no vector, so that as a constant it folds if it is finite.
-func allScalar(n *ast.Node) bool {
-	for part := range term.All(n) {
-		if part.IsVector() {
-			return false
-		}
-	}
-	return true
 }
 
 func (l *lowerer) scalar(n *ast.Node) scaled { return l.lower(n)[0].value }
@@ -131,7 +121,7 @@ func (l *lowerer) binary(op ast.Op, u, v scaled) scaled {
 
 // whole returns the value of a scalar that shapes the tape, and so must be known now.
 func (l *lowerer) whole(n *ast.Node) int {
-	v, ok := l.constValue(l.exact(l.scalar(n)))
+	v, ok := l.values[l.exact(l.scalar(n))]
 	switch {
 	case !ok && n.Uses(ast.UsesParam):
 		l.fail(n, "%v shapes the computation, so its parameters must be bound now, and have no derivative", n)

@@ -95,7 +95,7 @@ func bakedParams(p *ast.Program, trees []*ast.Node, o Options) map[string]bool {
 			continue
 		}
 		v := param.Value[0]
-		useful := !param.Vector && (exponents[param.Name] && v == math.Floor(v) || v != 0 && !tameValue(v, o.Float32))
+		useful := !param.Vector && (exponents[param.Name] && v == math.Floor(v) || v != 0 && !Tame(v, o.Float32))
 		baked[param.Name] = o.Bake || !o.Grad && (shaping[param.Name] || useful)
 	}
 	return baked
@@ -167,7 +167,7 @@ func (l *lowerer) attempt(t *Tape, trees []*ast.Node) (again bool, err error) {
 			panic(stop)
 		}
 	}()
-	l.arithmetic, l.done, l.at = arithmetic{newBuilder(), l.Float32}, map[ast.Key]vector{}, l.program.Body()
+	l.arithmetic, l.done, l.at = arithmetic{newBuilder(l.Bake), l.Float32}, map[ast.Key]vector{}, l.program.Body()
 	l.least, l.bounds = slices.Repeat([]int{1}, len(l.value)), nil
 
 	var outputs []Output

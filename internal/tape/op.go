@@ -76,8 +76,8 @@ var ops = [...]struct {
 	Expm1: {"expm1", 1, math.Expm1, nil},
 	Log:   {"log", 1, rt.Log, nil},
 	Log1p: {"log1p", 1, math.Log1p, nil},
-	Sin:   {"sin", 1, math.Sin, nil},
-	Cos:   {"cos", 1, math.Cos, nil},
+	Sin:   {"sin", 1, rt.Sin, nil},
+	Cos:   {"cos", 1, rt.Cos, nil},
 	SinPi: {"sinpi", 1, rt.SinPi, nil},
 	CosPi: {"cospi", 1, rt.CosPi, nil},
 	Tanh:  {"tanh", 1, math.Tanh, nil},
@@ -98,6 +98,9 @@ func (op Op) Arity() int { return ops[op].arity }
 
 // Reduces reports whether op turns a run of elements into a scalar.
 func (op Op) Reduces() bool { return op == Sum || op == Prod }
+
+// exactlyRounded reports whether op gives the same bits on every processor.
+func (op Op) exactlyRounded() bool { return op != Pow && op <= Sqrt }
 
 // Apply returns the value of an element-wise op on scalars. Arguments beyond its arity are ignored.
 func (op Op) Apply(a, b, c, d float64) float64 {

@@ -72,8 +72,9 @@ func (a arithmetic) exact(v scaled) ID {
 	return a.emit(Div, a.emit(Mul, a.signedTop(v.factor), v.core), v.bottom)
 }
 
-// tameValue reports whether a few such factors, held back, leave the core in range.
-func tameValue(v float64, float32 bool) bool {
+// Tame reports whether a few factors like v, held back, leave a value in range.
+// A tape assumes so of the parameters that it reads.
+func Tame(v float64, float32 bool) bool {
 	limit := 0x1p100
 	if float32 {
 		limit = 0x1p20
@@ -82,8 +83,8 @@ func tameValue(v float64, float32 bool) bool {
 }
 
 func (a arithmetic) tame(id ID) bool {
-	v, ok := a.constValue(id)
-	return !ok || tameValue(v, a.float32)
+	v, ok := a.values[id]
+	return !ok || Tame(v, a.float32)
 }
 
 func (a arithmetic) tamed(v scaled) bool { return a.tame(v.top) && a.tame(v.bottom) }

@@ -19,6 +19,10 @@ type Tape struct {
 	Checks  []Check  // what the lengths must satisfy; empty when all are known
 	Dim     int      // the number of columns, or 0 when any will do
 
+	// Nonnegative marks the results that are never below 0 (but may be NaN), given
+	// the signs of the parameters and the domain.
+	Nonnegative []bool
+
 	// Baked names the parameters whose values became constants although they
 	// stay in Params. Another value for one of them needs another tape.
 	Baked []string
