@@ -33,7 +33,7 @@ type commands struct {
 
 	// Matvec
 
-	// Gen
+	Gen genCommand `cmd:"" help:"Write a kernel or a model as Go code."`
 
 	// Fit
 

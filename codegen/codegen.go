@@ -1,0 +1,154 @@
+// Package codegen writes a kernel as Go source that needs only the standard
+// library. It is what "kexpr gen" runs.
+//
+// The file that the caller names holds a type with the kernel's methods. Its
+// companions hold the run time and, for amd64, assembly. The same program and
+// options give the same bytes on every machine.
+package codegen
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/token"
+	"path/filepath"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/bundle"
+)
+
+// An Option changes what is generated.
+type Option func(*options)
+
+type options struct {
+	pkg, source         string
+	dim, degree         int
+	hasDegree           bool
+	float32, grad, pure bool
+}
+
+// Package names the package. The default is that of the Go files beside the output.
+func Package(name string) Option { return func(o *options) { o.pkg = name } }
+
+// Dim specialises the code to points of n columns. With 0, any number will do.
+func Dim(n int) Option { return func(o *options) { o.dim = n } }
+
+// Degree adds the methods Features and NumFeatures, for the feature map cut off
+// after degree n. It needs [Dim].
+func Degree(n int) Option { return func(o *options) { o.degree, o.hasDegree = n, true } }
+
+// Float32 puts float32 in place of float64.
+func Float32() Option { return func(o *options) { o.float32 = true } }
+
+// Grad adds the method Grad, for the derivatives by the parameters.
+func Grad() Option { return func(o *options) { o.grad = true } }
+
+// NoAssembly leaves out the assembly, so that every platform runs plain Go.
+func NoAssembly() Option { return func(o *options) { o.pure = true } }
+
+// Source says which file the input was read from, for the command in the header.
+func Source(path string) Option { return func(o *options) { o.source = path } }
+
+// Generate returns the files for a type of the given name, which belongs in the
+// Go file at path. Parameters that are bound in p become constants, and the
+// others fields.
+//
+// It writes nothing. It reads the Go files beside path, since the output has to
+// avoid the names that they declare.
+func Generate(ctx context.Context, p *ast.Program, name, path string, opts ...Option) (*Output, error) {
+	g, err := newGenerator(name, path, opts)
+	if err != nil {
+		return nil, err
+	}
+	k, err := g.newKernel(p, name)
+	if err != nil {
+		return nil, err
+	}
+	if k.Simplified, err = simplified(ctx, p); err != nil {
+		return nil, err
+	}
+	if err := g.addKernel(k, &g.draft.Main); err != nil {
+		return nil, err
+	}
+	if g.hasDegree {
+		if err := g.addFeatures(ctx, k); err != nil {
+			return nil, err
+		}
+	}
+	return g.finish(g.kernelArgs(p)...)
+}
+
+// A generator collects the drafts for one output file and its companions.
+type generator struct {
+	options
+	name   string
+	target target
+	draft  bundle.Bundle
+	data   []byte // the whole of the data companion, if there is one
+}
+
+func newGenerator(name, path string, opts []Option) (*generator, error) {
+	g := &generator{name: name}
+	for _, set := range opts {
+		set(&g.options)
+	}
+	var err error
+	if g.target, err = newTarget(path); err != nil {
+		return nil, err
+	}
+	// No name of the run time has an underscore, so no two types share one.
+	g.draft.Prefix = "_" + name + "_"
+	g.pkg, g.draft.Declared = g.target.neighbours(g.pkg)
+	g.draft.Declared[name] = true
+	g.pure = g.pure || !g.target.takesAssembly()
+	return g, g.check()
+}
+
+// maxDim keeps the offsets of a panel's slots within 32 bits.
+const maxDim = 1 << 20
+
+func (g *generator) check() error {
+	switch {
+	case !token.IsIdentifier(g.name) || g.name == "_":
+		return fmt.Errorf("the name %q is not a Go identifier", g.name)
+	case bundle.Reserved(g.name) || g.name == "init" || g.name == "main":
+		return fmt.Errorf("the name %q means something else in Go or in the generated code; choose another", g.name)
+	case g.pkg == "":
+		return fmt.Errorf("no Go file in %s says which package %s belongs to; name it with --package", filepath.Clean(g.target.dir), g.target.base)
+	case !token.IsIdentifier(g.pkg) || g.pkg == "_":
+		return fmt.Errorf("the package name %q is not a Go identifier", g.pkg)
+	case g.dim < 0 || g.dim > maxDim:
+		return fmt.Errorf("--dim must be from 1 to %d, not %d", maxDim, g.dim)
+	case g.hasDegree && g.dim == 0:
+		return errors.New("--degree needs --dim, since the features depend on the number of columns")
+	}
+	return nil
+}
+
+// finish links the drafts and puts the headers on them. The header of the main
+// file shows a command that ends in args.
+func (g *generator) finish(args ...string) (*Output, error) {
+	linked, err := g.draft.Link()
+	if err != nil {
+		return nil, err
+	}
+	t := g.target
+	out := &Output{target: t}
+	add := func(suffix, constraint, head, body string) {
+		if body != "" {
+			out.Files = append(out.Files, File{t.companion(suffix), []byte(t.marker() + t.buildLine(constraint) + head + body)})
+		}
+	}
+	clause := "\npackage " + g.pkg + "\n"
+	out.Files = []File{{t.dir + t.base, []byte(marker + "//\n//\t" + g.command(args) + "\n" + clause + linked.Main)}}
+	add(supportFile, "", clause, linked.Support)
+	add(amd64File, withAssembly, clause, linked.AMD64)
+	add(assemblyFile, withAssembly, "\n#include \"textflag.h\"\n\n", linked.Assembly)
+	add(otherFile, "!("+withAssembly+")", clause, linked.Other)
+	if g.data != nil {
+		out.Files = append(out.Files, File{t.companion(dataFile), g.data})
+	}
+	return out, nil
+}
+
+const withAssembly = "amd64 && !purego"

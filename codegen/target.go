@@ -1,0 +1,129 @@
+package codegen
+
+import (
+	"fmt"
+	"go/ast"
+	"go/build"
+	"go/build/constraint"
+	"go/parser"
+	"go/token"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kexpr/kexpr/internal/bundle"
+)
+
+// What a companion has in place of the main file's ".go".
+const (
+	supportFile  = "_kexpr.go"
+	amd64File    = "_kexpr_amd64.go"
+	assemblyFile = "_kexpr_amd64.s"
+	otherFile    = "_kexpr_other.go"
+	dataFile     = "_kexpr.bin"
+)
+
+var companionFiles = []string{supportFile, amd64File, assemblyFile, otherFile, dataFile}
+
+// A target is the main file of an output.
+type target struct {
+	dir, base string // dir is empty or ends in a separator
+}
+
+// fileName matches what the go command, go:embed and every file system accept.
+var fileName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_. -]*\.go$`)
+
+func newTarget(path string) (target, error) {
+	dir, base := filepath.Split(path)
+	if !fileName.MatchString(base) {
+		return target{}, fmt.Errorf("the output file %q must start with a letter or digit, end in .go, and have only letters, digits, spaces and . _ - between", base)
+	}
+	return target{dir, base}, nil
+}
+
+func (t target) isTest() bool { return strings.HasSuffix(t.base, "_test.go") }
+
+// companion returns the path of the companion with that suffix.
+func (t target) companion(suffix string) string {
+	if t.isTest() && strings.HasSuffix(suffix, ".go") {
+		suffix = strings.TrimSuffix(suffix, ".go") + "_test.go"
+	}
+	return t.dir + strings.TrimSuffix(t.base, ".go") + suffix
+}
+
+// takesAssembly is false for a test, since no assembly file is for tests alone,
+// and for a file whose name ties it to another processor.
+func (t target) takesAssembly() bool {
+	return !t.isTest() && !slices.ContainsFunc(t.tags(), func(tag string) bool {
+		isProcessor := !builds("a_linux_"+tag+".go", tag)
+		return isProcessor && tag != "amd64"
+	})
+}
+
+// tags returns the system and the processor that the file's name ties it to, as in k_linux.go.
+func (t target) tags() []string {
+	stem, _, _ := strings.Cut(t.base, ".")
+	words := strings.Split(strings.TrimSuffix(stem, "_test"), "_")
+	count := 0
+	for !builds(t.base, words[len(words)-count:]...) && count < len(words) {
+		count++
+	}
+	return words[len(words)-count:]
+}
+
+// builds reports whether a file of that name is built when only the tags are set.
+func builds(name string, tags ...string) bool {
+	nowhere := build.Context{BuildTags: tags, OpenFile: func(string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("package p")), nil
+	}}
+	match, _ := nowhere.MatchFile("", name)
+	return match
+}
+
+// buildLine returns the constraint of a companion, which is built only where the main file is.
+func (t target) buildLine(also string) string {
+	parts := slices.DeleteFunc(append(t.tags(), also), func(s string) bool { return s == "" })
+	expr, err := constraint.Parse("//go:build " + strings.Join(parts, " && "))
+	if err != nil {
+		return "" // there are no parts
+	}
+	return "\n//go:build " + expr.String() + "\n"
+}
+
+// neighbours returns what the Go files beside the target declare in the package.
+// If pkg is empty, it is the package of those files. It passes over files that
+// it cannot read, which the compiler will report.
+func (t target) neighbours(pkg string) (string, map[string]bool) {
+	var files []*ast.File
+	entries, _ := os.ReadDir(t.dir + ".")
+	for _, entry := range entries {
+		name := entry.Name()
+		if filepath.Ext(name) != ".go" || name[0] == '.' || name[0] == '_' {
+			continue
+		}
+		file, _ := parser.ParseFile(token.NewFileSet(), t.dir+name, nil, parser.SkipObjectResolution|parser.ParseComments)
+		if file == nil || slices.ContainsFunc(file.Comments, ignores) {
+			continue
+		}
+		if files = append(files, file); pkg == "" && !strings.HasSuffix(name, "_test.go") {
+			pkg = file.Name.Name
+		}
+	}
+	declared := map[string]bool{}
+	for _, file := range files {
+		for _, decl := range file.Decls {
+			for _, name := range bundle.Names(decl) {
+				declared[name] = declared[name] || file.Name.Name == pkg
+			}
+		}
+	}
+	return pkg, declared
+}
+
+// ignores reports whether a comment keeps its file out of every build.
+func ignores(comment *ast.CommentGroup) bool {
+	return slices.ContainsFunc(comment.List, func(c *ast.Comment) bool { return c.Text == "//go:build ignore" })
+}

@@ -1,0 +1,64 @@
+package codegen
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/gofunc"
+	"github.com/kexpr/kexpr/internal/tape"
+)
+
+// tiles is the code that describes a kernel to the run time, as an rt.Kernel.
+type tiles struct {
+	Uniform, Left, Right packing
+	Vars                 string
+	Panel                string // the body of the plain Go tile
+	Width                int    // of its panels
+	Cost                 int
+	Symmetric            bool
+}
+
+// A packing computes the values of one stage that the tiles read.
+type packing struct {
+	Size gofunc.Index
+	Body string // "" when there are none, or they are the point's first coordinates
+}
+
+func (g *generator) tiles(p *ast.Program) (tiles, error) {
+	t, err := tape.Lower(p, tape.Options{Dim: g.dim, Bake: true, Float32: g.float32})
+	if err != nil {
+		return tiles{}, err
+	}
+	inputs, s := t.Inputs(), g.scope(t, "dim")
+	vars := []string{"dim"}
+	for i, param := range t.Params {
+		if param.Vector {
+			vars = append(vars, fmt.Sprintf("len(%s)", s.Params[i]))
+		} else {
+			vars = append(vars, "1")
+		}
+	}
+	return tiles{
+		Uniform: g.packing(t, "u", "dim", inputs.Uniform),
+		Left:    g.packing(t, "slots", "len(x)", inputs.Left),
+		Right:   g.packing(t, "slots", "len(y)", inputs.Right),
+		Vars:    strings.Join(vars, ", "),
+		Panel:   s.Panel(),
+		Width:   gofunc.PanelWidth,
+		Cost:    len(t.Instrs),
+	}, nil
+}
+
+func (g *generator) packing(t *tape.Tape, slice, dim string, values []tape.ID) packing {
+	s, caller := g.scope(t, dim), g.scope(t, "dim")
+	results, _ := s.Pack(slice, values)
+	_, size := caller.Pack(slice, values)
+	for _, r := range results {
+		in := t.Instrs[r.Value]
+		if in.Op != tape.Load || in.Stage == tape.Uniform || s.Index(in.Span.Start).String() != r.At.String() {
+			return packing{size, s.Body(results...)}
+		}
+	}
+	return packing{Size: size}
+}

@@ -1,0 +1,145 @@
+package gofunc
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kexpr/kexpr/internal/tape"
+)
+
+// An expr is a Go expression of type float64, or an untyped constant.
+type expr struct {
+	text     string
+	binds    binding
+	constant bool
+	value    float64 // of a constant
+}
+
+// A binding says how tightly an expression holds together.
+type binding uint8
+
+const (
+	asSum binding = iota
+	asProduct
+	asOperand
+)
+
+var operators = map[tape.Op]struct {
+	symbol string
+	binds  binding
+}{
+	tape.Add: {"+", asSum}, tape.Sub: {"-", asSum}, tape.Mul: {"*", asProduct}, tape.Div: {"/", asProduct},
+}
+
+var functions = map[tape.Op]string{
+	tape.Min: "min", tape.Max: "max",
+
+	tape.Abs: "math.Abs", tape.Sqrt: "math.Sqrt", tape.Expm1: "math.Expm1", tape.Log1p: "math.Log1p",
+	tape.Tanh: "math.Tanh", tape.Atan: "math.Atan",
+
+	tape.Div0: "rt.Div0", tape.IfLess: "rt.IfLess", tape.Pow: "rt.Pow", tape.Exp: "rt.Exp", tape.Log: "rt.Log",
+	tape.SinPi: "rt.SinPi", tape.CosPi: "rt.CosPi", tape.Sinh: "rt.Sinh", tape.Cosh: "rt.Cosh",
+	tape.Sin: "rt.Sin", tape.Cos: "rt.Cos", tape.Asin: "rt.Asin", tape.Acos: "rt.Acos",
+}
+
+func atom(text string) expr { return expr{text: text, binds: asOperand} }
+
+func call(function string, args ...expr) expr {
+	texts := make([]string, len(args))
+	for i, arg := range args {
+		texts[i] = arg.text
+	}
+	return atom(function + "(" + strings.Join(texts, ", ") + ")")
+}
+
+func apply(op tape.Op, args []expr) expr {
+	if op == tape.Add && args[1].value < 0 {
+		op, args[1] = tape.Sub, number(-args[1].value)
+	}
+	if operator, ok := operators[op]; ok {
+		// Rounding makes a + (b + c) another number than a + b + c.
+		left, right := args[0].within(operator.binds), args[1].within(operator.binds+1)
+		return expr{text: left + " " + operator.symbol + " " + right, binds: operator.binds}
+	}
+	if op != tape.Neg {
+		return call(functions[op], args...)
+	}
+	if strings.HasPrefix(args[0].text, "-") {
+		return call("-", args[0])
+	}
+	return atom("-" + args[0].within(asOperand))
+}
+
+// within brackets e unless it binds at least that tightly.
+func (e expr) within(least binding) string {
+	if e.binds < least {
+		return "(" + e.text + ")"
+	}
+	return e.text
+}
+
+// number writes v so that Go reads back the same bits.
+func number(v float64) expr {
+	switch {
+	case math.IsNaN(v):
+		return atom("math.NaN()")
+	case math.IsInf(v, 0):
+		return atom(fmt.Sprintf("math.Inf(%v)", math.Copysign(1, v)))
+	case v == 0 && math.Signbit(v):
+		return atom("math.Copysign(0, -1)")
+	}
+	e := expr{strconv.FormatFloat(v, 'g', -1, 64), asOperand, true, v}
+	if v == math.Pi {
+		e.text = "math.Pi"
+	}
+	const short, denominators = 12, 100 // 5.0/3 says more than 1.6666666666666667
+	for bottom := 3.0; bottom < denominators && len(e.text) > short; bottom++ {
+		if top := math.Round(v * bottom); top/bottom == v && math.Abs(top) < 1e4 {
+			e.text, e.binds = fmt.Sprintf("%.1f / %v", top, bottom), asProduct
+		}
+	}
+	return e
+}
+
+// Type returns the type of inputs and results.
+func (s Scope) Type() string {
+	if s.Float32 {
+		return "float32"
+	}
+	return "float64"
+}
+
+// widen returns an input as a float64.
+func (s Scope) widen(input string) expr {
+	if s.Float32 {
+		return call("float64", atom(input))
+	}
+	return atom(input)
+}
+
+// narrow returns e as a result.
+func (s Scope) narrow(e expr) string {
+	if !s.Float32 {
+		return e.text
+	}
+	if rounded := float64(float32(e.value)); math.IsInf(rounded, 0) {
+		e = number(rounded) // Go refuses a constant that overflows
+	}
+	return call("float32", e).text
+}
+
+// List joins the elements of a composite literal, on several lines if there are many.
+func List(elements []string) string {
+	const perLine = 4
+	if text := strings.Join(elements, ", "); len(text) <= lineWidth {
+		return text
+	}
+	text := []string{""}
+	for line := range slices.Chunk(elements, perLine) {
+		text = append(text, strings.Join(line, ", ")+",")
+	}
+	return strings.Join(text, "\n") + "\n"
+}

@@ -1,0 +1,115 @@
+package gofunc
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kexpr/kexpr/internal/tape"
+)
+
+// loop writes one loop for every waiting sink of the same length and level as run.
+func (w *writer) loop(run tape.ID) {
+	length := w.Tape.Instrs[run].Span.Len
+	var sinks []sink
+	var runs []tape.ID
+	w.waiting = slices.DeleteFunc(w.waiting, func(s sink) bool {
+		joins := w.levels[s.run] == w.levels[run] && w.Tape.Instrs[s.run].Span.Len == length
+		if joins {
+			sinks, runs = append(sinks, s), append(runs, s.run)
+		}
+		return joins
+	})
+	uses := w.hoist(runs...)
+	for _, s := range sinks {
+		if s.result == nil {
+			w.scalars[s.reduction] = w.declare(s.reduction, number(identity(w.Tape.Instrs[s.reduction].Op)))
+		}
+	}
+	w.forEach(w.extent(length, uses), func() {
+		element := w.elements(uses, map[tape.ID]expr{})
+		for _, s := range sinks {
+			if s.result == nil {
+				w.accumulate(w.scalars[s.reduction].text, s.reduction, element(s.run))
+			} else {
+				w.store(*s.result, counter.Plus(s.result.At), element(s.run))
+			}
+		}
+	})
+}
+
+// counter is the variable of every loop.
+var counter = Variable("i")
+
+func (w *writer) forEach(extent string, body func()) {
+	outside := maps.Clone(w.taken)
+	w.linef("for %v := range %s {", counter, extent)
+	body()
+	w.linef("}")
+	w.taken = outside
+}
+
+// extent returns what a loop over the given runs ranges over: x where that says it best.
+func (w *writer) extent(length tape.Length, runs map[tape.ID]int) string {
+	whole := length == tape.Length{Scale: 1} || length.Known() && length.Const == w.Tape.Dim
+	for _, id := range slices.Sorted(maps.Keys(runs)) {
+		in := w.Tape.Instrs[id]
+		if whole && w.slots == nil && in.Op == tape.Load && in.Source.Kind <= tape.FromY {
+			return w.source(in.Source)
+		}
+	}
+	return w.Index(length).String()
+}
+
+// hoist writes the scalars that the runs need, and counts the uses of each run among them.
+func (w *writer) hoist(runs ...tape.ID) (uses map[tape.ID]int) {
+	uses = map[tape.ID]int{}
+	var visit func(id tape.ID)
+	visit = func(id tape.ID) {
+		in := w.Tape.Instrs[id]
+		if !in.Run {
+			w.scalar(id)
+			return
+		}
+		if uses[id]++; uses[id] > 1 {
+			return
+		}
+		for _, arg := range w.needs(id) {
+			visit(arg)
+		}
+		if in.Op == tape.Load {
+			w.leaf(id, counter) // declares its table
+		}
+	}
+	for _, run := range runs {
+		visit(run)
+	}
+	return uses
+}
+
+// elements returns a function that gives the current element of a run, inside a loop.
+func (w *writer) elements(uses map[tape.ID]int, written map[tape.ID]expr) (element func(tape.ID) expr) {
+	return func(id tape.ID) expr {
+		if !w.Tape.Instrs[id].Run {
+			return w.scalar(id)
+		}
+		if _, ok := written[id]; !ok {
+			written[id] = w.value(id, counter, uses[id], element)
+		}
+		return written[id]
+	}
+}
+
+func identity(reduction tape.Op) float64 {
+	if reduction == tape.Prod {
+		return 1
+	}
+	return 0
+}
+
+func (w *writer) accumulate(total string, reduction tape.ID, e expr) {
+	if w.Tape.Instrs[reduction].Op == tape.Prod {
+		w.linef("%s *= %s", total, e.text)
+	} else {
+		w.linef("%s += %s", total, e.text)
+	}
+}
