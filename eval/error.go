@@ -1,0 +1,99 @@
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/kexpr/kexpr/internal/rt"
+	"github.com/kexpr/kexpr/internal/tape"
+)
+
+var (
+	errNotCompiled = errors.New("the kernel did not come from Compile")
+	errNotPrepared = errors.New("the points did not come from Prepare")
+)
+
+// A NotFiniteError names the first pair, row by row, at which a result is NaN or infinite.
+type NotFiniteError struct {
+	Row, Col int // the rows of x and of y, from 0; Col is -1 when only a product's sum overflows
+	Value    float64
+
+	subject string
+	caveats []string
+}
+
+func (e *NotFiniteError) Error() string {
+	if e.Col < 0 {
+		return fmt.Sprintf("the product is not finite (%v) at row %d: its sum overflows", e.Value, e.Row)
+	}
+	cause := "it overflows or divides by 0"
+	if math.IsNaN(e.Value) {
+		cause = strings.Join(append([]string{"it is undefined there, or a part of it overflows"}, e.caveats...), "; ")
+	}
+	return fmt.Sprintf("%s is not finite (%v) at the pair (%d, %d): %s", e.subject, e.Value, e.Row, e.Col, cause)
+}
+
+// explain turns an error of the run time into this package's.
+func (k *Kernel) explain(t *tape.Tape, err error) error {
+	bad, ok := errors.AsType[*rt.NotFiniteError](err)
+	if !ok {
+		return err
+	}
+	subject := "the kernel"
+	if out := t.Outputs[bad.Output]; out.Param >= 0 {
+		subject = "the derivative by " + k.params[out.Param].Name
+		if k.params[out.Param].Vector {
+			subject += fmt.Sprintf("[%d]", out.Start.Const)
+		}
+	}
+	return &NotFiniteError{bad.Row, bad.Col, bad.Value, subject, t.Caveats}
+}
+
+// An InputError names the first entry of an input that is not finite, or is a
+// negative coordinate for a program that says "domain nonnegative".
+type InputError struct {
+	Name     string // of the argument: "x", "y", "v" or "w"
+	Row, Col int    // from 0
+	Value    float64
+}
+
+func (e *InputError) Error() string {
+	fault := "which is not finite"
+	if finite(e.Value) {
+		fault = `but the program says "domain nonnegative"`
+	}
+	return fmt.Sprintf("%s has %v in row %d, column %d, %s", e.Name, e.Value, e.Row, e.Col, fault)
+}
+
+func finite[T rt.Float](v T) bool { return v-v == 0 }
+
+// checkEntries returns an error unless all of m is finite and at least least.
+func checkEntries[T rt.Float](name string, m rt.Matrix[T], least T) error {
+	for i := range m.Rows {
+		for j, v := range m.Row(i) {
+			if !finite(v) || v < least {
+				return &InputError{name, i, j, float64(v)}
+			}
+		}
+	}
+	return nil
+}
+
+func checkFinite[T rt.Float](name string, m rt.Matrix[T]) error {
+	return checkEntries(name, m, T(math.Inf(-1)))
+}
+
+// checkPoints returns an error unless the rows of m lie in the kernel's domain.
+func checkPoints[T rt.Float](k *Kernel, name string, m rt.Matrix[T]) error {
+	switch {
+	case k == nil || k.program == nil:
+		return errNotCompiled
+	case m.Rows == 0 || m.Cols == 0:
+		return fmt.Errorf("%s is empty", name)
+	case k.program.Nonnegative():
+		return checkEntries(name, m, 0)
+	}
+	return checkFinite(name, m)
+}

@@ -1,0 +1,90 @@
+package eval
+
+import (
+	"context"
+	"fmt"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/internal/rt"
+)
+
+// Grad is [Kernel.Gram] that also sets grad[p] to the derivative of the matrix
+// by entry p of [Kernel.Values], all in one pass.
+func (k *Kernel) Grad(ctx context.Context, dst *mat.Dense, grad []mat.Dense, x, y mat.Matrix) error {
+	if err := k.checkGradLen(len(grad)); err != nil {
+		return err
+	}
+	all := []*mat.Dense{dst}
+	for p := range grad {
+		all = append(all, &grad[p])
+	}
+	return k.matrices(ctx, all, x, y)
+}
+
+func (k *Kernel) checkGradLen(n int) error {
+	if want := len(k.Values()); n != want {
+		return fmt.Errorf("there is room for %d derivatives, and the kernel's parameters have %d entries", n, want)
+	}
+	return nil
+}
+
+// WeightedGrad sets grad[p] to the sum over all pairs of w[i,j] times the
+// derivative of K[i,j] by entry p of [Kernel.Values], where K is the Gram matrix
+// of x and y. It never holds the derivatives of K.
+//
+// This is the chain rule: if w is the derivative of a loss by K, grad is the
+// loss's gradient. For a Gaussian process's log likelihood, w is (ααᵀ − K⁻¹)/2.
+func (k *Kernel) WeightedGrad(ctx context.Context, grad []float64, x, y, w mat.Matrix) error {
+	left, right, _, err := k.points(x, y)
+	if err != nil {
+		return err
+	}
+	if err := k.checkGradLen(len(grad)); err != nil {
+		return err
+	}
+	weights := view(w)
+	if weights.Rows != left.Rows || weights.Cols != right.Rows {
+		return fmt.Errorf("w is %d×%d, and the Gram matrix is %d×%d", weights.Rows, weights.Cols, left.Rows, right.Rows)
+	}
+	if err := checkFinite("w", weights); err != nil {
+		return err
+	}
+	e, err := engineFor[float64](k, left.Cols, true)
+	if err != nil {
+		return err
+	}
+	sums, err := weigh(ctx, e, left, right, weights)
+	copy(grad, sums)
+	return e.explain(err)
+}
+
+// weigh returns the weighted sum of each derivative. It computes a band of rows
+// at a time, and adds up row by row, whatever the band's height.
+func weigh(ctx context.Context, e *engine[float64], x, y, w matrix) ([]float64, error) {
+	const bandEntries = 1 << 20
+	planes := make([]matrix, len(e.tape.Outputs))
+	height := min(x.Rows, max(e.Left.Width, bandEntries/len(planes)/y.Rows))
+	buffer, sums, packed := make([]float64, len(planes)*height*y.Rows), make([]float64, len(planes)-1), e.Pack(y)
+	for top := 0; top < x.Rows; top += height {
+		band := x.Slice(top, min(top+height, x.Rows))
+		for p := range planes {
+			planes[p] = rt.Dense(buffer[p*height*y.Rows:], band.Rows, y.Rows)
+		}
+		if err := e.Gram(ctx, band, packed, planes...); err != nil {
+			return nil, fromRow(top, err)
+		}
+		for p, plane := range planes[1:] {
+			for i := range band.Rows {
+				sums[p] += floats.Dot(plane.Row(i), w.Row(top+i))
+			}
+		}
+	}
+	for p, sum := range sums {
+		if !finite(sum) {
+			return nil, fmt.Errorf("entry %d of the gradient is not finite (%v): its sum overflows", p, sum)
+		}
+	}
+	return sums, nil
+}
