@@ -27,11 +27,11 @@ type commands struct {
 
 	// Features
 
-	// Eval
+	Eval evalCommand `cmd:"" help:"Compute one value of a kernel."`
 
-	// Gram
+	Gram gramCommand `cmd:"" help:"Compute the Gram matrix of one data set or two."`
 
-	// Matvec
+	Matvec matvecCommand `cmd:"" help:"Multiply the Gram matrix by vectors, without holding it."`
 
 	Gen genCommand `cmd:"" help:"Write a kernel or a model as Go code."`
 
@@ -43,7 +43,7 @@ type commands struct {
 
 	// Kernels
 
-	// Version
+	Version versionCommand `cmd:"" help:"Show the version and the vector path in use."`
 }
 
 // A status is an exit status. As an error it ends the command with no message.

@@ -1,0 +1,221 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/internal/datafile"
+	"github.com/kexpr/kexpr/internal/rt"
+)
+
+// kernel compiles the program.
+func (f *programFlags) kernel(options ...eval.Option) (*eval.Kernel, error) {
+	p, err := f.program()
+	if err != nil {
+		return nil, err
+	}
+	k, err := eval.Compile(p, options...)
+	return k, f.inProgram(err)
+}
+
+// inProgram names the program's file, if the fault lies in its text.
+func (f *programFlags) inProgram(err error) error {
+	if _, ok := errors.AsType[*ast.Error](err); ok {
+		return f.inFile(err)
+	}
+	return err
+}
+
+// pairFlags are what gram and matvec share.
+type pairFlags struct {
+	programFlags
+	X       string `arg:"" help:"The points of the rows: a table, .npy or LIBSVM file, or - for standard input."`
+	Y       string `arg:"" optional:"" help:"The points of the columns. By default, those of X."`
+	Rows    string `placeholder:"A:B" help:"Compute only rows A to B, counted from 0 and without B. Either may be left out."`
+	Float32 bool   `name:"float32" help:"Round the data to float32, and compute and write in it."`
+	Threads int    `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
+	outputFlags
+	dataFlags
+}
+
+// A task is a kernel, its data and the rows that are wanted.
+type task struct {
+	kernel *eval.Kernel
+	x, y   *datafile.Data // the same for one data set
+	lo, hi int
+}
+
+func (f *pairFlags) task(s *session, otherInputs ...string) (t task, err error) {
+	if err := f.checkOutput(append(otherInputs, f.file(), f.X, f.Y)...); err != nil {
+		return t, err
+	}
+	if t.kernel, err = f.kernel(eval.Threads(f.Threads)); err != nil {
+		return t, err
+	}
+	if t.x, t.y, err = f.readPair(s, f.X, f.Y); err != nil {
+		return t, err
+	}
+	t.lo, t.hi, err = parseRows(f.Rows, t.x)
+	return t, err
+}
+
+func parseRows(text string, x *datafile.Data) (lo, hi int, err error) {
+	rows, _ := x.X.Dims()
+	ends := [2]int{0, rows}
+	from, to, ok := strings.Cut(text, ":")
+	for i, end := range []string{from, to} {
+		if end = strings.TrimSpace(end); end != "" {
+			if ends[i], err = strconv.Atoi(end); err != nil || !ok || ends[i] < 0 {
+				return 0, 0, fmt.Errorf("--rows %s: expected A:B with whole numbers from 0, as in 100:200", text)
+			}
+		}
+	}
+	switch lo, hi = ends[0], ends[1]; {
+	case lo >= rows || hi > rows:
+		return 0, 0, fmt.Errorf("--rows %s: %s has only %d rows", text, x.Name, rows)
+	case lo >= hi:
+		return 0, 0, fmt.Errorf("--rows %s: that leaves no row, since B is not included", text)
+	}
+	return lo, hi, nil
+}
+
+// spec describes the task's result.
+func (f *pairFlags) spec(s *session, t task, cols int) datafile.Spec {
+	spec := datafile.Spec{Rows: t.hi - t.lo, Cols: cols, Float32: f.Float32, FirstRow: t.lo}
+	if labels := f.rowLabels(s, t.x, t.y); labels != nil {
+		spec.Labels = labels[t.lo:t.hi]
+	}
+	return spec
+}
+
+// A table is a matrix that knows where its rows came from.
+type table[T rt.Float] struct {
+	rt.Matrix[T]
+	where func(row int) string
+}
+
+func tableOf(d *datafile.Data) *table[float64] {
+	raw := d.X.RawMatrix()
+	return &table[float64]{rt.Dense(raw.Data, raw.Rows, raw.Cols), d.Where}
+}
+
+// rows returns rows lo to hi, one after another.
+func (t *table[T]) rows(lo, hi int) []T { return t.Data[lo*t.Cols : hi*t.Cols] }
+
+// pointSets are the points of the rows and of the columns. For one data set, y is x.
+type pointSets[T rt.Float] struct{ x, y *table[T] }
+
+func (t task) points() pointSets[float64] {
+	if x := tableOf(t.x); t.x == t.y {
+		return pointSets[float64]{x, x}
+	}
+	return pointSets[float64]{tableOf(t.x), tableOf(t.y)}
+}
+
+// locate names the places in the files for an error about the rows of x from top on.
+func (p pointSets[T]) locate(err error, top int) error {
+	if bad, ok := errors.AsType[*eval.NotFiniteError](err); ok {
+		if bad.Row += top; bad.Col < 0 {
+			return fmt.Errorf("%s: %w", p.x.where(bad.Row), err)
+		}
+		return fmt.Errorf("%s and %s: %w", p.x.where(bad.Row), p.y.where(bad.Col), err)
+	}
+	if bad, ok := errors.AsType[*eval.InputError](err); ok {
+		source := p.y
+		if bad.Name == "x" {
+			source, bad.Row = p.x, bad.Row+top
+		}
+		return fmt.Errorf("%s: %w", source.where(bad.Row), err)
+	}
+	return err
+}
+
+// roundPoints rounds both sets to float32, and warns if that merges points.
+func roundPoints(s *session, x, y *table[float64]) (p pointSets[float32], err error) {
+	exact := []*table[float64]{x}
+	p.x, err = round(x)
+	if p.y = p.x; err == nil && y != x {
+		p.y, err = round(y)
+		exact = append(exact, y)
+	}
+	if err != nil {
+		return p, err
+	}
+	if first, second, ok := merged(exact); ok {
+		s.notef("warning: rounding to float32 merges distinct points, such as %s and %s; centre the data or leave out --float32", first, second)
+	}
+	return p, nil
+}
+
+func round(t *table[float64]) (*table[float32], error) {
+	rounded := make([]float32, t.Rows*t.Cols)
+	for i := range rounded {
+		if rounded[i] = float32(t.Data[i]); math.IsInf(float64(rounded[i]), 0) {
+			return nil, fmt.Errorf("%s: %v is too large for float32; leave out --float32", t.where(i/t.Cols), t.Data[i])
+		}
+	}
+	return &table[float32]{rt.Dense(rounded, t.Rows, t.Cols), t.where}, nil
+}
+
+// merged returns the places of two distinct points that are equal in float32.
+func merged(tables []*table[float64]) (first, second string, ok bool) {
+	type place struct{ table, row int }
+	var hash maphash.Hash
+	seen := map[uint64]place{}
+	for t, points := range tables {
+		for i := range points.Rows {
+			hash.Reset()
+			for _, v := range points.Row(i) {
+				maphash.WriteComparable(&hash, float32(v))
+			}
+			earlier, known := seen[hash.Sum64()]
+			if !known {
+				seen[hash.Sum64()] = place{t, i}
+			} else if other := tables[earlier.table]; !slices.Equal(other.Row(earlier.row), points.Row(i)) {
+				return other.where(earlier.row), points.where(i), true
+			}
+		}
+	}
+	return "", "", false
+}
+
+// inBands calls do for one band of the task's rows after another, and shows the
+// progress unless the rows are going to the same terminal.
+func (t task) inBands(s *session, title string, height int, quiet bool, do func(lo, hi int) error) error {
+	bar := &progress{}
+	if !quiet {
+		bar = s.progress(title, int64(t.hi-t.lo))
+	}
+	defer bar.close()
+	for lo := t.lo; lo < t.hi; lo += height {
+		hi := min(lo+height, t.hi)
+		if err := do(lo, hi); err != nil {
+			return err
+		}
+		bar.add(hi - lo)
+	}
+	return nil
+}
+
+// writeRows writes a little at a time, since digits are slow and Ctrl-C must not wait.
+func writeRows[T rt.Float](s *session, w *datafile.Writer, rows []T, cols int) error {
+	for part := range slices.Chunk(rows, max(1, 1<<20/cols)*cols) {
+		err := s.ctx.Err()
+		if single, ok := any(part).([]float32); err == nil && ok {
+			err = w.Write32(single)
+		} else if err == nil {
+			err = w.Write(any(part).([]float64))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
