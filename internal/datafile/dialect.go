@@ -91,9 +91,11 @@ func bestDelimiter(line []byte) (best byte) {
 		}
 		digits, cutsText := 0, false
 		for _, c := range cells {
-			if isNumeric(c.text) {
+			switch {
+			case delimiter == ',' && bytes.IndexByte(c.text, ' ') >= 0: // 0,5 250 is not 0 and 5250
+			case isNumeric(c.text):
 				digits += countDigits(c.text)
-			} else if best == '\t' || best != 0 && bytes.IndexByte(c.text, best) >= 0 {
+			case best == '\t', best != 0 && !c.quoted && bytes.IndexByte(c.text, best) >= 0:
 				cutsText = true
 			}
 		}

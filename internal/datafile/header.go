@@ -70,15 +70,16 @@ func (s *survey) comesAgain(i int) bool {
 }
 
 // lacksRowName recognises R's write.table, which gives the column of row names
-// no cell in the header. The names are quoted, or count from 1.
+// no cell in the header. The names are quoted, or count from 0 or 1.
 func (s *survey) lacksRowName(i int) bool {
 	r := s.records[i]
 	if len(r.cells) != s.width-1 || r.filled() != s.width-1 || r.hasNumber() || i+1 == len(s.records) || s.records[i+1].line != r.line+1 {
 		return false
 	}
+	first, _ := strconv.Atoi(string(s.records[i+1].cells[0].text))
 	for n, row := range s.records[i+1:] {
 		quoted := r.cells[0].quoted && row.cells[0].quoted && slices.ContainsFunc(row.cells, func(c cell) bool { return !c.quoted })
-		counts := s.delimiter != ',' && s.width > 2 && len(s.records) > i+2 && string(row.cells[0].text) == strconv.Itoa(n+1)
+		counts := s.delimiter != ',' && s.width > 2 && len(s.records) > i+2 && string(row.cells[0].text) == strconv.Itoa(n+min(first, 1))
 		if !quoted && !counts {
 			return false
 		}

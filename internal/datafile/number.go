@@ -226,7 +226,7 @@ func isNumeric(cell []byte) bool {
 }
 
 // dressed matches an amount with a currency, a unit, brackets or odd marks.
-var dressed = regexp.MustCompile(`^(?:[A-Z]{3}[ '])?[-+(='"<>~ \p{Sc}]*(?:\d[\d,' ]*\.?[\d,]*|\.\d+)[-)'"%‰° \p{Sc}]*(?:[ '°]\pL{1,3}|[kcm]?[gm])?$`)
+var dressed = regexp.MustCompile(`^(?:[A-Z]{3}[ '])?[-+([{='"<>~ \p{Sc}]*(?:\d[\d,' ]*\.?[\d,]*|\.\d+)[-)\]};'"%‰° \p{Sc}]*(?:[ '°]\pL{1,3}|[kcm]?[gm]|#.*)?$`)
 
 // isDressed reports whether a word is a number to the person who wrote it.
 func isDressed(cell []byte) bool {

@@ -16,6 +16,7 @@ type survey struct {
 	detected  bool // the delimiter was not given
 	mode      Header
 
+	skipped []int // lines no longer in records
 	width   int
 	numeric []bool // which columns mostly hold numbers
 	header  int    // index in records, or -1
@@ -24,6 +25,7 @@ type survey struct {
 
 // run sets width, header and body.
 func (s *survey) run() error {
+	s.setAsideSentence()
 	if s.width = s.usualWidth(); s.width == 0 {
 		if len(s.records) == 0 {
 			return errNoRows
@@ -48,6 +50,20 @@ func (s *survey) run() error {
 	}
 	s.width = widest(s.records[s.body:], s.width)
 	return nil
+}
+
+// setAsideSentence takes away a title such as "Survey of 2024" that an empty
+// line follows. Between spaces, its words would count as cells.
+func (s *survey) setAsideSentence() {
+	if s.delimiter != spaces || len(s.records) < 2 {
+		return
+	}
+	title := s.records[0]
+	words := slices.IndexFunc(title.cells, func(c cell) bool { return countDigits(c.text) > 0 || c.quoted })
+	doubleSpaced := len(s.records) > 2 && s.records[2].line > s.records[1].line+1
+	if words >= 2 && s.records[1].line > title.line+1 && !doubleSpaced && title.hasNumber() {
+		s.skipped, s.records = []int{title.line}, s.records[1:]
+	}
 }
 
 // noNumbers points at the cell that came nearest to being one.

@@ -121,7 +121,7 @@ func (t *table) plan(sample [][]byte) error {
 }
 
 func (t *table) noteSkipped(s *survey) {
-	var lines []int
+	lines := s.skipped
 	for i, r := range s.records[:s.body] {
 		if i != s.header {
 			lines = append(lines, r.line)
