@@ -23,6 +23,9 @@ var Targets = []*Target{AVX512, AVX2}
 // Lanes returns how many numbers fit in a register.
 func (t *Target) Lanes(p Precision) int { return t.Bytes / p.Bytes() }
 
+// Registers returns how many vector registers there are.
+func (t *Target) Registers() int { return len(t.registers[vectors]) }
+
 func (t *Target) has(op opcode) bool { return t.table[op].text != "" }
 
 // A class is a kind of register.

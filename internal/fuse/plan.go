@@ -1,0 +1,183 @@
+package fuse
+
+import (
+	"slices"
+
+	"github.com/kexpr/kexpr/internal/tape"
+	"github.com/kexpr/kexpr/internal/vector"
+)
+
+// A plan holds what is decided about a tape before any target is.
+type plan struct {
+	*tape.Tape
+	result tape.ID
+	uses   []int   // by the Pair instructions that the result needs
+	signs  []sign  // of every value
+	places []place // of the inputs
+
+	slots [tape.Pair]place // how many each of the other stages has
+	tiled []tape.ID        // the reductions that get a tile of registers
+}
+
+func newPlan(t *tape.Tape) *plan {
+	p := &plan{Tape: t, result: t.Outputs[0].Value, signs: signs(t)}
+	p.uses, p.places = make([]int, len(t.Instrs)), make([]place, len(t.Instrs))
+	p.uses[p.result]++
+	for id, in := range slices.Backward(t.Instrs) {
+		if in.Stage == tape.Pair && p.uses[id] > 0 {
+			for _, arg := range in.Operands() {
+				p.uses[arg]++
+			}
+		}
+	}
+	inputs := t.Inputs()
+	for stage, ids := range [][]tape.ID{tape.Uniform: inputs.Uniform, tape.Left: inputs.Left, tape.Right: inputs.Right} {
+		for _, id := range ids {
+			length := tape.Length{Const: 1}
+			if t.Instrs[id].Run {
+				length = t.Instrs[id].Span.Len
+			}
+			p.places[id], p.slots[stage] = p.slots[stage], p.slots[stage].plus(length)
+		}
+	}
+	for id, in := range t.Instrs {
+		if in.Stage == tape.Pair && in.Op.Reduces() && p.uses[id] > 0 && p.size() <= tiledCost && p.suitsTile(in) {
+			p.tiled = append(p.tiled, tape.ID(id))
+		}
+	}
+	return p
+}
+
+// A place is a count of slots: a constant, and a multiple of each of Job.Vars.
+type place struct {
+	constant int
+	scales   []int
+}
+
+func (p place) plus(l tape.Length) place {
+	p.constant += l.Const
+	if !l.Known() {
+		p.scales = append(slices.Clone(p.scales), make([]int, max(0, l.Var+1-len(p.scales)))...)
+		p.scales[l.Var] += l.Scale
+	}
+	return p
+}
+
+// A term is what a reduction computes for each element.
+type term struct {
+	cost    int
+	inputs  []tape.ID // values of the other stages
+	scalars []tape.ID // values of the Pair stage, computed beforehand
+}
+
+func (p *plan) term(reduction tape.Instr) (t term) {
+	seen := map[tape.ID]bool{}
+	var visit func(id tape.ID)
+	visit = func(id tape.ID) {
+		if seen[id] {
+			return
+		}
+		seen[id] = true
+		switch in := p.Instrs[id]; {
+		case in.Stage != tape.Pair:
+			t.inputs = append(t.inputs, id)
+		case !in.Run:
+			t.scalars = append(t.scalars, id)
+		default:
+			t.cost += opCost(in.Op)
+			for _, arg := range in.Operands() {
+				visit(arg)
+			}
+		}
+	}
+	visit(reduction.Args[0])
+	return t
+}
+
+const (
+	cheapTerm    = 8   // the most for which loads, not arithmetic, would set the pace
+	unrolledCost = 12  // the most for which a reduction is written out with no loop
+	tiledCost    = 300 // the largest program to write out for each part of a tile
+)
+
+func (p *plan) unrolls(reduction tape.Instr) bool {
+	length := reduction.Span.Len
+	return length.Known() && (length.Const <= 1 || length.Const*p.term(reduction).cost <= unrolledCost)
+}
+
+func (p *plan) suitsTile(reduction tape.Instr) bool {
+	t := p.term(reduction)
+	return !p.unrolls(reduction) && t.cost <= cheapTerm && len(t.scalars) == 0
+}
+
+// size returns roughly the instructions for one vector, with each loop counted once.
+func (p *plan) size() int { return Cost(p.Tape) }
+
+// A shape is the size of a tile, and how it is worked through.
+type shape struct {
+	rows, vectors int
+	group         int // rows that go through the program together; 0 when there is no register tile
+}
+
+func (p *plan) shape(target *vector.Target) shape {
+	if len(p.tiled) == 0 {
+		return shape{rows: 8, vectors: 4}
+	}
+	s := shape{rows: 6, vectors: target.Registers() / 8, group: 2}
+	for _, id := range p.tiled {
+		if t := p.term(p.Instrs[id]); t.cost > 3 || len(t.inputs) > 2 {
+			s.rows = 4 // leaves registers for the term itself
+		}
+	}
+	return s
+}
+
+// A sign is the set of signs that a value may have, if it is not 0 or NaN.
+type sign uint8
+
+const (
+	positive sign = 1 << iota
+	negative
+)
+
+func (s sign) negated() sign { return s&positive<<1 | s>>1 }
+
+func signs(t *tape.Tape) []sign {
+	signs := make([]sign, len(t.Instrs))
+	for id, in := range t.Instrs {
+		a, b := signs[in.Args[0]], signs[in.Args[1]]
+		s := positive | negative
+		switch in.Op {
+		case tape.Const:
+			if s = positive; in.Const < 0 {
+				s = negative
+			}
+		case tape.Count, tape.Abs, tape.Sqrt, tape.Exp, tape.Cosh, tape.Acos:
+			s = positive
+		case tape.Sum, tape.Expm1, tape.Log1p, tape.Tanh, tape.Sinh, tape.Asin, tape.Atan:
+			s = a
+		case tape.Neg:
+			s = a.negated()
+		case tape.Add, tape.Min, tape.Max:
+			s = a | b
+		case tape.Sub:
+			s = a | b.negated()
+		case tape.Div: // a division by -0 yields the other infinity
+			if t.Instrs[in.Args[1]].Stage != tape.Uniform {
+				break
+			}
+			fallthrough
+		case tape.Mul, tape.Div0:
+			switch {
+			case b == positive:
+				s = a
+			case b == negative:
+				s = a.negated()
+			case in.Args[0] == in.Args[1]:
+				s = positive
+			}
+		}
+		signs[id] = s
+	}
+	return signs
+}
