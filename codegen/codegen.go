@@ -143,7 +143,7 @@ func (g *generator) finish(args ...string) (*Output, error) {
 	out.Files = []File{{t.dir + t.base, []byte(marker + "//\n//\t" + g.command(args) + "\n" + clause + linked.Main)}}
 	add(supportFile, "", clause, linked.Support)
 	add(amd64File, withAssembly, clause, linked.AMD64)
-	add(assemblyFile, withAssembly, "\n#include \"textflag.h\"\n\n", linked.Assembly)
+	add(assemblyFile, withAssembly, "\n#include \"textflag.h\"\n", linked.Assembly)
 	add(otherFile, "!("+withAssembly+")", clause, linked.Other)
 	if g.data != nil {
 		out.Files = append(out.Files, File{t.companion(dataFile), g.data})

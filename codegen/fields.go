@@ -77,8 +77,15 @@ func (g *generator) literal(param ast.Param) (string, error) {
 
 func (g *generator) floatType() string { return gofunc.Scope{Float32: g.float32}.Type() }
 
-// Validator returns the function of the run time that checks the field's sign.
-func (f field) Validator() string { return "rt." + fieldName(f.Sign.String()) }
+// Validation returns a call that checks the field's sign.
+func (f field) Validation(typeName string) string {
+	values := "k." + f.Field
+	if f.Vector {
+		values += "..."
+	}
+	validator := [...]string{ast.Positive: "Positive", ast.Nonnegative: "Nonnegative", ast.Real: "Real"}[f.Sign]
+	return fmt.Sprintf("rt.%s(%q, %s)", validator, typeName+"."+f.Field, values)
+}
 
 // constructor returns the name of the function that makes a type, exported if the type is.
 func constructor(typeName string) string {

@@ -3,8 +3,7 @@ package codegen
 import (
 	"context"
 	"embed"
-	"fmt"
-	"slices"
+	"errors"
 	"strconv"
 	"strings"
 	"text/template"
@@ -19,6 +18,7 @@ var templateFiles embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"comment": commentBlock,
+	"upper":   strings.ToUpper,
 	"quote":   strconv.Quote,
 }).ParseFS(templateFiles, "templates/*.tmpl"))
 
@@ -43,17 +43,13 @@ type kernel struct {
 
 	Typed, Simplified string
 	Bound             []string // "name = value"
+	Caveats           []string // where series converge
 
-	ParamChecks, DimChecks []check
-	Eval                   string // a body
-	Grad                   *gradient
-	Tiles                  tiles
-}
+	ParamChecks, DimChecks, Conditions []check
 
-// A check is a condition under which a method fails.
-type check struct {
-	Fails string // a Go expression
-	Error string // another
+	Eval  string // a body
+	Grad  *gradient
+	Tiles tiles
 }
 
 func (g *generator) newKernel(p *ast.Program, name string) (k *kernel, err error) {
@@ -74,9 +70,12 @@ func (g *generator) newKernel(p *ast.Program, name string) (k *kernel, err error
 	if err != nil {
 		return nil, err
 	}
-	k.Symmetric = t.Symmetric
+	k.Symmetric, k.Caveats = t.Symmetric, t.Caveats
 	k.Eval = g.scope(t, "len(x)").Body(gofunc.Result{Value: t.Outputs[0].Value})
 	k.addChecks(g.scope(t, "dim"))
+	if err := g.addConditions(k); err != nil {
+		return nil, err
+	}
 	if g.grad {
 		if k.Grad, err = g.gradient(k); err != nil {
 			return nil, err
@@ -97,29 +96,12 @@ func (g *generator) scope(t *tape.Tape, dim string) gofunc.Scope {
 
 // addKernel puts the type and its exported methods in draft, and the rest in the companions.
 func (g *generator) addKernel(k *kernel, draft *string) error {
-	if err := render(draft, "kernel.go.tmpl", k); err != nil {
+	err := errors.Join(render(draft, "kernel.go.tmpl", k), render(&g.draft.Support, "support.go.tmpl", k))
+	if err != nil || k.Tiles.Vector == nil {
 		return err
 	}
-	return render(&g.draft.Support, "support.go.tmpl", k)
-}
-
-// addChecks sorts what the lengths must satisfy by whether it concerns the points.
-func (k *kernel) addChecks(s gofunc.Scope) {
-	for _, c := range s.Tape.Checks {
-		have, want, fails := s.Index(c.Have), s.Index(c.Want), "!="
-		if c.AtLeast {
-			fails = "<"
-		}
-		written := check{
-			fmt.Sprintf("%v %s %v", have, fails, want),
-			fmt.Sprintf("fmt.Errorf(%q, %v, %v)", "kernel "+k.Name+": "+c.Message, have, want),
-		}
-		if slices.ContainsFunc([]tape.Length{c.Have, c.Want}, func(l tape.Length) bool { return !l.Known() && l.Var == 0 }) {
-			k.DimChecks = append(k.DimChecks, written)
-		} else {
-			k.ParamChecks = append(k.ParamChecks, written)
-		}
-	}
+	g.draft.Assembly += k.Tiles.Assembly
+	return errors.Join(render(&g.draft.AMD64, "amd64", k), render(&g.draft.Other, "other", k))
 }
 
 // Constructor returns the name of the function that fills in the defaults.
@@ -134,40 +116,6 @@ func (k *kernel) Unset() string {
 		}
 	}
 	return strings.Join(names, ", ")
-}
-
-// A gradient is the method Grad.
-type gradient struct {
-	Len   gofunc.Index // of dst
-	Order string
-	Body  string
-}
-
-// gradient lays out the derivatives as the fields are, a vector's by element.
-func (g *generator) gradient(k *kernel) (*gradient, error) {
-	t, err := tape.Lower(k.program, tape.Options{Dim: g.dim, Bake: true, Grad: true})
-	if err != nil {
-		return nil, err
-	}
-	grad, starts := &gradient{}, map[string]gofunc.Index{}
-	var order []string
-	for _, f := range k.Fields {
-		starts[f.Name] = grad.Len
-		if f.Vector {
-			grad.Len, order = grad.Len.Plus(gofunc.Variable("len(k."+f.Field+")")), append(order, f.Field+"[0], "+f.Field+"[1], ...")
-		} else {
-			grad.Len, order = grad.Len.Plus(gofunc.Int(1)), append(order, f.Field)
-		}
-	}
-	s := g.scope(t, "len(x)")
-	var results []gofunc.Result
-	for _, out := range t.Outputs[1:] {
-		at := starts[t.Params[out.Param].Name].Plus(s.Index(out.Start))
-		results = append(results, gofunc.Result{Value: out.Value, Slice: "dst", At: at, Add: true})
-	}
-	grad.Order = strings.Join(order, ", ")
-	grad.Body = s.Body(append(results, gofunc.Result{Value: t.Outputs[0].Value})...)
-	return grad, nil
 }
 
 // simplified returns the simplest form of the kernel, for its doc comment.

@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/fuse"
 	"github.com/kexpr/kexpr/internal/gofunc"
 	"github.com/kexpr/kexpr/internal/tape"
+	"github.com/kexpr/kexpr/internal/vector"
 )
 
 // tiles is the code that describes a kernel to the run time, as an rt.Kernel.
@@ -17,6 +19,8 @@ type tiles struct {
 	Width                int    // of its panels
 	Cost                 int
 	Symmetric            bool
+	Assembly             string
+	Vector               []fuse.Tile // the functions in Assembly, fastest first
 }
 
 // A packing computes the values of one stage that the tiles read.
@@ -39,15 +43,27 @@ func (g *generator) tiles(p *ast.Program) (tiles, error) {
 			vars = append(vars, "1")
 		}
 	}
-	return tiles{
-		Uniform: g.packing(t, "u", "dim", inputs.Uniform),
-		Left:    g.packing(t, "slots", "len(x)", inputs.Left),
-		Right:   g.packing(t, "slots", "len(y)", inputs.Right),
-		Vars:    strings.Join(vars, ", "),
-		Panel:   s.Panel(),
-		Width:   gofunc.PanelWidth,
-		Cost:    len(t.Instrs),
-	}, nil
+	result := tiles{
+		Uniform:   g.packing(t, "u", "dim", inputs.Uniform),
+		Left:      g.packing(t, "slots", "len(x)", inputs.Left),
+		Right:     g.packing(t, "slots", "len(y)", inputs.Right),
+		Vars:      strings.Join(vars, ", "),
+		Panel:     s.Panel(),
+		Width:     gofunc.PanelWidth,
+		Cost:      fuse.Cost(t),
+		Symmetric: fuse.Symmetric(t),
+	}
+	precision := vector.Float64
+	if g.float32 {
+		precision = vector.Float32
+	}
+	if !g.pure {
+		// A tape that is too large for assembly still runs as plain Go.
+		if assembly, fused, err := fuse.Assemble(t, g.draft.Prefix+"tile", precision); err == nil {
+			result.Assembly, result.Vector = assembly, fused
+		}
+	}
+	return result, nil
 }
 
 func (g *generator) packing(t *tape.Tape, slice, dim string, values []tape.ID) packing {

@@ -54,7 +54,7 @@ func (b Bundle) Link() (Bundle, error) {
 		pool = slices.Concat(pool, runtime.portable)
 	} else {
 		files[2], files[3] = append(files[2], runtime.amd64...), append(files[3], runtime.portable...)
-		b.Assembly += "\n" + symbol.ReplaceAllString(runtime.assembly, "${1}"+b.Prefix)
+		b.Assembly += symbol.ReplaceAllString(runtime.assembly, "${1}"+b.Prefix)
 	}
 	files[1] = append(files[1], l.reachable(slices.Concat(files...), pool)...)
 	for i, decls := range files {

@@ -92,13 +92,17 @@ func number(v float64) expr {
 		return atom("math.Copysign(0, -1)")
 	}
 	e := expr{strconv.FormatFloat(v, 'g', -1, 64), asOperand, true, v}
-	if v == math.Pi {
-		e.text = "math.Pi"
+	if math.Abs(v) == math.Pi {
+		e.text = strings.Replace(e.text, "3.141592653589793", "math.Pi", 1)
 	}
-	const short, denominators = 12, 100 // 5.0/3 says more than 1.6666666666666667
-	for bottom := 3.0; bottom < denominators && len(e.text) > short; bottom++ {
-		if top := math.Round(v * bottom); top/bottom == v && math.Abs(top) < 1e4 {
-			e.text, e.binds = fmt.Sprintf("%.1f / %v", top, bottom), asProduct
+	// 5.0/3 and math.Sqrt(5) say more than their digits, and compile to the same.
+	const short, small = 12, 100
+	for n := 2.0; n < small && len(e.text) > short; n++ {
+		if top := math.Round(v * n); top/n == v && math.Abs(top) < small*small {
+			return expr{fmt.Sprintf("%.1f / %v", top, n), asProduct, true, v}
+		}
+		if math.Abs(v) == math.Sqrt(n) {
+			return atom(fmt.Sprintf("%smath.Sqrt(%v)", e.text[:strings.LastIndex(e.text, "-")+1], n))
 		}
 	}
 	return e

@@ -7,6 +7,7 @@
 package gofunc
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,6 +38,14 @@ func (s Scope) Body(results ...Result) string {
 	return w.String()
 }
 
+// Value returns a float64 expression for a scalar, and statements that must come before it.
+func (s Scope) Value(id tape.ID) (statements, expression string) {
+	w := newWriter(s)
+	w.plan(id)
+	expression = w.scalar(id).text
+	return w.String(), expression
+}
+
 // Pack returns results that store the values in slice one after the other, as
 // package rt lays out slots, and the number of places that they take.
 func (s Scope) Pack(slice string, values []tape.ID) (results []Result, size Index) {
@@ -59,6 +68,9 @@ type writer struct {
 	slots map[tape.ID]Result // values that are read from packed slices, not computed
 	lane  Index              // which point of a panel y stands for
 	round map[tape.ID]bool   // products that must not be fused
+
+	rounded   string // the first of those products
+	explained bool   // by a comment
 
 	levels  map[tape.ID]int  // of each value that is needed: how many loops must run before it is known
 	uses    map[tape.ID]int  // of each scalar
@@ -83,7 +95,14 @@ func newWriter(s Scope) *writer {
 	}
 }
 
-func (w *writer) linef(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
+func (w *writer) linef(format string, args ...any) {
+	line := fmt.Sprintf(format+"\n", args...)
+	if w.rounded != "" && !w.explained && strings.Contains(line, w.rounded) {
+		w.WriteString("// A conversion keeps the compiler from fusing a product into a sum.\n")
+		w.explained = true
+	}
+	w.WriteString(line)
+}
 
 func (w *writer) results(results []Result) {
 	for _, r := range results {
@@ -186,6 +205,7 @@ func (w *writer) value(id tape.ID, element Index, uses int, operand func(tape.ID
 	e := apply(in.Op, args)
 	if w.round[id] {
 		e = call("float64", e)
+		w.rounded = cmp.Or(w.rounded, e.text)
 	}
 	if uses > 1 {
 		return w.declare(id, e)
@@ -266,7 +286,6 @@ func unfusable(t *tape.Tape) map[tape.ID]bool {
 		if in.Op != tape.Add && in.Op != tape.Sub && in.Op != tape.Sum {
 			continue
 		}
-		// Of two products, the compiler might not pick the same one everywhere.
 		mayFuse := in.Op != tape.Sub
 		for _, arg := range in.Operands() {
 			product := arg
@@ -276,7 +295,7 @@ func unfusable(t *tape.Tape) map[tape.ID]bool {
 			switch {
 			case t.Instrs[product].Op != tape.Mul:
 			case mayFuse && product == arg && uses[arg] == 1:
-				mayFuse = false
+				mayFuse = !in.Run // of two, the compiler might not pick the same for each point of a panel
 			default:
 				round[product] = true
 			}
