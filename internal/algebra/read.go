@@ -1,0 +1,305 @@
+package algebra
+
+import (
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/reference"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// A value is an expression in normal form. A scalar is one run of length 1.
+type value struct {
+	runs   []run
+	bounds interval
+}
+
+func scalar(p poly) value { return value{[]run{{p, one}}, everything} }
+
+func (v value) signs() Sign {
+	var s Sign
+	for _, part := range v.runs {
+		s |= part.element.signs()
+	}
+	return s
+}
+
+// unary and binary give the normal form of each function by element.
+var (
+	unary  map[ast.Op]func(*ring, poly) poly
+	binary map[ast.Op]func(*ring, poly, poly) poly
+)
+
+func init() {
+	unary = map[ast.Op]func(*ring, poly) poly{
+		ast.OpNeg:       func(_ *ring, p poly) poly { return neg(p) },
+		ast.OpExp:       (*ring).exp,
+		ast.OpLog:       (*ring).log,
+		ast.OpSqrt:      func(r *ring, p poly) poly { return r.pow(p, half) },
+		ast.OpAbs:       (*ring).abs,
+		ast.OpSin:       (*ring).sin,
+		ast.OpCos:       (*ring).cos,
+		ast.OpSinh:      (*ring).sinh,
+		ast.OpCosh:      (*ring).cosh,
+		ast.OpTanh:      (*ring).tanh,
+		ast.OpAsin:      func(r *ring, p poly) poly { return r.arc(ast.OpAsin, p) },
+		ast.OpAcos:      func(r *ring, p poly) poly { return sub(halve(r.pi()), r.arc(ast.OpAsin, p)) },
+		ast.OpAtan:      func(r *ring, p poly) poly { return r.arc(ast.OpAtan, p) },
+		ast.OpFactorial: (*ring).factorial,
+	}
+	binary = map[ast.Op]func(*ring, poly, poly) poly{
+		ast.OpAdd:  func(_ *ring, p, q poly) poly { return add(p, q) },
+		ast.OpSub:  func(_ *ring, p, q poly) poly { return sub(p, q) },
+		ast.OpMul:  (*ring).mul,
+		ast.OpDiv:  (*ring).div,
+		ast.OpPow:  (*ring).pow,
+		ast.OpMin:  func(r *ring, p, q poly) poly { return r.extreme(p, q, -1) },
+		ast.OpMax:  func(r *ring, p, q poly) poly { return r.extreme(p, q, 1) },
+		ast.OpDiv0: func(r *ring, p, q poly) poly { return r.mul(p, r.inverse(q)) },
+	}
+}
+
+// poly returns the normal form of the scalar n.
+func (r *ring) poly(n *ast.Node) poly { return r.read(n).runs[0].element }
+
+// read returns the normal form of n, which must be defined wherever the ring's expressions are.
+func (r *ring) read(n *ast.Node) value {
+	v, known := r.values[n.Key()]
+	if !known {
+		v = r.readNew(n)
+		r.spend(2 + len(v.runs) + len(v.runs[0].element)/4)
+		if c := v.runs[0].element.constant(); c != nil && !n.IsVector() {
+			v.bounds = rounded(c.Float64())
+		} else if r.cosine(n) {
+			v.bounds = unitBall
+		}
+		v.bounds = v.bounds.within(v.signs())
+		for _, part := range v.runs {
+			r.assume(part.element, v.bounds.signs())
+		}
+		r.values[n.Key()] = v
+	}
+	return v
+}
+
+// meaning returns n in simpler operations, or nil if it has none.
+func (r *ring) meaning(n *ast.Node) *ast.Node {
+	switch n.Op() {
+	case ast.OpNormalize:
+		r.spend(n.Size())
+		return term.Normalized(n.Arg(0))
+	case ast.OpIndex, ast.OpSlice:
+		return r.pushedDown(n)
+	case ast.OpSeries:
+		if written := writtenOut(r.program, knownDims(r.program, r.shapes, n)); written != nil {
+			r.spend(written.Size())
+			return written
+		}
+		return overCoordinates(n)
+	}
+	return term.Definition(n)
+}
+
+// overCoordinates returns series(f(x[n], y[n]), n, 0, dim(x) - 1) as sum(f(x, y)), and otherwise nil.
+func overCoordinates(series *ast.Node) *ast.Node {
+	counter, last := series.Arg(1), series.Arg(3)
+	isPoint := func(n *ast.Node) bool { return n.Equal(term.X) || n.Equal(term.Y) }
+	if series.IsVector() || !term.Is(series.Arg(2), 0) || last.Op() != ast.OpSub || !term.Is(last.Arg(1), 1) ||
+		last.Arg(0).Op() != ast.OpDim || !isPoint(last.Arg(0).Arg(0)) {
+		return nil
+	}
+	body := term.Transform(series.Arg(0), func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		switch {
+		case n.Op() == ast.OpIndex && isPoint(n.Arg(0)) && n.Arg(1).Equal(counter):
+			return n.Arg(0)
+		case n.Op().ByElement():
+			return n.Map(recur)
+		}
+		return n
+	})
+	if !body.IsVector() || term.Contains(body, counter) {
+		return nil
+	}
+	return ast.New(ast.OpSum, body)
+}
+
+func (r *ring) readNew(n *ast.Node) value {
+	if meaning := r.meaning(n); meaning != nil {
+		return r.read(meaning)
+	}
+	switch op := n.Op(); {
+	case op == ast.OpNumber:
+		return scalar(number(n.Rat()))
+	case op == ast.OpPi:
+		ball, _ := reference.Eval(n, reference.Values{})
+		return value{[]run{{r.pi(), one}}, around(ball)}
+	case op == ast.OpDim:
+		return value{[]run{{r.length(n.Arg(0)), one}}, interval{1, inf}}
+	case op == ast.OpSum || op == ast.OpProd:
+		return r.readReduction(op, r.read(n.Arg(0)))
+	case op == ast.OpVector || op == ast.OpConcat:
+		joined := value{bounds: interval{inf, -inf}}
+		for _, part := range n.Args() {
+			joined = value{append(joined.runs, r.read(part).runs...), joined.bounds.hull(r.read(part).bounds)}
+		}
+		return joined
+	case unary[op] != nil:
+		a := r.read(n.Arg(0))
+		result := value{slices.Clone(a.runs), boundsOf(op, a.bounds, a.bounds)}
+		for i, part := range a.runs {
+			result.runs[i].element = unary[op](r, part.element)
+		}
+		return result
+	case binary[op] != nil:
+		a, b := r.aligned(n.Arg(0), n.Arg(1))
+		result := value{slices.Clone(a.runs), boundsOf(op, a.bounds, b.bounds)}
+		for i, part := range a.runs {
+			result.runs[i].element = binary[op](r, part.element, b.runs[i].element)
+		}
+		return result
+	}
+	return r.readLeaf(n)
+}
+
+func (r *ring) readReduction(op ast.Op, v value) value {
+	if op == ast.OpProd {
+		product := one
+		for _, part := range v.runs {
+			product = r.mul(product, r.prod(part))
+		}
+		result := scalar(product)
+		if v.bounds.abs().hi <= 1 {
+			result.bounds = unitBall
+		}
+		return result
+	}
+	var terms []mono
+	for _, part := range v.runs {
+		terms = append(terms, r.sum(part)...)
+	}
+	return scalar(collect(terms))
+}
+
+// aligned reads two operands so that their runs match.
+func (r *ring) aligned(m, n *ast.Node) (a, b value) {
+	a, b = r.read(m), r.read(n)
+	spread := func(s, like value) value {
+		runs := slices.Clone(like.runs)
+		for i := range runs {
+			runs[i].element = s.runs[0].element
+		}
+		return value{runs, s.bounds}
+	}
+	whole := func(n *ast.Node, v value) value {
+		if len(v.runs) > 1 {
+			v.runs = []run{{r.leaf(n, v.signs()).poly(), r.length(n)}}
+		}
+		return v
+	}
+	switch {
+	case !n.IsVector():
+		return a, spread(b, a)
+	case !m.IsVector():
+		return spread(a, b), b
+	case slices.EqualFunc(a.runs, b.runs, func(u, v run) bool { return compare(u.length, v.length) == 0 }):
+		return a, b
+	}
+	return whole(m, a), whole(n, b)
+}
+
+func (r *ring) leaf(n *ast.Node, s Sign) *atom {
+	key := n.Key()
+	return r.intern("$"+string(key[:]), &atom{op: opLeaf, node: n, sign: s, varies: n.IsVector(), fixed: n.Op() == ast.OpPi})
+}
+
+// readLeaf reads a point, a parameter, a selection from one, or something opaque.
+func (r *ring) readLeaf(n *ast.Node) value {
+	root, from, to := n, 0, toEnd
+	if n.Op() == ast.OpIndex || n.Op() == ast.OpSlice {
+		var ok bool
+		if from, to, ok = selection(n); !ok {
+			giveUp()
+		}
+		root = n.Arg(0)
+	}
+	s := r.declaredSign(root)
+	if !n.IsVector() {
+		return scalar(r.leaf(n, s).poly())
+	}
+	if r.mode&byCoordinate == 0 {
+		return value{[]run{{r.leaf(n, s).poly(), r.length(n)}}, everything}
+	}
+	r.length(root)
+	form := r.shapes.length(r.program, root)
+	var tail []run
+	if length, known := r.shapes.known(form); to == toEnd && known {
+		to = length
+	} else if to == toEnd {
+		to = max(from, r.shapes.least(form)-1)
+		rest := root
+		if to > 0 {
+			rest = slice(root, to, toEnd)
+		}
+		tail = []run{{r.leaf(rest, s).poly(), r.length(rest)}}
+	}
+	if to < from || to == from && tail == nil {
+		giveUp()
+	}
+	r.spend(to - from)
+	v := value{bounds: everything}
+	for i := from; i < to; i++ {
+		v.runs = append(v.runs, run{r.leaf(index(root, i), s).poly(), one})
+	}
+	v.runs = append(v.runs, tail...)
+	return v
+}
+
+func (r *ring) declaredSign(n *ast.Node) Sign {
+	if param, ok := r.program.Param(n.Name()); ok && n.Op() == ast.OpParam {
+		return [...]Sign{ast.Positive: positive, ast.Nonnegative: nonnegative, ast.Real: anySign}[param.Sign]
+	}
+	if (n.Op() == ast.OpX || n.Op() == ast.OpY) && r.program.Nonnegative() {
+		return nonnegative
+	}
+	return anySign
+}
+
+func (r *ring) length(n *ast.Node) poly {
+	f := r.shapes.length(r.program, n)
+	if f == nil {
+		giveUp()
+	}
+	f = r.shapes.resolved(f)
+	length := whole(f[0])
+	for _, i := range f.unknowns() {
+		dim := r.leaf(ast.New(ast.OpDim, r.shapes.vectors[i]), positive)
+		length = add(length, r.mul(whole(f[i]), dim.poly()))
+	}
+	r.assume(length, positive)
+	return length
+}
+
+// cosine reports whether n is at most 1 in size by the Cauchy-Schwarz inequality.
+func (r *ring) cosine(n *ast.Node) bool {
+	scale := one
+	if n.Op() == ast.OpDiv || n.Op() == ast.OpDiv0 {
+		n, scale = n.Arg(0), r.poly0(n.Arg(1))
+	}
+	if n.Op() != ast.OpDot || !n.Arg(0).IsVector() || !n.Arg(1).IsVector() || scale == nil {
+		return false
+	}
+	if scale.constant() != nil && n.Arg(0).Size()+n.Arg(1).Size() < 6 {
+		return false // neither can be a unit vector
+	}
+	sqnorm := func(v *ast.Node) poly { return r.poly(ast.New(ast.OpSqNorm, v)) }
+	most := r.mul(sqnorm(n.Arg(0)), sqnorm(n.Arg(1)))
+	return r.signOf(sub(r.mul(scale, scale), most)).Nonnegative()
+}
+
+// poly0 returns the normal form of a scalar, and 0 for a vector.
+func (r *ring) poly0(n *ast.Node) poly {
+	if n.IsVector() {
+		return nil
+	}
+	return r.poly(n)
+}

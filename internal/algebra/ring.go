@@ -1,0 +1,139 @@
+package algebra
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+)
+
+// A ring holds the atoms of some expressions and what is known wherever they
+// are all defined. Polys of different rings never meet.
+type ring struct {
+	program *ast.Program
+	shapes  *Shapes
+	mode    mode
+	budget  *budget
+
+	e     *atom
+	atoms []*atom
+	knowledge
+
+	// What was worked out so far. It stays true as knowledge grows, but may no longer be simplest.
+	values   map[ast.Key]value
+	factored map[string]mono
+}
+
+// knowledge is what a case of a proof may add to, and must give back.
+type knowledge struct {
+	interned map[string]*atom
+	aliases  map[*atom]poly
+	facts    []inequality
+	absurd   bool // the assumptions contradict each other
+	local    bool // some assumption holds for one element of a vector only
+}
+
+// A mode says how far a ring takes expressions apart.
+type mode uint8
+
+const (
+	byCoordinate mode = 1 << iota // the leading elements of vectors stand by themselves
+	byAngle                       // hyperbolic functions are exponentials, and products of waves are sums
+)
+
+func newRing(p *ast.Program, shapes *Shapes, m mode, b *budget) *ring {
+	r := &ring{program: p, shapes: shapes, mode: m, budget: b}
+	r.interned, r.aliases = map[string]*atom{}, map[*atom]poly{}
+	r.forget()
+	r.e = r.intern("e", &atom{op: opE, sign: positive, fixed: true})
+	return r
+}
+
+func (r *ring) forget() {
+	r.values, r.factored = map[ast.Key]value{}, map[string]mono{}
+	for _, a := range r.atoms {
+		a.settled = false
+	}
+}
+
+func (r *ring) intern(key string, a *atom) *atom {
+	if known := r.interned[key]; known != nil {
+		return known
+	}
+	a.id = len(r.atoms)
+	r.atoms, r.interned[key] = append(r.atoms, a), a
+	return a
+}
+
+// apply returns the atom op(arg), and notes that its sign is within s.
+func (r *ring) apply(op ast.Op, arg poly, s Sign) *atom {
+	r.spend(len(arg))
+	a := r.intern(string(rune(op))+":"+arg.key(), &atom{op: op, arg: arg, sign: anySign, varies: arg.has(varies), fixed: !arg.has(moves)})
+	a.sign &= s
+	return a
+}
+
+// suppose runs prove with the sign of a within s, and then forgets all that followed from it.
+func (r *ring) suppose(a *atom, s Sign, prove func() bool) bool {
+	before, atoms := r.knowledge, make([]atom, len(r.atoms))
+	for i, a := range r.atoms {
+		atoms[i] = *a
+	}
+	r.spend(len(atoms))
+	r.interned, r.aliases, r.facts = maps.Clone(r.interned), maps.Clone(r.aliases), slices.Clip(r.facts)
+	defer func() {
+		r.knowledge, r.atoms = before, r.atoms[:len(atoms)]
+		for i, a := range r.atoms {
+			*a = atoms[i]
+		}
+		r.forget()
+	}()
+	r.local = r.local || a.varies
+	r.assume(a.poly(), s)
+	r.forget()
+	return r.absurd || !r.feasible(r.inequalities(a.poly(), s)...) || prove()
+}
+
+// A budget counts work and not time, so that answers do not depend on the machine.
+type budget struct {
+	ctx  context.Context
+	left int
+	cut  bool // something was left undone for its size
+}
+
+// A unit of work is one product of two small terms, or about a microsecond.
+const (
+	quickBudget = 40_000  // for callers that ask many questions
+	fullBudget  = 250_000 // for a question that the user asked
+)
+
+type exhausted struct{}
+
+func (r *ring) spend(work int) {
+	b := r.budget
+	before := b.left
+	if b.left -= work; b.left < 0 || before>>10 != b.left>>10 && b.ctx.Err() != nil {
+		b.left = -1
+		panic(exhausted{})
+	}
+}
+
+// giveUp abandons the current attempt, over something too large to hold.
+func giveUp() { panic(exhausted{}) }
+
+// try runs work and reports whether it finished. The algebra recurses deeply
+// and has this one way to fail, so it unwinds.
+func (b *budget) try(work func()) (finished bool) {
+	defer func() {
+		switch fault := recover().(type) {
+		case nil:
+		case exhausted:
+			b.cut = true
+		default:
+			panic(fault)
+		}
+	}()
+	work()
+	return true
+}
