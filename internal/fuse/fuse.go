@@ -31,8 +31,8 @@ const maxCost = 20000
 // It fails only when the tape is too large.
 func Assemble(t *tape.Tape, prefix string, p vector.Precision) (asm string, tiles []Tile, err error) {
 	plan := newPlan(t)
-	if size := plan.size(); size > maxCost {
-		return "", nil, fmt.Errorf("the kernel takes %d vector instructions, and assembly is written for up to %d", size, maxCost)
+	if plan.size > maxCost {
+		return "", nil, fmt.Errorf("the kernel takes %d vector instructions, and assembly is written for up to %d", plan.size, maxCost)
 	}
 	var file vector.File
 	for _, target := range vector.Targets {

@@ -11,8 +11,9 @@ import (
 type plan struct {
 	*tape.Tape
 	result tape.ID
+	size   int     // roughly the instructions for one vector, with each loop counted once
 	uses   []int   // by the Pair instructions that the result needs
-	signs  []sign  // of every value
+	below  []bool  // the values that are never above 0
 	places []place // of the inputs
 
 	slots [tape.Pair]place // how many each of the other stages has
@@ -20,7 +21,7 @@ type plan struct {
 }
 
 func newPlan(t *tape.Tape) *plan {
-	p := &plan{Tape: t, result: t.Outputs[0].Value, signs: signs(t)}
+	p := &plan{Tape: t, result: t.Outputs[0].Value, size: Cost(t), below: nonPositive(t)}
 	p.uses, p.places = make([]int, len(t.Instrs)), make([]place, len(t.Instrs))
 	p.uses[p.result]++
 	for id, in := range slices.Backward(t.Instrs) {
@@ -41,7 +42,7 @@ func newPlan(t *tape.Tape) *plan {
 		}
 	}
 	for id, in := range t.Instrs {
-		if in.Stage == tape.Pair && in.Op.Reduces() && p.uses[id] > 0 && p.size() <= tiledCost && p.suitsTile(in) {
+		if in.Stage == tape.Pair && in.Op.Reduces() && p.uses[id] > 0 && p.size <= tiledCost && p.suitsTile(in) {
 			p.tiled = append(p.tiled, tape.ID(id))
 		}
 	}
@@ -97,6 +98,7 @@ func (p *plan) term(reduction tape.Instr) (t term) {
 const (
 	cheapTerm    = 8   // the most for which loads, not arithmetic, would set the pace
 	unrolledCost = 12  // the most for which a reduction is written out with no loop
+	shortCost    = 40  // the largest program that has registers for six chains
 	tiledCost    = 300 // the largest program to write out for each part of a tile
 )
 
@@ -110,9 +112,6 @@ func (p *plan) suitsTile(reduction tape.Instr) bool {
 	return !p.unrolls(reduction) && t.cost <= cheapTerm && len(t.scalars) == 0
 }
 
-// size returns roughly the instructions for one vector, with each loop counted once.
-func (p *plan) size() int { return Cost(p.Tape) }
-
 // A shape is the size of a tile, and how it is worked through.
 type shape struct {
 	rows, vectors int
@@ -121,63 +120,44 @@ type shape struct {
 
 func (p *plan) shape(target *vector.Target) shape {
 	if len(p.tiled) == 0 {
+		if p.size <= shortCost {
+			return shape{rows: 8, vectors: 6}
+		}
 		return shape{rows: 8, vectors: 4}
 	}
+	// Three quarters of the registers for sums leave just enough for a dot
+	// product or a squared distance. Any other term gets half.
 	s := shape{rows: 6, vectors: target.Registers() / 8, group: 2}
 	for _, id := range p.tiled {
-		if t := p.term(p.Instrs[id]); t.cost > 3 || len(t.inputs) > 2 {
-			s.rows = 4 // leaves registers for the term itself
+		in := p.Instrs[id]
+		if t := p.term(in); t.cost > 2 || len(t.inputs) > 2 || p.Instrs[in.Args[0]].Op != tape.Mul {
+			s.rows = 4
 		}
+	}
+	if s.rows == 6 && s.vectors == 2 && p.size <= shortCost {
+		s.group = 3
 	}
 	return s
 }
 
-// A sign is the set of signs that a value may have, if it is not 0 or NaN.
-type sign uint8
-
-const (
-	positive sign = 1 << iota
-	negative
-)
-
-func (s sign) negated() sign { return s&positive<<1 | s>>1 }
-
-func signs(t *tape.Tape) []sign {
-	signs := make([]sign, len(t.Instrs))
+// nonPositive marks the values that are never above 0.
+func nonPositive(t *tape.Tape) []bool {
+	below, above := make([]bool, len(t.Instrs)), t.Nonnegative
 	for id, in := range t.Instrs {
-		a, b := signs[in.Args[0]], signs[in.Args[1]]
-		s := positive | negative
-		switch in.Op {
+		switch a, b := in.Args[0], in.Args[1]; in.Op {
 		case tape.Const:
-			if s = positive; in.Const < 0 {
-				s = negative
-			}
-		case tape.Count, tape.Abs, tape.Sqrt, tape.Exp, tape.Cosh, tape.Acos:
-			s = positive
-		case tape.Sum, tape.Expm1, tape.Log1p, tape.Tanh, tape.Sinh, tape.Asin, tape.Atan:
-			s = a
+			below[id] = in.Const <= 0
 		case tape.Neg:
-			s = a.negated()
-		case tape.Add, tape.Min, tape.Max:
-			s = a | b
+			below[id] = above[a]
+		case tape.Sum:
+			below[id] = below[a]
+		case tape.Add:
+			below[id] = below[a] && below[b]
 		case tape.Sub:
-			s = a | b.negated()
-		case tape.Div: // a division by -0 yields the other infinity
-			if t.Instrs[in.Args[1]].Stage != tape.Uniform {
-				break
-			}
-			fallthrough
-		case tape.Mul, tape.Div0:
-			switch {
-			case b == positive:
-				s = a
-			case b == negative:
-				s = a.negated()
-			case in.Args[0] == in.Args[1]:
-				s = positive
-			}
+			below[id] = below[a] && above[b]
+		case tape.Mul, tape.Div, tape.Div0:
+			below[id] = below[a] && above[b] || above[a] && below[b]
 		}
-		signs[id] = s
 	}
-	return signs
+	return below
 }

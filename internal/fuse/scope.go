@@ -64,7 +64,7 @@ func (s *scope) compute(in tape.Instr) vector.Vec {
 		s.f.Comment("%v", in.Op)
 	}
 	switch {
-	case in.Op == tape.Exp && s.signs[a] == negative:
+	case in.Op == tape.Exp && s.below[a]:
 		return s.f.ExpNonPositive(args[0])
 	case in.Op == tape.Pow && s.Instrs[b].Op == tape.Const && vector.Modest(s.Instrs[b].Const):
 		return s.f.PowModest(args[0], args[1])
@@ -186,6 +186,10 @@ func (s *scope) step(t term, top, height int, e *element) *scope {
 func (s *scope) accumulate(reduction tape.Instr, result vector.Vec) vector.Vec {
 	if reduction.Op == tape.Prod {
 		return s.f.Mul(result, s.value(reduction.Args[0]))
+	}
+	if s.Instrs[reduction.Args[0]].Op == tape.Abs {
+		// Where adders and multipliers are separate units, this shares the work among them.
+		return s.f.MulAdd(s.value(reduction.Args[0]), s.f.Const(1), result)
 	}
 	return s.addTo(result, reduction.Args[0])
 }

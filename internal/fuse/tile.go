@@ -54,18 +54,26 @@ func writeTile(f *vector.Func, p *plan, s shape) {
 	} else {
 		f.If(vector.Differs(rows, s.rows), rowByRow, func() { w.panels(out, s.rows, s.group) })
 	}
-	f.If(vector.HasBits(w.mode, stream), f.Fence, nil)
+	if w.streams() {
+		f.If(vector.HasBits(w.mode, stream), f.Fence, nil)
+	}
 	f.ReturnFinite(w.total)
 }
+
+// streams reports whether bypassing the cache pays. It was measured to lose
+// when each row gets a single cache line at a time.
+func (w *writer) streams() bool { return w.vectors*w.f.Target.Bytes > cacheLine }
 
 func (w *writer) chooseMode(out vector.Int) {
 	f := w.f
 	f.Comment("The mode is %d to store, %d to stream whole cache lines, and %d to multiply by job.V.", store, stream, multiply)
 	w.mode = f.Int(store)
 	become := func(mode int) func() { return func() { f.SetInt(w.mode, f.Int(mode)) } }
-	f.If(vector.HasBits(f.LoadInt(w.job, jobStream, "job.Stream"), 1), become(stream), nil)
-	f.If(vector.HasBits(out, cacheLine-1), become(store), nil)
-	f.If(vector.HasBits(w.stride, cacheLine/f.Precision.Bytes()-1), become(store), nil)
+	if w.streams() {
+		f.If(vector.HasBits(f.LoadInt(w.job, jobStream, "job.Stream"), 1), become(stream), nil)
+		f.If(vector.HasBits(out, cacheLine-1), become(store), nil)
+		f.If(vector.HasBits(w.stride, cacheLine/f.Precision.Bytes()-1), become(store), nil)
+	}
 	f.If(vector.HasBits(f.LoadInt(w.job, jobV, "job.V"), -1), become(multiply), nil)
 }
 
@@ -124,7 +132,11 @@ func (w *writer) deliver(results vector.Vec, dst, weights vector.Int, sums vecto
 		}
 	}
 	f.If(vector.Differs(w.mode, multiply), func() {
-		f.If(vector.Differs(w.mode, stream), write(f.Store), write(f.Stream))
+		if w.streams() {
+			f.If(vector.Differs(w.mode, stream), write(f.Store), write(f.Stream))
+		} else {
+			write(f.Store)()
+		}
 		f.Set(w.total, f.Add(w.total, f.Total(results)))
 	}, func() {
 		for j := range w.vectors {

@@ -42,7 +42,7 @@ func (m Matrix[T]) block(top, n int, cols span) Matrix[T] {
 
 const (
 	mirrorCost = 64  // the cost of a pair below which computing an entry beats copying it
-	mirrorCols = 128 // the width of a block that is read again, for its mirror image
+	mirrorCols = 192 // the width of a block that is read again, for its mirror image
 )
 
 // GramSym is Gram for a symmetric kernel and one set of points, of which y is
@@ -50,7 +50,8 @@ const (
 // Entries (i, j) and (j, i) have the same bits, even from separate calls.
 func (k *Kernel[T]) GramSym(ctx context.Context, x Matrix[T], y Packed[T], top int, dst ...Matrix[T]) error {
 	want := span{top, top + dst[0].Rows}
-	if want.len() == 0 || k.Symmetric && (k.cost() < mirrorCost || want.len() < max(x.Rows/2, blockRows)) {
+	cheap := Active != Portable && k.cost() < mirrorCost
+	if want.len() == 0 || k.Symmetric && (cheap || want.len() < max(x.Rows/2, blockRows)) {
 		return k.gram(ctx, x, y, top, dst)
 	}
 	// Only the upper triangle is computed. Rows above those wanted supply
@@ -64,9 +65,22 @@ func (k *Kernel[T]) GramSym(ctx context.Context, x Matrix[T], y Packed[T], top i
 	stream := want.len()*y.Len > streamAbove
 	s := sweep[T]{k: k, x: x, y: y, rows: span{0, want.hi}, width: mirrorCols, needs: needs}
 	s.visit = func(w *worker[T], rows, cols span) *NotFiniteError {
-		block, finite := w.buffered(len(dst), rows, cols)
+		var block Matrix[T]
+		var finite bool
+		inPlace := len(dst) == 1 && rows.lo >= top && cols.lo >= rows.hi && cols.len()%k.Right.Width == 0
+		if inPlace {
+			block = dst[0].block(rows.lo-top, rows.len(), cols)
+			finite = w.compute(block.Data, block.Stride, rows, cols, false)
+		} else {
+			block, finite = w.buffered(len(dst), rows, cols)
+		}
 		for o, m := range dst {
-			scatter(m, want, block.Slice(o*rows.len(), (o+1)*rows.len()), rows, cols, stream)
+			output := block.Slice(o*rows.len(), (o+1)*rows.len())
+			for i := max(rows.lo, top); !inPlace && i < min(rows.hi, cols.hi); i++ {
+				j := max(i, cols.lo)
+				copy(m.Row(i - top)[j:], output.Row(i - rows.lo)[j-cols.lo:])
+			}
+			mirror(m, want, output, rows, cols, stream)
 		}
 		if finite {
 			return nil
@@ -76,13 +90,9 @@ func (k *Kernel[T]) GramSym(ctx context.Context, x Matrix[T], y Packed[T], top i
 	return s.run(ctx)
 }
 
-// scatter copies what a block holds of the upper triangle, and its mirror
-// image, to dst, which has the wanted rows of the matrix.
-func scatter[T Float](dst Matrix[T], want span, block Matrix[T], rows, cols span, stream bool) {
-	for i := max(rows.lo, want.lo); i < min(rows.hi, cols.hi); i++ {
-		j := max(i, cols.lo)
-		copy(dst.Row(i - want.lo)[j:], block.Row(i - rows.lo)[j-cols.lo:])
-	}
+// mirror copies what a block holds above the diagonal to its place below, as
+// far as that is among the wanted rows, which are those of dst.
+func mirror[T Float](dst Matrix[T], want span, block Matrix[T], rows, cols span, stream bool) {
 	j, end := max(cols.lo, want.lo), min(cols.hi, want.hi)
 	for ; j < min(end, rows.hi); j++ { // where the diagonal crosses the block
 		row := dst.Row(j - want.lo)
