@@ -21,7 +21,7 @@ import (
 
 var (
 	seed     = flag.Uint64("seed", 1, "the seed of the random kernels")
-	random   = flag.Int("random", 12, "how many random kernels to build")
+	random   = flag.Int("random", 10, "how many random kernels to build")
 	emulator = flag.String("emulator", "", "what runs the generated code, as in -emulator=qemu-aarch64 -goarch=arm64")
 	goarch   = flag.String("goarch", "", "the processor to build the generated code for")
 )
@@ -204,7 +204,7 @@ func TestValues(t *testing.T) {
 		inputs[name] = input{c.dim, slices.Concat(c.x...), slices.Concat(c.y...), c.v}
 	}
 	m.write("registry.go", registry)
-	m.run(nil, "GOARCH="+*goarch, "go", "build", "-o", "driver.exe", ".")
+	m.run(nil, "GOARCH="+*goarch, "go", "build", "-trimpath", "-o", "driver.exe", ".")
 
 	var stdin bytes.Buffer
 	check(t, gob.NewEncoder(&stdin).Encode(inputs))

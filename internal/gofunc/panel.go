@@ -10,8 +10,9 @@ import (
 )
 
 // PanelWidth is the number of points in a panel of y. As many independent sums
-// hide the latency of an addition, and still fit in amd64's registers.
-const PanelWidth = 8
+// hide the latency of an addition. With more, they and their terms would not fit
+// in amd64's registers.
+const PanelWidth = 6
 
 // Panel returns statements that set out[j] to the kernel's value for one point
 // and point j of a panel. They read the slots x of the point, the slots y of the
