@@ -19,7 +19,6 @@ func portable[T rt.Float]() primitive.Set[T] {
 		scaledSqdistPortable[T],
 		weightedSqdistPortable[T],
 		l1distPortable[T],
-		scaledL1distPortable[T],
 		weightedL1distPortable[T],
 		intersectionPortable[T],
 		addScaledExpPortable[T],
@@ -231,33 +230,6 @@ func l1distPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 				s5 += T(math.Abs(float64((x - y[5]))))
 				s6 += T(math.Abs(float64((x - y[6]))))
 				s7 += T(math.Abs(float64((x - y[7]))))
-			}
-			dst, _ := f.At(call.Dst, row)
-			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
-		}
-	}
-}
-
-// scaledL1distPortable computes sum(abs(mul(sub(a, b), c))).
-func scaledL1distPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	y, yNext := f.At(call.Args[primitive.ArgY], 0)
-	w, _ := f.At(call.Args[primitive.ArgWeight], 0)
-	for panel := range f.Panels {
-		y := y[panel*yNext:]
-		for row := range f.Rows {
-			x, _ := f.At(call.Args[primitive.ArgX], row)
-			var s0, s1, s2, s3, s4, s5, s6, s7 T
-			for i := range call.Count {
-				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
-				w := w[i*call.Args[primitive.ArgWeight].Step]
-				s0 += T(math.Abs(float64(((x - y[0]) * w))))
-				s1 += T(math.Abs(float64(((x - y[1]) * w))))
-				s2 += T(math.Abs(float64(((x - y[2]) * w))))
-				s3 += T(math.Abs(float64(((x - y[3]) * w))))
-				s4 += T(math.Abs(float64(((x - y[4]) * w))))
-				s5 += T(math.Abs(float64(((x - y[5]) * w))))
-				s6 += T(math.Abs(float64(((x - y[6]) * w))))
-				s7 += T(math.Abs(float64(((x - y[7]) * w))))
 			}
 			dst, _ := f.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}

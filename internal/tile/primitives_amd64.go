@@ -16,7 +16,6 @@ var float64AVX512 = primitive.Set[float64]{
 		scaledSqdist64AVX512,
 		weightedSqdist64AVX512,
 		l1dist64AVX512,
-		scaledL1dist64AVX512,
 		weightedL1dist64AVX512,
 		intersection64AVX512,
 		addScaledExp64AVX512,
@@ -64,7 +63,6 @@ var float32AVX512 = primitive.Set[float32]{
 		scaledSqdist32AVX512,
 		weightedSqdist32AVX512,
 		l1dist32AVX512,
-		scaledL1dist32AVX512,
 		weightedL1dist32AVX512,
 		intersection32AVX512,
 		addScaledExp32AVX512,
@@ -141,11 +139,6 @@ func weightedSqdist64AVX512(call *primitive.Call, frame *primitive.Frame[float64
 //
 //go:noescape
 func l1dist64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-
-// scaledL1dist64AVX512 computes sum(abs(mul(sub(a, b), c))).
-//
-//go:noescape
-func scaledL1dist64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // weightedL1dist64AVX512 computes sum(mul(abs(sub(a, b)), c)).
 //
@@ -357,11 +350,6 @@ func weightedSqdist32AVX512(call *primitive.Call, frame *primitive.Frame[float32
 //go:noescape
 func l1dist32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// scaledL1dist32AVX512 computes sum(abs(mul(sub(a, b), c))).
-//
-//go:noescape
-func scaledL1dist32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-
 // weightedL1dist32AVX512 computes sum(mul(abs(sub(a, b)), c)).
 //
 //go:noescape
@@ -542,7 +530,6 @@ var float64AVX2 = primitive.Set[float64]{
 		scaledSqdist64AVX2,
 		weightedSqdist64AVX2,
 		l1dist64AVX2,
-		scaledL1dist64AVX2,
 		weightedL1dist64AVX2,
 		intersection64AVX2,
 		addScaledExp64AVX2,
@@ -590,7 +577,6 @@ var float32AVX2 = primitive.Set[float32]{
 		scaledSqdist32AVX2,
 		weightedSqdist32AVX2,
 		l1dist32AVX2,
-		scaledL1dist32AVX2,
 		weightedL1dist32AVX2,
 		intersection32AVX2,
 		addScaledExp32AVX2,
@@ -667,11 +653,6 @@ func weightedSqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func l1dist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-
-// scaledL1dist64AVX2 computes sum(abs(mul(sub(a, b), c))).
-//
-//go:noescape
-func scaledL1dist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // weightedL1dist64AVX2 computes sum(mul(abs(sub(a, b)), c)).
 //
@@ -882,11 +863,6 @@ func weightedSqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func l1dist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-
-// scaledL1dist32AVX2 computes sum(abs(mul(sub(a, b), c))).
-//
-//go:noescape
-func scaledL1dist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // weightedL1dist32AVX2 computes sum(mul(abs(sub(a, b)), c)).
 //

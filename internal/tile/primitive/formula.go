@@ -56,7 +56,6 @@ func reductions() []Primitive {
 		sum("scaledSqdist", square(mul(gap, w))),
 		sum("weightedSqdist", mul(square(gap), w)),
 		sum("l1dist", apply(tape.Abs, gap)),
-		sum("scaledL1dist", apply(tape.Abs, mul(gap, w))),
 		sum("weightedL1dist", mul(apply(tape.Abs, gap), w)),
 		sum("intersection", apply(tape.Min, x, y)),
 	}
