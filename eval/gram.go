@@ -88,9 +88,11 @@ func (k *Kernel) matrices(ctx context.Context, dst []*mat.Dense, xm, ym mat.Matr
 
 func (e *engine[T]) explain(err error) error { return e.kernel.explain(e.tape, err) }
 
+func (e *engine[T]) symmetric() bool { return e.tape.Symmetric || e.Symmetric }
+
 // ownRows computes the Gram matrix of one data set, from row top on.
 func (e *engine[T]) ownRows(ctx context.Context, x rt.Matrix[T], packed rt.Packed[T], top int, dst ...rt.Matrix[T]) error {
-	if e.tape.Symmetric {
+	if e.symmetric() {
 		return e.explain(e.GramSym(ctx, x, packed, top, dst...))
 	}
 	return e.explain(fromRow(top, e.Gram(ctx, x.Slice(top, top+dst[0].Rows), packed, dst...)))
@@ -120,7 +122,7 @@ func (k *Kernel) GramSym(ctx context.Context, dst *mat.SymDense, x mat.Matrix) e
 	if err != nil {
 		return err
 	}
-	if err := e.ownRows(ctx, points, e.Pack(points), 0, out); err != nil || e.tape.Symmetric {
+	if err := e.ownRows(ctx, points, e.Pack(points), 0, out); err != nil || e.symmetric() {
 		return err
 	}
 	return mirror(ctx, out)

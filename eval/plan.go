@@ -74,7 +74,8 @@ func (p *plan[Code]) fits(params []ast.Param, o tape.Options) bool {
 		if slices.Equal(was.Value, is.Value) && was.Vector == is.Vector {
 			return true
 		}
-		return !slices.Contains(p.tape.Baked, is.Name) && is.Sign <= was.Sign &&
+		tame := is.Vector || is.Value[0] == 0 || tape.Tame(is.Value[0], o.Float32)
+		return tame && !slices.Contains(p.tape.Baked, is.Name) && is.Sign <= was.Sign &&
 			is.Vector == was.Vector && len(is.Value) == len(was.Value)
 	})
 }

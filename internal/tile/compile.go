@@ -26,17 +26,18 @@ const chunk = 256
 // the Offset of a tile is its number, and no tile is used twice.
 type compiler struct {
 	*tape.Tape
-	layout *layout
-	uses   []int
-	steps  []step
-	tiles  int
+	layout      *layout
+	uses        []int
+	nonpositive []bool
+	steps       []step
+	tiles       int
 
 	scalars map[tape.ID]primitive.Operand // the values computed so far
 	runs    map[tape.ID]primitive.Operand // the same for the runs of the current loop
 }
 
 func compile(t *tape.Tape, l *layout) []step {
-	c := &compiler{Tape: t, layout: l, uses: make([]int, len(t.Instrs)), scalars: map[tape.ID]primitive.Operand{}}
+	c := &compiler{Tape: t, layout: l, nonpositive: nonpositives(t), uses: make([]int, len(t.Instrs)), scalars: map[tape.ID]primitive.Operand{}}
 	for _, in := range t.Instrs {
 		for _, arg := range in.Operands() {
 			c.uses[arg]++
@@ -123,7 +124,11 @@ func (c *compiler) reduce(id tape.ID) primitive.Operand {
 	c.hoist(in.Args[0], map[tape.ID]bool{})
 	c.runs = map[tape.ID]primitive.Operand{}
 	total, start := c.emit(primitive.Copy, identity), len(c.steps)
-	c.emit(plain(combine), total, c.value(in.Args[0]))
+	if term := c.Instrs[in.Args[0]]; in.Op == tape.Sum && term.Op == tape.Mul && c.uses[in.Args[0]] == 1 {
+		c.emit(named("mulAdd"), c.value(term.Args[0]), c.value(term.Args[1]), total)
+	} else {
+		c.emit(named(combine.String()), total, c.value(in.Args[0]))
+	}
 	last := c.last()
 	last.Dst, last.Count, last.loop = total, count, len(c.steps)-start
 	return total
@@ -154,7 +159,7 @@ func (c *compiler) microKernel(index int, ids []tape.ID, count int) (total primi
 		sum := c.emit(index, args...)
 		c.last().Count = hi - lo
 		if i > 0 {
-			sum = c.emit(plain(tape.Add), total, sum)
+			sum = c.emit(named("add"), total, sum)
 		}
 		total = sum
 	}

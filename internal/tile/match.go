@@ -44,13 +44,13 @@ func (c *compiler) matches(f *primitive.Formula, id tape.ID, m match, reduces bo
 		}
 		return []match{m}
 	}
-	if f.Op == tape.Load && reduces && !feeds(in, f.Arg) || f.Op != tape.Load && (f.Op != in.Op || in.Stage != tape.Pair) {
+	if !c.fits(f, id, reduces) {
 		return nil
 	}
 	m = maps.Clone(m)
 	m[f] = id
 	orders := [][]tape.ID{in.Operands()}
-	if commutes := f.Op == tape.Add || f.Op == tape.Mul || reduces && len(f.Args) == 2; commutes && in.Args[0] != in.Args[1] {
+	if commutes := f.Op == tape.Add || f.Op == tape.Mul || reduces && (f.Op == tape.Sub || f.Op == tape.Min); commutes && in.Args[0] != in.Args[1] {
 		orders = append(orders, []tape.ID{in.Args[1], in.Args[0]})
 	}
 	var all []match
@@ -68,15 +68,33 @@ func (c *compiler) matches(f *primitive.Formula, id tape.ID, m match, reduces bo
 	return all
 }
 
-// feeds reports whether a micro-kernel can read in as its argument arg.
-func feeds(in tape.Instr, arg int) bool {
-	switch arg {
-	case primitive.ArgX:
-		return in.Stage == tape.Left && in.Run
-	case primitive.ArgY:
-		return in.Stage == tape.Right && in.Run
+// fits reports whether id can be the root of f.
+func (c *compiler) fits(f *primitive.Formula, id tape.ID, reduces bool) bool {
+	switch in := c.Instrs[id]; {
+	case f.Op != tape.Load:
+		return f.Op == in.Op && in.Stage == tape.Pair && (!f.Decays || c.nonpositive[in.Args[0]])
+	case f.Uniform:
+		return in.Stage == tape.Uniform
+	case reduces:
+		return in.Run && in.Stage == [...]tape.Stage{primitive.ArgX: tape.Left, primitive.ArgY: tape.Right}[f.Arg]
 	}
-	return in.Stage == tape.Uniform
+	return true
+}
+
+// nonpositives marks the values that are never above 0.
+func nonpositives(t *tape.Tape) []bool {
+	below, above := make([]bool, len(t.Instrs)), t.Nonnegative
+	for id, in := range t.Instrs {
+		switch a, b := in.Args[0], in.Args[1]; in.Op {
+		case tape.Const:
+			below[id] = in.Const <= 0
+		case tape.Neg:
+			below[id] = above[a]
+		case tape.Mul, tape.Div:
+			below[id] = below[a] && above[b] || above[a] && below[b]
+		}
+	}
+	return below
 }
 
 // private reports whether nothing outside m needs a value between its root and
@@ -103,9 +121,6 @@ func (c *compiler) private(m match, root tape.ID) bool {
 	})
 }
 
-// plain returns the pass that does op alone.
-func plain(op tape.Op) int {
-	return slices.IndexFunc(primitive.All, func(p primitive.Primitive) bool {
-		return p.Op == op && !slices.ContainsFunc(p.Args, func(f *primitive.Formula) bool { return f.Op != tape.Load })
-	})
+func named(name string) int {
+	return slices.IndexFunc(primitive.All, func(p primitive.Primitive) bool { return p.Name == name })
 }

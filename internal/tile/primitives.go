@@ -21,10 +21,19 @@ func portable[T rt.Float]() primitive.Set[T] {
 		l1distPortable[T],
 		weightedL1distPortable[T],
 		intersectionPortable[T],
-		addScaledExpPortable[T],
-		mulScaledExpPortable[T],
+		chi2Portable[T],
+		addDecayPortable[T],
+		mulDecayPortable[T],
+		scaledDecayPortable[T],
+		decayPortable[T],
 		scaledExpPortable[T],
+		affineCubePortable[T],
+		affinePortable[T],
+		addScaledPortable[T],
 		mulAddPortable[T],
+		scalePortable[T],
+		squarePortable[T],
+		unitPortable[T],
 		addPortable[T],
 		subPortable[T],
 		mulPortable[T],
@@ -55,11 +64,11 @@ func portable[T rt.Float]() primitive.Set[T] {
 }
 
 // copyPortable computes a.
-func copyPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func copyPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -67,14 +76,14 @@ func copyPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // repeatPortable fills a panel's width with each row's number.
-func repeatPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, _ := f.At(call.Args[0], row)
+func repeatPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, _ := frame.At(call.Args[0], row)
 		for i := range dst[:8] {
 			dst[i] = a[0]
 		}
@@ -82,12 +91,12 @@ func repeatPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 }
 
 // dotPortable computes sum(mul(a, b)).
-func dotPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	y, yNext := f.At(call.Args[primitive.ArgY], 0)
-	for panel := range f.Panels {
+func dotPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
+	for panel := range frame.Panels {
 		y := y[panel*yNext:]
-		for row := range f.Rows {
-			x, _ := f.At(call.Args[primitive.ArgX], row)
+		for row := range frame.Rows {
+			x, _ := frame.At(call.Args[primitive.ArgX], row)
 			var s0, s1, s2, s3, s4, s5, s6, s7 T
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
@@ -100,20 +109,20 @@ func dotPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 				s6 += (x * y[6])
 				s7 += (x * y[7])
 			}
-			dst, _ := f.At(call.Dst, row)
+			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 		}
 	}
 }
 
 // weightedDotPortable computes sum(mul(mul(a, b), c)).
-func weightedDotPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	y, yNext := f.At(call.Args[primitive.ArgY], 0)
-	w, _ := f.At(call.Args[primitive.ArgWeight], 0)
-	for panel := range f.Panels {
+func weightedDotPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
+	w, _ := frame.At(call.Args[primitive.ArgWeight], 0)
+	for panel := range frame.Panels {
 		y := y[panel*yNext:]
-		for row := range f.Rows {
-			x, _ := f.At(call.Args[primitive.ArgX], row)
+		for row := range frame.Rows {
+			x, _ := frame.At(call.Args[primitive.ArgX], row)
 			var s0, s1, s2, s3, s4, s5, s6, s7 T
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
@@ -127,19 +136,19 @@ func weightedDotPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]
 				s6 += ((x * y[6]) * w)
 				s7 += ((x * y[7]) * w)
 			}
-			dst, _ := f.At(call.Dst, row)
+			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 		}
 	}
 }
 
 // sqdistPortable computes sum(mul(sub(a, b), sub(a, b))).
-func sqdistPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	y, yNext := f.At(call.Args[primitive.ArgY], 0)
-	for panel := range f.Panels {
+func sqdistPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
+	for panel := range frame.Panels {
 		y := y[panel*yNext:]
-		for row := range f.Rows {
-			x, _ := f.At(call.Args[primitive.ArgX], row)
+		for row := range frame.Rows {
+			x, _ := frame.At(call.Args[primitive.ArgX], row)
 			var s0, s1, s2, s3, s4, s5, s6, s7 T
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
@@ -152,20 +161,20 @@ func sqdistPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 				s6 += ((x - y[6]) * (x - y[6]))
 				s7 += ((x - y[7]) * (x - y[7]))
 			}
-			dst, _ := f.At(call.Dst, row)
+			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 		}
 	}
 }
 
 // scaledSqdistPortable computes sum(mul(mul(sub(a, b), c), mul(sub(a, b), c))).
-func scaledSqdistPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	y, yNext := f.At(call.Args[primitive.ArgY], 0)
-	w, _ := f.At(call.Args[primitive.ArgWeight], 0)
-	for panel := range f.Panels {
+func scaledSqdistPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
+	w, _ := frame.At(call.Args[primitive.ArgWeight], 0)
+	for panel := range frame.Panels {
 		y := y[panel*yNext:]
-		for row := range f.Rows {
-			x, _ := f.At(call.Args[primitive.ArgX], row)
+		for row := range frame.Rows {
+			x, _ := frame.At(call.Args[primitive.ArgX], row)
 			var s0, s1, s2, s3, s4, s5, s6, s7 T
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
@@ -179,20 +188,20 @@ func scaledSqdistPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T
 				s6 += (((x - y[6]) * w) * ((x - y[6]) * w))
 				s7 += (((x - y[7]) * w) * ((x - y[7]) * w))
 			}
-			dst, _ := f.At(call.Dst, row)
+			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 		}
 	}
 }
 
 // weightedSqdistPortable computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
-func weightedSqdistPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	y, yNext := f.At(call.Args[primitive.ArgY], 0)
-	w, _ := f.At(call.Args[primitive.ArgWeight], 0)
-	for panel := range f.Panels {
+func weightedSqdistPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
+	w, _ := frame.At(call.Args[primitive.ArgWeight], 0)
+	for panel := range frame.Panels {
 		y := y[panel*yNext:]
-		for row := range f.Rows {
-			x, _ := f.At(call.Args[primitive.ArgX], row)
+		for row := range frame.Rows {
+			x, _ := frame.At(call.Args[primitive.ArgX], row)
 			var s0, s1, s2, s3, s4, s5, s6, s7 T
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
@@ -206,19 +215,19 @@ func weightedSqdistPortable[T rt.Float](call *primitive.Call, f *primitive.Frame
 				s6 += (((x - y[6]) * (x - y[6])) * w)
 				s7 += (((x - y[7]) * (x - y[7])) * w)
 			}
-			dst, _ := f.At(call.Dst, row)
+			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 		}
 	}
 }
 
 // l1distPortable computes sum(abs(sub(a, b))).
-func l1distPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	y, yNext := f.At(call.Args[primitive.ArgY], 0)
-	for panel := range f.Panels {
+func l1distPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
+	for panel := range frame.Panels {
 		y := y[panel*yNext:]
-		for row := range f.Rows {
-			x, _ := f.At(call.Args[primitive.ArgX], row)
+		for row := range frame.Rows {
+			x, _ := frame.At(call.Args[primitive.ArgX], row)
 			var s0, s1, s2, s3, s4, s5, s6, s7 T
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
@@ -231,20 +240,20 @@ func l1distPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 				s6 += T(math.Abs(float64((x - y[6]))))
 				s7 += T(math.Abs(float64((x - y[7]))))
 			}
-			dst, _ := f.At(call.Dst, row)
+			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 		}
 	}
 }
 
 // weightedL1distPortable computes sum(mul(abs(sub(a, b)), c)).
-func weightedL1distPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	y, yNext := f.At(call.Args[primitive.ArgY], 0)
-	w, _ := f.At(call.Args[primitive.ArgWeight], 0)
-	for panel := range f.Panels {
+func weightedL1distPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
+	w, _ := frame.At(call.Args[primitive.ArgWeight], 0)
+	for panel := range frame.Panels {
 		y := y[panel*yNext:]
-		for row := range f.Rows {
-			x, _ := f.At(call.Args[primitive.ArgX], row)
+		for row := range frame.Rows {
+			x, _ := frame.At(call.Args[primitive.ArgX], row)
 			var s0, s1, s2, s3, s4, s5, s6, s7 T
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
@@ -258,19 +267,19 @@ func weightedL1distPortable[T rt.Float](call *primitive.Call, f *primitive.Frame
 				s6 += (T(math.Abs(float64((x - y[6])))) * w)
 				s7 += (T(math.Abs(float64((x - y[7])))) * w)
 			}
-			dst, _ := f.At(call.Dst, row)
+			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 		}
 	}
 }
 
 // intersectionPortable computes sum(min(a, b)).
-func intersectionPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	y, yNext := f.At(call.Args[primitive.ArgY], 0)
-	for panel := range f.Panels {
+func intersectionPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
+	for panel := range frame.Panels {
 		y := y[panel*yNext:]
-		for row := range f.Rows {
-			x, _ := f.At(call.Args[primitive.ArgX], row)
+		for row := range frame.Rows {
+			x, _ := frame.At(call.Args[primitive.ArgX], row)
 			var s0, s1, s2, s3, s4, s5, s6, s7 T
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
@@ -283,21 +292,46 @@ func intersectionPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T
 				s6 += min(x, y[6])
 				s7 += min(x, y[7])
 			}
-			dst, _ := f.At(call.Dst, row)
+			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 		}
 	}
 }
 
-// addScaledExpPortable computes add(mul(exp(mul(a, b)), c), d).
-func addScaledExpPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		b, bNext := f.At(call.Args[1], row)
-		c, cNext := f.At(call.Args[2], row)
-		d, dNext := f.At(call.Args[3], row)
-		for panel := range f.Panels {
+// chi2Portable computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
+func chi2Portable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
+	for panel := range frame.Panels {
+		y := y[panel*yNext:]
+		for row := range frame.Rows {
+			x, _ := frame.At(call.Args[primitive.ArgX], row)
+			var s0, s1, s2, s3, s4, s5, s6, s7 T
+			for i := range call.Count {
+				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
+				s0 += rt.Div0(((x - y[0]) * (x - y[0])), (x + y[0]))
+				s1 += rt.Div0(((x - y[1]) * (x - y[1])), (x + y[1]))
+				s2 += rt.Div0(((x - y[2]) * (x - y[2])), (x + y[2]))
+				s3 += rt.Div0(((x - y[3]) * (x - y[3])), (x + y[3]))
+				s4 += rt.Div0(((x - y[4]) * (x - y[4])), (x + y[4]))
+				s5 += rt.Div0(((x - y[5]) * (x - y[5])), (x + y[5]))
+				s6 += rt.Div0(((x - y[6]) * (x - y[6])), (x + y[6]))
+				s7 += rt.Div0(((x - y[7]) * (x - y[7])), (x + y[7]))
+			}
+			dst, _ := frame.At(call.Dst, row)
+			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
+		}
+	}
+}
+
+// addDecayPortable computes add(mul(exp(mul(a, b)), c), d).
+func addDecayPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			b := (*[8]T)(b[panel*bNext:])
@@ -308,17 +342,17 @@ func addScaledExpPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
-// mulScaledExpPortable computes mul(exp(mul(a, b)), c).
-func mulScaledExpPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		b, bNext := f.At(call.Args[1], row)
-		c, cNext := f.At(call.Args[2], row)
-		for panel := range f.Panels {
+// mulDecayPortable computes mul(exp(mul(a, b)), c).
+func mulDecayPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			b := (*[8]T)(b[panel*bNext:])
@@ -328,16 +362,16 @@ func mulScaledExpPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
-// scaledExpPortable computes exp(mul(a, b)).
-func scaledExpPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		b, bNext := f.At(call.Args[1], row)
-		for panel := range f.Panels {
+// scaledDecayPortable computes exp(mul(a, b)).
+func scaledDecayPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			b := (*[8]T)(b[panel*bNext:])
@@ -346,17 +380,71 @@ func scaledExpPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) 
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
-// mulAddPortable computes add(mul(a, b), c).
-func mulAddPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		b, bNext := f.At(call.Args[1], row)
-		c, cNext := f.At(call.Args[2], row)
-		for panel := range f.Panels {
+// decayPortable computes exp(neg(a)).
+func decayPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			for i := range dst {
+				dst[i] = T(rt.Exp(float64((-a[i]))))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// scaledExpPortable computes exp(mul(a, b)).
+func scaledExpPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = T(rt.Exp(float64((a[i] * b[i]))))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// affineCubePortable computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
+func affineCubePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			for i := range dst {
+				dst[i] = ((((a[i] * b[i]) + c[i]) * ((a[i] * b[i]) + c[i])) * ((a[i] * b[i]) + c[i]))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// affinePortable computes add(mul(a, b), c).
+func affinePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			b := (*[8]T)(b[panel*bNext:])
@@ -366,52 +454,56 @@ func mulAddPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
-// addPortable computes add(a, b).
-func addPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		b, bNext := f.At(call.Args[1], row)
-		for panel := range f.Panels {
+// addScaledPortable computes add(mul(a, b), c).
+func addScaledPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
 			for i := range dst {
-				dst[i] = (a[i] + b[i])
+				dst[i] = ((a[i] * b[i]) + c[i])
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
-// subPortable computes sub(a, b).
-func subPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		b, bNext := f.At(call.Args[1], row)
-		for panel := range f.Panels {
+// mulAddPortable computes add(mul(a, b), c).
+func mulAddPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
 			for i := range dst {
-				dst[i] = (a[i] - b[i])
+				dst[i] = ((a[i] * b[i]) + c[i])
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
-// mulPortable computes mul(a, b).
-func mulPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		b, bNext := f.At(call.Args[1], row)
-		for panel := range f.Panels {
+// scalePortable computes mul(a, b).
+func scalePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			b := (*[8]T)(b[panel*bNext:])
@@ -420,16 +512,114 @@ func mulPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
+}
+
+// squarePortable computes mul(a, a).
+func squarePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			for i := range dst {
+				dst[i] = (a[i] * a[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// unitPortable computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+func unitPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		e, eNext := frame.At(call.Args[4], row)
+		f, fNext := frame.At(call.Args[5], row)
+		g, gNext := frame.At(call.Args[6], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			e := (*[8]T)(e[panel*eNext:])
+			f := (*[8]T)(f[panel*fNext:])
+			g := (*[8]T)(g[panel*gNext:])
+			for i := range dst {
+				dst[i] = rt.IfLess(rt.IfLess(rt.IfLess(d[i], T(math.Abs(float64((b[i]-c[i])))), e[i], f[i]), a[i], e[i], a[i]), g[i], g[i], rt.IfLess(rt.IfLess(d[i], T(math.Abs(float64((b[i]-c[i])))), e[i], f[i]), a[i], e[i], a[i]))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// addPortable computes add(a, b).
+func addPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = (a[i] + b[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// subPortable computes sub(a, b).
+func subPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = (a[i] - b[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// mulPortable computes mul(a, b).
+func mulPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = (a[i] * b[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
 }
 
 // divPortable computes div(a, b).
-func divPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		b, bNext := f.At(call.Args[1], row)
-		for panel := range f.Panels {
+func divPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			b := (*[8]T)(b[panel*bNext:])
@@ -438,16 +628,16 @@ func divPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // div0Portable computes div0(a, b).
-func div0Portable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		b, bNext := f.At(call.Args[1], row)
-		for panel := range f.Panels {
+func div0Portable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			b := (*[8]T)(b[panel*bNext:])
@@ -456,16 +646,16 @@ func div0Portable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // minPortable computes min(a, b).
-func minPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		b, bNext := f.At(call.Args[1], row)
-		for panel := range f.Panels {
+func minPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			b := (*[8]T)(b[panel*bNext:])
@@ -474,16 +664,16 @@ func minPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // maxPortable computes max(a, b).
-func maxPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		b, bNext := f.At(call.Args[1], row)
-		for panel := range f.Panels {
+func maxPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			b := (*[8]T)(b[panel*bNext:])
@@ -492,16 +682,16 @@ func maxPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // powPortable computes pow(a, b).
-func powPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		b, bNext := f.At(call.Args[1], row)
-		for panel := range f.Panels {
+func powPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			b := (*[8]T)(b[panel*bNext:])
@@ -510,18 +700,18 @@ func powPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // iflessPortable computes ifless(a, b, c, d).
-func iflessPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		b, bNext := f.At(call.Args[1], row)
-		c, cNext := f.At(call.Args[2], row)
-		d, dNext := f.At(call.Args[3], row)
-		for panel := range f.Panels {
+func iflessPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			b := (*[8]T)(b[panel*bNext:])
@@ -532,15 +722,15 @@ func iflessPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // negPortable computes neg(a).
-func negPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func negPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -548,15 +738,15 @@ func negPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // absPortable computes abs(a).
-func absPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func absPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -564,15 +754,15 @@ func absPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // sqrtPortable computes sqrt(a).
-func sqrtPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func sqrtPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -580,15 +770,15 @@ func sqrtPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // expPortable computes exp(a).
-func expPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func expPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -596,15 +786,15 @@ func expPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // expm1Portable computes expm1(a).
-func expm1Portable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func expm1Portable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -612,15 +802,15 @@ func expm1Portable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // logPortable computes log(a).
-func logPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func logPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -628,15 +818,15 @@ func logPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // log1pPortable computes log1p(a).
-func log1pPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func log1pPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -644,15 +834,15 @@ func log1pPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // sinPortable computes sin(a).
-func sinPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func sinPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -660,15 +850,15 @@ func sinPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // cosPortable computes cos(a).
-func cosPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func cosPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -676,15 +866,15 @@ func cosPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // sinpiPortable computes sinpi(a).
-func sinpiPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func sinpiPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -692,15 +882,15 @@ func sinpiPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // cospiPortable computes cospi(a).
-func cospiPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func cospiPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -708,15 +898,15 @@ func cospiPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // tanhPortable computes tanh(a).
-func tanhPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func tanhPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -724,15 +914,15 @@ func tanhPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // sinhPortable computes sinh(a).
-func sinhPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func sinhPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -740,15 +930,15 @@ func sinhPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // coshPortable computes cosh(a).
-func coshPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func coshPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -756,15 +946,15 @@ func coshPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // asinPortable computes asin(a).
-func asinPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func asinPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -772,15 +962,15 @@ func asinPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // acosPortable computes acos(a).
-func acosPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func acosPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -788,15 +978,15 @@ func acosPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }
 
 // atanPortable computes atan(a).
-func atanPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
-	for row := range f.Rows {
-		dst, _ := f.At(call.Dst, row)
-		a, aNext := f.At(call.Args[0], row)
-		for panel := range f.Panels {
+func atanPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
@@ -804,5 +994,5 @@ func atanPortable[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {
 			}
 		}
 	}
-	f.Tally(call.Dst, 8)
+	frame.Tally(call.Dst, 8)
 }

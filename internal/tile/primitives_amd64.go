@@ -18,10 +18,19 @@ var float64AVX512 = primitive.Set[float64]{
 		l1dist64AVX512,
 		weightedL1dist64AVX512,
 		intersection64AVX512,
-		addScaledExp64AVX512,
-		mulScaledExp64AVX512,
+		chi264AVX512,
+		addDecay64AVX512,
+		mulDecay64AVX512,
+		scaledDecay64AVX512,
+		decay64AVX512,
 		scaledExp64AVX512,
+		affineCube64AVX512,
+		affine64AVX512,
+		addScaled64AVX512,
 		mulAdd64AVX512,
+		scale64AVX512,
+		square64AVX512,
+		unit64AVX512,
 		add64AVX512,
 		sub64AVX512,
 		mul64AVX512,
@@ -65,10 +74,19 @@ var float32AVX512 = primitive.Set[float32]{
 		l1dist32AVX512,
 		weightedL1dist32AVX512,
 		intersection32AVX512,
-		addScaledExp32AVX512,
-		mulScaledExp32AVX512,
+		chi232AVX512,
+		addDecay32AVX512,
+		mulDecay32AVX512,
+		scaledDecay32AVX512,
+		decay32AVX512,
 		scaledExp32AVX512,
+		affineCube32AVX512,
+		affine32AVX512,
+		addScaled32AVX512,
 		mulAdd32AVX512,
+		scale32AVX512,
+		square32AVX512,
+		unit32AVX512,
 		add32AVX512,
 		sub32AVX512,
 		mul32AVX512,
@@ -150,25 +168,70 @@ func weightedL1dist64AVX512(call *primitive.Call, frame *primitive.Frame[float64
 //go:noescape
 func intersection64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// addScaledExp64AVX512 computes add(mul(exp(mul(a, b)), c), d).
+// chi264AVX512 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
 //
 //go:noescape
-func addScaledExp64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+func chi264AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// mulScaledExp64AVX512 computes mul(exp(mul(a, b)), c).
+// addDecay64AVX512 computes add(mul(exp(mul(a, b)), c), d).
 //
 //go:noescape
-func mulScaledExp64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+func addDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// mulDecay64AVX512 computes mul(exp(mul(a, b)), c).
+//
+//go:noescape
+func mulDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// scaledDecay64AVX512 computes exp(mul(a, b)).
+//
+//go:noescape
+func scaledDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// decay64AVX512 computes exp(neg(a)).
+//
+//go:noescape
+func decay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // scaledExp64AVX512 computes exp(mul(a, b)).
 //
 //go:noescape
 func scaledExp64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
+// affineCube64AVX512 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
+//
+//go:noescape
+func affineCube64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// affine64AVX512 computes add(mul(a, b), c).
+//
+//go:noescape
+func affine64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addScaled64AVX512 computes add(mul(a, b), c).
+//
+//go:noescape
+func addScaled64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
 // mulAdd64AVX512 computes add(mul(a, b), c).
 //
 //go:noescape
 func mulAdd64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// scale64AVX512 computes mul(a, b).
+//
+//go:noescape
+func scale64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// square64AVX512 computes mul(a, a).
+//
+//go:noescape
+func square64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unit64AVX512 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+//
+//go:noescape
+func unit64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // add64AVX512 computes add(a, b).
 //
@@ -360,25 +423,70 @@ func weightedL1dist32AVX512(call *primitive.Call, frame *primitive.Frame[float32
 //go:noescape
 func intersection32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// addScaledExp32AVX512 computes add(mul(exp(mul(a, b)), c), d).
+// chi232AVX512 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
 //
 //go:noescape
-func addScaledExp32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+func chi232AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// mulScaledExp32AVX512 computes mul(exp(mul(a, b)), c).
+// addDecay32AVX512 computes add(mul(exp(mul(a, b)), c), d).
 //
 //go:noescape
-func mulScaledExp32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+func addDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// mulDecay32AVX512 computes mul(exp(mul(a, b)), c).
+//
+//go:noescape
+func mulDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// scaledDecay32AVX512 computes exp(mul(a, b)).
+//
+//go:noescape
+func scaledDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// decay32AVX512 computes exp(neg(a)).
+//
+//go:noescape
+func decay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
 // scaledExp32AVX512 computes exp(mul(a, b)).
 //
 //go:noescape
 func scaledExp32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
+// affineCube32AVX512 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
+//
+//go:noescape
+func affineCube32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// affine32AVX512 computes add(mul(a, b), c).
+//
+//go:noescape
+func affine32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addScaled32AVX512 computes add(mul(a, b), c).
+//
+//go:noescape
+func addScaled32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
 // mulAdd32AVX512 computes add(mul(a, b), c).
 //
 //go:noescape
 func mulAdd32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// scale32AVX512 computes mul(a, b).
+//
+//go:noescape
+func scale32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// square32AVX512 computes mul(a, a).
+//
+//go:noescape
+func square32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unit32AVX512 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+//
+//go:noescape
+func unit32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
 // add32AVX512 computes add(a, b).
 //
@@ -532,10 +640,19 @@ var float64AVX2 = primitive.Set[float64]{
 		l1dist64AVX2,
 		weightedL1dist64AVX2,
 		intersection64AVX2,
-		addScaledExp64AVX2,
-		mulScaledExp64AVX2,
+		chi264AVX2,
+		addDecay64AVX2,
+		mulDecay64AVX2,
+		scaledDecay64AVX2,
+		decay64AVX2,
 		scaledExp64AVX2,
+		affineCube64AVX2,
+		affine64AVX2,
+		addScaled64AVX2,
 		mulAdd64AVX2,
+		scale64AVX2,
+		square64AVX2,
+		unit64AVX2,
 		add64AVX2,
 		sub64AVX2,
 		mul64AVX2,
@@ -579,10 +696,19 @@ var float32AVX2 = primitive.Set[float32]{
 		l1dist32AVX2,
 		weightedL1dist32AVX2,
 		intersection32AVX2,
-		addScaledExp32AVX2,
-		mulScaledExp32AVX2,
+		chi232AVX2,
+		addDecay32AVX2,
+		mulDecay32AVX2,
+		scaledDecay32AVX2,
+		decay32AVX2,
 		scaledExp32AVX2,
+		affineCube32AVX2,
+		affine32AVX2,
+		addScaled32AVX2,
 		mulAdd32AVX2,
+		scale32AVX2,
+		square32AVX2,
+		unit32AVX2,
 		add32AVX2,
 		sub32AVX2,
 		mul32AVX2,
@@ -664,25 +790,70 @@ func weightedL1dist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func intersection64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// addScaledExp64AVX2 computes add(mul(exp(mul(a, b)), c), d).
+// chi264AVX2 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
 //
 //go:noescape
-func addScaledExp64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+func chi264AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// mulScaledExp64AVX2 computes mul(exp(mul(a, b)), c).
+// addDecay64AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
 //go:noescape
-func mulScaledExp64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+func addDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// mulDecay64AVX2 computes mul(exp(mul(a, b)), c).
+//
+//go:noescape
+func mulDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// scaledDecay64AVX2 computes exp(mul(a, b)).
+//
+//go:noescape
+func scaledDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// decay64AVX2 computes exp(neg(a)).
+//
+//go:noescape
+func decay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // scaledExp64AVX2 computes exp(mul(a, b)).
 //
 //go:noescape
 func scaledExp64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
+// affineCube64AVX2 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
+//
+//go:noescape
+func affineCube64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// affine64AVX2 computes add(mul(a, b), c).
+//
+//go:noescape
+func affine64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// addScaled64AVX2 computes add(mul(a, b), c).
+//
+//go:noescape
+func addScaled64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
 // mulAdd64AVX2 computes add(mul(a, b), c).
 //
 //go:noescape
 func mulAdd64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// scale64AVX2 computes mul(a, b).
+//
+//go:noescape
+func scale64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// square64AVX2 computes mul(a, a).
+//
+//go:noescape
+func square64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// unit64AVX2 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+//
+//go:noescape
+func unit64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // add64AVX2 computes add(a, b).
 //
@@ -874,25 +1045,70 @@ func weightedL1dist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func intersection32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// addScaledExp32AVX2 computes add(mul(exp(mul(a, b)), c), d).
+// chi232AVX2 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
 //
 //go:noescape
-func addScaledExp32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+func chi232AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// mulScaledExp32AVX2 computes mul(exp(mul(a, b)), c).
+// addDecay32AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
 //go:noescape
-func mulScaledExp32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+func addDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// mulDecay32AVX2 computes mul(exp(mul(a, b)), c).
+//
+//go:noescape
+func mulDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// scaledDecay32AVX2 computes exp(mul(a, b)).
+//
+//go:noescape
+func scaledDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// decay32AVX2 computes exp(neg(a)).
+//
+//go:noescape
+func decay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // scaledExp32AVX2 computes exp(mul(a, b)).
 //
 //go:noescape
 func scaledExp32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
+// affineCube32AVX2 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
+//
+//go:noescape
+func affineCube32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// affine32AVX2 computes add(mul(a, b), c).
+//
+//go:noescape
+func affine32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// addScaled32AVX2 computes add(mul(a, b), c).
+//
+//go:noescape
+func addScaled32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
 // mulAdd32AVX2 computes add(mul(a, b), c).
 //
 //go:noescape
 func mulAdd32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// scale32AVX2 computes mul(a, b).
+//
+//go:noescape
+func scale32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// square32AVX2 computes mul(a, a).
+//
+//go:noescape
+func square32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// unit32AVX2 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+//
+//go:noescape
+func unit32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // add32AVX2 computes add(a, b).
 //

@@ -83,10 +83,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -215,7 +215,7 @@ panel5:
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -318,7 +318,7 @@ part11:
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
@@ -468,7 +468,7 @@ panel5:
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -594,7 +594,7 @@ part11:
 	VXORPD       Y10, Y10, Y10
 	VMOVAPD      Y10, 128(R13)
 	VXORPD       Y10, Y10, Y10
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done12
 
@@ -752,7 +752,7 @@ panel5:
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -859,7 +859,7 @@ part11:
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
@@ -1021,7 +1021,7 @@ panel5:
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -1151,7 +1151,7 @@ part11:
 	VXORPD       Y10, Y10, Y10
 	VMOVAPD      Y10, 128(R13)
 	VXORPD       Y10, Y10, Y10
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done12
 
@@ -1334,7 +1334,7 @@ panel5:
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -1464,7 +1464,7 @@ part11:
 	VXORPD       Y10, Y10, Y10
 	VMOVAPD      Y10, 128(R13)
 	VXORPD       Y10, Y10, Y10
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done12
 
@@ -1634,7 +1634,7 @@ panel5:
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -1747,7 +1747,7 @@ part11:
 	VXORPD       Y10, Y10, Y10
 	VMOVAPD      Y10, 0(R13)
 	VXORPD       Y10, Y10, Y10
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
@@ -1924,7 +1924,7 @@ panel5:
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -2056,7 +2056,7 @@ part11:
 	VMOVAPD      Y10, 128(R13)
 	VXORPD       Y10, Y10, Y10
 	VMOVAPD      Y10, 160(R13)
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done12
 
@@ -2229,7 +2229,7 @@ panel5:
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -2345,7 +2345,7 @@ part11:
 	VXORPD       Y10, Y10, Y10
 	VMOVAPD      Y10, 0(R13)
 	VXORPD       Y10, Y10, Y10
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
@@ -2454,320 +2454,357 @@ end8:
 	VZEROUPPER
 	RET
 
-// addScaledExp64AVX2 computes add(mul(exp(mul(a, b)), c), d).
+// chi264AVX2 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
 //
-// func addScaledExp64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·addScaledExp64AVX2(SB), 0, $288-16
+// func chi264AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·chi264AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         432(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-256, BX
+	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         32(AX), CX                          // a's offset
+	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         48(AX), CX                          // b's area
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         72(AX), DX                          // c's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         80(AX), SI                          // c's offset
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         SI, 160(R13)
-	MOVQ         96(AX), SI                          // d's area
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         432(CX), CX                         // rows
+	TESTQ        $-1, CX
+	JZ           done2
+	MOVQ         CX, 64(R13)
+
+row3:
+	MOVQ         32(R13), CX
+	MOVQ         48(AX), SI                          // b's area
 	IMUL3Q       $6, SI, SI
 	MOVQ         0(R13), DI
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         0(SI), DI
 	MOVQ         24(SI), R8
 	LEAQ         (DI)(R8*8), R8
-	MOVQ         104(AX), DI                         // d's offset
+	MOVQ         56(AX), DI                          // b's offset
 	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
+	MOVQ         0(R13), R8
+	MOVQ         440(R8), R8                         // panels
+	TESTQ        $-1, R8
+	JZ           done4
+
+panel5:
+	MOVQ         DI, R9
+	MOVQ         CX, R10
+	MOVQ         DX, R11
+	MOVQ         R9, R12
 	VXORPD       Y0, Y0, Y0
-	MOVQ         0(R13), DI
-	MOVQ         432(DI), DI                         // rows
-	TESTQ        $-1, DI
-	JZ           done1
-	MOVQ         DI, 224(R13)
-
-row2:
-	MOVQ         64(R13), DI
-	MOVQ         96(R13), R8
-	MOVQ         128(R13), R9
-	MOVQ         160(R13), R10
-	MOVQ         192(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         440(R12), R12                       // panels
-	TESTQ        $-1, R12
-	JZ           done3
-
-panel4:
-	VMOVUPD      (R8), Y1
-	VMOVUPD      32(R8), Y2
-	VMOVUPD      64(R8), Y3
-	VMOVUPD      96(R8), Y4
-	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R8)(R14*8), R8
-	VMOVUPD      (R9), Y5
-	VMOVUPD      32(R9), Y6
-	VMOVUPD      64(R9), Y7
-	VMOVUPD      96(R9), Y8
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*8), R9
-	VMULPD       Y5, Y1, Y5
-	VMULPD       Y6, Y2, Y6
-	VMULPD       Y7, Y3, Y7
-	VMULPD       Y8, Y4, Y8
-	VMOVUPD      vectors<>+32(SB), Y1                // 709.9213423
-	VMINPD       Y5, Y1, Y5
-	VMINPD       Y6, Y1, Y6
-	VMINPD       Y7, Y1, Y7
-	VMINPD       Y8, Y1, Y8
-	VMOVUPD      vectors<>+64(SB), Y1                // -709.0895657
-	VMAXPD       Y5, Y1, Y5
-	VMAXPD       Y6, Y1, Y6
-	VMAXPD       Y7, Y1, Y7
-	VMAXPD       Y8, Y1, Y8
-	VMOVUPD      vectors<>+96(SB), Y1                // 1.442695041
-	VMOVUPD      vectors<>+128(SB), Y2               // 6.755399441e+15
-	VMOVAPD      Y5, Y3
-	VFMADD213PD  Y2, Y1, Y3
-	VMOVAPD      Y6, Y4
-	VFMADD213PD  Y2, Y1, Y4
-	VMOVAPD      Y7, Y9
-	VFMADD213PD  Y2, Y1, Y9
-	VFMADD213PD  Y2, Y8, Y1
-	VSUBPD       Y2, Y3, Y10
-	VSUBPD       Y2, Y4, Y11
-	VSUBPD       Y2, Y9, Y12
-	VSUBPD       Y2, Y1, Y2
-	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
-	VFNMADD231PD Y13, Y10, Y5
-	VFNMADD231PD Y13, Y11, Y6
-	VFNMADD231PD Y13, Y12, Y7
-	VFNMADD231PD Y13, Y2, Y8
-	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
-	VFNMADD231PD Y13, Y10, Y5
-	VFNMADD231PD Y13, Y11, Y6
-	VFNMADD231PD Y13, Y12, Y7
-	VFNMADD231PD Y13, Y2, Y8
-	VMOVUPD      vectors<>+224(SB), Y2               // 2.763264068e-07
-	VMOVUPD      vectors<>+256(SB), Y10              // 2.764018225e-06
-	VMOVAPD      Y2, Y11
-	VFMADD213PD  Y10, Y5, Y11
-	VMOVAPD      Y2, Y12
-	VFMADD213PD  Y10, Y6, Y12
-	VMOVAPD      Y2, Y13
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+288(SB), Y2               // 2.480148548e-05
-	VFMADD213PD  Y2, Y5, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD213PD  Y2, Y7, Y13
-	VFMADD231PD  Y8, Y10, Y2
-	VMOVUPD      vectors<>+320(SB), Y10              // 0.0001984117027
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+352(SB), Y2               // 0.001388888895
-	VFMADD213PD  Y2, Y5, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD213PD  Y2, Y7, Y13
-	VFMADD231PD  Y8, Y10, Y2
-	VMOVUPD      vectors<>+384(SB), Y10              // 0.008333333386
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+416(SB), Y2               // 0.04166666667
-	VFMADD213PD  Y2, Y5, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD213PD  Y2, Y7, Y13
-	VFMADD231PD  Y8, Y10, Y2
-	VMOVUPD      vectors<>+448(SB), Y10              // 0.1666666667
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+480(SB), Y2               // 0.5
-	VFMADD213PD  Y2, Y5, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD213PD  Y2, Y7, Y13
-	VFMADD231PD  Y8, Y10, Y2
-	VMOVUPD      vectors<>+512(SB), Y10              // 1
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+544(SB), Y2               // 1
-	VFMADD213PD  Y2, Y11, Y5
-	VFMADD213PD  Y2, Y12, Y6
-	VFMADD213PD  Y2, Y13, Y7
-	VFMADD213PD  Y2, Y10, Y8
-	VPSLLQ       $52, Y3, Y3
-	VPSLLQ       $52, Y4, Y4
-	VPSLLQ       $52, Y9, Y9
-	VPSLLQ       $52, Y1, Y1
-	VMOVUPD      vectors<>+576(SB), Y10              // 8.988465674e+307
-	VPMINUD      Y10, Y3, Y11
-	VPMINUD      Y10, Y4, Y12
-	VPMINUD      Y10, Y9, Y13
-	VPMINUD      Y10, Y1, Y10
-	VCMPPD       $17, Y3, Y11, Y3
-	VCMPPD       $17, Y4, Y12, Y4
-	VCMPPD       $17, Y9, Y13, Y9
-	VCMPPD       $17, Y1, Y10, Y1
-	VANDPD       Y2, Y3, Y3
-	VANDPD       Y2, Y4, Y4
-	VANDPD       Y2, Y9, Y9
-	VANDPD       Y2, Y1, Y2
-	VFMADD213PD  Y5, Y3, Y5
-	VFMADD213PD  Y6, Y4, Y6
-	VFMADD213PD  Y7, Y9, Y7
-	VFMADD213PD  Y8, Y2, Y8
-	VMULPD       Y11, Y5, Y11
-	VMULPD       Y12, Y6, Y12
-	VMULPD       Y13, Y7, Y13
-	VMULPD       Y10, Y8, Y10
-	VMOVUPD      (R10), Y1
-	VMOVUPD      32(R10), Y2
-	VMOVUPD      64(R10), Y3
-	VMOVUPD      96(R10), Y4
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*8), R10
-	VMOVUPD      (R11), Y5
-	VMOVUPD      32(R11), Y6
-	VMOVUPD      64(R11), Y7
-	VMOVUPD      96(R11), Y8
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*8), R11
-	VFMADD231PD  Y1, Y11, Y5
-	VFMADD231PD  Y2, Y12, Y6
-	VFMADD231PD  Y3, Y13, Y7
-	VFMADD231PD  Y4, Y10, Y8
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y5, (DI)
-	VMOVUPD      Y6, 32(DI)
-	VMOVUPD      Y7, 64(DI)
-	VMOVUPD      Y8, 96(DI)
-	JMP          end6
-
-else5:
-	MOVQ         0(R13), R14
-	MOVQ         448(R14), R14                       // bypass the cache?
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
-	JZ           else7
-	VMOVNTPD     Y5, (DI)
-	VMOVNTPD     Y6, 32(DI)
-	VMOVNTPD     Y7, 64(DI)
-	VMOVNTPD     Y8, 96(DI)
+	JZ           done6
+
+element7:
+	VMOVUPD      (R12), Y4
+	VMOVUPD      32(R12), Y5
+	VMOVUPD      64(R12), Y6
+	VMOVUPD      96(R12), Y7
+	VBROADCASTSD (R11), Y8
+	VSUBPD       Y4, Y8, Y9
+	VMULPD       Y9, Y9, Y9
+	VADDPD       Y4, Y8, Y4
+	VMOVUPD      vectors<>+32(SB), Y10               // 0
+	VCMPPD       $4, Y10, Y4, Y11
+	VDIVPD       Y4, Y9, Y4
+	VANDPD       Y4, Y11, Y4
+	VADDPD       Y0, Y4, Y0
+	VSUBPD       Y5, Y8, Y4
+	VMULPD       Y4, Y4, Y4
+	VADDPD       Y5, Y8, Y5
+	VCMPPD       $4, Y10, Y5, Y9
+	VDIVPD       Y5, Y4, Y5
+	VANDPD       Y5, Y9, Y5
+	VADDPD       Y1, Y5, Y1
+	VSUBPD       Y6, Y8, Y4
+	VMULPD       Y4, Y4, Y4
+	VADDPD       Y6, Y8, Y6
+	VCMPPD       $4, Y10, Y6, Y5
+	VDIVPD       Y6, Y4, Y6
+	VANDPD       Y6, Y5, Y6
+	VADDPD       Y2, Y6, Y2
+	VSUBPD       Y7, Y8, Y4
+	VMULPD       Y4, Y4, Y4
+	VADDPD       Y7, Y8, Y7
+	VCMPPD       $4, Y10, Y7, Y10
+	VDIVPD       Y7, Y4, Y7
+	VANDPD       Y7, Y10, Y7
+	VADDPD       Y3, Y7, Y3
+	ADDQ         $48, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y1, 32(R10)
+	VMOVUPD      Y2, 64(R10)
+	VMOVUPD      Y3, 96(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	ADDQ         $128, CX
+	ADDQ         $128, R9
+	MOVQ         40(SI), R9                          // to the next panel
+	LEAQ         (DI)(R9*8), DI
+	DECQ         R8
+	JNZ          panel5
+
+done4:
+	MOVQ         32(BX), CX                          // to the next row
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	ADDQ         $8, DX
+	MOVQ         64(R13), CX
+	DECQ         CX
+	MOVQ         CX, 64(R13)
+	JNZ          row3
+
+done2:
 	JMP          end8
 
-else7:
-	VMOVUPD      Y5, (DI)
-	VMOVUPD      Y6, 32(DI)
-	VMOVUPD      Y7, 64(DI)
-	VMOVUPD      Y8, 96(DI)
+else1:
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(DX*8), DX
+	MOVQ         DX, 32(R13)
+	MOVQ         32(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         32(R13), DI
+	MOVQ         24(DI), DI
+	LEAQ         (DX)(DI*8), DI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (DI)(DX*8), DX
+	MOVQ         0(R13), DI
+	MOVQ         440(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done9
+
+panel10:
+	MOVQ         DX, R8
+	MOVQ         $2, R9
+
+part11:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 0(R13)
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 64(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 96(R13)
+	MOVQ         192(AX), R14                        // elements
+	TESTQ        $-1, R14
+	JZ           done12
+
+element13:
+	VMOVUPD      (R12), Y9
+	VMOVUPD      32(R12), Y10
+	VBROADCASTSD (R11), Y11
+	VSUBPD       Y9, Y11, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y9, Y11, Y13
+	VMOVUPD      vectors<>+32(SB), Y14               // 0
+	VCMPPD       $4, Y14, Y13, Y15
+	VDIVPD       Y13, Y12, Y13
+	VANDPD       Y13, Y15, Y13
+	VADDPD       Y0, Y13, Y0
+	VSUBPD       Y10, Y11, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y10, Y11, Y11
+	VCMPPD       $4, Y14, Y11, Y13
+	VDIVPD       Y11, Y12, Y11
+	VANDPD       Y11, Y13, Y11
+	VADDPD       Y1, Y11, Y1
+	VBROADCASTSD 8(R11), Y11
+	VSUBPD       Y9, Y11, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y9, Y11, Y13
+	VCMPPD       $4, Y14, Y13, Y15
+	VDIVPD       Y13, Y12, Y13
+	VANDPD       Y13, Y15, Y13
+	VADDPD       Y2, Y13, Y2
+	VSUBPD       Y10, Y11, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y10, Y11, Y11
+	VCMPPD       $4, Y14, Y11, Y13
+	VDIVPD       Y11, Y12, Y11
+	VANDPD       Y11, Y13, Y11
+	VADDPD       Y3, Y11, Y3
+	VBROADCASTSD 16(R11), Y11
+	VSUBPD       Y9, Y11, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y9, Y11, Y13
+	VCMPPD       $4, Y14, Y13, Y15
+	VDIVPD       Y13, Y12, Y13
+	VANDPD       Y13, Y15, Y13
+	VADDPD       Y4, Y13, Y4
+	VSUBPD       Y10, Y11, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y10, Y11, Y11
+	VCMPPD       $4, Y14, Y11, Y13
+	VDIVPD       Y11, Y12, Y11
+	VANDPD       Y11, Y13, Y11
+	VADDPD       Y5, Y11, Y5
+	VBROADCASTSD 24(R11), Y11
+	VSUBPD       Y9, Y11, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y9, Y11, Y13
+	VCMPPD       $4, Y14, Y13, Y15
+	VDIVPD       Y13, Y12, Y13
+	VANDPD       Y13, Y15, Y13
+	VADDPD       Y6, Y13, Y6
+	VSUBPD       Y10, Y11, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y10, Y11, Y11
+	VCMPPD       $4, Y14, Y11, Y13
+	VDIVPD       Y11, Y12, Y11
+	VANDPD       Y11, Y13, Y11
+	VADDPD       Y7, Y11, Y7
+	VBROADCASTSD 32(R11), Y11
+	VSUBPD       Y9, Y11, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y9, Y11, Y13
+	VCMPPD       $4, Y14, Y13, Y15
+	VDIVPD       Y13, Y12, Y13
+	VANDPD       Y13, Y15, Y13
+	VADDPD       0(R13), Y13, Y13
+	VMOVAPD      Y13, 0(R13)
+	VSUBPD       Y10, Y11, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y10, Y11, Y11
+	VCMPPD       $4, Y14, Y11, Y13
+	VDIVPD       Y11, Y12, Y11
+	VANDPD       Y11, Y13, Y11
+	VADDPD       Y8, Y11, Y8
+	VBROADCASTSD 40(R11), Y11
+	VSUBPD       Y9, Y11, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y9, Y11, Y9
+	VCMPPD       $4, Y14, Y9, Y13
+	VDIVPD       Y9, Y12, Y9
+	VANDPD       Y9, Y13, Y9
+	VADDPD       64(R13), Y9, Y9
+	VMOVAPD      Y9, 64(R13)
+	VSUBPD       Y10, Y11, Y9
+	VMULPD       Y9, Y9, Y9
+	VADDPD       Y10, Y11, Y10
+	VCMPPD       $4, Y14, Y10, Y14
+	VDIVPD       Y10, Y9, Y10
+	VANDPD       Y10, Y14, Y10
+	VADDPD       96(R13), Y10, Y10
+	VMOVAPD      Y10, 96(R13)
+	ADDQ         $48, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element13
+
+done12:
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y1, 32(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      Y3, 32(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	VMOVUPD      Y4, (R10)
+	VMOVUPD      Y5, 32(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	VMOVUPD      Y6, (R10)
+	VMOVUPD      Y7, 32(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y8, 32(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	VMOVAPD      64(R13), Y0
+	VMOVUPD      Y0, (R10)
+	VMOVAPD      96(R13), Y0
+	VMOVUPD      Y0, 32(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	ADDQ         $64, CX
+	ADDQ         $64, R8
+	DECQ         R9
+	JNZ          part11
+	MOVQ         32(R13), R8
+	MOVQ         40(R8), R8                          // to the next panel
+	LEAQ         (DX)(R8*8), DX
+	DECQ         DI
+	JNZ          panel10
+
+done9:
 
 end8:
-	VADDPD       Y6, Y5, Y6
-	VADDPD       Y8, Y7, Y8
-	VADDPD       Y8, Y6, Y8
-	VADDPD       Y8, Y0, Y0
-
-end6:
-	ADDQ         $128, DI
-	DECQ         R12
-	JNZ          panel4
-
-done3:
-	MOVQ         32(BX), DI                          // to the next row
-	MOVQ         96(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 96(R13)
-	MOVQ         32(CX), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         32(DX), DI                          // to the next row
-	MOVQ         160(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 160(R13)
-	MOVQ         32(SI), DI                          // to the next row
-	MOVQ         192(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         32(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         64(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 64(R13)
-	MOVQ         224(R13), DI
-	DECQ         DI
-	MOVQ         DI, 224(R13)
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSD 456(AX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	MOVQ         0(R13), AX
-	VMOVSD       X1, 456(AX)
-
-end10:
 	VZEROUPPER
 	RET
 
-// mulScaledExp64AVX2 computes mul(exp(mul(a, b)), c).
+// addDecay64AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
-// func mulScaledExp64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·mulScaledExp64AVX2(SB), 0, $192-16
+// func addDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addDecay64AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -2797,18 +2834,693 @@ TEXT ·mulScaledExp64AVX2(SB), 0, $192-16
 	IMUL3Q       $6, DX, DX
 	LEAQ         (BX)(DX*8), DX
 	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
 	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), DI
+	MOVQ         24(DX), DX
+	LEAQ         (DI)(DX*8), DX
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (DX)(DI*8), DI
+	MOVQ         96(AX), DX                          // d's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), R8
+	MOVQ         24(DX), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         104(AX), R8                         // d's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         432(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 96(R13)
+
+row2:
+	MOVQ         32(R13), R9
+	MOVQ         64(R13), R10
+	MOVQ         R8, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      96(R10), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (SI), Y5
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+64(SB), Y4                // -709.0895657
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VMAXPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+96(SB), Y4                // 1.442695041
+	VMOVUPD      vectors<>+128(SB), Y6               // 6.755399441e+15
+	VMOVAPD      Y1, Y7
+	VFMADD213PD  Y6, Y4, Y7
+	VMOVAPD      Y2, Y8
+	VFMADD213PD  Y6, Y4, Y8
+	VMOVAPD      Y3, Y9
+	VFMADD213PD  Y6, Y4, Y9
+	VFMADD213PD  Y6, Y5, Y4
+	VSUBPD       Y6, Y7, Y10
+	VSUBPD       Y6, Y8, Y11
+	VSUBPD       Y6, Y9, Y12
+	VSUBPD       Y6, Y4, Y6
+	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
+	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
+	VMOVUPD      vectors<>+224(SB), Y6               // 2.763264068e-07
+	VMOVUPD      vectors<>+256(SB), Y10              // 2.764018225e-06
+	VMOVAPD      Y6, Y11
+	VFMADD213PD  Y10, Y1, Y11
+	VMOVAPD      Y6, Y12
+	VFMADD213PD  Y10, Y2, Y12
+	VMOVAPD      Y6, Y13
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+288(SB), Y6               // 2.480148548e-05
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+320(SB), Y10              // 0.0001984117027
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+352(SB), Y6               // 0.001388888895
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+384(SB), Y10              // 0.008333333386
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+416(SB), Y6               // 0.04166666667
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+448(SB), Y10              // 0.1666666667
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+480(SB), Y6               // 0.5
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+512(SB), Y10              // 1
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+544(SB), Y6               // 1
+	VFMADD213PD  Y6, Y11, Y1
+	VFMADD213PD  Y6, Y12, Y2
+	VFMADD213PD  Y6, Y13, Y3
+	VFMADD231PD  Y5, Y10, Y6
+	VPSLLQ       $52, Y7, Y7
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y4, Y4
+	VMULPD       Y7, Y1, Y7
+	VMULPD       Y8, Y2, Y8
+	VMULPD       Y9, Y3, Y9
+	VMULPD       Y4, Y6, Y4
+	VMOVUPD      (DI), Y1
+	VMOVUPD      (R11), Y2
+	VMOVUPD      32(R11), Y3
+	VMOVUPD      64(R11), Y5
+	VMOVUPD      96(R11), Y6
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VFMADD231PD  Y1, Y7, Y2
+	VFMADD231PD  Y1, Y8, Y3
+	VFMADD231PD  Y1, Y9, Y5
+	VFMADD231PD  Y1, Y4, Y6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      Y5, 64(R9)
+	VMOVUPD      Y6, 96(R9)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Y2, (R9)
+	VMOVNTPD     Y3, 32(R9)
+	VMOVNTPD     Y5, 64(R9)
+	VMOVNTPD     Y6, 96(R9)
+	JMP          end8
+
+else7:
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      Y5, 64(R9)
+	VMOVUPD      Y6, 96(R9)
+
+end8:
+	VADDPD       Y3, Y2, Y3
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y3, Y6
+	VADDPD       Y6, Y0, Y0
+
+end6:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 32(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	VMOVSD       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// mulDecay64AVX2 computes mul(exp(mul(a, b)), c).
+//
+// func mulDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·mulDecay64AVX2(SB), 0, $128-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
 	LEAQ         (DI)(SI*8), SI
-	MOVQ         SI, 96(R13)
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*8), DI
 	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         432(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 64(R13)
+
+row2:
+	MOVQ         32(R13), R9
+	MOVQ         DX, R10
+	MOVQ         R8, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      96(R10), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (DI), Y5
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+64(SB), Y4                // -709.0895657
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VMAXPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+96(SB), Y4                // 1.442695041
+	VMOVUPD      vectors<>+128(SB), Y6               // 6.755399441e+15
+	VMOVAPD      Y1, Y7
+	VFMADD213PD  Y6, Y4, Y7
+	VMOVAPD      Y2, Y8
+	VFMADD213PD  Y6, Y4, Y8
+	VMOVAPD      Y3, Y9
+	VFMADD213PD  Y6, Y4, Y9
+	VFMADD213PD  Y6, Y5, Y4
+	VSUBPD       Y6, Y7, Y10
+	VSUBPD       Y6, Y8, Y11
+	VSUBPD       Y6, Y9, Y12
+	VSUBPD       Y6, Y4, Y6
+	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
+	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
+	VMOVUPD      vectors<>+224(SB), Y6               // 2.763264068e-07
+	VMOVUPD      vectors<>+256(SB), Y10              // 2.764018225e-06
+	VMOVAPD      Y6, Y11
+	VFMADD213PD  Y10, Y1, Y11
+	VMOVAPD      Y6, Y12
+	VFMADD213PD  Y10, Y2, Y12
+	VMOVAPD      Y6, Y13
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+288(SB), Y6               // 2.480148548e-05
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+320(SB), Y10              // 0.0001984117027
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+352(SB), Y6               // 0.001388888895
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+384(SB), Y10              // 0.008333333386
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+416(SB), Y6               // 0.04166666667
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+448(SB), Y10              // 0.1666666667
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+480(SB), Y6               // 0.5
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+512(SB), Y10              // 1
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+544(SB), Y6               // 1
+	VFMADD213PD  Y6, Y11, Y1
+	VFMADD213PD  Y6, Y12, Y2
+	VFMADD213PD  Y6, Y13, Y3
+	VFMADD231PD  Y5, Y10, Y6
+	VPSLLQ       $52, Y7, Y7
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y4, Y4
+	VMULPD       Y7, Y1, Y7
+	VMULPD       Y8, Y2, Y8
+	VMULPD       Y9, Y3, Y9
+	VMULPD       Y4, Y6, Y4
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y5
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Y1, Y7, Y1
+	VMULPD       Y2, Y8, Y2
+	VMULPD       Y3, Y9, Y3
+	VMULPD       Y5, Y4, Y5
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y5, 96(R9)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Y1, (R9)
+	VMOVNTPD     Y2, 32(R9)
+	VMOVNTPD     Y3, 64(R9)
+	VMOVNTPD     Y5, 96(R9)
+	JMP          end8
+
+else7:
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y5, 96(R9)
+
+end8:
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y5, Y3, Y5
+	VADDPD       Y5, Y2, Y5
+	VADDPD       Y5, Y0, Y0
+
+end6:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 32(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	VMOVSD       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// scaledDecay64AVX2 computes exp(mul(a, b)).
+//
+// func scaledDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·scaledDecay64AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
 	IMUL3Q       $6, SI, SI
 	LEAQ         (BX)(SI*8), SI
 	MOVQ         0(SI), DI
 	MOVQ         24(SI), R8
 	LEAQ         (DI)(R8*8), R8
-	MOVQ         80(AX), DI                          // c's offset
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         48(AX), R8                          // b's area
+	IMUL3Q       $6, R8, R8
+	LEAQ         (BX)(R8*8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         56(AX), R9                          // b's offset
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R9), Y5
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+64(SB), Y4                // -709.0895657
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VMAXPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+96(SB), Y4                // 1.442695041
+	VMOVUPD      vectors<>+128(SB), Y6               // 6.755399441e+15
+	VMOVAPD      Y1, Y7
+	VFMADD213PD  Y6, Y4, Y7
+	VMOVAPD      Y2, Y8
+	VFMADD213PD  Y6, Y4, Y8
+	VMOVAPD      Y3, Y9
+	VFMADD213PD  Y6, Y4, Y9
+	VFMADD213PD  Y6, Y5, Y4
+	VSUBPD       Y6, Y7, Y10
+	VSUBPD       Y6, Y8, Y11
+	VSUBPD       Y6, Y9, Y12
+	VSUBPD       Y6, Y4, Y6
+	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
+	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
+	VMOVUPD      vectors<>+224(SB), Y6               // 2.763264068e-07
+	VMOVUPD      vectors<>+256(SB), Y10              // 2.764018225e-06
+	VMOVAPD      Y6, Y11
+	VFMADD213PD  Y10, Y1, Y11
+	VMOVAPD      Y6, Y12
+	VFMADD213PD  Y10, Y2, Y12
+	VMOVAPD      Y6, Y13
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+288(SB), Y6               // 2.480148548e-05
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+320(SB), Y10              // 0.0001984117027
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+352(SB), Y6               // 0.001388888895
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+384(SB), Y10              // 0.008333333386
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+416(SB), Y6               // 0.04166666667
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+448(SB), Y10              // 0.1666666667
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+480(SB), Y6               // 0.5
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+512(SB), Y10              // 1
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+544(SB), Y6               // 1
+	VFMADD213PD  Y6, Y11, Y1
+	VFMADD213PD  Y6, Y12, Y2
+	VFMADD213PD  Y6, Y13, Y3
+	VFMADD231PD  Y5, Y10, Y6
+	VPSLLQ       $52, Y7, Y7
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y4, Y4
+	VMULPD       Y7, Y1, Y7
+	VMULPD       Y8, Y2, Y8
+	VMULPD       Y9, Y3, Y9
+	VMULPD       Y4, Y6, Y4
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Y7, (R10)
+	VMOVUPD      Y8, 32(R10)
+	VMOVUPD      Y9, 64(R10)
+	VMOVUPD      Y4, 96(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Y7, (R10)
+	VMOVNTPD     Y8, 32(R10)
+	VMOVNTPD     Y9, 64(R10)
+	VMOVNTPD     Y4, 96(R10)
+	JMP          end8
+
+else7:
+	VMOVUPD      Y7, (R10)
+	VMOVUPD      Y8, 32(R10)
+	VMOVUPD      Y9, 64(R10)
+	VMOVUPD      Y4, 96(R10)
+
+end8:
+	VADDPD       Y8, Y7, Y8
+	VADDPD       Y4, Y9, Y4
+	VADDPD       Y4, Y8, Y4
+	VADDPD       Y4, Y0, Y0
+
+end6:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	VMOVSD       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// decay64AVX2 computes exp(neg(a)).
+//
+// func decay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·decay64AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
 	LEAQ         (R8)(DI*8), DI
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
@@ -2816,210 +3528,157 @@ TEXT ·mulScaledExp64AVX2(SB), 0, $192-16
 	MOVQ         432(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
-	MOVQ         R8, 128(R13)
 
 row2:
-	MOVQ         32(R13), R8
-	MOVQ         64(R13), R9
-	MOVQ         96(R13), R10
-	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
-	TESTQ        $-1, R12
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         440(BX), R11                        // panels
+	TESTQ        $-1, R11
 	JZ           done3
 
 panel4:
-	VMOVUPD      (R9), Y1
-	VMOVUPD      32(R9), Y2
-	VMOVUPD      64(R9), Y3
-	VMOVUPD      96(R9), Y4
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*8), R9
-	VMOVUPD      (R10), Y5
-	VMOVUPD      32(R10), Y6
-	VMOVUPD      64(R10), Y7
-	VMOVUPD      96(R10), Y8
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*8), R10
-	VMULPD       Y5, Y1, Y5
-	VMULPD       Y6, Y2, Y6
-	VMULPD       Y7, Y3, Y7
-	VMULPD       Y8, Y4, Y8
-	VMOVUPD      vectors<>+32(SB), Y1                // 709.9213423
-	VMINPD       Y5, Y1, Y5
-	VMINPD       Y6, Y1, Y6
-	VMINPD       Y7, Y1, Y7
-	VMINPD       Y8, Y1, Y8
-	VMOVUPD      vectors<>+64(SB), Y1                // -709.0895657
-	VMAXPD       Y5, Y1, Y5
-	VMAXPD       Y6, Y1, Y6
-	VMAXPD       Y7, Y1, Y7
-	VMAXPD       Y8, Y1, Y8
-	VMOVUPD      vectors<>+96(SB), Y1                // 1.442695041
-	VMOVUPD      vectors<>+128(SB), Y2               // 6.755399441e+15
-	VMOVAPD      Y5, Y3
-	VFMADD213PD  Y2, Y1, Y3
-	VMOVAPD      Y6, Y4
-	VFMADD213PD  Y2, Y1, Y4
-	VMOVAPD      Y7, Y9
-	VFMADD213PD  Y2, Y1, Y9
-	VFMADD213PD  Y2, Y8, Y1
-	VSUBPD       Y2, Y3, Y10
-	VSUBPD       Y2, Y4, Y11
-	VSUBPD       Y2, Y9, Y12
-	VSUBPD       Y2, Y1, Y2
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      96(R10), Y4
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VMOVUPD      vectors<>+576(SB), Y5               // the sign bit
+	VXORPD       Y5, Y1, Y1
+	VXORPD       Y5, Y2, Y2
+	VXORPD       Y5, Y3, Y3
+	VXORPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+64(SB), Y4                // -709.0895657
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VMAXPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+96(SB), Y4                // 1.442695041
+	VMOVUPD      vectors<>+128(SB), Y6               // 6.755399441e+15
+	VMOVAPD      Y1, Y7
+	VFMADD213PD  Y6, Y4, Y7
+	VMOVAPD      Y2, Y8
+	VFMADD213PD  Y6, Y4, Y8
+	VMOVAPD      Y3, Y9
+	VFMADD213PD  Y6, Y4, Y9
+	VFMADD213PD  Y6, Y5, Y4
+	VSUBPD       Y6, Y7, Y10
+	VSUBPD       Y6, Y8, Y11
+	VSUBPD       Y6, Y9, Y12
+	VSUBPD       Y6, Y4, Y6
 	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
-	VFNMADD231PD Y13, Y10, Y5
-	VFNMADD231PD Y13, Y11, Y6
-	VFNMADD231PD Y13, Y12, Y7
-	VFNMADD231PD Y13, Y2, Y8
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
 	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
-	VFNMADD231PD Y13, Y10, Y5
-	VFNMADD231PD Y13, Y11, Y6
-	VFNMADD231PD Y13, Y12, Y7
-	VFNMADD231PD Y13, Y2, Y8
-	VMOVUPD      vectors<>+224(SB), Y2               // 2.763264068e-07
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
+	VMOVUPD      vectors<>+224(SB), Y6               // 2.763264068e-07
 	VMOVUPD      vectors<>+256(SB), Y10              // 2.764018225e-06
-	VMOVAPD      Y2, Y11
-	VFMADD213PD  Y10, Y5, Y11
-	VMOVAPD      Y2, Y12
-	VFMADD213PD  Y10, Y6, Y12
-	VMOVAPD      Y2, Y13
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+288(SB), Y2               // 2.480148548e-05
-	VFMADD213PD  Y2, Y5, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD213PD  Y2, Y7, Y13
-	VFMADD231PD  Y8, Y10, Y2
+	VMOVAPD      Y6, Y11
+	VFMADD213PD  Y10, Y1, Y11
+	VMOVAPD      Y6, Y12
+	VFMADD213PD  Y10, Y2, Y12
+	VMOVAPD      Y6, Y13
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+288(SB), Y6               // 2.480148548e-05
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
 	VMOVUPD      vectors<>+320(SB), Y10              // 0.0001984117027
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+352(SB), Y2               // 0.001388888895
-	VFMADD213PD  Y2, Y5, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD213PD  Y2, Y7, Y13
-	VFMADD231PD  Y8, Y10, Y2
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+352(SB), Y6               // 0.001388888895
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
 	VMOVUPD      vectors<>+384(SB), Y10              // 0.008333333386
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+416(SB), Y2               // 0.04166666667
-	VFMADD213PD  Y2, Y5, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD213PD  Y2, Y7, Y13
-	VFMADD231PD  Y8, Y10, Y2
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+416(SB), Y6               // 0.04166666667
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
 	VMOVUPD      vectors<>+448(SB), Y10              // 0.1666666667
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+480(SB), Y2               // 0.5
-	VFMADD213PD  Y2, Y5, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD213PD  Y2, Y7, Y13
-	VFMADD231PD  Y8, Y10, Y2
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+480(SB), Y6               // 0.5
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
 	VMOVUPD      vectors<>+512(SB), Y10              // 1
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+544(SB), Y2               // 1
-	VFMADD213PD  Y2, Y11, Y5
-	VFMADD213PD  Y2, Y12, Y6
-	VFMADD213PD  Y2, Y13, Y7
-	VFMADD213PD  Y2, Y10, Y8
-	VPSLLQ       $52, Y3, Y3
-	VPSLLQ       $52, Y4, Y4
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+544(SB), Y6               // 1
+	VFMADD213PD  Y6, Y11, Y1
+	VFMADD213PD  Y6, Y12, Y2
+	VFMADD213PD  Y6, Y13, Y3
+	VFMADD231PD  Y5, Y10, Y6
+	VPSLLQ       $52, Y7, Y7
+	VPSLLQ       $52, Y8, Y8
 	VPSLLQ       $52, Y9, Y9
-	VPSLLQ       $52, Y1, Y1
-	VMOVUPD      vectors<>+576(SB), Y10              // 8.988465674e+307
-	VPMINUD      Y10, Y3, Y11
-	VPMINUD      Y10, Y4, Y12
-	VPMINUD      Y10, Y9, Y13
-	VPMINUD      Y10, Y1, Y10
-	VCMPPD       $17, Y3, Y11, Y3
-	VCMPPD       $17, Y4, Y12, Y4
-	VCMPPD       $17, Y9, Y13, Y9
-	VCMPPD       $17, Y1, Y10, Y1
-	VANDPD       Y2, Y3, Y3
-	VANDPD       Y2, Y4, Y4
-	VANDPD       Y2, Y9, Y9
-	VANDPD       Y2, Y1, Y2
-	VFMADD213PD  Y5, Y3, Y5
-	VFMADD213PD  Y6, Y4, Y6
-	VFMADD213PD  Y7, Y9, Y7
-	VFMADD213PD  Y8, Y2, Y8
-	VMULPD       Y11, Y5, Y11
-	VMULPD       Y12, Y6, Y12
-	VMULPD       Y13, Y7, Y13
-	VMULPD       Y10, Y8, Y10
-	VMOVUPD      (R11), Y1
-	VMOVUPD      32(R11), Y2
-	VMOVUPD      64(R11), Y3
-	VMOVUPD      96(R11), Y4
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*8), R11
-	VMULPD       Y1, Y11, Y1
-	VMULPD       Y2, Y12, Y2
-	VMULPD       Y3, Y13, Y3
-	VMULPD       Y4, Y10, Y4
+	VPSLLQ       $52, Y4, Y4
+	VMULPD       Y7, Y1, Y7
+	VMULPD       Y8, Y2, Y8
+	VMULPD       Y9, Y3, Y9
+	VMULPD       Y4, Y6, Y4
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPD      Y1, (R8)
-	VMOVUPD      Y2, 32(R8)
-	VMOVUPD      Y3, 64(R8)
-	VMOVUPD      Y4, 96(R8)
+	VMOVUPD      Y7, (R9)
+	VMOVUPD      Y8, 32(R9)
+	VMOVUPD      Y9, 64(R9)
+	VMOVUPD      Y4, 96(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
+	MOVQ         448(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y1, (R8)
-	VMOVNTPD     Y2, 32(R8)
-	VMOVNTPD     Y3, 64(R8)
-	VMOVNTPD     Y4, 96(R8)
+	VMOVNTPD     Y7, (R9)
+	VMOVNTPD     Y8, 32(R9)
+	VMOVNTPD     Y9, 64(R9)
+	VMOVNTPD     Y4, 96(R9)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y1, (R8)
-	VMOVUPD      Y2, 32(R8)
-	VMOVUPD      Y3, 64(R8)
-	VMOVUPD      Y4, 96(R8)
+	VMOVUPD      Y7, (R9)
+	VMOVUPD      Y8, 32(R9)
+	VMOVUPD      Y9, 64(R9)
+	VMOVUPD      Y4, 96(R9)
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y4, Y3, Y4
-	VADDPD       Y4, Y2, Y4
+	VADDPD       Y8, Y7, Y8
+	VADDPD       Y4, Y9, Y4
+	VADDPD       Y4, Y8, Y4
 	VADDPD       Y4, Y0, Y0
 
 end6:
-	ADDQ         $128, R8
-	DECQ         R12
+	ADDQ         $128, R9
+	DECQ         R11
 	JNZ          panel4
 
 done3:
-	MOVQ         32(CX), R8                          // to the next row
-	MOVQ         64(R13), R9
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         R8, 64(R13)
-	MOVQ         32(DX), R8                          // to the next row
-	MOVQ         96(R13), R9
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         R8, 96(R13)
-	MOVQ         32(SI), R8                          // to the next row
-	LEAQ         (DI)(R8*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
-	MOVQ         32(R13), R9
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         R8, 32(R13)
-	MOVQ         128(R13), R8
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
-	MOVQ         R8, 128(R13)
 	JNZ          row2
 
 done1:
@@ -3043,7 +3702,236 @@ end10:
 // scaledExp64AVX2 computes exp(mul(a, b)).
 //
 // func scaledExp64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·scaledExp64AVX2(SB), 0, $96-16
+TEXT ·scaledExp64AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         48(AX), R8                          // b's area
+	IMUL3Q       $6, R8, R8
+	LEAQ         (BX)(R8*8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         56(AX), R9                          // b's offset
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R9), Y5
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+608(SB), Y4               // 709.9213423
+	VMINPD       Y1, Y4, Y1
+	VMINPD       Y2, Y4, Y2
+	VMINPD       Y3, Y4, Y3
+	VMINPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+64(SB), Y4                // -709.0895657
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VMAXPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+96(SB), Y4                // 1.442695041
+	VMOVUPD      vectors<>+128(SB), Y6               // 6.755399441e+15
+	VMOVAPD      Y1, Y7
+	VFMADD213PD  Y6, Y4, Y7
+	VMOVAPD      Y2, Y8
+	VFMADD213PD  Y6, Y4, Y8
+	VMOVAPD      Y3, Y9
+	VFMADD213PD  Y6, Y4, Y9
+	VFMADD213PD  Y6, Y5, Y4
+	VSUBPD       Y6, Y7, Y10
+	VSUBPD       Y6, Y8, Y11
+	VSUBPD       Y6, Y9, Y12
+	VSUBPD       Y6, Y4, Y6
+	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
+	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
+	VMOVUPD      vectors<>+224(SB), Y6               // 2.763264068e-07
+	VMOVUPD      vectors<>+256(SB), Y10              // 2.764018225e-06
+	VMOVAPD      Y6, Y11
+	VFMADD213PD  Y10, Y1, Y11
+	VMOVAPD      Y6, Y12
+	VFMADD213PD  Y10, Y2, Y12
+	VMOVAPD      Y6, Y13
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+288(SB), Y6               // 2.480148548e-05
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+320(SB), Y10              // 0.0001984117027
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+352(SB), Y6               // 0.001388888895
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+384(SB), Y10              // 0.008333333386
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+416(SB), Y6               // 0.04166666667
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+448(SB), Y10              // 0.1666666667
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+480(SB), Y6               // 0.5
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+512(SB), Y10              // 1
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+544(SB), Y6               // 1
+	VFMADD213PD  Y6, Y11, Y1
+	VFMADD213PD  Y6, Y12, Y2
+	VFMADD213PD  Y6, Y13, Y3
+	VFMADD213PD  Y6, Y10, Y5
+	VPSLLQ       $52, Y7, Y7
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y4, Y4
+	VMOVUPD      vectors<>+640(SB), Y10              // 8.988465674e+307
+	VPMINUD      Y10, Y7, Y11
+	VPMINUD      Y10, Y8, Y12
+	VPMINUD      Y10, Y9, Y13
+	VPMINUD      Y10, Y4, Y10
+	VCMPPD       $17, Y7, Y11, Y7
+	VCMPPD       $17, Y8, Y12, Y8
+	VCMPPD       $17, Y9, Y13, Y9
+	VCMPPD       $17, Y4, Y10, Y4
+	VANDPD       Y6, Y7, Y7
+	VANDPD       Y6, Y8, Y8
+	VANDPD       Y6, Y9, Y9
+	VANDPD       Y6, Y4, Y6
+	VFMADD213PD  Y1, Y7, Y1
+	VFMADD213PD  Y2, Y8, Y2
+	VFMADD213PD  Y3, Y9, Y3
+	VFMADD213PD  Y5, Y6, Y5
+	VMULPD       Y11, Y1, Y11
+	VMULPD       Y12, Y2, Y12
+	VMULPD       Y13, Y3, Y13
+	VMULPD       Y10, Y5, Y10
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Y11, (R10)
+	VMOVUPD      Y12, 32(R10)
+	VMOVUPD      Y13, 64(R10)
+	VMOVUPD      Y10, 96(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Y11, (R10)
+	VMOVNTPD     Y12, 32(R10)
+	VMOVNTPD     Y13, 64(R10)
+	VMOVNTPD     Y10, 96(R10)
+	JMP          end8
+
+else7:
+	VMOVUPD      Y11, (R10)
+	VMOVUPD      Y12, 32(R10)
+	VMOVUPD      Y13, 64(R10)
+	VMOVUPD      Y10, 96(R10)
+
+end8:
+	VADDPD       Y12, Y11, Y12
+	VADDPD       Y10, Y13, Y10
+	VADDPD       Y10, Y12, Y10
+	VADDPD       Y10, Y0, Y0
+
+end6:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	VMOVSD       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// affineCube64AVX2 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
+//
+// func affineCube64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·affineCube64AVX2(SB), 0, $64-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -3071,9 +3959,290 @@ TEXT ·scaledExp64AVX2(SB), 0, $96-16
 	IMUL3Q       $6, DI, DI
 	LEAQ         (BX)(DI*8), DI
 	MOVQ         0(DI), R8
-	MOVQ         24(DI), R9
-	LEAQ         (R8)(R9*8), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
 	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*8), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         432(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R8), Y5
+	VMOVUPD      (R9), Y6
+	VFMADD213PD  Y6, Y5, Y1
+	VFMADD213PD  Y6, Y5, Y2
+	VFMADD213PD  Y6, Y5, Y3
+	VFMADD231PD  Y5, Y4, Y6
+	VMULPD       Y1, Y1, Y4
+	VMULPD       Y2, Y2, Y5
+	VMULPD       Y3, Y3, Y7
+	VMULPD       Y6, Y6, Y8
+	VMULPD       Y1, Y4, Y1
+	VMULPD       Y2, Y5, Y2
+	VMULPD       Y3, Y7, Y3
+	VMULPD       Y6, Y8, Y6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y6, 96(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y6, 96(R10)
+	JMP          end8
+
+else7:
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y6, 96(R10)
+
+end8:
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y6, Y3, Y6
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y6, Y0, Y0
+
+end6:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	DECQ         DI
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	VMOVSD       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// affine64AVX2 computes add(mul(a, b), c).
+//
+// func affine64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·affine64AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*8), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         432(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R8), Y5
+	VMOVUPD      (R9), Y6
+	VFMADD213PD  Y6, Y5, Y1
+	VFMADD213PD  Y6, Y5, Y2
+	VFMADD213PD  Y6, Y5, Y3
+	VFMADD231PD  Y5, Y4, Y6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y6, 96(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y6, 96(R10)
+	JMP          end8
+
+else7:
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y6, 96(R10)
+
+end8:
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y6, Y3, Y6
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y6, Y0, Y0
+
+end6:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	DECQ         DI
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	VMOVSD       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// addScaled64AVX2 computes add(mul(a, b), c).
+//
+// func addScaled64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addScaled64AVX2(SB), 0, $128-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         80(AX), R8                          // c's offset
 	LEAQ         (R9)(R8*8), R8
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
@@ -3081,11 +4250,11 @@ TEXT ·scaledExp64AVX2(SB), 0, $96-16
 	MOVQ         432(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
-	MOVQ         CX, R9
-	MOVQ         SI, R10
+	MOVQ         32(R13), R9
+	MOVQ         DX, R10
 	MOVQ         R8, R11
 	MOVQ         440(BX), R12                        // panels
 	TESTQ        $-1, R12
@@ -3096,159 +4265,48 @@ panel4:
 	VMOVUPD      32(R10), Y2
 	VMOVUPD      64(R10), Y3
 	VMOVUPD      96(R10), Y4
-	MOVQ         40(DX), R14                         // to the next panel
+	MOVQ         40(CX), R14                         // to the next panel
 	LEAQ         (R10)(R14*8), R10
-	VMOVUPD      (R11), Y5
-	VMOVUPD      32(R11), Y6
-	VMOVUPD      64(R11), Y7
-	VMOVUPD      96(R11), Y8
-	MOVQ         40(DI), R14                         // to the next panel
+	VMOVUPD      (DI), Y5
+	VMOVUPD      (R11), Y6
+	VMOVUPD      32(R11), Y7
+	VMOVUPD      64(R11), Y8
+	VMOVUPD      96(R11), Y9
+	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMULPD       Y5, Y1, Y5
-	VMULPD       Y6, Y2, Y6
-	VMULPD       Y7, Y3, Y7
-	VMULPD       Y8, Y4, Y8
-	VMOVUPD      vectors<>+32(SB), Y1                // 709.9213423
-	VMINPD       Y5, Y1, Y5
-	VMINPD       Y6, Y1, Y6
-	VMINPD       Y7, Y1, Y7
-	VMINPD       Y8, Y1, Y8
-	VMOVUPD      vectors<>+64(SB), Y1                // -709.0895657
-	VMAXPD       Y5, Y1, Y5
-	VMAXPD       Y6, Y1, Y6
-	VMAXPD       Y7, Y1, Y7
-	VMAXPD       Y8, Y1, Y8
-	VMOVUPD      vectors<>+96(SB), Y1                // 1.442695041
-	VMOVUPD      vectors<>+128(SB), Y2               // 6.755399441e+15
-	VMOVAPD      Y5, Y3
-	VFMADD213PD  Y2, Y1, Y3
-	VMOVAPD      Y6, Y4
-	VFMADD213PD  Y2, Y1, Y4
-	VMOVAPD      Y7, Y9
-	VFMADD213PD  Y2, Y1, Y9
-	VFMADD213PD  Y2, Y8, Y1
-	VSUBPD       Y2, Y3, Y10
-	VSUBPD       Y2, Y4, Y11
-	VSUBPD       Y2, Y9, Y12
-	VSUBPD       Y2, Y1, Y2
-	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
-	VFNMADD231PD Y13, Y10, Y5
-	VFNMADD231PD Y13, Y11, Y6
-	VFNMADD231PD Y13, Y12, Y7
-	VFNMADD231PD Y13, Y2, Y8
-	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
-	VFNMADD231PD Y13, Y10, Y5
-	VFNMADD231PD Y13, Y11, Y6
-	VFNMADD231PD Y13, Y12, Y7
-	VFNMADD231PD Y13, Y2, Y8
-	VMOVUPD      vectors<>+224(SB), Y2               // 2.763264068e-07
-	VMOVUPD      vectors<>+256(SB), Y10              // 2.764018225e-06
-	VMOVAPD      Y2, Y11
-	VFMADD213PD  Y10, Y5, Y11
-	VMOVAPD      Y2, Y12
-	VFMADD213PD  Y10, Y6, Y12
-	VMOVAPD      Y2, Y13
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+288(SB), Y2               // 2.480148548e-05
-	VFMADD213PD  Y2, Y5, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD213PD  Y2, Y7, Y13
-	VFMADD231PD  Y8, Y10, Y2
-	VMOVUPD      vectors<>+320(SB), Y10              // 0.0001984117027
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+352(SB), Y2               // 0.001388888895
-	VFMADD213PD  Y2, Y5, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD213PD  Y2, Y7, Y13
-	VFMADD231PD  Y8, Y10, Y2
-	VMOVUPD      vectors<>+384(SB), Y10              // 0.008333333386
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+416(SB), Y2               // 0.04166666667
-	VFMADD213PD  Y2, Y5, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD213PD  Y2, Y7, Y13
-	VFMADD231PD  Y8, Y10, Y2
-	VMOVUPD      vectors<>+448(SB), Y10              // 0.1666666667
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+480(SB), Y2               // 0.5
-	VFMADD213PD  Y2, Y5, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD213PD  Y2, Y7, Y13
-	VFMADD231PD  Y8, Y10, Y2
-	VMOVUPD      vectors<>+512(SB), Y10              // 1
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y13
-	VFMADD231PD  Y8, Y2, Y10
-	VMOVUPD      vectors<>+544(SB), Y2               // 1
-	VFMADD213PD  Y2, Y11, Y5
-	VFMADD213PD  Y2, Y12, Y6
-	VFMADD213PD  Y2, Y13, Y7
-	VFMADD213PD  Y2, Y10, Y8
-	VPSLLQ       $52, Y3, Y3
-	VPSLLQ       $52, Y4, Y4
-	VPSLLQ       $52, Y9, Y9
-	VPSLLQ       $52, Y1, Y1
-	VMOVUPD      vectors<>+576(SB), Y10              // 8.988465674e+307
-	VPMINUD      Y10, Y3, Y11
-	VPMINUD      Y10, Y4, Y12
-	VPMINUD      Y10, Y9, Y13
-	VPMINUD      Y10, Y1, Y10
-	VCMPPD       $17, Y3, Y11, Y3
-	VCMPPD       $17, Y4, Y12, Y4
-	VCMPPD       $17, Y9, Y13, Y9
-	VCMPPD       $17, Y1, Y10, Y1
-	VANDPD       Y2, Y3, Y3
-	VANDPD       Y2, Y4, Y4
-	VANDPD       Y2, Y9, Y9
-	VANDPD       Y2, Y1, Y2
-	VFMADD213PD  Y5, Y3, Y5
-	VFMADD213PD  Y6, Y4, Y6
-	VFMADD213PD  Y7, Y9, Y7
-	VFMADD213PD  Y8, Y2, Y8
-	VMULPD       Y11, Y5, Y11
-	VMULPD       Y12, Y6, Y12
-	VMULPD       Y13, Y7, Y13
-	VMULPD       Y10, Y8, Y10
+	VFMADD231PD  Y5, Y1, Y6
+	VFMADD231PD  Y5, Y2, Y7
+	VFMADD231PD  Y5, Y3, Y8
+	VFMADD231PD  Y5, Y4, Y9
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPD      Y11, (R9)
-	VMOVUPD      Y12, 32(R9)
-	VMOVUPD      Y13, 64(R9)
-	VMOVUPD      Y10, 96(R9)
+	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y7, 32(R9)
+	VMOVUPD      Y8, 64(R9)
+	VMOVUPD      Y9, 96(R9)
 	JMP          end6
 
 else5:
 	MOVQ         448(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
-	VMOVNTPD     Y11, (R9)
-	VMOVNTPD     Y12, 32(R9)
-	VMOVNTPD     Y13, 64(R9)
-	VMOVNTPD     Y10, 96(R9)
+	VMOVNTPD     Y6, (R9)
+	VMOVNTPD     Y7, 32(R9)
+	VMOVNTPD     Y8, 64(R9)
+	VMOVNTPD     Y9, 96(R9)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y11, (R9)
-	VMOVUPD      Y12, 32(R9)
-	VMOVUPD      Y13, 64(R9)
-	VMOVUPD      Y10, 96(R9)
+	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y7, 32(R9)
+	VMOVUPD      Y8, 64(R9)
+	VMOVUPD      Y9, 96(R9)
 
 end8:
-	VADDPD       Y12, Y11, Y12
-	VADDPD       Y10, Y13, Y10
-	VADDPD       Y10, Y12, Y10
-	VADDPD       Y10, Y0, Y0
+	VADDPD       Y7, Y6, Y7
+	VADDPD       Y9, Y8, Y9
+	VADDPD       Y9, Y7, Y9
+	VADDPD       Y9, Y0, Y0
 
 end6:
 	ADDQ         $128, R9
@@ -3256,16 +4314,18 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(DX), R9                          // to the next row
-	LEAQ         (SI)(R9*8), SI
-	MOVQ         32(DI), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
-	MOVQ         32(R13), R9
-	DECQ         R9
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
 	MOVQ         R9, 32(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
@@ -3408,6 +4468,11 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 32(R13)
 	MOVQ         32(CX), R8                          // to the next row
 	MOVQ         64(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -3418,11 +4483,6 @@ done3:
 	MOVQ         R8, 96(R13)
 	MOVQ         32(SI), R8                          // to the next row
 	LEAQ         (DI)(R8*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
-	MOVQ         32(R13), R9
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         R8, 32(R13)
 	MOVQ         128(R13), R8
 	DECQ         R8
 	MOVQ         R8, 128(R13)
@@ -3441,6 +4501,501 @@ else9:
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VMOVSD       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// scale64AVX2 computes mul(a, b).
+//
+// func scale64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·scale64AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         48(AX), R8                          // b's area
+	IMUL3Q       $6, R8, R8
+	LEAQ         (BX)(R8*8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         56(AX), R9                          // b's offset
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R9), Y5
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y5
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y5, 96(R10)
+	JMP          end8
+
+else7:
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+
+end8:
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y5, Y3, Y5
+	VADDPD       Y5, Y2, Y5
+	VADDPD       Y5, Y0, Y0
+
+end6:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	VMOVSD       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// square64AVX2 computes mul(a, a).
+//
+// func square64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·square64AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         440(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      96(R10), Y4
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VMULPD       Y1, Y1, Y1
+	VMULPD       Y2, Y2, Y2
+	VMULPD       Y3, Y3, Y3
+	VMULPD       Y4, Y4, Y4
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y4, 96(R9)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
+	JZ           else7
+	VMOVNTPD     Y1, (R9)
+	VMOVNTPD     Y2, 32(R9)
+	VMOVNTPD     Y3, 64(R9)
+	VMOVNTPD     Y4, 96(R9)
+	JMP          end8
+
+else7:
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y4, 96(R9)
+
+end8:
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y4, Y3, Y4
+	VADDPD       Y4, Y2, Y4
+	VADDPD       Y4, Y0, Y0
+
+end6:
+	ADDQ         $128, R9
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Y1
+	VADDPD       Y1, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	VMOVSD       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// unit64AVX2 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+//
+// func unit64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·unit64AVX2(SB), 0, $320-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         64(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 96(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         128(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         128(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         32(AX), AX                          // a's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 160(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         192(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         192(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 224(R13)
+	MOVQ         0(R13), AX
+	MOVQ         72(AX), AX                          // c's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         80(BX), BX                          // c's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         0(R13), BX
+	MOVQ         96(BX), BX                          // d's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         32(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         104(CX), CX                         // d's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         120(BX), BX                         // e's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         0(BX), DX
+	MOVQ         24(BX), BX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         0(R13), DX
+	MOVQ         128(DX), DX                         // e's offset
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(R13), BX
+	MOVQ         144(BX), BX                         // f's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(BX*8), BX
+	MOVQ         0(BX), SI
+	MOVQ         24(BX), BX
+	LEAQ         (SI)(BX*8), BX
+	MOVQ         0(R13), SI
+	MOVQ         152(SI), SI                         // f's offset
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(R13), BX
+	MOVQ         168(BX), BX                         // g's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         32(R13), DI
+	LEAQ         (DI)(BX*8), BX
+	MOVQ         0(BX), DI
+	MOVQ         24(BX), BX
+	LEAQ         (DI)(BX*8), BX
+	MOVQ         0(R13), DI
+	MOVQ         176(DI), DI                         // g's offset
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(R13), BX
+	MOVQ         0(BX), BX                           // the result's area
+	LEAQ         -2(BX), BX
+	VXORPD       Y0, Y0, Y0
+	MOVQ         32(R13), R8
+	MOVQ         432(R8), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 0(R13)
+
+row2:
+	MOVQ         96(R13), R8
+	MOVQ         160(R13), R9
+	MOVQ         224(R13), R10
+	MOVQ         256(R13), R11
+	MOVQ         32(R13), R12
+	MOVQ         440(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (CX), Y1
+	VMOVUPD      (R10), Y2
+	VMOVUPD      32(R10), Y3
+	VMOVUPD      64(R10), Y4
+	VMOVUPD      96(R10), Y5
+	MOVQ         192(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y6
+	VMOVUPD      32(R11), Y7
+	VMOVUPD      64(R11), Y8
+	VMOVUPD      96(R11), Y9
+	MOVQ         40(AX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VSUBPD       Y6, Y2, Y6
+	VSUBPD       Y7, Y3, Y7
+	VSUBPD       Y8, Y4, Y8
+	VSUBPD       Y9, Y5, Y9
+	VMOVUPD      vectors<>+0(SB), Y2                 // all but the sign
+	VANDPD       Y2, Y6, Y6
+	VANDPD       Y2, Y7, Y7
+	VANDPD       Y2, Y8, Y8
+	VANDPD       Y2, Y9, Y2
+	VMOVUPD      (DX), Y3
+	VMOVUPD      (SI), Y4
+	VCMPPD       $17, Y6, Y1, Y6
+	VCMPPD       $17, Y7, Y1, Y7
+	VCMPPD       $17, Y8, Y1, Y8
+	VCMPPD       $17, Y2, Y1, Y2
+	VBLENDVPD    Y6, Y3, Y4, Y6
+	VBLENDVPD    Y7, Y3, Y4, Y7
+	VBLENDVPD    Y8, Y3, Y4, Y8
+	VBLENDVPD    Y2, Y3, Y4, Y4
+	VMOVUPD      (R9), Y1
+	VMOVUPD      32(R9), Y2
+	VMOVUPD      64(R9), Y5
+	VMOVUPD      96(R9), Y9
+	MOVQ         128(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VCMPPD       $17, Y1, Y6, Y6
+	VCMPPD       $17, Y2, Y7, Y7
+	VCMPPD       $17, Y5, Y8, Y8
+	VCMPPD       $17, Y9, Y4, Y4
+	VBLENDVPD    Y6, Y3, Y1, Y1
+	VBLENDVPD    Y7, Y3, Y2, Y2
+	VBLENDVPD    Y8, Y3, Y5, Y5
+	VBLENDVPD    Y4, Y3, Y9, Y9
+	VMOVUPD      (DI), Y3
+	VCMPPD       $17, Y3, Y1, Y4
+	VCMPPD       $17, Y3, Y2, Y6
+	VCMPPD       $17, Y3, Y5, Y7
+	VCMPPD       $17, Y3, Y9, Y8
+	VBLENDVPD    Y4, Y3, Y1, Y1
+	VBLENDVPD    Y6, Y3, Y2, Y2
+	VBLENDVPD    Y7, Y3, Y5, Y5
+	VBLENDVPD    Y8, Y3, Y9, Y9
+	TESTQ        $-1, BX
+	JZ           else5
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y5, 64(R8)
+	VMOVUPD      Y9, 96(R8)
+	JMP          end6
+
+else5:
+	MOVQ         32(R13), R14
+	MOVQ         448(R14), R14                       // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Y1, (R8)
+	VMOVNTPD     Y2, 32(R8)
+	VMOVNTPD     Y5, 64(R8)
+	VMOVNTPD     Y9, 96(R8)
+	JMP          end8
+
+else7:
+	VMOVUPD      Y1, (R8)
+	VMOVUPD      Y2, 32(R8)
+	VMOVUPD      Y5, 64(R8)
+	VMOVUPD      Y9, 96(R8)
+
+end8:
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y9, Y5, Y9
+	VADDPD       Y9, Y2, Y9
+	VADDPD       Y9, Y0, Y0
+
+end6:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         192(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         224(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 224(R13)
+	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 256(R13)
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         160(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 160(R13)
+	MOVQ         0(R13), R8
+	DECQ         R8
+	MOVQ         R8, 0(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, BX
+	JZ           else9
+	JMP          end10
+
+else9:
+	MOVQ         32(R13), AX
+	VBROADCASTSD 456(AX), Y1
+	VADDPD       Y1, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	MOVQ         32(R13), AX
+	VMOVSD       X1, 456(AX)
 
 end10:
 	VZEROUPPER
@@ -3550,13 +5105,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -3684,13 +5239,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -3818,13 +5373,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -3952,13 +5507,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -4046,7 +5601,7 @@ panel4:
 	VMOVUPD      96(R11), Y8
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+608(SB), Y9               // 0
+	VMOVUPD      vectors<>+32(SB), Y9                // 0
 	VCMPPD       $4, Y9, Y5, Y10
 	VCMPPD       $4, Y9, Y6, Y11
 	VCMPPD       $4, Y9, Y7, Y12
@@ -4095,13 +5650,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -4237,13 +5792,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -4379,13 +5934,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -4491,7 +6046,7 @@ panel4:
 	VANDPD       160(R13), Y1, Y1
 	VMOVUPD      vectors<>+0(SB), Y2                 // all but the sign
 	VANDPD       192(R13), Y2, Y2
-	VMOVUPD      vectors<>+640(SB), Y3               // 0x95f619980c433
+	VMOVUPD      vectors<>+672(SB), Y3               // 0x95f619980c433
 	VPADDQ       352(R13), Y3, Y4
 	VPADDQ       Y3, Y0, Y5
 	VPADDQ       Y3, Y1, Y6
@@ -4500,12 +6055,12 @@ panel4:
 	VPSRLQ       $52, Y5, Y8
 	VPSRLQ       $52, Y6, Y9
 	VPSRLQ       $52, Y3, Y10
-	VMOVUPD      vectors<>+672(SB), Y11              // 4.503599627e+15
+	VMOVUPD      vectors<>+704(SB), Y11              // 4.503599627e+15
 	VORPD        Y11, Y7, Y7
 	VORPD        Y11, Y8, Y8
 	VORPD        Y11, Y9, Y9
 	VORPD        Y11, Y10, Y11
-	VMOVUPD      vectors<>+704(SB), Y10              // 4.503599627e+15
+	VMOVUPD      vectors<>+736(SB), Y10              // 4.503599627e+15
 	VSUBPD       Y10, Y7, Y7
 	VMOVAPD      Y7, 384(R13)
 	VSUBPD       Y10, Y8, Y8
@@ -4514,12 +6069,12 @@ panel4:
 	VMOVAPD      Y9, 448(R13)
 	VSUBPD       Y10, Y11, Y10
 	VMOVAPD      Y10, 480(R13)
-	VMOVUPD      vectors<>+736(SB), Y7               // 0xfffffffffffff
+	VMOVUPD      vectors<>+768(SB), Y7               // 0xfffffffffffff
 	VANDPD       Y7, Y4, Y4
 	VANDPD       Y7, Y5, Y5
 	VANDPD       Y7, Y6, Y6
 	VANDPD       Y7, Y3, Y7
-	VMOVUPD      vectors<>+768(SB), Y3               // 0x3fe6a09e667f3bcd
+	VMOVUPD      vectors<>+800(SB), Y3               // 0x3fe6a09e667f3bcd
 	VPADDQ       Y3, Y4, Y4
 	VPADDQ       Y3, Y5, Y5
 	VPADDQ       Y3, Y6, Y6
@@ -4536,7 +6091,7 @@ panel4:
 	VANDPD       448(R13), Y9, Y9
 	VMOVUPD      vectors<>+0(SB), Y10                // all but the sign
 	VANDPD       480(R13), Y10, Y10
-	VMOVUPD      vectors<>+800(SB), Y11              // 1021
+	VMOVUPD      vectors<>+832(SB), Y11              // 1021
 	VCMPPD       $21, Y11, Y7, Y7
 	VCMPPD       $21, Y11, Y8, Y8
 	VCMPPD       $21, Y11, Y9, Y9
@@ -4553,7 +6108,7 @@ panel4:
 	VANDPD       416(R13), Y7, Y9
 	VANDPD       448(R13), Y7, Y10
 	VANDPD       480(R13), Y7, Y7
-	VMOVUPD      vectors<>+800(SB), Y11              // 1021
+	VMOVUPD      vectors<>+832(SB), Y11              // 1021
 	VCMPPD       $21, Y11, Y8, Y8
 	VMOVAPD      Y8, 512(R13)
 	VCMPPD       $21, Y11, Y9, Y9
@@ -4571,7 +6126,7 @@ panel4:
 	VMOVAPD      Y7, 704(R13)
 	VCMPPD       $17, vectors<>+544(SB), Y2, Y7      // 1
 	VMOVAPD      Y7, 736(R13)
-	VMOVUPD      vectors<>+832(SB), Y7               // 1.152921505e+18
+	VMOVUPD      vectors<>+864(SB), Y7               // 1.152921505e+18
 	VMOVUPD      vectors<>+544(SB), Y8               // 1
 	VMOVAPD      640(R13), Y9
 	VBLENDVPD    Y9, Y7, Y8, Y8
@@ -4588,7 +6143,7 @@ panel4:
 	VMULPD       Y9, Y0, Y9
 	VMULPD       Y10, Y1, Y10
 	VMULPD       Y11, Y2, Y11
-	VMOVUPD      vectors<>+640(SB), Y7               // 0x95f619980c433
+	VMOVUPD      vectors<>+672(SB), Y7               // 0x95f619980c433
 	VPADDQ       Y7, Y8, Y8
 	VMOVAPD      Y8, 768(R13)
 	VPADDQ       Y7, Y9, Y9
@@ -4603,24 +6158,24 @@ panel4:
 	VMOVAPD      832(R13), Y10
 	VPSRLQ       $52, Y10, Y10
 	VPSRLQ       $52, Y7, Y11
-	VORPD        vectors<>+672(SB), Y8, Y8           // 4.503599627e+15
-	VORPD        vectors<>+672(SB), Y9, Y9           // 4.503599627e+15
-	VORPD        vectors<>+672(SB), Y10, Y10         // 4.503599627e+15
-	VORPD        vectors<>+672(SB), Y11, Y11         // 4.503599627e+15
-	VSUBPD       vectors<>+704(SB), Y8, Y8           // 4.503599627e+15
+	VORPD        vectors<>+704(SB), Y8, Y8           // 4.503599627e+15
+	VORPD        vectors<>+704(SB), Y9, Y9           // 4.503599627e+15
+	VORPD        vectors<>+704(SB), Y10, Y10         // 4.503599627e+15
+	VORPD        vectors<>+704(SB), Y11, Y11         // 4.503599627e+15
+	VSUBPD       vectors<>+736(SB), Y8, Y8           // 4.503599627e+15
 	VMOVAPD      Y8, 864(R13)
-	VSUBPD       vectors<>+704(SB), Y9, Y9           // 4.503599627e+15
+	VSUBPD       vectors<>+736(SB), Y9, Y9           // 4.503599627e+15
 	VMOVAPD      Y9, 896(R13)
-	VSUBPD       vectors<>+704(SB), Y10, Y10         // 4.503599627e+15
+	VSUBPD       vectors<>+736(SB), Y10, Y10         // 4.503599627e+15
 	VMOVAPD      Y10, 928(R13)
-	VSUBPD       vectors<>+704(SB), Y11, Y11         // 4.503599627e+15
+	VSUBPD       vectors<>+736(SB), Y11, Y11         // 4.503599627e+15
 	VMOVAPD      Y11, 960(R13)
-	VMOVUPD      vectors<>+736(SB), Y8               // 0xfffffffffffff
+	VMOVUPD      vectors<>+768(SB), Y8               // 0xfffffffffffff
 	VANDPD       768(R13), Y8, Y9
 	VANDPD       800(R13), Y8, Y10
 	VANDPD       832(R13), Y8, Y11
 	VANDPD       Y8, Y7, Y8
-	VMOVUPD      vectors<>+768(SB), Y7               // 0x3fe6a09e667f3bcd
+	VMOVUPD      vectors<>+800(SB), Y7               // 0x3fe6a09e667f3bcd
 	VPADDQ       Y7, Y9, Y9
 	VPADDQ       Y7, Y10, Y10
 	VPADDQ       Y7, Y11, Y11
@@ -4633,7 +6188,7 @@ panel4:
 	VMOVAPD      Y11, 832(R13)
 	VSUBPD       vectors<>+544(SB), Y7, Y7           // 1
 	VMOVAPD      Y7, 992(R13)
-	VMOVUPD      vectors<>+864(SB), Y7               // 60
+	VMOVUPD      vectors<>+896(SB), Y7               // 60
 	VANDPD       640(R13), Y7, Y8
 	VANDPD       672(R13), Y7, Y9
 	VANDPD       704(R13), Y7, Y10
@@ -4650,10 +6205,10 @@ panel4:
 	VSUBPD       Y7, Y8, Y7
 	VMOVAPD      Y7, 704(R13)
 	VMOVAPD      352(R13), Y7
-	VCMPPD       $17, vectors<>+896(SB), Y7, Y7      // +Inf
-	VCMPPD       $17, vectors<>+896(SB), Y0, Y8      // +Inf
-	VCMPPD       $17, vectors<>+896(SB), Y1, Y9      // +Inf
-	VCMPPD       $17, vectors<>+896(SB), Y2, Y11     // +Inf
+	VCMPPD       $17, vectors<>+928(SB), Y7, Y7      // +Inf
+	VCMPPD       $17, vectors<>+928(SB), Y0, Y8      // +Inf
+	VCMPPD       $17, vectors<>+928(SB), Y1, Y9      // +Inf
+	VCMPPD       $17, vectors<>+928(SB), Y2, Y11     // +Inf
 	VMOVAPD      352(R13), Y12
 	VBLENDVPD    Y7, 640(R13), Y12, Y12
 	VBLENDVPD    Y8, 672(R13), Y0, Y8
@@ -4663,26 +6218,26 @@ panel4:
 	VBLENDVPD    Y11, 704(R13), Y2, Y11
 	VMOVAPD      Y11, 704(R13)
 	VMOVAPD      352(R13), Y7
-	VCMPPD       $17, vectors<>+608(SB), Y7, Y7      // 0
-	VCMPPD       $17, vectors<>+608(SB), Y0, Y8      // 0
-	VCMPPD       $17, vectors<>+608(SB), Y1, Y9      // 0
-	VCMPPD       $17, vectors<>+608(SB), Y2, Y10     // 0
-	VBLENDVPD    Y7, vectors<>+928(SB), Y12, Y12     // NaN
+	VCMPPD       $17, vectors<>+32(SB), Y7, Y7       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y0, Y8       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y9       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y2, Y10      // 0
+	VBLENDVPD    Y7, vectors<>+960(SB), Y12, Y12     // NaN
 	VMOVAPD      640(R13), Y7
-	VBLENDVPD    Y8, vectors<>+928(SB), Y7, Y7       // NaN
+	VBLENDVPD    Y8, vectors<>+960(SB), Y7, Y7       // NaN
 	VMOVAPD      672(R13), Y8
-	VBLENDVPD    Y9, vectors<>+928(SB), Y8, Y8       // NaN
+	VBLENDVPD    Y9, vectors<>+960(SB), Y8, Y8       // NaN
 	VMOVAPD      704(R13), Y9
-	VBLENDVPD    Y10, vectors<>+928(SB), Y9, Y9      // NaN
+	VBLENDVPD    Y10, vectors<>+960(SB), Y9, Y9      // NaN
 	VMOVAPD      352(R13), Y10
-	VCMPPD       $0, vectors<>+608(SB), Y10, Y10     // 0
-	VCMPPD       $0, vectors<>+608(SB), Y0, Y0       // 0
-	VCMPPD       $0, vectors<>+608(SB), Y1, Y1       // 0
-	VCMPPD       $0, vectors<>+608(SB), Y2, Y2       // 0
-	VBLENDVPD    Y10, vectors<>+960(SB), Y12, Y12    // -Inf
-	VBLENDVPD    Y0, vectors<>+960(SB), Y7, Y7       // -Inf
-	VBLENDVPD    Y1, vectors<>+960(SB), Y8, Y8       // -Inf
-	VBLENDVPD    Y2, vectors<>+960(SB), Y9, Y9       // -Inf
+	VCMPPD       $0, vectors<>+32(SB), Y10, Y10      // 0
+	VCMPPD       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y2, Y2        // 0
+	VBLENDVPD    Y10, vectors<>+992(SB), Y12, Y12    // -Inf
+	VBLENDVPD    Y0, vectors<>+992(SB), Y7, Y7       // -Inf
+	VBLENDVPD    Y1, vectors<>+992(SB), Y8, Y8       // -Inf
+	VBLENDVPD    Y2, vectors<>+992(SB), Y9, Y9       // -Inf
 	VMOVAPD      512(R13), Y0
 	VBLENDVPD    Y0, 768(R13), Y4, Y4
 	VMOVAPD      544(R13), Y0
@@ -4709,10 +6264,10 @@ panel4:
 	VMOVAPD      Y0, 480(R13)
 
 usual5:
-	VADDPD       vectors<>+992(SB), Y4, Y0           // 2
-	VADDPD       vectors<>+992(SB), Y5, Y1           // 2
-	VADDPD       vectors<>+992(SB), Y6, Y2           // 2
-	VADDPD       vectors<>+992(SB), Y3, Y7           // 2
+	VADDPD       vectors<>+1024(SB), Y4, Y0          // 2
+	VADDPD       vectors<>+1024(SB), Y5, Y1          // 2
+	VADDPD       vectors<>+1024(SB), Y6, Y2          // 2
+	VADDPD       vectors<>+1024(SB), Y3, Y7          // 2
 	VDIVPD       Y0, Y4, Y0
 	VDIVPD       Y1, Y5, Y1
 	VDIVPD       Y2, Y6, Y2
@@ -4721,13 +6276,13 @@ usual5:
 	VMULPD       Y1, Y1, Y9
 	VMULPD       Y2, Y2, Y10
 	VMULPD       Y7, Y7, Y11
-	VMOVUPD      vectors<>+992(SB), Y12              // 2
+	VMOVUPD      vectors<>+1024(SB), Y12             // 2
 	VFNMADD213PD Y4, Y0, Y12
-	VMOVUPD      vectors<>+992(SB), Y13              // 2
+	VMOVUPD      vectors<>+1024(SB), Y13             // 2
 	VFNMADD213PD Y5, Y1, Y13
-	VMOVUPD      vectors<>+992(SB), Y14              // 2
+	VMOVUPD      vectors<>+1024(SB), Y14             // 2
 	VFNMADD213PD Y6, Y2, Y14
-	VMOVUPD      vectors<>+992(SB), Y15              // 2
+	VMOVUPD      vectors<>+1024(SB), Y15             // 2
 	VFNMADD213PD Y3, Y7, Y15
 	VFNMADD231PD Y4, Y0, Y12
 	VFNMADD231PD Y5, Y1, Y13
@@ -4782,8 +6337,8 @@ usual5:
 	VFMADD231PD  Y1, Y4, Y13
 	VFMADD231PD  Y2, Y5, Y14
 	VFMADD231PD  Y7, Y6, Y15
-	VMOVUPD      vectors<>+1024(SB), Y3              // 0.1172371033
-	VMOVUPD      vectors<>+1056(SB), Y4              // 0.1170618152
+	VMOVUPD      vectors<>+1056(SB), Y3              // 0.1172371033
+	VMOVUPD      vectors<>+1088(SB), Y4              // 0.1170618152
 	VMOVAPD      Y3, Y5
 	VFMADD213PD  Y4, Y8, Y5
 	VMOVAPD      Y3, Y6
@@ -4791,49 +6346,49 @@ usual5:
 	VMOVAPD      Y3, Y12
 	VFMADD213PD  Y4, Y10, Y12
 	VFMADD231PD  Y11, Y3, Y4
-	VMOVUPD      vectors<>+1088(SB), Y3              // 0.1333480691
+	VMOVUPD      vectors<>+1120(SB), Y3              // 0.1333480691
 	VFMADD213PD  Y3, Y8, Y5
 	VFMADD213PD  Y3, Y9, Y6
 	VFMADD213PD  Y3, Y10, Y12
 	VFMADD231PD  Y11, Y4, Y3
-	VMOVUPD      vectors<>+1120(SB), Y4              // 0.1538459492
+	VMOVUPD      vectors<>+1152(SB), Y4              // 0.1538459492
 	VFMADD213PD  Y4, Y8, Y5
 	VFMADD213PD  Y4, Y9, Y6
 	VFMADD213PD  Y4, Y10, Y12
 	VFMADD231PD  Y11, Y3, Y4
-	VMOVUPD      vectors<>+1152(SB), Y3              // 0.1818181834
+	VMOVUPD      vectors<>+1184(SB), Y3              // 0.1818181834
 	VFMADD213PD  Y3, Y8, Y5
 	VFMADD213PD  Y3, Y9, Y6
 	VFMADD213PD  Y3, Y10, Y12
 	VFMADD231PD  Y11, Y4, Y3
-	VMOVUPD      vectors<>+1184(SB), Y4              // 0.2222222222
+	VMOVUPD      vectors<>+1216(SB), Y4              // 0.2222222222
 	VFMADD213PD  Y4, Y8, Y5
 	VFMADD213PD  Y4, Y9, Y6
 	VFMADD213PD  Y4, Y10, Y12
 	VFMADD231PD  Y11, Y3, Y4
-	VMOVUPD      vectors<>+1216(SB), Y3              // 0.2857142857
+	VMOVUPD      vectors<>+1248(SB), Y3              // 0.2857142857
 	VFMADD213PD  Y3, Y8, Y5
 	VFMADD213PD  Y3, Y9, Y6
 	VFMADD213PD  Y3, Y10, Y12
 	VFMADD231PD  Y11, Y4, Y3
-	VMOVUPD      vectors<>+1248(SB), Y4              // 0.4
+	VMOVUPD      vectors<>+1280(SB), Y4              // 0.4
 	VFMADD213PD  Y4, Y8, Y5
 	VFMADD213PD  Y4, Y9, Y6
 	VFMADD213PD  Y4, Y10, Y12
 	VFMADD231PD  Y11, Y3, Y4
-	VMOVUPD      vectors<>+1280(SB), Y3              // 3.700743415e-17
+	VMOVUPD      vectors<>+1312(SB), Y3              // 3.700743415e-17
 	VFMADD213PD  Y3, Y5, Y8
 	VFMADD213PD  Y3, Y6, Y9
 	VFMADD213PD  Y3, Y12, Y10
 	VFMADD231PD  Y11, Y4, Y3
-	VMOVUPD      vectors<>+1312(SB), Y4              // 0.6666666667
+	VMOVUPD      vectors<>+1344(SB), Y4              // 0.6666666667
 	VMOVAPD      736(R13), Y5
 	VFMADD213PD  352(R13), Y5, Y4
-	VMOVUPD      vectors<>+1312(SB), Y5              // 0.6666666667
+	VMOVUPD      vectors<>+1344(SB), Y5              // 0.6666666667
 	VFMADD213PD  512(R13), Y13, Y5
-	VMOVUPD      vectors<>+1312(SB), Y6              // 0.6666666667
+	VMOVUPD      vectors<>+1344(SB), Y6              // 0.6666666667
 	VFMADD213PD  544(R13), Y14, Y6
-	VMOVUPD      vectors<>+1312(SB), Y11             // 0.6666666667
+	VMOVUPD      vectors<>+1344(SB), Y11             // 0.6666666667
 	VFMADD213PD  576(R13), Y15, Y11
 	VFMADD231PD  608(R13), Y8, Y4
 	VFMADD231PD  640(R13), Y9, Y5
@@ -4855,46 +6410,46 @@ usual5:
 	VFMADD231PD  vectors<>+192(SB), Y12, Y6          // 7.44061711e-11
 	VMOVAPD      480(R13), Y12
 	VFMADD231PD  vectors<>+192(SB), Y12, Y11         // 7.44061711e-11
-	VMOVUPD      vectors<>+992(SB), Y12              // 2
+	VMOVUPD      vectors<>+1024(SB), Y12             // 2
 	VFMADD213PD  Y3, Y0, Y12
-	VMOVUPD      vectors<>+992(SB), Y13              // 2
+	VMOVUPD      vectors<>+1024(SB), Y13             // 2
 	VFMADD213PD  Y8, Y1, Y13
-	VMOVUPD      vectors<>+992(SB), Y14              // 2
+	VMOVUPD      vectors<>+1024(SB), Y14             // 2
 	VFMADD213PD  Y9, Y2, Y14
-	VMOVUPD      vectors<>+992(SB), Y15              // 2
+	VMOVUPD      vectors<>+1024(SB), Y15             // 2
 	VFMADD213PD  Y10, Y7, Y15
 	VSUBPD       Y12, Y3, Y3
 	VSUBPD       Y13, Y8, Y8
 	VSUBPD       Y14, Y9, Y9
 	VSUBPD       Y15, Y10, Y10
-	VFMADD231PD  vectors<>+992(SB), Y0, Y3           // 2
-	VFMADD231PD  vectors<>+992(SB), Y1, Y8           // 2
-	VFMADD231PD  vectors<>+992(SB), Y2, Y9           // 2
-	VFMADD231PD  vectors<>+992(SB), Y7, Y10          // 2
+	VFMADD231PD  vectors<>+1024(SB), Y0, Y3          // 2
+	VFMADD231PD  vectors<>+1024(SB), Y1, Y8          // 2
+	VFMADD231PD  vectors<>+1024(SB), Y2, Y9          // 2
+	VFMADD231PD  vectors<>+1024(SB), Y7, Y10         // 2
 	VADDPD       Y3, Y4, Y3
 	VADDPD       Y8, Y5, Y8
 	VADDPD       Y9, Y6, Y9
 	VADDPD       Y10, Y11, Y10
 	VMOVAPD      608(R13), Y0
-	VFMADD132PD  vectors<>+1312(SB), Y12, Y0         // 0.6666666667
+	VFMADD132PD  vectors<>+1344(SB), Y12, Y0         // 0.6666666667
 	VMOVAPD      640(R13), Y1
-	VFMADD132PD  vectors<>+1312(SB), Y13, Y1         // 0.6666666667
+	VFMADD132PD  vectors<>+1344(SB), Y13, Y1         // 0.6666666667
 	VMOVAPD      672(R13), Y2
-	VFMADD132PD  vectors<>+1312(SB), Y14, Y2         // 0.6666666667
+	VFMADD132PD  vectors<>+1344(SB), Y14, Y2         // 0.6666666667
 	VMOVAPD      704(R13), Y4
-	VFMADD132PD  vectors<>+1312(SB), Y15, Y4         // 0.6666666667
+	VFMADD132PD  vectors<>+1344(SB), Y15, Y4         // 0.6666666667
 	VSUBPD       Y0, Y12, Y12
 	VSUBPD       Y1, Y13, Y13
 	VSUBPD       Y2, Y14, Y14
 	VSUBPD       Y4, Y15, Y15
 	VMOVAPD      608(R13), Y5
-	VFMADD231PD  vectors<>+1312(SB), Y5, Y12         // 0.6666666667
+	VFMADD231PD  vectors<>+1344(SB), Y5, Y12         // 0.6666666667
 	VMOVAPD      640(R13), Y5
-	VFMADD231PD  vectors<>+1312(SB), Y5, Y13         // 0.6666666667
+	VFMADD231PD  vectors<>+1344(SB), Y5, Y13         // 0.6666666667
 	VMOVAPD      672(R13), Y5
-	VFMADD231PD  vectors<>+1312(SB), Y5, Y14         // 0.6666666667
+	VFMADD231PD  vectors<>+1344(SB), Y5, Y14         // 0.6666666667
 	VMOVAPD      704(R13), Y5
-	VFMADD231PD  vectors<>+1312(SB), Y5, Y15         // 0.6666666667
+	VFMADD231PD  vectors<>+1344(SB), Y5, Y15         // 0.6666666667
 	VADDPD       Y12, Y3, Y12
 	VADDPD       Y13, Y8, Y13
 	VADDPD       Y14, Y9, Y14
@@ -4944,12 +6499,12 @@ usual5:
 	VANDPD       vectors<>+0(SB), Y9, Y1             // all but the sign
 	VANDPD       vectors<>+0(SB), Y10, Y2            // all but the sign
 	VANDPD       vectors<>+0(SB), Y11, Y3            // all but the sign
-	VMOVUPD      vectors<>+1344(SB), Y4              // 1000
+	VMOVUPD      vectors<>+1376(SB), Y4              // 1000
 	VCMPPD       $21, Y4, Y0, Y0
 	VCMPPD       $21, Y4, Y1, Y1
 	VCMPPD       $21, Y4, Y2, Y2
 	VCMPPD       $21, Y4, Y3, Y4
-	VMOVUPD      vectors<>+608(SB), Y3               // 0
+	VMOVUPD      vectors<>+32(SB), Y3                // 0
 	VMOVAPD      96(R13), Y12
 	VCMPPD       $17, Y3, Y12, Y12
 	VMOVAPD      128(R13), Y13
@@ -4974,7 +6529,7 @@ usual5:
 	VANDPD       Y0, Y9, Y2
 	VANDPD       Y0, Y10, Y3
 	VANDPD       Y0, Y11, Y0
-	VMOVUPD      vectors<>+1344(SB), Y4              // 1000
+	VMOVUPD      vectors<>+1376(SB), Y4              // 1000
 	VCMPPD       $17, Y4, Y1, Y1
 	VCMPPD       $17, Y4, Y2, Y2
 	VCMPPD       $17, Y4, Y3, Y3
@@ -4992,7 +6547,7 @@ usual5:
 	VANDPD       Y9, Y1, Y9
 	VANDPD       Y10, Y2, Y10
 	VANDPD       Y11, Y3, Y11
-	VMOVUPD      vectors<>+1376(SB), Y0              // 0.5
+	VMOVUPD      vectors<>+1408(SB), Y0              // 0.5
 	VMULPD       224(R13), Y0, Y1
 	VMULPD       256(R13), Y0, Y2
 	VMULPD       288(R13), Y0, Y3
@@ -5009,7 +6564,7 @@ usual5:
 	VANDPD       128(R13), Y2, Y2
 	VANDPD       160(R13), Y3, Y3
 	VANDPD       192(R13), Y0, Y0
-	VMOVUPD      vectors<>+1408(SB), Y4              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y4               // the sign bit
 	VANDPD       Y4, Y1, Y1
 	VANDPD       Y4, Y2, Y2
 	VANDPD       Y4, Y3, Y3
@@ -5023,23 +6578,23 @@ usual5:
 	VXORPD       vectors<>+544(SB), Y4, Y4           // 1
 	VMOVAPD      Y4, 608(R13)
 	VMOVAPD      96(R13), Y0
-	VCMPPD       $17, vectors<>+608(SB), Y0, Y0      // 0
+	VCMPPD       $17, vectors<>+32(SB), Y0, Y0       // 0
 	VMOVAPD      128(R13), Y1
-	VCMPPD       $17, vectors<>+608(SB), Y1, Y1      // 0
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VMOVAPD      160(R13), Y2
-	VCMPPD       $17, vectors<>+608(SB), Y2, Y2      // 0
+	VCMPPD       $17, vectors<>+32(SB), Y2, Y2       // 0
 	VMOVAPD      192(R13), Y3
-	VCMPPD       $17, vectors<>+608(SB), Y3, Y3      // 0
+	VCMPPD       $17, vectors<>+32(SB), Y3, Y3       // 0
 	VMOVUPD      vectors<>+544(SB), Y4               // 1
-	VBLENDVPD    Y0, vectors<>+928(SB), Y4, Y4       // NaN
+	VBLENDVPD    Y0, vectors<>+960(SB), Y4, Y4       // NaN
 	VMOVAPD      Y4, 640(R13)
 	VMOVUPD      vectors<>+544(SB), Y0               // 1
-	VBLENDVPD    Y1, vectors<>+928(SB), Y0, Y0       // NaN
+	VBLENDVPD    Y1, vectors<>+960(SB), Y0, Y0       // NaN
 	VMOVAPD      Y0, 672(R13)
 	VMOVUPD      vectors<>+544(SB), Y0               // 1
-	VBLENDVPD    Y2, vectors<>+928(SB), Y0, Y0       // NaN
+	VBLENDVPD    Y2, vectors<>+960(SB), Y0, Y0       // NaN
 	VMOVUPD      vectors<>+544(SB), Y1               // 1
-	VBLENDVPD    Y3, vectors<>+928(SB), Y1, Y1       // NaN
+	VBLENDVPD    Y3, vectors<>+960(SB), Y1, Y1       // NaN
 	VMOVAPD      96(R13), Y2
 	VCMPPD       $3, 224(R13), Y2, Y2
 	VMOVAPD      Y2, 96(R13)
@@ -5065,18 +6620,18 @@ usual5:
 	VBLENDVPD    Y13, 576(R13), Y0, Y0
 	VBLENDVPD    Y14, 608(R13), Y1, Y1
 	VMOVAPD      96(R13), Y12
-	VBLENDVPD    Y12, vectors<>+928(SB), Y15, Y15    // NaN
+	VBLENDVPD    Y12, vectors<>+960(SB), Y15, Y15    // NaN
 	VMOVAPD      Y15, 384(R13)
 	VMOVAPD      128(R13), Y12
-	VBLENDVPD    Y12, vectors<>+928(SB), Y4, Y4      // NaN
+	VBLENDVPD    Y12, vectors<>+960(SB), Y4, Y4      // NaN
 	VMOVAPD      Y4, 416(R13)
-	VBLENDVPD    Y2, vectors<>+928(SB), Y0, Y0       // NaN
+	VBLENDVPD    Y2, vectors<>+960(SB), Y0, Y0       // NaN
 	VMOVAPD      Y0, 448(R13)
-	VBLENDVPD    Y3, vectors<>+928(SB), Y1, Y1       // NaN
+	VBLENDVPD    Y3, vectors<>+960(SB), Y1, Y1       // NaN
 	VMOVAPD      Y1, 480(R13)
 
 usual6:
-	VMOVUPD      vectors<>+32(SB), Y0                // 709.9213423
+	VMOVUPD      vectors<>+608(SB), Y0               // 709.9213423
 	VMINPD       Y8, Y0, Y8
 	VMINPD       Y9, Y0, Y9
 	VMINPD       Y10, Y0, Y10
@@ -5168,7 +6723,7 @@ usual6:
 	VPSLLQ       $52, Y3, Y3
 	VPSLLQ       $52, Y4, Y4
 	VPSLLQ       $52, Y0, Y0
-	VMOVUPD      vectors<>+576(SB), Y1               // 8.988465674e+307
+	VMOVUPD      vectors<>+640(SB), Y1               // 8.988465674e+307
 	VPMINUD      Y1, Y2, Y9
 	VPMINUD      Y1, Y3, Y10
 	VPMINUD      Y1, Y4, Y11
@@ -5230,13 +6785,13 @@ end8:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -5414,6 +6969,11 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 64(R13)
 	MOVQ         32(BX), DI                          // to the next row
 	MOVQ         96(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -5430,11 +6990,6 @@ done3:
 	MOVQ         192(R13), R8
 	LEAQ         (R8)(DI*8), DI
 	MOVQ         DI, 192(R13)
-	MOVQ         32(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         64(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 64(R13)
 	MOVQ         256(R13), DI
 	DECQ         DI
 	MOVQ         DI, 256(R13)
@@ -5503,7 +7058,7 @@ panel4:
 	VMOVUPD      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+1408(SB), Y5              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y5               // the sign bit
 	VXORPD       Y5, Y1, Y1
 	VXORPD       Y5, Y2, Y2
 	VXORPD       Y5, Y3, Y3
@@ -5544,10 +7099,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -5653,10 +7208,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -5761,10 +7316,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -5829,7 +7384,7 @@ panel4:
 	VMOVUPD      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+32(SB), Y5                // 709.9213423
+	VMOVUPD      vectors<>+608(SB), Y5               // 709.9213423
 	VMINPD       Y1, Y5, Y1
 	VMINPD       Y2, Y5, Y2
 	VMINPD       Y3, Y5, Y3
@@ -5920,7 +7475,7 @@ panel4:
 	VPSLLQ       $52, Y8, Y8
 	VPSLLQ       $52, Y9, Y9
 	VPSLLQ       $52, Y5, Y5
-	VMOVUPD      vectors<>+576(SB), Y10              // 8.988465674e+307
+	VMOVUPD      vectors<>+640(SB), Y10              // 8.988465674e+307
 	VPMINUD      Y10, Y7, Y11
 	VPMINUD      Y10, Y8, Y12
 	VPMINUD      Y10, Y9, Y13
@@ -5977,10 +7532,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -6127,7 +7682,7 @@ panel4:
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1376(SB), Y6              // 0.5
+	VMOVUPD      vectors<>+1408(SB), Y6              // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
@@ -6197,10 +7752,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -6269,7 +7824,7 @@ panel4:
 	VMOVUPD      96(R10), Y2
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+640(SB), Y3               // 0x95f619980c433
+	VMOVUPD      vectors<>+672(SB), Y3               // 0x95f619980c433
 	VPADDQ       32(R13), Y3, Y4
 	VPADDQ       Y3, Y0, Y5
 	VPADDQ       Y3, Y1, Y6
@@ -6278,12 +7833,12 @@ panel4:
 	VPSRLQ       $52, Y5, Y8
 	VPSRLQ       $52, Y6, Y9
 	VPSRLQ       $52, Y3, Y10
-	VMOVUPD      vectors<>+672(SB), Y11              // 4.503599627e+15
+	VMOVUPD      vectors<>+704(SB), Y11              // 4.503599627e+15
 	VORPD        Y11, Y7, Y7
 	VORPD        Y11, Y8, Y8
 	VORPD        Y11, Y9, Y9
 	VORPD        Y11, Y10, Y11
-	VMOVUPD      vectors<>+704(SB), Y10              // 4.503599627e+15
+	VMOVUPD      vectors<>+736(SB), Y10              // 4.503599627e+15
 	VSUBPD       Y10, Y7, Y7
 	VMOVAPD      Y7, 64(R13)
 	VSUBPD       Y10, Y8, Y8
@@ -6292,12 +7847,12 @@ panel4:
 	VMOVAPD      Y9, 128(R13)
 	VSUBPD       Y10, Y11, Y10
 	VMOVAPD      Y10, 160(R13)
-	VMOVUPD      vectors<>+736(SB), Y7               // 0xfffffffffffff
+	VMOVUPD      vectors<>+768(SB), Y7               // 0xfffffffffffff
 	VANDPD       Y7, Y4, Y4
 	VANDPD       Y7, Y5, Y5
 	VANDPD       Y7, Y6, Y6
 	VANDPD       Y7, Y3, Y7
-	VMOVUPD      vectors<>+768(SB), Y3               // 0x3fe6a09e667f3bcd
+	VMOVUPD      vectors<>+800(SB), Y3               // 0x3fe6a09e667f3bcd
 	VPADDQ       Y3, Y4, Y4
 	VPADDQ       Y3, Y5, Y5
 	VPADDQ       Y3, Y6, Y6
@@ -6313,7 +7868,7 @@ panel4:
 	VANDPD       96(R13), Y3, Y8
 	VANDPD       128(R13), Y3, Y9
 	VANDPD       160(R13), Y3, Y3
-	VMOVUPD      vectors<>+800(SB), Y10              // 1021
+	VMOVUPD      vectors<>+832(SB), Y10              // 1021
 	VCMPPD       $21, Y10, Y4, Y4
 	VCMPPD       $21, Y10, Y8, Y8
 	VCMPPD       $21, Y10, Y9, Y9
@@ -6330,7 +7885,7 @@ panel4:
 	VANDPD       96(R13), Y3, Y8
 	VANDPD       128(R13), Y3, Y9
 	VANDPD       160(R13), Y3, Y3
-	VMOVUPD      vectors<>+800(SB), Y10              // 1021
+	VMOVUPD      vectors<>+832(SB), Y10              // 1021
 	VCMPPD       $21, Y10, Y4, Y4
 	VMOVAPD      Y4, 224(R13)
 	VCMPPD       $21, Y10, Y8, Y8
@@ -6348,7 +7903,7 @@ panel4:
 	VMOVAPD      Y3, 416(R13)
 	VCMPPD       $17, vectors<>+544(SB), Y2, Y3      // 1
 	VMOVAPD      Y3, 448(R13)
-	VMOVUPD      vectors<>+832(SB), Y3               // 1.152921505e+18
+	VMOVUPD      vectors<>+864(SB), Y3               // 1.152921505e+18
 	VMOVUPD      vectors<>+544(SB), Y4               // 1
 	VMOVAPD      352(R13), Y8
 	VBLENDVPD    Y8, Y3, Y4, Y4
@@ -6365,7 +7920,7 @@ panel4:
 	VMULPD       Y8, Y0, Y8
 	VMULPD       Y9, Y1, Y9
 	VMULPD       Y10, Y2, Y10
-	VMOVUPD      vectors<>+640(SB), Y3               // 0x95f619980c433
+	VMOVUPD      vectors<>+672(SB), Y3               // 0x95f619980c433
 	VPADDQ       Y3, Y4, Y4
 	VMOVAPD      Y4, 480(R13)
 	VPADDQ       Y3, Y8, Y8
@@ -6380,24 +7935,24 @@ panel4:
 	VMOVAPD      544(R13), Y9
 	VPSRLQ       $52, Y9, Y9
 	VPSRLQ       $52, Y3, Y10
-	VORPD        vectors<>+672(SB), Y4, Y4           // 4.503599627e+15
-	VORPD        vectors<>+672(SB), Y8, Y8           // 4.503599627e+15
-	VORPD        vectors<>+672(SB), Y9, Y9           // 4.503599627e+15
-	VORPD        vectors<>+672(SB), Y10, Y10         // 4.503599627e+15
-	VSUBPD       vectors<>+704(SB), Y4, Y4           // 4.503599627e+15
+	VORPD        vectors<>+704(SB), Y4, Y4           // 4.503599627e+15
+	VORPD        vectors<>+704(SB), Y8, Y8           // 4.503599627e+15
+	VORPD        vectors<>+704(SB), Y9, Y9           // 4.503599627e+15
+	VORPD        vectors<>+704(SB), Y10, Y10         // 4.503599627e+15
+	VSUBPD       vectors<>+736(SB), Y4, Y4           // 4.503599627e+15
 	VMOVAPD      Y4, 576(R13)
-	VSUBPD       vectors<>+704(SB), Y8, Y8           // 4.503599627e+15
+	VSUBPD       vectors<>+736(SB), Y8, Y8           // 4.503599627e+15
 	VMOVAPD      Y8, 608(R13)
-	VSUBPD       vectors<>+704(SB), Y9, Y9           // 4.503599627e+15
+	VSUBPD       vectors<>+736(SB), Y9, Y9           // 4.503599627e+15
 	VMOVAPD      Y9, 640(R13)
-	VSUBPD       vectors<>+704(SB), Y10, Y10         // 4.503599627e+15
+	VSUBPD       vectors<>+736(SB), Y10, Y10         // 4.503599627e+15
 	VMOVAPD      Y10, 672(R13)
-	VMOVUPD      vectors<>+736(SB), Y4               // 0xfffffffffffff
+	VMOVUPD      vectors<>+768(SB), Y4               // 0xfffffffffffff
 	VANDPD       480(R13), Y4, Y8
 	VANDPD       512(R13), Y4, Y9
 	VANDPD       544(R13), Y4, Y10
 	VANDPD       Y4, Y3, Y4
-	VMOVUPD      vectors<>+768(SB), Y3               // 0x3fe6a09e667f3bcd
+	VMOVUPD      vectors<>+800(SB), Y3               // 0x3fe6a09e667f3bcd
 	VPADDQ       Y3, Y8, Y8
 	VPADDQ       Y3, Y9, Y9
 	VPADDQ       Y3, Y10, Y10
@@ -6410,7 +7965,7 @@ panel4:
 	VMOVAPD      Y10, 544(R13)
 	VSUBPD       vectors<>+544(SB), Y3, Y3           // 1
 	VMOVAPD      Y3, 704(R13)
-	VMOVUPD      vectors<>+864(SB), Y3               // 60
+	VMOVUPD      vectors<>+896(SB), Y3               // 60
 	VANDPD       352(R13), Y3, Y4
 	VANDPD       384(R13), Y3, Y8
 	VANDPD       416(R13), Y3, Y9
@@ -6427,10 +7982,10 @@ panel4:
 	VSUBPD       Y3, Y4, Y3
 	VMOVAPD      Y3, 416(R13)
 	VMOVAPD      32(R13), Y3
-	VCMPPD       $17, vectors<>+896(SB), Y3, Y3      // +Inf
-	VCMPPD       $17, vectors<>+896(SB), Y0, Y4      // +Inf
-	VCMPPD       $17, vectors<>+896(SB), Y1, Y8      // +Inf
-	VCMPPD       $17, vectors<>+896(SB), Y2, Y10     // +Inf
+	VCMPPD       $17, vectors<>+928(SB), Y3, Y3      // +Inf
+	VCMPPD       $17, vectors<>+928(SB), Y0, Y4      // +Inf
+	VCMPPD       $17, vectors<>+928(SB), Y1, Y8      // +Inf
+	VCMPPD       $17, vectors<>+928(SB), Y2, Y10     // +Inf
 	VMOVAPD      32(R13), Y11
 	VBLENDVPD    Y3, 352(R13), Y11, Y11
 	VBLENDVPD    Y4, 384(R13), Y0, Y4
@@ -6440,26 +7995,26 @@ panel4:
 	VBLENDVPD    Y10, 416(R13), Y2, Y10
 	VMOVAPD      Y10, 416(R13)
 	VMOVAPD      32(R13), Y3
-	VCMPPD       $17, vectors<>+608(SB), Y3, Y3      // 0
-	VCMPPD       $17, vectors<>+608(SB), Y0, Y4      // 0
-	VCMPPD       $17, vectors<>+608(SB), Y1, Y8      // 0
-	VCMPPD       $17, vectors<>+608(SB), Y2, Y9      // 0
-	VBLENDVPD    Y3, vectors<>+928(SB), Y11, Y11     // NaN
+	VCMPPD       $17, vectors<>+32(SB), Y3, Y3       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y0, Y4       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y8       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y2, Y9       // 0
+	VBLENDVPD    Y3, vectors<>+960(SB), Y11, Y11     // NaN
 	VMOVAPD      352(R13), Y3
-	VBLENDVPD    Y4, vectors<>+928(SB), Y3, Y3       // NaN
+	VBLENDVPD    Y4, vectors<>+960(SB), Y3, Y3       // NaN
 	VMOVAPD      384(R13), Y4
-	VBLENDVPD    Y8, vectors<>+928(SB), Y4, Y4       // NaN
+	VBLENDVPD    Y8, vectors<>+960(SB), Y4, Y4       // NaN
 	VMOVAPD      416(R13), Y8
-	VBLENDVPD    Y9, vectors<>+928(SB), Y8, Y8       // NaN
+	VBLENDVPD    Y9, vectors<>+960(SB), Y8, Y8       // NaN
 	VMOVAPD      32(R13), Y9
-	VCMPPD       $0, vectors<>+608(SB), Y9, Y9       // 0
-	VCMPPD       $0, vectors<>+608(SB), Y0, Y0       // 0
-	VCMPPD       $0, vectors<>+608(SB), Y1, Y1       // 0
-	VCMPPD       $0, vectors<>+608(SB), Y2, Y2       // 0
-	VBLENDVPD    Y9, vectors<>+960(SB), Y11, Y11     // -Inf
-	VBLENDVPD    Y0, vectors<>+960(SB), Y3, Y3       // -Inf
-	VBLENDVPD    Y1, vectors<>+960(SB), Y4, Y4       // -Inf
-	VBLENDVPD    Y2, vectors<>+960(SB), Y8, Y8       // -Inf
+	VCMPPD       $0, vectors<>+32(SB), Y9, Y9        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y2, Y2        // 0
+	VBLENDVPD    Y9, vectors<>+992(SB), Y11, Y11     // -Inf
+	VBLENDVPD    Y0, vectors<>+992(SB), Y3, Y3       // -Inf
+	VBLENDVPD    Y1, vectors<>+992(SB), Y4, Y4       // -Inf
+	VBLENDVPD    Y2, vectors<>+992(SB), Y8, Y8       // -Inf
 	VMOVAPD      192(R13), Y0
 	VMOVAPD      224(R13), Y1
 	VBLENDVPD    Y1, 480(R13), Y0, Y0
@@ -6488,7 +8043,7 @@ panel4:
 	VMOVAPD      Y0, 160(R13)
 
 usual5:
-	VMOVUPD      vectors<>+992(SB), Y0               // 2
+	VMOVUPD      vectors<>+1024(SB), Y0              // 2
 	VADDPD       192(R13), Y0, Y1
 	VADDPD       Y0, Y5, Y2
 	VADDPD       Y0, Y6, Y3
@@ -6589,10 +8144,10 @@ end7:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -6669,7 +8224,7 @@ panel4:
 	VMOVAPD      Y5, 96(R13)
 	VADDPD       Y4, Y3, Y5
 	VMOVAPD      Y5, 128(R13)
-	VMOVUPD      vectors<>+640(SB), Y5               // 0x95f619980c433
+	VMOVUPD      vectors<>+672(SB), Y5               // 0x95f619980c433
 	VPADDQ       32(R13), Y5, Y6
 	VPADDQ       64(R13), Y5, Y7
 	VPADDQ       96(R13), Y5, Y8
@@ -6678,12 +8233,12 @@ panel4:
 	VPSRLQ       $52, Y7, Y10
 	VPSRLQ       $52, Y8, Y11
 	VPSRLQ       $52, Y5, Y12
-	VMOVUPD      vectors<>+672(SB), Y13              // 4.503599627e+15
+	VMOVUPD      vectors<>+704(SB), Y13              // 4.503599627e+15
 	VORPD        Y13, Y9, Y9
 	VORPD        Y13, Y10, Y10
 	VORPD        Y13, Y11, Y11
 	VORPD        Y13, Y12, Y13
-	VMOVUPD      vectors<>+704(SB), Y12              // 4.503599627e+15
+	VMOVUPD      vectors<>+736(SB), Y12              // 4.503599627e+15
 	VSUBPD       Y12, Y9, Y9
 	VMOVAPD      Y9, 160(R13)
 	VSUBPD       Y12, Y10, Y10
@@ -6692,8 +8247,8 @@ panel4:
 	VMOVAPD      Y11, 224(R13)
 	VSUBPD       Y12, Y13, Y12
 	VMOVAPD      Y12, 256(R13)
-	VMOVUPD      vectors<>+576(SB), Y9               // 0x7fe0000000000000
-	VMOVUPD      vectors<>+896(SB), Y10              // +Inf
+	VMOVUPD      vectors<>+640(SB), Y9               // 0x7fe0000000000000
+	VMOVUPD      vectors<>+928(SB), Y10              // +Inf
 	VANDPD       Y10, Y6, Y6
 	VANDPD       Y10, Y7, Y7
 	VANDPD       Y10, Y8, Y8
@@ -6716,7 +8271,7 @@ panel4:
 	VANDPD       192(R13), Y0, Y2
 	VANDPD       224(R13), Y0, Y3
 	VANDPD       256(R13), Y0, Y0
-	VMOVUPD      vectors<>+800(SB), Y4               // 1021
+	VMOVUPD      vectors<>+832(SB), Y4               // 1021
 	VCMPPD       $21, Y4, Y1, Y1
 	VCMPPD       $21, Y4, Y2, Y2
 	VCMPPD       $21, Y4, Y3, Y3
@@ -6733,7 +8288,7 @@ panel4:
 	VANDPD       192(R13), Y0, Y2
 	VANDPD       224(R13), Y0, Y3
 	VANDPD       256(R13), Y0, Y0
-	VMOVUPD      vectors<>+800(SB), Y4               // 1021
+	VMOVUPD      vectors<>+832(SB), Y4               // 1021
 	VCMPPD       $21, Y4, Y1, Y1
 	VMOVAPD      Y1, 320(R13)
 	VCMPPD       $21, Y4, Y2, Y2
@@ -6754,7 +8309,7 @@ panel4:
 	VMOVAPD      128(R13), Y0
 	VCMPPD       $17, vectors<>+544(SB), Y0, Y0      // 1
 	VMOVAPD      Y0, 544(R13)
-	VMOVUPD      vectors<>+832(SB), Y0               // 1.152921505e+18
+	VMOVUPD      vectors<>+864(SB), Y0               // 1.152921505e+18
 	VMOVUPD      vectors<>+544(SB), Y1               // 1
 	VMOVAPD      448(R13), Y2
 	VBLENDVPD    Y2, Y0, Y1, Y1
@@ -6771,7 +8326,7 @@ panel4:
 	VMULPD       64(R13), Y2, Y2
 	VMULPD       96(R13), Y3, Y3
 	VMULPD       128(R13), Y4, Y4
-	VMOVUPD      vectors<>+640(SB), Y0               // 0x95f619980c433
+	VMOVUPD      vectors<>+672(SB), Y0               // 0x95f619980c433
 	VPADDQ       Y0, Y1, Y1
 	VPADDQ       Y0, Y2, Y2
 	VPADDQ       Y0, Y3, Y3
@@ -6780,21 +8335,21 @@ panel4:
 	VPSRLQ       $52, Y2, Y6
 	VPSRLQ       $52, Y3, Y7
 	VPSRLQ       $52, Y0, Y8
-	VORPD        vectors<>+672(SB), Y4, Y4           // 4.503599627e+15
-	VORPD        vectors<>+672(SB), Y6, Y6           // 4.503599627e+15
-	VORPD        vectors<>+672(SB), Y7, Y7           // 4.503599627e+15
-	VORPD        vectors<>+672(SB), Y8, Y8           // 4.503599627e+15
-	VSUBPD       vectors<>+704(SB), Y4, Y4           // 4.503599627e+15
+	VORPD        vectors<>+704(SB), Y4, Y4           // 4.503599627e+15
+	VORPD        vectors<>+704(SB), Y6, Y6           // 4.503599627e+15
+	VORPD        vectors<>+704(SB), Y7, Y7           // 4.503599627e+15
+	VORPD        vectors<>+704(SB), Y8, Y8           // 4.503599627e+15
+	VSUBPD       vectors<>+736(SB), Y4, Y4           // 4.503599627e+15
 	VMOVAPD      Y4, 576(R13)
-	VSUBPD       vectors<>+704(SB), Y6, Y6           // 4.503599627e+15
-	VSUBPD       vectors<>+704(SB), Y7, Y7           // 4.503599627e+15
-	VSUBPD       vectors<>+704(SB), Y8, Y8           // 4.503599627e+15
-	VMOVUPD      vectors<>+736(SB), Y4               // 0xfffffffffffff
+	VSUBPD       vectors<>+736(SB), Y6, Y6           // 4.503599627e+15
+	VSUBPD       vectors<>+736(SB), Y7, Y7           // 4.503599627e+15
+	VSUBPD       vectors<>+736(SB), Y8, Y8           // 4.503599627e+15
+	VMOVUPD      vectors<>+768(SB), Y4               // 0xfffffffffffff
 	VANDPD       Y4, Y1, Y1
 	VANDPD       Y4, Y2, Y2
 	VANDPD       Y4, Y3, Y3
 	VANDPD       Y4, Y0, Y4
-	VMOVUPD      vectors<>+768(SB), Y0               // 0x3fe6a09e667f3bcd
+	VMOVUPD      vectors<>+800(SB), Y0               // 0x3fe6a09e667f3bcd
 	VPADDQ       Y0, Y1, Y1
 	VPADDQ       Y0, Y2, Y2
 	VPADDQ       Y0, Y3, Y3
@@ -6807,7 +8362,7 @@ panel4:
 	VMOVAPD      Y3, 672(R13)
 	VSUBPD       vectors<>+544(SB), Y0, Y0           // 1
 	VMOVAPD      Y0, 704(R13)
-	VMOVUPD      vectors<>+864(SB), Y0               // 60
+	VMOVUPD      vectors<>+896(SB), Y0               // 60
 	VANDPD       448(R13), Y0, Y1
 	VANDPD       480(R13), Y0, Y2
 	VANDPD       512(R13), Y0, Y3
@@ -6817,7 +8372,7 @@ panel4:
 	VSUBPD       Y2, Y6, Y2
 	VSUBPD       Y3, Y7, Y3
 	VSUBPD       Y0, Y8, Y0
-	VMOVUPD      vectors<>+896(SB), Y4               // +Inf
+	VMOVUPD      vectors<>+928(SB), Y4               // +Inf
 	VMOVAPD      32(R13), Y6
 	VCMPPD       $17, Y4, Y6, Y6
 	VMOVAPD      64(R13), Y7
@@ -6835,29 +8390,29 @@ panel4:
 	VMOVAPD      128(R13), Y3
 	VBLENDVPD    Y4, Y0, Y3, Y3
 	VMOVAPD      32(R13), Y0
-	VCMPPD       $17, vectors<>+608(SB), Y0, Y0      // 0
+	VCMPPD       $17, vectors<>+32(SB), Y0, Y0       // 0
 	VMOVAPD      64(R13), Y4
-	VCMPPD       $17, vectors<>+608(SB), Y4, Y4      // 0
+	VCMPPD       $17, vectors<>+32(SB), Y4, Y4       // 0
 	VMOVAPD      96(R13), Y6
-	VCMPPD       $17, vectors<>+608(SB), Y6, Y6      // 0
+	VCMPPD       $17, vectors<>+32(SB), Y6, Y6       // 0
 	VMOVAPD      128(R13), Y7
-	VCMPPD       $17, vectors<>+608(SB), Y7, Y7      // 0
-	VBLENDVPD    Y0, vectors<>+928(SB), Y10, Y10     // NaN
-	VBLENDVPD    Y4, vectors<>+928(SB), Y1, Y1       // NaN
-	VBLENDVPD    Y6, vectors<>+928(SB), Y2, Y2       // NaN
-	VBLENDVPD    Y7, vectors<>+928(SB), Y3, Y3       // NaN
+	VCMPPD       $17, vectors<>+32(SB), Y7, Y7       // 0
+	VBLENDVPD    Y0, vectors<>+960(SB), Y10, Y10     // NaN
+	VBLENDVPD    Y4, vectors<>+960(SB), Y1, Y1       // NaN
+	VBLENDVPD    Y6, vectors<>+960(SB), Y2, Y2       // NaN
+	VBLENDVPD    Y7, vectors<>+960(SB), Y3, Y3       // NaN
 	VMOVAPD      32(R13), Y0
-	VCMPPD       $0, vectors<>+608(SB), Y0, Y0       // 0
+	VCMPPD       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VMOVAPD      64(R13), Y4
-	VCMPPD       $0, vectors<>+608(SB), Y4, Y4       // 0
+	VCMPPD       $0, vectors<>+32(SB), Y4, Y4        // 0
 	VMOVAPD      96(R13), Y6
-	VCMPPD       $0, vectors<>+608(SB), Y6, Y6       // 0
+	VCMPPD       $0, vectors<>+32(SB), Y6, Y6        // 0
 	VMOVAPD      128(R13), Y7
-	VCMPPD       $0, vectors<>+608(SB), Y7, Y7       // 0
-	VBLENDVPD    Y0, vectors<>+960(SB), Y10, Y10     // -Inf
-	VBLENDVPD    Y4, vectors<>+960(SB), Y1, Y1       // -Inf
-	VBLENDVPD    Y6, vectors<>+960(SB), Y2, Y2       // -Inf
-	VBLENDVPD    Y7, vectors<>+960(SB), Y3, Y3       // -Inf
+	VCMPPD       $0, vectors<>+32(SB), Y7, Y7        // 0
+	VBLENDVPD    Y0, vectors<>+992(SB), Y10, Y10     // -Inf
+	VBLENDVPD    Y4, vectors<>+992(SB), Y1, Y1       // -Inf
+	VBLENDVPD    Y6, vectors<>+992(SB), Y2, Y2       // -Inf
+	VBLENDVPD    Y7, vectors<>+992(SB), Y3, Y3       // -Inf
 	VMOVAPD      320(R13), Y0
 	VBLENDVPD    Y0, 608(R13), Y5, Y5
 	VMOVAPD      352(R13), Y0
@@ -6886,7 +8441,7 @@ panel4:
 	VMOVAPD      Y0, 256(R13)
 
 usual5:
-	VMOVUPD      vectors<>+992(SB), Y0               // 2
+	VMOVUPD      vectors<>+1024(SB), Y0              // 2
 	VADDPD       Y0, Y5, Y1
 	VADDPD       Y0, Y9, Y2
 	VADDPD       Y0, Y11, Y3
@@ -6987,10 +8542,10 @@ end7:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -7400,7 +8955,7 @@ usual5:
 	VPSLLQ       $62, Y8, Y8
 	VMOVAPD      32(R13), Y0
 	VPSLLQ       $62, Y0, Y0
-	VMOVUPD      vectors<>+1408(SB), Y1              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y1               // the sign bit
 	VANDPD       Y1, Y6, Y6
 	VANDPD       Y1, Y7, Y7
 	VANDPD       Y1, Y8, Y8
@@ -7446,10 +9001,10 @@ end11:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -7859,7 +9414,7 @@ usual5:
 	VPSLLQ       $62, Y8, Y8
 	VMOVAPD      32(R13), Y0
 	VPSLLQ       $62, Y0, Y0
-	VMOVUPD      vectors<>+1408(SB), Y1              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y1               // the sign bit
 	VANDPD       Y1, Y6, Y6
 	VANDPD       Y1, Y7, Y7
 	VANDPD       Y1, Y8, Y8
@@ -7905,10 +9460,10 @@ end11:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -7976,7 +9531,7 @@ panel4:
 	VMOVUPD      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+1376(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1408(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y6
 	VMULPD       Y4, Y2, Y7
@@ -7985,7 +9540,7 @@ panel4:
 	VROUNDPD     $8, Y6, Y6
 	VROUNDPD     $8, Y7, Y7
 	VROUNDPD     $8, Y8, Y8
-	VMOVUPD      vectors<>+992(SB), Y9               // 2
+	VMOVUPD      vectors<>+1024(SB), Y9              // 2
 	VFNMADD231PD Y9, Y5, Y0
 	VFNMADD231PD Y9, Y6, Y1
 	VFNMADD231PD Y9, Y7, Y2
@@ -8107,7 +9662,7 @@ panel4:
 	VPSLLQ       $62, Y12, Y12
 	VMOVAPD      32(R13), Y3
 	VPSLLQ       $62, Y3, Y3
-	VMOVUPD      vectors<>+1408(SB), Y5              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y5               // the sign bit
 	VANDPD       Y5, Y10, Y10
 	VANDPD       Y5, Y11, Y11
 	VANDPD       Y5, Y12, Y12
@@ -8153,10 +9708,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -8224,7 +9779,7 @@ panel4:
 	VMOVUPD      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+1376(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1408(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y6
 	VMULPD       Y4, Y2, Y7
@@ -8233,7 +9788,7 @@ panel4:
 	VROUNDPD     $8, Y6, Y6
 	VROUNDPD     $8, Y7, Y7
 	VROUNDPD     $8, Y8, Y8
-	VMOVUPD      vectors<>+992(SB), Y9               // 2
+	VMOVUPD      vectors<>+1024(SB), Y9              // 2
 	VFNMADD231PD Y9, Y5, Y0
 	VFNMADD231PD Y9, Y6, Y1
 	VFNMADD231PD Y9, Y7, Y2
@@ -8355,7 +9910,7 @@ panel4:
 	VPSLLQ       $62, Y12, Y12
 	VMOVAPD      32(R13), Y3
 	VPSLLQ       $62, Y3, Y3
-	VMOVUPD      vectors<>+1408(SB), Y5              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y5               // the sign bit
 	VANDPD       Y5, Y10, Y10
 	VANDPD       Y5, Y11, Y11
 	VANDPD       Y5, Y12, Y12
@@ -8401,10 +9956,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -8564,7 +10119,7 @@ panel4:
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1376(SB), Y8              // 0.5
+	VMOVUPD      vectors<>+1408(SB), Y8              // 0.5
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
@@ -8603,7 +10158,7 @@ panel4:
 	VDIVPD       Y5, Y13, Y5
 	VDIVPD       Y6, Y14, Y6
 	VDIVPD       Y3, Y8, Y3
-	VMOVUPD      vectors<>+1408(SB), Y7              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y7               // the sign bit
 	VANDPD       32(R13), Y7, Y8
 	VANDPD       Y7, Y0, Y0
 	VANDPD       Y7, Y1, Y1
@@ -8649,10 +10204,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -8803,7 +10358,7 @@ panel4:
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1376(SB), Y8              // 0.5
+	VMOVUPD      vectors<>+1408(SB), Y8              // 0.5
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
@@ -8838,7 +10393,7 @@ panel4:
 	VMINPD       Y13, Y3, Y5
 	VMINPD       Y14, Y3, Y6
 	VMINPD       Y8, Y3, Y3
-	VMOVUPD      vectors<>+992(SB), Y7               // 2
+	VMOVUPD      vectors<>+1024(SB), Y7              // 2
 	VMOVUPD      vectors<>+544(SB), Y9               // 1
 	VMOVAPD      Y4, Y10
 	VFMADD213PD  Y9, Y7, Y10
@@ -8855,7 +10410,7 @@ panel4:
 	VADDPD       Y11, Y13, Y11
 	VADDPD       Y15, Y14, Y15
 	VADDPD       Y9, Y8, Y9
-	VMOVUPD      vectors<>+1408(SB), Y3              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y3               // the sign bit
 	VANDPD       32(R13), Y3, Y4
 	VANDPD       Y3, Y0, Y0
 	VANDPD       Y3, Y1, Y1
@@ -8901,10 +10456,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -9051,7 +10606,7 @@ panel4:
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1376(SB), Y6              // 0.5
+	VMOVUPD      vectors<>+1408(SB), Y6              // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
@@ -9129,10 +10684,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -9223,7 +10778,7 @@ panel4:
 	VSQRTPD      Y5, Y5
 	VSQRTPD      Y6, Y6
 	VSQRTPD      Y0, Y0
-	VMOVUPD      vectors<>+1376(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1408(SB), Y7              // 0.5
 	VMULPD       Y7, Y4, Y8
 	VMULPD       Y7, Y5, Y9
 	VMULPD       Y7, Y6, Y10
@@ -9236,7 +10791,7 @@ panel4:
 	VMOVAPD      Y10, 256(R13)
 	VCMPPD       $17, 160(R13), Y7, Y7
 	VMOVAPD      Y7, 288(R13)
-	VMOVUPD      vectors<>+992(SB), Y7               // 2
+	VMOVUPD      vectors<>+1024(SB), Y7              // 2
 	VMULPD       Y7, Y4, Y8
 	VMULPD       Y7, Y5, Y9
 	VMULPD       Y7, Y6, Y10
@@ -9249,10 +10804,10 @@ panel4:
 	VMOVAPD      Y10, 384(R13)
 	VCMPPD       $17, 160(R13), Y7, Y7
 	VMOVAPD      Y7, 416(R13)
-	VXORPD       vectors<>+1408(SB), Y4, Y7          // the sign bit
-	VXORPD       vectors<>+1408(SB), Y5, Y8          // the sign bit
-	VXORPD       vectors<>+1408(SB), Y6, Y9          // the sign bit
-	VXORPD       vectors<>+1408(SB), Y0, Y10         // the sign bit
+	VXORPD       vectors<>+576(SB), Y4, Y7           // the sign bit
+	VXORPD       vectors<>+576(SB), Y5, Y8           // the sign bit
+	VXORPD       vectors<>+576(SB), Y6, Y9           // the sign bit
+	VXORPD       vectors<>+576(SB), Y0, Y10          // the sign bit
 	VANDPD       192(R13), Y4, Y11
 	VANDPD       224(R13), Y5, Y12
 	VANDPD       256(R13), Y6, Y13
@@ -9381,13 +10936,13 @@ panel4:
 	VADDPD       Y8, Y3, Y8
 	VADDPD       Y9, Y4, Y9
 	VADDPD       160(R13), Y10, Y10
-	VMOVUPD      vectors<>+1408(SB), Y0              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y0               // the sign bit
 	VANDPD       32(R13), Y0, Y0
-	VMOVUPD      vectors<>+1408(SB), Y1              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y1               // the sign bit
 	VANDPD       64(R13), Y1, Y1
-	VMOVUPD      vectors<>+1408(SB), Y2              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y2               // the sign bit
 	VANDPD       96(R13), Y2, Y2
-	VMOVUPD      vectors<>+1408(SB), Y3              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y3               // the sign bit
 	VANDPD       128(R13), Y3, Y3
 	VXORPD       Y0, Y7, Y0
 	VXORPD       Y1, Y8, Y1
@@ -9430,10 +10985,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -9524,7 +11079,7 @@ panel4:
 	VANDPD       64(R13), Y0, Y5
 	VANDPD       96(R13), Y0, Y6
 	VANDPD       128(R13), Y0, Y0
-	VMOVUPD      vectors<>+1376(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1408(SB), Y7              // 0.5
 	VMULPD       Y7, Y4, Y8
 	VMULPD       Y7, Y5, Y9
 	VMULPD       Y7, Y6, Y10
@@ -9537,7 +11092,7 @@ panel4:
 	VMOVAPD      Y10, 256(R13)
 	VCMPPD       $17, 160(R13), Y7, Y7
 	VMOVAPD      Y7, 288(R13)
-	VMOVUPD      vectors<>+992(SB), Y7               // 2
+	VMOVUPD      vectors<>+1024(SB), Y7              // 2
 	VMULPD       Y7, Y4, Y8
 	VMULPD       Y7, Y5, Y9
 	VMULPD       Y7, Y6, Y10
@@ -9550,7 +11105,7 @@ panel4:
 	VMOVAPD      Y10, 384(R13)
 	VCMPPD       $17, 160(R13), Y7, Y7
 	VMOVAPD      Y7, 416(R13)
-	VMOVUPD      vectors<>+1408(SB), Y7              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y7               // the sign bit
 	VXORPD       Y7, Y4, Y8
 	VXORPD       Y7, Y5, Y9
 	VXORPD       Y7, Y6, Y10
@@ -9733,10 +11288,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -9813,7 +11368,7 @@ panel4:
 	VANDPD       64(R13), Y0, Y2
 	VANDPD       96(R13), Y0, Y3
 	VANDPD       128(R13), Y0, Y0
-	VMOVUPD      vectors<>+1376(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1408(SB), Y4              // 0.5
 	VMULPD       vectors<>+544(SB), Y4, Y4           // 1
 	VCMPPD       $17, Y1, Y4, Y5
 	VMOVAPD      Y5, 160(R13)
@@ -9823,13 +11378,13 @@ panel4:
 	VMOVAPD      Y5, 224(R13)
 	VCMPPD       $17, Y0, Y4, Y4
 	VMOVAPD      Y4, 256(R13)
-	VMOVUPD      vectors<>+992(SB), Y4               // 2
+	VMOVUPD      vectors<>+1024(SB), Y4              // 2
 	VMULPD       vectors<>+544(SB), Y4, Y4           // 1
 	VCMPPD       $17, Y1, Y4, Y5
 	VCMPPD       $17, Y2, Y4, Y6
 	VCMPPD       $17, Y3, Y4, Y7
 	VCMPPD       $17, Y0, Y4, Y4
-	VMOVUPD      vectors<>+1408(SB), Y8              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y8               // the sign bit
 	VXORPD       vectors<>+544(SB), Y8, Y8           // 1
 	VMOVUPD      vectors<>+544(SB), Y9               // 1
 	VANDPD       160(R13), Y9, Y9
@@ -9949,13 +11504,13 @@ panel4:
 	VADDPD       Y13, Y3, Y13
 	VADDPD       Y14, Y9, Y14
 	VADDPD       160(R13), Y15, Y15
-	VMOVUPD      vectors<>+1408(SB), Y0              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y0               // the sign bit
 	VANDPD       32(R13), Y0, Y0
-	VMOVUPD      vectors<>+1408(SB), Y1              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y1               // the sign bit
 	VANDPD       64(R13), Y1, Y1
-	VMOVUPD      vectors<>+1408(SB), Y2              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y2               // the sign bit
 	VANDPD       96(R13), Y2, Y2
-	VMOVUPD      vectors<>+1408(SB), Y3              // the sign bit
+	VMOVUPD      vectors<>+576(SB), Y3               // the sign bit
 	VANDPD       128(R13), Y3, Y3
 	VXORPD       Y0, Y8, Y0
 	VXORPD       Y1, Y13, Y1
@@ -9998,10 +11553,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -10154,10 +11709,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -10288,7 +11843,7 @@ panel5:
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -10391,7 +11946,7 @@ part11:
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
@@ -10541,7 +12096,7 @@ panel5:
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -10667,7 +12222,7 @@ part11:
 	VXORPS       Y10, Y10, Y10
 	VMOVAPS      Y10, 128(R13)
 	VXORPS       Y10, Y10, Y10
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done12
 
@@ -10825,7 +12380,7 @@ panel5:
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -10932,7 +12487,7 @@ part11:
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
@@ -11094,7 +12649,7 @@ panel5:
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -11224,7 +12779,7 @@ part11:
 	VXORPS       Y10, Y10, Y10
 	VMOVAPS      Y10, 128(R13)
 	VXORPS       Y10, Y10, Y10
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done12
 
@@ -11407,7 +12962,7 @@ panel5:
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -11537,7 +13092,7 @@ part11:
 	VXORPS       Y10, Y10, Y10
 	VMOVAPS      Y10, 128(R13)
 	VXORPS       Y10, Y10, Y10
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done12
 
@@ -11707,7 +13262,7 @@ panel5:
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -11820,7 +13375,7 @@ part11:
 	VXORPS       Y10, Y10, Y10
 	VMOVAPS      Y10, 0(R13)
 	VXORPS       Y10, Y10, Y10
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
@@ -11997,7 +13552,7 @@ panel5:
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -12129,7 +13684,7 @@ part11:
 	VMOVAPS      Y10, 128(R13)
 	VXORPS       Y10, Y10, Y10
 	VMOVAPS      Y10, 160(R13)
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done12
 
@@ -12302,7 +13857,7 @@ panel5:
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -12418,7 +13973,7 @@ part11:
 	VXORPS       Y10, Y10, Y10
 	VMOVAPS      Y10, 0(R13)
 	VXORPS       Y10, Y10, Y10
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
@@ -12527,301 +14082,357 @@ end8:
 	VZEROUPPER
 	RET
 
-// addScaledExp32AVX2 computes add(mul(exp(mul(a, b)), c), d).
+// chi232AVX2 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
 //
-// func addScaledExp32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·addScaledExp32AVX2(SB), 0, $288-16
+// func chi232AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·chi232AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         432(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-256, BX
+	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         32(AX), CX                          // a's offset
+	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         48(AX), CX                          // b's area
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         72(AX), DX                          // c's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         80(AX), SI                          // c's offset
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         SI, 160(R13)
-	MOVQ         96(AX), SI                          // d's area
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         432(CX), CX                         // rows
+	TESTQ        $-1, CX
+	JZ           done2
+	MOVQ         CX, 64(R13)
+
+row3:
+	MOVQ         32(R13), CX
+	MOVQ         48(AX), SI                          // b's area
 	IMUL3Q       $12, SI, SI
 	MOVQ         0(R13), DI
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         0(SI), DI
 	MOVQ         24(SI), R8
 	LEAQ         (DI)(R8*4), R8
-	MOVQ         104(AX), DI                         // d's offset
+	MOVQ         56(AX), DI                          // b's offset
 	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
+	MOVQ         0(R13), R8
+	MOVQ         440(R8), R8                         // panels
+	TESTQ        $-1, R8
+	JZ           done4
+
+panel5:
+	MOVQ         DI, R9
+	MOVQ         CX, R10
+	MOVQ         DX, R11
+	MOVQ         R9, R12
 	VXORPS       Y0, Y0, Y0
-	MOVQ         0(R13), DI
-	MOVQ         432(DI), DI                         // rows
-	TESTQ        $-1, DI
-	JZ           done1
-	MOVQ         DI, 224(R13)
-
-row2:
-	MOVQ         64(R13), DI
-	MOVQ         96(R13), R8
-	MOVQ         128(R13), R9
-	MOVQ         160(R13), R10
-	MOVQ         192(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         440(R12), R12                       // panels
-	TESTQ        $-1, R12
-	JZ           done3
-
-panel4:
-	VMOVUPS      (R8), Y1
-	VMOVUPS      32(R8), Y2
-	VMOVUPS      64(R8), Y3
-	VMOVUPS      96(R8), Y4
-	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R8)(R14*4), R8
-	VMOVUPS      (R9), Y5
-	VMOVUPS      32(R9), Y6
-	VMOVUPS      64(R9), Y7
-	VMOVUPS      96(R9), Y8
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*4), R9
-	VMULPS       Y5, Y1, Y5
-	VMULPS       Y6, Y2, Y6
-	VMULPS       Y7, Y3, Y7
-	VMULPS       Y8, Y4, Y8
-	VMOVUPS      vectors<>+3392(SB), Y1              // 88.86147
-	VMINPS       Y5, Y1, Y5
-	VMINPS       Y6, Y1, Y6
-	VMINPS       Y7, Y1, Y7
-	VMINPS       Y8, Y1, Y8
-	VMOVUPS      vectors<>+3424(SB), Y1              // -88.02969
-	VMAXPS       Y5, Y1, Y5
-	VMAXPS       Y6, Y1, Y6
-	VMAXPS       Y7, Y1, Y7
-	VMAXPS       Y8, Y1, Y8
-	VMOVUPS      vectors<>+3456(SB), Y1              // 1.442695
-	VMOVUPS      vectors<>+3488(SB), Y2              // 1.258304e+07
-	VMOVAPS      Y5, Y3
-	VFMADD213PS  Y2, Y1, Y3
-	VMOVAPS      Y6, Y4
-	VFMADD213PS  Y2, Y1, Y4
-	VMOVAPS      Y7, Y9
-	VFMADD213PS  Y2, Y1, Y9
-	VFMADD213PS  Y2, Y8, Y1
-	VSUBPS       Y2, Y3, Y10
-	VSUBPS       Y2, Y4, Y11
-	VSUBPS       Y2, Y9, Y12
-	VSUBPS       Y2, Y1, Y2
-	VMOVUPS      vectors<>+3520(SB), Y13             // 0.6931458
-	VFNMADD231PS Y13, Y10, Y5
-	VFNMADD231PS Y13, Y11, Y6
-	VFNMADD231PS Y13, Y12, Y7
-	VFNMADD231PS Y13, Y2, Y8
-	VMOVUPS      vectors<>+3552(SB), Y13             // 1.428607e-06
-	VFNMADD231PS Y13, Y10, Y5
-	VFNMADD231PS Y13, Y11, Y6
-	VFNMADD231PS Y13, Y12, Y7
-	VFNMADD231PS Y13, Y2, Y8
-	VMOVUPS      vectors<>+3584(SB), Y2              // 0.001394858
-	VMOVUPS      vectors<>+3616(SB), Y10             // 0.008375129
-	VMOVAPS      Y2, Y11
-	VFMADD213PS  Y10, Y5, Y11
-	VMOVAPS      Y2, Y12
-	VFMADD213PS  Y10, Y6, Y12
-	VMOVAPS      Y2, Y13
-	VFMADD213PS  Y10, Y7, Y13
-	VFMADD231PS  Y8, Y2, Y10
-	VMOVUPS      vectors<>+3648(SB), Y2              // 0.04166622
-	VFMADD213PS  Y2, Y5, Y11
-	VFMADD213PS  Y2, Y6, Y12
-	VFMADD213PS  Y2, Y7, Y13
-	VFMADD231PS  Y8, Y10, Y2
-	VMOVUPS      vectors<>+3680(SB), Y10             // 0.1666642
-	VFMADD213PS  Y10, Y5, Y11
-	VFMADD213PS  Y10, Y6, Y12
-	VFMADD213PS  Y10, Y7, Y13
-	VFMADD231PS  Y8, Y2, Y10
-	VMOVUPS      vectors<>+3712(SB), Y2              // 0.5
-	VFMADD213PS  Y2, Y5, Y11
-	VFMADD213PS  Y2, Y6, Y12
-	VFMADD213PS  Y2, Y7, Y13
-	VFMADD231PS  Y8, Y10, Y2
-	VMOVUPS      vectors<>+3744(SB), Y10             // 1
-	VFMADD213PS  Y10, Y5, Y11
-	VFMADD213PS  Y10, Y6, Y12
-	VFMADD213PS  Y10, Y7, Y13
-	VFMADD213PS  Y10, Y8, Y2
-	VFMADD213PS  Y10, Y11, Y5
-	VFMADD213PS  Y10, Y12, Y6
-	VFMADD213PS  Y10, Y13, Y7
-	VFMADD213PS  Y10, Y2, Y8
-	VPSLLD       $23, Y3, Y3
-	VPSLLD       $23, Y4, Y4
-	VPSLLD       $23, Y9, Y9
-	VPSLLD       $23, Y1, Y1
-	VMOVUPS      vectors<>+3776(SB), Y2              // 1.701412e+38
-	VPMINUD      Y2, Y3, Y11
-	VPMINUD      Y2, Y4, Y12
-	VPMINUD      Y2, Y9, Y13
-	VPMINUD      Y2, Y1, Y2
-	VCMPPS       $17, Y3, Y11, Y3
-	VCMPPS       $17, Y4, Y12, Y4
-	VCMPPS       $17, Y9, Y13, Y9
-	VCMPPS       $17, Y1, Y2, Y1
-	VANDPS       Y10, Y3, Y3
-	VANDPS       Y10, Y4, Y4
-	VANDPS       Y10, Y9, Y9
-	VANDPS       Y10, Y1, Y10
-	VFMADD213PS  Y5, Y3, Y5
-	VFMADD213PS  Y6, Y4, Y6
-	VFMADD213PS  Y7, Y9, Y7
-	VFMADD213PS  Y8, Y10, Y8
-	VMULPS       Y11, Y5, Y11
-	VMULPS       Y12, Y6, Y12
-	VMULPS       Y13, Y7, Y13
-	VMULPS       Y2, Y8, Y2
-	VMOVUPS      (R10), Y1
-	VMOVUPS      32(R10), Y3
-	VMOVUPS      64(R10), Y4
-	VMOVUPS      96(R10), Y5
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*4), R10
-	VMOVUPS      (R11), Y6
-	VMOVUPS      32(R11), Y7
-	VMOVUPS      64(R11), Y8
-	VMOVUPS      96(R11), Y9
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*4), R11
-	VFMADD231PS  Y1, Y11, Y6
-	VFMADD231PS  Y3, Y12, Y7
-	VFMADD231PS  Y4, Y13, Y8
-	VFMADD231PS  Y5, Y2, Y9
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y6, (DI)
-	VMOVUPS      Y7, 32(DI)
-	VMOVUPS      Y8, 64(DI)
-	VMOVUPS      Y9, 96(DI)
-	JMP          end6
-
-else5:
-	MOVQ         0(R13), R14
-	MOVQ         448(R14), R14                       // bypass the cache?
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
-	JZ           else7
-	VMOVNTPS     Y6, (DI)
-	VMOVNTPS     Y7, 32(DI)
-	VMOVNTPS     Y8, 64(DI)
-	VMOVNTPS     Y9, 96(DI)
+	JZ           done6
+
+element7:
+	VMOVUPS      (R12), Y4
+	VMOVUPS      32(R12), Y5
+	VMOVUPS      64(R12), Y6
+	VMOVUPS      96(R12), Y7
+	VBROADCASTSS (R11), Y8
+	VSUBPS       Y4, Y8, Y9
+	VMULPS       Y9, Y9, Y9
+	VADDPS       Y4, Y8, Y4
+	VMOVUPS      vectors<>+32(SB), Y10               // 0
+	VCMPPS       $4, Y10, Y4, Y11
+	VDIVPS       Y4, Y9, Y4
+	VANDPS       Y4, Y11, Y4
+	VADDPS       Y0, Y4, Y0
+	VSUBPS       Y5, Y8, Y4
+	VMULPS       Y4, Y4, Y4
+	VADDPS       Y5, Y8, Y5
+	VCMPPS       $4, Y10, Y5, Y9
+	VDIVPS       Y5, Y4, Y5
+	VANDPS       Y5, Y9, Y5
+	VADDPS       Y1, Y5, Y1
+	VSUBPS       Y6, Y8, Y4
+	VMULPS       Y4, Y4, Y4
+	VADDPS       Y6, Y8, Y6
+	VCMPPS       $4, Y10, Y6, Y5
+	VDIVPS       Y6, Y4, Y6
+	VANDPS       Y6, Y5, Y6
+	VADDPS       Y2, Y6, Y2
+	VSUBPS       Y7, Y8, Y4
+	VMULPS       Y4, Y4, Y4
+	VADDPS       Y7, Y8, Y7
+	VCMPPS       $4, Y10, Y7, Y10
+	VDIVPS       Y7, Y4, Y7
+	VANDPS       Y7, Y10, Y7
+	VADDPS       Y3, Y7, Y3
+	ADDQ         $24, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      Y1, 32(R10)
+	VMOVUPS      Y2, 64(R10)
+	VMOVUPS      Y3, 96(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	ADDQ         $128, CX
+	ADDQ         $128, R9
+	MOVQ         40(SI), R9                          // to the next panel
+	LEAQ         (DI)(R9*4), DI
+	DECQ         R8
+	JNZ          panel5
+
+done4:
+	MOVQ         32(BX), CX                          // to the next row
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	ADDQ         $4, DX
+	MOVQ         64(R13), CX
+	DECQ         CX
+	MOVQ         CX, 64(R13)
+	JNZ          row3
+
+done2:
 	JMP          end8
 
-else7:
-	VMOVUPS      Y6, (DI)
-	VMOVUPS      Y7, 32(DI)
-	VMOVUPS      Y8, 64(DI)
-	VMOVUPS      Y9, 96(DI)
+else1:
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(DX*4), DX
+	MOVQ         DX, 32(R13)
+	MOVQ         32(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         32(R13), DI
+	MOVQ         24(DI), DI
+	LEAQ         (DX)(DI*4), DI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (DI)(DX*4), DX
+	MOVQ         0(R13), DI
+	MOVQ         440(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done9
+
+panel10:
+	MOVQ         DX, R8
+	MOVQ         $2, R9
+
+part11:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         R8, R12
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 0(R13)
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 64(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 96(R13)
+	MOVQ         192(AX), R14                        // elements
+	TESTQ        $-1, R14
+	JZ           done12
+
+element13:
+	VMOVUPS      (R12), Y9
+	VMOVUPS      32(R12), Y10
+	VBROADCASTSS (R11), Y11
+	VSUBPS       Y9, Y11, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y9, Y11, Y13
+	VMOVUPS      vectors<>+32(SB), Y14               // 0
+	VCMPPS       $4, Y14, Y13, Y15
+	VDIVPS       Y13, Y12, Y13
+	VANDPS       Y13, Y15, Y13
+	VADDPS       Y0, Y13, Y0
+	VSUBPS       Y10, Y11, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y10, Y11, Y11
+	VCMPPS       $4, Y14, Y11, Y13
+	VDIVPS       Y11, Y12, Y11
+	VANDPS       Y11, Y13, Y11
+	VADDPS       Y1, Y11, Y1
+	VBROADCASTSS 4(R11), Y11
+	VSUBPS       Y9, Y11, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y9, Y11, Y13
+	VCMPPS       $4, Y14, Y13, Y15
+	VDIVPS       Y13, Y12, Y13
+	VANDPS       Y13, Y15, Y13
+	VADDPS       Y2, Y13, Y2
+	VSUBPS       Y10, Y11, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y10, Y11, Y11
+	VCMPPS       $4, Y14, Y11, Y13
+	VDIVPS       Y11, Y12, Y11
+	VANDPS       Y11, Y13, Y11
+	VADDPS       Y3, Y11, Y3
+	VBROADCASTSS 8(R11), Y11
+	VSUBPS       Y9, Y11, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y9, Y11, Y13
+	VCMPPS       $4, Y14, Y13, Y15
+	VDIVPS       Y13, Y12, Y13
+	VANDPS       Y13, Y15, Y13
+	VADDPS       Y4, Y13, Y4
+	VSUBPS       Y10, Y11, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y10, Y11, Y11
+	VCMPPS       $4, Y14, Y11, Y13
+	VDIVPS       Y11, Y12, Y11
+	VANDPS       Y11, Y13, Y11
+	VADDPS       Y5, Y11, Y5
+	VBROADCASTSS 12(R11), Y11
+	VSUBPS       Y9, Y11, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y9, Y11, Y13
+	VCMPPS       $4, Y14, Y13, Y15
+	VDIVPS       Y13, Y12, Y13
+	VANDPS       Y13, Y15, Y13
+	VADDPS       Y6, Y13, Y6
+	VSUBPS       Y10, Y11, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y10, Y11, Y11
+	VCMPPS       $4, Y14, Y11, Y13
+	VDIVPS       Y11, Y12, Y11
+	VANDPS       Y11, Y13, Y11
+	VADDPS       Y7, Y11, Y7
+	VBROADCASTSS 16(R11), Y11
+	VSUBPS       Y9, Y11, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y9, Y11, Y13
+	VCMPPS       $4, Y14, Y13, Y15
+	VDIVPS       Y13, Y12, Y13
+	VANDPS       Y13, Y15, Y13
+	VADDPS       0(R13), Y13, Y13
+	VMOVAPS      Y13, 0(R13)
+	VSUBPS       Y10, Y11, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y10, Y11, Y11
+	VCMPPS       $4, Y14, Y11, Y13
+	VDIVPS       Y11, Y12, Y11
+	VANDPS       Y11, Y13, Y11
+	VADDPS       Y8, Y11, Y8
+	VBROADCASTSS 20(R11), Y11
+	VSUBPS       Y9, Y11, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y9, Y11, Y9
+	VCMPPS       $4, Y14, Y9, Y13
+	VDIVPS       Y9, Y12, Y9
+	VANDPS       Y9, Y13, Y9
+	VADDPS       64(R13), Y9, Y9
+	VMOVAPS      Y9, 64(R13)
+	VSUBPS       Y10, Y11, Y9
+	VMULPS       Y9, Y9, Y9
+	VADDPS       Y10, Y11, Y10
+	VCMPPS       $4, Y14, Y10, Y14
+	VDIVPS       Y10, Y9, Y10
+	VANDPS       Y10, Y14, Y10
+	VADDPS       96(R13), Y10, Y10
+	VMOVAPS      Y10, 96(R13)
+	ADDQ         $24, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element13
+
+done12:
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      Y1, 32(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	VMOVUPS      Y2, (R10)
+	VMOVUPS      Y3, 32(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      Y5, 32(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	VMOVUPS      Y6, (R10)
+	VMOVUPS      Y7, 32(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      Y8, 32(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	VMOVAPS      64(R13), Y0
+	VMOVUPS      Y0, (R10)
+	VMOVAPS      96(R13), Y0
+	VMOVUPS      Y0, 32(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	ADDQ         $64, CX
+	ADDQ         $64, R8
+	DECQ         R9
+	JNZ          part11
+	MOVQ         32(R13), R8
+	MOVQ         40(R8), R8                          // to the next panel
+	LEAQ         (DX)(R8*4), DX
+	DECQ         DI
+	JNZ          panel10
+
+done9:
 
 end8:
-	VADDPS       Y7, Y6, Y7
-	VADDPS       Y9, Y8, Y9
-	VADDPS       Y9, Y7, Y9
-	VADDPS       Y9, Y0, Y0
-
-end6:
-	ADDQ         $128, DI
-	DECQ         R12
-	JNZ          panel4
-
-done3:
-	MOVQ         32(BX), DI                          // to the next row
-	MOVQ         96(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 96(R13)
-	MOVQ         32(CX), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         32(DX), DI                          // to the next row
-	MOVQ         160(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 160(R13)
-	MOVQ         32(SI), DI                          // to the next row
-	MOVQ         192(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         32(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         64(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 64(R13)
-	MOVQ         224(R13), DI
-	DECQ         DI
-	MOVQ         DI, 224(R13)
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSS 456(AX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	MOVQ         0(R13), AX
-	VMOVSS       X0, 456(AX)
-
-end10:
 	VZEROUPPER
 	RET
 
-// mulScaledExp32AVX2 computes mul(exp(mul(a, b)), c).
+// addDecay32AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
-// func mulScaledExp32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·mulScaledExp32AVX2(SB), 0, $192-16
+// func addDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addDecay32AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -12851,18 +14462,636 @@ TEXT ·mulScaledExp32AVX2(SB), 0, $192-16
 	IMUL3Q       $12, DX, DX
 	LEAQ         (BX)(DX*4), DX
 	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
 	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), DI
+	MOVQ         24(DX), DX
+	LEAQ         (DI)(DX*4), DX
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (DX)(DI*4), DI
+	MOVQ         96(AX), DX                          // d's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), R8
+	MOVQ         24(DX), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         104(AX), R8                         // d's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         432(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 96(R13)
+
+row2:
+	MOVQ         32(R13), R9
+	MOVQ         64(R13), R10
+	MOVQ         R8, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VMOVUPS      64(R10), Y3
+	VMOVUPS      96(R10), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (SI), Y5
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+3392(SB), Y4              // -88.02969
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+	VMAXPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+3424(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+3456(SB), Y6              // 1.258304e+07
+	VMOVAPS      Y1, Y7
+	VFMADD213PS  Y6, Y4, Y7
+	VMOVAPS      Y2, Y8
+	VFMADD213PS  Y6, Y4, Y8
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y6, Y4, Y9
+	VFMADD213PS  Y6, Y5, Y4
+	VSUBPS       Y6, Y7, Y10
+	VSUBPS       Y6, Y8, Y11
+	VSUBPS       Y6, Y9, Y12
+	VSUBPS       Y6, Y4, Y6
+	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+3552(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+3584(SB), Y10             // 0.008375129
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y10, Y1, Y11
+	VMOVAPS      Y6, Y12
+	VFMADD213PS  Y10, Y2, Y12
+	VMOVAPS      Y6, Y13
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+3616(SB), Y6              // 0.04166622
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+3648(SB), Y10             // 0.1666642
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD213PS  Y10, Y5, Y6
+	VFMADD213PS  Y10, Y11, Y1
+	VFMADD213PS  Y10, Y12, Y2
+	VFMADD213PS  Y10, Y13, Y3
+	VFMADD231PS  Y5, Y6, Y10
+	VPSLLD       $23, Y7, Y7
+	VPSLLD       $23, Y8, Y8
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y4, Y4
+	VMULPS       Y7, Y1, Y7
+	VMULPS       Y8, Y2, Y8
+	VMULPS       Y9, Y3, Y9
+	VMULPS       Y4, Y10, Y4
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (R11), Y2
+	VMOVUPS      32(R11), Y3
+	VMOVUPS      64(R11), Y5
+	VMOVUPS      96(R11), Y6
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VFMADD231PS  Y1, Y7, Y2
+	VFMADD231PS  Y1, Y8, Y3
+	VFMADD231PS  Y1, Y9, Y5
+	VFMADD231PS  Y1, Y4, Y6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Y2, (R9)
+	VMOVUPS      Y3, 32(R9)
+	VMOVUPS      Y5, 64(R9)
+	VMOVUPS      Y6, 96(R9)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Y2, (R9)
+	VMOVNTPS     Y3, 32(R9)
+	VMOVNTPS     Y5, 64(R9)
+	VMOVNTPS     Y6, 96(R9)
+	JMP          end8
+
+else7:
+	VMOVUPS      Y2, (R9)
+	VMOVUPS      Y3, 32(R9)
+	VMOVUPS      Y5, 64(R9)
+	VMOVUPS      Y6, 96(R9)
+
+end8:
+	VADDPS       Y3, Y2, Y3
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y3, Y6
+	VADDPS       Y6, Y0, Y0
+
+end6:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 32(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VPERMILPS    $0xb1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VPERM2F128   $1, Y1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVSS       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// mulDecay32AVX2 computes mul(exp(mul(a, b)), c).
+//
+// func mulDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·mulDecay32AVX2(SB), 0, $128-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
 	LEAQ         (DI)(SI*4), SI
-	MOVQ         SI, 96(R13)
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*4), DI
 	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         432(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 64(R13)
+
+row2:
+	MOVQ         32(R13), R9
+	MOVQ         DX, R10
+	MOVQ         R8, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VMOVUPS      64(R10), Y3
+	VMOVUPS      96(R10), Y4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (DI), Y5
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+3392(SB), Y4              // -88.02969
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+	VMAXPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+3424(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+3456(SB), Y6              // 1.258304e+07
+	VMOVAPS      Y1, Y7
+	VFMADD213PS  Y6, Y4, Y7
+	VMOVAPS      Y2, Y8
+	VFMADD213PS  Y6, Y4, Y8
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y6, Y4, Y9
+	VFMADD213PS  Y6, Y5, Y4
+	VSUBPS       Y6, Y7, Y10
+	VSUBPS       Y6, Y8, Y11
+	VSUBPS       Y6, Y9, Y12
+	VSUBPS       Y6, Y4, Y6
+	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+3552(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+3584(SB), Y10             // 0.008375129
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y10, Y1, Y11
+	VMOVAPS      Y6, Y12
+	VFMADD213PS  Y10, Y2, Y12
+	VMOVAPS      Y6, Y13
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+3616(SB), Y6              // 0.04166622
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+3648(SB), Y10             // 0.1666642
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD213PS  Y10, Y5, Y6
+	VFMADD213PS  Y10, Y11, Y1
+	VFMADD213PS  Y10, Y12, Y2
+	VFMADD213PS  Y10, Y13, Y3
+	VFMADD231PS  Y5, Y6, Y10
+	VPSLLD       $23, Y7, Y7
+	VPSLLD       $23, Y8, Y8
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y4, Y4
+	VMULPS       Y7, Y1, Y7
+	VMULPS       Y8, Y2, Y8
+	VMULPS       Y9, Y3, Y9
+	VMULPS       Y4, Y10, Y4
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y5
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Y1, Y7, Y1
+	VMULPS       Y2, Y8, Y2
+	VMULPS       Y3, Y9, Y3
+	VMULPS       Y5, Y4, Y5
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y5, 96(R9)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Y1, (R9)
+	VMOVNTPS     Y2, 32(R9)
+	VMOVNTPS     Y3, 64(R9)
+	VMOVNTPS     Y5, 96(R9)
+	JMP          end8
+
+else7:
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y5, 96(R9)
+
+end8:
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y5, Y3, Y5
+	VADDPS       Y5, Y2, Y5
+	VADDPS       Y5, Y0, Y0
+
+end6:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 32(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VPERMILPS    $0xb1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VPERM2F128   $1, Y1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVSS       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// scaledDecay32AVX2 computes exp(mul(a, b)).
+//
+// func scaledDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·scaledDecay32AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
 	IMUL3Q       $12, SI, SI
 	LEAQ         (BX)(SI*4), SI
 	MOVQ         0(SI), DI
 	MOVQ         24(SI), R8
 	LEAQ         (DI)(R8*4), R8
-	MOVQ         80(AX), DI                          // c's offset
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         48(AX), R8                          // b's area
+	IMUL3Q       $12, R8, R8
+	LEAQ         (BX)(R8*4), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         56(AX), R9                          // b's offset
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R9), Y5
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+3392(SB), Y4              // -88.02969
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+	VMAXPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+3424(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+3456(SB), Y6              // 1.258304e+07
+	VMOVAPS      Y1, Y7
+	VFMADD213PS  Y6, Y4, Y7
+	VMOVAPS      Y2, Y8
+	VFMADD213PS  Y6, Y4, Y8
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y6, Y4, Y9
+	VFMADD213PS  Y6, Y5, Y4
+	VSUBPS       Y6, Y7, Y10
+	VSUBPS       Y6, Y8, Y11
+	VSUBPS       Y6, Y9, Y12
+	VSUBPS       Y6, Y4, Y6
+	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+3552(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+3584(SB), Y10             // 0.008375129
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y10, Y1, Y11
+	VMOVAPS      Y6, Y12
+	VFMADD213PS  Y10, Y2, Y12
+	VMOVAPS      Y6, Y13
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+3616(SB), Y6              // 0.04166622
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+3648(SB), Y10             // 0.1666642
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD213PS  Y10, Y5, Y6
+	VFMADD213PS  Y10, Y11, Y1
+	VFMADD213PS  Y10, Y12, Y2
+	VFMADD213PS  Y10, Y13, Y3
+	VFMADD231PS  Y5, Y6, Y10
+	VPSLLD       $23, Y7, Y7
+	VPSLLD       $23, Y8, Y8
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y4, Y4
+	VMULPS       Y7, Y1, Y7
+	VMULPS       Y8, Y2, Y8
+	VMULPS       Y9, Y3, Y9
+	VMULPS       Y4, Y10, Y4
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y8, 32(R10)
+	VMOVUPS      Y9, 64(R10)
+	VMOVUPS      Y4, 96(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Y7, (R10)
+	VMOVNTPS     Y8, 32(R10)
+	VMOVNTPS     Y9, 64(R10)
+	VMOVNTPS     Y4, 96(R10)
+	JMP          end8
+
+else7:
+	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y8, 32(R10)
+	VMOVUPS      Y9, 64(R10)
+	VMOVUPS      Y4, 96(R10)
+
+end8:
+	VADDPS       Y8, Y7, Y8
+	VADDPS       Y4, Y9, Y4
+	VADDPS       Y4, Y8, Y4
+	VADDPS       Y4, Y0, Y0
+
+end6:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VPERMILPS    $0xb1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VPERM2F128   $1, Y1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVSS       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// decay32AVX2 computes exp(neg(a)).
+//
+// func decay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·decay32AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
@@ -12870,189 +15099,136 @@ TEXT ·mulScaledExp32AVX2(SB), 0, $192-16
 	MOVQ         432(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
-	MOVQ         R8, 128(R13)
 
 row2:
-	MOVQ         32(R13), R8
-	MOVQ         64(R13), R9
-	MOVQ         96(R13), R10
-	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
-	TESTQ        $-1, R12
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         440(BX), R11                        // panels
+	TESTQ        $-1, R11
 	JZ           done3
 
 panel4:
-	VMOVUPS      (R9), Y1
-	VMOVUPS      32(R9), Y2
-	VMOVUPS      64(R9), Y3
-	VMOVUPS      96(R9), Y4
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*4), R9
-	VMOVUPS      (R10), Y5
-	VMOVUPS      32(R10), Y6
-	VMOVUPS      64(R10), Y7
-	VMOVUPS      96(R10), Y8
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*4), R10
-	VMULPS       Y5, Y1, Y5
-	VMULPS       Y6, Y2, Y6
-	VMULPS       Y7, Y3, Y7
-	VMULPS       Y8, Y4, Y8
-	VMOVUPS      vectors<>+3392(SB), Y1              // 88.86147
-	VMINPS       Y5, Y1, Y5
-	VMINPS       Y6, Y1, Y6
-	VMINPS       Y7, Y1, Y7
-	VMINPS       Y8, Y1, Y8
-	VMOVUPS      vectors<>+3424(SB), Y1              // -88.02969
-	VMAXPS       Y5, Y1, Y5
-	VMAXPS       Y6, Y1, Y6
-	VMAXPS       Y7, Y1, Y7
-	VMAXPS       Y8, Y1, Y8
-	VMOVUPS      vectors<>+3456(SB), Y1              // 1.442695
-	VMOVUPS      vectors<>+3488(SB), Y2              // 1.258304e+07
-	VMOVAPS      Y5, Y3
-	VFMADD213PS  Y2, Y1, Y3
-	VMOVAPS      Y6, Y4
-	VFMADD213PS  Y2, Y1, Y4
-	VMOVAPS      Y7, Y9
-	VFMADD213PS  Y2, Y1, Y9
-	VFMADD213PS  Y2, Y8, Y1
-	VSUBPS       Y2, Y3, Y10
-	VSUBPS       Y2, Y4, Y11
-	VSUBPS       Y2, Y9, Y12
-	VSUBPS       Y2, Y1, Y2
-	VMOVUPS      vectors<>+3520(SB), Y13             // 0.6931458
-	VFNMADD231PS Y13, Y10, Y5
-	VFNMADD231PS Y13, Y11, Y6
-	VFNMADD231PS Y13, Y12, Y7
-	VFNMADD231PS Y13, Y2, Y8
-	VMOVUPS      vectors<>+3552(SB), Y13             // 1.428607e-06
-	VFNMADD231PS Y13, Y10, Y5
-	VFNMADD231PS Y13, Y11, Y6
-	VFNMADD231PS Y13, Y12, Y7
-	VFNMADD231PS Y13, Y2, Y8
-	VMOVUPS      vectors<>+3584(SB), Y2              // 0.001394858
-	VMOVUPS      vectors<>+3616(SB), Y10             // 0.008375129
-	VMOVAPS      Y2, Y11
-	VFMADD213PS  Y10, Y5, Y11
-	VMOVAPS      Y2, Y12
-	VFMADD213PS  Y10, Y6, Y12
-	VMOVAPS      Y2, Y13
-	VFMADD213PS  Y10, Y7, Y13
-	VFMADD231PS  Y8, Y2, Y10
-	VMOVUPS      vectors<>+3648(SB), Y2              // 0.04166622
-	VFMADD213PS  Y2, Y5, Y11
-	VFMADD213PS  Y2, Y6, Y12
-	VFMADD213PS  Y2, Y7, Y13
-	VFMADD231PS  Y8, Y10, Y2
-	VMOVUPS      vectors<>+3680(SB), Y10             // 0.1666642
-	VFMADD213PS  Y10, Y5, Y11
-	VFMADD213PS  Y10, Y6, Y12
-	VFMADD213PS  Y10, Y7, Y13
-	VFMADD231PS  Y8, Y2, Y10
-	VMOVUPS      vectors<>+3712(SB), Y2              // 0.5
-	VFMADD213PS  Y2, Y5, Y11
-	VFMADD213PS  Y2, Y6, Y12
-	VFMADD213PS  Y2, Y7, Y13
-	VFMADD231PS  Y8, Y10, Y2
-	VMOVUPS      vectors<>+3744(SB), Y10             // 1
-	VFMADD213PS  Y10, Y5, Y11
-	VFMADD213PS  Y10, Y6, Y12
-	VFMADD213PS  Y10, Y7, Y13
-	VFMADD213PS  Y10, Y8, Y2
-	VFMADD213PS  Y10, Y11, Y5
-	VFMADD213PS  Y10, Y12, Y6
-	VFMADD213PS  Y10, Y13, Y7
-	VFMADD213PS  Y10, Y2, Y8
-	VPSLLD       $23, Y3, Y3
-	VPSLLD       $23, Y4, Y4
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VMOVUPS      64(R10), Y3
+	VMOVUPS      96(R10), Y4
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VMOVUPS      vectors<>+3744(SB), Y5              // the sign bit
+	VXORPS       Y5, Y1, Y1
+	VXORPS       Y5, Y2, Y2
+	VXORPS       Y5, Y3, Y3
+	VXORPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+3392(SB), Y4              // -88.02969
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+	VMAXPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+3424(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+3456(SB), Y6              // 1.258304e+07
+	VMOVAPS      Y1, Y7
+	VFMADD213PS  Y6, Y4, Y7
+	VMOVAPS      Y2, Y8
+	VFMADD213PS  Y6, Y4, Y8
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y6, Y4, Y9
+	VFMADD213PS  Y6, Y5, Y4
+	VSUBPS       Y6, Y7, Y10
+	VSUBPS       Y6, Y8, Y11
+	VSUBPS       Y6, Y9, Y12
+	VSUBPS       Y6, Y4, Y6
+	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+3552(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+3584(SB), Y10             // 0.008375129
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y10, Y1, Y11
+	VMOVAPS      Y6, Y12
+	VFMADD213PS  Y10, Y2, Y12
+	VMOVAPS      Y6, Y13
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+3616(SB), Y6              // 0.04166622
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+3648(SB), Y10             // 0.1666642
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD213PS  Y10, Y5, Y6
+	VFMADD213PS  Y10, Y11, Y1
+	VFMADD213PS  Y10, Y12, Y2
+	VFMADD213PS  Y10, Y13, Y3
+	VFMADD231PS  Y5, Y6, Y10
+	VPSLLD       $23, Y7, Y7
+	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
-	VPSLLD       $23, Y1, Y1
-	VMOVUPS      vectors<>+3776(SB), Y2              // 1.701412e+38
-	VPMINUD      Y2, Y3, Y11
-	VPMINUD      Y2, Y4, Y12
-	VPMINUD      Y2, Y9, Y13
-	VPMINUD      Y2, Y1, Y2
-	VCMPPS       $17, Y3, Y11, Y3
-	VCMPPS       $17, Y4, Y12, Y4
-	VCMPPS       $17, Y9, Y13, Y9
-	VCMPPS       $17, Y1, Y2, Y1
-	VANDPS       Y10, Y3, Y3
-	VANDPS       Y10, Y4, Y4
-	VANDPS       Y10, Y9, Y9
-	VANDPS       Y10, Y1, Y10
-	VFMADD213PS  Y5, Y3, Y5
-	VFMADD213PS  Y6, Y4, Y6
-	VFMADD213PS  Y7, Y9, Y7
-	VFMADD213PS  Y8, Y10, Y8
-	VMULPS       Y11, Y5, Y11
-	VMULPS       Y12, Y6, Y12
-	VMULPS       Y13, Y7, Y13
-	VMULPS       Y2, Y8, Y2
-	VMOVUPS      (R11), Y1
-	VMOVUPS      32(R11), Y3
-	VMOVUPS      64(R11), Y4
-	VMOVUPS      96(R11), Y5
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*4), R11
-	VMULPS       Y1, Y11, Y1
-	VMULPS       Y3, Y12, Y3
-	VMULPS       Y4, Y13, Y4
-	VMULPS       Y5, Y2, Y5
+	VPSLLD       $23, Y4, Y4
+	VMULPS       Y7, Y1, Y7
+	VMULPS       Y8, Y2, Y8
+	VMULPS       Y9, Y3, Y9
+	VMULPS       Y4, Y10, Y4
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPS      Y1, (R8)
-	VMOVUPS      Y3, 32(R8)
-	VMOVUPS      Y4, 64(R8)
-	VMOVUPS      Y5, 96(R8)
+	VMOVUPS      Y7, (R9)
+	VMOVUPS      Y8, 32(R9)
+	VMOVUPS      Y9, 64(R9)
+	VMOVUPS      Y4, 96(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
+	MOVQ         448(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y1, (R8)
-	VMOVNTPS     Y3, 32(R8)
-	VMOVNTPS     Y4, 64(R8)
-	VMOVNTPS     Y5, 96(R8)
+	VMOVNTPS     Y7, (R9)
+	VMOVNTPS     Y8, 32(R9)
+	VMOVNTPS     Y9, 64(R9)
+	VMOVNTPS     Y4, 96(R9)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y1, (R8)
-	VMOVUPS      Y3, 32(R8)
-	VMOVUPS      Y4, 64(R8)
-	VMOVUPS      Y5, 96(R8)
+	VMOVUPS      Y7, (R9)
+	VMOVUPS      Y8, 32(R9)
+	VMOVUPS      Y9, 64(R9)
+	VMOVUPS      Y4, 96(R9)
 
 end8:
-	VADDPS       Y3, Y1, Y3
-	VADDPS       Y5, Y4, Y5
-	VADDPS       Y5, Y3, Y5
-	VADDPS       Y5, Y0, Y0
+	VADDPS       Y8, Y7, Y8
+	VADDPS       Y4, Y9, Y4
+	VADDPS       Y4, Y8, Y4
+	VADDPS       Y4, Y0, Y0
 
 end6:
-	ADDQ         $128, R8
-	DECQ         R12
+	ADDQ         $128, R9
+	DECQ         R11
 	JNZ          panel4
 
 done3:
-	MOVQ         32(CX), R8                          // to the next row
-	MOVQ         64(R13), R9
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         R8, 64(R13)
-	MOVQ         32(DX), R8                          // to the next row
-	MOVQ         96(R13), R9
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         R8, 96(R13)
-	MOVQ         32(SI), R8                          // to the next row
-	LEAQ         (DI)(R8*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
-	MOVQ         32(R13), R9
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         R8, 32(R13)
-	MOVQ         128(R13), R8
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
-	MOVQ         R8, 128(R13)
 	JNZ          row2
 
 done1:
@@ -13078,7 +15254,217 @@ end10:
 // scaledExp32AVX2 computes exp(mul(a, b)).
 //
 // func scaledExp32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·scaledExp32AVX2(SB), 0, $96-16
+TEXT ·scaledExp32AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         48(AX), R8                          // b's area
+	IMUL3Q       $12, R8, R8
+	LEAQ         (BX)(R8*4), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         56(AX), R9                          // b's offset
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R9), Y5
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+3776(SB), Y4              // 88.86147
+	VMINPS       Y1, Y4, Y1
+	VMINPS       Y2, Y4, Y2
+	VMINPS       Y3, Y4, Y3
+	VMINPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+3392(SB), Y4              // -88.02969
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+	VMAXPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+3424(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+3456(SB), Y6              // 1.258304e+07
+	VMOVAPS      Y1, Y7
+	VFMADD213PS  Y6, Y4, Y7
+	VMOVAPS      Y2, Y8
+	VFMADD213PS  Y6, Y4, Y8
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y6, Y4, Y9
+	VFMADD213PS  Y6, Y5, Y4
+	VSUBPS       Y6, Y7, Y10
+	VSUBPS       Y6, Y8, Y11
+	VSUBPS       Y6, Y9, Y12
+	VSUBPS       Y6, Y4, Y6
+	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+3552(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+3584(SB), Y10             // 0.008375129
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y10, Y1, Y11
+	VMOVAPS      Y6, Y12
+	VFMADD213PS  Y10, Y2, Y12
+	VMOVAPS      Y6, Y13
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+3616(SB), Y6              // 0.04166622
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+3648(SB), Y10             // 0.1666642
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD213PS  Y10, Y5, Y6
+	VFMADD213PS  Y10, Y11, Y1
+	VFMADD213PS  Y10, Y12, Y2
+	VFMADD213PS  Y10, Y13, Y3
+	VFMADD213PS  Y10, Y6, Y5
+	VPSLLD       $23, Y7, Y7
+	VPSLLD       $23, Y8, Y8
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y4, Y4
+	VMOVUPS      vectors<>+3808(SB), Y6              // 1.701412e+38
+	VPMINUD      Y6, Y7, Y11
+	VPMINUD      Y6, Y8, Y12
+	VPMINUD      Y6, Y9, Y13
+	VPMINUD      Y6, Y4, Y6
+	VCMPPS       $17, Y7, Y11, Y7
+	VCMPPS       $17, Y8, Y12, Y8
+	VCMPPS       $17, Y9, Y13, Y9
+	VCMPPS       $17, Y4, Y6, Y4
+	VANDPS       Y10, Y7, Y7
+	VANDPS       Y10, Y8, Y8
+	VANDPS       Y10, Y9, Y9
+	VANDPS       Y10, Y4, Y10
+	VFMADD213PS  Y1, Y7, Y1
+	VFMADD213PS  Y2, Y8, Y2
+	VFMADD213PS  Y3, Y9, Y3
+	VFMADD213PS  Y5, Y10, Y5
+	VMULPS       Y11, Y1, Y11
+	VMULPS       Y12, Y2, Y12
+	VMULPS       Y13, Y3, Y13
+	VMULPS       Y6, Y5, Y6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Y11, (R10)
+	VMOVUPS      Y12, 32(R10)
+	VMOVUPS      Y13, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Y11, (R10)
+	VMOVNTPS     Y12, 32(R10)
+	VMOVNTPS     Y13, 64(R10)
+	VMOVNTPS     Y6, 96(R10)
+	JMP          end8
+
+else7:
+	VMOVUPS      Y11, (R10)
+	VMOVUPS      Y12, 32(R10)
+	VMOVUPS      Y13, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+
+end8:
+	VADDPS       Y12, Y11, Y12
+	VADDPS       Y6, Y13, Y6
+	VADDPS       Y6, Y12, Y6
+	VADDPS       Y6, Y0, Y0
+
+end6:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VPERMILPS    $0xb1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VPERM2F128   $1, Y1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVSS       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// affineCube32AVX2 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
+//
+// func affineCube32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·affineCube32AVX2(SB), 0, $64-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -13106,9 +15492,294 @@ TEXT ·scaledExp32AVX2(SB), 0, $96-16
 	IMUL3Q       $12, DI, DI
 	LEAQ         (BX)(DI*4), DI
 	MOVQ         0(DI), R8
-	MOVQ         24(DI), R9
-	LEAQ         (R8)(R9*4), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
 	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*4), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         432(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R8), Y5
+	VMOVUPS      (R9), Y6
+	VFMADD213PS  Y6, Y5, Y1
+	VFMADD213PS  Y6, Y5, Y2
+	VFMADD213PS  Y6, Y5, Y3
+	VFMADD231PS  Y5, Y4, Y6
+	VMULPS       Y1, Y1, Y4
+	VMULPS       Y2, Y2, Y5
+	VMULPS       Y3, Y3, Y7
+	VMULPS       Y6, Y6, Y8
+	VMULPS       Y1, Y4, Y1
+	VMULPS       Y2, Y5, Y2
+	VMULPS       Y3, Y7, Y3
+	VMULPS       Y6, Y8, Y6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y6, 96(R10)
+	JMP          end8
+
+else7:
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+
+end8:
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y6, Y3, Y6
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y6, Y0, Y0
+
+end6:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	DECQ         DI
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VPERMILPS    $0xb1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VPERM2F128   $1, Y1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVSS       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// affine32AVX2 computes add(mul(a, b), c).
+//
+// func affine32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·affine32AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*4), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         432(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R8), Y5
+	VMOVUPS      (R9), Y6
+	VFMADD213PS  Y6, Y5, Y1
+	VFMADD213PS  Y6, Y5, Y2
+	VFMADD213PS  Y6, Y5, Y3
+	VFMADD231PS  Y5, Y4, Y6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y6, 96(R10)
+	JMP          end8
+
+else7:
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+
+end8:
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y6, Y3, Y6
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y6, Y0, Y0
+
+end6:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	DECQ         DI
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VPERMILPS    $0xb1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VPERM2F128   $1, Y1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVSS       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// addScaled32AVX2 computes add(mul(a, b), c).
+//
+// func addScaled32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addScaled32AVX2(SB), 0, $128-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         80(AX), R8                          // c's offset
 	LEAQ         (R9)(R8*4), R8
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
@@ -13116,11 +15787,11 @@ TEXT ·scaledExp32AVX2(SB), 0, $96-16
 	MOVQ         432(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
-	MOVQ         CX, R9
-	MOVQ         SI, R10
+	MOVQ         32(R13), R9
+	MOVQ         DX, R10
 	MOVQ         R8, R11
 	MOVQ         440(BX), R12                        // panels
 	TESTQ        $-1, R12
@@ -13131,138 +15802,48 @@ panel4:
 	VMOVUPS      32(R10), Y2
 	VMOVUPS      64(R10), Y3
 	VMOVUPS      96(R10), Y4
-	MOVQ         40(DX), R14                         // to the next panel
+	MOVQ         40(CX), R14                         // to the next panel
 	LEAQ         (R10)(R14*4), R10
-	VMOVUPS      (R11), Y5
-	VMOVUPS      32(R11), Y6
-	VMOVUPS      64(R11), Y7
-	VMOVUPS      96(R11), Y8
-	MOVQ         40(DI), R14                         // to the next panel
+	VMOVUPS      (DI), Y5
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VMOVUPS      64(R11), Y8
+	VMOVUPS      96(R11), Y9
+	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMULPS       Y5, Y1, Y5
-	VMULPS       Y6, Y2, Y6
-	VMULPS       Y7, Y3, Y7
-	VMULPS       Y8, Y4, Y8
-	VMOVUPS      vectors<>+3392(SB), Y1              // 88.86147
-	VMINPS       Y5, Y1, Y5
-	VMINPS       Y6, Y1, Y6
-	VMINPS       Y7, Y1, Y7
-	VMINPS       Y8, Y1, Y8
-	VMOVUPS      vectors<>+3424(SB), Y1              // -88.02969
-	VMAXPS       Y5, Y1, Y5
-	VMAXPS       Y6, Y1, Y6
-	VMAXPS       Y7, Y1, Y7
-	VMAXPS       Y8, Y1, Y8
-	VMOVUPS      vectors<>+3456(SB), Y1              // 1.442695
-	VMOVUPS      vectors<>+3488(SB), Y2              // 1.258304e+07
-	VMOVAPS      Y5, Y3
-	VFMADD213PS  Y2, Y1, Y3
-	VMOVAPS      Y6, Y4
-	VFMADD213PS  Y2, Y1, Y4
-	VMOVAPS      Y7, Y9
-	VFMADD213PS  Y2, Y1, Y9
-	VFMADD213PS  Y2, Y8, Y1
-	VSUBPS       Y2, Y3, Y10
-	VSUBPS       Y2, Y4, Y11
-	VSUBPS       Y2, Y9, Y12
-	VSUBPS       Y2, Y1, Y2
-	VMOVUPS      vectors<>+3520(SB), Y13             // 0.6931458
-	VFNMADD231PS Y13, Y10, Y5
-	VFNMADD231PS Y13, Y11, Y6
-	VFNMADD231PS Y13, Y12, Y7
-	VFNMADD231PS Y13, Y2, Y8
-	VMOVUPS      vectors<>+3552(SB), Y13             // 1.428607e-06
-	VFNMADD231PS Y13, Y10, Y5
-	VFNMADD231PS Y13, Y11, Y6
-	VFNMADD231PS Y13, Y12, Y7
-	VFNMADD231PS Y13, Y2, Y8
-	VMOVUPS      vectors<>+3584(SB), Y2              // 0.001394858
-	VMOVUPS      vectors<>+3616(SB), Y10             // 0.008375129
-	VMOVAPS      Y2, Y11
-	VFMADD213PS  Y10, Y5, Y11
-	VMOVAPS      Y2, Y12
-	VFMADD213PS  Y10, Y6, Y12
-	VMOVAPS      Y2, Y13
-	VFMADD213PS  Y10, Y7, Y13
-	VFMADD231PS  Y8, Y2, Y10
-	VMOVUPS      vectors<>+3648(SB), Y2              // 0.04166622
-	VFMADD213PS  Y2, Y5, Y11
-	VFMADD213PS  Y2, Y6, Y12
-	VFMADD213PS  Y2, Y7, Y13
-	VFMADD231PS  Y8, Y10, Y2
-	VMOVUPS      vectors<>+3680(SB), Y10             // 0.1666642
-	VFMADD213PS  Y10, Y5, Y11
-	VFMADD213PS  Y10, Y6, Y12
-	VFMADD213PS  Y10, Y7, Y13
-	VFMADD231PS  Y8, Y2, Y10
-	VMOVUPS      vectors<>+3712(SB), Y2              // 0.5
-	VFMADD213PS  Y2, Y5, Y11
-	VFMADD213PS  Y2, Y6, Y12
-	VFMADD213PS  Y2, Y7, Y13
-	VFMADD231PS  Y8, Y10, Y2
-	VMOVUPS      vectors<>+3744(SB), Y10             // 1
-	VFMADD213PS  Y10, Y5, Y11
-	VFMADD213PS  Y10, Y6, Y12
-	VFMADD213PS  Y10, Y7, Y13
-	VFMADD213PS  Y10, Y8, Y2
-	VFMADD213PS  Y10, Y11, Y5
-	VFMADD213PS  Y10, Y12, Y6
-	VFMADD213PS  Y10, Y13, Y7
-	VFMADD213PS  Y10, Y2, Y8
-	VPSLLD       $23, Y3, Y3
-	VPSLLD       $23, Y4, Y4
-	VPSLLD       $23, Y9, Y9
-	VPSLLD       $23, Y1, Y1
-	VMOVUPS      vectors<>+3776(SB), Y2              // 1.701412e+38
-	VPMINUD      Y2, Y3, Y11
-	VPMINUD      Y2, Y4, Y12
-	VPMINUD      Y2, Y9, Y13
-	VPMINUD      Y2, Y1, Y2
-	VCMPPS       $17, Y3, Y11, Y3
-	VCMPPS       $17, Y4, Y12, Y4
-	VCMPPS       $17, Y9, Y13, Y9
-	VCMPPS       $17, Y1, Y2, Y1
-	VANDPS       Y10, Y3, Y3
-	VANDPS       Y10, Y4, Y4
-	VANDPS       Y10, Y9, Y9
-	VANDPS       Y10, Y1, Y10
-	VFMADD213PS  Y5, Y3, Y5
-	VFMADD213PS  Y6, Y4, Y6
-	VFMADD213PS  Y7, Y9, Y7
-	VFMADD213PS  Y8, Y10, Y8
-	VMULPS       Y11, Y5, Y11
-	VMULPS       Y12, Y6, Y12
-	VMULPS       Y13, Y7, Y13
-	VMULPS       Y2, Y8, Y2
+	VFMADD231PS  Y5, Y1, Y6
+	VFMADD231PS  Y5, Y2, Y7
+	VFMADD231PS  Y5, Y3, Y8
+	VFMADD231PS  Y5, Y4, Y9
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPS      Y11, (R9)
-	VMOVUPS      Y12, 32(R9)
-	VMOVUPS      Y13, 64(R9)
-	VMOVUPS      Y2, 96(R9)
+	VMOVUPS      Y6, (R9)
+	VMOVUPS      Y7, 32(R9)
+	VMOVUPS      Y8, 64(R9)
+	VMOVUPS      Y9, 96(R9)
 	JMP          end6
 
 else5:
 	MOVQ         448(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
-	VMOVNTPS     Y11, (R9)
-	VMOVNTPS     Y12, 32(R9)
-	VMOVNTPS     Y13, 64(R9)
-	VMOVNTPS     Y2, 96(R9)
+	VMOVNTPS     Y6, (R9)
+	VMOVNTPS     Y7, 32(R9)
+	VMOVNTPS     Y8, 64(R9)
+	VMOVNTPS     Y9, 96(R9)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y11, (R9)
-	VMOVUPS      Y12, 32(R9)
-	VMOVUPS      Y13, 64(R9)
-	VMOVUPS      Y2, 96(R9)
+	VMOVUPS      Y6, (R9)
+	VMOVUPS      Y7, 32(R9)
+	VMOVUPS      Y8, 64(R9)
+	VMOVUPS      Y9, 96(R9)
 
 end8:
-	VADDPS       Y12, Y11, Y12
-	VADDPS       Y2, Y13, Y2
-	VADDPS       Y2, Y12, Y2
-	VADDPS       Y2, Y0, Y0
+	VADDPS       Y7, Y6, Y7
+	VADDPS       Y9, Y8, Y9
+	VADDPS       Y9, Y7, Y9
+	VADDPS       Y9, Y0, Y0
 
 end6:
 	ADDQ         $128, R9
@@ -13270,16 +15851,18 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(DX), R9                          // to the next row
-	LEAQ         (SI)(R9*4), SI
-	MOVQ         32(DI), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
-	MOVQ         32(R13), R9
-	DECQ         R9
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
 	MOVQ         R9, 32(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
@@ -13424,6 +16007,11 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 32(R13)
 	MOVQ         32(CX), R8                          // to the next row
 	MOVQ         64(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -13434,11 +16022,6 @@ done3:
 	MOVQ         R8, 96(R13)
 	MOVQ         32(SI), R8                          // to the next row
 	LEAQ         (DI)(R8*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
-	MOVQ         32(R13), R9
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         R8, 32(R13)
 	MOVQ         128(R13), R8
 	DECQ         R8
 	MOVQ         R8, 128(R13)
@@ -13459,6 +16042,507 @@ else9:
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
 	VMOVSS       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// scale32AVX2 computes mul(a, b).
+//
+// func scale32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·scale32AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         48(AX), R8                          // b's area
+	IMUL3Q       $12, R8, R8
+	LEAQ         (BX)(R8*4), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         56(AX), R9                          // b's offset
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R9), Y5
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y5
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y5, 96(R10)
+	JMP          end8
+
+else7:
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+
+end8:
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y5, Y3, Y5
+	VADDPS       Y5, Y2, Y5
+	VADDPS       Y5, Y0, Y0
+
+end6:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VPERMILPS    $0xb1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VPERM2F128   $1, Y1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVSS       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// square32AVX2 computes mul(a, a).
+//
+// func square32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·square32AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         440(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VMOVUPS      64(R10), Y3
+	VMOVUPS      96(R10), Y4
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y4, Y4, Y4
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y4, 96(R9)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
+	JZ           else7
+	VMOVNTPS     Y1, (R9)
+	VMOVNTPS     Y2, 32(R9)
+	VMOVNTPS     Y3, 64(R9)
+	VMOVNTPS     Y4, 96(R9)
+	JMP          end8
+
+else7:
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y4, 96(R9)
+
+end8:
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y4, Y3, Y4
+	VADDPS       Y4, Y2, Y4
+	VADDPS       Y4, Y0, Y0
+
+end6:
+	ADDQ         $128, R9
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Y1
+	VADDPS       Y1, Y0, Y1
+	VPERMILPS    $0xb1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VPERM2F128   $1, Y1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVSS       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// unit32AVX2 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+//
+// func unit32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·unit32AVX2(SB), 0, $320-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         64(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         64(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 96(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         128(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         128(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         32(AX), AX                          // a's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 160(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         192(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         192(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 224(R13)
+	MOVQ         0(R13), AX
+	MOVQ         72(AX), AX                          // c's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         80(BX), BX                          // c's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 256(R13)
+	MOVQ         0(R13), BX
+	MOVQ         96(BX), BX                          // d's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         32(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         104(CX), CX                         // d's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         120(BX), BX                         // e's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         0(BX), DX
+	MOVQ         24(BX), BX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         0(R13), DX
+	MOVQ         128(DX), DX                         // e's offset
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(R13), BX
+	MOVQ         144(BX), BX                         // f's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(BX*4), BX
+	MOVQ         0(BX), SI
+	MOVQ         24(BX), BX
+	LEAQ         (SI)(BX*4), BX
+	MOVQ         0(R13), SI
+	MOVQ         152(SI), SI                         // f's offset
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(R13), BX
+	MOVQ         168(BX), BX                         // g's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         32(R13), DI
+	LEAQ         (DI)(BX*4), BX
+	MOVQ         0(BX), DI
+	MOVQ         24(BX), BX
+	LEAQ         (DI)(BX*4), BX
+	MOVQ         0(R13), DI
+	MOVQ         176(DI), DI                         // g's offset
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(R13), BX
+	MOVQ         0(BX), BX                           // the result's area
+	LEAQ         -2(BX), BX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         32(R13), R8
+	MOVQ         432(R8), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 0(R13)
+
+row2:
+	MOVQ         96(R13), R8
+	MOVQ         160(R13), R9
+	MOVQ         224(R13), R10
+	MOVQ         256(R13), R11
+	MOVQ         32(R13), R12
+	MOVQ         440(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (CX), Y1
+	VMOVUPS      (R10), Y2
+	VMOVUPS      32(R10), Y3
+	VMOVUPS      64(R10), Y4
+	VMOVUPS      96(R10), Y5
+	MOVQ         192(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VMOVUPS      64(R11), Y8
+	VMOVUPS      96(R11), Y9
+	MOVQ         40(AX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VSUBPS       Y6, Y2, Y6
+	VSUBPS       Y7, Y3, Y7
+	VSUBPS       Y8, Y4, Y8
+	VSUBPS       Y9, Y5, Y9
+	VMOVUPS      vectors<>+3360(SB), Y2              // all but the sign
+	VANDPS       Y2, Y6, Y6
+	VANDPS       Y2, Y7, Y7
+	VANDPS       Y2, Y8, Y8
+	VANDPS       Y2, Y9, Y2
+	VMOVUPS      (DX), Y3
+	VMOVUPS      (SI), Y4
+	VCMPPS       $17, Y6, Y1, Y6
+	VCMPPS       $17, Y7, Y1, Y7
+	VCMPPS       $17, Y8, Y1, Y8
+	VCMPPS       $17, Y2, Y1, Y2
+	VBLENDVPS    Y6, Y3, Y4, Y6
+	VBLENDVPS    Y7, Y3, Y4, Y7
+	VBLENDVPS    Y8, Y3, Y4, Y8
+	VBLENDVPS    Y2, Y3, Y4, Y4
+	VMOVUPS      (R9), Y1
+	VMOVUPS      32(R9), Y2
+	VMOVUPS      64(R9), Y5
+	VMOVUPS      96(R9), Y9
+	MOVQ         128(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VCMPPS       $17, Y1, Y6, Y6
+	VCMPPS       $17, Y2, Y7, Y7
+	VCMPPS       $17, Y5, Y8, Y8
+	VCMPPS       $17, Y9, Y4, Y4
+	VBLENDVPS    Y6, Y3, Y1, Y1
+	VBLENDVPS    Y7, Y3, Y2, Y2
+	VBLENDVPS    Y8, Y3, Y5, Y5
+	VBLENDVPS    Y4, Y3, Y9, Y9
+	VMOVUPS      (DI), Y3
+	VCMPPS       $17, Y3, Y1, Y4
+	VCMPPS       $17, Y3, Y2, Y6
+	VCMPPS       $17, Y3, Y5, Y7
+	VCMPPS       $17, Y3, Y9, Y8
+	VBLENDVPS    Y4, Y3, Y1, Y1
+	VBLENDVPS    Y6, Y3, Y2, Y2
+	VBLENDVPS    Y7, Y3, Y5, Y5
+	VBLENDVPS    Y8, Y3, Y9, Y9
+	TESTQ        $-1, BX
+	JZ           else5
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y5, 64(R8)
+	VMOVUPS      Y9, 96(R8)
+	JMP          end6
+
+else5:
+	MOVQ         32(R13), R14
+	MOVQ         448(R14), R14                       // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Y1, (R8)
+	VMOVNTPS     Y2, 32(R8)
+	VMOVNTPS     Y5, 64(R8)
+	VMOVNTPS     Y9, 96(R8)
+	JMP          end8
+
+else7:
+	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y2, 32(R8)
+	VMOVUPS      Y5, 64(R8)
+	VMOVUPS      Y9, 96(R8)
+
+end8:
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y9, Y5, Y9
+	VADDPS       Y9, Y2, Y9
+	VADDPS       Y9, Y0, Y0
+
+end6:
+	ADDQ         $128, R8
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         64(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 96(R13)
+	MOVQ         192(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         224(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 224(R13)
+	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         256(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 256(R13)
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         160(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 160(R13)
+	MOVQ         0(R13), R8
+	DECQ         R8
+	MOVQ         R8, 0(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, BX
+	JZ           else9
+	JMP          end10
+
+else9:
+	MOVQ         32(R13), AX
+	VBROADCASTSS 456(AX), Y1
+	VADDPS       Y1, Y0, Y1
+	VPERMILPS    $0xb1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VPERM2F128   $1, Y1, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	MOVQ         32(R13), AX
+	VMOVSS       X0, 456(AX)
 
 end10:
 	VZEROUPPER
@@ -13568,13 +16652,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -13704,13 +16788,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -13840,13 +16924,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -13976,13 +17060,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -14072,7 +17156,7 @@ panel4:
 	VMOVUPS      96(R11), Y8
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+608(SB), Y9               // 0
+	VMOVUPS      vectors<>+32(SB), Y9                // 0
 	VCMPPS       $4, Y9, Y5, Y10
 	VCMPPS       $4, Y9, Y6, Y11
 	VCMPPS       $4, Y9, Y7, Y12
@@ -14121,13 +17205,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -14265,13 +17349,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -14409,13 +17493,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(R13), R9
 	DECQ         R9
 	MOVQ         R9, 32(R13)
@@ -14523,7 +17607,7 @@ panel4:
 	VANDPS       160(R13), Y1, Y1
 	VMOVUPS      vectors<>+3360(SB), Y2              // all but the sign
 	VANDPS       192(R13), Y2, Y2
-	VMOVUPS      vectors<>+3808(SB), Y3              // 0x4afb0d
+	VMOVUPS      vectors<>+3840(SB), Y3              // 0x4afb0d
 	VPADDD       352(R13), Y3, Y4
 	VPADDD       Y3, Y0, Y5
 	VPADDD       Y3, Y1, Y6
@@ -14532,12 +17616,12 @@ panel4:
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y3, Y10
-	VMOVUPS      vectors<>+3840(SB), Y11             // 8388608
+	VMOVUPS      vectors<>+3872(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+3872(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+3904(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 384(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -14546,20 +17630,20 @@ panel4:
 	VMOVAPS      Y9, 448(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 480(R13)
-	VMOVUPS      vectors<>+3904(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+3936(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+3936(SB), Y3              // 0x3f3504f3
+	VMOVUPS      vectors<>+3968(SB), Y3              // 0x3f3504f3
 	VPADDD       Y3, Y4, Y4
 	VPADDD       Y3, Y5, Y5
 	VPADDD       Y3, Y6, Y6
 	VPADDD       Y3, Y7, Y3
-	VSUBPS       vectors<>+3744(SB), Y4, Y4          // 1
-	VSUBPS       vectors<>+3744(SB), Y5, Y5          // 1
-	VSUBPS       vectors<>+3744(SB), Y6, Y6          // 1
-	VSUBPS       vectors<>+3744(SB), Y3, Y3          // 1
+	VSUBPS       vectors<>+3712(SB), Y4, Y4          // 1
+	VSUBPS       vectors<>+3712(SB), Y5, Y5          // 1
+	VSUBPS       vectors<>+3712(SB), Y6, Y6          // 1
+	VSUBPS       vectors<>+3712(SB), Y3, Y3          // 1
 	VMOVUPS      vectors<>+3360(SB), Y7              // all but the sign
 	VANDPS       384(R13), Y7, Y7
 	VMOVUPS      vectors<>+3360(SB), Y8              // all but the sign
@@ -14568,7 +17652,7 @@ panel4:
 	VANDPS       448(R13), Y9, Y9
 	VMOVUPS      vectors<>+3360(SB), Y10             // all but the sign
 	VANDPS       480(R13), Y10, Y10
-	VMOVUPS      vectors<>+3968(SB), Y11             // 125
+	VMOVUPS      vectors<>+4000(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y7, Y7
 	VCMPPS       $21, Y11, Y8, Y8
 	VCMPPS       $21, Y11, Y9, Y9
@@ -14585,7 +17669,7 @@ panel4:
 	VANDPS       416(R13), Y7, Y9
 	VANDPS       448(R13), Y7, Y10
 	VANDPS       480(R13), Y7, Y7
-	VMOVUPS      vectors<>+3968(SB), Y11             // 125
+	VMOVUPS      vectors<>+4000(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y8, Y8
 	VMOVAPS      Y8, 512(R13)
 	VCMPPS       $21, Y11, Y9, Y9
@@ -14595,32 +17679,32 @@ panel4:
 	VCMPPS       $21, Y11, Y7, Y11
 	VMOVAPS      Y11, 608(R13)
 	VMOVAPS      352(R13), Y7
-	VCMPPS       $17, vectors<>+3744(SB), Y7, Y7     // 1
+	VCMPPS       $17, vectors<>+3712(SB), Y7, Y7     // 1
 	VMOVAPS      Y7, 640(R13)
-	VCMPPS       $17, vectors<>+3744(SB), Y0, Y7     // 1
+	VCMPPS       $17, vectors<>+3712(SB), Y0, Y7     // 1
 	VMOVAPS      Y7, 672(R13)
-	VCMPPS       $17, vectors<>+3744(SB), Y1, Y7     // 1
+	VCMPPS       $17, vectors<>+3712(SB), Y1, Y7     // 1
 	VMOVAPS      Y7, 704(R13)
-	VCMPPS       $17, vectors<>+3744(SB), Y2, Y7     // 1
+	VCMPPS       $17, vectors<>+3712(SB), Y2, Y7     // 1
 	VMOVAPS      Y7, 736(R13)
-	VMOVUPS      vectors<>+4000(SB), Y7              // 1.152922e+18
-	VMOVUPS      vectors<>+3744(SB), Y8              // 1
+	VMOVUPS      vectors<>+4032(SB), Y7              // 1.152922e+18
+	VMOVUPS      vectors<>+3712(SB), Y8              // 1
 	VMOVAPS      640(R13), Y9
 	VBLENDVPS    Y9, Y7, Y8, Y8
-	VMOVUPS      vectors<>+3744(SB), Y9              // 1
+	VMOVUPS      vectors<>+3712(SB), Y9              // 1
 	VMOVAPS      672(R13), Y10
 	VBLENDVPS    Y10, Y7, Y9, Y9
-	VMOVUPS      vectors<>+3744(SB), Y10             // 1
+	VMOVUPS      vectors<>+3712(SB), Y10             // 1
 	VMOVAPS      704(R13), Y11
 	VBLENDVPS    Y11, Y7, Y10, Y10
-	VMOVUPS      vectors<>+3744(SB), Y11             // 1
+	VMOVUPS      vectors<>+3712(SB), Y11             // 1
 	VMOVAPS      736(R13), Y12
 	VBLENDVPS    Y12, Y7, Y11, Y11
 	VMULPS       352(R13), Y8, Y8
 	VMULPS       Y9, Y0, Y9
 	VMULPS       Y10, Y1, Y10
 	VMULPS       Y11, Y2, Y11
-	VMOVUPS      vectors<>+3808(SB), Y7              // 0x4afb0d
+	VMOVUPS      vectors<>+3840(SB), Y7              // 0x4afb0d
 	VPADDD       Y7, Y8, Y8
 	VMOVAPS      Y8, 768(R13)
 	VPADDD       Y7, Y9, Y9
@@ -14635,37 +17719,37 @@ panel4:
 	VMOVAPS      832(R13), Y10
 	VPSRLD       $23, Y10, Y10
 	VPSRLD       $23, Y7, Y11
-	VORPS        vectors<>+3840(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+3840(SB), Y9, Y9          // 8388608
-	VORPS        vectors<>+3840(SB), Y10, Y10        // 8388608
-	VORPS        vectors<>+3840(SB), Y11, Y11        // 8388608
-	VSUBPS       vectors<>+3872(SB), Y8, Y8          // 8388735
+	VORPS        vectors<>+3872(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+3872(SB), Y9, Y9          // 8388608
+	VORPS        vectors<>+3872(SB), Y10, Y10        // 8388608
+	VORPS        vectors<>+3872(SB), Y11, Y11        // 8388608
+	VSUBPS       vectors<>+3904(SB), Y8, Y8          // 8388735
 	VMOVAPS      Y8, 864(R13)
-	VSUBPS       vectors<>+3872(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+3904(SB), Y9, Y9          // 8388735
 	VMOVAPS      Y9, 896(R13)
-	VSUBPS       vectors<>+3872(SB), Y10, Y10        // 8388735
+	VSUBPS       vectors<>+3904(SB), Y10, Y10        // 8388735
 	VMOVAPS      Y10, 928(R13)
-	VSUBPS       vectors<>+3872(SB), Y11, Y11        // 8388735
+	VSUBPS       vectors<>+3904(SB), Y11, Y11        // 8388735
 	VMOVAPS      Y11, 960(R13)
-	VMOVUPS      vectors<>+3904(SB), Y8              // 0x7fffff
+	VMOVUPS      vectors<>+3936(SB), Y8              // 0x7fffff
 	VANDPS       768(R13), Y8, Y9
 	VANDPS       800(R13), Y8, Y10
 	VANDPS       832(R13), Y8, Y11
 	VANDPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+3936(SB), Y7              // 0x3f3504f3
+	VMOVUPS      vectors<>+3968(SB), Y7              // 0x3f3504f3
 	VPADDD       Y7, Y9, Y9
 	VPADDD       Y7, Y10, Y10
 	VPADDD       Y7, Y11, Y11
 	VPADDD       Y7, Y8, Y7
-	VSUBPS       vectors<>+3744(SB), Y9, Y9          // 1
+	VSUBPS       vectors<>+3712(SB), Y9, Y9          // 1
 	VMOVAPS      Y9, 768(R13)
-	VSUBPS       vectors<>+3744(SB), Y10, Y10        // 1
+	VSUBPS       vectors<>+3712(SB), Y10, Y10        // 1
 	VMOVAPS      Y10, 800(R13)
-	VSUBPS       vectors<>+3744(SB), Y11, Y11        // 1
+	VSUBPS       vectors<>+3712(SB), Y11, Y11        // 1
 	VMOVAPS      Y11, 832(R13)
-	VSUBPS       vectors<>+3744(SB), Y7, Y7          // 1
+	VSUBPS       vectors<>+3712(SB), Y7, Y7          // 1
 	VMOVAPS      Y7, 992(R13)
-	VMOVUPS      vectors<>+4032(SB), Y7              // 60
+	VMOVUPS      vectors<>+4064(SB), Y7              // 60
 	VANDPS       640(R13), Y7, Y8
 	VANDPS       672(R13), Y7, Y9
 	VANDPS       704(R13), Y7, Y10
@@ -14682,10 +17766,10 @@ panel4:
 	VSUBPS       Y7, Y8, Y7
 	VMOVAPS      Y7, 704(R13)
 	VMOVAPS      352(R13), Y7
-	VCMPPS       $17, vectors<>+4064(SB), Y7, Y7     // +Inf
-	VCMPPS       $17, vectors<>+4064(SB), Y0, Y8     // +Inf
-	VCMPPS       $17, vectors<>+4064(SB), Y1, Y9     // +Inf
-	VCMPPS       $17, vectors<>+4064(SB), Y2, Y11    // +Inf
+	VCMPPS       $17, vectors<>+4096(SB), Y7, Y7     // +Inf
+	VCMPPS       $17, vectors<>+4096(SB), Y0, Y8     // +Inf
+	VCMPPS       $17, vectors<>+4096(SB), Y1, Y9     // +Inf
+	VCMPPS       $17, vectors<>+4096(SB), Y2, Y11    // +Inf
 	VMOVAPS      352(R13), Y12
 	VBLENDVPS    Y7, 640(R13), Y12, Y12
 	VBLENDVPS    Y8, 672(R13), Y0, Y8
@@ -14695,26 +17779,26 @@ panel4:
 	VBLENDVPS    Y11, 704(R13), Y2, Y11
 	VMOVAPS      Y11, 704(R13)
 	VMOVAPS      352(R13), Y7
-	VCMPPS       $17, vectors<>+608(SB), Y7, Y7      // 0
-	VCMPPS       $17, vectors<>+608(SB), Y0, Y8      // 0
-	VCMPPS       $17, vectors<>+608(SB), Y1, Y9      // 0
-	VCMPPS       $17, vectors<>+608(SB), Y2, Y10     // 0
-	VBLENDVPS    Y7, vectors<>+4096(SB), Y12, Y12    // NaN
+	VCMPPS       $17, vectors<>+32(SB), Y7, Y7       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y0, Y8       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y9       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y2, Y10      // 0
+	VBLENDVPS    Y7, vectors<>+4128(SB), Y12, Y12    // NaN
 	VMOVAPS      640(R13), Y7
-	VBLENDVPS    Y8, vectors<>+4096(SB), Y7, Y7      // NaN
+	VBLENDVPS    Y8, vectors<>+4128(SB), Y7, Y7      // NaN
 	VMOVAPS      672(R13), Y8
-	VBLENDVPS    Y9, vectors<>+4096(SB), Y8, Y8      // NaN
+	VBLENDVPS    Y9, vectors<>+4128(SB), Y8, Y8      // NaN
 	VMOVAPS      704(R13), Y9
-	VBLENDVPS    Y10, vectors<>+4096(SB), Y9, Y9     // NaN
+	VBLENDVPS    Y10, vectors<>+4128(SB), Y9, Y9     // NaN
 	VMOVAPS      352(R13), Y10
-	VCMPPS       $0, vectors<>+608(SB), Y10, Y10     // 0
-	VCMPPS       $0, vectors<>+608(SB), Y0, Y0       // 0
-	VCMPPS       $0, vectors<>+608(SB), Y1, Y1       // 0
-	VCMPPS       $0, vectors<>+608(SB), Y2, Y2       // 0
-	VBLENDVPS    Y10, vectors<>+4128(SB), Y12, Y12   // -Inf
-	VBLENDVPS    Y0, vectors<>+4128(SB), Y7, Y7      // -Inf
-	VBLENDVPS    Y1, vectors<>+4128(SB), Y8, Y8      // -Inf
-	VBLENDVPS    Y2, vectors<>+4128(SB), Y9, Y9      // -Inf
+	VCMPPS       $0, vectors<>+32(SB), Y10, Y10      // 0
+	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
+	VBLENDVPS    Y10, vectors<>+4160(SB), Y12, Y12   // -Inf
+	VBLENDVPS    Y0, vectors<>+4160(SB), Y7, Y7      // -Inf
+	VBLENDVPS    Y1, vectors<>+4160(SB), Y8, Y8      // -Inf
+	VBLENDVPS    Y2, vectors<>+4160(SB), Y9, Y9      // -Inf
 	VMOVAPS      512(R13), Y0
 	VBLENDVPS    Y0, 768(R13), Y4, Y4
 	VMOVAPS      544(R13), Y0
@@ -14741,10 +17825,10 @@ panel4:
 	VMOVAPS      Y0, 480(R13)
 
 usual5:
-	VADDPS       vectors<>+4160(SB), Y4, Y0          // 2
-	VADDPS       vectors<>+4160(SB), Y5, Y1          // 2
-	VADDPS       vectors<>+4160(SB), Y6, Y2          // 2
-	VADDPS       vectors<>+4160(SB), Y3, Y7          // 2
+	VADDPS       vectors<>+4192(SB), Y4, Y0          // 2
+	VADDPS       vectors<>+4192(SB), Y5, Y1          // 2
+	VADDPS       vectors<>+4192(SB), Y6, Y2          // 2
+	VADDPS       vectors<>+4192(SB), Y3, Y7          // 2
 	VDIVPS       Y0, Y4, Y0
 	VDIVPS       Y1, Y5, Y1
 	VDIVPS       Y2, Y6, Y2
@@ -14753,13 +17837,13 @@ usual5:
 	VMULPS       Y1, Y1, Y9
 	VMULPS       Y2, Y2, Y10
 	VMULPS       Y7, Y7, Y11
-	VMOVUPS      vectors<>+4160(SB), Y12             // 2
+	VMOVUPS      vectors<>+4192(SB), Y12             // 2
 	VFNMADD213PS Y4, Y0, Y12
-	VMOVUPS      vectors<>+4160(SB), Y13             // 2
+	VMOVUPS      vectors<>+4192(SB), Y13             // 2
 	VFNMADD213PS Y5, Y1, Y13
-	VMOVUPS      vectors<>+4160(SB), Y14             // 2
+	VMOVUPS      vectors<>+4192(SB), Y14             // 2
 	VFNMADD213PS Y6, Y2, Y14
-	VMOVUPS      vectors<>+4160(SB), Y15             // 2
+	VMOVUPS      vectors<>+4192(SB), Y15             // 2
 	VFNMADD213PS Y3, Y7, Y15
 	VFNMADD231PS Y4, Y0, Y12
 	VFNMADD231PS Y5, Y1, Y13
@@ -14814,8 +17898,8 @@ usual5:
 	VFMADD231PS  Y1, Y4, Y13
 	VFMADD231PS  Y2, Y5, Y14
 	VFMADD231PS  Y7, Y6, Y15
-	VMOVUPS      vectors<>+4192(SB), Y3              // 0.2304912
-	VMOVUPS      vectors<>+4224(SB), Y4              // 0.2856221
+	VMOVUPS      vectors<>+4224(SB), Y3              // 0.2304912
+	VMOVUPS      vectors<>+4256(SB), Y4              // 0.2856221
 	VMOVAPS      Y3, Y5
 	VFMADD213PS  Y4, Y8, Y5
 	VMOVAPS      Y3, Y6
@@ -14823,85 +17907,85 @@ usual5:
 	VMOVAPS      Y3, Y12
 	VFMADD213PS  Y4, Y10, Y12
 	VFMADD231PS  Y11, Y3, Y4
-	VMOVUPS      vectors<>+4256(SB), Y3              // 0.4000002
+	VMOVUPS      vectors<>+4288(SB), Y3              // 0.4000002
 	VFMADD213PS  Y3, Y8, Y5
 	VFMADD213PS  Y3, Y9, Y6
 	VFMADD213PS  Y3, Y10, Y12
 	VFMADD231PS  Y11, Y4, Y3
-	VMOVUPS      vectors<>+4288(SB), Y4              // -1.986822e-08
+	VMOVUPS      vectors<>+4320(SB), Y4              // -1.986822e-08
 	VFMADD213PS  Y4, Y5, Y8
 	VFMADD213PS  Y4, Y6, Y9
 	VFMADD213PS  Y4, Y12, Y10
 	VFMADD231PS  Y11, Y3, Y4
-	VMOVUPS      vectors<>+4320(SB), Y3              // 0.6666667
+	VMOVUPS      vectors<>+4352(SB), Y3              // 0.6666667
 	VMOVAPS      736(R13), Y5
 	VFMADD213PS  352(R13), Y5, Y3
-	VMOVUPS      vectors<>+4320(SB), Y5              // 0.6666667
+	VMOVUPS      vectors<>+4352(SB), Y5              // 0.6666667
 	VFMADD213PS  512(R13), Y13, Y5
-	VMOVUPS      vectors<>+4320(SB), Y6              // 0.6666667
+	VMOVUPS      vectors<>+4352(SB), Y6              // 0.6666667
 	VFMADD213PS  544(R13), Y14, Y6
-	VMOVUPS      vectors<>+4320(SB), Y11             // 0.6666667
+	VMOVUPS      vectors<>+4352(SB), Y11             // 0.6666667
 	VFMADD213PS  576(R13), Y15, Y11
 	VFMADD231PS  608(R13), Y8, Y3
 	VFMADD231PS  640(R13), Y9, Y5
 	VFMADD231PS  672(R13), Y10, Y6
 	VFMADD231PS  704(R13), Y4, Y11
-	VMOVUPS      vectors<>+3520(SB), Y4              // 0.6931458
+	VMOVUPS      vectors<>+3488(SB), Y4              // 0.6931458
 	VMULPS       384(R13), Y4, Y4
-	VMOVUPS      vectors<>+3520(SB), Y8              // 0.6931458
+	VMOVUPS      vectors<>+3488(SB), Y8              // 0.6931458
 	VMULPS       416(R13), Y8, Y8
-	VMOVUPS      vectors<>+3520(SB), Y9              // 0.6931458
+	VMOVUPS      vectors<>+3488(SB), Y9              // 0.6931458
 	VMULPS       448(R13), Y9, Y9
-	VMOVUPS      vectors<>+3520(SB), Y10             // 0.6931458
+	VMOVUPS      vectors<>+3488(SB), Y10             // 0.6931458
 	VMULPS       480(R13), Y10, Y10
 	VMOVAPS      384(R13), Y12
-	VFMADD231PS  vectors<>+3552(SB), Y12, Y3         // 1.428607e-06
+	VFMADD231PS  vectors<>+3520(SB), Y12, Y3         // 1.428607e-06
 	VMOVAPS      416(R13), Y12
-	VFMADD231PS  vectors<>+3552(SB), Y12, Y5         // 1.428607e-06
+	VFMADD231PS  vectors<>+3520(SB), Y12, Y5         // 1.428607e-06
 	VMOVAPS      448(R13), Y12
-	VFMADD231PS  vectors<>+3552(SB), Y12, Y6         // 1.428607e-06
+	VFMADD231PS  vectors<>+3520(SB), Y12, Y6         // 1.428607e-06
 	VMOVAPS      480(R13), Y12
-	VFMADD231PS  vectors<>+3552(SB), Y12, Y11        // 1.428607e-06
-	VMOVUPS      vectors<>+4160(SB), Y12             // 2
+	VFMADD231PS  vectors<>+3520(SB), Y12, Y11        // 1.428607e-06
+	VMOVUPS      vectors<>+4192(SB), Y12             // 2
 	VFMADD213PS  Y4, Y0, Y12
-	VMOVUPS      vectors<>+4160(SB), Y13             // 2
+	VMOVUPS      vectors<>+4192(SB), Y13             // 2
 	VFMADD213PS  Y8, Y1, Y13
-	VMOVUPS      vectors<>+4160(SB), Y14             // 2
+	VMOVUPS      vectors<>+4192(SB), Y14             // 2
 	VFMADD213PS  Y9, Y2, Y14
-	VMOVUPS      vectors<>+4160(SB), Y15             // 2
+	VMOVUPS      vectors<>+4192(SB), Y15             // 2
 	VFMADD213PS  Y10, Y7, Y15
 	VSUBPS       Y12, Y4, Y4
 	VSUBPS       Y13, Y8, Y8
 	VSUBPS       Y14, Y9, Y9
 	VSUBPS       Y15, Y10, Y10
-	VFMADD231PS  vectors<>+4160(SB), Y0, Y4          // 2
-	VFMADD231PS  vectors<>+4160(SB), Y1, Y8          // 2
-	VFMADD231PS  vectors<>+4160(SB), Y2, Y9          // 2
-	VFMADD231PS  vectors<>+4160(SB), Y7, Y10         // 2
+	VFMADD231PS  vectors<>+4192(SB), Y0, Y4          // 2
+	VFMADD231PS  vectors<>+4192(SB), Y1, Y8          // 2
+	VFMADD231PS  vectors<>+4192(SB), Y2, Y9          // 2
+	VFMADD231PS  vectors<>+4192(SB), Y7, Y10         // 2
 	VADDPS       Y4, Y3, Y4
 	VADDPS       Y8, Y5, Y8
 	VADDPS       Y9, Y6, Y9
 	VADDPS       Y10, Y11, Y10
 	VMOVAPS      608(R13), Y0
-	VFMADD132PS  vectors<>+4320(SB), Y12, Y0         // 0.6666667
+	VFMADD132PS  vectors<>+4352(SB), Y12, Y0         // 0.6666667
 	VMOVAPS      640(R13), Y1
-	VFMADD132PS  vectors<>+4320(SB), Y13, Y1         // 0.6666667
+	VFMADD132PS  vectors<>+4352(SB), Y13, Y1         // 0.6666667
 	VMOVAPS      672(R13), Y2
-	VFMADD132PS  vectors<>+4320(SB), Y14, Y2         // 0.6666667
+	VFMADD132PS  vectors<>+4352(SB), Y14, Y2         // 0.6666667
 	VMOVAPS      704(R13), Y3
-	VFMADD132PS  vectors<>+4320(SB), Y15, Y3         // 0.6666667
+	VFMADD132PS  vectors<>+4352(SB), Y15, Y3         // 0.6666667
 	VSUBPS       Y0, Y12, Y12
 	VSUBPS       Y1, Y13, Y13
 	VSUBPS       Y2, Y14, Y14
 	VSUBPS       Y3, Y15, Y15
 	VMOVAPS      608(R13), Y5
-	VFMADD231PS  vectors<>+4320(SB), Y5, Y12         // 0.6666667
+	VFMADD231PS  vectors<>+4352(SB), Y5, Y12         // 0.6666667
 	VMOVAPS      640(R13), Y5
-	VFMADD231PS  vectors<>+4320(SB), Y5, Y13         // 0.6666667
+	VFMADD231PS  vectors<>+4352(SB), Y5, Y13         // 0.6666667
 	VMOVAPS      672(R13), Y5
-	VFMADD231PS  vectors<>+4320(SB), Y5, Y14         // 0.6666667
+	VFMADD231PS  vectors<>+4352(SB), Y5, Y14         // 0.6666667
 	VMOVAPS      704(R13), Y5
-	VFMADD231PS  vectors<>+4320(SB), Y5, Y15         // 0.6666667
+	VFMADD231PS  vectors<>+4352(SB), Y5, Y15         // 0.6666667
 	VADDPS       Y12, Y4, Y12
 	VADDPS       Y13, Y8, Y13
 	VADDPS       Y14, Y9, Y14
@@ -14939,24 +18023,24 @@ usual5:
 	VFMADD231PS  256(R13), Y1, Y5
 	VFMADD231PS  288(R13), Y2, Y6
 	VFMADD231PS  320(R13), Y3, Y7
-	VMOVUPS      vectors<>+3744(SB), Y0              // 1
+	VMOVUPS      vectors<>+3712(SB), Y0              // 1
 	VMOVAPS      Y0, 384(R13)
-	VMOVUPS      vectors<>+3744(SB), Y0              // 1
+	VMOVUPS      vectors<>+3712(SB), Y0              // 1
 	VMOVAPS      Y0, 416(R13)
-	VMOVUPS      vectors<>+3744(SB), Y0              // 1
+	VMOVUPS      vectors<>+3712(SB), Y0              // 1
 	VMOVAPS      Y0, 448(R13)
-	VMOVUPS      vectors<>+3744(SB), Y0              // 1
+	VMOVUPS      vectors<>+3712(SB), Y0              // 1
 	VMOVAPS      Y0, 480(R13)
 	VANDPS       vectors<>+3360(SB), Y8, Y0          // all but the sign
 	VANDPS       vectors<>+3360(SB), Y9, Y1          // all but the sign
 	VANDPS       vectors<>+3360(SB), Y10, Y2         // all but the sign
 	VANDPS       vectors<>+3360(SB), Y11, Y3         // all but the sign
-	VMOVUPS      vectors<>+4352(SB), Y4              // 1000
+	VMOVUPS      vectors<>+4384(SB), Y4              // 1000
 	VCMPPS       $21, Y4, Y0, Y0
 	VCMPPS       $21, Y4, Y1, Y1
 	VCMPPS       $21, Y4, Y2, Y2
 	VCMPPS       $21, Y4, Y3, Y4
-	VMOVUPS      vectors<>+608(SB), Y3               // 0
+	VMOVUPS      vectors<>+32(SB), Y3                // 0
 	VMOVAPS      96(R13), Y12
 	VCMPPS       $17, Y3, Y12, Y12
 	VMOVAPS      128(R13), Y13
@@ -14981,7 +18065,7 @@ usual5:
 	VANDPS       Y0, Y9, Y2
 	VANDPS       Y0, Y10, Y3
 	VANDPS       Y0, Y11, Y0
-	VMOVUPS      vectors<>+4352(SB), Y4              // 1000
+	VMOVUPS      vectors<>+4384(SB), Y4              // 1000
 	VCMPPS       $17, Y4, Y1, Y1
 	VCMPPS       $17, Y4, Y2, Y2
 	VCMPPS       $17, Y4, Y3, Y3
@@ -14999,7 +18083,7 @@ usual5:
 	VANDPS       Y9, Y1, Y9
 	VANDPS       Y10, Y2, Y10
 	VANDPS       Y11, Y3, Y11
-	VMOVUPS      vectors<>+3712(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+3680(SB), Y0              // 0.5
 	VMULPS       224(R13), Y0, Y1
 	VMULPS       256(R13), Y0, Y2
 	VMULPS       288(R13), Y0, Y3
@@ -15016,37 +18100,37 @@ usual5:
 	VANDPS       128(R13), Y2, Y2
 	VANDPS       160(R13), Y3, Y3
 	VANDPS       192(R13), Y0, Y0
-	VMOVUPS      vectors<>+4384(SB), Y4              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y4              // the sign bit
 	VANDPS       Y4, Y1, Y1
 	VANDPS       Y4, Y2, Y2
 	VANDPS       Y4, Y3, Y3
 	VANDPS       Y4, Y0, Y4
-	VXORPS       vectors<>+3744(SB), Y1, Y1          // 1
+	VXORPS       vectors<>+3712(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 512(R13)
-	VXORPS       vectors<>+3744(SB), Y2, Y2          // 1
+	VXORPS       vectors<>+3712(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 544(R13)
-	VXORPS       vectors<>+3744(SB), Y3, Y3          // 1
+	VXORPS       vectors<>+3712(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 576(R13)
-	VXORPS       vectors<>+3744(SB), Y4, Y4          // 1
+	VXORPS       vectors<>+3712(SB), Y4, Y4          // 1
 	VMOVAPS      Y4, 608(R13)
 	VMOVAPS      96(R13), Y0
-	VCMPPS       $17, vectors<>+608(SB), Y0, Y0      // 0
+	VCMPPS       $17, vectors<>+32(SB), Y0, Y0       // 0
 	VMOVAPS      128(R13), Y1
-	VCMPPS       $17, vectors<>+608(SB), Y1, Y1      // 0
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VMOVAPS      160(R13), Y2
-	VCMPPS       $17, vectors<>+608(SB), Y2, Y2      // 0
+	VCMPPS       $17, vectors<>+32(SB), Y2, Y2       // 0
 	VMOVAPS      192(R13), Y3
-	VCMPPS       $17, vectors<>+608(SB), Y3, Y3      // 0
-	VMOVUPS      vectors<>+3744(SB), Y4              // 1
-	VBLENDVPS    Y0, vectors<>+4096(SB), Y4, Y4      // NaN
+	VCMPPS       $17, vectors<>+32(SB), Y3, Y3       // 0
+	VMOVUPS      vectors<>+3712(SB), Y4              // 1
+	VBLENDVPS    Y0, vectors<>+4128(SB), Y4, Y4      // NaN
 	VMOVAPS      Y4, 640(R13)
-	VMOVUPS      vectors<>+3744(SB), Y0              // 1
-	VBLENDVPS    Y1, vectors<>+4096(SB), Y0, Y0      // NaN
+	VMOVUPS      vectors<>+3712(SB), Y0              // 1
+	VBLENDVPS    Y1, vectors<>+4128(SB), Y0, Y0      // NaN
 	VMOVAPS      Y0, 672(R13)
-	VMOVUPS      vectors<>+3744(SB), Y0              // 1
-	VBLENDVPS    Y2, vectors<>+4096(SB), Y0, Y0      // NaN
-	VMOVUPS      vectors<>+3744(SB), Y1              // 1
-	VBLENDVPS    Y3, vectors<>+4096(SB), Y1, Y1      // NaN
+	VMOVUPS      vectors<>+3712(SB), Y0              // 1
+	VBLENDVPS    Y2, vectors<>+4128(SB), Y0, Y0      // NaN
+	VMOVUPS      vectors<>+3712(SB), Y1              // 1
+	VBLENDVPS    Y3, vectors<>+4128(SB), Y1, Y1      // NaN
 	VMOVAPS      96(R13), Y2
 	VCMPPS       $3, 224(R13), Y2, Y2
 	VMOVAPS      Y2, 96(R13)
@@ -15072,29 +18156,29 @@ usual5:
 	VBLENDVPS    Y13, 576(R13), Y0, Y0
 	VBLENDVPS    Y14, 608(R13), Y1, Y1
 	VMOVAPS      96(R13), Y12
-	VBLENDVPS    Y12, vectors<>+4096(SB), Y15, Y15   // NaN
+	VBLENDVPS    Y12, vectors<>+4128(SB), Y15, Y15   // NaN
 	VMOVAPS      Y15, 384(R13)
 	VMOVAPS      128(R13), Y12
-	VBLENDVPS    Y12, vectors<>+4096(SB), Y4, Y4     // NaN
+	VBLENDVPS    Y12, vectors<>+4128(SB), Y4, Y4     // NaN
 	VMOVAPS      Y4, 416(R13)
-	VBLENDVPS    Y2, vectors<>+4096(SB), Y0, Y0      // NaN
+	VBLENDVPS    Y2, vectors<>+4128(SB), Y0, Y0      // NaN
 	VMOVAPS      Y0, 448(R13)
-	VBLENDVPS    Y3, vectors<>+4096(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y3, vectors<>+4128(SB), Y1, Y1      // NaN
 	VMOVAPS      Y1, 480(R13)
 
 usual6:
-	VMOVUPS      vectors<>+3392(SB), Y0              // 88.86147
+	VMOVUPS      vectors<>+3776(SB), Y0              // 88.86147
 	VMINPS       Y8, Y0, Y8
 	VMINPS       Y9, Y0, Y9
 	VMINPS       Y10, Y0, Y10
 	VMINPS       Y11, Y0, Y11
-	VMOVUPS      vectors<>+3424(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+3392(SB), Y0              // -88.02969
 	VMAXPS       Y8, Y0, Y8
 	VMAXPS       Y9, Y0, Y9
 	VMAXPS       Y10, Y0, Y10
 	VMAXPS       Y11, Y0, Y11
-	VMOVUPS      vectors<>+3456(SB), Y0              // 1.442695
-	VMOVUPS      vectors<>+3488(SB), Y1              // 1.258304e+07
+	VMOVUPS      vectors<>+3424(SB), Y0              // 1.442695
+	VMOVUPS      vectors<>+3456(SB), Y1              // 1.258304e+07
 	VMOVAPS      Y8, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVAPS      Y9, Y3
@@ -15106,20 +18190,20 @@ usual6:
 	VSUBPS       Y1, Y3, Y13
 	VSUBPS       Y1, Y4, Y14
 	VSUBPS       Y1, Y0, Y1
-	VFNMADD231PS vectors<>+3520(SB), Y12, Y8         // 0.6931458
-	VFNMADD231PS vectors<>+3520(SB), Y13, Y9         // 0.6931458
-	VFNMADD231PS vectors<>+3520(SB), Y14, Y10        // 0.6931458
-	VFNMADD231PS vectors<>+3520(SB), Y1, Y11         // 0.6931458
-	VFNMADD231PS vectors<>+3552(SB), Y12, Y8         // 1.428607e-06
-	VFNMADD231PS vectors<>+3552(SB), Y13, Y9         // 1.428607e-06
-	VFNMADD231PS vectors<>+3552(SB), Y14, Y10        // 1.428607e-06
-	VFNMADD231PS vectors<>+3552(SB), Y1, Y11         // 1.428607e-06
+	VFNMADD231PS vectors<>+3488(SB), Y12, Y8         // 0.6931458
+	VFNMADD231PS vectors<>+3488(SB), Y13, Y9         // 0.6931458
+	VFNMADD231PS vectors<>+3488(SB), Y14, Y10        // 0.6931458
+	VFNMADD231PS vectors<>+3488(SB), Y1, Y11         // 0.6931458
+	VFNMADD231PS vectors<>+3520(SB), Y12, Y8         // 1.428607e-06
+	VFNMADD231PS vectors<>+3520(SB), Y13, Y9         // 1.428607e-06
+	VFNMADD231PS vectors<>+3520(SB), Y14, Y10        // 1.428607e-06
+	VFNMADD231PS vectors<>+3520(SB), Y1, Y11         // 1.428607e-06
 	VADDPS       352(R13), Y8, Y8
 	VADDPS       Y5, Y9, Y5
 	VADDPS       Y6, Y10, Y6
 	VADDPS       Y7, Y11, Y7
-	VMOVUPS      vectors<>+3584(SB), Y1              // 0.001394858
-	VMOVUPS      vectors<>+3616(SB), Y9              // 0.008375129
+	VMOVUPS      vectors<>+3552(SB), Y1              // 0.001394858
+	VMOVUPS      vectors<>+3584(SB), Y9              // 0.008375129
 	VMOVAPS      Y1, Y10
 	VFMADD213PS  Y9, Y8, Y10
 	VMOVAPS      Y1, Y11
@@ -15127,34 +18211,34 @@ usual6:
 	VMOVAPS      Y1, Y12
 	VFMADD213PS  Y9, Y6, Y12
 	VFMADD231PS  Y7, Y1, Y9
-	VMOVUPS      vectors<>+3648(SB), Y1              // 0.04166622
+	VMOVUPS      vectors<>+3616(SB), Y1              // 0.04166622
 	VFMADD213PS  Y1, Y8, Y10
 	VFMADD213PS  Y1, Y5, Y11
 	VFMADD213PS  Y1, Y6, Y12
 	VFMADD231PS  Y7, Y9, Y1
-	VMOVUPS      vectors<>+3680(SB), Y9              // 0.1666642
+	VMOVUPS      vectors<>+3648(SB), Y9              // 0.1666642
 	VFMADD213PS  Y9, Y8, Y10
 	VFMADD213PS  Y9, Y5, Y11
 	VFMADD213PS  Y9, Y6, Y12
 	VFMADD231PS  Y7, Y1, Y9
-	VMOVUPS      vectors<>+3712(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+3680(SB), Y1              // 0.5
 	VFMADD213PS  Y1, Y8, Y10
 	VFMADD213PS  Y1, Y5, Y11
 	VFMADD213PS  Y1, Y6, Y12
 	VFMADD231PS  Y7, Y9, Y1
-	VFMADD213PS  vectors<>+3744(SB), Y8, Y10         // 1
-	VFMADD213PS  vectors<>+3744(SB), Y5, Y11         // 1
-	VFMADD213PS  vectors<>+3744(SB), Y6, Y12         // 1
-	VFMADD213PS  vectors<>+3744(SB), Y7, Y1          // 1
-	VFMADD213PS  vectors<>+3744(SB), Y10, Y8         // 1
-	VFMADD213PS  vectors<>+3744(SB), Y11, Y5         // 1
-	VFMADD213PS  vectors<>+3744(SB), Y12, Y6         // 1
-	VFMADD213PS  vectors<>+3744(SB), Y1, Y7          // 1
+	VFMADD213PS  vectors<>+3712(SB), Y8, Y10         // 1
+	VFMADD213PS  vectors<>+3712(SB), Y5, Y11         // 1
+	VFMADD213PS  vectors<>+3712(SB), Y6, Y12         // 1
+	VFMADD213PS  vectors<>+3712(SB), Y7, Y1          // 1
+	VFMADD213PS  vectors<>+3712(SB), Y10, Y8         // 1
+	VFMADD213PS  vectors<>+3712(SB), Y11, Y5         // 1
+	VFMADD213PS  vectors<>+3712(SB), Y12, Y6         // 1
+	VFMADD213PS  vectors<>+3712(SB), Y1, Y7          // 1
 	VPSLLD       $23, Y2, Y2
 	VPSLLD       $23, Y3, Y3
 	VPSLLD       $23, Y4, Y4
 	VPSLLD       $23, Y0, Y0
-	VMOVUPS      vectors<>+3776(SB), Y1              // 1.701412e+38
+	VMOVUPS      vectors<>+3808(SB), Y1              // 1.701412e+38
 	VPMINUD      Y1, Y2, Y9
 	VPMINUD      Y1, Y3, Y10
 	VPMINUD      Y1, Y4, Y11
@@ -15163,10 +18247,10 @@ usual6:
 	VCMPPS       $17, Y3, Y10, Y3
 	VCMPPS       $17, Y4, Y11, Y4
 	VCMPPS       $17, Y0, Y1, Y0
-	VANDPS       vectors<>+3744(SB), Y2, Y2          // 1
-	VANDPS       vectors<>+3744(SB), Y3, Y3          // 1
-	VANDPS       vectors<>+3744(SB), Y4, Y4          // 1
-	VANDPS       vectors<>+3744(SB), Y0, Y0          // 1
+	VANDPS       vectors<>+3712(SB), Y2, Y2          // 1
+	VANDPS       vectors<>+3712(SB), Y3, Y3          // 1
+	VANDPS       vectors<>+3712(SB), Y4, Y4          // 1
+	VANDPS       vectors<>+3712(SB), Y0, Y0          // 1
 	VFMADD213PS  Y8, Y2, Y8
 	VFMADD213PS  Y5, Y3, Y5
 	VFMADD213PS  Y6, Y4, Y6
@@ -15216,13 +18300,13 @@ end8:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -15402,6 +18486,11 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 64(R13)
 	MOVQ         32(BX), DI                          // to the next row
 	MOVQ         96(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -15418,11 +18507,6 @@ done3:
 	MOVQ         192(R13), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         DI, 192(R13)
-	MOVQ         32(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         64(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 64(R13)
 	MOVQ         256(R13), DI
 	DECQ         DI
 	MOVQ         DI, 256(R13)
@@ -15493,7 +18577,7 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4384(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y5              // the sign bit
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y5, Y3, Y3
@@ -15534,10 +18618,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -15645,10 +18729,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -15755,10 +18839,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -15825,18 +18909,18 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3392(SB), Y5              // 88.86147
+	VMOVUPS      vectors<>+3776(SB), Y5              // 88.86147
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+3424(SB), Y5              // -88.02969
+	VMOVUPS      vectors<>+3392(SB), Y5              // -88.02969
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+3456(SB), Y5              // 1.442695
-	VMOVUPS      vectors<>+3488(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+3424(SB), Y5              // 1.442695
+	VMOVUPS      vectors<>+3456(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
 	VMOVAPS      Y2, Y8
@@ -15848,18 +18932,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VMOVUPS      vectors<>+3520(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+3552(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+3584(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+3616(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+3552(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+3584(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -15867,22 +18951,22 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+3648(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+3616(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+3680(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+3648(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+3712(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+3744(SB), Y10             // 1
+	VMOVUPS      vectors<>+3712(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -15895,7 +18979,7 @@ panel4:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y5, Y5
-	VMOVUPS      vectors<>+3776(SB), Y6              // 1.701412e+38
+	VMOVUPS      vectors<>+3808(SB), Y6              // 1.701412e+38
 	VPMINUD      Y6, Y7, Y11
 	VPMINUD      Y6, Y8, Y12
 	VPMINUD      Y6, Y9, Y13
@@ -15952,10 +19036,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -16032,7 +19116,7 @@ panel4:
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+3456(SB), Y5              // 1.442695
+	VMOVUPS      vectors<>+3424(SB), Y5              // 1.442695
 	VMOVUPS      vectors<>+4480(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
@@ -16045,12 +19129,12 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VMOVUPS      vectors<>+3520(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+3552(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
@@ -16074,7 +19158,7 @@ panel4:
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+3712(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
@@ -16144,10 +19228,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -16218,7 +19302,7 @@ panel4:
 	VMOVUPS      96(R10), Y2
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3808(SB), Y3              // 0x4afb0d
+	VMOVUPS      vectors<>+3840(SB), Y3              // 0x4afb0d
 	VPADDD       32(R13), Y3, Y4
 	VPADDD       Y3, Y0, Y5
 	VPADDD       Y3, Y1, Y6
@@ -16227,12 +19311,12 @@ panel4:
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y3, Y10
-	VMOVUPS      vectors<>+3840(SB), Y11             // 8388608
+	VMOVUPS      vectors<>+3872(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+3872(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+3904(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 64(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -16241,17 +19325,17 @@ panel4:
 	VMOVAPS      Y9, 128(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 160(R13)
-	VMOVUPS      vectors<>+3904(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+3936(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+3936(SB), Y3              // 0x3f3504f3
+	VMOVUPS      vectors<>+3968(SB), Y3              // 0x3f3504f3
 	VPADDD       Y3, Y4, Y4
 	VPADDD       Y3, Y5, Y5
 	VPADDD       Y3, Y6, Y6
 	VPADDD       Y3, Y7, Y3
-	VMOVUPS      vectors<>+3744(SB), Y7              // 1
+	VMOVUPS      vectors<>+3712(SB), Y7              // 1
 	VSUBPS       Y7, Y4, Y4
 	VMOVAPS      Y4, 192(R13)
 	VSUBPS       Y7, Y5, Y5
@@ -16262,7 +19346,7 @@ panel4:
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
 	VANDPS       160(R13), Y3, Y3
-	VMOVUPS      vectors<>+3968(SB), Y10             // 125
+	VMOVUPS      vectors<>+4000(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y4, Y4
 	VCMPPS       $21, Y10, Y8, Y8
 	VCMPPS       $21, Y10, Y9, Y9
@@ -16279,7 +19363,7 @@ panel4:
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
 	VANDPS       160(R13), Y3, Y3
-	VMOVUPS      vectors<>+3968(SB), Y10             // 125
+	VMOVUPS      vectors<>+4000(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y4, Y4
 	VMOVAPS      Y4, 224(R13)
 	VCMPPS       $21, Y10, Y8, Y8
@@ -16289,32 +19373,32 @@ panel4:
 	VCMPPS       $21, Y10, Y3, Y10
 	VMOVAPS      Y10, 320(R13)
 	VMOVAPS      32(R13), Y3
-	VCMPPS       $17, vectors<>+3744(SB), Y3, Y3     // 1
+	VCMPPS       $17, vectors<>+3712(SB), Y3, Y3     // 1
 	VMOVAPS      Y3, 352(R13)
-	VCMPPS       $17, vectors<>+3744(SB), Y0, Y3     // 1
+	VCMPPS       $17, vectors<>+3712(SB), Y0, Y3     // 1
 	VMOVAPS      Y3, 384(R13)
-	VCMPPS       $17, vectors<>+3744(SB), Y1, Y3     // 1
+	VCMPPS       $17, vectors<>+3712(SB), Y1, Y3     // 1
 	VMOVAPS      Y3, 416(R13)
-	VCMPPS       $17, vectors<>+3744(SB), Y2, Y3     // 1
+	VCMPPS       $17, vectors<>+3712(SB), Y2, Y3     // 1
 	VMOVAPS      Y3, 448(R13)
-	VMOVUPS      vectors<>+4000(SB), Y3              // 1.152922e+18
-	VMOVUPS      vectors<>+3744(SB), Y4              // 1
+	VMOVUPS      vectors<>+4032(SB), Y3              // 1.152922e+18
+	VMOVUPS      vectors<>+3712(SB), Y4              // 1
 	VMOVAPS      352(R13), Y8
 	VBLENDVPS    Y8, Y3, Y4, Y4
-	VMOVUPS      vectors<>+3744(SB), Y8              // 1
+	VMOVUPS      vectors<>+3712(SB), Y8              // 1
 	VMOVAPS      384(R13), Y9
 	VBLENDVPS    Y9, Y3, Y8, Y8
-	VMOVUPS      vectors<>+3744(SB), Y9              // 1
+	VMOVUPS      vectors<>+3712(SB), Y9              // 1
 	VMOVAPS      416(R13), Y10
 	VBLENDVPS    Y10, Y3, Y9, Y9
-	VMOVUPS      vectors<>+3744(SB), Y10             // 1
+	VMOVUPS      vectors<>+3712(SB), Y10             // 1
 	VMOVAPS      448(R13), Y11
 	VBLENDVPS    Y11, Y3, Y10, Y10
 	VMULPS       32(R13), Y4, Y4
 	VMULPS       Y8, Y0, Y8
 	VMULPS       Y9, Y1, Y9
 	VMULPS       Y10, Y2, Y10
-	VMOVUPS      vectors<>+3808(SB), Y3              // 0x4afb0d
+	VMOVUPS      vectors<>+3840(SB), Y3              // 0x4afb0d
 	VPADDD       Y3, Y4, Y4
 	VMOVAPS      Y4, 480(R13)
 	VPADDD       Y3, Y8, Y8
@@ -16329,37 +19413,37 @@ panel4:
 	VMOVAPS      544(R13), Y9
 	VPSRLD       $23, Y9, Y9
 	VPSRLD       $23, Y3, Y10
-	VORPS        vectors<>+3840(SB), Y4, Y4          // 8388608
-	VORPS        vectors<>+3840(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+3840(SB), Y9, Y9          // 8388608
-	VORPS        vectors<>+3840(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+3872(SB), Y4, Y4          // 8388735
+	VORPS        vectors<>+3872(SB), Y4, Y4          // 8388608
+	VORPS        vectors<>+3872(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+3872(SB), Y9, Y9          // 8388608
+	VORPS        vectors<>+3872(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+3904(SB), Y4, Y4          // 8388735
 	VMOVAPS      Y4, 576(R13)
-	VSUBPS       vectors<>+3872(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+3904(SB), Y8, Y8          // 8388735
 	VMOVAPS      Y8, 608(R13)
-	VSUBPS       vectors<>+3872(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+3904(SB), Y9, Y9          // 8388735
 	VMOVAPS      Y9, 640(R13)
-	VSUBPS       vectors<>+3872(SB), Y10, Y10        // 8388735
+	VSUBPS       vectors<>+3904(SB), Y10, Y10        // 8388735
 	VMOVAPS      Y10, 672(R13)
-	VMOVUPS      vectors<>+3904(SB), Y4              // 0x7fffff
+	VMOVUPS      vectors<>+3936(SB), Y4              // 0x7fffff
 	VANDPS       480(R13), Y4, Y8
 	VANDPS       512(R13), Y4, Y9
 	VANDPS       544(R13), Y4, Y10
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+3936(SB), Y3              // 0x3f3504f3
+	VMOVUPS      vectors<>+3968(SB), Y3              // 0x3f3504f3
 	VPADDD       Y3, Y8, Y8
 	VPADDD       Y3, Y9, Y9
 	VPADDD       Y3, Y10, Y10
 	VPADDD       Y3, Y4, Y3
-	VSUBPS       vectors<>+3744(SB), Y8, Y8          // 1
+	VSUBPS       vectors<>+3712(SB), Y8, Y8          // 1
 	VMOVAPS      Y8, 480(R13)
-	VSUBPS       vectors<>+3744(SB), Y9, Y9          // 1
+	VSUBPS       vectors<>+3712(SB), Y9, Y9          // 1
 	VMOVAPS      Y9, 512(R13)
-	VSUBPS       vectors<>+3744(SB), Y10, Y10        // 1
+	VSUBPS       vectors<>+3712(SB), Y10, Y10        // 1
 	VMOVAPS      Y10, 544(R13)
-	VSUBPS       vectors<>+3744(SB), Y3, Y3          // 1
+	VSUBPS       vectors<>+3712(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 704(R13)
-	VMOVUPS      vectors<>+4032(SB), Y3              // 60
+	VMOVUPS      vectors<>+4064(SB), Y3              // 60
 	VANDPS       352(R13), Y3, Y4
 	VANDPS       384(R13), Y3, Y8
 	VANDPS       416(R13), Y3, Y9
@@ -16376,10 +19460,10 @@ panel4:
 	VSUBPS       Y3, Y4, Y3
 	VMOVAPS      Y3, 416(R13)
 	VMOVAPS      32(R13), Y3
-	VCMPPS       $17, vectors<>+4064(SB), Y3, Y3     // +Inf
-	VCMPPS       $17, vectors<>+4064(SB), Y0, Y4     // +Inf
-	VCMPPS       $17, vectors<>+4064(SB), Y1, Y8     // +Inf
-	VCMPPS       $17, vectors<>+4064(SB), Y2, Y10    // +Inf
+	VCMPPS       $17, vectors<>+4096(SB), Y3, Y3     // +Inf
+	VCMPPS       $17, vectors<>+4096(SB), Y0, Y4     // +Inf
+	VCMPPS       $17, vectors<>+4096(SB), Y1, Y8     // +Inf
+	VCMPPS       $17, vectors<>+4096(SB), Y2, Y10    // +Inf
 	VMOVAPS      32(R13), Y11
 	VBLENDVPS    Y3, 352(R13), Y11, Y11
 	VBLENDVPS    Y4, 384(R13), Y0, Y4
@@ -16389,26 +19473,26 @@ panel4:
 	VBLENDVPS    Y10, 416(R13), Y2, Y10
 	VMOVAPS      Y10, 416(R13)
 	VMOVAPS      32(R13), Y3
-	VCMPPS       $17, vectors<>+608(SB), Y3, Y3      // 0
-	VCMPPS       $17, vectors<>+608(SB), Y0, Y4      // 0
-	VCMPPS       $17, vectors<>+608(SB), Y1, Y8      // 0
-	VCMPPS       $17, vectors<>+608(SB), Y2, Y9      // 0
-	VBLENDVPS    Y3, vectors<>+4096(SB), Y11, Y11    // NaN
+	VCMPPS       $17, vectors<>+32(SB), Y3, Y3       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y0, Y4       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y8       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y2, Y9       // 0
+	VBLENDVPS    Y3, vectors<>+4128(SB), Y11, Y11    // NaN
 	VMOVAPS      352(R13), Y3
-	VBLENDVPS    Y4, vectors<>+4096(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y4, vectors<>+4128(SB), Y3, Y3      // NaN
 	VMOVAPS      384(R13), Y4
-	VBLENDVPS    Y8, vectors<>+4096(SB), Y4, Y4      // NaN
+	VBLENDVPS    Y8, vectors<>+4128(SB), Y4, Y4      // NaN
 	VMOVAPS      416(R13), Y8
-	VBLENDVPS    Y9, vectors<>+4096(SB), Y8, Y8      // NaN
+	VBLENDVPS    Y9, vectors<>+4128(SB), Y8, Y8      // NaN
 	VMOVAPS      32(R13), Y9
-	VCMPPS       $0, vectors<>+608(SB), Y9, Y9       // 0
-	VCMPPS       $0, vectors<>+608(SB), Y0, Y0       // 0
-	VCMPPS       $0, vectors<>+608(SB), Y1, Y1       // 0
-	VCMPPS       $0, vectors<>+608(SB), Y2, Y2       // 0
-	VBLENDVPS    Y9, vectors<>+4128(SB), Y11, Y11    // -Inf
-	VBLENDVPS    Y0, vectors<>+4128(SB), Y3, Y3      // -Inf
-	VBLENDVPS    Y1, vectors<>+4128(SB), Y4, Y4      // -Inf
-	VBLENDVPS    Y2, vectors<>+4128(SB), Y8, Y8      // -Inf
+	VCMPPS       $0, vectors<>+32(SB), Y9, Y9        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
+	VBLENDVPS    Y9, vectors<>+4160(SB), Y11, Y11    // -Inf
+	VBLENDVPS    Y0, vectors<>+4160(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y1, vectors<>+4160(SB), Y4, Y4      // -Inf
+	VBLENDVPS    Y2, vectors<>+4160(SB), Y8, Y8      // -Inf
 	VMOVAPS      192(R13), Y0
 	VMOVAPS      224(R13), Y1
 	VBLENDVPS    Y1, 480(R13), Y0, Y0
@@ -16437,7 +19521,7 @@ panel4:
 	VMOVAPS      Y0, 160(R13)
 
 usual5:
-	VMOVUPS      vectors<>+4160(SB), Y0              // 2
+	VMOVUPS      vectors<>+4192(SB), Y0              // 2
 	VADDPS       192(R13), Y0, Y1
 	VADDPS       Y0, Y5, Y2
 	VADDPS       Y0, Y6, Y3
@@ -16518,10 +19602,10 @@ end7:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -16591,7 +19675,7 @@ panel4:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3744(SB), Y4              // 1
+	VMOVUPS      vectors<>+3712(SB), Y4              // 1
 	VADDPS       Y4, Y0, Y5
 	VMOVAPS      Y5, 32(R13)
 	VADDPS       Y4, Y1, Y5
@@ -16600,7 +19684,7 @@ panel4:
 	VMOVAPS      Y5, 96(R13)
 	VADDPS       Y4, Y3, Y5
 	VMOVAPS      Y5, 128(R13)
-	VMOVUPS      vectors<>+3808(SB), Y5              // 0x4afb0d
+	VMOVUPS      vectors<>+3840(SB), Y5              // 0x4afb0d
 	VPADDD       32(R13), Y5, Y6
 	VPADDD       64(R13), Y5, Y7
 	VPADDD       96(R13), Y5, Y8
@@ -16609,12 +19693,12 @@ panel4:
 	VPSRLD       $23, Y7, Y10
 	VPSRLD       $23, Y8, Y11
 	VPSRLD       $23, Y5, Y12
-	VMOVUPS      vectors<>+3840(SB), Y13             // 8388608
+	VMOVUPS      vectors<>+3872(SB), Y13             // 8388608
 	VORPS        Y13, Y9, Y9
 	VORPS        Y13, Y10, Y10
 	VORPS        Y13, Y11, Y11
 	VORPS        Y13, Y12, Y13
-	VMOVUPS      vectors<>+3872(SB), Y12             // 8388735
+	VMOVUPS      vectors<>+3904(SB), Y12             // 8388735
 	VSUBPS       Y12, Y9, Y9
 	VMOVAPS      Y9, 160(R13)
 	VSUBPS       Y12, Y10, Y10
@@ -16623,8 +19707,8 @@ panel4:
 	VMOVAPS      Y11, 224(R13)
 	VSUBPS       Y12, Y13, Y12
 	VMOVAPS      Y12, 256(R13)
-	VMOVUPS      vectors<>+3776(SB), Y9              // 0x7f000000
-	VMOVUPS      vectors<>+4064(SB), Y10             // +Inf
+	VMOVUPS      vectors<>+3808(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+4096(SB), Y10             // +Inf
 	VANDPS       Y10, Y6, Y6
 	VANDPS       Y10, Y7, Y7
 	VANDPS       Y10, Y8, Y8
@@ -16647,7 +19731,7 @@ panel4:
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+3968(SB), Y4              // 125
+	VMOVUPS      vectors<>+4000(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VCMPPS       $21, Y4, Y2, Y2
 	VCMPPS       $21, Y4, Y3, Y3
@@ -16664,7 +19748,7 @@ panel4:
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+3968(SB), Y4              // 125
+	VMOVUPS      vectors<>+4000(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VMOVAPS      Y1, 320(R13)
 	VCMPPS       $21, Y4, Y2, Y2
@@ -16674,35 +19758,35 @@ panel4:
 	VCMPPS       $21, Y4, Y0, Y4
 	VMOVAPS      Y4, 416(R13)
 	VMOVAPS      32(R13), Y0
-	VCMPPS       $17, vectors<>+3744(SB), Y0, Y0     // 1
+	VCMPPS       $17, vectors<>+3712(SB), Y0, Y0     // 1
 	VMOVAPS      Y0, 448(R13)
 	VMOVAPS      64(R13), Y0
-	VCMPPS       $17, vectors<>+3744(SB), Y0, Y0     // 1
+	VCMPPS       $17, vectors<>+3712(SB), Y0, Y0     // 1
 	VMOVAPS      Y0, 480(R13)
 	VMOVAPS      96(R13), Y0
-	VCMPPS       $17, vectors<>+3744(SB), Y0, Y0     // 1
+	VCMPPS       $17, vectors<>+3712(SB), Y0, Y0     // 1
 	VMOVAPS      Y0, 512(R13)
 	VMOVAPS      128(R13), Y0
-	VCMPPS       $17, vectors<>+3744(SB), Y0, Y0     // 1
+	VCMPPS       $17, vectors<>+3712(SB), Y0, Y0     // 1
 	VMOVAPS      Y0, 544(R13)
-	VMOVUPS      vectors<>+4000(SB), Y0              // 1.152922e+18
-	VMOVUPS      vectors<>+3744(SB), Y1              // 1
+	VMOVUPS      vectors<>+4032(SB), Y0              // 1.152922e+18
+	VMOVUPS      vectors<>+3712(SB), Y1              // 1
 	VMOVAPS      448(R13), Y2
 	VBLENDVPS    Y2, Y0, Y1, Y1
-	VMOVUPS      vectors<>+3744(SB), Y2              // 1
+	VMOVUPS      vectors<>+3712(SB), Y2              // 1
 	VMOVAPS      480(R13), Y3
 	VBLENDVPS    Y3, Y0, Y2, Y2
-	VMOVUPS      vectors<>+3744(SB), Y3              // 1
+	VMOVUPS      vectors<>+3712(SB), Y3              // 1
 	VMOVAPS      512(R13), Y4
 	VBLENDVPS    Y4, Y0, Y3, Y3
-	VMOVUPS      vectors<>+3744(SB), Y4              // 1
+	VMOVUPS      vectors<>+3712(SB), Y4              // 1
 	VMOVAPS      544(R13), Y6
 	VBLENDVPS    Y6, Y0, Y4, Y4
 	VMULPS       32(R13), Y1, Y1
 	VMULPS       64(R13), Y2, Y2
 	VMULPS       96(R13), Y3, Y3
 	VMULPS       128(R13), Y4, Y4
-	VMOVUPS      vectors<>+3808(SB), Y0              // 0x4afb0d
+	VMOVUPS      vectors<>+3840(SB), Y0              // 0x4afb0d
 	VPADDD       Y0, Y1, Y1
 	VPADDD       Y0, Y2, Y2
 	VPADDD       Y0, Y3, Y3
@@ -16711,34 +19795,34 @@ panel4:
 	VPSRLD       $23, Y2, Y6
 	VPSRLD       $23, Y3, Y7
 	VPSRLD       $23, Y0, Y8
-	VORPS        vectors<>+3840(SB), Y4, Y4          // 8388608
-	VORPS        vectors<>+3840(SB), Y6, Y6          // 8388608
-	VORPS        vectors<>+3840(SB), Y7, Y7          // 8388608
-	VORPS        vectors<>+3840(SB), Y8, Y8          // 8388608
-	VSUBPS       vectors<>+3872(SB), Y4, Y4          // 8388735
+	VORPS        vectors<>+3872(SB), Y4, Y4          // 8388608
+	VORPS        vectors<>+3872(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+3872(SB), Y7, Y7          // 8388608
+	VORPS        vectors<>+3872(SB), Y8, Y8          // 8388608
+	VSUBPS       vectors<>+3904(SB), Y4, Y4          // 8388735
 	VMOVAPS      Y4, 576(R13)
-	VSUBPS       vectors<>+3872(SB), Y6, Y6          // 8388735
-	VSUBPS       vectors<>+3872(SB), Y7, Y7          // 8388735
-	VSUBPS       vectors<>+3872(SB), Y8, Y8          // 8388735
-	VMOVUPS      vectors<>+3904(SB), Y4              // 0x7fffff
+	VSUBPS       vectors<>+3904(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+3904(SB), Y7, Y7          // 8388735
+	VSUBPS       vectors<>+3904(SB), Y8, Y8          // 8388735
+	VMOVUPS      vectors<>+3936(SB), Y4              // 0x7fffff
 	VANDPS       Y4, Y1, Y1
 	VANDPS       Y4, Y2, Y2
 	VANDPS       Y4, Y3, Y3
 	VANDPS       Y4, Y0, Y4
-	VMOVUPS      vectors<>+3936(SB), Y0              // 0x3f3504f3
+	VMOVUPS      vectors<>+3968(SB), Y0              // 0x3f3504f3
 	VPADDD       Y0, Y1, Y1
 	VPADDD       Y0, Y2, Y2
 	VPADDD       Y0, Y3, Y3
 	VPADDD       Y0, Y4, Y0
-	VSUBPS       vectors<>+3744(SB), Y1, Y1          // 1
+	VSUBPS       vectors<>+3712(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 608(R13)
-	VSUBPS       vectors<>+3744(SB), Y2, Y2          // 1
+	VSUBPS       vectors<>+3712(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 640(R13)
-	VSUBPS       vectors<>+3744(SB), Y3, Y3          // 1
+	VSUBPS       vectors<>+3712(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 672(R13)
-	VSUBPS       vectors<>+3744(SB), Y0, Y0          // 1
+	VSUBPS       vectors<>+3712(SB), Y0, Y0          // 1
 	VMOVAPS      Y0, 704(R13)
-	VMOVUPS      vectors<>+4032(SB), Y0              // 60
+	VMOVUPS      vectors<>+4064(SB), Y0              // 60
 	VANDPS       448(R13), Y0, Y1
 	VANDPS       480(R13), Y0, Y2
 	VANDPS       512(R13), Y0, Y3
@@ -16748,7 +19832,7 @@ panel4:
 	VSUBPS       Y2, Y6, Y2
 	VSUBPS       Y3, Y7, Y3
 	VSUBPS       Y0, Y8, Y0
-	VMOVUPS      vectors<>+4064(SB), Y4              // +Inf
+	VMOVUPS      vectors<>+4096(SB), Y4              // +Inf
 	VMOVAPS      32(R13), Y6
 	VCMPPS       $17, Y4, Y6, Y6
 	VMOVAPS      64(R13), Y7
@@ -16766,29 +19850,29 @@ panel4:
 	VMOVAPS      128(R13), Y3
 	VBLENDVPS    Y4, Y0, Y3, Y3
 	VMOVAPS      32(R13), Y0
-	VCMPPS       $17, vectors<>+608(SB), Y0, Y0      // 0
+	VCMPPS       $17, vectors<>+32(SB), Y0, Y0       // 0
 	VMOVAPS      64(R13), Y4
-	VCMPPS       $17, vectors<>+608(SB), Y4, Y4      // 0
+	VCMPPS       $17, vectors<>+32(SB), Y4, Y4       // 0
 	VMOVAPS      96(R13), Y6
-	VCMPPS       $17, vectors<>+608(SB), Y6, Y6      // 0
+	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
 	VMOVAPS      128(R13), Y7
-	VCMPPS       $17, vectors<>+608(SB), Y7, Y7      // 0
-	VBLENDVPS    Y0, vectors<>+4096(SB), Y10, Y10    // NaN
-	VBLENDVPS    Y4, vectors<>+4096(SB), Y1, Y1      // NaN
-	VBLENDVPS    Y6, vectors<>+4096(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y7, vectors<>+4096(SB), Y3, Y3      // NaN
+	VCMPPS       $17, vectors<>+32(SB), Y7, Y7       // 0
+	VBLENDVPS    Y0, vectors<>+4128(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y4, vectors<>+4128(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y6, vectors<>+4128(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y7, vectors<>+4128(SB), Y3, Y3      // NaN
 	VMOVAPS      32(R13), Y0
-	VCMPPS       $0, vectors<>+608(SB), Y0, Y0       // 0
+	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VMOVAPS      64(R13), Y4
-	VCMPPS       $0, vectors<>+608(SB), Y4, Y4       // 0
+	VCMPPS       $0, vectors<>+32(SB), Y4, Y4        // 0
 	VMOVAPS      96(R13), Y6
-	VCMPPS       $0, vectors<>+608(SB), Y6, Y6       // 0
+	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
 	VMOVAPS      128(R13), Y7
-	VCMPPS       $0, vectors<>+608(SB), Y7, Y7       // 0
-	VBLENDVPS    Y0, vectors<>+4128(SB), Y10, Y10    // -Inf
-	VBLENDVPS    Y4, vectors<>+4128(SB), Y1, Y1      // -Inf
-	VBLENDVPS    Y6, vectors<>+4128(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y7, vectors<>+4128(SB), Y3, Y3      // -Inf
+	VCMPPS       $0, vectors<>+32(SB), Y7, Y7        // 0
+	VBLENDVPS    Y0, vectors<>+4160(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y4, vectors<>+4160(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y6, vectors<>+4160(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y7, vectors<>+4160(SB), Y3, Y3      // -Inf
 	VMOVAPS      320(R13), Y0
 	VBLENDVPS    Y0, 608(R13), Y5, Y5
 	VMOVAPS      352(R13), Y0
@@ -16817,7 +19901,7 @@ panel4:
 	VMOVAPS      Y0, 256(R13)
 
 usual5:
-	VMOVUPS      vectors<>+4160(SB), Y0              // 2
+	VMOVUPS      vectors<>+4192(SB), Y0              // 2
 	VADDPS       Y0, Y5, Y1
 	VADDPS       Y0, Y9, Y2
 	VADDPS       Y0, Y11, Y3
@@ -16898,10 +19982,10 @@ end7:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -17264,7 +20348,7 @@ usual5:
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+3744(SB), Y4              // 1
+	VMOVUPS      vectors<>+3712(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -17283,7 +20367,7 @@ usual5:
 	VPSLLD       $30, Y8, Y8
 	VMOVAPS      32(R13), Y0
 	VPSLLD       $30, Y0, Y0
-	VMOVUPS      vectors<>+4384(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y8
@@ -17329,10 +20413,10 @@ end11:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -17695,7 +20779,7 @@ usual5:
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+3744(SB), Y4              // 1
+	VMOVUPS      vectors<>+3712(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -17714,7 +20798,7 @@ usual5:
 	VPSLLD       $30, Y8, Y8
 	VMOVAPS      32(R13), Y0
 	VPSLLD       $30, Y0, Y0
-	VMOVUPS      vectors<>+4384(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y8
@@ -17760,10 +20844,10 @@ end11:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -17833,7 +20917,7 @@ panel4:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3712(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+3680(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -17842,7 +20926,7 @@ panel4:
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
 	VROUNDPS     $8, Y8, Y8
-	VMOVUPS      vectors<>+4160(SB), Y9              // 2
+	VMOVUPS      vectors<>+4192(SB), Y9              // 2
 	VFNMADD231PS Y9, Y5, Y0
 	VFNMADD231PS Y9, Y6, Y1
 	VFNMADD231PS Y9, Y7, Y2
@@ -17915,7 +20999,7 @@ panel4:
 	VFMADD213PS  Y9, Y5, Y14
 	VFMADD213PS  Y9, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+3744(SB), Y8              // 1
+	VMOVUPS      vectors<>+3712(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
@@ -17934,7 +21018,7 @@ panel4:
 	VPSLLD       $30, Y12, Y12
 	VMOVAPS      32(R13), Y3
 	VPSLLD       $30, Y3, Y3
-	VMOVUPS      vectors<>+4384(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y5              // the sign bit
 	VANDPS       Y5, Y10, Y10
 	VANDPS       Y5, Y11, Y11
 	VANDPS       Y5, Y12, Y12
@@ -17980,10 +21064,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -18053,7 +21137,7 @@ panel4:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3712(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+3680(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -18062,7 +21146,7 @@ panel4:
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
 	VROUNDPS     $8, Y8, Y8
-	VMOVUPS      vectors<>+4160(SB), Y9              // 2
+	VMOVUPS      vectors<>+4192(SB), Y9              // 2
 	VFNMADD231PS Y9, Y5, Y0
 	VFNMADD231PS Y9, Y6, Y1
 	VFNMADD231PS Y9, Y7, Y2
@@ -18135,7 +21219,7 @@ panel4:
 	VFMADD213PS  Y9, Y5, Y14
 	VFMADD213PS  Y9, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+3744(SB), Y8              // 1
+	VMOVUPS      vectors<>+3712(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
@@ -18154,7 +21238,7 @@ panel4:
 	VPSLLD       $30, Y12, Y12
 	VMOVAPS      32(R13), Y3
 	VPSLLD       $30, Y3, Y3
-	VMOVUPS      vectors<>+4384(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y5              // the sign bit
 	VANDPS       Y5, Y10, Y10
 	VANDPS       Y5, Y11, Y11
 	VANDPS       Y5, Y12, Y12
@@ -18200,10 +21284,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -18293,7 +21377,7 @@ panel4:
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
-	VMOVUPS      vectors<>+3456(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+3424(SB), Y7              // 1.442695
 	VMOVUPS      vectors<>+4480(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
@@ -18306,12 +21390,12 @@ panel4:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+3520(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+3488(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+3552(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+3520(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
@@ -18335,7 +21419,7 @@ panel4:
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+3712(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+3680(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -18365,7 +21449,7 @@ panel4:
 	VADDPS       Y13, Y13, Y13
 	VADDPS       Y14, Y14, Y14
 	VADDPS       Y8, Y8, Y8
-	VMOVUPS      vectors<>+3744(SB), Y3              // 1
+	VMOVUPS      vectors<>+3712(SB), Y3              // 1
 	VADDPS       Y3, Y12, Y4
 	VADDPS       Y3, Y13, Y5
 	VADDPS       Y3, Y14, Y6
@@ -18374,7 +21458,7 @@ panel4:
 	VDIVPS       Y5, Y13, Y5
 	VDIVPS       Y6, Y14, Y6
 	VDIVPS       Y3, Y8, Y3
-	VMOVUPS      vectors<>+4384(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y7              // the sign bit
 	VANDPS       32(R13), Y7, Y8
 	VANDPS       Y7, Y0, Y0
 	VANDPS       Y7, Y1, Y1
@@ -18420,10 +21504,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -18504,7 +21588,7 @@ panel4:
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
-	VMOVUPS      vectors<>+3456(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+3424(SB), Y7              // 1.442695
 	VMOVUPS      vectors<>+4480(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
@@ -18517,12 +21601,12 @@ panel4:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+3520(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+3488(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+3552(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+3520(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
@@ -18546,7 +21630,7 @@ panel4:
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+3712(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+3680(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -18581,8 +21665,8 @@ panel4:
 	VMINPS       Y13, Y3, Y5
 	VMINPS       Y14, Y3, Y6
 	VMINPS       Y8, Y3, Y3
-	VMOVUPS      vectors<>+4160(SB), Y7              // 2
-	VMOVUPS      vectors<>+3744(SB), Y9              // 1
+	VMOVUPS      vectors<>+4192(SB), Y7              // 2
+	VMOVUPS      vectors<>+3712(SB), Y9              // 1
 	VMOVAPS      Y4, Y10
 	VFMADD213PS  Y9, Y7, Y10
 	VMOVAPS      Y5, Y11
@@ -18598,7 +21682,7 @@ panel4:
 	VADDPS       Y11, Y13, Y11
 	VADDPS       Y15, Y14, Y15
 	VADDPS       Y9, Y8, Y9
-	VMOVUPS      vectors<>+4384(SB), Y3              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y3              // the sign bit
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y0
 	VANDPS       Y3, Y1, Y1
@@ -18644,10 +21728,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -18724,7 +21808,7 @@ panel4:
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3456(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+3424(SB), Y4              // 1.442695
 	VMOVUPS      vectors<>+4480(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
@@ -18737,12 +21821,12 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+3520(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3552(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
@@ -18766,7 +21850,7 @@ panel4:
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3712(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
@@ -18844,10 +21928,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -18927,7 +22011,7 @@ panel4:
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
 	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      vectors<>+3744(SB), Y0              // 1
+	VMOVUPS      vectors<>+3712(SB), Y0              // 1
 	VMOVAPS      32(R13), Y4
 	VFNMADD132PS 32(R13), Y0, Y4
 	VMOVAPS      64(R13), Y5
@@ -18940,7 +22024,7 @@ panel4:
 	VSQRTPS      Y5, Y5
 	VSQRTPS      Y6, Y6
 	VSQRTPS      Y0, Y0
-	VMOVUPS      vectors<>+3712(SB), Y7              // 0.5
+	VMOVUPS      vectors<>+3680(SB), Y7              // 0.5
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -18953,7 +22037,7 @@ panel4:
 	VMOVAPS      Y10, 256(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+4160(SB), Y7              // 2
+	VMOVUPS      vectors<>+4192(SB), Y7              // 2
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -18966,10 +22050,10 @@ panel4:
 	VMOVAPS      Y10, 384(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 416(R13)
-	VXORPS       vectors<>+4384(SB), Y4, Y7          // the sign bit
-	VXORPS       vectors<>+4384(SB), Y5, Y8          // the sign bit
-	VXORPS       vectors<>+4384(SB), Y6, Y9          // the sign bit
-	VXORPS       vectors<>+4384(SB), Y0, Y10         // the sign bit
+	VXORPS       vectors<>+3744(SB), Y4, Y7          // the sign bit
+	VXORPS       vectors<>+3744(SB), Y5, Y8          // the sign bit
+	VXORPS       vectors<>+3744(SB), Y6, Y9          // the sign bit
+	VXORPS       vectors<>+3744(SB), Y0, Y10         // the sign bit
 	VANDPS       192(R13), Y4, Y11
 	VANDPS       224(R13), Y5, Y12
 	VANDPS       256(R13), Y6, Y13
@@ -19063,13 +22147,13 @@ panel4:
 	VADDPS       Y8, Y3, Y8
 	VADDPS       Y9, Y4, Y9
 	VADDPS       160(R13), Y10, Y10
-	VMOVUPS      vectors<>+4384(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y0              // the sign bit
 	VANDPS       32(R13), Y0, Y0
-	VMOVUPS      vectors<>+4384(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y1              // the sign bit
 	VANDPS       64(R13), Y1, Y1
-	VMOVUPS      vectors<>+4384(SB), Y2              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y2              // the sign bit
 	VANDPS       96(R13), Y2, Y2
-	VMOVUPS      vectors<>+4384(SB), Y3              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y3              // the sign bit
 	VANDPS       128(R13), Y3, Y3
 	VXORPS       Y0, Y7, Y0
 	VXORPS       Y1, Y8, Y1
@@ -19112,10 +22196,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -19189,7 +22273,7 @@ panel4:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3744(SB), Y0              // 1
+	VMOVUPS      vectors<>+3712(SB), Y0              // 1
 	VMOVAPS      32(R13), Y1
 	VFNMADD132PS 32(R13), Y0, Y1
 	VMOVAPS      64(R13), Y2
@@ -19208,7 +22292,7 @@ panel4:
 	VANDPS       64(R13), Y0, Y5
 	VANDPS       96(R13), Y0, Y6
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+3712(SB), Y7              // 0.5
+	VMOVUPS      vectors<>+3680(SB), Y7              // 0.5
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -19221,7 +22305,7 @@ panel4:
 	VMOVAPS      Y10, 256(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+4160(SB), Y7              // 2
+	VMOVUPS      vectors<>+4192(SB), Y7              // 2
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -19234,7 +22318,7 @@ panel4:
 	VMOVAPS      Y10, 384(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 416(R13)
-	VMOVUPS      vectors<>+4384(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y7              // the sign bit
 	VXORPS       Y7, Y4, Y8
 	VXORPS       Y7, Y5, Y9
 	VXORPS       Y7, Y6, Y10
@@ -19382,10 +22466,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -19464,8 +22548,8 @@ panel4:
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+3712(SB), Y4              // 0.5
-	VMULPS       vectors<>+3744(SB), Y4, Y4          // 1
+	VMOVUPS      vectors<>+3680(SB), Y4              // 0.5
+	VMULPS       vectors<>+3712(SB), Y4, Y4          // 1
 	VCMPPS       $17, Y1, Y4, Y5
 	VMOVAPS      Y5, 160(R13)
 	VCMPPS       $17, Y2, Y4, Y5
@@ -19474,21 +22558,21 @@ panel4:
 	VMOVAPS      Y5, 224(R13)
 	VCMPPS       $17, Y0, Y4, Y4
 	VMOVAPS      Y4, 256(R13)
-	VMOVUPS      vectors<>+4160(SB), Y4              // 2
-	VMULPS       vectors<>+3744(SB), Y4, Y4          // 1
+	VMOVUPS      vectors<>+4192(SB), Y4              // 2
+	VMULPS       vectors<>+3712(SB), Y4, Y4          // 1
 	VCMPPS       $17, Y1, Y4, Y5
 	VCMPPS       $17, Y2, Y4, Y6
 	VCMPPS       $17, Y3, Y4, Y7
 	VCMPPS       $17, Y0, Y4, Y4
-	VMOVUPS      vectors<>+4384(SB), Y8              // the sign bit
-	VXORPS       vectors<>+3744(SB), Y8, Y8          // 1
-	VMOVUPS      vectors<>+3744(SB), Y9              // 1
+	VMOVUPS      vectors<>+3744(SB), Y8              // the sign bit
+	VXORPS       vectors<>+3712(SB), Y8, Y8          // 1
+	VMOVUPS      vectors<>+3712(SB), Y9              // 1
 	VANDPS       160(R13), Y9, Y9
-	VMOVUPS      vectors<>+3744(SB), Y10             // 1
+	VMOVUPS      vectors<>+3712(SB), Y10             // 1
 	VANDPS       192(R13), Y10, Y10
-	VMOVUPS      vectors<>+3744(SB), Y11             // 1
+	VMOVUPS      vectors<>+3712(SB), Y11             // 1
 	VANDPS       224(R13), Y11, Y11
-	VMOVUPS      vectors<>+3744(SB), Y12             // 1
+	VMOVUPS      vectors<>+3712(SB), Y12             // 1
 	VANDPS       256(R13), Y12, Y12
 	VSUBPS       Y9, Y1, Y9
 	VSUBPS       Y10, Y2, Y10
@@ -19502,10 +22586,10 @@ panel4:
 	VANDPS       192(R13), Y2, Y13
 	VANDPS       224(R13), Y3, Y14
 	VANDPS       256(R13), Y0, Y15
-	VADDPS       vectors<>+3744(SB), Y8, Y8          // 1
-	VADDPS       vectors<>+3744(SB), Y13, Y13        // 1
-	VADDPS       vectors<>+3744(SB), Y14, Y14        // 1
-	VADDPS       vectors<>+3744(SB), Y15, Y15        // 1
+	VADDPS       vectors<>+3712(SB), Y8, Y8          // 1
+	VADDPS       vectors<>+3712(SB), Y13, Y13        // 1
+	VADDPS       vectors<>+3712(SB), Y14, Y14        // 1
+	VADDPS       vectors<>+3712(SB), Y15, Y15        // 1
 	VBLENDVPS    Y5, Y1, Y8, Y8
 	VBLENDVPS    Y6, Y2, Y13, Y13
 	VBLENDVPS    Y7, Y3, Y14, Y14
@@ -19565,13 +22649,13 @@ panel4:
 	VADDPS       Y13, Y3, Y13
 	VADDPS       Y14, Y9, Y14
 	VADDPS       160(R13), Y15, Y15
-	VMOVUPS      vectors<>+4384(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y0              // the sign bit
 	VANDPS       32(R13), Y0, Y0
-	VMOVUPS      vectors<>+4384(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y1              // the sign bit
 	VANDPS       64(R13), Y1, Y1
-	VMOVUPS      vectors<>+4384(SB), Y2              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y2              // the sign bit
 	VANDPS       96(R13), Y2, Y2
-	VMOVUPS      vectors<>+4384(SB), Y3              // the sign bit
+	VMOVUPS      vectors<>+3744(SB), Y3              // the sign bit
 	VANDPS       128(R13), Y3, Y3
 	VXORPS       Y0, Y8, Y0
 	VXORPS       Y1, Y13, Y1
@@ -19614,10 +22698,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -19699,10 +22783,10 @@ DATA vectors<>+0(SB)/8, $0x7fffffffffffffff // all but the sign
 DATA vectors<>+8(SB)/8, $0x7fffffffffffffff
 DATA vectors<>+16(SB)/8, $0x7fffffffffffffff
 DATA vectors<>+24(SB)/8, $0x7fffffffffffffff
-DATA vectors<>+32(SB)/8, $0x40862f5ee8ba2cd9 // 709.9213423
-DATA vectors<>+40(SB)/8, $0x40862f5ee8ba2cd9
-DATA vectors<>+48(SB)/8, $0x40862f5ee8ba2cd9
-DATA vectors<>+56(SB)/8, $0x40862f5ee8ba2cd9
+DATA vectors<>+32(SB)/8, $0x0000000000000000 // 0
+DATA vectors<>+40(SB)/8, $0x0000000000000000
+DATA vectors<>+48(SB)/8, $0x0000000000000000
+DATA vectors<>+56(SB)/8, $0x0000000000000000
 DATA vectors<>+64(SB)/8, $0xc08628b76e3a7b61 // -709.0895657
 DATA vectors<>+72(SB)/8, $0xc08628b76e3a7b61
 DATA vectors<>+80(SB)/8, $0xc08628b76e3a7b61
@@ -19767,114 +22851,114 @@ DATA vectors<>+544(SB)/8, $0x3ff0000000000000 // 1
 DATA vectors<>+552(SB)/8, $0x3ff0000000000000
 DATA vectors<>+560(SB)/8, $0x3ff0000000000000
 DATA vectors<>+568(SB)/8, $0x3ff0000000000000
-DATA vectors<>+576(SB)/8, $0x7fe0000000000000 // 8.988465674e+307
-DATA vectors<>+584(SB)/8, $0x7fe0000000000000
-DATA vectors<>+592(SB)/8, $0x7fe0000000000000
-DATA vectors<>+600(SB)/8, $0x7fe0000000000000
-DATA vectors<>+608(SB)/8, $0x0000000000000000 // 0
-DATA vectors<>+616(SB)/8, $0x0000000000000000
-DATA vectors<>+624(SB)/8, $0x0000000000000000
-DATA vectors<>+632(SB)/8, $0x0000000000000000
-DATA vectors<>+640(SB)/8, $0x00095f619980c433 // 0x95f619980c433
-DATA vectors<>+648(SB)/8, $0x00095f619980c433
-DATA vectors<>+656(SB)/8, $0x00095f619980c433
-DATA vectors<>+664(SB)/8, $0x00095f619980c433
-DATA vectors<>+672(SB)/8, $0x4330000000000000 // 4.503599627e+15
-DATA vectors<>+680(SB)/8, $0x4330000000000000
-DATA vectors<>+688(SB)/8, $0x4330000000000000
-DATA vectors<>+696(SB)/8, $0x4330000000000000
-DATA vectors<>+704(SB)/8, $0x43300000000003ff // 4.503599627e+15
-DATA vectors<>+712(SB)/8, $0x43300000000003ff
-DATA vectors<>+720(SB)/8, $0x43300000000003ff
-DATA vectors<>+728(SB)/8, $0x43300000000003ff
-DATA vectors<>+736(SB)/8, $0x000fffffffffffff // 0xfffffffffffff
-DATA vectors<>+744(SB)/8, $0x000fffffffffffff
-DATA vectors<>+752(SB)/8, $0x000fffffffffffff
-DATA vectors<>+760(SB)/8, $0x000fffffffffffff
-DATA vectors<>+768(SB)/8, $0x3fe6a09e667f3bcd // 0x3fe6a09e667f3bcd
-DATA vectors<>+776(SB)/8, $0x3fe6a09e667f3bcd
-DATA vectors<>+784(SB)/8, $0x3fe6a09e667f3bcd
-DATA vectors<>+792(SB)/8, $0x3fe6a09e667f3bcd
-DATA vectors<>+800(SB)/8, $0x408fe80000000000 // 1021
-DATA vectors<>+808(SB)/8, $0x408fe80000000000
-DATA vectors<>+816(SB)/8, $0x408fe80000000000
-DATA vectors<>+824(SB)/8, $0x408fe80000000000
-DATA vectors<>+832(SB)/8, $0x43b0000000000000 // 1.152921505e+18
-DATA vectors<>+840(SB)/8, $0x43b0000000000000
-DATA vectors<>+848(SB)/8, $0x43b0000000000000
-DATA vectors<>+856(SB)/8, $0x43b0000000000000
-DATA vectors<>+864(SB)/8, $0x404e000000000000 // 60
-DATA vectors<>+872(SB)/8, $0x404e000000000000
-DATA vectors<>+880(SB)/8, $0x404e000000000000
-DATA vectors<>+888(SB)/8, $0x404e000000000000
-DATA vectors<>+896(SB)/8, $0x7ff0000000000000 // +Inf
-DATA vectors<>+904(SB)/8, $0x7ff0000000000000
-DATA vectors<>+912(SB)/8, $0x7ff0000000000000
-DATA vectors<>+920(SB)/8, $0x7ff0000000000000
-DATA vectors<>+928(SB)/8, $0x7ff8000000000001 // NaN
-DATA vectors<>+936(SB)/8, $0x7ff8000000000001
-DATA vectors<>+944(SB)/8, $0x7ff8000000000001
-DATA vectors<>+952(SB)/8, $0x7ff8000000000001
-DATA vectors<>+960(SB)/8, $0xfff0000000000000 // -Inf
-DATA vectors<>+968(SB)/8, $0xfff0000000000000
-DATA vectors<>+976(SB)/8, $0xfff0000000000000
-DATA vectors<>+984(SB)/8, $0xfff0000000000000
-DATA vectors<>+992(SB)/8, $0x4000000000000000 // 2
-DATA vectors<>+1000(SB)/8, $0x4000000000000000
-DATA vectors<>+1008(SB)/8, $0x4000000000000000
-DATA vectors<>+1016(SB)/8, $0x4000000000000000
-DATA vectors<>+1024(SB)/8, $0x3fbe03403486deee // 0.1172371033
-DATA vectors<>+1032(SB)/8, $0x3fbe03403486deee
-DATA vectors<>+1040(SB)/8, $0x3fbe03403486deee
-DATA vectors<>+1048(SB)/8, $0x3fbe03403486deee
-DATA vectors<>+1056(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
-DATA vectors<>+1064(SB)/8, $0x3fbdf7c35bc5b7ce
-DATA vectors<>+1072(SB)/8, $0x3fbdf7c35bc5b7ce
-DATA vectors<>+1080(SB)/8, $0x3fbdf7c35bc5b7ce
-DATA vectors<>+1088(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
-DATA vectors<>+1096(SB)/8, $0x3fc1118cadfa0a16
-DATA vectors<>+1104(SB)/8, $0x3fc1118cadfa0a16
-DATA vectors<>+1112(SB)/8, $0x3fc1118cadfa0a16
-DATA vectors<>+1120(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
-DATA vectors<>+1128(SB)/8, $0x3fc3b1395c2c6e1c
-DATA vectors<>+1136(SB)/8, $0x3fc3b1395c2c6e1c
-DATA vectors<>+1144(SB)/8, $0x3fc3b1395c2c6e1c
-DATA vectors<>+1152(SB)/8, $0x3fc745d177abe725 // 0.1818181834
-DATA vectors<>+1160(SB)/8, $0x3fc745d177abe725
-DATA vectors<>+1168(SB)/8, $0x3fc745d177abe725
-DATA vectors<>+1176(SB)/8, $0x3fc745d177abe725
-DATA vectors<>+1184(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
-DATA vectors<>+1192(SB)/8, $0x3fcc71c71c6ea6e3
-DATA vectors<>+1200(SB)/8, $0x3fcc71c71c6ea6e3
-DATA vectors<>+1208(SB)/8, $0x3fcc71c71c6ea6e3
-DATA vectors<>+1216(SB)/8, $0x3fd2492492492522 // 0.2857142857
-DATA vectors<>+1224(SB)/8, $0x3fd2492492492522
-DATA vectors<>+1232(SB)/8, $0x3fd2492492492522
-DATA vectors<>+1240(SB)/8, $0x3fd2492492492522
-DATA vectors<>+1248(SB)/8, $0x3fd999999999999a // 0.4
-DATA vectors<>+1256(SB)/8, $0x3fd999999999999a
-DATA vectors<>+1264(SB)/8, $0x3fd999999999999a
-DATA vectors<>+1272(SB)/8, $0x3fd999999999999a
-DATA vectors<>+1280(SB)/8, $0x3c85555555555555 // 3.700743415e-17
-DATA vectors<>+1288(SB)/8, $0x3c85555555555555
-DATA vectors<>+1296(SB)/8, $0x3c85555555555555
-DATA vectors<>+1304(SB)/8, $0x3c85555555555555
-DATA vectors<>+1312(SB)/8, $0x3fe5555555555555 // 0.6666666667
-DATA vectors<>+1320(SB)/8, $0x3fe5555555555555
-DATA vectors<>+1328(SB)/8, $0x3fe5555555555555
-DATA vectors<>+1336(SB)/8, $0x3fe5555555555555
-DATA vectors<>+1344(SB)/8, $0x408f400000000000 // 1000
-DATA vectors<>+1352(SB)/8, $0x408f400000000000
-DATA vectors<>+1360(SB)/8, $0x408f400000000000
-DATA vectors<>+1368(SB)/8, $0x408f400000000000
-DATA vectors<>+1376(SB)/8, $0x3fe0000000000000 // 0.5
-DATA vectors<>+1384(SB)/8, $0x3fe0000000000000
-DATA vectors<>+1392(SB)/8, $0x3fe0000000000000
-DATA vectors<>+1400(SB)/8, $0x3fe0000000000000
-DATA vectors<>+1408(SB)/8, $0x8000000000000000 // the sign bit
-DATA vectors<>+1416(SB)/8, $0x8000000000000000
-DATA vectors<>+1424(SB)/8, $0x8000000000000000
-DATA vectors<>+1432(SB)/8, $0x8000000000000000
+DATA vectors<>+576(SB)/8, $0x8000000000000000 // the sign bit
+DATA vectors<>+584(SB)/8, $0x8000000000000000
+DATA vectors<>+592(SB)/8, $0x8000000000000000
+DATA vectors<>+600(SB)/8, $0x8000000000000000
+DATA vectors<>+608(SB)/8, $0x40862f5ee8ba2cd9 // 709.9213423
+DATA vectors<>+616(SB)/8, $0x40862f5ee8ba2cd9
+DATA vectors<>+624(SB)/8, $0x40862f5ee8ba2cd9
+DATA vectors<>+632(SB)/8, $0x40862f5ee8ba2cd9
+DATA vectors<>+640(SB)/8, $0x7fe0000000000000 // 8.988465674e+307
+DATA vectors<>+648(SB)/8, $0x7fe0000000000000
+DATA vectors<>+656(SB)/8, $0x7fe0000000000000
+DATA vectors<>+664(SB)/8, $0x7fe0000000000000
+DATA vectors<>+672(SB)/8, $0x00095f619980c433 // 0x95f619980c433
+DATA vectors<>+680(SB)/8, $0x00095f619980c433
+DATA vectors<>+688(SB)/8, $0x00095f619980c433
+DATA vectors<>+696(SB)/8, $0x00095f619980c433
+DATA vectors<>+704(SB)/8, $0x4330000000000000 // 4.503599627e+15
+DATA vectors<>+712(SB)/8, $0x4330000000000000
+DATA vectors<>+720(SB)/8, $0x4330000000000000
+DATA vectors<>+728(SB)/8, $0x4330000000000000
+DATA vectors<>+736(SB)/8, $0x43300000000003ff // 4.503599627e+15
+DATA vectors<>+744(SB)/8, $0x43300000000003ff
+DATA vectors<>+752(SB)/8, $0x43300000000003ff
+DATA vectors<>+760(SB)/8, $0x43300000000003ff
+DATA vectors<>+768(SB)/8, $0x000fffffffffffff // 0xfffffffffffff
+DATA vectors<>+776(SB)/8, $0x000fffffffffffff
+DATA vectors<>+784(SB)/8, $0x000fffffffffffff
+DATA vectors<>+792(SB)/8, $0x000fffffffffffff
+DATA vectors<>+800(SB)/8, $0x3fe6a09e667f3bcd // 0x3fe6a09e667f3bcd
+DATA vectors<>+808(SB)/8, $0x3fe6a09e667f3bcd
+DATA vectors<>+816(SB)/8, $0x3fe6a09e667f3bcd
+DATA vectors<>+824(SB)/8, $0x3fe6a09e667f3bcd
+DATA vectors<>+832(SB)/8, $0x408fe80000000000 // 1021
+DATA vectors<>+840(SB)/8, $0x408fe80000000000
+DATA vectors<>+848(SB)/8, $0x408fe80000000000
+DATA vectors<>+856(SB)/8, $0x408fe80000000000
+DATA vectors<>+864(SB)/8, $0x43b0000000000000 // 1.152921505e+18
+DATA vectors<>+872(SB)/8, $0x43b0000000000000
+DATA vectors<>+880(SB)/8, $0x43b0000000000000
+DATA vectors<>+888(SB)/8, $0x43b0000000000000
+DATA vectors<>+896(SB)/8, $0x404e000000000000 // 60
+DATA vectors<>+904(SB)/8, $0x404e000000000000
+DATA vectors<>+912(SB)/8, $0x404e000000000000
+DATA vectors<>+920(SB)/8, $0x404e000000000000
+DATA vectors<>+928(SB)/8, $0x7ff0000000000000 // +Inf
+DATA vectors<>+936(SB)/8, $0x7ff0000000000000
+DATA vectors<>+944(SB)/8, $0x7ff0000000000000
+DATA vectors<>+952(SB)/8, $0x7ff0000000000000
+DATA vectors<>+960(SB)/8, $0x7ff8000000000001 // NaN
+DATA vectors<>+968(SB)/8, $0x7ff8000000000001
+DATA vectors<>+976(SB)/8, $0x7ff8000000000001
+DATA vectors<>+984(SB)/8, $0x7ff8000000000001
+DATA vectors<>+992(SB)/8, $0xfff0000000000000 // -Inf
+DATA vectors<>+1000(SB)/8, $0xfff0000000000000
+DATA vectors<>+1008(SB)/8, $0xfff0000000000000
+DATA vectors<>+1016(SB)/8, $0xfff0000000000000
+DATA vectors<>+1024(SB)/8, $0x4000000000000000 // 2
+DATA vectors<>+1032(SB)/8, $0x4000000000000000
+DATA vectors<>+1040(SB)/8, $0x4000000000000000
+DATA vectors<>+1048(SB)/8, $0x4000000000000000
+DATA vectors<>+1056(SB)/8, $0x3fbe03403486deee // 0.1172371033
+DATA vectors<>+1064(SB)/8, $0x3fbe03403486deee
+DATA vectors<>+1072(SB)/8, $0x3fbe03403486deee
+DATA vectors<>+1080(SB)/8, $0x3fbe03403486deee
+DATA vectors<>+1088(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
+DATA vectors<>+1096(SB)/8, $0x3fbdf7c35bc5b7ce
+DATA vectors<>+1104(SB)/8, $0x3fbdf7c35bc5b7ce
+DATA vectors<>+1112(SB)/8, $0x3fbdf7c35bc5b7ce
+DATA vectors<>+1120(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
+DATA vectors<>+1128(SB)/8, $0x3fc1118cadfa0a16
+DATA vectors<>+1136(SB)/8, $0x3fc1118cadfa0a16
+DATA vectors<>+1144(SB)/8, $0x3fc1118cadfa0a16
+DATA vectors<>+1152(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
+DATA vectors<>+1160(SB)/8, $0x3fc3b1395c2c6e1c
+DATA vectors<>+1168(SB)/8, $0x3fc3b1395c2c6e1c
+DATA vectors<>+1176(SB)/8, $0x3fc3b1395c2c6e1c
+DATA vectors<>+1184(SB)/8, $0x3fc745d177abe725 // 0.1818181834
+DATA vectors<>+1192(SB)/8, $0x3fc745d177abe725
+DATA vectors<>+1200(SB)/8, $0x3fc745d177abe725
+DATA vectors<>+1208(SB)/8, $0x3fc745d177abe725
+DATA vectors<>+1216(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
+DATA vectors<>+1224(SB)/8, $0x3fcc71c71c6ea6e3
+DATA vectors<>+1232(SB)/8, $0x3fcc71c71c6ea6e3
+DATA vectors<>+1240(SB)/8, $0x3fcc71c71c6ea6e3
+DATA vectors<>+1248(SB)/8, $0x3fd2492492492522 // 0.2857142857
+DATA vectors<>+1256(SB)/8, $0x3fd2492492492522
+DATA vectors<>+1264(SB)/8, $0x3fd2492492492522
+DATA vectors<>+1272(SB)/8, $0x3fd2492492492522
+DATA vectors<>+1280(SB)/8, $0x3fd999999999999a // 0.4
+DATA vectors<>+1288(SB)/8, $0x3fd999999999999a
+DATA vectors<>+1296(SB)/8, $0x3fd999999999999a
+DATA vectors<>+1304(SB)/8, $0x3fd999999999999a
+DATA vectors<>+1312(SB)/8, $0x3c85555555555555 // 3.700743415e-17
+DATA vectors<>+1320(SB)/8, $0x3c85555555555555
+DATA vectors<>+1328(SB)/8, $0x3c85555555555555
+DATA vectors<>+1336(SB)/8, $0x3c85555555555555
+DATA vectors<>+1344(SB)/8, $0x3fe5555555555555 // 0.6666666667
+DATA vectors<>+1352(SB)/8, $0x3fe5555555555555
+DATA vectors<>+1360(SB)/8, $0x3fe5555555555555
+DATA vectors<>+1368(SB)/8, $0x3fe5555555555555
+DATA vectors<>+1376(SB)/8, $0x408f400000000000 // 1000
+DATA vectors<>+1384(SB)/8, $0x408f400000000000
+DATA vectors<>+1392(SB)/8, $0x408f400000000000
+DATA vectors<>+1400(SB)/8, $0x408f400000000000
+DATA vectors<>+1408(SB)/8, $0x3fe0000000000000 // 0.5
+DATA vectors<>+1416(SB)/8, $0x3fe0000000000000
+DATA vectors<>+1424(SB)/8, $0x3fe0000000000000
+DATA vectors<>+1432(SB)/8, $0x3fe0000000000000
 DATA vectors<>+1440(SB)/8, $0xc049000000000000 // -50
 DATA vectors<>+1448(SB)/8, $0xc049000000000000
 DATA vectors<>+1456(SB)/8, $0xc049000000000000
@@ -20119,134 +23203,134 @@ DATA vectors<>+3360(SB)/8, $0x7fffffff7fffffff // all but the sign
 DATA vectors<>+3368(SB)/8, $0x7fffffff7fffffff
 DATA vectors<>+3376(SB)/8, $0x7fffffff7fffffff
 DATA vectors<>+3384(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+3392(SB)/8, $0x42b1b91242b1b912 // 88.86147
-DATA vectors<>+3400(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+3408(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+3416(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+3424(SB)/8, $0xc2b00f34c2b00f34 // -88.02969
-DATA vectors<>+3432(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+3440(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+3448(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+3456(SB)/8, $0x3fb8aa3b3fb8aa3b // 1.442695
-DATA vectors<>+3464(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+3472(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+3480(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+3488(SB)/8, $0x4b40007f4b40007f // 1.258304e+07
-DATA vectors<>+3496(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+3504(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+3512(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+3520(SB)/8, $0x3f3172003f317200 // 0.6931458
-DATA vectors<>+3528(SB)/8, $0x3f3172003f317200
-DATA vectors<>+3536(SB)/8, $0x3f3172003f317200
-DATA vectors<>+3544(SB)/8, $0x3f3172003f317200
-DATA vectors<>+3552(SB)/8, $0x35bfbe8e35bfbe8e // 1.428607e-06
-DATA vectors<>+3560(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+3568(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+3576(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+3584(SB)/8, $0x3ab6d3ac3ab6d3ac // 0.001394858
-DATA vectors<>+3592(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+3600(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+3608(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+3616(SB)/8, $0x3c0937d63c0937d6 // 0.008375129
-DATA vectors<>+3624(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+3632(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+3640(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+3648(SB)/8, $0x3d2aaa323d2aaa32 // 0.04166622
-DATA vectors<>+3656(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+3664(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+3672(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+3680(SB)/8, $0x3e2aaa023e2aaa02 // 0.1666642
-DATA vectors<>+3688(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+3696(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+3704(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+3712(SB)/8, $0x3f0000003f000000 // 0.5
-DATA vectors<>+3720(SB)/8, $0x3f0000003f000000
-DATA vectors<>+3728(SB)/8, $0x3f0000003f000000
-DATA vectors<>+3736(SB)/8, $0x3f0000003f000000
-DATA vectors<>+3744(SB)/8, $0x3f8000003f800000 // 1
-DATA vectors<>+3752(SB)/8, $0x3f8000003f800000
-DATA vectors<>+3760(SB)/8, $0x3f8000003f800000
-DATA vectors<>+3768(SB)/8, $0x3f8000003f800000
-DATA vectors<>+3776(SB)/8, $0x7f0000007f000000 // 1.701412e+38
-DATA vectors<>+3784(SB)/8, $0x7f0000007f000000
-DATA vectors<>+3792(SB)/8, $0x7f0000007f000000
-DATA vectors<>+3800(SB)/8, $0x7f0000007f000000
-DATA vectors<>+3808(SB)/8, $0x004afb0d004afb0d // 0x4afb0d
-DATA vectors<>+3816(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+3824(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+3832(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+3840(SB)/8, $0x4b0000004b000000 // 8388608
-DATA vectors<>+3848(SB)/8, $0x4b0000004b000000
-DATA vectors<>+3856(SB)/8, $0x4b0000004b000000
-DATA vectors<>+3864(SB)/8, $0x4b0000004b000000
-DATA vectors<>+3872(SB)/8, $0x4b00007f4b00007f // 8388735
-DATA vectors<>+3880(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+3888(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+3896(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+3904(SB)/8, $0x007fffff007fffff // 0x7fffff
-DATA vectors<>+3912(SB)/8, $0x007fffff007fffff
-DATA vectors<>+3920(SB)/8, $0x007fffff007fffff
-DATA vectors<>+3928(SB)/8, $0x007fffff007fffff
-DATA vectors<>+3936(SB)/8, $0x3f3504f33f3504f3 // 0x3f3504f3
-DATA vectors<>+3944(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+3952(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+3960(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+3968(SB)/8, $0x42fa000042fa0000 // 125
-DATA vectors<>+3976(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+3984(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+3992(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+4000(SB)/8, $0x5d8000005d800000 // 1.152922e+18
-DATA vectors<>+4008(SB)/8, $0x5d8000005d800000
-DATA vectors<>+4016(SB)/8, $0x5d8000005d800000
-DATA vectors<>+4024(SB)/8, $0x5d8000005d800000
-DATA vectors<>+4032(SB)/8, $0x4270000042700000 // 60
-DATA vectors<>+4040(SB)/8, $0x4270000042700000
-DATA vectors<>+4048(SB)/8, $0x4270000042700000
-DATA vectors<>+4056(SB)/8, $0x4270000042700000
-DATA vectors<>+4064(SB)/8, $0x7f8000007f800000 // +Inf
-DATA vectors<>+4072(SB)/8, $0x7f8000007f800000
-DATA vectors<>+4080(SB)/8, $0x7f8000007f800000
-DATA vectors<>+4088(SB)/8, $0x7f8000007f800000
-DATA vectors<>+4096(SB)/8, $0x7fc000007fc00000 // NaN
-DATA vectors<>+4104(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+4112(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+4120(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+4128(SB)/8, $0xff800000ff800000 // -Inf
-DATA vectors<>+4136(SB)/8, $0xff800000ff800000
-DATA vectors<>+4144(SB)/8, $0xff800000ff800000
-DATA vectors<>+4152(SB)/8, $0xff800000ff800000
-DATA vectors<>+4160(SB)/8, $0x4000000040000000 // 2
-DATA vectors<>+4168(SB)/8, $0x4000000040000000
-DATA vectors<>+4176(SB)/8, $0x4000000040000000
-DATA vectors<>+4184(SB)/8, $0x4000000040000000
-DATA vectors<>+4192(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
-DATA vectors<>+4200(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+4208(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+4216(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+4224(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
-DATA vectors<>+4232(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+4240(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+4248(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+4256(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
-DATA vectors<>+4264(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+4272(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+4280(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+4288(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
-DATA vectors<>+4296(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+4304(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+4312(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+4320(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
-DATA vectors<>+4328(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+4336(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+4344(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+4352(SB)/8, $0x447a0000447a0000 // 1000
-DATA vectors<>+4360(SB)/8, $0x447a0000447a0000
-DATA vectors<>+4368(SB)/8, $0x447a0000447a0000
-DATA vectors<>+4376(SB)/8, $0x447a0000447a0000
-DATA vectors<>+4384(SB)/8, $0x8000000080000000 // the sign bit
-DATA vectors<>+4392(SB)/8, $0x8000000080000000
-DATA vectors<>+4400(SB)/8, $0x8000000080000000
-DATA vectors<>+4408(SB)/8, $0x8000000080000000
+DATA vectors<>+3392(SB)/8, $0xc2b00f34c2b00f34 // -88.02969
+DATA vectors<>+3400(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+3408(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+3416(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+3424(SB)/8, $0x3fb8aa3b3fb8aa3b // 1.442695
+DATA vectors<>+3432(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+3440(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+3448(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+3456(SB)/8, $0x4b40007f4b40007f // 1.258304e+07
+DATA vectors<>+3464(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+3472(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+3480(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+3488(SB)/8, $0x3f3172003f317200 // 0.6931458
+DATA vectors<>+3496(SB)/8, $0x3f3172003f317200
+DATA vectors<>+3504(SB)/8, $0x3f3172003f317200
+DATA vectors<>+3512(SB)/8, $0x3f3172003f317200
+DATA vectors<>+3520(SB)/8, $0x35bfbe8e35bfbe8e // 1.428607e-06
+DATA vectors<>+3528(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+3536(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+3544(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+3552(SB)/8, $0x3ab6d3ac3ab6d3ac // 0.001394858
+DATA vectors<>+3560(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+3568(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+3576(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+3584(SB)/8, $0x3c0937d63c0937d6 // 0.008375129
+DATA vectors<>+3592(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+3600(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+3608(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+3616(SB)/8, $0x3d2aaa323d2aaa32 // 0.04166622
+DATA vectors<>+3624(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+3632(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+3640(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+3648(SB)/8, $0x3e2aaa023e2aaa02 // 0.1666642
+DATA vectors<>+3656(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+3664(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+3672(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+3680(SB)/8, $0x3f0000003f000000 // 0.5
+DATA vectors<>+3688(SB)/8, $0x3f0000003f000000
+DATA vectors<>+3696(SB)/8, $0x3f0000003f000000
+DATA vectors<>+3704(SB)/8, $0x3f0000003f000000
+DATA vectors<>+3712(SB)/8, $0x3f8000003f800000 // 1
+DATA vectors<>+3720(SB)/8, $0x3f8000003f800000
+DATA vectors<>+3728(SB)/8, $0x3f8000003f800000
+DATA vectors<>+3736(SB)/8, $0x3f8000003f800000
+DATA vectors<>+3744(SB)/8, $0x8000000080000000 // the sign bit
+DATA vectors<>+3752(SB)/8, $0x8000000080000000
+DATA vectors<>+3760(SB)/8, $0x8000000080000000
+DATA vectors<>+3768(SB)/8, $0x8000000080000000
+DATA vectors<>+3776(SB)/8, $0x42b1b91242b1b912 // 88.86147
+DATA vectors<>+3784(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+3792(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+3800(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+3808(SB)/8, $0x7f0000007f000000 // 1.701412e+38
+DATA vectors<>+3816(SB)/8, $0x7f0000007f000000
+DATA vectors<>+3824(SB)/8, $0x7f0000007f000000
+DATA vectors<>+3832(SB)/8, $0x7f0000007f000000
+DATA vectors<>+3840(SB)/8, $0x004afb0d004afb0d // 0x4afb0d
+DATA vectors<>+3848(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+3856(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+3864(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+3872(SB)/8, $0x4b0000004b000000 // 8388608
+DATA vectors<>+3880(SB)/8, $0x4b0000004b000000
+DATA vectors<>+3888(SB)/8, $0x4b0000004b000000
+DATA vectors<>+3896(SB)/8, $0x4b0000004b000000
+DATA vectors<>+3904(SB)/8, $0x4b00007f4b00007f // 8388735
+DATA vectors<>+3912(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+3920(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+3928(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+3936(SB)/8, $0x007fffff007fffff // 0x7fffff
+DATA vectors<>+3944(SB)/8, $0x007fffff007fffff
+DATA vectors<>+3952(SB)/8, $0x007fffff007fffff
+DATA vectors<>+3960(SB)/8, $0x007fffff007fffff
+DATA vectors<>+3968(SB)/8, $0x3f3504f33f3504f3 // 0x3f3504f3
+DATA vectors<>+3976(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+3984(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+3992(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+4000(SB)/8, $0x42fa000042fa0000 // 125
+DATA vectors<>+4008(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+4016(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+4024(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+4032(SB)/8, $0x5d8000005d800000 // 1.152922e+18
+DATA vectors<>+4040(SB)/8, $0x5d8000005d800000
+DATA vectors<>+4048(SB)/8, $0x5d8000005d800000
+DATA vectors<>+4056(SB)/8, $0x5d8000005d800000
+DATA vectors<>+4064(SB)/8, $0x4270000042700000 // 60
+DATA vectors<>+4072(SB)/8, $0x4270000042700000
+DATA vectors<>+4080(SB)/8, $0x4270000042700000
+DATA vectors<>+4088(SB)/8, $0x4270000042700000
+DATA vectors<>+4096(SB)/8, $0x7f8000007f800000 // +Inf
+DATA vectors<>+4104(SB)/8, $0x7f8000007f800000
+DATA vectors<>+4112(SB)/8, $0x7f8000007f800000
+DATA vectors<>+4120(SB)/8, $0x7f8000007f800000
+DATA vectors<>+4128(SB)/8, $0x7fc000007fc00000 // NaN
+DATA vectors<>+4136(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+4144(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+4152(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+4160(SB)/8, $0xff800000ff800000 // -Inf
+DATA vectors<>+4168(SB)/8, $0xff800000ff800000
+DATA vectors<>+4176(SB)/8, $0xff800000ff800000
+DATA vectors<>+4184(SB)/8, $0xff800000ff800000
+DATA vectors<>+4192(SB)/8, $0x4000000040000000 // 2
+DATA vectors<>+4200(SB)/8, $0x4000000040000000
+DATA vectors<>+4208(SB)/8, $0x4000000040000000
+DATA vectors<>+4216(SB)/8, $0x4000000040000000
+DATA vectors<>+4224(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
+DATA vectors<>+4232(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+4240(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+4248(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+4256(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
+DATA vectors<>+4264(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+4272(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+4280(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+4288(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
+DATA vectors<>+4296(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+4304(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+4312(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+4320(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
+DATA vectors<>+4328(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+4336(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+4344(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+4352(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
+DATA vectors<>+4360(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+4368(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+4376(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+4384(SB)/8, $0x447a0000447a0000 // 1000
+DATA vectors<>+4392(SB)/8, $0x447a0000447a0000
+DATA vectors<>+4400(SB)/8, $0x447a0000447a0000
+DATA vectors<>+4408(SB)/8, $0x447a0000447a0000
 DATA vectors<>+4416(SB)/8, $0xc2480000c2480000 // -50
 DATA vectors<>+4424(SB)/8, $0xc2480000c2480000
 DATA vectors<>+4432(SB)/8, $0xc2480000c2480000

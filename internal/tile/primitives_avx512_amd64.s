@@ -83,10 +83,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -217,7 +217,7 @@ panel5:
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -326,7 +326,7 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -499,7 +499,7 @@ panel5:
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -632,7 +632,7 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done11
 
@@ -820,7 +820,7 @@ panel5:
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -933,7 +933,7 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -1130,7 +1130,7 @@ panel5:
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -1267,7 +1267,7 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done11
 
@@ -1492,7 +1492,7 @@ panel5:
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -1629,7 +1629,7 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done11
 
@@ -1841,7 +1841,7 @@ panel5:
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -1959,7 +1959,7 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -2181,7 +2181,7 @@ panel5:
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -2319,7 +2319,7 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done11
 
@@ -2532,7 +2532,7 @@ panel5:
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -2653,7 +2653,7 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -2819,291 +2819,449 @@ end8:
 	VZEROUPPER
 	RET
 
-// addScaledExp64AVX512 computes add(mul(exp(mul(a, b)), c), d).
+// chi264AVX512 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
 //
-// func addScaledExp64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·addScaledExp64AVX512(SB), 0, $576-16
+// func chi264AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·chi264AVX512(SB), 0, $256-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         432(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-256, BX
+	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         64(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         64(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         32(AX), CX                          // a's offset
+	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         48(AX), CX                          // b's area
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 256(R13)
-	MOVQ         72(AX), DX                          // c's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         80(AX), SI                          // c's offset
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         SI, 320(R13)
-	MOVQ         96(AX), SI                          // d's area
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         432(CX), CX                         // rows
+	TESTQ        $-1, CX
+	JZ           done2
+	MOVQ         CX, 128(R13)
+
+row3:
+	MOVQ         64(R13), CX
+	MOVQ         48(AX), SI                          // b's area
 	IMUL3Q       $6, SI, SI
 	MOVQ         0(R13), DI
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         0(SI), DI
 	MOVQ         24(SI), R8
 	LEAQ         (DI)(R8*8), R8
-	MOVQ         104(AX), DI                         // d's offset
+	MOVQ         56(AX), DI                          // b's offset
 	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 384(R13)
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
+	MOVQ         0(R13), R8
+	MOVQ         440(R8), R8                         // panels
+	TESTQ        $-1, R8
+	JZ           done4
+
+panel5:
+	MOVQ         DI, R9
+	MOVQ         CX, R10
+	MOVQ         DX, R11
+	MOVQ         R9, R12
 	VXORPD       Z0, Z0, Z0
-	MOVQ         0(R13), DI
-	MOVQ         432(DI), DI                         // rows
-	TESTQ        $-1, DI
-	JZ           done1
-	MOVQ         DI, 448(R13)
-
-row2:
-	MOVQ         128(R13), DI
-	MOVQ         192(R13), R8
-	MOVQ         256(R13), R9
-	MOVQ         320(R13), R10
-	MOVQ         384(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         440(R12), R12                       // panels
-	TESTQ        $-1, R12
-	JZ           done3
-
-panel4:
-	VMOVUPD      (R8), Z1
-	VMOVUPD      64(R8), Z2
-	VMOVUPD      128(R8), Z3
-	VMOVUPD      192(R8), Z4
-	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R8)(R14*8), R8
-	VMOVUPD      (R9), Z5
-	VMOVUPD      64(R9), Z6
-	VMOVUPD      128(R9), Z7
-	VMOVUPD      192(R9), Z8
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*8), R9
-	VMULPD       Z5, Z1, Z5
-	VMULPD       Z6, Z2, Z6
-	VMULPD       Z7, Z3, Z7
-	VMULPD       Z8, Z4, Z8
-	VBROADCASTSD numbers<>+8(SB), Z1                 // 709.9213423
-	VMINPD       Z5, Z1, Z5
-	VMINPD       Z6, Z1, Z6
-	VMINPD       Z7, Z1, Z7
-	VMINPD       Z8, Z1, Z8
-	VBROADCASTSD numbers<>+16(SB), Z1                // -708.3971117
-	VCMPPD       $21, Z1, Z5, K1
-	VCMPPD       $21, Z1, Z6, K2
-	VCMPPD       $21, Z1, Z7, K3
-	VCMPPD       $21, Z1, Z8, K4
-	VBROADCASTSD numbers<>+24(SB), Z1                // 1.442695041
-	VBROADCASTSD numbers<>+32(SB), Z2                // 4.222124651e+14
-	VMOVAPD      Z5, Z3
-	VFMADD213PD  Z2, Z1, Z3
-	VMOVAPD      Z6, Z4
-	VFMADD213PD  Z2, Z1, Z4
-	VMOVAPD      Z7, Z9
-	VFMADD213PD  Z2, Z1, Z9
-	VFMADD213PD  Z2, Z8, Z1
-	VSUBPD       Z2, Z3, Z10
-	VSUBPD       Z2, Z4, Z11
-	VSUBPD       Z2, Z9, Z12
-	VSUBPD       Z2, Z1, Z2
-	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
-	VFNMADD231PD Z13, Z10, Z5
-	VFNMADD231PD Z13, Z11, Z6
-	VFNMADD231PD Z13, Z12, Z7
-	VFNMADD231PD Z13, Z2, Z8
-	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
-	VFNMADD231PD Z13, Z10, Z5
-	VFNMADD231PD Z13, Z11, Z6
-	VFNMADD231PD Z13, Z12, Z7
-	VFNMADD231PD Z13, Z2, Z8
-	VMOVUPD      vectors<>+0(SB), Z13                // roots of 2
-	VMOVUPD      vectors<>+64(SB), Z14               // more roots of 2
-	VPERMI2PD    Z14, Z13, Z3
-	VPERMI2PD    Z14, Z13, Z4
-	VPERMI2PD    Z14, Z13, Z9
-	VPERMI2PD    Z14, Z13, Z1
-	VBROADCASTSD numbers<>+56(SB), Z13               // 0.001388912162
-	VBROADCASTSD numbers<>+64(SB), Z14               // 0.008333496249
-	VMOVAPD      Z13, Z15
-	VFMADD213PD  Z14, Z5, Z15
-	VMOVAPD      Z13, Z16
-	VFMADD213PD  Z14, Z6, Z16
-	VMOVAPD      Z13, Z17
-	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+72(SB), Z13               // 0.04166666666
-	VFMADD213PD  Z13, Z5, Z15
-	VFMADD213PD  Z13, Z6, Z16
-	VFMADD213PD  Z13, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z13
-	VBROADCASTSD numbers<>+80(SB), Z14               // 0.1666666666
-	VFMADD213PD  Z14, Z5, Z15
-	VFMADD213PD  Z14, Z6, Z16
-	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+88(SB), Z13               // 0.5
-	VFMADD213PD  Z13, Z5, Z15
-	VFMADD213PD  Z13, Z6, Z16
-	VFMADD213PD  Z13, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z13
-	VBROADCASTSD numbers<>+96(SB), Z14               // 1
-	VFMADD213PD  Z14, Z5, Z15
-	VFMADD213PD  Z14, Z6, Z16
-	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+104(SB), Z13              // 1
-	VFMADD213PD  Z13, Z15, Z5
-	VFMADD213PD  Z13, Z16, Z6
-	VFMADD213PD  Z13, Z17, Z7
-	VFMADD231PD  Z8, Z14, Z13
-	VMULPD       Z3, Z5, Z3
-	VMULPD       Z4, Z6, Z4
-	VMULPD       Z9, Z7, Z9
-	VMULPD       Z1, Z13, Z1
-	VSCALEFPD.Z  Z10, Z3, K1, Z10
-	VSCALEFPD.Z  Z11, Z4, K2, Z11
-	VSCALEFPD.Z  Z12, Z9, K3, Z12
-	VSCALEFPD.Z  Z2, Z1, K4, Z2
-	VMOVUPD      (R10), Z1
-	VMOVUPD      64(R10), Z3
-	VMOVUPD      128(R10), Z4
-	VMOVUPD      192(R10), Z5
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*8), R10
-	VMOVUPD      (R11), Z6
-	VMOVUPD      64(R11), Z7
-	VMOVUPD      128(R11), Z8
-	VMOVUPD      192(R11), Z9
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*8), R11
-	VFMADD231PD  Z1, Z10, Z6
-	VFMADD231PD  Z3, Z11, Z7
-	VFMADD231PD  Z4, Z12, Z8
-	VFMADD231PD  Z5, Z2, Z9
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Z6, (DI)
-	VMOVUPD      Z7, 64(DI)
-	VMOVUPD      Z8, 128(DI)
-	VMOVUPD      Z9, 192(DI)
-	JMP          end6
-
-else5:
-	MOVQ         0(R13), R14
-	MOVQ         448(R14), R14                       // bypass the cache?
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
-	JZ           else7
-	VMOVNTPD     Z6, (DI)
-	VMOVNTPD     Z7, 64(DI)
-	VMOVNTPD     Z8, 128(DI)
-	VMOVNTPD     Z9, 192(DI)
+	JZ           done6
+
+element7:
+	VMOVUPD      (R12), Z4
+	VMOVUPD      64(R12), Z5
+	VMOVUPD      128(R12), Z6
+	VMOVUPD      192(R12), Z7
+	VBROADCASTSD (R11), Z8
+	VSUBPD       Z4, Z8, Z9
+	VMULPD       Z9, Z9, Z9
+	VADDPD       Z4, Z8, Z4
+	VBROADCASTSD numbers<>+8(SB), Z10                // 0
+	VCMPPD       $4, Z10, Z4, K1
+	VDIVPD       Z4, Z9, Z4
+	VMOVAPD.Z    Z4, K1, Z4
+	VADDPD       Z0, Z4, Z0
+	VSUBPD       Z5, Z8, Z4
+	VMULPD       Z4, Z4, Z4
+	VADDPD       Z5, Z8, Z5
+	VCMPPD       $4, Z10, Z5, K1
+	VDIVPD       Z5, Z4, Z5
+	VMOVAPD.Z    Z5, K1, Z5
+	VADDPD       Z1, Z5, Z1
+	VSUBPD       Z6, Z8, Z4
+	VMULPD       Z4, Z4, Z4
+	VADDPD       Z6, Z8, Z6
+	VCMPPD       $4, Z10, Z6, K1
+	VDIVPD       Z6, Z4, Z6
+	VMOVAPD.Z    Z6, K1, Z6
+	VADDPD       Z2, Z6, Z2
+	VSUBPD       Z7, Z8, Z4
+	VMULPD       Z4, Z4, Z4
+	VADDPD       Z7, Z8, Z7
+	VCMPPD       $4, Z10, Z7, K1
+	VDIVPD       Z7, Z4, Z7
+	VMOVAPD.Z    Z7, K1, Z7
+	VADDPD       Z3, Z7, Z3
+	ADDQ         $48, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPD      Z0, (R10)
+	VMOVUPD      Z1, 64(R10)
+	VMOVUPD      Z2, 128(R10)
+	VMOVUPD      Z3, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	ADDQ         $256, CX
+	ADDQ         $256, R9
+	MOVQ         40(SI), R9                          // to the next panel
+	LEAQ         (DI)(R9*8), DI
+	DECQ         R8
+	JNZ          panel5
+
+done4:
+	MOVQ         32(BX), CX                          // to the next row
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	ADDQ         $8, DX
+	MOVQ         128(R13), CX
+	DECQ         CX
+	MOVQ         CX, 128(R13)
+	JNZ          row3
+
+done2:
 	JMP          end8
 
-else7:
-	VMOVUPD      Z6, (DI)
-	VMOVUPD      Z7, 64(DI)
-	VMOVUPD      Z8, 128(DI)
-	VMOVUPD      Z9, 192(DI)
+else1:
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(DX*8), DX
+	MOVQ         0(DX), DI
+	MOVQ         24(DX), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(R13), R8
+	MOVQ         440(R8), R8                         // panels
+	TESTQ        $-1, R8
+	JZ           done9
+
+panel10:
+	MOVQ         DI, R9
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+	VXORPD       Z12, Z12, Z12
+	VXORPD       Z13, Z13, Z13
+	VXORPD       Z14, Z14, Z14
+	VXORPD       Z15, Z15, Z15
+	VXORPD       Z16, Z16, Z16
+	VXORPD       Z17, Z17, Z17
+	VXORPD       Z18, Z18, Z18
+	VXORPD       Z19, Z19, Z19
+	VXORPD       Z20, Z20, Z20
+	VXORPD       Z21, Z21, Z21
+	VXORPD       Z22, Z22, Z22
+	VXORPD       Z23, Z23, Z23
+	MOVQ         192(AX), R14                        // elements
+	TESTQ        $-1, R14
+	JZ           done11
+
+element12:
+	VMOVUPD      (R12), Z24
+	VMOVUPD      64(R12), Z25
+	VMOVUPD      128(R12), Z26
+	VMOVUPD      192(R12), Z27
+	VBROADCASTSD (R11), Z28
+	VSUBPD       Z24, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z24, Z28, Z30
+	VBROADCASTSD numbers<>+8(SB), Z31                // 0
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z0, Z30, Z0
+	VSUBPD       Z25, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z25, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z1, Z30, Z1
+	VSUBPD       Z26, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z26, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z2, Z30, Z2
+	VSUBPD       Z27, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z27, Z28, Z28
+	VCMPPD       $4, Z31, Z28, K1
+	VDIVPD       Z28, Z29, Z28
+	VMOVAPD.Z    Z28, K1, Z28
+	VADDPD       Z3, Z28, Z3
+	VBROADCASTSD 8(R11), Z28
+	VSUBPD       Z24, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z24, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z4, Z30, Z4
+	VSUBPD       Z25, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z25, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z5, Z30, Z5
+	VSUBPD       Z26, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z26, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z6, Z30, Z6
+	VSUBPD       Z27, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z27, Z28, Z28
+	VCMPPD       $4, Z31, Z28, K1
+	VDIVPD       Z28, Z29, Z28
+	VMOVAPD.Z    Z28, K1, Z28
+	VADDPD       Z7, Z28, Z7
+	VBROADCASTSD 16(R11), Z28
+	VSUBPD       Z24, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z24, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z8, Z30, Z8
+	VSUBPD       Z25, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z25, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z9, Z30, Z9
+	VSUBPD       Z26, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z26, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z10, Z30, Z10
+	VSUBPD       Z27, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z27, Z28, Z28
+	VCMPPD       $4, Z31, Z28, K1
+	VDIVPD       Z28, Z29, Z28
+	VMOVAPD.Z    Z28, K1, Z28
+	VADDPD       Z11, Z28, Z11
+	VBROADCASTSD 24(R11), Z28
+	VSUBPD       Z24, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z24, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z12, Z30, Z12
+	VSUBPD       Z25, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z25, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z13, Z30, Z13
+	VSUBPD       Z26, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z26, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z14, Z30, Z14
+	VSUBPD       Z27, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z27, Z28, Z28
+	VCMPPD       $4, Z31, Z28, K1
+	VDIVPD       Z28, Z29, Z28
+	VMOVAPD.Z    Z28, K1, Z28
+	VADDPD       Z15, Z28, Z15
+	VBROADCASTSD 32(R11), Z28
+	VSUBPD       Z24, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z24, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z16, Z30, Z16
+	VSUBPD       Z25, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z25, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z17, Z30, Z17
+	VSUBPD       Z26, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z26, Z28, Z30
+	VCMPPD       $4, Z31, Z30, K1
+	VDIVPD       Z30, Z29, Z30
+	VMOVAPD.Z    Z30, K1, Z30
+	VADDPD       Z18, Z30, Z18
+	VSUBPD       Z27, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z27, Z28, Z28
+	VCMPPD       $4, Z31, Z28, K1
+	VDIVPD       Z28, Z29, Z28
+	VMOVAPD.Z    Z28, K1, Z28
+	VADDPD       Z19, Z28, Z19
+	VBROADCASTSD 40(R11), Z28
+	VSUBPD       Z24, Z28, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z24, Z28, Z24
+	VCMPPD       $4, Z31, Z24, K1
+	VDIVPD       Z24, Z29, Z24
+	VMOVAPD.Z    Z24, K1, Z24
+	VADDPD       Z20, Z24, Z20
+	VSUBPD       Z25, Z28, Z24
+	VMULPD       Z24, Z24, Z24
+	VADDPD       Z25, Z28, Z25
+	VCMPPD       $4, Z31, Z25, K1
+	VDIVPD       Z25, Z24, Z25
+	VMOVAPD.Z    Z25, K1, Z25
+	VADDPD       Z21, Z25, Z21
+	VSUBPD       Z26, Z28, Z24
+	VMULPD       Z24, Z24, Z24
+	VADDPD       Z26, Z28, Z26
+	VCMPPD       $4, Z31, Z26, K1
+	VDIVPD       Z26, Z24, Z26
+	VMOVAPD.Z    Z26, K1, Z26
+	VADDPD       Z22, Z26, Z22
+	VSUBPD       Z27, Z28, Z24
+	VMULPD       Z24, Z24, Z24
+	VADDPD       Z27, Z28, Z27
+	VCMPPD       $4, Z31, Z27, K1
+	VDIVPD       Z27, Z24, Z27
+	VMOVAPD.Z    Z27, K1, Z27
+	VADDPD       Z23, Z27, Z23
+	ADDQ         $48, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element12
+
+done11:
+	VMOVUPD      Z0, (R10)
+	VMOVUPD      Z1, 64(R10)
+	VMOVUPD      Z2, 128(R10)
+	VMOVUPD      Z3, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	VMOVUPD      Z4, (R10)
+	VMOVUPD      Z5, 64(R10)
+	VMOVUPD      Z6, 128(R10)
+	VMOVUPD      Z7, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	VMOVUPD      Z8, (R10)
+	VMOVUPD      Z9, 64(R10)
+	VMOVUPD      Z10, 128(R10)
+	VMOVUPD      Z11, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	VMOVUPD      Z12, (R10)
+	VMOVUPD      Z13, 64(R10)
+	VMOVUPD      Z14, 128(R10)
+	VMOVUPD      Z15, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	VMOVUPD      Z16, (R10)
+	VMOVUPD      Z17, 64(R10)
+	VMOVUPD      Z18, 128(R10)
+	VMOVUPD      Z19, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	VMOVUPD      Z20, (R10)
+	VMOVUPD      Z21, 64(R10)
+	VMOVUPD      Z22, 128(R10)
+	VMOVUPD      Z23, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*8), R10
+	ADDQ         $256, CX
+	ADDQ         $256, R9
+	MOVQ         40(DX), R9                          // to the next panel
+	LEAQ         (DI)(R9*8), DI
+	DECQ         R8
+	JNZ          panel10
+
+done9:
 
 end8:
-	VADDPD       Z7, Z6, Z7
-	VADDPD       Z9, Z8, Z9
-	VADDPD       Z9, Z7, Z9
-	VADDPD       Z9, Z0, Z0
-
-end6:
-	ADDQ         $256, DI
-	DECQ         R12
-	JNZ          panel4
-
-done3:
-	MOVQ         32(BX), DI                          // to the next row
-	MOVQ         192(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         32(CX), DI                          // to the next row
-	MOVQ         256(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 256(R13)
-	MOVQ         32(DX), DI                          // to the next row
-	MOVQ         320(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 320(R13)
-	MOVQ         32(SI), DI                          // to the next row
-	MOVQ         384(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 384(R13)
-	MOVQ         64(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         448(R13), DI
-	DECQ         DI
-	MOVQ         DI, 448(R13)
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSD 456(AX), Z1
-	VADDPD       Z1, Z0, Z1
-	VPERMILPS    $0x4e, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	VSHUFF64X2   $0xb1, Z0, Z0, Z1
-	VADDPD       Z1, Z0, Z1
-	VSHUFF64X2   $0x4e, Z1, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	MOVQ         0(R13), AX
-	VMOVSD       X0, 456(AX)
-
-end10:
 	VZEROUPPER
 	RET
 
-// mulScaledExp64AVX512 computes mul(exp(mul(a, b)), c).
+// addDecay64AVX512 computes add(mul(exp(mul(a, b)), c), d).
 //
-// func mulScaledExp64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·mulScaledExp64AVX512(SB), 0, $384-16
+// func addDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addDecay64AVX512(SB), 0, $320-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -3133,18 +3291,657 @@ TEXT ·mulScaledExp64AVX512(SB), 0, $384-16
 	IMUL3Q       $6, DX, DX
 	LEAQ         (BX)(DX*8), DX
 	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
 	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), DI
+	MOVQ         24(DX), DX
+	LEAQ         (DI)(DX*8), DX
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (DX)(DI*8), DI
+	MOVQ         96(AX), DX                          // d's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), R8
+	MOVQ         24(DX), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         104(AX), R8                         // d's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         432(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 192(R13)
+
+row2:
+	MOVQ         64(R13), R9
+	MOVQ         128(R13), R10
+	MOVQ         R8, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (SI), Z5
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z5
+	VBROADCASTSD numbers<>+16(SB), Z4                // -708.3971117
+	VCMPPD       $21, Z4, Z1, K1
+	VCMPPD       $21, Z4, Z2, K2
+	VCMPPD       $21, Z4, Z3, K3
+	VCMPPD       $21, Z4, Z5, K4
+	VBROADCASTSD numbers<>+24(SB), Z4                // 1.442695041
+	VBROADCASTSD numbers<>+32(SB), Z6                // 4.222124651e+14
+	VMOVAPD      Z1, Z7
+	VFMADD213PD  Z6, Z4, Z7
+	VMOVAPD      Z2, Z8
+	VFMADD213PD  Z6, Z4, Z8
+	VMOVAPD      Z3, Z9
+	VFMADD213PD  Z6, Z4, Z9
+	VFMADD213PD  Z6, Z5, Z4
+	VSUBPD       Z6, Z7, Z10
+	VSUBPD       Z6, Z8, Z11
+	VSUBPD       Z6, Z9, Z12
+	VSUBPD       Z6, Z4, Z6
+	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
+	VFNMADD231PD Z13, Z10, Z1
+	VFNMADD231PD Z13, Z11, Z2
+	VFNMADD231PD Z13, Z12, Z3
+	VFNMADD231PD Z13, Z6, Z5
+	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
+	VFNMADD231PD Z13, Z10, Z1
+	VFNMADD231PD Z13, Z11, Z2
+	VFNMADD231PD Z13, Z12, Z3
+	VFNMADD231PD Z13, Z6, Z5
+	VMOVUPD      vectors<>+0(SB), Z13                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z14               // more roots of 2
+	VPERMI2PD    Z14, Z13, Z7
+	VPERMI2PD    Z14, Z13, Z8
+	VPERMI2PD    Z14, Z13, Z9
+	VPERMI2PD    Z14, Z13, Z4
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.001388912162
+	VBROADCASTSD numbers<>+64(SB), Z14               // 0.008333496249
+	VMOVAPD      Z13, Z15
+	VFMADD213PD  Z14, Z1, Z15
+	VMOVAPD      Z13, Z16
+	VFMADD213PD  Z14, Z2, Z16
+	VMOVAPD      Z13, Z17
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+72(SB), Z13               // 0.04166666666
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD213PD  Z13, Z3, Z17
+	VFMADD231PD  Z5, Z14, Z13
+	VBROADCASTSD numbers<>+80(SB), Z14               // 0.1666666666
+	VFMADD213PD  Z14, Z1, Z15
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+88(SB), Z13               // 0.5
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD213PD  Z13, Z3, Z17
+	VFMADD231PD  Z5, Z14, Z13
+	VBROADCASTSD numbers<>+96(SB), Z14               // 1
+	VFMADD213PD  Z14, Z1, Z15
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+104(SB), Z13              // 1
+	VFMADD213PD  Z13, Z15, Z1
+	VFMADD213PD  Z13, Z16, Z2
+	VFMADD213PD  Z13, Z17, Z3
+	VFMADD231PD  Z5, Z14, Z13
+	VMULPD       Z7, Z1, Z7
+	VMULPD       Z8, Z2, Z8
+	VMULPD       Z9, Z3, Z9
+	VMULPD       Z4, Z13, Z4
+	VSCALEFPD.Z  Z10, Z7, K1, Z10
+	VSCALEFPD.Z  Z11, Z8, K2, Z11
+	VSCALEFPD.Z  Z12, Z9, K3, Z12
+	VSCALEFPD.Z  Z6, Z4, K4, Z6
+	VMOVUPD      (DI), Z1
+	VMOVUPD      (R11), Z2
+	VMOVUPD      64(R11), Z3
+	VMOVUPD      128(R11), Z4
+	VMOVUPD      192(R11), Z5
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VFMADD231PD  Z1, Z10, Z2
+	VFMADD231PD  Z1, Z11, Z3
+	VFMADD231PD  Z1, Z12, Z4
+	VFMADD231PD  Z1, Z6, Z5
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Z2, (R9)
+	VMOVUPD      Z3, 64(R9)
+	VMOVUPD      Z4, 128(R9)
+	VMOVUPD      Z5, 192(R9)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Z2, (R9)
+	VMOVNTPD     Z3, 64(R9)
+	VMOVNTPD     Z4, 128(R9)
+	VMOVNTPD     Z5, 192(R9)
+	JMP          end8
+
+else7:
+	VMOVUPD      Z2, (R9)
+	VMOVUPD      Z3, 64(R9)
+	VMOVUPD      Z4, 128(R9)
+	VMOVUPD      Z5, 192(R9)
+
+end8:
+	VADDPD       Z3, Z2, Z3
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z5, Z3, Z5
+	VADDPD       Z5, Z0, Z0
+
+end6:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 128(R13)
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	MOVQ         192(R13), R9
+	DECQ         R9
+	MOVQ         R9, 192(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Z1
+	VADDPD       Z1, Z0, Z1
+	VPERMILPS    $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VMOVSD       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// mulDecay64AVX512 computes mul(exp(mul(a, b)), c).
+//
+// func mulDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·mulDecay64AVX512(SB), 0, $256-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
 	LEAQ         (DI)(SI*8), SI
-	MOVQ         SI, 192(R13)
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*8), DI
 	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         432(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 128(R13)
+
+row2:
+	MOVQ         64(R13), R9
+	MOVQ         DX, R10
+	MOVQ         R8, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (DI), Z5
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z5
+	VBROADCASTSD numbers<>+16(SB), Z4                // -708.3971117
+	VCMPPD       $21, Z4, Z1, K1
+	VCMPPD       $21, Z4, Z2, K2
+	VCMPPD       $21, Z4, Z3, K3
+	VCMPPD       $21, Z4, Z5, K4
+	VBROADCASTSD numbers<>+24(SB), Z4                // 1.442695041
+	VBROADCASTSD numbers<>+32(SB), Z6                // 4.222124651e+14
+	VMOVAPD      Z1, Z7
+	VFMADD213PD  Z6, Z4, Z7
+	VMOVAPD      Z2, Z8
+	VFMADD213PD  Z6, Z4, Z8
+	VMOVAPD      Z3, Z9
+	VFMADD213PD  Z6, Z4, Z9
+	VFMADD213PD  Z6, Z5, Z4
+	VSUBPD       Z6, Z7, Z10
+	VSUBPD       Z6, Z8, Z11
+	VSUBPD       Z6, Z9, Z12
+	VSUBPD       Z6, Z4, Z6
+	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
+	VFNMADD231PD Z13, Z10, Z1
+	VFNMADD231PD Z13, Z11, Z2
+	VFNMADD231PD Z13, Z12, Z3
+	VFNMADD231PD Z13, Z6, Z5
+	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
+	VFNMADD231PD Z13, Z10, Z1
+	VFNMADD231PD Z13, Z11, Z2
+	VFNMADD231PD Z13, Z12, Z3
+	VFNMADD231PD Z13, Z6, Z5
+	VMOVUPD      vectors<>+0(SB), Z13                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z14               // more roots of 2
+	VPERMI2PD    Z14, Z13, Z7
+	VPERMI2PD    Z14, Z13, Z8
+	VPERMI2PD    Z14, Z13, Z9
+	VPERMI2PD    Z14, Z13, Z4
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.001388912162
+	VBROADCASTSD numbers<>+64(SB), Z14               // 0.008333496249
+	VMOVAPD      Z13, Z15
+	VFMADD213PD  Z14, Z1, Z15
+	VMOVAPD      Z13, Z16
+	VFMADD213PD  Z14, Z2, Z16
+	VMOVAPD      Z13, Z17
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+72(SB), Z13               // 0.04166666666
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD213PD  Z13, Z3, Z17
+	VFMADD231PD  Z5, Z14, Z13
+	VBROADCASTSD numbers<>+80(SB), Z14               // 0.1666666666
+	VFMADD213PD  Z14, Z1, Z15
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+88(SB), Z13               // 0.5
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD213PD  Z13, Z3, Z17
+	VFMADD231PD  Z5, Z14, Z13
+	VBROADCASTSD numbers<>+96(SB), Z14               // 1
+	VFMADD213PD  Z14, Z1, Z15
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+104(SB), Z13              // 1
+	VFMADD213PD  Z13, Z15, Z1
+	VFMADD213PD  Z13, Z16, Z2
+	VFMADD213PD  Z13, Z17, Z3
+	VFMADD231PD  Z5, Z14, Z13
+	VMULPD       Z7, Z1, Z7
+	VMULPD       Z8, Z2, Z8
+	VMULPD       Z9, Z3, Z9
+	VMULPD       Z4, Z13, Z4
+	VSCALEFPD.Z  Z10, Z7, K1, Z10
+	VSCALEFPD.Z  Z11, Z8, K2, Z11
+	VSCALEFPD.Z  Z12, Z9, K3, Z12
+	VSCALEFPD.Z  Z6, Z4, K4, Z6
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMULPD       Z1, Z10, Z1
+	VMULPD       Z2, Z11, Z2
+	VMULPD       Z3, Z12, Z3
+	VMULPD       Z4, Z6, Z4
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Z1, (R9)
+	VMOVUPD      Z2, 64(R9)
+	VMOVUPD      Z3, 128(R9)
+	VMOVUPD      Z4, 192(R9)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Z1, (R9)
+	VMOVNTPD     Z2, 64(R9)
+	VMOVNTPD     Z3, 128(R9)
+	VMOVNTPD     Z4, 192(R9)
+	JMP          end8
+
+else7:
+	VMOVUPD      Z1, (R9)
+	VMOVUPD      Z2, 64(R9)
+	VMOVUPD      Z3, 128(R9)
+	VMOVUPD      Z4, 192(R9)
+
+end8:
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z4, Z3, Z4
+	VADDPD       Z4, Z2, Z4
+	VADDPD       Z4, Z0, Z0
+
+end6:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Z1
+	VADDPD       Z1, Z0, Z1
+	VPERMILPS    $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VMOVSD       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// scaledDecay64AVX512 computes exp(mul(a, b)).
+//
+// func scaledDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·scaledDecay64AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
 	IMUL3Q       $6, SI, SI
 	LEAQ         (BX)(SI*8), SI
 	MOVQ         0(SI), DI
 	MOVQ         24(SI), R8
 	LEAQ         (DI)(R8*8), R8
-	MOVQ         80(AX), DI                          // c's offset
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         48(AX), R8                          // b's area
+	IMUL3Q       $6, R8, R8
+	LEAQ         (BX)(R8*8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         56(AX), R9                          // b's offset
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R9), Z5
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z5
+	VBROADCASTSD numbers<>+16(SB), Z4                // -708.3971117
+	VCMPPD       $21, Z4, Z1, K1
+	VCMPPD       $21, Z4, Z2, K2
+	VCMPPD       $21, Z4, Z3, K3
+	VCMPPD       $21, Z4, Z5, K4
+	VBROADCASTSD numbers<>+24(SB), Z4                // 1.442695041
+	VBROADCASTSD numbers<>+32(SB), Z6                // 4.222124651e+14
+	VMOVAPD      Z1, Z7
+	VFMADD213PD  Z6, Z4, Z7
+	VMOVAPD      Z2, Z8
+	VFMADD213PD  Z6, Z4, Z8
+	VMOVAPD      Z3, Z9
+	VFMADD213PD  Z6, Z4, Z9
+	VFMADD213PD  Z6, Z5, Z4
+	VSUBPD       Z6, Z7, Z10
+	VSUBPD       Z6, Z8, Z11
+	VSUBPD       Z6, Z9, Z12
+	VSUBPD       Z6, Z4, Z6
+	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
+	VFNMADD231PD Z13, Z10, Z1
+	VFNMADD231PD Z13, Z11, Z2
+	VFNMADD231PD Z13, Z12, Z3
+	VFNMADD231PD Z13, Z6, Z5
+	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
+	VFNMADD231PD Z13, Z10, Z1
+	VFNMADD231PD Z13, Z11, Z2
+	VFNMADD231PD Z13, Z12, Z3
+	VFNMADD231PD Z13, Z6, Z5
+	VMOVUPD      vectors<>+0(SB), Z13                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z14               // more roots of 2
+	VPERMI2PD    Z14, Z13, Z7
+	VPERMI2PD    Z14, Z13, Z8
+	VPERMI2PD    Z14, Z13, Z9
+	VPERMI2PD    Z14, Z13, Z4
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.001388912162
+	VBROADCASTSD numbers<>+64(SB), Z14               // 0.008333496249
+	VMOVAPD      Z13, Z15
+	VFMADD213PD  Z14, Z1, Z15
+	VMOVAPD      Z13, Z16
+	VFMADD213PD  Z14, Z2, Z16
+	VMOVAPD      Z13, Z17
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+72(SB), Z13               // 0.04166666666
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD213PD  Z13, Z3, Z17
+	VFMADD231PD  Z5, Z14, Z13
+	VBROADCASTSD numbers<>+80(SB), Z14               // 0.1666666666
+	VFMADD213PD  Z14, Z1, Z15
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+88(SB), Z13               // 0.5
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD213PD  Z13, Z3, Z17
+	VFMADD231PD  Z5, Z14, Z13
+	VBROADCASTSD numbers<>+96(SB), Z14               // 1
+	VFMADD213PD  Z14, Z1, Z15
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+104(SB), Z13              // 1
+	VFMADD213PD  Z13, Z15, Z1
+	VFMADD213PD  Z13, Z16, Z2
+	VFMADD213PD  Z13, Z17, Z3
+	VFMADD231PD  Z5, Z14, Z13
+	VMULPD       Z7, Z1, Z7
+	VMULPD       Z8, Z2, Z8
+	VMULPD       Z9, Z3, Z9
+	VMULPD       Z4, Z13, Z4
+	VSCALEFPD.Z  Z10, Z7, K1, Z10
+	VSCALEFPD.Z  Z11, Z8, K2, Z11
+	VSCALEFPD.Z  Z12, Z9, K3, Z12
+	VSCALEFPD.Z  Z6, Z4, K4, Z6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Z10, (R10)
+	VMOVUPD      Z11, 64(R10)
+	VMOVUPD      Z12, 128(R10)
+	VMOVUPD      Z6, 192(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Z10, (R10)
+	VMOVNTPD     Z11, 64(R10)
+	VMOVNTPD     Z12, 128(R10)
+	VMOVNTPD     Z6, 192(R10)
+	JMP          end8
+
+else7:
+	VMOVUPD      Z10, (R10)
+	VMOVUPD      Z11, 64(R10)
+	VMOVUPD      Z12, 128(R10)
+	VMOVUPD      Z6, 192(R10)
+
+end8:
+	VADDPD       Z11, Z10, Z11
+	VADDPD       Z6, Z12, Z6
+	VADDPD       Z6, Z11, Z6
+	VADDPD       Z6, Z0, Z0
+
+end6:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Z1
+	VADDPD       Z1, Z0, Z1
+	VPERMILPS    $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VMOVSD       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// decay64AVX512 computes exp(neg(a)).
+//
+// func decay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·decay64AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
 	LEAQ         (R8)(DI*8), DI
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
@@ -3152,179 +3949,143 @@ TEXT ·mulScaledExp64AVX512(SB), 0, $384-16
 	MOVQ         432(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
-	MOVQ         R8, 256(R13)
 
 row2:
-	MOVQ         64(R13), R8
-	MOVQ         128(R13), R9
-	MOVQ         192(R13), R10
-	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
-	TESTQ        $-1, R12
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         440(BX), R11                        // panels
+	TESTQ        $-1, R11
 	JZ           done3
 
 panel4:
-	VMOVUPD      (R9), Z1
-	VMOVUPD      64(R9), Z2
-	VMOVUPD      128(R9), Z3
-	VMOVUPD      192(R9), Z4
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*8), R9
-	VMOVUPD      (R10), Z5
-	VMOVUPD      64(R10), Z6
-	VMOVUPD      128(R10), Z7
-	VMOVUPD      192(R10), Z8
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*8), R10
-	VMULPD       Z5, Z1, Z5
-	VMULPD       Z6, Z2, Z6
-	VMULPD       Z7, Z3, Z7
-	VMULPD       Z8, Z4, Z8
-	VBROADCASTSD numbers<>+8(SB), Z1                 // 709.9213423
-	VMINPD       Z5, Z1, Z5
-	VMINPD       Z6, Z1, Z6
-	VMINPD       Z7, Z1, Z7
-	VMINPD       Z8, Z1, Z8
-	VBROADCASTSD numbers<>+16(SB), Z1                // -708.3971117
-	VCMPPD       $21, Z1, Z5, K1
-	VCMPPD       $21, Z1, Z6, K2
-	VCMPPD       $21, Z1, Z7, K3
-	VCMPPD       $21, Z1, Z8, K4
-	VBROADCASTSD numbers<>+24(SB), Z1                // 1.442695041
-	VBROADCASTSD numbers<>+32(SB), Z2                // 4.222124651e+14
-	VMOVAPD      Z5, Z3
-	VFMADD213PD  Z2, Z1, Z3
-	VMOVAPD      Z6, Z4
-	VFMADD213PD  Z2, Z1, Z4
-	VMOVAPD      Z7, Z9
-	VFMADD213PD  Z2, Z1, Z9
-	VFMADD213PD  Z2, Z8, Z1
-	VSUBPD       Z2, Z3, Z10
-	VSUBPD       Z2, Z4, Z11
-	VSUBPD       Z2, Z9, Z12
-	VSUBPD       Z2, Z1, Z2
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VBROADCASTSD numbers<>+112(SB), Z5               // the sign bit
+	VXORPD       Z5, Z1, Z1
+	VXORPD       Z5, Z2, Z2
+	VXORPD       Z5, Z3, Z3
+	VXORPD       Z5, Z4, Z5
+	VBROADCASTSD numbers<>+16(SB), Z4                // -708.3971117
+	VCMPPD       $21, Z4, Z1, K1
+	VCMPPD       $21, Z4, Z2, K2
+	VCMPPD       $21, Z4, Z3, K3
+	VCMPPD       $21, Z4, Z5, K4
+	VBROADCASTSD numbers<>+24(SB), Z4                // 1.442695041
+	VBROADCASTSD numbers<>+32(SB), Z6                // 4.222124651e+14
+	VMOVAPD      Z1, Z7
+	VFMADD213PD  Z6, Z4, Z7
+	VMOVAPD      Z2, Z8
+	VFMADD213PD  Z6, Z4, Z8
+	VMOVAPD      Z3, Z9
+	VFMADD213PD  Z6, Z4, Z9
+	VFMADD213PD  Z6, Z5, Z4
+	VSUBPD       Z6, Z7, Z10
+	VSUBPD       Z6, Z8, Z11
+	VSUBPD       Z6, Z9, Z12
+	VSUBPD       Z6, Z4, Z6
 	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
-	VFNMADD231PD Z13, Z10, Z5
-	VFNMADD231PD Z13, Z11, Z6
-	VFNMADD231PD Z13, Z12, Z7
-	VFNMADD231PD Z13, Z2, Z8
+	VFNMADD231PD Z13, Z10, Z1
+	VFNMADD231PD Z13, Z11, Z2
+	VFNMADD231PD Z13, Z12, Z3
+	VFNMADD231PD Z13, Z6, Z5
 	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
-	VFNMADD231PD Z13, Z10, Z5
-	VFNMADD231PD Z13, Z11, Z6
-	VFNMADD231PD Z13, Z12, Z7
-	VFNMADD231PD Z13, Z2, Z8
+	VFNMADD231PD Z13, Z10, Z1
+	VFNMADD231PD Z13, Z11, Z2
+	VFNMADD231PD Z13, Z12, Z3
+	VFNMADD231PD Z13, Z6, Z5
 	VMOVUPD      vectors<>+0(SB), Z13                // roots of 2
 	VMOVUPD      vectors<>+64(SB), Z14               // more roots of 2
-	VPERMI2PD    Z14, Z13, Z3
-	VPERMI2PD    Z14, Z13, Z4
+	VPERMI2PD    Z14, Z13, Z7
+	VPERMI2PD    Z14, Z13, Z8
 	VPERMI2PD    Z14, Z13, Z9
-	VPERMI2PD    Z14, Z13, Z1
+	VPERMI2PD    Z14, Z13, Z4
 	VBROADCASTSD numbers<>+56(SB), Z13               // 0.001388912162
 	VBROADCASTSD numbers<>+64(SB), Z14               // 0.008333496249
 	VMOVAPD      Z13, Z15
-	VFMADD213PD  Z14, Z5, Z15
+	VFMADD213PD  Z14, Z1, Z15
 	VMOVAPD      Z13, Z16
-	VFMADD213PD  Z14, Z6, Z16
+	VFMADD213PD  Z14, Z2, Z16
 	VMOVAPD      Z13, Z17
-	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z13, Z14
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
 	VBROADCASTSD numbers<>+72(SB), Z13               // 0.04166666666
-	VFMADD213PD  Z13, Z5, Z15
-	VFMADD213PD  Z13, Z6, Z16
-	VFMADD213PD  Z13, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z13
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD213PD  Z13, Z3, Z17
+	VFMADD231PD  Z5, Z14, Z13
 	VBROADCASTSD numbers<>+80(SB), Z14               // 0.1666666666
-	VFMADD213PD  Z14, Z5, Z15
-	VFMADD213PD  Z14, Z6, Z16
-	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z13, Z14
+	VFMADD213PD  Z14, Z1, Z15
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
 	VBROADCASTSD numbers<>+88(SB), Z13               // 0.5
-	VFMADD213PD  Z13, Z5, Z15
-	VFMADD213PD  Z13, Z6, Z16
-	VFMADD213PD  Z13, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z13
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD213PD  Z13, Z3, Z17
+	VFMADD231PD  Z5, Z14, Z13
 	VBROADCASTSD numbers<>+96(SB), Z14               // 1
-	VFMADD213PD  Z14, Z5, Z15
-	VFMADD213PD  Z14, Z6, Z16
-	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z13, Z14
+	VFMADD213PD  Z14, Z1, Z15
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
 	VBROADCASTSD numbers<>+104(SB), Z13              // 1
-	VFMADD213PD  Z13, Z15, Z5
-	VFMADD213PD  Z13, Z16, Z6
-	VFMADD213PD  Z13, Z17, Z7
-	VFMADD231PD  Z8, Z14, Z13
-	VMULPD       Z3, Z5, Z3
-	VMULPD       Z4, Z6, Z4
-	VMULPD       Z9, Z7, Z9
-	VMULPD       Z1, Z13, Z1
-	VSCALEFPD.Z  Z10, Z3, K1, Z10
-	VSCALEFPD.Z  Z11, Z4, K2, Z11
+	VFMADD213PD  Z13, Z15, Z1
+	VFMADD213PD  Z13, Z16, Z2
+	VFMADD213PD  Z13, Z17, Z3
+	VFMADD231PD  Z5, Z14, Z13
+	VMULPD       Z7, Z1, Z7
+	VMULPD       Z8, Z2, Z8
+	VMULPD       Z9, Z3, Z9
+	VMULPD       Z4, Z13, Z4
+	VSCALEFPD.Z  Z10, Z7, K1, Z10
+	VSCALEFPD.Z  Z11, Z8, K2, Z11
 	VSCALEFPD.Z  Z12, Z9, K3, Z12
-	VSCALEFPD.Z  Z2, Z1, K4, Z2
-	VMOVUPD      (R11), Z1
-	VMOVUPD      64(R11), Z3
-	VMOVUPD      128(R11), Z4
-	VMOVUPD      192(R11), Z5
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*8), R11
-	VMULPD       Z1, Z10, Z1
-	VMULPD       Z3, Z11, Z3
-	VMULPD       Z4, Z12, Z4
-	VMULPD       Z5, Z2, Z5
+	VSCALEFPD.Z  Z6, Z4, K4, Z6
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPD      Z1, (R8)
-	VMOVUPD      Z3, 64(R8)
-	VMOVUPD      Z4, 128(R8)
-	VMOVUPD      Z5, 192(R8)
+	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z11, 64(R9)
+	VMOVUPD      Z12, 128(R9)
+	VMOVUPD      Z6, 192(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
+	MOVQ         448(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Z1, (R8)
-	VMOVNTPD     Z3, 64(R8)
-	VMOVNTPD     Z4, 128(R8)
-	VMOVNTPD     Z5, 192(R8)
+	VMOVNTPD     Z10, (R9)
+	VMOVNTPD     Z11, 64(R9)
+	VMOVNTPD     Z12, 128(R9)
+	VMOVNTPD     Z6, 192(R9)
 	JMP          end8
 
 else7:
-	VMOVUPD      Z1, (R8)
-	VMOVUPD      Z3, 64(R8)
-	VMOVUPD      Z4, 128(R8)
-	VMOVUPD      Z5, 192(R8)
+	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z11, 64(R9)
+	VMOVUPD      Z12, 128(R9)
+	VMOVUPD      Z6, 192(R9)
 
 end8:
-	VADDPD       Z3, Z1, Z3
-	VADDPD       Z5, Z4, Z5
-	VADDPD       Z5, Z3, Z5
-	VADDPD       Z5, Z0, Z0
+	VADDPD       Z11, Z10, Z11
+	VADDPD       Z6, Z12, Z6
+	VADDPD       Z6, Z11, Z6
+	VADDPD       Z6, Z0, Z0
 
 end6:
-	ADDQ         $256, R8
-	DECQ         R12
+	ADDQ         $256, R9
+	DECQ         R11
 	JNZ          panel4
 
 done3:
-	MOVQ         32(CX), R8                          // to the next row
-	MOVQ         128(R13), R9
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         R8, 128(R13)
-	MOVQ         32(DX), R8                          // to the next row
-	MOVQ         192(R13), R9
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         R8, 192(R13)
-	MOVQ         32(SI), R8                          // to the next row
-	LEAQ         (DI)(R8*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
-	MOVQ         64(R13), R9
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         R8, 64(R13)
-	MOVQ         256(R13), R8
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
-	MOVQ         R8, 256(R13)
 	JNZ          row2
 
 done1:
@@ -3350,7 +4111,207 @@ end10:
 // scaledExp64AVX512 computes exp(mul(a, b)).
 //
 // func scaledExp64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·scaledExp64AVX512(SB), 0, $192-16
+TEXT ·scaledExp64AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         48(AX), R8                          // b's area
+	IMUL3Q       $6, R8, R8
+	LEAQ         (BX)(R8*8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         56(AX), R9                          // b's offset
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R9), Z5
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z5
+	VBROADCASTSD numbers<>+120(SB), Z4               // 709.9213423
+	VMINPD       Z1, Z4, Z1
+	VMINPD       Z2, Z4, Z2
+	VMINPD       Z3, Z4, Z3
+	VMINPD       Z5, Z4, Z5
+	VBROADCASTSD numbers<>+16(SB), Z4                // -708.3971117
+	VCMPPD       $21, Z4, Z1, K1
+	VCMPPD       $21, Z4, Z2, K2
+	VCMPPD       $21, Z4, Z3, K3
+	VCMPPD       $21, Z4, Z5, K4
+	VBROADCASTSD numbers<>+24(SB), Z4                // 1.442695041
+	VBROADCASTSD numbers<>+32(SB), Z6                // 4.222124651e+14
+	VMOVAPD      Z1, Z7
+	VFMADD213PD  Z6, Z4, Z7
+	VMOVAPD      Z2, Z8
+	VFMADD213PD  Z6, Z4, Z8
+	VMOVAPD      Z3, Z9
+	VFMADD213PD  Z6, Z4, Z9
+	VFMADD213PD  Z6, Z5, Z4
+	VSUBPD       Z6, Z7, Z10
+	VSUBPD       Z6, Z8, Z11
+	VSUBPD       Z6, Z9, Z12
+	VSUBPD       Z6, Z4, Z6
+	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
+	VFNMADD231PD Z13, Z10, Z1
+	VFNMADD231PD Z13, Z11, Z2
+	VFNMADD231PD Z13, Z12, Z3
+	VFNMADD231PD Z13, Z6, Z5
+	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
+	VFNMADD231PD Z13, Z10, Z1
+	VFNMADD231PD Z13, Z11, Z2
+	VFNMADD231PD Z13, Z12, Z3
+	VFNMADD231PD Z13, Z6, Z5
+	VMOVUPD      vectors<>+0(SB), Z13                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z14               // more roots of 2
+	VPERMI2PD    Z14, Z13, Z7
+	VPERMI2PD    Z14, Z13, Z8
+	VPERMI2PD    Z14, Z13, Z9
+	VPERMI2PD    Z14, Z13, Z4
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.001388912162
+	VBROADCASTSD numbers<>+64(SB), Z14               // 0.008333496249
+	VMOVAPD      Z13, Z15
+	VFMADD213PD  Z14, Z1, Z15
+	VMOVAPD      Z13, Z16
+	VFMADD213PD  Z14, Z2, Z16
+	VMOVAPD      Z13, Z17
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+72(SB), Z13               // 0.04166666666
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD213PD  Z13, Z3, Z17
+	VFMADD231PD  Z5, Z14, Z13
+	VBROADCASTSD numbers<>+80(SB), Z14               // 0.1666666666
+	VFMADD213PD  Z14, Z1, Z15
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+88(SB), Z13               // 0.5
+	VFMADD213PD  Z13, Z1, Z15
+	VFMADD213PD  Z13, Z2, Z16
+	VFMADD213PD  Z13, Z3, Z17
+	VFMADD231PD  Z5, Z14, Z13
+	VBROADCASTSD numbers<>+96(SB), Z14               // 1
+	VFMADD213PD  Z14, Z1, Z15
+	VFMADD213PD  Z14, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z17
+	VFMADD231PD  Z5, Z13, Z14
+	VBROADCASTSD numbers<>+104(SB), Z13              // 1
+	VFMADD213PD  Z13, Z15, Z1
+	VFMADD213PD  Z13, Z16, Z2
+	VFMADD213PD  Z13, Z17, Z3
+	VFMADD231PD  Z5, Z14, Z13
+	VMULPD       Z7, Z1, Z7
+	VMULPD       Z8, Z2, Z8
+	VMULPD       Z9, Z3, Z9
+	VMULPD       Z4, Z13, Z4
+	VSCALEFPD.Z  Z10, Z7, K1, Z10
+	VSCALEFPD.Z  Z11, Z8, K2, Z11
+	VSCALEFPD.Z  Z12, Z9, K3, Z12
+	VSCALEFPD.Z  Z6, Z4, K4, Z6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Z10, (R10)
+	VMOVUPD      Z11, 64(R10)
+	VMOVUPD      Z12, 128(R10)
+	VMOVUPD      Z6, 192(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Z10, (R10)
+	VMOVNTPD     Z11, 64(R10)
+	VMOVNTPD     Z12, 128(R10)
+	VMOVNTPD     Z6, 192(R10)
+	JMP          end8
+
+else7:
+	VMOVUPD      Z10, (R10)
+	VMOVUPD      Z11, 64(R10)
+	VMOVUPD      Z12, 128(R10)
+	VMOVUPD      Z6, 192(R10)
+
+end8:
+	VADDPD       Z11, Z10, Z11
+	VADDPD       Z6, Z12, Z6
+	VADDPD       Z6, Z11, Z6
+	VADDPD       Z6, Z0, Z0
+
+end6:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Z1
+	VADDPD       Z1, Z0, Z1
+	VPERMILPS    $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VMOVSD       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// affineCube64AVX512 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
+//
+// func affineCube64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·affineCube64AVX512(SB), 0, $128-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -3378,9 +4339,294 @@ TEXT ·scaledExp64AVX512(SB), 0, $192-16
 	IMUL3Q       $6, DI, DI
 	LEAQ         (BX)(DI*8), DI
 	MOVQ         0(DI), R8
-	MOVQ         24(DI), R9
-	LEAQ         (R8)(R9*8), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
 	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*8), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         432(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R8), Z5
+	VMOVUPD      (R9), Z6
+	VFMADD213PD  Z6, Z5, Z1
+	VFMADD213PD  Z6, Z5, Z2
+	VFMADD213PD  Z6, Z5, Z3
+	VFMADD231PD  Z5, Z4, Z6
+	VMULPD       Z1, Z1, Z4
+	VMULPD       Z2, Z2, Z5
+	VMULPD       Z3, Z3, Z7
+	VMULPD       Z6, Z6, Z8
+	VMULPD       Z1, Z4, Z1
+	VMULPD       Z2, Z5, Z2
+	VMULPD       Z3, Z7, Z3
+	VMULPD       Z6, Z8, Z6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Z1, (R10)
+	VMOVUPD      Z2, 64(R10)
+	VMOVUPD      Z3, 128(R10)
+	VMOVUPD      Z6, 192(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Z1, (R10)
+	VMOVNTPD     Z2, 64(R10)
+	VMOVNTPD     Z3, 128(R10)
+	VMOVNTPD     Z6, 192(R10)
+	JMP          end8
+
+else7:
+	VMOVUPD      Z1, (R10)
+	VMOVUPD      Z2, 64(R10)
+	VMOVUPD      Z3, 128(R10)
+	VMOVUPD      Z6, 192(R10)
+
+end8:
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z6, Z3, Z6
+	VADDPD       Z6, Z2, Z6
+	VADDPD       Z6, Z0, Z0
+
+end6:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	DECQ         DI
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Z1
+	VADDPD       Z1, Z0, Z1
+	VPERMILPS    $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VMOVSD       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// affine64AVX512 computes add(mul(a, b), c).
+//
+// func affine64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·affine64AVX512(SB), 0, $128-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*8), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         432(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R8), Z5
+	VMOVUPD      (R9), Z6
+	VFMADD213PD  Z6, Z5, Z1
+	VFMADD213PD  Z6, Z5, Z2
+	VFMADD213PD  Z6, Z5, Z3
+	VFMADD231PD  Z5, Z4, Z6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Z1, (R10)
+	VMOVUPD      Z2, 64(R10)
+	VMOVUPD      Z3, 128(R10)
+	VMOVUPD      Z6, 192(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Z1, (R10)
+	VMOVNTPD     Z2, 64(R10)
+	VMOVNTPD     Z3, 128(R10)
+	VMOVNTPD     Z6, 192(R10)
+	JMP          end8
+
+else7:
+	VMOVUPD      Z1, (R10)
+	VMOVUPD      Z2, 64(R10)
+	VMOVUPD      Z3, 128(R10)
+	VMOVUPD      Z6, 192(R10)
+
+end8:
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z6, Z3, Z6
+	VADDPD       Z6, Z2, Z6
+	VADDPD       Z6, Z0, Z0
+
+end6:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	DECQ         DI
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Z1
+	VADDPD       Z1, Z0, Z1
+	VPERMILPS    $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VMOVSD       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// addScaled64AVX512 computes add(mul(a, b), c).
+//
+// func addScaled64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·addScaled64AVX512(SB), 0, $256-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         80(AX), R8                          // c's offset
 	LEAQ         (R9)(R8*8), R8
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
@@ -3388,11 +4634,11 @@ TEXT ·scaledExp64AVX512(SB), 0, $192-16
 	MOVQ         432(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 64(R13)
+	MOVQ         R9, 128(R13)
 
 row2:
-	MOVQ         CX, R9
-	MOVQ         SI, R10
+	MOVQ         64(R13), R9
+	MOVQ         DX, R10
 	MOVQ         R8, R11
 	MOVQ         440(BX), R12                        // panels
 	TESTQ        $-1, R12
@@ -3403,128 +4649,48 @@ panel4:
 	VMOVUPD      64(R10), Z2
 	VMOVUPD      128(R10), Z3
 	VMOVUPD      192(R10), Z4
-	MOVQ         40(DX), R14                         // to the next panel
+	MOVQ         40(CX), R14                         // to the next panel
 	LEAQ         (R10)(R14*8), R10
-	VMOVUPD      (R11), Z5
-	VMOVUPD      64(R11), Z6
-	VMOVUPD      128(R11), Z7
-	VMOVUPD      192(R11), Z8
-	MOVQ         40(DI), R14                         // to the next panel
+	VMOVUPD      (DI), Z5
+	VMOVUPD      (R11), Z6
+	VMOVUPD      64(R11), Z7
+	VMOVUPD      128(R11), Z8
+	VMOVUPD      192(R11), Z9
+	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMULPD       Z5, Z1, Z5
-	VMULPD       Z6, Z2, Z6
-	VMULPD       Z7, Z3, Z7
-	VMULPD       Z8, Z4, Z8
-	VBROADCASTSD numbers<>+8(SB), Z1                 // 709.9213423
-	VMINPD       Z5, Z1, Z5
-	VMINPD       Z6, Z1, Z6
-	VMINPD       Z7, Z1, Z7
-	VMINPD       Z8, Z1, Z8
-	VBROADCASTSD numbers<>+16(SB), Z1                // -708.3971117
-	VCMPPD       $21, Z1, Z5, K1
-	VCMPPD       $21, Z1, Z6, K2
-	VCMPPD       $21, Z1, Z7, K3
-	VCMPPD       $21, Z1, Z8, K4
-	VBROADCASTSD numbers<>+24(SB), Z1                // 1.442695041
-	VBROADCASTSD numbers<>+32(SB), Z2                // 4.222124651e+14
-	VMOVAPD      Z5, Z3
-	VFMADD213PD  Z2, Z1, Z3
-	VMOVAPD      Z6, Z4
-	VFMADD213PD  Z2, Z1, Z4
-	VMOVAPD      Z7, Z9
-	VFMADD213PD  Z2, Z1, Z9
-	VFMADD213PD  Z2, Z8, Z1
-	VSUBPD       Z2, Z3, Z10
-	VSUBPD       Z2, Z4, Z11
-	VSUBPD       Z2, Z9, Z12
-	VSUBPD       Z2, Z1, Z2
-	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
-	VFNMADD231PD Z13, Z10, Z5
-	VFNMADD231PD Z13, Z11, Z6
-	VFNMADD231PD Z13, Z12, Z7
-	VFNMADD231PD Z13, Z2, Z8
-	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
-	VFNMADD231PD Z13, Z10, Z5
-	VFNMADD231PD Z13, Z11, Z6
-	VFNMADD231PD Z13, Z12, Z7
-	VFNMADD231PD Z13, Z2, Z8
-	VMOVUPD      vectors<>+0(SB), Z13                // roots of 2
-	VMOVUPD      vectors<>+64(SB), Z14               // more roots of 2
-	VPERMI2PD    Z14, Z13, Z3
-	VPERMI2PD    Z14, Z13, Z4
-	VPERMI2PD    Z14, Z13, Z9
-	VPERMI2PD    Z14, Z13, Z1
-	VBROADCASTSD numbers<>+56(SB), Z13               // 0.001388912162
-	VBROADCASTSD numbers<>+64(SB), Z14               // 0.008333496249
-	VMOVAPD      Z13, Z15
-	VFMADD213PD  Z14, Z5, Z15
-	VMOVAPD      Z13, Z16
-	VFMADD213PD  Z14, Z6, Z16
-	VMOVAPD      Z13, Z17
-	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+72(SB), Z13               // 0.04166666666
-	VFMADD213PD  Z13, Z5, Z15
-	VFMADD213PD  Z13, Z6, Z16
-	VFMADD213PD  Z13, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z13
-	VBROADCASTSD numbers<>+80(SB), Z14               // 0.1666666666
-	VFMADD213PD  Z14, Z5, Z15
-	VFMADD213PD  Z14, Z6, Z16
-	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+88(SB), Z13               // 0.5
-	VFMADD213PD  Z13, Z5, Z15
-	VFMADD213PD  Z13, Z6, Z16
-	VFMADD213PD  Z13, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z13
-	VBROADCASTSD numbers<>+96(SB), Z14               // 1
-	VFMADD213PD  Z14, Z5, Z15
-	VFMADD213PD  Z14, Z6, Z16
-	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z13, Z14
-	VBROADCASTSD numbers<>+104(SB), Z13              // 1
-	VFMADD213PD  Z13, Z15, Z5
-	VFMADD213PD  Z13, Z16, Z6
-	VFMADD213PD  Z13, Z17, Z7
-	VFMADD231PD  Z8, Z14, Z13
-	VMULPD       Z3, Z5, Z3
-	VMULPD       Z4, Z6, Z4
-	VMULPD       Z9, Z7, Z9
-	VMULPD       Z1, Z13, Z1
-	VSCALEFPD.Z  Z10, Z3, K1, Z10
-	VSCALEFPD.Z  Z11, Z4, K2, Z11
-	VSCALEFPD.Z  Z12, Z9, K3, Z12
-	VSCALEFPD.Z  Z2, Z1, K4, Z2
+	VFMADD231PD  Z5, Z1, Z6
+	VFMADD231PD  Z5, Z2, Z7
+	VFMADD231PD  Z5, Z3, Z8
+	VFMADD231PD  Z5, Z4, Z9
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPD      Z10, (R9)
-	VMOVUPD      Z11, 64(R9)
-	VMOVUPD      Z12, 128(R9)
-	VMOVUPD      Z2, 192(R9)
+	VMOVUPD      Z6, (R9)
+	VMOVUPD      Z7, 64(R9)
+	VMOVUPD      Z8, 128(R9)
+	VMOVUPD      Z9, 192(R9)
 	JMP          end6
 
 else5:
 	MOVQ         448(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
-	VMOVNTPD     Z10, (R9)
-	VMOVNTPD     Z11, 64(R9)
-	VMOVNTPD     Z12, 128(R9)
-	VMOVNTPD     Z2, 192(R9)
+	VMOVNTPD     Z6, (R9)
+	VMOVNTPD     Z7, 64(R9)
+	VMOVNTPD     Z8, 128(R9)
+	VMOVNTPD     Z9, 192(R9)
 	JMP          end8
 
 else7:
-	VMOVUPD      Z10, (R9)
-	VMOVUPD      Z11, 64(R9)
-	VMOVUPD      Z12, 128(R9)
-	VMOVUPD      Z2, 192(R9)
+	VMOVUPD      Z6, (R9)
+	VMOVUPD      Z7, 64(R9)
+	VMOVUPD      Z8, 128(R9)
+	VMOVUPD      Z9, 192(R9)
 
 end8:
-	VADDPD       Z11, Z10, Z11
-	VADDPD       Z2, Z12, Z2
-	VADDPD       Z2, Z11, Z2
-	VADDPD       Z2, Z0, Z0
+	VADDPD       Z7, Z6, Z7
+	VADDPD       Z9, Z8, Z9
+	VADDPD       Z9, Z7, Z9
+	VADDPD       Z9, Z0, Z0
 
 end6:
 	ADDQ         $256, R9
@@ -3532,16 +4698,18 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(DX), R9                          // to the next row
-	LEAQ         (SI)(R9*8), SI
-	MOVQ         32(DI), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
-	MOVQ         64(R13), R9
-	DECQ         R9
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
 	MOVQ         R9, 64(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
 	JNZ          row2
 
 done1:
@@ -3686,6 +4854,11 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
 	MOVQ         32(CX), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*8), R8
@@ -3696,11 +4869,6 @@ done3:
 	MOVQ         R8, 192(R13)
 	MOVQ         32(SI), R8                          // to the next row
 	LEAQ         (DI)(R8*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
-	MOVQ         64(R13), R9
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         R8, 64(R13)
 	MOVQ         256(R13), R8
 	DECQ         R8
 	MOVQ         R8, 256(R13)
@@ -3721,6 +4889,507 @@ else9:
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
 	VMOVSD       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// scale64AVX512 computes mul(a, b).
+//
+// func scale64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·scale64AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         48(AX), R8                          // b's area
+	IMUL3Q       $6, R8, R8
+	LEAQ         (BX)(R8*8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         56(AX), R9                          // b's offset
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R9), Z5
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z5
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Z1, (R10)
+	VMOVUPD      Z2, 64(R10)
+	VMOVUPD      Z3, 128(R10)
+	VMOVUPD      Z5, 192(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Z1, (R10)
+	VMOVNTPD     Z2, 64(R10)
+	VMOVNTPD     Z3, 128(R10)
+	VMOVNTPD     Z5, 192(R10)
+	JMP          end8
+
+else7:
+	VMOVUPD      Z1, (R10)
+	VMOVUPD      Z2, 64(R10)
+	VMOVUPD      Z3, 128(R10)
+	VMOVUPD      Z5, 192(R10)
+
+end8:
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z5, Z3, Z5
+	VADDPD       Z5, Z2, Z5
+	VADDPD       Z5, Z0, Z0
+
+end6:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Z1
+	VADDPD       Z1, Z0, Z1
+	VPERMILPS    $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VMOVSD       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// square64AVX512 computes mul(a, a).
+//
+// func square64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·square64AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         440(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VMULPD       Z1, Z1, Z1
+	VMULPD       Z2, Z2, Z2
+	VMULPD       Z3, Z3, Z3
+	VMULPD       Z4, Z4, Z4
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Z1, (R9)
+	VMOVUPD      Z2, 64(R9)
+	VMOVUPD      Z3, 128(R9)
+	VMOVUPD      Z4, 192(R9)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
+	JZ           else7
+	VMOVNTPD     Z1, (R9)
+	VMOVNTPD     Z2, 64(R9)
+	VMOVNTPD     Z3, 128(R9)
+	VMOVNTPD     Z4, 192(R9)
+	JMP          end8
+
+else7:
+	VMOVUPD      Z1, (R9)
+	VMOVUPD      Z2, 64(R9)
+	VMOVUPD      Z3, 128(R9)
+	VMOVUPD      Z4, 192(R9)
+
+end8:
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z4, Z3, Z4
+	VADDPD       Z4, Z2, Z4
+	VADDPD       Z4, Z0, Z0
+
+end6:
+	ADDQ         $256, R9
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 456(BX), Z1
+	VADDPD       Z1, Z0, Z1
+	VPERMILPS    $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VMOVSD       X0, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// unit64AVX512 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+//
+// func unit64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·unit64AVX512(SB), 0, $640-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         128(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         128(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 256(R13)
+	MOVQ         256(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         256(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         32(AX), AX                          // a's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 320(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 384(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         384(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         0(R13), AX
+	MOVQ         72(AX), AX                          // c's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         80(BX), BX                          // c's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 512(R13)
+	MOVQ         0(R13), BX
+	MOVQ         96(BX), BX                          // d's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         104(CX), CX                         // d's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         120(BX), BX                         // e's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         0(BX), DX
+	MOVQ         24(BX), BX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         0(R13), DX
+	MOVQ         128(DX), DX                         // e's offset
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(R13), BX
+	MOVQ         144(BX), BX                         // f's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(BX*8), BX
+	MOVQ         0(BX), SI
+	MOVQ         24(BX), BX
+	LEAQ         (SI)(BX*8), BX
+	MOVQ         0(R13), SI
+	MOVQ         152(SI), SI                         // f's offset
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(R13), BX
+	MOVQ         168(BX), BX                         // g's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         64(R13), DI
+	LEAQ         (DI)(BX*8), BX
+	MOVQ         0(BX), DI
+	MOVQ         24(BX), BX
+	LEAQ         (DI)(BX*8), BX
+	MOVQ         0(R13), DI
+	MOVQ         176(DI), DI                         // g's offset
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(R13), BX
+	MOVQ         0(BX), BX                           // the result's area
+	LEAQ         -2(BX), BX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         64(R13), R8
+	MOVQ         432(R8), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 0(R13)
+
+row2:
+	MOVQ         192(R13), R8
+	MOVQ         320(R13), R9
+	MOVQ         448(R13), R10
+	MOVQ         512(R13), R11
+	MOVQ         64(R13), R12
+	MOVQ         440(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (CX), Z1
+	VMOVUPD      (R10), Z2
+	VMOVUPD      64(R10), Z3
+	VMOVUPD      128(R10), Z4
+	VMOVUPD      192(R10), Z5
+	MOVQ         384(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z6
+	VMOVUPD      64(R11), Z7
+	VMOVUPD      128(R11), Z8
+	VMOVUPD      192(R11), Z9
+	MOVQ         40(AX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VSUBPD       Z6, Z2, Z6
+	VSUBPD       Z7, Z3, Z7
+	VSUBPD       Z8, Z4, Z8
+	VSUBPD       Z9, Z5, Z9
+	VBROADCASTSD numbers<>+0(SB), Z2                 // all but the sign
+	VANDPD       Z2, Z6, Z6
+	VANDPD       Z2, Z7, Z7
+	VANDPD       Z2, Z8, Z8
+	VANDPD       Z2, Z9, Z2
+	VMOVUPD      (DX), Z3
+	VMOVUPD      (SI), Z4
+	VCMPPD       $17, Z6, Z1, K1
+	VCMPPD       $17, Z7, Z1, K2
+	VCMPPD       $17, Z8, Z1, K3
+	VCMPPD       $17, Z2, Z1, K4
+	VBLENDMPD    Z3, Z4, K1, Z1
+	VBLENDMPD    Z3, Z4, K2, Z2
+	VBLENDMPD    Z3, Z4, K3, Z5
+	VBLENDMPD    Z3, Z4, K4, Z4
+	VMOVUPD      (R9), Z6
+	VMOVUPD      64(R9), Z7
+	VMOVUPD      128(R9), Z8
+	VMOVUPD      192(R9), Z9
+	MOVQ         256(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VCMPPD       $17, Z6, Z1, K1
+	VCMPPD       $17, Z7, Z2, K2
+	VCMPPD       $17, Z8, Z5, K3
+	VCMPPD       $17, Z9, Z4, K4
+	VBLENDMPD    Z3, Z6, K1, Z6
+	VBLENDMPD    Z3, Z7, K2, Z7
+	VBLENDMPD    Z3, Z8, K3, Z8
+	VBLENDMPD    Z3, Z9, K4, Z9
+	VMOVUPD      (DI), Z1
+	VCMPPD       $17, Z1, Z6, K1
+	VCMPPD       $17, Z1, Z7, K2
+	VCMPPD       $17, Z1, Z8, K3
+	VCMPPD       $17, Z1, Z9, K4
+	VBLENDMPD    Z1, Z6, K1, Z6
+	VBLENDMPD    Z1, Z7, K2, Z7
+	VBLENDMPD    Z1, Z8, K3, Z8
+	VBLENDMPD    Z1, Z9, K4, Z9
+	TESTQ        $-1, BX
+	JZ           else5
+	VMOVUPD      Z6, (R8)
+	VMOVUPD      Z7, 64(R8)
+	VMOVUPD      Z8, 128(R8)
+	VMOVUPD      Z9, 192(R8)
+	JMP          end6
+
+else5:
+	MOVQ         64(R13), R14
+	MOVQ         448(R14), R14                       // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Z6, (R8)
+	VMOVNTPD     Z7, 64(R8)
+	VMOVNTPD     Z8, 128(R8)
+	VMOVNTPD     Z9, 192(R8)
+	JMP          end8
+
+else7:
+	VMOVUPD      Z6, (R8)
+	VMOVUPD      Z7, 64(R8)
+	VMOVUPD      Z8, 128(R8)
+	VMOVUPD      Z9, 192(R8)
+
+end8:
+	VADDPD       Z7, Z6, Z7
+	VADDPD       Z9, Z8, Z9
+	VADDPD       Z9, Z7, Z9
+	VADDPD       Z9, Z0, Z0
+
+end6:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         384(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         448(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 448(R13)
+	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         512(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 512(R13)
+	MOVQ         256(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         320(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 320(R13)
+	MOVQ         0(R13), R8
+	DECQ         R8
+	MOVQ         R8, 0(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, BX
+	JZ           else9
+	JMP          end10
+
+else9:
+	MOVQ         64(R13), AX
+	VBROADCASTSD 456(AX), Z1
+	VADDPD       Z1, Z0, Z1
+	VPERMILPS    $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	MOVQ         64(R13), AX
+	VMOVSD       X0, 456(AX)
 
 end10:
 	VZEROUPPER
@@ -3830,13 +5499,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -3966,13 +5635,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -4102,13 +5771,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -4238,13 +5907,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -4334,7 +6003,7 @@ panel4:
 	VMOVUPD      192(R11), Z8
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VBROADCASTSD numbers<>+112(SB), Z9               // 0
+	VBROADCASTSD numbers<>+8(SB), Z9                 // 0
 	VCMPPD       $4, Z9, Z5, K1
 	VCMPPD       $4, Z9, Z6, K2
 	VCMPPD       $4, Z9, Z7, K3
@@ -4383,13 +6052,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -4527,13 +6196,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -4671,13 +6340,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -4782,7 +6451,7 @@ panel4:
 	VANDPD       320(R13), Z4, Z4
 	VBROADCASTSD numbers<>+0(SB), Z5                 // all but the sign
 	VANDPD       384(R13), Z5, Z5
-	VBROADCASTSD numbers<>+120(SB), Z6               // 0x95f619980c433
+	VBROADCASTSD numbers<>+128(SB), Z6               // 0x95f619980c433
 	VPADDQ       Z6, Z2, Z7
 	VPADDQ       Z6, Z3, Z8
 	VPADDQ       Z6, Z4, Z9
@@ -4791,22 +6460,22 @@ panel4:
 	VPSRLQ       $52, Z8, Z11
 	VPSRLQ       $52, Z9, Z12
 	VPSRLQ       $52, Z6, Z13
-	VBROADCASTSD numbers<>+128(SB), Z14              // 4.503599627e+15
+	VBROADCASTSD numbers<>+136(SB), Z14              // 4.503599627e+15
 	VORPD        Z14, Z10, Z10
 	VORPD        Z14, Z11, Z11
 	VORPD        Z14, Z12, Z12
 	VORPD        Z14, Z13, Z14
-	VBROADCASTSD numbers<>+136(SB), Z13              // 4.503599627e+15
+	VBROADCASTSD numbers<>+144(SB), Z13              // 4.503599627e+15
 	VSUBPD       Z13, Z10, Z10
 	VSUBPD       Z13, Z11, Z11
 	VSUBPD       Z13, Z12, Z12
 	VSUBPD       Z13, Z14, Z13
-	VBROADCASTSD numbers<>+144(SB), Z14              // 0xfffffffffffff
+	VBROADCASTSD numbers<>+152(SB), Z14              // 0xfffffffffffff
 	VANDPD       Z14, Z7, Z7
 	VANDPD       Z14, Z8, Z8
 	VANDPD       Z14, Z9, Z9
 	VANDPD       Z14, Z6, Z14
-	VBROADCASTSD numbers<>+152(SB), Z6               // 0x3fe6a09e667f3bcd
+	VBROADCASTSD numbers<>+160(SB), Z6               // 0x3fe6a09e667f3bcd
 	VPADDQ       Z6, Z7, Z7
 	VPADDQ       Z6, Z8, Z8
 	VPADDQ       Z6, Z9, Z9
@@ -4819,7 +6488,7 @@ panel4:
 	VANDPD.BCST  numbers<>+0(SB), Z11, Z15           // all but the sign
 	VANDPD.BCST  numbers<>+0(SB), Z12, Z16           // all but the sign
 	VANDPD.BCST  numbers<>+0(SB), Z13, Z17           // all but the sign
-	VBROADCASTSD numbers<>+160(SB), Z18              // 1021
+	VBROADCASTSD numbers<>+168(SB), Z18              // 1021
 	VCMPPD       $21, Z18, Z14, K1
 	VCMPPD       $21, Z18, Z15, K2
 	VCMPPD       $21, Z18, Z16, K3
@@ -4836,7 +6505,7 @@ panel4:
 	VANDPD       Z14, Z11, Z16
 	VANDPD       Z14, Z12, Z17
 	VANDPD       Z14, Z13, Z14
-	VBROADCASTSD numbers<>+160(SB), Z18              // 1021
+	VBROADCASTSD numbers<>+168(SB), Z18              // 1021
 	VCMPPD       $21, Z18, Z15, K1
 	KMOVW        K1, 576(R13)
 	VCMPPD       $21, Z18, Z16, K1
@@ -4846,7 +6515,7 @@ panel4:
 	VCMPPD.BCST  $17, numbers<>+104(SB), Z3, K5      // 1
 	VCMPPD.BCST  $17, numbers<>+104(SB), Z4, K6      // 1
 	VCMPPD.BCST  $17, numbers<>+104(SB), Z5, K7      // 1
-	VBROADCASTSD numbers<>+168(SB), Z14              // 1.152921505e+18
+	VBROADCASTSD numbers<>+176(SB), Z14              // 1.152921505e+18
 	VBROADCASTSD numbers<>+104(SB), Z15              // 1
 	VBLENDMPD    Z14, Z15, K4, Z15
 	VBROADCASTSD numbers<>+104(SB), Z16              // 1
@@ -4859,7 +6528,7 @@ panel4:
 	VMULPD       Z16, Z3, Z16
 	VMULPD       Z17, Z4, Z17
 	VMULPD       Z18, Z5, Z18
-	VBROADCASTSD numbers<>+120(SB), Z14              // 0x95f619980c433
+	VBROADCASTSD numbers<>+128(SB), Z14              // 0x95f619980c433
 	VPADDQ       Z14, Z15, Z15
 	VPADDQ       Z14, Z16, Z16
 	VPADDQ       Z14, Z17, Z17
@@ -4868,22 +6537,22 @@ panel4:
 	VPSRLQ       $52, Z16, Z19
 	VPSRLQ       $52, Z17, Z20
 	VPSRLQ       $52, Z14, Z21
-	VBROADCASTSD numbers<>+128(SB), Z22              // 4.503599627e+15
+	VBROADCASTSD numbers<>+136(SB), Z22              // 4.503599627e+15
 	VORPD        Z22, Z18, Z18
 	VORPD        Z22, Z19, Z19
 	VORPD        Z22, Z20, Z20
 	VORPD        Z22, Z21, Z22
-	VBROADCASTSD numbers<>+136(SB), Z21              // 4.503599627e+15
+	VBROADCASTSD numbers<>+144(SB), Z21              // 4.503599627e+15
 	VSUBPD       Z21, Z18, Z18
 	VSUBPD       Z21, Z19, Z19
 	VSUBPD       Z21, Z20, Z20
 	VSUBPD       Z21, Z22, Z21
-	VBROADCASTSD numbers<>+144(SB), Z22              // 0xfffffffffffff
+	VBROADCASTSD numbers<>+152(SB), Z22              // 0xfffffffffffff
 	VANDPD       Z22, Z15, Z15
 	VANDPD       Z22, Z16, Z16
 	VANDPD       Z22, Z17, Z17
 	VANDPD       Z22, Z14, Z22
-	VBROADCASTSD numbers<>+152(SB), Z14              // 0x3fe6a09e667f3bcd
+	VBROADCASTSD numbers<>+160(SB), Z14              // 0x3fe6a09e667f3bcd
 	VPADDQ       Z14, Z15, Z15
 	VPADDQ       Z14, Z16, Z16
 	VPADDQ       Z14, Z17, Z17
@@ -4895,7 +6564,7 @@ panel4:
 	VSUBPD.BCST  numbers<>+104(SB), Z17, Z17         // 1
 	VMOVAPD      Z17, 768(R13)
 	VSUBPD.BCST  numbers<>+104(SB), Z14, Z14         // 1
-	VBROADCASTSD numbers<>+176(SB), Z15              // 60
+	VBROADCASTSD numbers<>+184(SB), Z15              // 60
 	VMOVAPD.Z    Z15, K4, Z16
 	VMOVAPD.Z    Z15, K5, Z17
 	VMOVAPD.Z    Z15, K6, Z22
@@ -4904,7 +6573,7 @@ panel4:
 	VSUBPD       Z17, Z19, Z17
 	VSUBPD       Z22, Z20, Z22
 	VSUBPD       Z15, Z21, Z15
-	VBROADCASTSD numbers<>+184(SB), Z18              // +Inf
+	VBROADCASTSD numbers<>+192(SB), Z18              // +Inf
 	VCMPPD       $17, Z18, Z2, K4
 	VCMPPD       $17, Z18, Z3, K5
 	VCMPPD       $17, Z18, Z4, K6
@@ -4913,12 +6582,12 @@ panel4:
 	VBLENDMPD    Z17, Z3, K5, Z17
 	VBLENDMPD    Z22, Z4, K6, Z22
 	VBLENDMPD    Z15, Z5, K7, Z15
-	VBROADCASTSD numbers<>+112(SB), Z18              // 0
+	VBROADCASTSD numbers<>+8(SB), Z18                // 0
 	VCMPPD       $17, Z18, Z2, K4
 	VCMPPD       $17, Z18, Z3, K5
 	VCMPPD       $17, Z18, Z4, K6
 	VCMPPD       $17, Z18, Z5, K7
-	VBROADCASTSD numbers<>+192(SB), Z19              // NaN
+	VBROADCASTSD numbers<>+200(SB), Z19              // NaN
 	VBLENDMPD    Z19, Z16, K4, Z16
 	VBLENDMPD    Z19, Z17, K5, Z17
 	VBLENDMPD    Z19, Z22, K6, Z22
@@ -4927,7 +6596,7 @@ panel4:
 	VCMPPD       $0, Z18, Z3, K5
 	VCMPPD       $0, Z18, Z4, K6
 	VCMPPD       $0, Z18, Z5, K7
-	VBROADCASTSD numbers<>+200(SB), Z2               // -Inf
+	VBROADCASTSD numbers<>+208(SB), Z2               // -Inf
 	VBLENDMPD    Z2, Z16, K4, Z16
 	VBLENDMPD    Z2, Z17, K5, Z17
 	VBLENDMPD    Z2, Z22, K6, Z22
@@ -4944,7 +6613,7 @@ panel4:
 	VBLENDMPD    Z15, Z13, K3, Z13
 
 usual5:
-	VBROADCASTSD numbers<>+208(SB), Z2               // 2
+	VBROADCASTSD numbers<>+216(SB), Z2               // 2
 	VADDPD       Z2, Z7, Z3
 	VADDPD       Z2, Z8, Z4
 	VADDPD       Z2, Z9, Z5
@@ -5009,8 +6678,8 @@ usual5:
 	VFMADD231PD  Z4, Z24, Z28
 	VFMADD231PD  Z5, Z25, Z29
 	VFMADD231PD  Z14, Z26, Z30
-	VBROADCASTSD numbers<>+216(SB), Z23              // 0.1172371033
-	VBROADCASTSD numbers<>+224(SB), Z24              // 0.1170618152
+	VBROADCASTSD numbers<>+224(SB), Z23              // 0.1172371033
+	VBROADCASTSD numbers<>+232(SB), Z24              // 0.1170618152
 	VMOVAPD      Z23, Z25
 	VFMADD213PD  Z24, Z15, Z25
 	VMOVAPD      Z23, Z26
@@ -5018,42 +6687,42 @@ usual5:
 	VMOVAPD      Z23, Z31
 	VFMADD213PD  Z24, Z17, Z31
 	VFMADD231PD  Z18, Z23, Z24
-	VBROADCASTSD numbers<>+232(SB), Z23              // 0.1333480691
+	VBROADCASTSD numbers<>+240(SB), Z23              // 0.1333480691
 	VFMADD213PD  Z23, Z15, Z25
 	VFMADD213PD  Z23, Z16, Z26
 	VFMADD213PD  Z23, Z17, Z31
 	VFMADD231PD  Z18, Z24, Z23
-	VBROADCASTSD numbers<>+240(SB), Z24              // 0.1538459492
+	VBROADCASTSD numbers<>+248(SB), Z24              // 0.1538459492
 	VFMADD213PD  Z24, Z15, Z25
 	VFMADD213PD  Z24, Z16, Z26
 	VFMADD213PD  Z24, Z17, Z31
 	VFMADD231PD  Z18, Z23, Z24
-	VBROADCASTSD numbers<>+248(SB), Z23              // 0.1818181834
+	VBROADCASTSD numbers<>+256(SB), Z23              // 0.1818181834
 	VFMADD213PD  Z23, Z15, Z25
 	VFMADD213PD  Z23, Z16, Z26
 	VFMADD213PD  Z23, Z17, Z31
 	VFMADD231PD  Z18, Z24, Z23
-	VBROADCASTSD numbers<>+256(SB), Z24              // 0.2222222222
+	VBROADCASTSD numbers<>+264(SB), Z24              // 0.2222222222
 	VFMADD213PD  Z24, Z15, Z25
 	VFMADD213PD  Z24, Z16, Z26
 	VFMADD213PD  Z24, Z17, Z31
 	VFMADD231PD  Z18, Z23, Z24
-	VBROADCASTSD numbers<>+264(SB), Z23              // 0.2857142857
+	VBROADCASTSD numbers<>+272(SB), Z23              // 0.2857142857
 	VFMADD213PD  Z23, Z15, Z25
 	VFMADD213PD  Z23, Z16, Z26
 	VFMADD213PD  Z23, Z17, Z31
 	VFMADD231PD  Z18, Z24, Z23
-	VBROADCASTSD numbers<>+272(SB), Z24              // 0.4
+	VBROADCASTSD numbers<>+280(SB), Z24              // 0.4
 	VFMADD213PD  Z24, Z15, Z25
 	VFMADD213PD  Z24, Z16, Z26
 	VFMADD213PD  Z24, Z17, Z31
 	VFMADD231PD  Z18, Z23, Z24
-	VBROADCASTSD numbers<>+280(SB), Z23              // 3.700743415e-17
+	VBROADCASTSD numbers<>+288(SB), Z23              // 3.700743415e-17
 	VFMADD213PD  Z23, Z25, Z15
 	VFMADD213PD  Z23, Z26, Z16
 	VFMADD213PD  Z23, Z31, Z17
 	VFMADD231PD  Z18, Z24, Z23
-	VBROADCASTSD numbers<>+288(SB), Z18              // 0.6666666667
+	VBROADCASTSD numbers<>+296(SB), Z18              // 0.6666666667
 	VFMADD231PD  Z18, Z27, Z19
 	VFMADD231PD  Z18, Z28, Z20
 	VFMADD231PD  Z18, Z29, Z21
@@ -5152,14 +6821,14 @@ usual5:
 	VANDPD.BCST  numbers<>+0(SB), Z11, Z16           // all but the sign
 	VANDPD.BCST  numbers<>+0(SB), Z12, Z17           // all but the sign
 	VANDPD.BCST  numbers<>+0(SB), Z13, Z18           // all but the sign
-	VBROADCASTSD numbers<>+296(SB), Z19              // 1000
+	VBROADCASTSD numbers<>+304(SB), Z19              // 1000
 	VCMPPD       $21, Z19, Z14, K1
 	KMOVW        K1, 576(R13)
 	VCMPPD       $21, Z19, Z16, K1
 	KMOVW        K1, 640(R13)
 	VCMPPD       $21, Z19, Z17, K1
 	VCMPPD       $21, Z19, Z18, K2
-	VBROADCASTSD numbers<>+112(SB), Z14              // 0
+	VBROADCASTSD numbers<>+8(SB), Z14                // 0
 	VMOVAPD      192(R13), Z16
 	VCMPPD       $17, Z14, Z16, K3
 	VMOVAPD      256(R13), Z16
@@ -5181,14 +6850,14 @@ usual5:
 	JZ           usual6
 
 	// A power of a negative number, or one that is out of range.
-	VBROADCASTSD numbers<>+112(SB), Z14              // 0
-	VBROADCASTSD numbers<>+192(SB), Z16              // NaN
+	VBROADCASTSD numbers<>+8(SB), Z14                // 0
+	VBROADCASTSD numbers<>+200(SB), Z16              // NaN
 	VBROADCASTSD numbers<>+0(SB), Z17                // all but the sign
 	VANDPD       Z17, Z10, Z18
 	VANDPD       Z17, Z11, Z19
 	VANDPD       Z17, Z12, Z20
 	VANDPD       Z17, Z13, Z17
-	VBROADCASTSD numbers<>+296(SB), Z21              // 1000
+	VBROADCASTSD numbers<>+304(SB), Z21              // 1000
 	VCMPPD       $17, Z21, Z18, K1
 	VCMPPD       $17, Z21, Z19, K2
 	VCMPPD       $17, Z21, Z20, K3
@@ -5205,7 +6874,7 @@ usual5:
 	VMOVAPD.Z    Z11, K2, Z11
 	VMOVAPD.Z    Z12, K3, Z12
 	VMOVAPD.Z    Z13, K4, Z13
-	VBROADCASTSD numbers<>+304(SB), Z17              // 0.5
+	VBROADCASTSD numbers<>+312(SB), Z17              // 0.5
 	VMULPD       448(R13), Z17, Z18
 	VMULPD       512(R13), Z17, Z19
 	VMULPD       Z17, Z0, Z20
@@ -5227,7 +6896,7 @@ usual5:
 	VMOVAPD.Z    Z19, K3, Z19
 	VMOVAPD      384(R13), Z20
 	VMOVAPD.Z    Z20, K4, Z20
-	VBROADCASTSD numbers<>+312(SB), Z22              // the sign bit
+	VBROADCASTSD numbers<>+112(SB), Z22              // the sign bit
 	VANDPD       Z22, Z17, Z17
 	VANDPD       Z22, Z18, Z18
 	VANDPD       Z22, Z19, Z19
@@ -5276,7 +6945,7 @@ usual5:
 	VBLENDMPD    Z16, Z21, K3, Z5
 
 usual6:
-	VBROADCASTSD numbers<>+8(SB), Z0                 // 709.9213423
+	VBROADCASTSD numbers<>+120(SB), Z0               // 709.9213423
 	VMINPD       Z10, Z0, Z10
 	VMINPD       Z11, Z0, Z11
 	VMINPD       Z12, Z0, Z12
@@ -5399,13 +7068,13 @@ end8:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*8), CX
 	MOVQ         128(R13), R9
 	DECQ         R9
 	MOVQ         R9, 128(R13)
@@ -5583,6 +7252,11 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 128(R13)
 	MOVQ         32(BX), DI                          // to the next row
 	MOVQ         192(R13), R8
 	LEAQ         (R8)(DI*8), DI
@@ -5599,11 +7273,6 @@ done3:
 	MOVQ         384(R13), R8
 	LEAQ         (R8)(DI*8), DI
 	MOVQ         DI, 384(R13)
-	MOVQ         64(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 128(R13)
 	MOVQ         448(R13), DI
 	DECQ         DI
 	MOVQ         DI, 448(R13)
@@ -5674,7 +7343,7 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+312(SB), Z5               // the sign bit
+	VBROADCASTSD numbers<>+112(SB), Z5               // the sign bit
 	VXORPD       Z5, Z1, Z1
 	VXORPD       Z5, Z2, Z2
 	VXORPD       Z5, Z3, Z3
@@ -5715,10 +7384,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -5826,10 +7495,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -5936,10 +7605,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -6006,7 +7675,7 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+8(SB), Z5                 // 709.9213423
+	VBROADCASTSD numbers<>+120(SB), Z5               // 709.9213423
 	VMINPD       Z1, Z5, Z1
 	VMINPD       Z2, Z5, Z2
 	VMINPD       Z3, Z5, Z3
@@ -6123,10 +7792,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -6275,7 +7944,7 @@ panel4:
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+304(SB), Z6               // 0.5
+	VBROADCASTSD numbers<>+312(SB), Z6               // 0.5
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
@@ -6345,10 +8014,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -6417,7 +8086,7 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+120(SB), Z5               // 0x95f619980c433
+	VBROADCASTSD numbers<>+128(SB), Z5               // 0x95f619980c433
 	VPADDQ       Z5, Z1, Z6
 	VPADDQ       Z5, Z2, Z7
 	VPADDQ       Z5, Z3, Z8
@@ -6426,22 +8095,22 @@ panel4:
 	VPSRLQ       $52, Z7, Z10
 	VPSRLQ       $52, Z8, Z11
 	VPSRLQ       $52, Z5, Z12
-	VBROADCASTSD numbers<>+128(SB), Z13              // 4.503599627e+15
+	VBROADCASTSD numbers<>+136(SB), Z13              // 4.503599627e+15
 	VORPD        Z13, Z9, Z9
 	VORPD        Z13, Z10, Z10
 	VORPD        Z13, Z11, Z11
 	VORPD        Z13, Z12, Z13
-	VBROADCASTSD numbers<>+136(SB), Z12              // 4.503599627e+15
+	VBROADCASTSD numbers<>+144(SB), Z12              // 4.503599627e+15
 	VSUBPD       Z12, Z9, Z9
 	VSUBPD       Z12, Z10, Z10
 	VSUBPD       Z12, Z11, Z11
 	VSUBPD       Z12, Z13, Z12
-	VBROADCASTSD numbers<>+144(SB), Z13              // 0xfffffffffffff
+	VBROADCASTSD numbers<>+152(SB), Z13              // 0xfffffffffffff
 	VANDPD       Z13, Z6, Z6
 	VANDPD       Z13, Z7, Z7
 	VANDPD       Z13, Z8, Z8
 	VANDPD       Z13, Z5, Z13
-	VBROADCASTSD numbers<>+152(SB), Z5               // 0x3fe6a09e667f3bcd
+	VBROADCASTSD numbers<>+160(SB), Z5               // 0x3fe6a09e667f3bcd
 	VPADDQ       Z5, Z6, Z6
 	VPADDQ       Z5, Z7, Z7
 	VPADDQ       Z5, Z8, Z8
@@ -6456,7 +8125,7 @@ panel4:
 	VANDPD       Z5, Z10, Z15
 	VANDPD       Z5, Z11, Z16
 	VANDPD       Z5, Z12, Z5
-	VBROADCASTSD numbers<>+160(SB), Z17              // 1021
+	VBROADCASTSD numbers<>+168(SB), Z17              // 1021
 	VCMPPD       $21, Z17, Z14, K1
 	VCMPPD       $21, Z17, Z15, K2
 	VCMPPD       $21, Z17, Z16, K3
@@ -6473,7 +8142,7 @@ panel4:
 	VANDPD       Z5, Z10, Z15
 	VANDPD       Z5, Z11, Z16
 	VANDPD       Z5, Z12, Z5
-	VBROADCASTSD numbers<>+160(SB), Z17              // 1021
+	VBROADCASTSD numbers<>+168(SB), Z17              // 1021
 	VCMPPD       $21, Z17, Z14, K1
 	KMOVW        K1, 0(R13)
 	VCMPPD       $21, Z17, Z15, K1
@@ -6484,7 +8153,7 @@ panel4:
 	VCMPPD       $17, Z5, Z2, K5
 	VCMPPD       $17, Z5, Z3, K6
 	VCMPPD       $17, Z5, Z4, K7
-	VBROADCASTSD numbers<>+168(SB), Z14              // 1.152921505e+18
+	VBROADCASTSD numbers<>+176(SB), Z14              // 1.152921505e+18
 	VBLENDMPD    Z14, Z5, K4, Z15
 	VBLENDMPD    Z14, Z5, K5, Z16
 	VBLENDMPD    Z14, Z5, K6, Z17
@@ -6493,7 +8162,7 @@ panel4:
 	VMULPD       Z16, Z2, Z16
 	VMULPD       Z17, Z3, Z17
 	VMULPD       Z14, Z4, Z14
-	VBROADCASTSD numbers<>+120(SB), Z18              // 0x95f619980c433
+	VBROADCASTSD numbers<>+128(SB), Z18              // 0x95f619980c433
 	VPADDQ       Z18, Z15, Z15
 	VPADDQ       Z18, Z16, Z16
 	VPADDQ       Z18, Z17, Z17
@@ -6502,22 +8171,22 @@ panel4:
 	VPSRLQ       $52, Z16, Z19
 	VPSRLQ       $52, Z17, Z20
 	VPSRLQ       $52, Z18, Z21
-	VBROADCASTSD numbers<>+128(SB), Z22              // 4.503599627e+15
+	VBROADCASTSD numbers<>+136(SB), Z22              // 4.503599627e+15
 	VORPD        Z22, Z14, Z14
 	VORPD        Z22, Z19, Z19
 	VORPD        Z22, Z20, Z20
 	VORPD        Z22, Z21, Z22
-	VBROADCASTSD numbers<>+136(SB), Z21              // 4.503599627e+15
+	VBROADCASTSD numbers<>+144(SB), Z21              // 4.503599627e+15
 	VSUBPD       Z21, Z14, Z14
 	VSUBPD       Z21, Z19, Z19
 	VSUBPD       Z21, Z20, Z20
 	VSUBPD       Z21, Z22, Z21
-	VBROADCASTSD numbers<>+144(SB), Z22              // 0xfffffffffffff
+	VBROADCASTSD numbers<>+152(SB), Z22              // 0xfffffffffffff
 	VANDPD       Z22, Z15, Z15
 	VANDPD       Z22, Z16, Z16
 	VANDPD       Z22, Z17, Z17
 	VANDPD       Z22, Z18, Z22
-	VBROADCASTSD numbers<>+152(SB), Z18              // 0x3fe6a09e667f3bcd
+	VBROADCASTSD numbers<>+160(SB), Z18              // 0x3fe6a09e667f3bcd
 	VPADDQ       Z18, Z15, Z15
 	VPADDQ       Z18, Z16, Z16
 	VPADDQ       Z18, Z17, Z17
@@ -6526,7 +8195,7 @@ panel4:
 	VSUBPD       Z5, Z16, Z16
 	VSUBPD       Z5, Z17, Z17
 	VSUBPD       Z5, Z18, Z5
-	VBROADCASTSD numbers<>+176(SB), Z18              // 60
+	VBROADCASTSD numbers<>+184(SB), Z18              // 60
 	VMOVAPD.Z    Z18, K4, Z22
 	VMOVAPD.Z    Z18, K5, Z23
 	VMOVAPD.Z    Z18, K6, Z24
@@ -6535,7 +8204,7 @@ panel4:
 	VSUBPD       Z23, Z19, Z23
 	VSUBPD       Z24, Z20, Z24
 	VSUBPD       Z18, Z21, Z18
-	VBROADCASTSD numbers<>+184(SB), Z14              // +Inf
+	VBROADCASTSD numbers<>+192(SB), Z14              // +Inf
 	VCMPPD       $17, Z14, Z1, K4
 	VCMPPD       $17, Z14, Z2, K5
 	VCMPPD       $17, Z14, Z3, K6
@@ -6544,12 +8213,12 @@ panel4:
 	VBLENDMPD    Z23, Z2, K5, Z23
 	VBLENDMPD    Z24, Z3, K6, Z24
 	VBLENDMPD    Z18, Z4, K7, Z18
-	VBROADCASTSD numbers<>+112(SB), Z14              // 0
+	VBROADCASTSD numbers<>+8(SB), Z14                // 0
 	VCMPPD       $17, Z14, Z1, K4
 	VCMPPD       $17, Z14, Z2, K5
 	VCMPPD       $17, Z14, Z3, K6
 	VCMPPD       $17, Z14, Z4, K7
-	VBROADCASTSD numbers<>+192(SB), Z19              // NaN
+	VBROADCASTSD numbers<>+200(SB), Z19              // NaN
 	VBLENDMPD    Z19, Z22, K4, Z22
 	VBLENDMPD    Z19, Z23, K5, Z23
 	VBLENDMPD    Z19, Z24, K6, Z24
@@ -6558,7 +8227,7 @@ panel4:
 	VCMPPD       $0, Z14, Z2, K5
 	VCMPPD       $0, Z14, Z3, K6
 	VCMPPD       $0, Z14, Z4, K7
-	VBROADCASTSD numbers<>+200(SB), Z1               // -Inf
+	VBROADCASTSD numbers<>+208(SB), Z1               // -Inf
 	VBLENDMPD    Z1, Z22, K4, Z22
 	VBLENDMPD    Z1, Z23, K5, Z23
 	VBLENDMPD    Z1, Z24, K6, Z24
@@ -6576,7 +8245,7 @@ panel4:
 
 usual5:
 	VBROADCASTSD numbers<>+432(SB), Z1               // 0.6931471806
-	VBROADCASTSD numbers<>+208(SB), Z2               // 2
+	VBROADCASTSD numbers<>+216(SB), Z2               // 2
 	VADDPD       Z2, Z6, Z3
 	VADDPD       Z2, Z7, Z4
 	VADDPD       Z2, Z8, Z5
@@ -6671,10 +8340,10 @@ end7:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -6748,7 +8417,7 @@ panel4:
 	VADDPD       Z5, Z2, Z7
 	VADDPD       Z5, Z3, Z8
 	VADDPD       Z5, Z4, Z9
-	VBROADCASTSD numbers<>+120(SB), Z10              // 0x95f619980c433
+	VBROADCASTSD numbers<>+128(SB), Z10              // 0x95f619980c433
 	VPADDQ       Z10, Z6, Z11
 	VPADDQ       Z10, Z7, Z12
 	VPADDQ       Z10, Z8, Z13
@@ -6757,18 +8426,18 @@ panel4:
 	VPSRLQ       $52, Z12, Z15
 	VPSRLQ       $52, Z13, Z16
 	VPSRLQ       $52, Z10, Z17
-	VBROADCASTSD numbers<>+128(SB), Z18              // 4.503599627e+15
+	VBROADCASTSD numbers<>+136(SB), Z18              // 4.503599627e+15
 	VORPD        Z18, Z14, Z14
 	VORPD        Z18, Z15, Z15
 	VORPD        Z18, Z16, Z16
 	VORPD        Z18, Z17, Z18
-	VBROADCASTSD numbers<>+136(SB), Z17              // 4.503599627e+15
+	VBROADCASTSD numbers<>+144(SB), Z17              // 4.503599627e+15
 	VSUBPD       Z17, Z14, Z14
 	VSUBPD       Z17, Z15, Z15
 	VSUBPD       Z17, Z16, Z16
 	VSUBPD       Z17, Z18, Z17
 	VBROADCASTSD numbers<>+496(SB), Z18              // 0x7fe0000000000000
-	VBROADCASTSD numbers<>+184(SB), Z19              // +Inf
+	VBROADCASTSD numbers<>+192(SB), Z19              // +Inf
 	VANDPD       Z19, Z11, Z11
 	VANDPD       Z19, Z12, Z12
 	VANDPD       Z19, Z13, Z13
@@ -6790,7 +8459,7 @@ panel4:
 	VANDPD       Z1, Z15, Z3
 	VANDPD       Z1, Z16, Z4
 	VANDPD       Z1, Z17, Z1
-	VBROADCASTSD numbers<>+160(SB), Z11              // 1021
+	VBROADCASTSD numbers<>+168(SB), Z11              // 1021
 	VCMPPD       $21, Z11, Z2, K1
 	VCMPPD       $21, Z11, Z3, K2
 	VCMPPD       $21, Z11, Z4, K3
@@ -6807,7 +8476,7 @@ panel4:
 	VANDPD       Z1, Z15, Z3
 	VANDPD       Z1, Z16, Z4
 	VANDPD       Z1, Z17, Z1
-	VBROADCASTSD numbers<>+160(SB), Z11              // 1021
+	VBROADCASTSD numbers<>+168(SB), Z11              // 1021
 	VCMPPD       $21, Z11, Z2, K1
 	KMOVW        K1, 0(R13)
 	VCMPPD       $21, Z11, Z3, K1
@@ -6818,7 +8487,7 @@ panel4:
 	VCMPPD       $17, Z1, Z7, K5
 	VCMPPD       $17, Z1, Z8, K6
 	VCMPPD       $17, Z1, Z9, K7
-	VBROADCASTSD numbers<>+168(SB), Z2               // 1.152921505e+18
+	VBROADCASTSD numbers<>+176(SB), Z2               // 1.152921505e+18
 	VBLENDMPD    Z2, Z1, K4, Z3
 	VBLENDMPD    Z2, Z1, K5, Z4
 	VBLENDMPD    Z2, Z1, K6, Z11
@@ -6827,7 +8496,7 @@ panel4:
 	VMULPD       Z4, Z7, Z4
 	VMULPD       Z11, Z8, Z11
 	VMULPD       Z2, Z9, Z2
-	VBROADCASTSD numbers<>+120(SB), Z12              // 0x95f619980c433
+	VBROADCASTSD numbers<>+128(SB), Z12              // 0x95f619980c433
 	VPADDQ       Z12, Z3, Z3
 	VPADDQ       Z12, Z4, Z4
 	VPADDQ       Z12, Z11, Z11
@@ -6836,22 +8505,22 @@ panel4:
 	VPSRLQ       $52, Z4, Z13
 	VPSRLQ       $52, Z11, Z19
 	VPSRLQ       $52, Z12, Z21
-	VBROADCASTSD numbers<>+128(SB), Z22              // 4.503599627e+15
+	VBROADCASTSD numbers<>+136(SB), Z22              // 4.503599627e+15
 	VORPD        Z22, Z2, Z2
 	VORPD        Z22, Z13, Z13
 	VORPD        Z22, Z19, Z19
 	VORPD        Z22, Z21, Z22
-	VBROADCASTSD numbers<>+136(SB), Z21              // 4.503599627e+15
+	VBROADCASTSD numbers<>+144(SB), Z21              // 4.503599627e+15
 	VSUBPD       Z21, Z2, Z2
 	VSUBPD       Z21, Z13, Z13
 	VSUBPD       Z21, Z19, Z19
 	VSUBPD       Z21, Z22, Z21
-	VBROADCASTSD numbers<>+144(SB), Z22              // 0xfffffffffffff
+	VBROADCASTSD numbers<>+152(SB), Z22              // 0xfffffffffffff
 	VANDPD       Z22, Z3, Z3
 	VANDPD       Z22, Z4, Z4
 	VANDPD       Z22, Z11, Z11
 	VANDPD       Z22, Z12, Z22
-	VBROADCASTSD numbers<>+152(SB), Z12              // 0x3fe6a09e667f3bcd
+	VBROADCASTSD numbers<>+160(SB), Z12              // 0x3fe6a09e667f3bcd
 	VPADDQ       Z12, Z3, Z3
 	VPADDQ       Z12, Z4, Z4
 	VPADDQ       Z12, Z11, Z11
@@ -6860,7 +8529,7 @@ panel4:
 	VSUBPD       Z1, Z4, Z4
 	VSUBPD       Z1, Z11, Z11
 	VSUBPD       Z1, Z12, Z1
-	VBROADCASTSD numbers<>+176(SB), Z12              // 60
+	VBROADCASTSD numbers<>+184(SB), Z12              // 60
 	VMOVAPD.Z    Z12, K4, Z22
 	VMOVAPD.Z    Z12, K5, Z23
 	VMOVAPD.Z    Z12, K6, Z24
@@ -6869,7 +8538,7 @@ panel4:
 	VSUBPD       Z23, Z13, Z23
 	VSUBPD       Z24, Z19, Z24
 	VSUBPD       Z12, Z21, Z12
-	VBROADCASTSD numbers<>+184(SB), Z2               // +Inf
+	VBROADCASTSD numbers<>+192(SB), Z2               // +Inf
 	VCMPPD       $17, Z2, Z6, K4
 	VCMPPD       $17, Z2, Z7, K5
 	VCMPPD       $17, Z2, Z8, K6
@@ -6878,12 +8547,12 @@ panel4:
 	VBLENDMPD    Z23, Z7, K5, Z23
 	VBLENDMPD    Z24, Z8, K6, Z24
 	VBLENDMPD    Z12, Z9, K7, Z12
-	VBROADCASTSD numbers<>+112(SB), Z2               // 0
+	VBROADCASTSD numbers<>+8(SB), Z2                 // 0
 	VCMPPD       $17, Z2, Z6, K4
 	VCMPPD       $17, Z2, Z7, K5
 	VCMPPD       $17, Z2, Z8, K6
 	VCMPPD       $17, Z2, Z9, K7
-	VBROADCASTSD numbers<>+192(SB), Z13              // NaN
+	VBROADCASTSD numbers<>+200(SB), Z13              // NaN
 	VBLENDMPD    Z13, Z22, K4, Z22
 	VBLENDMPD    Z13, Z23, K5, Z23
 	VBLENDMPD    Z13, Z24, K6, Z24
@@ -6892,7 +8561,7 @@ panel4:
 	VCMPPD       $0, Z2, Z7, K5
 	VCMPPD       $0, Z2, Z8, K6
 	VCMPPD       $0, Z2, Z9, K7
-	VBROADCASTSD numbers<>+200(SB), Z2               // -Inf
+	VBROADCASTSD numbers<>+208(SB), Z2               // -Inf
 	VBLENDMPD    Z2, Z22, K4, Z22
 	VBLENDMPD    Z2, Z23, K5, Z23
 	VBLENDMPD    Z2, Z24, K6, Z24
@@ -6910,7 +8579,7 @@ panel4:
 
 usual5:
 	VBROADCASTSD numbers<>+432(SB), Z1               // 0.6931471806
-	VBROADCASTSD numbers<>+208(SB), Z2               // 2
+	VBROADCASTSD numbers<>+216(SB), Z2               // 2
 	VADDPD       Z2, Z10, Z3
 	VADDPD       Z2, Z18, Z4
 	VADDPD       Z2, Z20, Z6
@@ -7005,10 +8674,10 @@ end7:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -7406,7 +9075,7 @@ usual5:
 	VPSLLQ       $62, Z8, Z8
 	VPSLLQ       $62, Z9, Z9
 	VPSLLQ       $62, Z5, Z5
-	VBROADCASTSD numbers<>+312(SB), Z1               // the sign bit
+	VBROADCASTSD numbers<>+112(SB), Z1               // the sign bit
 	VANDPD       Z1, Z7, Z7
 	VANDPD       Z1, Z8, Z8
 	VANDPD       Z1, Z9, Z9
@@ -7451,10 +9120,10 @@ end11:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -7852,7 +9521,7 @@ usual5:
 	VPSLLQ       $62, Z8, Z8
 	VPSLLQ       $62, Z9, Z9
 	VPSLLQ       $62, Z5, Z5
-	VBROADCASTSD numbers<>+312(SB), Z1               // the sign bit
+	VBROADCASTSD numbers<>+112(SB), Z1               // the sign bit
 	VANDPD       Z1, Z7, Z7
 	VANDPD       Z1, Z8, Z8
 	VANDPD       Z1, Z9, Z9
@@ -7897,10 +9566,10 @@ end11:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -7967,7 +9636,7 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+304(SB), Z5               // 0.5
+	VBROADCASTSD numbers<>+312(SB), Z5               // 0.5
 	VMULPD       Z5, Z1, Z6
 	VMULPD       Z5, Z2, Z7
 	VMULPD       Z5, Z3, Z8
@@ -7976,7 +9645,7 @@ panel4:
 	VRNDSCALEPD  $8, Z7, Z7
 	VRNDSCALEPD  $8, Z8, Z8
 	VRNDSCALEPD  $8, Z9, Z9
-	VBROADCASTSD numbers<>+208(SB), Z10              // 2
+	VBROADCASTSD numbers<>+216(SB), Z10              // 2
 	VFNMADD231PD Z10, Z6, Z1
 	VFNMADD231PD Z10, Z7, Z2
 	VFNMADD231PD Z10, Z8, Z3
@@ -8099,7 +9768,7 @@ panel4:
 	VPSLLQ       $62, Z12, Z12
 	VPSLLQ       $62, Z13, Z13
 	VPSLLQ       $62, Z10, Z10
-	VBROADCASTSD numbers<>+312(SB), Z4               // the sign bit
+	VBROADCASTSD numbers<>+112(SB), Z4               // the sign bit
 	VANDPD       Z4, Z11, Z11
 	VANDPD       Z4, Z12, Z12
 	VANDPD       Z4, Z13, Z13
@@ -8144,10 +9813,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -8214,7 +9883,7 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+304(SB), Z5               // 0.5
+	VBROADCASTSD numbers<>+312(SB), Z5               // 0.5
 	VMULPD       Z5, Z1, Z6
 	VMULPD       Z5, Z2, Z7
 	VMULPD       Z5, Z3, Z8
@@ -8223,7 +9892,7 @@ panel4:
 	VRNDSCALEPD  $8, Z7, Z7
 	VRNDSCALEPD  $8, Z8, Z8
 	VRNDSCALEPD  $8, Z9, Z9
-	VBROADCASTSD numbers<>+208(SB), Z10              // 2
+	VBROADCASTSD numbers<>+216(SB), Z10              // 2
 	VFNMADD231PD Z10, Z6, Z1
 	VFNMADD231PD Z10, Z7, Z2
 	VFNMADD231PD Z10, Z8, Z3
@@ -8346,7 +10015,7 @@ panel4:
 	VPSLLQ       $62, Z12, Z12
 	VPSLLQ       $62, Z13, Z13
 	VPSLLQ       $62, Z10, Z10
-	VBROADCASTSD numbers<>+312(SB), Z4               // the sign bit
+	VBROADCASTSD numbers<>+112(SB), Z4               // the sign bit
 	VANDPD       Z4, Z11, Z11
 	VANDPD       Z4, Z12, Z12
 	VANDPD       Z4, Z13, Z13
@@ -8391,10 +10060,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -8552,7 +10221,7 @@ panel4:
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+304(SB), Z10              // 0.5
+	VBROADCASTSD numbers<>+312(SB), Z10              // 0.5
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
@@ -8591,7 +10260,7 @@ panel4:
 	VDIVPD       Z7, Z15, Z7
 	VDIVPD       Z8, Z16, Z8
 	VDIVPD       Z5, Z10, Z5
-	VBROADCASTSD numbers<>+312(SB), Z9               // the sign bit
+	VBROADCASTSD numbers<>+112(SB), Z9               // the sign bit
 	VANDPD       Z9, Z1, Z1
 	VANDPD       Z9, Z2, Z2
 	VANDPD       Z9, Z3, Z3
@@ -8636,10 +10305,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -8788,7 +10457,7 @@ panel4:
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+304(SB), Z10              // 0.5
+	VBROADCASTSD numbers<>+312(SB), Z10              // 0.5
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
@@ -8823,7 +10492,7 @@ panel4:
 	VMINPD       Z15, Z5, Z7
 	VMINPD       Z16, Z5, Z8
 	VMINPD       Z10, Z5, Z5
-	VBROADCASTSD numbers<>+208(SB), Z9               // 2
+	VBROADCASTSD numbers<>+216(SB), Z9               // 2
 	VBROADCASTSD numbers<>+104(SB), Z11              // 1
 	VMOVAPD      Z6, Z12
 	VFMADD213PD  Z11, Z9, Z12
@@ -8840,7 +10509,7 @@ panel4:
 	VADDPD       Z13, Z15, Z13
 	VADDPD       Z17, Z16, Z17
 	VADDPD       Z11, Z10, Z11
-	VBROADCASTSD numbers<>+312(SB), Z5               // the sign bit
+	VBROADCASTSD numbers<>+112(SB), Z5               // the sign bit
 	VANDPD       Z5, Z1, Z1
 	VANDPD       Z5, Z2, Z2
 	VANDPD       Z5, Z3, Z3
@@ -8885,10 +10554,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -9037,7 +10706,7 @@ panel4:
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z5, Z6, Z10
-	VBROADCASTSD numbers<>+304(SB), Z6               // 0.5
+	VBROADCASTSD numbers<>+312(SB), Z6               // 0.5
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
@@ -9115,10 +10784,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -9204,7 +10873,7 @@ panel4:
 	VSQRTPD      Z11, Z11
 	VSQRTPD      Z12, Z12
 	VSQRTPD      Z9, Z9
-	VBROADCASTSD numbers<>+304(SB), Z13              // 0.5
+	VBROADCASTSD numbers<>+312(SB), Z13              // 0.5
 	VMULPD       Z13, Z10, Z14
 	VMULPD       Z13, Z11, Z15
 	VMULPD       Z13, Z12, Z16
@@ -9215,7 +10884,7 @@ panel4:
 	KMOVW        K1, 64(R13)
 	VCMPPD       $17, Z8, Z16, K1
 	VCMPPD       $17, Z5, Z13, K2
-	VBROADCASTSD numbers<>+208(SB), Z13              // 2
+	VBROADCASTSD numbers<>+216(SB), Z13              // 2
 	VMULPD       Z13, Z10, Z14
 	VMULPD       Z13, Z11, Z15
 	VMULPD       Z13, Z12, Z16
@@ -9224,7 +10893,7 @@ panel4:
 	VCMPPD       $17, Z7, Z15, K4
 	VCMPPD       $17, Z8, Z16, K5
 	VCMPPD       $17, Z5, Z13, K6
-	VBROADCASTSD numbers<>+312(SB), Z13              // the sign bit
+	VBROADCASTSD numbers<>+112(SB), Z13              // the sign bit
 	VXORPD       Z13, Z10, Z14
 	VXORPD       Z13, Z11, Z15
 	VXORPD       Z13, Z12, Z16
@@ -9392,10 +11061,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -9481,7 +11150,7 @@ panel4:
 	VANDPD       Z9, Z2, Z11
 	VANDPD       Z9, Z3, Z12
 	VANDPD       Z9, Z4, Z9
-	VBROADCASTSD numbers<>+304(SB), Z13              // 0.5
+	VBROADCASTSD numbers<>+312(SB), Z13              // 0.5
 	VMULPD       Z13, Z10, Z14
 	VMULPD       Z13, Z11, Z15
 	VMULPD       Z13, Z12, Z16
@@ -9492,7 +11161,7 @@ panel4:
 	KMOVW        K1, 64(R13)
 	VCMPPD       $17, Z8, Z16, K1
 	VCMPPD       $17, Z5, Z13, K2
-	VBROADCASTSD numbers<>+208(SB), Z13              // 2
+	VBROADCASTSD numbers<>+216(SB), Z13              // 2
 	VMULPD       Z13, Z10, Z14
 	VMULPD       Z13, Z11, Z15
 	VMULPD       Z13, Z12, Z16
@@ -9501,7 +11170,7 @@ panel4:
 	VCMPPD       $17, Z7, Z15, K4
 	VCMPPD       $17, Z8, Z16, K5
 	VCMPPD       $17, Z5, Z13, K6
-	VBROADCASTSD numbers<>+312(SB), Z13              // the sign bit
+	VBROADCASTSD numbers<>+112(SB), Z13              // the sign bit
 	VXORPD       Z13, Z10, Z14
 	VXORPD       Z13, Z11, Z15
 	VXORPD       Z13, Z12, Z16
@@ -9674,10 +11343,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -9752,19 +11421,19 @@ panel4:
 	VANDPD       Z5, Z3, Z8
 	VANDPD       Z5, Z4, Z5
 	VBROADCASTSD numbers<>+104(SB), Z9               // 1
-	VMULPD.BCST  numbers<>+304(SB), Z9, Z10          // 0.5
+	VMULPD.BCST  numbers<>+312(SB), Z9, Z10          // 0.5
 	VCMPPD       $17, Z6, Z10, K1
 	KMOVW        K1, 0(R13)
 	VCMPPD       $17, Z7, Z10, K1
 	KMOVW        K1, 64(R13)
 	VCMPPD       $17, Z8, Z10, K1
 	VCMPPD       $17, Z5, Z10, K2
-	VMULPD.BCST  numbers<>+208(SB), Z9, Z10          // 2
+	VMULPD.BCST  numbers<>+216(SB), Z9, Z10          // 2
 	VCMPPD       $17, Z6, Z10, K3
 	VCMPPD       $17, Z7, Z10, K4
 	VCMPPD       $17, Z8, Z10, K5
 	VCMPPD       $17, Z5, Z10, K6
-	VBROADCASTSD numbers<>+312(SB), Z10              // the sign bit
+	VBROADCASTSD numbers<>+112(SB), Z10              // the sign bit
 	VXORPD       Z10, Z9, Z11
 	KMOVW        0(R13), K7
 	VMOVAPD.Z    Z9, K7, Z12
@@ -9929,10 +11598,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -10089,10 +11758,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -10225,7 +11894,7 @@ panel5:
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -10334,7 +12003,7 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -10507,7 +12176,7 @@ panel5:
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -10640,7 +12309,7 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done11
 
@@ -10828,7 +12497,7 @@ panel5:
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -10941,7 +12610,7 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -11138,7 +12807,7 @@ panel5:
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -11275,7 +12944,7 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done11
 
@@ -11500,7 +13169,7 @@ panel5:
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -11637,7 +13306,7 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done11
 
@@ -11849,7 +13518,7 @@ panel5:
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -11967,7 +13636,7 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -12189,7 +13858,7 @@ panel5:
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done6
 
@@ -12327,7 +13996,7 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         120(AX), R11                        // elements
+	MOVQ         192(AX), R11                        // elements
 	TESTQ        $-1, R11
 	JZ           done11
 
@@ -12540,7 +14209,7 @@ panel5:
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -12661,7 +14330,7 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         120(AX), R14                        // elements
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -12827,282 +14496,449 @@ end8:
 	VZEROUPPER
 	RET
 
-// addScaledExp32AVX512 computes add(mul(exp(mul(a, b)), c), d).
+// chi232AVX512 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
 //
-// func addScaledExp32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·addScaledExp32AVX512(SB), 0, $576-16
+// func chi232AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·chi232AVX512(SB), 0, $256-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         BX, 0(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         432(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-256, BX
+	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         64(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         64(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         32(AX), CX                          // a's offset
+	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         48(AX), CX                          // b's area
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 256(R13)
-	MOVQ         72(AX), DX                          // c's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         80(AX), SI                          // c's offset
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         SI, 320(R13)
-	MOVQ         96(AX), SI                          // d's area
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         432(CX), CX                         // rows
+	TESTQ        $-1, CX
+	JZ           done2
+	MOVQ         CX, 128(R13)
+
+row3:
+	MOVQ         64(R13), CX
+	MOVQ         48(AX), SI                          // b's area
 	IMUL3Q       $12, SI, SI
 	MOVQ         0(R13), DI
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         0(SI), DI
 	MOVQ         24(SI), R8
 	LEAQ         (DI)(R8*4), R8
-	MOVQ         104(AX), DI                         // d's offset
+	MOVQ         56(AX), DI                          // b's offset
 	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 384(R13)
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
+	MOVQ         0(R13), R8
+	MOVQ         440(R8), R8                         // panels
+	TESTQ        $-1, R8
+	JZ           done4
+
+panel5:
+	MOVQ         DI, R9
+	MOVQ         CX, R10
+	MOVQ         DX, R11
+	MOVQ         R9, R12
 	VXORPS       Z0, Z0, Z0
-	MOVQ         0(R13), DI
-	MOVQ         432(DI), DI                         // rows
-	TESTQ        $-1, DI
-	JZ           done1
-	MOVQ         DI, 448(R13)
-
-row2:
-	MOVQ         128(R13), DI
-	MOVQ         192(R13), R8
-	MOVQ         256(R13), R9
-	MOVQ         320(R13), R10
-	MOVQ         384(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         440(R12), R12                       // panels
-	TESTQ        $-1, R12
-	JZ           done3
-
-panel4:
-	VMOVUPS      (R8), Z1
-	VMOVUPS      64(R8), Z2
-	VMOVUPS      128(R8), Z3
-	VMOVUPS      192(R8), Z4
-	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R8)(R14*4), R8
-	VMOVUPS      (R9), Z5
-	VMOVUPS      64(R9), Z6
-	VMOVUPS      128(R9), Z7
-	VMOVUPS      192(R9), Z8
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*4), R9
-	VMULPS       Z5, Z1, Z5
-	VMULPS       Z6, Z2, Z6
-	VMULPS       Z7, Z3, Z7
-	VMULPS       Z8, Z4, Z8
-	VBROADCASTSS numbers<>+1000(SB), Z1              // 88.86147
-	VMINPS       Z5, Z1, Z5
-	VMINPS       Z6, Z1, Z6
-	VMINPS       Z7, Z1, Z7
-	VMINPS       Z8, Z1, Z8
-	VBROADCASTSS numbers<>+1008(SB), Z1              // -87.33724
-	VCMPPS       $21, Z1, Z5, K1
-	VCMPPS       $21, Z1, Z6, K2
-	VCMPPS       $21, Z1, Z7, K3
-	VCMPPS       $21, Z1, Z8, K4
-	VBROADCASTSS numbers<>+1016(SB), Z1              // 1.442695
-	VBROADCASTSS numbers<>+1024(SB), Z2              // 1.258291e+07
-	VMOVAPS      Z5, Z3
-	VFMADD213PS  Z2, Z1, Z3
-	VMOVAPS      Z6, Z4
-	VFMADD213PS  Z2, Z1, Z4
-	VMOVAPS      Z7, Z9
-	VFMADD213PS  Z2, Z1, Z9
-	VFMADD213PS  Z2, Z8, Z1
-	VSUBPS       Z2, Z3, Z3
-	VSUBPS       Z2, Z4, Z4
-	VSUBPS       Z2, Z9, Z9
-	VSUBPS       Z2, Z1, Z2
-	VBROADCASTSS numbers<>+1032(SB), Z1              // 0.6931458
-	VFNMADD231PS Z1, Z3, Z5
-	VFNMADD231PS Z1, Z4, Z6
-	VFNMADD231PS Z1, Z9, Z7
-	VFNMADD231PS Z1, Z2, Z8
-	VBROADCASTSS numbers<>+1040(SB), Z1              // 1.428607e-06
-	VFNMADD231PS Z1, Z3, Z5
-	VFNMADD231PS Z1, Z4, Z6
-	VFNMADD231PS Z1, Z9, Z7
-	VFNMADD231PS Z1, Z2, Z8
-	VBROADCASTSS numbers<>+1048(SB), Z1              // 0.001394858
-	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
-	VMOVAPS      Z1, Z11
-	VFMADD213PS  Z10, Z5, Z11
-	VMOVAPS      Z1, Z12
-	VFMADD213PS  Z10, Z6, Z12
-	VMOVAPS      Z1, Z13
-	VFMADD213PS  Z10, Z7, Z13
-	VFMADD231PS  Z8, Z1, Z10
-	VBROADCASTSS numbers<>+1064(SB), Z1              // 0.04166622
-	VFMADD213PS  Z1, Z5, Z11
-	VFMADD213PS  Z1, Z6, Z12
-	VFMADD213PS  Z1, Z7, Z13
-	VFMADD231PS  Z8, Z10, Z1
-	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
-	VFMADD213PS  Z10, Z5, Z11
-	VFMADD213PS  Z10, Z6, Z12
-	VFMADD213PS  Z10, Z7, Z13
-	VFMADD231PS  Z8, Z1, Z10
-	VBROADCASTSS numbers<>+1080(SB), Z1              // 0.5
-	VFMADD213PS  Z1, Z5, Z11
-	VFMADD213PS  Z1, Z6, Z12
-	VFMADD213PS  Z1, Z7, Z13
-	VFMADD231PS  Z8, Z10, Z1
-	VBROADCASTSS numbers<>+1088(SB), Z10             // 1
-	VFMADD213PS  Z10, Z5, Z11
-	VFMADD213PS  Z10, Z6, Z12
-	VFMADD213PS  Z10, Z7, Z13
-	VFMADD213PS  Z10, Z8, Z1
-	VFMADD213PS  Z10, Z11, Z5
-	VFMADD213PS  Z10, Z12, Z6
-	VFMADD213PS  Z10, Z13, Z7
-	VFMADD231PS  Z8, Z1, Z10
-	VSCALEFPS.Z  Z3, Z5, K1, Z3
-	VSCALEFPS.Z  Z4, Z6, K2, Z4
-	VSCALEFPS.Z  Z9, Z7, K3, Z9
-	VSCALEFPS.Z  Z2, Z10, K4, Z2
-	VMOVUPS      (R10), Z1
-	VMOVUPS      64(R10), Z5
-	VMOVUPS      128(R10), Z6
-	VMOVUPS      192(R10), Z7
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*4), R10
-	VMOVUPS      (R11), Z8
-	VMOVUPS      64(R11), Z10
-	VMOVUPS      128(R11), Z11
-	VMOVUPS      192(R11), Z12
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*4), R11
-	VFMADD231PS  Z1, Z3, Z8
-	VFMADD231PS  Z5, Z4, Z10
-	VFMADD231PS  Z6, Z9, Z11
-	VFMADD231PS  Z7, Z2, Z12
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Z8, (DI)
-	VMOVUPS      Z10, 64(DI)
-	VMOVUPS      Z11, 128(DI)
-	VMOVUPS      Z12, 192(DI)
-	JMP          end6
-
-else5:
-	MOVQ         0(R13), R14
-	MOVQ         448(R14), R14                       // bypass the cache?
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         192(AX), R14                        // elements
 	TESTQ        $-1, R14
-	JZ           else7
-	VMOVNTPS     Z8, (DI)
-	VMOVNTPS     Z10, 64(DI)
-	VMOVNTPS     Z11, 128(DI)
-	VMOVNTPS     Z12, 192(DI)
+	JZ           done6
+
+element7:
+	VMOVUPS      (R12), Z4
+	VMOVUPS      64(R12), Z5
+	VMOVUPS      128(R12), Z6
+	VMOVUPS      192(R12), Z7
+	VBROADCASTSS (R11), Z8
+	VSUBPS       Z4, Z8, Z9
+	VMULPS       Z9, Z9, Z9
+	VADDPS       Z4, Z8, Z4
+	VBROADCASTSS numbers<>+1000(SB), Z10             // 0
+	VCMPPS       $4, Z10, Z4, K1
+	VDIVPS       Z4, Z9, Z4
+	VMOVAPS.Z    Z4, K1, Z4
+	VADDPS       Z0, Z4, Z0
+	VSUBPS       Z5, Z8, Z4
+	VMULPS       Z4, Z4, Z4
+	VADDPS       Z5, Z8, Z5
+	VCMPPS       $4, Z10, Z5, K1
+	VDIVPS       Z5, Z4, Z5
+	VMOVAPS.Z    Z5, K1, Z5
+	VADDPS       Z1, Z5, Z1
+	VSUBPS       Z6, Z8, Z4
+	VMULPS       Z4, Z4, Z4
+	VADDPS       Z6, Z8, Z6
+	VCMPPS       $4, Z10, Z6, K1
+	VDIVPS       Z6, Z4, Z6
+	VMOVAPS.Z    Z6, K1, Z6
+	VADDPS       Z2, Z6, Z2
+	VSUBPS       Z7, Z8, Z4
+	VMULPS       Z4, Z4, Z4
+	VADDPS       Z7, Z8, Z7
+	VCMPPS       $4, Z10, Z7, K1
+	VDIVPS       Z7, Z4, Z7
+	VMOVAPS.Z    Z7, K1, Z7
+	VADDPS       Z3, Z7, Z3
+	ADDQ         $24, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPS      Z0, (R10)
+	VMOVUPS      Z1, 64(R10)
+	VMOVUPS      Z2, 128(R10)
+	VMOVUPS      Z3, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	ADDQ         $256, CX
+	ADDQ         $256, R9
+	MOVQ         40(SI), R9                          // to the next panel
+	LEAQ         (DI)(R9*4), DI
+	DECQ         R8
+	JNZ          panel5
+
+done4:
+	MOVQ         32(BX), CX                          // to the next row
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	ADDQ         $4, DX
+	MOVQ         128(R13), CX
+	DECQ         CX
+	MOVQ         CX, 128(R13)
+	JNZ          row3
+
+done2:
 	JMP          end8
 
-else7:
-	VMOVUPS      Z8, (DI)
-	VMOVUPS      Z10, 64(DI)
-	VMOVUPS      Z11, 128(DI)
-	VMOVUPS      Z12, 192(DI)
+else1:
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(DX*4), DX
+	MOVQ         0(DX), DI
+	MOVQ         24(DX), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(R13), R8
+	MOVQ         440(R8), R8                         // panels
+	TESTQ        $-1, R8
+	JZ           done9
+
+panel10:
+	MOVQ         DI, R9
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	VXORPS       Z16, Z16, Z16
+	VXORPS       Z17, Z17, Z17
+	VXORPS       Z18, Z18, Z18
+	VXORPS       Z19, Z19, Z19
+	VXORPS       Z20, Z20, Z20
+	VXORPS       Z21, Z21, Z21
+	VXORPS       Z22, Z22, Z22
+	VXORPS       Z23, Z23, Z23
+	MOVQ         192(AX), R14                        // elements
+	TESTQ        $-1, R14
+	JZ           done11
+
+element12:
+	VMOVUPS      (R12), Z24
+	VMOVUPS      64(R12), Z25
+	VMOVUPS      128(R12), Z26
+	VMOVUPS      192(R12), Z27
+	VBROADCASTSS (R11), Z28
+	VSUBPS       Z24, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z24, Z28, Z30
+	VBROADCASTSS numbers<>+1000(SB), Z31             // 0
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z0, Z30, Z0
+	VSUBPS       Z25, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z25, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z1, Z30, Z1
+	VSUBPS       Z26, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z26, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z2, Z30, Z2
+	VSUBPS       Z27, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z27, Z28, Z28
+	VCMPPS       $4, Z31, Z28, K1
+	VDIVPS       Z28, Z29, Z28
+	VMOVAPS.Z    Z28, K1, Z28
+	VADDPS       Z3, Z28, Z3
+	VBROADCASTSS 4(R11), Z28
+	VSUBPS       Z24, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z24, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z4, Z30, Z4
+	VSUBPS       Z25, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z25, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z5, Z30, Z5
+	VSUBPS       Z26, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z26, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z6, Z30, Z6
+	VSUBPS       Z27, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z27, Z28, Z28
+	VCMPPS       $4, Z31, Z28, K1
+	VDIVPS       Z28, Z29, Z28
+	VMOVAPS.Z    Z28, K1, Z28
+	VADDPS       Z7, Z28, Z7
+	VBROADCASTSS 8(R11), Z28
+	VSUBPS       Z24, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z24, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z8, Z30, Z8
+	VSUBPS       Z25, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z25, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z9, Z30, Z9
+	VSUBPS       Z26, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z26, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z10, Z30, Z10
+	VSUBPS       Z27, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z27, Z28, Z28
+	VCMPPS       $4, Z31, Z28, K1
+	VDIVPS       Z28, Z29, Z28
+	VMOVAPS.Z    Z28, K1, Z28
+	VADDPS       Z11, Z28, Z11
+	VBROADCASTSS 12(R11), Z28
+	VSUBPS       Z24, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z24, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z12, Z30, Z12
+	VSUBPS       Z25, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z25, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z13, Z30, Z13
+	VSUBPS       Z26, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z26, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z14, Z30, Z14
+	VSUBPS       Z27, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z27, Z28, Z28
+	VCMPPS       $4, Z31, Z28, K1
+	VDIVPS       Z28, Z29, Z28
+	VMOVAPS.Z    Z28, K1, Z28
+	VADDPS       Z15, Z28, Z15
+	VBROADCASTSS 16(R11), Z28
+	VSUBPS       Z24, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z24, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z16, Z30, Z16
+	VSUBPS       Z25, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z25, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z17, Z30, Z17
+	VSUBPS       Z26, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z26, Z28, Z30
+	VCMPPS       $4, Z31, Z30, K1
+	VDIVPS       Z30, Z29, Z30
+	VMOVAPS.Z    Z30, K1, Z30
+	VADDPS       Z18, Z30, Z18
+	VSUBPS       Z27, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z27, Z28, Z28
+	VCMPPS       $4, Z31, Z28, K1
+	VDIVPS       Z28, Z29, Z28
+	VMOVAPS.Z    Z28, K1, Z28
+	VADDPS       Z19, Z28, Z19
+	VBROADCASTSS 20(R11), Z28
+	VSUBPS       Z24, Z28, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z24, Z28, Z24
+	VCMPPS       $4, Z31, Z24, K1
+	VDIVPS       Z24, Z29, Z24
+	VMOVAPS.Z    Z24, K1, Z24
+	VADDPS       Z20, Z24, Z20
+	VSUBPS       Z25, Z28, Z24
+	VMULPS       Z24, Z24, Z24
+	VADDPS       Z25, Z28, Z25
+	VCMPPS       $4, Z31, Z25, K1
+	VDIVPS       Z25, Z24, Z25
+	VMOVAPS.Z    Z25, K1, Z25
+	VADDPS       Z21, Z25, Z21
+	VSUBPS       Z26, Z28, Z24
+	VMULPS       Z24, Z24, Z24
+	VADDPS       Z26, Z28, Z26
+	VCMPPS       $4, Z31, Z26, K1
+	VDIVPS       Z26, Z24, Z26
+	VMOVAPS.Z    Z26, K1, Z26
+	VADDPS       Z22, Z26, Z22
+	VSUBPS       Z27, Z28, Z24
+	VMULPS       Z24, Z24, Z24
+	VADDPS       Z27, Z28, Z27
+	VCMPPS       $4, Z31, Z27, K1
+	VDIVPS       Z27, Z24, Z27
+	VMOVAPS.Z    Z27, K1, Z27
+	VADDPS       Z23, Z27, Z23
+	ADDQ         $24, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element12
+
+done11:
+	VMOVUPS      Z0, (R10)
+	VMOVUPS      Z1, 64(R10)
+	VMOVUPS      Z2, 128(R10)
+	VMOVUPS      Z3, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	VMOVUPS      Z4, (R10)
+	VMOVUPS      Z5, 64(R10)
+	VMOVUPS      Z6, 128(R10)
+	VMOVUPS      Z7, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	VMOVUPS      Z8, (R10)
+	VMOVUPS      Z9, 64(R10)
+	VMOVUPS      Z10, 128(R10)
+	VMOVUPS      Z11, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	VMOVUPS      Z12, (R10)
+	VMOVUPS      Z13, 64(R10)
+	VMOVUPS      Z14, 128(R10)
+	VMOVUPS      Z15, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	VMOVUPS      Z16, (R10)
+	VMOVUPS      Z17, 64(R10)
+	VMOVUPS      Z18, 128(R10)
+	VMOVUPS      Z19, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	VMOVUPS      Z20, (R10)
+	VMOVUPS      Z21, 64(R10)
+	VMOVUPS      Z22, 128(R10)
+	VMOVUPS      Z23, 192(R10)
+	MOVQ         32(BX), R11                         // to the next row
+	LEAQ         (R10)(R11*4), R10
+	ADDQ         $256, CX
+	ADDQ         $256, R9
+	MOVQ         40(DX), R9                          // to the next panel
+	LEAQ         (DI)(R9*4), DI
+	DECQ         R8
+	JNZ          panel10
+
+done9:
 
 end8:
-	VADDPS       Z10, Z8, Z10
-	VADDPS       Z12, Z11, Z12
-	VADDPS       Z12, Z10, Z12
-	VADDPS       Z12, Z0, Z0
-
-end6:
-	ADDQ         $256, DI
-	DECQ         R12
-	JNZ          panel4
-
-done3:
-	MOVQ         32(BX), DI                          // to the next row
-	MOVQ         192(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         32(CX), DI                          // to the next row
-	MOVQ         256(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 256(R13)
-	MOVQ         32(DX), DI                          // to the next row
-	MOVQ         320(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 320(R13)
-	MOVQ         32(SI), DI                          // to the next row
-	MOVQ         384(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 384(R13)
-	MOVQ         64(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         448(R13), DI
-	DECQ         DI
-	MOVQ         DI, 448(R13)
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSS 456(AX), Z1
-	VADDPS       Z1, Z0, Z1
-	VPERMILPS    $0xb1, Z1, Z0
-	VADDPS       Z0, Z1, Z0
-	VPERMILPS    $0x4e, Z0, Z1
-	VADDPS       Z1, Z0, Z1
-	VSHUFF64X2   $0xb1, Z1, Z1, Z0
-	VADDPS       Z0, Z1, Z0
-	VSHUFF64X2   $0x4e, Z0, Z0, Z1
-	VADDPS       Z1, Z0, Z1
-	MOVQ         0(R13), AX
-	VMOVSS       X1, 456(AX)
-
-end10:
 	VZEROUPPER
 	RET
 
-// mulScaledExp32AVX512 computes mul(exp(mul(a, b)), c).
+// addDecay32AVX512 computes add(mul(exp(mul(a, b)), c), d).
 //
-// func mulScaledExp32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·mulScaledExp32AVX512(SB), 0, $384-16
+// func addDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addDecay32AVX512(SB), 0, $320-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -13132,18 +14968,630 @@ TEXT ·mulScaledExp32AVX512(SB), 0, $384-16
 	IMUL3Q       $12, DX, DX
 	LEAQ         (BX)(DX*4), DX
 	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
 	MOVQ         56(AX), SI                          // b's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), DI
+	MOVQ         24(DX), DX
+	LEAQ         (DI)(DX*4), DX
+	MOVQ         80(AX), DI                          // c's offset
+	LEAQ         (DX)(DI*4), DI
+	MOVQ         96(AX), DX                          // d's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), R8
+	MOVQ         24(DX), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         104(AX), R8                         // d's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         432(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 192(R13)
+
+row2:
+	MOVQ         64(R13), R9
+	MOVQ         128(R13), R10
+	MOVQ         R8, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (SI), Z5
+	VMULPS       Z5, Z1, Z1
+	VMULPS       Z5, Z2, Z2
+	VMULPS       Z5, Z3, Z3
+	VMULPS       Z5, Z4, Z5
+	VBROADCASTSS numbers<>+1008(SB), Z4              // -87.33724
+	VCMPPS       $21, Z4, Z1, K1
+	VCMPPS       $21, Z4, Z2, K2
+	VCMPPS       $21, Z4, Z3, K3
+	VCMPPS       $21, Z4, Z5, K4
+	VBROADCASTSS numbers<>+1016(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1024(SB), Z6              // 1.258291e+07
+	VMOVAPS      Z1, Z7
+	VFMADD213PS  Z6, Z4, Z7
+	VMOVAPS      Z2, Z8
+	VFMADD213PS  Z6, Z4, Z8
+	VMOVAPS      Z3, Z9
+	VFMADD213PS  Z6, Z4, Z9
+	VFMADD213PS  Z6, Z5, Z4
+	VSUBPS       Z6, Z7, Z7
+	VSUBPS       Z6, Z8, Z8
+	VSUBPS       Z6, Z9, Z9
+	VSUBPS       Z6, Z4, Z6
+	VBROADCASTSS numbers<>+1032(SB), Z4              // 0.6931458
+	VFNMADD231PS Z4, Z7, Z1
+	VFNMADD231PS Z4, Z8, Z2
+	VFNMADD231PS Z4, Z9, Z3
+	VFNMADD231PS Z4, Z6, Z5
+	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.428607e-06
+	VFNMADD231PS Z4, Z7, Z1
+	VFNMADD231PS Z4, Z8, Z2
+	VFNMADD231PS Z4, Z9, Z3
+	VFNMADD231PS Z4, Z6, Z5
+	VBROADCASTSS numbers<>+1048(SB), Z4              // 0.001394858
+	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
+	VMOVAPS      Z4, Z11
+	VFMADD213PS  Z10, Z1, Z11
+	VMOVAPS      Z4, Z12
+	VFMADD213PS  Z10, Z2, Z12
+	VMOVAPS      Z4, Z13
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1064(SB), Z4              // 0.04166622
+	VFMADD213PS  Z4, Z1, Z11
+	VFMADD213PS  Z4, Z2, Z12
+	VFMADD213PS  Z4, Z3, Z13
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
+	VFMADD213PS  Z10, Z1, Z11
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1080(SB), Z4              // 0.5
+	VFMADD213PS  Z4, Z1, Z11
+	VFMADD213PS  Z4, Z2, Z12
+	VFMADD213PS  Z4, Z3, Z13
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS numbers<>+1088(SB), Z10             // 1
+	VFMADD213PS  Z10, Z1, Z11
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD213PS  Z10, Z5, Z4
+	VFMADD213PS  Z10, Z11, Z1
+	VFMADD213PS  Z10, Z12, Z2
+	VFMADD213PS  Z10, Z13, Z3
+	VFMADD231PS  Z5, Z4, Z10
+	VSCALEFPS.Z  Z7, Z1, K1, Z7
+	VSCALEFPS.Z  Z8, Z2, K2, Z8
+	VSCALEFPS.Z  Z9, Z3, K3, Z9
+	VSCALEFPS.Z  Z6, Z10, K4, Z6
+	VMOVUPS      (DI), Z1
+	VMOVUPS      (R11), Z2
+	VMOVUPS      64(R11), Z3
+	VMOVUPS      128(R11), Z4
+	VMOVUPS      192(R11), Z5
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VFMADD231PS  Z1, Z7, Z2
+	VFMADD231PS  Z1, Z8, Z3
+	VFMADD231PS  Z1, Z9, Z4
+	VFMADD231PS  Z1, Z6, Z5
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Z2, (R9)
+	VMOVUPS      Z3, 64(R9)
+	VMOVUPS      Z4, 128(R9)
+	VMOVUPS      Z5, 192(R9)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Z2, (R9)
+	VMOVNTPS     Z3, 64(R9)
+	VMOVNTPS     Z4, 128(R9)
+	VMOVNTPS     Z5, 192(R9)
+	JMP          end8
+
+else7:
+	VMOVUPS      Z2, (R9)
+	VMOVUPS      Z3, 64(R9)
+	VMOVUPS      Z4, 128(R9)
+	VMOVUPS      Z5, 192(R9)
+
+end8:
+	VADDPS       Z3, Z2, Z3
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z5, Z3, Z5
+	VADDPS       Z5, Z0, Z0
+
+end6:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 128(R13)
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         192(R13), R9
+	DECQ         R9
+	MOVQ         R9, 192(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Z1
+	VADDPS       Z1, Z0, Z1
+	VPERMILPS    $0xb1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VSHUFF64X2   $0xb1, Z1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VMOVSS       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// mulDecay32AVX512 computes mul(exp(mul(a, b)), c).
+//
+// func mulDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·mulDecay32AVX512(SB), 0, $256-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
 	LEAQ         (DI)(SI*4), SI
-	MOVQ         SI, 192(R13)
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*4), DI
 	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         432(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 128(R13)
+
+row2:
+	MOVQ         64(R13), R9
+	MOVQ         DX, R10
+	MOVQ         R8, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (DI), Z5
+	VMULPS       Z5, Z1, Z1
+	VMULPS       Z5, Z2, Z2
+	VMULPS       Z5, Z3, Z3
+	VMULPS       Z5, Z4, Z5
+	VBROADCASTSS numbers<>+1008(SB), Z4              // -87.33724
+	VCMPPS       $21, Z4, Z1, K1
+	VCMPPS       $21, Z4, Z2, K2
+	VCMPPS       $21, Z4, Z3, K3
+	VCMPPS       $21, Z4, Z5, K4
+	VBROADCASTSS numbers<>+1016(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1024(SB), Z6              // 1.258291e+07
+	VMOVAPS      Z1, Z7
+	VFMADD213PS  Z6, Z4, Z7
+	VMOVAPS      Z2, Z8
+	VFMADD213PS  Z6, Z4, Z8
+	VMOVAPS      Z3, Z9
+	VFMADD213PS  Z6, Z4, Z9
+	VFMADD213PS  Z6, Z5, Z4
+	VSUBPS       Z6, Z7, Z7
+	VSUBPS       Z6, Z8, Z8
+	VSUBPS       Z6, Z9, Z9
+	VSUBPS       Z6, Z4, Z6
+	VBROADCASTSS numbers<>+1032(SB), Z4              // 0.6931458
+	VFNMADD231PS Z4, Z7, Z1
+	VFNMADD231PS Z4, Z8, Z2
+	VFNMADD231PS Z4, Z9, Z3
+	VFNMADD231PS Z4, Z6, Z5
+	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.428607e-06
+	VFNMADD231PS Z4, Z7, Z1
+	VFNMADD231PS Z4, Z8, Z2
+	VFNMADD231PS Z4, Z9, Z3
+	VFNMADD231PS Z4, Z6, Z5
+	VBROADCASTSS numbers<>+1048(SB), Z4              // 0.001394858
+	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
+	VMOVAPS      Z4, Z11
+	VFMADD213PS  Z10, Z1, Z11
+	VMOVAPS      Z4, Z12
+	VFMADD213PS  Z10, Z2, Z12
+	VMOVAPS      Z4, Z13
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1064(SB), Z4              // 0.04166622
+	VFMADD213PS  Z4, Z1, Z11
+	VFMADD213PS  Z4, Z2, Z12
+	VFMADD213PS  Z4, Z3, Z13
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
+	VFMADD213PS  Z10, Z1, Z11
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1080(SB), Z4              // 0.5
+	VFMADD213PS  Z4, Z1, Z11
+	VFMADD213PS  Z4, Z2, Z12
+	VFMADD213PS  Z4, Z3, Z13
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS numbers<>+1088(SB), Z10             // 1
+	VFMADD213PS  Z10, Z1, Z11
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD213PS  Z10, Z5, Z4
+	VFMADD213PS  Z10, Z11, Z1
+	VFMADD213PS  Z10, Z12, Z2
+	VFMADD213PS  Z10, Z13, Z3
+	VFMADD231PS  Z5, Z4, Z10
+	VSCALEFPS.Z  Z7, Z1, K1, Z7
+	VSCALEFPS.Z  Z8, Z2, K2, Z8
+	VSCALEFPS.Z  Z9, Z3, K3, Z9
+	VSCALEFPS.Z  Z6, Z10, K4, Z6
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMULPS       Z1, Z7, Z1
+	VMULPS       Z2, Z8, Z2
+	VMULPS       Z3, Z9, Z3
+	VMULPS       Z4, Z6, Z4
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Z1, (R9)
+	VMOVUPS      Z2, 64(R9)
+	VMOVUPS      Z3, 128(R9)
+	VMOVUPS      Z4, 192(R9)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Z1, (R9)
+	VMOVNTPS     Z2, 64(R9)
+	VMOVNTPS     Z3, 128(R9)
+	VMOVNTPS     Z4, 192(R9)
+	JMP          end8
+
+else7:
+	VMOVUPS      Z1, (R9)
+	VMOVUPS      Z2, 64(R9)
+	VMOVUPS      Z3, 128(R9)
+	VMOVUPS      Z4, 192(R9)
+
+end8:
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z4, Z3, Z4
+	VADDPS       Z4, Z2, Z4
+	VADDPS       Z4, Z0, Z0
+
+end6:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Z1
+	VADDPS       Z1, Z0, Z1
+	VPERMILPS    $0xb1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VSHUFF64X2   $0xb1, Z1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VMOVSS       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// scaledDecay32AVX512 computes exp(mul(a, b)).
+//
+// func scaledDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·scaledDecay32AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
 	IMUL3Q       $12, SI, SI
 	LEAQ         (BX)(SI*4), SI
 	MOVQ         0(SI), DI
 	MOVQ         24(SI), R8
 	LEAQ         (DI)(R8*4), R8
-	MOVQ         80(AX), DI                          // c's offset
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         48(AX), R8                          // b's area
+	IMUL3Q       $12, R8, R8
+	LEAQ         (BX)(R8*4), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         56(AX), R9                          // b's offset
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R9), Z5
+	VMULPS       Z5, Z1, Z1
+	VMULPS       Z5, Z2, Z2
+	VMULPS       Z5, Z3, Z3
+	VMULPS       Z5, Z4, Z5
+	VBROADCASTSS numbers<>+1008(SB), Z4              // -87.33724
+	VCMPPS       $21, Z4, Z1, K1
+	VCMPPS       $21, Z4, Z2, K2
+	VCMPPS       $21, Z4, Z3, K3
+	VCMPPS       $21, Z4, Z5, K4
+	VBROADCASTSS numbers<>+1016(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1024(SB), Z6              // 1.258291e+07
+	VMOVAPS      Z1, Z7
+	VFMADD213PS  Z6, Z4, Z7
+	VMOVAPS      Z2, Z8
+	VFMADD213PS  Z6, Z4, Z8
+	VMOVAPS      Z3, Z9
+	VFMADD213PS  Z6, Z4, Z9
+	VFMADD213PS  Z6, Z5, Z4
+	VSUBPS       Z6, Z7, Z7
+	VSUBPS       Z6, Z8, Z8
+	VSUBPS       Z6, Z9, Z9
+	VSUBPS       Z6, Z4, Z6
+	VBROADCASTSS numbers<>+1032(SB), Z4              // 0.6931458
+	VFNMADD231PS Z4, Z7, Z1
+	VFNMADD231PS Z4, Z8, Z2
+	VFNMADD231PS Z4, Z9, Z3
+	VFNMADD231PS Z4, Z6, Z5
+	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.428607e-06
+	VFNMADD231PS Z4, Z7, Z1
+	VFNMADD231PS Z4, Z8, Z2
+	VFNMADD231PS Z4, Z9, Z3
+	VFNMADD231PS Z4, Z6, Z5
+	VBROADCASTSS numbers<>+1048(SB), Z4              // 0.001394858
+	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
+	VMOVAPS      Z4, Z11
+	VFMADD213PS  Z10, Z1, Z11
+	VMOVAPS      Z4, Z12
+	VFMADD213PS  Z10, Z2, Z12
+	VMOVAPS      Z4, Z13
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1064(SB), Z4              // 0.04166622
+	VFMADD213PS  Z4, Z1, Z11
+	VFMADD213PS  Z4, Z2, Z12
+	VFMADD213PS  Z4, Z3, Z13
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
+	VFMADD213PS  Z10, Z1, Z11
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1080(SB), Z4              // 0.5
+	VFMADD213PS  Z4, Z1, Z11
+	VFMADD213PS  Z4, Z2, Z12
+	VFMADD213PS  Z4, Z3, Z13
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS numbers<>+1088(SB), Z10             // 1
+	VFMADD213PS  Z10, Z1, Z11
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD213PS  Z10, Z5, Z4
+	VFMADD213PS  Z10, Z11, Z1
+	VFMADD213PS  Z10, Z12, Z2
+	VFMADD213PS  Z10, Z13, Z3
+	VFMADD231PS  Z5, Z4, Z10
+	VSCALEFPS.Z  Z7, Z1, K1, Z7
+	VSCALEFPS.Z  Z8, Z2, K2, Z8
+	VSCALEFPS.Z  Z9, Z3, K3, Z9
+	VSCALEFPS.Z  Z6, Z10, K4, Z6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Z7, (R10)
+	VMOVUPS      Z8, 64(R10)
+	VMOVUPS      Z9, 128(R10)
+	VMOVUPS      Z6, 192(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Z7, (R10)
+	VMOVNTPS     Z8, 64(R10)
+	VMOVNTPS     Z9, 128(R10)
+	VMOVNTPS     Z6, 192(R10)
+	JMP          end8
+
+else7:
+	VMOVUPS      Z7, (R10)
+	VMOVUPS      Z8, 64(R10)
+	VMOVUPS      Z9, 128(R10)
+	VMOVUPS      Z6, 192(R10)
+
+end8:
+	VADDPS       Z8, Z7, Z8
+	VADDPS       Z6, Z9, Z6
+	VADDPS       Z6, Z8, Z6
+	VADDPS       Z6, Z0, Z0
+
+end6:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Z1
+	VADDPS       Z1, Z0, Z1
+	VPERMILPS    $0xb1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VSHUFF64X2   $0xb1, Z1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VMOVSS       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// decay32AVX512 computes exp(neg(a)).
+//
+// func decay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·decay32AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
@@ -13151,168 +15599,132 @@ TEXT ·mulScaledExp32AVX512(SB), 0, $384-16
 	MOVQ         432(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
-	MOVQ         R8, 256(R13)
 
 row2:
-	MOVQ         64(R13), R8
-	MOVQ         128(R13), R9
-	MOVQ         192(R13), R10
-	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
-	TESTQ        $-1, R12
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         440(BX), R11                        // panels
+	TESTQ        $-1, R11
 	JZ           done3
 
 panel4:
-	VMOVUPS      (R9), Z1
-	VMOVUPS      64(R9), Z2
-	VMOVUPS      128(R9), Z3
-	VMOVUPS      192(R9), Z4
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*4), R9
-	VMOVUPS      (R10), Z5
-	VMOVUPS      64(R10), Z6
-	VMOVUPS      128(R10), Z7
-	VMOVUPS      192(R10), Z8
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*4), R10
-	VMULPS       Z5, Z1, Z5
-	VMULPS       Z6, Z2, Z6
-	VMULPS       Z7, Z3, Z7
-	VMULPS       Z8, Z4, Z8
-	VBROADCASTSS numbers<>+1000(SB), Z1              // 88.86147
-	VMINPS       Z5, Z1, Z5
-	VMINPS       Z6, Z1, Z6
-	VMINPS       Z7, Z1, Z7
-	VMINPS       Z8, Z1, Z8
-	VBROADCASTSS numbers<>+1008(SB), Z1              // -87.33724
-	VCMPPS       $21, Z1, Z5, K1
-	VCMPPS       $21, Z1, Z6, K2
-	VCMPPS       $21, Z1, Z7, K3
-	VCMPPS       $21, Z1, Z8, K4
-	VBROADCASTSS numbers<>+1016(SB), Z1              // 1.442695
-	VBROADCASTSS numbers<>+1024(SB), Z2              // 1.258291e+07
-	VMOVAPS      Z5, Z3
-	VFMADD213PS  Z2, Z1, Z3
-	VMOVAPS      Z6, Z4
-	VFMADD213PS  Z2, Z1, Z4
-	VMOVAPS      Z7, Z9
-	VFMADD213PS  Z2, Z1, Z9
-	VFMADD213PS  Z2, Z8, Z1
-	VSUBPS       Z2, Z3, Z3
-	VSUBPS       Z2, Z4, Z4
-	VSUBPS       Z2, Z9, Z9
-	VSUBPS       Z2, Z1, Z2
-	VBROADCASTSS numbers<>+1032(SB), Z1              // 0.6931458
-	VFNMADD231PS Z1, Z3, Z5
-	VFNMADD231PS Z1, Z4, Z6
-	VFNMADD231PS Z1, Z9, Z7
-	VFNMADD231PS Z1, Z2, Z8
-	VBROADCASTSS numbers<>+1040(SB), Z1              // 1.428607e-06
-	VFNMADD231PS Z1, Z3, Z5
-	VFNMADD231PS Z1, Z4, Z6
-	VFNMADD231PS Z1, Z9, Z7
-	VFNMADD231PS Z1, Z2, Z8
-	VBROADCASTSS numbers<>+1048(SB), Z1              // 0.001394858
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VBROADCASTSS numbers<>+1096(SB), Z5              // the sign bit
+	VXORPS       Z5, Z1, Z1
+	VXORPS       Z5, Z2, Z2
+	VXORPS       Z5, Z3, Z3
+	VXORPS       Z5, Z4, Z5
+	VBROADCASTSS numbers<>+1008(SB), Z4              // -87.33724
+	VCMPPS       $21, Z4, Z1, K1
+	VCMPPS       $21, Z4, Z2, K2
+	VCMPPS       $21, Z4, Z3, K3
+	VCMPPS       $21, Z4, Z5, K4
+	VBROADCASTSS numbers<>+1016(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1024(SB), Z6              // 1.258291e+07
+	VMOVAPS      Z1, Z7
+	VFMADD213PS  Z6, Z4, Z7
+	VMOVAPS      Z2, Z8
+	VFMADD213PS  Z6, Z4, Z8
+	VMOVAPS      Z3, Z9
+	VFMADD213PS  Z6, Z4, Z9
+	VFMADD213PS  Z6, Z5, Z4
+	VSUBPS       Z6, Z7, Z7
+	VSUBPS       Z6, Z8, Z8
+	VSUBPS       Z6, Z9, Z9
+	VSUBPS       Z6, Z4, Z6
+	VBROADCASTSS numbers<>+1032(SB), Z4              // 0.6931458
+	VFNMADD231PS Z4, Z7, Z1
+	VFNMADD231PS Z4, Z8, Z2
+	VFNMADD231PS Z4, Z9, Z3
+	VFNMADD231PS Z4, Z6, Z5
+	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.428607e-06
+	VFNMADD231PS Z4, Z7, Z1
+	VFNMADD231PS Z4, Z8, Z2
+	VFNMADD231PS Z4, Z9, Z3
+	VFNMADD231PS Z4, Z6, Z5
+	VBROADCASTSS numbers<>+1048(SB), Z4              // 0.001394858
 	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
-	VMOVAPS      Z1, Z11
-	VFMADD213PS  Z10, Z5, Z11
-	VMOVAPS      Z1, Z12
-	VFMADD213PS  Z10, Z6, Z12
-	VMOVAPS      Z1, Z13
-	VFMADD213PS  Z10, Z7, Z13
-	VFMADD231PS  Z8, Z1, Z10
-	VBROADCASTSS numbers<>+1064(SB), Z1              // 0.04166622
-	VFMADD213PS  Z1, Z5, Z11
-	VFMADD213PS  Z1, Z6, Z12
-	VFMADD213PS  Z1, Z7, Z13
-	VFMADD231PS  Z8, Z10, Z1
+	VMOVAPS      Z4, Z11
+	VFMADD213PS  Z10, Z1, Z11
+	VMOVAPS      Z4, Z12
+	VFMADD213PS  Z10, Z2, Z12
+	VMOVAPS      Z4, Z13
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1064(SB), Z4              // 0.04166622
+	VFMADD213PS  Z4, Z1, Z11
+	VFMADD213PS  Z4, Z2, Z12
+	VFMADD213PS  Z4, Z3, Z13
+	VFMADD231PS  Z5, Z10, Z4
 	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
-	VFMADD213PS  Z10, Z5, Z11
-	VFMADD213PS  Z10, Z6, Z12
-	VFMADD213PS  Z10, Z7, Z13
-	VFMADD231PS  Z8, Z1, Z10
-	VBROADCASTSS numbers<>+1080(SB), Z1              // 0.5
-	VFMADD213PS  Z1, Z5, Z11
-	VFMADD213PS  Z1, Z6, Z12
-	VFMADD213PS  Z1, Z7, Z13
-	VFMADD231PS  Z8, Z10, Z1
+	VFMADD213PS  Z10, Z1, Z11
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1080(SB), Z4              // 0.5
+	VFMADD213PS  Z4, Z1, Z11
+	VFMADD213PS  Z4, Z2, Z12
+	VFMADD213PS  Z4, Z3, Z13
+	VFMADD231PS  Z5, Z10, Z4
 	VBROADCASTSS numbers<>+1088(SB), Z10             // 1
-	VFMADD213PS  Z10, Z5, Z11
-	VFMADD213PS  Z10, Z6, Z12
-	VFMADD213PS  Z10, Z7, Z13
-	VFMADD213PS  Z10, Z8, Z1
-	VFMADD213PS  Z10, Z11, Z5
-	VFMADD213PS  Z10, Z12, Z6
-	VFMADD213PS  Z10, Z13, Z7
-	VFMADD231PS  Z8, Z1, Z10
-	VSCALEFPS.Z  Z3, Z5, K1, Z3
-	VSCALEFPS.Z  Z4, Z6, K2, Z4
-	VSCALEFPS.Z  Z9, Z7, K3, Z9
-	VSCALEFPS.Z  Z2, Z10, K4, Z2
-	VMOVUPS      (R11), Z1
-	VMOVUPS      64(R11), Z5
-	VMOVUPS      128(R11), Z6
-	VMOVUPS      192(R11), Z7
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*4), R11
-	VMULPS       Z1, Z3, Z1
-	VMULPS       Z5, Z4, Z5
-	VMULPS       Z6, Z9, Z6
-	VMULPS       Z7, Z2, Z7
+	VFMADD213PS  Z10, Z1, Z11
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD213PS  Z10, Z5, Z4
+	VFMADD213PS  Z10, Z11, Z1
+	VFMADD213PS  Z10, Z12, Z2
+	VFMADD213PS  Z10, Z13, Z3
+	VFMADD231PS  Z5, Z4, Z10
+	VSCALEFPS.Z  Z7, Z1, K1, Z7
+	VSCALEFPS.Z  Z8, Z2, K2, Z8
+	VSCALEFPS.Z  Z9, Z3, K3, Z9
+	VSCALEFPS.Z  Z6, Z10, K4, Z6
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPS      Z1, (R8)
-	VMOVUPS      Z5, 64(R8)
-	VMOVUPS      Z6, 128(R8)
-	VMOVUPS      Z7, 192(R8)
+	VMOVUPS      Z7, (R9)
+	VMOVUPS      Z8, 64(R9)
+	VMOVUPS      Z9, 128(R9)
+	VMOVUPS      Z6, 192(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
+	MOVQ         448(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Z1, (R8)
-	VMOVNTPS     Z5, 64(R8)
-	VMOVNTPS     Z6, 128(R8)
-	VMOVNTPS     Z7, 192(R8)
+	VMOVNTPS     Z7, (R9)
+	VMOVNTPS     Z8, 64(R9)
+	VMOVNTPS     Z9, 128(R9)
+	VMOVNTPS     Z6, 192(R9)
 	JMP          end8
 
 else7:
-	VMOVUPS      Z1, (R8)
-	VMOVUPS      Z5, 64(R8)
-	VMOVUPS      Z6, 128(R8)
-	VMOVUPS      Z7, 192(R8)
+	VMOVUPS      Z7, (R9)
+	VMOVUPS      Z8, 64(R9)
+	VMOVUPS      Z9, 128(R9)
+	VMOVUPS      Z6, 192(R9)
 
 end8:
-	VADDPS       Z5, Z1, Z5
-	VADDPS       Z7, Z6, Z7
-	VADDPS       Z7, Z5, Z7
-	VADDPS       Z7, Z0, Z0
+	VADDPS       Z8, Z7, Z8
+	VADDPS       Z6, Z9, Z6
+	VADDPS       Z6, Z8, Z6
+	VADDPS       Z6, Z0, Z0
 
 end6:
-	ADDQ         $256, R8
-	DECQ         R12
+	ADDQ         $256, R9
+	DECQ         R11
 	JNZ          panel4
 
 done3:
-	MOVQ         32(CX), R8                          // to the next row
-	MOVQ         128(R13), R9
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         R8, 128(R13)
-	MOVQ         32(DX), R8                          // to the next row
-	MOVQ         192(R13), R9
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         R8, 192(R13)
-	MOVQ         32(SI), R8                          // to the next row
-	LEAQ         (DI)(R8*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
-	MOVQ         64(R13), R9
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         R8, 64(R13)
-	MOVQ         256(R13), R8
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
-	MOVQ         R8, 256(R13)
 	JNZ          row2
 
 done1:
@@ -13340,7 +15752,198 @@ end10:
 // scaledExp32AVX512 computes exp(mul(a, b)).
 //
 // func scaledExp32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·scaledExp32AVX512(SB), 0, $192-16
+TEXT ·scaledExp32AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         48(AX), R8                          // b's area
+	IMUL3Q       $12, R8, R8
+	LEAQ         (BX)(R8*4), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         56(AX), R9                          // b's offset
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R9), Z5
+	VMULPS       Z5, Z1, Z1
+	VMULPS       Z5, Z2, Z2
+	VMULPS       Z5, Z3, Z3
+	VMULPS       Z5, Z4, Z5
+	VBROADCASTSS numbers<>+1104(SB), Z4              // 88.86147
+	VMINPS       Z1, Z4, Z1
+	VMINPS       Z2, Z4, Z2
+	VMINPS       Z3, Z4, Z3
+	VMINPS       Z5, Z4, Z5
+	VBROADCASTSS numbers<>+1008(SB), Z4              // -87.33724
+	VCMPPS       $21, Z4, Z1, K1
+	VCMPPS       $21, Z4, Z2, K2
+	VCMPPS       $21, Z4, Z3, K3
+	VCMPPS       $21, Z4, Z5, K4
+	VBROADCASTSS numbers<>+1016(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1024(SB), Z6              // 1.258291e+07
+	VMOVAPS      Z1, Z7
+	VFMADD213PS  Z6, Z4, Z7
+	VMOVAPS      Z2, Z8
+	VFMADD213PS  Z6, Z4, Z8
+	VMOVAPS      Z3, Z9
+	VFMADD213PS  Z6, Z4, Z9
+	VFMADD213PS  Z6, Z5, Z4
+	VSUBPS       Z6, Z7, Z7
+	VSUBPS       Z6, Z8, Z8
+	VSUBPS       Z6, Z9, Z9
+	VSUBPS       Z6, Z4, Z6
+	VBROADCASTSS numbers<>+1032(SB), Z4              // 0.6931458
+	VFNMADD231PS Z4, Z7, Z1
+	VFNMADD231PS Z4, Z8, Z2
+	VFNMADD231PS Z4, Z9, Z3
+	VFNMADD231PS Z4, Z6, Z5
+	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.428607e-06
+	VFNMADD231PS Z4, Z7, Z1
+	VFNMADD231PS Z4, Z8, Z2
+	VFNMADD231PS Z4, Z9, Z3
+	VFNMADD231PS Z4, Z6, Z5
+	VBROADCASTSS numbers<>+1048(SB), Z4              // 0.001394858
+	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
+	VMOVAPS      Z4, Z11
+	VFMADD213PS  Z10, Z1, Z11
+	VMOVAPS      Z4, Z12
+	VFMADD213PS  Z10, Z2, Z12
+	VMOVAPS      Z4, Z13
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1064(SB), Z4              // 0.04166622
+	VFMADD213PS  Z4, Z1, Z11
+	VFMADD213PS  Z4, Z2, Z12
+	VFMADD213PS  Z4, Z3, Z13
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
+	VFMADD213PS  Z10, Z1, Z11
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1080(SB), Z4              // 0.5
+	VFMADD213PS  Z4, Z1, Z11
+	VFMADD213PS  Z4, Z2, Z12
+	VFMADD213PS  Z4, Z3, Z13
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS numbers<>+1088(SB), Z10             // 1
+	VFMADD213PS  Z10, Z1, Z11
+	VFMADD213PS  Z10, Z2, Z12
+	VFMADD213PS  Z10, Z3, Z13
+	VFMADD213PS  Z10, Z5, Z4
+	VFMADD213PS  Z10, Z11, Z1
+	VFMADD213PS  Z10, Z12, Z2
+	VFMADD213PS  Z10, Z13, Z3
+	VFMADD231PS  Z5, Z4, Z10
+	VSCALEFPS.Z  Z7, Z1, K1, Z7
+	VSCALEFPS.Z  Z8, Z2, K2, Z8
+	VSCALEFPS.Z  Z9, Z3, K3, Z9
+	VSCALEFPS.Z  Z6, Z10, K4, Z6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Z7, (R10)
+	VMOVUPS      Z8, 64(R10)
+	VMOVUPS      Z9, 128(R10)
+	VMOVUPS      Z6, 192(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Z7, (R10)
+	VMOVNTPS     Z8, 64(R10)
+	VMOVNTPS     Z9, 128(R10)
+	VMOVNTPS     Z6, 192(R10)
+	JMP          end8
+
+else7:
+	VMOVUPS      Z7, (R10)
+	VMOVUPS      Z8, 64(R10)
+	VMOVUPS      Z9, 128(R10)
+	VMOVUPS      Z6, 192(R10)
+
+end8:
+	VADDPS       Z8, Z7, Z8
+	VADDPS       Z6, Z9, Z6
+	VADDPS       Z6, Z8, Z6
+	VADDPS       Z6, Z0, Z0
+
+end6:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Z1
+	VADDPS       Z1, Z0, Z1
+	VPERMILPS    $0xb1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VSHUFF64X2   $0xb1, Z1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VMOVSS       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// affineCube32AVX512 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
+//
+// func affineCube32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·affineCube32AVX512(SB), 0, $128-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -13368,9 +15971,298 @@ TEXT ·scaledExp32AVX512(SB), 0, $192-16
 	IMUL3Q       $12, DI, DI
 	LEAQ         (BX)(DI*4), DI
 	MOVQ         0(DI), R8
-	MOVQ         24(DI), R9
-	LEAQ         (R8)(R9*4), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
 	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*4), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         432(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R8), Z5
+	VMOVUPS      (R9), Z6
+	VFMADD213PS  Z6, Z5, Z1
+	VFMADD213PS  Z6, Z5, Z2
+	VFMADD213PS  Z6, Z5, Z3
+	VFMADD231PS  Z5, Z4, Z6
+	VMULPS       Z1, Z1, Z4
+	VMULPS       Z2, Z2, Z5
+	VMULPS       Z3, Z3, Z7
+	VMULPS       Z6, Z6, Z8
+	VMULPS       Z1, Z4, Z1
+	VMULPS       Z2, Z5, Z2
+	VMULPS       Z3, Z7, Z3
+	VMULPS       Z6, Z8, Z6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Z1, (R10)
+	VMOVUPS      Z2, 64(R10)
+	VMOVUPS      Z3, 128(R10)
+	VMOVUPS      Z6, 192(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Z1, (R10)
+	VMOVNTPS     Z2, 64(R10)
+	VMOVNTPS     Z3, 128(R10)
+	VMOVNTPS     Z6, 192(R10)
+	JMP          end8
+
+else7:
+	VMOVUPS      Z1, (R10)
+	VMOVUPS      Z2, 64(R10)
+	VMOVUPS      Z3, 128(R10)
+	VMOVUPS      Z6, 192(R10)
+
+end8:
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z6, Z3, Z6
+	VADDPS       Z6, Z2, Z6
+	VADDPS       Z6, Z0, Z0
+
+end6:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	DECQ         DI
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Z1
+	VADDPS       Z1, Z0, Z1
+	VPERMILPS    $0xb1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VSHUFF64X2   $0xb1, Z1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VMOVSS       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// affine32AVX512 computes add(mul(a, b), c).
+//
+// func affine32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·affine32AVX512(SB), 0, $128-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*4), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         432(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+
+row2:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R8), Z5
+	VMOVUPS      (R9), Z6
+	VFMADD213PS  Z6, Z5, Z1
+	VFMADD213PS  Z6, Z5, Z2
+	VFMADD213PS  Z6, Z5, Z3
+	VFMADD231PS  Z5, Z4, Z6
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Z1, (R10)
+	VMOVUPS      Z2, 64(R10)
+	VMOVUPS      Z3, 128(R10)
+	VMOVUPS      Z6, 192(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Z1, (R10)
+	VMOVNTPS     Z2, 64(R10)
+	VMOVNTPS     Z3, 128(R10)
+	VMOVNTPS     Z6, 192(R10)
+	JMP          end8
+
+else7:
+	VMOVUPS      Z1, (R10)
+	VMOVUPS      Z2, 64(R10)
+	VMOVUPS      Z3, 128(R10)
+	VMOVUPS      Z6, 192(R10)
+
+end8:
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z6, Z3, Z6
+	VADDPS       Z6, Z2, Z6
+	VADDPS       Z6, Z0, Z0
+
+end6:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	DECQ         DI
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Z1
+	VADDPS       Z1, Z0, Z1
+	VPERMILPS    $0xb1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VSHUFF64X2   $0xb1, Z1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VMOVSS       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// addScaled32AVX512 computes add(mul(a, b), c).
+//
+// func addScaled32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·addScaled32AVX512(SB), 0, $256-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         80(AX), R8                          // c's offset
 	LEAQ         (R9)(R8*4), R8
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
@@ -13378,11 +16270,11 @@ TEXT ·scaledExp32AVX512(SB), 0, $192-16
 	MOVQ         432(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 64(R13)
+	MOVQ         R9, 128(R13)
 
 row2:
-	MOVQ         CX, R9
-	MOVQ         SI, R10
+	MOVQ         64(R13), R9
+	MOVQ         DX, R10
 	MOVQ         R8, R11
 	MOVQ         440(BX), R12                        // panels
 	TESTQ        $-1, R12
@@ -13393,117 +16285,48 @@ panel4:
 	VMOVUPS      64(R10), Z2
 	VMOVUPS      128(R10), Z3
 	VMOVUPS      192(R10), Z4
-	MOVQ         40(DX), R14                         // to the next panel
+	MOVQ         40(CX), R14                         // to the next panel
 	LEAQ         (R10)(R14*4), R10
-	VMOVUPS      (R11), Z5
-	VMOVUPS      64(R11), Z6
-	VMOVUPS      128(R11), Z7
-	VMOVUPS      192(R11), Z8
-	MOVQ         40(DI), R14                         // to the next panel
+	VMOVUPS      (DI), Z5
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS      128(R11), Z8
+	VMOVUPS      192(R11), Z9
+	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMULPS       Z5, Z1, Z5
-	VMULPS       Z6, Z2, Z6
-	VMULPS       Z7, Z3, Z7
-	VMULPS       Z8, Z4, Z8
-	VBROADCASTSS numbers<>+1000(SB), Z1              // 88.86147
-	VMINPS       Z5, Z1, Z5
-	VMINPS       Z6, Z1, Z6
-	VMINPS       Z7, Z1, Z7
-	VMINPS       Z8, Z1, Z8
-	VBROADCASTSS numbers<>+1008(SB), Z1              // -87.33724
-	VCMPPS       $21, Z1, Z5, K1
-	VCMPPS       $21, Z1, Z6, K2
-	VCMPPS       $21, Z1, Z7, K3
-	VCMPPS       $21, Z1, Z8, K4
-	VBROADCASTSS numbers<>+1016(SB), Z1              // 1.442695
-	VBROADCASTSS numbers<>+1024(SB), Z2              // 1.258291e+07
-	VMOVAPS      Z5, Z3
-	VFMADD213PS  Z2, Z1, Z3
-	VMOVAPS      Z6, Z4
-	VFMADD213PS  Z2, Z1, Z4
-	VMOVAPS      Z7, Z9
-	VFMADD213PS  Z2, Z1, Z9
-	VFMADD213PS  Z2, Z8, Z1
-	VSUBPS       Z2, Z3, Z3
-	VSUBPS       Z2, Z4, Z4
-	VSUBPS       Z2, Z9, Z9
-	VSUBPS       Z2, Z1, Z2
-	VBROADCASTSS numbers<>+1032(SB), Z1              // 0.6931458
-	VFNMADD231PS Z1, Z3, Z5
-	VFNMADD231PS Z1, Z4, Z6
-	VFNMADD231PS Z1, Z9, Z7
-	VFNMADD231PS Z1, Z2, Z8
-	VBROADCASTSS numbers<>+1040(SB), Z1              // 1.428607e-06
-	VFNMADD231PS Z1, Z3, Z5
-	VFNMADD231PS Z1, Z4, Z6
-	VFNMADD231PS Z1, Z9, Z7
-	VFNMADD231PS Z1, Z2, Z8
-	VBROADCASTSS numbers<>+1048(SB), Z1              // 0.001394858
-	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
-	VMOVAPS      Z1, Z11
-	VFMADD213PS  Z10, Z5, Z11
-	VMOVAPS      Z1, Z12
-	VFMADD213PS  Z10, Z6, Z12
-	VMOVAPS      Z1, Z13
-	VFMADD213PS  Z10, Z7, Z13
-	VFMADD231PS  Z8, Z1, Z10
-	VBROADCASTSS numbers<>+1064(SB), Z1              // 0.04166622
-	VFMADD213PS  Z1, Z5, Z11
-	VFMADD213PS  Z1, Z6, Z12
-	VFMADD213PS  Z1, Z7, Z13
-	VFMADD231PS  Z8, Z10, Z1
-	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
-	VFMADD213PS  Z10, Z5, Z11
-	VFMADD213PS  Z10, Z6, Z12
-	VFMADD213PS  Z10, Z7, Z13
-	VFMADD231PS  Z8, Z1, Z10
-	VBROADCASTSS numbers<>+1080(SB), Z1              // 0.5
-	VFMADD213PS  Z1, Z5, Z11
-	VFMADD213PS  Z1, Z6, Z12
-	VFMADD213PS  Z1, Z7, Z13
-	VFMADD231PS  Z8, Z10, Z1
-	VBROADCASTSS numbers<>+1088(SB), Z10             // 1
-	VFMADD213PS  Z10, Z5, Z11
-	VFMADD213PS  Z10, Z6, Z12
-	VFMADD213PS  Z10, Z7, Z13
-	VFMADD213PS  Z10, Z8, Z1
-	VFMADD213PS  Z10, Z11, Z5
-	VFMADD213PS  Z10, Z12, Z6
-	VFMADD213PS  Z10, Z13, Z7
-	VFMADD231PS  Z8, Z1, Z10
-	VSCALEFPS.Z  Z3, Z5, K1, Z3
-	VSCALEFPS.Z  Z4, Z6, K2, Z4
-	VSCALEFPS.Z  Z9, Z7, K3, Z9
-	VSCALEFPS.Z  Z2, Z10, K4, Z2
+	VFMADD231PS  Z5, Z1, Z6
+	VFMADD231PS  Z5, Z2, Z7
+	VFMADD231PS  Z5, Z3, Z8
+	VFMADD231PS  Z5, Z4, Z9
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPS      Z3, (R9)
-	VMOVUPS      Z4, 64(R9)
-	VMOVUPS      Z9, 128(R9)
-	VMOVUPS      Z2, 192(R9)
+	VMOVUPS      Z6, (R9)
+	VMOVUPS      Z7, 64(R9)
+	VMOVUPS      Z8, 128(R9)
+	VMOVUPS      Z9, 192(R9)
 	JMP          end6
 
 else5:
 	MOVQ         448(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
-	VMOVNTPS     Z3, (R9)
-	VMOVNTPS     Z4, 64(R9)
-	VMOVNTPS     Z9, 128(R9)
-	VMOVNTPS     Z2, 192(R9)
+	VMOVNTPS     Z6, (R9)
+	VMOVNTPS     Z7, 64(R9)
+	VMOVNTPS     Z8, 128(R9)
+	VMOVNTPS     Z9, 192(R9)
 	JMP          end8
 
 else7:
-	VMOVUPS      Z3, (R9)
-	VMOVUPS      Z4, 64(R9)
-	VMOVUPS      Z9, 128(R9)
-	VMOVUPS      Z2, 192(R9)
+	VMOVUPS      Z6, (R9)
+	VMOVUPS      Z7, 64(R9)
+	VMOVUPS      Z8, 128(R9)
+	VMOVUPS      Z9, 192(R9)
 
 end8:
-	VADDPS       Z4, Z3, Z4
-	VADDPS       Z2, Z9, Z2
-	VADDPS       Z2, Z4, Z2
-	VADDPS       Z2, Z0, Z0
+	VADDPS       Z7, Z6, Z7
+	VADDPS       Z9, Z8, Z9
+	VADDPS       Z9, Z7, Z9
+	VADDPS       Z9, Z0, Z0
 
 end6:
 	ADDQ         $256, R9
@@ -13511,16 +16334,18 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(DX), R9                          // to the next row
-	LEAQ         (SI)(R9*4), SI
-	MOVQ         32(DI), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
-	MOVQ         64(R13), R9
-	DECQ         R9
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
 	MOVQ         R9, 64(R13)
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
 	JNZ          row2
 
 done1:
@@ -13667,6 +16492,11 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
 	MOVQ         32(CX), R8                          // to the next row
 	MOVQ         128(R13), R9
 	LEAQ         (R9)(R8*4), R8
@@ -13677,11 +16507,6 @@ done3:
 	MOVQ         R8, 192(R13)
 	MOVQ         32(SI), R8                          // to the next row
 	LEAQ         (DI)(R8*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
-	MOVQ         64(R13), R9
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         R8, 64(R13)
 	MOVQ         256(R13), R8
 	DECQ         R8
 	MOVQ         R8, 256(R13)
@@ -13704,6 +16529,513 @@ else9:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
 	VMOVSS       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// scale32AVX512 computes mul(a, b).
+//
+// func scale32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·scale32AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         48(AX), R8                          // b's area
+	IMUL3Q       $12, R8, R8
+	LEAQ         (BX)(R8*4), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R8
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         56(AX), R9                          // b's offset
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         440(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R9), Z5
+	VMULPS       Z5, Z1, Z1
+	VMULPS       Z5, Z2, Z2
+	VMULPS       Z5, Z3, Z3
+	VMULPS       Z5, Z4, Z5
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Z1, (R10)
+	VMOVUPS      Z2, 64(R10)
+	VMOVUPS      Z3, 128(R10)
+	VMOVUPS      Z5, 192(R10)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R14                        // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Z1, (R10)
+	VMOVNTPS     Z2, 64(R10)
+	VMOVNTPS     Z3, 128(R10)
+	VMOVNTPS     Z5, 192(R10)
+	JMP          end8
+
+else7:
+	VMOVUPS      Z1, (R10)
+	VMOVUPS      Z2, 64(R10)
+	VMOVUPS      Z3, 128(R10)
+	VMOVUPS      Z5, 192(R10)
+
+end8:
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z5
+	VADDPS       Z5, Z0, Z0
+
+end6:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Z1
+	VADDPS       Z1, Z0, Z1
+	VPERMILPS    $0xb1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VSHUFF64X2   $0xb1, Z1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VMOVSS       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// square32AVX512 computes mul(a, a).
+//
+// func square32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·square32AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         432(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         440(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VMULPS       Z1, Z1, Z1
+	VMULPS       Z2, Z2, Z2
+	VMULPS       Z3, Z3, Z3
+	VMULPS       Z4, Z4, Z4
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Z1, (R9)
+	VMOVUPS      Z2, 64(R9)
+	VMOVUPS      Z3, 128(R9)
+	VMOVUPS      Z4, 192(R9)
+	JMP          end6
+
+else5:
+	MOVQ         448(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
+	JZ           else7
+	VMOVNTPS     Z1, (R9)
+	VMOVNTPS     Z2, 64(R9)
+	VMOVNTPS     Z3, 128(R9)
+	VMOVNTPS     Z4, 192(R9)
+	JMP          end8
+
+else7:
+	VMOVUPS      Z1, (R9)
+	VMOVUPS      Z2, 64(R9)
+	VMOVUPS      Z3, 128(R9)
+	VMOVUPS      Z4, 192(R9)
+
+end8:
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z4, Z3, Z4
+	VADDPS       Z4, Z2, Z4
+	VADDPS       Z4, Z0, Z0
+
+end6:
+	ADDQ         $256, R9
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 456(BX), Z1
+	VADDPS       Z1, Z0, Z1
+	VPERMILPS    $0xb1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VSHUFF64X2   $0xb1, Z1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VMOVSS       X1, 456(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// unit32AVX512 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+//
+// func unit32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·unit32AVX512(SB), 0, $640-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         128(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         128(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         8(AX), AX                           // the result's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         0(R13), AX
+	MOVQ         24(AX), AX                          // a's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 256(R13)
+	MOVQ         256(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         256(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         32(AX), AX                          // a's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 320(R13)
+	MOVQ         0(R13), AX
+	MOVQ         48(AX), AX                          // b's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 384(R13)
+	MOVQ         384(R13), AX
+	MOVQ         0(AX), AX
+	MOVQ         384(R13), BX
+	MOVQ         24(BX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         0(R13), AX
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         0(R13), AX
+	MOVQ         72(AX), AX                          // c's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         80(BX), BX                          // c's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 512(R13)
+	MOVQ         0(R13), BX
+	MOVQ         96(BX), BX                          // d's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         104(CX), CX                         // d's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         120(BX), BX                         // e's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         0(BX), DX
+	MOVQ         24(BX), BX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         0(R13), DX
+	MOVQ         128(DX), DX                         // e's offset
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(R13), BX
+	MOVQ         144(BX), BX                         // f's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(BX*4), BX
+	MOVQ         0(BX), SI
+	MOVQ         24(BX), BX
+	LEAQ         (SI)(BX*4), BX
+	MOVQ         0(R13), SI
+	MOVQ         152(SI), SI                         // f's offset
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(R13), BX
+	MOVQ         168(BX), BX                         // g's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         64(R13), DI
+	LEAQ         (DI)(BX*4), BX
+	MOVQ         0(BX), DI
+	MOVQ         24(BX), BX
+	LEAQ         (DI)(BX*4), BX
+	MOVQ         0(R13), DI
+	MOVQ         176(DI), DI                         // g's offset
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(R13), BX
+	MOVQ         0(BX), BX                           // the result's area
+	LEAQ         -2(BX), BX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         64(R13), R8
+	MOVQ         432(R8), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 0(R13)
+
+row2:
+	MOVQ         192(R13), R8
+	MOVQ         320(R13), R9
+	MOVQ         448(R13), R10
+	MOVQ         512(R13), R11
+	MOVQ         64(R13), R12
+	MOVQ         440(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (CX), Z1
+	VMOVUPS      (R10), Z2
+	VMOVUPS      64(R10), Z3
+	VMOVUPS      128(R10), Z4
+	VMOVUPS      192(R10), Z5
+	MOVQ         384(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS      128(R11), Z8
+	VMOVUPS      192(R11), Z9
+	MOVQ         40(AX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VSUBPS       Z6, Z2, Z6
+	VSUBPS       Z7, Z3, Z7
+	VSUBPS       Z8, Z4, Z8
+	VSUBPS       Z9, Z5, Z9
+	VBROADCASTSS numbers<>+992(SB), Z2               // all but the sign
+	VANDPS       Z2, Z6, Z6
+	VANDPS       Z2, Z7, Z7
+	VANDPS       Z2, Z8, Z8
+	VANDPS       Z2, Z9, Z2
+	VMOVUPS      (DX), Z3
+	VMOVUPS      (SI), Z4
+	VCMPPS       $17, Z6, Z1, K1
+	VCMPPS       $17, Z7, Z1, K2
+	VCMPPS       $17, Z8, Z1, K3
+	VCMPPS       $17, Z2, Z1, K4
+	VBLENDMPS    Z3, Z4, K1, Z1
+	VBLENDMPS    Z3, Z4, K2, Z2
+	VBLENDMPS    Z3, Z4, K3, Z5
+	VBLENDMPS    Z3, Z4, K4, Z4
+	VMOVUPS      (R9), Z6
+	VMOVUPS      64(R9), Z7
+	VMOVUPS      128(R9), Z8
+	VMOVUPS      192(R9), Z9
+	MOVQ         256(R13), R14
+	MOVQ         40(R14), R14                        // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VCMPPS       $17, Z6, Z1, K1
+	VCMPPS       $17, Z7, Z2, K2
+	VCMPPS       $17, Z8, Z5, K3
+	VCMPPS       $17, Z9, Z4, K4
+	VBLENDMPS    Z3, Z6, K1, Z6
+	VBLENDMPS    Z3, Z7, K2, Z7
+	VBLENDMPS    Z3, Z8, K3, Z8
+	VBLENDMPS    Z3, Z9, K4, Z9
+	VMOVUPS      (DI), Z1
+	VCMPPS       $17, Z1, Z6, K1
+	VCMPPS       $17, Z1, Z7, K2
+	VCMPPS       $17, Z1, Z8, K3
+	VCMPPS       $17, Z1, Z9, K4
+	VBLENDMPS    Z1, Z6, K1, Z6
+	VBLENDMPS    Z1, Z7, K2, Z7
+	VBLENDMPS    Z1, Z8, K3, Z8
+	VBLENDMPS    Z1, Z9, K4, Z9
+	TESTQ        $-1, BX
+	JZ           else5
+	VMOVUPS      Z6, (R8)
+	VMOVUPS      Z7, 64(R8)
+	VMOVUPS      Z8, 128(R8)
+	VMOVUPS      Z9, 192(R8)
+	JMP          end6
+
+else5:
+	MOVQ         64(R13), R14
+	MOVQ         448(R14), R14                       // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Z6, (R8)
+	VMOVNTPS     Z7, 64(R8)
+	VMOVNTPS     Z8, 128(R8)
+	VMOVNTPS     Z9, 192(R8)
+	JMP          end8
+
+else7:
+	VMOVUPS      Z6, (R8)
+	VMOVUPS      Z7, 64(R8)
+	VMOVUPS      Z8, 128(R8)
+	VMOVUPS      Z9, 192(R8)
+
+end8:
+	VADDPS       Z7, Z6, Z7
+	VADDPS       Z9, Z8, Z9
+	VADDPS       Z9, Z7, Z9
+	VADDPS       Z9, Z0, Z0
+
+end6:
+	ADDQ         $256, R8
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         128(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 192(R13)
+	MOVQ         384(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         448(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 448(R13)
+	MOVQ         32(AX), R8                          // to the next row
+	MOVQ         512(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 512(R13)
+	MOVQ         256(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         320(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 320(R13)
+	MOVQ         0(R13), R8
+	DECQ         R8
+	MOVQ         R8, 0(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, BX
+	JZ           else9
+	JMP          end10
+
+else9:
+	MOVQ         64(R13), AX
+	VBROADCASTSS 456(AX), Z1
+	VADDPS       Z1, Z0, Z1
+	VPERMILPS    $0xb1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VSHUFF64X2   $0xb1, Z1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	MOVQ         64(R13), AX
+	VMOVSS       X1, 456(AX)
 
 end10:
 	VZEROUPPER
@@ -13813,13 +17145,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -13951,13 +17283,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -14089,13 +17421,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -14227,13 +17559,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -14325,7 +17657,7 @@ panel4:
 	VMOVUPS      192(R11), Z8
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1096(SB), Z9              // 0
+	VBROADCASTSS numbers<>+1000(SB), Z9              // 0
 	VCMPPS       $4, Z9, Z5, K1
 	VCMPPS       $4, Z9, Z6, K2
 	VCMPPS       $4, Z9, Z7, K3
@@ -14374,13 +17706,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -14520,13 +17852,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -14666,13 +17998,13 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         64(R13), R9
 	DECQ         R9
 	MOVQ         R9, 64(R13)
@@ -14779,7 +18111,7 @@ panel4:
 	VANDPS       320(R13), Z4, Z4
 	VBROADCASTSS numbers<>+992(SB), Z5               // all but the sign
 	VANDPS       384(R13), Z5, Z5
-	VBROADCASTSS numbers<>+1104(SB), Z6              // 0x4afb0d
+	VBROADCASTSS numbers<>+1112(SB), Z6              // 0x4afb0d
 	VPADDD       Z6, Z2, Z7
 	VPADDD       Z6, Z3, Z8
 	VPADDD       Z6, Z4, Z9
@@ -14788,22 +18120,22 @@ panel4:
 	VPSRLD       $23, Z8, Z11
 	VPSRLD       $23, Z9, Z12
 	VPSRLD       $23, Z6, Z13
-	VBROADCASTSS numbers<>+1112(SB), Z14             // 8388608
+	VBROADCASTSS numbers<>+1120(SB), Z14             // 8388608
 	VORPS        Z14, Z10, Z10
 	VORPS        Z14, Z11, Z11
 	VORPS        Z14, Z12, Z12
 	VORPS        Z14, Z13, Z14
-	VBROADCASTSS numbers<>+1120(SB), Z13             // 8388735
+	VBROADCASTSS numbers<>+1128(SB), Z13             // 8388735
 	VSUBPS       Z13, Z10, Z10
 	VSUBPS       Z13, Z11, Z11
 	VSUBPS       Z13, Z12, Z12
 	VSUBPS       Z13, Z14, Z13
-	VBROADCASTSS numbers<>+1128(SB), Z14             // 0x7fffff
+	VBROADCASTSS numbers<>+1136(SB), Z14             // 0x7fffff
 	VANDPS       Z14, Z7, Z7
 	VANDPS       Z14, Z8, Z8
 	VANDPS       Z14, Z9, Z9
 	VANDPS       Z14, Z6, Z14
-	VBROADCASTSS numbers<>+1136(SB), Z6              // 0x3f3504f3
+	VBROADCASTSS numbers<>+1144(SB), Z6              // 0x3f3504f3
 	VPADDD       Z6, Z7, Z7
 	VPADDD       Z6, Z8, Z8
 	VPADDD       Z6, Z9, Z9
@@ -14816,7 +18148,7 @@ panel4:
 	VANDPS.BCST  numbers<>+992(SB), Z11, Z15         // all but the sign
 	VANDPS.BCST  numbers<>+992(SB), Z12, Z16         // all but the sign
 	VANDPS.BCST  numbers<>+992(SB), Z13, Z17         // all but the sign
-	VBROADCASTSS numbers<>+1144(SB), Z18             // 125
+	VBROADCASTSS numbers<>+1152(SB), Z18             // 125
 	VCMPPS       $21, Z18, Z14, K1
 	VCMPPS       $21, Z18, Z15, K2
 	VCMPPS       $21, Z18, Z16, K3
@@ -14833,7 +18165,7 @@ panel4:
 	VANDPS       Z14, Z11, Z16
 	VANDPS       Z14, Z12, Z17
 	VANDPS       Z14, Z13, Z14
-	VBROADCASTSS numbers<>+1144(SB), Z18             // 125
+	VBROADCASTSS numbers<>+1152(SB), Z18             // 125
 	VCMPPS       $21, Z18, Z15, K1
 	KMOVW        K1, 576(R13)
 	VCMPPS       $21, Z18, Z16, K1
@@ -14843,7 +18175,7 @@ panel4:
 	VCMPPS.BCST  $17, numbers<>+1088(SB), Z3, K5     // 1
 	VCMPPS.BCST  $17, numbers<>+1088(SB), Z4, K6     // 1
 	VCMPPS.BCST  $17, numbers<>+1088(SB), Z5, K7     // 1
-	VBROADCASTSS numbers<>+1152(SB), Z14             // 1.152922e+18
+	VBROADCASTSS numbers<>+1160(SB), Z14             // 1.152922e+18
 	VBROADCASTSS numbers<>+1088(SB), Z15             // 1
 	VBLENDMPS    Z14, Z15, K4, Z15
 	VBROADCASTSS numbers<>+1088(SB), Z16             // 1
@@ -14856,7 +18188,7 @@ panel4:
 	VMULPS       Z16, Z3, Z16
 	VMULPS       Z17, Z4, Z17
 	VMULPS       Z18, Z5, Z18
-	VBROADCASTSS numbers<>+1104(SB), Z14             // 0x4afb0d
+	VBROADCASTSS numbers<>+1112(SB), Z14             // 0x4afb0d
 	VPADDD       Z14, Z15, Z15
 	VPADDD       Z14, Z16, Z16
 	VPADDD       Z14, Z17, Z17
@@ -14865,22 +18197,22 @@ panel4:
 	VPSRLD       $23, Z16, Z19
 	VPSRLD       $23, Z17, Z20
 	VPSRLD       $23, Z14, Z21
-	VBROADCASTSS numbers<>+1112(SB), Z22             // 8388608
+	VBROADCASTSS numbers<>+1120(SB), Z22             // 8388608
 	VORPS        Z22, Z18, Z18
 	VORPS        Z22, Z19, Z19
 	VORPS        Z22, Z20, Z20
 	VORPS        Z22, Z21, Z22
-	VBROADCASTSS numbers<>+1120(SB), Z21             // 8388735
+	VBROADCASTSS numbers<>+1128(SB), Z21             // 8388735
 	VSUBPS       Z21, Z18, Z18
 	VSUBPS       Z21, Z19, Z19
 	VSUBPS       Z21, Z20, Z20
 	VSUBPS       Z21, Z22, Z21
-	VBROADCASTSS numbers<>+1128(SB), Z22             // 0x7fffff
+	VBROADCASTSS numbers<>+1136(SB), Z22             // 0x7fffff
 	VANDPS       Z22, Z15, Z15
 	VANDPS       Z22, Z16, Z16
 	VANDPS       Z22, Z17, Z17
 	VANDPS       Z22, Z14, Z22
-	VBROADCASTSS numbers<>+1136(SB), Z14             // 0x3f3504f3
+	VBROADCASTSS numbers<>+1144(SB), Z14             // 0x3f3504f3
 	VPADDD       Z14, Z15, Z15
 	VPADDD       Z14, Z16, Z16
 	VPADDD       Z14, Z17, Z17
@@ -14892,7 +18224,7 @@ panel4:
 	VSUBPS.BCST  numbers<>+1088(SB), Z17, Z17        // 1
 	VMOVAPS      Z17, 768(R13)
 	VSUBPS.BCST  numbers<>+1088(SB), Z14, Z14        // 1
-	VBROADCASTSS numbers<>+1160(SB), Z15             // 60
+	VBROADCASTSS numbers<>+1168(SB), Z15             // 60
 	VMOVAPS.Z    Z15, K4, Z16
 	VMOVAPS.Z    Z15, K5, Z17
 	VMOVAPS.Z    Z15, K6, Z22
@@ -14901,7 +18233,7 @@ panel4:
 	VSUBPS       Z17, Z19, Z17
 	VSUBPS       Z22, Z20, Z22
 	VSUBPS       Z15, Z21, Z15
-	VBROADCASTSS numbers<>+1168(SB), Z18             // +Inf
+	VBROADCASTSS numbers<>+1176(SB), Z18             // +Inf
 	VCMPPS       $17, Z18, Z2, K4
 	VCMPPS       $17, Z18, Z3, K5
 	VCMPPS       $17, Z18, Z4, K6
@@ -14910,12 +18242,12 @@ panel4:
 	VBLENDMPS    Z17, Z3, K5, Z17
 	VBLENDMPS    Z22, Z4, K6, Z22
 	VBLENDMPS    Z15, Z5, K7, Z15
-	VBROADCASTSS numbers<>+1096(SB), Z18             // 0
+	VBROADCASTSS numbers<>+1000(SB), Z18             // 0
 	VCMPPS       $17, Z18, Z2, K4
 	VCMPPS       $17, Z18, Z3, K5
 	VCMPPS       $17, Z18, Z4, K6
 	VCMPPS       $17, Z18, Z5, K7
-	VBROADCASTSS numbers<>+1176(SB), Z19             // NaN
+	VBROADCASTSS numbers<>+1184(SB), Z19             // NaN
 	VBLENDMPS    Z19, Z16, K4, Z16
 	VBLENDMPS    Z19, Z17, K5, Z17
 	VBLENDMPS    Z19, Z22, K6, Z22
@@ -14924,7 +18256,7 @@ panel4:
 	VCMPPS       $0, Z18, Z3, K5
 	VCMPPS       $0, Z18, Z4, K6
 	VCMPPS       $0, Z18, Z5, K7
-	VBROADCASTSS numbers<>+1184(SB), Z2              // -Inf
+	VBROADCASTSS numbers<>+1192(SB), Z2              // -Inf
 	VBLENDMPS    Z2, Z16, K4, Z16
 	VBLENDMPS    Z2, Z17, K5, Z17
 	VBLENDMPS    Z2, Z22, K6, Z22
@@ -14941,7 +18273,7 @@ panel4:
 	VBLENDMPS    Z15, Z13, K3, Z13
 
 usual5:
-	VBROADCASTSS numbers<>+1192(SB), Z2              // 2
+	VBROADCASTSS numbers<>+1200(SB), Z2              // 2
 	VADDPS       Z2, Z7, Z3
 	VADDPS       Z2, Z8, Z4
 	VADDPS       Z2, Z9, Z5
@@ -15006,8 +18338,8 @@ usual5:
 	VFMADD231PS  Z4, Z24, Z28
 	VFMADD231PS  Z5, Z25, Z29
 	VFMADD231PS  Z14, Z26, Z30
-	VBROADCASTSS numbers<>+1200(SB), Z23             // 0.2304912
-	VBROADCASTSS numbers<>+1208(SB), Z24             // 0.2856221
+	VBROADCASTSS numbers<>+1208(SB), Z23             // 0.2304912
+	VBROADCASTSS numbers<>+1216(SB), Z24             // 0.2856221
 	VMOVAPS      Z23, Z25
 	VFMADD213PS  Z24, Z15, Z25
 	VMOVAPS      Z23, Z26
@@ -15015,17 +18347,17 @@ usual5:
 	VMOVAPS      Z23, Z31
 	VFMADD213PS  Z24, Z17, Z31
 	VFMADD231PS  Z18, Z23, Z24
-	VBROADCASTSS numbers<>+1216(SB), Z23             // 0.4000002
+	VBROADCASTSS numbers<>+1224(SB), Z23             // 0.4000002
 	VFMADD213PS  Z23, Z15, Z25
 	VFMADD213PS  Z23, Z16, Z26
 	VFMADD213PS  Z23, Z17, Z31
 	VFMADD231PS  Z18, Z24, Z23
-	VBROADCASTSS numbers<>+1224(SB), Z24             // -1.986822e-08
+	VBROADCASTSS numbers<>+1232(SB), Z24             // -1.986822e-08
 	VFMADD213PS  Z24, Z25, Z15
 	VFMADD213PS  Z24, Z26, Z16
 	VFMADD213PS  Z24, Z31, Z17
 	VFMADD231PS  Z18, Z23, Z24
-	VBROADCASTSS numbers<>+1232(SB), Z18             // 0.6666667
+	VBROADCASTSS numbers<>+1240(SB), Z18             // 0.6666667
 	VFMADD231PS  Z18, Z27, Z19
 	VFMADD231PS  Z18, Z28, Z20
 	VFMADD231PS  Z18, Z29, Z21
@@ -15124,14 +18456,14 @@ usual5:
 	VANDPS.BCST  numbers<>+992(SB), Z11, Z16         // all but the sign
 	VANDPS.BCST  numbers<>+992(SB), Z12, Z17         // all but the sign
 	VANDPS.BCST  numbers<>+992(SB), Z13, Z18         // all but the sign
-	VBROADCASTSS numbers<>+1240(SB), Z19             // 1000
+	VBROADCASTSS numbers<>+1248(SB), Z19             // 1000
 	VCMPPS       $21, Z19, Z14, K1
 	KMOVW        K1, 576(R13)
 	VCMPPS       $21, Z19, Z16, K1
 	KMOVW        K1, 640(R13)
 	VCMPPS       $21, Z19, Z17, K1
 	VCMPPS       $21, Z19, Z18, K2
-	VBROADCASTSS numbers<>+1096(SB), Z14             // 0
+	VBROADCASTSS numbers<>+1000(SB), Z14             // 0
 	VMOVAPS      192(R13), Z16
 	VCMPPS       $17, Z14, Z16, K3
 	VMOVAPS      256(R13), Z16
@@ -15153,14 +18485,14 @@ usual5:
 	JZ           usual6
 
 	// A power of a negative number, or one that is out of range.
-	VBROADCASTSS numbers<>+1096(SB), Z14             // 0
-	VBROADCASTSS numbers<>+1176(SB), Z16             // NaN
+	VBROADCASTSS numbers<>+1000(SB), Z14             // 0
+	VBROADCASTSS numbers<>+1184(SB), Z16             // NaN
 	VBROADCASTSS numbers<>+992(SB), Z17              // all but the sign
 	VANDPS       Z17, Z10, Z18
 	VANDPS       Z17, Z11, Z19
 	VANDPS       Z17, Z12, Z20
 	VANDPS       Z17, Z13, Z17
-	VBROADCASTSS numbers<>+1240(SB), Z21             // 1000
+	VBROADCASTSS numbers<>+1248(SB), Z21             // 1000
 	VCMPPS       $17, Z21, Z18, K1
 	VCMPPS       $17, Z21, Z19, K2
 	VCMPPS       $17, Z21, Z20, K3
@@ -15199,7 +18531,7 @@ usual5:
 	VMOVAPS.Z    Z19, K3, Z19
 	VMOVAPS      384(R13), Z20
 	VMOVAPS.Z    Z20, K4, Z20
-	VBROADCASTSS numbers<>+1248(SB), Z22             // the sign bit
+	VBROADCASTSS numbers<>+1096(SB), Z22             // the sign bit
 	VANDPS       Z22, Z17, Z17
 	VANDPS       Z22, Z18, Z18
 	VANDPS       Z22, Z19, Z19
@@ -15248,7 +18580,7 @@ usual5:
 	VBLENDMPS    Z16, Z21, K3, Z5
 
 usual6:
-	VBROADCASTSS numbers<>+1000(SB), Z0              // 88.86147
+	VBROADCASTSS numbers<>+1104(SB), Z0              // 88.86147
 	VMINPS       Z10, Z0, Z10
 	VMINPS       Z11, Z0, Z11
 	VMINPS       Z12, Z0, Z12
@@ -15360,13 +18692,13 @@ end8:
 	JNZ          panel4
 
 done3:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
-	MOVQ         0(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (CX)(R9*4), CX
 	MOVQ         128(R13), R9
 	DECQ         R9
 	MOVQ         R9, 128(R13)
@@ -15546,6 +18878,11 @@ end6:
 	JNZ          panel4
 
 done3:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 128(R13)
 	MOVQ         32(BX), DI                          // to the next row
 	MOVQ         192(R13), R8
 	LEAQ         (R8)(DI*4), DI
@@ -15562,11 +18899,6 @@ done3:
 	MOVQ         384(R13), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         DI, 384(R13)
-	MOVQ         64(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 128(R13)
 	MOVQ         448(R13), DI
 	DECQ         DI
 	MOVQ         DI, 448(R13)
@@ -15639,7 +18971,7 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1248(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+1096(SB), Z5              // the sign bit
 	VXORPS       Z5, Z1, Z1
 	VXORPS       Z5, Z2, Z2
 	VXORPS       Z5, Z3, Z3
@@ -15680,10 +19012,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -15793,10 +19125,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -15905,10 +19237,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -15977,7 +19309,7 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1000(SB), Z5              // 88.86147
+	VBROADCASTSS numbers<>+1104(SB), Z5              // 88.86147
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
@@ -16083,10 +19415,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -16277,10 +19609,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -16351,7 +19683,7 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1104(SB), Z5              // 0x4afb0d
+	VBROADCASTSS numbers<>+1112(SB), Z5              // 0x4afb0d
 	VPADDD       Z5, Z1, Z6
 	VPADDD       Z5, Z2, Z7
 	VPADDD       Z5, Z3, Z8
@@ -16360,22 +19692,22 @@ panel4:
 	VPSRLD       $23, Z7, Z10
 	VPSRLD       $23, Z8, Z11
 	VPSRLD       $23, Z5, Z12
-	VBROADCASTSS numbers<>+1112(SB), Z13             // 8388608
+	VBROADCASTSS numbers<>+1120(SB), Z13             // 8388608
 	VORPS        Z13, Z9, Z9
 	VORPS        Z13, Z10, Z10
 	VORPS        Z13, Z11, Z11
 	VORPS        Z13, Z12, Z13
-	VBROADCASTSS numbers<>+1120(SB), Z12             // 8388735
+	VBROADCASTSS numbers<>+1128(SB), Z12             // 8388735
 	VSUBPS       Z12, Z9, Z9
 	VSUBPS       Z12, Z10, Z10
 	VSUBPS       Z12, Z11, Z11
 	VSUBPS       Z12, Z13, Z12
-	VBROADCASTSS numbers<>+1128(SB), Z13             // 0x7fffff
+	VBROADCASTSS numbers<>+1136(SB), Z13             // 0x7fffff
 	VANDPS       Z13, Z6, Z6
 	VANDPS       Z13, Z7, Z7
 	VANDPS       Z13, Z8, Z8
 	VANDPS       Z13, Z5, Z13
-	VBROADCASTSS numbers<>+1136(SB), Z5              // 0x3f3504f3
+	VBROADCASTSS numbers<>+1144(SB), Z5              // 0x3f3504f3
 	VPADDD       Z5, Z6, Z6
 	VPADDD       Z5, Z7, Z7
 	VPADDD       Z5, Z8, Z8
@@ -16390,7 +19722,7 @@ panel4:
 	VANDPS       Z5, Z10, Z15
 	VANDPS       Z5, Z11, Z16
 	VANDPS       Z5, Z12, Z5
-	VBROADCASTSS numbers<>+1144(SB), Z17             // 125
+	VBROADCASTSS numbers<>+1152(SB), Z17             // 125
 	VCMPPS       $21, Z17, Z14, K1
 	VCMPPS       $21, Z17, Z15, K2
 	VCMPPS       $21, Z17, Z16, K3
@@ -16407,7 +19739,7 @@ panel4:
 	VANDPS       Z5, Z10, Z15
 	VANDPS       Z5, Z11, Z16
 	VANDPS       Z5, Z12, Z5
-	VBROADCASTSS numbers<>+1144(SB), Z17             // 125
+	VBROADCASTSS numbers<>+1152(SB), Z17             // 125
 	VCMPPS       $21, Z17, Z14, K1
 	KMOVW        K1, 0(R13)
 	VCMPPS       $21, Z17, Z15, K1
@@ -16418,7 +19750,7 @@ panel4:
 	VCMPPS       $17, Z5, Z2, K5
 	VCMPPS       $17, Z5, Z3, K6
 	VCMPPS       $17, Z5, Z4, K7
-	VBROADCASTSS numbers<>+1152(SB), Z14             // 1.152922e+18
+	VBROADCASTSS numbers<>+1160(SB), Z14             // 1.152922e+18
 	VBLENDMPS    Z14, Z5, K4, Z15
 	VBLENDMPS    Z14, Z5, K5, Z16
 	VBLENDMPS    Z14, Z5, K6, Z17
@@ -16427,7 +19759,7 @@ panel4:
 	VMULPS       Z16, Z2, Z16
 	VMULPS       Z17, Z3, Z17
 	VMULPS       Z14, Z4, Z14
-	VBROADCASTSS numbers<>+1104(SB), Z18             // 0x4afb0d
+	VBROADCASTSS numbers<>+1112(SB), Z18             // 0x4afb0d
 	VPADDD       Z18, Z15, Z15
 	VPADDD       Z18, Z16, Z16
 	VPADDD       Z18, Z17, Z17
@@ -16436,22 +19768,22 @@ panel4:
 	VPSRLD       $23, Z16, Z19
 	VPSRLD       $23, Z17, Z20
 	VPSRLD       $23, Z18, Z21
-	VBROADCASTSS numbers<>+1112(SB), Z22             // 8388608
+	VBROADCASTSS numbers<>+1120(SB), Z22             // 8388608
 	VORPS        Z22, Z14, Z14
 	VORPS        Z22, Z19, Z19
 	VORPS        Z22, Z20, Z20
 	VORPS        Z22, Z21, Z22
-	VBROADCASTSS numbers<>+1120(SB), Z21             // 8388735
+	VBROADCASTSS numbers<>+1128(SB), Z21             // 8388735
 	VSUBPS       Z21, Z14, Z14
 	VSUBPS       Z21, Z19, Z19
 	VSUBPS       Z21, Z20, Z20
 	VSUBPS       Z21, Z22, Z21
-	VBROADCASTSS numbers<>+1128(SB), Z22             // 0x7fffff
+	VBROADCASTSS numbers<>+1136(SB), Z22             // 0x7fffff
 	VANDPS       Z22, Z15, Z15
 	VANDPS       Z22, Z16, Z16
 	VANDPS       Z22, Z17, Z17
 	VANDPS       Z22, Z18, Z22
-	VBROADCASTSS numbers<>+1136(SB), Z18             // 0x3f3504f3
+	VBROADCASTSS numbers<>+1144(SB), Z18             // 0x3f3504f3
 	VPADDD       Z18, Z15, Z15
 	VPADDD       Z18, Z16, Z16
 	VPADDD       Z18, Z17, Z17
@@ -16460,7 +19792,7 @@ panel4:
 	VSUBPS       Z5, Z16, Z16
 	VSUBPS       Z5, Z17, Z17
 	VSUBPS       Z5, Z18, Z5
-	VBROADCASTSS numbers<>+1160(SB), Z18             // 60
+	VBROADCASTSS numbers<>+1168(SB), Z18             // 60
 	VMOVAPS.Z    Z18, K4, Z22
 	VMOVAPS.Z    Z18, K5, Z23
 	VMOVAPS.Z    Z18, K6, Z24
@@ -16469,7 +19801,7 @@ panel4:
 	VSUBPS       Z23, Z19, Z23
 	VSUBPS       Z24, Z20, Z24
 	VSUBPS       Z18, Z21, Z18
-	VBROADCASTSS numbers<>+1168(SB), Z14             // +Inf
+	VBROADCASTSS numbers<>+1176(SB), Z14             // +Inf
 	VCMPPS       $17, Z14, Z1, K4
 	VCMPPS       $17, Z14, Z2, K5
 	VCMPPS       $17, Z14, Z3, K6
@@ -16478,12 +19810,12 @@ panel4:
 	VBLENDMPS    Z23, Z2, K5, Z23
 	VBLENDMPS    Z24, Z3, K6, Z24
 	VBLENDMPS    Z18, Z4, K7, Z18
-	VBROADCASTSS numbers<>+1096(SB), Z14             // 0
+	VBROADCASTSS numbers<>+1000(SB), Z14             // 0
 	VCMPPS       $17, Z14, Z1, K4
 	VCMPPS       $17, Z14, Z2, K5
 	VCMPPS       $17, Z14, Z3, K6
 	VCMPPS       $17, Z14, Z4, K7
-	VBROADCASTSS numbers<>+1176(SB), Z19             // NaN
+	VBROADCASTSS numbers<>+1184(SB), Z19             // NaN
 	VBLENDMPS    Z19, Z22, K4, Z22
 	VBLENDMPS    Z19, Z23, K5, Z23
 	VBLENDMPS    Z19, Z24, K6, Z24
@@ -16492,7 +19824,7 @@ panel4:
 	VCMPPS       $0, Z14, Z2, K5
 	VCMPPS       $0, Z14, Z3, K6
 	VCMPPS       $0, Z14, Z4, K7
-	VBROADCASTSS numbers<>+1184(SB), Z1              // -Inf
+	VBROADCASTSS numbers<>+1192(SB), Z1              // -Inf
 	VBLENDMPS    Z1, Z22, K4, Z22
 	VBLENDMPS    Z1, Z23, K5, Z23
 	VBLENDMPS    Z1, Z24, K6, Z24
@@ -16510,7 +19842,7 @@ panel4:
 
 usual5:
 	VBROADCASTSS numbers<>+1320(SB), Z1              // 0.6931472
-	VBROADCASTSS numbers<>+1192(SB), Z2              // 2
+	VBROADCASTSS numbers<>+1200(SB), Z2              // 2
 	VADDPS       Z2, Z6, Z3
 	VADDPS       Z2, Z7, Z4
 	VADDPS       Z2, Z8, Z5
@@ -16585,10 +19917,10 @@ end7:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -16664,7 +19996,7 @@ panel4:
 	VADDPS       Z5, Z2, Z7
 	VADDPS       Z5, Z3, Z8
 	VADDPS       Z5, Z4, Z9
-	VBROADCASTSS numbers<>+1104(SB), Z10             // 0x4afb0d
+	VBROADCASTSS numbers<>+1112(SB), Z10             // 0x4afb0d
 	VPADDD       Z10, Z6, Z11
 	VPADDD       Z10, Z7, Z12
 	VPADDD       Z10, Z8, Z13
@@ -16673,18 +20005,18 @@ panel4:
 	VPSRLD       $23, Z12, Z15
 	VPSRLD       $23, Z13, Z16
 	VPSRLD       $23, Z10, Z17
-	VBROADCASTSS numbers<>+1112(SB), Z18             // 8388608
+	VBROADCASTSS numbers<>+1120(SB), Z18             // 8388608
 	VORPS        Z18, Z14, Z14
 	VORPS        Z18, Z15, Z15
 	VORPS        Z18, Z16, Z16
 	VORPS        Z18, Z17, Z18
-	VBROADCASTSS numbers<>+1120(SB), Z17             // 8388735
+	VBROADCASTSS numbers<>+1128(SB), Z17             // 8388735
 	VSUBPS       Z17, Z14, Z14
 	VSUBPS       Z17, Z15, Z15
 	VSUBPS       Z17, Z16, Z16
 	VSUBPS       Z17, Z18, Z17
 	VBROADCASTSS numbers<>+1352(SB), Z18             // 0x7f000000
-	VBROADCASTSS numbers<>+1168(SB), Z19             // +Inf
+	VBROADCASTSS numbers<>+1176(SB), Z19             // +Inf
 	VANDPS       Z19, Z11, Z11
 	VANDPS       Z19, Z12, Z12
 	VANDPS       Z19, Z13, Z13
@@ -16706,7 +20038,7 @@ panel4:
 	VANDPS       Z1, Z15, Z3
 	VANDPS       Z1, Z16, Z4
 	VANDPS       Z1, Z17, Z1
-	VBROADCASTSS numbers<>+1144(SB), Z11             // 125
+	VBROADCASTSS numbers<>+1152(SB), Z11             // 125
 	VCMPPS       $21, Z11, Z2, K1
 	VCMPPS       $21, Z11, Z3, K2
 	VCMPPS       $21, Z11, Z4, K3
@@ -16723,7 +20055,7 @@ panel4:
 	VANDPS       Z1, Z15, Z3
 	VANDPS       Z1, Z16, Z4
 	VANDPS       Z1, Z17, Z1
-	VBROADCASTSS numbers<>+1144(SB), Z11             // 125
+	VBROADCASTSS numbers<>+1152(SB), Z11             // 125
 	VCMPPS       $21, Z11, Z2, K1
 	KMOVW        K1, 0(R13)
 	VCMPPS       $21, Z11, Z3, K1
@@ -16734,7 +20066,7 @@ panel4:
 	VCMPPS       $17, Z1, Z7, K5
 	VCMPPS       $17, Z1, Z8, K6
 	VCMPPS       $17, Z1, Z9, K7
-	VBROADCASTSS numbers<>+1152(SB), Z2              // 1.152922e+18
+	VBROADCASTSS numbers<>+1160(SB), Z2              // 1.152922e+18
 	VBLENDMPS    Z2, Z1, K4, Z3
 	VBLENDMPS    Z2, Z1, K5, Z4
 	VBLENDMPS    Z2, Z1, K6, Z11
@@ -16743,7 +20075,7 @@ panel4:
 	VMULPS       Z4, Z7, Z4
 	VMULPS       Z11, Z8, Z11
 	VMULPS       Z2, Z9, Z2
-	VBROADCASTSS numbers<>+1104(SB), Z12             // 0x4afb0d
+	VBROADCASTSS numbers<>+1112(SB), Z12             // 0x4afb0d
 	VPADDD       Z12, Z3, Z3
 	VPADDD       Z12, Z4, Z4
 	VPADDD       Z12, Z11, Z11
@@ -16752,22 +20084,22 @@ panel4:
 	VPSRLD       $23, Z4, Z13
 	VPSRLD       $23, Z11, Z19
 	VPSRLD       $23, Z12, Z21
-	VBROADCASTSS numbers<>+1112(SB), Z22             // 8388608
+	VBROADCASTSS numbers<>+1120(SB), Z22             // 8388608
 	VORPS        Z22, Z2, Z2
 	VORPS        Z22, Z13, Z13
 	VORPS        Z22, Z19, Z19
 	VORPS        Z22, Z21, Z22
-	VBROADCASTSS numbers<>+1120(SB), Z21             // 8388735
+	VBROADCASTSS numbers<>+1128(SB), Z21             // 8388735
 	VSUBPS       Z21, Z2, Z2
 	VSUBPS       Z21, Z13, Z13
 	VSUBPS       Z21, Z19, Z19
 	VSUBPS       Z21, Z22, Z21
-	VBROADCASTSS numbers<>+1128(SB), Z22             // 0x7fffff
+	VBROADCASTSS numbers<>+1136(SB), Z22             // 0x7fffff
 	VANDPS       Z22, Z3, Z3
 	VANDPS       Z22, Z4, Z4
 	VANDPS       Z22, Z11, Z11
 	VANDPS       Z22, Z12, Z22
-	VBROADCASTSS numbers<>+1136(SB), Z12             // 0x3f3504f3
+	VBROADCASTSS numbers<>+1144(SB), Z12             // 0x3f3504f3
 	VPADDD       Z12, Z3, Z3
 	VPADDD       Z12, Z4, Z4
 	VPADDD       Z12, Z11, Z11
@@ -16776,7 +20108,7 @@ panel4:
 	VSUBPS       Z1, Z4, Z4
 	VSUBPS       Z1, Z11, Z11
 	VSUBPS       Z1, Z12, Z1
-	VBROADCASTSS numbers<>+1160(SB), Z12             // 60
+	VBROADCASTSS numbers<>+1168(SB), Z12             // 60
 	VMOVAPS.Z    Z12, K4, Z22
 	VMOVAPS.Z    Z12, K5, Z23
 	VMOVAPS.Z    Z12, K6, Z24
@@ -16785,7 +20117,7 @@ panel4:
 	VSUBPS       Z23, Z13, Z23
 	VSUBPS       Z24, Z19, Z24
 	VSUBPS       Z12, Z21, Z12
-	VBROADCASTSS numbers<>+1168(SB), Z2              // +Inf
+	VBROADCASTSS numbers<>+1176(SB), Z2              // +Inf
 	VCMPPS       $17, Z2, Z6, K4
 	VCMPPS       $17, Z2, Z7, K5
 	VCMPPS       $17, Z2, Z8, K6
@@ -16794,12 +20126,12 @@ panel4:
 	VBLENDMPS    Z23, Z7, K5, Z23
 	VBLENDMPS    Z24, Z8, K6, Z24
 	VBLENDMPS    Z12, Z9, K7, Z12
-	VBROADCASTSS numbers<>+1096(SB), Z2              // 0
+	VBROADCASTSS numbers<>+1000(SB), Z2              // 0
 	VCMPPS       $17, Z2, Z6, K4
 	VCMPPS       $17, Z2, Z7, K5
 	VCMPPS       $17, Z2, Z8, K6
 	VCMPPS       $17, Z2, Z9, K7
-	VBROADCASTSS numbers<>+1176(SB), Z13             // NaN
+	VBROADCASTSS numbers<>+1184(SB), Z13             // NaN
 	VBLENDMPS    Z13, Z22, K4, Z22
 	VBLENDMPS    Z13, Z23, K5, Z23
 	VBLENDMPS    Z13, Z24, K6, Z24
@@ -16808,7 +20140,7 @@ panel4:
 	VCMPPS       $0, Z2, Z7, K5
 	VCMPPS       $0, Z2, Z8, K6
 	VCMPPS       $0, Z2, Z9, K7
-	VBROADCASTSS numbers<>+1184(SB), Z2              // -Inf
+	VBROADCASTSS numbers<>+1192(SB), Z2              // -Inf
 	VBLENDMPS    Z2, Z22, K4, Z22
 	VBLENDMPS    Z2, Z23, K5, Z23
 	VBLENDMPS    Z2, Z24, K6, Z24
@@ -16826,7 +20158,7 @@ panel4:
 
 usual5:
 	VBROADCASTSS numbers<>+1320(SB), Z1              // 0.6931472
-	VBROADCASTSS numbers<>+1192(SB), Z2              // 2
+	VBROADCASTSS numbers<>+1200(SB), Z2              // 2
 	VADDPS       Z2, Z10, Z3
 	VADDPS       Z2, Z18, Z4
 	VADDPS       Z2, Z20, Z6
@@ -16901,10 +20233,10 @@ end7:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -17274,7 +20606,7 @@ usual5:
 	VPSLLD       $30, Z8, Z8
 	VPSLLD       $30, Z9, Z9
 	VPSLLD       $30, Z5, Z5
-	VBROADCASTSS numbers<>+1248(SB), Z1              // the sign bit
+	VBROADCASTSS numbers<>+1096(SB), Z1              // the sign bit
 	VANDPS       Z1, Z7, Z7
 	VANDPS       Z1, Z8, Z8
 	VANDPS       Z1, Z9, Z9
@@ -17319,10 +20651,10 @@ end11:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -17692,7 +21024,7 @@ usual5:
 	VPSLLD       $30, Z8, Z8
 	VPSLLD       $30, Z9, Z9
 	VPSLLD       $30, Z5, Z5
-	VBROADCASTSS numbers<>+1248(SB), Z1              // the sign bit
+	VBROADCASTSS numbers<>+1096(SB), Z1              // the sign bit
 	VANDPS       Z1, Z7, Z7
 	VANDPS       Z1, Z8, Z8
 	VANDPS       Z1, Z9, Z9
@@ -17737,10 +21069,10 @@ end11:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -17818,7 +21150,7 @@ panel4:
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
 	VRNDSCALEPS  $8, Z9, Z9
-	VBROADCASTSS numbers<>+1192(SB), Z10             // 2
+	VBROADCASTSS numbers<>+1200(SB), Z10             // 2
 	VFNMADD231PS Z10, Z6, Z1
 	VFNMADD231PS Z10, Z7, Z2
 	VFNMADD231PS Z10, Z8, Z3
@@ -17911,7 +21243,7 @@ panel4:
 	VPSLLD       $30, Z12, Z12
 	VPSLLD       $30, Z13, Z13
 	VPSLLD       $30, Z10, Z10
-	VBROADCASTSS numbers<>+1248(SB), Z4              // the sign bit
+	VBROADCASTSS numbers<>+1096(SB), Z4              // the sign bit
 	VANDPS       Z4, Z11, Z11
 	VANDPS       Z4, Z12, Z12
 	VANDPS       Z4, Z13, Z13
@@ -17956,10 +21288,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -18037,7 +21369,7 @@ panel4:
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
 	VRNDSCALEPS  $8, Z9, Z9
-	VBROADCASTSS numbers<>+1192(SB), Z10             // 2
+	VBROADCASTSS numbers<>+1200(SB), Z10             // 2
 	VFNMADD231PS Z10, Z6, Z1
 	VFNMADD231PS Z10, Z7, Z2
 	VFNMADD231PS Z10, Z8, Z3
@@ -18130,7 +21462,7 @@ panel4:
 	VPSLLD       $30, Z12, Z12
 	VPSLLD       $30, Z13, Z13
 	VPSLLD       $30, Z10, Z10
-	VBROADCASTSS numbers<>+1248(SB), Z4              // the sign bit
+	VBROADCASTSS numbers<>+1096(SB), Z4              // the sign bit
 	VANDPS       Z4, Z11, Z11
 	VANDPS       Z4, Z12, Z12
 	VANDPS       Z4, Z13, Z13
@@ -18175,10 +21507,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -18347,7 +21679,7 @@ panel4:
 	VDIVPS       Z7, Z15, Z7
 	VDIVPS       Z8, Z16, Z8
 	VDIVPS       Z5, Z10, Z5
-	VBROADCASTSS numbers<>+1248(SB), Z9              // the sign bit
+	VBROADCASTSS numbers<>+1096(SB), Z9              // the sign bit
 	VANDPS       Z9, Z1, Z1
 	VANDPS       Z9, Z2, Z2
 	VANDPS       Z9, Z3, Z3
@@ -18392,10 +21724,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -18551,7 +21883,7 @@ panel4:
 	VMINPS       Z15, Z5, Z7
 	VMINPS       Z16, Z5, Z8
 	VMINPS       Z10, Z5, Z5
-	VBROADCASTSS numbers<>+1192(SB), Z9              // 2
+	VBROADCASTSS numbers<>+1200(SB), Z9              // 2
 	VBROADCASTSS numbers<>+1088(SB), Z11             // 1
 	VMOVAPS      Z6, Z12
 	VFMADD213PS  Z11, Z9, Z12
@@ -18568,7 +21900,7 @@ panel4:
 	VADDPS       Z13, Z15, Z13
 	VADDPS       Z17, Z16, Z17
 	VADDPS       Z11, Z10, Z11
-	VBROADCASTSS numbers<>+1248(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+1096(SB), Z5              // the sign bit
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -18613,10 +21945,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -18815,10 +22147,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -18917,7 +22249,7 @@ panel4:
 	KMOVW        K1, 64(R13)
 	VCMPPS       $17, Z8, Z16, K1
 	VCMPPS       $17, Z5, Z13, K2
-	VBROADCASTSS numbers<>+1192(SB), Z13             // 2
+	VBROADCASTSS numbers<>+1200(SB), Z13             // 2
 	VMULPS       Z13, Z10, Z14
 	VMULPS       Z13, Z11, Z15
 	VMULPS       Z13, Z12, Z16
@@ -18926,7 +22258,7 @@ panel4:
 	VCMPPS       $17, Z7, Z15, K4
 	VCMPPS       $17, Z8, Z16, K5
 	VCMPPS       $17, Z5, Z13, K6
-	VBROADCASTSS numbers<>+1248(SB), Z13             // the sign bit
+	VBROADCASTSS numbers<>+1096(SB), Z13             // the sign bit
 	VXORPS       Z13, Z10, Z14
 	VXORPS       Z13, Z11, Z15
 	VXORPS       Z13, Z12, Z16
@@ -19059,10 +22391,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -19161,7 +22493,7 @@ panel4:
 	KMOVW        K1, 64(R13)
 	VCMPPS       $17, Z8, Z16, K1
 	VCMPPS       $17, Z5, Z13, K2
-	VBROADCASTSS numbers<>+1192(SB), Z13             // 2
+	VBROADCASTSS numbers<>+1200(SB), Z13             // 2
 	VMULPS       Z13, Z10, Z14
 	VMULPS       Z13, Z11, Z15
 	VMULPS       Z13, Z12, Z16
@@ -19170,7 +22502,7 @@ panel4:
 	VCMPPS       $17, Z7, Z15, K4
 	VCMPPS       $17, Z8, Z16, K5
 	VCMPPS       $17, Z5, Z13, K6
-	VBROADCASTSS numbers<>+1248(SB), Z13             // the sign bit
+	VBROADCASTSS numbers<>+1096(SB), Z13             // the sign bit
 	VXORPS       Z13, Z10, Z14
 	VXORPS       Z13, Z11, Z15
 	VXORPS       Z13, Z12, Z16
@@ -19308,10 +22640,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -19395,12 +22727,12 @@ panel4:
 	KMOVW        K1, 64(R13)
 	VCMPPS       $17, Z8, Z10, K1
 	VCMPPS       $17, Z5, Z10, K2
-	VMULPS.BCST  numbers<>+1192(SB), Z9, Z10         // 2
+	VMULPS.BCST  numbers<>+1200(SB), Z9, Z10         // 2
 	VCMPPS       $17, Z6, Z10, K3
 	VCMPPS       $17, Z7, Z10, K4
 	VCMPPS       $17, Z8, Z10, K5
 	VCMPPS       $17, Z5, Z10, K6
-	VBROADCASTSS numbers<>+1248(SB), Z10             // the sign bit
+	VBROADCASTSS numbers<>+1096(SB), Z10             // the sign bit
 	VXORPS       Z10, Z9, Z11
 	KMOVW        0(R13), K7
 	VMOVAPS.Z    Z9, K7, Z12
@@ -19530,10 +22862,10 @@ end6:
 	JNZ          panel4
 
 done3:
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
 	MOVQ         32(CX), R9                          // to the next row
 	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
 	DECQ         R8
 	JNZ          row2
 
@@ -19634,7 +22966,7 @@ DATA vectors<>+120(SB)/8, $0x3ffea4afa2a490da
 GLOBL vectors<>(SB), RODATA|NOPTR, $128
 
 DATA numbers<>+0(SB)/8, $0x7fffffffffffffff // all but the sign
-DATA numbers<>+8(SB)/8, $0x40862f5ee8ba2cd9 // 709.9213423
+DATA numbers<>+8(SB)/8, $0x0000000000000000 // 0
 DATA numbers<>+16(SB)/8, $0xc086232d48e36098 // -708.3971117
 DATA numbers<>+24(SB)/8, $0x3ff71547652b82fe // 1.442695041
 DATA numbers<>+32(SB)/8, $0x42f8000000000000 // 4.222124651e+14
@@ -19647,32 +22979,32 @@ DATA numbers<>+80(SB)/8, $0x3fc555555540526d // 0.1666666666
 DATA numbers<>+88(SB)/8, $0x3fe0000000000006 // 0.5
 DATA numbers<>+96(SB)/8, $0x3ff000000000000a // 1
 DATA numbers<>+104(SB)/8, $0x3ff0000000000000 // 1
-DATA numbers<>+112(SB)/8, $0x0000000000000000 // 0
-DATA numbers<>+120(SB)/8, $0x00095f619980c433 // 0x95f619980c433
-DATA numbers<>+128(SB)/8, $0x4330000000000000 // 4.503599627e+15
-DATA numbers<>+136(SB)/8, $0x43300000000003ff // 4.503599627e+15
-DATA numbers<>+144(SB)/8, $0x000fffffffffffff // 0xfffffffffffff
-DATA numbers<>+152(SB)/8, $0x3fe6a09e667f3bcd // 0x3fe6a09e667f3bcd
-DATA numbers<>+160(SB)/8, $0x408fe80000000000 // 1021
-DATA numbers<>+168(SB)/8, $0x43b0000000000000 // 1.152921505e+18
-DATA numbers<>+176(SB)/8, $0x404e000000000000 // 60
-DATA numbers<>+184(SB)/8, $0x7ff0000000000000 // +Inf
-DATA numbers<>+192(SB)/8, $0x7ff8000000000001 // NaN
-DATA numbers<>+200(SB)/8, $0xfff0000000000000 // -Inf
-DATA numbers<>+208(SB)/8, $0x4000000000000000 // 2
-DATA numbers<>+216(SB)/8, $0x3fbe03403486deee // 0.1172371033
-DATA numbers<>+224(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
-DATA numbers<>+232(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
-DATA numbers<>+240(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
-DATA numbers<>+248(SB)/8, $0x3fc745d177abe725 // 0.1818181834
-DATA numbers<>+256(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
-DATA numbers<>+264(SB)/8, $0x3fd2492492492522 // 0.2857142857
-DATA numbers<>+272(SB)/8, $0x3fd999999999999a // 0.4
-DATA numbers<>+280(SB)/8, $0x3c85555555555555 // 3.700743415e-17
-DATA numbers<>+288(SB)/8, $0x3fe5555555555555 // 0.6666666667
-DATA numbers<>+296(SB)/8, $0x408f400000000000 // 1000
-DATA numbers<>+304(SB)/8, $0x3fe0000000000000 // 0.5
-DATA numbers<>+312(SB)/8, $0x8000000000000000 // the sign bit
+DATA numbers<>+112(SB)/8, $0x8000000000000000 // the sign bit
+DATA numbers<>+120(SB)/8, $0x40862f5ee8ba2cd9 // 709.9213423
+DATA numbers<>+128(SB)/8, $0x00095f619980c433 // 0x95f619980c433
+DATA numbers<>+136(SB)/8, $0x4330000000000000 // 4.503599627e+15
+DATA numbers<>+144(SB)/8, $0x43300000000003ff // 4.503599627e+15
+DATA numbers<>+152(SB)/8, $0x000fffffffffffff // 0xfffffffffffff
+DATA numbers<>+160(SB)/8, $0x3fe6a09e667f3bcd // 0x3fe6a09e667f3bcd
+DATA numbers<>+168(SB)/8, $0x408fe80000000000 // 1021
+DATA numbers<>+176(SB)/8, $0x43b0000000000000 // 1.152921505e+18
+DATA numbers<>+184(SB)/8, $0x404e000000000000 // 60
+DATA numbers<>+192(SB)/8, $0x7ff0000000000000 // +Inf
+DATA numbers<>+200(SB)/8, $0x7ff8000000000001 // NaN
+DATA numbers<>+208(SB)/8, $0xfff0000000000000 // -Inf
+DATA numbers<>+216(SB)/8, $0x4000000000000000 // 2
+DATA numbers<>+224(SB)/8, $0x3fbe03403486deee // 0.1172371033
+DATA numbers<>+232(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
+DATA numbers<>+240(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
+DATA numbers<>+248(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
+DATA numbers<>+256(SB)/8, $0x3fc745d177abe725 // 0.1818181834
+DATA numbers<>+264(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
+DATA numbers<>+272(SB)/8, $0x3fd2492492492522 // 0.2857142857
+DATA numbers<>+280(SB)/8, $0x3fd999999999999a // 0.4
+DATA numbers<>+288(SB)/8, $0x3c85555555555555 // 3.700743415e-17
+DATA numbers<>+296(SB)/8, $0x3fe5555555555555 // 0.6666666667
+DATA numbers<>+304(SB)/8, $0x408f400000000000 // 1000
+DATA numbers<>+312(SB)/8, $0x3fe0000000000000 // 0.5
 DATA numbers<>+320(SB)/8, $0xc049000000000000 // -50
 DATA numbers<>+328(SB)/8, $0x408634ea7979eb67 // 710.6144895
 DATA numbers<>+336(SB)/8, $0x43380000000003fd // 6.755399441e+15
@@ -19758,7 +23090,7 @@ DATA numbers<>+968(SB)/8, $0xbfc2492492409a91 // -0.1428571428
 DATA numbers<>+976(SB)/8, $0x3fc9999999998e44 // 0.2
 DATA numbers<>+984(SB)/8, $0xbfd5555555555554 // -0.3333333333
 DATA numbers<>+992(SB)/8, $0x000000007fffffff // all but the sign
-DATA numbers<>+1000(SB)/8, $0x0000000042b1b912 // 88.86147
+DATA numbers<>+1000(SB)/8, $0x0000000000000000 // 0
 DATA numbers<>+1008(SB)/8, $0x00000000c2aeacaa // -87.33724
 DATA numbers<>+1016(SB)/8, $0x000000003fb8aa3b // 1.442695
 DATA numbers<>+1024(SB)/8, $0x000000004b400000 // 1.258291e+07
@@ -19770,26 +23102,26 @@ DATA numbers<>+1064(SB)/8, $0x000000003d2aaa32 // 0.04166622
 DATA numbers<>+1072(SB)/8, $0x000000003e2aaa02 // 0.1666642
 DATA numbers<>+1080(SB)/8, $0x000000003f000000 // 0.5
 DATA numbers<>+1088(SB)/8, $0x000000003f800000 // 1
-DATA numbers<>+1096(SB)/8, $0x0000000000000000 // 0
-DATA numbers<>+1104(SB)/8, $0x00000000004afb0d // 0x4afb0d
-DATA numbers<>+1112(SB)/8, $0x000000004b000000 // 8388608
-DATA numbers<>+1120(SB)/8, $0x000000004b00007f // 8388735
-DATA numbers<>+1128(SB)/8, $0x00000000007fffff // 0x7fffff
-DATA numbers<>+1136(SB)/8, $0x000000003f3504f3 // 0x3f3504f3
-DATA numbers<>+1144(SB)/8, $0x0000000042fa0000 // 125
-DATA numbers<>+1152(SB)/8, $0x000000005d800000 // 1.152922e+18
-DATA numbers<>+1160(SB)/8, $0x0000000042700000 // 60
-DATA numbers<>+1168(SB)/8, $0x000000007f800000 // +Inf
-DATA numbers<>+1176(SB)/8, $0x000000007fc00000 // NaN
-DATA numbers<>+1184(SB)/8, $0x00000000ff800000 // -Inf
-DATA numbers<>+1192(SB)/8, $0x0000000040000000 // 2
-DATA numbers<>+1200(SB)/8, $0x000000003e6c05e4 // 0.2304912
-DATA numbers<>+1208(SB)/8, $0x000000003e923d0f // 0.2856221
-DATA numbers<>+1216(SB)/8, $0x000000003eccccd2 // 0.4000002
-DATA numbers<>+1224(SB)/8, $0x00000000b2aaaaab // -1.986822e-08
-DATA numbers<>+1232(SB)/8, $0x000000003f2aaaab // 0.6666667
-DATA numbers<>+1240(SB)/8, $0x00000000447a0000 // 1000
-DATA numbers<>+1248(SB)/8, $0x0000000080000000 // the sign bit
+DATA numbers<>+1096(SB)/8, $0x0000000080000000 // the sign bit
+DATA numbers<>+1104(SB)/8, $0x0000000042b1b912 // 88.86147
+DATA numbers<>+1112(SB)/8, $0x00000000004afb0d // 0x4afb0d
+DATA numbers<>+1120(SB)/8, $0x000000004b000000 // 8388608
+DATA numbers<>+1128(SB)/8, $0x000000004b00007f // 8388735
+DATA numbers<>+1136(SB)/8, $0x00000000007fffff // 0x7fffff
+DATA numbers<>+1144(SB)/8, $0x000000003f3504f3 // 0x3f3504f3
+DATA numbers<>+1152(SB)/8, $0x0000000042fa0000 // 125
+DATA numbers<>+1160(SB)/8, $0x000000005d800000 // 1.152922e+18
+DATA numbers<>+1168(SB)/8, $0x0000000042700000 // 60
+DATA numbers<>+1176(SB)/8, $0x000000007f800000 // +Inf
+DATA numbers<>+1184(SB)/8, $0x000000007fc00000 // NaN
+DATA numbers<>+1192(SB)/8, $0x00000000ff800000 // -Inf
+DATA numbers<>+1200(SB)/8, $0x0000000040000000 // 2
+DATA numbers<>+1208(SB)/8, $0x000000003e6c05e4 // 0.2304912
+DATA numbers<>+1216(SB)/8, $0x000000003e923d0f // 0.2856221
+DATA numbers<>+1224(SB)/8, $0x000000003eccccd2 // 0.4000002
+DATA numbers<>+1232(SB)/8, $0x00000000b2aaaaab // -1.986822e-08
+DATA numbers<>+1240(SB)/8, $0x000000003f2aaaab // 0.6666667
+DATA numbers<>+1248(SB)/8, $0x00000000447a0000 // 1000
 DATA numbers<>+1256(SB)/8, $0x00000000c2480000 // -50
 DATA numbers<>+1264(SB)/8, $0x0000000042b31bf7 // 89.55462
 DATA numbers<>+1272(SB)/8, $0x000000004b40007d // 1.258304e+07

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/kexpr/kexpr/internal/fuse"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/internal/tile/primitive"
@@ -28,6 +29,7 @@ type Program[T rt.Float] struct {
 	primitives primitive.Set[T]
 	tiles      int // in the scratch memory
 	panels     int // in a tile of full height
+	symmetric  bool
 	frames     sync.Pool
 }
 
@@ -47,6 +49,7 @@ func Compile[T rt.Float](t *tape.Tape, dim int, params [][]float64, path rt.Path
 	size := int(unsafe.Sizeof(T(0)))
 	l := newLayout(t, dim, params, primitive.Width(path, size))
 	p := &Program[T]{tape: t, layout: l, steps: compile(t, l), primitives: primitives[T](path)}
+	p.symmetric = fuse.Symmetric(t)
 	p.tiles = allocate(p.steps)
 	p.panels = max(leastPanels, tileBytes/(max(p.tiles, 1)*primitive.Rows*l.width*size))
 	for i := range p.steps {
@@ -76,13 +79,14 @@ func (p *Program[T]) Bind(params [][]float64) (*rt.Kernel[T], error) {
 		uniform[i] = T(values[i/l.width])
 	}
 	return &rt.Kernel[T]{
-		Left:    rt.Side[T]{Width: primitive.Rows, Slots: l.left.slots, Fill: filler[T](m, l.left, (*tape.Machine).Left)},
-		Right:   rt.Side[T]{Width: l.width, Slots: l.right.slots, Fill: filler[T](m, l.right, (*tape.Machine).Right)},
-		Tile:    p.run,
-		Dot:     p.primitives.Dot,
-		Uniform: uniform,
-		Scratch: p.tiles * p.tileLen(),
-		Cost:    8 * len(p.steps),
+		Left:      rt.Side[T]{Width: primitive.Rows, Slots: l.left.slots, Fill: filler[T](m, l.left, (*tape.Machine).Left)},
+		Right:     rt.Side[T]{Width: l.width, Slots: l.right.slots, Fill: filler[T](m, l.right, (*tape.Machine).Right)},
+		Tile:      p.run,
+		Dot:       p.primitives.Dot,
+		Uniform:   uniform,
+		Scratch:   p.tiles * p.tileLen(),
+		Cost:      fuse.Cost(p.tape),
+		Symmetric: p.symmetric,
 	}, nil
 }
 

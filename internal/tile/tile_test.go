@@ -109,7 +109,7 @@ func (s subject[T]) compare(t *testing.T, got T, x, y []T) bool {
 var kernels = []string{
 	"2", "x[0]", "y[1]*a", "x[1] - y[0]", "dot(x, y)", "sum(x*y*w)", "sum(x*y + w)", "rbf(x, y)", "gaussian(x, y, w)",
 	"sum(w*(x - y)^2)", "sum((y - x)^2/w)", "laplacian(x, y)", "l1dist(x*w, y*w)", "sum(abs((x - y)*(w - 1)))", "sum(w*abs(x - y))",
-	"intersection(x, y)", "sum(max(x, y))", "chi2(abs(x), abs(y), 1/dim(x))", "cosine(x, y)", "polynomial(x, y)", "polynomial(x, y, 2)", "sigmoid(x, y)",
+	"intersection(x, y)", "sum(max(x, y))", "chi2(abs(x), abs(y), 1/dim(x))", "cosine(x, y)", "polynomial(x, y)", "polynomial(x, y, 3, a, b)", "div0(x[0], y[1])", "sigmoid(x, y)",
 	"matern12(x, y, w)", "matern32(x, y, a)", "matern52(x, y, 2)", "rq(x, y, a, b)", "periodic(x, y, w, 9)", "periodic(x[0], y[0], a, b)",
 	"a*rbf(x, y) + b*laplacian(x, y) + 1", "a*rbf(x, y)", "prod(1 + x*y/4)", "sum(sin(x - y*dot(x, y)))*sum(cos(x - y))",
 	"sum(tanh(x[1:] + y[:2][0]*y[1:]))", "x[0]*dot(x[1:], y[1:])*y[2]", "exp(dot(x, y)/dim(x)) - 1", "log(1 + sqdist(x, y))", "log(3 + x[0]*y[1])",

@@ -130,16 +130,21 @@ func (w writer) pass(formula *primitive.Formula) {
 		for i, arg := range args {
 			from[i] = w.Cursor(arg.at)
 		}
+		moving := []operand{out}
 		w.Loop("panel", w.panels(), func() {
-			value := w.compute(formula, func(i int) vector.Vec {
-				v := w.Load(from[i], 0, vectors)
-				w.step(from[i], w.panelStep(args[i]))
+			value := w.compute(formula, func(f *primitive.Formula) vector.Vec {
+				if f.Uniform {
+					return w.Load(args[f.Arg].at, 0, 1)
+				}
+				v := w.Load(from[f.Arg], 0, vectors)
+				w.step(from[f.Arg], w.panelStep(args[f.Arg]))
+				moving = append(moving, args[f.Arg])
 				return v
 			}, nil)
 			w.If(vector.HasBits(inner, -1), func() { w.Store(to, 0, value) }, func() { w.output(to, value, total) })
 			w.Advance(to, w.width)
 		})
-		for _, o := range append(args, out) {
+		for _, o := range moving {
 			w.step(o.at, w.rowStep(o))
 		}
 	})
@@ -158,7 +163,7 @@ func (w writer) output(to vector.Int, value, total vector.Vec) {
 
 // compute returns formula, plus addend if that is not nil. It asks for each
 // argument once, as late as it can.
-func (w writer) compute(formula *primitive.Formula, argument func(int) vector.Vec, addend vector.Vec) vector.Vec {
+func (w writer) compute(formula *primitive.Formula, argument func(*primitive.Formula) vector.Vec, addend vector.Vec) vector.Vec {
 	known := map[*primitive.Formula]vector.Vec{}
 	var value func(f *primitive.Formula) vector.Vec
 	plus := func(f *primitive.Formula, addend func() vector.Vec) vector.Vec {
@@ -171,7 +176,9 @@ func (w writer) compute(formula *primitive.Formula, argument func(int) vector.Ve
 		switch {
 		case known[f] != nil:
 		case f.Op == tape.Load:
-			known[f] = argument(f.Arg)
+			known[f] = argument(f)
+		case f.Decays:
+			known[f] = w.ExpNonPositive(value(f.Args[0]))
 		case f.Op == tape.Add:
 			known[f] = plus(f.Args[0], func() vector.Vec { return value(f.Args[1]) })
 		default:
@@ -246,7 +253,7 @@ func (w writer) sumTile(term *primitive.Formula, x, y vector.Int, rows, across i
 			for i := range across {
 				args[primitive.ArgY] = columns[i : i+1]
 				sum := sums[row*across+i:][:1]
-				w.Set(sum, w.compute(term, func(i int) vector.Vec { return args[i] }, sum))
+				w.Set(sum, w.compute(term, func(f *primitive.Formula) vector.Vec { return args[f.Arg] }, sum))
 			}
 		}
 		w.Advance(x, primitive.Rows)

@@ -17,7 +17,7 @@ func portable() string {
 	for i, p := range primitive.All {
 		name := p.Name + "Portable"
 		fmt.Fprintf(&list, "%s[T],\n", name)
-		fmt.Fprintf(&funcs, "\n// %s %s\nfunc %[1]s[T rt.Float](call *primitive.Call, f *primitive.Frame[T]) {\n", name, describe(i))
+		fmt.Fprintf(&funcs, "\n// %s %s\nfunc %[1]s[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {\n", name, describe(i))
 		switch {
 		case i == primitive.Repeat:
 			funcs.WriteString(portableRepeat())
@@ -53,9 +53,9 @@ func describe(index int) string {
 }
 
 func portableRepeat() string {
-	return fmt.Sprintf(`for row := range f.Rows {
-			dst, _ := f.At(call.Dst, row)
-			a, _ := f.At(call.Args[0], row)
+	return fmt.Sprintf(`for row := range frame.Rows {
+			dst, _ := frame.At(call.Dst, row)
+			a, _ := frame.At(call.Args[0], row)
 			for i := range dst[:%d] {
 				dst[i] = a[0]
 			}
@@ -66,21 +66,21 @@ func portableRepeat() string {
 func portablePass(formula *primitive.Formula) string {
 	var rows, panels string
 	var args []string
-	for i, name := range "abcd"[:formula.Arity()] {
-		rows += fmt.Sprintf("%c, %[1]cNext := f.At(call.Args[%d], row)\n", name, i)
+	for i, name := range "abcdefg"[:formula.Arity()] {
+		rows += fmt.Sprintf("%c, %[1]cNext := frame.At(call.Args[%d], row)\n", name, i)
 		panels += fmt.Sprintf("%c := (*[%d]T)(%[1]c[panel*%[1]cNext:])\n", name, width)
 		args = append(args, string(name)+"[i]")
 	}
-	return fmt.Sprintf(`for row := range f.Rows {
-			dst, _ := f.At(call.Dst, row)
-			%sfor panel := range f.Panels {
+	return fmt.Sprintf(`for row := range frame.Rows {
+			dst, _ := frame.At(call.Dst, row)
+			%sfor panel := range frame.Panels {
 				dst := (*[%d]T)(dst[panel*%[2]d:])
 				%sfor i := range dst {
 					dst[i] = %s
 				}
 			}
 		}
-		f.Tally(call.Dst, %[2]d)
+		frame.Tally(call.Dst, %[2]d)
 		`, rows, width, panels, expression(formula, args))
 }
 
@@ -89,23 +89,23 @@ func portableSum(term *primitive.Formula) string {
 	var sums []string
 	var weights, body string
 	if term.Arity() > primitive.ArgWeight {
-		weights = "w, _ := f.At(call.Args[primitive.ArgWeight], 0)\n"
+		weights = "w, _ := frame.At(call.Args[primitive.ArgWeight], 0)\n"
 		body = "w := w[i*call.Args[primitive.ArgWeight].Step]\n"
 	}
 	for i := range width {
 		sums = append(sums, fmt.Sprint("s", i))
 		body += fmt.Sprintf("s%d += %s\n", i, expression(term, []string{"x", fmt.Sprintf("y[%d]", i), "w"}))
 	}
-	return fmt.Sprintf(`y, yNext := f.At(call.Args[primitive.ArgY], 0)
-		%sfor panel := range f.Panels {
+	return fmt.Sprintf(`y, yNext := frame.At(call.Args[primitive.ArgY], 0)
+		%sfor panel := range frame.Panels {
 			y := y[panel*yNext:]
-			for row := range f.Rows {
-				x, _ := f.At(call.Args[primitive.ArgX], row)
+			for row := range frame.Rows {
+				x, _ := frame.At(call.Args[primitive.ArgX], row)
 				var %s T
 				for i := range call.Count {
 					x, y := x[i*primitive.Rows], (*[%d]T)(y[i*%[3]d:])
 					%s}
-				dst, _ := f.At(call.Dst, row)
+				dst, _ := frame.At(call.Dst, row)
 				*(*[%[3]d]T)(dst[panel*%[3]d:]) = [%[3]d]T{%[2]s}
 			}
 		}

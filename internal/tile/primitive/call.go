@@ -35,7 +35,7 @@ const FewRows = 3
 // A Call holds what is fixed when a tape is compiled.
 type Call struct {
 	Dst   Operand
-	Args  [4]Operand
+	Args  [7]Operand
 	Count int
 }
 

@@ -15,7 +15,10 @@ import (
 type Formula struct {
 	Op   tape.Op
 	Args []*Formula
-	Arg  int // its place in Call.Args
+
+	Arg     int  // an argument's place in Call.Args
+	Uniform bool // the argument must be the same for all pairs, which saves loads
+	Decays  bool // the exponential's argument must never be above 0, which saves its test for overflow
 }
 
 // A Primitive computes a formula for every pair of a tile.
@@ -46,7 +49,7 @@ var a, b, c, d = argument(0), argument(1), argument(2), argument(3)
 
 // reductions leaves out the order of a difference, which no formula here sees.
 func reductions() []Primitive {
-	x, y, w := argument(ArgX), argument(ArgY), argument(ArgWeight)
+	x, y, w := argument(ArgX), argument(ArgY), uniform(ArgWeight)
 	gap := apply(tape.Sub, x, y)
 	sum := func(name string, term *Formula) Primitive { return Primitive{name, apply(tape.Sum, term)} }
 	return []Primitive{
@@ -58,17 +61,37 @@ func reductions() []Primitive {
 		sum("l1dist", apply(tape.Abs, gap)),
 		sum("weightedL1dist", mul(apply(tape.Abs, gap), w)),
 		sum("intersection", apply(tape.Min, x, y)),
+		sum("chi2", apply(tape.Div0, square(gap), add(x, y))),
 	}
 }
 
 func fusedPasses() []Primitive {
-	decay := apply(tape.Exp, mul(a, b))
+	u, v := uniform(1), uniform(2)
+	scaled := mul(a, u)
+	affine := add(scaled, v)
 	return []Primitive{
-		{"addScaledExp", add(mul(decay, c), d)},
-		{"mulScaledExp", mul(decay, c)},
-		{"scaledExp", decay},
+		{"addDecay", add(mul(decay(scaled), v), d)},
+		{"mulDecay", mul(decay(scaled), c)},
+		{"scaledDecay", decay(scaled)},
+		{"decay", decay(apply(tape.Neg, a))},
+		{"scaledExp", apply(tape.Exp, scaled)},
+		{"affineCube", mul(square(affine), affine)},
+		{"affine", affine},
+		{"addScaled", add(scaled, c)},
 		{"mulAdd", add(mul(a, b), c)},
+		{"scale", scaled},
+		{"square", square(a)},
+		{"unit", unit()},
 	}
+}
+
+// unit is how a tape keeps a normalised kernel a within [-1, 1], and at exactly
+// 1 where the two points' own values b and c agree.
+func unit() *Formula {
+	zero, one, almostOne, minusOne := uniform(3), uniform(4), uniform(5), uniform(6)
+	top := apply(tape.IfLess, zero, apply(tape.Abs, apply(tape.Sub, b, c)), one, almostOne)
+	capped := apply(tape.IfLess, top, a, one, a)
+	return apply(tape.IfLess, capped, minusOne, minusOne, capped)
 }
 
 // plainPasses has a pass for each operation by element.
@@ -81,20 +104,20 @@ func plainPasses() (passes []Primitive) {
 
 // Arity returns the number of arguments that f reads.
 func (f *Formula) Arity() int {
-	if f.Op == tape.Load {
-		return f.Arg + 1
-	}
 	n := 0
-	for _, arg := range f.Args {
-		n = max(n, arg.Arity())
+	if f.Op == tape.Load {
+		n = f.Arg + 1
+	}
+	for _, part := range f.Args {
+		n = max(n, part.Arity())
 	}
 	return n
 }
 
-// String returns f as calls, with a, b, c and d for the arguments.
+// String returns f as calls, with a, b, c, ... for the arguments.
 func (f *Formula) String() string {
 	if f.Op == tape.Load {
-		return "abcd"[f.Arg:][:1]
+		return string(rune('a' + f.Arg))
 	}
 	args := make([]string, len(f.Args))
 	for i, arg := range f.Args {
@@ -104,6 +127,8 @@ func (f *Formula) String() string {
 }
 
 func argument(i int) *Formula                     { return &Formula{Op: tape.Load, Arg: i} }
+func uniform(i int) *Formula                      { return &Formula{Op: tape.Load, Arg: i, Uniform: true} }
+func decay(a *Formula) *Formula                   { return &Formula{Op: tape.Exp, Args: []*Formula{a}, Decays: true} }
 func apply(op tape.Op, args ...*Formula) *Formula { return &Formula{Op: op, Args: args} }
 func add(a, b *Formula) *Formula                  { return apply(tape.Add, a, b) }
 func mul(a, b *Formula) *Formula                  { return apply(tape.Mul, a, b) }
