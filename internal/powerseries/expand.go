@@ -1,0 +1,161 @@
+package powerseries
+
+import (
+	"errors"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// ErrTooLong says that a series took more than its budget.
+var ErrTooLong = errors.New("the power series has too many terms")
+
+// A SingularError names a part of a formula that is not analytic at the origin.
+type SingularError struct{ Node *ast.Node }
+
+func (e *SingularError) Error() string { return e.Node.Op().String() + " has no power series here" }
+
+// ManyVariableCost is how much dearer a product of terms is when it has monomials to multiply.
+const ManyVariableCost = 16
+
+// An Expander works out series up to one degree. After an error it does no more work.
+type Expander[T any] struct {
+	ring   Ring[T]
+	degree int
+	budget int // products of terms that are left
+	done   map[ast.Key]series[T]
+	err    error
+}
+
+// New returns an Expander that may take so many products of terms in all.
+func New[T any](ring Ring[T], degree, budget int) *Expander[T] {
+	return &Expander[T]{ring: ring, degree: degree, budget: budget, done: map[ast.Key]series[T]{}}
+}
+
+// Terms returns the series of n in feature order.
+func (e *Expander[T]) Terms(n *ast.Node) ([]Term[T], error) {
+	s := e.of(n)
+	if e.err != nil {
+		return nil, e.err
+	}
+	return s.terms(), nil
+}
+
+func (e *Expander[T]) spend(cost int) bool {
+	if e.budget -= cost; e.budget < 0 && e.err == nil {
+		e.err = ErrTooLong
+	}
+	return e.err == nil
+}
+
+func (e *Expander[T]) singular(n *ast.Node) series[T] {
+	if e.err == nil {
+		e.err = &SingularError{n}
+	}
+	return nil
+}
+
+func (e *Expander[T]) of(n *ast.Node) series[T] {
+	s, ok := e.done[n.Key()]
+	if !ok && e.err == nil {
+		s = e.expand(n).trimmed()
+		e.done[n.Key()] = s
+	}
+	return s
+}
+
+func (e *Expander[T]) expand(n *ast.Node) series[T] {
+	if !Varies(n) {
+		return e.constant(n)
+	}
+	switch n.Op() {
+	case ast.OpCounter:
+		t := Term[T]{Coefficient: e.ring.Constant(term.One)}
+		if i := Number(n); i > 0 {
+			t.Monomial = append(t.Monomial, variablePower(i))
+		}
+		return series[T]{nil, {t}}[:min(2, e.degree+1)]
+	case ast.OpAdd, ast.OpSub, ast.OpNeg:
+		var addends []series[T]
+		var signs []int
+		for addend, sign := range Addends(n) {
+			addends, signs = append(addends, e.of(addend)), append(signs, sign)
+		}
+		return e.sum(addends, signs)
+	case ast.OpMul:
+		return e.mul(e.of(n.Arg(0)), e.of(n.Arg(1)))
+	case ast.OpDiv:
+		return e.quotient(n)
+	case ast.OpPow:
+		if exponent, ok := term.Whole(n.Arg(1)); ok && exponent >= 0 {
+			return e.wholePower(e.of(n.Arg(0)), exponent)
+		}
+		return e.regularPower(n, e.of(n.Arg(0)), n.Arg(1))
+	}
+	return e.function(n, e.of(n.Arg(0)))
+}
+
+func (e *Expander[T]) regularPower(n *ast.Node, g series[T], exponent *ast.Node) series[T] {
+	if len(g.at(0)) == 0 {
+		return e.singular(n)
+	}
+	return e.power(g, exponent)
+}
+
+func (e *Expander[T]) function(n *ast.Node, g series[T]) series[T] {
+	minusOne := term.Int(-1)
+	onePlusSquare := func(sign int) series[T] {
+		return e.sum([]series[T]{e.constant(term.One), e.mul(g, g)}, []int{1, sign})
+	}
+	switch op := n.Op(); op {
+	case ast.OpExp:
+		return e.exp(g)
+	case ast.OpSin, ast.OpCos:
+		s, c := e.pair(ast.OpSin, ast.OpCos, -1, g)
+		return map[ast.Op]series[T]{ast.OpSin: s, ast.OpCos: c}[op]
+	case ast.OpSinh, ast.OpCosh:
+		s, c := e.pair(ast.OpSinh, ast.OpCosh, 1, g)
+		return map[ast.Op]series[T]{ast.OpSinh: s, ast.OpCosh: c}[op]
+	case ast.OpTanh:
+		s, c := e.pair(ast.OpSinh, ast.OpCosh, 1, g)
+		return e.mul(s, e.regularPower(n, c, minusOne))
+	case ast.OpLog:
+		return e.antiderivative(op, e.regularPower(n, g, minusOne), g)
+	case ast.OpAtan:
+		return e.antiderivative(op, e.regularPower(n, onePlusSquare(1), minusOne), g)
+	case ast.OpAsin:
+		return e.antiderivative(op, e.regularPower(n, onePlusSquare(-1), term.Ratio(-1, 2)), g)
+	case ast.OpAcos:
+		return e.antiderivative(op, e.mul(e.constant(minusOne), e.regularPower(n, onePlusSquare(-1), term.Ratio(-1, 2))), g)
+	}
+	return e.singular(n)
+}
+
+// maxShift is the highest power of a variable that a quotient may cancel.
+const maxShift = 16
+
+// quotient divides, and cancels a power of the variable as in sinh(s)/s.
+func (e *Expander[T]) quotient(n *ast.Node) series[T] {
+	top, bottom := e.of(n.Arg(0)), e.of(n.Arg(1))
+	if len(bottom.at(0)) == 0 && e.err == nil {
+		further := New(e.ring, e.degree+maxShift, e.budget)
+		top, bottom = further.of(n.Arg(0)), further.of(n.Arg(1))
+		e.budget, e.err = further.budget, further.err
+		for range maxShift {
+			if len(top.at(0))+len(bottom.at(0)) == 0 && top.inFirstVariable() && bottom.inFirstVariable() {
+				top, bottom = top[1:], bottom[1:]
+			}
+		}
+	}
+	return e.mul(top, e.regularPower(n, bottom, term.Int(-1)))
+}
+
+// inFirstVariable reports whether s is not 0 and holds no variable but the first.
+func (s series[T]) inFirstVariable() bool {
+	for _, f := range s {
+		if len(f) > 1 || len(f) == 1 && len(f[0].Monomial) > 0 {
+			return false
+		}
+	}
+	return len(s) > 0
+}

@@ -1,0 +1,33 @@
+package powerseries
+
+import (
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// Formulas is the ring of exact coefficients in the parameters of a program.
+type Formulas struct{ Program *ast.Program }
+
+func (Formulas) Node(a *ast.Node) *ast.Node   { return a }
+func (Formulas) Mul(a, b *ast.Node) *ast.Node { return term.Mul(a, b) }
+func (Formulas) IsZero(a *ast.Node) bool      { return term.Is(a, 0) }
+
+func (Formulas) Scale(a *ast.Node, top, bottom int) *ast.Node {
+	return term.Mul(term.Ratio(top, bottom), a)
+}
+
+func (f Formulas) Constant(n *ast.Node) *ast.Node {
+	if n = term.Folded(n); n.Op() == ast.OpNumber {
+		return n
+	}
+	return algebra.Tidy(f.Program, n)
+}
+
+func (f Formulas) Sum(terms []*ast.Node) *ast.Node {
+	sum := term.Zero
+	for _, t := range terms {
+		sum = term.Add(sum, t)
+	}
+	return f.Constant(sum)
+}

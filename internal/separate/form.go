@@ -1,0 +1,158 @@
+package separate
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// A form is an inner product: the sum of weight*warp(x)*warp(y), by the warp's number.
+type form map[int]*ast.Node
+
+func (f form) add(warp int, weight *ast.Node) {
+	if f[warp] != nil {
+		weight = term.Add(f[warp], weight)
+	}
+	f[warp] = weight
+}
+
+// variable returns a new variable that stands for f.
+func (s *separator) variable(f form) *ast.Node {
+	s.forms = append(s.forms, f)
+	return powerseries.Variable(len(s.forms) - 1)
+}
+
+// warpID numbers a function of x, alike for all the ways to write it that Tidy knows.
+func (s *separator) warpID(warp *ast.Node) int {
+	id, ok := s.knownWarp(warp)
+	if !ok {
+		id, s.warps = len(s.warps), append(s.warps, warp)
+		s.warpIDs[s.tidy(warp).Key()] = id
+	}
+	s.warpIDs[warp.Key()] = id
+	return id
+}
+
+func (s *separator) knownWarp(warp *ast.Node) (int, bool) {
+	id, ok := s.warpIDs[warp.Key()]
+	if !ok {
+		id, ok = s.warpIDs[s.tidy(warp).Key()]
+	}
+	return id, ok
+}
+
+func (s *separator) coordinate(warp *ast.Node) *ast.Node {
+	return s.variable(form{s.warpID(warp): term.One})
+}
+
+// asCoordinates makes a coordinate of each function of x that v multiplies by the same of y.
+func (s *separator) asCoordinates(v value) value {
+	v = slices.Clone(v)
+	for i, t := range v {
+		if s.reading == AsMonomial {
+			t = s.withColumnsInCore(t)
+		}
+		if v[i] = t; !t.varies() && !t.bare() && t.left.Equal(t.right) {
+			v[i] = constant(term.Mul(t.core, s.coordinate(t.left)))
+		}
+	}
+	return v
+}
+
+// withColumnsInCore moves a power of x[i]*y[i] from the sides to the core.
+func (s *separator) withColumnsInCore(t product) product {
+	left, right := map[int]int{}, map[int]int{}
+	restLeft, restRight := columnPowers(t.left, 1, left), columnPowers(t.right, 1, right)
+	if len(left) == 0 || !maps.Equal(left, right) {
+		return t
+	}
+	for _, i := range slices.Sorted(maps.Keys(left)) {
+		t.core = term.Mul(t.core, term.Pow(s.coordinate(Column(i)), term.Int(left[i])))
+	}
+	return product{restLeft, restRight, t.core}
+}
+
+// columnPowers counts the factors of n^times that are columns, and returns the others.
+func columnPowers(n *ast.Node, times int, powers map[int]int) *ast.Node {
+	switch {
+	case isColumn(n):
+		i, _ := term.Whole(n.Arg(1))
+		powers[i] += times
+		return term.One
+	case n.Op() == ast.OpMul:
+		return term.Mul(columnPowers(n.Arg(0), times, powers), columnPowers(n.Arg(1), times, powers))
+	case n.Op() == ast.OpDiv:
+		return term.Div(columnPowers(n.Arg(0), times, powers), n.Arg(1))
+	case n.Op() == ast.OpPow:
+		if exponent, whole := term.Whole(n.Arg(1)); whole && exponent > 0 && exponent < powerseries.Endless/times {
+			return term.Pow(columnPowers(n.Arg(0), times*exponent, powers), n.Arg(1))
+		}
+	}
+	return n
+}
+
+// IsMonomial reports whether n is a product of more than one column.
+func IsMonomial(n *ast.Node) bool {
+	return !isColumn(n) && term.Is(columnPowers(n, 1, map[int]int{}), 1)
+}
+
+// linear adds scale times the addends of core that are multiples of a variable
+// to f, and returns scale times the others.
+func (s *separator) linear(core, scale *ast.Node, f form) *ast.Node {
+	rest := term.Zero
+	for n, sign := range powerseries.Addends(core) {
+		scale := term.Mul(term.Int(sign), scale)
+		switch op := n.Op(); {
+		case op == ast.OpCounter:
+			for warp, weight := range s.forms[powerseries.Number(n)] {
+				f.add(warp, term.Mul(scale, weight))
+			}
+		case op == ast.OpMul && !powerseries.Varies(n.Arg(0)):
+			rest = term.Add(rest, s.linear(n.Arg(1), term.Mul(scale, n.Arg(0)), f))
+		case op == ast.OpMul && !powerseries.Varies(n.Arg(1)):
+			rest = term.Add(rest, s.linear(n.Arg(0), term.Mul(scale, n.Arg(1)), f))
+		case op == ast.OpDiv && !powerseries.Varies(n.Arg(1)):
+			rest = term.Add(rest, s.linear(n.Arg(0), term.Div(scale, n.Arg(1)), f))
+		default:
+			rest = term.Add(rest, term.Mul(scale, n))
+		}
+	}
+	return rest
+}
+
+// isLinear reports whether the core of t is an inner product.
+func (s *separator) isLinear(t product) bool {
+	return t.varies() && term.Is(s.linear(t.core, term.One, form{}), 0)
+}
+
+// isAffine reports whether the sides of v can all become coordinates of inner products.
+func (s *separator) isAffine(v value) bool {
+	return !slices.ContainsFunc(v, func(t product) bool { return t.oneSided() || !t.bare() && t.varies() && !s.isLinear(t) })
+}
+
+// joinsCoordinates reports whether t is an inner product of warps that occur elsewhere too.
+func (s *separator) joinsCoordinates(t product) bool {
+	if t.bare() || !s.isLinear(t) {
+		return false
+	}
+	f := form{}
+	s.linear(t.core, term.One, f)
+	for id := range f {
+		if _, known := s.knownWarp(Times(s.warps[id], t.left)); !known {
+			return false
+		}
+	}
+	return true
+}
+
+// collapsed returns core with one variable for all its linear addends.
+func (s *separator) collapsed(core *ast.Node) *ast.Node {
+	f := form{}
+	if rest := s.linear(core, term.One, f); len(f) > 0 {
+		return term.Add(rest, s.variable(f))
+	}
+	return core
+}

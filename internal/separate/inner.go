@@ -1,0 +1,136 @@
+package separate
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+const notInner = "it is not a function of inner products of the two points"
+
+// inner returns v as a core alone: its sides become coordinates.
+func (s *separator) inner(n *ast.Node, v value) *ast.Node {
+	core := term.Zero
+	var crossed value
+	for _, t := range s.cancelled(v) {
+		switch {
+		case t.bare():
+			core = term.Add(core, t.core)
+		case t.oneSided() || !s.Equal(t.left, t.right):
+			crossed = append(crossed, t)
+		case s.isLinear(t):
+			core = term.Add(core, s.absorbed(t))
+		default:
+			if t = s.withColumnsInCore(product{t.left, t.left, t.core}); !t.bare() {
+				t.core = term.Mul(t.core, s.coordinate(t.left))
+			}
+			core = term.Add(core, t.core)
+		}
+	}
+	if len(crossed) > 0 {
+		return s.completedSquares(n, core, crossed)
+	}
+	return core
+}
+
+// absorbed returns the inner product that is t, with its side in each warp.
+func (s *separator) absorbed(t product) *ast.Node {
+	plain, scaled := form{}, form{}
+	s.linear(t.core, term.One, plain)
+	for _, id := range slices.Sorted(maps.Keys(plain)) {
+		scaled.add(s.warpID(Times(s.warps[id], t.left)), plain[id])
+	}
+	return s.variable(scaled)
+}
+
+// withoutCrossTerms completes the squares of a factor such as x0*y0 + x0*y1 + x1*y0 + 2*x1*y1.
+func (s *separator) withoutCrossTerms(n *ast.Node, v value) value {
+	mirrored := func(t product) bool {
+		return !t.left.Equal(t.right) && slices.ContainsFunc(v, func(u product) bool {
+			return u.left.Equal(t.right) && u.right.Equal(t.left) && u.core.Equal(t.core)
+		})
+	}
+	if slices.ContainsFunc(v, product.bare) && s.isAffine(v) && slices.ContainsFunc(v, mirrored) {
+		return value{constant(s.inner(n, v))}
+	}
+	return v
+}
+
+// maxCrossed limits the warps whose products with one another are worked out symbolically.
+const maxCrossed = 64
+
+// completedSquares returns core plus the products of unlike sides as one inner
+// product and a rest, by the LDLᵀ decomposition of their matrix.
+func (s *separator) completedSquares(n, core *ast.Node, crossed value) *ast.Node {
+	diagonal, matrix := form{}, map[int]form{}
+	rest := s.linear(core, term.One, diagonal)
+	for _, t := range crossed {
+		if powerseries.Varies(t.core) {
+			fail(n, notInner)
+		}
+		i, j := s.warpID(t.left), s.warpID(t.right)
+		for _, id := range []int{i, j} {
+			if matrix[id] == nil {
+				matrix[id] = form{id: term.Zero}
+			}
+		}
+		matrix[i].add(j, t.core)
+	}
+	if len(matrix) > maxCrossed {
+		fail(n, notInner)
+	}
+	one := s.warpID(term.One)
+	order := slices.DeleteFunc(slices.Sorted(maps.Keys(matrix)), func(id int) bool { return id == one })
+	for _, id := range order {
+		if diagonal[id] != nil {
+			matrix[id].add(id, diagonal[id])
+			delete(diagonal, id)
+		}
+	}
+	for _, pivot := range order {
+		if warp, weight := s.eliminate(n, matrix, pivot); weight != nil {
+			diagonal.add(s.warpID(warp), weight)
+		}
+	}
+	if matrix[one] != nil {
+		rest = term.Add(rest, matrix[one][one])
+	}
+	return term.Add(rest, s.variable(diagonal))
+}
+
+// eliminate takes weight*warp(x)*warp(y) from the matrix, so that the pivot's row
+// and column become 0. The weight is nil if they already were.
+func (s *separator) eliminate(n *ast.Node, matrix map[int]form, pivot int) (warp, weight *ast.Node) {
+	entry := func(i, j int) *ast.Node {
+		if matrix[i][j] == nil {
+			return term.Zero
+		}
+		return s.tidy(matrix[i][j])
+	}
+	warp, weight = s.warps[pivot], entry(pivot, pivot)
+	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(matrix)), func(id int) bool { return id == pivot })
+	for _, i := range ids {
+		cross := entry(pivot, i)
+		switch {
+		case !s.Equal(cross, entry(i, pivot)):
+			fail(n, "it is not symmetric")
+		case term.Is(cross, 0):
+			continue
+		case term.Is(weight, 0):
+			fail(n, notInner)
+		}
+		ratio := s.tidy(term.Div(cross, weight))
+		warp = term.Add(warp, term.Mul(ratio, s.warps[i]))
+		for _, j := range ids {
+			matrix[i].add(j, term.Neg(term.Mul(ratio, entry(pivot, j))))
+		}
+	}
+	delete(matrix, pivot)
+	if term.Is(weight, 0) {
+		return nil, nil
+	}
+	return s.tidy(warp), weight
+}

@@ -1,0 +1,222 @@
+// Package separate writes a kernel as a sum of parts
+//
+//	factor(x) * factor(y) * core(s0, s1, ...)
+//
+// where each variable of the core is an inner product of functions of one point.
+// A power series of the core then gives the kernel's features.
+package separate
+
+import (
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// A Part is one addend of a kernel. Variable i of its Core stands for the sum of
+// Weight*Warp(x)*Warp(y) over the coordinates in group i.
+type Part struct {
+	Factor      *ast.Node
+	Core        *ast.Node
+	Coordinates []Coordinate
+}
+
+// A Coordinate is a function of x with a weight that is not negative.
+type Coordinate struct {
+	Warp, Weight *ast.Node
+	Group        int
+}
+
+// An Error says which piece of a kernel keeps it from being separated, and why.
+type Error struct {
+	Node   *ast.Node
+	Reason string
+}
+
+func (e *Error) Error() string { return e.Reason }
+
+// A Reading says what to make of a warp that is a product of columns, as in dot(x^2, y^2).
+type Reading bool
+
+const (
+	AsCoordinate Reading = false // it has degree 1
+	AsMonomial   Reading = true  // it has the degree of the product, and merges with its equals
+)
+
+// Parts separates the kernel k, which Prepare has returned, for points of dim columns.
+func Parts(p *ast.Program, k *ast.Node, dim int, reading Reading) (parts []Part, err error) {
+	// The walk recurses deeply and has one way to fail, so it unwinds as go/parser does.
+	defer func() {
+		switch fault := recover().(type) {
+		case nil:
+		case *Error:
+			parts, err = nil, fault
+		default:
+			panic(fault)
+		}
+	}()
+	s := &separator{
+		Vectors: Vectors{p, dim}, reading: reading,
+		done: map[ast.Key]value{}, tidied: map[ast.Key]*ast.Node{}, warpIDs: map[ast.Key]int{},
+	}
+	for _, addend := range s.symmetric(s.walk(k), k) {
+		parts = append(parts, s.part(addend))
+	}
+	return parts, nil
+}
+
+type separator struct {
+	Vectors
+	reading Reading
+	done    map[ast.Key]value
+	tidied  map[ast.Key]*ast.Node
+	warps   []*ast.Node
+	warpIDs map[ast.Key]int
+	forms   []form // what the variables of the cores stand for
+}
+
+func fail(n *ast.Node, reason string) { panic(&Error{n, reason}) }
+
+// tidy remembers its answers, since many columns ask the same questions.
+func (s *separator) tidy(n *ast.Node) *ast.Node {
+	if s.tidied[n.Key()] == nil {
+		s.tidied[n.Key()] = Shortest(s.Program, n)
+	}
+	return s.tidied[n.Key()]
+}
+
+// Shortest is algebra.Tidy, which it spares what is plainly simple.
+func Shortest(p *ast.Program, n *ast.Node) *ast.Node {
+	if n = term.Folded(n); n.Size() == 1 || isColumn(n) {
+		return n
+	}
+	return algebra.Tidy(p, n)
+}
+
+func (s *separator) walk(n *ast.Node) value {
+	v, ok := s.done[n.Key()]
+	if !ok {
+		v = s.separate(n)
+		s.done[n.Key()] = v
+	}
+	return v
+}
+
+func (s *separator) separate(n *ast.Node) value {
+	if !n.Uses(ast.UsesX) || !n.Uses(ast.UsesY) {
+		return value{onePoint(n)}
+	}
+	switch n.Op() {
+	case ast.OpAdd, ast.OpSub, ast.OpNeg:
+		var addends value
+		for addend, sign := range powerseries.Addends(n) {
+			addends = append(addends, s.walk(addend).times(term.Int(sign))...)
+		}
+		return s.sum(addends)
+	case ast.OpMul:
+		if n.Arg(0).Equal(n.Arg(1)) {
+			return s.power(n, n.Arg(0), term.Two)
+		}
+		return s.multiply(n, s.walk(n.Arg(0)), s.walk(n.Arg(1)))
+	case ast.OpDiv, ast.OpDiv0:
+		return s.divide(n, s.walk(n.Arg(0)), s.walk(n.Arg(1)))
+	case ast.OpPow:
+		return s.power(n, n.Arg(0), term.Folded(n.Arg(1)))
+	case ast.OpSqrt:
+		return s.power(n, n.Arg(0), term.Ratio(1, 2))
+	case ast.OpNormalize:
+		return s.normalize(n)
+	case ast.OpIndex:
+		i, _ := term.Whole(n.Arg(1))
+		return s.walk(s.Element(n.Arg(0), i))
+	case ast.OpSum, ast.OpProd:
+		return s.reduce(n)
+	case ast.OpSqNorm:
+		if left, right, ok := apart(n.Arg(0)); ok {
+			return s.walk(squaredSum(left, right).At(n.Pos()))
+		}
+	}
+	if definition := term.Definition(n); definition != nil {
+		return s.walk(definition)
+	}
+	return s.function(n)
+}
+
+// reduce works out a sum or a product over elements. A function of x times the
+// same function of y is then a coordinate, as it is in an inner product.
+func (s *separator) reduce(n *ast.Node) value {
+	var addends value
+	product := value{constant(term.One)}
+	for _, element := range s.Elements(n.Arg(0)) {
+		v := s.asCoordinates(s.walk(element))
+		if n.Op() == ast.OpSum {
+			addends = append(addends, v...)
+		} else {
+			product = s.multiply(n, product, s.sum(v))
+		}
+	}
+	if n.Op() == ast.OpProd {
+		return product
+	}
+	total := s.sum(addends)
+	for i := range total {
+		total[i].core = s.collapsed(total[i].core)
+	}
+	return total
+}
+
+func (s *separator) normalize(n *ast.Node) value {
+	length := ast.New(ast.OpSqrt, term.At(n.Arg(0), term.X, term.X))
+	scale := ast.New(ast.OpDiv0, term.One, s.tidy(length))
+	if algebra.SignOf(s.Program, length).Positive() {
+		scale = s.tidy(term.Div(term.One, length))
+	}
+	c, scale := splitConstant(scale)
+	return s.multiply(n, s.walk(n.Arg(0)), value{{scale, scale, term.Mul(c, c)}})
+}
+
+// apart splits a vector into a function of x plus a function of y.
+func apart(n *ast.Node) (left, right *ast.Node, ok bool) {
+	if !n.Uses(ast.UsesX) || !n.Uses(ast.UsesY) {
+		return nil, nil, false
+	}
+	switch op := n.Op(); op {
+	case ast.OpAdd, ast.OpSub:
+		left, right = n.Arg(0), n.Arg(1)
+		if left.Uses(ast.UsesY) && right.Uses(ast.UsesX) && op == ast.OpSub {
+			left, right = term.Neg(right), term.Neg(left)
+		} else if left.Uses(ast.UsesY) {
+			left, right = right, left
+		}
+		if op == ast.OpSub {
+			right = term.Neg(right)
+		}
+		return left, right, !left.Uses(ast.UsesY) && !right.Uses(ast.UsesX) && left.IsVector() == right.IsVector()
+	case ast.OpMul, ast.OpDiv:
+		moving, scale := n.Arg(0), n.Arg(1)
+		if op == ast.OpMul && isConstant(moving) {
+			moving, scale = scale, moving
+		}
+		if left, right, ok = apart(moving); ok && isConstant(scale) {
+			return scaledInside(op, left, scale), scaledInside(op, right, scale), true
+		}
+	}
+	return nil, nil, false
+}
+
+// scaledInside scales n, and keeps a minus sign outside.
+func scaledInside(op ast.Op, n, scale *ast.Node) *ast.Node {
+	if n.Op() == ast.OpNeg {
+		return term.Neg(ast.New(op, n.Arg(0), scale))
+	}
+	return ast.New(op, n, scale)
+}
+
+// squaredSum returns sqnorm(a + b) multiplied out.
+func squaredSum(a, b *ast.Node) *ast.Node {
+	square := func(v *ast.Node) *ast.Node {
+		c, rest := splitConstant(v)
+		return term.Mul(term.Pow(c, term.Two), ast.New(ast.OpSqNorm, rest))
+	}
+	return term.Add(term.Add(square(a), square(b)), term.Mul(term.Two, ast.New(ast.OpDot, a, b)))
+}
