@@ -1,0 +1,66 @@
+package featuremap
+
+import (
+	"context"
+	"errors"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/rt"
+	"github.com/kexpr/kexpr/internal/tape"
+	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/tile"
+)
+
+var (
+	innerProduct    = ast.New(ast.OpDot, term.X, term.Y)
+	plainProgram, _ = ast.NewProgram(innerProduct, nil, false, "") // for formulas that assume nothing
+)
+
+// An against computes formulas in x and y on the tile engine, for fixed points y.
+type against struct {
+	kernel *rt.Kernel[float64]
+	y      rt.Packed[float64]
+}
+
+func newAgainst(p *ast.Program, y matrix, formulas ...*ast.Node) (*against, error) {
+	t, err := tape.LowerAll(p, formulas, tape.Options{Dim: y.Cols, Bake: true})
+	if err != nil {
+		return nil, err
+	}
+	program, err := tile.Compile[float64](t, y.Cols, nil, rt.Active)
+	if err != nil {
+		return nil, err
+	}
+	kernel, err := program.Bind(nil)
+	if err != nil {
+		return nil, err
+	}
+	return &against{kernel, kernel.Pack(y)}, nil
+}
+
+// gram fills a matrix for each formula. A result that is not finite is blamed on its row, for that reason.
+func (a *against) gram(ctx context.Context, x matrix, threads int, reason string, dst ...matrix) error {
+	kernel := *a.kernel
+	kernel.Threads = threads
+	err := kernel.Gram(ctx, x, a.y, dst...)
+	if bad, ok := errors.AsType[*rt.NotFiniteError](err); ok {
+		return &PointError{bad.Row, reason}
+	}
+	return err
+}
+
+// flat copies the rows into a matrix, and fills short ones with zeros.
+func flat(rows [][]float64, cols int) matrix {
+	m := newMatrix(len(rows), cols)
+	for i, row := range rows {
+		copy(m.Row(i), row)
+	}
+	return m
+}
+
+func newMatrix(rows, cols int) matrix { return rt.Dense(make([]float64, rows*cols), rows, cols) }
+
+// columns returns a view of so many columns of m.
+func columns(m matrix, from, count int) matrix {
+	return matrix{Data: m.Data[from:], Rows: m.Rows, Cols: count, Stride: m.Stride}
+}

@@ -1,0 +1,122 @@
+package featuremap
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/monomial"
+	"github.com/kexpr/kexpr/internal/recurrence"
+)
+
+// A seriesMap computes the features of a Series.
+type seriesMap struct {
+	*Series
+	point *pointFunction // each part's formulas, then k(x,x) if the map renormalises
+	plans []plan
+	work  int
+	count int
+}
+
+type plan struct {
+	recurrence.Recurrence
+	weights []wide
+	count   int
+}
+
+func (s *Series) compile(p *ast.Program, dim int, centre []float64) (m *seriesMap, err error) {
+	m = &seriesMap{Series: s}
+	var formulas []*ast.Node
+	for _, part := range s.Parts {
+		features := part.Groups.List(part.Monomials())
+		r, work := monomial.Plan(features, len(part.Coordinates))
+		weights := make([]wide, len(part.Blocks))
+		for i, block := range part.Blocks {
+			weights[i] = recurrence.Widen(block.Weight).Shifted(block.Shift)
+		}
+		m.plans, m.work, m.count = append(m.plans, plan{r, weights, len(features)}), max(m.work, work), m.count+len(features)
+		formulas = append(formulas, part.Formulas()...)
+	}
+	if s.Renormalize {
+		formulas = append(formulas, p.Body())
+	}
+	m.point, err = newPointFunction(p, formulas, dim, centre)
+	return m, err
+}
+
+func (m *seriesMap) transform(ctx context.Context, dst, x matrix, threads int) error {
+	return inChunks(ctx, x.Rows, chunkRows(m.count), threads, func(lo, hi int) error {
+		w := m.worker()
+		for i := lo; i < hi; i++ {
+			if fault := w.row(dst.Row(i), x.Row(i)); fault != "" {
+				return &PointError{i, fault}
+			}
+		}
+		return nil
+	})
+}
+
+// A worker has the memory that one goroutine needs to apply a map.
+type worker struct {
+	*seriesMap
+	point *pointFunction
+	work  []float64
+}
+
+func (m *seriesMap) worker() *worker { return &worker{m, m.point.clone(), make([]float64, m.work)} }
+
+// row writes the features of x to dst, and returns what is wrong with the point, if anything is.
+func (w *worker) row(dst, x []float64) (fault string) {
+	values := w.point.at(x)
+	peak, converges := w.fill(dst, values, 0)
+	if !converges {
+		return recurrence.Diverges
+	}
+	// Far beyond this, the factor's logarithm has no digits after the point.
+	const hopeless = 0x1p40
+	if w.Renormalize && math.Abs(peak) < hopeless {
+		if math.Abs(peak) > 500 {
+			w.fill(dst, values, -math.Round(peak))
+		}
+		return renormalize(dst, values[len(values)-1])
+	}
+	return recurrence.Fault(peak, 1024, w.Exact)
+}
+
+// fill writes the features times 2**shift, and returns the peak as Recurrence.Fill does.
+func (w *worker) fill(dst, values []float64, shift float64) (peak float64, converges bool) {
+	peak = math.Inf(-1)
+	for i := range w.plans {
+		plan, part := &w.plans[i], &w.Parts[i]
+		factor := recurrence.Widen(values[0]).Mul(recurrence.WideExp(values[1])).Shifted(shift)
+		u := values[2:][:len(part.Coordinates)]
+		guards := values[2+len(u):][:len(part.Guards)]
+		for _, guard := range guards {
+			if guard >= 1 {
+				return 0, false
+			}
+		}
+		peak = max(peak, plan.Fill(dst, w.work, u, factor, plan.weights))
+		dst, values = dst[plan.count:], values[2+len(u)+len(guards):]
+	}
+	return peak, true
+}
+
+// renormalize scales the features to the length sqrt(diagonal).
+func renormalize(features []float64, diagonal float64) (fault string) {
+	length := floats.Norm(features, 2)
+	switch {
+	case !(diagonal >= 0 && diagonal <= math.MaxFloat64):
+		return "k(x,x) is not a finite number of at least 0, so the features cannot be renormalised; scale the data"
+	case length == 0 && diagonal > 0:
+		return "every feature is 0 and k(x,x) is not, so they cannot be renormalised; raise the degree"
+	case length > 0:
+		wanted := math.Sqrt(diagonal)
+		for i, v := range features {
+			features[i] = v / length * wanted
+		}
+	}
+	return ""
+}

@@ -1,0 +1,187 @@
+package featuremap
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/separate"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// A ball is the points within a radius of the origin, seen through one part.
+type ball struct {
+	*Expansion
+	radius        float64
+	factor, log   *ast.Node // in the variables where that is proved right, and otherwise in x
+	largestScales []float64 // if the coordinates are columns: Σ s[g]/largestScales[g] <= radius²
+}
+
+// A slab is the points of a ball whose variables lie in a box.
+type slab struct {
+	*ball
+	lo, hi []float64
+}
+
+// BoundsWithin returns the bounds for all points within the radius of the origin.
+func (e *Expansion) BoundsWithin(radius float64) (*Bounds, error) {
+	if !(radius >= 0) || math.IsInf(radius, 0) {
+		return nil, fmt.Errorf("the radius must be a number of at least 0, not %v", radius)
+	}
+	var boxes []box
+	for _, part := range e.parts {
+		point := e.pointFormulas(part)
+		b := &ball{Expansion: e, radius: radius, factor: e.inVariables(part, point.Factor.Node), log: e.inVariables(part, point.LogFactor.Node)}
+		var hi []float64
+		for g, members := range groupsOf(part).Members() {
+			hi = append(hi, b.largest(part, members, diagonals(part)[g]))
+		}
+		if !slices.ContainsFunc(part.Coordinates, func(c separate.Coordinate) bool { return c.Warp.Op() != ast.OpIndex }) && radius > 0 {
+			b.largestScales = floats.ScaleTo(make([]float64, len(hi)), 1/(radius*radius), hi)
+		}
+		boxes = append(boxes, slab{b, make([]float64, len(hi)), hi})
+	}
+	return e.bounds(boxes)
+}
+
+// inVariables writes f as a function of the part's variables at y = x, if it is one.
+// Then the Gaussian's factor is known to be small wherever its series is large.
+func (e *Expansion) inVariables(part separate.Part, f *ast.Node) *ast.Node {
+	if !f.Uses(ast.UsesX) {
+		return f
+	}
+	places := map[ast.Key]int{}
+	for i, c := range part.Coordinates {
+		places[e.WrittenOut(c.Warp).Key()] = i
+	}
+	inWarps := term.Transform(e.WrittenOut(f), func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		if i, ok := places[n.Key()]; ok {
+			return powerseries.Variable(i)
+		}
+		return n.Map(recur)
+	})
+	if inWarps.Uses(ast.UsesX) {
+		return f
+	}
+	// The guess is f where the first coordinate of each group carries all its weight.
+	free := separate.Part{Coordinates: slices.Clone(part.Coordinates)}
+	carried, columns := slices.Repeat([]*ast.Node{term.Zero}, len(part.Coordinates)), make([]*ast.Node, len(part.Coordinates))
+	for g, members := range groupsOf(part).Members() {
+		carried[members[0]] = ast.New(ast.OpSqrt, term.Div(powerseries.Variable(g), part.Coordinates[members[0]].Weight))
+	}
+	for i := range columns {
+		columns[i] = separate.Column(i)
+		free.Coordinates[i].Warp = columns[i]
+	}
+	guess := term.Rewrite(powerseries.Substitute(inWarps, carried), term.Folded)
+	if algebra.Equal(anywhere(e.Program), powerseries.Substitute(inWarps, columns), powerseries.Substitute(guess, diagonals(free))) {
+		return guess
+	}
+	return f
+}
+
+// largest bounds sum, the variable of one group at y = x.
+func (b *ball) largest(part separate.Part, members []int32, sum *ast.Node) float64 {
+	if bound, ok := b.largestAffine(part, members); ok {
+		return bound
+	}
+	bound := b.interval(sum, nil).hi
+	// Where a div0 gives 0, a sum of squares is no larger than it is elsewhere.
+	plain := term.Rewrite(sum, func(n *ast.Node) *ast.Node {
+		if n.Op() == ast.OpDiv0 {
+			return term.Div(n.Arg(0), n.Arg(1))
+		}
+		return n
+	})
+	if tidied := algebra.Tidy(b.Program, b.WrittenOut(plain)); plain.Equal(sum) || !tidied.Uses(ast.UsesX) {
+		bound = min(bound, b.interval(tidied, nil).hi)
+	}
+	return bound
+}
+
+// largestAffine bounds |A*x + shift|², if the group's coordinates have that form.
+func (b *ball) largestAffine(part separate.Part, members []int32) (bound float64, ok bool) {
+	const largestDense = 1 << 20
+	var entries []entry
+	var shift []float64
+	diagonal, taken := true, map[int]bool{}
+	for row, i := range members {
+		c := part.Coordinates[i]
+		terms, ok := powerseries.Polynomial(powerseries.OfColumns(b.WrittenOut(term.Mul(ast.New(ast.OpSqrt, c.Weight), c.Warp))), 1)
+		if !ok {
+			return 0, false
+		}
+		for _, t := range terms {
+			if len(t.Monomial) == 0 {
+				shift = append(shift, t.Coefficient.Float())
+				continue
+			}
+			column := int(t.Monomial[0].Of)
+			diagonal = diagonal && !taken[column] && (len(entries) == 0 || entries[len(entries)-1].row != row)
+			entries, taken[column] = append(entries, entry{row, column, t.Coefficient.Float()}), true
+		}
+	}
+	stretch := 0.0
+	for _, e := range entries {
+		if diagonal {
+			stretch = max(stretch, math.Abs(e.value))
+		} else {
+			stretch = math.Hypot(stretch, e.value)
+		}
+	}
+	if !diagonal && len(members)*b.Dim <= largestDense {
+		stretch = min(stretch, spectralNorm(entries, len(members), b.Dim))
+	}
+	return math.Pow(stretch*b.radius+floats.Norm(shift, 2), 2), true
+}
+
+type entry struct {
+	row, column int
+	value       float64
+}
+
+func spectralNorm(entries []entry, rows, cols int) float64 {
+	a := mat.NewDense(rows, cols, nil)
+	for _, e := range entries {
+		a.Set(e.row, e.column, e.value)
+	}
+	var svd mat.SVD
+	if !svd.Factorize(a, mat.SVDNone) {
+		return math.Inf(1)
+	}
+	return svd.Values(nil)[0]
+}
+
+func (s slab) extent() (logFactor float64, lo, hi []float64) {
+	variables := make([]interval, len(s.hi))
+	for i := range variables {
+		variables[i] = interval{s.lo[i], s.hi[i]}
+	}
+	return 2 * (math.Log(s.interval(s.factor, variables).abs().hi) + s.interval(s.log, variables).hi), s.lo, s.hi
+}
+
+func (s slab) halves() (halves []box) {
+	widest, ok := widestOf(s.lo, s.hi)
+	if !ok || math.IsInf(s.hi[widest], 1) {
+		return nil
+	}
+	below, above := slab{s.ball, s.lo, slices.Clone(s.hi)}, slab{s.ball, slices.Clone(s.lo), slices.Clone(s.hi)}
+	below.hi[widest] = (s.lo[widest] + s.hi[widest]) / 2
+	above.lo[widest] = below.hi[widest]
+	if s.largestScales != nil { // what one variable takes of the radius, the others cannot
+		spare := s.radius * s.radius
+		for g, scale := range s.largestScales {
+			spare -= above.lo[g] / scale
+		}
+		for g, scale := range s.largestScales {
+			above.hi[g] = min(above.hi[g], above.lo[g]+max(0, spare)*scale)
+		}
+	}
+	return []box{below, above}
+}

@@ -1,0 +1,104 @@
+package featuremap
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/recurrence"
+)
+
+// A cloud is a box of actual points. Its rows hold log factor², then each variable.
+type cloud struct{ matrix }
+
+// BoundsOn returns the bounds for the rows of some matrices, less the centre if there is one.
+func (e *Expansion) BoundsOn(ctx context.Context, centre []float64, threads int, sets ...matrix) (*Bounds, error) {
+	rows := 0
+	for _, x := range sets {
+		rows += x.Rows
+	}
+	var formulas []*ast.Node
+	clouds, boxes := make([]cloud, len(e.parts)), make([]box, len(e.parts))
+	for i, part := range e.parts {
+		point, sums := e.pointFormulas(part), diagonals(part)
+		formulas = append(append(formulas, point.Factor.Node, point.LogFactor.Node), sums...)
+		width := 1 + len(sums)
+		clouds[i] = cloud{matrix{Data: make([]float64, rows*width), Rows: rows, Cols: width, Stride: width}}
+		boxes[i] = clouds[i]
+	}
+	f, err := newPointFunction(e.Program, formulas, e.Dim, centre)
+	if err != nil {
+		return nil, err
+	}
+	top := 0
+	for _, x := range sets {
+		err := inChunks(ctx, x.Rows, chunkRows(x.Cols), threads, func(lo, hi int) error {
+			f := f.clone()
+			for i := lo; i < hi; i++ {
+				values := f.at(x.Row(i))
+				if slices.ContainsFunc(values, math.IsNaN) {
+					return &PointError{i, recurrence.Fault(math.NaN(), 0, false)}
+				}
+				for _, c := range clouds {
+					row := c.Row(top + i)
+					row[0] = 2 * (math.Log(math.Abs(values[0])) + values[1])
+					values = values[2+copy(row[1:], values[2:]):]
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		top += x.Rows
+	}
+	return e.bounds(boxes)
+}
+
+func (c cloud) extent() (logFactor float64, lo, hi []float64) {
+	lo, hi = slices.Clone(c.Row(0)), slices.Clone(c.Row(0))
+	for i := range c.Rows {
+		for j, v := range c.Row(i) {
+			if v < lo[j] {
+				lo[j] = v
+			} else if v > hi[j] {
+				hi[j] = v
+			}
+		}
+	}
+	return hi[0], lo[1:], hi[1:]
+}
+
+// halves sorts the rows to either side of the middle of the widest variable.
+func (c cloud) halves() []box {
+	_, lo, hi := c.extent()
+	widest, ok := widestOf(lo, hi)
+	if !ok {
+		return nil
+	}
+	middle, below := lo[widest]/2+hi[widest]/2, 0
+	for i := range c.Rows {
+		if row := c.Row(i); row[1+widest] < middle {
+			other := c.Row(below)
+			for j := range row {
+				row[j], other[j] = other[j], row[j]
+			}
+			below++
+		}
+	}
+	if below == 0 || below == c.Rows {
+		return nil
+	}
+	return []box{cloud{c.Slice(0, below)}, cloud{c.Slice(below, c.Rows)}}
+}
+
+// widestOf returns the variable with the widest range, unless splitting it would gain nothing.
+func widestOf(lo, hi []float64) (widest int, ok bool) {
+	for i := range hi {
+		if hi[i]-lo[i] > hi[widest]-lo[widest] {
+			widest = i
+		}
+	}
+	return widest, len(hi) > 0 && hi[widest]-lo[widest] > 1e-3*min(1, hi[widest])
+}

@@ -1,0 +1,164 @@
+package featuremap
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/monomial"
+	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/recurrence"
+	"github.com/kexpr/kexpr/internal/separate"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// How many products of terms a series may take: about two seconds' worth.
+const (
+	numericBudget  = 60_000_000
+	symbolicBudget = 300_000
+)
+
+func numericTerms(core *ast.Node, degree, budget int) ([]powerseries.Term[wide], error) {
+	return powerseries.New(powerseries.Numbers{}, min(degree, powerseries.Degree(core)), budget).Terms(core)
+}
+
+func (e *Expansion) symbolicTerms(part separate.Part, degree int) ([]powerseries.Term[*ast.Node], error) {
+	budget := symbolicBudget
+	if len(groupsOf(part).Members()) > 1 { // the degree is then low, and the numbers short
+		budget *= powerseries.ManyVariableCost
+	}
+	return powerseries.New(powerseries.Formulas{Program: e.Program}, min(degree, powerseries.Degree(part.Core)), budget).Terms(part.Core)
+}
+
+func (e *Expansion) cutPart(whole separate.Part, degree int, arithmetic Arithmetic) (Part, error) {
+	part := Part{Part: whole}
+	if arithmetic == Numeric {
+		terms, err := numericTerms(whole.Core, degree, numericBudget)
+		for _, t := range terms {
+			if err := checkNumber(t.Coefficient, t.Monomial.Degree()); err != nil {
+				return part, err
+			}
+			part.Blocks, part.numbers = append(part.Blocks, t.Monomial), append(part.numbers, t.Coefficient)
+		}
+		return part, err
+	}
+	terms, err := e.symbolicTerms(whole, degree)
+	for _, t := range terms {
+		if err := e.checkFormula(t.Coefficient, t.Monomial.Degree()); err != nil {
+			return part, err
+		}
+		part.Blocks, part.formulas = append(part.Blocks, t.Monomial), append(part.formulas, t.Coefficient)
+	}
+	return part, err
+}
+
+func checkNumber(coefficient wide, degree int) error {
+	switch {
+	case !coefficient.Finite():
+		return fmt.Errorf("the kernel has no power series, since it is undefined where the inner product is 0; %s", otherMethods)
+	case coefficient.Frac < 0:
+		return negative(fmt.Sprintf("%.6g", coefficient.Float()), degree)
+	}
+	return nil
+}
+
+func (e *Expansion) checkFormula(coefficient *ast.Node, degree int) error {
+	switch {
+	case !coefficient.Uses(ast.UsesParam):
+		return checkNumber(powerseries.Evaluate(coefficient, nil), degree)
+	case algebra.SignOf(e.Program, coefficient).Nonnegative():
+		return nil
+	case algebra.SignOf(e.Program, term.Neg(coefficient)).Nonnegative():
+		return negative(coefficient.String(), degree)
+	}
+	return fmt.Errorf("the series' coefficient of degree %d, %v, may be negative, and a feature needs its square root; "+
+		"bind the parameters with -p, or declare their signs", degree, coefficient)
+}
+
+func negative(coefficient string, degree int) error {
+	return fmt.Errorf("the series has a negative coefficient, %s, at degree %d, and a feature needs its square root; "+
+		"kexpr check shows whether the kernel is valid at all, and if it is, --method nystrom approximates it", coefficient, degree)
+}
+
+// endsBy reports whether the series is proved to have no terms above the degree.
+func (e *Expansion) endsBy(part separate.Part, degree int, arithmetic Arithmetic) bool {
+	const lookAhead, provedUpTo, probeBudget = 4, 64, 1_000_000
+	if powerseries.Degree(part.Core) <= degree {
+		return true
+	}
+	if degree > provedUpTo {
+		return false
+	}
+	if arithmetic == Numeric || !part.Core.Uses(ast.UsesParam) { // nearly every series is settled here
+		terms, err := numericTerms(part.Core, degree+lookAhead, probeBudget)
+		if err != nil || len(terms) > 0 && terms[len(terms)-1].Monomial.Degree() > degree {
+			return false
+		}
+	}
+	terms, err := e.symbolicTerms(part, degree)
+	if err != nil {
+		return false
+	}
+	// The columns of x serve as real variables.
+	variables := make([]*ast.Node, len(part.Coordinates))
+	for i := range variables {
+		variables[i] = separate.Column(i)
+	}
+	polynomial := term.Zero
+	for _, t := range terms {
+		polynomial = term.Add(polynomial, term.Mul(t.Coefficient, product(t.Monomial, variables)))
+	}
+	return algebra.Equal(anywhere(e.Program), powerseries.Substitute(part.Core, variables), polynomial)
+}
+
+// anywhere returns p without "domain nonnegative".
+func anywhere(p *ast.Program) *ast.Program {
+	free, _ := ast.NewProgram(p.Body(), p.Params(), false, p.Source()) // p has passed the same checks
+	return free
+}
+
+// product returns the monomial in the given bases.
+func product(m monomial.Monomial, bases []*ast.Node) *ast.Node {
+	n := term.One
+	for _, p := range m {
+		n = term.Mul(n, term.Pow(bases[p.Of], term.Int(int(p.To))))
+	}
+	return n
+}
+
+// coefficients returns the formula of each block's coefficient. Where exact
+// arithmetic is over its budget, that is the floating-point number.
+func (c *Cut) coefficients(part Part) []*ast.Node {
+	if part.formulas != nil {
+		return part.formulas
+	}
+	terms, _ := c.symbolicTerms(part.Part, c.Degree)
+	formulas := make([]*ast.Node, len(part.Blocks))
+	for i, block := range part.Blocks {
+		at, found := slices.BinarySearchFunc(terms, block, func(t powerseries.Term[*ast.Node], m monomial.Monomial) int {
+			return monomial.Compare(t.Monomial, m)
+		})
+		if formulas[i] = (powerseries.Numbers{}).Node(part.numbers[i]); found {
+			formulas[i] = terms[at].Coefficient
+		}
+	}
+	return formulas
+}
+
+// weights returns what multiplies ∏ u^a/sqrt(a!) in each block: the square root
+// of its coefficient times the factorials of its degrees.
+func weights(blocks []monomial.Monomial, coefficients []wide) []wide {
+	factorials, weights := []wide{recurrence.Widen(1)}, make([]wide, len(blocks))
+	for i, block := range blocks {
+		square := coefficients[i]
+		for _, p := range block {
+			for n := len(factorials); n <= int(p.To); n++ {
+				factorials = append(factorials, factorials[n-1].Mul(recurrence.Widen(float64(n))))
+			}
+			square = square.Mul(factorials[p.To])
+		}
+		weights[i] = square.Sqrt()
+	}
+	return weights
+}

@@ -1,0 +1,218 @@
+// Package featuremap derives, bounds, saves and applies feature maps. Package
+// expand is its public face.
+package featuremap
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/monomial"
+	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/recurrence"
+	"github.com/kexpr/kexpr/internal/separate"
+	"github.com/kexpr/kexpr/internal/tape"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// Limits that keep a derivation within seconds, and a map within a gigabyte.
+const (
+	MaxFeatures = 2_000_000
+	MaxDegree   = 10_000
+	MaxDim      = 100_000
+)
+
+const otherMethods = "approximate it with features --method fourier (for a function of x - y) or --method nystrom (for any valid kernel)"
+
+type wide = recurrence.Wide
+
+// An Expansion is a kernel taken apart for points of one dimension, to be cut off at any degree.
+type Expansion struct {
+	separate.Vectors
+	kernel *ast.Node
+	parts  []separate.Part
+}
+
+// Expand takes the kernel apart. Its parameters stay symbolic unless they are bound.
+func Expand(p *ast.Program, dim int) (*Expansion, error) {
+	v, kernel, err := prepare(p, dim)
+	if err != nil {
+		return nil, err
+	}
+	return (&Expansion{Vectors: v, kernel: kernel}).reading(separate.AsCoordinate)
+}
+
+// prepare checks that the kernel takes points of dim columns, and returns it written out.
+func prepare(p *ast.Program, dim int) (v separate.Vectors, kernel *ast.Node, err error) {
+	if dim < 1 || dim > MaxDim {
+		return v, nil, fmt.Errorf("the number of columns must be from 1 to %d, not %d", MaxDim, dim)
+	}
+	if _, err := tape.Lower(p, tape.Options{Dim: dim, Bake: true}); err != nil && !errors.Is(err, tape.ErrNeedsDim) {
+		return v, nil, err
+	}
+	v = separate.Vectors{Program: p, Dim: dim}
+	kernel, err = v.Prepare()
+	return v, kernel, err
+}
+
+func (e *Expansion) reading(reading separate.Reading) (*Expansion, error) {
+	parts, err := separate.Parts(e.Program, e.kernel, e.Dim, reading)
+	if fault, ok := errors.AsType[*separate.Error](err); ok {
+		return nil, e.noSeries(fault.Node, fault.Reason)
+	}
+	return &Expansion{e.Vectors, e.kernel, parts}, err
+}
+
+func (e *Expansion) noSeries(at *ast.Node, reason string) error {
+	return term.Errorf(e.Program, at, "the kernel has no power series, since %s; %s", reason, otherMethods)
+}
+
+// A Cut is an expansion cut off after one degree.
+type Cut struct {
+	*Expansion
+	Degree int
+	Len    int
+	Exact  bool   // nothing was cut off
+	Parts  []Part // those that have features
+}
+
+// A Part has the terms of one addend's series. One of the two lists of
+// coefficients may be nil.
+type Part struct {
+	separate.Part
+	Blocks   []monomial.Monomial
+	numbers  []wide
+	formulas []*ast.Node
+}
+
+// Groups returns the group of each coordinate.
+func (p Part) Groups() monomial.Groups { return groupsOf(p.Part) }
+
+func groupsOf(p separate.Part) monomial.Groups {
+	groups := make(monomial.Groups, len(p.Coordinates))
+	for i, c := range p.Coordinates {
+		groups[i] = c.Group
+	}
+	return groups
+}
+
+// An Arithmetic says how coefficients are worked out.
+type Arithmetic bool
+
+const (
+	Numeric  Arithmetic = false // quick at any degree; every parameter must be bound
+	Symbolic Arithmetic = true
+)
+
+// Cut returns the series up to the degree, or the reason why it gives no feature map.
+func (e *Expansion) Cut(degree int, arithmetic Arithmetic) (*Cut, error) {
+	if degree < 0 || degree > MaxDegree {
+		return nil, fmt.Errorf("the degree must be from 0 to the limit of %d, not %d", MaxDegree, degree)
+	}
+	cut, err := e.cut(degree, arithmetic)
+	if err == nil && !cut.Exact || !e.hasMonomialWarps() {
+		return cut, err
+	}
+	// Products of columns may merge with one another, as in dot(x,y)^2 - dot(x^2,y^2).
+	// An exact map stays the same kernel however its degree is counted.
+	merging, failure := e.reading(separate.AsMonomial)
+	if failure != nil {
+		return cut, err
+	}
+	reach := degree
+	if err == nil {
+		reach = min(MaxDegree, merging.degree())
+	}
+	if merged, failure := merging.cut(reach, arithmetic); failure == nil && (err != nil || merged.Exact && merged.Len < cut.Len) {
+		return merged, nil
+	}
+	return cut, err
+}
+
+func (e *Expansion) hasMonomialWarps() bool {
+	return slices.ContainsFunc(e.parts, func(p separate.Part) bool {
+		return slices.ContainsFunc(p.Coordinates, func(c separate.Coordinate) bool { return separate.IsMonomial(c.Warp) })
+	})
+}
+
+// degree returns a degree that no part goes beyond.
+func (e *Expansion) degree() (degree int) {
+	for _, part := range e.parts {
+		degree = max(degree, powerseries.Degree(part.Core))
+	}
+	return degree
+}
+
+func (e *Expansion) cut(degree int, arithmetic Arithmetic) (*Cut, error) {
+	cut, count := &Cut{Expansion: e, Degree: degree, Exact: true}, new(big.Int)
+	for _, whole := range e.parts {
+		part, err := e.cutPart(whole, degree, arithmetic)
+		if err != nil {
+			return nil, e.explain(err, whole, degree)
+		}
+		if count.Add(count, part.Groups().Count(part.Blocks)); len(part.Blocks) > 0 {
+			cut.Parts = append(cut.Parts, part)
+		}
+		cut.Exact = cut.Exact && e.endsBy(whole, degree, arithmetic)
+	}
+	if count.Cmp(big.NewInt(MaxFeatures)) > 0 {
+		return nil, tooMany(countText(count), degree)
+	}
+	cut.Len = int(count.Int64())
+	return cut, nil
+}
+
+// explain words an error of package powerseries.
+func (e *Expansion) explain(err error, part separate.Part, degree int) error {
+	if singular, ok := errors.AsType[*powerseries.SingularError](err); ok {
+		return e.noSeries(singular.Node, "it is not analytic where the inner product is 0")
+	}
+	if !errors.Is(err, powerseries.ErrTooLong) {
+		return err
+	}
+	count := mostMonomials(len(part.Coordinates), degree)
+	if count.Cmp(big.NewInt(MaxFeatures)) > 0 {
+		return tooMany("up to "+countText(count), degree)
+	}
+	return fmt.Errorf("working out up to %v features of degree %d is over the limit on arithmetic; lower the degree, or %s", count, degree, otherMethods)
+}
+
+// mostMonomials returns how many monomials there are up to the degree.
+func mostMonomials(variables, degree int) *big.Int {
+	return new(big.Int).Binomial(int64(variables+degree), int64(min(variables, degree)))
+}
+
+func tooMany(count string, degree int) error {
+	return fmt.Errorf("degree %d gives %s features, over the limit of %d; lower the degree, use fewer columns, or %s",
+		degree, count, MaxFeatures, otherMethods)
+}
+
+func countText(count *big.Int) string {
+	if count.BitLen() > 100 {
+		return new(big.Float).SetInt(count).Text('e', 3)
+	}
+	return count.String()
+}
+
+// WithDefaults binds each parameter that has a default and no value.
+func WithDefaults(p *ast.Program) (*ast.Program, error) {
+	defaults := map[string][]float64{}
+	for _, param := range p.Params() {
+		if param.Value == nil && param.Default != nil {
+			defaults[param.Name] = param.Default
+		}
+	}
+	return p.Bind(defaults)
+}
+
+// Unbound returns an error if a parameter has no value.
+func Unbound(p *ast.Program) error {
+	for _, param := range p.Params() {
+		if param.Value == nil {
+			return fmt.Errorf("parameter %s has no value; bind it, as with -p %[1]s=1, or declare a default", param.Name)
+		}
+	}
+	return nil
+}

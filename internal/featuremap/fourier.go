@@ -1,0 +1,119 @@
+package featuremap
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/spectral"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// maxEntries limits the numbers that a random map holds, to a gigabyte.
+const maxEntries = 1 << 27
+
+// Fourier is a map of Count random Fourier features: Amplitude times the cosine
+// of each frequency·x, then the sines. When Count is odd, the last frequency
+// gives only the last feature, Amplitude*(cos + sin)/√2.
+type Fourier struct {
+	Count       int         `json:"count"`
+	Amplitude   float64     `json:"amplitude"`
+	Frequencies [][]float64 `json:"frequencies"`
+}
+
+func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x6b65787072)) }
+
+// NewFourier draws the frequencies for a kernel whose parameters are all bound.
+func NewFourier(ctx context.Context, p *ast.Program, dim, count int, seed uint64) (*Fourier, error) {
+	spectrum, err := spectrumOf(ctx, anywhere(p), dim)
+	if err != nil {
+		return nil, err
+	}
+	if limit := min(MaxFeatures, maxEntries/dim); count < 1 || count > limit {
+		return nil, fmt.Errorf("the count of Fourier features must be from 1 to the limit of %d, not %d", limit, count)
+	}
+	f, rng := &Fourier{Count: count, Amplitude: math.Sqrt(2 * spectrum.Mass / float64(count))}, seeded(seed)
+	for omega := range slices.Chunk(make([]float64, (count+1)/2*dim), dim) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		spectrum.Draw(rng, omega)
+		f.Frequencies = append(f.Frequencies, omega)
+	}
+	return f, nil
+}
+
+func spectrumOf(ctx context.Context, p *ast.Program, dim int) (spectral.Spectrum, error) {
+	v, k, err := prepare(p, dim)
+	if err != nil {
+		return spectral.Spectrum{}, err
+	}
+	if !isStationary(v, k) {
+		return spectral.Spectrum{}, errors.New("Fourier features need a kernel that depends on x - y alone, and this one is not known to; " +
+			"--method nystrom takes any valid kernel")
+	}
+	origin := ast.New(ast.OpVector, slices.Repeat([]*ast.Node{term.Zero}, dim)...)
+	scope := algebra.NewScope(ctx, p, dim)
+	for _, rewrite := range []func(*ast.Node) *ast.Node{asTyped, scope.Tidy, factored(scope)} {
+		if spectrum, ok := spectral.Of(rewrite(v.WrittenOut(term.At(k, term.X, origin))), dim); ok {
+			return spectrum, nil
+		}
+	}
+	return spectral.Spectrum{}, errors.New("no spectral distribution follows from this formula, which must be built by sums and products from " +
+		"kernels such as the Gaussian, Laplacian, Matérn, rational quadratic and periodic; --method nystrom takes any valid kernel")
+}
+
+func asTyped(n *ast.Node) *ast.Node { return n }
+
+// factored takes common factors out of sums, as in exp(-r) + r*exp(-r).
+func factored(scope *algebra.Scope) func(*ast.Node) *ast.Node {
+	return func(n *ast.Node) *ast.Node {
+		t, ok := scope.Factors(n)
+		if !ok {
+			return n
+		}
+		n = t.Coefficient
+		for _, power := range t.Powers {
+			n = term.Mul(n, term.Pow(power.Base, power.Exponent))
+		}
+		return n
+	}
+}
+
+type fourierMap struct {
+	*Fourier
+	pairs *against // nil when Count is 1
+}
+
+func (f *Fourier) compile(dim int) (m *fourierMap, err error) {
+	m = &fourierMap{Fourier: f}
+	if f.Count > 1 {
+		wave := func(op ast.Op) *ast.Node { return term.Mul(term.Decimal(f.Amplitude), ast.New(op, innerProduct)) }
+		m.pairs, err = newAgainst(plainProgram, flat(f.Frequencies[:f.Count/2], dim), wave(ast.OpCos), wave(ast.OpSin))
+	}
+	return m, err
+}
+
+func (m *fourierMap) transform(ctx context.Context, dst, x matrix, threads int) error {
+	const tooFar = "the point is so large that an angle overflows; scale the data down"
+	half := m.Count / 2
+	if half > 0 {
+		if err := m.pairs.gram(ctx, x, threads, tooFar, columns(dst, 0, half), columns(dst, half, half)); err != nil {
+			return err
+		}
+	}
+	for i := 0; i < x.Rows && m.Count%2 == 1; i++ {
+		sin, cos := math.Sincos(floats.Dot(m.Frequencies[half], x.Row(i)))
+		if dst.Row(i)[2*half] = m.Amplitude * (cos + sin) / math.Sqrt2; math.IsNaN(sin) {
+			return &PointError{i, tooFar}
+		}
+	}
+	return nil
+}

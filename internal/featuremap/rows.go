@@ -1,0 +1,103 @@
+package featuremap
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/rt"
+	"github.com/kexpr/kexpr/internal/tape"
+)
+
+type matrix = rt.Matrix[float64]
+
+// A PointError says why a point has no features.
+type PointError struct {
+	Row    int // from 0
+	Reason string
+}
+
+func (e *PointError) Error() string { return fmt.Sprintf("row %d: %s", e.Row, e.Reason) }
+
+// CheckPoints returns an error for the first point that is not finite or lies outside the domain.
+func CheckPoints(p *ast.Program, x matrix, dim int) error {
+	if x.Rows == 0 {
+		return errors.New("there are no points")
+	}
+	if x.Cols != dim {
+		return fmt.Errorf("the points have %d columns, and the map takes %d", x.Cols, dim)
+	}
+	for i := range x.Rows {
+		for j, v := range x.Row(i) {
+			if !(math.Abs(v) <= math.MaxFloat64) {
+				return &PointError{i, fmt.Sprintf("x[%d] is %v", j, v)}
+			}
+			if v < 0 && p.Nonnegative() {
+				return &PointError{i, fmt.Sprintf("x[%d] is %v, but the kernel says: domain nonnegative", j, v)}
+			}
+		}
+	}
+	return nil
+}
+
+// inChunks calls do for each run of so many rows, on several goroutines. It
+// returns the error of the first chunk that has one.
+func inChunks(ctx context.Context, rows, size, threads int, do func(lo, hi int) error) error {
+	if threads <= 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	errs := make([]error, (rows+size-1)/size)
+	rt.Parallel(len(errs), threads, func(chunk int) {
+		if errs[chunk] = ctx.Err(); errs[chunk] == nil {
+			errs[chunk] = do(chunk*size, min(rows, (chunk+1)*size))
+		}
+	})
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		return errs[i]
+	}
+	return nil
+}
+
+// chunkRows returns how many rows of so many numbers are worth a task.
+func chunkRows(width int) int { return max(1, 1<<16/(width+32)) }
+
+// A pointFunction computes several formulas in x. Each goroutine needs its own clone.
+type pointFunction struct {
+	outputs []tape.Output
+	machine *tape.Machine
+	centre  []float64 // taken from each point first, unless it is nil
+	point   []float64
+	values  []float64
+}
+
+func newPointFunction(p *ast.Program, formulas []*ast.Node, dim int, centre []float64) (*pointFunction, error) {
+	t, err := tape.LowerAll(p, formulas, tape.Options{Dim: dim, Bake: true, Diagonal: true})
+	if err != nil {
+		return nil, err
+	}
+	machine, err := t.NewMachine(dim, nil)
+	return &pointFunction{outputs: t.Outputs, machine: machine, centre: centre}, err
+}
+
+func (f *pointFunction) clone() *pointFunction {
+	return &pointFunction{f.outputs, f.machine.Clone(), f.centre, make([]float64, len(f.centre)), make([]float64, len(f.outputs))}
+}
+
+// at returns the formulas' values, which last until the next call.
+func (f *pointFunction) at(x []float64) []float64 {
+	if f.centre != nil {
+		for i, c := range f.centre {
+			f.point[i] = x[i] - c
+		}
+		x = f.point
+	}
+	f.machine.Left(x)
+	for i, out := range f.outputs {
+		f.values[i] = f.machine.Value(out.Value)[0]
+	}
+	return f.values
+}

@@ -1,0 +1,146 @@
+package featuremap
+
+import (
+	"math"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/monomial"
+	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/separate"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// A Series is a cut-off expansion as it is applied and saved. It needs no derivation.
+type Series struct {
+	Degree      int          `json:"degree"`
+	Exact       bool         `json:"exact"`
+	Renormalize bool         `json:"renormalize,omitempty"`
+	Parts       []SeriesPart `json:"parts"`
+}
+
+// A SeriesPart has the features Factor * exp(LogFactor) * weight * ∏ u^a/sqrt(a!),
+// where u are the Coordinates, for each multi-index a of each block.
+type SeriesPart struct {
+	Factor      Formula         `json:"factor"`
+	LogFactor   Formula         `json:"log_factor"`
+	Coordinates []Formula       `json:"coordinates"`
+	Groups      monomial.Groups `json:"groups"`
+	Blocks      []Block         `json:"blocks"`
+	Guards      []Formula       `json:"guards,omitempty"` // the series converges where each is below 1
+}
+
+// A Block is the features that have the same degree in each group of coordinates.
+// Its weight is Weight * 2**Shift.
+type Block struct {
+	Degrees monomial.Monomial `json:"degrees"`
+	Weight  float64           `json:"weight"`
+	Shift   float64           `json:"shift,omitempty"`
+	Times   *ast.Node         `json:"-"` // a further factor in the parameters that are symbolic, or nil
+}
+
+// Monomials returns the degrees of each block.
+func (p SeriesPart) Monomials() []monomial.Monomial {
+	degrees := make([]monomial.Monomial, len(p.Blocks))
+	for i, block := range p.Blocks {
+		degrees[i] = block.Degrees
+	}
+	return degrees
+}
+
+// Formulas returns what must be computed for each point: the factor, its
+// logarithm, the coordinates and the guards.
+func (p SeriesPart) Formulas() []*ast.Node {
+	formulas := []*ast.Node{p.Factor.Node, p.LogFactor.Node}
+	for _, list := range [][]Formula{p.Coordinates, p.Guards} {
+		for _, f := range list {
+			formulas = append(formulas, f.Node)
+		}
+	}
+	return formulas
+}
+
+// Series returns the cut in the form that is computed.
+func (c *Cut) Series() *Series {
+	s := &Series{Degree: c.Degree, Exact: c.Exact}
+	for _, part := range c.Parts {
+		computed := c.pointFormulas(part.Part)
+		numbers, times := part.numbers, make([]*ast.Node, len(part.Blocks))
+		for i, formula := range part.formulas {
+			number, rest := formula, term.One
+			if formula.Uses(ast.UsesParam) {
+				r, symbolic := splitNumber(formula)
+				number, rest = ast.NewNumber(r), symbolic
+			}
+			if numbers = append(numbers, powerseries.Evaluate(number, nil)); !term.Is(rest, 1) {
+				times[i] = separate.Shortest(c.Program, ast.New(ast.OpSqrt, rest))
+			}
+		}
+		for i, weight := range weights(part.Blocks, numbers) {
+			computed.Blocks = append(computed.Blocks, Block{part.Blocks[i], weight.Frac, weight.Exp, times[i]})
+		}
+		if !c.Exact {
+			computed.Guards = c.guards(part.Part)
+		}
+		s.Parts = append(s.Parts, computed)
+	}
+	return s
+}
+
+// pointFormulas returns a part without its blocks.
+func (e *Expansion) pointFormulas(part separate.Part) SeriesPart {
+	plain, log := separate.SplitExp(e.exposeExponents(part.Factor))
+	computed := SeriesPart{Factor: Formula{plain}, LogFactor: Formula{log}, Groups: groupsOf(part)}
+	roots := map[ast.Key]*ast.Node{}
+	for _, c := range part.Coordinates {
+		if roots[c.Weight.Key()] == nil {
+			roots[c.Weight.Key()] = separate.Shortest(e.Program, ast.New(ast.OpSqrt, c.Weight))
+		}
+		computed.Coordinates = append(computed.Coordinates, Formula{separate.Times(c.Warp, roots[c.Weight.Key()])})
+	}
+	return computed
+}
+
+// exposeExponents writes as an exponential what may leave the range of float64
+// while the features do not, such as the factor of normalize((1 + dot(x,y))^1000).
+func (e *Expansion) exposeExponents(factor *ast.Node) *ast.Node {
+	const harmless = 8
+	return term.Transform(factor, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		switch n.Op() {
+		case ast.OpCosh:
+			size := ast.New(ast.OpAbs, n.Arg(0))
+			rest := term.Div(term.Add(term.One, ast.New(ast.OpExp, term.Mul(term.Int(-2), size))), term.Two)
+			return term.Mul(ast.New(ast.OpExp, size), rest)
+		case ast.OpPow:
+			if math.Abs(powerseries.Evaluate(n.Arg(1), nil).Float()) > harmless && algebra.SignOf(e.Program, n.Arg(0)).Positive() {
+				return ast.New(ast.OpExp, term.Mul(n.Arg(1), ast.New(ast.OpLog, n.Arg(0))))
+			}
+			return n.Map(recur)
+		case ast.OpMul, ast.OpDiv, ast.OpDiv0, ast.OpSqrt:
+			return n.Map(recur)
+		}
+		return n
+	})
+}
+
+// diagonals returns each variable of a part's core where y is x.
+func diagonals(part separate.Part) []*ast.Node {
+	sums := make([]*ast.Node, len(groupsOf(part).Members()))
+	for _, c := range part.Coordinates {
+		square := term.Mul(c.Weight, term.Pow(c.Warp, term.Two))
+		if sums[c.Group] != nil {
+			square = term.Add(sums[c.Group], square)
+		}
+		sums[c.Group] = square
+	}
+	return sums
+}
+
+// guards returns formulas in x that are below 1 where the series converges.
+func (e *Expansion) guards(part separate.Part) (formulas []Formula) {
+	sums := diagonals(part)
+	for _, guard := range powerseries.Guards(e.Program, part.Core, len(sums)) {
+		formulas = append(formulas, Formula{powerseries.Substitute(guard, sums)})
+	}
+	return formulas
+}
