@@ -40,9 +40,11 @@ func BenchmarkRead(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := Read(b.Context(), path, Options{}); err != nil {
+				d, err := Read(b.Context(), path, Options{})
+				if err != nil {
 					b.Fatal(err)
 				}
+				b.ReportMetric(8e-6*float64(len(d.X.RawMatrix().Data)), "matrix-MB")
 			}
 		})
 	}

@@ -129,7 +129,7 @@ func detectNotation(rows []record, columns []int, delimiter byte) (n notation, d
 				continue
 			}
 			text := row.cells[at].text
-			if bytes.IndexAny(text, ".,") < 0 {
+			if !bytes.ContainsAny(text, ".,") {
 				continue
 			}
 			switch point, comma := readings(text); {

@@ -263,11 +263,7 @@ func (t *table) parse(r record) (complete bool, err error) {
 		case kind == number && !math.IsInf(value, 0):
 			t.row[i] = value
 		case kind != missing:
-			err = t.notation.notANumber(text)
-			if r.line == t.firstLine && t.header == nil && t.request.Header == DetectHeader && !isNumeric(text) {
-				err = fmt.Errorf("%w; if the line holds the names of the columns, give --header", err)
-			}
-			return false, t.at(r.line, at, err)
+			return false, t.notANumber(r, at)
 		case !t.request.DropMissing:
 			return false, t.at(r.line, at, missingValue(cleanText(text)))
 		default:
@@ -275,6 +271,20 @@ func (t *table) parse(r record) (complete bool, err error) {
 		}
 	}
 	return complete, nil
+}
+
+// notANumber adds what else a first row may be.
+func (t *table) notANumber(r record, column int) error {
+	text := r.cells[column].text
+	err := t.at(r.line, column, t.notation.notANumber(text))
+	switch {
+	case r.line != t.firstLine, isNumeric(text):
+	case t.header == nil && t.request.Header == DetectHeader:
+		return fmt.Errorf("%w; if the line holds the names of the columns, give --header", err)
+	case !r.hasNumber():
+		return fmt.Errorf("%w; if the line holds units or a second header, start it with #", err)
+	}
+	return err
 }
 
 func (t *table) at(line, column int, err error) error {

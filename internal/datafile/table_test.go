@@ -179,6 +179,7 @@ var faultyTables = []readCase{
 	{"word beside text", "k,v\ncat,oops\ndog,1\nemu,2\n", none, "", `line 2, column 1 (v): "oops"`},
 	{"word beside a class", "cat,oops\ndog,1\ncat,2\n", none, "", `line 1, column 1: "oops"`},
 	{"words under a header", "a,b\nlost,lost\n1,2\n", none, "", `line 2, column 0 (a): "lost"`},
+	{"dashes under a header", "a,b\n-,-\n1,2\n", none, "", "if the line holds units"},
 	{"spreadsheet errors", "#DIV/0!,#DIV/0!\n1,2\n", none, "", `line 1, column 0: "#DIV/0!"`},
 	{"typo far down", strings.Repeat("1,2\n", 2*sampleLines) + "3,x\n", none, "", `line 20001, column 1: "x"`},
 	{"numbers far down", strings.Repeat("1,,2\n", sampleLines) + "3,4,5\n", none, "", "column 1 is empty until line 10001"},
