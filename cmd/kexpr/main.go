@@ -25,7 +25,7 @@ type commands struct {
 
 	// Expand
 
-	// Features
+	Features featuresCommand `cmd:"" help:"Compute the features of each point."`
 
 	Eval evalCommand `cmd:"" help:"Compute one value of a kernel."`
 

@@ -1,0 +1,118 @@
+package expand
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/dense"
+	"github.com/kexpr/kexpr/internal/featuremap"
+)
+
+// New returns a feature map of the kernel for points of dim columns. Parameters
+// take their bound values, or else their defaults.
+//
+// It refuses, with the reason, a kernel that has no power series, a negative
+// coefficient, a degree above 10,000 and more than 2,000,000 features.
+func New(p *ast.Program, dim int, options ...Option) (*Map, error) {
+	return NewContext(context.Background(), p, dim, options...)
+}
+
+// NewContext is [New], and stops working on [Data] or drawing when ctx is cancelled.
+func NewContext(ctx context.Context, p *ast.Program, dim int, options ...Option) (*Map, error) {
+	if p == nil || p.Body() == nil {
+		return nil, errors.New("there is no program")
+	}
+	s, err := newSettings(options)
+	if err != nil {
+		return nil, err
+	}
+	bound, err := featuremap.WithDefaults(p)
+	if err != nil {
+		return nil, err
+	}
+	m := newMap(bound, featuremap.NewSaved(bound, dim))
+	m.threads = s.threads
+	if s.methods[0] >= byFourier {
+		err = m.draw(ctx, s)
+	} else {
+		err = m.derive(ctx, p, s)
+	}
+	if err == nil && m.unusable == nil {
+		m.transformer, err = m.saved.Compile(bound)
+	}
+	if err != nil {
+		return nil, public(err)
+	}
+	return m, nil
+}
+
+func (m *Map) draw(ctx context.Context, s *settings) (err error) {
+	if err := featuremap.Unbound(m.program); err != nil {
+		return err
+	}
+	if s.methods[0] == byFourier {
+		m.saved.Fourier, err = featuremap.NewFourier(ctx, m.program, m.saved.Dim, s.size, s.seed)
+		return err
+	}
+	x := dense.View(s.data)
+	if err := featuremap.CheckPoints(m.program, x, m.saved.Dim); err != nil {
+		return err
+	}
+	m.saved.Nystrom, err = featuremap.NewNystrom(ctx, m.program, x, s.size, s.seed, s.threads)
+	return err
+}
+
+// derive cuts off the power series. The program p has no defaults bound.
+func (m *Map) derive(ctx context.Context, p *ast.Program, s *settings) error {
+	degree, err := m.degreeFor(ctx, s)
+	if err != nil {
+		return err
+	}
+	m.unusable = featuremap.Unbound(m.program)
+	expansion, arithmetic := m.expansion, featuremap.Numeric
+	if s.symbolic {
+		m.unusable = errors.New("the map is symbolic, so it has only formulas")
+	} else {
+		p = m.program
+	}
+	if m.unusable != nil {
+		expansion, arithmetic = func() (*featuremap.Expansion, error) { return featuremap.Expand(p, m.saved.Dim) }, featuremap.Symbolic
+	}
+	e, err := expansion()
+	if err != nil {
+		return err
+	}
+	cut, err := e.Cut(degree, arithmetic)
+	if err != nil {
+		return err
+	}
+	m.cut = func() (*featuremap.Cut, error) { return cut, nil }
+	m.saved.Series = &featuremap.Series{Degree: degree, Exact: cut.Exact}
+	if m.unusable == nil {
+		if cut.Len == 0 {
+			return fmt.Errorf("the kernel's series has no terms up to degree %d, so there are no features", degree)
+		}
+		m.saved.Series = cut.Series()
+	}
+	m.saved.Series.Degree, m.saved.Series.Renormalize = degree, s.renormalize
+	return nil
+}
+
+func (m *Map) degreeFor(ctx context.Context, s *settings) (int, error) {
+	var bounds *featuremap.Bounds
+	var err error
+	switch {
+	case s.methods[0] == byDegree:
+		return s.size, nil
+	case s.radius != nil:
+		bounds, err = m.boundsWithin(*s.radius)
+	default:
+		bounds, err = m.boundsOn(ctx, s.data)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return bounds.LeastDegree(s.tolerance, s.renormalize, featuremap.MaxFeatures)
+}
