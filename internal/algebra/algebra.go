@@ -190,3 +190,9 @@ func (s *Scope) Identical(a, b *ast.Node) bool {
 		return !slices.ContainsFunc(r.read(difference).runs, func(part run) bool { return len(r.together(part.element)) > 0 })
 	})
 }
+
+// Limit sets how much more work the scope may do, in units of about a microsecond.
+func (s *Scope) Limit(work int) { s.budget.left = work }
+
+// Left returns how much more work the scope may do.
+func (s *Scope) Left() int { return max(0, s.budget.left) }

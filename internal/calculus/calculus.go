@@ -3,34 +3,161 @@
 package calculus
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/term"
 )
 
+// The faults of a series that is well formed. Each comes with an [*ast.Error].
+var (
+	ErrNoClosedForm = errors.New("no closed form is known for this series")
+	ErrDiverges     = errors.New("this series is undefined")
+)
+
+type seriesError struct{ kind, placed error }
+
+func (e seriesError) Error() string   { return e.placed.Error() }
+func (e seriesError) Unwrap() []error { return []error{e.kind, e.placed} }
+
+func fault(p *ast.Program, series *ast.Node, kind error, detail string) error {
+	return seriesError{kind, term.Errorf(p, series, "%v: %s", kind, detail)}
+}
+
 // A Condition is what a series needs to converge: every element of Value is
-// above 0 or, unless Strict, equal to it.
+// above 0 or, unless Strict, equal to it. Value is 1 - a or 1 + a.
 type Condition struct {
 	Value  *ast.Node
 	Strict bool
 	Series *ast.Node // as typed, with its place
 }
 
+// String returns the condition as an inequality, such as "abs(dot(x, y)) < 1".
+func (c Condition) String() string {
+	relation, limit := "<", 1
+	if c.Value.Op() == ast.OpAdd {
+		relation, limit = ">", -1
+	}
+	if !c.Strict {
+		relation += "="
+	}
+	return fmt.Sprintf("%v %s %d", c.Value.Arg(1), relation, limit)
+}
+
+// Bound puts the bound values of p into conditions, and drops those that then always hold.
+func Bound(p *ast.Program, conditions []Condition) ([]Condition, error) {
+	conditions = slices.Clone(conditions)
+	for i, c := range conditions {
+		conditions[i].Value = term.SetParams(p, c.Value)
+	}
+	return open(p, conditions)
+}
+
+// open returns the conditions that may or may not hold. One that never does is an error.
+func open(p *ast.Program, conditions []Condition) ([]Condition, error) {
+	var undecided []Condition
+	for _, c := range conditions {
+		switch s := algebra.SignOf(p, c.Value); {
+		case s.Positive(), s.Nonnegative() && !c.Strict:
+		case s.Negative(), s.Nonpositive() && c.Strict:
+			return nil, fault(p, c.Series, ErrDiverges, fmt.Sprintf("it converges only if %v, so it diverges everywhere", c))
+		default:
+			undecided = append(undecided, c)
+		}
+	}
+	return undecided, nil
+}
+
 // Resolve works out every diff and infinite series in n. Parameters stay
 // symbolic, and finite series may stay. The result is right where the conditions hold.
 func Resolve(p *ast.Program, n *ast.Node) (*ast.Node, []Condition, error) {
-	var failure error
-	result := term.Rewrite(n, func(n *ast.Node) *ast.Node {
-		switch {
-		case failure != nil:
-		case n.Op() == ast.OpDiff:
-			var d *ast.Node
-			if d, failure = derive(p, n.Arg(0), n.Arg(1)); failure == nil {
-				return d.At(n.Pos())
-			}
-		case n.Op() == ast.OpSeries && n.Arg(3).Op() == ast.OpInf:
-			failure = term.Errorf(p, n, "no closed form is known for this series")
+	r := resolver{p: p}
+	result := term.Transform(n, r.visit)
+	return result, r.conditions, r.err
+}
+
+type resolver struct {
+	p          *ast.Program
+	conditions []Condition
+	err        error
+}
+
+func (r *resolver) visit(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+	if r.err != nil {
+		return n
+	}
+	result, err := r.resolve(n, recur)
+	if r.err == nil {
+		r.err = err
+	}
+	if r.err != nil {
+		return n
+	}
+	return result
+}
+
+func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.Node, error) {
+	infinite := n.Op() == ast.OpSeries && n.Arg(3).Op() == ast.OpInf
+	switch {
+	case n.Op() == ast.OpNormalize:
+		return r.normalized(n)
+	case n.Op() == ast.OpSeries && !infinite && term.Contains(n, ast.New(ast.OpInf)):
+		terms, err := term.Terms(r.p, n) // each has conditions of its own
+		total := term.Zero
+		for _, t := range terms {
+			total = term.Add(total, recur(t))
+		}
+		return total, err
+	}
+	switch inner := n.Map(recur); {
+	case r.err != nil:
+		return n, nil
+	case n.Op() == ast.OpDiff:
+		d, err := derive(r.p, inner.Arg(0), n.Arg(1))
+		return placed(d, n), err
+	case infinite:
+		if slices.ContainsFunc(r.conditions, func(c Condition) bool { return term.Contains(c.Value, n.Arg(1)) }) {
+			return nil, fault(r.p, n, ErrNoClosedForm, "the series inside it may not converge for each value of its index")
+		}
+		total, conditions, err := sumOf(r.p, inner)
+		if err != nil {
+			return nil, err
+		}
+		r.require(conditions...)
+		return placed(total, n), nil
+	default:
+		return inner, nil
+	}
+}
+
+// normalized also asks for convergence at (x, x) and (y, y).
+func (r *resolver) normalized(n *ast.Node) (*ast.Node, error) {
+	k, conditions, err := Resolve(r.p, n.Arg(0))
+	for _, c := range conditions {
+		for _, at := range [][2]*ast.Node{{term.X, term.Y}, {term.X, term.X}, {term.Y, term.Y}} {
+			r.require(Condition{term.At(c.Value, at[0], at[1]), c.Strict, c.Series})
+		}
+	}
+	return n.Map(func(*ast.Node) *ast.Node { return k }), err
+}
+
+func (r *resolver) require(conditions ...Condition) {
+	for _, c := range conditions {
+		if !slices.ContainsFunc(r.conditions, func(d Condition) bool { return d.Value.Equal(c.Value) && d.Strict == c.Strict }) {
+			r.conditions = append(r.conditions, c)
+		}
+	}
+}
+
+// placed gives the new parts of n the place of typed, for errors that come later.
+func placed(n, typed *ast.Node) *ast.Node {
+	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
+		if n.Pos() == (ast.Pos{}) {
+			return n.At(typed.Pos())
 		}
 		return n
 	})
-	return result, nil, failure
 }

@@ -1,7 +1,10 @@
 package calculus
 
 import (
+	"slices"
+
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/term"
 )
 
@@ -26,14 +29,11 @@ func derive(p *ast.Program, n, by *ast.Node) (*ast.Node, error) {
 	if d.err == nil && result.Size() > term.MaxSize {
 		d.err = term.Errorf(p, n, "this derivative is over the limit of %d operations", term.MaxSize)
 	}
-	return shaped(result, n), d.err
+	return shaped(algebra.Tidy(p, result), n), d.err
 }
 
 func (d *deriver) constant(n *ast.Node) bool {
-	if !n.Uses(ast.UsesParam) {
-		return true
-	}
-	return !term.Contains(n, d.by)
+	return !n.Uses(ast.UsesParam) || !term.Contains(n, d.by)
 }
 
 func (d *deriver) rule(n *ast.Node) *ast.Node {
@@ -46,6 +46,12 @@ func (d *deriver) rule(n *ast.Node) *ast.Node {
 	a := n.Arg(0)
 	if slope := slopes[n.Op()]; slope != nil {
 		return times(d.of(a), slope(a))
+	}
+	if singular(n) {
+		if rate := d.rate(n); rate != nil {
+			return times(rate, n)
+		}
+		return d.singular(n)
 	}
 	switch n.Op() {
 	case ast.OpAdd:
@@ -61,11 +67,6 @@ func (d *deriver) rule(n *ast.Node) *ast.Node {
 			return rate
 		}
 		return over(ast.OpDiv, d.of(a), a)
-	case ast.OpPow, ast.OpSqrt, ast.OpAbs, ast.OpNorm, ast.OpProd:
-		if rate := d.rate(n); rate != nil {
-			return times(rate, n)
-		}
-		return d.singular(n)
 	case ast.OpMin, ast.OpMax:
 		return d.extreme(n)
 	case ast.OpSum:
@@ -111,7 +112,7 @@ func (d *deriver) quotient(op ast.Op, a, b *ast.Node) *ast.Node {
 func (d *deriver) rate(n *ast.Node) *ast.Node {
 	rate, known := d.rates[n.Key()]
 	if !known {
-		if rate = d.rateByShape(n); rate == nil && d.nonzero(n) && n.Op() != ast.OpPow && !n.Uses(ast.UsesX|ast.UsesY) && !singular(n) {
+		if rate = d.rateByShape(n); rate == nil && !n.Uses(ast.UsesX|ast.UsesY) && !singular(n) && d.nonzero(n) {
 			rate = over(ast.OpDiv, d.of(n), n)
 		}
 		d.rates[n.Key()] = rate
@@ -120,7 +121,7 @@ func (d *deriver) rate(n *ast.Node) *ast.Node {
 }
 
 func singular(n *ast.Node) bool {
-	return n.Op() == ast.OpSqrt || n.Op() == ast.OpAbs || n.Op() == ast.OpNorm || n.Op() == ast.OpProd
+	return slices.Contains([]ast.Op{ast.OpPow, ast.OpSqrt, ast.OpAbs, ast.OpNorm, ast.OpProd}, n.Op())
 }
 
 func (d *deriver) rateByShape(n *ast.Node) *ast.Node {
@@ -189,18 +190,13 @@ func (d *deriver) singular(n *ast.Node) *ast.Node {
 }
 
 func (d *deriver) divisionBy(a *ast.Node) ast.Op {
-	if d.nonnegative(a) {
+	if algebra.SignOf(d.p, a).Nonnegative() {
 		return ast.OpDiv0
 	}
 	return ast.OpDiv
 }
 
-func (d *deriver) nonzero(n *ast.Node) bool {
-	param, ok := d.p.Param(n.Name())
-	return ok && param.Sign == ast.Positive
-}
-
-func (d *deriver) nonnegative(*ast.Node) bool { return true }
+func (d *deriver) nonzero(n *ast.Node) bool { return algebra.SignOf(d.p, n).Nonzero() }
 
 // product derives prod(v). Where just one element is 0, only its term is left.
 func (d *deriver) product(n *ast.Node) *ast.Node {

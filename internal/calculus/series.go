@@ -1,0 +1,147 @@
+package calculus
+
+import (
+	"context"
+	"math/big"
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+const knownFamilies = "the ratio of its terms must be that of a geometric, exponential, logarithmic, binomial, " +
+	"trigonometric or hyperbolic series that converges; to compute it anyway, give it a finite end"
+
+// sumOf returns the sum of an infinite series, and the conditions under which it converges.
+func sumOf(p *ast.Program, series *ast.Node) (*ast.Node, []Condition, error) {
+	lo := term.Folded(term.SetParams(p, series.Arg(2)))
+	if r := lo.Rat(); r != nil && !r.IsInt() {
+		return nil, nil, term.Errorf(p, series, "a series starts at a whole number, not at %v", lo)
+	}
+	r := reader{algebra.NewScope(context.Background(), p, 0), series.Arg(1), lo}
+	total, conditions, ok := r.sum(series.Arg(0))
+	if !ok {
+		return nil, nil, fault(p, series, ErrNoClosedForm, knownFamilies)
+	}
+	for i := range conditions {
+		conditions[i].Series = series
+	}
+	conditions, err := open(p, conditions)
+	return shaped(algebra.Tidy(p, total), r.at(series.Arg(0), term.Zero)), conditions, err
+}
+
+// sum adds up n from r.lo. A series may join its family only after a few terms,
+// as 1/(2*n - 1) does, so if need be it adds those by themselves.
+func (r reader) sum(n *ast.Node) (*ast.Node, []Condition, bool) {
+	const mostByThemselves = 6
+	head := term.Zero
+	for range mostByThemselves {
+		summands, ok := r.summands(n)
+		if !ok {
+			break
+		}
+		if tail, conditions, ok := r.sumAll(summands); ok {
+			return term.Add(head, tail), conditions, true
+		}
+		head, r.lo = term.Add(head, r.at(n, term.Zero)), term.Add(r.lo, term.One)
+	}
+	return nil, nil, false
+}
+
+func (r reader) sumAll(summands []summand) (total *ast.Node, conditions []Condition, ok bool) {
+	total = term.Zero
+	for _, s := range summands {
+		if term.Is(s.steady, 0) {
+			continue
+		}
+		bounded := len(s.uppers) == len(s.lowers)
+		atEnd := bounded && s.decay().Cmp(rat(-1, 1)) < 0
+		parts, ok := s.partialFractions()
+		if !ok {
+			return nil, nil, false
+		}
+		for _, part := range parts {
+			sum, ok := r.sumPart(part, atEnd)
+			if !ok {
+				return nil, nil, false
+			}
+			total = term.Add(total, sum)
+		}
+		if bounded {
+			conditions = append(conditions, r.convergence(s)...)
+		}
+	}
+	return total, conditions, true
+}
+
+// convergence is by the ratio test, and at the ends of the range by how fast the terms fall.
+func (r reader) convergence(s summand) []Condition {
+	ratio := ast.NewNumber(s.rate)
+	for _, f := range s.powers {
+		ratio = term.Mul(ratio, term.Pow(f.base, ast.NewNumber(f.step)))
+	}
+	ratio = r.scope.Tidy(ratio)
+	falls, fallsFast := s.decay().Sign() < 0, s.decay().Cmp(rat(-1, 1)) < 0
+	if falls && !fallsFast {
+		return []Condition{{Value: ast.New(ast.OpSub, term.One, ratio), Strict: true}, {Value: ast.New(ast.OpAdd, term.One, ratio)}}
+	}
+	return []Condition{{Value: ast.New(ast.OpSub, term.One, r.scope.Tidy(ast.New(ast.OpAbs, ratio))), Strict: !falls}}
+}
+
+// sumPart scales the tail of a family so that its first term is that of s.
+func (r reader) sumPart(s summand, atEnd bool) (*ast.Node, bool) {
+	for _, pole := range s.poles { // 1/(p + j) is (p)_j/(p + 1)_j/p
+		if pole.IsInt() && pole.Sign() <= 0 {
+			return nil, false
+		}
+		s.scale = divide(s.scale, pole)
+		s.uppers, s.lowers = append(slices.Clip(s.uppers), pole), append(slices.Clip(s.lowers), plus(pole, rat(1, 1)))
+	}
+	m, ok := bestMatch(s, atEnd)
+	if !ok || atEnd && m.weight.degree > 0 {
+		return nil, false
+	}
+	alternate := false
+	if m.stride == 2 {
+		if alternate, ok = r.takeSignsOut(&s); !ok {
+			return nil, false
+		}
+	}
+	root := term.Pow(ast.NewNumber(divide(s.rate, m.rate)), term.Ratio(1, m.stride))
+	order := m.stride*m.shift + m.offset // the tail starts at w^order
+	c := m.coefficients(m.shift+1, alternate)[m.shift]
+
+	w, first, lead, cancels := root, term.Mul(ast.NewNumber(s.scale), s.steady), term.Pow(root, term.Int(-order)), true
+	lead = term.Mul(first, lead)
+	for _, f := range s.powers {
+		step := ast.NewNumber(divide(f.step, rat(m.stride, 1)))
+		left := r.scope.Tidy(term.Sub(f.first, term.Mul(term.Int(order), step)))
+		w, first, lead = term.Mul(w, term.Pow(f.base, step)), term.Mul(first, term.Pow(f.base, f.first)), term.Mul(lead, term.Pow(f.base, left))
+		cancels = cancels && (order == 0 || r.scope.SignOf(left).Nonnegative() || r.scope.SignOf(f.base).Nonzero())
+	}
+	w = r.scope.Tidy(w)
+	tail := term.Div(m.tail(w, alternate), ast.NewNumber(c))
+	if cancels {
+		return term.Mul(lead, tail), true
+	}
+	// As (exp(w) - 1)/w does, the closed form divides by what may be 0. There the series is its first term.
+	atZero := times(isZero(w), ast.NewNumber(s.weight.at(new(big.Rat))))
+	return term.Mul(first, term.Add(ast.New(ast.OpDiv0, tail, term.Pow(w, term.Int(order))), atZero)), true
+}
+
+// takeSignsOut makes the ratio of terms a square, and reports whether they then alternate.
+func (r reader) takeSignsOut(s *summand) (alternate, ok bool) {
+	s.powers = slices.Clone(s.powers)
+	for i, f := range s.powers {
+		sign := r.scope.SignOf(f.base)
+		if sign.Nonnegative() || divide(f.step, rat(2, 1)).IsInt() {
+			continue
+		}
+		if _, isWhole := term.Whole(f.first); !isWhole || !sign.Nonpositive() || !f.step.IsInt() {
+			return false, false
+		}
+		s.powers[i].base, s.steady, alternate = term.Neg(f.base), term.Mul(s.steady, term.Pow(term.Int(-1), f.first)), !alternate
+	}
+	return alternate, true
+}
