@@ -17,9 +17,9 @@ import (
 // commands has a field for each command. Each has its own file, with a Run
 // method that takes a *session and a Help method that gives an example.
 type commands struct {
-	// Simplify
+	Simplify simplifyCommand `cmd:"" help:"Print the simplest form of a kernel, and its name if it has one."`
 
-	// Prove
+	Prove proveCommand `cmd:"" help:"Prove that two kernels are equal, or find where they differ."`
 
 	// Check
 
@@ -41,7 +41,7 @@ type commands struct {
 
 	// Plot
 
-	// Kernels
+	Kernels kernelsCommand `cmd:"" help:"List the named kernels with their formulas."`
 
 	Version versionCommand `cmd:"" help:"Show the version and the vector path in use."`
 }

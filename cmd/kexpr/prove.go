@@ -1,0 +1,79 @@
+package main
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kexpr/kexpr/simplify"
+)
+
+type proveCommand struct {
+	programFlags
+	dimFlag
+	formatFlags
+}
+
+func (*proveCommand) Help() string {
+	return `The claim is LEFT == RIGHT, after any declarations. The exit status is 0 if it is proved, 1 if it is disproved and 3 if neither.
+
+Example:
+
+    kexpr prove 'normalize(exp(dot(x,y))) == gaussian(x,y)'`
+}
+
+func (c *proveCommand) Run(s *session) error {
+	options, err := c.options()
+	if err != nil {
+		return err
+	}
+	left, right, err := c.claim()
+	if err != nil {
+		return err
+	}
+	proof, err := simplify.Prove(s.ctx, left, right, options...)
+	if err != nil {
+		return c.inFile(err)
+	}
+	a := &proveAnswer{Verdict: proof.Verdict, Reason: proof.Reason, Assumptions: proof.Assumptions, Steps: stepsOf(proof.Steps)}
+	if e := proof.Counterexample; e != nil {
+		a.Counterexample = &counterexample{paramValue{e.X, true}, paramValue{e.Y, true}, paramValues(left, e.Params), e.Left, e.Right}
+	}
+	if err := c.write(s, a, c.file()); err != nil {
+		return err
+	}
+	return map[simplify.Verdict]error{simplify.Disproved: statusRefuted, simplify.Unknown: statusUnknown}[proof.Verdict]
+}
+
+type proveAnswer struct {
+	Verdict        simplify.Verdict `json:"verdict"`
+	Reason         string           `json:"reason,omitempty"`
+	Assumptions    []string         `json:"assumptions"`
+	Steps          []step           `json:"steps"`
+	Counterexample *counterexample  `json:"counterexample"`
+}
+
+type counterexample struct {
+	X      paramValue            `json:"x"`
+	Y      paramValue            `json:"y"`
+	Params map[string]paramValue `json:"params"`
+	Left   float64               `json:"left"`
+	Right  float64               `json:"right"`
+}
+
+func (a *proveAnswer) write(p *page) {
+	if a.Reason != "" {
+		p.linef("%s: %s", a.Verdict, a.Reason)
+	} else {
+		p.linef("%s", a.Verdict)
+	}
+	p.derivation(a.Steps)
+	if e := a.Counterexample; e != nil {
+		place := "x = " + e.X.String() + ", y = " + e.Y.String()
+		for _, name := range slices.Sorted(maps.Keys(e.Params)) {
+			place += ", " + name + " = " + e.Params[name].String()
+		}
+		p.linef("  at %s", place)
+		p.linef("  the left side is %.12g and the right side is %.12g", e.Left+0, e.Right+0)
+	}
+	p.assumptions(a.Assumptions)
+}

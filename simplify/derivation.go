@@ -1,0 +1,106 @@
+package simplify
+
+import (
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/calculus"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// A derivation is a chain of steps. Each keeps the value, and is defined wherever its input is.
+type derivation struct {
+	steps []Step
+	last  *ast.Node
+}
+
+// take adds a step. One that leads back to an earlier line erases the detour.
+func (d *derivation) take(rule string, after *ast.Node) {
+	if i := slices.IndexFunc(d.steps, func(s Step) bool { return s.Before.Equal(after) }); i >= 0 {
+		d.steps = d.steps[:i]
+	} else if !after.Equal(d.last) {
+		d.steps = append(d.steps, Step{rule, d.last, after})
+	}
+	d.last = after
+}
+
+// begin works out the derivatives and series of p, and puts its bound values in.
+func begin(p *ast.Program, dim int) (*derivation, []calculus.Condition, error) {
+	d := &derivation{steps: []Step{}, last: p.Body()}
+	if _, err := algebra.ShapesOf(p, dim, term.SetParams(p, d.last)); err != nil {
+		return nil, nil, err
+	}
+	resolved, conditions, err := calculus.Resolve(p, d.last)
+	if err != nil {
+		return nil, nil, err
+	}
+	switch {
+	case count(d.last, ast.OpInf) == 0:
+		d.take("take the derivative", resolved)
+	case count(d.last, ast.OpDiff) == 0:
+		d.take("sum the series", resolved)
+	default:
+		d.take("sum the series and take the derivative", resolved)
+	}
+	d.take("put in the values", term.SetParams(p, d.last))
+	conditions, err = calculus.Bound(p, conditions)
+	return d, conditions, err
+}
+
+// simplify goes on until the expression gets no shorter.
+func (d *derivation) simplify(scope *algebra.Scope) {
+	const rounds = 4 // nearly everything is done in one
+	for range rounds {
+		before := d.last
+		if d.round(scope); d.last.Equal(before) {
+			return
+		}
+	}
+}
+
+// round finds the short form first, and then the rules that lead there. If they
+// lead somewhere longer, it takes the one step alone.
+func (d *derivation) round(scope *algebra.Scope) {
+	start := d.last
+	goal := scope.Tidy(start)
+	if goal.Equal(start) && count(start, ast.OpNormalize) == 0 {
+		return
+	}
+	path := derivation{last: start}
+	for _, rule := range rules {
+		if path.last.Equal(goal) {
+			break
+		}
+		if after := rule.apply(scope, path.last); rule.lengthens || algebra.Cost(after) <= algebra.Cost(path.last) {
+			path.take(rule.name, after)
+		}
+	}
+	if !path.last.Equal(goal) {
+		path.finish(scope.Tidy(path.last))
+	}
+	if cost := algebra.Cost(path.last); cost > algebra.Cost(goal) || cost >= algebra.Cost(start) {
+		d.finish(goal)
+		return
+	}
+	for _, step := range path.steps {
+		d.take(step.Rule, step.After)
+	}
+}
+
+// finish takes a step that no rule made, and names it by what it changed.
+func (d *derivation) finish(after *ast.Node) {
+	i := slices.IndexFunc(closings, func(c closing) bool { return c.fits(d.last, after) })
+	d.take(closings[i].name, after)
+}
+
+// count returns how many distinct subtrees of n have one of the operations.
+func count(n *ast.Node, ops ...ast.Op) int {
+	total := 0
+	for part := range term.All(n) {
+		if slices.Contains(ops, part.Op()) {
+			total++
+		}
+	}
+	return total
+}

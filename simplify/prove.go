@@ -1,0 +1,173 @@
+package simplify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/calculus"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// A Proof is the answer to a claim that two kernels are equal.
+type Proof struct {
+	Verdict     Verdict
+	Reason      string // why the verdict is Unknown
+	Assumptions []string
+
+	// Steps simplify the left side, then the right. If the two still differ in
+	// form, a last step compares them where both sides of the claim are defined.
+	Steps          []Step
+	Counterexample *Counterexample // with the verdict Disproved
+}
+
+// Prove decides whether the two sides of a claim, from [grammar.ParseClaim], are
+// equal. They are if they agree wherever both are defined, in every dimension
+// that both allow, and they are both defined somewhere.
+//
+// [grammar.ParseClaim]: https://pkg.go.dev/github.com/kexpr/kexpr/grammar#ParseClaim
+func Prove(ctx context.Context, left, right *ast.Program, options ...Option) (*Proof, error) {
+	s, err := configure(options)
+	if err != nil {
+		return nil, err
+	}
+	p, err := together(left, right)
+	if err != nil {
+		return nil, err
+	}
+	c := &claim{program: p, dim: s.dim}
+	for i, side := range []*ast.Program{left, right} {
+		err := c.addSide(i, side.Body())
+		if fault, ok := errors.AsType[*ast.Error](err); ok && (errors.Is(err, calculus.ErrNoClosedForm) || errors.Is(err, calculus.ErrDiverges)) {
+			return &Proof{Verdict: Unknown, Reason: fault.Message, Assumptions: assumptions(p, s.dim, nil), Steps: []Step{}}, nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	proof := c.decide(ctx)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return proof, nil
+}
+
+// together returns a program with the assumptions of both sides, which must not conflict.
+func together(left, right *ast.Program) (*ast.Program, error) {
+	params := left.Params()
+	for _, param := range right.Params() {
+		other, shared := left.Param(param.Name)
+		if !shared {
+			params = append(params, param)
+		} else if other.Sign != param.Sign || other.Vector != param.Vector || !slices.Equal(other.Value, param.Value) {
+			return nil, fmt.Errorf("the two sides describe parameter %s differently", param.Name)
+		}
+	}
+	return ast.NewProgram(left.Body(), params, left.Nonnegative() || right.Nonnegative(), left.Source())
+}
+
+// A claim is two sides with their derivatives and series worked out.
+type claim struct {
+	program     *ast.Program
+	dim         int
+	derivations [2]*derivation
+	conditions  []calculus.Condition
+
+	// Each is defined only where its side is as typed. In sides the bound values are put in.
+	symbolic, sides [2]*ast.Node
+	derivedBy       []string
+}
+
+func (c *claim) addSide(i int, body *ast.Node) error {
+	p, err := term.WithBody(c.program, body)
+	if err != nil {
+		return err
+	}
+	d, conditions, err := begin(p, c.dim)
+	if err != nil {
+		return err
+	}
+	c.derivations[i], c.conditions = d, append(c.conditions, conditions...)
+	if c.symbolic[i], _, err = calculus.Resolve(p, term.Rewrite(body, c.keepDomain)); err == nil {
+		c.sides[i] = term.SetParams(p, c.symbolic[i])
+	}
+	return err
+}
+
+// keepDomain adds 0 times the operand to a derivative or a series, whose closed
+// form may be defined in more places than it is.
+func (c *claim) keepDomain(n *ast.Node) *ast.Node {
+	var operand *ast.Node
+	switch {
+	case n.Op() == ast.OpDiff:
+		operand, c.derivedBy = n.Arg(0), append(c.derivedBy, n.Arg(1).Name())
+	case n.Op() == ast.OpSeries && n.Arg(3).Op() == ast.OpInf:
+		operand = term.SetCounter(n.Arg(0), n.Arg(1), n.Arg(2))
+	default:
+		return n
+	}
+	return ast.New(ast.OpAdd, n, ast.New(ast.OpMul, term.Zero, operand))
+}
+
+// decide looks briefly for a counterexample, then for a proof, then at length for a counterexample.
+func (c *claim) decide(ctx context.Context) *Proof {
+	proof := &Proof{Verdict: Unknown, Assumptions: assumptions(c.program, c.dim, c.conditions), Steps: []Step{}}
+	shapes, err := algebra.ShapesOf(c.program, c.dim, c.sides[:]...)
+	if err != nil {
+		proof.Reason = "no number of columns suits both sides"
+		return proof
+	}
+	if least, only := shapes.Dim(); c.dim == 0 && only {
+		proof.Assumptions = append(proof.Assumptions, fmt.Sprint("dim(x) = ", least))
+	} else if c.dim == 0 && least > 1 {
+		proof.Assumptions = append(proof.Assumptions, fmt.Sprint("dim(x) >= ", least))
+	}
+	scope := func() *algebra.Scope { return scopeOf(ctx, c.program, c.dim, c.conditions) }
+	search, prover := newSearch(ctx, c, shapes), scope()
+	search.run(briefly)
+	how, equal := "", false
+	if search.found == nil {
+		how, equal = prover.Prove(c.sides[0], c.sides[1])
+	}
+	defined := func() bool {
+		return search.defined || len(c.conditions) == 0 && scope().Defined(ast.New(ast.OpSub, c.sides[:]...))
+	}
+	if !equal || !defined() {
+		search.run(atLength)
+	}
+	switch {
+	case search.found != nil:
+		proof.Verdict, proof.Counterexample = Disproved, search.smallest()
+	case !defined():
+		proof.Reason = "no point was found where both sides are defined"
+	case equal:
+		proof.Verdict = Proved
+		proof.Assumptions = withDomain(proof.Assumptions, scope().Conditions(c.sides[:]...))
+		proof.Steps = c.steps(scope(), how)
+	case prover.Exhausted():
+		proof.Reason = "the budget ran out, and no counterexample was found"
+	default:
+		proof.Reason = "no rule applies, and no counterexample was found"
+	}
+	return proof
+}
+
+// steps simplifies each side until the two meet.
+func (c *claim) steps(scope *algebra.Scope, how string) []Step {
+	left, right := c.derivations[0], c.derivations[1]
+	if !left.last.Equal(right.last) {
+		left.simplify(scope)
+		if i := slices.IndexFunc(left.steps, func(s Step) bool { return s.After.Equal(right.last) }); i >= 0 {
+			left.steps, left.last = left.steps[:i+1], right.last
+		} else {
+			right.simplify(scope)
+		}
+	}
+	steps := slices.Concat(left.steps, right.steps)
+	if !left.last.Equal(right.last) || len(steps) == 0 {
+		steps = append(steps, Step{how, left.last, right.last})
+	}
+	return steps
+}

@@ -1,0 +1,146 @@
+package simplify
+
+import (
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// A rule is one kind of line on the blackboard. The laws themselves are in package
+// algebra: most rules only say which parts of an expression to hand to it.
+type rule struct {
+	name      string
+	apply     func(*algebra.Scope, *ast.Node) *ast.Node
+	lengthens bool // the step is worth taking even if its result is longer
+}
+
+// rules are tried in this order, once each.
+var rules = []rule{
+	{"definition of normalize", writeOutNormalize, true},
+	{"write out the series", normalForm(is(ast.OpSeries)), true},
+	{"linearity of sums and inner products", normalForm(is(reductions...)), false},
+	{"product over coordinates", normalForm(is(ast.OpProd)), false},
+	{"the sign is known", normalForm(is(ast.OpAbs, ast.OpMin, ast.OpMax)), false},
+	{"laws of roots and powers", normalForm(isPowerOfPower), false},
+	{"laws of logarithms", normalForm(isLogarithmic), false},
+	{"merge the exponentials", mergeExponentials, false},
+}
+
+var reductions = []ast.Op{ast.OpSum, ast.OpDot, ast.OpNorm, ast.OpSqNorm, ast.OpDist, ast.OpSqDist, ast.OpL1Dist}
+
+// A closing names the last step of a derivation.
+type closing struct {
+	name string
+	fits func(before, after *ast.Node) bool
+}
+
+// closings are tried in this order, and the last always fits.
+var closings = []closing{
+	{"complete the square", func(before, after *ast.Node) bool {
+		return count(after, ast.OpSqDist, ast.OpDist) > count(before, ast.OpSqDist, ast.OpDist) && removes(ast.OpDot)(before, after)
+	}},
+	{"trigonometric identities", removes(ast.OpSin, ast.OpCos, ast.OpAsin, ast.OpAcos, ast.OpAtan)},
+	{"hyperbolic functions as exponentials", func(before, after *ast.Node) bool {
+		return count(before, ast.OpSinh, ast.OpCosh, ast.OpTanh) != count(after, ast.OpSinh, ast.OpCosh, ast.OpTanh)
+	}},
+	{"factor", func(before, after *ast.Node) bool {
+		return isSum(before) && is(ast.OpMul, ast.OpPow)(after) && count(after, ast.OpAdd, ast.OpSub) > 0
+	}},
+	{"cancel common factors", removes(ast.OpDiv, ast.OpDiv0)},
+	{"collect like terms", removes(ast.OpAdd, ast.OpSub)},
+	{"collect the factors", removes(ast.OpMul, ast.OpPow)},
+	{"rearrange", func(_, _ *ast.Node) bool { return true }},
+}
+
+func is(ops ...ast.Op) func(*ast.Node) bool {
+	return func(n *ast.Node) bool { return slices.Contains(ops, n.Op()) }
+}
+
+var isSum = is(ast.OpAdd, ast.OpSub)
+
+func removes(ops ...ast.Op) func(before, after *ast.Node) bool {
+	return func(before, after *ast.Node) bool { return count(after, ops...) < count(before, ops...) }
+}
+
+// normalForm rewrites the parts that pass the test, where that makes them shorter.
+func normalForm(test func(*ast.Node) bool) func(*algebra.Scope, *ast.Node) *ast.Node {
+	return func(scope *algebra.Scope, n *ast.Node) *ast.Node {
+		for part := range term.All(n) {
+			if test(part) {
+				return scope.Rewrite(n, test)
+			}
+		}
+		return n
+	}
+}
+
+func isPowerOfPower(n *ast.Node) bool {
+	return n.Op() == ast.OpSqrt || n.Op() == ast.OpPow && !isSum(n.Arg(0))
+}
+
+func isLogarithmic(n *ast.Node) bool {
+	return n.Op() == ast.OpLog || n.Op() == ast.OpExp && count(n, ast.OpLog) > 0
+}
+
+// writeOutNormalize divides plainly where the diagonal is known not to be 0.
+func writeOutNormalize(scope *algebra.Scope, n *ast.Node) *ast.Node {
+	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
+		if n.Op() != ast.OpNormalize {
+			return n
+		}
+		written := term.Normalized(n.Arg(0))
+		if scope.SignOf(written.Arg(1)).Nonzero() {
+			return ast.New(ast.OpDiv, written.Args()...)
+		}
+		return written
+	})
+}
+
+// mergeExponentials gives each product one exp, and leaves its exponent as a plain sum.
+func mergeExponentials(_ *algebra.Scope, n *ast.Node) *ast.Node {
+	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		exponent, merged := term.Zero, 0
+		var strip func(n *ast.Node, combine, inverse func(a, b *ast.Node) *ast.Node) *ast.Node
+		strip = func(n *ast.Node, combine, inverse func(a, b *ast.Node) *ast.Node) *ast.Node {
+			switch n.Op() {
+			case ast.OpExp:
+				exponent, merged = combine(exponent, recur(n.Arg(0))), merged+1
+				return term.One
+			case ast.OpMul:
+				return term.Mul(strip(n.Arg(0), combine, inverse), strip(n.Arg(1), combine, inverse))
+			case ast.OpDiv:
+				return term.Div(strip(n.Arg(0), combine, inverse), strip(n.Arg(1), inverse, combine))
+			}
+			return recur(n)
+		}
+		if is(ast.OpMul, ast.OpDiv)(n) {
+			if rest := strip(n, plus, term.Sub); merged > 1 {
+				return term.Mul(rest, ast.New(ast.OpExp, exponent))
+			}
+		}
+		return n.Map(recur)
+	})
+}
+
+// plus writes a + -2*b as a - 2*b.
+func plus(a, b *ast.Node) *ast.Node {
+	if positive := withoutMinus(b); positive != nil && !term.Is(a, 0) {
+		return term.Sub(a, positive)
+	}
+	return term.Add(a, b)
+}
+
+// withoutMinus returns -n if n is written with a leading minus, and otherwise nil.
+func withoutMinus(n *ast.Node) *ast.Node {
+	switch {
+	case n.Op() == ast.OpNeg, n.Op() == ast.OpNumber && n.Rat().Sign() < 0:
+		return term.Neg(n)
+	case is(ast.OpMul, ast.OpDiv)(n):
+		if first := withoutMinus(n.Arg(0)); first != nil {
+			return ast.New(n.Op(), first, n.Arg(1))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+// Package simplify reasons about kernels exactly: it simplifies and names them,
+// proves or refutes identities, and checks that a kernel is valid.
+//
+// Answers hold for every number of columns that the program allows, unless [Dim]
+// fixes it, and for all parameters that its declarations allow. Parameters that
+// were bound with [ast.Program.Bind] are put in after derivatives are taken.
+// The work is bounded by a count of operations, so the same input gets the same
+// answer on any machine.
+package simplify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/calculus"
+)
+
+// A Verdict is the answer to a question that may stay open.
+type Verdict string
+
+// The verdicts of [Prove]. Any question may get Unknown.
+const (
+	Proved    Verdict = "proved"
+	Disproved Verdict = "disproved"
+	Unknown   Verdict = "unknown"
+)
+
+// A Step is one line of a derivation.
+type Step struct {
+	Rule          string
+	Before, After *ast.Node
+}
+
+// An Option changes how a question is asked.
+type Option func(*settings)
+
+type settings struct{ dim int }
+
+// Dim restricts a question to points of that many columns. The default, 0, is any number.
+func Dim(columns int) Option { return func(s *settings) { s.dim = columns } }
+
+// maxDim keeps a counterexample or a witness within memory.
+const maxDim = 1 << 20
+
+func configure(options []Option) (settings, error) {
+	var s settings
+	for _, option := range options {
+		option(&s)
+	}
+	if s.dim < 0 || s.dim > maxDim {
+		return s, fmt.Errorf("the number of columns must be from 1 to %d, not %d", maxDim, s.dim)
+	}
+	return s, nil
+}
+
+// A Result is a kernel in its simplest form.
+type Result struct {
+	Expression  *ast.Node // equal to the kernel, and defined, wherever the kernel is
+	Kernel      *Call     // the named kernel that it is, or nil
+	Assumptions []string
+	Steps       []Step // from the kernel as typed to Expression
+}
+
+// Simplify returns the shortest form that it can find for p, and the named kernel
+// that p is. An infinite series with no known sum stays as it is.
+func Simplify(ctx context.Context, p *ast.Program, options ...Option) (*Result, error) {
+	s, err := configure(options)
+	if err != nil {
+		return nil, err
+	}
+	d, conditions, err := begin(p, s.dim)
+	if errors.Is(err, calculus.ErrNoClosedForm) {
+		d, err = &derivation{last: p.Body()}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	scope := func() *algebra.Scope { return scopeOf(ctx, p, s.dim, conditions) }
+	start := d.last
+	d.simplify(scope())
+	call := recognize(scope(), p, start, d.last)
+	if call != nil && algebra.Cost(call.formula) < algebra.Cost(d.last) {
+		d.take("definition of "+call.Name, call.formula)
+	}
+	return &Result{d.last, call, assumptions(p, s.dim, conditions), d.steps}, ctx.Err()
+}
+
+// scopeOf returns a scope with a fresh budget, in which the series converge.
+func scopeOf(ctx context.Context, p *ast.Program, dim int, conditions []calculus.Condition) *algebra.Scope {
+	scope := algebra.NewScope(ctx, p, dim)
+	for _, c := range conditions {
+		scope.Assume(c.Value, c.Strict)
+	}
+	return scope
+}
