@@ -21,7 +21,7 @@ type commands struct {
 
 	Prove proveCommand `cmd:"" help:"Prove that two kernels are equal, or find where they differ."`
 
-	// Check
+	Check checkCommand `cmd:"" help:"Decide whether a formula is a valid kernel."`
 
 	// Expand
 

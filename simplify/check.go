@@ -1,0 +1,105 @@
+package simplify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/calculus"
+	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/validity"
+	"github.com/kexpr/kexpr/internal/witness"
+)
+
+// The verdicts of [Check], which may also answer [Unknown].
+const (
+	PSD    Verdict = "psd"
+	NotPSD Verdict = "not-psd"
+)
+
+// A Validity is the answer to whether a formula is a valid kernel.
+type Validity struct {
+	Verdict     Verdict
+	Reason      string // what is wrong with the witness's Gram matrix, or why the verdict is Unknown
+	Assumptions []string
+
+	// With the verdict PSD, each step's Rule says what Before is and why, given the
+	// steps above it. After has the same value, in the form that the rule reads.
+	Steps   []Step
+	Witness *Witness // with the verdict NotPSD
+}
+
+// A Witness is a few points on which a kernel fails, beyond all rounding error:
+// their Gram matrix has a negative eigenvalue, is not symmetric, or is not defined.
+type Witness struct {
+	Points [][]float64
+	Params map[string][]float64 // a value for every parameter
+	Gram   [][]float64          // NaN where the kernel is not defined
+}
+
+// Check decides whether p is a valid kernel: defined on its whole domain,
+// symmetric and positive semi-definite. PSD rests on a derivation and NotPSD on a
+// witness; a search that finds nothing leaves the verdict Unknown.
+func Check(ctx context.Context, p *ast.Program, options ...Option) (*Validity, error) {
+	s, err := configure(options)
+	if err != nil {
+		return nil, err
+	}
+	shapes, err := algebra.ShapesOf(p, s.dim, term.SetParams(p, withoutDiff(p.Body())))
+	if err != nil {
+		return nil, err
+	}
+	v := &Validity{Verdict: Unknown, Assumptions: assumptions(p, s.dim, nil), Steps: []Step{}}
+	if least, only := shapes.Dim(); s.dim == 0 && only {
+		v.Assumptions = append(v.Assumptions, fmt.Sprint("dim(x) = ", least))
+	} else if s.dim == 0 && least > 1 {
+		v.Assumptions = append(v.Assumptions, fmt.Sprint("dim(x) >= ", least))
+	}
+	err = v.decide(ctx, p, s.dim)
+	if fault, ok := errors.AsType[*ast.Error](err); ok && (errors.Is(err, calculus.ErrNoClosedForm) || errors.Is(err, calculus.ErrDiverges)) {
+		v.Reason = fault.Message
+	} else if err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+// withoutDiff keeps the shapes of n, and lets values be put in at once.
+func withoutDiff(n *ast.Node) *ast.Node {
+	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
+		if n.Op() == ast.OpDiff {
+			return n.Arg(0)
+		}
+		return n
+	})
+}
+
+func (v *Validity) decide(ctx context.Context, p *ast.Program, dim int) error {
+	derived, err := validity.Derive(ctx, p, dim)
+	if err != nil {
+		return err
+	}
+	if derived.Steps != nil {
+		v.Verdict = PSD
+		for _, step := range derived.Steps {
+			v.Steps = append(v.Steps, Step{fmt.Sprintf("%v: %s", step.Claim, step.Rule), step.Node, step.Form})
+		}
+		return nil
+	}
+	w, err := witness.Find(ctx, p, dim)
+	switch {
+	case err != nil:
+		return err
+	case w != nil:
+		v.Verdict, v.Reason, v.Witness = NotPSD, w.String(), &Witness{w.Points, w.Params, w.Gram}
+	case derived.Exhausted:
+		v.Reason = "the budget ran out, and no witness was found"
+	case derived.Doubtful != nil:
+		v.Reason = fmt.Sprintf("%.200v is not shown to be defined everywhere, and no witness was found", derived.Doubtful)
+	default:
+		v.Reason = "no rule applies, and no witness was found"
+	}
+	return nil
+}
