@@ -1,0 +1,125 @@
+package validity
+
+import (
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// A form is the sum of weights[i][j]*features[i](x)*features[j](y), times a shared factor.
+type form struct {
+	shared   *ast.Node
+	features []*ast.Node
+	weights  map[[2]int]*ast.Node
+}
+
+func (f *form) place(feature *ast.Node) int {
+	if !slices.ContainsFunc(f.features, feature.Equal) {
+		f.features = append(f.features, feature)
+	}
+	return slices.IndexFunc(f.features, feature.Equal)
+}
+
+func (f *form) weight(i, j int) *ast.Node {
+	if w := f.weights[[2]int{i, j}]; w != nil {
+		return w
+	}
+	return term.Zero
+}
+
+// bilinear multiplies n out, and reads it as features of x, a matrix, and the same features of y.
+func (d *deriver) bilinear(n *ast.Node) *Step {
+	if !d.thorough || d.variable != nil {
+		return nil
+	}
+	return d.asForms(d.multipliedOut(n), "multiplied out, it is f(x)'*A*f(y) for a positive semi-definite matrix A")
+}
+
+// distanceMultipliedOut drops the terms in a single point, and shows minus the rest a kernel.
+func (d *deriver) distanceMultipliedOut(n *ast.Node) *Step {
+	if !d.thorough || d.variable != nil {
+		return nil
+	}
+	terms := d.multipliedOut(n)
+	pairs, singles := split(terms, d.paired)
+	if terms == nil || !d.symmetric(sumOf(singles)) {
+		return nil
+	}
+	return d.asForms(append(mapped(pairs, negated), term.Zero), "multiplied out, it is f(x) + f(y) minus a kernel")
+}
+
+func (d *deriver) asForms(terms []*ast.Node, rule string) *Step {
+	if terms == nil {
+		return nil
+	}
+	var shared []*ast.Node
+	for _, f := range d.forms(terms) {
+		if !d.semidefinite(f) {
+			return nil
+		}
+		if !d.constant(f.shared) {
+			shared = append(shared, f.shared)
+		}
+	}
+	return byEach(rule, d.definite, shared...)
+}
+
+// forms sorts the terms by their factors that hold both points.
+func (d *deriver) forms(terms []*ast.Node) (forms []*form) {
+	for _, t := range terms {
+		parts := map[ast.Uses][]factor{}
+		for _, f := range d.factors(t) {
+			parts[d.points(f.base)] = append(parts[d.points(f.base)], f)
+		}
+		shared := sorted(parts[both])
+		at := slices.IndexFunc(forms, func(f *form) bool { return f.shared.Equal(shared) })
+		if at < 0 {
+			at, forms = len(forms), append(forms, &form{shared: shared, weights: map[[2]int]*ast.Node{}})
+		}
+		f := forms[at]
+		i, j := f.place(sorted(parts[ast.UsesX])), f.place(sorted(mapped(parts[ast.UsesY], factor.swapped)))
+		f.weights[[2]int{i, j}] = term.Add(f.weight(i, j), productOf(parts[0]))
+	}
+	return forms
+}
+
+// semidefinite eliminates as Cholesky does, but divides only by pivots that are never 0.
+func (d *deriver) semidefinite(f *form) bool {
+	size := len(f.features)
+	for i := range size {
+		for j := range i {
+			if !d.equal(f.weight(i, j), f.weight(j, i)) {
+				return false
+			}
+		}
+	}
+	for p := range size {
+		pivot := f.weight(p, p)
+		if !d.sign(pivot).nonnegative {
+			return false
+		}
+		for i := p + 1; i < size; i++ {
+			if term.Is(f.weight(p, i), 0) {
+				continue
+			}
+			share := term.Div(f.weight(p, i), pivot)
+			if !d.sign(pivot).nonzero {
+				if share = d.ratio(f.weight(p, i), pivot); share == nil {
+					return false
+				}
+			}
+			for j := i; j < size; j++ {
+				left := term.Sub(f.weight(i, j), term.Mul(share, f.weight(p, j)))
+				if !d.afford(left) {
+					return false
+				}
+				if left.Op() != ast.OpNumber {
+					left = d.tidy(left)
+				}
+				f.weights[[2]int{i, j}] = left
+			}
+		}
+	}
+	return true
+}

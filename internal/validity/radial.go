@@ -1,0 +1,126 @@
+package validity
+
+import (
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// The rules here depend on how many coordinates a Euclidean distance has.
+
+// coordinates returns m if n is the squared length of f(x) - f(y) for an f with m elements, or nil.
+func (d *deriver) coordinates(n *ast.Node) *ast.Node {
+	total := term.Zero
+	for _, t := range d.spread(n) {
+		scale, rest := d.scaled(t)
+		if len(rest) != 1 || !d.sign(scale).nonnegative {
+			return nil
+		}
+		f := d.ofSquare(rest[0])
+		if !term.Is(f.power, 1) {
+			return nil
+		}
+		count := d.coordinatesOfTerm(f.base)
+		if count == nil {
+			return nil
+		}
+		total = term.Add(total, count)
+	}
+	return total
+}
+
+func (d *deriver) coordinatesOfTerm(n *ast.Node) *ast.Node {
+	switch n.Op() {
+	case ast.OpPow:
+		if term.Is(n.Arg(1), 2) && d.difference(n.Arg(0)) {
+			return term.One
+		}
+	case ast.OpSum:
+		if each := d.coordinates(n.Arg(0)); each != nil {
+			return term.Mul(each, ast.New(ast.OpDim, n.Arg(0)))
+		}
+	case ast.OpSqDist, ast.OpSqNorm, ast.OpDot:
+		return d.coordinatesOfTerm(term.Definition(n))
+	case ast.OpAdd:
+		return d.coordinates(n)
+	}
+	return nil
+}
+
+// varyingWidth shows t^-p * exp(-r^2/t) for a positive distance t and r in at
+// most 2p coordinates. By Fourier's integral it mixes cos(w.(x - y))*exp(-|w|^2 t).
+// It covers the kernels of Gibbs, Paciorek and Gneiting.
+func (d *deriver) varyingWidth(factors []factor) *Step {
+	bells, fronts := split(factors, func(f factor) bool { return f.base.Op() == ast.OpExp })
+	if len(fronts) != 1 || len(bells) == 0 {
+		return nil
+	}
+	width, needed := fronts[0].base, term.Zero
+	for _, bell := range bells {
+		divisors, rest := split(d.factors(negated(bell.base.Arg(0))), func(f factor) bool {
+			return d.paired(f.base) && d.sign(f.power).nonpositive
+		})
+		if len(divisors) != 1 || !d.atMost(minusOne, divisors[0].power) {
+			return nil
+		}
+		count, scale := d.coordinates(productOf(rest)), d.ratio(divisors[0].base, width)
+		if count == nil || scale == nil || !d.sign(scale).positive() {
+			return nil
+		}
+		needed = term.Add(needed, term.Mul(term.Mul(half, count), divisors[0].power))
+	}
+	if !d.atMost(fronts[0].power, needed) || d.distance(width) == nil || !d.bounded(width).positive() {
+		return nil
+	}
+	return by("a Gaussian whose squared width is a positive distance, with the factor that this needs (Gneiting)", d.distance(width))
+}
+
+// compact shows max(0, c - r)^p in at most 2p - 1 coordinates, which is Askey's
+// theorem. It also shows Wendland's functions: if -F'(r)/r is a kernel in two
+// more coordinates, then F is one.
+func (d *deriver) compact(factors []factor) *Step {
+	hinges, rest := split(factors, func(f factor) bool { return f.base.Op() == ast.OpMax })
+	if len(hinges) != 1 || d.variable != nil {
+		return nil
+	}
+	args, power := hinges[0].base.Args(), hinges[0].power
+	zero := slices.IndexFunc(args, func(n *ast.Node) bool { return term.Is(n, 0) })
+	if zero < 0 {
+		return nil
+	}
+	constants, others := split(d.spread(args[1-zero]), d.constant)
+	reach, r := sumOf(constants), negated(sumOf(others))
+	squared := productOf(d.factors(square(r)))
+	count := d.coordinates(squared)
+	if count == nil || !d.sign(reach).positive() || !d.sign(r).nonnegative {
+		return nil
+	}
+	enough := func(steps int) bool {
+		return d.atMost(term.Add(count, term.Int(4*steps+1)), term.Mul(term.Two, power))
+	}
+	if rest == nil {
+		if !enough(0) {
+			return nil
+		}
+		return by("max(0, c - r)^p for a distance r in at most 2p - 1 coordinates (Askey)")
+	}
+	inner := d.withVariable(Distance, nil)
+	front := d.inVariable(productOf(rest), squared, inner.variable.node)
+	if front == nil || !whole(power) || inner.doubtful(front) != nil {
+		return nil
+	}
+	edge := term.Sub(reach, ast.New(ast.OpSqrt, inner.variable.node))
+	f := term.Mul(term.Pow(edge, power), front)
+	for steps := 1; steps <= 4 && enough(steps); steps++ {
+		if f = inner.slope(negated(f)); f == nil {
+			break
+		}
+		left := term.Sub(power, term.Int(steps))
+		c := term.Div(replaced(f, inner.variable.node, term.Zero), term.Pow(reach, left))
+		if d.defined(c) && d.sign(c).nonnegative && inner.equal(f, term.Mul(c, term.Pow(edge, left))) {
+			return by("an integral of Askey's function max(0, c - r)^p, in few enough coordinates (Wendland)")
+		}
+	}
+	return nil
+}
