@@ -1,0 +1,224 @@
+package witness
+
+import (
+	"context"
+	"iter"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/calculus"
+	"github.com/kexpr/kexpr/internal/tape"
+	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/validity"
+)
+
+// Budgets count work and not time, so that the answer never depends on the
+// machine. A unit is roughly a nanosecond.
+const (
+	million      = 1_000_000
+	probeBudget  = 15 * million
+	refineBudget = 40 * million
+	shrinkBudget = 120 * million
+)
+
+// A round tries sets of so many points, for so much work.
+type round struct{ count, budget int }
+
+var (
+	smallRounds  = []round{{few, 2 * million}, {5, 2 * million}, {9, 6 * million}}
+	middleRounds = []round{{16, 15 * million}, {36, 40 * million}}
+	largeRounds  = []round{{81, 100 * million}, {150, 120 * million}}
+)
+
+// A finder holds the state of one search.
+type finder struct {
+	ctx     context.Context
+	program *ast.Program
+	body    *ast.Node   // with diff and series worked out
+	margins []*ast.Node // each is defined just where a series converges
+	shapes  []shape
+	tape    *tape.Tape
+	random  *rand.Rand
+	work    int
+}
+
+// Find searches points of dim columns, or of any number if dim is 0. It returns
+// nil if it finds no fault, and the same answer for the same input.
+func Find(ctx context.Context, p *ast.Program, dim int) (*Witness, error) {
+	f, err := newFinder(ctx, p, dim)
+	if err != nil {
+		return nil, err
+	}
+	if f.shapes == nil {
+		return nil, nil
+	}
+	if f.tape == nil {
+		return f.probeDomain(), ctx.Err()
+	}
+	// A Gram matrix that exists and fails says more than a gap in the domain,
+	// so a gap only cuts the search short.
+	w := f.search(nil, smallRounds)
+	var gap *Witness
+	if w == nil {
+		gap = f.probeDomain()
+	}
+	if w = f.search(w, middleRounds); w == nil && gap == nil {
+		w = f.search(nil, largeRounds)
+	}
+	if w == nil {
+		w = f.refine()
+	}
+	if w == nil {
+		return gap, ctx.Err()
+	}
+	return f.shrink(w), ctx.Err()
+}
+
+func newFinder(ctx context.Context, p *ast.Program, dim int) (*finder, error) {
+	body, conditions, err := calculus.Resolve(p, p.Body())
+	if err != nil {
+		return nil, err
+	}
+	f := &finder{ctx: ctx, program: p, body: validity.SpelledOut(term.SetParams(p, body)), random: rand.New(rand.NewPCG(1, 2))}
+	for _, condition := range conditions {
+		f.margins = append(f.margins, validity.SpelledOut(term.SetParams(p, validity.Margin(condition))))
+	}
+	if f.shapes, err = shapesOf(p, term.SetParams(p, body), dim); err != nil {
+		return nil, err
+	}
+	// A kernel that cannot be lowered, such as log(-1), may still be shown undefined.
+	f.tape, _ = tape.Lower(p, tape.Options{Dim: dim, Bake: true})
+	return f, nil
+}
+
+// spend yields the share of the budget that is used, until none is left.
+func (f *finder) spend(budget int) iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		for start := f.work; f.work-start < budget && f.ctx.Err() == nil; f.work += 2000 {
+			if !yield(float64(f.work-start) / float64(budget)) {
+				return
+			}
+		}
+	}
+}
+
+// drawShape prefers few columns, the more so while boldness is low.
+func (f *finder) drawShape(boldness float64) shape {
+	reach := min(len(f.shapes), 1+int(2*boldness*float64(len(f.shapes))))
+	return f.shapes[min(f.random.IntN(reach), f.random.IntN(2*reach))]
+}
+
+// search returns best, or a plainer witness if the rounds find one.
+func (f *finder) search(best *Witness, rounds []round) *Witness {
+	record := -faint
+	if best != nil {
+		record = f.score(sample{best.Points, best.Params}, 1)
+	}
+	for _, round := range rounds {
+		if record < -plain {
+			break
+		}
+		for used := range f.spend(round.budget) {
+			s := f.drawDesign(f.drawShape(used), round.count, 2*used)
+			if round.count == few {
+				s = f.drawFew(f.drawShape(used), coordinates, used)
+			}
+			if score := f.score(s, 2*record); score < 2*record {
+				if w := f.certify(s); w != nil && w.Fault != Undefined {
+					best, record = w, score
+				}
+			}
+			if record < -stark || record < -plain && round.count > 20 {
+				break
+			}
+		}
+	}
+	return best
+}
+
+// refine lowers the least eigenvalue of small sets, to reach faults in narrow places.
+func (f *finder) refine() *Witness {
+	for used := range f.spend(refineBudget) {
+		s := f.drawDesign(f.drawShape(used), 2+f.random.IntN(6), 1)
+		if s, score := f.descend(s, 150, -plain); score < -faint {
+			if w := f.certify(s); w != nil && w.Fault != Undefined {
+				return w
+			}
+		}
+	}
+	return nil
+}
+
+// probeDomain looks for a pair at which the kernel, as typed, is undefined.
+func (f *finder) probeDomain() *Witness {
+	// Domains often end at a number in the formula.
+	choices := slices.Clone(coordinates)
+	for n := range term.All(f.body) {
+		if n.Op() == ast.OpNumber {
+			if v, _ := n.Rat().Float64(); math.Abs(v) < 1e100 {
+				choices = append(choices, v, -v)
+			}
+		}
+	}
+	for used := range f.spend(probeBudget) {
+		s := f.drawFew(f.drawShape(used), choices, 3*used)
+		if w := f.certify(s); w != nil {
+			return f.fewest(w)
+		}
+	}
+	return nil
+}
+
+// score is below 0 by as much as the Gram matrix of s seems to fail, as a share of
+// its largest entry. It is +Inf if that is not below bound, or cannot be told.
+func (f *finder) score(s sample, bound float64) float64 {
+	gram, ok := f.gram(s)
+	cube := gram.size * gram.size * (gram.size + 30)
+	f.work += cube / 8
+	switch {
+	case !ok:
+		return math.Inf(1)
+	case gram.asymmetry() > faint:
+		return -gram.asymmetry()
+	case bound < 1 && gram.above(bound):
+		return math.Inf(1)
+	}
+	f.work += cube
+	return gram.least()
+}
+
+// gram returns the scaled Gram matrix of s.
+func (f *finder) gram(s sample) (matrix, bool) {
+	size, dim := len(s.points), len(s.points[0])
+	values := make([][]float64, len(f.tape.Params))
+	for i, param := range f.tape.Params {
+		values[i] = s.params[param.Name]
+	}
+	f.work += (size*size + 20) * (20 + len(f.tape.Instrs)*(8+dim/2))
+	machine, err := f.tape.NewMachine(dim, values)
+	if err != nil {
+		return matrix{}, false
+	}
+	gram := matrix{size, make([]float64, size*size)}
+	for i, x := range s.points {
+		machine.Left(x)
+		for j, y := range s.points {
+			// Small sets show asymmetry well enough, so large ones save half the work.
+			if j < i && size > 16 {
+				gram.cells[i*size+j] = gram.cells[j*size+i]
+				continue
+			}
+			machine.Right(y)
+			machine.Pair()
+			gram.cells[i*size+j] = machine.Value(f.tape.Outputs[0].Value)[0]
+		}
+	}
+	if slices.ContainsFunc(gram.cells, math.IsNaN) {
+		return gram, false
+	}
+	return gram.scaled()
+}
+
+func (f *finder) exactCost(s sample) int { return f.body.Size() * (150 + 10*len(s.points[0])) }

@@ -1,0 +1,229 @@
+package witness
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+)
+
+// shrink returns a witness with fewer points and shorter numbers, if it finds one.
+func (f *finder) shrink(w *Witness) *Witness {
+	if w.Fault == Asymmetric {
+		w = f.fewest(w)
+	}
+	s := sample{w.Points, w.Params}
+	score := f.score(s, 1)
+	if score > -faint {
+		return w
+	}
+	for _, attempt := range []sample{f.thinned(f.narrowed(s), score), s} {
+		if better := f.certify(f.rounded(f.narrowed(attempt))); better != nil && better.Fault != Undefined {
+			return better
+		}
+	}
+	return w
+}
+
+// narrowed drops the columns that the fault can do without, or sets them to 0 if their number is fixed.
+func (f *finder) narrowed(s sample) sample {
+	goal, limit := nearly(f.score(s, 1)), f.work+shrinkBudget/4
+	for column := len(s.points[0]) - 1; column >= 0 && f.work < limit; column-- {
+		dim := len(s.points[0])
+		attempts := []sample{s.with(points(len(s.points), dim, func(i, j int) float64 {
+			if j == column {
+				return 0
+			}
+			return s.points[i][j]
+		}))}
+		if dim > f.shapes[0].dim {
+			attempts = append(attempts, f.withoutColumn(s, column))
+		}
+		for _, attempt := range attempts {
+			if f.score(attempt, goal) <= goal {
+				s = attempt
+			}
+		}
+	}
+	return s
+}
+
+func (f *finder) withoutColumn(s sample, column int) sample {
+	drop := func(v []float64) []float64 { return slices.Concat(v[:column], v[column+1:]) }
+	narrow := sample{params: maps.Clone(s.params)}
+	for _, point := range s.points {
+		narrow.points = append(narrow.points, drop(point))
+	}
+	for _, param := range f.program.Params() {
+		if value := s.params[param.Name]; param.Vector && param.Value == nil && len(value) == len(s.points[0]) {
+			narrow.params[param.Name] = drop(value)
+		}
+	}
+	return narrow
+}
+
+// nearly returns the score to keep while a witness is made easier to read.
+func nearly(score float64) float64 { return min(max(score/3, -stark), -faint) }
+
+// fewest keeps the one or two points that show an asymmetry or a gap in the domain.
+func (f *finder) fewest(w *Witness) *Witness {
+	var few [][]float64
+	worst := 0.0
+	for i, row := range w.Gram {
+		for j, k := range row {
+			gap := math.Abs(k - w.Gram[j][i])
+			switch {
+			case math.IsNaN(k) && i == j:
+				return cmp.Or(f.certify(sample{w.Points[i : i+1], w.Params}), w)
+			case math.IsNaN(k), gap > worst:
+				few, worst = [][]float64{w.Points[i], w.Points[j]}, gap
+			}
+		}
+	}
+	if few == nil {
+		return w
+	}
+	return cmp.Or(f.certify(sample{few, w.Params}), w)
+}
+
+// thinned drops the points that matter least, and moves the rest to make up for it.
+func (f *finder) thinned(s sample, score float64) sample {
+	const movable = 24 // more points than this take too long to move
+	batch := len(s.points) / 4
+	for range f.spend(shrinkBudget) {
+		if len(s.points) == 1 {
+			break
+		}
+		goal := min(max(score/4, -plain), -faint)
+		batch = max(1, min(batch, len(s.points)/6))
+		fewer, left := f.without(s, batch, goal)
+		if left > goal && batch == 1 && len(fewer.points) <= movable {
+			fewer, left = f.descend(fewer, 150, goal)
+		}
+		switch {
+		case left <= goal:
+			s = fewer
+		case batch == 1:
+			return f.sharpened(s, movable)
+		default:
+			batch /= 2
+		}
+	}
+	return s
+}
+
+// sharpened makes a fault that is hard to see plainer.
+func (f *finder) sharpened(s sample, movable int) sample {
+	if len(s.points) <= movable && f.score(s, 1) > -10*plain {
+		s, _ = f.descend(s, 200, -stark)
+	}
+	return s
+}
+
+// without drops count points that weigh little in the failing direction, and
+// returns the new score.
+func (f *finder) without(s sample, count int, goal float64) (best sample, score float64) {
+	gram, _ := f.gram(s)
+	f.work += 4 * gram.size * gram.size * gram.size
+	_, weights := gram.leastEigen()
+	order := make([]int, len(weights))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(math.Abs(weights[i]), math.Abs(weights[j])) })
+	best, score = s.with(s.points[count:]), math.Inf(1)
+	for skip := 0; skip < 4 && skip+count <= len(order) && score > goal; skip++ {
+		var kept [][]float64
+		for i, point := range s.points {
+			if !slices.Contains(order[skip:skip+count], i) {
+				kept = append(kept, point)
+			}
+		}
+		if left := f.score(s.with(kept), 1); left < score {
+			best, score = s.with(kept), left
+		}
+	}
+	return best, score
+}
+
+// descend keeps each of so many random moves that lowers the score, until it is below goal.
+func (f *finder) descend(s sample, moves int, goal float64) (sample, float64) {
+	score := f.score(s, 1)
+	for limit := f.work + refineBudget/2; moves > 0 && score > goal && f.work < limit; moves-- {
+		moved := f.moved(s)
+		if next := f.score(moved, score); next < score {
+			s, score = moved, next
+		}
+	}
+	return s, score
+}
+
+// moved returns s with one point shifted, or all stretched.
+func (f *finder) moved(s sample) sample {
+	count, dim := len(s.points), len(s.points[0])
+	step := f.random.NormFloat64() * math.Pow(10, -1.5*f.random.Float64())
+	if f.random.IntN(5) == 0 {
+		return s.with(points(count, dim, func(i, j int) float64 { return s.points[i][j] * math.Exp(step/2) }))
+	}
+	mover, other := f.random.IntN(count), f.random.IntN(count)
+	reach := 0.0
+	for j, v := range s.points[mover] {
+		reach = max(reach, math.Abs(v-s.points[other][j]))
+	}
+	all := slices.Clone(s.points)
+	all[mover] = points(1, dim, func(_, j int) float64 {
+		v := s.points[mover][j] + step*f.random.NormFloat64()*cmp.Or(reach, 0.5)
+		if f.program.Nonnegative() {
+			return max(v, 0)
+		}
+		return v
+	})[0]
+	return s.with(all)
+}
+
+// rounded gives each number as few digits as it can have while the fault stays nearly as plain.
+func (f *finder) rounded(s sample) sample {
+	goal := nearly(f.score(s, 1))
+	limit := f.work + shrinkBudget/4
+	adopt := func(other sample) bool {
+		ok := f.score(other, goal) <= goal
+		if ok {
+			s = other
+		}
+		return ok
+	}
+	for _, param := range f.program.Params() {
+		if param.Value == nil {
+			params := maps.Clone(s.params)
+			params[param.Name] = slices.Repeat([]float64{1}, len(params[param.Name]))
+			adopt(sample{s.points, params})
+		}
+	}
+	count, dim := len(s.points), len(s.points[0])
+	corner := slices.MinFunc(s.points, slices.Compare)
+	adopt(s.with(f.intoDomain(points(count, dim, func(i, j int) float64 { return s.points[i][j] - corner[j] }))))
+	for places := 0; places < 12; places++ {
+		if adopt(s.with(points(count, dim, func(i, j int) float64 { return toPlaces(s.points[i][j], places) }))) {
+			break
+		}
+	}
+	for at := 0; at < count*dim && f.work < limit; at++ {
+		i, j := at/dim, at%dim
+		v := s.points[i][j]
+		for _, shorter := range []float64{0, toPlaces(v, 0), toPlaces(v, 1), toPlaces(v, 2), toPlaces(v, 3)} {
+			all := slices.Clone(s.points)
+			all[i] = slices.Clone(all[i])
+			if all[i][j] = shorter; shorter == v || adopt(s.with(all)) {
+				break
+			}
+		}
+	}
+	adopt(s.with(slices.CompactFunc(slices.SortedFunc(slices.Values(s.points), slices.Compare), slices.Equal)))
+	return s
+}
+
+func toPlaces(v float64, places int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'f', places, 64), 64)
+	return rounded + 0 // adding 0 turns -0 into 0
+}

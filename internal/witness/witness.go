@@ -1,0 +1,130 @@
+// Package witness looks for a few points on which a kernel fails: their Gram
+// matrix has a negative eigenvalue, is not symmetric, or has an undefined entry.
+//
+// The search runs on the tape. It only proposes: every answer is certified by
+// the reference evaluator, whose error bounds rule out rounding as the cause.
+package witness
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kexpr/kexpr/internal/reference"
+)
+
+// A Fault is the way in which a Gram matrix fails.
+type Fault uint8
+
+const (
+	Indefinite Fault = iota
+	Asymmetric
+	Undefined
+)
+
+// A Witness is certain evidence that a kernel is not valid.
+type Witness struct {
+	Fault      Fault
+	Points     [][]float64
+	Params     map[string][]float64 // every parameter, bound or not
+	Gram       [][]float64          // NaN where the kernel is undefined
+	Eigenvalue float64              // the least, if Fault is Indefinite
+}
+
+// String says what is wrong.
+func (w *Witness) String() string {
+	switch w.Fault {
+	case Asymmetric:
+		return "a Gram matrix is not symmetric"
+	case Undefined:
+		return "the kernel is not defined everywhere"
+	}
+	return fmt.Sprintf("a Gram matrix has the eigenvalue %.3g", w.Eigenvalue)
+}
+
+// A sample is a place to look: points, and values for the parameters.
+type sample struct {
+	points [][]float64
+	params map[string][]float64
+}
+
+func (s sample) with(points [][]float64) sample { return sample{points, s.params} }
+
+// certify returns the fault that s shows beyond all rounding, or nil.
+func (f *finder) certify(s sample) *Witness {
+	size := len(s.points)
+	f.work += size * size * f.exactCost(s)
+	w := &Witness{Points: s.points, Params: s.params}
+	balls, defined := make([][]reference.Ball, size), true
+	for i, x := range s.points {
+		w.Gram = append(w.Gram, make([]float64, size))
+		for j, y := range s.points {
+			value := f.exact(reference.Values{X: x, Y: y, Params: s.params})
+			if value.Undefined() {
+				w.Fault = Undefined
+			}
+			balls[i], w.Gram[i][j] = append(balls[i], value), value.Mid
+			defined = defined && value.Defined()
+		}
+	}
+	switch {
+	case w.Fault == Undefined:
+		return w
+	case !defined:
+		return nil
+	case asymmetric(balls):
+		w.Fault = Asymmetric
+		return w
+	}
+	var direction []float64
+	w.Eigenvalue, direction = matrix{size, slices.Concat(w.Gram...)}.leastEigen()
+	if direction == nil || !negativeAlong(balls, direction) {
+		return nil
+	}
+	return w
+}
+
+// exact returns the kernel's value as it was typed, with divergent series undefined.
+func (f *finder) exact(at reference.Values) reference.Ball {
+	unknown := reference.Ball{Rad: math.Inf(1)}
+	for _, margin := range f.margins {
+		switch value, err := reference.Eval(margin, at); {
+		case err == nil && value.Undefined():
+			return value
+		case err != nil || !value.Defined():
+			return unknown
+		}
+	}
+	value, err := reference.Eval(f.body, at)
+	if err != nil {
+		return unknown
+	}
+	return value
+}
+
+func asymmetric(gram [][]reference.Ball) bool {
+	for i := range gram {
+		for j := range i {
+			a, b := gram[i][j], gram[j][i]
+			if math.Abs(a.Mid-b.Mid) > 2*(a.Rad+b.Rad)+faint*max(math.Abs(a.Mid), math.Abs(b.Mid)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// negativeAlong reports whether c'·gram·c is certainly below 0.
+func negativeAlong(gram [][]reference.Ball, c []float64) bool {
+	var form, doubt, magnitude float64
+	for i, row := range gram {
+		for j, k := range row {
+			weight := c[i] * c[j]
+			form += weight * k.Mid
+			doubt += math.Abs(weight) * k.Rad
+			magnitude += math.Abs(weight * k.Mid)
+		}
+	}
+	rounding := float64(len(c)*len(c)+2)*0x1p-52*magnitude + 0x1p-900
+	return form+2*(doubt+rounding) < 0
+}
