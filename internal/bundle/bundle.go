@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kexpr/kexpr/internal/recurrence"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
@@ -77,7 +78,7 @@ type runtime struct {
 
 func loadRuntime() (*runtime, error) {
 	r := &runtime{names: map[string]bool{}, fields: map[string]bool{}}
-	for _, source := range []fs.FS{extras, rt.Source} {
+	for _, source := range []fs.FS{extras, rt.Source, recurrence.Source} {
 		err := fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err

@@ -15,28 +15,35 @@ import (
 type seriesMap struct {
 	*Series
 	point *pointFunction // each part's formulas, then k(x,x) if the map renormalises
-	plans []plan
+	plans []Plan
 	work  int
 	count int
 }
 
-type plan struct {
+// A Plan is how the features of one part are computed.
+type Plan struct {
 	recurrence.Recurrence
-	weights []wide
-	count   int
+	Weights   []wide // without SeriesPart.Times
+	Len, Work int
+}
+
+// Plan lists the part's features and arranges their recurrence.
+func (p SeriesPart) Plan() Plan {
+	features := p.Groups.List(p.Monomials())
+	plan := Plan{Len: len(features)}
+	plan.Recurrence, plan.Work = monomial.Plan(features, len(p.Coordinates))
+	for _, block := range p.Blocks {
+		plan.Weights = append(plan.Weights, recurrence.Widen(block.Weight).Shifted(block.Shift))
+	}
+	return plan
 }
 
 func (s *Series) compile(p *ast.Program, dim int, centre []float64) (m *seriesMap, err error) {
 	m = &seriesMap{Series: s}
 	var formulas []*ast.Node
 	for _, part := range s.Parts {
-		features := part.Groups.List(part.Monomials())
-		r, work := monomial.Plan(features, len(part.Coordinates))
-		weights := make([]wide, len(part.Blocks))
-		for i, block := range part.Blocks {
-			weights[i] = recurrence.Widen(block.Weight).Shifted(block.Shift)
-		}
-		m.plans, m.work, m.count = append(m.plans, plan{r, weights, len(features)}), max(m.work, work), m.count+len(features)
+		plan := part.Plan()
+		m.plans, m.work, m.count = append(m.plans, plan), max(m.work, plan.Work), m.count+plan.Len
 		formulas = append(formulas, part.Formulas()...)
 	}
 	if s.Renormalize {
@@ -47,7 +54,7 @@ func (s *Series) compile(p *ast.Program, dim int, centre []float64) (m *seriesMa
 }
 
 func (m *seriesMap) transform(ctx context.Context, dst, x matrix, threads int) error {
-	return inChunks(ctx, x.Rows, chunkRows(m.count), threads, func(lo, hi int) error {
+	return recurrence.InChunks(ctx, x.Rows, recurrence.ChunkRows(m.count), threads, func(lo, hi int) error {
 		w := m.worker()
 		for i := lo; i < hi; i++ {
 			if fault := w.row(dst.Row(i), x.Row(i)); fault != "" {
@@ -90,7 +97,7 @@ func (w *worker) fill(dst, values []float64, shift float64) (peak float64, conve
 	peak = math.Inf(-1)
 	for i := range w.plans {
 		plan, part := &w.plans[i], &w.Parts[i]
-		factor := recurrence.Widen(values[0]).Mul(recurrence.WideExp(values[1])).Shifted(shift)
+		factor := recurrence.Factor(values).Shifted(shift)
 		u := values[2:][:len(part.Coordinates)]
 		guards := values[2+len(u):][:len(part.Guards)]
 		for _, guard := range guards {
@@ -98,8 +105,8 @@ func (w *worker) fill(dst, values []float64, shift float64) (peak float64, conve
 				return 0, false
 			}
 		}
-		peak = max(peak, plan.Fill(dst, w.work, u, factor, plan.weights))
-		dst, values = dst[plan.count:], values[2+len(u)+len(guards):]
+		peak = max(peak, plan.Fill(dst, w.work, u, factor, plan.Weights))
+		dst, values = dst[plan.Len:], values[2+len(u)+len(guards):]
 	}
 	return peak, true
 }

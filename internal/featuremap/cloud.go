@@ -33,7 +33,7 @@ func (e *Expansion) BoundsOn(ctx context.Context, centre []float64, threads int,
 	}
 	top := 0
 	for _, x := range sets {
-		err := inChunks(ctx, x.Rows, chunkRows(x.Cols), threads, func(lo, hi int) error {
+		err := recurrence.InChunks(ctx, x.Rows, recurrence.ChunkRows(x.Cols), threads, func(lo, hi int) error {
 			f := f.clone()
 			for i := lo; i < hi; i++ {
 				values := f.at(x.Row(i))

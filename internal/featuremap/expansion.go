@@ -164,6 +164,14 @@ func (e *Expansion) cut(degree int, arithmetic Arithmetic) (*Cut, error) {
 	return cut, nil
 }
 
+// Empty returns an error if there are no features to compute.
+func (c *Cut) Empty() error {
+	if c.Len == 0 {
+		return fmt.Errorf("the kernel's series has no terms up to degree %d, so there are no features", c.Degree)
+	}
+	return nil
+}
+
 // explain words an error of package powerseries.
 func (e *Expansion) explain(err error, part separate.Part, degree int) error {
 	if singular, ok := errors.AsType[*powerseries.SingularError](err); ok {

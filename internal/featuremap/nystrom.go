@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/recurrence"
 )
 
 // MaxLandmarks limits a factorisation whose time grows with the cube of its size.
@@ -123,7 +124,7 @@ func (n *Nystrom) compile(p *ast.Program, dim int) (m *nystromMap, err error) {
 func (m *nystromMap) transform(ctx context.Context, dst, x matrix, threads int) error {
 	const bandRows = 192 // enough to pay for reading the projection
 	rank := len(m.Landmarks)
-	return inChunks(ctx, x.Rows, bandRows, threads, func(lo, hi int) error {
+	return recurrence.InChunks(ctx, x.Rows, bandRows, threads, func(lo, hi int) error {
 		for i := lo; i < hi; i++ {
 			clear(dst.Row(i)[rank:])
 		}

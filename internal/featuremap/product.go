@@ -160,7 +160,7 @@ func (m *seriesMap) multiply(ctx context.Context, dst, x, y, v matrix, threads i
 	if err != nil {
 		return err
 	}
-	return inChunks(ctx, x.Rows, chunkRows(m.count), threads, func(lo, hi int) error {
+	return recurrence.InChunks(ctx, x.Rows, recurrence.ChunkRows(m.count), threads, func(lo, hi int) error {
 		return m.eachRow(x, lo, hi, func(i int, features []float64) {
 			for c := range v.Cols {
 				dst.Row(i)[c] = floats.Dot(features, moments[c*m.count:][:m.count])
@@ -175,7 +175,7 @@ func (m *seriesMap) moments(ctx context.Context, y, v matrix, threads int) ([]fl
 	size := m.count * v.Cols
 	lanes := make([][]float64, max(1, min(mostLanes, mostMemory/size)))
 	laneRows := (y.Rows + len(lanes) - 1) / len(lanes)
-	err := inChunks(ctx, y.Rows, laneRows, threads, func(lo, hi int) (err error) {
+	err := recurrence.InChunks(ctx, y.Rows, laneRows, threads, func(lo, hi int) (err error) {
 		total, partial := make([]float64, size), make([]float64, size)
 		lanes[lo/laneRows] = total
 		// Short runs keep the rounding error from growing with the number of points.

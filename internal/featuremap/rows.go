@@ -1,12 +1,9 @@
 package featuremap
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
-	"slices"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/rt"
@@ -43,27 +40,6 @@ func CheckPoints(p *ast.Program, x matrix, dim int) error {
 	}
 	return nil
 }
-
-// inChunks calls do for each run of so many rows, on several goroutines. It
-// returns the error of the first chunk that has one.
-func inChunks(ctx context.Context, rows, size, threads int, do func(lo, hi int) error) error {
-	if threads <= 0 {
-		threads = runtime.GOMAXPROCS(0)
-	}
-	errs := make([]error, (rows+size-1)/size)
-	rt.Parallel(len(errs), threads, func(chunk int) {
-		if errs[chunk] = ctx.Err(); errs[chunk] == nil {
-			errs[chunk] = do(chunk*size, min(rows, (chunk+1)*size))
-		}
-	})
-	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
-		return errs[i]
-	}
-	return nil
-}
-
-// chunkRows returns how many rows of so many numbers are worth a task.
-func chunkRows(width int) int { return max(1, 1<<16/(width+32)) }
 
 // A pointFunction computes several formulas in x. Each goroutine needs its own clone.
 type pointFunction struct {

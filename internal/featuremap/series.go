@@ -28,6 +28,10 @@ type SeriesPart struct {
 	Groups      monomial.Groups `json:"groups"`
 	Blocks      []Block         `json:"blocks"`
 	Guards      []Formula       `json:"guards,omitempty"` // the series converges where each is below 1
+
+	// Times has a further factor and the logarithm of another for each weight, if
+	// symbolic parameters enter any.
+	Times []*ast.Node `json:"-"`
 }
 
 // A Block is the features that have the same degree in each group of coordinates.
@@ -36,7 +40,6 @@ type Block struct {
 	Degrees monomial.Monomial `json:"degrees"`
 	Weight  float64           `json:"weight"`
 	Shift   float64           `json:"shift,omitempty"`
-	Times   *ast.Node         `json:"-"` // a further factor in the parameters that are symbolic, or nil
 }
 
 // Monomials returns the degrees of each block.
@@ -65,19 +68,12 @@ func (c *Cut) Series() *Series {
 	s := &Series{Degree: c.Degree, Exact: c.Exact}
 	for _, part := range c.Parts {
 		computed := c.pointFormulas(part.Part)
-		numbers, times := part.numbers, make([]*ast.Node, len(part.Blocks))
-		for i, formula := range part.formulas {
-			number, rest := formula, term.One
-			if formula.Uses(ast.UsesParam) {
-				r, symbolic := splitNumber(formula)
-				number, rest = ast.NewNumber(r), symbolic
-			}
-			if numbers = append(numbers, powerseries.Evaluate(number, nil)); !term.Is(rest, 1) {
-				times[i] = separate.Shortest(c.Program, ast.New(ast.OpSqrt, rest))
-			}
+		numbers := part.numbers
+		if part.formulas != nil {
+			numbers, computed.Times = c.splitCoefficients(part.formulas)
 		}
 		for i, weight := range weights(part.Blocks, numbers) {
-			computed.Blocks = append(computed.Blocks, Block{part.Blocks[i], weight.Frac, weight.Exp, times[i]})
+			computed.Blocks = append(computed.Blocks, Block{part.Blocks[i], weight.Frac, weight.Exp})
 		}
 		if !c.Exact {
 			computed.Guards = c.guards(part.Part)
@@ -85,6 +81,25 @@ func (c *Cut) Series() *Series {
 		s.Parts = append(s.Parts, computed)
 	}
 	return s
+}
+
+// splitCoefficients writes each as a number times the square of a formula in the
+// parameters, split as for Times. There are no formulas if all would be 1.
+func (c *Cut) splitCoefficients(coefficients []*ast.Node) (numbers []wide, roots []*ast.Node) {
+	symbolic := false
+	for _, number := range coefficients {
+		root := term.One
+		if number.Uses(ast.UsesParam) {
+			r, rest := splitNumber(number)
+			number, root, symbolic = ast.NewNumber(r), separate.Shortest(c.Program, ast.New(ast.OpSqrt, rest)), true
+		}
+		plain, log := separate.SplitExp(c.exposeExponents(root))
+		numbers, roots = append(numbers, powerseries.Evaluate(number, nil)), append(roots, plain, log)
+	}
+	if !symbolic {
+		return numbers, nil
+	}
+	return numbers, roots
 }
 
 // pointFormulas returns a part without its blocks.

@@ -17,17 +17,20 @@ type Recurrence struct {
 // By and, for features, times the weight at Weight.
 type Run struct{ From, Len, By, Weight int32 }
 
+// Factor returns values[0] * e**values[1].
+func Factor(values []float64) Wide { return Widen(values[0]).Mul(WideExp(values[1])) }
+
 // Fill writes the features of the coordinates u to dst, and returns the binary
 // logarithm of the largest: NaN if one is undefined, and 0 if none was near the
 // limits of float64. Work has two places for each tail and power.
 func (r *Recurrence) Fill(dst, work, u []float64, factor Wide, weights []Wide) (peak float64) {
-	plain := factor.Exp == 0 && math.Abs(factor.Frac) <= math.MaxFloat64
+	plain := factor.isPlain()
 	for _, v := range u {
 		v = math.Abs(v)
 		plain = plain && v <= r.High && (v >= r.Low || v == 0)
 	}
 	for _, weight := range weights {
-		plain = plain && weight.Exp == 0
+		plain = plain && weight.isPlain()
 	}
 	if !plain {
 		return r.fillWide(dst, work, u, factor, weights)

@@ -10,7 +10,7 @@ package recurrence
 import "embed"
 
 // Source holds the files to copy into generated code. They need only the
-// standard library of Go 1.24.
+// standard library of Go 1.24 and package rt.
 //
-//go:embed recurrence.go wide.go
+//go:embed recurrence.go rows.go wide.go
 var Source embed.FS

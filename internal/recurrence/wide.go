@@ -28,6 +28,8 @@ func (a Wide) tidy() Wide {
 	return Wide{frac, total}
 }
 
+func (a Wide) isPlain() bool { return a.Exp == 0 && math.Abs(a.Frac) <= math.MaxFloat64 }
+
 // WideExp returns e**v.
 func WideExp(v float64) Wide {
 	const ln2Hi, ln2Lo = 6.93147180369123816490e-01, 1.90821492927058770002e-10
