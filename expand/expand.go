@@ -3,7 +3,6 @@ package expand
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/dense"
@@ -91,8 +90,8 @@ func (m *Map) derive(ctx context.Context, p *ast.Program, s *settings) error {
 	m.cut = func() (*featuremap.Cut, error) { return cut, nil }
 	m.saved.Series = &featuremap.Series{Degree: degree, Exact: cut.Exact}
 	if m.unusable == nil {
-		if cut.Len == 0 {
-			return fmt.Errorf("the kernel's series has no terms up to degree %d, so there are no features", degree)
+		if err := cut.Empty(); err != nil {
+			return err
 		}
 		m.saved.Series = cut.Series()
 	}

@@ -23,7 +23,7 @@ type commands struct {
 
 	Check checkCommand `cmd:"" help:"Decide whether a formula is a valid kernel."`
 
-	// Expand
+	Expand expandCommand `cmd:"" help:"Derive the feature map of a kernel as formulas."`
 
 	Features featuresCommand `cmd:"" help:"Compute the features of each point."`
 
