@@ -38,6 +38,14 @@ func (m *Model) Pairs() []Pair {
 	return pairs
 }
 
+// Span returns the rows of a class's points, half open.
+func (m *Model) Span(class int) (lo, hi int) {
+	for _, count := range m.Counts[:class] {
+		lo += count
+	}
+	return lo, lo + m.Counts[class]
+}
+
 // ClassOrder returns the indices of the classes, sorted by label: numbers by
 // value, and after them text.
 func (m *Model) ClassOrder() []int {
@@ -54,6 +62,21 @@ func (m *Model) ClassOrder() []int {
 	return order
 }
 
+// ClassOf returns a function that finds the class of a label, however it is spelt.
+func (m *Model) ClassOf() func(label string) (class int, ok bool) {
+	index := map[string]int{}
+	for class, label := range m.Classes {
+		index[Class(label)], index[label] = class, class
+	}
+	return func(label string) (int, bool) {
+		class, ok := index[label]
+		if !ok {
+			class, ok = index[Class(label)]
+		}
+		return class, ok
+	}
+}
+
 var (
 	decimal     = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 	longInteger = regexp.MustCompile(`^-?[1-9]\d{15,}$`)
@@ -61,8 +84,8 @@ var (
 
 // Number returns the value of a label that is a finite decimal number.
 func Number(label string) (float64, bool) {
-	value, err := strconv.ParseFloat(label, 64)
-	return value, err == nil && decimal.MatchString(label)
+	value, ok := finite(label)
+	return value, ok && decimal.MatchString(label)
 }
 
 // Class returns the one spelling of a label, so that +1, 1 and 1.0 are one class.

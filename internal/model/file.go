@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 )
 
@@ -37,10 +38,15 @@ func Parse(text []byte) (*Model, error) {
 func damaged(err error) error { return fmt.Errorf("the model is damaged: %w", err) }
 
 func parseJSON(text []byte) (*Model, error) {
-	var m Model
+	text, matrices := cutMatrices(text)
+	var file struct {
+		Model
+		Weights, Points struct{} // what is left of them
+	}
+	m := &file.Model
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields() // a misspelt "scaling" must not go unnoticed
-	err := decoder.Decode(&m)
+	err := decoder.Decode(&file)
 	if err != nil || m.Version != Version {
 		// Another version may differ in any way, so its number is read alone.
 		var header struct{ Version *int }
@@ -58,8 +64,50 @@ func parseJSON(text []byte) (*Model, error) {
 	if rest := bytes.TrimSpace(text[decoder.InputOffset():]); len(rest) > 0 {
 		return nil, damaged(fmt.Errorf("%.20q follows its end", rest))
 	}
-	return &m, nil
+	if m.Weights, err = matrices.parse("weights"); err == nil {
+		m.Points, err = matrices.parse("points")
+	}
+	return m, err
 }
+
+// rawMatrices holds the text of each matrix, by key.
+type rawMatrices map[string][]byte
+
+func (r rawMatrices) parse(key string) (m Matrix, err error) {
+	if r[key] != nil {
+		if m, err = parseMatrix(r[key]); err != nil {
+			err = damaged(fmt.Errorf("%q: %w", key, err))
+		}
+	}
+	return m, err
+}
+
+// cutMatrices returns the text with {} in place of each matrix, and the same line
+// numbers. Package json would take half as long to scan them as predicting takes.
+func cutMatrices(text []byte) (rest []byte, matrices rawMatrices) {
+	matrices = rawMatrices{}
+	for depth := 0; ; {
+		at := stringToken.FindIndex(text)
+		if at == nil {
+			return append(rest, text...), matrices
+		}
+		depth += bytes.Count(text[:at[0]], []byte("{")) - bytes.Count(text[:at[0]], []byte("}"))
+		key := string(text[at[0]+1 : at[1]-1])
+		rest, text = append(rest, text[:at[1]]...), text[at[1]:]
+
+		// A matrix holds no string, so it ends before the next one.
+		value, _, _ := bytes.Cut(text, []byte(`"`))
+		lo, hi := bytes.IndexByte(value, '['), bytes.LastIndexByte(value, ']')+1
+		whole := 0 <= lo && lo < hi && hi < len(value)
+		if depth == 1 && whole && (key == "weights" || key == "points") {
+			matrices[key] = value[lo:hi]
+			breaks := bytes.Repeat([]byte("\n"), bytes.Count(value[lo:hi], []byte("\n")))
+			rest, text = append(append(append(rest, value[:lo]...), "{}"...), breaks...), text[hi:]
+		}
+	}
+}
+
+var stringToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // explain puts the decoder's error in terms of the file.
 func explain(err error, text []byte) error {
@@ -68,7 +116,7 @@ func explain(err error, text []byte) error {
 		return fmt.Errorf("line %d: %w", line(syntax.Offset), err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("line %d: %q cannot be this %s", line(wrong.Offset), wrong.Field, wrong.Value)
+		return fmt.Errorf("line %d: %q cannot be this %s", line(wrong.Offset), strings.TrimPrefix(wrong.Field, "Model."), wrong.Value)
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("it is cut off at line %d", line(int64(len(text))))
@@ -79,9 +127,7 @@ func explain(err error, text []byte) error {
 // Encode returns the model's file. It has a line for each key and for each row
 // of a matrix, and the shortest digits that read back exactly.
 func (m *Model) Encode() ([]byte, error) {
-	head := *m
-	head.Weights, head.Points = Matrix{}, Matrix{}
-	compact, err := json.Marshal(head)
+	compact, err := json.Marshal(m)
 	if err != nil {
 		return nil, fmt.Errorf("the model has a number that is not finite: %w", err)
 	}

@@ -138,11 +138,6 @@ func (h *libsvmHeader) counts(key string, n int) (counts []int) {
 	return counts
 }
 
-func finite(word string) (float64, bool) {
-	value, err := strconv.ParseFloat(word, 64)
-	return value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
-}
-
 // A sparseVector is a line after "SV": weights, then index:value pairs.
 type sparseVector struct {
 	weights, values []float64

@@ -47,8 +47,10 @@ type Model struct {
 	Map json.RawMessage `json:"map,omitempty"` // package expand's saved form
 
 	Intercepts Numbers `json:"intercepts,omitempty"` // one for each output
-	Weights    Matrix  `json:"weights,omitzero"`     // a row a point; see Pair for a classifier's columns
-	Points     Matrix  `json:"points,omitzero"`      // already scaled
+
+	// The keys "weights" and "points" bypass package json; see cutMatrices.
+	Weights Matrix `json:"-"` // a row a point; see Pair for a classifier's columns
+	Points  Matrix `json:"-"` // already scaled
 }
 
 // Columns says where in the training file the coordinates came from. It converts
@@ -86,20 +88,35 @@ func (m *Model) Program() (*ast.Program, error) {
 		return nil, fmt.Errorf("in the model's kernel: %w", err)
 	}
 	values := map[string][]float64{}
-	for _, param := range p.Params() {
-		if values[param.Name] = param.Default; param.Default == nil && m.Params[param.Name] == nil {
-			return nil, fmt.Errorf(`"params" has no value for %s`, param.Name)
-		}
-	}
 	for name, value := range m.Params {
 		values[name] = value
 	}
-	return p.Bind(values)
+	if p, err = p.Bind(values); err != nil {
+		return nil, err
+	}
+	return BindDefaults(p)
 }
 
-// Widened returns the model for points with more columns, in which its own are 0.
-// That is sound only if Columns.MayWiden.
-func (m *Model) Widened(width int) (*Model, error) {
+// BindDefaults returns p with a value for every parameter, as a model needs.
+func BindDefaults(p *ast.Program) (*ast.Program, error) {
+	defaults := map[string][]float64{}
+	for _, param := range p.Params() {
+		if param.Value == nil {
+			defaults[param.Name] = param.Default
+		}
+	}
+	return p.Bind(defaults)
+}
+
+// AtWidth returns the model for points of the given width. A LIBSVM model takes
+// more columns than it mentions, and its own points are 0 in them.
+func (m *Model) AtWidth(width int) (*Model, error) {
+	switch own := m.Columns.Width; {
+	case width == own:
+		return m, nil
+	case width < own || !m.Columns.MayWiden:
+		return nil, fmt.Errorf("the model takes %d columns, not %d", own, width)
+	}
 	if err := checkSize(m.Points.Rows, width); err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"strconv"
@@ -20,23 +21,25 @@ func (n *Numbers) UnmarshalJSON(text []byte) (err error) {
 	return err
 }
 
-// appendNumbers parses text, which is part of some valid JSON.
+// appendNumbers parses an array.
 func appendNumbers(dst []float64, text []byte) ([]float64, error) {
 	if len(text) < 2 || text[0] != '[' || text[len(text)-1] != ']' {
 		return nil, fmt.Errorf("%.20q stands where an array of numbers should", text)
 	}
 	for field := range bytes.SplitSeq(text[1:len(text)-1], []byte(",")) {
 		field = bytes.TrimSpace(field)
-		if len(field) == 0 {
-			break
-		}
-		value, err := strconv.ParseFloat(string(field), 64)
-		if err != nil {
+		value, ok := finite(string(field))
+		if !ok {
 			return nil, fmt.Errorf("%.20q stands where a finite number should", field)
 		}
 		dst = append(dst, value)
 	}
 	return dst, nil
+}
+
+func finite(word string) (float64, bool) {
+	value, err := strconv.ParseFloat(word, 64)
+	return value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
 }
 
 // A Matrix is row-major. In JSON it is an array of rows.
@@ -51,38 +54,32 @@ func NewMatrix(rows, cols int) Matrix { return Matrix{rows, cols, make([]float64
 // Row returns row i.
 func (m Matrix) Row(i int) []float64 { return m.Data[i*m.Cols : (i+1)*m.Cols : (i+1)*m.Cols] }
 
-// UnmarshalJSON implements json.Unmarshaler. It uses every core, since reading
-// the points would otherwise take longer than predicting with them.
-func (m *Matrix) UnmarshalJSON(text []byte) error {
-	if text[0] != '[' {
-		return fmt.Errorf("%.20q stands where an array of rows should", text)
-	}
+// parseMatrix reads an array of rows, on every core.
+func parseMatrix(text []byte) (Matrix, error) {
 	var rows [][]byte
 	for row := range bytes.SplitAfterSeq(bytes.TrimSpace(text[1:len(text)-1]), []byte("]")) {
 		if len(row) == 0 {
 			break
 		}
-		rows = append(rows, bytes.TrimLeft(row, ", \t\r\n"))
-		if commas(row)-min(len(rows)-1, 1) != commas(rows[0]) {
-			return fmt.Errorf("row %d of a matrix is not as long as row 0", len(rows)-1)
+		row, parted := bytes.CutPrefix(bytes.TrimSpace(row), []byte(","))
+		if parted != (rows != nil) {
+			return Matrix{}, fmt.Errorf("row %d has a comma too many or too few before it", len(rows))
+		}
+		if rows = append(rows, bytes.TrimSpace(row)); commas(row) != commas(rows[0]) {
+			return Matrix{}, fmt.Errorf("row %d is not as long as row 0", len(rows)-1)
 		}
 	}
 	if rows == nil {
-		return errors.New("a matrix has no rows")
+		return Matrix{}, errors.New("it has no rows")
 	}
-	*m = NewMatrix(len(rows), commas(rows[0])+1)
-	faults := make([]error, len(rows))
+	m, faults := NewMatrix(len(rows), commas(rows[0])+1), make([]error, len(rows))
 	rt.Parallel(len(rows), runtime.GOMAXPROCS(0), func(i int) {
-		row, err := appendNumbers(m.Row(i)[:0], rows[i])
-		if err == nil && len(row) != m.Cols {
-			err = errors.New("it is empty")
-		}
-		faults[i] = err
+		_, faults[i] = appendNumbers(m.Row(i)[:0], rows[i])
 	})
 	if i := slices.IndexFunc(faults, func(err error) bool { return err != nil }); i >= 0 {
-		return fmt.Errorf("row %d of a matrix: %w", i, faults[i])
+		return Matrix{}, fmt.Errorf("row %d: %w", i, faults[i])
 	}
-	return nil
+	return m, nil
 }
 
 func commas(text []byte) int { return bytes.Count(text, []byte(",")) }

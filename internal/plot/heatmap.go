@@ -1,6 +1,8 @@
 package plot
 
 import (
+	"context"
+	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -10,12 +12,16 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/palette/moreland"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/machine"
 )
 
-// HeatMapSize is about how many pixels a heat map has each way. More rows than
+// heatMapSize is about how many pixels a heat map has each way. More rows than
 // that cannot be seen.
-const HeatMapSize = 512
+const heatMapSize = 512
 
 // viridis has five stops of the colour map by van der Walt and Smith.
 var viridis = []color.Color{
@@ -23,9 +29,14 @@ var viridis = []color.Color{
 	color.RGBA{0x5e, 0xc9, 0x62, 0xff}, color.RGBA{0xfd, 0xe7, 0x25, 0xff},
 }
 
-// HeatMap draws a finite matrix with row 0 at the top. It may be an even sample
-// of a larger one, of the given rows and columns.
-func HeatMap(title, rowLabel, colLabel string, k *mat.Dense, rows, cols int) (*Figure, error) {
+// Gram draws the Gram matrix of x and y as a heat map, with row 0 at the top.
+func Gram(ctx context.Context, program *ast.Program, x, y machine.Data) (*Figure, error) {
+	rows, rowLabel := sample(x, "row of X")
+	cols, colLabel := sample(y, "row of Y")
+	k, err := machine.Gram(ctx, program, rows, cols)
+	if err != nil {
+		return nil, err
+	}
 	scale, err := moreland.NewLuminance(viridis)
 	if err != nil {
 		return nil, err
@@ -36,7 +47,7 @@ func HeatMap(title, rowLabel, colLabel string, k *mat.Dense, rows, cols int) (*F
 
 	// Cells are drawn several pixels wide, since viewers blur what they enlarge.
 	r, c := k.Dims()
-	tall, wide := max(2*HeatMapSize/r, 1), max(2*HeatMapSize/c, 1)
+	tall, wide := max(2*heatMapSize/r, 1), max(2*heatMapSize/c, 1)
 	cells := image.NewPaletted(image.Rect(0, 0, c*wide, r*tall), shades)
 	for y := range r * tall {
 		for x := range c * wide {
@@ -44,11 +55,32 @@ func HeatMap(title, rowLabel, colLabel string, k *mat.Dense, rows, cols int) (*F
 			cells.SetColorIndex(x, y, uint8(math.Round(255*min(max(level, 0), 1))))
 		}
 	}
-	p := newPlot(title, colLabel, rowLabel)
+	p := newPlot(colLabel, rowLabel)
 	// Rows go down the page, so they are drawn as negative numbers.
-	p.Add(plotter.NewImage(cells, -0.5, 0.5-float64(rows), float64(cols)-0.5, 0.5))
+	p.Add(plotter.NewImage(cells, -0.5, 0.5-float64(x.Len()), float64(y.Len())-0.5, 0.5))
 	p.X.Tick.Marker, p.Y.Tick.Marker = indexTicks(1), indexTicks(-1)
-	return &Figure{p, height, colourBar(shades, lo, hi), 75}, nil
+	figure := newFigure(program.Source(), p, height)
+	figure.key, figure.keyWidth = colourBar(shades, lo, hi)
+	return figure, nil
+}
+
+// sample returns the rows to draw, and a label for their axis that says how they were chosen.
+func sample(d machine.Data, label string) (machine.Data, string) {
+	order := make([]int, d.Len())
+	for i := range order {
+		order[i] = i
+	}
+	// Labels that are mostly different are measurements, and make no groups.
+	if _, members := machine.Classes(d.Labels); len(members) > 1 && len(members) <= d.Len()/2 {
+		order, label = slices.Concat(members...), label+", grouped by label"
+	}
+	if len(order) > heatMapSize {
+		for i := range heatMapSize {
+			order[i] = order[i*d.Len()/heatMapSize]
+		}
+		order, label = order[:heatMapSize], fmt.Sprintf("%s (%d shown)", label, heatMapSize)
+	}
+	return d.Subset(order), label
 }
 
 // indexTicks marks whole numbers, on an axis that has them times sign.
@@ -62,16 +94,14 @@ func indexTicks(sign float64) plot.TickerFunc {
 	}
 }
 
-func colourBar(shades color.Palette, lo, hi float64) func(draw.Canvas) {
+func colourBar(shades color.Palette, lo, hi float64) (key func(draw.Canvas), width vg.Length) {
 	bar := image.NewPaletted(image.Rect(0, 0, 32, len(shades)), shades)
 	for i := range bar.Pix {
 		bar.Pix[i] = uint8(len(shades) - 1 - i/bar.Stride)
 	}
-	p := newPlot("", "", "k(x, y)")
+	p := newPlot("", "k(x, y)")
 	p.HideX()
 	p.Add(plotter.NewImage(bar, 0, lo, 1, hi))
-	return func(c draw.Canvas) {
-		c.Max.X = min(c.Max.X, p.DataCanvas(c).Min.X+12)
-		p.Draw(c)
-	}
+	page := draw.Canvas{Rectangle: vg.Rectangle{Max: vg.Point{X: height, Y: height}}}
+	return p.Draw, p.DataCanvas(page).Min.X + 12
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -46,11 +47,23 @@ type Figure struct {
 	keyWidth vg.Length
 }
 
+// newFigure has a kernel's text as its title, less the comments.
+func newFigure(kernel string, main *plot.Plot, width vg.Length) *Figure {
+	f := &Figure{main: main, width: width}
+	f.SetTitle(comments.ReplaceAllString(kernel, ""))
+	return f
+}
+
+var comments = regexp.MustCompile("#.*")
+
 const (
 	height = 300 // points
 	gutter = 8
 	dpi    = 144
 )
+
+// SetTitle replaces the text above the plot.
+func (f *Figure) SetTitle(text string) { f.main.Title.Text = caption(text, int(f.width/6)) }
 
 // Write writes the picture.
 func (f *Figure) Write(w io.Writer, format Format) error {
@@ -77,9 +90,9 @@ func sans(size vg.Length) font.Font {
 	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
 }
 
-func newPlot(title, x, y string) *plot.Plot {
+func newPlot(x, y string) *plot.Plot {
 	p := plot.New()
-	p.Title.Text, p.Title.TextStyle.Font, p.Title.Padding = caption(title, 60), sans(11), 6
+	p.Title.TextStyle.Font, p.Title.Padding = sans(11), 6
 	p.X.Label.Text, p.Y.Label.Text = caption(x, 50), caption(y, 45)
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans(10), sans(9)
@@ -123,13 +136,13 @@ type entry struct {
 	sample plot.Thumbnailer
 }
 
-func withLegend(main *plot.Plot, width vg.Length, entries []entry) *Figure {
-	legend := plot.NewLegend()
-	legend.Top, legend.Left, legend.TextStyle.Font, legend.Padding = true, true, sans(9), 3
+func legend(entries []entry) (key func(draw.Canvas), width vg.Length) {
+	l := plot.NewLegend()
+	l.Top, l.Left, l.TextStyle.Font, l.Padding = true, true, sans(9), 3
 	for _, e := range entries {
-		legend.Add(caption(e.name, 24), e.sample)
+		l.Add(caption(e.name, 24), e.sample)
 	}
-	return &Figure{main, width, legend.Draw, legend.Rectangle(draw.Canvas{}).Size().X}
+	return l.Draw, l.Rectangle(draw.Canvas{}).Size().X
 }
 
 // okabeIto is the palette of Okabe and Ito, less its black. Shapes and dashes

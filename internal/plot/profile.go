@@ -1,58 +1,141 @@
 package plot
 
 import (
-	"errors"
+	"cmp"
+	"context"
+	"fmt"
 	"image/color"
 	"math"
+	"slices"
+	"strings"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/plotutil"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/expand"
 )
 
-// A Curve has a value for each position, or NaN where it is not defined.
-type Curve struct {
-	Name   string
-	Values []float64
+// A Profile is k(x, y) for a fixed y, as x moves through y along the first coordinate.
+type Profile struct {
+	program   *ast.Program
+	y         []float64
+	positions []float64
+	curves    []curve // the kernel, then its truncations
 }
 
-// Profile draws a kernel along a line, and approximations to it. The kernel
-// sets the scale, so an approximation that goes astray leaves the picture.
-func Profile(title, xLabel string, positions []float64, kernel Curve, approximations []Curve) (*Figure, error) {
-	lo, hi := 0.0, 0.0
-	defined := false
-	for _, v := range kernel.Values {
-		if !math.IsNaN(v) {
-			lo, hi, defined = min(lo, v), max(hi, v), true
+// A curve has a value for each position, or NaN where it is not finite.
+type curve struct {
+	name   string
+	values []float64
+}
+
+const (
+	profilePoints = 801 // odd, so that y itself is among them by default
+	profileReach  = 4
+)
+
+// NewProfile evaluates the kernel. Either end of the range may be nil.
+func NewProfile(p *ast.Program, y []float64, from, to *float64) (*Profile, error) {
+	lo, hi := y[0]-profileReach, y[0]+profileReach
+	if p.Nonnegative() {
+		lo = max(lo, 0)
+	}
+	lo, hi = *cmp.Or(from, &lo), *cmp.Or(to, &hi)
+	if !(lo < hi) || math.IsInf(hi-lo, 0) {
+		return nil, fmt.Errorf("cannot draw from %v to %v; --from must be below --to", lo, hi)
+	}
+	k, err := eval.Compile(p)
+	if err != nil {
+		return nil, err
+	}
+	f := &Profile{program: p, y: y, positions: floats.Span(make([]float64, profilePoints), lo, hi)}
+	return f, f.add("kernel", func(x []float64) (float64, error) { return k.Eval(x, y) })
+}
+
+// add makes a curve with gaps where value fails. It is an error if that is everywhere.
+func (f *Profile) add(name string, value func(x []float64) (float64, error)) error {
+	x, values := slices.Clone(f.y), make([]float64, len(f.positions))
+	var faults []error
+	for i, at := range f.positions {
+		var err error
+		x[0] = at
+		if values[i], err = value(x); err != nil {
+			values[i], faults = math.NaN(), append(faults, err)
 		}
 	}
-	if !defined {
-		return nil, errors.New("the kernel is not finite anywhere in the range; choose another with --from, --to and --y")
+	if len(faults) == len(values) {
+		return fmt.Errorf("the %s has no value anywhere in the range, which --y, --from and --to set: %w", name, faults[0])
 	}
-	p := newPlot(title, xLabel, "k(x, y)")
-	p.X.Min, p.X.Max = positions[0], positions[len(positions)-1]
-	p.Y.Min, p.Y.Max = padded(lo, hi, 0.1)
+	f.curves = append(f.curves, curve{name, values})
+	return nil
+}
 
+// AddTruncations adds the inner products of the feature maps of these degrees.
+func (f *Profile) AddTruncations(ctx context.Context, degrees []int) error {
+	for _, degree := range degrees {
+		m, err := expand.NewContext(ctx, f.program, len(f.y), expand.Degree(degree))
+		if err != nil {
+			return err
+		}
+		var fixed, moving mat.Dense
+		if err := m.Transform(ctx, &fixed, mat.NewDense(1, len(f.y), f.y)); err != nil {
+			return err
+		}
+		err = f.add(fmt.Sprint("degree ", degree), func(x []float64) (float64, error) {
+			if err := m.Transform(ctx, &moving, mat.NewDense(1, len(x), x)); err != nil {
+				return 0, err
+			}
+			return floats.Dot(moving.RawRowView(0), fixed.RawRowView(0)), nil
+		})
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Figure draws the curves. The kernel sets the scale, so a truncation that goes
+// astray leaves the picture.
+func (f *Profile) Figure() *Figure {
+	lo, hi := 0.0, 0.0
+	for _, v := range f.curves[0].values {
+		if !math.IsNaN(v) {
+			lo, hi = min(lo, v), max(hi, v)
+		}
+	}
+	p := newPlot("x[0], with y = "+strings.ReplaceAll(fmt.Sprint(f.y), " ", ", "), "k(x, y)")
+	p.X.Min, p.X.Max = f.positions[0], f.positions[len(f.positions)-1]
+	p.Y.Min, p.Y.Max = padded(lo, hi, 0.1)
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{0xe4}, color.Gray{0xe4}
-	exact := strokes{draw.LineStyle{Color: color.Black, Width: 2}, pieces(positions, kernel.Values)}
-	p.Add(grid, exact)
-	entries := []entry{{kernel.Name, exact}}
-	for i, curve := range approximations {
-		style := draw.LineStyle{Color: hue(i), Width: 1.5, Dashes: plotutil.Dashes(i + 1)}
-		line := strokes{style, pieces(positions, curve.Values)}
+	p.Add(grid)
+
+	var entries []entry
+	for i, c := range f.curves {
+		style := draw.LineStyle{Color: color.Black, Width: 2}
+		if i > 0 {
+			style = draw.LineStyle{Color: hue(i - 1), Width: 1.5, Dashes: plotutil.Dashes(i)}
+		}
+		line := strokes{style, pieces(f.positions, c.values)}
 		p.Add(line)
-		entries = append(entries, entry{curve.Name, line})
+		entries = append(entries, entry{c.name, line})
 	}
-	return withLegend(p, 400, entries), nil
+	figure := newFigure(f.program.Source(), p, 400)
+	figure.key, figure.keyWidth = legend(entries)
+	return figure
 }
 
 // pieces breaks a curve where it is not defined.
 func pieces(positions, values []float64) []plotter.XYs {
 	paths := []plotter.XYs{nil}
 	for i, v := range values {
-		if last := &paths[len(paths)-1]; !math.IsNaN(v) {
+		if last := &paths[len(paths)-1]; math.Abs(v) <= math.MaxFloat64 {
 			*last = append(*last, plotter.XY{X: positions[i], Y: v})
 		} else if *last != nil {
 			paths = append(paths, nil)

@@ -1,6 +1,9 @@
 package svm
 
-import "slices"
+import (
+	"context"
+	"slices"
+)
 
 // A cache holds the rows of a square matrix that were used last. It fetches them
 // in pages of neighbours, since a few rows cost little more than one.
@@ -18,7 +21,7 @@ type cache struct {
 type slot struct{ page, used int }
 
 // Pages are tall when all of them fit, and short when rows may be evicted unused.
-var tallPage, shortPage = 96, 6
+const tallPage, shortPage = 96, 6
 
 // reset empties the cache for another matrix. Whatever the limit in bytes,
 // there is room for two pages, so a row stays valid while the next is fetched.
@@ -36,12 +39,12 @@ func (c *cache) reset(fetch Rows, size, bytes int) {
 	}
 }
 
-func (c *cache) row(i int) ([]float64, error) {
+func (c *cache) row(ctx context.Context, i int) ([]float64, error) {
 	page := i / c.pageRows
 	if c.slotOf[page] < 0 {
 		at, lo := c.vacate(), page*c.pageRows
 		hi := min(lo+c.pageRows, c.size)
-		if err := c.fetch(c.memory[at*c.pageRows*c.size:][:(hi-lo)*c.size], lo, hi); err != nil {
+		if err := c.fetch(ctx, c.memory[at*c.pageRows*c.size:][:(hi-lo)*c.size], lo, hi); err != nil {
 			return nil, err
 		}
 		c.slotOf[page] = at

@@ -7,12 +7,19 @@ import (
 
 // activeSize is how many points at a bound a round takes on. It balances the
 // steps, whose cost grows with it, against the work between rounds.
-var activeSize = 512
-var freeLimit = 1 << 30
+const activeSize = 512
 
-// shrink picks the points of the next round, in order. It keeps those on the
-// margin, which must settle together, and of the rest those that violate
-// optimality most, in equal numbers for rising and for falling.
+func (s *solver) all() []int {
+	active := make([]int, len(s.points))
+	for i := range active {
+		active[i] = i
+	}
+	return active
+}
+
+// shrink picks the points of the next round, in order. Of those at a bound it
+// takes the worst violators, in equal numbers for rising and for falling. It keeps
+// all on the margin, since they take many times as long to settle in parts.
 func (s *solver) shrink(top, bottom float64) []int {
 	var active, rising, falling []int
 	for i := range s.points {

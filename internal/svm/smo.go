@@ -46,7 +46,7 @@ func (s *subproblem) optimise(ctx context.Context, gap float64, limit int) (int,
 		if step%256 == 0 && ctx.Err() != nil {
 			return step, ctx.Err()
 		}
-		rowI, err := s.cache.row(i)
+		rowI, err := s.cache.row(ctx, i)
 		if err != nil {
 			return step, err
 		}
@@ -54,7 +54,7 @@ func (s *subproblem) optimise(ctx context.Context, gap float64, limit int) (int,
 		if violation < gap {
 			return step, nil
 		}
-		rowJ, err := s.cache.row(j)
+		rowJ, err := s.cache.row(ctx, j)
 		if err != nil {
 			return step, err
 		}

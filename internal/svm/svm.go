@@ -21,11 +21,11 @@ type Gram interface {
 	Among(points []int) (Rows, error)
 
 	// Product sets dst to the sum of the given columns, each times its weight.
-	Product(dst []float64, columns []int, weights []float64) error
+	Product(ctx context.Context, dst []float64, columns []int, weights []float64) error
 }
 
 // Rows fills dst with rows lo to hi of a square matrix, half open.
-type Rows func(dst []float64, lo, hi int) error
+type Rows func(ctx context.Context, dst []float64, lo, hi int) error
 
 // A Problem is two classes of points, and how to separate them.
 type Problem struct {
@@ -98,7 +98,11 @@ func Solve(ctx context.Context, p Problem) (*Solution, error) {
 		if gap < s.Gap {
 			return s.solution(top, bottom), nil
 		}
-		moved, err := s.round(ctx, s.shrink(top, bottom), max(s.Gap, gap*roundGain))
+		active, goal := s.shrink(top, bottom), max(s.Gap, gap*roundGain)
+		if s.steps == 0 && len(s.points) <= smallProblem {
+			active, goal = s.all(), s.Gap
+		}
+		moved, err := s.round(ctx, active, goal)
 		if err != nil {
 			return nil, err
 		}
@@ -107,6 +111,11 @@ func Solve(ctx context.Context, p Problem) (*Solution, error) {
 		}
 	}
 }
+
+// A problem of up to smallProblem points starts with a round of them all. Its
+// steps are then LIBSVM's, and so it finds the same one of the several optima
+// that an invalid kernel such as sigmoid has.
+const smallProblem = 2048
 
 // roundGain is the share of the gap that a round leaves. Going further is
 // wasted, since the points outside the round will shift the optimum.
@@ -155,7 +164,7 @@ func (s *solver) round(ctx context.Context, active []int, gap float64) (moved bo
 		return false, nil
 	}
 	shift := make([]float64, len(s.points))
-	if err := s.Gram.Product(shift, changed, changes); err != nil {
+	if err := s.Gram.Product(ctx, shift, changed, changes); err != nil {
 		return false, err
 	}
 	for i := range s.points {

@@ -1,0 +1,157 @@
+package machine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/model"
+	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/simplify"
+)
+
+// DescribeColumns says which column of the file each coordinate is.
+func DescribeColumns(d Data, standardized bool) string {
+	c := d.Columns
+	source := func(j int) int {
+		if c.Picked != nil {
+			return c.Picked[j]
+		}
+		return j
+	}
+	var parts []string
+	for j := 0; j < c.Width; j++ {
+		if c.Names != nil && c.Names[j] != "" {
+			parts = append(parts, fmt.Sprintf("x[%d] is %s", j, shown(c.Names[j])))
+			continue
+		}
+		first, one, many := j, "column", "columns"
+		for c.Names == nil && j+1 < c.Width && source(j+1) == source(j)+1 {
+			j++
+		}
+		if c.Sparse {
+			one, many = "index", "indices"
+		}
+		if first == j {
+			parts = append(parts, fmt.Sprintf("x[%d] is %s %d", j, one, source(j)+c.Base))
+		} else {
+			parts = append(parts, fmt.Sprintf("x[%d] to x[%d] are %s %d to %d", first, j, many, source(first)+c.Base, source(j)+c.Base))
+		}
+	}
+	if standardized {
+		return fmt.Sprintf("%d rows, standardized: %s", d.Len(), strings.Join(parts, ", "))
+	}
+	return fmt.Sprintf("%d rows: %s", d.Len(), strings.Join(parts, ", "))
+}
+
+// shown quotes a user's text if it could break a line or drive the terminal.
+func shown(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return r == ',' || !unicode.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+// DescribeKernel returns the formula with every default, length and parameter filled in.
+func DescribeKernel(ctx context.Context, p *ast.Program, dim int) string {
+	text := term.Rewrite(p.Body(), func(n *ast.Node) *ast.Node {
+		if n.Op() == ast.OpDim {
+			if length, err := algebra.AtDim(p, n, dim); err == nil {
+				return length
+			}
+		}
+		return n
+	}).String()
+	if runes := []rune(text); len(runes) > longestFormula {
+		text = string(runes[:longestFormula]) + "..."
+	}
+	for _, param := range p.Params() {
+		text += fmt.Sprintf(", %s = %v", param.Name, term.Value(param.Value, param.Vector))
+	}
+	// The name is a courtesy, so a kernel that cannot be simplified goes without.
+	if r, err := simplify.Simplify(ctx, p, simplify.Dim(dim)); err == nil && r.Kernel != nil {
+		text += fmt.Sprintf(", which is %v", r.Kernel)
+	}
+	return text
+}
+
+// longestFormula is more than anyone reads; a few nested lets can give megabytes.
+const longestFormula = 1000
+
+// describedPairs is the most pairs of classes that get lines of their own.
+const describedPairs = 10
+
+// DescribeSVM gives the support vectors and margins and, for the linear kernel,
+// the hyperplanes.
+func DescribeSVM(m *model.Model, p *ast.Program, duels []Duel) []string {
+	var counts []string
+	for _, class := range m.ClassOrder() {
+		counts = append(counts, fmt.Sprintf("%d of class %s", m.Counts[class], shown(m.Classes[class])))
+	}
+	lines := []string{fmt.Sprintf("%d support vectors: %s", m.Points.Rows, strings.Join(counts, ", "))}
+	if len(duels) > describedPairs {
+		narrowest := slices.MinFunc(duels, func(a, b Duel) int { return cmp.Compare(a.Margin, b.Margin) })
+		return append(lines, fmt.Sprintf("%d pairs of classes; the narrowest is %s against %s: %s",
+			len(duels), shown(m.Classes[narrowest.A]), shown(m.Classes[narrowest.B]), describeMargin(narrowest.Margin)))
+	}
+	linear := algebra.Equal(p, p.Body(), ast.New(ast.OpDot, term.X, term.Y))
+	for _, pair := range m.Pairs() {
+		duel := duels[slices.IndexFunc(duels, func(d Duel) bool { return d.A == pair.A && d.B == pair.B })]
+		first, last := shown(m.Classes[pair.B]), shown(m.Classes[pair.A])
+		if pair.Sign < 0 {
+			first, last = last, first
+		}
+		lines = append(lines, fmt.Sprintf("%s against %s: %s", first, last, describeMargin(duel.Margin)))
+		if linear {
+			w, b := hyperplane(m, pair)
+			lines = append(lines, fmt.Sprintf("  dot(w, x) + b > 0 for %s, in the file's units: w = %s, b = %.6g",
+				last, strings.ReplaceAll(fmt.Sprintf("%.6g", w), " ", ", "), b))
+		}
+	}
+	return lines
+}
+
+func describeMargin(margin float64) string {
+	if math.IsNaN(margin) || math.IsInf(margin, 0) {
+		return "no margin, since |w|² is not positive"
+	}
+	return fmt.Sprintf("margin 1/|w| = %.4g", margin)
+}
+
+// shakyCondition leaves about four good digits in the weights.
+const shakyCondition = 1e12
+
+// DescribeRidge gives the intercept, and warns of a system that is nearly singular.
+func DescribeRidge(m *model.Model, condition float64) (lines []string) {
+	if b := m.Intercepts[0]; b != 0 {
+		lines = append(lines, fmt.Sprintf("intercept b = %.6g", b))
+	}
+	if condition > shakyCondition {
+		lines = append(lines, fmt.Sprintf("warning: the system's condition number is %.0e, so the weights have few correct digits; raise --lambda or try --standardize", condition))
+	}
+	return lines
+}
+
+// DescribePCA gives each component's share of the variance.
+func DescribePCA(v Variances) (lines []string) {
+	var shares []string
+	for _, variance := range v.Components {
+		if variance > 0 {
+			shares = append(shares, fmt.Sprintf("%.3g%%", 100*variance/v.Total))
+		}
+	}
+	if shares != nil && v.Total > 0 {
+		lines = append(lines, "shares of the variance in feature space: "+strings.Join(shares, ", "))
+	}
+	if len(shares) < len(v.Components) {
+		lines = append(lines, fmt.Sprintf("warning: only %d of %d components have any variance; the rest are 0", len(shares), len(v.Components)))
+	}
+	return lines
+}

@@ -1,0 +1,59 @@
+// Package modeltest gives tests the sample models of testdata/models.
+package modeltest
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// Path returns the path of a file among the samples.
+func Path(name string) string {
+	_, here, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(here), "../../testdata/models", name)
+}
+
+// Read returns a file among the samples.
+func Read(t testing.TB, name string) []byte {
+	t.Helper()
+	text, err := os.ReadFile(Path(name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
+// Names returns the names of the model files.
+func Names(t testing.TB) (names []string) {
+	files, err := os.ReadDir(Path("."))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range files {
+		if ext := filepath.Ext(file.Name()); ext == ".json" || ext == ".model" {
+			names = append(names, file.Name())
+		}
+	}
+	return names
+}
+
+// Check fails unless got is what the named model must predict for new.csv, cell by cell.
+func Check(t testing.TB, name string, got []string) {
+	t.Helper()
+	text := Read(t, strings.TrimSuffix(name, filepath.Ext(name))+".want")
+	want := strings.Fields(strings.ReplaceAll(string(text), ",", " "))
+	if !slices.EqualFunc(got, want, near) {
+		t.Errorf("%s predicts\n%v, want\n%v", name, got, want)
+	}
+}
+
+func near(a, b string) bool {
+	x, errX := strconv.ParseFloat(a, 64)
+	y, errY := strconv.ParseFloat(b, 64)
+	return a == b || errX == nil && errY == nil && math.Abs(x-y) < 1e-10
+}
