@@ -16,7 +16,7 @@ import (
 // imports are the packages that drafts and the run time may use, so no variable may have such a name.
 var imports = map[string]string{
 	"atomic": "sync/atomic", "binary": "encoding/binary", "bits": "math/bits", "cmp": "cmp", "context": "context",
-	"errors": "errors", "fmt": "fmt", "math": "math", "os": "os", "runtime": "runtime", "slices": "slices",
+	"crc32": "hash/crc32", "errors": "errors", "fmt": "fmt", "math": "math", "os": "os", "runtime": "runtime", "slices": "slices",
 	"sync": "sync", "unsafe": "unsafe",
 }
 

@@ -1,0 +1,114 @@
+package codegen
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"path/filepath"
+	"slices"
+
+	"github.com/kexpr/kexpr/internal/model"
+)
+
+// GenerateModel is [Generate] for a fitted machine: file holds a model from
+// "kexpr fit" or from LIBSVM. The type predicts for one point or a batch, and
+// its numbers go in a companion that the code embeds.
+//
+// A LIBSVM model does not record how many columns it takes, so [Dim] may give
+// more than its support vectors mention.
+func GenerateModel(ctx context.Context, file []byte, name, path string, opts ...Option) (*Output, error) {
+	g, err := newGenerator(name, path, opts)
+	if err != nil {
+		return nil, err
+	}
+	if g.float32 || g.grad || g.hasDegree {
+		return nil, errors.New("--float32, --grad and --degree are for kernels, not for --model")
+	}
+	m, err := g.readModel(file)
+	if err != nil {
+		if g.source != "" {
+			err = fmt.Errorf("%s: %w", g.source, err)
+		}
+		return nil, err
+	}
+	if err := cmp.Or(g.addPredictor(m), ctx.Err()); err != nil {
+		return nil, err
+	}
+	if g.source == "" {
+		return g.finish("--model", "MODEL")
+	}
+	return g.finish("--model", g.sourcePath())
+}
+
+func (g *generator) readModel(file []byte) (*model.Model, error) {
+	m, err := model.Parse(file)
+	switch {
+	case err != nil:
+		return nil, err
+	case m.Kind == model.Features:
+		return nil, errors.New("a kept feature map cannot be compiled; give gen its kernel, with --dim and --degree")
+	case g.dim > 0:
+		return m.AtWidth(g.dim)
+	}
+	return m, nil
+}
+
+// A predictor is what the templates need to write the type of a model.
+type predictor struct {
+	*model.Model
+	Type    string
+	Kernel  *kernel
+	Names   []string // of the columns
+	Sorted  []string // the classes
+	Pairs   []model.Pair
+	Groups  []int // how many points each set of sums runs over
+	Outputs int
+
+	File     string // the companion with the numbers
+	Skip     int    // the length of its first line
+	Checksum uint32
+}
+
+// Value reports whether the model predicts one number.
+func (p *predictor) Value() bool { return p.Kind == model.Regression && p.Outputs == 1 }
+
+func (g *generator) addPredictor(m *model.Model) error {
+	program, err := m.Program()
+	if err != nil {
+		return err
+	}
+	// The kernel is specialised to the model, but the header shows the flags as given.
+	defer func(given int) { g.dim = given }(g.dim)
+	g.dim = m.Columns.Width
+	k, err := g.newKernel(program, g.draft.Prefix+"kernel")
+	if err != nil {
+		return err
+	}
+	if err := g.addKernel(k, &g.draft.Support); err != nil {
+		return err
+	}
+	p := &predictor{
+		Model: m, Type: g.name, Kernel: k, Groups: []int{m.Points.Rows}, Outputs: len(m.Intercepts),
+		File: filepath.Base(g.target.companion(dataFile)), Skip: len(g.target.marker()),
+	}
+	for j := range m.Columns.Width {
+		p.Names = append(p.Names, m.Columns.Name(j))
+	}
+	intercepts := m.Intercepts
+	if m.Kind == model.Classifier {
+		p.Groups, p.Pairs, intercepts = m.Counts, m.Pairs(), nil
+		for _, class := range m.ClassOrder() {
+			p.Sorted = append(p.Sorted, m.Classes[class])
+		}
+	}
+	scaling := cmp.Or(m.Scaling, &model.Scaling{})
+	numbers := slices.Concat(scaling.Mean, scaling.Scale, intercepts, m.Weights.Data, m.Points.Data)
+	if g.data, err = binary.Append([]byte(g.target.marker()), binary.LittleEndian, []float64(numbers)); err != nil {
+		return err
+	}
+	p.Checksum = crc32.ChecksumIEEE(g.data)
+	return cmp.Or(render(&g.draft.Main, "model.go.tmpl", p), render(&g.draft.Support, "model_support.go.tmpl", p))
+}

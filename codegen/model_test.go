@@ -1,0 +1,118 @@
+package codegen_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/kexpr/kexpr/codegen"
+	"github.com/kexpr/kexpr/internal/modeltest"
+)
+
+// modelDriver prints a line of predictions for each model, and panics if its
+// ways of predicting disagree, allocate or accept bad input.
+const modelDriver = `package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+)
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func require(ok bool, what ...any) {
+	if !ok {
+		panic(fmt.Sprint(what...))
+	}
+}
+
+func predict[T string | float64](m interface {
+	Predict([]float64) (T, error)
+	PredictBatch([]T, []float64) error
+}) {
+	run(1, m.PredictBatch)
+	run(1, func(dst []T, x []float64) (err error) {
+		for i := 0; i < len(dst) && err == nil; i++ {
+			dst[i], err = m.Predict(x[min(2*i, len(x)):min(2*i+2, len(x))])
+		}
+		return err
+	})
+	require(testing.AllocsPerRun(10, func() { m.Predict(points[:2]) }) == 0, "Predict allocates")
+}
+
+func run[T string | float64](outputs int, batch func(dst []T, x []float64) error) {
+	dst := make([]T, len(points)/2*outputs)
+	must(batch(dst, points))
+	fmt.Println(dst)
+	require(batch(dst, points[1:]) != nil && batch(dst[:outputs], []float64{1, math.Inf(1)}) != nil, "bad points pass")
+	must(batch(nil, nil))
+}
+
+func transform(m interface {
+	NumOutputs() int
+	Transform(dst, x []float64) error
+}) {
+	run(m.NumOutputs(), m.Transform)
+	dst := make([]float64, m.NumOutputs())
+	require(testing.AllocsPerRun(10, func() { must(m.Transform(dst, points[:2])) }) == 0, "Transform allocates")
+}
+
+// odd checks the classifier of oddModel.
+func odd() {
+	m, decisions := Odd{}, make([]float64, 6)
+	require(slices.Equal(m.Columns(), []string{"*/ \"\n` + "`" + `", "x[1]"}), m.Columns())
+	require(slices.Equal(m.Classes(), []string{"9", "10", "\"}\nfunc"}), m.Classes())
+	must(m.Decision(decisions, []float64{2, 0, 0, 0}))
+	require(slices.Equal(decisions, []float64{5, -5, -1, 1, -3, -2}), decisions)
+	_, err := m.Predict([]float64{-1, 0})
+	require(err != nil, "a point outside the domain passes")
+	_, err = m.Predict([]float64{1e308, 0})
+	require(err != nil && m.Decision(decisions, []float64{1, 1, 1e308, 0}) != nil, "an overflow passes")
+}
+`
+
+// oddModel has text that could break out of Go, and a class with no points.
+const oddModel = `{"version": 1, "kind": "classifier", "kernel": "domain nonnegative # */ \u2028\ndot(x, y)",
+"columns": {"width": 2, "names": ["*/ \"\n` + "`" + `", ""]}, "classes": ["10", "9", "\"}\nfunc"], "counts": [1, 1, 0],
+"intercepts": [1, 2, 3], "weights": [[3, -0.5], [-0.5, 0.5]], "points": [[1, 0], [2, 0]]}`
+
+func TestModels(t *testing.T) {
+	t.Parallel()
+	m := newModule(t)
+	generate := func(file []byte, name string, opts ...codegen.Option) string {
+		out, err := codegen.GenerateModel(t.Context(), file, name, m.path(strings.ToLower(name)+".go"), append(opts, codegen.Package("main"))...)
+		check(t, err)
+		check(t, out.Write(t.Context()))
+		return string(out.Files[0].Data)
+	}
+	generate([]byte(oddModel), "Odd", codegen.NoAssembly())
+	calls := "odd()\n"
+	var printed []string // the model of each line
+	for i, name := range []string{"svm-classes.json", "svm-two.json", "ridge.json", "pca.json", "libsvm-values.model"} {
+		if typeName := fmt.Sprint("M", i); strings.Contains(generate(modeltest.Read(t, name), typeName), ") Predict(") {
+			calls, printed = calls+"predict("+typeName+"{})\n", append(printed, name, name)
+		} else {
+			calls, printed = calls+"transform("+typeName+"{})\n", append(printed, name)
+		}
+	}
+	points := strings.Join(strings.Fields(string(modeltest.Read(t, "new.csv")))[1:], ",")
+	m.write("main.go", modelDriver+"\nvar points = []float64{"+points+"}\n\nfunc main() {\n"+calls+"}\n")
+	m.run(nil, "go", "vet", ".")
+	m.run(nil, "go", "build", "-o", "user.exe", ".")
+	for _, cpu := range []string{"avx512", "avx2", "portable"} {
+		lines := strings.Split(string(m.run(nil, "KEXPR_CPU="+cpu, m.path("user.exe"))), "\n")
+		for i, name := range printed {
+			modeltest.Check(t, name, strings.Fields(strings.Trim(lines[i], "[]")))
+		}
+	}
+	if _, err := os.Stat(m.path("odd_kexpr.bin")); err != nil {
+		t.Errorf("the points are not in a file of their own: %v", err)
+	}
+}
