@@ -55,7 +55,7 @@ func (c *genCommand) generate(s *session) (*codegen.Output, error) {
 	case c.Dim != nil && *c.Dim < 1:
 		return nil, fmt.Errorf("--dim must be at least 1, not %d", *c.Dim)
 	case c.Model != "":
-		return nil, errors.New("--model is not available yet")
+		return c.generateModel(s)
 	}
 	flags := programFlags{c.Expr, c.Params}
 	p, err := flags.program()
@@ -63,6 +63,17 @@ func (c *genCommand) generate(s *session) (*codegen.Output, error) {
 		return nil, err
 	}
 	return codegen.Generate(s.ctx, p, c.Name, c.Output, c.options(flags.file())...)
+}
+
+func (c *genCommand) generateModel(s *session) (*codegen.Output, error) {
+	if c.Params != nil {
+		return nil, errors.New("-p does not go with --model, whose parameters were fixed when it was fitted")
+	}
+	text, err := modelText(c.Model)
+	if err != nil {
+		return nil, err
+	}
+	return codegen.GenerateModel(s.ctx, text, c.Name, c.Output, c.options(c.Model)...)
 }
 
 func (c *genCommand) options(source string) []codegen.Option {

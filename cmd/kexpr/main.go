@@ -35,11 +35,11 @@ type commands struct {
 
 	Gen genCommand `cmd:"" help:"Write a kernel or a model as Go code."`
 
-	// Fit
+	Fit fitCommand `cmd:"" help:"Fit a kernel machine: svm, ridge, pca or features."`
 
-	// Predict
+	Predict predictCommand `cmd:"" help:"Apply a model to new points."`
 
-	// Plot
+	Plot plotCommand `cmd:"" help:"Draw a kernel's profile, a Gram matrix or a decision boundary."`
 
 	Kernels kernelsCommand `cmd:"" help:"List the named kernels with their formulas."`
 

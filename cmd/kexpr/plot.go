@@ -1,0 +1,136 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/kexpr/kexpr/internal/atomicfile"
+	"github.com/kexpr/kexpr/internal/datafile"
+	"github.com/kexpr/kexpr/internal/machine"
+	"github.com/kexpr/kexpr/internal/model"
+	"github.com/kexpr/kexpr/internal/plot"
+)
+
+type plotCommand struct {
+	Profile  plotProfile  `cmd:"" help:"Draw a kernel along a line, beside its truncated series."`
+	Gram     plotGram     `cmd:"" help:"Draw a Gram matrix as a heat map."`
+	Boundary plotBoundary `cmd:"" help:"Draw a two-column classifier's boundary, margins and support vectors."`
+}
+
+func (*plotCommand) Help() string {
+	return "Examples:\n\n  kexpr plot profile 'gaussian(x, y)' --degree 2,4,8 -o profile.png\n" +
+		"  kexpr plot gram 'rbf(x, y)' points.csv -o gram.png\n  kexpr plot boundary model.json points.csv -o boundary.svg"
+}
+
+// pictureFlags are how every plot is written.
+type pictureFlags struct {
+	Output string  `short:"o" required:"" placeholder:"FILE" help:"The picture to write: a .png or .svg file."`
+	Title  *string `help:"The text above the picture. By default, the kernel."`
+}
+
+// write checks the output before it calls draw.
+func (f *pictureFlags) write(s *session, inputs []string, draw func() (*plot.Figure, error)) error {
+	format, err := plot.FormatOf(f.Output)
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.Check(f.Output, inputs...); err != nil {
+		return err
+	}
+	figure, err := draw()
+	if err != nil {
+		return err
+	}
+	if f.Title != nil {
+		figure.SetTitle(*f.Title)
+	}
+	return atomicfile.Write(s.ctx, f.Output, func(w io.Writer) error { return figure.Write(w, format) })
+}
+
+type plotProfile struct {
+	programFlags
+	pictureFlags
+	Y      string   `default:"1" placeholder:"POINT" help:"The fixed point (1). x is the same point with its first coordinate varied."`
+	From   *float64 `placeholder:"NUMBER" help:"Where x[0] starts. By default, 4 below y[0]."`
+	To     *float64 `placeholder:"NUMBER" help:"Where it ends. By default, 4 above y[0]."`
+	Degree []int    `placeholder:"P" help:"The degrees to cut the series at. By default 1, 2 and 4, if the kernel has a series."`
+}
+
+func (c *plotProfile) Run(s *session) error {
+	return c.write(s, []string{c.file()}, func() (*plot.Figure, error) {
+		p, err := c.program()
+		if err != nil {
+			return nil, err
+		}
+		y, err := parseNumbers(c.Y)
+		if err != nil {
+			return nil, fmt.Errorf("--y: %w", err)
+		}
+		profile, err := plot.NewProfile(p, y, c.From, c.To)
+		if err != nil {
+			return nil, err
+		}
+		degrees := c.Degree
+		if degrees == nil {
+			degrees = []int{1, 2, 4}
+		}
+		if err := profile.AddTruncations(s.ctx, degrees); err != nil {
+			if c.Degree != nil || s.ctx.Err() != nil {
+				return nil, err
+			}
+			s.notef("no truncations are drawn: %v", err)
+		}
+		return profile.Figure(), nil
+	})
+}
+
+type plotGram struct {
+	programFlags
+	X string `arg:"" help:"The points, a row each. With labels, rows of one label are drawn together."`
+	Y string `arg:"" optional:"" help:"The points of the columns, if they are others."`
+	pictureFlags
+	dataFlags
+}
+
+func (c *plotGram) Run(s *session) error {
+	return c.write(s, []string{c.file(), c.X, c.Y}, func() (*plot.Figure, error) {
+		p, err := c.program()
+		if err != nil {
+			return nil, err
+		}
+		x, y, err := c.readPair(s, c.X, c.Y)
+		if err != nil {
+			return nil, err
+		}
+		return plot.Gram(s.ctx, p, machine.DataOf(x), machine.DataOf(y))
+	})
+}
+
+type plotBoundary struct {
+	Model string `arg:"" help:"A classifier of two columns, from kexpr fit svm or LIBSVM's svm-train."`
+	Data  string `arg:"" optional:"" help:"Points to draw, in the colours of their labels. By default, the support vectors alone."`
+	pictureFlags
+	dataFlags
+}
+
+func (c *plotBoundary) Run(s *session) error {
+	return c.write(s, []string{c.Model, c.Data}, func() (*plot.Figure, error) {
+		m, err := readModel(c.Model)
+		if err != nil {
+			return nil, err
+		}
+		if m.Kind != model.Classifier || m.Columns.Width != 2 {
+			return nil, fmt.Errorf("a boundary needs a classifier of 2 columns, but %s is of the kind %s and takes %d", c.Model, m.Kind, m.Columns.Width)
+		}
+		if c.Data == "" {
+			return plot.Boundary(s.ctx, m, nil)
+		}
+		m.Columns.MayWiden = false
+		d, err := c.readLike(s, c.Data, datafile.Layout(m.Columns))
+		if err != nil {
+			return nil, err
+		}
+		points := machine.DataOf(d)
+		return plot.Boundary(s.ctx, m, &points)
+	})
+}
