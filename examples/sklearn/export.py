@@ -130,7 +130,7 @@ def machine(m: BaseEstimator) -> Fields:
 
 def scaling(s: BaseEstimator) -> Fields:
     if not isinstance(s, StandardScaler):
-        raise ValueError(f"cannot export the step {s!r}: only a StandardScaler may come first")  # noqa: TRY004
+        raise ValueError(f"cannot export the step {s!r}: only a StandardScaler may come first")
     mean = s.mean_ if s.with_mean else np.zeros(s.n_features_in_)
     scale = s.scale_ if s.with_std else np.ones(s.n_features_in_)
     return {"mean": dense(mean).tolist(), "scale": dense(scale).tolist()}
