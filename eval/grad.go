@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kexpr/kexpr/internal/dense"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
@@ -44,7 +45,7 @@ func (k *Kernel) WeightedGrad(ctx context.Context, grad []float64, x, y, w mat.M
 	if err := k.checkGradLen(len(grad)); err != nil {
 		return err
 	}
-	weights := view(w)
+	weights := dense.View(w)
 	if weights.Rows != left.Rows || weights.Cols != right.Rows {
 		return fmt.Errorf("w is %d×%d, and the Gram matrix is %d×%d", weights.Rows, weights.Cols, left.Rows, right.Rows)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kexpr/kexpr/internal/dense"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
@@ -36,7 +37,7 @@ func (k *Kernel) Eval(x, y []float64) (float64, error) {
 
 // Diag sets dst[i] to the kernel's value at row i of x and itself.
 func (k *Kernel) Diag(ctx context.Context, dst *mat.VecDense, x mat.Matrix) error {
-	points := view(x)
+	points := dense.View(x)
 	if err := checkPoints(k, "x", points); err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func (k *Kernel) Diag(ctx context.Context, dst *mat.VecDense, x mat.Matrix) erro
 	if err != nil {
 		return err
 	}
-	out, err := vectorResult(dst, points.Rows, points)
+	out, err := dense.VectorResult(dst, points.Rows, points)
 	for i := 0; err == nil && i < points.Rows; i++ {
 		value := e.value(points.Row(i), nil)
 		if out.Row(i)[0] = value; !finite(value) {
@@ -74,7 +75,7 @@ func (k *Kernel) matrices(ctx context.Context, dst []*mat.Dense, xm, ym mat.Matr
 	}
 	all := []matrix{x, y}
 	for _, m := range dst {
-		out, err := denseResult(m, x.Rows, y.Rows, all...)
+		out, err := dense.Result(m, x.Rows, y.Rows, all...)
 		if err != nil {
 			return err
 		}
@@ -110,7 +111,7 @@ func fromRow(top int, err error) error {
 // It is an error if the kernel is not symmetric. Where symmetry cannot be
 // proved from the formula, it is checked on the points.
 func (k *Kernel) GramSym(ctx context.Context, dst *mat.SymDense, x mat.Matrix) error {
-	points := view(x)
+	points := dense.View(x)
 	if err := checkPoints(k, "x", points); err != nil {
 		return err
 	}
@@ -118,7 +119,7 @@ func (k *Kernel) GramSym(ctx context.Context, dst *mat.SymDense, x mat.Matrix) e
 	if err != nil {
 		return err
 	}
-	out, err := symmetricResult(dst, points.Rows, points)
+	out, err := dense.SymmetricResult(dst, points.Rows, points)
 	if err != nil {
 		return err
 	}

@@ -1,42 +1,21 @@
 package eval
 
 import (
-	"errors"
 	"fmt"
-	"reflect"
 	"slices"
-	"unsafe"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kexpr/kexpr/internal/dense"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
 type matrix = rt.Matrix[float64]
 
-// view returns the entries of m, which it copies unless they are stored row by
-// row. A nil m is empty.
-func view(m mat.Matrix) matrix {
-	if v := reflect.ValueOf(m); m == nil || v.Kind() == reflect.Pointer && v.IsNil() {
-		return matrix{}
-	}
-	rows, cols := m.Dims()
-	if rows == 0 || cols == 0 {
-		return matrix{}
-	}
-	switch m := m.(type) {
-	case mat.RawMatrixer:
-		return matrix{Data: m.RawMatrix().Data, Rows: rows, Cols: cols, Stride: m.RawMatrix().Stride}
-	case *mat.VecDense:
-		return matrix{Data: m.RawVector().Data, Rows: rows, Cols: 1, Stride: m.RawVector().Inc}
-	}
-	return view(mat.DenseCopyOf(m))
-}
-
 // points returns the views of x and y. If they hold the same points, so that
 // the Gram matrix is that of one data set, it reports that too.
 func (k *Kernel) points(xm, ym mat.Matrix) (x, y matrix, same bool, err error) {
-	x, y = view(xm), view(ym)
+	x, y = dense.View(xm), dense.View(ym)
 	if err := checkPoints(k, "x", x); err != nil {
 		return x, y, false, err
 	}
@@ -59,106 +38,4 @@ func equal[T rt.Float](a, b rt.Matrix[T]) bool {
 		}
 	}
 	return true
-}
-
-var (
-	errNilDst  = errors.New("the destination is nil")
-	errOverlap = errors.New("the destination shares memory with an input or with another destination")
-)
-
-// A destination is a gonum matrix that can be resized while it is empty.
-type destination interface {
-	comparable
-	mat.Matrix
-	IsEmpty() bool
-}
-
-// fit checks dst, or calls resize if it is empty.
-func fit[D destination](dst D, rows, cols int, resize func()) error {
-	// Beyond this, make panics on every system; it is far more than any has.
-	const mostEntries = min(1<<44, 1<<(8*unsafe.Sizeof(0)-4)-1)
-	var none D
-	switch {
-	case dst == none:
-		return errNilDst
-	case !dst.IsEmpty():
-		if r, c := dst.Dims(); r != rows || c != cols {
-			return fmt.Errorf("the destination is %d×%d, and the result is %d×%d", r, c, rows, cols)
-		}
-	case rows > mostEntries/cols:
-		return fmt.Errorf("a result of %d×%d is too large to hold", rows, cols)
-	default:
-		resize()
-	}
-	return nil
-}
-
-func denseResult(dst *mat.Dense, rows, cols int, others ...matrix) (matrix, error) {
-	if dst != nil && dst.IsEmpty() && reused(dst.RawMatrix().Data, others) {
-		return matrix{}, errOverlap
-	}
-	if err := fit(dst, rows, cols, func() { dst.ReuseAs(rows, cols) }); err != nil {
-		return matrix{}, err
-	}
-	return view(dst), apart(view(dst), others...)
-}
-
-func vectorResult(dst *mat.VecDense, rows int, others ...matrix) (matrix, error) {
-	if dst != nil && dst.IsEmpty() && reused(dst.RawVector().Data, others) {
-		return matrix{}, errOverlap
-	}
-	if err := fit(dst, rows, 1, func() { dst.ReuseAsVec(rows) }); err != nil {
-		return matrix{}, err
-	}
-	return view(dst), apart(view(dst), others...)
-}
-
-func symmetricResult(dst *mat.SymDense, n int, others ...matrix) (matrix, error) {
-	if dst != nil && dst.IsEmpty() && reused(dst.RawSymmetric().Data, others) {
-		return matrix{}, errOverlap
-	}
-	if err := fit(dst, n, n, func() { dst.ReuseAsSym(n) }); err != nil {
-		return matrix{}, err
-	}
-	out := matrix{Data: dst.RawSymmetric().Data, Rows: n, Cols: n, Stride: dst.RawSymmetric().Stride}
-	return out, apart(out, others...)
-}
-
-// reused reports whether resizing, which clears the memory that a matrix kept
-// when it was reset, might clear one of the others.
-func reused(kept []float64, others []matrix) bool {
-	return apart(rt.Dense(kept[:cap(kept)], 1, cap(kept)), others...) != nil
-}
-
-// apart returns an error if dst shares an entry with one of the others.
-func apart[T rt.Float](dst rt.Matrix[T], others ...rt.Matrix[T]) error {
-	for _, other := range others {
-		if overlap(dst, other) {
-			return errOverlap
-		}
-	}
-	return nil
-}
-
-// overlap is exact, so views of neighbouring columns of one matrix are apart.
-func overlap[T rt.Float](a, b rt.Matrix[T]) bool {
-	if a.Rows*a.Cols == 0 || b.Rows*b.Cols == 0 {
-		return false
-	}
-	start := func(row []T) uintptr { return uintptr(unsafe.Pointer(&row[0])) / unsafe.Sizeof(row[0]) }
-	end := func(row []T) uintptr { return start(row) + uintptr(len(row)) }
-	if end(a.Row(a.Rows-1)) <= start(b.Data) || end(b.Row(b.Rows-1)) <= start(a.Data) {
-		return false
-	}
-	for i, j := 0, 0; i < a.Rows && j < b.Rows; {
-		switch {
-		case end(a.Row(i)) <= start(b.Row(j)):
-			i++
-		case end(b.Row(j)) <= start(a.Row(i)):
-			j++
-		default:
-			return true
-		}
-	}
-	return false
 }

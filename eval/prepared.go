@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kexpr/kexpr/internal/dense"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
@@ -46,7 +47,7 @@ func resultOf[T rt.Float](dst []T, rows, cols int, inputs ...rt.Matrix[T]) (rt.M
 	if len(dst)%cols != 0 || len(dst)/cols != rows {
 		return out, fmt.Errorf("the destination has %d numbers, and the result is %d×%d", len(dst), rows, cols)
 	}
-	return out, apart(out, inputs...)
+	return out, dense.Apart(out, inputs...)
 }
 
 func (p *Prepared[T]) points(x []T) (rt.Matrix[T], error) {

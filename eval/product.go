@@ -5,12 +5,15 @@ import (
 	"fmt"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/internal/dense"
+	"github.com/kexpr/kexpr/internal/featuremap"
 )
 
 // MulVec sets dst to K·v, where K is the Gram matrix of x and y. It never holds
 // K, so its memory is in proportion to the number of points.
 func (k *Kernel) MulVec(ctx context.Context, dst *mat.VecDense, x, y mat.Matrix, v mat.Vector) error {
-	weights := view(v)
+	weights := dense.View(v)
 	if weights.Rows == 1 { // a transposed vector
 		weights = matrix{Data: weights.Data, Rows: weights.Cols, Cols: 1, Stride: 1}
 	}
@@ -18,7 +21,7 @@ func (k *Kernel) MulVec(ctx context.Context, dst *mat.VecDense, x, y mat.Matrix,
 	if err != nil {
 		return err
 	}
-	if p.dst, err = vectorResult(dst, p.x.Rows, p.x, p.y, p.v); err != nil {
+	if p.dst, err = dense.VectorResult(dst, p.x.Rows, p.x, p.y, p.v); err != nil {
 		return err
 	}
 	return p.direct(ctx)
@@ -32,6 +35,32 @@ func (k *Kernel) Mul(ctx context.Context, dst *mat.Dense, x, y, v mat.Matrix) er
 	}
 	return p.direct(ctx)
 }
+
+// MulWithin is [Kernel.Mul] with an absolute error of up to tolerance in each
+// value of the kernel, so an entry of dst is within tolerance times the 1-norm
+// of its column of v. Where the kernel has a feature map Φ that is accurate
+// enough and costs less than the direct sum, it computes Φ(x)·(Φ(y)ᵀ·v), in
+// time proportional to the number of points. It returns which way it took.
+func (k *Kernel) MulWithin(ctx context.Context, dst *mat.Dense, x, y, v mat.Matrix, tolerance float64) (Route, error) {
+	p, err := k.denseProduct(dst, x, y, v)
+	if err != nil {
+		return Route{}, err
+	}
+	route, err := featuremap.Product{Tolerance: tolerance, Threads: k.threads}.Run(ctx, k.program, p.dst, p.x, p.y, p.v)
+	if err == nil && !route.Features {
+		err = p.direct(ctx)
+	}
+	return Route{route.Count, route.String()}, err
+}
+
+// A Route is the way that [Kernel.MulWithin] took.
+type Route struct {
+	Features int // how many it used; 0 for the direct sum
+	text     string
+}
+
+// String describes the feature map, or says why none was used.
+func (r Route) String() string { return r.text }
 
 // A product holds the checked arguments of K·V.
 type product struct {
@@ -54,9 +83,9 @@ func (k *Kernel) newProduct(x, y mat.Matrix, v matrix) (p product, err error) {
 }
 
 func (k *Kernel) denseProduct(dst *mat.Dense, x, y, v mat.Matrix) (product, error) {
-	p, err := k.newProduct(x, y, view(v))
+	p, err := k.newProduct(x, y, dense.View(v))
 	if err == nil {
-		p.dst, err = denseResult(dst, p.x.Rows, p.v.Cols, p.x, p.y, p.v)
+		p.dst, err = dense.Result(dst, p.x.Rows, p.v.Cols, p.x, p.y, p.v)
 	}
 	return p, err
 }

@@ -22,9 +22,13 @@ func (*evalCommand) Help() string {
 }
 
 func (c *evalCommand) Run(s *session) error {
-	k, err := c.kernel()
+	p, err := c.program()
 	if err != nil {
 		return err
+	}
+	k, err := eval.Compile(p)
+	if err != nil {
+		return c.inProgram(err)
 	}
 	x, errX := pointFlag("--x", c.X)
 	y, errY := pointFlag("--y", c.Y)

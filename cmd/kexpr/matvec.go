@@ -5,12 +5,14 @@ import (
 
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/internal/datafile"
+	"github.com/kexpr/kexpr/internal/featuremap"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
 type matvecCommand struct {
 	pairFlags
-	Vec string `required:"" placeholder:"V" help:"The file of V: a row for each point of Y, with one column or more."`
+	Vec string   `required:"" placeholder:"V" help:"The file of V: a row for each point of Y, with one column or more."`
+	Tol *float64 `placeholder:"T" xor:"precision" help:"Allow an absolute error of T in each kernel value, and use a feature map if that is quicker."`
 }
 
 func (*matvecCommand) Help() string {
@@ -31,6 +33,11 @@ func (c *matvecCommand) Run(s *session) error {
 		return err
 	}
 	exact, v := t.points(), tableOf(vectors)
+	if c.Tol != nil {
+		if done, err := c.byFeatures(s, t, exact, v); done || err != nil {
+			return err
+		}
+	}
 	if !c.Float32 {
 		return sumDirectly(s, c, t, exact, v)
 	}
@@ -43,6 +50,19 @@ func (c *matvecCommand) Run(s *session) error {
 		return err
 	}
 	return sumDirectly(s, c, t, rounded, weights)
+}
+
+// byFeatures writes the product, unless the direct sum is the better way.
+func (c *matvecCommand) byFeatures(s *session, t task, points pointSets[float64], v *table[float64]) (done bool, err error) {
+	product := rt.Dense(make([]float64, (t.hi-t.lo)*v.Cols), t.hi-t.lo, v.Cols)
+	route, err := featuremap.Product{Tolerance: *c.Tol, Threads: c.Threads}.Run(s.ctx, t.program, product, points.x.Slice(t.lo, t.hi), points.y.Matrix, v.Matrix)
+	if err != nil {
+		return false, err
+	}
+	if s.notef("%v", route); !route.Features {
+		return false, nil
+	}
+	return true, writeProduct(s, c, t, product.Data)
 }
 
 func sumDirectly[T rt.Float](s *session, c *matvecCommand, t task, points pointSets[T], v *table[T]) error {

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"hash/maphash"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,16 +12,6 @@ import (
 	"github.com/kexpr/kexpr/internal/datafile"
 	"github.com/kexpr/kexpr/internal/rt"
 )
-
-// kernel compiles the program.
-func (f *programFlags) kernel(options ...eval.Option) (*eval.Kernel, error) {
-	p, err := f.program()
-	if err != nil {
-		return nil, err
-	}
-	k, err := eval.Compile(p, options...)
-	return k, f.inProgram(err)
-}
 
 // inProgram names the program's file, if the fault lies in its text.
 func (f *programFlags) inProgram(err error) error {
@@ -39,7 +27,7 @@ type pairFlags struct {
 	X       string `arg:"" help:"The points of the rows: a table, .npy or LIBSVM file, or - for standard input."`
 	Y       string `arg:"" optional:"" help:"The points of the columns. By default, those of X."`
 	Rows    string `placeholder:"A:B" help:"Compute only rows A to B, counted from 0 and without B. Either may be left out."`
-	Float32 bool   `name:"float32" help:"Round the data to float32, and compute and write in it."`
+	Float32 bool   `name:"float32" xor:"precision" help:"Round the data to float32, and compute and write in it."`
 	Threads int    `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
 	outputFlags
 	dataFlags
@@ -47,17 +35,21 @@ type pairFlags struct {
 
 // A task is a kernel, its data and the rows that are wanted.
 type task struct {
-	kernel *eval.Kernel
-	x, y   *datafile.Data // the same for one data set
-	lo, hi int
+	program *ast.Program
+	kernel  *eval.Kernel
+	x, y    *datafile.Data // the same for one data set
+	lo, hi  int
 }
 
 func (f *pairFlags) task(s *session, otherInputs ...string) (t task, err error) {
 	if err := f.checkOutput(append(otherInputs, f.file(), f.X, f.Y)...); err != nil {
 		return t, err
 	}
-	if t.kernel, err = f.kernel(eval.Threads(f.Threads)); err != nil {
+	if t.program, err = f.program(); err != nil {
 		return t, err
+	}
+	if t.kernel, err = eval.Compile(t.program, eval.Threads(f.Threads)); err != nil {
+		return t, f.inProgram(err)
 	}
 	if t.x, t.y, err = f.readPair(s, f.X, f.Y); err != nil {
 		return t, err
@@ -135,55 +127,6 @@ func (p pointSets[T]) locate(err error, top int) error {
 		return fmt.Errorf("%s: %w", source.where(bad.Row), err)
 	}
 	return err
-}
-
-// roundPoints rounds both sets to float32, and warns if that merges points.
-func roundPoints(s *session, x, y *table[float64]) (p pointSets[float32], err error) {
-	exact := []*table[float64]{x}
-	p.x, err = round(x)
-	if p.y = p.x; err == nil && y != x {
-		p.y, err = round(y)
-		exact = append(exact, y)
-	}
-	if err != nil {
-		return p, err
-	}
-	if first, second, ok := merged(exact); ok {
-		s.notef("warning: rounding to float32 merges distinct points, such as %s and %s; centre the data or leave out --float32", first, second)
-	}
-	return p, nil
-}
-
-func round(t *table[float64]) (*table[float32], error) {
-	rounded := make([]float32, t.Rows*t.Cols)
-	for i := range rounded {
-		if rounded[i] = float32(t.Data[i]); math.IsInf(float64(rounded[i]), 0) {
-			return nil, fmt.Errorf("%s: %v is too large for float32; leave out --float32", t.where(i/t.Cols), t.Data[i])
-		}
-	}
-	return &table[float32]{rt.Dense(rounded, t.Rows, t.Cols), t.where}, nil
-}
-
-// merged returns the places of two distinct points that are equal in float32.
-func merged(tables []*table[float64]) (first, second string, ok bool) {
-	type place struct{ table, row int }
-	var hash maphash.Hash
-	seen := map[uint64]place{}
-	for t, points := range tables {
-		for i := range points.Rows {
-			hash.Reset()
-			for _, v := range points.Row(i) {
-				maphash.WriteComparable(&hash, float32(v))
-			}
-			earlier, known := seen[hash.Sum64()]
-			if !known {
-				seen[hash.Sum64()] = place{t, i}
-			} else if other := tables[earlier.table]; !slices.Equal(other.Row(earlier.row), points.Row(i)) {
-				return other.where(earlier.row), points.where(i), true
-			}
-		}
-	}
-	return "", "", false
 }
 
 // inBands calls do for one band of the task's rows after another, and shows the

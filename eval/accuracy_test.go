@@ -1,0 +1,110 @@
+package eval_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/internal/rt"
+)
+
+func onEveryPath(t *testing.T, test func(*testing.T)) {
+	defer func(active rt.Path) { rt.Active = active }(rt.Active)
+	for rt.Active = range rt.Supported() + 1 {
+		t.Run(rt.Active.String(), test)
+	}
+}
+
+// hardCases have the exact values, rounded, at x and each point of y.
+var hardCases = []struct {
+	name, source string
+	x, y, want   []float64
+	single       bool // the points and the values are within float32
+}{
+	{"as typed it overflows", "normalize(exp(dot(x,y)))", []float64{20}, []float64{20, 21, 30, 31},
+		[]float64{1, 0.6065306597126334, 1.9287498479639178e-22, 5.311092249679095e-27}, true},
+	{"Unix times", "gaussian(x,y,10)", []float64{1700000000}, []float64{1700000010, 1700000060},
+		[]float64{0.6065306597126334, 1.522997974471263e-08}, false},
+	{"near-duplicates", "matern12(x,y)", []float64{15.1}, []float64{15.10000001, 15.1}, []float64{0.9999999899999992, 1}, false},
+	{"lengths far from the origin", "gaussian(x,y,[3,0.7])", []float64{1700000000, 333611.1}, []float64{1700000001, 333611.4, 1700000007, 333610.2},
+		[]float64{0.8629553820001595, 0.028760486385361706}, false},
+	{"a day's period on Unix times", "periodic(x,y,86400)", []float64{1700003600}, []float64{1700000000, 1700090001},
+		[]float64{0.9664998131009733, 0.9999999973557516}, false},
+	{"many columns far from the origin", "rbf(x,y,1/16)", slices.Repeat([]float64{1 << 20}, 1024), slices.Repeat([]float64{1<<20 + 0.125}, 1024),
+		[]float64{0.36787944117144233}, true},
+	{"a zero vector", "cosine(x,y)", []float64{3, 4}, []float64{0, 0, 3, 4, 1, 1}, []float64{0, 1, 0.9899494936611666}, true},
+	{"a zero vector, normalised", "normalize(dot(x,y))", []float64{0, 0}, []float64{0, 0, 3, 4}, []float64{0, 0}, true},
+	{"0/0 in chi2", "chi2(x,y)", []float64{1, 0, 3}, []float64{1, 0, 3, 3, 0, 1}, []float64{1, 0.1353352832366127}, true},
+	{"a power of a power", "(dot(x,y)^2)^0.5", []float64{1}, []float64{1, -2}, []float64{1, 2}, true},
+	{"a normalised high power", "normalize((1 + dot(x,y))^200)", []float64{30, 1}, []float64{30, 1, 31, 2}, []float64{1, 0.907741839947217}, false},
+	{"an angle with itself", "1 - acos(cosine(x,y))/pi", []float64{1, 1, 1}, []float64{1, 1, 1, 1, 2, 3}, []float64{1, 0.8766241427855751}, true},
+	{"exp over its range", "exp(dot(x,y))", []float64{1}, []float64{-800, -708, -30.5, -1e-9, 0, 88.8, 709.7},
+		[]float64{0, 3.307553003638408e-308, 5.675685232632723e-14, 0.999999999, 1, 3.6757840844711625e+38, 1.6549840276802644e+308}, false},
+	{"a distance that overflows", "rbf(x,y)", []float64{1e200}, []float64{-1e200}, []float64{0}, false},
+	{"near a root", "(1 - dist(x,y))^8", []float64{0}, []float64{0.99}, []float64{1.0000000000000071e-16}, false},
+	{"no kernel, so not clamped", "normalize(tanh(dot(x,y)))", []float64{0.5}, []float64{0.5, 3}, []float64{1, 1.8289792778737837}, true},
+}
+
+func TestHardCases(t *testing.T) {
+	onEveryPath(t, func(t *testing.T) {
+		for _, c := range hardCases {
+			k, dim := compile(t, c.source), len(c.x)
+			var one []float64
+			for y := range slices.Chunk(c.y, dim) {
+				value, err := k.Eval(c.x, y)
+				must(t, err)
+				one = append(one, value)
+			}
+			relative(t, c.name+", one value", one, c.want, 1e-12)
+			relative(t, c.name, row(t, k, c.x, c.y), c.want, 1e-12)
+			if c.single {
+				relative(t, c.name+", in float32", row(t, k, narrow(c.x), narrow(c.y)), c.want, 1e-5)
+			}
+		}
+	})
+}
+
+func row[T float32 | float64](t *testing.T, k *eval.Kernel, x, y []T) []float64 {
+	t.Helper()
+	p, err := eval.Prepare(k, y, len(x))
+	must(t, err)
+	values := make([]T, len(y)/len(x))
+	must(t, p.Gram(t.Context(), values, x))
+	return widen(values)
+}
+
+func relative(t *testing.T, what string, got, want []float64, tolerance float64) {
+	t.Helper()
+	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= tolerance*math.Abs(b) }) {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func TestUnitDiagonal(t *testing.T) {
+	onEveryPath(t, func(t *testing.T) {
+		for _, source := range []string{
+			"cosine(x,y)", "normalize(polynomial(x,y))", "normalize(1 + dot(x,y) + rbf(x,y))", "normalize(intersection(x*x, y*y))",
+			"matern52(x,y)", "rq(x,y,2,0.3)", "periodic(x,y,3)",
+		} {
+			for _, dim := range []int{3, 3000} {
+				k, x := compile(t, source), normal(1, 20, dim)
+				var diagonal mat.VecDense
+				must(t, k.Diag(t.Context(), &diagonal, x))
+				ones := slices.Repeat([]float64{1}, 20)
+				what := fmt.Sprint(source, " on ", dim, " columns")
+				relative(t, what+", Diag", diagonal.RawVector().Data, ones, 0)
+				var double, single []float64
+				for i := range ones {
+					point := x.RawRowView(i)
+					double, single = append(double, row(t, k, point, point)...), append(single, row(t, k, narrow(point), narrow(point))...)
+				}
+				relative(t, what, double, ones, 0)
+				relative(t, what+", in float32", single, ones, 0)
+			}
+		}
+	})
+}
