@@ -22,6 +22,8 @@ var kernels = []struct {
 	{"rbf(x, y, 1/3)", 3, true},
 	{"rbf(x, y)", 16, true},
 	{"rbf(x, y, gamma)", 0, true},
+	{"matern32(x, y, 3)", 64, true},
+	{"laplacian(x, y)", 0, true},
 	{"param l vector; matern52(x, y, l)", 0, true},
 	{"(dot(x, y)/7 + 1)^3 + laplacian(x, y) + cosine(x, y)", 7, true},
 	{"gaussian(x, y, 9)*periodic(x, y, 1, 1.3) + rq(x, y, 1.2, 0.78)", 1, true},
@@ -95,8 +97,11 @@ func TestJobLayout(t *testing.T) {
 	got := [...]uintptr{
 		unsafe.Offsetof(j.Out), unsafe.Offsetof(j.X), unsafe.Offsetof(j.Y), unsafe.Offsetof(j.Uniform), unsafe.Offsetof(j.V),
 		unsafe.Offsetof(j.Vars), unsafe.Offsetof(j.Rows), unsafe.Offsetof(j.Panels), unsafe.Offsetof(j.Stride), unsafe.Offsetof(j.Stream),
+		unsafe.Offsetof(j.XNorms), unsafe.Offsetof(j.YNorms),
 	}
-	if want := [...]uintptr{jobOut, jobX, jobY, jobUniform, jobV, jobVars, jobRows, jobPanels, jobStride, jobStream}; got != want {
+	if want := [...]uintptr{
+		jobOut, jobX, jobY, jobUniform, jobV, jobVars, jobRows, jobPanels, jobStride, jobStream, jobXNorms, jobYNorms,
+	}; got != want {
 		t.Errorf("the fields of rt.Job are at %v, want %v", got, want)
 	}
 }

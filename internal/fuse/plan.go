@@ -3,6 +3,7 @@ package fuse
 import (
 	"slices"
 
+	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/internal/vector"
 )
@@ -16,8 +17,9 @@ type plan struct {
 	below  []bool  // the values that are never above 0
 	places []place // of the inputs
 
-	slots [tape.Pair]place // how many each of the other stages has
-	tiled []tape.ID        // the reductions that get a tile of registers
+	slots    [tape.Pair]place // how many each of the other stages has
+	tiled    []tape.ID        // the reductions that get a tile of registers
+	distance rt.Distance      // what the only one of those is, if it has a cheaper form
 }
 
 func newPlan(t *tape.Tape) *plan {
@@ -46,6 +48,7 @@ func newPlan(t *tape.Tape) *plan {
 			p.tiled = append(p.tiled, tape.ID(id))
 		}
 	}
+	p.distance = p.findDistance(inputs)
 	return p
 }
 

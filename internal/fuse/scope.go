@@ -104,50 +104,62 @@ func (s *scope) input(id tape.ID) vector.Vec {
 	if address == 0 {
 		address = s.variablePart(in.Stage, at)
 	}
-	var v vector.Vec
-	switch offset := at.constant * s.width(in.Stage); in.Stage {
-	case tape.Uniform:
-		v = s.f.Broadcast(address, offset)
-	case tape.Right:
-		v = slices.Repeat(s.f.Load(address, offset, s.vectors), s.height)
-	default:
-		for row := range s.height {
-			v = append(v, s.f.Broadcast(address, offset+s.top+row).Spread(s.vectors)...)
-		}
-		return v
-	}
-	if s.element != nil {
+	v := s.load(in.Stage, address, at.constant)
+	if s.element != nil && in.Stage != tape.Left {
 		s.element.loaded[id] = v
+	}
+	return v
+}
+
+// load returns one slot of the uniforms or of a panel.
+func (s *scope) load(stage tape.Stage, address vector.Int, slot int) (v vector.Vec) {
+	offset := slot * s.width(stage)
+	switch stage {
+	case tape.Uniform:
+		return s.f.Broadcast(address, offset)
+	case tape.Right:
+		return slices.Repeat(s.f.Load(address, offset, s.vectors), s.height)
+	}
+	for row := range s.height {
+		v = append(v, s.f.Broadcast(address, offset+s.top+row).Spread(s.vectors)...)
 	}
 	return v
 }
 
 // reduce computes a sum or product. Each element is done for so many rows at a time.
 func (s *scope) reduce(id tape.ID, together int) vector.Vec {
-	f, in := s.f, s.Instrs[id]
-	term, length := s.term(in), in.Span.Len
+	in := s.Instrs[id]
+	term := s.term(in)
 	for _, scalar := range term.scalars {
 		s.value(scalar)
 	}
-	neutral := 0.0
-	if in.Op == tape.Prod {
-		neutral = 1
+	if !s.unrolls(in) {
+		return s.loop(in, together, (*scope).accumulate)
 	}
-	if s.unrolls(in) {
-		result := f.Const(neutral)
-		for i := range length.Const {
-			step := s.step(term, 0, s.height, &element{index: i, loaded: map[tape.ID]vector.Vec{}})
-			if i == 0 {
-				result = step.value(in.Args[0])
-			} else {
-				result = step.accumulate(in, result)
-			}
+	result := s.neutral(in)
+	for i := range in.Span.Len.Const {
+		step := s.step(term, 0, s.height, &element{index: i, loaded: map[tape.ID]vector.Vec{}})
+		if i == 0 {
+			result = step.value(in.Args[0])
+		} else {
+			result = step.accumulate(in, result)
 		}
-		return result.Spread(s.height * s.vectors)
 	}
+	return result.Spread(s.height * s.vectors)
+}
 
+func (s *scope) neutral(reduction tape.Instr) vector.Vec {
+	if reduction.Op == tape.Prod {
+		return s.f.Const(1)
+	}
+	return s.f.Const(0)
+}
+
+// loop writes a reduction's loop, in which accumulate takes in one element.
+func (s *scope) loop(in tape.Instr, together int, accumulate func(*scope, tape.Instr, vector.Vec) vector.Vec) vector.Vec {
+	f, term, length := s.f, s.term(in), in.Span.Len
 	f.Comment("A %v over the elements.", in.Op)
-	result := f.Var(f.Const(neutral).Spread(s.height * s.vectors))
+	result := f.Var(s.neutral(in).Spread(s.height * s.vectors))
 	cursors, advance := s.cursors(term)
 	elements := func(n int) func() {
 		return func() {
@@ -155,20 +167,19 @@ func (s *scope) reduce(id tape.ID, together int) vector.Vec {
 				e := &element{i, cursors, map[tape.ID]vector.Vec{}}
 				for top := 0; top < s.height; top += together {
 					part := result[top*s.vectors:][:together*s.vectors]
-					f.Set(part, s.step(term, top, together, e).accumulate(in, part))
+					f.Set(part, accumulate(s.step(term, top, together, e), in, part))
 				}
 			}
 			advance(n)
 		}
 	}
-	if length.Known() {
-		unroll := 2
-		if term.cost > 3 || length.Const%unroll != 0 {
-			unroll = 1
-		}
-		f.Repeat("element", length.Const/unroll, elements(unroll))
-	} else {
+	switch {
+	case !length.Known():
 		f.Loop("element", f.Linear(s.variable(length.Var), length.Scale, length.Const), elements(1))
+	case length.Const%2 == 0 && together < s.height:
+		f.Repeat("elements", length.Const/2, elements(2))
+	default:
+		f.Repeat("element", length.Const, elements(1))
 	}
 	return f.Var(result)
 }
@@ -188,8 +199,7 @@ func (s *scope) accumulate(reduction tape.Instr, result vector.Vec) vector.Vec {
 		return s.f.Mul(result, s.value(reduction.Args[0]))
 	}
 	if s.Instrs[reduction.Args[0]].Op == tape.Abs {
-		// Where adders and multipliers are separate units, this shares the work among them.
-		return s.f.MulAdd(s.value(reduction.Args[0]), s.f.Const(1), result)
+		return s.f.AddByMultiplier(result, s.value(reduction.Args[0]))
 	}
 	return s.addTo(result, reduction.Args[0])
 }

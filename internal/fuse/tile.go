@@ -3,6 +3,7 @@ package fuse
 import (
 	"fmt"
 
+	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/internal/vector"
 )
@@ -11,6 +12,7 @@ import (
 const (
 	jobOut, jobX, jobY, jobUniform, jobV, jobVars = 0, 24, 48, 72, 96, 144
 	jobRows, jobPanels, jobStride, jobStream      = 168, 176, 184, 200
+	jobXNorms, jobYNorms                          = 208, 232
 )
 
 // What becomes of a job's results.
@@ -30,6 +32,7 @@ type writer struct {
 
 	job, stride, mode vector.Int
 	slots             [tape.Pair]vector.Int // cursors at the uniforms and the two panels
+	norms             [tape.Pair]vector.Int // cursors at the two panels of norms, where the job has them
 	total             vector.Vec            // of all that is stored: finite if they all are
 }
 
@@ -42,22 +45,42 @@ func writeTile(f *vector.Func, p *plan, s shape) {
 	w.chooseMode(out)
 	w.total = f.Zeros(1)
 
-	rowByRow := func() {
-		f.Loop("row", rows, func() {
-			w.panels(out, 1, 1)
-			f.Advance(w.slots[tape.Left], 1)
-			f.If(vector.Differs(w.mode, multiply), func() { f.SetInt(out, f.Offset(out, w.stride)) }, func() { f.Advance(out, 1) })
-		})
-	}
-	if s.group == 0 {
-		rowByRow()
+	if p.distance == rt.NoDistance {
+		w.allRows(out, rows)
 	} else {
-		f.If(vector.Differs(rows, s.rows), rowByRow, func() { w.panels(out, s.rows, s.group) })
+		norms := f.LoadInt(w.job, jobXNorms, "job.XNorms")
+		f.If(vector.HasBits(norms, -1), func() {
+			f.Comment("The distance comes from norms, wherever that does not cancel.")
+			short := *w
+			short.norms[tape.Left] = norms
+			short.allRows(out, rows)
+		}, func() { w.allRows(out, rows) })
 	}
 	if w.streams() {
 		f.If(vector.HasBits(w.mode, stream), f.Fence, nil)
 	}
 	f.ReturnFinite(w.total)
+}
+
+// allRows does a whole panel of x at once, if there is a register tile, and
+// anything less row by row.
+func (w *writer) allRows(out, rows vector.Int) {
+	f := w.f
+	rowByRow := func() {
+		f.Loop("row", rows, func() {
+			w.panels(out, 1, 1)
+			f.Advance(w.slots[tape.Left], 1)
+			if w.shortcut() {
+				f.Advance(w.norms[tape.Left], 1)
+			}
+			f.If(vector.Differs(w.mode, multiply), func() { f.SetInt(out, f.Offset(out, w.stride)) }, func() { f.Advance(out, 1) })
+		})
+	}
+	if w.group == 0 {
+		rowByRow()
+	} else {
+		f.If(vector.Differs(rows, w.rows), rowByRow, func() { w.panels(out, w.rows, w.group) })
+	}
 }
 
 // streams reports whether bypassing the cache pays. It was measured to lose
@@ -86,12 +109,17 @@ func (w *writer) width(stage tape.Stage) int {
 func (w *writer) panels(first vector.Int, rows, group int) {
 	f, cols := w.f, w.width(tape.Right)
 	w.slots[tape.Right] = f.LoadInt(w.job, jobY, "job.Y")
+	if w.shortcut() {
+		w.norms[tape.Right] = f.LoadInt(w.job, jobYNorms, "job.YNorms")
+	}
 	out, weights, sums := f.Cursor(first), f.LoadInt(w.job, jobV, "job.V"), f.Zeros(rows)
 	f.Loop("panel", f.LoadInt(w.job, jobPanels, "job.Panels"), func() {
-		tile := map[tape.ID]vector.Vec{}
-		if rows > 1 {
-			for _, id := range w.tiled {
-				tile[id] = w.newScope(0, rows).reduce(id, 1)
+		tile := make([]vector.Vec, len(w.tiled))
+		for i, id := range w.tiled {
+			if s := w.newScope(0, rows); w.shortcut() {
+				tile[i] = s.loop(w.Instrs[id], 1, (*scope).accumulateCheaply)
+			} else {
+				tile[i] = s.reduce(id, 1)
 			}
 		}
 		dst := f.Cursor(out)
@@ -100,13 +128,20 @@ func (w *writer) panels(first vector.Int, rows, group int) {
 				f.Comment("Rows %d to %d of the tile.", top, top+group-1)
 			}
 			s := w.newScope(top, group)
-			for id, all := range tile {
-				s.values[id] = all[top*w.vectors:][:group*w.vectors]
+			for i, id := range w.tiled {
+				part := tile[i][top*w.vectors:][:group*w.vectors]
+				if w.shortcut() {
+					part = s.guardedDistance(id, part)
+				}
+				s.values[id] = part
 			}
 			w.deliver(s.value(w.result).Spread(group*w.vectors), dst, weights, sums[top:top+group])
 		}
 		f.Advance(out, cols)
 		f.Advance(weights, cols)
+		if w.shortcut() {
+			f.Advance(w.norms[tape.Right], 2*cols)
+		}
 		all := w.plan.slots[tape.Right]
 		f.SetInt(w.slots[tape.Right], w.variablePart(tape.Right, all))
 		f.Advance(w.slots[tape.Right], all.constant*cols)

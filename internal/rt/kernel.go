@@ -43,6 +43,9 @@ type Kernel[T Float] struct {
 	Multiplies bool // Tile understands Job.V
 	Symmetric  bool // swapping x and y changes no bit of any output
 
+	// Distance, when set, says that Tile understands Job.XNorms and Job.YNorms.
+	Distance Distance
+
 	// Dot, when set, replaces a plain loop in products that Tile does not take.
 	// Both lengths are the same multiple of Right.Width.
 	Dot func(a, b []T) T
@@ -77,6 +80,10 @@ type Job[T Float] struct {
 	Rows, Panels  int
 	Stride, Plane int
 	Stream        bool // Out is too large to cache, so stores may bypass the cache
+
+	// The norms of X and Y, as panels with two slots: the term and the floor
+	// that Distance describes. They are nil when the job is to do without.
+	XNorms, YNorms []T
 }
 
 // Packed holds the slots of a set of points in the role of y. It is immutable,
@@ -84,20 +91,31 @@ type Job[T Float] struct {
 type Packed[T Float] struct {
 	Len   int // the number of points
 	slots []T
+	norms []T // nil unless the cheaper form of a Distance is worth trying
 }
 
 // Pack prepares the rows of y.
 func (k *Kernel[T]) Pack(y Matrix[T]) Packed[T] {
 	side := k.Right
-	slots := make([]T, roundUp(y.Rows, side.Width)*side.Slots)
+	padded := roundUp(y.Rows, side.Width)
+	p := Packed[T]{Len: y.Rows, slots: make([]T, padded*side.Slots)}
+	if k.Distance != NoDistance && side.Slots >= ShortcutSlots && y.Rows >= shortcutPoints {
+		p.norms = make([]T, 2*padded)
+	}
 	step := roundUp(256, side.Width)
-	Parallel(ceilDiv(y.Rows, step), k.threads(float64(len(slots))*packCost), func(task int) {
+	Parallel(ceilDiv(y.Rows, step), k.threads(float64(len(p.slots))*packCost), func(task int) {
 		w := newWorker(k)
 		defer w.release()
 		lo := task * step
-		w.pack(side, slots[lo*side.Slots:], y.Slice(lo, min(lo+step, y.Rows)))
+		w.pack(side, p.slots[lo*side.Slots:], y.Slice(lo, min(lo+step, y.Rows)))
+		if p.norms != nil {
+			side.norms(k.Distance, p.norms[2*lo:2*min(lo+step, padded)], p.slots[lo*side.Slots:])
+		}
 	})
-	return Packed[T]{y.Rows, slots}
+	if p.norms != nil && !side.scattered(k.Distance, p) {
+		p.norms = nil
+	}
+	return p
 }
 
 // packCost is the time that packing a slot takes, in the units of Kernel.Cost.

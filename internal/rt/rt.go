@@ -25,5 +25,5 @@ import "embed"
 // constraint come in pairs that declare the same names; without assembly, copy
 // arch_portable.go and leave out the two arch_amd64 files.
 //
-//go:embed scalar.go kernel.go sweep.go gram.go mulvec.go path.go arch_*
+//go:embed scalar.go kernel.go sweep.go gram.go mulvec.go shortcut.go path.go arch_*
 var Source embed.FS

@@ -126,8 +126,12 @@ func (s *sweep[T]) band(ctx context.Context, rows span, part, parts int) {
 	}
 	w := newWorker(k)
 	defer w.release()
-	w.y, w.top = s.y.slots, rows.lo
-	w.pack(k.Left, grow(&w.x, roundUp(rows.len(), k.Left.Width)*k.Left.Slots), s.x.Slice(rows.lo, rows.hi))
+	w.y, w.top = s.y, rows.lo
+	padded := roundUp(rows.len(), k.Left.Width)
+	w.pack(k.Left, grow(&w.x, padded*k.Left.Slots), s.x.Slice(rows.lo, rows.hi))
+	if s.y.norms != nil {
+		k.Left.norms(k.Distance, grow(&w.norms, 2*padded), w.x)
+	}
 	for lo := cols.lo; lo < cols.hi && ctx.Err() == nil; lo += s.width {
 		bad := s.visit(w, rows, cols.from(lo, s.width))
 		for bad != nil {
@@ -175,12 +179,12 @@ func earlier(a, b *NotFiniteError) *NotFiniteError {
 type worker[T Float] struct {
 	k   *Kernel[T]
 	job Job[T]
-	y   []T // all panels of y
+	y   Packed[T]
 	x   []T // the panels of the task's rows
 	top int // the first of those rows
 
-	buffer, scratch []T
-	sums            []float64
+	norms, buffer, scratch []T
+	sums                   []float64
 }
 
 var idleWorkers sync.Pool
@@ -196,7 +200,7 @@ func newWorker[T Float](k *Kernel[T]) *worker[T] {
 }
 
 func (w *worker[T]) release() {
-	w.k, w.y, w.job = nil, nil, Job[T]{}
+	w.k, w.y, w.job = nil, Packed[T]{}, Job[T]{}
 	idleWorkers.Put(w)
 }
 
@@ -208,7 +212,10 @@ func (w *worker[T]) tile(out []T, rows, cols span) bool {
 	left, right, job := &w.k.Left, &w.k.Right, &w.job
 	job.Out, job.Rows, job.Panels = out, rows.len(), ceilDiv(cols.len(), right.Width)
 	job.X = w.x[(rows.lo-w.top)*left.Slots:][:left.Width*left.Slots]
-	job.Y = w.y[cols.lo*right.Slots:][:job.Panels*right.Width*right.Slots]
+	job.Y = w.y.slots[cols.lo*right.Slots:][:job.Panels*right.Width*right.Slots]
+	if w.y.norms != nil {
+		job.XNorms, job.YNorms = w.norms[2*(rows.lo-w.top):], w.y.norms[2*cols.lo:]
+	}
 	return w.k.Tile(job)
 }
 

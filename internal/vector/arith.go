@@ -44,6 +44,24 @@ func (f *Func) Mul(a, b Vec) Vec { return f.op(opMul, a, b) }
 // MulAdd returns a*b + c, rounded once.
 func (f *Func) MulAdd(a, b, c Vec) Vec { return f.op(opFMA, a, b, c) }
 
+// AddByMultiplier returns a + b, like Add. Where a processor's adders and
+// multipliers are separate units, it relieves a loop that has only sums.
+func (f *Func) AddByMultiplier(a, b Vec) Vec { return f.MulAdd(b, f.Const(1), a) }
+
+// Larger returns the larger of a and b in one instruction. It may drop a NaN.
+func (f *Func) Larger(a, b Vec) Vec { return f.op(opMax, a, b) }
+
+// Above returns v where it exceeds floor, and elsewhere the result of
+// otherwise, whose code runs only when some lane needs it.
+func (f *Func) Above(v Vec, floor, otherwise func() Vec) Vec {
+	v = f.Var(v)
+	f.rarely(f.compare(floor(), notLess, v), func() {
+		other := otherwise()
+		f.Set(v, f.choose(f.compare(floor(), less, v), v, other))
+	})
+	return v
+}
+
 // Total adds up the vectors of a bundle, lane by lane.
 func (f *Func) Total(v Vec) Vec {
 	if len(v) == 1 {

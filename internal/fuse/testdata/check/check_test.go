@@ -24,6 +24,7 @@ func register[T rt.Float](source string, dim int, tile fuse.Tile, function func(
 				t.Skip("the processor lacks it")
 			}
 			check(t, source, dim, tile, function)
+			checkShortcut(t, source, dim, tile, function)
 		})
 	})
 }
@@ -46,6 +47,7 @@ func kernel[T rt.Float](t testing.TB, source string, dim, columns int, tile fuse
 		t.Fatal(err)
 	}
 	k := &rt.Kernel[T]{Tile: function, Vars: []int{columns}, Multiplies: true, Cost: fuse.Cost(tp), Symmetric: fuse.Symmetric(tp)}
+	k.Distance = fuse.Distance(tp)
 	var params [][]float64
 	for _, p := range tp.Params {
 		n := 3
@@ -169,5 +171,50 @@ func check[T rt.Float](t *testing.T, source string, dim int, tile fuse.Tile, fun
 		if err := k.Gram(ctx, x, packed, gram); math.IsNaN(reference(x.Row(row), y.Row(0))) && !(errors.As(err, &bad) && bad.Row == row) {
 			t.Errorf("%s: got %v for a NaN in row %d", source, err, row)
 		}
+	}
+}
+
+// checkShortcut hides near-duplicates, far from the origin too, among points
+// that are scattered enough for the cheaper form of a distance.
+func checkShortcut[T rt.Float](t *testing.T, source string, dim int, tile fuse.Tile, function func(*rt.Job[T]) bool) {
+	const columns, m = 64, 515
+	if dim != 0 && dim != columns {
+		return
+	}
+	r, ctx, tolerance, offered := rand.New(rand.NewPCG(3, 4)), t.Context(), 1e-13, false
+	if _, single := any(T(0)).(float32); single {
+		tolerance = 1e-5
+	}
+	k, reference := kernel(t, source, dim, columns, tile, func(job *rt.Job[T]) bool {
+		offered = job.XNorms != nil
+		return function(job)
+	})
+	if k.Threads = 1; k.Distance == rt.NoDistance {
+		return
+	}
+	y, n := random[T](r, m, columns), tile.Rows+3
+	for c, v := range y.Row(0) {
+		y.Row(1)[c], y.Row(2)[c] = v+1e5, v*1e15
+		y.Row(3)[c] = y.Row(1)[c] + 0.125
+		y.Row(n - 1)[c] = v * 1.001
+	}
+	gram, moved, packed := random[T](r, n, m), random[T](r, n, m), k.Pack(y)
+	err := errors.Join(k.Gram(ctx, y.Slice(0, n), packed, gram), k.Gram(ctx, y.Slice(3, 3+n), packed, moved))
+	if err != nil || !offered {
+		t.Fatalf("%s: error %v, norms offered %v", source, err, offered)
+	}
+	for i := range n {
+		for j := 0; j < m; j += 1 + j/16 {
+			got, want := gram.Row(i)[j], reference(y.Row(i), y.Row(j))
+			if math.Abs(float64(got)-want) > tolerance*want+1e-30 || j < n && got != gram.Row(j)[i] || i >= 3 && got != moved.Row(i - 3)[j] {
+				t.Fatalf("%s: entry (%d, %d) is %v, want %v and the same bits in every place", source, i, j, got, want)
+			}
+		}
+	}
+	for i := range y.Data {
+		y.Data[i] += 3
+	}
+	if err := k.Gram(ctx, y.Slice(0, n), k.Pack(y), gram); err != nil || offered {
+		t.Errorf("%s away from the origin: error %v, norms offered %v", source, err, offered)
 	}
 }
