@@ -56,6 +56,9 @@ func Source(path string) Option { return func(o *options) { o.source = path } }
 // It writes nothing. It reads the Go files beside path, since the output has to
 // avoid the names that they declare.
 func Generate(ctx context.Context, p *ast.Program, name, path string, opts ...Option) (*Output, error) {
+	if p == nil || p.Body() == nil {
+		return nil, errors.New("there is no program")
+	}
 	g, err := newGenerator(name, path, opts)
 	if err != nil {
 		return nil, err

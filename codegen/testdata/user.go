@@ -10,7 +10,7 @@ import (
 	s "sync"
 )
 
-var fmt, math, stdmath, sync, errors, os, rt, gaussKernel int
+var fmt, math, stdmath, sync, errors, os, rt, any, gaussKernel int
 
 func min() {}
 func max() {}

@@ -20,8 +20,10 @@ var imports = map[string]string{
 	"sync": "sync", "unsafe": "unsafe",
 }
 
-// standIns replace the built-in functions that packages are likeliest to hide.
-var standIns = map[string]string{"min": "BuiltinMin", "max": "BuiltinMax", "clear": "BuiltinClear", "copy": "BuiltinCopy"}
+// standIns replace the built-in names that packages are likeliest to hide.
+var standIns = map[string]string{
+	"min": "BuiltinMin", "max": "BuiltinMax", "clear": "BuiltinClear", "copy": "BuiltinCopy", "any": "BuiltinAny",
+}
 
 // Reserved reports whether a type of that name would get in the way of generated code.
 func Reserved(name string) bool {

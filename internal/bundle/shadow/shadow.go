@@ -1,4 +1,4 @@
-// Package shadow stands in for built-in functions that a user's package hides
+// Package shadow stands in for built-in names that a user's package hides
 // with its own. Nothing imports it: package bundle copies what is needed.
 package shadow
 
@@ -25,3 +25,6 @@ func BuiltinClear[T any](s []T) {
 func BuiltinCopy[T any](dst, src []T) int {
 	return len(append(dst[:0], src[:slices.Min([]int{len(dst), len(src)})]...))
 }
+
+// BuiltinAny is the built-in type that this package hides.
+type BuiltinAny = interface{}
