@@ -67,7 +67,7 @@ func Generate(ctx context.Context, p *ast.Program, name, path string, opts ...Op
 	if err != nil {
 		return nil, err
 	}
-	if k.Simplified, err = simplified(ctx, p); err != nil {
+	if k.Simplified, err = simplified(ctx, p, g.dim); err != nil {
 		return nil, err
 	}
 	if err := g.addKernel(k, &g.draft.Main); err != nil {

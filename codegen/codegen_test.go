@@ -64,7 +64,7 @@ func TestPackage(t *testing.T) {
 		{"gauss", "lower.go", "domain nonnegative; 1/min(x[1], y[1])", []codegen.Option{codegen.Dim(2), codegen.NoAssembly()}},
 		{"k", "k.gen.go", "range*dot(x, y) + math + len + eval + _a + 核 + σ + rt + k", []codegen.Option{codegen.Float32()}},
 		{"Text", "a text.go", awkwardText, []codegen.Option{codegen.NoAssembly()}},
-		{"Σ", "sum.go", "dot(x, y)", nil},
+		{"Σ", "sum.go", "param w vector; series(q^n, n, 0, inf)*dot(x, y) + sum(series(w^n, n, 0, inf))", nil},
 		{"Folded", "folded_test.go", "x[0]/0 + y[0]*1e200*1e200 + 1e60*x[1] + 1/(dim(x) - 2)", []codegen.Option{codegen.Dim(2), codegen.Float32()}},
 		{"Linux", "only_linux.go", "dot(x, y)", nil},
 		{"Arm", "only_windows_arm64.go", "dot(x, y)", nil},

@@ -11,6 +11,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/gofunc"
 	"github.com/kexpr/kexpr/internal/tape"
+	"github.com/kexpr/kexpr/simplify"
 )
 
 //go:embed templates
@@ -65,6 +66,9 @@ func (g *generator) newKernel(p *ast.Program, name string) (k *kernel, err error
 			k.Bound = append(k.Bound, param.Name+" = "+strings.Join(numbers(param.Value, 64), ", "))
 		}
 	}
+	if err := g.addConditions(k); err != nil {
+		return nil, err
+	}
 	// Plain Go computes in float64 either way, so only the tiles get a tape for float32.
 	t, err := tape.Lower(p, tape.Options{Dim: g.dim, Bake: true})
 	if err != nil {
@@ -73,9 +77,6 @@ func (g *generator) newKernel(p *ast.Program, name string) (k *kernel, err error
 	k.Symmetric, k.Caveats = t.Symmetric, t.Caveats
 	k.Eval = g.scope(t, "len(x)").Body(gofunc.Result{Value: t.Outputs[0].Value})
 	k.addChecks(g.scope(t, "dim"))
-	if err := g.addConditions(k); err != nil {
-		return nil, err
-	}
 	if g.grad {
 		if k.Grad, err = g.gradient(k); err != nil {
 			return nil, err
@@ -118,7 +119,16 @@ func (k *kernel) Unset() string {
 	return strings.Join(names, ", ")
 }
 
-// simplified returns the simplest form of the kernel, for its doc comment.
-func simplified(ctx context.Context, p *ast.Program) (string, error) {
-	return p.Body().String(), ctx.Err()
+// simplified returns the simplest form of the kernel and its name if it has one,
+// for the doc comment. It leaves out a formula too long to help anyone.
+func simplified(ctx context.Context, p *ast.Program, dim int) (string, error) {
+	const longest = 400 // nodes
+	r, err := simplify.Simplify(ctx, p, simplify.Dim(dim))
+	if err != nil || r.Expression.Size() > longest {
+		return "", ctx.Err()
+	}
+	if r.Kernel == nil {
+		return r.Expression.String(), nil
+	}
+	return r.Expression.String() + "\n= " + r.Kernel.String(), nil
 }

@@ -102,9 +102,18 @@ func (c *trial) want(x, y []float64, params map[string][]float64) (value, slack 
 	case err != nil || !ball.Defined():
 		return 0, math.NaN()
 	case c.single:
-		return ball.Mid, 1e-5*math.Abs(ball.Mid) + 0x1p30*ball.Rad + 1e-37
+		// Much of float64 arithmetic on these points is exact, which hides how errors grow.
+		rough, _ := reference.Eval(c.program.Body(), reference.Values{X: nudged(x), Y: nudged(y), Params: params})
+		return ball.Mid, 1e-5*math.Abs(ball.Mid) + 0x1p30*max(ball.Rad, rough.Rad) + 1e-37
 	}
 	return ball.Mid, 1e-12*math.Abs(ball.Mid) + 4*ball.Rad + 1e-300
+}
+
+func nudged(point []float64) (moved []float64) {
+	for _, v := range point {
+		moved = append(moved, v*(1+1e-12))
+	}
+	return moved
 }
 
 // generate writes the kernel, and returns Go that registers it with the driver.

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
+	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/codegen"
 )
 
@@ -62,7 +64,13 @@ func (c *genCommand) generate(s *session) (*codegen.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	return codegen.Generate(s.ctx, p, c.Name, c.Output, c.options(flags.file())...)
+	out, err := codegen.Generate(s.ctx, p, c.Name, c.Output, c.options(flags.file())...)
+	if _, inProgram := errors.AsType[*ast.Error](err); inProgram {
+		return nil, flags.inFile(err)
+	} else if err != nil || c.Check {
+		return out, err
+	}
+	return out, s.warnIfRefuted(p, *cmp.Or(c.Dim, new(0)))
 }
 
 func (c *genCommand) generateModel(s *session) (*codegen.Output, error) {

@@ -54,6 +54,8 @@ func main() {
 	fails("Gauss.C must be finite, not NaN", Gauss{L: g.L, C: m.NaN()}.Validate())
 	fails("generated for points of 2 columns, not 1", newGauss().Diag(dst, x, 1))
 	fails("point 1 of y has -1 in column 0", gauss{}.Gram(dst, x, []float64{1, 1, -1, 1}, 2))
+	fails("converges only where", Σ{Q: 1, W: []float64{0.5}}.Gram(dst, x, x, 2))
+	fails("converges only where", Σ{Q: 0.5, W: []float64{0.5, 1}}.Validate())
 	same(dst, 7, 7, 7, 7)
 
 	panics("x has 2 columns but y has 4", func() { g.Eval(x[:2], x) })
@@ -70,6 +72,8 @@ func main() {
 	same(dst[2:], 0, 0)
 	works(Text{Build: 3}.Gram(dst, x, x, 2))
 	same(dst, 16, 31, 31, 61)
+	works(Σ{Q: 0.5, W: []float64{0.5, 0.75}}.Diag(dst, x, 1))
+	same(dst, 8, 14, 14, 38)
 	named := k{Range: 2, Math: 1, Len: 2, EvalParam: 3, X_a: 4, X核: 5, Σ: 6, Rt: 7, K: 8}
 	same([]float32{named.Eval([]float32{2}, []float32{3})}, 48)
 

@@ -10,7 +10,8 @@ package main
 //
 // which simplifies to
 //
-//	normalize(exp(dot(x, y)/sigma^2))
+//	exp(-sqnorm((x - y)/sigma)/2)
+//	= gaussian(x, y, sigma)
 //
 // Its methods are safe for concurrent use. Matrices are row-major, with a point
 // of dim columns in each row. Methods that return an error check their

@@ -528,12 +528,40 @@ func _Gauss_capPath(best _Gauss_Path, limit string) _Gauss_Path {
 // The functions of this file stand in where package math overflows early,
 // loses digits or has no such function. Each is NaN when an argument is.
 
-// Exp returns e**x. On amd64, math.Exp overflows before 709.78.
+// Exp returns e**x, as 2**(n/32) times a short series. That takes a fraction of
+// the time of math.Exp, which on amd64 also overflows before 709.78.
 func _Gauss_Exp(x float64) float64 {
-	if x > 709 {
-		return math.Exp(x-1) * math.E
+	const (
+		shift  = 0x1.8p52 // adding it rounds to a whole number
+		stepHi = 0x1.62e42fefp-6
+		stepLo = math.Ln2/32 - stepHi
+	)
+	if !(x > -708 && x < 709) {
+		if x > 0 {
+			return math.Exp(x-1) * math.E
+		}
+		return math.Exp(x)
 	}
-	return math.Exp(x)
+	n := float64(x*(32/math.Ln2)) + shift
+	bits := math.Float64bits(n)
+	n -= shift
+	r := x - n*stepHi - n*stepLo
+	r2 := r * r
+	rest := r + r2*(1.0/2+r*(1.0/6)+r2*(1.0/24+r*(1.0/120)+r2*(1.0/720)))
+	root := _Gauss_rootsOfTwo[bits%32]
+	return (root + root*rest) * math.Float64frombits((bits/32+1023)<<52)
+}
+
+// _Gauss_rootsOfTwo[j] is 2**(j/32).
+var _Gauss_rootsOfTwo = [32]float64{
+	0x1.0000000000000p0, 0x1.059b0d3158574p0, 0x1.0b5586cf9890fp0, 0x1.11301d0125b51p0,
+	0x1.172b83c7d517bp0, 0x1.1d4873168b9aap0, 0x1.2387a6e756238p0, 0x1.29e9df51fdee1p0,
+	0x1.306fe0a31b715p0, 0x1.371a7373aa9cbp0, 0x1.3dea64c123422p0, 0x1.44e086061892dp0,
+	0x1.4bfdad5362a27p0, 0x1.5342b569d4f82p0, 0x1.5ab07dd485429p0, 0x1.6247eb03a5585p0,
+	0x1.6a09e667f3bcdp0, 0x1.71f75e8ec5f74p0, 0x1.7a11473eb0187p0, 0x1.82589994cce13p0,
+	0x1.8ace5422aa0dbp0, 0x1.93737b0cdc5e5p0, 0x1.9c49182a3f090p0, 0x1.a5503b23e255dp0,
+	0x1.ae89f995ad3adp0, 0x1.b7f76f2fb5e47p0, 0x1.c199bdd85529cp0, 0x1.cb720dcef9069p0,
+	0x1.d5818dcfba487p0, 0x1.dfc97337b9b5fp0, 0x1.ea4afa2a490dap0, 0x1.f50765b6e4540p0,
 }
 
 const (

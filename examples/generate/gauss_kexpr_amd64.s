@@ -1123,7 +1123,7 @@ else37:
 // _Gauss_tileAVX2 does a job on panels of 6 rows and 8 columns.
 //
 // func _Gauss_tileAVX2(job *Job) bool
-TEXT ·_Gauss_tileAVX2(SB), 0, $448-9
+TEXT ·_Gauss_tileAVX2(SB), 0, $576-9
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         job+0(FP), AX
@@ -1137,46 +1137,30 @@ TEXT ·_Gauss_tileAVX2(SB), 0, $448-9
 
 	// The mode is 0 to store, 1 to stream whole cache lines, and 2 to multiply by job.V.
 	MOVQ         $0, SI
-	MOVQ         200(AX), DI                         // job.Stream
-	TESTQ        $1, DI
-	JZ           else1
-	MOVQ         $1, SI
-
-else1:
-	TESTQ        $63, 32(R13)
-	JZ           else2
-	MOVQ         $0, SI
-
-else2:
-	TESTQ        $7, 0(R13)
-	JZ           else3
-	MOVQ         $0, SI
-
-else3:
 	MOVQ         96(AX), DI                          // job.V
 	TESTQ        $-1, DI
-	JZ           else4
+	JZ           else1
 	MOVQ         $2, SI
 
-else4:
+else1:
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 64(R13)
 	CMPQ         DX, $6
-	JZ           else5
+	JZ           else2
 	TESTQ        $-1, DX
-	JZ           done6
+	JZ           done3
 	MOVQ         DX, 96(R13)
 
-row7:
+row4:
 	MOVQ         48(AX), DX                          // job.Y
 	MOVQ         32(R13), DI
 	MOVQ         96(AX), R8                          // job.V
 	VXORPD       Y0, Y0, Y0
 	MOVQ         176(AX), R9                         // job.Panels
 	TESTQ        $-1, R9
-	JZ           done8
+	JZ           done5
 
-panel9:
+panel6:
 	MOVQ         DI, R10
 
 	// A sum over the elements.
@@ -1187,9 +1171,9 @@ panel9:
 	MOVQ         144(AX), R14                        // job.Vars
 	MOVQ         0(R14), R14                         // job.Vars[0]
 	TESTQ        $-1, R14
-	JZ           done10
+	JZ           done7
 
-element11:
+element8:
 	VBROADCASTSD (R11), Y3
 	VMOVUPD      (R12), Y4
 	VMOVUPD      32(R12), Y5
@@ -1200,9 +1184,9 @@ element11:
 	ADDQ         $48, R11
 	ADDQ         $64, R12
 	DECQ         R14
-	JNZ          element11
+	JNZ          element8
 
-done10:
+done7:
 	VBROADCASTSD (BX), Y3
 	VMULPD       Y1, Y3, Y1
 	VMULPD       Y2, Y3, Y2
@@ -1250,34 +1234,23 @@ done10:
 	VMULPD       Y4, Y1, Y4
 	VMULPD       Y5, Y2, Y5
 	CMPQ         SI, $2
-	JZ           else12
-	CMPQ         SI, $1
-	JZ           else13
+	JZ           else9
 	VMOVUPD      Y4, (R10)
 	VMOVUPD      Y5, 32(R10)
 	MOVQ         0(R13), R11
 	LEAQ         (R10)(R11*8), R10
-	JMP          end14
-
-else13:
-	VMOVNTPD     Y4, (R10)
-	VMOVNTPD     Y5, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-
-end14:
 	VADDPD       Y5, Y4, Y1
 	VADDPD       64(R13), Y1, Y1
 	VMOVAPD      Y1, 64(R13)
-	JMP          end15
+	JMP          end10
 
-else12:
+else9:
 	VMOVUPD      (R8), Y1
 	VFMADD231PD  Y1, Y4, Y0
 	VMOVUPD      32(R8), Y1
 	VFMADD231PD  Y1, Y5, Y0
 
-end15:
+end10:
 	ADDQ         $64, DI
 	ADDQ         $64, R8
 	MOVQ         144(AX), R10                        // job.Vars
@@ -1285,11 +1258,11 @@ end15:
 	IMUL3Q       $8, R10, R10
 	LEAQ         (DX)(R10*8), DX
 	DECQ         R9
-	JNZ          panel9
+	JNZ          panel6
 
-done8:
+done5:
 	TESTQ        $2, SI
-	JZ           else16
+	JZ           else11
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
@@ -1297,31 +1270,31 @@ done8:
 	MOVQ         32(R13), DX
 	VMOVSD       X0, (DX)
 
-else16:
+else11:
 	ADDQ         $8, CX
 	CMPQ         SI, $2
-	JZ           else17
+	JZ           else12
 	MOVQ         0(R13), DX
 	MOVQ         32(R13), DI
 	LEAQ         (DI)(DX*8), DX
 	MOVQ         DX, 32(R13)
-	JMP          end18
+	JMP          end13
 
-else17:
+else12:
 	MOVQ         32(R13), DX
 	ADDQ         $8, DX
 	MOVQ         DX, 32(R13)
 
-end18:
+end13:
 	MOVQ         96(R13), DX
 	DECQ         DX
 	MOVQ         DX, 96(R13)
-	JNZ          row7
+	JNZ          row4
 
-done6:
-	JMP          end19
+done3:
+	JMP          end14
 
-else5:
+else2:
 	MOVQ         48(AX), DX                          // job.Y
 	MOVQ         32(R13), DI
 	MOVQ         96(AX), R8                          // job.V
@@ -1339,9 +1312,9 @@ else5:
 	VMOVAPD      Y0, 256(R13)
 	MOVQ         176(AX), R9                         // job.Panels
 	TESTQ        $-1, R9
-	JZ           done20
+	JZ           done15
 
-panel21:
+panel16:
 	// A sum over the elements.
 	VMOVUPD      vectors<>+128(SB), Y0               // 0
 	VMOVAPD      Y0, Y1
@@ -1360,9 +1333,9 @@ panel21:
 	MOVQ         144(AX), R12                        // job.Vars
 	MOVQ         0(R12), R12                         // job.Vars[0]
 	TESTQ        $-1, R12
-	JZ           done22
+	JZ           done17
 
-element23:
+element18:
 	VBROADCASTSD (R10), Y12
 	VMOVUPD      (R11), Y13
 	VMOVUPD      32(R11), Y14
@@ -1398,21 +1371,25 @@ element23:
 	ADDQ         $48, R10
 	ADDQ         $64, R11
 	DECQ         R12
-	JNZ          element23
+	JNZ          element18
 
-done22:
-	VMOVAPD      Y9, 288(R13)
-	VMOVAPD      Y10, 320(R13)
-	VMOVAPD      Y11, 352(R13)
-	VMOVAPD      Y0, 384(R13)
+done17:
+	VMOVAPD      Y7, 288(R13)
+	VMOVAPD      Y8, 320(R13)
+	VMOVAPD      Y9, 352(R13)
+	VMOVAPD      Y10, 384(R13)
+	VMOVAPD      Y11, 416(R13)
+	VMOVAPD      Y0, 448(R13)
 	MOVQ         DI, R10
 
-	// Rows 0 to 1 of the tile.
+	// Rows 0 to 2 of the tile.
 	VBROADCASTSD (BX), Y0
 	VMULPD       Y1, Y0, Y1
 	VMULPD       Y2, Y0, Y2
 	VMULPD       Y3, Y0, Y3
 	VMULPD       Y4, Y0, Y4
+	VMULPD       Y5, Y0, Y5
+	VMULPD       Y6, Y0, Y6
 
 	// exp
 	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
@@ -1423,389 +1400,340 @@ done22:
 	VMAXPD       Y3, Y0, Y3
 	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
 	VMAXPD       Y4, Y0, Y4
-	VMOVUPD      vectors<>+224(SB), Y0               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y1, Y0           // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y9               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y2, Y9           // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y10              // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y3, Y10          // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y11              // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y4, Y11          // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y0, Y12          // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y9, Y13          // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y10, Y14         // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y11, Y15         // 6.755399441e+15
-	VFNMADD231PD vectors<>+256(SB), Y12, Y1          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y13, Y2          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y14, Y3          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y15, Y4          // 0.6931471805
-	VFNMADD231PD vectors<>+288(SB), Y12, Y1          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y13, Y2          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y14, Y3          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y15, Y4          // 7.44061711e-11
-	VMOVUPD      vectors<>+320(SB), Y12              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y1, Y12          // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y13              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y2, Y13          // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y14              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y3, Y14          // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y15              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y4, Y15          // 2.764018225e-06
-	VFMADD213PD  vectors<>+384(SB), Y1, Y12          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y2, Y13          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y3, Y14          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y4, Y15          // 2.480148548e-05
-	VFMADD213PD  vectors<>+416(SB), Y1, Y12          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y2, Y13          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y3, Y14          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y4, Y15          // 0.0001984117027
-	VFMADD213PD  vectors<>+448(SB), Y1, Y12          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y2, Y13          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y3, Y14          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y4, Y15          // 0.001388888895
-	VFMADD213PD  vectors<>+480(SB), Y1, Y12          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y2, Y13          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y3, Y14          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y4, Y15          // 0.008333333386
-	VFMADD213PD  vectors<>+512(SB), Y1, Y12          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y2, Y13          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y3, Y14          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y4, Y15          // 0.04166666667
-	VFMADD213PD  vectors<>+544(SB), Y1, Y12          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y2, Y13          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y3, Y14          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y4, Y15          // 0.1666666667
-	VFMADD213PD  vectors<>+576(SB), Y1, Y12          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y2, Y13          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y3, Y14          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y4, Y15          // 0.5
-	VFMADD213PD  vectors<>+608(SB), Y1, Y12          // 1
-	VFMADD213PD  vectors<>+608(SB), Y2, Y13          // 1
-	VFMADD213PD  vectors<>+608(SB), Y3, Y14          // 1
-	VFMADD213PD  vectors<>+608(SB), Y4, Y15          // 1
-	VFMADD213PD  vectors<>+640(SB), Y12, Y1          // 1
-	VFMADD213PD  vectors<>+640(SB), Y13, Y2          // 1
-	VFMADD213PD  vectors<>+640(SB), Y14, Y3          // 1
-	VFMADD213PD  vectors<>+640(SB), Y15, Y4          // 1
-	VPSLLQ       $52, Y0, Y0
-	VPSLLQ       $52, Y9, Y9
-	VPSLLQ       $52, Y10, Y10
-	VPSLLQ       $52, Y11, Y11
-	VMULPD       Y0, Y1, Y0
-	VMULPD       Y9, Y2, Y9
-	VMULPD       Y10, Y3, Y10
-	VMULPD       Y11, Y4, Y11
-	CMPQ         SI, $2
-	JZ           else24
-	CMPQ         SI, $1
-	JZ           else25
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y9, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y10, (R10)
-	VMOVUPD      Y11, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	JMP          end26
-
-else25:
-	VMOVNTPD     Y0, (R10)
-	VMOVNTPD     Y9, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VMOVNTPD     Y10, (R10)
-	VMOVNTPD     Y11, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-
-end26:
-	VADDPD       Y9, Y0, Y1
-	VADDPD       Y11, Y10, Y2
-	VADDPD       Y2, Y1, Y2
-	VADDPD       64(R13), Y2, Y2
-	VMOVAPD      Y2, 64(R13)
-	JMP          end27
-
-else24:
-	VMOVUPD      (R8), Y1
-	VFMADD213PD  96(R13), Y1, Y0
-	VMOVAPD      Y0, 96(R13)
-	VFMADD213PD  128(R13), Y10, Y1
-	VMOVAPD      Y1, 128(R13)
-	VMOVUPD      32(R8), Y0
-	VFMADD213PD  96(R13), Y0, Y9
-	VMOVAPD      Y9, 96(R13)
-	VFMADD213PD  128(R13), Y11, Y0
-	VMOVAPD      Y0, 128(R13)
-
-end27:
-	// Rows 2 to 3 of the tile.
-	VBROADCASTSD (BX), Y0
-	VMULPD       Y5, Y0, Y5
-	VMULPD       Y6, Y0, Y6
-	VMULPD       Y7, Y0, Y7
-	VMULPD       Y8, Y0, Y8
-
-	// exp
 	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
 	VMAXPD       Y5, Y0, Y5
 	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
 	VMAXPD       Y6, Y0, Y6
-	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
-	VMAXPD       Y7, Y0, Y7
-	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
-	VMAXPD       Y8, Y0, Y8
 	VMOVUPD      vectors<>+224(SB), Y0               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y5, Y0           // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y1               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y6, Y1           // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y2               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y7, Y2           // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y3               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y8, Y3           // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y0, Y4           // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y1, Y9           // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y2, Y10          // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y3, Y11          // 6.755399441e+15
-	VFNMADD231PD vectors<>+256(SB), Y4, Y5           // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y9, Y6           // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y10, Y7          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y11, Y8          // 0.6931471805
-	VFNMADD231PD vectors<>+288(SB), Y4, Y5           // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y9, Y6           // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y10, Y7          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y11, Y8          // 7.44061711e-11
-	VMOVUPD      vectors<>+320(SB), Y4               // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y5, Y4           // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y9               // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y6, Y9           // 2.764018225e-06
+	VFMADD213PD  vectors<>+192(SB), Y1, Y0           // 6.755399441e+15
+	VMOVUPD      vectors<>+224(SB), Y7               // 1.442695041
+	VFMADD213PD  vectors<>+192(SB), Y2, Y7           // 6.755399441e+15
+	VMOVAPD      Y7, 480(R13)
+	VMOVUPD      vectors<>+224(SB), Y7               // 1.442695041
+	VFMADD213PD  vectors<>+192(SB), Y3, Y7           // 6.755399441e+15
+	VMOVAPD      Y7, 512(R13)
+	VMOVUPD      vectors<>+224(SB), Y7               // 1.442695041
+	VFMADD213PD  vectors<>+192(SB), Y4, Y7           // 6.755399441e+15
+	VMOVUPD      vectors<>+224(SB), Y8               // 1.442695041
+	VFMADD213PD  vectors<>+192(SB), Y5, Y8           // 6.755399441e+15
+	VMOVUPD      vectors<>+224(SB), Y9               // 1.442695041
+	VFMADD213PD  vectors<>+192(SB), Y6, Y9           // 6.755399441e+15
+	VSUBPD       vectors<>+192(SB), Y0, Y10          // 6.755399441e+15
+	VMOVAPD      480(R13), Y11
+	VSUBPD       vectors<>+192(SB), Y11, Y11         // 6.755399441e+15
+	VMOVAPD      512(R13), Y12
+	VSUBPD       vectors<>+192(SB), Y12, Y12         // 6.755399441e+15
+	VSUBPD       vectors<>+192(SB), Y7, Y13          // 6.755399441e+15
+	VSUBPD       vectors<>+192(SB), Y8, Y14          // 6.755399441e+15
+	VSUBPD       vectors<>+192(SB), Y9, Y15          // 6.755399441e+15
+	VFNMADD231PD vectors<>+256(SB), Y10, Y1          // 0.6931471805
+	VFNMADD231PD vectors<>+256(SB), Y11, Y2          // 0.6931471805
+	VFNMADD231PD vectors<>+256(SB), Y12, Y3          // 0.6931471805
+	VFNMADD231PD vectors<>+256(SB), Y13, Y4          // 0.6931471805
+	VFNMADD231PD vectors<>+256(SB), Y14, Y5          // 0.6931471805
+	VFNMADD231PD vectors<>+256(SB), Y15, Y6          // 0.6931471805
+	VFNMADD231PD vectors<>+288(SB), Y10, Y1          // 7.44061711e-11
+	VFNMADD231PD vectors<>+288(SB), Y11, Y2          // 7.44061711e-11
+	VFNMADD231PD vectors<>+288(SB), Y12, Y3          // 7.44061711e-11
+	VFNMADD231PD vectors<>+288(SB), Y13, Y4          // 7.44061711e-11
+	VFNMADD231PD vectors<>+288(SB), Y14, Y5          // 7.44061711e-11
+	VFNMADD231PD vectors<>+288(SB), Y15, Y6          // 7.44061711e-11
 	VMOVUPD      vectors<>+320(SB), Y10              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y7, Y10          // 2.764018225e-06
+	VFMADD213PD  vectors<>+352(SB), Y1, Y10          // 2.764018225e-06
 	VMOVUPD      vectors<>+320(SB), Y11              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y8, Y11          // 2.764018225e-06
-	VFMADD213PD  vectors<>+384(SB), Y5, Y4           // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y6, Y9           // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y7, Y10          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y8, Y11          // 2.480148548e-05
-	VFMADD213PD  vectors<>+416(SB), Y5, Y4           // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y6, Y9           // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y7, Y10          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y8, Y11          // 0.0001984117027
-	VFMADD213PD  vectors<>+448(SB), Y5, Y4           // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y6, Y9           // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y7, Y10          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y8, Y11          // 0.001388888895
-	VFMADD213PD  vectors<>+480(SB), Y5, Y4           // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y6, Y9           // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y7, Y10          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y8, Y11          // 0.008333333386
-	VFMADD213PD  vectors<>+512(SB), Y5, Y4           // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y6, Y9           // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y7, Y10          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y8, Y11          // 0.04166666667
-	VFMADD213PD  vectors<>+544(SB), Y5, Y4           // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y6, Y9           // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y7, Y10          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y8, Y11          // 0.1666666667
-	VFMADD213PD  vectors<>+576(SB), Y5, Y4           // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y6, Y9           // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y7, Y10          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y8, Y11          // 0.5
-	VFMADD213PD  vectors<>+608(SB), Y5, Y4           // 1
-	VFMADD213PD  vectors<>+608(SB), Y6, Y9           // 1
-	VFMADD213PD  vectors<>+608(SB), Y7, Y10          // 1
-	VFMADD213PD  vectors<>+608(SB), Y8, Y11          // 1
-	VFMADD213PD  vectors<>+640(SB), Y4, Y5           // 1
-	VFMADD213PD  vectors<>+640(SB), Y9, Y6           // 1
-	VFMADD213PD  vectors<>+640(SB), Y10, Y7          // 1
-	VFMADD213PD  vectors<>+640(SB), Y11, Y8          // 1
+	VFMADD213PD  vectors<>+352(SB), Y2, Y11          // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y12              // 2.763264068e-07
+	VFMADD213PD  vectors<>+352(SB), Y3, Y12          // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y13              // 2.763264068e-07
+	VFMADD213PD  vectors<>+352(SB), Y4, Y13          // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y14              // 2.763264068e-07
+	VFMADD213PD  vectors<>+352(SB), Y5, Y14          // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y15              // 2.763264068e-07
+	VFMADD213PD  vectors<>+352(SB), Y6, Y15          // 2.764018225e-06
+	VFMADD213PD  vectors<>+384(SB), Y1, Y10          // 2.480148548e-05
+	VFMADD213PD  vectors<>+384(SB), Y2, Y11          // 2.480148548e-05
+	VFMADD213PD  vectors<>+384(SB), Y3, Y12          // 2.480148548e-05
+	VFMADD213PD  vectors<>+384(SB), Y4, Y13          // 2.480148548e-05
+	VFMADD213PD  vectors<>+384(SB), Y5, Y14          // 2.480148548e-05
+	VFMADD213PD  vectors<>+384(SB), Y6, Y15          // 2.480148548e-05
+	VFMADD213PD  vectors<>+416(SB), Y1, Y10          // 0.0001984117027
+	VFMADD213PD  vectors<>+416(SB), Y2, Y11          // 0.0001984117027
+	VFMADD213PD  vectors<>+416(SB), Y3, Y12          // 0.0001984117027
+	VFMADD213PD  vectors<>+416(SB), Y4, Y13          // 0.0001984117027
+	VFMADD213PD  vectors<>+416(SB), Y5, Y14          // 0.0001984117027
+	VFMADD213PD  vectors<>+416(SB), Y6, Y15          // 0.0001984117027
+	VFMADD213PD  vectors<>+448(SB), Y1, Y10          // 0.001388888895
+	VFMADD213PD  vectors<>+448(SB), Y2, Y11          // 0.001388888895
+	VFMADD213PD  vectors<>+448(SB), Y3, Y12          // 0.001388888895
+	VFMADD213PD  vectors<>+448(SB), Y4, Y13          // 0.001388888895
+	VFMADD213PD  vectors<>+448(SB), Y5, Y14          // 0.001388888895
+	VFMADD213PD  vectors<>+448(SB), Y6, Y15          // 0.001388888895
+	VFMADD213PD  vectors<>+480(SB), Y1, Y10          // 0.008333333386
+	VFMADD213PD  vectors<>+480(SB), Y2, Y11          // 0.008333333386
+	VFMADD213PD  vectors<>+480(SB), Y3, Y12          // 0.008333333386
+	VFMADD213PD  vectors<>+480(SB), Y4, Y13          // 0.008333333386
+	VFMADD213PD  vectors<>+480(SB), Y5, Y14          // 0.008333333386
+	VFMADD213PD  vectors<>+480(SB), Y6, Y15          // 0.008333333386
+	VFMADD213PD  vectors<>+512(SB), Y1, Y10          // 0.04166666667
+	VFMADD213PD  vectors<>+512(SB), Y2, Y11          // 0.04166666667
+	VFMADD213PD  vectors<>+512(SB), Y3, Y12          // 0.04166666667
+	VFMADD213PD  vectors<>+512(SB), Y4, Y13          // 0.04166666667
+	VFMADD213PD  vectors<>+512(SB), Y5, Y14          // 0.04166666667
+	VFMADD213PD  vectors<>+512(SB), Y6, Y15          // 0.04166666667
+	VFMADD213PD  vectors<>+544(SB), Y1, Y10          // 0.1666666667
+	VFMADD213PD  vectors<>+544(SB), Y2, Y11          // 0.1666666667
+	VFMADD213PD  vectors<>+544(SB), Y3, Y12          // 0.1666666667
+	VFMADD213PD  vectors<>+544(SB), Y4, Y13          // 0.1666666667
+	VFMADD213PD  vectors<>+544(SB), Y5, Y14          // 0.1666666667
+	VFMADD213PD  vectors<>+544(SB), Y6, Y15          // 0.1666666667
+	VFMADD213PD  vectors<>+576(SB), Y1, Y10          // 0.5
+	VFMADD213PD  vectors<>+576(SB), Y2, Y11          // 0.5
+	VFMADD213PD  vectors<>+576(SB), Y3, Y12          // 0.5
+	VFMADD213PD  vectors<>+576(SB), Y4, Y13          // 0.5
+	VFMADD213PD  vectors<>+576(SB), Y5, Y14          // 0.5
+	VFMADD213PD  vectors<>+576(SB), Y6, Y15          // 0.5
+	VFMADD213PD  vectors<>+608(SB), Y1, Y10          // 1
+	VFMADD213PD  vectors<>+608(SB), Y2, Y11          // 1
+	VFMADD213PD  vectors<>+608(SB), Y3, Y12          // 1
+	VFMADD213PD  vectors<>+608(SB), Y4, Y13          // 1
+	VFMADD213PD  vectors<>+608(SB), Y5, Y14          // 1
+	VFMADD213PD  vectors<>+608(SB), Y6, Y15          // 1
+	VFMADD213PD  vectors<>+640(SB), Y10, Y1          // 1
+	VFMADD213PD  vectors<>+640(SB), Y11, Y2          // 1
+	VFMADD213PD  vectors<>+640(SB), Y12, Y3          // 1
+	VFMADD213PD  vectors<>+640(SB), Y13, Y4          // 1
+	VFMADD213PD  vectors<>+640(SB), Y14, Y5          // 1
+	VFMADD213PD  vectors<>+640(SB), Y15, Y6          // 1
 	VPSLLQ       $52, Y0, Y0
-	VPSLLQ       $52, Y1, Y1
-	VPSLLQ       $52, Y2, Y2
-	VPSLLQ       $52, Y3, Y3
-	VMULPD       Y0, Y5, Y0
-	VMULPD       Y1, Y6, Y1
-	VMULPD       Y2, Y7, Y2
-	VMULPD       Y3, Y8, Y3
+	VMOVAPD      480(R13), Y10
+	VPSLLQ       $52, Y10, Y10
+	VMOVAPD      512(R13), Y11
+	VPSLLQ       $52, Y11, Y11
+	VPSLLQ       $52, Y7, Y7
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y9, Y9
+	VMULPD       Y0, Y1, Y0
+	VMULPD       Y10, Y2, Y10
+	VMULPD       Y11, Y3, Y11
+	VMULPD       Y7, Y4, Y7
+	VMULPD       Y8, Y5, Y8
+	VMULPD       Y9, Y6, Y9
 	CMPQ         SI, $2
-	JZ           else28
-	CMPQ         SI, $1
-	JZ           else29
+	JZ           else19
 	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
+	VMOVUPD      Y10, 32(R10)
 	MOVQ         0(R13), R11
 	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y2, (R10)
-	VMOVUPD      Y3, 32(R10)
+	VMOVUPD      Y11, (R10)
+	VMOVUPD      Y7, 32(R10)
 	MOVQ         0(R13), R11
 	LEAQ         (R10)(R11*8), R10
-	JMP          end30
+	VMOVUPD      Y8, (R10)
+	VMOVUPD      Y9, 32(R10)
+	MOVQ         0(R13), R11
+	LEAQ         (R10)(R11*8), R10
+	VADDPD       Y11, Y10, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       Y9, Y8, Y2
+	VADDPD       Y2, Y7, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       64(R13), Y2, Y2
+	VMOVAPD      Y2, 64(R13)
+	JMP          end20
 
-else29:
-	VMOVNTPD     Y0, (R10)
-	VMOVNTPD     Y1, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VMOVNTPD     Y2, (R10)
-	VMOVNTPD     Y3, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-
-end30:
-	VADDPD       Y1, Y0, Y4
-	VADDPD       Y3, Y2, Y5
-	VADDPD       Y5, Y4, Y5
-	VADDPD       64(R13), Y5, Y5
-	VMOVAPD      Y5, 64(R13)
-	JMP          end31
-
-else28:
-	VMOVUPD      (R8), Y4
-	VFMADD213PD  160(R13), Y4, Y0
-	VMOVAPD      Y0, 160(R13)
-	VFMADD213PD  192(R13), Y2, Y4
-	VMOVAPD      Y4, 192(R13)
-	VMOVUPD      32(R8), Y0
-	VFMADD213PD  160(R13), Y0, Y1
+else19:
+	VMOVUPD      (R8), Y1
+	VFMADD213PD  96(R13), Y1, Y0
+	VMOVAPD      Y0, 96(R13)
+	VFMADD213PD  128(R13), Y1, Y11
+	VMOVAPD      Y11, 128(R13)
+	VFMADD213PD  160(R13), Y8, Y1
 	VMOVAPD      Y1, 160(R13)
-	VFMADD213PD  192(R13), Y3, Y0
-	VMOVAPD      Y0, 192(R13)
+	VMOVUPD      32(R8), Y0
+	VFMADD213PD  96(R13), Y0, Y10
+	VMOVAPD      Y10, 96(R13)
+	VFMADD213PD  128(R13), Y0, Y7
+	VMOVAPD      Y7, 128(R13)
+	VFMADD213PD  160(R13), Y9, Y0
+	VMOVAPD      Y0, 160(R13)
 
-end31:
-	// Rows 4 to 5 of the tile.
+end20:
+	// Rows 3 to 5 of the tile.
 	VBROADCASTSD (BX), Y0
 	VMULPD       288(R13), Y0, Y1
 	VMULPD       320(R13), Y0, Y2
 	VMULPD       352(R13), Y0, Y3
-	VMULPD       384(R13), Y0, Y0
+	VMULPD       384(R13), Y0, Y4
+	VMULPD       416(R13), Y0, Y5
+	VMULPD       448(R13), Y0, Y0
 
 	// exp
-	VMOVUPD      vectors<>+160(SB), Y4               // -709.0895657
-	VMAXPD       Y1, Y4, Y1
-	VMOVUPD      vectors<>+160(SB), Y4               // -709.0895657
-	VMAXPD       Y2, Y4, Y2
-	VMOVUPD      vectors<>+160(SB), Y4               // -709.0895657
-	VMAXPD       Y3, Y4, Y3
-	VMOVUPD      vectors<>+160(SB), Y4               // -709.0895657
-	VMAXPD       Y0, Y4, Y0
-	VMOVUPD      vectors<>+224(SB), Y4               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y1, Y4           // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y5               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y2, Y5           // 6.755399441e+15
+	VMOVUPD      vectors<>+160(SB), Y6               // -709.0895657
+	VMAXPD       Y1, Y6, Y1
+	VMOVUPD      vectors<>+160(SB), Y6               // -709.0895657
+	VMAXPD       Y2, Y6, Y2
+	VMOVUPD      vectors<>+160(SB), Y6               // -709.0895657
+	VMAXPD       Y3, Y6, Y3
+	VMOVUPD      vectors<>+160(SB), Y6               // -709.0895657
+	VMAXPD       Y4, Y6, Y4
+	VMOVUPD      vectors<>+160(SB), Y6               // -709.0895657
+	VMAXPD       Y5, Y6, Y5
+	VMOVUPD      vectors<>+160(SB), Y6               // -709.0895657
+	VMAXPD       Y0, Y6, Y0
+	VMOVUPD      vectors<>+224(SB), Y6               // 1.442695041
+	VFMADD213PD  vectors<>+192(SB), Y1, Y6           // 6.755399441e+15
+	VMOVAPD      Y6, 288(R13)
+	VMOVUPD      vectors<>+224(SB), Y6               // 1.442695041
+	VFMADD213PD  vectors<>+192(SB), Y2, Y6           // 6.755399441e+15
+	VMOVAPD      Y6, 320(R13)
 	VMOVUPD      vectors<>+224(SB), Y6               // 1.442695041
 	VFMADD213PD  vectors<>+192(SB), Y3, Y6           // 6.755399441e+15
 	VMOVUPD      vectors<>+224(SB), Y7               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y0, Y7           // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y4, Y8           // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y5, Y9           // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y6, Y10          // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y7, Y11          // 6.755399441e+15
-	VFNMADD231PD vectors<>+256(SB), Y8, Y1           // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y9, Y2           // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y10, Y3          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y11, Y0          // 0.6931471805
-	VFNMADD231PD vectors<>+288(SB), Y8, Y1           // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y9, Y2           // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y10, Y3          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y11, Y0          // 7.44061711e-11
-	VMOVUPD      vectors<>+320(SB), Y8               // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y1, Y8           // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y9               // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y2, Y9           // 2.764018225e-06
+	VFMADD213PD  vectors<>+192(SB), Y4, Y7           // 6.755399441e+15
+	VMOVUPD      vectors<>+224(SB), Y8               // 1.442695041
+	VFMADD213PD  vectors<>+192(SB), Y5, Y8           // 6.755399441e+15
+	VMOVUPD      vectors<>+224(SB), Y9               // 1.442695041
+	VFMADD213PD  vectors<>+192(SB), Y0, Y9           // 6.755399441e+15
+	VMOVAPD      288(R13), Y10
+	VSUBPD       vectors<>+192(SB), Y10, Y10         // 6.755399441e+15
+	VMOVAPD      320(R13), Y11
+	VSUBPD       vectors<>+192(SB), Y11, Y11         // 6.755399441e+15
+	VSUBPD       vectors<>+192(SB), Y6, Y12          // 6.755399441e+15
+	VSUBPD       vectors<>+192(SB), Y7, Y13          // 6.755399441e+15
+	VSUBPD       vectors<>+192(SB), Y8, Y14          // 6.755399441e+15
+	VSUBPD       vectors<>+192(SB), Y9, Y15          // 6.755399441e+15
+	VFNMADD231PD vectors<>+256(SB), Y10, Y1          // 0.6931471805
+	VFNMADD231PD vectors<>+256(SB), Y11, Y2          // 0.6931471805
+	VFNMADD231PD vectors<>+256(SB), Y12, Y3          // 0.6931471805
+	VFNMADD231PD vectors<>+256(SB), Y13, Y4          // 0.6931471805
+	VFNMADD231PD vectors<>+256(SB), Y14, Y5          // 0.6931471805
+	VFNMADD231PD vectors<>+256(SB), Y15, Y0          // 0.6931471805
+	VFNMADD231PD vectors<>+288(SB), Y10, Y1          // 7.44061711e-11
+	VFNMADD231PD vectors<>+288(SB), Y11, Y2          // 7.44061711e-11
+	VFNMADD231PD vectors<>+288(SB), Y12, Y3          // 7.44061711e-11
+	VFNMADD231PD vectors<>+288(SB), Y13, Y4          // 7.44061711e-11
+	VFNMADD231PD vectors<>+288(SB), Y14, Y5          // 7.44061711e-11
+	VFNMADD231PD vectors<>+288(SB), Y15, Y0          // 7.44061711e-11
 	VMOVUPD      vectors<>+320(SB), Y10              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y3, Y10          // 2.764018225e-06
+	VFMADD213PD  vectors<>+352(SB), Y1, Y10          // 2.764018225e-06
 	VMOVUPD      vectors<>+320(SB), Y11              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y0, Y11          // 2.764018225e-06
-	VFMADD213PD  vectors<>+384(SB), Y1, Y8           // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y2, Y9           // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y3, Y10          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y0, Y11          // 2.480148548e-05
-	VFMADD213PD  vectors<>+416(SB), Y1, Y8           // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y2, Y9           // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y3, Y10          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y0, Y11          // 0.0001984117027
-	VFMADD213PD  vectors<>+448(SB), Y1, Y8           // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y2, Y9           // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y3, Y10          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y0, Y11          // 0.001388888895
-	VFMADD213PD  vectors<>+480(SB), Y1, Y8           // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y2, Y9           // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y3, Y10          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y0, Y11          // 0.008333333386
-	VFMADD213PD  vectors<>+512(SB), Y1, Y8           // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y2, Y9           // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y3, Y10          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y0, Y11          // 0.04166666667
-	VFMADD213PD  vectors<>+544(SB), Y1, Y8           // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y2, Y9           // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y3, Y10          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y0, Y11          // 0.1666666667
-	VFMADD213PD  vectors<>+576(SB), Y1, Y8           // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y2, Y9           // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y3, Y10          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y0, Y11          // 0.5
-	VFMADD213PD  vectors<>+608(SB), Y1, Y8           // 1
-	VFMADD213PD  vectors<>+608(SB), Y2, Y9           // 1
-	VFMADD213PD  vectors<>+608(SB), Y3, Y10          // 1
-	VFMADD213PD  vectors<>+608(SB), Y0, Y11          // 1
-	VFMADD213PD  vectors<>+640(SB), Y8, Y1           // 1
-	VFMADD213PD  vectors<>+640(SB), Y9, Y2           // 1
-	VFMADD213PD  vectors<>+640(SB), Y10, Y3          // 1
-	VFMADD213PD  vectors<>+640(SB), Y11, Y0          // 1
-	VPSLLQ       $52, Y4, Y4
-	VPSLLQ       $52, Y5, Y5
+	VFMADD213PD  vectors<>+352(SB), Y2, Y11          // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y12              // 2.763264068e-07
+	VFMADD213PD  vectors<>+352(SB), Y3, Y12          // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y13              // 2.763264068e-07
+	VFMADD213PD  vectors<>+352(SB), Y4, Y13          // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y14              // 2.763264068e-07
+	VFMADD213PD  vectors<>+352(SB), Y5, Y14          // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y15              // 2.763264068e-07
+	VFMADD213PD  vectors<>+352(SB), Y0, Y15          // 2.764018225e-06
+	VFMADD213PD  vectors<>+384(SB), Y1, Y10          // 2.480148548e-05
+	VFMADD213PD  vectors<>+384(SB), Y2, Y11          // 2.480148548e-05
+	VFMADD213PD  vectors<>+384(SB), Y3, Y12          // 2.480148548e-05
+	VFMADD213PD  vectors<>+384(SB), Y4, Y13          // 2.480148548e-05
+	VFMADD213PD  vectors<>+384(SB), Y5, Y14          // 2.480148548e-05
+	VFMADD213PD  vectors<>+384(SB), Y0, Y15          // 2.480148548e-05
+	VFMADD213PD  vectors<>+416(SB), Y1, Y10          // 0.0001984117027
+	VFMADD213PD  vectors<>+416(SB), Y2, Y11          // 0.0001984117027
+	VFMADD213PD  vectors<>+416(SB), Y3, Y12          // 0.0001984117027
+	VFMADD213PD  vectors<>+416(SB), Y4, Y13          // 0.0001984117027
+	VFMADD213PD  vectors<>+416(SB), Y5, Y14          // 0.0001984117027
+	VFMADD213PD  vectors<>+416(SB), Y0, Y15          // 0.0001984117027
+	VFMADD213PD  vectors<>+448(SB), Y1, Y10          // 0.001388888895
+	VFMADD213PD  vectors<>+448(SB), Y2, Y11          // 0.001388888895
+	VFMADD213PD  vectors<>+448(SB), Y3, Y12          // 0.001388888895
+	VFMADD213PD  vectors<>+448(SB), Y4, Y13          // 0.001388888895
+	VFMADD213PD  vectors<>+448(SB), Y5, Y14          // 0.001388888895
+	VFMADD213PD  vectors<>+448(SB), Y0, Y15          // 0.001388888895
+	VFMADD213PD  vectors<>+480(SB), Y1, Y10          // 0.008333333386
+	VFMADD213PD  vectors<>+480(SB), Y2, Y11          // 0.008333333386
+	VFMADD213PD  vectors<>+480(SB), Y3, Y12          // 0.008333333386
+	VFMADD213PD  vectors<>+480(SB), Y4, Y13          // 0.008333333386
+	VFMADD213PD  vectors<>+480(SB), Y5, Y14          // 0.008333333386
+	VFMADD213PD  vectors<>+480(SB), Y0, Y15          // 0.008333333386
+	VFMADD213PD  vectors<>+512(SB), Y1, Y10          // 0.04166666667
+	VFMADD213PD  vectors<>+512(SB), Y2, Y11          // 0.04166666667
+	VFMADD213PD  vectors<>+512(SB), Y3, Y12          // 0.04166666667
+	VFMADD213PD  vectors<>+512(SB), Y4, Y13          // 0.04166666667
+	VFMADD213PD  vectors<>+512(SB), Y5, Y14          // 0.04166666667
+	VFMADD213PD  vectors<>+512(SB), Y0, Y15          // 0.04166666667
+	VFMADD213PD  vectors<>+544(SB), Y1, Y10          // 0.1666666667
+	VFMADD213PD  vectors<>+544(SB), Y2, Y11          // 0.1666666667
+	VFMADD213PD  vectors<>+544(SB), Y3, Y12          // 0.1666666667
+	VFMADD213PD  vectors<>+544(SB), Y4, Y13          // 0.1666666667
+	VFMADD213PD  vectors<>+544(SB), Y5, Y14          // 0.1666666667
+	VFMADD213PD  vectors<>+544(SB), Y0, Y15          // 0.1666666667
+	VFMADD213PD  vectors<>+576(SB), Y1, Y10          // 0.5
+	VFMADD213PD  vectors<>+576(SB), Y2, Y11          // 0.5
+	VFMADD213PD  vectors<>+576(SB), Y3, Y12          // 0.5
+	VFMADD213PD  vectors<>+576(SB), Y4, Y13          // 0.5
+	VFMADD213PD  vectors<>+576(SB), Y5, Y14          // 0.5
+	VFMADD213PD  vectors<>+576(SB), Y0, Y15          // 0.5
+	VFMADD213PD  vectors<>+608(SB), Y1, Y10          // 1
+	VFMADD213PD  vectors<>+608(SB), Y2, Y11          // 1
+	VFMADD213PD  vectors<>+608(SB), Y3, Y12          // 1
+	VFMADD213PD  vectors<>+608(SB), Y4, Y13          // 1
+	VFMADD213PD  vectors<>+608(SB), Y5, Y14          // 1
+	VFMADD213PD  vectors<>+608(SB), Y0, Y15          // 1
+	VFMADD213PD  vectors<>+640(SB), Y10, Y1          // 1
+	VFMADD213PD  vectors<>+640(SB), Y11, Y2          // 1
+	VFMADD213PD  vectors<>+640(SB), Y12, Y3          // 1
+	VFMADD213PD  vectors<>+640(SB), Y13, Y4          // 1
+	VFMADD213PD  vectors<>+640(SB), Y14, Y5          // 1
+	VFMADD213PD  vectors<>+640(SB), Y15, Y0          // 1
+	VMOVAPD      288(R13), Y10
+	VPSLLQ       $52, Y10, Y10
+	VMOVAPD      320(R13), Y11
+	VPSLLQ       $52, Y11, Y11
 	VPSLLQ       $52, Y6, Y6
 	VPSLLQ       $52, Y7, Y7
-	VMULPD       Y4, Y1, Y4
-	VMULPD       Y5, Y2, Y5
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y9, Y9
+	VMULPD       Y10, Y1, Y10
+	VMULPD       Y11, Y2, Y11
 	VMULPD       Y6, Y3, Y6
-	VMULPD       Y7, Y0, Y7
+	VMULPD       Y7, Y4, Y7
+	VMULPD       Y8, Y5, Y8
+	VMULPD       Y9, Y0, Y9
 	CMPQ         SI, $2
-	JZ           else32
-	CMPQ         SI, $1
-	JZ           else33
-	VMOVUPD      Y4, (R10)
-	VMOVUPD      Y5, 32(R10)
+	JZ           else21
+	VMOVUPD      Y10, (R10)
+	VMOVUPD      Y11, 32(R10)
 	MOVQ         0(R13), R11
 	LEAQ         (R10)(R11*8), R10
 	VMOVUPD      Y6, (R10)
 	VMOVUPD      Y7, 32(R10)
 	MOVQ         0(R13), R11
 	LEAQ         (R10)(R11*8), R10
-	JMP          end34
-
-else33:
-	VMOVNTPD     Y4, (R10)
-	VMOVNTPD     Y5, 32(R10)
+	VMOVUPD      Y8, (R10)
+	VMOVUPD      Y9, 32(R10)
 	MOVQ         0(R13), R11
 	LEAQ         (R10)(R11*8), R10
-	VMOVNTPD     Y6, (R10)
-	VMOVNTPD     Y7, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-
-end34:
-	VADDPD       Y5, Y4, Y0
-	VADDPD       Y7, Y6, Y1
+	VADDPD       Y6, Y11, Y0
+	VADDPD       Y0, Y10, Y0
+	VADDPD       Y9, Y8, Y1
+	VADDPD       Y1, Y7, Y1
 	VADDPD       Y1, Y0, Y1
 	VADDPD       64(R13), Y1, Y1
 	VMOVAPD      Y1, 64(R13)
-	JMP          end35
+	JMP          end22
 
-else32:
+else21:
 	VMOVUPD      (R8), Y0
-	VFMADD213PD  224(R13), Y0, Y4
-	VMOVAPD      Y4, 224(R13)
-	VFMADD213PD  256(R13), Y6, Y0
+	VFMADD213PD  192(R13), Y0, Y10
+	VMOVAPD      Y10, 192(R13)
+	VFMADD213PD  224(R13), Y0, Y6
+	VMOVAPD      Y6, 224(R13)
+	VFMADD213PD  256(R13), Y8, Y0
 	VMOVAPD      Y0, 256(R13)
 	VMOVUPD      32(R8), Y0
-	VFMADD213PD  224(R13), Y0, Y5
-	VMOVAPD      Y5, 224(R13)
-	VFMADD213PD  256(R13), Y7, Y0
+	VFMADD213PD  192(R13), Y0, Y11
+	VMOVAPD      Y11, 192(R13)
+	VFMADD213PD  224(R13), Y0, Y7
+	VMOVAPD      Y7, 224(R13)
+	VFMADD213PD  256(R13), Y9, Y0
 	VMOVAPD      Y0, 256(R13)
 
-end35:
+end22:
 	ADDQ         $64, DI
 	ADDQ         $64, R8
 	MOVQ         144(AX), R10                        // job.Vars
@@ -1813,11 +1741,11 @@ end35:
 	IMUL3Q       $8, R10, R10
 	LEAQ         (DX)(R10*8), DX
 	DECQ         R9
-	JNZ          panel21
+	JNZ          panel16
 
-done20:
+done15:
 	TESTQ        $2, SI
-	JZ           else36
+	JZ           else23
 	VMOVAPD      96(R13), Y0
 	VPERMILPS    $0x4e, Y0, Y0
 	VADDPD       96(R13), Y0, Y0
@@ -1861,14 +1789,9 @@ done20:
 	MOVQ         32(R13), AX
 	VMOVSD       X1, 40(AX)
 
-else36:
+else23:
 
-end19:
-	TESTQ        $1, SI
-	JZ           else37
-	SFENCE
-
-else37:
+end14:
 	VMOVAPD      64(R13), Y0
 	VSUBPD       64(R13), Y0, Y0
 	VCMPPD       $3, Y0, Y0, Y0
