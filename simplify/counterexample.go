@@ -119,7 +119,7 @@ func (s *search) draw() *Counterexample {
 		clear(place.X)
 		clear(place.Y)
 	}
-	lengths := s.shapes.Lengths(dim)
+	lengths := s.shapes.LengthsWithFree(dim, 1+s.trials%3)
 	for _, param := range s.program.Params() {
 		if place.Params[param.Name] = param.Value; param.Value == nil {
 			place.Params[param.Name] = fill(max(1, lengths[param.Name]), param.Sign)

@@ -48,23 +48,20 @@ func begin(p *ast.Program, dim int) (*derivation, []calculus.Condition, error) {
 	return d, conditions, err
 }
 
-// simplify goes on until the expression gets no shorter.
-func (d *derivation) simplify(scope *algebra.Scope) {
-	const rounds = 4 // nearly everything is done in one
-	for range rounds {
-		before := d.last
-		if d.round(scope); d.last.Equal(before) {
-			return
-		}
+// tidy goes on until nothing changes, since a shorter tree may show more.
+func tidy(scope *algebra.Scope, n *ast.Node) *ast.Node {
+	if shorter := scope.Tidy(n); !shorter.Equal(n) {
+		return tidy(scope, shorter)
 	}
+	return n
 }
 
-// round finds the short form first, and then the rules that lead there. If they
+// simplify finds the short form first, and then the rules that lead there. If they
 // lead somewhere longer, it takes the one step alone.
-func (d *derivation) round(scope *algebra.Scope) {
+func (d *derivation) simplify(scope *algebra.Scope) {
 	start := d.last
-	goal := scope.Tidy(start)
-	if goal.Equal(start) && count(start, ast.OpNormalize) == 0 {
+	goal := tidy(scope, start)
+	if goal.Equal(start) {
 		return
 	}
 	path := derivation{last: start}
@@ -77,9 +74,9 @@ func (d *derivation) round(scope *algebra.Scope) {
 		}
 	}
 	if !path.last.Equal(goal) {
-		path.finish(scope.Tidy(path.last))
+		path.finish(tidy(scope, path.last))
 	}
-	if cost := algebra.Cost(path.last); cost > algebra.Cost(goal) || cost >= algebra.Cost(start) {
+	if algebra.Cost(path.last) > algebra.Cost(goal) {
 		d.finish(goal)
 		return
 	}

@@ -144,7 +144,7 @@ func (m *matcher) verify(f *family, params []*ast.Node) *Call {
 	if !formula.Equal(m.typed) && !(m.scope.Identical(formula, m.k) && m.scope.Covers(formula, m.typed)) {
 		return nil
 	}
-	return &Call{f.name, append([]*ast.Node{m.u, m.v}, params...), f.formals, m.scope.Tidy(formula)}
+	return &Call{f.name, append([]*ast.Node{m.u, m.v}, params...), f.formals, tidy(m.scope, formula)}
 }
 
 // candidatePoints returns x and y, and the one selection from each that k has, if so.

@@ -39,8 +39,10 @@ type closing struct {
 // closings are tried in this order, and the last always fits.
 var closings = []closing{
 	{"complete the square", func(before, after *ast.Node) bool {
-		return count(after, ast.OpSqDist, ast.OpDist) > count(before, ast.OpSqDist, ast.OpDist) && removes(ast.OpDot)(before, after)
+		return removes(ast.OpDot, ast.OpSum)(before, after) && removes(ast.OpSqNorm)(before, after) && count(after, ast.OpSqDist, ast.OpDist, ast.OpSqNorm) > 0
 	}},
+	{"the cases of abs, min and max", removes(ast.OpAbs, ast.OpMin, ast.OpMax)},
+	{"laws of logarithms", removes(ast.OpLog)},
 	{"trigonometric identities", removes(ast.OpSin, ast.OpCos, ast.OpAsin, ast.OpAcos, ast.OpAtan)},
 	{"hyperbolic functions as exponentials", func(before, after *ast.Node) bool {
 		return count(before, ast.OpSinh, ast.OpCosh, ast.OpTanh) != count(after, ast.OpSinh, ast.OpCosh, ast.OpTanh)
@@ -48,9 +50,11 @@ var closings = []closing{
 	{"factor", func(before, after *ast.Node) bool {
 		return isSum(before) && is(ast.OpMul, ast.OpPow)(after) && count(after, ast.OpAdd, ast.OpSub) > 0
 	}},
-	{"cancel common factors", removes(ast.OpDiv, ast.OpDiv0)},
+	{"cancel common factors", func(before, after *ast.Node) bool {
+		return is(ast.OpDiv, ast.OpDiv0)(before) && before.Arg(1).Op() != ast.OpNumber && !term.Contains(after, before.Arg(1))
+	}},
 	{"collect like terms", removes(ast.OpAdd, ast.OpSub)},
-	{"collect the factors", removes(ast.OpMul, ast.OpPow)},
+	{"collect the factors", removes(ast.OpMul, ast.OpDiv, ast.OpPow)},
 	{"rearrange", func(_, _ *ast.Node) bool { return true }},
 }
 
@@ -102,11 +106,11 @@ func writeOutNormalize(scope *algebra.Scope, n *ast.Node) *ast.Node {
 func mergeExponentials(_ *algebra.Scope, n *ast.Node) *ast.Node {
 	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		exponent, merged := term.Zero, 0
-		var strip func(n *ast.Node, combine, inverse func(a, b *ast.Node) *ast.Node) *ast.Node
-		strip = func(n *ast.Node, combine, inverse func(a, b *ast.Node) *ast.Node) *ast.Node {
+		var strip func(n *ast.Node, combine, inverse ast.Op) *ast.Node
+		strip = func(n *ast.Node, combine, inverse ast.Op) *ast.Node {
 			switch n.Op() {
 			case ast.OpExp:
-				exponent, merged = combine(exponent, recur(n.Arg(0))), merged+1
+				exponent, merged = algebra.Neat(ast.New(combine, exponent, recur(n.Arg(0)))), merged+1
 				return term.One
 			case ast.OpMul:
 				return term.Mul(strip(n.Arg(0), combine, inverse), strip(n.Arg(1), combine, inverse))
@@ -116,31 +120,10 @@ func mergeExponentials(_ *algebra.Scope, n *ast.Node) *ast.Node {
 			return recur(n)
 		}
 		if is(ast.OpMul, ast.OpDiv)(n) {
-			if rest := strip(n, plus, term.Sub); merged > 1 {
+			if rest := strip(n, ast.OpAdd, ast.OpSub); merged > 1 {
 				return term.Mul(rest, ast.New(ast.OpExp, exponent))
 			}
 		}
 		return n.Map(recur)
 	})
-}
-
-// plus writes a + -2*b as a - 2*b.
-func plus(a, b *ast.Node) *ast.Node {
-	if positive := withoutMinus(b); positive != nil && !term.Is(a, 0) {
-		return term.Sub(a, positive)
-	}
-	return term.Add(a, b)
-}
-
-// withoutMinus returns -n if n is written with a leading minus, and otherwise nil.
-func withoutMinus(n *ast.Node) *ast.Node {
-	switch {
-	case n.Op() == ast.OpNeg, n.Op() == ast.OpNumber && n.Rat().Sign() < 0:
-		return term.Neg(n)
-	case is(ast.OpMul, ast.OpDiv)(n):
-		if first := withoutMinus(n.Arg(0)); first != nil {
-			return ast.New(n.Op(), first, n.Arg(1))
-		}
-	}
-	return nil
 }

@@ -89,6 +89,9 @@ func (r *ring) divisors(p poly) []poly {
 	if degree < 2 && !p.has(isOp(opE)) {
 		return nil
 	}
+	if linear := quadraticFactor(p); linear != nil {
+		divisors = append(divisors, linear)
+	}
 	r.spend(len(r.atoms) / 8)
 	for _, a := range r.atoms {
 		if a.op == opGroup && len(a.arg) > 1 && a.arg.has(moves) && a.arg.degree() <= degree &&
@@ -109,6 +112,26 @@ func (r *ring) divisors(p poly) []poly {
 		}
 	}
 	return divisors
+}
+
+// quadraticFactor returns a factor of a*u^2 + b*u*v + c*v^2, if it has rational roots, and otherwise nil.
+func quadraticFactor(p poly) poly {
+	first, last := p[0], p[len(p)-1]
+	odd := func(f power) bool { k, isWhole := f.exp.integer(); return !isWhole || k%2 != 0 }
+	if len(p) > 3 || first.has(odd) || last.has(odd) {
+		return nil
+	}
+	b := new(big.Rat)
+	if len(p) == 3 {
+		b = p[1].c
+	}
+	root := ratRoot(addRats(mulRats(b, b), mulRats(big.NewRat(-4, 1), mulRats(first.c, last.c))), 2)
+	u, _ := monoRoot(first.unit(), 2)
+	v, _ := monoRoot(last.unit(), 2)
+	if root == nil {
+		return nil
+	}
+	return add(u.poly().scale(addRats(first.c, first.c)), v.poly().scale(addRats(b, root)))
 }
 
 // content returns what the terms of p have in common, and what is left. That has

@@ -14,6 +14,13 @@ type inequality struct {
 	strict bool
 }
 
+func (q inequality) signs() Sign {
+	if q.strict {
+		return positive
+	}
+	return nonnegative
+}
+
 // inequalities states that the sign of p is within s, without the factors whose sign is plain.
 func (r *ring) inequalities(p poly, s Sign) []inequality {
 	m := r.factor(p)

@@ -220,7 +220,11 @@ func (r *ring) tooLarge(groups mono) bool {
 		degree += k * f.base.arg.degree()
 		all = append(all, f.base.arg...)
 	}
-	large := choices > maxTerms && multisets(degree+1, len(all.atoms())) > maxTerms
+	limit := float64(maxTerms)
+	if r.mode&forWriting != 0 {
+		limit /= 20
+	}
+	large := choices > limit && multisets(degree+1, len(all.atoms())) > limit
 	r.budget.cut = r.budget.cut || large
 	return large
 }

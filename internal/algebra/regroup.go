@@ -140,3 +140,44 @@ func (r *ring) hyperbolic(m mono) mono {
 	}
 	return m
 }
+
+// rationalized moves a denominator such as 1 + sqrt(2) up.
+func (r *ring) rationalized(m mono) poly {
+	for _, f := range m.powers {
+		if p := f.base.arg; f.base.op == opGroup && f.base.fixed && f.exp.is(-1) && len(p) == 2 {
+			conjugate := sub(p[:1], p[1:])
+			if norm := r.distribute(p, conjugate).constant(); norm != nil && norm.Sign() != 0 {
+				return r.mul(m.without(f.base).poly(), conjugate.scale(new(big.Rat).Inv(norm)))
+			}
+		}
+	}
+	return m.poly()
+}
+
+// byPythagoras returns p in terms of the partner of each squared sin, cos, sinh or cosh.
+func (r *ring) byPythagoras(p poly) []poly {
+	var forms []poly
+	for _, a := range p.atoms() {
+		law, ok := pythagoras[a.op]
+		squared, rest := p.split(func(m mono) bool { return m.exponent(a).is(2) })
+		if !ok || len(squared) == 0 || len(forms) == 4 {
+			continue
+		}
+		square := add(whole(law.constant), r.apply(law.partner, a.arg, anySign).to(whole(2)).scale(big.NewRat(law.scale, 1)))
+		for _, m := range squared {
+			rest = add(rest, r.distribute(m.without(a).poly(), square))
+		}
+		forms = append(forms, rest)
+	}
+	return forms
+}
+
+// pythagoras gives the square of each function as constant + scale*partner^2.
+var pythagoras = map[ast.Op]struct {
+	constant int
+	scale    int64
+	partner  ast.Op
+}{
+	ast.OpSin: {1, -1, ast.OpCos}, ast.OpCos: {1, -1, ast.OpSin},
+	ast.OpSinh: {-1, 1, ast.OpCosh}, ast.OpCosh: {1, 1, ast.OpSinh},
+}

@@ -40,6 +40,7 @@ type mode uint8
 const (
 	byCoordinate mode = 1 << iota // the leading elements of vectors stand by themselves
 	byAngle                       // hyperbolic functions are exponentials, and products of waves are sums
+	forWriting                    // the result is to be read, so little is multiplied out
 )
 
 func newRing(p *ast.Program, shapes *Shapes, m mode, b *budget) *ring {
@@ -92,6 +93,9 @@ func (r *ring) suppose(a *atom, s Sign, prove func() bool) bool {
 	r.local = r.local || a.varies
 	r.assume(a.poly(), s)
 	r.forget()
+	for _, fact := range before.facts { // a product may now have just one factor of unknown sign
+		r.mark(r.factor(fact.p), fact.signs())
+	}
 	return r.absurd || !r.feasible(r.inequalities(a.poly(), s)...) || prove()
 }
 

@@ -56,14 +56,17 @@ func (s *Shapes) Dim() (least int, only bool) {
 	return s.least(s.solved[1]), only
 }
 
-// Lengths returns a length for each vector parameter: the least allowed, or dim
-// where that is more and the length is free.
-func (s *Shapes) Lengths(dim int) map[string]int {
+// Lengths returns a length for each vector parameter at dim columns. A length
+// that is free is dim too, or the least allowed if that is more.
+func (s *Shapes) Lengths(dim int) map[string]int { return s.LengthsWithFree(dim, dim) }
+
+// LengthsWithFree is Lengths with another choice for the lengths that are free.
+func (s *Shapes) LengthsWithFree(dim, free int) map[string]int {
 	lengths := map[string]int{}
 	for i, v := range s.vectors[2:] {
-		length := s.solved[i+2][0]
-		for j, k := range s.solved[i+2][1:] {
-			length += k * max(dim, s.lowerBound(j+1))
+		length := s.solved[i+2][0] + s.solved[i+2][1]*dim
+		for j, k := range s.solved[i+2][2:] {
+			length += k * max(free, s.lowerBound(j+2))
 		}
 		lengths[v.Name()] = max(1, length)
 	}

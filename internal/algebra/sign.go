@@ -252,8 +252,13 @@ func (r *ring) byArguments(p poly) (poly, bool) {
 	if !ok || up.c.Cmp(down.c) != 0 || up.lone() == nil || down.lone() == nil {
 		return nil, false
 	}
-	a, b := up.lone(), down.lone()
-	return sub(a.arg, b.arg), a.op == b.op && slices.Contains([]ast.Op{ast.OpSinh, ast.OpTanh, ast.OpAsin, ast.OpAtan}, a.op)
+	switch a, b := up.lone(), down.lone(); {
+	case a.op == b.op:
+		return sub(a.arg, b.arg), slices.Contains([]ast.Op{ast.OpSinh, ast.OpTanh, ast.OpAsin, ast.OpAtan}, a.op)
+	case isArc(up.unit()) && isArc(down.unit()):
+		return sub(r.sin(a.poly()), r.sin(b.poly())), true
+	}
+	return nil, false
 }
 
 // assume notes that the sign of p is within s.

@@ -15,8 +15,8 @@ func (s *Scope) Tidy(n *ast.Node) *ast.Node {
 		if length, _ := shapes.Dim(); m&byCoordinate != 0 && length > 8 {
 			break
 		}
-		s.in(shapes, m, []*ast.Node{n}, func(r *ring) bool {
-			if tidied := s.tidyIn(r, n); !r.absurd {
+		s.in(shapes, m|forWriting, []*ast.Node{n}, func(r *ring) bool {
+			if tidied := s.tidyIn(r, n); !r.absurd && Cost(tidied) < Cost(n) {
 				n = tidied
 			}
 			return true
@@ -32,15 +32,16 @@ func (s *Scope) tidyIn(r *ring, n *ast.Node) *ast.Node {
 	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		best := n
 		switch {
-		case n.Op() == ast.OpNormalize && r.mode == 0:
+		case n.Op() == ast.OpNormalize && r.mode == forWriting:
 			inner := Scope{program: s.program, dim: s.dim, budget: s.budget}
 			best = n.Map(inner.Tidy)
+			r.budget.try(func() { w.remember(n.Arg(0), best.Arg(0)) })
 		case !opaque(n):
 			best = n.Map(recur)
 		}
 		if len(n.Args()) > 0 {
 			r.budget.try(func() {
-				best = w.shortest(best, w.node(n)).At(n.Pos())
+				best = w.shortest(n, best, Neat(best), w.node(n)).At(n.Pos())
 				w.remember(n, best)
 			})
 		}
@@ -79,7 +80,7 @@ func (s *Scope) Rewrite(n *ast.Node, test func(*ast.Node) bool) *ast.Node {
 	if shapes == nil {
 		return n
 	}
-	s.in(shapes, 0, []*ast.Node{n}, func(r *ring) bool {
+	s.in(shapes, forWriting, []*ast.Node{n}, func(r *ring) bool {
 		w := newWriter(r)
 		rewritten := term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 			if test(n) {
@@ -90,7 +91,10 @@ func (s *Scope) Rewrite(n *ast.Node, test func(*ast.Node) bool) *ast.Node {
 			if opaque(n) {
 				return n
 			}
-			return n.Map(recur)
+			if mapped := n.Map(recur); !mapped.Equal(n) {
+				return Neat(mapped)
+			}
+			return n
 		})
 		if !r.absurd {
 			result = rewritten

@@ -16,15 +16,21 @@ type deriver struct {
 	of    func(*ast.Node) *ast.Node
 	rates map[ast.Key]*ast.Node
 	err   error
+
+	// At a kink, the mean of the two slopes is right if what lies outside and inside it is
+	// smooth. With one kink inside another, only the slope to one side obeys the chain rule.
+	oneSided bool
 }
 
 // derive returns the derivative of n, which holds no diff and no infinite series.
-// At a kink it gives the mean of the slopes on either side.
 func derive(p *ast.Program, n, by *ast.Node) (*ast.Node, error) {
 	d := &deriver{p: p, by: by, rates: map[ast.Key]*ast.Node{}}
-	result := term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
-		d.of = recur
-		return d.rule(n)
+	result := term.Transform(n, func(part *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		if d.of == nil {
+			d.of = recur
+			d.oneSided = d.hasKink(n, func(kink *ast.Node) bool { return d.hasKink(kink, func(inner *ast.Node) bool { return inner != kink }) })
+		}
+		return d.rule(part)
 	})
 	if d.err == nil && result.Size() > term.MaxSize {
 		d.err = term.Errorf(p, n, "this derivative is over the limit of %d operations", term.MaxSize)
@@ -34,6 +40,25 @@ func derive(p *ast.Program, n, by *ast.Node) (*ast.Node, error) {
 
 func (d *deriver) constant(n *ast.Node) bool {
 	return !n.Uses(ast.UsesParam) || !term.Contains(n, d.by)
+}
+
+// hasKink reports whether some part of n that may have a kink passes the test.
+func (d *deriver) hasKink(n *ast.Node, test func(*ast.Node) bool) bool {
+	kinks := []ast.Op{ast.OpAbs, ast.OpMin, ast.OpMax, ast.OpNorm, ast.OpDist, ast.OpL1Dist}
+	for part := range term.All(n) {
+		if slices.Contains(kinks, part.Op()) && !d.constant(part) && test(part) {
+			return true
+		}
+	}
+	return false
+}
+
+// atKink returns what the slope to the right adds to the mean slope of size(a), where that is 0.
+func (d *deriver) atKink(size ast.Op, a *ast.Node) *ast.Node {
+	if !d.oneSided {
+		return term.Zero
+	}
+	return term.Mul(isZero(ast.New(size, a)), ast.New(size, shaped(d.of(a), a)))
 }
 
 func (d *deriver) rule(n *ast.Node) *ast.Node {
@@ -166,9 +191,9 @@ func (d *deriver) singular(n *ast.Node) *ast.Node {
 	a, da := n.Arg(0), d.of(n.Arg(0))
 	switch n.Op() {
 	case ast.OpAbs:
-		return times(sign(a), da)
+		return term.Add(times(sign(a), da), d.atKink(ast.OpAbs, a))
 	case ast.OpNorm:
-		return over(ast.OpDiv0, total(times(a, da), a), n)
+		return term.Add(over(ast.OpDiv0, total(times(a, da), a), n), d.atKink(ast.OpNorm, a))
 	case ast.OpSqrt:
 		return over(d.divisionBy(a), da, term.Mul(term.Two, n))
 	case ast.OpProd:
@@ -210,13 +235,15 @@ func (d *deriver) product(n *ast.Node) *ast.Node {
 	return term.Add(times(n, total(over(ast.OpDiv0, dv, v), v)), times(others, total(times(zeros, dv), v)))
 }
 
+// extreme uses max(a, b) = (a + b + abs(a - b))/2.
 func (d *deriver) extreme(n *ast.Node) *ast.Node {
 	a, b := n.Arg(0), n.Arg(1)
-	side := sign(term.Sub(a, b))
+	combine := term.Add
 	if n.Op() == ast.OpMin {
-		side = sign(term.Sub(b, a))
+		combine = term.Sub
 	}
-	return over(ast.OpDiv, term.Add(times(term.Add(term.One, side), d.of(a)), times(term.Sub(term.One, side), d.of(b))), term.Two)
+	gap := d.singular(ast.New(ast.OpAbs, term.Sub(a, b)))
+	return over(ast.OpDiv, combine(term.Add(d.of(a), d.of(b)), gap), term.Two)
 }
 
 func (d *deriver) discrete(n *ast.Node) *ast.Node {

@@ -20,6 +20,9 @@ func sumOf(p *ast.Program, series *ast.Node) (*ast.Node, []Condition, error) {
 		return nil, nil, term.Errorf(p, series, "a series starts at a whole number, not at %v", lo)
 	}
 	r := reader{algebra.NewScope(context.Background(), p, 0), series.Arg(1), lo}
+	if !r.termsDefined(p, series.Arg(0)) {
+		return nil, nil, fault(p, series, ErrNoClosedForm, "some of its terms may be undefined")
+	}
 	total, conditions, ok := r.sum(series.Arg(0))
 	if !ok {
 		return nil, nil, fault(p, series, ErrNoClosedForm, knownFamilies)
@@ -31,14 +34,65 @@ func sumOf(p *ast.Program, series *ast.Node) (*ast.Node, []Condition, error) {
 	return shaped(algebra.Tidy(p, total), r.at(series.Arg(0), term.Zero)), conditions, err
 }
 
+// termsDefined reports whether no term is undefined for its index alone, as (n - 2)/(n - 2) is at 2.
+func (r reader) termsDefined(p *ast.Program, n *ast.Node) bool {
+	from := func(j int) *algebra.Scope {
+		scope := algebra.NewScope(context.Background(), p, 0)
+		scope.Assume(term.Sub(r.counter, term.Add(r.lo, term.Int(j))), false)
+		return scope
+	}
+	return !slices.ContainsFunc(from(0).Conditions(n), func(c algebra.Condition) bool {
+		switch {
+		case !r.moves(c.Value):
+			return false
+		case c.Sign.Nonnegative():
+			return true
+		case c.Value.Uses(ast.UsesX | ast.UsesY | ast.UsesParam | ast.UsesDim):
+			return false
+		}
+		const tried = 50
+		for j := range tried {
+			if value, ok := term.Rational(r.at(c.Value, term.Int(j))); ok && value.Sign() == 0 {
+				return true
+			}
+		}
+		return !from(tried).SignOf(c.Value).Nonzero()
+	})
+}
+
+// byElement sums scale*sum(v) as the sum over the elements of the series of scale*v.
+func (r reader) byElement(n *ast.Node) (*ast.Node, []Condition, bool) {
+	product, _ := r.scope.Factors(n)
+	inside, opened := product.Coefficient, 0
+	for _, f := range product.Powers {
+		for term.Definition(f.Base) != nil && r.moves(f.Base) {
+			f.Base = term.Definition(f.Base)
+		}
+		if f.Base.Op() == ast.OpSum && r.moves(f.Base) && term.Is(f.Exponent, 1) {
+			f.Base, opened = f.Base.Arg(0), opened+1
+		}
+		inside = term.Mul(inside, term.Pow(f.Base, f.Exponent))
+	}
+	if opened != 1 || n.IsVector() {
+		return nil, nil, false
+	}
+	sum, conditions, ok := r.sum(inside)
+	if ok {
+		sum = total(sum, r.at(inside, term.Zero))
+	}
+	return sum, conditions, ok
+}
+
 // sum adds up n from r.lo. A series may join its family only after a few terms,
 // as 1/(2*n - 1) does, so if need be it adds those by themselves.
 func (r reader) sum(n *ast.Node) (*ast.Node, []Condition, bool) {
 	const mostByThemselves = 6
 	head := term.Zero
-	for range mostByThemselves {
+	for j := range mostByThemselves {
 		summands, ok := r.summands(n)
-		if !ok {
+		if !ok && j == 0 {
+			return r.byElement(n)
+		} else if !ok {
 			break
 		}
 		if tail, conditions, ok := r.sumAll(summands); ok {
