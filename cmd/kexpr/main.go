@@ -72,7 +72,8 @@ func (s *session) notef(format string, args ...any) {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	context.AfterFunc(ctx, stop)   // a second Ctrl-C ends the process at once
+	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error, which report takes as the end
 	s := &session{ctx, os.Stdin, os.Stdout, os.Stderr}
 	os.Exit(int(s.report(s.run(os.Args[1:]))))
 }

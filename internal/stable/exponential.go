@@ -2,6 +2,7 @@ package stable
 
 import (
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/term"
 )
 
@@ -25,7 +26,7 @@ func mergeExponentials(p *ast.Program, n *ast.Node) *ast.Node {
 		case ast.OpDiv:
 			rest, power = term.Div(rest, otherRest), term.Sub(power, otherPower)
 		default:
-			if !positive(p, otherRest) && term.Is(otherPower, 0) {
+			if !algebra.SignOf(p, otherRest).Positive() && term.Is(otherPower, 0) {
 				return n // where the divisor is 0, the dividend may overflow
 			}
 			rest, power = ast.New(op, rest, otherRest), term.Sub(power, otherPower)

@@ -2,7 +2,9 @@ package stable
 
 import (
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/validity"
 )
 
 func atX(n *ast.Node) *ast.Node { return term.At(n, term.X, term.X) }
@@ -15,7 +17,7 @@ func cancelNormalize(p *ast.Program, k *ast.Node, pos ast.Pos) *ast.Node {
 	outside, inside := term.One, term.One
 	for _, f := range factors(k) {
 		switch {
-		case !f.Uses(points) && positive(p, f):
+		case !f.Uses(points) && algebra.SignOf(p, f).Positive():
 		case f.Op() == ast.OpPow && splitsOff(p, f.Arg(0), f.Arg(1), f == k):
 			outside = term.Mul(outside, term.Pow(cancelNormalize(p, f.Arg(0), pos), f.Arg(1)))
 		case f.Op() == ast.OpExp:
@@ -39,7 +41,7 @@ func cancelNormalize(p *ast.Program, k *ast.Node, pos ast.Pos) *ast.Node {
 func splitsOff(p *ast.Program, base, power *ast.Node, alone bool) bool {
 	self := atX(base)
 	return !power.Uses(points) && base.Uses(points) &&
-		(positive(p, self) || alone && nonnegative(p, self) && positive(p, power))
+		(algebra.SignOf(p, self).Positive() || alone && algebra.SignOf(p, self).Nonnegative() && algebra.SignOf(p, power).Positive())
 }
 
 // distances splits the exponent g. For the first part it returns
@@ -51,7 +53,7 @@ func distances(p *ast.Program, g *ast.Node) (plain, rest *ast.Node) {
 		case !s.part.Uses(points):
 		case inner && mirrored(u, v):
 			done = append(done, summand{term.Div(term.Neg(s.scale), term.Two), ast.New(ast.OpSqDist, u, v).At(s.part.Pos())})
-		case term.Is(tidy(p, atX(s.part)), 0):
+		case term.Is(algebra.Tidy(p, atX(s.part)), 0):
 			done = append(done, s)
 		default:
 			left = append(left, s)
@@ -89,14 +91,14 @@ func AsUnit(p *ast.Program, n *ast.Node) (Unit, bool) {
 	if n.Op() == ast.OpNormalize {
 		k := n.Arg(0)
 		if k.Op() != ast.OpExp {
-			return ratio(ast.OpDiv0, k, Rewrite(p, atX(k)), Rewrite(p, atY(k)), valid(p, k)), true
+			return ratio(ast.OpDiv0, k, Rewrite(p, atX(k)), Rewrite(p, atY(k)), validity.Proved(p, k)), true
 		}
 		g := k.Arg(0)
 		power := term.Sub(g, term.Div(term.Add(atX(g), atY(g)), term.Two))
-		if tidied := tidy(p, power); len(summands(tidied)) <= len(summands(g)) {
+		if tidied := algebra.Tidy(p, power); len(summands(tidied)) <= len(summands(g)) {
 			power = tidied
 		}
-		return Unit{ast.New(ast.OpExp, Rewrite(p, power)), atX(g), atY(g), valid(p, k)}, true
+		return Unit{ast.New(ast.OpExp, Rewrite(p, power)), atX(g), atY(g), validity.Proved(p, k)}, true
 	}
 	if n.Op() != ast.OpDiv && n.Op() != ast.OpDiv0 || n.IsVector() || !n.Uses(points) {
 		return Unit{}, false
@@ -112,10 +114,10 @@ func AsUnit(p *ast.Program, n *ast.Node) (Unit, bool) {
 	if a.Uses(ast.UsesY) {
 		a, b = b, a
 	}
-	if !k.Uses(ast.UsesX) || !k.Uses(ast.UsesY) || !equal(p, a, atX(k)) || !equal(p, b, atY(k)) {
+	if !k.Uses(ast.UsesX) || !k.Uses(ast.UsesY) || !algebra.Equal(p, a, atX(k)) || !algebra.Equal(p, b, atY(k)) {
 		return Unit{}, false
 	}
-	return ratio(n.Op(), k, a, b, valid(p, k)), true
+	return ratio(n.Op(), k, a, b, validity.Proved(p, k)), true
 }
 
 // ratio divides once a point, not once a pair. It writes 1/sqrt(a) as sqrt(a)/a

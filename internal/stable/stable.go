@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/term"
 )
 
@@ -98,7 +99,7 @@ func gatherSquares(p *ast.Program, n *ast.Node) *ast.Node {
 	if len(squares) < 3 || !lacks(ast.UsesX) || !lacks(ast.UsesY) {
 		return n
 	}
-	gathered := tidy(p, total(squares))
+	gathered := algebra.Tidy(p, total(squares))
 	if len(summands(gathered)) >= len(squares) || gathered.Size() > 2*total(squares).Size() {
 		return n
 	}
@@ -124,29 +125,4 @@ func factors(n *ast.Node) []*ast.Node {
 		return []*ast.Node{n}
 	}
 	return append(factors(n.Arg(0)), factors(n.Arg(1))...)
-}
-
-// Symmetric reports whether swapping the points is proved to keep the value of n.
-func Symmetric(p *ast.Program, n *ast.Node) bool {
-	// Part by part, a long sum of kernels stays within the prover's budget.
-	failuresLeft := 16
-	known := map[ast.Key]bool{}
-	var symmetric func(n *ast.Node) bool
-	symmetric = func(n *ast.Node) bool {
-		if !n.Uses(ast.UsesX) || !n.Uses(ast.UsesY) {
-			return !n.Uses(points)
-		}
-		if answer, ok := known[n.Key()]; ok {
-			return answer
-		}
-		answer := !slices.ContainsFunc(n.Args(), func(arg *ast.Node) bool { return !symmetric(arg) })
-		if !answer && !n.IsVector() && failuresLeft > 0 {
-			if answer = equal(p, n, term.At(n, term.Y, term.X)); !answer {
-				failuresLeft--
-			}
-		}
-		known[n.Key()] = answer
-		return answer
-	}
-	return symmetric(n)
 }

@@ -46,7 +46,6 @@ func LowerAll(p *ast.Program, outputs []*ast.Node, o Options) (*Tape, error) {
 	for i, tree := range trees {
 		trees[i] = stable.Rewrite(p, bake(p, tree, baked))
 	}
-	t.Symmetric = len(trees) == 1 && !o.Diagonal && stable.Symmetric(p, trees[0])
 
 	l := &lowerer{Options: o, program: p}
 	l.declare(t, baked)
@@ -54,6 +53,7 @@ func LowerAll(p *ast.Program, outputs []*ast.Node, o Options) (*Tape, error) {
 		if again, err := l.attempt(t, trees); err != nil {
 			return nil, err
 		} else if !again {
+			t.Symmetric = len(trees) == 1 && !o.Diagonal && provedSymmetric(p, trees[0], t.Dim)
 			return t, nil
 		}
 	}

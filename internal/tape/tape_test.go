@@ -104,6 +104,13 @@ func TestHardValues(t *testing.T) {
 		{"normalize(3*exp(1 + dot(x/3,y/3))^9)", v{1e9}, v{1e9 + 1}, 0.6065306597126334, 1e-15},
 		{"normalize(normalize(exp(x[0]*y[0])))", v{30}, v{31}, 0.6065306597126334, 1e-15},
 		{"exp(dot(x,y))/sqrt(exp(dot(x,x))*exp(dot(y,y)))", v{30}, v{31}, 0.6065306597126334, 1e-15},
+		{"exp(-sqnorm(x)/2)*exp(dot(x,y))*exp(-sqnorm(y)/2)", v{1e9}, v{1e9 + 1}, 0.6065306597126334, 1e-15},
+		{"sqnorm(x) + sqnorm(y) - 2*dot(x,y) + gaussian(x,x)", v{1e9, 0}, v{1e9 + 1, 1}, 3, 0},
+		{"normalize(exp(dot(x, 2*y)/2 + sum(x) + sum(y)))", v{1e9}, v{1e9 + 1}, 0.6065306597126334, 1e-15},
+		{"normalize(exp(sum([1, 4]*x*y)))", v{1e9, 1e9}, v{1e9, 1e9 + 0.5}, 0.6065306597126334, 1e-15},
+		{"normalize(series(dot(x,y)^n/factorial(n), n, 0, inf))", v{30}, v{31}, 0.6065306597126334, 1e-15},
+		{"normalize((1 + dot(x,y))^200)", v{30, 1}, v{31, 2}, 0.907741839947217, 1e-13},
+		{"acos(normalize(1 + dot(x,y)^3 + gaussian(x,y)))", v{0.1, 0.7}, v{0.1, 0.7}, 0, 0},
 		{"log(exp(dot(x,y)))", v{30}, v{31}, 930, 0},
 		{"gaussian(x/[3, 0.7], y/[3, 0.7])", v{1.7e9, 333611.1}, v{1.7e9 + 1, 333611.4}, 0.8629553820001595, 1e-14},
 		{"gaussian(x, y, 1e-170)", v{1e-170}, v{2e-170}, 0.6065306597126334, 1e-15},
@@ -134,9 +141,22 @@ func TestHardValues(t *testing.T) {
 
 func TestUndefinedStaysUndefined(t *testing.T) {
 	at := reference.Values{X: []float64{0, 0}, Y: []float64{1, -1}}
-	for _, source := range []string{"dot(x,y)/(norm(x)*norm(y))", "0*log(y[1])", "min(sqrt(y[1]), 1)", "y[1]^0.3", "sqrt(y[1])^2", "cosine(x + 1, 1e200*y)"} {
+	for _, source := range []string{"dot(x,y)/(norm(x)*norm(y))", "0*log(y[1])", "min(sqrt(y[1]), 1)", "y[1]^0.3", "sqrt(y[1])^2", "cosine(x + 1, 1e200*y)", "series((2*y[0])^n, n, 0, inf)"} {
 		if got, err := run(parse(t, source), tape.Options{}, at); err != nil || !math.IsNaN(got[0]) {
 			t.Errorf("%s = %v, %v; want NaN", source, got, err)
+		}
+	}
+}
+
+func TestSymmetric(t *testing.T) {
+	for source, want := range map[string]bool{
+		"sin(x[0])*rq(x,y)*sin(y[0]) + cos(x[1] - y[1])": true,
+		"normalize(1 + dot(x,y))*chi2(x,y)":              true,
+		"x[0]*y[0]^2":                                    false,
+		"dot(x,y) + sum(x)":                              false,
+	} {
+		if tp, err := tape.Lower(parse(t, source), tape.Options{}); err != nil || tp.Symmetric != want {
+			t.Errorf("%s: error %v, want symmetric to be %v", source, err, want)
 		}
 	}
 }
