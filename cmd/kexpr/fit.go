@@ -87,7 +87,7 @@ func (f *fitFlags) start(s *session, labelled bool) (run fitting, err error) {
 	run.data = machine.DataOf(d)
 	s.notef("%s", machine.DescribeColumns(run.data, f.Standardize))
 	s.notef("kernel: %s", machine.DescribeKernel(s.ctx, run.Program, d.Width))
-	return run, nil
+	return run, s.warnIfRefuted(run.Program, d.Width)
 }
 
 func (f fitting) report(lines []string) {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/model"
@@ -96,6 +98,7 @@ func DescribeSVM(m *model.Model, p *ast.Program, duels []Duel) []string {
 		counts = append(counts, fmt.Sprintf("%d of class %s", m.Counts[class], shown(m.Classes[class])))
 	}
 	lines := []string{fmt.Sprintf("%d support vectors: %s", m.Points.Rows, strings.Join(counts, ", "))}
+	lines = append(lines, lookAlikes(m.Classes)...)
 	if len(duels) > describedPairs {
 		narrowest := slices.MinFunc(duels, func(a, b Duel) int { return cmp.Compare(a.Margin, b.Margin) })
 		return append(lines, fmt.Sprintf("%d pairs of classes; the narrowest is %s against %s: %s",
@@ -116,6 +119,19 @@ func DescribeSVM(m *model.Model, p *ast.Program, duels []Duel) []string {
 		}
 	}
 	return lines
+}
+
+// lookAlikes warns of classes that are probably one, typed in two ways.
+func lookAlikes(classes []string) (warnings []string) {
+	seen := map[string]string{}
+	for _, class := range classes {
+		plain := strings.ToLower(strings.TrimRight(strings.Join(strings.Fields(class), " "), "."))
+		if other, ok := seen[plain]; ok {
+			warnings = append(warnings, fmt.Sprintf("warning: %q and %q are taken as two classes", other, class))
+		}
+		seen[plain] = class
+	}
+	return warnings
 }
 
 func describeMargin(margin float64) string {
@@ -139,6 +155,8 @@ func DescribeRidge(m *model.Model, condition float64) (lines []string) {
 	return lines
 }
 
+const listedShares = 10
+
 // DescribePCA gives each component's share of the variance.
 func DescribePCA(v Variances) (lines []string) {
 	var shares []string
@@ -148,7 +166,11 @@ func DescribePCA(v Variances) (lines []string) {
 		}
 	}
 	if shares != nil && v.Total > 0 {
-		lines = append(lines, "shares of the variance in feature space: "+strings.Join(shares, ", "))
+		listed := strings.Join(shares[:min(len(shares), listedShares)], ", ")
+		if len(shares) > listedShares {
+			listed += ", ..."
+		}
+		lines = append(lines, fmt.Sprintf("the components hold %.3g%% of the variance in feature space: %s", 100*floats.Sum(v.Components)/v.Total, listed))
 	}
 	if len(shares) < len(v.Components) {
 		lines = append(lines, fmt.Sprintf("warning: only %d of %d components have any variance; the rest are 0", len(shares), len(v.Components)))

@@ -116,7 +116,11 @@ func explain(err error, text []byte) error {
 		return fmt.Errorf("line %d: %w", line(syntax.Offset), err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("line %d: %q cannot be this %s", line(wrong.Offset), strings.TrimPrefix(wrong.Field, "Model."), wrong.Value)
+		key := strings.TrimPrefix(wrong.Field, "Model.")
+		if wrong.Type == nil { // from Numbers
+			return fmt.Errorf("%q: %s", key, wrong.Value)
+		}
+		return fmt.Errorf("line %d: %q cannot be this %s", line(wrong.Offset), key, wrong.Value)
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("it is cut off at line %d", line(int64(len(text))))

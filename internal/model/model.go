@@ -132,6 +132,8 @@ func (m *Model) AtWidth(width int) (*Model, error) {
 func (m *Model) check() error {
 	width := m.Columns.Width
 	switch {
+	case !slices.Contains([]Kind{Classifier, Regression, PCA, Features}, m.Kind):
+		return fmt.Errorf(`"kind" is %q, not classifier, regression, pca or features`, m.Kind)
 	case m.Kernel == "":
 		return errors.New(`"kernel" is missing`)
 	case width < 1:
@@ -146,16 +148,12 @@ func (m *Model) check() error {
 		return fmt.Errorf(`the kind is %q, but only a classifier has "classes" and "counts"`, m.Kind)
 	case (m.Kind == Features) != (m.Map != nil):
 		return errors.New(`the kind "features", and no other, has a "map"`)
-	}
-	switch m.Kind {
-	case Features:
+	case m.Kind == Features:
 		return nil
-	case Regression, PCA:
-		return m.checkShapes(len(m.Intercepts), len(m.Intercepts))
-	case Classifier:
+	case m.Kind == Classifier:
 		return m.checkClasses()
 	}
-	return fmt.Errorf(`"kind" is %q, not classifier, regression, pca or features`, m.Kind)
+	return m.checkShapes(len(m.Intercepts), len(m.Intercepts))
 }
 
 func (m *Model) checkShapes(outputs, weights int) error {

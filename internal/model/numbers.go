@@ -2,6 +2,7 @@ package model
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -17,8 +18,10 @@ type Numbers []float64
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (n *Numbers) UnmarshalJSON(text []byte) (err error) {
-	*n, err = appendNumbers(nil, text)
-	return err
+	if *n, err = appendNumbers(nil, text); err != nil {
+		return &json.UnmarshalTypeError{Value: err.Error()} // the decoder adds the key to this type alone
+	}
+	return nil
 }
 
 // appendNumbers parses an array.
