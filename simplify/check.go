@@ -76,30 +76,45 @@ func withoutDiff(n *ast.Node) *ast.Node {
 	})
 }
 
+// decide looks briefly for a derivation and for a witness, then at length for each.
 func (v *Validity) decide(ctx context.Context, p *ast.Program, dim int) error {
-	derived, err := validity.Derive(ctx, p, dim)
-	if err != nil {
+	derived, err := validity.Derive(ctx, p, dim, validity.Brief)
+	if err != nil || v.certify(derived) {
 		return err
 	}
-	if derived.Steps != nil {
-		v.Verdict = PSD
-		for _, step := range derived.Steps {
-			v.Steps = append(v.Steps, Step{fmt.Sprintf("%v: %s", step.Claim, step.Rule), step.Node, step.Form})
+	search, unsearchable := witness.NewSearch(ctx, p, dim)
+	if unsearchable == nil && v.refute(search.Briefly()) {
+		return ctx.Err()
+	}
+	if derived.Exhausted {
+		if derived, err = validity.Derive(ctx, p, dim, validity.Full); err != nil || v.certify(derived) {
+			return err
 		}
-		return nil
 	}
-	w, err := witness.Find(ctx, p, dim)
 	switch {
-	case err != nil:
-		return err
-	case w != nil:
-		v.Verdict, v.Reason, v.Witness = NotPSD, w.String(), &Witness{w.Points, w.Params, w.Gram}
+	case unsearchable != nil:
+		return unsearchable
+	case v.refute(search.AtLength()):
 	case derived.Exhausted:
 		v.Reason = "the budget ran out, and no witness was found"
 	case derived.Doubtful != nil:
-		v.Reason = fmt.Sprintf("%.200v is not shown to be defined everywhere, and no witness was found", derived.Doubtful)
+		v.Reason = fmt.Sprintf("%.200s is not shown to be defined everywhere, and no witness was found", derived.Doubtful)
 	default:
 		v.Reason = "no rule applies, and no witness was found"
 	}
-	return nil
+	return ctx.Err()
+}
+
+func (v *Validity) certify(derived validity.Result) bool {
+	for _, step := range derived.Steps {
+		v.Verdict, v.Steps = PSD, append(v.Steps, Step{fmt.Sprintf("%v: %s", step.Claim, step.Rule), step.Node, step.Form})
+	}
+	return v.Verdict == PSD
+}
+
+func (v *Validity) refute(w *witness.Witness) bool {
+	if w != nil {
+		v.Verdict, v.Reason, v.Witness = NotPSD, w.String(), &Witness{w.Points, w.Params, w.Gram}
+	}
+	return w != nil
 }

@@ -144,6 +144,9 @@ func (d *deriver) asTyped(n *ast.Node) *Step {
 	case ast.OpAdd:
 		return byEach("a sum of kernels", d.definite, n.Arg(1), n.Arg(0))
 	case ast.OpMul:
+		if scale, k := split(n.Args(), d.constant); len(scale) == 1 && d.sign(scale[0]).nonnegative {
+			return byEach(scaledKernel, d.definite, k...)
+		}
 		return byEach(productRule, d.definite, n.Arg(1), n.Arg(0))
 	}
 	return nil
@@ -163,7 +166,7 @@ func (d *deriver) anchored(n *ast.Node) *Step {
 	for _, z := range d.anchors(n) {
 		edge, corner := term.At(n, term.X, z), term.At(n, z, z)
 		if d.equal(edge, corner) && d.sign(corner).nonnegative {
-			return by("minus a distance, and a constant that is not negative when y is "+z.String(), premise)
+			return by("minus a distance, and a constant that is not negative at some fixed y", premise)
 		}
 	}
 	return d.warped(n)
@@ -178,7 +181,7 @@ func (d *deriver) anchors(n *ast.Node) []*ast.Node {
 			continue
 		}
 		from, z := part.Arg(0), part.Arg(1)
-		if d.points(from) == ast.UsesX && d.constant(z) && (from.Op() == ast.OpX || !z.IsVector()) &&
+		if d.points(from) == ast.UsesX && d.constant(z) && !z.Uses(ast.UsesCounter) && (from.Op() == ast.OpX || !z.IsVector()) &&
 			(!d.program.Nonnegative() || d.sign(z).nonnegative) {
 			anchors = append(anchors, term.Add(origin, z))
 		}
@@ -188,7 +191,7 @@ func (d *deriver) anchors(n *ast.Node) []*ast.Node {
 
 // warped shows k(f(x), f(y)) by showing k on points of its own, where f need not reach.
 func (d *deriver) warped(n *ast.Node) *Step {
-	if n.Uses(ast.UsesDim) || d.warping {
+	if n.Uses(ast.UsesDim|ast.UsesCounter) || d.warping {
 		return nil
 	}
 	for warp := range term.All(n) {

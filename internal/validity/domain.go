@@ -154,7 +154,7 @@ func (d *deriver) signByCases(n *ast.Node, splits int) sign {
 		return s
 	}
 	for sub := range term.All(n) {
-		if sub.Op() != ast.OpDiv0 || sub.Arg(1).IsVector() {
+		if sub.Op() != ast.OpDiv0 || sub.Arg(1).IsVector() || sub.Uses(ast.UsesCounter) {
 			continue
 		}
 		zero := d.signByCases(replaced(n, sub, term.Mul(term.Zero, sub.Arg(0))), splits-1)

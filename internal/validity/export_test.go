@@ -1,10 +1,14 @@
 package validity
 
-import "testing"
+import (
+	"context"
 
-// WithoutSample leaves the rules on their own for one test. The sample would hide most of their mistakes.
-func WithoutSample(t *testing.T) {
-	sizes := sampleSizes
-	sampleSizes = nil
-	t.Cleanup(func() { sampleSizes = sizes })
+	"github.com/kexpr/kexpr/ast"
+)
+
+// RulesProve leaves the rules on their own, since the sample would hide most of their mistakes.
+func RulesProve(p *ast.Program, dim int, effort Effort) bool {
+	d := newDeriver(context.Background(), p, dim, effort)
+	k, needs, err := d.resolve(p.Body(), unbound)
+	return err == nil && d.attempts(k, needs).Steps != nil
 }

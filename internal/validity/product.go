@@ -7,7 +7,10 @@ import (
 	"github.com/kexpr/kexpr/internal/term"
 )
 
-const productRule = "a product of kernels"
+const (
+	productRule = "a product of kernels"
+	scaledKernel = "a kernel times a constant that is not negative"
+)
 
 // product reads n as f(x)*f(y) times factors that hold both points. Each of those
 // must be a kernel, alone or with the help of others.
@@ -37,7 +40,7 @@ func (d *deriver) product(n *ast.Node) *Step {
 	case term.Is(weight, 1):
 		return premises[0]
 	case d.constant(weight):
-		return by("a kernel times a constant that is not negative", premises...)
+		return by(scaledKernel, premises...)
 	}
 	return by("f(x)*k*f(y) for a kernel k", premises...)
 }
@@ -122,7 +125,7 @@ func (d *deriver) helped(f factor, others []factor) (*Step, []factor) {
 		if !d.plausible(Definite, n) {
 			continue
 		}
-		for _, try := range []func([]factor) *Step{d.oneExponential, d.oneProduct, d.onePower, d.varyingWidth, d.compact, d.profileOf} {
+		for _, try := range []func([]factor) *Step{d.oneExponential, d.oneProduct, d.onePower, d.varyingWidth, d.hat, d.compact, d.profileOf} {
 			if step := try(all); step != nil {
 				return about(n, step), group
 			}

@@ -172,14 +172,17 @@ func (d *deriver) asFunction(n *ast.Node, premise *Step) (*deriver, *ast.Node) {
 
 // within reports whether the kernel k is bounded by the constant radius.
 func (d *deriver) within(k, radius *ast.Node) bool {
-	return d.constant(radius) && d.sign(radius).positive() && d.bounded(term.Sub(radius, d.diagonal(k))).nonnegative
+	return d.constant(radius) && !radius.IsVector() && d.sign(radius).positive() && d.bounded(term.Sub(radius, d.diagonal(k))).nonnegative
 }
 
 // byDerivatives shows a claim of f, a smooth function of the variable. Of a distance, f is
 // a kernel if f >= 0 and -f' is one. Of a kernel, f is one if f(0) >= 0 and f' is one.
 func (d *deriver) byDerivatives(claim Claim, f *ast.Node) bool {
-	const deepest = 16
-	ofDistance := d.variable.claim == Distance
+	// Each order of a Matérn function takes a step, and so does each term cut from a series.
+	ofDistance, deepest := d.variable.claim == Distance, 8
+	if ofDistance {
+		deepest = 24
+	}
 	if claim == Distance {
 		// f is a distance if -f plus some constant is a kernel.
 		f = d.next(negated(f))
@@ -196,7 +199,7 @@ func (d *deriver) byDerivatives(claim Claim, f *ast.Node) bool {
 		switch {
 		case !d.plausible(Definite, f):
 			return false
-		case d.definite(f) != nil, d.termByTerm(f), d.thorough && d.definite(d.plain(d.tidy(f))) != nil:
+		case d.definite(f) != nil, d.termByTerm(f), d.thorough && len(earlier) < 3 && d.definite(d.plain(d.tidy(f))) != nil:
 			return true
 		case !d.sign(start).nonnegative:
 			return false

@@ -76,6 +76,26 @@ func (d *deriver) varyingWidth(factors []factor) *Step {
 	return by("a Gaussian whose squared width is a positive distance, with the factor that this needs (Gneiting)", d.distance(width))
 }
 
+// hat shows (c - a*r^2)*exp(-r^2) for r in m coordinates and c >= a*m/2 >= 0.
+// Its Fourier transform is a Gaussian times c - a*m/2 + a*|w|^2/4.
+func (d *deriver) hat(factors []factor) *Step {
+	bells, fronts := split(factors, func(f factor) bool { return f.base.Op() == ast.OpExp })
+	if len(bells) != 1 || len(fronts) != 1 || !term.Is(fronts[0].power, 1) {
+		return nil
+	}
+	exponent := bells[0].base.Arg(0)
+	count := d.coordinates(negated(exponent))
+	if count == nil {
+		return nil
+	}
+	constants, rest := split(d.spread(fronts[0].base), d.constant)
+	a := d.ratio(sumOf(rest), exponent)
+	if a == nil || !d.sign(a).nonnegative || !d.atMost(term.Mul(a, count), term.Mul(term.Two, sumOf(constants))) {
+		return nil
+	}
+	return by("(c - a*r^2)*exp(-r^2) for a distance r in at most 2c/a coordinates, whose Fourier transform is not negative")
+}
+
 // compact shows max(0, c - r)^p in at most 2p - 1 coordinates, which is Askey's
 // theorem. It also shows Wendland's functions: if -F'(r)/r is a kernel in two
 // more coordinates, then F is one.

@@ -27,7 +27,7 @@ func (d *deriver) rewritten(n *ast.Node, judge rule, rewrites ...func(*ast.Node)
 }
 
 func (d *deriver) definiteRewritten(n *ast.Node) *Step {
-	return d.rewritten(n, d.definite, d.withCosines, d.withQuotient, d.cancelled, d.tidy)
+	return d.rewritten(n, d.definite, d.withCosines, d.withHinges, d.withQuotient, d.cancelled, d.tidy)
 }
 
 func (d *deriver) distanceRewritten(n *ast.Node) *Step { return d.rewritten(n, d.distance, d.tidy) }
@@ -36,6 +36,17 @@ func (d *deriver) withCosines(n *ast.Node) *ast.Node {
 	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
 		if n.Op() == ast.OpPow && term.Is(n.Arg(1), 2) && n.Arg(0).Op() == ast.OpSin && d.paired(n) {
 			return term.Sub(term.One, square(ast.New(ast.OpCos, n.Arg(0).Arg(0))))
+		}
+		return n
+	})
+}
+
+// withHinges writes min(r, c) as c - max(0, c - r).
+func (d *deriver) withHinges(n *ast.Node) *ast.Node {
+	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
+		if c, _ := split(n.Args(), d.constant); n.Op() == ast.OpMin && len(c) == 1 && d.paired(n) {
+			r := n.Arg(1 - slices.Index(n.Args(), c[0]))
+			return term.Sub(c[0], ast.New(ast.OpMax, term.Zero, term.Sub(c[0], r)))
 		}
 		return n
 	})
@@ -125,7 +136,7 @@ func (d *deriver) oneProduct(factors []factor) *Step {
 
 // byElement returns a v with f = prod(v), or nil.
 func (d *deriver) byElement(f factor) *ast.Node {
-	if f.base.Op() == ast.OpProd && (whole(f.power) || d.sign(f.base.Arg(0)).nonnegative) {
+	if f.base.Op() == ast.OpProd && !f.power.IsVector() && (whole(f.power) || d.sign(f.base.Arg(0)).nonnegative) {
 		return factor{f.base.Arg(0), f.power}.node()
 	}
 	if f.base.Op() != ast.OpExp || f.base.IsVector() {

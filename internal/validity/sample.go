@@ -20,9 +20,6 @@ type sample struct {
 	params map[string][]float64
 }
 
-// sampleSizes are those of the points' coordinates.
-var sampleSizes = []float64{0, 0.1, 0.3, 0.5, 1.2}
-
 // sampleFor returns a sample that fits k, or an empty one.
 func (d *deriver) sampleFor(k *ast.Node) sample {
 	const widest = 64
@@ -48,7 +45,7 @@ func (d *deriver) sampleFor(k *ast.Node) sample {
 		return values
 	}
 	s, lengths := sample{params: map[string][]float64{}}, shapes.Lengths(dim)
-	for _, size := range sampleSizes {
+	for _, size := range []float64{0, 0.1, 0.3, 0.5, 1.2} {
 		s.points = append(s.points, draw(dim, size, !d.program.Nonnegative()))
 	}
 	for _, param := range d.program.Params() {

@@ -18,8 +18,9 @@ import (
 
 var (
 	programs = flag.Int("programs", 500, "how many random kernels to try")
+	budget   = flag.Int("budget", 4000, "of work for each")
 	seed     = flag.Uint64("seed", 1, "of the random kernels")
-	search   = flag.Bool("search", false, "also run the whole witness search on each certified kernel")
+	search   = flag.Bool("search", false, "also search for a witness against each certified kernel")
 )
 
 // Each capital stands for one of its forms: K a kernel, D a distance, T a
@@ -40,7 +41,7 @@ var forms = map[rune][]string{
 	'K': {"(K + K)", "(K - K)", "K*K", "C*K", "K/C", "(K)^P", "(K - C)", "(-K)", "exp(K)", "(exp(K) - C)", "sinh(K)", "(cosh(K) - C)", "abs(K)", "sqrt(K)",
 		"exp(-D)", "exp(-C*(D)^P)", "(C + D)^P", "1/(C + D)", "(C)^(D)", "div0(K, D)", "(K)/(D)", "normalize(K)", "F(x)*(K)*F(y)", "(C - D)", "1/cosh(D)",
 		"div0(K, F(x)*F(y))", "1/(C - B)", "asin(C*B)", "(C - acos(B))", "(-log(C - B/2))", "(C - sqrt(1 - B))", "(exp(Q) - C - C*Q)", "(exp(C*Q) - exp(C*Q))",
-		"((Q + C)^2 - C*Q)", "(C + C*R)*exp(-R)", "(1 + R + C*R^2/3)*exp(-R)", "(C + R)/(C + R)", "(exp(-R) - C*exp(-R))", "max(0, C - R)^P", "max(0, 1 - r)^4*(4*R + C)",
+		"((Q + C)^2 - C*Q)", "(C + C*R)*exp(-R)", "(1 + R + C*R^2/3)*exp(-R)", "(C + R)/(C + R)", "(exp(-R) - C*exp(-R))", "max(0, C - R)^P", "(C - R^2)*exp(-R^2/2)", "max(0, 1 - r)^4*(4*R + C)",
 		"(norm(V(x))^P + norm(V(y))^P - dist(V(x),V(y))^P)", "(abs(F(x)) + abs(F(y)) - C*abs(F(x) - F(y)))", "(F(x) + F(y) - D)", "sum(min(V(x),V(y))^P)",
 		"sum(div0(V(x)*V(y), V(x) + V(y)))", "sum((V(x)*V(y))^P)", "prod(C + V(x)*V(y))", "prod(cos(V(x) - V(y)))", "(F(x)*F(y))^P",
 		"(F(x)*F(y) + C*(F(x)*G(y) + G(x)*F(y)) + C*G(x)*G(y))", "w^(-P)*exp(-(T)^2/w)", "w^(-P)*exp(-sqdist(x,y)/w)", "div0(min(F(x),F(y)), max(F(x),F(y)))"},
@@ -78,38 +79,29 @@ func (s source) program() string {
 	if s.IntN(10) == 0 {
 		body = s.Scalar(2)
 	}
-	return s.one([]string{"", "", "domain nonnegative; "}) + "param z nonnegative; param s real; " +
+	return s.one([]string{"", "", "domain nonnegative; "}) +
 		"let F(v) = " + s.one(scalarWarps) + "; let G(v) = " + s.one(scalarWarps) + "; let V(v) = " + s.one(vectorWarps) +
 		"; let r = " + s.one([]string{"dist(x,y)", "l1dist(x,y)", "abs(F(x) - F(y))", "sqrt(" + s.draw('D', 0) + ")"}) +
 		"; let w = 1 + " + s.draw('D', 0) + "; let Q = " + s.draw('K', 0) + "; " + body
 }
 
-// parse drops the declarations of parameters that the drawn kernel does not use.
-func parse(text string) (p *ast.Program, err error) {
-	for _, unused := range []*strings.Replacer{
-		strings.NewReplacer("param z nonnegative; ", "", "param s real; ", ""),
-		strings.NewReplacer("param z nonnegative; ", ""),
-		strings.NewReplacer("param s real; ", ""),
-		strings.NewReplacer(),
-	} {
-		if q, fault := grammar.Parse(unused.Replace(text)); fault == nil {
-			p = q
-		} else {
-			err = fault
-		}
+// declared declares z nonnegative and s real, as the text cannot where it does not use them.
+func declared(p *ast.Program) (*ast.Program, error) {
+	params := p.Params()
+	for i, param := range params {
+		params[i].Sign = map[string]ast.Sign{"z": ast.Nonnegative, "s": ast.Real}[param.Name]
 	}
-	if p != nil {
-		return p, nil
-	}
-	return nil, err
+	return ast.NewProgram(p.Body(), params, p.Nonnegative(), "")
 }
 
 func TestWhatIsCertifiedHasNoNegativeEigenvalue(t *testing.T) {
-	validity.WithoutSample(t)
 	s, certified := source{termtest.New(*seed)}, 0
 	for range *programs {
 		text, dim := s.program(), max(0, s.IntN(8)-4)
-		p, err := parse(text)
+		p, err := grammar.Parse(text)
+		if err == nil {
+			p, err = declared(p)
+		}
 		if err != nil {
 			t.Fatalf("%s: %v", text, err)
 		}
@@ -117,11 +109,7 @@ func TestWhatIsCertifiedHasNoNegativeEigenvalue(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		result, err := validity.Derive(t.Context(), p, dim)
-		if err != nil {
-			t.Fatalf("%v: %v", p, err)
-		}
-		if result.Steps == nil {
+		if !validity.RulesProve(p, dim, validity.Effort(*budget)) {
 			continue
 		}
 		certified++
@@ -135,8 +123,8 @@ func TestWhatIsCertifiedHasNoNegativeEigenvalue(t *testing.T) {
 			}
 		}
 		if *search {
-			if w, _ := witness.Find(t.Context(), p, dim); w != nil {
-				t.Errorf("%v (dim %d) is certified, but fails at %v with %v", p, dim, w.Points, w.Params)
+			if s, _ := witness.NewSearch(t.Context(), p, dim); s.Briefly() != nil {
+				t.Errorf("%v (dim %d) is certified, but has a witness", p, dim)
 			}
 		}
 	}

@@ -47,10 +47,13 @@ type Result struct {
 	Exhausted bool      // the budget ran out
 }
 
-// Budgets count work, in the algebra's unit of about a microsecond.
+// An Effort is a budget of work, in the algebra's unit of about a microsecond.
+type Effort int
+
 const (
-	fullBudget     = 150_000
-	quickBudget    = 5_000
+	Brief Effort = 20_000  // settles the usual kernels
+	Full  Effort = 120_000 // settles all that the rules can
+
 	questionBudget = 20_000
 )
 
@@ -62,15 +65,17 @@ const (
 // Proved reports whether a short derivation shows k valid in every dimension,
 // for all the values that p allows its parameters, bound or not.
 func Proved(p *ast.Program, k *ast.Node) bool {
-	d := newDeriver(context.Background(), p, 0, quickBudget)
-	result, _ := d.derive(k, func(n *ast.Node) *ast.Node { return n })
+	d := newDeriver(context.Background(), p, 0, Brief/2)
+	result, _ := d.derive(k, unbound)
 	return result.Steps != nil
 }
 
+func unbound(n *ast.Node) *ast.Node { return n }
+
 // Derive tries to show p, with its bound values, valid for points of dim
 // columns, or of any number if dim is 0.
-func Derive(ctx context.Context, p *ast.Program, dim int) (Result, error) {
-	d := newDeriver(ctx, p, dim, fullBudget)
+func Derive(ctx context.Context, p *ast.Program, dim int, effort Effort) (Result, error) {
+	d := newDeriver(ctx, p, dim, effort)
 	result, err := d.derive(p.Body(), func(n *ast.Node) *ast.Node { return term.SetParams(p, n) })
 	if err != nil {
 		return Result{}, err
@@ -102,7 +107,8 @@ type goal struct {
 	key   ast.Key
 }
 
-func newDeriver(ctx context.Context, p *ast.Program, dim, budget int) *deriver {
+func newDeriver(ctx context.Context, p *ast.Program, dim int, effort Effort) *deriver {
+	budget := int(effort)
 	return (&deriver{ctx: ctx, dim: dim, budget: &budget}).under(p)
 }
 

@@ -240,7 +240,7 @@ func exponential(t *ast.Node) factor { return factor{ast.New(ast.OpExp, t), term
 func (d *deriver) raised(base, power *ast.Node) []factor {
 	parts := d.factors(base)
 	if !whole(power) {
-		if !fractional(power) && !d.sign(base).nonnegative {
+		if !fractional(power) && base.Op() != ast.OpExp && !d.sign(base).nonnegative {
 			return []factor{{base, power}}
 		}
 		if len(parts) != 1 || !term.Is(parts[0].power, 1) {

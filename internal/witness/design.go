@@ -117,7 +117,7 @@ var (
 )
 
 // drawParams returns values that the declarations allow.
-func (f *finder) drawParams(shape shape, boldness float64) map[string][]float64 {
+func (f *Search) drawParams(shape shape, boldness float64) map[string][]float64 {
 	return shape.params(f.program, func(param ast.Param) float64 {
 		value := pick(f.random, magnitudes, boldness)
 		switch luck := f.random.IntN(8); {
@@ -133,7 +133,7 @@ func (f *finder) drawParams(shape shape, boldness float64) map[string][]float64 
 const few = 3
 
 // drawFew returns a few points whose coordinates are among the choices.
-func (f *finder) drawFew(shape shape, choices []float64, boldness float64) sample {
+func (f *Search) drawFew(shape shape, choices []float64, boldness float64) sample {
 	all := points(1+f.random.IntN(few), shape.dim, func(int, int) float64 { return pick(f.random, choices, boldness) })
 	if f.random.IntN(4) == 0 {
 		clear(all[0])
@@ -142,18 +142,29 @@ func (f *finder) drawFew(shape shape, choices []float64, boldness float64) sampl
 }
 
 // drawDesign returns a design at some scale and place.
-func (f *finder) drawDesign(shape shape, count int, boldness float64) sample {
-	all := designs[f.random.IntN(len(designs))](f.random, shape.dim, count)
+func (f *Search) drawDesign(shape shape, count int, boldness float64) sample {
+	// Among many columns, a fault often needs only a few.
+	used, first := shape.dim, 0
+	if used > 5 && f.random.IntN(2) == 0 {
+		used = 1 + f.random.IntN(5)
+		first = f.random.IntN(2) * (shape.dim - used)
+	}
+	all := designs[f.random.IntN(len(designs))](f.random, used, min(count, f.affordable(shape)))
 	spacing, shift := pick(f.random, spacings, boldness), 0.0
 	if f.random.IntN(4) == 0 {
 		shift = pick(f.random, coordinates, boldness)
 	}
-	moved := points(len(all), shape.dim, func(i, j int) float64 { return shift + spacing*all[i][j] })
+	moved := points(len(all), shape.dim, func(i, j int) float64 {
+		if j < first || j >= first+used {
+			return 0
+		}
+		return shift + spacing*all[i][j-first]
+	})
 	return sample{f.intoDomain(moved), f.drawParams(shape, boldness)}
 }
 
 // intoDomain shifts the points, all alike, until no coordinate is one that the domain forbids.
-func (f *finder) intoDomain(all [][]float64) [][]float64 {
+func (f *Search) intoDomain(all [][]float64) [][]float64 {
 	if !f.program.Nonnegative() {
 		return all
 	}

@@ -17,10 +17,11 @@ import (
 // Budgets count work and not time, so that the answer never depends on the
 // machine. A unit is roughly a nanosecond.
 const (
-	million      = 1_000_000
-	probeBudget  = 15 * million
-	refineBudget = 40 * million
-	shrinkBudget = 120 * million
+	million       = 1_000_000
+	probeBudget   = 15 * million
+	refineBudget  = 40 * million
+	certifyBudget = 120 * million // for one witness
+	shrinkBudget  = 80 * million
 )
 
 // A round tries sets of so many points, for so much work.
@@ -29,11 +30,12 @@ type round struct{ count, budget int }
 var (
 	smallRounds  = []round{{few, 2 * million}, {5, 2 * million}, {9, 6 * million}}
 	middleRounds = []round{{16, 15 * million}, {36, 40 * million}}
-	largeRounds  = []round{{81, 100 * million}, {150, 120 * million}}
+	largeRounds  = []round{{81, 80 * million}, {150, 80 * million}}
 )
 
-// A finder holds the state of one search.
-type finder struct {
+// A Search looks for a witness against one kernel. It gives the same answer for
+// the same input, and finds nothing more once its context is cancelled.
+type Search struct {
 	ctx     context.Context
 	program *ast.Program
 	body    *ast.Node   // with diff and series worked out
@@ -42,51 +44,52 @@ type finder struct {
 	tape    *tape.Tape
 	random  *rand.Rand
 	work    int
+
+	best   *Witness // so far, and not yet shrunk
+	record float64  // its score
 }
 
-// Find searches points of dim columns, or of any number if dim is 0. It returns
-// nil if it finds no fault, and the same answer for the same input.
-func Find(ctx context.Context, p *ast.Program, dim int) (*Witness, error) {
-	f, err := newFinder(ctx, p, dim)
-	if err != nil {
-		return nil, err
+// Briefly returns a witness if small sets of points plainly show one, and otherwise nil.
+func (f *Search) Briefly() *Witness {
+	if f.try(smallRounds); f.record < -plain {
+		return f.shrink(f.best)
 	}
-	if f.shapes == nil {
-		return nil, nil
-	}
-	if f.tape == nil {
-		return f.probeDomain(), ctx.Err()
-	}
+	return nil
+}
+
+// AtLength goes on from Briefly, and returns a witness or nil.
+func (f *Search) AtLength() *Witness {
 	// A Gram matrix that exists and fails says more than a gap in the domain,
 	// so a gap only cuts the search short.
-	w := f.search(nil, smallRounds)
-	var gap *Witness
-	if w == nil {
-		gap = f.probeDomain()
+	gap := f.probeDomain()
+	if f.try(middleRounds); f.best == nil && gap == nil {
+		f.try(largeRounds)
 	}
-	if w = f.search(w, middleRounds); w == nil && gap == nil {
-		w = f.search(nil, largeRounds)
+	if f.best == nil && f.tape != nil {
+		f.best = f.refine()
 	}
-	if w == nil {
-		w = f.refine()
+	if f.best == nil {
+		return gap
 	}
-	if w == nil {
-		return gap, ctx.Err()
-	}
-	return f.shrink(w), ctx.Err()
+	return f.shrink(f.best)
 }
 
-func newFinder(ctx context.Context, p *ast.Program, dim int) (*finder, error) {
+// NewSearch prepares to search points of dim columns, or of any number if dim is 0.
+func NewSearch(ctx context.Context, p *ast.Program, dim int) (*Search, error) {
 	body, conditions, err := calculus.Resolve(p, p.Body())
 	if err != nil {
 		return nil, err
 	}
-	f := &finder{ctx: ctx, program: p, body: validity.SpelledOut(term.SetParams(p, body)), random: rand.New(rand.NewPCG(1, 2))}
+	body = term.SetParams(p, body)
+	f := &Search{ctx: ctx, program: p, body: validity.SpelledOut(body), random: rand.New(rand.NewPCG(1, 2)), record: -faint}
 	for _, condition := range conditions {
 		f.margins = append(f.margins, validity.SpelledOut(term.SetParams(p, validity.Margin(condition))))
 	}
-	if f.shapes, err = shapesOf(p, term.SetParams(p, body), dim); err != nil {
+	if f.shapes, err = shapesOf(p, body, dim); err != nil {
 		return nil, err
+	}
+	if f.shapes = slices.DeleteFunc(f.shapes, func(s shape) bool { return f.affordable(s) < 2 }); len(f.shapes) == 0 {
+		return f, nil
 	}
 	// A kernel that cannot be lowered, such as log(-1), may still be shown undefined.
 	f.tape, _ = tape.Lower(p, tape.Options{Dim: dim, Bake: true})
@@ -94,9 +97,9 @@ func newFinder(ctx context.Context, p *ast.Program, dim int) (*finder, error) {
 }
 
 // spend yields the share of the budget that is used, until none is left.
-func (f *finder) spend(budget int) iter.Seq[float64] {
+func (f *Search) spend(budget int) iter.Seq[float64] {
 	return func(yield func(float64) bool) {
-		for start := f.work; f.work-start < budget && f.ctx.Err() == nil; f.work += 2000 {
+		for start := f.work; f.work-start < budget && len(f.shapes) > 0 && f.ctx.Err() == nil; f.work += 2000 {
 			if !yield(float64(f.work-start) / float64(budget)) {
 				return
 			}
@@ -105,41 +108,38 @@ func (f *finder) spend(budget int) iter.Seq[float64] {
 }
 
 // drawShape prefers few columns, the more so while boldness is low.
-func (f *finder) drawShape(boldness float64) shape {
+func (f *Search) drawShape(boldness float64) shape {
 	reach := min(len(f.shapes), 1+int(2*boldness*float64(len(f.shapes))))
 	return f.shapes[min(f.random.IntN(reach), f.random.IntN(2*reach))]
 }
 
-// search returns best, or a plainer witness if the rounds find one.
-func (f *finder) search(best *Witness, rounds []round) *Witness {
-	record := -faint
-	if best != nil {
-		record = f.score(sample{best.Points, best.Params}, 1)
-	}
+// try keeps the plainest witness that the rounds find.
+func (f *Search) try(rounds []round) {
 	for _, round := range rounds {
-		if record < -plain {
-			break
+		if f.tape == nil || f.record < -plain {
+			return
 		}
 		for used := range f.spend(round.budget) {
-			s := f.drawDesign(f.drawShape(used), round.count, 2*used)
+			var s sample
 			if round.count == few {
 				s = f.drawFew(f.drawShape(used), coordinates, used)
+			} else {
+				s = f.drawDesign(f.drawShape(used), round.count, 2*used)
 			}
-			if score := f.score(s, 2*record); score < 2*record {
+			if score := f.score(s, 2*f.record); score < 2*f.record {
 				if w := f.certify(s); w != nil && w.Fault != Undefined {
-					best, record = w, score
+					f.best, f.record = w, score
 				}
 			}
-			if record < -stark || record < -plain && round.count > 20 {
-				break
+			if f.record < -stark || f.record < -plain && round.count > 20 {
+				return
 			}
 		}
 	}
-	return best
 }
 
 // refine lowers the least eigenvalue of small sets, to reach faults in narrow places.
-func (f *finder) refine() *Witness {
+func (f *Search) refine() *Witness {
 	for used := range f.spend(refineBudget) {
 		s := f.drawDesign(f.drawShape(used), 2+f.random.IntN(6), 1)
 		if s, score := f.descend(s, 150, -plain); score < -faint {
@@ -152,7 +152,7 @@ func (f *finder) refine() *Witness {
 }
 
 // probeDomain looks for a pair at which the kernel, as typed, is undefined.
-func (f *finder) probeDomain() *Witness {
+func (f *Search) probeDomain() *Witness {
 	// Domains often end at a number in the formula.
 	choices := slices.Clone(coordinates)
 	for n := range term.All(f.body) {
@@ -173,7 +173,7 @@ func (f *finder) probeDomain() *Witness {
 
 // score is below 0 by as much as the Gram matrix of s seems to fail, as a share of
 // its largest entry. It is +Inf if that is not below bound, or cannot be told.
-func (f *finder) score(s sample, bound float64) float64 {
+func (f *Search) score(s sample, bound float64) float64 {
 	gram, ok := f.gram(s)
 	cube := gram.size * gram.size * (gram.size + 30)
 	f.work += cube / 8
@@ -190,7 +190,7 @@ func (f *finder) score(s sample, bound float64) float64 {
 }
 
 // gram returns the scaled Gram matrix of s.
-func (f *finder) gram(s sample) (matrix, bool) {
+func (f *Search) gram(s sample) (matrix, bool) {
 	size, dim := len(s.points), len(s.points[0])
 	values := make([][]float64, len(f.tape.Params))
 	for i, param := range f.tape.Params {
@@ -221,4 +221,10 @@ func (f *finder) gram(s sample) (matrix, bool) {
 	return gram.scaled()
 }
 
-func (f *finder) exactCost(s sample) int { return f.body.Size() * (150 + 10*len(s.points[0])) }
+// exactCost is the work of the reference evaluator on one pair.
+func (f *Search) exactCost(dim int) float64 { return float64(f.body.Size()) * float64(120+20*dim) }
+
+// affordable returns the most points that can be certified.
+func (f *Search) affordable(s shape) int {
+	return int(math.Sqrt(certifyBudget / f.exactCost(s.dim)))
+}

@@ -9,7 +9,7 @@ import (
 )
 
 // shrink returns a witness with fewer points and shorter numbers, if it finds one.
-func (f *finder) shrink(w *Witness) *Witness {
+func (f *Search) shrink(w *Witness) *Witness {
 	if w.Fault == Asymmetric {
 		w = f.fewest(w)
 	}
@@ -27,7 +27,7 @@ func (f *finder) shrink(w *Witness) *Witness {
 }
 
 // narrowed drops the columns that the fault can do without, or sets them to 0 if their number is fixed.
-func (f *finder) narrowed(s sample) sample {
+func (f *Search) narrowed(s sample) sample {
 	goal, limit := nearly(f.score(s, 1)), f.work+shrinkBudget/4
 	for column := len(s.points[0]) - 1; column >= 0 && f.work < limit; column-- {
 		dim := len(s.points[0])
@@ -49,7 +49,7 @@ func (f *finder) narrowed(s sample) sample {
 	return s
 }
 
-func (f *finder) withoutColumn(s sample, column int) sample {
+func (f *Search) withoutColumn(s sample, column int) sample {
 	drop := func(v []float64) []float64 { return slices.Concat(v[:column], v[column+1:]) }
 	narrow := sample{params: maps.Clone(s.params)}
 	for _, point := range s.points {
@@ -67,7 +67,7 @@ func (f *finder) withoutColumn(s sample, column int) sample {
 func nearly(score float64) float64 { return min(max(score/3, -stark), -faint) }
 
 // fewest keeps the one or two points that show an asymmetry or a gap in the domain.
-func (f *finder) fewest(w *Witness) *Witness {
+func (f *Search) fewest(w *Witness) *Witness {
 	var few [][]float64
 	worst := 0.0
 	for i, row := range w.Gram {
@@ -88,7 +88,7 @@ func (f *finder) fewest(w *Witness) *Witness {
 }
 
 // thinned drops the points that matter least, and moves the rest to make up for it.
-func (f *finder) thinned(s sample, score float64) sample {
+func (f *Search) thinned(s sample, score float64) sample {
 	const movable = 24 // more points than this take too long to move
 	batch := len(s.points) / 4
 	for range f.spend(shrinkBudget) {
@@ -114,7 +114,7 @@ func (f *finder) thinned(s sample, score float64) sample {
 }
 
 // sharpened makes a fault that is hard to see plainer.
-func (f *finder) sharpened(s sample, movable int) sample {
+func (f *Search) sharpened(s sample, movable int) sample {
 	if len(s.points) <= movable && f.score(s, 1) > -10*plain {
 		s, _ = f.descend(s, 200, -stark)
 	}
@@ -123,7 +123,7 @@ func (f *finder) sharpened(s sample, movable int) sample {
 
 // without drops count points that weigh little in the failing direction, and
 // returns the new score.
-func (f *finder) without(s sample, count int, goal float64) (best sample, score float64) {
+func (f *Search) without(s sample, count int, goal float64) (best sample, score float64) {
 	gram, _ := f.gram(s)
 	f.work += 4 * gram.size * gram.size * gram.size
 	_, weights := gram.leastEigen()
@@ -148,7 +148,7 @@ func (f *finder) without(s sample, count int, goal float64) (best sample, score 
 }
 
 // descend keeps each of so many random moves that lowers the score, until it is below goal.
-func (f *finder) descend(s sample, moves int, goal float64) (sample, float64) {
+func (f *Search) descend(s sample, moves int, goal float64) (sample, float64) {
 	score := f.score(s, 1)
 	for limit := f.work + refineBudget/2; moves > 0 && score > goal && f.work < limit; moves-- {
 		moved := f.moved(s)
@@ -160,7 +160,7 @@ func (f *finder) descend(s sample, moves int, goal float64) (sample, float64) {
 }
 
 // moved returns s with one point shifted, or all stretched.
-func (f *finder) moved(s sample) sample {
+func (f *Search) moved(s sample) sample {
 	count, dim := len(s.points), len(s.points[0])
 	step := f.random.NormFloat64() * math.Pow(10, -1.5*f.random.Float64())
 	if f.random.IntN(5) == 0 {
@@ -183,7 +183,7 @@ func (f *finder) moved(s sample) sample {
 }
 
 // rounded gives each number as few digits as it can have while the fault stays nearly as plain.
-func (f *finder) rounded(s sample) sample {
+func (f *Search) rounded(s sample) sample {
 	goal := nearly(f.score(s, 1))
 	limit := f.work + shrinkBudget/4
 	adopt := func(other sample) bool {

@@ -51,9 +51,9 @@ type sample struct {
 func (s sample) with(points [][]float64) sample { return sample{points, s.params} }
 
 // certify returns the fault that s shows beyond all rounding, or nil.
-func (f *finder) certify(s sample) *Witness {
+func (f *Search) certify(s sample) *Witness {
 	size := len(s.points)
-	f.work += size * size * f.exactCost(s)
+	f.work += size * size * int(f.exactCost(len(s.points[0])))
 	w := &Witness{Points: s.points, Params: s.params}
 	balls, defined := make([][]reference.Ball, size), true
 	for i, x := range s.points {
@@ -85,7 +85,7 @@ func (f *finder) certify(s sample) *Witness {
 }
 
 // exact returns the kernel's value as it was typed, with divergent series undefined.
-func (f *finder) exact(at reference.Values) reference.Ball {
+func (f *Search) exact(at reference.Values) reference.Ball {
 	unknown := reference.Ball{Rad: math.Inf(1)}
 	for _, margin := range f.margins {
 		switch value, err := reference.Eval(margin, at); {
