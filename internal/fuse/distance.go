@@ -10,7 +10,7 @@ import (
 func Distance(t *tape.Tape) rt.Distance { return newPlan(t).distance }
 
 func (p *plan) findDistance(inputs tape.Inputs) rt.Distance {
-	if len(p.tiled) != 1 || len(inputs.Left) != 1 || len(inputs.Right) != 1 {
+	if p.size > shortcutCost || len(p.tiled) != 1 || len(inputs.Left) != 1 || len(inputs.Right) != 1 {
 		return rt.NoDistance
 	}
 	sum := p.Instrs[p.tiled[0]]

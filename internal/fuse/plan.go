@@ -102,6 +102,7 @@ const (
 	cheapTerm    = 8   // the most for which loads, not arithmetic, would set the pace
 	unrolledCost = 12  // the most for which a reduction is written out with no loop
 	shortCost    = 40  // the largest program that has registers for six chains
+	shortcutCost = 100 // the largest program to write out again for jobs with norms
 	tiledCost    = 300 // the largest program to write out for each part of a tile
 )
 

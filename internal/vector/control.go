@@ -73,7 +73,7 @@ func (f *Func) loop(name string, count Int, body func()) {
 // block emits code that runs so many times as often as its surroundings.
 func (f *Func) block(times float64, body func()) {
 	weight, constants := f.weight, f.constants
-	f.weight, f.constants = weight*times, map[uint64]reg{}
+	f.weight, f.constants = weight*times, map[uint64]recent{}
 	body()
 	f.weight, f.constants = weight, constants
 }

@@ -32,10 +32,9 @@ func (f *Func) expSum(x, tail Vec, mayOverflow bool) Vec {
 // expByScaling needs no lower limit, since it masks out what would be subnormal.
 func (f *Func) expByScaling(x, tail Vec) Vec {
 	p := f.Precision
-	normal := f.compare(x, notLess, f.Const((0.999-float64(p.bias()))*math.Ln2))
 	if p == Float32 {
 		_, n, r := f.reduceExp(x, tail, p.shifter())
-		return f.op(opScale, Vec(normal), f.expNear0(r, math.Ln2/2, 6), n)
+		return f.scale(f.expNear0(r, math.Ln2/2, 6), n)
 	}
 	// A table of two registers saves four terms of the polynomial.
 	lanes := f.Lanes()
@@ -47,7 +46,17 @@ func (f *Func) expByScaling(x, tail Vec) Vec {
 	for _, index := range root {
 		f.emit(instr{op: opLookup, dst: index, args: []reg{index, low, high}})
 	}
-	return f.op(opScale, Vec(normal), f.Mul(f.expNear0(r, math.Ln2/2/steps, 6), root), n)
+	return f.scale(f.Mul(f.expNear0(r, math.Ln2/2/steps, 6), root), n)
+}
+
+// scale returns v * 2**floor(n), or 0 where that power would be subnormal.
+// It goes vector by vector, since there are few mask registers.
+func (f *Func) scale(v, n Vec) (scaled Vec) {
+	for i := range v {
+		normal := f.compare(n[i:i+1], notLess, f.Const(float64(1-f.Precision.bias())))
+		scaled = append(scaled, f.op(opScale, Vec(normal), v[i:i+1], n[i:i+1])...)
+	}
+	return scaled
 }
 
 // reduceExp writes x + tail as n log 2 + r, where n is a multiple of the

@@ -28,8 +28,8 @@ type Func struct {
 	code      []instr
 	values    []value // by register; entry 0 is unused
 	labels    int
-	weight    float64        // how often the current block runs, roughly
-	constants map[uint64]reg // those that the current block has loaded
+	weight    float64           // how often the current block runs, roughly
+	constants map[uint64]recent // those that the current block has loaded
 }
 
 // A reg is a virtual register, or 0 for none.
@@ -141,15 +141,26 @@ func (f *Func) Const(c float64) Vec {
 // pattern returns the given bits in every lane.
 func (f *Func) pattern(bits uint64) Vec { return f.constant(bits, fmt.Sprintf("%#x", bits)) }
 
+// A recent constant is one that can be shared with the code that follows.
+type recent struct {
+	reg reg
+	at  int // where it was last asked for
+}
+
+// After so many instructions, loading a constant again is cheaper than keeping it.
+const constantReach = 24
+
 func (f *Func) constant(bits uint64, note string) Vec {
-	if f.constants[bits] == 0 {
+	last, ok := f.constants[bits]
+	if !ok || len(f.code)-last.at > constantReach {
 		c := &constant{lanes: []uint64{bits}, note: note}
 		if !f.Target.embeds {
 			c.lanes = slices.Repeat(c.lanes, f.Lanes())
 		}
-		f.constants[bits] = f.loadConstant(c)
+		last.reg = f.loadConstant(c)
 	}
-	return Vec{f.constants[bits]}
+	f.constants[bits] = recent{last.reg, len(f.code)}
+	return Vec{last.reg}
 }
 
 func (f *Func) loadConstant(c *constant) reg {
