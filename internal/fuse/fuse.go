@@ -24,7 +24,7 @@ type Tile struct {
 }
 
 // maxCost bounds the size of a function, at a few megabytes of text.
-const maxCost = 20000
+const maxCost = 6000
 
 // Assemble returns a tile function for each target, fastest first, and the text
 // of an amd64 .s file to follow its header and #include "textflag.h".
