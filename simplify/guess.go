@@ -18,14 +18,18 @@ func (m *matcher) noParameters(*family) [][]*ast.Node {
 	return [][]*ast.Node{nil}
 }
 
-// exponent returns the exponent of the formula's exponential factor, or nil.
+// exponent returns the logarithm of the factors that have the points in their exponents, or nil.
 func (m *matcher) exponent() *ast.Node {
+	sum := term.Zero
 	for _, f := range m.factors.Powers {
-		if f.Base.Op() == ast.OpExp && f.Exponent.Uses(ast.UsesX) {
-			return f.Exponent
+		if f.Exponent.Uses(ast.UsesX) {
+			sum = term.Add(sum, term.Mul(f.Exponent, ast.New(ast.OpLog, f.Base)))
 		}
 	}
-	return nil
+	if term.Is(sum, 0) {
+		return nil
+	}
+	return sum
 }
 
 // argument returns the argument of the first op in n, or nil.
@@ -121,11 +125,8 @@ func (m *matcher) rationalQuadratic(f *family) [][]*ast.Node {
 func (m *matcher) periodic(f *family) [][]*ast.Node {
 	var guesses [][]*ast.Node
 	turn := term.Mul(term.Pi, term.Sub(m.u, m.v))
-	for op, turn := range []*ast.Node{ast.OpSin: turn, ast.OpCos: term.Mul(term.Two, turn)} {
-		if turn == nil {
-			continue
-		}
-		if period := m.ratio(turn, argument(m.k, ast.Op(op)), 1); period != nil {
+	for i, op := range []ast.Op{ast.OpSin, ast.OpCos} { // 2*sin(a)^2 is 1 - cos(2*a)
+		if period := m.ratio(term.Mul(term.Int(i+1), turn), argument(m.k, op), 1); period != nil {
 			period = m.scope.Tidy(ast.New(ast.OpAbs, period))
 			length := m.length(m.exponent(), 2, func(l *ast.Node) *ast.Node { return f.at(m.u, m.v, period, l).Arg(0) })
 			guesses = append(guesses, whole(period, length)...)

@@ -156,6 +156,7 @@ func (c *claim) decide(ctx context.Context) *Proof {
 
 // steps simplifies each side until the two meet.
 func (c *claim) steps(scope *algebra.Scope, how string) []Step {
+	scope.Limit(sideBudget)
 	left, right := c.derivations[0], c.derivations[1]
 	if !left.last.Equal(right.last) {
 		left.simplify(scope)

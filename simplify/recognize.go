@@ -105,13 +105,21 @@ func recognize(scope *algebra.Scope, p *ast.Program, typed, k *ast.Node) *Call {
 	if !k.Uses(ast.UsesX) || !k.Uses(ast.UsesY) || k.Size() > largest {
 		return nil
 	}
+	scope.Limit(sideBudget)
 	m := &matcher{scope: scope, typed: typed, k: k}
 	m.factors, _ = scope.Factors(k)
+	waves := false
+	for n := range term.All(k) {
+		waves = waves || is(ast.OpSin, ast.OpCos)(n) && n.Uses(ast.UsesX|ast.UsesY)
+	}
 	var best *Call
 	least := 0
 	for _, points := range candidatePoints(k) {
 		m.u, m.v = points[0], points[1]
 		for _, f := range families {
+			if waves != (f.name == "periodic") {
+				continue // no guess could be right, and with vector parameters there are many
+			}
 			for _, params := range f.guess(m, f) {
 				cost := 0
 				for _, param := range params {

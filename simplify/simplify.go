@@ -88,6 +88,9 @@ func Simplify(ctx context.Context, p *ast.Program, options ...Option) (*Result, 
 	return &Result{d.last, call, assumptions(p, s.dim, conditions), d.steps}, ctx.Err()
 }
 
+// sideBudget is the work allowed for what only explains an answer: its steps, or its name.
+const sideBudget = 100_000
+
 // scopeOf returns a scope with a fresh budget, in which the series converge.
 func scopeOf(ctx context.Context, p *ast.Program, dim int, conditions []calculus.Condition) *algebra.Scope {
 	scope := algebra.NewScope(ctx, p, dim)

@@ -13,6 +13,8 @@ func Cost(n *ast.Node) int {
 	return len(text) - strings.Count(text, " ") - strings.Count(text, ")") + n.Size() + awkwardness(n)
 }
 
+var oneHalf = term.Ratio(1, 2)
+
 func awkwardness(n *ast.Node) int {
 	args, total := n.Args(), 0
 	for _, arg := range args {
@@ -24,6 +26,8 @@ func awkwardness(n *ast.Node) int {
 	case op == ast.OpDiv && (args[0].Op() == ast.OpDiv || startsWithFraction(args[0])): // a/b/c, 1/2*a/b
 		total += 3
 	case op == ast.OpPow && (args[0].Op() == ast.OpPow || args[0].Op() == ast.OpExp): // (a^b)^c
+		total += 6
+	case op == ast.OpPow && args[1].Equal(oneHalf), (op == ast.OpSqNorm || op == ast.OpNorm) && !args[0].IsVector(): // a^(1/2), sqnorm(x[0])
 		total += 6
 	case op == ast.OpMul && (args[1].Op() == ast.OpNumber || args[0].Op() == ast.OpDiv): // a*2, a/b*c
 		total++

@@ -62,13 +62,31 @@ func (w *writer) write(p poly) *ast.Node {
 func (w *writer) arranged(p poly) *ast.Node {
 	regrouped := w.regroup(p)
 	factored := w.inEachSum(p, func(body poly) poly { return w.factor(body).poly() })
-	forms := []*ast.Node{w.sum(regrouped), w.asExtreme(p), w.underOneLog(p)}
+	forms := []*ast.Node{w.sum(regrouped), w.asExtreme(p), w.underOneLog(p), w.commonFactorOut(regrouped)}
 	for _, other := range append([]poly{p, factored, w.collected(regrouped)}, w.byPythagoras(p)...) {
 		if compare(other, regrouped) != 0 {
 			forms = append(forms, w.sum(other))
 		}
 	}
 	return w.shortest(forms...)
+}
+
+// commonFactorOut writes d/a + d/b as (1/a + 1/b)*d, where factoring would also bring the sum over one denominator.
+func (w *writer) commonFactorOut(p poly) *ast.Node {
+	if len(p) < 2 {
+		return nil
+	}
+	common, _ := p[0].split(func(f power) bool {
+		return !slices.ContainsFunc(p, func(m mono) bool { return compare(m.exponent(f.base), f.exp) != 0 })
+	})
+	if common.c = p[0].c; len(common.powers) == 0 {
+		return nil
+	}
+	rest := make([]mono, len(p))
+	for i, m := range p {
+		rest[i] = over(m, common)
+	}
+	return w.product(common, written{w.sum(collect(rest)), one})
 }
 
 // asExtreme writes (a + b + abs(a - b))/2 as max(a, b), and likewise min.

@@ -113,7 +113,10 @@ func (l *powerList) add(base *ast.Node, exp poly) {
 	if _, isWhole := exp.integer(); !isWhole && squareOf(base) == nil {
 		for i, f := range *l {
 			if compare(f.exp, exp) == 0 && squareOf(f.base) == nil {
-				(*l)[i].base = term.Mul(f.base, base)
+				if base.Op() == ast.OpNumber {
+					base, f.base = f.base, base
+				}
+				(*l)[i].base = chained(f.base, base)
 				return
 			}
 		}

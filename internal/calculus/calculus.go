@@ -74,13 +74,25 @@ func open(p *ast.Program, conditions []Condition) ([]Condition, error) {
 // Resolve works out every diff and infinite series in n. Parameters stay
 // symbolic, and finite series may stay. The result is right where the conditions hold.
 func Resolve(p *ast.Program, n *ast.Node) (*ast.Node, []Condition, error) {
-	r := resolver{p: p}
+	return resolve(p, n, false)
+}
+
+// ResolveForNumbers is Resolve for a tree that will be computed with and not
+// reasoned about. Near 0, where a sum such as exp(t) - 1 - t cancels, it adds
+// the terms themselves until the rest is below float64's rounding.
+func ResolveForNumbers(p *ast.Program, n *ast.Node) (*ast.Node, []Condition, error) {
+	return resolve(p, n, true)
+}
+
+func resolve(p *ast.Program, n *ast.Node, numeric bool) (*ast.Node, []Condition, error) {
+	r := resolver{p: p, numeric: numeric}
 	result := term.Transform(n, r.visit)
 	return result, r.conditions, r.err
 }
 
 type resolver struct {
 	p          *ast.Program
+	numeric    bool
 	conditions []Condition
 	err        error
 }
@@ -104,6 +116,10 @@ func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.N
 	switch {
 	case n.Op() == ast.OpNormalize:
 		return r.normalized(n)
+	case r.numeric && (n.Op() == ast.OpDiff || infinite && term.Contains(n.Arg(0), n.Arg(3))): // these reason about their operands
+		exact, conditions, err := Resolve(r.p, n)
+		r.require(conditions...)
+		return exact, err
 	case n.Op() == ast.OpSeries && !infinite && term.Contains(n, ast.New(ast.OpInf)):
 		terms, err := term.Terms(r.p, n) // each has conditions of its own
 		total := term.Zero
@@ -122,7 +138,7 @@ func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.N
 		if slices.ContainsFunc(r.conditions, func(c Condition) bool { return term.Contains(c.Value, n.Arg(1)) }) {
 			return nil, fault(r.p, n, ErrNoClosedForm, "the series inside it may not converge for each value of its index")
 		}
-		total, conditions, err := sumOf(r.p, inner)
+		total, conditions, err := sumOf(r.p, inner, r.numeric)
 		if err != nil {
 			return nil, err
 		}
@@ -135,7 +151,7 @@ func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.N
 
 // normalized also asks for convergence at (x, x) and (y, y).
 func (r *resolver) normalized(n *ast.Node) (*ast.Node, error) {
-	k, conditions, err := Resolve(r.p, n.Arg(0))
+	k, conditions, err := resolve(r.p, n.Arg(0), r.numeric)
 	for _, c := range conditions {
 		for _, at := range [][2]*ast.Node{{term.X, term.Y}, {term.X, term.X}, {term.Y, term.Y}} {
 			r.require(Condition{term.At(c.Value, at[0], at[1]), c.Strict, c.Series})

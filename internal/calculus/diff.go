@@ -297,4 +297,6 @@ func shaped(a, like *ast.Node) *ast.Node {
 
 func sign(a *ast.Node) *ast.Node    { return ast.New(ast.OpDiv0, a, ast.New(ast.OpAbs, a)) }
 func isZero(a *ast.Node) *ast.Node  { return term.Sub(term.One, ast.New(ast.OpDiv0, a, a)) }
-func oneFor0(a *ast.Node) *ast.Node { return term.Add(a, isZero(a)) }
+
+// oneFor0 adds a last, so that no digit of it is lost.
+func oneFor0(a *ast.Node) *ast.Node { return term.Add(isZero(a), a) }

@@ -14,12 +14,12 @@ const knownFamilies = "the ratio of its terms must be that of a geometric, expon
 	"trigonometric or hyperbolic series that converges; to compute it anyway, give it a finite end"
 
 // sumOf returns the sum of an infinite series, and the conditions under which it converges.
-func sumOf(p *ast.Program, series *ast.Node) (*ast.Node, []Condition, error) {
+func sumOf(p *ast.Program, series *ast.Node, numeric bool) (*ast.Node, []Condition, error) {
 	lo := term.Folded(term.SetParams(p, series.Arg(2)))
 	if r := lo.Rat(); r != nil && !r.IsInt() {
 		return nil, nil, term.Errorf(p, series, "a series starts at a whole number, not at %v", lo)
 	}
-	r := reader{algebra.NewScope(context.Background(), p, 0), series.Arg(1), lo}
+	r := reader{algebra.NewScope(context.Background(), p, 0), series.Arg(1), lo, numeric}
 	if !r.termsDefined(p, series.Arg(0)) {
 		return nil, nil, fault(p, series, ErrNoClosedForm, "some of its terms may be undefined")
 	}
@@ -31,7 +31,10 @@ func sumOf(p *ast.Program, series *ast.Node) (*ast.Node, []Condition, error) {
 		conditions[i].Series = series
 	}
 	conditions, err := open(p, conditions)
-	return shaped(algebra.Tidy(p, total), r.at(series.Arg(0), term.Zero)), conditions, err
+	if !numeric {
+		total = algebra.Tidy(p, total)
+	}
+	return shaped(total, r.at(series.Arg(0), term.Zero)), conditions, err
 }
 
 // termsDefined reports whether no term is undefined for its index alone, as (n - 2)/(n - 2) is at 2.
@@ -176,12 +179,19 @@ func (r reader) sumPart(s summand, atEnd bool) (*ast.Node, bool) {
 	}
 	w = r.scope.Tidy(w)
 	tail := term.Div(m.tail(w, alternate), ast.NewNumber(c))
-	if cancels {
-		return term.Mul(lead, tail), true
+	sum := term.Mul(lead, tail)
+	if !cancels { // As (exp(w) - 1)/w does, it divides by what may be 0. There the series is its first term.
+		atZero := times(isZero(w), ast.NewNumber(s.weight.at(new(big.Rat))))
+		sum = term.Mul(first, term.Add(ast.New(ast.OpDiv0, tail, term.Pow(w, term.Int(order))), atZero))
 	}
-	// As (exp(w) - 1)/w does, the closed form divides by what may be 0. There the series is its first term.
-	atZero := times(isZero(w), ast.NewNumber(s.weight.at(new(big.Rat))))
-	return term.Mul(first, term.Add(ast.New(ast.OpDiv0, tail, term.Pow(w, term.Int(order))), atZero)), true
+	if !r.numeric {
+		return sum, true
+	}
+	if sum = r.scope.Tidy(sum); m.losesDigits() || !cancels {
+		near, terms := m.nearZero(w, alternate)
+		sum = term.Add(term.Mul(near, term.Mul(r.scope.Tidy(first), terms)), term.Mul(term.Sub(term.One, near), sum))
+	}
+	return sum, true
 }
 
 // takeSignsOut makes the ratio of terms a square, and reports whether they then alternate.

@@ -56,6 +56,7 @@ const (
 type reader struct {
 	scope       *algebra.Scope
 	counter, lo *ast.Node
+	numeric     bool // see ResolveForNumbers
 }
 
 func (r reader) moves(n *ast.Node) bool { return term.Contains(n, r.counter) }

@@ -1,0 +1,110 @@
+package calculus_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/calculus"
+	"github.com/kexpr/kexpr/internal/reference"
+)
+
+type resolver func(*ast.Program, *ast.Node) (*ast.Node, []calculus.Condition, error)
+
+func resolved(t *testing.T, resolve resolver, source string) (*ast.Node, []calculus.Condition, error) {
+	t.Helper()
+	p, err := grammar.Parse(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return resolve(p, p.Body())
+}
+
+func valueAt(t *testing.T, n *ast.Node, x, y float64) float64 {
+	t.Helper()
+	v, err := reference.Eval(n, reference.Values{X: []float64{x, 0.5}, Y: []float64{y, 0.5}, Params: map[string][]float64{"l": {2}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v.Mid
+}
+
+func TestSumsMatchTheirTerms(t *testing.T) {
+	summands := []string{
+		"t^n/factorial(n)", "t^n/factorial(n + 2)", "n^2*t^n/factorial(n)", "(-t)^n/((n + 3)*factorial(n))", "t^n", "(n + 1)*(-t)^n",
+		"t^(2*n)/factorial(2*n)", "(-1)^n*t^(2*n + 1)/factorial(2*n + 1)", "n*t^(2*n)/factorial(2*n + 1)", "t^n/(n + 1)",
+		"t^n/((n + 1)*(n + 3))", "(-1)^n*t^(2*n)/(2*n - 1)", "factorial(2*n)/factorial(n)^2*(t/4)^n",
+	}
+	for _, summand := range summands {
+		for _, from := range []int{0, 1, 4} {
+			series := func(to string) string { return fmt.Sprintf("let t = x[0]; series(%s, n, %d, %s)", summand, from, to) }
+			terms, _, _ := resolved(t, calculus.Resolve, series("60"))
+			exact, _, err := resolved(t, calculus.Resolve, series("inf"))
+			numeric, _, numericErr := resolved(t, calculus.ResolveForNumbers, series("inf"))
+			if err != nil || numericErr != nil {
+				t.Fatal(err, numericErr)
+			}
+			for _, x := range []float64{0, 1e-9, -1e-3, 0.24, -0.26, 0.53} {
+				want := valueAt(t, terms, x, 0)
+				if got := valueAt(t, numeric, x, 0); !(math.Abs(got-want) <= 1e-12*math.Abs(want)) {
+					t.Errorf("%s for numbers at %v is %v, want %v", series("inf"), x, got, want)
+				}
+				if got := valueAt(t, exact, x, 0); (x == 0 || math.Abs(x) > 0.1) && !(math.Abs(got-want) <= 1e-11) {
+					t.Errorf("%s = %v at %v is %v, want %v", series("inf"), exact, x, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestConditions(t *testing.T) {
+	for source, want := range map[string]string{
+		"series(dot(x,y)^n/factorial(n), n, 0, inf)":  "",
+		"series((gaussian(x,y)/2)^n, n, 0, inf)":      "",
+		"series(dot(x,y)^n, n, 3, inf)":               "abs(dot(x, y)) < 1",
+		"series(x[0]^n/n, n, 1, inf)":                 "x[0] < 1; x[0] >= -1",
+		"series(x[0]^n/(n*(n + 1)), n, 1, inf)":       "abs(x[0]) <= 1",
+		"normalize(series((x[0]*y[0])^n, n, 0, inf))": "abs(x[0]*y[0]) < 1; abs(x[0]*x[0]) < 1; abs(y[0]*y[0]) < 1",
+	} {
+		_, conditions, err := resolved(t, calculus.Resolve, source)
+		var got []string
+		for _, c := range conditions {
+			got = append(got, c.String())
+		}
+		if err != nil || strings.Join(got, "; ") != want {
+			t.Errorf("%s needs %q (%v), want %q", source, got, err, want)
+		}
+	}
+}
+
+func TestSeriesWithoutASum(t *testing.T) {
+	for source, want := range map[string]error{
+		"1 + series(2^n, n, 0, inf)":                 calculus.ErrDiverges,
+		"1 + series(1/n, n, 1, inf)":                 calculus.ErrDiverges,
+		"1 + series(x[0]^n/n^2, n, 1, inf)":          calculus.ErrNoClosedForm,
+		"1 + series(x[0]^n*factorial(n), n, 0, inf)": calculus.ErrNoClosedForm,
+		"1 + series(x[0]^n/(n - 70), n, 0, inf)":     calculus.ErrNoClosedForm,
+	} {
+		_, _, err := resolved(t, calculus.Resolve, source)
+		if fault, ok := errors.AsType[*ast.Error](err); !ok || !errors.Is(err, want) || fault.Pos.Column != 5 {
+			t.Errorf("%s: got %v, want %v at 1:5", source, err, want)
+		}
+	}
+}
+
+func TestDerivativesAtDistanceZero(t *testing.T) {
+	for _, k := range []string{
+		"matern12(x,y,l)", "matern32(x,y,l)", "matern52(x,y,l)", "matern32(x,y,[l,1])", "exp(-dist(x,y)^l)", "exp(-(dist(x,y)/l)^0.5)",
+		"exp(-sqrt(l*sqdist(x,y)))", "exp(-dist(x/l,y/l))", "exp(-sqrt((x[0] - y[0])^2/l + (x[1] - y[1])^2))", "max(0, 1 - dist(x,y)/l)",
+		"sqrt(l*(x[0] - y[0]))", "prod(l*(x - y))", "exp(-l1dist(x/l,y/l))",
+	} {
+		slope, _, err := resolved(t, calculus.Resolve, "diff("+k+", l)")
+		if err != nil || valueAt(t, slope, 1, 1) != 0 {
+			t.Errorf("the slope of %s is %v (%v), which is not 0 at equal points", k, slope, err)
+		}
+	}
+}

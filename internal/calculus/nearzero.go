@@ -1,0 +1,54 @@
+package calculus
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/term"
+)
+
+// losesDigits reports whether the closed form of the tail is a small difference near 0.
+// A geometric one is a rational function, and tidying cancels it exactly.
+func (m match) losesDigits() bool {
+	if len(m.lowers) == 0 {
+		return false
+	}
+	for i := range m.shift {
+		if m.weight.at(rat(i-m.shift, 1)).Sign() != 0 {
+			return true
+		}
+	}
+	return m.offset > 0 && len(m.uppers) > 0 || m.stride == 2 && m.weight.degree > 0
+}
+
+// nearZero returns 1 where w is so small that the closed form loses more than two
+// digits, and 0 elsewhere. It also returns the tail there over its first power and coefficient, by Horner's rule.
+func (m match) nearZero(w *ast.Node, alternate bool) (near, terms *ast.Node) {
+	const mostTerms = 400
+	order := float64(m.stride*m.shift + m.offset)
+	reach := max(1, order)
+	if len(m.uppers) > 0 { // it converges only up to 1
+		reach = min(0.9, max(0.25, math.Ceil(16*math.Pow(0.01, 1/order))/16))
+	}
+	room := ast.New(ast.OpMax, term.Sub(term.Decimal(reach), ast.New(ast.OpAbs, w)), term.Zero)
+	near = ast.New(ast.OpDiv0, room, room)
+
+	// Powers of w/reach keep the coefficients within float64's range.
+	var scaled []*ast.Node
+	all, scale := m.coefficients(m.shift+mostTerms, alternate)[m.shift:], rat(1, 1)
+	step, _ := term.Rational(term.Pow(term.Decimal(reach), term.Int(m.stride)))
+	for j, largest := 0, 0.0; j < mostTerms; j, scale = j+1, mul(scale, step) {
+		c, _ := mul(mul(divide(all[j], all[0]), scale), m.weight.at(rat(j, 1))).Float64()
+		if largest = max(largest, math.Abs(c)); j > m.weight.degree && c != 0 && math.Abs(c) < 1e-18*largest {
+			break
+		}
+		scaled = append(scaled, term.Decimal(c))
+	}
+	z := term.Pow(term.Div(term.Mul(near, w), term.Decimal(reach)), term.Int(m.stride))
+	terms = term.Zero
+	for _, c := range slices.Backward(scaled) {
+		terms = term.Add(c, times(z, terms))
+	}
+	return near, terms
+}
