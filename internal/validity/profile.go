@@ -55,6 +55,9 @@ func (d *deriver) profile(claim Claim, n *ast.Node) *Step {
 		return nil
 	}
 	for _, t := range d.cores(n) {
+		if claim == Definite && d.monotone(n, t) {
+			return by("min(f(x), f(y)) for an f that is not negative, as a monotone function of a min or a max is")
+		}
 		for _, premise := range []*Step{d.distance(t), d.definite(t)} {
 			if premise == nil {
 				continue
@@ -65,6 +68,23 @@ func (d *deriver) profile(claim Claim, n *ast.Node) *Step {
 		}
 	}
 	return nil
+}
+
+// monotone reports whether n is not negative, and rises with t, a min, or falls with t, a max.
+func (d *deriver) monotone(n, t *ast.Node) bool {
+	if t.Op() != ast.OpMin && t.Op() != ast.OpMax || !d.ordered(t) || !d.sign(t).nonnegative {
+		return false
+	}
+	inner := d.withVariable(Distance, nil)
+	f := d.inVariable(n, t, inner.variable.node)
+	if f == nil || inner.doubtful(f) != nil || !inner.sign(f).nonnegative {
+		return false
+	}
+	if t.Op() == ast.OpMax {
+		f = negated(f)
+	}
+	slope := inner.slope(f)
+	return slope != nil && inner.sign(slope).nonnegative
 }
 
 // cores returns a few parts of n, outermost first, of which all n is a function.

@@ -83,7 +83,7 @@ func (d *deriver) vanishesWith(k, b *ast.Node) bool {
 
 // commonFactor takes out of a sum what all its terms share.
 func (d *deriver) commonFactor(n *ast.Node) *Step {
-	terms := mapped(d.spread(n), d.factors)
+	terms := mapped(d.spread(n), multiplicands)
 	if len(terms) < 2 {
 		return nil
 	}
@@ -103,6 +103,21 @@ func (d *deriver) commonFactor(n *ast.Node) *Step {
 		return nil
 	}
 	return d.definite(term.Mul(productOf(common), sumOf(mapped(terms, productOf))))
+}
+
+// multiplicands reads n as a product, and leaves each factor as it was typed.
+func multiplicands(n *ast.Node) []factor {
+	switch n.Op() {
+	case ast.OpMul:
+		return append(multiplicands(n.Arg(0)), multiplicands(n.Arg(1))...)
+	case ast.OpNeg:
+		return append(multiplicands(n.Arg(0)), factor{minusOne, term.One})
+	case ast.OpDiv:
+		if !n.Arg(1).Uses(both) {
+			return append(multiplicands(n.Arg(0)), factor{n.Arg(1), minusOne})
+		}
+	}
+	return []factor{{n, term.One}}
 }
 
 // onePower reads (1 - t)^p*(1 + t)^p as (1 - t^2)^p, for a variable t.

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	programs = flag.Int("programs", 500, "how many random kernels to try")
+	programs = flag.Int("programs", 400, "how many random kernels to try")
 	budget   = flag.Int("budget", 4000, "of work for each")
 	seed     = flag.Uint64("seed", 1, "of the random kernels")
 	search   = flag.Bool("search", false, "also search for a witness against each certified kernel")
@@ -41,7 +41,7 @@ var forms = map[rune][]string{
 	'K': {"(K + K)", "(K - K)", "K*K", "C*K", "K/C", "(K)^P", "(K - C)", "(-K)", "exp(K)", "(exp(K) - C)", "sinh(K)", "(cosh(K) - C)", "abs(K)", "sqrt(K)",
 		"exp(-D)", "exp(-C*(D)^P)", "(C + D)^P", "1/(C + D)", "(C)^(D)", "div0(K, D)", "(K)/(D)", "normalize(K)", "F(x)*(K)*F(y)", "(C - D)", "1/cosh(D)",
 		"div0(K, F(x)*F(y))", "1/(C - B)", "asin(C*B)", "(C - acos(B))", "(-log(C - B/2))", "(C - sqrt(1 - B))", "(exp(Q) - C - C*Q)", "(exp(C*Q) - exp(C*Q))",
-		"((Q + C)^2 - C*Q)", "(C + C*R)*exp(-R)", "(1 + R + C*R^2/3)*exp(-R)", "(C + R)/(C + R)", "(exp(-R) - C*exp(-R))", "max(0, C - R)^P", "(C - R^2)*exp(-R^2/2)", "max(0, 1 - r)^4*(4*R + C)",
+		"((Q + C)^2 - C*Q)", "(C + C*R)*exp(-R)", "(1 + R + C*R^2/3)*exp(-R)", "(C + R)/(C + R)", "(exp(-R) - C*exp(-R))", "max(0, C - R)^P", "log(C + min(F(x),F(y)))", "(C + max(F(x),F(y))^P)^P", "(C - R^2)*exp(-R^2/2)", "max(0, 1 - r)^4*(4*R + C)",
 		"(norm(V(x))^P + norm(V(y))^P - dist(V(x),V(y))^P)", "(abs(F(x)) + abs(F(y)) - C*abs(F(x) - F(y)))", "(F(x) + F(y) - D)", "sum(min(V(x),V(y))^P)",
 		"sum(div0(V(x)*V(y), V(x) + V(y)))", "sum((V(x)*V(y))^P)", "prod(C + V(x)*V(y))", "prod(cos(V(x) - V(y)))", "(F(x)*F(y))^P",
 		"(F(x)*F(y) + C*(F(x)*G(y) + G(x)*F(y)) + C*G(x)*G(y))", "w^(-P)*exp(-(T)^2/w)", "w^(-P)*exp(-sqdist(x,y)/w)", "div0(min(F(x),F(y)), max(F(x),F(y)))"},

@@ -75,6 +75,12 @@ func unbound(n *ast.Node) *ast.Node { return n }
 // Derive tries to show p, with its bound values, valid for points of dim
 // columns, or of any number if dim is 0.
 func Derive(ctx context.Context, p *ast.Program, dim int, effort Effort) (Result, error) {
+	if dim > widestDim {
+		// Most rules do not care how many columns there are, and the algebra is quicker without.
+		if result, err := Derive(ctx, p, 0, effort); err != nil || result.Steps != nil {
+			return result, err
+		}
+	}
 	d := newDeriver(ctx, p, dim, effort)
 	result, err := d.derive(p.Body(), func(n *ast.Node) *ast.Node { return term.SetParams(p, n) })
 	if err != nil {

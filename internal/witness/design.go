@@ -154,13 +154,17 @@ func (f *Search) drawDesign(shape shape, count int, boldness float64) sample {
 	if f.random.IntN(4) == 0 {
 		shift = pick(f.random, coordinates, boldness)
 	}
-	moved := points(len(all), shape.dim, func(i, j int) float64 {
-		if j < first || j >= first+used {
+	return sample{f.placed(all, shape.dim, first, spacing, shift), f.drawParams(shape, boldness)}
+}
+
+// placed puts a design in the columns from first on, and 0 in the others.
+func (f *Search) placed(all [][]float64, dim, first int, spacing, shift float64) [][]float64 {
+	return f.intoDomain(points(len(all), dim, func(i, j int) float64 {
+		if j < first || j >= first+len(all[i]) {
 			return 0
 		}
 		return shift + spacing*all[i][j-first]
-	})
-	return sample{f.intoDomain(moved), f.drawParams(shape, boldness)}
+	}))
 }
 
 // intoDomain shifts the points, all alike, until no coordinate is one that the domain forbids.

@@ -20,6 +20,7 @@ const (
 	million       = 1_000_000
 	probeBudget   = 15 * million
 	refineBudget  = 40 * million
+	sweepBudget   = 120 * million
 	certifyBudget = 120 * million // for one witness
 	shrinkBudget  = 80 * million
 )
@@ -30,7 +31,7 @@ type round struct{ count, budget int }
 var (
 	smallRounds  = []round{{few, 2 * million}, {5, 2 * million}, {9, 6 * million}}
 	middleRounds = []round{{16, 15 * million}, {36, 40 * million}}
-	largeRounds  = []round{{81, 80 * million}, {150, 80 * million}}
+	largeRounds  = []round{{81, 40 * million}, {150, 60 * million}}
 )
 
 // A Search looks for a witness against one kernel. It gives the same answer for
@@ -63,6 +64,7 @@ func (f *Search) AtLength() *Witness {
 	// so a gap only cuts the search short.
 	gap := f.probeDomain()
 	if f.try(middleRounds); f.best == nil && gap == nil {
+		f.sweep()
 		f.try(largeRounds)
 	}
 	if f.best == nil && f.tape != nil {
@@ -126,14 +128,18 @@ func (f *Search) try(rounds []round) {
 			} else {
 				s = f.drawDesign(f.drawShape(used), round.count, 2*used)
 			}
-			if score := f.score(s, 2*f.record); score < 2*f.record {
-				if w := f.certify(s); w != nil && w.Fault != Undefined {
-					f.best, f.record = w, score
-				}
-			}
-			if f.record < -stark || f.record < -plain && round.count > 20 {
+			if f.consider(s); f.record < -stark || f.record < -plain && round.count > 20 {
 				return
 			}
+		}
+	}
+}
+
+// consider keeps s if it is a much plainer witness than the best so far.
+func (f *Search) consider(s sample) {
+	if score := f.score(s, 2*f.record); score < 2*f.record {
+		if w := f.certify(s); w != nil && w.Fault != Undefined {
+			f.best, f.record = w, score
 		}
 	}
 }
