@@ -71,7 +71,7 @@ func sumDirectly[T rt.Float](s *session, c *matvecCommand, t task, points pointS
 		return points.locate(c.inProgram(err), 0)
 	}
 	// A band takes a fraction of a second, and has rows enough for every core.
-	const bandWork = 1 << 30
+	const bandWork = 1 << 29
 	height := max(192*runtime.GOMAXPROCS(0), bandWork/v.Rows/(8+points.y.Cols+v.Cols))
 	product := make([]T, (t.hi-t.lo)*v.Cols)
 	err = t.inBands(s, "matvec", height, false, func(lo, hi int) error {

@@ -25,14 +25,17 @@ func (s *session) progress(title string, total int64) *progress {
 	if !isTerminal(s.stderr) {
 		return &progress{}
 	}
-	return &progress{start: time.Now(), bar: progressbar.NewOptions64(total,
+	bar := progressbar.NewOptions64(total,
 		progressbar.OptionSetWriter(s.stderr),
 		progressbar.OptionSetDescription(title),
 		progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionShowCount(),
 		progressbar.OptionSetPredictTime(true),
 		progressbar.OptionFullWidth(),
 		progressbar.OptionClearOnFinish(),
-	)}
+	)
+	bar.StartWithoutRender()
+	return &progress{bar: bar, start: time.Now()}
 }
 
 func isTerminal(w io.Writer) bool {
