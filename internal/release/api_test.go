@@ -1,0 +1,112 @@
+package release
+
+import (
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/doc"
+	"go/format"
+	"go/parser"
+	"go/token"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+var update = flag.Bool("update", false, "rewrite testdata/api.txt")
+
+const (
+	root   = "../.."
+	module = "github.com/kexpr/kexpr"
+)
+
+var public = []string{"ast", "grammar", "simplify", "expand", "eval", "codegen"}
+
+// exported returns the exported declarations of a package, without comments or bodies.
+func exported(t *testing.T, name string) string {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(root, name, "*.go"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	fset := token.NewFileSet()
+	var files []*ast.File
+	for _, path := range paths {
+		file, err := parser.ParseFile(fset, path, nil, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files = append(files, file)
+	}
+	pkg, err := doc.NewFromFiles(fset, files, module+"/"+name)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	var text strings.Builder
+	fmt.Fprintf(&text, "package %s\n", name)
+	write := func(decl ast.Decl) {
+		if err := format.Node(&text, token.NewFileSet(), decl); err != nil {
+			t.Fatal(err)
+		}
+		text.WriteByte('\n')
+	}
+	writeAll := func(values []*doc.Value, funcs []*doc.Func) {
+		for _, v := range values {
+			write(v.Decl)
+		}
+		for _, f := range funcs {
+			write(f.Decl)
+		}
+	}
+	writeAll(slices.Concat(pkg.Consts, pkg.Vars), pkg.Funcs)
+	for _, typ := range pkg.Types {
+		write(typ.Decl)
+		writeAll(slices.Concat(typ.Consts, typ.Vars), slices.Concat(typ.Funcs, typ.Methods))
+	}
+	return regexp.MustCompile(`\n(\s*// contains filtered.*\n|\n)+`).ReplaceAllString(text.String(), "\n")
+}
+
+// Lines may be added to the golden file. Changing or removing one breaks users' programs.
+func TestExportedAPI(t *testing.T) {
+	var parts []string
+	for _, name := range public {
+		parts = append(parts, exported(t, name))
+	}
+	got, golden := strings.Join(parts, "\n"), filepath.Join(root, "testdata", "api.txt")
+	if *update {
+		if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(golden)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(string(want), got); diff != "" {
+		t.Errorf("the exported API changed (-recorded +now); if it only grew, run with -update:\n%s", diff)
+	}
+}
+
+func TestLibraryLinksLittle(t *testing.T) {
+	args := []string{"list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}"}
+	for _, name := range public {
+		args = append(args, module+"/"+name)
+	}
+	out, err := exec.Command("go", args...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	allowed := regexp.MustCompile(`^(github\.com/kexpr/kexpr|github\.com/alecthomas/participle|gonum\.org/v1/gonum|golang\.org/x/tools/container)/`)
+	for path := range strings.FieldsSeq(string(out)) {
+		if !allowed.MatchString(path) {
+			t.Errorf("importing the library links %s", path)
+		}
+	}
+}
