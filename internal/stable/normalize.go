@@ -16,6 +16,9 @@ func cancelNormalize(p *ast.Program, k *ast.Node, pos ast.Pos) *ast.Node {
 	normalize := func(k *ast.Node) *ast.Node { return ast.New(ast.OpNormalize, k).At(pos) }
 	outside, inside := term.One, term.One
 	for _, f := range factors(k) {
+		if f.Op() == ast.OpPow && !f.Arg(0).Uses(points) && algebra.SignOf(p, f.Arg(0)).Positive() {
+			f = ast.New(ast.OpExp, term.Mul(ast.New(ast.OpLog, f.Arg(0)), f.Arg(1)))
+		}
 		switch {
 		case !f.Uses(points) && algebra.SignOf(p, f).Positive():
 		case f.Op() == ast.OpPow && splitsOff(p, f.Arg(0), f.Arg(1), f == k):

@@ -7,10 +7,7 @@
 package stable
 
 import (
-	"slices"
-
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/term"
 )
 
@@ -18,14 +15,20 @@ const points = ast.UsesX | ast.UsesY
 
 // Rewrite returns a tree with the value of n wherever n is defined.
 func Rewrite(p *ast.Program, n *ast.Node) *ast.Node {
+	growth := newGauge(p)
 	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
-		switch {
-		case n.Op() == ast.OpNormalize:
+		switch op := n.Op(); {
+		case op == ast.OpNormalize:
 			return cancelNormalize(p, recur(n.Arg(0)), n.Pos())
+		case op == ast.OpDist || op == ast.OpSqDist || op == ast.OpL1Dist:
+			u, v := withoutOffsets(recur(n.Arg(0)), recur(n.Arg(1)))
+			return ast.New(op, u, v).At(n.Pos())
+		case op == ast.OpSum && isSum(n.Arg(0)):
+			return gatherElements(p, n.Map(recur))
 		case isSum(n):
-			return gatherSquares(p, mapTerms(n, recur))
+			return growth.cancel(gatherSquares(p, exactFirst(dropOffsets(mapTerms(n, recur)))))
 		}
-		return mergeExponentials(p, n.Map(recur))
+		return growth.cancel(mergeExponentials(p, n.Map(recur)))
 	})
 }
 
@@ -78,46 +81,6 @@ func total(parts []summand) *ast.Node {
 		sum = term.Add(sum, term.Mul(s.scale, s.part))
 	}
 	return sum
-}
-
-// gatherSquares turns |x|² + |y|² - 2x·y and its like back into a distance, which does not cancel.
-func gatherSquares(p *ast.Program, n *ast.Node) *ast.Node {
-	if n.IsVector() || !n.Uses(ast.UsesX) || !n.Uses(ast.UsesY) {
-		return n
-	}
-	var squares, others []summand
-	for _, s := range summands(n) {
-		if isQuadratic(s.part) {
-			squares = append(squares, s)
-		} else {
-			others = append(others, s)
-		}
-	}
-	lacks := func(point ast.Uses) bool {
-		return slices.ContainsFunc(squares, func(s summand) bool { return !s.part.Uses(point) })
-	}
-	if len(squares) < 3 || !lacks(ast.UsesX) || !lacks(ast.UsesY) {
-		return n
-	}
-	gathered := algebra.Tidy(p, total(squares))
-	if len(summands(gathered)) >= len(squares) || gathered.Size() > 2*total(squares).Size() {
-		return n
-	}
-	return term.Add(gathered, total(others)).At(n.Pos())
-}
-
-// isQuadratic reports whether n is one product of two things, summed or not.
-func isQuadratic(n *ast.Node) bool {
-	switch n.Op() {
-	case ast.OpDot, ast.OpSqNorm, ast.OpSqDist, ast.OpSum:
-		return true
-	case ast.OpPow:
-		base := n.Arg(0).Op()
-		return term.Is(n.Arg(1), 2) && (base == ast.OpNorm || base == ast.OpIndex)
-	case ast.OpMul:
-		return !slices.ContainsFunc(factors(n), func(f *ast.Node) bool { return f.Uses(points) && f.Op() != ast.OpIndex })
-	}
-	return false
 }
 
 func factors(n *ast.Node) []*ast.Node {

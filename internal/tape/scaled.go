@@ -165,8 +165,20 @@ func (a arithmetic) add(u, v scaled) scaled {
 		return a.rewrap(common, a.emit(Expm1, a.instrs[left].Args[0]))
 	case left == a.one && a.instrs[right].Op == Exp:
 		return a.rewrap(common, a.emit(Expm1, a.instrs[right].Args[0])).negated()
+	case left == a.one && (a.instrs[right].Op == Cos || a.instrs[right].Op == CosPi):
+		return a.rewrap(common, a.versine(a.instrs[right]))
 	}
 	return a.rewrap(common, a.emit(Sub, left, right))
+}
+
+// versine returns 1 - cos(t) as 2*sin(t/2)², which does not cancel for a small t.
+func (a arithmetic) versine(cos Instr) ID {
+	sin := Sin
+	if cos.Op == CosPi {
+		sin = SinPi
+	}
+	s := a.emit(sin, a.emit(Mul, a.constant(0.5), cos.Args[0]))
+	return a.emit(Mul, a.constant(2), a.emit(Mul, s, s))
 }
 
 func (a arithmetic) sum(v scaled, n Length) scaled {
