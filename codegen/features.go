@@ -15,6 +15,7 @@ import (
 const (
 	maxRuns        = 100_000 // rows of tables, beyond which the compiler takes minutes
 	maxStack       = 8192    // numbers that Features keeps on the stack
+	maxUnrolled    = 1000    // features of a series that get a statement each, which is three times as fast as the tables
 	listedFeatures = 21      // in the doc comment
 )
 
@@ -123,6 +124,52 @@ func newFeaturePart(series featuremap.SeriesPart, at, values int) featurePart {
 	run := func(r recurrence.Run) string { return fmt.Sprintf("{%d, %d, %d, %d}", r.From, r.Len, r.By, r.Weight) }
 	part.Tails, part.Table = gofunc.List(texts(plan.Tails, run)), gofunc.List(texts(plan.Features, run))
 	return part
+}
+
+// Unrolled returns the recurrence as statements, or "" if it is too long for that.
+func (p featurePart) Unrolled() string {
+	if p.Len > maxUnrolled || p.Low > p.High {
+		return ""
+	}
+	var body strings.Builder
+	work := func(at int32) string {
+		if at == 0 {
+			return ""
+		}
+		return fmt.Sprintf(" * work[%d]", at)
+	}
+	at := p.NumTails
+	for i, highest := range p.Plan.Powers {
+		for a, root := range p.Plan.Roots[:highest] {
+			if a == 0 {
+				fmt.Fprintf(&body, "work[%d] = u[%d]\n", at, i)
+			} else {
+				fmt.Fprintf(&body, "work[%d] = work[%d] * (u[%d] * %v)\n", at, at-1, i, root)
+			}
+			at++
+		}
+	}
+	at = 1
+	for _, run := range p.Plan.Tails {
+		for i := range run.Len {
+			fmt.Fprintf(&body, "work[%d] = work[%d]%s\n", at, run.By, work(run.From+i))
+			at++
+		}
+	}
+	body.WriteString("var scale, by float64\n")
+	at, weight := 0, int32(-1)
+	for _, run := range p.Features {
+		if run.Weight != weight {
+			weight = run.Weight
+			fmt.Fprintf(&body, "\nscale = factor * weights[%d].Frac\n", weight)
+		}
+		fmt.Fprintf(&body, "by = scale%s\n", work(run.By))
+		for i := range run.Len {
+			fmt.Fprintf(&body, "dst[%d] = by%s\n", at, work(run.From+i))
+			at++
+		}
+	}
+	return body.String()
 }
 
 // WeightList returns the elements of the weights' table.

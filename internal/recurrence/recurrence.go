@@ -20,22 +20,28 @@ type Run struct{ From, Len, By, Weight int32 }
 // Factor returns values[0] * e**values[1].
 func Factor(values []float64) Wide { return Widen(values[0]).Mul(WideExp(values[1])) }
 
+// InRange reports whether plain float64 arithmetic can neither overflow nor underflow.
+func (r *Recurrence) InRange(u []float64, factor Wide, weights []Wide) bool {
+	for _, v := range u {
+		if v = math.Abs(v); !(v <= r.High) || v < r.Low && v != 0 {
+			return false
+		}
+	}
+	for _, weight := range weights {
+		if !weight.isPlain() {
+			return false
+		}
+	}
+	return factor.isPlain()
+}
+
 // Fill writes the features of the coordinates u to dst, and returns the binary
 // logarithm of the largest: NaN if one is undefined, and 0 if none was near the
 // limits of float64. Work has two places for each tail and power.
 func (r *Recurrence) Fill(dst, work, u []float64, factor Wide, weights []Wide) (peak float64) {
-	plain := factor.isPlain()
-	for _, v := range u {
-		v = math.Abs(v)
-		plain = plain && v <= r.High && (v >= r.Low || v == 0)
-	}
-	for _, weight := range weights {
-		plain = plain && weight.isPlain()
-	}
-	if !plain {
+	if !r.InRange(u, factor, weights) {
 		return r.fillWide(dst, work, u, factor, weights)
 	}
-
 	work[0] = 1
 	at := r.NumTails
 	for i, highest := range r.Powers {
