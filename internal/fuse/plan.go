@@ -23,7 +23,7 @@ type plan struct {
 }
 
 func newPlan(t *tape.Tape) *plan {
-	p := &plan{Tape: t, result: t.Outputs[0].Value, size: Cost(t), below: nonPositive(t)}
+	p := &plan{Tape: t, result: t.Outputs[0].Value, size: Cost(t), below: NonPositive(t)}
 	p.uses, p.places = make([]int, len(t.Instrs)), make([]place, len(t.Instrs))
 	p.uses[p.result]++
 	for id, in := range slices.Backward(t.Instrs) {
@@ -144,8 +144,8 @@ func (p *plan) shape(target *vector.Target) shape {
 	return s
 }
 
-// nonPositive marks the values that are never above 0.
-func nonPositive(t *tape.Tape) []bool {
+// NonPositive marks the values that are never above 0 (but may be NaN).
+func NonPositive(t *tape.Tape) []bool {
 	below, above := make([]bool, len(t.Instrs)), t.Nonnegative
 	for id, in := range t.Instrs {
 		switch a, b := in.Args[0], in.Args[1]; in.Op {
