@@ -7,6 +7,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/fuse"
 	"github.com/kexpr/kexpr/internal/gofunc"
+	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/internal/vector"
 )
@@ -21,6 +22,7 @@ type tiles struct {
 	Symmetric            bool
 	Assembly             string
 	Vector               []fuse.Tile // the functions in Assembly, fastest first
+	Distance             string      // the name of the rt.Distance that they understand, if any
 }
 
 // A packing computes the values of one stage that the tiles read.
@@ -61,6 +63,7 @@ func (g *generator) tiles(p *ast.Program) (tiles, error) {
 		// A tape that is too large for assembly still runs as plain Go.
 		if assembly, fused, err := fuse.Assemble(t, g.draft.Prefix+"tile", precision); err == nil {
 			result.Assembly, result.Vector = assembly, fused
+			result.Distance = map[rt.Distance]string{rt.Squared: "Squared", rt.Manhattan: "Manhattan"}[fuse.Distance(t)]
 		}
 	}
 	return result, nil

@@ -21,7 +21,7 @@ import (
 
 var (
 	seed     = flag.Uint64("seed", 1, "the seed of the random kernels")
-	random   = flag.Int("random", 10, "how many random kernels to build")
+	random   = flag.Int("random", 8, "how many random kernels to build")
 	emulator = flag.String("emulator", "", "what runs the generated code, as in -emulator=qemu-aarch64 -goarch=arm64")
 	goarch   = flag.String("goarch", "", "the processor to build the generated code for")
 )
@@ -34,6 +34,7 @@ type trial struct {
 	grad, bind    bool // with --grad, with -p for every parameter
 	fence         bool // also put guard pages around what the tiles see
 	symmetric     bool
+	many          bool    // enough scattered points for the cheaper form of a distance
 	offset        float64 // added to every coordinate
 	params        map[string][]float64
 
@@ -50,11 +51,13 @@ var chosen = []trial{
 	{source: "param l vector; periodic(x,y,l,b)*prod(1 + x*y/4)", dim: 5, bind: true, symmetric: true},
 	{source: "sqnorm(x*y - sum(x*y)/dim(x)) + dot(x*[a, b, 2], y) + x[0]*y[1] - x[1]*y[0]", dim: 3, grad: true},
 	{source: "5/3 + div0(x[0], 0) + 1e60*exp(-140 - y[0]^2)", dim: 1},
+	{source: "rbf(x,y)", dim: 25, many: true, fence: true, symmetric: true},
+	{source: "laplacian(x,y)", dim: 27, fixed: true, single: true, many: true, fence: true, symmetric: true},
 	{source: "a", dim: 2, single: true, grad: true, symmetric: true},
 }
 
 // The numbers of points fill no tile evenly.
-const rows, cols = 13, 37
+const rows, cols, manyCols = 13, 37, 521
 
 // prepare draws points, and reports whether the kernel is well-conditioned on all of them.
 func (c *trial) prepare(r termtest.Source) bool {
@@ -71,6 +74,9 @@ func (c *trial) prepare(r termtest.Source) bool {
 	draw := func(n, dim int, offset float64) (points [][]float64) {
 		for range n {
 			point := r.Point(dim)
+			for c.many && point[0] == 0 {
+				point = r.Point(dim)
+			}
 			for i, v := range point {
 				point[i] = float64(float32(v)) + offset
 			}
@@ -78,9 +84,13 @@ func (c *trial) prepare(r termtest.Source) bool {
 		}
 		return points
 	}
-	c.x, c.y, c.v = draw(rows, c.dim, c.offset), draw(cols, c.dim, c.offset), slices.Concat(draw(cols, 1, 0)...)
-	for _, x := range slices.Concat(c.x, c.y) {
-		for _, y := range c.y {
+	c.x, c.y = draw(rows, c.dim, c.offset), draw(cols, c.dim, c.offset)
+	if c.many {
+		c.y = slices.Concat(c.x[:2], draw(manyCols-cols-2, c.dim, c.offset), c.y)
+	}
+	c.v = slices.Concat(draw(len(c.y), 1, 0)...)
+	for _, x := range slices.Concat(c.x, c.own()) {
+		for _, y := range c.own() {
 			if want, slack := c.want(x, y, c.params); !(slack < 1e-2*(1+math.Abs(want)) && math.Abs(want) < 1e9) {
 				return false
 			}
@@ -88,6 +98,9 @@ func (c *trial) prepare(r termtest.Source) bool {
 	}
 	return true
 }
+
+// own returns the points for GramSym and Diag.
+func (c *trial) own() [][]float64 { return c.y[len(c.y)-cols:] }
 
 // want returns the reference's value, and how far from it a result may be.
 func (c *trial) want(x, y []float64, params map[string][]float64) (value, slack float64) {
@@ -176,6 +189,7 @@ type (
 	input struct {
 		Dim     int
 		X, Y, V []float64
+		Own     int
 	}
 	report struct {
 		Values map[string][]float64
@@ -210,7 +224,7 @@ func TestValues(t *testing.T) {
 	for i, c := range trials {
 		name := fmt.Sprint("K", i)
 		registry += c.generate(m, name)
-		inputs[name] = input{c.dim, slices.Concat(c.x...), slices.Concat(c.y...), c.v}
+		inputs[name] = input{c.dim, slices.Concat(c.x...), slices.Concat(c.y...), c.v, cols}
 	}
 	m.write("registry.go", registry)
 	m.run(nil, "GOARCH="+*goarch, "go", "build", "-trimpath", "-o", "driver.exe", ".")
@@ -243,12 +257,12 @@ func (c *trial) judge(r report) error {
 		var product, productSlack float64
 		for j, y := range c.y {
 			want, slack := c.want(x, y, c.params)
-			compare("Eval", i*cols+j, want, slack)
-			compare("Gram", i*cols+j, want, slack)
+			compare("Eval", i*len(c.y)+j, want, slack)
+			compare("Gram", i*len(c.y)+j, want, slack)
 			product, productSlack = product+want*c.v[j], productSlack+slack*math.Abs(c.v[j])
 			if c.grad && j < 4 {
 				slopes := c.slopes(x, y)
-				at := (i*cols + j) * (1 + len(slopes))
+				at := (i*len(c.y) + j) * (1 + len(slopes))
 				compare("Grad", at, want, slack)
 				for p, slope := range slopes {
 					compare("Grad", at+1+p, slope, 1e-5*math.Abs(slope)+1e-7)
@@ -257,8 +271,8 @@ func (c *trial) judge(r report) error {
 		}
 		compare("MulVec", i, product, productSlack)
 	}
-	for i, x := range c.y {
-		for j, y := range c.y {
+	for i, x := range c.own() {
+		for j, y := range c.own() {
 			want, slack := c.want(x, y, c.params)
 			compare("GramSym", i*cols+j, want, slack)
 			if c.symmetric {

@@ -1,11 +1,15 @@
 package main
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/simplify"
 )
+
+// longPoint matches a vector of more than 16 elements, and captures those.
+var longPoint = regexp.MustCompile(`(\[(?:[^],]*, ){16})[^]]*]`)
 
 // warnIfRefuted shows the witness if p is no valid kernel on points of dim
 // columns, or of some number of columns when dim is 0.
@@ -16,6 +20,7 @@ func (s *session) warnIfRefuted(p *ast.Program, dim int) error {
 	}
 	var witness page
 	(&checkWitness{v.Witness.Points, paramValues(p, v.Witness.Params), v.Witness.Gram}).write(&witness)
-	s.notef("warning: this is not a valid (positive semi-definite) kernel: %s\n%s", v.Reason, strings.TrimSuffix(witness.String(), "\n"))
+	text := longPoint.ReplaceAllString(strings.TrimSuffix(witness.String(), "\n"), "$1...] (kexpr check shows it all)")
+	s.notef("warning: this is not a valid (positive semi-definite) kernel: %s\n%s", v.Reason, text)
 	return nil
 }

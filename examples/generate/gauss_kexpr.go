@@ -15,8 +15,8 @@ import (
 
 // fits returns an error unless the kernel takes points of dim columns.
 func (k Gauss) fits(dim int) error {
-	if dim < 1 {
-		return fmt.Errorf("kernel Gauss needs points of at least 1 column, not %d", dim)
+	if dim != 2 {
+		return fmt.Errorf("kernel Gauss was generated for points of 2 columns, not %d", dim)
 	}
 	return nil
 }
@@ -42,10 +42,10 @@ func (k Gauss) points(name string, data []float64, dim int) (_Gauss_Matrix[float
 // tiles describes the kernel to the run time.
 func (k Gauss) tiles(dim int) *_Gauss_Kernel[float64] {
 	t := &_Gauss_Kernel[float64]{
-		Left:      _Gauss_Side[float64]{Width: 1, Slots: dim},
-		Right:     _Gauss_Side[float64]{Width: 6, Slots: dim},
+		Left:      _Gauss_Side[float64]{Width: 1, Slots: 2},
+		Right:     _Gauss_Side[float64]{Width: 6, Slots: 2},
 		Tile:      k.tile,
-		Uniform:   k.uniform(dim),
+		Uniform:   k.uniform(),
 		Vars:      []int{dim, 1},
 		Cost:      29,
 		Symmetric: true,
@@ -55,7 +55,7 @@ func (k Gauss) tiles(dim int) *_Gauss_Kernel[float64] {
 }
 
 // uniform returns the values that depend on neither point.
-func (k Gauss) uniform(dim int) []float64 {
+func (k Gauss) uniform() []float64 {
 	u := make([]float64, 1)
 	u[0] = -1 / (k.Sigma * k.Sigma * 2)
 	return u
@@ -74,7 +74,7 @@ func (Gauss) tile(job *_Gauss_Job[float64]) bool {
 // and the point with the slots y[j], y[6+j] and so on.
 func _Gauss_onePanel(out *[6]float64, x, y, u []float64, vars []int) {
 	var sqdistA, sqdistB, sqdistC, sqdistD, sqdistE, sqdistF float64
-	for i := range vars[0] {
+	for i := range 2 {
 		ys := (*[6]float64)(y[6*i:])
 		d := x[i] - ys[0]
 		sqdistA += d * d
@@ -114,6 +114,20 @@ func _Gauss_Gram[T _Gauss_Float, K _Gauss_Methods[T]](k K, dst, x, y []T, dim in
 	}
 	tiles := k.tiles(dim)
 	return tiles.Gram(context.Background(), left, tiles.Pack(right), out)
+}
+
+// _Gauss_GramSym checks its arguments, then sets dst to a symmetric kernel's Gram matrix of x.
+func _Gauss_GramSym[T _Gauss_Float, K _Gauss_Methods[T]](k K, dst, x []T, dim int) error {
+	points, err := k.points("x", x, dim)
+	if err != nil {
+		return err
+	}
+	out, err := _Gauss_Shaped("dst", dst, points.Rows, points.Rows)
+	if err != nil {
+		return err
+	}
+	tiles := k.tiles(dim)
+	return tiles.GramSym(context.Background(), points, tiles.Pack(points), 0, out)
 }
 
 // _Gauss_Diag checks its arguments, then sets dst to the diagonal of the Gram matrix of x.
@@ -244,6 +258,72 @@ func (m _Gauss_Matrix[T]) block(top, n int, cols _Gauss_span) _Gauss_Matrix[T] {
 	return _Gauss_Matrix[T]{m.Data[top*m.Stride+cols.lo:], n, cols.len(), m.Stride}
 }
 
+const (
+	_Gauss_mirrorCost = 64  // the cost of a pair below which computing an entry beats copying it
+	_Gauss_mirrorCols = 192 // the width of a block that is read again, for its mirror image
+)
+
+// _Gauss_GramSym is Gram for a symmetric kernel and one set of points, of which y is
+// the packed form. It computes as many rows as dst has, from row top on.
+// Entries (i, j) and (j, i) have the same bits, even from separate calls.
+func (k *_Gauss_Kernel[T]) GramSym(ctx context.Context, x _Gauss_Matrix[T], y _Gauss_Packed[T], top int, dst ..._Gauss_Matrix[T]) error {
+	want := _Gauss_span{top, top + dst[0].Rows}
+	cheap := _Gauss_Active != _Gauss_Portable && k.cost() < _Gauss_mirrorCost
+	if want.len() == 0 || k.Symmetric && (cheap || want.len() < max(x.Rows/2, _Gauss_blockRows)) {
+		return k.gram(ctx, x, y, top, dst)
+	}
+	// Only the upper triangle is computed. Rows above those wanted supply
+	// the wanted rows' first columns.
+	needs := func(row int) _Gauss_span {
+		if row < top {
+			return want
+		}
+		return _Gauss_span{row, y.Len}
+	}
+	stream := want.len()*y.Len > _Gauss_streamAbove
+	s := _Gauss_sweep[T]{k: k, x: x, y: y, rows: _Gauss_span{0, want.hi}, width: _Gauss_mirrorCols, needs: needs}
+	s.visit = func(w *_Gauss_worker[T], rows, cols _Gauss_span) *_Gauss_NotFiniteError {
+		var block _Gauss_Matrix[T]
+		var finite bool
+		inPlace := len(dst) == 1 && rows.lo >= top && cols.lo >= rows.hi && cols.len()%k.Right.Width == 0
+		if inPlace {
+			block = dst[0].block(rows.lo-top, rows.len(), cols)
+			finite = w.compute(block.Data, block.Stride, rows, cols, false)
+		} else {
+			block, finite = w.buffered(len(dst), rows, cols)
+		}
+		for o, m := range dst {
+			output := block.Slice(o*rows.len(), (o+1)*rows.len())
+			for i := max(rows.lo, top); !inPlace && i < min(rows.hi, cols.hi); i++ {
+				j := max(i, cols.lo)
+				copy(m.Row(i - top)[j:], output.Row(i - rows.lo)[j-cols.lo:])
+			}
+			_Gauss_mirror(m, want, output, rows, cols, stream)
+		}
+		if finite {
+			return nil
+		}
+		return s.search(block, rows, cols)
+	}
+	return s.run(ctx)
+}
+
+// _Gauss_mirror copies what a block holds above the diagonal to its place below, as
+// far as that is among the wanted rows, which are those of dst.
+func _Gauss_mirror[T _Gauss_Float](dst _Gauss_Matrix[T], want _Gauss_span, block _Gauss_Matrix[T], rows, cols _Gauss_span, stream bool) {
+	j, end := max(cols.lo, want.lo), min(cols.hi, want.hi)
+	for ; j < min(end, rows.hi); j++ { // where the diagonal crosses the block
+		row := dst.Row(j - want.lo)
+		for i := rows.lo; i < j; i++ {
+			row[i] = block.Data[(i-rows.lo)*block.Stride+j-cols.lo]
+		}
+	}
+	if j < end {
+		rest := block.block(0, block.Rows, _Gauss_span{j - cols.lo, end - cols.lo})
+		_Gauss_transpose(dst.Data[(j-want.lo)*dst.Stride+rows.lo:], dst.Stride, rest, stream)
+	}
+}
+
 // _Gauss_transpose sets dst[j*stride+i] to entry (i, j) of src.
 func _Gauss_transpose[T _Gauss_Float](dst []T, stride int, src _Gauss_Matrix[T], stream bool) {
 	rows, cols := _Gauss_transposeVector(dst, stride, src, stream)
@@ -302,6 +382,9 @@ type _Gauss_Kernel[T _Gauss_Float] struct {
 	Multiplies bool // Tile understands Job.V
 	Symmetric  bool // swapping x and y changes no bit of any output
 
+	// Distance, when set, says that Tile understands Job.XNorms and Job.YNorms.
+	Distance _Gauss_Distance
+
 	// Dot, when set, replaces a plain loop in products that Tile does not take.
 	// Both lengths are the same multiple of Right.Width.
 	Dot func(a, b []T) T
@@ -336,6 +419,10 @@ type _Gauss_Job[T _Gauss_Float] struct {
 	Rows, Panels  int
 	Stride, Plane int
 	Stream        bool // Out is too large to cache, so stores may bypass the cache
+
+	// The norms of X and Y, as panels with two slots: the term and the floor
+	// that Distance describes. They are nil when the job is to do without.
+	XNorms, YNorms []T
 }
 
 // _Gauss_Packed holds the slots of a set of points in the role of y. It is immutable,
@@ -343,20 +430,31 @@ type _Gauss_Job[T _Gauss_Float] struct {
 type _Gauss_Packed[T _Gauss_Float] struct {
 	Len   int // the number of points
 	slots []T
+	norms []T // nil unless the cheaper form of a Distance is worth trying
 }
 
 // Pack prepares the rows of y.
 func (k *_Gauss_Kernel[T]) Pack(y _Gauss_Matrix[T]) _Gauss_Packed[T] {
 	side := k.Right
-	slots := make([]T, _Gauss_roundUp(y.Rows, side.Width)*side.Slots)
+	padded := _Gauss_roundUp(y.Rows, side.Width)
+	p := _Gauss_Packed[T]{Len: y.Rows, slots: make([]T, padded*side.Slots)}
+	if k.Distance != _Gauss_NoDistance && side.Slots >= _Gauss_ShortcutSlots && y.Rows >= _Gauss_shortcutPoints {
+		p.norms = make([]T, 2*padded)
+	}
 	step := _Gauss_roundUp(256, side.Width)
-	_Gauss_Parallel(_Gauss_ceilDiv(y.Rows, step), k.threads(float64(len(slots))*_Gauss_packCost), func(task int) {
+	_Gauss_Parallel(_Gauss_ceilDiv(y.Rows, step), k.threads(float64(len(p.slots))*_Gauss_packCost), func(task int) {
 		w := _Gauss_newWorker(k)
 		defer w.release()
 		lo := task * step
-		w.pack(side, slots[lo*side.Slots:], y.Slice(lo, min(lo+step, y.Rows)))
+		w.pack(side, p.slots[lo*side.Slots:], y.Slice(lo, min(lo+step, y.Rows)))
+		if p.norms != nil {
+			side.norms(k.Distance, p.norms[2*lo:2*min(lo+step, padded)], p.slots[lo*side.Slots:])
+		}
 	})
-	return _Gauss_Packed[T]{y.Rows, slots}
+	if p.norms != nil && !side.scattered(k.Distance, p) {
+		p.norms = nil
+	}
+	return p
 }
 
 // _Gauss_packCost is the time that packing a slot takes, in the units of Kernel.Cost.
@@ -564,6 +662,82 @@ var _Gauss_rootsOfTwo = [32]float64{
 	0x1.d5818dcfba487p0, 0x1.dfc97337b9b5fp0, 0x1.ea4afa2a490dap0, 0x1.f50765b6e4540p0,
 }
 
+// A _Gauss_Distance says that a kernel sees its points only through one distance
+// between all their slots. That distance has a cheaper form,
+//
+//	Σ(x-y)² = Σx² + Σy² - 2Σxy        Σ|x-y| = -Σx - Σy + 2Σmax(x, y)
+//
+// which cancels when the points are close. So each point gets two norms, its
+// term above and a floor. A tile may use the cheaper form for a pair where that
+// exceeds the sum of the two floors, and must compute the others directly.
+type _Gauss_Distance uint8
+
+// The distances.
+const (
+	_Gauss_NoDistance _Gauss_Distance = iota
+	_Gauss_Squared
+	_Gauss_Manhattan
+)
+
+// The fewest slots for which the cheaper form pays for its guard, and the
+// fewest points of y for which it pays for the norms.
+const (
+	_Gauss_ShortcutSlots  = 24
+	_Gauss_shortcutPoints = 512
+)
+
+// norms writes a panel of norms for each panel of slots.
+func (s _Gauss_Side[T]) norms(d _Gauss_Distance, dst, panels []T) {
+	for i := range len(dst) / 2 {
+		var sum, size, squares float64
+		slots := s.point(panels, i)
+		for lo := 0; lo < s.Slots; lo += 16 { // in blocks, to round less than a tile does
+			var blockSum, blockSquares float64
+			for at := lo; at < min(lo+16, s.Slots); at++ {
+				v := float64(slots[at*s.Width])
+				blockSum, blockSquares, size = blockSum+v, blockSquares+v*v, size+math.Abs(v)
+			}
+			sum, squares = sum+blockSum, squares+blockSquares
+		}
+		// Above these floors, the sum that the tile rounds is at most one or
+		// three times the distance.
+		term, floor := squares, squares/2
+		if d == _Gauss_Manhattan {
+			term, floor = -sum, size/4+math.Abs(sum)/2
+		}
+		at := i + i/s.Width*s.Width
+		dst[at], dst[at+s.Width] = T(term), T(T(64*floor)/64) // infinite before that sum could be
+	}
+}
+
+// point returns packed slots from the first one of point i on.
+func (s _Gauss_Side[T]) point(panels []T, i int) []T {
+	return panels[i/s.Width*s.Width*s.Slots+i%s.Width:]
+}
+
+// scattered reports whether, in a sample, nearly all pairs of y are far enough
+// apart for the cheaper form. If not, computing it would be a waste.
+func (s _Gauss_Side[T]) scattered(d _Gauss_Distance, y _Gauss_Packed[T]) bool {
+	floor := func(i int) T { return y.norms[i+i/s.Width*s.Width+s.Width] }
+	near := 0
+	for k := 0; k < min(y.Len, 1024) && near < 2; k++ {
+		i := int(uint64(k) * 2654435761 % uint64(y.Len))
+		j := (i + 1 + k*40503%(y.Len-1)) % y.Len
+		a, b, distance := s.point(y.slots, i), s.point(y.slots, j), 0.0
+		for at := range s.Slots {
+			diff := math.Abs(float64(a[at*s.Width] - b[at*s.Width]))
+			if d == _Gauss_Squared {
+				diff *= diff
+			}
+			distance += diff
+		}
+		if !(T(distance) > floor(i)+floor(j)) {
+			near++
+		}
+	}
+	return near < 2
+}
+
 const (
 	_Gauss_blockRows   = 96      // rows of x that meet a block of y while it is in cache
 	_Gauss_blockCols   = 1024    // at most: assembly is not preempted, so calls stay short
@@ -682,8 +856,12 @@ func (s *_Gauss_sweep[T]) band(ctx context.Context, rows _Gauss_span, part, part
 	}
 	w := _Gauss_newWorker(k)
 	defer w.release()
-	w.y, w.top = s.y.slots, rows.lo
-	w.pack(k.Left, _Gauss_grow(&w.x, _Gauss_roundUp(rows.len(), k.Left.Width)*k.Left.Slots), s.x.Slice(rows.lo, rows.hi))
+	w.y, w.top = s.y, rows.lo
+	padded := _Gauss_roundUp(rows.len(), k.Left.Width)
+	w.pack(k.Left, _Gauss_grow(&w.x, padded*k.Left.Slots), s.x.Slice(rows.lo, rows.hi))
+	if s.y.norms != nil {
+		k.Left.norms(k.Distance, _Gauss_grow(&w.norms, 2*padded), w.x)
+	}
 	for lo := cols.lo; lo < cols.hi && ctx.Err() == nil; lo += s.width {
 		bad := s.visit(w, rows, cols.from(lo, s.width))
 		for bad != nil {
@@ -731,12 +909,12 @@ func _Gauss_earlier(a, b *_Gauss_NotFiniteError) *_Gauss_NotFiniteError {
 type _Gauss_worker[T _Gauss_Float] struct {
 	k   *_Gauss_Kernel[T]
 	job _Gauss_Job[T]
-	y   []T // all panels of y
+	y   _Gauss_Packed[T]
 	x   []T // the panels of the task's rows
 	top int // the first of those rows
 
-	buffer, scratch []T
-	sums            []float64
+	norms, buffer, scratch []T
+	sums                   []float64
 }
 
 var _Gauss_idleWorkers sync.Pool
@@ -752,7 +930,7 @@ func _Gauss_newWorker[T _Gauss_Float](k *_Gauss_Kernel[T]) *_Gauss_worker[T] {
 }
 
 func (w *_Gauss_worker[T]) release() {
-	w.k, w.y, w.job = nil, nil, _Gauss_Job[T]{}
+	w.k, w.y, w.job = nil, _Gauss_Packed[T]{}, _Gauss_Job[T]{}
 	_Gauss_idleWorkers.Put(w)
 }
 
@@ -764,7 +942,10 @@ func (w *_Gauss_worker[T]) tile(out []T, rows, cols _Gauss_span) bool {
 	left, right, job := &w.k.Left, &w.k.Right, &w.job
 	job.Out, job.Rows, job.Panels = out, rows.len(), _Gauss_ceilDiv(cols.len(), right.Width)
 	job.X = w.x[(rows.lo-w.top)*left.Slots:][:left.Width*left.Slots]
-	job.Y = w.y[cols.lo*right.Slots:][:job.Panels*right.Width*right.Slots]
+	job.Y = w.y.slots[cols.lo*right.Slots:][:job.Panels*right.Width*right.Slots]
+	if w.y.norms != nil {
+		job.XNorms, job.YNorms = w.norms[2*(rows.lo-w.top):], w.y.norms[2*cols.lo:]
+	}
 	return w.k.Tile(job)
 }
 

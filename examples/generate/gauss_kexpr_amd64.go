@@ -8,9 +8,9 @@ package main
 func (Gauss) vectorize(t *_Gauss_Kernel[float64]) {
 	switch _Gauss_Active {
 	case _Gauss_AVX512:
-		t.Tile, t.Left.Width, t.Right.Width, t.Multiplies = _Gauss_tileAVX512, 6, 32, true
+		t.Tile, t.Left.Width, t.Right.Width, t.Multiplies = _Gauss_tileAVX512, 8, 48, true
 	case _Gauss_AVX2:
-		t.Tile, t.Left.Width, t.Right.Width, t.Multiplies = _Gauss_tileAVX2, 6, 8, true
+		t.Tile, t.Left.Width, t.Right.Width, t.Multiplies = _Gauss_tileAVX2, 8, 24, true
 	}
 }
 

@@ -4,1385 +4,393 @@
 
 #include "textflag.h"
 
-// _Gauss_tileAVX512 does a job on panels of 6 rows and 32 columns.
+// _Gauss_tileAVX512 does a job on panels of 8 rows and 48 columns.
 //
 // func _Gauss_tileAVX512(job *Job) bool
-TEXT ·_Gauss_tileAVX512(SB), 0, $1792-9
-	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-64, R13
+TEXT ·_Gauss_tileAVX512(SB), 0, $0-9
 	MOVQ         job+0(FP), AX
 	MOVQ         72(AX), BX                          // job.Uniform
 	MOVQ         24(AX), CX                          // job.X
 	MOVQ         184(AX), DX                         // job.Stride
-	MOVQ         DX, 0(R13)
-	MOVQ         0(AX), DX                           // job.Out
-	MOVQ         DX, 64(R13)
-	MOVQ         168(AX), DX                         // job.Rows
+	MOVQ         0(AX), SI                           // job.Out
+	MOVQ         168(AX), DI                         // job.Rows
 
 	// The mode is 0 to store, 1 to stream whole cache lines, and 2 to multiply by job.V.
-	MOVQ         $0, SI
-	MOVQ         200(AX), DI                         // job.Stream
-	TESTQ        $1, DI
+	MOVQ         $0, R8
+	MOVQ         200(AX), R9                         // job.Stream
+	TESTQ        $1, R9
 	JZ           else1
-	MOVQ         $1, SI
+	MOVQ         $1, R8
 
 else1:
-	TESTQ        $63, 64(R13)
+	TESTQ        $63, SI
 	JZ           else2
-	MOVQ         $0, SI
+	MOVQ         $0, R8
 
 else2:
-	TESTQ        $7, 0(R13)
+	TESTQ        $7, DX
 	JZ           else3
-	MOVQ         $0, SI
+	MOVQ         $0, R8
 
 else3:
-	MOVQ         96(AX), DI                          // job.V
-	TESTQ        $-1, DI
+	MOVQ         96(AX), R9                          // job.V
+	TESTQ        $-1, R9
 	JZ           else4
-	MOVQ         $2, SI
+	MOVQ         $2, R8
 
 else4:
 	VXORPD       Z0, Z0, Z0
-	VMOVAPD      Z0, 128(R13)
-	CMPQ         DX, $6
-	JZ           else5
-	TESTQ        $-1, DX
-	JZ           done6
-	MOVQ         DX, 192(R13)
+	TESTQ        $-1, DI
+	JZ           done5
 
-row7:
-	MOVQ         48(AX), DX                          // job.Y
-	MOVQ         64(R13), DI
-	MOVQ         96(AX), R8                          // job.V
-	VXORPD       Z0, Z0, Z0
-	MOVQ         176(AX), R9                         // job.Panels
-	TESTQ        $-1, R9
-	JZ           done8
+row6:
+	MOVQ         48(AX), R9                          // job.Y
+	MOVQ         SI, R10
+	MOVQ         96(AX), R11                         // job.V
+	VXORPD       Z1, Z1, Z1
+	MOVQ         176(AX), R12                        // job.Panels
+	TESTQ        $-1, R12
+	JZ           done7
 
-panel9:
-	MOVQ         DI, R10
-
-	// A sum over the elements.
-	VBROADCASTSD numbers<>+0(SB), Z1                 // 0
-	VMOVAPD      Z1, Z2
-	VMOVAPD      Z1, Z3
-	VMOVAPD      Z1, Z4
-	MOVQ         CX, R11
-	MOVQ         DX, R12
-	MOVQ         144(AX), R14                        // job.Vars
-	MOVQ         0(R14), R14                         // job.Vars[0]
-	TESTQ        $-1, R14
-	JZ           done10
-
-element11:
-	VBROADCASTSD (R11), Z5
-	VMOVUPD      (R12), Z6
-	VMOVUPD      64(R12), Z7
-	VMOVUPD      128(R12), Z8
-	VMOVUPD      192(R12), Z9
-	VSUBPD       Z6, Z5, Z6
-	VSUBPD       Z7, Z5, Z7
-	VSUBPD       Z8, Z5, Z8
-	VSUBPD       Z9, Z5, Z9
-	VFMADD231PD  Z6, Z6, Z2
-	VFMADD231PD  Z7, Z7, Z3
-	VFMADD231PD  Z8, Z8, Z4
-	VFMADD231PD  Z9, Z9, Z1
-	ADDQ         $48, R11
-	ADDQ         $256, R12
-	DECQ         R14
-	JNZ          element11
-
-done10:
-	VBROADCASTSD (BX), Z5
-	VMULPD       Z2, Z5, Z2
-	VMULPD       Z3, Z5, Z3
-	VMULPD       Z4, Z5, Z4
-	VMULPD       Z1, Z5, Z1
+panel8:
+	MOVQ         R10, R14
+	VBROADCASTSD (CX), Z2
+	VMOVUPD      (R9), Z3
+	VMOVUPD      64(R9), Z4
+	VMOVUPD      128(R9), Z5
+	VMOVUPD      192(R9), Z6
+	VMOVUPD      256(R9), Z7
+	VMOVUPD      320(R9), Z8
+	VSUBPD       Z3, Z2, Z3
+	VSUBPD       Z4, Z2, Z4
+	VSUBPD       Z5, Z2, Z5
+	VSUBPD       Z6, Z2, Z6
+	VSUBPD       Z7, Z2, Z7
+	VSUBPD       Z8, Z2, Z8
+	VMULPD       Z3, Z3, Z3
+	VMULPD       Z4, Z4, Z4
+	VMULPD       Z5, Z5, Z5
+	VMULPD       Z6, Z6, Z6
+	VMULPD       Z7, Z7, Z7
+	VMULPD       Z8, Z8, Z8
+	VBROADCASTSD 64(CX), Z2
+	VMOVUPD      384(R9), Z9
+	VMOVUPD      448(R9), Z10
+	VMOVUPD      512(R9), Z11
+	VMOVUPD      576(R9), Z12
+	VMOVUPD      640(R9), Z13
+	VMOVUPD      704(R9), Z14
+	VSUBPD       Z9, Z2, Z9
+	VSUBPD       Z10, Z2, Z10
+	VSUBPD       Z11, Z2, Z11
+	VSUBPD       Z12, Z2, Z12
+	VSUBPD       Z13, Z2, Z13
+	VSUBPD       Z14, Z2, Z14
+	VFMADD231PD  Z9, Z9, Z3
+	VFMADD231PD  Z10, Z10, Z4
+	VFMADD231PD  Z11, Z11, Z5
+	VFMADD231PD  Z12, Z12, Z6
+	VFMADD231PD  Z13, Z13, Z7
+	VFMADD231PD  Z14, Z14, Z8
+	VBROADCASTSD (BX), Z2
+	VMULPD       Z3, Z2, Z3
+	VMULPD       Z4, Z2, Z4
+	VMULPD       Z5, Z2, Z5
+	VMULPD       Z6, Z2, Z6
+	VMULPD       Z7, Z2, Z7
+	VMULPD       Z8, Z2, Z8
 
 	// exp
-	VBROADCASTSD numbers<>+8(SB), Z5                 // -708.3971117
-	VCMPPD       $21, Z5, Z2, K1
-	VCMPPD       $21, Z5, Z3, K2
-	VCMPPD       $21, Z5, Z4, K3
-	VCMPPD       $21, Z5, Z1, K4
-	VBROADCASTSD numbers<>+16(SB), Z5                // 1.442695041
-	VBROADCASTSD numbers<>+24(SB), Z6                // 4.222124651e+14
-	VMOVAPD      Z2, Z7
-	VFMADD213PD  Z6, Z5, Z7
-	VMOVAPD      Z3, Z8
-	VFMADD213PD  Z6, Z5, Z8
-	VMOVAPD      Z4, Z9
-	VFMADD213PD  Z6, Z5, Z9
-	VFMADD213PD  Z6, Z1, Z5
-	VSUBPD       Z6, Z7, Z10
-	VSUBPD       Z6, Z8, Z11
-	VSUBPD       Z6, Z9, Z12
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD numbers<>+32(SB), Z13               // 0.6931471805
-	VFNMADD231PD Z13, Z10, Z2
-	VFNMADD231PD Z13, Z11, Z3
-	VFNMADD231PD Z13, Z12, Z4
-	VFNMADD231PD Z13, Z6, Z1
-	VBROADCASTSD numbers<>+40(SB), Z13               // 7.44061711e-11
-	VFNMADD231PD Z13, Z10, Z2
-	VFNMADD231PD Z13, Z11, Z3
-	VFNMADD231PD Z13, Z12, Z4
-	VFNMADD231PD Z13, Z6, Z1
-	VMOVUPD      vectors<>+0(SB), Z13                // roots of 2
-	VMOVUPD      vectors<>+64(SB), Z14               // more roots of 2
-	VPERMI2PD    Z14, Z13, Z7
-	VPERMI2PD    Z14, Z13, Z8
-	VPERMI2PD    Z14, Z13, Z9
-	VPERMI2PD    Z14, Z13, Z5
-	VBROADCASTSD numbers<>+48(SB), Z13               // 0.001388912162
-	VBROADCASTSD numbers<>+56(SB), Z14               // 0.008333496249
-	VMOVAPD      Z13, Z15
-	VFMADD213PD  Z14, Z2, Z15
-	VMOVAPD      Z13, Z16
-	VFMADD213PD  Z14, Z3, Z16
-	VMOVAPD      Z13, Z17
-	VFMADD213PD  Z14, Z4, Z17
-	VFMADD231PD  Z1, Z13, Z14
-	VBROADCASTSD numbers<>+64(SB), Z13               // 0.04166666666
-	VFMADD213PD  Z13, Z2, Z15
-	VFMADD213PD  Z13, Z3, Z16
-	VFMADD213PD  Z13, Z4, Z17
-	VFMADD231PD  Z1, Z14, Z13
-	VBROADCASTSD numbers<>+72(SB), Z14               // 0.1666666666
-	VFMADD213PD  Z14, Z2, Z15
-	VFMADD213PD  Z14, Z3, Z16
-	VFMADD213PD  Z14, Z4, Z17
-	VFMADD231PD  Z1, Z13, Z14
-	VBROADCASTSD numbers<>+80(SB), Z13               // 0.5
-	VFMADD213PD  Z13, Z2, Z15
-	VFMADD213PD  Z13, Z3, Z16
-	VFMADD213PD  Z13, Z4, Z17
-	VFMADD231PD  Z1, Z14, Z13
-	VBROADCASTSD numbers<>+88(SB), Z14               // 1
-	VFMADD213PD  Z14, Z2, Z15
-	VFMADD213PD  Z14, Z3, Z16
-	VFMADD213PD  Z14, Z4, Z17
-	VFMADD231PD  Z1, Z13, Z14
-	VBROADCASTSD numbers<>+96(SB), Z13               // 1
-	VFMADD213PD  Z13, Z15, Z2
-	VFMADD213PD  Z13, Z16, Z3
-	VFMADD213PD  Z13, Z17, Z4
-	VFMADD231PD  Z1, Z14, Z13
-	VMULPD       Z7, Z2, Z7
-	VMULPD       Z8, Z3, Z8
-	VMULPD       Z9, Z4, Z9
-	VMULPD       Z5, Z13, Z5
-	VSCALEFPD.Z  Z10, Z7, K1, Z10
-	VSCALEFPD.Z  Z11, Z8, K2, Z11
-	VSCALEFPD.Z  Z12, Z9, K3, Z12
-	VSCALEFPD.Z  Z6, Z5, K4, Z6
-	CMPQ         SI, $2
-	JZ           else12
-	CMPQ         SI, $1
+	VBROADCASTSD numbers<>+0(SB), Z2                 // 1.442695041
+	VBROADCASTSD numbers<>+8(SB), Z9                 // 4.222124651e+14
+	VMOVAPD      Z3, Z10
+	VFMADD213PD  Z9, Z2, Z10
+	VMOVAPD      Z4, Z11
+	VFMADD213PD  Z9, Z2, Z11
+	VMOVAPD      Z5, Z12
+	VFMADD213PD  Z9, Z2, Z12
+	VMOVAPD      Z6, Z13
+	VFMADD213PD  Z9, Z2, Z13
+	VMOVAPD      Z7, Z14
+	VFMADD213PD  Z9, Z2, Z14
+	VFMADD213PD  Z9, Z8, Z2
+	VSUBPD       Z9, Z10, Z15
+	VSUBPD       Z9, Z11, Z16
+	VSUBPD       Z9, Z12, Z17
+	VSUBPD       Z9, Z13, Z18
+	VSUBPD       Z9, Z14, Z19
+	VSUBPD       Z9, Z2, Z9
+	VBROADCASTSD numbers<>+16(SB), Z20               // 0.6931471805
+	VFNMADD231PD Z20, Z15, Z3
+	VFNMADD231PD Z20, Z16, Z4
+	VFNMADD231PD Z20, Z17, Z5
+	VFNMADD231PD Z20, Z18, Z6
+	VFNMADD231PD Z20, Z19, Z7
+	VFNMADD231PD Z20, Z9, Z8
+	VBROADCASTSD numbers<>+24(SB), Z20               // 7.44061711e-11
+	VFNMADD231PD Z20, Z15, Z3
+	VFNMADD231PD Z20, Z16, Z4
+	VFNMADD231PD Z20, Z17, Z5
+	VFNMADD231PD Z20, Z18, Z6
+	VFNMADD231PD Z20, Z19, Z7
+	VFNMADD231PD Z20, Z9, Z8
+	VMOVUPD      vectors<>+0(SB), Z20                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z21               // more roots of 2
+	VPERMI2PD    Z21, Z20, Z10
+	VPERMI2PD    Z21, Z20, Z11
+	VPERMI2PD    Z21, Z20, Z12
+	VPERMI2PD    Z21, Z20, Z13
+	VPERMI2PD    Z21, Z20, Z14
+	VPERMI2PD    Z21, Z20, Z2
+	VBROADCASTSD numbers<>+32(SB), Z20               // 0.001388912162
+	VBROADCASTSD numbers<>+40(SB), Z21               // 0.008333496249
+	VMOVAPD      Z20, Z22
+	VFMADD213PD  Z21, Z3, Z22
+	VMOVAPD      Z20, Z23
+	VFMADD213PD  Z21, Z4, Z23
+	VMOVAPD      Z20, Z24
+	VFMADD213PD  Z21, Z5, Z24
+	VMOVAPD      Z20, Z25
+	VFMADD213PD  Z21, Z6, Z25
+	VMOVAPD      Z20, Z26
+	VFMADD213PD  Z21, Z7, Z26
+	VFMADD231PD  Z8, Z20, Z21
+	VBROADCASTSD numbers<>+48(SB), Z20               // 0.04166666666
+	VFMADD213PD  Z20, Z3, Z22
+	VFMADD213PD  Z20, Z4, Z23
+	VFMADD213PD  Z20, Z5, Z24
+	VFMADD213PD  Z20, Z6, Z25
+	VFMADD213PD  Z20, Z7, Z26
+	VFMADD231PD  Z8, Z21, Z20
+	VBROADCASTSD numbers<>+56(SB), Z21               // 0.1666666666
+	VFMADD213PD  Z21, Z3, Z22
+	VFMADD213PD  Z21, Z4, Z23
+	VFMADD213PD  Z21, Z5, Z24
+	VFMADD213PD  Z21, Z6, Z25
+	VFMADD213PD  Z21, Z7, Z26
+	VFMADD231PD  Z8, Z20, Z21
+	VBROADCASTSD numbers<>+64(SB), Z20               // 0.5
+	VFMADD213PD  Z20, Z3, Z22
+	VFMADD213PD  Z20, Z4, Z23
+	VFMADD213PD  Z20, Z5, Z24
+	VFMADD213PD  Z20, Z6, Z25
+	VFMADD213PD  Z20, Z7, Z26
+	VFMADD231PD  Z8, Z21, Z20
+	VBROADCASTSD numbers<>+72(SB), Z21               // 1
+	VFMADD213PD  Z21, Z3, Z22
+	VFMADD213PD  Z21, Z4, Z23
+	VFMADD213PD  Z21, Z5, Z24
+	VFMADD213PD  Z21, Z6, Z25
+	VFMADD213PD  Z21, Z7, Z26
+	VFMADD231PD  Z8, Z20, Z21
+	VBROADCASTSD numbers<>+80(SB), Z20               // 1
+	VFMADD213PD  Z20, Z22, Z3
+	VFMADD213PD  Z20, Z23, Z4
+	VFMADD213PD  Z20, Z24, Z5
+	VFMADD213PD  Z20, Z25, Z6
+	VFMADD213PD  Z20, Z26, Z7
+	VFMADD231PD  Z8, Z21, Z20
+	VMULPD       Z10, Z3, Z10
+	VMULPD       Z11, Z4, Z11
+	VMULPD       Z12, Z5, Z12
+	VMULPD       Z13, Z6, Z13
+	VMULPD       Z14, Z7, Z14
+	VMULPD       Z2, Z20, Z2
+	VBROADCASTSD numbers<>+88(SB), Z3                // -1022
+	VCMPPD       $21, Z3, Z15, K1
+	VSCALEFPD.Z  Z15, Z10, K1, Z15
+	VCMPPD       $21, Z3, Z16, K1
+	VSCALEFPD.Z  Z16, Z11, K1, Z16
+	VCMPPD       $21, Z3, Z17, K1
+	VSCALEFPD.Z  Z17, Z12, K1, Z17
+	VCMPPD       $21, Z3, Z18, K1
+	VSCALEFPD.Z  Z18, Z13, K1, Z18
+	VCMPPD       $21, Z3, Z19, K1
+	VSCALEFPD.Z  Z19, Z14, K1, Z19
+	VCMPPD       $21, Z3, Z9, K1
+	VSCALEFPD.Z  Z9, Z2, K1, Z9
+	CMPQ         R8, $2
+	JZ           else9
+	CMPQ         R8, $1
+	JZ           else10
+	VMOVUPD      Z15, (R14)
+	VMOVUPD      Z16, 64(R14)
+	VMOVUPD      Z17, 128(R14)
+	VMOVUPD      Z18, 192(R14)
+	VMOVUPD      Z19, 256(R14)
+	VMOVUPD      Z9, 320(R14)
+	LEAQ         (R14)(DX*8), R14
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z15, (R14)
+	VMOVNTPD     Z16, 64(R14)
+	VMOVNTPD     Z17, 128(R14)
+	VMOVNTPD     Z18, 192(R14)
+	VMOVNTPD     Z19, 256(R14)
+	VMOVNTPD     Z9, 320(R14)
+	LEAQ         (R14)(DX*8), R14
+
+end11:
+	VADDPD       Z17, Z16, Z2
+	VADDPD       Z2, Z15, Z2
+	VADDPD       Z9, Z19, Z3
+	VADDPD       Z3, Z18, Z3
+	VADDPD       Z3, Z2, Z3
+	VADDPD       Z3, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R11), Z2
+	VFMADD231PD  Z2, Z15, Z1
+	VMOVUPD      64(R11), Z2
+	VFMADD231PD  Z2, Z16, Z1
+	VMOVUPD      128(R11), Z2
+	VFMADD231PD  Z2, Z17, Z1
+	VMOVUPD      192(R11), Z2
+	VFMADD231PD  Z2, Z18, Z1
+	VMOVUPD      256(R11), Z2
+	VFMADD231PD  Z2, Z19, Z1
+	VMOVUPD      320(R11), Z2
+	VFMADD231PD  Z2, Z9, Z1
+
+end12:
+	ADDQ         $384, R10
+	ADDQ         $384, R11
+	ADDQ         $768, R9
+	DECQ         R12
+	JNZ          panel8
+
+done7:
+	TESTQ        $2, R8
 	JZ           else13
-	VMOVUPD      Z10, (R10)
-	VMOVUPD      Z11, 64(R10)
-	VMOVUPD      Z12, 128(R10)
-	VMOVUPD      Z6, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	JMP          end14
+	VPERMILPS    $0x4e, Z1, Z2
+	VADDPD       Z2, Z1, Z2
+	VSHUFF64X2   $0xb1, Z2, Z2, Z1
+	VADDPD       Z1, Z2, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z2
+	VADDPD       Z2, Z1, Z2
+	VMOVSD       X2, (SI)
 
 else13:
-	VMOVNTPD     Z10, (R10)
-	VMOVNTPD     Z11, 64(R10)
-	VMOVNTPD     Z12, 128(R10)
-	VMOVNTPD     Z6, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-
-end14:
-	VADDPD       Z11, Z10, Z1
-	VADDPD       Z6, Z12, Z2
-	VADDPD       Z2, Z1, Z2
-	VADDPD       128(R13), Z2, Z2
-	VMOVAPD      Z2, 128(R13)
+	ADDQ         $8, CX
+	CMPQ         R8, $2
+	JZ           else14
+	LEAQ         (SI)(DX*8), SI
 	JMP          end15
 
-else12:
-	VMOVUPD      (R8), Z1
-	VFMADD231PD  Z1, Z10, Z0
-	VMOVUPD      64(R8), Z1
-	VFMADD231PD  Z1, Z11, Z0
-	VMOVUPD      128(R8), Z1
-	VFMADD231PD  Z1, Z12, Z0
-	VMOVUPD      192(R8), Z1
-	VFMADD231PD  Z1, Z6, Z0
+else14:
+	ADDQ         $8, SI
 
 end15:
-	ADDQ         $256, DI
-	ADDQ         $256, R8
-	MOVQ         144(AX), R10                        // job.Vars
-	MOVQ         0(R10), R10                         // job.Vars[0]
-	IMUL3Q       $32, R10, R10
-	LEAQ         (DX)(R10*8), DX
-	DECQ         R9
-	JNZ          panel9
+	DECQ         DI
+	JNZ          row6
 
-done8:
-	TESTQ        $2, SI
+done5:
+	TESTQ        $1, R8
 	JZ           else16
-	VPERMILPS    $0x4e, Z0, Z1
-	VADDPD       Z1, Z0, Z1
-	VSHUFF64X2   $0xb1, Z1, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	VSHUFF64X2   $0x4e, Z0, Z0, Z1
-	VADDPD       Z1, Z0, Z1
-	MOVQ         64(R13), DX
-	VMOVSD       X1, (DX)
-
-else16:
-	ADDQ         $8, CX
-	CMPQ         SI, $2
-	JZ           else17
-	MOVQ         0(R13), DX
-	MOVQ         64(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	JMP          end18
-
-else17:
-	MOVQ         64(R13), DX
-	ADDQ         $8, DX
-	MOVQ         DX, 64(R13)
-
-end18:
-	MOVQ         192(R13), DX
-	DECQ         DX
-	MOVQ         DX, 192(R13)
-	JNZ          row7
-
-done6:
-	JMP          end19
-
-else5:
-	MOVQ         48(AX), DX                          // job.Y
-	MOVQ         64(R13), DI
-	MOVQ         96(AX), R8                          // job.V
-	VXORPD       Z0, Z0, Z0
-	VMOVAPD      Z0, 192(R13)
-	VXORPD       Z0, Z0, Z0
-	VMOVAPD      Z0, 256(R13)
-	VXORPD       Z0, Z0, Z0
-	VMOVAPD      Z0, 320(R13)
-	VXORPD       Z0, Z0, Z0
-	VMOVAPD      Z0, 384(R13)
-	VXORPD       Z0, Z0, Z0
-	VMOVAPD      Z0, 448(R13)
-	VXORPD       Z0, Z0, Z0
-	VMOVAPD      Z0, 512(R13)
-	MOVQ         176(AX), R9                         // job.Panels
-	TESTQ        $-1, R9
-	JZ           done20
-
-panel21:
-	// A sum over the elements.
-	VBROADCASTSD numbers<>+0(SB), Z0                 // 0
-	VMOVAPD      Z0, Z1
-	VMOVAPD      Z0, Z2
-	VMOVAPD      Z0, Z3
-	VMOVAPD      Z0, Z4
-	VMOVAPD      Z0, Z5
-	VMOVAPD      Z0, Z6
-	VMOVAPD      Z0, Z7
-	VMOVAPD      Z0, Z8
-	VMOVAPD      Z0, Z9
-	VMOVAPD      Z0, Z10
-	VMOVAPD      Z0, Z11
-	VMOVAPD      Z0, Z12
-	VMOVAPD      Z0, Z13
-	VMOVAPD      Z0, Z14
-	VMOVAPD      Z0, Z15
-	VMOVAPD      Z0, Z16
-	VMOVAPD      Z0, Z17
-	VMOVAPD      Z0, Z18
-	VMOVAPD      Z0, Z19
-	VMOVAPD      Z0, Z20
-	VMOVAPD      Z0, Z21
-	VMOVAPD      Z0, Z22
-	VMOVAPD      Z0, Z23
-	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         144(AX), R12                        // job.Vars
-	MOVQ         0(R12), R12                         // job.Vars[0]
-	TESTQ        $-1, R12
-	JZ           done22
-
-element23:
-	VBROADCASTSD (R10), Z24
-	VMOVUPD      (R11), Z25
-	VMOVUPD      64(R11), Z26
-	VMOVUPD      128(R11), Z27
-	VMOVUPD      192(R11), Z28
-	VSUBPD       Z25, Z24, Z29
-	VSUBPD       Z26, Z24, Z30
-	VSUBPD       Z27, Z24, Z31
-	VSUBPD       Z28, Z24, Z24
-	VFMADD231PD  Z29, Z29, Z1
-	VFMADD231PD  Z30, Z30, Z2
-	VFMADD231PD  Z31, Z31, Z3
-	VFMADD231PD  Z24, Z24, Z4
-	VBROADCASTSD 8(R10), Z24
-	VSUBPD       Z25, Z24, Z29
-	VSUBPD       Z26, Z24, Z30
-	VSUBPD       Z27, Z24, Z31
-	VSUBPD       Z28, Z24, Z24
-	VFMADD231PD  Z29, Z29, Z5
-	VFMADD231PD  Z30, Z30, Z6
-	VFMADD231PD  Z31, Z31, Z7
-	VFMADD231PD  Z24, Z24, Z8
-	VBROADCASTSD 16(R10), Z24
-	VSUBPD       Z25, Z24, Z29
-	VSUBPD       Z26, Z24, Z30
-	VSUBPD       Z27, Z24, Z31
-	VSUBPD       Z28, Z24, Z24
-	VFMADD231PD  Z29, Z29, Z9
-	VFMADD231PD  Z30, Z30, Z10
-	VFMADD231PD  Z31, Z31, Z11
-	VFMADD231PD  Z24, Z24, Z12
-	VBROADCASTSD 24(R10), Z24
-	VSUBPD       Z25, Z24, Z29
-	VSUBPD       Z26, Z24, Z30
-	VSUBPD       Z27, Z24, Z31
-	VSUBPD       Z28, Z24, Z24
-	VFMADD231PD  Z29, Z29, Z13
-	VFMADD231PD  Z30, Z30, Z14
-	VFMADD231PD  Z31, Z31, Z15
-	VFMADD231PD  Z24, Z24, Z16
-	VBROADCASTSD 32(R10), Z24
-	VSUBPD       Z25, Z24, Z29
-	VSUBPD       Z26, Z24, Z30
-	VSUBPD       Z27, Z24, Z31
-	VSUBPD       Z28, Z24, Z24
-	VFMADD231PD  Z29, Z29, Z17
-	VFMADD231PD  Z30, Z30, Z18
-	VFMADD231PD  Z31, Z31, Z19
-	VFMADD231PD  Z24, Z24, Z20
-	VBROADCASTSD 40(R10), Z24
-	VSUBPD       Z25, Z24, Z25
-	VSUBPD       Z26, Z24, Z26
-	VSUBPD       Z27, Z24, Z27
-	VSUBPD       Z28, Z24, Z28
-	VFMADD231PD  Z25, Z25, Z21
-	VFMADD231PD  Z26, Z26, Z22
-	VFMADD231PD  Z27, Z27, Z23
-	VFMADD231PD  Z28, Z28, Z0
-	ADDQ         $48, R10
-	ADDQ         $256, R11
-	DECQ         R12
-	JNZ          element23
-
-done22:
-	VMOVAPD      Z9, 576(R13)
-	VMOVAPD      Z10, 640(R13)
-	VMOVAPD      Z11, 704(R13)
-	VMOVAPD      Z12, 768(R13)
-	VMOVAPD      Z13, 832(R13)
-	VMOVAPD      Z14, 896(R13)
-	VMOVAPD      Z15, 960(R13)
-	VMOVAPD      Z16, 1024(R13)
-	VMOVAPD      Z17, 1088(R13)
-	VMOVAPD      Z18, 1152(R13)
-	VMOVAPD      Z19, 1216(R13)
-	VMOVAPD      Z20, 1280(R13)
-	VMOVAPD      Z21, 1344(R13)
-	VMOVAPD      Z22, 1408(R13)
-	VMOVAPD      Z23, 1472(R13)
-	VMOVAPD      Z0, 1536(R13)
-	MOVQ         DI, R10
-
-	// Rows 0 to 1 of the tile.
-	VBROADCASTSD (BX), Z0
-	VMULPD       Z1, Z0, Z1
-	VMULPD       Z2, Z0, Z2
-	VMULPD       Z3, Z0, Z3
-	VMULPD       Z4, Z0, Z4
-	VMULPD       Z5, Z0, Z5
-	VMULPD       Z6, Z0, Z6
-	VMULPD       Z7, Z0, Z7
-	VMULPD       Z8, Z0, Z8
-
-	// exp
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z1, K1        // -708.3971117
-	KMOVW        K1, 1600(R13)
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z2, K1        // -708.3971117
-	KMOVW        K1, 1664(R13)
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z3, K1        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z4, K2        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z5, K3        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z6, K4        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z7, K5        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z8, K6        // -708.3971117
-	VBROADCASTSD numbers<>+16(SB), Z0                // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z1, Z0        // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z9                // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z2, Z9        // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z10               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z3, Z10       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z11               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z4, Z11       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z12               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z5, Z12       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z13               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z6, Z13       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z14               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z7, Z14       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z15               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z8, Z15       // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z0, Z16           // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z9, Z17           // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z10, Z18          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z11, Z19          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z12, Z20          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z13, Z21          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z14, Z22          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z15, Z23          // 4.222124651e+14
-	VFNMADD231PD.BCST numbers<>+32(SB), Z16, Z1      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z17, Z2      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z18, Z3      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z19, Z4      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z20, Z5      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z21, Z6      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z22, Z7      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z23, Z8      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+40(SB), Z16, Z1      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z17, Z2      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z18, Z3      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z19, Z4      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z20, Z5      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z21, Z6      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z22, Z7      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z23, Z8      // 7.44061711e-11
-	VMOVUPD      vectors<>+0(SB), Z24                // roots of 2
-	VMOVUPD      vectors<>+64(SB), Z25               // more roots of 2
-	VPERMI2PD    Z25, Z24, Z0
-	VPERMI2PD    Z25, Z24, Z9
-	VPERMI2PD    Z25, Z24, Z10
-	VPERMI2PD    Z25, Z24, Z11
-	VPERMI2PD    Z25, Z24, Z12
-	VPERMI2PD    Z25, Z24, Z13
-	VPERMI2PD    Z25, Z24, Z14
-	VPERMI2PD    Z25, Z24, Z15
-	VBROADCASTSD numbers<>+48(SB), Z24               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z1, Z24       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z25               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z2, Z25       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z26               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z3, Z26       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z27               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z4, Z27       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z28               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z5, Z28       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z29               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z6, Z29       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z30               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z7, Z30       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z31               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z8, Z31       // 0.008333496249
-	VFMADD213PD.BCST numbers<>+64(SB), Z1, Z24       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z2, Z25       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z3, Z26       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z4, Z27       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z5, Z28       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z6, Z29       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z7, Z30       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z8, Z31       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z1, Z24       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z2, Z25       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z3, Z26       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z4, Z27       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z5, Z28       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z6, Z29       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z7, Z30       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z8, Z31       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+80(SB), Z1, Z24       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z2, Z25       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z3, Z26       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z4, Z27       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z5, Z28       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z6, Z29       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z7, Z30       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z8, Z31       // 0.5
-	VFMADD213PD.BCST numbers<>+88(SB), Z1, Z24       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z2, Z25       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z3, Z26       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z4, Z27       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z5, Z28       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z6, Z29       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z7, Z30       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z8, Z31       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z24, Z1       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z25, Z2       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z26, Z3       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z27, Z4       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z28, Z5       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z29, Z6       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z30, Z7       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z31, Z8       // 1
-	VMULPD       Z0, Z1, Z0
-	VMULPD       Z9, Z2, Z9
-	VMULPD       Z10, Z3, Z10
-	VMULPD       Z11, Z4, Z11
-	VMULPD       Z12, Z5, Z12
-	VMULPD       Z13, Z6, Z13
-	VMULPD       Z14, Z7, Z14
-	VMULPD       Z15, Z8, Z15
-	KMOVW        1600(R13), K7
-	VSCALEFPD.Z  Z16, Z0, K7, Z16
-	KMOVW        1664(R13), K7
-	VSCALEFPD.Z  Z17, Z9, K7, Z17
-	VSCALEFPD.Z  Z18, Z10, K1, Z18
-	VSCALEFPD.Z  Z19, Z11, K2, Z19
-	VSCALEFPD.Z  Z20, Z12, K3, Z20
-	VSCALEFPD.Z  Z21, Z13, K4, Z21
-	VSCALEFPD.Z  Z22, Z14, K5, Z22
-	VSCALEFPD.Z  Z23, Z15, K6, Z23
-	CMPQ         SI, $2
-	JZ           else24
-	CMPQ         SI, $1
-	JZ           else25
-	VMOVUPD      Z16, (R10)
-	VMOVUPD      Z17, 64(R10)
-	VMOVUPD      Z18, 128(R10)
-	VMOVUPD      Z19, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z20, (R10)
-	VMOVUPD      Z21, 64(R10)
-	VMOVUPD      Z22, 128(R10)
-	VMOVUPD      Z23, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	JMP          end26
-
-else25:
-	VMOVNTPD     Z16, (R10)
-	VMOVNTPD     Z17, 64(R10)
-	VMOVNTPD     Z18, 128(R10)
-	VMOVNTPD     Z19, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VMOVNTPD     Z20, (R10)
-	VMOVNTPD     Z21, 64(R10)
-	VMOVNTPD     Z22, 128(R10)
-	VMOVNTPD     Z23, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-
-end26:
-	VADDPD       Z17, Z16, Z0
-	VADDPD       Z19, Z18, Z1
-	VADDPD       Z1, Z0, Z1
-	VADDPD       Z21, Z20, Z0
-	VADDPD       Z23, Z22, Z2
-	VADDPD       Z2, Z0, Z2
-	VADDPD       Z2, Z1, Z2
-	VADDPD       128(R13), Z2, Z2
-	VMOVAPD      Z2, 128(R13)
-	JMP          end27
-
-else24:
-	VMOVUPD      (R8), Z0
-	VFMADD213PD  192(R13), Z0, Z16
-	VMOVAPD      Z16, 192(R13)
-	VFMADD213PD  256(R13), Z20, Z0
-	VMOVAPD      Z0, 256(R13)
-	VMOVUPD      64(R8), Z0
-	VFMADD213PD  192(R13), Z0, Z17
-	VMOVAPD      Z17, 192(R13)
-	VFMADD213PD  256(R13), Z21, Z0
-	VMOVAPD      Z0, 256(R13)
-	VMOVUPD      128(R8), Z0
-	VFMADD213PD  192(R13), Z0, Z18
-	VMOVAPD      Z18, 192(R13)
-	VFMADD213PD  256(R13), Z22, Z0
-	VMOVAPD      Z0, 256(R13)
-	VMOVUPD      192(R8), Z0
-	VFMADD213PD  192(R13), Z0, Z19
-	VMOVAPD      Z19, 192(R13)
-	VFMADD213PD  256(R13), Z23, Z0
-	VMOVAPD      Z0, 256(R13)
-
-end27:
-	// Rows 2 to 3 of the tile.
-	VBROADCASTSD (BX), Z0
-	VMULPD       576(R13), Z0, Z1
-	VMULPD       640(R13), Z0, Z2
-	VMULPD       704(R13), Z0, Z3
-	VMULPD       768(R13), Z0, Z4
-	VMULPD       832(R13), Z0, Z5
-	VMULPD       896(R13), Z0, Z6
-	VMULPD       960(R13), Z0, Z7
-	VMULPD       1024(R13), Z0, Z0
-
-	// exp
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z1, K1        // -708.3971117
-	KMOVW        K1, 576(R13)
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z2, K1        // -708.3971117
-	KMOVW        K1, 640(R13)
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z3, K1        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z4, K2        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z5, K3        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z6, K4        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z7, K5        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z0, K6        // -708.3971117
-	VBROADCASTSD numbers<>+16(SB), Z8                // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z1, Z8        // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z9                // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z2, Z9        // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z10               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z3, Z10       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z11               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z4, Z11       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z12               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z5, Z12       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z13               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z6, Z13       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z14               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z7, Z14       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z15               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z0, Z15       // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z8, Z16           // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z9, Z17           // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z10, Z18          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z11, Z19          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z12, Z20          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z13, Z21          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z14, Z22          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z15, Z23          // 4.222124651e+14
-	VFNMADD231PD.BCST numbers<>+32(SB), Z16, Z1      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z17, Z2      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z18, Z3      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z19, Z4      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z20, Z5      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z21, Z6      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z22, Z7      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z23, Z0      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+40(SB), Z16, Z1      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z17, Z2      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z18, Z3      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z19, Z4      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z20, Z5      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z21, Z6      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z22, Z7      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z23, Z0      // 7.44061711e-11
-	VMOVUPD      vectors<>+0(SB), Z24                // roots of 2
-	VMOVUPD      vectors<>+64(SB), Z25               // more roots of 2
-	VPERMI2PD    Z25, Z24, Z8
-	VPERMI2PD    Z25, Z24, Z9
-	VPERMI2PD    Z25, Z24, Z10
-	VPERMI2PD    Z25, Z24, Z11
-	VPERMI2PD    Z25, Z24, Z12
-	VPERMI2PD    Z25, Z24, Z13
-	VPERMI2PD    Z25, Z24, Z14
-	VPERMI2PD    Z25, Z24, Z15
-	VBROADCASTSD numbers<>+48(SB), Z24               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z1, Z24       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z25               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z2, Z25       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z26               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z3, Z26       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z27               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z4, Z27       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z28               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z5, Z28       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z29               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z6, Z29       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z30               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z7, Z30       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z31               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z0, Z31       // 0.008333496249
-	VFMADD213PD.BCST numbers<>+64(SB), Z1, Z24       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z2, Z25       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z3, Z26       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z4, Z27       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z5, Z28       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z6, Z29       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z7, Z30       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z0, Z31       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z1, Z24       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z2, Z25       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z3, Z26       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z4, Z27       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z5, Z28       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z6, Z29       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z7, Z30       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z0, Z31       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+80(SB), Z1, Z24       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z2, Z25       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z3, Z26       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z4, Z27       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z5, Z28       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z6, Z29       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z7, Z30       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z0, Z31       // 0.5
-	VFMADD213PD.BCST numbers<>+88(SB), Z1, Z24       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z2, Z25       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z3, Z26       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z4, Z27       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z5, Z28       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z6, Z29       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z7, Z30       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z0, Z31       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z24, Z1       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z25, Z2       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z26, Z3       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z27, Z4       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z28, Z5       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z29, Z6       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z30, Z7       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z31, Z0       // 1
-	VMULPD       Z8, Z1, Z8
-	VMULPD       Z9, Z2, Z9
-	VMULPD       Z10, Z3, Z10
-	VMULPD       Z11, Z4, Z11
-	VMULPD       Z12, Z5, Z12
-	VMULPD       Z13, Z6, Z13
-	VMULPD       Z14, Z7, Z14
-	VMULPD       Z15, Z0, Z15
-	KMOVW        576(R13), K7
-	VSCALEFPD.Z  Z16, Z8, K7, Z16
-	KMOVW        640(R13), K7
-	VSCALEFPD.Z  Z17, Z9, K7, Z17
-	VSCALEFPD.Z  Z18, Z10, K1, Z18
-	VSCALEFPD.Z  Z19, Z11, K2, Z19
-	VSCALEFPD.Z  Z20, Z12, K3, Z20
-	VSCALEFPD.Z  Z21, Z13, K4, Z21
-	VSCALEFPD.Z  Z22, Z14, K5, Z22
-	VSCALEFPD.Z  Z23, Z15, K6, Z23
-	CMPQ         SI, $2
-	JZ           else28
-	CMPQ         SI, $1
-	JZ           else29
-	VMOVUPD      Z16, (R10)
-	VMOVUPD      Z17, 64(R10)
-	VMOVUPD      Z18, 128(R10)
-	VMOVUPD      Z19, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z20, (R10)
-	VMOVUPD      Z21, 64(R10)
-	VMOVUPD      Z22, 128(R10)
-	VMOVUPD      Z23, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	JMP          end30
-
-else29:
-	VMOVNTPD     Z16, (R10)
-	VMOVNTPD     Z17, 64(R10)
-	VMOVNTPD     Z18, 128(R10)
-	VMOVNTPD     Z19, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VMOVNTPD     Z20, (R10)
-	VMOVNTPD     Z21, 64(R10)
-	VMOVNTPD     Z22, 128(R10)
-	VMOVNTPD     Z23, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-
-end30:
-	VADDPD       Z17, Z16, Z0
-	VADDPD       Z19, Z18, Z1
-	VADDPD       Z1, Z0, Z1
-	VADDPD       Z21, Z20, Z0
-	VADDPD       Z23, Z22, Z2
-	VADDPD       Z2, Z0, Z2
-	VADDPD       Z2, Z1, Z2
-	VADDPD       128(R13), Z2, Z2
-	VMOVAPD      Z2, 128(R13)
-	JMP          end31
-
-else28:
-	VMOVUPD      (R8), Z0
-	VFMADD213PD  320(R13), Z0, Z16
-	VMOVAPD      Z16, 320(R13)
-	VFMADD213PD  384(R13), Z20, Z0
-	VMOVAPD      Z0, 384(R13)
-	VMOVUPD      64(R8), Z0
-	VFMADD213PD  320(R13), Z0, Z17
-	VMOVAPD      Z17, 320(R13)
-	VFMADD213PD  384(R13), Z21, Z0
-	VMOVAPD      Z0, 384(R13)
-	VMOVUPD      128(R8), Z0
-	VFMADD213PD  320(R13), Z0, Z18
-	VMOVAPD      Z18, 320(R13)
-	VFMADD213PD  384(R13), Z22, Z0
-	VMOVAPD      Z0, 384(R13)
-	VMOVUPD      192(R8), Z0
-	VFMADD213PD  320(R13), Z0, Z19
-	VMOVAPD      Z19, 320(R13)
-	VFMADD213PD  384(R13), Z23, Z0
-	VMOVAPD      Z0, 384(R13)
-
-end31:
-	// Rows 4 to 5 of the tile.
-	VBROADCASTSD (BX), Z0
-	VMULPD       1088(R13), Z0, Z1
-	VMULPD       1152(R13), Z0, Z2
-	VMULPD       1216(R13), Z0, Z3
-	VMULPD       1280(R13), Z0, Z4
-	VMULPD       1344(R13), Z0, Z5
-	VMULPD       1408(R13), Z0, Z6
-	VMULPD       1472(R13), Z0, Z7
-	VMULPD       1536(R13), Z0, Z0
-
-	// exp
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z1, K1        // -708.3971117
-	KMOVW        K1, 576(R13)
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z2, K1        // -708.3971117
-	KMOVW        K1, 640(R13)
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z3, K1        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z4, K2        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z5, K3        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z6, K4        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z7, K5        // -708.3971117
-	VCMPPD.BCST  $21, numbers<>+8(SB), Z0, K6        // -708.3971117
-	VBROADCASTSD numbers<>+16(SB), Z8                // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z1, Z8        // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z9                // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z2, Z9        // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z10               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z3, Z10       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z11               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z4, Z11       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z12               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z5, Z12       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z13               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z6, Z13       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z14               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z7, Z14       // 4.222124651e+14
-	VBROADCASTSD numbers<>+16(SB), Z15               // 1.442695041
-	VFMADD213PD.BCST numbers<>+24(SB), Z0, Z15       // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z8, Z16           // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z9, Z17           // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z10, Z18          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z11, Z19          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z12, Z20          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z13, Z21          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z14, Z22          // 4.222124651e+14
-	VSUBPD.BCST  numbers<>+24(SB), Z15, Z23          // 4.222124651e+14
-	VFNMADD231PD.BCST numbers<>+32(SB), Z16, Z1      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z17, Z2      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z18, Z3      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z19, Z4      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z20, Z5      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z21, Z6      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z22, Z7      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+32(SB), Z23, Z0      // 0.6931471805
-	VFNMADD231PD.BCST numbers<>+40(SB), Z16, Z1      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z17, Z2      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z18, Z3      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z19, Z4      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z20, Z5      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z21, Z6      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z22, Z7      // 7.44061711e-11
-	VFNMADD231PD.BCST numbers<>+40(SB), Z23, Z0      // 7.44061711e-11
-	VMOVUPD      vectors<>+0(SB), Z24                // roots of 2
-	VMOVUPD      vectors<>+64(SB), Z25               // more roots of 2
-	VPERMI2PD    Z25, Z24, Z8
-	VPERMI2PD    Z25, Z24, Z9
-	VPERMI2PD    Z25, Z24, Z10
-	VPERMI2PD    Z25, Z24, Z11
-	VPERMI2PD    Z25, Z24, Z12
-	VPERMI2PD    Z25, Z24, Z13
-	VPERMI2PD    Z25, Z24, Z14
-	VPERMI2PD    Z25, Z24, Z15
-	VBROADCASTSD numbers<>+48(SB), Z24               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z1, Z24       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z25               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z2, Z25       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z26               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z3, Z26       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z27               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z4, Z27       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z28               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z5, Z28       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z29               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z6, Z29       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z30               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z7, Z30       // 0.008333496249
-	VBROADCASTSD numbers<>+48(SB), Z31               // 0.001388912162
-	VFMADD213PD.BCST numbers<>+56(SB), Z0, Z31       // 0.008333496249
-	VFMADD213PD.BCST numbers<>+64(SB), Z1, Z24       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z2, Z25       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z3, Z26       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z4, Z27       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z5, Z28       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z6, Z29       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z7, Z30       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+64(SB), Z0, Z31       // 0.04166666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z1, Z24       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z2, Z25       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z3, Z26       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z4, Z27       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z5, Z28       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z6, Z29       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z7, Z30       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+72(SB), Z0, Z31       // 0.1666666666
-	VFMADD213PD.BCST numbers<>+80(SB), Z1, Z24       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z2, Z25       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z3, Z26       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z4, Z27       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z5, Z28       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z6, Z29       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z7, Z30       // 0.5
-	VFMADD213PD.BCST numbers<>+80(SB), Z0, Z31       // 0.5
-	VFMADD213PD.BCST numbers<>+88(SB), Z1, Z24       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z2, Z25       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z3, Z26       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z4, Z27       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z5, Z28       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z6, Z29       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z7, Z30       // 1
-	VFMADD213PD.BCST numbers<>+88(SB), Z0, Z31       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z24, Z1       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z25, Z2       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z26, Z3       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z27, Z4       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z28, Z5       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z29, Z6       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z30, Z7       // 1
-	VFMADD213PD.BCST numbers<>+96(SB), Z31, Z0       // 1
-	VMULPD       Z8, Z1, Z8
-	VMULPD       Z9, Z2, Z9
-	VMULPD       Z10, Z3, Z10
-	VMULPD       Z11, Z4, Z11
-	VMULPD       Z12, Z5, Z12
-	VMULPD       Z13, Z6, Z13
-	VMULPD       Z14, Z7, Z14
-	VMULPD       Z15, Z0, Z15
-	KMOVW        576(R13), K7
-	VSCALEFPD.Z  Z16, Z8, K7, Z16
-	KMOVW        640(R13), K7
-	VSCALEFPD.Z  Z17, Z9, K7, Z17
-	VSCALEFPD.Z  Z18, Z10, K1, Z18
-	VSCALEFPD.Z  Z19, Z11, K2, Z19
-	VSCALEFPD.Z  Z20, Z12, K3, Z20
-	VSCALEFPD.Z  Z21, Z13, K4, Z21
-	VSCALEFPD.Z  Z22, Z14, K5, Z22
-	VSCALEFPD.Z  Z23, Z15, K6, Z23
-	CMPQ         SI, $2
-	JZ           else32
-	CMPQ         SI, $1
-	JZ           else33
-	VMOVUPD      Z16, (R10)
-	VMOVUPD      Z17, 64(R10)
-	VMOVUPD      Z18, 128(R10)
-	VMOVUPD      Z19, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z20, (R10)
-	VMOVUPD      Z21, 64(R10)
-	VMOVUPD      Z22, 128(R10)
-	VMOVUPD      Z23, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	JMP          end34
-
-else33:
-	VMOVNTPD     Z16, (R10)
-	VMOVNTPD     Z17, 64(R10)
-	VMOVNTPD     Z18, 128(R10)
-	VMOVNTPD     Z19, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VMOVNTPD     Z20, (R10)
-	VMOVNTPD     Z21, 64(R10)
-	VMOVNTPD     Z22, 128(R10)
-	VMOVNTPD     Z23, 192(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-
-end34:
-	VADDPD       Z17, Z16, Z0
-	VADDPD       Z19, Z18, Z1
-	VADDPD       Z1, Z0, Z1
-	VADDPD       Z21, Z20, Z0
-	VADDPD       Z23, Z22, Z2
-	VADDPD       Z2, Z0, Z2
-	VADDPD       Z2, Z1, Z2
-	VADDPD       128(R13), Z2, Z2
-	VMOVAPD      Z2, 128(R13)
-	JMP          end35
-
-else32:
-	VMOVUPD      (R8), Z0
-	VFMADD213PD  448(R13), Z0, Z16
-	VMOVAPD      Z16, 448(R13)
-	VFMADD213PD  512(R13), Z20, Z0
-	VMOVAPD      Z0, 512(R13)
-	VMOVUPD      64(R8), Z0
-	VFMADD213PD  448(R13), Z0, Z17
-	VMOVAPD      Z17, 448(R13)
-	VFMADD213PD  512(R13), Z21, Z0
-	VMOVAPD      Z0, 512(R13)
-	VMOVUPD      128(R8), Z0
-	VFMADD213PD  448(R13), Z0, Z18
-	VMOVAPD      Z18, 448(R13)
-	VFMADD213PD  512(R13), Z22, Z0
-	VMOVAPD      Z0, 512(R13)
-	VMOVUPD      192(R8), Z0
-	VFMADD213PD  448(R13), Z0, Z19
-	VMOVAPD      Z19, 448(R13)
-	VFMADD213PD  512(R13), Z23, Z0
-	VMOVAPD      Z0, 512(R13)
-
-end35:
-	ADDQ         $256, DI
-	ADDQ         $256, R8
-	MOVQ         144(AX), R10                        // job.Vars
-	MOVQ         0(R10), R10                         // job.Vars[0]
-	IMUL3Q       $32, R10, R10
-	LEAQ         (DX)(R10*8), DX
-	DECQ         R9
-	JNZ          panel21
-
-done20:
-	TESTQ        $2, SI
-	JZ           else36
-	VMOVAPD      192(R13), Z0
-	VPERMILPS    $0x4e, Z0, Z0
-	VADDPD       192(R13), Z0, Z0
-	VSHUFF64X2   $0xb1, Z0, Z0, Z1
-	VADDPD       Z1, Z0, Z1
-	VSHUFF64X2   $0x4e, Z1, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	MOVQ         64(R13), AX
-	VMOVSD       X0, (AX)
-	VMOVAPD      256(R13), Z0
-	VPERMILPS    $0x4e, Z0, Z0
-	VADDPD       256(R13), Z0, Z0
-	VSHUFF64X2   $0xb1, Z0, Z0, Z1
-	VADDPD       Z1, Z0, Z1
-	VSHUFF64X2   $0x4e, Z1, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	MOVQ         64(R13), AX
-	VMOVSD       X0, 8(AX)
-	VMOVAPD      320(R13), Z0
-	VPERMILPS    $0x4e, Z0, Z0
-	VADDPD       320(R13), Z0, Z0
-	VSHUFF64X2   $0xb1, Z0, Z0, Z1
-	VADDPD       Z1, Z0, Z1
-	VSHUFF64X2   $0x4e, Z1, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	MOVQ         64(R13), AX
-	VMOVSD       X0, 16(AX)
-	VMOVAPD      384(R13), Z0
-	VPERMILPS    $0x4e, Z0, Z0
-	VADDPD       384(R13), Z0, Z0
-	VSHUFF64X2   $0xb1, Z0, Z0, Z1
-	VADDPD       Z1, Z0, Z1
-	VSHUFF64X2   $0x4e, Z1, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	MOVQ         64(R13), AX
-	VMOVSD       X0, 24(AX)
-	VMOVAPD      448(R13), Z0
-	VPERMILPS    $0x4e, Z0, Z0
-	VADDPD       448(R13), Z0, Z0
-	VSHUFF64X2   $0xb1, Z0, Z0, Z1
-	VADDPD       Z1, Z0, Z1
-	VSHUFF64X2   $0x4e, Z1, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	MOVQ         64(R13), AX
-	VMOVSD       X0, 32(AX)
-	VMOVAPD      512(R13), Z0
-	VPERMILPS    $0x4e, Z0, Z0
-	VADDPD       512(R13), Z0, Z0
-	VSHUFF64X2   $0xb1, Z0, Z0, Z1
-	VADDPD       Z1, Z0, Z1
-	VSHUFF64X2   $0x4e, Z1, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	MOVQ         64(R13), AX
-	VMOVSD       X0, 40(AX)
-
-else36:
-
-end19:
-	TESTQ        $1, SI
-	JZ           else37
 	SFENCE
 
-else37:
-	VMOVAPD      128(R13), Z0
-	VSUBPD       128(R13), Z0, Z0
+else16:
+	VSUBPD       Z0, Z0, Z0
 	VCMPPD       $3, Z0, Z0, K1
 	KORTESTW     K1, K1
 	SETEQ        ret+8(FP)
 	VZEROUPPER
 	RET
 
-// _Gauss_tileAVX2 does a job on panels of 6 rows and 8 columns.
+// _Gauss_tileAVX2 does a job on panels of 8 rows and 24 columns.
 //
 // func _Gauss_tileAVX2(job *Job) bool
-TEXT ·_Gauss_tileAVX2(SB), 0, $576-9
+TEXT ·_Gauss_tileAVX2(SB), 0, $192-9
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         job+0(FP), AX
 	MOVQ         72(AX), BX                          // job.Uniform
 	MOVQ         24(AX), CX                          // job.X
 	MOVQ         184(AX), DX                         // job.Stride
-	MOVQ         DX, 0(R13)
-	MOVQ         0(AX), DX                           // job.Out
-	MOVQ         DX, 32(R13)
-	MOVQ         168(AX), DX                         // job.Rows
+	MOVQ         0(AX), SI                           // job.Out
+	MOVQ         168(AX), DI                         // job.Rows
 
 	// The mode is 0 to store, 1 to stream whole cache lines, and 2 to multiply by job.V.
-	MOVQ         $0, SI
-	MOVQ         96(AX), DI                          // job.V
-	TESTQ        $-1, DI
+	MOVQ         $0, R8
+	MOVQ         200(AX), R9                         // job.Stream
+	TESTQ        $1, R9
 	JZ           else1
-	MOVQ         $2, SI
+	MOVQ         $1, R8
 
 else1:
-	VXORPD       Y0, Y0, Y0
-	VMOVAPD      Y0, 64(R13)
-	CMPQ         DX, $6
+	TESTQ        $63, SI
 	JZ           else2
-	TESTQ        $-1, DX
-	JZ           done3
-	MOVQ         DX, 96(R13)
-
-row4:
-	MOVQ         48(AX), DX                          // job.Y
-	MOVQ         32(R13), DI
-	MOVQ         96(AX), R8                          // job.V
-	VXORPD       Y0, Y0, Y0
-	MOVQ         176(AX), R9                         // job.Panels
-	TESTQ        $-1, R9
-	JZ           done5
-
-panel6:
-	MOVQ         DI, R10
-
-	// A sum over the elements.
-	VMOVUPD      vectors<>+128(SB), Y1               // 0
-	VMOVUPD      vectors<>+128(SB), Y2               // 0
-	MOVQ         CX, R11
-	MOVQ         DX, R12
-	MOVQ         144(AX), R14                        // job.Vars
-	MOVQ         0(R14), R14                         // job.Vars[0]
-	TESTQ        $-1, R14
-	JZ           done7
-
-element8:
-	VBROADCASTSD (R11), Y3
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VSUBPD       Y4, Y3, Y4
-	VSUBPD       Y5, Y3, Y5
-	VFMADD231PD  Y4, Y4, Y1
-	VFMADD231PD  Y5, Y5, Y2
-	ADDQ         $48, R11
-	ADDQ         $64, R12
-	DECQ         R14
-	JNZ          element8
-
-done7:
-	VBROADCASTSD (BX), Y3
-	VMULPD       Y1, Y3, Y1
-	VMULPD       Y2, Y3, Y2
-
-	// exp
-	VMOVUPD      vectors<>+160(SB), Y3               // -709.0895657
-	VMAXPD       Y1, Y3, Y1
-	VMOVUPD      vectors<>+160(SB), Y3               // -709.0895657
-	VMAXPD       Y2, Y3, Y2
-	VMOVUPD      vectors<>+192(SB), Y3               // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y4               // 1.442695041
-	VFMADD213PD  Y3, Y1, Y4
-	VMOVUPD      vectors<>+224(SB), Y5               // 1.442695041
-	VFMADD213PD  Y3, Y2, Y5
-	VSUBPD       Y3, Y4, Y6
-	VSUBPD       Y3, Y5, Y3
-	VFNMADD231PD vectors<>+256(SB), Y6, Y1           // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y3, Y2           // 0.6931471805
-	VFNMADD231PD vectors<>+288(SB), Y6, Y1           // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y3, Y2           // 7.44061711e-11
-	VMOVUPD      vectors<>+320(SB), Y3               // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y1, Y3           // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y6               // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y2, Y6           // 2.764018225e-06
-	VFMADD213PD  vectors<>+384(SB), Y1, Y3           // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y2, Y6           // 2.480148548e-05
-	VFMADD213PD  vectors<>+416(SB), Y1, Y3           // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y2, Y6           // 0.0001984117027
-	VFMADD213PD  vectors<>+448(SB), Y1, Y3           // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y2, Y6           // 0.001388888895
-	VFMADD213PD  vectors<>+480(SB), Y1, Y3           // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y2, Y6           // 0.008333333386
-	VFMADD213PD  vectors<>+512(SB), Y1, Y3           // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y2, Y6           // 0.04166666667
-	VFMADD213PD  vectors<>+544(SB), Y1, Y3           // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y2, Y6           // 0.1666666667
-	VFMADD213PD  vectors<>+576(SB), Y1, Y3           // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y2, Y6           // 0.5
-	VFMADD213PD  vectors<>+608(SB), Y1, Y3           // 1
-	VFMADD213PD  vectors<>+608(SB), Y2, Y6           // 1
-	VFMADD213PD  vectors<>+640(SB), Y3, Y1           // 1
-	VFMADD213PD  vectors<>+640(SB), Y6, Y2           // 1
-	VPSLLQ       $52, Y4, Y4
-	VPSLLQ       $52, Y5, Y5
-	VMULPD       Y4, Y1, Y4
-	VMULPD       Y5, Y2, Y5
-	CMPQ         SI, $2
-	JZ           else9
-	VMOVUPD      Y4, (R10)
-	VMOVUPD      Y5, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VADDPD       Y5, Y4, Y1
-	VADDPD       64(R13), Y1, Y1
-	VMOVAPD      Y1, 64(R13)
-	JMP          end10
-
-else9:
-	VMOVUPD      (R8), Y1
-	VFMADD231PD  Y1, Y4, Y0
-	VMOVUPD      32(R8), Y1
-	VFMADD231PD  Y1, Y5, Y0
-
-end10:
-	ADDQ         $64, DI
-	ADDQ         $64, R8
-	MOVQ         144(AX), R10                        // job.Vars
-	MOVQ         0(R10), R10                         // job.Vars[0]
-	IMUL3Q       $8, R10, R10
-	LEAQ         (DX)(R10*8), DX
-	DECQ         R9
-	JNZ          panel6
-
-done5:
-	TESTQ        $2, SI
-	JZ           else11
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	MOVQ         32(R13), DX
-	VMOVSD       X0, (DX)
-
-else11:
-	ADDQ         $8, CX
-	CMPQ         SI, $2
-	JZ           else12
-	MOVQ         0(R13), DX
-	MOVQ         32(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 32(R13)
-	JMP          end13
-
-else12:
-	MOVQ         32(R13), DX
-	ADDQ         $8, DX
-	MOVQ         DX, 32(R13)
-
-end13:
-	MOVQ         96(R13), DX
-	DECQ         DX
-	MOVQ         DX, 96(R13)
-	JNZ          row4
-
-done3:
-	JMP          end14
+	MOVQ         $0, R8
 
 else2:
-	MOVQ         48(AX), DX                          // job.Y
-	MOVQ         32(R13), DI
-	MOVQ         96(AX), R8                          // job.V
-	VXORPD       Y0, Y0, Y0
-	VMOVAPD      Y0, 96(R13)
-	VXORPD       Y0, Y0, Y0
-	VMOVAPD      Y0, 128(R13)
-	VXORPD       Y0, Y0, Y0
-	VMOVAPD      Y0, 160(R13)
-	VXORPD       Y0, Y0, Y0
-	VMOVAPD      Y0, 192(R13)
-	VXORPD       Y0, Y0, Y0
-	VMOVAPD      Y0, 224(R13)
-	VXORPD       Y0, Y0, Y0
-	VMOVAPD      Y0, 256(R13)
-	MOVQ         176(AX), R9                         // job.Panels
+	TESTQ        $7, DX
+	JZ           else3
+	MOVQ         $0, R8
+
+else3:
+	MOVQ         96(AX), R9                          // job.V
 	TESTQ        $-1, R9
-	JZ           done15
+	JZ           else4
+	MOVQ         $2, R8
 
-panel16:
-	// A sum over the elements.
-	VMOVUPD      vectors<>+128(SB), Y0               // 0
-	VMOVAPD      Y0, Y1
-	VMOVAPD      Y0, Y2
-	VMOVAPD      Y0, Y3
-	VMOVAPD      Y0, Y4
-	VMOVAPD      Y0, Y5
-	VMOVAPD      Y0, Y6
-	VMOVAPD      Y0, Y7
-	VMOVAPD      Y0, Y8
-	VMOVAPD      Y0, Y9
-	VMOVAPD      Y0, Y10
-	VMOVAPD      Y0, Y11
-	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         144(AX), R12                        // job.Vars
-	MOVQ         0(R12), R12                         // job.Vars[0]
+else4:
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+	TESTQ        $-1, DI
+	JZ           done5
+
+row6:
+	MOVQ         48(AX), R9                          // job.Y
+	MOVQ         SI, R10
+	MOVQ         96(AX), R11                         // job.V
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+	MOVQ         176(AX), R12                        // job.Panels
 	TESTQ        $-1, R12
-	JZ           done17
+	JZ           done7
 
-element18:
-	VBROADCASTSD (R10), Y12
-	VMOVUPD      (R11), Y13
-	VMOVUPD      32(R11), Y14
-	VSUBPD       Y13, Y12, Y15
-	VSUBPD       Y14, Y12, Y12
-	VFMADD231PD  Y15, Y15, Y1
-	VFMADD231PD  Y12, Y12, Y2
-	VBROADCASTSD 8(R10), Y12
-	VSUBPD       Y13, Y12, Y15
-	VSUBPD       Y14, Y12, Y12
-	VFMADD231PD  Y15, Y15, Y3
-	VFMADD231PD  Y12, Y12, Y4
-	VBROADCASTSD 16(R10), Y12
-	VSUBPD       Y13, Y12, Y15
-	VSUBPD       Y14, Y12, Y12
-	VFMADD231PD  Y15, Y15, Y5
+panel8:
+	MOVQ         R10, R14
+	VBROADCASTSD (CX), Y0
+	VMOVUPD      (R9), Y1
+	VMOVUPD      32(R9), Y2
+	VMOVUPD      64(R9), Y3
+	VMOVUPD      96(R9), Y4
+	VMOVUPD      128(R9), Y5
+	VMOVUPD      160(R9), Y6
+	VSUBPD       Y1, Y0, Y1
+	VSUBPD       Y2, Y0, Y2
+	VSUBPD       Y3, Y0, Y3
+	VSUBPD       Y4, Y0, Y4
+	VSUBPD       Y5, Y0, Y5
+	VSUBPD       Y6, Y0, Y6
+	VMULPD       Y1, Y1, Y1
+	VMULPD       Y2, Y2, Y2
+	VMULPD       Y3, Y3, Y3
+	VMULPD       Y4, Y4, Y4
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y6, Y6, Y6
+	VBROADCASTSD 64(CX), Y0
+	VMOVUPD      192(R9), Y7
+	VMOVUPD      224(R9), Y8
+	VMOVUPD      256(R9), Y9
+	VMOVUPD      288(R9), Y10
+	VMOVUPD      320(R9), Y11
+	VMOVUPD      352(R9), Y12
+	VSUBPD       Y7, Y0, Y7
+	VSUBPD       Y8, Y0, Y8
+	VSUBPD       Y9, Y0, Y9
+	VSUBPD       Y10, Y0, Y10
+	VSUBPD       Y11, Y0, Y11
+	VSUBPD       Y12, Y0, Y12
+	VFMADD231PD  Y7, Y7, Y1
+	VFMADD231PD  Y8, Y8, Y2
+	VFMADD231PD  Y9, Y9, Y3
+	VFMADD231PD  Y10, Y10, Y4
+	VFMADD231PD  Y11, Y11, Y5
 	VFMADD231PD  Y12, Y12, Y6
-	VBROADCASTSD 24(R10), Y12
-	VSUBPD       Y13, Y12, Y15
-	VSUBPD       Y14, Y12, Y12
-	VFMADD231PD  Y15, Y15, Y7
-	VFMADD231PD  Y12, Y12, Y8
-	VBROADCASTSD 32(R10), Y12
-	VSUBPD       Y13, Y12, Y15
-	VSUBPD       Y14, Y12, Y12
-	VFMADD231PD  Y15, Y15, Y9
-	VFMADD231PD  Y12, Y12, Y10
-	VBROADCASTSD 40(R10), Y12
-	VSUBPD       Y13, Y12, Y13
-	VSUBPD       Y14, Y12, Y14
-	VFMADD231PD  Y13, Y13, Y11
-	VFMADD231PD  Y14, Y14, Y0
-	ADDQ         $48, R10
-	ADDQ         $64, R11
-	DECQ         R12
-	JNZ          element18
-
-done17:
-	VMOVAPD      Y7, 288(R13)
-	VMOVAPD      Y8, 320(R13)
-	VMOVAPD      Y9, 352(R13)
-	VMOVAPD      Y10, 384(R13)
-	VMOVAPD      Y11, 416(R13)
-	VMOVAPD      Y0, 448(R13)
-	MOVQ         DI, R10
-
-	// Rows 0 to 2 of the tile.
 	VBROADCASTSD (BX), Y0
 	VMULPD       Y1, Y0, Y1
 	VMULPD       Y2, Y0, Y2
@@ -1392,408 +400,234 @@ done17:
 	VMULPD       Y6, Y0, Y6
 
 	// exp
-	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
+	VMOVUPD      vectors<>+128(SB), Y0               // -709.0895657
 	VMAXPD       Y1, Y0, Y1
-	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
 	VMAXPD       Y2, Y0, Y2
-	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
 	VMAXPD       Y3, Y0, Y3
-	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
 	VMAXPD       Y4, Y0, Y4
-	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
 	VMAXPD       Y5, Y0, Y5
-	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
 	VMAXPD       Y6, Y0, Y6
-	VMOVUPD      vectors<>+224(SB), Y0               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y1, Y0           // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y7               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y2, Y7           // 6.755399441e+15
-	VMOVAPD      Y7, 480(R13)
-	VMOVUPD      vectors<>+224(SB), Y7               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y3, Y7           // 6.755399441e+15
-	VMOVAPD      Y7, 512(R13)
-	VMOVUPD      vectors<>+224(SB), Y7               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y4, Y7           // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y8               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y5, Y8           // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y9               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y6, Y9           // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y0, Y10          // 6.755399441e+15
-	VMOVAPD      480(R13), Y11
-	VSUBPD       vectors<>+192(SB), Y11, Y11         // 6.755399441e+15
-	VMOVAPD      512(R13), Y12
-	VSUBPD       vectors<>+192(SB), Y12, Y12         // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y7, Y13          // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y8, Y14          // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y9, Y15          // 6.755399441e+15
-	VFNMADD231PD vectors<>+256(SB), Y10, Y1          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y11, Y2          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y12, Y3          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y13, Y4          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y14, Y5          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y15, Y6          // 0.6931471805
-	VFNMADD231PD vectors<>+288(SB), Y10, Y1          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y11, Y2          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y12, Y3          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y13, Y4          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y14, Y5          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y15, Y6          // 7.44061711e-11
-	VMOVUPD      vectors<>+320(SB), Y10              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y1, Y10          // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y11              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y2, Y11          // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y12              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y3, Y12          // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y13              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y4, Y13          // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y14              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y5, Y14          // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y15              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y6, Y15          // 2.764018225e-06
-	VFMADD213PD  vectors<>+384(SB), Y1, Y10          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y2, Y11          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y3, Y12          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y4, Y13          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y5, Y14          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y6, Y15          // 2.480148548e-05
-	VFMADD213PD  vectors<>+416(SB), Y1, Y10          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y2, Y11          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y3, Y12          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y4, Y13          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y5, Y14          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y6, Y15          // 0.0001984117027
-	VFMADD213PD  vectors<>+448(SB), Y1, Y10          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y2, Y11          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y3, Y12          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y4, Y13          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y5, Y14          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y6, Y15          // 0.001388888895
-	VFMADD213PD  vectors<>+480(SB), Y1, Y10          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y2, Y11          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y3, Y12          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y4, Y13          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y5, Y14          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y6, Y15          // 0.008333333386
-	VFMADD213PD  vectors<>+512(SB), Y1, Y10          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y2, Y11          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y3, Y12          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y4, Y13          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y5, Y14          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y6, Y15          // 0.04166666667
-	VFMADD213PD  vectors<>+544(SB), Y1, Y10          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y2, Y11          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y3, Y12          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y4, Y13          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y5, Y14          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y6, Y15          // 0.1666666667
-	VFMADD213PD  vectors<>+576(SB), Y1, Y10          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y2, Y11          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y3, Y12          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y4, Y13          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y5, Y14          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y6, Y15          // 0.5
-	VFMADD213PD  vectors<>+608(SB), Y1, Y10          // 1
-	VFMADD213PD  vectors<>+608(SB), Y2, Y11          // 1
-	VFMADD213PD  vectors<>+608(SB), Y3, Y12          // 1
-	VFMADD213PD  vectors<>+608(SB), Y4, Y13          // 1
-	VFMADD213PD  vectors<>+608(SB), Y5, Y14          // 1
-	VFMADD213PD  vectors<>+608(SB), Y6, Y15          // 1
-	VFMADD213PD  vectors<>+640(SB), Y10, Y1          // 1
-	VFMADD213PD  vectors<>+640(SB), Y11, Y2          // 1
-	VFMADD213PD  vectors<>+640(SB), Y12, Y3          // 1
-	VFMADD213PD  vectors<>+640(SB), Y13, Y4          // 1
-	VFMADD213PD  vectors<>+640(SB), Y14, Y5          // 1
-	VFMADD213PD  vectors<>+640(SB), Y15, Y6          // 1
-	VPSLLQ       $52, Y0, Y0
-	VMOVAPD      480(R13), Y10
-	VPSLLQ       $52, Y10, Y10
-	VMOVAPD      512(R13), Y11
-	VPSLLQ       $52, Y11, Y11
-	VPSLLQ       $52, Y7, Y7
-	VPSLLQ       $52, Y8, Y8
-	VPSLLQ       $52, Y9, Y9
-	VMULPD       Y0, Y1, Y0
-	VMULPD       Y10, Y2, Y10
-	VMULPD       Y11, Y3, Y11
-	VMULPD       Y7, Y4, Y7
-	VMULPD       Y8, Y5, Y8
-	VMULPD       Y9, Y6, Y9
-	CMPQ         SI, $2
-	JZ           else19
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y10, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y11, (R10)
-	VMOVUPD      Y7, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y8, (R10)
-	VMOVUPD      Y9, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VADDPD       Y11, Y10, Y1
-	VADDPD       Y1, Y0, Y1
-	VADDPD       Y9, Y8, Y2
-	VADDPD       Y2, Y7, Y2
-	VADDPD       Y2, Y1, Y2
-	VADDPD       64(R13), Y2, Y2
-	VMOVAPD      Y2, 64(R13)
-	JMP          end20
-
-else19:
-	VMOVUPD      (R8), Y1
-	VFMADD213PD  96(R13), Y1, Y0
-	VMOVAPD      Y0, 96(R13)
-	VFMADD213PD  128(R13), Y1, Y11
-	VMOVAPD      Y11, 128(R13)
-	VFMADD213PD  160(R13), Y8, Y1
-	VMOVAPD      Y1, 160(R13)
-	VMOVUPD      32(R8), Y0
-	VFMADD213PD  96(R13), Y0, Y10
-	VMOVAPD      Y10, 96(R13)
-	VFMADD213PD  128(R13), Y0, Y7
-	VMOVAPD      Y7, 128(R13)
-	VFMADD213PD  160(R13), Y9, Y0
-	VMOVAPD      Y0, 160(R13)
-
-end20:
-	// Rows 3 to 5 of the tile.
-	VBROADCASTSD (BX), Y0
-	VMULPD       288(R13), Y0, Y1
-	VMULPD       320(R13), Y0, Y2
-	VMULPD       352(R13), Y0, Y3
-	VMULPD       384(R13), Y0, Y4
-	VMULPD       416(R13), Y0, Y5
-	VMULPD       448(R13), Y0, Y0
-
-	// exp
-	VMOVUPD      vectors<>+160(SB), Y6               // -709.0895657
-	VMAXPD       Y1, Y6, Y1
-	VMOVUPD      vectors<>+160(SB), Y6               // -709.0895657
-	VMAXPD       Y2, Y6, Y2
-	VMOVUPD      vectors<>+160(SB), Y6               // -709.0895657
-	VMAXPD       Y3, Y6, Y3
-	VMOVUPD      vectors<>+160(SB), Y6               // -709.0895657
-	VMAXPD       Y4, Y6, Y4
-	VMOVUPD      vectors<>+160(SB), Y6               // -709.0895657
-	VMAXPD       Y5, Y6, Y5
-	VMOVUPD      vectors<>+160(SB), Y6               // -709.0895657
-	VMAXPD       Y0, Y6, Y0
-	VMOVUPD      vectors<>+224(SB), Y6               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y1, Y6           // 6.755399441e+15
-	VMOVAPD      Y6, 288(R13)
-	VMOVUPD      vectors<>+224(SB), Y6               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y2, Y6           // 6.755399441e+15
-	VMOVAPD      Y6, 320(R13)
-	VMOVUPD      vectors<>+224(SB), Y6               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y3, Y6           // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y7               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y4, Y7           // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y8               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y5, Y8           // 6.755399441e+15
-	VMOVUPD      vectors<>+224(SB), Y9               // 1.442695041
-	VFMADD213PD  vectors<>+192(SB), Y0, Y9           // 6.755399441e+15
-	VMOVAPD      288(R13), Y10
-	VSUBPD       vectors<>+192(SB), Y10, Y10         // 6.755399441e+15
-	VMOVAPD      320(R13), Y11
-	VSUBPD       vectors<>+192(SB), Y11, Y11         // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y6, Y12          // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y7, Y13          // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y8, Y14          // 6.755399441e+15
-	VSUBPD       vectors<>+192(SB), Y9, Y15          // 6.755399441e+15
-	VFNMADD231PD vectors<>+256(SB), Y10, Y1          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y11, Y2          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y12, Y3          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y13, Y4          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y14, Y5          // 0.6931471805
-	VFNMADD231PD vectors<>+256(SB), Y15, Y0          // 0.6931471805
-	VFNMADD231PD vectors<>+288(SB), Y10, Y1          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y11, Y2          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y12, Y3          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y13, Y4          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y14, Y5          // 7.44061711e-11
-	VFNMADD231PD vectors<>+288(SB), Y15, Y0          // 7.44061711e-11
-	VMOVUPD      vectors<>+320(SB), Y10              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y1, Y10          // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y11              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y2, Y11          // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y12              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y3, Y12          // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y13              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y4, Y13          // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y14              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y5, Y14          // 2.764018225e-06
-	VMOVUPD      vectors<>+320(SB), Y15              // 2.763264068e-07
-	VFMADD213PD  vectors<>+352(SB), Y0, Y15          // 2.764018225e-06
-	VFMADD213PD  vectors<>+384(SB), Y1, Y10          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y2, Y11          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y3, Y12          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y4, Y13          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y5, Y14          // 2.480148548e-05
-	VFMADD213PD  vectors<>+384(SB), Y0, Y15          // 2.480148548e-05
-	VFMADD213PD  vectors<>+416(SB), Y1, Y10          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y2, Y11          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y3, Y12          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y4, Y13          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y5, Y14          // 0.0001984117027
-	VFMADD213PD  vectors<>+416(SB), Y0, Y15          // 0.0001984117027
-	VFMADD213PD  vectors<>+448(SB), Y1, Y10          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y2, Y11          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y3, Y12          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y4, Y13          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y5, Y14          // 0.001388888895
-	VFMADD213PD  vectors<>+448(SB), Y0, Y15          // 0.001388888895
-	VFMADD213PD  vectors<>+480(SB), Y1, Y10          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y2, Y11          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y3, Y12          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y4, Y13          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y5, Y14          // 0.008333333386
-	VFMADD213PD  vectors<>+480(SB), Y0, Y15          // 0.008333333386
-	VFMADD213PD  vectors<>+512(SB), Y1, Y10          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y2, Y11          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y3, Y12          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y4, Y13          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y5, Y14          // 0.04166666667
-	VFMADD213PD  vectors<>+512(SB), Y0, Y15          // 0.04166666667
-	VFMADD213PD  vectors<>+544(SB), Y1, Y10          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y2, Y11          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y3, Y12          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y4, Y13          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y5, Y14          // 0.1666666667
-	VFMADD213PD  vectors<>+544(SB), Y0, Y15          // 0.1666666667
-	VFMADD213PD  vectors<>+576(SB), Y1, Y10          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y2, Y11          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y3, Y12          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y4, Y13          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y5, Y14          // 0.5
-	VFMADD213PD  vectors<>+576(SB), Y0, Y15          // 0.5
-	VFMADD213PD  vectors<>+608(SB), Y1, Y10          // 1
-	VFMADD213PD  vectors<>+608(SB), Y2, Y11          // 1
-	VFMADD213PD  vectors<>+608(SB), Y3, Y12          // 1
-	VFMADD213PD  vectors<>+608(SB), Y4, Y13          // 1
-	VFMADD213PD  vectors<>+608(SB), Y5, Y14          // 1
-	VFMADD213PD  vectors<>+608(SB), Y0, Y15          // 1
-	VFMADD213PD  vectors<>+640(SB), Y10, Y1          // 1
-	VFMADD213PD  vectors<>+640(SB), Y11, Y2          // 1
-	VFMADD213PD  vectors<>+640(SB), Y12, Y3          // 1
-	VFMADD213PD  vectors<>+640(SB), Y13, Y4          // 1
-	VFMADD213PD  vectors<>+640(SB), Y14, Y5          // 1
-	VFMADD213PD  vectors<>+640(SB), Y15, Y0          // 1
-	VMOVAPD      288(R13), Y10
-	VPSLLQ       $52, Y10, Y10
-	VMOVAPD      320(R13), Y11
-	VPSLLQ       $52, Y11, Y11
-	VPSLLQ       $52, Y6, Y6
-	VPSLLQ       $52, Y7, Y7
-	VPSLLQ       $52, Y8, Y8
-	VPSLLQ       $52, Y9, Y9
-	VMULPD       Y10, Y1, Y10
-	VMULPD       Y11, Y2, Y11
-	VMULPD       Y6, Y3, Y6
-	VMULPD       Y7, Y4, Y7
-	VMULPD       Y8, Y5, Y8
-	VMULPD       Y9, Y0, Y9
-	CMPQ         SI, $2
-	JZ           else21
-	VMOVUPD      Y10, (R10)
-	VMOVUPD      Y11, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y6, (R10)
-	VMOVUPD      Y7, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y8, (R10)
-	VMOVUPD      Y9, 32(R10)
-	MOVQ         0(R13), R11
-	LEAQ         (R10)(R11*8), R10
-	VADDPD       Y6, Y11, Y0
-	VADDPD       Y0, Y10, Y0
-	VADDPD       Y9, Y8, Y1
-	VADDPD       Y1, Y7, Y1
-	VADDPD       Y1, Y0, Y1
-	VADDPD       64(R13), Y1, Y1
-	VMOVAPD      Y1, 64(R13)
-	JMP          end22
-
-else21:
-	VMOVUPD      (R8), Y0
-	VFMADD213PD  192(R13), Y0, Y10
-	VMOVAPD      Y10, 192(R13)
-	VFMADD213PD  224(R13), Y0, Y6
-	VMOVAPD      Y6, 224(R13)
-	VFMADD213PD  256(R13), Y8, Y0
-	VMOVAPD      Y0, 256(R13)
-	VMOVUPD      32(R8), Y0
-	VFMADD213PD  192(R13), Y0, Y11
-	VMOVAPD      Y11, 192(R13)
-	VFMADD213PD  224(R13), Y0, Y7
-	VMOVAPD      Y7, 224(R13)
-	VFMADD213PD  256(R13), Y9, Y0
-	VMOVAPD      Y0, 256(R13)
-
-end22:
-	ADDQ         $64, DI
-	ADDQ         $64, R8
-	MOVQ         144(AX), R10                        // job.Vars
-	MOVQ         0(R10), R10                         // job.Vars[0]
-	IMUL3Q       $8, R10, R10
-	LEAQ         (DX)(R10*8), DX
-	DECQ         R9
-	JNZ          panel16
-
-done15:
-	TESTQ        $2, SI
-	JZ           else23
-	VMOVAPD      96(R13), Y0
-	VPERMILPS    $0x4e, Y0, Y0
-	VADDPD       96(R13), Y0, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	MOVQ         32(R13), AX
-	VMOVSD       X1, (AX)
-	VMOVAPD      128(R13), Y0
-	VPERMILPS    $0x4e, Y0, Y0
-	VADDPD       128(R13), Y0, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	MOVQ         32(R13), AX
-	VMOVSD       X1, 8(AX)
-	VMOVAPD      160(R13), Y0
-	VPERMILPS    $0x4e, Y0, Y0
-	VADDPD       160(R13), Y0, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	MOVQ         32(R13), AX
-	VMOVSD       X1, 16(AX)
-	VMOVAPD      192(R13), Y0
-	VPERMILPS    $0x4e, Y0, Y0
-	VADDPD       192(R13), Y0, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	MOVQ         32(R13), AX
-	VMOVSD       X1, 24(AX)
-	VMOVAPD      224(R13), Y0
-	VPERMILPS    $0x4e, Y0, Y0
-	VADDPD       224(R13), Y0, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	MOVQ         32(R13), AX
-	VMOVSD       X1, 32(AX)
-	VMOVAPD      256(R13), Y0
-	VPERMILPS    $0x4e, Y0, Y0
-	VADDPD       256(R13), Y0, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	MOVQ         32(R13), AX
-	VMOVSD       X1, 40(AX)
-
-else23:
-
-end14:
+	VMOVUPD      vectors<>+160(SB), Y0               // 1.442695041
+	VMOVUPD      vectors<>+192(SB), Y7               // 6.755399441e+15
+	VMOVAPD      Y1, Y8
+	VFMADD213PD  Y7, Y0, Y8
+	VMOVAPD      Y8, 64(R13)
+	VMOVAPD      Y2, Y8
+	VFMADD213PD  Y7, Y0, Y8
+	VMOVAPD      Y8, 96(R13)
+	VMOVAPD      Y3, Y8
+	VFMADD213PD  Y7, Y0, Y8
+	VMOVAPD      Y4, Y9
+	VFMADD213PD  Y7, Y0, Y9
+	VMOVAPD      Y5, Y10
+	VFMADD213PD  Y7, Y0, Y10
+	VFMADD213PD  Y7, Y6, Y0
+	VMOVAPD      Y0, 128(R13)
 	VMOVAPD      64(R13), Y0
-	VSUBPD       64(R13), Y0, Y0
+	VSUBPD       Y7, Y0, Y0
+	VMOVAPD      96(R13), Y11
+	VSUBPD       Y7, Y11, Y11
+	VSUBPD       Y7, Y8, Y12
+	VSUBPD       Y7, Y9, Y13
+	VSUBPD       Y7, Y10, Y14
+	VMOVAPD      128(R13), Y15
+	VSUBPD       Y7, Y15, Y7
+	VMOVUPD      vectors<>+224(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y0, Y1
+	VFNMADD231PD Y15, Y11, Y2
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y4
+	VFNMADD231PD Y15, Y14, Y5
+	VFNMADD231PD Y15, Y7, Y6
+	VMOVUPD      vectors<>+256(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y0, Y1
+	VFNMADD231PD Y15, Y11, Y2
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y4
+	VFNMADD231PD Y15, Y14, Y5
+	VFNMADD231PD Y15, Y7, Y6
+	VMOVUPD      vectors<>+288(SB), Y0               // 2.763264068e-07
+	VMOVUPD      vectors<>+320(SB), Y7               // 2.764018225e-06
+	VMOVAPD      Y0, Y11
+	VFMADD213PD  Y7, Y1, Y11
+	VMOVAPD      Y0, Y12
+	VFMADD213PD  Y7, Y2, Y12
+	VMOVAPD      Y0, Y13
+	VFMADD213PD  Y7, Y3, Y13
+	VMOVAPD      Y0, Y14
+	VFMADD213PD  Y7, Y4, Y14
+	VMOVAPD      Y0, Y15
+	VFMADD213PD  Y7, Y5, Y15
+	VFMADD231PD  Y6, Y0, Y7
+	VMOVUPD      vectors<>+352(SB), Y0               // 2.480148548e-05
+	VFMADD213PD  Y0, Y1, Y11
+	VFMADD213PD  Y0, Y2, Y12
+	VFMADD213PD  Y0, Y3, Y13
+	VFMADD213PD  Y0, Y4, Y14
+	VFMADD213PD  Y0, Y5, Y15
+	VFMADD231PD  Y6, Y7, Y0
+	VMOVUPD      vectors<>+384(SB), Y7               // 0.0001984117027
+	VFMADD213PD  Y7, Y1, Y11
+	VFMADD213PD  Y7, Y2, Y12
+	VFMADD213PD  Y7, Y3, Y13
+	VFMADD213PD  Y7, Y4, Y14
+	VFMADD213PD  Y7, Y5, Y15
+	VFMADD231PD  Y6, Y0, Y7
+	VMOVUPD      vectors<>+416(SB), Y0               // 0.001388888895
+	VFMADD213PD  Y0, Y1, Y11
+	VFMADD213PD  Y0, Y2, Y12
+	VFMADD213PD  Y0, Y3, Y13
+	VFMADD213PD  Y0, Y4, Y14
+	VFMADD213PD  Y0, Y5, Y15
+	VFMADD231PD  Y6, Y7, Y0
+	VMOVUPD      vectors<>+448(SB), Y7               // 0.008333333386
+	VFMADD213PD  Y7, Y1, Y11
+	VFMADD213PD  Y7, Y2, Y12
+	VFMADD213PD  Y7, Y3, Y13
+	VFMADD213PD  Y7, Y4, Y14
+	VFMADD213PD  Y7, Y5, Y15
+	VFMADD231PD  Y6, Y0, Y7
+	VMOVUPD      vectors<>+480(SB), Y0               // 0.04166666667
+	VFMADD213PD  Y0, Y1, Y11
+	VFMADD213PD  Y0, Y2, Y12
+	VFMADD213PD  Y0, Y3, Y13
+	VFMADD213PD  Y0, Y4, Y14
+	VFMADD213PD  Y0, Y5, Y15
+	VFMADD231PD  Y6, Y7, Y0
+	VMOVUPD      vectors<>+512(SB), Y7               // 0.1666666667
+	VFMADD213PD  Y7, Y1, Y11
+	VFMADD213PD  Y7, Y2, Y12
+	VFMADD213PD  Y7, Y3, Y13
+	VFMADD213PD  Y7, Y4, Y14
+	VFMADD213PD  Y7, Y5, Y15
+	VFMADD231PD  Y6, Y0, Y7
+	VMOVUPD      vectors<>+544(SB), Y0               // 0.5
+	VFMADD213PD  Y0, Y1, Y11
+	VFMADD213PD  Y0, Y2, Y12
+	VFMADD213PD  Y0, Y3, Y13
+	VFMADD213PD  Y0, Y4, Y14
+	VFMADD213PD  Y0, Y5, Y15
+	VFMADD231PD  Y6, Y7, Y0
+	VMOVUPD      vectors<>+576(SB), Y7               // 1
+	VFMADD213PD  Y7, Y1, Y11
+	VFMADD213PD  Y7, Y2, Y12
+	VFMADD213PD  Y7, Y3, Y13
+	VFMADD213PD  Y7, Y4, Y14
+	VFMADD213PD  Y7, Y5, Y15
+	VFMADD231PD  Y6, Y0, Y7
+	VMOVUPD      vectors<>+608(SB), Y0               // 1
+	VFMADD213PD  Y0, Y11, Y1
+	VFMADD213PD  Y0, Y12, Y2
+	VFMADD213PD  Y0, Y13, Y3
+	VFMADD213PD  Y0, Y14, Y4
+	VFMADD213PD  Y0, Y15, Y5
+	VFMADD231PD  Y6, Y7, Y0
+	VMOVAPD      64(R13), Y6
+	VPSLLQ       $52, Y6, Y6
+	VMOVAPD      96(R13), Y7
+	VPSLLQ       $52, Y7, Y7
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y10, Y10
+	VMOVAPD      128(R13), Y11
+	VPSLLQ       $52, Y11, Y11
+	VMULPD       Y6, Y1, Y6
+	VMULPD       Y7, Y2, Y7
+	VMULPD       Y8, Y3, Y8
+	VMULPD       Y9, Y4, Y9
+	VMULPD       Y10, Y5, Y10
+	VMULPD       Y11, Y0, Y11
+	CMPQ         R8, $2
+	JZ           else9
+	CMPQ         R8, $1
+	JZ           else10
+	VMOVUPD      Y6, (R14)
+	VMOVUPD      Y7, 32(R14)
+	VMOVUPD      Y8, 64(R14)
+	VMOVUPD      Y9, 96(R14)
+	VMOVUPD      Y10, 128(R14)
+	VMOVUPD      Y11, 160(R14)
+	LEAQ         (R14)(DX*8), R14
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y6, (R14)
+	VMOVNTPD     Y7, 32(R14)
+	VMOVNTPD     Y8, 64(R14)
+	VMOVNTPD     Y9, 96(R14)
+	VMOVNTPD     Y10, 128(R14)
+	VMOVNTPD     Y11, 160(R14)
+	LEAQ         (R14)(DX*8), R14
+
+end11:
+	VADDPD       Y8, Y7, Y0
+	VADDPD       Y0, Y6, Y0
+	VADDPD       Y11, Y10, Y1
+	VADDPD       Y1, Y9, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       0(R13), Y1, Y1
+	VMOVAPD      Y1, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (R11), Y0
+	VFMADD213PD  32(R13), Y6, Y0
+	VMOVAPD      Y0, 32(R13)
+	VMOVUPD      32(R11), Y0
+	VFMADD213PD  32(R13), Y7, Y0
+	VMOVAPD      Y0, 32(R13)
+	VMOVUPD      64(R11), Y0
+	VFMADD213PD  32(R13), Y8, Y0
+	VMOVAPD      Y0, 32(R13)
+	VMOVUPD      96(R11), Y0
+	VFMADD213PD  32(R13), Y9, Y0
+	VMOVAPD      Y0, 32(R13)
+	VMOVUPD      128(R11), Y0
+	VFMADD213PD  32(R13), Y10, Y0
+	VMOVAPD      Y0, 32(R13)
+	VMOVUPD      160(R11), Y0
+	VFMADD213PD  32(R13), Y11, Y0
+	VMOVAPD      Y0, 32(R13)
+
+end12:
+	ADDQ         $192, R10
+	ADDQ         $192, R11
+	ADDQ         $384, R9
+	DECQ         R12
+	JNZ          panel8
+
+done7:
+	TESTQ        $2, R8
+	JZ           else13
+	VMOVAPD      32(R13), Y0
+	VPERMILPS    $0x4e, Y0, Y0
+	VADDPD       32(R13), Y0, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	VMOVSD       X1, (SI)
+
+else13:
+	ADDQ         $8, CX
+	CMPQ         R8, $2
+	JZ           else14
+	LEAQ         (SI)(DX*8), SI
+	JMP          end15
+
+else14:
+	ADDQ         $8, SI
+
+end15:
+	DECQ         DI
+	JNZ          row6
+
+done5:
+	TESTQ        $1, R8
+	JZ           else16
+	SFENCE
+
+else16:
+	VMOVAPD      0(R13), Y0
+	VSUBPD       0(R13), Y0, Y0
 	VCMPPD       $3, Y0, Y0, Y0
 	VTESTPD      Y0, Y0
 	SETEQ        ret+8(FP)
@@ -1816,90 +650,85 @@ DATA vectors<>+96(SB)/8, $0x3ffae89f995ad3ad
 DATA vectors<>+104(SB)/8, $0x3ffc199bdd85529c
 DATA vectors<>+112(SB)/8, $0x3ffd5818dcfba487
 DATA vectors<>+120(SB)/8, $0x3ffea4afa2a490da
-DATA vectors<>+128(SB)/8, $0x0000000000000000 // 0
-DATA vectors<>+136(SB)/8, $0x0000000000000000
-DATA vectors<>+144(SB)/8, $0x0000000000000000
-DATA vectors<>+152(SB)/8, $0x0000000000000000
-DATA vectors<>+160(SB)/8, $0xc08628b76e3a7b61 // -709.0895657
-DATA vectors<>+168(SB)/8, $0xc08628b76e3a7b61
-DATA vectors<>+176(SB)/8, $0xc08628b76e3a7b61
-DATA vectors<>+184(SB)/8, $0xc08628b76e3a7b61
+DATA vectors<>+128(SB)/8, $0xc08628b76e3a7b61 // -709.0895657
+DATA vectors<>+136(SB)/8, $0xc08628b76e3a7b61
+DATA vectors<>+144(SB)/8, $0xc08628b76e3a7b61
+DATA vectors<>+152(SB)/8, $0xc08628b76e3a7b61
+DATA vectors<>+160(SB)/8, $0x3ff71547652b82fe // 1.442695041
+DATA vectors<>+168(SB)/8, $0x3ff71547652b82fe
+DATA vectors<>+176(SB)/8, $0x3ff71547652b82fe
+DATA vectors<>+184(SB)/8, $0x3ff71547652b82fe
 DATA vectors<>+192(SB)/8, $0x43380000000003ff // 6.755399441e+15
 DATA vectors<>+200(SB)/8, $0x43380000000003ff
 DATA vectors<>+208(SB)/8, $0x43380000000003ff
 DATA vectors<>+216(SB)/8, $0x43380000000003ff
-DATA vectors<>+224(SB)/8, $0x3ff71547652b82fe // 1.442695041
-DATA vectors<>+232(SB)/8, $0x3ff71547652b82fe
-DATA vectors<>+240(SB)/8, $0x3ff71547652b82fe
-DATA vectors<>+248(SB)/8, $0x3ff71547652b82fe
-DATA vectors<>+256(SB)/8, $0x3fe62e42fef00000 // 0.6931471805
-DATA vectors<>+264(SB)/8, $0x3fe62e42fef00000
-DATA vectors<>+272(SB)/8, $0x3fe62e42fef00000
-DATA vectors<>+280(SB)/8, $0x3fe62e42fef00000
-DATA vectors<>+288(SB)/8, $0x3dd473de6af278ed // 7.44061711e-11
-DATA vectors<>+296(SB)/8, $0x3dd473de6af278ed
-DATA vectors<>+304(SB)/8, $0x3dd473de6af278ed
-DATA vectors<>+312(SB)/8, $0x3dd473de6af278ed
-DATA vectors<>+320(SB)/8, $0x3e928b40639f7187 // 2.763264068e-07
-DATA vectors<>+328(SB)/8, $0x3e928b40639f7187
-DATA vectors<>+336(SB)/8, $0x3e928b40639f7187
-DATA vectors<>+344(SB)/8, $0x3e928b40639f7187
-DATA vectors<>+352(SB)/8, $0x3ec72faf16b7bd05 // 2.764018225e-06
-DATA vectors<>+360(SB)/8, $0x3ec72faf16b7bd05
-DATA vectors<>+368(SB)/8, $0x3ec72faf16b7bd05
-DATA vectors<>+376(SB)/8, $0x3ec72faf16b7bd05
-DATA vectors<>+384(SB)/8, $0x3efa01991aba6f13 // 2.480148548e-05
-DATA vectors<>+392(SB)/8, $0x3efa01991aba6f13
-DATA vectors<>+400(SB)/8, $0x3efa01991aba6f13
-DATA vectors<>+408(SB)/8, $0x3efa01991aba6f13
-DATA vectors<>+416(SB)/8, $0x3f2a01978c559bac // 0.0001984117027
-DATA vectors<>+424(SB)/8, $0x3f2a01978c559bac
-DATA vectors<>+432(SB)/8, $0x3f2a01978c559bac
-DATA vectors<>+440(SB)/8, $0x3f2a01978c559bac
-DATA vectors<>+448(SB)/8, $0x3f56c16c187fc3e6 // 0.001388888895
-DATA vectors<>+456(SB)/8, $0x3f56c16c187fc3e6
-DATA vectors<>+464(SB)/8, $0x3f56c16c187fc3e6
-DATA vectors<>+472(SB)/8, $0x3f56c16c187fc3e6
-DATA vectors<>+480(SB)/8, $0x3f81111112dd6fb9 // 0.008333333386
-DATA vectors<>+488(SB)/8, $0x3f81111112dd6fb9
-DATA vectors<>+496(SB)/8, $0x3f81111112dd6fb9
-DATA vectors<>+504(SB)/8, $0x3f81111112dd6fb9
-DATA vectors<>+512(SB)/8, $0x3fa555555554f0cc // 0.04166666667
-DATA vectors<>+520(SB)/8, $0x3fa555555554f0cc
-DATA vectors<>+528(SB)/8, $0x3fa555555554f0cc
-DATA vectors<>+536(SB)/8, $0x3fa555555554f0cc
-DATA vectors<>+544(SB)/8, $0x3fc555555554b752 // 0.1666666667
-DATA vectors<>+552(SB)/8, $0x3fc555555554b752
-DATA vectors<>+560(SB)/8, $0x3fc555555554b752
-DATA vectors<>+568(SB)/8, $0x3fc555555554b752
-DATA vectors<>+576(SB)/8, $0x3fe0000000000011 // 0.5
-DATA vectors<>+584(SB)/8, $0x3fe0000000000011
-DATA vectors<>+592(SB)/8, $0x3fe0000000000011
-DATA vectors<>+600(SB)/8, $0x3fe0000000000011
-DATA vectors<>+608(SB)/8, $0x3ff000000000001e // 1
-DATA vectors<>+616(SB)/8, $0x3ff000000000001e
-DATA vectors<>+624(SB)/8, $0x3ff000000000001e
-DATA vectors<>+632(SB)/8, $0x3ff000000000001e
-DATA vectors<>+640(SB)/8, $0x3ff0000000000000 // 1
-DATA vectors<>+648(SB)/8, $0x3ff0000000000000
-DATA vectors<>+656(SB)/8, $0x3ff0000000000000
-DATA vectors<>+664(SB)/8, $0x3ff0000000000000
-GLOBL vectors<>(SB), RODATA|NOPTR, $672
+DATA vectors<>+224(SB)/8, $0x3fe62e42fef00000 // 0.6931471805
+DATA vectors<>+232(SB)/8, $0x3fe62e42fef00000
+DATA vectors<>+240(SB)/8, $0x3fe62e42fef00000
+DATA vectors<>+248(SB)/8, $0x3fe62e42fef00000
+DATA vectors<>+256(SB)/8, $0x3dd473de6af278ed // 7.44061711e-11
+DATA vectors<>+264(SB)/8, $0x3dd473de6af278ed
+DATA vectors<>+272(SB)/8, $0x3dd473de6af278ed
+DATA vectors<>+280(SB)/8, $0x3dd473de6af278ed
+DATA vectors<>+288(SB)/8, $0x3e928b40639f7187 // 2.763264068e-07
+DATA vectors<>+296(SB)/8, $0x3e928b40639f7187
+DATA vectors<>+304(SB)/8, $0x3e928b40639f7187
+DATA vectors<>+312(SB)/8, $0x3e928b40639f7187
+DATA vectors<>+320(SB)/8, $0x3ec72faf16b7bd05 // 2.764018225e-06
+DATA vectors<>+328(SB)/8, $0x3ec72faf16b7bd05
+DATA vectors<>+336(SB)/8, $0x3ec72faf16b7bd05
+DATA vectors<>+344(SB)/8, $0x3ec72faf16b7bd05
+DATA vectors<>+352(SB)/8, $0x3efa01991aba6f13 // 2.480148548e-05
+DATA vectors<>+360(SB)/8, $0x3efa01991aba6f13
+DATA vectors<>+368(SB)/8, $0x3efa01991aba6f13
+DATA vectors<>+376(SB)/8, $0x3efa01991aba6f13
+DATA vectors<>+384(SB)/8, $0x3f2a01978c559bac // 0.0001984117027
+DATA vectors<>+392(SB)/8, $0x3f2a01978c559bac
+DATA vectors<>+400(SB)/8, $0x3f2a01978c559bac
+DATA vectors<>+408(SB)/8, $0x3f2a01978c559bac
+DATA vectors<>+416(SB)/8, $0x3f56c16c187fc3e6 // 0.001388888895
+DATA vectors<>+424(SB)/8, $0x3f56c16c187fc3e6
+DATA vectors<>+432(SB)/8, $0x3f56c16c187fc3e6
+DATA vectors<>+440(SB)/8, $0x3f56c16c187fc3e6
+DATA vectors<>+448(SB)/8, $0x3f81111112dd6fb9 // 0.008333333386
+DATA vectors<>+456(SB)/8, $0x3f81111112dd6fb9
+DATA vectors<>+464(SB)/8, $0x3f81111112dd6fb9
+DATA vectors<>+472(SB)/8, $0x3f81111112dd6fb9
+DATA vectors<>+480(SB)/8, $0x3fa555555554f0cc // 0.04166666667
+DATA vectors<>+488(SB)/8, $0x3fa555555554f0cc
+DATA vectors<>+496(SB)/8, $0x3fa555555554f0cc
+DATA vectors<>+504(SB)/8, $0x3fa555555554f0cc
+DATA vectors<>+512(SB)/8, $0x3fc555555554b752 // 0.1666666667
+DATA vectors<>+520(SB)/8, $0x3fc555555554b752
+DATA vectors<>+528(SB)/8, $0x3fc555555554b752
+DATA vectors<>+536(SB)/8, $0x3fc555555554b752
+DATA vectors<>+544(SB)/8, $0x3fe0000000000011 // 0.5
+DATA vectors<>+552(SB)/8, $0x3fe0000000000011
+DATA vectors<>+560(SB)/8, $0x3fe0000000000011
+DATA vectors<>+568(SB)/8, $0x3fe0000000000011
+DATA vectors<>+576(SB)/8, $0x3ff000000000001e // 1
+DATA vectors<>+584(SB)/8, $0x3ff000000000001e
+DATA vectors<>+592(SB)/8, $0x3ff000000000001e
+DATA vectors<>+600(SB)/8, $0x3ff000000000001e
+DATA vectors<>+608(SB)/8, $0x3ff0000000000000 // 1
+DATA vectors<>+616(SB)/8, $0x3ff0000000000000
+DATA vectors<>+624(SB)/8, $0x3ff0000000000000
+DATA vectors<>+632(SB)/8, $0x3ff0000000000000
+GLOBL vectors<>(SB), RODATA|NOPTR, $640
 
-DATA numbers<>+0(SB)/8, $0x0000000000000000 // 0
-DATA numbers<>+8(SB)/8, $0xc086232d48e36098 // -708.3971117
-DATA numbers<>+16(SB)/8, $0x3ff71547652b82fe // 1.442695041
-DATA numbers<>+24(SB)/8, $0x42f8000000000000 // 4.222124651e+14
-DATA numbers<>+32(SB)/8, $0x3fe62e42fef00000 // 0.6931471805
-DATA numbers<>+40(SB)/8, $0x3dd473de6af278ed // 7.44061711e-11
-DATA numbers<>+48(SB)/8, $0x3f56c1851427a2f9 // 0.001388912162
-DATA numbers<>+56(SB)/8, $0x3f811126eecc014b // 0.008333496249
-DATA numbers<>+64(SB)/8, $0x3fa5555555465343 // 0.04166666666
-DATA numbers<>+72(SB)/8, $0x3fc555555540526d // 0.1666666666
-DATA numbers<>+80(SB)/8, $0x3fe0000000000006 // 0.5
-DATA numbers<>+88(SB)/8, $0x3ff000000000000a // 1
-DATA numbers<>+96(SB)/8, $0x3ff0000000000000 // 1
-GLOBL numbers<>(SB), RODATA|NOPTR, $104
+DATA numbers<>+0(SB)/8, $0x3ff71547652b82fe // 1.442695041
+DATA numbers<>+8(SB)/8, $0x42f8000000000000 // 4.222124651e+14
+DATA numbers<>+16(SB)/8, $0x3fe62e42fef00000 // 0.6931471805
+DATA numbers<>+24(SB)/8, $0x3dd473de6af278ed // 7.44061711e-11
+DATA numbers<>+32(SB)/8, $0x3f56c1851427a2f9 // 0.001388912162
+DATA numbers<>+40(SB)/8, $0x3f811126eecc014b // 0.008333496249
+DATA numbers<>+48(SB)/8, $0x3fa5555555465343 // 0.04166666666
+DATA numbers<>+56(SB)/8, $0x3fc555555540526d // 0.1666666666
+DATA numbers<>+64(SB)/8, $0x3fe0000000000006 // 0.5
+DATA numbers<>+72(SB)/8, $0x3ff000000000000a // 1
+DATA numbers<>+80(SB)/8, $0x3ff0000000000000 // 1
+DATA numbers<>+88(SB)/8, $0xc08ff00000000000 // -1022
+GLOBL numbers<>(SB), RODATA|NOPTR, $96
 
 // func _Gauss_cpuid(leaf uint32) (a, b, c uint32)
 TEXT ·_Gauss_cpuid(SB), NOSPLIT, $0-20

@@ -11,7 +11,7 @@ import (
 	"math"
 )
 
-//go:generate go run github.com/kexpr/kexpr/cmd/kexpr gen --name Gauss -o gauss.go "param sigma = 0.5; normalize(exp(dot(x,y)/sigma^2))"
+//go:generate go run github.com/kexpr/kexpr/cmd/kexpr gen --name Gauss --dim 2 -o gauss.go "param sigma = 0.5; normalize(exp(dot(x,y)/sigma^2))"
 
 func main() {
 	const dim = 2

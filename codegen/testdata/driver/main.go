@@ -14,6 +14,7 @@ import (
 type Input struct {
 	Dim     int
 	X, Y, V []float64
+	Own     int // how many of the last points of Y go to GramSym and Diag
 }
 
 type Report struct {
@@ -63,8 +64,9 @@ func run[T float](k kernel[T], in Input, derivatives int) Report {
 	}
 	record("Eval", n*m, eachPair(1, func(dst, x, y []T) { dst[0] = k.Eval(x, y) }))
 	record("Gram", n*m, func(dst []T) error { return k.Gram(dst, x, y, dim) })
-	record("GramSym", m*m, func(dst []T) error { return k.GramSym(dst, y, dim) })
-	record("Diag", m, func(dst []T) error { return k.Diag(dst, y, dim) })
+	own := y[(m-in.Own)*dim:]
+	record("GramSym", in.Own*in.Own, func(dst []T) error { return k.GramSym(dst, own, dim) })
+	record("Diag", in.Own, func(dst []T) error { return k.Diag(dst, own, dim) })
 	record("MulVec", n, func(dst []T) error { return k.MulVec(dst, x, y, v, dim) })
 	if k, ok := k.(interface{ Grad(dst, x, y []T) T }); ok {
 		width := 1 + derivatives

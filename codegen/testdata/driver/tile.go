@@ -16,7 +16,7 @@ func fenceTile[T float, J any](tile func(*J) bool, width int) func(*J) bool {
 			out = (*slice("Out"))[:(number("Rows")-1)*number("Stride")+number("Panels")*width]
 		}
 		*slice("Out") = out
-		for _, name := range []string{"Out", "X", "Y", "Uniform", "V"} {
+		for _, name := range []string{"Out", "X", "Y", "Uniform", "V", "XNorms", "YNorms"} {
 			*slice(name) = fenced(*slice(name), true)
 		}
 		defer copy(out, *slice("Out"))
