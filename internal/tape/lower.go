@@ -36,7 +36,7 @@ func LowerAll(p *ast.Program, outputs []*ast.Node, o Options) (*Tape, error) {
 	t := &Tape{}
 	trees := make([]*ast.Node, len(outputs))
 	for i, out := range outputs {
-		tree, conditions, err := calculus.Resolve(p, out)
+		tree, conditions, err := calculus.ResolveForNumbers(p, out)
 		if err != nil {
 			return nil, err
 		}
@@ -62,13 +62,13 @@ func LowerAll(p *ast.Program, outputs []*ast.Node, o Options) (*Tape, error) {
 // enforce adds a term that is 0 where the series converge, and NaN elsewhere.
 func (t *Tape) enforce(n *ast.Node, conditions []calculus.Condition) *ast.Node {
 	for _, c := range conditions {
-		probe, relation := ast.OpSqrt, ">="
+		guard := ast.OpSqrt
 		if c.Strict {
-			probe, relation = ast.OpLog, ">"
+			guard = ast.OpLog
 		}
-		t.Caveats = append(t.Caveats, fmt.Sprintf("the series at %v converges only where %v %s 0", c.Series.Pos(), c.Value, relation))
-		finite := ast.New(ast.OpSum, ast.New(probe, ast.New(ast.OpMin, c.Value, term.One)))
-		n = ast.New(ast.OpAdd, n, ast.New(ast.OpMul, term.Zero, finite).At(c.Series.Pos()))
+		t.Caveats = append(t.Caveats, fmt.Sprintf("the series at %v converges only where %v", c.Series.Pos(), c))
+		guarded := ast.New(ast.OpSum, ast.New(guard, ast.New(ast.OpMin, c.Value, term.One)))
+		n = ast.New(ast.OpAdd, n, ast.New(ast.OpMul, term.Zero, guarded).At(c.Series.Pos()))
 	}
 	return n
 }

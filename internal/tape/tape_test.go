@@ -119,6 +119,7 @@ func TestHardValues(t *testing.T) {
 		{"sinh(dot(x,y))/cosh(dot(x,y)) + dot(x,y)^200/dot(x,y)^199", v{30}, v{31}, 931, 0},
 		{"1 - cos(dist(x,y))", v{0}, v{1e-10}, 5e-21, 1e-15},
 		{"log(dist(x,y) + 1 - div0(dist(x,y), dist(x,y)))", v{0}, v{1e-10}, -23.025850929940457, 1e-15},
+		{"series(dot(x,y)^n/factorial(n), n, 3, inf)", v{1e-5}, v{1e-5}, 1.6666666667083335e-31, 1e-14},
 		{"log(exp(dot(x,y)))", v{30}, v{31}, 930, 0},
 		{"gaussian(x/[3, 0.7], y/[3, 0.7])", v{1.7e9, 333611.1}, v{1.7e9 + 1, 333611.4}, 0.8629553820001595, 1e-14},
 		{"gaussian(x, y, 1e-170)", v{1e-170}, v{2e-170}, 0.6065306597126334, 1e-15},
