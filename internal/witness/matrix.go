@@ -23,10 +23,12 @@ type matrix struct {
 	cells []float64
 }
 
+func (m matrix) largest() float64 { return max(slices.Max(m.cells), -slices.Min(m.cells)) }
+
 // scaled returns m with 1 as its largest entry. It fails unless the entries are
 // ordinary numbers, far from overflow and underflow.
 func (m matrix) scaled() (matrix, bool) {
-	largest := max(slices.Max(m.cells), -slices.Min(m.cells))
+	largest := m.largest()
 	if !(largest > 1e-100 && largest < 1e100) {
 		return m, false
 	}

@@ -77,8 +77,9 @@ func (f *Search) certify(s sample) *Witness {
 		return w
 	}
 	var direction []float64
-	w.Eigenvalue, direction = matrix{size, slices.Concat(w.Gram...)}.leastEigen()
-	if direction == nil || !negativeAlong(balls, direction) {
+	gram := matrix{size, slices.Concat(w.Gram...)}
+	w.Eigenvalue, direction = gram.leastEigen()
+	if direction == nil || w.Eigenvalue > -faint/2*gram.largest() || !negativeAlong(balls, direction) {
 		return nil
 	}
 	return w
@@ -119,10 +120,10 @@ func negativeAlong(gram [][]reference.Ball, c []float64) bool {
 	var form, doubt, magnitude float64
 	for i, row := range gram {
 		for j, k := range row {
-			weight := c[i] * c[j]
-			form += weight * k.Mid
-			doubt += math.Abs(weight) * k.Rad
-			magnitude += math.Abs(weight * k.Mid)
+			// No element of c is above 1, so in this order nothing magnifies what underflow loses.
+			part := c[i] * (c[j] * k.Mid)
+			form, magnitude = form+part, magnitude+math.Abs(part)
+			doubt += math.Abs(c[i] * (c[j] * k.Rad))
 		}
 	}
 	rounding := float64(len(c)*len(c)+2)*0x1p-52*magnitude + 0x1p-900
