@@ -1,8 +1,10 @@
 package tile
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/internal/tile/primitive"
 )
@@ -32,12 +34,16 @@ type compiler struct {
 	steps       []step
 	tiles       int
 
+	shortcuts bool        // the jobs will have norms
+	distance  rt.Distance // what the steps take them to be of
+
 	scalars map[tape.ID]primitive.Operand // the values computed so far
 	runs    map[tape.ID]primitive.Operand // the same for the runs of the current loop
 }
 
-func compile(t *tape.Tape, l *layout) []step {
-	c := &compiler{Tape: t, layout: l, nonpositive: nonpositives(t), uses: make([]int, len(t.Instrs)), scalars: map[tape.ID]primitive.Operand{}}
+// compile returns the steps of t and, with shortcuts, the distance whose norms they read, if any.
+func compile(t *tape.Tape, l *layout, shortcuts bool) ([]step, rt.Distance) {
+	c := &compiler{Tape: t, layout: l, shortcuts: shortcuts, nonpositive: nonpositives(t), uses: make([]int, len(t.Instrs)), scalars: map[tape.ID]primitive.Operand{}}
 	for _, in := range t.Instrs {
 		for _, arg := range in.Operands() {
 			c.uses[arg]++
@@ -54,7 +60,7 @@ func compile(t *tape.Tape, l *layout) []step {
 		}
 		c.last().Dst, c.last().plane = primitive.Operand{Area: primitive.Out}, plane
 	}
-	return c.steps
+	return c.steps, c.distance
 }
 
 func (c *compiler) last() *step { return &c.steps[len(c.steps)-1] }
@@ -119,6 +125,9 @@ func (c *compiler) reduce(id tape.ID) primitive.Operand {
 		return identity
 	}
 	if index, args, ok := c.choose(id); ok {
+		if total, ok := c.shortcut(index, args, count); ok {
+			return total
+		}
 		return c.microKernel(index, args, count)
 	}
 	c.hoist(in.Args[0], map[tape.ID]bool{})
@@ -164,6 +173,23 @@ func (c *compiler) microKernel(index int, ids []tape.ID, count int) (total primi
 		total = sum
 	}
 	return total
+}
+
+// shortcut computes a distance between all the slots in its cheaper form.
+func (c *compiler) shortcut(index int, ids []tape.ID, count int) (total primitive.Operand, ok bool) {
+	// A guard does not sum in chunks, so float32 sets it a limit.
+	const longest = 1 << 14
+	name := primitive.All[index].Name
+	cheaper, guard := named(name+"Shortcut"), named(name+"Guard")
+	if !c.shortcuts || guard < 0 || count < rt.ShortcutSlots || count > longest || count != c.layout.left.slots || count != c.layout.right.slots {
+		return total, false
+	}
+	if c.distance = cmp.Or(c.distance, primitive.All[guard].Shortcut); c.distance != primitive.All[guard].Shortcut {
+		return total, false
+	}
+	total = c.emit(guard, c.layout.places[ids[primitive.ArgX]], c.layout.places[ids[primitive.ArgY]], c.microKernel(cheaper, ids, count))
+	c.last().Count = count
+	return total, true
 }
 
 // emit adds a step that writes a new tile.

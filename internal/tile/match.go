@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/internal/tile/primitive"
 )
@@ -15,7 +16,7 @@ type match map[*primitive.Formula]tape.ID
 // There is one for everything but a reduction.
 func (c *compiler) choose(id tape.ID) (index int, args []tape.ID, ok bool) {
 	for index, p := range primitive.All {
-		if p.Op != c.Instrs[id].Op {
+		if p.Op != c.Instrs[id].Op || p.Shortcut != rt.NoDistance {
 			continue
 		}
 		reduces := p.Op == tape.Sum

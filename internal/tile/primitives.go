@@ -22,6 +22,10 @@ func portable[T rt.Float]() primitive.Set[T] {
 		weightedL1distPortable[T],
 		intersectionPortable[T],
 		chi2Portable[T],
+		nil, // sqdistShortcut
+		nil, // sqdistGuard
+		nil, // l1distShortcut
+		nil, // l1distGuard
 		addDecayPortable[T],
 		mulDecayPortable[T],
 		scaledDecayPortable[T],

@@ -19,6 +19,10 @@ var float64AVX512 = primitive.Set[float64]{
 		weightedL1dist64AVX512,
 		intersection64AVX512,
 		chi264AVX512,
+		sqdistShortcut64AVX512,
+		sqdistGuard64AVX512,
+		l1distShortcut64AVX512,
+		l1distGuard64AVX512,
 		addDecay64AVX512,
 		mulDecay64AVX512,
 		scaledDecay64AVX512,
@@ -75,6 +79,10 @@ var float32AVX512 = primitive.Set[float32]{
 		weightedL1dist32AVX512,
 		intersection32AVX512,
 		chi232AVX512,
+		sqdistShortcut32AVX512,
+		sqdistGuard32AVX512,
+		l1distShortcut32AVX512,
+		l1distGuard32AVX512,
 		addDecay32AVX512,
 		mulDecay32AVX512,
 		scaledDecay32AVX512,
@@ -172,6 +180,26 @@ func intersection64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func chi264AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// sqdistShortcut64AVX512 computes sum(mul(a, b)).
+//
+//go:noescape
+func sqdistShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// sqdistGuard64AVX512 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+//
+//go:noescape
+func sqdistGuard64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// l1distShortcut64AVX512 computes sum(max(a, b)).
+//
+//go:noescape
+func l1distShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// l1distGuard64AVX512 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+//
+//go:noescape
+func l1distGuard64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // addDecay64AVX512 computes add(mul(exp(mul(a, b)), c), d).
 //
@@ -428,6 +456,26 @@ func intersection32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func chi232AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
+// sqdistShortcut32AVX512 computes sum(mul(a, b)).
+//
+//go:noescape
+func sqdistShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// sqdistGuard32AVX512 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+//
+//go:noescape
+func sqdistGuard32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// l1distShortcut32AVX512 computes sum(max(a, b)).
+//
+//go:noescape
+func l1distShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// l1distGuard32AVX512 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+//
+//go:noescape
+func l1distGuard32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
 // addDecay32AVX512 computes add(mul(exp(mul(a, b)), c), d).
 //
 //go:noescape
@@ -641,6 +689,10 @@ var float64AVX2 = primitive.Set[float64]{
 		weightedL1dist64AVX2,
 		intersection64AVX2,
 		chi264AVX2,
+		sqdistShortcut64AVX2,
+		sqdistGuard64AVX2,
+		l1distShortcut64AVX2,
+		l1distGuard64AVX2,
 		addDecay64AVX2,
 		mulDecay64AVX2,
 		scaledDecay64AVX2,
@@ -697,6 +749,10 @@ var float32AVX2 = primitive.Set[float32]{
 		weightedL1dist32AVX2,
 		intersection32AVX2,
 		chi232AVX2,
+		sqdistShortcut32AVX2,
+		sqdistGuard32AVX2,
+		l1distShortcut32AVX2,
+		l1distGuard32AVX2,
 		addDecay32AVX2,
 		mulDecay32AVX2,
 		scaledDecay32AVX2,
@@ -794,6 +850,26 @@ func intersection64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func chi264AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// sqdistShortcut64AVX2 computes sum(mul(a, b)).
+//
+//go:noescape
+func sqdistShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// sqdistGuard64AVX2 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+//
+//go:noescape
+func sqdistGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// l1distShortcut64AVX2 computes sum(max(a, b)).
+//
+//go:noescape
+func l1distShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// l1distGuard64AVX2 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+//
+//go:noescape
+func l1distGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // addDecay64AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
@@ -1049,6 +1125,26 @@ func intersection32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func chi232AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// sqdistShortcut32AVX2 computes sum(mul(a, b)).
+//
+//go:noescape
+func sqdistShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// sqdistGuard32AVX2 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+//
+//go:noescape
+func sqdistGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// l1distShortcut32AVX2 computes sum(max(a, b)).
+//
+//go:noescape
+func l1distShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// l1distGuard32AVX2 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+//
+//go:noescape
+func l1distGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // addDecay32AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //

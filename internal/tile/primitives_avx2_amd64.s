@@ -29,14 +29,14 @@ TEXT ·copy64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -56,7 +56,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -96,13 +96,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -130,7 +130,7 @@ TEXT ·repeat64AVX2(SB), 0, $0-16
 	LEAQ         (SI)(CX*8), CX
 	MOVQ         32(AX), AX                          // a's offset
 	LEAQ         (CX)(AX*8), AX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done1
 
@@ -152,70 +152,79 @@ done1:
 // dot64AVX2 computes sum(mul(a, b)).
 //
 // func dot64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·dot64AVX2(SB), 0, $128-16
+TEXT ·dot64AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         32(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 64(R13)
+	MOVQ         BX, 96(R13)
 
 row3:
-	MOVQ         32(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -235,77 +244,85 @@ element7:
 	JNZ          element7
 
 done6:
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	VMOVUPD      Y2, 64(R10)
-	VMOVUPD      Y3, 96(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $128, CX
-	ADDQ         $128, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	ADDQ         $8, DX
-	MOVQ         64(R13), CX
-	DECQ         CX
-	MOVQ         CX, 64(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $8, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 32(R13)
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*8), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         0(R13), DI
-	MOVQ         440(DI), DI                         // panels
-	TESTQ        $-1, DI
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (CX)(SI*8), SI
+	MOVQ         0(R13), CX
+	MOVQ         56(CX), CX                          // b's offset
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         DX, R8
-	MOVQ         $2, R9
+	MOVQ         CX, DI
+	MOVQ         $2, R8
 
-part11:
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R8, R12
+across11:
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         DI, R12
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -318,7 +335,8 @@ part11:
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
@@ -349,38 +367,39 @@ element13:
 	JNZ          element13
 
 done12:
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y2, (R10)
-	VMOVUPD      Y3, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y4, (R10)
-	VMOVUPD      Y5, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y6, (R10)
-	VMOVUPD      Y7, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y8, (R10)
-	VMOVUPD      Y9, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y10, (R10)
-	VMOVUPD      Y11, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $64, CX
-	ADDQ         $64, R8
-	DECQ         R9
-	JNZ          part11
-	MOVQ         32(R13), R8
-	MOVQ         40(R8), R8                          // to the next panel
-	LEAQ         (DX)(R8*8), DX
-	DECQ         DI
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y5, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y7, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y9, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y10, (R9)
+	VMOVUPD      Y11, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $48, R10
+	ADDQ         $64, BX
+	ADDQ         $64, DI
+	DECQ         R8
+	JNZ          across11
+	MOVQ         64(R13), DI
+	MOVQ         40(DI), DI                          // to the next panel
+	LEAQ         (CX)(DI*8), CX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -392,7 +411,7 @@ end8:
 // weightedDot64AVX2 computes sum(mul(mul(a, b), c)).
 //
 // func weightedDot64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·weightedDot64AVX2(SB), 0, $192-16
+TEXT ·weightedDot64AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -401,7 +420,7 @@ TEXT ·weightedDot64AVX2(SB), 0, $192-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -429,7 +448,7 @@ TEXT ·weightedDot64AVX2(SB), 0, $192-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -440,46 +459,50 @@ row3:
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 160(R13)
+	MOVQ         160(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         160(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPD      (R12), Y4
+	VMOVUPD      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Y5
-	VMOVUPD      32(R10), Y6
-	VMOVUPD      64(R10), Y7
-	VMOVUPD      96(R10), Y8
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y5
+	VMOVUPD      32(R11), Y6
+	VMOVUPD      64(R11), Y7
+	VMOVUPD      96(R11), Y8
 	VBROADCASTSD (R9), Y9
 	VMULPD       Y5, Y9, Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -490,23 +513,25 @@ element7:
 	VMULPD       Y8, Y9, Y8
 	VFMADD231PD  Y4, Y8, Y3
 	ADDQ         $48, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	VMOVUPD      Y3, 96(R8)
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
 	MOVQ         32(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $8, R8
 	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
-	DECQ         SI
+	ADDQ         $128, SI
+	MOVQ         160(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*8), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -536,51 +561,53 @@ else1:
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 32(R13)
-	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*8), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         440(DX), DX                         // panels
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
-	MOVQ         DX, 96(R13)
+	MOVQ         DX, 128(R13)
 
 panel10:
-	MOVQ         64(R13), DX
-	MOVQ         $2, DI
+	MOVQ         CX, DX
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         $3, R8
 
-part11:
-	MOVQ         CX, R8
-	MOVQ         SI, R9
-	MOVQ         DX, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
+down11:
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         DI, R9
+	MOVQ         DX, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -589,95 +616,67 @@ part11:
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	VXORPD       Y8, Y8, Y8
-	VXORPD       Y9, Y9, Y9
-	VXORPD       Y10, Y10, Y10
-	VMOVAPD      Y10, 128(R13)
-	VXORPD       Y10, Y10, Y10
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done12
 
 element13:
-	VMOVUPD      (R12), Y11
+	VMOVUPD      (R10), Y8
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Y12
-	VMOVUPD      32(R10), Y13
-	VBROADCASTSD (R9), Y14
-	VMULPD       Y12, Y14, Y15
-	VFMADD231PD  Y11, Y15, Y0
-	VMULPD       Y13, Y14, Y14
-	VFMADD231PD  Y11, Y14, Y1
-	VBROADCASTSD 8(R9), Y14
-	VMULPD       Y12, Y14, Y15
-	VFMADD231PD  Y11, Y15, Y2
-	VMULPD       Y13, Y14, Y14
-	VFMADD231PD  Y11, Y14, Y3
-	VBROADCASTSD 16(R9), Y14
-	VMULPD       Y12, Y14, Y15
-	VFMADD231PD  Y11, Y15, Y4
-	VMULPD       Y13, Y14, Y14
-	VFMADD231PD  Y11, Y14, Y5
-	VBROADCASTSD 24(R9), Y14
-	VMULPD       Y12, Y14, Y15
-	VFMADD231PD  Y11, Y15, Y6
-	VMULPD       Y13, Y14, Y14
-	VFMADD231PD  Y11, Y14, Y7
-	VBROADCASTSD 32(R9), Y14
-	VMULPD       Y12, Y14, Y15
-	VFMADD231PD  Y11, Y15, Y8
-	VMULPD       Y13, Y14, Y14
-	VFMADD231PD  Y11, Y14, Y9
-	VBROADCASTSD 40(R9), Y14
-	VMULPD       Y12, Y14, Y12
-	VFMADD213PD  128(R13), Y11, Y12
-	VMOVAPD      Y12, 128(R13)
-	VMULPD       Y13, Y14, Y13
-	VFMADD231PD  Y11, Y13, Y10
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y9
+	VMOVUPD      32(R11), Y10
+	VMOVUPD      64(R11), Y11
+	VMOVUPD      96(R11), Y12
+	VBROADCASTSD (R9), Y13
+	VMULPD       Y9, Y13, Y14
+	VFMADD231PD  Y8, Y14, Y0
+	VMULPD       Y10, Y13, Y14
+	VFMADD231PD  Y8, Y14, Y1
+	VMULPD       Y11, Y13, Y14
+	VFMADD231PD  Y8, Y14, Y2
+	VMULPD       Y12, Y13, Y13
+	VFMADD231PD  Y8, Y13, Y3
+	VBROADCASTSD 8(R9), Y13
+	VMULPD       Y9, Y13, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMULPD       Y10, Y13, Y10
+	VFMADD231PD  Y8, Y10, Y5
+	VMULPD       Y11, Y13, Y11
+	VFMADD231PD  Y8, Y11, Y6
+	VMULPD       Y12, Y13, Y12
+	VFMADD231PD  Y8, Y12, Y7
 	ADDQ         $48, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element13
 
 done12:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, 32(SI)
+	VMOVUPD      Y2, 64(SI)
+	VMOVUPD      Y3, 96(SI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y2, (R8)
-	VMOVUPD      Y3, 32(R8)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      Y4, (SI)
+	VMOVUPD      Y5, 32(SI)
+	VMOVUPD      Y6, 64(SI)
+	VMOVUPD      Y7, 96(SI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y4, (R8)
-	VMOVUPD      Y5, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y6, (R8)
-	VMOVUPD      Y7, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y8, (R8)
-	VMOVUPD      Y9, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVAPD      128(R13), Y0
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y10, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
-	JNZ          part11
-	MOVQ         32(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         64(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 64(R13)
+	LEAQ         (SI)(R9*8), SI
+	ADDQ         $16, DI
+	DECQ         R8
+	JNZ          down11
+	MOVQ         32(R13), SI
+	ADDQ         $128, SI
+	MOVQ         SI, 32(R13)
+	ADDQ         $128, DX
 	MOVQ         96(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*8), CX
+	MOVQ         128(R13), DX
 	DECQ         DX
-	MOVQ         DX, 96(R13)
+	MOVQ         DX, 128(R13)
 	JNZ          panel10
 
 done9:
@@ -689,70 +688,79 @@ end8:
 // sqdist64AVX2 computes sum(mul(sub(a, b), sub(a, b))).
 //
 // func sqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·sqdist64AVX2(SB), 0, $128-16
+TEXT ·sqdist64AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         32(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 64(R13)
+	MOVQ         BX, 96(R13)
 
 row3:
-	MOVQ         32(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -776,77 +784,85 @@ element7:
 	JNZ          element7
 
 done6:
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	VMOVUPD      Y2, 64(R10)
-	VMOVUPD      Y3, 96(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $128, CX
-	ADDQ         $128, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	ADDQ         $8, DX
-	MOVQ         64(R13), CX
-	DECQ         CX
-	MOVQ         CX, 64(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $8, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 32(R13)
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*8), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         0(R13), DI
-	MOVQ         440(DI), DI                         // panels
-	TESTQ        $-1, DI
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (CX)(SI*8), SI
+	MOVQ         0(R13), CX
+	MOVQ         56(CX), CX                          // b's offset
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         DX, R8
-	MOVQ         $2, R9
+	MOVQ         CX, DI
+	MOVQ         $2, R8
 
-part11:
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R8, R12
+across11:
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         DI, R12
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -859,7 +875,8 @@ part11:
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
@@ -902,38 +919,39 @@ element13:
 	JNZ          element13
 
 done12:
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y2, (R10)
-	VMOVUPD      Y3, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y4, (R10)
-	VMOVUPD      Y5, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y6, (R10)
-	VMOVUPD      Y7, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y8, (R10)
-	VMOVUPD      Y9, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y10, (R10)
-	VMOVUPD      Y11, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $64, CX
-	ADDQ         $64, R8
-	DECQ         R9
-	JNZ          part11
-	MOVQ         32(R13), R8
-	MOVQ         40(R8), R8                          // to the next panel
-	LEAQ         (DX)(R8*8), DX
-	DECQ         DI
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y5, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y7, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y9, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y10, (R9)
+	VMOVUPD      Y11, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $48, R10
+	ADDQ         $64, BX
+	ADDQ         $64, DI
+	DECQ         R8
+	JNZ          across11
+	MOVQ         64(R13), DI
+	MOVQ         40(DI), DI                          // to the next panel
+	LEAQ         (CX)(DI*8), CX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -945,7 +963,7 @@ end8:
 // scaledSqdist64AVX2 computes sum(mul(mul(sub(a, b), c), mul(sub(a, b), c))).
 //
 // func scaledSqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·scaledSqdist64AVX2(SB), 0, $192-16
+TEXT ·scaledSqdist64AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -954,7 +972,7 @@ TEXT ·scaledSqdist64AVX2(SB), 0, $192-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -982,7 +1000,7 @@ TEXT ·scaledSqdist64AVX2(SB), 0, $192-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -993,46 +1011,50 @@ row3:
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 160(R13)
+	MOVQ         160(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         160(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPD      (R12), Y4
+	VMOVUPD      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Y5
-	VMOVUPD      32(R10), Y6
-	VMOVUPD      64(R10), Y7
-	VMOVUPD      96(R10), Y8
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y5
+	VMOVUPD      32(R11), Y6
+	VMOVUPD      64(R11), Y7
+	VMOVUPD      96(R11), Y8
 	VBROADCASTSD (R9), Y9
 	VSUBPD       Y5, Y9, Y5
 	VMULPD       Y4, Y5, Y5
@@ -1047,23 +1069,25 @@ element7:
 	VMULPD       Y4, Y8, Y4
 	VFMADD231PD  Y4, Y4, Y3
 	ADDQ         $48, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	VMOVUPD      Y3, 96(R8)
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
 	MOVQ         32(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $8, R8
 	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
-	DECQ         SI
+	ADDQ         $128, SI
+	MOVQ         160(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*8), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -1084,506 +1108,6 @@ done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 32(R13)
-	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*8), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         0(R13), DX
-	MOVQ         440(DX), DX                         // panels
-	TESTQ        $-1, DX
-	JZ           done9
-	MOVQ         DX, 96(R13)
-
-panel10:
-	MOVQ         64(R13), DX
-	MOVQ         $2, DI
-
-part11:
-	MOVQ         CX, R8
-	MOVQ         SI, R9
-	MOVQ         DX, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
-	VXORPD       Y5, Y5, Y5
-	VXORPD       Y6, Y6, Y6
-	VXORPD       Y7, Y7, Y7
-	VXORPD       Y8, Y8, Y8
-	VXORPD       Y9, Y9, Y9
-	VXORPD       Y10, Y10, Y10
-	VMOVAPD      Y10, 128(R13)
-	VXORPD       Y10, Y10, Y10
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
-	JZ           done12
-
-element13:
-	VMOVUPD      (R12), Y11
-	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Y12
-	VMOVUPD      32(R10), Y13
-	VBROADCASTSD (R9), Y14
-	VSUBPD       Y12, Y14, Y15
-	VMULPD       Y11, Y15, Y15
-	VFMADD231PD  Y15, Y15, Y0
-	VSUBPD       Y13, Y14, Y14
-	VMULPD       Y11, Y14, Y14
-	VFMADD231PD  Y14, Y14, Y1
-	VBROADCASTSD 8(R9), Y14
-	VSUBPD       Y12, Y14, Y15
-	VMULPD       Y11, Y15, Y15
-	VFMADD231PD  Y15, Y15, Y2
-	VSUBPD       Y13, Y14, Y14
-	VMULPD       Y11, Y14, Y14
-	VFMADD231PD  Y14, Y14, Y3
-	VBROADCASTSD 16(R9), Y14
-	VSUBPD       Y12, Y14, Y15
-	VMULPD       Y11, Y15, Y15
-	VFMADD231PD  Y15, Y15, Y4
-	VSUBPD       Y13, Y14, Y14
-	VMULPD       Y11, Y14, Y14
-	VFMADD231PD  Y14, Y14, Y5
-	VBROADCASTSD 24(R9), Y14
-	VSUBPD       Y12, Y14, Y15
-	VMULPD       Y11, Y15, Y15
-	VFMADD231PD  Y15, Y15, Y6
-	VSUBPD       Y13, Y14, Y14
-	VMULPD       Y11, Y14, Y14
-	VFMADD231PD  Y14, Y14, Y7
-	VBROADCASTSD 32(R9), Y14
-	VSUBPD       Y12, Y14, Y15
-	VMULPD       Y11, Y15, Y15
-	VFMADD231PD  Y15, Y15, Y8
-	VSUBPD       Y13, Y14, Y14
-	VMULPD       Y11, Y14, Y14
-	VFMADD231PD  Y14, Y14, Y9
-	VBROADCASTSD 40(R9), Y14
-	VSUBPD       Y12, Y14, Y12
-	VMULPD       Y11, Y12, Y12
-	VFMADD213PD  128(R13), Y12, Y12
-	VMOVAPD      Y12, 128(R13)
-	VSUBPD       Y13, Y14, Y13
-	VMULPD       Y11, Y13, Y11
-	VFMADD231PD  Y11, Y11, Y10
-	ADDQ         $48, R9
-	ADDQ         $128, R10
-	DECQ         R11
-	JNZ          element13
-
-done12:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y2, (R8)
-	VMOVUPD      Y3, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y4, (R8)
-	VMOVUPD      Y5, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y6, (R8)
-	VMOVUPD      Y7, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y8, (R8)
-	VMOVUPD      Y9, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVAPD      128(R13), Y0
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y10, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
-	JNZ          part11
-	MOVQ         32(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         64(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         96(R13), DX
-	DECQ         DX
-	MOVQ         DX, 96(R13)
-	JNZ          panel10
-
-done9:
-
-end8:
-	VZEROUPPER
-	RET
-
-// weightedSqdist64AVX2 computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
-//
-// func weightedSqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·weightedSqdist64AVX2(SB), 0, $192-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
-	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	TESTQ        $-1, BX
-	JZ           done2
-	MOVQ         BX, 128(R13)
-
-row3:
-	MOVQ         64(R13), BX
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
-	JZ           done4
-
-panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
-	JZ           done6
-
-element7:
-	VMOVUPD      (R12), Y4
-	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Y5
-	VMOVUPD      32(R10), Y6
-	VMOVUPD      64(R10), Y7
-	VMOVUPD      96(R10), Y8
-	VBROADCASTSD (R9), Y9
-	VSUBPD       Y5, Y9, Y5
-	VMULPD       Y5, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VSUBPD       Y6, Y9, Y6
-	VMULPD       Y6, Y6, Y6
-	VFMADD231PD  Y4, Y6, Y1
-	VSUBPD       Y7, Y9, Y7
-	VMULPD       Y7, Y7, Y7
-	VFMADD231PD  Y4, Y7, Y2
-	VSUBPD       Y8, Y9, Y8
-	VMULPD       Y8, Y8, Y8
-	VFMADD231PD  Y4, Y8, Y3
-	ADDQ         $48, R9
-	ADDQ         $128, R10
-	DECQ         R11
-	JNZ          element7
-
-done6:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	VMOVUPD      Y3, 96(R8)
-	MOVQ         32(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
-	DECQ         SI
-	JNZ          panel5
-
-done4:
-	MOVQ         32(R13), BX
-	MOVQ         32(BX), BX                          // to the next row
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         96(R13), BX
-	ADDQ         $8, BX
-	MOVQ         BX, 96(R13)
-	MOVQ         128(R13), BX
-	DECQ         BX
-	MOVQ         BX, 128(R13)
-	JNZ          row3
-
-done2:
-	JMP          end8
-
-else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 32(R13)
-	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*8), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         0(R13), DX
-	MOVQ         440(DX), DX                         // panels
-	TESTQ        $-1, DX
-	JZ           done9
-	MOVQ         DX, 96(R13)
-
-panel10:
-	MOVQ         64(R13), DX
-	MOVQ         $2, DI
-
-part11:
-	MOVQ         CX, R8
-	MOVQ         SI, R9
-	MOVQ         DX, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
-	VXORPD       Y5, Y5, Y5
-	VXORPD       Y6, Y6, Y6
-	VXORPD       Y7, Y7, Y7
-	VXORPD       Y8, Y8, Y8
-	VXORPD       Y9, Y9, Y9
-	VXORPD       Y10, Y10, Y10
-	VMOVAPD      Y10, 128(R13)
-	VXORPD       Y10, Y10, Y10
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
-	JZ           done12
-
-element13:
-	VMOVUPD      (R12), Y11
-	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Y12
-	VMOVUPD      32(R10), Y13
-	VBROADCASTSD (R9), Y14
-	VSUBPD       Y12, Y14, Y15
-	VMULPD       Y15, Y15, Y15
-	VFMADD231PD  Y11, Y15, Y0
-	VSUBPD       Y13, Y14, Y14
-	VMULPD       Y14, Y14, Y14
-	VFMADD231PD  Y11, Y14, Y1
-	VBROADCASTSD 8(R9), Y14
-	VSUBPD       Y12, Y14, Y15
-	VMULPD       Y15, Y15, Y15
-	VFMADD231PD  Y11, Y15, Y2
-	VSUBPD       Y13, Y14, Y14
-	VMULPD       Y14, Y14, Y14
-	VFMADD231PD  Y11, Y14, Y3
-	VBROADCASTSD 16(R9), Y14
-	VSUBPD       Y12, Y14, Y15
-	VMULPD       Y15, Y15, Y15
-	VFMADD231PD  Y11, Y15, Y4
-	VSUBPD       Y13, Y14, Y14
-	VMULPD       Y14, Y14, Y14
-	VFMADD231PD  Y11, Y14, Y5
-	VBROADCASTSD 24(R9), Y14
-	VSUBPD       Y12, Y14, Y15
-	VMULPD       Y15, Y15, Y15
-	VFMADD231PD  Y11, Y15, Y6
-	VSUBPD       Y13, Y14, Y14
-	VMULPD       Y14, Y14, Y14
-	VFMADD231PD  Y11, Y14, Y7
-	VBROADCASTSD 32(R9), Y14
-	VSUBPD       Y12, Y14, Y15
-	VMULPD       Y15, Y15, Y15
-	VFMADD231PD  Y11, Y15, Y8
-	VSUBPD       Y13, Y14, Y14
-	VMULPD       Y14, Y14, Y14
-	VFMADD231PD  Y11, Y14, Y9
-	VBROADCASTSD 40(R9), Y14
-	VSUBPD       Y12, Y14, Y12
-	VMULPD       Y12, Y12, Y12
-	VFMADD213PD  128(R13), Y11, Y12
-	VMOVAPD      Y12, 128(R13)
-	VSUBPD       Y13, Y14, Y13
-	VMULPD       Y13, Y13, Y13
-	VFMADD231PD  Y11, Y13, Y10
-	ADDQ         $48, R9
-	ADDQ         $128, R10
-	DECQ         R11
-	JNZ          element13
-
-done12:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y2, (R8)
-	VMOVUPD      Y3, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y4, (R8)
-	VMOVUPD      Y5, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y6, (R8)
-	VMOVUPD      Y7, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y8, (R8)
-	VMOVUPD      Y9, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVAPD      128(R13), Y0
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y10, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
-	JNZ          part11
-	MOVQ         32(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         64(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         96(R13), DX
-	DECQ         DX
-	MOVQ         DX, 96(R13)
-	JNZ          panel10
-
-done9:
-
-end8:
-	VZEROUPPER
-	RET
-
-// l1dist64AVX2 computes sum(abs(sub(a, b))).
-//
-// func l1dist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·l1dist64AVX2(SB), 0, $128-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
 	MOVQ         0(R13), CX
@@ -1603,88 +1127,270 @@ TEXT ·l1dist64AVX2(SB), 0, $128-16
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         32(AX), DX                          // a's offset
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
-	JZ           done2
-	MOVQ         CX, 64(R13)
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
+	JZ           done9
+	MOVQ         DX, 128(R13)
 
-row3:
-	MOVQ         32(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
-	JZ           done4
+panel10:
+	MOVQ         CX, DX
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         $3, R8
 
-panel5:
+down11:
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
 	MOVQ         DI, R9
-	MOVQ         CX, R10
 	MOVQ         DX, R11
-	MOVQ         R9, R12
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R14                        // elements
-	TESTQ        $-1, R14
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done12
+
+element13:
+	VMOVUPD      (R10), Y8
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y9
+	VMOVUPD      32(R11), Y10
+	VMOVUPD      64(R11), Y11
+	VMOVUPD      96(R11), Y12
+	VBROADCASTSD (R9), Y13
+	VSUBPD       Y9, Y13, Y14
+	VMULPD       Y8, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y0
+	VSUBPD       Y10, Y13, Y14
+	VMULPD       Y8, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y1
+	VSUBPD       Y11, Y13, Y14
+	VMULPD       Y8, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y2
+	VSUBPD       Y12, Y13, Y13
+	VMULPD       Y8, Y13, Y13
+	VFMADD231PD  Y13, Y13, Y3
+	VBROADCASTSD 8(R9), Y13
+	VSUBPD       Y9, Y13, Y9
+	VMULPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VSUBPD       Y10, Y13, Y10
+	VMULPD       Y8, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y5
+	VSUBPD       Y11, Y13, Y11
+	VMULPD       Y8, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y6
+	VSUBPD       Y12, Y13, Y12
+	VMULPD       Y8, Y12, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element13
+
+done12:
+	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, 32(SI)
+	VMOVUPD      Y2, 64(SI)
+	VMOVUPD      Y3, 96(SI)
+	MOVQ         32(BX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      Y4, (SI)
+	VMOVUPD      Y5, 32(SI)
+	VMOVUPD      Y6, 64(SI)
+	VMOVUPD      Y7, 96(SI)
+	MOVQ         32(BX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	ADDQ         $16, DI
+	DECQ         R8
+	JNZ          down11
+	MOVQ         32(R13), SI
+	ADDQ         $128, SI
+	MOVQ         SI, 32(R13)
+	ADDQ         $128, DX
+	MOVQ         96(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*8), CX
+	MOVQ         128(R13), DX
+	DECQ         DX
+	MOVQ         DX, 128(R13)
+	JNZ          panel10
+
+done9:
+
+end8:
+	VZEROUPPER
+	RET
+
+// weightedSqdist64AVX2 computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
+//
+// func weightedSqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·weightedSqdist64AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-256, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 128(R13)
+
+row3:
+	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 160(R13)
+	MOVQ         160(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         160(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
+	JZ           done4
+
+panel5:
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y6
-	VMOVUPD      96(R12), Y7
-	VBROADCASTSD (R11), Y8
-	VSUBPD       Y4, Y8, Y4
-	VMOVUPD      vectors<>+0(SB), Y9                 // all but the sign
-	VANDPD       Y9, Y4, Y4
-	VADDPD       Y0, Y4, Y0
-	VSUBPD       Y5, Y8, Y5
-	VANDPD       Y9, Y5, Y5
-	VADDPD       Y1, Y5, Y1
-	VSUBPD       Y6, Y8, Y6
-	VANDPD       Y9, Y6, Y6
-	VADDPD       Y2, Y6, Y2
-	VSUBPD       Y7, Y8, Y7
-	VANDPD       Y9, Y7, Y9
-	VADDPD       Y3, Y9, Y3
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
+	VMOVUPD      (R10), Y4
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y5
+	VMOVUPD      32(R11), Y6
+	VMOVUPD      64(R11), Y7
+	VMOVUPD      96(R11), Y8
+	VBROADCASTSD (R9), Y9
+	VSUBPD       Y5, Y9, Y5
+	VMULPD       Y5, Y5, Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VSUBPD       Y6, Y9, Y6
+	VMULPD       Y6, Y6, Y6
+	VFMADD231PD  Y4, Y6, Y1
+	VSUBPD       Y7, Y9, Y7
+	VMULPD       Y7, Y7, Y7
+	VFMADD231PD  Y4, Y7, Y2
+	VSUBPD       Y8, Y9, Y8
+	VMULPD       Y8, Y8, Y8
+	VFMADD231PD  Y4, Y8, Y3
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	VMOVUPD      Y2, 64(R10)
-	VMOVUPD      Y3, 96(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $128, CX
-	ADDQ         $128, R9
-	MOVQ         40(SI), R9                          // to the next panel
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	ADDQ         $8, R8
+	ADDQ         $128, BX
+	ADDQ         $128, SI
+	MOVQ         160(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*8), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	ADDQ         $8, DX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
 	MOVQ         64(R13), CX
-	DECQ         CX
-	MOVQ         CX, 64(R13)
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         96(R13), BX
+	ADDQ         $8, BX
+	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
@@ -1700,40 +1406,53 @@ else1:
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
 	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 32(R13)
-	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*8), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         0(R13), DI
-	MOVQ         440(DI), DI                         // panels
-	TESTQ        $-1, DI
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done9
+	MOVQ         DX, 128(R13)
 
 panel10:
-	MOVQ         DX, R8
-	MOVQ         $2, R9
+	MOVQ         CX, DX
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         $3, R8
 
-part11:
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R8, R12
+down11:
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         DI, R9
+	MOVQ         DX, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -1742,101 +1461,337 @@ part11:
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	VXORPD       Y8, Y8, Y8
-	VXORPD       Y9, Y9, Y9
-	VXORPD       Y10, Y10, Y10
-	VMOVAPD      Y10, 0(R13)
-	VXORPD       Y10, Y10, Y10
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done12
+
+element13:
+	VMOVUPD      (R10), Y8
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y9
+	VMOVUPD      32(R11), Y10
+	VMOVUPD      64(R11), Y11
+	VMOVUPD      96(R11), Y12
+	VBROADCASTSD (R9), Y13
+	VSUBPD       Y9, Y13, Y14
+	VMULPD       Y14, Y14, Y14
+	VFMADD231PD  Y8, Y14, Y0
+	VSUBPD       Y10, Y13, Y14
+	VMULPD       Y14, Y14, Y14
+	VFMADD231PD  Y8, Y14, Y1
+	VSUBPD       Y11, Y13, Y14
+	VMULPD       Y14, Y14, Y14
+	VFMADD231PD  Y8, Y14, Y2
+	VSUBPD       Y12, Y13, Y13
+	VMULPD       Y13, Y13, Y13
+	VFMADD231PD  Y8, Y13, Y3
+	VBROADCASTSD 8(R9), Y13
+	VSUBPD       Y9, Y13, Y9
+	VMULPD       Y9, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VSUBPD       Y10, Y13, Y10
+	VMULPD       Y10, Y10, Y10
+	VFMADD231PD  Y8, Y10, Y5
+	VSUBPD       Y11, Y13, Y11
+	VMULPD       Y11, Y11, Y11
+	VFMADD231PD  Y8, Y11, Y6
+	VSUBPD       Y12, Y13, Y12
+	VMULPD       Y12, Y12, Y12
+	VFMADD231PD  Y8, Y12, Y7
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element13
+
+done12:
+	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, 32(SI)
+	VMOVUPD      Y2, 64(SI)
+	VMOVUPD      Y3, 96(SI)
+	MOVQ         32(BX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      Y4, (SI)
+	VMOVUPD      Y5, 32(SI)
+	VMOVUPD      Y6, 64(SI)
+	VMOVUPD      Y7, 96(SI)
+	MOVQ         32(BX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	ADDQ         $16, DI
+	DECQ         R8
+	JNZ          down11
+	MOVQ         32(R13), SI
+	ADDQ         $128, SI
+	MOVQ         SI, 32(R13)
+	ADDQ         $128, DX
+	MOVQ         96(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*8), CX
+	MOVQ         128(R13), DX
+	DECQ         DX
+	MOVQ         DX, 128(R13)
+	JNZ          panel10
+
+done9:
+
+end8:
+	VZEROUPPER
+	RET
+
+// l1dist64AVX2 computes sum(abs(sub(a, b))).
+//
+// func l1dist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·l1dist64AVX2(SB), 0, $160-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
+	JZ           else1
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         32(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 96(R13)
+
+row3:
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done4
+
+panel5:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         CX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done6
+
+element7:
+	VMOVUPD      (R12), Y4
+	VMOVUPD      32(R12), Y5
+	VMOVUPD      64(R12), Y6
+	VMOVUPD      96(R12), Y7
+	VBROADCASTSD (R11), Y8
+	VSUBPD       Y4, Y8, Y4
+	VMOVUPD      vectors<>+0(SB), Y9                 // all but the sign
+	VANDPD       Y9, Y4, Y4
+	VMOVUPD      vectors<>+32(SB), Y10               // 1
+	VFMADD231PD  Y10, Y4, Y0
+	VSUBPD       Y5, Y8, Y5
+	VANDPD       Y9, Y5, Y5
+	VFMADD231PD  Y10, Y5, Y1
+	VSUBPD       Y6, Y8, Y6
+	VANDPD       Y9, Y6, Y6
+	VFMADD231PD  Y10, Y6, Y2
+	VSUBPD       Y7, Y8, Y7
+	VANDPD       Y9, Y7, Y9
+	VFMADD231PD  Y10, Y9, Y3
+	ADDQ         $48, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
+	JNZ          panel5
+
+done4:
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $8, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
+	JNZ          row3
+
+done2:
+	JMP          end8
+
+else1:
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
+	JZ           done9
+
+panel10:
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         64(R13), R9
+	MOVQ         $3, R10
+
+down11:
+	MOVQ         R9, R11
+	MOVQ         DI, R12
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
 element13:
-	VMOVUPD      (R12), Y11
-	VMOVUPD      32(R12), Y12
-	VBROADCASTSD (R11), Y13
-	VSUBPD       Y11, Y13, Y14
-	VMOVUPD      vectors<>+0(SB), Y15                // all but the sign
-	VANDPD       Y15, Y14, Y14
-	VADDPD       Y0, Y14, Y0
-	VSUBPD       Y12, Y13, Y13
-	VANDPD       Y15, Y13, Y13
-	VADDPD       Y1, Y13, Y1
-	VBROADCASTSD 8(R11), Y13
-	VSUBPD       Y11, Y13, Y14
-	VANDPD       Y15, Y14, Y14
-	VADDPD       Y2, Y14, Y2
-	VSUBPD       Y12, Y13, Y13
-	VANDPD       Y15, Y13, Y13
-	VADDPD       Y3, Y13, Y3
-	VBROADCASTSD 16(R11), Y13
-	VSUBPD       Y11, Y13, Y14
-	VANDPD       Y15, Y14, Y14
-	VADDPD       Y4, Y14, Y4
-	VSUBPD       Y12, Y13, Y13
-	VANDPD       Y15, Y13, Y13
-	VADDPD       Y5, Y13, Y5
-	VBROADCASTSD 24(R11), Y13
-	VSUBPD       Y11, Y13, Y14
-	VANDPD       Y15, Y14, Y14
-	VADDPD       Y6, Y14, Y6
-	VSUBPD       Y12, Y13, Y13
-	VANDPD       Y15, Y13, Y13
-	VADDPD       Y7, Y13, Y7
-	VBROADCASTSD 32(R11), Y13
-	VSUBPD       Y11, Y13, Y14
-	VANDPD       Y15, Y14, Y14
-	VADDPD       Y8, Y14, Y8
-	VSUBPD       Y12, Y13, Y13
-	VANDPD       Y15, Y13, Y13
-	VADDPD       Y9, Y13, Y9
-	VBROADCASTSD 40(R11), Y13
-	VSUBPD       Y11, Y13, Y11
-	VANDPD       Y15, Y11, Y11
-	VADDPD       0(R13), Y11, Y11
-	VMOVAPD      Y11, 0(R13)
-	VSUBPD       Y12, Y13, Y12
-	VANDPD       Y15, Y12, Y15
-	VADDPD       Y10, Y15, Y10
+	VMOVUPD      (R12), Y8
+	VMOVUPD      32(R12), Y9
+	VMOVUPD      64(R12), Y10
+	VMOVUPD      96(R12), Y11
+	VBROADCASTSD (R11), Y12
+	VSUBPD       Y8, Y12, Y13
+	VMOVUPD      vectors<>+0(SB), Y14                // all but the sign
+	VANDPD       Y14, Y13, Y13
+	VMOVUPD      vectors<>+32(SB), Y15               // 1
+	VFMADD231PD  Y15, Y13, Y0
+	VSUBPD       Y9, Y12, Y13
+	VANDPD       Y14, Y13, Y13
+	VFMADD231PD  Y15, Y13, Y1
+	VSUBPD       Y10, Y12, Y13
+	VANDPD       Y14, Y13, Y13
+	VFMADD231PD  Y15, Y13, Y2
+	VSUBPD       Y11, Y12, Y12
+	VANDPD       Y14, Y12, Y12
+	VFMADD231PD  Y15, Y12, Y3
+	VBROADCASTSD 8(R11), Y12
+	VSUBPD       Y8, Y12, Y8
+	VANDPD       Y14, Y8, Y8
+	VFMADD231PD  Y15, Y8, Y4
+	VSUBPD       Y9, Y12, Y9
+	VANDPD       Y14, Y9, Y9
+	VFMADD231PD  Y15, Y9, Y5
+	VSUBPD       Y10, Y12, Y10
+	VANDPD       Y14, Y10, Y10
+	VFMADD231PD  Y15, Y10, Y6
+	VSUBPD       Y11, Y12, Y11
+	VANDPD       Y14, Y11, Y14
+	VFMADD231PD  Y15, Y14, Y7
 	ADDQ         $48, R11
 	ADDQ         $128, R12
 	DECQ         R14
 	JNZ          element13
 
 done12:
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y2, (R10)
-	VMOVUPD      Y3, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y4, (R10)
-	VMOVUPD      Y5, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y6, (R10)
-	VMOVUPD      Y7, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y8, (R10)
-	VMOVUPD      Y9, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVAPD      0(R13), Y0
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y10, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $64, CX
-	ADDQ         $64, R8
-	DECQ         R9
-	JNZ          part11
-	MOVQ         32(R13), R8
-	MOVQ         40(R8), R8                          // to the next panel
-	LEAQ         (DX)(R8*8), DX
-	DECQ         DI
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*8), R8
+	VMOVUPD      Y4, (R8)
+	VMOVUPD      Y5, 32(R8)
+	VMOVUPD      Y6, 64(R8)
+	VMOVUPD      Y7, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $16, R9
+	DECQ         R10
+	JNZ          down11
+	ADDQ         $128, BX
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*8), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -1857,7 +1812,7 @@ TEXT ·weightedL1dist64AVX2(SB), 0, $224-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -1885,7 +1840,7 @@ TEXT ·weightedL1dist64AVX2(SB), 0, $224-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -1896,46 +1851,50 @@ row3:
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 160(R13)
+	MOVQ         160(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         160(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPD      (R12), Y4
+	VMOVUPD      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Y5
-	VMOVUPD      32(R10), Y6
-	VMOVUPD      64(R10), Y7
-	VMOVUPD      96(R10), Y8
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y5
+	VMOVUPD      32(R11), Y6
+	VMOVUPD      64(R11), Y7
+	VMOVUPD      96(R11), Y8
 	VBROADCASTSD (R9), Y9
 	VSUBPD       Y5, Y9, Y5
 	VMOVUPD      vectors<>+0(SB), Y10                // all but the sign
@@ -1951,23 +1910,25 @@ element7:
 	VANDPD       Y10, Y8, Y10
 	VFMADD231PD  Y4, Y10, Y3
 	ADDQ         $48, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	VMOVUPD      Y3, 96(R8)
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
 	MOVQ         32(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $8, R8
 	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
-	DECQ         SI
+	ADDQ         $128, SI
+	MOVQ         160(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*8), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -1997,51 +1958,53 @@ else1:
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 32(R13)
-	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*8), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         440(DX), DX                         // panels
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
-	MOVQ         DX, 96(R13)
+	MOVQ         DX, 128(R13)
 
 panel10:
-	MOVQ         64(R13), DX
-	MOVQ         $2, DI
+	MOVQ         CX, DX
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         $3, R8
 
-part11:
-	MOVQ         CX, R8
-	MOVQ         SI, R9
-	MOVQ         DX, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
+down11:
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         DI, R9
+	MOVQ         DX, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -2050,111 +2013,76 @@ part11:
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	VXORPD       Y8, Y8, Y8
-	VXORPD       Y9, Y9, Y9
-	VXORPD       Y10, Y10, Y10
-	VMOVAPD      Y10, 128(R13)
-	VXORPD       Y10, Y10, Y10
-	VMOVAPD      Y10, 160(R13)
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done12
 
 element13:
-	VMOVUPD      (R12), Y10
+	VMOVUPD      (R10), Y8
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Y11
-	VMOVUPD      32(R10), Y12
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y9
+	VMOVUPD      32(R11), Y10
+	VMOVUPD      64(R11), Y11
+	VMOVUPD      96(R11), Y12
 	VBROADCASTSD (R9), Y13
-	VSUBPD       Y11, Y13, Y14
+	VSUBPD       Y9, Y13, Y14
 	VMOVUPD      vectors<>+0(SB), Y15                // all but the sign
 	VANDPD       Y15, Y14, Y14
-	VFMADD231PD  Y10, Y14, Y0
+	VFMADD231PD  Y8, Y14, Y0
+	VSUBPD       Y10, Y13, Y14
+	VANDPD       Y15, Y14, Y14
+	VFMADD231PD  Y8, Y14, Y1
+	VSUBPD       Y11, Y13, Y14
+	VANDPD       Y15, Y14, Y14
+	VFMADD231PD  Y8, Y14, Y2
 	VSUBPD       Y12, Y13, Y13
 	VANDPD       Y15, Y13, Y13
-	VFMADD231PD  Y10, Y13, Y1
+	VFMADD231PD  Y8, Y13, Y3
 	VBROADCASTSD 8(R9), Y13
-	VSUBPD       Y11, Y13, Y14
-	VANDPD       Y15, Y14, Y14
-	VFMADD231PD  Y10, Y14, Y2
-	VSUBPD       Y12, Y13, Y13
-	VANDPD       Y15, Y13, Y13
-	VFMADD231PD  Y10, Y13, Y3
-	VBROADCASTSD 16(R9), Y13
-	VSUBPD       Y11, Y13, Y14
-	VANDPD       Y15, Y14, Y14
-	VFMADD231PD  Y10, Y14, Y4
-	VSUBPD       Y12, Y13, Y13
-	VANDPD       Y15, Y13, Y13
-	VFMADD231PD  Y10, Y13, Y5
-	VBROADCASTSD 24(R9), Y13
-	VSUBPD       Y11, Y13, Y14
-	VANDPD       Y15, Y14, Y14
-	VFMADD231PD  Y10, Y14, Y6
-	VSUBPD       Y12, Y13, Y13
-	VANDPD       Y15, Y13, Y13
-	VFMADD231PD  Y10, Y13, Y7
-	VBROADCASTSD 32(R9), Y13
-	VSUBPD       Y11, Y13, Y14
-	VANDPD       Y15, Y14, Y14
-	VFMADD231PD  Y10, Y14, Y8
-	VSUBPD       Y12, Y13, Y13
-	VANDPD       Y15, Y13, Y13
-	VFMADD231PD  Y10, Y13, Y9
-	VBROADCASTSD 40(R9), Y13
+	VSUBPD       Y9, Y13, Y9
+	VANDPD       Y15, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VSUBPD       Y10, Y13, Y10
+	VANDPD       Y15, Y10, Y10
+	VFMADD231PD  Y8, Y10, Y5
 	VSUBPD       Y11, Y13, Y11
 	VANDPD       Y15, Y11, Y11
-	VFMADD213PD  128(R13), Y10, Y11
-	VMOVAPD      Y11, 128(R13)
+	VFMADD231PD  Y8, Y11, Y6
 	VSUBPD       Y12, Y13, Y12
 	VANDPD       Y15, Y12, Y15
-	VFMADD213PD  160(R13), Y15, Y10
-	VMOVAPD      Y10, 160(R13)
+	VFMADD231PD  Y8, Y15, Y7
 	ADDQ         $48, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element13
 
 done12:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, 32(SI)
+	VMOVUPD      Y2, 64(SI)
+	VMOVUPD      Y3, 96(SI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y2, (R8)
-	VMOVUPD      Y3, 32(R8)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      Y4, (SI)
+	VMOVUPD      Y5, 32(SI)
+	VMOVUPD      Y6, 64(SI)
+	VMOVUPD      Y7, 96(SI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y4, (R8)
-	VMOVUPD      Y5, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y6, (R8)
-	VMOVUPD      Y7, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Y8, (R8)
-	VMOVUPD      Y9, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVAPD      128(R13), Y0
-	VMOVUPD      Y0, (R8)
-	VMOVAPD      160(R13), Y0
-	VMOVUPD      Y0, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
-	JNZ          part11
-	MOVQ         32(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         64(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 64(R13)
+	LEAQ         (SI)(R9*8), SI
+	ADDQ         $16, DI
+	DECQ         R8
+	JNZ          down11
+	MOVQ         32(R13), SI
+	ADDQ         $128, SI
+	MOVQ         SI, 32(R13)
+	ADDQ         $128, DX
 	MOVQ         96(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*8), CX
+	MOVQ         128(R13), DX
 	DECQ         DX
-	MOVQ         DX, 96(R13)
+	MOVQ         DX, 128(R13)
 	JNZ          panel10
 
 done9:
@@ -2166,70 +2094,79 @@ end8:
 // intersection64AVX2 computes sum(min(a, b)).
 //
 // func intersection64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·intersection64AVX2(SB), 0, $128-16
+TEXT ·intersection64AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         32(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 64(R13)
+	MOVQ         BX, 96(R13)
 
 row3:
-	MOVQ         32(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -2242,96 +2179,103 @@ element7:
 	VMINPD       Y4, Y8, Y9
 	VMINPD       Y8, Y4, Y4
 	VORPD        Y4, Y9, Y4
-	VADDPD       Y0, Y4, Y0
+	VMOVUPD      vectors<>+32(SB), Y9                // 1
+	VFMADD231PD  Y9, Y4, Y0
 	VMINPD       Y5, Y8, Y4
 	VMINPD       Y8, Y5, Y5
 	VORPD        Y5, Y4, Y5
-	VADDPD       Y1, Y5, Y1
+	VFMADD231PD  Y9, Y5, Y1
 	VMINPD       Y6, Y8, Y4
 	VMINPD       Y8, Y6, Y6
 	VORPD        Y6, Y4, Y6
-	VADDPD       Y2, Y6, Y2
+	VFMADD231PD  Y9, Y6, Y2
 	VMINPD       Y7, Y8, Y4
 	VMINPD       Y8, Y7, Y8
 	VORPD        Y8, Y4, Y8
-	VADDPD       Y3, Y8, Y3
+	VFMADD231PD  Y9, Y8, Y3
 	ADDQ         $48, R11
 	ADDQ         $128, R12
 	DECQ         R14
 	JNZ          element7
 
 done6:
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	VMOVUPD      Y2, 64(R10)
-	VMOVUPD      Y3, 96(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $128, CX
-	ADDQ         $128, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	ADDQ         $8, DX
-	MOVQ         64(R13), CX
-	DECQ         CX
-	MOVQ         CX, 64(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $8, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 32(R13)
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*8), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         0(R13), DI
-	MOVQ         440(DI), DI                         // panels
-	TESTQ        $-1, DI
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         DX, R8
-	MOVQ         $2, R9
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         64(R13), R9
+	MOVQ         $3, R10
 
-part11:
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R8, R12
+down11:
+	MOVQ         R9, R11
+	MOVQ         DI, R12
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -2340,112 +2284,77 @@ part11:
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	VXORPD       Y8, Y8, Y8
-	VXORPD       Y9, Y9, Y9
-	VXORPD       Y10, Y10, Y10
-	VMOVAPD      Y10, 0(R13)
-	VXORPD       Y10, Y10, Y10
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
 element13:
-	VMOVUPD      (R12), Y11
-	VMOVUPD      32(R12), Y12
-	VBROADCASTSD (R11), Y13
-	VMINPD       Y11, Y13, Y14
-	VMINPD       Y13, Y11, Y15
+	VMOVUPD      (R12), Y8
+	VMOVUPD      32(R12), Y9
+	VMOVUPD      64(R12), Y10
+	VMOVUPD      96(R12), Y11
+	VBROADCASTSD (R11), Y12
+	VMINPD       Y8, Y12, Y13
+	VMINPD       Y12, Y8, Y14
+	VORPD        Y14, Y13, Y14
+	VMOVUPD      vectors<>+32(SB), Y13               // 1
+	VFMADD231PD  Y13, Y14, Y0
+	VMINPD       Y9, Y12, Y14
+	VMINPD       Y12, Y9, Y15
 	VORPD        Y15, Y14, Y15
-	VADDPD       Y0, Y15, Y0
-	VMINPD       Y12, Y13, Y14
-	VMINPD       Y13, Y12, Y13
-	VORPD        Y13, Y14, Y13
-	VADDPD       Y1, Y13, Y1
-	VBROADCASTSD 8(R11), Y13
-	VMINPD       Y11, Y13, Y14
-	VMINPD       Y13, Y11, Y15
+	VFMADD231PD  Y13, Y15, Y1
+	VMINPD       Y10, Y12, Y14
+	VMINPD       Y12, Y10, Y15
 	VORPD        Y15, Y14, Y15
-	VADDPD       Y2, Y15, Y2
-	VMINPD       Y12, Y13, Y14
-	VMINPD       Y13, Y12, Y13
-	VORPD        Y13, Y14, Y13
-	VADDPD       Y3, Y13, Y3
-	VBROADCASTSD 16(R11), Y13
-	VMINPD       Y11, Y13, Y14
-	VMINPD       Y13, Y11, Y15
-	VORPD        Y15, Y14, Y15
-	VADDPD       Y4, Y15, Y4
-	VMINPD       Y12, Y13, Y14
-	VMINPD       Y13, Y12, Y13
-	VORPD        Y13, Y14, Y13
-	VADDPD       Y5, Y13, Y5
-	VBROADCASTSD 24(R11), Y13
-	VMINPD       Y11, Y13, Y14
-	VMINPD       Y13, Y11, Y15
-	VORPD        Y15, Y14, Y15
-	VADDPD       Y6, Y15, Y6
-	VMINPD       Y12, Y13, Y14
-	VMINPD       Y13, Y12, Y13
-	VORPD        Y13, Y14, Y13
-	VADDPD       Y7, Y13, Y7
-	VBROADCASTSD 32(R11), Y13
-	VMINPD       Y11, Y13, Y14
-	VMINPD       Y13, Y11, Y15
-	VORPD        Y15, Y14, Y15
-	VADDPD       Y8, Y15, Y8
-	VMINPD       Y12, Y13, Y14
-	VMINPD       Y13, Y12, Y13
-	VORPD        Y13, Y14, Y13
-	VADDPD       Y9, Y13, Y9
-	VBROADCASTSD 40(R11), Y13
-	VMINPD       Y11, Y13, Y14
-	VMINPD       Y13, Y11, Y11
-	VORPD        Y11, Y14, Y11
-	VADDPD       0(R13), Y11, Y11
-	VMOVAPD      Y11, 0(R13)
-	VMINPD       Y12, Y13, Y11
-	VMINPD       Y13, Y12, Y13
-	VORPD        Y13, Y11, Y13
-	VADDPD       Y10, Y13, Y10
+	VFMADD231PD  Y13, Y15, Y2
+	VMINPD       Y11, Y12, Y14
+	VMINPD       Y12, Y11, Y12
+	VORPD        Y12, Y14, Y12
+	VFMADD231PD  Y13, Y12, Y3
+	VBROADCASTSD 8(R11), Y12
+	VMINPD       Y8, Y12, Y14
+	VMINPD       Y12, Y8, Y8
+	VORPD        Y8, Y14, Y8
+	VFMADD231PD  Y13, Y8, Y4
+	VMINPD       Y9, Y12, Y8
+	VMINPD       Y12, Y9, Y9
+	VORPD        Y9, Y8, Y9
+	VFMADD231PD  Y13, Y9, Y5
+	VMINPD       Y10, Y12, Y8
+	VMINPD       Y12, Y10, Y10
+	VORPD        Y10, Y8, Y10
+	VFMADD231PD  Y13, Y10, Y6
+	VMINPD       Y11, Y12, Y8
+	VMINPD       Y12, Y11, Y12
+	VORPD        Y12, Y8, Y12
+	VFMADD231PD  Y13, Y12, Y7
 	ADDQ         $48, R11
 	ADDQ         $128, R12
 	DECQ         R14
 	JNZ          element13
 
 done12:
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y2, (R10)
-	VMOVUPD      Y3, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y4, (R10)
-	VMOVUPD      Y5, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y6, (R10)
-	VMOVUPD      Y7, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y8, (R10)
-	VMOVUPD      Y9, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVAPD      0(R13), Y0
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y10, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $64, CX
-	ADDQ         $64, R8
-	DECQ         R9
-	JNZ          part11
-	MOVQ         32(R13), R8
-	MOVQ         40(R8), R8                          // to the next panel
-	LEAQ         (DX)(R8*8), DX
-	DECQ         DI
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*8), R8
+	VMOVUPD      Y4, (R8)
+	VMOVUPD      Y5, 32(R8)
+	VMOVUPD      Y6, 64(R8)
+	VMOVUPD      Y7, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $16, R9
+	DECQ         R10
+	JNZ          down11
+	ADDQ         $128, BX
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*8), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -2461,66 +2370,75 @@ TEXT ·chi264AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         32(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 64(R13)
+	MOVQ         BX, 96(R13)
 
 row3:
-	MOVQ         32(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -2533,109 +2451,400 @@ element7:
 	VSUBPD       Y4, Y8, Y9
 	VMULPD       Y9, Y9, Y9
 	VADDPD       Y4, Y8, Y4
-	VMOVUPD      vectors<>+32(SB), Y10               // 0
+	VMOVUPD      vectors<>+64(SB), Y10               // 0
 	VCMPPD       $4, Y10, Y4, Y11
 	VDIVPD       Y4, Y9, Y4
 	VANDPD       Y4, Y11, Y4
-	VADDPD       Y0, Y4, Y0
+	VMOVUPD      vectors<>+32(SB), Y9                // 1
+	VFMADD231PD  Y9, Y4, Y0
 	VSUBPD       Y5, Y8, Y4
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y5, Y8, Y5
-	VCMPPD       $4, Y10, Y5, Y9
+	VCMPPD       $4, Y10, Y5, Y11
 	VDIVPD       Y5, Y4, Y5
-	VANDPD       Y5, Y9, Y5
-	VADDPD       Y1, Y5, Y1
+	VANDPD       Y5, Y11, Y5
+	VFMADD231PD  Y9, Y5, Y1
 	VSUBPD       Y6, Y8, Y4
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y6, Y8, Y6
 	VCMPPD       $4, Y10, Y6, Y5
 	VDIVPD       Y6, Y4, Y6
 	VANDPD       Y6, Y5, Y6
-	VADDPD       Y2, Y6, Y2
+	VFMADD231PD  Y9, Y6, Y2
 	VSUBPD       Y7, Y8, Y4
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y7, Y8, Y7
 	VCMPPD       $4, Y10, Y7, Y10
 	VDIVPD       Y7, Y4, Y7
 	VANDPD       Y7, Y10, Y7
-	VADDPD       Y3, Y7, Y3
+	VFMADD231PD  Y9, Y7, Y3
 	ADDQ         $48, R11
 	ADDQ         $128, R12
 	DECQ         R14
 	JNZ          element7
 
 done6:
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	VMOVUPD      Y2, 64(R10)
-	VMOVUPD      Y3, 96(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $128, CX
-	ADDQ         $128, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 32(R13)
-	ADDQ         $8, DX
-	MOVQ         64(R13), CX
-	DECQ         CX
-	MOVQ         CX, 64(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $8, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 32(R13)
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*8), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         0(R13), DI
-	MOVQ         440(DI), DI                         // panels
-	TESTQ        $-1, DI
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         DX, R8
-	MOVQ         $2, R9
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         64(R13), R9
+	MOVQ         $3, R10
 
-part11:
+down11:
+	MOVQ         R9, R11
+	MOVQ         DI, R12
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done12
+
+element13:
+	VMOVUPD      (R12), Y8
+	VMOVUPD      32(R12), Y9
+	VMOVUPD      64(R12), Y10
+	VMOVUPD      96(R12), Y11
+	VBROADCASTSD (R11), Y12
+	VSUBPD       Y8, Y12, Y13
+	VMULPD       Y13, Y13, Y13
+	VADDPD       Y8, Y12, Y14
+	VCMPPD       $4, vectors<>+64(SB), Y14, Y15      // 0
+	VDIVPD       Y14, Y13, Y14
+	VANDPD       Y14, Y15, Y14
+	VFMADD231PD  vectors<>+32(SB), Y14, Y0           // 1
+	VSUBPD       Y9, Y12, Y13
+	VMULPD       Y13, Y13, Y13
+	VADDPD       Y9, Y12, Y14
+	VCMPPD       $4, vectors<>+64(SB), Y14, Y15      // 0
+	VDIVPD       Y14, Y13, Y14
+	VANDPD       Y14, Y15, Y14
+	VFMADD231PD  vectors<>+32(SB), Y14, Y1           // 1
+	VSUBPD       Y10, Y12, Y13
+	VMULPD       Y13, Y13, Y13
+	VADDPD       Y10, Y12, Y14
+	VCMPPD       $4, vectors<>+64(SB), Y14, Y15      // 0
+	VDIVPD       Y14, Y13, Y14
+	VANDPD       Y14, Y15, Y14
+	VFMADD231PD  vectors<>+32(SB), Y14, Y2           // 1
+	VSUBPD       Y11, Y12, Y13
+	VMULPD       Y13, Y13, Y13
+	VADDPD       Y11, Y12, Y12
+	VCMPPD       $4, vectors<>+64(SB), Y12, Y14      // 0
+	VDIVPD       Y12, Y13, Y12
+	VANDPD       Y12, Y14, Y12
+	VFMADD231PD  vectors<>+32(SB), Y12, Y3           // 1
+	VBROADCASTSD 8(R11), Y12
+	VSUBPD       Y8, Y12, Y13
+	VMULPD       Y13, Y13, Y13
+	VADDPD       Y8, Y12, Y8
+	VCMPPD       $4, vectors<>+64(SB), Y8, Y14       // 0
+	VDIVPD       Y8, Y13, Y8
+	VANDPD       Y8, Y14, Y8
+	VFMADD231PD  vectors<>+32(SB), Y8, Y4            // 1
+	VSUBPD       Y9, Y12, Y8
+	VMULPD       Y8, Y8, Y8
+	VADDPD       Y9, Y12, Y9
+	VCMPPD       $4, vectors<>+64(SB), Y9, Y13       // 0
+	VDIVPD       Y9, Y8, Y9
+	VANDPD       Y9, Y13, Y9
+	VFMADD231PD  vectors<>+32(SB), Y9, Y5            // 1
+	VSUBPD       Y10, Y12, Y8
+	VMULPD       Y8, Y8, Y8
+	VADDPD       Y10, Y12, Y10
+	VCMPPD       $4, vectors<>+64(SB), Y10, Y9       // 0
+	VDIVPD       Y10, Y8, Y10
+	VANDPD       Y10, Y9, Y10
+	VFMADD231PD  vectors<>+32(SB), Y10, Y6           // 1
+	VSUBPD       Y11, Y12, Y8
+	VMULPD       Y8, Y8, Y8
+	VADDPD       Y11, Y12, Y11
+	VCMPPD       $4, vectors<>+64(SB), Y11, Y9       // 0
+	VDIVPD       Y11, Y8, Y11
+	VANDPD       Y11, Y9, Y11
+	VFMADD231PD  vectors<>+32(SB), Y11, Y7           // 1
+	ADDQ         $48, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element13
+
+done12:
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*8), R8
+	VMOVUPD      Y4, (R8)
+	VMOVUPD      Y5, 32(R8)
+	VMOVUPD      Y6, 64(R8)
+	VMOVUPD      Y7, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $16, R9
+	DECQ         R10
+	JNZ          down11
+	ADDQ         $128, BX
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*8), DX
+	DECQ         SI
+	JNZ          panel10
+
+done9:
+
+end8:
+	VZEROUPPER
+	RET
+
+// sqdistShortcut64AVX2 computes sum(mul(a, b)).
+//
+// func sqdistShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·sqdistShortcut64AVX2(SB), 0, $160-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
+	JZ           else1
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         32(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 96(R13)
+
+row3:
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done4
+
+panel5:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         SI, R11
+	MOVQ         R10, R11
 	MOVQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done6
+
+element7:
+	VMOVUPD      (R12), Y4
+	VMOVUPD      32(R12), Y5
+	VMOVUPD      64(R12), Y6
+	VMOVUPD      96(R12), Y7
+	VBROADCASTSD (R11), Y8
+	VFMADD231PD  Y4, Y8, Y0
+	VFMADD231PD  Y5, Y8, Y1
+	VFMADD231PD  Y6, Y8, Y2
+	VFMADD231PD  Y7, Y8, Y3
+	ADDQ         $48, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
+	JNZ          panel5
+
+done4:
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $8, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
+	JNZ          row3
+
+done2:
+	JMP          end8
+
+else1:
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (CX)(SI*8), SI
+	MOVQ         0(R13), CX
+	MOVQ         56(CX), CX                          // b's offset
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
+	JZ           done9
+
+panel10:
+	MOVQ         CX, DI
+	MOVQ         $2, R8
+
+across11:
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         DI, R12
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -2645,159 +2854,733 @@ part11:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	VXORPD       Y8, Y8, Y8
-	VMOVAPD      Y8, 0(R13)
-	VXORPD       Y8, Y8, Y8
 	VXORPD       Y9, Y9, Y9
-	VMOVAPD      Y9, 64(R13)
-	VXORPD       Y9, Y9, Y9
-	VMOVAPD      Y9, 96(R13)
-	MOVQ         192(AX), R14                        // elements
+	VXORPD       Y10, Y10, Y10
+	VXORPD       Y11, Y11, Y11
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
 element13:
-	VMOVUPD      (R12), Y9
-	VMOVUPD      32(R12), Y10
-	VBROADCASTSD (R11), Y11
-	VSUBPD       Y9, Y11, Y12
-	VMULPD       Y12, Y12, Y12
-	VADDPD       Y9, Y11, Y13
-	VMOVUPD      vectors<>+32(SB), Y14               // 0
-	VCMPPD       $4, Y14, Y13, Y15
-	VDIVPD       Y13, Y12, Y13
-	VANDPD       Y13, Y15, Y13
-	VADDPD       Y0, Y13, Y0
-	VSUBPD       Y10, Y11, Y12
-	VMULPD       Y12, Y12, Y12
-	VADDPD       Y10, Y11, Y11
-	VCMPPD       $4, Y14, Y11, Y13
-	VDIVPD       Y11, Y12, Y11
-	VANDPD       Y11, Y13, Y11
-	VADDPD       Y1, Y11, Y1
-	VBROADCASTSD 8(R11), Y11
-	VSUBPD       Y9, Y11, Y12
-	VMULPD       Y12, Y12, Y12
-	VADDPD       Y9, Y11, Y13
-	VCMPPD       $4, Y14, Y13, Y15
-	VDIVPD       Y13, Y12, Y13
-	VANDPD       Y13, Y15, Y13
-	VADDPD       Y2, Y13, Y2
-	VSUBPD       Y10, Y11, Y12
-	VMULPD       Y12, Y12, Y12
-	VADDPD       Y10, Y11, Y11
-	VCMPPD       $4, Y14, Y11, Y13
-	VDIVPD       Y11, Y12, Y11
-	VANDPD       Y11, Y13, Y11
-	VADDPD       Y3, Y11, Y3
-	VBROADCASTSD 16(R11), Y11
-	VSUBPD       Y9, Y11, Y12
-	VMULPD       Y12, Y12, Y12
-	VADDPD       Y9, Y11, Y13
-	VCMPPD       $4, Y14, Y13, Y15
-	VDIVPD       Y13, Y12, Y13
-	VANDPD       Y13, Y15, Y13
-	VADDPD       Y4, Y13, Y4
-	VSUBPD       Y10, Y11, Y12
-	VMULPD       Y12, Y12, Y12
-	VADDPD       Y10, Y11, Y11
-	VCMPPD       $4, Y14, Y11, Y13
-	VDIVPD       Y11, Y12, Y11
-	VANDPD       Y11, Y13, Y11
-	VADDPD       Y5, Y11, Y5
-	VBROADCASTSD 24(R11), Y11
-	VSUBPD       Y9, Y11, Y12
-	VMULPD       Y12, Y12, Y12
-	VADDPD       Y9, Y11, Y13
-	VCMPPD       $4, Y14, Y13, Y15
-	VDIVPD       Y13, Y12, Y13
-	VANDPD       Y13, Y15, Y13
-	VADDPD       Y6, Y13, Y6
-	VSUBPD       Y10, Y11, Y12
-	VMULPD       Y12, Y12, Y12
-	VADDPD       Y10, Y11, Y11
-	VCMPPD       $4, Y14, Y11, Y13
-	VDIVPD       Y11, Y12, Y11
-	VANDPD       Y11, Y13, Y11
-	VADDPD       Y7, Y11, Y7
-	VBROADCASTSD 32(R11), Y11
-	VSUBPD       Y9, Y11, Y12
-	VMULPD       Y12, Y12, Y12
-	VADDPD       Y9, Y11, Y13
-	VCMPPD       $4, Y14, Y13, Y15
-	VDIVPD       Y13, Y12, Y13
-	VANDPD       Y13, Y15, Y13
-	VADDPD       0(R13), Y13, Y13
-	VMOVAPD      Y13, 0(R13)
-	VSUBPD       Y10, Y11, Y12
-	VMULPD       Y12, Y12, Y12
-	VADDPD       Y10, Y11, Y11
-	VCMPPD       $4, Y14, Y11, Y13
-	VDIVPD       Y11, Y12, Y11
-	VANDPD       Y11, Y13, Y11
-	VADDPD       Y8, Y11, Y8
-	VBROADCASTSD 40(R11), Y11
-	VSUBPD       Y9, Y11, Y12
-	VMULPD       Y12, Y12, Y12
-	VADDPD       Y9, Y11, Y9
-	VCMPPD       $4, Y14, Y9, Y13
-	VDIVPD       Y9, Y12, Y9
-	VANDPD       Y9, Y13, Y9
-	VADDPD       64(R13), Y9, Y9
-	VMOVAPD      Y9, 64(R13)
-	VSUBPD       Y10, Y11, Y9
-	VMULPD       Y9, Y9, Y9
-	VADDPD       Y10, Y11, Y10
-	VCMPPD       $4, Y14, Y10, Y14
-	VDIVPD       Y10, Y9, Y10
-	VANDPD       Y10, Y14, Y10
-	VADDPD       96(R13), Y10, Y10
-	VMOVAPD      Y10, 96(R13)
+	VMOVUPD      (R12), Y12
+	VMOVUPD      32(R12), Y13
+	VBROADCASTSD (R11), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD 8(R11), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD 16(R11), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD 24(R11), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD 32(R11), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD 40(R11), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
 	ADDQ         $48, R11
 	ADDQ         $128, R12
 	DECQ         R14
 	JNZ          element13
 
 done12:
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y2, (R10)
-	VMOVUPD      Y3, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y4, (R10)
-	VMOVUPD      Y5, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Y6, (R10)
-	VMOVUPD      Y7, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVAPD      0(R13), Y0
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y8, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVAPD      64(R13), Y0
-	VMOVUPD      Y0, (R10)
-	VMOVAPD      96(R13), Y0
-	VMOVUPD      Y0, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $64, CX
-	ADDQ         $64, R8
-	DECQ         R9
-	JNZ          part11
-	MOVQ         32(R13), R8
-	MOVQ         40(R8), R8                          // to the next panel
-	LEAQ         (DX)(R8*8), DX
-	DECQ         DI
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y5, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y7, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y9, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Y10, (R9)
+	VMOVUPD      Y11, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $48, R10
+	ADDQ         $64, BX
+	ADDQ         $64, DI
+	DECQ         R8
+	JNZ          across11
+	MOVQ         64(R13), DI
+	MOVQ         40(DI), DI                          // to the next panel
+	LEAQ         (CX)(DI*8), CX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
 
 end8:
+	VZEROUPPER
+	RET
+
+// sqdistGuard64AVX2 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+//
+// func sqdistGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·sqdistGuard64AVX2(SB), 0, $256-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         0(R13), BX
+	MOVQ         0(BX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         72(BX), BX                          // c's area
+	IMUL3Q       $6, BX, BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         BX, 96(R13)
+	MOVQ         96(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         96(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         80(BX), BX                          // c's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (AX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	LEAQ         144(AX), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         528(AX), DX                         // rows
+	TESTQ        $-1, DX
+	JZ           done1
+	MOVQ         DX, 160(R13)
+
+row2:
+	MOVQ         64(R13), DX
+	MOVQ         BX, SI
+	MOVQ         0(R13), DI
+	MOVQ         48(DI), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (AX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         0(R13), R8
+	MOVQ         56(R8), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	LEAQ         192(AX), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         536(AX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPD      (SI), Y0
+	VMOVUPD      32(SI), Y1
+	VMOVUPD      64(SI), Y2
+	VMOVUPD      96(SI), Y3
+	VMOVUPD      vectors<>+96(SB), Y4                // -2
+	VBROADCASTSD (CX), Y5
+	VMOVUPD      (R9), Y6
+	VMOVUPD      32(R9), Y7
+	VMOVUPD      64(R9), Y8
+	VMOVUPD      96(R9), Y9
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y7, Y5, Y7
+	VADDPD       Y8, Y5, Y8
+	VADDPD       Y9, Y5, Y9
+	VFMADD231PD  Y4, Y0, Y6
+	VFMADD231PD  Y4, Y1, Y7
+	VFMADD231PD  Y4, Y2, Y8
+	VFMADD231PD  Y4, Y3, Y9
+	VBROADCASTSD 48(CX), Y0
+	VMOVUPD      128(R9), Y1
+	VMOVUPD      160(R9), Y2
+	VMOVUPD      192(R9), Y3
+	VMOVUPD      224(R9), Y4
+	VADDPD       Y1, Y0, Y1
+	VADDPD       Y2, Y0, Y2
+	VADDPD       Y3, Y0, Y3
+	VADDPD       Y4, Y0, Y4
+	VCMPPD       $21, Y6, Y1, Y1
+	VCMPPD       $21, Y7, Y2, Y2
+	VCMPPD       $21, Y8, Y3, Y3
+	VCMPPD       $21, Y9, Y4, Y4
+	VORPD        Y2, Y1, Y2
+	VORPD        Y3, Y2, Y3
+	VORPD        Y4, Y3, Y4
+	VTESTPD      Y4, Y4
+	JZ           usual5
+	MOVQ         128(R13), R11
+	MOVQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 192(R13)
+	TESTQ        $-1, 192(R13)
+	JZ           done6
+	MOVQ         192(R13), R14
+
+element7:
+	VMOVUPD      (R12), Y4
+	VMOVUPD      32(R12), Y5
+	VMOVUPD      64(R12), Y10
+	VMOVUPD      96(R12), Y11
+	VBROADCASTSD (R11), Y12
+	VSUBPD       Y4, Y12, Y4
+	VFMADD231PD  Y4, Y4, Y0
+	VSUBPD       Y5, Y12, Y5
+	VFMADD231PD  Y5, Y5, Y1
+	VSUBPD       Y10, Y12, Y10
+	VFMADD231PD  Y10, Y10, Y2
+	VSUBPD       Y11, Y12, Y11
+	VFMADD231PD  Y11, Y11, Y3
+	ADDQ         $48, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VBROADCASTSD 48(CX), Y4
+	VMOVUPD      128(R9), Y5
+	VMOVUPD      160(R9), Y10
+	VMOVUPD      192(R9), Y11
+	VMOVUPD      224(R9), Y12
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y10, Y4, Y10
+	VADDPD       Y11, Y4, Y11
+	VADDPD       Y12, Y4, Y12
+	VCMPPD       $17, Y6, Y5, Y5
+	VCMPPD       $17, Y7, Y10, Y10
+	VCMPPD       $17, Y8, Y11, Y11
+	VCMPPD       $17, Y9, Y12, Y12
+	VBLENDVPD    Y5, Y6, Y0, Y6
+	VBLENDVPD    Y10, Y7, Y1, Y7
+	VBLENDVPD    Y11, Y8, Y2, Y8
+	VBLENDVPD    Y12, Y9, Y3, Y9
+
+usual5:
+	VMOVUPD      Y6, (DX)
+	VMOVUPD      Y7, 32(DX)
+	VMOVUPD      Y8, 64(DX)
+	VMOVUPD      Y9, 96(DX)
+	ADDQ         $128, DX
+	ADDQ         $128, SI
+	ADDQ         $256, R9
+	MOVQ         40(DI), R11                         // to the next panel
+	LEAQ         (R8)(R11*8), R8
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	MOVQ         32(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         96(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	LEAQ         (BX)(DX*8), BX
+	MOVQ         128(R13), DX
+	ADDQ         $8, DX
+	MOVQ         DX, 128(R13)
+	ADDQ         $8, CX
+	MOVQ         160(R13), DX
+	DECQ         DX
+	MOVQ         DX, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// l1distShortcut64AVX2 computes sum(max(a, b)).
+//
+// func l1distShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·l1distShortcut64AVX2(SB), 0, $160-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
+	JZ           else1
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         32(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 96(R13)
+
+row3:
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done4
+
+panel5:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         CX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done6
+
+element7:
+	VMOVUPD      (R12), Y4
+	VMOVUPD      32(R12), Y5
+	VMOVUPD      64(R12), Y6
+	VMOVUPD      96(R12), Y7
+	VBROADCASTSD (R11), Y8
+	VMAXPD       Y4, Y8, Y4
+	VMOVUPD      vectors<>+32(SB), Y9                // 1
+	VFMADD231PD  Y9, Y4, Y0
+	VMAXPD       Y5, Y8, Y5
+	VFMADD231PD  Y9, Y5, Y1
+	VMAXPD       Y6, Y8, Y6
+	VFMADD231PD  Y9, Y6, Y2
+	VMAXPD       Y7, Y8, Y7
+	VFMADD231PD  Y9, Y7, Y3
+	ADDQ         $48, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
+	JNZ          panel5
+
+done4:
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $8, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
+	JNZ          row3
+
+done2:
+	JMP          end8
+
+else1:
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
+	JZ           done9
+
+panel10:
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         64(R13), R9
+	MOVQ         $3, R10
+
+down11:
+	MOVQ         R9, R11
+	MOVQ         DI, R12
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done12
+
+element13:
+	VMOVUPD      (R12), Y8
+	VMOVUPD      32(R12), Y9
+	VMOVUPD      64(R12), Y10
+	VMOVUPD      96(R12), Y11
+	VBROADCASTSD (R11), Y12
+	VMAXPD       Y8, Y12, Y13
+	VMOVUPD      vectors<>+32(SB), Y14               // 1
+	VFMADD231PD  Y14, Y13, Y0
+	VMAXPD       Y9, Y12, Y13
+	VFMADD231PD  Y14, Y13, Y1
+	VMAXPD       Y10, Y12, Y13
+	VFMADD231PD  Y14, Y13, Y2
+	VMAXPD       Y11, Y12, Y12
+	VFMADD231PD  Y14, Y12, Y3
+	VBROADCASTSD 8(R11), Y12
+	VMAXPD       Y8, Y12, Y8
+	VFMADD231PD  Y14, Y8, Y4
+	VMAXPD       Y9, Y12, Y9
+	VFMADD231PD  Y14, Y9, Y5
+	VMAXPD       Y10, Y12, Y10
+	VFMADD231PD  Y14, Y10, Y6
+	VMAXPD       Y11, Y12, Y11
+	VFMADD231PD  Y14, Y11, Y7
+	ADDQ         $48, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element13
+
+done12:
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*8), R8
+	VMOVUPD      Y4, (R8)
+	VMOVUPD      Y5, 32(R8)
+	VMOVUPD      Y6, 64(R8)
+	VMOVUPD      Y7, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*8), R8
+	ADDQ         $16, R9
+	DECQ         R10
+	JNZ          down11
+	ADDQ         $128, BX
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*8), DX
+	DECQ         SI
+	JNZ          panel10
+
+done9:
+
+end8:
+	VZEROUPPER
+	RET
+
+// l1distGuard64AVX2 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+//
+// func l1distGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·l1distGuard64AVX2(SB), 0, $256-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         0(R13), BX
+	MOVQ         0(BX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         72(BX), BX                          // c's area
+	IMUL3Q       $6, BX, BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         BX, 96(R13)
+	MOVQ         96(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         96(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         80(BX), BX                          // c's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (AX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	LEAQ         144(AX), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         528(AX), DX                         // rows
+	TESTQ        $-1, DX
+	JZ           done1
+	MOVQ         DX, 160(R13)
+
+row2:
+	MOVQ         64(R13), DX
+	MOVQ         BX, SI
+	MOVQ         0(R13), DI
+	MOVQ         48(DI), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (AX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         0(R13), R8
+	MOVQ         56(R8), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	LEAQ         192(AX), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         536(AX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPD      (SI), Y0
+	VMOVUPD      32(SI), Y1
+	VMOVUPD      64(SI), Y2
+	VMOVUPD      96(SI), Y3
+	VMOVUPD      vectors<>+128(SB), Y4               // 2
+	VBROADCASTSD (CX), Y5
+	VMOVUPD      (R9), Y6
+	VMOVUPD      32(R9), Y7
+	VMOVUPD      64(R9), Y8
+	VMOVUPD      96(R9), Y9
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y7, Y5, Y7
+	VADDPD       Y8, Y5, Y8
+	VADDPD       Y9, Y5, Y9
+	VFMADD231PD  Y4, Y0, Y6
+	VFMADD231PD  Y4, Y1, Y7
+	VFMADD231PD  Y4, Y2, Y8
+	VFMADD231PD  Y4, Y3, Y9
+	VBROADCASTSD 48(CX), Y0
+	VMOVUPD      128(R9), Y1
+	VMOVUPD      160(R9), Y2
+	VMOVUPD      192(R9), Y3
+	VMOVUPD      224(R9), Y4
+	VADDPD       Y1, Y0, Y1
+	VADDPD       Y2, Y0, Y2
+	VADDPD       Y3, Y0, Y3
+	VADDPD       Y4, Y0, Y4
+	VCMPPD       $21, Y6, Y1, Y1
+	VCMPPD       $21, Y7, Y2, Y2
+	VCMPPD       $21, Y8, Y3, Y3
+	VCMPPD       $21, Y9, Y4, Y4
+	VORPD        Y2, Y1, Y2
+	VORPD        Y3, Y2, Y3
+	VORPD        Y4, Y3, Y4
+	VTESTPD      Y4, Y4
+	JZ           usual5
+	MOVQ         128(R13), R11
+	MOVQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 192(R13)
+	TESTQ        $-1, 192(R13)
+	JZ           done6
+	MOVQ         192(R13), R14
+
+element7:
+	VMOVUPD      (R12), Y4
+	VMOVUPD      32(R12), Y5
+	VMOVUPD      64(R12), Y10
+	VMOVUPD      96(R12), Y11
+	VBROADCASTSD (R11), Y12
+	VSUBPD       Y4, Y12, Y4
+	VMOVUPD      vectors<>+0(SB), Y13                // all but the sign
+	VANDPD       Y13, Y4, Y4
+	VMOVUPD      vectors<>+32(SB), Y14               // 1
+	VFMADD231PD  Y14, Y4, Y0
+	VSUBPD       Y5, Y12, Y5
+	VANDPD       Y13, Y5, Y5
+	VFMADD231PD  Y14, Y5, Y1
+	VSUBPD       Y10, Y12, Y10
+	VANDPD       Y13, Y10, Y10
+	VFMADD231PD  Y14, Y10, Y2
+	VSUBPD       Y11, Y12, Y11
+	VANDPD       Y13, Y11, Y13
+	VFMADD231PD  Y14, Y13, Y3
+	ADDQ         $48, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VBROADCASTSD 48(CX), Y4
+	VMOVUPD      128(R9), Y5
+	VMOVUPD      160(R9), Y10
+	VMOVUPD      192(R9), Y11
+	VMOVUPD      224(R9), Y12
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y10, Y4, Y10
+	VADDPD       Y11, Y4, Y11
+	VADDPD       Y12, Y4, Y12
+	VCMPPD       $17, Y6, Y5, Y5
+	VCMPPD       $17, Y7, Y10, Y10
+	VCMPPD       $17, Y8, Y11, Y11
+	VCMPPD       $17, Y9, Y12, Y12
+	VBLENDVPD    Y5, Y6, Y0, Y6
+	VBLENDVPD    Y10, Y7, Y1, Y7
+	VBLENDVPD    Y11, Y8, Y2, Y8
+	VBLENDVPD    Y12, Y9, Y3, Y9
+
+usual5:
+	VMOVUPD      Y6, (DX)
+	VMOVUPD      Y7, 32(DX)
+	VMOVUPD      Y8, 64(DX)
+	VMOVUPD      Y9, 96(DX)
+	ADDQ         $128, DX
+	ADDQ         $128, SI
+	ADDQ         $256, R9
+	MOVQ         40(DI), R11                         // to the next panel
+	LEAQ         (R8)(R11*8), R8
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	MOVQ         32(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         96(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	LEAQ         (BX)(DX*8), BX
+	MOVQ         128(R13), DX
+	ADDQ         $8, DX
+	MOVQ         DX, 128(R13)
+	ADDQ         $8, CX
+	MOVQ         160(R13), DX
+	DECQ         DX
+	MOVQ         DX, 160(R13)
+	JNZ          row2
+
+done1:
 	VZEROUPPER
 	RET
 
@@ -2857,7 +3640,7 @@ TEXT ·addDecay64AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -2866,7 +3649,7 @@ row2:
 	MOVQ         32(R13), R9
 	MOVQ         64(R13), R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -2882,13 +3665,13 @@ panel4:
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+64(SB), Y4                // -709.0895657
+	VMOVUPD      vectors<>+160(SB), Y4               // -709.0895657
 	VMAXPD       Y1, Y4, Y1
 	VMAXPD       Y2, Y4, Y2
 	VMAXPD       Y3, Y4, Y3
 	VMAXPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+96(SB), Y4                // 1.442695041
-	VMOVUPD      vectors<>+128(SB), Y6               // 6.755399441e+15
+	VMOVUPD      vectors<>+192(SB), Y4               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y6               // 6.755399441e+15
 	VMOVAPD      Y1, Y7
 	VFMADD213PD  Y6, Y4, Y7
 	VMOVAPD      Y2, Y8
@@ -2900,18 +3683,18 @@ panel4:
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
 	VSUBPD       Y6, Y4, Y6
-	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
+	VMOVUPD      vectors<>+256(SB), Y13              // 0.6931471805
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
+	VMOVUPD      vectors<>+288(SB), Y13              // 7.44061711e-11
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+224(SB), Y6               // 2.763264068e-07
-	VMOVUPD      vectors<>+256(SB), Y10              // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y6               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y10              // 2.764018225e-06
 	VMOVAPD      Y6, Y11
 	VFMADD213PD  Y10, Y1, Y11
 	VMOVAPD      Y6, Y12
@@ -2919,47 +3702,47 @@ panel4:
 	VMOVAPD      Y6, Y13
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+288(SB), Y6               // 2.480148548e-05
+	VMOVUPD      vectors<>+384(SB), Y6               // 2.480148548e-05
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+320(SB), Y10              // 0.0001984117027
+	VMOVUPD      vectors<>+416(SB), Y10              // 0.0001984117027
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+352(SB), Y6               // 0.001388888895
+	VMOVUPD      vectors<>+448(SB), Y6               // 0.001388888895
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+384(SB), Y10              // 0.008333333386
+	VMOVUPD      vectors<>+480(SB), Y10              // 0.008333333386
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+416(SB), Y6               // 0.04166666667
+	VMOVUPD      vectors<>+512(SB), Y6               // 0.04166666667
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+448(SB), Y10              // 0.1666666667
+	VMOVUPD      vectors<>+544(SB), Y10              // 0.1666666667
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+480(SB), Y6               // 0.5
+	VMOVUPD      vectors<>+576(SB), Y6               // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+512(SB), Y10              // 1
+	VMOVUPD      vectors<>+608(SB), Y10              // 1
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+544(SB), Y6               // 1
+	VMOVUPD      vectors<>+32(SB), Y6                // 1
 	VFMADD213PD  Y6, Y11, Y1
 	VFMADD213PD  Y6, Y12, Y2
 	VFMADD213PD  Y6, Y13, Y3
@@ -2992,7 +3775,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y2, (R9)
@@ -3041,13 +3824,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -3100,7 +3883,7 @@ TEXT ·mulDecay64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -3109,7 +3892,7 @@ row2:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -3125,13 +3908,13 @@ panel4:
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+64(SB), Y4                // -709.0895657
+	VMOVUPD      vectors<>+160(SB), Y4               // -709.0895657
 	VMAXPD       Y1, Y4, Y1
 	VMAXPD       Y2, Y4, Y2
 	VMAXPD       Y3, Y4, Y3
 	VMAXPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+96(SB), Y4                // 1.442695041
-	VMOVUPD      vectors<>+128(SB), Y6               // 6.755399441e+15
+	VMOVUPD      vectors<>+192(SB), Y4               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y6               // 6.755399441e+15
 	VMOVAPD      Y1, Y7
 	VFMADD213PD  Y6, Y4, Y7
 	VMOVAPD      Y2, Y8
@@ -3143,18 +3926,18 @@ panel4:
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
 	VSUBPD       Y6, Y4, Y6
-	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
+	VMOVUPD      vectors<>+256(SB), Y13              // 0.6931471805
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
+	VMOVUPD      vectors<>+288(SB), Y13              // 7.44061711e-11
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+224(SB), Y6               // 2.763264068e-07
-	VMOVUPD      vectors<>+256(SB), Y10              // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y6               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y10              // 2.764018225e-06
 	VMOVAPD      Y6, Y11
 	VFMADD213PD  Y10, Y1, Y11
 	VMOVAPD      Y6, Y12
@@ -3162,47 +3945,47 @@ panel4:
 	VMOVAPD      Y6, Y13
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+288(SB), Y6               // 2.480148548e-05
+	VMOVUPD      vectors<>+384(SB), Y6               // 2.480148548e-05
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+320(SB), Y10              // 0.0001984117027
+	VMOVUPD      vectors<>+416(SB), Y10              // 0.0001984117027
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+352(SB), Y6               // 0.001388888895
+	VMOVUPD      vectors<>+448(SB), Y6               // 0.001388888895
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+384(SB), Y10              // 0.008333333386
+	VMOVUPD      vectors<>+480(SB), Y10              // 0.008333333386
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+416(SB), Y6               // 0.04166666667
+	VMOVUPD      vectors<>+512(SB), Y6               // 0.04166666667
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+448(SB), Y10              // 0.1666666667
+	VMOVUPD      vectors<>+544(SB), Y10              // 0.1666666667
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+480(SB), Y6               // 0.5
+	VMOVUPD      vectors<>+576(SB), Y6               // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+512(SB), Y10              // 1
+	VMOVUPD      vectors<>+608(SB), Y10              // 1
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+544(SB), Y6               // 1
+	VMOVUPD      vectors<>+32(SB), Y6                // 1
 	VFMADD213PD  Y6, Y11, Y1
 	VFMADD213PD  Y6, Y12, Y2
 	VFMADD213PD  Y6, Y13, Y3
@@ -3234,7 +4017,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -3281,13 +4064,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -3326,14 +4109,14 @@ TEXT ·scaledDecay64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -3349,13 +4132,13 @@ panel4:
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+64(SB), Y4                // -709.0895657
+	VMOVUPD      vectors<>+160(SB), Y4               // -709.0895657
 	VMAXPD       Y1, Y4, Y1
 	VMAXPD       Y2, Y4, Y2
 	VMAXPD       Y3, Y4, Y3
 	VMAXPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+96(SB), Y4                // 1.442695041
-	VMOVUPD      vectors<>+128(SB), Y6               // 6.755399441e+15
+	VMOVUPD      vectors<>+192(SB), Y4               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y6               // 6.755399441e+15
 	VMOVAPD      Y1, Y7
 	VFMADD213PD  Y6, Y4, Y7
 	VMOVAPD      Y2, Y8
@@ -3367,18 +4150,18 @@ panel4:
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
 	VSUBPD       Y6, Y4, Y6
-	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
+	VMOVUPD      vectors<>+256(SB), Y13              // 0.6931471805
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
+	VMOVUPD      vectors<>+288(SB), Y13              // 7.44061711e-11
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+224(SB), Y6               // 2.763264068e-07
-	VMOVUPD      vectors<>+256(SB), Y10              // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y6               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y10              // 2.764018225e-06
 	VMOVAPD      Y6, Y11
 	VFMADD213PD  Y10, Y1, Y11
 	VMOVAPD      Y6, Y12
@@ -3386,47 +4169,47 @@ panel4:
 	VMOVAPD      Y6, Y13
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+288(SB), Y6               // 2.480148548e-05
+	VMOVUPD      vectors<>+384(SB), Y6               // 2.480148548e-05
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+320(SB), Y10              // 0.0001984117027
+	VMOVUPD      vectors<>+416(SB), Y10              // 0.0001984117027
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+352(SB), Y6               // 0.001388888895
+	VMOVUPD      vectors<>+448(SB), Y6               // 0.001388888895
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+384(SB), Y10              // 0.008333333386
+	VMOVUPD      vectors<>+480(SB), Y10              // 0.008333333386
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+416(SB), Y6               // 0.04166666667
+	VMOVUPD      vectors<>+512(SB), Y6               // 0.04166666667
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+448(SB), Y10              // 0.1666666667
+	VMOVUPD      vectors<>+544(SB), Y10              // 0.1666666667
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+480(SB), Y6               // 0.5
+	VMOVUPD      vectors<>+576(SB), Y6               // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+512(SB), Y10              // 1
+	VMOVUPD      vectors<>+608(SB), Y10              // 1
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+544(SB), Y6               // 1
+	VMOVUPD      vectors<>+32(SB), Y6                // 1
 	VFMADD213PD  Y6, Y11, Y1
 	VFMADD213PD  Y6, Y12, Y2
 	VFMADD213PD  Y6, Y13, Y3
@@ -3448,7 +4231,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y7, (R10)
@@ -3488,13 +4271,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -3525,14 +4308,14 @@ TEXT ·decay64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -3543,18 +4326,18 @@ panel4:
 	VMOVUPD      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+576(SB), Y5               // the sign bit
+	VMOVUPD      vectors<>+640(SB), Y5               // the sign bit
 	VXORPD       Y5, Y1, Y1
 	VXORPD       Y5, Y2, Y2
 	VXORPD       Y5, Y3, Y3
 	VXORPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+64(SB), Y4                // -709.0895657
+	VMOVUPD      vectors<>+160(SB), Y4               // -709.0895657
 	VMAXPD       Y1, Y4, Y1
 	VMAXPD       Y2, Y4, Y2
 	VMAXPD       Y3, Y4, Y3
 	VMAXPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+96(SB), Y4                // 1.442695041
-	VMOVUPD      vectors<>+128(SB), Y6               // 6.755399441e+15
+	VMOVUPD      vectors<>+192(SB), Y4               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y6               // 6.755399441e+15
 	VMOVAPD      Y1, Y7
 	VFMADD213PD  Y6, Y4, Y7
 	VMOVAPD      Y2, Y8
@@ -3566,18 +4349,18 @@ panel4:
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
 	VSUBPD       Y6, Y4, Y6
-	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
+	VMOVUPD      vectors<>+256(SB), Y13              // 0.6931471805
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
+	VMOVUPD      vectors<>+288(SB), Y13              // 7.44061711e-11
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+224(SB), Y6               // 2.763264068e-07
-	VMOVUPD      vectors<>+256(SB), Y10              // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y6               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y10              // 2.764018225e-06
 	VMOVAPD      Y6, Y11
 	VFMADD213PD  Y10, Y1, Y11
 	VMOVAPD      Y6, Y12
@@ -3585,47 +4368,47 @@ panel4:
 	VMOVAPD      Y6, Y13
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+288(SB), Y6               // 2.480148548e-05
+	VMOVUPD      vectors<>+384(SB), Y6               // 2.480148548e-05
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+320(SB), Y10              // 0.0001984117027
+	VMOVUPD      vectors<>+416(SB), Y10              // 0.0001984117027
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+352(SB), Y6               // 0.001388888895
+	VMOVUPD      vectors<>+448(SB), Y6               // 0.001388888895
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+384(SB), Y10              // 0.008333333386
+	VMOVUPD      vectors<>+480(SB), Y10              // 0.008333333386
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+416(SB), Y6               // 0.04166666667
+	VMOVUPD      vectors<>+512(SB), Y6               // 0.04166666667
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+448(SB), Y10              // 0.1666666667
+	VMOVUPD      vectors<>+544(SB), Y10              // 0.1666666667
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+480(SB), Y6               // 0.5
+	VMOVUPD      vectors<>+576(SB), Y6               // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+512(SB), Y10              // 1
+	VMOVUPD      vectors<>+608(SB), Y10              // 1
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+544(SB), Y6               // 1
+	VMOVUPD      vectors<>+32(SB), Y6                // 1
 	VFMADD213PD  Y6, Y11, Y1
 	VFMADD213PD  Y6, Y12, Y2
 	VFMADD213PD  Y6, Y13, Y3
@@ -3647,7 +4430,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y7, (R9)
@@ -3687,13 +4470,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -3732,14 +4515,14 @@ TEXT ·scaledExp64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -3755,18 +4538,18 @@ panel4:
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+608(SB), Y4               // 709.9213423
+	VMOVUPD      vectors<>+672(SB), Y4               // 709.9213423
 	VMINPD       Y1, Y4, Y1
 	VMINPD       Y2, Y4, Y2
 	VMINPD       Y3, Y4, Y3
 	VMINPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+64(SB), Y4                // -709.0895657
+	VMOVUPD      vectors<>+160(SB), Y4               // -709.0895657
 	VMAXPD       Y1, Y4, Y1
 	VMAXPD       Y2, Y4, Y2
 	VMAXPD       Y3, Y4, Y3
 	VMAXPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+96(SB), Y4                // 1.442695041
-	VMOVUPD      vectors<>+128(SB), Y6               // 6.755399441e+15
+	VMOVUPD      vectors<>+192(SB), Y4               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y6               // 6.755399441e+15
 	VMOVAPD      Y1, Y7
 	VFMADD213PD  Y6, Y4, Y7
 	VMOVAPD      Y2, Y8
@@ -3778,18 +4561,18 @@ panel4:
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
 	VSUBPD       Y6, Y4, Y6
-	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
+	VMOVUPD      vectors<>+256(SB), Y13              // 0.6931471805
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
+	VMOVUPD      vectors<>+288(SB), Y13              // 7.44061711e-11
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+224(SB), Y6               // 2.763264068e-07
-	VMOVUPD      vectors<>+256(SB), Y10              // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y6               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y10              // 2.764018225e-06
 	VMOVAPD      Y6, Y11
 	VFMADD213PD  Y10, Y1, Y11
 	VMOVAPD      Y6, Y12
@@ -3797,47 +4580,47 @@ panel4:
 	VMOVAPD      Y6, Y13
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+288(SB), Y6               // 2.480148548e-05
+	VMOVUPD      vectors<>+384(SB), Y6               // 2.480148548e-05
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+320(SB), Y10              // 0.0001984117027
+	VMOVUPD      vectors<>+416(SB), Y10              // 0.0001984117027
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+352(SB), Y6               // 0.001388888895
+	VMOVUPD      vectors<>+448(SB), Y6               // 0.001388888895
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+384(SB), Y10              // 0.008333333386
+	VMOVUPD      vectors<>+480(SB), Y10              // 0.008333333386
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+416(SB), Y6               // 0.04166666667
+	VMOVUPD      vectors<>+512(SB), Y6               // 0.04166666667
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+448(SB), Y10              // 0.1666666667
+	VMOVUPD      vectors<>+544(SB), Y10              // 0.1666666667
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+480(SB), Y6               // 0.5
+	VMOVUPD      vectors<>+576(SB), Y6               // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+512(SB), Y10              // 1
+	VMOVUPD      vectors<>+608(SB), Y10              // 1
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+544(SB), Y6               // 1
+	VMOVUPD      vectors<>+32(SB), Y6                // 1
 	VFMADD213PD  Y6, Y11, Y1
 	VFMADD213PD  Y6, Y12, Y2
 	VFMADD213PD  Y6, Y13, Y3
@@ -3846,7 +4629,7 @@ panel4:
 	VPSLLQ       $52, Y8, Y8
 	VPSLLQ       $52, Y9, Y9
 	VPSLLQ       $52, Y4, Y4
-	VMOVUPD      vectors<>+640(SB), Y10              // 8.988465674e+307
+	VMOVUPD      vectors<>+704(SB), Y10              // 8.988465674e+307
 	VPMINUD      Y10, Y7, Y11
 	VPMINUD      Y10, Y8, Y12
 	VPMINUD      Y10, Y9, Y13
@@ -3876,7 +4659,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y11, (R10)
@@ -3916,13 +4699,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -3974,14 +4757,14 @@ TEXT ·affineCube64AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), DI                         // rows
+	MOVQ         528(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4015,7 +4798,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R10)
@@ -4056,13 +4839,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -4114,14 +4897,14 @@ TEXT ·affine64AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), DI                         // rows
+	MOVQ         528(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4147,7 +4930,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R10)
@@ -4188,13 +4971,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -4247,7 +5030,7 @@ TEXT ·addScaled64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -4256,7 +5039,7 @@ row2:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4287,7 +5070,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y6, (R9)
@@ -4334,13 +5117,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -4395,7 +5178,7 @@ TEXT ·mulAdd64AVX2(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 128(R13)
@@ -4405,7 +5188,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4441,7 +5224,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y9, (R8)
@@ -4494,13 +5277,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -4539,14 +5322,14 @@ TEXT ·scale64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4571,7 +5354,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R10)
@@ -4611,13 +5394,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -4648,14 +5431,14 @@ TEXT ·square64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -4679,7 +5462,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -4719,13 +5502,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -4847,7 +5630,7 @@ TEXT ·unit64AVX2(SB), 0, $320-16
 	LEAQ         -2(BX), BX
 	VXORPD       Y0, Y0, Y0
 	MOVQ         32(R13), R8
-	MOVQ         432(R8), R8                         // rows
+	MOVQ         528(R8), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 0(R13)
@@ -4858,7 +5641,7 @@ row2:
 	MOVQ         224(R13), R10
 	MOVQ         256(R13), R11
 	MOVQ         32(R13), R12
-	MOVQ         440(R12), R12                       // panels
+	MOVQ         536(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4930,7 +5713,7 @@ panel4:
 
 else5:
 	MOVQ         32(R13), R14
-	MOVQ         448(R14), R14                       // bypass the cache?
+	MOVQ         544(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R8)
@@ -4988,14 +5771,14 @@ done1:
 
 else9:
 	MOVQ         32(R13), AX
-	VBROADCASTSD 456(AX), Y1
+	VBROADCASTSD 552(AX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	MOVQ         32(R13), AX
-	VMOVSD       X1, 456(AX)
+	VMOVSD       X1, 552(AX)
 
 end10:
 	VZEROUPPER
@@ -5039,7 +5822,7 @@ TEXT ·add64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -5048,7 +5831,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5078,7 +5861,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -5123,13 +5906,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -5173,7 +5956,7 @@ TEXT ·sub64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -5182,7 +5965,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5212,7 +5995,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -5257,13 +6040,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -5307,7 +6090,7 @@ TEXT ·mul64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -5316,7 +6099,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5346,7 +6129,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -5391,13 +6174,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -5441,7 +6224,7 @@ TEXT ·div64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -5450,7 +6233,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5480,7 +6263,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -5525,13 +6308,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -5575,7 +6358,7 @@ TEXT ·div064AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -5584,7 +6367,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5601,7 +6384,7 @@ panel4:
 	VMOVUPD      96(R11), Y8
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+32(SB), Y9                // 0
+	VMOVUPD      vectors<>+64(SB), Y9                // 0
 	VCMPPD       $4, Y9, Y5, Y10
 	VCMPPD       $4, Y9, Y6, Y11
 	VCMPPD       $4, Y9, Y7, Y12
@@ -5623,7 +6406,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -5668,13 +6451,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -5718,7 +6501,7 @@ TEXT ·min64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -5727,7 +6510,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5765,7 +6548,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -5810,13 +6593,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -5860,7 +6643,7 @@ TEXT ·max64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -5869,7 +6652,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5907,7 +6690,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -5952,13 +6735,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -6003,7 +6786,7 @@ TEXT ·pow64AVX2(SB), 0, $1056-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -6012,7 +6795,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6038,29 +6821,26 @@ panel4:
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
 	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
-	VANDPD       96(R13), Y0, Y0
+	VANDPD       96(R13), Y0, Y1
+	VANDPD       128(R13), Y0, Y2
+	VANDPD       160(R13), Y0, Y3
+	VANDPD       192(R13), Y0, Y0
 	VMOVAPD      Y0, 352(R13)
-	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
-	VANDPD       128(R13), Y0, Y0
-	VMOVUPD      vectors<>+0(SB), Y1                 // all but the sign
-	VANDPD       160(R13), Y1, Y1
-	VMOVUPD      vectors<>+0(SB), Y2                 // all but the sign
-	VANDPD       192(R13), Y2, Y2
-	VMOVUPD      vectors<>+672(SB), Y3               // 0x95f619980c433
-	VPADDQ       352(R13), Y3, Y4
-	VPADDQ       Y3, Y0, Y5
-	VPADDQ       Y3, Y1, Y6
-	VPADDQ       Y3, Y2, Y3
+	VMOVUPD      vectors<>+736(SB), Y0               // 0x95f619980c433
+	VPADDQ       Y0, Y1, Y4
+	VPADDQ       Y0, Y2, Y5
+	VPADDQ       Y0, Y3, Y6
+	VPADDQ       352(R13), Y0, Y0
 	VPSRLQ       $52, Y4, Y7
 	VPSRLQ       $52, Y5, Y8
 	VPSRLQ       $52, Y6, Y9
-	VPSRLQ       $52, Y3, Y10
-	VMOVUPD      vectors<>+704(SB), Y11              // 4.503599627e+15
+	VPSRLQ       $52, Y0, Y10
+	VMOVUPD      vectors<>+768(SB), Y11              // 4.503599627e+15
 	VORPD        Y11, Y7, Y7
 	VORPD        Y11, Y8, Y8
 	VORPD        Y11, Y9, Y9
 	VORPD        Y11, Y10, Y11
-	VMOVUPD      vectors<>+736(SB), Y10              // 4.503599627e+15
+	VMOVUPD      vectors<>+800(SB), Y10              // 4.503599627e+15
 	VSUBPD       Y10, Y7, Y7
 	VMOVAPD      Y7, 384(R13)
 	VSUBPD       Y10, Y8, Y8
@@ -6069,130 +6849,126 @@ panel4:
 	VMOVAPD      Y9, 448(R13)
 	VSUBPD       Y10, Y11, Y10
 	VMOVAPD      Y10, 480(R13)
-	VMOVUPD      vectors<>+768(SB), Y7               // 0xfffffffffffff
+	VMOVUPD      vectors<>+832(SB), Y7               // 0xfffffffffffff
 	VANDPD       Y7, Y4, Y4
 	VANDPD       Y7, Y5, Y5
 	VANDPD       Y7, Y6, Y6
-	VANDPD       Y7, Y3, Y7
-	VMOVUPD      vectors<>+800(SB), Y3               // 0x3fe6a09e667f3bcd
-	VPADDQ       Y3, Y4, Y4
-	VPADDQ       Y3, Y5, Y5
-	VPADDQ       Y3, Y6, Y6
-	VPADDQ       Y3, Y7, Y3
-	VSUBPD       vectors<>+544(SB), Y4, Y4           // 1
-	VSUBPD       vectors<>+544(SB), Y5, Y5           // 1
-	VSUBPD       vectors<>+544(SB), Y6, Y6           // 1
-	VSUBPD       vectors<>+544(SB), Y3, Y3           // 1
-	VMOVUPD      vectors<>+0(SB), Y7                 // all but the sign
-	VANDPD       384(R13), Y7, Y7
-	VMOVUPD      vectors<>+0(SB), Y8                 // all but the sign
-	VANDPD       416(R13), Y8, Y8
-	VMOVUPD      vectors<>+0(SB), Y9                 // all but the sign
-	VANDPD       448(R13), Y9, Y9
-	VMOVUPD      vectors<>+0(SB), Y10                // all but the sign
-	VANDPD       480(R13), Y10, Y10
-	VMOVUPD      vectors<>+832(SB), Y11              // 1021
-	VCMPPD       $21, Y11, Y7, Y7
+	VANDPD       Y7, Y0, Y7
+	VMOVUPD      vectors<>+864(SB), Y0               // 0x3fe6a09e667f3bcd
+	VPADDQ       Y0, Y4, Y4
+	VPADDQ       Y0, Y5, Y5
+	VPADDQ       Y0, Y6, Y6
+	VPADDQ       Y0, Y7, Y0
+	VMOVUPD      vectors<>+32(SB), Y7                // 1
+	VSUBPD       Y7, Y4, Y4
+	VSUBPD       Y7, Y5, Y5
+	VSUBPD       Y7, Y6, Y6
+	VSUBPD       Y7, Y0, Y7
+	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
+	VANDPD       384(R13), Y0, Y8
+	VANDPD       416(R13), Y0, Y9
+	VANDPD       448(R13), Y0, Y10
+	VANDPD       480(R13), Y0, Y0
+	VMOVUPD      vectors<>+896(SB), Y11              // 1021
 	VCMPPD       $21, Y11, Y8, Y8
 	VCMPPD       $21, Y11, Y9, Y9
-	VCMPPD       $21, Y11, Y10, Y11
-	VORPD        Y8, Y7, Y8
+	VCMPPD       $21, Y11, Y10, Y10
+	VCMPPD       $21, Y11, Y0, Y11
 	VORPD        Y9, Y8, Y9
-	VORPD        Y11, Y9, Y11
+	VORPD        Y10, Y9, Y10
+	VORPD        Y11, Y10, Y11
 	VTESTPD      Y11, Y11
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPD      vectors<>+0(SB), Y7                 // all but the sign
-	VANDPD       384(R13), Y7, Y8
-	VANDPD       416(R13), Y7, Y9
-	VANDPD       448(R13), Y7, Y10
-	VANDPD       480(R13), Y7, Y7
-	VMOVUPD      vectors<>+832(SB), Y11              // 1021
+	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
+	VANDPD       384(R13), Y0, Y8
+	VANDPD       416(R13), Y0, Y9
+	VANDPD       448(R13), Y0, Y10
+	VANDPD       480(R13), Y0, Y0
+	VMOVUPD      vectors<>+896(SB), Y11              // 1021
 	VCMPPD       $21, Y11, Y8, Y8
 	VMOVAPD      Y8, 512(R13)
 	VCMPPD       $21, Y11, Y9, Y9
 	VMOVAPD      Y9, 544(R13)
 	VCMPPD       $21, Y11, Y10, Y10
 	VMOVAPD      Y10, 576(R13)
-	VCMPPD       $21, Y11, Y7, Y11
+	VCMPPD       $21, Y11, Y0, Y11
 	VMOVAPD      Y11, 608(R13)
-	VMOVAPD      352(R13), Y7
-	VCMPPD       $17, vectors<>+544(SB), Y7, Y7      // 1
-	VMOVAPD      Y7, 640(R13)
-	VCMPPD       $17, vectors<>+544(SB), Y0, Y7      // 1
-	VMOVAPD      Y7, 672(R13)
-	VCMPPD       $17, vectors<>+544(SB), Y1, Y7      // 1
-	VMOVAPD      Y7, 704(R13)
-	VCMPPD       $17, vectors<>+544(SB), Y2, Y7      // 1
-	VMOVAPD      Y7, 736(R13)
-	VMOVUPD      vectors<>+864(SB), Y7               // 1.152921505e+18
-	VMOVUPD      vectors<>+544(SB), Y8               // 1
+	VMOVUPD      vectors<>+32(SB), Y0                // 1
+	VCMPPD       $17, Y0, Y1, Y8
+	VMOVAPD      Y8, 640(R13)
+	VCMPPD       $17, Y0, Y2, Y8
+	VMOVAPD      Y8, 672(R13)
+	VCMPPD       $17, Y0, Y3, Y8
+	VMOVAPD      Y8, 704(R13)
+	VMOVAPD      352(R13), Y8
+	VCMPPD       $17, Y0, Y8, Y8
+	VMOVAPD      Y8, 736(R13)
+	VMOVUPD      vectors<>+928(SB), Y8               // 1.152921505e+18
 	VMOVAPD      640(R13), Y9
-	VBLENDVPD    Y9, Y7, Y8, Y8
-	VMOVUPD      vectors<>+544(SB), Y9               // 1
+	VBLENDVPD    Y9, Y8, Y0, Y9
 	VMOVAPD      672(R13), Y10
-	VBLENDVPD    Y10, Y7, Y9, Y9
-	VMOVUPD      vectors<>+544(SB), Y10              // 1
+	VBLENDVPD    Y10, Y8, Y0, Y10
 	VMOVAPD      704(R13), Y11
-	VBLENDVPD    Y11, Y7, Y10, Y10
-	VMOVUPD      vectors<>+544(SB), Y11              // 1
+	VBLENDVPD    Y11, Y8, Y0, Y11
 	VMOVAPD      736(R13), Y12
-	VBLENDVPD    Y12, Y7, Y11, Y11
-	VMULPD       352(R13), Y8, Y8
-	VMULPD       Y9, Y0, Y9
-	VMULPD       Y10, Y1, Y10
-	VMULPD       Y11, Y2, Y11
-	VMOVUPD      vectors<>+672(SB), Y7               // 0x95f619980c433
-	VPADDQ       Y7, Y8, Y8
-	VMOVAPD      Y8, 768(R13)
-	VPADDQ       Y7, Y9, Y9
-	VMOVAPD      Y9, 800(R13)
-	VPADDQ       Y7, Y10, Y10
-	VMOVAPD      Y10, 832(R13)
-	VPADDQ       Y7, Y11, Y7
-	VMOVAPD      768(R13), Y8
+	VBLENDVPD    Y12, Y8, Y0, Y0
+	VMULPD       Y9, Y1, Y9
+	VMULPD       Y10, Y2, Y10
+	VMULPD       Y11, Y3, Y11
+	VMULPD       352(R13), Y0, Y0
+	VMOVUPD      vectors<>+736(SB), Y8               // 0x95f619980c433
+	VPADDQ       Y8, Y9, Y9
+	VMOVAPD      Y9, 768(R13)
+	VPADDQ       Y8, Y10, Y10
+	VMOVAPD      Y10, 800(R13)
+	VPADDQ       Y8, Y11, Y11
+	VPADDQ       Y8, Y0, Y8
+	VMOVAPD      Y8, 832(R13)
+	VMOVAPD      768(R13), Y0
+	VPSRLQ       $52, Y0, Y0
+	VMOVAPD      800(R13), Y8
 	VPSRLQ       $52, Y8, Y8
-	VMOVAPD      800(R13), Y9
-	VPSRLQ       $52, Y9, Y9
+	VPSRLQ       $52, Y11, Y9
 	VMOVAPD      832(R13), Y10
 	VPSRLQ       $52, Y10, Y10
-	VPSRLQ       $52, Y7, Y11
-	VORPD        vectors<>+704(SB), Y8, Y8           // 4.503599627e+15
-	VORPD        vectors<>+704(SB), Y9, Y9           // 4.503599627e+15
-	VORPD        vectors<>+704(SB), Y10, Y10         // 4.503599627e+15
-	VORPD        vectors<>+704(SB), Y11, Y11         // 4.503599627e+15
-	VSUBPD       vectors<>+736(SB), Y8, Y8           // 4.503599627e+15
-	VMOVAPD      Y8, 864(R13)
-	VSUBPD       vectors<>+736(SB), Y9, Y9           // 4.503599627e+15
-	VMOVAPD      Y9, 896(R13)
-	VSUBPD       vectors<>+736(SB), Y10, Y10         // 4.503599627e+15
-	VMOVAPD      Y10, 928(R13)
-	VSUBPD       vectors<>+736(SB), Y11, Y11         // 4.503599627e+15
-	VMOVAPD      Y11, 960(R13)
-	VMOVUPD      vectors<>+768(SB), Y8               // 0xfffffffffffff
-	VANDPD       768(R13), Y8, Y9
-	VANDPD       800(R13), Y8, Y10
-	VANDPD       832(R13), Y8, Y11
-	VANDPD       Y8, Y7, Y8
-	VMOVUPD      vectors<>+800(SB), Y7               // 0x3fe6a09e667f3bcd
-	VPADDQ       Y7, Y9, Y9
-	VPADDQ       Y7, Y10, Y10
-	VPADDQ       Y7, Y11, Y11
-	VPADDQ       Y7, Y8, Y7
-	VSUBPD       vectors<>+544(SB), Y9, Y9           // 1
-	VMOVAPD      Y9, 768(R13)
-	VSUBPD       vectors<>+544(SB), Y10, Y10         // 1
-	VMOVAPD      Y10, 800(R13)
-	VSUBPD       vectors<>+544(SB), Y11, Y11         // 1
+	VORPD        vectors<>+768(SB), Y0, Y0           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y8, Y8           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y9, Y9           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y10, Y10         // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y0, Y0           // 4.503599627e+15
+	VMOVAPD      Y0, 864(R13)
+	VSUBPD       vectors<>+800(SB), Y8, Y8           // 4.503599627e+15
+	VMOVAPD      Y8, 896(R13)
+	VSUBPD       vectors<>+800(SB), Y9, Y9           // 4.503599627e+15
+	VMOVAPD      Y9, 928(R13)
+	VSUBPD       vectors<>+800(SB), Y10, Y10         // 4.503599627e+15
+	VMOVAPD      Y10, 960(R13)
+	VMOVUPD      vectors<>+832(SB), Y0               // 0xfffffffffffff
+	VANDPD       768(R13), Y0, Y8
+	VANDPD       800(R13), Y0, Y9
+	VANDPD       Y0, Y11, Y11
+	VANDPD       832(R13), Y0, Y0
+	VMOVUPD      vectors<>+864(SB), Y10              // 0x3fe6a09e667f3bcd
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y10, Y11, Y11
+	VPADDQ       Y10, Y0, Y10
+	VMOVUPD      vectors<>+32(SB), Y0                // 1
+	VSUBPD       Y0, Y8, Y8
+	VMOVAPD      Y8, 768(R13)
+	VSUBPD       Y0, Y9, Y9
+	VMOVAPD      Y9, 800(R13)
+	VSUBPD       Y0, Y11, Y11
 	VMOVAPD      Y11, 832(R13)
-	VSUBPD       vectors<>+544(SB), Y7, Y7           // 1
-	VMOVAPD      Y7, 992(R13)
-	VMOVUPD      vectors<>+896(SB), Y7               // 60
-	VANDPD       640(R13), Y7, Y8
-	VANDPD       672(R13), Y7, Y9
-	VANDPD       704(R13), Y7, Y10
-	VANDPD       736(R13), Y7, Y7
+	VSUBPD       Y0, Y10, Y0
+	VMOVAPD      Y0, 992(R13)
+	VMOVUPD      vectors<>+960(SB), Y0               // 60
+	VANDPD       640(R13), Y0, Y8
+	VANDPD       672(R13), Y0, Y9
+	VANDPD       704(R13), Y0, Y10
+	VANDPD       736(R13), Y0, Y0
 	VMOVAPD      864(R13), Y11
 	VSUBPD       Y8, Y11, Y8
 	VMOVAPD      Y8, 640(R13)
@@ -6201,583 +6977,569 @@ panel4:
 	VMOVAPD      Y9, 672(R13)
 	VMOVAPD      928(R13), Y8
 	VSUBPD       Y10, Y8, Y10
+	VMOVAPD      Y10, 704(R13)
 	VMOVAPD      960(R13), Y8
-	VSUBPD       Y7, Y8, Y7
-	VMOVAPD      Y7, 704(R13)
-	VMOVAPD      352(R13), Y7
-	VCMPPD       $17, vectors<>+928(SB), Y7, Y7      // +Inf
-	VCMPPD       $17, vectors<>+928(SB), Y0, Y8      // +Inf
-	VCMPPD       $17, vectors<>+928(SB), Y1, Y9      // +Inf
-	VCMPPD       $17, vectors<>+928(SB), Y2, Y11     // +Inf
-	VMOVAPD      352(R13), Y12
-	VBLENDVPD    Y7, 640(R13), Y12, Y12
-	VBLENDVPD    Y8, 672(R13), Y0, Y8
-	VMOVAPD      Y8, 640(R13)
-	VBLENDVPD    Y9, Y10, Y1, Y10
+	VSUBPD       Y0, Y8, Y0
+	VCMPPD       $17, vectors<>+992(SB), Y1, Y8      // +Inf
+	VCMPPD       $17, vectors<>+992(SB), Y2, Y9      // +Inf
+	VCMPPD       $17, vectors<>+992(SB), Y3, Y10     // +Inf
+	VMOVAPD      352(R13), Y11
+	VCMPPD       $17, vectors<>+992(SB), Y11, Y11    // +Inf
+	VBLENDVPD    Y8, 640(R13), Y1, Y8
+	VBLENDVPD    Y9, 672(R13), Y2, Y9
+	VMOVAPD      Y9, 640(R13)
+	VBLENDVPD    Y10, 704(R13), Y3, Y10
 	VMOVAPD      Y10, 672(R13)
-	VBLENDVPD    Y11, 704(R13), Y2, Y11
-	VMOVAPD      Y11, 704(R13)
-	VMOVAPD      352(R13), Y7
-	VCMPPD       $17, vectors<>+32(SB), Y7, Y7       // 0
-	VCMPPD       $17, vectors<>+32(SB), Y0, Y8       // 0
-	VCMPPD       $17, vectors<>+32(SB), Y1, Y9       // 0
-	VCMPPD       $17, vectors<>+32(SB), Y2, Y10      // 0
-	VBLENDVPD    Y7, vectors<>+960(SB), Y12, Y12     // NaN
-	VMOVAPD      640(R13), Y7
-	VBLENDVPD    Y8, vectors<>+960(SB), Y7, Y7       // NaN
-	VMOVAPD      672(R13), Y8
-	VBLENDVPD    Y9, vectors<>+960(SB), Y8, Y8       // NaN
-	VMOVAPD      704(R13), Y9
-	VBLENDVPD    Y10, vectors<>+960(SB), Y9, Y9      // NaN
-	VMOVAPD      352(R13), Y10
-	VCMPPD       $0, vectors<>+32(SB), Y10, Y10      // 0
-	VCMPPD       $0, vectors<>+32(SB), Y0, Y0        // 0
-	VCMPPD       $0, vectors<>+32(SB), Y1, Y1        // 0
-	VCMPPD       $0, vectors<>+32(SB), Y2, Y2        // 0
-	VBLENDVPD    Y10, vectors<>+992(SB), Y12, Y12    // -Inf
-	VBLENDVPD    Y0, vectors<>+992(SB), Y7, Y7       // -Inf
-	VBLENDVPD    Y1, vectors<>+992(SB), Y8, Y8       // -Inf
-	VBLENDVPD    Y2, vectors<>+992(SB), Y9, Y9       // -Inf
-	VMOVAPD      512(R13), Y0
-	VBLENDVPD    Y0, 768(R13), Y4, Y4
-	VMOVAPD      544(R13), Y0
-	VBLENDVPD    Y0, 800(R13), Y5, Y5
-	VMOVAPD      576(R13), Y0
-	VBLENDVPD    Y0, 832(R13), Y6, Y6
-	VMOVAPD      608(R13), Y0
-	VBLENDVPD    Y0, 992(R13), Y3, Y3
-	VMOVAPD      384(R13), Y0
+	VMOVAPD      352(R13), Y9
+	VBLENDVPD    Y11, Y0, Y9, Y9
+	VMOVAPD      Y9, 704(R13)
+	VCMPPD       $17, vectors<>+64(SB), Y1, Y0       // 0
+	VCMPPD       $17, vectors<>+64(SB), Y2, Y9       // 0
+	VCMPPD       $17, vectors<>+64(SB), Y3, Y10      // 0
+	VMOVAPD      352(R13), Y11
+	VCMPPD       $17, vectors<>+64(SB), Y11, Y11     // 0
+	VBLENDVPD    Y0, vectors<>+1024(SB), Y8, Y8      // NaN
+	VMOVAPD      640(R13), Y0
+	VBLENDVPD    Y9, vectors<>+1024(SB), Y0, Y0      // NaN
+	VMOVAPD      672(R13), Y9
+	VBLENDVPD    Y10, vectors<>+1024(SB), Y9, Y9     // NaN
+	VMOVAPD      704(R13), Y10
+	VBLENDVPD    Y11, vectors<>+1024(SB), Y10, Y10   // NaN
+	VCMPPD       $0, vectors<>+64(SB), Y1, Y1        // 0
+	VCMPPD       $0, vectors<>+64(SB), Y2, Y2        // 0
+	VCMPPD       $0, vectors<>+64(SB), Y3, Y3        // 0
+	VMOVAPD      352(R13), Y11
+	VCMPPD       $0, vectors<>+64(SB), Y11, Y11      // 0
+	VBLENDVPD    Y1, vectors<>+1056(SB), Y8, Y8      // -Inf
+	VBLENDVPD    Y2, vectors<>+1056(SB), Y0, Y0      // -Inf
+	VBLENDVPD    Y3, vectors<>+1056(SB), Y9, Y9      // -Inf
+	VBLENDVPD    Y11, vectors<>+1056(SB), Y10, Y10   // -Inf
 	VMOVAPD      512(R13), Y1
-	VBLENDVPD    Y1, Y12, Y0, Y0
-	VMOVAPD      Y0, 384(R13)
-	VMOVAPD      416(R13), Y0
+	VBLENDVPD    Y1, 768(R13), Y4, Y4
 	VMOVAPD      544(R13), Y1
-	VBLENDVPD    Y1, Y7, Y0, Y0
-	VMOVAPD      Y0, 416(R13)
+	VBLENDVPD    Y1, 800(R13), Y5, Y5
+	VMOVAPD      576(R13), Y1
+	VBLENDVPD    Y1, 832(R13), Y6, Y6
+	VMOVAPD      608(R13), Y1
+	VBLENDVPD    Y1, 992(R13), Y7, Y7
+	VMOVAPD      384(R13), Y1
+	VMOVAPD      512(R13), Y2
+	VBLENDVPD    Y2, Y8, Y1, Y1
+	VMOVAPD      Y1, 384(R13)
+	VMOVAPD      416(R13), Y1
+	VMOVAPD      544(R13), Y2
+	VBLENDVPD    Y2, Y0, Y1, Y1
+	VMOVAPD      Y1, 416(R13)
 	VMOVAPD      448(R13), Y0
 	VMOVAPD      576(R13), Y1
-	VBLENDVPD    Y1, Y8, Y0, Y0
+	VBLENDVPD    Y1, Y9, Y0, Y0
 	VMOVAPD      Y0, 448(R13)
 	VMOVAPD      480(R13), Y0
 	VMOVAPD      608(R13), Y1
-	VBLENDVPD    Y1, Y9, Y0, Y0
+	VBLENDVPD    Y1, Y10, Y0, Y0
 	VMOVAPD      Y0, 480(R13)
 
 usual5:
-	VADDPD       vectors<>+1024(SB), Y4, Y0          // 2
-	VADDPD       vectors<>+1024(SB), Y5, Y1          // 2
-	VADDPD       vectors<>+1024(SB), Y6, Y2          // 2
-	VADDPD       vectors<>+1024(SB), Y3, Y7          // 2
-	VDIVPD       Y0, Y4, Y0
-	VDIVPD       Y1, Y5, Y1
-	VDIVPD       Y2, Y6, Y2
-	VDIVPD       Y7, Y3, Y7
-	VMULPD       Y0, Y0, Y8
+	VMOVUPD      vectors<>+128(SB), Y0               // 2
+	VADDPD       Y0, Y4, Y1
+	VADDPD       Y0, Y5, Y2
+	VADDPD       Y0, Y6, Y3
+	VADDPD       Y0, Y7, Y8
+	VDIVPD       Y1, Y4, Y1
+	VDIVPD       Y2, Y5, Y2
+	VDIVPD       Y3, Y6, Y3
+	VDIVPD       Y8, Y7, Y8
 	VMULPD       Y1, Y1, Y9
 	VMULPD       Y2, Y2, Y10
-	VMULPD       Y7, Y7, Y11
-	VMOVUPD      vectors<>+1024(SB), Y12             // 2
-	VFNMADD213PD Y4, Y0, Y12
-	VMOVUPD      vectors<>+1024(SB), Y13             // 2
-	VFNMADD213PD Y5, Y1, Y13
-	VMOVUPD      vectors<>+1024(SB), Y14             // 2
-	VFNMADD213PD Y6, Y2, Y14
-	VMOVUPD      vectors<>+1024(SB), Y15             // 2
-	VFNMADD213PD Y3, Y7, Y15
-	VFNMADD231PD Y4, Y0, Y12
-	VFNMADD231PD Y5, Y1, Y13
-	VFNMADD231PD Y6, Y2, Y14
-	VFNMADD231PD Y3, Y7, Y15
-	VFNMADD213PD Y12, Y0, Y12
+	VMULPD       Y3, Y3, Y11
+	VMULPD       Y8, Y8, Y12
+	VMOVAPD      Y1, Y13
+	VFNMADD213PD Y4, Y0, Y13
+	VMOVAPD      Y2, Y14
+	VFNMADD213PD Y5, Y0, Y14
+	VMOVAPD      Y3, Y15
+	VFNMADD213PD Y6, Y0, Y15
+	VFNMADD213PD Y7, Y8, Y0
+	VFNMADD231PD Y4, Y1, Y13
+	VFNMADD231PD Y5, Y2, Y14
+	VFNMADD231PD Y6, Y3, Y15
+	VFNMADD231PD Y7, Y8, Y0
 	VFNMADD213PD Y13, Y1, Y13
 	VFNMADD213PD Y14, Y2, Y14
-	VFNMADD213PD Y15, Y7, Y15
-	VMOVAPD      Y8, Y3
-	VFMADD213PD  Y8, Y8, Y3
+	VFNMADD213PD Y15, Y3, Y15
+	VFNMADD213PD Y0, Y8, Y0
 	VMOVAPD      Y9, Y4
 	VFMADD213PD  Y9, Y9, Y4
 	VMOVAPD      Y10, Y5
 	VFMADD213PD  Y10, Y10, Y5
 	VMOVAPD      Y11, Y6
 	VFMADD213PD  Y11, Y11, Y6
-	VFMADD213PD  Y12, Y3, Y12
-	VMOVAPD      Y12, 352(R13)
+	VMOVAPD      Y12, Y7
+	VFMADD213PD  Y12, Y12, Y7
 	VFMADD213PD  Y13, Y4, Y13
-	VMOVAPD      Y13, 512(R13)
+	VMOVAPD      Y13, 352(R13)
 	VFMADD213PD  Y14, Y5, Y14
-	VMOVAPD      Y14, 544(R13)
+	VMOVAPD      Y14, 512(R13)
 	VFMADD213PD  Y15, Y6, Y15
-	VMOVAPD      Y15, 576(R13)
-	VMULPD       Y0, Y8, Y3
-	VMOVAPD      Y3, 608(R13)
-	VMULPD       Y1, Y9, Y3
-	VMOVAPD      Y3, 640(R13)
-	VMULPD       Y2, Y10, Y3
-	VMOVAPD      Y3, 672(R13)
-	VMULPD       Y7, Y11, Y3
-	VMOVAPD      Y3, 704(R13)
-	VMOVAPD      Y0, Y3
-	VFMSUB213PD  Y8, Y0, Y3
-	VMOVAPD      Y1, Y4
-	VFMSUB213PD  Y9, Y1, Y4
-	VMOVAPD      Y2, Y5
-	VFMSUB213PD  Y10, Y2, Y5
-	VMOVAPD      Y7, Y6
-	VFMSUB213PD  Y11, Y7, Y6
-	VMOVAPD      608(R13), Y12
-	VFMSUB231PD  Y0, Y8, Y12
-	VMOVAPD      640(R13), Y13
-	VFMSUB231PD  Y1, Y9, Y13
-	VMOVAPD      672(R13), Y14
-	VFMSUB231PD  Y2, Y10, Y14
-	VMOVAPD      704(R13), Y15
-	VFMSUB231PD  Y7, Y11, Y15
-	VFMADD231PD  Y0, Y3, Y12
-	VMOVAPD      Y12, 736(R13)
-	VFMADD231PD  Y1, Y4, Y13
-	VFMADD231PD  Y2, Y5, Y14
-	VFMADD231PD  Y7, Y6, Y15
-	VMOVUPD      vectors<>+1056(SB), Y3              // 0.1172371033
-	VMOVUPD      vectors<>+1088(SB), Y4              // 0.1170618152
+	VMOVAPD      Y15, 544(R13)
+	VFMADD213PD  Y0, Y7, Y0
+	VMOVAPD      Y0, 576(R13)
+	VMULPD       Y1, Y9, Y0
+	VMOVAPD      Y0, 608(R13)
+	VMULPD       Y2, Y10, Y0
+	VMOVAPD      Y0, 640(R13)
+	VMULPD       Y3, Y11, Y0
+	VMOVAPD      Y0, 672(R13)
+	VMULPD       Y8, Y12, Y0
+	VMOVAPD      Y0, 704(R13)
+	VMOVAPD      Y1, Y0
+	VFMSUB213PD  Y9, Y1, Y0
+	VMOVAPD      Y2, Y4
+	VFMSUB213PD  Y10, Y2, Y4
 	VMOVAPD      Y3, Y5
-	VFMADD213PD  Y4, Y8, Y5
-	VMOVAPD      Y3, Y6
-	VFMADD213PD  Y4, Y9, Y6
-	VMOVAPD      Y3, Y12
-	VFMADD213PD  Y4, Y10, Y12
-	VFMADD231PD  Y11, Y3, Y4
-	VMOVUPD      vectors<>+1120(SB), Y3              // 0.1333480691
-	VFMADD213PD  Y3, Y8, Y5
-	VFMADD213PD  Y3, Y9, Y6
-	VFMADD213PD  Y3, Y10, Y12
-	VFMADD231PD  Y11, Y4, Y3
-	VMOVUPD      vectors<>+1152(SB), Y4              // 0.1538459492
-	VFMADD213PD  Y4, Y8, Y5
-	VFMADD213PD  Y4, Y9, Y6
-	VFMADD213PD  Y4, Y10, Y12
-	VFMADD231PD  Y11, Y3, Y4
-	VMOVUPD      vectors<>+1184(SB), Y3              // 0.1818181834
-	VFMADD213PD  Y3, Y8, Y5
-	VFMADD213PD  Y3, Y9, Y6
-	VFMADD213PD  Y3, Y10, Y12
-	VFMADD231PD  Y11, Y4, Y3
-	VMOVUPD      vectors<>+1216(SB), Y4              // 0.2222222222
-	VFMADD213PD  Y4, Y8, Y5
-	VFMADD213PD  Y4, Y9, Y6
-	VFMADD213PD  Y4, Y10, Y12
-	VFMADD231PD  Y11, Y3, Y4
-	VMOVUPD      vectors<>+1248(SB), Y3              // 0.2857142857
-	VFMADD213PD  Y3, Y8, Y5
-	VFMADD213PD  Y3, Y9, Y6
-	VFMADD213PD  Y3, Y10, Y12
-	VFMADD231PD  Y11, Y4, Y3
-	VMOVUPD      vectors<>+1280(SB), Y4              // 0.4
-	VFMADD213PD  Y4, Y8, Y5
-	VFMADD213PD  Y4, Y9, Y6
-	VFMADD213PD  Y4, Y10, Y12
-	VFMADD231PD  Y11, Y3, Y4
-	VMOVUPD      vectors<>+1312(SB), Y3              // 3.700743415e-17
-	VFMADD213PD  Y3, Y5, Y8
-	VFMADD213PD  Y3, Y6, Y9
-	VFMADD213PD  Y3, Y12, Y10
-	VFMADD231PD  Y11, Y4, Y3
-	VMOVUPD      vectors<>+1344(SB), Y4              // 0.6666666667
+	VFMSUB213PD  Y11, Y3, Y5
+	VMOVAPD      Y8, Y6
+	VFMSUB213PD  Y12, Y8, Y6
+	VMOVAPD      608(R13), Y7
+	VFMSUB231PD  Y1, Y9, Y7
+	VMOVAPD      640(R13), Y13
+	VFMSUB231PD  Y2, Y10, Y13
+	VMOVAPD      672(R13), Y14
+	VFMSUB231PD  Y3, Y11, Y14
+	VMOVAPD      704(R13), Y15
+	VFMSUB231PD  Y8, Y12, Y15
+	VFMADD231PD  Y1, Y0, Y7
+	VMOVAPD      Y7, 736(R13)
+	VFMADD231PD  Y2, Y4, Y13
+	VFMADD231PD  Y3, Y5, Y14
+	VFMADD231PD  Y8, Y6, Y15
+	VMOVUPD      vectors<>+1088(SB), Y0              // 0.1172371033
+	VMOVUPD      vectors<>+1120(SB), Y4              // 0.1170618152
+	VMOVAPD      Y0, Y5
+	VFMADD213PD  Y4, Y9, Y5
+	VMOVAPD      Y0, Y6
+	VFMADD213PD  Y4, Y10, Y6
+	VMOVAPD      Y0, Y7
+	VFMADD213PD  Y4, Y11, Y7
+	VFMADD231PD  Y12, Y0, Y4
+	VMOVUPD      vectors<>+1152(SB), Y0              // 0.1333480691
+	VFMADD213PD  Y0, Y9, Y5
+	VFMADD213PD  Y0, Y10, Y6
+	VFMADD213PD  Y0, Y11, Y7
+	VFMADD231PD  Y12, Y4, Y0
+	VMOVUPD      vectors<>+1184(SB), Y4              // 0.1538459492
+	VFMADD213PD  Y4, Y9, Y5
+	VFMADD213PD  Y4, Y10, Y6
+	VFMADD213PD  Y4, Y11, Y7
+	VFMADD231PD  Y12, Y0, Y4
+	VMOVUPD      vectors<>+1216(SB), Y0              // 0.1818181834
+	VFMADD213PD  Y0, Y9, Y5
+	VFMADD213PD  Y0, Y10, Y6
+	VFMADD213PD  Y0, Y11, Y7
+	VFMADD231PD  Y12, Y4, Y0
+	VMOVUPD      vectors<>+1248(SB), Y4              // 0.2222222222
+	VFMADD213PD  Y4, Y9, Y5
+	VFMADD213PD  Y4, Y10, Y6
+	VFMADD213PD  Y4, Y11, Y7
+	VFMADD231PD  Y12, Y0, Y4
+	VMOVUPD      vectors<>+1280(SB), Y0              // 0.2857142857
+	VFMADD213PD  Y0, Y9, Y5
+	VFMADD213PD  Y0, Y10, Y6
+	VFMADD213PD  Y0, Y11, Y7
+	VFMADD231PD  Y12, Y4, Y0
+	VMOVUPD      vectors<>+1312(SB), Y4              // 0.4
+	VFMADD213PD  Y4, Y9, Y5
+	VFMADD213PD  Y4, Y10, Y6
+	VFMADD213PD  Y4, Y11, Y7
+	VFMADD231PD  Y12, Y0, Y4
+	VMOVUPD      vectors<>+1344(SB), Y0              // 3.700743415e-17
+	VFMADD213PD  Y0, Y5, Y9
+	VFMADD213PD  Y0, Y6, Y10
+	VFMADD213PD  Y0, Y7, Y11
+	VFMADD231PD  Y12, Y4, Y0
+	VMOVUPD      vectors<>+1376(SB), Y4              // 0.6666666667
 	VMOVAPD      736(R13), Y5
-	VFMADD213PD  352(R13), Y5, Y4
-	VMOVUPD      vectors<>+1344(SB), Y5              // 0.6666666667
-	VFMADD213PD  512(R13), Y13, Y5
-	VMOVUPD      vectors<>+1344(SB), Y6              // 0.6666666667
-	VFMADD213PD  544(R13), Y14, Y6
-	VMOVUPD      vectors<>+1344(SB), Y11             // 0.6666666667
-	VFMADD213PD  576(R13), Y15, Y11
-	VFMADD231PD  608(R13), Y8, Y4
-	VFMADD231PD  640(R13), Y9, Y5
-	VFMADD231PD  672(R13), Y10, Y6
-	VFMADD231PD  704(R13), Y3, Y11
-	VMOVUPD      vectors<>+160(SB), Y3               // 0.6931471805
-	VMULPD       384(R13), Y3, Y3
-	VMOVUPD      vectors<>+160(SB), Y8               // 0.6931471805
-	VMULPD       416(R13), Y8, Y8
-	VMOVUPD      vectors<>+160(SB), Y9               // 0.6931471805
-	VMULPD       448(R13), Y9, Y9
-	VMOVUPD      vectors<>+160(SB), Y10              // 0.6931471805
-	VMULPD       480(R13), Y10, Y10
-	VMOVAPD      384(R13), Y12
-	VFMADD231PD  vectors<>+192(SB), Y12, Y4          // 7.44061711e-11
-	VMOVAPD      416(R13), Y12
-	VFMADD231PD  vectors<>+192(SB), Y12, Y5          // 7.44061711e-11
-	VMOVAPD      448(R13), Y12
-	VFMADD231PD  vectors<>+192(SB), Y12, Y6          // 7.44061711e-11
-	VMOVAPD      480(R13), Y12
-	VFMADD231PD  vectors<>+192(SB), Y12, Y11         // 7.44061711e-11
-	VMOVUPD      vectors<>+1024(SB), Y12             // 2
-	VFMADD213PD  Y3, Y0, Y12
-	VMOVUPD      vectors<>+1024(SB), Y13             // 2
-	VFMADD213PD  Y8, Y1, Y13
-	VMOVUPD      vectors<>+1024(SB), Y14             // 2
-	VFMADD213PD  Y9, Y2, Y14
-	VMOVUPD      vectors<>+1024(SB), Y15             // 2
-	VFMADD213PD  Y10, Y7, Y15
-	VSUBPD       Y12, Y3, Y3
-	VSUBPD       Y13, Y8, Y8
-	VSUBPD       Y14, Y9, Y9
-	VSUBPD       Y15, Y10, Y10
-	VFMADD231PD  vectors<>+1024(SB), Y0, Y3          // 2
-	VFMADD231PD  vectors<>+1024(SB), Y1, Y8          // 2
-	VFMADD231PD  vectors<>+1024(SB), Y2, Y9          // 2
-	VFMADD231PD  vectors<>+1024(SB), Y7, Y10         // 2
-	VADDPD       Y3, Y4, Y3
-	VADDPD       Y8, Y5, Y8
-	VADDPD       Y9, Y6, Y9
-	VADDPD       Y10, Y11, Y10
-	VMOVAPD      608(R13), Y0
-	VFMADD132PD  vectors<>+1344(SB), Y12, Y0         // 0.6666666667
-	VMOVAPD      640(R13), Y1
-	VFMADD132PD  vectors<>+1344(SB), Y13, Y1         // 0.6666666667
-	VMOVAPD      672(R13), Y2
-	VFMADD132PD  vectors<>+1344(SB), Y14, Y2         // 0.6666666667
-	VMOVAPD      704(R13), Y4
-	VFMADD132PD  vectors<>+1344(SB), Y15, Y4         // 0.6666666667
-	VSUBPD       Y0, Y12, Y12
-	VSUBPD       Y1, Y13, Y13
-	VSUBPD       Y2, Y14, Y14
-	VSUBPD       Y4, Y15, Y15
-	VMOVAPD      608(R13), Y5
-	VFMADD231PD  vectors<>+1344(SB), Y5, Y12         // 0.6666666667
-	VMOVAPD      640(R13), Y5
-	VFMADD231PD  vectors<>+1344(SB), Y5, Y13         // 0.6666666667
-	VMOVAPD      672(R13), Y5
-	VFMADD231PD  vectors<>+1344(SB), Y5, Y14         // 0.6666666667
+	VFMADD213PD  352(R13), Y4, Y5
+	VFMADD213PD  512(R13), Y4, Y13
+	VFMADD213PD  544(R13), Y4, Y14
+	VFMADD213PD  576(R13), Y15, Y4
+	VFMADD231PD  608(R13), Y9, Y5
+	VFMADD231PD  640(R13), Y10, Y13
+	VFMADD231PD  672(R13), Y11, Y14
+	VFMADD231PD  704(R13), Y0, Y4
+	VMOVUPD      vectors<>+256(SB), Y0               // 0.6931471805
+	VMULPD       384(R13), Y0, Y6
+	VMULPD       416(R13), Y0, Y7
+	VMULPD       448(R13), Y0, Y9
+	VMULPD       480(R13), Y0, Y0
+	VMOVUPD      vectors<>+288(SB), Y10              // 7.44061711e-11
+	VFMADD231PD  384(R13), Y10, Y5
+	VFMADD231PD  416(R13), Y10, Y13
+	VFMADD231PD  448(R13), Y10, Y14
+	VFMADD231PD  480(R13), Y10, Y4
+	VMOVUPD      vectors<>+128(SB), Y10              // 2
+	VFMADD213PD  Y6, Y1, Y10
+	VMOVUPD      vectors<>+128(SB), Y11              // 2
+	VFMADD213PD  Y7, Y2, Y11
+	VMOVUPD      vectors<>+128(SB), Y12              // 2
+	VFMADD213PD  Y9, Y3, Y12
+	VMOVUPD      vectors<>+128(SB), Y15              // 2
+	VFMADD213PD  Y0, Y8, Y15
+	VSUBPD       Y10, Y6, Y6
+	VSUBPD       Y11, Y7, Y7
+	VSUBPD       Y12, Y9, Y9
+	VSUBPD       Y15, Y0, Y0
+	VFMADD231PD  vectors<>+128(SB), Y1, Y6           // 2
+	VFMADD231PD  vectors<>+128(SB), Y2, Y7           // 2
+	VFMADD231PD  vectors<>+128(SB), Y3, Y9           // 2
+	VFMADD231PD  vectors<>+128(SB), Y8, Y0           // 2
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y7, Y13, Y7
+	VADDPD       Y9, Y14, Y9
+	VADDPD       Y0, Y4, Y0
+	VMOVUPD      vectors<>+1376(SB), Y1              // 0.6666666667
+	VMOVAPD      608(R13), Y2
+	VFMADD213PD  Y10, Y1, Y2
+	VMOVAPD      640(R13), Y3
+	VFMADD213PD  Y11, Y1, Y3
+	VMOVAPD      672(R13), Y4
+	VFMADD213PD  Y12, Y1, Y4
 	VMOVAPD      704(R13), Y5
-	VFMADD231PD  vectors<>+1344(SB), Y5, Y15         // 0.6666666667
-	VADDPD       Y12, Y3, Y12
-	VADDPD       Y13, Y8, Y13
-	VADDPD       Y14, Y9, Y14
-	VADDPD       Y15, Y10, Y15
-	VCMPPD       $0, Y12, Y12, Y3
-	VCMPPD       $0, Y13, Y13, Y5
-	VCMPPD       $0, Y14, Y14, Y6
+	VFMADD213PD  Y15, Y1, Y5
+	VSUBPD       Y2, Y10, Y10
+	VSUBPD       Y3, Y11, Y11
+	VSUBPD       Y4, Y12, Y12
+	VSUBPD       Y5, Y15, Y15
+	VFMADD231PD  608(R13), Y1, Y10
+	VFMADD231PD  640(R13), Y1, Y11
+	VFMADD231PD  672(R13), Y1, Y12
+	VFMADD231PD  704(R13), Y1, Y15
+	VADDPD       Y10, Y6, Y10
+	VADDPD       Y11, Y7, Y11
+	VADDPD       Y12, Y9, Y12
+	VADDPD       Y15, Y0, Y15
+	VCMPPD       $0, Y10, Y10, Y0
+	VCMPPD       $0, Y11, Y11, Y1
+	VCMPPD       $0, Y12, Y12, Y6
 	VCMPPD       $0, Y15, Y15, Y7
-	VANDPD       Y12, Y3, Y3
-	VANDPD       Y13, Y5, Y5
-	VANDPD       Y14, Y6, Y6
+	VANDPD       Y10, Y0, Y0
+	VANDPD       Y11, Y1, Y1
+	VANDPD       Y12, Y6, Y6
 	VANDPD       Y15, Y7, Y7
-	VADDPD       Y3, Y0, Y3
-	VADDPD       Y5, Y1, Y5
-	VADDPD       Y6, Y2, Y6
-	VADDPD       Y7, Y4, Y7
-	VSUBPD       Y3, Y0, Y0
-	VSUBPD       Y5, Y1, Y1
-	VSUBPD       Y6, Y2, Y2
-	VSUBPD       Y7, Y4, Y4
-	VADDPD       Y0, Y12, Y0
-	VADDPD       Y1, Y13, Y1
-	VADDPD       Y2, Y14, Y2
-	VADDPD       Y4, Y15, Y4
-	VMULPD       224(R13), Y3, Y8
-	VMULPD       256(R13), Y5, Y9
+	VADDPD       Y0, Y2, Y0
+	VADDPD       Y1, Y3, Y1
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y7, Y5, Y7
+	VSUBPD       Y0, Y2, Y2
+	VSUBPD       Y1, Y3, Y3
+	VSUBPD       Y6, Y4, Y4
+	VSUBPD       Y7, Y5, Y5
+	VADDPD       Y2, Y10, Y2
+	VADDPD       Y3, Y11, Y3
+	VADDPD       Y4, Y12, Y4
+	VADDPD       Y5, Y15, Y5
+	VMULPD       224(R13), Y0, Y8
+	VMULPD       256(R13), Y1, Y9
 	VMULPD       288(R13), Y6, Y10
 	VMULPD       320(R13), Y7, Y11
-	VFMSUB132PD  224(R13), Y8, Y3
-	VFMSUB132PD  256(R13), Y9, Y5
+	VFMSUB132PD  224(R13), Y8, Y0
+	VFMSUB132PD  256(R13), Y9, Y1
 	VFMSUB132PD  288(R13), Y10, Y6
 	VFMSUB132PD  320(R13), Y11, Y7
-	VFMADD231PD  224(R13), Y0, Y3
-	VMOVAPD      Y3, 352(R13)
-	VFMADD231PD  256(R13), Y1, Y5
-	VFMADD231PD  288(R13), Y2, Y6
-	VFMADD231PD  320(R13), Y4, Y7
-	VMOVUPD      vectors<>+544(SB), Y0               // 1
+	VFMADD231PD  224(R13), Y2, Y0
+	VMOVAPD      Y0, 352(R13)
+	VFMADD231PD  256(R13), Y3, Y1
+	VFMADD231PD  288(R13), Y4, Y6
+	VFMADD231PD  320(R13), Y5, Y7
+	VMOVUPD      vectors<>+32(SB), Y0                // 1
 	VMOVAPD      Y0, 384(R13)
-	VMOVUPD      vectors<>+544(SB), Y0               // 1
 	VMOVAPD      Y0, 416(R13)
-	VMOVUPD      vectors<>+544(SB), Y0               // 1
 	VMOVAPD      Y0, 448(R13)
-	VMOVUPD      vectors<>+544(SB), Y0               // 1
 	VMOVAPD      Y0, 480(R13)
-	VANDPD       vectors<>+0(SB), Y8, Y0             // all but the sign
-	VANDPD       vectors<>+0(SB), Y9, Y1             // all but the sign
-	VANDPD       vectors<>+0(SB), Y10, Y2            // all but the sign
-	VANDPD       vectors<>+0(SB), Y11, Y3            // all but the sign
-	VMOVUPD      vectors<>+1376(SB), Y4              // 1000
-	VCMPPD       $21, Y4, Y0, Y0
-	VCMPPD       $21, Y4, Y1, Y1
-	VCMPPD       $21, Y4, Y2, Y2
-	VCMPPD       $21, Y4, Y3, Y4
-	VMOVUPD      vectors<>+32(SB), Y3                // 0
+	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
+	VANDPD       Y0, Y8, Y2
+	VANDPD       Y0, Y9, Y3
+	VANDPD       Y0, Y10, Y4
+	VANDPD       Y0, Y11, Y0
+	VMOVUPD      vectors<>+1408(SB), Y5              // 1000
+	VCMPPD       $21, Y5, Y2, Y2
+	VCMPPD       $21, Y5, Y3, Y3
+	VCMPPD       $21, Y5, Y4, Y4
+	VCMPPD       $21, Y5, Y0, Y5
+	VMOVUPD      vectors<>+64(SB), Y0                // 0
 	VMOVAPD      96(R13), Y12
-	VCMPPD       $17, Y3, Y12, Y12
+	VCMPPD       $17, Y0, Y12, Y12
 	VMOVAPD      128(R13), Y13
-	VCMPPD       $17, Y3, Y13, Y13
+	VCMPPD       $17, Y0, Y13, Y13
 	VMOVAPD      160(R13), Y14
-	VCMPPD       $17, Y3, Y14, Y14
+	VCMPPD       $17, Y0, Y14, Y14
 	VMOVAPD      192(R13), Y15
-	VCMPPD       $17, Y3, Y15, Y3
-	VORPD        Y12, Y0, Y12
-	VORPD        Y13, Y1, Y13
-	VORPD        Y14, Y2, Y14
-	VORPD        Y3, Y4, Y3
+	VCMPPD       $17, Y0, Y15, Y0
+	VORPD        Y12, Y2, Y12
+	VORPD        Y13, Y3, Y13
+	VORPD        Y14, Y4, Y14
+	VORPD        Y0, Y5, Y0
 	VORPD        Y13, Y12, Y13
 	VORPD        Y14, Y13, Y14
-	VORPD        Y3, Y14, Y3
-	VTESTPD      Y3, Y3
+	VORPD        Y0, Y14, Y0
+	VTESTPD      Y0, Y0
 	JZ           usual6
 
 	// A power of a negative number, or one that is out of range.
 	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
-	VANDPD       Y0, Y8, Y1
-	VANDPD       Y0, Y9, Y2
-	VANDPD       Y0, Y10, Y3
+	VANDPD       Y0, Y8, Y2
+	VANDPD       Y0, Y9, Y3
+	VANDPD       Y0, Y10, Y4
 	VANDPD       Y0, Y11, Y0
-	VMOVUPD      vectors<>+1376(SB), Y4              // 1000
-	VCMPPD       $17, Y4, Y1, Y1
-	VCMPPD       $17, Y4, Y2, Y2
-	VCMPPD       $17, Y4, Y3, Y3
-	VCMPPD       $17, Y4, Y0, Y4
-	VANDPD       352(R13), Y1, Y1
-	VMOVAPD      Y1, 352(R13)
-	VANDPD       Y5, Y2, Y5
-	VANDPD       Y6, Y3, Y6
-	VANDPD       Y7, Y4, Y7
+	VMOVUPD      vectors<>+1408(SB), Y5              // 1000
+	VCMPPD       $17, Y5, Y2, Y2
+	VCMPPD       $17, Y5, Y3, Y3
+	VCMPPD       $17, Y5, Y4, Y4
+	VCMPPD       $17, Y5, Y0, Y5
+	VANDPD       352(R13), Y2, Y2
+	VMOVAPD      Y2, 352(R13)
+	VANDPD       Y1, Y3, Y1
+	VANDPD       Y6, Y4, Y6
+	VANDPD       Y7, Y5, Y7
 	VCMPPD       $0, Y8, Y8, Y0
-	VCMPPD       $0, Y9, Y9, Y1
-	VCMPPD       $0, Y10, Y10, Y2
-	VCMPPD       $0, Y11, Y11, Y3
+	VCMPPD       $0, Y9, Y9, Y2
+	VCMPPD       $0, Y10, Y10, Y3
+	VCMPPD       $0, Y11, Y11, Y4
 	VANDPD       Y8, Y0, Y8
-	VANDPD       Y9, Y1, Y9
-	VANDPD       Y10, Y2, Y10
-	VANDPD       Y11, Y3, Y11
-	VMOVUPD      vectors<>+1408(SB), Y0              // 0.5
-	VMULPD       224(R13), Y0, Y1
-	VMULPD       256(R13), Y0, Y2
-	VMULPD       288(R13), Y0, Y3
+	VANDPD       Y9, Y2, Y9
+	VANDPD       Y10, Y3, Y10
+	VANDPD       Y11, Y4, Y11
+	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
+	VMULPD       224(R13), Y0, Y2
+	VMULPD       256(R13), Y0, Y3
+	VMULPD       288(R13), Y0, Y4
 	VMULPD       320(R13), Y0, Y0
-	VROUNDPD     $8, Y1, Y4
-	VROUNDPD     $8, Y2, Y12
-	VROUNDPD     $8, Y3, Y13
+	VROUNDPD     $8, Y2, Y5
+	VROUNDPD     $8, Y3, Y12
+	VROUNDPD     $8, Y4, Y13
 	VROUNDPD     $8, Y0, Y14
-	VCMPPD       $4, Y1, Y4, Y1
-	VCMPPD       $4, Y2, Y12, Y2
-	VCMPPD       $4, Y3, Y13, Y3
+	VCMPPD       $4, Y2, Y5, Y2
+	VCMPPD       $4, Y3, Y12, Y3
+	VCMPPD       $4, Y4, Y13, Y4
 	VCMPPD       $4, Y0, Y14, Y0
-	VANDPD       96(R13), Y1, Y1
-	VANDPD       128(R13), Y2, Y2
-	VANDPD       160(R13), Y3, Y3
+	VANDPD       96(R13), Y2, Y2
+	VANDPD       128(R13), Y3, Y3
+	VANDPD       160(R13), Y4, Y4
 	VANDPD       192(R13), Y0, Y0
-	VMOVUPD      vectors<>+576(SB), Y4               // the sign bit
-	VANDPD       Y4, Y1, Y1
-	VANDPD       Y4, Y2, Y2
-	VANDPD       Y4, Y3, Y3
-	VANDPD       Y4, Y0, Y4
-	VXORPD       vectors<>+544(SB), Y1, Y1           // 1
-	VMOVAPD      Y1, 512(R13)
-	VXORPD       vectors<>+544(SB), Y2, Y2           // 1
-	VMOVAPD      Y2, 544(R13)
-	VXORPD       vectors<>+544(SB), Y3, Y3           // 1
-	VMOVAPD      Y3, 576(R13)
-	VXORPD       vectors<>+544(SB), Y4, Y4           // 1
-	VMOVAPD      Y4, 608(R13)
+	VMOVUPD      vectors<>+640(SB), Y5               // the sign bit
+	VANDPD       Y5, Y2, Y2
+	VANDPD       Y5, Y3, Y3
+	VANDPD       Y5, Y4, Y4
+	VANDPD       Y5, Y0, Y5
+	VXORPD       vectors<>+32(SB), Y2, Y2            // 1
+	VMOVAPD      Y2, 512(R13)
+	VXORPD       vectors<>+32(SB), Y3, Y3            // 1
+	VMOVAPD      Y3, 544(R13)
+	VXORPD       vectors<>+32(SB), Y4, Y4            // 1
+	VMOVAPD      Y4, 576(R13)
+	VXORPD       vectors<>+32(SB), Y5, Y5            // 1
+	VMOVAPD      Y5, 608(R13)
 	VMOVAPD      96(R13), Y0
-	VCMPPD       $17, vectors<>+32(SB), Y0, Y0       // 0
-	VMOVAPD      128(R13), Y1
-	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
-	VMOVAPD      160(R13), Y2
-	VCMPPD       $17, vectors<>+32(SB), Y2, Y2       // 0
-	VMOVAPD      192(R13), Y3
-	VCMPPD       $17, vectors<>+32(SB), Y3, Y3       // 0
-	VMOVUPD      vectors<>+544(SB), Y4               // 1
-	VBLENDVPD    Y0, vectors<>+960(SB), Y4, Y4       // NaN
-	VMOVAPD      Y4, 640(R13)
-	VMOVUPD      vectors<>+544(SB), Y0               // 1
-	VBLENDVPD    Y1, vectors<>+960(SB), Y0, Y0       // NaN
-	VMOVAPD      Y0, 672(R13)
-	VMOVUPD      vectors<>+544(SB), Y0               // 1
-	VBLENDVPD    Y2, vectors<>+960(SB), Y0, Y0       // NaN
-	VMOVUPD      vectors<>+544(SB), Y1               // 1
-	VBLENDVPD    Y3, vectors<>+960(SB), Y1, Y1       // NaN
-	VMOVAPD      96(R13), Y2
-	VCMPPD       $3, 224(R13), Y2, Y2
-	VMOVAPD      Y2, 96(R13)
+	VCMPPD       $17, vectors<>+64(SB), Y0, Y0       // 0
+	VMOVAPD      128(R13), Y2
+	VCMPPD       $17, vectors<>+64(SB), Y2, Y2       // 0
+	VMOVAPD      160(R13), Y3
+	VCMPPD       $17, vectors<>+64(SB), Y3, Y3       // 0
+	VMOVAPD      192(R13), Y4
+	VCMPPD       $17, vectors<>+64(SB), Y4, Y4       // 0
+	VMOVUPD      vectors<>+32(SB), Y5                // 1
+	VBLENDVPD    Y0, vectors<>+1024(SB), Y5, Y0      // NaN
+	VMOVAPD      Y0, 640(R13)
+	VBLENDVPD    Y2, vectors<>+1024(SB), Y5, Y2      // NaN
+	VMOVAPD      Y2, 672(R13)
+	VBLENDVPD    Y3, vectors<>+1024(SB), Y5, Y3      // NaN
+	VBLENDVPD    Y4, vectors<>+1024(SB), Y5, Y5      // NaN
+	VMOVAPD      Y5, 704(R13)
+	VMOVAPD      96(R13), Y0
+	VCMPPD       $3, 224(R13), Y0, Y0
 	VMOVAPD      128(R13), Y2
 	VCMPPD       $3, 256(R13), Y2, Y2
-	VMOVAPD      Y2, 128(R13)
+	VMOVAPD      Y2, 96(R13)
 	VMOVAPD      160(R13), Y2
 	VCMPPD       $3, 288(R13), Y2, Y2
-	VMOVAPD      192(R13), Y3
-	VCMPPD       $3, 320(R13), Y3, Y3
-	VROUNDPD     $8, 224(R13), Y4
+	VMOVAPD      192(R13), Y4
+	VCMPPD       $3, 320(R13), Y4, Y4
+	VROUNDPD     $8, 224(R13), Y5
 	VROUNDPD     $8, 256(R13), Y12
 	VROUNDPD     $8, 288(R13), Y13
 	VROUNDPD     $8, 320(R13), Y14
-	VCMPPD       $0, 224(R13), Y4, Y4
+	VCMPPD       $0, 224(R13), Y5, Y5
 	VCMPPD       $0, 256(R13), Y12, Y12
 	VCMPPD       $0, 288(R13), Y13, Y13
 	VCMPPD       $0, 320(R13), Y14, Y14
 	VMOVAPD      640(R13), Y15
-	VBLENDVPD    Y4, 512(R13), Y15, Y15
-	VMOVAPD      672(R13), Y4
-	VBLENDVPD    Y12, 544(R13), Y4, Y4
-	VBLENDVPD    Y13, 576(R13), Y0, Y0
-	VBLENDVPD    Y14, 608(R13), Y1, Y1
-	VMOVAPD      96(R13), Y12
-	VBLENDVPD    Y12, vectors<>+960(SB), Y15, Y15    // NaN
+	VBLENDVPD    Y5, 512(R13), Y15, Y15
+	VMOVAPD      672(R13), Y5
+	VBLENDVPD    Y12, 544(R13), Y5, Y5
+	VBLENDVPD    Y13, 576(R13), Y3, Y3
+	VMOVAPD      704(R13), Y12
+	VBLENDVPD    Y14, 608(R13), Y12, Y12
+	VBLENDVPD    Y0, vectors<>+1024(SB), Y15, Y15    // NaN
 	VMOVAPD      Y15, 384(R13)
-	VMOVAPD      128(R13), Y12
-	VBLENDVPD    Y12, vectors<>+960(SB), Y4, Y4      // NaN
-	VMOVAPD      Y4, 416(R13)
-	VBLENDVPD    Y2, vectors<>+960(SB), Y0, Y0       // NaN
-	VMOVAPD      Y0, 448(R13)
-	VBLENDVPD    Y3, vectors<>+960(SB), Y1, Y1       // NaN
-	VMOVAPD      Y1, 480(R13)
+	VMOVAPD      96(R13), Y0
+	VBLENDVPD    Y0, vectors<>+1024(SB), Y5, Y5      // NaN
+	VMOVAPD      Y5, 416(R13)
+	VBLENDVPD    Y2, vectors<>+1024(SB), Y3, Y3      // NaN
+	VMOVAPD      Y3, 448(R13)
+	VBLENDVPD    Y4, vectors<>+1024(SB), Y12, Y12    // NaN
+	VMOVAPD      Y12, 480(R13)
 
 usual6:
-	VMOVUPD      vectors<>+608(SB), Y0               // 709.9213423
+	VMOVUPD      vectors<>+672(SB), Y0               // 709.9213423
 	VMINPD       Y8, Y0, Y8
 	VMINPD       Y9, Y0, Y9
 	VMINPD       Y10, Y0, Y10
 	VMINPD       Y11, Y0, Y11
-	VMOVUPD      vectors<>+64(SB), Y0                // -709.0895657
+	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
 	VMAXPD       Y8, Y0, Y8
 	VMAXPD       Y9, Y0, Y9
 	VMAXPD       Y10, Y0, Y10
 	VMAXPD       Y11, Y0, Y11
-	VMOVUPD      vectors<>+96(SB), Y0                // 1.442695041
-	VMOVUPD      vectors<>+128(SB), Y1               // 6.755399441e+15
-	VMOVAPD      Y8, Y2
-	VFMADD213PD  Y1, Y0, Y2
-	VMOVAPD      Y9, Y3
-	VFMADD213PD  Y1, Y0, Y3
-	VMOVAPD      Y10, Y4
-	VFMADD213PD  Y1, Y0, Y4
-	VFMADD213PD  Y1, Y11, Y0
-	VSUBPD       Y1, Y2, Y12
-	VSUBPD       Y1, Y3, Y13
-	VSUBPD       Y1, Y4, Y14
-	VSUBPD       Y1, Y0, Y1
-	VFNMADD231PD vectors<>+160(SB), Y12, Y8          // 0.6931471805
-	VFNMADD231PD vectors<>+160(SB), Y13, Y9          // 0.6931471805
-	VFNMADD231PD vectors<>+160(SB), Y14, Y10         // 0.6931471805
-	VFNMADD231PD vectors<>+160(SB), Y1, Y11          // 0.6931471805
-	VFNMADD231PD vectors<>+192(SB), Y12, Y8          // 7.44061711e-11
-	VFNMADD231PD vectors<>+192(SB), Y13, Y9          // 7.44061711e-11
-	VFNMADD231PD vectors<>+192(SB), Y14, Y10         // 7.44061711e-11
-	VFNMADD231PD vectors<>+192(SB), Y1, Y11          // 7.44061711e-11
+	VMOVUPD      vectors<>+192(SB), Y0               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y2               // 6.755399441e+15
+	VMOVAPD      Y8, Y3
+	VFMADD213PD  Y2, Y0, Y3
+	VMOVAPD      Y9, Y4
+	VFMADD213PD  Y2, Y0, Y4
+	VMOVAPD      Y10, Y5
+	VFMADD213PD  Y2, Y0, Y5
+	VFMADD213PD  Y2, Y11, Y0
+	VSUBPD       Y2, Y3, Y12
+	VSUBPD       Y2, Y4, Y13
+	VSUBPD       Y2, Y5, Y14
+	VSUBPD       Y2, Y0, Y2
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y12, Y8
+	VFNMADD231PD Y15, Y13, Y9
+	VFNMADD231PD Y15, Y14, Y10
+	VFNMADD231PD Y15, Y2, Y11
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y12, Y8
+	VFNMADD231PD Y15, Y13, Y9
+	VFNMADD231PD Y15, Y14, Y10
+	VFNMADD231PD Y15, Y2, Y11
 	VADDPD       352(R13), Y8, Y8
-	VADDPD       Y5, Y9, Y5
+	VADDPD       Y1, Y9, Y1
 	VADDPD       Y6, Y10, Y6
 	VADDPD       Y7, Y11, Y7
-	VMOVUPD      vectors<>+224(SB), Y1               // 2.763264068e-07
-	VMOVUPD      vectors<>+256(SB), Y9               // 2.764018225e-06
-	VMOVAPD      Y1, Y10
+	VMOVUPD      vectors<>+320(SB), Y2               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y9               // 2.764018225e-06
+	VMOVAPD      Y2, Y10
 	VFMADD213PD  Y9, Y8, Y10
-	VMOVAPD      Y1, Y11
-	VFMADD213PD  Y9, Y5, Y11
-	VMOVAPD      Y1, Y12
+	VMOVAPD      Y2, Y11
+	VFMADD213PD  Y9, Y1, Y11
+	VMOVAPD      Y2, Y12
 	VFMADD213PD  Y9, Y6, Y12
-	VFMADD231PD  Y7, Y1, Y9
-	VMOVUPD      vectors<>+288(SB), Y1               // 2.480148548e-05
-	VFMADD213PD  Y1, Y8, Y10
-	VFMADD213PD  Y1, Y5, Y11
-	VFMADD213PD  Y1, Y6, Y12
-	VFMADD231PD  Y7, Y9, Y1
-	VMOVUPD      vectors<>+320(SB), Y9               // 0.0001984117027
+	VFMADD231PD  Y7, Y2, Y9
+	VMOVUPD      vectors<>+384(SB), Y2               // 2.480148548e-05
+	VFMADD213PD  Y2, Y8, Y10
+	VFMADD213PD  Y2, Y1, Y11
+	VFMADD213PD  Y2, Y6, Y12
+	VFMADD231PD  Y7, Y9, Y2
+	VMOVUPD      vectors<>+416(SB), Y9               // 0.0001984117027
 	VFMADD213PD  Y9, Y8, Y10
-	VFMADD213PD  Y9, Y5, Y11
+	VFMADD213PD  Y9, Y1, Y11
 	VFMADD213PD  Y9, Y6, Y12
-	VFMADD231PD  Y7, Y1, Y9
-	VMOVUPD      vectors<>+352(SB), Y1               // 0.001388888895
-	VFMADD213PD  Y1, Y8, Y10
-	VFMADD213PD  Y1, Y5, Y11
-	VFMADD213PD  Y1, Y6, Y12
-	VFMADD231PD  Y7, Y9, Y1
-	VMOVUPD      vectors<>+384(SB), Y9               // 0.008333333386
+	VFMADD231PD  Y7, Y2, Y9
+	VMOVUPD      vectors<>+448(SB), Y2               // 0.001388888895
+	VFMADD213PD  Y2, Y8, Y10
+	VFMADD213PD  Y2, Y1, Y11
+	VFMADD213PD  Y2, Y6, Y12
+	VFMADD231PD  Y7, Y9, Y2
+	VMOVUPD      vectors<>+480(SB), Y9               // 0.008333333386
 	VFMADD213PD  Y9, Y8, Y10
-	VFMADD213PD  Y9, Y5, Y11
+	VFMADD213PD  Y9, Y1, Y11
 	VFMADD213PD  Y9, Y6, Y12
-	VFMADD231PD  Y7, Y1, Y9
-	VMOVUPD      vectors<>+416(SB), Y1               // 0.04166666667
-	VFMADD213PD  Y1, Y8, Y10
-	VFMADD213PD  Y1, Y5, Y11
-	VFMADD213PD  Y1, Y6, Y12
-	VFMADD231PD  Y7, Y9, Y1
-	VMOVUPD      vectors<>+448(SB), Y9               // 0.1666666667
+	VFMADD231PD  Y7, Y2, Y9
+	VMOVUPD      vectors<>+512(SB), Y2               // 0.04166666667
+	VFMADD213PD  Y2, Y8, Y10
+	VFMADD213PD  Y2, Y1, Y11
+	VFMADD213PD  Y2, Y6, Y12
+	VFMADD231PD  Y7, Y9, Y2
+	VMOVUPD      vectors<>+544(SB), Y9               // 0.1666666667
 	VFMADD213PD  Y9, Y8, Y10
-	VFMADD213PD  Y9, Y5, Y11
+	VFMADD213PD  Y9, Y1, Y11
 	VFMADD213PD  Y9, Y6, Y12
-	VFMADD231PD  Y7, Y1, Y9
-	VMOVUPD      vectors<>+480(SB), Y1               // 0.5
-	VFMADD213PD  Y1, Y8, Y10
-	VFMADD213PD  Y1, Y5, Y11
-	VFMADD213PD  Y1, Y6, Y12
-	VFMADD231PD  Y7, Y9, Y1
-	VMOVUPD      vectors<>+512(SB), Y9               // 1
+	VFMADD231PD  Y7, Y2, Y9
+	VMOVUPD      vectors<>+576(SB), Y2               // 0.5
+	VFMADD213PD  Y2, Y8, Y10
+	VFMADD213PD  Y2, Y1, Y11
+	VFMADD213PD  Y2, Y6, Y12
+	VFMADD231PD  Y7, Y9, Y2
+	VMOVUPD      vectors<>+608(SB), Y9               // 1
 	VFMADD213PD  Y9, Y8, Y10
-	VFMADD213PD  Y9, Y5, Y11
+	VFMADD213PD  Y9, Y1, Y11
 	VFMADD213PD  Y9, Y6, Y12
-	VFMADD231PD  Y7, Y1, Y9
-	VFMADD213PD  vectors<>+544(SB), Y10, Y8          // 1
-	VFMADD213PD  vectors<>+544(SB), Y11, Y5          // 1
-	VFMADD213PD  vectors<>+544(SB), Y12, Y6          // 1
-	VFMADD213PD  vectors<>+544(SB), Y9, Y7           // 1
-	VPSLLQ       $52, Y2, Y2
+	VFMADD231PD  Y7, Y2, Y9
+	VMOVUPD      vectors<>+32(SB), Y2                // 1
+	VFMADD213PD  Y2, Y10, Y8
+	VFMADD213PD  Y2, Y11, Y1
+	VFMADD213PD  Y2, Y12, Y6
+	VFMADD213PD  Y2, Y9, Y7
 	VPSLLQ       $52, Y3, Y3
 	VPSLLQ       $52, Y4, Y4
+	VPSLLQ       $52, Y5, Y5
 	VPSLLQ       $52, Y0, Y0
-	VMOVUPD      vectors<>+640(SB), Y1               // 8.988465674e+307
-	VPMINUD      Y1, Y2, Y9
-	VPMINUD      Y1, Y3, Y10
-	VPMINUD      Y1, Y4, Y11
-	VPMINUD      Y1, Y0, Y1
-	VCMPPD       $17, Y2, Y9, Y2
+	VMOVUPD      vectors<>+704(SB), Y9               // 8.988465674e+307
+	VPMINUD      Y9, Y3, Y10
+	VPMINUD      Y9, Y4, Y11
+	VPMINUD      Y9, Y5, Y12
+	VPMINUD      Y9, Y0, Y9
 	VCMPPD       $17, Y3, Y10, Y3
 	VCMPPD       $17, Y4, Y11, Y4
-	VCMPPD       $17, Y0, Y1, Y0
-	VANDPD       vectors<>+544(SB), Y2, Y2           // 1
-	VANDPD       vectors<>+544(SB), Y3, Y3           // 1
-	VANDPD       vectors<>+544(SB), Y4, Y4           // 1
-	VANDPD       vectors<>+544(SB), Y0, Y0           // 1
-	VFMADD213PD  Y8, Y2, Y8
-	VFMADD213PD  Y5, Y3, Y5
-	VFMADD213PD  Y6, Y4, Y6
-	VFMADD213PD  Y7, Y0, Y7
-	VMULPD       Y9, Y8, Y9
-	VMULPD       Y10, Y5, Y10
-	VMULPD       Y11, Y6, Y11
-	VMULPD       Y1, Y7, Y1
-	VMULPD       384(R13), Y9, Y9
-	VMULPD       416(R13), Y10, Y10
-	VMULPD       448(R13), Y11, Y11
-	VMULPD       480(R13), Y1, Y1
+	VCMPPD       $17, Y5, Y12, Y5
+	VCMPPD       $17, Y0, Y9, Y0
+	VANDPD       Y2, Y3, Y3
+	VANDPD       Y2, Y4, Y4
+	VANDPD       Y2, Y5, Y5
+	VANDPD       Y2, Y0, Y2
+	VFMADD213PD  Y8, Y3, Y8
+	VFMADD213PD  Y1, Y4, Y1
+	VFMADD213PD  Y6, Y5, Y6
+	VFMADD213PD  Y7, Y2, Y7
+	VMULPD       Y10, Y8, Y10
+	VMULPD       Y11, Y1, Y11
+	VMULPD       Y12, Y6, Y12
+	VMULPD       Y9, Y7, Y9
+	VMULPD       384(R13), Y10, Y10
+	VMULPD       416(R13), Y11, Y11
+	VMULPD       448(R13), Y12, Y12
+	VMULPD       480(R13), Y9, Y9
 	TESTQ        $-1, AX
 	JZ           else7
-	VMOVUPD      Y9, (R9)
-	VMOVUPD      Y10, 32(R9)
-	VMOVUPD      Y11, 64(R9)
-	VMOVUPD      Y1, 96(R9)
+	VMOVUPD      Y10, (R9)
+	VMOVUPD      Y11, 32(R9)
+	VMOVUPD      Y12, 64(R9)
+	VMOVUPD      Y9, 96(R9)
 	JMP          end8
 
 else7:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else9
-	VMOVNTPD     Y9, (R9)
-	VMOVNTPD     Y10, 32(R9)
-	VMOVNTPD     Y11, 64(R9)
-	VMOVNTPD     Y1, 96(R9)
+	VMOVNTPD     Y10, (R9)
+	VMOVNTPD     Y11, 32(R9)
+	VMOVNTPD     Y12, 64(R9)
+	VMOVNTPD     Y9, 96(R9)
 	JMP          end10
 
 else9:
-	VMOVUPD      Y9, (R9)
-	VMOVUPD      Y10, 32(R9)
-	VMOVUPD      Y11, 64(R9)
-	VMOVUPD      Y1, 96(R9)
+	VMOVUPD      Y10, (R9)
+	VMOVUPD      Y11, 32(R9)
+	VMOVUPD      Y12, 64(R9)
+	VMOVUPD      Y9, 96(R9)
 
 end10:
-	VADDPD       Y10, Y9, Y10
-	VADDPD       Y1, Y11, Y1
-	VADDPD       Y1, Y10, Y1
-	VADDPD       32(R13), Y1, Y1
-	VMOVAPD      Y1, 32(R13)
+	VADDPD       Y11, Y10, Y11
+	VADDPD       Y9, Y12, Y9
+	VADDPD       Y9, Y11, Y9
+	VADDPD       32(R13), Y9, Y9
+	VMOVAPD      Y9, 32(R13)
 
 end8:
 	ADDQ         $128, R9
@@ -6803,13 +7565,13 @@ done1:
 	JMP          end12
 
 else11:
-	VBROADCASTSD 456(BX), Y0
+	VBROADCASTSD 552(BX), Y0
 	VADDPD       32(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end12:
 	VZEROUPPER
@@ -6882,7 +7644,7 @@ TEXT ·ifless64AVX2(SB), 0, $320-16
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         432(DI), DI                         // rows
+	MOVQ         528(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -6894,7 +7656,7 @@ row2:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         440(R12), R12                       // panels
+	MOVQ         536(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6941,7 +7703,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         448(R14), R14                       // bypass the cache?
+	MOVQ         544(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y12, (DI)
@@ -7002,14 +7764,14 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSD 456(AX), Y0
+	VBROADCASTSD 552(AX), Y0
 	VADDPD       224(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	MOVQ         0(R13), AX
-	VMOVSD       X0, 456(AX)
+	VMOVSD       X0, 552(AX)
 
 end10:
 	VZEROUPPER
@@ -7040,14 +7802,14 @@ TEXT ·neg64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -7058,7 +7820,7 @@ panel4:
 	VMOVUPD      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+576(SB), Y5               // the sign bit
+	VMOVUPD      vectors<>+640(SB), Y5               // the sign bit
 	VXORPD       Y5, Y1, Y1
 	VXORPD       Y5, Y2, Y2
 	VXORPD       Y5, Y3, Y3
@@ -7072,7 +7834,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -7112,13 +7874,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -7149,14 +7911,14 @@ TEXT ·abs64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -7181,7 +7943,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -7221,13 +7983,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -7258,14 +8020,14 @@ TEXT ·sqrt64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -7289,7 +8051,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -7329,13 +8091,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -7366,14 +8128,14 @@ TEXT ·exp64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -7384,18 +8146,18 @@ panel4:
 	VMOVUPD      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+608(SB), Y5               // 709.9213423
+	VMOVUPD      vectors<>+672(SB), Y5               // 709.9213423
 	VMINPD       Y1, Y5, Y1
 	VMINPD       Y2, Y5, Y2
 	VMINPD       Y3, Y5, Y3
 	VMINPD       Y4, Y5, Y4
-	VMOVUPD      vectors<>+64(SB), Y5                // -709.0895657
+	VMOVUPD      vectors<>+160(SB), Y5               // -709.0895657
 	VMAXPD       Y1, Y5, Y1
 	VMAXPD       Y2, Y5, Y2
 	VMAXPD       Y3, Y5, Y3
 	VMAXPD       Y4, Y5, Y4
-	VMOVUPD      vectors<>+96(SB), Y5                // 1.442695041
-	VMOVUPD      vectors<>+128(SB), Y6               // 6.755399441e+15
+	VMOVUPD      vectors<>+192(SB), Y5               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y6               // 6.755399441e+15
 	VMOVAPD      Y1, Y7
 	VFMADD213PD  Y6, Y5, Y7
 	VMOVAPD      Y2, Y8
@@ -7407,18 +8169,18 @@ panel4:
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
 	VSUBPD       Y6, Y5, Y6
-	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
+	VMOVUPD      vectors<>+256(SB), Y13              // 0.6931471805
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y4
-	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
+	VMOVUPD      vectors<>+288(SB), Y13              // 7.44061711e-11
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y4
-	VMOVUPD      vectors<>+224(SB), Y6               // 2.763264068e-07
-	VMOVUPD      vectors<>+256(SB), Y10              // 2.764018225e-06
+	VMOVUPD      vectors<>+320(SB), Y6               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y10              // 2.764018225e-06
 	VMOVAPD      Y6, Y11
 	VFMADD213PD  Y10, Y1, Y11
 	VMOVAPD      Y6, Y12
@@ -7426,47 +8188,47 @@ panel4:
 	VMOVAPD      Y6, Y13
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+288(SB), Y6               // 2.480148548e-05
+	VMOVUPD      vectors<>+384(SB), Y6               // 2.480148548e-05
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+320(SB), Y10              // 0.0001984117027
+	VMOVUPD      vectors<>+416(SB), Y10              // 0.0001984117027
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+352(SB), Y6               // 0.001388888895
+	VMOVUPD      vectors<>+448(SB), Y6               // 0.001388888895
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+384(SB), Y10              // 0.008333333386
+	VMOVUPD      vectors<>+480(SB), Y10              // 0.008333333386
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+416(SB), Y6               // 0.04166666667
+	VMOVUPD      vectors<>+512(SB), Y6               // 0.04166666667
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+448(SB), Y10              // 0.1666666667
+	VMOVUPD      vectors<>+544(SB), Y10              // 0.1666666667
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+480(SB), Y6               // 0.5
+	VMOVUPD      vectors<>+576(SB), Y6               // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+512(SB), Y10              // 1
+	VMOVUPD      vectors<>+608(SB), Y10              // 1
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+544(SB), Y6               // 1
+	VMOVUPD      vectors<>+32(SB), Y6                // 1
 	VFMADD213PD  Y6, Y11, Y1
 	VFMADD213PD  Y6, Y12, Y2
 	VFMADD213PD  Y6, Y13, Y3
@@ -7475,7 +8237,7 @@ panel4:
 	VPSLLQ       $52, Y8, Y8
 	VPSLLQ       $52, Y9, Y9
 	VPSLLQ       $52, Y5, Y5
-	VMOVUPD      vectors<>+640(SB), Y10              // 8.988465674e+307
+	VMOVUPD      vectors<>+704(SB), Y10              // 8.988465674e+307
 	VPMINUD      Y10, Y7, Y11
 	VPMINUD      Y10, Y8, Y12
 	VPMINUD      Y10, Y9, Y13
@@ -7505,7 +8267,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y11, (R9)
@@ -7545,13 +8307,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -7582,14 +8344,14 @@ TEXT ·expm164AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -7600,18 +8362,18 @@ panel4:
 	VMOVUPD      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+1440(SB), Y5              // -50
+	VMOVUPD      vectors<>+1472(SB), Y5              // -50
 	VMAXPD       Y1, Y5, Y1
 	VMAXPD       Y2, Y5, Y2
 	VMAXPD       Y3, Y5, Y3
 	VMAXPD       Y4, Y5, Y4
-	VMOVUPD      vectors<>+1472(SB), Y5              // 710.6144895
+	VMOVUPD      vectors<>+1504(SB), Y5              // 710.6144895
 	VMINPD       Y1, Y5, Y1
 	VMINPD       Y2, Y5, Y2
 	VMINPD       Y3, Y5, Y3
 	VMINPD       Y4, Y5, Y4
-	VMOVUPD      vectors<>+96(SB), Y5                // 1.442695041
-	VMOVUPD      vectors<>+1504(SB), Y6              // 6.755399441e+15
+	VMOVUPD      vectors<>+192(SB), Y5               // 1.442695041
+	VMOVUPD      vectors<>+1536(SB), Y6              // 6.755399441e+15
 	VMOVAPD      Y1, Y7
 	VFMADD213PD  Y6, Y5, Y7
 	VMOVAPD      Y2, Y8
@@ -7623,18 +8385,18 @@ panel4:
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
 	VSUBPD       Y6, Y5, Y6
-	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
+	VMOVUPD      vectors<>+256(SB), Y13              // 0.6931471805
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y4
-	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
+	VMOVUPD      vectors<>+288(SB), Y13              // 7.44061711e-11
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y4
-	VMOVUPD      vectors<>+1536(SB), Y6              // 2.091812989e-09
-	VMOVUPD      vectors<>+1568(SB), Y10             // 2.510520706e-08
+	VMOVUPD      vectors<>+1568(SB), Y6              // 2.091812989e-09
+	VMOVUPD      vectors<>+1600(SB), Y10             // 2.510520706e-08
 	VMOVAPD      Y6, Y11
 	VFMADD213PD  Y10, Y1, Y11
 	VMOVAPD      Y6, Y12
@@ -7642,47 +8404,47 @@ panel4:
 	VMOVAPD      Y6, Y13
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1600(SB), Y6              // 2.75572633e-07
+	VMOVUPD      vectors<>+1632(SB), Y6              // 2.75572633e-07
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+1632(SB), Y10             // 2.755725542e-06
+	VMOVUPD      vectors<>+1664(SB), Y10             // 2.755725542e-06
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1664(SB), Y6              // 2.480158734e-05
+	VMOVUPD      vectors<>+1696(SB), Y6              // 2.480158734e-05
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+1696(SB), Y10             // 0.0001984126987
+	VMOVUPD      vectors<>+1728(SB), Y10             // 0.0001984126987
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1728(SB), Y6              // 0.001388888889
+	VMOVUPD      vectors<>+1760(SB), Y6              // 0.001388888889
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+1760(SB), Y10             // 0.008333333333
+	VMOVUPD      vectors<>+1792(SB), Y10             // 0.008333333333
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1792(SB), Y6              // 0.04166666667
+	VMOVUPD      vectors<>+1824(SB), Y6              // 0.04166666667
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+1824(SB), Y10             // 0.1666666667
+	VMOVUPD      vectors<>+1856(SB), Y10             // 0.1666666667
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1408(SB), Y6              // 0.5
+	VMOVUPD      vectors<>+1440(SB), Y6              // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
@@ -7699,7 +8461,7 @@ panel4:
 	VPSLLQ       $52, Y8, Y8
 	VPSLLQ       $52, Y9, Y9
 	VPSLLQ       $52, Y5, Y5
-	VMOVUPD      vectors<>+1856(SB), Y6              // 0.25
+	VMOVUPD      vectors<>+1888(SB), Y6              // 0.25
 	VSUBPD       Y6, Y7, Y10
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
@@ -7725,7 +8487,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y10, (R9)
@@ -7765,13 +8527,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -7805,14 +8567,14 @@ TEXT ·log64AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -7824,7 +8586,7 @@ panel4:
 	VMOVUPD      96(R10), Y2
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+672(SB), Y3               // 0x95f619980c433
+	VMOVUPD      vectors<>+736(SB), Y3               // 0x95f619980c433
 	VPADDQ       32(R13), Y3, Y4
 	VPADDQ       Y3, Y0, Y5
 	VPADDQ       Y3, Y1, Y6
@@ -7833,12 +8595,12 @@ panel4:
 	VPSRLQ       $52, Y5, Y8
 	VPSRLQ       $52, Y6, Y9
 	VPSRLQ       $52, Y3, Y10
-	VMOVUPD      vectors<>+704(SB), Y11              // 4.503599627e+15
+	VMOVUPD      vectors<>+768(SB), Y11              // 4.503599627e+15
 	VORPD        Y11, Y7, Y7
 	VORPD        Y11, Y8, Y8
 	VORPD        Y11, Y9, Y9
 	VORPD        Y11, Y10, Y11
-	VMOVUPD      vectors<>+736(SB), Y10              // 4.503599627e+15
+	VMOVUPD      vectors<>+800(SB), Y10              // 4.503599627e+15
 	VSUBPD       Y10, Y7, Y7
 	VMOVAPD      Y7, 64(R13)
 	VSUBPD       Y10, Y8, Y8
@@ -7847,17 +8609,17 @@ panel4:
 	VMOVAPD      Y9, 128(R13)
 	VSUBPD       Y10, Y11, Y10
 	VMOVAPD      Y10, 160(R13)
-	VMOVUPD      vectors<>+768(SB), Y7               // 0xfffffffffffff
+	VMOVUPD      vectors<>+832(SB), Y7               // 0xfffffffffffff
 	VANDPD       Y7, Y4, Y4
 	VANDPD       Y7, Y5, Y5
 	VANDPD       Y7, Y6, Y6
 	VANDPD       Y7, Y3, Y7
-	VMOVUPD      vectors<>+800(SB), Y3               // 0x3fe6a09e667f3bcd
+	VMOVUPD      vectors<>+864(SB), Y3               // 0x3fe6a09e667f3bcd
 	VPADDQ       Y3, Y4, Y4
 	VPADDQ       Y3, Y5, Y5
 	VPADDQ       Y3, Y6, Y6
 	VPADDQ       Y3, Y7, Y3
-	VMOVUPD      vectors<>+544(SB), Y7               // 1
+	VMOVUPD      vectors<>+32(SB), Y7                // 1
 	VSUBPD       Y7, Y4, Y4
 	VMOVAPD      Y4, 192(R13)
 	VSUBPD       Y7, Y5, Y5
@@ -7868,7 +8630,7 @@ panel4:
 	VANDPD       96(R13), Y3, Y8
 	VANDPD       128(R13), Y3, Y9
 	VANDPD       160(R13), Y3, Y3
-	VMOVUPD      vectors<>+832(SB), Y10              // 1021
+	VMOVUPD      vectors<>+896(SB), Y10              // 1021
 	VCMPPD       $21, Y10, Y4, Y4
 	VCMPPD       $21, Y10, Y8, Y8
 	VCMPPD       $21, Y10, Y9, Y9
@@ -7885,7 +8647,7 @@ panel4:
 	VANDPD       96(R13), Y3, Y8
 	VANDPD       128(R13), Y3, Y9
 	VANDPD       160(R13), Y3, Y3
-	VMOVUPD      vectors<>+832(SB), Y10              // 1021
+	VMOVUPD      vectors<>+896(SB), Y10              // 1021
 	VCMPPD       $21, Y10, Y4, Y4
 	VMOVAPD      Y4, 224(R13)
 	VCMPPD       $21, Y10, Y8, Y8
@@ -7894,78 +8656,76 @@ panel4:
 	VMOVAPD      Y9, 288(R13)
 	VCMPPD       $21, Y10, Y3, Y10
 	VMOVAPD      Y10, 320(R13)
-	VMOVAPD      32(R13), Y3
-	VCMPPD       $17, vectors<>+544(SB), Y3, Y3      // 1
-	VMOVAPD      Y3, 352(R13)
-	VCMPPD       $17, vectors<>+544(SB), Y0, Y3      // 1
-	VMOVAPD      Y3, 384(R13)
-	VCMPPD       $17, vectors<>+544(SB), Y1, Y3      // 1
-	VMOVAPD      Y3, 416(R13)
-	VCMPPD       $17, vectors<>+544(SB), Y2, Y3      // 1
-	VMOVAPD      Y3, 448(R13)
-	VMOVUPD      vectors<>+864(SB), Y3               // 1.152921505e+18
-	VMOVUPD      vectors<>+544(SB), Y4               // 1
+	VMOVUPD      vectors<>+32(SB), Y3                // 1
+	VMOVAPD      32(R13), Y4
+	VCMPPD       $17, Y3, Y4, Y4
+	VMOVAPD      Y4, 352(R13)
+	VCMPPD       $17, Y3, Y0, Y4
+	VMOVAPD      Y4, 384(R13)
+	VCMPPD       $17, Y3, Y1, Y4
+	VMOVAPD      Y4, 416(R13)
+	VCMPPD       $17, Y3, Y2, Y4
+	VMOVAPD      Y4, 448(R13)
+	VMOVUPD      vectors<>+928(SB), Y4               // 1.152921505e+18
 	VMOVAPD      352(R13), Y8
-	VBLENDVPD    Y8, Y3, Y4, Y4
-	VMOVUPD      vectors<>+544(SB), Y8               // 1
+	VBLENDVPD    Y8, Y4, Y3, Y8
 	VMOVAPD      384(R13), Y9
-	VBLENDVPD    Y9, Y3, Y8, Y8
-	VMOVUPD      vectors<>+544(SB), Y9               // 1
+	VBLENDVPD    Y9, Y4, Y3, Y9
 	VMOVAPD      416(R13), Y10
-	VBLENDVPD    Y10, Y3, Y9, Y9
-	VMOVUPD      vectors<>+544(SB), Y10              // 1
+	VBLENDVPD    Y10, Y4, Y3, Y10
 	VMOVAPD      448(R13), Y11
-	VBLENDVPD    Y11, Y3, Y10, Y10
-	VMULPD       32(R13), Y4, Y4
-	VMULPD       Y8, Y0, Y8
-	VMULPD       Y9, Y1, Y9
-	VMULPD       Y10, Y2, Y10
-	VMOVUPD      vectors<>+672(SB), Y3               // 0x95f619980c433
-	VPADDQ       Y3, Y4, Y4
-	VMOVAPD      Y4, 480(R13)
-	VPADDQ       Y3, Y8, Y8
-	VMOVAPD      Y8, 512(R13)
-	VPADDQ       Y3, Y9, Y9
-	VMOVAPD      Y9, 544(R13)
-	VPADDQ       Y3, Y10, Y3
-	VMOVAPD      480(R13), Y4
+	VBLENDVPD    Y11, Y4, Y3, Y3
+	VMULPD       32(R13), Y8, Y8
+	VMULPD       Y9, Y0, Y9
+	VMULPD       Y10, Y1, Y10
+	VMULPD       Y3, Y2, Y3
+	VMOVUPD      vectors<>+736(SB), Y4               // 0x95f619980c433
+	VPADDQ       Y4, Y8, Y8
+	VMOVAPD      Y8, 480(R13)
+	VPADDQ       Y4, Y9, Y9
+	VMOVAPD      Y9, 512(R13)
+	VPADDQ       Y4, Y10, Y10
+	VPADDQ       Y4, Y3, Y4
+	VMOVAPD      Y4, 544(R13)
+	VMOVAPD      480(R13), Y3
+	VPSRLQ       $52, Y3, Y3
+	VMOVAPD      512(R13), Y4
 	VPSRLQ       $52, Y4, Y4
-	VMOVAPD      512(R13), Y8
-	VPSRLQ       $52, Y8, Y8
+	VPSRLQ       $52, Y10, Y8
 	VMOVAPD      544(R13), Y9
 	VPSRLQ       $52, Y9, Y9
-	VPSRLQ       $52, Y3, Y10
-	VORPD        vectors<>+704(SB), Y4, Y4           // 4.503599627e+15
-	VORPD        vectors<>+704(SB), Y8, Y8           // 4.503599627e+15
-	VORPD        vectors<>+704(SB), Y9, Y9           // 4.503599627e+15
-	VORPD        vectors<>+704(SB), Y10, Y10         // 4.503599627e+15
-	VSUBPD       vectors<>+736(SB), Y4, Y4           // 4.503599627e+15
-	VMOVAPD      Y4, 576(R13)
-	VSUBPD       vectors<>+736(SB), Y8, Y8           // 4.503599627e+15
-	VMOVAPD      Y8, 608(R13)
-	VSUBPD       vectors<>+736(SB), Y9, Y9           // 4.503599627e+15
-	VMOVAPD      Y9, 640(R13)
-	VSUBPD       vectors<>+736(SB), Y10, Y10         // 4.503599627e+15
-	VMOVAPD      Y10, 672(R13)
-	VMOVUPD      vectors<>+768(SB), Y4               // 0xfffffffffffff
-	VANDPD       480(R13), Y4, Y8
-	VANDPD       512(R13), Y4, Y9
-	VANDPD       544(R13), Y4, Y10
-	VANDPD       Y4, Y3, Y4
-	VMOVUPD      vectors<>+800(SB), Y3               // 0x3fe6a09e667f3bcd
-	VPADDQ       Y3, Y8, Y8
-	VPADDQ       Y3, Y9, Y9
-	VPADDQ       Y3, Y10, Y10
-	VPADDQ       Y3, Y4, Y3
-	VSUBPD       vectors<>+544(SB), Y8, Y8           // 1
-	VMOVAPD      Y8, 480(R13)
-	VSUBPD       vectors<>+544(SB), Y9, Y9           // 1
-	VMOVAPD      Y9, 512(R13)
-	VSUBPD       vectors<>+544(SB), Y10, Y10         // 1
+	VORPD        vectors<>+768(SB), Y3, Y3           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y8, Y8           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y9, Y9           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y3, Y3           // 4.503599627e+15
+	VMOVAPD      Y3, 576(R13)
+	VSUBPD       vectors<>+800(SB), Y4, Y4           // 4.503599627e+15
+	VMOVAPD      Y4, 608(R13)
+	VSUBPD       vectors<>+800(SB), Y8, Y8           // 4.503599627e+15
+	VMOVAPD      Y8, 640(R13)
+	VSUBPD       vectors<>+800(SB), Y9, Y9           // 4.503599627e+15
+	VMOVAPD      Y9, 672(R13)
+	VMOVUPD      vectors<>+832(SB), Y3               // 0xfffffffffffff
+	VANDPD       480(R13), Y3, Y4
+	VANDPD       512(R13), Y3, Y8
+	VANDPD       Y3, Y10, Y10
+	VANDPD       544(R13), Y3, Y3
+	VMOVUPD      vectors<>+864(SB), Y9               // 0x3fe6a09e667f3bcd
+	VPADDQ       Y9, Y4, Y4
+	VPADDQ       Y9, Y8, Y8
+	VPADDQ       Y9, Y10, Y10
+	VPADDQ       Y9, Y3, Y9
+	VMOVUPD      vectors<>+32(SB), Y3                // 1
+	VSUBPD       Y3, Y4, Y4
+	VMOVAPD      Y4, 480(R13)
+	VSUBPD       Y3, Y8, Y8
+	VMOVAPD      Y8, 512(R13)
+	VSUBPD       Y3, Y10, Y10
 	VMOVAPD      Y10, 544(R13)
-	VSUBPD       vectors<>+544(SB), Y3, Y3           // 1
+	VSUBPD       Y3, Y9, Y3
 	VMOVAPD      Y3, 704(R13)
-	VMOVUPD      vectors<>+896(SB), Y3               // 60
+	VMOVUPD      vectors<>+960(SB), Y3               // 60
 	VANDPD       352(R13), Y3, Y4
 	VANDPD       384(R13), Y3, Y8
 	VANDPD       416(R13), Y3, Y9
@@ -7978,43 +8738,43 @@ panel4:
 	VMOVAPD      Y8, 384(R13)
 	VMOVAPD      640(R13), Y4
 	VSUBPD       Y9, Y4, Y9
+	VMOVAPD      Y9, 416(R13)
 	VMOVAPD      672(R13), Y4
 	VSUBPD       Y3, Y4, Y3
+	VMOVAPD      32(R13), Y4
+	VCMPPD       $17, vectors<>+992(SB), Y4, Y4      // +Inf
+	VCMPPD       $17, vectors<>+992(SB), Y0, Y8      // +Inf
+	VCMPPD       $17, vectors<>+992(SB), Y1, Y9      // +Inf
+	VCMPPD       $17, vectors<>+992(SB), Y2, Y10     // +Inf
+	VMOVAPD      32(R13), Y11
+	VBLENDVPD    Y4, 352(R13), Y11, Y11
+	VBLENDVPD    Y8, 384(R13), Y0, Y8
+	VMOVAPD      Y8, 352(R13)
+	VBLENDVPD    Y9, 416(R13), Y1, Y9
+	VMOVAPD      Y9, 384(R13)
+	VBLENDVPD    Y10, Y3, Y2, Y3
 	VMOVAPD      Y3, 416(R13)
 	VMOVAPD      32(R13), Y3
-	VCMPPD       $17, vectors<>+928(SB), Y3, Y3      // +Inf
-	VCMPPD       $17, vectors<>+928(SB), Y0, Y4      // +Inf
-	VCMPPD       $17, vectors<>+928(SB), Y1, Y8      // +Inf
-	VCMPPD       $17, vectors<>+928(SB), Y2, Y10     // +Inf
-	VMOVAPD      32(R13), Y11
-	VBLENDVPD    Y3, 352(R13), Y11, Y11
-	VBLENDVPD    Y4, 384(R13), Y0, Y4
-	VMOVAPD      Y4, 352(R13)
-	VBLENDVPD    Y8, Y9, Y1, Y9
-	VMOVAPD      Y9, 384(R13)
-	VBLENDVPD    Y10, 416(R13), Y2, Y10
-	VMOVAPD      Y10, 416(R13)
-	VMOVAPD      32(R13), Y3
-	VCMPPD       $17, vectors<>+32(SB), Y3, Y3       // 0
-	VCMPPD       $17, vectors<>+32(SB), Y0, Y4       // 0
-	VCMPPD       $17, vectors<>+32(SB), Y1, Y8       // 0
-	VCMPPD       $17, vectors<>+32(SB), Y2, Y9       // 0
-	VBLENDVPD    Y3, vectors<>+960(SB), Y11, Y11     // NaN
+	VCMPPD       $17, vectors<>+64(SB), Y3, Y3       // 0
+	VCMPPD       $17, vectors<>+64(SB), Y0, Y4       // 0
+	VCMPPD       $17, vectors<>+64(SB), Y1, Y8       // 0
+	VCMPPD       $17, vectors<>+64(SB), Y2, Y9       // 0
+	VBLENDVPD    Y3, vectors<>+1024(SB), Y11, Y11    // NaN
 	VMOVAPD      352(R13), Y3
-	VBLENDVPD    Y4, vectors<>+960(SB), Y3, Y3       // NaN
+	VBLENDVPD    Y4, vectors<>+1024(SB), Y3, Y3      // NaN
 	VMOVAPD      384(R13), Y4
-	VBLENDVPD    Y8, vectors<>+960(SB), Y4, Y4       // NaN
+	VBLENDVPD    Y8, vectors<>+1024(SB), Y4, Y4      // NaN
 	VMOVAPD      416(R13), Y8
-	VBLENDVPD    Y9, vectors<>+960(SB), Y8, Y8       // NaN
+	VBLENDVPD    Y9, vectors<>+1024(SB), Y8, Y8      // NaN
 	VMOVAPD      32(R13), Y9
-	VCMPPD       $0, vectors<>+32(SB), Y9, Y9        // 0
-	VCMPPD       $0, vectors<>+32(SB), Y0, Y0        // 0
-	VCMPPD       $0, vectors<>+32(SB), Y1, Y1        // 0
-	VCMPPD       $0, vectors<>+32(SB), Y2, Y2        // 0
-	VBLENDVPD    Y9, vectors<>+992(SB), Y11, Y11     // -Inf
-	VBLENDVPD    Y0, vectors<>+992(SB), Y3, Y3       // -Inf
-	VBLENDVPD    Y1, vectors<>+992(SB), Y4, Y4       // -Inf
-	VBLENDVPD    Y2, vectors<>+992(SB), Y8, Y8       // -Inf
+	VCMPPD       $0, vectors<>+64(SB), Y9, Y9        // 0
+	VCMPPD       $0, vectors<>+64(SB), Y0, Y0        // 0
+	VCMPPD       $0, vectors<>+64(SB), Y1, Y1        // 0
+	VCMPPD       $0, vectors<>+64(SB), Y2, Y2        // 0
+	VBLENDVPD    Y9, vectors<>+1056(SB), Y11, Y11    // -Inf
+	VBLENDVPD    Y0, vectors<>+1056(SB), Y3, Y3      // -Inf
+	VBLENDVPD    Y1, vectors<>+1056(SB), Y4, Y4      // -Inf
+	VBLENDVPD    Y2, vectors<>+1056(SB), Y8, Y8      // -Inf
 	VMOVAPD      192(R13), Y0
 	VMOVAPD      224(R13), Y1
 	VBLENDVPD    Y1, 480(R13), Y0, Y0
@@ -8043,7 +8803,7 @@ panel4:
 	VMOVAPD      Y0, 160(R13)
 
 usual5:
-	VMOVUPD      vectors<>+1024(SB), Y0              // 2
+	VMOVUPD      vectors<>+128(SB), Y0               // 2
 	VADDPD       192(R13), Y0, Y1
 	VADDPD       Y0, Y5, Y2
 	VADDPD       Y0, Y6, Y3
@@ -8057,8 +8817,8 @@ usual5:
 	VMULPD       Y2, Y2, Y8
 	VMULPD       Y3, Y3, Y9
 	VMULPD       Y0, Y0, Y10
-	VMOVUPD      vectors<>+1888(SB), Y11             // 0.146172201
-	VMOVUPD      vectors<>+1920(SB), Y12             // 0.1533165453
+	VMOVUPD      vectors<>+1920(SB), Y11             // 0.146172201
+	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
 	VMOVAPD      Y11, Y13
 	VFMADD213PD  Y12, Y4, Y13
 	VMOVAPD      Y11, Y14
@@ -8066,27 +8826,27 @@ usual5:
 	VMOVAPD      Y11, Y15
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+1952(SB), Y11             // 0.1818289131
+	VMOVUPD      vectors<>+1984(SB), Y11             // 0.1818289131
 	VFMADD213PD  Y11, Y4, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
 	VFMADD231PD  Y10, Y12, Y11
-	VMOVUPD      vectors<>+1984(SB), Y12             // 0.222222111
+	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y8, Y14
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+2016(SB), Y11             // 0.2857142863
+	VMOVUPD      vectors<>+2048(SB), Y11             // 0.2857142863
 	VFMADD213PD  Y11, Y4, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
 	VFMADD231PD  Y10, Y12, Y11
-	VMOVUPD      vectors<>+2048(SB), Y12             // 0.4
+	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y8, Y14
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+2080(SB), Y11             // 0.6666666667
+	VMOVUPD      vectors<>+2112(SB), Y11             // 0.6666666667
 	VFMADD213PD  Y11, Y4, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
@@ -8100,13 +8860,13 @@ usual5:
 	VFMADD231PD  Y15, Y3, Y6
 	VFMADD231PD  Y11, Y0, Y7
 	VMOVAPD      64(R13), Y0
-	VFMADD231PD  vectors<>+2112(SB), Y0, Y13         // 0.6931471806
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y13         // 0.6931471806
 	VMOVAPD      96(R13), Y0
-	VFMADD231PD  vectors<>+2112(SB), Y0, Y5          // 0.6931471806
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y5          // 0.6931471806
 	VMOVAPD      128(R13), Y0
-	VFMADD231PD  vectors<>+2112(SB), Y0, Y6          // 0.6931471806
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y6          // 0.6931471806
 	VMOVAPD      160(R13), Y0
-	VFMADD231PD  vectors<>+2112(SB), Y0, Y7          // 0.6931471806
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y7          // 0.6931471806
 	TESTQ        $-1, AX
 	JZ           else6
 	VMOVUPD      Y13, (R9)
@@ -8116,7 +8876,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPD     Y13, (R9)
@@ -8157,13 +8917,13 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSD 456(BX), Y0
+	VBROADCASTSD 552(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end11:
 	VZEROUPPER
@@ -8197,14 +8957,14 @@ TEXT ·log1p64AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -8215,71 +8975,72 @@ panel4:
 	VMOVUPD      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+544(SB), Y4               // 1
+	VMOVUPD      vectors<>+32(SB), Y4                // 1
 	VADDPD       Y4, Y0, Y5
 	VMOVAPD      Y5, 32(R13)
 	VADDPD       Y4, Y1, Y5
 	VMOVAPD      Y5, 64(R13)
 	VADDPD       Y4, Y2, Y5
 	VMOVAPD      Y5, 96(R13)
-	VADDPD       Y4, Y3, Y5
-	VMOVAPD      Y5, 128(R13)
-	VMOVUPD      vectors<>+672(SB), Y5               // 0x95f619980c433
-	VPADDQ       32(R13), Y5, Y6
-	VPADDQ       64(R13), Y5, Y7
-	VPADDQ       96(R13), Y5, Y8
-	VPADDQ       128(R13), Y5, Y5
+	VADDPD       Y4, Y3, Y4
+	VMOVAPD      Y4, 128(R13)
+	VMOVUPD      vectors<>+736(SB), Y4               // 0x95f619980c433
+	VPADDQ       32(R13), Y4, Y5
+	VPADDQ       64(R13), Y4, Y6
+	VPADDQ       96(R13), Y4, Y7
+	VPADDQ       128(R13), Y4, Y4
+	VPSRLQ       $52, Y5, Y8
 	VPSRLQ       $52, Y6, Y9
 	VPSRLQ       $52, Y7, Y10
-	VPSRLQ       $52, Y8, Y11
-	VPSRLQ       $52, Y5, Y12
-	VMOVUPD      vectors<>+704(SB), Y13              // 4.503599627e+15
-	VORPD        Y13, Y9, Y9
-	VORPD        Y13, Y10, Y10
-	VORPD        Y13, Y11, Y11
-	VORPD        Y13, Y12, Y13
-	VMOVUPD      vectors<>+736(SB), Y12              // 4.503599627e+15
-	VSUBPD       Y12, Y9, Y9
-	VMOVAPD      Y9, 160(R13)
-	VSUBPD       Y12, Y10, Y10
-	VMOVAPD      Y10, 192(R13)
-	VSUBPD       Y12, Y11, Y11
-	VMOVAPD      Y11, 224(R13)
-	VSUBPD       Y12, Y13, Y12
-	VMOVAPD      Y12, 256(R13)
-	VMOVUPD      vectors<>+640(SB), Y9               // 0x7fe0000000000000
-	VMOVUPD      vectors<>+928(SB), Y10              // +Inf
+	VPSRLQ       $52, Y4, Y11
+	VMOVUPD      vectors<>+768(SB), Y12              // 4.503599627e+15
+	VORPD        Y12, Y8, Y8
+	VORPD        Y12, Y9, Y9
+	VORPD        Y12, Y10, Y10
+	VORPD        Y12, Y11, Y12
+	VMOVUPD      vectors<>+800(SB), Y11              // 4.503599627e+15
+	VSUBPD       Y11, Y8, Y8
+	VMOVAPD      Y8, 160(R13)
+	VSUBPD       Y11, Y9, Y9
+	VMOVAPD      Y9, 192(R13)
+	VSUBPD       Y11, Y10, Y10
+	VMOVAPD      Y10, 224(R13)
+	VSUBPD       Y11, Y12, Y11
+	VMOVAPD      Y11, 256(R13)
+	VMOVUPD      vectors<>+32(SB), Y8                // 1
+	VMOVUPD      vectors<>+704(SB), Y9               // 0x7fe0000000000000
+	VMOVUPD      vectors<>+992(SB), Y10              // +Inf
+	VANDPD       Y10, Y5, Y5
 	VANDPD       Y10, Y6, Y6
 	VANDPD       Y10, Y7, Y7
-	VANDPD       Y10, Y8, Y8
-	VANDPD       Y10, Y5, Y10
+	VANDPD       Y10, Y4, Y10
+	VPSUBQ       Y5, Y9, Y5
 	VPSUBQ       Y6, Y9, Y6
 	VPSUBQ       Y7, Y9, Y7
-	VPSUBQ       Y8, Y9, Y8
 	VPSUBQ       Y10, Y9, Y10
-	VSUBPD       Y4, Y6, Y5
-	VSUBPD       Y4, Y7, Y9
-	VSUBPD       Y4, Y8, Y11
-	VSUBPD       Y4, Y10, Y4
-	VFMADD231PD  Y6, Y0, Y5
-	VFMADD231PD  Y7, Y1, Y9
-	VFMADD231PD  Y8, Y2, Y11
-	VFMADD231PD  Y10, Y3, Y4
-	VMOVAPD      Y4, 288(R13)
+	VSUBPD       Y8, Y5, Y4
+	VSUBPD       Y8, Y6, Y9
+	VSUBPD       Y8, Y7, Y11
+	VSUBPD       Y8, Y10, Y8
+	VFMADD231PD  Y5, Y0, Y4
+	VFMADD231PD  Y6, Y1, Y9
+	VFMADD231PD  Y7, Y2, Y11
+	VFMADD231PD  Y10, Y3, Y8
+	VMOVAPD      Y8, 288(R13)
 	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
 	VANDPD       160(R13), Y0, Y1
 	VANDPD       192(R13), Y0, Y2
 	VANDPD       224(R13), Y0, Y3
 	VANDPD       256(R13), Y0, Y0
-	VMOVUPD      vectors<>+832(SB), Y4               // 1021
-	VCMPPD       $21, Y4, Y1, Y1
-	VCMPPD       $21, Y4, Y2, Y2
-	VCMPPD       $21, Y4, Y3, Y3
-	VCMPPD       $21, Y4, Y0, Y4
+	VMOVUPD      vectors<>+896(SB), Y5               // 1021
+	VCMPPD       $21, Y5, Y1, Y1
+	VCMPPD       $21, Y5, Y2, Y2
+	VCMPPD       $21, Y5, Y3, Y3
+	VCMPPD       $21, Y5, Y0, Y5
 	VORPD        Y2, Y1, Y2
 	VORPD        Y3, Y2, Y3
-	VORPD        Y4, Y3, Y4
-	VTESTPD      Y4, Y4
+	VORPD        Y5, Y3, Y5
+	VTESTPD      Y5, Y5
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
@@ -8288,99 +9049,97 @@ panel4:
 	VANDPD       192(R13), Y0, Y2
 	VANDPD       224(R13), Y0, Y3
 	VANDPD       256(R13), Y0, Y0
-	VMOVUPD      vectors<>+832(SB), Y4               // 1021
-	VCMPPD       $21, Y4, Y1, Y1
+	VMOVUPD      vectors<>+896(SB), Y5               // 1021
+	VCMPPD       $21, Y5, Y1, Y1
 	VMOVAPD      Y1, 320(R13)
-	VCMPPD       $21, Y4, Y2, Y2
+	VCMPPD       $21, Y5, Y2, Y2
 	VMOVAPD      Y2, 352(R13)
-	VCMPPD       $21, Y4, Y3, Y3
+	VCMPPD       $21, Y5, Y3, Y3
 	VMOVAPD      Y3, 384(R13)
-	VCMPPD       $21, Y4, Y0, Y4
-	VMOVAPD      Y4, 416(R13)
-	VMOVAPD      32(R13), Y0
-	VCMPPD       $17, vectors<>+544(SB), Y0, Y0      // 1
-	VMOVAPD      Y0, 448(R13)
-	VMOVAPD      64(R13), Y0
-	VCMPPD       $17, vectors<>+544(SB), Y0, Y0      // 1
-	VMOVAPD      Y0, 480(R13)
-	VMOVAPD      96(R13), Y0
-	VCMPPD       $17, vectors<>+544(SB), Y0, Y0      // 1
-	VMOVAPD      Y0, 512(R13)
-	VMOVAPD      128(R13), Y0
-	VCMPPD       $17, vectors<>+544(SB), Y0, Y0      // 1
-	VMOVAPD      Y0, 544(R13)
-	VMOVUPD      vectors<>+864(SB), Y0               // 1.152921505e+18
-	VMOVUPD      vectors<>+544(SB), Y1               // 1
+	VCMPPD       $21, Y5, Y0, Y5
+	VMOVAPD      Y5, 416(R13)
+	VMOVUPD      vectors<>+32(SB), Y0                // 1
+	VMOVAPD      32(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 448(R13)
+	VMOVAPD      64(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 480(R13)
+	VMOVAPD      96(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 512(R13)
+	VMOVAPD      128(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 544(R13)
+	VMOVUPD      vectors<>+928(SB), Y1               // 1.152921505e+18
 	VMOVAPD      448(R13), Y2
-	VBLENDVPD    Y2, Y0, Y1, Y1
-	VMOVUPD      vectors<>+544(SB), Y2               // 1
+	VBLENDVPD    Y2, Y1, Y0, Y2
 	VMOVAPD      480(R13), Y3
-	VBLENDVPD    Y3, Y0, Y2, Y2
-	VMOVUPD      vectors<>+544(SB), Y3               // 1
-	VMOVAPD      512(R13), Y4
-	VBLENDVPD    Y4, Y0, Y3, Y3
-	VMOVUPD      vectors<>+544(SB), Y4               // 1
+	VBLENDVPD    Y3, Y1, Y0, Y3
+	VMOVAPD      512(R13), Y5
+	VBLENDVPD    Y5, Y1, Y0, Y5
 	VMOVAPD      544(R13), Y6
-	VBLENDVPD    Y6, Y0, Y4, Y4
-	VMULPD       32(R13), Y1, Y1
-	VMULPD       64(R13), Y2, Y2
-	VMULPD       96(R13), Y3, Y3
-	VMULPD       128(R13), Y4, Y4
-	VMOVUPD      vectors<>+672(SB), Y0               // 0x95f619980c433
-	VPADDQ       Y0, Y1, Y1
-	VPADDQ       Y0, Y2, Y2
-	VPADDQ       Y0, Y3, Y3
-	VPADDQ       Y0, Y4, Y0
-	VPSRLQ       $52, Y1, Y4
-	VPSRLQ       $52, Y2, Y6
-	VPSRLQ       $52, Y3, Y7
-	VPSRLQ       $52, Y0, Y8
-	VORPD        vectors<>+704(SB), Y4, Y4           // 4.503599627e+15
-	VORPD        vectors<>+704(SB), Y6, Y6           // 4.503599627e+15
-	VORPD        vectors<>+704(SB), Y7, Y7           // 4.503599627e+15
-	VORPD        vectors<>+704(SB), Y8, Y8           // 4.503599627e+15
-	VSUBPD       vectors<>+736(SB), Y4, Y4           // 4.503599627e+15
-	VMOVAPD      Y4, 576(R13)
-	VSUBPD       vectors<>+736(SB), Y6, Y6           // 4.503599627e+15
-	VSUBPD       vectors<>+736(SB), Y7, Y7           // 4.503599627e+15
-	VSUBPD       vectors<>+736(SB), Y8, Y8           // 4.503599627e+15
-	VMOVUPD      vectors<>+768(SB), Y4               // 0xfffffffffffff
-	VANDPD       Y4, Y1, Y1
-	VANDPD       Y4, Y2, Y2
-	VANDPD       Y4, Y3, Y3
-	VANDPD       Y4, Y0, Y4
-	VMOVUPD      vectors<>+800(SB), Y0               // 0x3fe6a09e667f3bcd
-	VPADDQ       Y0, Y1, Y1
-	VPADDQ       Y0, Y2, Y2
-	VPADDQ       Y0, Y3, Y3
-	VPADDQ       Y0, Y4, Y0
-	VSUBPD       vectors<>+544(SB), Y1, Y1           // 1
-	VMOVAPD      Y1, 608(R13)
-	VSUBPD       vectors<>+544(SB), Y2, Y2           // 1
-	VMOVAPD      Y2, 640(R13)
-	VSUBPD       vectors<>+544(SB), Y3, Y3           // 1
-	VMOVAPD      Y3, 672(R13)
-	VSUBPD       vectors<>+544(SB), Y0, Y0           // 1
+	VBLENDVPD    Y6, Y1, Y0, Y0
+	VMULPD       32(R13), Y2, Y2
+	VMULPD       64(R13), Y3, Y3
+	VMULPD       96(R13), Y5, Y5
+	VMULPD       128(R13), Y0, Y0
+	VMOVUPD      vectors<>+736(SB), Y1               // 0x95f619980c433
+	VPADDQ       Y1, Y2, Y2
+	VPADDQ       Y1, Y3, Y3
+	VPADDQ       Y1, Y5, Y5
+	VPADDQ       Y1, Y0, Y1
+	VPSRLQ       $52, Y2, Y0
+	VPSRLQ       $52, Y3, Y6
+	VPSRLQ       $52, Y5, Y7
+	VPSRLQ       $52, Y1, Y8
+	VORPD        vectors<>+768(SB), Y0, Y0           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y6, Y6           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y7, Y7           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y8, Y8           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y0, Y0           // 4.503599627e+15
+	VMOVAPD      Y0, 576(R13)
+	VSUBPD       vectors<>+800(SB), Y6, Y6           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y7, Y7           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y8, Y8           // 4.503599627e+15
+	VMOVUPD      vectors<>+832(SB), Y0               // 0xfffffffffffff
+	VANDPD       Y0, Y2, Y2
+	VANDPD       Y0, Y3, Y3
+	VANDPD       Y0, Y5, Y5
+	VANDPD       Y0, Y1, Y0
+	VMOVUPD      vectors<>+864(SB), Y1               // 0x3fe6a09e667f3bcd
+	VPADDQ       Y1, Y2, Y2
+	VPADDQ       Y1, Y3, Y3
+	VPADDQ       Y1, Y5, Y5
+	VPADDQ       Y1, Y0, Y1
+	VMOVUPD      vectors<>+32(SB), Y0                // 1
+	VSUBPD       Y0, Y2, Y2
+	VMOVAPD      Y2, 608(R13)
+	VSUBPD       Y0, Y3, Y3
+	VMOVAPD      Y3, 640(R13)
+	VSUBPD       Y0, Y5, Y5
+	VMOVAPD      Y5, 672(R13)
+	VSUBPD       Y0, Y1, Y0
 	VMOVAPD      Y0, 704(R13)
-	VMOVUPD      vectors<>+896(SB), Y0               // 60
+	VMOVUPD      vectors<>+960(SB), Y0               // 60
 	VANDPD       448(R13), Y0, Y1
 	VANDPD       480(R13), Y0, Y2
 	VANDPD       512(R13), Y0, Y3
 	VANDPD       544(R13), Y0, Y0
-	VMOVAPD      576(R13), Y4
-	VSUBPD       Y1, Y4, Y1
+	VMOVAPD      576(R13), Y5
+	VSUBPD       Y1, Y5, Y1
 	VSUBPD       Y2, Y6, Y2
 	VSUBPD       Y3, Y7, Y3
 	VSUBPD       Y0, Y8, Y0
-	VMOVUPD      vectors<>+928(SB), Y4               // +Inf
+	VMOVUPD      vectors<>+992(SB), Y5               // +Inf
 	VMOVAPD      32(R13), Y6
-	VCMPPD       $17, Y4, Y6, Y6
+	VCMPPD       $17, Y5, Y6, Y6
 	VMOVAPD      64(R13), Y7
-	VCMPPD       $17, Y4, Y7, Y7
+	VCMPPD       $17, Y5, Y7, Y7
 	VMOVAPD      96(R13), Y8
-	VCMPPD       $17, Y4, Y8, Y8
+	VCMPPD       $17, Y5, Y8, Y8
 	VMOVAPD      128(R13), Y10
-	VCMPPD       $17, Y4, Y10, Y4
+	VCMPPD       $17, Y5, Y10, Y5
 	VMOVAPD      32(R13), Y10
 	VBLENDVPD    Y6, Y1, Y10, Y10
 	VMOVAPD      64(R13), Y1
@@ -8388,48 +9147,48 @@ panel4:
 	VMOVAPD      96(R13), Y2
 	VBLENDVPD    Y8, Y3, Y2, Y2
 	VMOVAPD      128(R13), Y3
-	VBLENDVPD    Y4, Y0, Y3, Y3
+	VBLENDVPD    Y5, Y0, Y3, Y3
 	VMOVAPD      32(R13), Y0
-	VCMPPD       $17, vectors<>+32(SB), Y0, Y0       // 0
-	VMOVAPD      64(R13), Y4
-	VCMPPD       $17, vectors<>+32(SB), Y4, Y4       // 0
+	VCMPPD       $17, vectors<>+64(SB), Y0, Y0       // 0
+	VMOVAPD      64(R13), Y5
+	VCMPPD       $17, vectors<>+64(SB), Y5, Y5       // 0
 	VMOVAPD      96(R13), Y6
-	VCMPPD       $17, vectors<>+32(SB), Y6, Y6       // 0
+	VCMPPD       $17, vectors<>+64(SB), Y6, Y6       // 0
 	VMOVAPD      128(R13), Y7
-	VCMPPD       $17, vectors<>+32(SB), Y7, Y7       // 0
-	VBLENDVPD    Y0, vectors<>+960(SB), Y10, Y10     // NaN
-	VBLENDVPD    Y4, vectors<>+960(SB), Y1, Y1       // NaN
-	VBLENDVPD    Y6, vectors<>+960(SB), Y2, Y2       // NaN
-	VBLENDVPD    Y7, vectors<>+960(SB), Y3, Y3       // NaN
+	VCMPPD       $17, vectors<>+64(SB), Y7, Y7       // 0
+	VBLENDVPD    Y0, vectors<>+1024(SB), Y10, Y10    // NaN
+	VBLENDVPD    Y5, vectors<>+1024(SB), Y1, Y1      // NaN
+	VBLENDVPD    Y6, vectors<>+1024(SB), Y2, Y2      // NaN
+	VBLENDVPD    Y7, vectors<>+1024(SB), Y3, Y3      // NaN
 	VMOVAPD      32(R13), Y0
-	VCMPPD       $0, vectors<>+32(SB), Y0, Y0        // 0
-	VMOVAPD      64(R13), Y4
-	VCMPPD       $0, vectors<>+32(SB), Y4, Y4        // 0
+	VCMPPD       $0, vectors<>+64(SB), Y0, Y0        // 0
+	VMOVAPD      64(R13), Y5
+	VCMPPD       $0, vectors<>+64(SB), Y5, Y5        // 0
 	VMOVAPD      96(R13), Y6
-	VCMPPD       $0, vectors<>+32(SB), Y6, Y6        // 0
+	VCMPPD       $0, vectors<>+64(SB), Y6, Y6        // 0
 	VMOVAPD      128(R13), Y7
-	VCMPPD       $0, vectors<>+32(SB), Y7, Y7        // 0
-	VBLENDVPD    Y0, vectors<>+992(SB), Y10, Y10     // -Inf
-	VBLENDVPD    Y4, vectors<>+992(SB), Y1, Y1       // -Inf
-	VBLENDVPD    Y6, vectors<>+992(SB), Y2, Y2       // -Inf
-	VBLENDVPD    Y7, vectors<>+992(SB), Y3, Y3       // -Inf
+	VCMPPD       $0, vectors<>+64(SB), Y7, Y7        // 0
+	VBLENDVPD    Y0, vectors<>+1056(SB), Y10, Y10    // -Inf
+	VBLENDVPD    Y5, vectors<>+1056(SB), Y1, Y1      // -Inf
+	VBLENDVPD    Y6, vectors<>+1056(SB), Y2, Y2      // -Inf
+	VBLENDVPD    Y7, vectors<>+1056(SB), Y3, Y3      // -Inf
 	VMOVAPD      320(R13), Y0
-	VBLENDVPD    Y0, 608(R13), Y5, Y5
+	VBLENDVPD    Y0, 608(R13), Y4, Y4
 	VMOVAPD      352(R13), Y0
 	VBLENDVPD    Y0, 640(R13), Y9, Y9
 	VMOVAPD      384(R13), Y0
 	VBLENDVPD    Y0, 672(R13), Y11, Y11
 	VMOVAPD      288(R13), Y0
-	VMOVAPD      416(R13), Y4
-	VBLENDVPD    Y4, 704(R13), Y0, Y0
+	VMOVAPD      416(R13), Y5
+	VBLENDVPD    Y5, 704(R13), Y0, Y0
 	VMOVAPD      Y0, 288(R13)
 	VMOVAPD      160(R13), Y0
-	VMOVAPD      320(R13), Y4
-	VBLENDVPD    Y4, Y10, Y0, Y0
+	VMOVAPD      320(R13), Y5
+	VBLENDVPD    Y5, Y10, Y0, Y0
 	VMOVAPD      Y0, 160(R13)
 	VMOVAPD      192(R13), Y0
-	VMOVAPD      352(R13), Y4
-	VBLENDVPD    Y4, Y1, Y0, Y0
+	VMOVAPD      352(R13), Y5
+	VBLENDVPD    Y5, Y1, Y0, Y0
 	VMOVAPD      Y0, 192(R13)
 	VMOVAPD      224(R13), Y0
 	VMOVAPD      384(R13), Y1
@@ -8441,96 +9200,96 @@ panel4:
 	VMOVAPD      Y0, 256(R13)
 
 usual5:
-	VMOVUPD      vectors<>+1024(SB), Y0              // 2
-	VADDPD       Y0, Y5, Y1
+	VMOVUPD      vectors<>+128(SB), Y0               // 2
+	VADDPD       Y0, Y4, Y1
 	VADDPD       Y0, Y9, Y2
 	VADDPD       Y0, Y11, Y3
 	VADDPD       288(R13), Y0, Y0
-	VDIVPD       Y1, Y5, Y1
+	VDIVPD       Y1, Y4, Y1
 	VDIVPD       Y2, Y9, Y2
 	VDIVPD       Y3, Y11, Y3
-	VMOVAPD      288(R13), Y4
-	VDIVPD       Y0, Y4, Y0
-	VMULPD       Y1, Y1, Y4
+	VMOVAPD      288(R13), Y5
+	VDIVPD       Y0, Y5, Y0
+	VMULPD       Y1, Y1, Y5
 	VMULPD       Y2, Y2, Y6
 	VMULPD       Y3, Y3, Y7
 	VMULPD       Y0, Y0, Y8
-	VMOVUPD      vectors<>+1888(SB), Y10             // 0.146172201
-	VMOVUPD      vectors<>+1920(SB), Y12             // 0.1533165453
+	VMOVUPD      vectors<>+1920(SB), Y10             // 0.146172201
+	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
 	VMOVAPD      Y10, Y13
-	VFMADD213PD  Y12, Y4, Y13
+	VFMADD213PD  Y12, Y5, Y13
 	VMOVAPD      Y10, Y14
 	VFMADD213PD  Y12, Y6, Y14
 	VMOVAPD      Y10, Y15
 	VFMADD213PD  Y12, Y7, Y15
 	VFMADD231PD  Y8, Y10, Y12
-	VMOVUPD      vectors<>+1952(SB), Y10             // 0.1818289131
-	VFMADD213PD  Y10, Y4, Y13
+	VMOVUPD      vectors<>+1984(SB), Y10             // 0.1818289131
+	VFMADD213PD  Y10, Y5, Y13
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD213PD  Y10, Y7, Y15
 	VFMADD231PD  Y8, Y12, Y10
-	VMOVUPD      vectors<>+1984(SB), Y12             // 0.222222111
-	VFMADD213PD  Y12, Y4, Y13
+	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
+	VFMADD213PD  Y12, Y5, Y13
 	VFMADD213PD  Y12, Y6, Y14
 	VFMADD213PD  Y12, Y7, Y15
 	VFMADD231PD  Y8, Y10, Y12
-	VMOVUPD      vectors<>+2016(SB), Y10             // 0.2857142863
-	VFMADD213PD  Y10, Y4, Y13
+	VMOVUPD      vectors<>+2048(SB), Y10             // 0.2857142863
+	VFMADD213PD  Y10, Y5, Y13
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD213PD  Y10, Y7, Y15
 	VFMADD231PD  Y8, Y12, Y10
-	VMOVUPD      vectors<>+2048(SB), Y12             // 0.4
-	VFMADD213PD  Y12, Y4, Y13
+	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
+	VFMADD213PD  Y12, Y5, Y13
 	VFMADD213PD  Y12, Y6, Y14
 	VFMADD213PD  Y12, Y7, Y15
 	VFMADD231PD  Y8, Y10, Y12
-	VMOVUPD      vectors<>+2080(SB), Y10             // 0.6666666667
-	VFMADD213PD  Y10, Y4, Y13
+	VMOVUPD      vectors<>+2112(SB), Y10             // 0.6666666667
+	VFMADD213PD  Y10, Y5, Y13
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD213PD  Y10, Y7, Y15
 	VFMADD231PD  Y8, Y12, Y10
-	VFMSUB213PD  Y5, Y4, Y13
+	VFMSUB213PD  Y4, Y5, Y13
 	VFMSUB213PD  Y9, Y6, Y14
 	VFMSUB213PD  Y11, Y7, Y15
 	VFMSUB213PD  288(R13), Y8, Y10
-	VFMADD231PD  Y13, Y1, Y5
+	VFMADD231PD  Y13, Y1, Y4
 	VFMADD231PD  Y14, Y2, Y9
 	VFMADD231PD  Y15, Y3, Y11
 	VFMADD213PD  288(R13), Y0, Y10
 	VMOVAPD      160(R13), Y0
-	VFMADD231PD  vectors<>+2112(SB), Y0, Y5          // 0.6931471806
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y4          // 0.6931471806
 	VMOVAPD      192(R13), Y0
-	VFMADD231PD  vectors<>+2112(SB), Y0, Y9          // 0.6931471806
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y9          // 0.6931471806
 	VMOVAPD      224(R13), Y0
-	VFMADD231PD  vectors<>+2112(SB), Y0, Y11         // 0.6931471806
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y11         // 0.6931471806
 	VMOVAPD      256(R13), Y0
-	VFMADD231PD  vectors<>+2112(SB), Y0, Y10         // 0.6931471806
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y10         // 0.6931471806
 	TESTQ        $-1, AX
 	JZ           else6
-	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y4, (R9)
 	VMOVUPD      Y9, 32(R9)
 	VMOVUPD      Y11, 64(R9)
 	VMOVUPD      Y10, 96(R9)
 	JMP          end7
 
 else6:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
-	VMOVNTPD     Y5, (R9)
+	VMOVNTPD     Y4, (R9)
 	VMOVNTPD     Y9, 32(R9)
 	VMOVNTPD     Y11, 64(R9)
 	VMOVNTPD     Y10, 96(R9)
 	JMP          end9
 
 else8:
-	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y4, (R9)
 	VMOVUPD      Y9, 32(R9)
 	VMOVUPD      Y11, 64(R9)
 	VMOVUPD      Y10, 96(R9)
 
 end9:
-	VADDPD       Y9, Y5, Y9
+	VADDPD       Y9, Y4, Y9
 	VADDPD       Y10, Y11, Y10
 	VADDPD       Y10, Y9, Y10
 	VADDPD       0(R13), Y10, Y10
@@ -8555,13 +9314,13 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSD 456(BX), Y0
+	VBROADCASTSD 552(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end11:
 	VZEROUPPER
@@ -8595,14 +9354,14 @@ TEXT ·sin64AVX2(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -8613,8 +9372,8 @@ panel4:
 	VMOVUPD      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+2144(SB), Y4              // 0.6366197724
-	VMOVUPD      vectors<>+2176(SB), Y5              // 6.755399441e+15
+	VMOVUPD      vectors<>+2176(SB), Y4              // 0.6366197724
+	VMOVUPD      vectors<>+2208(SB), Y5              // 6.755399441e+15
 	VMOVAPD      Y0, Y6
 	VFMADD213PD  Y5, Y4, Y6
 	VMOVAPD      Y1, Y7
@@ -8628,7 +9387,7 @@ panel4:
 	VSUBPD       Y5, Y8, Y10
 	VMOVAPD      32(R13), Y11
 	VSUBPD       Y5, Y11, Y5
-	VMOVUPD      vectors<>+2208(SB), Y11             // 1.570796327
+	VMOVUPD      vectors<>+2240(SB), Y11             // 1.570796327
 	VMOVAPD      Y4, Y12
 	VFNMADD213PD Y0, Y11, Y12
 	VMOVAPD      Y9, Y13
@@ -8636,12 +9395,12 @@ panel4:
 	VMOVAPD      Y10, Y14
 	VFNMADD213PD Y2, Y11, Y14
 	VFNMADD213PD Y3, Y5, Y11
-	VMOVUPD      vectors<>+2240(SB), Y15             // 6.123233996e-17
+	VMOVUPD      vectors<>+2272(SB), Y15             // 6.123233996e-17
 	VFNMADD231PD Y15, Y4, Y12
 	VFNMADD231PD Y15, Y9, Y13
 	VFNMADD231PD Y15, Y10, Y14
 	VFNMADD231PD Y15, Y5, Y11
-	VMOVUPD      vectors<>+2272(SB), Y15             // -1.497384905e-33
+	VMOVUPD      vectors<>+2304(SB), Y15             // -1.497384905e-33
 	VFNMADD231PD Y15, Y4, Y12
 	VFNMADD231PD Y15, Y9, Y13
 	VFNMADD231PD Y15, Y10, Y14
@@ -8651,7 +9410,7 @@ panel4:
 	VANDPD       Y4, Y1, Y9
 	VANDPD       Y4, Y2, Y10
 	VANDPD       Y4, Y3, Y4
-	VMOVUPD      vectors<>+2304(SB), Y15             // 1.099511628e+12
+	VMOVUPD      vectors<>+2336(SB), Y15             // 1.099511628e+12
 	VCMPPD       $21, Y15, Y5, Y5
 	VCMPPD       $21, Y15, Y9, Y9
 	VCMPPD       $21, Y15, Y10, Y10
@@ -8664,10 +9423,10 @@ panel4:
 
 	// The sine or cosine of a huge number needs many more digits of π.
 	VANDPD       vectors<>+0(SB), Y0, Y4             // all but the sign
-	VCMPPD       $21, vectors<>+2304(SB), Y4, Y4     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2336(SB), Y4, Y4     // 1.099511628e+12
 	VMOVAPD      Y4, 64(R13)
 	VANDPD       64(R13), Y0, Y0
-	VMULPD       vectors<>+2336(SB), Y0, Y0          // 3.872591915e-121
+	VMULPD       vectors<>+2368(SB), Y0, Y0          // 3.872591915e-121
 	VMOVAPD      Y0, 96(R13)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y4, Y4, Y4
@@ -8679,9 +9438,9 @@ piece6:
 	VBROADCASTSD (R12), Y4
 	VMULPD       96(R13), Y4, Y5
 	VFMSUB132PD  96(R13), Y5, Y4
-	VMULPD       vectors<>+1856(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2368(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
 	VSUBPD       Y0, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -8691,9 +9450,9 @@ piece6:
 	VADDPD       128(R13), Y10, Y10
 	VMOVAPD      Y10, 128(R13)
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+1856(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2368(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
 	VSUBPD       Y0, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -8707,19 +9466,19 @@ piece6:
 	DECQ         R14
 	JNZ          piece6
 	VROUNDPD     $8, Y0, Y4
-	VADDPD       vectors<>+2176(SB), Y4, Y5          // 6.755399441e+15
+	VADDPD       vectors<>+2208(SB), Y4, Y5          // 6.755399441e+15
 	VMOVAPD      64(R13), Y9
 	VBLENDVPD    Y9, Y5, Y6, Y6
 	VSUBPD       Y4, Y0, Y4
 	VADDPD       128(R13), Y4, Y4
-	VMULPD       vectors<>+2208(SB), Y4, Y4          // 1.570796327
+	VMULPD       vectors<>+2240(SB), Y4, Y4          // 1.570796327
 	VMOVAPD      64(R13), Y0
 	VBLENDVPD    Y0, Y4, Y12, Y12
 	VANDPD       vectors<>+0(SB), Y1, Y0             // all but the sign
-	VCMPPD       $21, vectors<>+2304(SB), Y0, Y0     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
 	VMOVAPD      Y0, 64(R13)
 	VANDPD       64(R13), Y1, Y1
-	VMULPD       vectors<>+2336(SB), Y1, Y1          // 3.872591915e-121
+	VMULPD       vectors<>+2368(SB), Y1, Y1          // 3.872591915e-121
 	VMOVAPD      Y1, 96(R13)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
@@ -8730,9 +9489,9 @@ piece7:
 	VBROADCASTSD (R12), Y4
 	VMULPD       96(R13), Y4, Y5
 	VFMSUB132PD  96(R13), Y5, Y4
-	VMULPD       vectors<>+1856(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2368(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
 	VSUBPD       Y0, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -8741,9 +9500,9 @@ piece7:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y1, Y1
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+1856(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2368(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
 	VSUBPD       Y0, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -8756,19 +9515,19 @@ piece7:
 	DECQ         R14
 	JNZ          piece7
 	VROUNDPD     $8, Y0, Y4
-	VADDPD       vectors<>+2176(SB), Y4, Y5          // 6.755399441e+15
+	VADDPD       vectors<>+2208(SB), Y4, Y5          // 6.755399441e+15
 	VMOVAPD      64(R13), Y9
 	VBLENDVPD    Y9, Y5, Y7, Y7
 	VSUBPD       Y4, Y0, Y4
 	VADDPD       Y1, Y4, Y1
-	VMULPD       vectors<>+2208(SB), Y1, Y1          // 1.570796327
+	VMULPD       vectors<>+2240(SB), Y1, Y1          // 1.570796327
 	VMOVAPD      64(R13), Y0
 	VBLENDVPD    Y0, Y1, Y13, Y13
 	VANDPD       vectors<>+0(SB), Y2, Y0             // all but the sign
-	VCMPPD       $21, vectors<>+2304(SB), Y0, Y0     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
 	VMOVAPD      Y0, 64(R13)
 	VANDPD       64(R13), Y2, Y2
-	VMULPD       vectors<>+2336(SB), Y2, Y2          // 3.872591915e-121
+	VMULPD       vectors<>+2368(SB), Y2, Y2          // 3.872591915e-121
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	LEAQ         numbers<>+0(SB), R12
@@ -8778,9 +9537,9 @@ piece8:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y2, Y5
 	VFMSUB213PD  Y5, Y2, Y4
-	VMULPD       vectors<>+1856(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2368(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
 	VSUBPD       Y0, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -8789,9 +9548,9 @@ piece8:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y1, Y1
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+1856(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2368(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
 	VSUBPD       Y0, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -8804,18 +9563,18 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPD     $8, Y0, Y2
-	VADDPD       vectors<>+2176(SB), Y2, Y4          // 6.755399441e+15
+	VADDPD       vectors<>+2208(SB), Y2, Y4          // 6.755399441e+15
 	VMOVAPD      64(R13), Y5
 	VBLENDVPD    Y5, Y4, Y8, Y8
 	VSUBPD       Y2, Y0, Y2
 	VADDPD       Y1, Y2, Y1
-	VMULPD       vectors<>+2208(SB), Y1, Y1          // 1.570796327
+	VMULPD       vectors<>+2240(SB), Y1, Y1          // 1.570796327
 	VMOVAPD      64(R13), Y0
 	VBLENDVPD    Y0, Y1, Y14, Y14
 	VANDPD       vectors<>+0(SB), Y3, Y0             // all but the sign
-	VCMPPD       $21, vectors<>+2304(SB), Y0, Y0     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
 	VANDPD       Y3, Y0, Y3
-	VMULPD       vectors<>+2336(SB), Y3, Y3          // 3.872591915e-121
+	VMULPD       vectors<>+2368(SB), Y3, Y3          // 3.872591915e-121
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	LEAQ         numbers<>+0(SB), R12
@@ -8825,9 +9584,9 @@ piece9:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y3, Y5
 	VFMSUB213PD  Y5, Y3, Y4
-	VMULPD       vectors<>+1856(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2368(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y1, Y9
 	VSUBPD       Y1, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -8836,9 +9595,9 @@ piece9:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y2, Y2
 	VMOVAPD      Y9, Y1
-	VMULPD       vectors<>+1856(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2368(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y1, Y5
 	VSUBPD       Y1, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -8851,13 +9610,13 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPD     $8, Y1, Y3
-	VADDPD       vectors<>+2176(SB), Y3, Y4          // 6.755399441e+15
+	VADDPD       vectors<>+2208(SB), Y3, Y4          // 6.755399441e+15
 	VMOVAPD      32(R13), Y5
 	VBLENDVPD    Y0, Y4, Y5, Y5
 	VMOVAPD      Y5, 32(R13)
 	VSUBPD       Y3, Y1, Y3
 	VADDPD       Y2, Y3, Y2
-	VMULPD       vectors<>+2208(SB), Y2, Y2          // 1.570796327
+	VMULPD       vectors<>+2240(SB), Y2, Y2          // 1.570796327
 	VBLENDVPD    Y0, Y2, Y11, Y11
 
 usual5:
@@ -8865,8 +9624,8 @@ usual5:
 	VMULPD       Y13, Y13, Y1
 	VMULPD       Y14, Y14, Y2
 	VMULPD       Y11, Y11, Y3
-	VMOVUPD      vectors<>+2400(SB), Y4              // 1.591741954e-10
-	VMOVUPD      vectors<>+2432(SB), Y5              // -2.505112198e-08
+	VMOVUPD      vectors<>+2432(SB), Y4              // 1.591741954e-10
+	VMOVUPD      vectors<>+2464(SB), Y5              // -2.505112198e-08
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y5, Y0, Y9
 	VMOVAPD      Y4, Y10
@@ -8874,22 +9633,22 @@ usual5:
 	VMOVAPD      Y4, Y15
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2464(SB), Y4              // 2.755731606e-06
+	VMOVUPD      vectors<>+2496(SB), Y4              // 2.755731606e-06
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2496(SB), Y5              // -0.0001984126984
+	VMOVUPD      vectors<>+2528(SB), Y5              // -0.0001984126984
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2528(SB), Y4              // 0.008333333333
+	VMOVUPD      vectors<>+2560(SB), Y4              // 0.008333333333
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2560(SB), Y5              // -0.1666666667
+	VMOVUPD      vectors<>+2592(SB), Y5              // -0.1666666667
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
@@ -8902,8 +9661,8 @@ usual5:
 	VFMADD213PD  Y13, Y10, Y13
 	VFMADD213PD  Y14, Y15, Y14
 	VFMADD213PD  Y11, Y5, Y11
-	VMOVUPD      vectors<>+2592(SB), Y4              // -1.136747999e-11
-	VMOVUPD      vectors<>+2624(SB), Y5              // 2.087587792e-09
+	VMOVUPD      vectors<>+2624(SB), Y4              // -1.136747999e-11
+	VMOVUPD      vectors<>+2656(SB), Y5              // 2.087587792e-09
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y5, Y0, Y9
 	VMOVAPD      Y4, Y10
@@ -8911,32 +9670,32 @@ usual5:
 	VMOVAPD      Y4, Y15
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2656(SB), Y4              // -2.755731551e-07
+	VMOVUPD      vectors<>+2688(SB), Y4              // -2.755731551e-07
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2688(SB), Y5              // 2.480158729e-05
+	VMOVUPD      vectors<>+2720(SB), Y5              // 2.480158729e-05
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2720(SB), Y4              // -0.001388888889
+	VMOVUPD      vectors<>+2752(SB), Y4              // -0.001388888889
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2752(SB), Y5              // 0.04166666667
+	VMOVUPD      vectors<>+2784(SB), Y5              // 0.04166666667
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2784(SB), Y4              // -0.5
+	VMOVUPD      vectors<>+2816(SB), Y4              // -0.5
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+544(SB), Y5               // 1
+	VMOVUPD      vectors<>+32(SB), Y5                // 1
 	VFMADD213PD  Y5, Y9, Y0
 	VFMADD213PD  Y5, Y10, Y1
 	VFMADD213PD  Y5, Y15, Y2
@@ -8955,7 +9714,7 @@ usual5:
 	VPSLLQ       $62, Y8, Y8
 	VMOVAPD      32(R13), Y0
 	VPSLLQ       $62, Y0, Y0
-	VMOVUPD      vectors<>+576(SB), Y1               // the sign bit
+	VMOVUPD      vectors<>+640(SB), Y1               // the sign bit
 	VANDPD       Y1, Y6, Y6
 	VANDPD       Y1, Y7, Y7
 	VANDPD       Y1, Y8, Y8
@@ -8973,7 +9732,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPD     Y6, (R9)
@@ -9014,13 +9773,13 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSD 456(BX), Y0
+	VBROADCASTSD 552(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end15:
 	VZEROUPPER
@@ -9054,14 +9813,14 @@ TEXT ·cos64AVX2(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9072,8 +9831,8 @@ panel4:
 	VMOVUPD      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+2144(SB), Y4              // 0.6366197724
-	VMOVUPD      vectors<>+2816(SB), Y5              // 6.755399441e+15
+	VMOVUPD      vectors<>+2176(SB), Y4              // 0.6366197724
+	VMOVUPD      vectors<>+2848(SB), Y5              // 6.755399441e+15
 	VMOVAPD      Y0, Y6
 	VFMADD213PD  Y5, Y4, Y6
 	VMOVAPD      Y1, Y7
@@ -9087,7 +9846,7 @@ panel4:
 	VSUBPD       Y5, Y8, Y10
 	VMOVAPD      32(R13), Y11
 	VSUBPD       Y5, Y11, Y5
-	VMOVUPD      vectors<>+2208(SB), Y11             // 1.570796327
+	VMOVUPD      vectors<>+2240(SB), Y11             // 1.570796327
 	VMOVAPD      Y4, Y12
 	VFNMADD213PD Y0, Y11, Y12
 	VMOVAPD      Y9, Y13
@@ -9095,12 +9854,12 @@ panel4:
 	VMOVAPD      Y10, Y14
 	VFNMADD213PD Y2, Y11, Y14
 	VFNMADD213PD Y3, Y5, Y11
-	VMOVUPD      vectors<>+2240(SB), Y15             // 6.123233996e-17
+	VMOVUPD      vectors<>+2272(SB), Y15             // 6.123233996e-17
 	VFNMADD231PD Y15, Y4, Y12
 	VFNMADD231PD Y15, Y9, Y13
 	VFNMADD231PD Y15, Y10, Y14
 	VFNMADD231PD Y15, Y5, Y11
-	VMOVUPD      vectors<>+2272(SB), Y15             // -1.497384905e-33
+	VMOVUPD      vectors<>+2304(SB), Y15             // -1.497384905e-33
 	VFNMADD231PD Y15, Y4, Y12
 	VFNMADD231PD Y15, Y9, Y13
 	VFNMADD231PD Y15, Y10, Y14
@@ -9110,7 +9869,7 @@ panel4:
 	VANDPD       Y4, Y1, Y9
 	VANDPD       Y4, Y2, Y10
 	VANDPD       Y4, Y3, Y4
-	VMOVUPD      vectors<>+2304(SB), Y15             // 1.099511628e+12
+	VMOVUPD      vectors<>+2336(SB), Y15             // 1.099511628e+12
 	VCMPPD       $21, Y15, Y5, Y5
 	VCMPPD       $21, Y15, Y9, Y9
 	VCMPPD       $21, Y15, Y10, Y10
@@ -9123,10 +9882,10 @@ panel4:
 
 	// The sine or cosine of a huge number needs many more digits of π.
 	VANDPD       vectors<>+0(SB), Y0, Y4             // all but the sign
-	VCMPPD       $21, vectors<>+2304(SB), Y4, Y4     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2336(SB), Y4, Y4     // 1.099511628e+12
 	VMOVAPD      Y4, 64(R13)
 	VANDPD       64(R13), Y0, Y0
-	VMULPD       vectors<>+2336(SB), Y0, Y0          // 3.872591915e-121
+	VMULPD       vectors<>+2368(SB), Y0, Y0          // 3.872591915e-121
 	VMOVAPD      Y0, 96(R13)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y4, Y4, Y4
@@ -9138,9 +9897,9 @@ piece6:
 	VBROADCASTSD (R12), Y4
 	VMULPD       96(R13), Y4, Y5
 	VFMSUB132PD  96(R13), Y5, Y4
-	VMULPD       vectors<>+1856(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2368(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
 	VSUBPD       Y0, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -9150,9 +9909,9 @@ piece6:
 	VADDPD       128(R13), Y10, Y10
 	VMOVAPD      Y10, 128(R13)
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+1856(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2368(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
 	VSUBPD       Y0, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -9166,19 +9925,19 @@ piece6:
 	DECQ         R14
 	JNZ          piece6
 	VROUNDPD     $8, Y0, Y4
-	VADDPD       vectors<>+2816(SB), Y4, Y5          // 6.755399441e+15
+	VADDPD       vectors<>+2848(SB), Y4, Y5          // 6.755399441e+15
 	VMOVAPD      64(R13), Y9
 	VBLENDVPD    Y9, Y5, Y6, Y6
 	VSUBPD       Y4, Y0, Y4
 	VADDPD       128(R13), Y4, Y4
-	VMULPD       vectors<>+2208(SB), Y4, Y4          // 1.570796327
+	VMULPD       vectors<>+2240(SB), Y4, Y4          // 1.570796327
 	VMOVAPD      64(R13), Y0
 	VBLENDVPD    Y0, Y4, Y12, Y12
 	VANDPD       vectors<>+0(SB), Y1, Y0             // all but the sign
-	VCMPPD       $21, vectors<>+2304(SB), Y0, Y0     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
 	VMOVAPD      Y0, 64(R13)
 	VANDPD       64(R13), Y1, Y1
-	VMULPD       vectors<>+2336(SB), Y1, Y1          // 3.872591915e-121
+	VMULPD       vectors<>+2368(SB), Y1, Y1          // 3.872591915e-121
 	VMOVAPD      Y1, 96(R13)
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
@@ -9189,9 +9948,9 @@ piece7:
 	VBROADCASTSD (R12), Y4
 	VMULPD       96(R13), Y4, Y5
 	VFMSUB132PD  96(R13), Y5, Y4
-	VMULPD       vectors<>+1856(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2368(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
 	VSUBPD       Y0, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -9200,9 +9959,9 @@ piece7:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y1, Y1
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+1856(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2368(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
 	VSUBPD       Y0, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -9215,19 +9974,19 @@ piece7:
 	DECQ         R14
 	JNZ          piece7
 	VROUNDPD     $8, Y0, Y4
-	VADDPD       vectors<>+2816(SB), Y4, Y5          // 6.755399441e+15
+	VADDPD       vectors<>+2848(SB), Y4, Y5          // 6.755399441e+15
 	VMOVAPD      64(R13), Y9
 	VBLENDVPD    Y9, Y5, Y7, Y7
 	VSUBPD       Y4, Y0, Y4
 	VADDPD       Y1, Y4, Y1
-	VMULPD       vectors<>+2208(SB), Y1, Y1          // 1.570796327
+	VMULPD       vectors<>+2240(SB), Y1, Y1          // 1.570796327
 	VMOVAPD      64(R13), Y0
 	VBLENDVPD    Y0, Y1, Y13, Y13
 	VANDPD       vectors<>+0(SB), Y2, Y0             // all but the sign
-	VCMPPD       $21, vectors<>+2304(SB), Y0, Y0     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
 	VMOVAPD      Y0, 64(R13)
 	VANDPD       64(R13), Y2, Y2
-	VMULPD       vectors<>+2336(SB), Y2, Y2          // 3.872591915e-121
+	VMULPD       vectors<>+2368(SB), Y2, Y2          // 3.872591915e-121
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	LEAQ         numbers<>+0(SB), R12
@@ -9237,9 +9996,9 @@ piece8:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y2, Y5
 	VFMSUB213PD  Y5, Y2, Y4
-	VMULPD       vectors<>+1856(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2368(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
 	VSUBPD       Y0, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -9248,9 +10007,9 @@ piece8:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y1, Y1
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+1856(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2368(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
 	VSUBPD       Y0, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -9263,18 +10022,18 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPD     $8, Y0, Y2
-	VADDPD       vectors<>+2816(SB), Y2, Y4          // 6.755399441e+15
+	VADDPD       vectors<>+2848(SB), Y2, Y4          // 6.755399441e+15
 	VMOVAPD      64(R13), Y5
 	VBLENDVPD    Y5, Y4, Y8, Y8
 	VSUBPD       Y2, Y0, Y2
 	VADDPD       Y1, Y2, Y1
-	VMULPD       vectors<>+2208(SB), Y1, Y1          // 1.570796327
+	VMULPD       vectors<>+2240(SB), Y1, Y1          // 1.570796327
 	VMOVAPD      64(R13), Y0
 	VBLENDVPD    Y0, Y1, Y14, Y14
 	VANDPD       vectors<>+0(SB), Y3, Y0             // all but the sign
-	VCMPPD       $21, vectors<>+2304(SB), Y0, Y0     // 1.099511628e+12
+	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
 	VANDPD       Y3, Y0, Y3
-	VMULPD       vectors<>+2336(SB), Y3, Y3          // 3.872591915e-121
+	VMULPD       vectors<>+2368(SB), Y3, Y3          // 3.872591915e-121
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	LEAQ         numbers<>+0(SB), R12
@@ -9284,9 +10043,9 @@ piece9:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y3, Y5
 	VFMSUB213PD  Y5, Y3, Y4
-	VMULPD       vectors<>+1856(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
-	VFNMADD231PD vectors<>+2368(SB), Y9, Y5          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y1, Y9
 	VSUBPD       Y1, Y9, Y10
 	VSUBPD       Y10, Y9, Y15
@@ -9295,9 +10054,9 @@ piece9:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y2, Y2
 	VMOVAPD      Y9, Y1
-	VMULPD       vectors<>+1856(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
-	VFNMADD231PD vectors<>+2368(SB), Y5, Y4          // 4
+	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y1, Y5
 	VSUBPD       Y1, Y5, Y9
 	VSUBPD       Y9, Y5, Y10
@@ -9310,13 +10069,13 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPD     $8, Y1, Y3
-	VADDPD       vectors<>+2816(SB), Y3, Y4          // 6.755399441e+15
+	VADDPD       vectors<>+2848(SB), Y3, Y4          // 6.755399441e+15
 	VMOVAPD      32(R13), Y5
 	VBLENDVPD    Y0, Y4, Y5, Y5
 	VMOVAPD      Y5, 32(R13)
 	VSUBPD       Y3, Y1, Y3
 	VADDPD       Y2, Y3, Y2
-	VMULPD       vectors<>+2208(SB), Y2, Y2          // 1.570796327
+	VMULPD       vectors<>+2240(SB), Y2, Y2          // 1.570796327
 	VBLENDVPD    Y0, Y2, Y11, Y11
 
 usual5:
@@ -9324,8 +10083,8 @@ usual5:
 	VMULPD       Y13, Y13, Y1
 	VMULPD       Y14, Y14, Y2
 	VMULPD       Y11, Y11, Y3
-	VMOVUPD      vectors<>+2400(SB), Y4              // 1.591741954e-10
-	VMOVUPD      vectors<>+2432(SB), Y5              // -2.505112198e-08
+	VMOVUPD      vectors<>+2432(SB), Y4              // 1.591741954e-10
+	VMOVUPD      vectors<>+2464(SB), Y5              // -2.505112198e-08
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y5, Y0, Y9
 	VMOVAPD      Y4, Y10
@@ -9333,22 +10092,22 @@ usual5:
 	VMOVAPD      Y4, Y15
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2464(SB), Y4              // 2.755731606e-06
+	VMOVUPD      vectors<>+2496(SB), Y4              // 2.755731606e-06
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2496(SB), Y5              // -0.0001984126984
+	VMOVUPD      vectors<>+2528(SB), Y5              // -0.0001984126984
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2528(SB), Y4              // 0.008333333333
+	VMOVUPD      vectors<>+2560(SB), Y4              // 0.008333333333
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2560(SB), Y5              // -0.1666666667
+	VMOVUPD      vectors<>+2592(SB), Y5              // -0.1666666667
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
@@ -9361,8 +10120,8 @@ usual5:
 	VFMADD213PD  Y13, Y10, Y13
 	VFMADD213PD  Y14, Y15, Y14
 	VFMADD213PD  Y11, Y5, Y11
-	VMOVUPD      vectors<>+2592(SB), Y4              // -1.136747999e-11
-	VMOVUPD      vectors<>+2624(SB), Y5              // 2.087587792e-09
+	VMOVUPD      vectors<>+2624(SB), Y4              // -1.136747999e-11
+	VMOVUPD      vectors<>+2656(SB), Y5              // 2.087587792e-09
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y5, Y0, Y9
 	VMOVAPD      Y4, Y10
@@ -9370,32 +10129,32 @@ usual5:
 	VMOVAPD      Y4, Y15
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2656(SB), Y4              // -2.755731551e-07
+	VMOVUPD      vectors<>+2688(SB), Y4              // -2.755731551e-07
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2688(SB), Y5              // 2.480158729e-05
+	VMOVUPD      vectors<>+2720(SB), Y5              // 2.480158729e-05
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2720(SB), Y4              // -0.001388888889
+	VMOVUPD      vectors<>+2752(SB), Y4              // -0.001388888889
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+2752(SB), Y5              // 0.04166666667
+	VMOVUPD      vectors<>+2784(SB), Y5              // 0.04166666667
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y15
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+2784(SB), Y4              // -0.5
+	VMOVUPD      vectors<>+2816(SB), Y4              // -0.5
 	VFMADD213PD  Y4, Y0, Y9
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+544(SB), Y5               // 1
+	VMOVUPD      vectors<>+32(SB), Y5                // 1
 	VFMADD213PD  Y5, Y9, Y0
 	VFMADD213PD  Y5, Y10, Y1
 	VFMADD213PD  Y5, Y15, Y2
@@ -9414,7 +10173,7 @@ usual5:
 	VPSLLQ       $62, Y8, Y8
 	VMOVAPD      32(R13), Y0
 	VPSLLQ       $62, Y0, Y0
-	VMOVUPD      vectors<>+576(SB), Y1               // the sign bit
+	VMOVUPD      vectors<>+640(SB), Y1               // the sign bit
 	VANDPD       Y1, Y6, Y6
 	VANDPD       Y1, Y7, Y7
 	VANDPD       Y1, Y8, Y8
@@ -9432,7 +10191,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPD     Y6, (R9)
@@ -9473,13 +10232,13 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSD 456(BX), Y0
+	VBROADCASTSD 552(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end15:
 	VZEROUPPER
@@ -9513,14 +10272,14 @@ TEXT ·sinpi64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9531,39 +10290,40 @@ panel4:
 	VMOVUPD      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+1408(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y6
 	VMULPD       Y4, Y2, Y7
-	VMULPD       Y4, Y3, Y8
+	VMULPD       Y4, Y3, Y4
 	VROUNDPD     $8, Y5, Y5
 	VROUNDPD     $8, Y6, Y6
 	VROUNDPD     $8, Y7, Y7
-	VROUNDPD     $8, Y8, Y8
-	VMOVUPD      vectors<>+1024(SB), Y9              // 2
-	VFNMADD231PD Y9, Y5, Y0
-	VFNMADD231PD Y9, Y6, Y1
-	VFNMADD231PD Y9, Y7, Y2
-	VFNMADD231PD Y9, Y8, Y3
-	VADDPD       Y0, Y0, Y5
-	VADDPD       Y1, Y1, Y6
-	VADDPD       Y2, Y2, Y7
-	VADDPD       Y3, Y3, Y8
+	VROUNDPD     $8, Y4, Y4
+	VMOVUPD      vectors<>+128(SB), Y8               // 2
+	VFNMADD231PD Y8, Y5, Y0
+	VFNMADD231PD Y8, Y6, Y1
+	VFNMADD231PD Y8, Y7, Y2
+	VFNMADD231PD Y8, Y4, Y3
+	VADDPD       Y0, Y0, Y4
+	VADDPD       Y1, Y1, Y5
+	VADDPD       Y2, Y2, Y6
+	VADDPD       Y3, Y3, Y7
+	VROUNDPD     $8, Y4, Y4
 	VROUNDPD     $8, Y5, Y5
 	VROUNDPD     $8, Y6, Y6
 	VROUNDPD     $8, Y7, Y7
-	VROUNDPD     $8, Y8, Y8
-	VMOVUPD      vectors<>+2176(SB), Y9              // 6.755399441e+15
-	VADDPD       Y9, Y5, Y10
-	VADDPD       Y9, Y6, Y11
-	VADDPD       Y9, Y7, Y12
-	VADDPD       Y9, Y8, Y9
-	VMOVAPD      Y9, 32(R13)
-	VFNMADD231PD Y4, Y5, Y0
-	VFNMADD231PD Y4, Y6, Y1
-	VFNMADD231PD Y4, Y7, Y2
-	VFNMADD231PD Y4, Y8, Y3
-	VMOVUPD      vectors<>+2848(SB), Y4              // 3.141592654
+	VMOVUPD      vectors<>+2208(SB), Y8              // 6.755399441e+15
+	VADDPD       Y8, Y4, Y9
+	VADDPD       Y8, Y5, Y10
+	VADDPD       Y8, Y6, Y11
+	VADDPD       Y8, Y7, Y8
+	VMOVAPD      Y8, 32(R13)
+	VMOVUPD      vectors<>+1440(SB), Y8              // 0.5
+	VFNMADD231PD Y8, Y4, Y0
+	VFNMADD231PD Y8, Y5, Y1
+	VFNMADD231PD Y8, Y6, Y2
+	VFNMADD231PD Y8, Y7, Y3
+	VMOVUPD      vectors<>+2880(SB), Y4              // 3.141592654
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
@@ -9572,133 +10332,133 @@ panel4:
 	VMULPD       Y1, Y1, Y5
 	VMULPD       Y2, Y2, Y6
 	VMULPD       Y4, Y4, Y7
-	VMOVUPD      vectors<>+2400(SB), Y8              // 1.591741954e-10
-	VMOVUPD      vectors<>+2432(SB), Y9              // -2.505112198e-08
+	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
+	VMOVUPD      vectors<>+2464(SB), Y12             // -2.505112198e-08
 	VMOVAPD      Y8, Y13
-	VFMADD213PD  Y9, Y3, Y13
+	VFMADD213PD  Y12, Y3, Y13
 	VMOVAPD      Y8, Y14
-	VFMADD213PD  Y9, Y5, Y14
+	VFMADD213PD  Y12, Y5, Y14
 	VMOVAPD      Y8, Y15
-	VFMADD213PD  Y9, Y6, Y15
-	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+2464(SB), Y8              // 2.755731606e-06
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+2496(SB), Y8              // 2.755731606e-06
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+2496(SB), Y9              // -0.0001984126984
-	VFMADD213PD  Y9, Y3, Y13
-	VFMADD213PD  Y9, Y5, Y14
-	VFMADD213PD  Y9, Y6, Y15
-	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+2528(SB), Y8              // 0.008333333333
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+2528(SB), Y12             // -0.0001984126984
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+2560(SB), Y8              // 0.008333333333
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+2560(SB), Y9              // -0.1666666667
-	VFMADD213PD  Y9, Y3, Y13
-	VFMADD213PD  Y9, Y5, Y14
-	VFMADD213PD  Y9, Y6, Y15
-	VFMADD231PD  Y7, Y8, Y9
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+2592(SB), Y12             // -0.1666666667
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y8, Y12
 	VMULPD       Y3, Y13, Y13
 	VMULPD       Y5, Y14, Y14
 	VMULPD       Y6, Y15, Y15
-	VMULPD       Y7, Y9, Y9
+	VMULPD       Y7, Y12, Y12
 	VFMADD213PD  Y0, Y13, Y0
 	VFMADD213PD  Y1, Y14, Y1
 	VFMADD213PD  Y2, Y15, Y2
-	VFMADD213PD  Y4, Y9, Y4
-	VMOVUPD      vectors<>+2592(SB), Y8              // -1.136747999e-11
-	VMOVUPD      vectors<>+2624(SB), Y9              // 2.087587792e-09
+	VFMADD213PD  Y4, Y12, Y4
+	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
+	VMOVUPD      vectors<>+2656(SB), Y12             // 2.087587792e-09
 	VMOVAPD      Y8, Y13
-	VFMADD213PD  Y9, Y3, Y13
+	VFMADD213PD  Y12, Y3, Y13
 	VMOVAPD      Y8, Y14
-	VFMADD213PD  Y9, Y5, Y14
+	VFMADD213PD  Y12, Y5, Y14
 	VMOVAPD      Y8, Y15
-	VFMADD213PD  Y9, Y6, Y15
-	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+2656(SB), Y8              // -2.755731551e-07
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+2688(SB), Y8              // -2.755731551e-07
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+2688(SB), Y9              // 2.480158729e-05
-	VFMADD213PD  Y9, Y3, Y13
-	VFMADD213PD  Y9, Y5, Y14
-	VFMADD213PD  Y9, Y6, Y15
-	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+2720(SB), Y8              // -0.001388888889
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+2720(SB), Y12             // 2.480158729e-05
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+2752(SB), Y8              // -0.001388888889
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+2752(SB), Y9              // 0.04166666667
-	VFMADD213PD  Y9, Y3, Y13
-	VFMADD213PD  Y9, Y5, Y14
-	VFMADD213PD  Y9, Y6, Y15
-	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+2784(SB), Y8              // -0.5
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+2784(SB), Y12             // 0.04166666667
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+2816(SB), Y8              // -0.5
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+544(SB), Y9               // 1
-	VFMADD213PD  Y9, Y13, Y3
-	VFMADD213PD  Y9, Y14, Y5
-	VFMADD213PD  Y9, Y15, Y6
-	VFMADD231PD  Y7, Y8, Y9
-	VPSLLQ       $63, Y10, Y7
-	VPSLLQ       $63, Y11, Y8
-	VPSLLQ       $63, Y12, Y13
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+32(SB), Y12               // 1
+	VFMADD213PD  Y12, Y13, Y3
+	VFMADD213PD  Y12, Y14, Y5
+	VFMADD213PD  Y12, Y15, Y6
+	VFMADD231PD  Y7, Y8, Y12
+	VPSLLQ       $63, Y9, Y7
+	VPSLLQ       $63, Y10, Y8
+	VPSLLQ       $63, Y11, Y13
 	VMOVAPD      32(R13), Y14
 	VPSLLQ       $63, Y14, Y14
 	VBLENDVPD    Y7, Y3, Y0, Y0
 	VBLENDVPD    Y8, Y5, Y1, Y1
 	VBLENDVPD    Y13, Y6, Y2, Y2
-	VBLENDVPD    Y14, Y9, Y4, Y4
+	VBLENDVPD    Y14, Y12, Y4, Y4
+	VPSLLQ       $62, Y9, Y9
 	VPSLLQ       $62, Y10, Y10
 	VPSLLQ       $62, Y11, Y11
-	VPSLLQ       $62, Y12, Y12
 	VMOVAPD      32(R13), Y3
 	VPSLLQ       $62, Y3, Y3
-	VMOVUPD      vectors<>+576(SB), Y5               // the sign bit
+	VMOVUPD      vectors<>+640(SB), Y5               // the sign bit
+	VANDPD       Y5, Y9, Y9
 	VANDPD       Y5, Y10, Y10
 	VANDPD       Y5, Y11, Y11
-	VANDPD       Y5, Y12, Y12
 	VANDPD       Y5, Y3, Y5
-	VXORPD       Y10, Y0, Y10
-	VXORPD       Y11, Y1, Y11
-	VXORPD       Y12, Y2, Y12
+	VXORPD       Y9, Y0, Y9
+	VXORPD       Y10, Y1, Y10
+	VXORPD       Y11, Y2, Y11
 	VXORPD       Y5, Y4, Y5
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPD      Y10, (R9)
-	VMOVUPD      Y11, 32(R9)
-	VMOVUPD      Y12, 64(R9)
+	VMOVUPD      Y9, (R9)
+	VMOVUPD      Y10, 32(R9)
+	VMOVUPD      Y11, 64(R9)
 	VMOVUPD      Y5, 96(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y10, (R9)
-	VMOVNTPD     Y11, 32(R9)
-	VMOVNTPD     Y12, 64(R9)
+	VMOVNTPD     Y9, (R9)
+	VMOVNTPD     Y10, 32(R9)
+	VMOVNTPD     Y11, 64(R9)
 	VMOVNTPD     Y5, 96(R9)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y10, (R9)
-	VMOVUPD      Y11, 32(R9)
-	VMOVUPD      Y12, 64(R9)
+	VMOVUPD      Y9, (R9)
+	VMOVUPD      Y10, 32(R9)
+	VMOVUPD      Y11, 64(R9)
 	VMOVUPD      Y5, 96(R9)
 
 end8:
-	VADDPD       Y11, Y10, Y11
-	VADDPD       Y5, Y12, Y5
+	VADDPD       Y10, Y9, Y10
 	VADDPD       Y5, Y11, Y5
+	VADDPD       Y5, Y10, Y5
 	VADDPD       0(R13), Y5, Y5
 	VMOVAPD      Y5, 0(R13)
 
@@ -9721,13 +10481,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y0
+	VBROADCASTSD 552(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -9761,14 +10521,14 @@ TEXT ·cospi64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9779,39 +10539,40 @@ panel4:
 	VMOVUPD      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+1408(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y6
 	VMULPD       Y4, Y2, Y7
-	VMULPD       Y4, Y3, Y8
+	VMULPD       Y4, Y3, Y4
 	VROUNDPD     $8, Y5, Y5
 	VROUNDPD     $8, Y6, Y6
 	VROUNDPD     $8, Y7, Y7
-	VROUNDPD     $8, Y8, Y8
-	VMOVUPD      vectors<>+1024(SB), Y9              // 2
-	VFNMADD231PD Y9, Y5, Y0
-	VFNMADD231PD Y9, Y6, Y1
-	VFNMADD231PD Y9, Y7, Y2
-	VFNMADD231PD Y9, Y8, Y3
-	VADDPD       Y0, Y0, Y5
-	VADDPD       Y1, Y1, Y6
-	VADDPD       Y2, Y2, Y7
-	VADDPD       Y3, Y3, Y8
+	VROUNDPD     $8, Y4, Y4
+	VMOVUPD      vectors<>+128(SB), Y8               // 2
+	VFNMADD231PD Y8, Y5, Y0
+	VFNMADD231PD Y8, Y6, Y1
+	VFNMADD231PD Y8, Y7, Y2
+	VFNMADD231PD Y8, Y4, Y3
+	VADDPD       Y0, Y0, Y4
+	VADDPD       Y1, Y1, Y5
+	VADDPD       Y2, Y2, Y6
+	VADDPD       Y3, Y3, Y7
+	VROUNDPD     $8, Y4, Y4
 	VROUNDPD     $8, Y5, Y5
 	VROUNDPD     $8, Y6, Y6
 	VROUNDPD     $8, Y7, Y7
-	VROUNDPD     $8, Y8, Y8
-	VMOVUPD      vectors<>+2816(SB), Y9              // 6.755399441e+15
-	VADDPD       Y9, Y5, Y10
-	VADDPD       Y9, Y6, Y11
-	VADDPD       Y9, Y7, Y12
-	VADDPD       Y9, Y8, Y9
-	VMOVAPD      Y9, 32(R13)
-	VFNMADD231PD Y4, Y5, Y0
-	VFNMADD231PD Y4, Y6, Y1
-	VFNMADD231PD Y4, Y7, Y2
-	VFNMADD231PD Y4, Y8, Y3
-	VMOVUPD      vectors<>+2848(SB), Y4              // 3.141592654
+	VMOVUPD      vectors<>+2848(SB), Y8              // 6.755399441e+15
+	VADDPD       Y8, Y4, Y9
+	VADDPD       Y8, Y5, Y10
+	VADDPD       Y8, Y6, Y11
+	VADDPD       Y8, Y7, Y8
+	VMOVAPD      Y8, 32(R13)
+	VMOVUPD      vectors<>+1440(SB), Y8              // 0.5
+	VFNMADD231PD Y8, Y4, Y0
+	VFNMADD231PD Y8, Y5, Y1
+	VFNMADD231PD Y8, Y6, Y2
+	VFNMADD231PD Y8, Y7, Y3
+	VMOVUPD      vectors<>+2880(SB), Y4              // 3.141592654
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
@@ -9820,133 +10581,133 @@ panel4:
 	VMULPD       Y1, Y1, Y5
 	VMULPD       Y2, Y2, Y6
 	VMULPD       Y4, Y4, Y7
-	VMOVUPD      vectors<>+2400(SB), Y8              // 1.591741954e-10
-	VMOVUPD      vectors<>+2432(SB), Y9              // -2.505112198e-08
+	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
+	VMOVUPD      vectors<>+2464(SB), Y12             // -2.505112198e-08
 	VMOVAPD      Y8, Y13
-	VFMADD213PD  Y9, Y3, Y13
+	VFMADD213PD  Y12, Y3, Y13
 	VMOVAPD      Y8, Y14
-	VFMADD213PD  Y9, Y5, Y14
+	VFMADD213PD  Y12, Y5, Y14
 	VMOVAPD      Y8, Y15
-	VFMADD213PD  Y9, Y6, Y15
-	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+2464(SB), Y8              // 2.755731606e-06
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+2496(SB), Y8              // 2.755731606e-06
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+2496(SB), Y9              // -0.0001984126984
-	VFMADD213PD  Y9, Y3, Y13
-	VFMADD213PD  Y9, Y5, Y14
-	VFMADD213PD  Y9, Y6, Y15
-	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+2528(SB), Y8              // 0.008333333333
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+2528(SB), Y12             // -0.0001984126984
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+2560(SB), Y8              // 0.008333333333
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+2560(SB), Y9              // -0.1666666667
-	VFMADD213PD  Y9, Y3, Y13
-	VFMADD213PD  Y9, Y5, Y14
-	VFMADD213PD  Y9, Y6, Y15
-	VFMADD231PD  Y7, Y8, Y9
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+2592(SB), Y12             // -0.1666666667
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y8, Y12
 	VMULPD       Y3, Y13, Y13
 	VMULPD       Y5, Y14, Y14
 	VMULPD       Y6, Y15, Y15
-	VMULPD       Y7, Y9, Y9
+	VMULPD       Y7, Y12, Y12
 	VFMADD213PD  Y0, Y13, Y0
 	VFMADD213PD  Y1, Y14, Y1
 	VFMADD213PD  Y2, Y15, Y2
-	VFMADD213PD  Y4, Y9, Y4
-	VMOVUPD      vectors<>+2592(SB), Y8              // -1.136747999e-11
-	VMOVUPD      vectors<>+2624(SB), Y9              // 2.087587792e-09
+	VFMADD213PD  Y4, Y12, Y4
+	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
+	VMOVUPD      vectors<>+2656(SB), Y12             // 2.087587792e-09
 	VMOVAPD      Y8, Y13
-	VFMADD213PD  Y9, Y3, Y13
+	VFMADD213PD  Y12, Y3, Y13
 	VMOVAPD      Y8, Y14
-	VFMADD213PD  Y9, Y5, Y14
+	VFMADD213PD  Y12, Y5, Y14
 	VMOVAPD      Y8, Y15
-	VFMADD213PD  Y9, Y6, Y15
-	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+2656(SB), Y8              // -2.755731551e-07
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+2688(SB), Y8              // -2.755731551e-07
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+2688(SB), Y9              // 2.480158729e-05
-	VFMADD213PD  Y9, Y3, Y13
-	VFMADD213PD  Y9, Y5, Y14
-	VFMADD213PD  Y9, Y6, Y15
-	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+2720(SB), Y8              // -0.001388888889
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+2720(SB), Y12             // 2.480158729e-05
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+2752(SB), Y8              // -0.001388888889
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+2752(SB), Y9              // 0.04166666667
-	VFMADD213PD  Y9, Y3, Y13
-	VFMADD213PD  Y9, Y5, Y14
-	VFMADD213PD  Y9, Y6, Y15
-	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+2784(SB), Y8              // -0.5
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+2784(SB), Y12             // 0.04166666667
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+2816(SB), Y8              // -0.5
 	VFMADD213PD  Y8, Y3, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
-	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+544(SB), Y9               // 1
-	VFMADD213PD  Y9, Y13, Y3
-	VFMADD213PD  Y9, Y14, Y5
-	VFMADD213PD  Y9, Y15, Y6
-	VFMADD231PD  Y7, Y8, Y9
-	VPSLLQ       $63, Y10, Y7
-	VPSLLQ       $63, Y11, Y8
-	VPSLLQ       $63, Y12, Y13
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+32(SB), Y12               // 1
+	VFMADD213PD  Y12, Y13, Y3
+	VFMADD213PD  Y12, Y14, Y5
+	VFMADD213PD  Y12, Y15, Y6
+	VFMADD231PD  Y7, Y8, Y12
+	VPSLLQ       $63, Y9, Y7
+	VPSLLQ       $63, Y10, Y8
+	VPSLLQ       $63, Y11, Y13
 	VMOVAPD      32(R13), Y14
 	VPSLLQ       $63, Y14, Y14
 	VBLENDVPD    Y7, Y3, Y0, Y0
 	VBLENDVPD    Y8, Y5, Y1, Y1
 	VBLENDVPD    Y13, Y6, Y2, Y2
-	VBLENDVPD    Y14, Y9, Y4, Y4
+	VBLENDVPD    Y14, Y12, Y4, Y4
+	VPSLLQ       $62, Y9, Y9
 	VPSLLQ       $62, Y10, Y10
 	VPSLLQ       $62, Y11, Y11
-	VPSLLQ       $62, Y12, Y12
 	VMOVAPD      32(R13), Y3
 	VPSLLQ       $62, Y3, Y3
-	VMOVUPD      vectors<>+576(SB), Y5               // the sign bit
+	VMOVUPD      vectors<>+640(SB), Y5               // the sign bit
+	VANDPD       Y5, Y9, Y9
 	VANDPD       Y5, Y10, Y10
 	VANDPD       Y5, Y11, Y11
-	VANDPD       Y5, Y12, Y12
 	VANDPD       Y5, Y3, Y5
-	VXORPD       Y10, Y0, Y10
-	VXORPD       Y11, Y1, Y11
-	VXORPD       Y12, Y2, Y12
+	VXORPD       Y9, Y0, Y9
+	VXORPD       Y10, Y1, Y10
+	VXORPD       Y11, Y2, Y11
 	VXORPD       Y5, Y4, Y5
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPD      Y10, (R9)
-	VMOVUPD      Y11, 32(R9)
-	VMOVUPD      Y12, 64(R9)
+	VMOVUPD      Y9, (R9)
+	VMOVUPD      Y10, 32(R9)
+	VMOVUPD      Y11, 64(R9)
 	VMOVUPD      Y5, 96(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y10, (R9)
-	VMOVNTPD     Y11, 32(R9)
-	VMOVNTPD     Y12, 64(R9)
+	VMOVNTPD     Y9, (R9)
+	VMOVNTPD     Y10, 32(R9)
+	VMOVNTPD     Y11, 64(R9)
 	VMOVNTPD     Y5, 96(R9)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y10, (R9)
-	VMOVUPD      Y11, 32(R9)
-	VMOVUPD      Y12, 64(R9)
+	VMOVUPD      Y9, (R9)
+	VMOVUPD      Y10, 32(R9)
+	VMOVUPD      Y11, 64(R9)
 	VMOVUPD      Y5, 96(R9)
 
 end8:
-	VADDPD       Y11, Y10, Y11
-	VADDPD       Y5, Y12, Y5
+	VADDPD       Y10, Y9, Y10
 	VADDPD       Y5, Y11, Y5
+	VADDPD       Y5, Y10, Y5
 	VADDPD       0(R13), Y5, Y5
 	VMOVAPD      Y5, 0(R13)
 
@@ -9969,13 +10730,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y0
+	VBROADCASTSD 552(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -10009,14 +10770,14 @@ TEXT ·tanh64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -10033,7 +10794,7 @@ panel4:
 	VANDPD       Y3, Y0, Y5
 	VANDPD       Y3, Y1, Y6
 	VANDPD       Y3, Y2, Y3
-	VMOVUPD      vectors<>+2880(SB), Y7              // 25
+	VMOVUPD      vectors<>+2912(SB), Y7              // 25
 	VMINPD       Y4, Y7, Y4
 	VMINPD       Y5, Y7, Y5
 	VMINPD       Y6, Y7, Y6
@@ -10042,13 +10803,13 @@ panel4:
 	VADDPD       Y5, Y5, Y5
 	VADDPD       Y6, Y6, Y6
 	VADDPD       Y3, Y3, Y3
-	VMOVUPD      vectors<>+1472(SB), Y7              // 710.6144895
+	VMOVUPD      vectors<>+1504(SB), Y7              // 710.6144895
 	VMINPD       Y4, Y7, Y4
 	VMINPD       Y5, Y7, Y5
 	VMINPD       Y6, Y7, Y6
 	VMINPD       Y3, Y7, Y3
-	VMOVUPD      vectors<>+96(SB), Y7                // 1.442695041
-	VMOVUPD      vectors<>+1504(SB), Y8              // 6.755399441e+15
+	VMOVUPD      vectors<>+192(SB), Y7               // 1.442695041
+	VMOVUPD      vectors<>+1536(SB), Y8              // 6.755399441e+15
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y8, Y7, Y9
 	VMOVAPD      Y5, Y10
@@ -10060,18 +10821,18 @@ panel4:
 	VSUBPD       Y8, Y10, Y13
 	VSUBPD       Y8, Y11, Y14
 	VSUBPD       Y8, Y7, Y8
-	VMOVUPD      vectors<>+160(SB), Y15              // 0.6931471805
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
 	VFNMADD231PD Y15, Y12, Y4
 	VFNMADD231PD Y15, Y13, Y5
 	VFNMADD231PD Y15, Y14, Y6
 	VFNMADD231PD Y15, Y8, Y3
-	VMOVUPD      vectors<>+192(SB), Y15              // 7.44061711e-11
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
 	VFNMADD231PD Y15, Y12, Y4
 	VFNMADD231PD Y15, Y13, Y5
 	VFNMADD231PD Y15, Y14, Y6
 	VFNMADD231PD Y15, Y8, Y3
-	VMOVUPD      vectors<>+1536(SB), Y8              // 2.091812989e-09
-	VMOVUPD      vectors<>+1568(SB), Y12             // 2.510520706e-08
+	VMOVUPD      vectors<>+1568(SB), Y8              // 2.091812989e-09
+	VMOVUPD      vectors<>+1600(SB), Y12             // 2.510520706e-08
 	VMOVAPD      Y8, Y13
 	VFMADD213PD  Y12, Y4, Y13
 	VMOVAPD      Y8, Y14
@@ -10079,47 +10840,47 @@ panel4:
 	VMOVAPD      Y8, Y15
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1600(SB), Y8              // 2.75572633e-07
+	VMOVUPD      vectors<>+1632(SB), Y8              // 2.75572633e-07
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1632(SB), Y12             // 2.755725542e-06
+	VMOVUPD      vectors<>+1664(SB), Y12             // 2.755725542e-06
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1664(SB), Y8              // 2.480158734e-05
+	VMOVUPD      vectors<>+1696(SB), Y8              // 2.480158734e-05
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1696(SB), Y12             // 0.0001984126987
+	VMOVUPD      vectors<>+1728(SB), Y12             // 0.0001984126987
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1728(SB), Y8              // 0.001388888889
+	VMOVUPD      vectors<>+1760(SB), Y8              // 0.001388888889
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1760(SB), Y12             // 0.008333333333
+	VMOVUPD      vectors<>+1792(SB), Y12             // 0.008333333333
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1792(SB), Y8              // 0.04166666667
+	VMOVUPD      vectors<>+1824(SB), Y8              // 0.04166666667
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1824(SB), Y12             // 0.1666666667
+	VMOVUPD      vectors<>+1856(SB), Y12             // 0.1666666667
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1408(SB), Y8              // 0.5
+	VMOVUPD      vectors<>+1440(SB), Y8              // 0.5
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
@@ -10136,7 +10897,7 @@ panel4:
 	VPSLLQ       $52, Y10, Y10
 	VPSLLQ       $52, Y11, Y11
 	VPSLLQ       $52, Y7, Y7
-	VMOVUPD      vectors<>+1856(SB), Y8              // 0.25
+	VMOVUPD      vectors<>+1888(SB), Y8              // 0.25
 	VSUBPD       Y8, Y9, Y12
 	VSUBPD       Y8, Y10, Y13
 	VSUBPD       Y8, Y11, Y14
@@ -10149,7 +10910,7 @@ panel4:
 	VADDPD       Y13, Y13, Y13
 	VADDPD       Y14, Y14, Y14
 	VADDPD       Y8, Y8, Y8
-	VMOVUPD      vectors<>+544(SB), Y3               // 1
+	VMOVUPD      vectors<>+32(SB), Y3                // 1
 	VADDPD       Y3, Y12, Y4
 	VADDPD       Y3, Y13, Y5
 	VADDPD       Y3, Y14, Y6
@@ -10158,7 +10919,7 @@ panel4:
 	VDIVPD       Y5, Y13, Y5
 	VDIVPD       Y6, Y14, Y6
 	VDIVPD       Y3, Y8, Y3
-	VMOVUPD      vectors<>+576(SB), Y7               // the sign bit
+	VMOVUPD      vectors<>+640(SB), Y7               // the sign bit
 	VANDPD       32(R13), Y7, Y8
 	VANDPD       Y7, Y0, Y0
 	VANDPD       Y7, Y1, Y1
@@ -10176,7 +10937,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y8, (R9)
@@ -10217,13 +10978,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y0
+	VBROADCASTSD 552(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -10257,14 +11018,14 @@ TEXT ·sinh64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -10281,13 +11042,13 @@ panel4:
 	VANDPD       Y3, Y0, Y5
 	VANDPD       Y3, Y1, Y6
 	VANDPD       Y3, Y2, Y3
-	VMOVUPD      vectors<>+1472(SB), Y7              // 710.6144895
+	VMOVUPD      vectors<>+1504(SB), Y7              // 710.6144895
 	VMINPD       Y4, Y7, Y4
 	VMINPD       Y5, Y7, Y5
 	VMINPD       Y6, Y7, Y6
 	VMINPD       Y3, Y7, Y3
-	VMOVUPD      vectors<>+96(SB), Y7                // 1.442695041
-	VMOVUPD      vectors<>+1504(SB), Y8              // 6.755399441e+15
+	VMOVUPD      vectors<>+192(SB), Y7               // 1.442695041
+	VMOVUPD      vectors<>+1536(SB), Y8              // 6.755399441e+15
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y8, Y7, Y9
 	VMOVAPD      Y5, Y10
@@ -10299,18 +11060,18 @@ panel4:
 	VSUBPD       Y8, Y10, Y13
 	VSUBPD       Y8, Y11, Y14
 	VSUBPD       Y8, Y7, Y8
-	VMOVUPD      vectors<>+160(SB), Y15              // 0.6931471805
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
 	VFNMADD231PD Y15, Y12, Y4
 	VFNMADD231PD Y15, Y13, Y5
 	VFNMADD231PD Y15, Y14, Y6
 	VFNMADD231PD Y15, Y8, Y3
-	VMOVUPD      vectors<>+192(SB), Y15              // 7.44061711e-11
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
 	VFNMADD231PD Y15, Y12, Y4
 	VFNMADD231PD Y15, Y13, Y5
 	VFNMADD231PD Y15, Y14, Y6
 	VFNMADD231PD Y15, Y8, Y3
-	VMOVUPD      vectors<>+1536(SB), Y8              // 2.091812989e-09
-	VMOVUPD      vectors<>+1568(SB), Y12             // 2.510520706e-08
+	VMOVUPD      vectors<>+1568(SB), Y8              // 2.091812989e-09
+	VMOVUPD      vectors<>+1600(SB), Y12             // 2.510520706e-08
 	VMOVAPD      Y8, Y13
 	VFMADD213PD  Y12, Y4, Y13
 	VMOVAPD      Y8, Y14
@@ -10318,47 +11079,47 @@ panel4:
 	VMOVAPD      Y8, Y15
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1600(SB), Y8              // 2.75572633e-07
+	VMOVUPD      vectors<>+1632(SB), Y8              // 2.75572633e-07
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1632(SB), Y12             // 2.755725542e-06
+	VMOVUPD      vectors<>+1664(SB), Y12             // 2.755725542e-06
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1664(SB), Y8              // 2.480158734e-05
+	VMOVUPD      vectors<>+1696(SB), Y8              // 2.480158734e-05
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1696(SB), Y12             // 0.0001984126987
+	VMOVUPD      vectors<>+1728(SB), Y12             // 0.0001984126987
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1728(SB), Y8              // 0.001388888889
+	VMOVUPD      vectors<>+1760(SB), Y8              // 0.001388888889
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1760(SB), Y12             // 0.008333333333
+	VMOVUPD      vectors<>+1792(SB), Y12             // 0.008333333333
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1792(SB), Y8              // 0.04166666667
+	VMOVUPD      vectors<>+1824(SB), Y8              // 0.04166666667
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1824(SB), Y12             // 0.1666666667
+	VMOVUPD      vectors<>+1856(SB), Y12             // 0.1666666667
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1408(SB), Y8              // 0.5
+	VMOVUPD      vectors<>+1440(SB), Y8              // 0.5
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
@@ -10375,7 +11136,7 @@ panel4:
 	VPSLLQ       $52, Y10, Y10
 	VPSLLQ       $52, Y11, Y11
 	VPSLLQ       $52, Y7, Y7
-	VMOVUPD      vectors<>+1856(SB), Y8              // 0.25
+	VMOVUPD      vectors<>+1888(SB), Y8              // 0.25
 	VSUBPD       Y8, Y9, Y12
 	VSUBPD       Y8, Y10, Y13
 	VSUBPD       Y8, Y11, Y14
@@ -10388,13 +11149,13 @@ panel4:
 	VADDPD       Y13, Y13, Y13
 	VADDPD       Y14, Y14, Y14
 	VADDPD       Y8, Y8, Y8
-	VMOVUPD      vectors<>+2912(SB), Y3              // 1e+20
+	VMOVUPD      vectors<>+2944(SB), Y3              // 1e+20
 	VMINPD       Y12, Y3, Y4
 	VMINPD       Y13, Y3, Y5
 	VMINPD       Y14, Y3, Y6
 	VMINPD       Y8, Y3, Y3
-	VMOVUPD      vectors<>+1024(SB), Y7              // 2
-	VMOVUPD      vectors<>+544(SB), Y9               // 1
+	VMOVUPD      vectors<>+128(SB), Y7               // 2
+	VMOVUPD      vectors<>+32(SB), Y9                // 1
 	VMOVAPD      Y4, Y10
 	VFMADD213PD  Y9, Y7, Y10
 	VMOVAPD      Y5, Y11
@@ -10410,7 +11171,7 @@ panel4:
 	VADDPD       Y11, Y13, Y11
 	VADDPD       Y15, Y14, Y15
 	VADDPD       Y9, Y8, Y9
-	VMOVUPD      vectors<>+576(SB), Y3               // the sign bit
+	VMOVUPD      vectors<>+640(SB), Y3               // the sign bit
 	VANDPD       32(R13), Y3, Y4
 	VANDPD       Y3, Y0, Y0
 	VANDPD       Y3, Y1, Y1
@@ -10428,7 +11189,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y4, (R9)
@@ -10469,13 +11230,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y0
+	VBROADCASTSD 552(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -10506,14 +11267,14 @@ TEXT ·cosh64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -10529,13 +11290,13 @@ panel4:
 	VANDPD       Y5, Y2, Y2
 	VANDPD       Y5, Y3, Y3
 	VANDPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+1472(SB), Y4              // 710.6144895
+	VMOVUPD      vectors<>+1504(SB), Y4              // 710.6144895
 	VMINPD       Y1, Y4, Y1
 	VMINPD       Y2, Y4, Y2
 	VMINPD       Y3, Y4, Y3
 	VMINPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+96(SB), Y4                // 1.442695041
-	VMOVUPD      vectors<>+1504(SB), Y6              // 6.755399441e+15
+	VMOVUPD      vectors<>+192(SB), Y4               // 1.442695041
+	VMOVUPD      vectors<>+1536(SB), Y6              // 6.755399441e+15
 	VMOVAPD      Y1, Y7
 	VFMADD213PD  Y6, Y4, Y7
 	VMOVAPD      Y2, Y8
@@ -10547,18 +11308,18 @@ panel4:
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
 	VSUBPD       Y6, Y4, Y6
-	VMOVUPD      vectors<>+160(SB), Y13              // 0.6931471805
+	VMOVUPD      vectors<>+256(SB), Y13              // 0.6931471805
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+192(SB), Y13              // 7.44061711e-11
+	VMOVUPD      vectors<>+288(SB), Y13              // 7.44061711e-11
 	VFNMADD231PD Y13, Y10, Y1
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+1536(SB), Y6              // 2.091812989e-09
-	VMOVUPD      vectors<>+1568(SB), Y10             // 2.510520706e-08
+	VMOVUPD      vectors<>+1568(SB), Y6              // 2.091812989e-09
+	VMOVUPD      vectors<>+1600(SB), Y10             // 2.510520706e-08
 	VMOVAPD      Y6, Y11
 	VFMADD213PD  Y10, Y1, Y11
 	VMOVAPD      Y6, Y12
@@ -10566,117 +11327,118 @@ panel4:
 	VMOVAPD      Y6, Y13
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1600(SB), Y6              // 2.75572633e-07
+	VMOVUPD      vectors<>+1632(SB), Y6              // 2.75572633e-07
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+1632(SB), Y10             // 2.755725542e-06
+	VMOVUPD      vectors<>+1664(SB), Y10             // 2.755725542e-06
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1664(SB), Y6              // 2.480158734e-05
+	VMOVUPD      vectors<>+1696(SB), Y6              // 2.480158734e-05
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+1696(SB), Y10             // 0.0001984126987
+	VMOVUPD      vectors<>+1728(SB), Y10             // 0.0001984126987
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1728(SB), Y6              // 0.001388888889
+	VMOVUPD      vectors<>+1760(SB), Y6              // 0.001388888889
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+1760(SB), Y10             // 0.008333333333
+	VMOVUPD      vectors<>+1792(SB), Y10             // 0.008333333333
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1792(SB), Y6              // 0.04166666667
+	VMOVUPD      vectors<>+1824(SB), Y6              // 0.04166666667
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+1824(SB), Y10             // 0.1666666667
+	VMOVUPD      vectors<>+1856(SB), Y10             // 0.1666666667
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1408(SB), Y6              // 0.5
+	VMOVUPD      vectors<>+1440(SB), Y6              // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
-	VFMADD213PD  Y6, Y5, Y10
+	VFMADD231PD  Y5, Y10, Y6
 	VMULPD       Y1, Y11, Y11
 	VMULPD       Y2, Y12, Y12
 	VMULPD       Y3, Y13, Y13
-	VMULPD       Y5, Y10, Y10
+	VMULPD       Y5, Y6, Y6
 	VFMADD213PD  Y1, Y11, Y1
 	VFMADD213PD  Y2, Y12, Y2
 	VFMADD213PD  Y3, Y13, Y3
-	VFMADD213PD  Y5, Y10, Y5
+	VFMADD213PD  Y5, Y6, Y5
 	VPSLLQ       $52, Y7, Y7
 	VPSLLQ       $52, Y8, Y8
 	VPSLLQ       $52, Y9, Y9
 	VPSLLQ       $52, Y4, Y4
-	VMOVUPD      vectors<>+1856(SB), Y10             // 0.25
-	VSUBPD       Y10, Y7, Y11
-	VSUBPD       Y10, Y8, Y12
-	VSUBPD       Y10, Y9, Y13
-	VSUBPD       Y10, Y4, Y14
-	VFMADD231PD  Y7, Y1, Y11
-	VFMADD231PD  Y8, Y2, Y12
-	VFMADD231PD  Y9, Y3, Y13
-	VFMADD231PD  Y4, Y5, Y14
+	VMOVUPD      vectors<>+1888(SB), Y6              // 0.25
+	VSUBPD       Y6, Y7, Y10
+	VSUBPD       Y6, Y8, Y11
+	VSUBPD       Y6, Y9, Y12
+	VSUBPD       Y6, Y4, Y13
+	VFMADD231PD  Y7, Y1, Y10
+	VFMADD231PD  Y8, Y2, Y11
+	VFMADD231PD  Y9, Y3, Y12
+	VFMADD231PD  Y4, Y5, Y13
+	VADDPD       Y10, Y10, Y10
 	VADDPD       Y11, Y11, Y11
 	VADDPD       Y12, Y12, Y12
 	VADDPD       Y13, Y13, Y13
-	VADDPD       Y14, Y14, Y14
-	VADDPD       Y6, Y11, Y11
-	VADDPD       Y6, Y12, Y12
-	VADDPD       Y6, Y13, Y13
-	VADDPD       Y6, Y14, Y6
-	VDIVPD       Y11, Y10, Y1
-	VDIVPD       Y12, Y10, Y2
-	VDIVPD       Y13, Y10, Y3
-	VDIVPD       Y6, Y10, Y10
-	VADDPD       Y1, Y11, Y1
-	VADDPD       Y2, Y12, Y2
-	VADDPD       Y3, Y13, Y3
-	VADDPD       Y10, Y6, Y10
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VADDPD       Y1, Y10, Y10
+	VADDPD       Y1, Y11, Y11
+	VADDPD       Y1, Y12, Y12
+	VADDPD       Y1, Y13, Y1
+	VDIVPD       Y10, Y6, Y2
+	VDIVPD       Y11, Y6, Y3
+	VDIVPD       Y12, Y6, Y4
+	VDIVPD       Y1, Y6, Y6
+	VADDPD       Y2, Y10, Y2
+	VADDPD       Y3, Y11, Y3
+	VADDPD       Y4, Y12, Y4
+	VADDPD       Y6, Y1, Y6
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y10, 96(R9)
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      Y4, 64(R9)
+	VMOVUPD      Y6, 96(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y1, (R9)
-	VMOVNTPD     Y2, 32(R9)
-	VMOVNTPD     Y3, 64(R9)
-	VMOVNTPD     Y10, 96(R9)
+	VMOVNTPD     Y2, (R9)
+	VMOVNTPD     Y3, 32(R9)
+	VMOVNTPD     Y4, 64(R9)
+	VMOVNTPD     Y6, 96(R9)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y10, 96(R9)
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      Y4, 64(R9)
+	VMOVUPD      Y6, 96(R9)
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y10, Y3, Y10
-	VADDPD       Y10, Y2, Y10
-	VADDPD       Y10, Y0, Y0
+	VADDPD       Y3, Y2, Y3
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y6, Y3, Y6
+	VADDPD       Y6, Y0, Y0
 
 end6:
 	ADDQ         $128, R9
@@ -10697,13 +11459,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y1
+	VBROADCASTSD 552(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -10737,14 +11499,14 @@ TEXT ·asin64AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -10765,7 +11527,7 @@ panel4:
 	VANDPD       96(R13), Y0, Y3
 	VANDPD       128(R13), Y0, Y0
 	VMOVAPD      Y0, 160(R13)
-	VMOVUPD      vectors<>+544(SB), Y0               // 1
+	VMOVUPD      vectors<>+32(SB), Y0                // 1
 	VMOVAPD      32(R13), Y4
 	VFNMADD132PD 32(R13), Y0, Y4
 	VMOVAPD      64(R13), Y5
@@ -10778,7 +11540,7 @@ panel4:
 	VSQRTPD      Y5, Y5
 	VSQRTPD      Y6, Y6
 	VSQRTPD      Y0, Y0
-	VMOVUPD      vectors<>+1408(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
 	VMULPD       Y7, Y4, Y8
 	VMULPD       Y7, Y5, Y9
 	VMULPD       Y7, Y6, Y10
@@ -10791,7 +11553,7 @@ panel4:
 	VMOVAPD      Y10, 256(R13)
 	VCMPPD       $17, 160(R13), Y7, Y7
 	VMOVAPD      Y7, 288(R13)
-	VMOVUPD      vectors<>+1024(SB), Y7              // 2
+	VMOVUPD      vectors<>+128(SB), Y7               // 2
 	VMULPD       Y7, Y4, Y8
 	VMULPD       Y7, Y5, Y9
 	VMULPD       Y7, Y6, Y10
@@ -10804,308 +11566,7 @@ panel4:
 	VMOVAPD      Y10, 384(R13)
 	VCMPPD       $17, 160(R13), Y7, Y7
 	VMOVAPD      Y7, 416(R13)
-	VXORPD       vectors<>+576(SB), Y4, Y7           // the sign bit
-	VXORPD       vectors<>+576(SB), Y5, Y8           // the sign bit
-	VXORPD       vectors<>+576(SB), Y6, Y9           // the sign bit
-	VXORPD       vectors<>+576(SB), Y0, Y10          // the sign bit
-	VANDPD       192(R13), Y4, Y11
-	VANDPD       224(R13), Y5, Y12
-	VANDPD       256(R13), Y6, Y13
-	VANDPD       288(R13), Y0, Y14
-	VSUBPD       Y11, Y1, Y11
-	VSUBPD       Y12, Y2, Y12
-	VSUBPD       Y13, Y3, Y13
-	VMOVAPD      160(R13), Y15
-	VSUBPD       Y14, Y15, Y14
-	VMOVAPD      320(R13), Y15
-	VBLENDVPD    Y15, Y7, Y11, Y11
-	VMOVAPD      352(R13), Y7
-	VBLENDVPD    Y7, Y8, Y12, Y12
-	VMOVAPD      384(R13), Y7
-	VBLENDVPD    Y7, Y9, Y13, Y13
-	VMOVAPD      416(R13), Y7
-	VBLENDVPD    Y7, Y10, Y14, Y14
-	VANDPD       192(R13), Y1, Y7
-	VANDPD       224(R13), Y2, Y8
-	VANDPD       256(R13), Y3, Y9
-	VMOVAPD      160(R13), Y10
-	VANDPD       288(R13), Y10, Y10
-	VADDPD       Y7, Y4, Y7
-	VADDPD       Y8, Y5, Y8
-	VADDPD       Y9, Y6, Y9
-	VADDPD       Y10, Y0, Y10
-	VMOVAPD      320(R13), Y0
-	VBLENDVPD    Y0, Y1, Y7, Y7
-	VMOVAPD      352(R13), Y0
-	VBLENDVPD    Y0, Y2, Y8, Y8
-	VMOVAPD      384(R13), Y0
-	VBLENDVPD    Y0, Y3, Y9, Y9
-	VMOVAPD      416(R13), Y0
-	VBLENDVPD    Y0, 160(R13), Y10, Y10
-	VDIVPD       Y7, Y11, Y7
-	VDIVPD       Y8, Y12, Y8
-	VDIVPD       Y9, Y13, Y9
-	VDIVPD       Y10, Y14, Y10
-	VMOVUPD      vectors<>+2208(SB), Y0              // 1.570796327
-	VMOVUPD      vectors<>+2944(SB), Y1              // 0.7853981634
-	VANDPD       192(R13), Y1, Y2
-	VANDPD       224(R13), Y1, Y3
-	VANDPD       256(R13), Y1, Y4
-	VANDPD       288(R13), Y1, Y1
-	VMOVAPD      320(R13), Y5
-	VBLENDVPD    Y5, Y0, Y2, Y2
-	VMOVAPD      352(R13), Y5
-	VBLENDVPD    Y5, Y0, Y3, Y3
-	VMOVAPD      384(R13), Y5
-	VBLENDVPD    Y5, Y0, Y4, Y4
-	VMOVAPD      416(R13), Y5
-	VBLENDVPD    Y5, Y0, Y1, Y1
-	VMOVAPD      Y1, 160(R13)
-	VMULPD       Y7, Y7, Y0
-	VMULPD       Y8, Y8, Y1
-	VMULPD       Y9, Y9, Y5
-	VMULPD       Y10, Y10, Y6
-	VMOVUPD      vectors<>+2976(SB), Y11             // 0.01118289747
-	VMOVUPD      vectors<>+3008(SB), Y12             // -0.02899485441
-	VMOVAPD      Y11, Y13
-	VFMADD213PD  Y12, Y0, Y13
-	VMOVAPD      Y11, Y14
-	VFMADD213PD  Y12, Y1, Y14
-	VMOVAPD      Y11, Y15
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3040(SB), Y11             // 0.04286039312
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3072(SB), Y12             // -0.05158344241
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3104(SB), Y11             // 0.05866669819
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3136(SB), Y12             // -0.06665076103
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3168(SB), Y11             // 0.07692200457
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3200(SB), Y12             // -0.09090904478
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3232(SB), Y11             // 0.1111111099
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3264(SB), Y12             // -0.1428571428
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3296(SB), Y11             // 0.2
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3328(SB), Y12             // -0.3333333333
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMULPD       Y0, Y13, Y0
-	VMULPD       Y1, Y14, Y1
-	VMULPD       Y5, Y15, Y5
-	VMULPD       Y6, Y12, Y6
-	VFMADD213PD  Y7, Y0, Y7
-	VFMADD213PD  Y8, Y1, Y8
-	VFMADD213PD  Y9, Y5, Y9
-	VFMADD213PD  Y10, Y6, Y10
-	VADDPD       Y7, Y2, Y7
-	VADDPD       Y8, Y3, Y8
-	VADDPD       Y9, Y4, Y9
-	VADDPD       160(R13), Y10, Y10
-	VMOVUPD      vectors<>+576(SB), Y0               // the sign bit
-	VANDPD       32(R13), Y0, Y0
-	VMOVUPD      vectors<>+576(SB), Y1               // the sign bit
-	VANDPD       64(R13), Y1, Y1
-	VMOVUPD      vectors<>+576(SB), Y2               // the sign bit
-	VANDPD       96(R13), Y2, Y2
-	VMOVUPD      vectors<>+576(SB), Y3               // the sign bit
-	VANDPD       128(R13), Y3, Y3
-	VXORPD       Y0, Y7, Y0
-	VXORPD       Y1, Y8, Y1
-	VXORPD       Y2, Y9, Y2
-	VXORPD       Y3, Y10, Y3
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	VMOVUPD      Y2, 64(R9)
-	VMOVUPD      Y3, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
-	JZ           else7
-	VMOVNTPD     Y0, (R9)
-	VMOVNTPD     Y1, 32(R9)
-	VMOVNTPD     Y2, 64(R9)
-	VMOVNTPD     Y3, 96(R9)
-	JMP          end8
-
-else7:
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	VMOVUPD      Y2, 64(R9)
-	VMOVUPD      Y3, 96(R9)
-
-end8:
-	VADDPD       Y1, Y0, Y1
-	VADDPD       Y3, Y2, Y3
-	VADDPD       Y3, Y1, Y3
-	VADDPD       0(R13), Y3, Y3
-	VMOVAPD      Y3, 0(R13)
-
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
-
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 456(BX), Y0
-	VADDPD       0(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 456(BX)
-
-end10:
-	VZEROUPPER
-	RET
-
-// acos64AVX2 computes acos(a).
-//
-// func acos64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·acos64AVX2(SB), 0, $480-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         0(AX), CX                           // the result's area
-	IMUL3Q       $6, CX, CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $6, SI, SI
-	LEAQ         (BX)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         32(AX), DI                          // a's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
-	VXORPD       Y0, Y0, Y0
-	VMOVAPD      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
-	TESTQ        $-1, R8
-	JZ           done1
-
-row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
-
-panel4:
-	VMOVUPD      (R10), Y0
-	VMOVAPD      Y0, 32(R13)
-	VMOVUPD      32(R10), Y0
-	VMOVAPD      Y0, 64(R13)
-	VMOVUPD      64(R10), Y0
-	VMOVAPD      Y0, 96(R13)
-	VMOVUPD      96(R10), Y0
-	VMOVAPD      Y0, 128(R13)
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+544(SB), Y0               // 1
-	VMOVAPD      32(R13), Y1
-	VFNMADD132PD 32(R13), Y0, Y1
-	VMOVAPD      64(R13), Y2
-	VFNMADD132PD 64(R13), Y0, Y2
-	VMOVAPD      96(R13), Y3
-	VFNMADD132PD 96(R13), Y0, Y3
-	VMOVAPD      128(R13), Y4
-	VFNMADD231PD 128(R13), Y4, Y0
-	VSQRTPD      Y1, Y1
-	VSQRTPD      Y2, Y2
-	VSQRTPD      Y3, Y3
-	VSQRTPD      Y0, Y0
-	VMOVAPD      Y0, 160(R13)
-	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
-	VANDPD       32(R13), Y0, Y4
-	VANDPD       64(R13), Y0, Y5
-	VANDPD       96(R13), Y0, Y6
-	VANDPD       128(R13), Y0, Y0
-	VMOVUPD      vectors<>+1408(SB), Y7              // 0.5
-	VMULPD       Y7, Y4, Y8
-	VMULPD       Y7, Y5, Y9
-	VMULPD       Y7, Y6, Y10
-	VMULPD       Y7, Y0, Y7
-	VCMPPD       $17, Y1, Y8, Y8
-	VMOVAPD      Y8, 192(R13)
-	VCMPPD       $17, Y2, Y9, Y9
-	VMOVAPD      Y9, 224(R13)
-	VCMPPD       $17, Y3, Y10, Y10
-	VMOVAPD      Y10, 256(R13)
-	VCMPPD       $17, 160(R13), Y7, Y7
-	VMOVAPD      Y7, 288(R13)
-	VMOVUPD      vectors<>+1024(SB), Y7              // 2
-	VMULPD       Y7, Y4, Y8
-	VMULPD       Y7, Y5, Y9
-	VMULPD       Y7, Y6, Y10
-	VMULPD       Y7, Y0, Y7
-	VCMPPD       $17, Y1, Y8, Y8
-	VMOVAPD      Y8, 320(R13)
-	VCMPPD       $17, Y2, Y9, Y9
-	VMOVAPD      Y9, 352(R13)
-	VCMPPD       $17, Y3, Y10, Y10
-	VMOVAPD      Y10, 384(R13)
-	VCMPPD       $17, 160(R13), Y7, Y7
-	VMOVAPD      Y7, 416(R13)
-	VMOVUPD      vectors<>+576(SB), Y7               // the sign bit
+	VMOVUPD      vectors<>+640(SB), Y7               // the sign bit
 	VXORPD       Y7, Y4, Y8
 	VXORPD       Y7, Y5, Y9
 	VXORPD       Y7, Y6, Y10
@@ -11148,8 +11609,8 @@ panel4:
 	VDIVPD       Y8, Y12, Y8
 	VDIVPD       Y9, Y13, Y9
 	VDIVPD       Y10, Y14, Y10
-	VMOVUPD      vectors<>+2208(SB), Y0              // 1.570796327
-	VMOVUPD      vectors<>+2944(SB), Y1              // 0.7853981634
+	VMOVUPD      vectors<>+2240(SB), Y0              // 1.570796327
+	VMOVUPD      vectors<>+2976(SB), Y1              // 0.7853981634
 	VANDPD       192(R13), Y1, Y2
 	VANDPD       224(R13), Y1, Y3
 	VANDPD       256(R13), Y1, Y4
@@ -11167,8 +11628,8 @@ panel4:
 	VMULPD       Y8, Y8, Y1
 	VMULPD       Y9, Y9, Y5
 	VMULPD       Y10, Y10, Y6
-	VMOVUPD      vectors<>+2976(SB), Y11             // 0.01118289747
-	VMOVUPD      vectors<>+3008(SB), Y12             // -0.02899485441
+	VMOVUPD      vectors<>+3008(SB), Y11             // 0.01118289747
+	VMOVUPD      vectors<>+3040(SB), Y12             // -0.02899485441
 	VMOVAPD      Y11, Y13
 	VFMADD213PD  Y12, Y0, Y13
 	VMOVAPD      Y11, Y14
@@ -11176,52 +11637,52 @@ panel4:
 	VMOVAPD      Y11, Y15
 	VFMADD213PD  Y12, Y5, Y15
 	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3040(SB), Y11             // 0.04286039312
+	VMOVUPD      vectors<>+3072(SB), Y11             // 0.04286039312
 	VFMADD213PD  Y11, Y0, Y13
 	VFMADD213PD  Y11, Y1, Y14
 	VFMADD213PD  Y11, Y5, Y15
 	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3072(SB), Y12             // -0.05158344241
+	VMOVUPD      vectors<>+3104(SB), Y12             // -0.05158344241
 	VFMADD213PD  Y12, Y0, Y13
 	VFMADD213PD  Y12, Y1, Y14
 	VFMADD213PD  Y12, Y5, Y15
 	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3104(SB), Y11             // 0.05866669819
+	VMOVUPD      vectors<>+3136(SB), Y11             // 0.05866669819
 	VFMADD213PD  Y11, Y0, Y13
 	VFMADD213PD  Y11, Y1, Y14
 	VFMADD213PD  Y11, Y5, Y15
 	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3136(SB), Y12             // -0.06665076103
+	VMOVUPD      vectors<>+3168(SB), Y12             // -0.06665076103
 	VFMADD213PD  Y12, Y0, Y13
 	VFMADD213PD  Y12, Y1, Y14
 	VFMADD213PD  Y12, Y5, Y15
 	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3168(SB), Y11             // 0.07692200457
+	VMOVUPD      vectors<>+3200(SB), Y11             // 0.07692200457
 	VFMADD213PD  Y11, Y0, Y13
 	VFMADD213PD  Y11, Y1, Y14
 	VFMADD213PD  Y11, Y5, Y15
 	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3200(SB), Y12             // -0.09090904478
+	VMOVUPD      vectors<>+3232(SB), Y12             // -0.09090904478
 	VFMADD213PD  Y12, Y0, Y13
 	VFMADD213PD  Y12, Y1, Y14
 	VFMADD213PD  Y12, Y5, Y15
 	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3232(SB), Y11             // 0.1111111099
+	VMOVUPD      vectors<>+3264(SB), Y11             // 0.1111111099
 	VFMADD213PD  Y11, Y0, Y13
 	VFMADD213PD  Y11, Y1, Y14
 	VFMADD213PD  Y11, Y5, Y15
 	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3264(SB), Y12             // -0.1428571428
+	VMOVUPD      vectors<>+3296(SB), Y12             // -0.1428571428
 	VFMADD213PD  Y12, Y0, Y13
 	VFMADD213PD  Y12, Y1, Y14
 	VFMADD213PD  Y12, Y5, Y15
 	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3296(SB), Y11             // 0.2
+	VMOVUPD      vectors<>+3328(SB), Y11             // 0.2
 	VFMADD213PD  Y11, Y0, Y13
 	VFMADD213PD  Y11, Y1, Y14
 	VFMADD213PD  Y11, Y5, Y15
 	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3328(SB), Y12             // -0.3333333333
+	VMOVUPD      vectors<>+3360(SB), Y12             // -0.3333333333
 	VFMADD213PD  Y12, Y0, Y13
 	VFMADD213PD  Y12, Y1, Y14
 	VFMADD213PD  Y12, Y5, Y15
@@ -11238,7 +11699,306 @@ panel4:
 	VADDPD       Y8, Y3, Y8
 	VADDPD       Y9, Y4, Y9
 	VADDPD       160(R13), Y10, Y10
-	VMOVUPD      vectors<>+2848(SB), Y0              // 3.141592654
+	VMOVUPD      vectors<>+640(SB), Y0               // the sign bit
+	VANDPD       32(R13), Y0, Y1
+	VANDPD       64(R13), Y0, Y2
+	VANDPD       96(R13), Y0, Y3
+	VANDPD       128(R13), Y0, Y0
+	VXORPD       Y1, Y7, Y1
+	VXORPD       Y2, Y8, Y2
+	VXORPD       Y3, Y9, Y3
+	VXORPD       Y0, Y10, Y0
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y0, 96(R9)
+	JMP          end6
+
+else5:
+	MOVQ         544(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
+	JZ           else7
+	VMOVNTPD     Y1, (R9)
+	VMOVNTPD     Y2, 32(R9)
+	VMOVNTPD     Y3, 64(R9)
+	VMOVNTPD     Y0, 96(R9)
+	JMP          end8
+
+else7:
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y0, 96(R9)
+
+end8:
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y0, Y3, Y0
+	VADDPD       Y0, Y2, Y0
+	VADDPD       0(R13), Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+
+end6:
+	ADDQ         $128, R9
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 552(BX), Y0
+	VADDPD       0(R13), Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	VPERM2F128   $1, Y1, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	VMOVSD       X0, 552(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// acos64AVX2 computes acos(a).
+//
+// func acos64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·acos64AVX2(SB), 0, $480-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+	MOVQ         528(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         536(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R10), Y0
+	VMOVAPD      Y0, 32(R13)
+	VMOVUPD      32(R10), Y0
+	VMOVAPD      Y0, 64(R13)
+	VMOVUPD      64(R10), Y0
+	VMOVAPD      Y0, 96(R13)
+	VMOVUPD      96(R10), Y0
+	VMOVAPD      Y0, 128(R13)
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VMOVUPD      vectors<>+32(SB), Y0                // 1
+	VMOVAPD      32(R13), Y1
+	VFNMADD132PD 32(R13), Y0, Y1
+	VMOVAPD      64(R13), Y2
+	VFNMADD132PD 64(R13), Y0, Y2
+	VMOVAPD      96(R13), Y3
+	VFNMADD132PD 96(R13), Y0, Y3
+	VMOVAPD      128(R13), Y4
+	VFNMADD231PD 128(R13), Y4, Y0
+	VSQRTPD      Y1, Y1
+	VSQRTPD      Y2, Y2
+	VSQRTPD      Y3, Y3
+	VSQRTPD      Y0, Y0
+	VMOVAPD      Y0, 160(R13)
+	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
+	VANDPD       32(R13), Y0, Y4
+	VANDPD       64(R13), Y0, Y5
+	VANDPD       96(R13), Y0, Y6
+	VANDPD       128(R13), Y0, Y0
+	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
+	VMULPD       Y7, Y4, Y8
+	VMULPD       Y7, Y5, Y9
+	VMULPD       Y7, Y6, Y10
+	VMULPD       Y7, Y0, Y7
+	VCMPPD       $17, Y1, Y8, Y8
+	VMOVAPD      Y8, 192(R13)
+	VCMPPD       $17, Y2, Y9, Y9
+	VMOVAPD      Y9, 224(R13)
+	VCMPPD       $17, Y3, Y10, Y10
+	VMOVAPD      Y10, 256(R13)
+	VCMPPD       $17, 160(R13), Y7, Y7
+	VMOVAPD      Y7, 288(R13)
+	VMOVUPD      vectors<>+128(SB), Y7               // 2
+	VMULPD       Y7, Y4, Y8
+	VMULPD       Y7, Y5, Y9
+	VMULPD       Y7, Y6, Y10
+	VMULPD       Y7, Y0, Y7
+	VCMPPD       $17, Y1, Y8, Y8
+	VMOVAPD      Y8, 320(R13)
+	VCMPPD       $17, Y2, Y9, Y9
+	VMOVAPD      Y9, 352(R13)
+	VCMPPD       $17, Y3, Y10, Y10
+	VMOVAPD      Y10, 384(R13)
+	VCMPPD       $17, 160(R13), Y7, Y7
+	VMOVAPD      Y7, 416(R13)
+	VMOVUPD      vectors<>+640(SB), Y7               // the sign bit
+	VXORPD       Y7, Y4, Y8
+	VXORPD       Y7, Y5, Y9
+	VXORPD       Y7, Y6, Y10
+	VXORPD       Y7, Y0, Y7
+	VANDPD       192(R13), Y4, Y11
+	VANDPD       224(R13), Y5, Y12
+	VANDPD       256(R13), Y6, Y13
+	VANDPD       288(R13), Y0, Y14
+	VSUBPD       Y11, Y1, Y11
+	VSUBPD       Y12, Y2, Y12
+	VSUBPD       Y13, Y3, Y13
+	VMOVAPD      160(R13), Y15
+	VSUBPD       Y14, Y15, Y14
+	VMOVAPD      320(R13), Y15
+	VBLENDVPD    Y15, Y8, Y11, Y11
+	VMOVAPD      352(R13), Y8
+	VBLENDVPD    Y8, Y9, Y12, Y12
+	VMOVAPD      384(R13), Y8
+	VBLENDVPD    Y8, Y10, Y13, Y13
+	VMOVAPD      416(R13), Y8
+	VBLENDVPD    Y8, Y7, Y14, Y14
+	VANDPD       192(R13), Y1, Y7
+	VANDPD       224(R13), Y2, Y8
+	VANDPD       256(R13), Y3, Y9
+	VMOVAPD      160(R13), Y10
+	VANDPD       288(R13), Y10, Y10
+	VADDPD       Y7, Y4, Y7
+	VADDPD       Y8, Y5, Y8
+	VADDPD       Y9, Y6, Y9
+	VADDPD       Y10, Y0, Y10
+	VMOVAPD      320(R13), Y0
+	VBLENDVPD    Y0, Y1, Y7, Y7
+	VMOVAPD      352(R13), Y0
+	VBLENDVPD    Y0, Y2, Y8, Y8
+	VMOVAPD      384(R13), Y0
+	VBLENDVPD    Y0, Y3, Y9, Y9
+	VMOVAPD      416(R13), Y0
+	VBLENDVPD    Y0, 160(R13), Y10, Y10
+	VDIVPD       Y7, Y11, Y7
+	VDIVPD       Y8, Y12, Y8
+	VDIVPD       Y9, Y13, Y9
+	VDIVPD       Y10, Y14, Y10
+	VMOVUPD      vectors<>+2240(SB), Y0              // 1.570796327
+	VMOVUPD      vectors<>+2976(SB), Y1              // 0.7853981634
+	VANDPD       192(R13), Y1, Y2
+	VANDPD       224(R13), Y1, Y3
+	VANDPD       256(R13), Y1, Y4
+	VANDPD       288(R13), Y1, Y1
+	VMOVAPD      320(R13), Y5
+	VBLENDVPD    Y5, Y0, Y2, Y2
+	VMOVAPD      352(R13), Y5
+	VBLENDVPD    Y5, Y0, Y3, Y3
+	VMOVAPD      384(R13), Y5
+	VBLENDVPD    Y5, Y0, Y4, Y4
+	VMOVAPD      416(R13), Y5
+	VBLENDVPD    Y5, Y0, Y1, Y1
+	VMOVAPD      Y1, 160(R13)
+	VMULPD       Y7, Y7, Y0
+	VMULPD       Y8, Y8, Y1
+	VMULPD       Y9, Y9, Y5
+	VMULPD       Y10, Y10, Y6
+	VMOVUPD      vectors<>+3008(SB), Y11             // 0.01118289747
+	VMOVUPD      vectors<>+3040(SB), Y12             // -0.02899485441
+	VMOVAPD      Y11, Y13
+	VFMADD213PD  Y12, Y0, Y13
+	VMOVAPD      Y11, Y14
+	VFMADD213PD  Y12, Y1, Y14
+	VMOVAPD      Y11, Y15
+	VFMADD213PD  Y12, Y5, Y15
+	VFMADD231PD  Y6, Y11, Y12
+	VMOVUPD      vectors<>+3072(SB), Y11             // 0.04286039312
+	VFMADD213PD  Y11, Y0, Y13
+	VFMADD213PD  Y11, Y1, Y14
+	VFMADD213PD  Y11, Y5, Y15
+	VFMADD231PD  Y6, Y12, Y11
+	VMOVUPD      vectors<>+3104(SB), Y12             // -0.05158344241
+	VFMADD213PD  Y12, Y0, Y13
+	VFMADD213PD  Y12, Y1, Y14
+	VFMADD213PD  Y12, Y5, Y15
+	VFMADD231PD  Y6, Y11, Y12
+	VMOVUPD      vectors<>+3136(SB), Y11             // 0.05866669819
+	VFMADD213PD  Y11, Y0, Y13
+	VFMADD213PD  Y11, Y1, Y14
+	VFMADD213PD  Y11, Y5, Y15
+	VFMADD231PD  Y6, Y12, Y11
+	VMOVUPD      vectors<>+3168(SB), Y12             // -0.06665076103
+	VFMADD213PD  Y12, Y0, Y13
+	VFMADD213PD  Y12, Y1, Y14
+	VFMADD213PD  Y12, Y5, Y15
+	VFMADD231PD  Y6, Y11, Y12
+	VMOVUPD      vectors<>+3200(SB), Y11             // 0.07692200457
+	VFMADD213PD  Y11, Y0, Y13
+	VFMADD213PD  Y11, Y1, Y14
+	VFMADD213PD  Y11, Y5, Y15
+	VFMADD231PD  Y6, Y12, Y11
+	VMOVUPD      vectors<>+3232(SB), Y12             // -0.09090904478
+	VFMADD213PD  Y12, Y0, Y13
+	VFMADD213PD  Y12, Y1, Y14
+	VFMADD213PD  Y12, Y5, Y15
+	VFMADD231PD  Y6, Y11, Y12
+	VMOVUPD      vectors<>+3264(SB), Y11             // 0.1111111099
+	VFMADD213PD  Y11, Y0, Y13
+	VFMADD213PD  Y11, Y1, Y14
+	VFMADD213PD  Y11, Y5, Y15
+	VFMADD231PD  Y6, Y12, Y11
+	VMOVUPD      vectors<>+3296(SB), Y12             // -0.1428571428
+	VFMADD213PD  Y12, Y0, Y13
+	VFMADD213PD  Y12, Y1, Y14
+	VFMADD213PD  Y12, Y5, Y15
+	VFMADD231PD  Y6, Y11, Y12
+	VMOVUPD      vectors<>+3328(SB), Y11             // 0.2
+	VFMADD213PD  Y11, Y0, Y13
+	VFMADD213PD  Y11, Y1, Y14
+	VFMADD213PD  Y11, Y5, Y15
+	VFMADD231PD  Y6, Y12, Y11
+	VMOVUPD      vectors<>+3360(SB), Y12             // -0.3333333333
+	VFMADD213PD  Y12, Y0, Y13
+	VFMADD213PD  Y12, Y1, Y14
+	VFMADD213PD  Y12, Y5, Y15
+	VFMADD231PD  Y6, Y11, Y12
+	VMULPD       Y0, Y13, Y0
+	VMULPD       Y1, Y14, Y1
+	VMULPD       Y5, Y15, Y5
+	VMULPD       Y6, Y12, Y6
+	VFMADD213PD  Y7, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y8
+	VFMADD213PD  Y9, Y5, Y9
+	VFMADD213PD  Y10, Y6, Y10
+	VADDPD       Y7, Y2, Y7
+	VADDPD       Y8, Y3, Y8
+	VADDPD       Y9, Y4, Y9
+	VADDPD       160(R13), Y10, Y10
+	VMOVUPD      vectors<>+2880(SB), Y0              // 3.141592654
 	VSUBPD       Y7, Y0, Y1
 	VSUBPD       Y8, Y0, Y2
 	VSUBPD       Y9, Y0, Y3
@@ -11260,7 +12020,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y7, (R9)
@@ -11301,13 +12061,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y0
+	VBROADCASTSD 552(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -11341,14 +12101,14 @@ TEXT ·atan64AVX2(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -11368,8 +12128,8 @@ panel4:
 	VANDPD       64(R13), Y0, Y2
 	VANDPD       96(R13), Y0, Y3
 	VANDPD       128(R13), Y0, Y0
-	VMOVUPD      vectors<>+1408(SB), Y4              // 0.5
-	VMULPD       vectors<>+544(SB), Y4, Y4           // 1
+	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VMULPD       vectors<>+32(SB), Y4, Y4            // 1
 	VCMPPD       $17, Y1, Y4, Y5
 	VMOVAPD      Y5, 160(R13)
 	VCMPPD       $17, Y2, Y4, Y5
@@ -11378,21 +12138,21 @@ panel4:
 	VMOVAPD      Y5, 224(R13)
 	VCMPPD       $17, Y0, Y4, Y4
 	VMOVAPD      Y4, 256(R13)
-	VMOVUPD      vectors<>+1024(SB), Y4              // 2
-	VMULPD       vectors<>+544(SB), Y4, Y4           // 1
+	VMOVUPD      vectors<>+128(SB), Y4               // 2
+	VMULPD       vectors<>+32(SB), Y4, Y4            // 1
 	VCMPPD       $17, Y1, Y4, Y5
 	VCMPPD       $17, Y2, Y4, Y6
 	VCMPPD       $17, Y3, Y4, Y7
 	VCMPPD       $17, Y0, Y4, Y4
-	VMOVUPD      vectors<>+576(SB), Y8               // the sign bit
-	VXORPD       vectors<>+544(SB), Y8, Y8           // 1
-	VMOVUPD      vectors<>+544(SB), Y9               // 1
+	VMOVUPD      vectors<>+640(SB), Y8               // the sign bit
+	VXORPD       vectors<>+32(SB), Y8, Y8            // 1
+	VMOVUPD      vectors<>+32(SB), Y9                // 1
 	VANDPD       160(R13), Y9, Y9
-	VMOVUPD      vectors<>+544(SB), Y10              // 1
+	VMOVUPD      vectors<>+32(SB), Y10               // 1
 	VANDPD       192(R13), Y10, Y10
-	VMOVUPD      vectors<>+544(SB), Y11              // 1
+	VMOVUPD      vectors<>+32(SB), Y11               // 1
 	VANDPD       224(R13), Y11, Y11
-	VMOVUPD      vectors<>+544(SB), Y12              // 1
+	VMOVUPD      vectors<>+32(SB), Y12               // 1
 	VANDPD       256(R13), Y12, Y12
 	VSUBPD       Y9, Y1, Y9
 	VSUBPD       Y10, Y2, Y10
@@ -11406,10 +12166,10 @@ panel4:
 	VANDPD       192(R13), Y2, Y13
 	VANDPD       224(R13), Y3, Y14
 	VANDPD       256(R13), Y0, Y15
-	VADDPD       vectors<>+544(SB), Y8, Y8           // 1
-	VADDPD       vectors<>+544(SB), Y13, Y13         // 1
-	VADDPD       vectors<>+544(SB), Y14, Y14         // 1
-	VADDPD       vectors<>+544(SB), Y15, Y15         // 1
+	VADDPD       vectors<>+32(SB), Y8, Y8            // 1
+	VADDPD       vectors<>+32(SB), Y13, Y13          // 1
+	VADDPD       vectors<>+32(SB), Y14, Y14          // 1
+	VADDPD       vectors<>+32(SB), Y15, Y15          // 1
 	VBLENDVPD    Y5, Y1, Y8, Y8
 	VBLENDVPD    Y6, Y2, Y13, Y13
 	VBLENDVPD    Y7, Y3, Y14, Y14
@@ -11418,8 +12178,8 @@ panel4:
 	VDIVPD       Y13, Y10, Y13
 	VDIVPD       Y14, Y11, Y14
 	VDIVPD       Y15, Y12, Y15
-	VMOVUPD      vectors<>+2208(SB), Y0              // 1.570796327
-	VMOVUPD      vectors<>+2944(SB), Y1              // 0.7853981634
+	VMOVUPD      vectors<>+2240(SB), Y0              // 1.570796327
+	VMOVUPD      vectors<>+2976(SB), Y1              // 0.7853981634
 	VANDPD       160(R13), Y1, Y2
 	VANDPD       192(R13), Y1, Y3
 	VANDPD       224(R13), Y1, Y9
@@ -11433,8 +12193,8 @@ panel4:
 	VMULPD       Y13, Y13, Y1
 	VMULPD       Y14, Y14, Y4
 	VMULPD       Y15, Y15, Y5
-	VMOVUPD      vectors<>+2976(SB), Y6              // 0.01118289747
-	VMOVUPD      vectors<>+3008(SB), Y7              // -0.02899485441
+	VMOVUPD      vectors<>+3008(SB), Y6              // 0.01118289747
+	VMOVUPD      vectors<>+3040(SB), Y7              // -0.02899485441
 	VMOVAPD      Y6, Y10
 	VFMADD213PD  Y7, Y0, Y10
 	VMOVAPD      Y6, Y11
@@ -11442,52 +12202,52 @@ panel4:
 	VMOVAPD      Y6, Y12
 	VFMADD213PD  Y7, Y4, Y12
 	VFMADD231PD  Y5, Y6, Y7
-	VMOVUPD      vectors<>+3040(SB), Y6              // 0.04286039312
+	VMOVUPD      vectors<>+3072(SB), Y6              // 0.04286039312
 	VFMADD213PD  Y6, Y0, Y10
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y4, Y12
 	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      vectors<>+3072(SB), Y7              // -0.05158344241
+	VMOVUPD      vectors<>+3104(SB), Y7              // -0.05158344241
 	VFMADD213PD  Y7, Y0, Y10
 	VFMADD213PD  Y7, Y1, Y11
 	VFMADD213PD  Y7, Y4, Y12
 	VFMADD231PD  Y5, Y6, Y7
-	VMOVUPD      vectors<>+3104(SB), Y6              // 0.05866669819
+	VMOVUPD      vectors<>+3136(SB), Y6              // 0.05866669819
 	VFMADD213PD  Y6, Y0, Y10
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y4, Y12
 	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      vectors<>+3136(SB), Y7              // -0.06665076103
+	VMOVUPD      vectors<>+3168(SB), Y7              // -0.06665076103
 	VFMADD213PD  Y7, Y0, Y10
 	VFMADD213PD  Y7, Y1, Y11
 	VFMADD213PD  Y7, Y4, Y12
 	VFMADD231PD  Y5, Y6, Y7
-	VMOVUPD      vectors<>+3168(SB), Y6              // 0.07692200457
+	VMOVUPD      vectors<>+3200(SB), Y6              // 0.07692200457
 	VFMADD213PD  Y6, Y0, Y10
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y4, Y12
 	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      vectors<>+3200(SB), Y7              // -0.09090904478
+	VMOVUPD      vectors<>+3232(SB), Y7              // -0.09090904478
 	VFMADD213PD  Y7, Y0, Y10
 	VFMADD213PD  Y7, Y1, Y11
 	VFMADD213PD  Y7, Y4, Y12
 	VFMADD231PD  Y5, Y6, Y7
-	VMOVUPD      vectors<>+3232(SB), Y6              // 0.1111111099
+	VMOVUPD      vectors<>+3264(SB), Y6              // 0.1111111099
 	VFMADD213PD  Y6, Y0, Y10
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y4, Y12
 	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      vectors<>+3264(SB), Y7              // -0.1428571428
+	VMOVUPD      vectors<>+3296(SB), Y7              // -0.1428571428
 	VFMADD213PD  Y7, Y0, Y10
 	VFMADD213PD  Y7, Y1, Y11
 	VFMADD213PD  Y7, Y4, Y12
 	VFMADD231PD  Y5, Y6, Y7
-	VMOVUPD      vectors<>+3296(SB), Y6              // 0.2
+	VMOVUPD      vectors<>+3328(SB), Y6              // 0.2
 	VFMADD213PD  Y6, Y0, Y10
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y4, Y12
 	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      vectors<>+3328(SB), Y7              // -0.3333333333
+	VMOVUPD      vectors<>+3360(SB), Y7              // -0.3333333333
 	VFMADD213PD  Y7, Y0, Y10
 	VFMADD213PD  Y7, Y1, Y11
 	VFMADD213PD  Y7, Y4, Y12
@@ -11504,48 +12264,45 @@ panel4:
 	VADDPD       Y13, Y3, Y13
 	VADDPD       Y14, Y9, Y14
 	VADDPD       160(R13), Y15, Y15
-	VMOVUPD      vectors<>+576(SB), Y0               // the sign bit
-	VANDPD       32(R13), Y0, Y0
-	VMOVUPD      vectors<>+576(SB), Y1               // the sign bit
-	VANDPD       64(R13), Y1, Y1
-	VMOVUPD      vectors<>+576(SB), Y2               // the sign bit
-	VANDPD       96(R13), Y2, Y2
-	VMOVUPD      vectors<>+576(SB), Y3               // the sign bit
-	VANDPD       128(R13), Y3, Y3
-	VXORPD       Y0, Y8, Y0
-	VXORPD       Y1, Y13, Y1
-	VXORPD       Y2, Y14, Y2
-	VXORPD       Y3, Y15, Y3
+	VMOVUPD      vectors<>+640(SB), Y0               // the sign bit
+	VANDPD       32(R13), Y0, Y1
+	VANDPD       64(R13), Y0, Y2
+	VANDPD       96(R13), Y0, Y3
+	VANDPD       128(R13), Y0, Y0
+	VXORPD       Y1, Y8, Y1
+	VXORPD       Y2, Y13, Y2
+	VXORPD       Y3, Y14, Y3
+	VXORPD       Y0, Y15, Y0
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	VMOVUPD      Y2, 64(R9)
-	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y0, 96(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y0, (R9)
-	VMOVNTPD     Y1, 32(R9)
-	VMOVNTPD     Y2, 64(R9)
-	VMOVNTPD     Y3, 96(R9)
+	VMOVNTPD     Y1, (R9)
+	VMOVNTPD     Y2, 32(R9)
+	VMOVNTPD     Y3, 64(R9)
+	VMOVNTPD     Y0, 96(R9)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	VMOVUPD      Y2, 64(R9)
-	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y0, 96(R9)
 
 end8:
-	VADDPD       Y1, Y0, Y1
-	VADDPD       Y3, Y2, Y3
-	VADDPD       Y3, Y1, Y3
-	VADDPD       0(R13), Y3, Y3
-	VMOVAPD      Y3, 0(R13)
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y0, Y3, Y0
+	VADDPD       Y0, Y2, Y0
+	VADDPD       0(R13), Y0, Y0
+	VMOVAPD      Y0, 0(R13)
 
 end6:
 	ADDQ         $128, R9
@@ -11566,13 +12323,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Y0
+	VBROADCASTSD 552(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -11655,14 +12412,14 @@ TEXT ·copy32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -11682,7 +12439,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -11722,7 +12479,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -11730,7 +12487,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -11758,7 +12515,7 @@ TEXT ·repeat32AVX2(SB), 0, $0-16
 	LEAQ         (SI)(CX*4), CX
 	MOVQ         32(AX), AX                          // a's offset
 	LEAQ         (CX)(AX*4), AX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done1
 
@@ -11780,70 +12537,79 @@ done1:
 // dot32AVX2 computes sum(mul(a, b)).
 //
 // func dot32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·dot32AVX2(SB), 0, $128-16
+TEXT ·dot32AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         32(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 64(R13)
+	MOVQ         BX, 96(R13)
 
 row3:
-	MOVQ         32(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -11863,77 +12629,85 @@ element7:
 	JNZ          element7
 
 done6:
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      Y1, 32(R10)
-	VMOVUPS      Y2, 64(R10)
-	VMOVUPS      Y3, 96(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $128, CX
-	ADDQ         $128, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      Y2, 64(R9)
+	VMOVUPS      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	ADDQ         $4, DX
-	MOVQ         64(R13), CX
-	DECQ         CX
-	MOVQ         CX, 64(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $4, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 32(R13)
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*4), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         0(R13), DI
-	MOVQ         440(DI), DI                         // panels
-	TESTQ        $-1, DI
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (CX)(SI*4), SI
+	MOVQ         0(R13), CX
+	MOVQ         56(CX), CX                          // b's offset
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         DX, R8
-	MOVQ         $2, R9
+	MOVQ         CX, DI
+	MOVQ         $2, R8
 
-part11:
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R8, R12
+across11:
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         DI, R12
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -11946,7 +12720,8 @@ part11:
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
@@ -11977,38 +12752,39 @@ element13:
 	JNZ          element13
 
 done12:
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      Y1, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y2, (R10)
-	VMOVUPS      Y3, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y4, (R10)
-	VMOVUPS      Y5, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y6, (R10)
-	VMOVUPS      Y7, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y8, (R10)
-	VMOVUPS      Y9, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y10, (R10)
-	VMOVUPS      Y11, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $64, CX
-	ADDQ         $64, R8
-	DECQ         R9
-	JNZ          part11
-	MOVQ         32(R13), R8
-	MOVQ         40(R8), R8                          // to the next panel
-	LEAQ         (DX)(R8*4), DX
-	DECQ         DI
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y2, (R9)
+	VMOVUPS      Y3, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y5, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y6, (R9)
+	VMOVUPS      Y7, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y8, (R9)
+	VMOVUPS      Y9, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y10, (R9)
+	VMOVUPS      Y11, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $24, R10
+	ADDQ         $64, BX
+	ADDQ         $64, DI
+	DECQ         R8
+	JNZ          across11
+	MOVQ         64(R13), DI
+	MOVQ         40(DI), DI                          // to the next panel
+	LEAQ         (CX)(DI*4), CX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -12020,7 +12796,7 @@ end8:
 // weightedDot32AVX2 computes sum(mul(mul(a, b), c)).
 //
 // func weightedDot32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·weightedDot32AVX2(SB), 0, $192-16
+TEXT ·weightedDot32AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -12029,7 +12805,7 @@ TEXT ·weightedDot32AVX2(SB), 0, $192-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -12057,7 +12833,7 @@ TEXT ·weightedDot32AVX2(SB), 0, $192-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -12068,46 +12844,50 @@ row3:
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 160(R13)
+	MOVQ         160(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         160(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPS      (R12), Y4
+	VMOVUPS      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Y5
-	VMOVUPS      32(R10), Y6
-	VMOVUPS      64(R10), Y7
-	VMOVUPS      96(R10), Y8
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
 	VBROADCASTSS (R9), Y9
 	VMULPS       Y5, Y9, Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -12118,23 +12898,25 @@ element7:
 	VMULPS       Y8, Y9, Y8
 	VFMADD231PS  Y4, Y8, Y3
 	ADDQ         $24, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	VMOVUPS      Y2, 64(R8)
-	VMOVUPS      Y3, 96(R8)
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
 	MOVQ         32(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $4, R8
 	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
-	DECQ         SI
+	ADDQ         $128, SI
+	MOVQ         160(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*4), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -12164,51 +12946,53 @@ else1:
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 32(R13)
-	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*4), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         440(DX), DX                         // panels
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
-	MOVQ         DX, 96(R13)
+	MOVQ         DX, 128(R13)
 
 panel10:
-	MOVQ         64(R13), DX
-	MOVQ         $2, DI
+	MOVQ         CX, DX
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         $3, R8
 
-part11:
-	MOVQ         CX, R8
-	MOVQ         SI, R9
-	MOVQ         DX, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
+down11:
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         DI, R9
+	MOVQ         DX, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -12217,95 +13001,67 @@ part11:
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	VXORPS       Y8, Y8, Y8
-	VXORPS       Y9, Y9, Y9
-	VXORPS       Y10, Y10, Y10
-	VMOVAPS      Y10, 128(R13)
-	VXORPS       Y10, Y10, Y10
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done12
 
 element13:
-	VMOVUPS      (R12), Y11
+	VMOVUPS      (R10), Y8
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Y12
-	VMOVUPS      32(R10), Y13
-	VBROADCASTSS (R9), Y14
-	VMULPS       Y12, Y14, Y15
-	VFMADD231PS  Y11, Y15, Y0
-	VMULPS       Y13, Y14, Y14
-	VFMADD231PS  Y11, Y14, Y1
-	VBROADCASTSS 4(R9), Y14
-	VMULPS       Y12, Y14, Y15
-	VFMADD231PS  Y11, Y15, Y2
-	VMULPS       Y13, Y14, Y14
-	VFMADD231PS  Y11, Y14, Y3
-	VBROADCASTSS 8(R9), Y14
-	VMULPS       Y12, Y14, Y15
-	VFMADD231PS  Y11, Y15, Y4
-	VMULPS       Y13, Y14, Y14
-	VFMADD231PS  Y11, Y14, Y5
-	VBROADCASTSS 12(R9), Y14
-	VMULPS       Y12, Y14, Y15
-	VFMADD231PS  Y11, Y15, Y6
-	VMULPS       Y13, Y14, Y14
-	VFMADD231PS  Y11, Y14, Y7
-	VBROADCASTSS 16(R9), Y14
-	VMULPS       Y12, Y14, Y15
-	VFMADD231PS  Y11, Y15, Y8
-	VMULPS       Y13, Y14, Y14
-	VFMADD231PS  Y11, Y14, Y9
-	VBROADCASTSS 20(R9), Y14
-	VMULPS       Y12, Y14, Y12
-	VFMADD213PS  128(R13), Y11, Y12
-	VMOVAPS      Y12, 128(R13)
-	VMULPS       Y13, Y14, Y13
-	VFMADD231PS  Y11, Y13, Y10
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VMOVUPS      96(R11), Y12
+	VBROADCASTSS (R9), Y13
+	VMULPS       Y9, Y13, Y14
+	VFMADD231PS  Y8, Y14, Y0
+	VMULPS       Y10, Y13, Y14
+	VFMADD231PS  Y8, Y14, Y1
+	VMULPS       Y11, Y13, Y14
+	VFMADD231PS  Y8, Y14, Y2
+	VMULPS       Y12, Y13, Y13
+	VFMADD231PS  Y8, Y13, Y3
+	VBROADCASTSS 4(R9), Y13
+	VMULPS       Y9, Y13, Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMULPS       Y10, Y13, Y10
+	VFMADD231PS  Y8, Y10, Y5
+	VMULPS       Y11, Y13, Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VMULPS       Y12, Y13, Y12
+	VFMADD231PS  Y8, Y12, Y7
 	ADDQ         $24, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element13
 
 done12:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y2, (R8)
-	VMOVUPS      Y3, 32(R8)
+	LEAQ         (SI)(R9*4), SI
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y5, 32(SI)
+	VMOVUPS      Y6, 64(SI)
+	VMOVUPS      Y7, 96(SI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y5, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y8, (R8)
-	VMOVUPS      Y9, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVAPS      128(R13), Y0
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y10, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
-	JNZ          part11
-	MOVQ         32(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         64(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 64(R13)
+	LEAQ         (SI)(R9*4), SI
+	ADDQ         $8, DI
+	DECQ         R8
+	JNZ          down11
+	MOVQ         32(R13), SI
+	ADDQ         $128, SI
+	MOVQ         SI, 32(R13)
+	ADDQ         $128, DX
 	MOVQ         96(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         128(R13), DX
 	DECQ         DX
-	MOVQ         DX, 96(R13)
+	MOVQ         DX, 128(R13)
 	JNZ          panel10
 
 done9:
@@ -12317,70 +13073,79 @@ end8:
 // sqdist32AVX2 computes sum(mul(sub(a, b), sub(a, b))).
 //
 // func sqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·sqdist32AVX2(SB), 0, $128-16
+TEXT ·sqdist32AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         32(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 64(R13)
+	MOVQ         BX, 96(R13)
 
 row3:
-	MOVQ         32(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -12404,77 +13169,85 @@ element7:
 	JNZ          element7
 
 done6:
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      Y1, 32(R10)
-	VMOVUPS      Y2, 64(R10)
-	VMOVUPS      Y3, 96(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $128, CX
-	ADDQ         $128, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      Y2, 64(R9)
+	VMOVUPS      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	ADDQ         $4, DX
-	MOVQ         64(R13), CX
-	DECQ         CX
-	MOVQ         CX, 64(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $4, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 32(R13)
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*4), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         0(R13), DI
-	MOVQ         440(DI), DI                         // panels
-	TESTQ        $-1, DI
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (CX)(SI*4), SI
+	MOVQ         0(R13), CX
+	MOVQ         56(CX), CX                          // b's offset
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         DX, R8
-	MOVQ         $2, R9
+	MOVQ         CX, DI
+	MOVQ         $2, R8
 
-part11:
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R8, R12
+across11:
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         DI, R12
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -12487,7 +13260,8 @@ part11:
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
@@ -12530,38 +13304,39 @@ element13:
 	JNZ          element13
 
 done12:
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      Y1, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y2, (R10)
-	VMOVUPS      Y3, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y4, (R10)
-	VMOVUPS      Y5, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y6, (R10)
-	VMOVUPS      Y7, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y8, (R10)
-	VMOVUPS      Y9, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y10, (R10)
-	VMOVUPS      Y11, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $64, CX
-	ADDQ         $64, R8
-	DECQ         R9
-	JNZ          part11
-	MOVQ         32(R13), R8
-	MOVQ         40(R8), R8                          // to the next panel
-	LEAQ         (DX)(R8*4), DX
-	DECQ         DI
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y2, (R9)
+	VMOVUPS      Y3, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y5, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y6, (R9)
+	VMOVUPS      Y7, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y8, (R9)
+	VMOVUPS      Y9, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y10, (R9)
+	VMOVUPS      Y11, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $24, R10
+	ADDQ         $64, BX
+	ADDQ         $64, DI
+	DECQ         R8
+	JNZ          across11
+	MOVQ         64(R13), DI
+	MOVQ         40(DI), DI                          // to the next panel
+	LEAQ         (CX)(DI*4), CX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -12573,7 +13348,7 @@ end8:
 // scaledSqdist32AVX2 computes sum(mul(mul(sub(a, b), c), mul(sub(a, b), c))).
 //
 // func scaledSqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·scaledSqdist32AVX2(SB), 0, $192-16
+TEXT ·scaledSqdist32AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -12582,7 +13357,7 @@ TEXT ·scaledSqdist32AVX2(SB), 0, $192-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -12610,7 +13385,7 @@ TEXT ·scaledSqdist32AVX2(SB), 0, $192-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -12621,46 +13396,50 @@ row3:
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 160(R13)
+	MOVQ         160(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         160(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPS      (R12), Y4
+	VMOVUPS      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Y5
-	VMOVUPS      32(R10), Y6
-	VMOVUPS      64(R10), Y7
-	VMOVUPS      96(R10), Y8
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
 	VBROADCASTSS (R9), Y9
 	VSUBPS       Y5, Y9, Y5
 	VMULPS       Y4, Y5, Y5
@@ -12675,23 +13454,25 @@ element7:
 	VMULPS       Y4, Y8, Y4
 	VFMADD231PS  Y4, Y4, Y3
 	ADDQ         $24, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	VMOVUPS      Y2, 64(R8)
-	VMOVUPS      Y3, 96(R8)
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
 	MOVQ         32(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $4, R8
 	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
-	DECQ         SI
+	ADDQ         $128, SI
+	MOVQ         160(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*4), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -12712,506 +13493,6 @@ done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 32(R13)
-	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*4), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         0(R13), DX
-	MOVQ         440(DX), DX                         // panels
-	TESTQ        $-1, DX
-	JZ           done9
-	MOVQ         DX, 96(R13)
-
-panel10:
-	MOVQ         64(R13), DX
-	MOVQ         $2, DI
-
-part11:
-	MOVQ         CX, R8
-	MOVQ         SI, R9
-	MOVQ         DX, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VXORPS       Y3, Y3, Y3
-	VXORPS       Y4, Y4, Y4
-	VXORPS       Y5, Y5, Y5
-	VXORPS       Y6, Y6, Y6
-	VXORPS       Y7, Y7, Y7
-	VXORPS       Y8, Y8, Y8
-	VXORPS       Y9, Y9, Y9
-	VXORPS       Y10, Y10, Y10
-	VMOVAPS      Y10, 128(R13)
-	VXORPS       Y10, Y10, Y10
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
-	JZ           done12
-
-element13:
-	VMOVUPS      (R12), Y11
-	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Y12
-	VMOVUPS      32(R10), Y13
-	VBROADCASTSS (R9), Y14
-	VSUBPS       Y12, Y14, Y15
-	VMULPS       Y11, Y15, Y15
-	VFMADD231PS  Y15, Y15, Y0
-	VSUBPS       Y13, Y14, Y14
-	VMULPS       Y11, Y14, Y14
-	VFMADD231PS  Y14, Y14, Y1
-	VBROADCASTSS 4(R9), Y14
-	VSUBPS       Y12, Y14, Y15
-	VMULPS       Y11, Y15, Y15
-	VFMADD231PS  Y15, Y15, Y2
-	VSUBPS       Y13, Y14, Y14
-	VMULPS       Y11, Y14, Y14
-	VFMADD231PS  Y14, Y14, Y3
-	VBROADCASTSS 8(R9), Y14
-	VSUBPS       Y12, Y14, Y15
-	VMULPS       Y11, Y15, Y15
-	VFMADD231PS  Y15, Y15, Y4
-	VSUBPS       Y13, Y14, Y14
-	VMULPS       Y11, Y14, Y14
-	VFMADD231PS  Y14, Y14, Y5
-	VBROADCASTSS 12(R9), Y14
-	VSUBPS       Y12, Y14, Y15
-	VMULPS       Y11, Y15, Y15
-	VFMADD231PS  Y15, Y15, Y6
-	VSUBPS       Y13, Y14, Y14
-	VMULPS       Y11, Y14, Y14
-	VFMADD231PS  Y14, Y14, Y7
-	VBROADCASTSS 16(R9), Y14
-	VSUBPS       Y12, Y14, Y15
-	VMULPS       Y11, Y15, Y15
-	VFMADD231PS  Y15, Y15, Y8
-	VSUBPS       Y13, Y14, Y14
-	VMULPS       Y11, Y14, Y14
-	VFMADD231PS  Y14, Y14, Y9
-	VBROADCASTSS 20(R9), Y14
-	VSUBPS       Y12, Y14, Y12
-	VMULPS       Y11, Y12, Y12
-	VFMADD213PS  128(R13), Y12, Y12
-	VMOVAPS      Y12, 128(R13)
-	VSUBPS       Y13, Y14, Y13
-	VMULPS       Y11, Y13, Y11
-	VFMADD231PS  Y11, Y11, Y10
-	ADDQ         $24, R9
-	ADDQ         $128, R10
-	DECQ         R11
-	JNZ          element13
-
-done12:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y2, (R8)
-	VMOVUPS      Y3, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y5, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y8, (R8)
-	VMOVUPS      Y9, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVAPS      128(R13), Y0
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y10, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
-	JNZ          part11
-	MOVQ         32(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         64(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         96(R13), DX
-	DECQ         DX
-	MOVQ         DX, 96(R13)
-	JNZ          panel10
-
-done9:
-
-end8:
-	VZEROUPPER
-	RET
-
-// weightedSqdist32AVX2 computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
-//
-// func weightedSqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·weightedSqdist32AVX2(SB), 0, $192-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
-	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	TESTQ        $-1, BX
-	JZ           done2
-	MOVQ         BX, 128(R13)
-
-row3:
-	MOVQ         64(R13), BX
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
-	JZ           done4
-
-panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
-	JZ           done6
-
-element7:
-	VMOVUPS      (R12), Y4
-	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Y5
-	VMOVUPS      32(R10), Y6
-	VMOVUPS      64(R10), Y7
-	VMOVUPS      96(R10), Y8
-	VBROADCASTSS (R9), Y9
-	VSUBPS       Y5, Y9, Y5
-	VMULPS       Y5, Y5, Y5
-	VFMADD231PS  Y4, Y5, Y0
-	VSUBPS       Y6, Y9, Y6
-	VMULPS       Y6, Y6, Y6
-	VFMADD231PS  Y4, Y6, Y1
-	VSUBPS       Y7, Y9, Y7
-	VMULPS       Y7, Y7, Y7
-	VFMADD231PS  Y4, Y7, Y2
-	VSUBPS       Y8, Y9, Y8
-	VMULPS       Y8, Y8, Y8
-	VFMADD231PS  Y4, Y8, Y3
-	ADDQ         $24, R9
-	ADDQ         $128, R10
-	DECQ         R11
-	JNZ          element7
-
-done6:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	VMOVUPS      Y2, 64(R8)
-	VMOVUPS      Y3, 96(R8)
-	MOVQ         32(R13), R9
-	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
-	DECQ         SI
-	JNZ          panel5
-
-done4:
-	MOVQ         32(R13), BX
-	MOVQ         32(BX), BX                          // to the next row
-	MOVQ         64(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         96(R13), BX
-	ADDQ         $4, BX
-	MOVQ         BX, 96(R13)
-	MOVQ         128(R13), BX
-	DECQ         BX
-	MOVQ         BX, 128(R13)
-	JNZ          row3
-
-done2:
-	JMP          end8
-
-else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 32(R13)
-	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*4), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         0(R13), DX
-	MOVQ         440(DX), DX                         // panels
-	TESTQ        $-1, DX
-	JZ           done9
-	MOVQ         DX, 96(R13)
-
-panel10:
-	MOVQ         64(R13), DX
-	MOVQ         $2, DI
-
-part11:
-	MOVQ         CX, R8
-	MOVQ         SI, R9
-	MOVQ         DX, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VXORPS       Y3, Y3, Y3
-	VXORPS       Y4, Y4, Y4
-	VXORPS       Y5, Y5, Y5
-	VXORPS       Y6, Y6, Y6
-	VXORPS       Y7, Y7, Y7
-	VXORPS       Y8, Y8, Y8
-	VXORPS       Y9, Y9, Y9
-	VXORPS       Y10, Y10, Y10
-	VMOVAPS      Y10, 128(R13)
-	VXORPS       Y10, Y10, Y10
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
-	JZ           done12
-
-element13:
-	VMOVUPS      (R12), Y11
-	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Y12
-	VMOVUPS      32(R10), Y13
-	VBROADCASTSS (R9), Y14
-	VSUBPS       Y12, Y14, Y15
-	VMULPS       Y15, Y15, Y15
-	VFMADD231PS  Y11, Y15, Y0
-	VSUBPS       Y13, Y14, Y14
-	VMULPS       Y14, Y14, Y14
-	VFMADD231PS  Y11, Y14, Y1
-	VBROADCASTSS 4(R9), Y14
-	VSUBPS       Y12, Y14, Y15
-	VMULPS       Y15, Y15, Y15
-	VFMADD231PS  Y11, Y15, Y2
-	VSUBPS       Y13, Y14, Y14
-	VMULPS       Y14, Y14, Y14
-	VFMADD231PS  Y11, Y14, Y3
-	VBROADCASTSS 8(R9), Y14
-	VSUBPS       Y12, Y14, Y15
-	VMULPS       Y15, Y15, Y15
-	VFMADD231PS  Y11, Y15, Y4
-	VSUBPS       Y13, Y14, Y14
-	VMULPS       Y14, Y14, Y14
-	VFMADD231PS  Y11, Y14, Y5
-	VBROADCASTSS 12(R9), Y14
-	VSUBPS       Y12, Y14, Y15
-	VMULPS       Y15, Y15, Y15
-	VFMADD231PS  Y11, Y15, Y6
-	VSUBPS       Y13, Y14, Y14
-	VMULPS       Y14, Y14, Y14
-	VFMADD231PS  Y11, Y14, Y7
-	VBROADCASTSS 16(R9), Y14
-	VSUBPS       Y12, Y14, Y15
-	VMULPS       Y15, Y15, Y15
-	VFMADD231PS  Y11, Y15, Y8
-	VSUBPS       Y13, Y14, Y14
-	VMULPS       Y14, Y14, Y14
-	VFMADD231PS  Y11, Y14, Y9
-	VBROADCASTSS 20(R9), Y14
-	VSUBPS       Y12, Y14, Y12
-	VMULPS       Y12, Y12, Y12
-	VFMADD213PS  128(R13), Y11, Y12
-	VMOVAPS      Y12, 128(R13)
-	VSUBPS       Y13, Y14, Y13
-	VMULPS       Y13, Y13, Y13
-	VFMADD231PS  Y11, Y13, Y10
-	ADDQ         $24, R9
-	ADDQ         $128, R10
-	DECQ         R11
-	JNZ          element13
-
-done12:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y2, (R8)
-	VMOVUPS      Y3, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y5, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y8, (R8)
-	VMOVUPS      Y9, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVAPS      128(R13), Y0
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y10, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
-	JNZ          part11
-	MOVQ         32(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         64(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         96(R13), DX
-	DECQ         DX
-	MOVQ         DX, 96(R13)
-	JNZ          panel10
-
-done9:
-
-end8:
-	VZEROUPPER
-	RET
-
-// l1dist32AVX2 computes sum(abs(sub(a, b))).
-//
-// func l1dist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·l1dist32AVX2(SB), 0, $128-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
-
-	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
-	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
 	MOVQ         0(R13), CX
@@ -13231,88 +13512,270 @@ TEXT ·l1dist32AVX2(SB), 0, $128-16
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         32(AX), DX                          // a's offset
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
-	JZ           done2
-	MOVQ         CX, 64(R13)
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
+	JZ           done9
+	MOVQ         DX, 128(R13)
 
-row3:
-	MOVQ         32(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
-	JZ           done4
+panel10:
+	MOVQ         CX, DX
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         $3, R8
 
-panel5:
+down11:
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
 	MOVQ         DI, R9
-	MOVQ         CX, R10
 	MOVQ         DX, R11
-	MOVQ         R9, R12
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R14                        // elements
-	TESTQ        $-1, R14
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done12
+
+element13:
+	VMOVUPS      (R10), Y8
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VMOVUPS      96(R11), Y12
+	VBROADCASTSS (R9), Y13
+	VSUBPS       Y9, Y13, Y14
+	VMULPS       Y8, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y0
+	VSUBPS       Y10, Y13, Y14
+	VMULPS       Y8, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y1
+	VSUBPS       Y11, Y13, Y14
+	VMULPS       Y8, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y2
+	VSUBPS       Y12, Y13, Y13
+	VMULPS       Y8, Y13, Y13
+	VFMADD231PS  Y13, Y13, Y3
+	VBROADCASTSS 4(R9), Y13
+	VSUBPS       Y9, Y13, Y9
+	VMULPS       Y8, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y4
+	VSUBPS       Y10, Y13, Y10
+	VMULPS       Y8, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y5
+	VSUBPS       Y11, Y13, Y11
+	VMULPS       Y8, Y11, Y11
+	VFMADD231PS  Y11, Y11, Y6
+	VSUBPS       Y12, Y13, Y12
+	VMULPS       Y8, Y12, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element13
+
+done12:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	MOVQ         32(BX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y5, 32(SI)
+	VMOVUPS      Y6, 64(SI)
+	VMOVUPS      Y7, 96(SI)
+	MOVQ         32(BX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	ADDQ         $8, DI
+	DECQ         R8
+	JNZ          down11
+	MOVQ         32(R13), SI
+	ADDQ         $128, SI
+	MOVQ         SI, 32(R13)
+	ADDQ         $128, DX
+	MOVQ         96(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         128(R13), DX
+	DECQ         DX
+	MOVQ         DX, 128(R13)
+	JNZ          panel10
+
+done9:
+
+end8:
+	VZEROUPPER
+	RET
+
+// weightedSqdist32AVX2 computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
+//
+// func weightedSqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·weightedSqdist32AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         0(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-256, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 128(R13)
+
+row3:
+	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 160(R13)
+	MOVQ         160(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         160(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
+	JZ           done4
+
+panel5:
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPS      (R12), Y4
-	VMOVUPS      32(R12), Y5
-	VMOVUPS      64(R12), Y6
-	VMOVUPS      96(R12), Y7
-	VBROADCASTSS (R11), Y8
-	VSUBPS       Y4, Y8, Y4
-	VMOVUPS      vectors<>+3360(SB), Y9              // all but the sign
-	VANDPS       Y9, Y4, Y4
-	VADDPS       Y0, Y4, Y0
-	VSUBPS       Y5, Y8, Y5
-	VANDPS       Y9, Y5, Y5
-	VADDPS       Y1, Y5, Y1
-	VSUBPS       Y6, Y8, Y6
-	VANDPS       Y9, Y6, Y6
-	VADDPS       Y2, Y6, Y2
-	VSUBPS       Y7, Y8, Y7
-	VANDPS       Y9, Y7, Y9
-	VADDPS       Y3, Y9, Y3
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
+	VMOVUPS      (R10), Y4
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	VBROADCASTSS (R9), Y9
+	VSUBPS       Y5, Y9, Y5
+	VMULPS       Y5, Y5, Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VSUBPS       Y6, Y9, Y6
+	VMULPS       Y6, Y6, Y6
+	VFMADD231PS  Y4, Y6, Y1
+	VSUBPS       Y7, Y9, Y7
+	VMULPS       Y7, Y7, Y7
+	VFMADD231PS  Y4, Y7, Y2
+	VSUBPS       Y8, Y9, Y8
+	VMULPS       Y8, Y8, Y8
+	VFMADD231PS  Y4, Y8, Y3
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      Y1, 32(R10)
-	VMOVUPS      Y2, 64(R10)
-	VMOVUPS      Y3, 96(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $128, CX
-	ADDQ         $128, R9
-	MOVQ         40(SI), R9                          // to the next panel
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	ADDQ         $4, R8
+	ADDQ         $128, BX
+	ADDQ         $128, SI
+	MOVQ         160(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*4), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	ADDQ         $4, DX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
 	MOVQ         64(R13), CX
-	DECQ         CX
-	MOVQ         CX, 64(R13)
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         96(R13), BX
+	ADDQ         $4, BX
+	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
@@ -13328,40 +13791,53 @@ else1:
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
 	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 32(R13)
-	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*4), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         0(R13), DI
-	MOVQ         440(DI), DI                         // panels
-	TESTQ        $-1, DI
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done9
+	MOVQ         DX, 128(R13)
 
 panel10:
-	MOVQ         DX, R8
-	MOVQ         $2, R9
+	MOVQ         CX, DX
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         $3, R8
 
-part11:
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R8, R12
+down11:
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         DI, R9
+	MOVQ         DX, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -13370,101 +13846,337 @@ part11:
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	VXORPS       Y8, Y8, Y8
-	VXORPS       Y9, Y9, Y9
-	VXORPS       Y10, Y10, Y10
-	VMOVAPS      Y10, 0(R13)
-	VXORPS       Y10, Y10, Y10
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done12
+
+element13:
+	VMOVUPS      (R10), Y8
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VMOVUPS      96(R11), Y12
+	VBROADCASTSS (R9), Y13
+	VSUBPS       Y9, Y13, Y14
+	VMULPS       Y14, Y14, Y14
+	VFMADD231PS  Y8, Y14, Y0
+	VSUBPS       Y10, Y13, Y14
+	VMULPS       Y14, Y14, Y14
+	VFMADD231PS  Y8, Y14, Y1
+	VSUBPS       Y11, Y13, Y14
+	VMULPS       Y14, Y14, Y14
+	VFMADD231PS  Y8, Y14, Y2
+	VSUBPS       Y12, Y13, Y13
+	VMULPS       Y13, Y13, Y13
+	VFMADD231PS  Y8, Y13, Y3
+	VBROADCASTSS 4(R9), Y13
+	VSUBPS       Y9, Y13, Y9
+	VMULPS       Y9, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VSUBPS       Y10, Y13, Y10
+	VMULPS       Y10, Y10, Y10
+	VFMADD231PS  Y8, Y10, Y5
+	VSUBPS       Y11, Y13, Y11
+	VMULPS       Y11, Y11, Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VSUBPS       Y12, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VFMADD231PS  Y8, Y12, Y7
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element13
+
+done12:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	MOVQ         32(BX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y5, 32(SI)
+	VMOVUPS      Y6, 64(SI)
+	VMOVUPS      Y7, 96(SI)
+	MOVQ         32(BX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	ADDQ         $8, DI
+	DECQ         R8
+	JNZ          down11
+	MOVQ         32(R13), SI
+	ADDQ         $128, SI
+	MOVQ         SI, 32(R13)
+	ADDQ         $128, DX
+	MOVQ         96(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         128(R13), DX
+	DECQ         DX
+	MOVQ         DX, 128(R13)
+	JNZ          panel10
+
+done9:
+
+end8:
+	VZEROUPPER
+	RET
+
+// l1dist32AVX2 computes sum(abs(sub(a, b))).
+//
+// func l1dist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·l1dist32AVX2(SB), 0, $160-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
+	JZ           else1
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         32(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 96(R13)
+
+row3:
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done4
+
+panel5:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         CX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done6
+
+element7:
+	VMOVUPS      (R12), Y4
+	VMOVUPS      32(R12), Y5
+	VMOVUPS      64(R12), Y6
+	VMOVUPS      96(R12), Y7
+	VBROADCASTSS (R11), Y8
+	VSUBPS       Y4, Y8, Y4
+	VMOVUPS      vectors<>+3392(SB), Y9              // all but the sign
+	VANDPS       Y9, Y4, Y4
+	VMOVUPS      vectors<>+3424(SB), Y10             // 1
+	VFMADD231PS  Y10, Y4, Y0
+	VSUBPS       Y5, Y8, Y5
+	VANDPS       Y9, Y5, Y5
+	VFMADD231PS  Y10, Y5, Y1
+	VSUBPS       Y6, Y8, Y6
+	VANDPS       Y9, Y6, Y6
+	VFMADD231PS  Y10, Y6, Y2
+	VSUBPS       Y7, Y8, Y7
+	VANDPS       Y9, Y7, Y9
+	VFMADD231PS  Y10, Y9, Y3
+	ADDQ         $24, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      Y2, 64(R9)
+	VMOVUPS      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
+	JNZ          panel5
+
+done4:
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $4, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
+	JNZ          row3
+
+done2:
+	JMP          end8
+
+else1:
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
+	JZ           done9
+
+panel10:
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         64(R13), R9
+	MOVQ         $3, R10
+
+down11:
+	MOVQ         R9, R11
+	MOVQ         DI, R12
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
 element13:
-	VMOVUPS      (R12), Y11
-	VMOVUPS      32(R12), Y12
-	VBROADCASTSS (R11), Y13
-	VSUBPS       Y11, Y13, Y14
-	VMOVUPS      vectors<>+3360(SB), Y15             // all but the sign
-	VANDPS       Y15, Y14, Y14
-	VADDPS       Y0, Y14, Y0
-	VSUBPS       Y12, Y13, Y13
-	VANDPS       Y15, Y13, Y13
-	VADDPS       Y1, Y13, Y1
-	VBROADCASTSS 4(R11), Y13
-	VSUBPS       Y11, Y13, Y14
-	VANDPS       Y15, Y14, Y14
-	VADDPS       Y2, Y14, Y2
-	VSUBPS       Y12, Y13, Y13
-	VANDPS       Y15, Y13, Y13
-	VADDPS       Y3, Y13, Y3
-	VBROADCASTSS 8(R11), Y13
-	VSUBPS       Y11, Y13, Y14
-	VANDPS       Y15, Y14, Y14
-	VADDPS       Y4, Y14, Y4
-	VSUBPS       Y12, Y13, Y13
-	VANDPS       Y15, Y13, Y13
-	VADDPS       Y5, Y13, Y5
-	VBROADCASTSS 12(R11), Y13
-	VSUBPS       Y11, Y13, Y14
-	VANDPS       Y15, Y14, Y14
-	VADDPS       Y6, Y14, Y6
-	VSUBPS       Y12, Y13, Y13
-	VANDPS       Y15, Y13, Y13
-	VADDPS       Y7, Y13, Y7
-	VBROADCASTSS 16(R11), Y13
-	VSUBPS       Y11, Y13, Y14
-	VANDPS       Y15, Y14, Y14
-	VADDPS       Y8, Y14, Y8
-	VSUBPS       Y12, Y13, Y13
-	VANDPS       Y15, Y13, Y13
-	VADDPS       Y9, Y13, Y9
-	VBROADCASTSS 20(R11), Y13
-	VSUBPS       Y11, Y13, Y11
-	VANDPS       Y15, Y11, Y11
-	VADDPS       0(R13), Y11, Y11
-	VMOVAPS      Y11, 0(R13)
-	VSUBPS       Y12, Y13, Y12
-	VANDPS       Y15, Y12, Y15
-	VADDPS       Y10, Y15, Y10
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VMOVUPS      64(R12), Y10
+	VMOVUPS      96(R12), Y11
+	VBROADCASTSS (R11), Y12
+	VSUBPS       Y8, Y12, Y13
+	VMOVUPS      vectors<>+3392(SB), Y14             // all but the sign
+	VANDPS       Y14, Y13, Y13
+	VMOVUPS      vectors<>+3424(SB), Y15             // 1
+	VFMADD231PS  Y15, Y13, Y0
+	VSUBPS       Y9, Y12, Y13
+	VANDPS       Y14, Y13, Y13
+	VFMADD231PS  Y15, Y13, Y1
+	VSUBPS       Y10, Y12, Y13
+	VANDPS       Y14, Y13, Y13
+	VFMADD231PS  Y15, Y13, Y2
+	VSUBPS       Y11, Y12, Y12
+	VANDPS       Y14, Y12, Y12
+	VFMADD231PS  Y15, Y12, Y3
+	VBROADCASTSS 4(R11), Y12
+	VSUBPS       Y8, Y12, Y8
+	VANDPS       Y14, Y8, Y8
+	VFMADD231PS  Y15, Y8, Y4
+	VSUBPS       Y9, Y12, Y9
+	VANDPS       Y14, Y9, Y9
+	VFMADD231PS  Y15, Y9, Y5
+	VSUBPS       Y10, Y12, Y10
+	VANDPS       Y14, Y10, Y10
+	VFMADD231PS  Y15, Y10, Y6
+	VSUBPS       Y11, Y12, Y11
+	VANDPS       Y14, Y11, Y14
+	VFMADD231PS  Y15, Y14, Y7
 	ADDQ         $24, R11
 	ADDQ         $128, R12
 	DECQ         R14
 	JNZ          element13
 
 done12:
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      Y1, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y2, (R10)
-	VMOVUPS      Y3, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y4, (R10)
-	VMOVUPS      Y5, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y6, (R10)
-	VMOVUPS      Y7, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y8, (R10)
-	VMOVUPS      Y9, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVAPS      0(R13), Y0
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      Y10, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $64, CX
-	ADDQ         $64, R8
-	DECQ         R9
-	JNZ          part11
-	MOVQ         32(R13), R8
-	MOVQ         40(R8), R8                          // to the next panel
-	LEAQ         (DX)(R8*4), DX
-	DECQ         DI
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*4), R8
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y5, 32(R8)
+	VMOVUPS      Y6, 64(R8)
+	VMOVUPS      Y7, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $8, R9
+	DECQ         R10
+	JNZ          down11
+	ADDQ         $128, BX
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*4), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -13485,7 +14197,7 @@ TEXT ·weightedL1dist32AVX2(SB), 0, $224-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -13513,7 +14225,7 @@ TEXT ·weightedL1dist32AVX2(SB), 0, $224-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -13524,49 +14236,53 @@ row3:
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 160(R13)
+	MOVQ         160(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         160(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPS      (R12), Y4
+	VMOVUPS      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Y5
-	VMOVUPS      32(R10), Y6
-	VMOVUPS      64(R10), Y7
-	VMOVUPS      96(R10), Y8
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
 	VBROADCASTSS (R9), Y9
 	VSUBPS       Y5, Y9, Y5
-	VMOVUPS      vectors<>+3360(SB), Y10             // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y10             // all but the sign
 	VANDPS       Y10, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y0
 	VSUBPS       Y6, Y9, Y6
@@ -13579,23 +14295,25 @@ element7:
 	VANDPS       Y10, Y8, Y10
 	VFMADD231PS  Y4, Y10, Y3
 	ADDQ         $24, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	VMOVUPS      Y2, 64(R8)
-	VMOVUPS      Y3, 96(R8)
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
 	MOVQ         32(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $4, R8
 	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
-	DECQ         SI
+	ADDQ         $128, SI
+	MOVQ         160(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*4), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -13625,51 +14343,53 @@ else1:
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 32(R13)
-	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*4), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 64(R13)
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         440(DX), DX                         // panels
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
-	MOVQ         DX, 96(R13)
+	MOVQ         DX, 128(R13)
 
 panel10:
-	MOVQ         64(R13), DX
-	MOVQ         $2, DI
+	MOVQ         CX, DX
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         $3, R8
 
-part11:
-	MOVQ         CX, R8
-	MOVQ         SI, R9
-	MOVQ         DX, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
+down11:
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         DI, R9
+	MOVQ         DX, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -13678,111 +14398,76 @@ part11:
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	VXORPS       Y8, Y8, Y8
-	VXORPS       Y9, Y9, Y9
-	VXORPS       Y10, Y10, Y10
-	VMOVAPS      Y10, 128(R13)
-	VXORPS       Y10, Y10, Y10
-	VMOVAPS      Y10, 160(R13)
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done12
 
 element13:
-	VMOVUPS      (R12), Y10
+	VMOVUPS      (R10), Y8
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Y11
-	VMOVUPS      32(R10), Y12
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R9), Y13
-	VSUBPS       Y11, Y13, Y14
-	VMOVUPS      vectors<>+3360(SB), Y15             // all but the sign
+	VSUBPS       Y9, Y13, Y14
+	VMOVUPS      vectors<>+3392(SB), Y15             // all but the sign
 	VANDPS       Y15, Y14, Y14
-	VFMADD231PS  Y10, Y14, Y0
+	VFMADD231PS  Y8, Y14, Y0
+	VSUBPS       Y10, Y13, Y14
+	VANDPS       Y15, Y14, Y14
+	VFMADD231PS  Y8, Y14, Y1
+	VSUBPS       Y11, Y13, Y14
+	VANDPS       Y15, Y14, Y14
+	VFMADD231PS  Y8, Y14, Y2
 	VSUBPS       Y12, Y13, Y13
 	VANDPS       Y15, Y13, Y13
-	VFMADD231PS  Y10, Y13, Y1
+	VFMADD231PS  Y8, Y13, Y3
 	VBROADCASTSS 4(R9), Y13
-	VSUBPS       Y11, Y13, Y14
-	VANDPS       Y15, Y14, Y14
-	VFMADD231PS  Y10, Y14, Y2
-	VSUBPS       Y12, Y13, Y13
-	VANDPS       Y15, Y13, Y13
-	VFMADD231PS  Y10, Y13, Y3
-	VBROADCASTSS 8(R9), Y13
-	VSUBPS       Y11, Y13, Y14
-	VANDPS       Y15, Y14, Y14
-	VFMADD231PS  Y10, Y14, Y4
-	VSUBPS       Y12, Y13, Y13
-	VANDPS       Y15, Y13, Y13
-	VFMADD231PS  Y10, Y13, Y5
-	VBROADCASTSS 12(R9), Y13
-	VSUBPS       Y11, Y13, Y14
-	VANDPS       Y15, Y14, Y14
-	VFMADD231PS  Y10, Y14, Y6
-	VSUBPS       Y12, Y13, Y13
-	VANDPS       Y15, Y13, Y13
-	VFMADD231PS  Y10, Y13, Y7
-	VBROADCASTSS 16(R9), Y13
-	VSUBPS       Y11, Y13, Y14
-	VANDPS       Y15, Y14, Y14
-	VFMADD231PS  Y10, Y14, Y8
-	VSUBPS       Y12, Y13, Y13
-	VANDPS       Y15, Y13, Y13
-	VFMADD231PS  Y10, Y13, Y9
-	VBROADCASTSS 20(R9), Y13
+	VSUBPS       Y9, Y13, Y9
+	VANDPS       Y15, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VSUBPS       Y10, Y13, Y10
+	VANDPS       Y15, Y10, Y10
+	VFMADD231PS  Y8, Y10, Y5
 	VSUBPS       Y11, Y13, Y11
 	VANDPS       Y15, Y11, Y11
-	VFMADD213PS  128(R13), Y10, Y11
-	VMOVAPS      Y11, 128(R13)
+	VFMADD231PS  Y8, Y11, Y6
 	VSUBPS       Y12, Y13, Y12
 	VANDPS       Y15, Y12, Y15
-	VFMADD213PS  160(R13), Y15, Y10
-	VMOVAPS      Y10, 160(R13)
+	VFMADD231PS  Y8, Y15, Y7
 	ADDQ         $24, R9
-	ADDQ         $128, R10
-	DECQ         R11
+	ADDQ         $128, R11
+	DECQ         R12
 	JNZ          element13
 
 done12:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y2, (R8)
-	VMOVUPS      Y3, 32(R8)
+	LEAQ         (SI)(R9*4), SI
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y5, 32(SI)
+	VMOVUPS      Y6, 64(SI)
+	VMOVUPS      Y7, 96(SI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y5, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Y8, (R8)
-	VMOVUPS      Y9, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVAPS      128(R13), Y0
-	VMOVUPS      Y0, (R8)
-	VMOVAPS      160(R13), Y0
-	VMOVUPS      Y0, 32(R8)
-	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
-	JNZ          part11
-	MOVQ         32(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         64(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 64(R13)
+	LEAQ         (SI)(R9*4), SI
+	ADDQ         $8, DI
+	DECQ         R8
+	JNZ          down11
+	MOVQ         32(R13), SI
+	ADDQ         $128, SI
+	MOVQ         SI, 32(R13)
+	ADDQ         $128, DX
 	MOVQ         96(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         128(R13), DX
 	DECQ         DX
-	MOVQ         DX, 96(R13)
+	MOVQ         DX, 128(R13)
 	JNZ          panel10
 
 done9:
@@ -13794,70 +14479,79 @@ end8:
 // intersection32AVX2 computes sum(min(a, b)).
 //
 // func intersection32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·intersection32AVX2(SB), 0, $128-16
+TEXT ·intersection32AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         32(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 64(R13)
+	MOVQ         BX, 96(R13)
 
 row3:
-	MOVQ         32(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -13870,96 +14564,103 @@ element7:
 	VMINPS       Y4, Y8, Y9
 	VMINPS       Y8, Y4, Y4
 	VORPS        Y4, Y9, Y4
-	VADDPS       Y0, Y4, Y0
+	VMOVUPS      vectors<>+3424(SB), Y9              // 1
+	VFMADD231PS  Y9, Y4, Y0
 	VMINPS       Y5, Y8, Y4
 	VMINPS       Y8, Y5, Y5
 	VORPS        Y5, Y4, Y5
-	VADDPS       Y1, Y5, Y1
+	VFMADD231PS  Y9, Y5, Y1
 	VMINPS       Y6, Y8, Y4
 	VMINPS       Y8, Y6, Y6
 	VORPS        Y6, Y4, Y6
-	VADDPS       Y2, Y6, Y2
+	VFMADD231PS  Y9, Y6, Y2
 	VMINPS       Y7, Y8, Y4
 	VMINPS       Y8, Y7, Y8
 	VORPS        Y8, Y4, Y8
-	VADDPS       Y3, Y8, Y3
+	VFMADD231PS  Y9, Y8, Y3
 	ADDQ         $24, R11
 	ADDQ         $128, R12
 	DECQ         R14
 	JNZ          element7
 
 done6:
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      Y1, 32(R10)
-	VMOVUPS      Y2, 64(R10)
-	VMOVUPS      Y3, 96(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $128, CX
-	ADDQ         $128, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      Y2, 64(R9)
+	VMOVUPS      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	ADDQ         $4, DX
-	MOVQ         64(R13), CX
-	DECQ         CX
-	MOVQ         CX, 64(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $4, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 32(R13)
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*4), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         0(R13), DI
-	MOVQ         440(DI), DI                         // panels
-	TESTQ        $-1, DI
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         DX, R8
-	MOVQ         $2, R9
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         64(R13), R9
+	MOVQ         $3, R10
 
-part11:
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R8, R12
+down11:
+	MOVQ         R9, R11
+	MOVQ         DI, R12
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -13968,112 +14669,77 @@ part11:
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	VXORPS       Y8, Y8, Y8
-	VXORPS       Y9, Y9, Y9
-	VXORPS       Y10, Y10, Y10
-	VMOVAPS      Y10, 0(R13)
-	VXORPS       Y10, Y10, Y10
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
 element13:
-	VMOVUPS      (R12), Y11
-	VMOVUPS      32(R12), Y12
-	VBROADCASTSS (R11), Y13
-	VMINPS       Y11, Y13, Y14
-	VMINPS       Y13, Y11, Y15
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VMOVUPS      64(R12), Y10
+	VMOVUPS      96(R12), Y11
+	VBROADCASTSS (R11), Y12
+	VMINPS       Y8, Y12, Y13
+	VMINPS       Y12, Y8, Y14
+	VORPS        Y14, Y13, Y14
+	VMOVUPS      vectors<>+3424(SB), Y13             // 1
+	VFMADD231PS  Y13, Y14, Y0
+	VMINPS       Y9, Y12, Y14
+	VMINPS       Y12, Y9, Y15
 	VORPS        Y15, Y14, Y15
-	VADDPS       Y0, Y15, Y0
-	VMINPS       Y12, Y13, Y14
-	VMINPS       Y13, Y12, Y13
-	VORPS        Y13, Y14, Y13
-	VADDPS       Y1, Y13, Y1
-	VBROADCASTSS 4(R11), Y13
-	VMINPS       Y11, Y13, Y14
-	VMINPS       Y13, Y11, Y15
+	VFMADD231PS  Y13, Y15, Y1
+	VMINPS       Y10, Y12, Y14
+	VMINPS       Y12, Y10, Y15
 	VORPS        Y15, Y14, Y15
-	VADDPS       Y2, Y15, Y2
-	VMINPS       Y12, Y13, Y14
-	VMINPS       Y13, Y12, Y13
-	VORPS        Y13, Y14, Y13
-	VADDPS       Y3, Y13, Y3
-	VBROADCASTSS 8(R11), Y13
-	VMINPS       Y11, Y13, Y14
-	VMINPS       Y13, Y11, Y15
-	VORPS        Y15, Y14, Y15
-	VADDPS       Y4, Y15, Y4
-	VMINPS       Y12, Y13, Y14
-	VMINPS       Y13, Y12, Y13
-	VORPS        Y13, Y14, Y13
-	VADDPS       Y5, Y13, Y5
-	VBROADCASTSS 12(R11), Y13
-	VMINPS       Y11, Y13, Y14
-	VMINPS       Y13, Y11, Y15
-	VORPS        Y15, Y14, Y15
-	VADDPS       Y6, Y15, Y6
-	VMINPS       Y12, Y13, Y14
-	VMINPS       Y13, Y12, Y13
-	VORPS        Y13, Y14, Y13
-	VADDPS       Y7, Y13, Y7
-	VBROADCASTSS 16(R11), Y13
-	VMINPS       Y11, Y13, Y14
-	VMINPS       Y13, Y11, Y15
-	VORPS        Y15, Y14, Y15
-	VADDPS       Y8, Y15, Y8
-	VMINPS       Y12, Y13, Y14
-	VMINPS       Y13, Y12, Y13
-	VORPS        Y13, Y14, Y13
-	VADDPS       Y9, Y13, Y9
-	VBROADCASTSS 20(R11), Y13
-	VMINPS       Y11, Y13, Y14
-	VMINPS       Y13, Y11, Y11
-	VORPS        Y11, Y14, Y11
-	VADDPS       0(R13), Y11, Y11
-	VMOVAPS      Y11, 0(R13)
-	VMINPS       Y12, Y13, Y11
-	VMINPS       Y13, Y12, Y13
-	VORPS        Y13, Y11, Y13
-	VADDPS       Y10, Y13, Y10
+	VFMADD231PS  Y13, Y15, Y2
+	VMINPS       Y11, Y12, Y14
+	VMINPS       Y12, Y11, Y12
+	VORPS        Y12, Y14, Y12
+	VFMADD231PS  Y13, Y12, Y3
+	VBROADCASTSS 4(R11), Y12
+	VMINPS       Y8, Y12, Y14
+	VMINPS       Y12, Y8, Y8
+	VORPS        Y8, Y14, Y8
+	VFMADD231PS  Y13, Y8, Y4
+	VMINPS       Y9, Y12, Y8
+	VMINPS       Y12, Y9, Y9
+	VORPS        Y9, Y8, Y9
+	VFMADD231PS  Y13, Y9, Y5
+	VMINPS       Y10, Y12, Y8
+	VMINPS       Y12, Y10, Y10
+	VORPS        Y10, Y8, Y10
+	VFMADD231PS  Y13, Y10, Y6
+	VMINPS       Y11, Y12, Y8
+	VMINPS       Y12, Y11, Y12
+	VORPS        Y12, Y8, Y12
+	VFMADD231PS  Y13, Y12, Y7
 	ADDQ         $24, R11
 	ADDQ         $128, R12
 	DECQ         R14
 	JNZ          element13
 
 done12:
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      Y1, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y2, (R10)
-	VMOVUPS      Y3, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y4, (R10)
-	VMOVUPS      Y5, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y6, (R10)
-	VMOVUPS      Y7, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y8, (R10)
-	VMOVUPS      Y9, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVAPS      0(R13), Y0
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      Y10, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $64, CX
-	ADDQ         $64, R8
-	DECQ         R9
-	JNZ          part11
-	MOVQ         32(R13), R8
-	MOVQ         40(R8), R8                          // to the next panel
-	LEAQ         (DX)(R8*4), DX
-	DECQ         DI
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*4), R8
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y5, 32(R8)
+	VMOVUPS      Y6, 64(R8)
+	VMOVUPS      Y7, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $8, R9
+	DECQ         R10
+	JNZ          down11
+	ADDQ         $128, BX
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*4), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -14089,66 +14755,75 @@ TEXT ·chi232AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         32(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 64(R13)
+	MOVQ         BX, 96(R13)
 
 row3:
-	MOVQ         32(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -14161,109 +14836,400 @@ element7:
 	VSUBPS       Y4, Y8, Y9
 	VMULPS       Y9, Y9, Y9
 	VADDPS       Y4, Y8, Y4
-	VMOVUPS      vectors<>+32(SB), Y10               // 0
+	VMOVUPS      vectors<>+64(SB), Y10               // 0
 	VCMPPS       $4, Y10, Y4, Y11
 	VDIVPS       Y4, Y9, Y4
 	VANDPS       Y4, Y11, Y4
-	VADDPS       Y0, Y4, Y0
+	VMOVUPS      vectors<>+3424(SB), Y9              // 1
+	VFMADD231PS  Y9, Y4, Y0
 	VSUBPS       Y5, Y8, Y4
 	VMULPS       Y4, Y4, Y4
 	VADDPS       Y5, Y8, Y5
-	VCMPPS       $4, Y10, Y5, Y9
+	VCMPPS       $4, Y10, Y5, Y11
 	VDIVPS       Y5, Y4, Y5
-	VANDPS       Y5, Y9, Y5
-	VADDPS       Y1, Y5, Y1
+	VANDPS       Y5, Y11, Y5
+	VFMADD231PS  Y9, Y5, Y1
 	VSUBPS       Y6, Y8, Y4
 	VMULPS       Y4, Y4, Y4
 	VADDPS       Y6, Y8, Y6
 	VCMPPS       $4, Y10, Y6, Y5
 	VDIVPS       Y6, Y4, Y6
 	VANDPS       Y6, Y5, Y6
-	VADDPS       Y2, Y6, Y2
+	VFMADD231PS  Y9, Y6, Y2
 	VSUBPS       Y7, Y8, Y4
 	VMULPS       Y4, Y4, Y4
 	VADDPS       Y7, Y8, Y7
 	VCMPPS       $4, Y10, Y7, Y10
 	VDIVPS       Y7, Y4, Y7
 	VANDPS       Y7, Y10, Y7
-	VADDPS       Y3, Y7, Y3
+	VFMADD231PS  Y9, Y7, Y3
 	ADDQ         $24, R11
 	ADDQ         $128, R12
 	DECQ         R14
 	JNZ          element7
 
 done6:
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      Y1, 32(R10)
-	VMOVUPS      Y2, 64(R10)
-	VMOVUPS      Y3, 96(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $128, CX
-	ADDQ         $128, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      Y2, 64(R9)
+	VMOVUPS      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 32(R13)
-	ADDQ         $4, DX
-	MOVQ         64(R13), CX
-	DECQ         CX
-	MOVQ         CX, 64(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $4, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 32(R13)
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         32(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         32(R13), DI
-	MOVQ         24(DI), DI
-	LEAQ         (DX)(DI*4), DI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         0(R13), DI
-	MOVQ         440(DI), DI                         // panels
-	TESTQ        $-1, DI
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         DX, R8
-	MOVQ         $2, R9
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         64(R13), R9
+	MOVQ         $3, R10
 
-part11:
+down11:
+	MOVQ         R9, R11
+	MOVQ         DI, R12
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done12
+
+element13:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VMOVUPS      64(R12), Y10
+	VMOVUPS      96(R12), Y11
+	VBROADCASTSS (R11), Y12
+	VSUBPS       Y8, Y12, Y13
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y8, Y12, Y14
+	VCMPPS       $4, vectors<>+64(SB), Y14, Y15      // 0
+	VDIVPS       Y14, Y13, Y14
+	VANDPS       Y14, Y15, Y14
+	VFMADD231PS  vectors<>+3424(SB), Y14, Y0         // 1
+	VSUBPS       Y9, Y12, Y13
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y9, Y12, Y14
+	VCMPPS       $4, vectors<>+64(SB), Y14, Y15      // 0
+	VDIVPS       Y14, Y13, Y14
+	VANDPS       Y14, Y15, Y14
+	VFMADD231PS  vectors<>+3424(SB), Y14, Y1         // 1
+	VSUBPS       Y10, Y12, Y13
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y10, Y12, Y14
+	VCMPPS       $4, vectors<>+64(SB), Y14, Y15      // 0
+	VDIVPS       Y14, Y13, Y14
+	VANDPS       Y14, Y15, Y14
+	VFMADD231PS  vectors<>+3424(SB), Y14, Y2         // 1
+	VSUBPS       Y11, Y12, Y13
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y11, Y12, Y12
+	VCMPPS       $4, vectors<>+64(SB), Y12, Y14      // 0
+	VDIVPS       Y12, Y13, Y12
+	VANDPS       Y12, Y14, Y12
+	VFMADD231PS  vectors<>+3424(SB), Y12, Y3         // 1
+	VBROADCASTSS 4(R11), Y12
+	VSUBPS       Y8, Y12, Y13
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y8, Y12, Y8
+	VCMPPS       $4, vectors<>+64(SB), Y8, Y14       // 0
+	VDIVPS       Y8, Y13, Y8
+	VANDPS       Y8, Y14, Y8
+	VFMADD231PS  vectors<>+3424(SB), Y8, Y4          // 1
+	VSUBPS       Y9, Y12, Y8
+	VMULPS       Y8, Y8, Y8
+	VADDPS       Y9, Y12, Y9
+	VCMPPS       $4, vectors<>+64(SB), Y9, Y13       // 0
+	VDIVPS       Y9, Y8, Y9
+	VANDPS       Y9, Y13, Y9
+	VFMADD231PS  vectors<>+3424(SB), Y9, Y5          // 1
+	VSUBPS       Y10, Y12, Y8
+	VMULPS       Y8, Y8, Y8
+	VADDPS       Y10, Y12, Y10
+	VCMPPS       $4, vectors<>+64(SB), Y10, Y9       // 0
+	VDIVPS       Y10, Y8, Y10
+	VANDPS       Y10, Y9, Y10
+	VFMADD231PS  vectors<>+3424(SB), Y10, Y6         // 1
+	VSUBPS       Y11, Y12, Y8
+	VMULPS       Y8, Y8, Y8
+	VADDPS       Y11, Y12, Y11
+	VCMPPS       $4, vectors<>+64(SB), Y11, Y9       // 0
+	VDIVPS       Y11, Y8, Y11
+	VANDPS       Y11, Y9, Y11
+	VFMADD231PS  vectors<>+3424(SB), Y11, Y7         // 1
+	ADDQ         $24, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element13
+
+done12:
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*4), R8
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y5, 32(R8)
+	VMOVUPS      Y6, 64(R8)
+	VMOVUPS      Y7, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $8, R9
+	DECQ         R10
+	JNZ          down11
+	ADDQ         $128, BX
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*4), DX
+	DECQ         SI
+	JNZ          panel10
+
+done9:
+
+end8:
+	VZEROUPPER
+	RET
+
+// sqdistShortcut32AVX2 computes sum(mul(a, b)).
+//
+// func sqdistShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·sqdistShortcut32AVX2(SB), 0, $160-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
+	JZ           else1
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         32(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 96(R13)
+
+row3:
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done4
+
+panel5:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         SI, R11
+	MOVQ         R10, R11
 	MOVQ         R8, R12
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done6
+
+element7:
+	VMOVUPS      (R12), Y4
+	VMOVUPS      32(R12), Y5
+	VMOVUPS      64(R12), Y6
+	VMOVUPS      96(R12), Y7
+	VBROADCASTSS (R11), Y8
+	VFMADD231PS  Y4, Y8, Y0
+	VFMADD231PS  Y5, Y8, Y1
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	ADDQ         $24, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      Y2, 64(R9)
+	VMOVUPS      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
+	JNZ          panel5
+
+done4:
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $4, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
+	JNZ          row3
+
+done2:
+	JMP          end8
+
+else1:
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (CX)(SI*4), SI
+	MOVQ         0(R13), CX
+	MOVQ         56(CX), CX                          // b's offset
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
+	JZ           done9
+
+panel10:
+	MOVQ         CX, DI
+	MOVQ         $2, R8
+
+across11:
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         DI, R12
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -14273,159 +15239,733 @@ part11:
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
 	VXORPS       Y8, Y8, Y8
-	VMOVAPS      Y8, 0(R13)
-	VXORPS       Y8, Y8, Y8
 	VXORPS       Y9, Y9, Y9
-	VMOVAPS      Y9, 64(R13)
-	VXORPS       Y9, Y9, Y9
-	VMOVAPS      Y9, 96(R13)
-	MOVQ         192(AX), R14                        // elements
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done12
 
 element13:
-	VMOVUPS      (R12), Y9
-	VMOVUPS      32(R12), Y10
-	VBROADCASTSS (R11), Y11
-	VSUBPS       Y9, Y11, Y12
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y9, Y11, Y13
-	VMOVUPS      vectors<>+32(SB), Y14               // 0
-	VCMPPS       $4, Y14, Y13, Y15
-	VDIVPS       Y13, Y12, Y13
-	VANDPS       Y13, Y15, Y13
-	VADDPS       Y0, Y13, Y0
-	VSUBPS       Y10, Y11, Y12
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y10, Y11, Y11
-	VCMPPS       $4, Y14, Y11, Y13
-	VDIVPS       Y11, Y12, Y11
-	VANDPS       Y11, Y13, Y11
-	VADDPS       Y1, Y11, Y1
-	VBROADCASTSS 4(R11), Y11
-	VSUBPS       Y9, Y11, Y12
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y9, Y11, Y13
-	VCMPPS       $4, Y14, Y13, Y15
-	VDIVPS       Y13, Y12, Y13
-	VANDPS       Y13, Y15, Y13
-	VADDPS       Y2, Y13, Y2
-	VSUBPS       Y10, Y11, Y12
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y10, Y11, Y11
-	VCMPPS       $4, Y14, Y11, Y13
-	VDIVPS       Y11, Y12, Y11
-	VANDPS       Y11, Y13, Y11
-	VADDPS       Y3, Y11, Y3
-	VBROADCASTSS 8(R11), Y11
-	VSUBPS       Y9, Y11, Y12
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y9, Y11, Y13
-	VCMPPS       $4, Y14, Y13, Y15
-	VDIVPS       Y13, Y12, Y13
-	VANDPS       Y13, Y15, Y13
-	VADDPS       Y4, Y13, Y4
-	VSUBPS       Y10, Y11, Y12
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y10, Y11, Y11
-	VCMPPS       $4, Y14, Y11, Y13
-	VDIVPS       Y11, Y12, Y11
-	VANDPS       Y11, Y13, Y11
-	VADDPS       Y5, Y11, Y5
-	VBROADCASTSS 12(R11), Y11
-	VSUBPS       Y9, Y11, Y12
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y9, Y11, Y13
-	VCMPPS       $4, Y14, Y13, Y15
-	VDIVPS       Y13, Y12, Y13
-	VANDPS       Y13, Y15, Y13
-	VADDPS       Y6, Y13, Y6
-	VSUBPS       Y10, Y11, Y12
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y10, Y11, Y11
-	VCMPPS       $4, Y14, Y11, Y13
-	VDIVPS       Y11, Y12, Y11
-	VANDPS       Y11, Y13, Y11
-	VADDPS       Y7, Y11, Y7
-	VBROADCASTSS 16(R11), Y11
-	VSUBPS       Y9, Y11, Y12
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y9, Y11, Y13
-	VCMPPS       $4, Y14, Y13, Y15
-	VDIVPS       Y13, Y12, Y13
-	VANDPS       Y13, Y15, Y13
-	VADDPS       0(R13), Y13, Y13
-	VMOVAPS      Y13, 0(R13)
-	VSUBPS       Y10, Y11, Y12
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y10, Y11, Y11
-	VCMPPS       $4, Y14, Y11, Y13
-	VDIVPS       Y11, Y12, Y11
-	VANDPS       Y11, Y13, Y11
-	VADDPS       Y8, Y11, Y8
-	VBROADCASTSS 20(R11), Y11
-	VSUBPS       Y9, Y11, Y12
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y9, Y11, Y9
-	VCMPPS       $4, Y14, Y9, Y13
-	VDIVPS       Y9, Y12, Y9
-	VANDPS       Y9, Y13, Y9
-	VADDPS       64(R13), Y9, Y9
-	VMOVAPS      Y9, 64(R13)
-	VSUBPS       Y10, Y11, Y9
-	VMULPS       Y9, Y9, Y9
-	VADDPS       Y10, Y11, Y10
-	VCMPPS       $4, Y14, Y10, Y14
-	VDIVPS       Y10, Y9, Y10
-	VANDPS       Y10, Y14, Y10
-	VADDPS       96(R13), Y10, Y10
-	VMOVAPS      Y10, 96(R13)
+	VMOVUPS      (R12), Y12
+	VMOVUPS      32(R12), Y13
+	VBROADCASTSS (R11), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(R11), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 8(R11), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 12(R11), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 16(R11), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 20(R11), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
 	ADDQ         $24, R11
 	ADDQ         $128, R12
 	DECQ         R14
 	JNZ          element13
 
 done12:
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      Y1, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y2, (R10)
-	VMOVUPS      Y3, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y4, (R10)
-	VMOVUPS      Y5, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Y6, (R10)
-	VMOVUPS      Y7, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVAPS      0(R13), Y0
-	VMOVUPS      Y0, (R10)
-	VMOVUPS      Y8, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVAPS      64(R13), Y0
-	VMOVUPS      Y0, (R10)
-	VMOVAPS      96(R13), Y0
-	VMOVUPS      Y0, 32(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $64, CX
-	ADDQ         $64, R8
-	DECQ         R9
-	JNZ          part11
-	MOVQ         32(R13), R8
-	MOVQ         40(R8), R8                          // to the next panel
-	LEAQ         (DX)(R8*4), DX
-	DECQ         DI
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y2, (R9)
+	VMOVUPS      Y3, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y5, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y6, (R9)
+	VMOVUPS      Y7, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y8, (R9)
+	VMOVUPS      Y9, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Y10, (R9)
+	VMOVUPS      Y11, 32(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $24, R10
+	ADDQ         $64, BX
+	ADDQ         $64, DI
+	DECQ         R8
+	JNZ          across11
+	MOVQ         64(R13), DI
+	MOVQ         40(DI), DI                          // to the next panel
+	LEAQ         (CX)(DI*4), CX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
 
 end8:
+	VZEROUPPER
+	RET
+
+// sqdistGuard32AVX2 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+//
+// func sqdistGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·sqdistGuard32AVX2(SB), 0, $256-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         0(R13), BX
+	MOVQ         0(BX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         72(BX), BX                          // c's area
+	IMUL3Q       $12, BX, BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         BX, 96(R13)
+	MOVQ         96(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         96(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         80(BX), BX                          // c's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (AX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	LEAQ         144(AX), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         528(AX), DX                         // rows
+	TESTQ        $-1, DX
+	JZ           done1
+	MOVQ         DX, 160(R13)
+
+row2:
+	MOVQ         64(R13), DX
+	MOVQ         BX, SI
+	MOVQ         0(R13), DI
+	MOVQ         48(DI), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (AX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         0(R13), R8
+	MOVQ         56(R8), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	LEAQ         192(AX), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         536(AX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VMOVUPS      vectors<>+3456(SB), Y4              // -2
+	VBROADCASTSS (CX), Y5
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	VMOVUPS      64(R9), Y8
+	VMOVUPS      96(R9), Y9
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y7, Y5, Y7
+	VADDPS       Y8, Y5, Y8
+	VADDPS       Y9, Y5, Y9
+	VFMADD231PS  Y4, Y0, Y6
+	VFMADD231PS  Y4, Y1, Y7
+	VFMADD231PS  Y4, Y2, Y8
+	VFMADD231PS  Y4, Y3, Y9
+	VBROADCASTSS 24(CX), Y0
+	VMOVUPS      128(R9), Y1
+	VMOVUPS      160(R9), Y2
+	VMOVUPS      192(R9), Y3
+	VMOVUPS      224(R9), Y4
+	VADDPS       Y1, Y0, Y1
+	VADDPS       Y2, Y0, Y2
+	VADDPS       Y3, Y0, Y3
+	VADDPS       Y4, Y0, Y4
+	VCMPPS       $21, Y6, Y1, Y1
+	VCMPPS       $21, Y7, Y2, Y2
+	VCMPPS       $21, Y8, Y3, Y3
+	VCMPPS       $21, Y9, Y4, Y4
+	VORPS        Y2, Y1, Y2
+	VORPS        Y3, Y2, Y3
+	VORPS        Y4, Y3, Y4
+	VTESTPS      Y4, Y4
+	JZ           usual5
+	MOVQ         128(R13), R11
+	MOVQ         R8, R12
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 192(R13)
+	TESTQ        $-1, 192(R13)
+	JZ           done6
+	MOVQ         192(R13), R14
+
+element7:
+	VMOVUPS      (R12), Y4
+	VMOVUPS      32(R12), Y5
+	VMOVUPS      64(R12), Y10
+	VMOVUPS      96(R12), Y11
+	VBROADCASTSS (R11), Y12
+	VSUBPS       Y4, Y12, Y4
+	VFMADD231PS  Y4, Y4, Y0
+	VSUBPS       Y5, Y12, Y5
+	VFMADD231PS  Y5, Y5, Y1
+	VSUBPS       Y10, Y12, Y10
+	VFMADD231PS  Y10, Y10, Y2
+	VSUBPS       Y11, Y12, Y11
+	VFMADD231PS  Y11, Y11, Y3
+	ADDQ         $24, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VBROADCASTSS 24(CX), Y4
+	VMOVUPS      128(R9), Y5
+	VMOVUPS      160(R9), Y10
+	VMOVUPS      192(R9), Y11
+	VMOVUPS      224(R9), Y12
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y10, Y4, Y10
+	VADDPS       Y11, Y4, Y11
+	VADDPS       Y12, Y4, Y12
+	VCMPPS       $17, Y6, Y5, Y5
+	VCMPPS       $17, Y7, Y10, Y10
+	VCMPPS       $17, Y8, Y11, Y11
+	VCMPPS       $17, Y9, Y12, Y12
+	VBLENDVPS    Y5, Y6, Y0, Y6
+	VBLENDVPS    Y10, Y7, Y1, Y7
+	VBLENDVPS    Y11, Y8, Y2, Y8
+	VBLENDVPS    Y12, Y9, Y3, Y9
+
+usual5:
+	VMOVUPS      Y6, (DX)
+	VMOVUPS      Y7, 32(DX)
+	VMOVUPS      Y8, 64(DX)
+	VMOVUPS      Y9, 96(DX)
+	ADDQ         $128, DX
+	ADDQ         $128, SI
+	ADDQ         $256, R9
+	MOVQ         40(DI), R11                         // to the next panel
+	LEAQ         (R8)(R11*4), R8
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	MOVQ         32(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         96(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	LEAQ         (BX)(DX*4), BX
+	MOVQ         128(R13), DX
+	ADDQ         $4, DX
+	MOVQ         DX, 128(R13)
+	ADDQ         $4, CX
+	MOVQ         160(R13), DX
+	DECQ         DX
+	MOVQ         DX, 160(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// l1distShortcut32AVX2 computes sum(max(a, b)).
+//
+// func l1distShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·l1distShortcut32AVX2(SB), 0, $160-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 32(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         32(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
+	JZ           else1
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         32(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         32(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 96(R13)
+
+row3:
+	MOVQ         64(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         32(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         32(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done4
+
+panel5:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         CX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done6
+
+element7:
+	VMOVUPS      (R12), Y4
+	VMOVUPS      32(R12), Y5
+	VMOVUPS      64(R12), Y6
+	VMOVUPS      96(R12), Y7
+	VBROADCASTSS (R11), Y8
+	VMAXPS       Y4, Y8, Y4
+	VMOVUPS      vectors<>+3424(SB), Y9              // 1
+	VFMADD231PS  Y9, Y4, Y0
+	VMAXPS       Y5, Y8, Y5
+	VFMADD231PS  Y9, Y5, Y1
+	VMAXPS       Y6, Y8, Y6
+	VFMADD231PS  Y9, Y6, Y2
+	VMAXPS       Y7, Y8, Y7
+	VFMADD231PS  Y9, Y7, Y3
+	ADDQ         $24, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      Y2, 64(R9)
+	VMOVUPS      Y3, 96(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $128, BX
+	ADDQ         $128, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
+	JNZ          panel5
+
+done4:
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	ADDQ         $4, CX
+	MOVQ         96(R13), BX
+	DECQ         BX
+	MOVQ         BX, 96(R13)
+	JNZ          row3
+
+done2:
+	JMP          end8
+
+else1:
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         32(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         32(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         32(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
+	JZ           done9
+
+panel10:
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         64(R13), R9
+	MOVQ         $3, R10
+
+down11:
+	MOVQ         R9, R11
+	MOVQ         DI, R12
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done12
+
+element13:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VMOVUPS      64(R12), Y10
+	VMOVUPS      96(R12), Y11
+	VBROADCASTSS (R11), Y12
+	VMAXPS       Y8, Y12, Y13
+	VMOVUPS      vectors<>+3424(SB), Y14             // 1
+	VFMADD231PS  Y14, Y13, Y0
+	VMAXPS       Y9, Y12, Y13
+	VFMADD231PS  Y14, Y13, Y1
+	VMAXPS       Y10, Y12, Y13
+	VFMADD231PS  Y14, Y13, Y2
+	VMAXPS       Y11, Y12, Y12
+	VFMADD231PS  Y14, Y12, Y3
+	VBROADCASTSS 4(R11), Y12
+	VMAXPS       Y8, Y12, Y8
+	VFMADD231PS  Y14, Y8, Y4
+	VMAXPS       Y9, Y12, Y9
+	VFMADD231PS  Y14, Y9, Y5
+	VMAXPS       Y10, Y12, Y10
+	VFMADD231PS  Y14, Y10, Y6
+	VMAXPS       Y11, Y12, Y11
+	VFMADD231PS  Y14, Y11, Y7
+	ADDQ         $24, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element13
+
+done12:
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*4), R8
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y5, 32(R8)
+	VMOVUPS      Y6, 64(R8)
+	VMOVUPS      Y7, 96(R8)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R8)(R11*4), R8
+	ADDQ         $8, R9
+	DECQ         R10
+	JNZ          down11
+	ADDQ         $128, BX
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*4), DX
+	DECQ         SI
+	JNZ          panel10
+
+done9:
+
+end8:
+	VZEROUPPER
+	RET
+
+// l1distGuard32AVX2 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+//
+// func l1distGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·l1distGuard32AVX2(SB), 0, $256-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         0(R13), BX
+	MOVQ         0(BX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         0(R13), BX
+	MOVQ         72(BX), BX                          // c's area
+	IMUL3Q       $12, BX, BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         BX, 96(R13)
+	MOVQ         96(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         96(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         80(BX), BX                          // c's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (AX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	LEAQ         144(AX), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         528(AX), DX                         // rows
+	TESTQ        $-1, DX
+	JZ           done1
+	MOVQ         DX, 160(R13)
+
+row2:
+	MOVQ         64(R13), DX
+	MOVQ         BX, SI
+	MOVQ         0(R13), DI
+	MOVQ         48(DI), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (AX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         0(R13), R8
+	MOVQ         56(R8), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	LEAQ         192(AX), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         536(AX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPS      (SI), Y0
+	VMOVUPS      32(SI), Y1
+	VMOVUPS      64(SI), Y2
+	VMOVUPS      96(SI), Y3
+	VMOVUPS      vectors<>+3488(SB), Y4              // 2
+	VBROADCASTSS (CX), Y5
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	VMOVUPS      64(R9), Y8
+	VMOVUPS      96(R9), Y9
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y7, Y5, Y7
+	VADDPS       Y8, Y5, Y8
+	VADDPS       Y9, Y5, Y9
+	VFMADD231PS  Y4, Y0, Y6
+	VFMADD231PS  Y4, Y1, Y7
+	VFMADD231PS  Y4, Y2, Y8
+	VFMADD231PS  Y4, Y3, Y9
+	VBROADCASTSS 24(CX), Y0
+	VMOVUPS      128(R9), Y1
+	VMOVUPS      160(R9), Y2
+	VMOVUPS      192(R9), Y3
+	VMOVUPS      224(R9), Y4
+	VADDPS       Y1, Y0, Y1
+	VADDPS       Y2, Y0, Y2
+	VADDPS       Y3, Y0, Y3
+	VADDPS       Y4, Y0, Y4
+	VCMPPS       $21, Y6, Y1, Y1
+	VCMPPS       $21, Y7, Y2, Y2
+	VCMPPS       $21, Y8, Y3, Y3
+	VCMPPS       $21, Y9, Y4, Y4
+	VORPS        Y2, Y1, Y2
+	VORPS        Y3, Y2, Y3
+	VORPS        Y4, Y3, Y4
+	VTESTPS      Y4, Y4
+	JZ           usual5
+	MOVQ         128(R13), R11
+	MOVQ         R8, R12
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 192(R13)
+	TESTQ        $-1, 192(R13)
+	JZ           done6
+	MOVQ         192(R13), R14
+
+element7:
+	VMOVUPS      (R12), Y4
+	VMOVUPS      32(R12), Y5
+	VMOVUPS      64(R12), Y10
+	VMOVUPS      96(R12), Y11
+	VBROADCASTSS (R11), Y12
+	VSUBPS       Y4, Y12, Y4
+	VMOVUPS      vectors<>+3392(SB), Y13             // all but the sign
+	VANDPS       Y13, Y4, Y4
+	VMOVUPS      vectors<>+3424(SB), Y14             // 1
+	VFMADD231PS  Y14, Y4, Y0
+	VSUBPS       Y5, Y12, Y5
+	VANDPS       Y13, Y5, Y5
+	VFMADD231PS  Y14, Y5, Y1
+	VSUBPS       Y10, Y12, Y10
+	VANDPS       Y13, Y10, Y10
+	VFMADD231PS  Y14, Y10, Y2
+	VSUBPS       Y11, Y12, Y11
+	VANDPS       Y13, Y11, Y13
+	VFMADD231PS  Y14, Y13, Y3
+	ADDQ         $24, R11
+	ADDQ         $128, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VBROADCASTSS 24(CX), Y4
+	VMOVUPS      128(R9), Y5
+	VMOVUPS      160(R9), Y10
+	VMOVUPS      192(R9), Y11
+	VMOVUPS      224(R9), Y12
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y10, Y4, Y10
+	VADDPS       Y11, Y4, Y11
+	VADDPS       Y12, Y4, Y12
+	VCMPPS       $17, Y6, Y5, Y5
+	VCMPPS       $17, Y7, Y10, Y10
+	VCMPPS       $17, Y8, Y11, Y11
+	VCMPPS       $17, Y9, Y12, Y12
+	VBLENDVPS    Y5, Y6, Y0, Y6
+	VBLENDVPS    Y10, Y7, Y1, Y7
+	VBLENDVPS    Y11, Y8, Y2, Y8
+	VBLENDVPS    Y12, Y9, Y3, Y9
+
+usual5:
+	VMOVUPS      Y6, (DX)
+	VMOVUPS      Y7, 32(DX)
+	VMOVUPS      Y8, 64(DX)
+	VMOVUPS      Y9, 96(DX)
+	ADDQ         $128, DX
+	ADDQ         $128, SI
+	ADDQ         $256, R9
+	MOVQ         40(DI), R11                         // to the next panel
+	LEAQ         (R8)(R11*4), R8
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	MOVQ         32(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         96(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	LEAQ         (BX)(DX*4), BX
+	MOVQ         128(R13), DX
+	ADDQ         $4, DX
+	MOVQ         DX, 128(R13)
+	ADDQ         $4, CX
+	MOVQ         160(R13), DX
+	DECQ         DX
+	MOVQ         DX, 160(R13)
+	JNZ          row2
+
+done1:
 	VZEROUPPER
 	RET
 
@@ -14485,7 +16025,7 @@ TEXT ·addDecay32AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -14494,7 +16034,7 @@ row2:
 	MOVQ         32(R13), R9
 	MOVQ         64(R13), R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -14510,13 +16050,13 @@ panel4:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3392(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+3520(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3424(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+3456(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+3552(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+3584(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -14528,18 +16068,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3552(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+3584(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+3712(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -14547,22 +16087,22 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3616(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+3744(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3648(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+3776(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VMOVUPS      vectors<>+3424(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -14599,7 +16139,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y2, (R9)
@@ -14648,7 +16188,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -14656,7 +16196,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -14709,7 +16249,7 @@ TEXT ·mulDecay32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -14718,7 +16258,7 @@ row2:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -14734,13 +16274,13 @@ panel4:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3392(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+3520(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3424(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+3456(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+3552(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+3584(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -14752,18 +16292,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3552(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+3584(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+3712(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -14771,22 +16311,22 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3616(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+3744(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3648(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+3776(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VMOVUPS      vectors<>+3424(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -14822,7 +16362,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -14869,7 +16409,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -14877,7 +16417,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -14916,14 +16456,14 @@ TEXT ·scaledDecay32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -14939,13 +16479,13 @@ panel4:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3392(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+3520(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3424(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+3456(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+3552(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+3584(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -14957,18 +16497,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3552(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+3584(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+3712(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -14976,22 +16516,22 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3616(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+3744(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3648(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+3776(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VMOVUPS      vectors<>+3424(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -15017,7 +16557,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y7, (R10)
@@ -15057,7 +16597,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -15065,7 +16605,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -15096,14 +16636,14 @@ TEXT ·decay32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -15114,18 +16654,18 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3744(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+3840(SB), Y5              // the sign bit
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3392(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+3520(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3424(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+3456(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+3552(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+3584(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -15137,18 +16677,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3552(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+3584(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+3712(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -15156,22 +16696,22 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3616(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+3744(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3648(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+3776(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VMOVUPS      vectors<>+3424(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -15197,7 +16737,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y7, (R9)
@@ -15237,7 +16777,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -15245,7 +16785,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -15284,14 +16824,14 @@ TEXT ·scaledExp32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -15307,18 +16847,18 @@ panel4:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3776(SB), Y4              // 88.86147
+	VMOVUPS      vectors<>+3872(SB), Y4              // 88.86147
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3392(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+3520(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3424(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+3456(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+3552(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+3584(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -15330,18 +16870,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3552(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+3584(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+3712(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -15349,22 +16889,22 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3616(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+3744(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3648(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+3776(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VMOVUPS      vectors<>+3424(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -15377,7 +16917,7 @@ panel4:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y4, Y4
-	VMOVUPS      vectors<>+3808(SB), Y6              // 1.701412e+38
+	VMOVUPS      vectors<>+3904(SB), Y6              // 1.701412e+38
 	VPMINUD      Y6, Y7, Y11
 	VPMINUD      Y6, Y8, Y12
 	VPMINUD      Y6, Y9, Y13
@@ -15407,7 +16947,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y11, (R10)
@@ -15447,7 +16987,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -15455,7 +16995,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -15507,14 +17047,14 @@ TEXT ·affineCube32AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), DI                         // rows
+	MOVQ         528(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -15548,7 +17088,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R10)
@@ -15589,7 +17129,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -15597,7 +17137,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -15649,14 +17189,14 @@ TEXT ·affine32AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), DI                         // rows
+	MOVQ         528(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -15682,7 +17222,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R10)
@@ -15723,7 +17263,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -15731,7 +17271,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -15784,7 +17324,7 @@ TEXT ·addScaled32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -15793,7 +17333,7 @@ row2:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -15824,7 +17364,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y6, (R9)
@@ -15871,7 +17411,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -15879,7 +17419,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -15934,7 +17474,7 @@ TEXT ·mulAdd32AVX2(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 128(R13)
@@ -15944,7 +17484,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -15980,7 +17520,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y9, (R8)
@@ -16033,7 +17573,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -16041,7 +17581,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -16080,14 +17620,14 @@ TEXT ·scale32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -16112,7 +17652,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R10)
@@ -16152,7 +17692,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -16160,7 +17700,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -16191,14 +17731,14 @@ TEXT ·square32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -16222,7 +17762,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -16262,7 +17802,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -16270,7 +17810,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -16392,7 +17932,7 @@ TEXT ·unit32AVX2(SB), 0, $320-16
 	LEAQ         -2(BX), BX
 	VXORPS       Y0, Y0, Y0
 	MOVQ         32(R13), R8
-	MOVQ         432(R8), R8                         // rows
+	MOVQ         528(R8), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 0(R13)
@@ -16403,7 +17943,7 @@ row2:
 	MOVQ         224(R13), R10
 	MOVQ         256(R13), R11
 	MOVQ         32(R13), R12
-	MOVQ         440(R12), R12                       // panels
+	MOVQ         536(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -16426,7 +17966,7 @@ panel4:
 	VSUBPS       Y7, Y3, Y7
 	VSUBPS       Y8, Y4, Y8
 	VSUBPS       Y9, Y5, Y9
-	VMOVUPS      vectors<>+3360(SB), Y2              // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y2              // all but the sign
 	VANDPS       Y2, Y6, Y6
 	VANDPS       Y2, Y7, Y7
 	VANDPS       Y2, Y8, Y8
@@ -16475,7 +18015,7 @@ panel4:
 
 else5:
 	MOVQ         32(R13), R14
-	MOVQ         448(R14), R14                       // bypass the cache?
+	MOVQ         544(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R8)
@@ -16533,7 +18073,7 @@ done1:
 
 else9:
 	MOVQ         32(R13), AX
-	VBROADCASTSS 456(AX), Y1
+	VBROADCASTSS 552(AX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -16542,7 +18082,7 @@ else9:
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
 	MOVQ         32(R13), AX
-	VMOVSS       X0, 456(AX)
+	VMOVSS       X0, 552(AX)
 
 end10:
 	VZEROUPPER
@@ -16586,7 +18126,7 @@ TEXT ·add32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -16595,7 +18135,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -16625,7 +18165,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -16670,7 +18210,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -16678,7 +18218,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -16722,7 +18262,7 @@ TEXT ·sub32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -16731,7 +18271,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -16761,7 +18301,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -16806,7 +18346,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -16814,7 +18354,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -16858,7 +18398,7 @@ TEXT ·mul32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -16867,7 +18407,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -16897,7 +18437,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -16942,7 +18482,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -16950,7 +18490,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -16994,7 +18534,7 @@ TEXT ·div32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -17003,7 +18543,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17033,7 +18573,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -17078,7 +18618,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17086,7 +18626,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -17130,7 +18670,7 @@ TEXT ·div032AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -17139,7 +18679,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17156,7 +18696,7 @@ panel4:
 	VMOVUPS      96(R11), Y8
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+32(SB), Y9                // 0
+	VMOVUPS      vectors<>+64(SB), Y9                // 0
 	VCMPPS       $4, Y9, Y5, Y10
 	VCMPPS       $4, Y9, Y6, Y11
 	VCMPPS       $4, Y9, Y7, Y12
@@ -17178,7 +18718,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -17223,7 +18763,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17231,7 +18771,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -17275,7 +18815,7 @@ TEXT ·min32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -17284,7 +18824,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17322,7 +18862,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -17367,7 +18907,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17375,7 +18915,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -17419,7 +18959,7 @@ TEXT ·max32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -17428,7 +18968,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17466,7 +19006,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -17511,7 +19051,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17519,7 +19059,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -17564,7 +19104,7 @@ TEXT ·pow32AVX2(SB), 0, $1056-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -17573,7 +19113,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17598,30 +19138,27 @@ panel4:
 	VMOVAPS      Y0, 320(R13)
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+3360(SB), Y0              // all but the sign
-	VANDPS       96(R13), Y0, Y0
+	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VANDPS       96(R13), Y0, Y1
+	VANDPS       128(R13), Y0, Y2
+	VANDPS       160(R13), Y0, Y3
+	VANDPS       192(R13), Y0, Y0
 	VMOVAPS      Y0, 352(R13)
-	VMOVUPS      vectors<>+3360(SB), Y0              // all but the sign
-	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+3360(SB), Y1              // all but the sign
-	VANDPS       160(R13), Y1, Y1
-	VMOVUPS      vectors<>+3360(SB), Y2              // all but the sign
-	VANDPS       192(R13), Y2, Y2
-	VMOVUPS      vectors<>+3840(SB), Y3              // 0x4afb0d
-	VPADDD       352(R13), Y3, Y4
-	VPADDD       Y3, Y0, Y5
-	VPADDD       Y3, Y1, Y6
-	VPADDD       Y3, Y2, Y3
+	VMOVUPS      vectors<>+3936(SB), Y0              // 0x4afb0d
+	VPADDD       Y0, Y1, Y4
+	VPADDD       Y0, Y2, Y5
+	VPADDD       Y0, Y3, Y6
+	VPADDD       352(R13), Y0, Y0
 	VPSRLD       $23, Y4, Y7
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
-	VPSRLD       $23, Y3, Y10
-	VMOVUPS      vectors<>+3872(SB), Y11             // 8388608
+	VPSRLD       $23, Y0, Y10
+	VMOVUPS      vectors<>+3968(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+3904(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+4000(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 384(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -17630,130 +19167,126 @@ panel4:
 	VMOVAPS      Y9, 448(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 480(R13)
-	VMOVUPS      vectors<>+3936(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+4032(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
 	VANDPS       Y7, Y6, Y6
-	VANDPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+3968(SB), Y3              // 0x3f3504f3
-	VPADDD       Y3, Y4, Y4
-	VPADDD       Y3, Y5, Y5
-	VPADDD       Y3, Y6, Y6
-	VPADDD       Y3, Y7, Y3
-	VSUBPS       vectors<>+3712(SB), Y4, Y4          // 1
-	VSUBPS       vectors<>+3712(SB), Y5, Y5          // 1
-	VSUBPS       vectors<>+3712(SB), Y6, Y6          // 1
-	VSUBPS       vectors<>+3712(SB), Y3, Y3          // 1
-	VMOVUPS      vectors<>+3360(SB), Y7              // all but the sign
-	VANDPS       384(R13), Y7, Y7
-	VMOVUPS      vectors<>+3360(SB), Y8              // all but the sign
-	VANDPS       416(R13), Y8, Y8
-	VMOVUPS      vectors<>+3360(SB), Y9              // all but the sign
-	VANDPS       448(R13), Y9, Y9
-	VMOVUPS      vectors<>+3360(SB), Y10             // all but the sign
-	VANDPS       480(R13), Y10, Y10
-	VMOVUPS      vectors<>+4000(SB), Y11             // 125
-	VCMPPS       $21, Y11, Y7, Y7
+	VANDPS       Y7, Y0, Y7
+	VMOVUPS      vectors<>+4064(SB), Y0              // 0x3f3504f3
+	VPADDD       Y0, Y4, Y4
+	VPADDD       Y0, Y5, Y5
+	VPADDD       Y0, Y6, Y6
+	VPADDD       Y0, Y7, Y0
+	VMOVUPS      vectors<>+3424(SB), Y7              // 1
+	VSUBPS       Y7, Y4, Y4
+	VSUBPS       Y7, Y5, Y5
+	VSUBPS       Y7, Y6, Y6
+	VSUBPS       Y7, Y0, Y7
+	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VANDPS       384(R13), Y0, Y8
+	VANDPS       416(R13), Y0, Y9
+	VANDPS       448(R13), Y0, Y10
+	VANDPS       480(R13), Y0, Y0
+	VMOVUPS      vectors<>+4096(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y8, Y8
 	VCMPPS       $21, Y11, Y9, Y9
-	VCMPPS       $21, Y11, Y10, Y11
-	VORPS        Y8, Y7, Y8
+	VCMPPS       $21, Y11, Y10, Y10
+	VCMPPS       $21, Y11, Y0, Y11
 	VORPS        Y9, Y8, Y9
-	VORPS        Y11, Y9, Y11
+	VORPS        Y10, Y9, Y10
+	VORPS        Y11, Y10, Y11
 	VTESTPS      Y11, Y11
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+3360(SB), Y7              // all but the sign
-	VANDPS       384(R13), Y7, Y8
-	VANDPS       416(R13), Y7, Y9
-	VANDPS       448(R13), Y7, Y10
-	VANDPS       480(R13), Y7, Y7
-	VMOVUPS      vectors<>+4000(SB), Y11             // 125
+	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VANDPS       384(R13), Y0, Y8
+	VANDPS       416(R13), Y0, Y9
+	VANDPS       448(R13), Y0, Y10
+	VANDPS       480(R13), Y0, Y0
+	VMOVUPS      vectors<>+4096(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y8, Y8
 	VMOVAPS      Y8, 512(R13)
 	VCMPPS       $21, Y11, Y9, Y9
 	VMOVAPS      Y9, 544(R13)
 	VCMPPS       $21, Y11, Y10, Y10
 	VMOVAPS      Y10, 576(R13)
-	VCMPPS       $21, Y11, Y7, Y11
+	VCMPPS       $21, Y11, Y0, Y11
 	VMOVAPS      Y11, 608(R13)
-	VMOVAPS      352(R13), Y7
-	VCMPPS       $17, vectors<>+3712(SB), Y7, Y7     // 1
-	VMOVAPS      Y7, 640(R13)
-	VCMPPS       $17, vectors<>+3712(SB), Y0, Y7     // 1
-	VMOVAPS      Y7, 672(R13)
-	VCMPPS       $17, vectors<>+3712(SB), Y1, Y7     // 1
-	VMOVAPS      Y7, 704(R13)
-	VCMPPS       $17, vectors<>+3712(SB), Y2, Y7     // 1
-	VMOVAPS      Y7, 736(R13)
-	VMOVUPS      vectors<>+4032(SB), Y7              // 1.152922e+18
-	VMOVUPS      vectors<>+3712(SB), Y8              // 1
+	VMOVUPS      vectors<>+3424(SB), Y0              // 1
+	VCMPPS       $17, Y0, Y1, Y8
+	VMOVAPS      Y8, 640(R13)
+	VCMPPS       $17, Y0, Y2, Y8
+	VMOVAPS      Y8, 672(R13)
+	VCMPPS       $17, Y0, Y3, Y8
+	VMOVAPS      Y8, 704(R13)
+	VMOVAPS      352(R13), Y8
+	VCMPPS       $17, Y0, Y8, Y8
+	VMOVAPS      Y8, 736(R13)
+	VMOVUPS      vectors<>+4128(SB), Y8              // 1.152922e+18
 	VMOVAPS      640(R13), Y9
-	VBLENDVPS    Y9, Y7, Y8, Y8
-	VMOVUPS      vectors<>+3712(SB), Y9              // 1
+	VBLENDVPS    Y9, Y8, Y0, Y9
 	VMOVAPS      672(R13), Y10
-	VBLENDVPS    Y10, Y7, Y9, Y9
-	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VBLENDVPS    Y10, Y8, Y0, Y10
 	VMOVAPS      704(R13), Y11
-	VBLENDVPS    Y11, Y7, Y10, Y10
-	VMOVUPS      vectors<>+3712(SB), Y11             // 1
+	VBLENDVPS    Y11, Y8, Y0, Y11
 	VMOVAPS      736(R13), Y12
-	VBLENDVPS    Y12, Y7, Y11, Y11
-	VMULPS       352(R13), Y8, Y8
-	VMULPS       Y9, Y0, Y9
-	VMULPS       Y10, Y1, Y10
-	VMULPS       Y11, Y2, Y11
-	VMOVUPS      vectors<>+3840(SB), Y7              // 0x4afb0d
-	VPADDD       Y7, Y8, Y8
-	VMOVAPS      Y8, 768(R13)
-	VPADDD       Y7, Y9, Y9
-	VMOVAPS      Y9, 800(R13)
-	VPADDD       Y7, Y10, Y10
-	VMOVAPS      Y10, 832(R13)
-	VPADDD       Y7, Y11, Y7
-	VMOVAPS      768(R13), Y8
+	VBLENDVPS    Y12, Y8, Y0, Y0
+	VMULPS       Y9, Y1, Y9
+	VMULPS       Y10, Y2, Y10
+	VMULPS       Y11, Y3, Y11
+	VMULPS       352(R13), Y0, Y0
+	VMOVUPS      vectors<>+3936(SB), Y8              // 0x4afb0d
+	VPADDD       Y8, Y9, Y9
+	VMOVAPS      Y9, 768(R13)
+	VPADDD       Y8, Y10, Y10
+	VMOVAPS      Y10, 800(R13)
+	VPADDD       Y8, Y11, Y11
+	VPADDD       Y8, Y0, Y8
+	VMOVAPS      Y8, 832(R13)
+	VMOVAPS      768(R13), Y0
+	VPSRLD       $23, Y0, Y0
+	VMOVAPS      800(R13), Y8
 	VPSRLD       $23, Y8, Y8
-	VMOVAPS      800(R13), Y9
-	VPSRLD       $23, Y9, Y9
+	VPSRLD       $23, Y11, Y9
 	VMOVAPS      832(R13), Y10
 	VPSRLD       $23, Y10, Y10
-	VPSRLD       $23, Y7, Y11
-	VORPS        vectors<>+3872(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+3872(SB), Y9, Y9          // 8388608
-	VORPS        vectors<>+3872(SB), Y10, Y10        // 8388608
-	VORPS        vectors<>+3872(SB), Y11, Y11        // 8388608
-	VSUBPS       vectors<>+3904(SB), Y8, Y8          // 8388735
-	VMOVAPS      Y8, 864(R13)
-	VSUBPS       vectors<>+3904(SB), Y9, Y9          // 8388735
-	VMOVAPS      Y9, 896(R13)
-	VSUBPS       vectors<>+3904(SB), Y10, Y10        // 8388735
-	VMOVAPS      Y10, 928(R13)
-	VSUBPS       vectors<>+3904(SB), Y11, Y11        // 8388735
-	VMOVAPS      Y11, 960(R13)
-	VMOVUPS      vectors<>+3936(SB), Y8              // 0x7fffff
-	VANDPS       768(R13), Y8, Y9
-	VANDPS       800(R13), Y8, Y10
-	VANDPS       832(R13), Y8, Y11
-	VANDPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+3968(SB), Y7              // 0x3f3504f3
-	VPADDD       Y7, Y9, Y9
-	VPADDD       Y7, Y10, Y10
-	VPADDD       Y7, Y11, Y11
-	VPADDD       Y7, Y8, Y7
-	VSUBPS       vectors<>+3712(SB), Y9, Y9          // 1
-	VMOVAPS      Y9, 768(R13)
-	VSUBPS       vectors<>+3712(SB), Y10, Y10        // 1
-	VMOVAPS      Y10, 800(R13)
-	VSUBPS       vectors<>+3712(SB), Y11, Y11        // 1
+	VORPS        vectors<>+3968(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+3968(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+3968(SB), Y9, Y9          // 8388608
+	VORPS        vectors<>+3968(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+4000(SB), Y0, Y0          // 8388735
+	VMOVAPS      Y0, 864(R13)
+	VSUBPS       vectors<>+4000(SB), Y8, Y8          // 8388735
+	VMOVAPS      Y8, 896(R13)
+	VSUBPS       vectors<>+4000(SB), Y9, Y9          // 8388735
+	VMOVAPS      Y9, 928(R13)
+	VSUBPS       vectors<>+4000(SB), Y10, Y10        // 8388735
+	VMOVAPS      Y10, 960(R13)
+	VMOVUPS      vectors<>+4032(SB), Y0              // 0x7fffff
+	VANDPS       768(R13), Y0, Y8
+	VANDPS       800(R13), Y0, Y9
+	VANDPS       Y0, Y11, Y11
+	VANDPS       832(R13), Y0, Y0
+	VMOVUPS      vectors<>+4064(SB), Y10             // 0x3f3504f3
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y10, Y11, Y11
+	VPADDD       Y10, Y0, Y10
+	VMOVUPS      vectors<>+3424(SB), Y0              // 1
+	VSUBPS       Y0, Y8, Y8
+	VMOVAPS      Y8, 768(R13)
+	VSUBPS       Y0, Y9, Y9
+	VMOVAPS      Y9, 800(R13)
+	VSUBPS       Y0, Y11, Y11
 	VMOVAPS      Y11, 832(R13)
-	VSUBPS       vectors<>+3712(SB), Y7, Y7          // 1
-	VMOVAPS      Y7, 992(R13)
-	VMOVUPS      vectors<>+4064(SB), Y7              // 60
-	VANDPS       640(R13), Y7, Y8
-	VANDPS       672(R13), Y7, Y9
-	VANDPS       704(R13), Y7, Y10
-	VANDPS       736(R13), Y7, Y7
+	VSUBPS       Y0, Y10, Y0
+	VMOVAPS      Y0, 992(R13)
+	VMOVUPS      vectors<>+4160(SB), Y0              // 60
+	VANDPS       640(R13), Y0, Y8
+	VANDPS       672(R13), Y0, Y9
+	VANDPS       704(R13), Y0, Y10
+	VANDPS       736(R13), Y0, Y0
 	VMOVAPS      864(R13), Y11
 	VSUBPS       Y8, Y11, Y8
 	VMOVAPS      Y8, 640(R13)
@@ -17762,319 +19295,305 @@ panel4:
 	VMOVAPS      Y9, 672(R13)
 	VMOVAPS      928(R13), Y8
 	VSUBPS       Y10, Y8, Y10
+	VMOVAPS      Y10, 704(R13)
 	VMOVAPS      960(R13), Y8
-	VSUBPS       Y7, Y8, Y7
-	VMOVAPS      Y7, 704(R13)
-	VMOVAPS      352(R13), Y7
-	VCMPPS       $17, vectors<>+4096(SB), Y7, Y7     // +Inf
-	VCMPPS       $17, vectors<>+4096(SB), Y0, Y8     // +Inf
-	VCMPPS       $17, vectors<>+4096(SB), Y1, Y9     // +Inf
-	VCMPPS       $17, vectors<>+4096(SB), Y2, Y11    // +Inf
-	VMOVAPS      352(R13), Y12
-	VBLENDVPS    Y7, 640(R13), Y12, Y12
-	VBLENDVPS    Y8, 672(R13), Y0, Y8
-	VMOVAPS      Y8, 640(R13)
-	VBLENDVPS    Y9, Y10, Y1, Y10
+	VSUBPS       Y0, Y8, Y0
+	VCMPPS       $17, vectors<>+4192(SB), Y1, Y8     // +Inf
+	VCMPPS       $17, vectors<>+4192(SB), Y2, Y9     // +Inf
+	VCMPPS       $17, vectors<>+4192(SB), Y3, Y10    // +Inf
+	VMOVAPS      352(R13), Y11
+	VCMPPS       $17, vectors<>+4192(SB), Y11, Y11   // +Inf
+	VBLENDVPS    Y8, 640(R13), Y1, Y8
+	VBLENDVPS    Y9, 672(R13), Y2, Y9
+	VMOVAPS      Y9, 640(R13)
+	VBLENDVPS    Y10, 704(R13), Y3, Y10
 	VMOVAPS      Y10, 672(R13)
-	VBLENDVPS    Y11, 704(R13), Y2, Y11
-	VMOVAPS      Y11, 704(R13)
-	VMOVAPS      352(R13), Y7
-	VCMPPS       $17, vectors<>+32(SB), Y7, Y7       // 0
-	VCMPPS       $17, vectors<>+32(SB), Y0, Y8       // 0
-	VCMPPS       $17, vectors<>+32(SB), Y1, Y9       // 0
-	VCMPPS       $17, vectors<>+32(SB), Y2, Y10      // 0
-	VBLENDVPS    Y7, vectors<>+4128(SB), Y12, Y12    // NaN
-	VMOVAPS      640(R13), Y7
-	VBLENDVPS    Y8, vectors<>+4128(SB), Y7, Y7      // NaN
-	VMOVAPS      672(R13), Y8
-	VBLENDVPS    Y9, vectors<>+4128(SB), Y8, Y8      // NaN
-	VMOVAPS      704(R13), Y9
-	VBLENDVPS    Y10, vectors<>+4128(SB), Y9, Y9     // NaN
-	VMOVAPS      352(R13), Y10
-	VCMPPS       $0, vectors<>+32(SB), Y10, Y10      // 0
-	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
-	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
-	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
-	VBLENDVPS    Y10, vectors<>+4160(SB), Y12, Y12   // -Inf
-	VBLENDVPS    Y0, vectors<>+4160(SB), Y7, Y7      // -Inf
-	VBLENDVPS    Y1, vectors<>+4160(SB), Y8, Y8      // -Inf
-	VBLENDVPS    Y2, vectors<>+4160(SB), Y9, Y9      // -Inf
-	VMOVAPS      512(R13), Y0
-	VBLENDVPS    Y0, 768(R13), Y4, Y4
-	VMOVAPS      544(R13), Y0
-	VBLENDVPS    Y0, 800(R13), Y5, Y5
-	VMOVAPS      576(R13), Y0
-	VBLENDVPS    Y0, 832(R13), Y6, Y6
-	VMOVAPS      608(R13), Y0
-	VBLENDVPS    Y0, 992(R13), Y3, Y3
-	VMOVAPS      384(R13), Y0
+	VMOVAPS      352(R13), Y9
+	VBLENDVPS    Y11, Y0, Y9, Y9
+	VMOVAPS      Y9, 704(R13)
+	VCMPPS       $17, vectors<>+64(SB), Y1, Y0       // 0
+	VCMPPS       $17, vectors<>+64(SB), Y2, Y9       // 0
+	VCMPPS       $17, vectors<>+64(SB), Y3, Y10      // 0
+	VMOVAPS      352(R13), Y11
+	VCMPPS       $17, vectors<>+64(SB), Y11, Y11     // 0
+	VBLENDVPS    Y0, vectors<>+4224(SB), Y8, Y8      // NaN
+	VMOVAPS      640(R13), Y0
+	VBLENDVPS    Y9, vectors<>+4224(SB), Y0, Y0      // NaN
+	VMOVAPS      672(R13), Y9
+	VBLENDVPS    Y10, vectors<>+4224(SB), Y9, Y9     // NaN
+	VMOVAPS      704(R13), Y10
+	VBLENDVPS    Y11, vectors<>+4224(SB), Y10, Y10   // NaN
+	VCMPPS       $0, vectors<>+64(SB), Y1, Y1        // 0
+	VCMPPS       $0, vectors<>+64(SB), Y2, Y2        // 0
+	VCMPPS       $0, vectors<>+64(SB), Y3, Y3        // 0
+	VMOVAPS      352(R13), Y11
+	VCMPPS       $0, vectors<>+64(SB), Y11, Y11      // 0
+	VBLENDVPS    Y1, vectors<>+4256(SB), Y8, Y8      // -Inf
+	VBLENDVPS    Y2, vectors<>+4256(SB), Y0, Y0      // -Inf
+	VBLENDVPS    Y3, vectors<>+4256(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y11, vectors<>+4256(SB), Y10, Y10   // -Inf
 	VMOVAPS      512(R13), Y1
-	VBLENDVPS    Y1, Y12, Y0, Y0
-	VMOVAPS      Y0, 384(R13)
-	VMOVAPS      416(R13), Y0
+	VBLENDVPS    Y1, 768(R13), Y4, Y4
 	VMOVAPS      544(R13), Y1
-	VBLENDVPS    Y1, Y7, Y0, Y0
-	VMOVAPS      Y0, 416(R13)
+	VBLENDVPS    Y1, 800(R13), Y5, Y5
+	VMOVAPS      576(R13), Y1
+	VBLENDVPS    Y1, 832(R13), Y6, Y6
+	VMOVAPS      608(R13), Y1
+	VBLENDVPS    Y1, 992(R13), Y7, Y7
+	VMOVAPS      384(R13), Y1
+	VMOVAPS      512(R13), Y2
+	VBLENDVPS    Y2, Y8, Y1, Y1
+	VMOVAPS      Y1, 384(R13)
+	VMOVAPS      416(R13), Y1
+	VMOVAPS      544(R13), Y2
+	VBLENDVPS    Y2, Y0, Y1, Y1
+	VMOVAPS      Y1, 416(R13)
 	VMOVAPS      448(R13), Y0
 	VMOVAPS      576(R13), Y1
-	VBLENDVPS    Y1, Y8, Y0, Y0
+	VBLENDVPS    Y1, Y9, Y0, Y0
 	VMOVAPS      Y0, 448(R13)
 	VMOVAPS      480(R13), Y0
 	VMOVAPS      608(R13), Y1
-	VBLENDVPS    Y1, Y9, Y0, Y0
+	VBLENDVPS    Y1, Y10, Y0, Y0
 	VMOVAPS      Y0, 480(R13)
 
 usual5:
-	VADDPS       vectors<>+4192(SB), Y4, Y0          // 2
-	VADDPS       vectors<>+4192(SB), Y5, Y1          // 2
-	VADDPS       vectors<>+4192(SB), Y6, Y2          // 2
-	VADDPS       vectors<>+4192(SB), Y3, Y7          // 2
-	VDIVPS       Y0, Y4, Y0
-	VDIVPS       Y1, Y5, Y1
-	VDIVPS       Y2, Y6, Y2
-	VDIVPS       Y7, Y3, Y7
-	VMULPS       Y0, Y0, Y8
+	VMOVUPS      vectors<>+3488(SB), Y0              // 2
+	VADDPS       Y0, Y4, Y1
+	VADDPS       Y0, Y5, Y2
+	VADDPS       Y0, Y6, Y3
+	VADDPS       Y0, Y7, Y8
+	VDIVPS       Y1, Y4, Y1
+	VDIVPS       Y2, Y5, Y2
+	VDIVPS       Y3, Y6, Y3
+	VDIVPS       Y8, Y7, Y8
 	VMULPS       Y1, Y1, Y9
 	VMULPS       Y2, Y2, Y10
-	VMULPS       Y7, Y7, Y11
-	VMOVUPS      vectors<>+4192(SB), Y12             // 2
-	VFNMADD213PS Y4, Y0, Y12
-	VMOVUPS      vectors<>+4192(SB), Y13             // 2
-	VFNMADD213PS Y5, Y1, Y13
-	VMOVUPS      vectors<>+4192(SB), Y14             // 2
-	VFNMADD213PS Y6, Y2, Y14
-	VMOVUPS      vectors<>+4192(SB), Y15             // 2
-	VFNMADD213PS Y3, Y7, Y15
-	VFNMADD231PS Y4, Y0, Y12
-	VFNMADD231PS Y5, Y1, Y13
-	VFNMADD231PS Y6, Y2, Y14
-	VFNMADD231PS Y3, Y7, Y15
-	VFNMADD213PS Y12, Y0, Y12
+	VMULPS       Y3, Y3, Y11
+	VMULPS       Y8, Y8, Y12
+	VMOVAPS      Y1, Y13
+	VFNMADD213PS Y4, Y0, Y13
+	VMOVAPS      Y2, Y14
+	VFNMADD213PS Y5, Y0, Y14
+	VMOVAPS      Y3, Y15
+	VFNMADD213PS Y6, Y0, Y15
+	VFNMADD213PS Y7, Y8, Y0
+	VFNMADD231PS Y4, Y1, Y13
+	VFNMADD231PS Y5, Y2, Y14
+	VFNMADD231PS Y6, Y3, Y15
+	VFNMADD231PS Y7, Y8, Y0
 	VFNMADD213PS Y13, Y1, Y13
 	VFNMADD213PS Y14, Y2, Y14
-	VFNMADD213PS Y15, Y7, Y15
-	VMOVAPS      Y8, Y3
-	VFMADD213PS  Y8, Y8, Y3
+	VFNMADD213PS Y15, Y3, Y15
+	VFNMADD213PS Y0, Y8, Y0
 	VMOVAPS      Y9, Y4
 	VFMADD213PS  Y9, Y9, Y4
 	VMOVAPS      Y10, Y5
 	VFMADD213PS  Y10, Y10, Y5
 	VMOVAPS      Y11, Y6
 	VFMADD213PS  Y11, Y11, Y6
-	VFMADD213PS  Y12, Y3, Y12
-	VMOVAPS      Y12, 352(R13)
+	VMOVAPS      Y12, Y7
+	VFMADD213PS  Y12, Y12, Y7
 	VFMADD213PS  Y13, Y4, Y13
-	VMOVAPS      Y13, 512(R13)
+	VMOVAPS      Y13, 352(R13)
 	VFMADD213PS  Y14, Y5, Y14
-	VMOVAPS      Y14, 544(R13)
+	VMOVAPS      Y14, 512(R13)
 	VFMADD213PS  Y15, Y6, Y15
-	VMOVAPS      Y15, 576(R13)
-	VMULPS       Y0, Y8, Y3
-	VMOVAPS      Y3, 608(R13)
-	VMULPS       Y1, Y9, Y3
-	VMOVAPS      Y3, 640(R13)
-	VMULPS       Y2, Y10, Y3
-	VMOVAPS      Y3, 672(R13)
-	VMULPS       Y7, Y11, Y3
-	VMOVAPS      Y3, 704(R13)
-	VMOVAPS      Y0, Y3
-	VFMSUB213PS  Y8, Y0, Y3
-	VMOVAPS      Y1, Y4
-	VFMSUB213PS  Y9, Y1, Y4
-	VMOVAPS      Y2, Y5
-	VFMSUB213PS  Y10, Y2, Y5
-	VMOVAPS      Y7, Y6
-	VFMSUB213PS  Y11, Y7, Y6
-	VMOVAPS      608(R13), Y12
-	VFMSUB231PS  Y0, Y8, Y12
-	VMOVAPS      640(R13), Y13
-	VFMSUB231PS  Y1, Y9, Y13
-	VMOVAPS      672(R13), Y14
-	VFMSUB231PS  Y2, Y10, Y14
-	VMOVAPS      704(R13), Y15
-	VFMSUB231PS  Y7, Y11, Y15
-	VFMADD231PS  Y0, Y3, Y12
-	VMOVAPS      Y12, 736(R13)
-	VFMADD231PS  Y1, Y4, Y13
-	VFMADD231PS  Y2, Y5, Y14
-	VFMADD231PS  Y7, Y6, Y15
-	VMOVUPS      vectors<>+4224(SB), Y3              // 0.2304912
-	VMOVUPS      vectors<>+4256(SB), Y4              // 0.2856221
+	VMOVAPS      Y15, 544(R13)
+	VFMADD213PS  Y0, Y7, Y0
+	VMOVAPS      Y0, 576(R13)
+	VMULPS       Y1, Y9, Y0
+	VMOVAPS      Y0, 608(R13)
+	VMULPS       Y2, Y10, Y0
+	VMOVAPS      Y0, 640(R13)
+	VMULPS       Y3, Y11, Y0
+	VMOVAPS      Y0, 672(R13)
+	VMULPS       Y8, Y12, Y0
+	VMOVAPS      Y0, 704(R13)
+	VMOVAPS      Y1, Y0
+	VFMSUB213PS  Y9, Y1, Y0
+	VMOVAPS      Y2, Y4
+	VFMSUB213PS  Y10, Y2, Y4
 	VMOVAPS      Y3, Y5
-	VFMADD213PS  Y4, Y8, Y5
-	VMOVAPS      Y3, Y6
-	VFMADD213PS  Y4, Y9, Y6
-	VMOVAPS      Y3, Y12
-	VFMADD213PS  Y4, Y10, Y12
-	VFMADD231PS  Y11, Y3, Y4
-	VMOVUPS      vectors<>+4288(SB), Y3              // 0.4000002
-	VFMADD213PS  Y3, Y8, Y5
-	VFMADD213PS  Y3, Y9, Y6
-	VFMADD213PS  Y3, Y10, Y12
-	VFMADD231PS  Y11, Y4, Y3
-	VMOVUPS      vectors<>+4320(SB), Y4              // -1.986822e-08
-	VFMADD213PS  Y4, Y5, Y8
-	VFMADD213PS  Y4, Y6, Y9
-	VFMADD213PS  Y4, Y12, Y10
-	VFMADD231PS  Y11, Y3, Y4
-	VMOVUPS      vectors<>+4352(SB), Y3              // 0.6666667
+	VFMSUB213PS  Y11, Y3, Y5
+	VMOVAPS      Y8, Y6
+	VFMSUB213PS  Y12, Y8, Y6
+	VMOVAPS      608(R13), Y7
+	VFMSUB231PS  Y1, Y9, Y7
+	VMOVAPS      640(R13), Y13
+	VFMSUB231PS  Y2, Y10, Y13
+	VMOVAPS      672(R13), Y14
+	VFMSUB231PS  Y3, Y11, Y14
+	VMOVAPS      704(R13), Y15
+	VFMSUB231PS  Y8, Y12, Y15
+	VFMADD231PS  Y1, Y0, Y7
+	VMOVAPS      Y7, 736(R13)
+	VFMADD231PS  Y2, Y4, Y13
+	VFMADD231PS  Y3, Y5, Y14
+	VFMADD231PS  Y8, Y6, Y15
+	VMOVUPS      vectors<>+4288(SB), Y0              // 0.2304912
+	VMOVUPS      vectors<>+4320(SB), Y4              // 0.2856221
+	VMOVAPS      Y0, Y5
+	VFMADD213PS  Y4, Y9, Y5
+	VMOVAPS      Y0, Y6
+	VFMADD213PS  Y4, Y10, Y6
+	VMOVAPS      Y0, Y7
+	VFMADD213PS  Y4, Y11, Y7
+	VFMADD231PS  Y12, Y0, Y4
+	VMOVUPS      vectors<>+4352(SB), Y0              // 0.4000002
+	VFMADD213PS  Y0, Y9, Y5
+	VFMADD213PS  Y0, Y10, Y6
+	VFMADD213PS  Y0, Y11, Y7
+	VFMADD231PS  Y12, Y4, Y0
+	VMOVUPS      vectors<>+4384(SB), Y4              // -1.986822e-08
+	VFMADD213PS  Y4, Y5, Y9
+	VFMADD213PS  Y4, Y6, Y10
+	VFMADD213PS  Y4, Y7, Y11
+	VFMADD231PS  Y12, Y0, Y4
+	VMOVUPS      vectors<>+4416(SB), Y0              // 0.6666667
 	VMOVAPS      736(R13), Y5
-	VFMADD213PS  352(R13), Y5, Y3
-	VMOVUPS      vectors<>+4352(SB), Y5              // 0.6666667
-	VFMADD213PS  512(R13), Y13, Y5
-	VMOVUPS      vectors<>+4352(SB), Y6              // 0.6666667
-	VFMADD213PS  544(R13), Y14, Y6
-	VMOVUPS      vectors<>+4352(SB), Y11             // 0.6666667
-	VFMADD213PS  576(R13), Y15, Y11
-	VFMADD231PS  608(R13), Y8, Y3
-	VFMADD231PS  640(R13), Y9, Y5
-	VFMADD231PS  672(R13), Y10, Y6
-	VFMADD231PS  704(R13), Y4, Y11
-	VMOVUPS      vectors<>+3488(SB), Y4              // 0.6931458
-	VMULPS       384(R13), Y4, Y4
-	VMOVUPS      vectors<>+3488(SB), Y8              // 0.6931458
-	VMULPS       416(R13), Y8, Y8
-	VMOVUPS      vectors<>+3488(SB), Y9              // 0.6931458
-	VMULPS       448(R13), Y9, Y9
-	VMOVUPS      vectors<>+3488(SB), Y10             // 0.6931458
-	VMULPS       480(R13), Y10, Y10
-	VMOVAPS      384(R13), Y12
-	VFMADD231PS  vectors<>+3520(SB), Y12, Y3         // 1.428607e-06
-	VMOVAPS      416(R13), Y12
-	VFMADD231PS  vectors<>+3520(SB), Y12, Y5         // 1.428607e-06
-	VMOVAPS      448(R13), Y12
-	VFMADD231PS  vectors<>+3520(SB), Y12, Y6         // 1.428607e-06
-	VMOVAPS      480(R13), Y12
-	VFMADD231PS  vectors<>+3520(SB), Y12, Y11        // 1.428607e-06
-	VMOVUPS      vectors<>+4192(SB), Y12             // 2
-	VFMADD213PS  Y4, Y0, Y12
-	VMOVUPS      vectors<>+4192(SB), Y13             // 2
-	VFMADD213PS  Y8, Y1, Y13
-	VMOVUPS      vectors<>+4192(SB), Y14             // 2
-	VFMADD213PS  Y9, Y2, Y14
-	VMOVUPS      vectors<>+4192(SB), Y15             // 2
-	VFMADD213PS  Y10, Y7, Y15
-	VSUBPS       Y12, Y4, Y4
-	VSUBPS       Y13, Y8, Y8
-	VSUBPS       Y14, Y9, Y9
-	VSUBPS       Y15, Y10, Y10
-	VFMADD231PS  vectors<>+4192(SB), Y0, Y4          // 2
-	VFMADD231PS  vectors<>+4192(SB), Y1, Y8          // 2
-	VFMADD231PS  vectors<>+4192(SB), Y2, Y9          // 2
-	VFMADD231PS  vectors<>+4192(SB), Y7, Y10         // 2
-	VADDPS       Y4, Y3, Y4
-	VADDPS       Y8, Y5, Y8
-	VADDPS       Y9, Y6, Y9
-	VADDPS       Y10, Y11, Y10
-	VMOVAPS      608(R13), Y0
-	VFMADD132PS  vectors<>+4352(SB), Y12, Y0         // 0.6666667
-	VMOVAPS      640(R13), Y1
-	VFMADD132PS  vectors<>+4352(SB), Y13, Y1         // 0.6666667
-	VMOVAPS      672(R13), Y2
-	VFMADD132PS  vectors<>+4352(SB), Y14, Y2         // 0.6666667
-	VMOVAPS      704(R13), Y3
-	VFMADD132PS  vectors<>+4352(SB), Y15, Y3         // 0.6666667
-	VSUBPS       Y0, Y12, Y12
-	VSUBPS       Y1, Y13, Y13
-	VSUBPS       Y2, Y14, Y14
-	VSUBPS       Y3, Y15, Y15
-	VMOVAPS      608(R13), Y5
-	VFMADD231PS  vectors<>+4352(SB), Y5, Y12         // 0.6666667
-	VMOVAPS      640(R13), Y5
-	VFMADD231PS  vectors<>+4352(SB), Y5, Y13         // 0.6666667
-	VMOVAPS      672(R13), Y5
-	VFMADD231PS  vectors<>+4352(SB), Y5, Y14         // 0.6666667
-	VMOVAPS      704(R13), Y5
-	VFMADD231PS  vectors<>+4352(SB), Y5, Y15         // 0.6666667
-	VADDPS       Y12, Y4, Y12
-	VADDPS       Y13, Y8, Y13
-	VADDPS       Y14, Y9, Y14
-	VADDPS       Y15, Y10, Y15
-	VCMPPS       $0, Y12, Y12, Y4
-	VCMPPS       $0, Y13, Y13, Y5
-	VCMPPS       $0, Y14, Y14, Y6
-	VCMPPS       $0, Y15, Y15, Y7
-	VANDPS       Y12, Y4, Y4
-	VANDPS       Y13, Y5, Y5
-	VANDPS       Y14, Y6, Y6
-	VANDPS       Y15, Y7, Y7
+	VFMADD213PS  352(R13), Y0, Y5
+	VFMADD213PS  512(R13), Y0, Y13
+	VFMADD213PS  544(R13), Y0, Y14
+	VFMADD213PS  576(R13), Y15, Y0
+	VFMADD231PS  608(R13), Y9, Y5
+	VFMADD231PS  640(R13), Y10, Y13
+	VFMADD231PS  672(R13), Y11, Y14
+	VFMADD231PS  704(R13), Y4, Y0
+	VMOVUPS      vectors<>+3616(SB), Y4              // 0.6931458
+	VMULPS       384(R13), Y4, Y6
+	VMULPS       416(R13), Y4, Y7
+	VMULPS       448(R13), Y4, Y9
+	VMULPS       480(R13), Y4, Y4
+	VMOVUPS      vectors<>+3648(SB), Y10             // 1.428607e-06
+	VFMADD231PS  384(R13), Y10, Y5
+	VFMADD231PS  416(R13), Y10, Y13
+	VFMADD231PS  448(R13), Y10, Y14
+	VFMADD231PS  480(R13), Y10, Y0
+	VMOVUPS      vectors<>+3488(SB), Y10             // 2
+	VFMADD213PS  Y6, Y1, Y10
+	VMOVUPS      vectors<>+3488(SB), Y11             // 2
+	VFMADD213PS  Y7, Y2, Y11
+	VMOVUPS      vectors<>+3488(SB), Y12             // 2
+	VFMADD213PS  Y9, Y3, Y12
+	VMOVUPS      vectors<>+3488(SB), Y15             // 2
+	VFMADD213PS  Y4, Y8, Y15
+	VSUBPS       Y10, Y6, Y6
+	VSUBPS       Y11, Y7, Y7
+	VSUBPS       Y12, Y9, Y9
+	VSUBPS       Y15, Y4, Y4
+	VFMADD231PS  vectors<>+3488(SB), Y1, Y6          // 2
+	VFMADD231PS  vectors<>+3488(SB), Y2, Y7          // 2
+	VFMADD231PS  vectors<>+3488(SB), Y3, Y9          // 2
+	VFMADD231PS  vectors<>+3488(SB), Y8, Y4          // 2
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y7, Y13, Y7
+	VADDPS       Y9, Y14, Y9
 	VADDPS       Y4, Y0, Y4
-	VADDPS       Y5, Y1, Y5
-	VADDPS       Y6, Y2, Y6
-	VADDPS       Y7, Y3, Y7
-	VSUBPS       Y4, Y0, Y0
-	VSUBPS       Y5, Y1, Y1
-	VSUBPS       Y6, Y2, Y2
-	VSUBPS       Y7, Y3, Y3
-	VADDPS       Y0, Y12, Y0
-	VADDPS       Y1, Y13, Y1
-	VADDPS       Y2, Y14, Y2
-	VADDPS       Y3, Y15, Y3
-	VMULPS       224(R13), Y4, Y8
-	VMULPS       256(R13), Y5, Y9
+	VMOVUPS      vectors<>+4416(SB), Y0              // 0.6666667
+	VMOVAPS      608(R13), Y1
+	VFMADD213PS  Y10, Y0, Y1
+	VMOVAPS      640(R13), Y2
+	VFMADD213PS  Y11, Y0, Y2
+	VMOVAPS      672(R13), Y3
+	VFMADD213PS  Y12, Y0, Y3
+	VMOVAPS      704(R13), Y5
+	VFMADD213PS  Y15, Y0, Y5
+	VSUBPS       Y1, Y10, Y10
+	VSUBPS       Y2, Y11, Y11
+	VSUBPS       Y3, Y12, Y12
+	VSUBPS       Y5, Y15, Y15
+	VFMADD231PS  608(R13), Y0, Y10
+	VFMADD231PS  640(R13), Y0, Y11
+	VFMADD231PS  672(R13), Y0, Y12
+	VFMADD231PS  704(R13), Y0, Y15
+	VADDPS       Y10, Y6, Y10
+	VADDPS       Y11, Y7, Y11
+	VADDPS       Y12, Y9, Y12
+	VADDPS       Y15, Y4, Y15
+	VCMPPS       $0, Y10, Y10, Y0
+	VCMPPS       $0, Y11, Y11, Y4
+	VCMPPS       $0, Y12, Y12, Y6
+	VCMPPS       $0, Y15, Y15, Y7
+	VANDPS       Y10, Y0, Y0
+	VANDPS       Y11, Y4, Y4
+	VANDPS       Y12, Y6, Y6
+	VANDPS       Y15, Y7, Y7
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y4, Y2, Y4
+	VADDPS       Y6, Y3, Y6
+	VADDPS       Y7, Y5, Y7
+	VSUBPS       Y0, Y1, Y1
+	VSUBPS       Y4, Y2, Y2
+	VSUBPS       Y6, Y3, Y3
+	VSUBPS       Y7, Y5, Y5
+	VADDPS       Y1, Y10, Y1
+	VADDPS       Y2, Y11, Y2
+	VADDPS       Y3, Y12, Y3
+	VADDPS       Y5, Y15, Y5
+	VMULPS       224(R13), Y0, Y8
+	VMULPS       256(R13), Y4, Y9
 	VMULPS       288(R13), Y6, Y10
 	VMULPS       320(R13), Y7, Y11
-	VFMSUB132PS  224(R13), Y8, Y4
-	VFMSUB132PS  256(R13), Y9, Y5
+	VFMSUB132PS  224(R13), Y8, Y0
+	VFMSUB132PS  256(R13), Y9, Y4
 	VFMSUB132PS  288(R13), Y10, Y6
 	VFMSUB132PS  320(R13), Y11, Y7
-	VFMADD231PS  224(R13), Y0, Y4
-	VMOVAPS      Y4, 352(R13)
-	VFMADD231PS  256(R13), Y1, Y5
-	VFMADD231PS  288(R13), Y2, Y6
-	VFMADD231PS  320(R13), Y3, Y7
-	VMOVUPS      vectors<>+3712(SB), Y0              // 1
+	VFMADD231PS  224(R13), Y1, Y0
+	VMOVAPS      Y0, 352(R13)
+	VFMADD231PS  256(R13), Y2, Y4
+	VFMADD231PS  288(R13), Y3, Y6
+	VFMADD231PS  320(R13), Y5, Y7
+	VMOVUPS      vectors<>+3424(SB), Y0              // 1
 	VMOVAPS      Y0, 384(R13)
-	VMOVUPS      vectors<>+3712(SB), Y0              // 1
 	VMOVAPS      Y0, 416(R13)
-	VMOVUPS      vectors<>+3712(SB), Y0              // 1
 	VMOVAPS      Y0, 448(R13)
-	VMOVUPS      vectors<>+3712(SB), Y0              // 1
 	VMOVAPS      Y0, 480(R13)
-	VANDPS       vectors<>+3360(SB), Y8, Y0          // all but the sign
-	VANDPS       vectors<>+3360(SB), Y9, Y1          // all but the sign
-	VANDPS       vectors<>+3360(SB), Y10, Y2         // all but the sign
-	VANDPS       vectors<>+3360(SB), Y11, Y3         // all but the sign
-	VMOVUPS      vectors<>+4384(SB), Y4              // 1000
-	VCMPPS       $21, Y4, Y0, Y0
-	VCMPPS       $21, Y4, Y1, Y1
-	VCMPPS       $21, Y4, Y2, Y2
-	VCMPPS       $21, Y4, Y3, Y4
-	VMOVUPS      vectors<>+32(SB), Y3                // 0
-	VMOVAPS      96(R13), Y12
-	VCMPPS       $17, Y3, Y12, Y12
-	VMOVAPS      128(R13), Y13
-	VCMPPS       $17, Y3, Y13, Y13
-	VMOVAPS      160(R13), Y14
-	VCMPPS       $17, Y3, Y14, Y14
-	VMOVAPS      192(R13), Y15
-	VCMPPS       $17, Y3, Y15, Y3
-	VORPS        Y12, Y0, Y12
-	VORPS        Y13, Y1, Y13
-	VORPS        Y14, Y2, Y14
-	VORPS        Y3, Y4, Y3
-	VORPS        Y13, Y12, Y13
-	VORPS        Y14, Y13, Y14
-	VORPS        Y3, Y14, Y3
-	VTESTPS      Y3, Y3
-	JZ           usual6
-
-	// A power of a negative number, or one that is out of range.
-	VMOVUPS      vectors<>+3360(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
 	VANDPS       Y0, Y8, Y1
 	VANDPS       Y0, Y9, Y2
 	VANDPS       Y0, Y10, Y3
 	VANDPS       Y0, Y11, Y0
-	VMOVUPS      vectors<>+4384(SB), Y4              // 1000
-	VCMPPS       $17, Y4, Y1, Y1
-	VCMPPS       $17, Y4, Y2, Y2
-	VCMPPS       $17, Y4, Y3, Y3
-	VCMPPS       $17, Y4, Y0, Y4
+	VMOVUPS      vectors<>+4448(SB), Y5              // 1000
+	VCMPPS       $21, Y5, Y1, Y1
+	VCMPPS       $21, Y5, Y2, Y2
+	VCMPPS       $21, Y5, Y3, Y3
+	VCMPPS       $21, Y5, Y0, Y5
+	VMOVUPS      vectors<>+64(SB), Y0                // 0
+	VMOVAPS      96(R13), Y12
+	VCMPPS       $17, Y0, Y12, Y12
+	VMOVAPS      128(R13), Y13
+	VCMPPS       $17, Y0, Y13, Y13
+	VMOVAPS      160(R13), Y14
+	VCMPPS       $17, Y0, Y14, Y14
+	VMOVAPS      192(R13), Y15
+	VCMPPS       $17, Y0, Y15, Y0
+	VORPS        Y12, Y1, Y12
+	VORPS        Y13, Y2, Y13
+	VORPS        Y14, Y3, Y14
+	VORPS        Y0, Y5, Y0
+	VORPS        Y13, Y12, Y13
+	VORPS        Y14, Y13, Y14
+	VORPS        Y0, Y14, Y0
+	VTESTPS      Y0, Y0
+	JZ           usual6
+
+	// A power of a negative number, or one that is out of range.
+	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VANDPS       Y0, Y8, Y1
+	VANDPS       Y0, Y9, Y2
+	VANDPS       Y0, Y10, Y3
+	VANDPS       Y0, Y11, Y0
+	VMOVUPS      vectors<>+4448(SB), Y5              // 1000
+	VCMPPS       $17, Y5, Y1, Y1
+	VCMPPS       $17, Y5, Y2, Y2
+	VCMPPS       $17, Y5, Y3, Y3
+	VCMPPS       $17, Y5, Y0, Y5
 	VANDPS       352(R13), Y1, Y1
 	VMOVAPS      Y1, 352(R13)
-	VANDPS       Y5, Y2, Y5
+	VANDPS       Y4, Y2, Y4
 	VANDPS       Y6, Y3, Y6
-	VANDPS       Y7, Y4, Y7
+	VANDPS       Y7, Y5, Y7
 	VCMPPS       $0, Y8, Y8, Y0
 	VCMPPS       $0, Y9, Y9, Y1
 	VCMPPS       $0, Y10, Y10, Y2
@@ -18083,16 +19602,16 @@ usual5:
 	VANDPS       Y9, Y1, Y9
 	VANDPS       Y10, Y2, Y10
 	VANDPS       Y11, Y3, Y11
-	VMOVUPS      vectors<>+3680(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y0              // 0.5
 	VMULPS       224(R13), Y0, Y1
 	VMULPS       256(R13), Y0, Y2
 	VMULPS       288(R13), Y0, Y3
 	VMULPS       320(R13), Y0, Y0
-	VROUNDPS     $8, Y1, Y4
+	VROUNDPS     $8, Y1, Y5
 	VROUNDPS     $8, Y2, Y12
 	VROUNDPS     $8, Y3, Y13
 	VROUNDPS     $8, Y0, Y14
-	VCMPPS       $4, Y1, Y4, Y1
+	VCMPPS       $4, Y1, Y5, Y1
 	VCMPPS       $4, Y2, Y12, Y2
 	VCMPPS       $4, Y3, Y13, Y3
 	VCMPPS       $4, Y0, Y14, Y0
@@ -18100,197 +19619,197 @@ usual5:
 	VANDPS       128(R13), Y2, Y2
 	VANDPS       160(R13), Y3, Y3
 	VANDPS       192(R13), Y0, Y0
-	VMOVUPS      vectors<>+3744(SB), Y4              // the sign bit
-	VANDPS       Y4, Y1, Y1
-	VANDPS       Y4, Y2, Y2
-	VANDPS       Y4, Y3, Y3
-	VANDPS       Y4, Y0, Y4
-	VXORPS       vectors<>+3712(SB), Y1, Y1          // 1
+	VMOVUPS      vectors<>+3840(SB), Y5              // the sign bit
+	VANDPS       Y5, Y1, Y1
+	VANDPS       Y5, Y2, Y2
+	VANDPS       Y5, Y3, Y3
+	VANDPS       Y5, Y0, Y5
+	VXORPS       vectors<>+3424(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 512(R13)
-	VXORPS       vectors<>+3712(SB), Y2, Y2          // 1
+	VXORPS       vectors<>+3424(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 544(R13)
-	VXORPS       vectors<>+3712(SB), Y3, Y3          // 1
+	VXORPS       vectors<>+3424(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 576(R13)
-	VXORPS       vectors<>+3712(SB), Y4, Y4          // 1
-	VMOVAPS      Y4, 608(R13)
+	VXORPS       vectors<>+3424(SB), Y5, Y5          // 1
+	VMOVAPS      Y5, 608(R13)
 	VMOVAPS      96(R13), Y0
-	VCMPPS       $17, vectors<>+32(SB), Y0, Y0       // 0
+	VCMPPS       $17, vectors<>+64(SB), Y0, Y0       // 0
 	VMOVAPS      128(R13), Y1
-	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VCMPPS       $17, vectors<>+64(SB), Y1, Y1       // 0
 	VMOVAPS      160(R13), Y2
-	VCMPPS       $17, vectors<>+32(SB), Y2, Y2       // 0
+	VCMPPS       $17, vectors<>+64(SB), Y2, Y2       // 0
 	VMOVAPS      192(R13), Y3
-	VCMPPS       $17, vectors<>+32(SB), Y3, Y3       // 0
-	VMOVUPS      vectors<>+3712(SB), Y4              // 1
-	VBLENDVPS    Y0, vectors<>+4128(SB), Y4, Y4      // NaN
-	VMOVAPS      Y4, 640(R13)
-	VMOVUPS      vectors<>+3712(SB), Y0              // 1
-	VBLENDVPS    Y1, vectors<>+4128(SB), Y0, Y0      // NaN
-	VMOVAPS      Y0, 672(R13)
-	VMOVUPS      vectors<>+3712(SB), Y0              // 1
-	VBLENDVPS    Y2, vectors<>+4128(SB), Y0, Y0      // NaN
-	VMOVUPS      vectors<>+3712(SB), Y1              // 1
-	VBLENDVPS    Y3, vectors<>+4128(SB), Y1, Y1      // NaN
-	VMOVAPS      96(R13), Y2
-	VCMPPS       $3, 224(R13), Y2, Y2
-	VMOVAPS      Y2, 96(R13)
-	VMOVAPS      128(R13), Y2
-	VCMPPS       $3, 256(R13), Y2, Y2
-	VMOVAPS      Y2, 128(R13)
-	VMOVAPS      160(R13), Y2
-	VCMPPS       $3, 288(R13), Y2, Y2
+	VCMPPS       $17, vectors<>+64(SB), Y3, Y3       // 0
+	VMOVUPS      vectors<>+3424(SB), Y5              // 1
+	VBLENDVPS    Y0, vectors<>+4224(SB), Y5, Y0      // NaN
+	VMOVAPS      Y0, 640(R13)
+	VBLENDVPS    Y1, vectors<>+4224(SB), Y5, Y1      // NaN
+	VMOVAPS      Y1, 672(R13)
+	VBLENDVPS    Y2, vectors<>+4224(SB), Y5, Y2      // NaN
+	VBLENDVPS    Y3, vectors<>+4224(SB), Y5, Y5      // NaN
+	VMOVAPS      Y5, 704(R13)
+	VMOVAPS      96(R13), Y0
+	VCMPPS       $3, 224(R13), Y0, Y0
+	VMOVAPS      128(R13), Y1
+	VCMPPS       $3, 256(R13), Y1, Y1
+	VMOVAPS      Y1, 96(R13)
+	VMOVAPS      160(R13), Y1
+	VCMPPS       $3, 288(R13), Y1, Y1
 	VMOVAPS      192(R13), Y3
 	VCMPPS       $3, 320(R13), Y3, Y3
-	VROUNDPS     $8, 224(R13), Y4
+	VROUNDPS     $8, 224(R13), Y5
 	VROUNDPS     $8, 256(R13), Y12
 	VROUNDPS     $8, 288(R13), Y13
 	VROUNDPS     $8, 320(R13), Y14
-	VCMPPS       $0, 224(R13), Y4, Y4
+	VCMPPS       $0, 224(R13), Y5, Y5
 	VCMPPS       $0, 256(R13), Y12, Y12
 	VCMPPS       $0, 288(R13), Y13, Y13
 	VCMPPS       $0, 320(R13), Y14, Y14
 	VMOVAPS      640(R13), Y15
-	VBLENDVPS    Y4, 512(R13), Y15, Y15
-	VMOVAPS      672(R13), Y4
-	VBLENDVPS    Y12, 544(R13), Y4, Y4
-	VBLENDVPS    Y13, 576(R13), Y0, Y0
-	VBLENDVPS    Y14, 608(R13), Y1, Y1
-	VMOVAPS      96(R13), Y12
-	VBLENDVPS    Y12, vectors<>+4128(SB), Y15, Y15   // NaN
+	VBLENDVPS    Y5, 512(R13), Y15, Y15
+	VMOVAPS      672(R13), Y5
+	VBLENDVPS    Y12, 544(R13), Y5, Y5
+	VBLENDVPS    Y13, 576(R13), Y2, Y2
+	VMOVAPS      704(R13), Y12
+	VBLENDVPS    Y14, 608(R13), Y12, Y12
+	VBLENDVPS    Y0, vectors<>+4224(SB), Y15, Y15    // NaN
 	VMOVAPS      Y15, 384(R13)
-	VMOVAPS      128(R13), Y12
-	VBLENDVPS    Y12, vectors<>+4128(SB), Y4, Y4     // NaN
-	VMOVAPS      Y4, 416(R13)
-	VBLENDVPS    Y2, vectors<>+4128(SB), Y0, Y0      // NaN
-	VMOVAPS      Y0, 448(R13)
-	VBLENDVPS    Y3, vectors<>+4128(SB), Y1, Y1      // NaN
-	VMOVAPS      Y1, 480(R13)
+	VMOVAPS      96(R13), Y0
+	VBLENDVPS    Y0, vectors<>+4224(SB), Y5, Y5      // NaN
+	VMOVAPS      Y5, 416(R13)
+	VBLENDVPS    Y1, vectors<>+4224(SB), Y2, Y2      // NaN
+	VMOVAPS      Y2, 448(R13)
+	VBLENDVPS    Y3, vectors<>+4224(SB), Y12, Y12    // NaN
+	VMOVAPS      Y12, 480(R13)
 
 usual6:
-	VMOVUPS      vectors<>+3776(SB), Y0              // 88.86147
+	VMOVUPS      vectors<>+3872(SB), Y0              // 88.86147
 	VMINPS       Y8, Y0, Y8
 	VMINPS       Y9, Y0, Y9
 	VMINPS       Y10, Y0, Y10
 	VMINPS       Y11, Y0, Y11
-	VMOVUPS      vectors<>+3392(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+3520(SB), Y0              // -88.02969
 	VMAXPS       Y8, Y0, Y8
 	VMAXPS       Y9, Y0, Y9
 	VMAXPS       Y10, Y0, Y10
 	VMAXPS       Y11, Y0, Y11
-	VMOVUPS      vectors<>+3424(SB), Y0              // 1.442695
-	VMOVUPS      vectors<>+3456(SB), Y1              // 1.258304e+07
+	VMOVUPS      vectors<>+3552(SB), Y0              // 1.442695
+	VMOVUPS      vectors<>+3584(SB), Y1              // 1.258304e+07
 	VMOVAPS      Y8, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVAPS      Y9, Y3
 	VFMADD213PS  Y1, Y0, Y3
-	VMOVAPS      Y10, Y4
-	VFMADD213PS  Y1, Y0, Y4
+	VMOVAPS      Y10, Y5
+	VFMADD213PS  Y1, Y0, Y5
 	VFMADD213PS  Y1, Y11, Y0
 	VSUBPS       Y1, Y2, Y12
 	VSUBPS       Y1, Y3, Y13
-	VSUBPS       Y1, Y4, Y14
+	VSUBPS       Y1, Y5, Y14
 	VSUBPS       Y1, Y0, Y1
-	VFNMADD231PS vectors<>+3488(SB), Y12, Y8         // 0.6931458
-	VFNMADD231PS vectors<>+3488(SB), Y13, Y9         // 0.6931458
-	VFNMADD231PS vectors<>+3488(SB), Y14, Y10        // 0.6931458
-	VFNMADD231PS vectors<>+3488(SB), Y1, Y11         // 0.6931458
-	VFNMADD231PS vectors<>+3520(SB), Y12, Y8         // 1.428607e-06
-	VFNMADD231PS vectors<>+3520(SB), Y13, Y9         // 1.428607e-06
-	VFNMADD231PS vectors<>+3520(SB), Y14, Y10        // 1.428607e-06
-	VFNMADD231PS vectors<>+3520(SB), Y1, Y11         // 1.428607e-06
+	VMOVUPS      vectors<>+3616(SB), Y15             // 0.6931458
+	VFNMADD231PS Y15, Y12, Y8
+	VFNMADD231PS Y15, Y13, Y9
+	VFNMADD231PS Y15, Y14, Y10
+	VFNMADD231PS Y15, Y1, Y11
+	VMOVUPS      vectors<>+3648(SB), Y15             // 1.428607e-06
+	VFNMADD231PS Y15, Y12, Y8
+	VFNMADD231PS Y15, Y13, Y9
+	VFNMADD231PS Y15, Y14, Y10
+	VFNMADD231PS Y15, Y1, Y11
 	VADDPS       352(R13), Y8, Y8
-	VADDPS       Y5, Y9, Y5
+	VADDPS       Y4, Y9, Y4
 	VADDPS       Y6, Y10, Y6
 	VADDPS       Y7, Y11, Y7
-	VMOVUPS      vectors<>+3552(SB), Y1              // 0.001394858
-	VMOVUPS      vectors<>+3584(SB), Y9              // 0.008375129
+	VMOVUPS      vectors<>+3680(SB), Y1              // 0.001394858
+	VMOVUPS      vectors<>+3712(SB), Y9              // 0.008375129
 	VMOVAPS      Y1, Y10
 	VFMADD213PS  Y9, Y8, Y10
 	VMOVAPS      Y1, Y11
-	VFMADD213PS  Y9, Y5, Y11
+	VFMADD213PS  Y9, Y4, Y11
 	VMOVAPS      Y1, Y12
 	VFMADD213PS  Y9, Y6, Y12
 	VFMADD231PS  Y7, Y1, Y9
-	VMOVUPS      vectors<>+3616(SB), Y1              // 0.04166622
+	VMOVUPS      vectors<>+3744(SB), Y1              // 0.04166622
 	VFMADD213PS  Y1, Y8, Y10
-	VFMADD213PS  Y1, Y5, Y11
+	VFMADD213PS  Y1, Y4, Y11
 	VFMADD213PS  Y1, Y6, Y12
 	VFMADD231PS  Y7, Y9, Y1
-	VMOVUPS      vectors<>+3648(SB), Y9              // 0.1666642
+	VMOVUPS      vectors<>+3776(SB), Y9              // 0.1666642
 	VFMADD213PS  Y9, Y8, Y10
-	VFMADD213PS  Y9, Y5, Y11
+	VFMADD213PS  Y9, Y4, Y11
 	VFMADD213PS  Y9, Y6, Y12
 	VFMADD231PS  Y7, Y1, Y9
-	VMOVUPS      vectors<>+3680(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y1              // 0.5
 	VFMADD213PS  Y1, Y8, Y10
-	VFMADD213PS  Y1, Y5, Y11
+	VFMADD213PS  Y1, Y4, Y11
 	VFMADD213PS  Y1, Y6, Y12
 	VFMADD231PS  Y7, Y9, Y1
-	VFMADD213PS  vectors<>+3712(SB), Y8, Y10         // 1
-	VFMADD213PS  vectors<>+3712(SB), Y5, Y11         // 1
-	VFMADD213PS  vectors<>+3712(SB), Y6, Y12         // 1
-	VFMADD213PS  vectors<>+3712(SB), Y7, Y1          // 1
-	VFMADD213PS  vectors<>+3712(SB), Y10, Y8         // 1
-	VFMADD213PS  vectors<>+3712(SB), Y11, Y5         // 1
-	VFMADD213PS  vectors<>+3712(SB), Y12, Y6         // 1
-	VFMADD213PS  vectors<>+3712(SB), Y1, Y7          // 1
+	VMOVUPS      vectors<>+3424(SB), Y9              // 1
+	VFMADD213PS  Y9, Y8, Y10
+	VFMADD213PS  Y9, Y4, Y11
+	VFMADD213PS  Y9, Y6, Y12
+	VFMADD213PS  Y9, Y7, Y1
+	VFMADD213PS  Y9, Y10, Y8
+	VFMADD213PS  Y9, Y11, Y4
+	VFMADD213PS  Y9, Y12, Y6
+	VFMADD213PS  Y9, Y1, Y7
 	VPSLLD       $23, Y2, Y2
 	VPSLLD       $23, Y3, Y3
-	VPSLLD       $23, Y4, Y4
+	VPSLLD       $23, Y5, Y5
 	VPSLLD       $23, Y0, Y0
-	VMOVUPS      vectors<>+3808(SB), Y1              // 1.701412e+38
-	VPMINUD      Y1, Y2, Y9
-	VPMINUD      Y1, Y3, Y10
-	VPMINUD      Y1, Y4, Y11
+	VMOVUPS      vectors<>+3904(SB), Y1              // 1.701412e+38
+	VPMINUD      Y1, Y2, Y10
+	VPMINUD      Y1, Y3, Y11
+	VPMINUD      Y1, Y5, Y12
 	VPMINUD      Y1, Y0, Y1
-	VCMPPS       $17, Y2, Y9, Y2
-	VCMPPS       $17, Y3, Y10, Y3
-	VCMPPS       $17, Y4, Y11, Y4
+	VCMPPS       $17, Y2, Y10, Y2
+	VCMPPS       $17, Y3, Y11, Y3
+	VCMPPS       $17, Y5, Y12, Y5
 	VCMPPS       $17, Y0, Y1, Y0
-	VANDPS       vectors<>+3712(SB), Y2, Y2          // 1
-	VANDPS       vectors<>+3712(SB), Y3, Y3          // 1
-	VANDPS       vectors<>+3712(SB), Y4, Y4          // 1
-	VANDPS       vectors<>+3712(SB), Y0, Y0          // 1
+	VANDPS       Y9, Y2, Y2
+	VANDPS       Y9, Y3, Y3
+	VANDPS       Y9, Y5, Y5
+	VANDPS       Y9, Y0, Y9
 	VFMADD213PS  Y8, Y2, Y8
-	VFMADD213PS  Y5, Y3, Y5
-	VFMADD213PS  Y6, Y4, Y6
-	VFMADD213PS  Y7, Y0, Y7
-	VMULPS       Y9, Y8, Y9
-	VMULPS       Y10, Y5, Y10
-	VMULPS       Y11, Y6, Y11
+	VFMADD213PS  Y4, Y3, Y4
+	VFMADD213PS  Y6, Y5, Y6
+	VFMADD213PS  Y7, Y9, Y7
+	VMULPS       Y10, Y8, Y10
+	VMULPS       Y11, Y4, Y11
+	VMULPS       Y12, Y6, Y12
 	VMULPS       Y1, Y7, Y1
-	VMULPS       384(R13), Y9, Y9
-	VMULPS       416(R13), Y10, Y10
-	VMULPS       448(R13), Y11, Y11
+	VMULPS       384(R13), Y10, Y10
+	VMULPS       416(R13), Y11, Y11
+	VMULPS       448(R13), Y12, Y12
 	VMULPS       480(R13), Y1, Y1
 	TESTQ        $-1, AX
 	JZ           else7
-	VMOVUPS      Y9, (R9)
-	VMOVUPS      Y10, 32(R9)
-	VMOVUPS      Y11, 64(R9)
+	VMOVUPS      Y10, (R9)
+	VMOVUPS      Y11, 32(R9)
+	VMOVUPS      Y12, 64(R9)
 	VMOVUPS      Y1, 96(R9)
 	JMP          end8
 
 else7:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else9
-	VMOVNTPS     Y9, (R9)
-	VMOVNTPS     Y10, 32(R9)
-	VMOVNTPS     Y11, 64(R9)
+	VMOVNTPS     Y10, (R9)
+	VMOVNTPS     Y11, 32(R9)
+	VMOVNTPS     Y12, 64(R9)
 	VMOVNTPS     Y1, 96(R9)
 	JMP          end10
 
 else9:
-	VMOVUPS      Y9, (R9)
-	VMOVUPS      Y10, 32(R9)
-	VMOVUPS      Y11, 64(R9)
+	VMOVUPS      Y10, (R9)
+	VMOVUPS      Y11, 32(R9)
+	VMOVUPS      Y12, 64(R9)
 	VMOVUPS      Y1, 96(R9)
 
 end10:
-	VADDPS       Y10, Y9, Y10
+	VADDPS       Y11, Y10, Y11
+	VADDPS       Y1, Y12, Y1
 	VADDPS       Y1, Y11, Y1
-	VADDPS       Y1, Y10, Y1
 	VADDPS       32(R13), Y1, Y1
 	VMOVAPS      Y1, 32(R13)
 
@@ -18318,7 +19837,7 @@ done1:
 	JMP          end12
 
 else11:
-	VBROADCASTSS 456(BX), Y0
+	VBROADCASTSS 552(BX), Y0
 	VADDPS       32(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -18326,7 +19845,7 @@ else11:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end12:
 	VZEROUPPER
@@ -18399,7 +19918,7 @@ TEXT ·ifless32AVX2(SB), 0, $320-16
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         432(DI), DI                         // rows
+	MOVQ         528(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -18411,7 +19930,7 @@ row2:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         440(R12), R12                       // panels
+	MOVQ         536(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -18458,7 +19977,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         448(R14), R14                       // bypass the cache?
+	MOVQ         544(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y12, (DI)
@@ -18519,7 +20038,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSS 456(AX), Y0
+	VBROADCASTSS 552(AX), Y0
 	VADDPS       224(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -18528,7 +20047,7 @@ else9:
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
 	MOVQ         0(R13), AX
-	VMOVSS       X1, 456(AX)
+	VMOVSS       X1, 552(AX)
 
 end10:
 	VZEROUPPER
@@ -18559,14 +20078,14 @@ TEXT ·neg32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -18577,7 +20096,7 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3744(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+3840(SB), Y5              // the sign bit
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y5, Y3, Y3
@@ -18591,7 +20110,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -18631,7 +20150,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18639,7 +20158,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -18670,14 +20189,14 @@ TEXT ·abs32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -18688,7 +20207,7 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3360(SB), Y5              // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y5              // all but the sign
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
@@ -18702,7 +20221,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -18742,7 +20261,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18750,7 +20269,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -18781,14 +20300,14 @@ TEXT ·sqrt32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -18812,7 +20331,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -18852,7 +20371,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18860,7 +20379,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -18891,14 +20410,14 @@ TEXT ·exp32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -18909,18 +20428,18 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3776(SB), Y5              // 88.86147
+	VMOVUPS      vectors<>+3872(SB), Y5              // 88.86147
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+3392(SB), Y5              // -88.02969
+	VMOVUPS      vectors<>+3520(SB), Y5              // -88.02969
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+3424(SB), Y5              // 1.442695
-	VMOVUPS      vectors<>+3456(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+3552(SB), Y5              // 1.442695
+	VMOVUPS      vectors<>+3584(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
 	VMOVAPS      Y2, Y8
@@ -18932,18 +20451,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+3552(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+3584(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+3680(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+3712(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -18951,22 +20470,22 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+3616(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+3744(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+3648(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+3776(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VMOVUPS      vectors<>+3424(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -18979,7 +20498,7 @@ panel4:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y5, Y5
-	VMOVUPS      vectors<>+3808(SB), Y6              // 1.701412e+38
+	VMOVUPS      vectors<>+3904(SB), Y6              // 1.701412e+38
 	VPMINUD      Y6, Y7, Y11
 	VPMINUD      Y6, Y8, Y12
 	VPMINUD      Y6, Y9, Y13
@@ -19009,7 +20528,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y11, (R9)
@@ -19049,7 +20568,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -19057,7 +20576,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -19088,14 +20607,14 @@ TEXT ·expm132AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -19106,18 +20625,18 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4416(SB), Y5              // -50
+	VMOVUPS      vectors<>+4480(SB), Y5              // -50
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+4448(SB), Y5              // 89.55462
+	VMOVUPS      vectors<>+4512(SB), Y5              // 89.55462
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+3424(SB), Y5              // 1.442695
-	VMOVUPS      vectors<>+4480(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+3552(SB), Y5              // 1.442695
+	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
 	VMOVAPS      Y2, Y8
@@ -19129,18 +20648,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+4512(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+4544(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+4576(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+4608(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -19148,17 +20667,17 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+4576(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+4640(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+4608(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+4672(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
@@ -19175,7 +20694,7 @@ panel4:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y5, Y5
-	VMOVUPS      vectors<>+4640(SB), Y6              // 0.25
+	VMOVUPS      vectors<>+4704(SB), Y6              // 0.25
 	VSUBPS       Y6, Y7, Y10
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
@@ -19201,7 +20720,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y10, (R9)
@@ -19241,7 +20760,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -19249,7 +20768,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -19283,14 +20802,14 @@ TEXT ·log32AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -19302,7 +20821,7 @@ panel4:
 	VMOVUPS      96(R10), Y2
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3840(SB), Y3              // 0x4afb0d
+	VMOVUPS      vectors<>+3936(SB), Y3              // 0x4afb0d
 	VPADDD       32(R13), Y3, Y4
 	VPADDD       Y3, Y0, Y5
 	VPADDD       Y3, Y1, Y6
@@ -19311,12 +20830,12 @@ panel4:
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y3, Y10
-	VMOVUPS      vectors<>+3872(SB), Y11             // 8388608
+	VMOVUPS      vectors<>+3968(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+3904(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+4000(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 64(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -19325,28 +20844,28 @@ panel4:
 	VMOVAPS      Y9, 128(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 160(R13)
-	VMOVUPS      vectors<>+3936(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+4032(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+3968(SB), Y3              // 0x3f3504f3
+	VMOVUPS      vectors<>+4064(SB), Y3              // 0x3f3504f3
 	VPADDD       Y3, Y4, Y4
 	VPADDD       Y3, Y5, Y5
 	VPADDD       Y3, Y6, Y6
 	VPADDD       Y3, Y7, Y3
-	VMOVUPS      vectors<>+3712(SB), Y7              // 1
+	VMOVUPS      vectors<>+3424(SB), Y7              // 1
 	VSUBPS       Y7, Y4, Y4
 	VMOVAPS      Y4, 192(R13)
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+3360(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y3              // all but the sign
 	VANDPS       64(R13), Y3, Y4
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
 	VANDPS       160(R13), Y3, Y3
-	VMOVUPS      vectors<>+4000(SB), Y10             // 125
+	VMOVUPS      vectors<>+4096(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y4, Y4
 	VCMPPS       $21, Y10, Y8, Y8
 	VCMPPS       $21, Y10, Y9, Y9
@@ -19358,12 +20877,12 @@ panel4:
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+3360(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y3              // all but the sign
 	VANDPS       64(R13), Y3, Y4
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
 	VANDPS       160(R13), Y3, Y3
-	VMOVUPS      vectors<>+4000(SB), Y10             // 125
+	VMOVUPS      vectors<>+4096(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y4, Y4
 	VMOVAPS      Y4, 224(R13)
 	VCMPPS       $21, Y10, Y8, Y8
@@ -19372,78 +20891,76 @@ panel4:
 	VMOVAPS      Y9, 288(R13)
 	VCMPPS       $21, Y10, Y3, Y10
 	VMOVAPS      Y10, 320(R13)
-	VMOVAPS      32(R13), Y3
-	VCMPPS       $17, vectors<>+3712(SB), Y3, Y3     // 1
-	VMOVAPS      Y3, 352(R13)
-	VCMPPS       $17, vectors<>+3712(SB), Y0, Y3     // 1
-	VMOVAPS      Y3, 384(R13)
-	VCMPPS       $17, vectors<>+3712(SB), Y1, Y3     // 1
-	VMOVAPS      Y3, 416(R13)
-	VCMPPS       $17, vectors<>+3712(SB), Y2, Y3     // 1
-	VMOVAPS      Y3, 448(R13)
-	VMOVUPS      vectors<>+4032(SB), Y3              // 1.152922e+18
-	VMOVUPS      vectors<>+3712(SB), Y4              // 1
+	VMOVUPS      vectors<>+3424(SB), Y3              // 1
+	VMOVAPS      32(R13), Y4
+	VCMPPS       $17, Y3, Y4, Y4
+	VMOVAPS      Y4, 352(R13)
+	VCMPPS       $17, Y3, Y0, Y4
+	VMOVAPS      Y4, 384(R13)
+	VCMPPS       $17, Y3, Y1, Y4
+	VMOVAPS      Y4, 416(R13)
+	VCMPPS       $17, Y3, Y2, Y4
+	VMOVAPS      Y4, 448(R13)
+	VMOVUPS      vectors<>+4128(SB), Y4              // 1.152922e+18
 	VMOVAPS      352(R13), Y8
-	VBLENDVPS    Y8, Y3, Y4, Y4
-	VMOVUPS      vectors<>+3712(SB), Y8              // 1
+	VBLENDVPS    Y8, Y4, Y3, Y8
 	VMOVAPS      384(R13), Y9
-	VBLENDVPS    Y9, Y3, Y8, Y8
-	VMOVUPS      vectors<>+3712(SB), Y9              // 1
+	VBLENDVPS    Y9, Y4, Y3, Y9
 	VMOVAPS      416(R13), Y10
-	VBLENDVPS    Y10, Y3, Y9, Y9
-	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VBLENDVPS    Y10, Y4, Y3, Y10
 	VMOVAPS      448(R13), Y11
-	VBLENDVPS    Y11, Y3, Y10, Y10
-	VMULPS       32(R13), Y4, Y4
-	VMULPS       Y8, Y0, Y8
-	VMULPS       Y9, Y1, Y9
-	VMULPS       Y10, Y2, Y10
-	VMOVUPS      vectors<>+3840(SB), Y3              // 0x4afb0d
-	VPADDD       Y3, Y4, Y4
-	VMOVAPS      Y4, 480(R13)
-	VPADDD       Y3, Y8, Y8
-	VMOVAPS      Y8, 512(R13)
-	VPADDD       Y3, Y9, Y9
-	VMOVAPS      Y9, 544(R13)
-	VPADDD       Y3, Y10, Y3
-	VMOVAPS      480(R13), Y4
+	VBLENDVPS    Y11, Y4, Y3, Y3
+	VMULPS       32(R13), Y8, Y8
+	VMULPS       Y9, Y0, Y9
+	VMULPS       Y10, Y1, Y10
+	VMULPS       Y3, Y2, Y3
+	VMOVUPS      vectors<>+3936(SB), Y4              // 0x4afb0d
+	VPADDD       Y4, Y8, Y8
+	VMOVAPS      Y8, 480(R13)
+	VPADDD       Y4, Y9, Y9
+	VMOVAPS      Y9, 512(R13)
+	VPADDD       Y4, Y10, Y10
+	VPADDD       Y4, Y3, Y4
+	VMOVAPS      Y4, 544(R13)
+	VMOVAPS      480(R13), Y3
+	VPSRLD       $23, Y3, Y3
+	VMOVAPS      512(R13), Y4
 	VPSRLD       $23, Y4, Y4
-	VMOVAPS      512(R13), Y8
-	VPSRLD       $23, Y8, Y8
+	VPSRLD       $23, Y10, Y8
 	VMOVAPS      544(R13), Y9
 	VPSRLD       $23, Y9, Y9
-	VPSRLD       $23, Y3, Y10
-	VORPS        vectors<>+3872(SB), Y4, Y4          // 8388608
-	VORPS        vectors<>+3872(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+3872(SB), Y9, Y9          // 8388608
-	VORPS        vectors<>+3872(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+3904(SB), Y4, Y4          // 8388735
-	VMOVAPS      Y4, 576(R13)
-	VSUBPS       vectors<>+3904(SB), Y8, Y8          // 8388735
-	VMOVAPS      Y8, 608(R13)
-	VSUBPS       vectors<>+3904(SB), Y9, Y9          // 8388735
-	VMOVAPS      Y9, 640(R13)
-	VSUBPS       vectors<>+3904(SB), Y10, Y10        // 8388735
-	VMOVAPS      Y10, 672(R13)
-	VMOVUPS      vectors<>+3936(SB), Y4              // 0x7fffff
-	VANDPS       480(R13), Y4, Y8
-	VANDPS       512(R13), Y4, Y9
-	VANDPS       544(R13), Y4, Y10
-	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+3968(SB), Y3              // 0x3f3504f3
-	VPADDD       Y3, Y8, Y8
-	VPADDD       Y3, Y9, Y9
-	VPADDD       Y3, Y10, Y10
-	VPADDD       Y3, Y4, Y3
-	VSUBPS       vectors<>+3712(SB), Y8, Y8          // 1
-	VMOVAPS      Y8, 480(R13)
-	VSUBPS       vectors<>+3712(SB), Y9, Y9          // 1
-	VMOVAPS      Y9, 512(R13)
-	VSUBPS       vectors<>+3712(SB), Y10, Y10        // 1
+	VORPS        vectors<>+3968(SB), Y3, Y3          // 8388608
+	VORPS        vectors<>+3968(SB), Y4, Y4          // 8388608
+	VORPS        vectors<>+3968(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+3968(SB), Y9, Y9          // 8388608
+	VSUBPS       vectors<>+4000(SB), Y3, Y3          // 8388735
+	VMOVAPS      Y3, 576(R13)
+	VSUBPS       vectors<>+4000(SB), Y4, Y4          // 8388735
+	VMOVAPS      Y4, 608(R13)
+	VSUBPS       vectors<>+4000(SB), Y8, Y8          // 8388735
+	VMOVAPS      Y8, 640(R13)
+	VSUBPS       vectors<>+4000(SB), Y9, Y9          // 8388735
+	VMOVAPS      Y9, 672(R13)
+	VMOVUPS      vectors<>+4032(SB), Y3              // 0x7fffff
+	VANDPS       480(R13), Y3, Y4
+	VANDPS       512(R13), Y3, Y8
+	VANDPS       Y3, Y10, Y10
+	VANDPS       544(R13), Y3, Y3
+	VMOVUPS      vectors<>+4064(SB), Y9              // 0x3f3504f3
+	VPADDD       Y9, Y4, Y4
+	VPADDD       Y9, Y8, Y8
+	VPADDD       Y9, Y10, Y10
+	VPADDD       Y9, Y3, Y9
+	VMOVUPS      vectors<>+3424(SB), Y3              // 1
+	VSUBPS       Y3, Y4, Y4
+	VMOVAPS      Y4, 480(R13)
+	VSUBPS       Y3, Y8, Y8
+	VMOVAPS      Y8, 512(R13)
+	VSUBPS       Y3, Y10, Y10
 	VMOVAPS      Y10, 544(R13)
-	VSUBPS       vectors<>+3712(SB), Y3, Y3          // 1
+	VSUBPS       Y3, Y9, Y3
 	VMOVAPS      Y3, 704(R13)
-	VMOVUPS      vectors<>+4064(SB), Y3              // 60
+	VMOVUPS      vectors<>+4160(SB), Y3              // 60
 	VANDPS       352(R13), Y3, Y4
 	VANDPS       384(R13), Y3, Y8
 	VANDPS       416(R13), Y3, Y9
@@ -19456,43 +20973,43 @@ panel4:
 	VMOVAPS      Y8, 384(R13)
 	VMOVAPS      640(R13), Y4
 	VSUBPS       Y9, Y4, Y9
+	VMOVAPS      Y9, 416(R13)
 	VMOVAPS      672(R13), Y4
 	VSUBPS       Y3, Y4, Y3
+	VMOVAPS      32(R13), Y4
+	VCMPPS       $17, vectors<>+4192(SB), Y4, Y4     // +Inf
+	VCMPPS       $17, vectors<>+4192(SB), Y0, Y8     // +Inf
+	VCMPPS       $17, vectors<>+4192(SB), Y1, Y9     // +Inf
+	VCMPPS       $17, vectors<>+4192(SB), Y2, Y10    // +Inf
+	VMOVAPS      32(R13), Y11
+	VBLENDVPS    Y4, 352(R13), Y11, Y11
+	VBLENDVPS    Y8, 384(R13), Y0, Y8
+	VMOVAPS      Y8, 352(R13)
+	VBLENDVPS    Y9, 416(R13), Y1, Y9
+	VMOVAPS      Y9, 384(R13)
+	VBLENDVPS    Y10, Y3, Y2, Y3
 	VMOVAPS      Y3, 416(R13)
 	VMOVAPS      32(R13), Y3
-	VCMPPS       $17, vectors<>+4096(SB), Y3, Y3     // +Inf
-	VCMPPS       $17, vectors<>+4096(SB), Y0, Y4     // +Inf
-	VCMPPS       $17, vectors<>+4096(SB), Y1, Y8     // +Inf
-	VCMPPS       $17, vectors<>+4096(SB), Y2, Y10    // +Inf
-	VMOVAPS      32(R13), Y11
-	VBLENDVPS    Y3, 352(R13), Y11, Y11
-	VBLENDVPS    Y4, 384(R13), Y0, Y4
-	VMOVAPS      Y4, 352(R13)
-	VBLENDVPS    Y8, Y9, Y1, Y9
-	VMOVAPS      Y9, 384(R13)
-	VBLENDVPS    Y10, 416(R13), Y2, Y10
-	VMOVAPS      Y10, 416(R13)
-	VMOVAPS      32(R13), Y3
-	VCMPPS       $17, vectors<>+32(SB), Y3, Y3       // 0
-	VCMPPS       $17, vectors<>+32(SB), Y0, Y4       // 0
-	VCMPPS       $17, vectors<>+32(SB), Y1, Y8       // 0
-	VCMPPS       $17, vectors<>+32(SB), Y2, Y9       // 0
-	VBLENDVPS    Y3, vectors<>+4128(SB), Y11, Y11    // NaN
+	VCMPPS       $17, vectors<>+64(SB), Y3, Y3       // 0
+	VCMPPS       $17, vectors<>+64(SB), Y0, Y4       // 0
+	VCMPPS       $17, vectors<>+64(SB), Y1, Y8       // 0
+	VCMPPS       $17, vectors<>+64(SB), Y2, Y9       // 0
+	VBLENDVPS    Y3, vectors<>+4224(SB), Y11, Y11    // NaN
 	VMOVAPS      352(R13), Y3
-	VBLENDVPS    Y4, vectors<>+4128(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y4, vectors<>+4224(SB), Y3, Y3      // NaN
 	VMOVAPS      384(R13), Y4
-	VBLENDVPS    Y8, vectors<>+4128(SB), Y4, Y4      // NaN
+	VBLENDVPS    Y8, vectors<>+4224(SB), Y4, Y4      // NaN
 	VMOVAPS      416(R13), Y8
-	VBLENDVPS    Y9, vectors<>+4128(SB), Y8, Y8      // NaN
+	VBLENDVPS    Y9, vectors<>+4224(SB), Y8, Y8      // NaN
 	VMOVAPS      32(R13), Y9
-	VCMPPS       $0, vectors<>+32(SB), Y9, Y9        // 0
-	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
-	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
-	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
-	VBLENDVPS    Y9, vectors<>+4160(SB), Y11, Y11    // -Inf
-	VBLENDVPS    Y0, vectors<>+4160(SB), Y3, Y3      // -Inf
-	VBLENDVPS    Y1, vectors<>+4160(SB), Y4, Y4      // -Inf
-	VBLENDVPS    Y2, vectors<>+4160(SB), Y8, Y8      // -Inf
+	VCMPPS       $0, vectors<>+64(SB), Y9, Y9        // 0
+	VCMPPS       $0, vectors<>+64(SB), Y0, Y0        // 0
+	VCMPPS       $0, vectors<>+64(SB), Y1, Y1        // 0
+	VCMPPS       $0, vectors<>+64(SB), Y2, Y2        // 0
+	VBLENDVPS    Y9, vectors<>+4256(SB), Y11, Y11    // -Inf
+	VBLENDVPS    Y0, vectors<>+4256(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y1, vectors<>+4256(SB), Y4, Y4      // -Inf
+	VBLENDVPS    Y2, vectors<>+4256(SB), Y8, Y8      // -Inf
 	VMOVAPS      192(R13), Y0
 	VMOVAPS      224(R13), Y1
 	VBLENDVPS    Y1, 480(R13), Y0, Y0
@@ -19521,7 +21038,7 @@ panel4:
 	VMOVAPS      Y0, 160(R13)
 
 usual5:
-	VMOVUPS      vectors<>+4192(SB), Y0              // 2
+	VMOVUPS      vectors<>+3488(SB), Y0              // 2
 	VADDPS       192(R13), Y0, Y1
 	VADDPS       Y0, Y5, Y2
 	VADDPS       Y0, Y6, Y3
@@ -19535,8 +21052,8 @@ usual5:
 	VMULPS       Y2, Y2, Y8
 	VMULPS       Y3, Y3, Y9
 	VMULPS       Y0, Y0, Y10
-	VMOVUPS      vectors<>+4672(SB), Y11             // 0.295811
-	VMOVUPS      vectors<>+4704(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+4736(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+4768(SB), Y12             // 0.3998875
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y11, Y14
@@ -19544,7 +21061,7 @@ usual5:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y9, Y15
 	VFMADD231PS  Y10, Y11, Y12
-	VMOVUPS      vectors<>+4736(SB), Y11             // 0.6666669
+	VMOVUPS      vectors<>+4800(SB), Y11             // 0.6666669
 	VFMADD213PS  Y11, Y4, Y13
 	VFMADD213PS  Y11, Y8, Y14
 	VFMADD213PS  Y11, Y9, Y15
@@ -19558,13 +21075,13 @@ usual5:
 	VFMADD231PS  Y15, Y3, Y6
 	VFMADD231PS  Y11, Y0, Y7
 	VMOVAPS      64(R13), Y0
-	VFMADD231PS  vectors<>+4768(SB), Y0, Y13         // 0.6931472
+	VFMADD231PS  vectors<>+4832(SB), Y0, Y13         // 0.6931472
 	VMOVAPS      96(R13), Y0
-	VFMADD231PS  vectors<>+4768(SB), Y0, Y5          // 0.6931472
+	VFMADD231PS  vectors<>+4832(SB), Y0, Y5          // 0.6931472
 	VMOVAPS      128(R13), Y0
-	VFMADD231PS  vectors<>+4768(SB), Y0, Y6          // 0.6931472
+	VFMADD231PS  vectors<>+4832(SB), Y0, Y6          // 0.6931472
 	VMOVAPS      160(R13), Y0
-	VFMADD231PS  vectors<>+4768(SB), Y0, Y7          // 0.6931472
+	VFMADD231PS  vectors<>+4832(SB), Y0, Y7          // 0.6931472
 	TESTQ        $-1, AX
 	JZ           else6
 	VMOVUPS      Y13, (R9)
@@ -19574,7 +21091,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPS     Y13, (R9)
@@ -19615,7 +21132,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSS 456(BX), Y0
+	VBROADCASTSS 552(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -19623,7 +21140,7 @@ else10:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end11:
 	VZEROUPPER
@@ -19657,14 +21174,14 @@ TEXT ·log1p32AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -19675,172 +21192,171 @@ panel4:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3712(SB), Y4              // 1
+	VMOVUPS      vectors<>+3424(SB), Y4              // 1
 	VADDPS       Y4, Y0, Y5
 	VMOVAPS      Y5, 32(R13)
 	VADDPS       Y4, Y1, Y5
 	VMOVAPS      Y5, 64(R13)
 	VADDPS       Y4, Y2, Y5
 	VMOVAPS      Y5, 96(R13)
-	VADDPS       Y4, Y3, Y5
-	VMOVAPS      Y5, 128(R13)
-	VMOVUPS      vectors<>+3840(SB), Y5              // 0x4afb0d
-	VPADDD       32(R13), Y5, Y6
-	VPADDD       64(R13), Y5, Y7
-	VPADDD       96(R13), Y5, Y8
-	VPADDD       128(R13), Y5, Y5
+	VADDPS       Y4, Y3, Y4
+	VMOVAPS      Y4, 128(R13)
+	VMOVUPS      vectors<>+3936(SB), Y4              // 0x4afb0d
+	VPADDD       32(R13), Y4, Y5
+	VPADDD       64(R13), Y4, Y6
+	VPADDD       96(R13), Y4, Y7
+	VPADDD       128(R13), Y4, Y4
+	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y7, Y10
-	VPSRLD       $23, Y8, Y11
-	VPSRLD       $23, Y5, Y12
-	VMOVUPS      vectors<>+3872(SB), Y13             // 8388608
-	VORPS        Y13, Y9, Y9
-	VORPS        Y13, Y10, Y10
-	VORPS        Y13, Y11, Y11
-	VORPS        Y13, Y12, Y13
-	VMOVUPS      vectors<>+3904(SB), Y12             // 8388735
-	VSUBPS       Y12, Y9, Y9
-	VMOVAPS      Y9, 160(R13)
-	VSUBPS       Y12, Y10, Y10
-	VMOVAPS      Y10, 192(R13)
-	VSUBPS       Y12, Y11, Y11
-	VMOVAPS      Y11, 224(R13)
-	VSUBPS       Y12, Y13, Y12
-	VMOVAPS      Y12, 256(R13)
-	VMOVUPS      vectors<>+3808(SB), Y9              // 0x7f000000
-	VMOVUPS      vectors<>+4096(SB), Y10             // +Inf
+	VPSRLD       $23, Y4, Y11
+	VMOVUPS      vectors<>+3968(SB), Y12             // 8388608
+	VORPS        Y12, Y8, Y8
+	VORPS        Y12, Y9, Y9
+	VORPS        Y12, Y10, Y10
+	VORPS        Y12, Y11, Y12
+	VMOVUPS      vectors<>+4000(SB), Y11             // 8388735
+	VSUBPS       Y11, Y8, Y8
+	VMOVAPS      Y8, 160(R13)
+	VSUBPS       Y11, Y9, Y9
+	VMOVAPS      Y9, 192(R13)
+	VSUBPS       Y11, Y10, Y10
+	VMOVAPS      Y10, 224(R13)
+	VSUBPS       Y11, Y12, Y11
+	VMOVAPS      Y11, 256(R13)
+	VMOVUPS      vectors<>+3424(SB), Y8              // 1
+	VMOVUPS      vectors<>+3904(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+4192(SB), Y10             // +Inf
+	VANDPS       Y10, Y5, Y5
 	VANDPS       Y10, Y6, Y6
 	VANDPS       Y10, Y7, Y7
-	VANDPS       Y10, Y8, Y8
-	VANDPS       Y10, Y5, Y10
+	VANDPS       Y10, Y4, Y10
+	VPSUBD       Y5, Y9, Y5
 	VPSUBD       Y6, Y9, Y6
 	VPSUBD       Y7, Y9, Y7
-	VPSUBD       Y8, Y9, Y8
 	VPSUBD       Y10, Y9, Y10
-	VSUBPS       Y4, Y6, Y5
-	VSUBPS       Y4, Y7, Y9
-	VSUBPS       Y4, Y8, Y11
-	VSUBPS       Y4, Y10, Y4
-	VFMADD231PS  Y6, Y0, Y5
-	VFMADD231PS  Y7, Y1, Y9
-	VFMADD231PS  Y8, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y4
-	VMOVAPS      Y4, 288(R13)
-	VMOVUPS      vectors<>+3360(SB), Y0              // all but the sign
+	VSUBPS       Y8, Y5, Y4
+	VSUBPS       Y8, Y6, Y9
+	VSUBPS       Y8, Y7, Y11
+	VSUBPS       Y8, Y10, Y8
+	VFMADD231PS  Y5, Y0, Y4
+	VFMADD231PS  Y6, Y1, Y9
+	VFMADD231PS  Y7, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y8
+	VMOVAPS      Y8, 288(R13)
+	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y1
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+4000(SB), Y4              // 125
-	VCMPPS       $21, Y4, Y1, Y1
-	VCMPPS       $21, Y4, Y2, Y2
-	VCMPPS       $21, Y4, Y3, Y3
-	VCMPPS       $21, Y4, Y0, Y4
+	VMOVUPS      vectors<>+4096(SB), Y5              // 125
+	VCMPPS       $21, Y5, Y1, Y1
+	VCMPPS       $21, Y5, Y2, Y2
+	VCMPPS       $21, Y5, Y3, Y3
+	VCMPPS       $21, Y5, Y0, Y5
 	VORPS        Y2, Y1, Y2
 	VORPS        Y3, Y2, Y3
-	VORPS        Y4, Y3, Y4
-	VTESTPS      Y4, Y4
+	VORPS        Y5, Y3, Y5
+	VTESTPS      Y5, Y5
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+3360(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y1
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+4000(SB), Y4              // 125
-	VCMPPS       $21, Y4, Y1, Y1
+	VMOVUPS      vectors<>+4096(SB), Y5              // 125
+	VCMPPS       $21, Y5, Y1, Y1
 	VMOVAPS      Y1, 320(R13)
-	VCMPPS       $21, Y4, Y2, Y2
+	VCMPPS       $21, Y5, Y2, Y2
 	VMOVAPS      Y2, 352(R13)
-	VCMPPS       $21, Y4, Y3, Y3
+	VCMPPS       $21, Y5, Y3, Y3
 	VMOVAPS      Y3, 384(R13)
-	VCMPPS       $21, Y4, Y0, Y4
-	VMOVAPS      Y4, 416(R13)
-	VMOVAPS      32(R13), Y0
-	VCMPPS       $17, vectors<>+3712(SB), Y0, Y0     // 1
-	VMOVAPS      Y0, 448(R13)
-	VMOVAPS      64(R13), Y0
-	VCMPPS       $17, vectors<>+3712(SB), Y0, Y0     // 1
-	VMOVAPS      Y0, 480(R13)
-	VMOVAPS      96(R13), Y0
-	VCMPPS       $17, vectors<>+3712(SB), Y0, Y0     // 1
-	VMOVAPS      Y0, 512(R13)
-	VMOVAPS      128(R13), Y0
-	VCMPPS       $17, vectors<>+3712(SB), Y0, Y0     // 1
-	VMOVAPS      Y0, 544(R13)
-	VMOVUPS      vectors<>+4032(SB), Y0              // 1.152922e+18
-	VMOVUPS      vectors<>+3712(SB), Y1              // 1
+	VCMPPS       $21, Y5, Y0, Y5
+	VMOVAPS      Y5, 416(R13)
+	VMOVUPS      vectors<>+3424(SB), Y0              // 1
+	VMOVAPS      32(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 448(R13)
+	VMOVAPS      64(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 480(R13)
+	VMOVAPS      96(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 512(R13)
+	VMOVAPS      128(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 544(R13)
+	VMOVUPS      vectors<>+4128(SB), Y1              // 1.152922e+18
 	VMOVAPS      448(R13), Y2
-	VBLENDVPS    Y2, Y0, Y1, Y1
-	VMOVUPS      vectors<>+3712(SB), Y2              // 1
+	VBLENDVPS    Y2, Y1, Y0, Y2
 	VMOVAPS      480(R13), Y3
-	VBLENDVPS    Y3, Y0, Y2, Y2
-	VMOVUPS      vectors<>+3712(SB), Y3              // 1
-	VMOVAPS      512(R13), Y4
-	VBLENDVPS    Y4, Y0, Y3, Y3
-	VMOVUPS      vectors<>+3712(SB), Y4              // 1
+	VBLENDVPS    Y3, Y1, Y0, Y3
+	VMOVAPS      512(R13), Y5
+	VBLENDVPS    Y5, Y1, Y0, Y5
 	VMOVAPS      544(R13), Y6
-	VBLENDVPS    Y6, Y0, Y4, Y4
-	VMULPS       32(R13), Y1, Y1
-	VMULPS       64(R13), Y2, Y2
-	VMULPS       96(R13), Y3, Y3
-	VMULPS       128(R13), Y4, Y4
-	VMOVUPS      vectors<>+3840(SB), Y0              // 0x4afb0d
-	VPADDD       Y0, Y1, Y1
-	VPADDD       Y0, Y2, Y2
-	VPADDD       Y0, Y3, Y3
-	VPADDD       Y0, Y4, Y0
-	VPSRLD       $23, Y1, Y4
-	VPSRLD       $23, Y2, Y6
-	VPSRLD       $23, Y3, Y7
-	VPSRLD       $23, Y0, Y8
-	VORPS        vectors<>+3872(SB), Y4, Y4          // 8388608
-	VORPS        vectors<>+3872(SB), Y6, Y6          // 8388608
-	VORPS        vectors<>+3872(SB), Y7, Y7          // 8388608
-	VORPS        vectors<>+3872(SB), Y8, Y8          // 8388608
-	VSUBPS       vectors<>+3904(SB), Y4, Y4          // 8388735
-	VMOVAPS      Y4, 576(R13)
-	VSUBPS       vectors<>+3904(SB), Y6, Y6          // 8388735
-	VSUBPS       vectors<>+3904(SB), Y7, Y7          // 8388735
-	VSUBPS       vectors<>+3904(SB), Y8, Y8          // 8388735
-	VMOVUPS      vectors<>+3936(SB), Y4              // 0x7fffff
-	VANDPS       Y4, Y1, Y1
-	VANDPS       Y4, Y2, Y2
-	VANDPS       Y4, Y3, Y3
-	VANDPS       Y4, Y0, Y4
-	VMOVUPS      vectors<>+3968(SB), Y0              // 0x3f3504f3
-	VPADDD       Y0, Y1, Y1
-	VPADDD       Y0, Y2, Y2
-	VPADDD       Y0, Y3, Y3
-	VPADDD       Y0, Y4, Y0
-	VSUBPS       vectors<>+3712(SB), Y1, Y1          // 1
-	VMOVAPS      Y1, 608(R13)
-	VSUBPS       vectors<>+3712(SB), Y2, Y2          // 1
-	VMOVAPS      Y2, 640(R13)
-	VSUBPS       vectors<>+3712(SB), Y3, Y3          // 1
-	VMOVAPS      Y3, 672(R13)
-	VSUBPS       vectors<>+3712(SB), Y0, Y0          // 1
+	VBLENDVPS    Y6, Y1, Y0, Y0
+	VMULPS       32(R13), Y2, Y2
+	VMULPS       64(R13), Y3, Y3
+	VMULPS       96(R13), Y5, Y5
+	VMULPS       128(R13), Y0, Y0
+	VMOVUPS      vectors<>+3936(SB), Y1              // 0x4afb0d
+	VPADDD       Y1, Y2, Y2
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y1, Y5, Y5
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $23, Y2, Y0
+	VPSRLD       $23, Y3, Y6
+	VPSRLD       $23, Y5, Y7
+	VPSRLD       $23, Y1, Y8
+	VORPS        vectors<>+3968(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+3968(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+3968(SB), Y7, Y7          // 8388608
+	VORPS        vectors<>+3968(SB), Y8, Y8          // 8388608
+	VSUBPS       vectors<>+4000(SB), Y0, Y0          // 8388735
+	VMOVAPS      Y0, 576(R13)
+	VSUBPS       vectors<>+4000(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+4000(SB), Y7, Y7          // 8388735
+	VSUBPS       vectors<>+4000(SB), Y8, Y8          // 8388735
+	VMOVUPS      vectors<>+4032(SB), Y0              // 0x7fffff
+	VANDPS       Y0, Y2, Y2
+	VANDPS       Y0, Y3, Y3
+	VANDPS       Y0, Y5, Y5
+	VANDPS       Y0, Y1, Y0
+	VMOVUPS      vectors<>+4064(SB), Y1              // 0x3f3504f3
+	VPADDD       Y1, Y2, Y2
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y1, Y5, Y5
+	VPADDD       Y1, Y0, Y1
+	VMOVUPS      vectors<>+3424(SB), Y0              // 1
+	VSUBPS       Y0, Y2, Y2
+	VMOVAPS      Y2, 608(R13)
+	VSUBPS       Y0, Y3, Y3
+	VMOVAPS      Y3, 640(R13)
+	VSUBPS       Y0, Y5, Y5
+	VMOVAPS      Y5, 672(R13)
+	VSUBPS       Y0, Y1, Y0
 	VMOVAPS      Y0, 704(R13)
-	VMOVUPS      vectors<>+4064(SB), Y0              // 60
+	VMOVUPS      vectors<>+4160(SB), Y0              // 60
 	VANDPS       448(R13), Y0, Y1
 	VANDPS       480(R13), Y0, Y2
 	VANDPS       512(R13), Y0, Y3
 	VANDPS       544(R13), Y0, Y0
-	VMOVAPS      576(R13), Y4
-	VSUBPS       Y1, Y4, Y1
+	VMOVAPS      576(R13), Y5
+	VSUBPS       Y1, Y5, Y1
 	VSUBPS       Y2, Y6, Y2
 	VSUBPS       Y3, Y7, Y3
 	VSUBPS       Y0, Y8, Y0
-	VMOVUPS      vectors<>+4096(SB), Y4              // +Inf
+	VMOVUPS      vectors<>+4192(SB), Y5              // +Inf
 	VMOVAPS      32(R13), Y6
-	VCMPPS       $17, Y4, Y6, Y6
+	VCMPPS       $17, Y5, Y6, Y6
 	VMOVAPS      64(R13), Y7
-	VCMPPS       $17, Y4, Y7, Y7
+	VCMPPS       $17, Y5, Y7, Y7
 	VMOVAPS      96(R13), Y8
-	VCMPPS       $17, Y4, Y8, Y8
+	VCMPPS       $17, Y5, Y8, Y8
 	VMOVAPS      128(R13), Y10
-	VCMPPS       $17, Y4, Y10, Y4
+	VCMPPS       $17, Y5, Y10, Y5
 	VMOVAPS      32(R13), Y10
 	VBLENDVPS    Y6, Y1, Y10, Y10
 	VMOVAPS      64(R13), Y1
@@ -19848,48 +21364,48 @@ panel4:
 	VMOVAPS      96(R13), Y2
 	VBLENDVPS    Y8, Y3, Y2, Y2
 	VMOVAPS      128(R13), Y3
-	VBLENDVPS    Y4, Y0, Y3, Y3
+	VBLENDVPS    Y5, Y0, Y3, Y3
 	VMOVAPS      32(R13), Y0
-	VCMPPS       $17, vectors<>+32(SB), Y0, Y0       // 0
-	VMOVAPS      64(R13), Y4
-	VCMPPS       $17, vectors<>+32(SB), Y4, Y4       // 0
+	VCMPPS       $17, vectors<>+64(SB), Y0, Y0       // 0
+	VMOVAPS      64(R13), Y5
+	VCMPPS       $17, vectors<>+64(SB), Y5, Y5       // 0
 	VMOVAPS      96(R13), Y6
-	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
+	VCMPPS       $17, vectors<>+64(SB), Y6, Y6       // 0
 	VMOVAPS      128(R13), Y7
-	VCMPPS       $17, vectors<>+32(SB), Y7, Y7       // 0
-	VBLENDVPS    Y0, vectors<>+4128(SB), Y10, Y10    // NaN
-	VBLENDVPS    Y4, vectors<>+4128(SB), Y1, Y1      // NaN
-	VBLENDVPS    Y6, vectors<>+4128(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y7, vectors<>+4128(SB), Y3, Y3      // NaN
+	VCMPPS       $17, vectors<>+64(SB), Y7, Y7       // 0
+	VBLENDVPS    Y0, vectors<>+4224(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y5, vectors<>+4224(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y6, vectors<>+4224(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y7, vectors<>+4224(SB), Y3, Y3      // NaN
 	VMOVAPS      32(R13), Y0
-	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
-	VMOVAPS      64(R13), Y4
-	VCMPPS       $0, vectors<>+32(SB), Y4, Y4        // 0
+	VCMPPS       $0, vectors<>+64(SB), Y0, Y0        // 0
+	VMOVAPS      64(R13), Y5
+	VCMPPS       $0, vectors<>+64(SB), Y5, Y5        // 0
 	VMOVAPS      96(R13), Y6
-	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
+	VCMPPS       $0, vectors<>+64(SB), Y6, Y6        // 0
 	VMOVAPS      128(R13), Y7
-	VCMPPS       $0, vectors<>+32(SB), Y7, Y7        // 0
-	VBLENDVPS    Y0, vectors<>+4160(SB), Y10, Y10    // -Inf
-	VBLENDVPS    Y4, vectors<>+4160(SB), Y1, Y1      // -Inf
-	VBLENDVPS    Y6, vectors<>+4160(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y7, vectors<>+4160(SB), Y3, Y3      // -Inf
+	VCMPPS       $0, vectors<>+64(SB), Y7, Y7        // 0
+	VBLENDVPS    Y0, vectors<>+4256(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y5, vectors<>+4256(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y6, vectors<>+4256(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y7, vectors<>+4256(SB), Y3, Y3      // -Inf
 	VMOVAPS      320(R13), Y0
-	VBLENDVPS    Y0, 608(R13), Y5, Y5
+	VBLENDVPS    Y0, 608(R13), Y4, Y4
 	VMOVAPS      352(R13), Y0
 	VBLENDVPS    Y0, 640(R13), Y9, Y9
 	VMOVAPS      384(R13), Y0
 	VBLENDVPS    Y0, 672(R13), Y11, Y11
 	VMOVAPS      288(R13), Y0
-	VMOVAPS      416(R13), Y4
-	VBLENDVPS    Y4, 704(R13), Y0, Y0
+	VMOVAPS      416(R13), Y5
+	VBLENDVPS    Y5, 704(R13), Y0, Y0
 	VMOVAPS      Y0, 288(R13)
 	VMOVAPS      160(R13), Y0
-	VMOVAPS      320(R13), Y4
-	VBLENDVPS    Y4, Y10, Y0, Y0
+	VMOVAPS      320(R13), Y5
+	VBLENDVPS    Y5, Y10, Y0, Y0
 	VMOVAPS      Y0, 160(R13)
 	VMOVAPS      192(R13), Y0
-	VMOVAPS      352(R13), Y4
-	VBLENDVPS    Y4, Y1, Y0, Y0
+	VMOVAPS      352(R13), Y5
+	VBLENDVPS    Y5, Y1, Y0, Y0
 	VMOVAPS      Y0, 192(R13)
 	VMOVAPS      224(R13), Y0
 	VMOVAPS      384(R13), Y1
@@ -19901,76 +21417,76 @@ panel4:
 	VMOVAPS      Y0, 256(R13)
 
 usual5:
-	VMOVUPS      vectors<>+4192(SB), Y0              // 2
-	VADDPS       Y0, Y5, Y1
+	VMOVUPS      vectors<>+3488(SB), Y0              // 2
+	VADDPS       Y0, Y4, Y1
 	VADDPS       Y0, Y9, Y2
 	VADDPS       Y0, Y11, Y3
 	VADDPS       288(R13), Y0, Y0
-	VDIVPS       Y1, Y5, Y1
+	VDIVPS       Y1, Y4, Y1
 	VDIVPS       Y2, Y9, Y2
 	VDIVPS       Y3, Y11, Y3
-	VMOVAPS      288(R13), Y4
-	VDIVPS       Y0, Y4, Y0
-	VMULPS       Y1, Y1, Y4
+	VMOVAPS      288(R13), Y5
+	VDIVPS       Y0, Y5, Y0
+	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
 	VMULPS       Y0, Y0, Y8
-	VMOVUPS      vectors<>+4672(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+4704(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+4736(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+4768(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
-	VFMADD213PS  Y12, Y4, Y13
+	VFMADD213PS  Y12, Y5, Y13
 	VMOVAPS      Y10, Y14
 	VFMADD213PS  Y12, Y6, Y14
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y7, Y15
 	VFMADD231PS  Y8, Y10, Y12
-	VMOVUPS      vectors<>+4736(SB), Y10             // 0.6666669
-	VFMADD213PS  Y10, Y4, Y13
+	VMOVUPS      vectors<>+4800(SB), Y10             // 0.6666669
+	VFMADD213PS  Y10, Y5, Y13
 	VFMADD213PS  Y10, Y6, Y14
 	VFMADD213PS  Y10, Y7, Y15
 	VFMADD231PS  Y8, Y12, Y10
-	VFMSUB213PS  Y5, Y4, Y13
+	VFMSUB213PS  Y4, Y5, Y13
 	VFMSUB213PS  Y9, Y6, Y14
 	VFMSUB213PS  Y11, Y7, Y15
 	VFMSUB213PS  288(R13), Y8, Y10
-	VFMADD231PS  Y13, Y1, Y5
+	VFMADD231PS  Y13, Y1, Y4
 	VFMADD231PS  Y14, Y2, Y9
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD213PS  288(R13), Y0, Y10
 	VMOVAPS      160(R13), Y0
-	VFMADD231PS  vectors<>+4768(SB), Y0, Y5          // 0.6931472
+	VFMADD231PS  vectors<>+4832(SB), Y0, Y4          // 0.6931472
 	VMOVAPS      192(R13), Y0
-	VFMADD231PS  vectors<>+4768(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+4832(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      224(R13), Y0
-	VFMADD231PS  vectors<>+4768(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+4832(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      256(R13), Y0
-	VFMADD231PS  vectors<>+4768(SB), Y0, Y10         // 0.6931472
+	VFMADD231PS  vectors<>+4832(SB), Y0, Y10         // 0.6931472
 	TESTQ        $-1, AX
 	JZ           else6
-	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y4, (R9)
 	VMOVUPS      Y9, 32(R9)
 	VMOVUPS      Y11, 64(R9)
 	VMOVUPS      Y10, 96(R9)
 	JMP          end7
 
 else6:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
-	VMOVNTPS     Y5, (R9)
+	VMOVNTPS     Y4, (R9)
 	VMOVNTPS     Y9, 32(R9)
 	VMOVNTPS     Y11, 64(R9)
 	VMOVNTPS     Y10, 96(R9)
 	JMP          end9
 
 else8:
-	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y4, (R9)
 	VMOVUPS      Y9, 32(R9)
 	VMOVUPS      Y11, 64(R9)
 	VMOVUPS      Y10, 96(R9)
 
 end9:
-	VADDPS       Y9, Y5, Y9
+	VADDPS       Y9, Y4, Y9
 	VADDPS       Y10, Y11, Y10
 	VADDPS       Y10, Y9, Y10
 	VADDPS       0(R13), Y10, Y10
@@ -19995,7 +21511,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSS 456(BX), Y0
+	VBROADCASTSS 552(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -20003,7 +21519,7 @@ else10:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end11:
 	VZEROUPPER
@@ -20037,14 +21553,14 @@ TEXT ·sin32AVX2(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -20055,8 +21571,8 @@ panel4:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4800(SB), Y4              // 0.6366198
-	VMOVUPS      vectors<>+4832(SB), Y5              // 1.258291e+07
+	VMOVUPS      vectors<>+4864(SB), Y4              // 0.6366198
+	VMOVUPS      vectors<>+4896(SB), Y5              // 1.258291e+07
 	VMOVAPS      Y0, Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VMOVAPS      Y1, Y7
@@ -20070,7 +21586,7 @@ panel4:
 	VSUBPS       Y5, Y8, Y10
 	VMOVAPS      32(R13), Y11
 	VSUBPS       Y5, Y11, Y5
-	VMOVUPS      vectors<>+4864(SB), Y11             // 1.570796
+	VMOVUPS      vectors<>+4928(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
 	VFNMADD213PS Y0, Y11, Y12
 	VMOVAPS      Y9, Y13
@@ -20078,22 +21594,22 @@ panel4:
 	VMOVAPS      Y10, Y14
 	VFNMADD213PS Y2, Y11, Y14
 	VFNMADD213PS Y3, Y5, Y11
-	VMOVUPS      vectors<>+4896(SB), Y15             // -4.371139e-08
+	VMOVUPS      vectors<>+4960(SB), Y15             // -4.371139e-08
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+4928(SB), Y15             // -1.715125e-15
+	VMOVUPS      vectors<>+4992(SB), Y15             // -1.715125e-15
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+3360(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+4960(SB), Y15             // 32768
+	VMOVUPS      vectors<>+5024(SB), Y15             // 32768
 	VCMPPS       $21, Y15, Y5, Y5
 	VCMPPS       $21, Y15, Y9, Y9
 	VCMPPS       $21, Y15, Y10, Y10
@@ -20105,11 +21621,11 @@ panel4:
 	JZ           usual5
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS       vectors<>+3360(SB), Y0, Y4          // all but the sign
-	VCMPPS       $21, vectors<>+4960(SB), Y4, Y4     // 32768
+	VANDPS       vectors<>+3392(SB), Y0, Y4          // all but the sign
+	VCMPPS       $21, vectors<>+5024(SB), Y4, Y4     // 32768
 	VMOVAPS      Y4, 64(R13)
 	VANDPS       64(R13), Y0, Y0
-	VMULPS       vectors<>+4992(SB), Y0, Y0          // 7.70372e-34
+	VMULPS       vectors<>+5056(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 96(R13)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y4, Y4, Y4
@@ -20121,9 +21637,9 @@ piece6:
 	VBROADCASTSS (R12), Y4
 	VMULPS       96(R13), Y4, Y5
 	VFMSUB132PS  96(R13), Y5, Y4
-	VMULPS       vectors<>+4640(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5024(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -20133,9 +21649,9 @@ piece6:
 	VADDPS       128(R13), Y10, Y10
 	VMOVAPS      Y10, 128(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+4640(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5024(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -20149,19 +21665,19 @@ piece6:
 	DECQ         R14
 	JNZ          piece6
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+4832(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+4896(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      64(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       128(R13), Y4, Y4
-	VMULPS       vectors<>+4864(SB), Y4, Y4          // 1.570796
+	VMULPS       vectors<>+4928(SB), Y4, Y4          // 1.570796
 	VMOVAPS      64(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
-	VANDPS       vectors<>+3360(SB), Y1, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+4960(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+3392(SB), Y1, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 64(R13)
 	VANDPS       64(R13), Y1, Y1
-	VMULPS       vectors<>+4992(SB), Y1, Y1          // 7.70372e-34
+	VMULPS       vectors<>+5056(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 96(R13)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
@@ -20172,9 +21688,9 @@ piece7:
 	VBROADCASTSS (R12), Y4
 	VMULPS       96(R13), Y4, Y5
 	VFMSUB132PS  96(R13), Y5, Y4
-	VMULPS       vectors<>+4640(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5024(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -20183,9 +21699,9 @@ piece7:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+4640(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5024(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -20198,19 +21714,19 @@ piece7:
 	DECQ         R14
 	JNZ          piece7
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+4832(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+4896(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      64(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
-	VMULPS       vectors<>+4864(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+4928(SB), Y1, Y1          // 1.570796
 	VMOVAPS      64(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
-	VANDPS       vectors<>+3360(SB), Y2, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+4960(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+3392(SB), Y2, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 64(R13)
 	VANDPS       64(R13), Y2, Y2
-	VMULPS       vectors<>+4992(SB), Y2, Y2          // 7.70372e-34
+	VMULPS       vectors<>+5056(SB), Y2, Y2          // 7.70372e-34
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	LEAQ         numbers<>+184(SB), R12
@@ -20220,9 +21736,9 @@ piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+4640(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5024(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -20231,9 +21747,9 @@ piece8:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+4640(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5024(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -20246,18 +21762,18 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPS     $8, Y0, Y2
-	VADDPS       vectors<>+4832(SB), Y2, Y4          // 1.258291e+07
+	VADDPS       vectors<>+4896(SB), Y2, Y4          // 1.258291e+07
 	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
-	VMULPS       vectors<>+4864(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+4928(SB), Y1, Y1          // 1.570796
 	VMOVAPS      64(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
-	VANDPS       vectors<>+3360(SB), Y3, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+4960(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+3392(SB), Y3, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
-	VMULPS       vectors<>+4992(SB), Y3, Y3          // 7.70372e-34
+	VMULPS       vectors<>+5056(SB), Y3, Y3          // 7.70372e-34
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	LEAQ         numbers<>+184(SB), R12
@@ -20267,9 +21783,9 @@ piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+4640(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5024(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
 	VSUBPS       Y1, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -20278,9 +21794,9 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+4640(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5024(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -20293,13 +21809,13 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPS     $8, Y1, Y3
-	VADDPS       vectors<>+4832(SB), Y3, Y4          // 1.258291e+07
+	VADDPS       vectors<>+4896(SB), Y3, Y4          // 1.258291e+07
 	VMOVAPS      32(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VMOVAPS      Y5, 32(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
-	VMULPS       vectors<>+4864(SB), Y2, Y2          // 1.570796
+	VMULPS       vectors<>+4928(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
 usual5:
@@ -20307,8 +21823,8 @@ usual5:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
 	VMULPS       Y11, Y11, Y3
-	VMOVUPS      vectors<>+5056(SB), Y4              // -0.0001958666
-	VMOVUPS      vectors<>+5088(SB), Y5              // 0.008332743
+	VMOVUPS      vectors<>+5120(SB), Y4              // -0.0001958666
+	VMOVUPS      vectors<>+5152(SB), Y5              // 0.008332743
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -20316,7 +21832,7 @@ usual5:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+5120(SB), Y4              // -0.1666666
+	VMOVUPS      vectors<>+5184(SB), Y4              // -0.1666666
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
@@ -20329,8 +21845,8 @@ usual5:
 	VFMADD213PS  Y13, Y10, Y13
 	VFMADD213PS  Y14, Y15, Y14
 	VFMADD213PS  Y11, Y4, Y11
-	VMOVUPS      vectors<>+5152(SB), Y4              // 2.446212e-05
-	VMOVUPS      vectors<>+5184(SB), Y5              // -0.001388758
+	VMOVUPS      vectors<>+5216(SB), Y4              // 2.446212e-05
+	VMOVUPS      vectors<>+5248(SB), Y5              // -0.001388758
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -20338,17 +21854,17 @@ usual5:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+5216(SB), Y4              // 0.04166665
+	VMOVUPS      vectors<>+5280(SB), Y4              // 0.04166665
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
 	VFMADD231PS  Y3, Y5, Y4
-	VMOVUPS      vectors<>+5248(SB), Y5              // -0.5
+	VMOVUPS      vectors<>+5312(SB), Y5              // -0.5
 	VFMADD213PS  Y5, Y0, Y9
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+3712(SB), Y4              // 1
+	VMOVUPS      vectors<>+3424(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -20367,7 +21883,7 @@ usual5:
 	VPSLLD       $30, Y8, Y8
 	VMOVAPS      32(R13), Y0
 	VPSLLD       $30, Y0, Y0
-	VMOVUPS      vectors<>+3744(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+3840(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y8
@@ -20385,7 +21901,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPS     Y6, (R9)
@@ -20426,7 +21942,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSS 456(BX), Y0
+	VBROADCASTSS 552(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -20434,7 +21950,7 @@ else14:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end15:
 	VZEROUPPER
@@ -20468,14 +21984,14 @@ TEXT ·cos32AVX2(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -20486,8 +22002,8 @@ panel4:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4800(SB), Y4              // 0.6366198
-	VMOVUPS      vectors<>+5280(SB), Y5              // 1.258291e+07
+	VMOVUPS      vectors<>+4864(SB), Y4              // 0.6366198
+	VMOVUPS      vectors<>+5344(SB), Y5              // 1.258291e+07
 	VMOVAPS      Y0, Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VMOVAPS      Y1, Y7
@@ -20501,7 +22017,7 @@ panel4:
 	VSUBPS       Y5, Y8, Y10
 	VMOVAPS      32(R13), Y11
 	VSUBPS       Y5, Y11, Y5
-	VMOVUPS      vectors<>+4864(SB), Y11             // 1.570796
+	VMOVUPS      vectors<>+4928(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
 	VFNMADD213PS Y0, Y11, Y12
 	VMOVAPS      Y9, Y13
@@ -20509,22 +22025,22 @@ panel4:
 	VMOVAPS      Y10, Y14
 	VFNMADD213PS Y2, Y11, Y14
 	VFNMADD213PS Y3, Y5, Y11
-	VMOVUPS      vectors<>+4896(SB), Y15             // -4.371139e-08
+	VMOVUPS      vectors<>+4960(SB), Y15             // -4.371139e-08
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+4928(SB), Y15             // -1.715125e-15
+	VMOVUPS      vectors<>+4992(SB), Y15             // -1.715125e-15
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+3360(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+4960(SB), Y15             // 32768
+	VMOVUPS      vectors<>+5024(SB), Y15             // 32768
 	VCMPPS       $21, Y15, Y5, Y5
 	VCMPPS       $21, Y15, Y9, Y9
 	VCMPPS       $21, Y15, Y10, Y10
@@ -20536,11 +22052,11 @@ panel4:
 	JZ           usual5
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS       vectors<>+3360(SB), Y0, Y4          // all but the sign
-	VCMPPS       $21, vectors<>+4960(SB), Y4, Y4     // 32768
+	VANDPS       vectors<>+3392(SB), Y0, Y4          // all but the sign
+	VCMPPS       $21, vectors<>+5024(SB), Y4, Y4     // 32768
 	VMOVAPS      Y4, 64(R13)
 	VANDPS       64(R13), Y0, Y0
-	VMULPS       vectors<>+4992(SB), Y0, Y0          // 7.70372e-34
+	VMULPS       vectors<>+5056(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 96(R13)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y4, Y4, Y4
@@ -20552,9 +22068,9 @@ piece6:
 	VBROADCASTSS (R12), Y4
 	VMULPS       96(R13), Y4, Y5
 	VFMSUB132PS  96(R13), Y5, Y4
-	VMULPS       vectors<>+4640(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5024(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -20564,9 +22080,9 @@ piece6:
 	VADDPS       128(R13), Y10, Y10
 	VMOVAPS      Y10, 128(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+4640(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5024(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -20580,19 +22096,19 @@ piece6:
 	DECQ         R14
 	JNZ          piece6
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+5280(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+5344(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      64(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       128(R13), Y4, Y4
-	VMULPS       vectors<>+4864(SB), Y4, Y4          // 1.570796
+	VMULPS       vectors<>+4928(SB), Y4, Y4          // 1.570796
 	VMOVAPS      64(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
-	VANDPS       vectors<>+3360(SB), Y1, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+4960(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+3392(SB), Y1, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 64(R13)
 	VANDPS       64(R13), Y1, Y1
-	VMULPS       vectors<>+4992(SB), Y1, Y1          // 7.70372e-34
+	VMULPS       vectors<>+5056(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 96(R13)
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
@@ -20603,9 +22119,9 @@ piece7:
 	VBROADCASTSS (R12), Y4
 	VMULPS       96(R13), Y4, Y5
 	VFMSUB132PS  96(R13), Y5, Y4
-	VMULPS       vectors<>+4640(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5024(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -20614,9 +22130,9 @@ piece7:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+4640(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5024(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -20629,19 +22145,19 @@ piece7:
 	DECQ         R14
 	JNZ          piece7
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+5280(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+5344(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      64(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
-	VMULPS       vectors<>+4864(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+4928(SB), Y1, Y1          // 1.570796
 	VMOVAPS      64(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
-	VANDPS       vectors<>+3360(SB), Y2, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+4960(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+3392(SB), Y2, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 64(R13)
 	VANDPS       64(R13), Y2, Y2
-	VMULPS       vectors<>+4992(SB), Y2, Y2          // 7.70372e-34
+	VMULPS       vectors<>+5056(SB), Y2, Y2          // 7.70372e-34
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	LEAQ         numbers<>+184(SB), R12
@@ -20651,9 +22167,9 @@ piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+4640(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5024(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -20662,9 +22178,9 @@ piece8:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+4640(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5024(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -20677,18 +22193,18 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPS     $8, Y0, Y2
-	VADDPS       vectors<>+5280(SB), Y2, Y4          // 1.258291e+07
+	VADDPS       vectors<>+5344(SB), Y2, Y4          // 1.258291e+07
 	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
-	VMULPS       vectors<>+4864(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+4928(SB), Y1, Y1          // 1.570796
 	VMOVAPS      64(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
-	VANDPS       vectors<>+3360(SB), Y3, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+4960(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+3392(SB), Y3, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
-	VMULPS       vectors<>+4992(SB), Y3, Y3          // 7.70372e-34
+	VMULPS       vectors<>+5056(SB), Y3, Y3          // 7.70372e-34
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	LEAQ         numbers<>+184(SB), R12
@@ -20698,9 +22214,9 @@ piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+4640(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5024(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
 	VSUBPS       Y1, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -20709,9 +22225,9 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+4640(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5024(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -20724,13 +22240,13 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPS     $8, Y1, Y3
-	VADDPS       vectors<>+5280(SB), Y3, Y4          // 1.258291e+07
+	VADDPS       vectors<>+5344(SB), Y3, Y4          // 1.258291e+07
 	VMOVAPS      32(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VMOVAPS      Y5, 32(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
-	VMULPS       vectors<>+4864(SB), Y2, Y2          // 1.570796
+	VMULPS       vectors<>+4928(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
 usual5:
@@ -20738,8 +22254,8 @@ usual5:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
 	VMULPS       Y11, Y11, Y3
-	VMOVUPS      vectors<>+5056(SB), Y4              // -0.0001958666
-	VMOVUPS      vectors<>+5088(SB), Y5              // 0.008332743
+	VMOVUPS      vectors<>+5120(SB), Y4              // -0.0001958666
+	VMOVUPS      vectors<>+5152(SB), Y5              // 0.008332743
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -20747,7 +22263,7 @@ usual5:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+5120(SB), Y4              // -0.1666666
+	VMOVUPS      vectors<>+5184(SB), Y4              // -0.1666666
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
@@ -20760,8 +22276,8 @@ usual5:
 	VFMADD213PS  Y13, Y10, Y13
 	VFMADD213PS  Y14, Y15, Y14
 	VFMADD213PS  Y11, Y4, Y11
-	VMOVUPS      vectors<>+5152(SB), Y4              // 2.446212e-05
-	VMOVUPS      vectors<>+5184(SB), Y5              // -0.001388758
+	VMOVUPS      vectors<>+5216(SB), Y4              // 2.446212e-05
+	VMOVUPS      vectors<>+5248(SB), Y5              // -0.001388758
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -20769,17 +22285,17 @@ usual5:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+5216(SB), Y4              // 0.04166665
+	VMOVUPS      vectors<>+5280(SB), Y4              // 0.04166665
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
 	VFMADD231PS  Y3, Y5, Y4
-	VMOVUPS      vectors<>+5248(SB), Y5              // -0.5
+	VMOVUPS      vectors<>+5312(SB), Y5              // -0.5
 	VFMADD213PS  Y5, Y0, Y9
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+3712(SB), Y4              // 1
+	VMOVUPS      vectors<>+3424(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -20798,7 +22314,7 @@ usual5:
 	VPSLLD       $30, Y8, Y8
 	VMOVAPS      32(R13), Y0
 	VPSLLD       $30, Y0, Y0
-	VMOVUPS      vectors<>+3744(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+3840(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y8
@@ -20816,7 +22332,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPS     Y6, (R9)
@@ -20857,7 +22373,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSS 456(BX), Y0
+	VBROADCASTSS 552(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -20865,7 +22381,7 @@ else14:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end15:
 	VZEROUPPER
@@ -20899,14 +22415,14 @@ TEXT ·sinpi32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -20917,39 +22433,40 @@ panel4:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3680(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
-	VMULPS       Y4, Y3, Y8
+	VMULPS       Y4, Y3, Y4
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VROUNDPS     $8, Y8, Y8
-	VMOVUPS      vectors<>+4192(SB), Y9              // 2
-	VFNMADD231PS Y9, Y5, Y0
-	VFNMADD231PS Y9, Y6, Y1
-	VFNMADD231PS Y9, Y7, Y2
-	VFNMADD231PS Y9, Y8, Y3
-	VADDPS       Y0, Y0, Y5
-	VADDPS       Y1, Y1, Y6
-	VADDPS       Y2, Y2, Y7
-	VADDPS       Y3, Y3, Y8
+	VROUNDPS     $8, Y4, Y4
+	VMOVUPS      vectors<>+3488(SB), Y8              // 2
+	VFNMADD231PS Y8, Y5, Y0
+	VFNMADD231PS Y8, Y6, Y1
+	VFNMADD231PS Y8, Y7, Y2
+	VFNMADD231PS Y8, Y4, Y3
+	VADDPS       Y0, Y0, Y4
+	VADDPS       Y1, Y1, Y5
+	VADDPS       Y2, Y2, Y6
+	VADDPS       Y3, Y3, Y7
+	VROUNDPS     $8, Y4, Y4
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VROUNDPS     $8, Y8, Y8
-	VMOVUPS      vectors<>+4832(SB), Y9              // 1.258291e+07
-	VADDPS       Y9, Y5, Y10
-	VADDPS       Y9, Y6, Y11
-	VADDPS       Y9, Y7, Y12
-	VADDPS       Y9, Y8, Y9
-	VMOVAPS      Y9, 32(R13)
-	VFNMADD231PS Y4, Y5, Y0
-	VFNMADD231PS Y4, Y6, Y1
-	VFNMADD231PS Y4, Y7, Y2
-	VFNMADD231PS Y4, Y8, Y3
-	VMOVUPS      vectors<>+5312(SB), Y4              // 3.141593
+	VMOVUPS      vectors<>+4896(SB), Y8              // 1.258291e+07
+	VADDPS       Y8, Y4, Y9
+	VADDPS       Y8, Y5, Y10
+	VADDPS       Y8, Y6, Y11
+	VADDPS       Y8, Y7, Y8
+	VMOVAPS      Y8, 32(R13)
+	VMOVUPS      vectors<>+3808(SB), Y8              // 0.5
+	VFNMADD231PS Y8, Y4, Y0
+	VFNMADD231PS Y8, Y5, Y1
+	VFNMADD231PS Y8, Y6, Y2
+	VFNMADD231PS Y8, Y7, Y3
+	VMOVUPS      vectors<>+5376(SB), Y4              // 3.141593
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -20958,20 +22475,20 @@ panel4:
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      vectors<>+5056(SB), Y8              // -0.0001958666
-	VMOVUPS      vectors<>+5088(SB), Y9              // 0.008332743
+	VMOVUPS      vectors<>+5120(SB), Y8              // -0.0001958666
+	VMOVUPS      vectors<>+5152(SB), Y12             // 0.008332743
 	VMOVAPS      Y8, Y13
-	VFMADD213PS  Y9, Y3, Y13
+	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
-	VFMADD213PS  Y9, Y5, Y14
+	VFMADD213PS  Y12, Y5, Y14
 	VMOVAPS      Y8, Y15
-	VFMADD213PS  Y9, Y6, Y15
-	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+5120(SB), Y8              // -0.1666666
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y7, Y8, Y12
+	VMOVUPS      vectors<>+5184(SB), Y8              // -0.1666666
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
-	VFMADD231PS  Y7, Y9, Y8
+	VFMADD231PS  Y7, Y12, Y8
 	VMULPS       Y3, Y13, Y13
 	VMULPS       Y5, Y14, Y14
 	VMULPS       Y6, Y15, Y15
@@ -20980,81 +22497,81 @@ panel4:
 	VFMADD213PS  Y1, Y14, Y1
 	VFMADD213PS  Y2, Y15, Y2
 	VFMADD213PS  Y4, Y8, Y4
-	VMOVUPS      vectors<>+5152(SB), Y8              // 2.446212e-05
-	VMOVUPS      vectors<>+5184(SB), Y9              // -0.001388758
+	VMOVUPS      vectors<>+5216(SB), Y8              // 2.446212e-05
+	VMOVUPS      vectors<>+5248(SB), Y12             // -0.001388758
 	VMOVAPS      Y8, Y13
-	VFMADD213PS  Y9, Y3, Y13
+	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
-	VFMADD213PS  Y9, Y5, Y14
+	VFMADD213PS  Y12, Y5, Y14
 	VMOVAPS      Y8, Y15
-	VFMADD213PS  Y9, Y6, Y15
-	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+5216(SB), Y8              // 0.04166665
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y7, Y8, Y12
+	VMOVUPS      vectors<>+5280(SB), Y8              // 0.04166665
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
-	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+5248(SB), Y9              // -0.5
-	VFMADD213PS  Y9, Y3, Y13
-	VFMADD213PS  Y9, Y5, Y14
-	VFMADD213PS  Y9, Y6, Y15
-	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+3712(SB), Y8              // 1
+	VFMADD231PS  Y7, Y12, Y8
+	VMOVUPS      vectors<>+5312(SB), Y12             // -0.5
+	VFMADD213PS  Y12, Y3, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y7, Y8, Y12
+	VMOVUPS      vectors<>+3424(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
-	VFMADD231PS  Y7, Y9, Y8
-	VPSLLD       $31, Y10, Y7
-	VPSLLD       $31, Y11, Y9
-	VPSLLD       $31, Y12, Y13
+	VFMADD231PS  Y7, Y12, Y8
+	VPSLLD       $31, Y9, Y7
+	VPSLLD       $31, Y10, Y12
+	VPSLLD       $31, Y11, Y13
 	VMOVAPS      32(R13), Y14
 	VPSLLD       $31, Y14, Y14
 	VBLENDVPS    Y7, Y3, Y0, Y0
-	VBLENDVPS    Y9, Y5, Y1, Y1
+	VBLENDVPS    Y12, Y5, Y1, Y1
 	VBLENDVPS    Y13, Y6, Y2, Y2
 	VBLENDVPS    Y14, Y8, Y4, Y4
+	VPSLLD       $30, Y9, Y9
 	VPSLLD       $30, Y10, Y10
 	VPSLLD       $30, Y11, Y11
-	VPSLLD       $30, Y12, Y12
 	VMOVAPS      32(R13), Y3
 	VPSLLD       $30, Y3, Y3
-	VMOVUPS      vectors<>+3744(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+3840(SB), Y5              // the sign bit
+	VANDPS       Y5, Y9, Y9
 	VANDPS       Y5, Y10, Y10
 	VANDPS       Y5, Y11, Y11
-	VANDPS       Y5, Y12, Y12
 	VANDPS       Y5, Y3, Y5
-	VXORPS       Y10, Y0, Y10
-	VXORPS       Y11, Y1, Y11
-	VXORPS       Y12, Y2, Y12
+	VXORPS       Y9, Y0, Y9
+	VXORPS       Y10, Y1, Y10
+	VXORPS       Y11, Y2, Y11
 	VXORPS       Y5, Y4, Y5
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPS      Y10, (R9)
-	VMOVUPS      Y11, 32(R9)
-	VMOVUPS      Y12, 64(R9)
+	VMOVUPS      Y9, (R9)
+	VMOVUPS      Y10, 32(R9)
+	VMOVUPS      Y11, 64(R9)
 	VMOVUPS      Y5, 96(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y10, (R9)
-	VMOVNTPS     Y11, 32(R9)
-	VMOVNTPS     Y12, 64(R9)
+	VMOVNTPS     Y9, (R9)
+	VMOVNTPS     Y10, 32(R9)
+	VMOVNTPS     Y11, 64(R9)
 	VMOVNTPS     Y5, 96(R9)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y10, (R9)
-	VMOVUPS      Y11, 32(R9)
-	VMOVUPS      Y12, 64(R9)
+	VMOVUPS      Y9, (R9)
+	VMOVUPS      Y10, 32(R9)
+	VMOVUPS      Y11, 64(R9)
 	VMOVUPS      Y5, 96(R9)
 
 end8:
-	VADDPS       Y11, Y10, Y11
-	VADDPS       Y5, Y12, Y5
+	VADDPS       Y10, Y9, Y10
 	VADDPS       Y5, Y11, Y5
+	VADDPS       Y5, Y10, Y5
 	VADDPS       0(R13), Y5, Y5
 	VMOVAPS      Y5, 0(R13)
 
@@ -21077,7 +22594,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y0
+	VBROADCASTSS 552(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -21085,7 +22602,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -21119,14 +22636,14 @@ TEXT ·cospi32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -21137,39 +22654,40 @@ panel4:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3680(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
-	VMULPS       Y4, Y3, Y8
+	VMULPS       Y4, Y3, Y4
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VROUNDPS     $8, Y8, Y8
-	VMOVUPS      vectors<>+4192(SB), Y9              // 2
-	VFNMADD231PS Y9, Y5, Y0
-	VFNMADD231PS Y9, Y6, Y1
-	VFNMADD231PS Y9, Y7, Y2
-	VFNMADD231PS Y9, Y8, Y3
-	VADDPS       Y0, Y0, Y5
-	VADDPS       Y1, Y1, Y6
-	VADDPS       Y2, Y2, Y7
-	VADDPS       Y3, Y3, Y8
+	VROUNDPS     $8, Y4, Y4
+	VMOVUPS      vectors<>+3488(SB), Y8              // 2
+	VFNMADD231PS Y8, Y5, Y0
+	VFNMADD231PS Y8, Y6, Y1
+	VFNMADD231PS Y8, Y7, Y2
+	VFNMADD231PS Y8, Y4, Y3
+	VADDPS       Y0, Y0, Y4
+	VADDPS       Y1, Y1, Y5
+	VADDPS       Y2, Y2, Y6
+	VADDPS       Y3, Y3, Y7
+	VROUNDPS     $8, Y4, Y4
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VROUNDPS     $8, Y8, Y8
-	VMOVUPS      vectors<>+5280(SB), Y9              // 1.258291e+07
-	VADDPS       Y9, Y5, Y10
-	VADDPS       Y9, Y6, Y11
-	VADDPS       Y9, Y7, Y12
-	VADDPS       Y9, Y8, Y9
-	VMOVAPS      Y9, 32(R13)
-	VFNMADD231PS Y4, Y5, Y0
-	VFNMADD231PS Y4, Y6, Y1
-	VFNMADD231PS Y4, Y7, Y2
-	VFNMADD231PS Y4, Y8, Y3
-	VMOVUPS      vectors<>+5312(SB), Y4              // 3.141593
+	VMOVUPS      vectors<>+5344(SB), Y8              // 1.258291e+07
+	VADDPS       Y8, Y4, Y9
+	VADDPS       Y8, Y5, Y10
+	VADDPS       Y8, Y6, Y11
+	VADDPS       Y8, Y7, Y8
+	VMOVAPS      Y8, 32(R13)
+	VMOVUPS      vectors<>+3808(SB), Y8              // 0.5
+	VFNMADD231PS Y8, Y4, Y0
+	VFNMADD231PS Y8, Y5, Y1
+	VFNMADD231PS Y8, Y6, Y2
+	VFNMADD231PS Y8, Y7, Y3
+	VMOVUPS      vectors<>+5376(SB), Y4              // 3.141593
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -21178,20 +22696,20 @@ panel4:
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      vectors<>+5056(SB), Y8              // -0.0001958666
-	VMOVUPS      vectors<>+5088(SB), Y9              // 0.008332743
+	VMOVUPS      vectors<>+5120(SB), Y8              // -0.0001958666
+	VMOVUPS      vectors<>+5152(SB), Y12             // 0.008332743
 	VMOVAPS      Y8, Y13
-	VFMADD213PS  Y9, Y3, Y13
+	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
-	VFMADD213PS  Y9, Y5, Y14
+	VFMADD213PS  Y12, Y5, Y14
 	VMOVAPS      Y8, Y15
-	VFMADD213PS  Y9, Y6, Y15
-	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+5120(SB), Y8              // -0.1666666
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y7, Y8, Y12
+	VMOVUPS      vectors<>+5184(SB), Y8              // -0.1666666
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
-	VFMADD231PS  Y7, Y9, Y8
+	VFMADD231PS  Y7, Y12, Y8
 	VMULPS       Y3, Y13, Y13
 	VMULPS       Y5, Y14, Y14
 	VMULPS       Y6, Y15, Y15
@@ -21200,81 +22718,81 @@ panel4:
 	VFMADD213PS  Y1, Y14, Y1
 	VFMADD213PS  Y2, Y15, Y2
 	VFMADD213PS  Y4, Y8, Y4
-	VMOVUPS      vectors<>+5152(SB), Y8              // 2.446212e-05
-	VMOVUPS      vectors<>+5184(SB), Y9              // -0.001388758
+	VMOVUPS      vectors<>+5216(SB), Y8              // 2.446212e-05
+	VMOVUPS      vectors<>+5248(SB), Y12             // -0.001388758
 	VMOVAPS      Y8, Y13
-	VFMADD213PS  Y9, Y3, Y13
+	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
-	VFMADD213PS  Y9, Y5, Y14
+	VFMADD213PS  Y12, Y5, Y14
 	VMOVAPS      Y8, Y15
-	VFMADD213PS  Y9, Y6, Y15
-	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+5216(SB), Y8              // 0.04166665
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y7, Y8, Y12
+	VMOVUPS      vectors<>+5280(SB), Y8              // 0.04166665
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
-	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+5248(SB), Y9              // -0.5
-	VFMADD213PS  Y9, Y3, Y13
-	VFMADD213PS  Y9, Y5, Y14
-	VFMADD213PS  Y9, Y6, Y15
-	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+3712(SB), Y8              // 1
+	VFMADD231PS  Y7, Y12, Y8
+	VMOVUPS      vectors<>+5312(SB), Y12             // -0.5
+	VFMADD213PS  Y12, Y3, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y7, Y8, Y12
+	VMOVUPS      vectors<>+3424(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
-	VFMADD231PS  Y7, Y9, Y8
-	VPSLLD       $31, Y10, Y7
-	VPSLLD       $31, Y11, Y9
-	VPSLLD       $31, Y12, Y13
+	VFMADD231PS  Y7, Y12, Y8
+	VPSLLD       $31, Y9, Y7
+	VPSLLD       $31, Y10, Y12
+	VPSLLD       $31, Y11, Y13
 	VMOVAPS      32(R13), Y14
 	VPSLLD       $31, Y14, Y14
 	VBLENDVPS    Y7, Y3, Y0, Y0
-	VBLENDVPS    Y9, Y5, Y1, Y1
+	VBLENDVPS    Y12, Y5, Y1, Y1
 	VBLENDVPS    Y13, Y6, Y2, Y2
 	VBLENDVPS    Y14, Y8, Y4, Y4
+	VPSLLD       $30, Y9, Y9
 	VPSLLD       $30, Y10, Y10
 	VPSLLD       $30, Y11, Y11
-	VPSLLD       $30, Y12, Y12
 	VMOVAPS      32(R13), Y3
 	VPSLLD       $30, Y3, Y3
-	VMOVUPS      vectors<>+3744(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+3840(SB), Y5              // the sign bit
+	VANDPS       Y5, Y9, Y9
 	VANDPS       Y5, Y10, Y10
 	VANDPS       Y5, Y11, Y11
-	VANDPS       Y5, Y12, Y12
 	VANDPS       Y5, Y3, Y5
-	VXORPS       Y10, Y0, Y10
-	VXORPS       Y11, Y1, Y11
-	VXORPS       Y12, Y2, Y12
+	VXORPS       Y9, Y0, Y9
+	VXORPS       Y10, Y1, Y10
+	VXORPS       Y11, Y2, Y11
 	VXORPS       Y5, Y4, Y5
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPS      Y10, (R9)
-	VMOVUPS      Y11, 32(R9)
-	VMOVUPS      Y12, 64(R9)
+	VMOVUPS      Y9, (R9)
+	VMOVUPS      Y10, 32(R9)
+	VMOVUPS      Y11, 64(R9)
 	VMOVUPS      Y5, 96(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y10, (R9)
-	VMOVNTPS     Y11, 32(R9)
-	VMOVNTPS     Y12, 64(R9)
+	VMOVNTPS     Y9, (R9)
+	VMOVNTPS     Y10, 32(R9)
+	VMOVNTPS     Y11, 64(R9)
 	VMOVNTPS     Y5, 96(R9)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y10, (R9)
-	VMOVUPS      Y11, 32(R9)
-	VMOVUPS      Y12, 64(R9)
+	VMOVUPS      Y9, (R9)
+	VMOVUPS      Y10, 32(R9)
+	VMOVUPS      Y11, 64(R9)
 	VMOVUPS      Y5, 96(R9)
 
 end8:
-	VADDPS       Y11, Y10, Y11
-	VADDPS       Y5, Y12, Y5
+	VADDPS       Y10, Y9, Y10
 	VADDPS       Y5, Y11, Y5
+	VADDPS       Y5, Y10, Y5
 	VADDPS       0(R13), Y5, Y5
 	VMOVAPS      Y5, 0(R13)
 
@@ -21297,7 +22815,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y0
+	VBROADCASTSS 552(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -21305,7 +22823,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -21339,14 +22857,14 @@ TEXT ·tanh32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -21358,12 +22876,12 @@ panel4:
 	VMOVUPS      96(R10), Y2
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3360(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y3              // all but the sign
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+5344(SB), Y7              // 25
+	VMOVUPS      vectors<>+5408(SB), Y7              // 25
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
@@ -21372,13 +22890,13 @@ panel4:
 	VADDPS       Y5, Y5, Y5
 	VADDPS       Y6, Y6, Y6
 	VADDPS       Y3, Y3, Y3
-	VMOVUPS      vectors<>+4448(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+4512(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
-	VMOVUPS      vectors<>+3424(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+4480(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+3552(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+4544(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -21390,18 +22908,18 @@ panel4:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+3488(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+3616(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+3520(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+3648(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+4512(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+4544(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+4576(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+4608(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -21409,17 +22927,17 @@ panel4:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+4576(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+4640(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+4608(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+4672(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+3680(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -21436,7 +22954,7 @@ panel4:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+4640(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+4704(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -21449,7 +22967,7 @@ panel4:
 	VADDPS       Y13, Y13, Y13
 	VADDPS       Y14, Y14, Y14
 	VADDPS       Y8, Y8, Y8
-	VMOVUPS      vectors<>+3712(SB), Y3              // 1
+	VMOVUPS      vectors<>+3424(SB), Y3              // 1
 	VADDPS       Y3, Y12, Y4
 	VADDPS       Y3, Y13, Y5
 	VADDPS       Y3, Y14, Y6
@@ -21458,7 +22976,7 @@ panel4:
 	VDIVPS       Y5, Y13, Y5
 	VDIVPS       Y6, Y14, Y6
 	VDIVPS       Y3, Y8, Y3
-	VMOVUPS      vectors<>+3744(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+3840(SB), Y7              // the sign bit
 	VANDPS       32(R13), Y7, Y8
 	VANDPS       Y7, Y0, Y0
 	VANDPS       Y7, Y1, Y1
@@ -21476,7 +22994,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y8, (R9)
@@ -21517,7 +23035,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y0
+	VBROADCASTSS 552(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -21525,7 +23043,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -21559,14 +23077,14 @@ TEXT ·sinh32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -21578,18 +23096,18 @@ panel4:
 	VMOVUPS      96(R10), Y2
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3360(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y3              // all but the sign
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+4448(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+4512(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
-	VMOVUPS      vectors<>+3424(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+4480(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+3552(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+4544(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -21601,18 +23119,18 @@ panel4:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+3488(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+3616(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+3520(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+3648(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+4512(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+4544(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+4576(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+4608(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -21620,17 +23138,17 @@ panel4:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+4576(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+4640(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+4608(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+4672(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+3680(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -21647,7 +23165,7 @@ panel4:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+4640(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+4704(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -21660,13 +23178,13 @@ panel4:
 	VADDPS       Y13, Y13, Y13
 	VADDPS       Y14, Y14, Y14
 	VADDPS       Y8, Y8, Y8
-	VMOVUPS      vectors<>+5376(SB), Y3              // 1e+20
+	VMOVUPS      vectors<>+5440(SB), Y3              // 1e+20
 	VMINPS       Y12, Y3, Y4
 	VMINPS       Y13, Y3, Y5
 	VMINPS       Y14, Y3, Y6
 	VMINPS       Y8, Y3, Y3
-	VMOVUPS      vectors<>+4192(SB), Y7              // 2
-	VMOVUPS      vectors<>+3712(SB), Y9              // 1
+	VMOVUPS      vectors<>+3488(SB), Y7              // 2
+	VMOVUPS      vectors<>+3424(SB), Y9              // 1
 	VMOVAPS      Y4, Y10
 	VFMADD213PS  Y9, Y7, Y10
 	VMOVAPS      Y5, Y11
@@ -21682,7 +23200,7 @@ panel4:
 	VADDPS       Y11, Y13, Y11
 	VADDPS       Y15, Y14, Y15
 	VADDPS       Y9, Y8, Y9
-	VMOVUPS      vectors<>+3744(SB), Y3              // the sign bit
+	VMOVUPS      vectors<>+3840(SB), Y3              // the sign bit
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y0
 	VANDPS       Y3, Y1, Y1
@@ -21700,7 +23218,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y4, (R9)
@@ -21741,7 +23259,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y0
+	VBROADCASTSS 552(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -21749,7 +23267,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -21780,14 +23298,14 @@ TEXT ·cosh32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -21798,18 +23316,18 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3360(SB), Y5              // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y5              // all but the sign
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
 	VANDPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4448(SB), Y4              // 89.55462
+	VMOVUPS      vectors<>+4512(SB), Y4              // 89.55462
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3424(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+4480(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+3552(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -21821,18 +23339,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+3488(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3520(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+4512(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+4544(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+4576(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+4608(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -21840,87 +23358,88 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+4576(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+4640(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4608(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+4672(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
-	VFMADD213PS  Y6, Y5, Y10
+	VFMADD231PS  Y5, Y10, Y6
 	VMULPS       Y1, Y11, Y11
 	VMULPS       Y2, Y12, Y12
 	VMULPS       Y3, Y13, Y13
-	VMULPS       Y5, Y10, Y10
+	VMULPS       Y5, Y6, Y6
 	VFMADD213PS  Y1, Y11, Y1
 	VFMADD213PS  Y2, Y12, Y2
 	VFMADD213PS  Y3, Y13, Y3
-	VFMADD213PS  Y5, Y10, Y5
+	VFMADD213PS  Y5, Y6, Y5
 	VPSLLD       $23, Y7, Y7
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y4, Y4
-	VMOVUPS      vectors<>+4640(SB), Y10             // 0.25
-	VSUBPS       Y10, Y7, Y11
-	VSUBPS       Y10, Y8, Y12
-	VSUBPS       Y10, Y9, Y13
-	VSUBPS       Y10, Y4, Y14
-	VFMADD231PS  Y7, Y1, Y11
-	VFMADD231PS  Y8, Y2, Y12
-	VFMADD231PS  Y9, Y3, Y13
-	VFMADD231PS  Y4, Y5, Y14
+	VMOVUPS      vectors<>+4704(SB), Y6              // 0.25
+	VSUBPS       Y6, Y7, Y10
+	VSUBPS       Y6, Y8, Y11
+	VSUBPS       Y6, Y9, Y12
+	VSUBPS       Y6, Y4, Y13
+	VFMADD231PS  Y7, Y1, Y10
+	VFMADD231PS  Y8, Y2, Y11
+	VFMADD231PS  Y9, Y3, Y12
+	VFMADD231PS  Y4, Y5, Y13
+	VADDPS       Y10, Y10, Y10
 	VADDPS       Y11, Y11, Y11
 	VADDPS       Y12, Y12, Y12
 	VADDPS       Y13, Y13, Y13
-	VADDPS       Y14, Y14, Y14
-	VADDPS       Y6, Y11, Y11
-	VADDPS       Y6, Y12, Y12
-	VADDPS       Y6, Y13, Y13
-	VADDPS       Y6, Y14, Y6
-	VDIVPS       Y11, Y10, Y1
-	VDIVPS       Y12, Y10, Y2
-	VDIVPS       Y13, Y10, Y3
-	VDIVPS       Y6, Y10, Y10
-	VADDPS       Y1, Y11, Y1
-	VADDPS       Y2, Y12, Y2
-	VADDPS       Y3, Y13, Y3
-	VADDPS       Y10, Y6, Y10
+	VMOVUPS      vectors<>+3808(SB), Y1              // 0.5
+	VADDPS       Y1, Y10, Y10
+	VADDPS       Y1, Y11, Y11
+	VADDPS       Y1, Y12, Y12
+	VADDPS       Y1, Y13, Y1
+	VDIVPS       Y10, Y6, Y2
+	VDIVPS       Y11, Y6, Y3
+	VDIVPS       Y12, Y6, Y4
+	VDIVPS       Y1, Y6, Y6
+	VADDPS       Y2, Y10, Y2
+	VADDPS       Y3, Y11, Y3
+	VADDPS       Y4, Y12, Y4
+	VADDPS       Y6, Y1, Y6
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y10, 96(R9)
+	VMOVUPS      Y2, (R9)
+	VMOVUPS      Y3, 32(R9)
+	VMOVUPS      Y4, 64(R9)
+	VMOVUPS      Y6, 96(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y1, (R9)
-	VMOVNTPS     Y2, 32(R9)
-	VMOVNTPS     Y3, 64(R9)
-	VMOVNTPS     Y10, 96(R9)
+	VMOVNTPS     Y2, (R9)
+	VMOVNTPS     Y3, 32(R9)
+	VMOVNTPS     Y4, 64(R9)
+	VMOVNTPS     Y6, 96(R9)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y10, 96(R9)
+	VMOVUPS      Y2, (R9)
+	VMOVUPS      Y3, 32(R9)
+	VMOVUPS      Y4, 64(R9)
+	VMOVUPS      Y6, 96(R9)
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y10, Y3, Y10
-	VADDPS       Y10, Y2, Y10
-	VADDPS       Y10, Y0, Y0
+	VADDPS       Y3, Y2, Y3
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y6, Y3, Y6
+	VADDPS       Y6, Y0, Y0
 
 end6:
 	ADDQ         $128, R9
@@ -21941,7 +23460,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y1
+	VBROADCASTSS 552(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -21949,7 +23468,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -21983,14 +23502,14 @@ TEXT ·asin32AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -22005,13 +23524,13 @@ panel4:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3360(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
 	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      vectors<>+3712(SB), Y0              // 1
+	VMOVUPS      vectors<>+3424(SB), Y0              // 1
 	VMOVAPS      32(R13), Y4
 	VFNMADD132PS 32(R13), Y0, Y4
 	VMOVAPS      64(R13), Y5
@@ -22024,7 +23543,7 @@ panel4:
 	VSQRTPS      Y5, Y5
 	VSQRTPS      Y6, Y6
 	VSQRTPS      Y0, Y0
-	VMOVUPS      vectors<>+3680(SB), Y7              // 0.5
+	VMOVUPS      vectors<>+3808(SB), Y7              // 0.5
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -22037,7 +23556,7 @@ panel4:
 	VMOVAPS      Y10, 256(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+4192(SB), Y7              // 2
+	VMOVUPS      vectors<>+3488(SB), Y7              // 2
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -22050,275 +23569,7 @@ panel4:
 	VMOVAPS      Y10, 384(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 416(R13)
-	VXORPS       vectors<>+3744(SB), Y4, Y7          // the sign bit
-	VXORPS       vectors<>+3744(SB), Y5, Y8          // the sign bit
-	VXORPS       vectors<>+3744(SB), Y6, Y9          // the sign bit
-	VXORPS       vectors<>+3744(SB), Y0, Y10         // the sign bit
-	VANDPS       192(R13), Y4, Y11
-	VANDPS       224(R13), Y5, Y12
-	VANDPS       256(R13), Y6, Y13
-	VANDPS       288(R13), Y0, Y14
-	VSUBPS       Y11, Y1, Y11
-	VSUBPS       Y12, Y2, Y12
-	VSUBPS       Y13, Y3, Y13
-	VMOVAPS      160(R13), Y15
-	VSUBPS       Y14, Y15, Y14
-	VMOVAPS      320(R13), Y15
-	VBLENDVPS    Y15, Y7, Y11, Y11
-	VMOVAPS      352(R13), Y7
-	VBLENDVPS    Y7, Y8, Y12, Y12
-	VMOVAPS      384(R13), Y7
-	VBLENDVPS    Y7, Y9, Y13, Y13
-	VMOVAPS      416(R13), Y7
-	VBLENDVPS    Y7, Y10, Y14, Y14
-	VANDPS       192(R13), Y1, Y7
-	VANDPS       224(R13), Y2, Y8
-	VANDPS       256(R13), Y3, Y9
-	VMOVAPS      160(R13), Y10
-	VANDPS       288(R13), Y10, Y10
-	VADDPS       Y7, Y4, Y7
-	VADDPS       Y8, Y5, Y8
-	VADDPS       Y9, Y6, Y9
-	VADDPS       Y10, Y0, Y10
-	VMOVAPS      320(R13), Y0
-	VBLENDVPS    Y0, Y1, Y7, Y7
-	VMOVAPS      352(R13), Y0
-	VBLENDVPS    Y0, Y2, Y8, Y8
-	VMOVAPS      384(R13), Y0
-	VBLENDVPS    Y0, Y3, Y9, Y9
-	VMOVAPS      416(R13), Y0
-	VBLENDVPS    Y0, 160(R13), Y10, Y10
-	VDIVPS       Y7, Y11, Y7
-	VDIVPS       Y8, Y12, Y8
-	VDIVPS       Y9, Y13, Y9
-	VDIVPS       Y10, Y14, Y10
-	VMOVUPS      vectors<>+4864(SB), Y0              // 1.570796
-	VMOVUPS      vectors<>+5408(SB), Y1              // 0.7853982
-	VANDPS       192(R13), Y1, Y2
-	VANDPS       224(R13), Y1, Y3
-	VANDPS       256(R13), Y1, Y4
-	VANDPS       288(R13), Y1, Y1
-	VMOVAPS      320(R13), Y5
-	VBLENDVPS    Y5, Y0, Y2, Y2
-	VMOVAPS      352(R13), Y5
-	VBLENDVPS    Y5, Y0, Y3, Y3
-	VMOVAPS      384(R13), Y5
-	VBLENDVPS    Y5, Y0, Y4, Y4
-	VMOVAPS      416(R13), Y5
-	VBLENDVPS    Y5, Y0, Y1, Y1
-	VMOVAPS      Y1, 160(R13)
-	VMULPS       Y7, Y7, Y0
-	VMULPS       Y8, Y8, Y1
-	VMULPS       Y9, Y9, Y5
-	VMULPS       Y10, Y10, Y6
-	VMOVUPS      vectors<>+5440(SB), Y11             // -0.05594484
-	VMOVUPS      vectors<>+5472(SB), Y12             // 0.1042917
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y12, Y0, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD213PS  Y12, Y1, Y14
-	VMOVAPS      Y11, Y15
-	VFMADD213PS  Y12, Y5, Y15
-	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+5504(SB), Y11             // -0.1422822
-	VFMADD213PS  Y11, Y0, Y13
-	VFMADD213PS  Y11, Y1, Y14
-	VFMADD213PS  Y11, Y5, Y15
-	VFMADD231PS  Y6, Y12, Y11
-	VMOVUPS      vectors<>+5536(SB), Y12             // 0.1999826
-	VFMADD213PS  Y12, Y0, Y13
-	VFMADD213PS  Y12, Y1, Y14
-	VFMADD213PS  Y12, Y5, Y15
-	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+5568(SB), Y11             // -0.3333332
-	VFMADD213PS  Y11, Y0, Y13
-	VFMADD213PS  Y11, Y1, Y14
-	VFMADD213PS  Y11, Y5, Y15
-	VFMADD231PS  Y6, Y12, Y11
-	VMULPS       Y0, Y13, Y0
-	VMULPS       Y1, Y14, Y1
-	VMULPS       Y5, Y15, Y5
-	VMULPS       Y6, Y11, Y6
-	VFMADD213PS  Y7, Y0, Y7
-	VFMADD213PS  Y8, Y1, Y8
-	VFMADD213PS  Y9, Y5, Y9
-	VFMADD213PS  Y10, Y6, Y10
-	VADDPS       Y7, Y2, Y7
-	VADDPS       Y8, Y3, Y8
-	VADDPS       Y9, Y4, Y9
-	VADDPS       160(R13), Y10, Y10
-	VMOVUPS      vectors<>+3744(SB), Y0              // the sign bit
-	VANDPS       32(R13), Y0, Y0
-	VMOVUPS      vectors<>+3744(SB), Y1              // the sign bit
-	VANDPS       64(R13), Y1, Y1
-	VMOVUPS      vectors<>+3744(SB), Y2              // the sign bit
-	VANDPS       96(R13), Y2, Y2
-	VMOVUPS      vectors<>+3744(SB), Y3              // the sign bit
-	VANDPS       128(R13), Y3, Y3
-	VXORPS       Y0, Y7, Y0
-	VXORPS       Y1, Y8, Y1
-	VXORPS       Y2, Y9, Y2
-	VXORPS       Y3, Y10, Y3
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	VMOVUPS      Y2, 64(R9)
-	VMOVUPS      Y3, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
-	JZ           else7
-	VMOVNTPS     Y0, (R9)
-	VMOVNTPS     Y1, 32(R9)
-	VMOVNTPS     Y2, 64(R9)
-	VMOVNTPS     Y3, 96(R9)
-	JMP          end8
-
-else7:
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	VMOVUPS      Y2, 64(R9)
-	VMOVUPS      Y3, 96(R9)
-
-end8:
-	VADDPS       Y1, Y0, Y1
-	VADDPS       Y3, Y2, Y3
-	VADDPS       Y3, Y1, Y3
-	VADDPS       0(R13), Y3, Y3
-	VMOVAPS      Y3, 0(R13)
-
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
-
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 456(BX), Y0
-	VADDPS       0(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 456(BX)
-
-end10:
-	VZEROUPPER
-	RET
-
-// acos32AVX2 computes acos(a).
-//
-// func acos32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·acos32AVX2(SB), 0, $480-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         0(AX), CX                           // the result's area
-	IMUL3Q       $12, CX, CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $12, SI, SI
-	LEAQ         (BX)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         32(AX), DI                          // a's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
-	VXORPS       Y0, Y0, Y0
-	VMOVAPS      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
-	TESTQ        $-1, R8
-	JZ           done1
-
-row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
-
-panel4:
-	VMOVUPS      (R10), Y0
-	VMOVAPS      Y0, 32(R13)
-	VMOVUPS      32(R10), Y0
-	VMOVAPS      Y0, 64(R13)
-	VMOVUPS      64(R10), Y0
-	VMOVAPS      Y0, 96(R13)
-	VMOVUPS      96(R10), Y0
-	VMOVAPS      Y0, 128(R13)
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3712(SB), Y0              // 1
-	VMOVAPS      32(R13), Y1
-	VFNMADD132PS 32(R13), Y0, Y1
-	VMOVAPS      64(R13), Y2
-	VFNMADD132PS 64(R13), Y0, Y2
-	VMOVAPS      96(R13), Y3
-	VFNMADD132PS 96(R13), Y0, Y3
-	VMOVAPS      128(R13), Y4
-	VFNMADD231PS 128(R13), Y4, Y0
-	VSQRTPS      Y1, Y1
-	VSQRTPS      Y2, Y2
-	VSQRTPS      Y3, Y3
-	VSQRTPS      Y0, Y0
-	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      vectors<>+3360(SB), Y0              // all but the sign
-	VANDPS       32(R13), Y0, Y4
-	VANDPS       64(R13), Y0, Y5
-	VANDPS       96(R13), Y0, Y6
-	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+3680(SB), Y7              // 0.5
-	VMULPS       Y7, Y4, Y8
-	VMULPS       Y7, Y5, Y9
-	VMULPS       Y7, Y6, Y10
-	VMULPS       Y7, Y0, Y7
-	VCMPPS       $17, Y1, Y8, Y8
-	VMOVAPS      Y8, 192(R13)
-	VCMPPS       $17, Y2, Y9, Y9
-	VMOVAPS      Y9, 224(R13)
-	VCMPPS       $17, Y3, Y10, Y10
-	VMOVAPS      Y10, 256(R13)
-	VCMPPS       $17, 160(R13), Y7, Y7
-	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+4192(SB), Y7              // 2
-	VMULPS       Y7, Y4, Y8
-	VMULPS       Y7, Y5, Y9
-	VMULPS       Y7, Y6, Y10
-	VMULPS       Y7, Y0, Y7
-	VCMPPS       $17, Y1, Y8, Y8
-	VMOVAPS      Y8, 320(R13)
-	VCMPPS       $17, Y2, Y9, Y9
-	VMOVAPS      Y9, 352(R13)
-	VCMPPS       $17, Y3, Y10, Y10
-	VMOVAPS      Y10, 384(R13)
-	VCMPPS       $17, 160(R13), Y7, Y7
-	VMOVAPS      Y7, 416(R13)
-	VMOVUPS      vectors<>+3744(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+3840(SB), Y7              // the sign bit
 	VXORPS       Y7, Y4, Y8
 	VXORPS       Y7, Y5, Y9
 	VXORPS       Y7, Y6, Y10
@@ -22361,8 +23612,8 @@ panel4:
 	VDIVPS       Y8, Y12, Y8
 	VDIVPS       Y9, Y13, Y9
 	VDIVPS       Y10, Y14, Y10
-	VMOVUPS      vectors<>+4864(SB), Y0              // 1.570796
-	VMOVUPS      vectors<>+5408(SB), Y1              // 0.7853982
+	VMOVUPS      vectors<>+4928(SB), Y0              // 1.570796
+	VMOVUPS      vectors<>+5472(SB), Y1              // 0.7853982
 	VANDPS       192(R13), Y1, Y2
 	VANDPS       224(R13), Y1, Y3
 	VANDPS       256(R13), Y1, Y4
@@ -22380,8 +23631,8 @@ panel4:
 	VMULPS       Y8, Y8, Y1
 	VMULPS       Y9, Y9, Y5
 	VMULPS       Y10, Y10, Y6
-	VMOVUPS      vectors<>+5440(SB), Y11             // -0.05594484
-	VMOVUPS      vectors<>+5472(SB), Y12             // 0.1042917
+	VMOVUPS      vectors<>+5504(SB), Y11             // -0.05594484
+	VMOVUPS      vectors<>+5536(SB), Y12             // 0.1042917
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y0, Y13
 	VMOVAPS      Y11, Y14
@@ -22389,17 +23640,17 @@ panel4:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+5504(SB), Y11             // -0.1422822
+	VMOVUPS      vectors<>+5568(SB), Y11             // -0.1422822
 	VFMADD213PS  Y11, Y0, Y13
 	VFMADD213PS  Y11, Y1, Y14
 	VFMADD213PS  Y11, Y5, Y15
 	VFMADD231PS  Y6, Y12, Y11
-	VMOVUPS      vectors<>+5536(SB), Y12             // 0.1999826
+	VMOVUPS      vectors<>+5600(SB), Y12             // 0.1999826
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y1, Y14
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+5568(SB), Y11             // -0.3333332
+	VMOVUPS      vectors<>+5632(SB), Y11             // -0.3333332
 	VFMADD213PS  Y11, Y0, Y13
 	VFMADD213PS  Y11, Y1, Y14
 	VFMADD213PS  Y11, Y5, Y15
@@ -22416,7 +23667,273 @@ panel4:
 	VADDPS       Y8, Y3, Y8
 	VADDPS       Y9, Y4, Y9
 	VADDPS       160(R13), Y10, Y10
-	VMOVUPS      vectors<>+5312(SB), Y0              // 3.141593
+	VMOVUPS      vectors<>+3840(SB), Y0              // the sign bit
+	VANDPS       32(R13), Y0, Y1
+	VANDPS       64(R13), Y0, Y2
+	VANDPS       96(R13), Y0, Y3
+	VANDPS       128(R13), Y0, Y0
+	VXORPS       Y1, Y7, Y1
+	VXORPS       Y2, Y8, Y2
+	VXORPS       Y3, Y9, Y3
+	VXORPS       Y0, Y10, Y0
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y0, 96(R9)
+	JMP          end6
+
+else5:
+	MOVQ         544(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
+	JZ           else7
+	VMOVNTPS     Y1, (R9)
+	VMOVNTPS     Y2, 32(R9)
+	VMOVNTPS     Y3, 64(R9)
+	VMOVNTPS     Y0, 96(R9)
+	JMP          end8
+
+else7:
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y0, 96(R9)
+
+end8:
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y0, Y3, Y0
+	VADDPS       Y0, Y2, Y0
+	VADDPS       0(R13), Y0, Y0
+	VMOVAPS      Y0, 0(R13)
+
+end6:
+	ADDQ         $128, R9
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 552(BX), Y0
+	VADDPS       0(R13), Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VMOVSS       X1, 552(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// acos32AVX2 computes acos(a).
+//
+// func acos32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·acos32AVX2(SB), 0, $480-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 0(R13)
+	MOVQ         528(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         536(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R10), Y0
+	VMOVAPS      Y0, 32(R13)
+	VMOVUPS      32(R10), Y0
+	VMOVAPS      Y0, 64(R13)
+	VMOVUPS      64(R10), Y0
+	VMOVAPS      Y0, 96(R13)
+	VMOVUPS      96(R10), Y0
+	VMOVAPS      Y0, 128(R13)
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VMOVUPS      vectors<>+3424(SB), Y0              // 1
+	VMOVAPS      32(R13), Y1
+	VFNMADD132PS 32(R13), Y0, Y1
+	VMOVAPS      64(R13), Y2
+	VFNMADD132PS 64(R13), Y0, Y2
+	VMOVAPS      96(R13), Y3
+	VFNMADD132PS 96(R13), Y0, Y3
+	VMOVAPS      128(R13), Y4
+	VFNMADD231PS 128(R13), Y4, Y0
+	VSQRTPS      Y1, Y1
+	VSQRTPS      Y2, Y2
+	VSQRTPS      Y3, Y3
+	VSQRTPS      Y0, Y0
+	VMOVAPS      Y0, 160(R13)
+	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VANDPS       32(R13), Y0, Y4
+	VANDPS       64(R13), Y0, Y5
+	VANDPS       96(R13), Y0, Y6
+	VANDPS       128(R13), Y0, Y0
+	VMOVUPS      vectors<>+3808(SB), Y7              // 0.5
+	VMULPS       Y7, Y4, Y8
+	VMULPS       Y7, Y5, Y9
+	VMULPS       Y7, Y6, Y10
+	VMULPS       Y7, Y0, Y7
+	VCMPPS       $17, Y1, Y8, Y8
+	VMOVAPS      Y8, 192(R13)
+	VCMPPS       $17, Y2, Y9, Y9
+	VMOVAPS      Y9, 224(R13)
+	VCMPPS       $17, Y3, Y10, Y10
+	VMOVAPS      Y10, 256(R13)
+	VCMPPS       $17, 160(R13), Y7, Y7
+	VMOVAPS      Y7, 288(R13)
+	VMOVUPS      vectors<>+3488(SB), Y7              // 2
+	VMULPS       Y7, Y4, Y8
+	VMULPS       Y7, Y5, Y9
+	VMULPS       Y7, Y6, Y10
+	VMULPS       Y7, Y0, Y7
+	VCMPPS       $17, Y1, Y8, Y8
+	VMOVAPS      Y8, 320(R13)
+	VCMPPS       $17, Y2, Y9, Y9
+	VMOVAPS      Y9, 352(R13)
+	VCMPPS       $17, Y3, Y10, Y10
+	VMOVAPS      Y10, 384(R13)
+	VCMPPS       $17, 160(R13), Y7, Y7
+	VMOVAPS      Y7, 416(R13)
+	VMOVUPS      vectors<>+3840(SB), Y7              // the sign bit
+	VXORPS       Y7, Y4, Y8
+	VXORPS       Y7, Y5, Y9
+	VXORPS       Y7, Y6, Y10
+	VXORPS       Y7, Y0, Y7
+	VANDPS       192(R13), Y4, Y11
+	VANDPS       224(R13), Y5, Y12
+	VANDPS       256(R13), Y6, Y13
+	VANDPS       288(R13), Y0, Y14
+	VSUBPS       Y11, Y1, Y11
+	VSUBPS       Y12, Y2, Y12
+	VSUBPS       Y13, Y3, Y13
+	VMOVAPS      160(R13), Y15
+	VSUBPS       Y14, Y15, Y14
+	VMOVAPS      320(R13), Y15
+	VBLENDVPS    Y15, Y8, Y11, Y11
+	VMOVAPS      352(R13), Y8
+	VBLENDVPS    Y8, Y9, Y12, Y12
+	VMOVAPS      384(R13), Y8
+	VBLENDVPS    Y8, Y10, Y13, Y13
+	VMOVAPS      416(R13), Y8
+	VBLENDVPS    Y8, Y7, Y14, Y14
+	VANDPS       192(R13), Y1, Y7
+	VANDPS       224(R13), Y2, Y8
+	VANDPS       256(R13), Y3, Y9
+	VMOVAPS      160(R13), Y10
+	VANDPS       288(R13), Y10, Y10
+	VADDPS       Y7, Y4, Y7
+	VADDPS       Y8, Y5, Y8
+	VADDPS       Y9, Y6, Y9
+	VADDPS       Y10, Y0, Y10
+	VMOVAPS      320(R13), Y0
+	VBLENDVPS    Y0, Y1, Y7, Y7
+	VMOVAPS      352(R13), Y0
+	VBLENDVPS    Y0, Y2, Y8, Y8
+	VMOVAPS      384(R13), Y0
+	VBLENDVPS    Y0, Y3, Y9, Y9
+	VMOVAPS      416(R13), Y0
+	VBLENDVPS    Y0, 160(R13), Y10, Y10
+	VDIVPS       Y7, Y11, Y7
+	VDIVPS       Y8, Y12, Y8
+	VDIVPS       Y9, Y13, Y9
+	VDIVPS       Y10, Y14, Y10
+	VMOVUPS      vectors<>+4928(SB), Y0              // 1.570796
+	VMOVUPS      vectors<>+5472(SB), Y1              // 0.7853982
+	VANDPS       192(R13), Y1, Y2
+	VANDPS       224(R13), Y1, Y3
+	VANDPS       256(R13), Y1, Y4
+	VANDPS       288(R13), Y1, Y1
+	VMOVAPS      320(R13), Y5
+	VBLENDVPS    Y5, Y0, Y2, Y2
+	VMOVAPS      352(R13), Y5
+	VBLENDVPS    Y5, Y0, Y3, Y3
+	VMOVAPS      384(R13), Y5
+	VBLENDVPS    Y5, Y0, Y4, Y4
+	VMOVAPS      416(R13), Y5
+	VBLENDVPS    Y5, Y0, Y1, Y1
+	VMOVAPS      Y1, 160(R13)
+	VMULPS       Y7, Y7, Y0
+	VMULPS       Y8, Y8, Y1
+	VMULPS       Y9, Y9, Y5
+	VMULPS       Y10, Y10, Y6
+	VMOVUPS      vectors<>+5504(SB), Y11             // -0.05594484
+	VMOVUPS      vectors<>+5536(SB), Y12             // 0.1042917
+	VMOVAPS      Y11, Y13
+	VFMADD213PS  Y12, Y0, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD213PS  Y12, Y1, Y14
+	VMOVAPS      Y11, Y15
+	VFMADD213PS  Y12, Y5, Y15
+	VFMADD231PS  Y6, Y11, Y12
+	VMOVUPS      vectors<>+5568(SB), Y11             // -0.1422822
+	VFMADD213PS  Y11, Y0, Y13
+	VFMADD213PS  Y11, Y1, Y14
+	VFMADD213PS  Y11, Y5, Y15
+	VFMADD231PS  Y6, Y12, Y11
+	VMOVUPS      vectors<>+5600(SB), Y12             // 0.1999826
+	VFMADD213PS  Y12, Y0, Y13
+	VFMADD213PS  Y12, Y1, Y14
+	VFMADD213PS  Y12, Y5, Y15
+	VFMADD231PS  Y6, Y11, Y12
+	VMOVUPS      vectors<>+5632(SB), Y11             // -0.3333332
+	VFMADD213PS  Y11, Y0, Y13
+	VFMADD213PS  Y11, Y1, Y14
+	VFMADD213PS  Y11, Y5, Y15
+	VFMADD231PS  Y6, Y12, Y11
+	VMULPS       Y0, Y13, Y0
+	VMULPS       Y1, Y14, Y1
+	VMULPS       Y5, Y15, Y5
+	VMULPS       Y6, Y11, Y6
+	VFMADD213PS  Y7, Y0, Y7
+	VFMADD213PS  Y8, Y1, Y8
+	VFMADD213PS  Y9, Y5, Y9
+	VFMADD213PS  Y10, Y6, Y10
+	VADDPS       Y7, Y2, Y7
+	VADDPS       Y8, Y3, Y8
+	VADDPS       Y9, Y4, Y9
+	VADDPS       160(R13), Y10, Y10
+	VMOVUPS      vectors<>+5376(SB), Y0              // 3.141593
 	VSUBPS       Y7, Y0, Y1
 	VSUBPS       Y8, Y0, Y2
 	VSUBPS       Y9, Y0, Y3
@@ -22438,7 +23955,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y7, (R9)
@@ -22479,7 +23996,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y0
+	VBROADCASTSS 552(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -22487,7 +24004,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -22521,14 +24038,14 @@ TEXT ·atan32AVX2(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -22543,13 +24060,13 @@ panel4:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3360(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+3680(SB), Y4              // 0.5
-	VMULPS       vectors<>+3712(SB), Y4, Y4          // 1
+	VMOVUPS      vectors<>+3808(SB), Y4              // 0.5
+	VMULPS       vectors<>+3424(SB), Y4, Y4          // 1
 	VCMPPS       $17, Y1, Y4, Y5
 	VMOVAPS      Y5, 160(R13)
 	VCMPPS       $17, Y2, Y4, Y5
@@ -22558,21 +24075,21 @@ panel4:
 	VMOVAPS      Y5, 224(R13)
 	VCMPPS       $17, Y0, Y4, Y4
 	VMOVAPS      Y4, 256(R13)
-	VMOVUPS      vectors<>+4192(SB), Y4              // 2
-	VMULPS       vectors<>+3712(SB), Y4, Y4          // 1
+	VMOVUPS      vectors<>+3488(SB), Y4              // 2
+	VMULPS       vectors<>+3424(SB), Y4, Y4          // 1
 	VCMPPS       $17, Y1, Y4, Y5
 	VCMPPS       $17, Y2, Y4, Y6
 	VCMPPS       $17, Y3, Y4, Y7
 	VCMPPS       $17, Y0, Y4, Y4
-	VMOVUPS      vectors<>+3744(SB), Y8              // the sign bit
-	VXORPS       vectors<>+3712(SB), Y8, Y8          // 1
-	VMOVUPS      vectors<>+3712(SB), Y9              // 1
+	VMOVUPS      vectors<>+3840(SB), Y8              // the sign bit
+	VXORPS       vectors<>+3424(SB), Y8, Y8          // 1
+	VMOVUPS      vectors<>+3424(SB), Y9              // 1
 	VANDPS       160(R13), Y9, Y9
-	VMOVUPS      vectors<>+3712(SB), Y10             // 1
+	VMOVUPS      vectors<>+3424(SB), Y10             // 1
 	VANDPS       192(R13), Y10, Y10
-	VMOVUPS      vectors<>+3712(SB), Y11             // 1
+	VMOVUPS      vectors<>+3424(SB), Y11             // 1
 	VANDPS       224(R13), Y11, Y11
-	VMOVUPS      vectors<>+3712(SB), Y12             // 1
+	VMOVUPS      vectors<>+3424(SB), Y12             // 1
 	VANDPS       256(R13), Y12, Y12
 	VSUBPS       Y9, Y1, Y9
 	VSUBPS       Y10, Y2, Y10
@@ -22586,10 +24103,10 @@ panel4:
 	VANDPS       192(R13), Y2, Y13
 	VANDPS       224(R13), Y3, Y14
 	VANDPS       256(R13), Y0, Y15
-	VADDPS       vectors<>+3712(SB), Y8, Y8          // 1
-	VADDPS       vectors<>+3712(SB), Y13, Y13        // 1
-	VADDPS       vectors<>+3712(SB), Y14, Y14        // 1
-	VADDPS       vectors<>+3712(SB), Y15, Y15        // 1
+	VADDPS       vectors<>+3424(SB), Y8, Y8          // 1
+	VADDPS       vectors<>+3424(SB), Y13, Y13        // 1
+	VADDPS       vectors<>+3424(SB), Y14, Y14        // 1
+	VADDPS       vectors<>+3424(SB), Y15, Y15        // 1
 	VBLENDVPS    Y5, Y1, Y8, Y8
 	VBLENDVPS    Y6, Y2, Y13, Y13
 	VBLENDVPS    Y7, Y3, Y14, Y14
@@ -22598,8 +24115,8 @@ panel4:
 	VDIVPS       Y13, Y10, Y13
 	VDIVPS       Y14, Y11, Y14
 	VDIVPS       Y15, Y12, Y15
-	VMOVUPS      vectors<>+4864(SB), Y0              // 1.570796
-	VMOVUPS      vectors<>+5408(SB), Y1              // 0.7853982
+	VMOVUPS      vectors<>+4928(SB), Y0              // 1.570796
+	VMOVUPS      vectors<>+5472(SB), Y1              // 0.7853982
 	VANDPS       160(R13), Y1, Y2
 	VANDPS       192(R13), Y1, Y3
 	VANDPS       224(R13), Y1, Y9
@@ -22613,8 +24130,8 @@ panel4:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y4
 	VMULPS       Y15, Y15, Y5
-	VMOVUPS      vectors<>+5440(SB), Y6              // -0.05594484
-	VMOVUPS      vectors<>+5472(SB), Y7              // 0.1042917
+	VMOVUPS      vectors<>+5504(SB), Y6              // -0.05594484
+	VMOVUPS      vectors<>+5536(SB), Y7              // 0.1042917
 	VMOVAPS      Y6, Y10
 	VFMADD213PS  Y7, Y0, Y10
 	VMOVAPS      Y6, Y11
@@ -22622,17 +24139,17 @@ panel4:
 	VMOVAPS      Y6, Y12
 	VFMADD213PS  Y7, Y4, Y12
 	VFMADD231PS  Y5, Y6, Y7
-	VMOVUPS      vectors<>+5504(SB), Y6              // -0.1422822
+	VMOVUPS      vectors<>+5568(SB), Y6              // -0.1422822
 	VFMADD213PS  Y6, Y0, Y10
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y4, Y12
 	VFMADD231PS  Y5, Y7, Y6
-	VMOVUPS      vectors<>+5536(SB), Y7              // 0.1999826
+	VMOVUPS      vectors<>+5600(SB), Y7              // 0.1999826
 	VFMADD213PS  Y7, Y0, Y10
 	VFMADD213PS  Y7, Y1, Y11
 	VFMADD213PS  Y7, Y4, Y12
 	VFMADD231PS  Y5, Y6, Y7
-	VMOVUPS      vectors<>+5568(SB), Y6              // -0.3333332
+	VMOVUPS      vectors<>+5632(SB), Y6              // -0.3333332
 	VFMADD213PS  Y6, Y0, Y10
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y4, Y12
@@ -22649,48 +24166,45 @@ panel4:
 	VADDPS       Y13, Y3, Y13
 	VADDPS       Y14, Y9, Y14
 	VADDPS       160(R13), Y15, Y15
-	VMOVUPS      vectors<>+3744(SB), Y0              // the sign bit
-	VANDPS       32(R13), Y0, Y0
-	VMOVUPS      vectors<>+3744(SB), Y1              // the sign bit
-	VANDPS       64(R13), Y1, Y1
-	VMOVUPS      vectors<>+3744(SB), Y2              // the sign bit
-	VANDPS       96(R13), Y2, Y2
-	VMOVUPS      vectors<>+3744(SB), Y3              // the sign bit
-	VANDPS       128(R13), Y3, Y3
-	VXORPS       Y0, Y8, Y0
-	VXORPS       Y1, Y13, Y1
-	VXORPS       Y2, Y14, Y2
-	VXORPS       Y3, Y15, Y3
+	VMOVUPS      vectors<>+3840(SB), Y0              // the sign bit
+	VANDPS       32(R13), Y0, Y1
+	VANDPS       64(R13), Y0, Y2
+	VANDPS       96(R13), Y0, Y3
+	VANDPS       128(R13), Y0, Y0
+	VXORPS       Y1, Y8, Y1
+	VXORPS       Y2, Y13, Y2
+	VXORPS       Y3, Y14, Y3
+	VXORPS       Y0, Y15, Y0
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	VMOVUPS      Y2, 64(R9)
-	VMOVUPS      Y3, 96(R9)
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y0, 96(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y0, (R9)
-	VMOVNTPS     Y1, 32(R9)
-	VMOVNTPS     Y2, 64(R9)
-	VMOVNTPS     Y3, 96(R9)
+	VMOVNTPS     Y1, (R9)
+	VMOVNTPS     Y2, 32(R9)
+	VMOVNTPS     Y3, 64(R9)
+	VMOVNTPS     Y0, 96(R9)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	VMOVUPS      Y2, 64(R9)
-	VMOVUPS      Y3, 96(R9)
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y0, 96(R9)
 
 end8:
-	VADDPS       Y1, Y0, Y1
-	VADDPS       Y3, Y2, Y3
-	VADDPS       Y3, Y1, Y3
-	VADDPS       0(R13), Y3, Y3
-	VMOVAPS      Y3, 0(R13)
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y0, Y3, Y0
+	VADDPS       Y0, Y2, Y0
+	VADDPS       0(R13), Y0, Y0
+	VMOVAPS      Y0, 0(R13)
 
 end6:
 	ADDQ         $128, R9
@@ -22711,7 +24225,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Y0
+	VBROADCASTSS 552(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -22719,7 +24233,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -22783,703 +24297,711 @@ DATA vectors<>+0(SB)/8, $0x7fffffffffffffff // all but the sign
 DATA vectors<>+8(SB)/8, $0x7fffffffffffffff
 DATA vectors<>+16(SB)/8, $0x7fffffffffffffff
 DATA vectors<>+24(SB)/8, $0x7fffffffffffffff
-DATA vectors<>+32(SB)/8, $0x0000000000000000 // 0
-DATA vectors<>+40(SB)/8, $0x0000000000000000
-DATA vectors<>+48(SB)/8, $0x0000000000000000
-DATA vectors<>+56(SB)/8, $0x0000000000000000
-DATA vectors<>+64(SB)/8, $0xc08628b76e3a7b61 // -709.0895657
-DATA vectors<>+72(SB)/8, $0xc08628b76e3a7b61
-DATA vectors<>+80(SB)/8, $0xc08628b76e3a7b61
-DATA vectors<>+88(SB)/8, $0xc08628b76e3a7b61
-DATA vectors<>+96(SB)/8, $0x3ff71547652b82fe // 1.442695041
-DATA vectors<>+104(SB)/8, $0x3ff71547652b82fe
-DATA vectors<>+112(SB)/8, $0x3ff71547652b82fe
-DATA vectors<>+120(SB)/8, $0x3ff71547652b82fe
-DATA vectors<>+128(SB)/8, $0x43380000000003ff // 6.755399441e+15
-DATA vectors<>+136(SB)/8, $0x43380000000003ff
-DATA vectors<>+144(SB)/8, $0x43380000000003ff
-DATA vectors<>+152(SB)/8, $0x43380000000003ff
-DATA vectors<>+160(SB)/8, $0x3fe62e42fef00000 // 0.6931471805
-DATA vectors<>+168(SB)/8, $0x3fe62e42fef00000
-DATA vectors<>+176(SB)/8, $0x3fe62e42fef00000
-DATA vectors<>+184(SB)/8, $0x3fe62e42fef00000
-DATA vectors<>+192(SB)/8, $0x3dd473de6af278ed // 7.44061711e-11
-DATA vectors<>+200(SB)/8, $0x3dd473de6af278ed
-DATA vectors<>+208(SB)/8, $0x3dd473de6af278ed
-DATA vectors<>+216(SB)/8, $0x3dd473de6af278ed
-DATA vectors<>+224(SB)/8, $0x3e928b40639f7187 // 2.763264068e-07
-DATA vectors<>+232(SB)/8, $0x3e928b40639f7187
-DATA vectors<>+240(SB)/8, $0x3e928b40639f7187
-DATA vectors<>+248(SB)/8, $0x3e928b40639f7187
-DATA vectors<>+256(SB)/8, $0x3ec72faf16b7bd05 // 2.764018225e-06
-DATA vectors<>+264(SB)/8, $0x3ec72faf16b7bd05
-DATA vectors<>+272(SB)/8, $0x3ec72faf16b7bd05
-DATA vectors<>+280(SB)/8, $0x3ec72faf16b7bd05
-DATA vectors<>+288(SB)/8, $0x3efa01991aba6f13 // 2.480148548e-05
-DATA vectors<>+296(SB)/8, $0x3efa01991aba6f13
-DATA vectors<>+304(SB)/8, $0x3efa01991aba6f13
-DATA vectors<>+312(SB)/8, $0x3efa01991aba6f13
-DATA vectors<>+320(SB)/8, $0x3f2a01978c559bac // 0.0001984117027
-DATA vectors<>+328(SB)/8, $0x3f2a01978c559bac
-DATA vectors<>+336(SB)/8, $0x3f2a01978c559bac
-DATA vectors<>+344(SB)/8, $0x3f2a01978c559bac
-DATA vectors<>+352(SB)/8, $0x3f56c16c187fc3e6 // 0.001388888895
-DATA vectors<>+360(SB)/8, $0x3f56c16c187fc3e6
-DATA vectors<>+368(SB)/8, $0x3f56c16c187fc3e6
-DATA vectors<>+376(SB)/8, $0x3f56c16c187fc3e6
-DATA vectors<>+384(SB)/8, $0x3f81111112dd6fb9 // 0.008333333386
-DATA vectors<>+392(SB)/8, $0x3f81111112dd6fb9
-DATA vectors<>+400(SB)/8, $0x3f81111112dd6fb9
-DATA vectors<>+408(SB)/8, $0x3f81111112dd6fb9
-DATA vectors<>+416(SB)/8, $0x3fa555555554f0cc // 0.04166666667
-DATA vectors<>+424(SB)/8, $0x3fa555555554f0cc
-DATA vectors<>+432(SB)/8, $0x3fa555555554f0cc
-DATA vectors<>+440(SB)/8, $0x3fa555555554f0cc
-DATA vectors<>+448(SB)/8, $0x3fc555555554b752 // 0.1666666667
-DATA vectors<>+456(SB)/8, $0x3fc555555554b752
-DATA vectors<>+464(SB)/8, $0x3fc555555554b752
-DATA vectors<>+472(SB)/8, $0x3fc555555554b752
-DATA vectors<>+480(SB)/8, $0x3fe0000000000011 // 0.5
-DATA vectors<>+488(SB)/8, $0x3fe0000000000011
-DATA vectors<>+496(SB)/8, $0x3fe0000000000011
-DATA vectors<>+504(SB)/8, $0x3fe0000000000011
-DATA vectors<>+512(SB)/8, $0x3ff000000000001e // 1
-DATA vectors<>+520(SB)/8, $0x3ff000000000001e
-DATA vectors<>+528(SB)/8, $0x3ff000000000001e
-DATA vectors<>+536(SB)/8, $0x3ff000000000001e
-DATA vectors<>+544(SB)/8, $0x3ff0000000000000 // 1
-DATA vectors<>+552(SB)/8, $0x3ff0000000000000
-DATA vectors<>+560(SB)/8, $0x3ff0000000000000
-DATA vectors<>+568(SB)/8, $0x3ff0000000000000
-DATA vectors<>+576(SB)/8, $0x8000000000000000 // the sign bit
-DATA vectors<>+584(SB)/8, $0x8000000000000000
-DATA vectors<>+592(SB)/8, $0x8000000000000000
-DATA vectors<>+600(SB)/8, $0x8000000000000000
-DATA vectors<>+608(SB)/8, $0x40862f5ee8ba2cd9 // 709.9213423
-DATA vectors<>+616(SB)/8, $0x40862f5ee8ba2cd9
-DATA vectors<>+624(SB)/8, $0x40862f5ee8ba2cd9
-DATA vectors<>+632(SB)/8, $0x40862f5ee8ba2cd9
-DATA vectors<>+640(SB)/8, $0x7fe0000000000000 // 8.988465674e+307
-DATA vectors<>+648(SB)/8, $0x7fe0000000000000
-DATA vectors<>+656(SB)/8, $0x7fe0000000000000
-DATA vectors<>+664(SB)/8, $0x7fe0000000000000
-DATA vectors<>+672(SB)/8, $0x00095f619980c433 // 0x95f619980c433
-DATA vectors<>+680(SB)/8, $0x00095f619980c433
-DATA vectors<>+688(SB)/8, $0x00095f619980c433
-DATA vectors<>+696(SB)/8, $0x00095f619980c433
-DATA vectors<>+704(SB)/8, $0x4330000000000000 // 4.503599627e+15
-DATA vectors<>+712(SB)/8, $0x4330000000000000
-DATA vectors<>+720(SB)/8, $0x4330000000000000
-DATA vectors<>+728(SB)/8, $0x4330000000000000
-DATA vectors<>+736(SB)/8, $0x43300000000003ff // 4.503599627e+15
-DATA vectors<>+744(SB)/8, $0x43300000000003ff
-DATA vectors<>+752(SB)/8, $0x43300000000003ff
-DATA vectors<>+760(SB)/8, $0x43300000000003ff
-DATA vectors<>+768(SB)/8, $0x000fffffffffffff // 0xfffffffffffff
-DATA vectors<>+776(SB)/8, $0x000fffffffffffff
-DATA vectors<>+784(SB)/8, $0x000fffffffffffff
-DATA vectors<>+792(SB)/8, $0x000fffffffffffff
-DATA vectors<>+800(SB)/8, $0x3fe6a09e667f3bcd // 0x3fe6a09e667f3bcd
-DATA vectors<>+808(SB)/8, $0x3fe6a09e667f3bcd
-DATA vectors<>+816(SB)/8, $0x3fe6a09e667f3bcd
-DATA vectors<>+824(SB)/8, $0x3fe6a09e667f3bcd
-DATA vectors<>+832(SB)/8, $0x408fe80000000000 // 1021
-DATA vectors<>+840(SB)/8, $0x408fe80000000000
-DATA vectors<>+848(SB)/8, $0x408fe80000000000
-DATA vectors<>+856(SB)/8, $0x408fe80000000000
-DATA vectors<>+864(SB)/8, $0x43b0000000000000 // 1.152921505e+18
-DATA vectors<>+872(SB)/8, $0x43b0000000000000
-DATA vectors<>+880(SB)/8, $0x43b0000000000000
-DATA vectors<>+888(SB)/8, $0x43b0000000000000
-DATA vectors<>+896(SB)/8, $0x404e000000000000 // 60
-DATA vectors<>+904(SB)/8, $0x404e000000000000
-DATA vectors<>+912(SB)/8, $0x404e000000000000
-DATA vectors<>+920(SB)/8, $0x404e000000000000
-DATA vectors<>+928(SB)/8, $0x7ff0000000000000 // +Inf
-DATA vectors<>+936(SB)/8, $0x7ff0000000000000
-DATA vectors<>+944(SB)/8, $0x7ff0000000000000
-DATA vectors<>+952(SB)/8, $0x7ff0000000000000
-DATA vectors<>+960(SB)/8, $0x7ff8000000000001 // NaN
-DATA vectors<>+968(SB)/8, $0x7ff8000000000001
-DATA vectors<>+976(SB)/8, $0x7ff8000000000001
-DATA vectors<>+984(SB)/8, $0x7ff8000000000001
-DATA vectors<>+992(SB)/8, $0xfff0000000000000 // -Inf
-DATA vectors<>+1000(SB)/8, $0xfff0000000000000
-DATA vectors<>+1008(SB)/8, $0xfff0000000000000
-DATA vectors<>+1016(SB)/8, $0xfff0000000000000
-DATA vectors<>+1024(SB)/8, $0x4000000000000000 // 2
-DATA vectors<>+1032(SB)/8, $0x4000000000000000
-DATA vectors<>+1040(SB)/8, $0x4000000000000000
-DATA vectors<>+1048(SB)/8, $0x4000000000000000
-DATA vectors<>+1056(SB)/8, $0x3fbe03403486deee // 0.1172371033
-DATA vectors<>+1064(SB)/8, $0x3fbe03403486deee
-DATA vectors<>+1072(SB)/8, $0x3fbe03403486deee
-DATA vectors<>+1080(SB)/8, $0x3fbe03403486deee
-DATA vectors<>+1088(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
-DATA vectors<>+1096(SB)/8, $0x3fbdf7c35bc5b7ce
-DATA vectors<>+1104(SB)/8, $0x3fbdf7c35bc5b7ce
-DATA vectors<>+1112(SB)/8, $0x3fbdf7c35bc5b7ce
-DATA vectors<>+1120(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
-DATA vectors<>+1128(SB)/8, $0x3fc1118cadfa0a16
-DATA vectors<>+1136(SB)/8, $0x3fc1118cadfa0a16
-DATA vectors<>+1144(SB)/8, $0x3fc1118cadfa0a16
-DATA vectors<>+1152(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
-DATA vectors<>+1160(SB)/8, $0x3fc3b1395c2c6e1c
-DATA vectors<>+1168(SB)/8, $0x3fc3b1395c2c6e1c
-DATA vectors<>+1176(SB)/8, $0x3fc3b1395c2c6e1c
-DATA vectors<>+1184(SB)/8, $0x3fc745d177abe725 // 0.1818181834
-DATA vectors<>+1192(SB)/8, $0x3fc745d177abe725
-DATA vectors<>+1200(SB)/8, $0x3fc745d177abe725
-DATA vectors<>+1208(SB)/8, $0x3fc745d177abe725
-DATA vectors<>+1216(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
-DATA vectors<>+1224(SB)/8, $0x3fcc71c71c6ea6e3
-DATA vectors<>+1232(SB)/8, $0x3fcc71c71c6ea6e3
-DATA vectors<>+1240(SB)/8, $0x3fcc71c71c6ea6e3
-DATA vectors<>+1248(SB)/8, $0x3fd2492492492522 // 0.2857142857
-DATA vectors<>+1256(SB)/8, $0x3fd2492492492522
-DATA vectors<>+1264(SB)/8, $0x3fd2492492492522
-DATA vectors<>+1272(SB)/8, $0x3fd2492492492522
-DATA vectors<>+1280(SB)/8, $0x3fd999999999999a // 0.4
-DATA vectors<>+1288(SB)/8, $0x3fd999999999999a
-DATA vectors<>+1296(SB)/8, $0x3fd999999999999a
-DATA vectors<>+1304(SB)/8, $0x3fd999999999999a
-DATA vectors<>+1312(SB)/8, $0x3c85555555555555 // 3.700743415e-17
-DATA vectors<>+1320(SB)/8, $0x3c85555555555555
-DATA vectors<>+1328(SB)/8, $0x3c85555555555555
-DATA vectors<>+1336(SB)/8, $0x3c85555555555555
-DATA vectors<>+1344(SB)/8, $0x3fe5555555555555 // 0.6666666667
-DATA vectors<>+1352(SB)/8, $0x3fe5555555555555
-DATA vectors<>+1360(SB)/8, $0x3fe5555555555555
-DATA vectors<>+1368(SB)/8, $0x3fe5555555555555
-DATA vectors<>+1376(SB)/8, $0x408f400000000000 // 1000
-DATA vectors<>+1384(SB)/8, $0x408f400000000000
-DATA vectors<>+1392(SB)/8, $0x408f400000000000
-DATA vectors<>+1400(SB)/8, $0x408f400000000000
-DATA vectors<>+1408(SB)/8, $0x3fe0000000000000 // 0.5
-DATA vectors<>+1416(SB)/8, $0x3fe0000000000000
-DATA vectors<>+1424(SB)/8, $0x3fe0000000000000
-DATA vectors<>+1432(SB)/8, $0x3fe0000000000000
-DATA vectors<>+1440(SB)/8, $0xc049000000000000 // -50
-DATA vectors<>+1448(SB)/8, $0xc049000000000000
-DATA vectors<>+1456(SB)/8, $0xc049000000000000
-DATA vectors<>+1464(SB)/8, $0xc049000000000000
-DATA vectors<>+1472(SB)/8, $0x408634ea7979eb67 // 710.6144895
-DATA vectors<>+1480(SB)/8, $0x408634ea7979eb67
-DATA vectors<>+1488(SB)/8, $0x408634ea7979eb67
-DATA vectors<>+1496(SB)/8, $0x408634ea7979eb67
-DATA vectors<>+1504(SB)/8, $0x43380000000003fd // 6.755399441e+15
-DATA vectors<>+1512(SB)/8, $0x43380000000003fd
-DATA vectors<>+1520(SB)/8, $0x43380000000003fd
-DATA vectors<>+1528(SB)/8, $0x43380000000003fd
-DATA vectors<>+1536(SB)/8, $0x3e21f7f20647c7b9 // 2.091812989e-09
-DATA vectors<>+1544(SB)/8, $0x3e21f7f20647c7b9
-DATA vectors<>+1552(SB)/8, $0x3e21f7f20647c7b9
-DATA vectors<>+1560(SB)/8, $0x3e21f7f20647c7b9
-DATA vectors<>+1568(SB)/8, $0x3e5af4dde4b9be8c // 2.510520706e-08
-DATA vectors<>+1576(SB)/8, $0x3e5af4dde4b9be8c
-DATA vectors<>+1584(SB)/8, $0x3e5af4dde4b9be8c
-DATA vectors<>+1592(SB)/8, $0x3e5af4dde4b9be8c
-DATA vectors<>+1600(SB)/8, $0x3e927e4d41d338f2 // 2.75572633e-07
-DATA vectors<>+1608(SB)/8, $0x3e927e4d41d338f2
-DATA vectors<>+1616(SB)/8, $0x3e927e4d41d338f2
-DATA vectors<>+1624(SB)/8, $0x3e927e4d41d338f2
-DATA vectors<>+1632(SB)/8, $0x3ec71de0236eabcc // 2.755725542e-06
-DATA vectors<>+1640(SB)/8, $0x3ec71de0236eabcc
-DATA vectors<>+1648(SB)/8, $0x3ec71de0236eabcc
-DATA vectors<>+1656(SB)/8, $0x3ec71de0236eabcc
-DATA vectors<>+1664(SB)/8, $0x3efa01a01a9e8290 // 2.480158734e-05
-DATA vectors<>+1672(SB)/8, $0x3efa01a01a9e8290
-DATA vectors<>+1680(SB)/8, $0x3efa01a01a9e8290
-DATA vectors<>+1688(SB)/8, $0x3efa01a01a9e8290
-DATA vectors<>+1696(SB)/8, $0x3f2a01a01abe6549 // 0.0001984126987
-DATA vectors<>+1704(SB)/8, $0x3f2a01a01abe6549
-DATA vectors<>+1712(SB)/8, $0x3f2a01a01abe6549
-DATA vectors<>+1720(SB)/8, $0x3f2a01a01abe6549
-DATA vectors<>+1728(SB)/8, $0x3f56c16c16c15a6c // 0.001388888889
-DATA vectors<>+1736(SB)/8, $0x3f56c16c16c15a6c
-DATA vectors<>+1744(SB)/8, $0x3f56c16c16c15a6c
-DATA vectors<>+1752(SB)/8, $0x3f56c16c16c15a6c
-DATA vectors<>+1760(SB)/8, $0x3f811111111100df // 0.008333333333
-DATA vectors<>+1768(SB)/8, $0x3f811111111100df
-DATA vectors<>+1776(SB)/8, $0x3f811111111100df
-DATA vectors<>+1784(SB)/8, $0x3f811111111100df
-DATA vectors<>+1792(SB)/8, $0x3fa5555555555556 // 0.04166666667
-DATA vectors<>+1800(SB)/8, $0x3fa5555555555556
-DATA vectors<>+1808(SB)/8, $0x3fa5555555555556
-DATA vectors<>+1816(SB)/8, $0x3fa5555555555556
-DATA vectors<>+1824(SB)/8, $0x3fc5555555555557 // 0.1666666667
-DATA vectors<>+1832(SB)/8, $0x3fc5555555555557
-DATA vectors<>+1840(SB)/8, $0x3fc5555555555557
-DATA vectors<>+1848(SB)/8, $0x3fc5555555555557
-DATA vectors<>+1856(SB)/8, $0x3fd0000000000000 // 0.25
-DATA vectors<>+1864(SB)/8, $0x3fd0000000000000
-DATA vectors<>+1872(SB)/8, $0x3fd0000000000000
-DATA vectors<>+1880(SB)/8, $0x3fd0000000000000
-DATA vectors<>+1888(SB)/8, $0x3fc2b5c54b79ebe5 // 0.146172201
-DATA vectors<>+1896(SB)/8, $0x3fc2b5c54b79ebe5
-DATA vectors<>+1904(SB)/8, $0x3fc2b5c54b79ebe5
-DATA vectors<>+1912(SB)/8, $0x3fc2b5c54b79ebe5
-DATA vectors<>+1920(SB)/8, $0x3fc39fe065f9a7c5 // 0.1533165453
-DATA vectors<>+1928(SB)/8, $0x3fc39fe065f9a7c5
-DATA vectors<>+1936(SB)/8, $0x3fc39fe065f9a7c5
-DATA vectors<>+1944(SB)/8, $0x3fc39fe065f9a7c5
-DATA vectors<>+1952(SB)/8, $0x3fc7462b79b52148 // 0.1818289131
-DATA vectors<>+1960(SB)/8, $0x3fc7462b79b52148
-DATA vectors<>+1968(SB)/8, $0x3fc7462b79b52148
-DATA vectors<>+1976(SB)/8, $0x3fc7462b79b52148
-DATA vectors<>+1984(SB)/8, $0x3fcc71c62da30b67 // 0.222222111
-DATA vectors<>+1992(SB)/8, $0x3fcc71c62da30b67
-DATA vectors<>+2000(SB)/8, $0x3fcc71c62da30b67
-DATA vectors<>+2008(SB)/8, $0x3fcc71c62da30b67
-DATA vectors<>+2016(SB)/8, $0x3fd2492492dfb1e9 // 0.2857142863
-DATA vectors<>+2024(SB)/8, $0x3fd2492492dfb1e9
-DATA vectors<>+2032(SB)/8, $0x3fd2492492dfb1e9
-DATA vectors<>+2040(SB)/8, $0x3fd2492492dfb1e9
-DATA vectors<>+2048(SB)/8, $0x3fd999999999527e // 0.4
-DATA vectors<>+2056(SB)/8, $0x3fd999999999527e
-DATA vectors<>+2064(SB)/8, $0x3fd999999999527e
-DATA vectors<>+2072(SB)/8, $0x3fd999999999527e
-DATA vectors<>+2080(SB)/8, $0x3fe5555555555558 // 0.6666666667
-DATA vectors<>+2088(SB)/8, $0x3fe5555555555558
-DATA vectors<>+2096(SB)/8, $0x3fe5555555555558
-DATA vectors<>+2104(SB)/8, $0x3fe5555555555558
-DATA vectors<>+2112(SB)/8, $0x3fe62e42fefa39ef // 0.6931471806
-DATA vectors<>+2120(SB)/8, $0x3fe62e42fefa39ef
-DATA vectors<>+2128(SB)/8, $0x3fe62e42fefa39ef
-DATA vectors<>+2136(SB)/8, $0x3fe62e42fefa39ef
-DATA vectors<>+2144(SB)/8, $0x3fe45f306dc9c883 // 0.6366197724
-DATA vectors<>+2152(SB)/8, $0x3fe45f306dc9c883
-DATA vectors<>+2160(SB)/8, $0x3fe45f306dc9c883
-DATA vectors<>+2168(SB)/8, $0x3fe45f306dc9c883
-DATA vectors<>+2176(SB)/8, $0x4338000000000000 // 6.755399441e+15
-DATA vectors<>+2184(SB)/8, $0x4338000000000000
-DATA vectors<>+2192(SB)/8, $0x4338000000000000
-DATA vectors<>+2200(SB)/8, $0x4338000000000000
-DATA vectors<>+2208(SB)/8, $0x3ff921fb54442d18 // 1.570796327
-DATA vectors<>+2216(SB)/8, $0x3ff921fb54442d18
-DATA vectors<>+2224(SB)/8, $0x3ff921fb54442d18
-DATA vectors<>+2232(SB)/8, $0x3ff921fb54442d18
-DATA vectors<>+2240(SB)/8, $0x3c91a62633145c07 // 6.123233996e-17
-DATA vectors<>+2248(SB)/8, $0x3c91a62633145c07
-DATA vectors<>+2256(SB)/8, $0x3c91a62633145c07
-DATA vectors<>+2264(SB)/8, $0x3c91a62633145c07
-DATA vectors<>+2272(SB)/8, $0xb91f1976b7ed8fbc // -1.497384905e-33
-DATA vectors<>+2280(SB)/8, $0xb91f1976b7ed8fbc
-DATA vectors<>+2288(SB)/8, $0xb91f1976b7ed8fbc
-DATA vectors<>+2296(SB)/8, $0xb91f1976b7ed8fbc
-DATA vectors<>+2304(SB)/8, $0x4270000000000000 // 1.099511628e+12
-DATA vectors<>+2312(SB)/8, $0x4270000000000000
-DATA vectors<>+2320(SB)/8, $0x4270000000000000
-DATA vectors<>+2328(SB)/8, $0x4270000000000000
-DATA vectors<>+2336(SB)/8, $0x26f0000000000000 // 3.872591915e-121
-DATA vectors<>+2344(SB)/8, $0x26f0000000000000
-DATA vectors<>+2352(SB)/8, $0x26f0000000000000
-DATA vectors<>+2360(SB)/8, $0x26f0000000000000
-DATA vectors<>+2368(SB)/8, $0x4010000000000000 // 4
-DATA vectors<>+2376(SB)/8, $0x4010000000000000
-DATA vectors<>+2384(SB)/8, $0x4010000000000000
-DATA vectors<>+2392(SB)/8, $0x4010000000000000
-DATA vectors<>+2400(SB)/8, $0x3de5e071b1c42824 // 1.591741954e-10
-DATA vectors<>+2408(SB)/8, $0x3de5e071b1c42824
-DATA vectors<>+2416(SB)/8, $0x3de5e071b1c42824
-DATA vectors<>+2424(SB)/8, $0x3de5e071b1c42824
-DATA vectors<>+2432(SB)/8, $0xbe5ae5fffe70fe88 // -2.505112198e-08
-DATA vectors<>+2440(SB)/8, $0xbe5ae5fffe70fe88
-DATA vectors<>+2448(SB)/8, $0xbe5ae5fffe70fe88
-DATA vectors<>+2456(SB)/8, $0xbe5ae5fffe70fe88
-DATA vectors<>+2464(SB)/8, $0x3ec71de378bddf33 // 2.755731606e-06
-DATA vectors<>+2472(SB)/8, $0x3ec71de378bddf33
-DATA vectors<>+2480(SB)/8, $0x3ec71de378bddf33
-DATA vectors<>+2488(SB)/8, $0x3ec71de378bddf33
-DATA vectors<>+2496(SB)/8, $0xbf2a01a019e7b6e5 // -0.0001984126984
-DATA vectors<>+2504(SB)/8, $0xbf2a01a019e7b6e5
-DATA vectors<>+2512(SB)/8, $0xbf2a01a019e7b6e5
-DATA vectors<>+2520(SB)/8, $0xbf2a01a019e7b6e5
-DATA vectors<>+2528(SB)/8, $0x3f81111111110b8f // 0.008333333333
-DATA vectors<>+2536(SB)/8, $0x3f81111111110b8f
-DATA vectors<>+2544(SB)/8, $0x3f81111111110b8f
-DATA vectors<>+2552(SB)/8, $0x3f81111111110b8f
-DATA vectors<>+2560(SB)/8, $0xbfc5555555555554 // -0.1666666667
-DATA vectors<>+2568(SB)/8, $0xbfc5555555555554
-DATA vectors<>+2576(SB)/8, $0xbfc5555555555554
-DATA vectors<>+2584(SB)/8, $0xbfc5555555555554
-DATA vectors<>+2592(SB)/8, $0xbda8ff528474ad83 // -1.136747999e-11
-DATA vectors<>+2600(SB)/8, $0xbda8ff528474ad83
-DATA vectors<>+2608(SB)/8, $0xbda8ff528474ad83
-DATA vectors<>+2616(SB)/8, $0xbda8ff528474ad83
-DATA vectors<>+2624(SB)/8, $0x3e21eea7734f8c13 // 2.087587792e-09
-DATA vectors<>+2632(SB)/8, $0x3e21eea7734f8c13
-DATA vectors<>+2640(SB)/8, $0x3e21eea7734f8c13
-DATA vectors<>+2648(SB)/8, $0x3e21eea7734f8c13
-DATA vectors<>+2656(SB)/8, $0xbe927e4f8da99a18 // -2.755731551e-07
-DATA vectors<>+2664(SB)/8, $0xbe927e4f8da99a18
-DATA vectors<>+2672(SB)/8, $0xbe927e4f8da99a18
-DATA vectors<>+2680(SB)/8, $0xbe927e4f8da99a18
-DATA vectors<>+2688(SB)/8, $0x3efa01a019dd59eb // 2.480158729e-05
-DATA vectors<>+2696(SB)/8, $0x3efa01a019dd59eb
-DATA vectors<>+2704(SB)/8, $0x3efa01a019dd59eb
-DATA vectors<>+2712(SB)/8, $0x3efa01a019dd59eb
-DATA vectors<>+2720(SB)/8, $0xbf56c16c16c15d1a // -0.001388888889
-DATA vectors<>+2728(SB)/8, $0xbf56c16c16c15d1a
-DATA vectors<>+2736(SB)/8, $0xbf56c16c16c15d1a
-DATA vectors<>+2744(SB)/8, $0xbf56c16c16c15d1a
-DATA vectors<>+2752(SB)/8, $0x3fa5555555555550 // 0.04166666667
-DATA vectors<>+2760(SB)/8, $0x3fa5555555555550
-DATA vectors<>+2768(SB)/8, $0x3fa5555555555550
-DATA vectors<>+2776(SB)/8, $0x3fa5555555555550
-DATA vectors<>+2784(SB)/8, $0xbfe0000000000000 // -0.5
-DATA vectors<>+2792(SB)/8, $0xbfe0000000000000
-DATA vectors<>+2800(SB)/8, $0xbfe0000000000000
-DATA vectors<>+2808(SB)/8, $0xbfe0000000000000
-DATA vectors<>+2816(SB)/8, $0x4338000000000001 // 6.755399441e+15
-DATA vectors<>+2824(SB)/8, $0x4338000000000001
-DATA vectors<>+2832(SB)/8, $0x4338000000000001
-DATA vectors<>+2840(SB)/8, $0x4338000000000001
-DATA vectors<>+2848(SB)/8, $0x400921fb54442d18 // 3.141592654
-DATA vectors<>+2856(SB)/8, $0x400921fb54442d18
-DATA vectors<>+2864(SB)/8, $0x400921fb54442d18
-DATA vectors<>+2872(SB)/8, $0x400921fb54442d18
-DATA vectors<>+2880(SB)/8, $0x4039000000000000 // 25
-DATA vectors<>+2888(SB)/8, $0x4039000000000000
-DATA vectors<>+2896(SB)/8, $0x4039000000000000
-DATA vectors<>+2904(SB)/8, $0x4039000000000000
-DATA vectors<>+2912(SB)/8, $0x4415af1d78b58c40 // 1e+20
-DATA vectors<>+2920(SB)/8, $0x4415af1d78b58c40
-DATA vectors<>+2928(SB)/8, $0x4415af1d78b58c40
-DATA vectors<>+2936(SB)/8, $0x4415af1d78b58c40
-DATA vectors<>+2944(SB)/8, $0x3fe921fb54442d18 // 0.7853981634
-DATA vectors<>+2952(SB)/8, $0x3fe921fb54442d18
-DATA vectors<>+2960(SB)/8, $0x3fe921fb54442d18
-DATA vectors<>+2968(SB)/8, $0x3fe921fb54442d18
-DATA vectors<>+2976(SB)/8, $0x3f86e70f175a12c2 // 0.01118289747
-DATA vectors<>+2984(SB)/8, $0x3f86e70f175a12c2
-DATA vectors<>+2992(SB)/8, $0x3f86e70f175a12c2
-DATA vectors<>+3000(SB)/8, $0x3f86e70f175a12c2
-DATA vectors<>+3008(SB)/8, $0xbf9db0d3bdbe8cbd // -0.02899485441
-DATA vectors<>+3016(SB)/8, $0xbf9db0d3bdbe8cbd
-DATA vectors<>+3024(SB)/8, $0xbf9db0d3bdbe8cbd
-DATA vectors<>+3032(SB)/8, $0xbf9db0d3bdbe8cbd
-DATA vectors<>+3040(SB)/8, $0x3fa5f1cc25742562 // 0.04286039312
-DATA vectors<>+3048(SB)/8, $0x3fa5f1cc25742562
-DATA vectors<>+3056(SB)/8, $0x3fa5f1cc25742562
-DATA vectors<>+3064(SB)/8, $0x3fa5f1cc25742562
-DATA vectors<>+3072(SB)/8, $0xbfaa69251c598e56 // -0.05158344241
-DATA vectors<>+3080(SB)/8, $0xbfaa69251c598e56
-DATA vectors<>+3088(SB)/8, $0xbfaa69251c598e56
-DATA vectors<>+3096(SB)/8, $0xbfaa69251c598e56
-DATA vectors<>+3104(SB)/8, $0x3fae098fbc2d5adb // 0.05866669819
-DATA vectors<>+3112(SB)/8, $0x3fae098fbc2d5adb
-DATA vectors<>+3120(SB)/8, $0x3fae098fbc2d5adb
-DATA vectors<>+3128(SB)/8, $0x3fae098fbc2d5adb
-DATA vectors<>+3136(SB)/8, $0xbfb1100636e604f2 // -0.06665076103
-DATA vectors<>+3144(SB)/8, $0xbfb1100636e604f2
-DATA vectors<>+3152(SB)/8, $0xbfb1100636e604f2
-DATA vectors<>+3160(SB)/8, $0xbfb1100636e604f2
-DATA vectors<>+3168(SB)/8, $0x3fb3b12915fd9145 // 0.07692200457
-DATA vectors<>+3176(SB)/8, $0x3fb3b12915fd9145
-DATA vectors<>+3184(SB)/8, $0x3fb3b12915fd9145
-DATA vectors<>+3192(SB)/8, $0x3fb3b12915fd9145
-DATA vectors<>+3200(SB)/8, $0xbfb745d0ae410055 // -0.09090904478
-DATA vectors<>+3208(SB)/8, $0xbfb745d0ae410055
-DATA vectors<>+3216(SB)/8, $0xbfb745d0ae410055
-DATA vectors<>+3224(SB)/8, $0xbfb745d0ae410055
-DATA vectors<>+3232(SB)/8, $0x3fbc71c71764ff5a // 0.1111111099
-DATA vectors<>+3240(SB)/8, $0x3fbc71c71764ff5a
-DATA vectors<>+3248(SB)/8, $0x3fbc71c71764ff5a
-DATA vectors<>+3256(SB)/8, $0x3fbc71c71764ff5a
-DATA vectors<>+3264(SB)/8, $0xbfc2492492409a91 // -0.1428571428
-DATA vectors<>+3272(SB)/8, $0xbfc2492492409a91
-DATA vectors<>+3280(SB)/8, $0xbfc2492492409a91
-DATA vectors<>+3288(SB)/8, $0xbfc2492492409a91
-DATA vectors<>+3296(SB)/8, $0x3fc9999999998e44 // 0.2
-DATA vectors<>+3304(SB)/8, $0x3fc9999999998e44
-DATA vectors<>+3312(SB)/8, $0x3fc9999999998e44
-DATA vectors<>+3320(SB)/8, $0x3fc9999999998e44
-DATA vectors<>+3328(SB)/8, $0xbfd5555555555554 // -0.3333333333
-DATA vectors<>+3336(SB)/8, $0xbfd5555555555554
-DATA vectors<>+3344(SB)/8, $0xbfd5555555555554
-DATA vectors<>+3352(SB)/8, $0xbfd5555555555554
-DATA vectors<>+3360(SB)/8, $0x7fffffff7fffffff // all but the sign
-DATA vectors<>+3368(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+3376(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+3384(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+3392(SB)/8, $0xc2b00f34c2b00f34 // -88.02969
-DATA vectors<>+3400(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+3408(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+3416(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+3424(SB)/8, $0x3fb8aa3b3fb8aa3b // 1.442695
-DATA vectors<>+3432(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+3440(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+3448(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+3456(SB)/8, $0x4b40007f4b40007f // 1.258304e+07
-DATA vectors<>+3464(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+3472(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+3480(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+3488(SB)/8, $0x3f3172003f317200 // 0.6931458
-DATA vectors<>+3496(SB)/8, $0x3f3172003f317200
-DATA vectors<>+3504(SB)/8, $0x3f3172003f317200
-DATA vectors<>+3512(SB)/8, $0x3f3172003f317200
-DATA vectors<>+3520(SB)/8, $0x35bfbe8e35bfbe8e // 1.428607e-06
-DATA vectors<>+3528(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+3536(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+3544(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+3552(SB)/8, $0x3ab6d3ac3ab6d3ac // 0.001394858
-DATA vectors<>+3560(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+3568(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+3576(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+3584(SB)/8, $0x3c0937d63c0937d6 // 0.008375129
-DATA vectors<>+3592(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+3600(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+3608(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+3616(SB)/8, $0x3d2aaa323d2aaa32 // 0.04166622
-DATA vectors<>+3624(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+3632(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+3640(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+3648(SB)/8, $0x3e2aaa023e2aaa02 // 0.1666642
-DATA vectors<>+3656(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+3664(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+3672(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+3680(SB)/8, $0x3f0000003f000000 // 0.5
-DATA vectors<>+3688(SB)/8, $0x3f0000003f000000
-DATA vectors<>+3696(SB)/8, $0x3f0000003f000000
-DATA vectors<>+3704(SB)/8, $0x3f0000003f000000
-DATA vectors<>+3712(SB)/8, $0x3f8000003f800000 // 1
-DATA vectors<>+3720(SB)/8, $0x3f8000003f800000
-DATA vectors<>+3728(SB)/8, $0x3f8000003f800000
-DATA vectors<>+3736(SB)/8, $0x3f8000003f800000
-DATA vectors<>+3744(SB)/8, $0x8000000080000000 // the sign bit
-DATA vectors<>+3752(SB)/8, $0x8000000080000000
-DATA vectors<>+3760(SB)/8, $0x8000000080000000
-DATA vectors<>+3768(SB)/8, $0x8000000080000000
-DATA vectors<>+3776(SB)/8, $0x42b1b91242b1b912 // 88.86147
-DATA vectors<>+3784(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+3792(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+3800(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+3808(SB)/8, $0x7f0000007f000000 // 1.701412e+38
-DATA vectors<>+3816(SB)/8, $0x7f0000007f000000
-DATA vectors<>+3824(SB)/8, $0x7f0000007f000000
-DATA vectors<>+3832(SB)/8, $0x7f0000007f000000
-DATA vectors<>+3840(SB)/8, $0x004afb0d004afb0d // 0x4afb0d
-DATA vectors<>+3848(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+3856(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+3864(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+3872(SB)/8, $0x4b0000004b000000 // 8388608
-DATA vectors<>+3880(SB)/8, $0x4b0000004b000000
-DATA vectors<>+3888(SB)/8, $0x4b0000004b000000
-DATA vectors<>+3896(SB)/8, $0x4b0000004b000000
-DATA vectors<>+3904(SB)/8, $0x4b00007f4b00007f // 8388735
-DATA vectors<>+3912(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+3920(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+3928(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+3936(SB)/8, $0x007fffff007fffff // 0x7fffff
-DATA vectors<>+3944(SB)/8, $0x007fffff007fffff
-DATA vectors<>+3952(SB)/8, $0x007fffff007fffff
-DATA vectors<>+3960(SB)/8, $0x007fffff007fffff
-DATA vectors<>+3968(SB)/8, $0x3f3504f33f3504f3 // 0x3f3504f3
-DATA vectors<>+3976(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+3984(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+3992(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+4000(SB)/8, $0x42fa000042fa0000 // 125
-DATA vectors<>+4008(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+4016(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+4024(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+4032(SB)/8, $0x5d8000005d800000 // 1.152922e+18
-DATA vectors<>+4040(SB)/8, $0x5d8000005d800000
-DATA vectors<>+4048(SB)/8, $0x5d8000005d800000
-DATA vectors<>+4056(SB)/8, $0x5d8000005d800000
-DATA vectors<>+4064(SB)/8, $0x4270000042700000 // 60
-DATA vectors<>+4072(SB)/8, $0x4270000042700000
-DATA vectors<>+4080(SB)/8, $0x4270000042700000
-DATA vectors<>+4088(SB)/8, $0x4270000042700000
-DATA vectors<>+4096(SB)/8, $0x7f8000007f800000 // +Inf
-DATA vectors<>+4104(SB)/8, $0x7f8000007f800000
-DATA vectors<>+4112(SB)/8, $0x7f8000007f800000
-DATA vectors<>+4120(SB)/8, $0x7f8000007f800000
-DATA vectors<>+4128(SB)/8, $0x7fc000007fc00000 // NaN
-DATA vectors<>+4136(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+4144(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+4152(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+4160(SB)/8, $0xff800000ff800000 // -Inf
-DATA vectors<>+4168(SB)/8, $0xff800000ff800000
-DATA vectors<>+4176(SB)/8, $0xff800000ff800000
-DATA vectors<>+4184(SB)/8, $0xff800000ff800000
-DATA vectors<>+4192(SB)/8, $0x4000000040000000 // 2
-DATA vectors<>+4200(SB)/8, $0x4000000040000000
-DATA vectors<>+4208(SB)/8, $0x4000000040000000
-DATA vectors<>+4216(SB)/8, $0x4000000040000000
-DATA vectors<>+4224(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
-DATA vectors<>+4232(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+4240(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+4248(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+4256(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
-DATA vectors<>+4264(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+4272(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+4280(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+4288(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
-DATA vectors<>+4296(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+4304(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+4312(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+4320(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
-DATA vectors<>+4328(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+4336(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+4344(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+4352(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
-DATA vectors<>+4360(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+4368(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+4376(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+4384(SB)/8, $0x447a0000447a0000 // 1000
-DATA vectors<>+4392(SB)/8, $0x447a0000447a0000
-DATA vectors<>+4400(SB)/8, $0x447a0000447a0000
-DATA vectors<>+4408(SB)/8, $0x447a0000447a0000
-DATA vectors<>+4416(SB)/8, $0xc2480000c2480000 // -50
-DATA vectors<>+4424(SB)/8, $0xc2480000c2480000
-DATA vectors<>+4432(SB)/8, $0xc2480000c2480000
-DATA vectors<>+4440(SB)/8, $0xc2480000c2480000
-DATA vectors<>+4448(SB)/8, $0x42b31bf742b31bf7 // 89.55462
-DATA vectors<>+4456(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+4464(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+4472(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+4480(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
-DATA vectors<>+4488(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+4496(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+4504(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+4512(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
-DATA vectors<>+4520(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+4528(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+4536(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+4544(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
-DATA vectors<>+4552(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+4560(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+4568(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+4576(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
-DATA vectors<>+4584(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+4592(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+4600(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+4608(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
-DATA vectors<>+4616(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+4624(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+4632(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+4640(SB)/8, $0x3e8000003e800000 // 0.25
-DATA vectors<>+4648(SB)/8, $0x3e8000003e800000
-DATA vectors<>+4656(SB)/8, $0x3e8000003e800000
-DATA vectors<>+4664(SB)/8, $0x3e8000003e800000
-DATA vectors<>+4672(SB)/8, $0x3e9774883e977488 // 0.295811
-DATA vectors<>+4680(SB)/8, $0x3e9774883e977488
-DATA vectors<>+4688(SB)/8, $0x3e9774883e977488
-DATA vectors<>+4696(SB)/8, $0x3e9774883e977488
-DATA vectors<>+4704(SB)/8, $0x3eccbe0d3eccbe0d // 0.3998875
-DATA vectors<>+4712(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+4720(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+4728(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+4736(SB)/8, $0x3f2aaaae3f2aaaae // 0.6666669
-DATA vectors<>+4744(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+4752(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+4760(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+4768(SB)/8, $0x3f3172183f317218 // 0.6931472
-DATA vectors<>+4776(SB)/8, $0x3f3172183f317218
-DATA vectors<>+4784(SB)/8, $0x3f3172183f317218
-DATA vectors<>+4792(SB)/8, $0x3f3172183f317218
-DATA vectors<>+4800(SB)/8, $0x3f22f9833f22f983 // 0.6366198
-DATA vectors<>+4808(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+4816(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+4824(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+4832(SB)/8, $0x4b4000004b400000 // 1.258291e+07
-DATA vectors<>+4840(SB)/8, $0x4b4000004b400000
-DATA vectors<>+4848(SB)/8, $0x4b4000004b400000
-DATA vectors<>+4856(SB)/8, $0x4b4000004b400000
-DATA vectors<>+4864(SB)/8, $0x3fc90fdb3fc90fdb // 1.570796
-DATA vectors<>+4872(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+4880(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+4888(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+4896(SB)/8, $0xb33bbd2eb33bbd2e // -4.371139e-08
-DATA vectors<>+4904(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+4912(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+4920(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+4928(SB)/8, $0xa6f72ceda6f72ced // -1.715125e-15
-DATA vectors<>+4936(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+4944(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+4952(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+4960(SB)/8, $0x4700000047000000 // 32768
-DATA vectors<>+4968(SB)/8, $0x4700000047000000
-DATA vectors<>+4976(SB)/8, $0x4700000047000000
-DATA vectors<>+4984(SB)/8, $0x4700000047000000
-DATA vectors<>+4992(SB)/8, $0x0880000008800000 // 7.70372e-34
-DATA vectors<>+5000(SB)/8, $0x0880000008800000
-DATA vectors<>+5008(SB)/8, $0x0880000008800000
-DATA vectors<>+5016(SB)/8, $0x0880000008800000
-DATA vectors<>+5024(SB)/8, $0x4080000040800000 // 4
-DATA vectors<>+5032(SB)/8, $0x4080000040800000
-DATA vectors<>+5040(SB)/8, $0x4080000040800000
-DATA vectors<>+5048(SB)/8, $0x4080000040800000
-DATA vectors<>+5056(SB)/8, $0xb94d618eb94d618e // -0.0001958666
-DATA vectors<>+5064(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+5072(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+5080(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+5088(SB)/8, $0x3c08860e3c08860e // 0.008332743
-DATA vectors<>+5096(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+5104(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+5112(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+5120(SB)/8, $0xbe2aaaa9be2aaaa9 // -0.1666666
-DATA vectors<>+5128(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+5136(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+5144(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+5152(SB)/8, $0x37cd340337cd3403 // 2.446212e-05
-DATA vectors<>+5160(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+5168(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+5176(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+5184(SB)/8, $0xbab606f9bab606f9 // -0.001388758
-DATA vectors<>+5192(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+5200(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+5208(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+5216(SB)/8, $0x3d2aaaa63d2aaaa6 // 0.04166665
-DATA vectors<>+5224(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+5232(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+5240(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+5248(SB)/8, $0xbf000000bf000000 // -0.5
-DATA vectors<>+5256(SB)/8, $0xbf000000bf000000
-DATA vectors<>+5264(SB)/8, $0xbf000000bf000000
-DATA vectors<>+5272(SB)/8, $0xbf000000bf000000
-DATA vectors<>+5280(SB)/8, $0x4b4000014b400001 // 1.258291e+07
-DATA vectors<>+5288(SB)/8, $0x4b4000014b400001
-DATA vectors<>+5296(SB)/8, $0x4b4000014b400001
-DATA vectors<>+5304(SB)/8, $0x4b4000014b400001
-DATA vectors<>+5312(SB)/8, $0x40490fdb40490fdb // 3.141593
-DATA vectors<>+5320(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+5328(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+5336(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+5344(SB)/8, $0x41c8000041c80000 // 25
-DATA vectors<>+5352(SB)/8, $0x41c8000041c80000
-DATA vectors<>+5360(SB)/8, $0x41c8000041c80000
-DATA vectors<>+5368(SB)/8, $0x41c8000041c80000
-DATA vectors<>+5376(SB)/8, $0x60ad78ec60ad78ec // 1e+20
-DATA vectors<>+5384(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+5392(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+5400(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+5408(SB)/8, $0x3f490fdb3f490fdb // 0.7853982
-DATA vectors<>+5416(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+5424(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+5432(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+5440(SB)/8, $0xbd65266abd65266a // -0.05594484
-DATA vectors<>+5448(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+5456(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+5464(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+5472(SB)/8, $0x3dd596de3dd596de // 0.1042917
-DATA vectors<>+5480(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+5488(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+5496(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+5504(SB)/8, $0xbe11b26dbe11b26d // -0.1422822
-DATA vectors<>+5512(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+5520(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+5528(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+5536(SB)/8, $0x3e4cc83f3e4cc83f // 0.1999826
-DATA vectors<>+5544(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+5552(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+5560(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+5568(SB)/8, $0xbeaaaaa8beaaaaa8 // -0.3333332
-DATA vectors<>+5576(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+5584(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+5592(SB)/8, $0xbeaaaaa8beaaaaa8
-GLOBL vectors<>(SB), RODATA|NOPTR, $5600
+DATA vectors<>+32(SB)/8, $0x3ff0000000000000 // 1
+DATA vectors<>+40(SB)/8, $0x3ff0000000000000
+DATA vectors<>+48(SB)/8, $0x3ff0000000000000
+DATA vectors<>+56(SB)/8, $0x3ff0000000000000
+DATA vectors<>+64(SB)/8, $0x0000000000000000 // 0
+DATA vectors<>+72(SB)/8, $0x0000000000000000
+DATA vectors<>+80(SB)/8, $0x0000000000000000
+DATA vectors<>+88(SB)/8, $0x0000000000000000
+DATA vectors<>+96(SB)/8, $0xc000000000000000 // -2
+DATA vectors<>+104(SB)/8, $0xc000000000000000
+DATA vectors<>+112(SB)/8, $0xc000000000000000
+DATA vectors<>+120(SB)/8, $0xc000000000000000
+DATA vectors<>+128(SB)/8, $0x4000000000000000 // 2
+DATA vectors<>+136(SB)/8, $0x4000000000000000
+DATA vectors<>+144(SB)/8, $0x4000000000000000
+DATA vectors<>+152(SB)/8, $0x4000000000000000
+DATA vectors<>+160(SB)/8, $0xc08628b76e3a7b61 // -709.0895657
+DATA vectors<>+168(SB)/8, $0xc08628b76e3a7b61
+DATA vectors<>+176(SB)/8, $0xc08628b76e3a7b61
+DATA vectors<>+184(SB)/8, $0xc08628b76e3a7b61
+DATA vectors<>+192(SB)/8, $0x3ff71547652b82fe // 1.442695041
+DATA vectors<>+200(SB)/8, $0x3ff71547652b82fe
+DATA vectors<>+208(SB)/8, $0x3ff71547652b82fe
+DATA vectors<>+216(SB)/8, $0x3ff71547652b82fe
+DATA vectors<>+224(SB)/8, $0x43380000000003ff // 6.755399441e+15
+DATA vectors<>+232(SB)/8, $0x43380000000003ff
+DATA vectors<>+240(SB)/8, $0x43380000000003ff
+DATA vectors<>+248(SB)/8, $0x43380000000003ff
+DATA vectors<>+256(SB)/8, $0x3fe62e42fef00000 // 0.6931471805
+DATA vectors<>+264(SB)/8, $0x3fe62e42fef00000
+DATA vectors<>+272(SB)/8, $0x3fe62e42fef00000
+DATA vectors<>+280(SB)/8, $0x3fe62e42fef00000
+DATA vectors<>+288(SB)/8, $0x3dd473de6af278ed // 7.44061711e-11
+DATA vectors<>+296(SB)/8, $0x3dd473de6af278ed
+DATA vectors<>+304(SB)/8, $0x3dd473de6af278ed
+DATA vectors<>+312(SB)/8, $0x3dd473de6af278ed
+DATA vectors<>+320(SB)/8, $0x3e928b40639f7187 // 2.763264068e-07
+DATA vectors<>+328(SB)/8, $0x3e928b40639f7187
+DATA vectors<>+336(SB)/8, $0x3e928b40639f7187
+DATA vectors<>+344(SB)/8, $0x3e928b40639f7187
+DATA vectors<>+352(SB)/8, $0x3ec72faf16b7bd05 // 2.764018225e-06
+DATA vectors<>+360(SB)/8, $0x3ec72faf16b7bd05
+DATA vectors<>+368(SB)/8, $0x3ec72faf16b7bd05
+DATA vectors<>+376(SB)/8, $0x3ec72faf16b7bd05
+DATA vectors<>+384(SB)/8, $0x3efa01991aba6f13 // 2.480148548e-05
+DATA vectors<>+392(SB)/8, $0x3efa01991aba6f13
+DATA vectors<>+400(SB)/8, $0x3efa01991aba6f13
+DATA vectors<>+408(SB)/8, $0x3efa01991aba6f13
+DATA vectors<>+416(SB)/8, $0x3f2a01978c559bac // 0.0001984117027
+DATA vectors<>+424(SB)/8, $0x3f2a01978c559bac
+DATA vectors<>+432(SB)/8, $0x3f2a01978c559bac
+DATA vectors<>+440(SB)/8, $0x3f2a01978c559bac
+DATA vectors<>+448(SB)/8, $0x3f56c16c187fc3e6 // 0.001388888895
+DATA vectors<>+456(SB)/8, $0x3f56c16c187fc3e6
+DATA vectors<>+464(SB)/8, $0x3f56c16c187fc3e6
+DATA vectors<>+472(SB)/8, $0x3f56c16c187fc3e6
+DATA vectors<>+480(SB)/8, $0x3f81111112dd6fb9 // 0.008333333386
+DATA vectors<>+488(SB)/8, $0x3f81111112dd6fb9
+DATA vectors<>+496(SB)/8, $0x3f81111112dd6fb9
+DATA vectors<>+504(SB)/8, $0x3f81111112dd6fb9
+DATA vectors<>+512(SB)/8, $0x3fa555555554f0cc // 0.04166666667
+DATA vectors<>+520(SB)/8, $0x3fa555555554f0cc
+DATA vectors<>+528(SB)/8, $0x3fa555555554f0cc
+DATA vectors<>+536(SB)/8, $0x3fa555555554f0cc
+DATA vectors<>+544(SB)/8, $0x3fc555555554b752 // 0.1666666667
+DATA vectors<>+552(SB)/8, $0x3fc555555554b752
+DATA vectors<>+560(SB)/8, $0x3fc555555554b752
+DATA vectors<>+568(SB)/8, $0x3fc555555554b752
+DATA vectors<>+576(SB)/8, $0x3fe0000000000011 // 0.5
+DATA vectors<>+584(SB)/8, $0x3fe0000000000011
+DATA vectors<>+592(SB)/8, $0x3fe0000000000011
+DATA vectors<>+600(SB)/8, $0x3fe0000000000011
+DATA vectors<>+608(SB)/8, $0x3ff000000000001e // 1
+DATA vectors<>+616(SB)/8, $0x3ff000000000001e
+DATA vectors<>+624(SB)/8, $0x3ff000000000001e
+DATA vectors<>+632(SB)/8, $0x3ff000000000001e
+DATA vectors<>+640(SB)/8, $0x8000000000000000 // the sign bit
+DATA vectors<>+648(SB)/8, $0x8000000000000000
+DATA vectors<>+656(SB)/8, $0x8000000000000000
+DATA vectors<>+664(SB)/8, $0x8000000000000000
+DATA vectors<>+672(SB)/8, $0x40862f5ee8ba2cd9 // 709.9213423
+DATA vectors<>+680(SB)/8, $0x40862f5ee8ba2cd9
+DATA vectors<>+688(SB)/8, $0x40862f5ee8ba2cd9
+DATA vectors<>+696(SB)/8, $0x40862f5ee8ba2cd9
+DATA vectors<>+704(SB)/8, $0x7fe0000000000000 // 8.988465674e+307
+DATA vectors<>+712(SB)/8, $0x7fe0000000000000
+DATA vectors<>+720(SB)/8, $0x7fe0000000000000
+DATA vectors<>+728(SB)/8, $0x7fe0000000000000
+DATA vectors<>+736(SB)/8, $0x00095f619980c433 // 0x95f619980c433
+DATA vectors<>+744(SB)/8, $0x00095f619980c433
+DATA vectors<>+752(SB)/8, $0x00095f619980c433
+DATA vectors<>+760(SB)/8, $0x00095f619980c433
+DATA vectors<>+768(SB)/8, $0x4330000000000000 // 4.503599627e+15
+DATA vectors<>+776(SB)/8, $0x4330000000000000
+DATA vectors<>+784(SB)/8, $0x4330000000000000
+DATA vectors<>+792(SB)/8, $0x4330000000000000
+DATA vectors<>+800(SB)/8, $0x43300000000003ff // 4.503599627e+15
+DATA vectors<>+808(SB)/8, $0x43300000000003ff
+DATA vectors<>+816(SB)/8, $0x43300000000003ff
+DATA vectors<>+824(SB)/8, $0x43300000000003ff
+DATA vectors<>+832(SB)/8, $0x000fffffffffffff // 0xfffffffffffff
+DATA vectors<>+840(SB)/8, $0x000fffffffffffff
+DATA vectors<>+848(SB)/8, $0x000fffffffffffff
+DATA vectors<>+856(SB)/8, $0x000fffffffffffff
+DATA vectors<>+864(SB)/8, $0x3fe6a09e667f3bcd // 0x3fe6a09e667f3bcd
+DATA vectors<>+872(SB)/8, $0x3fe6a09e667f3bcd
+DATA vectors<>+880(SB)/8, $0x3fe6a09e667f3bcd
+DATA vectors<>+888(SB)/8, $0x3fe6a09e667f3bcd
+DATA vectors<>+896(SB)/8, $0x408fe80000000000 // 1021
+DATA vectors<>+904(SB)/8, $0x408fe80000000000
+DATA vectors<>+912(SB)/8, $0x408fe80000000000
+DATA vectors<>+920(SB)/8, $0x408fe80000000000
+DATA vectors<>+928(SB)/8, $0x43b0000000000000 // 1.152921505e+18
+DATA vectors<>+936(SB)/8, $0x43b0000000000000
+DATA vectors<>+944(SB)/8, $0x43b0000000000000
+DATA vectors<>+952(SB)/8, $0x43b0000000000000
+DATA vectors<>+960(SB)/8, $0x404e000000000000 // 60
+DATA vectors<>+968(SB)/8, $0x404e000000000000
+DATA vectors<>+976(SB)/8, $0x404e000000000000
+DATA vectors<>+984(SB)/8, $0x404e000000000000
+DATA vectors<>+992(SB)/8, $0x7ff0000000000000 // +Inf
+DATA vectors<>+1000(SB)/8, $0x7ff0000000000000
+DATA vectors<>+1008(SB)/8, $0x7ff0000000000000
+DATA vectors<>+1016(SB)/8, $0x7ff0000000000000
+DATA vectors<>+1024(SB)/8, $0x7ff8000000000001 // NaN
+DATA vectors<>+1032(SB)/8, $0x7ff8000000000001
+DATA vectors<>+1040(SB)/8, $0x7ff8000000000001
+DATA vectors<>+1048(SB)/8, $0x7ff8000000000001
+DATA vectors<>+1056(SB)/8, $0xfff0000000000000 // -Inf
+DATA vectors<>+1064(SB)/8, $0xfff0000000000000
+DATA vectors<>+1072(SB)/8, $0xfff0000000000000
+DATA vectors<>+1080(SB)/8, $0xfff0000000000000
+DATA vectors<>+1088(SB)/8, $0x3fbe03403486deee // 0.1172371033
+DATA vectors<>+1096(SB)/8, $0x3fbe03403486deee
+DATA vectors<>+1104(SB)/8, $0x3fbe03403486deee
+DATA vectors<>+1112(SB)/8, $0x3fbe03403486deee
+DATA vectors<>+1120(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
+DATA vectors<>+1128(SB)/8, $0x3fbdf7c35bc5b7ce
+DATA vectors<>+1136(SB)/8, $0x3fbdf7c35bc5b7ce
+DATA vectors<>+1144(SB)/8, $0x3fbdf7c35bc5b7ce
+DATA vectors<>+1152(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
+DATA vectors<>+1160(SB)/8, $0x3fc1118cadfa0a16
+DATA vectors<>+1168(SB)/8, $0x3fc1118cadfa0a16
+DATA vectors<>+1176(SB)/8, $0x3fc1118cadfa0a16
+DATA vectors<>+1184(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
+DATA vectors<>+1192(SB)/8, $0x3fc3b1395c2c6e1c
+DATA vectors<>+1200(SB)/8, $0x3fc3b1395c2c6e1c
+DATA vectors<>+1208(SB)/8, $0x3fc3b1395c2c6e1c
+DATA vectors<>+1216(SB)/8, $0x3fc745d177abe725 // 0.1818181834
+DATA vectors<>+1224(SB)/8, $0x3fc745d177abe725
+DATA vectors<>+1232(SB)/8, $0x3fc745d177abe725
+DATA vectors<>+1240(SB)/8, $0x3fc745d177abe725
+DATA vectors<>+1248(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
+DATA vectors<>+1256(SB)/8, $0x3fcc71c71c6ea6e3
+DATA vectors<>+1264(SB)/8, $0x3fcc71c71c6ea6e3
+DATA vectors<>+1272(SB)/8, $0x3fcc71c71c6ea6e3
+DATA vectors<>+1280(SB)/8, $0x3fd2492492492522 // 0.2857142857
+DATA vectors<>+1288(SB)/8, $0x3fd2492492492522
+DATA vectors<>+1296(SB)/8, $0x3fd2492492492522
+DATA vectors<>+1304(SB)/8, $0x3fd2492492492522
+DATA vectors<>+1312(SB)/8, $0x3fd999999999999a // 0.4
+DATA vectors<>+1320(SB)/8, $0x3fd999999999999a
+DATA vectors<>+1328(SB)/8, $0x3fd999999999999a
+DATA vectors<>+1336(SB)/8, $0x3fd999999999999a
+DATA vectors<>+1344(SB)/8, $0x3c85555555555555 // 3.700743415e-17
+DATA vectors<>+1352(SB)/8, $0x3c85555555555555
+DATA vectors<>+1360(SB)/8, $0x3c85555555555555
+DATA vectors<>+1368(SB)/8, $0x3c85555555555555
+DATA vectors<>+1376(SB)/8, $0x3fe5555555555555 // 0.6666666667
+DATA vectors<>+1384(SB)/8, $0x3fe5555555555555
+DATA vectors<>+1392(SB)/8, $0x3fe5555555555555
+DATA vectors<>+1400(SB)/8, $0x3fe5555555555555
+DATA vectors<>+1408(SB)/8, $0x408f400000000000 // 1000
+DATA vectors<>+1416(SB)/8, $0x408f400000000000
+DATA vectors<>+1424(SB)/8, $0x408f400000000000
+DATA vectors<>+1432(SB)/8, $0x408f400000000000
+DATA vectors<>+1440(SB)/8, $0x3fe0000000000000 // 0.5
+DATA vectors<>+1448(SB)/8, $0x3fe0000000000000
+DATA vectors<>+1456(SB)/8, $0x3fe0000000000000
+DATA vectors<>+1464(SB)/8, $0x3fe0000000000000
+DATA vectors<>+1472(SB)/8, $0xc049000000000000 // -50
+DATA vectors<>+1480(SB)/8, $0xc049000000000000
+DATA vectors<>+1488(SB)/8, $0xc049000000000000
+DATA vectors<>+1496(SB)/8, $0xc049000000000000
+DATA vectors<>+1504(SB)/8, $0x408634ea7979eb67 // 710.6144895
+DATA vectors<>+1512(SB)/8, $0x408634ea7979eb67
+DATA vectors<>+1520(SB)/8, $0x408634ea7979eb67
+DATA vectors<>+1528(SB)/8, $0x408634ea7979eb67
+DATA vectors<>+1536(SB)/8, $0x43380000000003fd // 6.755399441e+15
+DATA vectors<>+1544(SB)/8, $0x43380000000003fd
+DATA vectors<>+1552(SB)/8, $0x43380000000003fd
+DATA vectors<>+1560(SB)/8, $0x43380000000003fd
+DATA vectors<>+1568(SB)/8, $0x3e21f7f20647c7b9 // 2.091812989e-09
+DATA vectors<>+1576(SB)/8, $0x3e21f7f20647c7b9
+DATA vectors<>+1584(SB)/8, $0x3e21f7f20647c7b9
+DATA vectors<>+1592(SB)/8, $0x3e21f7f20647c7b9
+DATA vectors<>+1600(SB)/8, $0x3e5af4dde4b9be8c // 2.510520706e-08
+DATA vectors<>+1608(SB)/8, $0x3e5af4dde4b9be8c
+DATA vectors<>+1616(SB)/8, $0x3e5af4dde4b9be8c
+DATA vectors<>+1624(SB)/8, $0x3e5af4dde4b9be8c
+DATA vectors<>+1632(SB)/8, $0x3e927e4d41d338f2 // 2.75572633e-07
+DATA vectors<>+1640(SB)/8, $0x3e927e4d41d338f2
+DATA vectors<>+1648(SB)/8, $0x3e927e4d41d338f2
+DATA vectors<>+1656(SB)/8, $0x3e927e4d41d338f2
+DATA vectors<>+1664(SB)/8, $0x3ec71de0236eabcc // 2.755725542e-06
+DATA vectors<>+1672(SB)/8, $0x3ec71de0236eabcc
+DATA vectors<>+1680(SB)/8, $0x3ec71de0236eabcc
+DATA vectors<>+1688(SB)/8, $0x3ec71de0236eabcc
+DATA vectors<>+1696(SB)/8, $0x3efa01a01a9e8290 // 2.480158734e-05
+DATA vectors<>+1704(SB)/8, $0x3efa01a01a9e8290
+DATA vectors<>+1712(SB)/8, $0x3efa01a01a9e8290
+DATA vectors<>+1720(SB)/8, $0x3efa01a01a9e8290
+DATA vectors<>+1728(SB)/8, $0x3f2a01a01abe6549 // 0.0001984126987
+DATA vectors<>+1736(SB)/8, $0x3f2a01a01abe6549
+DATA vectors<>+1744(SB)/8, $0x3f2a01a01abe6549
+DATA vectors<>+1752(SB)/8, $0x3f2a01a01abe6549
+DATA vectors<>+1760(SB)/8, $0x3f56c16c16c15a6c // 0.001388888889
+DATA vectors<>+1768(SB)/8, $0x3f56c16c16c15a6c
+DATA vectors<>+1776(SB)/8, $0x3f56c16c16c15a6c
+DATA vectors<>+1784(SB)/8, $0x3f56c16c16c15a6c
+DATA vectors<>+1792(SB)/8, $0x3f811111111100df // 0.008333333333
+DATA vectors<>+1800(SB)/8, $0x3f811111111100df
+DATA vectors<>+1808(SB)/8, $0x3f811111111100df
+DATA vectors<>+1816(SB)/8, $0x3f811111111100df
+DATA vectors<>+1824(SB)/8, $0x3fa5555555555556 // 0.04166666667
+DATA vectors<>+1832(SB)/8, $0x3fa5555555555556
+DATA vectors<>+1840(SB)/8, $0x3fa5555555555556
+DATA vectors<>+1848(SB)/8, $0x3fa5555555555556
+DATA vectors<>+1856(SB)/8, $0x3fc5555555555557 // 0.1666666667
+DATA vectors<>+1864(SB)/8, $0x3fc5555555555557
+DATA vectors<>+1872(SB)/8, $0x3fc5555555555557
+DATA vectors<>+1880(SB)/8, $0x3fc5555555555557
+DATA vectors<>+1888(SB)/8, $0x3fd0000000000000 // 0.25
+DATA vectors<>+1896(SB)/8, $0x3fd0000000000000
+DATA vectors<>+1904(SB)/8, $0x3fd0000000000000
+DATA vectors<>+1912(SB)/8, $0x3fd0000000000000
+DATA vectors<>+1920(SB)/8, $0x3fc2b5c54b79ebe5 // 0.146172201
+DATA vectors<>+1928(SB)/8, $0x3fc2b5c54b79ebe5
+DATA vectors<>+1936(SB)/8, $0x3fc2b5c54b79ebe5
+DATA vectors<>+1944(SB)/8, $0x3fc2b5c54b79ebe5
+DATA vectors<>+1952(SB)/8, $0x3fc39fe065f9a7c5 // 0.1533165453
+DATA vectors<>+1960(SB)/8, $0x3fc39fe065f9a7c5
+DATA vectors<>+1968(SB)/8, $0x3fc39fe065f9a7c5
+DATA vectors<>+1976(SB)/8, $0x3fc39fe065f9a7c5
+DATA vectors<>+1984(SB)/8, $0x3fc7462b79b52148 // 0.1818289131
+DATA vectors<>+1992(SB)/8, $0x3fc7462b79b52148
+DATA vectors<>+2000(SB)/8, $0x3fc7462b79b52148
+DATA vectors<>+2008(SB)/8, $0x3fc7462b79b52148
+DATA vectors<>+2016(SB)/8, $0x3fcc71c62da30b67 // 0.222222111
+DATA vectors<>+2024(SB)/8, $0x3fcc71c62da30b67
+DATA vectors<>+2032(SB)/8, $0x3fcc71c62da30b67
+DATA vectors<>+2040(SB)/8, $0x3fcc71c62da30b67
+DATA vectors<>+2048(SB)/8, $0x3fd2492492dfb1e9 // 0.2857142863
+DATA vectors<>+2056(SB)/8, $0x3fd2492492dfb1e9
+DATA vectors<>+2064(SB)/8, $0x3fd2492492dfb1e9
+DATA vectors<>+2072(SB)/8, $0x3fd2492492dfb1e9
+DATA vectors<>+2080(SB)/8, $0x3fd999999999527e // 0.4
+DATA vectors<>+2088(SB)/8, $0x3fd999999999527e
+DATA vectors<>+2096(SB)/8, $0x3fd999999999527e
+DATA vectors<>+2104(SB)/8, $0x3fd999999999527e
+DATA vectors<>+2112(SB)/8, $0x3fe5555555555558 // 0.6666666667
+DATA vectors<>+2120(SB)/8, $0x3fe5555555555558
+DATA vectors<>+2128(SB)/8, $0x3fe5555555555558
+DATA vectors<>+2136(SB)/8, $0x3fe5555555555558
+DATA vectors<>+2144(SB)/8, $0x3fe62e42fefa39ef // 0.6931471806
+DATA vectors<>+2152(SB)/8, $0x3fe62e42fefa39ef
+DATA vectors<>+2160(SB)/8, $0x3fe62e42fefa39ef
+DATA vectors<>+2168(SB)/8, $0x3fe62e42fefa39ef
+DATA vectors<>+2176(SB)/8, $0x3fe45f306dc9c883 // 0.6366197724
+DATA vectors<>+2184(SB)/8, $0x3fe45f306dc9c883
+DATA vectors<>+2192(SB)/8, $0x3fe45f306dc9c883
+DATA vectors<>+2200(SB)/8, $0x3fe45f306dc9c883
+DATA vectors<>+2208(SB)/8, $0x4338000000000000 // 6.755399441e+15
+DATA vectors<>+2216(SB)/8, $0x4338000000000000
+DATA vectors<>+2224(SB)/8, $0x4338000000000000
+DATA vectors<>+2232(SB)/8, $0x4338000000000000
+DATA vectors<>+2240(SB)/8, $0x3ff921fb54442d18 // 1.570796327
+DATA vectors<>+2248(SB)/8, $0x3ff921fb54442d18
+DATA vectors<>+2256(SB)/8, $0x3ff921fb54442d18
+DATA vectors<>+2264(SB)/8, $0x3ff921fb54442d18
+DATA vectors<>+2272(SB)/8, $0x3c91a62633145c07 // 6.123233996e-17
+DATA vectors<>+2280(SB)/8, $0x3c91a62633145c07
+DATA vectors<>+2288(SB)/8, $0x3c91a62633145c07
+DATA vectors<>+2296(SB)/8, $0x3c91a62633145c07
+DATA vectors<>+2304(SB)/8, $0xb91f1976b7ed8fbc // -1.497384905e-33
+DATA vectors<>+2312(SB)/8, $0xb91f1976b7ed8fbc
+DATA vectors<>+2320(SB)/8, $0xb91f1976b7ed8fbc
+DATA vectors<>+2328(SB)/8, $0xb91f1976b7ed8fbc
+DATA vectors<>+2336(SB)/8, $0x4270000000000000 // 1.099511628e+12
+DATA vectors<>+2344(SB)/8, $0x4270000000000000
+DATA vectors<>+2352(SB)/8, $0x4270000000000000
+DATA vectors<>+2360(SB)/8, $0x4270000000000000
+DATA vectors<>+2368(SB)/8, $0x26f0000000000000 // 3.872591915e-121
+DATA vectors<>+2376(SB)/8, $0x26f0000000000000
+DATA vectors<>+2384(SB)/8, $0x26f0000000000000
+DATA vectors<>+2392(SB)/8, $0x26f0000000000000
+DATA vectors<>+2400(SB)/8, $0x4010000000000000 // 4
+DATA vectors<>+2408(SB)/8, $0x4010000000000000
+DATA vectors<>+2416(SB)/8, $0x4010000000000000
+DATA vectors<>+2424(SB)/8, $0x4010000000000000
+DATA vectors<>+2432(SB)/8, $0x3de5e071b1c42824 // 1.591741954e-10
+DATA vectors<>+2440(SB)/8, $0x3de5e071b1c42824
+DATA vectors<>+2448(SB)/8, $0x3de5e071b1c42824
+DATA vectors<>+2456(SB)/8, $0x3de5e071b1c42824
+DATA vectors<>+2464(SB)/8, $0xbe5ae5fffe70fe88 // -2.505112198e-08
+DATA vectors<>+2472(SB)/8, $0xbe5ae5fffe70fe88
+DATA vectors<>+2480(SB)/8, $0xbe5ae5fffe70fe88
+DATA vectors<>+2488(SB)/8, $0xbe5ae5fffe70fe88
+DATA vectors<>+2496(SB)/8, $0x3ec71de378bddf33 // 2.755731606e-06
+DATA vectors<>+2504(SB)/8, $0x3ec71de378bddf33
+DATA vectors<>+2512(SB)/8, $0x3ec71de378bddf33
+DATA vectors<>+2520(SB)/8, $0x3ec71de378bddf33
+DATA vectors<>+2528(SB)/8, $0xbf2a01a019e7b6e5 // -0.0001984126984
+DATA vectors<>+2536(SB)/8, $0xbf2a01a019e7b6e5
+DATA vectors<>+2544(SB)/8, $0xbf2a01a019e7b6e5
+DATA vectors<>+2552(SB)/8, $0xbf2a01a019e7b6e5
+DATA vectors<>+2560(SB)/8, $0x3f81111111110b8f // 0.008333333333
+DATA vectors<>+2568(SB)/8, $0x3f81111111110b8f
+DATA vectors<>+2576(SB)/8, $0x3f81111111110b8f
+DATA vectors<>+2584(SB)/8, $0x3f81111111110b8f
+DATA vectors<>+2592(SB)/8, $0xbfc5555555555554 // -0.1666666667
+DATA vectors<>+2600(SB)/8, $0xbfc5555555555554
+DATA vectors<>+2608(SB)/8, $0xbfc5555555555554
+DATA vectors<>+2616(SB)/8, $0xbfc5555555555554
+DATA vectors<>+2624(SB)/8, $0xbda8ff528474ad83 // -1.136747999e-11
+DATA vectors<>+2632(SB)/8, $0xbda8ff528474ad83
+DATA vectors<>+2640(SB)/8, $0xbda8ff528474ad83
+DATA vectors<>+2648(SB)/8, $0xbda8ff528474ad83
+DATA vectors<>+2656(SB)/8, $0x3e21eea7734f8c13 // 2.087587792e-09
+DATA vectors<>+2664(SB)/8, $0x3e21eea7734f8c13
+DATA vectors<>+2672(SB)/8, $0x3e21eea7734f8c13
+DATA vectors<>+2680(SB)/8, $0x3e21eea7734f8c13
+DATA vectors<>+2688(SB)/8, $0xbe927e4f8da99a18 // -2.755731551e-07
+DATA vectors<>+2696(SB)/8, $0xbe927e4f8da99a18
+DATA vectors<>+2704(SB)/8, $0xbe927e4f8da99a18
+DATA vectors<>+2712(SB)/8, $0xbe927e4f8da99a18
+DATA vectors<>+2720(SB)/8, $0x3efa01a019dd59eb // 2.480158729e-05
+DATA vectors<>+2728(SB)/8, $0x3efa01a019dd59eb
+DATA vectors<>+2736(SB)/8, $0x3efa01a019dd59eb
+DATA vectors<>+2744(SB)/8, $0x3efa01a019dd59eb
+DATA vectors<>+2752(SB)/8, $0xbf56c16c16c15d1a // -0.001388888889
+DATA vectors<>+2760(SB)/8, $0xbf56c16c16c15d1a
+DATA vectors<>+2768(SB)/8, $0xbf56c16c16c15d1a
+DATA vectors<>+2776(SB)/8, $0xbf56c16c16c15d1a
+DATA vectors<>+2784(SB)/8, $0x3fa5555555555550 // 0.04166666667
+DATA vectors<>+2792(SB)/8, $0x3fa5555555555550
+DATA vectors<>+2800(SB)/8, $0x3fa5555555555550
+DATA vectors<>+2808(SB)/8, $0x3fa5555555555550
+DATA vectors<>+2816(SB)/8, $0xbfe0000000000000 // -0.5
+DATA vectors<>+2824(SB)/8, $0xbfe0000000000000
+DATA vectors<>+2832(SB)/8, $0xbfe0000000000000
+DATA vectors<>+2840(SB)/8, $0xbfe0000000000000
+DATA vectors<>+2848(SB)/8, $0x4338000000000001 // 6.755399441e+15
+DATA vectors<>+2856(SB)/8, $0x4338000000000001
+DATA vectors<>+2864(SB)/8, $0x4338000000000001
+DATA vectors<>+2872(SB)/8, $0x4338000000000001
+DATA vectors<>+2880(SB)/8, $0x400921fb54442d18 // 3.141592654
+DATA vectors<>+2888(SB)/8, $0x400921fb54442d18
+DATA vectors<>+2896(SB)/8, $0x400921fb54442d18
+DATA vectors<>+2904(SB)/8, $0x400921fb54442d18
+DATA vectors<>+2912(SB)/8, $0x4039000000000000 // 25
+DATA vectors<>+2920(SB)/8, $0x4039000000000000
+DATA vectors<>+2928(SB)/8, $0x4039000000000000
+DATA vectors<>+2936(SB)/8, $0x4039000000000000
+DATA vectors<>+2944(SB)/8, $0x4415af1d78b58c40 // 1e+20
+DATA vectors<>+2952(SB)/8, $0x4415af1d78b58c40
+DATA vectors<>+2960(SB)/8, $0x4415af1d78b58c40
+DATA vectors<>+2968(SB)/8, $0x4415af1d78b58c40
+DATA vectors<>+2976(SB)/8, $0x3fe921fb54442d18 // 0.7853981634
+DATA vectors<>+2984(SB)/8, $0x3fe921fb54442d18
+DATA vectors<>+2992(SB)/8, $0x3fe921fb54442d18
+DATA vectors<>+3000(SB)/8, $0x3fe921fb54442d18
+DATA vectors<>+3008(SB)/8, $0x3f86e70f175a12c2 // 0.01118289747
+DATA vectors<>+3016(SB)/8, $0x3f86e70f175a12c2
+DATA vectors<>+3024(SB)/8, $0x3f86e70f175a12c2
+DATA vectors<>+3032(SB)/8, $0x3f86e70f175a12c2
+DATA vectors<>+3040(SB)/8, $0xbf9db0d3bdbe8cbd // -0.02899485441
+DATA vectors<>+3048(SB)/8, $0xbf9db0d3bdbe8cbd
+DATA vectors<>+3056(SB)/8, $0xbf9db0d3bdbe8cbd
+DATA vectors<>+3064(SB)/8, $0xbf9db0d3bdbe8cbd
+DATA vectors<>+3072(SB)/8, $0x3fa5f1cc25742562 // 0.04286039312
+DATA vectors<>+3080(SB)/8, $0x3fa5f1cc25742562
+DATA vectors<>+3088(SB)/8, $0x3fa5f1cc25742562
+DATA vectors<>+3096(SB)/8, $0x3fa5f1cc25742562
+DATA vectors<>+3104(SB)/8, $0xbfaa69251c598e56 // -0.05158344241
+DATA vectors<>+3112(SB)/8, $0xbfaa69251c598e56
+DATA vectors<>+3120(SB)/8, $0xbfaa69251c598e56
+DATA vectors<>+3128(SB)/8, $0xbfaa69251c598e56
+DATA vectors<>+3136(SB)/8, $0x3fae098fbc2d5adb // 0.05866669819
+DATA vectors<>+3144(SB)/8, $0x3fae098fbc2d5adb
+DATA vectors<>+3152(SB)/8, $0x3fae098fbc2d5adb
+DATA vectors<>+3160(SB)/8, $0x3fae098fbc2d5adb
+DATA vectors<>+3168(SB)/8, $0xbfb1100636e604f2 // -0.06665076103
+DATA vectors<>+3176(SB)/8, $0xbfb1100636e604f2
+DATA vectors<>+3184(SB)/8, $0xbfb1100636e604f2
+DATA vectors<>+3192(SB)/8, $0xbfb1100636e604f2
+DATA vectors<>+3200(SB)/8, $0x3fb3b12915fd9145 // 0.07692200457
+DATA vectors<>+3208(SB)/8, $0x3fb3b12915fd9145
+DATA vectors<>+3216(SB)/8, $0x3fb3b12915fd9145
+DATA vectors<>+3224(SB)/8, $0x3fb3b12915fd9145
+DATA vectors<>+3232(SB)/8, $0xbfb745d0ae410055 // -0.09090904478
+DATA vectors<>+3240(SB)/8, $0xbfb745d0ae410055
+DATA vectors<>+3248(SB)/8, $0xbfb745d0ae410055
+DATA vectors<>+3256(SB)/8, $0xbfb745d0ae410055
+DATA vectors<>+3264(SB)/8, $0x3fbc71c71764ff5a // 0.1111111099
+DATA vectors<>+3272(SB)/8, $0x3fbc71c71764ff5a
+DATA vectors<>+3280(SB)/8, $0x3fbc71c71764ff5a
+DATA vectors<>+3288(SB)/8, $0x3fbc71c71764ff5a
+DATA vectors<>+3296(SB)/8, $0xbfc2492492409a91 // -0.1428571428
+DATA vectors<>+3304(SB)/8, $0xbfc2492492409a91
+DATA vectors<>+3312(SB)/8, $0xbfc2492492409a91
+DATA vectors<>+3320(SB)/8, $0xbfc2492492409a91
+DATA vectors<>+3328(SB)/8, $0x3fc9999999998e44 // 0.2
+DATA vectors<>+3336(SB)/8, $0x3fc9999999998e44
+DATA vectors<>+3344(SB)/8, $0x3fc9999999998e44
+DATA vectors<>+3352(SB)/8, $0x3fc9999999998e44
+DATA vectors<>+3360(SB)/8, $0xbfd5555555555554 // -0.3333333333
+DATA vectors<>+3368(SB)/8, $0xbfd5555555555554
+DATA vectors<>+3376(SB)/8, $0xbfd5555555555554
+DATA vectors<>+3384(SB)/8, $0xbfd5555555555554
+DATA vectors<>+3392(SB)/8, $0x7fffffff7fffffff // all but the sign
+DATA vectors<>+3400(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+3408(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+3416(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+3424(SB)/8, $0x3f8000003f800000 // 1
+DATA vectors<>+3432(SB)/8, $0x3f8000003f800000
+DATA vectors<>+3440(SB)/8, $0x3f8000003f800000
+DATA vectors<>+3448(SB)/8, $0x3f8000003f800000
+DATA vectors<>+3456(SB)/8, $0xc0000000c0000000 // -2
+DATA vectors<>+3464(SB)/8, $0xc0000000c0000000
+DATA vectors<>+3472(SB)/8, $0xc0000000c0000000
+DATA vectors<>+3480(SB)/8, $0xc0000000c0000000
+DATA vectors<>+3488(SB)/8, $0x4000000040000000 // 2
+DATA vectors<>+3496(SB)/8, $0x4000000040000000
+DATA vectors<>+3504(SB)/8, $0x4000000040000000
+DATA vectors<>+3512(SB)/8, $0x4000000040000000
+DATA vectors<>+3520(SB)/8, $0xc2b00f34c2b00f34 // -88.02969
+DATA vectors<>+3528(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+3536(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+3544(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+3552(SB)/8, $0x3fb8aa3b3fb8aa3b // 1.442695
+DATA vectors<>+3560(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+3568(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+3576(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+3584(SB)/8, $0x4b40007f4b40007f // 1.258304e+07
+DATA vectors<>+3592(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+3600(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+3608(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+3616(SB)/8, $0x3f3172003f317200 // 0.6931458
+DATA vectors<>+3624(SB)/8, $0x3f3172003f317200
+DATA vectors<>+3632(SB)/8, $0x3f3172003f317200
+DATA vectors<>+3640(SB)/8, $0x3f3172003f317200
+DATA vectors<>+3648(SB)/8, $0x35bfbe8e35bfbe8e // 1.428607e-06
+DATA vectors<>+3656(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+3664(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+3672(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+3680(SB)/8, $0x3ab6d3ac3ab6d3ac // 0.001394858
+DATA vectors<>+3688(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+3696(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+3704(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+3712(SB)/8, $0x3c0937d63c0937d6 // 0.008375129
+DATA vectors<>+3720(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+3728(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+3736(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+3744(SB)/8, $0x3d2aaa323d2aaa32 // 0.04166622
+DATA vectors<>+3752(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+3760(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+3768(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+3776(SB)/8, $0x3e2aaa023e2aaa02 // 0.1666642
+DATA vectors<>+3784(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+3792(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+3800(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+3808(SB)/8, $0x3f0000003f000000 // 0.5
+DATA vectors<>+3816(SB)/8, $0x3f0000003f000000
+DATA vectors<>+3824(SB)/8, $0x3f0000003f000000
+DATA vectors<>+3832(SB)/8, $0x3f0000003f000000
+DATA vectors<>+3840(SB)/8, $0x8000000080000000 // the sign bit
+DATA vectors<>+3848(SB)/8, $0x8000000080000000
+DATA vectors<>+3856(SB)/8, $0x8000000080000000
+DATA vectors<>+3864(SB)/8, $0x8000000080000000
+DATA vectors<>+3872(SB)/8, $0x42b1b91242b1b912 // 88.86147
+DATA vectors<>+3880(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+3888(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+3896(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+3904(SB)/8, $0x7f0000007f000000 // 1.701412e+38
+DATA vectors<>+3912(SB)/8, $0x7f0000007f000000
+DATA vectors<>+3920(SB)/8, $0x7f0000007f000000
+DATA vectors<>+3928(SB)/8, $0x7f0000007f000000
+DATA vectors<>+3936(SB)/8, $0x004afb0d004afb0d // 0x4afb0d
+DATA vectors<>+3944(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+3952(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+3960(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+3968(SB)/8, $0x4b0000004b000000 // 8388608
+DATA vectors<>+3976(SB)/8, $0x4b0000004b000000
+DATA vectors<>+3984(SB)/8, $0x4b0000004b000000
+DATA vectors<>+3992(SB)/8, $0x4b0000004b000000
+DATA vectors<>+4000(SB)/8, $0x4b00007f4b00007f // 8388735
+DATA vectors<>+4008(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+4016(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+4024(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+4032(SB)/8, $0x007fffff007fffff // 0x7fffff
+DATA vectors<>+4040(SB)/8, $0x007fffff007fffff
+DATA vectors<>+4048(SB)/8, $0x007fffff007fffff
+DATA vectors<>+4056(SB)/8, $0x007fffff007fffff
+DATA vectors<>+4064(SB)/8, $0x3f3504f33f3504f3 // 0x3f3504f3
+DATA vectors<>+4072(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+4080(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+4088(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+4096(SB)/8, $0x42fa000042fa0000 // 125
+DATA vectors<>+4104(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+4112(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+4120(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+4128(SB)/8, $0x5d8000005d800000 // 1.152922e+18
+DATA vectors<>+4136(SB)/8, $0x5d8000005d800000
+DATA vectors<>+4144(SB)/8, $0x5d8000005d800000
+DATA vectors<>+4152(SB)/8, $0x5d8000005d800000
+DATA vectors<>+4160(SB)/8, $0x4270000042700000 // 60
+DATA vectors<>+4168(SB)/8, $0x4270000042700000
+DATA vectors<>+4176(SB)/8, $0x4270000042700000
+DATA vectors<>+4184(SB)/8, $0x4270000042700000
+DATA vectors<>+4192(SB)/8, $0x7f8000007f800000 // +Inf
+DATA vectors<>+4200(SB)/8, $0x7f8000007f800000
+DATA vectors<>+4208(SB)/8, $0x7f8000007f800000
+DATA vectors<>+4216(SB)/8, $0x7f8000007f800000
+DATA vectors<>+4224(SB)/8, $0x7fc000007fc00000 // NaN
+DATA vectors<>+4232(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+4240(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+4248(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+4256(SB)/8, $0xff800000ff800000 // -Inf
+DATA vectors<>+4264(SB)/8, $0xff800000ff800000
+DATA vectors<>+4272(SB)/8, $0xff800000ff800000
+DATA vectors<>+4280(SB)/8, $0xff800000ff800000
+DATA vectors<>+4288(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
+DATA vectors<>+4296(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+4304(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+4312(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+4320(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
+DATA vectors<>+4328(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+4336(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+4344(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+4352(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
+DATA vectors<>+4360(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+4368(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+4376(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+4384(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
+DATA vectors<>+4392(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+4400(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+4408(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+4416(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
+DATA vectors<>+4424(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+4432(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+4440(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+4448(SB)/8, $0x447a0000447a0000 // 1000
+DATA vectors<>+4456(SB)/8, $0x447a0000447a0000
+DATA vectors<>+4464(SB)/8, $0x447a0000447a0000
+DATA vectors<>+4472(SB)/8, $0x447a0000447a0000
+DATA vectors<>+4480(SB)/8, $0xc2480000c2480000 // -50
+DATA vectors<>+4488(SB)/8, $0xc2480000c2480000
+DATA vectors<>+4496(SB)/8, $0xc2480000c2480000
+DATA vectors<>+4504(SB)/8, $0xc2480000c2480000
+DATA vectors<>+4512(SB)/8, $0x42b31bf742b31bf7 // 89.55462
+DATA vectors<>+4520(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+4528(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+4536(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+4544(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
+DATA vectors<>+4552(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+4560(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+4568(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+4576(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
+DATA vectors<>+4584(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+4592(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+4600(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+4608(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
+DATA vectors<>+4616(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+4624(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+4632(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+4640(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
+DATA vectors<>+4648(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+4656(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+4664(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+4672(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
+DATA vectors<>+4680(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+4688(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+4696(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+4704(SB)/8, $0x3e8000003e800000 // 0.25
+DATA vectors<>+4712(SB)/8, $0x3e8000003e800000
+DATA vectors<>+4720(SB)/8, $0x3e8000003e800000
+DATA vectors<>+4728(SB)/8, $0x3e8000003e800000
+DATA vectors<>+4736(SB)/8, $0x3e9774883e977488 // 0.295811
+DATA vectors<>+4744(SB)/8, $0x3e9774883e977488
+DATA vectors<>+4752(SB)/8, $0x3e9774883e977488
+DATA vectors<>+4760(SB)/8, $0x3e9774883e977488
+DATA vectors<>+4768(SB)/8, $0x3eccbe0d3eccbe0d // 0.3998875
+DATA vectors<>+4776(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+4784(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+4792(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+4800(SB)/8, $0x3f2aaaae3f2aaaae // 0.6666669
+DATA vectors<>+4808(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+4816(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+4824(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+4832(SB)/8, $0x3f3172183f317218 // 0.6931472
+DATA vectors<>+4840(SB)/8, $0x3f3172183f317218
+DATA vectors<>+4848(SB)/8, $0x3f3172183f317218
+DATA vectors<>+4856(SB)/8, $0x3f3172183f317218
+DATA vectors<>+4864(SB)/8, $0x3f22f9833f22f983 // 0.6366198
+DATA vectors<>+4872(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+4880(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+4888(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+4896(SB)/8, $0x4b4000004b400000 // 1.258291e+07
+DATA vectors<>+4904(SB)/8, $0x4b4000004b400000
+DATA vectors<>+4912(SB)/8, $0x4b4000004b400000
+DATA vectors<>+4920(SB)/8, $0x4b4000004b400000
+DATA vectors<>+4928(SB)/8, $0x3fc90fdb3fc90fdb // 1.570796
+DATA vectors<>+4936(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+4944(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+4952(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+4960(SB)/8, $0xb33bbd2eb33bbd2e // -4.371139e-08
+DATA vectors<>+4968(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+4976(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+4984(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+4992(SB)/8, $0xa6f72ceda6f72ced // -1.715125e-15
+DATA vectors<>+5000(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+5008(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+5016(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+5024(SB)/8, $0x4700000047000000 // 32768
+DATA vectors<>+5032(SB)/8, $0x4700000047000000
+DATA vectors<>+5040(SB)/8, $0x4700000047000000
+DATA vectors<>+5048(SB)/8, $0x4700000047000000
+DATA vectors<>+5056(SB)/8, $0x0880000008800000 // 7.70372e-34
+DATA vectors<>+5064(SB)/8, $0x0880000008800000
+DATA vectors<>+5072(SB)/8, $0x0880000008800000
+DATA vectors<>+5080(SB)/8, $0x0880000008800000
+DATA vectors<>+5088(SB)/8, $0x4080000040800000 // 4
+DATA vectors<>+5096(SB)/8, $0x4080000040800000
+DATA vectors<>+5104(SB)/8, $0x4080000040800000
+DATA vectors<>+5112(SB)/8, $0x4080000040800000
+DATA vectors<>+5120(SB)/8, $0xb94d618eb94d618e // -0.0001958666
+DATA vectors<>+5128(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+5136(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+5144(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+5152(SB)/8, $0x3c08860e3c08860e // 0.008332743
+DATA vectors<>+5160(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+5168(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+5176(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+5184(SB)/8, $0xbe2aaaa9be2aaaa9 // -0.1666666
+DATA vectors<>+5192(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+5200(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+5208(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+5216(SB)/8, $0x37cd340337cd3403 // 2.446212e-05
+DATA vectors<>+5224(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+5232(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+5240(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+5248(SB)/8, $0xbab606f9bab606f9 // -0.001388758
+DATA vectors<>+5256(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+5264(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+5272(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+5280(SB)/8, $0x3d2aaaa63d2aaaa6 // 0.04166665
+DATA vectors<>+5288(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+5296(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+5304(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+5312(SB)/8, $0xbf000000bf000000 // -0.5
+DATA vectors<>+5320(SB)/8, $0xbf000000bf000000
+DATA vectors<>+5328(SB)/8, $0xbf000000bf000000
+DATA vectors<>+5336(SB)/8, $0xbf000000bf000000
+DATA vectors<>+5344(SB)/8, $0x4b4000014b400001 // 1.258291e+07
+DATA vectors<>+5352(SB)/8, $0x4b4000014b400001
+DATA vectors<>+5360(SB)/8, $0x4b4000014b400001
+DATA vectors<>+5368(SB)/8, $0x4b4000014b400001
+DATA vectors<>+5376(SB)/8, $0x40490fdb40490fdb // 3.141593
+DATA vectors<>+5384(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+5392(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+5400(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+5408(SB)/8, $0x41c8000041c80000 // 25
+DATA vectors<>+5416(SB)/8, $0x41c8000041c80000
+DATA vectors<>+5424(SB)/8, $0x41c8000041c80000
+DATA vectors<>+5432(SB)/8, $0x41c8000041c80000
+DATA vectors<>+5440(SB)/8, $0x60ad78ec60ad78ec // 1e+20
+DATA vectors<>+5448(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+5456(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+5464(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+5472(SB)/8, $0x3f490fdb3f490fdb // 0.7853982
+DATA vectors<>+5480(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+5488(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+5496(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+5504(SB)/8, $0xbd65266abd65266a // -0.05594484
+DATA vectors<>+5512(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+5520(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+5528(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+5536(SB)/8, $0x3dd596de3dd596de // 0.1042917
+DATA vectors<>+5544(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+5552(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+5560(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+5568(SB)/8, $0xbe11b26dbe11b26d // -0.1422822
+DATA vectors<>+5576(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+5584(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+5592(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+5600(SB)/8, $0x3e4cc83f3e4cc83f // 0.1999826
+DATA vectors<>+5608(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+5616(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+5624(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+5632(SB)/8, $0xbeaaaaa8beaaaaa8 // -0.3333332
+DATA vectors<>+5640(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+5648(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+5656(SB)/8, $0xbeaaaaa8beaaaaa8
+GLOBL vectors<>(SB), RODATA|NOPTR, $5664
 
 DATA numbers<>+0(SB)/8, $0x58e45f306dc9c883 // 2/π in pieces
 DATA numbers<>+8(SB)/8, $0xd586b01ec5417056

@@ -29,14 +29,14 @@ TEXT ·copy64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -56,7 +56,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -96,7 +96,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -104,7 +104,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -132,7 +132,7 @@ TEXT ·repeat64AVX512(SB), 0, $0-16
 	LEAQ         (SI)(CX*8), CX
 	MOVQ         32(AX), AX                          // a's offset
 	LEAQ         (CX)(AX*8), AX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done1
 
@@ -154,70 +154,79 @@ done1:
 // dot64AVX512 computes sum(mul(a, b)).
 //
 // func dot64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·dot64AVX512(SB), 0, $256-16
+TEXT ·dot64AVX512(SB), 0, $320-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 128(R13)
+	MOVQ         BX, 192(R13)
 
 row3:
-	MOVQ         64(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -237,71 +246,79 @@ element7:
 	JNZ          element7
 
 done6:
-	VMOVUPD      Z0, (R10)
-	VMOVUPD      Z1, 64(R10)
-	VMOVUPD      Z2, 128(R10)
-	VMOVUPD      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	ADDQ         $8, DX
-	MOVQ         128(R13), CX
-	DECQ         CX
-	MOVQ         CX, 128(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $8, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*8), DI
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         0(DX), DI
-	MOVQ         24(DX), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done9
 
 panel10:
-	MOVQ         DI, R9
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R9, R12
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -326,7 +343,8 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -371,47 +389,48 @@ element12:
 	JNZ          element12
 
 done11:
-	VMOVUPD      Z0, (R10)
-	VMOVUPD      Z1, 64(R10)
-	VMOVUPD      Z2, 128(R10)
-	VMOVUPD      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z4, (R10)
-	VMOVUPD      Z5, 64(R10)
-	VMOVUPD      Z6, 128(R10)
-	VMOVUPD      Z7, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z8, (R10)
-	VMOVUPD      Z9, 64(R10)
-	VMOVUPD      Z10, 128(R10)
-	VMOVUPD      Z11, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z12, (R10)
-	VMOVUPD      Z13, 64(R10)
-	VMOVUPD      Z14, 128(R10)
-	VMOVUPD      Z15, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z16, (R10)
-	VMOVUPD      Z17, 64(R10)
-	VMOVUPD      Z18, 128(R10)
-	VMOVUPD      Z19, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z20, (R10)
-	VMOVUPD      Z21, 64(R10)
-	VMOVUPD      Z22, 128(R10)
-	VMOVUPD      Z23, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(DX), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z4, (R9)
+	VMOVUPD      Z5, 64(R9)
+	VMOVUPD      Z6, 128(R9)
+	VMOVUPD      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z16, (R9)
+	VMOVUPD      Z17, 64(R9)
+	VMOVUPD      Z18, 128(R9)
+	VMOVUPD      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z20, (R9)
+	VMOVUPD      Z21, 64(R9)
+	VMOVUPD      Z22, 128(R9)
+	VMOVUPD      Z23, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $48, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel10
 
 done9:
@@ -423,7 +442,7 @@ end8:
 // weightedDot64AVX512 computes sum(mul(mul(a, b), c)).
 //
 // func weightedDot64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·weightedDot64AVX512(SB), 0, $384-16
+TEXT ·weightedDot64AVX512(SB), 0, $448-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -432,7 +451,7 @@ TEXT ·weightedDot64AVX512(SB), 0, $384-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -460,7 +479,7 @@ TEXT ·weightedDot64AVX512(SB), 0, $384-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -471,46 +490,50 @@ row3:
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 320(R13)
+	MOVQ         320(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         320(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         192(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         192(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPD      (R12), Z4
+	VMOVUPD      (R10), Z4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Z5
-	VMOVUPD      64(R10), Z6
-	VMOVUPD      128(R10), Z7
-	VMOVUPD      192(R10), Z8
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z5
+	VMOVUPD      64(R11), Z6
+	VMOVUPD      128(R11), Z7
+	VMOVUPD      192(R11), Z8
 	VBROADCASTSD (R9), Z9
 	VMULPD       Z5, Z9, Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -521,23 +544,25 @@ element7:
 	VMULPD       Z8, Z9, Z8
 	VFMADD231PD  Z4, Z8, Z3
 	ADDQ         $48, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPD      Z0, (R8)
-	VMOVUPD      Z1, 64(R8)
-	VMOVUPD      Z2, 128(R8)
-	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
 	MOVQ         64(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $8, R8
 	ADDQ         $256, BX
-	ADDQ         $256, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
-	DECQ         SI
+	ADDQ         $256, SI
+	MOVQ         320(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*8), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -590,24 +615,26 @@ else1:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
+	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 192(R13)
 
 panel10:
-	MOVQ         DX, DI
-	MOVQ         CX, R8
-	MOVQ         64(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         64(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -632,18 +659,18 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done11
 
 element12:
-	VMOVUPD      (R12), Z24
+	VMOVUPD      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Z25
-	VMOVUPD      64(R10), Z26
-	VMOVUPD      128(R10), Z27
-	VMOVUPD      192(R10), Z28
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z25
+	VMOVUPD      64(R11), Z26
+	VMOVUPD      128(R11), Z27
+	VMOVUPD      192(R11), Z28
 	VBROADCASTSD (R9), Z29
 	VMULPD       Z25, Z29, Z30
 	VFMADD231PD  Z24, Z30, Z0
@@ -699,53 +726,56 @@ element12:
 	VMULPD       Z28, Z29, Z28
 	VFMADD231PD  Z24, Z28, Z23
 	ADDQ         $48, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element12
 
 done11:
-	VMOVUPD      Z0, (R8)
-	VMOVUPD      Z1, 64(R8)
-	VMOVUPD      Z2, 128(R8)
-	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z4, (R8)
-	VMOVUPD      Z5, 64(R8)
-	VMOVUPD      Z6, 128(R8)
-	VMOVUPD      Z7, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z4, (DI)
+	VMOVUPD      Z5, 64(DI)
+	VMOVUPD      Z6, 128(DI)
+	VMOVUPD      Z7, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z8, (R8)
-	VMOVUPD      Z9, 64(R8)
-	VMOVUPD      Z10, 128(R8)
-	VMOVUPD      Z11, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z8, (DI)
+	VMOVUPD      Z9, 64(DI)
+	VMOVUPD      Z10, 128(DI)
+	VMOVUPD      Z11, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z12, (R8)
-	VMOVUPD      Z13, 64(R8)
-	VMOVUPD      Z14, 128(R8)
-	VMOVUPD      Z15, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z12, (DI)
+	VMOVUPD      Z13, 64(DI)
+	VMOVUPD      Z14, 128(DI)
+	VMOVUPD      Z15, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z16, (R8)
-	VMOVUPD      Z17, 64(R8)
-	VMOVUPD      Z18, 128(R8)
-	VMOVUPD      Z19, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z16, (DI)
+	VMOVUPD      Z17, 64(DI)
+	VMOVUPD      Z18, 128(DI)
+	VMOVUPD      Z19, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z20, (R8)
-	VMOVUPD      Z21, 64(R8)
-	VMOVUPD      Z22, 128(R8)
-	VMOVUPD      Z23, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z20, (DI)
+	VMOVUPD      Z21, 64(DI)
+	VMOVUPD      Z22, 128(DI)
+	VMOVUPD      Z23, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $48, R8
 	ADDQ         $256, CX
-	ADDQ         $256, DI
-	MOVQ         128(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
+	ADDQ         $256, SI
+	MOVQ         128(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*8), DX
+	MOVQ         192(R13), SI
 	DECQ         SI
+	MOVQ         SI, 192(R13)
 	JNZ          panel10
 
 done9:
@@ -757,70 +787,79 @@ end8:
 // sqdist64AVX512 computes sum(mul(sub(a, b), sub(a, b))).
 //
 // func sqdist64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·sqdist64AVX512(SB), 0, $256-16
+TEXT ·sqdist64AVX512(SB), 0, $320-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 128(R13)
+	MOVQ         BX, 192(R13)
 
 row3:
-	MOVQ         64(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -844,71 +883,79 @@ element7:
 	JNZ          element7
 
 done6:
-	VMOVUPD      Z0, (R10)
-	VMOVUPD      Z1, 64(R10)
-	VMOVUPD      Z2, 128(R10)
-	VMOVUPD      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	ADDQ         $8, DX
-	MOVQ         128(R13), CX
-	DECQ         CX
-	MOVQ         CX, 128(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $8, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*8), DI
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         0(DX), DI
-	MOVQ         24(DX), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done9
 
 panel10:
-	MOVQ         DI, R9
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R9, R12
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -933,7 +980,8 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -1002,47 +1050,48 @@ element12:
 	JNZ          element12
 
 done11:
-	VMOVUPD      Z0, (R10)
-	VMOVUPD      Z1, 64(R10)
-	VMOVUPD      Z2, 128(R10)
-	VMOVUPD      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z4, (R10)
-	VMOVUPD      Z5, 64(R10)
-	VMOVUPD      Z6, 128(R10)
-	VMOVUPD      Z7, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z8, (R10)
-	VMOVUPD      Z9, 64(R10)
-	VMOVUPD      Z10, 128(R10)
-	VMOVUPD      Z11, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z12, (R10)
-	VMOVUPD      Z13, 64(R10)
-	VMOVUPD      Z14, 128(R10)
-	VMOVUPD      Z15, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z16, (R10)
-	VMOVUPD      Z17, 64(R10)
-	VMOVUPD      Z18, 128(R10)
-	VMOVUPD      Z19, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z20, (R10)
-	VMOVUPD      Z21, 64(R10)
-	VMOVUPD      Z22, 128(R10)
-	VMOVUPD      Z23, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(DX), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z4, (R9)
+	VMOVUPD      Z5, 64(R9)
+	VMOVUPD      Z6, 128(R9)
+	VMOVUPD      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z16, (R9)
+	VMOVUPD      Z17, 64(R9)
+	VMOVUPD      Z18, 128(R9)
+	VMOVUPD      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z20, (R9)
+	VMOVUPD      Z21, 64(R9)
+	VMOVUPD      Z22, 128(R9)
+	VMOVUPD      Z23, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $48, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel10
 
 done9:
@@ -1054,7 +1103,7 @@ end8:
 // scaledSqdist64AVX512 computes sum(mul(mul(sub(a, b), c), mul(sub(a, b), c))).
 //
 // func scaledSqdist64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·scaledSqdist64AVX512(SB), 0, $384-16
+TEXT ·scaledSqdist64AVX512(SB), 0, $448-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -1063,7 +1112,7 @@ TEXT ·scaledSqdist64AVX512(SB), 0, $384-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -1091,7 +1140,7 @@ TEXT ·scaledSqdist64AVX512(SB), 0, $384-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -1102,46 +1151,50 @@ row3:
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 320(R13)
+	MOVQ         320(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         320(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         192(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         192(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPD      (R12), Z4
+	VMOVUPD      (R10), Z4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Z5
-	VMOVUPD      64(R10), Z6
-	VMOVUPD      128(R10), Z7
-	VMOVUPD      192(R10), Z8
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z5
+	VMOVUPD      64(R11), Z6
+	VMOVUPD      128(R11), Z7
+	VMOVUPD      192(R11), Z8
 	VBROADCASTSD (R9), Z9
 	VSUBPD       Z5, Z9, Z5
 	VMULPD       Z4, Z5, Z5
@@ -1156,23 +1209,25 @@ element7:
 	VMULPD       Z4, Z8, Z4
 	VFMADD231PD  Z4, Z4, Z3
 	ADDQ         $48, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPD      Z0, (R8)
-	VMOVUPD      Z1, 64(R8)
-	VMOVUPD      Z2, 128(R8)
-	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
 	MOVQ         64(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $8, R8
 	ADDQ         $256, BX
-	ADDQ         $256, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
-	DECQ         SI
+	ADDQ         $256, SI
+	MOVQ         320(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*8), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -1225,24 +1280,26 @@ else1:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
+	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 192(R13)
 
 panel10:
-	MOVQ         DX, DI
-	MOVQ         CX, R8
-	MOVQ         64(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         64(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -1267,18 +1324,18 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done11
 
 element12:
-	VMOVUPD      (R12), Z24
+	VMOVUPD      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Z25
-	VMOVUPD      64(R10), Z26
-	VMOVUPD      128(R10), Z27
-	VMOVUPD      192(R10), Z28
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z25
+	VMOVUPD      64(R11), Z26
+	VMOVUPD      128(R11), Z27
+	VMOVUPD      192(R11), Z28
 	VBROADCASTSD (R9), Z29
 	VSUBPD       Z25, Z29, Z30
 	VMULPD       Z24, Z30, Z30
@@ -1358,53 +1415,56 @@ element12:
 	VMULPD       Z24, Z28, Z24
 	VFMADD231PD  Z24, Z24, Z23
 	ADDQ         $48, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element12
 
 done11:
-	VMOVUPD      Z0, (R8)
-	VMOVUPD      Z1, 64(R8)
-	VMOVUPD      Z2, 128(R8)
-	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z4, (R8)
-	VMOVUPD      Z5, 64(R8)
-	VMOVUPD      Z6, 128(R8)
-	VMOVUPD      Z7, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z4, (DI)
+	VMOVUPD      Z5, 64(DI)
+	VMOVUPD      Z6, 128(DI)
+	VMOVUPD      Z7, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z8, (R8)
-	VMOVUPD      Z9, 64(R8)
-	VMOVUPD      Z10, 128(R8)
-	VMOVUPD      Z11, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z8, (DI)
+	VMOVUPD      Z9, 64(DI)
+	VMOVUPD      Z10, 128(DI)
+	VMOVUPD      Z11, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z12, (R8)
-	VMOVUPD      Z13, 64(R8)
-	VMOVUPD      Z14, 128(R8)
-	VMOVUPD      Z15, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z12, (DI)
+	VMOVUPD      Z13, 64(DI)
+	VMOVUPD      Z14, 128(DI)
+	VMOVUPD      Z15, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z16, (R8)
-	VMOVUPD      Z17, 64(R8)
-	VMOVUPD      Z18, 128(R8)
-	VMOVUPD      Z19, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z16, (DI)
+	VMOVUPD      Z17, 64(DI)
+	VMOVUPD      Z18, 128(DI)
+	VMOVUPD      Z19, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z20, (R8)
-	VMOVUPD      Z21, 64(R8)
-	VMOVUPD      Z22, 128(R8)
-	VMOVUPD      Z23, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z20, (DI)
+	VMOVUPD      Z21, 64(DI)
+	VMOVUPD      Z22, 128(DI)
+	VMOVUPD      Z23, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $48, R8
 	ADDQ         $256, CX
-	ADDQ         $256, DI
-	MOVQ         128(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
+	ADDQ         $256, SI
+	MOVQ         128(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*8), DX
+	MOVQ         192(R13), SI
 	DECQ         SI
+	MOVQ         SI, 192(R13)
 	JNZ          panel10
 
 done9:
@@ -1416,7 +1476,7 @@ end8:
 // weightedSqdist64AVX512 computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
 //
 // func weightedSqdist64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·weightedSqdist64AVX512(SB), 0, $384-16
+TEXT ·weightedSqdist64AVX512(SB), 0, $448-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -1425,7 +1485,7 @@ TEXT ·weightedSqdist64AVX512(SB), 0, $384-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -1453,7 +1513,7 @@ TEXT ·weightedSqdist64AVX512(SB), 0, $384-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -1464,46 +1524,50 @@ row3:
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 320(R13)
+	MOVQ         320(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         320(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         192(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         192(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPD      (R12), Z4
+	VMOVUPD      (R10), Z4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Z5
-	VMOVUPD      64(R10), Z6
-	VMOVUPD      128(R10), Z7
-	VMOVUPD      192(R10), Z8
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z5
+	VMOVUPD      64(R11), Z6
+	VMOVUPD      128(R11), Z7
+	VMOVUPD      192(R11), Z8
 	VBROADCASTSD (R9), Z9
 	VSUBPD       Z5, Z9, Z5
 	VMULPD       Z5, Z5, Z5
@@ -1518,23 +1582,25 @@ element7:
 	VMULPD       Z8, Z8, Z8
 	VFMADD231PD  Z4, Z8, Z3
 	ADDQ         $48, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPD      Z0, (R8)
-	VMOVUPD      Z1, 64(R8)
-	VMOVUPD      Z2, 128(R8)
-	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
 	MOVQ         64(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $8, R8
 	ADDQ         $256, BX
-	ADDQ         $256, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
-	DECQ         SI
+	ADDQ         $256, SI
+	MOVQ         320(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*8), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -1587,24 +1653,26 @@ else1:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
+	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 192(R13)
 
 panel10:
-	MOVQ         DX, DI
-	MOVQ         CX, R8
-	MOVQ         64(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         64(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -1629,18 +1697,18 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done11
 
 element12:
-	VMOVUPD      (R12), Z24
+	VMOVUPD      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Z25
-	VMOVUPD      64(R10), Z26
-	VMOVUPD      128(R10), Z27
-	VMOVUPD      192(R10), Z28
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z25
+	VMOVUPD      64(R11), Z26
+	VMOVUPD      128(R11), Z27
+	VMOVUPD      192(R11), Z28
 	VBROADCASTSD (R9), Z29
 	VSUBPD       Z25, Z29, Z30
 	VMULPD       Z30, Z30, Z30
@@ -1720,53 +1788,56 @@ element12:
 	VMULPD       Z28, Z28, Z28
 	VFMADD231PD  Z24, Z28, Z23
 	ADDQ         $48, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element12
 
 done11:
-	VMOVUPD      Z0, (R8)
-	VMOVUPD      Z1, 64(R8)
-	VMOVUPD      Z2, 128(R8)
-	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z4, (R8)
-	VMOVUPD      Z5, 64(R8)
-	VMOVUPD      Z6, 128(R8)
-	VMOVUPD      Z7, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z4, (DI)
+	VMOVUPD      Z5, 64(DI)
+	VMOVUPD      Z6, 128(DI)
+	VMOVUPD      Z7, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z8, (R8)
-	VMOVUPD      Z9, 64(R8)
-	VMOVUPD      Z10, 128(R8)
-	VMOVUPD      Z11, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z8, (DI)
+	VMOVUPD      Z9, 64(DI)
+	VMOVUPD      Z10, 128(DI)
+	VMOVUPD      Z11, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z12, (R8)
-	VMOVUPD      Z13, 64(R8)
-	VMOVUPD      Z14, 128(R8)
-	VMOVUPD      Z15, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z12, (DI)
+	VMOVUPD      Z13, 64(DI)
+	VMOVUPD      Z14, 128(DI)
+	VMOVUPD      Z15, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z16, (R8)
-	VMOVUPD      Z17, 64(R8)
-	VMOVUPD      Z18, 128(R8)
-	VMOVUPD      Z19, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z16, (DI)
+	VMOVUPD      Z17, 64(DI)
+	VMOVUPD      Z18, 128(DI)
+	VMOVUPD      Z19, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z20, (R8)
-	VMOVUPD      Z21, 64(R8)
-	VMOVUPD      Z22, 128(R8)
-	VMOVUPD      Z23, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z20, (DI)
+	VMOVUPD      Z21, 64(DI)
+	VMOVUPD      Z22, 128(DI)
+	VMOVUPD      Z23, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $48, R8
 	ADDQ         $256, CX
-	ADDQ         $256, DI
-	MOVQ         128(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
+	ADDQ         $256, SI
+	MOVQ         128(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*8), DX
+	MOVQ         192(R13), SI
 	DECQ         SI
+	MOVQ         SI, 192(R13)
 	JNZ          panel10
 
 done9:
@@ -1778,70 +1849,79 @@ end8:
 // l1dist64AVX512 computes sum(abs(sub(a, b))).
 //
 // func l1dist64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·l1dist64AVX512(SB), 0, $256-16
+TEXT ·l1dist64AVX512(SB), 0, $320-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 128(R13)
+	MOVQ         BX, 192(R13)
 
 row3:
-	MOVQ         64(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -1854,87 +1934,96 @@ element7:
 	VSUBPD       Z4, Z8, Z4
 	VBROADCASTSD numbers<>+0(SB), Z9                 // all but the sign
 	VANDPD       Z9, Z4, Z4
-	VADDPD       Z0, Z4, Z0
+	VBROADCASTSD numbers<>+8(SB), Z10                // 1
+	VFMADD231PD  Z10, Z4, Z0
 	VSUBPD       Z5, Z8, Z5
 	VANDPD       Z9, Z5, Z5
-	VADDPD       Z1, Z5, Z1
+	VFMADD231PD  Z10, Z5, Z1
 	VSUBPD       Z6, Z8, Z6
 	VANDPD       Z9, Z6, Z6
-	VADDPD       Z2, Z6, Z2
+	VFMADD231PD  Z10, Z6, Z2
 	VSUBPD       Z7, Z8, Z7
 	VANDPD       Z9, Z7, Z9
-	VADDPD       Z3, Z9, Z3
+	VFMADD231PD  Z10, Z9, Z3
 	ADDQ         $48, R11
 	ADDQ         $256, R12
 	DECQ         R14
 	JNZ          element7
 
 done6:
-	VMOVUPD      Z0, (R10)
-	VMOVUPD      Z1, 64(R10)
-	VMOVUPD      Z2, 128(R10)
-	VMOVUPD      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	ADDQ         $8, DX
-	MOVQ         128(R13), CX
-	DECQ         CX
-	MOVQ         CX, 128(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $8, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*8), DI
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         0(DX), DI
-	MOVQ         24(DX), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done9
 
 panel10:
-	MOVQ         DI, R9
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R9, R12
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -1959,7 +2048,8 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -1972,128 +2062,130 @@ element12:
 	VSUBPD       Z24, Z28, Z29
 	VBROADCASTSD numbers<>+0(SB), Z30                // all but the sign
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z0, Z29, Z0
+	VBROADCASTSD numbers<>+8(SB), Z31                // 1
+	VFMADD231PD  Z31, Z29, Z0
 	VSUBPD       Z25, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z1, Z29, Z1
+	VFMADD231PD  Z31, Z29, Z1
 	VSUBPD       Z26, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z2, Z29, Z2
+	VFMADD231PD  Z31, Z29, Z2
 	VSUBPD       Z27, Z28, Z28
 	VANDPD       Z30, Z28, Z28
-	VADDPD       Z3, Z28, Z3
+	VFMADD231PD  Z31, Z28, Z3
 	VBROADCASTSD 8(R11), Z28
 	VSUBPD       Z24, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z4, Z29, Z4
+	VFMADD231PD  Z31, Z29, Z4
 	VSUBPD       Z25, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z5, Z29, Z5
+	VFMADD231PD  Z31, Z29, Z5
 	VSUBPD       Z26, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z6, Z29, Z6
+	VFMADD231PD  Z31, Z29, Z6
 	VSUBPD       Z27, Z28, Z28
 	VANDPD       Z30, Z28, Z28
-	VADDPD       Z7, Z28, Z7
+	VFMADD231PD  Z31, Z28, Z7
 	VBROADCASTSD 16(R11), Z28
 	VSUBPD       Z24, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z8, Z29, Z8
+	VFMADD231PD  Z31, Z29, Z8
 	VSUBPD       Z25, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z9, Z29, Z9
+	VFMADD231PD  Z31, Z29, Z9
 	VSUBPD       Z26, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z10, Z29, Z10
+	VFMADD231PD  Z31, Z29, Z10
 	VSUBPD       Z27, Z28, Z28
 	VANDPD       Z30, Z28, Z28
-	VADDPD       Z11, Z28, Z11
+	VFMADD231PD  Z31, Z28, Z11
 	VBROADCASTSD 24(R11), Z28
 	VSUBPD       Z24, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z12, Z29, Z12
+	VFMADD231PD  Z31, Z29, Z12
 	VSUBPD       Z25, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z13, Z29, Z13
+	VFMADD231PD  Z31, Z29, Z13
 	VSUBPD       Z26, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z14, Z29, Z14
+	VFMADD231PD  Z31, Z29, Z14
 	VSUBPD       Z27, Z28, Z28
 	VANDPD       Z30, Z28, Z28
-	VADDPD       Z15, Z28, Z15
+	VFMADD231PD  Z31, Z28, Z15
 	VBROADCASTSD 32(R11), Z28
 	VSUBPD       Z24, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z16, Z29, Z16
+	VFMADD231PD  Z31, Z29, Z16
 	VSUBPD       Z25, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z17, Z29, Z17
+	VFMADD231PD  Z31, Z29, Z17
 	VSUBPD       Z26, Z28, Z29
 	VANDPD       Z30, Z29, Z29
-	VADDPD       Z18, Z29, Z18
+	VFMADD231PD  Z31, Z29, Z18
 	VSUBPD       Z27, Z28, Z28
 	VANDPD       Z30, Z28, Z28
-	VADDPD       Z19, Z28, Z19
+	VFMADD231PD  Z31, Z28, Z19
 	VBROADCASTSD 40(R11), Z28
 	VSUBPD       Z24, Z28, Z24
 	VANDPD       Z30, Z24, Z24
-	VADDPD       Z20, Z24, Z20
+	VFMADD231PD  Z31, Z24, Z20
 	VSUBPD       Z25, Z28, Z25
 	VANDPD       Z30, Z25, Z25
-	VADDPD       Z21, Z25, Z21
+	VFMADD231PD  Z31, Z25, Z21
 	VSUBPD       Z26, Z28, Z26
 	VANDPD       Z30, Z26, Z26
-	VADDPD       Z22, Z26, Z22
+	VFMADD231PD  Z31, Z26, Z22
 	VSUBPD       Z27, Z28, Z27
 	VANDPD       Z30, Z27, Z30
-	VADDPD       Z23, Z30, Z23
+	VFMADD231PD  Z31, Z30, Z23
 	ADDQ         $48, R11
 	ADDQ         $256, R12
 	DECQ         R14
 	JNZ          element12
 
 done11:
-	VMOVUPD      Z0, (R10)
-	VMOVUPD      Z1, 64(R10)
-	VMOVUPD      Z2, 128(R10)
-	VMOVUPD      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z4, (R10)
-	VMOVUPD      Z5, 64(R10)
-	VMOVUPD      Z6, 128(R10)
-	VMOVUPD      Z7, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z8, (R10)
-	VMOVUPD      Z9, 64(R10)
-	VMOVUPD      Z10, 128(R10)
-	VMOVUPD      Z11, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z12, (R10)
-	VMOVUPD      Z13, 64(R10)
-	VMOVUPD      Z14, 128(R10)
-	VMOVUPD      Z15, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z16, (R10)
-	VMOVUPD      Z17, 64(R10)
-	VMOVUPD      Z18, 128(R10)
-	VMOVUPD      Z19, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z20, (R10)
-	VMOVUPD      Z21, 64(R10)
-	VMOVUPD      Z22, 128(R10)
-	VMOVUPD      Z23, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(DX), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z4, (R9)
+	VMOVUPD      Z5, 64(R9)
+	VMOVUPD      Z6, 128(R9)
+	VMOVUPD      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z16, (R9)
+	VMOVUPD      Z17, 64(R9)
+	VMOVUPD      Z18, 128(R9)
+	VMOVUPD      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z20, (R9)
+	VMOVUPD      Z21, 64(R9)
+	VMOVUPD      Z22, 128(R9)
+	VMOVUPD      Z23, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $48, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel10
 
 done9:
@@ -2105,7 +2197,7 @@ end8:
 // weightedL1dist64AVX512 computes sum(mul(abs(sub(a, b)), c)).
 //
 // func weightedL1dist64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·weightedL1dist64AVX512(SB), 0, $384-16
+TEXT ·weightedL1dist64AVX512(SB), 0, $448-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -2114,7 +2206,7 @@ TEXT ·weightedL1dist64AVX512(SB), 0, $384-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -2142,7 +2234,7 @@ TEXT ·weightedL1dist64AVX512(SB), 0, $384-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -2153,46 +2245,50 @@ row3:
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 320(R13)
+	MOVQ         320(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         320(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         192(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         192(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPD      (R12), Z4
+	VMOVUPD      (R10), Z4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Z5
-	VMOVUPD      64(R10), Z6
-	VMOVUPD      128(R10), Z7
-	VMOVUPD      192(R10), Z8
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z5
+	VMOVUPD      64(R11), Z6
+	VMOVUPD      128(R11), Z7
+	VMOVUPD      192(R11), Z8
 	VBROADCASTSD (R9), Z9
 	VSUBPD       Z5, Z9, Z5
 	VBROADCASTSD numbers<>+0(SB), Z10                // all but the sign
@@ -2208,23 +2304,25 @@ element7:
 	VANDPD       Z10, Z8, Z10
 	VFMADD231PD  Z4, Z10, Z3
 	ADDQ         $48, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPD      Z0, (R8)
-	VMOVUPD      Z1, 64(R8)
-	VMOVUPD      Z2, 128(R8)
-	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
 	MOVQ         64(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $8, R8
 	ADDQ         $256, BX
-	ADDQ         $256, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
-	DECQ         SI
+	ADDQ         $256, SI
+	MOVQ         320(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*8), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -2277,24 +2375,26 @@ else1:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
+	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 192(R13)
 
 panel10:
-	MOVQ         DX, DI
-	MOVQ         CX, R8
-	MOVQ         64(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $6, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*8), R12
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         64(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $6, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -2319,18 +2419,18 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done11
 
 element12:
-	VMOVUPD      (R12), Z24
+	VMOVUPD      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*8), R12
-	VMOVUPD      (R10), Z25
-	VMOVUPD      64(R10), Z26
-	VMOVUPD      128(R10), Z27
-	VMOVUPD      192(R10), Z28
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z25
+	VMOVUPD      64(R11), Z26
+	VMOVUPD      128(R11), Z27
+	VMOVUPD      192(R11), Z28
 	VBROADCASTSD (R9), Z29
 	VSUBPD       Z25, Z29, Z30
 	VBROADCASTSD numbers<>+0(SB), Z31                // all but the sign
@@ -2411,53 +2511,56 @@ element12:
 	VANDPD       Z31, Z28, Z31
 	VFMADD231PD  Z24, Z31, Z23
 	ADDQ         $48, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element12
 
 done11:
-	VMOVUPD      Z0, (R8)
-	VMOVUPD      Z1, 64(R8)
-	VMOVUPD      Z2, 128(R8)
-	VMOVUPD      Z3, 192(R8)
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z4, (R8)
-	VMOVUPD      Z5, 64(R8)
-	VMOVUPD      Z6, 128(R8)
-	VMOVUPD      Z7, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z4, (DI)
+	VMOVUPD      Z5, 64(DI)
+	VMOVUPD      Z6, 128(DI)
+	VMOVUPD      Z7, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z8, (R8)
-	VMOVUPD      Z9, 64(R8)
-	VMOVUPD      Z10, 128(R8)
-	VMOVUPD      Z11, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z8, (DI)
+	VMOVUPD      Z9, 64(DI)
+	VMOVUPD      Z10, 128(DI)
+	VMOVUPD      Z11, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z12, (R8)
-	VMOVUPD      Z13, 64(R8)
-	VMOVUPD      Z14, 128(R8)
-	VMOVUPD      Z15, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z12, (DI)
+	VMOVUPD      Z13, 64(DI)
+	VMOVUPD      Z14, 128(DI)
+	VMOVUPD      Z15, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z16, (R8)
-	VMOVUPD      Z17, 64(R8)
-	VMOVUPD      Z18, 128(R8)
-	VMOVUPD      Z19, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z16, (DI)
+	VMOVUPD      Z17, 64(DI)
+	VMOVUPD      Z18, 128(DI)
+	VMOVUPD      Z19, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
-	VMOVUPD      Z20, (R8)
-	VMOVUPD      Z21, 64(R8)
-	VMOVUPD      Z22, 128(R8)
-	VMOVUPD      Z23, 192(R8)
+	LEAQ         (DI)(R9*8), DI
+	VMOVUPD      Z20, (DI)
+	VMOVUPD      Z21, 64(DI)
+	VMOVUPD      Z22, 128(DI)
+	VMOVUPD      Z23, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*8), R8
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $48, R8
 	ADDQ         $256, CX
-	ADDQ         $256, DI
-	MOVQ         128(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
+	ADDQ         $256, SI
+	MOVQ         128(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*8), DX
+	MOVQ         192(R13), SI
 	DECQ         SI
+	MOVQ         SI, 192(R13)
 	JNZ          panel10
 
 done9:
@@ -2469,70 +2572,79 @@ end8:
 // intersection64AVX512 computes sum(min(a, b)).
 //
 // func intersection64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·intersection64AVX512(SB), 0, $256-16
+TEXT ·intersection64AVX512(SB), 0, $320-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 128(R13)
+	MOVQ         BX, 192(R13)
 
 row3:
-	MOVQ         64(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -2545,90 +2657,99 @@ element7:
 	VMINPD       Z4, Z8, Z9
 	VMINPD       Z8, Z4, Z4
 	VORPD        Z4, Z9, Z4
-	VADDPD       Z0, Z4, Z0
+	VBROADCASTSD numbers<>+8(SB), Z9                 // 1
+	VFMADD231PD  Z9, Z4, Z0
 	VMINPD       Z5, Z8, Z4
 	VMINPD       Z8, Z5, Z5
 	VORPD        Z5, Z4, Z5
-	VADDPD       Z1, Z5, Z1
+	VFMADD231PD  Z9, Z5, Z1
 	VMINPD       Z6, Z8, Z4
 	VMINPD       Z8, Z6, Z6
 	VORPD        Z6, Z4, Z6
-	VADDPD       Z2, Z6, Z2
+	VFMADD231PD  Z9, Z6, Z2
 	VMINPD       Z7, Z8, Z4
 	VMINPD       Z8, Z7, Z8
 	VORPD        Z8, Z4, Z8
-	VADDPD       Z3, Z8, Z3
+	VFMADD231PD  Z9, Z8, Z3
 	ADDQ         $48, R11
 	ADDQ         $256, R12
 	DECQ         R14
 	JNZ          element7
 
 done6:
-	VMOVUPD      Z0, (R10)
-	VMOVUPD      Z1, 64(R10)
-	VMOVUPD      Z2, 128(R10)
-	VMOVUPD      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	ADDQ         $8, DX
-	MOVQ         128(R13), CX
-	DECQ         CX
-	MOVQ         CX, 128(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $8, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*8), DI
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         0(DX), DI
-	MOVQ         24(DX), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done9
 
 panel10:
-	MOVQ         DI, R9
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R9, R12
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -2653,7 +2774,8 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -2666,151 +2788,153 @@ element12:
 	VMINPD       Z24, Z28, Z29
 	VMINPD       Z28, Z24, Z30
 	VORPD        Z30, Z29, Z30
-	VADDPD       Z0, Z30, Z0
-	VMINPD       Z25, Z28, Z29
-	VMINPD       Z28, Z25, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z1, Z30, Z1
-	VMINPD       Z26, Z28, Z29
-	VMINPD       Z28, Z26, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z2, Z30, Z2
-	VMINPD       Z27, Z28, Z29
+	VBROADCASTSD numbers<>+8(SB), Z29                // 1
+	VFMADD231PD  Z29, Z30, Z0
+	VMINPD       Z25, Z28, Z30
+	VMINPD       Z28, Z25, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z1
+	VMINPD       Z26, Z28, Z30
+	VMINPD       Z28, Z26, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z2
+	VMINPD       Z27, Z28, Z30
 	VMINPD       Z28, Z27, Z28
-	VORPD        Z28, Z29, Z28
-	VADDPD       Z3, Z28, Z3
+	VORPD        Z28, Z30, Z28
+	VFMADD231PD  Z29, Z28, Z3
 	VBROADCASTSD 8(R11), Z28
-	VMINPD       Z24, Z28, Z29
-	VMINPD       Z28, Z24, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z4, Z30, Z4
-	VMINPD       Z25, Z28, Z29
-	VMINPD       Z28, Z25, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z5, Z30, Z5
-	VMINPD       Z26, Z28, Z29
-	VMINPD       Z28, Z26, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z6, Z30, Z6
-	VMINPD       Z27, Z28, Z29
+	VMINPD       Z24, Z28, Z30
+	VMINPD       Z28, Z24, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z4
+	VMINPD       Z25, Z28, Z30
+	VMINPD       Z28, Z25, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z5
+	VMINPD       Z26, Z28, Z30
+	VMINPD       Z28, Z26, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z6
+	VMINPD       Z27, Z28, Z30
 	VMINPD       Z28, Z27, Z28
-	VORPD        Z28, Z29, Z28
-	VADDPD       Z7, Z28, Z7
+	VORPD        Z28, Z30, Z28
+	VFMADD231PD  Z29, Z28, Z7
 	VBROADCASTSD 16(R11), Z28
-	VMINPD       Z24, Z28, Z29
-	VMINPD       Z28, Z24, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z8, Z30, Z8
-	VMINPD       Z25, Z28, Z29
-	VMINPD       Z28, Z25, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z9, Z30, Z9
-	VMINPD       Z26, Z28, Z29
-	VMINPD       Z28, Z26, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z10, Z30, Z10
-	VMINPD       Z27, Z28, Z29
+	VMINPD       Z24, Z28, Z30
+	VMINPD       Z28, Z24, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z8
+	VMINPD       Z25, Z28, Z30
+	VMINPD       Z28, Z25, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z9
+	VMINPD       Z26, Z28, Z30
+	VMINPD       Z28, Z26, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z10
+	VMINPD       Z27, Z28, Z30
 	VMINPD       Z28, Z27, Z28
-	VORPD        Z28, Z29, Z28
-	VADDPD       Z11, Z28, Z11
+	VORPD        Z28, Z30, Z28
+	VFMADD231PD  Z29, Z28, Z11
 	VBROADCASTSD 24(R11), Z28
-	VMINPD       Z24, Z28, Z29
-	VMINPD       Z28, Z24, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z12, Z30, Z12
-	VMINPD       Z25, Z28, Z29
-	VMINPD       Z28, Z25, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z13, Z30, Z13
-	VMINPD       Z26, Z28, Z29
-	VMINPD       Z28, Z26, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z14, Z30, Z14
-	VMINPD       Z27, Z28, Z29
+	VMINPD       Z24, Z28, Z30
+	VMINPD       Z28, Z24, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z12
+	VMINPD       Z25, Z28, Z30
+	VMINPD       Z28, Z25, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z13
+	VMINPD       Z26, Z28, Z30
+	VMINPD       Z28, Z26, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z14
+	VMINPD       Z27, Z28, Z30
 	VMINPD       Z28, Z27, Z28
-	VORPD        Z28, Z29, Z28
-	VADDPD       Z15, Z28, Z15
+	VORPD        Z28, Z30, Z28
+	VFMADD231PD  Z29, Z28, Z15
 	VBROADCASTSD 32(R11), Z28
-	VMINPD       Z24, Z28, Z29
-	VMINPD       Z28, Z24, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z16, Z30, Z16
-	VMINPD       Z25, Z28, Z29
-	VMINPD       Z28, Z25, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z17, Z30, Z17
-	VMINPD       Z26, Z28, Z29
-	VMINPD       Z28, Z26, Z30
-	VORPD        Z30, Z29, Z30
-	VADDPD       Z18, Z30, Z18
-	VMINPD       Z27, Z28, Z29
+	VMINPD       Z24, Z28, Z30
+	VMINPD       Z28, Z24, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z16
+	VMINPD       Z25, Z28, Z30
+	VMINPD       Z28, Z25, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z17
+	VMINPD       Z26, Z28, Z30
+	VMINPD       Z28, Z26, Z31
+	VORPD        Z31, Z30, Z31
+	VFMADD231PD  Z29, Z31, Z18
+	VMINPD       Z27, Z28, Z30
 	VMINPD       Z28, Z27, Z28
-	VORPD        Z28, Z29, Z28
-	VADDPD       Z19, Z28, Z19
+	VORPD        Z28, Z30, Z28
+	VFMADD231PD  Z29, Z28, Z19
 	VBROADCASTSD 40(R11), Z28
-	VMINPD       Z24, Z28, Z29
+	VMINPD       Z24, Z28, Z30
 	VMINPD       Z28, Z24, Z24
-	VORPD        Z24, Z29, Z24
-	VADDPD       Z20, Z24, Z20
+	VORPD        Z24, Z30, Z24
+	VFMADD231PD  Z29, Z24, Z20
 	VMINPD       Z25, Z28, Z24
 	VMINPD       Z28, Z25, Z25
 	VORPD        Z25, Z24, Z25
-	VADDPD       Z21, Z25, Z21
+	VFMADD231PD  Z29, Z25, Z21
 	VMINPD       Z26, Z28, Z24
 	VMINPD       Z28, Z26, Z26
 	VORPD        Z26, Z24, Z26
-	VADDPD       Z22, Z26, Z22
+	VFMADD231PD  Z29, Z26, Z22
 	VMINPD       Z27, Z28, Z24
 	VMINPD       Z28, Z27, Z28
 	VORPD        Z28, Z24, Z28
-	VADDPD       Z23, Z28, Z23
+	VFMADD231PD  Z29, Z28, Z23
 	ADDQ         $48, R11
 	ADDQ         $256, R12
 	DECQ         R14
 	JNZ          element12
 
 done11:
-	VMOVUPD      Z0, (R10)
-	VMOVUPD      Z1, 64(R10)
-	VMOVUPD      Z2, 128(R10)
-	VMOVUPD      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z4, (R10)
-	VMOVUPD      Z5, 64(R10)
-	VMOVUPD      Z6, 128(R10)
-	VMOVUPD      Z7, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z8, (R10)
-	VMOVUPD      Z9, 64(R10)
-	VMOVUPD      Z10, 128(R10)
-	VMOVUPD      Z11, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z12, (R10)
-	VMOVUPD      Z13, 64(R10)
-	VMOVUPD      Z14, 128(R10)
-	VMOVUPD      Z15, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z16, (R10)
-	VMOVUPD      Z17, 64(R10)
-	VMOVUPD      Z18, 128(R10)
-	VMOVUPD      Z19, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z20, (R10)
-	VMOVUPD      Z21, 64(R10)
-	VMOVUPD      Z22, 128(R10)
-	VMOVUPD      Z23, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(DX), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z4, (R9)
+	VMOVUPD      Z5, 64(R9)
+	VMOVUPD      Z6, 128(R9)
+	VMOVUPD      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z16, (R9)
+	VMOVUPD      Z17, 64(R9)
+	VMOVUPD      Z18, 128(R9)
+	VMOVUPD      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z20, (R9)
+	VMOVUPD      Z21, 64(R9)
+	VMOVUPD      Z22, 128(R9)
+	VMOVUPD      Z23, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $48, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel10
 
 done9:
@@ -2822,70 +2946,79 @@ end8:
 // chi264AVX512 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
 //
 // func chi264AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·chi264AVX512(SB), 0, $256-16
+TEXT ·chi264AVX512(SB), 0, $320-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 128(R13)
+	MOVQ         BX, 192(R13)
 
 row3:
-	MOVQ         64(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -2898,103 +3031,549 @@ element7:
 	VSUBPD       Z4, Z8, Z9
 	VMULPD       Z9, Z9, Z9
 	VADDPD       Z4, Z8, Z4
-	VBROADCASTSD numbers<>+8(SB), Z10                // 0
+	VBROADCASTSD numbers<>+16(SB), Z10               // 0
 	VCMPPD       $4, Z10, Z4, K1
 	VDIVPD       Z4, Z9, Z4
 	VMOVAPD.Z    Z4, K1, Z4
-	VADDPD       Z0, Z4, Z0
+	VBROADCASTSD numbers<>+8(SB), Z9                 // 1
+	VFMADD231PD  Z9, Z4, Z0
 	VSUBPD       Z5, Z8, Z4
 	VMULPD       Z4, Z4, Z4
 	VADDPD       Z5, Z8, Z5
 	VCMPPD       $4, Z10, Z5, K1
 	VDIVPD       Z5, Z4, Z5
 	VMOVAPD.Z    Z5, K1, Z5
-	VADDPD       Z1, Z5, Z1
+	VFMADD231PD  Z9, Z5, Z1
 	VSUBPD       Z6, Z8, Z4
 	VMULPD       Z4, Z4, Z4
 	VADDPD       Z6, Z8, Z6
 	VCMPPD       $4, Z10, Z6, K1
 	VDIVPD       Z6, Z4, Z6
 	VMOVAPD.Z    Z6, K1, Z6
-	VADDPD       Z2, Z6, Z2
+	VFMADD231PD  Z9, Z6, Z2
 	VSUBPD       Z7, Z8, Z4
 	VMULPD       Z4, Z4, Z4
 	VADDPD       Z7, Z8, Z7
 	VCMPPD       $4, Z10, Z7, K1
 	VDIVPD       Z7, Z4, Z7
 	VMOVAPD.Z    Z7, K1, Z7
-	VADDPD       Z3, Z7, Z3
+	VFMADD231PD  Z9, Z7, Z3
 	ADDQ         $48, R11
 	ADDQ         $256, R12
 	DECQ         R14
 	JNZ          element7
 
 done6:
-	VMOVUPD      Z0, (R10)
-	VMOVUPD      Z1, 64(R10)
-	VMOVUPD      Z2, 128(R10)
-	VMOVUPD      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	ADDQ         $8, DX
-	MOVQ         128(R13), CX
-	DECQ         CX
-	MOVQ         CX, 128(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $8, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*8), DI
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         0(DX), DI
-	MOVQ         24(DX), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done9
 
 panel10:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+	VXORPD       Z12, Z12, Z12
+	VXORPD       Z13, Z13, Z13
+	VXORPD       Z14, Z14, Z14
+	VXORPD       Z15, Z15, Z15
+	VXORPD       Z16, Z16, Z16
+	VXORPD       Z17, Z17, Z17
+	VXORPD       Z18, Z18, Z18
+	VXORPD       Z19, Z19, Z19
+	VXORPD       Z20, Z20, Z20
+	VMOVAPD      Z20, 64(R13)
+	VXORPD       Z20, Z20, Z20
+	VXORPD       Z21, Z21, Z21
+	VXORPD       Z22, Z22, Z22
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done11
+
+element12:
+	VMOVUPD      (R12), Z23
+	VMOVUPD      64(R12), Z24
+	VMOVUPD      128(R12), Z25
+	VMOVUPD      192(R12), Z26
+	VBROADCASTSD (R11), Z27
+	VSUBPD       Z23, Z27, Z28
+	VMULPD       Z28, Z28, Z28
+	VADDPD       Z23, Z27, Z29
+	VBROADCASTSD numbers<>+16(SB), Z30               // 0
+	VCMPPD       $4, Z30, Z29, K1
+	VDIVPD       Z29, Z28, Z29
+	VMOVAPD.Z    Z29, K1, Z29
+	VBROADCASTSD numbers<>+8(SB), Z28                // 1
+	VFMADD231PD  Z28, Z29, Z0
+	VSUBPD       Z24, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z24, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z1
+	VSUBPD       Z25, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z25, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z2
+	VSUBPD       Z26, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z26, Z27, Z27
+	VCMPPD       $4, Z30, Z27, K1
+	VDIVPD       Z27, Z29, Z27
+	VMOVAPD.Z    Z27, K1, Z27
+	VFMADD231PD  Z28, Z27, Z3
+	VBROADCASTSD 8(R11), Z27
+	VSUBPD       Z23, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z23, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z4
+	VSUBPD       Z24, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z24, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z5
+	VSUBPD       Z25, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z25, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z6
+	VSUBPD       Z26, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z26, Z27, Z27
+	VCMPPD       $4, Z30, Z27, K1
+	VDIVPD       Z27, Z29, Z27
+	VMOVAPD.Z    Z27, K1, Z27
+	VFMADD231PD  Z28, Z27, Z7
+	VBROADCASTSD 16(R11), Z27
+	VSUBPD       Z23, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z23, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z8
+	VSUBPD       Z24, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z24, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z9
+	VSUBPD       Z25, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z25, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z10
+	VSUBPD       Z26, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z26, Z27, Z27
+	VCMPPD       $4, Z30, Z27, K1
+	VDIVPD       Z27, Z29, Z27
+	VMOVAPD.Z    Z27, K1, Z27
+	VFMADD231PD  Z28, Z27, Z11
+	VBROADCASTSD 24(R11), Z27
+	VSUBPD       Z23, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z23, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z12
+	VSUBPD       Z24, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z24, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z13
+	VSUBPD       Z25, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z25, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z14
+	VSUBPD       Z26, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z26, Z27, Z27
+	VCMPPD       $4, Z30, Z27, K1
+	VDIVPD       Z27, Z29, Z27
+	VMOVAPD.Z    Z27, K1, Z27
+	VFMADD231PD  Z28, Z27, Z15
+	VBROADCASTSD 32(R11), Z27
+	VSUBPD       Z23, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z23, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z16
+	VSUBPD       Z24, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z24, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z17
+	VSUBPD       Z25, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z25, Z27, Z31
+	VCMPPD       $4, Z30, Z31, K1
+	VDIVPD       Z31, Z29, Z31
+	VMOVAPD.Z    Z31, K1, Z31
+	VFMADD231PD  Z28, Z31, Z18
+	VSUBPD       Z26, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z26, Z27, Z27
+	VCMPPD       $4, Z30, Z27, K1
+	VDIVPD       Z27, Z29, Z27
+	VMOVAPD.Z    Z27, K1, Z27
+	VFMADD231PD  Z28, Z27, Z19
+	VBROADCASTSD 40(R11), Z27
+	VSUBPD       Z23, Z27, Z29
+	VMULPD       Z29, Z29, Z29
+	VADDPD       Z23, Z27, Z23
+	VCMPPD       $4, Z30, Z23, K1
+	VDIVPD       Z23, Z29, Z23
+	VMOVAPD.Z    Z23, K1, Z23
+	VFMADD213PD  64(R13), Z28, Z23
+	VMOVAPD      Z23, 64(R13)
+	VSUBPD       Z24, Z27, Z23
+	VMULPD       Z23, Z23, Z23
+	VADDPD       Z24, Z27, Z24
+	VCMPPD       $4, Z30, Z24, K1
+	VDIVPD       Z24, Z23, Z24
+	VMOVAPD.Z    Z24, K1, Z24
+	VFMADD231PD  Z28, Z24, Z20
+	VSUBPD       Z25, Z27, Z23
+	VMULPD       Z23, Z23, Z23
+	VADDPD       Z25, Z27, Z25
+	VCMPPD       $4, Z30, Z25, K1
+	VDIVPD       Z25, Z23, Z25
+	VMOVAPD.Z    Z25, K1, Z25
+	VFMADD231PD  Z28, Z25, Z21
+	VSUBPD       Z26, Z27, Z23
+	VMULPD       Z23, Z23, Z23
+	VADDPD       Z26, Z27, Z26
+	VCMPPD       $4, Z30, Z26, K1
+	VDIVPD       Z26, Z23, Z26
+	VMOVAPD.Z    Z26, K1, Z26
+	VFMADD231PD  Z28, Z26, Z22
+	ADDQ         $48, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element12
+
+done11:
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z4, (R9)
+	VMOVUPD      Z5, 64(R9)
+	VMOVUPD      Z6, 128(R9)
+	VMOVUPD      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z16, (R9)
+	VMOVUPD      Z17, 64(R9)
+	VMOVUPD      Z18, 128(R9)
+	VMOVUPD      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVAPD      64(R13), Z0
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z20, 64(R9)
+	VMOVUPD      Z21, 128(R9)
+	VMOVUPD      Z22, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $48, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
+	JNZ          panel10
+
+done9:
+
+end8:
+	VZEROUPPER
+	RET
+
+// sqdistShortcut64AVX512 computes sum(mul(a, b)).
+//
+// func sqdistShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·sqdistShortcut64AVX512(SB), 0, $320-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
+	JZ           else1
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 192(R13)
+
+row3:
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done4
+
+panel5:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done6
+
+element7:
+	VMOVUPD      (R12), Z4
+	VMOVUPD      64(R12), Z5
+	VMOVUPD      128(R12), Z6
+	VMOVUPD      192(R12), Z7
+	VBROADCASTSD (R11), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VFMADD231PD  Z5, Z8, Z1
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z3
+	ADDQ         $48, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
+	JNZ          panel5
+
+done4:
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $8, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
+	JNZ          row3
+
+done2:
+	JMP          end8
+
+else1:
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done9
+
+panel10:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -3019,7 +3598,8 @@ panel10:
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -3029,232 +3609,812 @@ element12:
 	VMOVUPD      128(R12), Z26
 	VMOVUPD      192(R12), Z27
 	VBROADCASTSD (R11), Z28
-	VSUBPD       Z24, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z24, Z28, Z30
-	VBROADCASTSD numbers<>+8(SB), Z31                // 0
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z0, Z30, Z0
-	VSUBPD       Z25, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z25, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z1, Z30, Z1
-	VSUBPD       Z26, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z26, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z2, Z30, Z2
-	VSUBPD       Z27, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z27, Z28, Z28
-	VCMPPD       $4, Z31, Z28, K1
-	VDIVPD       Z28, Z29, Z28
-	VMOVAPD.Z    Z28, K1, Z28
-	VADDPD       Z3, Z28, Z3
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
 	VBROADCASTSD 8(R11), Z28
-	VSUBPD       Z24, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z24, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z4, Z30, Z4
-	VSUBPD       Z25, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z25, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z5, Z30, Z5
-	VSUBPD       Z26, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z26, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z6, Z30, Z6
-	VSUBPD       Z27, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z27, Z28, Z28
-	VCMPPD       $4, Z31, Z28, K1
-	VDIVPD       Z28, Z29, Z28
-	VMOVAPD.Z    Z28, K1, Z28
-	VADDPD       Z7, Z28, Z7
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
 	VBROADCASTSD 16(R11), Z28
-	VSUBPD       Z24, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z24, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z8, Z30, Z8
-	VSUBPD       Z25, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z25, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z9, Z30, Z9
-	VSUBPD       Z26, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z26, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z10, Z30, Z10
-	VSUBPD       Z27, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z27, Z28, Z28
-	VCMPPD       $4, Z31, Z28, K1
-	VDIVPD       Z28, Z29, Z28
-	VMOVAPD.Z    Z28, K1, Z28
-	VADDPD       Z11, Z28, Z11
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
 	VBROADCASTSD 24(R11), Z28
-	VSUBPD       Z24, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z24, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z12, Z30, Z12
-	VSUBPD       Z25, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z25, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z13, Z30, Z13
-	VSUBPD       Z26, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z26, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z14, Z30, Z14
-	VSUBPD       Z27, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z27, Z28, Z28
-	VCMPPD       $4, Z31, Z28, K1
-	VDIVPD       Z28, Z29, Z28
-	VMOVAPD.Z    Z28, K1, Z28
-	VADDPD       Z15, Z28, Z15
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
 	VBROADCASTSD 32(R11), Z28
-	VSUBPD       Z24, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z24, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z16, Z30, Z16
-	VSUBPD       Z25, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z25, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z17, Z30, Z17
-	VSUBPD       Z26, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z26, Z28, Z30
-	VCMPPD       $4, Z31, Z30, K1
-	VDIVPD       Z30, Z29, Z30
-	VMOVAPD.Z    Z30, K1, Z30
-	VADDPD       Z18, Z30, Z18
-	VSUBPD       Z27, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z27, Z28, Z28
-	VCMPPD       $4, Z31, Z28, K1
-	VDIVPD       Z28, Z29, Z28
-	VMOVAPD.Z    Z28, K1, Z28
-	VADDPD       Z19, Z28, Z19
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
 	VBROADCASTSD 40(R11), Z28
-	VSUBPD       Z24, Z28, Z29
-	VMULPD       Z29, Z29, Z29
-	VADDPD       Z24, Z28, Z24
-	VCMPPD       $4, Z31, Z24, K1
-	VDIVPD       Z24, Z29, Z24
-	VMOVAPD.Z    Z24, K1, Z24
-	VADDPD       Z20, Z24, Z20
-	VSUBPD       Z25, Z28, Z24
-	VMULPD       Z24, Z24, Z24
-	VADDPD       Z25, Z28, Z25
-	VCMPPD       $4, Z31, Z25, K1
-	VDIVPD       Z25, Z24, Z25
-	VMOVAPD.Z    Z25, K1, Z25
-	VADDPD       Z21, Z25, Z21
-	VSUBPD       Z26, Z28, Z24
-	VMULPD       Z24, Z24, Z24
-	VADDPD       Z26, Z28, Z26
-	VCMPPD       $4, Z31, Z26, K1
-	VDIVPD       Z26, Z24, Z26
-	VMOVAPD.Z    Z26, K1, Z26
-	VADDPD       Z22, Z26, Z22
-	VSUBPD       Z27, Z28, Z24
-	VMULPD       Z24, Z24, Z24
-	VADDPD       Z27, Z28, Z27
-	VCMPPD       $4, Z31, Z27, K1
-	VDIVPD       Z27, Z24, Z27
-	VMOVAPD.Z    Z27, K1, Z27
-	VADDPD       Z23, Z27, Z23
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
 	ADDQ         $48, R11
 	ADDQ         $256, R12
 	DECQ         R14
 	JNZ          element12
 
 done11:
-	VMOVUPD      Z0, (R10)
-	VMOVUPD      Z1, 64(R10)
-	VMOVUPD      Z2, 128(R10)
-	VMOVUPD      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z4, (R10)
-	VMOVUPD      Z5, 64(R10)
-	VMOVUPD      Z6, 128(R10)
-	VMOVUPD      Z7, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z8, (R10)
-	VMOVUPD      Z9, 64(R10)
-	VMOVUPD      Z10, 128(R10)
-	VMOVUPD      Z11, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z12, (R10)
-	VMOVUPD      Z13, 64(R10)
-	VMOVUPD      Z14, 128(R10)
-	VMOVUPD      Z15, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z16, (R10)
-	VMOVUPD      Z17, 64(R10)
-	VMOVUPD      Z18, 128(R10)
-	VMOVUPD      Z19, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	VMOVUPD      Z20, (R10)
-	VMOVUPD      Z21, 64(R10)
-	VMOVUPD      Z22, 128(R10)
-	VMOVUPD      Z23, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*8), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(DX), R9                          // to the next panel
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z4, (R9)
+	VMOVUPD      Z5, 64(R9)
+	VMOVUPD      Z6, 128(R9)
+	VMOVUPD      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z16, (R9)
+	VMOVUPD      Z17, 64(R9)
+	VMOVUPD      Z18, 128(R9)
+	VMOVUPD      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z20, (R9)
+	VMOVUPD      Z21, 64(R9)
+	VMOVUPD      Z22, 128(R9)
+	VMOVUPD      Z23, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $48, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
 	JNZ          panel10
 
 done9:
 
 end8:
+	VZEROUPPER
+	RET
+
+// sqdistGuard64AVX512 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+//
+// func sqdistGuard64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·sqdistGuard64AVX512(SB), 0, $512-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         0(R13), BX
+	MOVQ         0(BX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         72(BX), BX                          // c's area
+	IMUL3Q       $6, BX, BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         192(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         192(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         80(BX), BX                          // c's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (AX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 256(R13)
+	LEAQ         144(AX), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         528(AX), DX                         // rows
+	TESTQ        $-1, DX
+	JZ           done1
+	MOVQ         DX, 320(R13)
+
+row2:
+	MOVQ         128(R13), DX
+	MOVQ         BX, SI
+	MOVQ         0(R13), DI
+	MOVQ         48(DI), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (AX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         0(R13), R8
+	MOVQ         56(R8), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	LEAQ         192(AX), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         536(AX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPD      (SI), Z0
+	VMOVUPD      64(SI), Z1
+	VMOVUPD      128(SI), Z2
+	VMOVUPD      192(SI), Z3
+	VBROADCASTSD numbers<>+24(SB), Z4                // -2
+	VBROADCASTSD (CX), Z5
+	VMOVUPD      (R9), Z6
+	VMOVUPD      64(R9), Z7
+	VMOVUPD      128(R9), Z8
+	VMOVUPD      192(R9), Z9
+	VADDPD       Z6, Z5, Z6
+	VADDPD       Z7, Z5, Z7
+	VADDPD       Z8, Z5, Z8
+	VADDPD       Z9, Z5, Z9
+	VFMADD231PD  Z4, Z0, Z6
+	VFMADD231PD  Z4, Z1, Z7
+	VFMADD231PD  Z4, Z2, Z8
+	VFMADD231PD  Z4, Z3, Z9
+	VBROADCASTSD 48(CX), Z0
+	VMOVUPD      256(R9), Z1
+	VMOVUPD      320(R9), Z2
+	VMOVUPD      384(R9), Z3
+	VMOVUPD      448(R9), Z4
+	VADDPD       Z1, Z0, Z1
+	VADDPD       Z2, Z0, Z2
+	VADDPD       Z3, Z0, Z3
+	VADDPD       Z4, Z0, Z4
+	VCMPPD       $21, Z6, Z1, K1
+	VCMPPD       $21, Z7, Z2, K2
+	VCMPPD       $21, Z8, Z3, K3
+	VCMPPD       $21, Z9, Z4, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual5
+	MOVQ         256(R13), R11
+	MOVQ         R8, R12
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 384(R13)
+	TESTQ        $-1, 384(R13)
+	JZ           done6
+	MOVQ         384(R13), R14
+
+element7:
+	VMOVUPD      (R12), Z4
+	VMOVUPD      64(R12), Z5
+	VMOVUPD      128(R12), Z10
+	VMOVUPD      192(R12), Z11
+	VBROADCASTSD (R11), Z12
+	VSUBPD       Z4, Z12, Z4
+	VFMADD231PD  Z4, Z4, Z0
+	VSUBPD       Z5, Z12, Z5
+	VFMADD231PD  Z5, Z5, Z1
+	VSUBPD       Z10, Z12, Z10
+	VFMADD231PD  Z10, Z10, Z2
+	VSUBPD       Z11, Z12, Z11
+	VFMADD231PD  Z11, Z11, Z3
+	ADDQ         $48, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VBROADCASTSD 48(CX), Z4
+	VMOVUPD      256(R9), Z5
+	VMOVUPD      320(R9), Z10
+	VMOVUPD      384(R9), Z11
+	VMOVUPD      448(R9), Z12
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z10, Z4, Z10
+	VADDPD       Z11, Z4, Z11
+	VADDPD       Z12, Z4, Z12
+	VCMPPD       $17, Z6, Z5, K1
+	VCMPPD       $17, Z7, Z10, K2
+	VCMPPD       $17, Z8, Z11, K3
+	VCMPPD       $17, Z9, Z12, K4
+	VBLENDMPD    Z6, Z0, K1, Z6
+	VBLENDMPD    Z7, Z1, K2, Z7
+	VBLENDMPD    Z8, Z2, K3, Z8
+	VBLENDMPD    Z9, Z3, K4, Z9
+
+usual5:
+	VMOVUPD      Z6, (DX)
+	VMOVUPD      Z7, 64(DX)
+	VMOVUPD      Z8, 128(DX)
+	VMOVUPD      Z9, 192(DX)
+	ADDQ         $256, DX
+	ADDQ         $256, SI
+	ADDQ         $512, R9
+	MOVQ         40(DI), R11                         // to the next panel
+	LEAQ         (R8)(R11*8), R8
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	MOVQ         64(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	MOVQ         128(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         192(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	LEAQ         (BX)(DX*8), BX
+	MOVQ         256(R13), DX
+	ADDQ         $8, DX
+	MOVQ         DX, 256(R13)
+	ADDQ         $8, CX
+	MOVQ         320(R13), DX
+	DECQ         DX
+	MOVQ         DX, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// l1distShortcut64AVX512 computes sum(max(a, b)).
+//
+// func l1distShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·l1distShortcut64AVX512(SB), 0, $320-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
+	JZ           else1
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 192(R13)
+
+row3:
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done4
+
+panel5:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         CX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done6
+
+element7:
+	VMOVUPD      (R12), Z4
+	VMOVUPD      64(R12), Z5
+	VMOVUPD      128(R12), Z6
+	VMOVUPD      192(R12), Z7
+	VBROADCASTSD (R11), Z8
+	VMAXPD       Z4, Z8, Z4
+	VBROADCASTSD numbers<>+8(SB), Z9                 // 1
+	VFMADD231PD  Z9, Z4, Z0
+	VMAXPD       Z5, Z8, Z5
+	VFMADD231PD  Z9, Z5, Z1
+	VMAXPD       Z6, Z8, Z6
+	VFMADD231PD  Z9, Z6, Z2
+	VMAXPD       Z7, Z8, Z7
+	VFMADD231PD  Z9, Z7, Z3
+	ADDQ         $48, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $8, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
+	JNZ          panel5
+
+done4:
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $8, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
+	JNZ          row3
+
+done2:
+	JMP          end8
+
+else1:
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $6, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*8), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done9
+
+panel10:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z8, Z8, Z8
+	VXORPD       Z9, Z9, Z9
+	VXORPD       Z10, Z10, Z10
+	VXORPD       Z11, Z11, Z11
+	VXORPD       Z12, Z12, Z12
+	VXORPD       Z13, Z13, Z13
+	VXORPD       Z14, Z14, Z14
+	VXORPD       Z15, Z15, Z15
+	VXORPD       Z16, Z16, Z16
+	VXORPD       Z17, Z17, Z17
+	VXORPD       Z18, Z18, Z18
+	VXORPD       Z19, Z19, Z19
+	VXORPD       Z20, Z20, Z20
+	VXORPD       Z21, Z21, Z21
+	VXORPD       Z22, Z22, Z22
+	VXORPD       Z23, Z23, Z23
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done11
+
+element12:
+	VMOVUPD      (R12), Z24
+	VMOVUPD      64(R12), Z25
+	VMOVUPD      128(R12), Z26
+	VMOVUPD      192(R12), Z27
+	VBROADCASTSD (R11), Z28
+	VMAXPD       Z24, Z28, Z29
+	VBROADCASTSD numbers<>+8(SB), Z30                // 1
+	VFMADD231PD  Z30, Z29, Z0
+	VMAXPD       Z25, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z1
+	VMAXPD       Z26, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z2
+	VMAXPD       Z27, Z28, Z28
+	VFMADD231PD  Z30, Z28, Z3
+	VBROADCASTSD 8(R11), Z28
+	VMAXPD       Z24, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z4
+	VMAXPD       Z25, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z5
+	VMAXPD       Z26, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z6
+	VMAXPD       Z27, Z28, Z28
+	VFMADD231PD  Z30, Z28, Z7
+	VBROADCASTSD 16(R11), Z28
+	VMAXPD       Z24, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z8
+	VMAXPD       Z25, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z9
+	VMAXPD       Z26, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z10
+	VMAXPD       Z27, Z28, Z28
+	VFMADD231PD  Z30, Z28, Z11
+	VBROADCASTSD 24(R11), Z28
+	VMAXPD       Z24, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z12
+	VMAXPD       Z25, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z13
+	VMAXPD       Z26, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z14
+	VMAXPD       Z27, Z28, Z28
+	VFMADD231PD  Z30, Z28, Z15
+	VBROADCASTSD 32(R11), Z28
+	VMAXPD       Z24, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z16
+	VMAXPD       Z25, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z17
+	VMAXPD       Z26, Z28, Z29
+	VFMADD231PD  Z30, Z29, Z18
+	VMAXPD       Z27, Z28, Z28
+	VFMADD231PD  Z30, Z28, Z19
+	VBROADCASTSD 40(R11), Z28
+	VMAXPD       Z24, Z28, Z24
+	VFMADD231PD  Z30, Z24, Z20
+	VMAXPD       Z25, Z28, Z25
+	VFMADD231PD  Z30, Z25, Z21
+	VMAXPD       Z26, Z28, Z26
+	VFMADD231PD  Z30, Z26, Z22
+	VMAXPD       Z27, Z28, Z27
+	VFMADD231PD  Z30, Z27, Z23
+	ADDQ         $48, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element12
+
+done11:
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z4, (R9)
+	VMOVUPD      Z5, 64(R9)
+	VMOVUPD      Z6, 128(R9)
+	VMOVUPD      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z8, (R9)
+	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z14, 128(R9)
+	VMOVUPD      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z16, (R9)
+	VMOVUPD      Z17, 64(R9)
+	VMOVUPD      Z18, 128(R9)
+	VMOVUPD      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	VMOVUPD      Z20, (R9)
+	VMOVUPD      Z21, 64(R9)
+	VMOVUPD      Z22, 128(R9)
+	VMOVUPD      Z23, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*8), R9
+	ADDQ         $48, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*8), SI
+	DECQ         DI
+	JNZ          panel10
+
+done9:
+
+end8:
+	VZEROUPPER
+	RET
+
+// l1distGuard64AVX512 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+//
+// func l1distGuard64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·l1distGuard64AVX512(SB), 0, $512-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         0(R13), BX
+	MOVQ         0(BX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         72(BX), BX                          // c's area
+	IMUL3Q       $6, BX, BX
+	LEAQ         (AX)(BX*8), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         192(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         192(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(R13), BX
+	MOVQ         80(BX), BX                          // c's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (AX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 256(R13)
+	LEAQ         144(AX), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         528(AX), DX                         // rows
+	TESTQ        $-1, DX
+	JZ           done1
+	MOVQ         DX, 320(R13)
+
+row2:
+	MOVQ         128(R13), DX
+	MOVQ         BX, SI
+	MOVQ         0(R13), DI
+	MOVQ         48(DI), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (AX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         0(R13), R8
+	MOVQ         56(R8), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	LEAQ         192(AX), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         536(AX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPD      (SI), Z0
+	VMOVUPD      64(SI), Z1
+	VMOVUPD      128(SI), Z2
+	VMOVUPD      192(SI), Z3
+	VBROADCASTSD numbers<>+32(SB), Z4                // 2
+	VBROADCASTSD (CX), Z5
+	VMOVUPD      (R9), Z6
+	VMOVUPD      64(R9), Z7
+	VMOVUPD      128(R9), Z8
+	VMOVUPD      192(R9), Z9
+	VADDPD       Z6, Z5, Z6
+	VADDPD       Z7, Z5, Z7
+	VADDPD       Z8, Z5, Z8
+	VADDPD       Z9, Z5, Z9
+	VFMADD231PD  Z4, Z0, Z6
+	VFMADD231PD  Z4, Z1, Z7
+	VFMADD231PD  Z4, Z2, Z8
+	VFMADD231PD  Z4, Z3, Z9
+	VBROADCASTSD 48(CX), Z0
+	VMOVUPD      256(R9), Z1
+	VMOVUPD      320(R9), Z2
+	VMOVUPD      384(R9), Z3
+	VMOVUPD      448(R9), Z4
+	VADDPD       Z1, Z0, Z1
+	VADDPD       Z2, Z0, Z2
+	VADDPD       Z3, Z0, Z3
+	VADDPD       Z4, Z0, Z4
+	VCMPPD       $21, Z6, Z1, K1
+	VCMPPD       $21, Z7, Z2, K2
+	VCMPPD       $21, Z8, Z3, K3
+	VCMPPD       $21, Z9, Z4, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual5
+	MOVQ         256(R13), R11
+	MOVQ         R8, R12
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 384(R13)
+	TESTQ        $-1, 384(R13)
+	JZ           done6
+	MOVQ         384(R13), R14
+
+element7:
+	VMOVUPD      (R12), Z4
+	VMOVUPD      64(R12), Z5
+	VMOVUPD      128(R12), Z10
+	VMOVUPD      192(R12), Z11
+	VBROADCASTSD (R11), Z12
+	VSUBPD       Z4, Z12, Z4
+	VBROADCASTSD numbers<>+0(SB), Z13                // all but the sign
+	VANDPD       Z13, Z4, Z4
+	VBROADCASTSD numbers<>+8(SB), Z14                // 1
+	VFMADD231PD  Z14, Z4, Z0
+	VSUBPD       Z5, Z12, Z5
+	VANDPD       Z13, Z5, Z5
+	VFMADD231PD  Z14, Z5, Z1
+	VSUBPD       Z10, Z12, Z10
+	VANDPD       Z13, Z10, Z10
+	VFMADD231PD  Z14, Z10, Z2
+	VSUBPD       Z11, Z12, Z11
+	VANDPD       Z13, Z11, Z13
+	VFMADD231PD  Z14, Z13, Z3
+	ADDQ         $48, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VBROADCASTSD 48(CX), Z4
+	VMOVUPD      256(R9), Z5
+	VMOVUPD      320(R9), Z10
+	VMOVUPD      384(R9), Z11
+	VMOVUPD      448(R9), Z12
+	VADDPD       Z5, Z4, Z5
+	VADDPD       Z10, Z4, Z10
+	VADDPD       Z11, Z4, Z11
+	VADDPD       Z12, Z4, Z12
+	VCMPPD       $17, Z6, Z5, K1
+	VCMPPD       $17, Z7, Z10, K2
+	VCMPPD       $17, Z8, Z11, K3
+	VCMPPD       $17, Z9, Z12, K4
+	VBLENDMPD    Z6, Z0, K1, Z6
+	VBLENDMPD    Z7, Z1, K2, Z7
+	VBLENDMPD    Z8, Z2, K3, Z8
+	VBLENDMPD    Z9, Z3, K4, Z9
+
+usual5:
+	VMOVUPD      Z6, (DX)
+	VMOVUPD      Z7, 64(DX)
+	VMOVUPD      Z8, 128(DX)
+	VMOVUPD      Z9, 192(DX)
+	ADDQ         $256, DX
+	ADDQ         $256, SI
+	ADDQ         $512, R9
+	MOVQ         40(DI), R11                         // to the next panel
+	LEAQ         (R8)(R11*8), R8
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	MOVQ         64(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	MOVQ         128(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         192(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	LEAQ         (BX)(DX*8), BX
+	MOVQ         256(R13), DX
+	ADDQ         $8, DX
+	MOVQ         DX, 256(R13)
+	ADDQ         $8, CX
+	MOVQ         320(R13), DX
+	DECQ         DX
+	MOVQ         DX, 320(R13)
+	JNZ          row2
+
+done1:
 	VZEROUPPER
 	RET
 
@@ -3314,7 +4474,7 @@ TEXT ·addDecay64AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -3323,7 +4483,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         128(R13), R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -3339,13 +4499,8 @@ panel4:
 	VMULPD       Z5, Z2, Z2
 	VMULPD       Z5, Z3, Z3
 	VMULPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+16(SB), Z4                // -708.3971117
-	VCMPPD       $21, Z4, Z1, K1
-	VCMPPD       $21, Z4, Z2, K2
-	VCMPPD       $21, Z4, Z3, K3
-	VCMPPD       $21, Z4, Z5, K4
-	VBROADCASTSD numbers<>+24(SB), Z4                // 1.442695041
-	VBROADCASTSD numbers<>+32(SB), Z6                // 4.222124651e+14
+	VBROADCASTSD numbers<>+40(SB), Z4                // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z6                // 4.222124651e+14
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z4, Z7
 	VMOVAPD      Z2, Z8
@@ -3357,12 +4512,12 @@ panel4:
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
 	VSUBPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.6931471805
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
 	VFNMADD231PD Z13, Z6, Z5
-	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
+	VBROADCASTSD numbers<>+64(SB), Z13               // 7.44061711e-11
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
@@ -3373,8 +4528,8 @@ panel4:
 	VPERMI2PD    Z14, Z13, Z8
 	VPERMI2PD    Z14, Z13, Z9
 	VPERMI2PD    Z14, Z13, Z4
-	VBROADCASTSD numbers<>+56(SB), Z13               // 0.001388912162
-	VBROADCASTSD numbers<>+64(SB), Z14               // 0.008333496249
+	VBROADCASTSD numbers<>+72(SB), Z13               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z14               // 0.008333496249
 	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z1, Z15
 	VMOVAPD      Z13, Z16
@@ -3382,27 +4537,27 @@ panel4:
 	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+72(SB), Z13               // 0.04166666666
+	VBROADCASTSD numbers<>+88(SB), Z13               // 0.04166666666
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
 	VFMADD213PD  Z13, Z3, Z17
 	VFMADD231PD  Z5, Z14, Z13
-	VBROADCASTSD numbers<>+80(SB), Z14               // 0.1666666666
+	VBROADCASTSD numbers<>+96(SB), Z14               // 0.1666666666
 	VFMADD213PD  Z14, Z1, Z15
 	VFMADD213PD  Z14, Z2, Z16
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+88(SB), Z13               // 0.5
+	VBROADCASTSD numbers<>+104(SB), Z13              // 0.5
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
 	VFMADD213PD  Z13, Z3, Z17
 	VFMADD231PD  Z5, Z14, Z13
-	VBROADCASTSD numbers<>+96(SB), Z14               // 1
+	VBROADCASTSD numbers<>+112(SB), Z14              // 1
 	VFMADD213PD  Z14, Z1, Z15
 	VFMADD213PD  Z14, Z2, Z16
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+104(SB), Z13              // 1
+	VBROADCASTSD numbers<>+8(SB), Z13                // 1
 	VFMADD213PD  Z13, Z15, Z1
 	VFMADD213PD  Z13, Z16, Z2
 	VFMADD213PD  Z13, Z17, Z3
@@ -3411,10 +4566,15 @@ panel4:
 	VMULPD       Z8, Z2, Z8
 	VMULPD       Z9, Z3, Z9
 	VMULPD       Z4, Z13, Z4
+	VBROADCASTSD numbers<>+120(SB), Z1               // -1022
+	VCMPPD       $21, Z1, Z10, K1
 	VSCALEFPD.Z  Z10, Z7, K1, Z10
-	VSCALEFPD.Z  Z11, Z8, K2, Z11
-	VSCALEFPD.Z  Z12, Z9, K3, Z12
-	VSCALEFPD.Z  Z6, Z4, K4, Z6
+	VCMPPD       $21, Z1, Z11, K1
+	VSCALEFPD.Z  Z11, Z8, K1, Z11
+	VCMPPD       $21, Z1, Z12, K1
+	VSCALEFPD.Z  Z12, Z9, K1, Z12
+	VCMPPD       $21, Z1, Z6, K1
+	VSCALEFPD.Z  Z6, Z4, K1, Z6
 	VMOVUPD      (DI), Z1
 	VMOVUPD      (R11), Z2
 	VMOVUPD      64(R11), Z3
@@ -3435,7 +4595,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z2, (R9)
@@ -3484,7 +4644,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -3492,7 +4652,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -3545,7 +4705,7 @@ TEXT ·mulDecay64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -3554,7 +4714,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -3570,13 +4730,8 @@ panel4:
 	VMULPD       Z5, Z2, Z2
 	VMULPD       Z5, Z3, Z3
 	VMULPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+16(SB), Z4                // -708.3971117
-	VCMPPD       $21, Z4, Z1, K1
-	VCMPPD       $21, Z4, Z2, K2
-	VCMPPD       $21, Z4, Z3, K3
-	VCMPPD       $21, Z4, Z5, K4
-	VBROADCASTSD numbers<>+24(SB), Z4                // 1.442695041
-	VBROADCASTSD numbers<>+32(SB), Z6                // 4.222124651e+14
+	VBROADCASTSD numbers<>+40(SB), Z4                // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z6                // 4.222124651e+14
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z4, Z7
 	VMOVAPD      Z2, Z8
@@ -3588,12 +4743,12 @@ panel4:
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
 	VSUBPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.6931471805
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
 	VFNMADD231PD Z13, Z6, Z5
-	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
+	VBROADCASTSD numbers<>+64(SB), Z13               // 7.44061711e-11
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
@@ -3604,8 +4759,8 @@ panel4:
 	VPERMI2PD    Z14, Z13, Z8
 	VPERMI2PD    Z14, Z13, Z9
 	VPERMI2PD    Z14, Z13, Z4
-	VBROADCASTSD numbers<>+56(SB), Z13               // 0.001388912162
-	VBROADCASTSD numbers<>+64(SB), Z14               // 0.008333496249
+	VBROADCASTSD numbers<>+72(SB), Z13               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z14               // 0.008333496249
 	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z1, Z15
 	VMOVAPD      Z13, Z16
@@ -3613,27 +4768,27 @@ panel4:
 	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+72(SB), Z13               // 0.04166666666
+	VBROADCASTSD numbers<>+88(SB), Z13               // 0.04166666666
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
 	VFMADD213PD  Z13, Z3, Z17
 	VFMADD231PD  Z5, Z14, Z13
-	VBROADCASTSD numbers<>+80(SB), Z14               // 0.1666666666
+	VBROADCASTSD numbers<>+96(SB), Z14               // 0.1666666666
 	VFMADD213PD  Z14, Z1, Z15
 	VFMADD213PD  Z14, Z2, Z16
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+88(SB), Z13               // 0.5
+	VBROADCASTSD numbers<>+104(SB), Z13              // 0.5
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
 	VFMADD213PD  Z13, Z3, Z17
 	VFMADD231PD  Z5, Z14, Z13
-	VBROADCASTSD numbers<>+96(SB), Z14               // 1
+	VBROADCASTSD numbers<>+112(SB), Z14              // 1
 	VFMADD213PD  Z14, Z1, Z15
 	VFMADD213PD  Z14, Z2, Z16
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+104(SB), Z13              // 1
+	VBROADCASTSD numbers<>+8(SB), Z13                // 1
 	VFMADD213PD  Z13, Z15, Z1
 	VFMADD213PD  Z13, Z16, Z2
 	VFMADD213PD  Z13, Z17, Z3
@@ -3642,10 +4797,15 @@ panel4:
 	VMULPD       Z8, Z2, Z8
 	VMULPD       Z9, Z3, Z9
 	VMULPD       Z4, Z13, Z4
+	VBROADCASTSD numbers<>+120(SB), Z1               // -1022
+	VCMPPD       $21, Z1, Z10, K1
 	VSCALEFPD.Z  Z10, Z7, K1, Z10
-	VSCALEFPD.Z  Z11, Z8, K2, Z11
-	VSCALEFPD.Z  Z12, Z9, K3, Z12
-	VSCALEFPD.Z  Z6, Z4, K4, Z6
+	VCMPPD       $21, Z1, Z11, K1
+	VSCALEFPD.Z  Z11, Z8, K1, Z11
+	VCMPPD       $21, Z1, Z12, K1
+	VSCALEFPD.Z  Z12, Z9, K1, Z12
+	VCMPPD       $21, Z1, Z6, K1
+	VSCALEFPD.Z  Z6, Z4, K1, Z6
 	VMOVUPD      (R11), Z1
 	VMOVUPD      64(R11), Z2
 	VMOVUPD      128(R11), Z3
@@ -3665,7 +4825,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -3712,7 +4872,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -3720,7 +4880,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -3759,14 +4919,14 @@ TEXT ·scaledDecay64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -3782,13 +4942,8 @@ panel4:
 	VMULPD       Z5, Z2, Z2
 	VMULPD       Z5, Z3, Z3
 	VMULPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+16(SB), Z4                // -708.3971117
-	VCMPPD       $21, Z4, Z1, K1
-	VCMPPD       $21, Z4, Z2, K2
-	VCMPPD       $21, Z4, Z3, K3
-	VCMPPD       $21, Z4, Z5, K4
-	VBROADCASTSD numbers<>+24(SB), Z4                // 1.442695041
-	VBROADCASTSD numbers<>+32(SB), Z6                // 4.222124651e+14
+	VBROADCASTSD numbers<>+40(SB), Z4                // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z6                // 4.222124651e+14
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z4, Z7
 	VMOVAPD      Z2, Z8
@@ -3800,12 +4955,12 @@ panel4:
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
 	VSUBPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.6931471805
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
 	VFNMADD231PD Z13, Z6, Z5
-	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
+	VBROADCASTSD numbers<>+64(SB), Z13               // 7.44061711e-11
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
@@ -3816,8 +4971,8 @@ panel4:
 	VPERMI2PD    Z14, Z13, Z8
 	VPERMI2PD    Z14, Z13, Z9
 	VPERMI2PD    Z14, Z13, Z4
-	VBROADCASTSD numbers<>+56(SB), Z13               // 0.001388912162
-	VBROADCASTSD numbers<>+64(SB), Z14               // 0.008333496249
+	VBROADCASTSD numbers<>+72(SB), Z13               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z14               // 0.008333496249
 	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z1, Z15
 	VMOVAPD      Z13, Z16
@@ -3825,27 +4980,27 @@ panel4:
 	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+72(SB), Z13               // 0.04166666666
+	VBROADCASTSD numbers<>+88(SB), Z13               // 0.04166666666
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
 	VFMADD213PD  Z13, Z3, Z17
 	VFMADD231PD  Z5, Z14, Z13
-	VBROADCASTSD numbers<>+80(SB), Z14               // 0.1666666666
+	VBROADCASTSD numbers<>+96(SB), Z14               // 0.1666666666
 	VFMADD213PD  Z14, Z1, Z15
 	VFMADD213PD  Z14, Z2, Z16
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+88(SB), Z13               // 0.5
+	VBROADCASTSD numbers<>+104(SB), Z13              // 0.5
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
 	VFMADD213PD  Z13, Z3, Z17
 	VFMADD231PD  Z5, Z14, Z13
-	VBROADCASTSD numbers<>+96(SB), Z14               // 1
+	VBROADCASTSD numbers<>+112(SB), Z14              // 1
 	VFMADD213PD  Z14, Z1, Z15
 	VFMADD213PD  Z14, Z2, Z16
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+104(SB), Z13              // 1
+	VBROADCASTSD numbers<>+8(SB), Z13                // 1
 	VFMADD213PD  Z13, Z15, Z1
 	VFMADD213PD  Z13, Z16, Z2
 	VFMADD213PD  Z13, Z17, Z3
@@ -3854,10 +5009,15 @@ panel4:
 	VMULPD       Z8, Z2, Z8
 	VMULPD       Z9, Z3, Z9
 	VMULPD       Z4, Z13, Z4
+	VBROADCASTSD numbers<>+120(SB), Z1               // -1022
+	VCMPPD       $21, Z1, Z10, K1
 	VSCALEFPD.Z  Z10, Z7, K1, Z10
-	VSCALEFPD.Z  Z11, Z8, K2, Z11
-	VSCALEFPD.Z  Z12, Z9, K3, Z12
-	VSCALEFPD.Z  Z6, Z4, K4, Z6
+	VCMPPD       $21, Z1, Z11, K1
+	VSCALEFPD.Z  Z11, Z8, K1, Z11
+	VCMPPD       $21, Z1, Z12, K1
+	VSCALEFPD.Z  Z12, Z9, K1, Z12
+	VCMPPD       $21, Z1, Z6, K1
+	VSCALEFPD.Z  Z6, Z4, K1, Z6
 	TESTQ        $-1, AX
 	JZ           else5
 	VMOVUPD      Z10, (R10)
@@ -3867,7 +5027,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z10, (R10)
@@ -3907,7 +5067,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -3915,7 +5075,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -3946,14 +5106,14 @@ TEXT ·decay64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -3964,18 +5124,13 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+112(SB), Z5               // the sign bit
+	VBROADCASTSD numbers<>+128(SB), Z5               // the sign bit
 	VXORPD       Z5, Z1, Z1
 	VXORPD       Z5, Z2, Z2
 	VXORPD       Z5, Z3, Z3
 	VXORPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+16(SB), Z4                // -708.3971117
-	VCMPPD       $21, Z4, Z1, K1
-	VCMPPD       $21, Z4, Z2, K2
-	VCMPPD       $21, Z4, Z3, K3
-	VCMPPD       $21, Z4, Z5, K4
-	VBROADCASTSD numbers<>+24(SB), Z4                // 1.442695041
-	VBROADCASTSD numbers<>+32(SB), Z6                // 4.222124651e+14
+	VBROADCASTSD numbers<>+40(SB), Z4                // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z6                // 4.222124651e+14
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z4, Z7
 	VMOVAPD      Z2, Z8
@@ -3987,12 +5142,12 @@ panel4:
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
 	VSUBPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.6931471805
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
 	VFNMADD231PD Z13, Z6, Z5
-	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
+	VBROADCASTSD numbers<>+64(SB), Z13               // 7.44061711e-11
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
@@ -4003,8 +5158,8 @@ panel4:
 	VPERMI2PD    Z14, Z13, Z8
 	VPERMI2PD    Z14, Z13, Z9
 	VPERMI2PD    Z14, Z13, Z4
-	VBROADCASTSD numbers<>+56(SB), Z13               // 0.001388912162
-	VBROADCASTSD numbers<>+64(SB), Z14               // 0.008333496249
+	VBROADCASTSD numbers<>+72(SB), Z13               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z14               // 0.008333496249
 	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z1, Z15
 	VMOVAPD      Z13, Z16
@@ -4012,27 +5167,27 @@ panel4:
 	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+72(SB), Z13               // 0.04166666666
+	VBROADCASTSD numbers<>+88(SB), Z13               // 0.04166666666
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
 	VFMADD213PD  Z13, Z3, Z17
 	VFMADD231PD  Z5, Z14, Z13
-	VBROADCASTSD numbers<>+80(SB), Z14               // 0.1666666666
+	VBROADCASTSD numbers<>+96(SB), Z14               // 0.1666666666
 	VFMADD213PD  Z14, Z1, Z15
 	VFMADD213PD  Z14, Z2, Z16
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+88(SB), Z13               // 0.5
+	VBROADCASTSD numbers<>+104(SB), Z13              // 0.5
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
 	VFMADD213PD  Z13, Z3, Z17
 	VFMADD231PD  Z5, Z14, Z13
-	VBROADCASTSD numbers<>+96(SB), Z14               // 1
+	VBROADCASTSD numbers<>+112(SB), Z14              // 1
 	VFMADD213PD  Z14, Z1, Z15
 	VFMADD213PD  Z14, Z2, Z16
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+104(SB), Z13              // 1
+	VBROADCASTSD numbers<>+8(SB), Z13                // 1
 	VFMADD213PD  Z13, Z15, Z1
 	VFMADD213PD  Z13, Z16, Z2
 	VFMADD213PD  Z13, Z17, Z3
@@ -4041,10 +5196,15 @@ panel4:
 	VMULPD       Z8, Z2, Z8
 	VMULPD       Z9, Z3, Z9
 	VMULPD       Z4, Z13, Z4
+	VBROADCASTSD numbers<>+120(SB), Z1               // -1022
+	VCMPPD       $21, Z1, Z10, K1
 	VSCALEFPD.Z  Z10, Z7, K1, Z10
-	VSCALEFPD.Z  Z11, Z8, K2, Z11
-	VSCALEFPD.Z  Z12, Z9, K3, Z12
-	VSCALEFPD.Z  Z6, Z4, K4, Z6
+	VCMPPD       $21, Z1, Z11, K1
+	VSCALEFPD.Z  Z11, Z8, K1, Z11
+	VCMPPD       $21, Z1, Z12, K1
+	VSCALEFPD.Z  Z12, Z9, K1, Z12
+	VCMPPD       $21, Z1, Z6, K1
+	VSCALEFPD.Z  Z6, Z4, K1, Z6
 	TESTQ        $-1, AX
 	JZ           else5
 	VMOVUPD      Z10, (R9)
@@ -4054,7 +5214,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z10, (R9)
@@ -4094,7 +5254,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -4102,7 +5262,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -4141,14 +5301,14 @@ TEXT ·scaledExp64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4164,18 +5324,13 @@ panel4:
 	VMULPD       Z5, Z2, Z2
 	VMULPD       Z5, Z3, Z3
 	VMULPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+120(SB), Z4               // 709.9213423
+	VBROADCASTSD numbers<>+136(SB), Z4               // 709.9213423
 	VMINPD       Z1, Z4, Z1
 	VMINPD       Z2, Z4, Z2
 	VMINPD       Z3, Z4, Z3
 	VMINPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+16(SB), Z4                // -708.3971117
-	VCMPPD       $21, Z4, Z1, K1
-	VCMPPD       $21, Z4, Z2, K2
-	VCMPPD       $21, Z4, Z3, K3
-	VCMPPD       $21, Z4, Z5, K4
-	VBROADCASTSD numbers<>+24(SB), Z4                // 1.442695041
-	VBROADCASTSD numbers<>+32(SB), Z6                // 4.222124651e+14
+	VBROADCASTSD numbers<>+40(SB), Z4                // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z6                // 4.222124651e+14
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z4, Z7
 	VMOVAPD      Z2, Z8
@@ -4187,12 +5342,12 @@ panel4:
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
 	VSUBPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.6931471805
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
 	VFNMADD231PD Z13, Z6, Z5
-	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
+	VBROADCASTSD numbers<>+64(SB), Z13               // 7.44061711e-11
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
@@ -4203,8 +5358,8 @@ panel4:
 	VPERMI2PD    Z14, Z13, Z8
 	VPERMI2PD    Z14, Z13, Z9
 	VPERMI2PD    Z14, Z13, Z4
-	VBROADCASTSD numbers<>+56(SB), Z13               // 0.001388912162
-	VBROADCASTSD numbers<>+64(SB), Z14               // 0.008333496249
+	VBROADCASTSD numbers<>+72(SB), Z13               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z14               // 0.008333496249
 	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z1, Z15
 	VMOVAPD      Z13, Z16
@@ -4212,27 +5367,27 @@ panel4:
 	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+72(SB), Z13               // 0.04166666666
+	VBROADCASTSD numbers<>+88(SB), Z13               // 0.04166666666
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
 	VFMADD213PD  Z13, Z3, Z17
 	VFMADD231PD  Z5, Z14, Z13
-	VBROADCASTSD numbers<>+80(SB), Z14               // 0.1666666666
+	VBROADCASTSD numbers<>+96(SB), Z14               // 0.1666666666
 	VFMADD213PD  Z14, Z1, Z15
 	VFMADD213PD  Z14, Z2, Z16
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+88(SB), Z13               // 0.5
+	VBROADCASTSD numbers<>+104(SB), Z13              // 0.5
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
 	VFMADD213PD  Z13, Z3, Z17
 	VFMADD231PD  Z5, Z14, Z13
-	VBROADCASTSD numbers<>+96(SB), Z14               // 1
+	VBROADCASTSD numbers<>+112(SB), Z14              // 1
 	VFMADD213PD  Z14, Z1, Z15
 	VFMADD213PD  Z14, Z2, Z16
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z5, Z13, Z14
-	VBROADCASTSD numbers<>+104(SB), Z13              // 1
+	VBROADCASTSD numbers<>+8(SB), Z13                // 1
 	VFMADD213PD  Z13, Z15, Z1
 	VFMADD213PD  Z13, Z16, Z2
 	VFMADD213PD  Z13, Z17, Z3
@@ -4241,10 +5396,15 @@ panel4:
 	VMULPD       Z8, Z2, Z8
 	VMULPD       Z9, Z3, Z9
 	VMULPD       Z4, Z13, Z4
+	VBROADCASTSD numbers<>+120(SB), Z1               // -1022
+	VCMPPD       $21, Z1, Z10, K1
 	VSCALEFPD.Z  Z10, Z7, K1, Z10
-	VSCALEFPD.Z  Z11, Z8, K2, Z11
-	VSCALEFPD.Z  Z12, Z9, K3, Z12
-	VSCALEFPD.Z  Z6, Z4, K4, Z6
+	VCMPPD       $21, Z1, Z11, K1
+	VSCALEFPD.Z  Z11, Z8, K1, Z11
+	VCMPPD       $21, Z1, Z12, K1
+	VSCALEFPD.Z  Z12, Z9, K1, Z12
+	VCMPPD       $21, Z1, Z6, K1
+	VSCALEFPD.Z  Z6, Z4, K1, Z6
 	TESTQ        $-1, AX
 	JZ           else5
 	VMOVUPD      Z10, (R10)
@@ -4254,7 +5414,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z10, (R10)
@@ -4294,7 +5454,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -4302,7 +5462,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -4354,14 +5514,14 @@ TEXT ·affineCube64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), DI                         // rows
+	MOVQ         528(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4395,7 +5555,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R10)
@@ -4436,7 +5596,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -4444,7 +5604,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -4496,14 +5656,14 @@ TEXT ·affine64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), DI                         // rows
+	MOVQ         528(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4529,7 +5689,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R10)
@@ -4570,7 +5730,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -4578,7 +5738,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -4631,7 +5791,7 @@ TEXT ·addScaled64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -4640,7 +5800,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4671,7 +5831,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z6, (R9)
@@ -4718,7 +5878,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -4726,7 +5886,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -4781,7 +5941,7 @@ TEXT ·mulAdd64AVX512(SB), 0, $384-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 256(R13)
@@ -4791,7 +5951,7 @@ row2:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4827,7 +5987,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z9, (R8)
@@ -4880,7 +6040,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -4888,7 +6048,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -4927,14 +6087,14 @@ TEXT ·scale64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4959,7 +6119,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R10)
@@ -4999,7 +6159,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5007,7 +6167,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -5038,14 +6198,14 @@ TEXT ·square64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -5069,7 +6229,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -5109,7 +6269,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5117,7 +6277,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -5239,7 +6399,7 @@ TEXT ·unit64AVX512(SB), 0, $640-16
 	LEAQ         -2(BX), BX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         64(R13), R8
-	MOVQ         432(R8), R8                         // rows
+	MOVQ         528(R8), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 0(R13)
@@ -5250,7 +6410,7 @@ row2:
 	MOVQ         448(R13), R10
 	MOVQ         512(R13), R11
 	MOVQ         64(R13), R12
-	MOVQ         440(R12), R12                       // panels
+	MOVQ         536(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5322,7 +6482,7 @@ panel4:
 
 else5:
 	MOVQ         64(R13), R14
-	MOVQ         448(R14), R14                       // bypass the cache?
+	MOVQ         544(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z6, (R8)
@@ -5380,7 +6540,7 @@ done1:
 
 else9:
 	MOVQ         64(R13), AX
-	VBROADCASTSD 456(AX), Z1
+	VBROADCASTSD 552(AX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5389,7 +6549,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
 	MOVQ         64(R13), AX
-	VMOVSD       X0, 456(AX)
+	VMOVSD       X0, 552(AX)
 
 end10:
 	VZEROUPPER
@@ -5433,7 +6593,7 @@ TEXT ·add64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -5442,7 +6602,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5472,7 +6632,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -5517,7 +6677,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5525,7 +6685,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -5569,7 +6729,7 @@ TEXT ·sub64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -5578,7 +6738,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5608,7 +6768,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -5653,7 +6813,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5661,7 +6821,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -5705,7 +6865,7 @@ TEXT ·mul64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -5714,7 +6874,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5744,7 +6904,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -5789,7 +6949,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5797,7 +6957,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -5841,7 +7001,7 @@ TEXT ·div64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -5850,7 +7010,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5880,7 +7040,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -5925,7 +7085,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5933,7 +7093,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -5977,7 +7137,7 @@ TEXT ·div064AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -5986,7 +7146,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6003,7 +7163,7 @@ panel4:
 	VMOVUPD      192(R11), Z8
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VBROADCASTSD numbers<>+8(SB), Z9                 // 0
+	VBROADCASTSD numbers<>+16(SB), Z9                // 0
 	VCMPPD       $4, Z9, Z5, K1
 	VCMPPD       $4, Z9, Z6, K2
 	VCMPPD       $4, Z9, Z7, K3
@@ -6025,7 +7185,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -6070,7 +7230,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6078,7 +7238,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -6122,7 +7282,7 @@ TEXT ·min64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -6131,7 +7291,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6169,7 +7329,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -6214,7 +7374,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6222,7 +7382,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -6266,7 +7426,7 @@ TEXT ·max64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -6275,7 +7435,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6313,7 +7473,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -6358,7 +7518,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6366,7 +7526,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -6375,7 +7535,7 @@ end10:
 // pow64AVX512 computes pow(a, b).
 //
 // func pow64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·pow64AVX512(SB), 0, $896-16
+TEXT ·pow64AVX512(SB), 0, $704-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -6411,7 +7571,7 @@ TEXT ·pow64AVX512(SB), 0, $896-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	VMOVAPD      Z0, 64(R13)
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -6420,7 +7580,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6438,61 +7598,59 @@ panel4:
 	VMOVUPD      (R11), Z0
 	VMOVAPD      Z0, 448(R13)
 	VMOVUPD      64(R11), Z0
-	VMOVAPD      Z0, 512(R13)
-	VMOVUPD      128(R11), Z0
-	VMOVUPD      192(R11), Z1
+	VMOVUPD      128(R11), Z1
+	VMOVUPD      192(R11), Z2
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VBROADCASTSD numbers<>+0(SB), Z2                 // all but the sign
-	VANDPD       192(R13), Z2, Z2
 	VBROADCASTSD numbers<>+0(SB), Z3                 // all but the sign
-	VANDPD       256(R13), Z3, Z3
-	VBROADCASTSD numbers<>+0(SB), Z4                 // all but the sign
-	VANDPD       320(R13), Z4, Z4
-	VBROADCASTSD numbers<>+0(SB), Z5                 // all but the sign
-	VANDPD       384(R13), Z5, Z5
-	VBROADCASTSD numbers<>+128(SB), Z6               // 0x95f619980c433
-	VPADDQ       Z6, Z2, Z7
-	VPADDQ       Z6, Z3, Z8
-	VPADDQ       Z6, Z4, Z9
-	VPADDQ       Z6, Z5, Z6
-	VPSRLQ       $52, Z7, Z10
+	VANDPD       192(R13), Z3, Z4
+	VANDPD       256(R13), Z3, Z5
+	VANDPD       320(R13), Z3, Z6
+	VANDPD       384(R13), Z3, Z3
+	VBROADCASTSD numbers<>+144(SB), Z7               // 0x95f619980c433
+	VPADDQ       Z7, Z4, Z8
+	VPADDQ       Z7, Z5, Z9
+	VPADDQ       Z7, Z6, Z10
+	VPADDQ       Z7, Z3, Z7
 	VPSRLQ       $52, Z8, Z11
 	VPSRLQ       $52, Z9, Z12
-	VPSRLQ       $52, Z6, Z13
-	VBROADCASTSD numbers<>+136(SB), Z14              // 4.503599627e+15
-	VORPD        Z14, Z10, Z10
-	VORPD        Z14, Z11, Z11
-	VORPD        Z14, Z12, Z12
-	VORPD        Z14, Z13, Z14
-	VBROADCASTSD numbers<>+144(SB), Z13              // 4.503599627e+15
-	VSUBPD       Z13, Z10, Z10
-	VSUBPD       Z13, Z11, Z11
-	VSUBPD       Z13, Z12, Z12
-	VSUBPD       Z13, Z14, Z13
-	VBROADCASTSD numbers<>+152(SB), Z14              // 0xfffffffffffff
-	VANDPD       Z14, Z7, Z7
-	VANDPD       Z14, Z8, Z8
-	VANDPD       Z14, Z9, Z9
-	VANDPD       Z14, Z6, Z14
-	VBROADCASTSD numbers<>+160(SB), Z6               // 0x3fe6a09e667f3bcd
-	VPADDQ       Z6, Z7, Z7
-	VPADDQ       Z6, Z8, Z8
-	VPADDQ       Z6, Z9, Z9
-	VPADDQ       Z6, Z14, Z6
-	VSUBPD.BCST  numbers<>+104(SB), Z7, Z7           // 1
-	VSUBPD.BCST  numbers<>+104(SB), Z8, Z8           // 1
-	VSUBPD.BCST  numbers<>+104(SB), Z9, Z9           // 1
-	VSUBPD.BCST  numbers<>+104(SB), Z6, Z6           // 1
-	VANDPD.BCST  numbers<>+0(SB), Z10, Z14           // all but the sign
-	VANDPD.BCST  numbers<>+0(SB), Z11, Z15           // all but the sign
-	VANDPD.BCST  numbers<>+0(SB), Z12, Z16           // all but the sign
-	VANDPD.BCST  numbers<>+0(SB), Z13, Z17           // all but the sign
-	VBROADCASTSD numbers<>+168(SB), Z18              // 1021
-	VCMPPD       $21, Z18, Z14, K1
-	VCMPPD       $21, Z18, Z15, K2
-	VCMPPD       $21, Z18, Z16, K3
-	VCMPPD       $21, Z18, Z17, K4
+	VPSRLQ       $52, Z10, Z13
+	VPSRLQ       $52, Z7, Z14
+	VBROADCASTSD numbers<>+152(SB), Z15              // 4.503599627e+15
+	VORPD        Z15, Z11, Z11
+	VORPD        Z15, Z12, Z12
+	VORPD        Z15, Z13, Z13
+	VORPD        Z15, Z14, Z15
+	VBROADCASTSD numbers<>+160(SB), Z14              // 4.503599627e+15
+	VSUBPD       Z14, Z11, Z11
+	VSUBPD       Z14, Z12, Z12
+	VSUBPD       Z14, Z13, Z13
+	VSUBPD       Z14, Z15, Z14
+	VBROADCASTSD numbers<>+168(SB), Z15              // 0xfffffffffffff
+	VANDPD       Z15, Z8, Z8
+	VANDPD       Z15, Z9, Z9
+	VANDPD       Z15, Z10, Z10
+	VANDPD       Z15, Z7, Z15
+	VBROADCASTSD numbers<>+176(SB), Z7               // 0x3fe6a09e667f3bcd
+	VPADDQ       Z7, Z8, Z8
+	VPADDQ       Z7, Z9, Z9
+	VPADDQ       Z7, Z10, Z10
+	VPADDQ       Z7, Z15, Z7
+	VBROADCASTSD numbers<>+8(SB), Z15                // 1
+	VSUBPD       Z15, Z8, Z8
+	VSUBPD       Z15, Z9, Z9
+	VSUBPD       Z15, Z10, Z10
+	VSUBPD       Z15, Z7, Z15
+	VBROADCASTSD numbers<>+0(SB), Z7                 // all but the sign
+	VANDPD       Z7, Z11, Z16
+	VANDPD       Z7, Z12, Z17
+	VANDPD       Z7, Z13, Z18
+	VANDPD       Z7, Z14, Z7
+	VBROADCASTSD numbers<>+184(SB), Z19              // 1021
+	VCMPPD       $21, Z19, Z16, K1
+	VCMPPD       $21, Z19, Z17, K2
+	VCMPPD       $21, Z19, Z18, K3
+	VCMPPD       $21, Z19, Z7, K4
 	KORW         K2, K1, K2
 	KORW         K3, K2, K3
 	KORW         K4, K3, K4
@@ -6500,346 +7658,344 @@ panel4:
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VBROADCASTSD numbers<>+0(SB), Z14                // all but the sign
-	VANDPD       Z14, Z10, Z15
-	VANDPD       Z14, Z11, Z16
-	VANDPD       Z14, Z12, Z17
-	VANDPD       Z14, Z13, Z14
-	VBROADCASTSD numbers<>+168(SB), Z18              // 1021
-	VCMPPD       $21, Z18, Z15, K1
-	KMOVW        K1, 576(R13)
-	VCMPPD       $21, Z18, Z16, K1
-	VCMPPD       $21, Z18, Z17, K2
-	VCMPPD       $21, Z18, Z14, K3
-	VCMPPD.BCST  $17, numbers<>+104(SB), Z2, K4      // 1
-	VCMPPD.BCST  $17, numbers<>+104(SB), Z3, K5      // 1
-	VCMPPD.BCST  $17, numbers<>+104(SB), Z4, K6      // 1
-	VCMPPD.BCST  $17, numbers<>+104(SB), Z5, K7      // 1
-	VBROADCASTSD numbers<>+176(SB), Z14              // 1.152921505e+18
-	VBROADCASTSD numbers<>+104(SB), Z15              // 1
-	VBLENDMPD    Z14, Z15, K4, Z15
-	VBROADCASTSD numbers<>+104(SB), Z16              // 1
-	VBLENDMPD    Z14, Z16, K5, Z16
-	VBROADCASTSD numbers<>+104(SB), Z17              // 1
-	VBLENDMPD    Z14, Z17, K6, Z17
-	VBROADCASTSD numbers<>+104(SB), Z18              // 1
-	VBLENDMPD    Z14, Z18, K7, Z18
-	VMULPD       Z15, Z2, Z15
-	VMULPD       Z16, Z3, Z16
-	VMULPD       Z17, Z4, Z17
-	VMULPD       Z18, Z5, Z18
-	VBROADCASTSD numbers<>+128(SB), Z14              // 0x95f619980c433
-	VPADDQ       Z14, Z15, Z15
-	VPADDQ       Z14, Z16, Z16
-	VPADDQ       Z14, Z17, Z17
-	VPADDQ       Z14, Z18, Z14
-	VPSRLQ       $52, Z15, Z18
-	VPSRLQ       $52, Z16, Z19
-	VPSRLQ       $52, Z17, Z20
-	VPSRLQ       $52, Z14, Z21
-	VBROADCASTSD numbers<>+136(SB), Z22              // 4.503599627e+15
-	VORPD        Z22, Z18, Z18
-	VORPD        Z22, Z19, Z19
-	VORPD        Z22, Z20, Z20
-	VORPD        Z22, Z21, Z22
-	VBROADCASTSD numbers<>+144(SB), Z21              // 4.503599627e+15
-	VSUBPD       Z21, Z18, Z18
-	VSUBPD       Z21, Z19, Z19
-	VSUBPD       Z21, Z20, Z20
-	VSUBPD       Z21, Z22, Z21
-	VBROADCASTSD numbers<>+152(SB), Z22              // 0xfffffffffffff
-	VANDPD       Z22, Z15, Z15
-	VANDPD       Z22, Z16, Z16
-	VANDPD       Z22, Z17, Z17
-	VANDPD       Z22, Z14, Z22
-	VBROADCASTSD numbers<>+160(SB), Z14              // 0x3fe6a09e667f3bcd
-	VPADDQ       Z14, Z15, Z15
-	VPADDQ       Z14, Z16, Z16
-	VPADDQ       Z14, Z17, Z17
-	VPADDQ       Z14, Z22, Z14
-	VSUBPD.BCST  numbers<>+104(SB), Z15, Z15         // 1
-	VMOVAPD      Z15, 640(R13)
-	VSUBPD.BCST  numbers<>+104(SB), Z16, Z16         // 1
-	VMOVAPD      Z16, 704(R13)
-	VSUBPD.BCST  numbers<>+104(SB), Z17, Z17         // 1
-	VMOVAPD      Z17, 768(R13)
-	VSUBPD.BCST  numbers<>+104(SB), Z14, Z14         // 1
-	VBROADCASTSD numbers<>+184(SB), Z15              // 60
-	VMOVAPD.Z    Z15, K4, Z16
-	VMOVAPD.Z    Z15, K5, Z17
-	VMOVAPD.Z    Z15, K6, Z22
-	VMOVAPD.Z    Z15, K7, Z15
-	VSUBPD       Z16, Z18, Z16
-	VSUBPD       Z17, Z19, Z17
-	VSUBPD       Z22, Z20, Z22
-	VSUBPD       Z15, Z21, Z15
-	VBROADCASTSD numbers<>+192(SB), Z18              // +Inf
-	VCMPPD       $17, Z18, Z2, K4
-	VCMPPD       $17, Z18, Z3, K5
-	VCMPPD       $17, Z18, Z4, K6
-	VCMPPD       $17, Z18, Z5, K7
-	VBLENDMPD    Z16, Z2, K4, Z16
-	VBLENDMPD    Z17, Z3, K5, Z17
-	VBLENDMPD    Z22, Z4, K6, Z22
-	VBLENDMPD    Z15, Z5, K7, Z15
-	VBROADCASTSD numbers<>+8(SB), Z18                // 0
-	VCMPPD       $17, Z18, Z2, K4
-	VCMPPD       $17, Z18, Z3, K5
-	VCMPPD       $17, Z18, Z4, K6
-	VCMPPD       $17, Z18, Z5, K7
-	VBROADCASTSD numbers<>+200(SB), Z19              // NaN
-	VBLENDMPD    Z19, Z16, K4, Z16
-	VBLENDMPD    Z19, Z17, K5, Z17
-	VBLENDMPD    Z19, Z22, K6, Z22
-	VBLENDMPD    Z19, Z15, K7, Z15
-	VCMPPD       $0, Z18, Z2, K4
-	VCMPPD       $0, Z18, Z3, K5
-	VCMPPD       $0, Z18, Z4, K6
-	VCMPPD       $0, Z18, Z5, K7
-	VBROADCASTSD numbers<>+208(SB), Z2               // -Inf
-	VBLENDMPD    Z2, Z16, K4, Z16
-	VBLENDMPD    Z2, Z17, K5, Z17
-	VBLENDMPD    Z2, Z22, K6, Z22
-	VBLENDMPD    Z2, Z15, K7, Z15
-	KMOVW        576(R13), K4
-	VBLENDMPD    640(R13), Z7, K4, Z7
-	VBLENDMPD    704(R13), Z8, K1, Z8
-	VBLENDMPD    768(R13), Z9, K2, Z9
-	VBLENDMPD    Z14, Z6, K3, Z6
-	KMOVW        576(R13), K4
-	VBLENDMPD    Z16, Z10, K4, Z10
-	VBLENDMPD    Z17, Z11, K1, Z11
-	VBLENDMPD    Z22, Z12, K2, Z12
-	VBLENDMPD    Z15, Z13, K3, Z13
-
-usual5:
-	VBROADCASTSD numbers<>+216(SB), Z2               // 2
-	VADDPD       Z2, Z7, Z3
-	VADDPD       Z2, Z8, Z4
-	VADDPD       Z2, Z9, Z5
-	VADDPD       Z2, Z6, Z14
-	VDIVPD       Z3, Z7, Z3
-	VDIVPD       Z4, Z8, Z4
-	VDIVPD       Z5, Z9, Z5
-	VDIVPD       Z14, Z6, Z14
-	VMULPD       Z3, Z3, Z15
-	VMULPD       Z4, Z4, Z16
-	VMULPD       Z5, Z5, Z17
-	VMULPD       Z14, Z14, Z18
-	VMOVAPD      Z3, Z19
-	VFNMADD213PD Z7, Z2, Z19
-	VMOVAPD      Z4, Z20
-	VFNMADD213PD Z8, Z2, Z20
-	VMOVAPD      Z5, Z21
-	VFNMADD213PD Z9, Z2, Z21
-	VMOVAPD      Z14, Z22
-	VFNMADD213PD Z6, Z2, Z22
-	VFNMADD231PD Z7, Z3, Z19
-	VFNMADD231PD Z8, Z4, Z20
-	VFNMADD231PD Z9, Z5, Z21
-	VFNMADD231PD Z6, Z14, Z22
-	VFNMADD213PD Z19, Z3, Z19
-	VFNMADD213PD Z20, Z4, Z20
-	VFNMADD213PD Z21, Z5, Z21
-	VFNMADD213PD Z22, Z14, Z22
-	VMOVAPD      Z15, Z6
-	VFMADD213PD  Z15, Z15, Z6
-	VMOVAPD      Z16, Z7
-	VFMADD213PD  Z16, Z16, Z7
-	VMOVAPD      Z17, Z8
-	VFMADD213PD  Z17, Z17, Z8
-	VMOVAPD      Z18, Z9
-	VFMADD213PD  Z18, Z18, Z9
-	VFMADD213PD  Z19, Z6, Z19
-	VFMADD213PD  Z20, Z7, Z20
-	VFMADD213PD  Z21, Z8, Z21
-	VFMADD213PD  Z22, Z9, Z22
-	VMULPD       Z3, Z15, Z6
-	VMULPD       Z4, Z16, Z7
-	VMULPD       Z5, Z17, Z8
-	VMULPD       Z14, Z18, Z9
-	VMOVAPD      Z3, Z23
-	VFMSUB213PD  Z15, Z3, Z23
-	VMOVAPD      Z4, Z24
-	VFMSUB213PD  Z16, Z4, Z24
-	VMOVAPD      Z5, Z25
-	VFMSUB213PD  Z17, Z5, Z25
-	VMOVAPD      Z14, Z26
-	VFMSUB213PD  Z18, Z14, Z26
-	VMOVAPD      Z15, Z27
-	VFMSUB213PD  Z6, Z3, Z27
-	VMOVAPD      Z16, Z28
-	VFMSUB213PD  Z7, Z4, Z28
-	VMOVAPD      Z17, Z29
-	VFMSUB213PD  Z8, Z5, Z29
-	VMOVAPD      Z18, Z30
-	VFMSUB213PD  Z9, Z14, Z30
-	VFMADD231PD  Z3, Z23, Z27
-	VFMADD231PD  Z4, Z24, Z28
-	VFMADD231PD  Z5, Z25, Z29
-	VFMADD231PD  Z14, Z26, Z30
-	VBROADCASTSD numbers<>+224(SB), Z23              // 0.1172371033
-	VBROADCASTSD numbers<>+232(SB), Z24              // 0.1170618152
-	VMOVAPD      Z23, Z25
-	VFMADD213PD  Z24, Z15, Z25
-	VMOVAPD      Z23, Z26
-	VFMADD213PD  Z24, Z16, Z26
-	VMOVAPD      Z23, Z31
-	VFMADD213PD  Z24, Z17, Z31
-	VFMADD231PD  Z18, Z23, Z24
-	VBROADCASTSD numbers<>+240(SB), Z23              // 0.1333480691
-	VFMADD213PD  Z23, Z15, Z25
-	VFMADD213PD  Z23, Z16, Z26
-	VFMADD213PD  Z23, Z17, Z31
-	VFMADD231PD  Z18, Z24, Z23
-	VBROADCASTSD numbers<>+248(SB), Z24              // 0.1538459492
-	VFMADD213PD  Z24, Z15, Z25
-	VFMADD213PD  Z24, Z16, Z26
-	VFMADD213PD  Z24, Z17, Z31
-	VFMADD231PD  Z18, Z23, Z24
-	VBROADCASTSD numbers<>+256(SB), Z23              // 0.1818181834
-	VFMADD213PD  Z23, Z15, Z25
-	VFMADD213PD  Z23, Z16, Z26
-	VFMADD213PD  Z23, Z17, Z31
-	VFMADD231PD  Z18, Z24, Z23
-	VBROADCASTSD numbers<>+264(SB), Z24              // 0.2222222222
-	VFMADD213PD  Z24, Z15, Z25
-	VFMADD213PD  Z24, Z16, Z26
-	VFMADD213PD  Z24, Z17, Z31
-	VFMADD231PD  Z18, Z23, Z24
-	VBROADCASTSD numbers<>+272(SB), Z23              // 0.2857142857
-	VFMADD213PD  Z23, Z15, Z25
-	VFMADD213PD  Z23, Z16, Z26
-	VFMADD213PD  Z23, Z17, Z31
-	VFMADD231PD  Z18, Z24, Z23
-	VBROADCASTSD numbers<>+280(SB), Z24              // 0.4
-	VFMADD213PD  Z24, Z15, Z25
-	VFMADD213PD  Z24, Z16, Z26
-	VFMADD213PD  Z24, Z17, Z31
-	VFMADD231PD  Z18, Z23, Z24
-	VBROADCASTSD numbers<>+288(SB), Z23              // 3.700743415e-17
-	VFMADD213PD  Z23, Z25, Z15
-	VFMADD213PD  Z23, Z26, Z16
-	VFMADD213PD  Z23, Z31, Z17
-	VFMADD231PD  Z18, Z24, Z23
-	VBROADCASTSD numbers<>+296(SB), Z18              // 0.6666666667
-	VFMADD231PD  Z18, Z27, Z19
-	VFMADD231PD  Z18, Z28, Z20
-	VFMADD231PD  Z18, Z29, Z21
-	VFMADD231PD  Z18, Z30, Z22
-	VFMADD231PD  Z15, Z6, Z19
-	VFMADD231PD  Z16, Z7, Z20
-	VFMADD231PD  Z17, Z8, Z21
-	VFMADD231PD  Z23, Z9, Z22
-	VBROADCASTSD numbers<>+40(SB), Z15               // 0.6931471805
-	VMULPD       Z15, Z10, Z16
-	VMULPD       Z15, Z11, Z17
-	VMULPD       Z15, Z12, Z23
-	VMULPD       Z15, Z13, Z24
-	VBROADCASTSD numbers<>+48(SB), Z25               // 7.44061711e-11
-	VFMADD231PD  Z25, Z10, Z19
-	VFMADD231PD  Z25, Z11, Z20
-	VFMADD231PD  Z25, Z12, Z21
-	VFMADD231PD  Z25, Z13, Z22
-	VMOVAPD      Z3, Z10
-	VFMADD213PD  Z16, Z2, Z10
-	VMOVAPD      Z4, Z11
-	VFMADD213PD  Z17, Z2, Z11
-	VMOVAPD      Z5, Z12
-	VFMADD213PD  Z23, Z2, Z12
-	VMOVAPD      Z14, Z13
-	VFMADD213PD  Z24, Z2, Z13
-	VSUBPD       Z10, Z16, Z16
-	VSUBPD       Z11, Z17, Z17
-	VSUBPD       Z12, Z23, Z23
-	VSUBPD       Z13, Z24, Z24
-	VFMADD231PD  Z2, Z3, Z16
-	VFMADD231PD  Z2, Z4, Z17
-	VFMADD231PD  Z2, Z5, Z23
-	VFMADD231PD  Z2, Z14, Z24
-	VADDPD       Z16, Z19, Z16
-	VADDPD       Z17, Z20, Z17
-	VADDPD       Z23, Z21, Z23
-	VADDPD       Z24, Z22, Z24
-	VMOVAPD      Z6, Z2
-	VFMADD213PD  Z10, Z18, Z2
-	VMOVAPD      Z7, Z3
-	VFMADD213PD  Z11, Z18, Z3
-	VMOVAPD      Z8, Z4
-	VFMADD213PD  Z12, Z18, Z4
-	VMOVAPD      Z9, Z5
-	VFMADD213PD  Z13, Z18, Z5
-	VSUBPD       Z2, Z10, Z10
-	VSUBPD       Z3, Z11, Z11
-	VSUBPD       Z4, Z12, Z12
-	VSUBPD       Z5, Z13, Z13
-	VFMADD231PD  Z18, Z6, Z10
-	VFMADD231PD  Z18, Z7, Z11
-	VFMADD231PD  Z18, Z8, Z12
-	VFMADD231PD  Z18, Z9, Z13
-	VADDPD       Z10, Z16, Z10
-	VADDPD       Z11, Z17, Z11
-	VADDPD       Z12, Z23, Z12
-	VADDPD       Z13, Z24, Z13
-	VCMPPD       $0, Z10, Z10, K1
-	VCMPPD       $0, Z11, Z11, K2
-	VCMPPD       $0, Z12, Z12, K3
-	VCMPPD       $0, Z13, Z13, K4
-	VMOVAPD.Z    Z10, K1, Z6
-	VMOVAPD.Z    Z11, K2, Z7
-	VMOVAPD.Z    Z12, K3, Z8
-	VMOVAPD.Z    Z13, K4, Z9
-	VADDPD       Z6, Z2, Z6
-	VADDPD       Z7, Z3, Z7
-	VADDPD       Z8, Z4, Z8
-	VADDPD       Z9, Z5, Z9
-	VSUBPD       Z6, Z2, Z2
-	VSUBPD       Z7, Z3, Z3
-	VSUBPD       Z8, Z4, Z4
-	VSUBPD       Z9, Z5, Z5
-	VADDPD       Z2, Z10, Z2
-	VADDPD       Z3, Z11, Z3
-	VADDPD       Z4, Z12, Z4
-	VADDPD       Z5, Z13, Z5
-	VMULPD       448(R13), Z6, Z10
-	VMULPD       512(R13), Z7, Z11
-	VMULPD       Z8, Z0, Z12
-	VMULPD       Z9, Z1, Z13
-	VFMSUB132PD  448(R13), Z10, Z6
-	VFMSUB132PD  512(R13), Z11, Z7
-	VFMSUB213PD  Z12, Z0, Z8
-	VFMSUB213PD  Z13, Z1, Z9
-	VFMADD231PD  448(R13), Z2, Z6
-	VFMADD231PD  512(R13), Z3, Z7
-	VFMADD231PD  Z4, Z0, Z8
-	VFMADD231PD  Z5, Z1, Z9
-	VBROADCASTSD numbers<>+104(SB), Z2               // 1
-	VBROADCASTSD numbers<>+104(SB), Z3               // 1
-	VBROADCASTSD numbers<>+104(SB), Z4               // 1
-	VBROADCASTSD numbers<>+104(SB), Z5               // 1
-	VANDPD.BCST  numbers<>+0(SB), Z10, Z14           // all but the sign
-	VANDPD.BCST  numbers<>+0(SB), Z11, Z16           // all but the sign
-	VANDPD.BCST  numbers<>+0(SB), Z12, Z17           // all but the sign
-	VANDPD.BCST  numbers<>+0(SB), Z13, Z18           // all but the sign
-	VBROADCASTSD numbers<>+304(SB), Z19              // 1000
-	VCMPPD       $21, Z19, Z14, K1
-	KMOVW        K1, 576(R13)
+	VBROADCASTSD numbers<>+0(SB), Z7                 // all but the sign
+	VANDPD       Z7, Z11, Z16
+	VANDPD       Z7, Z12, Z17
+	VANDPD       Z7, Z13, Z18
+	VANDPD       Z7, Z14, Z7
+	VBROADCASTSD numbers<>+184(SB), Z19              // 1021
 	VCMPPD       $21, Z19, Z16, K1
-	KMOVW        K1, 640(R13)
+	KMOVW        K1, 512(R13)
 	VCMPPD       $21, Z19, Z17, K1
 	VCMPPD       $21, Z19, Z18, K2
-	VBROADCASTSD numbers<>+8(SB), Z14                // 0
+	VCMPPD       $21, Z19, Z7, K3
+	VBROADCASTSD numbers<>+8(SB), Z7                 // 1
+	VCMPPD       $17, Z7, Z4, K4
+	VCMPPD       $17, Z7, Z5, K5
+	VCMPPD       $17, Z7, Z6, K6
+	VCMPPD       $17, Z7, Z3, K7
+	VBROADCASTSD numbers<>+192(SB), Z16              // 1.152921505e+18
+	VBLENDMPD    Z16, Z7, K4, Z17
+	VBLENDMPD    Z16, Z7, K5, Z18
+	VBLENDMPD    Z16, Z7, K6, Z19
+	VBLENDMPD    Z16, Z7, K7, Z7
+	VMULPD       Z17, Z4, Z17
+	VMULPD       Z18, Z5, Z18
+	VMULPD       Z19, Z6, Z19
+	VMULPD       Z7, Z3, Z7
+	VBROADCASTSD numbers<>+144(SB), Z16              // 0x95f619980c433
+	VPADDQ       Z16, Z17, Z17
+	VPADDQ       Z16, Z18, Z18
+	VPADDQ       Z16, Z19, Z19
+	VPADDQ       Z16, Z7, Z16
+	VPSRLQ       $52, Z17, Z7
+	VPSRLQ       $52, Z18, Z20
+	VPSRLQ       $52, Z19, Z21
+	VPSRLQ       $52, Z16, Z22
+	VBROADCASTSD numbers<>+152(SB), Z23              // 4.503599627e+15
+	VORPD        Z23, Z7, Z7
+	VORPD        Z23, Z20, Z20
+	VORPD        Z23, Z21, Z21
+	VORPD        Z23, Z22, Z23
+	VBROADCASTSD numbers<>+160(SB), Z22              // 4.503599627e+15
+	VSUBPD       Z22, Z7, Z7
+	VSUBPD       Z22, Z20, Z20
+	VSUBPD       Z22, Z21, Z21
+	VSUBPD       Z22, Z23, Z22
+	VBROADCASTSD numbers<>+168(SB), Z23              // 0xfffffffffffff
+	VANDPD       Z23, Z17, Z17
+	VANDPD       Z23, Z18, Z18
+	VANDPD       Z23, Z19, Z19
+	VANDPD       Z23, Z16, Z23
+	VBROADCASTSD numbers<>+176(SB), Z16              // 0x3fe6a09e667f3bcd
+	VPADDQ       Z16, Z17, Z17
+	VPADDQ       Z16, Z18, Z18
+	VPADDQ       Z16, Z19, Z19
+	VPADDQ       Z16, Z23, Z16
+	VBROADCASTSD numbers<>+8(SB), Z23                // 1
+	VSUBPD       Z23, Z17, Z17
+	VMOVAPD      Z17, 576(R13)
+	VSUBPD       Z23, Z18, Z18
+	VSUBPD       Z23, Z19, Z19
+	VSUBPD       Z23, Z16, Z23
+	VBROADCASTSD numbers<>+200(SB), Z16              // 60
+	VMOVAPD.Z    Z16, K4, Z17
+	VMOVAPD.Z    Z16, K5, Z24
+	VMOVAPD.Z    Z16, K6, Z25
+	VMOVAPD.Z    Z16, K7, Z16
+	VSUBPD       Z17, Z7, Z17
+	VSUBPD       Z24, Z20, Z24
+	VSUBPD       Z25, Z21, Z25
+	VSUBPD       Z16, Z22, Z16
+	VBROADCASTSD numbers<>+208(SB), Z7               // +Inf
+	VCMPPD       $17, Z7, Z4, K4
+	VCMPPD       $17, Z7, Z5, K5
+	VCMPPD       $17, Z7, Z6, K6
+	VCMPPD       $17, Z7, Z3, K7
+	VBLENDMPD    Z17, Z4, K4, Z17
+	VBLENDMPD    Z24, Z5, K5, Z24
+	VBLENDMPD    Z25, Z6, K6, Z25
+	VBLENDMPD    Z16, Z3, K7, Z16
+	VBROADCASTSD numbers<>+16(SB), Z7                // 0
+	VCMPPD       $17, Z7, Z4, K4
+	VCMPPD       $17, Z7, Z5, K5
+	VCMPPD       $17, Z7, Z6, K6
+	VCMPPD       $17, Z7, Z3, K7
+	VBROADCASTSD numbers<>+216(SB), Z20              // NaN
+	VBLENDMPD    Z20, Z17, K4, Z17
+	VBLENDMPD    Z20, Z24, K5, Z24
+	VBLENDMPD    Z20, Z25, K6, Z25
+	VBLENDMPD    Z20, Z16, K7, Z16
+	VCMPPD       $0, Z7, Z4, K4
+	VCMPPD       $0, Z7, Z5, K5
+	VCMPPD       $0, Z7, Z6, K6
+	VCMPPD       $0, Z7, Z3, K7
+	VBROADCASTSD numbers<>+224(SB), Z3               // -Inf
+	VBLENDMPD    Z3, Z17, K4, Z17
+	VBLENDMPD    Z3, Z24, K5, Z24
+	VBLENDMPD    Z3, Z25, K6, Z25
+	VBLENDMPD    Z3, Z16, K7, Z16
+	KMOVW        512(R13), K4
+	VBLENDMPD    576(R13), Z8, K4, Z8
+	VBLENDMPD    Z18, Z9, K1, Z9
+	VBLENDMPD    Z19, Z10, K2, Z10
+	VBLENDMPD    Z23, Z15, K3, Z15
+	KMOVW        512(R13), K4
+	VBLENDMPD    Z17, Z11, K4, Z11
+	VBLENDMPD    Z24, Z12, K1, Z12
+	VBLENDMPD    Z25, Z13, K2, Z13
+	VBLENDMPD    Z16, Z14, K3, Z14
+
+usual5:
+	VBROADCASTSD numbers<>+32(SB), Z3                // 2
+	VADDPD       Z3, Z8, Z4
+	VADDPD       Z3, Z9, Z5
+	VADDPD       Z3, Z10, Z6
+	VADDPD       Z3, Z15, Z7
+	VDIVPD       Z4, Z8, Z4
+	VDIVPD       Z5, Z9, Z5
+	VDIVPD       Z6, Z10, Z6
+	VDIVPD       Z7, Z15, Z7
+	VMULPD       Z4, Z4, Z16
+	VMULPD       Z5, Z5, Z17
+	VMULPD       Z6, Z6, Z18
+	VMULPD       Z7, Z7, Z19
+	VMOVAPD      Z4, Z20
+	VFNMADD213PD Z8, Z3, Z20
+	VMOVAPD      Z5, Z21
+	VFNMADD213PD Z9, Z3, Z21
+	VMOVAPD      Z6, Z22
+	VFNMADD213PD Z10, Z3, Z22
+	VFNMADD213PD Z15, Z7, Z3
+	VFNMADD231PD Z8, Z4, Z20
+	VFNMADD231PD Z9, Z5, Z21
+	VFNMADD231PD Z10, Z6, Z22
+	VFNMADD231PD Z15, Z7, Z3
+	VFNMADD213PD Z20, Z4, Z20
+	VFNMADD213PD Z21, Z5, Z21
+	VFNMADD213PD Z22, Z6, Z22
+	VFNMADD213PD Z3, Z7, Z3
+	VMOVAPD      Z16, Z8
+	VFMADD213PD  Z16, Z16, Z8
+	VMOVAPD      Z17, Z9
+	VFMADD213PD  Z17, Z17, Z9
+	VMOVAPD      Z18, Z10
+	VFMADD213PD  Z18, Z18, Z10
+	VMOVAPD      Z19, Z15
+	VFMADD213PD  Z19, Z19, Z15
+	VFMADD213PD  Z20, Z8, Z20
+	VFMADD213PD  Z21, Z9, Z21
+	VFMADD213PD  Z22, Z10, Z22
+	VFMADD213PD  Z3, Z15, Z3
+	VMULPD       Z4, Z16, Z8
+	VMULPD       Z5, Z17, Z9
+	VMULPD       Z6, Z18, Z10
+	VMULPD       Z7, Z19, Z15
+	VMOVAPD      Z4, Z23
+	VFMSUB213PD  Z16, Z4, Z23
+	VMOVAPD      Z5, Z24
+	VFMSUB213PD  Z17, Z5, Z24
+	VMOVAPD      Z6, Z25
+	VFMSUB213PD  Z18, Z6, Z25
+	VMOVAPD      Z7, Z26
+	VFMSUB213PD  Z19, Z7, Z26
+	VMOVAPD      Z16, Z27
+	VFMSUB213PD  Z8, Z4, Z27
+	VMOVAPD      Z17, Z28
+	VFMSUB213PD  Z9, Z5, Z28
+	VMOVAPD      Z18, Z29
+	VFMSUB213PD  Z10, Z6, Z29
+	VMOVAPD      Z19, Z30
+	VFMSUB213PD  Z15, Z7, Z30
+	VFMADD231PD  Z4, Z23, Z27
+	VFMADD231PD  Z5, Z24, Z28
+	VFMADD231PD  Z6, Z25, Z29
+	VFMADD231PD  Z7, Z26, Z30
+	VBROADCASTSD numbers<>+232(SB), Z23              // 0.1172371033
+	VBROADCASTSD numbers<>+240(SB), Z24              // 0.1170618152
+	VMOVAPD      Z23, Z25
+	VFMADD213PD  Z24, Z16, Z25
+	VMOVAPD      Z23, Z26
+	VFMADD213PD  Z24, Z17, Z26
+	VMOVAPD      Z23, Z31
+	VFMADD213PD  Z24, Z18, Z31
+	VFMADD231PD  Z19, Z23, Z24
+	VBROADCASTSD numbers<>+248(SB), Z23              // 0.1333480691
+	VFMADD213PD  Z23, Z16, Z25
+	VFMADD213PD  Z23, Z17, Z26
+	VFMADD213PD  Z23, Z18, Z31
+	VFMADD231PD  Z19, Z24, Z23
+	VBROADCASTSD numbers<>+256(SB), Z24              // 0.1538459492
+	VFMADD213PD  Z24, Z16, Z25
+	VFMADD213PD  Z24, Z17, Z26
+	VFMADD213PD  Z24, Z18, Z31
+	VFMADD231PD  Z19, Z23, Z24
+	VBROADCASTSD numbers<>+264(SB), Z23              // 0.1818181834
+	VFMADD213PD  Z23, Z16, Z25
+	VFMADD213PD  Z23, Z17, Z26
+	VFMADD213PD  Z23, Z18, Z31
+	VFMADD231PD  Z19, Z24, Z23
+	VBROADCASTSD numbers<>+272(SB), Z24              // 0.2222222222
+	VFMADD213PD  Z24, Z16, Z25
+	VFMADD213PD  Z24, Z17, Z26
+	VFMADD213PD  Z24, Z18, Z31
+	VFMADD231PD  Z19, Z23, Z24
+	VBROADCASTSD numbers<>+280(SB), Z23              // 0.2857142857
+	VFMADD213PD  Z23, Z16, Z25
+	VFMADD213PD  Z23, Z17, Z26
+	VFMADD213PD  Z23, Z18, Z31
+	VFMADD231PD  Z19, Z24, Z23
+	VBROADCASTSD numbers<>+288(SB), Z24              // 0.4
+	VFMADD213PD  Z24, Z16, Z25
+	VFMADD213PD  Z24, Z17, Z26
+	VFMADD213PD  Z24, Z18, Z31
+	VFMADD231PD  Z19, Z23, Z24
+	VBROADCASTSD numbers<>+296(SB), Z23              // 3.700743415e-17
+	VFMADD213PD  Z23, Z25, Z16
+	VFMADD213PD  Z23, Z26, Z17
+	VFMADD213PD  Z23, Z31, Z18
+	VFMADD231PD  Z19, Z24, Z23
+	VBROADCASTSD numbers<>+304(SB), Z19              // 0.6666666667
+	VFMADD231PD  Z19, Z27, Z20
+	VFMADD231PD  Z19, Z28, Z21
+	VFMADD231PD  Z19, Z29, Z22
+	VFMADD231PD  Z19, Z30, Z3
+	VFMADD231PD  Z16, Z8, Z20
+	VFMADD231PD  Z17, Z9, Z21
+	VFMADD231PD  Z18, Z10, Z22
+	VFMADD231PD  Z23, Z15, Z3
+	VBROADCASTSD numbers<>+56(SB), Z16               // 0.6931471805
+	VMULPD       Z16, Z11, Z17
+	VMULPD       Z16, Z12, Z18
+	VMULPD       Z16, Z13, Z19
+	VMULPD       Z16, Z14, Z16
+	VBROADCASTSD numbers<>+64(SB), Z23               // 7.44061711e-11
+	VFMADD231PD  Z23, Z11, Z20
+	VFMADD231PD  Z23, Z12, Z21
+	VFMADD231PD  Z23, Z13, Z22
+	VFMADD231PD  Z23, Z14, Z3
+	VBROADCASTSD numbers<>+32(SB), Z11               // 2
+	VMOVAPD      Z4, Z12
+	VFMADD213PD  Z17, Z11, Z12
+	VMOVAPD      Z5, Z13
+	VFMADD213PD  Z18, Z11, Z13
+	VMOVAPD      Z6, Z14
+	VFMADD213PD  Z19, Z11, Z14
+	VMOVAPD      Z7, Z23
+	VFMADD213PD  Z16, Z11, Z23
+	VSUBPD       Z12, Z17, Z17
+	VSUBPD       Z13, Z18, Z18
+	VSUBPD       Z14, Z19, Z19
+	VSUBPD       Z23, Z16, Z16
+	VFMADD231PD  Z11, Z4, Z17
+	VFMADD231PD  Z11, Z5, Z18
+	VFMADD231PD  Z11, Z6, Z19
+	VFMADD231PD  Z11, Z7, Z16
+	VADDPD       Z17, Z20, Z17
+	VADDPD       Z18, Z21, Z18
+	VADDPD       Z19, Z22, Z19
+	VADDPD       Z16, Z3, Z16
+	VBROADCASTSD numbers<>+304(SB), Z3               // 0.6666666667
+	VMOVAPD      Z8, Z4
+	VFMADD213PD  Z12, Z3, Z4
+	VMOVAPD      Z9, Z5
+	VFMADD213PD  Z13, Z3, Z5
+	VMOVAPD      Z10, Z6
+	VFMADD213PD  Z14, Z3, Z6
+	VMOVAPD      Z15, Z7
+	VFMADD213PD  Z23, Z3, Z7
+	VSUBPD       Z4, Z12, Z12
+	VSUBPD       Z5, Z13, Z13
+	VSUBPD       Z6, Z14, Z14
+	VSUBPD       Z7, Z23, Z23
+	VFMADD231PD  Z3, Z8, Z12
+	VFMADD231PD  Z3, Z9, Z13
+	VFMADD231PD  Z3, Z10, Z14
+	VFMADD231PD  Z3, Z15, Z23
+	VADDPD       Z12, Z17, Z12
+	VADDPD       Z13, Z18, Z13
+	VADDPD       Z14, Z19, Z14
+	VADDPD       Z23, Z16, Z23
+	VCMPPD       $0, Z12, Z12, K1
+	VCMPPD       $0, Z13, Z13, K2
+	VCMPPD       $0, Z14, Z14, K3
+	VCMPPD       $0, Z23, Z23, K4
+	VMOVAPD.Z    Z12, K1, Z3
+	VMOVAPD.Z    Z13, K2, Z8
+	VMOVAPD.Z    Z14, K3, Z9
+	VMOVAPD.Z    Z23, K4, Z10
+	VADDPD       Z3, Z4, Z3
+	VADDPD       Z8, Z5, Z8
+	VADDPD       Z9, Z6, Z9
+	VADDPD       Z10, Z7, Z10
+	VSUBPD       Z3, Z4, Z4
+	VSUBPD       Z8, Z5, Z5
+	VSUBPD       Z9, Z6, Z6
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z4, Z12, Z4
+	VADDPD       Z5, Z13, Z5
+	VADDPD       Z6, Z14, Z6
+	VADDPD       Z7, Z23, Z7
+	VMULPD       448(R13), Z3, Z11
+	VMULPD       Z8, Z0, Z12
+	VMULPD       Z9, Z1, Z13
+	VMULPD       Z10, Z2, Z14
+	VFMSUB132PD  448(R13), Z11, Z3
+	VFMSUB213PD  Z12, Z0, Z8
+	VFMSUB213PD  Z13, Z1, Z9
+	VFMSUB213PD  Z14, Z2, Z10
+	VFMADD231PD  448(R13), Z4, Z3
+	VFMADD231PD  Z5, Z0, Z8
+	VFMADD231PD  Z6, Z1, Z9
+	VFMADD231PD  Z7, Z2, Z10
+	VBROADCASTSD numbers<>+8(SB), Z4                 // 1
+	VMOVAPD      Z4, Z5
+	VMOVAPD      Z4, Z6
+	VMOVAPD      Z4, Z7
+	VBROADCASTSD numbers<>+0(SB), Z15                // all but the sign
+	VANDPD       Z15, Z11, Z16
+	VANDPD       Z15, Z12, Z17
+	VANDPD       Z15, Z13, Z18
+	VANDPD       Z15, Z14, Z15
+	VBROADCASTSD numbers<>+312(SB), Z19              // 1000
+	VCMPPD       $21, Z19, Z16, K1
+	KMOVW        K1, 512(R13)
+	VCMPPD       $21, Z19, Z17, K1
+	KMOVW        K1, 576(R13)
+	VCMPPD       $21, Z19, Z18, K1
+	VCMPPD       $21, Z19, Z15, K2
+	VBROADCASTSD numbers<>+16(SB), Z15               // 0
 	VMOVAPD      192(R13), Z16
-	VCMPPD       $17, Z14, Z16, K3
+	VCMPPD       $17, Z15, Z16, K3
 	VMOVAPD      256(R13), Z16
-	VCMPPD       $17, Z14, Z16, K4
+	VCMPPD       $17, Z15, Z16, K4
 	VMOVAPD      320(R13), Z16
-	VCMPPD       $17, Z14, Z16, K5
+	VCMPPD       $17, Z15, Z16, K5
 	VMOVAPD      384(R13), Z16
-	VCMPPD       $17, Z14, Z16, K6
-	KMOVW        576(R13), K7
+	VCMPPD       $17, Z15, Z16, K6
+	KMOVW        512(R13), K7
 	KORW         K3, K7, K3
-	KMOVW        640(R13), K7
+	KMOVW        576(R13), K7
 	KORW         K4, K7, K4
 	KORW         K5, K1, K5
 	KORW         K6, K2, K6
@@ -6850,44 +8006,44 @@ usual5:
 	JZ           usual6
 
 	// A power of a negative number, or one that is out of range.
-	VBROADCASTSD numbers<>+8(SB), Z14                // 0
-	VBROADCASTSD numbers<>+200(SB), Z16              // NaN
+	VBROADCASTSD numbers<>+16(SB), Z15               // 0
+	VBROADCASTSD numbers<>+216(SB), Z16              // NaN
 	VBROADCASTSD numbers<>+0(SB), Z17                // all but the sign
-	VANDPD       Z17, Z10, Z18
-	VANDPD       Z17, Z11, Z19
-	VANDPD       Z17, Z12, Z20
-	VANDPD       Z17, Z13, Z17
-	VBROADCASTSD numbers<>+304(SB), Z21              // 1000
+	VANDPD       Z17, Z11, Z18
+	VANDPD       Z17, Z12, Z19
+	VANDPD       Z17, Z13, Z20
+	VANDPD       Z17, Z14, Z17
+	VBROADCASTSD numbers<>+312(SB), Z21              // 1000
 	VCMPPD       $17, Z21, Z18, K1
 	VCMPPD       $17, Z21, Z19, K2
 	VCMPPD       $17, Z21, Z20, K3
 	VCMPPD       $17, Z21, Z17, K4
-	VMOVAPD.Z    Z6, K1, Z6
-	VMOVAPD.Z    Z7, K2, Z7
-	VMOVAPD.Z    Z8, K3, Z8
-	VMOVAPD.Z    Z9, K4, Z9
-	VCMPPD       $0, Z10, Z10, K1
-	VCMPPD       $0, Z11, Z11, K2
-	VCMPPD       $0, Z12, Z12, K3
-	VCMPPD       $0, Z13, Z13, K4
-	VMOVAPD.Z    Z10, K1, Z10
-	VMOVAPD.Z    Z11, K2, Z11
-	VMOVAPD.Z    Z12, K3, Z12
-	VMOVAPD.Z    Z13, K4, Z13
-	VBROADCASTSD numbers<>+312(SB), Z17              // 0.5
+	VMOVAPD.Z    Z3, K1, Z3
+	VMOVAPD.Z    Z8, K2, Z8
+	VMOVAPD.Z    Z9, K3, Z9
+	VMOVAPD.Z    Z10, K4, Z10
+	VCMPPD       $0, Z11, Z11, K1
+	VCMPPD       $0, Z12, Z12, K2
+	VCMPPD       $0, Z13, Z13, K3
+	VCMPPD       $0, Z14, Z14, K4
+	VMOVAPD.Z    Z11, K1, Z11
+	VMOVAPD.Z    Z12, K2, Z12
+	VMOVAPD.Z    Z13, K3, Z13
+	VMOVAPD.Z    Z14, K4, Z14
+	VBROADCASTSD numbers<>+320(SB), Z17              // 0.5
 	VMULPD       448(R13), Z17, Z18
-	VMULPD       512(R13), Z17, Z19
-	VMULPD       Z17, Z0, Z20
-	VMULPD       Z17, Z1, Z17
-	VBROADCASTSD numbers<>+104(SB), Z21              // 1
+	VMULPD       Z17, Z0, Z19
+	VMULPD       Z17, Z1, Z20
+	VMULPD       Z17, Z2, Z17
+	VBROADCASTSD numbers<>+8(SB), Z21                // 1
 	VRNDSCALEPD  $8, Z18, Z22
 	VRNDSCALEPD  $8, Z19, Z23
 	VRNDSCALEPD  $8, Z20, Z24
-	VRNDSCALEPD  $8, Z17, Z26
+	VRNDSCALEPD  $8, Z17, Z25
 	VCMPPD       $4, Z18, Z22, K1
 	VCMPPD       $4, Z19, Z23, K2
 	VCMPPD       $4, Z20, Z24, K3
-	VCMPPD       $4, Z17, Z26, K4
+	VCMPPD       $4, Z17, Z25, K4
 	VMOVAPD      192(R13), Z17
 	VMOVAPD.Z    Z17, K1, Z17
 	VMOVAPD      256(R13), Z18
@@ -6896,7 +8052,7 @@ usual5:
 	VMOVAPD.Z    Z19, K3, Z19
 	VMOVAPD      384(R13), Z20
 	VMOVAPD.Z    Z20, K4, Z20
-	VBROADCASTSD numbers<>+112(SB), Z22              // the sign bit
+	VBROADCASTSD numbers<>+128(SB), Z22              // the sign bit
 	VANDPD       Z22, Z17, Z17
 	VANDPD       Z22, Z18, Z18
 	VANDPD       Z22, Z19, Z19
@@ -6906,161 +8062,165 @@ usual5:
 	VXORPD       Z19, Z21, Z19
 	VXORPD       Z22, Z21, Z22
 	VMOVAPD      192(R13), Z20
-	VCMPPD       $17, Z14, Z20, K1
+	VCMPPD       $17, Z15, Z20, K1
 	VMOVAPD      256(R13), Z20
-	VCMPPD       $17, Z14, Z20, K2
+	VCMPPD       $17, Z15, Z20, K2
 	VMOVAPD      320(R13), Z20
-	VCMPPD       $17, Z14, Z20, K3
+	VCMPPD       $17, Z15, Z20, K3
 	VMOVAPD      384(R13), Z20
-	VCMPPD       $17, Z14, Z20, K4
-	VBLENDMPD    Z16, Z21, K1, Z14
-	VBLENDMPD    Z16, Z21, K2, Z20
-	VBLENDMPD    Z16, Z21, K3, Z23
-	VBLENDMPD    Z16, Z21, K4, Z21
+	VCMPPD       $17, Z15, Z20, K4
+	VBROADCASTSD numbers<>+8(SB), Z15                // 1
+	VBLENDMPD    Z16, Z15, K1, Z20
+	VBLENDMPD    Z16, Z15, K2, Z21
+	VBLENDMPD    Z16, Z15, K3, Z23
+	VBLENDMPD    Z16, Z15, K4, Z15
 	VMOVAPD      192(R13), Z24
 	VCMPPD       $3, 448(R13), Z24, K1
 	KMOVW        K1, 192(R13)
 	VMOVAPD      256(R13), Z24
-	VCMPPD       $3, 512(R13), Z24, K1
+	VCMPPD       $3, Z0, Z24, K1
 	VMOVAPD      320(R13), Z24
-	VCMPPD       $3, Z0, Z24, K2
+	VCMPPD       $3, Z1, Z24, K2
 	VMOVAPD      384(R13), Z24
-	VCMPPD       $3, Z1, Z24, K3
+	VCMPPD       $3, Z2, Z24, K3
 	VRNDSCALEPD  $8, 448(R13), Z24
-	VRNDSCALEPD  $8, 512(R13), Z26
-	VRNDSCALEPD  $8, Z0, Z27
-	VRNDSCALEPD  $8, Z1, Z28
+	VRNDSCALEPD  $8, Z0, Z25
+	VRNDSCALEPD  $8, Z1, Z26
+	VRNDSCALEPD  $8, Z2, Z27
 	VCMPPD       $0, 448(R13), Z24, K4
-	VCMPPD       $0, 512(R13), Z26, K5
-	VCMPPD       $0, Z0, Z27, K6
-	VCMPPD       $0, Z1, Z28, K7
-	VBLENDMPD    Z17, Z14, K4, Z14
-	VBLENDMPD    Z18, Z20, K5, Z20
+	VCMPPD       $0, Z0, Z25, K5
+	VCMPPD       $0, Z1, Z26, K6
+	VCMPPD       $0, Z2, Z27, K7
+	VBLENDMPD    Z17, Z20, K4, Z20
+	VBLENDMPD    Z18, Z21, K5, Z21
 	VBLENDMPD    Z19, Z23, K6, Z23
-	VBLENDMPD    Z22, Z21, K7, Z21
+	VBLENDMPD    Z22, Z15, K7, Z15
 	KMOVW        192(R13), K4
-	VBLENDMPD    Z16, Z14, K4, Z2
-	VBLENDMPD    Z16, Z20, K1, Z3
-	VBLENDMPD    Z16, Z23, K2, Z4
-	VBLENDMPD    Z16, Z21, K3, Z5
+	VBLENDMPD    Z16, Z20, K4, Z5
+	VBLENDMPD    Z16, Z21, K1, Z6
+	VBLENDMPD    Z16, Z23, K2, Z7
+	VBLENDMPD    Z16, Z15, K3, Z4
 
 usual6:
-	VBROADCASTSD numbers<>+120(SB), Z0               // 709.9213423
-	VMINPD       Z10, Z0, Z10
+	VBROADCASTSD numbers<>+136(SB), Z0               // 709.9213423
 	VMINPD       Z11, Z0, Z11
 	VMINPD       Z12, Z0, Z12
 	VMINPD       Z13, Z0, Z13
-	VBROADCASTSD numbers<>+16(SB), Z0                // -708.3971117
-	VCMPPD       $21, Z0, Z10, K1
-	VCMPPD       $21, Z0, Z11, K2
-	VCMPPD       $21, Z0, Z12, K3
-	VCMPPD       $21, Z0, Z13, K4
-	VBROADCASTSD numbers<>+24(SB), Z0                // 1.442695041
-	VBROADCASTSD numbers<>+32(SB), Z1                // 4.222124651e+14
-	VMOVAPD      Z10, Z14
-	VFMADD213PD  Z1, Z0, Z14
-	VMOVAPD      Z11, Z16
+	VMINPD       Z14, Z0, Z14
+	VBROADCASTSD numbers<>+40(SB), Z0                // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z1                // 4.222124651e+14
+	VMOVAPD      Z11, Z2
+	VFMADD213PD  Z1, Z0, Z2
+	VMOVAPD      Z12, Z15
+	VFMADD213PD  Z1, Z0, Z15
+	VMOVAPD      Z13, Z16
 	VFMADD213PD  Z1, Z0, Z16
-	VMOVAPD      Z12, Z17
-	VFMADD213PD  Z1, Z0, Z17
-	VFMADD213PD  Z1, Z13, Z0
-	VSUBPD       Z1, Z14, Z18
+	VFMADD213PD  Z1, Z14, Z0
+	VSUBPD       Z1, Z2, Z17
+	VSUBPD       Z1, Z15, Z18
 	VSUBPD       Z1, Z16, Z19
-	VSUBPD       Z1, Z17, Z20
 	VSUBPD       Z1, Z0, Z1
-	VFNMADD231PD Z15, Z18, Z10
-	VFNMADD231PD Z15, Z19, Z11
-	VFNMADD231PD Z15, Z20, Z12
-	VFNMADD231PD Z15, Z1, Z13
-	VFNMADD231PD Z25, Z18, Z10
-	VFNMADD231PD Z25, Z19, Z11
-	VFNMADD231PD Z25, Z20, Z12
-	VFNMADD231PD Z25, Z1, Z13
-	VADDPD       Z6, Z10, Z6
-	VADDPD       Z7, Z11, Z7
+	VBROADCASTSD numbers<>+56(SB), Z20               // 0.6931471805
+	VFNMADD231PD Z20, Z17, Z11
+	VFNMADD231PD Z20, Z18, Z12
+	VFNMADD231PD Z20, Z19, Z13
+	VFNMADD231PD Z20, Z1, Z14
+	VBROADCASTSD numbers<>+64(SB), Z20               // 7.44061711e-11
+	VFNMADD231PD Z20, Z17, Z11
+	VFNMADD231PD Z20, Z18, Z12
+	VFNMADD231PD Z20, Z19, Z13
+	VFNMADD231PD Z20, Z1, Z14
+	VADDPD       Z3, Z11, Z3
 	VADDPD       Z8, Z12, Z8
 	VADDPD       Z9, Z13, Z9
-	VMOVUPD      vectors<>+0(SB), Z10                // roots of 2
-	VMOVUPD      vectors<>+64(SB), Z11               // more roots of 2
-	VPERMI2PD    Z11, Z10, Z14
-	VPERMI2PD    Z11, Z10, Z16
-	VPERMI2PD    Z11, Z10, Z17
-	VPERMI2PD    Z11, Z10, Z0
-	VBROADCASTSD numbers<>+56(SB), Z10               // 0.001388912162
-	VBROADCASTSD numbers<>+64(SB), Z11               // 0.008333496249
-	VMOVAPD      Z10, Z12
-	VFMADD213PD  Z11, Z6, Z12
-	VMOVAPD      Z10, Z13
-	VFMADD213PD  Z11, Z7, Z13
-	VMOVAPD      Z10, Z15
-	VFMADD213PD  Z11, Z8, Z15
-	VFMADD231PD  Z9, Z10, Z11
-	VBROADCASTSD numbers<>+72(SB), Z10               // 0.04166666666
-	VFMADD213PD  Z10, Z6, Z12
-	VFMADD213PD  Z10, Z7, Z13
-	VFMADD213PD  Z10, Z8, Z15
-	VFMADD231PD  Z9, Z11, Z10
-	VBROADCASTSD numbers<>+80(SB), Z11               // 0.1666666666
-	VFMADD213PD  Z11, Z6, Z12
-	VFMADD213PD  Z11, Z7, Z13
-	VFMADD213PD  Z11, Z8, Z15
-	VFMADD231PD  Z9, Z10, Z11
-	VBROADCASTSD numbers<>+88(SB), Z10               // 0.5
-	VFMADD213PD  Z10, Z6, Z12
-	VFMADD213PD  Z10, Z7, Z13
-	VFMADD213PD  Z10, Z8, Z15
-	VFMADD231PD  Z9, Z11, Z10
-	VBROADCASTSD numbers<>+96(SB), Z11               // 1
-	VFMADD213PD  Z11, Z6, Z12
-	VFMADD213PD  Z11, Z7, Z13
-	VFMADD213PD  Z11, Z8, Z15
-	VFMADD231PD  Z9, Z10, Z11
-	VFMADD213PD.BCST numbers<>+104(SB), Z12, Z6      // 1
-	VFMADD213PD.BCST numbers<>+104(SB), Z13, Z7      // 1
-	VFMADD213PD.BCST numbers<>+104(SB), Z15, Z8      // 1
-	VFMADD213PD.BCST numbers<>+104(SB), Z11, Z9      // 1
-	VMULPD       Z14, Z6, Z14
-	VMULPD       Z16, Z7, Z16
-	VMULPD       Z17, Z8, Z17
-	VMULPD       Z0, Z9, Z0
-	VSCALEFPD.Z  Z18, Z14, K1, Z18
-	VSCALEFPD.Z  Z19, Z16, K2, Z19
-	VSCALEFPD.Z  Z20, Z17, K3, Z20
-	VSCALEFPD.Z  Z1, Z0, K4, Z1
-	VMULPD       Z2, Z18, Z2
-	VMULPD       Z3, Z19, Z3
-	VMULPD       Z4, Z20, Z4
-	VMULPD       Z5, Z1, Z5
+	VADDPD       Z10, Z14, Z10
+	VMOVUPD      vectors<>+0(SB), Z11                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z12               // more roots of 2
+	VPERMI2PD    Z12, Z11, Z2
+	VPERMI2PD    Z12, Z11, Z15
+	VPERMI2PD    Z12, Z11, Z16
+	VPERMI2PD    Z12, Z11, Z0
+	VBROADCASTSD numbers<>+72(SB), Z11               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z12               // 0.008333496249
+	VMOVAPD      Z11, Z13
+	VFMADD213PD  Z12, Z3, Z13
+	VMOVAPD      Z11, Z14
+	VFMADD213PD  Z12, Z8, Z14
+	VMOVAPD      Z11, Z20
+	VFMADD213PD  Z12, Z9, Z20
+	VFMADD231PD  Z10, Z11, Z12
+	VBROADCASTSD numbers<>+88(SB), Z11               // 0.04166666666
+	VFMADD213PD  Z11, Z3, Z13
+	VFMADD213PD  Z11, Z8, Z14
+	VFMADD213PD  Z11, Z9, Z20
+	VFMADD231PD  Z10, Z12, Z11
+	VBROADCASTSD numbers<>+96(SB), Z12               // 0.1666666666
+	VFMADD213PD  Z12, Z3, Z13
+	VFMADD213PD  Z12, Z8, Z14
+	VFMADD213PD  Z12, Z9, Z20
+	VFMADD231PD  Z10, Z11, Z12
+	VBROADCASTSD numbers<>+104(SB), Z11              // 0.5
+	VFMADD213PD  Z11, Z3, Z13
+	VFMADD213PD  Z11, Z8, Z14
+	VFMADD213PD  Z11, Z9, Z20
+	VFMADD231PD  Z10, Z12, Z11
+	VBROADCASTSD numbers<>+112(SB), Z12              // 1
+	VFMADD213PD  Z12, Z3, Z13
+	VFMADD213PD  Z12, Z8, Z14
+	VFMADD213PD  Z12, Z9, Z20
+	VFMADD231PD  Z10, Z11, Z12
+	VBROADCASTSD numbers<>+8(SB), Z11                // 1
+	VFMADD213PD  Z11, Z13, Z3
+	VFMADD213PD  Z11, Z14, Z8
+	VFMADD213PD  Z11, Z20, Z9
+	VFMADD231PD  Z10, Z12, Z11
+	VMULPD       Z2, Z3, Z2
+	VMULPD       Z15, Z8, Z15
+	VMULPD       Z16, Z9, Z16
+	VMULPD       Z0, Z11, Z0
+	VBROADCASTSD numbers<>+120(SB), Z3               // -1022
+	VCMPPD       $21, Z3, Z17, K1
+	VSCALEFPD.Z  Z17, Z2, K1, Z17
+	VCMPPD       $21, Z3, Z18, K1
+	VSCALEFPD.Z  Z18, Z15, K1, Z18
+	VCMPPD       $21, Z3, Z19, K1
+	VSCALEFPD.Z  Z19, Z16, K1, Z19
+	VCMPPD       $21, Z3, Z1, K1
+	VSCALEFPD.Z  Z1, Z0, K1, Z1
+	VMULPD       Z5, Z17, Z5
+	VMULPD       Z6, Z18, Z6
+	VMULPD       Z7, Z19, Z7
+	VMULPD       Z4, Z1, Z4
 	TESTQ        $-1, AX
 	JZ           else7
-	VMOVUPD      Z2, (R9)
-	VMOVUPD      Z3, 64(R9)
-	VMOVUPD      Z4, 128(R9)
-	VMOVUPD      Z5, 192(R9)
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z6, 64(R9)
+	VMOVUPD      Z7, 128(R9)
+	VMOVUPD      Z4, 192(R9)
 	JMP          end8
 
 else7:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else9
-	VMOVNTPD     Z2, (R9)
-	VMOVNTPD     Z3, 64(R9)
-	VMOVNTPD     Z4, 128(R9)
-	VMOVNTPD     Z5, 192(R9)
+	VMOVNTPD     Z5, (R9)
+	VMOVNTPD     Z6, 64(R9)
+	VMOVNTPD     Z7, 128(R9)
+	VMOVNTPD     Z4, 192(R9)
 	JMP          end10
 
 else9:
-	VMOVUPD      Z2, (R9)
-	VMOVUPD      Z3, 64(R9)
-	VMOVUPD      Z4, 128(R9)
-	VMOVUPD      Z5, 192(R9)
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z6, 64(R9)
+	VMOVUPD      Z7, 128(R9)
+	VMOVUPD      Z4, 192(R9)
 
 end10:
-	VADDPD       Z3, Z2, Z3
-	VADDPD       Z5, Z4, Z5
-	VADDPD       Z5, Z3, Z5
-	VADDPD       64(R13), Z5, Z5
-	VMOVAPD      Z5, 64(R13)
+	VADDPD       Z6, Z5, Z6
+	VADDPD       Z4, Z7, Z4
+	VADDPD       Z4, Z6, Z4
+	VADDPD       64(R13), Z4, Z4
+	VMOVAPD      Z4, 64(R13)
 
 end8:
 	ADDQ         $256, R9
@@ -7086,7 +8246,7 @@ done1:
 	JMP          end12
 
 else11:
-	VBROADCASTSD 456(BX), Z0
+	VBROADCASTSD 552(BX), Z0
 	VADDPD       64(R13), Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VADDPD       Z1, Z0, Z1
@@ -7094,7 +8254,7 @@ else11:
 	VADDPD       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPD       Z1, Z0, Z1
-	VMOVSD       X1, 456(BX)
+	VMOVSD       X1, 552(BX)
 
 end12:
 	VZEROUPPER
@@ -7166,7 +8326,7 @@ TEXT ·ifless64AVX512(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	MOVQ         432(DI), DI                         // rows
+	MOVQ         528(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 448(R13)
@@ -7178,7 +8338,7 @@ row2:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         440(R12), R12                       // panels
+	MOVQ         536(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -7225,7 +8385,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         448(R14), R14                       // bypass the cache?
+	MOVQ         544(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z13, (DI)
@@ -7285,7 +8445,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSD 456(AX), Z1
+	VBROADCASTSD 552(AX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7294,7 +8454,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
 	MOVQ         0(R13), AX
-	VMOVSD       X0, 456(AX)
+	VMOVSD       X0, 552(AX)
 
 end10:
 	VZEROUPPER
@@ -7325,14 +8485,14 @@ TEXT ·neg64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -7343,7 +8503,7 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+112(SB), Z5               // the sign bit
+	VBROADCASTSD numbers<>+128(SB), Z5               // the sign bit
 	VXORPD       Z5, Z1, Z1
 	VXORPD       Z5, Z2, Z2
 	VXORPD       Z5, Z3, Z3
@@ -7357,7 +8517,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -7397,7 +8557,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7405,7 +8565,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -7436,14 +8596,14 @@ TEXT ·abs64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -7468,7 +8628,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -7508,7 +8668,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7516,7 +8676,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -7547,14 +8707,14 @@ TEXT ·sqrt64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -7578,7 +8738,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -7618,7 +8778,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7626,7 +8786,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -7657,14 +8817,14 @@ TEXT ·exp64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -7675,18 +8835,13 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+120(SB), Z5               // 709.9213423
+	VBROADCASTSD numbers<>+136(SB), Z5               // 709.9213423
 	VMINPD       Z1, Z5, Z1
 	VMINPD       Z2, Z5, Z2
 	VMINPD       Z3, Z5, Z3
 	VMINPD       Z4, Z5, Z4
-	VBROADCASTSD numbers<>+16(SB), Z5                // -708.3971117
-	VCMPPD       $21, Z5, Z1, K1
-	VCMPPD       $21, Z5, Z2, K2
-	VCMPPD       $21, Z5, Z3, K3
-	VCMPPD       $21, Z5, Z4, K4
-	VBROADCASTSD numbers<>+24(SB), Z5                // 1.442695041
-	VBROADCASTSD numbers<>+32(SB), Z6                // 4.222124651e+14
+	VBROADCASTSD numbers<>+40(SB), Z5                // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z6                // 4.222124651e+14
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z5, Z7
 	VMOVAPD      Z2, Z8
@@ -7698,12 +8853,12 @@ panel4:
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
 	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.6931471805
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
 	VFNMADD231PD Z13, Z6, Z4
-	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
+	VBROADCASTSD numbers<>+64(SB), Z13               // 7.44061711e-11
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
@@ -7714,8 +8869,8 @@ panel4:
 	VPERMI2PD    Z14, Z13, Z8
 	VPERMI2PD    Z14, Z13, Z9
 	VPERMI2PD    Z14, Z13, Z5
-	VBROADCASTSD numbers<>+56(SB), Z13               // 0.001388912162
-	VBROADCASTSD numbers<>+64(SB), Z14               // 0.008333496249
+	VBROADCASTSD numbers<>+72(SB), Z13               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z14               // 0.008333496249
 	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z1, Z15
 	VMOVAPD      Z13, Z16
@@ -7723,27 +8878,27 @@ panel4:
 	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z4, Z13, Z14
-	VBROADCASTSD numbers<>+72(SB), Z13               // 0.04166666666
+	VBROADCASTSD numbers<>+88(SB), Z13               // 0.04166666666
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
 	VFMADD213PD  Z13, Z3, Z17
 	VFMADD231PD  Z4, Z14, Z13
-	VBROADCASTSD numbers<>+80(SB), Z14               // 0.1666666666
+	VBROADCASTSD numbers<>+96(SB), Z14               // 0.1666666666
 	VFMADD213PD  Z14, Z1, Z15
 	VFMADD213PD  Z14, Z2, Z16
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z4, Z13, Z14
-	VBROADCASTSD numbers<>+88(SB), Z13               // 0.5
+	VBROADCASTSD numbers<>+104(SB), Z13              // 0.5
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
 	VFMADD213PD  Z13, Z3, Z17
 	VFMADD231PD  Z4, Z14, Z13
-	VBROADCASTSD numbers<>+96(SB), Z14               // 1
+	VBROADCASTSD numbers<>+112(SB), Z14              // 1
 	VFMADD213PD  Z14, Z1, Z15
 	VFMADD213PD  Z14, Z2, Z16
 	VFMADD213PD  Z14, Z3, Z17
 	VFMADD231PD  Z4, Z13, Z14
-	VBROADCASTSD numbers<>+104(SB), Z13              // 1
+	VBROADCASTSD numbers<>+8(SB), Z13                // 1
 	VFMADD213PD  Z13, Z15, Z1
 	VFMADD213PD  Z13, Z16, Z2
 	VFMADD213PD  Z13, Z17, Z3
@@ -7752,10 +8907,15 @@ panel4:
 	VMULPD       Z8, Z2, Z8
 	VMULPD       Z9, Z3, Z9
 	VMULPD       Z5, Z13, Z5
+	VBROADCASTSD numbers<>+120(SB), Z1               // -1022
+	VCMPPD       $21, Z1, Z10, K1
 	VSCALEFPD.Z  Z10, Z7, K1, Z10
-	VSCALEFPD.Z  Z11, Z8, K2, Z11
-	VSCALEFPD.Z  Z12, Z9, K3, Z12
-	VSCALEFPD.Z  Z6, Z5, K4, Z6
+	VCMPPD       $21, Z1, Z11, K1
+	VSCALEFPD.Z  Z11, Z8, K1, Z11
+	VCMPPD       $21, Z1, Z12, K1
+	VSCALEFPD.Z  Z12, Z9, K1, Z12
+	VCMPPD       $21, Z1, Z6, K1
+	VSCALEFPD.Z  Z6, Z5, K1, Z6
 	TESTQ        $-1, AX
 	JZ           else5
 	VMOVUPD      Z10, (R9)
@@ -7765,7 +8925,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z10, (R9)
@@ -7805,7 +8965,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7813,7 +8973,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -7844,14 +9004,14 @@ TEXT ·expm164AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -7862,18 +9022,18 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+320(SB), Z5               // -50
+	VBROADCASTSD numbers<>+328(SB), Z5               // -50
 	VMAXPD       Z1, Z5, Z1
 	VMAXPD       Z2, Z5, Z2
 	VMAXPD       Z3, Z5, Z3
 	VMAXPD       Z4, Z5, Z4
-	VBROADCASTSD numbers<>+328(SB), Z5               // 710.6144895
+	VBROADCASTSD numbers<>+336(SB), Z5               // 710.6144895
 	VMINPD       Z1, Z5, Z1
 	VMINPD       Z2, Z5, Z2
 	VMINPD       Z3, Z5, Z3
 	VMINPD       Z4, Z5, Z4
-	VBROADCASTSD numbers<>+24(SB), Z5                // 1.442695041
-	VBROADCASTSD numbers<>+336(SB), Z6               // 6.755399441e+15
+	VBROADCASTSD numbers<>+40(SB), Z5                // 1.442695041
+	VBROADCASTSD numbers<>+344(SB), Z6               // 6.755399441e+15
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z5, Z7
 	VMOVAPD      Z2, Z8
@@ -7885,18 +9045,18 @@ panel4:
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
 	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.6931471805
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
 	VFNMADD231PD Z13, Z6, Z4
-	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
+	VBROADCASTSD numbers<>+64(SB), Z13               // 7.44061711e-11
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
 	VFNMADD231PD Z13, Z6, Z4
-	VBROADCASTSD numbers<>+344(SB), Z6               // 2.091812989e-09
-	VBROADCASTSD numbers<>+352(SB), Z10              // 2.510520706e-08
+	VBROADCASTSD numbers<>+352(SB), Z6               // 2.091812989e-09
+	VBROADCASTSD numbers<>+360(SB), Z10              // 2.510520706e-08
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z1, Z11
 	VMOVAPD      Z6, Z12
@@ -7904,47 +9064,47 @@ panel4:
 	VMOVAPD      Z6, Z13
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+360(SB), Z6               // 2.75572633e-07
+	VBROADCASTSD numbers<>+368(SB), Z6               // 2.75572633e-07
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+368(SB), Z10              // 2.755725542e-06
+	VBROADCASTSD numbers<>+376(SB), Z10              // 2.755725542e-06
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+376(SB), Z6               // 2.480158734e-05
+	VBROADCASTSD numbers<>+384(SB), Z6               // 2.480158734e-05
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+384(SB), Z10              // 0.0001984126987
+	VBROADCASTSD numbers<>+392(SB), Z10              // 0.0001984126987
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+392(SB), Z6               // 0.001388888889
+	VBROADCASTSD numbers<>+400(SB), Z6               // 0.001388888889
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+400(SB), Z10              // 0.008333333333
+	VBROADCASTSD numbers<>+408(SB), Z10              // 0.008333333333
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+408(SB), Z6               // 0.04166666667
+	VBROADCASTSD numbers<>+416(SB), Z6               // 0.04166666667
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+416(SB), Z10              // 0.1666666667
+	VBROADCASTSD numbers<>+424(SB), Z10              // 0.1666666667
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+312(SB), Z6               // 0.5
+	VBROADCASTSD numbers<>+320(SB), Z6               // 0.5
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
@@ -7961,7 +9121,7 @@ panel4:
 	VPSLLQ       $52, Z8, Z8
 	VPSLLQ       $52, Z9, Z9
 	VPSLLQ       $52, Z5, Z5
-	VBROADCASTSD numbers<>+424(SB), Z6               // 0.25
+	VBROADCASTSD numbers<>+432(SB), Z6               // 0.25
 	VSUBPD       Z6, Z7, Z10
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
@@ -7987,7 +9147,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z10, (R9)
@@ -8027,7 +9187,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -8035,7 +9195,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -8068,14 +9228,14 @@ TEXT ·log64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -8086,7 +9246,7 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+128(SB), Z5               // 0x95f619980c433
+	VBROADCASTSD numbers<>+144(SB), Z5               // 0x95f619980c433
 	VPADDQ       Z5, Z1, Z6
 	VPADDQ       Z5, Z2, Z7
 	VPADDQ       Z5, Z3, Z8
@@ -8095,27 +9255,27 @@ panel4:
 	VPSRLQ       $52, Z7, Z10
 	VPSRLQ       $52, Z8, Z11
 	VPSRLQ       $52, Z5, Z12
-	VBROADCASTSD numbers<>+136(SB), Z13              // 4.503599627e+15
+	VBROADCASTSD numbers<>+152(SB), Z13              // 4.503599627e+15
 	VORPD        Z13, Z9, Z9
 	VORPD        Z13, Z10, Z10
 	VORPD        Z13, Z11, Z11
 	VORPD        Z13, Z12, Z13
-	VBROADCASTSD numbers<>+144(SB), Z12              // 4.503599627e+15
+	VBROADCASTSD numbers<>+160(SB), Z12              // 4.503599627e+15
 	VSUBPD       Z12, Z9, Z9
 	VSUBPD       Z12, Z10, Z10
 	VSUBPD       Z12, Z11, Z11
 	VSUBPD       Z12, Z13, Z12
-	VBROADCASTSD numbers<>+152(SB), Z13              // 0xfffffffffffff
+	VBROADCASTSD numbers<>+168(SB), Z13              // 0xfffffffffffff
 	VANDPD       Z13, Z6, Z6
 	VANDPD       Z13, Z7, Z7
 	VANDPD       Z13, Z8, Z8
 	VANDPD       Z13, Z5, Z13
-	VBROADCASTSD numbers<>+160(SB), Z5               // 0x3fe6a09e667f3bcd
+	VBROADCASTSD numbers<>+176(SB), Z5               // 0x3fe6a09e667f3bcd
 	VPADDQ       Z5, Z6, Z6
 	VPADDQ       Z5, Z7, Z7
 	VPADDQ       Z5, Z8, Z8
 	VPADDQ       Z5, Z13, Z5
-	VBROADCASTSD numbers<>+104(SB), Z13              // 1
+	VBROADCASTSD numbers<>+8(SB), Z13                // 1
 	VSUBPD       Z13, Z6, Z6
 	VSUBPD       Z13, Z7, Z7
 	VSUBPD       Z13, Z8, Z8
@@ -8125,7 +9285,7 @@ panel4:
 	VANDPD       Z5, Z10, Z15
 	VANDPD       Z5, Z11, Z16
 	VANDPD       Z5, Z12, Z5
-	VBROADCASTSD numbers<>+168(SB), Z17              // 1021
+	VBROADCASTSD numbers<>+184(SB), Z17              // 1021
 	VCMPPD       $21, Z17, Z14, K1
 	VCMPPD       $21, Z17, Z15, K2
 	VCMPPD       $21, Z17, Z16, K3
@@ -8142,110 +9302,111 @@ panel4:
 	VANDPD       Z5, Z10, Z15
 	VANDPD       Z5, Z11, Z16
 	VANDPD       Z5, Z12, Z5
-	VBROADCASTSD numbers<>+168(SB), Z17              // 1021
+	VBROADCASTSD numbers<>+184(SB), Z17              // 1021
 	VCMPPD       $21, Z17, Z14, K1
 	KMOVW        K1, 0(R13)
 	VCMPPD       $21, Z17, Z15, K1
 	VCMPPD       $21, Z17, Z16, K2
 	VCMPPD       $21, Z17, Z5, K3
-	VBROADCASTSD numbers<>+104(SB), Z5               // 1
+	VBROADCASTSD numbers<>+8(SB), Z5                 // 1
 	VCMPPD       $17, Z5, Z1, K4
 	VCMPPD       $17, Z5, Z2, K5
 	VCMPPD       $17, Z5, Z3, K6
 	VCMPPD       $17, Z5, Z4, K7
-	VBROADCASTSD numbers<>+176(SB), Z14              // 1.152921505e+18
+	VBROADCASTSD numbers<>+192(SB), Z14              // 1.152921505e+18
 	VBLENDMPD    Z14, Z5, K4, Z15
 	VBLENDMPD    Z14, Z5, K5, Z16
 	VBLENDMPD    Z14, Z5, K6, Z17
-	VBLENDMPD    Z14, Z5, K7, Z14
+	VBLENDMPD    Z14, Z5, K7, Z5
 	VMULPD       Z15, Z1, Z15
 	VMULPD       Z16, Z2, Z16
 	VMULPD       Z17, Z3, Z17
-	VMULPD       Z14, Z4, Z14
-	VBROADCASTSD numbers<>+128(SB), Z18              // 0x95f619980c433
-	VPADDQ       Z18, Z15, Z15
-	VPADDQ       Z18, Z16, Z16
-	VPADDQ       Z18, Z17, Z17
-	VPADDQ       Z18, Z14, Z18
-	VPSRLQ       $52, Z15, Z14
-	VPSRLQ       $52, Z16, Z19
-	VPSRLQ       $52, Z17, Z20
-	VPSRLQ       $52, Z18, Z21
-	VBROADCASTSD numbers<>+136(SB), Z22              // 4.503599627e+15
-	VORPD        Z22, Z14, Z14
-	VORPD        Z22, Z19, Z19
-	VORPD        Z22, Z20, Z20
-	VORPD        Z22, Z21, Z22
-	VBROADCASTSD numbers<>+144(SB), Z21              // 4.503599627e+15
-	VSUBPD       Z21, Z14, Z14
-	VSUBPD       Z21, Z19, Z19
-	VSUBPD       Z21, Z20, Z20
-	VSUBPD       Z21, Z22, Z21
-	VBROADCASTSD numbers<>+152(SB), Z22              // 0xfffffffffffff
-	VANDPD       Z22, Z15, Z15
-	VANDPD       Z22, Z16, Z16
-	VANDPD       Z22, Z17, Z17
-	VANDPD       Z22, Z18, Z22
-	VBROADCASTSD numbers<>+160(SB), Z18              // 0x3fe6a09e667f3bcd
-	VPADDQ       Z18, Z15, Z15
-	VPADDQ       Z18, Z16, Z16
-	VPADDQ       Z18, Z17, Z17
-	VPADDQ       Z18, Z22, Z18
-	VSUBPD       Z5, Z15, Z15
-	VSUBPD       Z5, Z16, Z16
-	VSUBPD       Z5, Z17, Z17
-	VSUBPD       Z5, Z18, Z5
-	VBROADCASTSD numbers<>+184(SB), Z18              // 60
-	VMOVAPD.Z    Z18, K4, Z22
-	VMOVAPD.Z    Z18, K5, Z23
-	VMOVAPD.Z    Z18, K6, Z24
-	VMOVAPD.Z    Z18, K7, Z18
-	VSUBPD       Z22, Z14, Z22
-	VSUBPD       Z23, Z19, Z23
-	VSUBPD       Z24, Z20, Z24
-	VSUBPD       Z18, Z21, Z18
-	VBROADCASTSD numbers<>+192(SB), Z14              // +Inf
-	VCMPPD       $17, Z14, Z1, K4
-	VCMPPD       $17, Z14, Z2, K5
-	VCMPPD       $17, Z14, Z3, K6
-	VCMPPD       $17, Z14, Z4, K7
+	VMULPD       Z5, Z4, Z5
+	VBROADCASTSD numbers<>+144(SB), Z14              // 0x95f619980c433
+	VPADDQ       Z14, Z15, Z15
+	VPADDQ       Z14, Z16, Z16
+	VPADDQ       Z14, Z17, Z17
+	VPADDQ       Z14, Z5, Z14
+	VPSRLQ       $52, Z15, Z5
+	VPSRLQ       $52, Z16, Z18
+	VPSRLQ       $52, Z17, Z19
+	VPSRLQ       $52, Z14, Z20
+	VBROADCASTSD numbers<>+152(SB), Z21              // 4.503599627e+15
+	VORPD        Z21, Z5, Z5
+	VORPD        Z21, Z18, Z18
+	VORPD        Z21, Z19, Z19
+	VORPD        Z21, Z20, Z21
+	VBROADCASTSD numbers<>+160(SB), Z20              // 4.503599627e+15
+	VSUBPD       Z20, Z5, Z5
+	VSUBPD       Z20, Z18, Z18
+	VSUBPD       Z20, Z19, Z19
+	VSUBPD       Z20, Z21, Z20
+	VBROADCASTSD numbers<>+168(SB), Z21              // 0xfffffffffffff
+	VANDPD       Z21, Z15, Z15
+	VANDPD       Z21, Z16, Z16
+	VANDPD       Z21, Z17, Z17
+	VANDPD       Z21, Z14, Z21
+	VBROADCASTSD numbers<>+176(SB), Z14              // 0x3fe6a09e667f3bcd
+	VPADDQ       Z14, Z15, Z15
+	VPADDQ       Z14, Z16, Z16
+	VPADDQ       Z14, Z17, Z17
+	VPADDQ       Z14, Z21, Z14
+	VBROADCASTSD numbers<>+8(SB), Z21                // 1
+	VSUBPD       Z21, Z15, Z15
+	VSUBPD       Z21, Z16, Z16
+	VSUBPD       Z21, Z17, Z17
+	VSUBPD       Z21, Z14, Z21
+	VBROADCASTSD numbers<>+200(SB), Z14              // 60
+	VMOVAPD.Z    Z14, K4, Z22
+	VMOVAPD.Z    Z14, K5, Z23
+	VMOVAPD.Z    Z14, K6, Z24
+	VMOVAPD.Z    Z14, K7, Z14
+	VSUBPD       Z22, Z5, Z22
+	VSUBPD       Z23, Z18, Z23
+	VSUBPD       Z24, Z19, Z24
+	VSUBPD       Z14, Z20, Z14
+	VBROADCASTSD numbers<>+208(SB), Z5               // +Inf
+	VCMPPD       $17, Z5, Z1, K4
+	VCMPPD       $17, Z5, Z2, K5
+	VCMPPD       $17, Z5, Z3, K6
+	VCMPPD       $17, Z5, Z4, K7
 	VBLENDMPD    Z22, Z1, K4, Z22
 	VBLENDMPD    Z23, Z2, K5, Z23
 	VBLENDMPD    Z24, Z3, K6, Z24
-	VBLENDMPD    Z18, Z4, K7, Z18
-	VBROADCASTSD numbers<>+8(SB), Z14                // 0
-	VCMPPD       $17, Z14, Z1, K4
-	VCMPPD       $17, Z14, Z2, K5
-	VCMPPD       $17, Z14, Z3, K6
-	VCMPPD       $17, Z14, Z4, K7
-	VBROADCASTSD numbers<>+200(SB), Z19              // NaN
-	VBLENDMPD    Z19, Z22, K4, Z22
-	VBLENDMPD    Z19, Z23, K5, Z23
-	VBLENDMPD    Z19, Z24, K6, Z24
-	VBLENDMPD    Z19, Z18, K7, Z18
-	VCMPPD       $0, Z14, Z1, K4
-	VCMPPD       $0, Z14, Z2, K5
-	VCMPPD       $0, Z14, Z3, K6
-	VCMPPD       $0, Z14, Z4, K7
-	VBROADCASTSD numbers<>+208(SB), Z1               // -Inf
+	VBLENDMPD    Z14, Z4, K7, Z14
+	VBROADCASTSD numbers<>+16(SB), Z5                // 0
+	VCMPPD       $17, Z5, Z1, K4
+	VCMPPD       $17, Z5, Z2, K5
+	VCMPPD       $17, Z5, Z3, K6
+	VCMPPD       $17, Z5, Z4, K7
+	VBROADCASTSD numbers<>+216(SB), Z18              // NaN
+	VBLENDMPD    Z18, Z22, K4, Z22
+	VBLENDMPD    Z18, Z23, K5, Z23
+	VBLENDMPD    Z18, Z24, K6, Z24
+	VBLENDMPD    Z18, Z14, K7, Z14
+	VCMPPD       $0, Z5, Z1, K4
+	VCMPPD       $0, Z5, Z2, K5
+	VCMPPD       $0, Z5, Z3, K6
+	VCMPPD       $0, Z5, Z4, K7
+	VBROADCASTSD numbers<>+224(SB), Z1               // -Inf
 	VBLENDMPD    Z1, Z22, K4, Z22
 	VBLENDMPD    Z1, Z23, K5, Z23
 	VBLENDMPD    Z1, Z24, K6, Z24
-	VBLENDMPD    Z1, Z18, K7, Z18
+	VBLENDMPD    Z1, Z14, K7, Z14
 	KMOVW        0(R13), K4
 	VBLENDMPD    Z15, Z6, K4, Z6
 	VBLENDMPD    Z16, Z7, K1, Z7
 	VBLENDMPD    Z17, Z8, K2, Z8
-	VBLENDMPD    Z5, Z13, K3, Z13
+	VBLENDMPD    Z21, Z13, K3, Z13
 	KMOVW        0(R13), K4
 	VBLENDMPD    Z22, Z9, K4, Z9
 	VBLENDMPD    Z23, Z10, K1, Z10
 	VBLENDMPD    Z24, Z11, K2, Z11
-	VBLENDMPD    Z18, Z12, K3, Z12
+	VBLENDMPD    Z14, Z12, K3, Z12
 
 usual5:
-	VBROADCASTSD numbers<>+432(SB), Z1               // 0.6931471806
-	VBROADCASTSD numbers<>+216(SB), Z2               // 2
+	VBROADCASTSD numbers<>+440(SB), Z1               // 0.6931471806
+	VBROADCASTSD numbers<>+32(SB), Z2                // 2
 	VADDPD       Z2, Z6, Z3
 	VADDPD       Z2, Z7, Z4
 	VADDPD       Z2, Z8, Z5
@@ -8258,8 +9419,8 @@ usual5:
 	VMULPD       Z4, Z4, Z15
 	VMULPD       Z5, Z5, Z16
 	VMULPD       Z2, Z2, Z17
-	VBROADCASTSD numbers<>+440(SB), Z18              // 0.146172201
-	VBROADCASTSD numbers<>+448(SB), Z19              // 0.1533165453
+	VBROADCASTSD numbers<>+448(SB), Z18              // 0.146172201
+	VBROADCASTSD numbers<>+456(SB), Z19              // 0.1533165453
 	VMOVAPD      Z18, Z20
 	VFMADD213PD  Z19, Z14, Z20
 	VMOVAPD      Z18, Z21
@@ -8267,27 +9428,27 @@ usual5:
 	VMOVAPD      Z18, Z22
 	VFMADD213PD  Z19, Z16, Z22
 	VFMADD231PD  Z17, Z18, Z19
-	VBROADCASTSD numbers<>+456(SB), Z18              // 0.1818289131
+	VBROADCASTSD numbers<>+464(SB), Z18              // 0.1818289131
 	VFMADD213PD  Z18, Z14, Z20
 	VFMADD213PD  Z18, Z15, Z21
 	VFMADD213PD  Z18, Z16, Z22
 	VFMADD231PD  Z17, Z19, Z18
-	VBROADCASTSD numbers<>+464(SB), Z19              // 0.222222111
+	VBROADCASTSD numbers<>+472(SB), Z19              // 0.222222111
 	VFMADD213PD  Z19, Z14, Z20
 	VFMADD213PD  Z19, Z15, Z21
 	VFMADD213PD  Z19, Z16, Z22
 	VFMADD231PD  Z17, Z18, Z19
-	VBROADCASTSD numbers<>+472(SB), Z18              // 0.2857142863
+	VBROADCASTSD numbers<>+480(SB), Z18              // 0.2857142863
 	VFMADD213PD  Z18, Z14, Z20
 	VFMADD213PD  Z18, Z15, Z21
 	VFMADD213PD  Z18, Z16, Z22
 	VFMADD231PD  Z17, Z19, Z18
-	VBROADCASTSD numbers<>+480(SB), Z19              // 0.4
+	VBROADCASTSD numbers<>+488(SB), Z19              // 0.4
 	VFMADD213PD  Z19, Z14, Z20
 	VFMADD213PD  Z19, Z15, Z21
 	VFMADD213PD  Z19, Z16, Z22
 	VFMADD231PD  Z17, Z18, Z19
-	VBROADCASTSD numbers<>+488(SB), Z18              // 0.6666666667
+	VBROADCASTSD numbers<>+496(SB), Z18              // 0.6666666667
 	VFMADD213PD  Z18, Z14, Z20
 	VFMADD213PD  Z18, Z15, Z21
 	VFMADD213PD  Z18, Z16, Z22
@@ -8313,7 +9474,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPD     Z6, (R9)
@@ -8353,7 +9514,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -8361,7 +9522,7 @@ else10:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end11:
 	VZEROUPPER
@@ -8394,14 +9555,14 @@ TEXT ·log1p64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -8412,58 +9573,59 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+104(SB), Z5               // 1
+	VBROADCASTSD numbers<>+8(SB), Z5                 // 1
 	VADDPD       Z5, Z1, Z6
 	VADDPD       Z5, Z2, Z7
 	VADDPD       Z5, Z3, Z8
-	VADDPD       Z5, Z4, Z9
-	VBROADCASTSD numbers<>+128(SB), Z10              // 0x95f619980c433
-	VPADDQ       Z10, Z6, Z11
-	VPADDQ       Z10, Z7, Z12
-	VPADDQ       Z10, Z8, Z13
-	VPADDQ       Z10, Z9, Z10
+	VADDPD       Z5, Z4, Z5
+	VBROADCASTSD numbers<>+144(SB), Z9               // 0x95f619980c433
+	VPADDQ       Z9, Z6, Z10
+	VPADDQ       Z9, Z7, Z11
+	VPADDQ       Z9, Z8, Z12
+	VPADDQ       Z9, Z5, Z9
+	VPSRLQ       $52, Z10, Z13
 	VPSRLQ       $52, Z11, Z14
 	VPSRLQ       $52, Z12, Z15
-	VPSRLQ       $52, Z13, Z16
-	VPSRLQ       $52, Z10, Z17
-	VBROADCASTSD numbers<>+136(SB), Z18              // 4.503599627e+15
-	VORPD        Z18, Z14, Z14
-	VORPD        Z18, Z15, Z15
-	VORPD        Z18, Z16, Z16
-	VORPD        Z18, Z17, Z18
-	VBROADCASTSD numbers<>+144(SB), Z17              // 4.503599627e+15
-	VSUBPD       Z17, Z14, Z14
-	VSUBPD       Z17, Z15, Z15
-	VSUBPD       Z17, Z16, Z16
-	VSUBPD       Z17, Z18, Z17
-	VBROADCASTSD numbers<>+496(SB), Z18              // 0x7fe0000000000000
-	VBROADCASTSD numbers<>+192(SB), Z19              // +Inf
+	VPSRLQ       $52, Z9, Z16
+	VBROADCASTSD numbers<>+152(SB), Z17              // 4.503599627e+15
+	VORPD        Z17, Z13, Z13
+	VORPD        Z17, Z14, Z14
+	VORPD        Z17, Z15, Z15
+	VORPD        Z17, Z16, Z17
+	VBROADCASTSD numbers<>+160(SB), Z16              // 4.503599627e+15
+	VSUBPD       Z16, Z13, Z13
+	VSUBPD       Z16, Z14, Z14
+	VSUBPD       Z16, Z15, Z15
+	VSUBPD       Z16, Z17, Z16
+	VBROADCASTSD numbers<>+8(SB), Z17                // 1
+	VBROADCASTSD numbers<>+504(SB), Z18              // 0x7fe0000000000000
+	VBROADCASTSD numbers<>+208(SB), Z19              // +Inf
+	VANDPD       Z19, Z10, Z10
 	VANDPD       Z19, Z11, Z11
 	VANDPD       Z19, Z12, Z12
-	VANDPD       Z19, Z13, Z13
-	VANDPD       Z19, Z10, Z19
+	VANDPD       Z19, Z9, Z19
+	VPSUBQ       Z10, Z18, Z10
 	VPSUBQ       Z11, Z18, Z11
 	VPSUBQ       Z12, Z18, Z12
-	VPSUBQ       Z13, Z18, Z13
 	VPSUBQ       Z19, Z18, Z19
-	VSUBPD       Z5, Z11, Z10
-	VSUBPD       Z5, Z12, Z18
-	VSUBPD       Z5, Z13, Z20
-	VSUBPD       Z5, Z19, Z5
-	VFMADD231PD  Z11, Z1, Z10
-	VFMADD231PD  Z12, Z2, Z18
-	VFMADD231PD  Z13, Z3, Z20
-	VFMADD231PD  Z19, Z4, Z5
+	VSUBPD       Z17, Z10, Z9
+	VSUBPD       Z17, Z11, Z18
+	VSUBPD       Z17, Z12, Z20
+	VSUBPD       Z17, Z19, Z17
+	VFMADD231PD  Z10, Z1, Z9
+	VFMADD231PD  Z11, Z2, Z18
+	VFMADD231PD  Z12, Z3, Z20
+	VFMADD231PD  Z19, Z4, Z17
 	VBROADCASTSD numbers<>+0(SB), Z1                 // all but the sign
-	VANDPD       Z1, Z14, Z2
-	VANDPD       Z1, Z15, Z3
-	VANDPD       Z1, Z16, Z4
-	VANDPD       Z1, Z17, Z1
-	VBROADCASTSD numbers<>+168(SB), Z11              // 1021
-	VCMPPD       $21, Z11, Z2, K1
-	VCMPPD       $21, Z11, Z3, K2
-	VCMPPD       $21, Z11, Z4, K3
-	VCMPPD       $21, Z11, Z1, K4
+	VANDPD       Z1, Z13, Z2
+	VANDPD       Z1, Z14, Z3
+	VANDPD       Z1, Z15, Z4
+	VANDPD       Z1, Z16, Z1
+	VBROADCASTSD numbers<>+184(SB), Z10              // 1021
+	VCMPPD       $21, Z10, Z2, K1
+	VCMPPD       $21, Z10, Z3, K2
+	VCMPPD       $21, Z10, Z4, K3
+	VCMPPD       $21, Z10, Z1, K4
 	KORW         K2, K1, K2
 	KORW         K3, K2, K3
 	KORW         K4, K3, K4
@@ -8472,201 +9634,202 @@ panel4:
 
 	// The logarithm of a number that is extreme or not positive.
 	VBROADCASTSD numbers<>+0(SB), Z1                 // all but the sign
-	VANDPD       Z1, Z14, Z2
-	VANDPD       Z1, Z15, Z3
-	VANDPD       Z1, Z16, Z4
-	VANDPD       Z1, Z17, Z1
-	VBROADCASTSD numbers<>+168(SB), Z11              // 1021
-	VCMPPD       $21, Z11, Z2, K1
+	VANDPD       Z1, Z13, Z2
+	VANDPD       Z1, Z14, Z3
+	VANDPD       Z1, Z15, Z4
+	VANDPD       Z1, Z16, Z1
+	VBROADCASTSD numbers<>+184(SB), Z10              // 1021
+	VCMPPD       $21, Z10, Z2, K1
 	KMOVW        K1, 0(R13)
-	VCMPPD       $21, Z11, Z3, K1
-	VCMPPD       $21, Z11, Z4, K2
-	VCMPPD       $21, Z11, Z1, K3
-	VBROADCASTSD numbers<>+104(SB), Z1               // 1
+	VCMPPD       $21, Z10, Z3, K1
+	VCMPPD       $21, Z10, Z4, K2
+	VCMPPD       $21, Z10, Z1, K3
+	VBROADCASTSD numbers<>+8(SB), Z1                 // 1
 	VCMPPD       $17, Z1, Z6, K4
 	VCMPPD       $17, Z1, Z7, K5
 	VCMPPD       $17, Z1, Z8, K6
-	VCMPPD       $17, Z1, Z9, K7
-	VBROADCASTSD numbers<>+176(SB), Z2               // 1.152921505e+18
+	VCMPPD       $17, Z1, Z5, K7
+	VBROADCASTSD numbers<>+192(SB), Z2               // 1.152921505e+18
 	VBLENDMPD    Z2, Z1, K4, Z3
 	VBLENDMPD    Z2, Z1, K5, Z4
-	VBLENDMPD    Z2, Z1, K6, Z11
-	VBLENDMPD    Z2, Z1, K7, Z2
+	VBLENDMPD    Z2, Z1, K6, Z10
+	VBLENDMPD    Z2, Z1, K7, Z1
 	VMULPD       Z3, Z6, Z3
 	VMULPD       Z4, Z7, Z4
-	VMULPD       Z11, Z8, Z11
-	VMULPD       Z2, Z9, Z2
-	VBROADCASTSD numbers<>+128(SB), Z12              // 0x95f619980c433
-	VPADDQ       Z12, Z3, Z3
-	VPADDQ       Z12, Z4, Z4
-	VPADDQ       Z12, Z11, Z11
-	VPADDQ       Z12, Z2, Z12
-	VPSRLQ       $52, Z3, Z2
-	VPSRLQ       $52, Z4, Z13
-	VPSRLQ       $52, Z11, Z19
-	VPSRLQ       $52, Z12, Z21
-	VBROADCASTSD numbers<>+136(SB), Z22              // 4.503599627e+15
-	VORPD        Z22, Z2, Z2
-	VORPD        Z22, Z13, Z13
-	VORPD        Z22, Z19, Z19
-	VORPD        Z22, Z21, Z22
-	VBROADCASTSD numbers<>+144(SB), Z21              // 4.503599627e+15
-	VSUBPD       Z21, Z2, Z2
-	VSUBPD       Z21, Z13, Z13
-	VSUBPD       Z21, Z19, Z19
-	VSUBPD       Z21, Z22, Z21
-	VBROADCASTSD numbers<>+152(SB), Z22              // 0xfffffffffffff
-	VANDPD       Z22, Z3, Z3
-	VANDPD       Z22, Z4, Z4
-	VANDPD       Z22, Z11, Z11
-	VANDPD       Z22, Z12, Z22
-	VBROADCASTSD numbers<>+160(SB), Z12              // 0x3fe6a09e667f3bcd
-	VPADDQ       Z12, Z3, Z3
-	VPADDQ       Z12, Z4, Z4
-	VPADDQ       Z12, Z11, Z11
-	VPADDQ       Z12, Z22, Z12
-	VSUBPD       Z1, Z3, Z3
-	VSUBPD       Z1, Z4, Z4
-	VSUBPD       Z1, Z11, Z11
-	VSUBPD       Z1, Z12, Z1
-	VBROADCASTSD numbers<>+184(SB), Z12              // 60
-	VMOVAPD.Z    Z12, K4, Z22
-	VMOVAPD.Z    Z12, K5, Z23
-	VMOVAPD.Z    Z12, K6, Z24
-	VMOVAPD.Z    Z12, K7, Z12
-	VSUBPD       Z22, Z2, Z22
-	VSUBPD       Z23, Z13, Z23
-	VSUBPD       Z24, Z19, Z24
-	VSUBPD       Z12, Z21, Z12
-	VBROADCASTSD numbers<>+192(SB), Z2               // +Inf
-	VCMPPD       $17, Z2, Z6, K4
-	VCMPPD       $17, Z2, Z7, K5
-	VCMPPD       $17, Z2, Z8, K6
-	VCMPPD       $17, Z2, Z9, K7
+	VMULPD       Z10, Z8, Z10
+	VMULPD       Z1, Z5, Z1
+	VBROADCASTSD numbers<>+144(SB), Z2               // 0x95f619980c433
+	VPADDQ       Z2, Z3, Z3
+	VPADDQ       Z2, Z4, Z4
+	VPADDQ       Z2, Z10, Z10
+	VPADDQ       Z2, Z1, Z2
+	VPSRLQ       $52, Z3, Z1
+	VPSRLQ       $52, Z4, Z11
+	VPSRLQ       $52, Z10, Z12
+	VPSRLQ       $52, Z2, Z19
+	VBROADCASTSD numbers<>+152(SB), Z21              // 4.503599627e+15
+	VORPD        Z21, Z1, Z1
+	VORPD        Z21, Z11, Z11
+	VORPD        Z21, Z12, Z12
+	VORPD        Z21, Z19, Z21
+	VBROADCASTSD numbers<>+160(SB), Z19              // 4.503599627e+15
+	VSUBPD       Z19, Z1, Z1
+	VSUBPD       Z19, Z11, Z11
+	VSUBPD       Z19, Z12, Z12
+	VSUBPD       Z19, Z21, Z19
+	VBROADCASTSD numbers<>+168(SB), Z21              // 0xfffffffffffff
+	VANDPD       Z21, Z3, Z3
+	VANDPD       Z21, Z4, Z4
+	VANDPD       Z21, Z10, Z10
+	VANDPD       Z21, Z2, Z21
+	VBROADCASTSD numbers<>+176(SB), Z2               // 0x3fe6a09e667f3bcd
+	VPADDQ       Z2, Z3, Z3
+	VPADDQ       Z2, Z4, Z4
+	VPADDQ       Z2, Z10, Z10
+	VPADDQ       Z2, Z21, Z2
+	VBROADCASTSD numbers<>+8(SB), Z21                // 1
+	VSUBPD       Z21, Z3, Z3
+	VSUBPD       Z21, Z4, Z4
+	VSUBPD       Z21, Z10, Z10
+	VSUBPD       Z21, Z2, Z21
+	VBROADCASTSD numbers<>+200(SB), Z2               // 60
+	VMOVAPD.Z    Z2, K4, Z22
+	VMOVAPD.Z    Z2, K5, Z23
+	VMOVAPD.Z    Z2, K6, Z24
+	VMOVAPD.Z    Z2, K7, Z2
+	VSUBPD       Z22, Z1, Z22
+	VSUBPD       Z23, Z11, Z23
+	VSUBPD       Z24, Z12, Z24
+	VSUBPD       Z2, Z19, Z2
+	VBROADCASTSD numbers<>+208(SB), Z1               // +Inf
+	VCMPPD       $17, Z1, Z6, K4
+	VCMPPD       $17, Z1, Z7, K5
+	VCMPPD       $17, Z1, Z8, K6
+	VCMPPD       $17, Z1, Z5, K7
 	VBLENDMPD    Z22, Z6, K4, Z22
 	VBLENDMPD    Z23, Z7, K5, Z23
 	VBLENDMPD    Z24, Z8, K6, Z24
-	VBLENDMPD    Z12, Z9, K7, Z12
-	VBROADCASTSD numbers<>+8(SB), Z2                 // 0
-	VCMPPD       $17, Z2, Z6, K4
-	VCMPPD       $17, Z2, Z7, K5
-	VCMPPD       $17, Z2, Z8, K6
-	VCMPPD       $17, Z2, Z9, K7
-	VBROADCASTSD numbers<>+200(SB), Z13              // NaN
-	VBLENDMPD    Z13, Z22, K4, Z22
-	VBLENDMPD    Z13, Z23, K5, Z23
-	VBLENDMPD    Z13, Z24, K6, Z24
-	VBLENDMPD    Z13, Z12, K7, Z12
-	VCMPPD       $0, Z2, Z6, K4
-	VCMPPD       $0, Z2, Z7, K5
-	VCMPPD       $0, Z2, Z8, K6
-	VCMPPD       $0, Z2, Z9, K7
-	VBROADCASTSD numbers<>+208(SB), Z2               // -Inf
-	VBLENDMPD    Z2, Z22, K4, Z22
-	VBLENDMPD    Z2, Z23, K5, Z23
-	VBLENDMPD    Z2, Z24, K6, Z24
-	VBLENDMPD    Z2, Z12, K7, Z12
+	VBLENDMPD    Z2, Z5, K7, Z2
+	VBROADCASTSD numbers<>+16(SB), Z1                // 0
+	VCMPPD       $17, Z1, Z6, K4
+	VCMPPD       $17, Z1, Z7, K5
+	VCMPPD       $17, Z1, Z8, K6
+	VCMPPD       $17, Z1, Z5, K7
+	VBROADCASTSD numbers<>+216(SB), Z11              // NaN
+	VBLENDMPD    Z11, Z22, K4, Z22
+	VBLENDMPD    Z11, Z23, K5, Z23
+	VBLENDMPD    Z11, Z24, K6, Z24
+	VBLENDMPD    Z11, Z2, K7, Z2
+	VCMPPD       $0, Z1, Z6, K4
+	VCMPPD       $0, Z1, Z7, K5
+	VCMPPD       $0, Z1, Z8, K6
+	VCMPPD       $0, Z1, Z5, K7
+	VBROADCASTSD numbers<>+224(SB), Z1               // -Inf
+	VBLENDMPD    Z1, Z22, K4, Z22
+	VBLENDMPD    Z1, Z23, K5, Z23
+	VBLENDMPD    Z1, Z24, K6, Z24
+	VBLENDMPD    Z1, Z2, K7, Z2
 	KMOVW        0(R13), K4
-	VBLENDMPD    Z3, Z10, K4, Z10
+	VBLENDMPD    Z3, Z9, K4, Z9
 	VBLENDMPD    Z4, Z18, K1, Z18
-	VBLENDMPD    Z11, Z20, K2, Z20
-	VBLENDMPD    Z1, Z5, K3, Z5
+	VBLENDMPD    Z10, Z20, K2, Z20
+	VBLENDMPD    Z21, Z17, K3, Z17
 	KMOVW        0(R13), K4
-	VBLENDMPD    Z22, Z14, K4, Z14
-	VBLENDMPD    Z23, Z15, K1, Z15
-	VBLENDMPD    Z24, Z16, K2, Z16
-	VBLENDMPD    Z12, Z17, K3, Z17
+	VBLENDMPD    Z22, Z13, K4, Z13
+	VBLENDMPD    Z23, Z14, K1, Z14
+	VBLENDMPD    Z24, Z15, K2, Z15
+	VBLENDMPD    Z2, Z16, K3, Z16
 
 usual5:
-	VBROADCASTSD numbers<>+432(SB), Z1               // 0.6931471806
-	VBROADCASTSD numbers<>+216(SB), Z2               // 2
-	VADDPD       Z2, Z10, Z3
+	VBROADCASTSD numbers<>+440(SB), Z1               // 0.6931471806
+	VBROADCASTSD numbers<>+32(SB), Z2                // 2
+	VADDPD       Z2, Z9, Z3
 	VADDPD       Z2, Z18, Z4
-	VADDPD       Z2, Z20, Z6
-	VADDPD       Z2, Z5, Z2
-	VDIVPD       Z3, Z10, Z3
+	VADDPD       Z2, Z20, Z5
+	VADDPD       Z2, Z17, Z2
+	VDIVPD       Z3, Z9, Z3
 	VDIVPD       Z4, Z18, Z4
-	VDIVPD       Z6, Z20, Z6
-	VDIVPD       Z2, Z5, Z2
-	VMULPD       Z3, Z3, Z7
-	VMULPD       Z4, Z4, Z8
-	VMULPD       Z6, Z6, Z9
-	VMULPD       Z2, Z2, Z11
-	VBROADCASTSD numbers<>+440(SB), Z12              // 0.146172201
-	VBROADCASTSD numbers<>+448(SB), Z13              // 0.1533165453
-	VMOVAPD      Z12, Z19
-	VFMADD213PD  Z13, Z7, Z19
-	VMOVAPD      Z12, Z21
-	VFMADD213PD  Z13, Z8, Z21
-	VMOVAPD      Z12, Z22
-	VFMADD213PD  Z13, Z9, Z22
-	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD numbers<>+456(SB), Z12              // 0.1818289131
-	VFMADD213PD  Z12, Z7, Z19
-	VFMADD213PD  Z12, Z8, Z21
-	VFMADD213PD  Z12, Z9, Z22
-	VFMADD231PD  Z11, Z13, Z12
-	VBROADCASTSD numbers<>+464(SB), Z13              // 0.222222111
-	VFMADD213PD  Z13, Z7, Z19
-	VFMADD213PD  Z13, Z8, Z21
-	VFMADD213PD  Z13, Z9, Z22
-	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD numbers<>+472(SB), Z12              // 0.2857142863
-	VFMADD213PD  Z12, Z7, Z19
-	VFMADD213PD  Z12, Z8, Z21
-	VFMADD213PD  Z12, Z9, Z22
-	VFMADD231PD  Z11, Z13, Z12
-	VBROADCASTSD numbers<>+480(SB), Z13              // 0.4
-	VFMADD213PD  Z13, Z7, Z19
-	VFMADD213PD  Z13, Z8, Z21
-	VFMADD213PD  Z13, Z9, Z22
-	VFMADD231PD  Z11, Z12, Z13
-	VBROADCASTSD numbers<>+488(SB), Z12              // 0.6666666667
-	VFMADD213PD  Z12, Z7, Z19
-	VFMADD213PD  Z12, Z8, Z21
-	VFMADD213PD  Z12, Z9, Z22
-	VFMADD231PD  Z11, Z13, Z12
-	VFMSUB213PD  Z10, Z7, Z19
-	VFMSUB213PD  Z18, Z8, Z21
-	VFMSUB213PD  Z20, Z9, Z22
-	VFMSUB213PD  Z5, Z11, Z12
-	VFMADD231PD  Z19, Z3, Z10
+	VDIVPD       Z5, Z20, Z5
+	VDIVPD       Z2, Z17, Z2
+	VMULPD       Z3, Z3, Z6
+	VMULPD       Z4, Z4, Z7
+	VMULPD       Z5, Z5, Z8
+	VMULPD       Z2, Z2, Z10
+	VBROADCASTSD numbers<>+448(SB), Z11              // 0.146172201
+	VBROADCASTSD numbers<>+456(SB), Z12              // 0.1533165453
+	VMOVAPD      Z11, Z19
+	VFMADD213PD  Z12, Z6, Z19
+	VMOVAPD      Z11, Z21
+	VFMADD213PD  Z12, Z7, Z21
+	VMOVAPD      Z11, Z22
+	VFMADD213PD  Z12, Z8, Z22
+	VFMADD231PD  Z10, Z11, Z12
+	VBROADCASTSD numbers<>+464(SB), Z11              // 0.1818289131
+	VFMADD213PD  Z11, Z6, Z19
+	VFMADD213PD  Z11, Z7, Z21
+	VFMADD213PD  Z11, Z8, Z22
+	VFMADD231PD  Z10, Z12, Z11
+	VBROADCASTSD numbers<>+472(SB), Z12              // 0.222222111
+	VFMADD213PD  Z12, Z6, Z19
+	VFMADD213PD  Z12, Z7, Z21
+	VFMADD213PD  Z12, Z8, Z22
+	VFMADD231PD  Z10, Z11, Z12
+	VBROADCASTSD numbers<>+480(SB), Z11              // 0.2857142863
+	VFMADD213PD  Z11, Z6, Z19
+	VFMADD213PD  Z11, Z7, Z21
+	VFMADD213PD  Z11, Z8, Z22
+	VFMADD231PD  Z10, Z12, Z11
+	VBROADCASTSD numbers<>+488(SB), Z12              // 0.4
+	VFMADD213PD  Z12, Z6, Z19
+	VFMADD213PD  Z12, Z7, Z21
+	VFMADD213PD  Z12, Z8, Z22
+	VFMADD231PD  Z10, Z11, Z12
+	VBROADCASTSD numbers<>+496(SB), Z11              // 0.6666666667
+	VFMADD213PD  Z11, Z6, Z19
+	VFMADD213PD  Z11, Z7, Z21
+	VFMADD213PD  Z11, Z8, Z22
+	VFMADD231PD  Z10, Z12, Z11
+	VFMSUB213PD  Z9, Z6, Z19
+	VFMSUB213PD  Z18, Z7, Z21
+	VFMSUB213PD  Z20, Z8, Z22
+	VFMSUB213PD  Z17, Z10, Z11
+	VFMADD231PD  Z19, Z3, Z9
 	VFMADD231PD  Z21, Z4, Z18
-	VFMADD231PD  Z22, Z6, Z20
-	VFMADD231PD  Z12, Z2, Z5
-	VFMADD231PD  Z1, Z14, Z10
-	VFMADD231PD  Z1, Z15, Z18
-	VFMADD231PD  Z1, Z16, Z20
-	VFMADD231PD  Z1, Z17, Z5
+	VFMADD231PD  Z22, Z5, Z20
+	VFMADD231PD  Z11, Z2, Z17
+	VFMADD231PD  Z1, Z13, Z9
+	VFMADD231PD  Z1, Z14, Z18
+	VFMADD231PD  Z1, Z15, Z20
+	VFMADD231PD  Z1, Z16, Z17
 	TESTQ        $-1, AX
 	JZ           else6
-	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z9, (R9)
 	VMOVUPD      Z18, 64(R9)
 	VMOVUPD      Z20, 128(R9)
-	VMOVUPD      Z5, 192(R9)
+	VMOVUPD      Z17, 192(R9)
 	JMP          end7
 
 else6:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
-	VMOVNTPD     Z10, (R9)
+	VMOVNTPD     Z9, (R9)
 	VMOVNTPD     Z18, 64(R9)
 	VMOVNTPD     Z20, 128(R9)
-	VMOVNTPD     Z5, 192(R9)
+	VMOVNTPD     Z17, 192(R9)
 	JMP          end9
 
 else8:
-	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z9, (R9)
 	VMOVUPD      Z18, 64(R9)
 	VMOVUPD      Z20, 128(R9)
-	VMOVUPD      Z5, 192(R9)
+	VMOVUPD      Z17, 192(R9)
 
 end9:
-	VADDPD       Z18, Z10, Z18
-	VADDPD       Z5, Z20, Z5
-	VADDPD       Z5, Z18, Z5
-	VADDPD       Z5, Z0, Z0
+	VADDPD       Z18, Z9, Z18
+	VADDPD       Z17, Z20, Z17
+	VADDPD       Z17, Z18, Z17
+	VADDPD       Z17, Z0, Z0
 
 end7:
 	ADDQ         $256, R9
@@ -8687,7 +9850,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -8695,7 +9858,7 @@ else10:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end11:
 	VZEROUPPER
@@ -8726,14 +9889,14 @@ TEXT ·sin64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -8744,8 +9907,8 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+688(SB), Z5               // 0.6366197724
-	VBROADCASTSD numbers<>+696(SB), Z6               // 6.755399441e+15
+	VBROADCASTSD numbers<>+696(SB), Z5               // 0.6366197724
+	VBROADCASTSD numbers<>+704(SB), Z6               // 6.755399441e+15
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z5, Z7
 	VMOVAPD      Z2, Z8
@@ -8757,7 +9920,7 @@ panel4:
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
 	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD numbers<>+704(SB), Z13              // 1.570796327
+	VBROADCASTSD numbers<>+712(SB), Z13              // 1.570796327
 	VMOVAPD      Z10, Z14
 	VFNMADD213PD Z1, Z13, Z14
 	VMOVAPD      Z11, Z15
@@ -8765,12 +9928,12 @@ panel4:
 	VMOVAPD      Z12, Z16
 	VFNMADD213PD Z3, Z13, Z16
 	VFNMADD213PD Z4, Z6, Z13
-	VBROADCASTSD numbers<>+712(SB), Z17              // 6.123233996e-17
+	VBROADCASTSD numbers<>+720(SB), Z17              // 6.123233996e-17
 	VFNMADD231PD Z17, Z10, Z14
 	VFNMADD231PD Z17, Z11, Z15
 	VFNMADD231PD Z17, Z12, Z16
 	VFNMADD231PD Z17, Z6, Z13
-	VBROADCASTSD numbers<>+720(SB), Z17              // -1.497384905e-33
+	VBROADCASTSD numbers<>+728(SB), Z17              // -1.497384905e-33
 	VFNMADD231PD Z17, Z10, Z14
 	VFNMADD231PD Z17, Z11, Z15
 	VFNMADD231PD Z17, Z12, Z16
@@ -8780,7 +9943,7 @@ panel4:
 	VANDPD       Z6, Z2, Z11
 	VANDPD       Z6, Z3, Z12
 	VANDPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+728(SB), Z17              // 1.099511628e+12
+	VBROADCASTSD numbers<>+736(SB), Z17              // 1.099511628e+12
 	VCMPPD       $21, Z17, Z10, K1
 	VCMPPD       $21, Z17, Z11, K2
 	VCMPPD       $21, Z17, Z12, K3
@@ -8792,199 +9955,194 @@ panel4:
 	JZ           usual5
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VBROADCASTSD numbers<>+0(SB), Z6                 // all but the sign
-	VANDPD       Z6, Z1, Z10
-	VBROADCASTSD numbers<>+728(SB), Z11              // 1.099511628e+12
-	VCMPPD       $21, Z11, Z10, K1
+	VANDPD.BCST  numbers<>+0(SB), Z1, Z6             // all but the sign
+	VCMPPD.BCST  $21, numbers<>+736(SB), Z6, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z1, K1, Z1
-	VBROADCASTSD numbers<>+736(SB), Z10              // 3.872591915e-121
-	VMULPD       Z10, Z1, Z1
-	VXORPD       Z12, Z12, Z12
-	VXORPD       Z17, Z17, Z17
-	LEAQ         numbers<>+504(SB), R12
+	VMULPD.BCST  numbers<>+744(SB), Z1, Z1           // 3.872591915e-121
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z10, Z10, Z10
+	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
 piece6:
-	VBROADCASTSD (R12), Z18
-	VMULPD       Z18, Z1, Z19
-	VFMSUB213PD  Z19, Z1, Z18
-	VMULPD.BCST  numbers<>+424(SB), Z19, Z20         // 0.25
-	VRNDSCALEPD  $8, Z20, Z20
-	VFNMADD231PD.BCST numbers<>+744(SB), Z20, Z19    // 4
-	VADDPD       Z19, Z12, Z20
-	VSUBPD       Z12, Z20, Z21
-	VSUBPD       Z21, Z20, Z22
-	VSUBPD       Z22, Z12, Z22
-	VSUBPD       Z21, Z19, Z21
-	VADDPD       Z21, Z22, Z21
-	VADDPD       Z21, Z17, Z17
-	VMOVAPD      Z20, Z12
-	VMULPD.BCST  numbers<>+424(SB), Z18, Z19         // 0.25
-	VRNDSCALEPD  $8, Z19, Z19
-	VFNMADD231PD.BCST numbers<>+744(SB), Z19, Z18    // 4
-	VADDPD       Z18, Z12, Z19
-	VSUBPD       Z12, Z19, Z20
-	VSUBPD       Z20, Z19, Z21
-	VSUBPD       Z21, Z12, Z21
-	VSUBPD       Z20, Z18, Z20
-	VADDPD       Z20, Z21, Z20
-	VADDPD       Z20, Z17, Z17
-	VMOVAPD      Z19, Z12
+	VBROADCASTSD (R12), Z11
+	VMULPD       Z11, Z1, Z12
+	VFMSUB213PD  Z12, Z1, Z11
+	VMULPD.BCST  numbers<>+432(SB), Z12, Z17         // 0.25
+	VRNDSCALEPD  $8, Z17, Z17
+	VFNMADD231PD.BCST numbers<>+752(SB), Z17, Z12    // 4
+	VADDPD       Z12, Z6, Z17
+	VSUBPD       Z6, Z17, Z18
+	VSUBPD       Z18, Z17, Z19
+	VSUBPD       Z19, Z6, Z19
+	VSUBPD       Z18, Z12, Z18
+	VADDPD       Z18, Z19, Z18
+	VADDPD       Z18, Z10, Z10
+	VMOVAPD      Z17, Z6
+	VMULPD.BCST  numbers<>+432(SB), Z11, Z12         // 0.25
+	VRNDSCALEPD  $8, Z12, Z12
+	VFNMADD231PD.BCST numbers<>+752(SB), Z12, Z11    // 4
+	VADDPD       Z11, Z6, Z12
+	VSUBPD       Z6, Z12, Z17
+	VSUBPD       Z17, Z12, Z18
+	VSUBPD       Z18, Z6, Z18
+	VSUBPD       Z17, Z11, Z17
+	VADDPD       Z17, Z18, Z17
+	VADDPD       Z17, Z10, Z10
+	VMOVAPD      Z12, Z6
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece6
-	VRNDSCALEPD  $8, Z12, Z1
-	VBROADCASTSD numbers<>+696(SB), Z18              // 6.755399441e+15
-	VADDPD       Z18, Z1, Z19
-	VBLENDMPD    Z19, Z7, K1, Z7
-	VSUBPD       Z1, Z12, Z1
-	VADDPD       Z17, Z1, Z17
-	VBROADCASTSD numbers<>+704(SB), Z1               // 1.570796327
-	VMULPD       Z1, Z17, Z17
-	VBLENDMPD    Z17, Z14, K1, Z14
-	VANDPD       Z6, Z2, Z12
-	VCMPPD       $21, Z11, Z12, K1
+	VRNDSCALEPD  $8, Z6, Z1
+	VADDPD.BCST  numbers<>+704(SB), Z1, Z11          // 6.755399441e+15
+	VBLENDMPD    Z11, Z7, K1, Z7
+	VSUBPD       Z1, Z6, Z1
+	VADDPD       Z10, Z1, Z10
+	VMULPD.BCST  numbers<>+712(SB), Z10, Z10         // 1.570796327
+	VBLENDMPD    Z10, Z14, K1, Z14
+	VANDPD.BCST  numbers<>+0(SB), Z2, Z1             // all but the sign
+	VCMPPD.BCST  $21, numbers<>+736(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z2, K1, Z2
-	VMULPD       Z10, Z2, Z2
-	VXORPD       Z12, Z12, Z12
-	VXORPD       Z17, Z17, Z17
-	LEAQ         numbers<>+504(SB), R12
+	VMULPD.BCST  numbers<>+744(SB), Z2, Z2           // 3.872591915e-121
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z6, Z6, Z6
+	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
 piece7:
-	VBROADCASTSD (R12), Z19
-	VMULPD       Z19, Z2, Z20
-	VFMSUB213PD  Z20, Z2, Z19
-	VMULPD.BCST  numbers<>+424(SB), Z20, Z21         // 0.25
-	VRNDSCALEPD  $8, Z21, Z21
-	VFNMADD231PD.BCST numbers<>+744(SB), Z21, Z20    // 4
-	VADDPD       Z20, Z12, Z21
-	VSUBPD       Z12, Z21, Z22
-	VSUBPD       Z22, Z21, Z23
-	VSUBPD       Z23, Z12, Z23
-	VSUBPD       Z22, Z20, Z22
-	VADDPD       Z22, Z23, Z22
-	VADDPD       Z22, Z17, Z17
-	VMOVAPD      Z21, Z12
-	VMULPD.BCST  numbers<>+424(SB), Z19, Z20         // 0.25
-	VRNDSCALEPD  $8, Z20, Z20
-	VFNMADD231PD.BCST numbers<>+744(SB), Z20, Z19    // 4
-	VADDPD       Z19, Z12, Z20
-	VSUBPD       Z12, Z20, Z21
-	VSUBPD       Z21, Z20, Z22
-	VSUBPD       Z22, Z12, Z22
-	VSUBPD       Z21, Z19, Z21
-	VADDPD       Z21, Z22, Z21
-	VADDPD       Z21, Z17, Z17
-	VMOVAPD      Z20, Z12
+	VBROADCASTSD (R12), Z10
+	VMULPD       Z10, Z2, Z11
+	VFMSUB213PD  Z11, Z2, Z10
+	VMULPD.BCST  numbers<>+432(SB), Z11, Z12         // 0.25
+	VRNDSCALEPD  $8, Z12, Z12
+	VFNMADD231PD.BCST numbers<>+752(SB), Z12, Z11    // 4
+	VADDPD       Z11, Z1, Z12
+	VSUBPD       Z1, Z12, Z17
+	VSUBPD       Z17, Z12, Z18
+	VSUBPD       Z18, Z1, Z18
+	VSUBPD       Z17, Z11, Z17
+	VADDPD       Z17, Z18, Z17
+	VADDPD       Z17, Z6, Z6
+	VMOVAPD      Z12, Z1
+	VMULPD.BCST  numbers<>+432(SB), Z10, Z11         // 0.25
+	VRNDSCALEPD  $8, Z11, Z11
+	VFNMADD231PD.BCST numbers<>+752(SB), Z11, Z10    // 4
+	VADDPD       Z10, Z1, Z11
+	VSUBPD       Z1, Z11, Z12
+	VSUBPD       Z12, Z11, Z17
+	VSUBPD       Z17, Z1, Z17
+	VSUBPD       Z12, Z10, Z12
+	VADDPD       Z12, Z17, Z12
+	VADDPD       Z12, Z6, Z6
+	VMOVAPD      Z11, Z1
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece7
-	VRNDSCALEPD  $8, Z12, Z2
-	VADDPD       Z18, Z2, Z19
-	VBLENDMPD    Z19, Z8, K1, Z8
-	VSUBPD       Z2, Z12, Z2
-	VADDPD       Z17, Z2, Z17
-	VMULPD       Z1, Z17, Z17
-	VBLENDMPD    Z17, Z15, K1, Z15
-	VANDPD       Z6, Z3, Z2
-	VCMPPD       $21, Z11, Z2, K1
+	VRNDSCALEPD  $8, Z1, Z2
+	VADDPD.BCST  numbers<>+704(SB), Z2, Z10          // 6.755399441e+15
+	VBLENDMPD    Z10, Z8, K1, Z8
+	VSUBPD       Z2, Z1, Z2
+	VADDPD       Z6, Z2, Z6
+	VMULPD.BCST  numbers<>+712(SB), Z6, Z6           // 1.570796327
+	VBLENDMPD    Z6, Z15, K1, Z15
+	VANDPD.BCST  numbers<>+0(SB), Z3, Z1             // all but the sign
+	VCMPPD.BCST  $21, numbers<>+736(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z3, K1, Z3
-	VMULPD       Z10, Z3, Z3
+	VMULPD.BCST  numbers<>+744(SB), Z3, Z3           // 3.872591915e-121
+	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
-	VXORPD       Z12, Z12, Z12
-	LEAQ         numbers<>+504(SB), R12
+	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
 piece8:
-	VBROADCASTSD (R12), Z17
-	VMULPD       Z17, Z3, Z19
-	VFMSUB213PD  Z19, Z3, Z17
-	VMULPD.BCST  numbers<>+424(SB), Z19, Z20         // 0.25
-	VRNDSCALEPD  $8, Z20, Z20
-	VFNMADD231PD.BCST numbers<>+744(SB), Z20, Z19    // 4
-	VADDPD       Z19, Z2, Z20
-	VSUBPD       Z2, Z20, Z21
-	VSUBPD       Z21, Z20, Z22
-	VSUBPD       Z22, Z2, Z22
-	VSUBPD       Z21, Z19, Z21
-	VADDPD       Z21, Z22, Z21
-	VADDPD       Z21, Z12, Z12
-	VMOVAPD      Z20, Z2
-	VMULPD.BCST  numbers<>+424(SB), Z17, Z19         // 0.25
-	VRNDSCALEPD  $8, Z19, Z19
-	VFNMADD231PD.BCST numbers<>+744(SB), Z19, Z17    // 4
-	VADDPD       Z17, Z2, Z19
-	VSUBPD       Z2, Z19, Z20
-	VSUBPD       Z20, Z19, Z21
-	VSUBPD       Z21, Z2, Z21
-	VSUBPD       Z20, Z17, Z20
-	VADDPD       Z20, Z21, Z20
-	VADDPD       Z20, Z12, Z12
-	VMOVAPD      Z19, Z2
+	VBROADCASTSD (R12), Z6
+	VMULPD       Z6, Z3, Z10
+	VFMSUB213PD  Z10, Z3, Z6
+	VMULPD.BCST  numbers<>+432(SB), Z10, Z11         // 0.25
+	VRNDSCALEPD  $8, Z11, Z11
+	VFNMADD231PD.BCST numbers<>+752(SB), Z11, Z10    // 4
+	VADDPD       Z10, Z1, Z11
+	VSUBPD       Z1, Z11, Z12
+	VSUBPD       Z12, Z11, Z17
+	VSUBPD       Z17, Z1, Z17
+	VSUBPD       Z12, Z10, Z12
+	VADDPD       Z12, Z17, Z12
+	VADDPD       Z12, Z2, Z2
+	VMOVAPD      Z11, Z1
+	VMULPD.BCST  numbers<>+432(SB), Z6, Z10          // 0.25
+	VRNDSCALEPD  $8, Z10, Z10
+	VFNMADD231PD.BCST numbers<>+752(SB), Z10, Z6     // 4
+	VADDPD       Z6, Z1, Z10
+	VSUBPD       Z1, Z10, Z11
+	VSUBPD       Z11, Z10, Z12
+	VSUBPD       Z12, Z1, Z12
+	VSUBPD       Z11, Z6, Z11
+	VADDPD       Z11, Z12, Z11
+	VADDPD       Z11, Z2, Z2
+	VMOVAPD      Z10, Z1
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece8
-	VRNDSCALEPD  $8, Z2, Z3
-	VADDPD       Z18, Z3, Z17
-	VBLENDMPD    Z17, Z9, K1, Z9
-	VSUBPD       Z3, Z2, Z3
-	VADDPD       Z12, Z3, Z12
-	VMULPD       Z1, Z12, Z12
-	VBLENDMPD    Z12, Z16, K1, Z16
-	VANDPD       Z6, Z4, Z6
-	VCMPPD       $21, Z11, Z6, K1
+	VRNDSCALEPD  $8, Z1, Z3
+	VADDPD.BCST  numbers<>+704(SB), Z3, Z6           // 6.755399441e+15
+	VBLENDMPD    Z6, Z9, K1, Z9
+	VSUBPD       Z3, Z1, Z3
+	VADDPD       Z2, Z3, Z2
+	VMULPD.BCST  numbers<>+712(SB), Z2, Z2           // 1.570796327
+	VBLENDMPD    Z2, Z16, K1, Z16
+	VANDPD.BCST  numbers<>+0(SB), Z4, Z1             // all but the sign
+	VCMPPD.BCST  $21, numbers<>+736(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z4, K1, Z4
-	VMULPD       Z10, Z4, Z10
+	VMULPD.BCST  numbers<>+744(SB), Z4, Z4           // 3.872591915e-121
+	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
-	VXORPD       Z3, Z3, Z3
-	LEAQ         numbers<>+504(SB), R12
+	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
 piece9:
-	VBROADCASTSD (R12), Z4
-	VMULPD       Z4, Z10, Z6
-	VFMSUB213PD  Z6, Z10, Z4
-	VMULPD.BCST  numbers<>+424(SB), Z6, Z11          // 0.25
-	VRNDSCALEPD  $8, Z11, Z11
-	VFNMADD231PD.BCST numbers<>+744(SB), Z11, Z6     // 4
-	VADDPD       Z6, Z2, Z11
-	VSUBPD       Z2, Z11, Z12
-	VSUBPD       Z12, Z11, Z17
-	VSUBPD       Z17, Z2, Z17
-	VSUBPD       Z12, Z6, Z12
-	VADDPD       Z12, Z17, Z12
-	VADDPD       Z12, Z3, Z3
-	VMOVAPD      Z11, Z2
-	VMULPD.BCST  numbers<>+424(SB), Z4, Z6           // 0.25
-	VRNDSCALEPD  $8, Z6, Z6
-	VFNMADD231PD.BCST numbers<>+744(SB), Z6, Z4      // 4
-	VADDPD       Z4, Z2, Z6
-	VSUBPD       Z2, Z6, Z11
-	VSUBPD       Z11, Z6, Z12
-	VSUBPD       Z12, Z2, Z12
-	VSUBPD       Z11, Z4, Z11
+	VBROADCASTSD (R12), Z3
+	VMULPD       Z3, Z4, Z6
+	VFMSUB213PD  Z6, Z4, Z3
+	VMULPD.BCST  numbers<>+432(SB), Z6, Z10          // 0.25
+	VRNDSCALEPD  $8, Z10, Z10
+	VFNMADD231PD.BCST numbers<>+752(SB), Z10, Z6     // 4
+	VADDPD       Z6, Z1, Z10
+	VSUBPD       Z1, Z10, Z11
+	VSUBPD       Z11, Z10, Z12
+	VSUBPD       Z12, Z1, Z12
+	VSUBPD       Z11, Z6, Z11
 	VADDPD       Z11, Z12, Z11
-	VADDPD       Z11, Z3, Z3
-	VMOVAPD      Z6, Z2
+	VADDPD       Z11, Z2, Z2
+	VMOVAPD      Z10, Z1
+	VMULPD.BCST  numbers<>+432(SB), Z3, Z6           // 0.25
+	VRNDSCALEPD  $8, Z6, Z6
+	VFNMADD231PD.BCST numbers<>+752(SB), Z6, Z3      // 4
+	VADDPD       Z3, Z1, Z6
+	VSUBPD       Z1, Z6, Z10
+	VSUBPD       Z10, Z6, Z11
+	VSUBPD       Z11, Z1, Z11
+	VSUBPD       Z10, Z3, Z10
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z2, Z2
+	VMOVAPD      Z6, Z1
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece9
-	VRNDSCALEPD  $8, Z2, Z4
-	VADDPD       Z18, Z4, Z18
-	VBLENDMPD    Z18, Z5, K1, Z5
-	VSUBPD       Z4, Z2, Z4
-	VADDPD       Z3, Z4, Z3
-	VMULPD       Z1, Z3, Z1
-	VBLENDMPD    Z1, Z13, K1, Z13
+	VRNDSCALEPD  $8, Z1, Z3
+	VADDPD.BCST  numbers<>+704(SB), Z3, Z4           // 6.755399441e+15
+	VBLENDMPD    Z4, Z5, K1, Z5
+	VSUBPD       Z3, Z1, Z3
+	VADDPD       Z2, Z3, Z2
+	VMULPD.BCST  numbers<>+712(SB), Z2, Z2           // 1.570796327
+	VBLENDMPD    Z2, Z13, K1, Z13
 
 usual5:
 	VMULPD       Z14, Z14, Z1
 	VMULPD       Z15, Z15, Z2
 	VMULPD       Z16, Z16, Z3
 	VMULPD       Z13, Z13, Z4
-	VBROADCASTSD numbers<>+752(SB), Z6               // 1.591741954e-10
-	VBROADCASTSD numbers<>+760(SB), Z10              // -2.505112198e-08
+	VBROADCASTSD numbers<>+760(SB), Z6               // 1.591741954e-10
+	VBROADCASTSD numbers<>+768(SB), Z10              // -2.505112198e-08
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z1, Z11
 	VMOVAPD      Z6, Z12
@@ -8992,22 +10150,22 @@ usual5:
 	VMOVAPD      Z6, Z17
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+768(SB), Z6               // 2.755731606e-06
+	VBROADCASTSD numbers<>+776(SB), Z6               // 2.755731606e-06
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+776(SB), Z10              // -0.0001984126984
+	VBROADCASTSD numbers<>+784(SB), Z10              // -0.0001984126984
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+784(SB), Z6               // 0.008333333333
+	VBROADCASTSD numbers<>+792(SB), Z6               // 0.008333333333
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+792(SB), Z10              // -0.1666666667
+	VBROADCASTSD numbers<>+800(SB), Z10              // -0.1666666667
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
@@ -9020,8 +10178,8 @@ usual5:
 	VFMADD213PD  Z15, Z12, Z15
 	VFMADD213PD  Z16, Z17, Z16
 	VFMADD213PD  Z13, Z10, Z13
-	VBROADCASTSD numbers<>+800(SB), Z6               // -1.136747999e-11
-	VBROADCASTSD numbers<>+808(SB), Z10              // 2.087587792e-09
+	VBROADCASTSD numbers<>+808(SB), Z6               // -1.136747999e-11
+	VBROADCASTSD numbers<>+816(SB), Z10              // 2.087587792e-09
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z1, Z11
 	VMOVAPD      Z6, Z12
@@ -9029,32 +10187,32 @@ usual5:
 	VMOVAPD      Z6, Z17
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+816(SB), Z6               // -2.755731551e-07
+	VBROADCASTSD numbers<>+824(SB), Z6               // -2.755731551e-07
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+824(SB), Z10              // 2.480158729e-05
+	VBROADCASTSD numbers<>+832(SB), Z10              // 2.480158729e-05
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+832(SB), Z6               // -0.001388888889
+	VBROADCASTSD numbers<>+840(SB), Z6               // -0.001388888889
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+840(SB), Z10              // 0.04166666667
+	VBROADCASTSD numbers<>+848(SB), Z10              // 0.04166666667
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+848(SB), Z6               // -0.5
+	VBROADCASTSD numbers<>+856(SB), Z6               // -0.5
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+104(SB), Z10              // 1
+	VBROADCASTSD numbers<>+8(SB), Z10                // 1
 	VFMADD213PD  Z10, Z11, Z1
 	VFMADD213PD  Z10, Z12, Z2
 	VFMADD213PD  Z10, Z17, Z3
@@ -9075,7 +10233,7 @@ usual5:
 	VPSLLQ       $62, Z8, Z8
 	VPSLLQ       $62, Z9, Z9
 	VPSLLQ       $62, Z5, Z5
-	VBROADCASTSD numbers<>+112(SB), Z1               // the sign bit
+	VBROADCASTSD numbers<>+128(SB), Z1               // the sign bit
 	VANDPD       Z1, Z7, Z7
 	VANDPD       Z1, Z8, Z8
 	VANDPD       Z1, Z9, Z9
@@ -9093,7 +10251,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPD     Z7, (R9)
@@ -9133,7 +10291,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -9141,7 +10299,7 @@ else14:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end15:
 	VZEROUPPER
@@ -9172,14 +10330,14 @@ TEXT ·cos64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9190,8 +10348,8 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+688(SB), Z5               // 0.6366197724
-	VBROADCASTSD numbers<>+856(SB), Z6               // 6.755399441e+15
+	VBROADCASTSD numbers<>+696(SB), Z5               // 0.6366197724
+	VBROADCASTSD numbers<>+864(SB), Z6               // 6.755399441e+15
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z5, Z7
 	VMOVAPD      Z2, Z8
@@ -9203,7 +10361,7 @@ panel4:
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
 	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD numbers<>+704(SB), Z13              // 1.570796327
+	VBROADCASTSD numbers<>+712(SB), Z13              // 1.570796327
 	VMOVAPD      Z10, Z14
 	VFNMADD213PD Z1, Z13, Z14
 	VMOVAPD      Z11, Z15
@@ -9211,12 +10369,12 @@ panel4:
 	VMOVAPD      Z12, Z16
 	VFNMADD213PD Z3, Z13, Z16
 	VFNMADD213PD Z4, Z6, Z13
-	VBROADCASTSD numbers<>+712(SB), Z17              // 6.123233996e-17
+	VBROADCASTSD numbers<>+720(SB), Z17              // 6.123233996e-17
 	VFNMADD231PD Z17, Z10, Z14
 	VFNMADD231PD Z17, Z11, Z15
 	VFNMADD231PD Z17, Z12, Z16
 	VFNMADD231PD Z17, Z6, Z13
-	VBROADCASTSD numbers<>+720(SB), Z17              // -1.497384905e-33
+	VBROADCASTSD numbers<>+728(SB), Z17              // -1.497384905e-33
 	VFNMADD231PD Z17, Z10, Z14
 	VFNMADD231PD Z17, Z11, Z15
 	VFNMADD231PD Z17, Z12, Z16
@@ -9226,7 +10384,7 @@ panel4:
 	VANDPD       Z6, Z2, Z11
 	VANDPD       Z6, Z3, Z12
 	VANDPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+728(SB), Z17              // 1.099511628e+12
+	VBROADCASTSD numbers<>+736(SB), Z17              // 1.099511628e+12
 	VCMPPD       $21, Z17, Z10, K1
 	VCMPPD       $21, Z17, Z11, K2
 	VCMPPD       $21, Z17, Z12, K3
@@ -9238,199 +10396,194 @@ panel4:
 	JZ           usual5
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VBROADCASTSD numbers<>+0(SB), Z6                 // all but the sign
-	VANDPD       Z6, Z1, Z10
-	VBROADCASTSD numbers<>+728(SB), Z11              // 1.099511628e+12
-	VCMPPD       $21, Z11, Z10, K1
+	VANDPD.BCST  numbers<>+0(SB), Z1, Z6             // all but the sign
+	VCMPPD.BCST  $21, numbers<>+736(SB), Z6, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z1, K1, Z1
-	VBROADCASTSD numbers<>+736(SB), Z10              // 3.872591915e-121
-	VMULPD       Z10, Z1, Z1
-	VXORPD       Z12, Z12, Z12
-	VXORPD       Z17, Z17, Z17
-	LEAQ         numbers<>+504(SB), R12
+	VMULPD.BCST  numbers<>+744(SB), Z1, Z1           // 3.872591915e-121
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z10, Z10, Z10
+	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
 piece6:
-	VBROADCASTSD (R12), Z18
-	VMULPD       Z18, Z1, Z19
-	VFMSUB213PD  Z19, Z1, Z18
-	VMULPD.BCST  numbers<>+424(SB), Z19, Z20         // 0.25
-	VRNDSCALEPD  $8, Z20, Z20
-	VFNMADD231PD.BCST numbers<>+744(SB), Z20, Z19    // 4
-	VADDPD       Z19, Z12, Z20
-	VSUBPD       Z12, Z20, Z21
-	VSUBPD       Z21, Z20, Z22
-	VSUBPD       Z22, Z12, Z22
-	VSUBPD       Z21, Z19, Z21
-	VADDPD       Z21, Z22, Z21
-	VADDPD       Z21, Z17, Z17
-	VMOVAPD      Z20, Z12
-	VMULPD.BCST  numbers<>+424(SB), Z18, Z19         // 0.25
-	VRNDSCALEPD  $8, Z19, Z19
-	VFNMADD231PD.BCST numbers<>+744(SB), Z19, Z18    // 4
-	VADDPD       Z18, Z12, Z19
-	VSUBPD       Z12, Z19, Z20
-	VSUBPD       Z20, Z19, Z21
-	VSUBPD       Z21, Z12, Z21
-	VSUBPD       Z20, Z18, Z20
-	VADDPD       Z20, Z21, Z20
-	VADDPD       Z20, Z17, Z17
-	VMOVAPD      Z19, Z12
+	VBROADCASTSD (R12), Z11
+	VMULPD       Z11, Z1, Z12
+	VFMSUB213PD  Z12, Z1, Z11
+	VMULPD.BCST  numbers<>+432(SB), Z12, Z17         // 0.25
+	VRNDSCALEPD  $8, Z17, Z17
+	VFNMADD231PD.BCST numbers<>+752(SB), Z17, Z12    // 4
+	VADDPD       Z12, Z6, Z17
+	VSUBPD       Z6, Z17, Z18
+	VSUBPD       Z18, Z17, Z19
+	VSUBPD       Z19, Z6, Z19
+	VSUBPD       Z18, Z12, Z18
+	VADDPD       Z18, Z19, Z18
+	VADDPD       Z18, Z10, Z10
+	VMOVAPD      Z17, Z6
+	VMULPD.BCST  numbers<>+432(SB), Z11, Z12         // 0.25
+	VRNDSCALEPD  $8, Z12, Z12
+	VFNMADD231PD.BCST numbers<>+752(SB), Z12, Z11    // 4
+	VADDPD       Z11, Z6, Z12
+	VSUBPD       Z6, Z12, Z17
+	VSUBPD       Z17, Z12, Z18
+	VSUBPD       Z18, Z6, Z18
+	VSUBPD       Z17, Z11, Z17
+	VADDPD       Z17, Z18, Z17
+	VADDPD       Z17, Z10, Z10
+	VMOVAPD      Z12, Z6
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece6
-	VRNDSCALEPD  $8, Z12, Z1
-	VBROADCASTSD numbers<>+856(SB), Z18              // 6.755399441e+15
-	VADDPD       Z18, Z1, Z19
-	VBLENDMPD    Z19, Z7, K1, Z7
-	VSUBPD       Z1, Z12, Z1
-	VADDPD       Z17, Z1, Z17
-	VBROADCASTSD numbers<>+704(SB), Z1               // 1.570796327
-	VMULPD       Z1, Z17, Z17
-	VBLENDMPD    Z17, Z14, K1, Z14
-	VANDPD       Z6, Z2, Z12
-	VCMPPD       $21, Z11, Z12, K1
+	VRNDSCALEPD  $8, Z6, Z1
+	VADDPD.BCST  numbers<>+864(SB), Z1, Z11          // 6.755399441e+15
+	VBLENDMPD    Z11, Z7, K1, Z7
+	VSUBPD       Z1, Z6, Z1
+	VADDPD       Z10, Z1, Z10
+	VMULPD.BCST  numbers<>+712(SB), Z10, Z10         // 1.570796327
+	VBLENDMPD    Z10, Z14, K1, Z14
+	VANDPD.BCST  numbers<>+0(SB), Z2, Z1             // all but the sign
+	VCMPPD.BCST  $21, numbers<>+736(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z2, K1, Z2
-	VMULPD       Z10, Z2, Z2
-	VXORPD       Z12, Z12, Z12
-	VXORPD       Z17, Z17, Z17
-	LEAQ         numbers<>+504(SB), R12
+	VMULPD.BCST  numbers<>+744(SB), Z2, Z2           // 3.872591915e-121
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z6, Z6, Z6
+	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
 piece7:
-	VBROADCASTSD (R12), Z19
-	VMULPD       Z19, Z2, Z20
-	VFMSUB213PD  Z20, Z2, Z19
-	VMULPD.BCST  numbers<>+424(SB), Z20, Z21         // 0.25
-	VRNDSCALEPD  $8, Z21, Z21
-	VFNMADD231PD.BCST numbers<>+744(SB), Z21, Z20    // 4
-	VADDPD       Z20, Z12, Z21
-	VSUBPD       Z12, Z21, Z22
-	VSUBPD       Z22, Z21, Z23
-	VSUBPD       Z23, Z12, Z23
-	VSUBPD       Z22, Z20, Z22
-	VADDPD       Z22, Z23, Z22
-	VADDPD       Z22, Z17, Z17
-	VMOVAPD      Z21, Z12
-	VMULPD.BCST  numbers<>+424(SB), Z19, Z20         // 0.25
-	VRNDSCALEPD  $8, Z20, Z20
-	VFNMADD231PD.BCST numbers<>+744(SB), Z20, Z19    // 4
-	VADDPD       Z19, Z12, Z20
-	VSUBPD       Z12, Z20, Z21
-	VSUBPD       Z21, Z20, Z22
-	VSUBPD       Z22, Z12, Z22
-	VSUBPD       Z21, Z19, Z21
-	VADDPD       Z21, Z22, Z21
-	VADDPD       Z21, Z17, Z17
-	VMOVAPD      Z20, Z12
+	VBROADCASTSD (R12), Z10
+	VMULPD       Z10, Z2, Z11
+	VFMSUB213PD  Z11, Z2, Z10
+	VMULPD.BCST  numbers<>+432(SB), Z11, Z12         // 0.25
+	VRNDSCALEPD  $8, Z12, Z12
+	VFNMADD231PD.BCST numbers<>+752(SB), Z12, Z11    // 4
+	VADDPD       Z11, Z1, Z12
+	VSUBPD       Z1, Z12, Z17
+	VSUBPD       Z17, Z12, Z18
+	VSUBPD       Z18, Z1, Z18
+	VSUBPD       Z17, Z11, Z17
+	VADDPD       Z17, Z18, Z17
+	VADDPD       Z17, Z6, Z6
+	VMOVAPD      Z12, Z1
+	VMULPD.BCST  numbers<>+432(SB), Z10, Z11         // 0.25
+	VRNDSCALEPD  $8, Z11, Z11
+	VFNMADD231PD.BCST numbers<>+752(SB), Z11, Z10    // 4
+	VADDPD       Z10, Z1, Z11
+	VSUBPD       Z1, Z11, Z12
+	VSUBPD       Z12, Z11, Z17
+	VSUBPD       Z17, Z1, Z17
+	VSUBPD       Z12, Z10, Z12
+	VADDPD       Z12, Z17, Z12
+	VADDPD       Z12, Z6, Z6
+	VMOVAPD      Z11, Z1
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece7
-	VRNDSCALEPD  $8, Z12, Z2
-	VADDPD       Z18, Z2, Z19
-	VBLENDMPD    Z19, Z8, K1, Z8
-	VSUBPD       Z2, Z12, Z2
-	VADDPD       Z17, Z2, Z17
-	VMULPD       Z1, Z17, Z17
-	VBLENDMPD    Z17, Z15, K1, Z15
-	VANDPD       Z6, Z3, Z2
-	VCMPPD       $21, Z11, Z2, K1
+	VRNDSCALEPD  $8, Z1, Z2
+	VADDPD.BCST  numbers<>+864(SB), Z2, Z10          // 6.755399441e+15
+	VBLENDMPD    Z10, Z8, K1, Z8
+	VSUBPD       Z2, Z1, Z2
+	VADDPD       Z6, Z2, Z6
+	VMULPD.BCST  numbers<>+712(SB), Z6, Z6           // 1.570796327
+	VBLENDMPD    Z6, Z15, K1, Z15
+	VANDPD.BCST  numbers<>+0(SB), Z3, Z1             // all but the sign
+	VCMPPD.BCST  $21, numbers<>+736(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z3, K1, Z3
-	VMULPD       Z10, Z3, Z3
+	VMULPD.BCST  numbers<>+744(SB), Z3, Z3           // 3.872591915e-121
+	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
-	VXORPD       Z12, Z12, Z12
-	LEAQ         numbers<>+504(SB), R12
+	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
 piece8:
-	VBROADCASTSD (R12), Z17
-	VMULPD       Z17, Z3, Z19
-	VFMSUB213PD  Z19, Z3, Z17
-	VMULPD.BCST  numbers<>+424(SB), Z19, Z20         // 0.25
-	VRNDSCALEPD  $8, Z20, Z20
-	VFNMADD231PD.BCST numbers<>+744(SB), Z20, Z19    // 4
-	VADDPD       Z19, Z2, Z20
-	VSUBPD       Z2, Z20, Z21
-	VSUBPD       Z21, Z20, Z22
-	VSUBPD       Z22, Z2, Z22
-	VSUBPD       Z21, Z19, Z21
-	VADDPD       Z21, Z22, Z21
-	VADDPD       Z21, Z12, Z12
-	VMOVAPD      Z20, Z2
-	VMULPD.BCST  numbers<>+424(SB), Z17, Z19         // 0.25
-	VRNDSCALEPD  $8, Z19, Z19
-	VFNMADD231PD.BCST numbers<>+744(SB), Z19, Z17    // 4
-	VADDPD       Z17, Z2, Z19
-	VSUBPD       Z2, Z19, Z20
-	VSUBPD       Z20, Z19, Z21
-	VSUBPD       Z21, Z2, Z21
-	VSUBPD       Z20, Z17, Z20
-	VADDPD       Z20, Z21, Z20
-	VADDPD       Z20, Z12, Z12
-	VMOVAPD      Z19, Z2
+	VBROADCASTSD (R12), Z6
+	VMULPD       Z6, Z3, Z10
+	VFMSUB213PD  Z10, Z3, Z6
+	VMULPD.BCST  numbers<>+432(SB), Z10, Z11         // 0.25
+	VRNDSCALEPD  $8, Z11, Z11
+	VFNMADD231PD.BCST numbers<>+752(SB), Z11, Z10    // 4
+	VADDPD       Z10, Z1, Z11
+	VSUBPD       Z1, Z11, Z12
+	VSUBPD       Z12, Z11, Z17
+	VSUBPD       Z17, Z1, Z17
+	VSUBPD       Z12, Z10, Z12
+	VADDPD       Z12, Z17, Z12
+	VADDPD       Z12, Z2, Z2
+	VMOVAPD      Z11, Z1
+	VMULPD.BCST  numbers<>+432(SB), Z6, Z10          // 0.25
+	VRNDSCALEPD  $8, Z10, Z10
+	VFNMADD231PD.BCST numbers<>+752(SB), Z10, Z6     // 4
+	VADDPD       Z6, Z1, Z10
+	VSUBPD       Z1, Z10, Z11
+	VSUBPD       Z11, Z10, Z12
+	VSUBPD       Z12, Z1, Z12
+	VSUBPD       Z11, Z6, Z11
+	VADDPD       Z11, Z12, Z11
+	VADDPD       Z11, Z2, Z2
+	VMOVAPD      Z10, Z1
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece8
-	VRNDSCALEPD  $8, Z2, Z3
-	VADDPD       Z18, Z3, Z17
-	VBLENDMPD    Z17, Z9, K1, Z9
-	VSUBPD       Z3, Z2, Z3
-	VADDPD       Z12, Z3, Z12
-	VMULPD       Z1, Z12, Z12
-	VBLENDMPD    Z12, Z16, K1, Z16
-	VANDPD       Z6, Z4, Z6
-	VCMPPD       $21, Z11, Z6, K1
+	VRNDSCALEPD  $8, Z1, Z3
+	VADDPD.BCST  numbers<>+864(SB), Z3, Z6           // 6.755399441e+15
+	VBLENDMPD    Z6, Z9, K1, Z9
+	VSUBPD       Z3, Z1, Z3
+	VADDPD       Z2, Z3, Z2
+	VMULPD.BCST  numbers<>+712(SB), Z2, Z2           // 1.570796327
+	VBLENDMPD    Z2, Z16, K1, Z16
+	VANDPD.BCST  numbers<>+0(SB), Z4, Z1             // all but the sign
+	VCMPPD.BCST  $21, numbers<>+736(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z4, K1, Z4
-	VMULPD       Z10, Z4, Z10
+	VMULPD.BCST  numbers<>+744(SB), Z4, Z4           // 3.872591915e-121
+	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
-	VXORPD       Z3, Z3, Z3
-	LEAQ         numbers<>+504(SB), R12
+	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
 piece9:
-	VBROADCASTSD (R12), Z4
-	VMULPD       Z4, Z10, Z6
-	VFMSUB213PD  Z6, Z10, Z4
-	VMULPD.BCST  numbers<>+424(SB), Z6, Z11          // 0.25
-	VRNDSCALEPD  $8, Z11, Z11
-	VFNMADD231PD.BCST numbers<>+744(SB), Z11, Z6     // 4
-	VADDPD       Z6, Z2, Z11
-	VSUBPD       Z2, Z11, Z12
-	VSUBPD       Z12, Z11, Z17
-	VSUBPD       Z17, Z2, Z17
-	VSUBPD       Z12, Z6, Z12
-	VADDPD       Z12, Z17, Z12
-	VADDPD       Z12, Z3, Z3
-	VMOVAPD      Z11, Z2
-	VMULPD.BCST  numbers<>+424(SB), Z4, Z6           // 0.25
-	VRNDSCALEPD  $8, Z6, Z6
-	VFNMADD231PD.BCST numbers<>+744(SB), Z6, Z4      // 4
-	VADDPD       Z4, Z2, Z6
-	VSUBPD       Z2, Z6, Z11
-	VSUBPD       Z11, Z6, Z12
-	VSUBPD       Z12, Z2, Z12
-	VSUBPD       Z11, Z4, Z11
+	VBROADCASTSD (R12), Z3
+	VMULPD       Z3, Z4, Z6
+	VFMSUB213PD  Z6, Z4, Z3
+	VMULPD.BCST  numbers<>+432(SB), Z6, Z10          // 0.25
+	VRNDSCALEPD  $8, Z10, Z10
+	VFNMADD231PD.BCST numbers<>+752(SB), Z10, Z6     // 4
+	VADDPD       Z6, Z1, Z10
+	VSUBPD       Z1, Z10, Z11
+	VSUBPD       Z11, Z10, Z12
+	VSUBPD       Z12, Z1, Z12
+	VSUBPD       Z11, Z6, Z11
 	VADDPD       Z11, Z12, Z11
-	VADDPD       Z11, Z3, Z3
-	VMOVAPD      Z6, Z2
+	VADDPD       Z11, Z2, Z2
+	VMOVAPD      Z10, Z1
+	VMULPD.BCST  numbers<>+432(SB), Z3, Z6           // 0.25
+	VRNDSCALEPD  $8, Z6, Z6
+	VFNMADD231PD.BCST numbers<>+752(SB), Z6, Z3      // 4
+	VADDPD       Z3, Z1, Z6
+	VSUBPD       Z1, Z6, Z10
+	VSUBPD       Z10, Z6, Z11
+	VSUBPD       Z11, Z1, Z11
+	VSUBPD       Z10, Z3, Z10
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z2, Z2
+	VMOVAPD      Z6, Z1
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece9
-	VRNDSCALEPD  $8, Z2, Z4
-	VADDPD       Z18, Z4, Z18
-	VBLENDMPD    Z18, Z5, K1, Z5
-	VSUBPD       Z4, Z2, Z4
-	VADDPD       Z3, Z4, Z3
-	VMULPD       Z1, Z3, Z1
-	VBLENDMPD    Z1, Z13, K1, Z13
+	VRNDSCALEPD  $8, Z1, Z3
+	VADDPD.BCST  numbers<>+864(SB), Z3, Z4           // 6.755399441e+15
+	VBLENDMPD    Z4, Z5, K1, Z5
+	VSUBPD       Z3, Z1, Z3
+	VADDPD       Z2, Z3, Z2
+	VMULPD.BCST  numbers<>+712(SB), Z2, Z2           // 1.570796327
+	VBLENDMPD    Z2, Z13, K1, Z13
 
 usual5:
 	VMULPD       Z14, Z14, Z1
 	VMULPD       Z15, Z15, Z2
 	VMULPD       Z16, Z16, Z3
 	VMULPD       Z13, Z13, Z4
-	VBROADCASTSD numbers<>+752(SB), Z6               // 1.591741954e-10
-	VBROADCASTSD numbers<>+760(SB), Z10              // -2.505112198e-08
+	VBROADCASTSD numbers<>+760(SB), Z6               // 1.591741954e-10
+	VBROADCASTSD numbers<>+768(SB), Z10              // -2.505112198e-08
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z1, Z11
 	VMOVAPD      Z6, Z12
@@ -9438,22 +10591,22 @@ usual5:
 	VMOVAPD      Z6, Z17
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+768(SB), Z6               // 2.755731606e-06
+	VBROADCASTSD numbers<>+776(SB), Z6               // 2.755731606e-06
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+776(SB), Z10              // -0.0001984126984
+	VBROADCASTSD numbers<>+784(SB), Z10              // -0.0001984126984
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+784(SB), Z6               // 0.008333333333
+	VBROADCASTSD numbers<>+792(SB), Z6               // 0.008333333333
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+792(SB), Z10              // -0.1666666667
+	VBROADCASTSD numbers<>+800(SB), Z10              // -0.1666666667
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
@@ -9466,8 +10619,8 @@ usual5:
 	VFMADD213PD  Z15, Z12, Z15
 	VFMADD213PD  Z16, Z17, Z16
 	VFMADD213PD  Z13, Z10, Z13
-	VBROADCASTSD numbers<>+800(SB), Z6               // -1.136747999e-11
-	VBROADCASTSD numbers<>+808(SB), Z10              // 2.087587792e-09
+	VBROADCASTSD numbers<>+808(SB), Z6               // -1.136747999e-11
+	VBROADCASTSD numbers<>+816(SB), Z10              // 2.087587792e-09
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z1, Z11
 	VMOVAPD      Z6, Z12
@@ -9475,32 +10628,32 @@ usual5:
 	VMOVAPD      Z6, Z17
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+816(SB), Z6               // -2.755731551e-07
+	VBROADCASTSD numbers<>+824(SB), Z6               // -2.755731551e-07
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+824(SB), Z10              // 2.480158729e-05
+	VBROADCASTSD numbers<>+832(SB), Z10              // 2.480158729e-05
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+832(SB), Z6               // -0.001388888889
+	VBROADCASTSD numbers<>+840(SB), Z6               // -0.001388888889
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+840(SB), Z10              // 0.04166666667
+	VBROADCASTSD numbers<>+848(SB), Z10              // 0.04166666667
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z17
 	VFMADD231PD  Z4, Z6, Z10
-	VBROADCASTSD numbers<>+848(SB), Z6               // -0.5
+	VBROADCASTSD numbers<>+856(SB), Z6               // -0.5
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z17
 	VFMADD231PD  Z4, Z10, Z6
-	VBROADCASTSD numbers<>+104(SB), Z10              // 1
+	VBROADCASTSD numbers<>+8(SB), Z10                // 1
 	VFMADD213PD  Z10, Z11, Z1
 	VFMADD213PD  Z10, Z12, Z2
 	VFMADD213PD  Z10, Z17, Z3
@@ -9521,7 +10674,7 @@ usual5:
 	VPSLLQ       $62, Z8, Z8
 	VPSLLQ       $62, Z9, Z9
 	VPSLLQ       $62, Z5, Z5
-	VBROADCASTSD numbers<>+112(SB), Z1               // the sign bit
+	VBROADCASTSD numbers<>+128(SB), Z1               // the sign bit
 	VANDPD       Z1, Z7, Z7
 	VANDPD       Z1, Z8, Z8
 	VANDPD       Z1, Z9, Z9
@@ -9539,7 +10692,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPD     Z7, (R9)
@@ -9579,7 +10732,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -9587,7 +10740,7 @@ else14:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end15:
 	VZEROUPPER
@@ -9618,14 +10771,14 @@ TEXT ·sinpi64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9636,38 +10789,39 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+312(SB), Z5               // 0.5
+	VBROADCASTSD numbers<>+320(SB), Z5               // 0.5
 	VMULPD       Z5, Z1, Z6
 	VMULPD       Z5, Z2, Z7
 	VMULPD       Z5, Z3, Z8
-	VMULPD       Z5, Z4, Z9
+	VMULPD       Z5, Z4, Z5
 	VRNDSCALEPD  $8, Z6, Z6
 	VRNDSCALEPD  $8, Z7, Z7
 	VRNDSCALEPD  $8, Z8, Z8
-	VRNDSCALEPD  $8, Z9, Z9
-	VBROADCASTSD numbers<>+216(SB), Z10              // 2
-	VFNMADD231PD Z10, Z6, Z1
-	VFNMADD231PD Z10, Z7, Z2
-	VFNMADD231PD Z10, Z8, Z3
-	VFNMADD231PD Z10, Z9, Z4
-	VADDPD       Z1, Z1, Z6
-	VADDPD       Z2, Z2, Z7
-	VADDPD       Z3, Z3, Z8
-	VADDPD       Z4, Z4, Z9
+	VRNDSCALEPD  $8, Z5, Z5
+	VBROADCASTSD numbers<>+32(SB), Z9                // 2
+	VFNMADD231PD Z9, Z6, Z1
+	VFNMADD231PD Z9, Z7, Z2
+	VFNMADD231PD Z9, Z8, Z3
+	VFNMADD231PD Z9, Z5, Z4
+	VADDPD       Z1, Z1, Z5
+	VADDPD       Z2, Z2, Z6
+	VADDPD       Z3, Z3, Z7
+	VADDPD       Z4, Z4, Z8
+	VRNDSCALEPD  $8, Z5, Z5
 	VRNDSCALEPD  $8, Z6, Z6
 	VRNDSCALEPD  $8, Z7, Z7
 	VRNDSCALEPD  $8, Z8, Z8
-	VRNDSCALEPD  $8, Z9, Z9
-	VBROADCASTSD numbers<>+696(SB), Z10              // 6.755399441e+15
-	VADDPD       Z10, Z6, Z11
-	VADDPD       Z10, Z7, Z12
-	VADDPD       Z10, Z8, Z13
-	VADDPD       Z10, Z9, Z10
-	VFNMADD231PD Z5, Z6, Z1
-	VFNMADD231PD Z5, Z7, Z2
-	VFNMADD231PD Z5, Z8, Z3
-	VFNMADD231PD Z5, Z9, Z4
-	VBROADCASTSD numbers<>+864(SB), Z5               // 3.141592654
+	VBROADCASTSD numbers<>+704(SB), Z9               // 6.755399441e+15
+	VADDPD       Z9, Z5, Z10
+	VADDPD       Z9, Z6, Z11
+	VADDPD       Z9, Z7, Z12
+	VADDPD       Z9, Z8, Z9
+	VBROADCASTSD numbers<>+320(SB), Z13              // 0.5
+	VFNMADD231PD Z13, Z5, Z1
+	VFNMADD231PD Z13, Z6, Z2
+	VFNMADD231PD Z13, Z7, Z3
+	VFNMADD231PD Z13, Z8, Z4
+	VBROADCASTSD numbers<>+872(SB), Z5               // 3.141592654
 	VMULPD       Z5, Z1, Z1
 	VMULPD       Z5, Z2, Z2
 	VMULPD       Z5, Z3, Z3
@@ -9676,35 +10830,35 @@ panel4:
 	VMULPD       Z2, Z2, Z6
 	VMULPD       Z3, Z3, Z7
 	VMULPD       Z5, Z5, Z8
-	VBROADCASTSD numbers<>+752(SB), Z9               // 1.591741954e-10
-	VBROADCASTSD numbers<>+760(SB), Z14              // -2.505112198e-08
-	VMOVAPD      Z9, Z15
+	VBROADCASTSD numbers<>+760(SB), Z13              // 1.591741954e-10
+	VBROADCASTSD numbers<>+768(SB), Z14              // -2.505112198e-08
+	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z4, Z15
-	VMOVAPD      Z9, Z16
+	VMOVAPD      Z13, Z16
 	VFMADD213PD  Z14, Z6, Z16
-	VMOVAPD      Z9, Z17
+	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z9, Z14
-	VBROADCASTSD numbers<>+768(SB), Z9               // 2.755731606e-06
-	VFMADD213PD  Z9, Z4, Z15
-	VFMADD213PD  Z9, Z6, Z16
-	VFMADD213PD  Z9, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z9
-	VBROADCASTSD numbers<>+776(SB), Z14              // -0.0001984126984
-	VFMADD213PD  Z14, Z4, Z15
-	VFMADD213PD  Z14, Z6, Z16
-	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z9, Z14
-	VBROADCASTSD numbers<>+784(SB), Z9               // 0.008333333333
-	VFMADD213PD  Z9, Z4, Z15
-	VFMADD213PD  Z9, Z6, Z16
-	VFMADD213PD  Z9, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z9
-	VBROADCASTSD numbers<>+792(SB), Z14              // -0.1666666667
+	VFMADD231PD  Z8, Z13, Z14
+	VBROADCASTSD numbers<>+776(SB), Z13              // 2.755731606e-06
+	VFMADD213PD  Z13, Z4, Z15
+	VFMADD213PD  Z13, Z6, Z16
+	VFMADD213PD  Z13, Z7, Z17
+	VFMADD231PD  Z8, Z14, Z13
+	VBROADCASTSD numbers<>+784(SB), Z14              // -0.0001984126984
 	VFMADD213PD  Z14, Z4, Z15
 	VFMADD213PD  Z14, Z6, Z16
 	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z9, Z14
+	VFMADD231PD  Z8, Z13, Z14
+	VBROADCASTSD numbers<>+792(SB), Z13              // 0.008333333333
+	VFMADD213PD  Z13, Z4, Z15
+	VFMADD213PD  Z13, Z6, Z16
+	VFMADD213PD  Z13, Z7, Z17
+	VFMADD231PD  Z8, Z14, Z13
+	VBROADCASTSD numbers<>+800(SB), Z14              // -0.1666666667
+	VFMADD213PD  Z14, Z4, Z15
+	VFMADD213PD  Z14, Z6, Z16
+	VFMADD213PD  Z14, Z7, Z17
+	VFMADD231PD  Z8, Z13, Z14
 	VMULPD       Z4, Z15, Z15
 	VMULPD       Z6, Z16, Z16
 	VMULPD       Z7, Z17, Z17
@@ -9713,98 +10867,98 @@ panel4:
 	VFMADD213PD  Z2, Z16, Z2
 	VFMADD213PD  Z3, Z17, Z3
 	VFMADD213PD  Z5, Z14, Z5
-	VBROADCASTSD numbers<>+800(SB), Z9               // -1.136747999e-11
-	VBROADCASTSD numbers<>+808(SB), Z14              // 2.087587792e-09
-	VMOVAPD      Z9, Z15
+	VBROADCASTSD numbers<>+808(SB), Z13              // -1.136747999e-11
+	VBROADCASTSD numbers<>+816(SB), Z14              // 2.087587792e-09
+	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z4, Z15
-	VMOVAPD      Z9, Z16
+	VMOVAPD      Z13, Z16
 	VFMADD213PD  Z14, Z6, Z16
-	VMOVAPD      Z9, Z17
+	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z9, Z14
-	VBROADCASTSD numbers<>+816(SB), Z9               // -2.755731551e-07
-	VFMADD213PD  Z9, Z4, Z15
-	VFMADD213PD  Z9, Z6, Z16
-	VFMADD213PD  Z9, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z9
-	VBROADCASTSD numbers<>+824(SB), Z14              // 2.480158729e-05
-	VFMADD213PD  Z14, Z4, Z15
-	VFMADD213PD  Z14, Z6, Z16
-	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z9, Z14
-	VBROADCASTSD numbers<>+832(SB), Z9               // -0.001388888889
-	VFMADD213PD  Z9, Z4, Z15
-	VFMADD213PD  Z9, Z6, Z16
-	VFMADD213PD  Z9, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z9
-	VBROADCASTSD numbers<>+840(SB), Z14              // 0.04166666667
+	VFMADD231PD  Z8, Z13, Z14
+	VBROADCASTSD numbers<>+824(SB), Z13              // -2.755731551e-07
+	VFMADD213PD  Z13, Z4, Z15
+	VFMADD213PD  Z13, Z6, Z16
+	VFMADD213PD  Z13, Z7, Z17
+	VFMADD231PD  Z8, Z14, Z13
+	VBROADCASTSD numbers<>+832(SB), Z14              // 2.480158729e-05
 	VFMADD213PD  Z14, Z4, Z15
 	VFMADD213PD  Z14, Z6, Z16
 	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z9, Z14
-	VBROADCASTSD numbers<>+848(SB), Z9               // -0.5
-	VFMADD213PD  Z9, Z4, Z15
-	VFMADD213PD  Z9, Z6, Z16
-	VFMADD213PD  Z9, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z9
-	VBROADCASTSD numbers<>+104(SB), Z14              // 1
+	VFMADD231PD  Z8, Z13, Z14
+	VBROADCASTSD numbers<>+840(SB), Z13              // -0.001388888889
+	VFMADD213PD  Z13, Z4, Z15
+	VFMADD213PD  Z13, Z6, Z16
+	VFMADD213PD  Z13, Z7, Z17
+	VFMADD231PD  Z8, Z14, Z13
+	VBROADCASTSD numbers<>+848(SB), Z14              // 0.04166666667
+	VFMADD213PD  Z14, Z4, Z15
+	VFMADD213PD  Z14, Z6, Z16
+	VFMADD213PD  Z14, Z7, Z17
+	VFMADD231PD  Z8, Z13, Z14
+	VBROADCASTSD numbers<>+856(SB), Z13              // -0.5
+	VFMADD213PD  Z13, Z4, Z15
+	VFMADD213PD  Z13, Z6, Z16
+	VFMADD213PD  Z13, Z7, Z17
+	VFMADD231PD  Z8, Z14, Z13
+	VBROADCASTSD numbers<>+8(SB), Z14                // 1
 	VFMADD213PD  Z14, Z15, Z4
 	VFMADD213PD  Z14, Z16, Z6
 	VFMADD213PD  Z14, Z17, Z7
-	VFMADD231PD  Z8, Z9, Z14
-	VPSLLQ       $63, Z11, Z8
-	VPSLLQ       $63, Z12, Z9
-	VPSLLQ       $63, Z13, Z15
-	VPSLLQ       $63, Z10, Z16
+	VFMADD231PD  Z8, Z13, Z14
+	VPSLLQ       $63, Z10, Z8
+	VPSLLQ       $63, Z11, Z13
+	VPSLLQ       $63, Z12, Z15
+	VPSLLQ       $63, Z9, Z16
 	VPMOVQ2M     Z8, K1
-	VPMOVQ2M     Z9, K2
+	VPMOVQ2M     Z13, K2
 	VPMOVQ2M     Z15, K3
 	VPMOVQ2M     Z16, K4
 	VBLENDMPD    Z4, Z1, K1, Z1
 	VBLENDMPD    Z6, Z2, K2, Z2
 	VBLENDMPD    Z7, Z3, K3, Z3
 	VBLENDMPD    Z14, Z5, K4, Z5
+	VPSLLQ       $62, Z10, Z10
 	VPSLLQ       $62, Z11, Z11
 	VPSLLQ       $62, Z12, Z12
-	VPSLLQ       $62, Z13, Z13
-	VPSLLQ       $62, Z10, Z10
-	VBROADCASTSD numbers<>+112(SB), Z4               // the sign bit
+	VPSLLQ       $62, Z9, Z9
+	VBROADCASTSD numbers<>+128(SB), Z4               // the sign bit
+	VANDPD       Z4, Z10, Z10
 	VANDPD       Z4, Z11, Z11
 	VANDPD       Z4, Z12, Z12
-	VANDPD       Z4, Z13, Z13
-	VANDPD       Z4, Z10, Z4
-	VXORPD       Z11, Z1, Z11
-	VXORPD       Z12, Z2, Z12
-	VXORPD       Z13, Z3, Z13
+	VANDPD       Z4, Z9, Z4
+	VXORPD       Z10, Z1, Z10
+	VXORPD       Z11, Z2, Z11
+	VXORPD       Z12, Z3, Z12
 	VXORPD       Z4, Z5, Z4
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPD      Z11, (R9)
-	VMOVUPD      Z12, 64(R9)
-	VMOVUPD      Z13, 128(R9)
+	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z11, 64(R9)
+	VMOVUPD      Z12, 128(R9)
 	VMOVUPD      Z4, 192(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Z11, (R9)
-	VMOVNTPD     Z12, 64(R9)
-	VMOVNTPD     Z13, 128(R9)
+	VMOVNTPD     Z10, (R9)
+	VMOVNTPD     Z11, 64(R9)
+	VMOVNTPD     Z12, 128(R9)
 	VMOVNTPD     Z4, 192(R9)
 	JMP          end8
 
 else7:
-	VMOVUPD      Z11, (R9)
-	VMOVUPD      Z12, 64(R9)
-	VMOVUPD      Z13, 128(R9)
+	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z11, 64(R9)
+	VMOVUPD      Z12, 128(R9)
 	VMOVUPD      Z4, 192(R9)
 
 end8:
-	VADDPD       Z12, Z11, Z12
-	VADDPD       Z4, Z13, Z4
+	VADDPD       Z11, Z10, Z11
 	VADDPD       Z4, Z12, Z4
+	VADDPD       Z4, Z11, Z4
 	VADDPD       Z4, Z0, Z0
 
 end6:
@@ -9826,7 +10980,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -9834,7 +10988,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -9865,14 +11019,14 @@ TEXT ·cospi64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9883,38 +11037,39 @@ panel4:
 	VMOVUPD      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+312(SB), Z5               // 0.5
+	VBROADCASTSD numbers<>+320(SB), Z5               // 0.5
 	VMULPD       Z5, Z1, Z6
 	VMULPD       Z5, Z2, Z7
 	VMULPD       Z5, Z3, Z8
-	VMULPD       Z5, Z4, Z9
+	VMULPD       Z5, Z4, Z5
 	VRNDSCALEPD  $8, Z6, Z6
 	VRNDSCALEPD  $8, Z7, Z7
 	VRNDSCALEPD  $8, Z8, Z8
-	VRNDSCALEPD  $8, Z9, Z9
-	VBROADCASTSD numbers<>+216(SB), Z10              // 2
-	VFNMADD231PD Z10, Z6, Z1
-	VFNMADD231PD Z10, Z7, Z2
-	VFNMADD231PD Z10, Z8, Z3
-	VFNMADD231PD Z10, Z9, Z4
-	VADDPD       Z1, Z1, Z6
-	VADDPD       Z2, Z2, Z7
-	VADDPD       Z3, Z3, Z8
-	VADDPD       Z4, Z4, Z9
+	VRNDSCALEPD  $8, Z5, Z5
+	VBROADCASTSD numbers<>+32(SB), Z9                // 2
+	VFNMADD231PD Z9, Z6, Z1
+	VFNMADD231PD Z9, Z7, Z2
+	VFNMADD231PD Z9, Z8, Z3
+	VFNMADD231PD Z9, Z5, Z4
+	VADDPD       Z1, Z1, Z5
+	VADDPD       Z2, Z2, Z6
+	VADDPD       Z3, Z3, Z7
+	VADDPD       Z4, Z4, Z8
+	VRNDSCALEPD  $8, Z5, Z5
 	VRNDSCALEPD  $8, Z6, Z6
 	VRNDSCALEPD  $8, Z7, Z7
 	VRNDSCALEPD  $8, Z8, Z8
-	VRNDSCALEPD  $8, Z9, Z9
-	VBROADCASTSD numbers<>+856(SB), Z10              // 6.755399441e+15
-	VADDPD       Z10, Z6, Z11
-	VADDPD       Z10, Z7, Z12
-	VADDPD       Z10, Z8, Z13
-	VADDPD       Z10, Z9, Z10
-	VFNMADD231PD Z5, Z6, Z1
-	VFNMADD231PD Z5, Z7, Z2
-	VFNMADD231PD Z5, Z8, Z3
-	VFNMADD231PD Z5, Z9, Z4
-	VBROADCASTSD numbers<>+864(SB), Z5               // 3.141592654
+	VBROADCASTSD numbers<>+864(SB), Z9               // 6.755399441e+15
+	VADDPD       Z9, Z5, Z10
+	VADDPD       Z9, Z6, Z11
+	VADDPD       Z9, Z7, Z12
+	VADDPD       Z9, Z8, Z9
+	VBROADCASTSD numbers<>+320(SB), Z13              // 0.5
+	VFNMADD231PD Z13, Z5, Z1
+	VFNMADD231PD Z13, Z6, Z2
+	VFNMADD231PD Z13, Z7, Z3
+	VFNMADD231PD Z13, Z8, Z4
+	VBROADCASTSD numbers<>+872(SB), Z5               // 3.141592654
 	VMULPD       Z5, Z1, Z1
 	VMULPD       Z5, Z2, Z2
 	VMULPD       Z5, Z3, Z3
@@ -9923,35 +11078,35 @@ panel4:
 	VMULPD       Z2, Z2, Z6
 	VMULPD       Z3, Z3, Z7
 	VMULPD       Z5, Z5, Z8
-	VBROADCASTSD numbers<>+752(SB), Z9               // 1.591741954e-10
-	VBROADCASTSD numbers<>+760(SB), Z14              // -2.505112198e-08
-	VMOVAPD      Z9, Z15
+	VBROADCASTSD numbers<>+760(SB), Z13              // 1.591741954e-10
+	VBROADCASTSD numbers<>+768(SB), Z14              // -2.505112198e-08
+	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z4, Z15
-	VMOVAPD      Z9, Z16
+	VMOVAPD      Z13, Z16
 	VFMADD213PD  Z14, Z6, Z16
-	VMOVAPD      Z9, Z17
+	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z9, Z14
-	VBROADCASTSD numbers<>+768(SB), Z9               // 2.755731606e-06
-	VFMADD213PD  Z9, Z4, Z15
-	VFMADD213PD  Z9, Z6, Z16
-	VFMADD213PD  Z9, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z9
-	VBROADCASTSD numbers<>+776(SB), Z14              // -0.0001984126984
-	VFMADD213PD  Z14, Z4, Z15
-	VFMADD213PD  Z14, Z6, Z16
-	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z9, Z14
-	VBROADCASTSD numbers<>+784(SB), Z9               // 0.008333333333
-	VFMADD213PD  Z9, Z4, Z15
-	VFMADD213PD  Z9, Z6, Z16
-	VFMADD213PD  Z9, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z9
-	VBROADCASTSD numbers<>+792(SB), Z14              // -0.1666666667
+	VFMADD231PD  Z8, Z13, Z14
+	VBROADCASTSD numbers<>+776(SB), Z13              // 2.755731606e-06
+	VFMADD213PD  Z13, Z4, Z15
+	VFMADD213PD  Z13, Z6, Z16
+	VFMADD213PD  Z13, Z7, Z17
+	VFMADD231PD  Z8, Z14, Z13
+	VBROADCASTSD numbers<>+784(SB), Z14              // -0.0001984126984
 	VFMADD213PD  Z14, Z4, Z15
 	VFMADD213PD  Z14, Z6, Z16
 	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z9, Z14
+	VFMADD231PD  Z8, Z13, Z14
+	VBROADCASTSD numbers<>+792(SB), Z13              // 0.008333333333
+	VFMADD213PD  Z13, Z4, Z15
+	VFMADD213PD  Z13, Z6, Z16
+	VFMADD213PD  Z13, Z7, Z17
+	VFMADD231PD  Z8, Z14, Z13
+	VBROADCASTSD numbers<>+800(SB), Z14              // -0.1666666667
+	VFMADD213PD  Z14, Z4, Z15
+	VFMADD213PD  Z14, Z6, Z16
+	VFMADD213PD  Z14, Z7, Z17
+	VFMADD231PD  Z8, Z13, Z14
 	VMULPD       Z4, Z15, Z15
 	VMULPD       Z6, Z16, Z16
 	VMULPD       Z7, Z17, Z17
@@ -9960,98 +11115,98 @@ panel4:
 	VFMADD213PD  Z2, Z16, Z2
 	VFMADD213PD  Z3, Z17, Z3
 	VFMADD213PD  Z5, Z14, Z5
-	VBROADCASTSD numbers<>+800(SB), Z9               // -1.136747999e-11
-	VBROADCASTSD numbers<>+808(SB), Z14              // 2.087587792e-09
-	VMOVAPD      Z9, Z15
+	VBROADCASTSD numbers<>+808(SB), Z13              // -1.136747999e-11
+	VBROADCASTSD numbers<>+816(SB), Z14              // 2.087587792e-09
+	VMOVAPD      Z13, Z15
 	VFMADD213PD  Z14, Z4, Z15
-	VMOVAPD      Z9, Z16
+	VMOVAPD      Z13, Z16
 	VFMADD213PD  Z14, Z6, Z16
-	VMOVAPD      Z9, Z17
+	VMOVAPD      Z13, Z17
 	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z9, Z14
-	VBROADCASTSD numbers<>+816(SB), Z9               // -2.755731551e-07
-	VFMADD213PD  Z9, Z4, Z15
-	VFMADD213PD  Z9, Z6, Z16
-	VFMADD213PD  Z9, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z9
-	VBROADCASTSD numbers<>+824(SB), Z14              // 2.480158729e-05
-	VFMADD213PD  Z14, Z4, Z15
-	VFMADD213PD  Z14, Z6, Z16
-	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z9, Z14
-	VBROADCASTSD numbers<>+832(SB), Z9               // -0.001388888889
-	VFMADD213PD  Z9, Z4, Z15
-	VFMADD213PD  Z9, Z6, Z16
-	VFMADD213PD  Z9, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z9
-	VBROADCASTSD numbers<>+840(SB), Z14              // 0.04166666667
+	VFMADD231PD  Z8, Z13, Z14
+	VBROADCASTSD numbers<>+824(SB), Z13              // -2.755731551e-07
+	VFMADD213PD  Z13, Z4, Z15
+	VFMADD213PD  Z13, Z6, Z16
+	VFMADD213PD  Z13, Z7, Z17
+	VFMADD231PD  Z8, Z14, Z13
+	VBROADCASTSD numbers<>+832(SB), Z14              // 2.480158729e-05
 	VFMADD213PD  Z14, Z4, Z15
 	VFMADD213PD  Z14, Z6, Z16
 	VFMADD213PD  Z14, Z7, Z17
-	VFMADD231PD  Z8, Z9, Z14
-	VBROADCASTSD numbers<>+848(SB), Z9               // -0.5
-	VFMADD213PD  Z9, Z4, Z15
-	VFMADD213PD  Z9, Z6, Z16
-	VFMADD213PD  Z9, Z7, Z17
-	VFMADD231PD  Z8, Z14, Z9
-	VBROADCASTSD numbers<>+104(SB), Z14              // 1
+	VFMADD231PD  Z8, Z13, Z14
+	VBROADCASTSD numbers<>+840(SB), Z13              // -0.001388888889
+	VFMADD213PD  Z13, Z4, Z15
+	VFMADD213PD  Z13, Z6, Z16
+	VFMADD213PD  Z13, Z7, Z17
+	VFMADD231PD  Z8, Z14, Z13
+	VBROADCASTSD numbers<>+848(SB), Z14              // 0.04166666667
+	VFMADD213PD  Z14, Z4, Z15
+	VFMADD213PD  Z14, Z6, Z16
+	VFMADD213PD  Z14, Z7, Z17
+	VFMADD231PD  Z8, Z13, Z14
+	VBROADCASTSD numbers<>+856(SB), Z13              // -0.5
+	VFMADD213PD  Z13, Z4, Z15
+	VFMADD213PD  Z13, Z6, Z16
+	VFMADD213PD  Z13, Z7, Z17
+	VFMADD231PD  Z8, Z14, Z13
+	VBROADCASTSD numbers<>+8(SB), Z14                // 1
 	VFMADD213PD  Z14, Z15, Z4
 	VFMADD213PD  Z14, Z16, Z6
 	VFMADD213PD  Z14, Z17, Z7
-	VFMADD231PD  Z8, Z9, Z14
-	VPSLLQ       $63, Z11, Z8
-	VPSLLQ       $63, Z12, Z9
-	VPSLLQ       $63, Z13, Z15
-	VPSLLQ       $63, Z10, Z16
+	VFMADD231PD  Z8, Z13, Z14
+	VPSLLQ       $63, Z10, Z8
+	VPSLLQ       $63, Z11, Z13
+	VPSLLQ       $63, Z12, Z15
+	VPSLLQ       $63, Z9, Z16
 	VPMOVQ2M     Z8, K1
-	VPMOVQ2M     Z9, K2
+	VPMOVQ2M     Z13, K2
 	VPMOVQ2M     Z15, K3
 	VPMOVQ2M     Z16, K4
 	VBLENDMPD    Z4, Z1, K1, Z1
 	VBLENDMPD    Z6, Z2, K2, Z2
 	VBLENDMPD    Z7, Z3, K3, Z3
 	VBLENDMPD    Z14, Z5, K4, Z5
+	VPSLLQ       $62, Z10, Z10
 	VPSLLQ       $62, Z11, Z11
 	VPSLLQ       $62, Z12, Z12
-	VPSLLQ       $62, Z13, Z13
-	VPSLLQ       $62, Z10, Z10
-	VBROADCASTSD numbers<>+112(SB), Z4               // the sign bit
+	VPSLLQ       $62, Z9, Z9
+	VBROADCASTSD numbers<>+128(SB), Z4               // the sign bit
+	VANDPD       Z4, Z10, Z10
 	VANDPD       Z4, Z11, Z11
 	VANDPD       Z4, Z12, Z12
-	VANDPD       Z4, Z13, Z13
-	VANDPD       Z4, Z10, Z4
-	VXORPD       Z11, Z1, Z11
-	VXORPD       Z12, Z2, Z12
-	VXORPD       Z13, Z3, Z13
+	VANDPD       Z4, Z9, Z4
+	VXORPD       Z10, Z1, Z10
+	VXORPD       Z11, Z2, Z11
+	VXORPD       Z12, Z3, Z12
 	VXORPD       Z4, Z5, Z4
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPD      Z11, (R9)
-	VMOVUPD      Z12, 64(R9)
-	VMOVUPD      Z13, 128(R9)
+	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z11, 64(R9)
+	VMOVUPD      Z12, 128(R9)
 	VMOVUPD      Z4, 192(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Z11, (R9)
-	VMOVNTPD     Z12, 64(R9)
-	VMOVNTPD     Z13, 128(R9)
+	VMOVNTPD     Z10, (R9)
+	VMOVNTPD     Z11, 64(R9)
+	VMOVNTPD     Z12, 128(R9)
 	VMOVNTPD     Z4, 192(R9)
 	JMP          end8
 
 else7:
-	VMOVUPD      Z11, (R9)
-	VMOVUPD      Z12, 64(R9)
-	VMOVUPD      Z13, 128(R9)
+	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z11, 64(R9)
+	VMOVUPD      Z12, 128(R9)
 	VMOVUPD      Z4, 192(R9)
 
 end8:
-	VADDPD       Z12, Z11, Z12
-	VADDPD       Z4, Z13, Z4
+	VADDPD       Z11, Z10, Z11
 	VADDPD       Z4, Z12, Z4
+	VADDPD       Z4, Z11, Z4
 	VADDPD       Z4, Z0, Z0
 
 end6:
@@ -10073,7 +11228,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -10081,7 +11236,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -10112,14 +11267,14 @@ TEXT ·tanh64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -10135,7 +11290,7 @@ panel4:
 	VANDPD       Z5, Z2, Z7
 	VANDPD       Z5, Z3, Z8
 	VANDPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+872(SB), Z9               // 25
+	VBROADCASTSD numbers<>+880(SB), Z9               // 25
 	VMINPD       Z6, Z9, Z6
 	VMINPD       Z7, Z9, Z7
 	VMINPD       Z8, Z9, Z8
@@ -10144,13 +11299,13 @@ panel4:
 	VADDPD       Z7, Z7, Z7
 	VADDPD       Z8, Z8, Z8
 	VADDPD       Z5, Z5, Z5
-	VBROADCASTSD numbers<>+328(SB), Z9               // 710.6144895
+	VBROADCASTSD numbers<>+336(SB), Z9               // 710.6144895
 	VMINPD       Z6, Z9, Z6
 	VMINPD       Z7, Z9, Z7
 	VMINPD       Z8, Z9, Z8
 	VMINPD       Z5, Z9, Z5
-	VBROADCASTSD numbers<>+24(SB), Z9                // 1.442695041
-	VBROADCASTSD numbers<>+336(SB), Z10              // 6.755399441e+15
+	VBROADCASTSD numbers<>+40(SB), Z9                // 1.442695041
+	VBROADCASTSD numbers<>+344(SB), Z10              // 6.755399441e+15
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z9, Z11
 	VMOVAPD      Z7, Z12
@@ -10162,18 +11317,18 @@ panel4:
 	VSUBPD       Z10, Z12, Z15
 	VSUBPD       Z10, Z13, Z16
 	VSUBPD       Z10, Z9, Z10
-	VBROADCASTSD numbers<>+40(SB), Z17               // 0.6931471805
+	VBROADCASTSD numbers<>+56(SB), Z17               // 0.6931471805
 	VFNMADD231PD Z17, Z14, Z6
 	VFNMADD231PD Z17, Z15, Z7
 	VFNMADD231PD Z17, Z16, Z8
 	VFNMADD231PD Z17, Z10, Z5
-	VBROADCASTSD numbers<>+48(SB), Z17               // 7.44061711e-11
+	VBROADCASTSD numbers<>+64(SB), Z17               // 7.44061711e-11
 	VFNMADD231PD Z17, Z14, Z6
 	VFNMADD231PD Z17, Z15, Z7
 	VFNMADD231PD Z17, Z16, Z8
 	VFNMADD231PD Z17, Z10, Z5
-	VBROADCASTSD numbers<>+344(SB), Z10              // 2.091812989e-09
-	VBROADCASTSD numbers<>+352(SB), Z14              // 2.510520706e-08
+	VBROADCASTSD numbers<>+352(SB), Z10              // 2.091812989e-09
+	VBROADCASTSD numbers<>+360(SB), Z14              // 2.510520706e-08
 	VMOVAPD      Z10, Z15
 	VFMADD213PD  Z14, Z6, Z15
 	VMOVAPD      Z10, Z16
@@ -10181,47 +11336,47 @@ panel4:
 	VMOVAPD      Z10, Z17
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+360(SB), Z10              // 2.75572633e-07
+	VBROADCASTSD numbers<>+368(SB), Z10              // 2.75572633e-07
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+368(SB), Z14              // 2.755725542e-06
+	VBROADCASTSD numbers<>+376(SB), Z14              // 2.755725542e-06
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+376(SB), Z10              // 2.480158734e-05
+	VBROADCASTSD numbers<>+384(SB), Z10              // 2.480158734e-05
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+384(SB), Z14              // 0.0001984126987
+	VBROADCASTSD numbers<>+392(SB), Z14              // 0.0001984126987
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+392(SB), Z10              // 0.001388888889
+	VBROADCASTSD numbers<>+400(SB), Z10              // 0.001388888889
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+400(SB), Z14              // 0.008333333333
+	VBROADCASTSD numbers<>+408(SB), Z14              // 0.008333333333
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+408(SB), Z10              // 0.04166666667
+	VBROADCASTSD numbers<>+416(SB), Z10              // 0.04166666667
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+416(SB), Z14              // 0.1666666667
+	VBROADCASTSD numbers<>+424(SB), Z14              // 0.1666666667
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+312(SB), Z10              // 0.5
+	VBROADCASTSD numbers<>+320(SB), Z10              // 0.5
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
@@ -10238,7 +11393,7 @@ panel4:
 	VPSLLQ       $52, Z12, Z12
 	VPSLLQ       $52, Z13, Z13
 	VPSLLQ       $52, Z9, Z9
-	VBROADCASTSD numbers<>+424(SB), Z10              // 0.25
+	VBROADCASTSD numbers<>+432(SB), Z10              // 0.25
 	VSUBPD       Z10, Z11, Z14
 	VSUBPD       Z10, Z12, Z15
 	VSUBPD       Z10, Z13, Z16
@@ -10251,7 +11406,7 @@ panel4:
 	VADDPD       Z15, Z15, Z15
 	VADDPD       Z16, Z16, Z16
 	VADDPD       Z10, Z10, Z10
-	VBROADCASTSD numbers<>+104(SB), Z5               // 1
+	VBROADCASTSD numbers<>+8(SB), Z5                 // 1
 	VADDPD       Z5, Z14, Z6
 	VADDPD       Z5, Z15, Z7
 	VADDPD       Z5, Z16, Z8
@@ -10260,7 +11415,7 @@ panel4:
 	VDIVPD       Z7, Z15, Z7
 	VDIVPD       Z8, Z16, Z8
 	VDIVPD       Z5, Z10, Z5
-	VBROADCASTSD numbers<>+112(SB), Z9               // the sign bit
+	VBROADCASTSD numbers<>+128(SB), Z9               // the sign bit
 	VANDPD       Z9, Z1, Z1
 	VANDPD       Z9, Z2, Z2
 	VANDPD       Z9, Z3, Z3
@@ -10278,7 +11433,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -10318,7 +11473,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -10326,7 +11481,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -10357,14 +11512,14 @@ TEXT ·sinh64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -10380,13 +11535,13 @@ panel4:
 	VANDPD       Z5, Z2, Z7
 	VANDPD       Z5, Z3, Z8
 	VANDPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+328(SB), Z9               // 710.6144895
+	VBROADCASTSD numbers<>+336(SB), Z9               // 710.6144895
 	VMINPD       Z6, Z9, Z6
 	VMINPD       Z7, Z9, Z7
 	VMINPD       Z8, Z9, Z8
 	VMINPD       Z5, Z9, Z5
-	VBROADCASTSD numbers<>+24(SB), Z9                // 1.442695041
-	VBROADCASTSD numbers<>+336(SB), Z10              // 6.755399441e+15
+	VBROADCASTSD numbers<>+40(SB), Z9                // 1.442695041
+	VBROADCASTSD numbers<>+344(SB), Z10              // 6.755399441e+15
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z9, Z11
 	VMOVAPD      Z7, Z12
@@ -10398,18 +11553,18 @@ panel4:
 	VSUBPD       Z10, Z12, Z15
 	VSUBPD       Z10, Z13, Z16
 	VSUBPD       Z10, Z9, Z10
-	VBROADCASTSD numbers<>+40(SB), Z17               // 0.6931471805
+	VBROADCASTSD numbers<>+56(SB), Z17               // 0.6931471805
 	VFNMADD231PD Z17, Z14, Z6
 	VFNMADD231PD Z17, Z15, Z7
 	VFNMADD231PD Z17, Z16, Z8
 	VFNMADD231PD Z17, Z10, Z5
-	VBROADCASTSD numbers<>+48(SB), Z17               // 7.44061711e-11
+	VBROADCASTSD numbers<>+64(SB), Z17               // 7.44061711e-11
 	VFNMADD231PD Z17, Z14, Z6
 	VFNMADD231PD Z17, Z15, Z7
 	VFNMADD231PD Z17, Z16, Z8
 	VFNMADD231PD Z17, Z10, Z5
-	VBROADCASTSD numbers<>+344(SB), Z10              // 2.091812989e-09
-	VBROADCASTSD numbers<>+352(SB), Z14              // 2.510520706e-08
+	VBROADCASTSD numbers<>+352(SB), Z10              // 2.091812989e-09
+	VBROADCASTSD numbers<>+360(SB), Z14              // 2.510520706e-08
 	VMOVAPD      Z10, Z15
 	VFMADD213PD  Z14, Z6, Z15
 	VMOVAPD      Z10, Z16
@@ -10417,47 +11572,47 @@ panel4:
 	VMOVAPD      Z10, Z17
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+360(SB), Z10              // 2.75572633e-07
+	VBROADCASTSD numbers<>+368(SB), Z10              // 2.75572633e-07
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+368(SB), Z14              // 2.755725542e-06
+	VBROADCASTSD numbers<>+376(SB), Z14              // 2.755725542e-06
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+376(SB), Z10              // 2.480158734e-05
+	VBROADCASTSD numbers<>+384(SB), Z10              // 2.480158734e-05
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+384(SB), Z14              // 0.0001984126987
+	VBROADCASTSD numbers<>+392(SB), Z14              // 0.0001984126987
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+392(SB), Z10              // 0.001388888889
+	VBROADCASTSD numbers<>+400(SB), Z10              // 0.001388888889
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+400(SB), Z14              // 0.008333333333
+	VBROADCASTSD numbers<>+408(SB), Z14              // 0.008333333333
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+408(SB), Z10              // 0.04166666667
+	VBROADCASTSD numbers<>+416(SB), Z10              // 0.04166666667
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
 	VFMADD231PD  Z5, Z14, Z10
-	VBROADCASTSD numbers<>+416(SB), Z14              // 0.1666666667
+	VBROADCASTSD numbers<>+424(SB), Z14              // 0.1666666667
 	VFMADD213PD  Z14, Z6, Z15
 	VFMADD213PD  Z14, Z7, Z16
 	VFMADD213PD  Z14, Z8, Z17
 	VFMADD231PD  Z5, Z10, Z14
-	VBROADCASTSD numbers<>+312(SB), Z10              // 0.5
+	VBROADCASTSD numbers<>+320(SB), Z10              // 0.5
 	VFMADD213PD  Z10, Z6, Z15
 	VFMADD213PD  Z10, Z7, Z16
 	VFMADD213PD  Z10, Z8, Z17
@@ -10474,7 +11629,7 @@ panel4:
 	VPSLLQ       $52, Z12, Z12
 	VPSLLQ       $52, Z13, Z13
 	VPSLLQ       $52, Z9, Z9
-	VBROADCASTSD numbers<>+424(SB), Z10              // 0.25
+	VBROADCASTSD numbers<>+432(SB), Z10              // 0.25
 	VSUBPD       Z10, Z11, Z14
 	VSUBPD       Z10, Z12, Z15
 	VSUBPD       Z10, Z13, Z16
@@ -10487,13 +11642,13 @@ panel4:
 	VADDPD       Z15, Z15, Z15
 	VADDPD       Z16, Z16, Z16
 	VADDPD       Z10, Z10, Z10
-	VBROADCASTSD numbers<>+880(SB), Z5               // 1e+20
+	VBROADCASTSD numbers<>+888(SB), Z5               // 1e+20
 	VMINPD       Z14, Z5, Z6
 	VMINPD       Z15, Z5, Z7
 	VMINPD       Z16, Z5, Z8
 	VMINPD       Z10, Z5, Z5
-	VBROADCASTSD numbers<>+216(SB), Z9               // 2
-	VBROADCASTSD numbers<>+104(SB), Z11              // 1
+	VBROADCASTSD numbers<>+32(SB), Z9                // 2
+	VBROADCASTSD numbers<>+8(SB), Z11                // 1
 	VMOVAPD      Z6, Z12
 	VFMADD213PD  Z11, Z9, Z12
 	VMOVAPD      Z7, Z13
@@ -10509,7 +11664,7 @@ panel4:
 	VADDPD       Z13, Z15, Z13
 	VADDPD       Z17, Z16, Z17
 	VADDPD       Z11, Z10, Z11
-	VBROADCASTSD numbers<>+112(SB), Z5               // the sign bit
+	VBROADCASTSD numbers<>+128(SB), Z5               // the sign bit
 	VANDPD       Z5, Z1, Z1
 	VANDPD       Z5, Z2, Z2
 	VANDPD       Z5, Z3, Z3
@@ -10527,7 +11682,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -10567,7 +11722,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -10575,7 +11730,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -10606,14 +11761,14 @@ TEXT ·cosh64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -10629,13 +11784,13 @@ panel4:
 	VANDPD       Z5, Z2, Z2
 	VANDPD       Z5, Z3, Z3
 	VANDPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+328(SB), Z4               // 710.6144895
+	VBROADCASTSD numbers<>+336(SB), Z4               // 710.6144895
 	VMINPD       Z1, Z4, Z1
 	VMINPD       Z2, Z4, Z2
 	VMINPD       Z3, Z4, Z3
 	VMINPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+24(SB), Z4                // 1.442695041
-	VBROADCASTSD numbers<>+336(SB), Z6               // 6.755399441e+15
+	VBROADCASTSD numbers<>+40(SB), Z4                // 1.442695041
+	VBROADCASTSD numbers<>+344(SB), Z6               // 6.755399441e+15
 	VMOVAPD      Z1, Z7
 	VFMADD213PD  Z6, Z4, Z7
 	VMOVAPD      Z2, Z8
@@ -10647,18 +11802,18 @@ panel4:
 	VSUBPD       Z6, Z8, Z11
 	VSUBPD       Z6, Z9, Z12
 	VSUBPD       Z6, Z4, Z6
-	VBROADCASTSD numbers<>+40(SB), Z13               // 0.6931471805
+	VBROADCASTSD numbers<>+56(SB), Z13               // 0.6931471805
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
 	VFNMADD231PD Z13, Z6, Z5
-	VBROADCASTSD numbers<>+48(SB), Z13               // 7.44061711e-11
+	VBROADCASTSD numbers<>+64(SB), Z13               // 7.44061711e-11
 	VFNMADD231PD Z13, Z10, Z1
 	VFNMADD231PD Z13, Z11, Z2
 	VFNMADD231PD Z13, Z12, Z3
 	VFNMADD231PD Z13, Z6, Z5
-	VBROADCASTSD numbers<>+344(SB), Z6               // 2.091812989e-09
-	VBROADCASTSD numbers<>+352(SB), Z10              // 2.510520706e-08
+	VBROADCASTSD numbers<>+352(SB), Z6               // 2.091812989e-09
+	VBROADCASTSD numbers<>+360(SB), Z10              // 2.510520706e-08
 	VMOVAPD      Z6, Z11
 	VFMADD213PD  Z10, Z1, Z11
 	VMOVAPD      Z6, Z12
@@ -10666,117 +11821,118 @@ panel4:
 	VMOVAPD      Z6, Z13
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z5, Z6, Z10
-	VBROADCASTSD numbers<>+360(SB), Z6               // 2.75572633e-07
+	VBROADCASTSD numbers<>+368(SB), Z6               // 2.75572633e-07
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z5, Z10, Z6
-	VBROADCASTSD numbers<>+368(SB), Z10              // 2.755725542e-06
+	VBROADCASTSD numbers<>+376(SB), Z10              // 2.755725542e-06
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z5, Z6, Z10
-	VBROADCASTSD numbers<>+376(SB), Z6               // 2.480158734e-05
+	VBROADCASTSD numbers<>+384(SB), Z6               // 2.480158734e-05
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z5, Z10, Z6
-	VBROADCASTSD numbers<>+384(SB), Z10              // 0.0001984126987
+	VBROADCASTSD numbers<>+392(SB), Z10              // 0.0001984126987
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z5, Z6, Z10
-	VBROADCASTSD numbers<>+392(SB), Z6               // 0.001388888889
+	VBROADCASTSD numbers<>+400(SB), Z6               // 0.001388888889
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z5, Z10, Z6
-	VBROADCASTSD numbers<>+400(SB), Z10              // 0.008333333333
+	VBROADCASTSD numbers<>+408(SB), Z10              // 0.008333333333
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z5, Z6, Z10
-	VBROADCASTSD numbers<>+408(SB), Z6               // 0.04166666667
+	VBROADCASTSD numbers<>+416(SB), Z6               // 0.04166666667
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
 	VFMADD231PD  Z5, Z10, Z6
-	VBROADCASTSD numbers<>+416(SB), Z10              // 0.1666666667
+	VBROADCASTSD numbers<>+424(SB), Z10              // 0.1666666667
 	VFMADD213PD  Z10, Z1, Z11
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD231PD  Z5, Z6, Z10
-	VBROADCASTSD numbers<>+312(SB), Z6               // 0.5
+	VBROADCASTSD numbers<>+320(SB), Z6               // 0.5
 	VFMADD213PD  Z6, Z1, Z11
 	VFMADD213PD  Z6, Z2, Z12
 	VFMADD213PD  Z6, Z3, Z13
-	VFMADD213PD  Z6, Z5, Z10
+	VFMADD231PD  Z5, Z10, Z6
 	VMULPD       Z1, Z11, Z11
 	VMULPD       Z2, Z12, Z12
 	VMULPD       Z3, Z13, Z13
-	VMULPD       Z5, Z10, Z10
+	VMULPD       Z5, Z6, Z6
 	VFMADD213PD  Z1, Z11, Z1
 	VFMADD213PD  Z2, Z12, Z2
 	VFMADD213PD  Z3, Z13, Z3
-	VFMADD213PD  Z5, Z10, Z5
+	VFMADD213PD  Z5, Z6, Z5
 	VPSLLQ       $52, Z7, Z7
 	VPSLLQ       $52, Z8, Z8
 	VPSLLQ       $52, Z9, Z9
 	VPSLLQ       $52, Z4, Z4
-	VBROADCASTSD numbers<>+424(SB), Z10              // 0.25
-	VSUBPD       Z10, Z7, Z11
-	VSUBPD       Z10, Z8, Z12
-	VSUBPD       Z10, Z9, Z13
-	VSUBPD       Z10, Z4, Z14
-	VFMADD231PD  Z7, Z1, Z11
-	VFMADD231PD  Z8, Z2, Z12
-	VFMADD231PD  Z9, Z3, Z13
-	VFMADD231PD  Z4, Z5, Z14
+	VBROADCASTSD numbers<>+432(SB), Z6               // 0.25
+	VSUBPD       Z6, Z7, Z10
+	VSUBPD       Z6, Z8, Z11
+	VSUBPD       Z6, Z9, Z12
+	VSUBPD       Z6, Z4, Z13
+	VFMADD231PD  Z7, Z1, Z10
+	VFMADD231PD  Z8, Z2, Z11
+	VFMADD231PD  Z9, Z3, Z12
+	VFMADD231PD  Z4, Z5, Z13
+	VADDPD       Z10, Z10, Z10
 	VADDPD       Z11, Z11, Z11
 	VADDPD       Z12, Z12, Z12
 	VADDPD       Z13, Z13, Z13
-	VADDPD       Z14, Z14, Z14
-	VADDPD       Z6, Z11, Z11
-	VADDPD       Z6, Z12, Z12
-	VADDPD       Z6, Z13, Z13
-	VADDPD       Z6, Z14, Z6
-	VDIVPD       Z11, Z10, Z1
-	VDIVPD       Z12, Z10, Z2
-	VDIVPD       Z13, Z10, Z3
-	VDIVPD       Z6, Z10, Z10
-	VADDPD       Z1, Z11, Z1
-	VADDPD       Z2, Z12, Z2
-	VADDPD       Z3, Z13, Z3
-	VADDPD       Z10, Z6, Z10
+	VBROADCASTSD numbers<>+320(SB), Z1               // 0.5
+	VADDPD       Z1, Z10, Z10
+	VADDPD       Z1, Z11, Z11
+	VADDPD       Z1, Z12, Z12
+	VADDPD       Z1, Z13, Z1
+	VDIVPD       Z10, Z6, Z2
+	VDIVPD       Z11, Z6, Z3
+	VDIVPD       Z12, Z6, Z4
+	VDIVPD       Z1, Z6, Z6
+	VADDPD       Z2, Z10, Z2
+	VADDPD       Z3, Z11, Z3
+	VADDPD       Z4, Z12, Z4
+	VADDPD       Z6, Z1, Z6
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPD      Z1, (R9)
-	VMOVUPD      Z2, 64(R9)
-	VMOVUPD      Z3, 128(R9)
-	VMOVUPD      Z10, 192(R9)
+	VMOVUPD      Z2, (R9)
+	VMOVUPD      Z3, 64(R9)
+	VMOVUPD      Z4, 128(R9)
+	VMOVUPD      Z6, 192(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Z1, (R9)
-	VMOVNTPD     Z2, 64(R9)
-	VMOVNTPD     Z3, 128(R9)
-	VMOVNTPD     Z10, 192(R9)
+	VMOVNTPD     Z2, (R9)
+	VMOVNTPD     Z3, 64(R9)
+	VMOVNTPD     Z4, 128(R9)
+	VMOVNTPD     Z6, 192(R9)
 	JMP          end8
 
 else7:
-	VMOVUPD      Z1, (R9)
-	VMOVUPD      Z2, 64(R9)
-	VMOVUPD      Z3, 128(R9)
-	VMOVUPD      Z10, 192(R9)
+	VMOVUPD      Z2, (R9)
+	VMOVUPD      Z3, 64(R9)
+	VMOVUPD      Z4, 128(R9)
+	VMOVUPD      Z6, 192(R9)
 
 end8:
-	VADDPD       Z2, Z1, Z2
-	VADDPD       Z10, Z3, Z10
-	VADDPD       Z10, Z2, Z10
-	VADDPD       Z10, Z0, Z0
+	VADDPD       Z3, Z2, Z3
+	VADDPD       Z6, Z4, Z6
+	VADDPD       Z6, Z3, Z6
+	VADDPD       Z6, Z0, Z0
 
 end6:
 	ADDQ         $256, R9
@@ -10797,7 +11953,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -10805,7 +11961,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -10838,14 +11994,14 @@ TEXT ·asin64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -10861,7 +12017,7 @@ panel4:
 	VANDPD       Z5, Z2, Z7
 	VANDPD       Z5, Z3, Z8
 	VANDPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+104(SB), Z9               // 1
+	VBROADCASTSD numbers<>+8(SB), Z9                 // 1
 	VMOVAPD      Z1, Z10
 	VFNMADD213PD Z9, Z1, Z10
 	VMOVAPD      Z2, Z11
@@ -10873,7 +12029,7 @@ panel4:
 	VSQRTPD      Z11, Z11
 	VSQRTPD      Z12, Z12
 	VSQRTPD      Z9, Z9
-	VBROADCASTSD numbers<>+312(SB), Z13              // 0.5
+	VBROADCASTSD numbers<>+320(SB), Z13              // 0.5
 	VMULPD       Z13, Z10, Z14
 	VMULPD       Z13, Z11, Z15
 	VMULPD       Z13, Z12, Z16
@@ -10884,7 +12040,7 @@ panel4:
 	KMOVW        K1, 64(R13)
 	VCMPPD       $17, Z8, Z16, K1
 	VCMPPD       $17, Z5, Z13, K2
-	VBROADCASTSD numbers<>+216(SB), Z13              // 2
+	VBROADCASTSD numbers<>+32(SB), Z13               // 2
 	VMULPD       Z13, Z10, Z14
 	VMULPD       Z13, Z11, Z15
 	VMULPD       Z13, Z12, Z16
@@ -10893,284 +12049,7 @@ panel4:
 	VCMPPD       $17, Z7, Z15, K4
 	VCMPPD       $17, Z8, Z16, K5
 	VCMPPD       $17, Z5, Z13, K6
-	VBROADCASTSD numbers<>+112(SB), Z13              // the sign bit
-	VXORPD       Z13, Z10, Z14
-	VXORPD       Z13, Z11, Z15
-	VXORPD       Z13, Z12, Z16
-	VXORPD       Z13, Z9, Z17
-	KMOVW        0(R13), K7
-	VMOVAPD.Z    Z10, K7, Z18
-	KMOVW        64(R13), K7
-	VMOVAPD.Z    Z11, K7, Z19
-	VMOVAPD.Z    Z12, K1, Z20
-	VMOVAPD.Z    Z9, K2, Z21
-	VSUBPD       Z18, Z6, Z18
-	VSUBPD       Z19, Z7, Z19
-	VSUBPD       Z20, Z8, Z20
-	VSUBPD       Z21, Z5, Z21
-	VBLENDMPD    Z14, Z18, K3, Z18
-	VBLENDMPD    Z15, Z19, K4, Z19
-	VBLENDMPD    Z16, Z20, K5, Z20
-	VBLENDMPD    Z17, Z21, K6, Z21
-	KMOVW        0(R13), K7
-	VMOVAPD.Z    Z6, K7, Z14
-	KMOVW        64(R13), K7
-	VMOVAPD.Z    Z7, K7, Z15
-	VMOVAPD.Z    Z8, K1, Z16
-	VMOVAPD.Z    Z5, K2, Z17
-	VADDPD       Z14, Z10, Z14
-	VADDPD       Z15, Z11, Z15
-	VADDPD       Z16, Z12, Z16
-	VADDPD       Z17, Z9, Z17
-	VBLENDMPD    Z6, Z14, K3, Z14
-	VBLENDMPD    Z7, Z15, K4, Z15
-	VBLENDMPD    Z8, Z16, K5, Z16
-	VBLENDMPD    Z5, Z17, K6, Z17
-	VDIVPD       Z14, Z18, Z14
-	VDIVPD       Z15, Z19, Z15
-	VDIVPD       Z16, Z20, Z16
-	VDIVPD       Z17, Z21, Z17
-	VBROADCASTSD numbers<>+704(SB), Z5               // 1.570796327
-	VBROADCASTSD numbers<>+888(SB), Z6               // 0.7853981634
-	KMOVW        0(R13), K7
-	VMOVAPD.Z    Z6, K7, Z7
-	KMOVW        64(R13), K7
-	VMOVAPD.Z    Z6, K7, Z8
-	VMOVAPD.Z    Z6, K1, Z9
-	VMOVAPD.Z    Z6, K2, Z6
-	VBLENDMPD    Z5, Z7, K3, Z7
-	VBLENDMPD    Z5, Z8, K4, Z8
-	VBLENDMPD    Z5, Z9, K5, Z9
-	VBLENDMPD    Z5, Z6, K6, Z6
-	VMULPD       Z14, Z14, Z5
-	VMULPD       Z15, Z15, Z10
-	VMULPD       Z16, Z16, Z11
-	VMULPD       Z17, Z17, Z12
-	VBROADCASTSD numbers<>+896(SB), Z18              // 0.01118289747
-	VBROADCASTSD numbers<>+904(SB), Z19              // -0.02899485441
-	VMOVAPD      Z18, Z20
-	VFMADD213PD  Z19, Z5, Z20
-	VMOVAPD      Z18, Z21
-	VFMADD213PD  Z19, Z10, Z21
-	VMOVAPD      Z18, Z22
-	VFMADD213PD  Z19, Z11, Z22
-	VFMADD231PD  Z12, Z18, Z19
-	VBROADCASTSD numbers<>+912(SB), Z18              // 0.04286039312
-	VFMADD213PD  Z18, Z5, Z20
-	VFMADD213PD  Z18, Z10, Z21
-	VFMADD213PD  Z18, Z11, Z22
-	VFMADD231PD  Z12, Z19, Z18
-	VBROADCASTSD numbers<>+920(SB), Z19              // -0.05158344241
-	VFMADD213PD  Z19, Z5, Z20
-	VFMADD213PD  Z19, Z10, Z21
-	VFMADD213PD  Z19, Z11, Z22
-	VFMADD231PD  Z12, Z18, Z19
-	VBROADCASTSD numbers<>+928(SB), Z18              // 0.05866669819
-	VFMADD213PD  Z18, Z5, Z20
-	VFMADD213PD  Z18, Z10, Z21
-	VFMADD213PD  Z18, Z11, Z22
-	VFMADD231PD  Z12, Z19, Z18
-	VBROADCASTSD numbers<>+936(SB), Z19              // -0.06665076103
-	VFMADD213PD  Z19, Z5, Z20
-	VFMADD213PD  Z19, Z10, Z21
-	VFMADD213PD  Z19, Z11, Z22
-	VFMADD231PD  Z12, Z18, Z19
-	VBROADCASTSD numbers<>+944(SB), Z18              // 0.07692200457
-	VFMADD213PD  Z18, Z5, Z20
-	VFMADD213PD  Z18, Z10, Z21
-	VFMADD213PD  Z18, Z11, Z22
-	VFMADD231PD  Z12, Z19, Z18
-	VBROADCASTSD numbers<>+952(SB), Z19              // -0.09090904478
-	VFMADD213PD  Z19, Z5, Z20
-	VFMADD213PD  Z19, Z10, Z21
-	VFMADD213PD  Z19, Z11, Z22
-	VFMADD231PD  Z12, Z18, Z19
-	VBROADCASTSD numbers<>+960(SB), Z18              // 0.1111111099
-	VFMADD213PD  Z18, Z5, Z20
-	VFMADD213PD  Z18, Z10, Z21
-	VFMADD213PD  Z18, Z11, Z22
-	VFMADD231PD  Z12, Z19, Z18
-	VBROADCASTSD numbers<>+968(SB), Z19              // -0.1428571428
-	VFMADD213PD  Z19, Z5, Z20
-	VFMADD213PD  Z19, Z10, Z21
-	VFMADD213PD  Z19, Z11, Z22
-	VFMADD231PD  Z12, Z18, Z19
-	VBROADCASTSD numbers<>+976(SB), Z18              // 0.2
-	VFMADD213PD  Z18, Z5, Z20
-	VFMADD213PD  Z18, Z10, Z21
-	VFMADD213PD  Z18, Z11, Z22
-	VFMADD231PD  Z12, Z19, Z18
-	VBROADCASTSD numbers<>+984(SB), Z19              // -0.3333333333
-	VFMADD213PD  Z19, Z5, Z20
-	VFMADD213PD  Z19, Z10, Z21
-	VFMADD213PD  Z19, Z11, Z22
-	VFMADD231PD  Z12, Z18, Z19
-	VMULPD       Z5, Z20, Z5
-	VMULPD       Z10, Z21, Z10
-	VMULPD       Z11, Z22, Z11
-	VMULPD       Z12, Z19, Z12
-	VFMADD213PD  Z14, Z5, Z14
-	VFMADD213PD  Z15, Z10, Z15
-	VFMADD213PD  Z16, Z11, Z16
-	VFMADD213PD  Z17, Z12, Z17
-	VADDPD       Z14, Z7, Z14
-	VADDPD       Z15, Z8, Z15
-	VADDPD       Z16, Z9, Z16
-	VADDPD       Z17, Z6, Z17
-	VANDPD       Z13, Z1, Z1
-	VANDPD       Z13, Z2, Z2
-	VANDPD       Z13, Z3, Z3
-	VANDPD       Z13, Z4, Z13
-	VXORPD       Z1, Z14, Z1
-	VXORPD       Z2, Z15, Z2
-	VXORPD       Z3, Z16, Z3
-	VXORPD       Z13, Z17, Z13
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Z1, (R9)
-	VMOVUPD      Z2, 64(R9)
-	VMOVUPD      Z3, 128(R9)
-	VMOVUPD      Z13, 192(R9)
-	JMP          end6
-
-else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
-	JZ           else7
-	VMOVNTPD     Z1, (R9)
-	VMOVNTPD     Z2, 64(R9)
-	VMOVNTPD     Z3, 128(R9)
-	VMOVNTPD     Z13, 192(R9)
-	JMP          end8
-
-else7:
-	VMOVUPD      Z1, (R9)
-	VMOVUPD      Z2, 64(R9)
-	VMOVUPD      Z3, 128(R9)
-	VMOVUPD      Z13, 192(R9)
-
-end8:
-	VADDPD       Z2, Z1, Z2
-	VADDPD       Z13, Z3, Z13
-	VADDPD       Z13, Z2, Z13
-	VADDPD       Z13, Z0, Z0
-
-end6:
-	ADDQ         $256, R9
-	DECQ         R11
-	JNZ          panel4
-
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 456(BX), Z1
-	VADDPD       Z1, Z0, Z1
-	VPERMILPS    $0x4e, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	VSHUFF64X2   $0xb1, Z0, Z0, Z1
-	VADDPD       Z1, Z0, Z1
-	VSHUFF64X2   $0x4e, Z1, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
-
-end10:
-	VZEROUPPER
-	RET
-
-// acos64AVX512 computes acos(a).
-//
-// func acos64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·acos64AVX512(SB), 0, $192-16
-	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-64, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         0(AX), CX                           // the result's area
-	IMUL3Q       $6, CX, CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $6, SI, SI
-	LEAQ         (BX)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         32(AX), DI                          // a's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
-	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
-	TESTQ        $-1, R8
-	JZ           done1
-
-row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
-
-panel4:
-	VMOVUPD      (R10), Z1
-	VMOVUPD      64(R10), Z2
-	VMOVUPD      128(R10), Z3
-	VMOVUPD      192(R10), Z4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
-	VBROADCASTSD numbers<>+104(SB), Z5               // 1
-	VMOVAPD      Z1, Z6
-	VFNMADD213PD Z5, Z1, Z6
-	VMOVAPD      Z2, Z7
-	VFNMADD213PD Z5, Z2, Z7
-	VMOVAPD      Z3, Z8
-	VFNMADD213PD Z5, Z3, Z8
-	VFNMADD231PD Z4, Z4, Z5
-	VSQRTPD      Z6, Z6
-	VSQRTPD      Z7, Z7
-	VSQRTPD      Z8, Z8
-	VSQRTPD      Z5, Z5
-	VBROADCASTSD numbers<>+0(SB), Z9                 // all but the sign
-	VANDPD       Z9, Z1, Z10
-	VANDPD       Z9, Z2, Z11
-	VANDPD       Z9, Z3, Z12
-	VANDPD       Z9, Z4, Z9
-	VBROADCASTSD numbers<>+312(SB), Z13              // 0.5
-	VMULPD       Z13, Z10, Z14
-	VMULPD       Z13, Z11, Z15
-	VMULPD       Z13, Z12, Z16
-	VMULPD       Z13, Z9, Z13
-	VCMPPD       $17, Z6, Z14, K1
-	KMOVW        K1, 0(R13)
-	VCMPPD       $17, Z7, Z15, K1
-	KMOVW        K1, 64(R13)
-	VCMPPD       $17, Z8, Z16, K1
-	VCMPPD       $17, Z5, Z13, K2
-	VBROADCASTSD numbers<>+216(SB), Z13              // 2
-	VMULPD       Z13, Z10, Z14
-	VMULPD       Z13, Z11, Z15
-	VMULPD       Z13, Z12, Z16
-	VMULPD       Z13, Z9, Z13
-	VCMPPD       $17, Z6, Z14, K3
-	VCMPPD       $17, Z7, Z15, K4
-	VCMPPD       $17, Z8, Z16, K5
-	VCMPPD       $17, Z5, Z13, K6
-	VBROADCASTSD numbers<>+112(SB), Z13              // the sign bit
+	VBROADCASTSD numbers<>+128(SB), Z13              // the sign bit
 	VXORPD       Z13, Z10, Z14
 	VXORPD       Z13, Z11, Z15
 	VXORPD       Z13, Z12, Z16
@@ -11207,8 +12086,8 @@ panel4:
 	VDIVPD       Z14, Z18, Z14
 	VDIVPD       Z15, Z19, Z15
 	VDIVPD       Z16, Z20, Z16
-	VBROADCASTSD numbers<>+704(SB), Z5               // 1.570796327
-	VBROADCASTSD numbers<>+888(SB), Z6               // 0.7853981634
+	VBROADCASTSD numbers<>+712(SB), Z5               // 1.570796327
+	VBROADCASTSD numbers<>+896(SB), Z6               // 0.7853981634
 	KMOVW        0(R13), K7
 	VMOVAPD.Z    Z6, K7, Z7
 	KMOVW        64(R13), K7
@@ -11223,8 +12102,8 @@ panel4:
 	VMULPD       Z14, Z14, Z10
 	VMULPD       Z15, Z15, Z11
 	VMULPD       Z16, Z16, Z12
-	VBROADCASTSD numbers<>+896(SB), Z17              // 0.01118289747
-	VBROADCASTSD numbers<>+904(SB), Z18              // -0.02899485441
+	VBROADCASTSD numbers<>+904(SB), Z17              // 0.01118289747
+	VBROADCASTSD numbers<>+912(SB), Z18              // -0.02899485441
 	VMOVAPD      Z17, Z19
 	VFMADD213PD  Z18, Z5, Z19
 	VMOVAPD      Z17, Z20
@@ -11232,52 +12111,52 @@ panel4:
 	VMOVAPD      Z17, Z21
 	VFMADD213PD  Z18, Z11, Z21
 	VFMADD231PD  Z12, Z17, Z18
-	VBROADCASTSD numbers<>+912(SB), Z17              // 0.04286039312
+	VBROADCASTSD numbers<>+920(SB), Z17              // 0.04286039312
 	VFMADD213PD  Z17, Z5, Z19
 	VFMADD213PD  Z17, Z10, Z20
 	VFMADD213PD  Z17, Z11, Z21
 	VFMADD231PD  Z12, Z18, Z17
-	VBROADCASTSD numbers<>+920(SB), Z18              // -0.05158344241
+	VBROADCASTSD numbers<>+928(SB), Z18              // -0.05158344241
 	VFMADD213PD  Z18, Z5, Z19
 	VFMADD213PD  Z18, Z10, Z20
 	VFMADD213PD  Z18, Z11, Z21
 	VFMADD231PD  Z12, Z17, Z18
-	VBROADCASTSD numbers<>+928(SB), Z17              // 0.05866669819
+	VBROADCASTSD numbers<>+936(SB), Z17              // 0.05866669819
 	VFMADD213PD  Z17, Z5, Z19
 	VFMADD213PD  Z17, Z10, Z20
 	VFMADD213PD  Z17, Z11, Z21
 	VFMADD231PD  Z12, Z18, Z17
-	VBROADCASTSD numbers<>+936(SB), Z18              // -0.06665076103
+	VBROADCASTSD numbers<>+944(SB), Z18              // -0.06665076103
 	VFMADD213PD  Z18, Z5, Z19
 	VFMADD213PD  Z18, Z10, Z20
 	VFMADD213PD  Z18, Z11, Z21
 	VFMADD231PD  Z12, Z17, Z18
-	VBROADCASTSD numbers<>+944(SB), Z17              // 0.07692200457
+	VBROADCASTSD numbers<>+952(SB), Z17              // 0.07692200457
 	VFMADD213PD  Z17, Z5, Z19
 	VFMADD213PD  Z17, Z10, Z20
 	VFMADD213PD  Z17, Z11, Z21
 	VFMADD231PD  Z12, Z18, Z17
-	VBROADCASTSD numbers<>+952(SB), Z18              // -0.09090904478
+	VBROADCASTSD numbers<>+960(SB), Z18              // -0.09090904478
 	VFMADD213PD  Z18, Z5, Z19
 	VFMADD213PD  Z18, Z10, Z20
 	VFMADD213PD  Z18, Z11, Z21
 	VFMADD231PD  Z12, Z17, Z18
-	VBROADCASTSD numbers<>+960(SB), Z17              // 0.1111111099
+	VBROADCASTSD numbers<>+968(SB), Z17              // 0.1111111099
 	VFMADD213PD  Z17, Z5, Z19
 	VFMADD213PD  Z17, Z10, Z20
 	VFMADD213PD  Z17, Z11, Z21
 	VFMADD231PD  Z12, Z18, Z17
-	VBROADCASTSD numbers<>+968(SB), Z18              // -0.1428571428
+	VBROADCASTSD numbers<>+976(SB), Z18              // -0.1428571428
 	VFMADD213PD  Z18, Z5, Z19
 	VFMADD213PD  Z18, Z10, Z20
 	VFMADD213PD  Z18, Z11, Z21
 	VFMADD231PD  Z12, Z17, Z18
-	VBROADCASTSD numbers<>+976(SB), Z17              // 0.2
+	VBROADCASTSD numbers<>+984(SB), Z17              // 0.2
 	VFMADD213PD  Z17, Z5, Z19
 	VFMADD213PD  Z17, Z10, Z20
 	VFMADD213PD  Z17, Z11, Z21
 	VFMADD231PD  Z12, Z18, Z17
-	VBROADCASTSD numbers<>+984(SB), Z18              // -0.3333333333
+	VBROADCASTSD numbers<>+992(SB), Z18              // -0.3333333333
 	VFMADD213PD  Z18, Z5, Z19
 	VFMADD213PD  Z18, Z10, Z20
 	VFMADD213PD  Z18, Z11, Z21
@@ -11294,7 +12173,285 @@ panel4:
 	VADDPD       Z14, Z8, Z14
 	VADDPD       Z15, Z9, Z15
 	VADDPD       Z16, Z6, Z16
-	VBROADCASTSD numbers<>+864(SB), Z5               // 3.141592654
+	VBROADCASTSD numbers<>+128(SB), Z5               // the sign bit
+	VANDPD       Z5, Z1, Z1
+	VANDPD       Z5, Z2, Z2
+	VANDPD       Z5, Z3, Z3
+	VANDPD       Z5, Z4, Z5
+	VXORPD       Z1, Z13, Z1
+	VXORPD       Z2, Z14, Z2
+	VXORPD       Z3, Z15, Z3
+	VXORPD       Z5, Z16, Z5
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Z1, (R9)
+	VMOVUPD      Z2, 64(R9)
+	VMOVUPD      Z3, 128(R9)
+	VMOVUPD      Z5, 192(R9)
+	JMP          end6
+
+else5:
+	MOVQ         544(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
+	JZ           else7
+	VMOVNTPD     Z1, (R9)
+	VMOVNTPD     Z2, 64(R9)
+	VMOVNTPD     Z3, 128(R9)
+	VMOVNTPD     Z5, 192(R9)
+	JMP          end8
+
+else7:
+	VMOVUPD      Z1, (R9)
+	VMOVUPD      Z2, 64(R9)
+	VMOVUPD      Z3, 128(R9)
+	VMOVUPD      Z5, 192(R9)
+
+end8:
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z5, Z3, Z5
+	VADDPD       Z5, Z2, Z5
+	VADDPD       Z5, Z0, Z0
+
+end6:
+	ADDQ         $256, R9
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 552(BX), Z1
+	VADDPD       Z1, Z0, Z1
+	VPERMILPS    $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VMOVSD       X0, 552(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// acos64AVX512 computes acos(a).
+//
+// func acos64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·acos64AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         528(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         536(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VBROADCASTSD numbers<>+8(SB), Z5                 // 1
+	VMOVAPD      Z1, Z6
+	VFNMADD213PD Z5, Z1, Z6
+	VMOVAPD      Z2, Z7
+	VFNMADD213PD Z5, Z2, Z7
+	VMOVAPD      Z3, Z8
+	VFNMADD213PD Z5, Z3, Z8
+	VFNMADD231PD Z4, Z4, Z5
+	VSQRTPD      Z6, Z6
+	VSQRTPD      Z7, Z7
+	VSQRTPD      Z8, Z8
+	VSQRTPD      Z5, Z5
+	VBROADCASTSD numbers<>+0(SB), Z9                 // all but the sign
+	VANDPD       Z9, Z1, Z10
+	VANDPD       Z9, Z2, Z11
+	VANDPD       Z9, Z3, Z12
+	VANDPD       Z9, Z4, Z9
+	VBROADCASTSD numbers<>+320(SB), Z13              // 0.5
+	VMULPD       Z13, Z10, Z14
+	VMULPD       Z13, Z11, Z15
+	VMULPD       Z13, Z12, Z16
+	VMULPD       Z13, Z9, Z13
+	VCMPPD       $17, Z6, Z14, K1
+	KMOVW        K1, 0(R13)
+	VCMPPD       $17, Z7, Z15, K1
+	KMOVW        K1, 64(R13)
+	VCMPPD       $17, Z8, Z16, K1
+	VCMPPD       $17, Z5, Z13, K2
+	VBROADCASTSD numbers<>+32(SB), Z13               // 2
+	VMULPD       Z13, Z10, Z14
+	VMULPD       Z13, Z11, Z15
+	VMULPD       Z13, Z12, Z16
+	VMULPD       Z13, Z9, Z13
+	VCMPPD       $17, Z6, Z14, K3
+	VCMPPD       $17, Z7, Z15, K4
+	VCMPPD       $17, Z8, Z16, K5
+	VCMPPD       $17, Z5, Z13, K6
+	VBROADCASTSD numbers<>+128(SB), Z13              // the sign bit
+	VXORPD       Z13, Z10, Z14
+	VXORPD       Z13, Z11, Z15
+	VXORPD       Z13, Z12, Z16
+	VXORPD       Z13, Z9, Z13
+	KMOVW        0(R13), K7
+	VMOVAPD.Z    Z10, K7, Z17
+	KMOVW        64(R13), K7
+	VMOVAPD.Z    Z11, K7, Z18
+	VMOVAPD.Z    Z12, K1, Z19
+	VMOVAPD.Z    Z9, K2, Z20
+	VSUBPD       Z17, Z6, Z17
+	VSUBPD       Z18, Z7, Z18
+	VSUBPD       Z19, Z8, Z19
+	VSUBPD       Z20, Z5, Z20
+	VBLENDMPD    Z14, Z17, K3, Z17
+	VBLENDMPD    Z15, Z18, K4, Z18
+	VBLENDMPD    Z16, Z19, K5, Z19
+	VBLENDMPD    Z13, Z20, K6, Z20
+	KMOVW        0(R13), K7
+	VMOVAPD.Z    Z6, K7, Z13
+	KMOVW        64(R13), K7
+	VMOVAPD.Z    Z7, K7, Z14
+	VMOVAPD.Z    Z8, K1, Z15
+	VMOVAPD.Z    Z5, K2, Z16
+	VADDPD       Z13, Z10, Z13
+	VADDPD       Z14, Z11, Z14
+	VADDPD       Z15, Z12, Z15
+	VADDPD       Z16, Z9, Z16
+	VBLENDMPD    Z6, Z13, K3, Z13
+	VBLENDMPD    Z7, Z14, K4, Z14
+	VBLENDMPD    Z8, Z15, K5, Z15
+	VBLENDMPD    Z5, Z16, K6, Z16
+	VDIVPD       Z13, Z17, Z13
+	VDIVPD       Z14, Z18, Z14
+	VDIVPD       Z15, Z19, Z15
+	VDIVPD       Z16, Z20, Z16
+	VBROADCASTSD numbers<>+712(SB), Z5               // 1.570796327
+	VBROADCASTSD numbers<>+896(SB), Z6               // 0.7853981634
+	KMOVW        0(R13), K7
+	VMOVAPD.Z    Z6, K7, Z7
+	KMOVW        64(R13), K7
+	VMOVAPD.Z    Z6, K7, Z8
+	VMOVAPD.Z    Z6, K1, Z9
+	VMOVAPD.Z    Z6, K2, Z6
+	VBLENDMPD    Z5, Z7, K3, Z7
+	VBLENDMPD    Z5, Z8, K4, Z8
+	VBLENDMPD    Z5, Z9, K5, Z9
+	VBLENDMPD    Z5, Z6, K6, Z6
+	VMULPD       Z13, Z13, Z5
+	VMULPD       Z14, Z14, Z10
+	VMULPD       Z15, Z15, Z11
+	VMULPD       Z16, Z16, Z12
+	VBROADCASTSD numbers<>+904(SB), Z17              // 0.01118289747
+	VBROADCASTSD numbers<>+912(SB), Z18              // -0.02899485441
+	VMOVAPD      Z17, Z19
+	VFMADD213PD  Z18, Z5, Z19
+	VMOVAPD      Z17, Z20
+	VFMADD213PD  Z18, Z10, Z20
+	VMOVAPD      Z17, Z21
+	VFMADD213PD  Z18, Z11, Z21
+	VFMADD231PD  Z12, Z17, Z18
+	VBROADCASTSD numbers<>+920(SB), Z17              // 0.04286039312
+	VFMADD213PD  Z17, Z5, Z19
+	VFMADD213PD  Z17, Z10, Z20
+	VFMADD213PD  Z17, Z11, Z21
+	VFMADD231PD  Z12, Z18, Z17
+	VBROADCASTSD numbers<>+928(SB), Z18              // -0.05158344241
+	VFMADD213PD  Z18, Z5, Z19
+	VFMADD213PD  Z18, Z10, Z20
+	VFMADD213PD  Z18, Z11, Z21
+	VFMADD231PD  Z12, Z17, Z18
+	VBROADCASTSD numbers<>+936(SB), Z17              // 0.05866669819
+	VFMADD213PD  Z17, Z5, Z19
+	VFMADD213PD  Z17, Z10, Z20
+	VFMADD213PD  Z17, Z11, Z21
+	VFMADD231PD  Z12, Z18, Z17
+	VBROADCASTSD numbers<>+944(SB), Z18              // -0.06665076103
+	VFMADD213PD  Z18, Z5, Z19
+	VFMADD213PD  Z18, Z10, Z20
+	VFMADD213PD  Z18, Z11, Z21
+	VFMADD231PD  Z12, Z17, Z18
+	VBROADCASTSD numbers<>+952(SB), Z17              // 0.07692200457
+	VFMADD213PD  Z17, Z5, Z19
+	VFMADD213PD  Z17, Z10, Z20
+	VFMADD213PD  Z17, Z11, Z21
+	VFMADD231PD  Z12, Z18, Z17
+	VBROADCASTSD numbers<>+960(SB), Z18              // -0.09090904478
+	VFMADD213PD  Z18, Z5, Z19
+	VFMADD213PD  Z18, Z10, Z20
+	VFMADD213PD  Z18, Z11, Z21
+	VFMADD231PD  Z12, Z17, Z18
+	VBROADCASTSD numbers<>+968(SB), Z17              // 0.1111111099
+	VFMADD213PD  Z17, Z5, Z19
+	VFMADD213PD  Z17, Z10, Z20
+	VFMADD213PD  Z17, Z11, Z21
+	VFMADD231PD  Z12, Z18, Z17
+	VBROADCASTSD numbers<>+976(SB), Z18              // -0.1428571428
+	VFMADD213PD  Z18, Z5, Z19
+	VFMADD213PD  Z18, Z10, Z20
+	VFMADD213PD  Z18, Z11, Z21
+	VFMADD231PD  Z12, Z17, Z18
+	VBROADCASTSD numbers<>+984(SB), Z17              // 0.2
+	VFMADD213PD  Z17, Z5, Z19
+	VFMADD213PD  Z17, Z10, Z20
+	VFMADD213PD  Z17, Z11, Z21
+	VFMADD231PD  Z12, Z18, Z17
+	VBROADCASTSD numbers<>+992(SB), Z18              // -0.3333333333
+	VFMADD213PD  Z18, Z5, Z19
+	VFMADD213PD  Z18, Z10, Z20
+	VFMADD213PD  Z18, Z11, Z21
+	VFMADD231PD  Z12, Z17, Z18
+	VMULPD       Z5, Z19, Z5
+	VMULPD       Z10, Z20, Z10
+	VMULPD       Z11, Z21, Z11
+	VMULPD       Z12, Z18, Z12
+	VFMADD213PD  Z13, Z5, Z13
+	VFMADD213PD  Z14, Z10, Z14
+	VFMADD213PD  Z15, Z11, Z15
+	VFMADD213PD  Z16, Z12, Z16
+	VADDPD       Z13, Z7, Z13
+	VADDPD       Z14, Z8, Z14
+	VADDPD       Z15, Z9, Z15
+	VADDPD       Z16, Z6, Z16
+	VBROADCASTSD numbers<>+872(SB), Z5               // 3.141592654
 	VSUBPD       Z13, Z5, Z6
 	VSUBPD       Z14, Z5, Z7
 	VSUBPD       Z15, Z5, Z8
@@ -11316,7 +12473,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z13, (R9)
@@ -11356,7 +12513,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -11364,7 +12521,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -11397,14 +12554,14 @@ TEXT ·atan64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -11420,55 +12577,54 @@ panel4:
 	VANDPD       Z5, Z2, Z7
 	VANDPD       Z5, Z3, Z8
 	VANDPD       Z5, Z4, Z5
-	VBROADCASTSD numbers<>+104(SB), Z9               // 1
-	VMULPD.BCST  numbers<>+312(SB), Z9, Z10          // 0.5
+	VBROADCASTSD numbers<>+8(SB), Z9                 // 1
+	VMULPD.BCST  numbers<>+320(SB), Z9, Z10          // 0.5
 	VCMPPD       $17, Z6, Z10, K1
 	KMOVW        K1, 0(R13)
 	VCMPPD       $17, Z7, Z10, K1
 	KMOVW        K1, 64(R13)
 	VCMPPD       $17, Z8, Z10, K1
 	VCMPPD       $17, Z5, Z10, K2
-	VMULPD.BCST  numbers<>+216(SB), Z9, Z10          // 2
+	VMULPD.BCST  numbers<>+32(SB), Z9, Z10           // 2
 	VCMPPD       $17, Z6, Z10, K3
 	VCMPPD       $17, Z7, Z10, K4
 	VCMPPD       $17, Z8, Z10, K5
 	VCMPPD       $17, Z5, Z10, K6
-	VBROADCASTSD numbers<>+112(SB), Z10              // the sign bit
-	VXORPD       Z10, Z9, Z11
+	VXORPD.BCST  numbers<>+128(SB), Z9, Z10          // the sign bit
 	KMOVW        0(R13), K7
+	VMOVAPD.Z    Z9, K7, Z11
+	KMOVW        64(R13), K7
 	VMOVAPD.Z    Z9, K7, Z12
-	KMOVW        64(R13), K7
-	VMOVAPD.Z    Z9, K7, Z13
-	VMOVAPD.Z    Z9, K1, Z14
-	VMOVAPD.Z    Z9, K2, Z15
-	VSUBPD       Z12, Z6, Z12
-	VSUBPD       Z13, Z7, Z13
-	VSUBPD       Z14, Z8, Z14
-	VSUBPD       Z15, Z5, Z15
-	VBLENDMPD    Z11, Z12, K3, Z12
-	VBLENDMPD    Z11, Z13, K4, Z13
-	VBLENDMPD    Z11, Z14, K5, Z14
-	VBLENDMPD    Z11, Z15, K6, Z15
+	VMOVAPD.Z    Z9, K1, Z13
+	VMOVAPD.Z    Z9, K2, Z14
+	VSUBPD       Z11, Z6, Z11
+	VSUBPD       Z12, Z7, Z12
+	VSUBPD       Z13, Z8, Z13
+	VSUBPD       Z14, Z5, Z14
+	VBLENDMPD    Z10, Z11, K3, Z11
+	VBLENDMPD    Z10, Z12, K4, Z12
+	VBLENDMPD    Z10, Z13, K5, Z13
+	VBLENDMPD    Z10, Z14, K6, Z14
 	KMOVW        0(R13), K7
-	VMOVAPD.Z    Z6, K7, Z11
+	VMOVAPD.Z    Z6, K7, Z10
 	KMOVW        64(R13), K7
-	VMOVAPD.Z    Z7, K7, Z16
-	VMOVAPD.Z    Z8, K1, Z17
-	VMOVAPD.Z    Z5, K2, Z18
-	VADDPD       Z11, Z9, Z11
+	VMOVAPD.Z    Z7, K7, Z15
+	VMOVAPD.Z    Z8, K1, Z16
+	VMOVAPD.Z    Z5, K2, Z17
+	VADDPD       Z10, Z9, Z10
+	VADDPD       Z15, Z9, Z15
 	VADDPD       Z16, Z9, Z16
 	VADDPD       Z17, Z9, Z17
-	VADDPD       Z18, Z9, Z18
-	VBLENDMPD    Z6, Z11, K3, Z11
-	VBLENDMPD    Z7, Z16, K4, Z16
-	VBLENDMPD    Z8, Z17, K5, Z17
-	VBLENDMPD    Z5, Z18, K6, Z18
-	VDIVPD       Z11, Z12, Z11
+	VBLENDMPD    Z6, Z10, K3, Z10
+	VBLENDMPD    Z7, Z15, K4, Z15
+	VBLENDMPD    Z8, Z16, K5, Z16
+	VBLENDMPD    Z5, Z17, K6, Z17
+	VDIVPD       Z10, Z11, Z10
+	VDIVPD       Z15, Z12, Z15
 	VDIVPD       Z16, Z13, Z16
 	VDIVPD       Z17, Z14, Z17
-	VDIVPD       Z18, Z15, Z18
-	VBROADCASTSD numbers<>+704(SB), Z5               // 1.570796327
-	VBROADCASTSD numbers<>+888(SB), Z6               // 0.7853981634
+	VBROADCASTSD numbers<>+712(SB), Z5               // 1.570796327
+	VBROADCASTSD numbers<>+896(SB), Z6               // 0.7853981634
 	KMOVW        0(R13), K7
 	VMOVAPD.Z    Z6, K7, Z7
 	KMOVW        64(R13), K7
@@ -11479,118 +12635,119 @@ panel4:
 	VBLENDMPD    Z5, Z8, K4, Z8
 	VBLENDMPD    Z5, Z9, K5, Z9
 	VBLENDMPD    Z5, Z6, K6, Z6
-	VMULPD       Z11, Z11, Z5
+	VMULPD       Z10, Z10, Z5
+	VMULPD       Z15, Z15, Z11
 	VMULPD       Z16, Z16, Z12
 	VMULPD       Z17, Z17, Z13
-	VMULPD       Z18, Z18, Z14
-	VBROADCASTSD numbers<>+896(SB), Z15              // 0.01118289747
-	VBROADCASTSD numbers<>+904(SB), Z19              // -0.02899485441
-	VMOVAPD      Z15, Z20
-	VFMADD213PD  Z19, Z5, Z20
-	VMOVAPD      Z15, Z21
-	VFMADD213PD  Z19, Z12, Z21
-	VMOVAPD      Z15, Z22
-	VFMADD213PD  Z19, Z13, Z22
-	VFMADD231PD  Z14, Z15, Z19
-	VBROADCASTSD numbers<>+912(SB), Z15              // 0.04286039312
-	VFMADD213PD  Z15, Z5, Z20
-	VFMADD213PD  Z15, Z12, Z21
-	VFMADD213PD  Z15, Z13, Z22
-	VFMADD231PD  Z14, Z19, Z15
-	VBROADCASTSD numbers<>+920(SB), Z19              // -0.05158344241
-	VFMADD213PD  Z19, Z5, Z20
-	VFMADD213PD  Z19, Z12, Z21
-	VFMADD213PD  Z19, Z13, Z22
-	VFMADD231PD  Z14, Z15, Z19
-	VBROADCASTSD numbers<>+928(SB), Z15              // 0.05866669819
-	VFMADD213PD  Z15, Z5, Z20
-	VFMADD213PD  Z15, Z12, Z21
-	VFMADD213PD  Z15, Z13, Z22
-	VFMADD231PD  Z14, Z19, Z15
-	VBROADCASTSD numbers<>+936(SB), Z19              // -0.06665076103
-	VFMADD213PD  Z19, Z5, Z20
-	VFMADD213PD  Z19, Z12, Z21
-	VFMADD213PD  Z19, Z13, Z22
-	VFMADD231PD  Z14, Z15, Z19
-	VBROADCASTSD numbers<>+944(SB), Z15              // 0.07692200457
-	VFMADD213PD  Z15, Z5, Z20
-	VFMADD213PD  Z15, Z12, Z21
-	VFMADD213PD  Z15, Z13, Z22
-	VFMADD231PD  Z14, Z19, Z15
-	VBROADCASTSD numbers<>+952(SB), Z19              // -0.09090904478
-	VFMADD213PD  Z19, Z5, Z20
-	VFMADD213PD  Z19, Z12, Z21
-	VFMADD213PD  Z19, Z13, Z22
-	VFMADD231PD  Z14, Z15, Z19
-	VBROADCASTSD numbers<>+960(SB), Z15              // 0.1111111099
-	VFMADD213PD  Z15, Z5, Z20
-	VFMADD213PD  Z15, Z12, Z21
-	VFMADD213PD  Z15, Z13, Z22
-	VFMADD231PD  Z14, Z19, Z15
-	VBROADCASTSD numbers<>+968(SB), Z19              // -0.1428571428
-	VFMADD213PD  Z19, Z5, Z20
-	VFMADD213PD  Z19, Z12, Z21
-	VFMADD213PD  Z19, Z13, Z22
-	VFMADD231PD  Z14, Z15, Z19
-	VBROADCASTSD numbers<>+976(SB), Z15              // 0.2
-	VFMADD213PD  Z15, Z5, Z20
-	VFMADD213PD  Z15, Z12, Z21
-	VFMADD213PD  Z15, Z13, Z22
-	VFMADD231PD  Z14, Z19, Z15
-	VBROADCASTSD numbers<>+984(SB), Z19              // -0.3333333333
-	VFMADD213PD  Z19, Z5, Z20
-	VFMADD213PD  Z19, Z12, Z21
-	VFMADD213PD  Z19, Z13, Z22
-	VFMADD231PD  Z14, Z15, Z19
-	VMULPD       Z5, Z20, Z5
+	VBROADCASTSD numbers<>+904(SB), Z14              // 0.01118289747
+	VBROADCASTSD numbers<>+912(SB), Z18              // -0.02899485441
+	VMOVAPD      Z14, Z19
+	VFMADD213PD  Z18, Z5, Z19
+	VMOVAPD      Z14, Z20
+	VFMADD213PD  Z18, Z11, Z20
+	VMOVAPD      Z14, Z21
+	VFMADD213PD  Z18, Z12, Z21
+	VFMADD231PD  Z13, Z14, Z18
+	VBROADCASTSD numbers<>+920(SB), Z14              // 0.04286039312
+	VFMADD213PD  Z14, Z5, Z19
+	VFMADD213PD  Z14, Z11, Z20
+	VFMADD213PD  Z14, Z12, Z21
+	VFMADD231PD  Z13, Z18, Z14
+	VBROADCASTSD numbers<>+928(SB), Z18              // -0.05158344241
+	VFMADD213PD  Z18, Z5, Z19
+	VFMADD213PD  Z18, Z11, Z20
+	VFMADD213PD  Z18, Z12, Z21
+	VFMADD231PD  Z13, Z14, Z18
+	VBROADCASTSD numbers<>+936(SB), Z14              // 0.05866669819
+	VFMADD213PD  Z14, Z5, Z19
+	VFMADD213PD  Z14, Z11, Z20
+	VFMADD213PD  Z14, Z12, Z21
+	VFMADD231PD  Z13, Z18, Z14
+	VBROADCASTSD numbers<>+944(SB), Z18              // -0.06665076103
+	VFMADD213PD  Z18, Z5, Z19
+	VFMADD213PD  Z18, Z11, Z20
+	VFMADD213PD  Z18, Z12, Z21
+	VFMADD231PD  Z13, Z14, Z18
+	VBROADCASTSD numbers<>+952(SB), Z14              // 0.07692200457
+	VFMADD213PD  Z14, Z5, Z19
+	VFMADD213PD  Z14, Z11, Z20
+	VFMADD213PD  Z14, Z12, Z21
+	VFMADD231PD  Z13, Z18, Z14
+	VBROADCASTSD numbers<>+960(SB), Z18              // -0.09090904478
+	VFMADD213PD  Z18, Z5, Z19
+	VFMADD213PD  Z18, Z11, Z20
+	VFMADD213PD  Z18, Z12, Z21
+	VFMADD231PD  Z13, Z14, Z18
+	VBROADCASTSD numbers<>+968(SB), Z14              // 0.1111111099
+	VFMADD213PD  Z14, Z5, Z19
+	VFMADD213PD  Z14, Z11, Z20
+	VFMADD213PD  Z14, Z12, Z21
+	VFMADD231PD  Z13, Z18, Z14
+	VBROADCASTSD numbers<>+976(SB), Z18              // -0.1428571428
+	VFMADD213PD  Z18, Z5, Z19
+	VFMADD213PD  Z18, Z11, Z20
+	VFMADD213PD  Z18, Z12, Z21
+	VFMADD231PD  Z13, Z14, Z18
+	VBROADCASTSD numbers<>+984(SB), Z14              // 0.2
+	VFMADD213PD  Z14, Z5, Z19
+	VFMADD213PD  Z14, Z11, Z20
+	VFMADD213PD  Z14, Z12, Z21
+	VFMADD231PD  Z13, Z18, Z14
+	VBROADCASTSD numbers<>+992(SB), Z18              // -0.3333333333
+	VFMADD213PD  Z18, Z5, Z19
+	VFMADD213PD  Z18, Z11, Z20
+	VFMADD213PD  Z18, Z12, Z21
+	VFMADD231PD  Z13, Z14, Z18
+	VMULPD       Z5, Z19, Z5
+	VMULPD       Z11, Z20, Z11
 	VMULPD       Z12, Z21, Z12
-	VMULPD       Z13, Z22, Z13
-	VMULPD       Z14, Z19, Z14
-	VFMADD213PD  Z11, Z5, Z11
+	VMULPD       Z13, Z18, Z13
+	VFMADD213PD  Z10, Z5, Z10
+	VFMADD213PD  Z15, Z11, Z15
 	VFMADD213PD  Z16, Z12, Z16
 	VFMADD213PD  Z17, Z13, Z17
-	VFMADD213PD  Z18, Z14, Z18
-	VADDPD       Z11, Z7, Z11
-	VADDPD       Z16, Z8, Z16
-	VADDPD       Z17, Z9, Z17
-	VADDPD       Z18, Z6, Z18
-	VANDPD       Z10, Z1, Z1
-	VANDPD       Z10, Z2, Z2
-	VANDPD       Z10, Z3, Z3
-	VANDPD       Z10, Z4, Z10
-	VXORPD       Z1, Z11, Z1
-	VXORPD       Z2, Z16, Z2
-	VXORPD       Z3, Z17, Z3
-	VXORPD       Z10, Z18, Z10
+	VADDPD       Z10, Z7, Z10
+	VADDPD       Z15, Z8, Z15
+	VADDPD       Z16, Z9, Z16
+	VADDPD       Z17, Z6, Z17
+	VBROADCASTSD numbers<>+128(SB), Z5               // the sign bit
+	VANDPD       Z5, Z1, Z1
+	VANDPD       Z5, Z2, Z2
+	VANDPD       Z5, Z3, Z3
+	VANDPD       Z5, Z4, Z5
+	VXORPD       Z1, Z10, Z1
+	VXORPD       Z2, Z15, Z2
+	VXORPD       Z3, Z16, Z3
+	VXORPD       Z5, Z17, Z5
 	TESTQ        $-1, AX
 	JZ           else5
 	VMOVUPD      Z1, (R9)
 	VMOVUPD      Z2, 64(R9)
 	VMOVUPD      Z3, 128(R9)
-	VMOVUPD      Z10, 192(R9)
+	VMOVUPD      Z5, 192(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
 	VMOVNTPD     Z2, 64(R9)
 	VMOVNTPD     Z3, 128(R9)
-	VMOVNTPD     Z10, 192(R9)
+	VMOVNTPD     Z5, 192(R9)
 	JMP          end8
 
 else7:
 	VMOVUPD      Z1, (R9)
 	VMOVUPD      Z2, 64(R9)
 	VMOVUPD      Z3, 128(R9)
-	VMOVUPD      Z10, 192(R9)
+	VMOVUPD      Z5, 192(R9)
 
 end8:
 	VADDPD       Z2, Z1, Z2
-	VADDPD       Z10, Z3, Z10
-	VADDPD       Z10, Z2, Z10
-	VADDPD       Z10, Z0, Z0
+	VADDPD       Z5, Z3, Z5
+	VADDPD       Z5, Z2, Z5
+	VADDPD       Z5, Z0, Z0
 
 end6:
 	ADDQ         $256, R9
@@ -11611,7 +12768,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 456(BX), Z1
+	VBROADCASTSD 552(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -11619,7 +12776,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 456(BX)
+	VMOVSD       X0, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -11704,14 +12861,14 @@ TEXT ·copy32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -11731,7 +12888,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -11771,7 +12928,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -11781,7 +12938,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -11809,7 +12966,7 @@ TEXT ·repeat32AVX512(SB), 0, $0-16
 	LEAQ         (SI)(CX*4), CX
 	MOVQ         32(AX), AX                          // a's offset
 	LEAQ         (CX)(AX*4), AX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done1
 
@@ -11831,70 +12988,79 @@ done1:
 // dot32AVX512 computes sum(mul(a, b)).
 //
 // func dot32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·dot32AVX512(SB), 0, $256-16
+TEXT ·dot32AVX512(SB), 0, $320-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 128(R13)
+	MOVQ         BX, 192(R13)
 
 row3:
-	MOVQ         64(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -11914,71 +13080,79 @@ element7:
 	JNZ          element7
 
 done6:
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      Z1, 64(R10)
-	VMOVUPS      Z2, 128(R10)
-	VMOVUPS      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	ADDQ         $4, DX
-	MOVQ         128(R13), CX
-	DECQ         CX
-	MOVQ         CX, 128(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $4, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*4), DI
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         0(DX), DI
-	MOVQ         24(DX), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done9
 
 panel10:
-	MOVQ         DI, R9
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R9, R12
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -12003,7 +13177,8 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -12048,47 +13223,48 @@ element12:
 	JNZ          element12
 
 done11:
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      Z1, 64(R10)
-	VMOVUPS      Z2, 128(R10)
-	VMOVUPS      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z4, (R10)
-	VMOVUPS      Z5, 64(R10)
-	VMOVUPS      Z6, 128(R10)
-	VMOVUPS      Z7, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z8, (R10)
-	VMOVUPS      Z9, 64(R10)
-	VMOVUPS      Z10, 128(R10)
-	VMOVUPS      Z11, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z12, (R10)
-	VMOVUPS      Z13, 64(R10)
-	VMOVUPS      Z14, 128(R10)
-	VMOVUPS      Z15, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z16, (R10)
-	VMOVUPS      Z17, 64(R10)
-	VMOVUPS      Z18, 128(R10)
-	VMOVUPS      Z19, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z20, (R10)
-	VMOVUPS      Z21, 64(R10)
-	VMOVUPS      Z22, 128(R10)
-	VMOVUPS      Z23, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(DX), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z4, (R9)
+	VMOVUPS      Z5, 64(R9)
+	VMOVUPS      Z6, 128(R9)
+	VMOVUPS      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z8, (R9)
+	VMOVUPS      Z9, 64(R9)
+	VMOVUPS      Z10, 128(R9)
+	VMOVUPS      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z12, (R9)
+	VMOVUPS      Z13, 64(R9)
+	VMOVUPS      Z14, 128(R9)
+	VMOVUPS      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z16, (R9)
+	VMOVUPS      Z17, 64(R9)
+	VMOVUPS      Z18, 128(R9)
+	VMOVUPS      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z20, (R9)
+	VMOVUPS      Z21, 64(R9)
+	VMOVUPS      Z22, 128(R9)
+	VMOVUPS      Z23, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $24, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel10
 
 done9:
@@ -12100,7 +13276,7 @@ end8:
 // weightedDot32AVX512 computes sum(mul(mul(a, b), c)).
 //
 // func weightedDot32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·weightedDot32AVX512(SB), 0, $384-16
+TEXT ·weightedDot32AVX512(SB), 0, $448-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -12109,7 +13285,7 @@ TEXT ·weightedDot32AVX512(SB), 0, $384-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -12137,7 +13313,7 @@ TEXT ·weightedDot32AVX512(SB), 0, $384-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -12148,46 +13324,50 @@ row3:
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 320(R13)
+	MOVQ         320(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         320(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         192(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         192(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPS      (R12), Z4
+	VMOVUPS      (R10), Z4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Z5
-	VMOVUPS      64(R10), Z6
-	VMOVUPS      128(R10), Z7
-	VMOVUPS      192(R10), Z8
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z5
+	VMOVUPS      64(R11), Z6
+	VMOVUPS      128(R11), Z7
+	VMOVUPS      192(R11), Z8
 	VBROADCASTSS (R9), Z9
 	VMULPS       Z5, Z9, Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -12198,23 +13378,25 @@ element7:
 	VMULPS       Z8, Z9, Z8
 	VFMADD231PS  Z4, Z8, Z3
 	ADDQ         $24, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      Z1, 64(R8)
-	VMOVUPS      Z2, 128(R8)
-	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
 	MOVQ         64(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $4, R8
 	ADDQ         $256, BX
-	ADDQ         $256, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
-	DECQ         SI
+	ADDQ         $256, SI
+	MOVQ         320(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*4), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -12267,24 +13449,26 @@ else1:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
+	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 192(R13)
 
 panel10:
-	MOVQ         DX, DI
-	MOVQ         CX, R8
-	MOVQ         64(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         64(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -12309,18 +13493,18 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done11
 
 element12:
-	VMOVUPS      (R12), Z24
+	VMOVUPS      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Z25
-	VMOVUPS      64(R10), Z26
-	VMOVUPS      128(R10), Z27
-	VMOVUPS      192(R10), Z28
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z25
+	VMOVUPS      64(R11), Z26
+	VMOVUPS      128(R11), Z27
+	VMOVUPS      192(R11), Z28
 	VBROADCASTSS (R9), Z29
 	VMULPS       Z25, Z29, Z30
 	VFMADD231PS  Z24, Z30, Z0
@@ -12376,53 +13560,56 @@ element12:
 	VMULPS       Z28, Z29, Z28
 	VFMADD231PS  Z24, Z28, Z23
 	ADDQ         $24, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element12
 
 done11:
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      Z1, 64(R8)
-	VMOVUPS      Z2, 128(R8)
-	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z4, (R8)
-	VMOVUPS      Z5, 64(R8)
-	VMOVUPS      Z6, 128(R8)
-	VMOVUPS      Z7, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z4, (DI)
+	VMOVUPS      Z5, 64(DI)
+	VMOVUPS      Z6, 128(DI)
+	VMOVUPS      Z7, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z8, (R8)
-	VMOVUPS      Z9, 64(R8)
-	VMOVUPS      Z10, 128(R8)
-	VMOVUPS      Z11, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z8, (DI)
+	VMOVUPS      Z9, 64(DI)
+	VMOVUPS      Z10, 128(DI)
+	VMOVUPS      Z11, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z12, (R8)
-	VMOVUPS      Z13, 64(R8)
-	VMOVUPS      Z14, 128(R8)
-	VMOVUPS      Z15, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z12, (DI)
+	VMOVUPS      Z13, 64(DI)
+	VMOVUPS      Z14, 128(DI)
+	VMOVUPS      Z15, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z16, (R8)
-	VMOVUPS      Z17, 64(R8)
-	VMOVUPS      Z18, 128(R8)
-	VMOVUPS      Z19, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z16, (DI)
+	VMOVUPS      Z17, 64(DI)
+	VMOVUPS      Z18, 128(DI)
+	VMOVUPS      Z19, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z20, (R8)
-	VMOVUPS      Z21, 64(R8)
-	VMOVUPS      Z22, 128(R8)
-	VMOVUPS      Z23, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z20, (DI)
+	VMOVUPS      Z21, 64(DI)
+	VMOVUPS      Z22, 128(DI)
+	VMOVUPS      Z23, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $24, R8
 	ADDQ         $256, CX
-	ADDQ         $256, DI
-	MOVQ         128(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
+	ADDQ         $256, SI
+	MOVQ         128(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*4), DX
+	MOVQ         192(R13), SI
 	DECQ         SI
+	MOVQ         SI, 192(R13)
 	JNZ          panel10
 
 done9:
@@ -12434,70 +13621,79 @@ end8:
 // sqdist32AVX512 computes sum(mul(sub(a, b), sub(a, b))).
 //
 // func sqdist32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·sqdist32AVX512(SB), 0, $256-16
+TEXT ·sqdist32AVX512(SB), 0, $320-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 128(R13)
+	MOVQ         BX, 192(R13)
 
 row3:
-	MOVQ         64(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -12521,71 +13717,79 @@ element7:
 	JNZ          element7
 
 done6:
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      Z1, 64(R10)
-	VMOVUPS      Z2, 128(R10)
-	VMOVUPS      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	ADDQ         $4, DX
-	MOVQ         128(R13), CX
-	DECQ         CX
-	MOVQ         CX, 128(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $4, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*4), DI
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         0(DX), DI
-	MOVQ         24(DX), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done9
 
 panel10:
-	MOVQ         DI, R9
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R9, R12
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -12610,7 +13814,8 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -12679,47 +13884,48 @@ element12:
 	JNZ          element12
 
 done11:
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      Z1, 64(R10)
-	VMOVUPS      Z2, 128(R10)
-	VMOVUPS      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z4, (R10)
-	VMOVUPS      Z5, 64(R10)
-	VMOVUPS      Z6, 128(R10)
-	VMOVUPS      Z7, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z8, (R10)
-	VMOVUPS      Z9, 64(R10)
-	VMOVUPS      Z10, 128(R10)
-	VMOVUPS      Z11, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z12, (R10)
-	VMOVUPS      Z13, 64(R10)
-	VMOVUPS      Z14, 128(R10)
-	VMOVUPS      Z15, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z16, (R10)
-	VMOVUPS      Z17, 64(R10)
-	VMOVUPS      Z18, 128(R10)
-	VMOVUPS      Z19, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z20, (R10)
-	VMOVUPS      Z21, 64(R10)
-	VMOVUPS      Z22, 128(R10)
-	VMOVUPS      Z23, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(DX), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z4, (R9)
+	VMOVUPS      Z5, 64(R9)
+	VMOVUPS      Z6, 128(R9)
+	VMOVUPS      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z8, (R9)
+	VMOVUPS      Z9, 64(R9)
+	VMOVUPS      Z10, 128(R9)
+	VMOVUPS      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z12, (R9)
+	VMOVUPS      Z13, 64(R9)
+	VMOVUPS      Z14, 128(R9)
+	VMOVUPS      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z16, (R9)
+	VMOVUPS      Z17, 64(R9)
+	VMOVUPS      Z18, 128(R9)
+	VMOVUPS      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z20, (R9)
+	VMOVUPS      Z21, 64(R9)
+	VMOVUPS      Z22, 128(R9)
+	VMOVUPS      Z23, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $24, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel10
 
 done9:
@@ -12731,7 +13937,7 @@ end8:
 // scaledSqdist32AVX512 computes sum(mul(mul(sub(a, b), c), mul(sub(a, b), c))).
 //
 // func scaledSqdist32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·scaledSqdist32AVX512(SB), 0, $384-16
+TEXT ·scaledSqdist32AVX512(SB), 0, $448-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -12740,7 +13946,7 @@ TEXT ·scaledSqdist32AVX512(SB), 0, $384-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -12768,7 +13974,7 @@ TEXT ·scaledSqdist32AVX512(SB), 0, $384-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -12779,46 +13985,50 @@ row3:
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 320(R13)
+	MOVQ         320(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         320(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         192(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         192(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPS      (R12), Z4
+	VMOVUPS      (R10), Z4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Z5
-	VMOVUPS      64(R10), Z6
-	VMOVUPS      128(R10), Z7
-	VMOVUPS      192(R10), Z8
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z5
+	VMOVUPS      64(R11), Z6
+	VMOVUPS      128(R11), Z7
+	VMOVUPS      192(R11), Z8
 	VBROADCASTSS (R9), Z9
 	VSUBPS       Z5, Z9, Z5
 	VMULPS       Z4, Z5, Z5
@@ -12833,23 +14043,25 @@ element7:
 	VMULPS       Z4, Z8, Z4
 	VFMADD231PS  Z4, Z4, Z3
 	ADDQ         $24, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      Z1, 64(R8)
-	VMOVUPS      Z2, 128(R8)
-	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
 	MOVQ         64(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $4, R8
 	ADDQ         $256, BX
-	ADDQ         $256, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
-	DECQ         SI
+	ADDQ         $256, SI
+	MOVQ         320(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*4), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -12902,24 +14114,26 @@ else1:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
+	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 192(R13)
 
 panel10:
-	MOVQ         DX, DI
-	MOVQ         CX, R8
-	MOVQ         64(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         64(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -12944,18 +14158,18 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done11
 
 element12:
-	VMOVUPS      (R12), Z24
+	VMOVUPS      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Z25
-	VMOVUPS      64(R10), Z26
-	VMOVUPS      128(R10), Z27
-	VMOVUPS      192(R10), Z28
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z25
+	VMOVUPS      64(R11), Z26
+	VMOVUPS      128(R11), Z27
+	VMOVUPS      192(R11), Z28
 	VBROADCASTSS (R9), Z29
 	VSUBPS       Z25, Z29, Z30
 	VMULPS       Z24, Z30, Z30
@@ -13035,53 +14249,56 @@ element12:
 	VMULPS       Z24, Z28, Z24
 	VFMADD231PS  Z24, Z24, Z23
 	ADDQ         $24, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element12
 
 done11:
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      Z1, 64(R8)
-	VMOVUPS      Z2, 128(R8)
-	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z4, (R8)
-	VMOVUPS      Z5, 64(R8)
-	VMOVUPS      Z6, 128(R8)
-	VMOVUPS      Z7, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z4, (DI)
+	VMOVUPS      Z5, 64(DI)
+	VMOVUPS      Z6, 128(DI)
+	VMOVUPS      Z7, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z8, (R8)
-	VMOVUPS      Z9, 64(R8)
-	VMOVUPS      Z10, 128(R8)
-	VMOVUPS      Z11, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z8, (DI)
+	VMOVUPS      Z9, 64(DI)
+	VMOVUPS      Z10, 128(DI)
+	VMOVUPS      Z11, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z12, (R8)
-	VMOVUPS      Z13, 64(R8)
-	VMOVUPS      Z14, 128(R8)
-	VMOVUPS      Z15, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z12, (DI)
+	VMOVUPS      Z13, 64(DI)
+	VMOVUPS      Z14, 128(DI)
+	VMOVUPS      Z15, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z16, (R8)
-	VMOVUPS      Z17, 64(R8)
-	VMOVUPS      Z18, 128(R8)
-	VMOVUPS      Z19, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z16, (DI)
+	VMOVUPS      Z17, 64(DI)
+	VMOVUPS      Z18, 128(DI)
+	VMOVUPS      Z19, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z20, (R8)
-	VMOVUPS      Z21, 64(R8)
-	VMOVUPS      Z22, 128(R8)
-	VMOVUPS      Z23, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z20, (DI)
+	VMOVUPS      Z21, 64(DI)
+	VMOVUPS      Z22, 128(DI)
+	VMOVUPS      Z23, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $24, R8
 	ADDQ         $256, CX
-	ADDQ         $256, DI
-	MOVQ         128(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
+	ADDQ         $256, SI
+	MOVQ         128(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*4), DX
+	MOVQ         192(R13), SI
 	DECQ         SI
+	MOVQ         SI, 192(R13)
 	JNZ          panel10
 
 done9:
@@ -13093,7 +14310,7 @@ end8:
 // weightedSqdist32AVX512 computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
 //
 // func weightedSqdist32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·weightedSqdist32AVX512(SB), 0, $384-16
+TEXT ·weightedSqdist32AVX512(SB), 0, $448-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -13102,7 +14319,7 @@ TEXT ·weightedSqdist32AVX512(SB), 0, $384-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -13130,7 +14347,7 @@ TEXT ·weightedSqdist32AVX512(SB), 0, $384-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -13141,46 +14358,50 @@ row3:
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 320(R13)
+	MOVQ         320(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         320(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         192(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         192(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPS      (R12), Z4
+	VMOVUPS      (R10), Z4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Z5
-	VMOVUPS      64(R10), Z6
-	VMOVUPS      128(R10), Z7
-	VMOVUPS      192(R10), Z8
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z5
+	VMOVUPS      64(R11), Z6
+	VMOVUPS      128(R11), Z7
+	VMOVUPS      192(R11), Z8
 	VBROADCASTSS (R9), Z9
 	VSUBPS       Z5, Z9, Z5
 	VMULPS       Z5, Z5, Z5
@@ -13195,23 +14416,25 @@ element7:
 	VMULPS       Z8, Z8, Z8
 	VFMADD231PS  Z4, Z8, Z3
 	ADDQ         $24, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      Z1, 64(R8)
-	VMOVUPS      Z2, 128(R8)
-	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
 	MOVQ         64(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $4, R8
 	ADDQ         $256, BX
-	ADDQ         $256, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
-	DECQ         SI
+	ADDQ         $256, SI
+	MOVQ         320(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*4), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -13264,24 +14487,26 @@ else1:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
+	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 192(R13)
 
 panel10:
-	MOVQ         DX, DI
-	MOVQ         CX, R8
-	MOVQ         64(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         64(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -13306,18 +14531,18 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done11
 
 element12:
-	VMOVUPS      (R12), Z24
+	VMOVUPS      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Z25
-	VMOVUPS      64(R10), Z26
-	VMOVUPS      128(R10), Z27
-	VMOVUPS      192(R10), Z28
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z25
+	VMOVUPS      64(R11), Z26
+	VMOVUPS      128(R11), Z27
+	VMOVUPS      192(R11), Z28
 	VBROADCASTSS (R9), Z29
 	VSUBPS       Z25, Z29, Z30
 	VMULPS       Z30, Z30, Z30
@@ -13397,53 +14622,56 @@ element12:
 	VMULPS       Z28, Z28, Z28
 	VFMADD231PS  Z24, Z28, Z23
 	ADDQ         $24, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element12
 
 done11:
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      Z1, 64(R8)
-	VMOVUPS      Z2, 128(R8)
-	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z4, (R8)
-	VMOVUPS      Z5, 64(R8)
-	VMOVUPS      Z6, 128(R8)
-	VMOVUPS      Z7, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z4, (DI)
+	VMOVUPS      Z5, 64(DI)
+	VMOVUPS      Z6, 128(DI)
+	VMOVUPS      Z7, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z8, (R8)
-	VMOVUPS      Z9, 64(R8)
-	VMOVUPS      Z10, 128(R8)
-	VMOVUPS      Z11, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z8, (DI)
+	VMOVUPS      Z9, 64(DI)
+	VMOVUPS      Z10, 128(DI)
+	VMOVUPS      Z11, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z12, (R8)
-	VMOVUPS      Z13, 64(R8)
-	VMOVUPS      Z14, 128(R8)
-	VMOVUPS      Z15, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z12, (DI)
+	VMOVUPS      Z13, 64(DI)
+	VMOVUPS      Z14, 128(DI)
+	VMOVUPS      Z15, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z16, (R8)
-	VMOVUPS      Z17, 64(R8)
-	VMOVUPS      Z18, 128(R8)
-	VMOVUPS      Z19, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z16, (DI)
+	VMOVUPS      Z17, 64(DI)
+	VMOVUPS      Z18, 128(DI)
+	VMOVUPS      Z19, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z20, (R8)
-	VMOVUPS      Z21, 64(R8)
-	VMOVUPS      Z22, 128(R8)
-	VMOVUPS      Z23, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z20, (DI)
+	VMOVUPS      Z21, 64(DI)
+	VMOVUPS      Z22, 128(DI)
+	VMOVUPS      Z23, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $24, R8
 	ADDQ         $256, CX
-	ADDQ         $256, DI
-	MOVQ         128(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
+	ADDQ         $256, SI
+	MOVQ         128(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*4), DX
+	MOVQ         192(R13), SI
 	DECQ         SI
+	MOVQ         SI, 192(R13)
 	JNZ          panel10
 
 done9:
@@ -13455,70 +14683,79 @@ end8:
 // l1dist32AVX512 computes sum(abs(sub(a, b))).
 //
 // func l1dist32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·l1dist32AVX512(SB), 0, $256-16
+TEXT ·l1dist32AVX512(SB), 0, $320-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 128(R13)
+	MOVQ         BX, 192(R13)
 
 row3:
-	MOVQ         64(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -13529,89 +14766,98 @@ element7:
 	VMOVUPS      192(R12), Z7
 	VBROADCASTSS (R11), Z8
 	VSUBPS       Z4, Z8, Z4
-	VBROADCASTSS numbers<>+992(SB), Z9               // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z9              // all but the sign
 	VANDPS       Z9, Z4, Z4
-	VADDPS       Z0, Z4, Z0
+	VBROADCASTSS numbers<>+1008(SB), Z10             // 1
+	VFMADD231PS  Z10, Z4, Z0
 	VSUBPS       Z5, Z8, Z5
 	VANDPS       Z9, Z5, Z5
-	VADDPS       Z1, Z5, Z1
+	VFMADD231PS  Z10, Z5, Z1
 	VSUBPS       Z6, Z8, Z6
 	VANDPS       Z9, Z6, Z6
-	VADDPS       Z2, Z6, Z2
+	VFMADD231PS  Z10, Z6, Z2
 	VSUBPS       Z7, Z8, Z7
 	VANDPS       Z9, Z7, Z9
-	VADDPS       Z3, Z9, Z3
+	VFMADD231PS  Z10, Z9, Z3
 	ADDQ         $24, R11
 	ADDQ         $256, R12
 	DECQ         R14
 	JNZ          element7
 
 done6:
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      Z1, 64(R10)
-	VMOVUPS      Z2, 128(R10)
-	VMOVUPS      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	ADDQ         $4, DX
-	MOVQ         128(R13), CX
-	DECQ         CX
-	MOVQ         CX, 128(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $4, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*4), DI
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         0(DX), DI
-	MOVQ         24(DX), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done9
 
 panel10:
-	MOVQ         DI, R9
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R9, R12
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -13636,7 +14882,8 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -13647,130 +14894,132 @@ element12:
 	VMOVUPS      192(R12), Z27
 	VBROADCASTSS (R11), Z28
 	VSUBPS       Z24, Z28, Z29
-	VBROADCASTSS numbers<>+992(SB), Z30              // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z30             // all but the sign
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z0, Z29, Z0
+	VBROADCASTSS numbers<>+1008(SB), Z31             // 1
+	VFMADD231PS  Z31, Z29, Z0
 	VSUBPS       Z25, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z1, Z29, Z1
+	VFMADD231PS  Z31, Z29, Z1
 	VSUBPS       Z26, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z2, Z29, Z2
+	VFMADD231PS  Z31, Z29, Z2
 	VSUBPS       Z27, Z28, Z28
 	VANDPS       Z30, Z28, Z28
-	VADDPS       Z3, Z28, Z3
+	VFMADD231PS  Z31, Z28, Z3
 	VBROADCASTSS 4(R11), Z28
 	VSUBPS       Z24, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z4, Z29, Z4
+	VFMADD231PS  Z31, Z29, Z4
 	VSUBPS       Z25, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z5, Z29, Z5
+	VFMADD231PS  Z31, Z29, Z5
 	VSUBPS       Z26, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z6, Z29, Z6
+	VFMADD231PS  Z31, Z29, Z6
 	VSUBPS       Z27, Z28, Z28
 	VANDPS       Z30, Z28, Z28
-	VADDPS       Z7, Z28, Z7
+	VFMADD231PS  Z31, Z28, Z7
 	VBROADCASTSS 8(R11), Z28
 	VSUBPS       Z24, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z8, Z29, Z8
+	VFMADD231PS  Z31, Z29, Z8
 	VSUBPS       Z25, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z9, Z29, Z9
+	VFMADD231PS  Z31, Z29, Z9
 	VSUBPS       Z26, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z10, Z29, Z10
+	VFMADD231PS  Z31, Z29, Z10
 	VSUBPS       Z27, Z28, Z28
 	VANDPS       Z30, Z28, Z28
-	VADDPS       Z11, Z28, Z11
+	VFMADD231PS  Z31, Z28, Z11
 	VBROADCASTSS 12(R11), Z28
 	VSUBPS       Z24, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z12, Z29, Z12
+	VFMADD231PS  Z31, Z29, Z12
 	VSUBPS       Z25, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z13, Z29, Z13
+	VFMADD231PS  Z31, Z29, Z13
 	VSUBPS       Z26, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z14, Z29, Z14
+	VFMADD231PS  Z31, Z29, Z14
 	VSUBPS       Z27, Z28, Z28
 	VANDPS       Z30, Z28, Z28
-	VADDPS       Z15, Z28, Z15
+	VFMADD231PS  Z31, Z28, Z15
 	VBROADCASTSS 16(R11), Z28
 	VSUBPS       Z24, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z16, Z29, Z16
+	VFMADD231PS  Z31, Z29, Z16
 	VSUBPS       Z25, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z17, Z29, Z17
+	VFMADD231PS  Z31, Z29, Z17
 	VSUBPS       Z26, Z28, Z29
 	VANDPS       Z30, Z29, Z29
-	VADDPS       Z18, Z29, Z18
+	VFMADD231PS  Z31, Z29, Z18
 	VSUBPS       Z27, Z28, Z28
 	VANDPS       Z30, Z28, Z28
-	VADDPS       Z19, Z28, Z19
+	VFMADD231PS  Z31, Z28, Z19
 	VBROADCASTSS 20(R11), Z28
 	VSUBPS       Z24, Z28, Z24
 	VANDPS       Z30, Z24, Z24
-	VADDPS       Z20, Z24, Z20
+	VFMADD231PS  Z31, Z24, Z20
 	VSUBPS       Z25, Z28, Z25
 	VANDPS       Z30, Z25, Z25
-	VADDPS       Z21, Z25, Z21
+	VFMADD231PS  Z31, Z25, Z21
 	VSUBPS       Z26, Z28, Z26
 	VANDPS       Z30, Z26, Z26
-	VADDPS       Z22, Z26, Z22
+	VFMADD231PS  Z31, Z26, Z22
 	VSUBPS       Z27, Z28, Z27
 	VANDPS       Z30, Z27, Z30
-	VADDPS       Z23, Z30, Z23
+	VFMADD231PS  Z31, Z30, Z23
 	ADDQ         $24, R11
 	ADDQ         $256, R12
 	DECQ         R14
 	JNZ          element12
 
 done11:
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      Z1, 64(R10)
-	VMOVUPS      Z2, 128(R10)
-	VMOVUPS      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z4, (R10)
-	VMOVUPS      Z5, 64(R10)
-	VMOVUPS      Z6, 128(R10)
-	VMOVUPS      Z7, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z8, (R10)
-	VMOVUPS      Z9, 64(R10)
-	VMOVUPS      Z10, 128(R10)
-	VMOVUPS      Z11, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z12, (R10)
-	VMOVUPS      Z13, 64(R10)
-	VMOVUPS      Z14, 128(R10)
-	VMOVUPS      Z15, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z16, (R10)
-	VMOVUPS      Z17, 64(R10)
-	VMOVUPS      Z18, 128(R10)
-	VMOVUPS      Z19, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z20, (R10)
-	VMOVUPS      Z21, 64(R10)
-	VMOVUPS      Z22, 128(R10)
-	VMOVUPS      Z23, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(DX), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z4, (R9)
+	VMOVUPS      Z5, 64(R9)
+	VMOVUPS      Z6, 128(R9)
+	VMOVUPS      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z8, (R9)
+	VMOVUPS      Z9, 64(R9)
+	VMOVUPS      Z10, 128(R9)
+	VMOVUPS      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z12, (R9)
+	VMOVUPS      Z13, 64(R9)
+	VMOVUPS      Z14, 128(R9)
+	VMOVUPS      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z16, (R9)
+	VMOVUPS      Z17, 64(R9)
+	VMOVUPS      Z18, 128(R9)
+	VMOVUPS      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z20, (R9)
+	VMOVUPS      Z21, 64(R9)
+	VMOVUPS      Z22, 128(R9)
+	VMOVUPS      Z23, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $24, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel10
 
 done9:
@@ -13782,7 +15031,7 @@ end8:
 // weightedL1dist32AVX512 computes sum(mul(abs(sub(a, b)), c)).
 //
 // func weightedL1dist32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·weightedL1dist32AVX512(SB), 0, $384-16
+TEXT ·weightedL1dist32AVX512(SB), 0, $448-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -13791,7 +15040,7 @@ TEXT ·weightedL1dist32AVX512(SB), 0, $384-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -13819,7 +15068,7 @@ TEXT ·weightedL1dist32AVX512(SB), 0, $384-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
+	MOVQ         528(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -13830,49 +15079,53 @@ row3:
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 320(R13)
+	MOVQ         320(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         320(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         192(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         192(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done6
 
 element7:
-	VMOVUPS      (R12), Z4
+	VMOVUPS      (R10), Z4
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Z5
-	VMOVUPS      64(R10), Z6
-	VMOVUPS      128(R10), Z7
-	VMOVUPS      192(R10), Z8
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z5
+	VMOVUPS      64(R11), Z6
+	VMOVUPS      128(R11), Z7
+	VMOVUPS      192(R11), Z8
 	VBROADCASTSS (R9), Z9
 	VSUBPS       Z5, Z9, Z5
-	VBROADCASTSS numbers<>+992(SB), Z10              // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z10             // all but the sign
 	VANDPS       Z10, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z0
 	VSUBPS       Z6, Z9, Z6
@@ -13885,23 +15138,25 @@ element7:
 	VANDPS       Z10, Z8, Z10
 	VFMADD231PS  Z4, Z10, Z3
 	ADDQ         $24, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element7
 
 done6:
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      Z1, 64(R8)
-	VMOVUPS      Z2, 128(R8)
-	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
 	MOVQ         64(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $4, R8
 	ADDQ         $256, BX
-	ADDQ         $256, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
-	DECQ         SI
+	ADDQ         $256, SI
+	MOVQ         320(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*4), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -13954,24 +15209,26 @@ else1:
 	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         440(SI), SI                         // panels
+	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 192(R13)
 
 panel10:
-	MOVQ         DX, DI
-	MOVQ         CX, R8
-	MOVQ         64(R13), R9
-	MOVQ         DI, R10
-	MOVQ         72(AX), R11                         // c's area
-	IMUL3Q       $12, R11, R11
-	MOVQ         0(R13), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         0(R11), R12
-	MOVQ         24(R11), R11
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         80(AX), R12                         // c's offset
-	LEAQ         (R11)(R12*4), R12
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         64(R13), R8
+	MOVQ         72(AX), R9                          // c's area
+	IMUL3Q       $12, R9, R9
+	MOVQ         0(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         80(AX), R10                         // c's offset
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         R8, R9
+	MOVQ         SI, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -13996,21 +15253,21 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         192(AX), R11                        // elements
-	TESTQ        $-1, R11
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
 	JZ           done11
 
 element12:
-	VMOVUPS      (R12), Z24
+	VMOVUPS      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
-	LEAQ         (R12)(R14*4), R12
-	VMOVUPS      (R10), Z25
-	VMOVUPS      64(R10), Z26
-	VMOVUPS      128(R10), Z27
-	VMOVUPS      192(R10), Z28
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z25
+	VMOVUPS      64(R11), Z26
+	VMOVUPS      128(R11), Z27
+	VMOVUPS      192(R11), Z28
 	VBROADCASTSS (R9), Z29
 	VSUBPS       Z25, Z29, Z30
-	VBROADCASTSS numbers<>+992(SB), Z31              // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z31             // all but the sign
 	VANDPS       Z31, Z30, Z30
 	VFMADD231PS  Z24, Z30, Z0
 	VSUBPS       Z26, Z29, Z30
@@ -14088,53 +15345,56 @@ element12:
 	VANDPS       Z31, Z28, Z31
 	VFMADD231PS  Z24, Z31, Z23
 	ADDQ         $24, R9
-	ADDQ         $256, R10
-	DECQ         R11
+	ADDQ         $256, R11
+	DECQ         R12
 	JNZ          element12
 
 done11:
-	VMOVUPS      Z0, (R8)
-	VMOVUPS      Z1, 64(R8)
-	VMOVUPS      Z2, 128(R8)
-	VMOVUPS      Z3, 192(R8)
+	VMOVUPS      Z0, (DI)
+	VMOVUPS      Z1, 64(DI)
+	VMOVUPS      Z2, 128(DI)
+	VMOVUPS      Z3, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z4, (R8)
-	VMOVUPS      Z5, 64(R8)
-	VMOVUPS      Z6, 128(R8)
-	VMOVUPS      Z7, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z4, (DI)
+	VMOVUPS      Z5, 64(DI)
+	VMOVUPS      Z6, 128(DI)
+	VMOVUPS      Z7, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z8, (R8)
-	VMOVUPS      Z9, 64(R8)
-	VMOVUPS      Z10, 128(R8)
-	VMOVUPS      Z11, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z8, (DI)
+	VMOVUPS      Z9, 64(DI)
+	VMOVUPS      Z10, 128(DI)
+	VMOVUPS      Z11, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z12, (R8)
-	VMOVUPS      Z13, 64(R8)
-	VMOVUPS      Z14, 128(R8)
-	VMOVUPS      Z15, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z12, (DI)
+	VMOVUPS      Z13, 64(DI)
+	VMOVUPS      Z14, 128(DI)
+	VMOVUPS      Z15, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z16, (R8)
-	VMOVUPS      Z17, 64(R8)
-	VMOVUPS      Z18, 128(R8)
-	VMOVUPS      Z19, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z16, (DI)
+	VMOVUPS      Z17, 64(DI)
+	VMOVUPS      Z18, 128(DI)
+	VMOVUPS      Z19, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
-	VMOVUPS      Z20, (R8)
-	VMOVUPS      Z21, 64(R8)
-	VMOVUPS      Z22, 128(R8)
-	VMOVUPS      Z23, 192(R8)
+	LEAQ         (DI)(R9*4), DI
+	VMOVUPS      Z20, (DI)
+	VMOVUPS      Z21, 64(DI)
+	VMOVUPS      Z22, 128(DI)
+	VMOVUPS      Z23, 192(DI)
 	MOVQ         32(BX), R9                          // to the next row
-	LEAQ         (R8)(R9*4), R8
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $24, R8
 	ADDQ         $256, CX
-	ADDQ         $256, DI
-	MOVQ         128(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
+	ADDQ         $256, SI
+	MOVQ         128(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*4), DX
+	MOVQ         192(R13), SI
 	DECQ         SI
+	MOVQ         SI, 192(R13)
 	JNZ          panel10
 
 done9:
@@ -14146,70 +15406,79 @@ end8:
 // intersection32AVX512 computes sum(min(a, b)).
 //
 // func intersection32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·intersection32AVX512(SB), 0, $256-16
+TEXT ·intersection32AVX512(SB), 0, $320-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 128(R13)
+	MOVQ         BX, 192(R13)
 
 row3:
-	MOVQ         64(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -14222,90 +15491,99 @@ element7:
 	VMINPS       Z4, Z8, Z9
 	VMINPS       Z8, Z4, Z4
 	VORPS        Z4, Z9, Z4
-	VADDPS       Z0, Z4, Z0
+	VBROADCASTSS numbers<>+1008(SB), Z9              // 1
+	VFMADD231PS  Z9, Z4, Z0
 	VMINPS       Z5, Z8, Z4
 	VMINPS       Z8, Z5, Z5
 	VORPS        Z5, Z4, Z5
-	VADDPS       Z1, Z5, Z1
+	VFMADD231PS  Z9, Z5, Z1
 	VMINPS       Z6, Z8, Z4
 	VMINPS       Z8, Z6, Z6
 	VORPS        Z6, Z4, Z6
-	VADDPS       Z2, Z6, Z2
+	VFMADD231PS  Z9, Z6, Z2
 	VMINPS       Z7, Z8, Z4
 	VMINPS       Z8, Z7, Z8
 	VORPS        Z8, Z4, Z8
-	VADDPS       Z3, Z8, Z3
+	VFMADD231PS  Z9, Z8, Z3
 	ADDQ         $24, R11
 	ADDQ         $256, R12
 	DECQ         R14
 	JNZ          element7
 
 done6:
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      Z1, 64(R10)
-	VMOVUPS      Z2, 128(R10)
-	VMOVUPS      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	ADDQ         $4, DX
-	MOVQ         128(R13), CX
-	DECQ         CX
-	MOVQ         CX, 128(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $4, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*4), DI
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         0(DX), DI
-	MOVQ         24(DX), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done9
 
 panel10:
-	MOVQ         DI, R9
-	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R9, R12
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -14330,7 +15608,8 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -14343,151 +15622,153 @@ element12:
 	VMINPS       Z24, Z28, Z29
 	VMINPS       Z28, Z24, Z30
 	VORPS        Z30, Z29, Z30
-	VADDPS       Z0, Z30, Z0
-	VMINPS       Z25, Z28, Z29
-	VMINPS       Z28, Z25, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z1, Z30, Z1
-	VMINPS       Z26, Z28, Z29
-	VMINPS       Z28, Z26, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z2, Z30, Z2
-	VMINPS       Z27, Z28, Z29
+	VBROADCASTSS numbers<>+1008(SB), Z29             // 1
+	VFMADD231PS  Z29, Z30, Z0
+	VMINPS       Z25, Z28, Z30
+	VMINPS       Z28, Z25, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z1
+	VMINPS       Z26, Z28, Z30
+	VMINPS       Z28, Z26, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z2
+	VMINPS       Z27, Z28, Z30
 	VMINPS       Z28, Z27, Z28
-	VORPS        Z28, Z29, Z28
-	VADDPS       Z3, Z28, Z3
+	VORPS        Z28, Z30, Z28
+	VFMADD231PS  Z29, Z28, Z3
 	VBROADCASTSS 4(R11), Z28
-	VMINPS       Z24, Z28, Z29
-	VMINPS       Z28, Z24, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z4, Z30, Z4
-	VMINPS       Z25, Z28, Z29
-	VMINPS       Z28, Z25, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z5, Z30, Z5
-	VMINPS       Z26, Z28, Z29
-	VMINPS       Z28, Z26, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z6, Z30, Z6
-	VMINPS       Z27, Z28, Z29
+	VMINPS       Z24, Z28, Z30
+	VMINPS       Z28, Z24, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z4
+	VMINPS       Z25, Z28, Z30
+	VMINPS       Z28, Z25, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z5
+	VMINPS       Z26, Z28, Z30
+	VMINPS       Z28, Z26, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z6
+	VMINPS       Z27, Z28, Z30
 	VMINPS       Z28, Z27, Z28
-	VORPS        Z28, Z29, Z28
-	VADDPS       Z7, Z28, Z7
+	VORPS        Z28, Z30, Z28
+	VFMADD231PS  Z29, Z28, Z7
 	VBROADCASTSS 8(R11), Z28
-	VMINPS       Z24, Z28, Z29
-	VMINPS       Z28, Z24, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z8, Z30, Z8
-	VMINPS       Z25, Z28, Z29
-	VMINPS       Z28, Z25, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z9, Z30, Z9
-	VMINPS       Z26, Z28, Z29
-	VMINPS       Z28, Z26, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z10, Z30, Z10
-	VMINPS       Z27, Z28, Z29
+	VMINPS       Z24, Z28, Z30
+	VMINPS       Z28, Z24, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z8
+	VMINPS       Z25, Z28, Z30
+	VMINPS       Z28, Z25, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z9
+	VMINPS       Z26, Z28, Z30
+	VMINPS       Z28, Z26, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z10
+	VMINPS       Z27, Z28, Z30
 	VMINPS       Z28, Z27, Z28
-	VORPS        Z28, Z29, Z28
-	VADDPS       Z11, Z28, Z11
+	VORPS        Z28, Z30, Z28
+	VFMADD231PS  Z29, Z28, Z11
 	VBROADCASTSS 12(R11), Z28
-	VMINPS       Z24, Z28, Z29
-	VMINPS       Z28, Z24, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z12, Z30, Z12
-	VMINPS       Z25, Z28, Z29
-	VMINPS       Z28, Z25, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z13, Z30, Z13
-	VMINPS       Z26, Z28, Z29
-	VMINPS       Z28, Z26, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z14, Z30, Z14
-	VMINPS       Z27, Z28, Z29
+	VMINPS       Z24, Z28, Z30
+	VMINPS       Z28, Z24, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z12
+	VMINPS       Z25, Z28, Z30
+	VMINPS       Z28, Z25, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z13
+	VMINPS       Z26, Z28, Z30
+	VMINPS       Z28, Z26, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z14
+	VMINPS       Z27, Z28, Z30
 	VMINPS       Z28, Z27, Z28
-	VORPS        Z28, Z29, Z28
-	VADDPS       Z15, Z28, Z15
+	VORPS        Z28, Z30, Z28
+	VFMADD231PS  Z29, Z28, Z15
 	VBROADCASTSS 16(R11), Z28
-	VMINPS       Z24, Z28, Z29
-	VMINPS       Z28, Z24, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z16, Z30, Z16
-	VMINPS       Z25, Z28, Z29
-	VMINPS       Z28, Z25, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z17, Z30, Z17
-	VMINPS       Z26, Z28, Z29
-	VMINPS       Z28, Z26, Z30
-	VORPS        Z30, Z29, Z30
-	VADDPS       Z18, Z30, Z18
-	VMINPS       Z27, Z28, Z29
+	VMINPS       Z24, Z28, Z30
+	VMINPS       Z28, Z24, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z16
+	VMINPS       Z25, Z28, Z30
+	VMINPS       Z28, Z25, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z17
+	VMINPS       Z26, Z28, Z30
+	VMINPS       Z28, Z26, Z31
+	VORPS        Z31, Z30, Z31
+	VFMADD231PS  Z29, Z31, Z18
+	VMINPS       Z27, Z28, Z30
 	VMINPS       Z28, Z27, Z28
-	VORPS        Z28, Z29, Z28
-	VADDPS       Z19, Z28, Z19
+	VORPS        Z28, Z30, Z28
+	VFMADD231PS  Z29, Z28, Z19
 	VBROADCASTSS 20(R11), Z28
-	VMINPS       Z24, Z28, Z29
+	VMINPS       Z24, Z28, Z30
 	VMINPS       Z28, Z24, Z24
-	VORPS        Z24, Z29, Z24
-	VADDPS       Z20, Z24, Z20
+	VORPS        Z24, Z30, Z24
+	VFMADD231PS  Z29, Z24, Z20
 	VMINPS       Z25, Z28, Z24
 	VMINPS       Z28, Z25, Z25
 	VORPS        Z25, Z24, Z25
-	VADDPS       Z21, Z25, Z21
+	VFMADD231PS  Z29, Z25, Z21
 	VMINPS       Z26, Z28, Z24
 	VMINPS       Z28, Z26, Z26
 	VORPS        Z26, Z24, Z26
-	VADDPS       Z22, Z26, Z22
+	VFMADD231PS  Z29, Z26, Z22
 	VMINPS       Z27, Z28, Z24
 	VMINPS       Z28, Z27, Z28
 	VORPS        Z28, Z24, Z28
-	VADDPS       Z23, Z28, Z23
+	VFMADD231PS  Z29, Z28, Z23
 	ADDQ         $24, R11
 	ADDQ         $256, R12
 	DECQ         R14
 	JNZ          element12
 
 done11:
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      Z1, 64(R10)
-	VMOVUPS      Z2, 128(R10)
-	VMOVUPS      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z4, (R10)
-	VMOVUPS      Z5, 64(R10)
-	VMOVUPS      Z6, 128(R10)
-	VMOVUPS      Z7, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z8, (R10)
-	VMOVUPS      Z9, 64(R10)
-	VMOVUPS      Z10, 128(R10)
-	VMOVUPS      Z11, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z12, (R10)
-	VMOVUPS      Z13, 64(R10)
-	VMOVUPS      Z14, 128(R10)
-	VMOVUPS      Z15, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z16, (R10)
-	VMOVUPS      Z17, 64(R10)
-	VMOVUPS      Z18, 128(R10)
-	VMOVUPS      Z19, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z20, (R10)
-	VMOVUPS      Z21, 64(R10)
-	VMOVUPS      Z22, 128(R10)
-	VMOVUPS      Z23, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(DX), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z4, (R9)
+	VMOVUPS      Z5, 64(R9)
+	VMOVUPS      Z6, 128(R9)
+	VMOVUPS      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z8, (R9)
+	VMOVUPS      Z9, 64(R9)
+	VMOVUPS      Z10, 128(R9)
+	VMOVUPS      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z12, (R9)
+	VMOVUPS      Z13, 64(R9)
+	VMOVUPS      Z14, 128(R9)
+	VMOVUPS      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z16, (R9)
+	VMOVUPS      Z17, 64(R9)
+	VMOVUPS      Z18, 128(R9)
+	VMOVUPS      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z20, (R9)
+	VMOVUPS      Z21, 64(R9)
+	VMOVUPS      Z22, 128(R9)
+	VMOVUPS      Z23, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $24, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel10
 
 done9:
@@ -14499,70 +15780,79 @@ end8:
 // chi232AVX512 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
 //
 // func chi232AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·chi232AVX512(SB), 0, $256-16
+TEXT ·chi232AVX512(SB), 0, $320-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         0(R13), BX
-	MOVQ         432(BX), BX                         // rows
-	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
 	JZ           else1
-	MOVQ         0(AX), BX                           // the result's area
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         64(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         24(AX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         32(AX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         432(CX), CX                         // rows
-	TESTQ        $-1, CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         CX, 128(R13)
+	MOVQ         BX, 192(R13)
 
 row3:
-	MOVQ         64(R13), CX
-	MOVQ         48(AX), SI                          // b's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done4
 
 panel5:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         DX, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done6
 
@@ -14575,103 +15865,549 @@ element7:
 	VSUBPS       Z4, Z8, Z9
 	VMULPS       Z9, Z9, Z9
 	VADDPS       Z4, Z8, Z4
-	VBROADCASTSS numbers<>+1000(SB), Z10             // 0
+	VBROADCASTSS numbers<>+1016(SB), Z10             // 0
 	VCMPPS       $4, Z10, Z4, K1
 	VDIVPS       Z4, Z9, Z4
 	VMOVAPS.Z    Z4, K1, Z4
-	VADDPS       Z0, Z4, Z0
+	VBROADCASTSS numbers<>+1008(SB), Z9              // 1
+	VFMADD231PS  Z9, Z4, Z0
 	VSUBPS       Z5, Z8, Z4
 	VMULPS       Z4, Z4, Z4
 	VADDPS       Z5, Z8, Z5
 	VCMPPS       $4, Z10, Z5, K1
 	VDIVPS       Z5, Z4, Z5
 	VMOVAPS.Z    Z5, K1, Z5
-	VADDPS       Z1, Z5, Z1
+	VFMADD231PS  Z9, Z5, Z1
 	VSUBPS       Z6, Z8, Z4
 	VMULPS       Z4, Z4, Z4
 	VADDPS       Z6, Z8, Z6
 	VCMPPS       $4, Z10, Z6, K1
 	VDIVPS       Z6, Z4, Z6
 	VMOVAPS.Z    Z6, K1, Z6
-	VADDPS       Z2, Z6, Z2
+	VFMADD231PS  Z9, Z6, Z2
 	VSUBPS       Z7, Z8, Z4
 	VMULPS       Z4, Z4, Z4
 	VADDPS       Z7, Z8, Z7
 	VCMPPS       $4, Z10, Z7, K1
 	VDIVPS       Z7, Z4, Z7
 	VMOVAPS.Z    Z7, K1, Z7
-	VADDPS       Z3, Z7, Z3
+	VFMADD231PS  Z9, Z7, Z3
 	ADDQ         $24, R11
 	ADDQ         $256, R12
 	DECQ         R14
 	JNZ          element7
 
 done6:
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      Z1, 64(R10)
-	VMOVUPS      Z2, 128(R10)
-	VMOVUPS      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(SI), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(BX), CX                          // to the next row
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	ADDQ         $4, DX
-	MOVQ         128(R13), CX
-	DECQ         CX
-	MOVQ         CX, 128(R13)
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $4, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
 	JNZ          row3
 
 done2:
 	JMP          end8
 
 else1:
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         8(AX), CX                           // the result's offset
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*4), DI
 	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         0(DX), DI
-	MOVQ         24(DX), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         56(AX), DI                          // b's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(R13), R8
-	MOVQ         440(R8), R8                         // panels
-	TESTQ        $-1, R8
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
 	JZ           done9
 
 panel10:
-	MOVQ         DI, R9
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	VXORPS       Z16, Z16, Z16
+	VXORPS       Z17, Z17, Z17
+	VXORPS       Z18, Z18, Z18
+	VXORPS       Z19, Z19, Z19
+	VXORPS       Z20, Z20, Z20
+	VMOVAPS      Z20, 64(R13)
+	VXORPS       Z20, Z20, Z20
+	VXORPS       Z21, Z21, Z21
+	VXORPS       Z22, Z22, Z22
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done11
+
+element12:
+	VMOVUPS      (R12), Z23
+	VMOVUPS      64(R12), Z24
+	VMOVUPS      128(R12), Z25
+	VMOVUPS      192(R12), Z26
+	VBROADCASTSS (R11), Z27
+	VSUBPS       Z23, Z27, Z28
+	VMULPS       Z28, Z28, Z28
+	VADDPS       Z23, Z27, Z29
+	VBROADCASTSS numbers<>+1016(SB), Z30             // 0
+	VCMPPS       $4, Z30, Z29, K1
+	VDIVPS       Z29, Z28, Z29
+	VMOVAPS.Z    Z29, K1, Z29
+	VBROADCASTSS numbers<>+1008(SB), Z28             // 1
+	VFMADD231PS  Z28, Z29, Z0
+	VSUBPS       Z24, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z24, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z1
+	VSUBPS       Z25, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z25, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z2
+	VSUBPS       Z26, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z26, Z27, Z27
+	VCMPPS       $4, Z30, Z27, K1
+	VDIVPS       Z27, Z29, Z27
+	VMOVAPS.Z    Z27, K1, Z27
+	VFMADD231PS  Z28, Z27, Z3
+	VBROADCASTSS 4(R11), Z27
+	VSUBPS       Z23, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z23, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z4
+	VSUBPS       Z24, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z24, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z5
+	VSUBPS       Z25, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z25, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z6
+	VSUBPS       Z26, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z26, Z27, Z27
+	VCMPPS       $4, Z30, Z27, K1
+	VDIVPS       Z27, Z29, Z27
+	VMOVAPS.Z    Z27, K1, Z27
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS 8(R11), Z27
+	VSUBPS       Z23, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z23, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z8
+	VSUBPS       Z24, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z24, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z9
+	VSUBPS       Z25, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z25, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z10
+	VSUBPS       Z26, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z26, Z27, Z27
+	VCMPPS       $4, Z30, Z27, K1
+	VDIVPS       Z27, Z29, Z27
+	VMOVAPS.Z    Z27, K1, Z27
+	VFMADD231PS  Z28, Z27, Z11
+	VBROADCASTSS 12(R11), Z27
+	VSUBPS       Z23, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z23, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z12
+	VSUBPS       Z24, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z24, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z13
+	VSUBPS       Z25, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z25, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z14
+	VSUBPS       Z26, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z26, Z27, Z27
+	VCMPPS       $4, Z30, Z27, K1
+	VDIVPS       Z27, Z29, Z27
+	VMOVAPS.Z    Z27, K1, Z27
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS 16(R11), Z27
+	VSUBPS       Z23, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z23, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z16
+	VSUBPS       Z24, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z24, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z17
+	VSUBPS       Z25, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z25, Z27, Z31
+	VCMPPS       $4, Z30, Z31, K1
+	VDIVPS       Z31, Z29, Z31
+	VMOVAPS.Z    Z31, K1, Z31
+	VFMADD231PS  Z28, Z31, Z18
+	VSUBPS       Z26, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z26, Z27, Z27
+	VCMPPS       $4, Z30, Z27, K1
+	VDIVPS       Z27, Z29, Z27
+	VMOVAPS.Z    Z27, K1, Z27
+	VFMADD231PS  Z28, Z27, Z19
+	VBROADCASTSS 20(R11), Z27
+	VSUBPS       Z23, Z27, Z29
+	VMULPS       Z29, Z29, Z29
+	VADDPS       Z23, Z27, Z23
+	VCMPPS       $4, Z30, Z23, K1
+	VDIVPS       Z23, Z29, Z23
+	VMOVAPS.Z    Z23, K1, Z23
+	VFMADD213PS  64(R13), Z28, Z23
+	VMOVAPS      Z23, 64(R13)
+	VSUBPS       Z24, Z27, Z23
+	VMULPS       Z23, Z23, Z23
+	VADDPS       Z24, Z27, Z24
+	VCMPPS       $4, Z30, Z24, K1
+	VDIVPS       Z24, Z23, Z24
+	VMOVAPS.Z    Z24, K1, Z24
+	VFMADD231PS  Z28, Z24, Z20
+	VSUBPS       Z25, Z27, Z23
+	VMULPS       Z23, Z23, Z23
+	VADDPS       Z25, Z27, Z25
+	VCMPPS       $4, Z30, Z25, K1
+	VDIVPS       Z25, Z23, Z25
+	VMOVAPS.Z    Z25, K1, Z25
+	VFMADD231PS  Z28, Z25, Z21
+	VSUBPS       Z26, Z27, Z23
+	VMULPS       Z23, Z23, Z23
+	VADDPS       Z26, Z27, Z26
+	VCMPPS       $4, Z30, Z26, K1
+	VDIVPS       Z26, Z23, Z26
+	VMOVAPS.Z    Z26, K1, Z26
+	VFMADD231PS  Z28, Z26, Z22
+	ADDQ         $24, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element12
+
+done11:
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z4, (R9)
+	VMOVUPS      Z5, 64(R9)
+	VMOVUPS      Z6, 128(R9)
+	VMOVUPS      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z8, (R9)
+	VMOVUPS      Z9, 64(R9)
+	VMOVUPS      Z10, 128(R9)
+	VMOVUPS      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z12, (R9)
+	VMOVUPS      Z13, 64(R9)
+	VMOVUPS      Z14, 128(R9)
+	VMOVUPS      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z16, (R9)
+	VMOVUPS      Z17, 64(R9)
+	VMOVUPS      Z18, 128(R9)
+	VMOVUPS      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVAPS      64(R13), Z0
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z20, 64(R9)
+	VMOVUPS      Z21, 128(R9)
+	VMOVUPS      Z22, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $24, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
+	JNZ          panel10
+
+done9:
+
+end8:
+	VZEROUPPER
+	RET
+
+// sqdistShortcut32AVX512 computes sum(mul(a, b)).
+//
+// func sqdistShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·sqdistShortcut32AVX512(SB), 0, $320-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
+	JZ           else1
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 192(R13)
+
+row3:
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done4
+
+panel5:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
 	MOVQ         CX, R10
-	MOVQ         SI, R11
-	MOVQ         R9, R12
+	MOVQ         R10, R11
+	MOVQ         R8, R12
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done6
+
+element7:
+	VMOVUPS      (R12), Z4
+	VMOVUPS      64(R12), Z5
+	VMOVUPS      128(R12), Z6
+	VMOVUPS      192(R12), Z7
+	VBROADCASTSS (R11), Z8
+	VFMADD231PS  Z4, Z8, Z0
+	VFMADD231PS  Z5, Z8, Z1
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	ADDQ         $24, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
+	JNZ          panel5
+
+done4:
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $4, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
+	JNZ          row3
+
+done2:
+	JMP          end8
+
+else1:
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done9
+
+panel10:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -14696,7 +16432,8 @@ panel10:
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	MOVQ         192(AX), R14                        // elements
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
 	TESTQ        $-1, R14
 	JZ           done11
 
@@ -14706,232 +16443,812 @@ element12:
 	VMOVUPS      128(R12), Z26
 	VMOVUPS      192(R12), Z27
 	VBROADCASTSS (R11), Z28
-	VSUBPS       Z24, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z24, Z28, Z30
-	VBROADCASTSS numbers<>+1000(SB), Z31             // 0
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z0, Z30, Z0
-	VSUBPS       Z25, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z25, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z1, Z30, Z1
-	VSUBPS       Z26, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z26, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z2, Z30, Z2
-	VSUBPS       Z27, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z27, Z28, Z28
-	VCMPPS       $4, Z31, Z28, K1
-	VDIVPS       Z28, Z29, Z28
-	VMOVAPS.Z    Z28, K1, Z28
-	VADDPS       Z3, Z28, Z3
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
 	VBROADCASTSS 4(R11), Z28
-	VSUBPS       Z24, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z24, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z4, Z30, Z4
-	VSUBPS       Z25, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z25, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z5, Z30, Z5
-	VSUBPS       Z26, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z26, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z6, Z30, Z6
-	VSUBPS       Z27, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z27, Z28, Z28
-	VCMPPS       $4, Z31, Z28, K1
-	VDIVPS       Z28, Z29, Z28
-	VMOVAPS.Z    Z28, K1, Z28
-	VADDPS       Z7, Z28, Z7
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
 	VBROADCASTSS 8(R11), Z28
-	VSUBPS       Z24, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z24, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z8, Z30, Z8
-	VSUBPS       Z25, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z25, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z9, Z30, Z9
-	VSUBPS       Z26, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z26, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z10, Z30, Z10
-	VSUBPS       Z27, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z27, Z28, Z28
-	VCMPPS       $4, Z31, Z28, K1
-	VDIVPS       Z28, Z29, Z28
-	VMOVAPS.Z    Z28, K1, Z28
-	VADDPS       Z11, Z28, Z11
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
 	VBROADCASTSS 12(R11), Z28
-	VSUBPS       Z24, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z24, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z12, Z30, Z12
-	VSUBPS       Z25, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z25, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z13, Z30, Z13
-	VSUBPS       Z26, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z26, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z14, Z30, Z14
-	VSUBPS       Z27, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z27, Z28, Z28
-	VCMPPS       $4, Z31, Z28, K1
-	VDIVPS       Z28, Z29, Z28
-	VMOVAPS.Z    Z28, K1, Z28
-	VADDPS       Z15, Z28, Z15
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
 	VBROADCASTSS 16(R11), Z28
-	VSUBPS       Z24, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z24, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z16, Z30, Z16
-	VSUBPS       Z25, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z25, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z17, Z30, Z17
-	VSUBPS       Z26, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z26, Z28, Z30
-	VCMPPS       $4, Z31, Z30, K1
-	VDIVPS       Z30, Z29, Z30
-	VMOVAPS.Z    Z30, K1, Z30
-	VADDPS       Z18, Z30, Z18
-	VSUBPS       Z27, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z27, Z28, Z28
-	VCMPPS       $4, Z31, Z28, K1
-	VDIVPS       Z28, Z29, Z28
-	VMOVAPS.Z    Z28, K1, Z28
-	VADDPS       Z19, Z28, Z19
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
 	VBROADCASTSS 20(R11), Z28
-	VSUBPS       Z24, Z28, Z29
-	VMULPS       Z29, Z29, Z29
-	VADDPS       Z24, Z28, Z24
-	VCMPPS       $4, Z31, Z24, K1
-	VDIVPS       Z24, Z29, Z24
-	VMOVAPS.Z    Z24, K1, Z24
-	VADDPS       Z20, Z24, Z20
-	VSUBPS       Z25, Z28, Z24
-	VMULPS       Z24, Z24, Z24
-	VADDPS       Z25, Z28, Z25
-	VCMPPS       $4, Z31, Z25, K1
-	VDIVPS       Z25, Z24, Z25
-	VMOVAPS.Z    Z25, K1, Z25
-	VADDPS       Z21, Z25, Z21
-	VSUBPS       Z26, Z28, Z24
-	VMULPS       Z24, Z24, Z24
-	VADDPS       Z26, Z28, Z26
-	VCMPPS       $4, Z31, Z26, K1
-	VDIVPS       Z26, Z24, Z26
-	VMOVAPS.Z    Z26, K1, Z26
-	VADDPS       Z22, Z26, Z22
-	VSUBPS       Z27, Z28, Z24
-	VMULPS       Z24, Z24, Z24
-	VADDPS       Z27, Z28, Z27
-	VCMPPS       $4, Z31, Z27, K1
-	VDIVPS       Z27, Z24, Z27
-	VMOVAPS.Z    Z27, K1, Z27
-	VADDPS       Z23, Z27, Z23
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
 	ADDQ         $24, R11
 	ADDQ         $256, R12
 	DECQ         R14
 	JNZ          element12
 
 done11:
-	VMOVUPS      Z0, (R10)
-	VMOVUPS      Z1, 64(R10)
-	VMOVUPS      Z2, 128(R10)
-	VMOVUPS      Z3, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z4, (R10)
-	VMOVUPS      Z5, 64(R10)
-	VMOVUPS      Z6, 128(R10)
-	VMOVUPS      Z7, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z8, (R10)
-	VMOVUPS      Z9, 64(R10)
-	VMOVUPS      Z10, 128(R10)
-	VMOVUPS      Z11, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z12, (R10)
-	VMOVUPS      Z13, 64(R10)
-	VMOVUPS      Z14, 128(R10)
-	VMOVUPS      Z15, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z16, (R10)
-	VMOVUPS      Z17, 64(R10)
-	VMOVUPS      Z18, 128(R10)
-	VMOVUPS      Z19, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	VMOVUPS      Z20, (R10)
-	VMOVUPS      Z21, 64(R10)
-	VMOVUPS      Z22, 128(R10)
-	VMOVUPS      Z23, 192(R10)
-	MOVQ         32(BX), R11                         // to the next row
-	LEAQ         (R10)(R11*4), R10
-	ADDQ         $256, CX
-	ADDQ         $256, R9
-	MOVQ         40(DX), R9                          // to the next panel
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z4, (R9)
+	VMOVUPS      Z5, 64(R9)
+	VMOVUPS      Z6, 128(R9)
+	VMOVUPS      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z8, (R9)
+	VMOVUPS      Z9, 64(R9)
+	VMOVUPS      Z10, 128(R9)
+	VMOVUPS      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z12, (R9)
+	VMOVUPS      Z13, 64(R9)
+	VMOVUPS      Z14, 128(R9)
+	VMOVUPS      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z16, (R9)
+	VMOVUPS      Z17, 64(R9)
+	VMOVUPS      Z18, 128(R9)
+	VMOVUPS      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z20, (R9)
+	VMOVUPS      Z21, 64(R9)
+	VMOVUPS      Z22, 128(R9)
+	VMOVUPS      Z23, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $24, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
 	JNZ          panel10
 
 done9:
 
 end8:
+	VZEROUPPER
+	RET
+
+// sqdistGuard32AVX512 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+//
+// func sqdistGuard32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·sqdistGuard32AVX512(SB), 0, $512-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         0(R13), BX
+	MOVQ         0(BX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         72(BX), BX                          // c's area
+	IMUL3Q       $12, BX, BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         192(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         192(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         80(BX), BX                          // c's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (AX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 256(R13)
+	LEAQ         144(AX), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         528(AX), DX                         // rows
+	TESTQ        $-1, DX
+	JZ           done1
+	MOVQ         DX, 320(R13)
+
+row2:
+	MOVQ         128(R13), DX
+	MOVQ         BX, SI
+	MOVQ         0(R13), DI
+	MOVQ         48(DI), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (AX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         0(R13), R8
+	MOVQ         56(R8), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	LEAQ         192(AX), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         536(AX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPS      (SI), Z0
+	VMOVUPS      64(SI), Z1
+	VMOVUPS      128(SI), Z2
+	VMOVUPS      192(SI), Z3
+	VBROADCASTSS numbers<>+1024(SB), Z4              // -2
+	VBROADCASTSS (CX), Z5
+	VMOVUPS      (R9), Z6
+	VMOVUPS      64(R9), Z7
+	VMOVUPS      128(R9), Z8
+	VMOVUPS      192(R9), Z9
+	VADDPS       Z6, Z5, Z6
+	VADDPS       Z7, Z5, Z7
+	VADDPS       Z8, Z5, Z8
+	VADDPS       Z9, Z5, Z9
+	VFMADD231PS  Z4, Z0, Z6
+	VFMADD231PS  Z4, Z1, Z7
+	VFMADD231PS  Z4, Z2, Z8
+	VFMADD231PS  Z4, Z3, Z9
+	VBROADCASTSS 24(CX), Z0
+	VMOVUPS      256(R9), Z1
+	VMOVUPS      320(R9), Z2
+	VMOVUPS      384(R9), Z3
+	VMOVUPS      448(R9), Z4
+	VADDPS       Z1, Z0, Z1
+	VADDPS       Z2, Z0, Z2
+	VADDPS       Z3, Z0, Z3
+	VADDPS       Z4, Z0, Z4
+	VCMPPS       $21, Z6, Z1, K1
+	VCMPPS       $21, Z7, Z2, K2
+	VCMPPS       $21, Z8, Z3, K3
+	VCMPPS       $21, Z9, Z4, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual5
+	MOVQ         256(R13), R11
+	MOVQ         R8, R12
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 384(R13)
+	TESTQ        $-1, 384(R13)
+	JZ           done6
+	MOVQ         384(R13), R14
+
+element7:
+	VMOVUPS      (R12), Z4
+	VMOVUPS      64(R12), Z5
+	VMOVUPS      128(R12), Z10
+	VMOVUPS      192(R12), Z11
+	VBROADCASTSS (R11), Z12
+	VSUBPS       Z4, Z12, Z4
+	VFMADD231PS  Z4, Z4, Z0
+	VSUBPS       Z5, Z12, Z5
+	VFMADD231PS  Z5, Z5, Z1
+	VSUBPS       Z10, Z12, Z10
+	VFMADD231PS  Z10, Z10, Z2
+	VSUBPS       Z11, Z12, Z11
+	VFMADD231PS  Z11, Z11, Z3
+	ADDQ         $24, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VBROADCASTSS 24(CX), Z4
+	VMOVUPS      256(R9), Z5
+	VMOVUPS      320(R9), Z10
+	VMOVUPS      384(R9), Z11
+	VMOVUPS      448(R9), Z12
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z10, Z4, Z10
+	VADDPS       Z11, Z4, Z11
+	VADDPS       Z12, Z4, Z12
+	VCMPPS       $17, Z6, Z5, K1
+	VCMPPS       $17, Z7, Z10, K2
+	VCMPPS       $17, Z8, Z11, K3
+	VCMPPS       $17, Z9, Z12, K4
+	VBLENDMPS    Z6, Z0, K1, Z6
+	VBLENDMPS    Z7, Z1, K2, Z7
+	VBLENDMPS    Z8, Z2, K3, Z8
+	VBLENDMPS    Z9, Z3, K4, Z9
+
+usual5:
+	VMOVUPS      Z6, (DX)
+	VMOVUPS      Z7, 64(DX)
+	VMOVUPS      Z8, 128(DX)
+	VMOVUPS      Z9, 192(DX)
+	ADDQ         $256, DX
+	ADDQ         $256, SI
+	ADDQ         $512, R9
+	MOVQ         40(DI), R11                         // to the next panel
+	LEAQ         (R8)(R11*4), R8
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	MOVQ         64(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	MOVQ         128(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         192(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	LEAQ         (BX)(DX*4), BX
+	MOVQ         256(R13), DX
+	ADDQ         $4, DX
+	MOVQ         DX, 256(R13)
+	ADDQ         $4, CX
+	MOVQ         320(R13), DX
+	DECQ         DX
+	MOVQ         DX, 320(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// l1distShortcut32AVX512 computes sum(max(a, b)).
+//
+// func l1distShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·l1distShortcut32AVX512(SB), 0, $320-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         AX, 64(R13)
+
+	// Whole register tiles, or a row at a time when there are few.
+	MOVQ         64(R13), AX
+	MOVQ         528(AX), AX                         // rows
+	LEAQ         -3(AX), AX
+	TESTQ        $-256, AX
+	JZ           else1
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         24(BX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         32(CX), CX                          // a's offset
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         64(R13), BX
+	MOVQ         528(BX), BX                         // rows
+	TESTQ        $-1, BX
+	JZ           done2
+	MOVQ         BX, 192(R13)
+
+row3:
+	MOVQ         128(R13), BX
+	MOVQ         0(R13), DX
+	MOVQ         48(DX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done4
+
+panel5:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         CX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done6
+
+element7:
+	VMOVUPS      (R12), Z4
+	VMOVUPS      64(R12), Z5
+	VMOVUPS      128(R12), Z6
+	VMOVUPS      192(R12), Z7
+	VBROADCASTSS (R11), Z8
+	VMAXPS       Z4, Z8, Z4
+	VBROADCASTSS numbers<>+1008(SB), Z9              // 1
+	VFMADD231PS  Z9, Z4, Z0
+	VMAXPS       Z5, Z8, Z5
+	VFMADD231PS  Z9, Z5, Z1
+	VMAXPS       Z6, Z8, Z6
+	VFMADD231PS  Z9, Z6, Z2
+	VMAXPS       Z7, Z8, Z7
+	VFMADD231PS  Z9, Z7, Z3
+	ADDQ         $24, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $4, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(DX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
+	JNZ          panel5
+
+done4:
+	MOVQ         32(AX), BX                          // to the next row
+	MOVQ         128(R13), DX
+	LEAQ         (DX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	ADDQ         $4, CX
+	MOVQ         192(R13), BX
+	DECQ         BX
+	MOVQ         BX, 192(R13)
+	JNZ          row3
+
+done2:
+	JMP          end8
+
+else1:
+	MOVQ         0(R13), AX
+	MOVQ         0(AX), AX                           // the result's area
+	IMUL3Q       $12, AX, AX
+	MOVQ         64(R13), BX
+	LEAQ         (BX)(AX*4), AX
+	MOVQ         0(AX), BX
+	MOVQ         24(AX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         48(CX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         64(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         0(R13), SI
+	MOVQ         56(SI), SI                          // b's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         64(R13), DI
+	MOVQ         536(DI), DI                         // panels
+	TESTQ        $-1, DI
+	JZ           done9
+
+panel10:
+	MOVQ         SI, R8
+	MOVQ         BX, R9
+	MOVQ         DX, R10
+	MOVQ         R10, R11
+	MOVQ         R8, R12
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	VXORPS       Z16, Z16, Z16
+	VXORPS       Z17, Z17, Z17
+	VXORPS       Z18, Z18, Z18
+	VXORPS       Z19, Z19, Z19
+	VXORPS       Z20, Z20, Z20
+	VXORPS       Z21, Z21, Z21
+	VXORPS       Z22, Z22, Z22
+	VXORPS       Z23, Z23, Z23
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done11
+
+element12:
+	VMOVUPS      (R12), Z24
+	VMOVUPS      64(R12), Z25
+	VMOVUPS      128(R12), Z26
+	VMOVUPS      192(R12), Z27
+	VBROADCASTSS (R11), Z28
+	VMAXPS       Z24, Z28, Z29
+	VBROADCASTSS numbers<>+1008(SB), Z30             // 1
+	VFMADD231PS  Z30, Z29, Z0
+	VMAXPS       Z25, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z1
+	VMAXPS       Z26, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z2
+	VMAXPS       Z27, Z28, Z28
+	VFMADD231PS  Z30, Z28, Z3
+	VBROADCASTSS 4(R11), Z28
+	VMAXPS       Z24, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z4
+	VMAXPS       Z25, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z5
+	VMAXPS       Z26, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z6
+	VMAXPS       Z27, Z28, Z28
+	VFMADD231PS  Z30, Z28, Z7
+	VBROADCASTSS 8(R11), Z28
+	VMAXPS       Z24, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z8
+	VMAXPS       Z25, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z9
+	VMAXPS       Z26, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z10
+	VMAXPS       Z27, Z28, Z28
+	VFMADD231PS  Z30, Z28, Z11
+	VBROADCASTSS 12(R11), Z28
+	VMAXPS       Z24, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z12
+	VMAXPS       Z25, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z13
+	VMAXPS       Z26, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z14
+	VMAXPS       Z27, Z28, Z28
+	VFMADD231PS  Z30, Z28, Z15
+	VBROADCASTSS 16(R11), Z28
+	VMAXPS       Z24, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z16
+	VMAXPS       Z25, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z17
+	VMAXPS       Z26, Z28, Z29
+	VFMADD231PS  Z30, Z29, Z18
+	VMAXPS       Z27, Z28, Z28
+	VFMADD231PS  Z30, Z28, Z19
+	VBROADCASTSS 20(R11), Z28
+	VMAXPS       Z24, Z28, Z24
+	VFMADD231PS  Z30, Z24, Z20
+	VMAXPS       Z25, Z28, Z25
+	VFMADD231PS  Z30, Z25, Z21
+	VMAXPS       Z26, Z28, Z26
+	VFMADD231PS  Z30, Z26, Z22
+	VMAXPS       Z27, Z28, Z27
+	VFMADD231PS  Z30, Z27, Z23
+	ADDQ         $24, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element12
+
+done11:
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z4, (R9)
+	VMOVUPS      Z5, 64(R9)
+	VMOVUPS      Z6, 128(R9)
+	VMOVUPS      Z7, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z8, (R9)
+	VMOVUPS      Z9, 64(R9)
+	VMOVUPS      Z10, 128(R9)
+	VMOVUPS      Z11, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z12, (R9)
+	VMOVUPS      Z13, 64(R9)
+	VMOVUPS      Z14, 128(R9)
+	VMOVUPS      Z15, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z16, (R9)
+	VMOVUPS      Z17, 64(R9)
+	VMOVUPS      Z18, 128(R9)
+	VMOVUPS      Z19, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	VMOVUPS      Z20, (R9)
+	VMOVUPS      Z21, 64(R9)
+	VMOVUPS      Z22, 128(R9)
+	VMOVUPS      Z23, 192(R9)
+	MOVQ         32(AX), R11                         // to the next row
+	LEAQ         (R9)(R11*4), R9
+	ADDQ         $24, R10
+	ADDQ         $256, BX
+	ADDQ         $256, R8
+	MOVQ         40(CX), R8                          // to the next panel
+	LEAQ         (SI)(R8*4), SI
+	DECQ         DI
+	JNZ          panel10
+
+done9:
+
+end8:
+	VZEROUPPER
+	RET
+
+// l1distGuard32AVX512 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+//
+// func l1distGuard32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·l1distGuard32AVX512(SB), 0, $512-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         AX, 0(R13)
+	MOVQ         frame+8(FP), AX
+	MOVQ         0(R13), BX
+	MOVQ         0(BX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         8(BX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         0(R13), BX
+	MOVQ         72(BX), BX                          // c's area
+	IMUL3Q       $12, BX, BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         192(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         192(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(R13), BX
+	MOVQ         80(BX), BX                          // c's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(R13), CX
+	MOVQ         24(CX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (AX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         32(DX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 256(R13)
+	LEAQ         144(AX), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         528(AX), DX                         // rows
+	TESTQ        $-1, DX
+	JZ           done1
+	MOVQ         DX, 320(R13)
+
+row2:
+	MOVQ         128(R13), DX
+	MOVQ         BX, SI
+	MOVQ         0(R13), DI
+	MOVQ         48(DI), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (AX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         0(R13), R8
+	MOVQ         56(R8), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	LEAQ         192(AX), R9
+	MOVQ         0(R9), R10
+	MOVQ         24(R9), R9
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         536(AX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPS      (SI), Z0
+	VMOVUPS      64(SI), Z1
+	VMOVUPS      128(SI), Z2
+	VMOVUPS      192(SI), Z3
+	VBROADCASTSS numbers<>+1032(SB), Z4              // 2
+	VBROADCASTSS (CX), Z5
+	VMOVUPS      (R9), Z6
+	VMOVUPS      64(R9), Z7
+	VMOVUPS      128(R9), Z8
+	VMOVUPS      192(R9), Z9
+	VADDPS       Z6, Z5, Z6
+	VADDPS       Z7, Z5, Z7
+	VADDPS       Z8, Z5, Z8
+	VADDPS       Z9, Z5, Z9
+	VFMADD231PS  Z4, Z0, Z6
+	VFMADD231PS  Z4, Z1, Z7
+	VFMADD231PS  Z4, Z2, Z8
+	VFMADD231PS  Z4, Z3, Z9
+	VBROADCASTSS 24(CX), Z0
+	VMOVUPS      256(R9), Z1
+	VMOVUPS      320(R9), Z2
+	VMOVUPS      384(R9), Z3
+	VMOVUPS      448(R9), Z4
+	VADDPS       Z1, Z0, Z1
+	VADDPS       Z2, Z0, Z2
+	VADDPS       Z3, Z0, Z3
+	VADDPS       Z4, Z0, Z4
+	VCMPPS       $21, Z6, Z1, K1
+	VCMPPS       $21, Z7, Z2, K2
+	VCMPPS       $21, Z8, Z3, K3
+	VCMPPS       $21, Z9, Z4, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual5
+	MOVQ         256(R13), R11
+	MOVQ         R8, R12
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 384(R13)
+	TESTQ        $-1, 384(R13)
+	JZ           done6
+	MOVQ         384(R13), R14
+
+element7:
+	VMOVUPS      (R12), Z4
+	VMOVUPS      64(R12), Z5
+	VMOVUPS      128(R12), Z10
+	VMOVUPS      192(R12), Z11
+	VBROADCASTSS (R11), Z12
+	VSUBPS       Z4, Z12, Z4
+	VBROADCASTSS numbers<>+1000(SB), Z13             // all but the sign
+	VANDPS       Z13, Z4, Z4
+	VBROADCASTSS numbers<>+1008(SB), Z14             // 1
+	VFMADD231PS  Z14, Z4, Z0
+	VSUBPS       Z5, Z12, Z5
+	VANDPS       Z13, Z5, Z5
+	VFMADD231PS  Z14, Z5, Z1
+	VSUBPS       Z10, Z12, Z10
+	VANDPS       Z13, Z10, Z10
+	VFMADD231PS  Z14, Z10, Z2
+	VSUBPS       Z11, Z12, Z11
+	VANDPS       Z13, Z11, Z13
+	VFMADD231PS  Z14, Z13, Z3
+	ADDQ         $24, R11
+	ADDQ         $256, R12
+	DECQ         R14
+	JNZ          element7
+
+done6:
+	VBROADCASTSS 24(CX), Z4
+	VMOVUPS      256(R9), Z5
+	VMOVUPS      320(R9), Z10
+	VMOVUPS      384(R9), Z11
+	VMOVUPS      448(R9), Z12
+	VADDPS       Z5, Z4, Z5
+	VADDPS       Z10, Z4, Z10
+	VADDPS       Z11, Z4, Z11
+	VADDPS       Z12, Z4, Z12
+	VCMPPS       $17, Z6, Z5, K1
+	VCMPPS       $17, Z7, Z10, K2
+	VCMPPS       $17, Z8, Z11, K3
+	VCMPPS       $17, Z9, Z12, K4
+	VBLENDMPS    Z6, Z0, K1, Z6
+	VBLENDMPS    Z7, Z1, K2, Z7
+	VBLENDMPS    Z8, Z2, K3, Z8
+	VBLENDMPS    Z9, Z3, K4, Z9
+
+usual5:
+	VMOVUPS      Z6, (DX)
+	VMOVUPS      Z7, 64(DX)
+	VMOVUPS      Z8, 128(DX)
+	VMOVUPS      Z9, 192(DX)
+	ADDQ         $256, DX
+	ADDQ         $256, SI
+	ADDQ         $512, R9
+	MOVQ         40(DI), R11                         // to the next panel
+	LEAQ         (R8)(R11*4), R8
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	MOVQ         64(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	MOVQ         128(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         192(R13), DX
+	MOVQ         32(DX), DX                          // to the next row
+	LEAQ         (BX)(DX*4), BX
+	MOVQ         256(R13), DX
+	ADDQ         $4, DX
+	MOVQ         DX, 256(R13)
+	ADDQ         $4, CX
+	MOVQ         320(R13), DX
+	DECQ         DX
+	MOVQ         DX, 320(R13)
+	JNZ          row2
+
+done1:
 	VZEROUPPER
 	RET
 
@@ -14991,7 +17308,7 @@ TEXT ·addDecay32AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -15000,7 +17317,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         128(R13), R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -15016,13 +17333,8 @@ panel4:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1008(SB), Z4              // -87.33724
-	VCMPPS       $21, Z4, Z1, K1
-	VCMPPS       $21, Z4, Z2, K2
-	VCMPPS       $21, Z4, Z3, K3
-	VCMPPS       $21, Z4, Z5, K4
-	VBROADCASTSS numbers<>+1016(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1024(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1048(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -15034,18 +17346,18 @@ panel4:
 	VSUBPS       Z6, Z8, Z8
 	VSUBPS       Z6, Z9, Z9
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1032(SB), Z4              // 0.6931458
+	VBROADCASTSS numbers<>+1056(SB), Z4              // 0.6931458
 	VFNMADD231PS Z4, Z7, Z1
 	VFNMADD231PS Z4, Z8, Z2
 	VFNMADD231PS Z4, Z9, Z3
 	VFNMADD231PS Z4, Z6, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.428607e-06
+	VBROADCASTSS numbers<>+1064(SB), Z4              // 1.428607e-06
 	VFNMADD231PS Z4, Z7, Z1
 	VFNMADD231PS Z4, Z8, Z2
 	VFNMADD231PS Z4, Z9, Z3
 	VFNMADD231PS Z4, Z6, Z5
-	VBROADCASTSS numbers<>+1048(SB), Z4              // 0.001394858
-	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
+	VBROADCASTSS numbers<>+1072(SB), Z4              // 0.001394858
+	VBROADCASTSS numbers<>+1080(SB), Z10             // 0.008375129
 	VMOVAPS      Z4, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z4, Z12
@@ -15053,22 +17365,22 @@ panel4:
 	VMOVAPS      Z4, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z4, Z10
-	VBROADCASTSS numbers<>+1064(SB), Z4              // 0.04166622
+	VBROADCASTSS numbers<>+1088(SB), Z4              // 0.04166622
 	VFMADD213PS  Z4, Z1, Z11
 	VFMADD213PS  Z4, Z2, Z12
 	VFMADD213PS  Z4, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
+	VBROADCASTSS numbers<>+1096(SB), Z10             // 0.1666642
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z4, Z10
-	VBROADCASTSS numbers<>+1080(SB), Z4              // 0.5
+	VBROADCASTSS numbers<>+1104(SB), Z4              // 0.5
 	VFMADD213PS  Z4, Z1, Z11
 	VFMADD213PS  Z4, Z2, Z12
 	VFMADD213PS  Z4, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS numbers<>+1088(SB), Z10             // 1
+	VBROADCASTSS numbers<>+1008(SB), Z10             // 1
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
@@ -15077,10 +17389,15 @@ panel4:
 	VFMADD213PS  Z10, Z12, Z2
 	VFMADD213PS  Z10, Z13, Z3
 	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1112(SB), Z4              // -126
+	VCMPPS       $21, Z4, Z7, K1
 	VSCALEFPS.Z  Z7, Z1, K1, Z7
-	VSCALEFPS.Z  Z8, Z2, K2, Z8
-	VSCALEFPS.Z  Z9, Z3, K3, Z9
-	VSCALEFPS.Z  Z6, Z10, K4, Z6
+	VCMPPS       $21, Z4, Z8, K1
+	VSCALEFPS.Z  Z8, Z2, K1, Z8
+	VCMPPS       $21, Z4, Z9, K1
+	VSCALEFPS.Z  Z9, Z3, K1, Z9
+	VCMPPS       $21, Z4, Z6, K1
+	VSCALEFPS.Z  Z6, Z10, K1, Z6
 	VMOVUPS      (DI), Z1
 	VMOVUPS      (R11), Z2
 	VMOVUPS      64(R11), Z3
@@ -15101,7 +17418,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z2, (R9)
@@ -15150,7 +17467,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -15160,7 +17477,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -15213,7 +17530,7 @@ TEXT ·mulDecay32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -15222,7 +17539,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -15238,13 +17555,8 @@ panel4:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1008(SB), Z4              // -87.33724
-	VCMPPS       $21, Z4, Z1, K1
-	VCMPPS       $21, Z4, Z2, K2
-	VCMPPS       $21, Z4, Z3, K3
-	VCMPPS       $21, Z4, Z5, K4
-	VBROADCASTSS numbers<>+1016(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1024(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1048(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -15256,18 +17568,18 @@ panel4:
 	VSUBPS       Z6, Z8, Z8
 	VSUBPS       Z6, Z9, Z9
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1032(SB), Z4              // 0.6931458
+	VBROADCASTSS numbers<>+1056(SB), Z4              // 0.6931458
 	VFNMADD231PS Z4, Z7, Z1
 	VFNMADD231PS Z4, Z8, Z2
 	VFNMADD231PS Z4, Z9, Z3
 	VFNMADD231PS Z4, Z6, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.428607e-06
+	VBROADCASTSS numbers<>+1064(SB), Z4              // 1.428607e-06
 	VFNMADD231PS Z4, Z7, Z1
 	VFNMADD231PS Z4, Z8, Z2
 	VFNMADD231PS Z4, Z9, Z3
 	VFNMADD231PS Z4, Z6, Z5
-	VBROADCASTSS numbers<>+1048(SB), Z4              // 0.001394858
-	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
+	VBROADCASTSS numbers<>+1072(SB), Z4              // 0.001394858
+	VBROADCASTSS numbers<>+1080(SB), Z10             // 0.008375129
 	VMOVAPS      Z4, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z4, Z12
@@ -15275,22 +17587,22 @@ panel4:
 	VMOVAPS      Z4, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z4, Z10
-	VBROADCASTSS numbers<>+1064(SB), Z4              // 0.04166622
+	VBROADCASTSS numbers<>+1088(SB), Z4              // 0.04166622
 	VFMADD213PS  Z4, Z1, Z11
 	VFMADD213PS  Z4, Z2, Z12
 	VFMADD213PS  Z4, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
+	VBROADCASTSS numbers<>+1096(SB), Z10             // 0.1666642
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z4, Z10
-	VBROADCASTSS numbers<>+1080(SB), Z4              // 0.5
+	VBROADCASTSS numbers<>+1104(SB), Z4              // 0.5
 	VFMADD213PS  Z4, Z1, Z11
 	VFMADD213PS  Z4, Z2, Z12
 	VFMADD213PS  Z4, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS numbers<>+1088(SB), Z10             // 1
+	VBROADCASTSS numbers<>+1008(SB), Z10             // 1
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
@@ -15299,10 +17611,15 @@ panel4:
 	VFMADD213PS  Z10, Z12, Z2
 	VFMADD213PS  Z10, Z13, Z3
 	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1112(SB), Z4              // -126
+	VCMPPS       $21, Z4, Z7, K1
 	VSCALEFPS.Z  Z7, Z1, K1, Z7
-	VSCALEFPS.Z  Z8, Z2, K2, Z8
-	VSCALEFPS.Z  Z9, Z3, K3, Z9
-	VSCALEFPS.Z  Z6, Z10, K4, Z6
+	VCMPPS       $21, Z4, Z8, K1
+	VSCALEFPS.Z  Z8, Z2, K1, Z8
+	VCMPPS       $21, Z4, Z9, K1
+	VSCALEFPS.Z  Z9, Z3, K1, Z9
+	VCMPPS       $21, Z4, Z6, K1
+	VSCALEFPS.Z  Z6, Z10, K1, Z6
 	VMOVUPS      (R11), Z1
 	VMOVUPS      64(R11), Z2
 	VMOVUPS      128(R11), Z3
@@ -15322,7 +17639,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -15369,7 +17686,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -15379,7 +17696,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -15418,14 +17735,14 @@ TEXT ·scaledDecay32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -15441,13 +17758,8 @@ panel4:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1008(SB), Z4              // -87.33724
-	VCMPPS       $21, Z4, Z1, K1
-	VCMPPS       $21, Z4, Z2, K2
-	VCMPPS       $21, Z4, Z3, K3
-	VCMPPS       $21, Z4, Z5, K4
-	VBROADCASTSS numbers<>+1016(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1024(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1048(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -15459,18 +17771,18 @@ panel4:
 	VSUBPS       Z6, Z8, Z8
 	VSUBPS       Z6, Z9, Z9
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1032(SB), Z4              // 0.6931458
+	VBROADCASTSS numbers<>+1056(SB), Z4              // 0.6931458
 	VFNMADD231PS Z4, Z7, Z1
 	VFNMADD231PS Z4, Z8, Z2
 	VFNMADD231PS Z4, Z9, Z3
 	VFNMADD231PS Z4, Z6, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.428607e-06
+	VBROADCASTSS numbers<>+1064(SB), Z4              // 1.428607e-06
 	VFNMADD231PS Z4, Z7, Z1
 	VFNMADD231PS Z4, Z8, Z2
 	VFNMADD231PS Z4, Z9, Z3
 	VFNMADD231PS Z4, Z6, Z5
-	VBROADCASTSS numbers<>+1048(SB), Z4              // 0.001394858
-	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
+	VBROADCASTSS numbers<>+1072(SB), Z4              // 0.001394858
+	VBROADCASTSS numbers<>+1080(SB), Z10             // 0.008375129
 	VMOVAPS      Z4, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z4, Z12
@@ -15478,22 +17790,22 @@ panel4:
 	VMOVAPS      Z4, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z4, Z10
-	VBROADCASTSS numbers<>+1064(SB), Z4              // 0.04166622
+	VBROADCASTSS numbers<>+1088(SB), Z4              // 0.04166622
 	VFMADD213PS  Z4, Z1, Z11
 	VFMADD213PS  Z4, Z2, Z12
 	VFMADD213PS  Z4, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
+	VBROADCASTSS numbers<>+1096(SB), Z10             // 0.1666642
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z4, Z10
-	VBROADCASTSS numbers<>+1080(SB), Z4              // 0.5
+	VBROADCASTSS numbers<>+1104(SB), Z4              // 0.5
 	VFMADD213PS  Z4, Z1, Z11
 	VFMADD213PS  Z4, Z2, Z12
 	VFMADD213PS  Z4, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS numbers<>+1088(SB), Z10             // 1
+	VBROADCASTSS numbers<>+1008(SB), Z10             // 1
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
@@ -15502,10 +17814,15 @@ panel4:
 	VFMADD213PS  Z10, Z12, Z2
 	VFMADD213PS  Z10, Z13, Z3
 	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1112(SB), Z4              // -126
+	VCMPPS       $21, Z4, Z7, K1
 	VSCALEFPS.Z  Z7, Z1, K1, Z7
-	VSCALEFPS.Z  Z8, Z2, K2, Z8
-	VSCALEFPS.Z  Z9, Z3, K3, Z9
-	VSCALEFPS.Z  Z6, Z10, K4, Z6
+	VCMPPS       $21, Z4, Z8, K1
+	VSCALEFPS.Z  Z8, Z2, K1, Z8
+	VCMPPS       $21, Z4, Z9, K1
+	VSCALEFPS.Z  Z9, Z3, K1, Z9
+	VCMPPS       $21, Z4, Z6, K1
+	VSCALEFPS.Z  Z6, Z10, K1, Z6
 	TESTQ        $-1, AX
 	JZ           else5
 	VMOVUPS      Z7, (R10)
@@ -15515,7 +17832,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z7, (R10)
@@ -15555,7 +17872,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -15565,7 +17882,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -15596,14 +17913,14 @@ TEXT ·decay32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -15614,18 +17931,13 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1096(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+1120(SB), Z5              // the sign bit
 	VXORPS       Z5, Z1, Z1
 	VXORPS       Z5, Z2, Z2
 	VXORPS       Z5, Z3, Z3
 	VXORPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1008(SB), Z4              // -87.33724
-	VCMPPS       $21, Z4, Z1, K1
-	VCMPPS       $21, Z4, Z2, K2
-	VCMPPS       $21, Z4, Z3, K3
-	VCMPPS       $21, Z4, Z5, K4
-	VBROADCASTSS numbers<>+1016(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1024(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1048(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -15637,18 +17949,18 @@ panel4:
 	VSUBPS       Z6, Z8, Z8
 	VSUBPS       Z6, Z9, Z9
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1032(SB), Z4              // 0.6931458
+	VBROADCASTSS numbers<>+1056(SB), Z4              // 0.6931458
 	VFNMADD231PS Z4, Z7, Z1
 	VFNMADD231PS Z4, Z8, Z2
 	VFNMADD231PS Z4, Z9, Z3
 	VFNMADD231PS Z4, Z6, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.428607e-06
+	VBROADCASTSS numbers<>+1064(SB), Z4              // 1.428607e-06
 	VFNMADD231PS Z4, Z7, Z1
 	VFNMADD231PS Z4, Z8, Z2
 	VFNMADD231PS Z4, Z9, Z3
 	VFNMADD231PS Z4, Z6, Z5
-	VBROADCASTSS numbers<>+1048(SB), Z4              // 0.001394858
-	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
+	VBROADCASTSS numbers<>+1072(SB), Z4              // 0.001394858
+	VBROADCASTSS numbers<>+1080(SB), Z10             // 0.008375129
 	VMOVAPS      Z4, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z4, Z12
@@ -15656,22 +17968,22 @@ panel4:
 	VMOVAPS      Z4, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z4, Z10
-	VBROADCASTSS numbers<>+1064(SB), Z4              // 0.04166622
+	VBROADCASTSS numbers<>+1088(SB), Z4              // 0.04166622
 	VFMADD213PS  Z4, Z1, Z11
 	VFMADD213PS  Z4, Z2, Z12
 	VFMADD213PS  Z4, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
+	VBROADCASTSS numbers<>+1096(SB), Z10             // 0.1666642
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z4, Z10
-	VBROADCASTSS numbers<>+1080(SB), Z4              // 0.5
+	VBROADCASTSS numbers<>+1104(SB), Z4              // 0.5
 	VFMADD213PS  Z4, Z1, Z11
 	VFMADD213PS  Z4, Z2, Z12
 	VFMADD213PS  Z4, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS numbers<>+1088(SB), Z10             // 1
+	VBROADCASTSS numbers<>+1008(SB), Z10             // 1
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
@@ -15680,10 +17992,15 @@ panel4:
 	VFMADD213PS  Z10, Z12, Z2
 	VFMADD213PS  Z10, Z13, Z3
 	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1112(SB), Z4              // -126
+	VCMPPS       $21, Z4, Z7, K1
 	VSCALEFPS.Z  Z7, Z1, K1, Z7
-	VSCALEFPS.Z  Z8, Z2, K2, Z8
-	VSCALEFPS.Z  Z9, Z3, K3, Z9
-	VSCALEFPS.Z  Z6, Z10, K4, Z6
+	VCMPPS       $21, Z4, Z8, K1
+	VSCALEFPS.Z  Z8, Z2, K1, Z8
+	VCMPPS       $21, Z4, Z9, K1
+	VSCALEFPS.Z  Z9, Z3, K1, Z9
+	VCMPPS       $21, Z4, Z6, K1
+	VSCALEFPS.Z  Z6, Z10, K1, Z6
 	TESTQ        $-1, AX
 	JZ           else5
 	VMOVUPS      Z7, (R9)
@@ -15693,7 +18010,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z7, (R9)
@@ -15733,7 +18050,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -15743,7 +18060,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -15782,14 +18099,14 @@ TEXT ·scaledExp32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -15805,18 +18122,13 @@ panel4:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1104(SB), Z4              // 88.86147
+	VBROADCASTSS numbers<>+1128(SB), Z4              // 88.86147
 	VMINPS       Z1, Z4, Z1
 	VMINPS       Z2, Z4, Z2
 	VMINPS       Z3, Z4, Z3
 	VMINPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1008(SB), Z4              // -87.33724
-	VCMPPS       $21, Z4, Z1, K1
-	VCMPPS       $21, Z4, Z2, K2
-	VCMPPS       $21, Z4, Z3, K3
-	VCMPPS       $21, Z4, Z5, K4
-	VBROADCASTSS numbers<>+1016(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1024(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1048(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -15828,18 +18140,18 @@ panel4:
 	VSUBPS       Z6, Z8, Z8
 	VSUBPS       Z6, Z9, Z9
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1032(SB), Z4              // 0.6931458
+	VBROADCASTSS numbers<>+1056(SB), Z4              // 0.6931458
 	VFNMADD231PS Z4, Z7, Z1
 	VFNMADD231PS Z4, Z8, Z2
 	VFNMADD231PS Z4, Z9, Z3
 	VFNMADD231PS Z4, Z6, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.428607e-06
+	VBROADCASTSS numbers<>+1064(SB), Z4              // 1.428607e-06
 	VFNMADD231PS Z4, Z7, Z1
 	VFNMADD231PS Z4, Z8, Z2
 	VFNMADD231PS Z4, Z9, Z3
 	VFNMADD231PS Z4, Z6, Z5
-	VBROADCASTSS numbers<>+1048(SB), Z4              // 0.001394858
-	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
+	VBROADCASTSS numbers<>+1072(SB), Z4              // 0.001394858
+	VBROADCASTSS numbers<>+1080(SB), Z10             // 0.008375129
 	VMOVAPS      Z4, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z4, Z12
@@ -15847,22 +18159,22 @@ panel4:
 	VMOVAPS      Z4, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z4, Z10
-	VBROADCASTSS numbers<>+1064(SB), Z4              // 0.04166622
+	VBROADCASTSS numbers<>+1088(SB), Z4              // 0.04166622
 	VFMADD213PS  Z4, Z1, Z11
 	VFMADD213PS  Z4, Z2, Z12
 	VFMADD213PS  Z4, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
+	VBROADCASTSS numbers<>+1096(SB), Z10             // 0.1666642
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z4, Z10
-	VBROADCASTSS numbers<>+1080(SB), Z4              // 0.5
+	VBROADCASTSS numbers<>+1104(SB), Z4              // 0.5
 	VFMADD213PS  Z4, Z1, Z11
 	VFMADD213PS  Z4, Z2, Z12
 	VFMADD213PS  Z4, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS numbers<>+1088(SB), Z10             // 1
+	VBROADCASTSS numbers<>+1008(SB), Z10             // 1
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
@@ -15871,10 +18183,15 @@ panel4:
 	VFMADD213PS  Z10, Z12, Z2
 	VFMADD213PS  Z10, Z13, Z3
 	VFMADD231PS  Z5, Z4, Z10
+	VBROADCASTSS numbers<>+1112(SB), Z4              // -126
+	VCMPPS       $21, Z4, Z7, K1
 	VSCALEFPS.Z  Z7, Z1, K1, Z7
-	VSCALEFPS.Z  Z8, Z2, K2, Z8
-	VSCALEFPS.Z  Z9, Z3, K3, Z9
-	VSCALEFPS.Z  Z6, Z10, K4, Z6
+	VCMPPS       $21, Z4, Z8, K1
+	VSCALEFPS.Z  Z8, Z2, K1, Z8
+	VCMPPS       $21, Z4, Z9, K1
+	VSCALEFPS.Z  Z9, Z3, K1, Z9
+	VCMPPS       $21, Z4, Z6, K1
+	VSCALEFPS.Z  Z6, Z10, K1, Z6
 	TESTQ        $-1, AX
 	JZ           else5
 	VMOVUPS      Z7, (R10)
@@ -15884,7 +18201,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z7, (R10)
@@ -15924,7 +18241,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -15934,7 +18251,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -15986,14 +18303,14 @@ TEXT ·affineCube32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), DI                         // rows
+	MOVQ         528(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -16027,7 +18344,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R10)
@@ -16068,7 +18385,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -16078,7 +18395,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -16130,14 +18447,14 @@ TEXT ·affine32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), DI                         // rows
+	MOVQ         528(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -16163,7 +18480,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R10)
@@ -16204,7 +18521,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -16214,7 +18531,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -16267,7 +18584,7 @@ TEXT ·addScaled32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -16276,7 +18593,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -16307,7 +18624,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z6, (R9)
@@ -16354,7 +18671,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -16364,7 +18681,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -16419,7 +18736,7 @@ TEXT ·mulAdd32AVX512(SB), 0, $384-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 256(R13)
@@ -16429,7 +18746,7 @@ row2:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -16465,7 +18782,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z9, (R8)
@@ -16518,7 +18835,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -16528,7 +18845,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -16567,14 +18884,14 @@ TEXT ·scale32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -16599,7 +18916,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R10)
@@ -16639,7 +18956,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -16649,7 +18966,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -16680,14 +18997,14 @@ TEXT ·square32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -16711,7 +19028,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -16751,7 +19068,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -16761,7 +19078,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -16883,7 +19200,7 @@ TEXT ·unit32AVX512(SB), 0, $640-16
 	LEAQ         -2(BX), BX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         64(R13), R8
-	MOVQ         432(R8), R8                         // rows
+	MOVQ         528(R8), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 0(R13)
@@ -16894,7 +19211,7 @@ row2:
 	MOVQ         448(R13), R10
 	MOVQ         512(R13), R11
 	MOVQ         64(R13), R12
-	MOVQ         440(R12), R12                       // panels
+	MOVQ         536(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -16917,7 +19234,7 @@ panel4:
 	VSUBPS       Z7, Z3, Z7
 	VSUBPS       Z8, Z4, Z8
 	VSUBPS       Z9, Z5, Z9
-	VBROADCASTSS numbers<>+992(SB), Z2               // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z2              // all but the sign
 	VANDPS       Z2, Z6, Z6
 	VANDPS       Z2, Z7, Z7
 	VANDPS       Z2, Z8, Z8
@@ -16966,7 +19283,7 @@ panel4:
 
 else5:
 	MOVQ         64(R13), R14
-	MOVQ         448(R14), R14                       // bypass the cache?
+	MOVQ         544(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z6, (R8)
@@ -17024,7 +19341,7 @@ done1:
 
 else9:
 	MOVQ         64(R13), AX
-	VBROADCASTSS 456(AX), Z1
+	VBROADCASTSS 552(AX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -17035,7 +19352,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
 	MOVQ         64(R13), AX
-	VMOVSS       X1, 456(AX)
+	VMOVSS       X1, 552(AX)
 
 end10:
 	VZEROUPPER
@@ -17079,7 +19396,7 @@ TEXT ·add32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -17088,7 +19405,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17118,7 +19435,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -17163,7 +19480,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -17173,7 +19490,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -17217,7 +19534,7 @@ TEXT ·sub32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -17226,7 +19543,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17256,7 +19573,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -17301,7 +19618,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -17311,7 +19628,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -17355,7 +19672,7 @@ TEXT ·mul32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -17364,7 +19681,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17394,7 +19711,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -17439,7 +19756,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -17449,7 +19766,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -17493,7 +19810,7 @@ TEXT ·div32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -17502,7 +19819,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17532,7 +19849,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -17577,7 +19894,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -17587,7 +19904,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -17631,7 +19948,7 @@ TEXT ·div032AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -17640,7 +19957,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17657,7 +19974,7 @@ panel4:
 	VMOVUPS      192(R11), Z8
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1000(SB), Z9              // 0
+	VBROADCASTSS numbers<>+1016(SB), Z9              // 0
 	VCMPPS       $4, Z9, Z5, K1
 	VCMPPS       $4, Z9, Z6, K2
 	VCMPPS       $4, Z9, Z7, K3
@@ -17679,7 +19996,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -17724,7 +20041,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -17734,7 +20051,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -17778,7 +20095,7 @@ TEXT ·min32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -17787,7 +20104,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17825,7 +20142,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -17870,7 +20187,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -17880,7 +20197,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -17924,7 +20241,7 @@ TEXT ·max32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -17933,7 +20250,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17971,7 +20288,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -18016,7 +20333,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -18026,7 +20343,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -18035,7 +20352,7 @@ end10:
 // pow32AVX512 computes pow(a, b).
 //
 // func pow32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·pow32AVX512(SB), 0, $896-16
+TEXT ·pow32AVX512(SB), 0, $704-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -18071,7 +20388,7 @@ TEXT ·pow32AVX512(SB), 0, $896-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	VMOVAPS      Z0, 64(R13)
-	MOVQ         432(BX), R9                         // rows
+	MOVQ         528(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -18080,7 +20397,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         440(BX), R12                        // panels
+	MOVQ         536(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -18098,61 +20415,59 @@ panel4:
 	VMOVUPS      (R11), Z0
 	VMOVAPS      Z0, 448(R13)
 	VMOVUPS      64(R11), Z0
-	VMOVAPS      Z0, 512(R13)
-	VMOVUPS      128(R11), Z0
-	VMOVUPS      192(R11), Z1
+	VMOVUPS      128(R11), Z1
+	VMOVUPS      192(R11), Z2
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+992(SB), Z2               // all but the sign
-	VANDPS       192(R13), Z2, Z2
-	VBROADCASTSS numbers<>+992(SB), Z3               // all but the sign
-	VANDPS       256(R13), Z3, Z3
-	VBROADCASTSS numbers<>+992(SB), Z4               // all but the sign
-	VANDPS       320(R13), Z4, Z4
-	VBROADCASTSS numbers<>+992(SB), Z5               // all but the sign
-	VANDPS       384(R13), Z5, Z5
-	VBROADCASTSS numbers<>+1112(SB), Z6              // 0x4afb0d
-	VPADDD       Z6, Z2, Z7
-	VPADDD       Z6, Z3, Z8
-	VPADDD       Z6, Z4, Z9
-	VPADDD       Z6, Z5, Z6
-	VPSRLD       $23, Z7, Z10
+	VBROADCASTSS numbers<>+1000(SB), Z3              // all but the sign
+	VANDPS       192(R13), Z3, Z4
+	VANDPS       256(R13), Z3, Z5
+	VANDPS       320(R13), Z3, Z6
+	VANDPS       384(R13), Z3, Z3
+	VBROADCASTSS numbers<>+1136(SB), Z7              // 0x4afb0d
+	VPADDD       Z7, Z4, Z8
+	VPADDD       Z7, Z5, Z9
+	VPADDD       Z7, Z6, Z10
+	VPADDD       Z7, Z3, Z7
 	VPSRLD       $23, Z8, Z11
 	VPSRLD       $23, Z9, Z12
-	VPSRLD       $23, Z6, Z13
-	VBROADCASTSS numbers<>+1120(SB), Z14             // 8388608
-	VORPS        Z14, Z10, Z10
-	VORPS        Z14, Z11, Z11
-	VORPS        Z14, Z12, Z12
-	VORPS        Z14, Z13, Z14
-	VBROADCASTSS numbers<>+1128(SB), Z13             // 8388735
-	VSUBPS       Z13, Z10, Z10
-	VSUBPS       Z13, Z11, Z11
-	VSUBPS       Z13, Z12, Z12
-	VSUBPS       Z13, Z14, Z13
-	VBROADCASTSS numbers<>+1136(SB), Z14             // 0x7fffff
-	VANDPS       Z14, Z7, Z7
-	VANDPS       Z14, Z8, Z8
-	VANDPS       Z14, Z9, Z9
-	VANDPS       Z14, Z6, Z14
-	VBROADCASTSS numbers<>+1144(SB), Z6              // 0x3f3504f3
-	VPADDD       Z6, Z7, Z7
-	VPADDD       Z6, Z8, Z8
-	VPADDD       Z6, Z9, Z9
-	VPADDD       Z6, Z14, Z6
-	VSUBPS.BCST  numbers<>+1088(SB), Z7, Z7          // 1
-	VSUBPS.BCST  numbers<>+1088(SB), Z8, Z8          // 1
-	VSUBPS.BCST  numbers<>+1088(SB), Z9, Z9          // 1
-	VSUBPS.BCST  numbers<>+1088(SB), Z6, Z6          // 1
-	VANDPS.BCST  numbers<>+992(SB), Z10, Z14         // all but the sign
-	VANDPS.BCST  numbers<>+992(SB), Z11, Z15         // all but the sign
-	VANDPS.BCST  numbers<>+992(SB), Z12, Z16         // all but the sign
-	VANDPS.BCST  numbers<>+992(SB), Z13, Z17         // all but the sign
-	VBROADCASTSS numbers<>+1152(SB), Z18             // 125
-	VCMPPS       $21, Z18, Z14, K1
-	VCMPPS       $21, Z18, Z15, K2
-	VCMPPS       $21, Z18, Z16, K3
-	VCMPPS       $21, Z18, Z17, K4
+	VPSRLD       $23, Z10, Z13
+	VPSRLD       $23, Z7, Z14
+	VBROADCASTSS numbers<>+1144(SB), Z15             // 8388608
+	VORPS        Z15, Z11, Z11
+	VORPS        Z15, Z12, Z12
+	VORPS        Z15, Z13, Z13
+	VORPS        Z15, Z14, Z15
+	VBROADCASTSS numbers<>+1152(SB), Z14             // 8388735
+	VSUBPS       Z14, Z11, Z11
+	VSUBPS       Z14, Z12, Z12
+	VSUBPS       Z14, Z13, Z13
+	VSUBPS       Z14, Z15, Z14
+	VBROADCASTSS numbers<>+1160(SB), Z15             // 0x7fffff
+	VANDPS       Z15, Z8, Z8
+	VANDPS       Z15, Z9, Z9
+	VANDPS       Z15, Z10, Z10
+	VANDPS       Z15, Z7, Z15
+	VBROADCASTSS numbers<>+1168(SB), Z7              // 0x3f3504f3
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z7, Z9, Z9
+	VPADDD       Z7, Z10, Z10
+	VPADDD       Z7, Z15, Z7
+	VBROADCASTSS numbers<>+1008(SB), Z15             // 1
+	VSUBPS       Z15, Z8, Z8
+	VSUBPS       Z15, Z9, Z9
+	VSUBPS       Z15, Z10, Z10
+	VSUBPS       Z15, Z7, Z15
+	VBROADCASTSS numbers<>+1000(SB), Z7              // all but the sign
+	VANDPS       Z7, Z11, Z16
+	VANDPS       Z7, Z12, Z17
+	VANDPS       Z7, Z13, Z18
+	VANDPS       Z7, Z14, Z7
+	VBROADCASTSS numbers<>+1176(SB), Z19             // 125
+	VCMPPS       $21, Z19, Z16, K1
+	VCMPPS       $21, Z19, Z17, K2
+	VCMPPS       $21, Z19, Z18, K3
+	VCMPPS       $21, Z19, Z7, K4
 	KORW         K2, K1, K2
 	KORW         K3, K2, K3
 	KORW         K4, K3, K4
@@ -18160,321 +20475,319 @@ panel4:
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VBROADCASTSS numbers<>+992(SB), Z14              // all but the sign
-	VANDPS       Z14, Z10, Z15
-	VANDPS       Z14, Z11, Z16
-	VANDPS       Z14, Z12, Z17
-	VANDPS       Z14, Z13, Z14
-	VBROADCASTSS numbers<>+1152(SB), Z18             // 125
-	VCMPPS       $21, Z18, Z15, K1
-	KMOVW        K1, 576(R13)
-	VCMPPS       $21, Z18, Z16, K1
-	VCMPPS       $21, Z18, Z17, K2
-	VCMPPS       $21, Z18, Z14, K3
-	VCMPPS.BCST  $17, numbers<>+1088(SB), Z2, K4     // 1
-	VCMPPS.BCST  $17, numbers<>+1088(SB), Z3, K5     // 1
-	VCMPPS.BCST  $17, numbers<>+1088(SB), Z4, K6     // 1
-	VCMPPS.BCST  $17, numbers<>+1088(SB), Z5, K7     // 1
-	VBROADCASTSS numbers<>+1160(SB), Z14             // 1.152922e+18
-	VBROADCASTSS numbers<>+1088(SB), Z15             // 1
-	VBLENDMPS    Z14, Z15, K4, Z15
-	VBROADCASTSS numbers<>+1088(SB), Z16             // 1
-	VBLENDMPS    Z14, Z16, K5, Z16
-	VBROADCASTSS numbers<>+1088(SB), Z17             // 1
-	VBLENDMPS    Z14, Z17, K6, Z17
-	VBROADCASTSS numbers<>+1088(SB), Z18             // 1
-	VBLENDMPS    Z14, Z18, K7, Z18
-	VMULPS       Z15, Z2, Z15
-	VMULPS       Z16, Z3, Z16
-	VMULPS       Z17, Z4, Z17
-	VMULPS       Z18, Z5, Z18
-	VBROADCASTSS numbers<>+1112(SB), Z14             // 0x4afb0d
-	VPADDD       Z14, Z15, Z15
-	VPADDD       Z14, Z16, Z16
-	VPADDD       Z14, Z17, Z17
-	VPADDD       Z14, Z18, Z14
-	VPSRLD       $23, Z15, Z18
-	VPSRLD       $23, Z16, Z19
-	VPSRLD       $23, Z17, Z20
-	VPSRLD       $23, Z14, Z21
-	VBROADCASTSS numbers<>+1120(SB), Z22             // 8388608
-	VORPS        Z22, Z18, Z18
-	VORPS        Z22, Z19, Z19
-	VORPS        Z22, Z20, Z20
-	VORPS        Z22, Z21, Z22
-	VBROADCASTSS numbers<>+1128(SB), Z21             // 8388735
-	VSUBPS       Z21, Z18, Z18
-	VSUBPS       Z21, Z19, Z19
-	VSUBPS       Z21, Z20, Z20
-	VSUBPS       Z21, Z22, Z21
-	VBROADCASTSS numbers<>+1136(SB), Z22             // 0x7fffff
-	VANDPS       Z22, Z15, Z15
-	VANDPS       Z22, Z16, Z16
-	VANDPS       Z22, Z17, Z17
-	VANDPS       Z22, Z14, Z22
-	VBROADCASTSS numbers<>+1144(SB), Z14             // 0x3f3504f3
-	VPADDD       Z14, Z15, Z15
-	VPADDD       Z14, Z16, Z16
-	VPADDD       Z14, Z17, Z17
-	VPADDD       Z14, Z22, Z14
-	VSUBPS.BCST  numbers<>+1088(SB), Z15, Z15        // 1
-	VMOVAPS      Z15, 640(R13)
-	VSUBPS.BCST  numbers<>+1088(SB), Z16, Z16        // 1
-	VMOVAPS      Z16, 704(R13)
-	VSUBPS.BCST  numbers<>+1088(SB), Z17, Z17        // 1
-	VMOVAPS      Z17, 768(R13)
-	VSUBPS.BCST  numbers<>+1088(SB), Z14, Z14        // 1
-	VBROADCASTSS numbers<>+1168(SB), Z15             // 60
-	VMOVAPS.Z    Z15, K4, Z16
-	VMOVAPS.Z    Z15, K5, Z17
-	VMOVAPS.Z    Z15, K6, Z22
-	VMOVAPS.Z    Z15, K7, Z15
-	VSUBPS       Z16, Z18, Z16
-	VSUBPS       Z17, Z19, Z17
-	VSUBPS       Z22, Z20, Z22
-	VSUBPS       Z15, Z21, Z15
-	VBROADCASTSS numbers<>+1176(SB), Z18             // +Inf
-	VCMPPS       $17, Z18, Z2, K4
-	VCMPPS       $17, Z18, Z3, K5
-	VCMPPS       $17, Z18, Z4, K6
-	VCMPPS       $17, Z18, Z5, K7
-	VBLENDMPS    Z16, Z2, K4, Z16
-	VBLENDMPS    Z17, Z3, K5, Z17
-	VBLENDMPS    Z22, Z4, K6, Z22
-	VBLENDMPS    Z15, Z5, K7, Z15
-	VBROADCASTSS numbers<>+1000(SB), Z18             // 0
-	VCMPPS       $17, Z18, Z2, K4
-	VCMPPS       $17, Z18, Z3, K5
-	VCMPPS       $17, Z18, Z4, K6
-	VCMPPS       $17, Z18, Z5, K7
-	VBROADCASTSS numbers<>+1184(SB), Z19             // NaN
-	VBLENDMPS    Z19, Z16, K4, Z16
-	VBLENDMPS    Z19, Z17, K5, Z17
-	VBLENDMPS    Z19, Z22, K6, Z22
-	VBLENDMPS    Z19, Z15, K7, Z15
-	VCMPPS       $0, Z18, Z2, K4
-	VCMPPS       $0, Z18, Z3, K5
-	VCMPPS       $0, Z18, Z4, K6
-	VCMPPS       $0, Z18, Z5, K7
-	VBROADCASTSS numbers<>+1192(SB), Z2              // -Inf
-	VBLENDMPS    Z2, Z16, K4, Z16
-	VBLENDMPS    Z2, Z17, K5, Z17
-	VBLENDMPS    Z2, Z22, K6, Z22
-	VBLENDMPS    Z2, Z15, K7, Z15
-	KMOVW        576(R13), K4
-	VBLENDMPS    640(R13), Z7, K4, Z7
-	VBLENDMPS    704(R13), Z8, K1, Z8
-	VBLENDMPS    768(R13), Z9, K2, Z9
-	VBLENDMPS    Z14, Z6, K3, Z6
-	KMOVW        576(R13), K4
-	VBLENDMPS    Z16, Z10, K4, Z10
-	VBLENDMPS    Z17, Z11, K1, Z11
-	VBLENDMPS    Z22, Z12, K2, Z12
-	VBLENDMPS    Z15, Z13, K3, Z13
-
-usual5:
-	VBROADCASTSS numbers<>+1200(SB), Z2              // 2
-	VADDPS       Z2, Z7, Z3
-	VADDPS       Z2, Z8, Z4
-	VADDPS       Z2, Z9, Z5
-	VADDPS       Z2, Z6, Z14
-	VDIVPS       Z3, Z7, Z3
-	VDIVPS       Z4, Z8, Z4
-	VDIVPS       Z5, Z9, Z5
-	VDIVPS       Z14, Z6, Z14
-	VMULPS       Z3, Z3, Z15
-	VMULPS       Z4, Z4, Z16
-	VMULPS       Z5, Z5, Z17
-	VMULPS       Z14, Z14, Z18
-	VMOVAPS      Z3, Z19
-	VFNMADD213PS Z7, Z2, Z19
-	VMOVAPS      Z4, Z20
-	VFNMADD213PS Z8, Z2, Z20
-	VMOVAPS      Z5, Z21
-	VFNMADD213PS Z9, Z2, Z21
-	VMOVAPS      Z14, Z22
-	VFNMADD213PS Z6, Z2, Z22
-	VFNMADD231PS Z7, Z3, Z19
-	VFNMADD231PS Z8, Z4, Z20
-	VFNMADD231PS Z9, Z5, Z21
-	VFNMADD231PS Z6, Z14, Z22
-	VFNMADD213PS Z19, Z3, Z19
-	VFNMADD213PS Z20, Z4, Z20
-	VFNMADD213PS Z21, Z5, Z21
-	VFNMADD213PS Z22, Z14, Z22
-	VMOVAPS      Z15, Z6
-	VFMADD213PS  Z15, Z15, Z6
-	VMOVAPS      Z16, Z7
-	VFMADD213PS  Z16, Z16, Z7
-	VMOVAPS      Z17, Z8
-	VFMADD213PS  Z17, Z17, Z8
-	VMOVAPS      Z18, Z9
-	VFMADD213PS  Z18, Z18, Z9
-	VFMADD213PS  Z19, Z6, Z19
-	VFMADD213PS  Z20, Z7, Z20
-	VFMADD213PS  Z21, Z8, Z21
-	VFMADD213PS  Z22, Z9, Z22
-	VMULPS       Z3, Z15, Z6
-	VMULPS       Z4, Z16, Z7
-	VMULPS       Z5, Z17, Z8
-	VMULPS       Z14, Z18, Z9
-	VMOVAPS      Z3, Z23
-	VFMSUB213PS  Z15, Z3, Z23
-	VMOVAPS      Z4, Z24
-	VFMSUB213PS  Z16, Z4, Z24
-	VMOVAPS      Z5, Z25
-	VFMSUB213PS  Z17, Z5, Z25
-	VMOVAPS      Z14, Z26
-	VFMSUB213PS  Z18, Z14, Z26
-	VMOVAPS      Z15, Z27
-	VFMSUB213PS  Z6, Z3, Z27
-	VMOVAPS      Z16, Z28
-	VFMSUB213PS  Z7, Z4, Z28
-	VMOVAPS      Z17, Z29
-	VFMSUB213PS  Z8, Z5, Z29
-	VMOVAPS      Z18, Z30
-	VFMSUB213PS  Z9, Z14, Z30
-	VFMADD231PS  Z3, Z23, Z27
-	VFMADD231PS  Z4, Z24, Z28
-	VFMADD231PS  Z5, Z25, Z29
-	VFMADD231PS  Z14, Z26, Z30
-	VBROADCASTSS numbers<>+1208(SB), Z23             // 0.2304912
-	VBROADCASTSS numbers<>+1216(SB), Z24             // 0.2856221
-	VMOVAPS      Z23, Z25
-	VFMADD213PS  Z24, Z15, Z25
-	VMOVAPS      Z23, Z26
-	VFMADD213PS  Z24, Z16, Z26
-	VMOVAPS      Z23, Z31
-	VFMADD213PS  Z24, Z17, Z31
-	VFMADD231PS  Z18, Z23, Z24
-	VBROADCASTSS numbers<>+1224(SB), Z23             // 0.4000002
-	VFMADD213PS  Z23, Z15, Z25
-	VFMADD213PS  Z23, Z16, Z26
-	VFMADD213PS  Z23, Z17, Z31
-	VFMADD231PS  Z18, Z24, Z23
-	VBROADCASTSS numbers<>+1232(SB), Z24             // -1.986822e-08
-	VFMADD213PS  Z24, Z25, Z15
-	VFMADD213PS  Z24, Z26, Z16
-	VFMADD213PS  Z24, Z31, Z17
-	VFMADD231PS  Z18, Z23, Z24
-	VBROADCASTSS numbers<>+1240(SB), Z18             // 0.6666667
-	VFMADD231PS  Z18, Z27, Z19
-	VFMADD231PS  Z18, Z28, Z20
-	VFMADD231PS  Z18, Z29, Z21
-	VFMADD231PS  Z18, Z30, Z22
-	VFMADD231PS  Z15, Z6, Z19
-	VFMADD231PS  Z16, Z7, Z20
-	VFMADD231PS  Z17, Z8, Z21
-	VFMADD231PS  Z24, Z9, Z22
-	VBROADCASTSS numbers<>+1032(SB), Z15             // 0.6931458
-	VMULPS       Z15, Z10, Z16
-	VMULPS       Z15, Z11, Z17
-	VMULPS       Z15, Z12, Z23
-	VMULPS       Z15, Z13, Z24
-	VBROADCASTSS numbers<>+1040(SB), Z25             // 1.428607e-06
-	VFMADD231PS  Z25, Z10, Z19
-	VFMADD231PS  Z25, Z11, Z20
-	VFMADD231PS  Z25, Z12, Z21
-	VFMADD231PS  Z25, Z13, Z22
-	VMOVAPS      Z3, Z10
-	VFMADD213PS  Z16, Z2, Z10
-	VMOVAPS      Z4, Z11
-	VFMADD213PS  Z17, Z2, Z11
-	VMOVAPS      Z5, Z12
-	VFMADD213PS  Z23, Z2, Z12
-	VMOVAPS      Z14, Z13
-	VFMADD213PS  Z24, Z2, Z13
-	VSUBPS       Z10, Z16, Z16
-	VSUBPS       Z11, Z17, Z17
-	VSUBPS       Z12, Z23, Z23
-	VSUBPS       Z13, Z24, Z24
-	VFMADD231PS  Z2, Z3, Z16
-	VFMADD231PS  Z2, Z4, Z17
-	VFMADD231PS  Z2, Z5, Z23
-	VFMADD231PS  Z2, Z14, Z24
-	VADDPS       Z16, Z19, Z16
-	VADDPS       Z17, Z20, Z17
-	VADDPS       Z23, Z21, Z23
-	VADDPS       Z24, Z22, Z24
-	VMOVAPS      Z6, Z2
-	VFMADD213PS  Z10, Z18, Z2
-	VMOVAPS      Z7, Z3
-	VFMADD213PS  Z11, Z18, Z3
-	VMOVAPS      Z8, Z4
-	VFMADD213PS  Z12, Z18, Z4
-	VMOVAPS      Z9, Z5
-	VFMADD213PS  Z13, Z18, Z5
-	VSUBPS       Z2, Z10, Z10
-	VSUBPS       Z3, Z11, Z11
-	VSUBPS       Z4, Z12, Z12
-	VSUBPS       Z5, Z13, Z13
-	VFMADD231PS  Z18, Z6, Z10
-	VFMADD231PS  Z18, Z7, Z11
-	VFMADD231PS  Z18, Z8, Z12
-	VFMADD231PS  Z18, Z9, Z13
-	VADDPS       Z10, Z16, Z10
-	VADDPS       Z11, Z17, Z11
-	VADDPS       Z12, Z23, Z12
-	VADDPS       Z13, Z24, Z13
-	VCMPPS       $0, Z10, Z10, K1
-	VCMPPS       $0, Z11, Z11, K2
-	VCMPPS       $0, Z12, Z12, K3
-	VCMPPS       $0, Z13, Z13, K4
-	VMOVAPS.Z    Z10, K1, Z6
-	VMOVAPS.Z    Z11, K2, Z7
-	VMOVAPS.Z    Z12, K3, Z8
-	VMOVAPS.Z    Z13, K4, Z9
-	VADDPS       Z6, Z2, Z6
-	VADDPS       Z7, Z3, Z7
-	VADDPS       Z8, Z4, Z8
-	VADDPS       Z9, Z5, Z9
-	VSUBPS       Z6, Z2, Z2
-	VSUBPS       Z7, Z3, Z3
-	VSUBPS       Z8, Z4, Z4
-	VSUBPS       Z9, Z5, Z5
-	VADDPS       Z2, Z10, Z2
-	VADDPS       Z3, Z11, Z3
-	VADDPS       Z4, Z12, Z4
-	VADDPS       Z5, Z13, Z5
-	VMULPS       448(R13), Z6, Z10
-	VMULPS       512(R13), Z7, Z11
-	VMULPS       Z8, Z0, Z12
-	VMULPS       Z9, Z1, Z13
-	VFMSUB132PS  448(R13), Z10, Z6
-	VFMSUB132PS  512(R13), Z11, Z7
-	VFMSUB213PS  Z12, Z0, Z8
-	VFMSUB213PS  Z13, Z1, Z9
-	VFMADD231PS  448(R13), Z2, Z6
-	VFMADD231PS  512(R13), Z3, Z7
-	VFMADD231PS  Z4, Z0, Z8
-	VFMADD231PS  Z5, Z1, Z9
-	VBROADCASTSS numbers<>+1088(SB), Z2              // 1
-	VBROADCASTSS numbers<>+1088(SB), Z3              // 1
-	VBROADCASTSS numbers<>+1088(SB), Z4              // 1
-	VBROADCASTSS numbers<>+1088(SB), Z5              // 1
-	VANDPS.BCST  numbers<>+992(SB), Z10, Z14         // all but the sign
-	VANDPS.BCST  numbers<>+992(SB), Z11, Z16         // all but the sign
-	VANDPS.BCST  numbers<>+992(SB), Z12, Z17         // all but the sign
-	VANDPS.BCST  numbers<>+992(SB), Z13, Z18         // all but the sign
-	VBROADCASTSS numbers<>+1248(SB), Z19             // 1000
-	VCMPPS       $21, Z19, Z14, K1
-	KMOVW        K1, 576(R13)
+	VBROADCASTSS numbers<>+1000(SB), Z7              // all but the sign
+	VANDPS       Z7, Z11, Z16
+	VANDPS       Z7, Z12, Z17
+	VANDPS       Z7, Z13, Z18
+	VANDPS       Z7, Z14, Z7
+	VBROADCASTSS numbers<>+1176(SB), Z19             // 125
 	VCMPPS       $21, Z19, Z16, K1
-	KMOVW        K1, 640(R13)
+	KMOVW        K1, 512(R13)
 	VCMPPS       $21, Z19, Z17, K1
 	VCMPPS       $21, Z19, Z18, K2
-	VBROADCASTSS numbers<>+1000(SB), Z14             // 0
+	VCMPPS       $21, Z19, Z7, K3
+	VBROADCASTSS numbers<>+1008(SB), Z7              // 1
+	VCMPPS       $17, Z7, Z4, K4
+	VCMPPS       $17, Z7, Z5, K5
+	VCMPPS       $17, Z7, Z6, K6
+	VCMPPS       $17, Z7, Z3, K7
+	VBROADCASTSS numbers<>+1184(SB), Z16             // 1.152922e+18
+	VBLENDMPS    Z16, Z7, K4, Z17
+	VBLENDMPS    Z16, Z7, K5, Z18
+	VBLENDMPS    Z16, Z7, K6, Z19
+	VBLENDMPS    Z16, Z7, K7, Z7
+	VMULPS       Z17, Z4, Z17
+	VMULPS       Z18, Z5, Z18
+	VMULPS       Z19, Z6, Z19
+	VMULPS       Z7, Z3, Z7
+	VBROADCASTSS numbers<>+1136(SB), Z16             // 0x4afb0d
+	VPADDD       Z16, Z17, Z17
+	VPADDD       Z16, Z18, Z18
+	VPADDD       Z16, Z19, Z19
+	VPADDD       Z16, Z7, Z16
+	VPSRLD       $23, Z17, Z7
+	VPSRLD       $23, Z18, Z20
+	VPSRLD       $23, Z19, Z21
+	VPSRLD       $23, Z16, Z22
+	VBROADCASTSS numbers<>+1144(SB), Z23             // 8388608
+	VORPS        Z23, Z7, Z7
+	VORPS        Z23, Z20, Z20
+	VORPS        Z23, Z21, Z21
+	VORPS        Z23, Z22, Z23
+	VBROADCASTSS numbers<>+1152(SB), Z22             // 8388735
+	VSUBPS       Z22, Z7, Z7
+	VSUBPS       Z22, Z20, Z20
+	VSUBPS       Z22, Z21, Z21
+	VSUBPS       Z22, Z23, Z22
+	VBROADCASTSS numbers<>+1160(SB), Z23             // 0x7fffff
+	VANDPS       Z23, Z17, Z17
+	VANDPS       Z23, Z18, Z18
+	VANDPS       Z23, Z19, Z19
+	VANDPS       Z23, Z16, Z23
+	VBROADCASTSS numbers<>+1168(SB), Z16             // 0x3f3504f3
+	VPADDD       Z16, Z17, Z17
+	VPADDD       Z16, Z18, Z18
+	VPADDD       Z16, Z19, Z19
+	VPADDD       Z16, Z23, Z16
+	VBROADCASTSS numbers<>+1008(SB), Z23             // 1
+	VSUBPS       Z23, Z17, Z17
+	VMOVAPS      Z17, 576(R13)
+	VSUBPS       Z23, Z18, Z18
+	VSUBPS       Z23, Z19, Z19
+	VSUBPS       Z23, Z16, Z23
+	VBROADCASTSS numbers<>+1192(SB), Z16             // 60
+	VMOVAPS.Z    Z16, K4, Z17
+	VMOVAPS.Z    Z16, K5, Z24
+	VMOVAPS.Z    Z16, K6, Z25
+	VMOVAPS.Z    Z16, K7, Z16
+	VSUBPS       Z17, Z7, Z17
+	VSUBPS       Z24, Z20, Z24
+	VSUBPS       Z25, Z21, Z25
+	VSUBPS       Z16, Z22, Z16
+	VBROADCASTSS numbers<>+1200(SB), Z7              // +Inf
+	VCMPPS       $17, Z7, Z4, K4
+	VCMPPS       $17, Z7, Z5, K5
+	VCMPPS       $17, Z7, Z6, K6
+	VCMPPS       $17, Z7, Z3, K7
+	VBLENDMPS    Z17, Z4, K4, Z17
+	VBLENDMPS    Z24, Z5, K5, Z24
+	VBLENDMPS    Z25, Z6, K6, Z25
+	VBLENDMPS    Z16, Z3, K7, Z16
+	VBROADCASTSS numbers<>+1016(SB), Z7              // 0
+	VCMPPS       $17, Z7, Z4, K4
+	VCMPPS       $17, Z7, Z5, K5
+	VCMPPS       $17, Z7, Z6, K6
+	VCMPPS       $17, Z7, Z3, K7
+	VBROADCASTSS numbers<>+1208(SB), Z20             // NaN
+	VBLENDMPS    Z20, Z17, K4, Z17
+	VBLENDMPS    Z20, Z24, K5, Z24
+	VBLENDMPS    Z20, Z25, K6, Z25
+	VBLENDMPS    Z20, Z16, K7, Z16
+	VCMPPS       $0, Z7, Z4, K4
+	VCMPPS       $0, Z7, Z5, K5
+	VCMPPS       $0, Z7, Z6, K6
+	VCMPPS       $0, Z7, Z3, K7
+	VBROADCASTSS numbers<>+1216(SB), Z3              // -Inf
+	VBLENDMPS    Z3, Z17, K4, Z17
+	VBLENDMPS    Z3, Z24, K5, Z24
+	VBLENDMPS    Z3, Z25, K6, Z25
+	VBLENDMPS    Z3, Z16, K7, Z16
+	KMOVW        512(R13), K4
+	VBLENDMPS    576(R13), Z8, K4, Z8
+	VBLENDMPS    Z18, Z9, K1, Z9
+	VBLENDMPS    Z19, Z10, K2, Z10
+	VBLENDMPS    Z23, Z15, K3, Z15
+	KMOVW        512(R13), K4
+	VBLENDMPS    Z17, Z11, K4, Z11
+	VBLENDMPS    Z24, Z12, K1, Z12
+	VBLENDMPS    Z25, Z13, K2, Z13
+	VBLENDMPS    Z16, Z14, K3, Z14
+
+usual5:
+	VBROADCASTSS numbers<>+1032(SB), Z3              // 2
+	VADDPS       Z3, Z8, Z4
+	VADDPS       Z3, Z9, Z5
+	VADDPS       Z3, Z10, Z6
+	VADDPS       Z3, Z15, Z7
+	VDIVPS       Z4, Z8, Z4
+	VDIVPS       Z5, Z9, Z5
+	VDIVPS       Z6, Z10, Z6
+	VDIVPS       Z7, Z15, Z7
+	VMULPS       Z4, Z4, Z16
+	VMULPS       Z5, Z5, Z17
+	VMULPS       Z6, Z6, Z18
+	VMULPS       Z7, Z7, Z19
+	VMOVAPS      Z4, Z20
+	VFNMADD213PS Z8, Z3, Z20
+	VMOVAPS      Z5, Z21
+	VFNMADD213PS Z9, Z3, Z21
+	VMOVAPS      Z6, Z22
+	VFNMADD213PS Z10, Z3, Z22
+	VFNMADD213PS Z15, Z7, Z3
+	VFNMADD231PS Z8, Z4, Z20
+	VFNMADD231PS Z9, Z5, Z21
+	VFNMADD231PS Z10, Z6, Z22
+	VFNMADD231PS Z15, Z7, Z3
+	VFNMADD213PS Z20, Z4, Z20
+	VFNMADD213PS Z21, Z5, Z21
+	VFNMADD213PS Z22, Z6, Z22
+	VFNMADD213PS Z3, Z7, Z3
+	VMOVAPS      Z16, Z8
+	VFMADD213PS  Z16, Z16, Z8
+	VMOVAPS      Z17, Z9
+	VFMADD213PS  Z17, Z17, Z9
+	VMOVAPS      Z18, Z10
+	VFMADD213PS  Z18, Z18, Z10
+	VMOVAPS      Z19, Z15
+	VFMADD213PS  Z19, Z19, Z15
+	VFMADD213PS  Z20, Z8, Z20
+	VFMADD213PS  Z21, Z9, Z21
+	VFMADD213PS  Z22, Z10, Z22
+	VFMADD213PS  Z3, Z15, Z3
+	VMULPS       Z4, Z16, Z8
+	VMULPS       Z5, Z17, Z9
+	VMULPS       Z6, Z18, Z10
+	VMULPS       Z7, Z19, Z15
+	VMOVAPS      Z4, Z23
+	VFMSUB213PS  Z16, Z4, Z23
+	VMOVAPS      Z5, Z24
+	VFMSUB213PS  Z17, Z5, Z24
+	VMOVAPS      Z6, Z25
+	VFMSUB213PS  Z18, Z6, Z25
+	VMOVAPS      Z7, Z26
+	VFMSUB213PS  Z19, Z7, Z26
+	VMOVAPS      Z16, Z27
+	VFMSUB213PS  Z8, Z4, Z27
+	VMOVAPS      Z17, Z28
+	VFMSUB213PS  Z9, Z5, Z28
+	VMOVAPS      Z18, Z29
+	VFMSUB213PS  Z10, Z6, Z29
+	VMOVAPS      Z19, Z30
+	VFMSUB213PS  Z15, Z7, Z30
+	VFMADD231PS  Z4, Z23, Z27
+	VFMADD231PS  Z5, Z24, Z28
+	VFMADD231PS  Z6, Z25, Z29
+	VFMADD231PS  Z7, Z26, Z30
+	VBROADCASTSS numbers<>+1224(SB), Z23             // 0.2304912
+	VBROADCASTSS numbers<>+1232(SB), Z24             // 0.2856221
+	VMOVAPS      Z23, Z25
+	VFMADD213PS  Z24, Z16, Z25
+	VMOVAPS      Z23, Z26
+	VFMADD213PS  Z24, Z17, Z26
+	VMOVAPS      Z23, Z31
+	VFMADD213PS  Z24, Z18, Z31
+	VFMADD231PS  Z19, Z23, Z24
+	VBROADCASTSS numbers<>+1240(SB), Z23             // 0.4000002
+	VFMADD213PS  Z23, Z16, Z25
+	VFMADD213PS  Z23, Z17, Z26
+	VFMADD213PS  Z23, Z18, Z31
+	VFMADD231PS  Z19, Z24, Z23
+	VBROADCASTSS numbers<>+1248(SB), Z24             // -1.986822e-08
+	VFMADD213PS  Z24, Z25, Z16
+	VFMADD213PS  Z24, Z26, Z17
+	VFMADD213PS  Z24, Z31, Z18
+	VFMADD231PS  Z19, Z23, Z24
+	VBROADCASTSS numbers<>+1256(SB), Z19             // 0.6666667
+	VFMADD231PS  Z19, Z27, Z20
+	VFMADD231PS  Z19, Z28, Z21
+	VFMADD231PS  Z19, Z29, Z22
+	VFMADD231PS  Z19, Z30, Z3
+	VFMADD231PS  Z16, Z8, Z20
+	VFMADD231PS  Z17, Z9, Z21
+	VFMADD231PS  Z18, Z10, Z22
+	VFMADD231PS  Z24, Z15, Z3
+	VBROADCASTSS numbers<>+1056(SB), Z16             // 0.6931458
+	VMULPS       Z16, Z11, Z17
+	VMULPS       Z16, Z12, Z18
+	VMULPS       Z16, Z13, Z19
+	VMULPS       Z16, Z14, Z16
+	VBROADCASTSS numbers<>+1064(SB), Z23             // 1.428607e-06
+	VFMADD231PS  Z23, Z11, Z20
+	VFMADD231PS  Z23, Z12, Z21
+	VFMADD231PS  Z23, Z13, Z22
+	VFMADD231PS  Z23, Z14, Z3
+	VBROADCASTSS numbers<>+1032(SB), Z11             // 2
+	VMOVAPS      Z4, Z12
+	VFMADD213PS  Z17, Z11, Z12
+	VMOVAPS      Z5, Z13
+	VFMADD213PS  Z18, Z11, Z13
+	VMOVAPS      Z6, Z14
+	VFMADD213PS  Z19, Z11, Z14
+	VMOVAPS      Z7, Z23
+	VFMADD213PS  Z16, Z11, Z23
+	VSUBPS       Z12, Z17, Z17
+	VSUBPS       Z13, Z18, Z18
+	VSUBPS       Z14, Z19, Z19
+	VSUBPS       Z23, Z16, Z16
+	VFMADD231PS  Z11, Z4, Z17
+	VFMADD231PS  Z11, Z5, Z18
+	VFMADD231PS  Z11, Z6, Z19
+	VFMADD231PS  Z11, Z7, Z16
+	VADDPS       Z17, Z20, Z17
+	VADDPS       Z18, Z21, Z18
+	VADDPS       Z19, Z22, Z19
+	VADDPS       Z16, Z3, Z16
+	VBROADCASTSS numbers<>+1256(SB), Z3              // 0.6666667
+	VMOVAPS      Z8, Z4
+	VFMADD213PS  Z12, Z3, Z4
+	VMOVAPS      Z9, Z5
+	VFMADD213PS  Z13, Z3, Z5
+	VMOVAPS      Z10, Z6
+	VFMADD213PS  Z14, Z3, Z6
+	VMOVAPS      Z15, Z7
+	VFMADD213PS  Z23, Z3, Z7
+	VSUBPS       Z4, Z12, Z12
+	VSUBPS       Z5, Z13, Z13
+	VSUBPS       Z6, Z14, Z14
+	VSUBPS       Z7, Z23, Z23
+	VFMADD231PS  Z3, Z8, Z12
+	VFMADD231PS  Z3, Z9, Z13
+	VFMADD231PS  Z3, Z10, Z14
+	VFMADD231PS  Z3, Z15, Z23
+	VADDPS       Z12, Z17, Z12
+	VADDPS       Z13, Z18, Z13
+	VADDPS       Z14, Z19, Z14
+	VADDPS       Z23, Z16, Z23
+	VCMPPS       $0, Z12, Z12, K1
+	VCMPPS       $0, Z13, Z13, K2
+	VCMPPS       $0, Z14, Z14, K3
+	VCMPPS       $0, Z23, Z23, K4
+	VMOVAPS.Z    Z12, K1, Z3
+	VMOVAPS.Z    Z13, K2, Z8
+	VMOVAPS.Z    Z14, K3, Z9
+	VMOVAPS.Z    Z23, K4, Z10
+	VADDPS       Z3, Z4, Z3
+	VADDPS       Z8, Z5, Z8
+	VADDPS       Z9, Z6, Z9
+	VADDPS       Z10, Z7, Z10
+	VSUBPS       Z3, Z4, Z4
+	VSUBPS       Z8, Z5, Z5
+	VSUBPS       Z9, Z6, Z6
+	VSUBPS       Z10, Z7, Z7
+	VADDPS       Z4, Z12, Z4
+	VADDPS       Z5, Z13, Z5
+	VADDPS       Z6, Z14, Z6
+	VADDPS       Z7, Z23, Z7
+	VMULPS       448(R13), Z3, Z11
+	VMULPS       Z8, Z0, Z12
+	VMULPS       Z9, Z1, Z13
+	VMULPS       Z10, Z2, Z14
+	VFMSUB132PS  448(R13), Z11, Z3
+	VFMSUB213PS  Z12, Z0, Z8
+	VFMSUB213PS  Z13, Z1, Z9
+	VFMSUB213PS  Z14, Z2, Z10
+	VFMADD231PS  448(R13), Z4, Z3
+	VFMADD231PS  Z5, Z0, Z8
+	VFMADD231PS  Z6, Z1, Z9
+	VFMADD231PS  Z7, Z2, Z10
+	VBROADCASTSS numbers<>+1008(SB), Z4              // 1
+	VMOVAPS      Z4, Z5
+	VMOVAPS      Z4, Z6
+	VMOVAPS      Z4, Z7
+	VBROADCASTSS numbers<>+1000(SB), Z15             // all but the sign
+	VANDPS       Z15, Z11, Z16
+	VANDPS       Z15, Z12, Z17
+	VANDPS       Z15, Z13, Z18
+	VANDPS       Z15, Z14, Z15
+	VBROADCASTSS numbers<>+1264(SB), Z19             // 1000
+	VCMPPS       $21, Z19, Z16, K1
+	KMOVW        K1, 512(R13)
+	VCMPPS       $21, Z19, Z17, K1
+	KMOVW        K1, 576(R13)
+	VCMPPS       $21, Z19, Z18, K1
+	VCMPPS       $21, Z19, Z15, K2
+	VBROADCASTSS numbers<>+1016(SB), Z15             // 0
 	VMOVAPS      192(R13), Z16
-	VCMPPS       $17, Z14, Z16, K3
+	VCMPPS       $17, Z15, Z16, K3
 	VMOVAPS      256(R13), Z16
-	VCMPPS       $17, Z14, Z16, K4
+	VCMPPS       $17, Z15, Z16, K4
 	VMOVAPS      320(R13), Z16
-	VCMPPS       $17, Z14, Z16, K5
+	VCMPPS       $17, Z15, Z16, K5
 	VMOVAPS      384(R13), Z16
-	VCMPPS       $17, Z14, Z16, K6
-	KMOVW        576(R13), K7
+	VCMPPS       $17, Z15, Z16, K6
+	KMOVW        512(R13), K7
 	KORW         K3, K7, K3
-	KMOVW        640(R13), K7
+	KMOVW        576(R13), K7
 	KORW         K4, K7, K4
 	KORW         K5, K1, K5
 	KORW         K6, K2, K6
@@ -18485,44 +20798,44 @@ usual5:
 	JZ           usual6
 
 	// A power of a negative number, or one that is out of range.
-	VBROADCASTSS numbers<>+1000(SB), Z14             // 0
-	VBROADCASTSS numbers<>+1184(SB), Z16             // NaN
-	VBROADCASTSS numbers<>+992(SB), Z17              // all but the sign
-	VANDPS       Z17, Z10, Z18
-	VANDPS       Z17, Z11, Z19
-	VANDPS       Z17, Z12, Z20
-	VANDPS       Z17, Z13, Z17
-	VBROADCASTSS numbers<>+1248(SB), Z21             // 1000
+	VBROADCASTSS numbers<>+1016(SB), Z15             // 0
+	VBROADCASTSS numbers<>+1208(SB), Z16             // NaN
+	VBROADCASTSS numbers<>+1000(SB), Z17             // all but the sign
+	VANDPS       Z17, Z11, Z18
+	VANDPS       Z17, Z12, Z19
+	VANDPS       Z17, Z13, Z20
+	VANDPS       Z17, Z14, Z17
+	VBROADCASTSS numbers<>+1264(SB), Z21             // 1000
 	VCMPPS       $17, Z21, Z18, K1
 	VCMPPS       $17, Z21, Z19, K2
 	VCMPPS       $17, Z21, Z20, K3
 	VCMPPS       $17, Z21, Z17, K4
-	VMOVAPS.Z    Z6, K1, Z6
-	VMOVAPS.Z    Z7, K2, Z7
-	VMOVAPS.Z    Z8, K3, Z8
-	VMOVAPS.Z    Z9, K4, Z9
-	VCMPPS       $0, Z10, Z10, K1
-	VCMPPS       $0, Z11, Z11, K2
-	VCMPPS       $0, Z12, Z12, K3
-	VCMPPS       $0, Z13, Z13, K4
-	VMOVAPS.Z    Z10, K1, Z10
-	VMOVAPS.Z    Z11, K2, Z11
-	VMOVAPS.Z    Z12, K3, Z12
-	VMOVAPS.Z    Z13, K4, Z13
-	VBROADCASTSS numbers<>+1080(SB), Z17             // 0.5
+	VMOVAPS.Z    Z3, K1, Z3
+	VMOVAPS.Z    Z8, K2, Z8
+	VMOVAPS.Z    Z9, K3, Z9
+	VMOVAPS.Z    Z10, K4, Z10
+	VCMPPS       $0, Z11, Z11, K1
+	VCMPPS       $0, Z12, Z12, K2
+	VCMPPS       $0, Z13, Z13, K3
+	VCMPPS       $0, Z14, Z14, K4
+	VMOVAPS.Z    Z11, K1, Z11
+	VMOVAPS.Z    Z12, K2, Z12
+	VMOVAPS.Z    Z13, K3, Z13
+	VMOVAPS.Z    Z14, K4, Z14
+	VBROADCASTSS numbers<>+1104(SB), Z17             // 0.5
 	VMULPS       448(R13), Z17, Z18
-	VMULPS       512(R13), Z17, Z19
-	VMULPS       Z17, Z0, Z20
-	VMULPS       Z17, Z1, Z17
-	VBROADCASTSS numbers<>+1088(SB), Z21             // 1
+	VMULPS       Z17, Z0, Z19
+	VMULPS       Z17, Z1, Z20
+	VMULPS       Z17, Z2, Z17
+	VBROADCASTSS numbers<>+1008(SB), Z21             // 1
 	VRNDSCALEPS  $8, Z18, Z22
 	VRNDSCALEPS  $8, Z19, Z23
 	VRNDSCALEPS  $8, Z20, Z24
-	VRNDSCALEPS  $8, Z17, Z26
+	VRNDSCALEPS  $8, Z17, Z25
 	VCMPPS       $4, Z18, Z22, K1
 	VCMPPS       $4, Z19, Z23, K2
 	VCMPPS       $4, Z20, Z24, K3
-	VCMPPS       $4, Z17, Z26, K4
+	VCMPPS       $4, Z17, Z25, K4
 	VMOVAPS      192(R13), Z17
 	VMOVAPS.Z    Z17, K1, Z17
 	VMOVAPS      256(R13), Z18
@@ -18531,7 +20844,7 @@ usual5:
 	VMOVAPS.Z    Z19, K3, Z19
 	VMOVAPS      384(R13), Z20
 	VMOVAPS.Z    Z20, K4, Z20
-	VBROADCASTSS numbers<>+1096(SB), Z22             // the sign bit
+	VBROADCASTSS numbers<>+1120(SB), Z22             // the sign bit
 	VANDPS       Z22, Z17, Z17
 	VANDPS       Z22, Z18, Z18
 	VANDPS       Z22, Z19, Z19
@@ -18541,150 +20854,154 @@ usual5:
 	VXORPS       Z19, Z21, Z19
 	VXORPS       Z22, Z21, Z22
 	VMOVAPS      192(R13), Z20
-	VCMPPS       $17, Z14, Z20, K1
+	VCMPPS       $17, Z15, Z20, K1
 	VMOVAPS      256(R13), Z20
-	VCMPPS       $17, Z14, Z20, K2
+	VCMPPS       $17, Z15, Z20, K2
 	VMOVAPS      320(R13), Z20
-	VCMPPS       $17, Z14, Z20, K3
+	VCMPPS       $17, Z15, Z20, K3
 	VMOVAPS      384(R13), Z20
-	VCMPPS       $17, Z14, Z20, K4
-	VBLENDMPS    Z16, Z21, K1, Z14
-	VBLENDMPS    Z16, Z21, K2, Z20
-	VBLENDMPS    Z16, Z21, K3, Z23
-	VBLENDMPS    Z16, Z21, K4, Z21
+	VCMPPS       $17, Z15, Z20, K4
+	VBROADCASTSS numbers<>+1008(SB), Z15             // 1
+	VBLENDMPS    Z16, Z15, K1, Z20
+	VBLENDMPS    Z16, Z15, K2, Z21
+	VBLENDMPS    Z16, Z15, K3, Z23
+	VBLENDMPS    Z16, Z15, K4, Z15
 	VMOVAPS      192(R13), Z24
 	VCMPPS       $3, 448(R13), Z24, K1
 	KMOVW        K1, 192(R13)
 	VMOVAPS      256(R13), Z24
-	VCMPPS       $3, 512(R13), Z24, K1
+	VCMPPS       $3, Z0, Z24, K1
 	VMOVAPS      320(R13), Z24
-	VCMPPS       $3, Z0, Z24, K2
+	VCMPPS       $3, Z1, Z24, K2
 	VMOVAPS      384(R13), Z24
-	VCMPPS       $3, Z1, Z24, K3
+	VCMPPS       $3, Z2, Z24, K3
 	VRNDSCALEPS  $8, 448(R13), Z24
-	VRNDSCALEPS  $8, 512(R13), Z26
-	VRNDSCALEPS  $8, Z0, Z27
-	VRNDSCALEPS  $8, Z1, Z28
+	VRNDSCALEPS  $8, Z0, Z25
+	VRNDSCALEPS  $8, Z1, Z26
+	VRNDSCALEPS  $8, Z2, Z27
 	VCMPPS       $0, 448(R13), Z24, K4
-	VCMPPS       $0, 512(R13), Z26, K5
-	VCMPPS       $0, Z0, Z27, K6
-	VCMPPS       $0, Z1, Z28, K7
-	VBLENDMPS    Z17, Z14, K4, Z14
-	VBLENDMPS    Z18, Z20, K5, Z20
+	VCMPPS       $0, Z0, Z25, K5
+	VCMPPS       $0, Z1, Z26, K6
+	VCMPPS       $0, Z2, Z27, K7
+	VBLENDMPS    Z17, Z20, K4, Z20
+	VBLENDMPS    Z18, Z21, K5, Z21
 	VBLENDMPS    Z19, Z23, K6, Z23
-	VBLENDMPS    Z22, Z21, K7, Z21
+	VBLENDMPS    Z22, Z15, K7, Z15
 	KMOVW        192(R13), K4
-	VBLENDMPS    Z16, Z14, K4, Z2
-	VBLENDMPS    Z16, Z20, K1, Z3
-	VBLENDMPS    Z16, Z23, K2, Z4
-	VBLENDMPS    Z16, Z21, K3, Z5
+	VBLENDMPS    Z16, Z20, K4, Z5
+	VBLENDMPS    Z16, Z21, K1, Z6
+	VBLENDMPS    Z16, Z23, K2, Z7
+	VBLENDMPS    Z16, Z15, K3, Z4
 
 usual6:
-	VBROADCASTSS numbers<>+1104(SB), Z0              // 88.86147
-	VMINPS       Z10, Z0, Z10
+	VBROADCASTSS numbers<>+1128(SB), Z0              // 88.86147
 	VMINPS       Z11, Z0, Z11
 	VMINPS       Z12, Z0, Z12
 	VMINPS       Z13, Z0, Z13
-	VBROADCASTSS numbers<>+1008(SB), Z0              // -87.33724
-	VCMPPS       $21, Z0, Z10, K1
-	VCMPPS       $21, Z0, Z11, K2
-	VCMPPS       $21, Z0, Z12, K3
-	VCMPPS       $21, Z0, Z13, K4
-	VBROADCASTSS numbers<>+1016(SB), Z0              // 1.442695
-	VBROADCASTSS numbers<>+1024(SB), Z1              // 1.258291e+07
-	VMOVAPS      Z10, Z14
-	VFMADD213PS  Z1, Z0, Z14
-	VMOVAPS      Z11, Z16
+	VMINPS       Z14, Z0, Z14
+	VBROADCASTSS numbers<>+1040(SB), Z0              // 1.442695
+	VBROADCASTSS numbers<>+1048(SB), Z1              // 1.258291e+07
+	VMOVAPS      Z11, Z2
+	VFMADD213PS  Z1, Z0, Z2
+	VMOVAPS      Z12, Z15
+	VFMADD213PS  Z1, Z0, Z15
+	VMOVAPS      Z13, Z16
 	VFMADD213PS  Z1, Z0, Z16
-	VMOVAPS      Z12, Z17
-	VFMADD213PS  Z1, Z0, Z17
-	VFMADD213PS  Z1, Z13, Z0
-	VSUBPS       Z1, Z14, Z14
+	VFMADD213PS  Z1, Z14, Z0
+	VSUBPS       Z1, Z2, Z2
+	VSUBPS       Z1, Z15, Z15
 	VSUBPS       Z1, Z16, Z16
-	VSUBPS       Z1, Z17, Z17
 	VSUBPS       Z1, Z0, Z1
-	VFNMADD231PS Z15, Z14, Z10
-	VFNMADD231PS Z15, Z16, Z11
-	VFNMADD231PS Z15, Z17, Z12
-	VFNMADD231PS Z15, Z1, Z13
-	VFNMADD231PS Z25, Z14, Z10
-	VFNMADD231PS Z25, Z16, Z11
-	VFNMADD231PS Z25, Z17, Z12
-	VFNMADD231PS Z25, Z1, Z13
-	VADDPS       Z6, Z10, Z6
-	VADDPS       Z7, Z11, Z7
+	VBROADCASTSS numbers<>+1056(SB), Z0              // 0.6931458
+	VFNMADD231PS Z0, Z2, Z11
+	VFNMADD231PS Z0, Z15, Z12
+	VFNMADD231PS Z0, Z16, Z13
+	VFNMADD231PS Z0, Z1, Z14
+	VBROADCASTSS numbers<>+1064(SB), Z0              // 1.428607e-06
+	VFNMADD231PS Z0, Z2, Z11
+	VFNMADD231PS Z0, Z15, Z12
+	VFNMADD231PS Z0, Z16, Z13
+	VFNMADD231PS Z0, Z1, Z14
+	VADDPS       Z3, Z11, Z3
 	VADDPS       Z8, Z12, Z8
 	VADDPS       Z9, Z13, Z9
-	VBROADCASTSS numbers<>+1048(SB), Z0              // 0.001394858
-	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
-	VMOVAPS      Z0, Z11
-	VFMADD213PS  Z10, Z6, Z11
+	VADDPS       Z10, Z14, Z10
+	VBROADCASTSS numbers<>+1072(SB), Z0              // 0.001394858
+	VBROADCASTSS numbers<>+1080(SB), Z11             // 0.008375129
 	VMOVAPS      Z0, Z12
-	VFMADD213PS  Z10, Z7, Z12
+	VFMADD213PS  Z11, Z3, Z12
 	VMOVAPS      Z0, Z13
-	VFMADD213PS  Z10, Z8, Z13
-	VFMADD231PS  Z9, Z0, Z10
-	VBROADCASTSS numbers<>+1064(SB), Z0              // 0.04166622
-	VFMADD213PS  Z0, Z6, Z11
-	VFMADD213PS  Z0, Z7, Z12
+	VFMADD213PS  Z11, Z8, Z13
+	VMOVAPS      Z0, Z14
+	VFMADD213PS  Z11, Z9, Z14
+	VFMADD231PS  Z10, Z0, Z11
+	VBROADCASTSS numbers<>+1088(SB), Z0              // 0.04166622
+	VFMADD213PS  Z0, Z3, Z12
 	VFMADD213PS  Z0, Z8, Z13
-	VFMADD231PS  Z9, Z10, Z0
-	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
-	VFMADD213PS  Z10, Z6, Z11
-	VFMADD213PS  Z10, Z7, Z12
-	VFMADD213PS  Z10, Z8, Z13
-	VFMADD231PS  Z9, Z0, Z10
-	VBROADCASTSS numbers<>+1080(SB), Z0              // 0.5
-	VFMADD213PS  Z0, Z6, Z11
-	VFMADD213PS  Z0, Z7, Z12
+	VFMADD213PS  Z0, Z9, Z14
+	VFMADD231PS  Z10, Z11, Z0
+	VBROADCASTSS numbers<>+1096(SB), Z11             // 0.1666642
+	VFMADD213PS  Z11, Z3, Z12
+	VFMADD213PS  Z11, Z8, Z13
+	VFMADD213PS  Z11, Z9, Z14
+	VFMADD231PS  Z10, Z0, Z11
+	VBROADCASTSS numbers<>+1104(SB), Z0              // 0.5
+	VFMADD213PS  Z0, Z3, Z12
 	VFMADD213PS  Z0, Z8, Z13
-	VFMADD231PS  Z9, Z10, Z0
-	VFMADD213PS.BCST numbers<>+1088(SB), Z6, Z11     // 1
-	VFMADD213PS.BCST numbers<>+1088(SB), Z7, Z12     // 1
-	VFMADD213PS.BCST numbers<>+1088(SB), Z8, Z13     // 1
-	VFMADD213PS.BCST numbers<>+1088(SB), Z9, Z0      // 1
-	VFMADD213PS.BCST numbers<>+1088(SB), Z11, Z6     // 1
-	VFMADD213PS.BCST numbers<>+1088(SB), Z12, Z7     // 1
-	VFMADD213PS.BCST numbers<>+1088(SB), Z13, Z8     // 1
-	VFMADD213PS.BCST numbers<>+1088(SB), Z0, Z9      // 1
-	VSCALEFPS.Z  Z14, Z6, K1, Z14
-	VSCALEFPS.Z  Z16, Z7, K2, Z16
-	VSCALEFPS.Z  Z17, Z8, K3, Z17
-	VSCALEFPS.Z  Z1, Z9, K4, Z1
-	VMULPS       Z2, Z14, Z2
-	VMULPS       Z3, Z16, Z3
-	VMULPS       Z4, Z17, Z4
-	VMULPS       Z5, Z1, Z5
+	VFMADD213PS  Z0, Z9, Z14
+	VFMADD231PS  Z10, Z11, Z0
+	VBROADCASTSS numbers<>+1008(SB), Z11             // 1
+	VFMADD213PS  Z11, Z3, Z12
+	VFMADD213PS  Z11, Z8, Z13
+	VFMADD213PS  Z11, Z9, Z14
+	VFMADD213PS  Z11, Z10, Z0
+	VFMADD213PS  Z11, Z12, Z3
+	VFMADD213PS  Z11, Z13, Z8
+	VFMADD213PS  Z11, Z14, Z9
+	VFMADD231PS  Z10, Z0, Z11
+	VBROADCASTSS numbers<>+1112(SB), Z0              // -126
+	VCMPPS       $21, Z0, Z2, K1
+	VSCALEFPS.Z  Z2, Z3, K1, Z2
+	VCMPPS       $21, Z0, Z15, K1
+	VSCALEFPS.Z  Z15, Z8, K1, Z15
+	VCMPPS       $21, Z0, Z16, K1
+	VSCALEFPS.Z  Z16, Z9, K1, Z16
+	VCMPPS       $21, Z0, Z1, K1
+	VSCALEFPS.Z  Z1, Z11, K1, Z1
+	VMULPS       Z5, Z2, Z5
+	VMULPS       Z6, Z15, Z6
+	VMULPS       Z7, Z16, Z7
+	VMULPS       Z4, Z1, Z4
 	TESTQ        $-1, AX
 	JZ           else7
-	VMOVUPS      Z2, (R9)
-	VMOVUPS      Z3, 64(R9)
-	VMOVUPS      Z4, 128(R9)
-	VMOVUPS      Z5, 192(R9)
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      Z6, 64(R9)
+	VMOVUPS      Z7, 128(R9)
+	VMOVUPS      Z4, 192(R9)
 	JMP          end8
 
 else7:
-	MOVQ         448(BX), R14                        // bypass the cache?
+	MOVQ         544(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else9
-	VMOVNTPS     Z2, (R9)
-	VMOVNTPS     Z3, 64(R9)
-	VMOVNTPS     Z4, 128(R9)
-	VMOVNTPS     Z5, 192(R9)
+	VMOVNTPS     Z5, (R9)
+	VMOVNTPS     Z6, 64(R9)
+	VMOVNTPS     Z7, 128(R9)
+	VMOVNTPS     Z4, 192(R9)
 	JMP          end10
 
 else9:
-	VMOVUPS      Z2, (R9)
-	VMOVUPS      Z3, 64(R9)
-	VMOVUPS      Z4, 128(R9)
-	VMOVUPS      Z5, 192(R9)
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      Z6, 64(R9)
+	VMOVUPS      Z7, 128(R9)
+	VMOVUPS      Z4, 192(R9)
 
 end10:
-	VADDPS       Z3, Z2, Z3
-	VADDPS       Z5, Z4, Z5
-	VADDPS       Z5, Z3, Z5
-	VADDPS       64(R13), Z5, Z5
-	VMOVAPS      Z5, 64(R13)
+	VADDPS       Z6, Z5, Z6
+	VADDPS       Z4, Z7, Z4
+	VADDPS       Z4, Z6, Z4
+	VADDPS       64(R13), Z4, Z4
+	VMOVAPS      Z4, 64(R13)
 
 end8:
 	ADDQ         $256, R9
@@ -18710,7 +21027,7 @@ done1:
 	JMP          end12
 
 else11:
-	VBROADCASTSS 456(BX), Z0
+	VBROADCASTSS 552(BX), Z0
 	VADDPS       64(R13), Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VADDPS       Z1, Z0, Z1
@@ -18720,7 +21037,7 @@ else11:
 	VADDPS       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
-	VMOVSS       X0, 456(BX)
+	VMOVSS       X0, 552(BX)
 
 end12:
 	VZEROUPPER
@@ -18792,7 +21109,7 @@ TEXT ·ifless32AVX512(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	MOVQ         432(DI), DI                         // rows
+	MOVQ         528(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 448(R13)
@@ -18804,7 +21121,7 @@ row2:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         440(R12), R12                       // panels
+	MOVQ         536(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -18851,7 +21168,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         448(R14), R14                       // bypass the cache?
+	MOVQ         544(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z13, (DI)
@@ -18911,7 +21228,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSS 456(AX), Z1
+	VBROADCASTSS 552(AX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -18922,7 +21239,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
 	MOVQ         0(R13), AX
-	VMOVSS       X1, 456(AX)
+	VMOVSS       X1, 552(AX)
 
 end10:
 	VZEROUPPER
@@ -18953,14 +21270,14 @@ TEXT ·neg32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -18971,7 +21288,7 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1096(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+1120(SB), Z5              // the sign bit
 	VXORPS       Z5, Z1, Z1
 	VXORPS       Z5, Z2, Z2
 	VXORPS       Z5, Z3, Z3
@@ -18985,7 +21302,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -19025,7 +21342,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19035,7 +21352,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -19066,14 +21383,14 @@ TEXT ·abs32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -19084,7 +21401,7 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+992(SB), Z5               // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -19098,7 +21415,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -19138,7 +21455,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19148,7 +21465,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -19179,14 +21496,14 @@ TEXT ·sqrt32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -19210,7 +21527,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -19250,7 +21567,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19260,7 +21577,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -19291,14 +21608,14 @@ TEXT ·exp32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -19309,18 +21626,13 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1104(SB), Z5              // 88.86147
+	VBROADCASTSS numbers<>+1128(SB), Z5              // 88.86147
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS numbers<>+1008(SB), Z5              // -87.33724
-	VCMPPS       $21, Z5, Z1, K1
-	VCMPPS       $21, Z5, Z2, K2
-	VCMPPS       $21, Z5, Z3, K3
-	VCMPPS       $21, Z5, Z4, K4
-	VBROADCASTSS numbers<>+1016(SB), Z5              // 1.442695
-	VBROADCASTSS numbers<>+1024(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+1040(SB), Z5              // 1.442695
+	VBROADCASTSS numbers<>+1048(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -19332,18 +21644,18 @@ panel4:
 	VSUBPS       Z6, Z8, Z8
 	VSUBPS       Z6, Z9, Z9
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+1032(SB), Z5              // 0.6931458
+	VBROADCASTSS numbers<>+1056(SB), Z5              // 0.6931458
 	VFNMADD231PS Z5, Z7, Z1
 	VFNMADD231PS Z5, Z8, Z2
 	VFNMADD231PS Z5, Z9, Z3
 	VFNMADD231PS Z5, Z6, Z4
-	VBROADCASTSS numbers<>+1040(SB), Z5              // 1.428607e-06
+	VBROADCASTSS numbers<>+1064(SB), Z5              // 1.428607e-06
 	VFNMADD231PS Z5, Z7, Z1
 	VFNMADD231PS Z5, Z8, Z2
 	VFNMADD231PS Z5, Z9, Z3
 	VFNMADD231PS Z5, Z6, Z4
-	VBROADCASTSS numbers<>+1048(SB), Z5              // 0.001394858
-	VBROADCASTSS numbers<>+1056(SB), Z10             // 0.008375129
+	VBROADCASTSS numbers<>+1072(SB), Z5              // 0.001394858
+	VBROADCASTSS numbers<>+1080(SB), Z10             // 0.008375129
 	VMOVAPS      Z5, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z5, Z12
@@ -19351,22 +21663,22 @@ panel4:
 	VMOVAPS      Z5, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z4, Z5, Z10
-	VBROADCASTSS numbers<>+1064(SB), Z5              // 0.04166622
+	VBROADCASTSS numbers<>+1088(SB), Z5              // 0.04166622
 	VFMADD213PS  Z5, Z1, Z11
 	VFMADD213PS  Z5, Z2, Z12
 	VFMADD213PS  Z5, Z3, Z13
 	VFMADD231PS  Z4, Z10, Z5
-	VBROADCASTSS numbers<>+1072(SB), Z10             // 0.1666642
+	VBROADCASTSS numbers<>+1096(SB), Z10             // 0.1666642
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z4, Z5, Z10
-	VBROADCASTSS numbers<>+1080(SB), Z5              // 0.5
+	VBROADCASTSS numbers<>+1104(SB), Z5              // 0.5
 	VFMADD213PS  Z5, Z1, Z11
 	VFMADD213PS  Z5, Z2, Z12
 	VFMADD213PS  Z5, Z3, Z13
 	VFMADD231PS  Z4, Z10, Z5
-	VBROADCASTSS numbers<>+1088(SB), Z10             // 1
+	VBROADCASTSS numbers<>+1008(SB), Z10             // 1
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
@@ -19375,10 +21687,15 @@ panel4:
 	VFMADD213PS  Z10, Z12, Z2
 	VFMADD213PS  Z10, Z13, Z3
 	VFMADD231PS  Z4, Z5, Z10
+	VBROADCASTSS numbers<>+1112(SB), Z4              // -126
+	VCMPPS       $21, Z4, Z7, K1
 	VSCALEFPS.Z  Z7, Z1, K1, Z7
-	VSCALEFPS.Z  Z8, Z2, K2, Z8
-	VSCALEFPS.Z  Z9, Z3, K3, Z9
-	VSCALEFPS.Z  Z6, Z10, K4, Z6
+	VCMPPS       $21, Z4, Z8, K1
+	VSCALEFPS.Z  Z8, Z2, K1, Z8
+	VCMPPS       $21, Z4, Z9, K1
+	VSCALEFPS.Z  Z9, Z3, K1, Z9
+	VCMPPS       $21, Z4, Z6, K1
+	VSCALEFPS.Z  Z6, Z10, K1, Z6
 	TESTQ        $-1, AX
 	JZ           else5
 	VMOVUPS      Z7, (R9)
@@ -19388,7 +21705,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z7, (R9)
@@ -19428,7 +21745,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19438,7 +21755,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -19469,14 +21786,14 @@ TEXT ·expm132AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -19487,18 +21804,18 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1256(SB), Z5              // -50
+	VBROADCASTSS numbers<>+1272(SB), Z5              // -50
 	VMAXPS       Z1, Z5, Z1
 	VMAXPS       Z2, Z5, Z2
 	VMAXPS       Z3, Z5, Z3
 	VMAXPS       Z4, Z5, Z4
-	VBROADCASTSS numbers<>+1264(SB), Z5              // 89.55462
+	VBROADCASTSS numbers<>+1280(SB), Z5              // 89.55462
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS numbers<>+1016(SB), Z5              // 1.442695
-	VBROADCASTSS numbers<>+1272(SB), Z6              // 1.258304e+07
+	VBROADCASTSS numbers<>+1040(SB), Z5              // 1.442695
+	VBROADCASTSS numbers<>+1288(SB), Z6              // 1.258304e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -19510,18 +21827,18 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+1032(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+1056(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z4
-	VBROADCASTSS numbers<>+1040(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+1064(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z4
-	VBROADCASTSS numbers<>+1280(SB), Z6              // 0.001393364
-	VBROADCASTSS numbers<>+1288(SB), Z10             // 0.008363176
+	VBROADCASTSS numbers<>+1296(SB), Z6              // 0.001393364
+	VBROADCASTSS numbers<>+1304(SB), Z10             // 0.008363176
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -19529,17 +21846,17 @@ panel4:
 	VMOVAPS      Z6, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1296(SB), Z6              // 0.04166646
+	VBROADCASTSS numbers<>+1312(SB), Z6              // 0.04166646
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
 	VFMADD231PS  Z4, Z10, Z6
-	VBROADCASTSS numbers<>+1304(SB), Z10             // 0.1666658
+	VBROADCASTSS numbers<>+1320(SB), Z10             // 0.1666658
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1080(SB), Z6              // 0.5
+	VBROADCASTSS numbers<>+1104(SB), Z6              // 0.5
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
@@ -19556,7 +21873,7 @@ panel4:
 	VPSLLD       $23, Z8, Z8
 	VPSLLD       $23, Z9, Z9
 	VPSLLD       $23, Z5, Z5
-	VBROADCASTSS numbers<>+1312(SB), Z6              // 0.25
+	VBROADCASTSS numbers<>+1328(SB), Z6              // 0.25
 	VSUBPS       Z6, Z7, Z10
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
@@ -19582,7 +21899,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z10, (R9)
@@ -19622,7 +21939,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19632,7 +21949,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -19665,14 +21982,14 @@ TEXT ·log32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -19683,7 +22000,7 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1112(SB), Z5              // 0x4afb0d
+	VBROADCASTSS numbers<>+1136(SB), Z5              // 0x4afb0d
 	VPADDD       Z5, Z1, Z6
 	VPADDD       Z5, Z2, Z7
 	VPADDD       Z5, Z3, Z8
@@ -19692,37 +22009,37 @@ panel4:
 	VPSRLD       $23, Z7, Z10
 	VPSRLD       $23, Z8, Z11
 	VPSRLD       $23, Z5, Z12
-	VBROADCASTSS numbers<>+1120(SB), Z13             // 8388608
+	VBROADCASTSS numbers<>+1144(SB), Z13             // 8388608
 	VORPS        Z13, Z9, Z9
 	VORPS        Z13, Z10, Z10
 	VORPS        Z13, Z11, Z11
 	VORPS        Z13, Z12, Z13
-	VBROADCASTSS numbers<>+1128(SB), Z12             // 8388735
+	VBROADCASTSS numbers<>+1152(SB), Z12             // 8388735
 	VSUBPS       Z12, Z9, Z9
 	VSUBPS       Z12, Z10, Z10
 	VSUBPS       Z12, Z11, Z11
 	VSUBPS       Z12, Z13, Z12
-	VBROADCASTSS numbers<>+1136(SB), Z13             // 0x7fffff
+	VBROADCASTSS numbers<>+1160(SB), Z13             // 0x7fffff
 	VANDPS       Z13, Z6, Z6
 	VANDPS       Z13, Z7, Z7
 	VANDPS       Z13, Z8, Z8
 	VANDPS       Z13, Z5, Z13
-	VBROADCASTSS numbers<>+1144(SB), Z5              // 0x3f3504f3
+	VBROADCASTSS numbers<>+1168(SB), Z5              // 0x3f3504f3
 	VPADDD       Z5, Z6, Z6
 	VPADDD       Z5, Z7, Z7
 	VPADDD       Z5, Z8, Z8
 	VPADDD       Z5, Z13, Z5
-	VBROADCASTSS numbers<>+1088(SB), Z13             // 1
+	VBROADCASTSS numbers<>+1008(SB), Z13             // 1
 	VSUBPS       Z13, Z6, Z6
 	VSUBPS       Z13, Z7, Z7
 	VSUBPS       Z13, Z8, Z8
 	VSUBPS       Z13, Z5, Z13
-	VBROADCASTSS numbers<>+992(SB), Z5               // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
 	VANDPS       Z5, Z9, Z14
 	VANDPS       Z5, Z10, Z15
 	VANDPS       Z5, Z11, Z16
 	VANDPS       Z5, Z12, Z5
-	VBROADCASTSS numbers<>+1152(SB), Z17             // 125
+	VBROADCASTSS numbers<>+1176(SB), Z17             // 125
 	VCMPPS       $21, Z17, Z14, K1
 	VCMPPS       $21, Z17, Z15, K2
 	VCMPPS       $21, Z17, Z16, K3
@@ -19734,115 +22051,116 @@ panel4:
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VBROADCASTSS numbers<>+992(SB), Z5               // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
 	VANDPS       Z5, Z9, Z14
 	VANDPS       Z5, Z10, Z15
 	VANDPS       Z5, Z11, Z16
 	VANDPS       Z5, Z12, Z5
-	VBROADCASTSS numbers<>+1152(SB), Z17             // 125
+	VBROADCASTSS numbers<>+1176(SB), Z17             // 125
 	VCMPPS       $21, Z17, Z14, K1
 	KMOVW        K1, 0(R13)
 	VCMPPS       $21, Z17, Z15, K1
 	VCMPPS       $21, Z17, Z16, K2
 	VCMPPS       $21, Z17, Z5, K3
-	VBROADCASTSS numbers<>+1088(SB), Z5              // 1
+	VBROADCASTSS numbers<>+1008(SB), Z5              // 1
 	VCMPPS       $17, Z5, Z1, K4
 	VCMPPS       $17, Z5, Z2, K5
 	VCMPPS       $17, Z5, Z3, K6
 	VCMPPS       $17, Z5, Z4, K7
-	VBROADCASTSS numbers<>+1160(SB), Z14             // 1.152922e+18
+	VBROADCASTSS numbers<>+1184(SB), Z14             // 1.152922e+18
 	VBLENDMPS    Z14, Z5, K4, Z15
 	VBLENDMPS    Z14, Z5, K5, Z16
 	VBLENDMPS    Z14, Z5, K6, Z17
-	VBLENDMPS    Z14, Z5, K7, Z14
+	VBLENDMPS    Z14, Z5, K7, Z5
 	VMULPS       Z15, Z1, Z15
 	VMULPS       Z16, Z2, Z16
 	VMULPS       Z17, Z3, Z17
-	VMULPS       Z14, Z4, Z14
-	VBROADCASTSS numbers<>+1112(SB), Z18             // 0x4afb0d
-	VPADDD       Z18, Z15, Z15
-	VPADDD       Z18, Z16, Z16
-	VPADDD       Z18, Z17, Z17
-	VPADDD       Z18, Z14, Z18
-	VPSRLD       $23, Z15, Z14
-	VPSRLD       $23, Z16, Z19
-	VPSRLD       $23, Z17, Z20
-	VPSRLD       $23, Z18, Z21
-	VBROADCASTSS numbers<>+1120(SB), Z22             // 8388608
-	VORPS        Z22, Z14, Z14
-	VORPS        Z22, Z19, Z19
-	VORPS        Z22, Z20, Z20
-	VORPS        Z22, Z21, Z22
-	VBROADCASTSS numbers<>+1128(SB), Z21             // 8388735
-	VSUBPS       Z21, Z14, Z14
-	VSUBPS       Z21, Z19, Z19
-	VSUBPS       Z21, Z20, Z20
-	VSUBPS       Z21, Z22, Z21
-	VBROADCASTSS numbers<>+1136(SB), Z22             // 0x7fffff
-	VANDPS       Z22, Z15, Z15
-	VANDPS       Z22, Z16, Z16
-	VANDPS       Z22, Z17, Z17
-	VANDPS       Z22, Z18, Z22
-	VBROADCASTSS numbers<>+1144(SB), Z18             // 0x3f3504f3
-	VPADDD       Z18, Z15, Z15
-	VPADDD       Z18, Z16, Z16
-	VPADDD       Z18, Z17, Z17
-	VPADDD       Z18, Z22, Z18
-	VSUBPS       Z5, Z15, Z15
-	VSUBPS       Z5, Z16, Z16
-	VSUBPS       Z5, Z17, Z17
-	VSUBPS       Z5, Z18, Z5
-	VBROADCASTSS numbers<>+1168(SB), Z18             // 60
-	VMOVAPS.Z    Z18, K4, Z22
-	VMOVAPS.Z    Z18, K5, Z23
-	VMOVAPS.Z    Z18, K6, Z24
-	VMOVAPS.Z    Z18, K7, Z18
-	VSUBPS       Z22, Z14, Z22
-	VSUBPS       Z23, Z19, Z23
-	VSUBPS       Z24, Z20, Z24
-	VSUBPS       Z18, Z21, Z18
-	VBROADCASTSS numbers<>+1176(SB), Z14             // +Inf
-	VCMPPS       $17, Z14, Z1, K4
-	VCMPPS       $17, Z14, Z2, K5
-	VCMPPS       $17, Z14, Z3, K6
-	VCMPPS       $17, Z14, Z4, K7
+	VMULPS       Z5, Z4, Z5
+	VBROADCASTSS numbers<>+1136(SB), Z14             // 0x4afb0d
+	VPADDD       Z14, Z15, Z15
+	VPADDD       Z14, Z16, Z16
+	VPADDD       Z14, Z17, Z17
+	VPADDD       Z14, Z5, Z14
+	VPSRLD       $23, Z15, Z5
+	VPSRLD       $23, Z16, Z18
+	VPSRLD       $23, Z17, Z19
+	VPSRLD       $23, Z14, Z20
+	VBROADCASTSS numbers<>+1144(SB), Z21             // 8388608
+	VORPS        Z21, Z5, Z5
+	VORPS        Z21, Z18, Z18
+	VORPS        Z21, Z19, Z19
+	VORPS        Z21, Z20, Z21
+	VBROADCASTSS numbers<>+1152(SB), Z20             // 8388735
+	VSUBPS       Z20, Z5, Z5
+	VSUBPS       Z20, Z18, Z18
+	VSUBPS       Z20, Z19, Z19
+	VSUBPS       Z20, Z21, Z20
+	VBROADCASTSS numbers<>+1160(SB), Z21             // 0x7fffff
+	VANDPS       Z21, Z15, Z15
+	VANDPS       Z21, Z16, Z16
+	VANDPS       Z21, Z17, Z17
+	VANDPS       Z21, Z14, Z21
+	VBROADCASTSS numbers<>+1168(SB), Z14             // 0x3f3504f3
+	VPADDD       Z14, Z15, Z15
+	VPADDD       Z14, Z16, Z16
+	VPADDD       Z14, Z17, Z17
+	VPADDD       Z14, Z21, Z14
+	VBROADCASTSS numbers<>+1008(SB), Z21             // 1
+	VSUBPS       Z21, Z15, Z15
+	VSUBPS       Z21, Z16, Z16
+	VSUBPS       Z21, Z17, Z17
+	VSUBPS       Z21, Z14, Z21
+	VBROADCASTSS numbers<>+1192(SB), Z14             // 60
+	VMOVAPS.Z    Z14, K4, Z22
+	VMOVAPS.Z    Z14, K5, Z23
+	VMOVAPS.Z    Z14, K6, Z24
+	VMOVAPS.Z    Z14, K7, Z14
+	VSUBPS       Z22, Z5, Z22
+	VSUBPS       Z23, Z18, Z23
+	VSUBPS       Z24, Z19, Z24
+	VSUBPS       Z14, Z20, Z14
+	VBROADCASTSS numbers<>+1200(SB), Z5              // +Inf
+	VCMPPS       $17, Z5, Z1, K4
+	VCMPPS       $17, Z5, Z2, K5
+	VCMPPS       $17, Z5, Z3, K6
+	VCMPPS       $17, Z5, Z4, K7
 	VBLENDMPS    Z22, Z1, K4, Z22
 	VBLENDMPS    Z23, Z2, K5, Z23
 	VBLENDMPS    Z24, Z3, K6, Z24
-	VBLENDMPS    Z18, Z4, K7, Z18
-	VBROADCASTSS numbers<>+1000(SB), Z14             // 0
-	VCMPPS       $17, Z14, Z1, K4
-	VCMPPS       $17, Z14, Z2, K5
-	VCMPPS       $17, Z14, Z3, K6
-	VCMPPS       $17, Z14, Z4, K7
-	VBROADCASTSS numbers<>+1184(SB), Z19             // NaN
-	VBLENDMPS    Z19, Z22, K4, Z22
-	VBLENDMPS    Z19, Z23, K5, Z23
-	VBLENDMPS    Z19, Z24, K6, Z24
-	VBLENDMPS    Z19, Z18, K7, Z18
-	VCMPPS       $0, Z14, Z1, K4
-	VCMPPS       $0, Z14, Z2, K5
-	VCMPPS       $0, Z14, Z3, K6
-	VCMPPS       $0, Z14, Z4, K7
-	VBROADCASTSS numbers<>+1192(SB), Z1              // -Inf
+	VBLENDMPS    Z14, Z4, K7, Z14
+	VBROADCASTSS numbers<>+1016(SB), Z5              // 0
+	VCMPPS       $17, Z5, Z1, K4
+	VCMPPS       $17, Z5, Z2, K5
+	VCMPPS       $17, Z5, Z3, K6
+	VCMPPS       $17, Z5, Z4, K7
+	VBROADCASTSS numbers<>+1208(SB), Z18             // NaN
+	VBLENDMPS    Z18, Z22, K4, Z22
+	VBLENDMPS    Z18, Z23, K5, Z23
+	VBLENDMPS    Z18, Z24, K6, Z24
+	VBLENDMPS    Z18, Z14, K7, Z14
+	VCMPPS       $0, Z5, Z1, K4
+	VCMPPS       $0, Z5, Z2, K5
+	VCMPPS       $0, Z5, Z3, K6
+	VCMPPS       $0, Z5, Z4, K7
+	VBROADCASTSS numbers<>+1216(SB), Z1              // -Inf
 	VBLENDMPS    Z1, Z22, K4, Z22
 	VBLENDMPS    Z1, Z23, K5, Z23
 	VBLENDMPS    Z1, Z24, K6, Z24
-	VBLENDMPS    Z1, Z18, K7, Z18
+	VBLENDMPS    Z1, Z14, K7, Z14
 	KMOVW        0(R13), K4
 	VBLENDMPS    Z15, Z6, K4, Z6
 	VBLENDMPS    Z16, Z7, K1, Z7
 	VBLENDMPS    Z17, Z8, K2, Z8
-	VBLENDMPS    Z5, Z13, K3, Z13
+	VBLENDMPS    Z21, Z13, K3, Z13
 	KMOVW        0(R13), K4
 	VBLENDMPS    Z22, Z9, K4, Z9
 	VBLENDMPS    Z23, Z10, K1, Z10
 	VBLENDMPS    Z24, Z11, K2, Z11
-	VBLENDMPS    Z18, Z12, K3, Z12
+	VBLENDMPS    Z14, Z12, K3, Z12
 
 usual5:
-	VBROADCASTSS numbers<>+1320(SB), Z1              // 0.6931472
-	VBROADCASTSS numbers<>+1200(SB), Z2              // 2
+	VBROADCASTSS numbers<>+1336(SB), Z1              // 0.6931472
+	VBROADCASTSS numbers<>+1032(SB), Z2              // 2
 	VADDPS       Z2, Z6, Z3
 	VADDPS       Z2, Z7, Z4
 	VADDPS       Z2, Z8, Z5
@@ -19855,8 +22173,8 @@ usual5:
 	VMULPS       Z4, Z4, Z15
 	VMULPS       Z5, Z5, Z16
 	VMULPS       Z2, Z2, Z17
-	VBROADCASTSS numbers<>+1328(SB), Z18             // 0.295811
-	VBROADCASTSS numbers<>+1336(SB), Z19             // 0.3998875
+	VBROADCASTSS numbers<>+1344(SB), Z18             // 0.295811
+	VBROADCASTSS numbers<>+1352(SB), Z19             // 0.3998875
 	VMOVAPS      Z18, Z20
 	VFMADD213PS  Z19, Z14, Z20
 	VMOVAPS      Z18, Z21
@@ -19864,7 +22182,7 @@ usual5:
 	VMOVAPS      Z18, Z22
 	VFMADD213PS  Z19, Z16, Z22
 	VFMADD231PS  Z17, Z18, Z19
-	VBROADCASTSS numbers<>+1344(SB), Z18             // 0.6666669
+	VBROADCASTSS numbers<>+1360(SB), Z18             // 0.6666669
 	VFMADD213PS  Z18, Z14, Z20
 	VFMADD213PS  Z18, Z15, Z21
 	VFMADD213PS  Z18, Z16, Z22
@@ -19890,7 +22208,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPS     Z6, (R9)
@@ -19930,7 +22248,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19940,7 +22258,7 @@ else10:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end11:
 	VZEROUPPER
@@ -19973,14 +22291,14 @@ TEXT ·log1p32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -19991,58 +22309,59 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1088(SB), Z5              // 1
+	VBROADCASTSS numbers<>+1008(SB), Z5              // 1
 	VADDPS       Z5, Z1, Z6
 	VADDPS       Z5, Z2, Z7
 	VADDPS       Z5, Z3, Z8
-	VADDPS       Z5, Z4, Z9
-	VBROADCASTSS numbers<>+1112(SB), Z10             // 0x4afb0d
-	VPADDD       Z10, Z6, Z11
-	VPADDD       Z10, Z7, Z12
-	VPADDD       Z10, Z8, Z13
-	VPADDD       Z10, Z9, Z10
+	VADDPS       Z5, Z4, Z5
+	VBROADCASTSS numbers<>+1136(SB), Z9              // 0x4afb0d
+	VPADDD       Z9, Z6, Z10
+	VPADDD       Z9, Z7, Z11
+	VPADDD       Z9, Z8, Z12
+	VPADDD       Z9, Z5, Z9
+	VPSRLD       $23, Z10, Z13
 	VPSRLD       $23, Z11, Z14
 	VPSRLD       $23, Z12, Z15
-	VPSRLD       $23, Z13, Z16
-	VPSRLD       $23, Z10, Z17
-	VBROADCASTSS numbers<>+1120(SB), Z18             // 8388608
-	VORPS        Z18, Z14, Z14
-	VORPS        Z18, Z15, Z15
-	VORPS        Z18, Z16, Z16
-	VORPS        Z18, Z17, Z18
-	VBROADCASTSS numbers<>+1128(SB), Z17             // 8388735
-	VSUBPS       Z17, Z14, Z14
-	VSUBPS       Z17, Z15, Z15
-	VSUBPS       Z17, Z16, Z16
-	VSUBPS       Z17, Z18, Z17
-	VBROADCASTSS numbers<>+1352(SB), Z18             // 0x7f000000
-	VBROADCASTSS numbers<>+1176(SB), Z19             // +Inf
+	VPSRLD       $23, Z9, Z16
+	VBROADCASTSS numbers<>+1144(SB), Z17             // 8388608
+	VORPS        Z17, Z13, Z13
+	VORPS        Z17, Z14, Z14
+	VORPS        Z17, Z15, Z15
+	VORPS        Z17, Z16, Z17
+	VBROADCASTSS numbers<>+1152(SB), Z16             // 8388735
+	VSUBPS       Z16, Z13, Z13
+	VSUBPS       Z16, Z14, Z14
+	VSUBPS       Z16, Z15, Z15
+	VSUBPS       Z16, Z17, Z16
+	VBROADCASTSS numbers<>+1008(SB), Z17             // 1
+	VBROADCASTSS numbers<>+1368(SB), Z18             // 0x7f000000
+	VBROADCASTSS numbers<>+1200(SB), Z19             // +Inf
+	VANDPS       Z19, Z10, Z10
 	VANDPS       Z19, Z11, Z11
 	VANDPS       Z19, Z12, Z12
-	VANDPS       Z19, Z13, Z13
-	VANDPS       Z19, Z10, Z19
+	VANDPS       Z19, Z9, Z19
+	VPSUBD       Z10, Z18, Z10
 	VPSUBD       Z11, Z18, Z11
 	VPSUBD       Z12, Z18, Z12
-	VPSUBD       Z13, Z18, Z13
 	VPSUBD       Z19, Z18, Z19
-	VSUBPS       Z5, Z11, Z10
-	VSUBPS       Z5, Z12, Z18
-	VSUBPS       Z5, Z13, Z20
-	VSUBPS       Z5, Z19, Z5
-	VFMADD231PS  Z11, Z1, Z10
-	VFMADD231PS  Z12, Z2, Z18
-	VFMADD231PS  Z13, Z3, Z20
-	VFMADD231PS  Z19, Z4, Z5
-	VBROADCASTSS numbers<>+992(SB), Z1               // all but the sign
-	VANDPS       Z1, Z14, Z2
-	VANDPS       Z1, Z15, Z3
-	VANDPS       Z1, Z16, Z4
-	VANDPS       Z1, Z17, Z1
-	VBROADCASTSS numbers<>+1152(SB), Z11             // 125
-	VCMPPS       $21, Z11, Z2, K1
-	VCMPPS       $21, Z11, Z3, K2
-	VCMPPS       $21, Z11, Z4, K3
-	VCMPPS       $21, Z11, Z1, K4
+	VSUBPS       Z17, Z10, Z9
+	VSUBPS       Z17, Z11, Z18
+	VSUBPS       Z17, Z12, Z20
+	VSUBPS       Z17, Z19, Z17
+	VFMADD231PS  Z10, Z1, Z9
+	VFMADD231PS  Z11, Z2, Z18
+	VFMADD231PS  Z12, Z3, Z20
+	VFMADD231PS  Z19, Z4, Z17
+	VBROADCASTSS numbers<>+1000(SB), Z1              // all but the sign
+	VANDPS       Z1, Z13, Z2
+	VANDPS       Z1, Z14, Z3
+	VANDPS       Z1, Z15, Z4
+	VANDPS       Z1, Z16, Z1
+	VBROADCASTSS numbers<>+1176(SB), Z10             // 125
+	VCMPPS       $21, Z10, Z2, K1
+	VCMPPS       $21, Z10, Z3, K2
+	VCMPPS       $21, Z10, Z4, K3
+	VCMPPS       $21, Z10, Z1, K4
 	KORW         K2, K1, K2
 	KORW         K3, K2, K3
 	KORW         K4, K3, K4
@@ -20050,182 +22369,183 @@ panel4:
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VBROADCASTSS numbers<>+992(SB), Z1               // all but the sign
-	VANDPS       Z1, Z14, Z2
-	VANDPS       Z1, Z15, Z3
-	VANDPS       Z1, Z16, Z4
-	VANDPS       Z1, Z17, Z1
-	VBROADCASTSS numbers<>+1152(SB), Z11             // 125
-	VCMPPS       $21, Z11, Z2, K1
+	VBROADCASTSS numbers<>+1000(SB), Z1              // all but the sign
+	VANDPS       Z1, Z13, Z2
+	VANDPS       Z1, Z14, Z3
+	VANDPS       Z1, Z15, Z4
+	VANDPS       Z1, Z16, Z1
+	VBROADCASTSS numbers<>+1176(SB), Z10             // 125
+	VCMPPS       $21, Z10, Z2, K1
 	KMOVW        K1, 0(R13)
-	VCMPPS       $21, Z11, Z3, K1
-	VCMPPS       $21, Z11, Z4, K2
-	VCMPPS       $21, Z11, Z1, K3
-	VBROADCASTSS numbers<>+1088(SB), Z1              // 1
+	VCMPPS       $21, Z10, Z3, K1
+	VCMPPS       $21, Z10, Z4, K2
+	VCMPPS       $21, Z10, Z1, K3
+	VBROADCASTSS numbers<>+1008(SB), Z1              // 1
 	VCMPPS       $17, Z1, Z6, K4
 	VCMPPS       $17, Z1, Z7, K5
 	VCMPPS       $17, Z1, Z8, K6
-	VCMPPS       $17, Z1, Z9, K7
-	VBROADCASTSS numbers<>+1160(SB), Z2              // 1.152922e+18
+	VCMPPS       $17, Z1, Z5, K7
+	VBROADCASTSS numbers<>+1184(SB), Z2              // 1.152922e+18
 	VBLENDMPS    Z2, Z1, K4, Z3
 	VBLENDMPS    Z2, Z1, K5, Z4
-	VBLENDMPS    Z2, Z1, K6, Z11
-	VBLENDMPS    Z2, Z1, K7, Z2
+	VBLENDMPS    Z2, Z1, K6, Z10
+	VBLENDMPS    Z2, Z1, K7, Z1
 	VMULPS       Z3, Z6, Z3
 	VMULPS       Z4, Z7, Z4
-	VMULPS       Z11, Z8, Z11
-	VMULPS       Z2, Z9, Z2
-	VBROADCASTSS numbers<>+1112(SB), Z12             // 0x4afb0d
-	VPADDD       Z12, Z3, Z3
-	VPADDD       Z12, Z4, Z4
-	VPADDD       Z12, Z11, Z11
-	VPADDD       Z12, Z2, Z12
-	VPSRLD       $23, Z3, Z2
-	VPSRLD       $23, Z4, Z13
-	VPSRLD       $23, Z11, Z19
-	VPSRLD       $23, Z12, Z21
-	VBROADCASTSS numbers<>+1120(SB), Z22             // 8388608
-	VORPS        Z22, Z2, Z2
-	VORPS        Z22, Z13, Z13
-	VORPS        Z22, Z19, Z19
-	VORPS        Z22, Z21, Z22
-	VBROADCASTSS numbers<>+1128(SB), Z21             // 8388735
-	VSUBPS       Z21, Z2, Z2
-	VSUBPS       Z21, Z13, Z13
-	VSUBPS       Z21, Z19, Z19
-	VSUBPS       Z21, Z22, Z21
-	VBROADCASTSS numbers<>+1136(SB), Z22             // 0x7fffff
-	VANDPS       Z22, Z3, Z3
-	VANDPS       Z22, Z4, Z4
-	VANDPS       Z22, Z11, Z11
-	VANDPS       Z22, Z12, Z22
-	VBROADCASTSS numbers<>+1144(SB), Z12             // 0x3f3504f3
-	VPADDD       Z12, Z3, Z3
-	VPADDD       Z12, Z4, Z4
-	VPADDD       Z12, Z11, Z11
-	VPADDD       Z12, Z22, Z12
-	VSUBPS       Z1, Z3, Z3
-	VSUBPS       Z1, Z4, Z4
-	VSUBPS       Z1, Z11, Z11
-	VSUBPS       Z1, Z12, Z1
-	VBROADCASTSS numbers<>+1168(SB), Z12             // 60
-	VMOVAPS.Z    Z12, K4, Z22
-	VMOVAPS.Z    Z12, K5, Z23
-	VMOVAPS.Z    Z12, K6, Z24
-	VMOVAPS.Z    Z12, K7, Z12
-	VSUBPS       Z22, Z2, Z22
-	VSUBPS       Z23, Z13, Z23
-	VSUBPS       Z24, Z19, Z24
-	VSUBPS       Z12, Z21, Z12
-	VBROADCASTSS numbers<>+1176(SB), Z2              // +Inf
-	VCMPPS       $17, Z2, Z6, K4
-	VCMPPS       $17, Z2, Z7, K5
-	VCMPPS       $17, Z2, Z8, K6
-	VCMPPS       $17, Z2, Z9, K7
+	VMULPS       Z10, Z8, Z10
+	VMULPS       Z1, Z5, Z1
+	VBROADCASTSS numbers<>+1136(SB), Z2              // 0x4afb0d
+	VPADDD       Z2, Z3, Z3
+	VPADDD       Z2, Z4, Z4
+	VPADDD       Z2, Z10, Z10
+	VPADDD       Z2, Z1, Z2
+	VPSRLD       $23, Z3, Z1
+	VPSRLD       $23, Z4, Z11
+	VPSRLD       $23, Z10, Z12
+	VPSRLD       $23, Z2, Z19
+	VBROADCASTSS numbers<>+1144(SB), Z21             // 8388608
+	VORPS        Z21, Z1, Z1
+	VORPS        Z21, Z11, Z11
+	VORPS        Z21, Z12, Z12
+	VORPS        Z21, Z19, Z21
+	VBROADCASTSS numbers<>+1152(SB), Z19             // 8388735
+	VSUBPS       Z19, Z1, Z1
+	VSUBPS       Z19, Z11, Z11
+	VSUBPS       Z19, Z12, Z12
+	VSUBPS       Z19, Z21, Z19
+	VBROADCASTSS numbers<>+1160(SB), Z21             // 0x7fffff
+	VANDPS       Z21, Z3, Z3
+	VANDPS       Z21, Z4, Z4
+	VANDPS       Z21, Z10, Z10
+	VANDPS       Z21, Z2, Z21
+	VBROADCASTSS numbers<>+1168(SB), Z2              // 0x3f3504f3
+	VPADDD       Z2, Z3, Z3
+	VPADDD       Z2, Z4, Z4
+	VPADDD       Z2, Z10, Z10
+	VPADDD       Z2, Z21, Z2
+	VBROADCASTSS numbers<>+1008(SB), Z21             // 1
+	VSUBPS       Z21, Z3, Z3
+	VSUBPS       Z21, Z4, Z4
+	VSUBPS       Z21, Z10, Z10
+	VSUBPS       Z21, Z2, Z21
+	VBROADCASTSS numbers<>+1192(SB), Z2              // 60
+	VMOVAPS.Z    Z2, K4, Z22
+	VMOVAPS.Z    Z2, K5, Z23
+	VMOVAPS.Z    Z2, K6, Z24
+	VMOVAPS.Z    Z2, K7, Z2
+	VSUBPS       Z22, Z1, Z22
+	VSUBPS       Z23, Z11, Z23
+	VSUBPS       Z24, Z12, Z24
+	VSUBPS       Z2, Z19, Z2
+	VBROADCASTSS numbers<>+1200(SB), Z1              // +Inf
+	VCMPPS       $17, Z1, Z6, K4
+	VCMPPS       $17, Z1, Z7, K5
+	VCMPPS       $17, Z1, Z8, K6
+	VCMPPS       $17, Z1, Z5, K7
 	VBLENDMPS    Z22, Z6, K4, Z22
 	VBLENDMPS    Z23, Z7, K5, Z23
 	VBLENDMPS    Z24, Z8, K6, Z24
-	VBLENDMPS    Z12, Z9, K7, Z12
-	VBROADCASTSS numbers<>+1000(SB), Z2              // 0
-	VCMPPS       $17, Z2, Z6, K4
-	VCMPPS       $17, Z2, Z7, K5
-	VCMPPS       $17, Z2, Z8, K6
-	VCMPPS       $17, Z2, Z9, K7
-	VBROADCASTSS numbers<>+1184(SB), Z13             // NaN
-	VBLENDMPS    Z13, Z22, K4, Z22
-	VBLENDMPS    Z13, Z23, K5, Z23
-	VBLENDMPS    Z13, Z24, K6, Z24
-	VBLENDMPS    Z13, Z12, K7, Z12
-	VCMPPS       $0, Z2, Z6, K4
-	VCMPPS       $0, Z2, Z7, K5
-	VCMPPS       $0, Z2, Z8, K6
-	VCMPPS       $0, Z2, Z9, K7
-	VBROADCASTSS numbers<>+1192(SB), Z2              // -Inf
-	VBLENDMPS    Z2, Z22, K4, Z22
-	VBLENDMPS    Z2, Z23, K5, Z23
-	VBLENDMPS    Z2, Z24, K6, Z24
-	VBLENDMPS    Z2, Z12, K7, Z12
+	VBLENDMPS    Z2, Z5, K7, Z2
+	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
+	VCMPPS       $17, Z1, Z6, K4
+	VCMPPS       $17, Z1, Z7, K5
+	VCMPPS       $17, Z1, Z8, K6
+	VCMPPS       $17, Z1, Z5, K7
+	VBROADCASTSS numbers<>+1208(SB), Z11             // NaN
+	VBLENDMPS    Z11, Z22, K4, Z22
+	VBLENDMPS    Z11, Z23, K5, Z23
+	VBLENDMPS    Z11, Z24, K6, Z24
+	VBLENDMPS    Z11, Z2, K7, Z2
+	VCMPPS       $0, Z1, Z6, K4
+	VCMPPS       $0, Z1, Z7, K5
+	VCMPPS       $0, Z1, Z8, K6
+	VCMPPS       $0, Z1, Z5, K7
+	VBROADCASTSS numbers<>+1216(SB), Z1              // -Inf
+	VBLENDMPS    Z1, Z22, K4, Z22
+	VBLENDMPS    Z1, Z23, K5, Z23
+	VBLENDMPS    Z1, Z24, K6, Z24
+	VBLENDMPS    Z1, Z2, K7, Z2
 	KMOVW        0(R13), K4
-	VBLENDMPS    Z3, Z10, K4, Z10
+	VBLENDMPS    Z3, Z9, K4, Z9
 	VBLENDMPS    Z4, Z18, K1, Z18
-	VBLENDMPS    Z11, Z20, K2, Z20
-	VBLENDMPS    Z1, Z5, K3, Z5
+	VBLENDMPS    Z10, Z20, K2, Z20
+	VBLENDMPS    Z21, Z17, K3, Z17
 	KMOVW        0(R13), K4
-	VBLENDMPS    Z22, Z14, K4, Z14
-	VBLENDMPS    Z23, Z15, K1, Z15
-	VBLENDMPS    Z24, Z16, K2, Z16
-	VBLENDMPS    Z12, Z17, K3, Z17
+	VBLENDMPS    Z22, Z13, K4, Z13
+	VBLENDMPS    Z23, Z14, K1, Z14
+	VBLENDMPS    Z24, Z15, K2, Z15
+	VBLENDMPS    Z2, Z16, K3, Z16
 
 usual5:
-	VBROADCASTSS numbers<>+1320(SB), Z1              // 0.6931472
-	VBROADCASTSS numbers<>+1200(SB), Z2              // 2
-	VADDPS       Z2, Z10, Z3
+	VBROADCASTSS numbers<>+1336(SB), Z1              // 0.6931472
+	VBROADCASTSS numbers<>+1032(SB), Z2              // 2
+	VADDPS       Z2, Z9, Z3
 	VADDPS       Z2, Z18, Z4
-	VADDPS       Z2, Z20, Z6
-	VADDPS       Z2, Z5, Z2
-	VDIVPS       Z3, Z10, Z3
+	VADDPS       Z2, Z20, Z5
+	VADDPS       Z2, Z17, Z2
+	VDIVPS       Z3, Z9, Z3
 	VDIVPS       Z4, Z18, Z4
-	VDIVPS       Z6, Z20, Z6
-	VDIVPS       Z2, Z5, Z2
-	VMULPS       Z3, Z3, Z7
-	VMULPS       Z4, Z4, Z8
-	VMULPS       Z6, Z6, Z9
-	VMULPS       Z2, Z2, Z11
-	VBROADCASTSS numbers<>+1328(SB), Z12             // 0.295811
-	VBROADCASTSS numbers<>+1336(SB), Z13             // 0.3998875
-	VMOVAPS      Z12, Z19
-	VFMADD213PS  Z13, Z7, Z19
-	VMOVAPS      Z12, Z21
-	VFMADD213PS  Z13, Z8, Z21
-	VMOVAPS      Z12, Z22
-	VFMADD213PS  Z13, Z9, Z22
-	VFMADD231PS  Z11, Z12, Z13
-	VBROADCASTSS numbers<>+1344(SB), Z12             // 0.6666669
-	VFMADD213PS  Z12, Z7, Z19
-	VFMADD213PS  Z12, Z8, Z21
-	VFMADD213PS  Z12, Z9, Z22
-	VFMADD231PS  Z11, Z13, Z12
-	VFMSUB213PS  Z10, Z7, Z19
-	VFMSUB213PS  Z18, Z8, Z21
-	VFMSUB213PS  Z20, Z9, Z22
-	VFMSUB213PS  Z5, Z11, Z12
-	VFMADD231PS  Z19, Z3, Z10
+	VDIVPS       Z5, Z20, Z5
+	VDIVPS       Z2, Z17, Z2
+	VMULPS       Z3, Z3, Z6
+	VMULPS       Z4, Z4, Z7
+	VMULPS       Z5, Z5, Z8
+	VMULPS       Z2, Z2, Z10
+	VBROADCASTSS numbers<>+1344(SB), Z11             // 0.295811
+	VBROADCASTSS numbers<>+1352(SB), Z12             // 0.3998875
+	VMOVAPS      Z11, Z19
+	VFMADD213PS  Z12, Z6, Z19
+	VMOVAPS      Z11, Z21
+	VFMADD213PS  Z12, Z7, Z21
+	VMOVAPS      Z11, Z22
+	VFMADD213PS  Z12, Z8, Z22
+	VFMADD231PS  Z10, Z11, Z12
+	VBROADCASTSS numbers<>+1360(SB), Z11             // 0.6666669
+	VFMADD213PS  Z11, Z6, Z19
+	VFMADD213PS  Z11, Z7, Z21
+	VFMADD213PS  Z11, Z8, Z22
+	VFMADD231PS  Z10, Z12, Z11
+	VFMSUB213PS  Z9, Z6, Z19
+	VFMSUB213PS  Z18, Z7, Z21
+	VFMSUB213PS  Z20, Z8, Z22
+	VFMSUB213PS  Z17, Z10, Z11
+	VFMADD231PS  Z19, Z3, Z9
 	VFMADD231PS  Z21, Z4, Z18
-	VFMADD231PS  Z22, Z6, Z20
-	VFMADD231PS  Z12, Z2, Z5
-	VFMADD231PS  Z1, Z14, Z10
-	VFMADD231PS  Z1, Z15, Z18
-	VFMADD231PS  Z1, Z16, Z20
-	VFMADD231PS  Z1, Z17, Z5
+	VFMADD231PS  Z22, Z5, Z20
+	VFMADD231PS  Z11, Z2, Z17
+	VFMADD231PS  Z1, Z13, Z9
+	VFMADD231PS  Z1, Z14, Z18
+	VFMADD231PS  Z1, Z15, Z20
+	VFMADD231PS  Z1, Z16, Z17
 	TESTQ        $-1, AX
 	JZ           else6
-	VMOVUPS      Z10, (R9)
+	VMOVUPS      Z9, (R9)
 	VMOVUPS      Z18, 64(R9)
 	VMOVUPS      Z20, 128(R9)
-	VMOVUPS      Z5, 192(R9)
+	VMOVUPS      Z17, 192(R9)
 	JMP          end7
 
 else6:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
-	VMOVNTPS     Z10, (R9)
+	VMOVNTPS     Z9, (R9)
 	VMOVNTPS     Z18, 64(R9)
 	VMOVNTPS     Z20, 128(R9)
-	VMOVNTPS     Z5, 192(R9)
+	VMOVNTPS     Z17, 192(R9)
 	JMP          end9
 
 else8:
-	VMOVUPS      Z10, (R9)
+	VMOVUPS      Z9, (R9)
 	VMOVUPS      Z18, 64(R9)
 	VMOVUPS      Z20, 128(R9)
-	VMOVUPS      Z5, 192(R9)
+	VMOVUPS      Z17, 192(R9)
 
 end9:
-	VADDPS       Z18, Z10, Z18
-	VADDPS       Z5, Z20, Z5
-	VADDPS       Z5, Z18, Z5
-	VADDPS       Z5, Z0, Z0
+	VADDPS       Z18, Z9, Z18
+	VADDPS       Z17, Z20, Z17
+	VADDPS       Z17, Z18, Z17
+	VADDPS       Z17, Z0, Z0
 
 end7:
 	ADDQ         $256, R9
@@ -20246,7 +22566,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -20256,7 +22576,7 @@ else10:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end11:
 	VZEROUPPER
@@ -20287,14 +22607,14 @@ TEXT ·sin32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -20305,8 +22625,8 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1400(SB), Z5              // 0.6366198
-	VBROADCASTSS numbers<>+1024(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+1416(SB), Z5              // 0.6366198
+	VBROADCASTSS numbers<>+1048(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -20318,7 +22638,7 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+1408(SB), Z13             // 1.570796
+	VBROADCASTSS numbers<>+1424(SB), Z13             // 1.570796
 	VMOVAPS      Z10, Z14
 	VFNMADD213PS Z1, Z13, Z14
 	VMOVAPS      Z11, Z15
@@ -20326,22 +22646,22 @@ panel4:
 	VMOVAPS      Z12, Z16
 	VFNMADD213PS Z3, Z13, Z16
 	VFNMADD213PS Z4, Z6, Z13
-	VBROADCASTSS numbers<>+1416(SB), Z17             // -4.371139e-08
+	VBROADCASTSS numbers<>+1432(SB), Z17             // -4.371139e-08
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+1424(SB), Z17             // -1.715125e-15
+	VBROADCASTSS numbers<>+1440(SB), Z17             // -1.715125e-15
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+992(SB), Z6               // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z6              // all but the sign
 	VANDPS       Z6, Z1, Z10
 	VANDPS       Z6, Z2, Z11
 	VANDPS       Z6, Z3, Z12
 	VANDPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1432(SB), Z17             // 32768
+	VBROADCASTSS numbers<>+1448(SB), Z17             // 32768
 	VCMPPS       $21, Z17, Z10, K1
 	VCMPPS       $21, Z17, Z11, K2
 	VCMPPS       $21, Z17, Z12, K3
@@ -20353,199 +22673,194 @@ panel4:
 	JZ           usual5
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VBROADCASTSS numbers<>+992(SB), Z6               // all but the sign
-	VANDPS       Z6, Z1, Z10
-	VBROADCASTSS numbers<>+1432(SB), Z11             // 32768
-	VCMPPS       $21, Z11, Z10, K1
+	VANDPS.BCST  numbers<>+1000(SB), Z1, Z6          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1448(SB), Z6, K1     // 32768
 	VMOVAPS.Z    Z1, K1, Z1
-	VBROADCASTSS numbers<>+1440(SB), Z10             // 7.70372e-34
-	VMULPS       Z10, Z1, Z1
-	VXORPS       Z12, Z12, Z12
-	VXORPS       Z17, Z17, Z17
-	LEAQ         numbers<>+1360(SB), R12
+	VMULPS.BCST  numbers<>+1456(SB), Z1, Z1          // 7.70372e-34
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z10, Z10, Z10
+	LEAQ         numbers<>+1376(SB), R12
 	MOVQ         $9, R14
 
 piece6:
-	VBROADCASTSS (R12), Z18
-	VMULPS       Z18, Z1, Z19
-	VFMSUB213PS  Z19, Z1, Z18
-	VMULPS.BCST  numbers<>+1312(SB), Z19, Z20        // 0.25
-	VRNDSCALEPS  $8, Z20, Z20
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z20, Z19   // 4
-	VADDPS       Z19, Z12, Z20
-	VSUBPS       Z12, Z20, Z21
-	VSUBPS       Z21, Z20, Z22
-	VSUBPS       Z22, Z12, Z22
-	VSUBPS       Z21, Z19, Z21
-	VADDPS       Z21, Z22, Z21
-	VADDPS       Z21, Z17, Z17
-	VMOVAPS      Z20, Z12
-	VMULPS.BCST  numbers<>+1312(SB), Z18, Z19        // 0.25
-	VRNDSCALEPS  $8, Z19, Z19
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z19, Z18   // 4
-	VADDPS       Z18, Z12, Z19
-	VSUBPS       Z12, Z19, Z20
-	VSUBPS       Z20, Z19, Z21
-	VSUBPS       Z21, Z12, Z21
-	VSUBPS       Z20, Z18, Z20
-	VADDPS       Z20, Z21, Z20
-	VADDPS       Z20, Z17, Z17
-	VMOVAPS      Z19, Z12
+	VBROADCASTSS (R12), Z11
+	VMULPS       Z11, Z1, Z12
+	VFMSUB213PS  Z12, Z1, Z11
+	VMULPS.BCST  numbers<>+1328(SB), Z12, Z17        // 0.25
+	VRNDSCALEPS  $8, Z17, Z17
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z17, Z12   // 4
+	VADDPS       Z12, Z6, Z17
+	VSUBPS       Z6, Z17, Z18
+	VSUBPS       Z18, Z17, Z19
+	VSUBPS       Z19, Z6, Z19
+	VSUBPS       Z18, Z12, Z18
+	VADDPS       Z18, Z19, Z18
+	VADDPS       Z18, Z10, Z10
+	VMOVAPS      Z17, Z6
+	VMULPS.BCST  numbers<>+1328(SB), Z11, Z12        // 0.25
+	VRNDSCALEPS  $8, Z12, Z12
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z12, Z11   // 4
+	VADDPS       Z11, Z6, Z12
+	VSUBPS       Z6, Z12, Z17
+	VSUBPS       Z17, Z12, Z18
+	VSUBPS       Z18, Z6, Z18
+	VSUBPS       Z17, Z11, Z17
+	VADDPS       Z17, Z18, Z17
+	VADDPS       Z17, Z10, Z10
+	VMOVAPS      Z12, Z6
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece6
-	VRNDSCALEPS  $8, Z12, Z1
-	VBROADCASTSS numbers<>+1024(SB), Z18             // 1.258291e+07
-	VADDPS       Z18, Z1, Z19
-	VBLENDMPS    Z19, Z7, K1, Z7
-	VSUBPS       Z1, Z12, Z1
-	VADDPS       Z17, Z1, Z17
-	VBROADCASTSS numbers<>+1408(SB), Z1              // 1.570796
-	VMULPS       Z1, Z17, Z17
-	VBLENDMPS    Z17, Z14, K1, Z14
-	VANDPS       Z6, Z2, Z12
-	VCMPPS       $21, Z11, Z12, K1
+	VRNDSCALEPS  $8, Z6, Z1
+	VADDPS.BCST  numbers<>+1048(SB), Z1, Z11         // 1.258291e+07
+	VBLENDMPS    Z11, Z7, K1, Z7
+	VSUBPS       Z1, Z6, Z1
+	VADDPS       Z10, Z1, Z10
+	VMULPS.BCST  numbers<>+1424(SB), Z10, Z10        // 1.570796
+	VBLENDMPS    Z10, Z14, K1, Z14
+	VANDPS.BCST  numbers<>+1000(SB), Z2, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1448(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z2, K1, Z2
-	VMULPS       Z10, Z2, Z2
-	VXORPS       Z12, Z12, Z12
-	VXORPS       Z17, Z17, Z17
-	LEAQ         numbers<>+1360(SB), R12
+	VMULPS.BCST  numbers<>+1456(SB), Z2, Z2          // 7.70372e-34
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z6, Z6, Z6
+	LEAQ         numbers<>+1376(SB), R12
 	MOVQ         $9, R14
 
 piece7:
-	VBROADCASTSS (R12), Z19
-	VMULPS       Z19, Z2, Z20
-	VFMSUB213PS  Z20, Z2, Z19
-	VMULPS.BCST  numbers<>+1312(SB), Z20, Z21        // 0.25
-	VRNDSCALEPS  $8, Z21, Z21
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z21, Z20   // 4
-	VADDPS       Z20, Z12, Z21
-	VSUBPS       Z12, Z21, Z22
-	VSUBPS       Z22, Z21, Z23
-	VSUBPS       Z23, Z12, Z23
-	VSUBPS       Z22, Z20, Z22
-	VADDPS       Z22, Z23, Z22
-	VADDPS       Z22, Z17, Z17
-	VMOVAPS      Z21, Z12
-	VMULPS.BCST  numbers<>+1312(SB), Z19, Z20        // 0.25
-	VRNDSCALEPS  $8, Z20, Z20
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z20, Z19   // 4
-	VADDPS       Z19, Z12, Z20
-	VSUBPS       Z12, Z20, Z21
-	VSUBPS       Z21, Z20, Z22
-	VSUBPS       Z22, Z12, Z22
-	VSUBPS       Z21, Z19, Z21
-	VADDPS       Z21, Z22, Z21
-	VADDPS       Z21, Z17, Z17
-	VMOVAPS      Z20, Z12
+	VBROADCASTSS (R12), Z10
+	VMULPS       Z10, Z2, Z11
+	VFMSUB213PS  Z11, Z2, Z10
+	VMULPS.BCST  numbers<>+1328(SB), Z11, Z12        // 0.25
+	VRNDSCALEPS  $8, Z12, Z12
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z12, Z11   // 4
+	VADDPS       Z11, Z1, Z12
+	VSUBPS       Z1, Z12, Z17
+	VSUBPS       Z17, Z12, Z18
+	VSUBPS       Z18, Z1, Z18
+	VSUBPS       Z17, Z11, Z17
+	VADDPS       Z17, Z18, Z17
+	VADDPS       Z17, Z6, Z6
+	VMOVAPS      Z12, Z1
+	VMULPS.BCST  numbers<>+1328(SB), Z10, Z11        // 0.25
+	VRNDSCALEPS  $8, Z11, Z11
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z11, Z10   // 4
+	VADDPS       Z10, Z1, Z11
+	VSUBPS       Z1, Z11, Z12
+	VSUBPS       Z12, Z11, Z17
+	VSUBPS       Z17, Z1, Z17
+	VSUBPS       Z12, Z10, Z12
+	VADDPS       Z12, Z17, Z12
+	VADDPS       Z12, Z6, Z6
+	VMOVAPS      Z11, Z1
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece7
-	VRNDSCALEPS  $8, Z12, Z2
-	VADDPS       Z18, Z2, Z19
-	VBLENDMPS    Z19, Z8, K1, Z8
-	VSUBPS       Z2, Z12, Z2
-	VADDPS       Z17, Z2, Z17
-	VMULPS       Z1, Z17, Z17
-	VBLENDMPS    Z17, Z15, K1, Z15
-	VANDPS       Z6, Z3, Z2
-	VCMPPS       $21, Z11, Z2, K1
+	VRNDSCALEPS  $8, Z1, Z2
+	VADDPS.BCST  numbers<>+1048(SB), Z2, Z10         // 1.258291e+07
+	VBLENDMPS    Z10, Z8, K1, Z8
+	VSUBPS       Z2, Z1, Z2
+	VADDPS       Z6, Z2, Z6
+	VMULPS.BCST  numbers<>+1424(SB), Z6, Z6          // 1.570796
+	VBLENDMPS    Z6, Z15, K1, Z15
+	VANDPS.BCST  numbers<>+1000(SB), Z3, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1448(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z3, K1, Z3
-	VMULPS       Z10, Z3, Z3
+	VMULPS.BCST  numbers<>+1456(SB), Z3, Z3          // 7.70372e-34
+	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
-	VXORPS       Z12, Z12, Z12
-	LEAQ         numbers<>+1360(SB), R12
+	LEAQ         numbers<>+1376(SB), R12
 	MOVQ         $9, R14
 
 piece8:
-	VBROADCASTSS (R12), Z17
-	VMULPS       Z17, Z3, Z19
-	VFMSUB213PS  Z19, Z3, Z17
-	VMULPS.BCST  numbers<>+1312(SB), Z19, Z20        // 0.25
-	VRNDSCALEPS  $8, Z20, Z20
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z20, Z19   // 4
-	VADDPS       Z19, Z2, Z20
-	VSUBPS       Z2, Z20, Z21
-	VSUBPS       Z21, Z20, Z22
-	VSUBPS       Z22, Z2, Z22
-	VSUBPS       Z21, Z19, Z21
-	VADDPS       Z21, Z22, Z21
-	VADDPS       Z21, Z12, Z12
-	VMOVAPS      Z20, Z2
-	VMULPS.BCST  numbers<>+1312(SB), Z17, Z19        // 0.25
-	VRNDSCALEPS  $8, Z19, Z19
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z19, Z17   // 4
-	VADDPS       Z17, Z2, Z19
-	VSUBPS       Z2, Z19, Z20
-	VSUBPS       Z20, Z19, Z21
-	VSUBPS       Z21, Z2, Z21
-	VSUBPS       Z20, Z17, Z20
-	VADDPS       Z20, Z21, Z20
-	VADDPS       Z20, Z12, Z12
-	VMOVAPS      Z19, Z2
+	VBROADCASTSS (R12), Z6
+	VMULPS       Z6, Z3, Z10
+	VFMSUB213PS  Z10, Z3, Z6
+	VMULPS.BCST  numbers<>+1328(SB), Z10, Z11        // 0.25
+	VRNDSCALEPS  $8, Z11, Z11
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z11, Z10   // 4
+	VADDPS       Z10, Z1, Z11
+	VSUBPS       Z1, Z11, Z12
+	VSUBPS       Z12, Z11, Z17
+	VSUBPS       Z17, Z1, Z17
+	VSUBPS       Z12, Z10, Z12
+	VADDPS       Z12, Z17, Z12
+	VADDPS       Z12, Z2, Z2
+	VMOVAPS      Z11, Z1
+	VMULPS.BCST  numbers<>+1328(SB), Z6, Z10         // 0.25
+	VRNDSCALEPS  $8, Z10, Z10
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z10, Z6    // 4
+	VADDPS       Z6, Z1, Z10
+	VSUBPS       Z1, Z10, Z11
+	VSUBPS       Z11, Z10, Z12
+	VSUBPS       Z12, Z1, Z12
+	VSUBPS       Z11, Z6, Z11
+	VADDPS       Z11, Z12, Z11
+	VADDPS       Z11, Z2, Z2
+	VMOVAPS      Z10, Z1
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece8
-	VRNDSCALEPS  $8, Z2, Z3
-	VADDPS       Z18, Z3, Z17
-	VBLENDMPS    Z17, Z9, K1, Z9
-	VSUBPS       Z3, Z2, Z3
-	VADDPS       Z12, Z3, Z12
-	VMULPS       Z1, Z12, Z12
-	VBLENDMPS    Z12, Z16, K1, Z16
-	VANDPS       Z6, Z4, Z6
-	VCMPPS       $21, Z11, Z6, K1
+	VRNDSCALEPS  $8, Z1, Z3
+	VADDPS.BCST  numbers<>+1048(SB), Z3, Z6          // 1.258291e+07
+	VBLENDMPS    Z6, Z9, K1, Z9
+	VSUBPS       Z3, Z1, Z3
+	VADDPS       Z2, Z3, Z2
+	VMULPS.BCST  numbers<>+1424(SB), Z2, Z2          // 1.570796
+	VBLENDMPS    Z2, Z16, K1, Z16
+	VANDPS.BCST  numbers<>+1000(SB), Z4, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1448(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z4, K1, Z4
-	VMULPS       Z10, Z4, Z10
+	VMULPS.BCST  numbers<>+1456(SB), Z4, Z4          // 7.70372e-34
+	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
-	VXORPS       Z3, Z3, Z3
-	LEAQ         numbers<>+1360(SB), R12
+	LEAQ         numbers<>+1376(SB), R12
 	MOVQ         $9, R14
 
 piece9:
-	VBROADCASTSS (R12), Z4
-	VMULPS       Z4, Z10, Z6
-	VFMSUB213PS  Z6, Z10, Z4
-	VMULPS.BCST  numbers<>+1312(SB), Z6, Z11         // 0.25
-	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z11, Z6    // 4
-	VADDPS       Z6, Z2, Z11
-	VSUBPS       Z2, Z11, Z12
-	VSUBPS       Z12, Z11, Z17
-	VSUBPS       Z17, Z2, Z17
-	VSUBPS       Z12, Z6, Z12
-	VADDPS       Z12, Z17, Z12
-	VADDPS       Z12, Z3, Z3
-	VMOVAPS      Z11, Z2
-	VMULPS.BCST  numbers<>+1312(SB), Z4, Z6          // 0.25
-	VRNDSCALEPS  $8, Z6, Z6
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z6, Z4     // 4
-	VADDPS       Z4, Z2, Z6
-	VSUBPS       Z2, Z6, Z11
-	VSUBPS       Z11, Z6, Z12
-	VSUBPS       Z12, Z2, Z12
-	VSUBPS       Z11, Z4, Z11
+	VBROADCASTSS (R12), Z3
+	VMULPS       Z3, Z4, Z6
+	VFMSUB213PS  Z6, Z4, Z3
+	VMULPS.BCST  numbers<>+1328(SB), Z6, Z10         // 0.25
+	VRNDSCALEPS  $8, Z10, Z10
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z10, Z6    // 4
+	VADDPS       Z6, Z1, Z10
+	VSUBPS       Z1, Z10, Z11
+	VSUBPS       Z11, Z10, Z12
+	VSUBPS       Z12, Z1, Z12
+	VSUBPS       Z11, Z6, Z11
 	VADDPS       Z11, Z12, Z11
-	VADDPS       Z11, Z3, Z3
-	VMOVAPS      Z6, Z2
+	VADDPS       Z11, Z2, Z2
+	VMOVAPS      Z10, Z1
+	VMULPS.BCST  numbers<>+1328(SB), Z3, Z6          // 0.25
+	VRNDSCALEPS  $8, Z6, Z6
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z6, Z3     // 4
+	VADDPS       Z3, Z1, Z6
+	VSUBPS       Z1, Z6, Z10
+	VSUBPS       Z10, Z6, Z11
+	VSUBPS       Z11, Z1, Z11
+	VSUBPS       Z10, Z3, Z10
+	VADDPS       Z10, Z11, Z10
+	VADDPS       Z10, Z2, Z2
+	VMOVAPS      Z6, Z1
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece9
-	VRNDSCALEPS  $8, Z2, Z4
-	VADDPS       Z18, Z4, Z18
-	VBLENDMPS    Z18, Z5, K1, Z5
-	VSUBPS       Z4, Z2, Z4
-	VADDPS       Z3, Z4, Z3
-	VMULPS       Z1, Z3, Z1
-	VBLENDMPS    Z1, Z13, K1, Z13
+	VRNDSCALEPS  $8, Z1, Z3
+	VADDPS.BCST  numbers<>+1048(SB), Z3, Z4          // 1.258291e+07
+	VBLENDMPS    Z4, Z5, K1, Z5
+	VSUBPS       Z3, Z1, Z3
+	VADDPS       Z2, Z3, Z2
+	VMULPS.BCST  numbers<>+1424(SB), Z2, Z2          // 1.570796
+	VBLENDMPS    Z2, Z13, K1, Z13
 
 usual5:
 	VMULPS       Z14, Z14, Z1
 	VMULPS       Z15, Z15, Z2
 	VMULPS       Z16, Z16, Z3
 	VMULPS       Z13, Z13, Z4
-	VBROADCASTSS numbers<>+1456(SB), Z6              // -0.0001958666
-	VBROADCASTSS numbers<>+1464(SB), Z10             // 0.008332743
+	VBROADCASTSS numbers<>+1472(SB), Z6              // -0.0001958666
+	VBROADCASTSS numbers<>+1480(SB), Z10             // 0.008332743
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -20553,7 +22868,7 @@ usual5:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1472(SB), Z6              // -0.1666666
+	VBROADCASTSS numbers<>+1488(SB), Z6              // -0.1666666
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
@@ -20566,8 +22881,8 @@ usual5:
 	VFMADD213PS  Z15, Z12, Z15
 	VFMADD213PS  Z16, Z17, Z16
 	VFMADD213PS  Z13, Z6, Z13
-	VBROADCASTSS numbers<>+1480(SB), Z6              // 2.446212e-05
-	VBROADCASTSS numbers<>+1488(SB), Z10             // -0.001388758
+	VBROADCASTSS numbers<>+1496(SB), Z6              // 2.446212e-05
+	VBROADCASTSS numbers<>+1504(SB), Z10             // -0.001388758
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -20575,17 +22890,17 @@ usual5:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1496(SB), Z6              // 0.04166665
+	VBROADCASTSS numbers<>+1512(SB), Z6              // 0.04166665
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
 	VFMADD231PS  Z4, Z10, Z6
-	VBROADCASTSS numbers<>+1504(SB), Z10             // -0.5
+	VBROADCASTSS numbers<>+1520(SB), Z10             // -0.5
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1088(SB), Z6              // 1
+	VBROADCASTSS numbers<>+1008(SB), Z6              // 1
 	VFMADD213PS  Z6, Z11, Z1
 	VFMADD213PS  Z6, Z12, Z2
 	VFMADD213PS  Z6, Z17, Z3
@@ -20606,7 +22921,7 @@ usual5:
 	VPSLLD       $30, Z8, Z8
 	VPSLLD       $30, Z9, Z9
 	VPSLLD       $30, Z5, Z5
-	VBROADCASTSS numbers<>+1096(SB), Z1              // the sign bit
+	VBROADCASTSS numbers<>+1120(SB), Z1              // the sign bit
 	VANDPS       Z1, Z7, Z7
 	VANDPS       Z1, Z8, Z8
 	VANDPS       Z1, Z9, Z9
@@ -20624,7 +22939,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPS     Z7, (R9)
@@ -20664,7 +22979,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -20674,7 +22989,7 @@ else14:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end15:
 	VZEROUPPER
@@ -20705,14 +23020,14 @@ TEXT ·cos32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -20723,8 +23038,8 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1400(SB), Z5              // 0.6366198
-	VBROADCASTSS numbers<>+1512(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+1416(SB), Z5              // 0.6366198
+	VBROADCASTSS numbers<>+1528(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -20736,7 +23051,7 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+1408(SB), Z13             // 1.570796
+	VBROADCASTSS numbers<>+1424(SB), Z13             // 1.570796
 	VMOVAPS      Z10, Z14
 	VFNMADD213PS Z1, Z13, Z14
 	VMOVAPS      Z11, Z15
@@ -20744,22 +23059,22 @@ panel4:
 	VMOVAPS      Z12, Z16
 	VFNMADD213PS Z3, Z13, Z16
 	VFNMADD213PS Z4, Z6, Z13
-	VBROADCASTSS numbers<>+1416(SB), Z17             // -4.371139e-08
+	VBROADCASTSS numbers<>+1432(SB), Z17             // -4.371139e-08
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+1424(SB), Z17             // -1.715125e-15
+	VBROADCASTSS numbers<>+1440(SB), Z17             // -1.715125e-15
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+992(SB), Z6               // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z6              // all but the sign
 	VANDPS       Z6, Z1, Z10
 	VANDPS       Z6, Z2, Z11
 	VANDPS       Z6, Z3, Z12
 	VANDPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1432(SB), Z17             // 32768
+	VBROADCASTSS numbers<>+1448(SB), Z17             // 32768
 	VCMPPS       $21, Z17, Z10, K1
 	VCMPPS       $21, Z17, Z11, K2
 	VCMPPS       $21, Z17, Z12, K3
@@ -20771,199 +23086,194 @@ panel4:
 	JZ           usual5
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VBROADCASTSS numbers<>+992(SB), Z6               // all but the sign
-	VANDPS       Z6, Z1, Z10
-	VBROADCASTSS numbers<>+1432(SB), Z11             // 32768
-	VCMPPS       $21, Z11, Z10, K1
+	VANDPS.BCST  numbers<>+1000(SB), Z1, Z6          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1448(SB), Z6, K1     // 32768
 	VMOVAPS.Z    Z1, K1, Z1
-	VBROADCASTSS numbers<>+1440(SB), Z10             // 7.70372e-34
-	VMULPS       Z10, Z1, Z1
-	VXORPS       Z12, Z12, Z12
-	VXORPS       Z17, Z17, Z17
-	LEAQ         numbers<>+1360(SB), R12
+	VMULPS.BCST  numbers<>+1456(SB), Z1, Z1          // 7.70372e-34
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z10, Z10, Z10
+	LEAQ         numbers<>+1376(SB), R12
 	MOVQ         $9, R14
 
 piece6:
-	VBROADCASTSS (R12), Z18
-	VMULPS       Z18, Z1, Z19
-	VFMSUB213PS  Z19, Z1, Z18
-	VMULPS.BCST  numbers<>+1312(SB), Z19, Z20        // 0.25
-	VRNDSCALEPS  $8, Z20, Z20
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z20, Z19   // 4
-	VADDPS       Z19, Z12, Z20
-	VSUBPS       Z12, Z20, Z21
-	VSUBPS       Z21, Z20, Z22
-	VSUBPS       Z22, Z12, Z22
-	VSUBPS       Z21, Z19, Z21
-	VADDPS       Z21, Z22, Z21
-	VADDPS       Z21, Z17, Z17
-	VMOVAPS      Z20, Z12
-	VMULPS.BCST  numbers<>+1312(SB), Z18, Z19        // 0.25
-	VRNDSCALEPS  $8, Z19, Z19
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z19, Z18   // 4
-	VADDPS       Z18, Z12, Z19
-	VSUBPS       Z12, Z19, Z20
-	VSUBPS       Z20, Z19, Z21
-	VSUBPS       Z21, Z12, Z21
-	VSUBPS       Z20, Z18, Z20
-	VADDPS       Z20, Z21, Z20
-	VADDPS       Z20, Z17, Z17
-	VMOVAPS      Z19, Z12
+	VBROADCASTSS (R12), Z11
+	VMULPS       Z11, Z1, Z12
+	VFMSUB213PS  Z12, Z1, Z11
+	VMULPS.BCST  numbers<>+1328(SB), Z12, Z17        // 0.25
+	VRNDSCALEPS  $8, Z17, Z17
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z17, Z12   // 4
+	VADDPS       Z12, Z6, Z17
+	VSUBPS       Z6, Z17, Z18
+	VSUBPS       Z18, Z17, Z19
+	VSUBPS       Z19, Z6, Z19
+	VSUBPS       Z18, Z12, Z18
+	VADDPS       Z18, Z19, Z18
+	VADDPS       Z18, Z10, Z10
+	VMOVAPS      Z17, Z6
+	VMULPS.BCST  numbers<>+1328(SB), Z11, Z12        // 0.25
+	VRNDSCALEPS  $8, Z12, Z12
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z12, Z11   // 4
+	VADDPS       Z11, Z6, Z12
+	VSUBPS       Z6, Z12, Z17
+	VSUBPS       Z17, Z12, Z18
+	VSUBPS       Z18, Z6, Z18
+	VSUBPS       Z17, Z11, Z17
+	VADDPS       Z17, Z18, Z17
+	VADDPS       Z17, Z10, Z10
+	VMOVAPS      Z12, Z6
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece6
-	VRNDSCALEPS  $8, Z12, Z1
-	VBROADCASTSS numbers<>+1512(SB), Z18             // 1.258291e+07
-	VADDPS       Z18, Z1, Z19
-	VBLENDMPS    Z19, Z7, K1, Z7
-	VSUBPS       Z1, Z12, Z1
-	VADDPS       Z17, Z1, Z17
-	VBROADCASTSS numbers<>+1408(SB), Z1              // 1.570796
-	VMULPS       Z1, Z17, Z17
-	VBLENDMPS    Z17, Z14, K1, Z14
-	VANDPS       Z6, Z2, Z12
-	VCMPPS       $21, Z11, Z12, K1
+	VRNDSCALEPS  $8, Z6, Z1
+	VADDPS.BCST  numbers<>+1528(SB), Z1, Z11         // 1.258291e+07
+	VBLENDMPS    Z11, Z7, K1, Z7
+	VSUBPS       Z1, Z6, Z1
+	VADDPS       Z10, Z1, Z10
+	VMULPS.BCST  numbers<>+1424(SB), Z10, Z10        // 1.570796
+	VBLENDMPS    Z10, Z14, K1, Z14
+	VANDPS.BCST  numbers<>+1000(SB), Z2, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1448(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z2, K1, Z2
-	VMULPS       Z10, Z2, Z2
-	VXORPS       Z12, Z12, Z12
-	VXORPS       Z17, Z17, Z17
-	LEAQ         numbers<>+1360(SB), R12
+	VMULPS.BCST  numbers<>+1456(SB), Z2, Z2          // 7.70372e-34
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z6, Z6, Z6
+	LEAQ         numbers<>+1376(SB), R12
 	MOVQ         $9, R14
 
 piece7:
-	VBROADCASTSS (R12), Z19
-	VMULPS       Z19, Z2, Z20
-	VFMSUB213PS  Z20, Z2, Z19
-	VMULPS.BCST  numbers<>+1312(SB), Z20, Z21        // 0.25
-	VRNDSCALEPS  $8, Z21, Z21
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z21, Z20   // 4
-	VADDPS       Z20, Z12, Z21
-	VSUBPS       Z12, Z21, Z22
-	VSUBPS       Z22, Z21, Z23
-	VSUBPS       Z23, Z12, Z23
-	VSUBPS       Z22, Z20, Z22
-	VADDPS       Z22, Z23, Z22
-	VADDPS       Z22, Z17, Z17
-	VMOVAPS      Z21, Z12
-	VMULPS.BCST  numbers<>+1312(SB), Z19, Z20        // 0.25
-	VRNDSCALEPS  $8, Z20, Z20
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z20, Z19   // 4
-	VADDPS       Z19, Z12, Z20
-	VSUBPS       Z12, Z20, Z21
-	VSUBPS       Z21, Z20, Z22
-	VSUBPS       Z22, Z12, Z22
-	VSUBPS       Z21, Z19, Z21
-	VADDPS       Z21, Z22, Z21
-	VADDPS       Z21, Z17, Z17
-	VMOVAPS      Z20, Z12
+	VBROADCASTSS (R12), Z10
+	VMULPS       Z10, Z2, Z11
+	VFMSUB213PS  Z11, Z2, Z10
+	VMULPS.BCST  numbers<>+1328(SB), Z11, Z12        // 0.25
+	VRNDSCALEPS  $8, Z12, Z12
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z12, Z11   // 4
+	VADDPS       Z11, Z1, Z12
+	VSUBPS       Z1, Z12, Z17
+	VSUBPS       Z17, Z12, Z18
+	VSUBPS       Z18, Z1, Z18
+	VSUBPS       Z17, Z11, Z17
+	VADDPS       Z17, Z18, Z17
+	VADDPS       Z17, Z6, Z6
+	VMOVAPS      Z12, Z1
+	VMULPS.BCST  numbers<>+1328(SB), Z10, Z11        // 0.25
+	VRNDSCALEPS  $8, Z11, Z11
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z11, Z10   // 4
+	VADDPS       Z10, Z1, Z11
+	VSUBPS       Z1, Z11, Z12
+	VSUBPS       Z12, Z11, Z17
+	VSUBPS       Z17, Z1, Z17
+	VSUBPS       Z12, Z10, Z12
+	VADDPS       Z12, Z17, Z12
+	VADDPS       Z12, Z6, Z6
+	VMOVAPS      Z11, Z1
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece7
-	VRNDSCALEPS  $8, Z12, Z2
-	VADDPS       Z18, Z2, Z19
-	VBLENDMPS    Z19, Z8, K1, Z8
-	VSUBPS       Z2, Z12, Z2
-	VADDPS       Z17, Z2, Z17
-	VMULPS       Z1, Z17, Z17
-	VBLENDMPS    Z17, Z15, K1, Z15
-	VANDPS       Z6, Z3, Z2
-	VCMPPS       $21, Z11, Z2, K1
+	VRNDSCALEPS  $8, Z1, Z2
+	VADDPS.BCST  numbers<>+1528(SB), Z2, Z10         // 1.258291e+07
+	VBLENDMPS    Z10, Z8, K1, Z8
+	VSUBPS       Z2, Z1, Z2
+	VADDPS       Z6, Z2, Z6
+	VMULPS.BCST  numbers<>+1424(SB), Z6, Z6          // 1.570796
+	VBLENDMPS    Z6, Z15, K1, Z15
+	VANDPS.BCST  numbers<>+1000(SB), Z3, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1448(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z3, K1, Z3
-	VMULPS       Z10, Z3, Z3
+	VMULPS.BCST  numbers<>+1456(SB), Z3, Z3          // 7.70372e-34
+	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
-	VXORPS       Z12, Z12, Z12
-	LEAQ         numbers<>+1360(SB), R12
+	LEAQ         numbers<>+1376(SB), R12
 	MOVQ         $9, R14
 
 piece8:
-	VBROADCASTSS (R12), Z17
-	VMULPS       Z17, Z3, Z19
-	VFMSUB213PS  Z19, Z3, Z17
-	VMULPS.BCST  numbers<>+1312(SB), Z19, Z20        // 0.25
-	VRNDSCALEPS  $8, Z20, Z20
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z20, Z19   // 4
-	VADDPS       Z19, Z2, Z20
-	VSUBPS       Z2, Z20, Z21
-	VSUBPS       Z21, Z20, Z22
-	VSUBPS       Z22, Z2, Z22
-	VSUBPS       Z21, Z19, Z21
-	VADDPS       Z21, Z22, Z21
-	VADDPS       Z21, Z12, Z12
-	VMOVAPS      Z20, Z2
-	VMULPS.BCST  numbers<>+1312(SB), Z17, Z19        // 0.25
-	VRNDSCALEPS  $8, Z19, Z19
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z19, Z17   // 4
-	VADDPS       Z17, Z2, Z19
-	VSUBPS       Z2, Z19, Z20
-	VSUBPS       Z20, Z19, Z21
-	VSUBPS       Z21, Z2, Z21
-	VSUBPS       Z20, Z17, Z20
-	VADDPS       Z20, Z21, Z20
-	VADDPS       Z20, Z12, Z12
-	VMOVAPS      Z19, Z2
+	VBROADCASTSS (R12), Z6
+	VMULPS       Z6, Z3, Z10
+	VFMSUB213PS  Z10, Z3, Z6
+	VMULPS.BCST  numbers<>+1328(SB), Z10, Z11        // 0.25
+	VRNDSCALEPS  $8, Z11, Z11
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z11, Z10   // 4
+	VADDPS       Z10, Z1, Z11
+	VSUBPS       Z1, Z11, Z12
+	VSUBPS       Z12, Z11, Z17
+	VSUBPS       Z17, Z1, Z17
+	VSUBPS       Z12, Z10, Z12
+	VADDPS       Z12, Z17, Z12
+	VADDPS       Z12, Z2, Z2
+	VMOVAPS      Z11, Z1
+	VMULPS.BCST  numbers<>+1328(SB), Z6, Z10         // 0.25
+	VRNDSCALEPS  $8, Z10, Z10
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z10, Z6    // 4
+	VADDPS       Z6, Z1, Z10
+	VSUBPS       Z1, Z10, Z11
+	VSUBPS       Z11, Z10, Z12
+	VSUBPS       Z12, Z1, Z12
+	VSUBPS       Z11, Z6, Z11
+	VADDPS       Z11, Z12, Z11
+	VADDPS       Z11, Z2, Z2
+	VMOVAPS      Z10, Z1
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece8
-	VRNDSCALEPS  $8, Z2, Z3
-	VADDPS       Z18, Z3, Z17
-	VBLENDMPS    Z17, Z9, K1, Z9
-	VSUBPS       Z3, Z2, Z3
-	VADDPS       Z12, Z3, Z12
-	VMULPS       Z1, Z12, Z12
-	VBLENDMPS    Z12, Z16, K1, Z16
-	VANDPS       Z6, Z4, Z6
-	VCMPPS       $21, Z11, Z6, K1
+	VRNDSCALEPS  $8, Z1, Z3
+	VADDPS.BCST  numbers<>+1528(SB), Z3, Z6          // 1.258291e+07
+	VBLENDMPS    Z6, Z9, K1, Z9
+	VSUBPS       Z3, Z1, Z3
+	VADDPS       Z2, Z3, Z2
+	VMULPS.BCST  numbers<>+1424(SB), Z2, Z2          // 1.570796
+	VBLENDMPS    Z2, Z16, K1, Z16
+	VANDPS.BCST  numbers<>+1000(SB), Z4, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1448(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z4, K1, Z4
-	VMULPS       Z10, Z4, Z10
+	VMULPS.BCST  numbers<>+1456(SB), Z4, Z4          // 7.70372e-34
+	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
-	VXORPS       Z3, Z3, Z3
-	LEAQ         numbers<>+1360(SB), R12
+	LEAQ         numbers<>+1376(SB), R12
 	MOVQ         $9, R14
 
 piece9:
-	VBROADCASTSS (R12), Z4
-	VMULPS       Z4, Z10, Z6
-	VFMSUB213PS  Z6, Z10, Z4
-	VMULPS.BCST  numbers<>+1312(SB), Z6, Z11         // 0.25
-	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z11, Z6    // 4
-	VADDPS       Z6, Z2, Z11
-	VSUBPS       Z2, Z11, Z12
-	VSUBPS       Z12, Z11, Z17
-	VSUBPS       Z17, Z2, Z17
-	VSUBPS       Z12, Z6, Z12
-	VADDPS       Z12, Z17, Z12
-	VADDPS       Z12, Z3, Z3
-	VMOVAPS      Z11, Z2
-	VMULPS.BCST  numbers<>+1312(SB), Z4, Z6          // 0.25
-	VRNDSCALEPS  $8, Z6, Z6
-	VFNMADD231PS.BCST numbers<>+1448(SB), Z6, Z4     // 4
-	VADDPS       Z4, Z2, Z6
-	VSUBPS       Z2, Z6, Z11
-	VSUBPS       Z11, Z6, Z12
-	VSUBPS       Z12, Z2, Z12
-	VSUBPS       Z11, Z4, Z11
+	VBROADCASTSS (R12), Z3
+	VMULPS       Z3, Z4, Z6
+	VFMSUB213PS  Z6, Z4, Z3
+	VMULPS.BCST  numbers<>+1328(SB), Z6, Z10         // 0.25
+	VRNDSCALEPS  $8, Z10, Z10
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z10, Z6    // 4
+	VADDPS       Z6, Z1, Z10
+	VSUBPS       Z1, Z10, Z11
+	VSUBPS       Z11, Z10, Z12
+	VSUBPS       Z12, Z1, Z12
+	VSUBPS       Z11, Z6, Z11
 	VADDPS       Z11, Z12, Z11
-	VADDPS       Z11, Z3, Z3
-	VMOVAPS      Z6, Z2
+	VADDPS       Z11, Z2, Z2
+	VMOVAPS      Z10, Z1
+	VMULPS.BCST  numbers<>+1328(SB), Z3, Z6          // 0.25
+	VRNDSCALEPS  $8, Z6, Z6
+	VFNMADD231PS.BCST numbers<>+1464(SB), Z6, Z3     // 4
+	VADDPS       Z3, Z1, Z6
+	VSUBPS       Z1, Z6, Z10
+	VSUBPS       Z10, Z6, Z11
+	VSUBPS       Z11, Z1, Z11
+	VSUBPS       Z10, Z3, Z10
+	VADDPS       Z10, Z11, Z10
+	VADDPS       Z10, Z2, Z2
+	VMOVAPS      Z6, Z1
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece9
-	VRNDSCALEPS  $8, Z2, Z4
-	VADDPS       Z18, Z4, Z18
-	VBLENDMPS    Z18, Z5, K1, Z5
-	VSUBPS       Z4, Z2, Z4
-	VADDPS       Z3, Z4, Z3
-	VMULPS       Z1, Z3, Z1
-	VBLENDMPS    Z1, Z13, K1, Z13
+	VRNDSCALEPS  $8, Z1, Z3
+	VADDPS.BCST  numbers<>+1528(SB), Z3, Z4          // 1.258291e+07
+	VBLENDMPS    Z4, Z5, K1, Z5
+	VSUBPS       Z3, Z1, Z3
+	VADDPS       Z2, Z3, Z2
+	VMULPS.BCST  numbers<>+1424(SB), Z2, Z2          // 1.570796
+	VBLENDMPS    Z2, Z13, K1, Z13
 
 usual5:
 	VMULPS       Z14, Z14, Z1
 	VMULPS       Z15, Z15, Z2
 	VMULPS       Z16, Z16, Z3
 	VMULPS       Z13, Z13, Z4
-	VBROADCASTSS numbers<>+1456(SB), Z6              // -0.0001958666
-	VBROADCASTSS numbers<>+1464(SB), Z10             // 0.008332743
+	VBROADCASTSS numbers<>+1472(SB), Z6              // -0.0001958666
+	VBROADCASTSS numbers<>+1480(SB), Z10             // 0.008332743
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -20971,7 +23281,7 @@ usual5:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1472(SB), Z6              // -0.1666666
+	VBROADCASTSS numbers<>+1488(SB), Z6              // -0.1666666
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
@@ -20984,8 +23294,8 @@ usual5:
 	VFMADD213PS  Z15, Z12, Z15
 	VFMADD213PS  Z16, Z17, Z16
 	VFMADD213PS  Z13, Z6, Z13
-	VBROADCASTSS numbers<>+1480(SB), Z6              // 2.446212e-05
-	VBROADCASTSS numbers<>+1488(SB), Z10             // -0.001388758
+	VBROADCASTSS numbers<>+1496(SB), Z6              // 2.446212e-05
+	VBROADCASTSS numbers<>+1504(SB), Z10             // -0.001388758
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -20993,17 +23303,17 @@ usual5:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1496(SB), Z6              // 0.04166665
+	VBROADCASTSS numbers<>+1512(SB), Z6              // 0.04166665
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
 	VFMADD231PS  Z4, Z10, Z6
-	VBROADCASTSS numbers<>+1504(SB), Z10             // -0.5
+	VBROADCASTSS numbers<>+1520(SB), Z10             // -0.5
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1088(SB), Z6              // 1
+	VBROADCASTSS numbers<>+1008(SB), Z6              // 1
 	VFMADD213PS  Z6, Z11, Z1
 	VFMADD213PS  Z6, Z12, Z2
 	VFMADD213PS  Z6, Z17, Z3
@@ -21024,7 +23334,7 @@ usual5:
 	VPSLLD       $30, Z8, Z8
 	VPSLLD       $30, Z9, Z9
 	VPSLLD       $30, Z5, Z5
-	VBROADCASTSS numbers<>+1096(SB), Z1              // the sign bit
+	VBROADCASTSS numbers<>+1120(SB), Z1              // the sign bit
 	VANDPS       Z1, Z7, Z7
 	VANDPS       Z1, Z8, Z8
 	VANDPS       Z1, Z9, Z9
@@ -21042,7 +23352,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPS     Z7, (R9)
@@ -21082,7 +23392,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -21092,7 +23402,7 @@ else14:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end15:
 	VZEROUPPER
@@ -21123,14 +23433,14 @@ TEXT ·sinpi32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -21141,38 +23451,39 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1080(SB), Z5              // 0.5
+	VBROADCASTSS numbers<>+1104(SB), Z5              // 0.5
 	VMULPS       Z5, Z1, Z6
 	VMULPS       Z5, Z2, Z7
 	VMULPS       Z5, Z3, Z8
-	VMULPS       Z5, Z4, Z9
+	VMULPS       Z5, Z4, Z5
 	VRNDSCALEPS  $8, Z6, Z6
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
-	VRNDSCALEPS  $8, Z9, Z9
-	VBROADCASTSS numbers<>+1200(SB), Z10             // 2
-	VFNMADD231PS Z10, Z6, Z1
-	VFNMADD231PS Z10, Z7, Z2
-	VFNMADD231PS Z10, Z8, Z3
-	VFNMADD231PS Z10, Z9, Z4
-	VADDPS       Z1, Z1, Z6
-	VADDPS       Z2, Z2, Z7
-	VADDPS       Z3, Z3, Z8
-	VADDPS       Z4, Z4, Z9
+	VRNDSCALEPS  $8, Z5, Z5
+	VBROADCASTSS numbers<>+1032(SB), Z9              // 2
+	VFNMADD231PS Z9, Z6, Z1
+	VFNMADD231PS Z9, Z7, Z2
+	VFNMADD231PS Z9, Z8, Z3
+	VFNMADD231PS Z9, Z5, Z4
+	VADDPS       Z1, Z1, Z5
+	VADDPS       Z2, Z2, Z6
+	VADDPS       Z3, Z3, Z7
+	VADDPS       Z4, Z4, Z8
+	VRNDSCALEPS  $8, Z5, Z5
 	VRNDSCALEPS  $8, Z6, Z6
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
-	VRNDSCALEPS  $8, Z9, Z9
-	VBROADCASTSS numbers<>+1024(SB), Z10             // 1.258291e+07
-	VADDPS       Z10, Z6, Z11
-	VADDPS       Z10, Z7, Z12
-	VADDPS       Z10, Z8, Z13
-	VADDPS       Z10, Z9, Z10
-	VFNMADD231PS Z5, Z6, Z1
-	VFNMADD231PS Z5, Z7, Z2
-	VFNMADD231PS Z5, Z8, Z3
-	VFNMADD231PS Z5, Z9, Z4
-	VBROADCASTSS numbers<>+1520(SB), Z5              // 3.141593
+	VBROADCASTSS numbers<>+1048(SB), Z9              // 1.258291e+07
+	VADDPS       Z9, Z5, Z10
+	VADDPS       Z9, Z6, Z11
+	VADDPS       Z9, Z7, Z12
+	VADDPS       Z9, Z8, Z9
+	VBROADCASTSS numbers<>+1104(SB), Z13             // 0.5
+	VFNMADD231PS Z13, Z5, Z1
+	VFNMADD231PS Z13, Z6, Z2
+	VFNMADD231PS Z13, Z7, Z3
+	VFNMADD231PS Z13, Z8, Z4
+	VBROADCASTSS numbers<>+1536(SB), Z5              // 3.141593
 	VMULPS       Z5, Z1, Z1
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
@@ -21181,56 +23492,56 @@ panel4:
 	VMULPS       Z2, Z2, Z6
 	VMULPS       Z3, Z3, Z7
 	VMULPS       Z5, Z5, Z8
-	VBROADCASTSS numbers<>+1456(SB), Z9              // -0.0001958666
-	VBROADCASTSS numbers<>+1464(SB), Z14             // 0.008332743
-	VMOVAPS      Z9, Z15
+	VBROADCASTSS numbers<>+1472(SB), Z13             // -0.0001958666
+	VBROADCASTSS numbers<>+1480(SB), Z14             // 0.008332743
+	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
-	VMOVAPS      Z9, Z16
+	VMOVAPS      Z13, Z16
 	VFMADD213PS  Z14, Z6, Z16
-	VMOVAPS      Z9, Z17
+	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
-	VFMADD231PS  Z8, Z9, Z14
-	VBROADCASTSS numbers<>+1472(SB), Z9              // -0.1666666
-	VFMADD213PS  Z9, Z4, Z15
-	VFMADD213PS  Z9, Z6, Z16
-	VFMADD213PS  Z9, Z7, Z17
-	VFMADD231PS  Z8, Z14, Z9
+	VFMADD231PS  Z8, Z13, Z14
+	VBROADCASTSS numbers<>+1488(SB), Z13             // -0.1666666
+	VFMADD213PS  Z13, Z4, Z15
+	VFMADD213PS  Z13, Z6, Z16
+	VFMADD213PS  Z13, Z7, Z17
+	VFMADD231PS  Z8, Z14, Z13
 	VMULPS       Z4, Z15, Z15
 	VMULPS       Z6, Z16, Z16
 	VMULPS       Z7, Z17, Z17
-	VMULPS       Z8, Z9, Z9
+	VMULPS       Z8, Z13, Z13
 	VFMADD213PS  Z1, Z15, Z1
 	VFMADD213PS  Z2, Z16, Z2
 	VFMADD213PS  Z3, Z17, Z3
-	VFMADD213PS  Z5, Z9, Z5
-	VBROADCASTSS numbers<>+1480(SB), Z9              // 2.446212e-05
-	VBROADCASTSS numbers<>+1488(SB), Z14             // -0.001388758
-	VMOVAPS      Z9, Z15
+	VFMADD213PS  Z5, Z13, Z5
+	VBROADCASTSS numbers<>+1496(SB), Z13             // 2.446212e-05
+	VBROADCASTSS numbers<>+1504(SB), Z14             // -0.001388758
+	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
-	VMOVAPS      Z9, Z16
+	VMOVAPS      Z13, Z16
 	VFMADD213PS  Z14, Z6, Z16
-	VMOVAPS      Z9, Z17
+	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
-	VFMADD231PS  Z8, Z9, Z14
-	VBROADCASTSS numbers<>+1496(SB), Z9              // 0.04166665
-	VFMADD213PS  Z9, Z4, Z15
-	VFMADD213PS  Z9, Z6, Z16
-	VFMADD213PS  Z9, Z7, Z17
-	VFMADD231PS  Z8, Z14, Z9
-	VBROADCASTSS numbers<>+1504(SB), Z14             // -0.5
+	VFMADD231PS  Z8, Z13, Z14
+	VBROADCASTSS numbers<>+1512(SB), Z13             // 0.04166665
+	VFMADD213PS  Z13, Z4, Z15
+	VFMADD213PS  Z13, Z6, Z16
+	VFMADD213PS  Z13, Z7, Z17
+	VFMADD231PS  Z8, Z14, Z13
+	VBROADCASTSS numbers<>+1520(SB), Z14             // -0.5
 	VFMADD213PS  Z14, Z4, Z15
 	VFMADD213PS  Z14, Z6, Z16
 	VFMADD213PS  Z14, Z7, Z17
-	VFMADD231PS  Z8, Z9, Z14
-	VBROADCASTSS numbers<>+1088(SB), Z9              // 1
-	VFMADD213PS  Z9, Z15, Z4
-	VFMADD213PS  Z9, Z16, Z6
-	VFMADD213PS  Z9, Z17, Z7
-	VFMADD231PS  Z8, Z14, Z9
-	VPSLLD       $31, Z11, Z8
-	VPSLLD       $31, Z12, Z14
-	VPSLLD       $31, Z13, Z15
-	VPSLLD       $31, Z10, Z16
+	VFMADD231PS  Z8, Z13, Z14
+	VBROADCASTSS numbers<>+1008(SB), Z13             // 1
+	VFMADD213PS  Z13, Z15, Z4
+	VFMADD213PS  Z13, Z16, Z6
+	VFMADD213PS  Z13, Z17, Z7
+	VFMADD231PS  Z8, Z14, Z13
+	VPSLLD       $31, Z10, Z8
+	VPSLLD       $31, Z11, Z14
+	VPSLLD       $31, Z12, Z15
+	VPSLLD       $31, Z9, Z16
 	VPMOVD2M     Z8, K1
 	VPMOVD2M     Z14, K2
 	VPMOVD2M     Z15, K3
@@ -21238,48 +23549,48 @@ panel4:
 	VBLENDMPS    Z4, Z1, K1, Z1
 	VBLENDMPS    Z6, Z2, K2, Z2
 	VBLENDMPS    Z7, Z3, K3, Z3
-	VBLENDMPS    Z9, Z5, K4, Z5
+	VBLENDMPS    Z13, Z5, K4, Z5
+	VPSLLD       $30, Z10, Z10
 	VPSLLD       $30, Z11, Z11
 	VPSLLD       $30, Z12, Z12
-	VPSLLD       $30, Z13, Z13
-	VPSLLD       $30, Z10, Z10
-	VBROADCASTSS numbers<>+1096(SB), Z4              // the sign bit
+	VPSLLD       $30, Z9, Z9
+	VBROADCASTSS numbers<>+1120(SB), Z4              // the sign bit
+	VANDPS       Z4, Z10, Z10
 	VANDPS       Z4, Z11, Z11
 	VANDPS       Z4, Z12, Z12
-	VANDPS       Z4, Z13, Z13
-	VANDPS       Z4, Z10, Z4
-	VXORPS       Z11, Z1, Z11
-	VXORPS       Z12, Z2, Z12
-	VXORPS       Z13, Z3, Z13
+	VANDPS       Z4, Z9, Z4
+	VXORPS       Z10, Z1, Z10
+	VXORPS       Z11, Z2, Z11
+	VXORPS       Z12, Z3, Z12
 	VXORPS       Z4, Z5, Z4
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPS      Z11, (R9)
-	VMOVUPS      Z12, 64(R9)
-	VMOVUPS      Z13, 128(R9)
+	VMOVUPS      Z10, (R9)
+	VMOVUPS      Z11, 64(R9)
+	VMOVUPS      Z12, 128(R9)
 	VMOVUPS      Z4, 192(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Z11, (R9)
-	VMOVNTPS     Z12, 64(R9)
-	VMOVNTPS     Z13, 128(R9)
+	VMOVNTPS     Z10, (R9)
+	VMOVNTPS     Z11, 64(R9)
+	VMOVNTPS     Z12, 128(R9)
 	VMOVNTPS     Z4, 192(R9)
 	JMP          end8
 
 else7:
-	VMOVUPS      Z11, (R9)
-	VMOVUPS      Z12, 64(R9)
-	VMOVUPS      Z13, 128(R9)
+	VMOVUPS      Z10, (R9)
+	VMOVUPS      Z11, 64(R9)
+	VMOVUPS      Z12, 128(R9)
 	VMOVUPS      Z4, 192(R9)
 
 end8:
-	VADDPS       Z12, Z11, Z12
-	VADDPS       Z4, Z13, Z4
+	VADDPS       Z11, Z10, Z11
 	VADDPS       Z4, Z12, Z4
+	VADDPS       Z4, Z11, Z4
 	VADDPS       Z4, Z0, Z0
 
 end6:
@@ -21301,7 +23612,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -21311,7 +23622,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -21342,14 +23653,14 @@ TEXT ·cospi32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -21360,38 +23671,39 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1080(SB), Z5              // 0.5
+	VBROADCASTSS numbers<>+1104(SB), Z5              // 0.5
 	VMULPS       Z5, Z1, Z6
 	VMULPS       Z5, Z2, Z7
 	VMULPS       Z5, Z3, Z8
-	VMULPS       Z5, Z4, Z9
+	VMULPS       Z5, Z4, Z5
 	VRNDSCALEPS  $8, Z6, Z6
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
-	VRNDSCALEPS  $8, Z9, Z9
-	VBROADCASTSS numbers<>+1200(SB), Z10             // 2
-	VFNMADD231PS Z10, Z6, Z1
-	VFNMADD231PS Z10, Z7, Z2
-	VFNMADD231PS Z10, Z8, Z3
-	VFNMADD231PS Z10, Z9, Z4
-	VADDPS       Z1, Z1, Z6
-	VADDPS       Z2, Z2, Z7
-	VADDPS       Z3, Z3, Z8
-	VADDPS       Z4, Z4, Z9
+	VRNDSCALEPS  $8, Z5, Z5
+	VBROADCASTSS numbers<>+1032(SB), Z9              // 2
+	VFNMADD231PS Z9, Z6, Z1
+	VFNMADD231PS Z9, Z7, Z2
+	VFNMADD231PS Z9, Z8, Z3
+	VFNMADD231PS Z9, Z5, Z4
+	VADDPS       Z1, Z1, Z5
+	VADDPS       Z2, Z2, Z6
+	VADDPS       Z3, Z3, Z7
+	VADDPS       Z4, Z4, Z8
+	VRNDSCALEPS  $8, Z5, Z5
 	VRNDSCALEPS  $8, Z6, Z6
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
-	VRNDSCALEPS  $8, Z9, Z9
-	VBROADCASTSS numbers<>+1512(SB), Z10             // 1.258291e+07
-	VADDPS       Z10, Z6, Z11
-	VADDPS       Z10, Z7, Z12
-	VADDPS       Z10, Z8, Z13
-	VADDPS       Z10, Z9, Z10
-	VFNMADD231PS Z5, Z6, Z1
-	VFNMADD231PS Z5, Z7, Z2
-	VFNMADD231PS Z5, Z8, Z3
-	VFNMADD231PS Z5, Z9, Z4
-	VBROADCASTSS numbers<>+1520(SB), Z5              // 3.141593
+	VBROADCASTSS numbers<>+1528(SB), Z9              // 1.258291e+07
+	VADDPS       Z9, Z5, Z10
+	VADDPS       Z9, Z6, Z11
+	VADDPS       Z9, Z7, Z12
+	VADDPS       Z9, Z8, Z9
+	VBROADCASTSS numbers<>+1104(SB), Z13             // 0.5
+	VFNMADD231PS Z13, Z5, Z1
+	VFNMADD231PS Z13, Z6, Z2
+	VFNMADD231PS Z13, Z7, Z3
+	VFNMADD231PS Z13, Z8, Z4
+	VBROADCASTSS numbers<>+1536(SB), Z5              // 3.141593
 	VMULPS       Z5, Z1, Z1
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
@@ -21400,56 +23712,56 @@ panel4:
 	VMULPS       Z2, Z2, Z6
 	VMULPS       Z3, Z3, Z7
 	VMULPS       Z5, Z5, Z8
-	VBROADCASTSS numbers<>+1456(SB), Z9              // -0.0001958666
-	VBROADCASTSS numbers<>+1464(SB), Z14             // 0.008332743
-	VMOVAPS      Z9, Z15
+	VBROADCASTSS numbers<>+1472(SB), Z13             // -0.0001958666
+	VBROADCASTSS numbers<>+1480(SB), Z14             // 0.008332743
+	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
-	VMOVAPS      Z9, Z16
+	VMOVAPS      Z13, Z16
 	VFMADD213PS  Z14, Z6, Z16
-	VMOVAPS      Z9, Z17
+	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
-	VFMADD231PS  Z8, Z9, Z14
-	VBROADCASTSS numbers<>+1472(SB), Z9              // -0.1666666
-	VFMADD213PS  Z9, Z4, Z15
-	VFMADD213PS  Z9, Z6, Z16
-	VFMADD213PS  Z9, Z7, Z17
-	VFMADD231PS  Z8, Z14, Z9
+	VFMADD231PS  Z8, Z13, Z14
+	VBROADCASTSS numbers<>+1488(SB), Z13             // -0.1666666
+	VFMADD213PS  Z13, Z4, Z15
+	VFMADD213PS  Z13, Z6, Z16
+	VFMADD213PS  Z13, Z7, Z17
+	VFMADD231PS  Z8, Z14, Z13
 	VMULPS       Z4, Z15, Z15
 	VMULPS       Z6, Z16, Z16
 	VMULPS       Z7, Z17, Z17
-	VMULPS       Z8, Z9, Z9
+	VMULPS       Z8, Z13, Z13
 	VFMADD213PS  Z1, Z15, Z1
 	VFMADD213PS  Z2, Z16, Z2
 	VFMADD213PS  Z3, Z17, Z3
-	VFMADD213PS  Z5, Z9, Z5
-	VBROADCASTSS numbers<>+1480(SB), Z9              // 2.446212e-05
-	VBROADCASTSS numbers<>+1488(SB), Z14             // -0.001388758
-	VMOVAPS      Z9, Z15
+	VFMADD213PS  Z5, Z13, Z5
+	VBROADCASTSS numbers<>+1496(SB), Z13             // 2.446212e-05
+	VBROADCASTSS numbers<>+1504(SB), Z14             // -0.001388758
+	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
-	VMOVAPS      Z9, Z16
+	VMOVAPS      Z13, Z16
 	VFMADD213PS  Z14, Z6, Z16
-	VMOVAPS      Z9, Z17
+	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
-	VFMADD231PS  Z8, Z9, Z14
-	VBROADCASTSS numbers<>+1496(SB), Z9              // 0.04166665
-	VFMADD213PS  Z9, Z4, Z15
-	VFMADD213PS  Z9, Z6, Z16
-	VFMADD213PS  Z9, Z7, Z17
-	VFMADD231PS  Z8, Z14, Z9
-	VBROADCASTSS numbers<>+1504(SB), Z14             // -0.5
+	VFMADD231PS  Z8, Z13, Z14
+	VBROADCASTSS numbers<>+1512(SB), Z13             // 0.04166665
+	VFMADD213PS  Z13, Z4, Z15
+	VFMADD213PS  Z13, Z6, Z16
+	VFMADD213PS  Z13, Z7, Z17
+	VFMADD231PS  Z8, Z14, Z13
+	VBROADCASTSS numbers<>+1520(SB), Z14             // -0.5
 	VFMADD213PS  Z14, Z4, Z15
 	VFMADD213PS  Z14, Z6, Z16
 	VFMADD213PS  Z14, Z7, Z17
-	VFMADD231PS  Z8, Z9, Z14
-	VBROADCASTSS numbers<>+1088(SB), Z9              // 1
-	VFMADD213PS  Z9, Z15, Z4
-	VFMADD213PS  Z9, Z16, Z6
-	VFMADD213PS  Z9, Z17, Z7
-	VFMADD231PS  Z8, Z14, Z9
-	VPSLLD       $31, Z11, Z8
-	VPSLLD       $31, Z12, Z14
-	VPSLLD       $31, Z13, Z15
-	VPSLLD       $31, Z10, Z16
+	VFMADD231PS  Z8, Z13, Z14
+	VBROADCASTSS numbers<>+1008(SB), Z13             // 1
+	VFMADD213PS  Z13, Z15, Z4
+	VFMADD213PS  Z13, Z16, Z6
+	VFMADD213PS  Z13, Z17, Z7
+	VFMADD231PS  Z8, Z14, Z13
+	VPSLLD       $31, Z10, Z8
+	VPSLLD       $31, Z11, Z14
+	VPSLLD       $31, Z12, Z15
+	VPSLLD       $31, Z9, Z16
 	VPMOVD2M     Z8, K1
 	VPMOVD2M     Z14, K2
 	VPMOVD2M     Z15, K3
@@ -21457,48 +23769,48 @@ panel4:
 	VBLENDMPS    Z4, Z1, K1, Z1
 	VBLENDMPS    Z6, Z2, K2, Z2
 	VBLENDMPS    Z7, Z3, K3, Z3
-	VBLENDMPS    Z9, Z5, K4, Z5
+	VBLENDMPS    Z13, Z5, K4, Z5
+	VPSLLD       $30, Z10, Z10
 	VPSLLD       $30, Z11, Z11
 	VPSLLD       $30, Z12, Z12
-	VPSLLD       $30, Z13, Z13
-	VPSLLD       $30, Z10, Z10
-	VBROADCASTSS numbers<>+1096(SB), Z4              // the sign bit
+	VPSLLD       $30, Z9, Z9
+	VBROADCASTSS numbers<>+1120(SB), Z4              // the sign bit
+	VANDPS       Z4, Z10, Z10
 	VANDPS       Z4, Z11, Z11
 	VANDPS       Z4, Z12, Z12
-	VANDPS       Z4, Z13, Z13
-	VANDPS       Z4, Z10, Z4
-	VXORPS       Z11, Z1, Z11
-	VXORPS       Z12, Z2, Z12
-	VXORPS       Z13, Z3, Z13
+	VANDPS       Z4, Z9, Z4
+	VXORPS       Z10, Z1, Z10
+	VXORPS       Z11, Z2, Z11
+	VXORPS       Z12, Z3, Z12
 	VXORPS       Z4, Z5, Z4
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPS      Z11, (R9)
-	VMOVUPS      Z12, 64(R9)
-	VMOVUPS      Z13, 128(R9)
+	VMOVUPS      Z10, (R9)
+	VMOVUPS      Z11, 64(R9)
+	VMOVUPS      Z12, 128(R9)
 	VMOVUPS      Z4, 192(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Z11, (R9)
-	VMOVNTPS     Z12, 64(R9)
-	VMOVNTPS     Z13, 128(R9)
+	VMOVNTPS     Z10, (R9)
+	VMOVNTPS     Z11, 64(R9)
+	VMOVNTPS     Z12, 128(R9)
 	VMOVNTPS     Z4, 192(R9)
 	JMP          end8
 
 else7:
-	VMOVUPS      Z11, (R9)
-	VMOVUPS      Z12, 64(R9)
-	VMOVUPS      Z13, 128(R9)
+	VMOVUPS      Z10, (R9)
+	VMOVUPS      Z11, 64(R9)
+	VMOVUPS      Z12, 128(R9)
 	VMOVUPS      Z4, 192(R9)
 
 end8:
-	VADDPS       Z12, Z11, Z12
-	VADDPS       Z4, Z13, Z4
+	VADDPS       Z11, Z10, Z11
 	VADDPS       Z4, Z12, Z4
+	VADDPS       Z4, Z11, Z4
 	VADDPS       Z4, Z0, Z0
 
 end6:
@@ -21520,7 +23832,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -21530,7 +23842,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -21561,14 +23873,14 @@ TEXT ·tanh32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -21579,12 +23891,12 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+992(SB), Z5               // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1528(SB), Z9              // 25
+	VBROADCASTSS numbers<>+1544(SB), Z9              // 25
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
@@ -21593,13 +23905,13 @@ panel4:
 	VADDPS       Z7, Z7, Z7
 	VADDPS       Z8, Z8, Z8
 	VADDPS       Z5, Z5, Z5
-	VBROADCASTSS numbers<>+1264(SB), Z9              // 89.55462
+	VBROADCASTSS numbers<>+1280(SB), Z9              // 89.55462
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
 	VMINPS       Z5, Z9, Z5
-	VBROADCASTSS numbers<>+1016(SB), Z9              // 1.442695
-	VBROADCASTSS numbers<>+1272(SB), Z10             // 1.258304e+07
+	VBROADCASTSS numbers<>+1040(SB), Z9              // 1.442695
+	VBROADCASTSS numbers<>+1288(SB), Z10             // 1.258304e+07
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z9, Z11
 	VMOVAPS      Z7, Z12
@@ -21611,18 +23923,18 @@ panel4:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS numbers<>+1032(SB), Z17             // 0.6931458
+	VBROADCASTSS numbers<>+1056(SB), Z17             // 0.6931458
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z17             // 1.428607e-06
+	VBROADCASTSS numbers<>+1064(SB), Z17             // 1.428607e-06
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z10             // 0.001393364
-	VBROADCASTSS numbers<>+1288(SB), Z14             // 0.008363176
+	VBROADCASTSS numbers<>+1296(SB), Z10             // 0.001393364
+	VBROADCASTSS numbers<>+1304(SB), Z14             // 0.008363176
 	VMOVAPS      Z10, Z15
 	VFMADD213PS  Z14, Z6, Z15
 	VMOVAPS      Z10, Z16
@@ -21630,17 +23942,17 @@ panel4:
 	VMOVAPS      Z10, Z17
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+1296(SB), Z10             // 0.04166646
+	VBROADCASTSS numbers<>+1312(SB), Z10             // 0.04166646
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
 	VFMADD231PS  Z5, Z14, Z10
-	VBROADCASTSS numbers<>+1304(SB), Z14             // 0.1666658
+	VBROADCASTSS numbers<>+1320(SB), Z14             // 0.1666658
 	VFMADD213PS  Z14, Z6, Z15
 	VFMADD213PS  Z14, Z7, Z16
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+1080(SB), Z10             // 0.5
+	VBROADCASTSS numbers<>+1104(SB), Z10             // 0.5
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
@@ -21657,7 +23969,7 @@ panel4:
 	VPSLLD       $23, Z12, Z12
 	VPSLLD       $23, Z13, Z13
 	VPSLLD       $23, Z9, Z9
-	VBROADCASTSS numbers<>+1312(SB), Z10             // 0.25
+	VBROADCASTSS numbers<>+1328(SB), Z10             // 0.25
 	VSUBPS       Z10, Z11, Z14
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
@@ -21670,7 +23982,7 @@ panel4:
 	VADDPS       Z15, Z15, Z15
 	VADDPS       Z16, Z16, Z16
 	VADDPS       Z10, Z10, Z10
-	VBROADCASTSS numbers<>+1088(SB), Z5              // 1
+	VBROADCASTSS numbers<>+1008(SB), Z5              // 1
 	VADDPS       Z5, Z14, Z6
 	VADDPS       Z5, Z15, Z7
 	VADDPS       Z5, Z16, Z8
@@ -21679,7 +23991,7 @@ panel4:
 	VDIVPS       Z7, Z15, Z7
 	VDIVPS       Z8, Z16, Z8
 	VDIVPS       Z5, Z10, Z5
-	VBROADCASTSS numbers<>+1096(SB), Z9              // the sign bit
+	VBROADCASTSS numbers<>+1120(SB), Z9              // the sign bit
 	VANDPS       Z9, Z1, Z1
 	VANDPS       Z9, Z2, Z2
 	VANDPS       Z9, Z3, Z3
@@ -21697,7 +24009,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -21737,7 +24049,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -21747,7 +24059,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -21778,14 +24090,14 @@ TEXT ·sinh32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -21796,18 +24108,18 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+992(SB), Z5               // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1264(SB), Z9              // 89.55462
+	VBROADCASTSS numbers<>+1280(SB), Z9              // 89.55462
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
 	VMINPS       Z5, Z9, Z5
-	VBROADCASTSS numbers<>+1016(SB), Z9              // 1.442695
-	VBROADCASTSS numbers<>+1272(SB), Z10             // 1.258304e+07
+	VBROADCASTSS numbers<>+1040(SB), Z9              // 1.442695
+	VBROADCASTSS numbers<>+1288(SB), Z10             // 1.258304e+07
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z9, Z11
 	VMOVAPS      Z7, Z12
@@ -21819,18 +24131,18 @@ panel4:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS numbers<>+1032(SB), Z17             // 0.6931458
+	VBROADCASTSS numbers<>+1056(SB), Z17             // 0.6931458
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z17             // 1.428607e-06
+	VBROADCASTSS numbers<>+1064(SB), Z17             // 1.428607e-06
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z10             // 0.001393364
-	VBROADCASTSS numbers<>+1288(SB), Z14             // 0.008363176
+	VBROADCASTSS numbers<>+1296(SB), Z10             // 0.001393364
+	VBROADCASTSS numbers<>+1304(SB), Z14             // 0.008363176
 	VMOVAPS      Z10, Z15
 	VFMADD213PS  Z14, Z6, Z15
 	VMOVAPS      Z10, Z16
@@ -21838,17 +24150,17 @@ panel4:
 	VMOVAPS      Z10, Z17
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+1296(SB), Z10             // 0.04166646
+	VBROADCASTSS numbers<>+1312(SB), Z10             // 0.04166646
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
 	VFMADD231PS  Z5, Z14, Z10
-	VBROADCASTSS numbers<>+1304(SB), Z14             // 0.1666658
+	VBROADCASTSS numbers<>+1320(SB), Z14             // 0.1666658
 	VFMADD213PS  Z14, Z6, Z15
 	VFMADD213PS  Z14, Z7, Z16
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+1080(SB), Z10             // 0.5
+	VBROADCASTSS numbers<>+1104(SB), Z10             // 0.5
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
@@ -21865,7 +24177,7 @@ panel4:
 	VPSLLD       $23, Z12, Z12
 	VPSLLD       $23, Z13, Z13
 	VPSLLD       $23, Z9, Z9
-	VBROADCASTSS numbers<>+1312(SB), Z10             // 0.25
+	VBROADCASTSS numbers<>+1328(SB), Z10             // 0.25
 	VSUBPS       Z10, Z11, Z14
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
@@ -21878,13 +24190,13 @@ panel4:
 	VADDPS       Z15, Z15, Z15
 	VADDPS       Z16, Z16, Z16
 	VADDPS       Z10, Z10, Z10
-	VBROADCASTSS numbers<>+1536(SB), Z5              // 1e+20
+	VBROADCASTSS numbers<>+1552(SB), Z5              // 1e+20
 	VMINPS       Z14, Z5, Z6
 	VMINPS       Z15, Z5, Z7
 	VMINPS       Z16, Z5, Z8
 	VMINPS       Z10, Z5, Z5
-	VBROADCASTSS numbers<>+1200(SB), Z9              // 2
-	VBROADCASTSS numbers<>+1088(SB), Z11             // 1
+	VBROADCASTSS numbers<>+1032(SB), Z9              // 2
+	VBROADCASTSS numbers<>+1008(SB), Z11             // 1
 	VMOVAPS      Z6, Z12
 	VFMADD213PS  Z11, Z9, Z12
 	VMOVAPS      Z7, Z13
@@ -21900,7 +24212,7 @@ panel4:
 	VADDPS       Z13, Z15, Z13
 	VADDPS       Z17, Z16, Z17
 	VADDPS       Z11, Z10, Z11
-	VBROADCASTSS numbers<>+1096(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+1120(SB), Z5              // the sign bit
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -21918,7 +24230,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -21958,7 +24270,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -21968,7 +24280,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -21999,14 +24311,14 @@ TEXT ·cosh32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -22017,18 +24329,18 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+992(SB), Z5               // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1264(SB), Z4              // 89.55462
+	VBROADCASTSS numbers<>+1280(SB), Z4              // 89.55462
 	VMINPS       Z1, Z4, Z1
 	VMINPS       Z2, Z4, Z2
 	VMINPS       Z3, Z4, Z3
 	VMINPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1016(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1272(SB), Z6              // 1.258304e+07
+	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1288(SB), Z6              // 1.258304e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -22040,18 +24352,18 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1032(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+1056(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+1064(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z6              // 0.001393364
-	VBROADCASTSS numbers<>+1288(SB), Z10             // 0.008363176
+	VBROADCASTSS numbers<>+1296(SB), Z6              // 0.001393364
+	VBROADCASTSS numbers<>+1304(SB), Z10             // 0.008363176
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -22059,87 +24371,88 @@ panel4:
 	VMOVAPS      Z6, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z6, Z10
-	VBROADCASTSS numbers<>+1296(SB), Z6              // 0.04166646
+	VBROADCASTSS numbers<>+1312(SB), Z6              // 0.04166646
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z6
-	VBROADCASTSS numbers<>+1304(SB), Z10             // 0.1666658
+	VBROADCASTSS numbers<>+1320(SB), Z10             // 0.1666658
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z6, Z10
-	VBROADCASTSS numbers<>+1080(SB), Z6              // 0.5
+	VBROADCASTSS numbers<>+1104(SB), Z6              // 0.5
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
-	VFMADD213PS  Z6, Z5, Z10
+	VFMADD231PS  Z5, Z10, Z6
 	VMULPS       Z1, Z11, Z11
 	VMULPS       Z2, Z12, Z12
 	VMULPS       Z3, Z13, Z13
-	VMULPS       Z5, Z10, Z10
+	VMULPS       Z5, Z6, Z6
 	VFMADD213PS  Z1, Z11, Z1
 	VFMADD213PS  Z2, Z12, Z2
 	VFMADD213PS  Z3, Z13, Z3
-	VFMADD213PS  Z5, Z10, Z5
+	VFMADD213PS  Z5, Z6, Z5
 	VPSLLD       $23, Z7, Z7
 	VPSLLD       $23, Z8, Z8
 	VPSLLD       $23, Z9, Z9
 	VPSLLD       $23, Z4, Z4
-	VBROADCASTSS numbers<>+1312(SB), Z10             // 0.25
-	VSUBPS       Z10, Z7, Z11
-	VSUBPS       Z10, Z8, Z12
-	VSUBPS       Z10, Z9, Z13
-	VSUBPS       Z10, Z4, Z14
-	VFMADD231PS  Z7, Z1, Z11
-	VFMADD231PS  Z8, Z2, Z12
-	VFMADD231PS  Z9, Z3, Z13
-	VFMADD231PS  Z4, Z5, Z14
+	VBROADCASTSS numbers<>+1328(SB), Z6              // 0.25
+	VSUBPS       Z6, Z7, Z10
+	VSUBPS       Z6, Z8, Z11
+	VSUBPS       Z6, Z9, Z12
+	VSUBPS       Z6, Z4, Z13
+	VFMADD231PS  Z7, Z1, Z10
+	VFMADD231PS  Z8, Z2, Z11
+	VFMADD231PS  Z9, Z3, Z12
+	VFMADD231PS  Z4, Z5, Z13
+	VADDPS       Z10, Z10, Z10
 	VADDPS       Z11, Z11, Z11
 	VADDPS       Z12, Z12, Z12
 	VADDPS       Z13, Z13, Z13
-	VADDPS       Z14, Z14, Z14
-	VADDPS       Z6, Z11, Z11
-	VADDPS       Z6, Z12, Z12
-	VADDPS       Z6, Z13, Z13
-	VADDPS       Z6, Z14, Z6
-	VDIVPS       Z11, Z10, Z1
-	VDIVPS       Z12, Z10, Z2
-	VDIVPS       Z13, Z10, Z3
-	VDIVPS       Z6, Z10, Z10
-	VADDPS       Z1, Z11, Z1
-	VADDPS       Z2, Z12, Z2
-	VADDPS       Z3, Z13, Z3
-	VADDPS       Z10, Z6, Z10
+	VBROADCASTSS numbers<>+1104(SB), Z1              // 0.5
+	VADDPS       Z1, Z10, Z10
+	VADDPS       Z1, Z11, Z11
+	VADDPS       Z1, Z12, Z12
+	VADDPS       Z1, Z13, Z1
+	VDIVPS       Z10, Z6, Z2
+	VDIVPS       Z11, Z6, Z3
+	VDIVPS       Z12, Z6, Z4
+	VDIVPS       Z1, Z6, Z6
+	VADDPS       Z2, Z10, Z2
+	VADDPS       Z3, Z11, Z3
+	VADDPS       Z4, Z12, Z4
+	VADDPS       Z6, Z1, Z6
 	TESTQ        $-1, AX
 	JZ           else5
-	VMOVUPS      Z1, (R9)
-	VMOVUPS      Z2, 64(R9)
-	VMOVUPS      Z3, 128(R9)
-	VMOVUPS      Z10, 192(R9)
+	VMOVUPS      Z2, (R9)
+	VMOVUPS      Z3, 64(R9)
+	VMOVUPS      Z4, 128(R9)
+	VMOVUPS      Z6, 192(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Z1, (R9)
-	VMOVNTPS     Z2, 64(R9)
-	VMOVNTPS     Z3, 128(R9)
-	VMOVNTPS     Z10, 192(R9)
+	VMOVNTPS     Z2, (R9)
+	VMOVNTPS     Z3, 64(R9)
+	VMOVNTPS     Z4, 128(R9)
+	VMOVNTPS     Z6, 192(R9)
 	JMP          end8
 
 else7:
-	VMOVUPS      Z1, (R9)
-	VMOVUPS      Z2, 64(R9)
-	VMOVUPS      Z3, 128(R9)
-	VMOVUPS      Z10, 192(R9)
+	VMOVUPS      Z2, (R9)
+	VMOVUPS      Z3, 64(R9)
+	VMOVUPS      Z4, 128(R9)
+	VMOVUPS      Z6, 192(R9)
 
 end8:
-	VADDPS       Z2, Z1, Z2
-	VADDPS       Z10, Z3, Z10
-	VADDPS       Z10, Z2, Z10
-	VADDPS       Z10, Z0, Z0
+	VADDPS       Z3, Z2, Z3
+	VADDPS       Z6, Z4, Z6
+	VADDPS       Z6, Z3, Z6
+	VADDPS       Z6, Z0, Z0
 
 end6:
 	ADDQ         $256, R9
@@ -22160,7 +24473,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -22170,7 +24483,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -22203,14 +24516,14 @@ TEXT ·asin32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -22221,12 +24534,12 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+992(SB), Z5               // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1088(SB), Z9              // 1
+	VBROADCASTSS numbers<>+1008(SB), Z9              // 1
 	VMOVAPS      Z1, Z10
 	VFNMADD213PS Z9, Z1, Z10
 	VMOVAPS      Z2, Z11
@@ -22238,7 +24551,7 @@ panel4:
 	VSQRTPS      Z11, Z11
 	VSQRTPS      Z12, Z12
 	VSQRTPS      Z9, Z9
-	VBROADCASTSS numbers<>+1080(SB), Z13             // 0.5
+	VBROADCASTSS numbers<>+1104(SB), Z13             // 0.5
 	VMULPS       Z13, Z10, Z14
 	VMULPS       Z13, Z11, Z15
 	VMULPS       Z13, Z12, Z16
@@ -22249,7 +24562,7 @@ panel4:
 	KMOVW        K1, 64(R13)
 	VCMPPS       $17, Z8, Z16, K1
 	VCMPPS       $17, Z5, Z13, K2
-	VBROADCASTSS numbers<>+1200(SB), Z13             // 2
+	VBROADCASTSS numbers<>+1032(SB), Z13             // 2
 	VMULPS       Z13, Z10, Z14
 	VMULPS       Z13, Z11, Z15
 	VMULPS       Z13, Z12, Z16
@@ -22258,251 +24571,7 @@ panel4:
 	VCMPPS       $17, Z7, Z15, K4
 	VCMPPS       $17, Z8, Z16, K5
 	VCMPPS       $17, Z5, Z13, K6
-	VBROADCASTSS numbers<>+1096(SB), Z13             // the sign bit
-	VXORPS       Z13, Z10, Z14
-	VXORPS       Z13, Z11, Z15
-	VXORPS       Z13, Z12, Z16
-	VXORPS       Z13, Z9, Z17
-	KMOVW        0(R13), K7
-	VMOVAPS.Z    Z10, K7, Z18
-	KMOVW        64(R13), K7
-	VMOVAPS.Z    Z11, K7, Z19
-	VMOVAPS.Z    Z12, K1, Z20
-	VMOVAPS.Z    Z9, K2, Z21
-	VSUBPS       Z18, Z6, Z18
-	VSUBPS       Z19, Z7, Z19
-	VSUBPS       Z20, Z8, Z20
-	VSUBPS       Z21, Z5, Z21
-	VBLENDMPS    Z14, Z18, K3, Z18
-	VBLENDMPS    Z15, Z19, K4, Z19
-	VBLENDMPS    Z16, Z20, K5, Z20
-	VBLENDMPS    Z17, Z21, K6, Z21
-	KMOVW        0(R13), K7
-	VMOVAPS.Z    Z6, K7, Z14
-	KMOVW        64(R13), K7
-	VMOVAPS.Z    Z7, K7, Z15
-	VMOVAPS.Z    Z8, K1, Z16
-	VMOVAPS.Z    Z5, K2, Z17
-	VADDPS       Z14, Z10, Z14
-	VADDPS       Z15, Z11, Z15
-	VADDPS       Z16, Z12, Z16
-	VADDPS       Z17, Z9, Z17
-	VBLENDMPS    Z6, Z14, K3, Z14
-	VBLENDMPS    Z7, Z15, K4, Z15
-	VBLENDMPS    Z8, Z16, K5, Z16
-	VBLENDMPS    Z5, Z17, K6, Z17
-	VDIVPS       Z14, Z18, Z14
-	VDIVPS       Z15, Z19, Z15
-	VDIVPS       Z16, Z20, Z16
-	VDIVPS       Z17, Z21, Z17
-	VBROADCASTSS numbers<>+1408(SB), Z5              // 1.570796
-	VBROADCASTSS numbers<>+1544(SB), Z6              // 0.7853982
-	KMOVW        0(R13), K7
-	VMOVAPS.Z    Z6, K7, Z7
-	KMOVW        64(R13), K7
-	VMOVAPS.Z    Z6, K7, Z8
-	VMOVAPS.Z    Z6, K1, Z9
-	VMOVAPS.Z    Z6, K2, Z6
-	VBLENDMPS    Z5, Z7, K3, Z7
-	VBLENDMPS    Z5, Z8, K4, Z8
-	VBLENDMPS    Z5, Z9, K5, Z9
-	VBLENDMPS    Z5, Z6, K6, Z6
-	VMULPS       Z14, Z14, Z5
-	VMULPS       Z15, Z15, Z10
-	VMULPS       Z16, Z16, Z11
-	VMULPS       Z17, Z17, Z12
-	VBROADCASTSS numbers<>+1552(SB), Z18             // -0.05594484
-	VBROADCASTSS numbers<>+1560(SB), Z19             // 0.1042917
-	VMOVAPS      Z18, Z20
-	VFMADD213PS  Z19, Z5, Z20
-	VMOVAPS      Z18, Z21
-	VFMADD213PS  Z19, Z10, Z21
-	VMOVAPS      Z18, Z22
-	VFMADD213PS  Z19, Z11, Z22
-	VFMADD231PS  Z12, Z18, Z19
-	VBROADCASTSS numbers<>+1568(SB), Z18             // -0.1422822
-	VFMADD213PS  Z18, Z5, Z20
-	VFMADD213PS  Z18, Z10, Z21
-	VFMADD213PS  Z18, Z11, Z22
-	VFMADD231PS  Z12, Z19, Z18
-	VBROADCASTSS numbers<>+1576(SB), Z19             // 0.1999826
-	VFMADD213PS  Z19, Z5, Z20
-	VFMADD213PS  Z19, Z10, Z21
-	VFMADD213PS  Z19, Z11, Z22
-	VFMADD231PS  Z12, Z18, Z19
-	VBROADCASTSS numbers<>+1584(SB), Z18             // -0.3333332
-	VFMADD213PS  Z18, Z5, Z20
-	VFMADD213PS  Z18, Z10, Z21
-	VFMADD213PS  Z18, Z11, Z22
-	VFMADD231PS  Z12, Z19, Z18
-	VMULPS       Z5, Z20, Z5
-	VMULPS       Z10, Z21, Z10
-	VMULPS       Z11, Z22, Z11
-	VMULPS       Z12, Z18, Z12
-	VFMADD213PS  Z14, Z5, Z14
-	VFMADD213PS  Z15, Z10, Z15
-	VFMADD213PS  Z16, Z11, Z16
-	VFMADD213PS  Z17, Z12, Z17
-	VADDPS       Z14, Z7, Z14
-	VADDPS       Z15, Z8, Z15
-	VADDPS       Z16, Z9, Z16
-	VADDPS       Z17, Z6, Z17
-	VANDPS       Z13, Z1, Z1
-	VANDPS       Z13, Z2, Z2
-	VANDPS       Z13, Z3, Z3
-	VANDPS       Z13, Z4, Z13
-	VXORPS       Z1, Z14, Z1
-	VXORPS       Z2, Z15, Z2
-	VXORPS       Z3, Z16, Z3
-	VXORPS       Z13, Z17, Z13
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Z1, (R9)
-	VMOVUPS      Z2, 64(R9)
-	VMOVUPS      Z3, 128(R9)
-	VMOVUPS      Z13, 192(R9)
-	JMP          end6
-
-else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
-	JZ           else7
-	VMOVNTPS     Z1, (R9)
-	VMOVNTPS     Z2, 64(R9)
-	VMOVNTPS     Z3, 128(R9)
-	VMOVNTPS     Z13, 192(R9)
-	JMP          end8
-
-else7:
-	VMOVUPS      Z1, (R9)
-	VMOVUPS      Z2, 64(R9)
-	VMOVUPS      Z3, 128(R9)
-	VMOVUPS      Z13, 192(R9)
-
-end8:
-	VADDPS       Z2, Z1, Z2
-	VADDPS       Z13, Z3, Z13
-	VADDPS       Z13, Z2, Z13
-	VADDPS       Z13, Z0, Z0
-
-end6:
-	ADDQ         $256, R9
-	DECQ         R11
-	JNZ          panel4
-
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 456(BX), Z1
-	VADDPS       Z1, Z0, Z1
-	VPERMILPS    $0xb1, Z1, Z0
-	VADDPS       Z0, Z1, Z0
-	VPERMILPS    $0x4e, Z0, Z1
-	VADDPS       Z1, Z0, Z1
-	VSHUFF64X2   $0xb1, Z1, Z1, Z0
-	VADDPS       Z0, Z1, Z0
-	VSHUFF64X2   $0x4e, Z0, Z0, Z1
-	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
-
-end10:
-	VZEROUPPER
-	RET
-
-// acos32AVX512 computes acos(a).
-//
-// func acos32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·acos32AVX512(SB), 0, $192-16
-	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-64, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         0(AX), CX                           // the result's area
-	IMUL3Q       $12, CX, CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $12, SI, SI
-	LEAQ         (BX)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         32(AX), DI                          // a's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
-	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
-	TESTQ        $-1, R8
-	JZ           done1
-
-row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
-
-panel4:
-	VMOVUPS      (R10), Z1
-	VMOVUPS      64(R10), Z2
-	VMOVUPS      128(R10), Z3
-	VMOVUPS      192(R10), Z4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1088(SB), Z5              // 1
-	VMOVAPS      Z1, Z6
-	VFNMADD213PS Z5, Z1, Z6
-	VMOVAPS      Z2, Z7
-	VFNMADD213PS Z5, Z2, Z7
-	VMOVAPS      Z3, Z8
-	VFNMADD213PS Z5, Z3, Z8
-	VFNMADD231PS Z4, Z4, Z5
-	VSQRTPS      Z6, Z6
-	VSQRTPS      Z7, Z7
-	VSQRTPS      Z8, Z8
-	VSQRTPS      Z5, Z5
-	VBROADCASTSS numbers<>+992(SB), Z9               // all but the sign
-	VANDPS       Z9, Z1, Z10
-	VANDPS       Z9, Z2, Z11
-	VANDPS       Z9, Z3, Z12
-	VANDPS       Z9, Z4, Z9
-	VBROADCASTSS numbers<>+1080(SB), Z13             // 0.5
-	VMULPS       Z13, Z10, Z14
-	VMULPS       Z13, Z11, Z15
-	VMULPS       Z13, Z12, Z16
-	VMULPS       Z13, Z9, Z13
-	VCMPPS       $17, Z6, Z14, K1
-	KMOVW        K1, 0(R13)
-	VCMPPS       $17, Z7, Z15, K1
-	KMOVW        K1, 64(R13)
-	VCMPPS       $17, Z8, Z16, K1
-	VCMPPS       $17, Z5, Z13, K2
-	VBROADCASTSS numbers<>+1200(SB), Z13             // 2
-	VMULPS       Z13, Z10, Z14
-	VMULPS       Z13, Z11, Z15
-	VMULPS       Z13, Z12, Z16
-	VMULPS       Z13, Z9, Z13
-	VCMPPS       $17, Z6, Z14, K3
-	VCMPPS       $17, Z7, Z15, K4
-	VCMPPS       $17, Z8, Z16, K5
-	VCMPPS       $17, Z5, Z13, K6
-	VBROADCASTSS numbers<>+1096(SB), Z13             // the sign bit
+	VBROADCASTSS numbers<>+1120(SB), Z13             // the sign bit
 	VXORPS       Z13, Z10, Z14
 	VXORPS       Z13, Z11, Z15
 	VXORPS       Z13, Z12, Z16
@@ -22539,8 +24608,8 @@ panel4:
 	VDIVPS       Z14, Z18, Z14
 	VDIVPS       Z15, Z19, Z15
 	VDIVPS       Z16, Z20, Z16
-	VBROADCASTSS numbers<>+1408(SB), Z5              // 1.570796
-	VBROADCASTSS numbers<>+1544(SB), Z6              // 0.7853982
+	VBROADCASTSS numbers<>+1424(SB), Z5              // 1.570796
+	VBROADCASTSS numbers<>+1560(SB), Z6              // 0.7853982
 	KMOVW        0(R13), K7
 	VMOVAPS.Z    Z6, K7, Z7
 	KMOVW        64(R13), K7
@@ -22555,8 +24624,8 @@ panel4:
 	VMULPS       Z14, Z14, Z10
 	VMULPS       Z15, Z15, Z11
 	VMULPS       Z16, Z16, Z12
-	VBROADCASTSS numbers<>+1552(SB), Z17             // -0.05594484
-	VBROADCASTSS numbers<>+1560(SB), Z18             // 0.1042917
+	VBROADCASTSS numbers<>+1568(SB), Z17             // -0.05594484
+	VBROADCASTSS numbers<>+1576(SB), Z18             // 0.1042917
 	VMOVAPS      Z17, Z19
 	VFMADD213PS  Z18, Z5, Z19
 	VMOVAPS      Z17, Z20
@@ -22564,17 +24633,17 @@ panel4:
 	VMOVAPS      Z17, Z21
 	VFMADD213PS  Z18, Z11, Z21
 	VFMADD231PS  Z12, Z17, Z18
-	VBROADCASTSS numbers<>+1568(SB), Z17             // -0.1422822
+	VBROADCASTSS numbers<>+1584(SB), Z17             // -0.1422822
 	VFMADD213PS  Z17, Z5, Z19
 	VFMADD213PS  Z17, Z10, Z20
 	VFMADD213PS  Z17, Z11, Z21
 	VFMADD231PS  Z12, Z18, Z17
-	VBROADCASTSS numbers<>+1576(SB), Z18             // 0.1999826
+	VBROADCASTSS numbers<>+1592(SB), Z18             // 0.1999826
 	VFMADD213PS  Z18, Z5, Z19
 	VFMADD213PS  Z18, Z10, Z20
 	VFMADD213PS  Z18, Z11, Z21
 	VFMADD231PS  Z12, Z17, Z18
-	VBROADCASTSS numbers<>+1584(SB), Z17             // -0.3333332
+	VBROADCASTSS numbers<>+1600(SB), Z17             // -0.3333332
 	VFMADD213PS  Z17, Z5, Z19
 	VFMADD213PS  Z17, Z10, Z20
 	VFMADD213PS  Z17, Z11, Z21
@@ -22591,7 +24660,252 @@ panel4:
 	VADDPS       Z14, Z8, Z14
 	VADDPS       Z15, Z9, Z15
 	VADDPS       Z16, Z6, Z16
-	VBROADCASTSS numbers<>+1520(SB), Z5              // 3.141593
+	VBROADCASTSS numbers<>+1120(SB), Z5              // the sign bit
+	VANDPS       Z5, Z1, Z1
+	VANDPS       Z5, Z2, Z2
+	VANDPS       Z5, Z3, Z3
+	VANDPS       Z5, Z4, Z5
+	VXORPS       Z1, Z13, Z1
+	VXORPS       Z2, Z14, Z2
+	VXORPS       Z3, Z15, Z3
+	VXORPS       Z5, Z16, Z5
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Z1, (R9)
+	VMOVUPS      Z2, 64(R9)
+	VMOVUPS      Z3, 128(R9)
+	VMOVUPS      Z5, 192(R9)
+	JMP          end6
+
+else5:
+	MOVQ         544(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
+	JZ           else7
+	VMOVNTPS     Z1, (R9)
+	VMOVNTPS     Z2, 64(R9)
+	VMOVNTPS     Z3, 128(R9)
+	VMOVNTPS     Z5, 192(R9)
+	JMP          end8
+
+else7:
+	VMOVUPS      Z1, (R9)
+	VMOVUPS      Z2, 64(R9)
+	VMOVUPS      Z3, 128(R9)
+	VMOVUPS      Z5, 192(R9)
+
+end8:
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z5
+	VADDPS       Z5, Z0, Z0
+
+end6:
+	ADDQ         $256, R9
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 552(BX), Z1
+	VADDPS       Z1, Z0, Z1
+	VPERMILPS    $0xb1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VSHUFF64X2   $0xb1, Z1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VMOVSS       X1, 552(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// acos32AVX512 computes acos(a).
+//
+// func acos32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·acos32AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         528(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         536(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VBROADCASTSS numbers<>+1008(SB), Z5              // 1
+	VMOVAPS      Z1, Z6
+	VFNMADD213PS Z5, Z1, Z6
+	VMOVAPS      Z2, Z7
+	VFNMADD213PS Z5, Z2, Z7
+	VMOVAPS      Z3, Z8
+	VFNMADD213PS Z5, Z3, Z8
+	VFNMADD231PS Z4, Z4, Z5
+	VSQRTPS      Z6, Z6
+	VSQRTPS      Z7, Z7
+	VSQRTPS      Z8, Z8
+	VSQRTPS      Z5, Z5
+	VBROADCASTSS numbers<>+1000(SB), Z9              // all but the sign
+	VANDPS       Z9, Z1, Z10
+	VANDPS       Z9, Z2, Z11
+	VANDPS       Z9, Z3, Z12
+	VANDPS       Z9, Z4, Z9
+	VBROADCASTSS numbers<>+1104(SB), Z13             // 0.5
+	VMULPS       Z13, Z10, Z14
+	VMULPS       Z13, Z11, Z15
+	VMULPS       Z13, Z12, Z16
+	VMULPS       Z13, Z9, Z13
+	VCMPPS       $17, Z6, Z14, K1
+	KMOVW        K1, 0(R13)
+	VCMPPS       $17, Z7, Z15, K1
+	KMOVW        K1, 64(R13)
+	VCMPPS       $17, Z8, Z16, K1
+	VCMPPS       $17, Z5, Z13, K2
+	VBROADCASTSS numbers<>+1032(SB), Z13             // 2
+	VMULPS       Z13, Z10, Z14
+	VMULPS       Z13, Z11, Z15
+	VMULPS       Z13, Z12, Z16
+	VMULPS       Z13, Z9, Z13
+	VCMPPS       $17, Z6, Z14, K3
+	VCMPPS       $17, Z7, Z15, K4
+	VCMPPS       $17, Z8, Z16, K5
+	VCMPPS       $17, Z5, Z13, K6
+	VBROADCASTSS numbers<>+1120(SB), Z13             // the sign bit
+	VXORPS       Z13, Z10, Z14
+	VXORPS       Z13, Z11, Z15
+	VXORPS       Z13, Z12, Z16
+	VXORPS       Z13, Z9, Z13
+	KMOVW        0(R13), K7
+	VMOVAPS.Z    Z10, K7, Z17
+	KMOVW        64(R13), K7
+	VMOVAPS.Z    Z11, K7, Z18
+	VMOVAPS.Z    Z12, K1, Z19
+	VMOVAPS.Z    Z9, K2, Z20
+	VSUBPS       Z17, Z6, Z17
+	VSUBPS       Z18, Z7, Z18
+	VSUBPS       Z19, Z8, Z19
+	VSUBPS       Z20, Z5, Z20
+	VBLENDMPS    Z14, Z17, K3, Z17
+	VBLENDMPS    Z15, Z18, K4, Z18
+	VBLENDMPS    Z16, Z19, K5, Z19
+	VBLENDMPS    Z13, Z20, K6, Z20
+	KMOVW        0(R13), K7
+	VMOVAPS.Z    Z6, K7, Z13
+	KMOVW        64(R13), K7
+	VMOVAPS.Z    Z7, K7, Z14
+	VMOVAPS.Z    Z8, K1, Z15
+	VMOVAPS.Z    Z5, K2, Z16
+	VADDPS       Z13, Z10, Z13
+	VADDPS       Z14, Z11, Z14
+	VADDPS       Z15, Z12, Z15
+	VADDPS       Z16, Z9, Z16
+	VBLENDMPS    Z6, Z13, K3, Z13
+	VBLENDMPS    Z7, Z14, K4, Z14
+	VBLENDMPS    Z8, Z15, K5, Z15
+	VBLENDMPS    Z5, Z16, K6, Z16
+	VDIVPS       Z13, Z17, Z13
+	VDIVPS       Z14, Z18, Z14
+	VDIVPS       Z15, Z19, Z15
+	VDIVPS       Z16, Z20, Z16
+	VBROADCASTSS numbers<>+1424(SB), Z5              // 1.570796
+	VBROADCASTSS numbers<>+1560(SB), Z6              // 0.7853982
+	KMOVW        0(R13), K7
+	VMOVAPS.Z    Z6, K7, Z7
+	KMOVW        64(R13), K7
+	VMOVAPS.Z    Z6, K7, Z8
+	VMOVAPS.Z    Z6, K1, Z9
+	VMOVAPS.Z    Z6, K2, Z6
+	VBLENDMPS    Z5, Z7, K3, Z7
+	VBLENDMPS    Z5, Z8, K4, Z8
+	VBLENDMPS    Z5, Z9, K5, Z9
+	VBLENDMPS    Z5, Z6, K6, Z6
+	VMULPS       Z13, Z13, Z5
+	VMULPS       Z14, Z14, Z10
+	VMULPS       Z15, Z15, Z11
+	VMULPS       Z16, Z16, Z12
+	VBROADCASTSS numbers<>+1568(SB), Z17             // -0.05594484
+	VBROADCASTSS numbers<>+1576(SB), Z18             // 0.1042917
+	VMOVAPS      Z17, Z19
+	VFMADD213PS  Z18, Z5, Z19
+	VMOVAPS      Z17, Z20
+	VFMADD213PS  Z18, Z10, Z20
+	VMOVAPS      Z17, Z21
+	VFMADD213PS  Z18, Z11, Z21
+	VFMADD231PS  Z12, Z17, Z18
+	VBROADCASTSS numbers<>+1584(SB), Z17             // -0.1422822
+	VFMADD213PS  Z17, Z5, Z19
+	VFMADD213PS  Z17, Z10, Z20
+	VFMADD213PS  Z17, Z11, Z21
+	VFMADD231PS  Z12, Z18, Z17
+	VBROADCASTSS numbers<>+1592(SB), Z18             // 0.1999826
+	VFMADD213PS  Z18, Z5, Z19
+	VFMADD213PS  Z18, Z10, Z20
+	VFMADD213PS  Z18, Z11, Z21
+	VFMADD231PS  Z12, Z17, Z18
+	VBROADCASTSS numbers<>+1600(SB), Z17             // -0.3333332
+	VFMADD213PS  Z17, Z5, Z19
+	VFMADD213PS  Z17, Z10, Z20
+	VFMADD213PS  Z17, Z11, Z21
+	VFMADD231PS  Z12, Z18, Z17
+	VMULPS       Z5, Z19, Z5
+	VMULPS       Z10, Z20, Z10
+	VMULPS       Z11, Z21, Z11
+	VMULPS       Z12, Z17, Z12
+	VFMADD213PS  Z13, Z5, Z13
+	VFMADD213PS  Z14, Z10, Z14
+	VFMADD213PS  Z15, Z11, Z15
+	VFMADD213PS  Z16, Z12, Z16
+	VADDPS       Z13, Z7, Z13
+	VADDPS       Z14, Z8, Z14
+	VADDPS       Z15, Z9, Z15
+	VADDPS       Z16, Z6, Z16
+	VBROADCASTSS numbers<>+1536(SB), Z5              // 3.141593
 	VSUBPS       Z13, Z5, Z6
 	VSUBPS       Z14, Z5, Z7
 	VSUBPS       Z15, Z5, Z8
@@ -22613,7 +24927,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z13, (R9)
@@ -22653,7 +24967,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -22663,7 +24977,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -22696,14 +25010,14 @@ TEXT ·atan32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         432(BX), R8                         // rows
+	MOVQ         528(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         440(BX), R11                        // panels
+	MOVQ         536(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -22714,60 +25028,59 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+992(SB), Z5               // all but the sign
+	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1088(SB), Z9              // 1
-	VMULPS.BCST  numbers<>+1080(SB), Z9, Z10         // 0.5
+	VBROADCASTSS numbers<>+1008(SB), Z9              // 1
+	VMULPS.BCST  numbers<>+1104(SB), Z9, Z10         // 0.5
 	VCMPPS       $17, Z6, Z10, K1
 	KMOVW        K1, 0(R13)
 	VCMPPS       $17, Z7, Z10, K1
 	KMOVW        K1, 64(R13)
 	VCMPPS       $17, Z8, Z10, K1
 	VCMPPS       $17, Z5, Z10, K2
-	VMULPS.BCST  numbers<>+1200(SB), Z9, Z10         // 2
+	VMULPS.BCST  numbers<>+1032(SB), Z9, Z10         // 2
 	VCMPPS       $17, Z6, Z10, K3
 	VCMPPS       $17, Z7, Z10, K4
 	VCMPPS       $17, Z8, Z10, K5
 	VCMPPS       $17, Z5, Z10, K6
-	VBROADCASTSS numbers<>+1096(SB), Z10             // the sign bit
-	VXORPS       Z10, Z9, Z11
+	VXORPS.BCST  numbers<>+1120(SB), Z9, Z10         // the sign bit
 	KMOVW        0(R13), K7
+	VMOVAPS.Z    Z9, K7, Z11
+	KMOVW        64(R13), K7
 	VMOVAPS.Z    Z9, K7, Z12
-	KMOVW        64(R13), K7
-	VMOVAPS.Z    Z9, K7, Z13
-	VMOVAPS.Z    Z9, K1, Z14
-	VMOVAPS.Z    Z9, K2, Z15
-	VSUBPS       Z12, Z6, Z12
-	VSUBPS       Z13, Z7, Z13
-	VSUBPS       Z14, Z8, Z14
-	VSUBPS       Z15, Z5, Z15
-	VBLENDMPS    Z11, Z12, K3, Z12
-	VBLENDMPS    Z11, Z13, K4, Z13
-	VBLENDMPS    Z11, Z14, K5, Z14
-	VBLENDMPS    Z11, Z15, K6, Z15
+	VMOVAPS.Z    Z9, K1, Z13
+	VMOVAPS.Z    Z9, K2, Z14
+	VSUBPS       Z11, Z6, Z11
+	VSUBPS       Z12, Z7, Z12
+	VSUBPS       Z13, Z8, Z13
+	VSUBPS       Z14, Z5, Z14
+	VBLENDMPS    Z10, Z11, K3, Z11
+	VBLENDMPS    Z10, Z12, K4, Z12
+	VBLENDMPS    Z10, Z13, K5, Z13
+	VBLENDMPS    Z10, Z14, K6, Z14
 	KMOVW        0(R13), K7
-	VMOVAPS.Z    Z6, K7, Z11
+	VMOVAPS.Z    Z6, K7, Z10
 	KMOVW        64(R13), K7
-	VMOVAPS.Z    Z7, K7, Z16
-	VMOVAPS.Z    Z8, K1, Z17
-	VMOVAPS.Z    Z5, K2, Z18
-	VADDPS       Z11, Z9, Z11
+	VMOVAPS.Z    Z7, K7, Z15
+	VMOVAPS.Z    Z8, K1, Z16
+	VMOVAPS.Z    Z5, K2, Z17
+	VADDPS       Z10, Z9, Z10
+	VADDPS       Z15, Z9, Z15
 	VADDPS       Z16, Z9, Z16
 	VADDPS       Z17, Z9, Z17
-	VADDPS       Z18, Z9, Z18
-	VBLENDMPS    Z6, Z11, K3, Z11
-	VBLENDMPS    Z7, Z16, K4, Z16
-	VBLENDMPS    Z8, Z17, K5, Z17
-	VBLENDMPS    Z5, Z18, K6, Z18
-	VDIVPS       Z11, Z12, Z11
+	VBLENDMPS    Z6, Z10, K3, Z10
+	VBLENDMPS    Z7, Z15, K4, Z15
+	VBLENDMPS    Z8, Z16, K5, Z16
+	VBLENDMPS    Z5, Z17, K6, Z17
+	VDIVPS       Z10, Z11, Z10
+	VDIVPS       Z15, Z12, Z15
 	VDIVPS       Z16, Z13, Z16
 	VDIVPS       Z17, Z14, Z17
-	VDIVPS       Z18, Z15, Z18
-	VBROADCASTSS numbers<>+1408(SB), Z5              // 1.570796
-	VBROADCASTSS numbers<>+1544(SB), Z6              // 0.7853982
+	VBROADCASTSS numbers<>+1424(SB), Z5              // 1.570796
+	VBROADCASTSS numbers<>+1560(SB), Z6              // 0.7853982
 	KMOVW        0(R13), K7
 	VMOVAPS.Z    Z6, K7, Z7
 	KMOVW        64(R13), K7
@@ -22778,83 +25091,84 @@ panel4:
 	VBLENDMPS    Z5, Z8, K4, Z8
 	VBLENDMPS    Z5, Z9, K5, Z9
 	VBLENDMPS    Z5, Z6, K6, Z6
-	VMULPS       Z11, Z11, Z5
+	VMULPS       Z10, Z10, Z5
+	VMULPS       Z15, Z15, Z11
 	VMULPS       Z16, Z16, Z12
 	VMULPS       Z17, Z17, Z13
-	VMULPS       Z18, Z18, Z14
-	VBROADCASTSS numbers<>+1552(SB), Z15             // -0.05594484
-	VBROADCASTSS numbers<>+1560(SB), Z19             // 0.1042917
-	VMOVAPS      Z15, Z20
-	VFMADD213PS  Z19, Z5, Z20
-	VMOVAPS      Z15, Z21
-	VFMADD213PS  Z19, Z12, Z21
-	VMOVAPS      Z15, Z22
-	VFMADD213PS  Z19, Z13, Z22
-	VFMADD231PS  Z14, Z15, Z19
-	VBROADCASTSS numbers<>+1568(SB), Z15             // -0.1422822
-	VFMADD213PS  Z15, Z5, Z20
-	VFMADD213PS  Z15, Z12, Z21
-	VFMADD213PS  Z15, Z13, Z22
-	VFMADD231PS  Z14, Z19, Z15
-	VBROADCASTSS numbers<>+1576(SB), Z19             // 0.1999826
-	VFMADD213PS  Z19, Z5, Z20
-	VFMADD213PS  Z19, Z12, Z21
-	VFMADD213PS  Z19, Z13, Z22
-	VFMADD231PS  Z14, Z15, Z19
-	VBROADCASTSS numbers<>+1584(SB), Z15             // -0.3333332
-	VFMADD213PS  Z15, Z5, Z20
-	VFMADD213PS  Z15, Z12, Z21
-	VFMADD213PS  Z15, Z13, Z22
-	VFMADD231PS  Z14, Z19, Z15
-	VMULPS       Z5, Z20, Z5
+	VBROADCASTSS numbers<>+1568(SB), Z14             // -0.05594484
+	VBROADCASTSS numbers<>+1576(SB), Z18             // 0.1042917
+	VMOVAPS      Z14, Z19
+	VFMADD213PS  Z18, Z5, Z19
+	VMOVAPS      Z14, Z20
+	VFMADD213PS  Z18, Z11, Z20
+	VMOVAPS      Z14, Z21
+	VFMADD213PS  Z18, Z12, Z21
+	VFMADD231PS  Z13, Z14, Z18
+	VBROADCASTSS numbers<>+1584(SB), Z14             // -0.1422822
+	VFMADD213PS  Z14, Z5, Z19
+	VFMADD213PS  Z14, Z11, Z20
+	VFMADD213PS  Z14, Z12, Z21
+	VFMADD231PS  Z13, Z18, Z14
+	VBROADCASTSS numbers<>+1592(SB), Z18             // 0.1999826
+	VFMADD213PS  Z18, Z5, Z19
+	VFMADD213PS  Z18, Z11, Z20
+	VFMADD213PS  Z18, Z12, Z21
+	VFMADD231PS  Z13, Z14, Z18
+	VBROADCASTSS numbers<>+1600(SB), Z14             // -0.3333332
+	VFMADD213PS  Z14, Z5, Z19
+	VFMADD213PS  Z14, Z11, Z20
+	VFMADD213PS  Z14, Z12, Z21
+	VFMADD231PS  Z13, Z18, Z14
+	VMULPS       Z5, Z19, Z5
+	VMULPS       Z11, Z20, Z11
 	VMULPS       Z12, Z21, Z12
-	VMULPS       Z13, Z22, Z13
-	VMULPS       Z14, Z15, Z14
-	VFMADD213PS  Z11, Z5, Z11
+	VMULPS       Z13, Z14, Z13
+	VFMADD213PS  Z10, Z5, Z10
+	VFMADD213PS  Z15, Z11, Z15
 	VFMADD213PS  Z16, Z12, Z16
 	VFMADD213PS  Z17, Z13, Z17
-	VFMADD213PS  Z18, Z14, Z18
-	VADDPS       Z11, Z7, Z11
-	VADDPS       Z16, Z8, Z16
-	VADDPS       Z17, Z9, Z17
-	VADDPS       Z18, Z6, Z18
-	VANDPS       Z10, Z1, Z1
-	VANDPS       Z10, Z2, Z2
-	VANDPS       Z10, Z3, Z3
-	VANDPS       Z10, Z4, Z10
-	VXORPS       Z1, Z11, Z1
-	VXORPS       Z2, Z16, Z2
-	VXORPS       Z3, Z17, Z3
-	VXORPS       Z10, Z18, Z10
+	VADDPS       Z10, Z7, Z10
+	VADDPS       Z15, Z8, Z15
+	VADDPS       Z16, Z9, Z16
+	VADDPS       Z17, Z6, Z17
+	VBROADCASTSS numbers<>+1120(SB), Z5              // the sign bit
+	VANDPS       Z5, Z1, Z1
+	VANDPS       Z5, Z2, Z2
+	VANDPS       Z5, Z3, Z3
+	VANDPS       Z5, Z4, Z5
+	VXORPS       Z1, Z10, Z1
+	VXORPS       Z2, Z15, Z2
+	VXORPS       Z3, Z16, Z3
+	VXORPS       Z5, Z17, Z5
 	TESTQ        $-1, AX
 	JZ           else5
 	VMOVUPS      Z1, (R9)
 	VMOVUPS      Z2, 64(R9)
 	VMOVUPS      Z3, 128(R9)
-	VMOVUPS      Z10, 192(R9)
+	VMOVUPS      Z5, 192(R9)
 	JMP          end6
 
 else5:
-	MOVQ         448(BX), R12                        // bypass the cache?
+	MOVQ         544(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
 	VMOVNTPS     Z2, 64(R9)
 	VMOVNTPS     Z3, 128(R9)
-	VMOVNTPS     Z10, 192(R9)
+	VMOVNTPS     Z5, 192(R9)
 	JMP          end8
 
 else7:
 	VMOVUPS      Z1, (R9)
 	VMOVUPS      Z2, 64(R9)
 	VMOVUPS      Z3, 128(R9)
-	VMOVUPS      Z10, 192(R9)
+	VMOVUPS      Z5, 192(R9)
 
 end8:
 	VADDPS       Z2, Z1, Z2
-	VADDPS       Z10, Z3, Z10
-	VADDPS       Z10, Z2, Z10
-	VADDPS       Z10, Z0, Z0
+	VADDPS       Z5, Z3, Z5
+	VADDPS       Z5, Z2, Z5
+	VADDPS       Z5, Z0, Z0
 
 end6:
 	ADDQ         $256, R9
@@ -22875,7 +25189,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 456(BX), Z1
+	VBROADCASTSS 552(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -22885,7 +25199,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 456(BX)
+	VMOVSS       X1, 552(BX)
 
 end10:
 	VZEROUPPER
@@ -22966,202 +25280,204 @@ DATA vectors<>+120(SB)/8, $0x3ffea4afa2a490da
 GLOBL vectors<>(SB), RODATA|NOPTR, $128
 
 DATA numbers<>+0(SB)/8, $0x7fffffffffffffff // all but the sign
-DATA numbers<>+8(SB)/8, $0x0000000000000000 // 0
-DATA numbers<>+16(SB)/8, $0xc086232d48e36098 // -708.3971117
-DATA numbers<>+24(SB)/8, $0x3ff71547652b82fe // 1.442695041
-DATA numbers<>+32(SB)/8, $0x42f8000000000000 // 4.222124651e+14
-DATA numbers<>+40(SB)/8, $0x3fe62e42fef00000 // 0.6931471805
-DATA numbers<>+48(SB)/8, $0x3dd473de6af278ed // 7.44061711e-11
-DATA numbers<>+56(SB)/8, $0x3f56c1851427a2f9 // 0.001388912162
-DATA numbers<>+64(SB)/8, $0x3f811126eecc014b // 0.008333496249
-DATA numbers<>+72(SB)/8, $0x3fa5555555465343 // 0.04166666666
-DATA numbers<>+80(SB)/8, $0x3fc555555540526d // 0.1666666666
-DATA numbers<>+88(SB)/8, $0x3fe0000000000006 // 0.5
-DATA numbers<>+96(SB)/8, $0x3ff000000000000a // 1
-DATA numbers<>+104(SB)/8, $0x3ff0000000000000 // 1
-DATA numbers<>+112(SB)/8, $0x8000000000000000 // the sign bit
-DATA numbers<>+120(SB)/8, $0x40862f5ee8ba2cd9 // 709.9213423
-DATA numbers<>+128(SB)/8, $0x00095f619980c433 // 0x95f619980c433
-DATA numbers<>+136(SB)/8, $0x4330000000000000 // 4.503599627e+15
-DATA numbers<>+144(SB)/8, $0x43300000000003ff // 4.503599627e+15
-DATA numbers<>+152(SB)/8, $0x000fffffffffffff // 0xfffffffffffff
-DATA numbers<>+160(SB)/8, $0x3fe6a09e667f3bcd // 0x3fe6a09e667f3bcd
-DATA numbers<>+168(SB)/8, $0x408fe80000000000 // 1021
-DATA numbers<>+176(SB)/8, $0x43b0000000000000 // 1.152921505e+18
-DATA numbers<>+184(SB)/8, $0x404e000000000000 // 60
-DATA numbers<>+192(SB)/8, $0x7ff0000000000000 // +Inf
-DATA numbers<>+200(SB)/8, $0x7ff8000000000001 // NaN
-DATA numbers<>+208(SB)/8, $0xfff0000000000000 // -Inf
-DATA numbers<>+216(SB)/8, $0x4000000000000000 // 2
-DATA numbers<>+224(SB)/8, $0x3fbe03403486deee // 0.1172371033
-DATA numbers<>+232(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
-DATA numbers<>+240(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
-DATA numbers<>+248(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
-DATA numbers<>+256(SB)/8, $0x3fc745d177abe725 // 0.1818181834
-DATA numbers<>+264(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
-DATA numbers<>+272(SB)/8, $0x3fd2492492492522 // 0.2857142857
-DATA numbers<>+280(SB)/8, $0x3fd999999999999a // 0.4
-DATA numbers<>+288(SB)/8, $0x3c85555555555555 // 3.700743415e-17
-DATA numbers<>+296(SB)/8, $0x3fe5555555555555 // 0.6666666667
-DATA numbers<>+304(SB)/8, $0x408f400000000000 // 1000
-DATA numbers<>+312(SB)/8, $0x3fe0000000000000 // 0.5
-DATA numbers<>+320(SB)/8, $0xc049000000000000 // -50
-DATA numbers<>+328(SB)/8, $0x408634ea7979eb67 // 710.6144895
-DATA numbers<>+336(SB)/8, $0x43380000000003fd // 6.755399441e+15
-DATA numbers<>+344(SB)/8, $0x3e21f7f20647c7b9 // 2.091812989e-09
-DATA numbers<>+352(SB)/8, $0x3e5af4dde4b9be8c // 2.510520706e-08
-DATA numbers<>+360(SB)/8, $0x3e927e4d41d338f2 // 2.75572633e-07
-DATA numbers<>+368(SB)/8, $0x3ec71de0236eabcc // 2.755725542e-06
-DATA numbers<>+376(SB)/8, $0x3efa01a01a9e8290 // 2.480158734e-05
-DATA numbers<>+384(SB)/8, $0x3f2a01a01abe6549 // 0.0001984126987
-DATA numbers<>+392(SB)/8, $0x3f56c16c16c15a6c // 0.001388888889
-DATA numbers<>+400(SB)/8, $0x3f811111111100df // 0.008333333333
-DATA numbers<>+408(SB)/8, $0x3fa5555555555556 // 0.04166666667
-DATA numbers<>+416(SB)/8, $0x3fc5555555555557 // 0.1666666667
-DATA numbers<>+424(SB)/8, $0x3fd0000000000000 // 0.25
-DATA numbers<>+432(SB)/8, $0x3fe62e42fefa39ef // 0.6931471806
-DATA numbers<>+440(SB)/8, $0x3fc2b5c54b79ebe5 // 0.146172201
-DATA numbers<>+448(SB)/8, $0x3fc39fe065f9a7c5 // 0.1533165453
-DATA numbers<>+456(SB)/8, $0x3fc7462b79b52148 // 0.1818289131
-DATA numbers<>+464(SB)/8, $0x3fcc71c62da30b67 // 0.222222111
-DATA numbers<>+472(SB)/8, $0x3fd2492492dfb1e9 // 0.2857142863
-DATA numbers<>+480(SB)/8, $0x3fd999999999527e // 0.4
-DATA numbers<>+488(SB)/8, $0x3fe5555555555558 // 0.6666666667
-DATA numbers<>+496(SB)/8, $0x7fe0000000000000 // 0x7fe0000000000000
-DATA numbers<>+504(SB)/8, $0x58e45f306dc9c883 // 2/π in pieces
-DATA numbers<>+512(SB)/8, $0xd586b01ec5417056
-DATA numbers<>+520(SB)/8, $0xd226447e493ad4ce
-DATA numbers<>+528(SB)/8, $0x4ece21c820ff28b2
-DATA numbers<>+536(SB)/8, $0xcb5508510ea79237
-DATA numbers<>+544(SB)/8, $0x47db8e909374b802
-DATA numbers<>+552(SB)/8, $0xc47b6d115f62e6de
-DATA numbers<>+560(SB)/8, $0xc1080f10a71a76b3
-DATA numbers<>+568(SB)/8, $0x3d9cfba208d7d4bb
-DATA numbers<>+576(SB)/8, $0xba12edec598e3f65
-DATA numbers<>+584(SB)/8, $0xb6a741037d8cdc54
-DATA numbers<>+592(SB)/8, $0x334cc1a99cfa4e42
-DATA numbers<>+600(SB)/8, $0x2fd7e2ef7e4a0ec8
-DATA numbers<>+608(SB)/8, $0xac1da00087e99fc0
-DATA numbers<>+616(SB)/8, $0xa8b0d0ee74a5f593
-DATA numbers<>+624(SB)/8, $0x253f6d367ecf27cb
-DATA numbers<>+632(SB)/8, $0x21a36e9e8c7ecd3d
-DATA numbers<>+640(SB)/8, $0x9e400ae9456c229c
-DATA numbers<>+648(SB)/8, $0x9ab41a0e84c2f8c6
-DATA numbers<>+656(SB)/8, $0x9720eb5ada2b2809
-DATA numbers<>+664(SB)/8, $0x93c0277039517bd5
-DATA numbers<>+672(SB)/8, $0x10098237e3db5d60
-DATA numbers<>+680(SB)/8, $0x8cae6087beca1794
-DATA numbers<>+688(SB)/8, $0x3fe45f306dc9c883 // 0.6366197724
-DATA numbers<>+696(SB)/8, $0x4338000000000000 // 6.755399441e+15
-DATA numbers<>+704(SB)/8, $0x3ff921fb54442d18 // 1.570796327
-DATA numbers<>+712(SB)/8, $0x3c91a62633145c07 // 6.123233996e-17
-DATA numbers<>+720(SB)/8, $0xb91f1976b7ed8fbc // -1.497384905e-33
-DATA numbers<>+728(SB)/8, $0x4270000000000000 // 1.099511628e+12
-DATA numbers<>+736(SB)/8, $0x26f0000000000000 // 3.872591915e-121
-DATA numbers<>+744(SB)/8, $0x4010000000000000 // 4
-DATA numbers<>+752(SB)/8, $0x3de5e071b1c42824 // 1.591741954e-10
-DATA numbers<>+760(SB)/8, $0xbe5ae5fffe70fe88 // -2.505112198e-08
-DATA numbers<>+768(SB)/8, $0x3ec71de378bddf33 // 2.755731606e-06
-DATA numbers<>+776(SB)/8, $0xbf2a01a019e7b6e5 // -0.0001984126984
-DATA numbers<>+784(SB)/8, $0x3f81111111110b8f // 0.008333333333
-DATA numbers<>+792(SB)/8, $0xbfc5555555555554 // -0.1666666667
-DATA numbers<>+800(SB)/8, $0xbda8ff528474ad83 // -1.136747999e-11
-DATA numbers<>+808(SB)/8, $0x3e21eea7734f8c13 // 2.087587792e-09
-DATA numbers<>+816(SB)/8, $0xbe927e4f8da99a18 // -2.755731551e-07
-DATA numbers<>+824(SB)/8, $0x3efa01a019dd59eb // 2.480158729e-05
-DATA numbers<>+832(SB)/8, $0xbf56c16c16c15d1a // -0.001388888889
-DATA numbers<>+840(SB)/8, $0x3fa5555555555550 // 0.04166666667
-DATA numbers<>+848(SB)/8, $0xbfe0000000000000 // -0.5
-DATA numbers<>+856(SB)/8, $0x4338000000000001 // 6.755399441e+15
-DATA numbers<>+864(SB)/8, $0x400921fb54442d18 // 3.141592654
-DATA numbers<>+872(SB)/8, $0x4039000000000000 // 25
-DATA numbers<>+880(SB)/8, $0x4415af1d78b58c40 // 1e+20
-DATA numbers<>+888(SB)/8, $0x3fe921fb54442d18 // 0.7853981634
-DATA numbers<>+896(SB)/8, $0x3f86e70f175a12c2 // 0.01118289747
-DATA numbers<>+904(SB)/8, $0xbf9db0d3bdbe8cbd // -0.02899485441
-DATA numbers<>+912(SB)/8, $0x3fa5f1cc25742562 // 0.04286039312
-DATA numbers<>+920(SB)/8, $0xbfaa69251c598e56 // -0.05158344241
-DATA numbers<>+928(SB)/8, $0x3fae098fbc2d5adb // 0.05866669819
-DATA numbers<>+936(SB)/8, $0xbfb1100636e604f2 // -0.06665076103
-DATA numbers<>+944(SB)/8, $0x3fb3b12915fd9145 // 0.07692200457
-DATA numbers<>+952(SB)/8, $0xbfb745d0ae410055 // -0.09090904478
-DATA numbers<>+960(SB)/8, $0x3fbc71c71764ff5a // 0.1111111099
-DATA numbers<>+968(SB)/8, $0xbfc2492492409a91 // -0.1428571428
-DATA numbers<>+976(SB)/8, $0x3fc9999999998e44 // 0.2
-DATA numbers<>+984(SB)/8, $0xbfd5555555555554 // -0.3333333333
-DATA numbers<>+992(SB)/8, $0x000000007fffffff // all but the sign
-DATA numbers<>+1000(SB)/8, $0x0000000000000000 // 0
-DATA numbers<>+1008(SB)/8, $0x00000000c2aeacaa // -87.33724
-DATA numbers<>+1016(SB)/8, $0x000000003fb8aa3b // 1.442695
-DATA numbers<>+1024(SB)/8, $0x000000004b400000 // 1.258291e+07
-DATA numbers<>+1032(SB)/8, $0x000000003f317200 // 0.6931458
-DATA numbers<>+1040(SB)/8, $0x0000000035bfbe8e // 1.428607e-06
-DATA numbers<>+1048(SB)/8, $0x000000003ab6d3ac // 0.001394858
-DATA numbers<>+1056(SB)/8, $0x000000003c0937d6 // 0.008375129
-DATA numbers<>+1064(SB)/8, $0x000000003d2aaa32 // 0.04166622
-DATA numbers<>+1072(SB)/8, $0x000000003e2aaa02 // 0.1666642
-DATA numbers<>+1080(SB)/8, $0x000000003f000000 // 0.5
-DATA numbers<>+1088(SB)/8, $0x000000003f800000 // 1
-DATA numbers<>+1096(SB)/8, $0x0000000080000000 // the sign bit
-DATA numbers<>+1104(SB)/8, $0x0000000042b1b912 // 88.86147
-DATA numbers<>+1112(SB)/8, $0x00000000004afb0d // 0x4afb0d
-DATA numbers<>+1120(SB)/8, $0x000000004b000000 // 8388608
-DATA numbers<>+1128(SB)/8, $0x000000004b00007f // 8388735
-DATA numbers<>+1136(SB)/8, $0x00000000007fffff // 0x7fffff
-DATA numbers<>+1144(SB)/8, $0x000000003f3504f3 // 0x3f3504f3
-DATA numbers<>+1152(SB)/8, $0x0000000042fa0000 // 125
-DATA numbers<>+1160(SB)/8, $0x000000005d800000 // 1.152922e+18
-DATA numbers<>+1168(SB)/8, $0x0000000042700000 // 60
-DATA numbers<>+1176(SB)/8, $0x000000007f800000 // +Inf
-DATA numbers<>+1184(SB)/8, $0x000000007fc00000 // NaN
-DATA numbers<>+1192(SB)/8, $0x00000000ff800000 // -Inf
-DATA numbers<>+1200(SB)/8, $0x0000000040000000 // 2
-DATA numbers<>+1208(SB)/8, $0x000000003e6c05e4 // 0.2304912
-DATA numbers<>+1216(SB)/8, $0x000000003e923d0f // 0.2856221
-DATA numbers<>+1224(SB)/8, $0x000000003eccccd2 // 0.4000002
-DATA numbers<>+1232(SB)/8, $0x00000000b2aaaaab // -1.986822e-08
-DATA numbers<>+1240(SB)/8, $0x000000003f2aaaab // 0.6666667
-DATA numbers<>+1248(SB)/8, $0x00000000447a0000 // 1000
-DATA numbers<>+1256(SB)/8, $0x00000000c2480000 // -50
-DATA numbers<>+1264(SB)/8, $0x0000000042b31bf7 // 89.55462
-DATA numbers<>+1272(SB)/8, $0x000000004b40007d // 1.258304e+07
-DATA numbers<>+1280(SB)/8, $0x000000003ab6a18d // 0.001393364
-DATA numbers<>+1288(SB)/8, $0x000000003c0905b3 // 0.008363176
-DATA numbers<>+1296(SB)/8, $0x000000003d2aaa75 // 0.04166646
-DATA numbers<>+1304(SB)/8, $0x000000003e2aaa6e // 0.1666658
-DATA numbers<>+1312(SB)/8, $0x000000003e800000 // 0.25
-DATA numbers<>+1320(SB)/8, $0x000000003f317218 // 0.6931472
-DATA numbers<>+1328(SB)/8, $0x000000003e977488 // 0.295811
-DATA numbers<>+1336(SB)/8, $0x000000003eccbe0d // 0.3998875
-DATA numbers<>+1344(SB)/8, $0x000000003f2aaaae // 0.6666669
-DATA numbers<>+1352(SB)/8, $0x000000007f000000 // 0x7f000000
-DATA numbers<>+1360(SB)/8, $0x69dc9c887622f983 // 2/π in pieces
-DATA numbers<>+1368(SB)/8, $0x4feafa3f5ca94fe1
-DATA numbers<>+1376(SB)/8, $0x365b6296c332c890
-DATA numbers<>+1384(SB)/8, $0x1c820ff3a9cd8779
-DATA numbers<>+1392(SB)/8, $0x000000009069c542
-DATA numbers<>+1400(SB)/8, $0x000000003f22f983 // 0.6366198
-DATA numbers<>+1408(SB)/8, $0x000000003fc90fdb // 1.570796
-DATA numbers<>+1416(SB)/8, $0x00000000b33bbd2e // -4.371139e-08
-DATA numbers<>+1424(SB)/8, $0x00000000a6f72ced // -1.715125e-15
-DATA numbers<>+1432(SB)/8, $0x0000000047000000 // 32768
-DATA numbers<>+1440(SB)/8, $0x0000000008800000 // 7.70372e-34
-DATA numbers<>+1448(SB)/8, $0x0000000040800000 // 4
-DATA numbers<>+1456(SB)/8, $0x00000000b94d618e // -0.0001958666
-DATA numbers<>+1464(SB)/8, $0x000000003c08860e // 0.008332743
-DATA numbers<>+1472(SB)/8, $0x00000000be2aaaa9 // -0.1666666
-DATA numbers<>+1480(SB)/8, $0x0000000037cd3403 // 2.446212e-05
-DATA numbers<>+1488(SB)/8, $0x00000000bab606f9 // -0.001388758
-DATA numbers<>+1496(SB)/8, $0x000000003d2aaaa6 // 0.04166665
-DATA numbers<>+1504(SB)/8, $0x00000000bf000000 // -0.5
-DATA numbers<>+1512(SB)/8, $0x000000004b400001 // 1.258291e+07
-DATA numbers<>+1520(SB)/8, $0x0000000040490fdb // 3.141593
-DATA numbers<>+1528(SB)/8, $0x0000000041c80000 // 25
-DATA numbers<>+1536(SB)/8, $0x0000000060ad78ec // 1e+20
-DATA numbers<>+1544(SB)/8, $0x000000003f490fdb // 0.7853982
-DATA numbers<>+1552(SB)/8, $0x00000000bd65266a // -0.05594484
-DATA numbers<>+1560(SB)/8, $0x000000003dd596de // 0.1042917
-DATA numbers<>+1568(SB)/8, $0x00000000be11b26d // -0.1422822
-DATA numbers<>+1576(SB)/8, $0x000000003e4cc83f // 0.1999826
-DATA numbers<>+1584(SB)/8, $0x00000000beaaaaa8 // -0.3333332
-GLOBL numbers<>(SB), RODATA|NOPTR, $1592
+DATA numbers<>+8(SB)/8, $0x3ff0000000000000 // 1
+DATA numbers<>+16(SB)/8, $0x0000000000000000 // 0
+DATA numbers<>+24(SB)/8, $0xc000000000000000 // -2
+DATA numbers<>+32(SB)/8, $0x4000000000000000 // 2
+DATA numbers<>+40(SB)/8, $0x3ff71547652b82fe // 1.442695041
+DATA numbers<>+48(SB)/8, $0x42f8000000000000 // 4.222124651e+14
+DATA numbers<>+56(SB)/8, $0x3fe62e42fef00000 // 0.6931471805
+DATA numbers<>+64(SB)/8, $0x3dd473de6af278ed // 7.44061711e-11
+DATA numbers<>+72(SB)/8, $0x3f56c1851427a2f9 // 0.001388912162
+DATA numbers<>+80(SB)/8, $0x3f811126eecc014b // 0.008333496249
+DATA numbers<>+88(SB)/8, $0x3fa5555555465343 // 0.04166666666
+DATA numbers<>+96(SB)/8, $0x3fc555555540526d // 0.1666666666
+DATA numbers<>+104(SB)/8, $0x3fe0000000000006 // 0.5
+DATA numbers<>+112(SB)/8, $0x3ff000000000000a // 1
+DATA numbers<>+120(SB)/8, $0xc08ff00000000000 // -1022
+DATA numbers<>+128(SB)/8, $0x8000000000000000 // the sign bit
+DATA numbers<>+136(SB)/8, $0x40862f5ee8ba2cd9 // 709.9213423
+DATA numbers<>+144(SB)/8, $0x00095f619980c433 // 0x95f619980c433
+DATA numbers<>+152(SB)/8, $0x4330000000000000 // 4.503599627e+15
+DATA numbers<>+160(SB)/8, $0x43300000000003ff // 4.503599627e+15
+DATA numbers<>+168(SB)/8, $0x000fffffffffffff // 0xfffffffffffff
+DATA numbers<>+176(SB)/8, $0x3fe6a09e667f3bcd // 0x3fe6a09e667f3bcd
+DATA numbers<>+184(SB)/8, $0x408fe80000000000 // 1021
+DATA numbers<>+192(SB)/8, $0x43b0000000000000 // 1.152921505e+18
+DATA numbers<>+200(SB)/8, $0x404e000000000000 // 60
+DATA numbers<>+208(SB)/8, $0x7ff0000000000000 // +Inf
+DATA numbers<>+216(SB)/8, $0x7ff8000000000001 // NaN
+DATA numbers<>+224(SB)/8, $0xfff0000000000000 // -Inf
+DATA numbers<>+232(SB)/8, $0x3fbe03403486deee // 0.1172371033
+DATA numbers<>+240(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
+DATA numbers<>+248(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
+DATA numbers<>+256(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
+DATA numbers<>+264(SB)/8, $0x3fc745d177abe725 // 0.1818181834
+DATA numbers<>+272(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
+DATA numbers<>+280(SB)/8, $0x3fd2492492492522 // 0.2857142857
+DATA numbers<>+288(SB)/8, $0x3fd999999999999a // 0.4
+DATA numbers<>+296(SB)/8, $0x3c85555555555555 // 3.700743415e-17
+DATA numbers<>+304(SB)/8, $0x3fe5555555555555 // 0.6666666667
+DATA numbers<>+312(SB)/8, $0x408f400000000000 // 1000
+DATA numbers<>+320(SB)/8, $0x3fe0000000000000 // 0.5
+DATA numbers<>+328(SB)/8, $0xc049000000000000 // -50
+DATA numbers<>+336(SB)/8, $0x408634ea7979eb67 // 710.6144895
+DATA numbers<>+344(SB)/8, $0x43380000000003fd // 6.755399441e+15
+DATA numbers<>+352(SB)/8, $0x3e21f7f20647c7b9 // 2.091812989e-09
+DATA numbers<>+360(SB)/8, $0x3e5af4dde4b9be8c // 2.510520706e-08
+DATA numbers<>+368(SB)/8, $0x3e927e4d41d338f2 // 2.75572633e-07
+DATA numbers<>+376(SB)/8, $0x3ec71de0236eabcc // 2.755725542e-06
+DATA numbers<>+384(SB)/8, $0x3efa01a01a9e8290 // 2.480158734e-05
+DATA numbers<>+392(SB)/8, $0x3f2a01a01abe6549 // 0.0001984126987
+DATA numbers<>+400(SB)/8, $0x3f56c16c16c15a6c // 0.001388888889
+DATA numbers<>+408(SB)/8, $0x3f811111111100df // 0.008333333333
+DATA numbers<>+416(SB)/8, $0x3fa5555555555556 // 0.04166666667
+DATA numbers<>+424(SB)/8, $0x3fc5555555555557 // 0.1666666667
+DATA numbers<>+432(SB)/8, $0x3fd0000000000000 // 0.25
+DATA numbers<>+440(SB)/8, $0x3fe62e42fefa39ef // 0.6931471806
+DATA numbers<>+448(SB)/8, $0x3fc2b5c54b79ebe5 // 0.146172201
+DATA numbers<>+456(SB)/8, $0x3fc39fe065f9a7c5 // 0.1533165453
+DATA numbers<>+464(SB)/8, $0x3fc7462b79b52148 // 0.1818289131
+DATA numbers<>+472(SB)/8, $0x3fcc71c62da30b67 // 0.222222111
+DATA numbers<>+480(SB)/8, $0x3fd2492492dfb1e9 // 0.2857142863
+DATA numbers<>+488(SB)/8, $0x3fd999999999527e // 0.4
+DATA numbers<>+496(SB)/8, $0x3fe5555555555558 // 0.6666666667
+DATA numbers<>+504(SB)/8, $0x7fe0000000000000 // 0x7fe0000000000000
+DATA numbers<>+512(SB)/8, $0x58e45f306dc9c883 // 2/π in pieces
+DATA numbers<>+520(SB)/8, $0xd586b01ec5417056
+DATA numbers<>+528(SB)/8, $0xd226447e493ad4ce
+DATA numbers<>+536(SB)/8, $0x4ece21c820ff28b2
+DATA numbers<>+544(SB)/8, $0xcb5508510ea79237
+DATA numbers<>+552(SB)/8, $0x47db8e909374b802
+DATA numbers<>+560(SB)/8, $0xc47b6d115f62e6de
+DATA numbers<>+568(SB)/8, $0xc1080f10a71a76b3
+DATA numbers<>+576(SB)/8, $0x3d9cfba208d7d4bb
+DATA numbers<>+584(SB)/8, $0xba12edec598e3f65
+DATA numbers<>+592(SB)/8, $0xb6a741037d8cdc54
+DATA numbers<>+600(SB)/8, $0x334cc1a99cfa4e42
+DATA numbers<>+608(SB)/8, $0x2fd7e2ef7e4a0ec8
+DATA numbers<>+616(SB)/8, $0xac1da00087e99fc0
+DATA numbers<>+624(SB)/8, $0xa8b0d0ee74a5f593
+DATA numbers<>+632(SB)/8, $0x253f6d367ecf27cb
+DATA numbers<>+640(SB)/8, $0x21a36e9e8c7ecd3d
+DATA numbers<>+648(SB)/8, $0x9e400ae9456c229c
+DATA numbers<>+656(SB)/8, $0x9ab41a0e84c2f8c6
+DATA numbers<>+664(SB)/8, $0x9720eb5ada2b2809
+DATA numbers<>+672(SB)/8, $0x93c0277039517bd5
+DATA numbers<>+680(SB)/8, $0x10098237e3db5d60
+DATA numbers<>+688(SB)/8, $0x8cae6087beca1794
+DATA numbers<>+696(SB)/8, $0x3fe45f306dc9c883 // 0.6366197724
+DATA numbers<>+704(SB)/8, $0x4338000000000000 // 6.755399441e+15
+DATA numbers<>+712(SB)/8, $0x3ff921fb54442d18 // 1.570796327
+DATA numbers<>+720(SB)/8, $0x3c91a62633145c07 // 6.123233996e-17
+DATA numbers<>+728(SB)/8, $0xb91f1976b7ed8fbc // -1.497384905e-33
+DATA numbers<>+736(SB)/8, $0x4270000000000000 // 1.099511628e+12
+DATA numbers<>+744(SB)/8, $0x26f0000000000000 // 3.872591915e-121
+DATA numbers<>+752(SB)/8, $0x4010000000000000 // 4
+DATA numbers<>+760(SB)/8, $0x3de5e071b1c42824 // 1.591741954e-10
+DATA numbers<>+768(SB)/8, $0xbe5ae5fffe70fe88 // -2.505112198e-08
+DATA numbers<>+776(SB)/8, $0x3ec71de378bddf33 // 2.755731606e-06
+DATA numbers<>+784(SB)/8, $0xbf2a01a019e7b6e5 // -0.0001984126984
+DATA numbers<>+792(SB)/8, $0x3f81111111110b8f // 0.008333333333
+DATA numbers<>+800(SB)/8, $0xbfc5555555555554 // -0.1666666667
+DATA numbers<>+808(SB)/8, $0xbda8ff528474ad83 // -1.136747999e-11
+DATA numbers<>+816(SB)/8, $0x3e21eea7734f8c13 // 2.087587792e-09
+DATA numbers<>+824(SB)/8, $0xbe927e4f8da99a18 // -2.755731551e-07
+DATA numbers<>+832(SB)/8, $0x3efa01a019dd59eb // 2.480158729e-05
+DATA numbers<>+840(SB)/8, $0xbf56c16c16c15d1a // -0.001388888889
+DATA numbers<>+848(SB)/8, $0x3fa5555555555550 // 0.04166666667
+DATA numbers<>+856(SB)/8, $0xbfe0000000000000 // -0.5
+DATA numbers<>+864(SB)/8, $0x4338000000000001 // 6.755399441e+15
+DATA numbers<>+872(SB)/8, $0x400921fb54442d18 // 3.141592654
+DATA numbers<>+880(SB)/8, $0x4039000000000000 // 25
+DATA numbers<>+888(SB)/8, $0x4415af1d78b58c40 // 1e+20
+DATA numbers<>+896(SB)/8, $0x3fe921fb54442d18 // 0.7853981634
+DATA numbers<>+904(SB)/8, $0x3f86e70f175a12c2 // 0.01118289747
+DATA numbers<>+912(SB)/8, $0xbf9db0d3bdbe8cbd // -0.02899485441
+DATA numbers<>+920(SB)/8, $0x3fa5f1cc25742562 // 0.04286039312
+DATA numbers<>+928(SB)/8, $0xbfaa69251c598e56 // -0.05158344241
+DATA numbers<>+936(SB)/8, $0x3fae098fbc2d5adb // 0.05866669819
+DATA numbers<>+944(SB)/8, $0xbfb1100636e604f2 // -0.06665076103
+DATA numbers<>+952(SB)/8, $0x3fb3b12915fd9145 // 0.07692200457
+DATA numbers<>+960(SB)/8, $0xbfb745d0ae410055 // -0.09090904478
+DATA numbers<>+968(SB)/8, $0x3fbc71c71764ff5a // 0.1111111099
+DATA numbers<>+976(SB)/8, $0xbfc2492492409a91 // -0.1428571428
+DATA numbers<>+984(SB)/8, $0x3fc9999999998e44 // 0.2
+DATA numbers<>+992(SB)/8, $0xbfd5555555555554 // -0.3333333333
+DATA numbers<>+1000(SB)/8, $0x000000007fffffff // all but the sign
+DATA numbers<>+1008(SB)/8, $0x000000003f800000 // 1
+DATA numbers<>+1016(SB)/8, $0x0000000000000000 // 0
+DATA numbers<>+1024(SB)/8, $0x00000000c0000000 // -2
+DATA numbers<>+1032(SB)/8, $0x0000000040000000 // 2
+DATA numbers<>+1040(SB)/8, $0x000000003fb8aa3b // 1.442695
+DATA numbers<>+1048(SB)/8, $0x000000004b400000 // 1.258291e+07
+DATA numbers<>+1056(SB)/8, $0x000000003f317200 // 0.6931458
+DATA numbers<>+1064(SB)/8, $0x0000000035bfbe8e // 1.428607e-06
+DATA numbers<>+1072(SB)/8, $0x000000003ab6d3ac // 0.001394858
+DATA numbers<>+1080(SB)/8, $0x000000003c0937d6 // 0.008375129
+DATA numbers<>+1088(SB)/8, $0x000000003d2aaa32 // 0.04166622
+DATA numbers<>+1096(SB)/8, $0x000000003e2aaa02 // 0.1666642
+DATA numbers<>+1104(SB)/8, $0x000000003f000000 // 0.5
+DATA numbers<>+1112(SB)/8, $0x00000000c2fc0000 // -126
+DATA numbers<>+1120(SB)/8, $0x0000000080000000 // the sign bit
+DATA numbers<>+1128(SB)/8, $0x0000000042b1b912 // 88.86147
+DATA numbers<>+1136(SB)/8, $0x00000000004afb0d // 0x4afb0d
+DATA numbers<>+1144(SB)/8, $0x000000004b000000 // 8388608
+DATA numbers<>+1152(SB)/8, $0x000000004b00007f // 8388735
+DATA numbers<>+1160(SB)/8, $0x00000000007fffff // 0x7fffff
+DATA numbers<>+1168(SB)/8, $0x000000003f3504f3 // 0x3f3504f3
+DATA numbers<>+1176(SB)/8, $0x0000000042fa0000 // 125
+DATA numbers<>+1184(SB)/8, $0x000000005d800000 // 1.152922e+18
+DATA numbers<>+1192(SB)/8, $0x0000000042700000 // 60
+DATA numbers<>+1200(SB)/8, $0x000000007f800000 // +Inf
+DATA numbers<>+1208(SB)/8, $0x000000007fc00000 // NaN
+DATA numbers<>+1216(SB)/8, $0x00000000ff800000 // -Inf
+DATA numbers<>+1224(SB)/8, $0x000000003e6c05e4 // 0.2304912
+DATA numbers<>+1232(SB)/8, $0x000000003e923d0f // 0.2856221
+DATA numbers<>+1240(SB)/8, $0x000000003eccccd2 // 0.4000002
+DATA numbers<>+1248(SB)/8, $0x00000000b2aaaaab // -1.986822e-08
+DATA numbers<>+1256(SB)/8, $0x000000003f2aaaab // 0.6666667
+DATA numbers<>+1264(SB)/8, $0x00000000447a0000 // 1000
+DATA numbers<>+1272(SB)/8, $0x00000000c2480000 // -50
+DATA numbers<>+1280(SB)/8, $0x0000000042b31bf7 // 89.55462
+DATA numbers<>+1288(SB)/8, $0x000000004b40007d // 1.258304e+07
+DATA numbers<>+1296(SB)/8, $0x000000003ab6a18d // 0.001393364
+DATA numbers<>+1304(SB)/8, $0x000000003c0905b3 // 0.008363176
+DATA numbers<>+1312(SB)/8, $0x000000003d2aaa75 // 0.04166646
+DATA numbers<>+1320(SB)/8, $0x000000003e2aaa6e // 0.1666658
+DATA numbers<>+1328(SB)/8, $0x000000003e800000 // 0.25
+DATA numbers<>+1336(SB)/8, $0x000000003f317218 // 0.6931472
+DATA numbers<>+1344(SB)/8, $0x000000003e977488 // 0.295811
+DATA numbers<>+1352(SB)/8, $0x000000003eccbe0d // 0.3998875
+DATA numbers<>+1360(SB)/8, $0x000000003f2aaaae // 0.6666669
+DATA numbers<>+1368(SB)/8, $0x000000007f000000 // 0x7f000000
+DATA numbers<>+1376(SB)/8, $0x69dc9c887622f983 // 2/π in pieces
+DATA numbers<>+1384(SB)/8, $0x4feafa3f5ca94fe1
+DATA numbers<>+1392(SB)/8, $0x365b6296c332c890
+DATA numbers<>+1400(SB)/8, $0x1c820ff3a9cd8779
+DATA numbers<>+1408(SB)/8, $0x000000009069c542
+DATA numbers<>+1416(SB)/8, $0x000000003f22f983 // 0.6366198
+DATA numbers<>+1424(SB)/8, $0x000000003fc90fdb // 1.570796
+DATA numbers<>+1432(SB)/8, $0x00000000b33bbd2e // -4.371139e-08
+DATA numbers<>+1440(SB)/8, $0x00000000a6f72ced // -1.715125e-15
+DATA numbers<>+1448(SB)/8, $0x0000000047000000 // 32768
+DATA numbers<>+1456(SB)/8, $0x0000000008800000 // 7.70372e-34
+DATA numbers<>+1464(SB)/8, $0x0000000040800000 // 4
+DATA numbers<>+1472(SB)/8, $0x00000000b94d618e // -0.0001958666
+DATA numbers<>+1480(SB)/8, $0x000000003c08860e // 0.008332743
+DATA numbers<>+1488(SB)/8, $0x00000000be2aaaa9 // -0.1666666
+DATA numbers<>+1496(SB)/8, $0x0000000037cd3403 // 2.446212e-05
+DATA numbers<>+1504(SB)/8, $0x00000000bab606f9 // -0.001388758
+DATA numbers<>+1512(SB)/8, $0x000000003d2aaaa6 // 0.04166665
+DATA numbers<>+1520(SB)/8, $0x00000000bf000000 // -0.5
+DATA numbers<>+1528(SB)/8, $0x000000004b400001 // 1.258291e+07
+DATA numbers<>+1536(SB)/8, $0x0000000040490fdb // 3.141593
+DATA numbers<>+1544(SB)/8, $0x0000000041c80000 // 25
+DATA numbers<>+1552(SB)/8, $0x0000000060ad78ec // 1e+20
+DATA numbers<>+1560(SB)/8, $0x000000003f490fdb // 0.7853982
+DATA numbers<>+1568(SB)/8, $0x00000000bd65266a // -0.05594484
+DATA numbers<>+1576(SB)/8, $0x000000003dd596de // 0.1042917
+DATA numbers<>+1584(SB)/8, $0x00000000be11b26d // -0.1422822
+DATA numbers<>+1592(SB)/8, $0x000000003e4cc83f // 0.1999826
+DATA numbers<>+1600(SB)/8, $0x00000000beaaaaa8 // -0.3333332
+GLOBL numbers<>(SB), RODATA|NOPTR, $1608

@@ -9,7 +9,11 @@ import (
 
 // run does a job, a tile at a time.
 func (p *Program[T]) run(job *rt.Job[T]) bool {
-	width, slots, panels := p.layout.width, p.layout.right.slots, p.panels
+	s := &p.direct
+	if job.XNorms != nil {
+		s = &p.withNorms
+	}
+	width, slots, panels := p.layout.width, p.layout.right.slots, s.panels
 	if job.Rows < primitive.FewRows {
 		panels *= primitive.Rows / job.Rows
 	}
@@ -17,6 +21,8 @@ func (p *Program[T]) run(job *rt.Job[T]) bool {
 	f.Areas[primitive.Tiles] = primitive.Layout[T]{Data: job.Scratch, Row: panels * width, Panel: width}
 	f.Areas[primitive.Spread] = primitive.Layout[T]{Data: job.Scratch, Row: width}
 	f.Areas[primitive.Out] = primitive.Layout[T]{Row: job.Stride, Panel: width}
+	f.Areas[primitive.XNorms] = primitive.Layout[T]{Data: job.XNorms}
+	f.Areas[primitive.YNorms] = primitive.Layout[T]{Data: job.YNorms}
 	f.Areas[primitive.Uniform] = primitive.Layout[T]{Data: job.Uniform}
 	f.Areas[primitive.X] = primitive.Layout[T]{Data: job.X, Row: 1}
 	f.Areas[primitive.Y] = primitive.Layout[T]{Data: job.Y, Panel: slots * width}
@@ -29,7 +35,8 @@ func (p *Program[T]) run(job *rt.Job[T]) bool {
 	for first := 0; first < job.Panels; first += panels {
 		f.Panels = min(panels, job.Panels-first)
 		f.Areas[primitive.Y].Start = first * slots * width
-		p.tile(f, job.Out[first*width:], job.Plane)
+		f.Areas[primitive.YNorms].Start = first * 2 * width
+		p.tile(s.steps, f, job.Out[first*width:], job.Plane)
 	}
 	finite := f.Total-f.Total == 0
 	p.frames.Put(f)
@@ -43,11 +50,11 @@ func fillsLines[T rt.Float](job *rt.Job[T]) bool {
 }
 
 // tile runs the steps once.
-func (p *Program[T]) tile(f *primitive.Frame[T], out []T, plane int) {
+func (p *Program[T]) tile(steps []step, f *primitive.Frame[T], out []T, plane int) {
 	element := 0
 	p.seek(f, element)
-	for i := 0; i < len(p.steps); i++ {
-		s := &p.steps[i]
+	for i := 0; i < len(steps); i++ {
+		s := &steps[i]
 		if s.Dst.Area == primitive.Out {
 			f.Areas[primitive.Out].Data = out[s.plane*plane:]
 		}

@@ -25,12 +25,19 @@ import (
 type Program[T rt.Float] struct {
 	tape       *tape.Tape
 	layout     *layout
-	steps      []step
 	primitives primitive.Set[T]
-	tiles      int // in the scratch memory
-	panels     int // in a tile of full height
 	symmetric  bool
-	frames     sync.Pool
+	distance   rt.Distance
+
+	direct, withNorms schedule // the second is for jobs that have norms
+	frames            sync.Pool
+}
+
+// A schedule is steps, and the scratch memory that they work in.
+type schedule struct {
+	steps   []step
+	panels  int // in a tile of full height
+	scratch int
 }
 
 // tileBytes is how much of the first-level cache the tiles of a program take,
@@ -48,20 +55,29 @@ func Compile[T rt.Float](t *tape.Tape, dim int, params [][]float64, path rt.Path
 	}
 	size := int(unsafe.Sizeof(T(0)))
 	l := newLayout(t, dim, params, primitive.Width(path, size))
-	p := &Program[T]{tape: t, layout: l, steps: compile(t, l), primitives: primitives[T](path)}
-	p.symmetric = fuse.Symmetric(t)
-	p.tiles = allocate(p.steps)
-	p.panels = max(leastPanels, tileBytes/(max(p.tiles, 1)*primitive.Rows*l.width*size))
-	for i := range p.steps {
-		for _, o := range p.steps[i].tileOperands() {
-			o.Offset *= p.tileLen()
-		}
-	}
+	p := &Program[T]{tape: t, layout: l, primitives: primitives[T](path), symmetric: fuse.Symmetric(t)}
 	p.frames.New = func() any { return new(primitive.Frame[T]) }
+	steps, distance := compile(t, l, path != rt.Portable)
+	if p.distance = distance; distance != rt.NoDistance {
+		p.withNorms = newSchedule(steps, l.width, size)
+		steps, _ = compile(t, l, false)
+	}
+	p.direct = newSchedule(steps, l.width, size)
 	return p, nil
 }
 
-func (p *Program[T]) tileLen() int { return primitive.Rows * p.panels * p.layout.width }
+// newSchedule gives the tiles of steps their size and their places.
+func newSchedule(steps []step, width, size int) schedule {
+	tiles := allocate(steps)
+	panels := max(leastPanels, tileBytes/(max(tiles, 1)*primitive.Rows*width*size))
+	tileLen := primitive.Rows * panels * width
+	for i := range steps {
+		for _, o := range steps[i].tileOperands() {
+			o.Offset *= tileLen
+		}
+	}
+	return schedule{steps, panels, tiles * tileLen}
+}
 
 // Bind returns the kernel for these values of the parameters.
 func (p *Program[T]) Bind(params [][]float64) (*rt.Kernel[T], error) {
@@ -84,9 +100,10 @@ func (p *Program[T]) Bind(params [][]float64) (*rt.Kernel[T], error) {
 		Tile:      p.run,
 		Dot:       p.primitives.Dot,
 		Uniform:   uniform,
-		Scratch:   p.tiles * p.tileLen(),
+		Scratch:   max(p.direct.scratch, p.withNorms.scratch),
 		Cost:      fuse.Cost(p.tape),
 		Symmetric: p.symmetric,
+		Distance:  p.distance,
 	}, nil
 }
 

@@ -128,7 +128,7 @@ func testKernels[T rt.Float](t *testing.T, path rt.Path) {
 			if err != nil {
 				t.Fatal(source, err)
 			}
-			for _, step := range s.code.steps {
+			for _, step := range slices.Concat(s.code.direct.steps, s.code.withNorms.steps) {
 				unused[step.primitive].Name = ""
 			}
 			x, y := randomPoints[T](r, shape[0], shape[2]), randomPoints[T](r, shape[1], shape[2])
@@ -143,8 +143,8 @@ func testKernels[T rt.Float](t *testing.T, path rt.Path) {
 			s.checkParts(t, r, got, x, y)
 		}
 	}
-	for _, p := range unused {
-		if p.Name != "" {
+	for i, p := range unused {
+		if p.Name != "" && primitives[T](path).Funcs[i] != nil {
 			t.Errorf("no kernel uses the primitive %s", p.Name)
 		}
 	}
@@ -216,9 +216,52 @@ func testStreamedResult[T rt.Float](t *testing.T, path rt.Path) {
 	}
 }
 
+func TestShortcut(t *testing.T) { onEveryPath(t, testShortcut[float64], testShortcut[float32]) }
+
+// Among scattered points, the few that are close must not lose digits.
+func testShortcut[T rt.Float](t *testing.T, path rt.Path) {
+	for _, source := range []string{"sqdist(x, y)", "l1dist(x, y)", "dist(x, y)*l1dist(y, x)"} {
+		for _, dim := range []int{70, chunk + 1} {
+			s, err := newSubject[T](source, dim, path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			r, y := termtest.New(4), rt.Dense(make([]T, 600*dim), 600, dim)
+			for i := range y.Data {
+				y.Data[i] = T(r.NormFloat64())
+			}
+			x := rt.Dense(slices.Clone(y.Data[589*dim:]), 11, dim)
+			for i := range x.Rows {
+				x.Row(i)[i] += T(i) / 1024
+			}
+			tile, used := s.Tile, false
+			s.Threads, s.Tile = 1, func(job *rt.Job[T]) bool {
+				used = job.XNorms != nil
+				return tile(job)
+			}
+			got, err := s.gram(t, x, y)
+			if err != nil || used != (path != rt.Portable) {
+				t.Fatalf("%s: the error is %v, and norms were used: %v", source, err, used)
+			}
+			for i := range x.Rows {
+				alone, _ := s.gram(t, x.Slice(i, i+1), y)
+				if !slices.Equal(alone.Data, got.Row(i)) {
+					t.Errorf("%s: row %d differs when computed alone", source, i)
+				}
+				for _, j := range []int{589 + i, r.IntN(600), r.IntN(600)} {
+					s.compare(t, got.Row(i)[j], x.Row(i), y.Row(j))
+				}
+			}
+		}
+	}
+}
+
 func TestLongSumNeedsFewTiles(t *testing.T) {
 	s, err := newSubject[float64]("series(cos(n*x[0] - y[1])*x[1]*rbf(x, y, n), n, 1, 200)", 3, rt.Portable)
-	if err != nil || s.code.tiles > 8 {
-		t.Errorf("got %d tiles and the error %v", s.code.tiles, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if own := s.code.direct; own.scratch > 8*primitive.Rows*own.panels*s.Right.Width {
+		t.Errorf("it takes %d numbers for tiles of %d panels", own.scratch, own.panels)
 	}
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"unsafe"
 
 	"github.com/kexpr/kexpr/internal/tape"
@@ -23,6 +22,8 @@ func assemble(file *vector.File, target *vector.Target, precision vector.Precisi
 			switch w := newWriter(f); {
 			case i == primitive.Repeat:
 				w.repeat()
+			case p.Factor != 0:
+				w.guard(p.Args[0], p.Factor)
 			case p.Op == tape.Sum:
 				w.microKernel(p.Args[0])
 			default:
@@ -95,8 +96,11 @@ func (w writer) operandField(i int, field uintptr, comment string) vector.Int {
 func (w writer) operand(i int) operand {
 	area := w.operandField(i, unsafe.Offsetof(aCall.Dst.Area), "area")
 	layout := w.Offset(w.frame, w.Linear(area, int(unsafe.Sizeof(aLayout))/w.Precision.Bytes(), 0))
-	start := w.Offset(w.word(layout, unsafe.Offsetof(aLayout.Data), ""), w.word(layout, unsafe.Offsetof(aLayout.Start), ""))
-	return operand{w.Offset(start, w.operandField(i, unsafe.Offsetof(aCall.Dst.Offset), "offset")), layout}
+	return operand{w.Offset(w.start(layout), w.operandField(i, unsafe.Offsetof(aCall.Dst.Offset), "offset")), layout}
+}
+
+func (w writer) start(layout vector.Int) vector.Int {
+	return w.Offset(w.word(layout, unsafe.Offsetof(aLayout.Data), ""), w.word(layout, unsafe.Offsetof(aLayout.Start), ""))
 }
 
 func (w writer) rowStep(o operand) vector.Int {
@@ -170,7 +174,10 @@ func (w writer) compute(formula *primitive.Formula, argument func(*primitive.For
 		if f.Op == tape.Mul {
 			return w.MulAdd(value(f.Args[0]), value(f.Args[1]), addend())
 		}
-		return w.Add(value(f), addend())
+		if f.Op == tape.Max { // only a shortcut adds this up, and its guard sees any NaN
+			return w.AddByMultiplier(addend(), w.Larger(value(f.Args[0]), value(f.Args[1])))
+		}
+		return w.AddByMultiplier(addend(), value(f))
 	}
 	value = func(f *primitive.Formula) vector.Vec {
 		switch {
@@ -179,7 +186,7 @@ func (w writer) compute(formula *primitive.Formula, argument func(*primitive.For
 			known[f] = argument(f)
 		case f.Decays:
 			known[f] = w.ExpNonPositive(value(f.Args[0]))
-		case f.Op == tape.Add:
+		case f.Op == tape.Add && f.Args[0].Op == tape.Mul:
 			known[f] = plus(f.Args[0], func() vector.Vec { return value(f.Args[1]) })
 		default:
 			var args []vector.Vec
@@ -194,70 +201,4 @@ func (w writer) compute(formula *primitive.Formula, argument func(*primitive.For
 		return value(formula)
 	}
 	return plus(formula, func() vector.Vec { return addend })
-}
-
-func (w writer) microKernel(term *primitive.Formula) {
-	// Wider register tiles need more registers than AVX2 has.
-	across := vectors
-	if w.Target == vector.AVX2 {
-		across = vectors / 2
-	}
-	w.Comment("Whole register tiles, or a row at a time when there are few.")
-	few := w.Linear(w.rows(), 1, -primitive.FewRows)
-	w.If(vector.HasBits(few, -1<<8), func() {
-		out, x := w.operand(dst), w.operand(primitive.ArgX)
-		w.Loop("row", w.rows(), func() {
-			w.sumPanels(term, out, x.at, 1, vectors)
-			w.step(out.at, w.rowStep(out))
-			w.Advance(x.at, 1)
-		})
-	}, func() {
-		w.sumPanels(term, w.operand(dst), w.operand(primitive.ArgX).at, primitive.Rows, across)
-	})
-}
-
-// sumPanels does some rows of every panel, in register tiles that are so many vectors across.
-func (w writer) sumPanels(term *primitive.Formula, out operand, x vector.Int, rows, across int) {
-	to, y := w.Cursor(out.at), w.operand(primitive.ArgY)
-	w.Loop("panel", w.panels(), func() {
-		part := w.Cursor(y.at)
-		w.Repeat("part", vectors/across, func() {
-			row := w.Cursor(to)
-			for sums := range slices.Chunk(w.sumTile(term, w.Cursor(x), w.Cursor(part), rows, across), across) {
-				w.Store(row, 0, sums)
-				w.step(row, w.rowStep(out))
-			}
-			w.Advance(to, across*w.Lanes())
-			w.Advance(part, across*w.Lanes())
-		})
-		w.step(y.at, w.panelStep(y))
-	})
-}
-
-// sumTile returns the sums of a register tile, row by row.
-func (w writer) sumTile(term *primitive.Formula, x, y vector.Int, rows, across int) vector.Vec {
-	weighted, weights := term.Arity() > primitive.ArgWeight, operand{}
-	if weighted {
-		weights = w.operand(primitive.ArgWeight)
-	}
-	sums := w.Zeros(rows * across)
-	w.Loop("element", w.word(w.call, unsafe.Offsetof(aCall.Count), "elements"), func() {
-		var args [3]vector.Vec
-		if weighted {
-			args[primitive.ArgWeight] = w.Load(weights.at, 0, 1)
-			w.step(weights.at, w.operandField(primitive.ArgWeight, unsafe.Offsetof(aCall.Dst.Step), "step"))
-		}
-		columns := w.Load(y, 0, across)
-		for row := range rows {
-			args[primitive.ArgX] = w.Broadcast(x, row)
-			for i := range across {
-				args[primitive.ArgY] = columns[i : i+1]
-				sum := sums[row*across+i:][:1]
-				w.Set(sum, w.compute(term, func(f *primitive.Formula) vector.Vec { return args[f.Arg] }, sum))
-			}
-		}
-		w.Advance(x, primitive.Rows)
-		w.Advance(y, w.width)
-	})
-	return sums
 }

@@ -15,6 +15,10 @@ var width = primitive.Width(rt.Portable, 0)
 func portable() string {
 	var list, funcs strings.Builder
 	for i, p := range primitive.All {
+		if p.Shortcut != rt.NoDistance {
+			fmt.Fprintf(&list, "nil, // %s\n", p.Name)
+			continue
+		}
 		name := p.Name + "Portable"
 		fmt.Fprintf(&list, "%s[T],\n", name)
 		fmt.Fprintf(&funcs, "\n// %s %s\nfunc %[1]s[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {\n", name, describe(i))
@@ -48,6 +52,9 @@ func portable() string {
 func describe(index int) string {
 	if index == primitive.Repeat {
 		return "fills a panel's width with each row's number."
+	}
+	if p := primitive.All[index]; p.Factor != 0 {
+		return fmt.Sprintf("computes %v from the norms and c, unless that would cancel.", p.Formula)
 	}
 	return fmt.Sprintf("computes %v.", primitive.All[index].Formula)
 }

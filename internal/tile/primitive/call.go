@@ -51,12 +51,14 @@ type Area int
 // The areas. A number that is the same for all columns is kept Width times over,
 // so one pass serves every mixture of operands.
 const (
-	Tiles   Area = iota // a number for each pair
-	Spread              // for each row; it shares its memory with Tiles
-	Out                 // the result
-	Uniform             // for all pairs
-	X                   // the slots of the left points, which only Repeat and micro-kernels read
-	Y                   // the slots of the right points
+	Tiles  Area = iota // a number for each pair
+	Spread             // for each row; it shares its memory with Tiles
+	Out                // the result
+	XNorms             // those of rt.Job, which only a guard reads
+	YNorms
+	Uniform // for all pairs
+	X       // the slots of the left points, which only Repeat and micro-kernels read
+	Y       // the slots of the right points
 
 	// In a loop of passes, these are the three before at the current element.
 	UniformElement

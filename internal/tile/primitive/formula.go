@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
@@ -25,6 +26,13 @@ type Formula struct {
 type Primitive struct {
 	Name string
 	*Formula
+
+	// The primitives of a distance's cheaper form are never chosen by their
+	// formula, and exist only in assembly. The micro-kernel has the Shortcut
+	// alone. The guard has a Factor too: it turns the micro-kernel's sums into
+	// distances, and computes its own formula where those would cancel.
+	Shortcut rt.Distance
+	Factor   float64
 }
 
 // The arguments of a reduction, by their place in Call.Args.
@@ -32,12 +40,14 @@ const (
 	ArgX      = iota // a run of the left point
 	ArgY             // a run of the right point
 	ArgWeight        // a uniform run or scalar
+
+	ArgSums = ArgWeight // for a guard, the tile of the cheaper sums
 )
 
 // All lists the primitives. The engine takes the first that fits, so larger
 // formulas come before their parts. One whose Op is tape.Sum is a micro-kernel,
 // which keeps its sums in registers. The others are passes over a tile.
-var All = slices.Concat([]Primitive{Copy: {"copy", a}, Repeat: {"repeat", a}}, reductions(), fusedPasses(), plainPasses())
+var All = slices.Concat([]Primitive{Copy: pass("copy", a), Repeat: pass("repeat", a)}, reductions(), fusedPasses(), plainPasses())
 
 // The places in All of the passes that only move numbers.
 const (
@@ -51,7 +61,9 @@ var a, b, c, d = argument(0), argument(1), argument(2), argument(3)
 func reductions() []Primitive {
 	x, y, w := argument(ArgX), argument(ArgY), uniform(ArgWeight)
 	gap := apply(tape.Sub, x, y)
-	sum := func(name string, term *Formula) Primitive { return Primitive{name, apply(tape.Sum, term)} }
+	sum := func(name string, term *Formula) Primitive {
+		return Primitive{Name: name, Formula: apply(tape.Sum, term)}
+	}
 	return []Primitive{
 		sum("dot", mul(x, y)),
 		sum("weightedDot", mul(mul(x, y), w)),
@@ -62,6 +74,11 @@ func reductions() []Primitive {
 		sum("weightedL1dist", mul(apply(tape.Abs, gap), w)),
 		sum("intersection", apply(tape.Min, x, y)),
 		sum("chi2", apply(tape.Div0, square(gap), add(x, y))),
+
+		{"sqdistShortcut", apply(tape.Sum, mul(x, y)), rt.Squared, 0},
+		{"sqdistGuard", apply(tape.Sum, square(gap)), rt.Squared, -2},
+		{"l1distShortcut", apply(tape.Sum, apply(tape.Max, x, y)), rt.Manhattan, 0},
+		{"l1distGuard", apply(tape.Sum, apply(tape.Abs, gap)), rt.Manhattan, 2},
 	}
 }
 
@@ -70,18 +87,18 @@ func fusedPasses() []Primitive {
 	scaled := mul(a, u)
 	affine := add(scaled, v)
 	return []Primitive{
-		{"addDecay", add(mul(decay(scaled), v), d)},
-		{"mulDecay", mul(decay(scaled), c)},
-		{"scaledDecay", decay(scaled)},
-		{"decay", decay(apply(tape.Neg, a))},
-		{"scaledExp", apply(tape.Exp, scaled)},
-		{"affineCube", mul(square(affine), affine)},
-		{"affine", affine},
-		{"addScaled", add(scaled, c)},
-		{"mulAdd", add(mul(a, b), c)},
-		{"scale", scaled},
-		{"square", square(a)},
-		{"unit", unit()},
+		pass("addDecay", add(mul(decay(scaled), v), d)),
+		pass("mulDecay", mul(decay(scaled), c)),
+		pass("scaledDecay", decay(scaled)),
+		pass("decay", decay(apply(tape.Neg, a))),
+		pass("scaledExp", apply(tape.Exp, scaled)),
+		pass("affineCube", mul(square(affine), affine)),
+		pass("affine", affine),
+		pass("addScaled", add(scaled, c)),
+		pass("mulAdd", add(mul(a, b), c)),
+		pass("scale", scaled),
+		pass("square", square(a)),
+		pass("unit", unit()),
 	}
 }
 
@@ -97,9 +114,17 @@ func unit() *Formula {
 // plainPasses has a pass for each operation by element.
 func plainPasses() (passes []Primitive) {
 	for op := tape.Add; op < tape.Sum; op++ {
-		passes = append(passes, Primitive{op.String(), apply(op, []*Formula{a, b, c, d}[:op.Arity()]...)})
+		passes = append(passes, pass(op.String(), apply(op, []*Formula{a, b, c, d}[:op.Arity()]...)))
 	}
 	return passes
+}
+
+// Arity returns the number of arguments that p reads.
+func (p Primitive) Arity() int {
+	if p.Factor != 0 {
+		return ArgSums + 1
+	}
+	return p.Formula.Arity()
 }
 
 // Arity returns the number of arguments that f reads.
@@ -125,6 +150,8 @@ func (f *Formula) String() string {
 	}
 	return f.Op.String() + "(" + strings.Join(args, ", ") + ")"
 }
+
+func pass(name string, f *Formula) Primitive { return Primitive{Name: name, Formula: f} }
 
 func argument(i int) *Formula                     { return &Formula{Op: tape.Load, Arg: i} }
 func uniform(i int) *Formula                      { return &Formula{Op: tape.Load, Arg: i, Uniform: true} }
