@@ -80,6 +80,9 @@ func newSearch(ctx context.Context, c *claim, shapes *algebra.Shapes) *search {
 }
 
 func (s *search) run(e effort) {
+	if least, _ := s.shapes.Dim(); least > maxDim {
+		return
+	}
 	for ; s.grade < convincing && s.trials < e.trials && s.work < e.work && s.ctx.Err() == nil; s.trials++ {
 		place := s.draw()
 		if g := s.judge(place); g > s.grade {
@@ -97,6 +100,7 @@ func (s *search) draw() *Counterexample {
 	pool := s.pools[(s.trials/16+s.trials/8%2*(s.trials/128))%len(s.pools)]
 	fill := func(length int, sign ast.Sign) []float64 {
 		v := make([]float64, length)
+		s.work += length / 8
 		for i := range v {
 			if v[i] = pool[s.random.IntN(len(pool))]; sign != ast.Real {
 				v[i] = math.Abs(v[i])
@@ -122,7 +126,7 @@ func (s *search) draw() *Counterexample {
 	lengths := s.shapes.LengthsWithFree(dim, 1+s.trials%3)
 	for _, param := range s.program.Params() {
 		if place.Params[param.Name] = param.Value; param.Value == nil {
-			place.Params[param.Name] = fill(max(1, lengths[param.Name]), param.Sign)
+			place.Params[param.Name] = fill(min(max(1, lengths[param.Name]), maxDim), param.Sign)
 		}
 	}
 	return place
@@ -136,10 +140,13 @@ func (s *search) pointSign() ast.Sign {
 }
 
 func (s *search) eval(n *ast.Node, at reference.Values) (reference.Ball, bool) {
-	s.work += n.Size() * (1 + len(at.X)/8)
+	work := algebra.Weight(n) * (1 + len(at.X)/8)
+	if s.work += work; work > atLength.work {
+		return reference.Ball{}, false
+	}
 	ball, err := reference.Eval(n, at)
 	if err != nil {
-		s.work += 4 * n.Size()
+		s.work += 4 * work
 	}
 	return ball, err == nil && ball.Defined()
 }

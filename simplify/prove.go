@@ -140,14 +140,14 @@ func (c *claim) decide(ctx context.Context) *Proof {
 	switch {
 	case search.found != nil:
 		proof.Verdict, proof.Counterexample = Disproved, search.smallest()
+	case !equal && prover.Exhausted():
+		proof.Reason = "the budget ran out, and no counterexample was found"
 	case !defined():
 		proof.Reason = "no point was found where both sides are defined"
 	case equal:
 		proof.Verdict = Proved
 		proof.Assumptions = withDomain(proof.Assumptions, scope().Conditions(c.sides[:]...))
 		proof.Steps = c.steps(scope(), how)
-	case prover.Exhausted():
-		proof.Reason = "the budget ran out, and no counterexample was found"
 	default:
 		proof.Reason = "no rule applies, and no counterexample was found"
 	}

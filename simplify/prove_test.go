@@ -52,6 +52,7 @@ func proofOf(t testing.TB, claim string, dim int) *simplify.Proof {
 }
 
 func TestClaims(t *testing.T) {
+	t.Parallel()
 	for _, line := range table(t, "claims.txt") {
 		want, dim, claim := claimOf(line)
 		if proof := proofOf(t, claim, dim); proof.Verdict != want {

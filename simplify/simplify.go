@@ -16,6 +16,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/calculus"
+	"github.com/kexpr/kexpr/internal/term"
 )
 
 // A Verdict is the answer to a question that may stay open.
@@ -80,7 +81,10 @@ func Simplify(ctx context.Context, p *ast.Program, options ...Option) (*Result, 
 	}
 	scope := func() *algebra.Scope { return scopeOf(ctx, p, s.dim, conditions) }
 	start := d.last
-	d.simplify(scope())
+	first := scope()
+	if d.simplify(first); first.Left() == 0 && !d.last.Equal(start) {
+		d.simplify(scope()) // what is shorter now may fit in the budget
+	}
 	call := recognize(scope(), p, start, d.last)
 	if call != nil && algebra.Cost(call.formula) < algebra.Cost(d.last) {
 		d.take("definition of "+call.Name, call.formula)
@@ -96,6 +100,10 @@ func scopeOf(ctx context.Context, p *ast.Program, dim int, conditions []calculus
 	scope := algebra.NewScope(ctx, p, dim)
 	for _, c := range conditions {
 		scope.Assume(c.Value, c.Strict)
+		if size := c.Value.Arg(1); c.Value.Op() == ast.OpSub && size.Op() == ast.OpAbs {
+			scope.Assume(ast.New(ast.OpSub, term.One, size.Arg(0)), c.Strict)
+			scope.Assume(ast.New(ast.OpAdd, term.One, size.Arg(0)), c.Strict)
+		}
 	}
 	return scope
 }

@@ -7,6 +7,9 @@ import (
 
 const toEnd = -1
 
+// maxWritten is the weight of the largest series that is written out.
+const maxWritten = 10_000
+
 // selection returns the half-open range of an index or slice, if it is constant.
 func selection(n *ast.Node) (from, to int, ok bool) {
 	from, ok = term.Whole(n.Arg(1))
@@ -102,11 +105,30 @@ func (r *ring) pickParts(parts []*ast.Node, from, to int, pick func(*ast.Node, i
 	return nil
 }
 
+// Weight estimates the size of n with its series written out. It stops growing at about a billion.
+func Weight(n *ast.Node) int {
+	const unknownEnds = 20 // terms
+	if n.Size() > term.MaxSize || !n.Uses(ast.UsesCounter) {
+		return n.Size()
+	}
+	weight := int64(1)
+	for _, arg := range n.Args() {
+		weight += int64(Weight(arg))
+	}
+	if n.Op() == ast.OpSeries {
+		lo, _ := term.Whole(n.Arg(2))
+		hi, known := term.Whole(n.Arg(3))
+		if !known {
+			hi = lo + unknownEnds
+		}
+		weight = min(weight, 1<<30) * max(1, int64(hi)-int64(lo)+1)
+	}
+	return int(min(weight, 1<<30))
+}
+
 // writtenOut returns a short series with constant ends as a sum, and otherwise nil.
 func writtenOut(p *ast.Program, series *ast.Node) *ast.Node {
-	const most = 1000 // terms
-	lo, _ := term.Whole(series.Arg(2))
-	if hi, _ := term.Whole(series.Arg(3)); hi-lo > most {
+	if Weight(series) > maxWritten {
 		return nil
 	}
 	terms, err := term.Terms(p, series)

@@ -19,6 +19,7 @@ func init() {
 		{"use the conditions under which both sides are defined", (*ring).byFacts},
 		{"compare squares or logarithms", (*ring).byProxy},
 		{"compare the sums term by term", (*ring).byElements},
+		{"compare the products factor by factor", (*ring).byFactors},
 		{"take each case of abs, min, max and div0", (*ring).byCases},
 		{"compare the arguments of equal functions", (*ring).byCongruence},
 	}
@@ -70,6 +71,31 @@ func (r *ring) byElements(p poly, depth int) bool {
 			return len(body) > 0 && r.isZero(add(r.mul(body, length), rest), depth)
 		})
 	})
+}
+
+// byFactors shows that two products over coordinates cancel, as their factors are equal.
+func (r *ring) byFactors(p poly, depth int) bool {
+	products := slices.DeleteFunc(p.atoms(), func(a *atom) bool { return a.op != ast.OpProd })
+	if len(p) != 2 || len(products) == 0 || r.local || p.has(varies) {
+		return false
+	}
+	length := products[0].length
+	var bodies, scales [2]poly
+	for i, m := range p {
+		bodies[i], scales[i] = one, number(m.c)
+		for _, f := range m.powers {
+			k, _ := f.exp.integer()
+			switch {
+			case f.base.op == ast.OpProd && k > 0 && compare(f.base.length, length) == 0:
+				bodies[i] = r.mul(bodies[i], r.pow(f.base.arg, f.exp))
+			case f.base.op == opPrime && r.div(f.exp, length).constant() != nil:
+				bodies[i] = r.mul(bodies[i], r.pow(f.base.poly(), r.div(f.exp, length)))
+			default:
+				scales[i] = r.mul(scales[i], f.base.to(f.exp))
+			}
+		}
+	}
+	return r.isZero(add(scales[0], scales[1]), depth) && r.isZero(sub(bodies[0], bodies[1]), depth)
 }
 
 // byCases splits on the innermost value whose sign decides an abs or a div0.

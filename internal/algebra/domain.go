@@ -24,7 +24,7 @@ func (r *ring) needs(n *ast.Node) (needs []Condition, exact bool) {
 	case ast.OpAsin, ast.OpAcos:
 		return []Condition{{term.Add(term.One, n.Arg(0)), nonnegative}, {term.Sub(term.One, n.Arg(0)), nonnegative}}, true
 	case ast.OpFactorial:
-		return []Condition{{n.Arg(0), nonnegative}}, r.isWhole(r.poly(n.Arg(0)))
+		return []Condition{{n.Arg(0), nonnegative}}, isWhole(r.expand(r.poly(n.Arg(0))))
 	case ast.OpPow:
 		return r.needsOfPower(n.Arg(0), n.Arg(1))
 	}
@@ -42,12 +42,13 @@ func (r *ring) needsOfPower(base, exponent *ast.Node) ([]Condition, bool) {
 	}
 	known := r.signOfAll(base)
 	atZero := s.Negative() || s.Nonnegative() || known.Nonzero()
-	belowZero := fractional || known.Nonnegative() || !exponent.IsVector() && r.isWhole(exp)
+	belowZero := fractional || known.Nonnegative() || !exponent.IsVector() && isWhole(r.expand(exp))
 	return []Condition{{base, allowed}}, atZero && belowZero
 }
 
-func (r *ring) isWhole(p poly) bool {
-	for _, m := range r.expand(p) {
+// isWhole reports whether p is plainly a whole number.
+func isWhole(p poly) bool {
+	for _, m := range p {
 		if !m.c.IsInt() || m.has(func(f power) bool {
 			k, _ := f.exp.integer()
 			return k <= 0 || f.base.op != ast.OpFactorial && (f.base.op != opLeaf || f.base.node.Op() != ast.OpDim)

@@ -68,7 +68,37 @@ func (r *ring) raise(a *atom, exp poly) poly {
 	case a.signs().Positive() && exp.has(isOp(ast.OpLog)):
 		return r.exp(r.mul(exp, r.log(a.poly())))
 	}
+	if _, isRoot := add(exp, half).integer(); isRoot && a.fixed {
+		if root := r.denested(a); root != nil {
+			return r.pow(root, add(exp, exp))
+		}
+	}
 	return r.normal(raised(a, exp)[0]).poly()
+}
+
+// denested returns the root of a constant such as 3 + 2*sqrt(2) without a root of a sum, or nil.
+// With q^2 = 1 - (b/a)^2, the root of a + b is sqrt(a)*(sqrt(1 + q) + sqrt(1 - q))/sqrt(2), and likewise for a - b.
+func (r *ring) denested(sum *atom) poly {
+	p := sum.arg
+	if sum.op == ast.OpAbs && sum.inner().op == opGroup && sum.inner().signs().Negative() {
+		p = neg(sum.inner().arg)
+	} else if sum.op != opGroup {
+		return nil
+	}
+	for i := 0; i < 2 && len(p) == 2; i++ {
+		a, b := p[i].poly(), p[1-i].poly()
+		gap := sub(one, r.pow(r.div(b, a), whole(2))).constant()
+		if gap == nil || ratRoot(gap, 2) == nil || !a.signs().Positive() || !b.signs().strict() {
+			continue
+		}
+		q := number(ratRoot(gap, 2))
+		minor := r.pow(sub(one, q), half)
+		if b.signs().Negative() {
+			minor = neg(minor)
+		}
+		return r.mul(r.pow(halve(a), half), add(r.pow(add(one, q), half), minor))
+	}
+	return nil
 }
 
 // magnitude returns the atom for abs(a).

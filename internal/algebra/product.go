@@ -80,6 +80,8 @@ func (r *ring) normal(m mono) mono {
 			replacement = r.wholePartOut(f)
 		case ast.OpAbs:
 			replacement = r.absOut(f)
+		case opGroup:
+			replacement = evenPartOut(f)
 		case opInverse:
 			if paired, ok := r.cancelInverse(m, f); ok {
 				return paired
@@ -100,6 +102,18 @@ func (r *ring) wholePartOut(f power) poly {
 	}
 	k := floor(offset)
 	return raised(f.base, sub(f.exp, number(k))).scale(r.ratPower(f.base.node.Rat(), k))
+}
+
+// evenPartOut drops the even multiples of a length from the exponent of -1. It returns nil if there are none.
+func evenPartOut(f power) poly {
+	if !f.base.arg.is(-1) {
+		return nil
+	}
+	even, rest := f.exp.split(func(m mono) bool { return len(m.powers) > 0 && isWhole(halve(m.poly())) })
+	if len(even) == 0 {
+		return nil
+	}
+	return raised(f.base, rest)
 }
 
 // absOut drops the bars from a power of abs(a), if the exponent or the sign of a allows.

@@ -95,6 +95,7 @@ func (r *ring) meaning(n *ast.Node) *ast.Node {
 			r.spend(written.Size())
 			return written
 		}
+		r.budget.cut = r.budget.cut || Weight(n) > maxWritten
 		return overCoordinates(n)
 	}
 	return term.Definition(n)

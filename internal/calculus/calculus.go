@@ -90,6 +90,9 @@ func resolve(p *ast.Program, n *ast.Node, numeric bool) (*ast.Node, []Condition,
 	return result, r.conditions, r.err
 }
 
+// maxNested is the weight of the largest finite series around an infinite one: about a hundred sums.
+const maxNested = 30_000
+
 type resolver struct {
 	p          *ast.Program
 	numeric    bool
@@ -121,6 +124,9 @@ func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.N
 		r.require(conditions...)
 		return exact, err
 	case n.Op() == ast.OpSeries && !infinite && term.Contains(n, ast.New(ast.OpInf)):
+		if algebra.Weight(n) > maxNested {
+			return nil, fault(r.p, n, ErrNoClosedForm, "it holds more infinite series than the limit allows")
+		}
 		terms, err := term.Terms(r.p, n) // each has conditions of its own
 		total := term.Zero
 		for _, t := range terms {

@@ -295,8 +295,8 @@ func shaped(a, like *ast.Node) *ast.Node {
 	return term.Add(a, ast.New(ast.OpMul, term.Zero, like))
 }
 
-func sign(a *ast.Node) *ast.Node    { return ast.New(ast.OpDiv0, a, ast.New(ast.OpAbs, a)) }
-func isZero(a *ast.Node) *ast.Node  { return term.Sub(term.One, ast.New(ast.OpDiv0, a, a)) }
+func sign(a *ast.Node) *ast.Node   { return ast.New(ast.OpDiv0, a, ast.New(ast.OpAbs, a)) }
+func isZero(a *ast.Node) *ast.Node { return term.Sub(term.One, ast.New(ast.OpDiv0, a, a)) }
 
 // oneFor0 adds a last, so that no digit of it is lost.
 func oneFor0(a *ast.Node) *ast.Node { return term.Add(isZero(a), a) }

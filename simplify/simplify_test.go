@@ -1,0 +1,63 @@
+package simplify_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/simplify"
+)
+
+func TestSimplifiedForms(t *testing.T) {
+	t.Parallel()
+	for _, line := range table(t, "simplified.txt") {
+		source, _, _ := strings.Cut(line, " | ")
+		p, err := grammar.Parse(source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		result := simplified(t, p)
+		got := fmt.Sprintf("%s | %v |", source, result.Expression)
+		if result.Kernel != nil {
+			got += " " + result.Kernel.String()
+		}
+		if got != line {
+			t.Errorf("got  %s\nwant %s", got, line)
+		}
+	}
+}
+
+func TestEveryPreludeKernelIsNamed(t *testing.T) {
+	for line := range strings.Lines(grammar.Prelude()) {
+		name, _, _ := strings.Cut(strings.TrimPrefix(line, "let "), "(")
+		if line[0] == '#' {
+			continue
+		}
+		call := name + "(x, y)"
+		if name == "periodic" {
+			call = "periodic(x, y, 3)"
+		}
+		p, err := grammar.Parse(call)
+		if err != nil {
+			t.Fatal(err)
+		}
+		named := simplified(t, p, simplify.Dim(5)).Kernel
+		if named == nil || named.Name != name || strings.Contains(named.String(), "dim") {
+			t.Errorf("%s in 5 columns is named %v", call, named)
+		}
+	}
+}
+
+func TestCancelledContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	left, right, _ := grammar.ParseClaim("(a + b + c)^30 == (a + b + c + 1)^30")
+	_, simplifyErr := simplify.Simplify(ctx, left)
+	_, proveErr := simplify.Prove(ctx, left, right)
+	if !errors.Is(simplifyErr, context.Canceled) || !errors.Is(proveErr, context.Canceled) {
+		t.Errorf("got %v and %v", simplifyErr, proveErr)
+	}
+}
