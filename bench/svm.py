@@ -3,7 +3,8 @@
     python bench/svm.py [--kexpr PATH] [--rows 20000] [--columns 32]
 
 kexpr's times are of whole commands: starting, reading .npy files and the model, and writing.
-SVC's are of `fit` and `predict` alone, on arrays in memory.
+SVC's are of `fit` and `predict` alone, on arrays in memory, and so is that of the PredictBatch
+that `kexpr gen --model` writes. Building it needs Go.
 """
 
 import argparse
@@ -16,6 +17,29 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.svm import SVC
+
+TIMER = """package main
+
+import (
+	"encoding/binary"
+	"fmt"
+	"log"
+	"os"
+	"time"
+)
+
+func main() {
+	x, labels := make([]float64, ROWS*len(Model{}.Columns())), make([]string, ROWS)
+	if err := binary.Read(os.Stdin, binary.NativeEndian, x); err != nil {
+		log.Fatal(err)
+	}
+	start := time.Now()
+	if err := (Model{}).PredictBatch(labels, x); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(time.Since(start).Seconds(), labels)
+}
+"""
 
 
 def sample(rng: np.random.Generator, rows: int, columns: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -32,6 +56,17 @@ def seconds(work: Callable[[], object], repeats: int) -> float:
         work()
         times.append(time.perf_counter() - start)
     return float(np.median(times))
+
+
+def generated(kexpr: str, model: Path, x: NDArray[np.float64], repeats: int) -> tuple[float, NDArray[np.float64]]:
+    """The median time of the compiled model's PredictBatch, and its labels."""
+    folder = model.parent
+    (folder / "go.mod").write_text("module timer\n\ngo 1.24\n")
+    (folder / "main.go").write_text(TIMER.replace("ROWS", str(len(x))))
+    subprocess.run([kexpr, "gen", "--model", model, "--name", "Model", "-o", folder / "model.go"], check=True)
+    subprocess.run(["go", "build", "-o", "timer.exe", "."], cwd=folder, check=True)
+    runs = [subprocess.check_output(folder / "timer.exe", input=x.tobytes()).split(maxsplit=1) for _ in range(repeats)]
+    return float(np.median([float(run[0]) for run in runs])), np.array(runs[0][1].strip(b"[]\n").split(), dtype=np.float64)
 
 
 def main() -> None:
@@ -54,15 +89,17 @@ def main() -> None:
 
         ours = kexpr("fit", "svm", "rbf(x, y)", train, "--label", "0", "-o", model), kexpr("predict", model, test, "-o", labels)
         our_labels = np.load(labels).ravel()
+        batch, batch_labels = generated(args.kexpr, Path(model), new, args.repeats)
 
     svc, their_labels = SVC(gamma=1 / args.columns), []
     theirs = seconds(lambda: svc.fit(x, y), 1), seconds(lambda: their_labels.extend(svc.predict(new)), 1)
 
-    print(f"{'':12}{'kexpr':>9}{'SVC':>9}{'ratio':>8}")
-    for name, our, their in zip(("training", "prediction"), ours, theirs, strict=True):
-        print(f"{name:12}{our:8.2f}s{their:8.2f}s{their / our:8.1f}")
-    print(f"{'accuracy':12}{np.mean(our_labels == truth):9.2%}{np.mean(their_labels == truth):9.2%}")
-    print(f"{np.sum(our_labels != their_labels)} of {args.rows} labels differ; SVC has {len(svc.support_)} support vectors")
+    print(f"{'':14}{'kexpr':>9}{'SVC':>9}{'ratio':>8}")
+    for name, our, their in (("fit svm", ours[0], theirs[0]), ("predict", ours[1], theirs[1]), ("PredictBatch", batch, theirs[1])):
+        print(f"{name:14}{our:8.2f}s{their:8.2f}s{their / our:8.1f}")
+    print(f"{'accuracy':14}{np.mean(our_labels == truth):9.2%}{np.mean(their_labels == truth):9.2%}")
+    print(f"{np.sum(our_labels != batch_labels)} labels differ between predict and PredictBatch")
+    print(f"{np.sum(our_labels != their_labels)} of {args.rows} labels differ from those of SVC, which has {len(svc.support_)} support vectors")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
+	"unicode/utf8"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -71,6 +73,9 @@ func (c *predictCommand) Run(s *session) error {
 // modelText returns a model file's text, in whichever encoding it was saved.
 func modelText(path string) ([]byte, error) {
 	text, err := os.ReadFile(path)
+	if bytes.HasPrefix(text, []byte("{\n ")) && utf8.Valid(text) {
+		return text, err // as fit wrote it; decoding would take as long as parsing
+	}
 	return []byte(datafile.DecodeText(text)), err
 }
 
