@@ -16,6 +16,7 @@ type seriesMap struct {
 	*Series
 	point *pointFunction // each part's formulas, then k(x,x) if the map renormalises
 	plans []Plan
+	unit  bool // k(x,x) is 1, or else the features are 0
 	work  int
 	count int
 }
@@ -46,7 +47,8 @@ func (s *Series) compile(p *ast.Program, dim int, centre []float64) (m *seriesMa
 		m.plans, m.work, m.count = append(m.plans, plan), max(m.work, plan.Work), m.count+plan.Len
 		formulas = append(formulas, part.Formulas()...)
 	}
-	if s.Renormalize {
+	// The inside of a normalize may overflow, and the length is known without it.
+	if m.unit = p.Body().Op() == ast.OpNormalize; s.Renormalize && !m.unit {
 		formulas = append(formulas, p.Body())
 	}
 	m.point, err = newPointFunction(p, formulas, dim, centre)
@@ -83,9 +85,13 @@ func (w *worker) row(dst, x []float64) (fault string) {
 	}
 	// Far beyond this, the factor's logarithm has no digits after the point.
 	const hopeless = 0x1p40
-	if w.Renormalize && math.Abs(peak) < hopeless {
-		if math.Abs(peak) > 500 {
+	if w.Renormalize && (math.Abs(peak) < hopeless || math.IsInf(peak, -1)) {
+		if math.Abs(peak) > 500 && !math.IsInf(peak, -1) {
 			w.fill(dst, values, -math.Round(peak))
+		}
+		if w.unit {
+			renormalize(dst, 1)
+			return ""
 		}
 		return renormalize(dst, values[len(values)-1])
 	}

@@ -39,8 +39,9 @@ func (e *Expansion) BoundsWithin(radius float64) (*Bounds, error) {
 		point := e.pointFormulas(part)
 		b := &ball{Expansion: e, radius: radius, factor: e.inVariables(part, point.Factor.Node), log: e.inVariables(part, point.LogFactor.Node)}
 		var hi []float64
+		sums := diagonals(part)
 		for g, members := range groupsOf(part).Members() {
-			hi = append(hi, b.largest(part, members, diagonals(part)[g]))
+			hi = append(hi, b.largest(part, members, sums[g]))
 		}
 		if !slices.ContainsFunc(part.Coordinates, func(c separate.Coordinate) bool { return c.Warp.Op() != ast.OpIndex }) && radius > 0 {
 			b.largestScales = floats.ScaleTo(make([]float64, len(hi)), 1/(radius*radius), hi)
@@ -55,6 +56,11 @@ func (e *Expansion) BoundsWithin(radius float64) (*Bounds, error) {
 func (e *Expansion) inVariables(part separate.Part, f *ast.Node) *ast.Node {
 	if !f.Uses(ast.UsesX) {
 		return f
+	}
+	for g, sum := range diagonals(part)[:min(4, len(groupsOf(part).Members()))] {
+		if ratio := algebra.Tidy(e.Program, term.Div(e.WrittenOut(f), e.WrittenOut(sum))); !ratio.Uses(ast.UsesX) {
+			return term.Mul(ratio, powerseries.Variable(g))
+		}
 	}
 	places := map[ast.Key]int{}
 	for i, c := range part.Coordinates {

@@ -2,6 +2,7 @@ package featuremap
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
@@ -23,18 +24,27 @@ func numericTerms(core *ast.Node, degree, budget int) ([]powerseries.Term[wide],
 	return powerseries.New(powerseries.Numbers{}, min(degree, powerseries.Degree(core)), budget).Terms(core)
 }
 
+// allowance cuts the budget where a dense series would have too many terms, so
+// that it is refused early. A sparse one needs far less.
+func allowance(part separate.Part, degree, budget int) int {
+	if mostMonomials(len(groupsOf(part).Members()), degree).Cmp(big.NewInt(MaxFeatures)) > 0 {
+		return budget / 10
+	}
+	return budget
+}
+
 func (e *Expansion) symbolicTerms(part separate.Part, degree int) ([]powerseries.Term[*ast.Node], error) {
 	budget := symbolicBudget
 	if len(groupsOf(part).Members()) > 1 { // the degree is then low, and the numbers short
 		budget *= powerseries.ManyVariableCost
 	}
-	return powerseries.New(powerseries.Formulas{Program: e.Program}, min(degree, powerseries.Degree(part.Core)), budget).Terms(part.Core)
+	return powerseries.New(powerseries.Formulas{Program: e.Program}, min(degree, powerseries.Degree(part.Core)), allowance(part, degree, budget)).Terms(part.Core)
 }
 
 func (e *Expansion) cutPart(whole separate.Part, degree int, arithmetic Arithmetic) (Part, error) {
 	part := Part{Part: whole}
 	if arithmetic == Numeric {
-		terms, err := numericTerms(whole.Core, degree, numericBudget)
+		terms, err := numericTerms(whole.Core, degree, allowance(whole, degree, numericBudget))
 		for _, t := range terms {
 			if err := checkNumber(t.Coefficient, t.Monomial.Degree()); err != nil {
 				return part, err

@@ -149,24 +149,58 @@ func (b *bounder) derive(n *ast.Node) *ast.Node {
 		if term.Is(b.origin(n.Arg(1)), 0) {
 			return b.cancelled(n)
 		}
-		if !Varies(n.Arg(1)) {
-			return term.Div(b.change(n.Arg(0)), b.size(n.Arg(1)))
-		}
-		return b.change(ast.New(ast.OpMul, n.Arg(0), ast.New(ast.OpPow, n.Arg(1), term.Int(-1))))
+		return term.Sub(term.Mul(b.whole(n.Arg(0)), b.power(n.Arg(1), term.Int(-1))), b.size(n))
 	case ast.OpPow:
-		if exponent, ok := term.Whole(n.Arg(1)); ok && exponent >= 0 {
-			return term.Sub(term.Pow(b.whole(n.Arg(0)), n.Arg(1)), b.size(n))
-		}
-		growth := term.Pow(b.within(n.Arg(0), b.size(n.Arg(0))), term.Neg(abs(n.Arg(1))))
-		return term.Mul(b.size(n), term.Sub(growth, term.One))
+		return term.Sub(b.power(n.Arg(0), n.Arg(1)), b.size(n))
+	case ast.OpLog:
+		return b.logarithm(n.Arg(0))
 	}
 	return b.function(n, n.Arg(0))
+}
+
+// isProduct reports whether n is a product or quotient of parts that have a series each.
+// Taken apart, 1/(1 - s)^2 keeps its whole radius of convergence.
+func (b *bounder) isProduct(n *ast.Node) bool {
+	return n.Op() == ast.OpMul || n.Op() == ast.OpDiv && !term.Is(b.origin(n.Arg(1)), 0)
+}
+
+// power returns a majorant of base^exponent.
+func (b *bounder) power(base, exponent *ast.Node) *ast.Node {
+	times, whole := term.Whole(exponent)
+	switch {
+	case !Varies(base):
+		return term.Pow(abs(base), exponent)
+	case whole && times >= 0:
+		return term.Pow(b.whole(base), exponent)
+	case base.Op() == ast.OpPow:
+		return b.power(base.Arg(0), term.Mul(base.Arg(1), exponent))
+	case b.isProduct(base):
+		second := exponent
+		if base.Op() == ast.OpDiv {
+			second = term.Neg(exponent)
+		}
+		return term.Mul(b.power(base.Arg(0), exponent), b.power(base.Arg(1), second))
+	}
+	return term.Mul(term.Pow(b.size(base), exponent), term.Pow(b.within(base, b.size(base)), term.Neg(abs(exponent))))
+}
+
+// logarithm returns a majorant of log(n) without its constant term.
+func (b *bounder) logarithm(n *ast.Node) *ast.Node {
+	switch {
+	case !Varies(n):
+		return term.Zero
+	case n.Op() == ast.OpPow:
+		return term.Mul(abs(n.Arg(1)), b.logarithm(n.Arg(0)))
+	case b.isProduct(n):
+		return term.Add(b.logarithm(n.Arg(0)), b.logarithm(n.Arg(1)))
+	}
+	return term.Neg(ast.New(ast.OpLog, b.within(n, b.size(n))))
 }
 
 func (b *bounder) function(n, arg *ast.Node) *ast.Node {
 	c, g := b.size(arg), b.change(arg)
 	expm1 := term.Sub(ast.New(ast.OpExp, g), term.One)
-	distance := c // from c to the nearest singularity
+	var distance *ast.Node // from c to the nearest singularity
 	switch n.Op() {
 	case ast.OpExp:
 		return term.Mul(b.size(n), expm1)
@@ -180,7 +214,7 @@ func (b *bounder) function(n, arg *ast.Node) *ast.Node {
 		return term.Div(sine, term.Sub(ast.New(ast.OpCos, g), term.Mul(b.size(n), sine)))
 	case ast.OpAsin, ast.OpAcos:
 		distance = term.Sub(term.One, c)
-	case ast.OpAtan:
+	default: // atan
 		distance = abs(ast.New(ast.OpSqrt, term.Add(term.One, term.Mul(c, c))))
 	}
 	// Like that of log, their derivatives have the majorant 1/(distance - g).

@@ -67,10 +67,7 @@ const maxCrossed = 64
 func (s *separator) completedSquares(n, core *ast.Node, crossed value) *ast.Node {
 	diagonal, matrix := form{}, map[int]form{}
 	rest := s.linear(core, term.One, diagonal)
-	for _, t := range crossed {
-		if powerseries.Varies(t.core) {
-			fail(n, notInner)
-		}
+	for _, t := range s.multipliedOut(n, crossed) {
 		i, j := s.warpID(t.left), s.warpID(t.right)
 		for _, id := range []int{i, j} {
 			if matrix[id] == nil {
@@ -99,6 +96,30 @@ func (s *separator) completedSquares(n, core *ast.Node, crossed value) *ast.Node
 		rest = term.Add(rest, matrix[one][one])
 	}
 	return term.Add(rest, s.variable(diagonal))
+}
+
+// multipliedOut takes apart the sides that are sums, so that dot(A*x, y) shows its matrix.
+func (s *separator) multipliedOut(n *ast.Node, v value) (products value) {
+	addends := func(side *ast.Node) (terms value) {
+		for addend, sign := range powerseries.Addends(s.WrittenOut(side)) {
+			terms = append(terms, value{onePoint(addend)}.times(term.Int(sign))...)
+		}
+		if len(terms) > maxCrossed {
+			fail(n, notInner)
+		}
+		return terms
+	}
+	for _, t := range v {
+		if t.varies() || len(products) > maxProducts {
+			fail(n, notInner)
+		}
+		for _, a := range addends(t.left) {
+			for _, b := range addends(t.right) {
+				products = append(products, product{a.left, b.left, term.Mul(t.core, term.Mul(a.core, b.core))})
+			}
+		}
+	}
+	return products
 }
 
 // eliminate takes weight*warp(x)*warp(y) from the matrix, so that the pivot's row

@@ -52,7 +52,12 @@ func (draw sampler) scaled(by float64) sampler {
 // Of returns the spectrum of the kernel profile(x - y). The profile has no
 // parameters, and its vectors are written out for points of dim columns.
 func Of(profile *ast.Node, dim int) (Spectrum, bool) {
-	profile = powerseries.OfColumns(profile)
+	profile = term.Rewrite(powerseries.OfColumns(profile), func(n *ast.Node) *ast.Node {
+		if n.Op() == ast.OpPow && powerseries.Varies(n.Arg(1)) {
+			return ast.New(ast.OpExp, term.Mul(ast.New(ast.OpLog, n.Arg(0)), n.Arg(1)))
+		}
+		return n
+	})
 	if profile.Uses(ast.UsesX | ast.UsesY) {
 		return Spectrum{}, false
 	}
