@@ -43,6 +43,9 @@ func quick(p *ast.Program) *Scope {
 // Equal reports whether a and b are proved equal wherever both are defined.
 func Equal(p *ast.Program, a, b *ast.Node) bool { return quick(p).Equal(a, b) }
 
+// Replaces reports whether a is proved to be defined, and equal to b, wherever b is defined.
+func Replaces(p *ast.Program, a, b *ast.Node) bool { return Equal(p, a, b) && quick(p).Covers(a, b) }
+
 // Tidy returns n as a person would write it. The result is defined wherever n is, and no longer.
 func Tidy(p *ast.Program, n *ast.Node) *ast.Node { return quick(p).Tidy(n) }
 

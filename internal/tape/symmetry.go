@@ -12,7 +12,8 @@ import (
 )
 
 // provedSymmetric reports whether swapping the points is proved to keep the
-// value of n. Part by part, a long sum of kernels stays within the prover's budget.
+// value of n, and where it is defined. Part by part, a long sum of kernels stays
+// within the prover's budget.
 func provedSymmetric(p *ast.Program, n *ast.Node, dim int) bool {
 	at := probe(p, cmp.Or(dim, 4))
 	failuresLeft := 4
@@ -27,7 +28,7 @@ func provedSymmetric(p *ast.Program, n *ast.Node, dim int) bool {
 		}
 		answer := !slices.ContainsFunc(n.Args(), func(arg *ast.Node) bool { return !symmetric(arg) })
 		if !answer && !n.IsVector() && failuresLeft > 0 && !visiblyAsymmetric(n, at) {
-			if answer = algebra.Equal(p, n, term.At(n, term.Y, term.X)); !answer {
+			if answer = algebra.Replaces(p, term.At(n, term.Y, term.X), n); !answer {
 				failuresLeft--
 			}
 		}

@@ -159,10 +159,17 @@ func TestUndefinedStaysUndefined(t *testing.T) {
 
 func TestSymmetric(t *testing.T) {
 	for source, want := range map[string]bool{
-		"sin(x[0])*rq(x,y)*sin(y[0]) + cos(x[1] - y[1])": true,
-		"normalize(1 + dot(x,y))*chi2(x,y)":              true,
-		"x[0]*y[0]^2":                                    false,
-		"dot(x,y) + sum(x)":                              false,
+		"sin(x[0])*rq(x,y)*sin(y[0]) + cos(x[1] - y[1])":           true,
+		"normalize(1 + dot(x,y))*chi2(x,y)":                        true,
+		"sqrt(x[0] - y[0])":                                        false,
+		"cosine(x,y) + sigmoid(x,y) + intersection(x,y)":           true,
+		"matern52(x,y,l)*periodic(x,y,p)*laplacian(x,y)":           true,
+		"param l vector positive; gaussian(x,y,l)*matern32(x,y,l)": true,
+		"normalize(exp(dot(x,y))) + dot(x/norm(x), y/norm(y))":     true,
+		"log(x[0])*log(y[0]) + dot(sqrt(x), sqrt(y))":              true,
+		"acos(dot(x,y)/(norm(x)*norm(y)))":                         true,
+		"x[0]*y[0]^2":                                              false,
+		"dot(x,y) + sum(x)":                                        false,
 	} {
 		if tp, err := tape.Lower(parse(t, source), tape.Options{}); err != nil || tp.Symmetric != want {
 			t.Errorf("%s: error %v, want symmetric to be %v", source, err, want)

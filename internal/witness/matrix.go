@@ -58,20 +58,12 @@ func (m matrix) above(bound float64) bool {
 	return ok
 }
 
-// least returns the least eigenvalue.
-func (m matrix) least() float64 {
-	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(m.size, m.cells), false) {
-		return math.Inf(1)
-	}
-	return eigen.RawValues()[0]
-}
-
-// leastEigen returns the least eigenvalue and its vector, which is nil on failure.
+// leastEigen returns the least eigenvalue and its vector, or +Inf and nil on failure.
+// Without vectors, gonum 0.17 panics on a matrix with a tiny block.
 func (m matrix) leastEigen() (float64, []float64) {
 	var eigen mat.EigenSym
 	if !eigen.Factorize(mat.NewSymDense(m.size, m.cells), true) {
-		return 0, nil
+		return math.Inf(1), nil
 	}
 	return eigen.RawValues()[0], mat.Col(nil, 0, eigen.RawQ())
 }

@@ -192,7 +192,8 @@ func (f *Search) score(s sample, bound float64) float64 {
 		return math.Inf(1)
 	}
 	f.work += cube
-	return gram.least()
+	least, _ := gram.leastEigen()
+	return least
 }
 
 // gram returns the scaled Gram matrix of s.
