@@ -127,6 +127,10 @@ type fitSVM struct {
 	foldsFlag
 }
 
+func (*fitSVM) Help() string {
+	return "Example:\n\n  kexpr fit svm 'rbf(x, y)' train.csv --label kind --c 10 --folds 5 -o model.json"
+}
+
 func (c *fitSVM) Run(s *session) error {
 	switch {
 	case !(c.C > 0) || math.IsInf(c.C, 0):
@@ -157,6 +161,10 @@ type fitRidge struct {
 	foldsFlag
 }
 
+func (*fitRidge) Help() string {
+	return "Example:\n\n  kexpr fit ridge 'matern52(x, y)' train.csv --label price --lambda 0.1 -o model.json"
+}
+
 func (c *fitRidge) Run(s *session) error {
 	if !(c.Lambda >= 0) || math.IsInf(c.Lambda, 0) {
 		return fmt.Errorf("--lambda must be finite and not negative, not %v", c.Lambda)
@@ -179,6 +187,10 @@ type fitPCA struct {
 	Components int `default:"2" help:"How many components to keep."`
 }
 
+func (*fitPCA) Help() string {
+	return "Example:\n\n  kexpr fit pca 'rbf(x, y)' points.csv --standardize --components 3 -o model.json"
+}
+
 func (c *fitPCA) Run(s *session) error {
 	if c.Components < 1 {
 		return errors.New("--components must be at least 1")
@@ -195,6 +207,10 @@ func (c *fitPCA) Run(s *session) error {
 type fitFeatures struct {
 	fitFlags
 	mapFlags
+}
+
+func (*fitFeatures) Help() string {
+	return "Example:\n\n  kexpr fit features 'rbf(x, y)' points.csv --method nystrom --count 100 -o map.json"
 }
 
 func (c *fitFeatures) Run(s *session) error {

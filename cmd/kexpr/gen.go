@@ -27,7 +27,11 @@ type genCommand struct {
 }
 
 func (*genCommand) Help() string {
-	return `The code needs only the standard library. In a Go file:
+	return `The code needs only the standard library. Examples:
+
+  kexpr gen --model model.json --name Spam --package mail -o spam.go
+
+or, in a Go file:
 
   //go:generate go tool kexpr gen --name Gauss -o gauss.go "gaussian(x, y, sigma)"`
 }

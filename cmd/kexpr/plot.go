@@ -56,6 +56,10 @@ type plotProfile struct {
 	Degree []int    `placeholder:"P" help:"The degrees to cut the series at. By default 1, 2 and 4, if the kernel has a series."`
 }
 
+func (*plotProfile) Help() string {
+	return "Example:\n\n  kexpr plot profile 'gaussian(x, y)' --degree 2,4,8 -o profile.png"
+}
+
 func (c *plotProfile) Run(s *session) error {
 	return c.write(s, []string{c.file()}, func() (*plot.Figure, error) {
 		p, err := c.program()
@@ -92,6 +96,10 @@ type plotGram struct {
 	dataFlags
 }
 
+func (*plotGram) Help() string {
+	return "Example:\n\n  kexpr plot gram 'rbf(x, y)' points.csv --label kind -o gram.png"
+}
+
 func (c *plotGram) Run(s *session) error {
 	return c.write(s, []string{c.file(), c.X, c.Y}, func() (*plot.Figure, error) {
 		p, err := c.program()
@@ -111,6 +119,10 @@ type plotBoundary struct {
 	Data  string `arg:"" optional:"" help:"Points to draw, in the colours of their labels. By default, the support vectors alone."`
 	pictureFlags
 	dataFlags
+}
+
+func (*plotBoundary) Help() string {
+	return "Example:\n\n  kexpr plot boundary model.json points.csv -o boundary.svg"
 }
 
 func (c *plotBoundary) Run(s *session) error {

@@ -36,15 +36,17 @@ func (f *forecast) draw(path string, times, readings []float64) error {
 	truthLine := &plotter.Line{XYs: truth, LineStyle: draw.LineStyle{Color: orange, Width: 1, Dashes: []vg.Length{4, 2}}}
 	dots := &plotter.Scatter{XYs: seen, GlyphStyle: draw.GlyphStyle{Color: color.Black, Radius: 1.5, Shape: draw.CircleGlyph{}}}
 
+	plot.DefaultFont.Variant = "Sans"
 	p := plot.New()
+	p.Title.Padding, p.X.Label.Padding, p.Y.Label.Padding, p.Legend.Padding = 8, 4, 4, 2
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = "A Gaussian-process forecast", "time (UTC)", "temperature (°C)"
 	var days plot.ConstantTicks
-	for t := int64(start); t < end; t += day {
+	for t := int64(start); t <= end; t += day {
 		days = append(days, plot.Tick{Value: float64(t), Label: time.Unix(t, 0).UTC().Format("2 Jan")})
 	}
 	p.X.Tick.Marker = days
 	p.Add(band, truthLine, meanLine, dots)
-	p.Legend.Top, p.Legend.Left = true, true
+	p.Legend.Top, p.Legend.Left, p.Legend.XOffs = true, true, 6
 	p.Legend.Add("readings", dots)
 	p.Legend.Add("truth", truthLine)
 	p.Legend.Add("mean", meanLine)

@@ -2,7 +2,6 @@ package machine
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/model"
 	"github.com/kexpr/kexpr/internal/term"
-	"github.com/kexpr/kexpr/simplify"
 )
 
 // DescribeColumns says which column of the file each coordinate is.
@@ -60,32 +58,6 @@ func shown(text string) string {
 	}
 	return text
 }
-
-// DescribeKernel returns the formula with every default, length and parameter filled in.
-func DescribeKernel(ctx context.Context, p *ast.Program, dim int) string {
-	text := term.Rewrite(p.Body(), func(n *ast.Node) *ast.Node {
-		if n.Op() == ast.OpDim {
-			if length, err := algebra.AtDim(p, n, dim); err == nil {
-				return length
-			}
-		}
-		return n
-	}).String()
-	if runes := []rune(text); len(runes) > longestFormula {
-		text = string(runes[:longestFormula]) + "..."
-	}
-	for _, param := range p.Params() {
-		text += fmt.Sprintf(", %s = %v", param.Name, term.Value(param.Value, param.Vector))
-	}
-	// The name is a courtesy, so a kernel that cannot be simplified goes without.
-	if r, err := simplify.Simplify(ctx, p, simplify.Dim(dim)); err == nil && r.Kernel != nil {
-		text += fmt.Sprintf(", which is %v", r.Kernel)
-	}
-	return text
-}
-
-// longestFormula is more than anyone reads; a few nested lets can give megabytes.
-const longestFormula = 1000
 
 // describedPairs is the most pairs of classes that get lines of their own.
 const describedPairs = 10

@@ -32,7 +32,10 @@ var viridis = []color.Color{
 // Gram draws the Gram matrix of x and y as a heat map, with row 0 at the top.
 func Gram(ctx context.Context, program *ast.Program, x, y machine.Data) (*Figure, error) {
 	rows, rowLabel := sample(x, "row of X")
-	cols, colLabel := sample(y, "row of Y")
+	cols, colLabel := rows, rowLabel
+	if y.X != x.X {
+		cols, colLabel = sample(y, "row of Y")
+	}
 	k, err := machine.Gram(ctx, program, rows, cols)
 	if err != nil {
 		return nil, err

@@ -35,6 +35,16 @@ type curve struct {
 	values []float64
 }
 
+// extent returns the range of the values and 0.
+func (c curve) extent() (lo, hi float64) {
+	for _, v := range c.values {
+		if !math.IsNaN(v) {
+			lo, hi = min(lo, v), max(hi, v)
+		}
+	}
+	return lo, hi
+}
+
 const (
 	profilePoints = 801 // odd, so that y itself is among them by default
 	profileReach  = 4
@@ -101,17 +111,17 @@ func (f *Profile) AddTruncations(ctx context.Context, degrees []int) error {
 }
 
 // Figure draws the curves. The kernel sets the scale, so a truncation that goes
-// astray leaves the picture.
+// far astray leaves the picture.
 func (f *Profile) Figure() *Figure {
-	lo, hi := 0.0, 0.0
-	for _, v := range f.curves[0].values {
-		if !math.IsNaN(v) {
-			lo, hi = min(lo, v), max(hi, v)
-		}
+	lo, hi := f.curves[0].extent()
+	floor, ceiling := padded(lo, hi, 0.3)
+	for _, c := range f.curves[1:] {
+		least, most := c.extent()
+		lo, hi = min(lo, max(least, floor)), max(hi, min(most, ceiling))
 	}
 	p := newPlot("x[0], with y = "+strings.ReplaceAll(fmt.Sprint(f.y), " ", ", "), "k(x, y)")
 	p.X.Min, p.X.Max = f.positions[0], f.positions[len(f.positions)-1]
-	p.Y.Min, p.Y.Max = padded(lo, hi, 0.1)
+	p.Y.Min, p.Y.Max = padded(lo, hi, 0.05)
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{0xe4}, color.Gray{0xe4}
 	p.Add(grid)

@@ -1,0 +1,58 @@
+package machine
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/simplify"
+)
+
+// longestFormula is more than anyone reads; a few nested lets can give megabytes.
+const longestFormula = 1000
+
+// DescribeKernel returns the formula with every default, length and parameter filled in.
+func DescribeKernel(ctx context.Context, p *ast.Program, dim int) string {
+	text := term.Rewrite(p.Body(), func(n *ast.Node) *ast.Node {
+		if n.Op() == ast.OpDim {
+			if length, err := algebra.AtDim(p, n, dim); err == nil {
+				return length
+			}
+		}
+		return tidy(n)
+	}).String()
+	if runes := []rune(text); len(runes) > longestFormula {
+		text = string(runes[:longestFormula]) + "..."
+	}
+	for _, param := range p.Params() {
+		text += fmt.Sprintf(", %s = %v", param.Name, term.Value(param.Value, param.Vector))
+	}
+	// The name is a courtesy, so a kernel that cannot be simplified goes without.
+	if r, err := simplify.Simplify(ctx, p, simplify.Dim(dim)); err == nil && r.Kernel != nil {
+		text += fmt.Sprintf(", which is %v", r.Kernel)
+	}
+	return text
+}
+
+var (
+	arithmetic = map[ast.Op]func(a, b *ast.Node) *ast.Node{
+		ast.OpAdd: term.Add, ast.OpSub: term.Sub, ast.OpMul: term.Mul, ast.OpDiv: term.Div, ast.OpPow: term.Pow,
+	}
+	distances = map[ast.Op]ast.Op{ast.OpSqNorm: ast.OpSqDist, ast.OpNorm: ast.OpDist}
+)
+
+// tidy drops the ones and zeros that default arguments leave behind. Unlike the
+// simplifier it keeps the order and grouping, so that users know their formula.
+func tidy(n *ast.Node) *ast.Node {
+	if build := arithmetic[n.Op()]; build != nil {
+		return build(n.Arg(0), n.Arg(1))
+	}
+	if distance, ok := distances[n.Op()]; ok && n.Arg(0).Op() == ast.OpSub {
+		if a, b := n.Arg(0).Arg(0), n.Arg(0).Arg(1); a.IsVector() == b.IsVector() {
+			return ast.New(distance, a, b)
+		}
+	}
+	return n
+}
