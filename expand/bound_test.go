@@ -26,6 +26,7 @@ func ball(radius float64) *mat.Dense {
 }
 
 func TestBounds(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		source string
 		radius float64
@@ -91,6 +92,7 @@ func TestBounds(t *testing.T) {
 }
 
 func TestToleranceGivesTheLeastDegree(t *testing.T) {
+	t.Parallel()
 	for source, radius := range map[string]float64{"gaussian(x,y)": 3, "cosh(dot(x,y))": 1.5, "1/(1 - dot(x,y))": 0.8, "polynomial(x,y)": 1} {
 		x := ball(radius)
 		want := gram(t, source, x)

@@ -23,6 +23,7 @@ func says(t *testing.T, what string, err error, pattern string) {
 }
 
 func TestRefusals(t *testing.T) {
+	t.Parallel()
 	degree, fourier := []expand.Option{expand.Degree(8)}, []expand.Option{expand.Fourier(10)}
 	for _, c := range []struct {
 		dim     int
@@ -70,6 +71,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestFaultyPoints(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		source      string
 		good, bad   float64
@@ -101,6 +103,7 @@ func TestFaultyPoints(t *testing.T) {
 }
 
 func TestMisuse(t *testing.T) {
+	t.Parallel()
 	m, x := newMap(t, "dot(x,y)", 2, expand.Degree(1)), points(3, 2, 0, 1)
 	says(t, "columns", m.Transform(t.Context(), &mat.Dense{}, x.T()), `3 columns`)
 	says(t, "no points", m.Transform(t.Context(), &mat.Dense{}, nil), `no points`)
@@ -145,6 +148,7 @@ func readSaved(t *testing.T) (saved []savedMap) {
 }
 
 func TestSavedMapsKeepTheirFeatures(t *testing.T) {
+	t.Parallel()
 	for _, saved := range readSaved(t) {
 		var m expand.Map
 		check(t, json.Unmarshal(saved.Map, &m))
@@ -154,6 +158,7 @@ func TestSavedMapsKeepTheirFeatures(t *testing.T) {
 
 // Each number and each key is damaged in turn. Reading may succeed, but must not panic.
 func TestDamagedMaps(t *testing.T) {
+	t.Parallel()
 	for _, saved := range readSaved(t) {
 		text, refused := string(saved.Map), 0
 		for _, at := range regexp.MustCompile(`-?[0-9][0-9.e-]*|"\w+":`).FindAllStringIndex(text, -1) {

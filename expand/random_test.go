@@ -10,6 +10,7 @@ import (
 )
 
 func TestFourier(t *testing.T) {
+	t.Parallel()
 	const count, r = 40_001, "let r = dist(x,y); "
 	for _, source := range []string{
 		"gaussian(x,y)", "rbf(x,y)", "normalize(exp(dot(x,y)))", "exp(dot(x,y) - sqnorm(x)/2 - sqnorm(y)/2)", "param w vector; gaussian(x,y,w)",
@@ -39,6 +40,7 @@ func TestFourier(t *testing.T) {
 }
 
 func TestNystromOnEveryPointIsExact(t *testing.T) {
+	t.Parallel()
 	for _, source := range []string{
 		"gaussian(x,y)", "gaussian(x,y,100)", "matern12(x,y)", "dot(x,y)", "0*dot(x,y)", "polynomial(x,y,2)", "1e-30*rq(x,y)",
 		"domain nonnegative; chi2(x,y)", "domain nonnegative; intersection(x,y)",
@@ -53,11 +55,13 @@ func TestNystromOnEveryPointIsExact(t *testing.T) {
 }
 
 func TestNystromOnNewPoints(t *testing.T) {
+	t.Parallel()
 	m, x := newMap(t, "gaussian(x,y)", 2, expand.Nystrom(100), expand.Data(points(500, 2, -1, 1))), points(20, 2, -0.9, 0.9)
 	near(t, "inner products", products(transform(t, m, x)), gram(t, "gaussian(x,y)", x), 1e-8)
 }
 
 func TestSeedsThreadsAndSaving(t *testing.T) {
+	t.Parallel()
 	x := points(1500, 2, -1, 1)
 	for name, method := range map[string]expand.Option{"fourier": expand.Fourier(31), "nystrom": expand.Nystrom(31), "series": expand.Degree(9)} {
 		with := func(options ...expand.Option) *expand.Map {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -112,6 +111,7 @@ var maps = []struct {
 }
 
 func TestSeries(t *testing.T) {
+	t.Parallel()
 	for _, family := range maps {
 		for _, source := range family.forms {
 			t.Run(source, func(t *testing.T) {
@@ -156,6 +156,7 @@ func evaluated(t *testing.T, m *expand.Map, x *mat.Dense) *mat.Dense {
 }
 
 func TestOrder(t *testing.T) {
+	t.Parallel()
 	for source, want := range map[string]string{
 		"(1 + dot(x,y))^2":                                          "[0 0] [1 0] [0 1] [2 0] [1 1] [0 2]",
 		"dot(x,y)^2 + 1":                                            "[0 0] [2 0] [1 1] [0 2]",
@@ -176,6 +177,7 @@ func TestOrder(t *testing.T) {
 }
 
 func TestZeroCoefficients(t *testing.T) {
+	t.Parallel()
 	p := parse(t, "param c nonnegative = 0; (dot(x,y) + c)^2")
 	for want, options := range map[int][]expand.Option{3: {expand.Degree(2)}, 6: {expand.Degree(2), expand.Symbolic()}} {
 		m, err := expand.New(p, 2, options...)
@@ -186,6 +188,7 @@ func TestZeroCoefficients(t *testing.T) {
 }
 
 func TestPublishedValues(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		x, y         []float64
 		options      []expand.Option
@@ -203,6 +206,7 @@ func TestPublishedValues(t *testing.T) {
 }
 
 func TestHighDegrees(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		source string
 		degree int
@@ -237,11 +241,11 @@ func mirrored(text string) string {
 
 // Random programs must be refused or expanded rightly, and never panic.
 func TestRandomPrograms(t *testing.T) {
+	t.Parallel()
 	source, x, expanded := termtest.New(1), points(3, 3, -0.3, 0.3), 0
 	for range 150 {
 		f, g := source.Scalar(2), source.Scalar(1)
 		for _, text := range []string{f, fmt.Sprintf("(%s)*(%s)*exp(dot(x,y)) + (%s)*(%s)", f, mirrored(f), g, mirrored(g))} {
-			println(time.Now().UnixMilli()%100000, text)
 			m, err := expand.New(bound(t, text), 3, expand.Degree(4))
 			var phi mat.Dense
 			if err != nil || m.Transform(t.Context(), &phi, x) != nil {

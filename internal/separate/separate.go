@@ -59,6 +59,7 @@ func Parts(p *ast.Program, k *ast.Node, dim int, reading Reading) (parts []Part,
 		Vectors: Vectors{p, dim}, reading: reading,
 		done: map[ast.Key]value{}, tidied: map[ast.Key]*ast.Node{}, warpIDs: map[ast.Key]int{},
 	}
+	s.probe = s.newProbe()
 	for _, addend := range s.symmetric(s.walk(k), k) {
 		parts = append(parts, s.part(addend))
 	}
@@ -68,12 +69,16 @@ func Parts(p *ast.Program, k *ast.Node, dim int, reading Reading) (parts []Part,
 type separator struct {
 	Vectors
 	reading Reading
+	probe   *probe
 	done    map[ast.Key]value
 	tidied  map[ast.Key]*ast.Node
 	warps   []*ast.Node
 	warpIDs map[ast.Key]int
 	forms   []form // what the variables of the cores stand for
 }
+
+// Equal is that of Vectors, with one probe for all comparisons.
+func (s *separator) Equal(a, b *ast.Node) bool { return s.equal(a, b, s.probe) }
 
 func fail(n *ast.Node, reason string) { panic(&Error{n, reason}) }
 

@@ -47,9 +47,14 @@ func (v Vectors) Prepare() (k *ast.Node, err error) {
 }
 
 // Equal reports whether a and b are proved equal in this dimension.
-func (v Vectors) Equal(a, b *ast.Node) bool {
+func (v Vectors) Equal(a, b *ast.Node) bool { return v.equal(a, b, v.newProbe()) }
+
+func (v Vectors) equal(a, b *ast.Node, at *probe) bool {
 	if a.Equal(b) || a.Op() == ast.OpNumber && b.Op() == ast.OpNumber || isColumn(a) && isColumn(b) {
 		return a.Equal(b)
+	}
+	if at.differ(a, b) {
+		return false
 	}
 	return algebra.Equal(v.Program, a, b) || algebra.Equal(v.Program, v.WrittenOut(a), v.WrittenOut(b))
 }
