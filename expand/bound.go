@@ -10,37 +10,35 @@ import (
 	"github.com/kexpr/kexpr/internal/featuremap"
 )
 
-// A Bound limits what cutting off a series loses on a set of points, apart from
-// rounding. A field is +Inf where no limit is known.
-type Bound struct {
-	Error float64 // on |k(x,y) - φ(x)·φ(y)|
-	Share float64 // on what is cut off from k(x,x), divided by what is kept
-}
-
-// Bound returns the bound for all points within that distance of the origin.
-func (m *Map) Bound(radius float64) (Bound, error) {
+// Bound returns a limit on |k(x,y) - φ(x)·φ(y)|, apart from rounding, for all points
+// within that distance of the origin. It is +Inf where none is known, as beyond the
+// series' radius of convergence. A random map has no such limit, and gives an error.
+func (m *Map) Bound(radius float64) (float64, error) {
+	if err := featuremap.CheckRadius(radius); err != nil {
+		return 0, err
+	}
 	return m.bound(func() (*featuremap.Bounds, error) { return m.boundsWithin(radius) })
 }
 
-// BoundOn returns the bound for the rows of x.
-func (m *Map) BoundOn(ctx context.Context, x mat.Matrix) (Bound, error) {
+// BoundOn is [Map.Bound] for all pairs of rows of x.
+func (m *Map) BoundOn(ctx context.Context, x mat.Matrix) (float64, error) {
 	return m.bound(func() (*featuremap.Bounds, error) { return m.boundsOn(ctx, x) })
 }
 
-func (m *Map) bound(region func() (*featuremap.Bounds, error)) (Bound, error) {
+func (m *Map) bound(region func() (*featuremap.Bounds, error)) (float64, error) {
 	switch {
 	case m == nil || m.program == nil:
-		return Bound{}, errEmpty
+		return 0, errEmpty
 	case m.saved.Series == nil:
-		return Bound{}, errors.New("a random map has no sure bound on its error")
+		return 0, errors.New("a random map has no sure bound on its error")
 	case m.Exact():
-		return Bound{}, nil
+		return 0, nil
 	}
 	bounds, err := region()
 	if err != nil {
-		return Bound{}, public(err)
+		return 0, public(err)
 	}
-	return Bound{bounds.Error(m.Degree(), m.saved.Series.Renormalize), bounds.Share(m.Degree())}, nil
+	return bounds.Error(m.Degree(), m.saved.Series.Renormalize), nil
 }
 
 func (m *Map) boundsWithin(radius float64) (*featuremap.Bounds, error) {

@@ -80,7 +80,7 @@ func TestBounds(t *testing.T) {
 					check(t, err)
 					on, err := m.BoundOn(t.Context(), x)
 					check(t, err)
-					for name, limit := range map[string]float64{"radius": within.Error, "data": on.Error} {
+					for name, limit := range map[string]float64{"radius": within, "data": on} {
 						if !(found <= limit+1e-13 && limit <= slack*found) {
 							t.Errorf("degree %d, %d options: the bound from the %s is %.3g, and the error %.3g", degree, len(options), name, limit, found)
 						}

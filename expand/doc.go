@@ -6,6 +6,7 @@
 // [Map.Bound] says how much that can lose. For a kernel with no power series, or
 // for many columns, [Fourier] and [Nystrom] draw a random map instead.
 //
-// A [Map] is immutable and safe for concurrent use. Saved with encoding/json, it
-// gives the same features in every later release.
+// [Map.Transform] takes a gonum matrix with a row for each point, and [Map.Terms]
+// gives the features as formulas. Saved with encoding/json, a map gives the same
+// features in every later release.
 package expand

@@ -9,11 +9,12 @@ import (
 	"github.com/kexpr/kexpr/internal/featuremap"
 )
 
-// New returns a feature map of the kernel for points of dim columns. Parameters
-// take their bound values, or else their defaults.
+// New returns a feature map of the kernel for points of dim columns. A parameter
+// takes its value from [Param], from ast.Program.Bind or from its default.
 //
-// It refuses, with the reason, a kernel that has no power series, a negative
-// coefficient, a degree above 10,000 and more than 2,000,000 features.
+// It refuses, with the reason, a kernel that the method does not suit, a series with
+// a negative coefficient, a degree above 10,000, more than 2,000,000 features and
+// more than 5,000 landmarks.
 func New(p *ast.Program, dim int, options ...Option) (*Map, error) {
 	return NewContext(context.Background(), p, dim, options...)
 }
@@ -25,6 +26,9 @@ func NewContext(ctx context.Context, p *ast.Program, dim int, options ...Option)
 	}
 	s, err := newSettings(options)
 	if err != nil {
+		return nil, err
+	}
+	if p, err = p.Bind(s.values); err != nil {
 		return nil, err
 	}
 	bound, err := featuremap.WithDefaults(p)

@@ -14,7 +14,8 @@ import (
 	"github.com/kexpr/kexpr/internal/featuremap"
 )
 
-// A Map takes points to their features. It comes from [New] or from JSON.
+// A Map takes points to their features. It comes from [New] or from JSON, and is
+// immutable and safe for concurrent use.
 type Map struct {
 	program     *ast.Program // with its defaults bound
 	saved       featuremap.Saved

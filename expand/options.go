@@ -2,6 +2,8 @@ package expand
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 )
@@ -21,6 +23,7 @@ const (
 
 type settings struct {
 	methods     []method
+	values      map[string][]float64
 	size        int // the degree or the count
 	tolerance   float64
 	radius      *float64
@@ -29,6 +32,12 @@ type settings struct {
 	threads     int
 	renormalize bool
 	symbolic    bool
+}
+
+// Param gives a parameter its value: one number, or the entries of a vector.
+func Param(name string, value ...float64) Option {
+	value = slices.Clone(value)
+	return func(s *settings) { s.values[name] = value }
 }
 
 // Degree keeps the terms of the power series up to that total degree.
@@ -42,12 +51,12 @@ func Tolerance(tolerance float64) Option {
 	return func(s *settings) { s.methods, s.tolerance = append(s.methods, byTolerance), tolerance }
 }
 
-// Fourier makes so many random Fourier features. The kernel must depend on x - y alone.
+// Fourier makes count random Fourier features. The kernel must depend on x - y alone.
 func Fourier(count int) Option {
 	return func(s *settings) { s.methods, s.size = append(s.methods, byFourier), count }
 }
 
-// Nystrom makes so many features from landmarks drawn from the [Data], or one for
+// Nystrom makes count features from landmarks drawn from the [Data], or one for
 // each row if there are fewer. It takes any valid kernel.
 func Nystrom(count int) Option {
 	return func(s *settings) { s.methods, s.size = append(s.methods, byNystrom), count }
@@ -57,7 +66,8 @@ func Nystrom(count int) Option {
 func Radius(radius float64) Option { return func(s *settings) { s.radius = &radius } }
 
 // Data gives the points, one a row, that a [Tolerance] must hold for or that
-// [Nystrom] draws from. The map keeps no reference to them.
+// [Nystrom] draws from. The other methods ignore them. The map keeps no reference
+// to them.
 func Data(x mat.Matrix) Option { return func(s *settings) { s.data = x } }
 
 // Seed chooses the random draws of [Fourier] and [Nystrom]. The default is 0.
@@ -67,17 +77,17 @@ func Seed(seed uint64) Option { return func(s *settings) { s.seed = seed } }
 // the features before that.
 func Renormalize() Option { return func(s *settings) { s.renormalize = true } }
 
-// Symbolic makes a map for its formulas alone. Parameters that are not bound stay
+// Symbolic makes a map for its [Map.Terms] alone. Parameters that are not bound stay
 // in them even if they have defaults, and the map can be neither applied nor saved.
 // A map is also symbolic when some parameter has no value at all.
 func Symbolic() Option { return func(s *settings) { s.symbolic = true } }
 
-// Threads limits the goroutines that the map uses. The default, 0, is GOMAXPROCS.
-// Results do not depend on it.
+// Threads sets the most goroutines that one call uses. The default, 0, stands
+// for runtime.GOMAXPROCS. Results do not depend on it.
 func Threads(n int) Option { return func(s *settings) { s.threads = n } }
 
 func newSettings(options []Option) (*settings, error) {
-	s := &settings{}
+	s := &settings{values: map[string][]float64{}}
 	for _, option := range options {
 		if option != nil {
 			option(s)
@@ -88,6 +98,10 @@ func newSettings(options []Option) (*settings, error) {
 		return nil, errors.New("exactly one of the options Degree, Tolerance, Fourier and Nystrom is needed")
 	case s.methods[0] == byTolerance && (s.radius == nil) == (s.data == nil):
 		return nil, errors.New("the option Tolerance needs either Radius or Data")
+	case s.methods[0] != byTolerance && s.radius != nil:
+		return nil, errors.New("the option Radius is for Tolerance only")
+	case s.threads < 0:
+		return nil, fmt.Errorf("the number of threads is %d, and must not be negative", s.threads)
 	case s.methods[0] == byNystrom && s.data == nil:
 		return nil, errors.New("the option Nystrom needs Data")
 	case s.methods[0] >= byFourier && (s.renormalize || s.symbolic):

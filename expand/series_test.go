@@ -254,8 +254,8 @@ func TestRandomPrograms(t *testing.T) {
 			limit, err := m.BoundOn(t.Context(), x)
 			check(t, err)
 			want := gram(t, text, x)
-			if d := distance(products(&phi), want); d > limit.Error+1e-9*max(1, mat.Max(want)) {
-				t.Errorf("%s: off by %.3g, with the bound %.3g", text, d, limit.Error)
+			if d := distance(products(&phi), want); d > limit+1e-9*max(1, mat.Max(want)) {
+				t.Errorf("%s: off by %.3g, with the bound %.3g", text, d, limit)
 			}
 			expanded++
 		}

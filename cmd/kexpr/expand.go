@@ -77,7 +77,7 @@ func describe(m *expand.Map, radius *float64) (*expansion, error) {
 		if err != nil {
 			return nil, err
 		}
-		if e.Bound = &bound.Error; math.IsInf(bound.Error, 0) {
+		if e.Bound = &bound; math.IsInf(bound, 0) {
 			return nil, fmt.Errorf("no finite bound is known within radius %v, which may reach beyond the series' radius of convergence; lower --radius", *radius)
 		}
 	}

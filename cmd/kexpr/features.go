@@ -9,6 +9,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/expand"
 	"github.com/kexpr/kexpr/internal/datafile"
+	"github.com/kexpr/kexpr/internal/dense"
 	"github.com/kexpr/kexpr/internal/featuremap"
 )
 
@@ -58,13 +59,17 @@ func (f *mapFlags) seriesOptions() (options []expand.Option, err error) {
 }
 
 // build makes the map for the points, and says what the user should know about it.
-func (f *mapFlags) build(s *session, p *ast.Program, x *mat.Dense, more ...expand.Option) (*expand.Map, error) {
+func (f *mapFlags) build(s *session, p *ast.Program, x *mat.Dense) (*expand.Map, error) {
+	return f.buildOn(s, p, x, 0)
+}
+
+func (f *mapFlags) buildOn(s *session, p *ast.Program, x *mat.Dense, threads int) (*expand.Map, error) {
 	options, err := f.options()
 	if err != nil {
 		return nil, err
 	}
 	_, dim := x.Dims()
-	m, err := expand.NewContext(s.ctx, p, dim, append(append(options, more...), expand.Data(x))...)
+	m, err := expand.NewContext(s.ctx, p, dim, append(options, expand.Data(x), expand.Threads(threads))...)
 	if err != nil {
 		return nil, err
 	}
@@ -74,22 +79,31 @@ func (f *mapFlags) build(s *session, p *ast.Program, x *mat.Dense, more ...expan
 		}
 		return m, nil
 	}
+	return m, f.noteError(s, p, m, x, threads)
+}
+
+// noteError gives the degree that --tol picked, or warns of a --degree that is far too low.
+func (f *mapFlags) noteError(s *session, p *ast.Program, m *expand.Map, x *mat.Dense, threads int) error {
 	bound, err := m.BoundOn(s.ctx, x)
-	const farTooLow = 0.1
 	switch {
 	case err != nil:
-		return nil, err
+		return err
 	case f.Tol != nil:
-		s.notef("degree %d gives %s, with kernel values within %s", m.Degree(), featureCount(m.Len()), featuremap.BoundText(bound.Error))
-	case bound.Share > farTooLow:
-		// A point that has no features at all is a fault, not a matter of degree.
-		if err := inFeatureBands(s, m, x, func([]float64) error { return nil }); err != nil {
-			return nil, err
-		}
-		s.notef("warning: degree %d is far too low for this data: kernel values may be off by up to %s; "+
-			"raise --degree, let --tol pick it, or centre and scale the data", m.Degree(), featuremap.BoundText(bound.Error))
+		s.notef("degree %d gives %s, with kernel values within %s", m.Degree(), featureCount(m.Len()), featuremap.BoundText(bound))
+		return nil
+	case bound == 0:
+		return nil
 	}
-	return m, nil
+	if short, err := featuremap.FallsFarShort(s.ctx, p, dense.View(x), m.Degree(), threads); !short {
+		return err
+	}
+	// A point that has no features at all is a fault, not a matter of degree.
+	if err := inFeatureBands(s, m, x, func([]float64) error { return nil }); err != nil {
+		return err
+	}
+	s.notef("warning: degree %d is far too low for this data: kernel values may be off by up to %s; "+
+		"raise --degree, let --tol pick it, or centre and scale the data", m.Degree(), featuremap.BoundText(bound))
+	return nil
 }
 
 type featuresCommand struct {
@@ -125,7 +139,7 @@ func (c *featuresCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	m, err := c.build(s, p, d.X, expand.Threads(c.Threads))
+	m, err := c.buildOn(s, p, d.X, c.Threads)
 	if err == nil {
 		rows, _ := d.X.Dims()
 		err = c.writeMatrix(s, datafile.Spec{Rows: rows, Cols: m.Len(), Labels: c.rowLabels(s, d, nil)}, func(w *datafile.Writer) error {

@@ -29,10 +29,18 @@ type slab struct {
 	lo, hi []float64
 }
 
+// CheckRadius returns an error unless some ball has that radius.
+func CheckRadius(radius float64) error {
+	if !(radius >= 0) || math.IsInf(radius, 0) {
+		return fmt.Errorf("the radius must be a number of at least 0, not %v", radius)
+	}
+	return nil
+}
+
 // BoundsWithin returns the bounds for all points within the radius of the origin.
 func (e *Expansion) BoundsWithin(radius float64) (*Bounds, error) {
-	if !(radius >= 0) || math.IsInf(radius, 0) {
-		return nil, fmt.Errorf("the radius must be a number of at least 0, not %v", radius)
+	if err := CheckRadius(radius); err != nil {
+		return nil, err
 	}
 	var boxes []box
 	for _, part := range e.parts {

@@ -56,6 +56,22 @@ func (e *Expansion) BoundsOn(ctx context.Context, centre []float64, threads int,
 	return e.bounds(boxes)
 }
 
+// FallsFarShort reports whether the degree may cut off much of k(x,x) at some row
+// of x. The rows must have passed CheckPoints.
+func FallsFarShort(ctx context.Context, p *ast.Program, x matrix, degree, threads int) (bool, error) {
+	const largestShare = 0.1
+	p, err := WithDefaults(p)
+	if err != nil {
+		return false, err
+	}
+	e, err := Expand(p, x.Cols)
+	if err != nil {
+		return false, err
+	}
+	bounds, err := e.BoundsOn(ctx, nil, threads, x)
+	return err == nil && bounds.Share(degree) > largestShare, err
+}
+
 func (c cloud) extent() (logFactor float64, lo, hi []float64) {
 	lo, hi = slices.Clone(c.Row(0)), slices.Clone(c.Row(0))
 	for i := range c.Rows {
