@@ -52,8 +52,8 @@ func (g *generator) tiles(p *ast.Program) (tiles, error) {
 		Vars:      strings.Join(vars, ", "),
 		Panel:     s.Panel(),
 		Width:     gofunc.PanelWidth,
-		Cost:      fuse.Cost(t),
-		Symmetric: fuse.Symmetric(t),
+		Cost:      t.Cost(),
+		Symmetric: t.RoundsSymmetrically(),
 	}
 	precision := vector.Float64
 	if g.float32 {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 )
@@ -70,11 +71,19 @@ func (s *session) notef(format string, args ...any) {
 	fmt.Fprintf(s.stderr, "kexpr: "+format+"\n", args...)
 }
 
+// grace is how long an interrupted command has to tidy up. It matters only for
+// work that does not watch its context, such as a read from a terminal.
+const grace = 2 * time.Second
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)   // a second Ctrl-C ends the process at once
 	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error, which report takes as the end
 	s := &session{ctx, os.Stdin, os.Stdout, os.Stderr}
+	context.AfterFunc(ctx, func() {
+		stop() // a second Ctrl-C ends the process at once
+		time.Sleep(grace)
+		os.Exit(int(s.report(ctx.Err())))
+	})
 	os.Exit(int(s.report(s.run(os.Args[1:]))))
 }
 

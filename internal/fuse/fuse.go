@@ -46,27 +46,3 @@ func Assemble(t *tape.Tape, prefix string, p vector.Precision) (asm string, tile
 }
 
 var paths = map[*vector.Target]rt.Path{vector.AVX512: rt.AVX512, vector.AVX2: rt.AVX2}
-
-// Cost returns a value for rt.Kernel.Cost.
-func Cost(t *tape.Tape) int {
-	cost := 0
-	for _, in := range t.Instrs {
-		if in.Stage == tape.Pair {
-			cost += opCost(in.Op)
-		}
-	}
-	return cost
-}
-
-// opCost returns roughly how many instructions an operation takes.
-func opCost(op tape.Op) int {
-	switch op {
-	case tape.Add, tape.Sub, tape.Mul, tape.Neg, tape.Abs, tape.Sum, tape.Prod:
-		return 1
-	case tape.Min, tape.Max, tape.IfLess, tape.Div, tape.Div0, tape.Sqrt:
-		return 3
-	case tape.Pow:
-		return 80
-	}
-	return 25
-}

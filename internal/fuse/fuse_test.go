@@ -76,8 +76,8 @@ func TestTiles(t *testing.T) {
 
 func TestSymmetric(t *testing.T) {
 	for _, k := range kernels {
-		if got := Symmetric(lower(t, k.source, k.dim, vector.Float64)); got != k.symmetric {
-			t.Errorf("Symmetric(%s) = %v", k.source, got)
+		if got := lower(t, k.source, k.dim, vector.Float64).RoundsSymmetrically(); got != k.symmetric {
+			t.Errorf("%s rounds symmetrically: %v", k.source, got)
 		}
 	}
 }

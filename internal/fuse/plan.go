@@ -23,7 +23,7 @@ type plan struct {
 }
 
 func newPlan(t *tape.Tape) *plan {
-	p := &plan{Tape: t, result: t.Outputs[0].Value, size: Cost(t), below: NonPositive(t)}
+	p := &plan{Tape: t, result: t.Outputs[0].Value, size: t.Cost(), below: t.Nonpositive()}
 	p.uses, p.places = make([]int, len(t.Instrs)), make([]place, len(t.Instrs))
 	p.uses[p.result]++
 	for id, in := range slices.Backward(t.Instrs) {
@@ -88,7 +88,7 @@ func (p *plan) term(reduction tape.Instr) (t term) {
 		case !in.Run:
 			t.scalars = append(t.scalars, id)
 		default:
-			t.cost += opCost(in.Op)
+			t.cost += in.Op.Cost()
 			for _, arg := range in.Operands() {
 				visit(arg)
 			}
@@ -142,26 +142,4 @@ func (p *plan) shape(target *vector.Target) shape {
 		s.group = 3
 	}
 	return s
-}
-
-// NonPositive marks the values that are never above 0 (but may be NaN).
-func NonPositive(t *tape.Tape) []bool {
-	below, above := make([]bool, len(t.Instrs)), t.Nonnegative
-	for id, in := range t.Instrs {
-		switch a, b := in.Args[0], in.Args[1]; in.Op {
-		case tape.Const:
-			below[id] = in.Const <= 0
-		case tape.Neg:
-			below[id] = above[a]
-		case tape.Sum:
-			below[id] = below[a]
-		case tape.Add:
-			below[id] = below[a] && below[b]
-		case tape.Sub:
-			below[id] = below[a] && above[b]
-		case tape.Mul, tape.Div, tape.Div0:
-			below[id] = below[a] && above[b] || above[a] && below[b]
-		}
-	}
-	return below
 }

@@ -60,7 +60,7 @@ func (s *scope) compute(in tape.Instr) vector.Vec {
 	for _, arg := range in.Operands() {
 		args = append(args, s.value(arg))
 	}
-	if s.element == nil && opCost(in.Op) > 3 {
+	if s.element == nil && in.Op.Cost() > 3 {
 		s.f.Comment("%v", in.Op)
 	}
 	switch {

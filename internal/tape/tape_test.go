@@ -189,7 +189,8 @@ func TestFaults(t *testing.T) {
 		"1 + 9^9^9^9":                     "too large",
 		"dot(x,y) + log(-1)":              "1:12: this constant is undefined",
 		"series(x[0], n, 0, m)":           "must be bound now",
-		"series(sin(n*x[0]), n, 0, 1e8)":  "over the limit",
+		"series(series(series(x[0]^(i + j + k), i, 0, 900), j, 0, 900), k, 0, 900)": "series of 901 terms is over the limit",
+		"series(sin(n*x[0]), n, 0, 1e8)":                                            "over the limit",
 	} {
 		for _, dim := range []int{0, 3} {
 			if _, err := run(parse(t, source), tape.Options{Dim: dim}, at); err == nil || !strings.Contains(err.Error(), want) {

@@ -19,16 +19,34 @@ func bits(r *big.Rat) int { return max(r.Num().BitLen(), r.Denom().BitLen()) }
 
 // Rational returns the value of arithmetic on numbers, if it is defined, plainly
 // rational and within MaxBits.
-func Rational(n *ast.Node) (*big.Rat, bool) {
+func Rational(n *ast.Node) (*big.Rat, bool) { return new(Folder).Rational(n) }
+
+// A Folder remembers the trees that are not rational, so that asking about
+// every part of a long constant takes linear time.
+type Folder struct{ failed map[ast.Key]bool }
+
+// Rational is like the function [Rational].
+func (f *Folder) Rational(n *ast.Node) (*big.Rat, bool) {
 	if n.Op() == ast.OpNumber {
 		return n.Rat(), true
 	}
-	if n.IsVector() || n.Uses(^ast.Uses(0)) {
+	if n.IsVector() || n.Uses(^ast.Uses(0)) || f.failed[n.Key()] {
 		return nil, false
 	}
+	r, ok := f.fold(n)
+	if !ok && n.Size() > 64 {
+		if f.failed == nil {
+			f.failed = map[ast.Key]bool{}
+		}
+		f.failed[n.Key()] = true
+	}
+	return r, ok
+}
+
+func (f *Folder) fold(n *ast.Node) (*big.Rat, bool) {
 	var args []*big.Rat
 	for _, arg := range n.Args() {
-		r, ok := Rational(arg)
+		r, ok := f.Rational(arg)
 		if !ok {
 			return nil, false
 		}

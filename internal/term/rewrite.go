@@ -133,7 +133,7 @@ func Terms(p *ast.Program, series *ast.Node) ([]*ast.Node, error) {
 		return nil, Errorf(p, series, "the ends of a series must be whole numbers within the limit of 2^30, not %v and %v",
 			series.Arg(2), series.Arg(3))
 	}
-	if count := int64(hi) - int64(lo) + 1; count*int64(series.Arg(0).Size()) > MaxSize {
+	if count := int64(hi) - int64(lo) + 1; count*writtenSize(series.Arg(0)) > MaxSize {
 		return nil, Errorf(p, series, "written out, this series of %d terms is over the limit of %d operations", count, MaxSize)
 	}
 	var terms []*ast.Node
@@ -141,6 +141,26 @@ func Terms(p *ast.Program, series *ast.Node) ([]*ast.Node, error) {
 		terms = append(terms, SetCounter(series.Arg(0), series.Arg(1), Int(i)))
 	}
 	return terms, nil
+}
+
+// writtenSize returns the size of n with its series of a constant length
+// written out, or a little over MaxSize if it is larger.
+func writtenSize(n *ast.Node) int64 {
+	sizes := map[ast.Key]int64{}
+	Rewrite(n, func(n *ast.Node) *ast.Node {
+		size := int64(1)
+		for _, arg := range n.Args() {
+			size += sizes[arg.Key()]
+		}
+		if n.Op() == ast.OpSeries {
+			if gap, ok := Whole(Sub(n.Arg(3), n.Arg(2))); ok && gap > 0 {
+				size = sizes[n.Arg(0).Key()] * int64(gap+1)
+			}
+		}
+		sizes[n.Key()] = min(size, MaxSize+1)
+		return n
+	})
+	return max(sizes[n.Key()], int64(n.Size()))
 }
 
 // SetParams returns n with the bound values of p in place of their parameters.

@@ -43,7 +43,7 @@ type compiler struct {
 
 // compile returns the steps of t and, with shortcuts, the distance whose norms they read, if any.
 func compile(t *tape.Tape, l *layout, shortcuts bool) ([]step, rt.Distance) {
-	c := &compiler{Tape: t, layout: l, shortcuts: shortcuts, nonpositive: nonpositives(t), uses: make([]int, len(t.Instrs)), scalars: map[tape.ID]primitive.Operand{}}
+	c := &compiler{Tape: t, layout: l, shortcuts: shortcuts, nonpositive: t.Nonpositive(), uses: make([]int, len(t.Instrs)), scalars: map[tape.ID]primitive.Operand{}}
 	for _, in := range t.Instrs {
 		for _, arg := range in.Operands() {
 			c.uses[arg]++

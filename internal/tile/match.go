@@ -82,22 +82,6 @@ func (c *compiler) fits(f *primitive.Formula, id tape.ID, reduces bool) bool {
 	return true
 }
 
-// nonpositives marks the values that are never above 0.
-func nonpositives(t *tape.Tape) []bool {
-	below, above := make([]bool, len(t.Instrs)), t.Nonnegative
-	for id, in := range t.Instrs {
-		switch a, b := in.Args[0], in.Args[1]; in.Op {
-		case tape.Const:
-			below[id] = in.Const <= 0
-		case tape.Neg:
-			below[id] = above[a]
-		case tape.Mul, tape.Div:
-			below[id] = below[a] && above[b] || above[a] && below[b]
-		}
-	}
-	return below
-}
-
 // private reports whether nothing outside m needs a value between its root and
 // its arguments, and whether all of those are runs or none is.
 func (c *compiler) private(m match, root tape.ID) bool {

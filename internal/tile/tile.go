@@ -14,7 +14,6 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/kexpr/kexpr/internal/fuse"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/internal/tile/primitive"
@@ -55,7 +54,7 @@ func Compile[T rt.Float](t *tape.Tape, dim int, params [][]float64, path rt.Path
 	}
 	size := int(unsafe.Sizeof(T(0)))
 	l := newLayout(t, dim, params, primitive.Width(path, size))
-	p := &Program[T]{tape: t, layout: l, primitives: primitives[T](path), symmetric: fuse.Symmetric(t)}
+	p := &Program[T]{tape: t, layout: l, primitives: primitives[T](path), symmetric: t.RoundsSymmetrically()}
 	p.frames.New = func() any { return new(primitive.Frame[T]) }
 	steps, distance := compile(t, l, path != rt.Portable)
 	if p.distance = distance; distance != rt.NoDistance {
@@ -101,7 +100,7 @@ func (p *Program[T]) Bind(params [][]float64) (*rt.Kernel[T], error) {
 		Dot:       p.primitives.Dot,
 		Uniform:   uniform,
 		Scratch:   max(p.direct.scratch, p.withNorms.scratch),
-		Cost:      fuse.Cost(p.tape),
+		Cost:      p.tape.Cost(),
 		Symmetric: p.symmetric,
 		Distance:  p.distance,
 	}, nil

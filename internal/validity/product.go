@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	productRule = "a product of kernels"
+	productRule  = "a product of kernels"
 	scaledKernel = "a kernel times a constant that is not negative"
 )
 
