@@ -46,7 +46,7 @@ func kernel[T rt.Float](t testing.TB, source string, dim, columns int, tile fuse
 	if err != nil {
 		t.Fatal(err)
 	}
-	k := &rt.Kernel[T]{Tile: function, Vars: []int{columns}, Multiplies: true, Cost: fuse.Cost(tp), Symmetric: fuse.Symmetric(tp)}
+	k := &rt.Kernel[T]{Tile: function, Vars: []int{columns}, Multiplies: true, Cost: tp.Cost(), Symmetric: tp.RoundsSymmetrically()}
 	k.Distance = fuse.Distance(tp)
 	var params [][]float64
 	for _, p := range tp.Params {
