@@ -48,6 +48,7 @@ func TestBounds(t *testing.T) {
 		{"1/(1 - dot(x,y))", 0.995, 2},
 		{"-log(1 - dot(x,y)) + 1", 0.9, 3},
 		{"2 + asin(dot(x,y))", 0.9, 5},
+		{"1 + asin(dot(x,y)/sqrt((1 + sqnorm(x))*(1 + sqnorm(y))))", 2, 5},
 		{"1/cos(dot(x,y))", 0.7, 50},
 		{"1/(1 - dot(x,y))^2", 0.9, 2},
 		{"1/((1 - dot(x,y))*sqrt(2 - dot(x,y)))", 0.9, 2},
@@ -106,5 +107,23 @@ func TestToleranceGivesTheLeastDegree(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestToleranceLeavesSomeFeature(t *testing.T) {
+	t.Parallel()
+	if m := newMap(t, "dot(x,y)^3", 2, expand.Tolerance(10), expand.Radius(1)); m.Degree() != 3 {
+		t.Errorf("degree %d, want 3", m.Degree())
+	}
+}
+
+func TestRenormalizedBoundWhereFeaturesUnderflow(t *testing.T) {
+	t.Parallel()
+	x := mat.NewDense(2, 1, []float64{60, -61})
+	m := newMap(t, "gaussian(x,y)", 1, expand.Degree(10), expand.Renormalize())
+	limit, err := m.BoundOn(t.Context(), x)
+	check(t, err)
+	if found := distance(products(transform(t, m, x)), gram(t, "gaussian(x,y)", x)); !(found <= limit && limit < 3) {
+		t.Errorf("the bound is %.3g, and the error %.3g", limit, found)
 	}
 }

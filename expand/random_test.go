@@ -27,6 +27,7 @@ func TestFourier(t *testing.T) {
 		"c", "c*gaussian(x,y) + 0.5*laplacian(x,y) + 1", "(gaussian(x,y) + matern32(x,y))/2", "gaussian(x,y)*matern32(x,y)*rq(x,y)", "matern32(x,y)^2",
 		"matern32(x,y,c)*matern52(x,y,3)", "matern32(x[0], y[0])*matern52(x[1:], y[1:])", "(1 + gaussian(x,y))^2", "(matern32(x,y) + rq(x,y))*laplacian(x,y)",
 		"sum(exp(-(x - y)^2))", "matern32(x,y)*laplacian(x,y)", "normalize(gaussian(x,y) + matern12(x,y))",
+		"exp(-2*sin(pi*dist(x[0], y[0])/c)^2/a^2)", "exp(-abs(x[0] - y[0]))*cos(abs(x[0] - y[0]))", "rq(x,y,1,1e8)",
 	} {
 		t.Run(source, func(t *testing.T) {
 			t.Parallel()

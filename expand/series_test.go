@@ -38,6 +38,7 @@ var maps = []struct {
 		"exp(-((x[0] - y[0])^2 + (x[1] - y[1])^2 + (x[2] - y[2])^2)/2)", "exp(series(-(x[i] - y[i])^2/2, i, 0, 2))", "exp(-sqnorm(-y + x)/2)",
 		"0.25*gaussian(x,y) + 0.75*normalize(exp(dot(x,y)))", "2*gaussian(x,y) - rbf(x,y,0.5)", "exp(1 - sqdist(x,y)/2)/e", "gaussian(x,y,[1,1,1])",
 		"0.5*exp(-sum(x^2)/2 - sum(y^2)/2)*exp(dot(x,y)) + gaussian(x,y)/2", "exp(-(sqnorm(x) + sqnorm(y))/2)*(cosh(dot(x,y)) + sinh(dot(x,y)))",
+		"exp(-dist(x,y)*dist(y,x)/2)", "exp(-0.5*norm(x - y)*norm(x - y))", "gaussian(x[1:], y[1:])*exp(-l1dist(x[0], y[0])^2/2)",
 	}},
 	{20, exp3, []string{
 		"exp(dot(x,y))", "exp(sum(x*y))", "prod(exp(x*y))", "exp(2*dot(x,y))*exp(-dot(x,y))", "exp(dot(2*x, y/2))", "cosh(dot(x,y)) + sinh(dot(x,y))",
@@ -56,10 +57,16 @@ var maps = []struct {
 		"let f(v) = [v[0] + v[1], v[2]]; gaussian(f(x), f(y))", "exp(-((x[0] + x[1] - y[0] - y[1])^2 + (x[2] - y[2])^2)/2)",
 	}},
 	{10, cutOff + "bell(x[1:], y[1:])", []string{"gaussian(x[1:], y[1:])", "gaussian([x[2], x[1]], [y[2], y[1]])"}},
-	{10, cutOff + "let f(v) = [cos(pi*v[0]), sin(pi*v[0])]; bell(f(x), f(y))", []string{"periodic(x[0], y[0], 2)", "exp(cos(pi*(x[0] - y[0])) - 1)"}},
+	{10, cutOff + "let f(v) = [cos(pi*v[0]), sin(pi*v[0])]; bell(f(x), f(y))", []string{
+		"periodic(x[0], y[0], 2)", "exp(cos(pi*(x[0] - y[0])) - 1)", "exp(-2*sin(pi*abs(x[0] - y[0])/2)^2)", "exp(-2*sin(pi/2*dist(x[:1], y[:1]))^2)",
+	}},
+	{35, cutOff + "let f(v) = concat([1], v)/sqrt(1 + sqnorm(v)); cut(f(x), f(y))", []string{"exp(normalize(1 + dot(x,y)))"}},
 	{84, cutOff + "let f(v) = concat(cos(2*pi*v/c), sin(2*pi*v/c))/a; bell(f(x), f(y))", []string{"periodic(x,y,c,a)"}},
 	{20, cutOff + "(1 + x[0]^2)*(1 + y[0]^2)*cut(x,y)", []string{"(1 + x[0]^2)*exp(dot(x,y))*(1 + y[0]^2)"}},
-	{20, cutOff + "cut(x,y)/((1 + sqnorm(x))*(1 + sqnorm(y)))", []string{"exp(dot(x,y))/((1 + sqnorm(x))*(1 + sqnorm(y)))"}},
+	{20, cutOff + "cut(x,y)/((1 + sqnorm(x))*(1 + sqnorm(y)))", []string{
+		"exp(dot(x,y))/((1 + sqnorm(x))*(1 + sqnorm(y)))", "exp(dot(x,y))/(1 + sqnorm(x) + sqnorm(y) + sqnorm(x)*sqnorm(y))",
+	}},
+	{20, cutOff + "a^20 + 20*a^19*s + 190*a^18*s^2 + 1140*a^17*s^3", []string{"(a + dot(x,y))^20", "param a nonnegative; (a + dot(x,y))^20"}},
 	{23, cutOff + "s + bell(x,y)", []string{"dot(x,y) + gaussian(x,y)"}},
 	{40, cutOff + "bell(x,y) + c*bell(x/a, y/a)", []string{"gaussian(x,y) + c*gaussian(x,y,a)"}},
 	{41, cutOff + "1 + 2*bell(x,y) + bell(sqrt(2)*x, sqrt(2)*y)", []string{"(1 + gaussian(x,y))^2"}},
@@ -71,7 +78,7 @@ var maps = []struct {
 	{19, cutOff + "s/4 + s^2/32 + s^3/192", []string{"-log(1 - dot(x,y)/4)", "log(4/(4 - dot(x,y)))", "log(4) - log(4 - dot(x,y))"}},
 	{20, cutOff + "1 + a*s/4 + a*(a + 1)*s^2/32 + a*(a + 1)*(a + 2)*s^3/384", []string{"(1 - dot(x,y)/4)^-a", "1/sqrt(1 - dot(x,y)/4)"}},
 	{19, cutOff + "s/8 + s^2/128 + s^3/1024", []string{"1 - sqrt(1 - dot(x,y)/4)"}},
-	{7, cutOff + "1 + s^2/2", []string{"cosh(dot(x,y))", "(exp(dot(x,y)) + exp(-dot(x,y)))/2", "exp(dot(x,y)^2/2)", "exp(dot(x,y)) - sinh(dot(x,y))"}},
+	{7, cutOff + "1 + s^2/2", []string{"cosh(dot(x,y))", "(exp(dot(x,y)) + exp(-dot(x,y)))/2", "exp(dot(x,y)^2/2)", "exp(dot(x,y)) - sinh(dot(x,y))", "cosh(abs(dot(x,y)))"}},
 	{7, cutOff + "1 + s^2/32", []string{"1/cos(dot(x,y)/4)"}},
 	{13, cutOff + "s + s^3/6", []string{"sinh(dot(x,y))"}},
 	{13, cutOff + "s/4 + s^3/384", []string{"asin(dot(x,y)/4)", "pi/2 - acos(dot(x,y)/4)"}},
@@ -102,7 +109,7 @@ var maps = []struct {
 	}},
 	{3, isExact, []string{
 		"linear(x,y)", "cosine(x,y)", "normalize(dot(x,y))", "dot(x,y)/(norm(x)*norm(y))", "dot(x,y) + x[0]*y[0]", "dot(x,y)^2 - dot(x^2, y^2)", "dot(x - 1, y - 1)",
-		"domain nonnegative; sum(sqrt(x*y))", "sum(abs(x*y))", "dot(max(x, 0), max(y, 0))", "dot(x,y) - sum(x) - sum(y) + dim(x)", "dot(x,y)*x[0]*y[0]",
+		"domain nonnegative; sum(sqrt(x*y))", "domain nonnegative; abs(dot(x,y))", "sum(abs(x*y))", "dot(max(x, 0), max(y, 0))", "dot(x,y) - sum(x) - sum(y) + dim(x)", "dot(x,y)*x[0]*y[0]",
 		"let f(v) = [v[0], v[1], exp(-sqnorm(v))]; dot(f(x), f(y))", "let f(v) = [v[0]^2, sqrt(2)*v[0]*v[1], v[1]^2]; dot(f(x), f(y))", "cos(x[0] - y[0])^2",
 		"dot([2*x[0] + x[1], x[0] + 2*x[1], x[2]], y)", "dot(x - sum(x)/3, y - sum(y)/3)",
 	}},
@@ -230,6 +237,18 @@ func TestHighDegrees(t *testing.T) {
 				t.Errorf("%s with %d options: %v, want %v", c.source, len(options), got, c.want)
 			}
 		}
+	}
+}
+
+func TestSymbolicHighDegrees(t *testing.T) {
+	t.Parallel()
+	x := mat.NewDense(1, 1, []float64{0.9})
+	for source, degree := range map[string]int{"(a + dot(x,y))^200": 200, "(1 - dot(x,y))^-a": 18, "gaussian(x,y,a)": 60} {
+		symbolic, err := expand.New(parse(t, source), 1, expand.Degree(degree))
+		check(t, err)
+		var ratios mat.Dense
+		ratios.DivElem(evaluated(t, symbolic, x), transform(t, newMap(t, source, 1, expand.Degree(degree)), x))
+		near(t, source, &ratios, mat.NewDense(1, degree+1, slices.Repeat([]float64{1}, degree+1)), 1e-12)
 	}
 }
 

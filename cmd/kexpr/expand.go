@@ -78,7 +78,7 @@ func describe(m *expand.Map, radius *float64) (*expansion, error) {
 			return nil, err
 		}
 		if e.Bound = &bound; math.IsInf(bound, 0) {
-			return nil, fmt.Errorf("no finite bound is known within radius %v, which may reach beyond the series' radius of convergence; lower --radius", *radius)
+			return nil, fmt.Errorf("no finite bound is known within radius %v, where the kernel may overflow or lie beyond its series' radius of convergence; lower --radius", *radius)
 		}
 	}
 	for _, t := range m.Terms() {
@@ -89,9 +89,9 @@ func describe(m *expand.Map, radius *float64) (*expansion, error) {
 
 func (e *expansion) write(p *page) {
 	if e.Exact {
-		p.linef("%s, exact", featureCount(e.Count))
+		p.linef("%s, exact", featuremap.Counted(e.Count))
 	} else {
-		p.linef("%s, not exact: cut off after degree %d", featureCount(e.Count), e.Degree)
+		p.linef("%s, not exact: cut off after degree %d", featuremap.Counted(e.Count), e.Degree)
 	}
 	if e.Bound != nil {
 		p.linef("error bound within radius %v: %s", *e.Radius, featuremap.BoundText(*e.Bound))

@@ -75,7 +75,7 @@ func (f *mapFlags) buildOn(s *session, p *ast.Program, x *mat.Dense, threads int
 	}
 	if f.Method != "series" {
 		if m.Len() < *f.Count {
-			s.notef("the data has only %d rows to serve as landmarks, so there are %s", m.Len(), featureCount(m.Len()))
+			s.notef("the data has only %d rows to serve as landmarks, so there are %s", m.Len(), featuremap.Counted(m.Len()))
 		}
 		return m, nil
 	}
@@ -84,25 +84,35 @@ func (f *mapFlags) buildOn(s *session, p *ast.Program, x *mat.Dense, threads int
 
 // noteError gives the degree that --tol picked, or warns of a --degree that is far too low.
 func (f *mapFlags) noteError(s *session, p *ast.Program, m *expand.Map, x *mat.Dense, threads int) error {
-	bound, err := m.BoundOn(s.ctx, x)
+	if m.Exact() && f.Tol == nil {
+		return nil
+	}
+	loss, err := featuremap.LossOn(s.ctx, p, dense.View(x), m.Degree(), f.Renormalize, threads)
+	if bad, ok := errors.AsType[*featuremap.PointError](err); ok {
+		return (*expand.PointError)(bad)
+	}
+	if m.Exact() {
+		loss.Error = 0
+	}
+	const farTooLow = 0.1
 	switch {
 	case err != nil:
 		return err
 	case f.Tol != nil:
-		s.notef("degree %d gives %s, with kernel values within %s", m.Degree(), featureCount(m.Len()), featuremap.BoundText(bound))
+		s.notef("degree %d gives %s, with kernel values within %s", m.Degree(), featuremap.Counted(m.Len()), featuremap.BoundText(loss.Error))
+		if loss.Rounding > *f.Tol {
+			s.notef("warning: rounding adds errors of about %.1g, which no degree brings within --tol", loss.Rounding)
+		}
 		return nil
-	case bound == 0:
+	case !(loss.Share > farTooLow):
 		return nil
-	}
-	if short, err := featuremap.FallsFarShort(s.ctx, p, dense.View(x), m.Degree(), threads); !short {
-		return err
 	}
 	// A point that has no features at all is a fault, not a matter of degree.
 	if err := inFeatureBands(s, m, x, func([]float64) error { return nil }); err != nil {
 		return err
 	}
 	s.notef("warning: degree %d is far too low for this data: kernel values may be off by up to %s; "+
-		"raise --degree, let --tol pick it, or centre and scale the data", m.Degree(), featuremap.BoundText(bound))
+		"raise --degree, let --tol pick it, or centre and scale the data", m.Degree(), featuremap.BoundText(loss.Error))
 	return nil
 }
 
@@ -175,11 +185,4 @@ func inFeatureBands(s *session, m *expand.Map, x *mat.Dense, use func(band []flo
 		bar.add(hi - lo)
 	}
 	return nil
-}
-
-func featureCount(count int) string {
-	if count == 1 {
-		return "1 feature"
-	}
-	return fmt.Sprint(count, " features")
 }

@@ -116,6 +116,23 @@ func (b *ball) largest(part separate.Part, members []int32, sum *ast.Node) float
 	if tidied := algebra.Tidy(b.Program, b.WrittenOut(plain)); plain.Equal(sum) || !tidied.Uses(ast.UsesX) {
 		bound = min(bound, b.interval(tidied, nil).hi)
 	}
+	return min(bound, b.largestRadial(sum))
+}
+
+// largestRadial bounds f if it depends on the length of x alone, as that of a
+// normalised point does. Thin shells lose little where x occurs more than once.
+func (b *ball) largestRadial(f *ast.Node) (bound float64) {
+	const shells = 512
+	onAxis := slices.Repeat([]*ast.Node{term.Zero}, b.Dim)
+	onAxis[0] = powerseries.Variable(0)
+	profile := term.Rewrite(powerseries.Substitute(powerseries.OfColumns(b.WrittenOut(f)), onAxis), term.Folded)
+	if profile.Uses(ast.UsesX) || !b.Equal(f, powerseries.Substitute(profile, []*ast.Node{ast.New(ast.OpNorm, term.X)})) {
+		return math.Inf(1)
+	}
+	for i := range shells {
+		shell := interval{b.radius * float64(i) / shells, b.radius * float64(i+1) / shells}
+		bound = max(bound, b.interval(profile, []interval{shell}).hi)
+	}
 	return bound
 }
 

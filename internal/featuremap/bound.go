@@ -87,10 +87,13 @@ func (b *Bounds) Error(degree int, renormalized bool) float64 {
 		tail := part.tail(degree)
 		total += part.largest(func(n *node) float64 { return n.logFactor + tail(n) })
 	}
-	if renormalized && total > 0 { // each vector's squared length changes by that share at most
-		total += b.Size(degree) * b.Share(degree)
+	if !renormalized || total == 0 {
+		return total
 	}
-	return total
+	// Each vector's squared length changes by that share at most, and in any case
+	// neither the kernel nor the inner product is beyond the largest k(x,x).
+	size := b.Size(degree)
+	return min(total+orInfinite(size*b.Share(degree)), 2*(size+total))
 }
 
 // Size bounds |φ(x)|².
@@ -120,8 +123,8 @@ func (b *Bounds) Share(degree int) (share float64) {
 	return share
 }
 
-// LeastDegree returns the least degree whose Error is within the tolerance. It
-// gives up as soon as it is plain that the map would have more features than the limit.
+// LeastDegree returns the least degree with features whose Error is within the tolerance.
+// It gives up as soon as it is plain that the map would have more features than the limit.
 func (b *Bounds) LeastDegree(tolerance float64, renormalized bool, limit int) (int, error) {
 	if !(tolerance > 0) || math.IsInf(tolerance, 0) {
 		return 0, fmt.Errorf("the tolerance must be a number above 0, not %v", tolerance)
@@ -133,8 +136,25 @@ func (b *Bounds) LeastDegree(tolerance float64, renormalized bool, limit int) (i
 			return 0, fmt.Errorf("no degree is known to meet the tolerance %v: %w", tolerance, err)
 		}
 	}
-	return fails + 1 + sort.Search(tried-fails-1, func(i int) bool { return meets(fails + 1 + i) }), nil
+	return max(b.lowestDegree(), fails+1+sort.Search(tried-fails-1, func(i int) bool { return meets(fails + 1 + i) })), nil
 }
+
+// lowestDegree returns that of the first feature, or 0 if none is known.
+func (b *Bounds) lowestDegree() int {
+	var degrees []int
+	for _, part := range b.parts {
+		if len(part.terms) > 0 {
+			degrees = append(degrees, part.terms[0].degree)
+		}
+	}
+	if degrees == nil {
+		return 0
+	}
+	return slices.Min(degrees)
+}
+
+// An overLimit says that the tolerance needs too high a degree, or too many features.
+type overLimit struct{ error }
 
 // hopeless says why no degree above this one, which falls short, is worth trying.
 func (b *Bounds) hopeless(degree, limit int) error {
@@ -156,8 +176,8 @@ func (b *Bounds) hopeless(degree, limit int) error {
 		count.Add(count, cut.Groups().Count(cut.Blocks))
 	}
 	if degree == MaxDegree || count.Cmp(big.NewInt(int64(limit))) > 0 {
-		return fmt.Errorf("degree %d falls short with %s features, and the limits are degree %d and %d features; centre and scale the data, or %s",
-			degree, countText(count), MaxDegree, limit, otherMethods)
+		return overLimit{fmt.Errorf("degree %d falls short with %s features, and the limits are degree %d and %d features; centre and scale the data, or %s",
+			degree, countText(count), MaxDegree, limit, otherMethods)}
 	}
 	return nil
 }

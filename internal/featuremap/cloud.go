@@ -56,20 +56,27 @@ func (e *Expansion) BoundsOn(ctx context.Context, centre []float64, threads int,
 	return e.bounds(boxes)
 }
 
-// FallsFarShort reports whether the degree may cut off much of k(x,x) at some row
-// of x. The rows must have passed CheckPoints.
-func FallsFarShort(ctx context.Context, p *ast.Program, x matrix, degree, threads int) (bool, error) {
-	const largestShare = 0.1
+// A Loss is what a map of some degree gets wrong on a set of points.
+type Loss struct {
+	Error, Share float64 // as the methods of Bounds give them
+	Rounding     float64 // about that of the largest kernel value
+}
+
+// LossOn returns the loss on the rows of x, which have passed CheckPoints.
+func LossOn(ctx context.Context, p *ast.Program, x matrix, degree int, renormalized bool, threads int) (Loss, error) {
 	p, err := WithDefaults(p)
 	if err != nil {
-		return false, err
+		return Loss{}, err
 	}
 	e, err := Expand(p, x.Cols)
 	if err != nil {
-		return false, err
+		return Loss{}, err
 	}
-	bounds, err := e.BoundsOn(ctx, nil, threads, x)
-	return err == nil && bounds.Share(degree) > largestShare, err
+	b, err := e.BoundsOn(ctx, nil, threads, x)
+	if err != nil {
+		return Loss{}, err
+	}
+	return Loss{b.Error(degree, renormalized), b.Share(degree), b.Size(degree) * 0x1p-52}, nil
 }
 
 func (c cloud) extent() (logFactor float64, lo, hi []float64) {

@@ -3,12 +3,14 @@
 package featuremap
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/big"
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/monomial"
 	"github.com/kexpr/kexpr/internal/powerseries"
 	"github.com/kexpr/kexpr/internal/recurrence"
@@ -41,8 +43,25 @@ func Expand(p *ast.Program, dim int) (*Expansion, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (&Expansion{Vectors: v, kernel: kernel}).reading(separate.AsCoordinate)
+	e, err := (&Expansion{Vectors: v, kernel: kernel}).reading(separate.AsCoordinate)
+	if err == nil || kernel.Size() > worthRewriting {
+		return e, err
+	}
+	// Another form may show what this one hides, as in dist(x,y)*dist(y,x). The
+	// first refusal is the better one to report, since it points into the source.
+	scope := algebra.NewScope(context.Background(), p, dim)
+	for _, rewrite := range []func(*ast.Node) *ast.Node{scope.Tidy, factored(scope)} {
+		if other, failure := v.Plain(rewrite(kernel)); failure == nil && !other.Equal(kernel) {
+			if e, failure := (&Expansion{Vectors: v, kernel: other}).reading(separate.AsCoordinate); failure == nil {
+				return e, nil
+			}
+		}
+	}
+	return nil, err
 }
+
+// worthRewriting is the size up to which a second attempt at a formula stays quick.
+const worthRewriting = 40
 
 // prepare checks that the kernel takes points of dim columns, and returns it written out.
 func prepare(p *ast.Program, dim int) (v separate.Vectors, kernel *ast.Node, err error) {

@@ -1,7 +1,9 @@
 package featuremap
 
 import (
+	"math"
 	"math/big"
+	"sort"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/algebra"
@@ -47,6 +49,9 @@ func (c *Cut) index(m monomial.Monomial, columns []int, coordinates int) []int {
 
 // multinomial returns how often m occurs when its block is multiplied out.
 func multinomial(block, m monomial.Monomial) *ast.Node {
+	if len(m) == len(block) { // each group has one coordinate to itself
+		return term.One
+	}
 	factorials := func(m monomial.Monomial) *big.Int {
 		product := big.NewInt(1)
 		for _, p := range m {
@@ -65,7 +70,7 @@ func (f fraction) times(factor *ast.Node, m monomial.Monomial, warps []*ast.Node
 	n := f.top
 	reciprocal := (factor.Op() == ast.OpDiv || factor.Op() == ast.OpDiv0) && term.Is(factor.Arg(0), 1)
 	if !reciprocal {
-		n = term.Mul(n, factor)
+		n = chained(n, factor)
 	}
 	for _, p := range m {
 		n = term.Mul(n, term.Pow(warps[p.Of], term.Int(int(p.To))))
@@ -74,6 +79,14 @@ func (f fraction) times(factor *ast.Node, m monomial.Monomial, warps []*ast.Node
 		n = separate.Times(n, factor)
 	}
 	return term.Div(n, f.bottom)
+}
+
+// chained returns a*b, grouped so that it prints without brackets.
+func chained(a, b *ast.Node) *ast.Node {
+	if b.Op() == ast.OpMul {
+		return chained(chained(a, b.Arg(0)), b.Arg(1))
+	}
+	return term.Mul(a, b)
 }
 
 // root returns the square root of a constant that is not negative.
@@ -87,9 +100,9 @@ func (c *Cut) root(square *ast.Node) fraction {
 	case tidied.Size() > rest.Size()+3:
 		root.top = term.Mul(root.top, ast.New(ast.OpSqrt, rest))
 	case tidied.Op() == ast.OpDiv:
-		root.top, root.bottom = term.Mul(root.top, tidied.Arg(0)), term.Mul(root.bottom, tidied.Arg(1))
+		root.top, root.bottom = chained(root.top, tidied.Arg(0)), chained(root.bottom, tidied.Arg(1))
 	default:
-		root.top = term.Mul(root.top, tidied)
+		root.top = chained(root.top, tidied)
 	}
 	return root
 }
@@ -113,16 +126,21 @@ func splitNumber(n *ast.Node) (*big.Rat, *ast.Node) {
 }
 
 func wholeRoot(n *big.Int) *ast.Node {
+	if a, ok := asFactorial(n); ok {
+		return ast.New(ast.OpSqrt, ast.New(ast.OpFactorial, term.Int(a)))
+	}
 	number := func(n *big.Int) *ast.Node { return ast.NewNumber(new(big.Rat).SetInt(n)) }
 	if root := new(big.Int).Sqrt(n); new(big.Int).Mul(root, root).Cmp(n) == 0 {
 		return number(root)
 	}
-	if !n.IsInt64() {
-		for a, factorial := int64(1), big.NewInt(1); factorial.Cmp(n) < 0; a++ {
-			if factorial.Mul(factorial, big.NewInt(a)).Cmp(n) == 0 {
-				return ast.New(ast.OpSqrt, ast.New(ast.OpFactorial, term.Int(int(a))))
-			}
-		}
-	}
 	return ast.New(ast.OpSqrt, number(n))
+}
+
+// asFactorial returns the a for which n is a!, if there is one and n is too long to read.
+func asFactorial(n *big.Int) (a int, ok bool) {
+	a = sort.Search(MaxDegree, func(a int) bool {
+		log, _ := math.Lgamma(float64(a + 1))
+		return log/math.Ln2 >= float64(n.BitLen()-1)
+	})
+	return a, !n.IsInt64() && new(big.Int).MulRange(1, int64(a)).Cmp(n) == 0
 }

@@ -40,7 +40,15 @@ func (r Route) String() string {
 	if r.Centred {
 		centred = " of the centred points"
 	}
-	return fmt.Sprintf("took the feature map%s: degree %d, %d features, kernel values within %s", centred, r.Degree, r.Count, BoundText(r.Bound))
+	return fmt.Sprintf("took the feature map%s: degree %d, %s, kernel values within %s", centred, r.Degree, Counted(r.Count), BoundText(r.Bound))
+}
+
+// Counted returns "1 feature", "2 features" and so on.
+func Counted(count int) string {
+	if count == 1 {
+		return "1 feature"
+	}
+	return fmt.Sprint(count, " features")
 }
 
 // Measured costs, in nanoseconds on one core.
@@ -116,8 +124,10 @@ func (o Product) plan(ctx context.Context, p *ast.Program, x, y matrix, affordab
 func (o Product) choose(bounds *Bounds, affordable int) (*Cut, float64, error) {
 	for _, share := range []float64{0.95, 0.5} {
 		degree, err := bounds.LeastDegree(share*o.Tolerance, false, affordable)
-		if err != nil {
+		if _, ok := errors.AsType[overLimit](err); ok {
 			return nil, 0, errors.New(cheaper)
+		} else if err != nil {
+			return nil, 0, errors.New("the kernel's series gives no feature map that converges on these points")
 		}
 		cut, err := bounds.expansion.cut(degree, Numeric)
 		if err != nil || cut.Len == 0 {
@@ -136,7 +146,19 @@ func (o Product) choose(bounds *Bounds, affordable int) (*Cut, float64, error) {
 
 // isStationary reports whether k is proved to depend on x - y alone.
 func isStationary(v separate.Vectors, k *ast.Node) bool {
-	return v.Equal(k, term.At(k, ast.New(ast.OpSub, term.X, term.Y), ast.New(ast.OpSub, term.Y, term.Y)))
+	proved := func(n *ast.Node) bool {
+		return v.Equal(n, term.At(n, ast.New(ast.OpSub, term.X, term.Y), ast.New(ast.OpSub, term.Y, term.Y)))
+	}
+	// The whole may be too much for the prover, as a power of 1e8 is, while its parts are not.
+	var byParts func(n *ast.Node) bool
+	byParts = func(n *ast.Node) bool {
+		if !n.Uses(ast.UsesX | ast.UsesY) {
+			return true
+		}
+		all := n.Op().ByElement() && !slices.ContainsFunc(n.Args(), func(arg *ast.Node) bool { return arg.IsVector() || !byParts(arg) })
+		return all || n.Size() <= worthRewriting && proved(n)
+	}
+	return proved(k) || byParts(k)
 }
 
 // middle returns the centre of the box around the points.

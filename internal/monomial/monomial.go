@@ -83,11 +83,19 @@ func (g Groups) Members() [][]int32 {
 // Count returns how many monomials the blocks stand for, without listing them.
 func (g Groups) Count(blocks []Monomial) *big.Int {
 	members, total := g.Members(), new(big.Int)
+	ways := map[int][]*big.Int{} // by the size of a group, the monomials of each degree in it
 	for _, block := range blocks {
 		count := big.NewInt(1)
 		for _, p := range block {
-			others, degree := int64(len(members[p.Of])-1), int64(p.To)
-			count.Mul(count, new(big.Int).Binomial(others+degree, min(others, degree)))
+			size := len(members[p.Of])
+			if ways[size] == nil {
+				ways[size] = []*big.Int{big.NewInt(1)}
+			}
+			for n := len(ways[size]); n <= int(p.To); n++ {
+				next := new(big.Int).Mul(ways[size][n-1], big.NewInt(int64(size+n-1)))
+				ways[size] = append(ways[size], next.Quo(next, big.NewInt(int64(n))))
+			}
+			count.Mul(count, ways[size][p.To])
 		}
 		total.Add(total, count)
 	}

@@ -66,6 +66,10 @@ func (e *Expander[T]) mul(a, b series[T]) series[T] {
 }
 
 func (e *Expander[T]) wholePower(base series[T], exponent int) series[T] {
+	const squaringUpTo = 16 // which rounds less
+	if exponent > squaringUpTo && len(base) == 2 && len(base[0]) > 0 {
+		return e.binomial(base, exponent)
+	}
 	result := e.constant(term.One)
 	for ; exponent > 0; exponent /= 2 {
 		if exponent%2 == 1 {
@@ -78,12 +82,33 @@ func (e *Expander[T]) wholePower(base series[T], exponent int) series[T] {
 	return result
 }
 
+// binomial raises a constant plus a linear form, with no sums of products to work out.
+func (e *Expander[T]) binomial(base series[T], exponent int) series[T] {
+	times := func(a, b form[T], top, bottom int) form[T] {
+		return e.collect(func(c *collector[T]) { c.addProduct(a, b, top, bottom) })
+	}
+	y := e.constant(term.One)
+	for n := 1; n <= min(exponent, e.degree) && e.err == nil; n++ {
+		y = append(y, times(y[n-1], base[1], exponent-n+1, n))
+	}
+	constant := e.wholePower(base[:1], exponent-len(y)+1).at(0)
+	for n := len(y) - 1; n >= 0; n-- {
+		y[n], constant = times(y[n], constant, 1, 1), times(constant, base[0], 1, 1)
+	}
+	return y.trimmed()
+}
+
 // power returns g^exponent, where g is not 0 at the origin.
 func (e *Expander[T]) power(g series[T], exponent *ast.Node) series[T] {
 	y := e.constant(term.Pow(e.origin(g), exponent))
 	g = e.mul(g, e.constant(term.Div(term.One, e.origin(g))))
 	scaled := e.mul(g, e.constant(exponent))
 	for n := 1; n <= e.degree && e.err == nil; n++ {
+		if len(g) == 2 && exponent.Uses(ast.UsesParam) { // each coefficient stays a product, whose sign is plain
+			step := e.mul(g, e.constant(term.Sub(exponent, term.Int(n-1)))).at(1)
+			y = append(y, e.collect(func(c *collector[T]) { c.addProduct(step, y[n-1], 1, n) }))
+			continue
+		}
 		y = append(y, e.collect(func(c *collector[T]) {
 			for k := 1; k <= min(n, len(g)-1); k++ {
 				c.addProduct(scaled.at(k), y[n-k], k, n)

@@ -90,7 +90,13 @@ func (s *separator) raised(n *ast.Node, t product, exponent *ast.Node, whole boo
 	if !whole {
 		t.left, t.right = s.abs(t.left), s.abs(t.right)
 	}
-	return product{term.Pow(t.left, exponent), term.Pow(t.right, exponent), term.Pow(t.core, exponent).At(n.Pos())}
+	side := func(base *ast.Node) *ast.Node {
+		if exponent.Equal(term.Ratio(1, 2)) && !isConstant(base) {
+			return ast.New(ast.OpSqrt, base)
+		}
+		return term.Pow(base, exponent)
+	}
+	return product{side(t.left), side(t.right), term.Pow(t.core, exponent).At(n.Pos())}
 }
 
 // square returns n^2 in a form that can be separated where n cannot, or nil.

@@ -24,10 +24,7 @@ func (s *separator) inner(n *ast.Node, v value) *ast.Node {
 		case s.isLinear(t):
 			core = term.Add(core, s.absorbed(t))
 		default:
-			if t = s.withColumnsInCore(product{t.left, t.left, t.core}); !t.bare() {
-				t.core = term.Mul(t.core, s.coordinate(t.left))
-			}
-			core = term.Add(core, t.core)
+			core = term.Add(core, s.withSideInCore(s.withColumnsInCore(product{t.left, t.left, t.core})))
 		}
 	}
 	if len(crossed) > 0 {
@@ -36,7 +33,20 @@ func (s *separator) inner(n *ast.Node, v value) *ast.Node {
 	return core
 }
 
-// absorbed returns the inner product that is t, with its side in each warp.
+// withSideInCore returns t as a core. A constant plus an inner product becomes one
+// inner product, as in normalize(1 + dot(x,y)).
+func (s *separator) withSideInCore(t product) *ast.Node {
+	if t.bare() {
+		return t.core
+	}
+	side := s.coordinate(t.left)
+	if rest := s.linear(t.core, term.One, form{}); t.varies() && !powerseries.Varies(rest) {
+		return term.Add(term.Mul(rest, side), s.absorbed(t))
+	}
+	return term.Mul(t.core, side)
+}
+
+// absorbed returns the inner product in t, with its side in each warp.
 func (s *separator) absorbed(t product) *ast.Node {
 	plain, scaled := form{}, form{}
 	s.linear(t.core, term.One, plain)

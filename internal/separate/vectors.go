@@ -21,14 +21,19 @@ func (v Vectors) Prepare() (k *ast.Node, err error) {
 	if k, _, err = calculus.Resolve(v.Program, v.Program.Body()); err != nil {
 		return nil, err
 	}
-	k = term.Transform(term.SetParams(v.Program, k), func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+	return v.Plain(term.SetParams(v.Program, k))
+}
+
+// Plain is Prepare for a formula that has no diff, infinite series or bound parameter.
+func (v Vectors) Plain(k *ast.Node) (_ *ast.Node, err error) {
+	k = term.Transform(k, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		switch {
 		case err != nil:
 			return n
 		case n.Op() == ast.OpDim:
 			return term.Int(v.Len(recur(n.Arg(0))))
 		case n.Op() != ast.OpSeries:
-			return term.Folded(n.Map(recur))
+			return v.withoutEvenAbs(term.Folded(n.Map(recur)))
 		}
 		terms, failure := term.Terms(v.Program, ast.New(ast.OpSeries, n.Arg(0), n.Arg(1), recur(n.Arg(2)), recur(n.Arg(3))).At(n.Pos()))
 		if failure != nil {
