@@ -1,6 +1,10 @@
 // Package codegen writes a kernel as Go source that needs only the standard
 // library. It is what "kexpr gen" runs.
 //
+// [Generate] and [GenerateModel] return the files in an [Output], which can write
+// them or say which are stale. An error that names a flag, such as --dim, means
+// the [Option] of that name.
+//
 // The file that the caller names holds a type with the kernel's methods. Its
 // companions hold the run time and, for amd64, assembly. The same program and
 // options give the same bytes on every machine.
@@ -46,13 +50,15 @@ func Grad() Option { return func(o *options) { o.grad = true } }
 // NoAssembly leaves out the assembly, so that every platform runs plain Go.
 func NoAssembly() Option { return func(o *options) { o.pure = true } }
 
-// Source says which file the input was read from, for the command in the header.
+// Source names the file that the program or model was read from. The command in
+// the generated header then has that path, in place of the program's text.
 func Source(path string) Option { return func(o *options) { o.source = path } }
 
 // Generate returns the files for a type of the given name, which belongs in the
 // Go file at path. Parameters that are bound in p become constants, and the
 // others fields.
 //
+// It does not check that the kernel is valid; package simplify does.
 // It writes nothing. It reads the Go files beside path, since the output has to
 // avoid the names that they declare.
 func Generate(ctx context.Context, p *ast.Program, name, path string, opts ...Option) (*Output, error) {

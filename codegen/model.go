@@ -13,13 +13,13 @@ import (
 	"github.com/kexpr/kexpr/internal/model"
 )
 
-// GenerateModel is [Generate] for a fitted machine: file holds a model from
-// "kexpr fit" or from LIBSVM. The type predicts for one point or a batch, and
-// its numbers go in a companion that the code embeds.
+// GenerateModel is [Generate] for a fitted machine: data is the text of a model
+// file from "kexpr fit" or from LIBSVM. The type predicts for one point or a
+// batch, and its numbers go in a companion that the code embeds.
 //
 // A LIBSVM model does not record how many columns it takes, so [Dim] may give
 // more than its support vectors mention.
-func GenerateModel(ctx context.Context, file []byte, name, path string, opts ...Option) (*Output, error) {
+func GenerateModel(ctx context.Context, data []byte, name, path string, opts ...Option) (*Output, error) {
 	g, err := newGenerator(name, path, opts)
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func GenerateModel(ctx context.Context, file []byte, name, path string, opts ...
 	if g.float32 || g.grad || g.hasDegree {
 		return nil, errors.New("--float32, --grad and --degree are for kernels, not for --model")
 	}
-	m, err := g.readModel(file)
+	m, err := g.readModel(data)
 	if err != nil {
 		if g.source != "" {
 			err = fmt.Errorf("%s: %w", g.source, err)
@@ -43,8 +43,8 @@ func GenerateModel(ctx context.Context, file []byte, name, path string, opts ...
 	return g.finish("--model", g.sourcePath())
 }
 
-func (g *generator) readModel(file []byte) (*model.Model, error) {
-	m, err := model.Parse(file)
+func (g *generator) readModel(data []byte) (*model.Model, error) {
+	m, err := model.Parse(data)
 	switch {
 	case err != nil:
 		return nil, err

@@ -41,7 +41,13 @@ type trial struct {
 	program *ast.Program
 	x, y    [][]float64
 	v       []float64
+	known   map[pair]answer // from the reference, which is slow, for every path to use
 }
+
+// A pair is two of a trial's points, by address.
+type pair struct{ x, y *float64 }
+
+type answer struct{ value, slack float64 }
 
 var chosen = []trial{
 	{source: "normalize(exp(dot(x,y)/a^2))", dim: 3, fixed: true, grad: true, fence: true, symmetric: true, offset: 1 << 20},
@@ -65,7 +71,7 @@ func (c *trial) prepare(r termtest.Source) bool {
 	if c.program, err = grammar.Parse(c.source); err != nil {
 		return false
 	}
-	c.params = map[string][]float64{}
+	c.params, c.known = map[string][]float64{}, map[pair]answer{}
 	for _, param := range c.program.Params() {
 		if c.params[param.Name] = termtest.Params[param.Name]; param.Vector {
 			c.params[param.Name] = []float64{0.5, 1, 1.5, 2, 3}
@@ -91,7 +97,7 @@ func (c *trial) prepare(r termtest.Source) bool {
 	c.v = slices.Concat(draw(len(c.y), 1, 0)...)
 	for _, x := range slices.Concat(c.x, c.own()) {
 		for _, y := range c.own() {
-			if want, slack := c.want(x, y, c.params); !(slack < 1e-2*(1+math.Abs(want)) && math.Abs(want) < 1e9) {
+			if want, slack := c.want(x, y); !(slack < 1e-2*(1+math.Abs(want)) && math.Abs(want) < 1e9) {
 				return false
 			}
 		}
@@ -103,7 +109,16 @@ func (c *trial) prepare(r termtest.Source) bool {
 func (c *trial) own() [][]float64 { return c.y[len(c.y)-cols:] }
 
 // want returns the reference's value, and how far from it a result may be.
-func (c *trial) want(x, y []float64, params map[string][]float64) (value, slack float64) {
+func (c *trial) want(x, y []float64) (value, slack float64) {
+	a, ok := c.known[pair{&x[0], &y[0]}]
+	if !ok {
+		a.value, a.slack = c.reference(x, y, c.params)
+		c.known[pair{&x[0], &y[0]}] = a
+	}
+	return a.value, a.slack
+}
+
+func (c *trial) reference(x, y []float64, params map[string][]float64) (value, slack float64) {
 	if c.offset > 1 { // as typed it overflows there, but it depends only on x - y
 		x, y = slices.Clone(x), slices.Clone(y)
 		for i := range x {
@@ -227,7 +242,7 @@ func TestValues(t *testing.T) {
 		inputs[name] = input{c.dim, slices.Concat(c.x...), slices.Concat(c.y...), c.v, cols}
 	}
 	m.write("registry.go", registry)
-	m.run(nil, "GOARCH="+*goarch, "go", "build", "-trimpath", "-o", "driver.exe", ".")
+	m.run(nil, "GOARCH="+*goarch, "go", "build", "-o", "driver.exe", ".")
 
 	var stdin bytes.Buffer
 	check(t, gob.NewEncoder(&stdin).Encode(inputs))
@@ -256,7 +271,7 @@ func (c *trial) judge(r report) error {
 	for i, x := range c.x {
 		var product, productSlack float64
 		for j, y := range c.y {
-			want, slack := c.want(x, y, c.params)
+			want, slack := c.want(x, y)
 			compare("Eval", i*len(c.y)+j, want, slack)
 			compare("Gram", i*len(c.y)+j, want, slack)
 			product, productSlack = product+want*c.v[j], productSlack+slack*math.Abs(c.v[j])
@@ -273,7 +288,7 @@ func (c *trial) judge(r report) error {
 	}
 	for i, x := range c.own() {
 		for j, y := range c.own() {
-			want, slack := c.want(x, y, c.params)
+			want, slack := c.want(x, y)
 			compare("GramSym", i*cols+j, want, slack)
 			if c.symmetric {
 				compare("GramSym", i*cols+j, r.Values["GramSym"][j*cols+i], 0)
@@ -295,7 +310,7 @@ func (c *trial) slopes(x, y []float64) (slopes []float64) {
 				moved := maps.Clone(c.params)
 				moved[param.Name] = slices.Clone(moved[param.Name])
 				moved[param.Name][i] += by
-				value, _ := c.want(x, y, moved)
+				value, _ := c.reference(x, y, moved)
 				return value
 			}
 			slopes = append(slopes, (at(step)-at(-step))/(2*step))

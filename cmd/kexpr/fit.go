@@ -55,7 +55,7 @@ func (f *fitFlags) run(s *session, labelled bool, fit func(fitting) (*model.Mode
 	}
 	m, err := fit(run)
 	if err != nil {
-		return err
+		return f.inProgram(err)
 	}
 	text, err := m.Encode()
 	if err != nil {

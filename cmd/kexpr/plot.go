@@ -51,8 +51,8 @@ type plotProfile struct {
 	programFlags
 	pictureFlags
 	Y      string   `default:"1" placeholder:"POINT" help:"The fixed point (1). x is the same point with its first coordinate varied."`
-	From   *float64 `placeholder:"NUMBER" help:"Where x[0] starts. By default, 4 below y[0]."`
-	To     *float64 `placeholder:"NUMBER" help:"Where it ends. By default, 4 above y[0]."`
+	From   *float64 `placeholder:"NUMBER" help:"Where x[0] starts. By default, about 4 of the kernel's length scales below y[0]."`
+	To     *float64 `placeholder:"NUMBER" help:"Where it ends. By default, as far above."`
 	Degree []int    `placeholder:"P" help:"The degrees to cut the series at. By default 1, 2 and 4, if the kernel has a series."`
 }
 
@@ -72,7 +72,7 @@ func (c *plotProfile) Run(s *session) error {
 		}
 		profile, err := plot.NewProfile(p, y, c.From, c.To)
 		if err != nil {
-			return nil, err
+			return nil, c.inProgram(err)
 		}
 		degrees := c.Degree
 		if degrees == nil {
@@ -110,7 +110,8 @@ func (c *plotGram) Run(s *session) error {
 		if err != nil {
 			return nil, err
 		}
-		return plot.Gram(s.ctx, p, machine.DataOf(x), machine.DataOf(y))
+		figure, err := plot.Gram(s.ctx, p, machine.DataOf(x), machine.DataOf(y))
+		return figure, c.inProgram(err)
 	})
 }
 

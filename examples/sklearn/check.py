@@ -14,6 +14,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process import kernels as gp
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, NuSVC, NuSVR
@@ -47,6 +48,7 @@ def cases() -> list[tuple[BaseEstimator, str]]:
         (SVR(epsilon=100), "a value"),
         *((KernelRidge(kernel=k, alpha=10), t) for k in ridge_kernels for t in values),
         (KernelRidge(kernel="rbf", gamma=0.7), "a value"),
+        (GridSearchCV(make_pipeline(SVR()), {"svr__C": [1, 10]}), "a value"),
         *(
             (GaussianProcessRegressor(k, alpha=0.1, optimizer=None, normalize_y=normalize), t)
             for k in COVARIANCES

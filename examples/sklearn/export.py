@@ -136,10 +136,16 @@ def scaling(s: BaseEstimator) -> Fields:
     return {"mean": dense(mean).tolist(), "scale": dense(scale).tolist()}
 
 
+def steps_of(model: BaseEstimator) -> list[BaseEstimator]:
+    """What a point goes through, with pipelines opened and searches replaced by their best."""
+    if isinstance(model, Pipeline):
+        return [inner for _, step in model.steps if step not in (None, "passthrough") for inner in steps_of(step)]
+    return steps_of(model.best_estimator_) if hasattr(model, "best_estimator_") else [model]
+
+
 def export(model: BaseEstimator, path: str | Path) -> None:
     """Writes the fitted model, or the best one of a search, to path."""
-    model = getattr(model, "best_estimator_", model)
-    steps = [step for _, step in model.steps if step not in (None, "passthrough")] if isinstance(model, Pipeline) else [model]
+    steps = steps_of(model)
     if len(steps) > 2:
         raise ValueError("cannot export more steps than a StandardScaler and a model")
     check_is_fitted(steps[-1])

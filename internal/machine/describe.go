@@ -86,8 +86,10 @@ func DescribeSVM(m *model.Model, p *ast.Program, duels []Duel) []string {
 		lines = append(lines, fmt.Sprintf("%s against %s: %s", first, last, describeMargin(duel.Margin)))
 		if linear {
 			w, b := hyperplane(m, pair)
-			lines = append(lines, fmt.Sprintf("  dot(w, x) + b > 0 for %s, in the file's units: w = %s, b = %.6g",
-				last, strings.ReplaceAll(fmt.Sprintf("%.6g", w), " ", ", "), b))
+			// Far from the origin b cancels most of dot(w, x), so both need more digits.
+			digits := 6 + int(min(math.Log10(1+math.Abs(b)), 11))
+			lines = append(lines, fmt.Sprintf("  dot(w, x) + b > 0 for %s, in the file's units: w = %s, b = %.*g",
+				last, strings.ReplaceAll(fmt.Sprintf("%.*g", digits, w), " ", ", "), digits, b))
 		}
 	}
 	return lines

@@ -103,15 +103,30 @@ func CrossValidate(ctx context.Context, d Data, folds int, stratified bool, fit 
 				train = append(train, row)
 			}
 		}
-		m, err := fit(d.Subset(train))
+		seen, unseen := d.Subset(train), d.Subset(test)
+		if classes, _ := Classes(seen.Labels); stratified && len(classes) == 1 {
+			score.addConstant(classes[0], unseen.Labels)
+			continue
+		}
+		m, err := fit(seen)
 		if err == nil {
-			err = score.addModel(ctx, m, d.Subset(test))
+			err = score.addModel(ctx, m, unseen)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("with fold %d of %d held out: %w", fold+1, folds, err)
 		}
 	}
 	return &score, nil
+}
+
+// addConstant scores a classifier that saw one class only, as LIBSVM does. That
+// happens when a fold holds the only row of the other.
+func (s *Score) addConstant(class string, labels []string) {
+	for _, label := range labels {
+		if s.Rows++; model.Class(label) == class {
+			s.Right++
+		}
+	}
 }
 
 func (s *Score) addModel(ctx context.Context, m *model.Model, d Data) error {

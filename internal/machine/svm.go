@@ -168,5 +168,5 @@ func hyperplane(m *model.Model, pair model.Pair) (w []float64, b float64) {
 		floats.Div(w, m.Scaling.Scale)
 		b -= floats.Dot(w, m.Scaling.Mean)
 	}
-	return w, b
+	return w, 0 + b // never -0
 }

@@ -113,15 +113,17 @@ func (h *libsvmHeader) kernel(name string) string {
 	return call + ")"
 }
 
-// numbers returns the n values of a line. After a fault it returns a single 0.
+// numbers returns the n values of a line. If there are not n, it returns a single 0.
 func (h *libsvmHeader) numbers(key string, n int) []float64 {
 	var values []float64
 	for _, word := range h.fields[key] {
-		if value, ok := finite(word); ok {
-			values = append(values, value)
+		value, ok := finite(word)
+		if !ok { // svm-train itself writes nan for some degenerate problems
+			h.fail("%s has %.20q, which is not a finite number", key, word)
 		}
+		values = append(values, value)
 	}
-	if n == 0 || len(values) != n || len(h.fields[key]) != n {
+	if n == 0 || len(values) != n {
 		h.fail("the header needs a line %s with %d of its numbers", key, max(n, 1))
 		return []float64{0}
 	}

@@ -75,6 +75,23 @@ func (c Columns) Name(j int) string {
 	return fmt.Sprintf("x[%d]", j)
 }
 
+func (c Columns) check() error {
+	outside := func(at int) bool { return at < 0 || at >= c.FileWidth }
+	switch {
+	case c.Width < 1:
+		return errors.New(`"columns" has no positive "width"`)
+	case len(c.Names) > 0 && len(c.Names) != c.Width:
+		return fmt.Errorf(`"columns" has %d names for a width of %d`, len(c.Names), c.Width)
+	case len(c.Picked) > 0 && len(c.Picked) != c.Width:
+		return fmt.Errorf(`"columns" has %d positions in "picked" for a width of %d`, len(c.Picked), c.Width)
+	case slices.ContainsFunc(c.Picked, outside) || c.LabelAt != nil && outside(*c.LabelAt):
+		return fmt.Errorf(`"columns" has a position in "picked" or "label_at" outside its "file_width" of %d`, c.FileWidth)
+	case c.Base != 0 && c.Base != 1:
+		return fmt.Errorf(`"columns" has a "base" of %d, not 0 or 1`, c.Base)
+	}
+	return nil
+}
+
 // A Scaling takes coordinate j to (x[j] − Mean[j]) / Scale[j].
 type Scaling struct {
 	Mean  Numbers `json:"mean"`
@@ -130,16 +147,14 @@ func (m *Model) AtWidth(width int) (*Model, error) {
 
 // check finds the faults that would otherwise give a panic or wrong predictions.
 func (m *Model) check() error {
-	width := m.Columns.Width
+	width, columnFault := m.Columns.Width, m.Columns.check()
 	switch {
 	case !slices.Contains([]Kind{Classifier, Regression, PCA, Features}, m.Kind):
 		return fmt.Errorf(`"kind" is %q, not classifier, regression, pca or features`, m.Kind)
 	case m.Kernel == "":
 		return errors.New(`"kernel" is missing`)
-	case width < 1:
-		return errors.New(`"columns" has no positive "width"`)
-	case len(m.Columns.Names) > 0 && len(m.Columns.Names) != width:
-		return fmt.Errorf(`"columns" has %d names for a width of %d`, len(m.Columns.Names), width)
+	case columnFault != nil:
+		return columnFault
 	case m.Scaling != nil && (len(m.Scaling.Mean) != width || len(m.Scaling.Scale) != width):
 		return fmt.Errorf(`"scaling" needs a "mean" and a "scale" for each of %d columns`, width)
 	case m.Scaling != nil && slices.Min(m.Scaling.Scale) <= 0:
@@ -174,6 +189,9 @@ func (m *Model) checkClasses() error {
 	n := len(m.Classes)
 	if n < 2 || len(slices.Compact(slices.Sorted(slices.Values(m.Classes)))) < n {
 		return errors.New("a classifier needs two or more classes, all different")
+	}
+	if slices.Contains(m.Classes, "") {
+		return errors.New(`"classes" has a label that is empty or null`)
 	}
 	if err := m.checkShapes(n*(n-1)/2, n-1); err != nil {
 		return err

@@ -97,9 +97,25 @@ func newPlot(x, y string) *plot.Plot {
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans(10), sans(9)
 		axis.Label.Padding, axis.Padding, axis.Tick.Length = 3, 0, 4
-		axis.Tick.Marker = plot.TickerFunc(roundTicks)
 	}
+	p.X.Tick.Marker, p.Y.Tick.Marker = plot.TickerFunc(spacedTicks), plot.TickerFunc(roundTicks)
 	return p
+}
+
+// spacedTicks labels only as many ticks as fit side by side, which is few for Unix times.
+func spacedTicks(lo, hi float64) []plot.Tick {
+	const room = 48 // digits along the narrowest axis
+	ticks, longest := roundTicks(lo, hi), 0
+	for _, tick := range ticks {
+		longest = max(longest, len(tick.Label))
+	}
+	every := 1 + len(ticks)*(longest+1)/room
+	for i := range ticks {
+		if i%every != 0 {
+			ticks[i].Label = ""
+		}
+	}
+	return ticks
 }
 
 // roundTicks marks the multiples of 1, 2 or 5 times a power of ten. gonum's own

@@ -111,3 +111,28 @@ func TestAwkwardValuesAreDrawn(t *testing.T) {
 		}
 	}
 }
+
+func TestProfileFollowsTheLengthScale(t *testing.T) {
+	for source, want := range map[string]float64{
+		"gaussian(x, y)": 5, "gaussian(x, y, 1/64)": 1.0625, "gaussian(x, y, 1024)": 4097, "dot(x, y)": 5, "1": 5, "1/(1 - dot(x, y))": 5,
+	} {
+		f := must(NewProfile(must(grammar.Parse(source)), []float64{1}, nil, nil))
+		if got := f.positions[profilePoints-1]; got != want {
+			t.Errorf("%s is drawn up to %v, want %v", source, got, want)
+		}
+	}
+}
+
+func TestLongTickLabelsAreThinned(t *testing.T) {
+	for start, want := range map[float64]int{0: 6, 1.7e9: 3} {
+		labels := 0
+		for _, tick := range spacedTicks(start, start+2500) {
+			if tick.Label != "" {
+				labels++
+			}
+		}
+		if labels != want {
+			t.Errorf("from %v: %d labels, want %d", start, labels, want)
+		}
+	}
+}

@@ -47,25 +47,51 @@ func (c curve) extent() (lo, hi float64) {
 
 const (
 	profilePoints = 801 // odd, so that y itself is among them by default
-	profileReach  = 4
+	profileReach  = 4   // in lengths
 )
 
 // NewProfile evaluates the kernel. Either end of the range may be nil.
 func NewProfile(p *ast.Program, y []float64, from, to *float64) (*Profile, error) {
-	lo, hi := y[0]-profileReach, y[0]+profileReach
+	k, err := eval.Compile(p)
+	if err != nil {
+		return nil, err
+	}
+	reach := profileReach * length(k, y)
+	lo, hi := y[0]-reach, y[0]+reach
 	if p.Nonnegative() {
 		lo = max(lo, 0)
+	}
+	if from != nil && *from >= hi {
+		hi = *from + 2*reach
+	}
+	if to != nil && *to <= lo {
+		lo = *to - 2*reach
 	}
 	lo, hi = *cmp.Or(from, &lo), *cmp.Or(to, &hi)
 	if !(lo < hi) || math.IsInf(hi-lo, 0) {
 		return nil, fmt.Errorf("cannot draw from %v to %v; --from must be below --to", lo, hi)
 	}
-	k, err := eval.Compile(p)
-	if err != nil {
-		return nil, err
-	}
 	f := &Profile{program: p, y: y, positions: floats.Span(make([]float64, profilePoints), lo, hi)}
 	return f, f.add("kernel", func(x []float64) (float64, error) { return k.Eval(x, y) })
+}
+
+// length returns the power of two over which the kernel changes by a good part of
+// its value at y. It is 1 if that is near enough, or if there is no such distance.
+func length(k *eval.Kernel, y []float64) float64 {
+	const shortest, longest = 0x1p-40, 0x1p60
+	centre, err := k.Eval(y, y)
+	x := slices.Clone(y)
+	for step := shortest; err == nil && centre != 0 && step < longest; step *= 2 {
+		x[0] = y[0] + step
+		var value float64
+		if value, err = k.Eval(x, y); err == nil && math.Abs(value-centre) > 0.3*math.Abs(centre) {
+			if step == shortest || 0.25 <= step && step <= 2 {
+				break
+			}
+			return step
+		}
+	}
+	return 1
 }
 
 // add makes a curve with gaps where value fails. It is an error if that is everywhere.
