@@ -38,8 +38,10 @@ func TestRefusals(t *testing.T) {
 		{2, degree, `may be negative.*-p`, []string{"param c real; (dot(x,y) + c)^2", "(1 - a)*dot(x,y)", "(1 + dot(x,y))^a"}},
 		{2, degree, `no power series.*fourier.*nystrom`, []string{
 			"matern12(x,y)", "matern52(x,y)", "laplacian(x,y)", "rq(x,y)", "chi2(x,y)", "intersection(x,y)", "abs(dot(x,y))", "sqrt(dot(x,y))", "1/dot(x,y)",
-			"log(dot(x,y))", "log(dot(x,y) - 1)", "x[0]*y[1]", "exp(x[0])*exp(dot(x,y))", "sqdist(x,y)", "sin(x[0] - y[0])", "dot(x,y) + matern32(x,y)",
+			"log(dot(x,y))", "log(dot(x,y) - 1)", "sqdist(x,y)", "dot(x,y) + matern32(x,y)",
 		}},
+		{2, degree, `not symmetric.*kexpr check`, []string{"x[0]*y[1]", "exp(x[0])*exp(dot(x,y))", "sin(x[0] - y[0])"}},
+		{2, fourier, `not symmetric.*kexpr check`, []string{"exp(x[0] - y[0])", "cos(x[0] - y[0] + 1)"}},
 		{300, degree, `1832649805164486 features.*limit of 2000000`, []string{"gaussian(x,y)", "prod(exp(x*y))"}},
 		{300, degree, `up to 1832649805164486 features`, []string{"prod(1 + x*y)"}},
 		{2, degree, `1:\d+: .*`, []string{"x[2]*y[2]", "gaussian(x,y,[1,2,3])"}},
@@ -58,7 +60,7 @@ func TestRefusals(t *testing.T) {
 		{2, fourier, `x - y alone.*nystrom`, []string{"dot(x,y)", "gaussian(x^2, y^2)"}},
 		{2, fourier, `no spectral.*nystrom`, []string{
 			"exp(sqdist(x,y))", "exp(-dist(x,y)^3)", "(1 + 2*dist(x,y))*exp(-dist(x,y))", "gaussian(x,y) - laplacian(x,y)/2", "cos(dist(x,y))",
-			"1 - sqdist(x,y)", "exp(-(x[0] - y[0])*(x[1] - y[1]))", "exp(x[0] - y[0])", "-gaussian(x,y)", "cos(x[0] - y[0] + 1)", "abs(cos(x[0] - y[0]))",
+			"1 - sqdist(x,y)", "exp(-(x[0] - y[0])*(x[1] - y[1]))", "-gaussian(x,y)", "abs(cos(x[0] - y[0]))",
 			"exp(-sin(dist(x,y))^2)", "sqrt(1 + sqdist(x,y))", "1/(1 + sqdist(x,y)^2)", "sqrt(matern32(x,y))",
 		}},
 		{2, fourier, `parameter g has no value`, []string{"rbf(x,y,g)"}},

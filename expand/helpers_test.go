@@ -3,6 +3,7 @@ package expand_test
 import (
 	"math"
 	"math/rand/v2"
+	"sync"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -17,10 +18,17 @@ import (
 // values are what the tests give to parameters of these names.
 var values = map[string][]float64{"a": {0.5}, "b": {-1.5}, "c": {2}, "g": {0.3}, "w": {0.7, 1.9, 1.2}}
 
+// parsed holds each program by its source, since many kernels share their formulas.
+var parsed sync.Map
+
 func parse(t testing.TB, source string) *ast.Program {
 	t.Helper()
+	if p, ok := parsed.Load(source); ok {
+		return p.(*ast.Program)
+	}
 	p, err := grammar.Parse(source)
 	check(t, err)
+	parsed.Store(source, p)
 	return p
 }
 

@@ -47,11 +47,11 @@ func Expand(p *ast.Program, dim int) (*Expansion, error) {
 	if err == nil || kernel.Size() > worthRewriting {
 		return e, err
 	}
-	// Another form may show what this one hides, as in dist(x,y)*dist(y,x). The
+	// A shorter form may show what this one hides, as in dist(x,y)*dist(y,x). The
 	// first refusal is the better one to report, since it points into the source.
 	scope := algebra.NewScope(context.Background(), p, dim)
 	for _, rewrite := range []func(*ast.Node) *ast.Node{scope.Tidy, factored(scope)} {
-		if other, failure := v.Plain(rewrite(kernel)); failure == nil && !other.Equal(kernel) {
+		if other, failure := v.Plain(rewrite(kernel)); failure == nil && !other.Equal(kernel) && other.Size() <= kernel.Size() {
 			if e, failure := (&Expansion{Vectors: v, kernel: other}).reading(separate.AsCoordinate); failure == nil {
 				return e, nil
 			}
@@ -61,9 +61,9 @@ func Expand(p *ast.Program, dim int) (*Expansion, error) {
 }
 
 // worthRewriting is the size up to which a second attempt at a formula stays quick.
-const worthRewriting = 40
+const worthRewriting = 30
 
-// prepare checks that the kernel takes points of dim columns, and returns it written out.
+// prepare checks that the kernel takes points of dim columns and may be symmetric, and returns it written out.
 func prepare(p *ast.Program, dim int) (v separate.Vectors, kernel *ast.Node, err error) {
 	if dim < 1 || dim > MaxDim {
 		return v, nil, fmt.Errorf("the number of columns must be from 1 to %d, not %d", MaxDim, dim)
@@ -72,7 +72,9 @@ func prepare(p *ast.Program, dim int) (v separate.Vectors, kernel *ast.Node, err
 		return v, nil, err
 	}
 	v = separate.Vectors{Program: p, Dim: dim}
-	kernel, err = v.Prepare()
+	if kernel, err = v.Prepare(); err == nil && v.Asymmetric(kernel) {
+		err = errors.New("the kernel is not symmetric, so it has no feature map; kexpr check shows a pair of points where k(x,y) is not k(y,x)")
+	}
 	return v, kernel, err
 }
 

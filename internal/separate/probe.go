@@ -7,6 +7,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/reference"
+	"github.com/kexpr/kexpr/internal/term"
 )
 
 // A probe is a pair of points and a value for each parameter. Most formulas that
@@ -35,6 +36,11 @@ func (v Vectors) newProbe() *probe {
 		at.Params[param.Name] = draw(length)
 	}
 	return &probe{at, map[ast.Key]reference.Ball{}}
+}
+
+// Asymmetric reports whether swapping some pair of points certainly changes k.
+func (v Vectors) Asymmetric(k *ast.Node) bool {
+	return v.newProbe().differ(k, term.At(k, term.Y, term.X))
 }
 
 // differ reports whether a and b are certainly defined and unequal at the probe.
