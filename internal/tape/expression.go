@@ -40,7 +40,7 @@ func (l *lowerer) lower(n *ast.Node) vector {
 func (l *lowerer) scalar(n *ast.Node) scaled { return l.lower(n)[0].value }
 
 func (l *lowerer) translate(n *ast.Node) vector {
-	if r, ok := l.folder.Rational(n); ok {
+	if r, ok := term.Rational(n); ok {
 		v, _ := r.Float64()
 		return scalar(l.wrap(l.constant(v)))
 	}

@@ -118,7 +118,6 @@ type lowerer struct {
 	program *ast.Program
 	params  []Param
 	done    map[ast.Key]vector
-	folder  term.Folder
 	at      *ast.Node // the innermost node being lowered that has a place in the text
 }
 

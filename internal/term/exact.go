@@ -18,35 +18,22 @@ func Fits(r *big.Rat) bool { return bits(r) <= MaxBits }
 func bits(r *big.Rat) int { return max(r.Num().BitLen(), r.Denom().BitLen()) }
 
 // Rational returns the value of arithmetic on numbers, if it is defined, plainly
-// rational and within MaxBits.
-func Rational(n *ast.Node) (*big.Rat, bool) { return new(Folder).Rational(n) }
+// rational, within MaxBits and at most maxDepth operations deep.
+func Rational(n *ast.Node) (*big.Rat, bool) { return rational(n, maxDepth) }
 
-// A Folder remembers the trees that are not rational, so that asking about
-// every part of a long constant takes linear time.
-type Folder struct{ failed map[ast.Key]bool }
+// maxDepth keeps it quick to ask about every part of a very long sum.
+const maxDepth = 1000
 
-// Rational is like the function [Rational].
-func (f *Folder) Rational(n *ast.Node) (*big.Rat, bool) {
+func rational(n *ast.Node, depth int) (*big.Rat, bool) {
 	if n.Op() == ast.OpNumber {
 		return n.Rat(), true
 	}
-	if n.IsVector() || n.Uses(^ast.Uses(0)) || f.failed[n.Key()] {
+	if depth == 0 || n.IsVector() || n.Uses(^ast.Uses(0)) {
 		return nil, false
 	}
-	r, ok := f.fold(n)
-	if !ok && n.Size() > 64 {
-		if f.failed == nil {
-			f.failed = map[ast.Key]bool{}
-		}
-		f.failed[n.Key()] = true
-	}
-	return r, ok
-}
-
-func (f *Folder) fold(n *ast.Node) (*big.Rat, bool) {
 	var args []*big.Rat
 	for _, arg := range n.Args() {
-		r, ok := f.Rational(arg)
+		r, ok := rational(arg, depth-1)
 		if !ok {
 			return nil, false
 		}
