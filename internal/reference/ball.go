@@ -217,6 +217,13 @@ var unary = map[ast.Op]func(Ball) Ball{
 	ast.OpFactorial: factorial,
 }
 
+// atEdge has the functions whose domains are closed, on the part of a ball that lies inside.
+var atEdge = map[ast.Op]func(Ball) Ball{
+	ast.OpSqrt: increasing(func(v float64) float64 { return math.Sqrt(max(0, v)) }),
+	ast.OpAsin: increasing(func(v float64) float64 { return rt.Asin(max(-1, min(1, v))) }),
+	ast.OpAcos: monotone(func(v float64) float64 { return rt.Acos(max(-1, min(1, v))) }, math.Inf(-1), math.Inf(1), 1),
+}
+
 var binary = map[ast.Op]func(a, b Ball) Ball{
 	ast.OpAdd: add, ast.OpSub: sub, ast.OpMul: mul, ast.OpDiv: div, ast.OpDiv0: div0,
 	ast.OpPow: pow, ast.OpMin: minimum, ast.OpMax: maximum,

@@ -22,8 +22,17 @@ type Values struct {
 // Eval returns the value of the scalar n. An error means that the values do not
 // fit n (a length, an index, a missing parameter), that it takes too long, or
 // that n still holds a diff or an infinite series.
-func Eval(n *ast.Node, at Values) (Ball, error) {
-	value, err := elements(n, at)
+func Eval(n *ast.Node, at Values) (Ball, error) { return frame{Values: at}.scalar(n) }
+
+// EvalIfDefined is Eval for a caller who needs the value only if there is one. Where
+// rounding leaves open whether a root or an arc is defined, as in acos(cosine(x, x)),
+// it bounds the values that are. A finite radius then does not certify that n is defined.
+func EvalIfDefined(n *ast.Node, at Values) (Ball, error) {
+	return frame{Values: at, trusting: true}.scalar(n)
+}
+
+func (f frame) scalar(n *ast.Node) (Ball, error) {
+	value, err := f.elements(n)
 	if err != nil {
 		return undefined, err
 	}
@@ -32,7 +41,7 @@ func Eval(n *ast.Node, at Values) (Ball, error) {
 
 // Constant returns the elements of a scalar or vector without points or parameters.
 func Constant(n *ast.Node) ([]float64, error) {
-	balls, err := elements(term.Rewrite(n, term.Folded), Values{})
+	balls, err := frame{}.elements(term.Rewrite(n, term.Folded))
 	if err != nil {
 		return nil, err
 	}
@@ -45,9 +54,9 @@ func Constant(n *ast.Node) ([]float64, error) {
 	return value, nil
 }
 
-func elements(n *ast.Node, at Values) ([]Ball, error) {
-	steps := 4 * term.MaxSize
-	return frame{Values: at, steps: &steps}.eval(n)
+func (f frame) elements(n *ast.Node) ([]Ball, error) {
+	f.steps = new(4 * term.MaxSize)
+	return f.eval(n)
 }
 
 // A frame is Values with the indices of the enclosing series.
@@ -55,6 +64,7 @@ type frame struct {
 	Values
 	counters map[string]int
 	steps    *int // that are left
+	trusting bool // see EvalIfDefined
 }
 
 func exact(name string, values []float64) ([]Ball, error) {
@@ -100,7 +110,15 @@ func (f frame) eval(n *ast.Node) ([]Ball, error) {
 	if err != nil {
 		return nil, err
 	}
-	return apply(n, args)
+	result, err := apply(n, args)
+	if edge := atEdge[n.Op()]; f.trusting && edge != nil {
+		for i, value := range result {
+			if a := args[0][i]; a.Defined() && !value.Defined() && !value.Undefined() {
+				result[i] = edge(a)
+			}
+		}
+	}
+	return result, err
 }
 
 func (f frame) evalAll(nodes []*ast.Node) ([][]Ball, error) {

@@ -51,6 +51,16 @@ func line(random *rand.Rand, dim, count int) [][]float64 {
 	return points(count, dim, func(i, j int) float64 { return float64(i-count/2) * direction[j] })
 }
 
+// ring is a regular polygon around the origin, for kernels of angles.
+func ring(_ *rand.Rand, dim, count int) [][]float64 {
+	return points(count, dim, func(i, j int) float64 {
+		if j > 1 {
+			return 0
+		}
+		return math.Round(100*math.Cos(math.Pi*(2*float64(i)/float64(count)-float64(j)/2))) / 100
+	})
+}
+
 // lattice is a square grid along some of the axes.
 func lattice(random *rand.Rand, dim, count int) [][]float64 {
 	axes := random.Perm(dim)[:min(dim, bits.Len(uint(count))-1)]

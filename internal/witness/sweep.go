@@ -13,7 +13,7 @@ func (f *Search) sweep() {
 	for _, plan := range []struct {
 		design       design
 		shape, count int
-	}{{line, 0, 40}, {lattice, 1, 81}, {star, widest, 65}, {simplex, widest, 33}, {evenLattice, 2, 64}, {evenLattice, 3, 41}} {
+	}{{line, 0, 40}, {ring, 1, 16}, {lattice, 1, 81}, {star, widest, 65}, {simplex, widest, 33}, {evenLattice, 2, 64}, {evenLattice, 3, 41}} {
 		if f.tape == nil || f.record < -plain {
 			return
 		}

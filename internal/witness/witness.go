@@ -96,7 +96,7 @@ func (f *Search) exact(at reference.Values) reference.Ball {
 			return unknown
 		}
 	}
-	value, err := reference.Eval(f.body, at)
+	value, err := reference.EvalIfDefined(f.body, at) // were it not, the kernel would fail all the same
 	if err != nil {
 		return unknown
 	}
