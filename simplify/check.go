@@ -13,12 +13,6 @@ import (
 	"github.com/kexpr/kexpr/internal/witness"
 )
 
-// The verdicts of [Check], which may also answer [Unknown].
-const (
-	PSD    Verdict = "psd"
-	NotPSD Verdict = "not-psd"
-)
-
 // A Validity is the answer to whether a formula is a valid kernel.
 type Validity struct {
 	Verdict     Verdict

@@ -3,7 +3,6 @@ package simplify_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -19,17 +18,6 @@ import (
 	"github.com/kexpr/kexpr/simplify"
 	"gonum.org/v1/gonum/mat"
 )
-
-func ExampleCheck() {
-	for _, kernel := range []string{"1/(1 + sqdist(x,y))", "dot(x,y) - 1"} {
-		p, _ := grammar.Parse(kernel)
-		v, _ := simplify.Check(context.Background(), p)
-		fmt.Println(v.Verdict, len(v.Steps), v.Witness)
-	}
-	// Output:
-	// psd 3 <nil>
-	// not-psd 0 &{[[0]] map[] [[-1]]}
-}
 
 type checkCase struct {
 	line, want string

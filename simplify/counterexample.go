@@ -34,6 +34,8 @@ type search struct {
 	trials int
 	work   int // nodes times columns, so far
 
+	extraDims []int // columns beyond the fewest that the claim allows
+
 	defined bool // both sides are certainly defined somewhere
 	found   *Counterexample
 	grade   grade
@@ -58,11 +60,15 @@ var (
 
 func newSearch(ctx context.Context, c *claim, shapes *algebra.Shapes) *search {
 	// Each number is exact in binary. The claim's own numbers are where its cases may change.
-	own := []float64{0, 1}
-	for n := range term.All(ast.New(ast.OpSub, c.sides[:]...)) {
+	own, whole := []float64{0, 1}, ast.New(ast.OpSub, c.sides[:]...)
+	dims := []int{0, 1, 0, 1, 2, 0, 3, 1, 2, 5, 11}
+	for n := range term.All(whole) {
 		if n.Op() == ast.OpNumber && len(own) < 60 {
 			if v, _ := n.Rat().Float64(); math.Abs(v) < 1e100 {
-				own = append(own, v, -v, v+1, 2*v, -2*v)
+				own = append(own, v, -v, v+1, 2*v, -2*v, v/2)
+				if whole.Uses(ast.UsesDim) && v > 1 && v < 1e4 {
+					dims = append(dims, int(v)-1, int(v))
+				}
 			}
 		}
 	}
@@ -76,7 +82,7 @@ func newSearch(ctx context.Context, c *claim, shapes *algebra.Shapes) *search {
 		{0.125, -0.125, 0.0625, 0.375, 0},
 		{20, 50, 100, 1000, -30, -1000, 1, 0},
 	}
-	return &search{claim: c, ctx: ctx, shapes: shapes, random: rand.New(rand.NewPCG(1, 2)), pools: pools}
+	return &search{claim: c, ctx: ctx, shapes: shapes, random: rand.New(rand.NewPCG(1, 2)), pools: pools, extraDims: dims}
 }
 
 func (s *search) run(e effort) {
@@ -95,7 +101,7 @@ func (s *search) run(e effort) {
 func (s *search) draw() *Counterexample {
 	dim, only := s.shapes.Dim()
 	if !only {
-		dim += []int{0, 1, 0, 1, 2, 0, 3, 1, 2, 5, 11}[s.trials/8%11]
+		dim += s.extraDims[s.trials/8%len(s.extraDims)]
 	}
 	pool := s.pools[(s.trials/16+s.trials/8%2*(s.trials/128))%len(s.pools)]
 	fill := func(length int, sign ast.Sign) []float64 {

@@ -69,7 +69,7 @@ func (d *derivation) simplify(scope *algebra.Scope) {
 		if path.last.Equal(goal) {
 			break
 		}
-		if after := rule.apply(scope, path.last); rule.lengthens || algebra.Cost(after) <= algebra.Cost(path.last) {
+		if after := rule.apply(scope, path.last); rule.lengthens || progresses(path.last, after) {
 			path.take(rule.name, after)
 		}
 	}
@@ -83,6 +83,12 @@ func (d *derivation) simplify(scope *algebra.Scope) {
 	for _, step := range path.steps {
 		d.take(step.Rule, step.After)
 	}
+}
+
+// progresses reports whether after is no longer than before, and more than its parts in another order.
+func progresses(before, after *ast.Node) bool {
+	saved := algebra.Cost(before) - algebra.Cost(after)
+	return saved > 0 || saved == 0 && after.Size() != before.Size()
 }
 
 // finish takes a step that no rule made, and names it by what it changed.

@@ -27,8 +27,6 @@ type Proof struct {
 // Prove decides whether the two sides of a claim, from [grammar.ParseClaim], are
 // equal. They are if they agree wherever both are defined, in every dimension
 // that both allow, and they are both defined somewhere.
-//
-// [grammar.ParseClaim]: https://pkg.go.dev/github.com/kexpr/kexpr/grammar#ParseClaim
 func Prove(ctx context.Context, left, right *ast.Program, options ...Option) (*Proof, error) {
 	s, err := configure(options)
 	if err != nil {

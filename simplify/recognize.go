@@ -155,7 +155,7 @@ func (m *matcher) verify(f *family, params []*ast.Node) *Call {
 	return &Call{f.name, append([]*ast.Node{m.u, m.v}, params...), f.formals, tidy(m.scope, formula)}
 }
 
-// candidatePoints returns x and y, and the one selection from each that k has, if so.
+// candidatePoints returns x and y, and the columns of each that k selects, if one selection says which.
 func candidatePoints(k *ast.Node) [][2]*ast.Node {
 	selections := map[ast.Op][]*ast.Node{}
 	for n := range term.All(k) {
@@ -166,6 +166,24 @@ func candidatePoints(k *ast.Node) [][2]*ast.Node {
 	candidates := [][2]*ast.Node{{term.X, term.Y}}
 	if us, vs := selections[ast.OpX], selections[ast.OpY]; len(us) == 1 && len(vs) == 1 {
 		candidates = append(candidates, [2]*ast.Node{us[0], vs[0]})
+	} else if u, v := span(us), span(vs); u != nil && v != nil {
+		candidates = append(candidates, [2]*ast.Node{u, v})
 	}
 	return candidates
+}
+
+// span returns v[1:3] for v[1] and v[2], or nil unless the selections are neighbouring elements.
+func span(selections []*ast.Node) *ast.Node {
+	var indices []int
+	for _, n := range selections {
+		i, known := term.Whole(n.Arg(1))
+		if n.Op() != ast.OpIndex || !known {
+			return nil
+		}
+		indices = append(indices, i)
+	}
+	if len(indices) < 2 || slices.Max(indices)-slices.Min(indices) != len(indices)-1 {
+		return nil
+	}
+	return ast.New(ast.OpSlice, selections[0].Arg(0), term.Int(slices.Min(indices)), term.Int(slices.Max(indices)+1))
 }

@@ -19,6 +19,7 @@ type rule struct {
 // rules are tried in this order, once each.
 var rules = []rule{
 	{"definition of normalize", writeOutNormalize, true},
+	{"arithmetic", func(_ *algebra.Scope, n *ast.Node) *ast.Node { return term.Rewrite(n, term.Folded) }, false},
 	{"write out the series", normalForm(is(ast.OpSeries)), true},
 	{"linearity of sums and inner products", normalForm(is(reductions...)), false},
 	{"product over coordinates", normalForm(is(ast.OpProd)), false},
@@ -55,6 +56,9 @@ var closings = []closing{
 	}},
 	{"collect like terms", removes(ast.OpAdd, ast.OpSub)},
 	{"collect the factors", removes(ast.OpMul, ast.OpDiv, ast.OpPow)},
+	{"take out the common factor", func(before, after *ast.Node) bool {
+		return occurrences(after, ast.OpX) < occurrences(before, ast.OpX)
+	}},
 	{"rearrange", func(_, _ *ast.Node) bool { return true }},
 }
 
@@ -66,6 +70,18 @@ var isSum = is(ast.OpAdd, ast.OpSub)
 
 func removes(ops ...ast.Op) func(before, after *ast.Node) bool {
 	return func(before, after *ast.Node) bool { return count(after, ops...) < count(before, ops...) }
+}
+
+// occurrences returns how often op is written in n.
+func occurrences(n *ast.Node, op ast.Op) int {
+	total := 0
+	if n.Op() == op {
+		total++
+	}
+	for _, arg := range n.Args() {
+		total += occurrences(arg, op)
+	}
+	return total
 }
 
 // normalForm rewrites the parts that pass the test, where that makes them shorter.

@@ -5,7 +5,11 @@
 // fixes it, and for all parameters that its declarations allow. Parameters that
 // were bound with [ast.Program.Bind] are put in after derivatives are taken.
 // The work is bounded by a count of operations, so the same input gets the same
-// answer on any machine.
+// answer on any machine. A question that stays open is not an error: an error means
+// that the program or an option is at fault, or that the context was cancelled.
+//
+// Assumptions, reasons and the names of rules are for people to read, and their
+// wording may change. All functions are safe for concurrent use.
 package simplify
 
 import (
@@ -22,16 +26,18 @@ import (
 // A Verdict is the answer to a question that may stay open.
 type Verdict string
 
-// The verdicts of [Prove]. Any question may get Unknown.
+// The verdicts, spelled as the command prints them.
 const (
-	Proved    Verdict = "proved"
-	Disproved Verdict = "disproved"
-	Unknown   Verdict = "unknown"
+	Proved    Verdict = "proved"    // from Prove, with steps
+	Disproved Verdict = "disproved" // from Prove, with a counterexample
+	PSD       Verdict = "psd"       // from Check, with steps
+	NotPSD    Verdict = "not-psd"   // from Check, with a witness
+	Unknown   Verdict = "unknown"   // from either, with a reason
 )
 
 // A Step is one line of a derivation.
 type Step struct {
-	Rule          string
+	Rule          string // in words, such as "complete the square"
 	Before, After *ast.Node
 }
 
@@ -89,7 +95,10 @@ func Simplify(ctx context.Context, p *ast.Program, options ...Option) (*Result, 
 	if call != nil && algebra.Cost(call.formula) < algebra.Cost(d.last) {
 		d.take("definition of "+call.Name, call.formula)
 	}
-	return &Result{d.last, call, assumptions(p, s.dim, conditions), d.steps}, ctx.Err()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return &Result{d.last, call, assumptions(p, s.dim, conditions), d.steps}, nil
 }
 
 // sideBudget is the work allowed for what only explains an answer: its steps, or its name.

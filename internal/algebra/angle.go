@@ -25,6 +25,9 @@ func (r *ring) wave(p poly) poly {
 	if len(turn) > 0 {
 		phase.Add(turn[0].c, turn[0].c)
 	}
+	_, angle = angle.split(func(m mono) bool { // whole turns
+		return m.exponent(pi[0].lone()).is(1) && isWhole(halve(m.without(pi[0].lone()).poly()))
+	})
 	if len(angle) > 0 && angle[0].c.Sign() < 0 {
 		angle = neg(angle)
 		phase.Neg(phase)

@@ -18,6 +18,7 @@ func init() {
 	tactics = []tactic{
 		{"use the conditions under which both sides are defined", (*ring).byFacts},
 		{"compare squares or logarithms", (*ring).byProxy},
+		{"take the sine of the difference, which is less than pi", (*ring).bySine},
 		{"compare the sums term by term", (*ring).byElements},
 		{"compare the products factor by factor", (*ring).byFactors},
 		{"take each case of abs, min, max and div0", (*ring).byCases},
@@ -60,6 +61,14 @@ func (r *ring) byProxy(p poly, depth int) bool {
 		proxy, ok := r.proxy(a)
 		return ok && r.isZero(proxy, depth)
 	})
+}
+
+// bySine shows that a constant sum of inverse circular functions is 0.
+func (r *ring) bySine(p poly, depth int) bool {
+	if p.has(moves) || !slices.ContainsFunc(p, isArc) {
+		return false
+	}
+	return r.signOf(sub(r.pi(), p)).Positive() && r.signOf(add(r.pi(), p)).Positive() && r.isZero(r.sin(p), depth)
 }
 
 // byElements shows that a sum over coordinates has only terms that are 0.

@@ -1,6 +1,7 @@
 package algebra
 
 import (
+	"math"
 	"math/big"
 	"slices"
 
@@ -75,7 +76,10 @@ func (r *ring) linearSign(p poly, s Sign) Sign {
 func (r *ring) feasible(system ...inequality) bool {
 	const largest = 100 // inequalities, which may square with each unknown
 	system, unknowns := r.withFacts(system)
-	for _, unknown := range slices.Backward(unknowns) {
+	for len(unknowns) > 0 {
+		next := r.cheapest(system, unknowns)
+		unknown := unknowns[next]
+		unknowns = slices.Delete(unknowns, next, next+1)
 		var rest, above, below []inequality
 		for _, row := range system {
 			switch c := row.p.coefficient(unknown); {
@@ -102,6 +106,31 @@ func (r *ring) feasible(system ...inequality) bool {
 		c := row.p.constant()
 		return c != nil && (c.Sign() < 0 || c.Sign() == 0 && row.strict)
 	})
+}
+
+// cheapest returns the place of the unknown whose elimination adds the fewest inequalities.
+// In a small system the order does not matter.
+func (r *ring) cheapest(system []inequality, unknowns []mono) int {
+	const small = 12 // inequalities
+	best, least := len(unknowns)-1, math.MaxInt
+	if len(system) <= small {
+		return best
+	}
+	r.spend(len(system) * len(unknowns) / 16)
+	for i, unknown := range slices.Backward(unknowns) {
+		above, below := 0, 0
+		for _, row := range system {
+			if c := row.p.coefficient(unknown); c != nil && c.Sign() > 0 {
+				above++
+			} else if c != nil {
+				below++
+			}
+		}
+		if added := above*below - above - below; added < least {
+			best, least = i, added
+		}
+	}
+	return best
 }
 
 func (p poly) coefficient(like mono) *big.Rat {
@@ -142,7 +171,7 @@ func (r *ring) withFacts(system []inequality) ([]inequality, []mono) {
 // evident returns what the form of m says about its size.
 func (r *ring) evident(m mono) []inequality {
 	p := m.poly()
-	facts := bounding(p, m.signs())
+	facts := append(bounding(p, m.signs()), r.cauchySchwarz(m)...)
 	switch a := m.lone(); {
 	case a == nil:
 	case a.op == ast.OpAbs:
@@ -150,8 +179,37 @@ func (r *ring) evident(m mono) []inequality {
 		facts = append(facts, inequality{p: add(p, inner)}, inequality{p: sub(p, inner)})
 	case a.op == ast.OpSin || a.op == ast.OpCos || a.op == ast.OpTanh:
 		facts = append(facts, inequality{add(one, p), a.op == ast.OpTanh}, inequality{sub(one, p), a.op == ast.OpTanh})
+	case a.op == ast.OpAsin || a.op == ast.OpAtan:
+		right := halve(r.pi())
+		facts = append(facts, inequality{add(right, p), a.op == ast.OpAtan}, inequality{sub(right, p), a.op == ast.OpAtan})
 	case a.op == ast.OpCosh, a.op == ast.OpFactorial, a.op == opLeaf && a.node.Op() == ast.OpDim:
 		facts = append(facts, inequality{p: sub(p, one)})
 	}
 	return facts
+}
+
+// cauchySchwarz bounds sum(u*v), or its square, if the ring has met sum(u^2) and sum(v^2).
+func (r *ring) cauchySchwarz(m mono) []inequality {
+	if len(m.powers) != 1 || m.powers[0].base.op != ast.OpSum {
+		return nil
+	}
+	f := m.powers[0]
+	if len(f.base.arg) != 1 || len(f.base.arg[0].powers) != 2 || f.base.arg[0].c.Cmp(ratOne) != 0 {
+		return nil
+	}
+	var squares [2]*atom
+	for i, side := range f.base.arg[0].powers {
+		if squares[i] = r.interned[keyOf(ast.OpSum, side.base.to(add(side.exp, side.exp)))]; squares[i] == nil {
+			return nil
+		}
+	}
+	both := func(exp poly) poly { return r.times(squares[0].to(exp)[0], squares[1].to(exp)[0]).poly() }
+	switch p := m.poly(); {
+	case f.exp.is(2):
+		return []inequality{{p: sub(both(one), p)}}
+	case f.exp.is(1):
+		mean := halve(add(squares[0].poly(), squares[1].poly()))
+		return []inequality{{p: sub(both(half), p)}, {p: add(both(half), p)}, {p: sub(mean, both(half))}}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package algebra
 
 import (
+	"math"
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
@@ -144,6 +145,10 @@ func (r *ring) readNew(n *ast.Node) value {
 			joined = value{append(joined.runs, r.read(part).runs...), joined.bounds.hull(r.read(part).bounds)}
 		}
 		return joined
+	case op == ast.OpAsin && n.Arg(0).Op() == ast.OpSin && r.read(n.Arg(0).Arg(0)).bounds.abs().hi <= math.Pi/2:
+		return r.read(n.Arg(0).Arg(0))
+	case op == ast.OpAcos && n.Arg(0).Op() == ast.OpCos && r.read(n.Arg(0).Arg(0)).bounds.abs().hi <= math.Pi:
+		return r.read(ast.New(ast.OpAbs, n.Arg(0).Arg(0)))
 	case unary[op] != nil:
 		a := r.read(n.Arg(0))
 		result := value{slices.Clone(a.runs), boundsOf(op, a.bounds, a.bounds)}

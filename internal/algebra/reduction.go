@@ -7,7 +7,7 @@ import "github.com/kexpr/kexpr/ast"
 type run struct{ element, length poly }
 
 func (r *ring) reduction(op ast.Op, body, length poly) *atom {
-	a := r.intern(string(rune(op))+":"+body.key(), &atom{op: op, arg: body, length: length, sign: anySign})
+	a := r.intern(keyOf(op, body), &atom{op: op, arg: body, length: length, sign: anySign})
 	if s := body.signs(); !r.local {
 		if op == ast.OpSum {
 			a.sign &= s | s.plus(s)

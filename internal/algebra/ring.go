@@ -67,10 +67,12 @@ func (r *ring) intern(key string, a *atom) *atom {
 	return a
 }
 
+func keyOf(op ast.Op, arg poly) string { return string(rune(op)) + ":" + arg.key() }
+
 // apply returns the atom op(arg), and notes that its sign is within s.
 func (r *ring) apply(op ast.Op, arg poly, s Sign) *atom {
 	r.spend(len(arg))
-	a := r.intern(string(rune(op))+":"+arg.key(), &atom{op: op, arg: arg, sign: anySign, varies: arg.has(varies), fixed: !arg.has(moves)})
+	a := r.intern(keyOf(op, arg), &atom{op: op, arg: arg, sign: anySign, varies: arg.has(varies), fixed: !arg.has(moves)})
 	a.sign &= s
 	return a
 }

@@ -29,6 +29,10 @@ func awkwardness(n *ast.Node) int {
 		total += 6
 	case op == ast.OpPow && args[1].Equal(oneHalf), (op == ast.OpSqNorm || op == ast.OpNorm) && !args[0].IsVector(): // a^(1/2), sqnorm(x[0])
 		total += 6
+	case (op == ast.OpSqNorm || op == ast.OpNorm) && args[0].Op() == ast.OpDiv && !args[0].Arg(1).IsVector(): // norm(v/a)
+		total += 4
+	case op == ast.OpMul && args[1].Op() == ast.OpDiv: // a*(b/c)
+		total += 4
 	case op == ast.OpMul && (args[1].Op() == ast.OpNumber || args[0].Op() == ast.OpDiv): // a*2, a/b*c
 		total++
 	case op == ast.OpSub && withoutMinus(args[0]) != nil: // -a - b

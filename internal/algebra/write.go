@@ -146,6 +146,10 @@ func (w *writer) sum(p poly) *ast.Node {
 	if len(p) == 0 {
 		return term.Zero
 	}
+	if !slices.ContainsFunc(p, func(m mono) bool { return len(m.powers) != 1 || !m.powers[0].exp.signs().Negative() }) {
+		p = slices.Clone(p)
+		slices.Reverse(p) // 1/a + 1/b
+	}
 	first := max(0, slices.IndexFunc(p, func(m mono) bool { return m.c.Sign() > 0 }))
 	sum := w.term(p[first])
 	for _, m := range slices.Concat(p[:first], p[first+1:]) {

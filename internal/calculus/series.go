@@ -23,7 +23,7 @@ func sumOf(p *ast.Program, series *ast.Node, numeric bool) (*ast.Node, []Conditi
 	if !r.termsDefined(p, series.Arg(0)) {
 		return nil, nil, fault(p, series, ErrNoClosedForm, "some of its terms may be undefined")
 	}
-	total, conditions, ok := r.sum(series.Arg(0))
+	total, conditions, ok := r.sum(r.withExponentials(series.Arg(0)))
 	if !ok {
 		return nil, nil, fault(p, series, ErrNoClosedForm, knownFamilies)
 	}
@@ -60,6 +60,20 @@ func (r reader) termsDefined(p *ast.Program, n *ast.Node) bool {
 			}
 		}
 		return !from(tried).SignOf(c.Value).Nonzero()
+	})
+}
+
+// withExponentials writes out each cosh and sinh of the index, which makes their terms geometric.
+func (r reader) withExponentials(n *ast.Node) *ast.Node {
+	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
+		if n.Op() != ast.OpCosh && n.Op() != ast.OpSinh || !r.moves(n) {
+			return n
+		}
+		up, down := ast.New(ast.OpExp, n.Arg(0)), ast.New(ast.OpExp, term.Neg(n.Arg(0)))
+		if n.Op() == ast.OpSinh {
+			down = term.Neg(down)
+		}
+		return term.Div(term.Add(up, down), term.Two)
 	})
 }
 

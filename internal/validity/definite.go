@@ -17,7 +17,7 @@ func (d *deriver) definite(n *ast.Node) *Step {
 
 // jointly holds the rules that look at all of n at once.
 func (d *deriver) jointly(n *ast.Node) *Step {
-	for _, try := range []rule{d.anchored, d.definiteProfile, d.commonFactor, d.bilinear} {
+	for _, try := range []rule{d.whiteNoise, d.anchored, d.definiteProfile, d.commonFactor, d.bilinear, d.reflected, d.clipped} {
 		if step := try(n); step != nil {
 			return step
 		}
@@ -63,6 +63,9 @@ func (d *deriver) definiteOperation(n *ast.Node) *Step {
 			return by("min(f(x), f(y)) for an f that is not negative")
 		}
 	case ast.OpPow:
+		if term.Is(n.Arg(0), 0) {
+			return byEach("white noise: 1 where a distance is 0, and otherwise 0", d.distance, n.Arg(1))
+		}
 		if d.natural(n.Arg(1)) {
 			return byEach(wholePower, d.definite, n.Arg(0))
 		}

@@ -65,6 +65,10 @@ func (d *deriver) distanceOperation(n *ast.Node) *Step {
 		if d.ordered(n) {
 			return by("max(f(x), f(y))")
 		}
+	case ast.OpDiv0:
+		if d.apart(n) {
+			return by("0 where a distance is 0, and otherwise 1")
+		}
 	case ast.OpLog:
 		return d.logarithm(n.Arg(0))
 	}

@@ -9,6 +9,7 @@ import (
 // RulesProve leaves the rules on their own, since the sample would hide most of their mistakes.
 func RulesProve(p *ast.Program, dim int, effort Effort) bool {
 	d := newDeriver(context.Background(), p, dim, effort)
-	k, needs, err := d.resolve(p.Body(), unbound)
-	return err == nil && d.attempts(k, needs).Steps != nil
+	d.unsampled = true
+	result, err := d.derive(p.Body(), unbound)
+	return err == nil && result.Steps != nil
 }

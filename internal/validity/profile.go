@@ -26,12 +26,12 @@ type variable struct {
 func (d *deriver) withVariable(claim Claim, radius *ast.Node) *deriver {
 	gap := ast.New(ast.OpSum, term.Sub(term.X, term.Y))
 	if claim == Distance {
-		inner, t := d.withParam("t", ast.Positive)
+		inner, t := d.withParam(ast.Param{Name: "t", Sign: ast.Positive})
 		inner.variable = &variable{t, claim, t, term.Add(term.Ratio(1, 64), square(gap)), nil}
 		return inner
 	}
-	inner, diagonal := d.withParam("u", ast.Nonnegative)
-	inner, t := inner.withParam("t", ast.Real)
+	inner, diagonal := d.withParam(ast.Param{Name: "u", Sign: ast.Nonnegative})
+	inner, t := inner.withParam(ast.Param{Name: "t", Sign: ast.Real})
 	example := term.Mul(term.Ratio(7, 8), ast.New(ast.OpCos, gap))
 	if radius != nil {
 		example = term.Mul(radius, example)
@@ -223,7 +223,7 @@ func (d *deriver) byDerivatives(claim Claim, f *ast.Node) bool {
 			return true
 		case !d.sign(start).nonnegative:
 			return false
-		case !ofDistance && slices.ContainsFunc(earlier[max(0, len(earlier)-2):], func(g *ast.Node) bool {
+		case !ofDistance && slices.ContainsFunc(earlier[max(0, len(earlier)-4):], func(g *ast.Node) bool {
 			c := d.ratio(f, g)
 			return c != nil && d.sign(c).nonnegative
 		}):

@@ -125,6 +125,9 @@ func (d *deriver) compact(factors []factor) *Step {
 		}
 		return by("max(0, c - r)^p for a distance r in at most 2p - 1 coordinates (Askey)")
 	}
+	if step := d.hingedOverlap(productOf(rest), r, reach, power); step != nil {
+		return step
+	}
 	inner := d.withVariable(Distance, nil)
 	front := d.inVariable(productOf(rest), squared, inner.variable.node)
 	if front == nil || !whole(power) || inner.doubtful(front) != nil {
@@ -140,6 +143,60 @@ func (d *deriver) compact(factors []factor) *Step {
 		c := term.Div(replaced(f, inner.variable.node, term.Zero), term.Pow(reach, left))
 		if d.defined(c) && d.sign(c).nonnegative && inner.equal(f, term.Mul(c, term.Pow(edge, left))) {
 			return by("an integral of Askey's function max(0, c - r)^p, in few enough coordinates (Wendland)")
+		}
+	}
+	return nil
+}
+
+// hingedOverlap shows front*max(0, reach - r)^power by overlap.
+func (d *deriver) hingedOverlap(front, r, reach, power *ast.Node) *Step {
+	if !d.sign(power).positive() {
+		return nil
+	}
+	return d.overlap(r, reach, func(u *ast.Node) *ast.Node {
+		if f := d.inVariable(front, r, u); f != nil {
+			return term.Mul(f, term.Pow(term.Sub(reach, u), power))
+		}
+		return nil
+	})
+}
+
+// clipped shows a function of min(r, reach) by overlap.
+func (d *deriver) clipped(n *ast.Node) *Step {
+	for part := range term.All(n) {
+		if part.Op() != ast.OpMin || !d.paired(part) || d.variable != nil {
+			continue
+		}
+		if reach, r := split(part.Args(), d.constant); len(reach) == 1 {
+			return d.overlap(r[0], reach[0], func(u *ast.Node) *ast.Node { return d.inVariable(n, part, u) })
+		}
+	}
+	return nil
+}
+
+// overlap shows F(min(r, c)) for a distance r in at most m coordinates, if F(c) >= 0 and -F'(u)
+// is a multiple of (c^2 - u^2)^((m - 1)/2). Up to constants, that is the volume shared by two balls
+// of diameter c, r apart. It covers the circular, spherical and pentaspherical models of geostatistics.
+func (d *deriver) overlap(r, reach *ast.Node, profile func(u *ast.Node) *ast.Node) *Step {
+	const most = 7 // coordinates
+	count := d.coordinates(productOf(d.factors(square(r))))
+	if count == nil || reach.IsVector() || !d.sign(reach).positive() || !d.sign(r).nonnegative || !d.atMost(count, term.Int(most)) {
+		return nil
+	}
+	inner := d.withVariable(Definite, reach)
+	u := inner.variable.node
+	f := profile(u)
+	if f == nil || inner.doubtful(f) != nil {
+		return nil
+	}
+	end, fall := replaced(f, u, reach), inner.slope(negated(f))
+	if fall == nil || !d.defined(end) || !d.sign(end).nonnegative || !d.sign(replaced(fall, u, term.Zero)).nonnegative {
+		return nil
+	}
+	for m := most; d.atMost(count, term.Int(m)) && m > 0; m-- {
+		section := term.Pow(term.Sub(term.One, square(term.Div(u, reach))), term.Ratio(m-1, 2))
+		if inner.equal(fall, term.Mul(replaced(fall, u, term.Zero), section)) {
+			return by("the volume shared by two balls that are r apart, in few enough coordinates (Euclid's hat)")
 		}
 	}
 	return nil

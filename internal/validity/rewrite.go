@@ -27,17 +27,40 @@ func (d *deriver) rewritten(n *ast.Node, judge rule, rewrites ...func(*ast.Node)
 }
 
 func (d *deriver) definiteRewritten(n *ast.Node) *Step {
-	return d.rewritten(n, d.definite, d.withCosines, d.withHinges, d.withQuotient, d.cancelled, d.tidy)
+	return d.rewritten(n, d.definite, d.withCosines, d.withAnglesApart, d.withHinges, d.withQuotient, d.cancelled, d.tidy)
 }
 
 func (d *deriver) distanceRewritten(n *ast.Node) *Step { return d.rewritten(n, d.distance, d.tidy) }
 
+// withCosines writes sin(a)^2 by cos(a), and tanh(a)^2 by cosh(a).
 func (d *deriver) withCosines(n *ast.Node) *ast.Node {
 	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
-		if n.Op() == ast.OpPow && term.Is(n.Arg(1), 2) && n.Arg(0).Op() == ast.OpSin && d.paired(n) {
+		switch {
+		case n.Op() != ast.OpPow || !term.Is(n.Arg(1), 2) || !d.paired(n):
+		case n.Arg(0).Op() == ast.OpSin:
 			return term.Sub(term.One, square(ast.New(ast.OpCos, n.Arg(0).Arg(0))))
+		case n.Arg(0).Op() == ast.OpTanh:
+			return term.Sub(term.One, term.Div(term.One, square(ast.New(ast.OpCosh, n.Arg(0).Arg(0)))))
 		}
 		return n
+	})
+}
+
+// withAnglesApart applies the addition formulas to cos and cosh of f(x) + g(y).
+func (d *deriver) withAnglesApart(n *ast.Node) *ast.Node {
+	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
+		if n.Op() != ast.OpCos && n.Op() != ast.OpCosh || !d.paired(n) {
+			return n
+		}
+		left, right := split(d.spread(n.Arg(0)), func(t *ast.Node) bool { return d.points(t) == ast.UsesX })
+		if left == nil || d.paired(sumOf(right)) {
+			return n
+		}
+		each := func(op ast.Op) *ast.Node { return term.Mul(ast.New(op, sumOf(left)), ast.New(op, sumOf(right))) }
+		if n.Op() == ast.OpCos {
+			return term.Sub(each(ast.OpCos), each(ast.OpSin))
+		}
+		return term.Add(each(ast.OpCosh), each(ast.OpSinh))
 	})
 }
 

@@ -24,7 +24,7 @@ type sample struct {
 func (d *deriver) sampleFor(k *ast.Node) sample {
 	const widest = 64
 	shapes, err := algebra.ShapesOf(d.program, d.dim, k)
-	if err != nil {
+	if err != nil || d.unsampled {
 		return sample{}
 	}
 	dim, fixed := shapes.Dim()

@@ -2,11 +2,12 @@ package validity
 
 import (
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/calculus"
 	"github.com/kexpr/kexpr/internal/term"
 )
 
 // A summand is the term of an infinite series, read as a product of kernels to
-// growing powers, of factorials, and of factors that grow as the index does.
+// growing powers, of kernels up to 1, of factorials, and of factors that grow as the index does.
 type summand struct {
 	counter *ast.Node
 	first   int
@@ -42,6 +43,9 @@ func (d *deriver) readSummand(s *summand, n *ast.Node, power int) bool {
 	if !n.Uses(ast.UsesCounter) {
 		return d.readKernel(s, n, power)
 	}
+	if op := n.Op(); d.paired(n) && op != ast.OpMul && op != ast.OpDiv && (op != ast.OpPow || n.Arg(0).Uses(ast.UsesCounter)) {
+		return power > 0 && d.boundedKernels(s, n)
+	}
 	switch n.Op() {
 	case ast.OpMul:
 		return d.readSummand(s, n.Arg(0), power) && d.readSummand(s, n.Arg(1), power)
@@ -62,6 +66,46 @@ func (d *deriver) readSummand(s *summand, n *ast.Node, power int) bool {
 	slope, start := s.line(n)
 	s.degree += power
 	return slope > 0 && (start > 0 || start == 0 && power > 0)
+}
+
+// boundedKernels reports whether n is, in every term, a kernel that is at most 1.
+func (d *deriver) boundedKernels(s *summand, n *ast.Node) bool {
+	inner, later := d.withLaterIndex(term.Int(s.first))
+	for _, index := range []*ast.Node{term.Int(s.first), later} {
+		k := term.SetCounter(n, s.counter, index)
+		inner.sample = inner.sampleFor(k)
+		if inner.doubtful(k) != nil || inner.definite(inner.plain(k)) == nil || !inner.within(k, term.One) {
+			return false
+		}
+	}
+	return true
+}
+
+// withLaterIndex returns a deriver, and what stands there for any whole number
+// above first. The length of a new vector is the only symbol known to be whole.
+func (d *deriver) withLaterIndex(first *ast.Node) (*deriver, *ast.Node) {
+	inner, v := d.withParam(ast.Param{Name: "n", Vector: true})
+	return inner, term.Add(first, ast.New(ast.OpDim, v))
+}
+
+// doubtfulTerm returns an infinite series in n whose later terms are not shown to be
+// defined everywhere, or nil. A closed form says nothing of them.
+func (d *deriver) doubtfulTerm(n *ast.Node, bind func(*ast.Node) *ast.Node) *ast.Node {
+	for series := range term.All(n) {
+		if series.Op() != ast.OpSeries || series.Arg(3).Op() != ast.OpInf {
+			continue
+		}
+		inner, later := d.withLaterIndex(series.Arg(2))
+		k, _, err := calculus.Resolve(inner.program, term.SetCounter(series.Arg(0), series.Arg(1), later))
+		if err != nil {
+			return series
+		}
+		k = bind(k)
+		if inner.sample = inner.sampleFor(k); inner.doubtful(k) != nil {
+			return series
+		}
+	}
+	return nil
 }
 
 func (d *deriver) readKernel(s *summand, k *ast.Node, power int) bool {

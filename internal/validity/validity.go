@@ -98,7 +98,8 @@ type deriver struct {
 	sample   sample
 	variable *variable // set while a function of one kernel is examined
 
-	thorough bool // whether to multiply out and rewrite
+	thorough  bool // whether to multiply out and rewrite
+	unsampled bool // no attempt is ended by numbers, so that tests see the rules alone
 
 	// Each of these rules is kept from calling itself.
 	rewriting, warping bool
@@ -120,7 +121,7 @@ func newDeriver(ctx context.Context, p *ast.Program, dim int, effort Effort) *de
 
 // under returns a deriver with other assumptions and the same budget.
 func (d *deriver) under(p *ast.Program) *deriver {
-	return &deriver{ctx: d.ctx, program: p, dim: d.dim, budget: d.budget, sample: d.sample, thorough: d.thorough,
+	return &deriver{ctx: d.ctx, program: p, dim: d.dim, budget: d.budget, sample: d.sample, thorough: d.thorough, unsampled: d.unsampled,
 		steps: map[goal]*Step{}, signs: map[ast.Key]sign{}, total: map[ast.Key]bool{}}
 }
 
@@ -136,12 +137,18 @@ func (d *deriver) derive(typed *ast.Node, bind func(*ast.Node) *ast.Node) (Resul
 		return Result{}, err
 	}
 	d.sample = d.sampleFor(k)
-	result := d.attempts(k, needs)
-	if result.Steps == nil && typed.Uses(ast.UsesCounter) {
+	var result Result
+	if term.Contains(typed, ast.New(ast.OpInf)) {
 		// The terms of a series may show what its closed form hides.
 		raw := d.writtenOut(bind(typed))
-		if other := d.under(d.program).attempt(raw, []*ast.Node{raw}); other.Steps != nil {
-			result = other
+		result = d.under(d.program).attempt(raw, []*ast.Node{raw})
+	}
+	if result.Steps == nil {
+		result = d.attempts(k, needs)
+		if result.Steps != nil {
+			if part := d.doubtfulTerm(typed, bind); part != nil {
+				result = Result{Doubtful: part, Exhausted: *d.budget <= 0}
+			}
 		}
 	}
 	if last := len(result.Steps) - 1; last >= 0 {
@@ -295,16 +302,15 @@ func byEach(rule string, judge rule, parts ...*ast.Node) *Step {
 	return by(rule, premises...)
 }
 
-// withParam returns a deriver that knows one more scalar parameter, and that parameter.
-func (d *deriver) withParam(name string, sign ast.Sign) (*deriver, *ast.Node) {
-	for i, stem := 1, name; ; i++ {
-		if _, taken := d.program.Param(name); !taken {
+// withParam returns a deriver that knows one more parameter, under a name that is free, and that parameter.
+func (d *deriver) withParam(param ast.Param) (*deriver, *ast.Node) {
+	for i, stem := 1, param.Name; ; i++ {
+		if _, taken := d.program.Param(param.Name); !taken {
 			break
 		}
-		name = fmt.Sprint(stem, i)
+		param.Name = fmt.Sprint(stem, i)
 	}
-	params := append(d.program.Params(), ast.Param{Name: name, Sign: sign})
-	return d.under(assuming(params, d.program.Nonnegative())), ast.NewParam(name, false)
+	return d.under(assuming(append(d.program.Params(), param), d.program.Nonnegative())), ast.NewParam(param.Name, param.Vector)
 }
 
 // assuming returns a program that serves only to carry assumptions.

@@ -47,6 +47,16 @@ func TestRulesRefuseNearMisses(t *testing.T) {
 		"let t = 1 + abs(x[2] - y[2]); exp(-sqdist(x[:2], y[:2])/t)/t^0.99",
 		"series(gaussian(x,y)^n/(2*n + 1)^2*n, n, 1, inf)",
 		"series(dot(x,y)^n*factorial(2*n)/factorial(n)^2/(n + 5), n, 0, inf)",
+		"series((n - a - 5)/(n - a - 5)*dot(x,y)^n/factorial(n), n, 0, inf)",
+		"series(x[0]^n/x[0]^n*dot(x,y)^n/factorial(n), n, 0, inf)",
+		"series(exp((n - 2.5)*sqdist(x,y))/n^2, n, 1, inf)",
+		"series(gaussian(x,y,n - 1)/n^2, n, 1, inf)",
+		"series(cos(n*(x[0] - y[0]))*exp(n*dot(x,y))/n^2, n, 1, inf)",
+		"let r = min(dist(x[:4], y[:4]), 1); 1 - 1.5*r + 0.5*r^3",
+		"let r = dist(x[:4], y[:4]); max(0, 1 - r)^2*(1 + r/2)",
+		"let r = min(dist(x[:3], y[:3]), 1.1); 1 - 1.5*r + 0.5*r^3",
+		"1 - div0(max(0, dist(x,y) - 1), max(0, dist(x,y) - 1))",
+		"gaussian(x - 1, y - 1) + gaussian(x - 1, -y - 1)",
 		"diff(a*dot(x,y) + log(x[0]), a)",
 	} {
 		p, err := grammar.Parse(source)

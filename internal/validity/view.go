@@ -63,12 +63,18 @@ func (d *deriver) diagonal(n *ast.Node) *ast.Node {
 	})
 }
 
-// plain drops what hides structure and does nothing: a div0 that never meets 0,
-// the abs of what is never negative, and a function of its own inverse.
+// plain drops what hides structure and does nothing: a factor 1, a div0 that never
+// meets 0, the abs of what is never negative, and a function of its own inverse.
 func (d *deriver) plain(n *ast.Node) *ast.Node {
 	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
 		switch op := n.Op(); {
 		case n.Uses(ast.UsesCounter):
+		case op == ast.OpDiv && term.Is(n.Arg(1), 1):
+			return n.Arg(0)
+		case op == ast.OpMul && term.Is(n.Arg(0), 1):
+			return n.Arg(1)
+		case op == ast.OpMul && term.Is(n.Arg(0), -1):
+			return term.Neg(n.Arg(1))
 		case op == ast.OpDim:
 			return term.At(n, term.X, term.X)
 		case op == ast.OpDiv0 && d.sign(n.Arg(1)).nonzero:
