@@ -95,11 +95,13 @@ def main() -> None:
     theirs = seconds(lambda: svc.fit(x, y), 1), seconds(lambda: their_labels.extend(svc.predict(new)), 1)
 
     print(f"{'':14}{'kexpr':>9}{'SVC':>9}{'ratio':>8}")
-    for name, our, their in (("fit svm", ours[0], theirs[0]), ("predict", ours[1], theirs[1]), ("PredictBatch", batch, theirs[1])):
+    times = ("fit svm", ours[0], theirs[0]), ("predict", ours[1], theirs[1]), ("PredictBatch", batch, theirs[1])
+    for name, our, their in times:
         print(f"{name:14}{our:8.2f}s{their:8.2f}s{their / our:8.1f}")
     print(f"{'accuracy':14}{np.mean(our_labels == truth):9.2%}{np.mean(their_labels == truth):9.2%}")
     print(f"{np.sum(our_labels != batch_labels)} labels differ between predict and PredictBatch")
-    print(f"{np.sum(our_labels != their_labels)} of {args.rows} labels differ from those of SVC, which has {len(svc.support_)} support vectors")
+    print(f"{np.sum(our_labels != their_labels)} of {args.rows} labels differ from those of SVC")
+    print(f"SVC has {len(svc.support_)} support vectors")
 
 
 if __name__ == "__main__":
