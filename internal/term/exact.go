@@ -22,7 +22,7 @@ func bits(r *big.Rat) int { return max(r.Num().BitLen(), r.Denom().BitLen()) }
 func Rational(n *ast.Node) (*big.Rat, bool) { return rational(n, maxDepth) }
 
 // maxDepth keeps it quick to ask about every part of a very long sum.
-const maxDepth = 1000
+const maxDepth = 256
 
 func rational(n *ast.Node, depth int) (*big.Rat, bool) {
 	if n.Op() == ast.OpNumber {
