@@ -107,10 +107,11 @@ func (k *Kernel[T]) Pack(y Matrix[T]) Packed[T] {
 		w := newWorker(k)
 		defer w.release()
 		lo := task * step
-		w.pack(side, p.slots[lo*side.Slots:], y.Slice(lo, min(lo+step, y.Rows)))
+		var norms []T
 		if p.norms != nil {
-			side.norms(k.Distance, p.norms[2*lo:2*min(lo+step, padded)], p.slots[lo*side.Slots:])
+			norms = p.norms[2*lo:]
 		}
+		w.pack(side, p.slots[lo*side.Slots:], norms, y.Slice(lo, min(lo+step, y.Rows)))
 	})
 	if p.norms != nil && !side.scattered(k.Distance, p) {
 		p.norms = nil
@@ -121,8 +122,8 @@ func (k *Kernel[T]) Pack(y Matrix[T]) Packed[T] {
 // packCost is the time that packing a slot takes, in the units of Kernel.Cost.
 const packCost = 32
 
-// pack writes the panels of points to dst.
-func (w *worker[T]) pack(side Side[T], dst []T, points Matrix[T]) {
+// pack writes the panels of points to dst and, unless that is nil, their norms to normsDst.
+func (w *worker[T]) pack(side Side[T], dst, normsDst []T, points Matrix[T]) {
 	if side.Slots == 0 {
 		return
 	}
@@ -134,6 +135,9 @@ func (w *worker[T]) pack(side Side[T], dst []T, points Matrix[T]) {
 			slots = filled
 		}
 		slots.Cols = side.Slots
+		for i := 0; i < side.Width && normsDst != nil; i++ {
+			normsDst[2*lo+i], normsDst[2*lo+side.Width+i] = norms(w.k.Distance, slots.Row(min(i, slots.Rows-1)))
+		}
 		panel := dst[lo*side.Slots:][:side.Width*side.Slots]
 		transpose(panel, side.Width, slots, false)
 		for i := slots.Rows; i < side.Width; i++ {

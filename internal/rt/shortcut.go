@@ -1,6 +1,9 @@
 package rt
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Distance says that a kernel sees its points only through one distance
 // between all their slots. That distance has a cheaper form,
@@ -26,53 +29,65 @@ const (
 	shortcutPoints = 512
 )
 
-// norms writes a panel of norms for each panel of slots.
-func (s Side[T]) norms(d Distance, dst, panels []T) {
-	for i := range len(dst) / 2 {
-		var sum, size, squares float64
-		slots := s.point(panels, i)
-		for lo := 0; lo < s.Slots; lo += 16 { // in blocks, to round less than a tile does
-			var blockSum, blockSquares float64
-			for at := lo; at < min(lo+16, s.Slots); at++ {
-				v := float64(slots[at*s.Width])
-				blockSum, blockSquares, size = blockSum+v, blockSquares+v*v, size+math.Abs(v)
-			}
-			sum, squares = sum+blockSum, squares+blockSquares
+// norms returns the term and the floor of a point.
+func norms[T Float](d Distance, slots []T) (term, floor T) {
+	// Above these floors, the sum that the tile rounds is at most one or three
+	// times the distance.
+	var sum, size float64
+	for block := range slices.Chunk(slots, 64) { // to round less than a tile does
+		if d == Squared {
+			sum += sumOfSquares(block)
+			continue
 		}
-		// Above these floors, the sum that the tile rounds is at most one or
-		// three times the distance.
-		term, floor := squares, squares/2
-		if d == Manhattan {
-			term, floor = -sum, size/4+math.Abs(sum)/2
+		var even, odd float64
+		for _, v := range block {
+			even, odd, size = odd, even+float64(v), size+math.Abs(float64(v))
 		}
-		at := i + i/s.Width*s.Width
-		dst[at], dst[at+s.Width] = T(term), T(T(64*floor)/64) // infinite before that sum could be
+		sum += even + odd
 	}
+	least := sum / 2
+	if d == Manhattan {
+		sum, least = -sum, size/4+math.Abs(sum)/2
+	}
+	return T(sum), T(64*least) / 64 // infinite before that sum could be
 }
 
-// point returns packed slots from the first one of point i on.
-func (s Side[T]) point(panels []T, i int) []T {
-	return panels[i/s.Width*s.Width*s.Slots+i%s.Width:]
+func sumOfSquares[T Float](v []T) float64 {
+	var s0, s1, s2, s3 float64
+	for ; len(v) >= 4; v = v[4:] {
+		a, b, c, d := float64(v[0]), float64(v[1]), float64(v[2]), float64(v[3])
+		s0, s1, s2, s3 = s0+a*a, s1+b*b, s2+c*c, s3+d*d
+	}
+	for _, a := range v {
+		s0 += float64(a) * float64(a)
+	}
+	return (s0 + s1) + (s2 + s3)
 }
 
 // scattered reports whether, in a sample, nearly all pairs of y are far enough
-// apart for the cheaper form. If not, computing it would be a waste.
+// apart for the cheaper form. If not, computing it would be a waste. The sample
+// pairs whole panels, lane by lane, so that it reads memory in order.
 func (s Side[T]) scattered(d Distance, y Packed[T]) bool {
-	floor := func(i int) T { return y.norms[i+i/s.Width*s.Width+s.Width] }
-	near := 0
-	for k := 0; k < min(y.Len, 1024) && near < 2; k++ {
-		i := int(uint64(k) * 2654435761 % uint64(y.Len))
-		j := (i + 1 + k*40503%(y.Len-1)) % y.Len
-		a, b, distance := s.point(y.slots, i), s.point(y.slots, j), 0.0
-		for at := range s.Slots {
-			diff := math.Abs(float64(a[at*s.Width] - b[at*s.Width]))
-			if d == Squared {
-				diff *= diff
+	panels, size, near := y.Len/s.Width, s.Width*s.Slots, 0
+	distances := make([]T, s.Width)
+	for k := 0; k*s.Width < min(y.Len, 1024) && near < 2; k++ {
+		i := int(uint64(k) * 2654435761 % uint64(panels))
+		j := (i + 1 + k*40503%(panels-1)) % panels
+		clear(distances)
+		for at := 0; at < size; at += s.Width {
+			a, b := y.slots[i*size+at:][:len(distances)], y.slots[j*size+at:][:len(distances)]
+			for lane := range distances {
+				if diff := a[lane] - b[lane]; d == Squared {
+					distances[lane] += diff * diff
+				} else {
+					distances[lane] += T(math.Abs(float64(diff)))
+				}
 			}
-			distance += diff
 		}
-		if !(T(distance) > floor(i)+floor(j)) {
-			near++
+		for lane, distance := range distances {
+			if !(distance > y.norms[(2*i+1)*s.Width+lane]+y.norms[(2*j+1)*s.Width+lane]) {
+				near++
+			}
 		}
 	}
 	return near < 2

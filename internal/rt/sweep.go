@@ -128,10 +128,11 @@ func (s *sweep[T]) band(ctx context.Context, rows span, part, parts int) {
 	defer w.release()
 	w.y, w.top = s.y, rows.lo
 	padded := roundUp(rows.len(), k.Left.Width)
-	w.pack(k.Left, grow(&w.x, padded*k.Left.Slots), s.x.Slice(rows.lo, rows.hi))
+	var norms []T
 	if s.y.norms != nil {
-		k.Left.norms(k.Distance, grow(&w.norms, 2*padded), w.x)
+		norms = grow(&w.norms, 2*padded)
 	}
+	w.pack(k.Left, grow(&w.x, padded*k.Left.Slots), norms, s.x.Slice(rows.lo, rows.hi))
 	for lo := cols.lo; lo < cols.hi && ctx.Err() == nil; lo += s.width {
 		bad := s.visit(w, rows, cols.from(lo, s.width))
 		for bad != nil {
