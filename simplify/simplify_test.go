@@ -4,12 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"testing"
 
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/simplify"
 )
+
+// The algebra allocates much and keeps little, so by default a third of the time would go to collecting.
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(1000)
+	m.Run()
+}
 
 func TestSimplifiedForms(t *testing.T) {
 	t.Parallel()

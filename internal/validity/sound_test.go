@@ -44,8 +44,10 @@ var forms = map[rune][]string{
 		"((Q + C)^2 - C*Q)", "(C + C*R)*exp(-R)", "(1 + R + C*R^2/3)*exp(-R)", "(C + R)/(C + R)", "(exp(-R) - C*exp(-R))", "max(0, C - R)^P", "log(C + min(F(x),F(y)))", "(C + max(F(x),F(y))^P)^P", "(C - R^2)*exp(-R^2/2)", "max(0, 1 - r)^4*(4*R + C)",
 		"(norm(V(x))^P + norm(V(y))^P - dist(V(x),V(y))^P)", "(abs(F(x)) + abs(F(y)) - C*abs(F(x) - F(y)))", "(F(x) + F(y) - D)", "sum(min(V(x),V(y))^P)",
 		"sum(div0(V(x)*V(y), V(x) + V(y)))", "sum((V(x)*V(y))^P)", "prod(C + V(x)*V(y))", "prod(cos(V(x) - V(y)))", "(F(x)*F(y))^P",
-		"(F(x)*F(y) + C*(F(x)*G(y) + G(x)*F(y)) + C*G(x)*G(y))", "w^(-P)*exp(-(T)^2/w)", "w^(-P)*exp(-sqdist(x,y)/w)", "div0(min(F(x),F(y)), max(F(x),F(y)))"},
-	'D': {"(D + D)", "(D - D)", "(C + D)", "C*D", "(D)^P", "sqrt(D)", "log(C + D)", "(C - K)", "R/(C + R)", "acos(B)", "log(cosh(D))", "D*D", "(R - log(C + R))", "min(D, C)"},
+		"(F(x)*F(y) + C*(F(x)*G(y) + G(x)*F(y)) + C*G(x)*G(y))", "w^(-P)*exp(-(T)^2/w)", "w^(-P)*exp(-sqdist(x,y)/w)", "div0(min(F(x),F(y)), max(F(x),F(y)))",
+		"(gaussian(V(x),V(y)) + C*gaussian(V(x),V(-y)))", "(dist(V(x),V(-y)) - C*dist(V(x),V(y)))", "(C - C*div0(r, r))", "0^(D)", "cosh(F(x) + C*F(y))",
+		"(C - tanh(R)^2)", "(C - 1.5*min(r, 1) + min(R, 1)^3/2)", "max(0, 1 - r)^2*(C + R/2)"},
+	'D': {"(D + D)", "(D - D)", "(C + D)", "C*D", "(D)^P", "sqrt(D)", "log(C + D)", "(C - K)", "R/(C + R)", "acos(B)", "log(cosh(D))", "D*D", "(R - log(C + R))", "min(D, C)", "div0(r, R)"},
 	'B': {"normalize(K)", "exp(-D)", "B*B", "C*B", "(B + B)/2", "(-B)"},
 }
 
