@@ -40,6 +40,15 @@ func TestFourier(t *testing.T) {
 	}
 }
 
+func TestFourierInManyColumns(t *testing.T) {
+	t.Parallel()
+	const dim, count, source = 1500, 1000, "matern32(x,y,20)*laplacian(x,y)"
+	x := points(2, dim, 0, 1)
+	if d := distance(products(transform(t, newMap(t, source, dim, expand.Fourier(count)), x)), gram(t, source, x)); !(d < 4.5/math.Sqrt(count)) {
+		t.Errorf("off by %.3g", d)
+	}
+}
+
 func TestNystromOnEveryPointIsExact(t *testing.T) {
 	t.Parallel()
 	for _, source := range []string{

@@ -92,7 +92,7 @@ func negative(coefficient string, degree int) error {
 }
 
 // endsBy reports whether the series is proved to have no terms above the degree.
-func (e *Expansion) endsBy(part separate.Part, degree int, arithmetic Arithmetic) bool {
+func (e *Expansion) endsBy(part separate.Part, degree int) bool {
 	const lookAhead, provedUpTo, probeBudget = 4, 64, 1_000_000
 	if powerseries.Degree(part.Core) <= degree {
 		return true
@@ -100,11 +100,13 @@ func (e *Expansion) endsBy(part separate.Part, degree int, arithmetic Arithmetic
 	if degree > provedUpTo {
 		return false
 	}
-	if arithmetic == Numeric || !part.Core.Uses(ast.UsesParam) { // nearly every series is settled here
-		terms, err := numericTerms(part.Core, degree+lookAhead, probeBudget)
-		if err != nil || len(terms) > 0 && terms[len(terms)-1].Monomial.Degree() > degree {
-			return false
-		}
+	// Nearly every series is settled here.
+	sampled, err := numericTerms(e.WithSampleParams(part.Core), degree+lookAhead, probeBudget)
+	if err != nil && !part.Core.Uses(ast.UsesParam) {
+		return false
+	}
+	if slices.ContainsFunc(sampled, func(t powerseries.Term[wide]) bool { return t.Monomial.Degree() > degree && t.Coefficient.Finite() }) {
+		return false
 	}
 	terms, err := e.symbolicTerms(part, degree)
 	if err != nil {

@@ -176,7 +176,7 @@ func (e *Expansion) cut(degree int, arithmetic Arithmetic) (*Cut, error) {
 		if count.Add(count, part.Groups().Count(part.Blocks)); len(part.Blocks) > 0 {
 			cut.Parts = append(cut.Parts, part)
 		}
-		cut.Exact = cut.Exact && e.endsBy(whole, degree, arithmetic)
+		cut.Exact = cut.Exact && e.endsBy(whole, degree)
 	}
 	if count.Cmp(big.NewInt(MaxFeatures)) > 0 {
 		return nil, tooMany(countText(count), degree)
@@ -204,6 +204,9 @@ func (e *Expansion) explain(err error, part separate.Part, degree int) error {
 	count := mostMonomials(len(part.Coordinates), degree)
 	if count.Cmp(big.NewInt(MaxFeatures)) > 0 {
 		return tooMany("up to "+countText(count), degree)
+	}
+	if part.Core.Uses(ast.UsesParam) {
+		return fmt.Errorf("the symbolic coefficients up to degree %d are over the limit on arithmetic; lower the degree, or bind the parameters with -p", degree)
 	}
 	return fmt.Errorf("working out up to %v features of degree %d is over the limit on arithmetic; lower the degree, or %s", count, degree, otherMethods)
 }

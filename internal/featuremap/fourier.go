@@ -59,10 +59,19 @@ func spectrumOf(ctx context.Context, p *ast.Program, dim int) (spectral.Spectrum
 		return spectral.Spectrum{}, errors.New("Fourier features need a kernel that depends on x - y alone, and this one is not known to; " +
 			"--method nystrom takes any valid kernel")
 	}
-	origin := ast.New(ast.OpVector, slices.Repeat([]*ast.Node{term.Zero}, dim)...)
+	written, err := algebra.AtDim(p, term.At(k, term.X, term.Y), dim) // At writes normalize out, which needs y as a point
+	if err != nil {
+		return spectral.Spectrum{}, fmt.Errorf("%w; --method nystrom takes any valid kernel", err)
+	}
+	profile := term.Rewrite(written, func(n *ast.Node) *ast.Node {
+		if n.Op() == ast.OpIndex && n.Arg(0).Equal(term.Y) {
+			return term.Zero
+		}
+		return term.Folded(n)
+	})
 	scope := algebra.NewScope(ctx, p, dim)
 	for _, rewrite := range []func(*ast.Node) *ast.Node{asTyped, scope.Tidy, factored(scope)} {
-		if spectrum, ok := spectral.Of(rewrite(v.WrittenOut(term.At(k, term.X, origin))), dim); ok {
+		if spectrum, ok := spectral.Of(rewrite(profile), dim); ok {
 			return spectrum, nil
 		}
 	}

@@ -134,11 +134,14 @@ func (e *Expander[T]) start(op ast.Op, g series[T]) series[T] {
 }
 
 func (e *Expander[T]) exp(g series[T]) series[T] {
-	y := e.start(ast.OpExp, g)
+	y := e.constant(term.One)
 	for n := 1; n <= e.degree && e.err == nil; n++ {
 		y = append(y, e.integral(n, 1, y, g))
 	}
-	return y.trimmed()
+	if len(g.at(0)) == 0 {
+		return y.trimmed()
+	}
+	return e.mul(e.start(ast.OpExp, g), y.trimmed()) // last, so that rational sums stay rational
 }
 
 // pair returns the sine and cosine of g; sign is that of the cosine's derivative.

@@ -24,6 +24,18 @@ func (f Formulas) Constant(n *ast.Node) *ast.Node {
 	return algebra.Tidy(f.Program, n)
 }
 
+// SumCost follows the time that tidying takes, which grows faster than the formula.
+func (Formulas) SumCost(terms []*ast.Node) int {
+	const largest = 1 << 14
+	size := 0
+	for _, t := range terms {
+		if t.Op() != ast.OpNumber {
+			size = min(largest, size+t.Size())
+		}
+	}
+	return size * size / 16
+}
+
 func (f Formulas) Sum(terms []*ast.Node) *ast.Node {
 	sum := term.Zero
 	for _, t := range terms {

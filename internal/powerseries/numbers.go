@@ -21,6 +21,7 @@ const noise = 0x1p-44
 
 func (Numbers) Constant(n *ast.Node) wide { return Evaluate(n, nil) }
 func (Numbers) Mul(a, b wide) wide        { return a.Mul(b) }
+func (Numbers) SumCost([]wide) int        { return 0 }
 func (Numbers) IsZero(a wide) bool        { return a.Frac == 0 }
 
 func (Numbers) Scale(a wide, top, bottom int) wide {

@@ -42,6 +42,7 @@ type Ring[T any] interface {
 	Scale(a T, top, bottom int) T
 	Mul(a, b T) T
 	Sum(terms []T) T
+	SumCost(terms []T) int // beyond that of the products that gave the terms, and in their unit
 	IsZero(a T) bool
 }
 
@@ -144,7 +145,11 @@ func (c *collector[T]) addProduct(a, b form[T], top, bottom int) {
 func (c *collector[T]) form() form[T] {
 	var f form[T]
 	for _, entry := range c.entries {
-		if c.err != nil {
+		cost := c.ring.SumCost(entry.values)
+		if len(entry.monomial) > 0 {
+			cost *= ManyVariableCost / 4
+		}
+		if !c.spend(cost) {
 			break
 		}
 		if sum := c.ring.Sum(entry.values); !c.ring.IsZero(sum) {

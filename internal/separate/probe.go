@@ -43,6 +43,24 @@ func (v Vectors) Asymmetric(k *ast.Node) bool {
 	return v.newProbe().differ(k, term.At(k, term.Y, term.X))
 }
 
+// WithSampleParams returns n with some allowed value in place of each parameter, if it can.
+func (v Vectors) WithSampleParams(n *ast.Node) *ast.Node {
+	if !n.Uses(ast.UsesParam) {
+		return n
+	}
+	values := v.newProbe().at.Params
+	for _, param := range v.Program.Params() {
+		if param.Value != nil {
+			delete(values, param.Name)
+		}
+	}
+	p, err := v.Program.Bind(values)
+	if err != nil {
+		return n
+	}
+	return term.SetParams(p, n)
+}
+
 // differ reports whether a and b are certainly defined and unequal at the probe.
 func (p *probe) differ(a, b *ast.Node) bool {
 	u, v := p.value(a), p.value(b)

@@ -15,12 +15,13 @@ type exponent struct {
 	reader
 	square    quadratic
 	distances []*distance
+	byFirst   map[[2]int][]*distance // by the first key of their forms, since there may be one for each column
 	others    []sampler
 }
 
 // exponent reads scale*n.
 func (r reader) exponent(n *ast.Node, scale float64) (*exponent, bool) {
-	psi := &exponent{reader: r, square: quadratic{}}
+	psi := &exponent{reader: r, square: quadratic{}, byFirst: map[[2]int][]*distance{}}
 	for _, a := range r.addends(n, scale) {
 		if math.IsNaN(a.scale) || math.IsInf(a.scale, 0) || !psi.square.add(a.Node, a.scale) && !psi.add(a) {
 			return nil, false
@@ -124,13 +125,18 @@ func (psi *exponent) addDistance(square *ast.Node, rate float64) bool {
 	if !form.add(square, 1) || psi.atOrigin(square) != 0 {
 		return false
 	}
-	for _, d := range psi.distances {
+	if len(form) == 0 {
+		return true
+	}
+	first := form.keys()[0]
+	for _, d := range psi.byFirst[first] {
 		if ratio, ok := form.over(d.form); ok {
 			d.rate += rate * math.Sqrt(ratio)
 			return true
 		}
 	}
-	psi.distances = append(psi.distances, &distance{form: form, rate: rate})
+	d := &distance{form: form, rate: rate}
+	psi.distances, psi.byFirst[first] = append(psi.distances, d), append(psi.byFirst[first], d)
 	return true
 }
 
