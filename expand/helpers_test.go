@@ -3,6 +3,7 @@ package expand_test
 import (
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"sync"
 	"testing"
 
@@ -14,6 +15,12 @@ import (
 	"github.com/kexpr/kexpr/internal/calculus"
 	"github.com/kexpr/kexpr/internal/reference"
 )
+
+// The tests keep little and allocate much, so by default the collector runs all the time.
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800)
+	m.Run()
+}
 
 // values are what the tests give to parameters of these names.
 var values = map[string][]float64{"a": {0.5}, "b": {-1.5}, "c": {2}, "g": {0.3}, "w": {0.7, 1.9, 1.2}}
