@@ -74,7 +74,7 @@ func (s *session) withNotes(d *datafile.Data, err error) (*datafile.Data, error)
 // outputFlags are how every command writes a matrix.
 type outputFlags struct {
 	Output string `short:"o" placeholder:"FILE" help:"Write to this file, in the format of its extension: .csv, .tsv, .npy or .libsvm, with .gz to compress. By default, CSV goes to standard output."`
-	Format string `placeholder:"FORMAT" help:"Write csv, tsv, npy or libsvm (precomputed-kernel rows), whatever the extension."`
+	Format string `placeholder:"FORMAT" help:"Write csv, tsv, npy or libsvm (for gram, precomputed-kernel rows), whatever the extension."`
 }
 
 func (f *outputFlags) toStdout() bool { return f.Output == "" || f.Output == "-" }

@@ -40,6 +40,7 @@ func writeGram[T rt.Float](s *session, c *gramCommand, t task, points pointSets[
 		return points.locate(c.inProgram(err), 0)
 	}
 	spec := c.spec(s, t, y.Rows)
+	spec.Serial = t.lo + 1
 	height := gramBand(spec.Rows, y.Rows, y.Cols)
 	buffer := make([]T, height*y.Rows)
 	return c.writeMatrix(s, spec, func(w *datafile.Writer) error {

@@ -80,7 +80,7 @@ func parseRows(text string, x *datafile.Data) (lo, hi int, err error) {
 
 // spec describes the task's result.
 func (f *pairFlags) spec(s *session, t task, cols int) datafile.Spec {
-	spec := datafile.Spec{Rows: t.hi - t.lo, Cols: cols, Float32: f.Float32, FirstRow: t.lo}
+	spec := datafile.Spec{Rows: t.hi - t.lo, Cols: cols, Float32: f.Float32}
 	if labels := f.rowLabels(s, t.x, t.y); labels != nil {
 		spec.Labels = labels[t.lo:t.hi]
 	}

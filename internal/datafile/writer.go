@@ -24,7 +24,7 @@ type Spec struct {
 	Float32    bool     // the rows come through Write32
 	Names      []string // a header for CSV and TSV, or nil
 	Labels     []string // for LIBSVM, a number for each of the Rows; nil writes 0
-	FirstRow   int      // for LIBSVM, how many rows of the whole matrix come before these
+	Serial     int      // for LIBSVM, the first row's number in a precomputed kernel, from 1; 0 for plain rows
 }
 
 // A Writer streams a matrix, some rows at a time.
@@ -160,7 +160,7 @@ func appendLines[T float](text []byte, spec *Spec, values []T, index int) []byte
 	bits, delimiter := 8*int(unsafe.Sizeof(values[0])), spec.Format.delimiter()
 	for row := range slices.Chunk(values, spec.Cols) {
 		if spec.Format == LIBSVM {
-			text = appendKernelRow(text, spec, row, index, bits)
+			text = appendLIBSVMRow(text, spec, row, index, bits)
 			index++
 			continue
 		}
@@ -172,13 +172,15 @@ func appendLines[T float](text []byte, spec *Spec, values []T, index int) []byte
 	return text
 }
 
-// appendKernelRow writes "label 0:serial 1:value ...", as svm-train -t 4 reads it.
-func appendKernelRow[T float](text []byte, spec *Spec, row []T, index, bits int) []byte {
+// appendLIBSVMRow writes "label 1:value ...". A kernel's row starts with 0:serial, for svm-train -t 4.
+func appendLIBSVMRow[T float](text []byte, spec *Spec, row []T, index, bits int) []byte {
 	label := "0"
 	if spec.Labels != nil {
 		label = spec.Labels[index]
 	}
-	text = strconv.AppendInt(append(append(text, label...), " 0:"...), int64(spec.FirstRow+index+1), 10)
+	if text = append(text, label...); spec.Serial > 0 {
+		text = strconv.AppendInt(append(text, " 0:"...), int64(spec.Serial+index), 10)
+	}
 	for j, value := range row {
 		if math.Abs(float64(value)) < 0x1p-1022 {
 			value = 0 // strtod calls a subnormal number out of range, and svm-train stops

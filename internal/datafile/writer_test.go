@@ -37,7 +37,7 @@ func TestWriteText(t *testing.T) {
 		{Spec{Rows: 1, Cols: 1, Float32: true}, func(w *Writer) error { return w.Write32([]float32{0.1}) }, "0.1\n"},
 		{Spec{Rows: 1, Cols: 2}, (*Writer).WriteMissing, "NA,NA\n"},
 		{
-			Spec{Format: LIBSVM, Rows: 2, Cols: 2, Labels: []string{"+1", "-1"}, FirstRow: 5},
+			Spec{Format: LIBSVM, Rows: 2, Cols: 2, Labels: []string{"+1", "-1"}, Serial: 6},
 			values(1, 0, 1e-310, 0.5), "+1 0:6 1:1 2:0\n-1 0:7 1:0 2:0.5\n",
 		},
 		{
@@ -81,14 +81,14 @@ func TestEveryValueReadsBackExactly(t *testing.T) {
 			data[i], _ = strconv.ParseFloat(strconv.FormatFloat(data[i], 'g', 1+rng.IntN(16), 64), 64)
 		}
 	}
-	for format, opts := range map[Format]Options{CSV: none, TSV: none, NPY: none, LIBSVM: {Columns: "1:"}} {
+	for _, format := range []Format{CSV, TSV, NPY, LIBSVM} {
 		text, err := written(Spec{Format: format, Rows: rows, Cols: cols}, func(w *Writer) error {
 			return errors.Join(w.Write(data[:cols]), w.Write(data[cols:]))
 		})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if d, err := readText(t, text, opts); err != nil || !mat.Equal(d.X, want) {
+		if d, err := readText(t, text, none); err != nil || !mat.Equal(d.X, want) {
 			t.Errorf("format %d does not read back: %v", format, err)
 		}
 	}
