@@ -3,6 +3,7 @@ package reference
 import (
 	"math"
 	"math/big"
+	"sync"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/rt"
@@ -202,11 +203,20 @@ func factorial(a Ball) Ball {
 	switch {
 	case hi < 0 || math.Ceil(lo) > hi:
 		return undefined
-	case a.Rad > 0 || a.Mid > 170:
+	case a.Rad > 0 || a.Mid > maxFactorial:
 		return doubtful(math.Gamma(a.Mid + 1))
 	}
-	return number(new(big.Rat).SetInt(new(big.Int).MulRange(1, int64(a.Mid))))
+	return factorials()[int(a.Mid)]
 }
+
+const maxFactorial = 170 // the last that float64 holds
+
+var factorials = sync.OnceValue(func() (table [maxFactorial + 1]Ball) {
+	for n := range table {
+		table[n] = number(new(big.Rat).SetInt(new(big.Int).MulRange(1, int64(n))))
+	}
+	return table
+})
 
 var unary = map[ast.Op]func(Ball) Ball{
 	ast.OpNeg: neg, ast.OpAbs: abs, ast.OpExp: exp, ast.OpLog: log, ast.OpSqrt: sqrt,

@@ -75,7 +75,11 @@ func clamped(n *ast.Node) *ast.Node {
 }
 
 func (d *deriver) value(n *ast.Node, i, j int) reference.Ball {
-	*d.budget -= 1 + n.Size()/8
+	weight := algebra.Weight(n)
+	if weight > n.Size()+longSeries {
+		return reference.Ball{Rad: math.Inf(1)}
+	}
+	*d.budget -= 1 + weight/8
 	value, err := reference.Eval(n, reference.Values{X: d.sample.points[i], Y: d.sample.points[j], Params: d.sample.params})
 	if err != nil {
 		return reference.Ball{Rad: math.Inf(1)}

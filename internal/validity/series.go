@@ -19,13 +19,17 @@ type summand struct {
 	degree     int // the rest grows as n^degree does
 }
 
-// series shows that a series with no closed form converges everywhere, and
+// series shows that a series that is not written out converges everywhere, and
 // that each of its terms is a kernel.
 func (d *deriver) series(n *ast.Node) *Step {
 	first, ok := term.Whole(n.Arg(2))
 	s := &summand{counter: n.Arg(1), first: first, ratio: term.One}
-	if !ok || n.Arg(3).Op() != ast.OpInf || !d.readSummand(s, n.Arg(0), 1) {
+	finite := whole(n.Arg(3))
+	if !ok || !finite && n.Arg(3).Op() != ast.OpInf || !d.readSummand(s, n.Arg(0), 1) {
 		return nil
+	}
+	if finite {
+		return byEach("a sum whose every term is a kernel", d.definite, s.kernels...)
 	}
 	step := byEach(powerSeries+", which converges everywhere", d.definite, s.kernels...)
 	if step == nil || s.weight < 0 {

@@ -14,6 +14,7 @@ import (
 	"fmt"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/calculus"
 	"github.com/kexpr/kexpr/internal/term"
 )
@@ -58,8 +59,9 @@ const (
 )
 
 const (
-	largest   = 20_000 // nodes in an expression that is worth starting on
-	widestDim = 12     // beyond this, vectors are not written out
+	largest    = 20_000 // nodes in an expression that is worth starting on
+	longSeries = 5_000  // nodes in a series that is worth writing out
+	widestDim  = 12     // beyond this, vectors are not written out
 )
 
 // Proved reports whether a short derivation shows k valid in every dimension,
@@ -194,14 +196,17 @@ func Margin(c calculus.Condition) *ast.Node {
 	return ast.New(ast.OpSum, ast.New(test, c.Value).At(c.Series.Pos()))
 }
 
-// writtenOut replaces each finite series by its terms, and arithmetic on numbers by its value.
+// writtenOut replaces each short series by its terms, and arithmetic on numbers by its value.
 func (d *deriver) writtenOut(n *ast.Node) *ast.Node {
 	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		if n.Op() != ast.OpSeries {
 			return term.Folded(n.Map(recur))
 		}
+		if algebra.Weight(n) > longSeries {
+			return n
+		}
 		terms, err := term.Terms(d.program, n)
-		if err != nil || len(terms) == 0 || len(terms)*n.Size() > largest || !d.afford(sumOf(terms)) {
+		if err != nil || len(terms) == 0 || !d.afford(sumOf(terms)) {
 			return n
 		}
 		return recur(sumOf(terms))

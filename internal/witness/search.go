@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/calculus"
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/internal/term"
@@ -25,6 +26,9 @@ const (
 	shrinkBudget  = 80 * million
 )
 
+// longestSeries is the weight beyond which lowering alone would outlast the budgets.
+const longestSeries = 10_000
+
 // A round tries sets of so many points, for so much work.
 type round struct{ count, budget int }
 
@@ -40,6 +44,7 @@ type Search struct {
 	ctx     context.Context
 	program *ast.Program
 	body    *ast.Node   // with diff and series worked out
+	weight  int         // of body, with its series written out
 	margins []*ast.Node // each is defined just where a series converges
 	shapes  []shape
 	tape    *tape.Tape
@@ -84,6 +89,7 @@ func NewSearch(ctx context.Context, p *ast.Program, dim int) (*Search, error) {
 	}
 	body = term.SetParams(p, body)
 	f := &Search{ctx: ctx, program: p, body: validity.SpelledOut(body), random: rand.New(rand.NewPCG(1, 2)), record: -faint}
+	f.weight = algebra.Weight(f.body)
 	for _, condition := range conditions {
 		f.margins = append(f.margins, validity.SpelledOut(term.SetParams(p, validity.Margin(condition))))
 	}
@@ -91,6 +97,9 @@ func NewSearch(ctx context.Context, p *ast.Program, dim int) (*Search, error) {
 		return nil, err
 	}
 	if f.shapes = slices.DeleteFunc(f.shapes, func(s shape) bool { return f.affordable(s) < 2 }); len(f.shapes) == 0 {
+		return f, nil
+	}
+	if f.weight > f.body.Size()+longestSeries {
 		return f, nil
 	}
 	// A kernel that cannot be lowered, such as log(-1), may still be shown undefined.
@@ -229,7 +238,7 @@ func (f *Search) gram(s sample) (matrix, bool) {
 }
 
 // exactCost is the work of the reference evaluator on one pair.
-func (f *Search) exactCost(dim int) float64 { return float64(f.body.Size()) * float64(120+20*dim) }
+func (f *Search) exactCost(dim int) float64 { return float64(f.weight) * float64(120+20*dim) }
 
 // affordable returns the most points that can be certified.
 func (f *Search) affordable(s shape) int {

@@ -66,7 +66,7 @@ func (f *Search) withoutColumn(s sample, column int) sample {
 // nearly returns the score to keep while a witness is made easier to read.
 func nearly(score float64) float64 { return min(max(score/3, -stark), -faint) }
 
-// fewest keeps the one or two points that show an asymmetry or a gap in the domain.
+// fewest keeps the one or two points that show an asymmetry, a gap in the domain or a negative diagonal.
 func (f *Search) fewest(w *Witness) *Witness {
 	var few [][]float64
 	worst := 0.0
@@ -74,7 +74,7 @@ func (f *Search) fewest(w *Witness) *Witness {
 		for j, k := range row {
 			gap := math.Abs(k - w.Gram[j][i])
 			switch {
-			case math.IsNaN(k) && i == j:
+			case i == j && (math.IsNaN(k) || k < 0 && w.Fault == Indefinite):
 				return cmp.Or(f.certify(sample{w.Points[i : i+1], w.Params}), w)
 			case math.IsNaN(k), gap > worst:
 				few, worst = [][]float64{w.Points[i], w.Points[j]}, gap
