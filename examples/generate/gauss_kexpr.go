@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -423,7 +424,18 @@ type _Gauss_Job[T _Gauss_Float] struct {
 	// The norms of X and Y, as panels with two slots: the term and the floor
 	// that Distance describes. They are nil when the job is to do without.
 	XNorms, YNorms []T
+
+	// Ahead is where, counted from the start of Y, the tile may prefetch for later
+	// jobs: one number for every AheadRatio that it reads of Y.
+	Ahead int
 }
+
+// _Gauss_AheadRatio is how many jobs share the prefetching of the next block of y, and
+// PrefetchSlots the shortest reduction for which prefetching pays.
+const (
+	_Gauss_AheadRatio    = 8
+	_Gauss_PrefetchSlots = 128
+)
 
 // _Gauss_Packed holds the slots of a set of points in the role of y. It is immutable,
 // and serves any number of calls of the Kernel that made it.
@@ -446,10 +458,11 @@ func (k *_Gauss_Kernel[T]) Pack(y _Gauss_Matrix[T]) _Gauss_Packed[T] {
 		w := _Gauss_newWorker(k)
 		defer w.release()
 		lo := task * step
-		w.pack(side, p.slots[lo*side.Slots:], y.Slice(lo, min(lo+step, y.Rows)))
+		var _Gauss_norms []T
 		if p.norms != nil {
-			side.norms(k.Distance, p.norms[2*lo:2*min(lo+step, padded)], p.slots[lo*side.Slots:])
+			_Gauss_norms = p.norms[2*lo:]
 		}
+		w.pack(side, p.slots[lo*side.Slots:], _Gauss_norms, y.Slice(lo, min(lo+step, y.Rows)))
 	})
 	if p.norms != nil && !side.scattered(k.Distance, p) {
 		p.norms = nil
@@ -460,8 +473,8 @@ func (k *_Gauss_Kernel[T]) Pack(y _Gauss_Matrix[T]) _Gauss_Packed[T] {
 // _Gauss_packCost is the time that packing a slot takes, in the units of Kernel.Cost.
 const _Gauss_packCost = 32
 
-// pack writes the panels of points to dst.
-func (w *_Gauss_worker[T]) pack(side _Gauss_Side[T], dst []T, points _Gauss_Matrix[T]) {
+// pack writes the panels of points to dst and, unless that is nil, their norms to normsDst.
+func (w *_Gauss_worker[T]) pack(side _Gauss_Side[T], dst, normsDst []T, points _Gauss_Matrix[T]) {
 	if side.Slots == 0 {
 		return
 	}
@@ -473,6 +486,9 @@ func (w *_Gauss_worker[T]) pack(side _Gauss_Side[T], dst []T, points _Gauss_Matr
 			slots = filled
 		}
 		slots.Cols = side.Slots
+		for i := 0; i < side.Width && normsDst != nil; i++ {
+			normsDst[2*lo+i], normsDst[2*lo+side.Width+i] = _Gauss_norms(w.k.Distance, slots.Row(min(i, slots.Rows-1)))
+		}
 		panel := dst[lo*side.Slots:][:side.Width*side.Slots]
 		_Gauss_transpose(panel, side.Width, slots, false)
 		for i := slots.Rows; i < side.Width; i++ {
@@ -686,53 +702,65 @@ const (
 	_Gauss_shortcutPoints = 512
 )
 
-// norms writes a panel of norms for each panel of slots.
-func (s _Gauss_Side[T]) norms(d _Gauss_Distance, dst, panels []T) {
-	for i := range len(dst) / 2 {
-		var sum, size, squares float64
-		slots := s.point(panels, i)
-		for lo := 0; lo < s.Slots; lo += 16 { // in blocks, to round less than a tile does
-			var blockSum, blockSquares float64
-			for at := lo; at < min(lo+16, s.Slots); at++ {
-				v := float64(slots[at*s.Width])
-				blockSum, blockSquares, size = blockSum+v, blockSquares+v*v, size+math.Abs(v)
-			}
-			sum, squares = sum+blockSum, squares+blockSquares
+// _Gauss_norms returns the term and the floor of a point.
+func _Gauss_norms[T _Gauss_Float](d _Gauss_Distance, slots []T) (term, floor T) {
+	// Above these floors, the sum that the tile rounds is at most one or three
+	// times the distance.
+	var sum, size float64
+	for block := range slices.Chunk(slots, 64) { // to round less than a tile does
+		if d == _Gauss_Squared {
+			sum += _Gauss_sumOfSquares(block)
+			continue
 		}
-		// Above these floors, the sum that the tile rounds is at most one or
-		// three times the distance.
-		term, floor := squares, squares/2
-		if d == _Gauss_Manhattan {
-			term, floor = -sum, size/4+math.Abs(sum)/2
+		var even, odd float64
+		for _, v := range block {
+			even, odd, size = odd, even+float64(v), size+math.Abs(float64(v))
 		}
-		at := i + i/s.Width*s.Width
-		dst[at], dst[at+s.Width] = T(term), T(T(64*floor)/64) // infinite before that sum could be
+		sum += even + odd
 	}
+	least := sum / 2
+	if d == _Gauss_Manhattan {
+		sum, least = -sum, size/4+math.Abs(sum)/2
+	}
+	return T(sum), T(64*least) / 64 // infinite before that sum could be
 }
 
-// point returns packed slots from the first one of point i on.
-func (s _Gauss_Side[T]) point(panels []T, i int) []T {
-	return panels[i/s.Width*s.Width*s.Slots+i%s.Width:]
+func _Gauss_sumOfSquares[T _Gauss_Float](v []T) float64 {
+	var s0, s1, s2, s3 float64
+	for ; len(v) >= 4; v = v[4:] {
+		a, b, c, d := float64(v[0]), float64(v[1]), float64(v[2]), float64(v[3])
+		s0, s1, s2, s3 = s0+a*a, s1+b*b, s2+c*c, s3+d*d
+	}
+	for _, a := range v {
+		s0 += float64(a) * float64(a)
+	}
+	return (s0 + s1) + (s2 + s3)
 }
 
 // scattered reports whether, in a sample, nearly all pairs of y are far enough
-// apart for the cheaper form. If not, computing it would be a waste.
+// apart for the cheaper form. If not, computing it would be a waste. The sample
+// pairs whole panels, lane by lane, so that it reads memory in order.
 func (s _Gauss_Side[T]) scattered(d _Gauss_Distance, y _Gauss_Packed[T]) bool {
-	floor := func(i int) T { return y.norms[i+i/s.Width*s.Width+s.Width] }
-	near := 0
-	for k := 0; k < min(y.Len, 1024) && near < 2; k++ {
-		i := int(uint64(k) * 2654435761 % uint64(y.Len))
-		j := (i + 1 + k*40503%(y.Len-1)) % y.Len
-		a, b, distance := s.point(y.slots, i), s.point(y.slots, j), 0.0
-		for at := range s.Slots {
-			diff := math.Abs(float64(a[at*s.Width] - b[at*s.Width]))
-			if d == _Gauss_Squared {
-				diff *= diff
+	panels, size, near := y.Len/s.Width, s.Width*s.Slots, 0
+	distances := make([]T, s.Width)
+	for k := 0; k*s.Width < min(y.Len, 1024) && near < 2; k++ {
+		i := int(uint64(k) * 2654435761 % uint64(panels))
+		j := (i + 1 + k*40503%(panels-1)) % panels
+		clear(distances)
+		for at := 0; at < size; at += s.Width {
+			a, b := y.slots[i*size+at:][:len(distances)], y.slots[j*size+at:][:len(distances)]
+			for lane := range distances {
+				if diff := a[lane] - b[lane]; d == _Gauss_Squared {
+					distances[lane] += diff * diff
+				} else {
+					distances[lane] += T(math.Abs(float64(diff)))
+				}
 			}
-			distance += diff
 		}
-		if !(T(distance) > floor(i)+floor(j)) {
-			near++
+		for lane, distance := range distances {
+			if !(distance > y.norms[(2*i+1)*s.Width+lane]+y.norms[(2*j+1)*s.Width+lane]) {
+				near++
+			}
 		}
 	}
 	return near < 2
@@ -858,10 +886,11 @@ func (s *_Gauss_sweep[T]) band(ctx context.Context, rows _Gauss_span, part, part
 	defer w.release()
 	w.y, w.top = s.y, rows.lo
 	padded := _Gauss_roundUp(rows.len(), k.Left.Width)
-	w.pack(k.Left, _Gauss_grow(&w.x, padded*k.Left.Slots), s.x.Slice(rows.lo, rows.hi))
+	var _Gauss_norms []T
 	if s.y.norms != nil {
-		k.Left.norms(k.Distance, _Gauss_grow(&w.norms, 2*padded), w.x)
+		_Gauss_norms = _Gauss_grow(&w.norms, 2*padded)
 	}
+	w.pack(k.Left, _Gauss_grow(&w.x, padded*k.Left.Slots), _Gauss_norms, s.x.Slice(rows.lo, rows.hi))
 	for lo := cols.lo; lo < cols.hi && ctx.Err() == nil; lo += s.width {
 		bad := s.visit(w, rows, cols.from(lo, s.width))
 		for bad != nil {
@@ -943,6 +972,7 @@ func (w *_Gauss_worker[T]) tile(out []T, rows, cols _Gauss_span) bool {
 	job.Out, job.Rows, job.Panels = out, rows.len(), _Gauss_ceilDiv(cols.len(), right.Width)
 	job.X = w.x[(rows.lo-w.top)*left.Slots:][:left.Width*left.Slots]
 	job.Y = w.y.slots[cols.lo*right.Slots:][:job.Panels*right.Width*right.Slots]
+	job.Ahead = len(job.Y) + (rows.lo-w.top)/left.Width%_Gauss_AheadRatio*len(job.Y)/_Gauss_AheadRatio
 	if w.y.norms != nil {
 		job.XNorms, job.YNorms = w.norms[2*(rows.lo-w.top):], w.y.norms[2*cols.lo:]
 	}

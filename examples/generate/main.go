@@ -1,8 +1,8 @@
 // Generate shows a kernel that "go generate" compiles to Go. It estimates a
 // density by summing a Gaussian over samples, and imports nothing of kexpr.
 //
-// In a module of your own, run "go get -tool github.com/kexpr/kexpr/cmd/kexpr"
-// and start the line below with "go tool kexpr".
+// In a module of your own, add kexpr as a tool, as the README shows, and start
+// the line below with "go tool kexpr".
 package main
 
 import (

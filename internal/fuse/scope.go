@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/internal/vector"
 )
@@ -163,6 +164,9 @@ func (s *scope) loop(in tape.Instr, together int, accumulate func(*scope, tape.I
 	cursors, advance := s.cursors(term)
 	elements := func(n int) func() {
 		return func() {
+			if together < s.height && (!length.Known() || length.Const >= rt.PrefetchSlots) {
+				s.prefetch(term, cursors, n)
+			}
 			for i := range n {
 				e := &element{i, cursors, map[tape.ID]vector.Vec{}}
 				for top := 0; top < s.height; top += together {
@@ -182,6 +186,19 @@ func (s *scope) loop(in tape.Instr, together int, accumulate func(*scope, tape.I
 		f.Repeat("element", length.Const, elements(1))
 	}
 	return f.Var(result)
+}
+
+// prefetch asks for what the loop will soon read of y, and for a little of the
+// next block, once for so many elements.
+func (s *scope) prefetch(t term, cursors map[tape.ID]vector.Int, elements int) {
+	width := s.width(tape.Right)
+	for _, id := range t.inputs {
+		if in := s.Instrs[id]; in.Run && in.Stage == tape.Right {
+			s.f.Prefetch(cursors[id], s.places[id].constant*width, elements*width)
+		}
+	}
+	s.f.PrefetchFar(s.ahead)
+	s.f.Advance(s.ahead, elements*width/rt.AheadRatio)
 }
 
 // step returns the scope of one element, for some of the rows of s.

@@ -12,7 +12,7 @@ import (
 const (
 	jobOut, jobX, jobY, jobUniform, jobV, jobVars = 0, 24, 48, 72, 96, 144
 	jobRows, jobPanels, jobStride, jobStream      = 168, 176, 184, 200
-	jobXNorms, jobYNorms                          = 208, 232
+	jobXNorms, jobYNorms, jobAhead                = 208, 232, 256
 )
 
 // What becomes of a job's results.
@@ -31,6 +31,7 @@ type writer struct {
 	f *vector.Func
 
 	job, stride, mode vector.Int
+	ahead             vector.Int            // a cursor at what to prefetch for later jobs
 	slots             [tape.Pair]vector.Int // cursors at the uniforms and the two panels
 	norms             [tape.Pair]vector.Int // cursors at the two panels of norms, where the job has them
 	total             vector.Vec            // of all that is stored: finite if they all are
@@ -109,6 +110,9 @@ func (w *writer) width(stage tape.Stage) int {
 func (w *writer) panels(first vector.Int, rows, group int) {
 	f, cols := w.f, w.width(tape.Right)
 	w.slots[tape.Right] = f.LoadInt(w.job, jobY, "job.Y")
+	if rows > 1 {
+		w.ahead = f.Offset(w.slots[tape.Right], f.LoadInt(w.job, jobAhead, "job.Ahead"))
+	}
 	if w.shortcut() {
 		w.norms[tape.Right] = f.LoadInt(w.job, jobYNorms, "job.YNorms")
 	}

@@ -84,7 +84,18 @@ type Job[T Float] struct {
 	// The norms of X and Y, as panels with two slots: the term and the floor
 	// that Distance describes. They are nil when the job is to do without.
 	XNorms, YNorms []T
+
+	// Ahead is where, counted from the start of Y, the tile may prefetch for later
+	// jobs: one number for every AheadRatio that it reads of Y.
+	Ahead int
 }
+
+// AheadRatio is how many jobs share the prefetching of the next block of y, and
+// PrefetchSlots the shortest reduction for which prefetching pays.
+const (
+	AheadRatio    = 8
+	PrefetchSlots = 128
+)
 
 // Packed holds the slots of a set of points in the role of y. It is immutable,
 // and serves any number of calls of the Kernel that made it.

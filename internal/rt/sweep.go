@@ -214,6 +214,7 @@ func (w *worker[T]) tile(out []T, rows, cols span) bool {
 	job.Out, job.Rows, job.Panels = out, rows.len(), ceilDiv(cols.len(), right.Width)
 	job.X = w.x[(rows.lo-w.top)*left.Slots:][:left.Width*left.Slots]
 	job.Y = w.y.slots[cols.lo*right.Slots:][:job.Panels*right.Width*right.Slots]
+	job.Ahead = len(job.Y) + (rows.lo-w.top)/left.Width%AheadRatio*len(job.Y)/AheadRatio
 	if w.y.norms != nil {
 		job.XNorms, job.YNorms = w.norms[2*(rows.lo-w.top):], w.y.norms[2*cols.lo:]
 	}

@@ -14,6 +14,7 @@ type step struct {
 	primitive.Call
 	primitive int // in primitive.All
 	plane     int // the output, when Dst is in primitive.Out
+	ahead     int // how many numbers it prefetches for each panel
 
 	// When loop is not 0, this step ends a loop of that many steps, which is
 	// run once for each of Count elements.
@@ -166,7 +167,7 @@ func (c *compiler) microKernel(index int, ids []tape.ID, count int) (total primi
 			args[j].Offset += lo * args[j].Step
 		}
 		sum := c.emit(index, args...)
-		c.last().Count = hi - lo
+		c.last().Count, c.last().ahead = hi-lo, (hi-lo)*c.layout.width/rt.AheadRatio
 		if i > 0 {
 			sum = c.emit(named("add"), total, sum)
 		}

@@ -56,7 +56,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -96,13 +96,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -309,20 +309,26 @@ else1:
 	MOVQ         0(R13), CX
 	MOVQ         56(CX), CX                          // b's offset
 	LEAQ         (SI)(CX*8), CX
+	MOVQ         64(R13), SI
+	MOVQ         0(SI), SI
+	MOVQ         32(R13), DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*8), DI
 	MOVQ         32(R13), SI
 	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 32(R13)
 
 panel10:
-	MOVQ         CX, DI
+	MOVQ         CX, SI
 	MOVQ         $2, R8
 
 across11:
 	MOVQ         BX, R9
 	MOVQ         DX, R10
 	MOVQ         R10, R11
-	MOVQ         DI, R12
+	MOVQ         SI, R12
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -341,6 +347,9 @@ across11:
 	JZ           done12
 
 element13:
+	PREFETCHT0   2048(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $8, DI
 	VMOVUPD      (R12), Y12
 	VMOVUPD      32(R12), Y13
 	VBROADCASTSD (R11), Y14
@@ -393,13 +402,15 @@ done12:
 	LEAQ         (R9)(R11*8), R9
 	ADDQ         $48, R10
 	ADDQ         $64, BX
-	ADDQ         $64, DI
+	ADDQ         $64, SI
 	DECQ         R8
 	JNZ          across11
-	MOVQ         64(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (CX)(DI*8), CX
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         32(R13), SI
 	DECQ         SI
+	MOVQ         SI, 32(R13)
 	JNZ          panel10
 
 done9:
@@ -849,20 +860,26 @@ else1:
 	MOVQ         0(R13), CX
 	MOVQ         56(CX), CX                          // b's offset
 	LEAQ         (SI)(CX*8), CX
+	MOVQ         64(R13), SI
+	MOVQ         0(SI), SI
+	MOVQ         32(R13), DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*8), DI
 	MOVQ         32(R13), SI
 	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 32(R13)
 
 panel10:
-	MOVQ         CX, DI
+	MOVQ         CX, SI
 	MOVQ         $2, R8
 
 across11:
 	MOVQ         BX, R9
 	MOVQ         DX, R10
 	MOVQ         R10, R11
-	MOVQ         DI, R12
+	MOVQ         SI, R12
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -881,6 +898,9 @@ across11:
 	JZ           done12
 
 element13:
+	PREFETCHT0   2048(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $8, DI
 	VMOVUPD      (R12), Y12
 	VMOVUPD      32(R12), Y13
 	VBROADCASTSD (R11), Y14
@@ -945,13 +965,15 @@ done12:
 	LEAQ         (R9)(R11*8), R9
 	ADDQ         $48, R10
 	ADDQ         $64, BX
-	ADDQ         $64, DI
+	ADDQ         $64, SI
 	DECQ         R8
 	JNZ          across11
-	MOVQ         64(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (CX)(DI*8), CX
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         32(R13), SI
 	DECQ         SI
+	MOVQ         SI, 32(R13)
 	JNZ          panel10
 
 done9:
@@ -2831,20 +2853,26 @@ else1:
 	MOVQ         0(R13), CX
 	MOVQ         56(CX), CX                          // b's offset
 	LEAQ         (SI)(CX*8), CX
+	MOVQ         64(R13), SI
+	MOVQ         0(SI), SI
+	MOVQ         32(R13), DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*8), DI
 	MOVQ         32(R13), SI
 	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 32(R13)
 
 panel10:
-	MOVQ         CX, DI
+	MOVQ         CX, SI
 	MOVQ         $2, R8
 
 across11:
 	MOVQ         BX, R9
 	MOVQ         DX, R10
 	MOVQ         R10, R11
-	MOVQ         DI, R12
+	MOVQ         SI, R12
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -2863,6 +2891,9 @@ across11:
 	JZ           done12
 
 element13:
+	PREFETCHT0   2048(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $8, DI
 	VMOVUPD      (R12), Y12
 	VMOVUPD      32(R12), Y13
 	VBROADCASTSD (R11), Y14
@@ -2915,13 +2946,15 @@ done12:
 	LEAQ         (R9)(R11*8), R9
 	ADDQ         $48, R10
 	ADDQ         $64, BX
-	ADDQ         $64, DI
+	ADDQ         $64, SI
 	DECQ         R8
 	JNZ          across11
-	MOVQ         64(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (CX)(DI*8), CX
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         32(R13), SI
 	DECQ         SI
+	MOVQ         SI, 32(R13)
 	JNZ          panel10
 
 done9:
@@ -3775,7 +3808,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y2, (R9)
@@ -3824,13 +3857,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -4017,7 +4050,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -4064,13 +4097,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -4231,7 +4264,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y7, (R10)
@@ -4271,13 +4304,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -4430,7 +4463,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y7, (R9)
@@ -4470,13 +4503,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -4659,7 +4692,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y11, (R10)
@@ -4699,13 +4732,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -4798,7 +4831,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R10)
@@ -4839,13 +4872,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -4930,7 +4963,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R10)
@@ -4971,13 +5004,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -5070,7 +5103,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y6, (R9)
@@ -5117,13 +5150,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -5224,7 +5257,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y9, (R8)
@@ -5277,13 +5310,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -5354,7 +5387,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R10)
@@ -5394,13 +5427,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -5462,7 +5495,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -5502,13 +5535,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -5713,7 +5746,7 @@ panel4:
 
 else5:
 	MOVQ         32(R13), R14
-	MOVQ         544(R14), R14                       // bypass the cache?
+	MOVQ         552(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R8)
@@ -5771,14 +5804,14 @@ done1:
 
 else9:
 	MOVQ         32(R13), AX
-	VBROADCASTSD 552(AX), Y1
+	VBROADCASTSD 560(AX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	MOVQ         32(R13), AX
-	VMOVSD       X1, 552(AX)
+	VMOVSD       X1, 560(AX)
 
 end10:
 	VZEROUPPER
@@ -5861,7 +5894,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -5906,13 +5939,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -5995,7 +6028,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -6040,13 +6073,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -6129,7 +6162,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -6174,13 +6207,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -6263,7 +6296,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -6308,13 +6341,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -6406,7 +6439,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -6451,13 +6484,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -6548,7 +6581,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -6593,13 +6626,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -6690,7 +6723,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -6735,13 +6768,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -7519,7 +7552,7 @@ usual6:
 	JMP          end8
 
 else7:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else9
 	VMOVNTPD     Y10, (R9)
@@ -7565,13 +7598,13 @@ done1:
 	JMP          end12
 
 else11:
-	VBROADCASTSD 552(BX), Y0
+	VBROADCASTSD 560(BX), Y0
 	VADDPD       32(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end12:
 	VZEROUPPER
@@ -7703,7 +7736,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         544(R14), R14                       // bypass the cache?
+	MOVQ         552(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y12, (DI)
@@ -7764,14 +7797,14 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSD 552(AX), Y0
+	VBROADCASTSD 560(AX), Y0
 	VADDPD       224(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	MOVQ         0(R13), AX
-	VMOVSD       X0, 552(AX)
+	VMOVSD       X0, 560(AX)
 
 end10:
 	VZEROUPPER
@@ -7834,7 +7867,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -7874,13 +7907,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -7943,7 +7976,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -7983,13 +8016,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -8051,7 +8084,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -8091,13 +8124,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -8267,7 +8300,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y11, (R9)
@@ -8307,13 +8340,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -8487,7 +8520,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y10, (R9)
@@ -8527,13 +8560,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -8876,7 +8909,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPD     Y13, (R9)
@@ -8917,13 +8950,13 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSD 552(BX), Y0
+	VBROADCASTSD 560(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end11:
 	VZEROUPPER
@@ -9273,7 +9306,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPD     Y4, (R9)
@@ -9314,13 +9347,13 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSD 552(BX), Y0
+	VBROADCASTSD 560(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end11:
 	VZEROUPPER
@@ -9732,7 +9765,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPD     Y6, (R9)
@@ -9773,13 +9806,13 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSD 552(BX), Y0
+	VBROADCASTSD 560(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end15:
 	VZEROUPPER
@@ -10191,7 +10224,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPD     Y6, (R9)
@@ -10232,13 +10265,13 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSD 552(BX), Y0
+	VBROADCASTSD 560(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end15:
 	VZEROUPPER
@@ -10440,7 +10473,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y9, (R9)
@@ -10481,13 +10514,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y0
+	VBROADCASTSD 560(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -10689,7 +10722,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y9, (R9)
@@ -10730,13 +10763,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y0
+	VBROADCASTSD 560(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -10937,7 +10970,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y8, (R9)
@@ -10978,13 +11011,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y0
+	VBROADCASTSD 560(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -11189,7 +11222,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y4, (R9)
@@ -11230,13 +11263,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y0
+	VBROADCASTSD 560(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -11419,7 +11452,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y2, (R9)
@@ -11459,13 +11492,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y1
+	VBROADCASTSD 560(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -11717,7 +11750,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -11758,13 +11791,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y0
+	VBROADCASTSD 560(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -12020,7 +12053,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y7, (R9)
@@ -12061,13 +12094,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y0
+	VBROADCASTSD 560(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -12282,7 +12315,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -12323,13 +12356,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Y0
+	VBROADCASTSD 560(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -12439,7 +12472,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -12479,7 +12512,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -12487,7 +12520,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -12694,20 +12727,26 @@ else1:
 	MOVQ         0(R13), CX
 	MOVQ         56(CX), CX                          // b's offset
 	LEAQ         (SI)(CX*4), CX
+	MOVQ         64(R13), SI
+	MOVQ         0(SI), SI
+	MOVQ         32(R13), DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*4), DI
 	MOVQ         32(R13), SI
 	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 32(R13)
 
 panel10:
-	MOVQ         CX, DI
+	MOVQ         CX, SI
 	MOVQ         $2, R8
 
 across11:
 	MOVQ         BX, R9
 	MOVQ         DX, R10
 	MOVQ         R10, R11
-	MOVQ         DI, R12
+	MOVQ         SI, R12
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -12726,6 +12765,9 @@ across11:
 	JZ           done12
 
 element13:
+	PREFETCHT0   2048(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $8, DI
 	VMOVUPS      (R12), Y12
 	VMOVUPS      32(R12), Y13
 	VBROADCASTSS (R11), Y14
@@ -12778,13 +12820,15 @@ done12:
 	LEAQ         (R9)(R11*4), R9
 	ADDQ         $24, R10
 	ADDQ         $64, BX
-	ADDQ         $64, DI
+	ADDQ         $64, SI
 	DECQ         R8
 	JNZ          across11
-	MOVQ         64(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (CX)(DI*4), CX
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         32(R13), SI
 	DECQ         SI
+	MOVQ         SI, 32(R13)
 	JNZ          panel10
 
 done9:
@@ -13234,20 +13278,26 @@ else1:
 	MOVQ         0(R13), CX
 	MOVQ         56(CX), CX                          // b's offset
 	LEAQ         (SI)(CX*4), CX
+	MOVQ         64(R13), SI
+	MOVQ         0(SI), SI
+	MOVQ         32(R13), DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*4), DI
 	MOVQ         32(R13), SI
 	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 32(R13)
 
 panel10:
-	MOVQ         CX, DI
+	MOVQ         CX, SI
 	MOVQ         $2, R8
 
 across11:
 	MOVQ         BX, R9
 	MOVQ         DX, R10
 	MOVQ         R10, R11
-	MOVQ         DI, R12
+	MOVQ         SI, R12
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -13266,6 +13316,9 @@ across11:
 	JZ           done12
 
 element13:
+	PREFETCHT0   2048(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $8, DI
 	VMOVUPS      (R12), Y12
 	VMOVUPS      32(R12), Y13
 	VBROADCASTSS (R11), Y14
@@ -13330,13 +13383,15 @@ done12:
 	LEAQ         (R9)(R11*4), R9
 	ADDQ         $24, R10
 	ADDQ         $64, BX
-	ADDQ         $64, DI
+	ADDQ         $64, SI
 	DECQ         R8
 	JNZ          across11
-	MOVQ         64(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (CX)(DI*4), CX
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         32(R13), SI
 	DECQ         SI
+	MOVQ         SI, 32(R13)
 	JNZ          panel10
 
 done9:
@@ -15216,20 +15271,26 @@ else1:
 	MOVQ         0(R13), CX
 	MOVQ         56(CX), CX                          // b's offset
 	LEAQ         (SI)(CX*4), CX
+	MOVQ         64(R13), SI
+	MOVQ         0(SI), SI
+	MOVQ         32(R13), DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*4), DI
 	MOVQ         32(R13), SI
 	MOVQ         536(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
+	MOVQ         SI, 32(R13)
 
 panel10:
-	MOVQ         CX, DI
+	MOVQ         CX, SI
 	MOVQ         $2, R8
 
 across11:
 	MOVQ         BX, R9
 	MOVQ         DX, R10
 	MOVQ         R10, R11
-	MOVQ         DI, R12
+	MOVQ         SI, R12
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -15248,6 +15309,9 @@ across11:
 	JZ           done12
 
 element13:
+	PREFETCHT0   2048(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $8, DI
 	VMOVUPS      (R12), Y12
 	VMOVUPS      32(R12), Y13
 	VBROADCASTSS (R11), Y14
@@ -15300,13 +15364,15 @@ done12:
 	LEAQ         (R9)(R11*4), R9
 	ADDQ         $24, R10
 	ADDQ         $64, BX
-	ADDQ         $64, DI
+	ADDQ         $64, SI
 	DECQ         R8
 	JNZ          across11
-	MOVQ         64(R13), DI
-	MOVQ         40(DI), DI                          // to the next panel
-	LEAQ         (CX)(DI*4), CX
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         32(R13), SI
 	DECQ         SI
+	MOVQ         SI, 32(R13)
 	JNZ          panel10
 
 done9:
@@ -16139,7 +16205,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y2, (R9)
@@ -16188,7 +16254,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -16196,7 +16262,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -16362,7 +16428,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -16409,7 +16475,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -16417,7 +16483,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -16557,7 +16623,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y7, (R10)
@@ -16597,7 +16663,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -16605,7 +16671,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -16737,7 +16803,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y7, (R9)
@@ -16777,7 +16843,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -16785,7 +16851,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -16947,7 +17013,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y11, (R10)
@@ -16987,7 +17053,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -16995,7 +17061,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -17088,7 +17154,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R10)
@@ -17129,7 +17195,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17137,7 +17203,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -17222,7 +17288,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R10)
@@ -17263,7 +17329,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17271,7 +17337,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -17364,7 +17430,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y6, (R9)
@@ -17411,7 +17477,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17419,7 +17485,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -17520,7 +17586,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y9, (R8)
@@ -17573,7 +17639,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17581,7 +17647,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -17652,7 +17718,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R10)
@@ -17692,7 +17758,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17700,7 +17766,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -17762,7 +17828,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -17802,7 +17868,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17810,7 +17876,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -18015,7 +18081,7 @@ panel4:
 
 else5:
 	MOVQ         32(R13), R14
-	MOVQ         544(R14), R14                       // bypass the cache?
+	MOVQ         552(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R8)
@@ -18073,7 +18139,7 @@ done1:
 
 else9:
 	MOVQ         32(R13), AX
-	VBROADCASTSS 552(AX), Y1
+	VBROADCASTSS 560(AX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18082,7 +18148,7 @@ else9:
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
 	MOVQ         32(R13), AX
-	VMOVSS       X0, 552(AX)
+	VMOVSS       X0, 560(AX)
 
 end10:
 	VZEROUPPER
@@ -18165,7 +18231,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -18210,7 +18276,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18218,7 +18284,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -18301,7 +18367,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -18346,7 +18412,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18354,7 +18420,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -18437,7 +18503,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -18482,7 +18548,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18490,7 +18556,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -18573,7 +18639,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -18618,7 +18684,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18626,7 +18692,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -18718,7 +18784,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -18763,7 +18829,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18771,7 +18837,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -18862,7 +18928,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -18907,7 +18973,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18915,7 +18981,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -19006,7 +19072,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -19051,7 +19117,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -19059,7 +19125,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -19791,7 +19857,7 @@ usual6:
 	JMP          end8
 
 else7:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else9
 	VMOVNTPS     Y10, (R9)
@@ -19837,7 +19903,7 @@ done1:
 	JMP          end12
 
 else11:
-	VBROADCASTSS 552(BX), Y0
+	VBROADCASTSS 560(BX), Y0
 	VADDPS       32(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -19845,7 +19911,7 @@ else11:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end12:
 	VZEROUPPER
@@ -19977,7 +20043,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         544(R14), R14                       // bypass the cache?
+	MOVQ         552(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y12, (DI)
@@ -20038,7 +20104,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSS 552(AX), Y0
+	VBROADCASTSS 560(AX), Y0
 	VADDPS       224(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -20047,7 +20113,7 @@ else9:
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
 	MOVQ         0(R13), AX
-	VMOVSS       X1, 552(AX)
+	VMOVSS       X1, 560(AX)
 
 end10:
 	VZEROUPPER
@@ -20110,7 +20176,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -20150,7 +20216,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -20158,7 +20224,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -20221,7 +20287,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -20261,7 +20327,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -20269,7 +20335,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -20331,7 +20397,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -20371,7 +20437,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -20379,7 +20445,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -20528,7 +20594,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y11, (R9)
@@ -20568,7 +20634,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -20576,7 +20642,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -20720,7 +20786,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y10, (R9)
@@ -20760,7 +20826,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -20768,7 +20834,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -21091,7 +21157,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPS     Y13, (R9)
@@ -21132,7 +21198,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSS 552(BX), Y0
+	VBROADCASTSS 560(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -21140,7 +21206,7 @@ else10:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end11:
 	VZEROUPPER
@@ -21470,7 +21536,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPS     Y4, (R9)
@@ -21511,7 +21577,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSS 552(BX), Y0
+	VBROADCASTSS 560(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -21519,7 +21585,7 @@ else10:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end11:
 	VZEROUPPER
@@ -21901,7 +21967,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPS     Y6, (R9)
@@ -21942,7 +22008,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSS 552(BX), Y0
+	VBROADCASTSS 560(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -21950,7 +22016,7 @@ else14:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end15:
 	VZEROUPPER
@@ -22332,7 +22398,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPS     Y6, (R9)
@@ -22373,7 +22439,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSS 552(BX), Y0
+	VBROADCASTSS 560(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -22381,7 +22447,7 @@ else14:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end15:
 	VZEROUPPER
@@ -22553,7 +22619,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y9, (R9)
@@ -22594,7 +22660,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y0
+	VBROADCASTSS 560(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -22602,7 +22668,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -22774,7 +22840,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y9, (R9)
@@ -22815,7 +22881,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y0
+	VBROADCASTSS 560(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -22823,7 +22889,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -22994,7 +23060,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y8, (R9)
@@ -23035,7 +23101,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y0
+	VBROADCASTSS 560(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -23043,7 +23109,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -23218,7 +23284,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y4, (R9)
@@ -23259,7 +23325,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y0
+	VBROADCASTSS 560(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -23267,7 +23333,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -23420,7 +23486,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y2, (R9)
@@ -23460,7 +23526,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y1
+	VBROADCASTSS 560(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -23468,7 +23534,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -23685,7 +23751,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -23726,7 +23792,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y0
+	VBROADCASTSS 560(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -23734,7 +23800,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -23955,7 +24021,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y7, (R9)
@@ -23996,7 +24062,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y0
+	VBROADCASTSS 560(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -24004,7 +24070,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -24184,7 +24250,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -24225,7 +24291,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Y0
+	VBROADCASTSS 560(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -24233,7 +24299,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER

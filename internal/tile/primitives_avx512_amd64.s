@@ -56,7 +56,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -96,7 +96,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -104,7 +104,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -297,26 +297,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*8), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
@@ -349,6 +354,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD      128(R12), Z26
@@ -429,8 +440,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*8), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -592,38 +603,44 @@ else1:
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         SI, 64(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
 	MOVQ         DX, 128(R13)
-	MOVQ         128(R13), DX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         192(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         192(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
-	MOVQ         128(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         536(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         544(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done9
-	MOVQ         SI, 192(R13)
+	MOVQ         DX, 256(R13)
 
 panel10:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         64(R13), R8
+	MOVQ         CX, DX
+	MOVQ         64(R13), DI
+	MOVQ         128(R13), R8
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $6, R9, R9
 	MOVQ         0(R13), R10
@@ -634,7 +651,7 @@ panel10:
 	MOVQ         80(AX), R10                         // c's offset
 	LEAQ         (R9)(R10*8), R10
 	MOVQ         R8, R9
-	MOVQ         SI, R11
+	MOVQ         DX, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -667,6 +684,12 @@ element12:
 	VMOVUPD      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*8), R10
+	PREFETCHT0   2048(R11)
+	PREFETCHT0   2112(R11)
+	PREFETCHT0   2176(R11)
+	PREFETCHT0   2240(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
 	VMOVUPD      (R11), Z25
 	VMOVUPD      64(R11), Z26
 	VMOVUPD      128(R11), Z27
@@ -768,14 +791,16 @@ done11:
 	MOVQ         32(BX), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
 	ADDQ         $48, R8
-	ADDQ         $256, CX
-	ADDQ         $256, SI
-	MOVQ         128(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*8), DX
-	MOVQ         192(R13), SI
-	DECQ         SI
-	MOVQ         SI, 192(R13)
+	MOVQ         64(R13), DI
+	ADDQ         $256, DI
+	MOVQ         DI, 64(R13)
+	ADDQ         $256, DX
+	MOVQ         192(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*8), CX
+	MOVQ         256(R13), DX
+	DECQ         DX
+	MOVQ         DX, 256(R13)
 	JNZ          panel10
 
 done9:
@@ -934,26 +959,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*8), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
@@ -986,6 +1016,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD      128(R12), Z26
@@ -1090,8 +1126,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*8), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -1257,38 +1293,44 @@ else1:
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         SI, 64(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
 	MOVQ         DX, 128(R13)
-	MOVQ         128(R13), DX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         192(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         192(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
-	MOVQ         128(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         536(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         544(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done9
-	MOVQ         SI, 192(R13)
+	MOVQ         DX, 256(R13)
 
 panel10:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         64(R13), R8
+	MOVQ         CX, DX
+	MOVQ         64(R13), DI
+	MOVQ         128(R13), R8
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $6, R9, R9
 	MOVQ         0(R13), R10
@@ -1299,7 +1341,7 @@ panel10:
 	MOVQ         80(AX), R10                         // c's offset
 	LEAQ         (R9)(R10*8), R10
 	MOVQ         R8, R9
-	MOVQ         SI, R11
+	MOVQ         DX, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -1332,6 +1374,12 @@ element12:
 	VMOVUPD      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*8), R10
+	PREFETCHT0   2048(R11)
+	PREFETCHT0   2112(R11)
+	PREFETCHT0   2176(R11)
+	PREFETCHT0   2240(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
 	VMOVUPD      (R11), Z25
 	VMOVUPD      64(R11), Z26
 	VMOVUPD      128(R11), Z27
@@ -1457,14 +1505,16 @@ done11:
 	MOVQ         32(BX), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
 	ADDQ         $48, R8
-	ADDQ         $256, CX
-	ADDQ         $256, SI
-	MOVQ         128(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*8), DX
-	MOVQ         192(R13), SI
-	DECQ         SI
-	MOVQ         SI, 192(R13)
+	MOVQ         64(R13), DI
+	ADDQ         $256, DI
+	MOVQ         DI, 64(R13)
+	ADDQ         $256, DX
+	MOVQ         192(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*8), CX
+	MOVQ         256(R13), DX
+	DECQ         DX
+	MOVQ         DX, 256(R13)
 	JNZ          panel10
 
 done9:
@@ -1630,38 +1680,44 @@ else1:
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         SI, 64(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
 	MOVQ         DX, 128(R13)
-	MOVQ         128(R13), DX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         192(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         192(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
-	MOVQ         128(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         536(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         544(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done9
-	MOVQ         SI, 192(R13)
+	MOVQ         DX, 256(R13)
 
 panel10:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         64(R13), R8
+	MOVQ         CX, DX
+	MOVQ         64(R13), DI
+	MOVQ         128(R13), R8
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $6, R9, R9
 	MOVQ         0(R13), R10
@@ -1672,7 +1728,7 @@ panel10:
 	MOVQ         80(AX), R10                         // c's offset
 	LEAQ         (R9)(R10*8), R10
 	MOVQ         R8, R9
-	MOVQ         SI, R11
+	MOVQ         DX, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -1705,6 +1761,12 @@ element12:
 	VMOVUPD      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*8), R10
+	PREFETCHT0   2048(R11)
+	PREFETCHT0   2112(R11)
+	PREFETCHT0   2176(R11)
+	PREFETCHT0   2240(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
 	VMOVUPD      (R11), Z25
 	VMOVUPD      64(R11), Z26
 	VMOVUPD      128(R11), Z27
@@ -1830,14 +1892,16 @@ done11:
 	MOVQ         32(BX), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
 	ADDQ         $48, R8
-	ADDQ         $256, CX
-	ADDQ         $256, SI
-	MOVQ         128(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*8), DX
-	MOVQ         192(R13), SI
-	DECQ         SI
-	MOVQ         SI, 192(R13)
+	MOVQ         64(R13), DI
+	ADDQ         $256, DI
+	MOVQ         DI, 64(R13)
+	ADDQ         $256, DX
+	MOVQ         192(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*8), CX
+	MOVQ         256(R13), DX
+	DECQ         DX
+	MOVQ         DX, 256(R13)
 	JNZ          panel10
 
 done9:
@@ -2002,26 +2066,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*8), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
@@ -2054,6 +2123,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD      128(R12), Z26
@@ -2184,8 +2259,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*8), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -2352,38 +2427,44 @@ else1:
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         SI, 64(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
 	MOVQ         DX, 128(R13)
-	MOVQ         128(R13), DX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         192(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         192(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
-	MOVQ         128(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(R13), SI
-	MOVQ         536(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         544(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done9
-	MOVQ         SI, 192(R13)
+	MOVQ         DX, 256(R13)
 
 panel10:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         64(R13), R8
+	MOVQ         CX, DX
+	MOVQ         64(R13), DI
+	MOVQ         128(R13), R8
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $6, R9, R9
 	MOVQ         0(R13), R10
@@ -2394,7 +2475,7 @@ panel10:
 	MOVQ         80(AX), R10                         // c's offset
 	LEAQ         (R9)(R10*8), R10
 	MOVQ         R8, R9
-	MOVQ         SI, R11
+	MOVQ         DX, R11
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -2427,6 +2508,12 @@ element12:
 	VMOVUPD      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*8), R10
+	PREFETCHT0   2048(R11)
+	PREFETCHT0   2112(R11)
+	PREFETCHT0   2176(R11)
+	PREFETCHT0   2240(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
 	VMOVUPD      (R11), Z25
 	VMOVUPD      64(R11), Z26
 	VMOVUPD      128(R11), Z27
@@ -2553,14 +2640,16 @@ done11:
 	MOVQ         32(BX), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
 	ADDQ         $48, R8
-	ADDQ         $256, CX
-	ADDQ         $256, SI
-	MOVQ         128(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*8), DX
-	MOVQ         192(R13), SI
-	DECQ         SI
-	MOVQ         SI, 192(R13)
+	MOVQ         64(R13), DI
+	ADDQ         $256, DI
+	MOVQ         DI, 64(R13)
+	ADDQ         $256, DX
+	MOVQ         192(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*8), CX
+	MOVQ         256(R13), DX
+	DECQ         DX
+	MOVQ         DX, 256(R13)
 	JNZ          panel10
 
 done9:
@@ -2728,26 +2817,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*8), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
@@ -2780,6 +2874,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD      128(R12), Z26
@@ -2933,8 +3033,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*8), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -3115,26 +3215,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*8), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
@@ -3168,6 +3273,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPD      (R12), Z23
 	VMOVUPD      64(R12), Z24
 	VMOVUPD      128(R12), Z25
@@ -3396,8 +3507,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*8), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -3552,26 +3663,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*8), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
@@ -3604,6 +3720,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD      128(R12), Z26
@@ -3684,8 +3806,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*8), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -4045,26 +4167,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $6, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*8), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPD       Z0, Z0, Z0
@@ -4097,6 +4224,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPD      (R12), Z24
 	VMOVUPD      64(R12), Z25
 	VMOVUPD      128(R12), Z26
@@ -4202,8 +4335,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*8), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -4595,7 +4728,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z2, (R9)
@@ -4644,7 +4777,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -4652,7 +4785,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -4825,7 +4958,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -4872,7 +5005,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -4880,7 +5013,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -5027,7 +5160,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z10, (R10)
@@ -5067,7 +5200,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5075,7 +5208,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -5214,7 +5347,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z10, (R9)
@@ -5254,7 +5387,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5262,7 +5395,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -5414,7 +5547,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z10, (R10)
@@ -5454,7 +5587,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5462,7 +5595,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -5555,7 +5688,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R10)
@@ -5596,7 +5729,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5604,7 +5737,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -5689,7 +5822,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R10)
@@ -5730,7 +5863,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5738,7 +5871,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -5831,7 +5964,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z6, (R9)
@@ -5878,7 +6011,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5886,7 +6019,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -5987,7 +6120,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z9, (R8)
@@ -6040,7 +6173,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6048,7 +6181,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -6119,7 +6252,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R10)
@@ -6159,7 +6292,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6167,7 +6300,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -6229,7 +6362,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -6269,7 +6402,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6277,7 +6410,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -6482,7 +6615,7 @@ panel4:
 
 else5:
 	MOVQ         64(R13), R14
-	MOVQ         544(R14), R14                       // bypass the cache?
+	MOVQ         552(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z6, (R8)
@@ -6540,7 +6673,7 @@ done1:
 
 else9:
 	MOVQ         64(R13), AX
-	VBROADCASTSD 552(AX), Z1
+	VBROADCASTSD 560(AX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6549,7 +6682,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
 	MOVQ         64(R13), AX
-	VMOVSD       X0, 552(AX)
+	VMOVSD       X0, 560(AX)
 
 end10:
 	VZEROUPPER
@@ -6632,7 +6765,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -6677,7 +6810,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6685,7 +6818,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -6768,7 +6901,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -6813,7 +6946,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6821,7 +6954,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -6904,7 +7037,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -6949,7 +7082,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6957,7 +7090,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -7040,7 +7173,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -7085,7 +7218,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7093,7 +7226,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -7185,7 +7318,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -7230,7 +7363,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7238,7 +7371,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -7329,7 +7462,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -7374,7 +7507,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7382,7 +7515,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -7473,7 +7606,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -7518,7 +7651,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7526,7 +7659,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -8200,7 +8333,7 @@ usual6:
 	JMP          end8
 
 else7:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else9
 	VMOVNTPD     Z5, (R9)
@@ -8246,7 +8379,7 @@ done1:
 	JMP          end12
 
 else11:
-	VBROADCASTSD 552(BX), Z0
+	VBROADCASTSD 560(BX), Z0
 	VADDPD       64(R13), Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VADDPD       Z1, Z0, Z1
@@ -8254,7 +8387,7 @@ else11:
 	VADDPD       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPD       Z1, Z0, Z1
-	VMOVSD       X1, 552(BX)
+	VMOVSD       X1, 560(BX)
 
 end12:
 	VZEROUPPER
@@ -8385,7 +8518,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         544(R14), R14                       // bypass the cache?
+	MOVQ         552(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z13, (DI)
@@ -8445,7 +8578,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSD 552(AX), Z1
+	VBROADCASTSD 560(AX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -8454,7 +8587,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
 	MOVQ         0(R13), AX
-	VMOVSD       X0, 552(AX)
+	VMOVSD       X0, 560(AX)
 
 end10:
 	VZEROUPPER
@@ -8517,7 +8650,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -8557,7 +8690,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -8565,7 +8698,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -8628,7 +8761,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -8668,7 +8801,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -8676,7 +8809,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -8738,7 +8871,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -8778,7 +8911,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -8786,7 +8919,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -8925,7 +9058,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z10, (R9)
@@ -8965,7 +9098,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -8973,7 +9106,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -9147,7 +9280,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z10, (R9)
@@ -9187,7 +9320,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -9195,7 +9328,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -9474,7 +9607,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPD     Z6, (R9)
@@ -9514,7 +9647,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -9522,7 +9655,7 @@ else10:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end11:
 	VZEROUPPER
@@ -9810,7 +9943,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPD     Z9, (R9)
@@ -9850,7 +9983,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -9858,7 +9991,7 @@ else10:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end11:
 	VZEROUPPER
@@ -10251,7 +10384,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPD     Z7, (R9)
@@ -10291,7 +10424,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -10299,7 +10432,7 @@ else14:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end15:
 	VZEROUPPER
@@ -10692,7 +10825,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPD     Z7, (R9)
@@ -10732,7 +10865,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -10740,7 +10873,7 @@ else14:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end15:
 	VZEROUPPER
@@ -10940,7 +11073,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z10, (R9)
@@ -10980,7 +11113,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -10988,7 +11121,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -11188,7 +11321,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z10, (R9)
@@ -11228,7 +11361,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -11236,7 +11369,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -11433,7 +11566,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -11473,7 +11606,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -11481,7 +11614,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -11682,7 +11815,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -11722,7 +11855,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -11730,7 +11863,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -11913,7 +12046,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z2, (R9)
@@ -11953,7 +12086,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -11961,7 +12094,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -12191,7 +12324,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -12231,7 +12364,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -12239,7 +12372,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -12473,7 +12606,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z13, (R9)
@@ -12513,7 +12646,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -12521,7 +12654,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -12728,7 +12861,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -12768,7 +12901,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 552(BX), Z1
+	VBROADCASTSD 560(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -12776,7 +12909,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 552(BX)
+	VMOVSD       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -12888,7 +13021,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -12928,7 +13061,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -12938,7 +13071,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -13131,26 +13264,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*4), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
@@ -13183,6 +13321,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPS      (R12), Z24
 	VMOVUPS      64(R12), Z25
 	VMOVUPS      128(R12), Z26
@@ -13263,8 +13407,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*4), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -13426,38 +13570,44 @@ else1:
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         SI, 64(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
 	MOVQ         DX, 128(R13)
-	MOVQ         128(R13), DX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         192(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         192(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
-	MOVQ         128(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         536(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         544(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done9
-	MOVQ         SI, 192(R13)
+	MOVQ         DX, 256(R13)
 
 panel10:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         64(R13), R8
+	MOVQ         CX, DX
+	MOVQ         64(R13), DI
+	MOVQ         128(R13), R8
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $12, R9, R9
 	MOVQ         0(R13), R10
@@ -13468,7 +13618,7 @@ panel10:
 	MOVQ         80(AX), R10                         // c's offset
 	LEAQ         (R9)(R10*4), R10
 	MOVQ         R8, R9
-	MOVQ         SI, R11
+	MOVQ         DX, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -13501,6 +13651,12 @@ element12:
 	VMOVUPS      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*4), R10
+	PREFETCHT0   2048(R11)
+	PREFETCHT0   2112(R11)
+	PREFETCHT0   2176(R11)
+	PREFETCHT0   2240(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
 	VMOVUPS      (R11), Z25
 	VMOVUPS      64(R11), Z26
 	VMOVUPS      128(R11), Z27
@@ -13602,14 +13758,16 @@ done11:
 	MOVQ         32(BX), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
 	ADDQ         $24, R8
-	ADDQ         $256, CX
-	ADDQ         $256, SI
-	MOVQ         128(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*4), DX
-	MOVQ         192(R13), SI
-	DECQ         SI
-	MOVQ         SI, 192(R13)
+	MOVQ         64(R13), DI
+	ADDQ         $256, DI
+	MOVQ         DI, 64(R13)
+	ADDQ         $256, DX
+	MOVQ         192(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         256(R13), DX
+	DECQ         DX
+	MOVQ         DX, 256(R13)
 	JNZ          panel10
 
 done9:
@@ -13768,26 +13926,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*4), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
@@ -13820,6 +13983,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPS      (R12), Z24
 	VMOVUPS      64(R12), Z25
 	VMOVUPS      128(R12), Z26
@@ -13924,8 +14093,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*4), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -14091,38 +14260,44 @@ else1:
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         SI, 64(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
 	MOVQ         DX, 128(R13)
-	MOVQ         128(R13), DX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         192(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         192(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
-	MOVQ         128(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         536(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         544(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done9
-	MOVQ         SI, 192(R13)
+	MOVQ         DX, 256(R13)
 
 panel10:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         64(R13), R8
+	MOVQ         CX, DX
+	MOVQ         64(R13), DI
+	MOVQ         128(R13), R8
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $12, R9, R9
 	MOVQ         0(R13), R10
@@ -14133,7 +14308,7 @@ panel10:
 	MOVQ         80(AX), R10                         // c's offset
 	LEAQ         (R9)(R10*4), R10
 	MOVQ         R8, R9
-	MOVQ         SI, R11
+	MOVQ         DX, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -14166,6 +14341,12 @@ element12:
 	VMOVUPS      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*4), R10
+	PREFETCHT0   2048(R11)
+	PREFETCHT0   2112(R11)
+	PREFETCHT0   2176(R11)
+	PREFETCHT0   2240(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
 	VMOVUPS      (R11), Z25
 	VMOVUPS      64(R11), Z26
 	VMOVUPS      128(R11), Z27
@@ -14291,14 +14472,16 @@ done11:
 	MOVQ         32(BX), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
 	ADDQ         $24, R8
-	ADDQ         $256, CX
-	ADDQ         $256, SI
-	MOVQ         128(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*4), DX
-	MOVQ         192(R13), SI
-	DECQ         SI
-	MOVQ         SI, 192(R13)
+	MOVQ         64(R13), DI
+	ADDQ         $256, DI
+	MOVQ         DI, 64(R13)
+	ADDQ         $256, DX
+	MOVQ         192(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         256(R13), DX
+	DECQ         DX
+	MOVQ         DX, 256(R13)
 	JNZ          panel10
 
 done9:
@@ -14464,38 +14647,44 @@ else1:
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         SI, 64(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
 	MOVQ         DX, 128(R13)
-	MOVQ         128(R13), DX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         192(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         192(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
-	MOVQ         128(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         536(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         544(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done9
-	MOVQ         SI, 192(R13)
+	MOVQ         DX, 256(R13)
 
 panel10:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         64(R13), R8
+	MOVQ         CX, DX
+	MOVQ         64(R13), DI
+	MOVQ         128(R13), R8
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $12, R9, R9
 	MOVQ         0(R13), R10
@@ -14506,7 +14695,7 @@ panel10:
 	MOVQ         80(AX), R10                         // c's offset
 	LEAQ         (R9)(R10*4), R10
 	MOVQ         R8, R9
-	MOVQ         SI, R11
+	MOVQ         DX, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -14539,6 +14728,12 @@ element12:
 	VMOVUPS      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*4), R10
+	PREFETCHT0   2048(R11)
+	PREFETCHT0   2112(R11)
+	PREFETCHT0   2176(R11)
+	PREFETCHT0   2240(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
 	VMOVUPS      (R11), Z25
 	VMOVUPS      64(R11), Z26
 	VMOVUPS      128(R11), Z27
@@ -14664,14 +14859,16 @@ done11:
 	MOVQ         32(BX), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
 	ADDQ         $24, R8
-	ADDQ         $256, CX
-	ADDQ         $256, SI
-	MOVQ         128(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*4), DX
-	MOVQ         192(R13), SI
-	DECQ         SI
-	MOVQ         SI, 192(R13)
+	MOVQ         64(R13), DI
+	ADDQ         $256, DI
+	MOVQ         DI, 64(R13)
+	ADDQ         $256, DX
+	MOVQ         192(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         256(R13), DX
+	DECQ         DX
+	MOVQ         DX, 256(R13)
 	JNZ          panel10
 
 done9:
@@ -14836,26 +15033,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*4), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
@@ -14888,6 +15090,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPS      (R12), Z24
 	VMOVUPS      64(R12), Z25
 	VMOVUPS      128(R12), Z26
@@ -15018,8 +15226,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*4), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -15186,38 +15394,44 @@ else1:
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         SI, 64(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
 	MOVQ         DX, 128(R13)
-	MOVQ         128(R13), DX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         192(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         192(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
-	MOVQ         128(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(R13), SI
-	MOVQ         536(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         544(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         536(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done9
-	MOVQ         SI, 192(R13)
+	MOVQ         DX, 256(R13)
 
 panel10:
-	MOVQ         DX, SI
-	MOVQ         CX, DI
-	MOVQ         64(R13), R8
+	MOVQ         CX, DX
+	MOVQ         64(R13), DI
+	MOVQ         128(R13), R8
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $12, R9, R9
 	MOVQ         0(R13), R10
@@ -15228,7 +15442,7 @@ panel10:
 	MOVQ         80(AX), R10                         // c's offset
 	LEAQ         (R9)(R10*4), R10
 	MOVQ         R8, R9
-	MOVQ         SI, R11
+	MOVQ         DX, R11
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -15261,6 +15475,12 @@ element12:
 	VMOVUPS      (R10), Z24
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*4), R10
+	PREFETCHT0   2048(R11)
+	PREFETCHT0   2112(R11)
+	PREFETCHT0   2176(R11)
+	PREFETCHT0   2240(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $32, SI
 	VMOVUPS      (R11), Z25
 	VMOVUPS      64(R11), Z26
 	VMOVUPS      128(R11), Z27
@@ -15387,14 +15607,16 @@ done11:
 	MOVQ         32(BX), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
 	ADDQ         $24, R8
-	ADDQ         $256, CX
-	ADDQ         $256, SI
-	MOVQ         128(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (DX)(SI*4), DX
-	MOVQ         192(R13), SI
-	DECQ         SI
-	MOVQ         SI, 192(R13)
+	MOVQ         64(R13), DI
+	ADDQ         $256, DI
+	MOVQ         DI, 64(R13)
+	ADDQ         $256, DX
+	MOVQ         192(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         256(R13), DX
+	DECQ         DX
+	MOVQ         DX, 256(R13)
 	JNZ          panel10
 
 done9:
@@ -15562,26 +15784,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*4), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
@@ -15614,6 +15841,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPS      (R12), Z24
 	VMOVUPS      64(R12), Z25
 	VMOVUPS      128(R12), Z26
@@ -15767,8 +16000,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*4), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -15949,26 +16182,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*4), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
@@ -16002,6 +16240,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPS      (R12), Z23
 	VMOVUPS      64(R12), Z24
 	VMOVUPS      128(R12), Z25
@@ -16230,8 +16474,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*4), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -16386,26 +16630,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*4), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
@@ -16438,6 +16687,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPS      (R12), Z24
 	VMOVUPS      64(R12), Z25
 	VMOVUPS      128(R12), Z26
@@ -16518,8 +16773,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*4), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -16879,26 +17134,31 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         32(DX), DX                          // a's offset
 	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 128(R13)
 	MOVQ         0(R13), CX
 	MOVQ         48(CX), CX                          // b's area
 	IMUL3Q       $12, CX, CX
-	MOVQ         64(R13), SI
-	LEAQ         (SI)(CX*4), CX
+	MOVQ         64(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         56(DX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
-	MOVQ         24(CX), DI
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         544(DI), DI                         // what to prefetch
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         64(R13), SI
+	MOVQ         536(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done9
 
 panel10:
-	MOVQ         SI, R8
+	MOVQ         DX, R8
 	MOVQ         BX, R9
-	MOVQ         DX, R10
+	MOVQ         128(R13), R10
 	MOVQ         R10, R11
 	MOVQ         R8, R12
 	VXORPS       Z0, Z0, Z0
@@ -16931,6 +17191,12 @@ panel10:
 	JZ           done11
 
 element12:
+	PREFETCHT0   2048(R12)
+	PREFETCHT0   2112(R12)
+	PREFETCHT0   2176(R12)
+	PREFETCHT0   2240(R12)
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
 	VMOVUPS      (R12), Z24
 	VMOVUPS      64(R12), Z25
 	VMOVUPS      128(R12), Z26
@@ -17036,8 +17302,8 @@ done11:
 	ADDQ         $256, BX
 	ADDQ         $256, R8
 	MOVQ         40(CX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
+	LEAQ         (DX)(R8*4), DX
+	DECQ         SI
 	JNZ          panel10
 
 done9:
@@ -17418,7 +17684,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z2, (R9)
@@ -17467,7 +17733,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -17477,7 +17743,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -17639,7 +17905,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -17686,7 +17952,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -17696,7 +17962,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -17832,7 +18098,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z7, (R10)
@@ -17872,7 +18138,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -17882,7 +18148,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -18010,7 +18276,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z7, (R9)
@@ -18050,7 +18316,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -18060,7 +18326,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -18201,7 +18467,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z7, (R10)
@@ -18241,7 +18507,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -18251,7 +18517,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -18344,7 +18610,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R10)
@@ -18385,7 +18651,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -18395,7 +18661,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -18480,7 +18746,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R10)
@@ -18521,7 +18787,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -18531,7 +18797,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -18624,7 +18890,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z6, (R9)
@@ -18671,7 +18937,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -18681,7 +18947,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -18782,7 +19048,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z9, (R8)
@@ -18835,7 +19101,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -18845,7 +19111,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -18916,7 +19182,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R10)
@@ -18956,7 +19222,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -18966,7 +19232,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -19028,7 +19294,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -19068,7 +19334,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19078,7 +19344,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -19283,7 +19549,7 @@ panel4:
 
 else5:
 	MOVQ         64(R13), R14
-	MOVQ         544(R14), R14                       // bypass the cache?
+	MOVQ         552(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z6, (R8)
@@ -19341,7 +19607,7 @@ done1:
 
 else9:
 	MOVQ         64(R13), AX
-	VBROADCASTSS 552(AX), Z1
+	VBROADCASTSS 560(AX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19352,7 +19618,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
 	MOVQ         64(R13), AX
-	VMOVSS       X1, 552(AX)
+	VMOVSS       X1, 560(AX)
 
 end10:
 	VZEROUPPER
@@ -19435,7 +19701,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -19480,7 +19746,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19490,7 +19756,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -19573,7 +19839,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -19618,7 +19884,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19628,7 +19894,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -19711,7 +19977,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -19756,7 +20022,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19766,7 +20032,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -19849,7 +20115,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -19894,7 +20160,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19904,7 +20170,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -19996,7 +20262,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -20041,7 +20307,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -20051,7 +20317,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -20142,7 +20408,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -20187,7 +20453,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -20197,7 +20463,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -20288,7 +20554,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -20333,7 +20599,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -20343,7 +20609,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -20981,7 +21247,7 @@ usual6:
 	JMP          end8
 
 else7:
-	MOVQ         544(BX), R14                        // bypass the cache?
+	MOVQ         552(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else9
 	VMOVNTPS     Z5, (R9)
@@ -21027,7 +21293,7 @@ done1:
 	JMP          end12
 
 else11:
-	VBROADCASTSS 552(BX), Z0
+	VBROADCASTSS 560(BX), Z0
 	VADDPS       64(R13), Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VADDPS       Z1, Z0, Z1
@@ -21037,7 +21303,7 @@ else11:
 	VADDPS       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
-	VMOVSS       X0, 552(BX)
+	VMOVSS       X0, 560(BX)
 
 end12:
 	VZEROUPPER
@@ -21168,7 +21434,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         544(R14), R14                       // bypass the cache?
+	MOVQ         552(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z13, (DI)
@@ -21228,7 +21494,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSS 552(AX), Z1
+	VBROADCASTSS 560(AX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -21239,7 +21505,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
 	MOVQ         0(R13), AX
-	VMOVSS       X1, 552(AX)
+	VMOVSS       X1, 560(AX)
 
 end10:
 	VZEROUPPER
@@ -21302,7 +21568,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -21342,7 +21608,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -21352,7 +21618,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -21415,7 +21681,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -21455,7 +21721,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -21465,7 +21731,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -21527,7 +21793,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -21567,7 +21833,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -21577,7 +21843,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -21705,7 +21971,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z7, (R9)
@@ -21745,7 +22011,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -21755,7 +22021,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -21899,7 +22165,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z10, (R9)
@@ -21939,7 +22205,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -21949,7 +22215,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -22208,7 +22474,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPS     Z6, (R9)
@@ -22248,7 +22514,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -22258,7 +22524,7 @@ else10:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end11:
 	VZEROUPPER
@@ -22526,7 +22792,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPS     Z9, (R9)
@@ -22566,7 +22832,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -22576,7 +22842,7 @@ else10:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end11:
 	VZEROUPPER
@@ -22939,7 +23205,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPS     Z7, (R9)
@@ -22979,7 +23245,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -22989,7 +23255,7 @@ else14:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end15:
 	VZEROUPPER
@@ -23352,7 +23618,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPS     Z7, (R9)
@@ -23392,7 +23658,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -23402,7 +23668,7 @@ else14:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end15:
 	VZEROUPPER
@@ -23572,7 +23838,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z10, (R9)
@@ -23612,7 +23878,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -23622,7 +23888,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -23792,7 +24058,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z10, (R9)
@@ -23832,7 +24098,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -23842,7 +24108,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -24009,7 +24275,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -24049,7 +24315,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -24059,7 +24325,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -24230,7 +24496,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -24270,7 +24536,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -24280,7 +24546,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -24433,7 +24699,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z2, (R9)
@@ -24473,7 +24739,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -24483,7 +24749,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -24678,7 +24944,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -24718,7 +24984,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -24728,7 +24994,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -24927,7 +25193,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z13, (R9)
@@ -24967,7 +25233,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -24977,7 +25243,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -25149,7 +25415,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         544(BX), R12                        // bypass the cache?
+	MOVQ         552(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -25189,7 +25455,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 552(BX), Z1
+	VBROADCASTSS 560(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -25199,7 +25465,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 552(BX)
+	VMOVSS       X1, 560(BX)
 
 end10:
 	VZEROUPPER

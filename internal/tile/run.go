@@ -27,7 +27,7 @@ func (p *Program[T]) run(job *rt.Job[T]) bool {
 	f.Areas[primitive.X] = primitive.Layout[T]{Data: job.X, Row: 1}
 	f.Areas[primitive.Y] = primitive.Layout[T]{Data: job.Y, Panel: slots * width}
 	copy(f.Areas[primitive.UniformElement:], f.Areas[primitive.Uniform:primitive.UniformElement])
-	f.Rows, f.Total, f.Stream = job.Rows, 0, 0
+	f.Rows, f.Total, f.Stream, f.Ahead = job.Rows, 0, 0, job.Ahead
 	if job.Stream && p.primitives.Fence != nil && fillsLines(job) {
 		f.Stream = 1
 		defer p.primitives.Fence()
@@ -59,6 +59,7 @@ func (p *Program[T]) tile(steps []step, f *primitive.Frame[T], out []T, plane in
 			f.Areas[primitive.Out].Data = out[s.plane*plane:]
 		}
 		p.primitives.Funcs[s.primitive](&s.Call, f)
+		f.Ahead += s.ahead * f.Panels
 		if s.loop > 0 {
 			if element++; element < s.Count {
 				i -= s.loop

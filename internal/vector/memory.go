@@ -127,6 +127,20 @@ func (f *Func) Stream(p Int, offset int, v Vec) { f.store(opStream, p, offset, v
 // Fence makes what was streamed visible to other processors.
 func (f *Func) Fence() { f.emit(instr{op: opFence}) }
 
+// Prefetch serves a loop that reads n numbers at an offset from p, and moves on
+// by as many. It asks for those of a few turns later, which need not exist.
+func (f *Func) Prefetch(p Int, offset, n int) {
+	const cacheLine, lead = 64, 2048
+	for at := 0; at < n; at += cacheLine / f.Precision.Bytes() {
+		f.emit(instr{op: opPrefetch, args: []reg{reg(p)}, text: f.address(offset + at + lead/f.Precision.Bytes())})
+	}
+}
+
+// PrefetchFar asks for the line at p in the second-level cache. It need not exist.
+func (f *Func) PrefetchFar(p Int) {
+	f.emit(instr{op: opPrefetchFar, args: []reg{reg(p)}, text: f.address(0)})
+}
+
 // StoreSum writes one number, the sum of all those in v.
 func (f *Func) StoreSum(p Int, offset int, v Vec) {
 	f.store(opStoreFirst, p, offset, Vec{f.sumLanes(v)})

@@ -84,7 +84,9 @@ const (
 	opStream
 	opStoreFirst
 	opFence
-	opConstant // loads the result from its home
+	opPrefetch    // to the first-level cache
+	opPrefetchFar // to the second
+	opConstant    // loads the result from its home
 
 	opLoadInt
 	opSetInt
@@ -151,14 +153,16 @@ var amd64 = map[opcode]form{
 	opSwap32:     {"VPERMILPS $0xb1, %0, %d", noMemory},
 	opSwap64:     {"VPERMILPS $0x4e, %0, %d", noMemory},
 
-	opZero:       {"VXORP# %d, %d, %d", noMemory},
-	opLoad:       {"VMOVUP# %s, %d", noMemory},
-	opBroadcast:  {"VBROADCASTS# %s, %d", noMemory},
-	opStore:      {"VMOVUP# %1, %s", noMemory},
-	opStream:     {"VMOVNTP# %1, %s", noMemory},
-	opStoreFirst: {"VMOVS# %x, %s", noMemory},
-	opFence:      {"SFENCE", noMemory},
-	opMove:       {"VMOVAP# %0, %d", lastInMemory},
+	opZero:        {"VXORP# %d, %d, %d", noMemory},
+	opLoad:        {"VMOVUP# %s, %d", noMemory},
+	opBroadcast:   {"VBROADCASTS# %s, %d", noMemory},
+	opStore:       {"VMOVUP# %1, %s", noMemory},
+	opStream:      {"VMOVNTP# %1, %s", noMemory},
+	opStoreFirst:  {"VMOVS# %x, %s", noMemory},
+	opFence:       {"SFENCE", noMemory},
+	opPrefetch:    {"PREFETCHT0 %s", noMemory},
+	opPrefetchFar: {"PREFETCHT1 %s", noMemory},
+	opMove:        {"VMOVAP# %0, %d", lastInMemory},
 
 	opLoadInt:    {"MOVQ %s, %d", noMemory},
 	opSetInt:     {"MOVQ %i, %d", noMemory},

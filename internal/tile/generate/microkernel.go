@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/internal/tile/primitive"
 	"github.com/kexpr/kexpr/internal/vector"
@@ -40,12 +41,16 @@ func (w writer) microKernel(term *primitive.Formula) {
 // sumPanels does so many rows of every panel, in register tiles of shape s.
 func (w writer) sumPanels(term *primitive.Formula, out operand, x vector.Int, rows int, s shape) {
 	to, y := w.Cursor(out.at), w.operand(primitive.ArgY)
+	var ahead vector.Int
+	if s.rows == primitive.Rows {
+		ahead = w.Offset(w.word(y.layout, unsafe.Offsetof(aLayout.Data), ""), w.word(w.frame, unsafe.Offsetof(aFrame.Ahead), "what to prefetch"))
+	}
 	w.Loop("panel", w.panels(), func() {
 		right := w.Cursor(y.at)
 		w.Repeat("across", vectors/s.across, func() {
 			row, left := w.Cursor(to), w.Cursor(x)
 			w.Repeat("down", rows/s.rows, func() {
-				for sums := range slices.Chunk(w.sumTile(term, left, right, s), s.across) {
+				for sums := range slices.Chunk(w.sumTile(term, left, right, ahead, s), s.across) {
 					w.Store(row, 0, sums)
 					w.step(row, w.rowStep(out))
 				}
@@ -58,8 +63,9 @@ func (w writer) sumPanels(term *primitive.Formula, out operand, x vector.Int, ro
 	})
 }
 
-// sumTile returns the sums of a register tile, row by row.
-func (w writer) sumTile(term *primitive.Formula, left, right vector.Int, s shape) vector.Vec {
+// sumTile returns the sums of a register tile, row by row. It prefetches unless
+// the cursor ahead is 0.
+func (w writer) sumTile(term *primitive.Formula, left, right, ahead vector.Int, s shape) vector.Vec {
 	weighted, weights := term.Arity() > primitive.ArgWeight, operand{}
 	if weighted {
 		weights = w.operand(primitive.ArgWeight)
@@ -70,6 +76,11 @@ func (w writer) sumTile(term *primitive.Formula, left, right vector.Int, s shape
 		if weighted {
 			args[primitive.ArgWeight] = w.Load(weights.at, 0, 1)
 			w.step(weights.at, w.operandField(primitive.ArgWeight, unsafe.Offsetof(aCall.Dst.Step), "step"))
+		}
+		if ahead != 0 {
+			w.Prefetch(y, 0, s.across*w.Lanes())
+			w.PrefetchFar(ahead)
+			w.Advance(ahead, s.across*w.Lanes()/rt.AheadRatio)
 		}
 		columns := w.Load(y, 0, s.across)
 		for row := range s.rows {
@@ -102,7 +113,7 @@ func (w writer) guard(term *primitive.Formula, factor float64) {
 			w.Store(to, 0, w.Above(
 				w.MulAdd(w.Load(from, 0, vectors), w.Const(factor), both(normTerm)),
 				func() vector.Vec { return both(normFloor) },
-				func() vector.Vec { return w.sumTile(term, x.at, y.at, shape{1, vectors}) },
+				func() vector.Vec { return w.sumTile(term, x.at, y.at, 0, shape{1, vectors}) },
 			))
 			w.Advance(to, w.width)
 			w.Advance(from, w.width)

@@ -72,6 +72,9 @@ type Frame[T rt.Float] struct {
 	Areas        [areas]Layout[T]
 	Rows, Panels int
 
+	// Ahead is where in Y a micro-kernel prefetches, as rt.Job.Ahead describes.
+	Ahead int
+
 	// A pass that writes to Out adds what it wrote to Total, in any order, and
 	// bypasses the cache if Stream is not 0.
 	Stream int
