@@ -34,7 +34,7 @@ func (w *writer) shortcut() bool { return w.norms[tape.Left] != 0 }
 
 // accumulateCheaply adds an element to the sum in a distance's cheaper form.
 func (s *scope) accumulateCheaply(reduction tape.Instr, sum vector.Vec) vector.Vec {
-	diff := s.Instrs[s.Instrs[reduction.Args[0]].Args[0]]
+	diff := s.ordered(s.Instrs[reduction.Args[0]].Args[0])
 	a, b := s.value(diff.Args[0]), s.value(diff.Args[1])
 	if s.distance == rt.Squared {
 		return s.f.MulAdd(a, b, sum)

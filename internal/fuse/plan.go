@@ -15,6 +15,7 @@ type plan struct {
 	size   int     // roughly the instructions for one vector, with each loop counted once
 	uses   []int   // by the Pair instructions that the result needs
 	below  []bool  // the values that are never above 0
+	signed []bool  // those whose sign matters to the result
 	places []place // of the inputs
 
 	slots    [tape.Pair]place // how many each of the other stages has
@@ -25,11 +26,14 @@ type plan struct {
 func newPlan(t *tape.Tape) *plan {
 	p := &plan{Tape: t, result: t.Outputs[0].Value, size: t.Cost(), below: t.Nonpositive()}
 	p.uses, p.places = make([]int, len(t.Instrs)), make([]place, len(t.Instrs))
-	p.uses[p.result]++
+	p.signed = make([]bool, len(t.Instrs))
+	p.uses[p.result], p.signed[p.result] = 1, true
 	for id, in := range slices.Backward(t.Instrs) {
 		if in.Stage == tape.Pair && p.uses[id] > 0 {
+			even := in.Op == tape.Abs || in.Op == tape.Mul && (in.Args[0] == in.Args[1] || !p.signed[id])
 			for _, arg := range in.Operands() {
 				p.uses[arg]++
+				p.signed[arg] = p.signed[arg] || !even
 			}
 		}
 	}

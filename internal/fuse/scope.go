@@ -38,9 +38,19 @@ func (s *scope) value(id tape.ID) vector.Vec {
 	case in.Op.Reduces():
 		s.values[id] = s.reduce(id, s.height)
 	default:
-		s.values[id] = s.compute(in)
+		s.values[id] = s.compute(s.ordered(id))
 	}
 	return s.values[id]
+}
+
+// ordered returns an instruction with x second where the order is free, since
+// that can be read straight from memory.
+func (s *scope) ordered(id tape.ID) tape.Instr {
+	in := s.Instrs[id]
+	if in.Op == tape.Sub && !s.signed[id] && s.Instrs[in.Args[0]].Stage == tape.Left {
+		in.Args[0], in.Args[1] = in.Args[1], in.Args[0]
+	}
+	return in
 }
 
 func (s *scope) compute(in tape.Instr) vector.Vec {
@@ -122,7 +132,7 @@ func (s *scope) load(stage tape.Stage, address vector.Int, slot int) (v vector.V
 		return slices.Repeat(s.f.Load(address, offset, s.vectors), s.height)
 	}
 	for row := range s.height {
-		v = append(v, s.f.Broadcast(address, offset+s.top+row).Spread(s.vectors)...)
+		v = append(v, s.f.Operand(address, offset+s.top+row).Spread(s.vectors)...)
 	}
 	return v
 }

@@ -146,7 +146,7 @@ func weightedDotPortable[T rt.Float](call *primitive.Call, frame *primitive.Fram
 	}
 }
 
-// sqdistPortable computes sum(mul(sub(a, b), sub(a, b))).
+// sqdistPortable computes sum(mul(sub(b, a), sub(b, a))).
 func sqdistPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
 	for panel := range frame.Panels {
@@ -156,14 +156,14 @@ func sqdistPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T])
 			var s0, s1, s2, s3, s4, s5, s6, s7 T
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
-				s0 += ((x - y[0]) * (x - y[0]))
-				s1 += ((x - y[1]) * (x - y[1]))
-				s2 += ((x - y[2]) * (x - y[2]))
-				s3 += ((x - y[3]) * (x - y[3]))
-				s4 += ((x - y[4]) * (x - y[4]))
-				s5 += ((x - y[5]) * (x - y[5]))
-				s6 += ((x - y[6]) * (x - y[6]))
-				s7 += ((x - y[7]) * (x - y[7]))
+				s0 += ((y[0] - x) * (y[0] - x))
+				s1 += ((y[1] - x) * (y[1] - x))
+				s2 += ((y[2] - x) * (y[2] - x))
+				s3 += ((y[3] - x) * (y[3] - x))
+				s4 += ((y[4] - x) * (y[4] - x))
+				s5 += ((y[5] - x) * (y[5] - x))
+				s6 += ((y[6] - x) * (y[6] - x))
+				s7 += ((y[7] - x) * (y[7] - x))
 			}
 			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
@@ -171,7 +171,7 @@ func sqdistPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T])
 	}
 }
 
-// scaledSqdistPortable computes sum(mul(mul(sub(a, b), c), mul(sub(a, b), c))).
+// scaledSqdistPortable computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))).
 func scaledSqdistPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
 	w, _ := frame.At(call.Args[primitive.ArgWeight], 0)
@@ -183,14 +183,14 @@ func scaledSqdistPortable[T rt.Float](call *primitive.Call, frame *primitive.Fra
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
 				w := w[i*call.Args[primitive.ArgWeight].Step]
-				s0 += (((x - y[0]) * w) * ((x - y[0]) * w))
-				s1 += (((x - y[1]) * w) * ((x - y[1]) * w))
-				s2 += (((x - y[2]) * w) * ((x - y[2]) * w))
-				s3 += (((x - y[3]) * w) * ((x - y[3]) * w))
-				s4 += (((x - y[4]) * w) * ((x - y[4]) * w))
-				s5 += (((x - y[5]) * w) * ((x - y[5]) * w))
-				s6 += (((x - y[6]) * w) * ((x - y[6]) * w))
-				s7 += (((x - y[7]) * w) * ((x - y[7]) * w))
+				s0 += (((y[0] - x) * w) * ((y[0] - x) * w))
+				s1 += (((y[1] - x) * w) * ((y[1] - x) * w))
+				s2 += (((y[2] - x) * w) * ((y[2] - x) * w))
+				s3 += (((y[3] - x) * w) * ((y[3] - x) * w))
+				s4 += (((y[4] - x) * w) * ((y[4] - x) * w))
+				s5 += (((y[5] - x) * w) * ((y[5] - x) * w))
+				s6 += (((y[6] - x) * w) * ((y[6] - x) * w))
+				s7 += (((y[7] - x) * w) * ((y[7] - x) * w))
 			}
 			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
@@ -198,7 +198,7 @@ func scaledSqdistPortable[T rt.Float](call *primitive.Call, frame *primitive.Fra
 	}
 }
 
-// weightedSqdistPortable computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
+// weightedSqdistPortable computes sum(mul(mul(sub(b, a), sub(b, a)), c)).
 func weightedSqdistPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
 	w, _ := frame.At(call.Args[primitive.ArgWeight], 0)
@@ -210,14 +210,14 @@ func weightedSqdistPortable[T rt.Float](call *primitive.Call, frame *primitive.F
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
 				w := w[i*call.Args[primitive.ArgWeight].Step]
-				s0 += (((x - y[0]) * (x - y[0])) * w)
-				s1 += (((x - y[1]) * (x - y[1])) * w)
-				s2 += (((x - y[2]) * (x - y[2])) * w)
-				s3 += (((x - y[3]) * (x - y[3])) * w)
-				s4 += (((x - y[4]) * (x - y[4])) * w)
-				s5 += (((x - y[5]) * (x - y[5])) * w)
-				s6 += (((x - y[6]) * (x - y[6])) * w)
-				s7 += (((x - y[7]) * (x - y[7])) * w)
+				s0 += (((y[0] - x) * (y[0] - x)) * w)
+				s1 += (((y[1] - x) * (y[1] - x)) * w)
+				s2 += (((y[2] - x) * (y[2] - x)) * w)
+				s3 += (((y[3] - x) * (y[3] - x)) * w)
+				s4 += (((y[4] - x) * (y[4] - x)) * w)
+				s5 += (((y[5] - x) * (y[5] - x)) * w)
+				s6 += (((y[6] - x) * (y[6] - x)) * w)
+				s7 += (((y[7] - x) * (y[7] - x)) * w)
 			}
 			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
@@ -225,7 +225,7 @@ func weightedSqdistPortable[T rt.Float](call *primitive.Call, frame *primitive.F
 	}
 }
 
-// l1distPortable computes sum(abs(sub(a, b))).
+// l1distPortable computes sum(abs(sub(b, a))).
 func l1distPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
 	for panel := range frame.Panels {
@@ -235,14 +235,14 @@ func l1distPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T])
 			var s0, s1, s2, s3, s4, s5, s6, s7 T
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
-				s0 += T(math.Abs(float64((x - y[0]))))
-				s1 += T(math.Abs(float64((x - y[1]))))
-				s2 += T(math.Abs(float64((x - y[2]))))
-				s3 += T(math.Abs(float64((x - y[3]))))
-				s4 += T(math.Abs(float64((x - y[4]))))
-				s5 += T(math.Abs(float64((x - y[5]))))
-				s6 += T(math.Abs(float64((x - y[6]))))
-				s7 += T(math.Abs(float64((x - y[7]))))
+				s0 += T(math.Abs(float64((y[0] - x))))
+				s1 += T(math.Abs(float64((y[1] - x))))
+				s2 += T(math.Abs(float64((y[2] - x))))
+				s3 += T(math.Abs(float64((y[3] - x))))
+				s4 += T(math.Abs(float64((y[4] - x))))
+				s5 += T(math.Abs(float64((y[5] - x))))
+				s6 += T(math.Abs(float64((y[6] - x))))
+				s7 += T(math.Abs(float64((y[7] - x))))
 			}
 			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
@@ -250,7 +250,7 @@ func l1distPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T])
 	}
 }
 
-// weightedL1distPortable computes sum(mul(abs(sub(a, b)), c)).
+// weightedL1distPortable computes sum(mul(abs(sub(b, a)), c)).
 func weightedL1distPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
 	w, _ := frame.At(call.Args[primitive.ArgWeight], 0)
@@ -262,14 +262,14 @@ func weightedL1distPortable[T rt.Float](call *primitive.Call, frame *primitive.F
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
 				w := w[i*call.Args[primitive.ArgWeight].Step]
-				s0 += (T(math.Abs(float64((x - y[0])))) * w)
-				s1 += (T(math.Abs(float64((x - y[1])))) * w)
-				s2 += (T(math.Abs(float64((x - y[2])))) * w)
-				s3 += (T(math.Abs(float64((x - y[3])))) * w)
-				s4 += (T(math.Abs(float64((x - y[4])))) * w)
-				s5 += (T(math.Abs(float64((x - y[5])))) * w)
-				s6 += (T(math.Abs(float64((x - y[6])))) * w)
-				s7 += (T(math.Abs(float64((x - y[7])))) * w)
+				s0 += (T(math.Abs(float64((y[0] - x)))) * w)
+				s1 += (T(math.Abs(float64((y[1] - x)))) * w)
+				s2 += (T(math.Abs(float64((y[2] - x)))) * w)
+				s3 += (T(math.Abs(float64((y[3] - x)))) * w)
+				s4 += (T(math.Abs(float64((y[4] - x)))) * w)
+				s5 += (T(math.Abs(float64((y[5] - x)))) * w)
+				s6 += (T(math.Abs(float64((y[6] - x)))) * w)
+				s7 += (T(math.Abs(float64((y[7] - x)))) * w)
 			}
 			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
@@ -302,7 +302,7 @@ func intersectionPortable[T rt.Float](call *primitive.Call, frame *primitive.Fra
 	}
 }
 
-// chi2Portable computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
+// chi2Portable computes sum(div0(mul(sub(b, a), sub(b, a)), add(a, b))).
 func chi2Portable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	y, yNext := frame.At(call.Args[primitive.ArgY], 0)
 	for panel := range frame.Panels {
@@ -312,14 +312,14 @@ func chi2Portable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 			var s0, s1, s2, s3, s4, s5, s6, s7 T
 			for i := range call.Count {
 				x, y := x[i*primitive.Rows], (*[8]T)(y[i*8:])
-				s0 += rt.Div0(((x - y[0]) * (x - y[0])), (x + y[0]))
-				s1 += rt.Div0(((x - y[1]) * (x - y[1])), (x + y[1]))
-				s2 += rt.Div0(((x - y[2]) * (x - y[2])), (x + y[2]))
-				s3 += rt.Div0(((x - y[3]) * (x - y[3])), (x + y[3]))
-				s4 += rt.Div0(((x - y[4]) * (x - y[4])), (x + y[4]))
-				s5 += rt.Div0(((x - y[5]) * (x - y[5])), (x + y[5]))
-				s6 += rt.Div0(((x - y[6]) * (x - y[6])), (x + y[6]))
-				s7 += rt.Div0(((x - y[7]) * (x - y[7])), (x + y[7]))
+				s0 += rt.Div0(((y[0] - x) * (y[0] - x)), (x + y[0]))
+				s1 += rt.Div0(((y[1] - x) * (y[1] - x)), (x + y[1]))
+				s2 += rt.Div0(((y[2] - x) * (y[2] - x)), (x + y[2]))
+				s3 += rt.Div0(((y[3] - x) * (y[3] - x)), (x + y[3]))
+				s4 += rt.Div0(((y[4] - x) * (y[4] - x)), (x + y[4]))
+				s5 += rt.Div0(((y[5] - x) * (y[5] - x)), (x + y[5]))
+				s6 += rt.Div0(((y[6] - x) * (y[6] - x)), (x + y[6]))
+				s7 += rt.Div0(((y[7] - x) * (y[7] - x)), (x + y[7]))
 			}
 			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}

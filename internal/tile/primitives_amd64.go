@@ -146,27 +146,27 @@ func dot64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func weightedDot64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// sqdist64AVX512 computes sum(mul(sub(a, b), sub(a, b))).
+// sqdist64AVX512 computes sum(mul(sub(b, a), sub(b, a))).
 //
 //go:noescape
 func sqdist64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// scaledSqdist64AVX512 computes sum(mul(mul(sub(a, b), c), mul(sub(a, b), c))).
+// scaledSqdist64AVX512 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))).
 //
 //go:noescape
 func scaledSqdist64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// weightedSqdist64AVX512 computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
+// weightedSqdist64AVX512 computes sum(mul(mul(sub(b, a), sub(b, a)), c)).
 //
 //go:noescape
 func weightedSqdist64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// l1dist64AVX512 computes sum(abs(sub(a, b))).
+// l1dist64AVX512 computes sum(abs(sub(b, a))).
 //
 //go:noescape
 func l1dist64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// weightedL1dist64AVX512 computes sum(mul(abs(sub(a, b)), c)).
+// weightedL1dist64AVX512 computes sum(mul(abs(sub(b, a)), c)).
 //
 //go:noescape
 func weightedL1dist64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
@@ -176,7 +176,7 @@ func weightedL1dist64AVX512(call *primitive.Call, frame *primitive.Frame[float64
 //go:noescape
 func intersection64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// chi264AVX512 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
+// chi264AVX512 computes sum(div0(mul(sub(b, a), sub(b, a)), add(a, b))).
 //
 //go:noescape
 func chi264AVX512(call *primitive.Call, frame *primitive.Frame[float64])
@@ -186,17 +186,17 @@ func chi264AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func sqdistShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// sqdistGuard64AVX512 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+// sqdistGuard64AVX512 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
 //
 //go:noescape
 func sqdistGuard64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// l1distShortcut64AVX512 computes sum(max(a, b)).
+// l1distShortcut64AVX512 computes sum(max(b, a)).
 //
 //go:noescape
 func l1distShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// l1distGuard64AVX512 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+// l1distGuard64AVX512 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
 //
 //go:noescape
 func l1distGuard64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
@@ -421,27 +421,27 @@ func dot32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func weightedDot32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// sqdist32AVX512 computes sum(mul(sub(a, b), sub(a, b))).
+// sqdist32AVX512 computes sum(mul(sub(b, a), sub(b, a))).
 //
 //go:noescape
 func sqdist32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// scaledSqdist32AVX512 computes sum(mul(mul(sub(a, b), c), mul(sub(a, b), c))).
+// scaledSqdist32AVX512 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))).
 //
 //go:noescape
 func scaledSqdist32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// weightedSqdist32AVX512 computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
+// weightedSqdist32AVX512 computes sum(mul(mul(sub(b, a), sub(b, a)), c)).
 //
 //go:noescape
 func weightedSqdist32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// l1dist32AVX512 computes sum(abs(sub(a, b))).
+// l1dist32AVX512 computes sum(abs(sub(b, a))).
 //
 //go:noescape
 func l1dist32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// weightedL1dist32AVX512 computes sum(mul(abs(sub(a, b)), c)).
+// weightedL1dist32AVX512 computes sum(mul(abs(sub(b, a)), c)).
 //
 //go:noescape
 func weightedL1dist32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
@@ -451,7 +451,7 @@ func weightedL1dist32AVX512(call *primitive.Call, frame *primitive.Frame[float32
 //go:noescape
 func intersection32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// chi232AVX512 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
+// chi232AVX512 computes sum(div0(mul(sub(b, a), sub(b, a)), add(a, b))).
 //
 //go:noescape
 func chi232AVX512(call *primitive.Call, frame *primitive.Frame[float32])
@@ -461,17 +461,17 @@ func chi232AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func sqdistShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// sqdistGuard32AVX512 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+// sqdistGuard32AVX512 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
 //
 //go:noescape
 func sqdistGuard32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// l1distShortcut32AVX512 computes sum(max(a, b)).
+// l1distShortcut32AVX512 computes sum(max(b, a)).
 //
 //go:noescape
 func l1distShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// l1distGuard32AVX512 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+// l1distGuard32AVX512 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
 //
 //go:noescape
 func l1distGuard32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
@@ -816,27 +816,27 @@ func dot64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func weightedDot64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// sqdist64AVX2 computes sum(mul(sub(a, b), sub(a, b))).
+// sqdist64AVX2 computes sum(mul(sub(b, a), sub(b, a))).
 //
 //go:noescape
 func sqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// scaledSqdist64AVX2 computes sum(mul(mul(sub(a, b), c), mul(sub(a, b), c))).
+// scaledSqdist64AVX2 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))).
 //
 //go:noescape
 func scaledSqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// weightedSqdist64AVX2 computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
+// weightedSqdist64AVX2 computes sum(mul(mul(sub(b, a), sub(b, a)), c)).
 //
 //go:noescape
 func weightedSqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// l1dist64AVX2 computes sum(abs(sub(a, b))).
+// l1dist64AVX2 computes sum(abs(sub(b, a))).
 //
 //go:noescape
 func l1dist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// weightedL1dist64AVX2 computes sum(mul(abs(sub(a, b)), c)).
+// weightedL1dist64AVX2 computes sum(mul(abs(sub(b, a)), c)).
 //
 //go:noescape
 func weightedL1dist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
@@ -846,7 +846,7 @@ func weightedL1dist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func intersection64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// chi264AVX2 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
+// chi264AVX2 computes sum(div0(mul(sub(b, a), sub(b, a)), add(a, b))).
 //
 //go:noescape
 func chi264AVX2(call *primitive.Call, frame *primitive.Frame[float64])
@@ -856,17 +856,17 @@ func chi264AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func sqdistShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// sqdistGuard64AVX2 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+// sqdistGuard64AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
 //
 //go:noescape
 func sqdistGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// l1distShortcut64AVX2 computes sum(max(a, b)).
+// l1distShortcut64AVX2 computes sum(max(b, a)).
 //
 //go:noescape
 func l1distShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// l1distGuard64AVX2 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+// l1distGuard64AVX2 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
 //
 //go:noescape
 func l1distGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
@@ -1091,27 +1091,27 @@ func dot32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func weightedDot32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// sqdist32AVX2 computes sum(mul(sub(a, b), sub(a, b))).
+// sqdist32AVX2 computes sum(mul(sub(b, a), sub(b, a))).
 //
 //go:noescape
 func sqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// scaledSqdist32AVX2 computes sum(mul(mul(sub(a, b), c), mul(sub(a, b), c))).
+// scaledSqdist32AVX2 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))).
 //
 //go:noescape
 func scaledSqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// weightedSqdist32AVX2 computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
+// weightedSqdist32AVX2 computes sum(mul(mul(sub(b, a), sub(b, a)), c)).
 //
 //go:noescape
 func weightedSqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// l1dist32AVX2 computes sum(abs(sub(a, b))).
+// l1dist32AVX2 computes sum(abs(sub(b, a))).
 //
 //go:noescape
 func l1dist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// weightedL1dist32AVX2 computes sum(mul(abs(sub(a, b)), c)).
+// weightedL1dist32AVX2 computes sum(mul(abs(sub(b, a)), c)).
 //
 //go:noescape
 func weightedL1dist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
@@ -1121,7 +1121,7 @@ func weightedL1dist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func intersection32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// chi232AVX2 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
+// chi232AVX2 computes sum(div0(mul(sub(b, a), sub(b, a)), add(a, b))).
 //
 //go:noescape
 func chi232AVX2(call *primitive.Call, frame *primitive.Frame[float32])
@@ -1131,17 +1131,17 @@ func chi232AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func sqdistShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// sqdistGuard32AVX2 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+// sqdistGuard32AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
 //
 //go:noescape
 func sqdistGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// l1distShortcut32AVX2 computes sum(max(a, b)).
+// l1distShortcut32AVX2 computes sum(max(b, a)).
 //
 //go:noescape
 func l1distShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// l1distGuard32AVX2 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+// l1distGuard32AVX2 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
 //
 //go:noescape
 func l1distGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])

@@ -696,7 +696,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// sqdist64AVX2 computes sum(mul(sub(a, b), sub(a, b))).
+// sqdist64AVX2 computes sum(mul(sub(b, a), sub(b, a))).
 //
 // func sqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 TEXT ·sqdist64AVX2(SB), 0, $160-16
@@ -781,14 +781,14 @@ element7:
 	VMOVUPD      64(R12), Y6
 	VMOVUPD      96(R12), Y7
 	VBROADCASTSD (R11), Y8
-	VSUBPD       Y4, Y8, Y4
+	VSUBPD       Y8, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
-	VSUBPD       Y5, Y8, Y5
+	VSUBPD       Y8, Y5, Y5
 	VFMADD231PD  Y5, Y5, Y1
-	VSUBPD       Y6, Y8, Y6
+	VSUBPD       Y8, Y6, Y6
 	VFMADD231PD  Y6, Y6, Y2
-	VSUBPD       Y7, Y8, Y7
-	VFMADD231PD  Y7, Y7, Y3
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y3
 	ADDQ         $48, R11
 	ADDQ         $128, R12
 	DECQ         R14
@@ -904,35 +904,35 @@ element13:
 	VMOVUPD      (R12), Y12
 	VMOVUPD      32(R12), Y13
 	VBROADCASTSD (R11), Y14
-	VSUBPD       Y12, Y14, Y15
+	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y0
-	VSUBPD       Y13, Y14, Y14
+	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y1
 	VBROADCASTSD 8(R11), Y14
-	VSUBPD       Y12, Y14, Y15
+	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y2
-	VSUBPD       Y13, Y14, Y14
+	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y3
 	VBROADCASTSD 16(R11), Y14
-	VSUBPD       Y12, Y14, Y15
+	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y4
-	VSUBPD       Y13, Y14, Y14
+	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y5
 	VBROADCASTSD 24(R11), Y14
-	VSUBPD       Y12, Y14, Y15
+	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y6
-	VSUBPD       Y13, Y14, Y14
+	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y7
 	VBROADCASTSD 32(R11), Y14
-	VSUBPD       Y12, Y14, Y15
+	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y8
-	VSUBPD       Y13, Y14, Y14
+	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y9
 	VBROADCASTSD 40(R11), Y14
-	VSUBPD       Y12, Y14, Y12
+	VSUBPD       Y14, Y12, Y12
 	VFMADD231PD  Y12, Y12, Y10
-	VSUBPD       Y13, Y14, Y13
-	VFMADD231PD  Y13, Y13, Y11
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y11
 	ADDQ         $48, R11
 	ADDQ         $128, R12
 	DECQ         R14
@@ -982,7 +982,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// scaledSqdist64AVX2 computes sum(mul(mul(sub(a, b), c), mul(sub(a, b), c))).
+// scaledSqdist64AVX2 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))).
 //
 // func scaledSqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 TEXT ·scaledSqdist64AVX2(SB), 0, $224-16
@@ -1078,17 +1078,17 @@ element7:
 	VMOVUPD      64(R11), Y7
 	VMOVUPD      96(R11), Y8
 	VBROADCASTSD (R9), Y9
-	VSUBPD       Y5, Y9, Y5
+	VSUBPD       Y9, Y5, Y5
 	VMULPD       Y4, Y5, Y5
 	VFMADD231PD  Y5, Y5, Y0
-	VSUBPD       Y6, Y9, Y6
+	VSUBPD       Y9, Y6, Y6
 	VMULPD       Y4, Y6, Y6
 	VFMADD231PD  Y6, Y6, Y1
-	VSUBPD       Y7, Y9, Y7
+	VSUBPD       Y9, Y7, Y7
 	VMULPD       Y4, Y7, Y7
 	VFMADD231PD  Y7, Y7, Y2
-	VSUBPD       Y8, Y9, Y8
-	VMULPD       Y4, Y8, Y4
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y4, Y9, Y4
 	VFMADD231PD  Y4, Y4, Y3
 	ADDQ         $48, R9
 	ADDQ         $128, R11
@@ -1207,30 +1207,30 @@ element13:
 	VMOVUPD      64(R11), Y11
 	VMOVUPD      96(R11), Y12
 	VBROADCASTSD (R9), Y13
-	VSUBPD       Y9, Y13, Y14
+	VSUBPD       Y13, Y9, Y14
 	VMULPD       Y8, Y14, Y14
 	VFMADD231PD  Y14, Y14, Y0
-	VSUBPD       Y10, Y13, Y14
+	VSUBPD       Y13, Y10, Y14
 	VMULPD       Y8, Y14, Y14
 	VFMADD231PD  Y14, Y14, Y1
-	VSUBPD       Y11, Y13, Y14
+	VSUBPD       Y13, Y11, Y14
 	VMULPD       Y8, Y14, Y14
 	VFMADD231PD  Y14, Y14, Y2
-	VSUBPD       Y12, Y13, Y13
+	VSUBPD       Y13, Y12, Y13
 	VMULPD       Y8, Y13, Y13
 	VFMADD231PD  Y13, Y13, Y3
 	VBROADCASTSD 8(R9), Y13
-	VSUBPD       Y9, Y13, Y9
+	VSUBPD       Y13, Y9, Y9
 	VMULPD       Y8, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y4
-	VSUBPD       Y10, Y13, Y10
+	VSUBPD       Y13, Y10, Y10
 	VMULPD       Y8, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y5
-	VSUBPD       Y11, Y13, Y11
+	VSUBPD       Y13, Y11, Y11
 	VMULPD       Y8, Y11, Y11
 	VFMADD231PD  Y11, Y11, Y6
-	VSUBPD       Y12, Y13, Y12
-	VMULPD       Y8, Y12, Y8
+	VSUBPD       Y13, Y12, Y13
+	VMULPD       Y8, Y13, Y8
 	VFMADD231PD  Y8, Y8, Y7
 	ADDQ         $48, R9
 	ADDQ         $128, R11
@@ -1271,7 +1271,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// weightedSqdist64AVX2 computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
+// weightedSqdist64AVX2 computes sum(mul(mul(sub(b, a), sub(b, a)), c)).
 //
 // func weightedSqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 TEXT ·weightedSqdist64AVX2(SB), 0, $224-16
@@ -1367,18 +1367,18 @@ element7:
 	VMOVUPD      64(R11), Y7
 	VMOVUPD      96(R11), Y8
 	VBROADCASTSD (R9), Y9
-	VSUBPD       Y5, Y9, Y5
+	VSUBPD       Y9, Y5, Y5
 	VMULPD       Y5, Y5, Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VSUBPD       Y6, Y9, Y6
+	VSUBPD       Y9, Y6, Y6
 	VMULPD       Y6, Y6, Y6
 	VFMADD231PD  Y4, Y6, Y1
-	VSUBPD       Y7, Y9, Y7
+	VSUBPD       Y9, Y7, Y7
 	VMULPD       Y7, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y2
-	VSUBPD       Y8, Y9, Y8
-	VMULPD       Y8, Y8, Y8
-	VFMADD231PD  Y4, Y8, Y3
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y9, Y9, Y9
+	VFMADD231PD  Y4, Y9, Y3
 	ADDQ         $48, R9
 	ADDQ         $128, R11
 	DECQ         R12
@@ -1496,31 +1496,31 @@ element13:
 	VMOVUPD      64(R11), Y11
 	VMOVUPD      96(R11), Y12
 	VBROADCASTSD (R9), Y13
-	VSUBPD       Y9, Y13, Y14
+	VSUBPD       Y13, Y9, Y14
 	VMULPD       Y14, Y14, Y14
 	VFMADD231PD  Y8, Y14, Y0
-	VSUBPD       Y10, Y13, Y14
+	VSUBPD       Y13, Y10, Y14
 	VMULPD       Y14, Y14, Y14
 	VFMADD231PD  Y8, Y14, Y1
-	VSUBPD       Y11, Y13, Y14
+	VSUBPD       Y13, Y11, Y14
 	VMULPD       Y14, Y14, Y14
 	VFMADD231PD  Y8, Y14, Y2
-	VSUBPD       Y12, Y13, Y13
+	VSUBPD       Y13, Y12, Y13
 	VMULPD       Y13, Y13, Y13
 	VFMADD231PD  Y8, Y13, Y3
 	VBROADCASTSD 8(R9), Y13
-	VSUBPD       Y9, Y13, Y9
+	VSUBPD       Y13, Y9, Y9
 	VMULPD       Y9, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y4
-	VSUBPD       Y10, Y13, Y10
+	VSUBPD       Y13, Y10, Y10
 	VMULPD       Y10, Y10, Y10
 	VFMADD231PD  Y8, Y10, Y5
-	VSUBPD       Y11, Y13, Y11
+	VSUBPD       Y13, Y11, Y11
 	VMULPD       Y11, Y11, Y11
 	VFMADD231PD  Y8, Y11, Y6
-	VSUBPD       Y12, Y13, Y12
-	VMULPD       Y12, Y12, Y12
-	VFMADD231PD  Y8, Y12, Y7
+	VSUBPD       Y13, Y12, Y13
+	VMULPD       Y13, Y13, Y13
+	VFMADD231PD  Y8, Y13, Y7
 	ADDQ         $48, R9
 	ADDQ         $128, R11
 	DECQ         R12
@@ -1560,7 +1560,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// l1dist64AVX2 computes sum(abs(sub(a, b))).
+// l1dist64AVX2 computes sum(abs(sub(b, a))).
 //
 // func l1dist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 TEXT ·l1dist64AVX2(SB), 0, $160-16
@@ -1645,19 +1645,19 @@ element7:
 	VMOVUPD      64(R12), Y6
 	VMOVUPD      96(R12), Y7
 	VBROADCASTSD (R11), Y8
-	VSUBPD       Y4, Y8, Y4
+	VSUBPD       Y8, Y4, Y4
 	VMOVUPD      vectors<>+0(SB), Y9                 // all but the sign
 	VANDPD       Y9, Y4, Y4
 	VMOVUPD      vectors<>+32(SB), Y10               // 1
 	VFMADD231PD  Y10, Y4, Y0
-	VSUBPD       Y5, Y8, Y5
+	VSUBPD       Y8, Y5, Y5
 	VANDPD       Y9, Y5, Y5
 	VFMADD231PD  Y10, Y5, Y1
-	VSUBPD       Y6, Y8, Y6
+	VSUBPD       Y8, Y6, Y6
 	VANDPD       Y9, Y6, Y6
 	VFMADD231PD  Y10, Y6, Y2
-	VSUBPD       Y7, Y8, Y7
-	VANDPD       Y9, Y7, Y9
+	VSUBPD       Y8, Y7, Y8
+	VANDPD       Y9, Y8, Y9
 	VFMADD231PD  Y10, Y9, Y3
 	ADDQ         $48, R11
 	ADDQ         $128, R12
@@ -1761,32 +1761,32 @@ element13:
 	VMOVUPD      64(R12), Y10
 	VMOVUPD      96(R12), Y11
 	VBROADCASTSD (R11), Y12
-	VSUBPD       Y8, Y12, Y13
+	VSUBPD       Y12, Y8, Y13
 	VMOVUPD      vectors<>+0(SB), Y14                // all but the sign
 	VANDPD       Y14, Y13, Y13
 	VMOVUPD      vectors<>+32(SB), Y15               // 1
 	VFMADD231PD  Y15, Y13, Y0
-	VSUBPD       Y9, Y12, Y13
+	VSUBPD       Y12, Y9, Y13
 	VANDPD       Y14, Y13, Y13
 	VFMADD231PD  Y15, Y13, Y1
-	VSUBPD       Y10, Y12, Y13
+	VSUBPD       Y12, Y10, Y13
 	VANDPD       Y14, Y13, Y13
 	VFMADD231PD  Y15, Y13, Y2
-	VSUBPD       Y11, Y12, Y12
+	VSUBPD       Y12, Y11, Y12
 	VANDPD       Y14, Y12, Y12
 	VFMADD231PD  Y15, Y12, Y3
 	VBROADCASTSD 8(R11), Y12
-	VSUBPD       Y8, Y12, Y8
+	VSUBPD       Y12, Y8, Y8
 	VANDPD       Y14, Y8, Y8
 	VFMADD231PD  Y15, Y8, Y4
-	VSUBPD       Y9, Y12, Y9
+	VSUBPD       Y12, Y9, Y9
 	VANDPD       Y14, Y9, Y9
 	VFMADD231PD  Y15, Y9, Y5
-	VSUBPD       Y10, Y12, Y10
+	VSUBPD       Y12, Y10, Y10
 	VANDPD       Y14, Y10, Y10
 	VFMADD231PD  Y15, Y10, Y6
-	VSUBPD       Y11, Y12, Y11
-	VANDPD       Y14, Y11, Y14
+	VSUBPD       Y12, Y11, Y12
+	VANDPD       Y14, Y12, Y14
 	VFMADD231PD  Y15, Y14, Y7
 	ADDQ         $48, R11
 	ADDQ         $128, R12
@@ -1822,7 +1822,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// weightedL1dist64AVX2 computes sum(mul(abs(sub(a, b)), c)).
+// weightedL1dist64AVX2 computes sum(mul(abs(sub(b, a)), c)).
 //
 // func weightedL1dist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 TEXT ·weightedL1dist64AVX2(SB), 0, $224-16
@@ -1918,18 +1918,18 @@ element7:
 	VMOVUPD      64(R11), Y7
 	VMOVUPD      96(R11), Y8
 	VBROADCASTSD (R9), Y9
-	VSUBPD       Y5, Y9, Y5
+	VSUBPD       Y9, Y5, Y5
 	VMOVUPD      vectors<>+0(SB), Y10                // all but the sign
 	VANDPD       Y10, Y5, Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VSUBPD       Y6, Y9, Y6
+	VSUBPD       Y9, Y6, Y6
 	VANDPD       Y10, Y6, Y6
 	VFMADD231PD  Y4, Y6, Y1
-	VSUBPD       Y7, Y9, Y7
+	VSUBPD       Y9, Y7, Y7
 	VANDPD       Y10, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y2
-	VSUBPD       Y8, Y9, Y8
-	VANDPD       Y10, Y8, Y10
+	VSUBPD       Y9, Y8, Y9
+	VANDPD       Y10, Y9, Y10
 	VFMADD231PD  Y4, Y10, Y3
 	ADDQ         $48, R9
 	ADDQ         $128, R11
@@ -2048,31 +2048,31 @@ element13:
 	VMOVUPD      64(R11), Y11
 	VMOVUPD      96(R11), Y12
 	VBROADCASTSD (R9), Y13
-	VSUBPD       Y9, Y13, Y14
+	VSUBPD       Y13, Y9, Y14
 	VMOVUPD      vectors<>+0(SB), Y15                // all but the sign
 	VANDPD       Y15, Y14, Y14
 	VFMADD231PD  Y8, Y14, Y0
-	VSUBPD       Y10, Y13, Y14
+	VSUBPD       Y13, Y10, Y14
 	VANDPD       Y15, Y14, Y14
 	VFMADD231PD  Y8, Y14, Y1
-	VSUBPD       Y11, Y13, Y14
+	VSUBPD       Y13, Y11, Y14
 	VANDPD       Y15, Y14, Y14
 	VFMADD231PD  Y8, Y14, Y2
-	VSUBPD       Y12, Y13, Y13
+	VSUBPD       Y13, Y12, Y13
 	VANDPD       Y15, Y13, Y13
 	VFMADD231PD  Y8, Y13, Y3
 	VBROADCASTSD 8(R9), Y13
-	VSUBPD       Y9, Y13, Y9
+	VSUBPD       Y13, Y9, Y9
 	VANDPD       Y15, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y4
-	VSUBPD       Y10, Y13, Y10
+	VSUBPD       Y13, Y10, Y10
 	VANDPD       Y15, Y10, Y10
 	VFMADD231PD  Y8, Y10, Y5
-	VSUBPD       Y11, Y13, Y11
+	VSUBPD       Y13, Y11, Y11
 	VANDPD       Y15, Y11, Y11
 	VFMADD231PD  Y8, Y11, Y6
-	VSUBPD       Y12, Y13, Y12
-	VANDPD       Y15, Y12, Y15
+	VSUBPD       Y13, Y12, Y13
+	VANDPD       Y15, Y13, Y15
 	VFMADD231PD  Y8, Y15, Y7
 	ADDQ         $48, R9
 	ADDQ         $128, R11
@@ -2385,7 +2385,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// chi264AVX2 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
+// chi264AVX2 computes sum(div0(mul(sub(b, a), sub(b, a)), add(a, b))).
 //
 // func chi264AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 TEXT ·chi264AVX2(SB), 0, $160-16
@@ -2470,7 +2470,7 @@ element7:
 	VMOVUPD      64(R12), Y6
 	VMOVUPD      96(R12), Y7
 	VBROADCASTSD (R11), Y8
-	VSUBPD       Y4, Y8, Y9
+	VSUBPD       Y8, Y4, Y9
 	VMULPD       Y9, Y9, Y9
 	VADDPD       Y4, Y8, Y4
 	VMOVUPD      vectors<>+64(SB), Y10               // 0
@@ -2479,21 +2479,21 @@ element7:
 	VANDPD       Y4, Y11, Y4
 	VMOVUPD      vectors<>+32(SB), Y9                // 1
 	VFMADD231PD  Y9, Y4, Y0
-	VSUBPD       Y5, Y8, Y4
+	VSUBPD       Y8, Y5, Y4
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y5, Y8, Y5
 	VCMPPD       $4, Y10, Y5, Y11
 	VDIVPD       Y5, Y4, Y5
 	VANDPD       Y5, Y11, Y5
 	VFMADD231PD  Y9, Y5, Y1
-	VSUBPD       Y6, Y8, Y4
+	VSUBPD       Y8, Y6, Y4
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y6, Y8, Y6
 	VCMPPD       $4, Y10, Y6, Y5
 	VDIVPD       Y6, Y4, Y6
 	VANDPD       Y6, Y5, Y6
 	VFMADD231PD  Y9, Y6, Y2
-	VSUBPD       Y7, Y8, Y4
+	VSUBPD       Y8, Y7, Y4
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y7, Y8, Y7
 	VCMPPD       $4, Y10, Y7, Y10
@@ -2602,28 +2602,28 @@ element13:
 	VMOVUPD      64(R12), Y10
 	VMOVUPD      96(R12), Y11
 	VBROADCASTSD (R11), Y12
-	VSUBPD       Y8, Y12, Y13
+	VSUBPD       Y12, Y8, Y13
 	VMULPD       Y13, Y13, Y13
 	VADDPD       Y8, Y12, Y14
 	VCMPPD       $4, vectors<>+64(SB), Y14, Y15      // 0
 	VDIVPD       Y14, Y13, Y14
 	VANDPD       Y14, Y15, Y14
 	VFMADD231PD  vectors<>+32(SB), Y14, Y0           // 1
-	VSUBPD       Y9, Y12, Y13
+	VSUBPD       Y12, Y9, Y13
 	VMULPD       Y13, Y13, Y13
 	VADDPD       Y9, Y12, Y14
 	VCMPPD       $4, vectors<>+64(SB), Y14, Y15      // 0
 	VDIVPD       Y14, Y13, Y14
 	VANDPD       Y14, Y15, Y14
 	VFMADD231PD  vectors<>+32(SB), Y14, Y1           // 1
-	VSUBPD       Y10, Y12, Y13
+	VSUBPD       Y12, Y10, Y13
 	VMULPD       Y13, Y13, Y13
 	VADDPD       Y10, Y12, Y14
 	VCMPPD       $4, vectors<>+64(SB), Y14, Y15      // 0
 	VDIVPD       Y14, Y13, Y14
 	VANDPD       Y14, Y15, Y14
 	VFMADD231PD  vectors<>+32(SB), Y14, Y2           // 1
-	VSUBPD       Y11, Y12, Y13
+	VSUBPD       Y12, Y11, Y13
 	VMULPD       Y13, Y13, Y13
 	VADDPD       Y11, Y12, Y12
 	VCMPPD       $4, vectors<>+64(SB), Y12, Y14      // 0
@@ -2631,28 +2631,28 @@ element13:
 	VANDPD       Y12, Y14, Y12
 	VFMADD231PD  vectors<>+32(SB), Y12, Y3           // 1
 	VBROADCASTSD 8(R11), Y12
-	VSUBPD       Y8, Y12, Y13
+	VSUBPD       Y12, Y8, Y13
 	VMULPD       Y13, Y13, Y13
 	VADDPD       Y8, Y12, Y8
 	VCMPPD       $4, vectors<>+64(SB), Y8, Y14       // 0
 	VDIVPD       Y8, Y13, Y8
 	VANDPD       Y8, Y14, Y8
 	VFMADD231PD  vectors<>+32(SB), Y8, Y4            // 1
-	VSUBPD       Y9, Y12, Y8
+	VSUBPD       Y12, Y9, Y8
 	VMULPD       Y8, Y8, Y8
 	VADDPD       Y9, Y12, Y9
 	VCMPPD       $4, vectors<>+64(SB), Y9, Y13       // 0
 	VDIVPD       Y9, Y8, Y9
 	VANDPD       Y9, Y13, Y9
 	VFMADD231PD  vectors<>+32(SB), Y9, Y5            // 1
-	VSUBPD       Y10, Y12, Y8
+	VSUBPD       Y12, Y10, Y8
 	VMULPD       Y8, Y8, Y8
 	VADDPD       Y10, Y12, Y10
 	VCMPPD       $4, vectors<>+64(SB), Y10, Y9       // 0
 	VDIVPD       Y10, Y8, Y10
 	VANDPD       Y10, Y9, Y10
 	VFMADD231PD  vectors<>+32(SB), Y10, Y6           // 1
-	VSUBPD       Y11, Y12, Y8
+	VSUBPD       Y12, Y11, Y8
 	VMULPD       Y8, Y8, Y8
 	VADDPD       Y11, Y12, Y11
 	VCMPPD       $4, vectors<>+64(SB), Y11, Y9       // 0
@@ -2963,7 +2963,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// sqdistGuard64AVX2 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+// sqdistGuard64AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
 //
 // func sqdistGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 TEXT ·sqdistGuard64AVX2(SB), 0, $256-16
@@ -3096,14 +3096,14 @@ element7:
 	VMOVUPD      64(R12), Y10
 	VMOVUPD      96(R12), Y11
 	VBROADCASTSD (R11), Y12
-	VSUBPD       Y4, Y12, Y4
+	VSUBPD       Y12, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
-	VSUBPD       Y5, Y12, Y5
+	VSUBPD       Y12, Y5, Y5
 	VFMADD231PD  Y5, Y5, Y1
-	VSUBPD       Y10, Y12, Y10
+	VSUBPD       Y12, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y2
-	VSUBPD       Y11, Y12, Y11
-	VFMADD231PD  Y11, Y11, Y3
+	VSUBPD       Y12, Y11, Y12
+	VFMADD231PD  Y12, Y12, Y3
 	ADDQ         $48, R11
 	ADDQ         $128, R12
 	DECQ         R14
@@ -3163,7 +3163,7 @@ done1:
 	VZEROUPPER
 	RET
 
-// l1distShortcut64AVX2 computes sum(max(a, b)).
+// l1distShortcut64AVX2 computes sum(max(b, a)).
 //
 // func l1distShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 TEXT ·l1distShortcut64AVX2(SB), 0, $160-16
@@ -3248,15 +3248,15 @@ element7:
 	VMOVUPD      64(R12), Y6
 	VMOVUPD      96(R12), Y7
 	VBROADCASTSD (R11), Y8
-	VMAXPD       Y4, Y8, Y4
+	VMAXPD       Y8, Y4, Y4
 	VMOVUPD      vectors<>+32(SB), Y9                // 1
 	VFMADD231PD  Y9, Y4, Y0
-	VMAXPD       Y5, Y8, Y5
+	VMAXPD       Y8, Y5, Y5
 	VFMADD231PD  Y9, Y5, Y1
-	VMAXPD       Y6, Y8, Y6
+	VMAXPD       Y8, Y6, Y6
 	VFMADD231PD  Y9, Y6, Y2
-	VMAXPD       Y7, Y8, Y7
-	VFMADD231PD  Y9, Y7, Y3
+	VMAXPD       Y8, Y7, Y8
+	VFMADD231PD  Y9, Y8, Y3
 	ADDQ         $48, R11
 	ADDQ         $128, R12
 	DECQ         R14
@@ -3359,24 +3359,24 @@ element13:
 	VMOVUPD      64(R12), Y10
 	VMOVUPD      96(R12), Y11
 	VBROADCASTSD (R11), Y12
-	VMAXPD       Y8, Y12, Y13
+	VMAXPD       Y12, Y8, Y13
 	VMOVUPD      vectors<>+32(SB), Y14               // 1
 	VFMADD231PD  Y14, Y13, Y0
-	VMAXPD       Y9, Y12, Y13
+	VMAXPD       Y12, Y9, Y13
 	VFMADD231PD  Y14, Y13, Y1
-	VMAXPD       Y10, Y12, Y13
+	VMAXPD       Y12, Y10, Y13
 	VFMADD231PD  Y14, Y13, Y2
-	VMAXPD       Y11, Y12, Y12
+	VMAXPD       Y12, Y11, Y12
 	VFMADD231PD  Y14, Y12, Y3
 	VBROADCASTSD 8(R11), Y12
-	VMAXPD       Y8, Y12, Y8
+	VMAXPD       Y12, Y8, Y8
 	VFMADD231PD  Y14, Y8, Y4
-	VMAXPD       Y9, Y12, Y9
+	VMAXPD       Y12, Y9, Y9
 	VFMADD231PD  Y14, Y9, Y5
-	VMAXPD       Y10, Y12, Y10
+	VMAXPD       Y12, Y10, Y10
 	VFMADD231PD  Y14, Y10, Y6
-	VMAXPD       Y11, Y12, Y11
-	VFMADD231PD  Y14, Y11, Y7
+	VMAXPD       Y12, Y11, Y12
+	VFMADD231PD  Y14, Y12, Y7
 	ADDQ         $48, R11
 	ADDQ         $128, R12
 	DECQ         R14
@@ -3411,7 +3411,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// l1distGuard64AVX2 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+// l1distGuard64AVX2 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
 //
 // func l1distGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 TEXT ·l1distGuard64AVX2(SB), 0, $256-16
@@ -3544,19 +3544,19 @@ element7:
 	VMOVUPD      64(R12), Y10
 	VMOVUPD      96(R12), Y11
 	VBROADCASTSD (R11), Y12
-	VSUBPD       Y4, Y12, Y4
+	VSUBPD       Y12, Y4, Y4
 	VMOVUPD      vectors<>+0(SB), Y13                // all but the sign
 	VANDPD       Y13, Y4, Y4
 	VMOVUPD      vectors<>+32(SB), Y14               // 1
 	VFMADD231PD  Y14, Y4, Y0
-	VSUBPD       Y5, Y12, Y5
+	VSUBPD       Y12, Y5, Y5
 	VANDPD       Y13, Y5, Y5
 	VFMADD231PD  Y14, Y5, Y1
-	VSUBPD       Y10, Y12, Y10
+	VSUBPD       Y12, Y10, Y10
 	VANDPD       Y13, Y10, Y10
 	VFMADD231PD  Y14, Y10, Y2
-	VSUBPD       Y11, Y12, Y11
-	VANDPD       Y13, Y11, Y13
+	VSUBPD       Y12, Y11, Y12
+	VANDPD       Y13, Y12, Y13
 	VFMADD231PD  Y14, Y13, Y3
 	ADDQ         $48, R11
 	ADDQ         $128, R12
@@ -13114,7 +13114,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// sqdist32AVX2 computes sum(mul(sub(a, b), sub(a, b))).
+// sqdist32AVX2 computes sum(mul(sub(b, a), sub(b, a))).
 //
 // func sqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 TEXT ·sqdist32AVX2(SB), 0, $160-16
@@ -13199,14 +13199,14 @@ element7:
 	VMOVUPS      64(R12), Y6
 	VMOVUPS      96(R12), Y7
 	VBROADCASTSS (R11), Y8
-	VSUBPS       Y4, Y8, Y4
+	VSUBPS       Y8, Y4, Y4
 	VFMADD231PS  Y4, Y4, Y0
-	VSUBPS       Y5, Y8, Y5
+	VSUBPS       Y8, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y1
-	VSUBPS       Y6, Y8, Y6
+	VSUBPS       Y8, Y6, Y6
 	VFMADD231PS  Y6, Y6, Y2
-	VSUBPS       Y7, Y8, Y7
-	VFMADD231PS  Y7, Y7, Y3
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y3
 	ADDQ         $24, R11
 	ADDQ         $128, R12
 	DECQ         R14
@@ -13322,35 +13322,35 @@ element13:
 	VMOVUPS      (R12), Y12
 	VMOVUPS      32(R12), Y13
 	VBROADCASTSS (R11), Y14
-	VSUBPS       Y12, Y14, Y15
+	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y0
-	VSUBPS       Y13, Y14, Y14
+	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y1
 	VBROADCASTSS 4(R11), Y14
-	VSUBPS       Y12, Y14, Y15
+	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y2
-	VSUBPS       Y13, Y14, Y14
+	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y3
 	VBROADCASTSS 8(R11), Y14
-	VSUBPS       Y12, Y14, Y15
+	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y4
-	VSUBPS       Y13, Y14, Y14
+	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y5
 	VBROADCASTSS 12(R11), Y14
-	VSUBPS       Y12, Y14, Y15
+	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y6
-	VSUBPS       Y13, Y14, Y14
+	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y7
 	VBROADCASTSS 16(R11), Y14
-	VSUBPS       Y12, Y14, Y15
+	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y8
-	VSUBPS       Y13, Y14, Y14
+	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y9
 	VBROADCASTSS 20(R11), Y14
-	VSUBPS       Y12, Y14, Y12
+	VSUBPS       Y14, Y12, Y12
 	VFMADD231PS  Y12, Y12, Y10
-	VSUBPS       Y13, Y14, Y13
-	VFMADD231PS  Y13, Y13, Y11
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y11
 	ADDQ         $24, R11
 	ADDQ         $128, R12
 	DECQ         R14
@@ -13400,7 +13400,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// scaledSqdist32AVX2 computes sum(mul(mul(sub(a, b), c), mul(sub(a, b), c))).
+// scaledSqdist32AVX2 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))).
 //
 // func scaledSqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 TEXT ·scaledSqdist32AVX2(SB), 0, $224-16
@@ -13496,17 +13496,17 @@ element7:
 	VMOVUPS      64(R11), Y7
 	VMOVUPS      96(R11), Y8
 	VBROADCASTSS (R9), Y9
-	VSUBPS       Y5, Y9, Y5
+	VSUBPS       Y9, Y5, Y5
 	VMULPS       Y4, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y0
-	VSUBPS       Y6, Y9, Y6
+	VSUBPS       Y9, Y6, Y6
 	VMULPS       Y4, Y6, Y6
 	VFMADD231PS  Y6, Y6, Y1
-	VSUBPS       Y7, Y9, Y7
+	VSUBPS       Y9, Y7, Y7
 	VMULPS       Y4, Y7, Y7
 	VFMADD231PS  Y7, Y7, Y2
-	VSUBPS       Y8, Y9, Y8
-	VMULPS       Y4, Y8, Y4
+	VSUBPS       Y9, Y8, Y9
+	VMULPS       Y4, Y9, Y4
 	VFMADD231PS  Y4, Y4, Y3
 	ADDQ         $24, R9
 	ADDQ         $128, R11
@@ -13625,30 +13625,30 @@ element13:
 	VMOVUPS      64(R11), Y11
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R9), Y13
-	VSUBPS       Y9, Y13, Y14
+	VSUBPS       Y13, Y9, Y14
 	VMULPS       Y8, Y14, Y14
 	VFMADD231PS  Y14, Y14, Y0
-	VSUBPS       Y10, Y13, Y14
+	VSUBPS       Y13, Y10, Y14
 	VMULPS       Y8, Y14, Y14
 	VFMADD231PS  Y14, Y14, Y1
-	VSUBPS       Y11, Y13, Y14
+	VSUBPS       Y13, Y11, Y14
 	VMULPS       Y8, Y14, Y14
 	VFMADD231PS  Y14, Y14, Y2
-	VSUBPS       Y12, Y13, Y13
+	VSUBPS       Y13, Y12, Y13
 	VMULPS       Y8, Y13, Y13
 	VFMADD231PS  Y13, Y13, Y3
 	VBROADCASTSS 4(R9), Y13
-	VSUBPS       Y9, Y13, Y9
+	VSUBPS       Y13, Y9, Y9
 	VMULPS       Y8, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y4
-	VSUBPS       Y10, Y13, Y10
+	VSUBPS       Y13, Y10, Y10
 	VMULPS       Y8, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y5
-	VSUBPS       Y11, Y13, Y11
+	VSUBPS       Y13, Y11, Y11
 	VMULPS       Y8, Y11, Y11
 	VFMADD231PS  Y11, Y11, Y6
-	VSUBPS       Y12, Y13, Y12
-	VMULPS       Y8, Y12, Y8
+	VSUBPS       Y13, Y12, Y13
+	VMULPS       Y8, Y13, Y8
 	VFMADD231PS  Y8, Y8, Y7
 	ADDQ         $24, R9
 	ADDQ         $128, R11
@@ -13689,7 +13689,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// weightedSqdist32AVX2 computes sum(mul(mul(sub(a, b), sub(a, b)), c)).
+// weightedSqdist32AVX2 computes sum(mul(mul(sub(b, a), sub(b, a)), c)).
 //
 // func weightedSqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 TEXT ·weightedSqdist32AVX2(SB), 0, $224-16
@@ -13785,18 +13785,18 @@ element7:
 	VMOVUPS      64(R11), Y7
 	VMOVUPS      96(R11), Y8
 	VBROADCASTSS (R9), Y9
-	VSUBPS       Y5, Y9, Y5
+	VSUBPS       Y9, Y5, Y5
 	VMULPS       Y5, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y0
-	VSUBPS       Y6, Y9, Y6
+	VSUBPS       Y9, Y6, Y6
 	VMULPS       Y6, Y6, Y6
 	VFMADD231PS  Y4, Y6, Y1
-	VSUBPS       Y7, Y9, Y7
+	VSUBPS       Y9, Y7, Y7
 	VMULPS       Y7, Y7, Y7
 	VFMADD231PS  Y4, Y7, Y2
-	VSUBPS       Y8, Y9, Y8
-	VMULPS       Y8, Y8, Y8
-	VFMADD231PS  Y4, Y8, Y3
+	VSUBPS       Y9, Y8, Y9
+	VMULPS       Y9, Y9, Y9
+	VFMADD231PS  Y4, Y9, Y3
 	ADDQ         $24, R9
 	ADDQ         $128, R11
 	DECQ         R12
@@ -13914,31 +13914,31 @@ element13:
 	VMOVUPS      64(R11), Y11
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R9), Y13
-	VSUBPS       Y9, Y13, Y14
+	VSUBPS       Y13, Y9, Y14
 	VMULPS       Y14, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y0
-	VSUBPS       Y10, Y13, Y14
+	VSUBPS       Y13, Y10, Y14
 	VMULPS       Y14, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y1
-	VSUBPS       Y11, Y13, Y14
+	VSUBPS       Y13, Y11, Y14
 	VMULPS       Y14, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y2
-	VSUBPS       Y12, Y13, Y13
+	VSUBPS       Y13, Y12, Y13
 	VMULPS       Y13, Y13, Y13
 	VFMADD231PS  Y8, Y13, Y3
 	VBROADCASTSS 4(R9), Y13
-	VSUBPS       Y9, Y13, Y9
+	VSUBPS       Y13, Y9, Y9
 	VMULPS       Y9, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y4
-	VSUBPS       Y10, Y13, Y10
+	VSUBPS       Y13, Y10, Y10
 	VMULPS       Y10, Y10, Y10
 	VFMADD231PS  Y8, Y10, Y5
-	VSUBPS       Y11, Y13, Y11
+	VSUBPS       Y13, Y11, Y11
 	VMULPS       Y11, Y11, Y11
 	VFMADD231PS  Y8, Y11, Y6
-	VSUBPS       Y12, Y13, Y12
-	VMULPS       Y12, Y12, Y12
-	VFMADD231PS  Y8, Y12, Y7
+	VSUBPS       Y13, Y12, Y13
+	VMULPS       Y13, Y13, Y13
+	VFMADD231PS  Y8, Y13, Y7
 	ADDQ         $24, R9
 	ADDQ         $128, R11
 	DECQ         R12
@@ -13978,7 +13978,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// l1dist32AVX2 computes sum(abs(sub(a, b))).
+// l1dist32AVX2 computes sum(abs(sub(b, a))).
 //
 // func l1dist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 TEXT ·l1dist32AVX2(SB), 0, $160-16
@@ -14063,19 +14063,19 @@ element7:
 	VMOVUPS      64(R12), Y6
 	VMOVUPS      96(R12), Y7
 	VBROADCASTSS (R11), Y8
-	VSUBPS       Y4, Y8, Y4
+	VSUBPS       Y8, Y4, Y4
 	VMOVUPS      vectors<>+3392(SB), Y9              // all but the sign
 	VANDPS       Y9, Y4, Y4
 	VMOVUPS      vectors<>+3424(SB), Y10             // 1
 	VFMADD231PS  Y10, Y4, Y0
-	VSUBPS       Y5, Y8, Y5
+	VSUBPS       Y8, Y5, Y5
 	VANDPS       Y9, Y5, Y5
 	VFMADD231PS  Y10, Y5, Y1
-	VSUBPS       Y6, Y8, Y6
+	VSUBPS       Y8, Y6, Y6
 	VANDPS       Y9, Y6, Y6
 	VFMADD231PS  Y10, Y6, Y2
-	VSUBPS       Y7, Y8, Y7
-	VANDPS       Y9, Y7, Y9
+	VSUBPS       Y8, Y7, Y8
+	VANDPS       Y9, Y8, Y9
 	VFMADD231PS  Y10, Y9, Y3
 	ADDQ         $24, R11
 	ADDQ         $128, R12
@@ -14179,32 +14179,32 @@ element13:
 	VMOVUPS      64(R12), Y10
 	VMOVUPS      96(R12), Y11
 	VBROADCASTSS (R11), Y12
-	VSUBPS       Y8, Y12, Y13
+	VSUBPS       Y12, Y8, Y13
 	VMOVUPS      vectors<>+3392(SB), Y14             // all but the sign
 	VANDPS       Y14, Y13, Y13
 	VMOVUPS      vectors<>+3424(SB), Y15             // 1
 	VFMADD231PS  Y15, Y13, Y0
-	VSUBPS       Y9, Y12, Y13
+	VSUBPS       Y12, Y9, Y13
 	VANDPS       Y14, Y13, Y13
 	VFMADD231PS  Y15, Y13, Y1
-	VSUBPS       Y10, Y12, Y13
+	VSUBPS       Y12, Y10, Y13
 	VANDPS       Y14, Y13, Y13
 	VFMADD231PS  Y15, Y13, Y2
-	VSUBPS       Y11, Y12, Y12
+	VSUBPS       Y12, Y11, Y12
 	VANDPS       Y14, Y12, Y12
 	VFMADD231PS  Y15, Y12, Y3
 	VBROADCASTSS 4(R11), Y12
-	VSUBPS       Y8, Y12, Y8
+	VSUBPS       Y12, Y8, Y8
 	VANDPS       Y14, Y8, Y8
 	VFMADD231PS  Y15, Y8, Y4
-	VSUBPS       Y9, Y12, Y9
+	VSUBPS       Y12, Y9, Y9
 	VANDPS       Y14, Y9, Y9
 	VFMADD231PS  Y15, Y9, Y5
-	VSUBPS       Y10, Y12, Y10
+	VSUBPS       Y12, Y10, Y10
 	VANDPS       Y14, Y10, Y10
 	VFMADD231PS  Y15, Y10, Y6
-	VSUBPS       Y11, Y12, Y11
-	VANDPS       Y14, Y11, Y14
+	VSUBPS       Y12, Y11, Y12
+	VANDPS       Y14, Y12, Y14
 	VFMADD231PS  Y15, Y14, Y7
 	ADDQ         $24, R11
 	ADDQ         $128, R12
@@ -14240,7 +14240,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// weightedL1dist32AVX2 computes sum(mul(abs(sub(a, b)), c)).
+// weightedL1dist32AVX2 computes sum(mul(abs(sub(b, a)), c)).
 //
 // func weightedL1dist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 TEXT ·weightedL1dist32AVX2(SB), 0, $224-16
@@ -14336,18 +14336,18 @@ element7:
 	VMOVUPS      64(R11), Y7
 	VMOVUPS      96(R11), Y8
 	VBROADCASTSS (R9), Y9
-	VSUBPS       Y5, Y9, Y5
+	VSUBPS       Y9, Y5, Y5
 	VMOVUPS      vectors<>+3392(SB), Y10             // all but the sign
 	VANDPS       Y10, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y0
-	VSUBPS       Y6, Y9, Y6
+	VSUBPS       Y9, Y6, Y6
 	VANDPS       Y10, Y6, Y6
 	VFMADD231PS  Y4, Y6, Y1
-	VSUBPS       Y7, Y9, Y7
+	VSUBPS       Y9, Y7, Y7
 	VANDPS       Y10, Y7, Y7
 	VFMADD231PS  Y4, Y7, Y2
-	VSUBPS       Y8, Y9, Y8
-	VANDPS       Y10, Y8, Y10
+	VSUBPS       Y9, Y8, Y9
+	VANDPS       Y10, Y9, Y10
 	VFMADD231PS  Y4, Y10, Y3
 	ADDQ         $24, R9
 	ADDQ         $128, R11
@@ -14466,31 +14466,31 @@ element13:
 	VMOVUPS      64(R11), Y11
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R9), Y13
-	VSUBPS       Y9, Y13, Y14
+	VSUBPS       Y13, Y9, Y14
 	VMOVUPS      vectors<>+3392(SB), Y15             // all but the sign
 	VANDPS       Y15, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y0
-	VSUBPS       Y10, Y13, Y14
+	VSUBPS       Y13, Y10, Y14
 	VANDPS       Y15, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y1
-	VSUBPS       Y11, Y13, Y14
+	VSUBPS       Y13, Y11, Y14
 	VANDPS       Y15, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y2
-	VSUBPS       Y12, Y13, Y13
+	VSUBPS       Y13, Y12, Y13
 	VANDPS       Y15, Y13, Y13
 	VFMADD231PS  Y8, Y13, Y3
 	VBROADCASTSS 4(R9), Y13
-	VSUBPS       Y9, Y13, Y9
+	VSUBPS       Y13, Y9, Y9
 	VANDPS       Y15, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y4
-	VSUBPS       Y10, Y13, Y10
+	VSUBPS       Y13, Y10, Y10
 	VANDPS       Y15, Y10, Y10
 	VFMADD231PS  Y8, Y10, Y5
-	VSUBPS       Y11, Y13, Y11
+	VSUBPS       Y13, Y11, Y11
 	VANDPS       Y15, Y11, Y11
 	VFMADD231PS  Y8, Y11, Y6
-	VSUBPS       Y12, Y13, Y12
-	VANDPS       Y15, Y12, Y15
+	VSUBPS       Y13, Y12, Y13
+	VANDPS       Y15, Y13, Y15
 	VFMADD231PS  Y8, Y15, Y7
 	ADDQ         $24, R9
 	ADDQ         $128, R11
@@ -14803,7 +14803,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// chi232AVX2 computes sum(div0(mul(sub(a, b), sub(a, b)), add(a, b))).
+// chi232AVX2 computes sum(div0(mul(sub(b, a), sub(b, a)), add(a, b))).
 //
 // func chi232AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 TEXT ·chi232AVX2(SB), 0, $160-16
@@ -14888,7 +14888,7 @@ element7:
 	VMOVUPS      64(R12), Y6
 	VMOVUPS      96(R12), Y7
 	VBROADCASTSS (R11), Y8
-	VSUBPS       Y4, Y8, Y9
+	VSUBPS       Y8, Y4, Y9
 	VMULPS       Y9, Y9, Y9
 	VADDPS       Y4, Y8, Y4
 	VMOVUPS      vectors<>+64(SB), Y10               // 0
@@ -14897,21 +14897,21 @@ element7:
 	VANDPS       Y4, Y11, Y4
 	VMOVUPS      vectors<>+3424(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
-	VSUBPS       Y5, Y8, Y4
+	VSUBPS       Y8, Y5, Y4
 	VMULPS       Y4, Y4, Y4
 	VADDPS       Y5, Y8, Y5
 	VCMPPS       $4, Y10, Y5, Y11
 	VDIVPS       Y5, Y4, Y5
 	VANDPS       Y5, Y11, Y5
 	VFMADD231PS  Y9, Y5, Y1
-	VSUBPS       Y6, Y8, Y4
+	VSUBPS       Y8, Y6, Y4
 	VMULPS       Y4, Y4, Y4
 	VADDPS       Y6, Y8, Y6
 	VCMPPS       $4, Y10, Y6, Y5
 	VDIVPS       Y6, Y4, Y6
 	VANDPS       Y6, Y5, Y6
 	VFMADD231PS  Y9, Y6, Y2
-	VSUBPS       Y7, Y8, Y4
+	VSUBPS       Y8, Y7, Y4
 	VMULPS       Y4, Y4, Y4
 	VADDPS       Y7, Y8, Y7
 	VCMPPS       $4, Y10, Y7, Y10
@@ -15020,28 +15020,28 @@ element13:
 	VMOVUPS      64(R12), Y10
 	VMOVUPS      96(R12), Y11
 	VBROADCASTSS (R11), Y12
-	VSUBPS       Y8, Y12, Y13
+	VSUBPS       Y12, Y8, Y13
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y8, Y12, Y14
 	VCMPPS       $4, vectors<>+64(SB), Y14, Y15      // 0
 	VDIVPS       Y14, Y13, Y14
 	VANDPS       Y14, Y15, Y14
 	VFMADD231PS  vectors<>+3424(SB), Y14, Y0         // 1
-	VSUBPS       Y9, Y12, Y13
+	VSUBPS       Y12, Y9, Y13
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y9, Y12, Y14
 	VCMPPS       $4, vectors<>+64(SB), Y14, Y15      // 0
 	VDIVPS       Y14, Y13, Y14
 	VANDPS       Y14, Y15, Y14
 	VFMADD231PS  vectors<>+3424(SB), Y14, Y1         // 1
-	VSUBPS       Y10, Y12, Y13
+	VSUBPS       Y12, Y10, Y13
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y10, Y12, Y14
 	VCMPPS       $4, vectors<>+64(SB), Y14, Y15      // 0
 	VDIVPS       Y14, Y13, Y14
 	VANDPS       Y14, Y15, Y14
 	VFMADD231PS  vectors<>+3424(SB), Y14, Y2         // 1
-	VSUBPS       Y11, Y12, Y13
+	VSUBPS       Y12, Y11, Y13
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y11, Y12, Y12
 	VCMPPS       $4, vectors<>+64(SB), Y12, Y14      // 0
@@ -15049,28 +15049,28 @@ element13:
 	VANDPS       Y12, Y14, Y12
 	VFMADD231PS  vectors<>+3424(SB), Y12, Y3         // 1
 	VBROADCASTSS 4(R11), Y12
-	VSUBPS       Y8, Y12, Y13
+	VSUBPS       Y12, Y8, Y13
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y8, Y12, Y8
 	VCMPPS       $4, vectors<>+64(SB), Y8, Y14       // 0
 	VDIVPS       Y8, Y13, Y8
 	VANDPS       Y8, Y14, Y8
 	VFMADD231PS  vectors<>+3424(SB), Y8, Y4          // 1
-	VSUBPS       Y9, Y12, Y8
+	VSUBPS       Y12, Y9, Y8
 	VMULPS       Y8, Y8, Y8
 	VADDPS       Y9, Y12, Y9
 	VCMPPS       $4, vectors<>+64(SB), Y9, Y13       // 0
 	VDIVPS       Y9, Y8, Y9
 	VANDPS       Y9, Y13, Y9
 	VFMADD231PS  vectors<>+3424(SB), Y9, Y5          // 1
-	VSUBPS       Y10, Y12, Y8
+	VSUBPS       Y12, Y10, Y8
 	VMULPS       Y8, Y8, Y8
 	VADDPS       Y10, Y12, Y10
 	VCMPPS       $4, vectors<>+64(SB), Y10, Y9       // 0
 	VDIVPS       Y10, Y8, Y10
 	VANDPS       Y10, Y9, Y10
 	VFMADD231PS  vectors<>+3424(SB), Y10, Y6         // 1
-	VSUBPS       Y11, Y12, Y8
+	VSUBPS       Y12, Y11, Y8
 	VMULPS       Y8, Y8, Y8
 	VADDPS       Y11, Y12, Y11
 	VCMPPS       $4, vectors<>+64(SB), Y11, Y9       // 0
@@ -15381,7 +15381,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// sqdistGuard32AVX2 computes sum(mul(sub(a, b), sub(a, b))) from the norms and c, unless that would cancel.
+// sqdistGuard32AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
 //
 // func sqdistGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 TEXT ·sqdistGuard32AVX2(SB), 0, $256-16
@@ -15514,14 +15514,14 @@ element7:
 	VMOVUPS      64(R12), Y10
 	VMOVUPS      96(R12), Y11
 	VBROADCASTSS (R11), Y12
-	VSUBPS       Y4, Y12, Y4
+	VSUBPS       Y12, Y4, Y4
 	VFMADD231PS  Y4, Y4, Y0
-	VSUBPS       Y5, Y12, Y5
+	VSUBPS       Y12, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y1
-	VSUBPS       Y10, Y12, Y10
+	VSUBPS       Y12, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y2
-	VSUBPS       Y11, Y12, Y11
-	VFMADD231PS  Y11, Y11, Y3
+	VSUBPS       Y12, Y11, Y12
+	VFMADD231PS  Y12, Y12, Y3
 	ADDQ         $24, R11
 	ADDQ         $128, R12
 	DECQ         R14
@@ -15581,7 +15581,7 @@ done1:
 	VZEROUPPER
 	RET
 
-// l1distShortcut32AVX2 computes sum(max(a, b)).
+// l1distShortcut32AVX2 computes sum(max(b, a)).
 //
 // func l1distShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 TEXT ·l1distShortcut32AVX2(SB), 0, $160-16
@@ -15666,15 +15666,15 @@ element7:
 	VMOVUPS      64(R12), Y6
 	VMOVUPS      96(R12), Y7
 	VBROADCASTSS (R11), Y8
-	VMAXPS       Y4, Y8, Y4
+	VMAXPS       Y8, Y4, Y4
 	VMOVUPS      vectors<>+3424(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
-	VMAXPS       Y5, Y8, Y5
+	VMAXPS       Y8, Y5, Y5
 	VFMADD231PS  Y9, Y5, Y1
-	VMAXPS       Y6, Y8, Y6
+	VMAXPS       Y8, Y6, Y6
 	VFMADD231PS  Y9, Y6, Y2
-	VMAXPS       Y7, Y8, Y7
-	VFMADD231PS  Y9, Y7, Y3
+	VMAXPS       Y8, Y7, Y8
+	VFMADD231PS  Y9, Y8, Y3
 	ADDQ         $24, R11
 	ADDQ         $128, R12
 	DECQ         R14
@@ -15777,24 +15777,24 @@ element13:
 	VMOVUPS      64(R12), Y10
 	VMOVUPS      96(R12), Y11
 	VBROADCASTSS (R11), Y12
-	VMAXPS       Y8, Y12, Y13
+	VMAXPS       Y12, Y8, Y13
 	VMOVUPS      vectors<>+3424(SB), Y14             // 1
 	VFMADD231PS  Y14, Y13, Y0
-	VMAXPS       Y9, Y12, Y13
+	VMAXPS       Y12, Y9, Y13
 	VFMADD231PS  Y14, Y13, Y1
-	VMAXPS       Y10, Y12, Y13
+	VMAXPS       Y12, Y10, Y13
 	VFMADD231PS  Y14, Y13, Y2
-	VMAXPS       Y11, Y12, Y12
+	VMAXPS       Y12, Y11, Y12
 	VFMADD231PS  Y14, Y12, Y3
 	VBROADCASTSS 4(R11), Y12
-	VMAXPS       Y8, Y12, Y8
+	VMAXPS       Y12, Y8, Y8
 	VFMADD231PS  Y14, Y8, Y4
-	VMAXPS       Y9, Y12, Y9
+	VMAXPS       Y12, Y9, Y9
 	VFMADD231PS  Y14, Y9, Y5
-	VMAXPS       Y10, Y12, Y10
+	VMAXPS       Y12, Y10, Y10
 	VFMADD231PS  Y14, Y10, Y6
-	VMAXPS       Y11, Y12, Y11
-	VFMADD231PS  Y14, Y11, Y7
+	VMAXPS       Y12, Y11, Y12
+	VFMADD231PS  Y14, Y12, Y7
 	ADDQ         $24, R11
 	ADDQ         $128, R12
 	DECQ         R14
@@ -15829,7 +15829,7 @@ end8:
 	VZEROUPPER
 	RET
 
-// l1distGuard32AVX2 computes sum(abs(sub(a, b))) from the norms and c, unless that would cancel.
+// l1distGuard32AVX2 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
 //
 // func l1distGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 TEXT ·l1distGuard32AVX2(SB), 0, $256-16
@@ -15962,19 +15962,19 @@ element7:
 	VMOVUPS      64(R12), Y10
 	VMOVUPS      96(R12), Y11
 	VBROADCASTSS (R11), Y12
-	VSUBPS       Y4, Y12, Y4
+	VSUBPS       Y12, Y4, Y4
 	VMOVUPS      vectors<>+3392(SB), Y13             // all but the sign
 	VANDPS       Y13, Y4, Y4
 	VMOVUPS      vectors<>+3424(SB), Y14             // 1
 	VFMADD231PS  Y14, Y4, Y0
-	VSUBPS       Y5, Y12, Y5
+	VSUBPS       Y12, Y5, Y5
 	VANDPS       Y13, Y5, Y5
 	VFMADD231PS  Y14, Y5, Y1
-	VSUBPS       Y10, Y12, Y10
+	VSUBPS       Y12, Y10, Y10
 	VANDPS       Y13, Y10, Y10
 	VFMADD231PS  Y14, Y10, Y2
-	VSUBPS       Y11, Y12, Y11
-	VANDPS       Y13, Y11, Y13
+	VSUBPS       Y12, Y11, Y12
+	VANDPS       Y13, Y12, Y13
 	VFMADD231PS  Y14, Y13, Y3
 	ADDQ         $24, R11
 	ADDQ         $128, R12

@@ -38,6 +38,7 @@ type reg int32
 type value struct {
 	class    class
 	constant *constant // where it lives when it has no register
+	origin   *instr    // the load of an Operand
 	spilled  bool
 	brief    bool // carries a spilled value to or from one instruction
 	place    int  // the physical register or, when spilled, the stack slot
@@ -96,10 +97,22 @@ func (f *Func) each(c class, op opcode, imm int, bundles ...Vec) Vec {
 		for j, b := range bundles {
 			args[j] = b.at(i)
 		}
-		out[i] = f.define(c, instr{op: op, args: args, imm: imm})
+		out[i] = f.define(c, f.embed(instr{op: op, args: args, imm: imm}))
 	}
 	return out
 }
+
+// embed lets an instruction read its second argument from memory, if that is an Operand.
+func (f *Func) embed(in instr) instr {
+	op, ok := embedding[in.op]
+	if !ok || !f.Target.has(op) || f.values[in.args[1]].origin == nil {
+		return in
+	}
+	load := f.values[in.args[1]].origin
+	return instr{op: op, args: []reg{load.args[0], in.args[0]}, text: load.text}
+}
+
+var embedding = map[opcode]opcode{opSub: opSubNumber, opMax: opMaxNumber}
 
 func (v Vec) at(i int) reg {
 	if len(v) == 1 {

@@ -117,6 +117,16 @@ func (f *Func) Broadcast(p Int, offset int) Vec {
 	return Vec{f.define(vectors, instr{op: opBroadcast, args: []reg{reg(p)}, text: f.address(offset)})}
 }
 
+// Operand is Broadcast for a number that is used before p moves. As the second
+// argument of Sub or Larger it may need no instruction of its own, which on
+// AMD's processors would compete with them for an adder.
+func (f *Func) Operand(p Int, offset int) Vec {
+	v := f.Broadcast(p, offset)
+	load := f.code[len(f.code)-1]
+	f.values[v[0]].origin = &load
+	return v
+}
+
 // Store writes the vectors of v one after the other, starting at an offset from p.
 func (f *Func) Store(p Int, offset int, v Vec) { f.store(opStore, p, offset, v) }
 

@@ -72,6 +72,9 @@ const (
 	opScale    // b * 2**floor(c) where the mask a is set, else 0; optional
 	opLookup   // in place: the entry of the table b, c at the low bits of a; goes with opScale
 
+	opSubNumber // b minus the number at the address that the operand text makes of a; optional
+	opMaxNumber
+
 	opSwap32 // exchanges neighbouring groups of so many bits
 	opSwap64
 	opSwap128
@@ -209,17 +212,19 @@ var AVX512 = &Target{
 	Name: "AVX512", Bytes: 64, masks: predicates, embeds: true,
 	registers: [classes][]string{amd64Integers, numbered("Z", 0, 32), numbered("K", 1, 8)},
 	table: extend(amd64, map[opcode]form{
-		opRound:    {"VRNDSCALEP# $8, %0, %d", lastInMemory},
-		opSignMask: {"VPMOV@2M %0, %d", noMemory},
-		opEither:   {"KORW %1, %0, %d", noMemory},
-		opSelect:   {"VBLENDMP# %1, %2, %0, %d", secondInMemory},
-		opKeep:     {"VMOVAP#.Z %1, %0, %d", noMemory},
-		opScale:    {"VSCALEFP#.Z %2, %1, %0, %d", noMemory},
-		opLookup:   {"VPERMI2P# %2, %1, %d", lastInMemory},
-		opSwap128:  {"VSHUFF64X2 $0xb1, %0, %0, %d", noMemory},
-		opSwap256:  {"VSHUFF64X2 $0x4e, %0, %0, %d", noMemory},
-		opTestMask: {"KORTESTW %0, %0", noMemory},
-		opMoveMask: {"KMOVW %0, %d", lastInMemory},
+		opRound:     {"VRNDSCALEP# $8, %0, %d", lastInMemory},
+		opSignMask:  {"VPMOV@2M %0, %d", noMemory},
+		opEither:    {"KORW %1, %0, %d", noMemory},
+		opSelect:    {"VBLENDMP# %1, %2, %0, %d", secondInMemory},
+		opKeep:      {"VMOVAP#.Z %1, %0, %d", noMemory},
+		opScale:     {"VSCALEFP#.Z %2, %1, %0, %d", noMemory},
+		opLookup:    {"VPERMI2P# %2, %1, %d", lastInMemory},
+		opSubNumber: {"VSUBP#.BCST %s, %1, %d", noMemory},
+		opMaxNumber: {"VMAXP#.BCST %s, %1, %d", noMemory},
+		opSwap128:   {"VSHUFF64X2 $0xb1, %0, %0, %d", noMemory},
+		opSwap256:   {"VSHUFF64X2 $0x4e, %0, %0, %d", noMemory},
+		opTestMask:  {"KORTESTW %0, %0", noMemory},
+		opMoveMask:  {"KMOVW %0, %d", lastInMemory},
 	}),
 }
 

@@ -84,7 +84,7 @@ func (w writer) sumTile(term *primitive.Formula, left, right, ahead vector.Int, 
 		}
 		columns := w.Load(y, 0, s.across)
 		for row := range s.rows {
-			args[primitive.ArgX] = w.Broadcast(x, row)
+			args[primitive.ArgX] = w.Operand(x, row)
 			for i := range s.across {
 				args[primitive.ArgY] = columns[i : i+1]
 				sum := sums[row*s.across+i:][:1]

@@ -58,9 +58,10 @@ const (
 var a, b, c, d = argument(0), argument(1), argument(2), argument(3)
 
 // reductions leaves out the order of a difference, which no formula here sees.
+// With x second, an instruction can read it straight from memory.
 func reductions() []Primitive {
 	x, y, w := argument(ArgX), argument(ArgY), uniform(ArgWeight)
-	gap := apply(tape.Sub, x, y)
+	gap := apply(tape.Sub, y, x)
 	sum := func(name string, term *Formula) Primitive {
 		return Primitive{Name: name, Formula: apply(tape.Sum, term)}
 	}
@@ -77,7 +78,7 @@ func reductions() []Primitive {
 
 		{"sqdistShortcut", apply(tape.Sum, mul(x, y)), rt.Squared, 0},
 		{"sqdistGuard", apply(tape.Sum, square(gap)), rt.Squared, -2},
-		{"l1distShortcut", apply(tape.Sum, apply(tape.Max, x, y)), rt.Manhattan, 0},
+		{"l1distShortcut", apply(tape.Sum, apply(tape.Max, y, x)), rt.Manhattan, 0},
 		{"l1distGuard", apply(tape.Sum, apply(tape.Abs, gap)), rt.Manhattan, 2},
 	}
 }
