@@ -32,10 +32,6 @@ func (f *Func) expSum(x, tail Vec, mayOverflow bool) Vec {
 // expByScaling needs no lower limit, since it masks out what would be subnormal.
 func (f *Func) expByScaling(x, tail Vec) Vec {
 	p := f.Precision
-	if p == Float32 {
-		_, n, r := f.reduceExp(x, tail, p.shifter())
-		return f.scale(f.expNear0(r, math.Ln2/2, 6), n)
-	}
 	// A table of two registers saves four terms of the polynomial.
 	lanes := f.Lanes()
 	steps, roots := float64(2*lanes), rootsOfTwo(2*lanes)
@@ -46,7 +42,7 @@ func (f *Func) expByScaling(x, tail Vec) Vec {
 	for _, index := range root {
 		f.emit(instr{op: opLookup, dst: index, args: []reg{index, low, high}})
 	}
-	return f.scale(f.Mul(f.expNear0(r, math.Ln2/2/steps, 6), root), n)
+	return f.scale(f.Mul(f.expNear0(r, math.Ln2/2/steps, pick(p, 6, 2)), root), n)
 }
 
 // scale returns v * 2**floor(n), or 0 where that power would be subnormal.
