@@ -376,7 +376,6 @@ type _Gauss_Kernel[T _Gauss_Float] struct {
 	Uniform []T   // for Job.Uniform
 	Vars    []int // for Job.Vars
 	Scratch int   // the length of Job.Scratch
-	Panels  int   // the most that Job.Panels may be; 0 for no limit
 	Cost    int   // roughly the operations for one pair, apart from those in reductions
 	Threads int   // the most goroutines to use; 0 for GOMAXPROCS
 
@@ -845,10 +844,8 @@ func (s *_Gauss_sweep[T]) run(ctx context.Context) error {
 		return ctx.Err()
 	}
 	k := s.k
-	panels := min(s.width, _Gauss_blockSlots/max(k.Right.Slots, 1)) / k.Right.Width
-	if k.Panels > 0 {
-		panels = min(panels, k.Panels)
-	}
+	// Two panels share the fixed costs of a job, however long the points are.
+	panels := min(s.width, max(_Gauss_blockSlots/max(k.Right.Slots, 1), 2*k.Right.Width)) / k.Right.Width
 	s.width = max(panels, 1) * k.Right.Width
 
 	threads := k.threads(float64(s.rows.len()) * float64(s.y.Len) * float64(k.cost()))

@@ -93,7 +93,6 @@ func testDriver[T Float](t *testing.T) {
 		n, m, dim, outputs := 1+r.IntN(1<<r.IntN(9)), 1+r.IntN(1<<r.IntN(12)), 1+r.IntN(9), 1+r.IntN(2)
 		rows, cols, threads := 1+r.IntN(8), 1<<r.IntN(6), 1+r.IntN(4)
 		k := skewKernel[T](rows, cols, dim, outputs, threads)
-		k.Panels = r.IntN(3) * 4
 		x, y := randomMatrix[T](r, n, dim), randomMatrix[T](r, m, dim)
 		results := func(rows, cols int) []Matrix[T] {
 			return []Matrix[T]{randomMatrix[T](r, rows, cols), randomMatrix[T](r, rows, cols)}[:outputs]
@@ -148,7 +147,7 @@ func TestFirstNotFinitePair(t *testing.T) {
 	}
 	for threads := 1; threads <= 4; threads++ {
 		k := skewKernel[float64](6, 8, 2, 1, threads)
-		k.Multiplies, k.Panels = threads > 2, 4
+		k.Multiplies = threads > 2
 		y, dst := k.Pack(x), randomMatrix[float64](r, n, n)
 		for name, test := range map[string]struct {
 			err      error
@@ -183,7 +182,8 @@ func TestProductEdges(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	k, calls := skewKernel[float64](4, 8, 1, 1, 1), 0
-	k.Tile = func(*Job[float64]) bool {
+	k.Tile = func(job *Job[float64]) bool {
+		clear(job.Out)
 		calls++
 		cancel()
 		return true

@@ -36,7 +36,6 @@ type Kernel[T Float] struct {
 	Uniform []T   // for Job.Uniform
 	Vars    []int // for Job.Vars
 	Scratch int   // the length of Job.Scratch
-	Panels  int   // the most that Job.Panels may be; 0 for no limit
 	Cost    int   // roughly the operations for one pair, apart from those in reductions
 	Threads int   // the most goroutines to use; 0 for GOMAXPROCS
 

@@ -87,10 +87,8 @@ func (s *sweep[T]) run(ctx context.Context) error {
 		return ctx.Err()
 	}
 	k := s.k
-	panels := min(s.width, blockSlots/max(k.Right.Slots, 1)) / k.Right.Width
-	if k.Panels > 0 {
-		panels = min(panels, k.Panels)
-	}
+	// Two panels share the fixed costs of a job, however long the points are.
+	panels := min(s.width, max(blockSlots/max(k.Right.Slots, 1), 2*k.Right.Width)) / k.Right.Width
 	s.width = max(panels, 1) * k.Right.Width
 
 	threads := k.threads(float64(s.rows.len()) * float64(s.y.Len) * float64(k.cost()))

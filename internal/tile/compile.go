@@ -21,10 +21,6 @@ type step struct {
 	loop int
 }
 
-// chunk is the most elements that a micro-kernel sums at a time. So many of x
-// stay in the first-level cache, and a long sum's rounding error grows slowly.
-const chunk = 256
-
 // A compiler turns the Pair stage of a tape into steps. Until allocate has run,
 // the Offset of a tile is its number, and no tile is used twice.
 type compiler struct {
@@ -158,7 +154,7 @@ func (c *compiler) hoist(id tape.ID, seen map[tape.ID]bool) {
 }
 
 func (c *compiler) microKernel(index int, ids []tape.ID, count int) (total primitive.Operand) {
-	chunks := (count + chunk - 1) / chunk
+	chunks := (count + c.layout.chunk - 1) / c.layout.chunk
 	for i := range chunks {
 		lo, hi := i*count/chunks, (i+1)*count/chunks
 		args := make([]primitive.Operand, len(ids))

@@ -13,6 +13,7 @@ type layout struct {
 	dim     int
 	params  [][]float64 // only their lengths count
 	width   int         // of a panel of y
+	chunk   int         // the most elements that a micro-kernel sums at a time
 	places  map[tape.ID]primitive.Operand
 	uniform []tape.ID
 	left    side
@@ -33,9 +34,13 @@ func (l *layout) one() primitive.Operand {
 	return primitive.Operand{Area: primitive.Uniform, Offset: l.width}
 }
 
-func newLayout(t *tape.Tape, dim int, params [][]float64, width int) *layout {
+func newLayout(t *tape.Tape, dim int, params [][]float64, width, size int) *layout {
 	inputs := t.Inputs()
 	l := &layout{dim: dim, params: params, width: width, places: map[tape.ID]primitive.Operand{}, uniform: inputs.Uniform}
+	// In chunks, a long sum's rounding error grows slowly. float32 has less to spare.
+	if l.chunk = 1024; size == 4 {
+		l.chunk = 256
+	}
 	l.inOrder(t, inputs.Uniform, primitive.Uniform, width, len(constants))
 	l.left = l.side(t, inputs.Left, primitive.X, primitive.Rows)
 	l.right = l.side(t, inputs.Right, primitive.Y, width)

@@ -53,7 +53,7 @@ func Compile[T rt.Float](t *tape.Tape, dim int, params [][]float64, path rt.Path
 		return nil, err
 	}
 	size := int(unsafe.Sizeof(T(0)))
-	l := newLayout(t, dim, params, primitive.Width(path, size))
+	l := newLayout(t, dim, params, primitive.Width(path, size), size)
 	p := &Program[T]{tape: t, layout: l, primitives: primitives[T](path), symmetric: t.RoundsSymmetrically()}
 	p.frames.New = func() any { return new(primitive.Frame[T]) }
 	steps, distance := compile(t, l, path != rt.Portable)

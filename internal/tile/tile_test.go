@@ -123,7 +123,7 @@ func TestKernels(t *testing.T) { onEveryPath(t, testKernels[float64], testKernel
 func testKernels[T rt.Float](t *testing.T, path rt.Path) {
 	r, unused := termtest.New(1), slices.Clone(primitive.All)
 	for _, source := range kernels {
-		for _, shape := range [][3]int{{13, 1100, 3}, {9, 70, 2*chunk + 7}} {
+		for _, shape := range [][3]int{{13, 1100, 3}, {9, 70, 1024 + 7}} {
 			s, err := newSubject[T](source, shape[2], path)
 			if err != nil {
 				t.Fatal(source, err)
@@ -221,7 +221,7 @@ func TestShortcut(t *testing.T) { onEveryPath(t, testShortcut[float64], testShor
 // Among scattered points, the few that are close must not lose digits.
 func testShortcut[T rt.Float](t *testing.T, path rt.Path) {
 	for _, source := range []string{"sqdist(x, y)", "l1dist(x, y)", "dist(x, y)*l1dist(y, x)"} {
-		for _, dim := range []int{70, chunk + 1} {
+		for _, dim := range []int{70, 1024 + 1} {
 			s, err := newSubject[T](source, dim, path)
 			if err != nil {
 				t.Fatal(err)
