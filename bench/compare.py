@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
@@ -58,6 +59,7 @@ def build_timer(w: Workload, kexpr: Path, folder: Path) -> None:
 def time_go(w: Workload, folder: Path, ways: list[str], path: str, want: np.ndarray) -> dict[str, float]:
     cols = {"gram": w.rows, "matvec": 1, "features": FEATURE_COUNT}[w.job]
     flags = {"name": w.name, "job": w.job, "expr": w.expr, "rows": w.rows, "dim": w.dim, "cols": cols, "float32": w.float32}
+    time.sleep(0.5)  # the peers' idle threads spin for a while, and would take a core
     lines = run(folder, "./timer", *(f"-{flag}={value}" for flag, value in flags.items()), *ways, KEXPR_CPU=path)
     times = {way: float(ms) for way, ms in map(str.split, lines.splitlines())}
     for way in times.keys() - {"symmetric"}:  # which has other points
