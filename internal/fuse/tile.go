@@ -22,8 +22,6 @@ const (
 	multiply
 )
 
-const cacheLine = 64
-
 // A writer writes one tile function.
 type writer struct {
 	*plan
@@ -86,7 +84,7 @@ func (w *writer) allRows(out, rows vector.Int) {
 
 // streams reports whether bypassing the cache pays. It was measured to lose
 // when each row gets a single cache line at a time.
-func (w *writer) streams() bool { return w.vectors*w.f.Target.Bytes > cacheLine }
+func (w *writer) streams() bool { return w.vectors*w.f.Target.Bytes > vector.CacheLine }
 
 func (w *writer) chooseMode(out vector.Int) {
 	f := w.f
@@ -95,8 +93,8 @@ func (w *writer) chooseMode(out vector.Int) {
 	become := func(mode int) func() { return func() { f.SetInt(w.mode, f.Int(mode)) } }
 	if w.streams() {
 		f.If(vector.HasBits(f.LoadInt(w.job, jobStream, "job.Stream"), 1), become(stream), nil)
-		f.If(vector.HasBits(out, cacheLine-1), become(store), nil)
-		f.If(vector.HasBits(w.stride, cacheLine/f.Precision.Bytes()-1), become(store), nil)
+		f.If(vector.HasBits(out, vector.CacheLine-1), become(store), nil)
+		f.If(vector.HasBits(w.stride, vector.CacheLine/f.Precision.Bytes()-1), become(store), nil)
 	}
 	f.If(vector.HasBits(f.LoadInt(w.job, jobV, "job.V"), -1), become(multiply), nil)
 }

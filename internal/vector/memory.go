@@ -5,6 +5,9 @@ import "fmt"
 // Offsets in this file count numbers of the function's precision, unless they
 // say otherwise.
 
+// CacheLine is the size of one, in bytes.
+const CacheLine = 64
+
 // param declares the next parameter and returns its operand.
 func (f *Func) param(name, goType string, size int) string {
 	f.params = append(f.params, name+" "+goType)
@@ -140,8 +143,8 @@ func (f *Func) Fence() { f.emit(instr{op: opFence}) }
 // Prefetch serves a loop that reads n numbers at an offset from p, and moves on
 // by as many. It asks for those of a few turns later, which need not exist.
 func (f *Func) Prefetch(p Int, offset, n int) {
-	const cacheLine, lead = 64, 2048
-	for at := 0; at < n; at += cacheLine / f.Precision.Bytes() {
+	const lead = 2048 // bytes
+	for at := 0; at < n; at += CacheLine / f.Precision.Bytes() {
 		f.emit(instr{op: opPrefetch, args: []reg{reg(p)}, text: f.address(offset + at + lead/f.Precision.Bytes())})
 	}
 }
