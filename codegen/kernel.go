@@ -70,7 +70,7 @@ func (g *generator) newKernel(p *ast.Program, name string) (k *kernel, err error
 		return nil, err
 	}
 	// Plain Go computes in float64 either way, so only the tiles get a tape for float32.
-	t, err := tape.Lower(p, tape.Options{Dim: g.dim, Bake: true})
+	t, err := tape.Lower(p, tape.Options{Dim: g.dim, Bake: true, Symmetry: true})
 	if err != nil {
 		return nil, err
 	}

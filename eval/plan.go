@@ -90,7 +90,7 @@ type engine[T rt.Float] struct {
 // engineFor returns the engine for the kernel's value and, with grad, its derivatives.
 func engineFor[T rt.Float](k *Kernel, dim int, grad bool) (*engine[T], error) {
 	_, single := any(T(0)).(float32)
-	o := tape.Options{Dim: dim, Float32: single, Grad: grad, Unroll: grad}
+	o := tape.Options{Dim: dim, Float32: single, Grad: grad, Unroll: grad, Symmetry: true}
 	if e, ok := lookup[*engine[T]](&k.bound, o, nil); ok {
 		return e, nil
 	}

@@ -68,8 +68,7 @@ func prepare(p *ast.Program, dim int) (v separate.Vectors, kernel *ast.Node, err
 	if dim < 1 || dim > MaxDim {
 		return v, nil, fmt.Errorf("the number of columns must be from 1 to %d, not %d", MaxDim, dim)
 	}
-	// With a second output, the tape spends nothing on a proof of symmetry.
-	if _, err := tape.LowerAll(p, []*ast.Node{p.Body(), term.One}, tape.Options{Dim: dim, Bake: true}); err != nil && !errors.Is(err, tape.ErrNeedsDim) {
+	if _, err := tape.Lower(p, tape.Options{Dim: dim, Bake: true}); err != nil && !errors.Is(err, tape.ErrNeedsDim) {
 		return v, nil, err
 	}
 	v = separate.Vectors{Program: p, Dim: dim}

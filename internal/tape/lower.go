@@ -20,6 +20,7 @@ type Options struct {
 	Grad     bool // add the derivatives of the first output by every parameter
 	Unroll   bool // one scalar derivative for each element of each parameter, in order
 	Diagonal bool // y is x, so nothing is in the Right or Pair stage
+	Symmetry bool // try to prove Tape.Symmetric, which can take longer than the rest
 }
 
 // ErrNeedsDim is wrapped by the error for a program that lowers only when its lengths are known.
@@ -53,7 +54,7 @@ func LowerAll(p *ast.Program, outputs []*ast.Node, o Options) (*Tape, error) {
 		if again, err := l.attempt(t, trees); err != nil {
 			return nil, err
 		} else if !again {
-			t.Symmetric = len(trees) == 1 && !o.Diagonal && provedSymmetric(p, trees[0], t.Dim)
+			t.Symmetric = o.Symmetry && len(trees) == 1 && !o.Diagonal && provedSymmetric(p, trees[0], t.Dim)
 			return t, nil
 		}
 	}

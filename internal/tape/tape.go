@@ -30,8 +30,8 @@ type Tape struct {
 	// Caveats say where each infinite series converges. Elsewhere the value is NaN.
 	Caveats []string
 
-	// Symmetric is set when swapping the points is proved to keep the exact
-	// value. The rounding may still differ.
+	// Symmetric is set when Options.Symmetry is, and swapping the points is
+	// proved to keep the exact value. The rounding may still differ.
 	Symmetric bool
 }
 

@@ -171,7 +171,7 @@ func TestSymmetric(t *testing.T) {
 		"x[0]*y[0]^2":                                              false,
 		"dot(x,y) + sum(x)":                                        false,
 	} {
-		if tp, err := tape.Lower(parse(t, source), tape.Options{}); err != nil || tp.Symmetric != want {
+		if tp, err := tape.Lower(parse(t, source), tape.Options{Symmetry: true}); err != nil || tp.Symmetric != want {
 			t.Errorf("%s: error %v, want symmetric to be %v", source, err, want)
 		}
 	}
