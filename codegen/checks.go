@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/calculus"
 	"github.com/kexpr/kexpr/internal/gofunc"
-	"github.com/kexpr/kexpr/internal/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/calculus"
+	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/tape"
-	"github.com/kexpr/kexpr/internal/term"
 )
 
 // A check makes a method return an error.

@@ -15,8 +15,8 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/codegen"
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/reference"
-	"github.com/kexpr/kexpr/internal/termtest"
+	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/termtest"
 )
 
 var (

@@ -12,8 +12,8 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/expand"
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/calculus"
-	"github.com/kexpr/kexpr/internal/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/calculus"
+	"github.com/kexpr/kexpr/internal/symbolic/reference"
 )
 
 // The tests keep little and allocate much, so by default the collector runs all the time.

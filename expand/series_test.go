@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/expand"
-	"github.com/kexpr/kexpr/internal/termtest"
+	"github.com/kexpr/kexpr/internal/symbolic/termtest"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 var builtins = func() map[string]ast.Op {

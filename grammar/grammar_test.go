@@ -8,7 +8,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/termtest"
+	"github.com/kexpr/kexpr/internal/symbolic/termtest"
 )
 
 func TestMeaning(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/algebra"
-	"github.com/kexpr/kexpr/internal/calculus"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/calculus"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/validity"
 	"github.com/kexpr/kexpr/internal/witness"
 )

@@ -7,9 +7,9 @@ import (
 	"math/rand/v2"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/algebra"
-	"github.com/kexpr/kexpr/internal/reference"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A Counterexample is a place that the assumptions allow, where the two sides of

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/monomial"
 	"github.com/kexpr/kexpr/internal/powerseries"
 	"github.com/kexpr/kexpr/internal/recurrence"
 	"github.com/kexpr/kexpr/internal/separate"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // How many products of terms a series may take: about two seconds' worth.

@@ -10,13 +10,13 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/monomial"
 	"github.com/kexpr/kexpr/internal/powerseries"
 	"github.com/kexpr/kexpr/internal/recurrence"
 	"github.com/kexpr/kexpr/internal/separate"
+	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/tape"
-	"github.com/kexpr/kexpr/internal/term"
 )
 
 // Limits that keep a derivation within seconds, and a map within a gigabyte.

@@ -12,7 +12,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/recurrence"
 	"github.com/kexpr/kexpr/internal/separate"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A Product computes K·V as Φ(X)·(Φ(Y)ᵀ·V), without storing Φ, where that is

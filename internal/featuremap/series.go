@@ -4,11 +4,11 @@ import (
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/algebra"
 	"github.com/kexpr/kexpr/internal/monomial"
 	"github.com/kexpr/kexpr/internal/powerseries"
 	"github.com/kexpr/kexpr/internal/separate"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A Series is a cut-off expansion as it is applied and saved. It needs no derivation.

@@ -2,7 +2,7 @@ package powerseries
 
 import (
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // The recurrences below come from differential equations such as y' = y*g' for

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // ErrTooLong says that a series took more than its budget.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/recurrence"
-	"github.com/kexpr/kexpr/internal/reference"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 type wide = recurrence.Wide

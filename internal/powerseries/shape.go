@@ -5,7 +5,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/monomial"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 func variablePower(i int) monomial.Power { return monomial.Power{Of: int32(i), To: 1} }

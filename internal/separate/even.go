@@ -2,7 +2,7 @@ package separate
 
 import (
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // withoutEvenAbs drops the absolute values that an even function does not notice,

@@ -18,7 +18,7 @@ import (
 	"github.com/kexpr/kexpr/internal/powerseries"
 	"github.com/kexpr/kexpr/internal/recurrence"
 	"github.com/kexpr/kexpr/internal/separate"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A Spectrum describes the kernel Mass * E[cos(ω·(x - y))].

@@ -8,7 +8,7 @@ package stable
 
 import (
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 const points = ast.UsesX | ast.UsesY

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/calculus"
 	"github.com/kexpr/kexpr/internal/stable"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/calculus"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // Options say what tape is wanted.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/reference"
 	"github.com/kexpr/kexpr/internal/rt"
+	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/termtest"
 	"github.com/kexpr/kexpr/internal/tape"
-	"github.com/kexpr/kexpr/internal/termtest"
 	"github.com/kexpr/kexpr/internal/tile/primitive"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A form is the sum of weights[i][j]*features[i](x)*features[j](y), times a shared factor.

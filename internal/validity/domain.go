@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // doubtful returns an innermost part of n that is not shown to be defined

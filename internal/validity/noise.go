@@ -2,7 +2,7 @@ package validity
 
 import (
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // apart reports whether n is div0(t, t), for a t whose square or itself is a distance that is

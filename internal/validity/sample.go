@@ -5,9 +5,9 @@ import (
 	"math/rand/v2"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/algebra"
-	"github.com/kexpr/kexpr/internal/reference"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"gonum.org/v1/gonum/mat"
 )
 

@@ -2,8 +2,8 @@ package validity
 
 import (
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/calculus"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/calculus"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A summand is the term of an infinite series, read as a product of kernels to

@@ -2,7 +2,7 @@ package witness
 
 import (
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 )
 
 // A shape is a number of columns, and a length for each vector parameter.

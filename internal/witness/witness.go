@@ -10,7 +10,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kexpr/kexpr/internal/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/reference"
 )
 
 // A Fault is the way in which a Gram matrix fails.

@@ -2,7 +2,7 @@ package algebra
 
 import (
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A Condition says that the sign of each element of Value is within Sign.

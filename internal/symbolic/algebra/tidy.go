@@ -2,7 +2,7 @@ package algebra
 
 import (
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // Tidy returns n as a person would write it. The result is defined wherever n is, and no longer.

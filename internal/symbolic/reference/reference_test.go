@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/reference"
 )
 
 func eval(t *testing.T, source string) (reference.Ball, error) {

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // Cost is how long n looks: its characters and operations, and more for what a person would not write.

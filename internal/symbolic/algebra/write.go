@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A writer turns polys back into trees. It tries a few arrangements and keeps the shortest.

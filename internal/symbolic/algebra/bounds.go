@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/reference"
 	"github.com/kexpr/kexpr/internal/rt"
+	"github.com/kexpr/kexpr/internal/symbolic/reference"
 )
 
 // An interval holds every element of a value. It sees what signs alone cannot,

@@ -10,7 +10,7 @@ import (
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/term"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // Values gives the points and the parameters. Each float64 counts as exact.
