@@ -6,11 +6,11 @@ import (
 	"fmt"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/prove/witness"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/validity"
-	"github.com/kexpr/kexpr/internal/witness"
 )
 
 // A Validity is the answer to whether a formula is a valid kernel.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/stable"
+	"github.com/kexpr/kexpr/internal/lower/stabilize"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -44,7 +44,7 @@ func (l *lowerer) translate(n *ast.Node) vector {
 		v, _ := r.Float64()
 		return scalar(l.wrap(l.constant(v)))
 	}
-	if unit, ok := stable.AsUnit(l.program, n); ok {
+	if unit, ok := stabilize.AsUnit(l.program, n); ok {
 		return scalar(l.normalized(unit))
 	}
 	if meaning := term.Definition(n); meaning != nil {
@@ -144,7 +144,7 @@ func (l *lowerer) factorial(n *ast.Node) vector {
 
 func (l *lowerer) series(n *ast.Node) vector {
 	lo, hi := term.Int(l.whole(n.Arg(2))), term.Int(l.whole(n.Arg(3)))
-	written, err := stable.Series(l.program, ast.New(ast.OpSeries, n.Arg(0), n.Arg(1), lo, hi).At(n.Pos()))
+	written, err := stabilize.Series(l.program, ast.New(ast.OpSeries, n.Arg(0), n.Arg(1), lo, hi).At(n.Pos()))
 	if err != nil {
 		panic(err)
 	}
@@ -153,7 +153,7 @@ func (l *lowerer) series(n *ast.Node) vector {
 
 // normalized keeps two promises that rounding would break: equal points give
 // exactly 1, and a valid kernel stays within [-1, 1].
-func (l *lowerer) normalized(unit stable.Unit) scaled {
+func (l *lowerer) normalized(unit stabilize.Unit) scaled {
 	// Well inside the promised accuracy, and well beyond what rounding does to a ratio near 1.
 	slack := 0x1p-43
 	if l.Float32 {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/stable"
+	"github.com/kexpr/kexpr/internal/lower/stabilize"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -45,7 +45,7 @@ func LowerAll(p *ast.Program, outputs []*ast.Node, o Options) (*Tape, error) {
 	}
 	baked := bakedParams(p, trees, o)
 	for i, tree := range trees {
-		trees[i] = stable.Rewrite(p, bake(p, tree, baked))
+		trees[i] = stabilize.Rewrite(p, bake(p, tree, baked))
 	}
 
 	l := &lowerer{Options: o, program: p}

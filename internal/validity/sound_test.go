@@ -8,11 +8,11 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/prove/witness"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/termtest"
 	"github.com/kexpr/kexpr/internal/validity"
-	"github.com/kexpr/kexpr/internal/witness"
 	"gonum.org/v1/gonum/mat"
 )
 

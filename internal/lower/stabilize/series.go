@@ -1,4 +1,4 @@
-package stable
+package stabilize
 
 import (
 	"math/big"

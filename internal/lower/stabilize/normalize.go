@@ -1,4 +1,4 @@
-package stable
+package stabilize
 
 import (
 	"github.com/kexpr/kexpr/ast"

@@ -1,10 +1,10 @@
-// Package stable prepares a tree for floating-point arithmetic.
+// Package stabilize prepares a tree for floating-point arithmetic.
 //
 // The form that proves things is no form to compute: expanding (1 - r)^8 ruins
 // it near its root. So the tree stays as it was typed, but for rewrites that
 // can only help: exponentials merge before they overflow, normalize cancels
 // what it can, and an expanded distance becomes a difference again.
-package stable
+package stabilize
 
 import (
 	"github.com/kexpr/kexpr/ast"

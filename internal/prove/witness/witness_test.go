@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/witness"
+	"github.com/kexpr/kexpr/internal/prove/witness"
 )
 
 // The kernels that do fail are in the table that package simplify runs.
