@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/gofunc"
+	"github.com/kexpr/kexpr/internal/backend/gofunc"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/term"

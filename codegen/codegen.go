@@ -18,7 +18,7 @@ import (
 	"path/filepath"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/bundle"
+	"github.com/kexpr/kexpr/internal/backend/bundle"
 )
 
 // An Option changes what is generated.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/backend/gofunc"
 	"github.com/kexpr/kexpr/internal/featuremap"
-	"github.com/kexpr/kexpr/internal/gofunc"
-	"github.com/kexpr/kexpr/internal/recurrence"
+	"github.com/kexpr/kexpr/internal/rt/recurrence"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 

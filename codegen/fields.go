@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/gofunc"
+	"github.com/kexpr/kexpr/internal/backend/gofunc"
 )
 
 // methods are those that a kernel may have. A field avoids them all, so that it

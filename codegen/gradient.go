@@ -3,7 +3,7 @@ package codegen
 import (
 	"fmt"
 
-	"github.com/kexpr/kexpr/internal/gofunc"
+	"github.com/kexpr/kexpr/internal/backend/gofunc"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 

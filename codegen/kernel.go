@@ -9,7 +9,7 @@ import (
 	"text/template"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/gofunc"
+	"github.com/kexpr/kexpr/internal/backend/gofunc"
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/simplify"
 )

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kexpr/kexpr/internal/bundle"
+	"github.com/kexpr/kexpr/internal/backend/bundle"
 )
 
 // What a companion has in place of the main file's ".go".

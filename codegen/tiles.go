@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/fuse"
-	"github.com/kexpr/kexpr/internal/gofunc"
+	"github.com/kexpr/kexpr/internal/backend/fuse"
+	"github.com/kexpr/kexpr/internal/backend/gofunc"
+	"github.com/kexpr/kexpr/internal/backend/vector"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
-	"github.com/kexpr/kexpr/internal/vector"
 )
 
 // tiles is the code that describes a kernel to the run time, as an rt.Kernel.

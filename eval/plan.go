@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/backend/tile"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
-	"github.com/kexpr/kexpr/internal/tile"
 )
 
 // A cache holds what was compiled so far. Reading takes no lock.

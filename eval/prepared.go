@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kexpr/kexpr/internal/dense"
+	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/kexpr/kexpr/internal/dense"
+	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/featuremap"
 )
 

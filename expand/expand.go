@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/dense"
+	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/featuremap"
 )
 

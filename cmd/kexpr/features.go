@@ -8,8 +8,8 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/expand"
+	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/datafile"
-	"github.com/kexpr/kexpr/internal/dense"
 	"github.com/kexpr/kexpr/internal/featuremap"
 )
 

@@ -5,10 +5,10 @@ import (
 	"errors"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/backend/tile"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/tape"
-	"github.com/kexpr/kexpr/internal/tile"
 )
 
 var (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/monomial"
-	"github.com/kexpr/kexpr/internal/recurrence"
+	"github.com/kexpr/kexpr/internal/rt/recurrence"
 )
 
 // A seriesMap computes the features of a Series.

@@ -8,7 +8,7 @@ import (
 	"sort"
 
 	"github.com/kexpr/kexpr/internal/powerseries"
-	"github.com/kexpr/kexpr/internal/recurrence"
+	"github.com/kexpr/kexpr/internal/rt/recurrence"
 	"github.com/kexpr/kexpr/internal/separate"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/recurrence"
+	"github.com/kexpr/kexpr/internal/rt/recurrence"
 )
 
 // A cloud is a box of actual points. Its rows hold log factor², then each variable.

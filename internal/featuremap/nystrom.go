@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/recurrence"
+	"github.com/kexpr/kexpr/internal/rt/recurrence"
 )
 
 // MaxLandmarks limits a factorisation whose time grows with the cube of its size.

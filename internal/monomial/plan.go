@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kexpr/kexpr/internal/recurrence"
+	"github.com/kexpr/kexpr/internal/rt/recurrence"
 )
 
 // Plan returns the recurrence for features in so many variables, and the length

@@ -4,9 +4,9 @@ import (
 	"math"
 	"testing"
 
+	"github.com/kexpr/kexpr/internal/backend/vector/vectortest"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
-	"github.com/kexpr/kexpr/internal/vector/vectortest"
 )
 
 // The tape's operations are the functions of this package, and those of

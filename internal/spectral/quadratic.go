@@ -10,7 +10,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/powerseries"
-	"github.com/kexpr/kexpr/internal/recurrence"
+	"github.com/kexpr/kexpr/internal/rt/recurrence"
 )
 
 // rounding is the relative error below which two coefficients count as equal.

@@ -1,0 +1,89 @@
+package vector_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/kexpr/kexpr/internal/backend/vector"
+	"github.com/kexpr/kexpr/internal/backend/vector/vectortest"
+	"github.com/kexpr/kexpr/internal/tape"
+)
+
+// TestEmitted writes routines for every target and precision, and has the
+// tests in testdata/check run those that this processor can.
+func TestEmitted(t *testing.T) {
+	var file vector.File
+	var list strings.Builder
+	for _, target := range vector.Targets {
+		for _, p := range []vector.Precision{vector.Float64, vector.Float32} {
+			add := func(name string, body func(*vector.Func)) {
+				symbol := fmt.Sprint(name, target.Name, p)
+				file.Func(target, p, symbol, symbol+" is under test.", body)
+				fmt.Fprintf(&list, "register(rt.%s, %d, %q, %s)\n", target.Name, target.Lanes(p), name, symbol)
+			}
+			for op := tape.Add; op <= tape.Atan; op++ {
+				add(op.String(), pass(3, func(f *vector.Func, args []vector.Vec) vector.Vec { return f.Apply(op, args[:op.Arity()]...) }))
+			}
+			add("nonpositive", pass(3, func(f *vector.Func, args []vector.Vec) vector.Vec { return f.ExpNonPositive(args[0]) }))
+			add("modest", pass(3, func(f *vector.Func, args []vector.Vec) vector.Vec { return f.PowModest(args[0], args[1]) }))
+			add("narrow", pass(1, crowded))
+			add("wide", pass(12, crowded))
+			add("dot", dot)
+		}
+	}
+	registry := "import \"github.com/kexpr/kexpr/internal/rt\"\nfunc init() {\n" + list.String() + "}\n"
+	vectortest.Run(t, "testdata/check", registry+file.Declarations(), file.Assembly())
+}
+
+// pass applies body to n groups of 12 vectors from four arrays, a bundle at a time.
+func pass(bundle int, body func(*vector.Func, []vector.Vec) vector.Vec) func(*vector.Func) {
+	return func(f *vector.Func) {
+		var arrays []vector.Int
+		for _, name := range []string{"dst", "a", "b", "c", "d"} {
+			arrays = append(arrays, f.PointerParam(name))
+		}
+		// Twenty more cursors than the job needs crowd the integer registers too.
+		for range 20 * (bundle / 12) {
+			arrays = append(arrays, f.Cursor(arrays[1]))
+		}
+		total := f.Zeros(1)
+		f.Loop("group", f.Linear(f.IntParam("n"), 12/bundle, 0), func() {
+			var args []vector.Vec
+			for _, array := range arrays[1:] {
+				args = append(args, f.Load(array, 0, bundle))
+			}
+			result := body(f, args)
+			f.Store(arrays[0], 0, result)
+			f.Set(total, f.Add(total, f.Total(result)))
+			for _, array := range arrays {
+				f.Advance(array, bundle*f.Lanes())
+			}
+		})
+		f.ReturnFinite(total)
+	}
+}
+
+// crowded uses every operation. In a wide bundle it spills registers of each kind.
+func crowded(f *vector.Func, args []vector.Vec) vector.Vec {
+	result := args[0]
+	for _, copyOfA := range args[4:] {
+		result = f.Apply(tape.Max, result, copyOfA)
+	}
+	for op := tape.Add; op <= tape.Atan; op++ {
+		v := f.Apply(op, args[:op.Arity()]...)
+		result = f.Add(result, f.Apply(tape.IfLess, f.Apply(tape.Abs, v), f.Const(100), v, f.Const(1)))
+	}
+	return result
+}
+
+func dot(f *vector.Func) {
+	a, b, scale, n := f.PointerParam("a"), f.PointerParam("b"), f.NumberParam("scale"), f.IntParam("n")
+	sum := f.Zeros(2)
+	f.Loop("pair", n, func() {
+		f.Set(sum, f.MulAdd(f.Load(a, 0, 2), f.Load(b, 0, 2), sum))
+		f.Advance(a, 2*f.Lanes())
+		f.Advance(b, 2*f.Lanes())
+	})
+	f.ReturnSum(f.Mul(sum, scale))
+}
