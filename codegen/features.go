@@ -7,7 +7,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/gofunc"
-	"github.com/kexpr/kexpr/internal/featuremap"
+	"github.com/kexpr/kexpr/internal/features/featuremap"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
 	"github.com/kexpr/kexpr/internal/tape"
 )

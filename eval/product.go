@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/internal/backend/dense"
-	"github.com/kexpr/kexpr/internal/featuremap"
+	"github.com/kexpr/kexpr/internal/features/featuremap"
 )
 
 // MulVec sets dst to K·v, where K is the Gram matrix of x and y. It never holds

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/internal/backend/dense"
-	"github.com/kexpr/kexpr/internal/featuremap"
+	"github.com/kexpr/kexpr/internal/features/featuremap"
 )
 
 // Bound returns a limit on |k(x,y) - φ(x)·φ(y)|, apart from rounding, for all points

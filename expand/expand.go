@@ -6,7 +6,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/dense"
-	"github.com/kexpr/kexpr/internal/featuremap"
+	"github.com/kexpr/kexpr/internal/features/featuremap"
 )
 
 // New returns a feature map of the kernel for points of dim columns. A parameter

@@ -11,7 +11,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/dense"
-	"github.com/kexpr/kexpr/internal/featuremap"
+	"github.com/kexpr/kexpr/internal/features/featuremap"
 )
 
 // A Map takes points to their features. It comes from [New] or from JSON, and is

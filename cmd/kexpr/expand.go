@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/kexpr/kexpr/expand"
-	"github.com/kexpr/kexpr/internal/featuremap"
+	"github.com/kexpr/kexpr/internal/features/featuremap"
 )
 
 type expandCommand struct {

@@ -10,7 +10,7 @@ import (
 	"github.com/kexpr/kexpr/expand"
 	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/datafile"
-	"github.com/kexpr/kexpr/internal/featuremap"
+	"github.com/kexpr/kexpr/internal/features/featuremap"
 )
 
 // mapFlags choose a feature map for some data.

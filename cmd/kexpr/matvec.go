@@ -5,7 +5,7 @@ import (
 
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/internal/datafile"
-	"github.com/kexpr/kexpr/internal/featuremap"
+	"github.com/kexpr/kexpr/internal/features/featuremap"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/features/powerseries"
 )
 
 // An exponent is the ψ of a kernel exp(-ψ), less its value at 0.

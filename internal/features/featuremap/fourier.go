@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/spectral"
+	"github.com/kexpr/kexpr/internal/features/spectral"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )

@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/monomial"
-	"github.com/kexpr/kexpr/internal/powerseries"
-	"github.com/kexpr/kexpr/internal/separate"
+	"github.com/kexpr/kexpr/internal/features/factorize"
+	"github.com/kexpr/kexpr/internal/features/monomial"
+	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -91,9 +91,9 @@ func (c *Cut) splitCoefficients(coefficients []*ast.Node) (numbers []wide, roots
 		root := term.One
 		if number.Uses(ast.UsesParam) {
 			r, rest := splitNumber(number)
-			number, root, symbolic = ast.NewNumber(r), separate.Shortest(c.Program, ast.New(ast.OpSqrt, rest)), true
+			number, root, symbolic = ast.NewNumber(r), factorize.Shortest(c.Program, ast.New(ast.OpSqrt, rest)), true
 		}
-		plain, log := separate.SplitExp(c.exposeExponents(root))
+		plain, log := factorize.SplitExp(c.exposeExponents(root))
 		numbers, roots = append(numbers, powerseries.Evaluate(number, nil)), append(roots, plain, log)
 	}
 	if !symbolic {
@@ -103,15 +103,15 @@ func (c *Cut) splitCoefficients(coefficients []*ast.Node) (numbers []wide, roots
 }
 
 // pointFormulas returns a part without its blocks.
-func (e *Expansion) pointFormulas(part separate.Part) SeriesPart {
-	plain, log := separate.SplitExp(e.exposeExponents(part.Factor))
+func (e *Expansion) pointFormulas(part factorize.Part) SeriesPart {
+	plain, log := factorize.SplitExp(e.exposeExponents(part.Factor))
 	computed := SeriesPart{Factor: Formula{plain}, LogFactor: Formula{log}, Groups: groupsOf(part)}
 	roots := map[ast.Key]*ast.Node{}
 	for _, c := range part.Coordinates {
 		if roots[c.Weight.Key()] == nil {
-			roots[c.Weight.Key()] = separate.Shortest(e.Program, ast.New(ast.OpSqrt, c.Weight))
+			roots[c.Weight.Key()] = factorize.Shortest(e.Program, ast.New(ast.OpSqrt, c.Weight))
 		}
-		computed.Coordinates = append(computed.Coordinates, Formula{separate.Times(c.Warp, roots[c.Weight.Key()])})
+		computed.Coordinates = append(computed.Coordinates, Formula{factorize.Times(c.Warp, roots[c.Weight.Key()])})
 	}
 	return computed
 }
@@ -139,7 +139,7 @@ func (e *Expansion) exposeExponents(factor *ast.Node) *ast.Node {
 }
 
 // diagonals returns each variable of a part's core where y is x.
-func diagonals(part separate.Part) []*ast.Node {
+func diagonals(part factorize.Part) []*ast.Node {
 	sums := make([]*ast.Node, len(groupsOf(part).Members()))
 	for _, c := range part.Coordinates {
 		square := term.Mul(c.Weight, term.Pow(c.Warp, term.Two))
@@ -152,7 +152,7 @@ func diagonals(part separate.Part) []*ast.Node {
 }
 
 // guards returns formulas in x that are below 1 where the series converges.
-func (e *Expansion) guards(part separate.Part) (formulas []Formula) {
+func (e *Expansion) guards(part factorize.Part) (formulas []Formula) {
 	sums := diagonals(part)
 	for _, guard := range powerseries.Guards(e.Program, part.Core, len(sums)) {
 		formulas = append(formulas, Formula{powerseries.Substitute(guard, sums)})

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/features/factorize"
+	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
-	"github.com/kexpr/kexpr/internal/separate"
 )
 
 // Each term that a part leaves out is a product φ(x)φ(y), up to its sign. By
@@ -36,7 +36,7 @@ type Bounds struct {
 }
 
 type partBounds struct {
-	separate.Part
+	factorize.Part
 	majorant powerseries.Majorant
 	root     *node
 	terms    []logTerm

@@ -1,4 +1,4 @@
-package separate
+package factorize
 
 import (
 	"github.com/kexpr/kexpr/ast"

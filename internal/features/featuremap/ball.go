@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/powerseries"
-	"github.com/kexpr/kexpr/internal/separate"
+	"github.com/kexpr/kexpr/internal/features/factorize"
+	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -51,7 +51,7 @@ func (e *Expansion) BoundsWithin(radius float64) (*Bounds, error) {
 		for g, members := range groupsOf(part).Members() {
 			hi = append(hi, b.largest(part, members, sums[g]))
 		}
-		if !slices.ContainsFunc(part.Coordinates, func(c separate.Coordinate) bool { return c.Warp.Op() != ast.OpIndex }) && radius > 0 {
+		if !slices.ContainsFunc(part.Coordinates, func(c factorize.Coordinate) bool { return c.Warp.Op() != ast.OpIndex }) && radius > 0 {
 			b.largestScales = floats.ScaleTo(make([]float64, len(hi)), 1/(radius*radius), hi)
 		}
 		boxes = append(boxes, slab{b, make([]float64, len(hi)), hi})
@@ -61,7 +61,7 @@ func (e *Expansion) BoundsWithin(radius float64) (*Bounds, error) {
 
 // inVariables writes f as a function of the part's variables at y = x, if it is one.
 // Then the Gaussian's factor is known to be small wherever its series is large.
-func (e *Expansion) inVariables(part separate.Part, f *ast.Node) *ast.Node {
+func (e *Expansion) inVariables(part factorize.Part, f *ast.Node) *ast.Node {
 	if !f.Uses(ast.UsesX) {
 		return f
 	}
@@ -84,13 +84,13 @@ func (e *Expansion) inVariables(part separate.Part, f *ast.Node) *ast.Node {
 		return f
 	}
 	// The guess is f where the first coordinate of each group carries all its weight.
-	free := separate.Part{Coordinates: slices.Clone(part.Coordinates)}
+	free := factorize.Part{Coordinates: slices.Clone(part.Coordinates)}
 	carried, columns := slices.Repeat([]*ast.Node{term.Zero}, len(part.Coordinates)), make([]*ast.Node, len(part.Coordinates))
 	for g, members := range groupsOf(part).Members() {
 		carried[members[0]] = ast.New(ast.OpSqrt, term.Div(powerseries.Variable(g), part.Coordinates[members[0]].Weight))
 	}
 	for i := range columns {
-		columns[i] = separate.Column(i)
+		columns[i] = factorize.Column(i)
 		free.Coordinates[i].Warp = columns[i]
 	}
 	guess := term.Rewrite(powerseries.Substitute(inWarps, carried), term.Folded)
@@ -101,7 +101,7 @@ func (e *Expansion) inVariables(part separate.Part, f *ast.Node) *ast.Node {
 }
 
 // largest bounds sum, the variable of one group at y = x.
-func (b *ball) largest(part separate.Part, members []int32, sum *ast.Node) float64 {
+func (b *ball) largest(part factorize.Part, members []int32, sum *ast.Node) float64 {
 	if bound, ok := b.largestAffine(part, members); ok {
 		return bound
 	}
@@ -137,7 +137,7 @@ func (b *ball) largestRadial(f *ast.Node) (bound float64) {
 }
 
 // largestAffine bounds |A*x + shift|², if the group's coordinates have that form.
-func (b *ball) largestAffine(part separate.Part, members []int32) (bound float64, ok bool) {
+func (b *ball) largestAffine(part factorize.Part, members []int32) (bound float64, ok bool) {
 	const largestDense = 1 << 20
 	var entries []entry
 	var shift []float64

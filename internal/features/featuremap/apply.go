@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/monomial"
+	"github.com/kexpr/kexpr/internal/features/monomial"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
 )
 

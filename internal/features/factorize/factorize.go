@@ -1,14 +1,14 @@
-// Package separate writes a kernel as a sum of parts
+// Package factorize writes a kernel as a sum of parts
 //
 //	factor(x) * factor(y) * core(s0, s1, ...)
 //
 // where each variable of the core is an inner product of functions of one point.
 // A power series of the core then gives the kernel's features.
-package separate
+package factorize
 
 import (
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )

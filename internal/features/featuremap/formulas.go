@@ -6,8 +6,8 @@ import (
 	"sort"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/monomial"
-	"github.com/kexpr/kexpr/internal/separate"
+	"github.com/kexpr/kexpr/internal/features/factorize"
+	"github.com/kexpr/kexpr/internal/features/monomial"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -19,7 +19,7 @@ func (c *Cut) Formulas(yield func(index []int, formula *ast.Node) bool) {
 		for i, coordinate := range part.Coordinates {
 			warps[i], scales[i] = coordinate.Warp, coordinate.Weight
 		}
-		columns, coefficients := separate.Columns(warps), c.coefficients(part)
+		columns, coefficients := factorize.Columns(warps), c.coefficients(part)
 		roots := map[ast.Key]fraction{}
 		for _, f := range part.Groups().List(part.Blocks) {
 			square := term.Mul(term.Mul(coefficients[f.Block], multinomial(part.Blocks[f.Block], f.Monomial)), product(f.Monomial, scales))
@@ -76,7 +76,7 @@ func (f fraction) times(factor *ast.Node, m monomial.Monomial, warps []*ast.Node
 		n = term.Mul(n, term.Pow(warps[p.Of], term.Int(int(p.To))))
 	}
 	if reciprocal {
-		n = separate.Times(n, factor)
+		n = factorize.Times(n, factor)
 	}
 	return term.Div(n, f.bottom)
 }
@@ -91,7 +91,7 @@ func chained(a, b *ast.Node) *ast.Node {
 
 // root returns the square root of a constant that is not negative.
 func (c *Cut) root(square *ast.Node) fraction {
-	number, rest := splitNumber(separate.Shortest(c.Program, square))
+	number, rest := splitNumber(factorize.Shortest(c.Program, square))
 	root := fraction{wholeRoot(number.Num()), wholeRoot(number.Denom())}
 	if term.Is(rest, 1) {
 		return root

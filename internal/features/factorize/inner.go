@@ -1,11 +1,11 @@
-package separate
+package factorize
 
 import (
 	"maps"
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/monomial"
+	"github.com/kexpr/kexpr/internal/features/monomial"
 )
 
 // Version is that of the saved form. Every later release must read it.

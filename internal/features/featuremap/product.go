@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/features/factorize"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
-	"github.com/kexpr/kexpr/internal/separate"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -145,7 +145,7 @@ func (o Product) choose(bounds *Bounds, affordable int) (*Cut, float64, error) {
 }
 
 // isStationary reports whether k is proved to depend on x - y alone.
-func isStationary(v separate.Vectors, k *ast.Node) bool {
+func isStationary(v factorize.Vectors, k *ast.Node) bool {
 	proved := func(n *ast.Node) bool {
 		return v.Equal(n, term.At(n, ast.New(ast.OpSub, term.X, term.Y), ast.New(ast.OpSub, term.Y, term.Y)))
 	}

@@ -15,9 +15,9 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/features/factorize"
+	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
-	"github.com/kexpr/kexpr/internal/separate"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -146,7 +146,7 @@ func cosine(angle *ast.Node) sampler {
 }
 
 func (r reader) product(n *ast.Node) sampler {
-	plain, log := separate.SplitExp(n)
+	plain, log := factorize.SplitExp(n)
 	psi, ok := r.exponent(log, -1)
 	if !ok {
 		return nil

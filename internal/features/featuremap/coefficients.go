@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/monomial"
-	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/features/factorize"
+	"github.com/kexpr/kexpr/internal/features/monomial"
+	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
-	"github.com/kexpr/kexpr/internal/separate"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -26,14 +26,14 @@ func numericTerms(core *ast.Node, degree, budget int) ([]powerseries.Term[wide],
 
 // allowance cuts the budget where a dense series would have too many terms, so
 // that it is refused early. A sparse one needs far less.
-func allowance(part separate.Part, degree, budget int) int {
+func allowance(part factorize.Part, degree, budget int) int {
 	if mostMonomials(len(groupsOf(part).Members()), degree).Cmp(big.NewInt(MaxFeatures)) > 0 {
 		return budget / 10
 	}
 	return budget
 }
 
-func (e *Expansion) symbolicTerms(part separate.Part, degree int) ([]powerseries.Term[*ast.Node], error) {
+func (e *Expansion) symbolicTerms(part factorize.Part, degree int) ([]powerseries.Term[*ast.Node], error) {
 	budget := symbolicBudget
 	if len(groupsOf(part).Members()) > 1 { // the degree is then low, and the numbers short
 		budget *= powerseries.ManyVariableCost
@@ -41,7 +41,7 @@ func (e *Expansion) symbolicTerms(part separate.Part, degree int) ([]powerseries
 	return powerseries.New(powerseries.Formulas{Program: e.Program}, min(degree, powerseries.Degree(part.Core)), allowance(part, degree, budget)).Terms(part.Core)
 }
 
-func (e *Expansion) cutPart(whole separate.Part, degree int, arithmetic Arithmetic) (Part, error) {
+func (e *Expansion) cutPart(whole factorize.Part, degree int, arithmetic Arithmetic) (Part, error) {
 	part := Part{Part: whole}
 	if arithmetic == Numeric {
 		terms, err := numericTerms(whole.Core, degree, allowance(whole, degree, numericBudget))
@@ -92,7 +92,7 @@ func negative(coefficient string, degree int) error {
 }
 
 // endsBy reports whether the series is proved to have no terms above the degree.
-func (e *Expansion) endsBy(part separate.Part, degree int) bool {
+func (e *Expansion) endsBy(part factorize.Part, degree int) bool {
 	const lookAhead, provedUpTo, probeBudget = 4, 64, 1_000_000
 	if powerseries.Degree(part.Core) <= degree {
 		return true
@@ -115,7 +115,7 @@ func (e *Expansion) endsBy(part separate.Part, degree int) bool {
 	// The columns of x serve as real variables.
 	variables := make([]*ast.Node, len(part.Coordinates))
 	for i := range variables {
-		variables[i] = separate.Column(i)
+		variables[i] = factorize.Column(i)
 	}
 	polynomial := term.Zero
 	for _, t := range terms {

@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/monomial"
+	"github.com/kexpr/kexpr/internal/features/monomial"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 

@@ -54,12 +54,12 @@ func NewNystrom(ctx context.Context, p *ast.Program, x matrix, count int, seed u
 		}
 		return nil, err
 	}
-	n := factorize(gram, sample)
+	n := invertFactor(gram, sample)
 	return n, n.check(ctx, p, gram, sample, threads)
 }
 
-// factorize inverts the pivoted Cholesky factor of the sample's Gram matrix.
-func factorize(gram, sample matrix) *Nystrom {
+// invertFactor inverts the pivoted Cholesky factor of the sample's Gram matrix.
+func invertFactor(gram, sample matrix) *Nystrom {
 	// A smaller pivot would be mostly rounding error, which its inverse would blow up.
 	const leastPivot = 1e-12
 	count, largest := gram.Rows, 0.0

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/monomial"
+	"github.com/kexpr/kexpr/internal/features/monomial"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 

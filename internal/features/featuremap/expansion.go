@@ -10,10 +10,10 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/monomial"
-	"github.com/kexpr/kexpr/internal/powerseries"
+	"github.com/kexpr/kexpr/internal/features/factorize"
+	"github.com/kexpr/kexpr/internal/features/monomial"
+	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
-	"github.com/kexpr/kexpr/internal/separate"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/tape"
@@ -32,9 +32,9 @@ type wide = recurrence.Wide
 
 // An Expansion is a kernel taken apart for points of one dimension, to be cut off at any degree.
 type Expansion struct {
-	separate.Vectors
+	factorize.Vectors
 	kernel *ast.Node
-	parts  []separate.Part
+	parts  []factorize.Part
 }
 
 // Expand takes the kernel apart. Its parameters stay symbolic unless they are bound.
@@ -43,7 +43,7 @@ func Expand(p *ast.Program, dim int) (*Expansion, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := (&Expansion{Vectors: v, kernel: kernel}).reading(separate.AsCoordinate)
+	e, err := (&Expansion{Vectors: v, kernel: kernel}).reading(factorize.AsCoordinate)
 	if err == nil || kernel.Size() > worthRewriting {
 		return e, err
 	}
@@ -52,7 +52,7 @@ func Expand(p *ast.Program, dim int) (*Expansion, error) {
 	scope := algebra.NewScope(context.Background(), p, dim)
 	for _, rewrite := range []func(*ast.Node) *ast.Node{scope.Tidy, factored(scope)} {
 		if other, failure := v.Plain(rewrite(kernel)); failure == nil && !other.Equal(kernel) && other.Size() <= kernel.Size() {
-			if e, failure := (&Expansion{Vectors: v, kernel: other}).reading(separate.AsCoordinate); failure == nil {
+			if e, failure := (&Expansion{Vectors: v, kernel: other}).reading(factorize.AsCoordinate); failure == nil {
 				return e, nil
 			}
 		}
@@ -64,23 +64,23 @@ func Expand(p *ast.Program, dim int) (*Expansion, error) {
 const worthRewriting = 30
 
 // prepare checks that the kernel takes points of dim columns and may be symmetric, and returns it written out.
-func prepare(p *ast.Program, dim int) (v separate.Vectors, kernel *ast.Node, err error) {
+func prepare(p *ast.Program, dim int) (v factorize.Vectors, kernel *ast.Node, err error) {
 	if dim < 1 || dim > MaxDim {
 		return v, nil, fmt.Errorf("the number of columns must be from 1 to %d, not %d", MaxDim, dim)
 	}
 	if _, err := tape.Lower(p, tape.Options{Dim: dim, Bake: true}); err != nil && !errors.Is(err, tape.ErrNeedsDim) {
 		return v, nil, err
 	}
-	v = separate.Vectors{Program: p, Dim: dim}
+	v = factorize.Vectors{Program: p, Dim: dim}
 	if kernel, err = v.Prepare(); err == nil && v.Asymmetric(kernel) {
 		err = errors.New("the kernel is not symmetric, so it has no feature map; kexpr check shows a pair of points where k(x,y) is not k(y,x)")
 	}
 	return v, kernel, err
 }
 
-func (e *Expansion) reading(reading separate.Reading) (*Expansion, error) {
-	parts, err := separate.Parts(e.Program, e.kernel, e.Dim, reading)
-	if fault, ok := errors.AsType[*separate.Error](err); ok {
+func (e *Expansion) reading(reading factorize.Reading) (*Expansion, error) {
+	parts, err := factorize.Parts(e.Program, e.kernel, e.Dim, reading)
+	if fault, ok := errors.AsType[*factorize.Error](err); ok {
 		return nil, e.noSeries(fault.Node, fault.Reason)
 	}
 	return &Expansion{e.Vectors, e.kernel, parts}, err
@@ -102,7 +102,7 @@ type Cut struct {
 // A Part has the terms of one addend's series. One of the two lists of
 // coefficients may be nil.
 type Part struct {
-	separate.Part
+	factorize.Part
 	Blocks   []monomial.Monomial
 	numbers  []wide
 	formulas []*ast.Node
@@ -111,7 +111,7 @@ type Part struct {
 // Groups returns the group of each coordinate.
 func (p Part) Groups() monomial.Groups { return groupsOf(p.Part) }
 
-func groupsOf(p separate.Part) monomial.Groups {
+func groupsOf(p factorize.Part) monomial.Groups {
 	groups := make(monomial.Groups, len(p.Coordinates))
 	for i, c := range p.Coordinates {
 		groups[i] = c.Group
@@ -138,7 +138,7 @@ func (e *Expansion) Cut(degree int, arithmetic Arithmetic) (*Cut, error) {
 	}
 	// Products of columns may merge with one another, as in dot(x,y)^2 - dot(x^2,y^2).
 	// An exact map stays the same kernel however its degree is counted.
-	merging, failure := e.reading(separate.AsMonomial)
+	merging, failure := e.reading(factorize.AsMonomial)
 	if failure != nil {
 		return cut, err
 	}
@@ -153,8 +153,8 @@ func (e *Expansion) Cut(degree int, arithmetic Arithmetic) (*Cut, error) {
 }
 
 func (e *Expansion) hasMonomialWarps() bool {
-	return slices.ContainsFunc(e.parts, func(p separate.Part) bool {
-		return slices.ContainsFunc(p.Coordinates, func(c separate.Coordinate) bool { return separate.IsMonomial(c.Warp) })
+	return slices.ContainsFunc(e.parts, func(p factorize.Part) bool {
+		return slices.ContainsFunc(p.Coordinates, func(c factorize.Coordinate) bool { return factorize.IsMonomial(c.Warp) })
 	})
 }
 
@@ -194,7 +194,7 @@ func (c *Cut) Empty() error {
 }
 
 // explain words an error of package powerseries.
-func (e *Expansion) explain(err error, part separate.Part, degree int) error {
+func (e *Expansion) explain(err error, part factorize.Part, degree int) error {
 	if singular, ok := errors.AsType[*powerseries.SingularError](err); ok {
 		return e.noSeries(singular.Node, "it is not analytic where the inner product is 0")
 	}
