@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/kexpr/kexpr/codegen"
-	"github.com/kexpr/kexpr/internal/modeltest"
+	"github.com/kexpr/kexpr/internal/files/modeltest"
 )
 
 // modelDriver prints a line of predictions for each model, and panics if its

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kexpr/kexpr/internal/atomicfile"
+	"github.com/kexpr/kexpr/internal/files/atomicfile"
 )
 
 // An Output is the generated code for one type.

@@ -26,7 +26,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/kexpr/kexpr/internal/datafile"
+	"github.com/kexpr/kexpr/internal/files/datafile"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/kexpr/kexpr/internal/atomicfile"
-	"github.com/kexpr/kexpr/internal/datafile"
+	"github.com/kexpr/kexpr/internal/files/atomicfile"
+	"github.com/kexpr/kexpr/internal/files/datafile"
 )
 
 // dataFlags are how every command takes its data files.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/kexpr/kexpr/eval"
-	"github.com/kexpr/kexpr/internal/datafile"
+	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/expand"
 	"github.com/kexpr/kexpr/internal/backend/dense"
-	"github.com/kexpr/kexpr/internal/datafile"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
+	"github.com/kexpr/kexpr/internal/files/datafile"
 )
 
 // mapFlags choose a feature map for some data.

@@ -8,10 +8,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/expand"
-	"github.com/kexpr/kexpr/internal/atomicfile"
-	"github.com/kexpr/kexpr/internal/machine"
-	"github.com/kexpr/kexpr/internal/model"
-	"github.com/kexpr/kexpr/internal/svm"
+	"github.com/kexpr/kexpr/internal/files/atomicfile"
+	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/solve/estimator"
+	"github.com/kexpr/kexpr/internal/solve/smo"
 )
 
 type fitCommand struct {
@@ -37,8 +37,8 @@ type fitFlags struct {
 // A fitting is the kernel and the data of one run of fit.
 type fitting struct {
 	*session
-	*machine.Trainer
-	data machine.Data
+	*estimator.Trainer
+	data estimator.Data
 }
 
 // run does what all kinds of machine share, around the part that differs.
@@ -74,7 +74,7 @@ func (f *fitFlags) start(s *session, labelled bool) (run fitting, err error) {
 	if err != nil {
 		return run, err
 	}
-	if run.Trainer, err = machine.NewTrainer(p, f.Standardize); err != nil {
+	if run.Trainer, err = estimator.NewTrainer(p, f.Standardize); err != nil {
 		return run, f.inProgram(err)
 	}
 	d, err := f.read(s, f.Data)
@@ -84,9 +84,9 @@ func (f *fitFlags) start(s *session, labelled bool) (run fitting, err error) {
 	if labelled && d.Labels == nil {
 		return run, fmt.Errorf("%s has no labels; give their column with --label, by name or by position from 0", d.Name)
 	}
-	run.data = machine.DataOf(d)
-	s.notef("%s", machine.DescribeColumns(run.data, f.Standardize))
-	s.notef("kernel: %s", machine.DescribeKernel(s.ctx, run.Program, d.Width))
+	run.data = estimator.DataOf(d)
+	s.notef("%s", estimator.DescribeColumns(run.data, f.Standardize))
+	s.notef("kernel: %s", estimator.DescribeKernel(s.ctx, run.Program, d.Width))
 	return run, s.warnIfRefuted(run.Program, d.Width)
 }
 
@@ -108,11 +108,11 @@ func (c foldsFlag) Validate() error {
 	return nil
 }
 
-func (c foldsFlag) crossValidate(f fitting, kind model.Kind, fit func(machine.Data) (*model.Model, error)) error {
+func (c foldsFlag) crossValidate(f fitting, kind model.Kind, fit func(estimator.Data) (*model.Model, error)) error {
 	if c.Folds == nil {
 		return nil
 	}
-	score, err := machine.CrossValidate(f.ctx, f.data, *c.Folds, kind == model.Classifier, fit)
+	score, err := estimator.CrossValidate(f.ctx, f.data, *c.Folds, kind == model.Classifier, fit)
 	if err == nil {
 		f.notef("%d-fold cross-validation: %v", *c.Folds, score)
 	}
@@ -140,14 +140,14 @@ func (c *fitSVM) Run(s *session) error {
 	case c.Cache < 1:
 		return fmt.Errorf("--cache must be at least 1, not %d", c.Cache)
 	}
-	settings := svm.Settings{C: c.C, Gap: c.Gap, CacheBytes: min(c.Cache, math.MaxInt>>20) << 20}
+	settings := smo.Settings{C: c.C, Gap: c.Gap, CacheBytes: min(c.Cache, math.MaxInt>>20) << 20}
 	return c.run(s, true, func(f fitting) (*model.Model, error) {
 		m, duels, err := f.SVM(s.ctx, f.data, settings)
 		if err != nil {
 			return nil, err
 		}
-		f.report(machine.DescribeSVM(m, f.Program, duels))
-		return m, c.crossValidate(f, m.Kind, func(d machine.Data) (*model.Model, error) {
+		f.report(estimator.DescribeSVM(m, f.Program, duels))
+		return m, c.crossValidate(f, m.Kind, func(d estimator.Data) (*model.Model, error) {
 			m, _, err := f.SVM(s.ctx, d, settings)
 			return m, err
 		})
@@ -174,8 +174,8 @@ func (c *fitRidge) Run(s *session) error {
 		if err != nil {
 			return nil, err
 		}
-		f.report(machine.DescribeRidge(m, condition))
-		return m, c.crossValidate(f, m.Kind, func(d machine.Data) (*model.Model, error) {
+		f.report(estimator.DescribeRidge(m, condition))
+		return m, c.crossValidate(f, m.Kind, func(d estimator.Data) (*model.Model, error) {
 			m, _, err := f.Ridge(s.ctx, d, c.Lambda, c.Intercept)
 			return m, err
 		})
@@ -198,7 +198,7 @@ func (c *fitPCA) Run(s *session) error {
 	return c.run(s, false, func(f fitting) (*model.Model, error) {
 		m, variances, err := f.PCA(s.ctx, f.data, c.Components)
 		if err == nil {
-			f.report(machine.DescribePCA(variances))
+			f.report(estimator.DescribePCA(variances))
 		}
 		return m, err
 	})

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/atomicfile"
+	"github.com/kexpr/kexpr/internal/files/atomicfile"
 	"github.com/kexpr/kexpr/simplify"
 )
 

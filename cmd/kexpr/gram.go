@@ -2,7 +2,7 @@ package main
 
 import (
 	"github.com/kexpr/kexpr/eval"
-	"github.com/kexpr/kexpr/internal/datafile"
+	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 

@@ -4,8 +4,8 @@ import (
 	"runtime"
 
 	"github.com/kexpr/kexpr/eval"
-	"github.com/kexpr/kexpr/internal/datafile"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
+	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 

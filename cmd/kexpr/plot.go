@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/kexpr/kexpr/internal/atomicfile"
-	"github.com/kexpr/kexpr/internal/datafile"
-	"github.com/kexpr/kexpr/internal/machine"
-	"github.com/kexpr/kexpr/internal/model"
+	"github.com/kexpr/kexpr/internal/files/atomicfile"
+	"github.com/kexpr/kexpr/internal/files/datafile"
+	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/plot"
+	"github.com/kexpr/kexpr/internal/solve/estimator"
 )
 
 type plotCommand struct {
@@ -110,7 +110,7 @@ func (c *plotGram) Run(s *session) error {
 		if err != nil {
 			return nil, err
 		}
-		figure, err := plot.Gram(s.ctx, p, machine.DataOf(x), machine.DataOf(y))
+		figure, err := plot.Gram(s.ctx, p, estimator.DataOf(x), estimator.DataOf(y))
 		return figure, c.inProgram(err)
 	})
 }
@@ -143,7 +143,7 @@ func (c *plotBoundary) Run(s *session) error {
 		if err != nil {
 			return nil, err
 		}
-		points := machine.DataOf(d)
+		points := estimator.DataOf(d)
 		return plot.Boundary(s.ctx, m, &points)
 	})
 }

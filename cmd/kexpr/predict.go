@@ -10,9 +10,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/kexpr/kexpr/internal/datafile"
-	"github.com/kexpr/kexpr/internal/machine"
-	"github.com/kexpr/kexpr/internal/model"
+	"github.com/kexpr/kexpr/internal/files/datafile"
+	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/solve/estimator"
 )
 
 type predictCommand struct {
@@ -42,7 +42,7 @@ func (c *predictCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	p, err := machine.NewPredictor(m, d.Width)
+	p, err := estimator.NewPredictor(m, d.Width)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Model, err)
 	}
@@ -54,10 +54,10 @@ func (c *predictCommand) Run(s *session) error {
 	if spec.Labels != nil && len(d.Dropped) > 0 {
 		return errors.New("LIBSVM's format cannot hold the rows with missing values; write CSV or .npy")
 	}
-	var score machine.Score
+	var score estimator.Score
 	err = c.writeMatrix(s, spec, func(w *datafile.Writer) error {
 		out := predictions{Writer: w, predictor: p, labels: labels, dropped: d.Dropped}
-		return p.Each(s.ctx, machine.DataOf(d), func(top int, values *mat.Dense) error {
+		return p.Each(s.ctx, estimator.DataOf(d), func(top int, values *mat.Dense) error {
 			if d.Labels != nil {
 				score.Add(p, values, d.Labels[top:])
 			}
@@ -94,7 +94,7 @@ func readModel(path string) (*model.Model, error) {
 // predictions writes a line for every row of the data file, dropped or not.
 type predictions struct {
 	*datafile.Writer
-	predictor *machine.Predictor
+	predictor *estimator.Predictor
 	labels    bool  // write the class and not the values
 	dropped   []int // the dropped rows that are still to come
 	line      int

@@ -11,7 +11,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/datafile"
+	"github.com/kexpr/kexpr/internal/files/datafile"
 )
 
 // programFlags are how every command takes its kernel.

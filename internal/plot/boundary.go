@@ -14,8 +14,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/kexpr/kexpr/internal/machine"
-	"github.com/kexpr/kexpr/internal/model"
+	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/solve/estimator"
 )
 
 const (
@@ -27,7 +27,7 @@ var shapes = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.PyramidGlyph{}, draw.Bo
 
 // Boundary draws a classifier of two columns: each class's region, boundary and
 // margin, the points of d, which may be nil, and rings round the support vectors.
-func Boundary(ctx context.Context, m *model.Model, d *machine.Data) (*Figure, error) {
+func Boundary(ctx context.Context, m *model.Model, d *estimator.Data) (*Figure, error) {
 	if len(m.Classes) > maxClasses {
 		return nil, fmt.Errorf("a picture can show up to %d classes, and the model has %d", maxClasses, len(m.Classes))
 	}
@@ -80,7 +80,7 @@ func supportVectors(m *model.Model) (all plotter.XYs, groups []plotter.XYs) {
 }
 
 // byClass returns the points of each class, and last those of none.
-func byClass(m *model.Model, d *machine.Data) []plotter.XYs {
+func byClass(m *model.Model, d *estimator.Data) []plotter.XYs {
 	groups, classOf := make([]plotter.XYs, len(m.Classes)+1), m.ClassOf()
 	for i := range d.Len() {
 		group := len(m.Classes)
@@ -103,7 +103,7 @@ type landscape struct {
 
 // survey covers the points with room to spare.
 func survey(ctx context.Context, m *model.Model, points plotter.XYs) (*landscape, error) {
-	p, err := machine.NewPredictor(m, 2)
+	p, err := estimator.NewPredictor(m, 2)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func survey(ctx context.Context, m *model.Model, points plotter.XYs) (*landscape
 	for range m.Classes {
 		s.leads = append(s.leads, slices.Repeat([]float64{math.Inf(1)}, gridSize*gridSize))
 	}
-	places := machine.Data{X: s.places(), Where: func(i int) string { return fmt.Sprintf("the place (%.4g, %.4g)", s.at(i).X, s.at(i).Y) }}
+	places := estimator.Data{X: s.places(), Where: func(i int) string { return fmt.Sprintf("the place (%.4g, %.4g)", s.at(i).X, s.at(i).Y) }}
 	pairs, order := m.Pairs(), m.ClassOrder()
 	return s, p.Each(ctx, places, func(_ int, values *mat.Dense) error {
 		for decisions := range slices.Chunk(values.RawMatrix().Data, len(pairs)) {
@@ -127,7 +127,7 @@ func survey(ctx context.Context, m *model.Model, points plotter.XYs) (*landscape
 }
 
 // axis returns the grid's positions for a column, within the kernel's domain.
-func axis(p *machine.Predictor, column int, least, most float64) []float64 {
+func axis(p *estimator.Predictor, column int, least, most float64) []float64 {
 	lo, hi := padded(least, most, 0.08)
 	if p.Program.Nonnegative() {
 		zero := 0.0

@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/machine"
+	"github.com/kexpr/kexpr/internal/solve/estimator"
 )
 
 // heatMapSize is about how many pixels a heat map has each way. More rows than
@@ -30,13 +30,13 @@ var viridis = []color.Color{
 }
 
 // Gram draws the Gram matrix of x and y as a heat map, with row 0 at the top.
-func Gram(ctx context.Context, program *ast.Program, x, y machine.Data) (*Figure, error) {
+func Gram(ctx context.Context, program *ast.Program, x, y estimator.Data) (*Figure, error) {
 	rows, rowLabel := sample(x, "row of X")
 	cols, colLabel := rows, rowLabel
 	if y.X != x.X {
 		cols, colLabel = sample(y, "row of Y")
 	}
-	k, err := machine.Gram(ctx, program, rows, cols)
+	k, err := estimator.Gram(ctx, program, rows, cols)
 	if err != nil {
 		return nil, err
 	}
@@ -68,13 +68,13 @@ func Gram(ctx context.Context, program *ast.Program, x, y machine.Data) (*Figure
 }
 
 // sample returns the rows to draw, and a label for their axis that says how they were chosen.
-func sample(d machine.Data, label string) (machine.Data, string) {
+func sample(d estimator.Data, label string) (estimator.Data, string) {
 	order := make([]int, d.Len())
 	for i := range order {
 		order[i] = i
 	}
 	// Labels that are mostly different are measurements, and make no groups.
-	if _, members := machine.Classes(d.Labels); len(members) > 1 && len(members) <= d.Len()/2 {
+	if _, members := estimator.Classes(d.Labels); len(members) > 1 && len(members) <= d.Len()/2 {
 		order, label = slices.Concat(members...), label+", grouped by label"
 	}
 	if len(order) > heatMapSize {

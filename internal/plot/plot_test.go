@@ -14,8 +14,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/machine"
-	"github.com/kexpr/kexpr/internal/model"
+	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/solve/estimator"
 )
 
 func must[T any](value T, err error) T {
@@ -101,7 +101,7 @@ func TestTruncationsApproachTheKernel(t *testing.T) {
 }
 
 func TestAwkwardValuesAreDrawn(t *testing.T) {
-	d := machine.Data{X: mat.NewDense(3, 1, []float64{1, 2, 3})}
+	d := estimator.Data{X: mat.NewDense(3, 1, []float64{1, 2, 3})}
 	for _, source := range []string{"0*dot(x, y)", "7 + 0*dot(x, y)", "1e307*dot(x, y)", "-1e-305*dot(x, y)", "1/dot(x, y)", "sqrt(dot(x, y))"} {
 		p := must(grammar.Parse(source))
 		for _, f := range []*Figure{must(NewProfile(p, []float64{1}, nil, nil)).Figure(), must(Gram(t.Context(), p, d, d.Subset([]int{0})))} {

@@ -1,4 +1,4 @@
-package machine
+package estimator
 
 import (
 	"context"
@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/expand"
-	"github.com/kexpr/kexpr/internal/model"
+	"github.com/kexpr/kexpr/internal/files/model"
 )
 
 // Features keeps the map that build makes for the scaled data.

@@ -4,19 +4,26 @@ package modeltest
 import (
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 )
 
 // Path returns the path of a file among the samples.
-func Path(name string) string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "../../testdata/models", name)
-}
+func Path(name string) string { return filepath.Join(root(), "testdata", "models", name) }
+
+// root is the module's folder. A source file's own path is lost under -trimpath.
+var root = sync.OnceValue(func() string {
+	out, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
+	if err != nil {
+		panic(err)
+	}
+	return strings.TrimSpace(string(out))
+})
 
 // Read returns a file among the samples.
 func Read(t testing.TB, name string) []byte {

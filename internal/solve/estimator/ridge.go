@@ -1,4 +1,4 @@
-package machine
+package estimator
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/kexpr/kexpr/internal/model"
+	"github.com/kexpr/kexpr/internal/files/model"
 )
 
 // maxRidgeRows bounds a Gram matrix that is held whole, and whose factoring

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kexpr/kexpr/internal/atomicfile"
+	"github.com/kexpr/kexpr/internal/files/atomicfile"
 )
 
 func must(t *testing.T, err error) {

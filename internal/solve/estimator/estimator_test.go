@@ -1,4 +1,4 @@
-package machine
+package estimator
 
 import (
 	"context"
@@ -14,10 +14,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/datafile"
-	"github.com/kexpr/kexpr/internal/model"
-	"github.com/kexpr/kexpr/internal/modeltest"
-	"github.com/kexpr/kexpr/internal/svm"
+	"github.com/kexpr/kexpr/internal/files/datafile"
+	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/files/modeltest"
+	"github.com/kexpr/kexpr/internal/solve/smo"
 )
 
 func must[T any](value T, err error) T {
@@ -34,7 +34,7 @@ func trainer(source string, standardize bool) *Trainer {
 	return must(NewTrainer(must(grammar.Parse(source)), standardize))
 }
 
-func settings(c float64) svm.Settings { return svm.Settings{C: c, Gap: 1e-6, CacheBytes: 1 << 20} }
+func settings(c float64) smo.Settings { return smo.Settings{C: c, Gap: 1e-6, CacheBytes: 1 << 20} }
 
 func read(t *testing.T, name, label string) Data {
 	return DataOf(must(datafile.Read(t.Context(), modeltest.Path(name), datafile.Options{Columns: "a,b", Label: label})))

@@ -1,5 +1,5 @@
-// Package machine fits kernel machines to data and predicts with them.
-package machine
+// Package estimator fits kernel machines to data and predicts with them.
+package estimator
 
 import (
 	"context"
@@ -13,8 +13,8 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
-	"github.com/kexpr/kexpr/internal/datafile"
-	"github.com/kexpr/kexpr/internal/model"
+	"github.com/kexpr/kexpr/internal/files/datafile"
+	"github.com/kexpr/kexpr/internal/files/model"
 )
 
 // Data is a set of points, a row each.

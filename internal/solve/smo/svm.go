@@ -1,4 +1,4 @@
-// Package svm solves the dual problem of the soft-margin classifier:
+// Package smo solves the dual problem of the soft-margin classifier:
 //
 //	minimise ½·Σ cᵢ·cⱼ·Kᵢⱼ − Σ yᵢ·cᵢ  where  Σ cᵢ = 0  and  0 ≤ yᵢ·cᵢ ≤ C
 //
@@ -7,7 +7,7 @@
 // those, and then brings every point up to date with one product. So nearly all
 // kernel values are computed in large blocks, which is many times cheaper than
 // a row at a time.
-package svm
+package smo
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package machine
+package estimator
 
 import (
 	"context"
@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/kexpr/kexpr/internal/model"
+	"github.com/kexpr/kexpr/internal/files/model"
 )
 
 // Variances says how much of the data's variance in feature space each

@@ -1,4 +1,4 @@
-package machine
+package estimator
 
 import (
 	"cmp"
@@ -13,9 +13,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/eval"
-	"github.com/kexpr/kexpr/internal/model"
+	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/rt"
-	"github.com/kexpr/kexpr/internal/svm"
+	"github.com/kexpr/kexpr/internal/solve/smo"
 )
 
 // maxClasses is far beyond what one against one suits. More is a column of
@@ -26,11 +26,11 @@ const maxClasses = 1000
 type Duel struct {
 	A, B int   // indices of the model's classes, A < B
 	rows []int // A's, then B's
-	*svm.Solution
+	*smo.Solution
 }
 
 // SVM fits a support vector classifier, one class against one.
-func (t *Trainer) SVM(ctx context.Context, d Data, settings svm.Settings) (*model.Model, []Duel, error) {
+func (t *Trainer) SVM(ctx context.Context, d Data, settings smo.Settings) (*model.Model, []Duel, error) {
 	m, d := t.begin(model.Classifier, d)
 	var members [][]int
 	switch m.Classes, members = Classes(d.Labels); {
@@ -58,7 +58,7 @@ func (t *Trainer) SVM(ctx context.Context, d Data, settings svm.Settings) (*mode
 		}
 	})
 	if err := cmp.Or(faults...); err != nil {
-		if _, stalled := errors.AsType[*svm.StalledError](err); stalled {
+		if _, stalled := errors.AsType[*smo.StalledError](err); stalled {
 			err = fmt.Errorf("%w; try --standardize, a smaller --c or a larger --gap", err)
 		}
 		return nil, nil, err
@@ -90,13 +90,13 @@ func Classes(labels []string) (classes []string, members [][]int) {
 }
 
 // separate parts the first points of d from the rest.
-func (t *Trainer) separate(ctx context.Context, d Data, first int, settings svm.Settings) (*svm.Solution, error) {
+func (t *Trainer) separate(ctx context.Context, d Data, first int, settings smo.Settings) (*smo.Solution, error) {
 	var diagonal mat.VecDense
 	if err := t.kernel.Diag(ctx, &diagonal, d.X); err != nil {
 		return nil, locate(err, d.Where, d.Where)
 	}
 	positive := append(slices.Repeat([]bool{true}, first), make([]bool, d.Len()-first)...)
-	return svm.Solve(ctx, svm.Problem{
+	return smo.Solve(ctx, smo.Problem{
 		Gram: gram{t.kernel, d}, Diagonal: diagonal.RawVector().Data, Positive: positive, Settings: settings,
 	})
 }
@@ -137,7 +137,7 @@ type gram struct {
 	Data
 }
 
-func (g gram) Among(points []int) (svm.Rows, error) {
+func (g gram) Among(points []int) (smo.Rows, error) {
 	active := g.Subset(points)
 	prepared, err := eval.Prepare(g.kernel, active.X.RawMatrix().Data, active.X.RawMatrix().Cols)
 	return func(ctx context.Context, dst []float64, lo, hi int) error {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/kexpr/kexpr/internal/modeltest"
+	"github.com/kexpr/kexpr/internal/files/modeltest"
 )
 
 const (

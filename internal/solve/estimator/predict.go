@@ -1,4 +1,4 @@
-package machine
+package estimator
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
-	"github.com/kexpr/kexpr/internal/model"
+	"github.com/kexpr/kexpr/internal/files/model"
 )
 
 // A Predictor applies a model to new points.

@@ -1,4 +1,4 @@
-package machine
+package estimator
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/kexpr/kexpr/internal/model"
+	"github.com/kexpr/kexpr/internal/files/model"
 )
 
 // A Score compares predictions with labels.
