@@ -6,6 +6,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/gofunc"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
@@ -59,7 +60,7 @@ func (g *generator) addConditions(k *kernel) error {
 			}
 			continue
 		}
-		t, err := tape.LowerAll(p, []*ast.Node{margin}, tape.Options{Dim: g.dim, Bake: true})
+		t, err := lower.Scalars(p, []*ast.Node{margin}, lower.Options{Dim: g.dim, Bake: true})
 		if err != nil {
 			return err
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/gofunc"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
-	"github.com/kexpr/kexpr/internal/tape"
 )
 
 const (
@@ -188,7 +188,7 @@ func texts[T any](values []T, text func(T) string) []string {
 // float64Body returns statements that store the formulas in dst. Both x and dst hold
 // float64 whatever the fields do, since a power would magnify a coordinate's rounding.
 func (g *generator) float64Body(p *ast.Program, formulas []*ast.Node) (string, error) {
-	t, err := tape.LowerAll(p, formulas, tape.Options{Dim: g.dim, Bake: true})
+	t, err := lower.Scalars(p, formulas, lower.Options{Dim: g.dim, Bake: true})
 	if err != nil {
 		return "", err
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/kexpr/kexpr/internal/backend/gofunc"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
@@ -16,7 +17,7 @@ type gradient struct {
 
 // gradient lays out the derivatives as the fields are, a vector's by element.
 func (g *generator) gradient(k *kernel) (*gradient, error) {
-	t, err := tape.Lower(k.program, tape.Options{Dim: g.dim, Bake: true, Grad: true})
+	t, err := lower.Kernel(k.program, lower.Options{Dim: g.dim, Bake: true, Grad: true})
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/gofunc"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/simplify"
 )
@@ -70,7 +71,7 @@ func (g *generator) newKernel(p *ast.Program, name string) (k *kernel, err error
 		return nil, err
 	}
 	// Plain Go computes in float64 either way, so only the tiles get a tape for float32.
-	t, err := tape.Lower(p, tape.Options{Dim: g.dim, Bake: true, Symmetry: true})
+	t, err := lower.Kernel(p, lower.Options{Dim: g.dim, Bake: true, Symmetry: true})
 	if err != nil {
 		return nil, err
 	}

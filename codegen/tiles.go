@@ -8,6 +8,7 @@ import (
 	"github.com/kexpr/kexpr/internal/backend/fuse"
 	"github.com/kexpr/kexpr/internal/backend/gofunc"
 	"github.com/kexpr/kexpr/internal/backend/vector"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
@@ -32,7 +33,7 @@ type packing struct {
 }
 
 func (g *generator) tiles(p *ast.Program) (tiles, error) {
-	t, err := tape.Lower(p, tape.Options{Dim: g.dim, Bake: true, Float32: g.float32})
+	t, err := lower.Kernel(p, lower.Options{Dim: g.dim, Bake: true, Float32: g.float32})
 	if err != nil {
 		return tiles{}, err
 	}

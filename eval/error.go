@@ -61,19 +61,17 @@ type InputError struct {
 
 func (e *InputError) Error() string {
 	fault := "which is not finite"
-	if finite(e.Value) {
+	if rt.Finite(e.Value) {
 		fault = `but the program says "domain nonnegative"`
 	}
 	return fmt.Sprintf("%s has %v in row %d, column %d, %s", e.Name, e.Value, e.Row, e.Col, fault)
 }
 
-func finite[T rt.Float](v T) bool { return v-v == 0 }
-
 // checkEntries returns an error unless all of m is finite and at least least.
 func checkEntries[T rt.Float](name string, m rt.Matrix[T], least T) error {
 	for i := range m.Rows {
 		for j, v := range m.Row(i) {
-			if !finite(v) || v < least {
+			if !rt.Finite(v) || v < least {
 				return &InputError{name, i, j, float64(v)}
 			}
 		}

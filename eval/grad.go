@@ -83,7 +83,7 @@ func weigh(ctx context.Context, e *engine[float64], x, y, w matrix) ([]float64, 
 		}
 	}
 	for p, sum := range sums {
-		if !finite(sum) {
+		if !rt.Finite(sum) {
 			return nil, fmt.Errorf("entry %d of the gradient is not finite (%v): its sum overflows", p, sum)
 		}
 	}

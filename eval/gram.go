@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/internal/backend/dense"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
-	"github.com/kexpr/kexpr/internal/tape"
 )
 
 // Eval returns the kernel's value at one pair of points. It may differ in the
@@ -24,12 +24,12 @@ func (k *Kernel) Eval(x, y []float64) (float64, error) {
 	if len(x) != len(y) {
 		return 0, fmt.Errorf("x has %d coordinates and y has %d", len(x), len(y))
 	}
-	e, err := scalarEngineFor(k, tape.Options{Dim: len(x)})
+	e, err := scalarEngineFor(k, lower.Options{Dim: len(x)})
 	if err != nil {
 		return 0, err
 	}
 	value := e.value(x, y)
-	if !finite(value) {
+	if !rt.Finite(value) {
 		return 0, k.explain(e.tape, &rt.NotFiniteError{Value: value})
 	}
 	return value, nil
@@ -41,14 +41,14 @@ func (k *Kernel) Diag(ctx context.Context, dst *mat.VecDense, x mat.Matrix) erro
 	if err := checkPoints(k, "x", points); err != nil {
 		return err
 	}
-	e, err := scalarEngineFor(k, tape.Options{Dim: points.Cols, Diagonal: true})
+	e, err := scalarEngineFor(k, lower.Options{Dim: points.Cols, Diagonal: true})
 	if err != nil {
 		return err
 	}
 	out, err := dense.VectorResult(dst, points.Rows, points)
 	for i := 0; err == nil && i < points.Rows; i++ {
 		value := e.value(points.Row(i), nil)
-		if out.Row(i)[0] = value; !finite(value) {
+		if out.Row(i)[0] = value; !rt.Finite(value) {
 			return k.explain(e.tape, &rt.NotFiniteError{Row: i, Col: i, Value: value})
 		}
 		err = ctx.Err()

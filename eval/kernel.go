@@ -22,7 +22,7 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/tape"
+	"github.com/kexpr/kexpr/internal/lower"
 )
 
 // A Kernel is a compiled program with a value for each parameter. It takes
@@ -67,7 +67,7 @@ func Compile(p *ast.Program, options ...Option) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := tape.Lower(k.program, tape.Options{}); err != nil && !errors.Is(err, tape.ErrNeedsDim) {
+	if _, err := lower.Kernel(k.program, lower.Options{}); err != nil && !errors.Is(err, lower.ErrNeedsDim) {
 		return nil, err
 	}
 	return k, nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/tile"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
@@ -17,14 +18,14 @@ type cache struct {
 }
 
 type entry struct {
-	options tape.Options
+	options lower.Options
 	value   any // one of several generic types, which lookup tells apart
 }
 
 // cacheSize bounds the memory of a kernel that meets many numbers of columns.
 const cacheSize = 32
 
-func lookup[V any](c *cache, o tape.Options, fits func(V) bool) (none V, ok bool) {
+func lookup[V any](c *cache, o lower.Options, fits func(V) bool) (none V, ok bool) {
 	if entries := c.entries.Load(); entries != nil {
 		for _, e := range *entries {
 			if v, ok := e.value.(V); ok && e.options == o && (fits == nil || fits(v)) {
@@ -36,7 +37,7 @@ func lookup[V any](c *cache, o tape.Options, fits func(V) bool) (none V, ok bool
 }
 
 // add may lose one of two entries added at once, which is then compiled again.
-func (c *cache) add(o tape.Options, value any) {
+func (c *cache) add(o lower.Options, value any) {
 	entries := []entry{{o, value}}
 	if old := c.entries.Load(); old != nil {
 		entries = append(entries, (*old)[:min(len(*old), cacheSize-1)]...)
@@ -52,11 +53,11 @@ type plan[Code any] struct {
 }
 
 // planFor returns a plan that is right for the values of k.
-func planFor[Code any](k *Kernel, o tape.Options, compile func(*tape.Tape) (Code, error)) (*plan[Code], error) {
+func planFor[Code any](k *Kernel, o lower.Options, compile func(*tape.Tape) (Code, error)) (*plan[Code], error) {
 	if p, ok := lookup(k.plans, o, func(p *plan[Code]) bool { return p.fits(k.params, o) }); ok {
 		return p, nil
 	}
-	t, err := tape.Lower(k.program, o)
+	t, err := lower.Kernel(k.program, o)
 	if err != nil {
 		return nil, err
 	}
@@ -69,13 +70,13 @@ func planFor[Code any](k *Kernel, o tape.Options, compile func(*tape.Tape) (Code
 	return p, nil
 }
 
-func (p *plan[Code]) fits(params []ast.Param, o tape.Options) bool {
+func (p *plan[Code]) fits(params []ast.Param, o lower.Options) bool {
 	return slices.EqualFunc(p.params, params, func(was, is ast.Param) bool {
 		if slices.Equal(was.Value, is.Value) && was.Vector == is.Vector {
 			return true
 		}
-		tame := is.Vector || is.Value[0] == 0 || tape.Tame(is.Value[0], o.Float32)
-		return tame && !slices.Contains(p.tape.Baked, is.Name) && is.Sign <= was.Sign &&
+		safe := is.Vector || is.Value[0] == 0 || lower.InSafeRange(is.Value[0], o.Float32)
+		return safe && !slices.Contains(p.tape.Baked, is.Name) && is.Sign <= was.Sign &&
 			is.Vector == was.Vector && len(is.Value) == len(was.Value)
 	})
 }
@@ -90,7 +91,7 @@ type engine[T rt.Float] struct {
 // engineFor returns the engine for the kernel's value and, with grad, its derivatives.
 func engineFor[T rt.Float](k *Kernel, dim int, grad bool) (*engine[T], error) {
 	_, single := any(T(0)).(float32)
-	o := tape.Options{Dim: dim, Float32: single, Grad: grad, Unroll: grad, Symmetry: true}
+	o := lower.Options{Dim: dim, Float32: single, Grad: grad, Unroll: grad, Symmetry: true}
 	if e, ok := lookup[*engine[T]](&k.bound, o, nil); ok {
 		return e, nil
 	}
@@ -116,7 +117,7 @@ type scalarEngine struct {
 	machines sync.Pool
 }
 
-func scalarEngineFor(k *Kernel, o tape.Options) (*scalarEngine, error) {
+func scalarEngineFor(k *Kernel, o lower.Options) (*scalarEngine, error) {
 	if e, ok := lookup[*scalarEngine](&k.bound, o, nil); ok {
 		return e, nil
 	}

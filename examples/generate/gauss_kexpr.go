@@ -561,7 +561,7 @@ func (k *_Gauss_Kernel[T]) MulVec(ctx context.Context, dst, x _Gauss_Matrix[T], 
 			clear(dst.Row(i))
 		}
 		for _, sum := range dst.Row(i) {
-			if !_Gauss_isFinite(float64(sum)) {
+			if !_Gauss_Finite(float64(sum)) {
 				return &_Gauss_NotFiniteError{Row: i, Col: -1, Value: float64(sum)}
 			}
 		}
@@ -582,7 +582,7 @@ func (w *_Gauss_worker[T]) multiply(sums []float64, rows, cols _Gauss_span, weig
 			sums[i] += float64(sum)
 			total += float64(sum)
 		}
-		return _Gauss_isFinite(total)
+		return _Gauss_Finite(total)
 	}
 	dot := k.Dot
 	if dot == nil {
@@ -596,7 +596,7 @@ func (w *_Gauss_worker[T]) multiply(sums []float64, rows, cols _Gauss_span, weig
 			total += sum
 		}
 	}
-	return _Gauss_isFinite(total)
+	return _Gauss_Finite(total)
 }
 
 func _Gauss_plainDot[T _Gauss_Float](a, b []T) T {
@@ -676,6 +676,9 @@ var _Gauss_rootsOfTwo = [32]float64{
 	0x1.ae89f995ad3adp0, 0x1.b7f76f2fb5e47p0, 0x1.c199bdd85529cp0, 0x1.cb720dcef9069p0,
 	0x1.d5818dcfba487p0, 0x1.dfc97337b9b5fp0, 0x1.ea4afa2a490dap0, 0x1.f50765b6e4540p0,
 }
+
+// _Gauss_Finite reports whether v is neither NaN nor infinite.
+func _Gauss_Finite[T _Gauss_Float](v T) bool { return v-v == 0 }
 
 // A _Gauss_Distance says that a kernel sees its points only through one distance
 // between all their slots. That distance has a cheaper form,
@@ -912,7 +915,7 @@ func (s *_Gauss_sweep[T]) search(block _Gauss_Matrix[T], rows, cols _Gauss_span)
 		row := rows.lo + r%rows.len()
 		needed := s.columns(row)
 		for col := max(cols.lo, needed.lo); col < min(cols.hi, needed.hi); col++ {
-			if v := float64(block.Row(r)[col-cols.lo]); !_Gauss_isFinite(v) {
+			if v := float64(block.Row(r)[col-cols.lo]); !_Gauss_Finite(v) {
 				first = _Gauss_earlier(first, &_Gauss_NotFiniteError{row, col, r / rows.len(), v})
 				break
 			}
@@ -920,8 +923,6 @@ func (s *_Gauss_sweep[T]) search(block _Gauss_Matrix[T], rows, cols _Gauss_span)
 	}
 	return first
 }
-
-func _Gauss_isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // _Gauss_earlier returns the error that comes first row by row. Either may be nil.
 func _Gauss_earlier(a, b *_Gauss_NotFiniteError) *_Gauss_NotFiniteError {

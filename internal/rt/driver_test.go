@@ -44,7 +44,7 @@ func skewKernel[T Float](rows, cols, dim, outputs, threads int) *Kernel[T] {
 				for o := range outputs {
 					v := skew(x, y, o)
 					job.Out[o*job.Plane+i*job.Stride+j] = v
-					finite = finite && isFinite(float64(v))
+					finite = finite && Finite(float64(v))
 				}
 			}
 		}

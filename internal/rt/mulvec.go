@@ -38,7 +38,7 @@ func (k *Kernel[T]) MulVec(ctx context.Context, dst, x Matrix[T], y Packed[T], v
 			clear(dst.Row(i))
 		}
 		for _, sum := range dst.Row(i) {
-			if !isFinite(float64(sum)) {
+			if !Finite(float64(sum)) {
 				return &NotFiniteError{Row: i, Col: -1, Value: float64(sum)}
 			}
 		}
@@ -59,7 +59,7 @@ func (w *worker[T]) multiply(sums []float64, rows, cols span, weights Matrix[T])
 			sums[i] += float64(sum)
 			total += float64(sum)
 		}
-		return isFinite(total)
+		return Finite(total)
 	}
 	dot := k.Dot
 	if dot == nil {
@@ -73,7 +73,7 @@ func (w *worker[T]) multiply(sums []float64, rows, cols span, weights Matrix[T])
 			total += sum
 		}
 	}
-	return isFinite(total)
+	return Finite(total)
 }
 
 func plainDot[T Float](a, b []T) T {

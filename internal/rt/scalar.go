@@ -177,3 +177,6 @@ func wideLog(x float64) (hi, lo float64) {
 	sum := hi + lo
 	return sum, lo - (sum - hi)
 }
+
+// Finite reports whether v is neither NaN nor infinite.
+func Finite[T Float](v T) bool { return v-v == 0 }

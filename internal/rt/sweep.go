@@ -2,7 +2,6 @@ package rt
 
 import (
 	"context"
-	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -155,7 +154,7 @@ func (s *sweep[T]) search(block Matrix[T], rows, cols span) (first *NotFiniteErr
 		row := rows.lo + r%rows.len()
 		needed := s.columns(row)
 		for col := max(cols.lo, needed.lo); col < min(cols.hi, needed.hi); col++ {
-			if v := float64(block.Row(r)[col-cols.lo]); !isFinite(v) {
+			if v := float64(block.Row(r)[col-cols.lo]); !Finite(v) {
 				first = earlier(first, &NotFiniteError{row, col, r / rows.len(), v})
 				break
 			}
@@ -163,8 +162,6 @@ func (s *sweep[T]) search(block Matrix[T], rows, cols span) (first *NotFiniteErr
 	}
 	return first
 }
-
-func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // earlier returns the error that comes first row by row. Either may be nil.
 func earlier(a, b *NotFiniteError) *NotFiniteError {

@@ -1,29 +1,31 @@
 package tape
 
 import (
-	"math"
 	"slices"
+
+	"github.com/kexpr/kexpr/internal/rt"
 )
 
-// A builder appends instructions. It shares equal ones, folds constants and
+// A Builder appends instructions. It shares equal ones, folds constants and
 // drops operations that change nothing, all without changing any value.
-type builder struct {
+type Builder struct {
 	instrs      []Instr
 	tables      [][]ID
 	ids         map[Instr]ID
 	nonnegative []bool         // by ID: never below 0
 	values      map[ID]float64 // of the scalars made of constants alone, folded or not
 	portable    bool           // fold only what every processor rounds alike
-	zero, one   ID
+	Zero, One   ID
 }
 
-func newBuilder(portable bool) *builder {
-	b := &builder{ids: map[Instr]ID{}, values: map[ID]float64{}, portable: portable}
-	b.zero, b.one = b.constant(0), b.constant(1)
+// NewBuilder returns an empty builder. A portable one folds only what every processor rounds alike.
+func NewBuilder(portable bool) *Builder {
+	b := &Builder{ids: map[Instr]ID{}, values: map[ID]float64{}, portable: portable}
+	b.Zero, b.One = b.Constant(0), b.Constant(1)
 	return b
 }
 
-func (b *builder) intern(in Instr, nonnegative bool) ID {
+func (b *Builder) intern(in Instr, nonnegative bool) ID {
 	if id, ok := b.ids[in]; ok {
 		return id
 	}
@@ -37,27 +39,44 @@ func (b *builder) intern(in Instr, nonnegative bool) ID {
 	return id
 }
 
-func (b *builder) constant(v float64) ID {
+// Constant returns the number v.
+func (b *Builder) Constant(v float64) ID {
 	id := b.intern(Instr{Op: Const, Const: v}, v >= 0)
 	b.values[id] = v
 	return id
 }
 
-func (b *builder) constValue(id ID) (float64, bool) {
+// Len returns the number of instructions so far.
+func (b *Builder) Len() int { return len(b.instrs) }
+
+// Instr returns the instruction id.
+func (b *Builder) Instr(id ID) Instr { return b.instrs[id] }
+
+// Value returns that of a scalar made of constants alone, folded or not.
+func (b *Builder) Value(id ID) (float64, bool) {
+	v, ok := b.values[id]
+	return v, ok
+}
+
+// Literal returns the value of id if it is a Const.
+func (b *Builder) Literal(id ID) (float64, bool) {
 	return b.instrs[id].Const, b.instrs[id].Op == Const
 }
 
-func (b *builder) uniform(id ID) bool { return b.instrs[id].Stage == Uniform }
+// IsUniform reports whether id depends on neither point.
+func (b *Builder) IsUniform(id ID) bool { return b.instrs[id].Stage == Uniform }
 
-func (b *builder) count(n Length) ID {
+// Count returns n as a number.
+func (b *Builder) Count(n Length) ID {
 	if n.Known() {
-		return b.constant(float64(n.Const))
+		return b.Constant(float64(n.Const))
 	}
 	return b.intern(Instr{Op: Count, Span: Span{Len: n}}, true)
 }
 
-func (b *builder) load(source Source, span Span, nonnegative bool) ID {
-	in := Instr{Op: Load, Source: source, Span: span, Run: span.Len != fixed(1)}
+// Load returns some elements of a source, which the caller may know to be nonnegative.
+func (b *Builder) Load(source Source, span Span, nonnegative bool) ID {
+	in := Instr{Op: Load, Source: source, Span: span, Run: span.Len != Fixed(1)}
 	switch source.Kind {
 	case FromX:
 		in.Stage = Left
@@ -71,21 +90,22 @@ func (b *builder) load(source Source, span Span, nonnegative bool) ID {
 	return b.intern(in, nonnegative)
 }
 
-// table returns a run of the given uniform scalars.
-func (b *builder) table(entries []ID) ID {
+// Table returns a run of the given uniform scalars.
+func (b *Builder) Table(entries []ID) ID {
 	index := slices.IndexFunc(b.tables, func(t []ID) bool { return slices.Equal(t, entries) })
 	if index < 0 {
 		index, b.tables = len(b.tables), append(b.tables, entries)
 	}
-	return b.load(Source{FromTable, index}, Span{Len: fixed(len(entries))}, b.allNonnegative(entries))
+	return b.Load(Source{FromTable, index}, Span{Len: Fixed(len(entries))}, b.Nonnegative(entries...))
 }
 
-func (b *builder) allNonnegative(ids []ID) bool {
+// Nonnegative reports whether none of the values is ever below 0.
+func (b *Builder) Nonnegative(ids ...ID) bool {
 	return !slices.ContainsFunc(ids, func(id ID) bool { return !b.nonnegative[id] })
 }
 
-// emit applies an element-wise op.
-func (b *builder) emit(op Op, args ...ID) ID {
+// Emit applies an element-wise op.
+func (b *Builder) Emit(op Op, args ...ID) ID {
 	if id, ok := b.shortcut(op, args); ok {
 		return id
 	}
@@ -105,69 +125,67 @@ func (b *builder) emit(op Op, args ...ID) ID {
 		return b.intern(in, b.staysNonnegative(op, args))
 	}
 	v := op.Apply(values[0], values[1], values[2], values[3])
-	if foldable && finite(v) { // back ends meet only constants that they can write down
-		return b.constant(v)
+	if foldable && rt.Finite(v) { // back ends meet only constants that they can write down
+		return b.Constant(v)
 	}
 	id := b.intern(in, v >= 0)
 	b.values[id] = v
 	return id
 }
 
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
-
-func (b *builder) shortcut(op Op, args []ID) (ID, bool) {
+func (b *Builder) shortcut(op Op, args []ID) (ID, bool) {
 	first, last := args[0], args[len(args)-1]
 	inner := b.instrs[first]
 	switch {
-	case op == Add && first == b.zero, op == Mul && first == b.one:
+	case op == Add && first == b.Zero, op == Mul && first == b.One:
 		return last, true
-	case (op == Add || op == Sub) && last == b.zero, (op == Mul || op == Div) && last == b.one:
+	case (op == Add || op == Sub) && last == b.Zero, (op == Mul || op == Div) && last == b.One:
 		return first, true
 	case op == Abs && b.nonnegative[first]:
 		return first, true
 	case op == Neg && inner.Op == Neg:
 		return inner.Args[0], true
 	case op == Sqrt && inner.Op == Mul && inner.Args[0] == inner.Args[1]:
-		return b.emit(Abs, inner.Args[0]), true
+		return b.Emit(Abs, inner.Args[0]), true
 	case op == Mul && first == last && inner.Op == Abs:
-		return b.emit(Mul, inner.Args[0], inner.Args[0]), true
+		return b.Emit(Mul, inner.Args[0], inner.Args[0]), true
 	case op == Mul && first == last && inner.Op == Sqrt && b.nonnegative[inner.Args[0]]:
 		return inner.Args[0], true
 	}
 	return 0, false
 }
 
-func (b *builder) staysNonnegative(op Op, args []ID) bool {
+func (b *Builder) staysNonnegative(op Op, args []ID) bool {
 	switch op {
 	case Abs, Sqrt, Exp, Cosh, Acos:
 		return true
 	case Mul:
-		return args[0] == args[1] || b.allNonnegative(args)
+		return args[0] == args[1] || b.Nonnegative(args...)
 	case Max:
 		return b.nonnegative[args[0]] || b.nonnegative[args[1]]
 	case Pow:
 		return b.nonnegative[args[0]]
 	case Add, Div, Div0, Min, Expm1, Log1p, Tanh, Sinh, Asin, Atan:
-		return b.allNonnegative(args)
+		return b.Nonnegative(args...)
 	}
 	return false
 }
 
-// reduce returns the Sum or Prod of n elements. A scalar stands for n equal ones.
-func (b *builder) reduce(op Op, elements ID, n Length) ID {
+// Reduce returns the Sum or Prod of n elements. A scalar stands for n equal ones.
+func (b *Builder) Reduce(op Op, elements ID, n Length) ID {
 	switch in := b.instrs[elements]; {
 	case in.Run:
 		return b.intern(Instr{Op: op, Args: [4]ID{elements}, Stage: in.Stage, Span: Span{Len: n}}, b.nonnegative[elements])
-	case n == fixed(1):
+	case n == Fixed(1):
 		return elements
 	case op == Sum:
-		return b.emit(Mul, b.count(n), elements)
+		return b.Emit(Mul, b.Count(n), elements)
 	}
-	return b.emit(Pow, elements, b.count(n))
+	return b.Emit(Pow, elements, b.Count(n))
 }
 
-// cutter returns a function that narrows runs to a part, by narrowing the loads beneath them.
-func (b *builder) cutter(part Span) func(ID) ID {
+// Cutter returns a function that narrows runs to a part, by narrowing the loads beneath them.
+func (b *Builder) Cutter(part Span) func(ID) ID {
 	done := map[ID]ID{}
 	var cut func(ID) ID
 	cut = func(id ID) ID {
@@ -179,25 +197,25 @@ func (b *builder) cutter(part Span) func(ID) ID {
 			return done[id]
 		}
 		if in.Op == Load {
-			start, ok := in.Span.Start.plus(1, part.Start)
+			start, ok := in.Span.Start.Plus(1, part.Start)
 			if !ok {
-				panic(undecided{})
+				panic(Undecided{})
 			}
-			done[id] = b.load(in.Source, Span{start, part.Len}, b.nonnegative[id])
+			done[id] = b.Load(in.Source, Span{start, part.Len}, b.nonnegative[id])
 			return done[id]
 		}
 		args := in.Operands()
 		for i, arg := range args {
 			args[i] = cut(arg)
 		}
-		done[id] = b.emit(in.Op, args...)
+		done[id] = b.Emit(in.Op, args...)
 		return done[id]
 	}
 	return cut
 }
 
-// finish moves what the outputs of t need into t, and numbers it afresh.
-func (b *builder) finish(t *Tape) {
+// Finish moves what the outputs of t need into t, and numbers it afresh.
+func (b *Builder) Finish(t *Tape) {
 	live := make([]bool, len(b.instrs))
 	for _, out := range t.Outputs {
 		live[out.Value] = true
@@ -236,7 +254,7 @@ func (b *builder) finish(t *Tape) {
 }
 
 // needs returns the instructions that in reads.
-func (b *builder) needs(in Instr) []ID {
+func (b *Builder) needs(in Instr) []ID {
 	if in.Source.Kind == FromTable {
 		return b.tables[in.Source.Index]
 	}

@@ -19,10 +19,11 @@ func (l Length) At(dim int, params [][]float64) int {
 	return l.Const + l.Scale*dim
 }
 
-func fixed(n int) Length { return Length{Const: n} }
+// Fixed returns the length n.
+func Fixed(n int) Length { return Length{Const: n} }
 
-// plus returns l + times*m, unless that would take two variables.
-func (l Length) plus(times int, m Length) (Length, bool) {
+// Plus returns l + times*m, unless that would take two variables.
+func (l Length) Plus(times int, m Length) (Length, bool) {
 	if !l.Known() && !m.Known() && l.Var != m.Var {
 		return Length{}, false
 	}
@@ -31,4 +32,15 @@ func (l Length) plus(times int, m Length) (Length, bool) {
 		sum.Var = 0
 	}
 	return sum, true
+}
+
+// Undecided is what a Builder panics with when it needs a length that is not known.
+type Undecided struct{}
+
+// Must returns l if ok, and otherwise panics with Undecided.
+func Must(l Length, ok bool) Length {
+	if !ok {
+		panic(Undecided{})
+	}
+	return l
 }

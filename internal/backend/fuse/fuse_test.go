@@ -10,6 +10,7 @@ import (
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/backend/vector"
 	"github.com/kexpr/kexpr/internal/backend/vector/vectortest"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
@@ -39,13 +40,13 @@ var kernels = []struct {
 	{"series(cos(n*(x[0] - y[0]))*dot(x, y)^n/factorial(n), n, 0, 5)", 5, true},
 }
 
-func lower(t *testing.T, source string, dim int, p vector.Precision) *tape.Tape {
+func lowered(t *testing.T, source string, dim int, p vector.Precision) *tape.Tape {
 	t.Helper()
 	program, err := grammar.Parse(source)
 	if err != nil {
 		t.Fatal(err)
 	}
-	lowered, err := tape.Lower(program, tape.Options{Dim: dim, Float32: p == vector.Float32})
+	lowered, err := lower.Kernel(program, lower.Options{Dim: dim, Float32: p == vector.Float32})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,7 +59,7 @@ func TestTiles(t *testing.T) {
 	var decls, list strings.Builder
 	for i, k := range kernels {
 		for _, p := range []vector.Precision{vector.Float64, vector.Float32} {
-			asm, tiles, err := Assemble(lower(t, k.source, k.dim, p), fmt.Sprintf("k%d%v", i, p), p)
+			asm, tiles, err := Assemble(lowered(t, k.source, k.dim, p), fmt.Sprintf("k%d%v", i, p), p)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -76,14 +77,14 @@ func TestTiles(t *testing.T) {
 
 func TestSymmetric(t *testing.T) {
 	for _, k := range kernels {
-		if got := lower(t, k.source, k.dim, vector.Float64).RoundsSymmetrically(); got != k.symmetric {
+		if got := lowered(t, k.source, k.dim, vector.Float64).RoundsSymmetrically(); got != k.symmetric {
 			t.Errorf("%s rounds symmetrically: %v", k.source, got)
 		}
 	}
 }
 
 func TestTooLarge(t *testing.T) {
-	huge := lower(t, "series(sin(n*dot(x, y)), n, 1, 900)", 0, vector.Float64)
+	huge := lowered(t, "series(sin(n*dot(x, y)), n, 1, 900)", 0, vector.Float64)
 	if _, _, err := Assemble(huge, "k", vector.Float64); err == nil {
 		t.Error("no error")
 	}

@@ -10,10 +10,10 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/backend/tile/primitive"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/termtest"
-	"github.com/kexpr/kexpr/internal/tape"
 )
 
 // A subject is a program with its parameters bound, on one path and in one precision.
@@ -42,7 +42,7 @@ func newSubject[T rt.Float](source string, dim int, path rt.Path) (s subject[T],
 	if s.program, err = s.program.Bind(s.values); err != nil {
 		return s, err
 	}
-	t, err := tape.Lower(s.program, tape.Options{Dim: dim, Float32: single[T]()})
+	t, err := lower.Kernel(s.program, lower.Options{Dim: dim, Float32: single[T]()})
 	if err != nil {
 		return s, err
 	}

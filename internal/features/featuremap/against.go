@@ -6,9 +6,9 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/tile"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
-	"github.com/kexpr/kexpr/internal/tape"
 )
 
 var (
@@ -23,7 +23,7 @@ type against struct {
 }
 
 func newAgainst(p *ast.Program, y matrix, formulas ...*ast.Node) (*against, error) {
-	t, err := tape.LowerAll(p, formulas, tape.Options{Dim: y.Cols, Bake: true})
+	t, err := lower.Scalars(p, formulas, lower.Options{Dim: y.Cols, Bake: true})
 	if err != nil {
 		return nil, err
 	}

@@ -13,10 +13,10 @@ import (
 	"github.com/kexpr/kexpr/internal/features/factorize"
 	"github.com/kexpr/kexpr/internal/features/monomial"
 	"github.com/kexpr/kexpr/internal/features/powerseries"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
-	"github.com/kexpr/kexpr/internal/tape"
 )
 
 // Limits that keep a derivation within seconds, and a map within a gigabyte.
@@ -68,7 +68,7 @@ func prepare(p *ast.Program, dim int) (v factorize.Vectors, kernel *ast.Node, er
 	if dim < 1 || dim > MaxDim {
 		return v, nil, fmt.Errorf("the number of columns must be from 1 to %d, not %d", MaxDim, dim)
 	}
-	if _, err := tape.Lower(p, tape.Options{Dim: dim, Bake: true}); err != nil && !errors.Is(err, tape.ErrNeedsDim) {
+	if _, err := lower.Kernel(p, lower.Options{Dim: dim, Bake: true}); err != nil && !errors.Is(err, lower.ErrNeedsDim) {
 		return v, nil, err
 	}
 	v = factorize.Vectors{Program: p, Dim: dim}

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
@@ -51,7 +52,7 @@ type pointFunction struct {
 }
 
 func newPointFunction(p *ast.Program, formulas []*ast.Node, dim int, centre []float64) (*pointFunction, error) {
-	t, err := tape.LowerAll(p, formulas, tape.Options{Dim: dim, Bake: true, Diagonal: true})
+	t, err := lower.Scalars(p, formulas, lower.Options{Dim: dim, Bake: true, Diagonal: true})
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
@@ -103,7 +104,7 @@ func NewSearch(ctx context.Context, p *ast.Program, dim int) (*Search, error) {
 		return f, nil
 	}
 	// A kernel that cannot be lowered, such as log(-1), may still be shown undefined.
-	f.tape, _ = tape.Lower(p, tape.Options{Dim: dim, Bake: true})
+	f.tape, _ = lower.Kernel(p, lower.Options{Dim: dim, Bake: true})
 	return f, nil
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/backend/fuse"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
@@ -42,7 +43,7 @@ func kernel[T rt.Float](t testing.TB, source string, dim, columns int, tile fuse
 		t.Fatal(err)
 	}
 	_, single := any(T(0)).(float32)
-	tp, err := tape.Lower(program, tape.Options{Dim: dim, Float32: single})
+	tp, err := lower.Kernel(program, lower.Options{Dim: dim, Float32: single})
 	if err != nil {
 		t.Fatal(err)
 	}

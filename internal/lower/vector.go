@@ -1,10 +1,11 @@
-package tape
+package lower
 
 import (
 	"fmt"
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/tape"
 )
 
 // A vector is a list of segments, each a formula for some neighbouring elements.
@@ -12,66 +13,56 @@ import (
 type vector []segment
 
 type segment struct {
-	n     Length
+	n     tape.Length
 	value scaled
 }
 
-func scalar(v scaled) vector { return vector{{fixed(1), v}} }
+func scalar(v scaled) vector { return vector{{tape.Fixed(1), v}} }
 
-// Lowering unwinds with one of these, or with an *ast.Error.
-type (
-	undecided struct{} // which elements meet depends on a length that is not known
-	solved    struct{} // a variable's value was found, so lowering starts again with it
-)
+// solved unwinds lowering when a variable's value was found, so that it starts again with it.
+type solved struct{}
 
 // lengths is what is known of the variables of Length.
 type lengths struct {
-	value     []Length // the variable itself until an equation gives it
+	value     []tape.Length // the variable itself until an equation gives it
 	least     []int
-	equations []Check // those that gave a value; they outlast a restart
-	bounds    []Check
+	equations []tape.Check // those that gave a value; they outlast a restart
+	bounds    []tape.Check
 }
 
-func must(l Length, ok bool) Length {
-	if !ok {
-		panic(undecided{})
-	}
-	return l
-}
-
-func (v vector) length() Length {
-	var total Length
+func (v vector) length() tape.Length {
+	var total tape.Length
 	for _, s := range v {
-		total = must(total.plus(1, s.n))
+		total = tape.Must(total.Plus(1, s.n))
 	}
 	return total
 }
 
 // atLeast reports whether a >= b for all values that the variables may take.
-func (l *lowerer) atLeast(a, b Length) bool {
-	gap, ok := a.plus(-1, b)
+func (l *lowerer) atLeast(a, b tape.Length) bool {
+	gap, ok := a.Plus(-1, b)
 	return ok && gap.Scale >= 0 && gap.Const+gap.Scale*l.least[gap.Var] >= 0
 }
 
 // demand makes sure that have >= want, now or when the tape runs.
-func (l *lowerer) demand(at *ast.Node, have Length, want int, message string) {
+func (l *lowerer) demand(at *ast.Node, have tape.Length, want int, message string) {
 	switch {
-	case l.atLeast(have, fixed(want)):
+	case l.atLeast(have, tape.Fixed(want)):
 	case have.Scale <= 0:
 		l.fail(at, message, have.Const, want)
 	default:
 		l.least[have.Var] = (want - have.Const + have.Scale - 1) / have.Scale
-		l.bounds = append(l.bounds, Check{have, fixed(want), true, fmt.Sprintf("%v: %s", at.Pos(), message)})
+		l.bounds = append(l.bounds, tape.Check{Have: have, Want: tape.Fixed(want), AtLeast: true, Message: fmt.Sprintf("%v: %s", at.Pos(), message)})
 	}
 }
 
 // equate solves a = b for a variable, and starts lowering again with its value.
-func (l *lowerer) equate(at *ast.Node, a, b Length) {
+func (l *lowerer) equate(at *ast.Node, a, b tape.Length) {
 	message := "a vector of length %d meets one of length %d"
 	if a.Known() && b.Known() {
 		l.fail(at, message, a.Const, b.Const)
 	}
-	l.equations = append(l.equations, Check{a, b, false, fmt.Sprintf("%v: %s", at.Pos(), message)})
+	l.equations = append(l.equations, tape.Check{Have: a, Want: b, Message: fmt.Sprintf("%v: %s", at.Pos(), message)})
 
 	if b.Var > a.Var || a.Known() {
 		a, b = b, a
@@ -84,40 +75,40 @@ func (l *lowerer) equate(at *ast.Node, a, b Length) {
 	case b.Known() && (a.Scale == 0 || rest%a.Scale != 0 || rest/a.Scale < 1):
 		l.fail(at, "the vectors that meet here never have the same length")
 	case rest%a.Scale != 0 || b.Scale%a.Scale != 0:
-		panic(undecided{})
+		panic(tape.Undecided{})
 	}
-	solution := must(fixed(rest/a.Scale).plus(b.Scale/a.Scale, Length{Scale: 1, Var: b.Var}))
+	solution := tape.Must(tape.Fixed(rest/a.Scale).Plus(b.Scale/a.Scale, tape.Length{Scale: 1, Var: b.Var}))
 	for i, v := range l.value {
 		if !v.Known() && v.Var == a.Var {
-			l.value[i] = must(fixed(v.Const).plus(v.Scale, solution))
+			l.value[i] = tape.Must(tape.Fixed(v.Const).Plus(v.Scale, solution))
 		}
 	}
 	panic(solved{})
 }
 
 // cut splits a segment after n elements.
-func (l *lowerer) cut(s segment, n Length) (head, tail segment) {
-	part := func(span Span) segment {
-		cut, v := l.cutter(span), s.value
+func (l *lowerer) cut(s segment, n tape.Length) (head, tail segment) {
+	part := func(span tape.Span) segment {
+		cut, v := l.Cutter(span), s.value
 		v.top, v.bottom, v.core = cut(v.top), cut(v.bottom), cut(v.core)
 		return segment{span.Len, v}
 	}
-	return part(Span{Len: n}), part(Span{n, must(s.n.plus(-1, n))})
+	return part(tape.Span{Len: n}), part(tape.Span{Start: n, Len: tape.Must(s.n.Plus(-1, n))})
 }
 
 // split returns the first n elements of v, which has that many, and the rest.
-func (l *lowerer) split(v vector, n Length) (head, tail vector) {
+func (l *lowerer) split(v vector, n tape.Length) (head, tail vector) {
 	for i, s := range v {
 		switch {
-		case n == fixed(0):
+		case n == tape.Fixed(0):
 			return v[:i], v[i:]
 		case l.atLeast(n, s.n):
-			n = must(n.plus(-1, s.n))
+			n = tape.Must(n.Plus(-1, s.n))
 		case l.atLeast(s.n, n):
 			first, second := l.cut(s, n)
 			return append(v[:i:i], first), slices.Concat(vector{second}, v[i+1:])
 		default:
-			panic(undecided{})
+			panic(tape.Undecided{})
 		}
 	}
 	return v, nil
@@ -130,7 +121,7 @@ func (l *lowerer) zip(at *ast.Node, u, v vector, f func(u, v scaled) scaled) vec
 		l.equate(at, u.length(), v.length())
 	}
 	u, v = slices.Clone(u), slices.Clone(v)
-	take := func(w *vector, n Length) (head segment) {
+	take := func(w *vector, n tape.Length) (head segment) {
 		if head = (*w)[0]; head.n == n {
 			*w = (*w)[1:]
 		} else {
@@ -142,7 +133,7 @@ func (l *lowerer) zip(at *ast.Node, u, v vector, f func(u, v scaled) scaled) vec
 	for len(u) > 0 && len(v) > 0 {
 		n := u[0].n
 		if !l.atLeast(v[0].n, n) {
-			n = must(v[0].n, l.atLeast(n, v[0].n))
+			n = tape.Must(v[0].n, l.atLeast(n, v[0].n))
 		}
 		result = append(result, segment{n, f(take(&u, n).value, take(&v, n).value)})
 	}
@@ -172,9 +163,9 @@ func (l *lowerer) selection(n *ast.Node) vector {
 	}
 	l.demand(n, v.length(), to, what+" is past the end: the vector has length %d and needs %d")
 	if !open {
-		v, _ = l.split(v, fixed(to))
+		v, _ = l.split(v, tape.Fixed(to))
 	}
-	_, v = l.split(v, fixed(from))
+	_, v = l.split(v, tape.Fixed(from))
 	return v
 }
 
@@ -184,11 +175,11 @@ func (l *lowerer) literal(n *ast.Node) vector {
 	if len(items) == 1 || n.Uses(ast.UsesX|ast.UsesY) {
 		return items
 	}
-	entries := make([]ID, len(items))
+	entries := make([]tape.ID, len(items))
 	for i, item := range items {
 		entries[i] = l.exact(item.value)
 	}
-	return vector{{fixed(len(entries)), l.wrap(l.table(entries))}}
+	return vector{{tape.Fixed(len(entries)), l.wrap(l.Table(entries))}}
 }
 
 func (l *lowerer) concat(n *ast.Node) vector {

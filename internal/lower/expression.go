@@ -1,4 +1,4 @@
-package tape
+package lower
 
 import (
 	"math"
@@ -6,14 +6,16 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/lower/stabilize"
+	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
+	"github.com/kexpr/kexpr/internal/tape"
 )
 
-var functions = map[ast.Op]Op{
-	ast.OpNeg: Neg, ast.OpAbs: Abs, ast.OpSqrt: Sqrt, ast.OpExp: Exp, ast.OpLog: Log,
-	ast.OpSin: Sin, ast.OpCos: Cos, ast.OpTanh: Tanh, ast.OpSinh: Sinh, ast.OpCosh: Cosh,
-	ast.OpAsin: Asin, ast.OpAcos: Acos, ast.OpAtan: Atan,
-	ast.OpMin: Min, ast.OpMax: Max, ast.OpDiv0: Div0,
+var functions = map[ast.Op]tape.Op{
+	ast.OpNeg: tape.Neg, ast.OpAbs: tape.Abs, ast.OpSqrt: tape.Sqrt, ast.OpExp: tape.Exp, ast.OpLog: tape.Log,
+	ast.OpSin: tape.Sin, ast.OpCos: tape.Cos, ast.OpTanh: tape.Tanh, ast.OpSinh: tape.Sinh, ast.OpCosh: tape.Cosh,
+	ast.OpAsin: tape.Asin, ast.OpAcos: tape.Acos, ast.OpAtan: tape.Atan,
+	ast.OpMin: tape.Min, ast.OpMax: tape.Max, ast.OpDiv0: tape.Div0,
 }
 
 func (l *lowerer) lower(n *ast.Node) vector {
@@ -24,12 +26,12 @@ func (l *lowerer) lower(n *ast.Node) vector {
 	if n.Pos().Line > 0 {
 		l.at = n
 	}
-	if len(l.instrs) > term.MaxSize {
+	if l.Len() > term.MaxSize {
 		l.fail(n, "written out, the program is over the limit of %d operations", term.MaxSize)
 	}
 	v := l.translate(n)
 	if !n.Uses(^ast.Uses(0)) && !n.IsVector() {
-		if c, ok := l.values[l.exact(v[0].value)]; ok && !finite(c) {
+		if c, ok := l.Value(l.exact(v[0].value)); ok && !rt.Finite(c) {
 			l.fail(n, "this constant is undefined, or too large for a finite float64")
 		}
 	}
@@ -42,7 +44,7 @@ func (l *lowerer) scalar(n *ast.Node) scaled { return l.lower(n)[0].value }
 func (l *lowerer) translate(n *ast.Node) vector {
 	if r, ok := term.Rational(n); ok {
 		v, _ := r.Float64()
-		return scalar(l.wrap(l.constant(v)))
+		return scalar(l.wrap(l.Constant(v)))
 	}
 	if unit, ok := stabilize.AsUnit(l.program, n); ok {
 		return scalar(l.normalized(unit))
@@ -52,17 +54,17 @@ func (l *lowerer) translate(n *ast.Node) vector {
 	}
 	switch n.Op() {
 	case ast.OpPi:
-		return scalar(scaled{factor{top: l.one, bottom: l.one, pi: true}, l.one})
+		return scalar(scaled{factor{top: l.One, bottom: l.One, pi: true}, l.One})
 	case ast.OpX, ast.OpY:
-		source := Source{Kind: FromX}
+		source := tape.Source{Kind: tape.FromX}
 		if n.Op() == ast.OpY && !l.Diagonal {
-			source.Kind = FromY
+			source.Kind = tape.FromY
 		}
 		return l.array(source, l.value[0], l.program.Nonnegative())
 	case ast.OpParam:
 		param, _ := l.program.Param(n.Name())
-		i := slices.IndexFunc(l.params, func(p Param) bool { return p.Name == n.Name() })
-		return l.array(Source{FromParam, i}, l.value[i+1], param.Sign != ast.Real)
+		i := slices.IndexFunc(l.params, func(p tape.Param) bool { return p.Name == n.Name() })
+		return l.array(tape.Source{Kind: tape.FromParam, Index: i}, l.value[i+1], param.Sign != ast.Real)
 	case ast.OpVector:
 		return l.literal(n)
 	case ast.OpConcat:
@@ -70,11 +72,11 @@ func (l *lowerer) translate(n *ast.Node) vector {
 	case ast.OpIndex, ast.OpSlice:
 		return l.selection(n)
 	case ast.OpDim:
-		return l.lower(n.Arg(0)).fold(func(s segment) scaled { return l.wrap(l.count(s.n)) }, l.add)
+		return l.lower(n.Arg(0)).fold(func(s segment) scaled { return l.wrap(l.Count(s.n)) }, l.add)
 	case ast.OpSum:
 		return l.lower(n.Arg(0)).fold(func(s segment) scaled { return l.sum(s.value, s.n) }, l.add)
 	case ast.OpProd:
-		return l.lower(n.Arg(0)).fold(func(s segment) scaled { return l.wrap(l.reduce(Prod, l.quick(s.value), s.n)) }, l.mul)
+		return l.lower(n.Arg(0)).fold(func(s segment) scaled { return l.wrap(l.Reduce(tape.Prod, l.quick(s.value), s.n)) }, l.mul)
 	case ast.OpFactorial:
 		return l.factorial(n)
 	case ast.OpSeries:
@@ -83,8 +85,8 @@ func (l *lowerer) translate(n *ast.Node) vector {
 	return l.byElement(n)
 }
 
-func (l *lowerer) array(source Source, n Length, nonnegative bool) vector {
-	return vector{{n, l.wrap(l.load(source, Span{Len: n}, nonnegative))}}
+func (l *lowerer) array(source tape.Source, n tape.Length, nonnegative bool) vector {
+	return vector{{n, l.wrap(l.Load(source, tape.Span{Len: n}, nonnegative))}}
 }
 
 func (l *lowerer) byElement(n *ast.Node) vector {
@@ -116,17 +118,17 @@ func (l *lowerer) binary(op ast.Op, u, v scaled) scaled {
 	case ast.OpPow:
 		return l.pow(u, v)
 	}
-	return l.wrap(l.emit(functions[op], l.exact(u), l.exact(v)))
+	return l.wrap(l.Emit(functions[op], l.exact(u), l.exact(v)))
 }
 
 // whole returns the value of a scalar that shapes the tape, and so must be known now.
 func (l *lowerer) whole(n *ast.Node) int {
-	v, ok := l.values[l.exact(l.scalar(n))]
+	v, ok := l.Value(l.exact(l.scalar(n)))
 	switch {
 	case !ok && n.Uses(ast.UsesParam):
 		l.fail(n, "%v shapes the computation, so its parameters must be bound now, and have no derivative", n)
 	case !ok:
-		panic(undecided{})
+		panic(tape.Undecided{})
 	case v != math.Floor(v) || math.Abs(v) >= 1<<30:
 		l.fail(n, "%v is wanted as a whole number within the limit of 2^30", v)
 	}
@@ -160,12 +162,12 @@ func (l *lowerer) normalized(unit stabilize.Unit) scaled {
 		slack = 0x1p-18
 	}
 	ratio := l.quick(l.scalar(unit.Value))
-	apart := l.emit(Abs, l.emit(Sub, l.quick(l.scalar(unit.SelfX)), l.quick(l.scalar(unit.SelfY))))
+	apart := l.Emit(tape.Abs, l.Emit(tape.Sub, l.quick(l.scalar(unit.SelfX)), l.quick(l.scalar(unit.SelfY))))
 	if unit.Bounded {
-		top, bottom := l.emit(IfLess, l.zero, apart, l.one, l.constant(1-slack)), l.constant(-1)
-		ratio = l.emit(IfLess, top, ratio, l.one, ratio)
-		return l.wrap(l.emit(IfLess, ratio, bottom, bottom, ratio))
+		top, bottom := l.Emit(tape.IfLess, l.Zero, apart, l.One, l.Constant(1-slack)), l.Constant(-1)
+		ratio = l.Emit(tape.IfLess, top, ratio, l.One, ratio)
+		return l.wrap(l.Emit(tape.IfLess, ratio, bottom, bottom, ratio))
 	}
-	reach := l.emit(IfLess, l.zero, apart, l.zero, l.constant(slack))
-	return l.wrap(l.emit(IfLess, l.emit(Abs, l.emit(Sub, ratio, l.one)), reach, l.one, ratio))
+	reach := l.Emit(tape.IfLess, l.Zero, apart, l.Zero, l.Constant(slack))
+	return l.wrap(l.Emit(tape.IfLess, l.Emit(tape.Abs, l.Emit(tape.Sub, ratio, l.One)), reach, l.One, ratio))
 }

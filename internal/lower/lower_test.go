@@ -1,4 +1,4 @@
-package tape_test
+package lower_test
 
 import (
 	"errors"
@@ -9,9 +9,9 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/termtest"
-	"github.com/kexpr/kexpr/internal/tape"
 )
 
 func parse(t *testing.T, source string) *ast.Program {
@@ -24,8 +24,8 @@ func parse(t *testing.T, source string) *ast.Program {
 }
 
 // run returns the value, then the derivative by each element of each parameter.
-func run(p *ast.Program, o tape.Options, at reference.Values) ([]float64, error) {
-	tp, err := tape.Lower(p, o)
+func run(p *ast.Program, o lower.Options, at reference.Values) ([]float64, error) {
+	tp, err := lower.Kernel(p, o)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ each pair:
 result t11
 `,
 	} {
-		tp, err := tape.Lower(parse(t, source), tape.Options{})
+		tp, err := lower.Kernel(parse(t, source), lower.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -141,7 +141,7 @@ func TestHardValues(t *testing.T) {
 		{"dot(concat(x, [1]), concat([2], y))", v{3, 4}, v{5, 6}, 32, 0},
 		{"0^0 + (-2)^3 + 1e400/1e399", v{0}, v{0}, 3, 0},
 	} {
-		got, err := run(parse(t, c.source), tape.Options{Dim: len(c.x)}, reference.Values{X: c.x, Y: c.y})
+		got, err := run(parse(t, c.source), lower.Options{Dim: len(c.x)}, reference.Values{X: c.x, Y: c.y})
 		if err != nil || !(math.Abs(got[0]-c.want) <= c.rel*math.Abs(c.want)) {
 			t.Errorf("%s = %v, %v; want %v", c.source, got, err, c.want)
 		}
@@ -151,7 +151,7 @@ func TestHardValues(t *testing.T) {
 func TestUndefinedStaysUndefined(t *testing.T) {
 	at := reference.Values{X: []float64{0, 0}, Y: []float64{1, -1}}
 	for _, source := range []string{"dot(x,y)/(norm(x)*norm(y))", "0*log(y[1])", "min(sqrt(y[1]), 1)", "y[1]^0.3", "sqrt(y[1])^2", "cosine(x + 1, 1e200*y)", "series((2*y[0])^n, n, 0, inf)"} {
-		if got, err := run(parse(t, source), tape.Options{}, at); err != nil || !math.IsNaN(got[0]) {
+		if got, err := run(parse(t, source), lower.Options{}, at); err != nil || !math.IsNaN(got[0]) {
 			t.Errorf("%s = %v, %v; want NaN", source, got, err)
 		}
 	}
@@ -171,7 +171,7 @@ func TestSymmetric(t *testing.T) {
 		"x[0]*y[0]^2":                                              false,
 		"dot(x,y) + sum(x)":                                        false,
 	} {
-		if tp, err := tape.Lower(parse(t, source), tape.Options{Symmetry: true}); err != nil || tp.Symmetric != want {
+		if tp, err := lower.Kernel(parse(t, source), lower.Options{Symmetry: true}); err != nil || tp.Symmetric != want {
 			t.Errorf("%s: error %v, want symmetric to be %v", source, err, want)
 		}
 	}
@@ -193,12 +193,12 @@ func TestFaults(t *testing.T) {
 		"series(sin(n*x[0]), n, 0, 1e8)":                                            "over the limit",
 	} {
 		for _, dim := range []int{0, 3} {
-			if _, err := run(parse(t, source), tape.Options{Dim: dim}, at); err == nil || !strings.Contains(err.Error(), want) {
+			if _, err := run(parse(t, source), lower.Options{Dim: dim}, at); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s with Dim %d: got %v, want %s", source, dim, err, want)
 			}
 		}
 	}
-	if _, err := tape.Lower(parse(t, "concat(x, [1])[2]"), tape.Options{}); !errors.Is(err, tape.ErrNeedsDim) {
+	if _, err := lower.Kernel(parse(t, "concat(x, [1])[2]"), lower.Options{}); !errors.Is(err, lower.ErrNeedsDim) {
 		t.Errorf("an element that depends on the number of columns: got %v", err)
 	}
 }
@@ -213,7 +213,7 @@ func TestMatchesReference(t *testing.T) {
 			continue
 		}
 		compared++
-		got, err := run(p, tape.Options{Dim: i % 2 * 4}, at)
+		got, err := run(p, lower.Options{Dim: i % 2 * 4}, at)
 		if err != nil || !(math.Abs(got[0]-want.Mid) <= 8*want.Rad+1e-14*max(1, math.Abs(want.Mid))) {
 			t.Errorf("%s at %v = %v, %v; want %v", p, at, got, err, want)
 		}
@@ -223,7 +223,7 @@ func TestMatchesReference(t *testing.T) {
 	}
 }
 
-func checkGradient(t *testing.T, p *ast.Program, o tape.Options, at reference.Values) {
+func checkGradient(t *testing.T, p *ast.Program, o lower.Options, at reference.Values) {
 	t.Helper()
 	const step = 1e-6
 	if here, err := reference.Eval(p.Body(), at); err != nil || !here.Defined() {
@@ -267,13 +267,13 @@ func TestGradient(t *testing.T) {
 		}
 		for _, y := range [][]float64{{0.3, 0.1, -0.2}, {0.3, 0.5, 1}, {-1, 2, 0.4}} {
 			at := reference.Values{X: []float64{0.3, 0.1, -0.2}, Y: y, Params: params}
-			checkGradient(t, p, tape.Options{}, at)
-			checkGradient(t, bound, tape.Options{Dim: 3, Unroll: true}, at)
+			checkGradient(t, p, lower.Options{}, at)
+			checkGradient(t, bound, lower.Options{Dim: 3, Unroll: true}, at)
 		}
 	}
 	random := termtest.New(3)
 	for range 600 {
 		at := reference.Values{X: random.Point(3), Y: random.Point(3), Params: params}
-		checkGradient(t, parse(t, random.Scalar(3)), tape.Options{}, at)
+		checkGradient(t, parse(t, random.Scalar(3)), lower.Options{}, at)
 	}
 }

@@ -1,4 +1,4 @@
-package tape
+package lower
 
 import (
 	"errors"
@@ -10,6 +10,7 @@ import (
 	"github.com/kexpr/kexpr/internal/lower/stabilize"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
+	"github.com/kexpr/kexpr/internal/tape"
 )
 
 // Options say what tape is wanted.
@@ -26,22 +27,24 @@ type Options struct {
 // ErrNeedsDim is wrapped by the error for a program that lowers only when its lengths are known.
 var ErrNeedsDim = errors.New("this depends on the number of columns or a parameter's length; give them with --dim and -p")
 
-// Lower returns the tape of a kernel.
-func Lower(p *ast.Program, o Options) (*Tape, error) { return LowerAll(p, []*ast.Node{p.Body()}, o) }
+// Kernel returns the tape of a kernel.
+func Kernel(p *ast.Program, o Options) (*tape.Tape, error) {
+	return Scalars(p, []*ast.Node{p.Body()}, o)
+}
 
-// LowerAll returns a tape with an output for each of several scalars in the parameters of p.
-func LowerAll(p *ast.Program, outputs []*ast.Node, o Options) (*Tape, error) {
+// Scalars returns a tape with an output for each of several scalars in the parameters of p.
+func Scalars(p *ast.Program, outputs []*ast.Node, o Options) (*tape.Tape, error) {
 	if p == nil || p.Body() == nil {
 		return nil, errors.New("there is no program")
 	}
-	t := &Tape{}
+	t := &tape.Tape{}
 	trees := make([]*ast.Node, len(outputs))
 	for i, out := range outputs {
 		tree, conditions, err := calculus.ResolveForNumbers(p, out)
 		if err != nil {
 			return nil, err
 		}
-		trees[i] = t.enforce(tree, conditions)
+		trees[i] = enforce(t, tree, conditions)
 	}
 	baked := bakedParams(p, trees, o)
 	for i, tree := range trees {
@@ -61,7 +64,7 @@ func LowerAll(p *ast.Program, outputs []*ast.Node, o Options) (*Tape, error) {
 }
 
 // enforce adds a term that is 0 where the series converge, and NaN elsewhere.
-func (t *Tape) enforce(n *ast.Node, conditions []calculus.Condition) *ast.Node {
+func enforce(t *tape.Tape, n *ast.Node, conditions []calculus.Condition) *ast.Node {
 	for _, c := range conditions {
 		guard := ast.OpSqrt
 		if c.Strict {
@@ -96,7 +99,7 @@ func bakedParams(p *ast.Program, trees []*ast.Node, o Options) map[string]bool {
 			continue
 		}
 		v := param.Value[0]
-		useful := !param.Vector && (exponents[param.Name] && v == math.Floor(v) || v != 0 && !Tame(v, o.Float32))
+		useful := !param.Vector && (exponents[param.Name] && v == math.Floor(v) || v != 0 && !InSafeRange(v, o.Float32))
 		baked[param.Name] = o.Bake || !o.Grad && (shaping[param.Name] || useful)
 	}
 	return baked
@@ -117,18 +120,18 @@ type lowerer struct {
 	arithmetic
 	lengths
 	program *ast.Program
-	params  []Param
+	params  []tape.Param
 	done    map[ast.Key]vector
 	at      *ast.Node // the innermost node being lowered that has a place in the text
 }
 
 // declare lists the tape's parameters, and what is known of their lengths and the points'.
-func (l *lowerer) declare(t *Tape, baked map[string]bool) {
-	lengthOf := func(n int) Length {
+func (l *lowerer) declare(t *tape.Tape, baked map[string]bool) {
+	lengthOf := func(n int) tape.Length {
 		if n == 0 {
-			return Length{Scale: 1, Var: len(l.value)}
+			return tape.Length{Scale: 1, Var: len(l.value)}
 		}
-		return fixed(n)
+		return tape.Fixed(n)
 	}
 	l.value = append(l.value, lengthOf(l.Dim))
 	for _, param := range l.program.Params() {
@@ -142,7 +145,7 @@ func (l *lowerer) declare(t *Tape, baked map[string]bool) {
 		if !param.Vector {
 			n = 1
 		}
-		l.params, l.value = append(l.params, Param{Name: param.Name, Vector: param.Vector}), append(l.value, lengthOf(n))
+		l.params, l.value = append(l.params, tape.Param{Name: param.Name, Vector: param.Vector}), append(l.value, lengthOf(n))
 	}
 }
 
@@ -154,13 +157,13 @@ func (l *lowerer) fail(n *ast.Node, format string, args ...any) {
 }
 
 // attempt fills t, unless it learns a length on the way and must be called again.
-func (l *lowerer) attempt(t *Tape, trees []*ast.Node) (again bool, err error) {
+func (l *lowerer) attempt(t *tape.Tape, trees []*ast.Node) (again bool, err error) {
 	defer func() {
 		switch stop := recover().(type) {
 		case nil:
 		case solved:
 			again = true
-		case undecided:
+		case tape.Undecided:
 			err = fmt.Errorf("%v: %w", l.at.Pos(), ErrNeedsDim)
 		case *ast.Error:
 			err = stop
@@ -168,23 +171,27 @@ func (l *lowerer) attempt(t *Tape, trees []*ast.Node) (again bool, err error) {
 			panic(stop)
 		}
 	}()
-	l.arithmetic, l.done, l.at = arithmetic{newBuilder(l.Bake), l.Float32}, map[ast.Key]vector{}, l.program.Body()
+	l.arithmetic, l.done, l.at = arithmetic{tape.NewBuilder(l.Bake), l.Float32}, map[ast.Key]vector{}, l.program.Body()
 	l.least, l.bounds = slices.Repeat([]int{1}, len(l.value)), nil
 
-	var outputs []Output
+	var outputs []tape.Output
 	for _, tree := range trees {
-		outputs = append(outputs, Output{Value: l.quick(l.scalar(tree)), Param: -1})
+		outputs = append(outputs, tape.Output{Value: l.quick(l.scalar(tree)), Param: -1})
 	}
 	for i := range l.params {
 		l.params[i].Len = l.value[i+1]
 	}
 	if l.Grad {
-		outputs = append(outputs, l.gradient(outputs[0].Value)...)
+		derivatives := l.Gradient(outputs[0].Value)
+		if l.Options.Unroll {
+			derivatives = l.Builder.Unroll(derivatives, l.params)
+		}
+		outputs = append(outputs, derivatives...)
 	}
 	t.Outputs, t.Params, t.Checks = outputs, l.params, slices.Concat(l.equations, l.bounds)
 	if l.value[0].Known() {
 		t.Dim = l.value[0].Const
 	}
-	l.finish(t)
+	l.Finish(t)
 	return false, nil
 }

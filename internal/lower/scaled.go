@@ -1,0 +1,284 @@
+package lower
+
+import (
+	"math"
+
+	"github.com/kexpr/kexpr/internal/tape"
+)
+
+// A scaled value is core times a uniform factor, ±top/bottom and perhaps pi,
+// that has not been applied yet. Holding the factor back pulls it out of sums,
+// lets kernels with different lengths share one distance, and turns x/l - y/l
+// into (x - y)/l, which stays accurate far from the origin.
+type scaled struct {
+	factor
+	core tape.ID // the constant 1 when the whole value is uniform
+}
+
+type factor struct {
+	top, bottom  tape.ID
+	negative, pi bool
+}
+
+// An arithmetic computes with scaled values.
+type arithmetic struct {
+	*tape.Builder
+	float32 bool
+}
+
+func (a arithmetic) unit() factor { return factor{top: a.One, bottom: a.One} }
+
+func (a arithmetic) wrap(id tape.ID) scaled {
+	if !a.IsUniform(id) {
+		return scaled{a.unit(), id}
+	}
+	if v, ok := a.Literal(id); ok && v < 0 {
+		return a.wrap(a.Constant(-v)).negated()
+	}
+	return scaled{factor{top: id, bottom: a.One}, a.One}
+}
+
+func (v scaled) negated() scaled {
+	v.negative = !v.negative
+	return v
+}
+
+func (a arithmetic) signedTop(f factor) tape.ID {
+	top := f.top
+	if f.pi {
+		top = a.Emit(tape.Mul, top, a.Constant(math.Pi))
+	}
+	if f.negative {
+		top = a.Emit(tape.Neg, top)
+	}
+	return top
+}
+
+// quick applies the factor with one multiplication.
+func (a arithmetic) quick(v scaled) tape.ID {
+	switch {
+	case !a.inSafeRange(v.bottom):
+		return a.exact(v)
+	case v.negative && v.negated().factor == a.unit():
+		return a.Emit(tape.Neg, v.core)
+	}
+	return a.Emit(tape.Mul, a.Emit(tape.Div, a.signedTop(v.factor), v.bottom), v.core)
+}
+
+// exact divides where the program does, for uses that would magnify the rounding
+// of a reciprocal: 1 - r/49 must be 0 at r = 49.
+func (a arithmetic) exact(v scaled) tape.ID {
+	if bottom, ok := a.Literal(v.bottom); ok && a.inSafeRange(v.bottom) {
+		if mantissa, _ := math.Frexp(bottom); mantissa == 0.5 {
+			return a.quick(v)
+		}
+	}
+	return a.Emit(tape.Div, a.Emit(tape.Mul, a.signedTop(v.factor), v.core), v.bottom)
+}
+
+// InSafeRange reports whether a few factors like v, held back, leave a value in range.
+// A tape assumes so of the parameters that it reads.
+func InSafeRange(v float64, float32 bool) bool {
+	limit := 0x1p100
+	if float32 {
+		limit = 0x1p20
+	}
+	return 1/limit <= math.Abs(v) && math.Abs(v) <= limit
+}
+
+func (a arithmetic) inSafeRange(id tape.ID) bool {
+	v, ok := a.Value(id)
+	return !ok || InSafeRange(v, a.float32)
+}
+
+func (a arithmetic) movable(v scaled) bool { return a.inSafeRange(v.top) && a.inSafeRange(v.bottom) }
+
+func (a arithmetic) perElement(v scaled) bool { return a.Instr(v.top).Run || a.Instr(v.bottom).Run }
+
+// loose applies a factor that cannot be moved out of a product or a reduction.
+func (a arithmetic) loose(v scaled) scaled {
+	if !a.movable(v) || a.perElement(v) {
+		return scaled{a.unit(), a.quick(v)}
+	}
+	return v
+}
+
+// rewrap restores the rule that a uniform value has the core 1.
+func (a arithmetic) rewrap(f factor, core tape.ID) scaled {
+	if a.IsUniform(core) {
+		f.top, core = a.Emit(tape.Mul, f.top, core), a.One
+	}
+	return scaled{f, core}
+}
+
+// join readies two operands of a product or quotient for their factors to be multiplied.
+func (a arithmetic) join(u, v scaled) (scaled, scaled) {
+	if u.core != a.One && v.core != a.One {
+		return a.loose(u), a.loose(v)
+	}
+	if u.factor != a.unit() && v.factor != a.unit() && !(a.movable(u) && a.movable(v)) {
+		return scaled{a.unit(), a.quick(u)}, scaled{a.unit(), a.quick(v)}
+	}
+	return u, v
+}
+
+func (a arithmetic) mul(u, v scaled) scaled {
+	u, v = a.join(u, v)
+	if u.pi && v.pi {
+		v.top = a.Emit(tape.Mul, v.top, a.Constant(math.Pi))
+	}
+	f := factor{a.Emit(tape.Mul, u.top, v.top), a.Emit(tape.Mul, u.bottom, v.bottom), u.negative != v.negative, u.pi || v.pi}
+	return a.rewrap(f, a.Emit(tape.Mul, u.core, v.core))
+}
+
+func (a arithmetic) div(u, v scaled) scaled {
+	u, v = a.join(u, v)
+	if v.pi {
+		v.top = a.Emit(tape.Mul, v.top, a.Constant(math.Pi))
+	}
+	f := factor{a.Emit(tape.Mul, u.top, v.bottom), a.Emit(tape.Mul, u.bottom, v.top), u.negative != v.negative, u.pi}
+	return a.rewrap(f, a.Emit(tape.Div, u.core, v.core))
+}
+
+func (a arithmetic) isNonnegative(v scaled) bool {
+	return a.Nonnegative(v.top, v.bottom, v.core)
+}
+
+func (a arithmetic) add(u, v scaled) scaled {
+	subtract := u.negative != v.negative
+	if subtract && u.negative {
+		u, v = v, u
+	}
+	common := a.unit()
+	common.negative, u.negative, v.negative = u.negative, false, false
+
+	var left, right tape.ID
+	switch {
+	case u.factor == v.factor && a.movable(u):
+		u.negative = common.negative
+		common, left, right = u.factor, u.core, v.core
+	case !subtract && a.isNonnegative(u) && a.isNonnegative(v):
+		left, right = a.quick(u), a.quick(v)
+	default:
+		left, right = a.exact(u), a.exact(v)
+	}
+	switch {
+	case !subtract:
+		return a.rewrap(common, a.Emit(tape.Add, left, right))
+	case right == a.One && a.Instr(left).Op == tape.Exp:
+		return a.rewrap(common, a.Emit(tape.Expm1, a.Instr(left).Args[0]))
+	case left == a.One && a.Instr(right).Op == tape.Exp:
+		return a.rewrap(common, a.Emit(tape.Expm1, a.Instr(right).Args[0])).negated()
+	case left == a.One && (a.Instr(right).Op == tape.Cos || a.Instr(right).Op == tape.CosPi):
+		return a.rewrap(common, a.versine(a.Instr(right)))
+	}
+	return a.rewrap(common, a.Emit(tape.Sub, left, right))
+}
+
+// versine returns 1 - cos(t) as 2*sin(t/2)², which does not cancel for a small t.
+func (a arithmetic) versine(cos tape.Instr) tape.ID {
+	sin := tape.Sin
+	if cos.Op == tape.CosPi {
+		sin = tape.SinPi
+	}
+	s := a.Emit(sin, a.Emit(tape.Mul, a.Constant(0.5), cos.Args[0]))
+	return a.Emit(tape.Mul, a.Constant(2), a.Emit(tape.Mul, s, s))
+}
+
+func (a arithmetic) sum(v scaled, n tape.Length) scaled {
+	v = a.loose(v)
+	return a.rewrap(v.factor, a.Reduce(tape.Sum, v.core, n))
+}
+
+func (a arithmetic) abs(v scaled) scaled {
+	return scaled{factor{a.Emit(tape.Abs, v.top), a.Emit(tape.Abs, v.bottom), false, v.pi}, a.Emit(tape.Abs, v.core)}
+}
+
+func (a arithmetic) sqrt(v scaled) scaled {
+	if v.negative || v.pi || v.core == a.One || !a.isNonnegative(v) {
+		return a.wrap(a.Emit(tape.Sqrt, a.exact(v)))
+	}
+	return scaled{factor{top: a.Emit(tape.Sqrt, v.top), bottom: a.Emit(tape.Sqrt, v.bottom)}, a.Emit(tape.Sqrt, v.core)}
+}
+
+// overOne returns z if id is 1 + z or 1 - (-z).
+func (a arithmetic) overOne(id tape.ID) (tape.ID, bool) {
+	switch in := a.Instr(id); {
+	case in.Op == tape.Add && in.Args[0] == a.One:
+		return in.Args[1], true
+	case in.Op == tape.Add && in.Args[1] == a.One:
+		return in.Args[0], true
+	case in.Op == tape.Sub && in.Args[0] == a.One:
+		return a.Emit(tape.Neg, in.Args[1]), true
+	}
+	return 0, false
+}
+
+// call applies a function of one argument.
+func (a arithmetic) call(op tape.Op, v scaled) scaled {
+	switch {
+	case op == tape.Neg:
+		return v.negated()
+	case op == tape.Abs:
+		return a.abs(v)
+	case op == tape.Sqrt:
+		return a.sqrt(v)
+	case op == tape.Sin && v.pi:
+		op, v.pi = tape.SinPi, false
+	case op == tape.Cos && v.pi:
+		op, v.pi = tape.CosPi, false
+	case op == tape.Exp || op == tape.Tanh || op == tape.Sinh || op == tape.Cosh || op == tape.Atan:
+		return a.wrap(a.Emit(op, a.quick(v)))
+	}
+	arg := a.exact(v)
+	if z, ok := a.overOne(arg); ok && op == tape.Log {
+		op, arg = tape.Log1p, z
+	}
+	return a.wrap(a.Emit(op, arg))
+}
+
+func (a arithmetic) pow(base, exponent scaled) scaled {
+	power := a.exact(exponent)
+	p, constant := a.Literal(power)
+	switch {
+	case constant && p == 1:
+		return base
+	case constant && p == 2:
+		return a.mul(base, base)
+	case constant && p == 0.5:
+		return a.sqrt(base)
+	}
+	b := a.exact(base)
+
+	// Rounding 1 + z costs as many ulp as the power is large.
+	mild := constant && (math.Abs(p) <= 8 || math.Abs(p) <= 256 && !a.float32)
+	z, isOverOne := a.overOne(b)
+	aboveOne := isOverOne && a.Nonnegative(z)
+	switch {
+	case aboveOne && !mild:
+		return a.wrap(a.Emit(tape.Exp, a.Emit(tape.Mul, power, a.Emit(tape.Log1p, z))))
+	case constant && 2*p == math.Floor(2*p) && math.Abs(p) <= 1024:
+		return a.wrap(a.halfPowers(b, int(2*p)))
+	case aboveOne:
+		return a.wrap(a.Emit(tape.Exp, a.Emit(tape.Mul, power, a.Emit(tape.Log, b))))
+	}
+	return a.wrap(a.Emit(tape.Pow, b, power))
+}
+
+// halfPowers returns base^(halves/2) by squaring.
+func (a arithmetic) halfPowers(base tape.ID, halves int) tape.ID {
+	if halves < 0 {
+		return a.Emit(tape.Div, a.One, a.halfPowers(base, -halves))
+	}
+	result := a.One
+	if halves%2 == 1 {
+		result = a.Emit(tape.Sqrt, base)
+	}
+	for n := halves / 2; n > 0; n /= 2 {
+		if n%2 == 1 {
+			result = a.Emit(tape.Mul, result, base)
+		}
+		base = a.Emit(tape.Mul, base, base)
+	}
+	return result
+}
