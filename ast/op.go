@@ -57,6 +57,10 @@ const (
 	OpNormalize
 	OpSeries // series(term, counter, lo, hi)
 	OpDiff   // diff(k, parameter)
+
+	// In a conditional a and b must be defined, and of the branches only the one that is taken.
+	OpIfLess  // if(a < b, then, else), with those four arguments
+	OpIfEqual // if(a == b, then, else)
 )
 
 // A shape says whether an operation yields a vector.
@@ -129,6 +133,9 @@ var ops = [...]struct {
 	OpNormalize: {"normalize", true, 1, scalar, ""},
 	OpSeries:    {"series", true, 4, asFirst, `\sum_{%[2]s=%[3]s}^{%[4]s} \left(%[1]s\right)`},
 	OpDiff:      {"diff", true, 2, asFirst, `\frac{\partial}{\partial %[2]s}\left(%[1]s\right)`},
+
+	OpIfLess:  {"if", false, 4, byElement, `\begin{cases} %[3]s & \text{if } %[1]s < %[2]s \\ %[4]s & \text{otherwise} \end{cases}`},
+	OpIfEqual: {"if", false, 4, byElement, `\begin{cases} %[3]s & \text{if } %[1]s = %[2]s \\ %[4]s & \text{otherwise} \end{cases}`},
 }
 
 // String returns the operator's symbol or the function's name.

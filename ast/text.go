@@ -78,6 +78,9 @@ func (w *textWriter) write(n *Node, least level) {
 		w.write(n.args[0], levelAtom)
 		w.list("[", n.args[1:2], "")
 		w.list(":", n.args[2:], "]")
+	case OpIfLess, OpIfEqual:
+		w.list("if(", n.args[:1], map[Op]string{OpIfLess: " < ", OpIfEqual: " == "}[n.op])
+		w.list("", n.args[1:], ")")
 	default:
 		w.list(n.op.String()+"(", n.args, ")")
 	}
