@@ -613,24 +613,45 @@ func _Gauss_plainDot[T _Gauss_Float](a, b []T) T {
 	return (s0 + s1) + (s2 + s3)
 }
 
-// A _Gauss_Path is a set of vector instructions. Each includes those before it.
+// A _Gauss_Path is a set of vector instructions.
 type _Gauss_Path uint8
 
-// The paths, slowest first.
+// The paths of every architecture. Those of one come slowest first, and each
+// includes the ones before it.
 const (
 	_Gauss_Portable _Gauss_Path = iota
 	_Gauss_AVX2
 	_Gauss_AVX512
 )
 
-func (p _Gauss_Path) String() string { return [...]string{"portable", "avx2", "avx512"}[p] }
+var _Gauss_pathTable = [...]struct {
+	name, arch string
+	bytes      int
+}{
+	_Gauss_Portable: {"portable", "", 0},
+	_Gauss_AVX2:     {"avx2", "amd64", 32},
+	_Gauss_AVX512:   {"avx512", "amd64", 64},
+}
+
+func (p _Gauss_Path) String() string { return _Gauss_pathTable[p].name }
+
+// Included returns the paths that a processor with p can take, slowest first.
+func (p _Gauss_Path) Included() []_Gauss_Path {
+	paths := []_Gauss_Path{_Gauss_Portable}
+	for q := _Gauss_Portable + 1; q <= p; q++ {
+		if _Gauss_pathTable[q].arch == _Gauss_pathTable[p].arch {
+			paths = append(paths, q)
+		}
+	}
+	return paths
+}
 
 // _Gauss_Active is the best path that the processor and the system support, capped
-// by KEXPR_CPU. A value that names no path is ignored.
+// by KEXPR_CPU. A value that names no path of this architecture is ignored.
 var _Gauss_Active = _Gauss_capPath(_Gauss_Supported(), os.Getenv("KEXPR_CPU"))
 
 func _Gauss_capPath(best _Gauss_Path, limit string) _Gauss_Path {
-	for p := range best {
+	for _, p := range best.Included() {
 		if p.String() == limit {
 			return p
 		}

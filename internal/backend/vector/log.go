@@ -134,3 +134,6 @@ func (f *Func) wideLog(x Vec) (hi, lo Vec) {
 	sum := f.Add(hi, f.keep(f.compare(lo, equal, lo), lo))
 	return sum, f.Add(lo, f.Sub(hi, sum))
 }
+
+// PowSmallFraction is PowModest.
+func (f *Func) PowSmallFraction(a, b Vec) Vec { return f.PowModest(a, b) }

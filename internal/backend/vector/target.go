@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+
+	"github.com/kexpr/kexpr/internal/rt"
 )
 
 // A Target is a set of vector instructions.
 type Target struct {
 	Name  string // as it ends a function's name
 	Bytes int    // in a vector register
+	Path  rt.Path
 
 	registers [classes][]string
 	masks     class // where a comparison leaves its result
@@ -194,7 +197,7 @@ var amd64Integers = strings.Fields("AX BX CX DX SI DI R8 R9 R10 R11 R12 R14")
 
 // AVX2 needs FMA too.
 var AVX2 = &Target{
-	Name: "AVX2", Bytes: 32, masks: vectors,
+	Name: "AVX2", Path: rt.AVX2, Bytes: 32, masks: vectors,
 	registers: [classes][]string{amd64Integers, numbered("Y", 0, 16)},
 	table: extend(amd64, map[opcode]form{
 		opRound:    {"VROUNDP# $8, %0, %d", lastInMemory},
@@ -209,7 +212,7 @@ var AVX2 = &Target{
 
 // AVX512 needs the F and DQ subsets.
 var AVX512 = &Target{
-	Name: "AVX512", Bytes: 64, masks: predicates, embeds: true,
+	Name: "AVX512", Path: rt.AVX512, Bytes: 64, masks: predicates, embeds: true,
 	registers: [classes][]string{amd64Integers, numbered("Z", 0, 32), numbered("K", 1, 8)},
 	table: extend(amd64, map[opcode]form{
 		opRound:     {"VRNDSCALEP# $8, %0, %d", lastInMemory},
