@@ -22,6 +22,7 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/lower"
 )
 
@@ -116,7 +117,7 @@ func unboundError(names []string) error {
 	if len(names) > 1 {
 		subject = "parameters " + strings.Join(names, ", ") + " have"
 	}
-	return fmt.Errorf("%s no value; bind one (-p %s=1 or eval.Param), or declare a default: param %[2]s = 1", subject, names[0])
+	return fault.Errorf("%s no value; bind one with %v, or declare a default: param %s = 1", subject, fault.Param.Is(names[0]+"=1"), names[0])
 }
 
 // Params returns the parameters, each with its Value: the declared ones in the

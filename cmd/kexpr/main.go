@@ -66,11 +66,6 @@ type session struct {
 	stdout, stderr io.Writer
 }
 
-// notef tells the user something on standard error.
-func (s *session) notef(format string, args ...any) {
-	fmt.Fprintf(s.stderr, "kexpr: "+format+"\n", args...)
-}
-
 // grace is how long an interrupted command has to tidy up. It matters only for
 // work that does not watch its context, such as a read from a terminal.
 const grace = 2 * time.Second

@@ -10,9 +10,10 @@ import (
 )
 
 // stages lists the folders under internal/, each with the others that it may
-// import. The public packages count as stages too.
+// import. The public packages count as stages too. All but rt may import fault.
 var stages = map[string][]string{
 	"rt":       {},
+	"fault":    {},
 	"tape":     {"rt"},
 	"backend":  {"rt", "tape"},
 	"symbolic": {"rt", "ast"},
@@ -40,7 +41,11 @@ func TestImportsRunDownThePipeline(t *testing.T) {
 		paths := strings.Fields(line)
 		from := stageOf(paths[0])
 		for _, path := range paths[1:] {
-			if to := stageOf(path); strings.HasPrefix(path, module) && to != from && !slices.Contains(stages[from], to) {
+			to := stageOf(path)
+			if to == from || to == "fault" && from != "rt" {
+				continue
+			}
+			if strings.HasPrefix(path, module) && !slices.Contains(stages[from], to) {
 				t.Errorf("%s imports %s, but the stage %s may import only %v", paths[0], path, from, stages[from])
 			}
 		}
