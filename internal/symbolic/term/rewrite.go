@@ -76,6 +76,24 @@ func Transform(n *ast.Node, f func(n *ast.Node, recur func(*ast.Node) *ast.Node)
 	return recur(n)
 }
 
+// Substitute returns n with value(part) in place of each outermost part for which that is not nil.
+func Substitute(n *ast.Node, value func(part *ast.Node) *ast.Node) *ast.Node {
+	return Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		if other := value(n); other != nil {
+			return other
+		}
+		return n.Map(recur)
+	})
+}
+
+// Replace returns n with each key of the table, wherever it is a subtree, replaced by its value.
+func Replace(n *ast.Node, table map[ast.Key]*ast.Node) *ast.Node {
+	return Substitute(n, func(part *ast.Node) *ast.Node { return table[part.Key()] })
+}
+
+// Swapped returns n(y, x). Unlike At, it leaves each normalize in place.
+func Swapped(n *ast.Node) *ast.Node { return Replace(n, map[ast.Key]*ast.Node{X.Key(): Y, Y.Key(): X}) }
+
 // At returns n with x and y put in place of the two points. Each normalize is
 // written out, since it would swap the new points and not the old ones.
 func At(n, x, y *ast.Node) *ast.Node {
@@ -133,7 +151,7 @@ func Terms(p *ast.Program, series *ast.Node) ([]*ast.Node, error) {
 		return nil, Errorf(p, series, "the ends of a series must be whole numbers within the limit of 2^30, not %v and %v",
 			series.Arg(2), series.Arg(3))
 	}
-	if count := int64(hi) - int64(lo) + 1; count*writtenSize(series.Arg(0)) > MaxSize {
+	if count := int64(hi) - int64(lo) + 1; count*writtenSize(series.Arg(0), 0) > MaxSize {
 		return nil, Errorf(p, series, "written out, this series of %d terms is over the limit of %d operations", count, MaxSize)
 	}
 	var terms []*ast.Node
@@ -143,24 +161,28 @@ func Terms(p *ast.Program, series *ast.Node) ([]*ast.Node, error) {
 	return terms, nil
 }
 
-// writtenSize returns the size of n with its series of a constant length
-// written out, or a little over MaxSize if it is larger.
-func writtenSize(n *ast.Node) int64 {
-	sizes := map[ast.Key]int64{}
-	Rewrite(n, func(n *ast.Node) *ast.Node {
-		size := int64(1)
+// Weight estimates the size of n with its series written out. It stops growing at about a billion.
+func Weight(n *ast.Node) int { return int(writtenSize(n, 20)) }
+
+// writtenSize is Weight, where a series whose end is not known has so many terms after its first.
+func writtenSize(n *ast.Node, unknown int) int64 {
+	if n.Size() > MaxSize || !n.Uses(ast.UsesCounter) {
+		return int64(n.Size())
+	}
+	size := int64(1)
+	if n.Op() == ast.OpSeries {
+		lo, _ := Whole(n.Arg(2))
+		hi, known := Whole(n.Arg(3))
+		if !known {
+			hi = lo + unknown
+		}
+		size = max(int64(n.Size()), writtenSize(n.Arg(0), unknown)*max(1, int64(hi)-int64(lo)+1))
+	} else {
 		for _, arg := range n.Args() {
-			size += sizes[arg.Key()]
+			size += writtenSize(arg, unknown)
 		}
-		if n.Op() == ast.OpSeries {
-			if gap, ok := Whole(Sub(n.Arg(3), n.Arg(2))); ok && gap > 0 {
-				size = sizes[n.Arg(0).Key()] * int64(gap+1)
-			}
-		}
-		sizes[n.Key()] = min(size, MaxSize+1)
-		return n
-	})
-	return max(sizes[n.Key()], int64(n.Size()))
+	}
+	return min(size, 1<<30)
 }
 
 // SetParams returns n with the bound values of p in place of their parameters.
@@ -195,4 +217,17 @@ func Definition(n *ast.Node) *ast.Node {
 		return build(ast.OpSum, build(ast.OpAbs, build(ast.OpSub, n.Args()...)))
 	}
 	return nil
+}
+
+// SpelledOut replaces every normalize, norm, distance and inner product by its definition.
+func SpelledOut(n *ast.Node) *ast.Node {
+	return Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		if n.Op() == ast.OpNormalize {
+			return recur(Normalized(n.Arg(0)))
+		}
+		if meaning := Definition(n); meaning != nil {
+			return recur(meaning)
+		}
+		return n.Map(recur)
+	})
 }
