@@ -227,7 +227,7 @@ func (a arithmetic) call(op tape.Op, v scaled) scaled {
 		op, v.pi = tape.SinPi, false
 	case op == tape.Cos && v.pi:
 		op, v.pi = tape.CosPi, false
-	case op == tape.Exp || op == tape.Tanh || op == tape.Sinh || op == tape.Cosh || op == tape.Atan:
+	case op.Smooth():
 		return a.wrap(a.Emit(op, a.quick(v)))
 	}
 	arg := a.exact(v)

@@ -11,19 +11,6 @@ func (t *Tape) Cost() int {
 	return cost
 }
 
-// Cost returns roughly how many instructions an operation takes.
-func (op Op) Cost() int {
-	switch op {
-	case Add, Sub, Mul, Neg, Abs, Sum, Prod:
-		return 1
-	case Min, Max, IfLess, Div, Div0, Sqrt:
-		return 3
-	case Pow:
-		return 80
-	}
-	return 25
-}
-
 // Nonpositive marks the values that are never above 0 (but may be NaN).
 func (t *Tape) Nonpositive() []bool {
 	below, above := make([]bool, len(t.Instrs)), t.Nonnegative

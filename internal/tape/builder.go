@@ -32,7 +32,7 @@ func (b *Builder) intern(in Instr, nonnegative bool) ID {
 	id := ID(len(b.instrs))
 	b.instrs, b.nonnegative = append(b.instrs, in), append(b.nonnegative, nonnegative)
 	b.ids[in] = id
-	if in.Op == Add || in.Op == Mul || in.Op == Min || in.Op == Max {
+	if in.Op.Commutes() {
 		in.Args[0], in.Args[1] = in.Args[1], in.Args[0]
 		b.ids[in] = id
 	}
@@ -76,16 +76,9 @@ func (b *Builder) Count(n Length) ID {
 
 // Load returns some elements of a source, which the caller may know to be nonnegative.
 func (b *Builder) Load(source Source, span Span, nonnegative bool) ID {
-	in := Instr{Op: Load, Source: source, Span: span, Run: span.Len != Fixed(1)}
-	switch source.Kind {
-	case FromX:
-		in.Stage = Left
-	case FromY:
-		in.Stage = Right
-	case FromTable:
-		if !in.Run && span.Start.Known() {
-			return b.tables[source.Index][span.Start.Const]
-		}
+	in := Instr{Op: Load, Stage: source.Kind.stage(), Source: source, Span: span, Run: span.Len != Fixed(1)}
+	if source.Kind == FromTable && !in.Run && span.Start.Known() {
+		return b.tables[source.Index][span.Start.Const]
 	}
 	return b.intern(in, nonnegative)
 }
@@ -110,7 +103,7 @@ func (b *Builder) Emit(op Op, args ...ID) ID {
 		return id
 	}
 	in, values := Instr{Op: op}, [4]float64{}
-	constant, foldable := true, op.exactlyRounded() || !b.portable
+	constant, foldable := true, op.ExactlyRounded() || !b.portable
 	for i, id := range args {
 		arg := b.instrs[id]
 		value, known := b.values[id]
@@ -156,19 +149,17 @@ func (b *Builder) shortcut(op Op, args []ID) (ID, bool) {
 }
 
 func (b *Builder) staysNonnegative(op Op, args []ID) bool {
-	switch op {
-	case Abs, Sqrt, Exp, Cosh, Acos:
+	switch {
+	case op.is(nonnegative), op == Mul && args[0] == args[1]:
 		return true
-	case Mul:
-		return args[0] == args[1] || b.Nonnegative(args...)
-	case Max:
+	case op == Max:
 		return b.nonnegative[args[0]] || b.nonnegative[args[1]]
-	case Pow:
+	case op == Pow:
 		return b.nonnegative[args[0]]
-	case Add, Div, Div0, Min, Expm1, Log1p, Tanh, Sinh, Asin, Atan:
-		return b.Nonnegative(args...)
+	case op.Chooses():
+		return b.Nonnegative(args[2:]...)
 	}
-	return false
+	return op.is(keepsSign) && b.Nonnegative(args...)
 }
 
 // Reduce returns the Sum or Prod of n elements. A scalar stands for n equal ones.
@@ -214,15 +205,15 @@ func (b *Builder) Cutter(part Span) func(ID) ID {
 	return cut
 }
 
-// Finish moves what the outputs of t need into t, and numbers it afresh.
-func (b *Builder) Finish(t *Tape) {
+// Finish moves what the outputs of t need into t, numbers it afresh and verifies it.
+func (b *Builder) Finish(t *Tape) error {
 	live := make([]bool, len(b.instrs))
 	for _, out := range t.Outputs {
 		live[out.Value] = true
 	}
 	for id, in := range slices.Backward(b.instrs) {
 		if live[id] {
-			for _, arg := range b.needs(in) {
+			for _, arg := range needs(in, b.tables) {
 				live[arg] = true
 			}
 		}
@@ -251,12 +242,13 @@ func (b *Builder) Finish(t *Tape) {
 	for i, out := range t.Outputs {
 		t.Outputs[i].Value = renamed[out.Value]
 	}
+	return t.Verify()
 }
 
 // needs returns the instructions that in reads.
-func (b *Builder) needs(in Instr) []ID {
+func needs(in Instr, tables [][]ID) []ID {
 	if in.Source.Kind == FromTable {
-		return b.tables[in.Source.Index]
+		return tables[in.Source.Index]
 	}
 	return in.Operands()
 }

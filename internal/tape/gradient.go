@@ -10,7 +10,7 @@ import (
 func (b *Builder) Gradient(value ID) []Output {
 	active := make([]bool, value+1)
 	for id, in := range b.instrs[:value+1] {
-		active[id] = in.Source.Kind == FromParam || slices.ContainsFunc(b.needs(in), func(arg ID) bool { return active[arg] })
+		active[id] = in.Source.Kind == FromParam || slices.ContainsFunc(needs(in, b.tables), func(arg ID) bool { return active[arg] })
 	}
 	adjoint := slices.Repeat([]ID{b.Zero}, int(value+1))
 	adjoint[value] = b.One
@@ -119,13 +119,13 @@ func (b *Builder) share(result ID, i int, weight ID) ID {
 		if in.Op == Max {
 			mine, other = other, mine
 		}
-		return b.Emit(IfLess, mine, other, weight, b.Emit(IfLess, other, mine, b.Zero, times(b.Constant(0.5))))
-	case IfLess:
-		return [...]ID{b.Zero, b.Zero, b.Emit(IfLess, u, v, weight, b.Zero), b.Emit(IfLess, u, v, b.Zero, weight)}[i]
+		return b.Emit(Select, mine, other, weight, b.Emit(Select, other, mine, b.Zero, times(b.Constant(0.5))))
+	case Select:
+		return [...]ID{b.Zero, b.Zero, b.Emit(Select, u, v, weight, b.Zero), b.Emit(Select, u, v, b.Zero, weight)}[i]
 	case Pow:
 		if i == 0 {
 			lower := b.Emit(Pow, u, b.Emit(Sub, v, b.One))
-			return times(b.Emit(Mul, v, b.Emit(IfLess, v, b.One, b.Emit(Div0, result, u), lower)))
+			return times(b.Emit(Mul, v, b.Emit(Select, v, b.One, b.Emit(Div0, result, u), lower)))
 		}
 		return times(b.Emit(Mul, result, b.Emit(Log, b.oneFor0(u))))
 	case Abs:
@@ -167,11 +167,11 @@ func (b *Builder) share(result ID, i int, weight ID) ID {
 	panic("tape: no derivative for " + in.Op.String())
 }
 
-func (b *Builder) oneFor0(u ID) ID { return b.Emit(IfLess, b.Zero, b.Emit(Abs, u), u, b.One) }
+func (b *Builder) oneFor0(u ID) ID { return b.Emit(Select, b.Zero, b.Emit(Abs, u), u, b.One) }
 
 // productOfOthers divides each element out of the product, and counts zeros apart.
 func (b *Builder) productOfOthers(run ID, n Length) ID {
-	isZero, nonzero := b.Emit(IfLess, b.Zero, b.Emit(Abs, run), b.Zero, b.One), b.oneFor0(run)
+	isZero, nonzero := b.Emit(Select, b.Zero, b.Emit(Abs, run), b.Zero, b.One), b.oneFor0(run)
 	others := b.Emit(Div, b.Reduce(Prod, nonzero, n), nonzero)
-	return b.Emit(IfLess, isZero, b.Reduce(Sum, isZero, n), b.Zero, others)
+	return b.Emit(Select, isZero, b.Reduce(Sum, isZero, n), b.Zero, others)
 }

@@ -44,7 +44,7 @@ func mirrorOf(t *Tape, in Instr, mirrors []mirror, index map[Instr]ID) mirror {
 	if in.Op == Load {
 		image.Source.Kind = FromX + FromY - in.Source.Kind
 	}
-	odd, ok := parity(in.Op, negated)
+	flips, ok := parity(in.Op, negated)
 	if !ok {
 		return noMirror
 	}
@@ -54,24 +54,24 @@ func mirrorOf(t *Tape, in Instr, mirrors []mirror, index map[Instr]ID) mirror {
 		return noMirror
 	}
 	if id, ok := index[image]; ok {
-		return mirror{id, odd}
+		return mirror{id, flips}
 	}
 	image.Args[0], image.Args[1] = image.Args[1], image.Args[0]
-	if id, ok := index[image]; ok && slices.Contains([]Op{Add, Sub, Mul, Min, Max}, in.Op) {
-		return mirror{id, odd != (in.Op == Sub)}
+	if id, ok := index[image]; ok && (in.Op.Commutes() || in.Op == Sub) {
+		return mirror{id, flips != (in.Op == Sub)}
 	}
 	return noMirror
 }
 
 // parity says whether negating so many arguments of op negates its result,
 // when that is all that it does.
-func parity(op Op, negated int) (odd, ok bool) {
-	switch op {
-	case Mul, Div, Div0, Neg, Sum, Sin, SinPi, Tanh, Sinh, Asin, Atan:
+func parity(op Op, negated int) (flips, ok bool) {
+	switch {
+	case op.is(odd):
 		return negated == 1, true
-	case Abs, Cos, CosPi, Cosh:
+	case op.is(even):
 		return false, true
-	case Add, Sub:
+	case op.is(additive):
 		return negated == 2, negated != 1
 	}
 	return false, negated == 0

@@ -68,6 +68,8 @@ const (
 	FromTable
 )
 
+func (k SourceKind) stage() Stage { return [FromTable + 1]Stage{FromX: Left, FromY: Right}[k] }
+
 // A Span is Len elements from Start.
 type Span struct{ Start, Len Length }
 

@@ -46,7 +46,7 @@ func portable[T rt.Float]() primitive.Set[T] {
 		minPortable[T],
 		maxPortable[T],
 		powPortable[T],
-		iflessPortable[T],
+		selectPortable[T],
 		negPortable[T],
 		absPortable[T],
 		sqrtPortable[T],
@@ -535,7 +535,7 @@ func squarePortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T])
 	frame.Tally(call.Dst, 8)
 }
 
-// unitPortable computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+// unitPortable computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
 func unitPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	for row := range frame.Rows {
 		dst, _ := frame.At(call.Dst, row)
@@ -707,8 +707,8 @@ func powPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	frame.Tally(call.Dst, 8)
 }
 
-// iflessPortable computes ifless(a, b, c, d).
-func iflessPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+// selectPortable computes select(a, b, c, d).
+func selectPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	for row := range frame.Rows {
 		dst, _ := frame.At(call.Dst, row)
 		a, aNext := frame.At(call.Args[0], row)

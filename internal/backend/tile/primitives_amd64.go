@@ -43,7 +43,7 @@ var float64AVX512 = primitive.Set[float64]{
 		min64AVX512,
 		max64AVX512,
 		pow64AVX512,
-		ifless64AVX512,
+		select64AVX512,
 		neg64AVX512,
 		abs64AVX512,
 		sqrt64AVX512,
@@ -103,7 +103,7 @@ var float32AVX512 = primitive.Set[float32]{
 		min32AVX512,
 		max32AVX512,
 		pow32AVX512,
-		ifless32AVX512,
+		select32AVX512,
 		neg32AVX512,
 		abs32AVX512,
 		sqrt32AVX512,
@@ -256,7 +256,7 @@ func scale64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func square64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// unit64AVX512 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+// unit64AVX512 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
 //
 //go:noescape
 func unit64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
@@ -301,10 +301,10 @@ func max64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func pow64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
-// ifless64AVX512 computes ifless(a, b, c, d).
+// select64AVX512 computes select(a, b, c, d).
 //
 //go:noescape
-func ifless64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+func select64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // neg64AVX512 computes neg(a).
 //
@@ -531,7 +531,7 @@ func scale32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func square32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// unit32AVX512 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+// unit32AVX512 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
 //
 //go:noescape
 func unit32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
@@ -576,10 +576,10 @@ func max32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func pow32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// ifless32AVX512 computes ifless(a, b, c, d).
+// select32AVX512 computes select(a, b, c, d).
 //
 //go:noescape
-func ifless32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+func select32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
 // neg32AVX512 computes neg(a).
 //
@@ -713,7 +713,7 @@ var float64AVX2 = primitive.Set[float64]{
 		min64AVX2,
 		max64AVX2,
 		pow64AVX2,
-		ifless64AVX2,
+		select64AVX2,
 		neg64AVX2,
 		abs64AVX2,
 		sqrt64AVX2,
@@ -773,7 +773,7 @@ var float32AVX2 = primitive.Set[float32]{
 		min32AVX2,
 		max32AVX2,
 		pow32AVX2,
-		ifless32AVX2,
+		select32AVX2,
 		neg32AVX2,
 		abs32AVX2,
 		sqrt32AVX2,
@@ -926,7 +926,7 @@ func scale64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func square64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// unit64AVX2 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+// unit64AVX2 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
 //
 //go:noescape
 func unit64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
@@ -971,10 +971,10 @@ func max64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func pow64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
-// ifless64AVX2 computes ifless(a, b, c, d).
+// select64AVX2 computes select(a, b, c, d).
 //
 //go:noescape
-func ifless64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+func select64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // neg64AVX2 computes neg(a).
 //
@@ -1201,7 +1201,7 @@ func scale32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func square32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// unit32AVX2 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+// unit32AVX2 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
 //
 //go:noescape
 func unit32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
@@ -1246,10 +1246,10 @@ func max32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func pow32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
-// ifless32AVX2 computes ifless(a, b, c, d).
+// select32AVX2 computes select(a, b, c, d).
 //
 //go:noescape
-func ifless32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+func select32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // neg32AVX2 computes neg(a).
 //

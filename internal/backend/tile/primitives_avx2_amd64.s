@@ -5547,7 +5547,7 @@ end10:
 	VZEROUPPER
 	RET
 
-// unit64AVX2 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+// unit64AVX2 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
 //
 // func unit64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 TEXT ·unit64AVX2(SB), 0, $320-16
@@ -7610,10 +7610,10 @@ end12:
 	VZEROUPPER
 	RET
 
-// ifless64AVX2 computes ifless(a, b, c, d).
+// select64AVX2 computes select(a, b, c, d).
 //
-// func ifless64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·ifless64AVX2(SB), 0, $320-16
+// func select64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·select64AVX2(SB), 0, $320-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -17882,7 +17882,7 @@ end10:
 	VZEROUPPER
 	RET
 
-// unit32AVX2 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+// unit32AVX2 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
 //
 // func unit32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 TEXT ·unit32AVX2(SB), 0, $320-16
@@ -19917,10 +19917,10 @@ end12:
 	VZEROUPPER
 	RET
 
-// ifless32AVX2 computes ifless(a, b, c, d).
+// select32AVX2 computes select(a, b, c, d).
 //
-// func ifless32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·ifless32AVX2(SB), 0, $320-16
+// func select32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·select32AVX2(SB), 0, $320-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX

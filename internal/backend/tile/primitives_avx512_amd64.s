@@ -6372,7 +6372,7 @@ end10:
 	VZEROUPPER
 	RET
 
-// unit64AVX512 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+// unit64AVX512 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
 //
 // func unit64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 TEXT ·unit64AVX512(SB), 0, $640-16
@@ -8349,10 +8349,10 @@ end12:
 	VZEROUPPER
 	RET
 
-// ifless64AVX512 computes ifless(a, b, c, d).
+// select64AVX512 computes select(a, b, c, d).
 //
-// func ifless64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·ifless64AVX512(SB), 0, $576-16
+// func select64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·select64AVX512(SB), 0, $576-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
@@ -19217,7 +19217,7 @@ end10:
 	VZEROUPPER
 	RET
 
-// unit32AVX512 computes ifless(ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a), g, g, ifless(ifless(d, abs(sub(b, c)), e, f), a, e, a)).
+// unit32AVX512 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
 //
 // func unit32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 TEXT ·unit32AVX512(SB), 0, $640-16
@@ -21167,10 +21167,10 @@ end12:
 	VZEROUPPER
 	RET
 
-// ifless32AVX512 computes ifless(a, b, c, d).
+// select32AVX512 computes select(a, b, c, d).
 //
-// func ifless32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·ifless32AVX512(SB), 0, $576-16
+// func select32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·select32AVX512(SB), 0, $576-16
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         call+0(FP), AX
