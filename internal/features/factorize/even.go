@@ -2,16 +2,17 @@ package factorize
 
 import (
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // withoutEvenAbs drops the absolute values that an even function does not notice,
 // as in sin(abs(x[0] - y[0]))^2, which is analytic though its argument is not.
 func (v Vectors) withoutEvenAbs(n *ast.Node) *ast.Node {
-	switch n.Op() {
-	case ast.OpCos, ast.OpCosh, ast.OpSqNorm:
+	switch op := n.Op(); {
+	case function.IsEven(op), op == ast.OpSqNorm:
 		return n.Map(v.upToSign)
-	case ast.OpPow:
+	case op == ast.OpPow:
 		if exponent, whole := term.Whole(n.Arg(1)); whole && exponent%2 == 0 {
 			return ast.New(ast.OpPow, v.upToSign(n.Arg(0)), n.Arg(1)).At(n.Pos())
 		}
@@ -24,10 +25,13 @@ func (v Vectors) upToSign(n *ast.Node) *ast.Node {
 	if !n.Uses(ast.UsesX) || !n.Uses(ast.UsesY) {
 		return n
 	}
+	if function.IsOdd(n.Op()) {
+		return n.Map(v.upToSign)
+	}
 	switch n.Op() {
 	case ast.OpAbs:
 		return v.upToSign(n.Arg(0))
-	case ast.OpNeg, ast.OpMul, ast.OpDiv, ast.OpSin, ast.OpSinh, ast.OpTanh, ast.OpAsin, ast.OpAtan:
+	case ast.OpNeg, ast.OpMul, ast.OpDiv:
 		return n.Map(v.upToSign)
 	case ast.OpSqrt:
 		switch square := n.Arg(0); {

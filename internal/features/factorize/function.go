@@ -11,7 +11,7 @@ import (
 // function separates a function by element of one scalar in both points.
 func (s *separator) function(n *ast.Node) value {
 	op := n.Op()
-	if op == ast.OpMin || op == ast.OpMax {
+	if !op.Takes(1) { // min, max and the conditionals
 		fail(n, op.String()+" of both points is not analytic")
 	}
 	arg := s.walk(n.Arg(0))

@@ -12,6 +12,7 @@ import (
 	"github.com/kexpr/kexpr/internal/features/factorize"
 	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/interval"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -23,8 +24,8 @@ type ball struct {
 	largestScales []float64 // if the coordinates are columns: Σ s[g]/largestScales[g] <= radius²
 }
 
-// A slab is the points of a ball whose variables lie in a box.
-type slab struct {
+// A ballBox is the points of a ball whose variables lie in a box.
+type ballBox struct {
 	*ball
 	lo, hi []float64
 }
@@ -54,7 +55,7 @@ func (e *Expansion) BoundsWithin(radius float64) (*Bounds, error) {
 		if !slices.ContainsFunc(part.Coordinates, func(c factorize.Coordinate) bool { return c.Warp.Op() != ast.OpIndex }) && radius > 0 {
 			b.largestScales = floats.ScaleTo(make([]float64, len(hi)), 1/(radius*radius), hi)
 		}
-		boxes = append(boxes, slab{b, make([]float64, len(hi)), hi})
+		boxes = append(boxes, ballBox{b, make([]float64, len(hi)), hi})
 	}
 	return e.bounds(boxes)
 }
@@ -105,7 +106,7 @@ func (b *ball) largest(part factorize.Part, members []int32, sum *ast.Node) floa
 	if bound, ok := b.largestAffine(part, members); ok {
 		return bound
 	}
-	bound := b.interval(sum, nil).hi
+	bound := b.enclose(sum, nil).Hi
 	// Where a div0 gives 0, a sum of squares is no larger than it is elsewhere.
 	plain := term.Rewrite(sum, func(n *ast.Node) *ast.Node {
 		if n.Op() == ast.OpDiv0 {
@@ -114,7 +115,7 @@ func (b *ball) largest(part factorize.Part, members []int32, sum *ast.Node) floa
 		return n
 	})
 	if tidied := algebra.Tidy(b.Program, b.WrittenOut(plain)); plain.Equal(sum) || !tidied.Uses(ast.UsesX) {
-		bound = min(bound, b.interval(tidied, nil).hi)
+		bound = min(bound, b.enclose(tidied, nil).Hi)
 	}
 	return min(bound, b.largestRadial(sum))
 }
@@ -130,8 +131,8 @@ func (b *ball) largestRadial(f *ast.Node) (bound float64) {
 		return math.Inf(1)
 	}
 	for i := range shells {
-		shell := interval{b.radius * float64(i) / shells, b.radius * float64(i+1) / shells}
-		bound = max(bound, b.interval(profile, []interval{shell}).hi)
+		shell := interval.Interval{Lo: b.radius * float64(i) / shells, Hi: b.radius * float64(i+1) / shells}
+		bound = max(bound, b.enclose(profile, []interval.Interval{shell}).Hi)
 	}
 	return bound
 }
@@ -189,20 +190,20 @@ func spectralNorm(entries []entry, rows, cols int) float64 {
 	return svd.Values(nil)[0]
 }
 
-func (s slab) extent() (logFactor float64, lo, hi []float64) {
-	variables := make([]interval, len(s.hi))
+func (s ballBox) extent() (logFactor float64, lo, hi []float64) {
+	variables := make([]interval.Interval, len(s.hi))
 	for i := range variables {
-		variables[i] = interval{s.lo[i], s.hi[i]}
+		variables[i] = interval.Interval{Lo: s.lo[i], Hi: s.hi[i]}
 	}
-	return 2 * (math.Log(s.interval(s.factor, variables).abs().hi) + s.interval(s.log, variables).hi), s.lo, s.hi
+	return 2 * (math.Log(s.enclose(s.factor, variables).Abs().Hi) + s.enclose(s.log, variables).Hi), s.lo, s.hi
 }
 
-func (s slab) halves() (halves []box) {
+func (s ballBox) halves() (halves []box) {
 	widest, ok := widestOf(s.lo, s.hi)
 	if !ok || math.IsInf(s.hi[widest], 1) {
 		return nil
 	}
-	below, above := slab{s.ball, s.lo, slices.Clone(s.hi)}, slab{s.ball, slices.Clone(s.lo), slices.Clone(s.hi)}
+	below, above := ballBox{s.ball, s.lo, slices.Clone(s.hi)}, ballBox{s.ball, slices.Clone(s.lo), slices.Clone(s.hi)}
 	below.hi[widest] = (s.lo[widest] + s.hi[widest]) / 2
 	above.lo[widest] = below.hi[widest]
 	if s.largestScales != nil { // what one variable takes of the radius, the others cannot

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -152,6 +153,8 @@ func (b *bounder) derive(n *ast.Node) *ast.Node {
 		return term.Sub(term.Mul(b.whole(n.Arg(0)), b.power(n.Arg(1), term.Int(-1))), b.size(n))
 	case ast.OpPow:
 		return term.Sub(b.power(n.Arg(0), n.Arg(1)), b.size(n))
+	case ast.OpSqrt:
+		return term.Sub(b.power(n.Arg(0), term.Ratio(1, 2)), b.size(n))
 	case ast.OpLog:
 		return b.logarithm(n.Arg(0))
 	}
@@ -197,28 +200,24 @@ func (b *bounder) logarithm(n *ast.Node) *ast.Node {
 	return term.Neg(ast.New(ast.OpLog, b.within(n, b.size(n))))
 }
 
+// function returns a majorant of n, a function of arg, without its constant term.
 func (b *bounder) function(n, arg *ast.Node) *ast.Node {
-	c, g := b.size(arg), b.change(arg)
-	expm1 := term.Sub(ast.New(ast.OpExp, g), term.One)
-	var distance *ast.Node // from c to the nearest singularity
-	switch n.Op() {
-	case ast.OpExp:
-		return term.Mul(b.size(n), expm1)
-	case ast.OpSin, ast.OpCos:
-		return expm1
-	case ast.OpSinh, ast.OpCosh:
-		return term.Mul(abs(ast.New(ast.OpCosh, c)), expm1)
-	case ast.OpTanh: // by the addition theorem, as tan is a majorant of tanh
-		b.within(arg, abs(term.Sub(term.Div(term.Pi, term.Two), ast.New(ast.OpAtan, b.size(n)))))
-		sine := ast.New(ast.OpSin, g)
-		return term.Div(sine, term.Sub(ast.New(ast.OpCos, g), term.Mul(b.size(n), sine)))
-	case ast.OpAsin, ast.OpAcos:
-		distance = term.Sub(term.One, c)
-	default: // atan
-		distance = abs(ast.New(ast.OpSqrt, term.Add(term.One, term.Mul(c, c))))
+	switch row, g := function.Of(n.Op()), b.change(arg); {
+	case row == nil || row.Kink: // not analytic, so the guard never holds
+		b.guards = append(b.guards, term.One)
+		return g
+	case row.Majorant == nil: // f(arg)' is f'(arg)*arg', and the product rule only adds to that
+		return term.Mul(g, b.whole(row.Derivative(arg)))
+	default:
+		bound, radius := row.Majorant(b.size(arg), b.size(n), g)
+		if radius != nil && !radius.Uses(ast.UsesParam) {
+			radius = abs(radius)
+		}
+		if radius != nil {
+			b.within(arg, radius)
+		}
+		return bound
 	}
-	// Like that of log, their derivatives have the majorant 1/(distance - g).
-	return term.Neg(ast.New(ast.OpLog, b.within(arg, distance)))
 }
 
 // within adds the guard that n changes by less than the distance, and returns 1 minus the guard.

@@ -57,9 +57,7 @@ func Defined(p *ast.Program, n *ast.Node) bool { return quick(p).Defined(n) }
 
 // Assume narrows the scope to where each element of n is above 0 or, unless strict, equal to it.
 func (s *Scope) Assume(n *ast.Node, strict bool) {
-	if s.given = append(s.given, Condition{n, nonnegative}); strict {
-		s.given[len(s.given)-1].Sign = positive
-	}
+	s.given = append(s.given, above0(n, strict))
 }
 
 // Exhausted reports whether some question was cut short by the budget.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -82,7 +83,7 @@ func (r *ring) sinOfSteps(steps int) poly {
 // isArc reports whether m is a small whole multiple of an inverse function.
 func isArc(m mono) bool {
 	a := m.lone()
-	return a != nil && (a.op == ast.OpAsin || a.op == ast.OpAtan) && m.c.IsInt() && m.c.Num().BitLen() <= 3
+	return a != nil && function.Of(a.op) != nil && function.Of(a.op).Arc != 0 && m.c.IsInt() && m.c.Num().BitLen() <= 3
 }
 
 // peelArc returns cos(angle) by the law for a sum, with one asin or atan as the first part.
@@ -90,7 +91,7 @@ func (r *ring) peelArc(m mono, angle poly) poly {
 	arc, direction := m.lone(), big.NewRat(int64(m.c.Sign()), 1)
 	square := r.mul(arc.arg, arc.arg)
 	var cos, sin poly
-	if arc.op == ast.OpAsin {
+	if function.Of(arc.op).Arc == function.Sine {
 		cos, sin = r.pow(sub(one, square), half), arc.arg
 	} else {
 		cos = r.pow(add(one, square), neg(half))
@@ -115,23 +116,16 @@ func (r *ring) productToSum(m, n mono) poly {
 	return r.distribute(r.times(m, n).poly(), halve(add(r.wave(add(alpha, beta)), r.wave(sub(alpha, beta)))))
 }
 
-// odd returns op(p) for an odd function that has the sign of its argument.
-func (r *ring) odd(op ast.Op, p poly) poly {
-	switch p = r.reduce(p); {
-	case len(p) == 0:
-		return nil
-	case p[0].c.Sign() < 0:
-		return neg(r.odd(op, neg(p)))
-	}
-	return r.apply(op, p, p.signs()).poly()
-}
-
-// arc returns asin(p) or atan(p).
+// arc returns an inverse circular function of p, in terms of asin and atan.
 func (r *ring) arc(op ast.Op, p poly) poly {
+	ratio := function.Of(op).Arc
+	if ratio == function.Cosine {
+		return sub(halve(r.pi()), r.arc(ast.OpAsin, p))
+	}
 	p = r.reduce(p)
 	for steps := 1; steps <= 6 && !p.has(moves); steps++ {
 		sin, side := r.sinOfSteps(steps), p
-		if op == ast.OpAtan {
+		if ratio == function.Tangent {
 			side = r.distribute(p, r.sinOfSteps(6-steps))
 		}
 		for _, direction := range []poly{one, negated} {
@@ -140,43 +134,26 @@ func (r *ring) arc(op ast.Op, p poly) poly {
 			}
 		}
 	}
-	if m := r.factor(p); op == ast.OpAtan && len(p) > 0 && compareTerms(m, one[0]) < 0 && m.signs().strict() {
+	if m := r.factor(p); ratio == function.Tangent && len(p) > 0 && compareTerms(m, one[0]) < 0 && m.signs().strict() {
 		right := halve(r.pi())
 		if m.signs().Negative() {
 			right = neg(right)
 		}
-		return sub(right, r.odd(op, r.pow(p, negated)))
+		return sub(right, r.tabled(op, r.pow(p, negated)))
 	}
-	return r.odd(op, p)
+	return r.tabled(op, p)
 }
 
-func (r *ring) sinh(p poly) poly {
-	if r.mode&byAngle == 0 {
-		return r.odd(ast.OpSinh, p)
-	}
-	return r.likeSigned(halve(sub(r.exp(p), r.exp(neg(p)))), p)
-}
-
-func (r *ring) cosh(p poly) poly {
-	switch p = r.reduce(p); {
-	case r.mode&byAngle != 0 || len(p) == 0:
+// byExponentials writes out a hyperbolic function of p.
+func (r *ring) byExponentials(op ast.Op, p poly) poly {
+	switch op {
+	case ast.OpCosh:
+		p = r.reduce(p)
 		return halve(add(r.exp(p), r.exp(neg(p))))
-	case p[0].c.Sign() < 0:
-		p = neg(p)
+	case ast.OpTanh:
+		return r.div(r.byExponentials(ast.OpSinh, p), r.byExponentials(ast.OpCosh, p))
 	}
-	return r.apply(ast.OpCosh, p, positive).poly()
-}
-
-func (r *ring) tanh(p poly) poly {
-	if r.mode&byAngle == 0 {
-		return r.odd(ast.OpTanh, p)
-	}
-	return r.div(r.sinh(p), r.cosh(p))
-}
-
-// likeSigned returns p, which has the sign of like.
-func (r *ring) likeSigned(p, like poly) poly {
-	m := r.factor(p)
-	r.mark(m, like.signs())
-	return m.poly()
+	sinh := r.factor(halve(sub(r.exp(p), r.exp(neg(p)))))
+	r.mark(sinh, p.signs())
+	return sinh.poly()
 }

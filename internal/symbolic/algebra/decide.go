@@ -216,5 +216,5 @@ func (r *ring) rebuildAtom(a *atom, again func(poly) poly) poly {
 	case a.op == ast.OpProd:
 		return r.prod(run{again(a.arg), a.length})
 	}
-	return unary[a.op](r, again(a.arg))
+	return r.unary(a.op, again(a.arg))
 }

@@ -2,7 +2,7 @@ package algebra
 
 import (
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/symbolic/term"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 )
 
 // A Condition says that the sign of each element of Value is within Sign.
@@ -11,24 +11,30 @@ type Condition struct {
 	Sign  Sign
 }
 
+func above0(n *ast.Node, strict bool) Condition {
+	if strict {
+		return Condition{n, positive}
+	}
+	return Condition{n, nonnegative}
+}
+
 // needs returns what must hold for n to be defined, given that its arguments are.
 // Where no sign says it all, exact is false, and the needs are only necessary.
 func (r *ring) needs(n *ast.Node) (needs []Condition, exact bool) {
 	switch n.Op() {
 	case ast.OpDiv:
 		return []Condition{{n.Arg(1), nonzero}}, true
-	case ast.OpLog:
-		return []Condition{{n.Arg(0), positive}}, true
-	case ast.OpSqrt:
-		return []Condition{{n.Arg(0), nonnegative}}, true
-	case ast.OpAsin, ast.OpAcos:
-		return []Condition{{term.Add(term.One, n.Arg(0)), nonnegative}, {term.Sub(term.One, n.Arg(0)), nonnegative}}, true
 	case ast.OpFactorial:
 		return []Condition{{n.Arg(0), nonnegative}}, isWhole(r.expand(r.poly(n.Arg(0))))
 	case ast.OpPow:
 		return r.needsOfPower(n.Arg(0), n.Arg(1))
 	}
-	return nil, true
+	if row := function.Of(n.Op()); row != nil {
+		for _, margin := range row.Domain.Margins(n.Arg(0)) {
+			needs = append(needs, above0(margin, row.Domain.Open))
+		}
+	}
+	return needs, true
 }
 
 func (r *ring) needsOfPower(base, exponent *ast.Node) ([]Condition, bool) {
@@ -79,7 +85,14 @@ func (r *ring) evaluated(nodes []*ast.Node, visit func(n *ast.Node) bool) bool {
 			}
 			seen[n.Key()] = true
 			r.spend(1)
-			if meaning := r.meaning(n); meaning != nil {
+			meaning := r.meaning(n)
+			if function.IsConditional(n.Op()) {
+				if !walk(n.Arg(0), n.Arg(1)) {
+					return false
+				}
+				meaning = r.taken(n)
+			}
+			if meaning != nil {
 				if !walk(meaning) {
 					return false
 				}
@@ -95,7 +108,7 @@ func (r *ring) evaluated(nodes []*ast.Node, visit func(n *ast.Node) bool) bool {
 // opaque reports whether n may be defined where its arguments are not, or at other points.
 func opaque(n *ast.Node) bool {
 	switch n.Op() {
-	case ast.OpDim, ast.OpIndex, ast.OpSlice, ast.OpSeries, ast.OpDiff, ast.OpNormalize:
+	case ast.OpDim, ast.OpIndex, ast.OpSlice, ast.OpSeries, ast.OpDiff, ast.OpNormalize, ast.OpIfLess, ast.OpIfEqual:
 		return true
 	}
 	return false
@@ -106,7 +119,9 @@ func opaque(n *ast.Node) bool {
 func (r *ring) enter(nodes []*ast.Node, given []Condition) {
 	for range 2 {
 		r.forget()
+		r.given = nil // a branch within the conditions must not be asked to read them again
 		r.grant(given...)
+		r.given = given
 		r.evaluated(nodes, func(n *ast.Node) bool {
 			r.read(n)
 			needs, _ := r.needs(n)
@@ -122,6 +137,9 @@ func (r *ring) enter(nodes []*ast.Node, given []Condition) {
 // defined proves each need of n before it reads anything that rests on it.
 func (r *ring) defined(n *ast.Node) bool {
 	return r.evaluated([]*ast.Node{n}, func(n *ast.Node) bool {
+		if function.IsConditional(n.Op()) {
+			return r.branchesDefined(n)
+		}
 		if opaque(n) && n.Op() != ast.OpDim {
 			return (n.Op() == ast.OpIndex || n.Op() == ast.OpSlice) && r.defined(n.Arg(0))
 		}

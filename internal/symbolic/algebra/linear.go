@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 )
 
 // An inequality says that p is at least 0, or above it. Here each product of
@@ -177,12 +178,18 @@ func (r *ring) evident(m mono) []inequality {
 	case a.op == ast.OpAbs:
 		inner := r.expand(a.arg)
 		facts = append(facts, inequality{p: add(p, inner)}, inequality{p: sub(p, inner)})
-	case a.op == ast.OpSin || a.op == ast.OpCos || a.op == ast.OpTanh:
-		facts = append(facts, inequality{add(one, p), a.op == ast.OpTanh}, inequality{sub(one, p), a.op == ast.OpTanh})
-	case a.op == ast.OpAsin || a.op == ast.OpAtan:
-		right := halve(r.pi())
-		facts = append(facts, inequality{add(right, p), a.op == ast.OpAtan}, inequality{sub(right, p), a.op == ast.OpAtan})
-	case a.op == ast.OpCosh, a.op == ast.OpFactorial, a.op == opLeaf && a.node.Op() == ast.OpDim:
+	case a.op != opE && function.Of(a.op) != nil:
+		span, unit := function.Of(a.op).Range, one
+		if span.InPi {
+			unit = r.pi()
+		}
+		if !math.IsInf(span.Lo, 0) {
+			facts = append(facts, inequality{sub(p, r.mul(float(span.Lo), unit)), span.Open})
+		}
+		if !math.IsInf(span.Hi, 0) {
+			facts = append(facts, inequality{sub(r.mul(float(span.Hi), unit), p), span.Open})
+		}
+	case a.op == ast.OpFactorial, a.op == opLeaf && a.node.Op() == ast.OpDim:
 		facts = append(facts, inequality{p: sub(p, one)})
 	}
 	return facts

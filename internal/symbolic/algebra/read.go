@@ -2,20 +2,25 @@ package algebra
 
 import (
 	"math"
+	"math/big"
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
+	"github.com/kexpr/kexpr/internal/symbolic/interval"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A value is an expression in normal form. A scalar is one run of length 1.
 type value struct {
 	runs   []run
-	bounds interval
+	bounds interval.Interval // they see what signs cannot, as that 2 + sin(a)*cos(b) is positive
 }
 
-func scalar(p poly) value { return value{[]run{{p, one}}, everything} }
+// nothing is where a hull starts.
+var nothing = interval.Interval{Lo: math.Inf(1), Hi: math.Inf(-1)}
+
+func scalar(p poly) value { return value{[]run{{p, one}}, interval.All} }
 
 func (v value) signs() Sign {
 	var s Sign
@@ -25,39 +30,82 @@ func (v value) signs() Sign {
 	return s
 }
 
-// unary and binary give the normal form of each function by element.
-var (
-	unary  map[ast.Op]func(*ring, poly) poly
-	binary map[ast.Op]func(*ring, poly, poly) poly
-)
+// unary returns the normal form of an operation of one argument. Those named here have laws beyond their rows.
+func (r *ring) unary(op ast.Op, p poly) poly {
+	switch op {
+	case ast.OpNeg:
+		return neg(p)
+	case ast.OpFactorial:
+		return r.factorial(p)
+	case ast.OpExp:
+		return r.exp(p)
+	case ast.OpLog:
+		return r.log(p)
+	case ast.OpSqrt:
+		return r.pow(p, half)
+	case ast.OpAbs:
+		return r.abs(p)
+	case ast.OpSin:
+		return r.sin(p)
+	case ast.OpCos:
+		return r.cos(p)
+	case ast.OpSinh, ast.OpCosh, ast.OpTanh:
+		if r.mode&byAngle != 0 {
+			return r.byExponentials(op, p)
+		}
+	}
+	if function.Of(op).Arc != 0 {
+		return r.arc(op, p)
+	}
+	return r.tabled(op, p)
+}
 
-func init() {
-	unary = map[ast.Op]func(*ring, poly) poly{
-		ast.OpNeg:       func(_ *ring, p poly) poly { return neg(p) },
-		ast.OpExp:       (*ring).exp,
-		ast.OpLog:       (*ring).log,
-		ast.OpSqrt:      func(r *ring, p poly) poly { return r.pow(p, half) },
-		ast.OpAbs:       (*ring).abs,
-		ast.OpSin:       (*ring).sin,
-		ast.OpCos:       (*ring).cos,
-		ast.OpSinh:      (*ring).sinh,
-		ast.OpCosh:      (*ring).cosh,
-		ast.OpTanh:      (*ring).tanh,
-		ast.OpAsin:      func(r *ring, p poly) poly { return r.arc(ast.OpAsin, p) },
-		ast.OpAcos:      func(r *ring, p poly) poly { return sub(halve(r.pi()), r.arc(ast.OpAsin, p)) },
-		ast.OpAtan:      func(r *ring, p poly) poly { return r.arc(ast.OpAtan, p) },
-		ast.OpFactorial: (*ring).factorial,
+// tabled returns op(p) by what the table of functions says: exact values, parity and sign.
+func (r *ring) tabled(op ast.Op, p poly) poly {
+	row := function.Of(op)
+	p = r.reduce(p)
+	for _, at := range row.Exact {
+		if compare(p, float(at)) == 0 {
+			return float(row.Value(at))
+		}
 	}
-	binary = map[ast.Op]func(*ring, poly, poly) poly{
-		ast.OpAdd:  func(_ *ring, p, q poly) poly { return add(p, q) },
-		ast.OpSub:  func(_ *ring, p, q poly) poly { return sub(p, q) },
-		ast.OpMul:  (*ring).mul,
-		ast.OpDiv:  (*ring).div,
-		ast.OpPow:  (*ring).pow,
-		ast.OpMin:  func(r *ring, p, q poly) poly { return r.extreme(p, q, -1) },
-		ast.OpMax:  func(r *ring, p, q poly) poly { return r.extreme(p, q, 1) },
-		ast.OpDiv0: func(r *ring, p, q poly) poly { return r.mul(p, r.inverse(q)) },
+	switch turned := len(p) > 0 && p[0].c.Sign() < 0; {
+	case turned && row.Parity == function.Odd:
+		return neg(r.tabled(op, neg(p)))
+	case turned && row.Parity == function.Even:
+		p = neg(p)
 	}
+	s := signsIn(row.Range.Hull())
+	if like, ok := signedLike(op, p); ok {
+		s &= like.signs()
+	}
+	return r.apply(op, p, s).poly()
+}
+
+func float(v float64) poly { return number(new(big.Rat).SetFloat64(v)) }
+
+// binary returns the normal form of an operation by element of two arguments.
+func (r *ring) binary(op ast.Op, p, q poly) poly {
+	switch op {
+	case ast.OpAdd:
+		return add(p, q)
+	case ast.OpSub:
+		return sub(p, q)
+	case ast.OpMul:
+		return r.mul(p, q)
+	case ast.OpDiv:
+		return r.div(p, q)
+	case ast.OpDiv0:
+		return r.mul(p, r.inverse(q))
+	case ast.OpPow:
+		return r.pow(p, q)
+	case ast.OpMin:
+		return r.extreme(p, q, -1)
+	case ast.OpMax:
+		return r.extreme(p, q, 1)
+	}
+	giveUp()
+	return nil
 }
 
 // poly returns the normal form of the scalar n.
@@ -70,13 +118,13 @@ func (r *ring) read(n *ast.Node) value {
 		v = r.readNew(n)
 		r.spend(2 + len(v.runs) + len(v.runs[0].element)/4)
 		if c := v.runs[0].element.constant(); c != nil && !n.IsVector() {
-			v.bounds = rounded(c.Float64())
+			v.bounds = interval.Rat(c)
 		} else if r.cosine(n) {
-			v.bounds = unitBall
+			v.bounds = interval.Unit
 		}
-		v.bounds = v.bounds.within(v.signs())
+		v.bounds = v.signs().trim(v.bounds)
 		for _, part := range v.runs {
-			r.assume(part.element, v.bounds.signs())
+			r.assume(part.element, signsIn(v.bounds))
 		}
 		r.values[n.Key()] = v
 	}
@@ -133,34 +181,35 @@ func (r *ring) readNew(n *ast.Node) value {
 	case op == ast.OpNumber:
 		return scalar(number(n.Rat()))
 	case op == ast.OpPi:
-		ball, _ := reference.Eval(n, reference.Values{})
-		return value{[]run{{r.pi(), one}}, around(ball)}
+		return value{[]run{{r.pi(), one}}, interval.Pi}
 	case op == ast.OpDim:
-		return value{[]run{{r.length(n.Arg(0)), one}}, interval{1, inf}}
+		return value{[]run{{r.length(n.Arg(0)), one}}, interval.Interval{Lo: 1, Hi: math.Inf(1)}}
 	case op == ast.OpSum || op == ast.OpProd:
 		return r.readReduction(op, r.read(n.Arg(0)))
 	case op == ast.OpVector || op == ast.OpConcat:
-		joined := value{bounds: interval{inf, -inf}}
+		joined := value{bounds: nothing}
 		for _, part := range n.Args() {
-			joined = value{append(joined.runs, r.read(part).runs...), joined.bounds.hull(r.read(part).bounds)}
+			joined = value{append(joined.runs, r.read(part).runs...), joined.bounds.Hull(r.read(part).bounds)}
 		}
 		return joined
-	case op == ast.OpAsin && n.Arg(0).Op() == ast.OpSin && r.read(n.Arg(0).Arg(0)).bounds.abs().hi <= math.Pi/2:
+	case op == ast.OpAsin && n.Arg(0).Op() == ast.OpSin && r.read(n.Arg(0).Arg(0)).bounds.Abs().Hi <= math.Pi/2:
 		return r.read(n.Arg(0).Arg(0))
-	case op == ast.OpAcos && n.Arg(0).Op() == ast.OpCos && r.read(n.Arg(0).Arg(0)).bounds.abs().hi <= math.Pi:
+	case op == ast.OpAcos && n.Arg(0).Op() == ast.OpCos && r.read(n.Arg(0).Arg(0)).bounds.Abs().Hi <= math.Pi:
 		return r.read(ast.New(ast.OpAbs, n.Arg(0).Arg(0)))
-	case unary[op] != nil:
+	case function.IsConditional(op):
+		return r.readConditional(n)
+	case op.ByElement() && op.Takes(1), op == ast.OpFactorial:
 		a := r.read(n.Arg(0))
-		result := value{slices.Clone(a.runs), boundsOf(op, a.bounds, a.bounds)}
+		result := value{slices.Clone(a.runs), function.Bounds(op, a.bounds)}
 		for i, part := range a.runs {
-			result.runs[i].element = unary[op](r, part.element)
+			result.runs[i].element = r.unary(op, part.element)
 		}
 		return result
-	case binary[op] != nil:
+	case op.ByElement():
 		a, b := r.aligned(n.Arg(0), n.Arg(1))
-		result := value{slices.Clone(a.runs), boundsOf(op, a.bounds, b.bounds)}
+		result := value{slices.Clone(a.runs), function.Bounds(op, a.bounds, b.bounds)}
 		for i, part := range a.runs {
-			result.runs[i].element = binary[op](r, part.element, b.runs[i].element)
+			result.runs[i].element = r.binary(op, part.element, b.runs[i].element)
 		}
 		return result
 	}
@@ -174,8 +223,8 @@ func (r *ring) readReduction(op ast.Op, v value) value {
 			product = r.mul(product, r.prod(part))
 		}
 		result := scalar(product)
-		if v.bounds.abs().hi <= 1 {
-			result.bounds = unitBall
+		if v.bounds.Abs().Hi <= 1 {
+			result.bounds = interval.Unit
 		}
 		return result
 	}
@@ -233,7 +282,7 @@ func (r *ring) readLeaf(n *ast.Node) value {
 		return scalar(r.leaf(n, s).poly())
 	}
 	if r.mode&byCoordinate == 0 {
-		return value{[]run{{r.leaf(n, s).poly(), r.length(n)}}, everything}
+		return value{[]run{{r.leaf(n, s).poly(), r.length(n)}}, interval.All}
 	}
 	r.length(root)
 	form := r.shapes.length(r.program, root)
@@ -252,7 +301,7 @@ func (r *ring) readLeaf(n *ast.Node) value {
 		giveUp()
 	}
 	r.spend(to - from)
-	v := value{bounds: everything}
+	v := value{bounds: interval.All}
 	for i := from; i < to; i++ {
 		v.runs = append(v.runs, run{r.leaf(index(root, i), s).poly(), one})
 	}

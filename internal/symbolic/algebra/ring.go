@@ -15,6 +15,7 @@ type ring struct {
 	shapes  *Shapes
 	mode    mode
 	budget  *budget
+	given   []Condition // what holds here apart from definedness; branches inherit it
 
 	e     *atom
 	atoms []*atom

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 )
 
@@ -51,7 +52,7 @@ func (r *ring) signByValue(a *atom) Sign {
 	if err != nil || !ball.Defined() {
 		return anySign
 	}
-	return around(ball).signs()
+	return signsIn(ball.Interval())
 }
 
 func (r *ring) signByTerms(a *atom) Sign {
@@ -82,21 +83,28 @@ func (r *ring) signByFacts(a *atom) Sign { return r.linearSign(a.poly(), a.sign)
 
 // proxy returns something simpler that has the sign of a, by a function that only rises.
 func (r *ring) proxy(a *atom) (poly, bool) {
-	switch a.op {
-	case ast.OpLog:
-		return sub(a.arg, one), true
-	case ast.OpSinh, ast.OpTanh, ast.OpAsin, ast.OpAtan:
-		return a.arg, true
-	case opGroup:
-		r.spend(len(a.arg))
-		for _, way := range []func(poly) (poly, bool){r.byLogs, r.byExps, r.bySquaring, r.byArguments} {
-			if proxy, ok := way(a.arg); ok {
-				return proxy, true
-			}
+	if a.op != opGroup {
+		return signedLike(a.op, a.arg)
+	}
+	r.spend(len(a.arg))
+	for _, way := range []func(poly) (poly, bool){r.byLogs, r.byExps, r.bySquaring, r.byArguments} {
+		if proxy, ok := way(a.arg); ok {
+			return proxy, true
 		}
 	}
 	return nil, false
 }
+
+// signedLike returns what has the sign of op(p), if op rises through a known root.
+func signedLike(op ast.Op, p poly) (poly, bool) {
+	if !rises(op) {
+		return nil, false
+	}
+	root, ok := function.Of(op).Root()
+	return sub(p, float(root)), ok
+}
+
+func rises(op ast.Op) bool { return function.Of(op) != nil && function.Of(op).Trend == function.Rising }
 
 // opposed returns p as up - down, if it has two terms and they have opposite coefficients.
 func opposed(p poly) (up, down mono, ok bool) {
@@ -150,7 +158,7 @@ func (r *ring) byArguments(p poly) (poly, bool) {
 	}
 	switch a, b := up.lone(), down.lone(); {
 	case a.op == b.op:
-		return sub(a.arg, b.arg), slices.Contains([]ast.Op{ast.OpSinh, ast.OpTanh, ast.OpAsin, ast.OpAtan}, a.op)
+		return sub(a.arg, b.arg), rises(a.op)
 	case isArc(up.unit()) && isArc(down.unit()):
 		return sub(r.sin(a.poly()), r.sin(b.poly())), true
 	}

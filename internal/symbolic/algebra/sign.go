@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/interval"
 )
 
 // A Sign is the set of signs that a value may have.
@@ -62,6 +63,31 @@ func (s Sign) plus(t Sign) Sign {
 		return anySign
 	}
 	return (s|t)&nonzero | s&t&zero
+}
+
+func signsIn(a interval.Interval) Sign {
+	var s Sign
+	if a.Lo < 0 {
+		s |= negative
+	}
+	if a.Has(0) {
+		s |= zero
+	}
+	if a.Hi > 0 {
+		s |= positive
+	}
+	return s
+}
+
+// trim returns the part of a that may have these signs.
+func (s Sign) trim(a interval.Interval) interval.Interval {
+	if s.Nonnegative() {
+		a.Lo = max(a.Lo, 0)
+	}
+	if s.Nonpositive() {
+		a.Hi = min(a.Hi, 0)
+	}
+	return a
 }
 
 // The signs methods read off what is known already.

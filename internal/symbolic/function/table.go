@@ -16,7 +16,7 @@ import (
 
 // A Row is what is known of one function. Beyond the first four columns, one that is left out claims nothing.
 type Row struct {
-	Value      func(float64) float64 // within Error of the truth
+	Value      func(float64) float64 // within interval.Error of the truth
 	Domain     Span
 	Range      Span
 	Derivative func(a *ast.Node) *ast.Node // at a, inside the domain
@@ -24,6 +24,7 @@ type Row struct {
 	Exact     []float64 // arguments at which Value has no error
 	Parity    Parity
 	Trend     Trend
+	Arc       Arc
 	Peak      float64 // where a Wave is 1, in multiples of pi
 	Kink      bool    // at 0, where Derivative gives the mean of the two slopes
 	Overflows bool    // it grows exponentially, so arguments of ordinary size can overflow it
@@ -51,12 +52,14 @@ const (
 	Wave                     // between 1 and -1, turning at each multiple of pi from its Peak
 )
 
-// A Span is a stretch of the real line.
-type Span struct {
-	Lo, Hi float64
-	Open   bool // the ends are left out
-	InPi   bool // the ends are multiples of pi
-}
+// An Arc names the ratio of sides whose angle an inverse circular function returns.
+type Arc uint8
+
+const (
+	Sine Arc = 1 + iota
+	Cosine
+	Tangent
+)
 
 var (
 	inf         = math.Inf(1)
@@ -124,17 +127,17 @@ var table = [math.MaxUint8 + 1]*Row{
 		Derivative: call(ast.OpSinh), Majorant: ofHyperbolic,
 	},
 	ast.OpAsin: {
-		Value: rt.Asin, Domain: unit, Range: Span{Lo: -0.5, Hi: 0.5, InPi: true}, Exact: at0, Parity: Odd, Trend: Rising,
+		Value: rt.Asin, Domain: unit, Range: Span{Lo: -0.5, Hi: 0.5, InPi: true}, Exact: at0, Parity: Odd, Trend: Rising, Arc: Sine,
 		Derivative: func(a *ast.Node) *ast.Node { return term.Div(term.One, sqrt(term.Sub(term.One, square(a)))) },
 		Majorant:   func(c, _, g *ast.Node) (_, _ *ast.Node) { return likeLog(g, term.Sub(term.One, c)) },
 	},
 	ast.OpAcos: {
-		Value: rt.Acos, Domain: unit, Range: Span{Lo: 0, Hi: 1, InPi: true}, Exact: at1, Trend: Falling,
+		Value: rt.Acos, Domain: unit, Range: Span{Lo: 0, Hi: 1, InPi: true}, Exact: at1, Trend: Falling, Arc: Cosine,
 		Derivative: func(a *ast.Node) *ast.Node { return term.Div(term.Int(-1), sqrt(term.Sub(term.One, square(a)))) },
 		Majorant:   func(c, _, g *ast.Node) (_, _ *ast.Node) { return likeLog(g, term.Sub(term.One, c)) },
 	},
 	ast.OpAtan: {
-		Value: math.Atan, Domain: reals, Range: Span{Lo: -0.5, Hi: 0.5, Open: true, InPi: true}, Exact: at0, Parity: Odd, Trend: Rising,
+		Value: math.Atan, Domain: reals, Range: Span{Lo: -0.5, Hi: 0.5, Open: true, InPi: true}, Exact: at0, Parity: Odd, Trend: Rising, Arc: Tangent,
 		Derivative: func(a *ast.Node) *ast.Node { return term.Div(term.One, term.Add(term.One, square(a))) },
 		Majorant:   func(c, _, g *ast.Node) (_, _ *ast.Node) { return likeLog(g, sqrt(term.Add(term.One, term.Mul(c, c)))) },
 	},

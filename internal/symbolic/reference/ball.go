@@ -3,10 +3,13 @@ package reference
 import (
 	"math"
 	"math/big"
+	"slices"
 	"sync"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/rt"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
+	"github.com/kexpr/kexpr/internal/symbolic/interval"
 )
 
 // A Ball holds an exact value that lies within Rad of Mid. A finite Rad
@@ -25,19 +28,20 @@ func (a Ball) Undefined() bool { return a.Rad == 0 && math.IsNaN(a.Mid) }
 func (a Ball) isZero() bool    { return a == Ball{} }
 func (a Ball) excludes0() bool { return math.Abs(a.Mid) > a.Rad }
 
-func (a Ball) ends() (lo, hi float64) {
+// Interval returns an interval that holds the ball.
+func (a Ball) Interval() interval.Interval {
 	if a.Rad == 0 {
-		return a.Mid, a.Mid
+		return interval.Point(a.Mid)
 	}
-	return math.Nextafter(a.Mid-a.Rad, math.Inf(-1)), math.Nextafter(a.Mid+a.Rad, math.Inf(1))
+	return interval.Around(a.Mid, a.Rad)
 }
+
+// covering returns the ball around mid that holds an interval.
+func covering(mid float64, i interval.Interval) Ball { return ball(mid, max(mid-i.Lo, i.Hi-mid)) }
 
 const (
 	ulp  = 0x1p-52
-	tiny = 0x1p-1020 // covers whatever underflow may have lost
-
-	// Library functions are within a few ulp; this leaves room to spare.
-	functionError = 16 * ulp
+	tiny = interval.Tiny
 )
 
 func doubtful(mid float64) Ball { return Ball{mid, math.Inf(1)} }
@@ -75,7 +79,6 @@ func add(a, b Ball) Ball {
 }
 
 func neg(a Ball) Ball    { return Ball{-a.Mid, a.Rad} }
-func abs(a Ball) Ball    { return Ball{math.Abs(a.Mid), a.Rad} }
 func sub(a, b Ball) Ball { return add(a, neg(b)) }
 
 func mul(a, b Ball) Ball {
@@ -120,68 +123,67 @@ func minimum(a, b Ball) Ball {
 
 func maximum(a, b Ball) Ball { return neg(minimum(neg(a), neg(b))) }
 
-// monotone lifts a function that is monotone on [lo, hi] and undefined beyond.
-// Its value is exact at the argument given.
-func monotone(f func(float64) float64, lo, hi, exactAt float64) func(Ball) Ball {
-	return func(a Ball) Ball {
-		from, to := a.ends()
-		mid := f(a.Mid)
-		switch {
-		case a == Ball{Mid: exactAt}:
-			return Ball{Mid: mid}
-		case to < lo || from > hi:
-			return undefined
-		case from < lo || to > hi:
-			return doubtful(mid)
+// lift applies a function of the table. If trusting, it takes a ball that straddles
+// a closed end of the domain for the part that lies inside.
+func lift(f *function.Row, a Ball, trusting bool) Ball {
+	at := a.Interval()
+	switch low, high := f.Domain.Has(at.Lo), f.Domain.Has(at.Hi); {
+	case low && high:
+	case !low && at.Lo >= f.Domain.Hi || !high && at.Hi <= f.Domain.Lo:
+		return undefined
+	case !trusting || f.Domain.Open:
+		return doubtful(f.Value(a.Mid))
+	}
+	return covering(f.Value(max(f.Domain.Lo, min(a.Mid, f.Domain.Hi))), f.Image(at))
+}
+
+// unary applies an operation of one argument, which is defined.
+func unary(op ast.Op, a Ball, trusting bool) Ball {
+	switch op {
+	case ast.OpNeg:
+		return neg(a)
+	case ast.OpAbs:
+		return Ball{math.Abs(a.Mid), a.Rad}
+	case ast.OpFactorial:
+		return factorial(a)
+	case ast.OpSqrt:
+		if root := (Ball{Mid: math.Sqrt(a.Mid)}); a.Rad == 0 && mul(root, root) == a {
+			return root
 		}
-		spread := max(math.Abs(f(from)-mid), math.Abs(f(to)-mid))
-		return ball(mid, spread+(math.Abs(mid)+spread)*functionError+tiny)
 	}
+	return lift(function.Of(op), a, trusting)
 }
 
-func increasing(f func(float64) float64) func(Ball) Ball {
-	return monotone(f, math.Inf(-1), math.Inf(1), 0)
-}
-
-var (
-	exp       = increasing(rt.Exp)
-	log       = monotone(rt.Log, math.SmallestNonzeroFloat64, math.Inf(1), 1)
-	roughSqrt = monotone(math.Sqrt, 0, math.Inf(1), 0)
-	evenCosh  = increasing(rt.Cosh)
-)
-
-func sqrt(a Ball) Ball {
-	if root := (Ball{Mid: math.Sqrt(a.Mid)}); a.Rad == 0 && mul(root, root) == a {
-		return root
+// conditional needs only the branch that is taken. Where rounding leaves open which that is, it covers both.
+func conditional(op ast.Op, args []Ball) Ball {
+	a, b := args[0], args[1]
+	branch, known := function.Taken(op, a.Interval(), b.Interval())
+	likely, _ := function.Taken(op, interval.Point(a.Mid), interval.Point(b.Mid))
+	switch {
+	case a.Undefined() || b.Undefined() || args[2].Undefined() && args[3].Undefined():
+		return undefined
+	case a.Defined() && b.Defined() && known:
+		return args[branch]
+	case slices.ContainsFunc(args, func(arg Ball) bool { return !arg.Defined() }):
+		return doubtful(args[likely].Mid)
 	}
-	return roughSqrt(a)
-}
-
-// wave lifts sin or cos, whose slopes are at most 1.
-func wave(f func(float64) float64) func(Ball) Ball {
-	return func(a Ball) Ball {
-		mid := f(a.Mid)
-		if a.isZero() {
-			return Ball{Mid: mid}
-		}
-		return ball(mid, a.Rad+max(math.Abs(mid), min(1, math.Abs(a.Mid)))*functionError)
-	}
+	return covering(args[likely].Mid, args[2].Interval().Hull(args[3].Interval()))
 }
 
 func pow(a, b Ball) Ball {
-	lo, hi := b.ends()
+	ends := b.Interval()
 	whole := b.Rad == 0 && b.Mid == math.Floor(b.Mid)
 	switch {
 	case whole && math.Abs(b.Mid) < 1<<30:
 		return wholePow(a, int(b.Mid))
-	case a.isZero() && lo > 0:
+	case a.isZero() && ends.Lo > 0:
 		return a
-	case a.isZero() && hi < 0, a.Mid < -a.Rad && math.Ceil(lo) > hi:
+	case a.isZero() && ends.Hi < 0, a.Mid < -a.Rad && math.Ceil(ends.Lo) > ends.Hi:
 		return undefined
 	case a.Mid <= a.Rad:
 		return doubtful(rt.Pow(a.Mid, b.Mid))
 	}
-	return guarded(exp, guarded2(mul, b, log(a)))
+	return guarded(ast.OpExp, guarded2(mul, b, unary(ast.OpLog, a, false)), false)
 }
 
 func wholePow(a Ball, n int) Ball {
@@ -199,9 +201,8 @@ func wholePow(a Ball, n int) Ball {
 }
 
 func factorial(a Ball) Ball {
-	lo, hi := a.ends()
-	switch {
-	case hi < 0 || math.Ceil(lo) > hi:
+	switch ends := a.Interval(); {
+	case ends.Hi < 0 || math.Ceil(ends.Lo) > ends.Hi:
 		return undefined
 	case a.Rad > 0 || a.Mid > maxFactorial:
 		return doubtful(math.Gamma(a.Mid + 1))
@@ -218,32 +219,17 @@ var factorials = sync.OnceValue(func() (table [maxFactorial + 1]Ball) {
 	return table
 })
 
-var unary = map[ast.Op]func(Ball) Ball{
-	ast.OpNeg: neg, ast.OpAbs: abs, ast.OpExp: exp, ast.OpLog: log, ast.OpSqrt: sqrt,
-	ast.OpSin: wave(rt.Sin), ast.OpCos: wave(rt.Cos),
-	ast.OpTanh: increasing(math.Tanh), ast.OpSinh: increasing(rt.Sinh), ast.OpAtan: increasing(math.Atan),
-	ast.OpCosh: func(a Ball) Ball { return evenCosh(abs(a)) },
-	ast.OpAsin: monotone(rt.Asin, -1, 1, 0), ast.OpAcos: monotone(rt.Acos, -1, 1, 1),
-	ast.OpFactorial: factorial,
-}
-
-// atEdge has the functions whose domains are closed, on the part of a ball that lies inside.
-var atEdge = map[ast.Op]func(Ball) Ball{
-	ast.OpSqrt: increasing(func(v float64) float64 { return math.Sqrt(max(0, v)) }),
-	ast.OpAsin: increasing(func(v float64) float64 { return rt.Asin(max(-1, min(1, v))) }),
-	ast.OpAcos: monotone(func(v float64) float64 { return rt.Acos(max(-1, min(1, v))) }, math.Inf(-1), math.Inf(1), 1),
-}
-
 var binary = map[ast.Op]func(a, b Ball) Ball{
 	ast.OpAdd: add, ast.OpSub: sub, ast.OpMul: mul, ast.OpDiv: div, ast.OpDiv0: div0,
 	ast.OpPow: pow, ast.OpMin: minimum, ast.OpMax: maximum,
 }
 
-// guarded applies f, which takes only defined values, and passes the others on.
-func guarded(f func(Ball) Ball, a Ball) Ball {
-	return guarded2(func(a, _ Ball) Ball { return f(a) }, a, Ball{})
+// guarded is unary for any value.
+func guarded(op ast.Op, a Ball, trusting bool) Ball {
+	return guarded2(func(a, _ Ball) Ball { return unary(op, a, trusting) }, a, Ball{})
 }
 
+// guarded2 applies f, which takes only defined values, and passes the others on.
 func guarded2(f func(a, b Ball) Ball, a, b Ball) Ball {
 	switch {
 	case a.Undefined() || b.Undefined():

@@ -10,6 +10,7 @@ import (
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -110,15 +111,7 @@ func (f frame) eval(n *ast.Node) ([]Ball, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := apply(n, args)
-	if edge := atEdge[n.Op()]; f.trusting && edge != nil {
-		for i, value := range result {
-			if a := args[0][i]; a.Defined() && !value.Defined() && !value.Undefined() {
-				result[i] = edge(a)
-			}
-		}
-	}
-	return result, err
+	return f.apply(n, args)
 }
 
 func (f frame) evalAll(nodes []*ast.Node) ([][]Ball, error) {
@@ -176,7 +169,7 @@ func wholes(scalars [][]Ball) ([]int, error) {
 	return ints, nil
 }
 
-func apply(n *ast.Node, args [][]Ball) ([]Ball, error) {
+func (f frame) apply(n *ast.Node, args [][]Ball) ([]Ball, error) {
 	var result []Ball
 	switch op := n.Op(); op {
 	case ast.OpVector, ast.OpConcat:
@@ -197,7 +190,7 @@ func apply(n *ast.Node, args [][]Ball) ([]Ball, error) {
 		}
 		result = []Ball{total}
 	default:
-		return byElement(n, args)
+		return f.byElement(n, args)
 	}
 	return result, nil
 }
@@ -219,17 +212,28 @@ func selection(op ast.Op, v []Ball, indices [][]Ball) ([]Ball, error) {
 	return v[from:to], nil
 }
 
-func byElement(n *ast.Node, args [][]Ball) ([]Ball, error) {
-	a, b := args[0], args[len(args)-1]
-	if len(args) == 2 && n.Arg(0).IsVector() && n.Arg(1).IsVector() && len(a) != len(b) {
-		return nil, fmt.Errorf("vectors of %d and %d elements meet", len(a), len(b))
+func (f frame) byElement(n *ast.Node, args [][]Ball) ([]Ball, error) {
+	length := 0
+	for i, arg := range args {
+		if !n.Arg(i).IsVector() {
+			continue
+		} else if length > 0 && len(arg) != length {
+			return nil, fmt.Errorf("vectors of %d and %d elements meet", length, len(arg))
+		}
+		length = len(arg)
 	}
-	result := make([]Ball, max(len(a), len(b)))
+	result, at := make([]Ball, max(1, length)), make([]Ball, len(args))
 	for i := range result {
-		if len(args) == 1 {
-			result[i] = guarded(unary[n.Op()], a[i])
-		} else {
-			result[i] = guarded2(binary[n.Op()], a[min(i, len(a)-1)], b[min(i, len(b)-1)])
+		for j, arg := range args {
+			at[j] = arg[min(i, len(arg)-1)]
+		}
+		switch op := n.Op(); {
+		case function.IsConditional(op):
+			result[i] = conditional(op, at)
+		case len(at) == 1:
+			result[i] = guarded(op, at[0], f.trusting)
+		default:
+			result[i] = guarded2(binary[op], at[0], at[1])
 		}
 	}
 	return result, nil
