@@ -25,7 +25,7 @@ type Options struct {
 }
 
 // ErrNeedsDim is wrapped by the error for a program that lowers only when its lengths are known.
-var ErrNeedsDim = errors.New("this depends on the number of columns or a parameter's length; give them with --dim and -p")
+var ErrNeedsDim = errors.New("this depends on the number of columns or a parameter's length")
 
 // Kernel returns the tape of a kernel.
 func Kernel(p *ast.Program, o Options) (*tape.Tape, error) {

@@ -44,3 +44,12 @@ func Must(l Length, ok bool) Length {
 	}
 	return l
 }
+
+// Add returns l + m. They must not have different variables, as the parts of one array never do.
+func (l Length) Add(m Length) Length {
+	sum := Length{l.Const + m.Const, l.Scale + m.Scale, max(l.Var, m.Var)}
+	if sum.Known() {
+		sum.Var = 0
+	}
+	return sum
+}
