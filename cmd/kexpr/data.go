@@ -66,7 +66,7 @@ func (s *session) withNotes(d *datafile.Data, err error) (*datafile.Data, error)
 		return nil, err
 	}
 	for _, note := range d.Notes {
-		s.notef("%s", note)
+		s.notef("%v", note)
 	}
 	return d, nil
 }

@@ -25,7 +25,7 @@ func (*fitCommand) Help() string {
 	return "Example:\n\n  kexpr fit svm 'rbf(x, y)' train.csv --label kind --standardize --folds 5 -o model.json"
 }
 
-// fitFlags are what every kind of machine takes.
+// fitFlags are what every kind of model takes.
 type fitFlags struct {
 	programFlags
 	Data        string `arg:"" help:"The training points, a row each."`
@@ -41,7 +41,7 @@ type fitting struct {
 	data estimator.Data
 }
 
-// run does what all kinds of machine share, around the part that differs.
+// run does what all kinds of model share, around the part that differs.
 func (f *fitFlags) run(s *session, labelled bool, fit func(fitting) (*model.Model, error)) error {
 	toFile := f.Output != "" && f.Output != "-"
 	if toFile {
@@ -96,7 +96,7 @@ func (f fitting) report(lines []string) {
 	}
 }
 
-// foldsFlag is for the machines that predict labels.
+// foldsFlag is for the models that predict labels.
 type foldsFlag struct {
 	Folds *int `placeholder:"N" help:"Also report the score of N-fold cross-validation."`
 }
@@ -142,11 +142,11 @@ func (c *fitSVM) Run(s *session) error {
 	}
 	settings := smo.Settings{C: c.C, Gap: c.Gap, CacheBytes: min(c.Cache, math.MaxInt>>20) << 20}
 	return c.run(s, true, func(f fitting) (*model.Model, error) {
-		m, duels, err := f.SVM(s.ctx, f.data, settings)
+		m, binaries, err := f.SVM(s.ctx, f.data, settings)
 		if err != nil {
 			return nil, err
 		}
-		f.report(estimator.DescribeSVM(m, f.Program, duels))
+		f.report(estimator.DescribeSVM(m, f.Program, binaries))
 		return m, c.crossValidate(f, m.Kind, func(d estimator.Data) (*model.Model, error) {
 			m, _, err := f.SVM(s.ctx, d, settings)
 			return m, err
@@ -174,7 +174,12 @@ func (c *fitRidge) Run(s *session) error {
 		if err != nil {
 			return nil, err
 		}
-		f.report(estimator.DescribeRidge(m, condition))
+		if b := m.Intercepts[0]; b != 0 {
+			s.notef("intercept b = %.6g", b)
+		}
+		if warning := estimator.ConditionWarning(condition); warning != nil {
+			s.notef("warning: %v", warning)
+		}
 		return m, c.crossValidate(f, m.Kind, func(d estimator.Data) (*model.Model, error) {
 			m, _, err := f.Ridge(s.ctx, d, c.Lambda, c.Intercept)
 			return m, err

@@ -7,30 +7,6 @@ import (
 	"strings"
 )
 
-// An Option is something that a caller can set, with a value if a message
-// suggests one. Its name is the library's, as in Option{Name: "Dim"}; a front
-// end has other words for it, such as a flag.
-type Option struct{ Name, Value string }
-
-// The options that more than one stage advises.
-var (
-	Param   = Option{Name: "Param"}
-	Dim     = Option{Name: "Dim"}
-	Degree  = Option{Name: "Degree"}
-	Fourier = Option{Name: "Fourier"}
-	Nystrom = Option{Name: "Nystrom"}
-)
-
-// Is returns the option with a value.
-func (o Option) Is(value string) Option { return Option{o.Name, value} }
-
-func (o Option) String() string {
-	if o.Value != "" {
-		return "the option " + o.Name + "(" + o.Value + ")"
-	}
-	return "the option " + o.Name
-}
-
 // advice is an error that keeps its format and arguments, to be worded again.
 type advice struct {
 	error

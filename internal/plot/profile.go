@@ -19,6 +19,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/expand"
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // A Profile is k(x, y) for a fixed y, as x moves through y along the first coordinate.
@@ -69,7 +70,7 @@ func NewProfile(p *ast.Program, y []float64, from, to *float64) (*Profile, error
 	}
 	lo, hi = *cmp.Or(from, &lo), *cmp.Or(to, &hi)
 	if !(lo < hi) || math.IsInf(hi-lo, 0) {
-		return nil, fmt.Errorf("cannot draw from %v to %v; --from must be below --to", lo, hi)
+		return nil, fault.Errorf("cannot draw from %v to %v; %v must be below %v", lo, hi, fault.From, fault.To)
 	}
 	f := &Profile{program: p, y: y, positions: floats.Span(make([]float64, profilePoints), lo, hi)}
 	return f, f.add("kernel", func(x []float64) (float64, error) { return k.Eval(x, y) })
@@ -106,7 +107,7 @@ func (f *Profile) add(name string, value func(x []float64) (float64, error)) err
 		}
 	}
 	if len(faults) == len(values) {
-		return fmt.Errorf("the %s has no value anywhere in the range, which --y, --from and --to set: %w", name, faults[0])
+		return fault.Errorf("the %s has no value anywhere in the range, which %v, %v and %v set: %w", name, fault.Y, fault.From, fault.To, faults[0])
 	}
 	f.curves = append(f.curves, curve{name, values})
 	return nil

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // A heading describes the columns that a file offers.
@@ -34,7 +36,7 @@ type selection struct {
 	automatic bool // the user did not name the columns, so must hear of those left out
 }
 
-// choose applies --columns and --label, and matches a model or a first file.
+// choose applies Options.Columns and Label, and matches a model or a first file.
 func (h *heading) choose(req request, d *Data) (selection, error) {
 	s := selection{columns: h.numeric, automatic: req.Columns == ""}
 	var err error
@@ -82,7 +84,7 @@ func (h *heading) chooseLabel(req request) (int, error) {
 		return -1, nil // only the first file's labels are needed
 	}
 	if err != nil {
-		return -1, fmt.Errorf("--label: %w", err)
+		return -1, fault.Errorf("%v: %w", fault.Label, err)
 	}
 	return at, nil
 }
@@ -141,20 +143,20 @@ func (h *heading) position(item string) (int, error) {
 	return 0, fmt.Errorf("there is no column %q; the columns are %s", item, h.list(span(0, h.width)))
 }
 
-// parseColumns reads --columns. A name that holds a comma goes in double quotes.
-func (h *heading) parseColumns(flag string) ([]int, error) {
-	if at := h.find([]string{flag})[0]; at >= 0 {
+// parseColumns reads Options.Columns. A name that holds a comma goes in double quotes.
+func (h *heading) parseColumns(option string) ([]int, error) {
+	if at := h.find([]string{option})[0]; at >= 0 {
 		return []int{at}, nil
 	}
-	items, open := splitCells(nil, []byte(flag), ',')
+	items, open := splitCells(nil, []byte(option), ',')
 	if open {
-		return nil, errors.New("--columns: a quote is opened and not closed")
+		return nil, fault.Errorf("%v: a quote is opened and not closed", fault.Columns)
 	}
 	var columns []int
 	for _, item := range items {
 		positions, err := h.parseItem(string(item.text))
 		if err != nil {
-			return nil, fmt.Errorf("--columns: %w", err)
+			return nil, fault.Errorf("%v: %w", fault.Columns, err)
 		}
 		columns = append(columns, positions...)
 	}

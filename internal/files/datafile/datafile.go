@@ -3,7 +3,7 @@
 //
 // A file's kind is told from its content: a table, NumPy's .npy or LIBSVM's
 // sparse rows, each of them plain or gzipped. Whatever is left out is named in
-// a note, and whatever is ambiguous is an error that names the flag that
+// a note, and whatever is ambiguous is an error that names the option that
 // settles it. Files are streamed: only the numbers are held.
 package datafile
 
@@ -15,6 +15,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // Header says whether a table's first row holds the names of its columns.
@@ -27,7 +29,7 @@ const (
 	NoHeader
 )
 
-// Options are the user's flags, as typed. The zero value detects everything.
+// Options are the user's choices, as typed. The zero value detects everything.
 type Options struct {
 	Columns     string // names, positions from 0 and ranges, with commas between
 	Label       string // the name or position of the column of labels
@@ -62,8 +64,8 @@ type Data struct {
 	// are spelled for strconv.ParseFloat. Only ReadLike leaves one empty.
 	Labels []string
 
-	Dropped []int    // the rows left out for a missing value, counted from 0 among all rows
-	Notes   []string // what the user should be told
+	Dropped []int   // the rows left out for a missing value, counted from 0 among all rows
+	Notes   []error // what the user should be told
 
 	places       places
 	guessedNames bool        // Names came from a comment
@@ -74,7 +76,7 @@ type Data struct {
 func (d *Data) Where(i int) string { return d.Name + " " + d.places.of(i) }
 
 func (d *Data) notef(format string, args ...any) {
-	d.Notes = append(d.Notes, d.Name+": "+fmt.Sprintf(format, args...))
+	d.Notes = append(d.Notes, fmt.Errorf("%s: %w", d.Name, fault.Errorf(format, args...)))
 }
 
 // Read reads the file at path, or standard input for "-".
@@ -134,8 +136,8 @@ func ReadPair(ctx context.Context, pathX, pathY string, opts Options) (x, y *Dat
 		return nil, nil, err
 	}
 	if x.Width != y.Width {
-		return nil, nil, fmt.Errorf("%s has %s but %s has %d; points need the same number, so choose them with --columns",
-			x.Name, count(x.Width, "column"), y.Name, y.Width)
+		return nil, nil, fault.Errorf("%s has %s but %s has %d; points need the same number, so choose them with %v",
+			x.Name, count(x.Width, "column"), y.Name, y.Width, fault.Columns)
 	}
 	return x, y, nil
 }

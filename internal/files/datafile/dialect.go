@@ -2,9 +2,10 @@ package datafile
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // delimiters are those that are detected. An earlier one wins a tie.
@@ -17,8 +18,8 @@ const (
 	maxVoteBytes = 4096
 )
 
-func parseDelimiter(flag string) (byte, error) {
-	switch strings.ToLower(flag) {
+func parseDelimiter(option string) (byte, error) {
+	switch strings.ToLower(option) {
 	case "":
 		return 0, nil
 	case "comma":
@@ -30,14 +31,14 @@ func parseDelimiter(flag string) (byte, error) {
 	case "space", "spaces":
 		return spaces, nil
 	}
-	if len(flag) != 1 || strings.ContainsAny(flag, "0123456789.+-eE\"\r\n") {
-		return 0, fmt.Errorf("--delimiter %q is not comma, semicolon, tab, space or one character that no number holds", flag)
+	if len(option) != 1 || strings.ContainsAny(option, "0123456789.+-eE\"\r\n") {
+		return 0, fault.Errorf("%v %q is not comma, semicolon, tab, space or one character that no number holds", fault.Delimiter, option)
 	}
-	return flag[0], nil
+	return option[0], nil
 }
 
-func parseDecimal(flag string) (byte, error) {
-	switch strings.ToLower(flag) {
+func parseDecimal(option string) (byte, error) {
+	switch strings.ToLower(option) {
 	case "":
 		return 0, nil
 	case ".", "point", "dot":
@@ -45,7 +46,7 @@ func parseDecimal(flag string) (byte, error) {
 	case ",", "comma":
 		return ',', nil
 	}
-	return 0, fmt.Errorf("--decimal %q is not point or comma", flag)
+	return 0, fault.Errorf("%v %q is not point or comma", fault.Decimal, option)
 }
 
 // declaredDelimiter reads the first line "sep=;" by which Excel is told one.

@@ -2,13 +2,14 @@ package datafile
 
 import (
 	"bytes"
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // The checks in this file catch tables that read without a fault, but perhaps
@@ -22,11 +23,11 @@ func (s *survey) checkFirstRow(d *Data) error {
 	}
 	first, second := s.records[s.body], s.records[s.body+1]
 	if s.isYears(first) && !slices.ContainsFunc(second.cells, func(c cell) bool { return isYear(c.text) }) {
-		return fmt.Errorf("line %d may be a header of years; say so with --header, or give --no-header", first.line)
+		return fault.Errorf("line %d may be a header of years; say so with %v, or give %v", first.line, fault.Header, fault.NoHeader)
 	}
 	if s.width > 1 && first.fits(s.width) && countsFrom(0, first.cells[:s.width]) && len(s.records) > 3 &&
 		!slices.ContainsFunc(second.cells, func(c cell) bool { return isDigits(c.text) }) {
-		d.notef("line %d is read as a point, though it counts from 0 as the column names of pandas do; give --header if it is not one", first.line)
+		d.notef("line %d is read as a point, though it counts from 0 as the column names of pandas do; give %v if it is not one", first.line, fault.Header)
 	}
 	return nil
 }
@@ -64,7 +65,7 @@ func (s *survey) checkCommas() error {
 	}
 	for _, r := range s.records[s.body:] {
 		if whole, rest := r.cells[0].text, r.cells[1].text; string(whole) == "-0" || len(rest) > 1 && rest[0] == '0' {
-			return fmt.Errorf("line %d: %s,%s may be one number or two; give --decimal comma or --delimiter comma", r.line, whole, rest)
+			return fault.Errorf("line %d: %s,%s may be one number or two; give %v or %v", r.line, whole, rest, fault.Decimal.Is("comma"), fault.Delimiter.Is("comma"))
 		}
 	}
 	return nil

@@ -1,12 +1,13 @@
 package datafile
 
 import (
-	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // A Format is a way to write a matrix.
@@ -31,12 +32,12 @@ func ChooseFormat(name, path string) (Format, error) {
 	if name != "" {
 		format, ok := formatNames[strings.ToLower(name)]
 		if !ok {
-			return 0, fmt.Errorf("--format %q is not csv, tsv, npy or libsvm", name)
+			return 0, fault.Errorf("%v %q is not csv, tsv, npy or libsvm", fault.Format, name)
 		}
 		return format, nil
 	}
 	if slices.Contains(unwritten, extension(path)) {
-		return 0, fmt.Errorf("cannot write %s: matrices are written as .csv, .tsv, .npy or .libsvm; use one of those, or give --format", path)
+		return 0, fault.Errorf("cannot write %s: matrices are written as .csv, .tsv, .npy or .libsvm; use one of those, or give %v", path, fault.Format)
 	}
 	return formatNames[extension(path)], nil
 }

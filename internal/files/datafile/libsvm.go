@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // One large index in a small file asks for a huge matrix. These limits refuse
@@ -97,7 +99,7 @@ func (d *Data) readLIBSVM(lines *lines, req request) error {
 		return err
 	}
 	if req.Label != "" {
-		d.notef("--label is ignored, since a LIBSVM file has labels of its own")
+		d.notef("%v is ignored, since a LIBSVM file has labels of its own", fault.Label)
 	}
 	return d.setSparseLabels(labels.slice(), req)
 }
@@ -155,7 +157,7 @@ func (r *sparseRowBuffer) parse(line []byte, dropMissing bool) (complete bool, e
 			return false, fmt.Errorf("index %s makes the file too wide to hold as a dense matrix", shorten(string(name)))
 		}
 		if err != nil || len(text) == 0 {
-			return false, fmt.Errorf("%q is not LIBSVM's index:value; if the file is a table, give --delimiter", shorten(cleanText(token.text)))
+			return false, fault.Errorf("%q is not LIBSVM's index:value; if the file is a table, give %v", shorten(cleanText(token.text)), fault.Delimiter)
 		}
 		value, kind := plainNotation.parse(text)
 		switch {
@@ -271,12 +273,12 @@ func (d *Data) pickSparse(req request, width int) (picked []int, _ int, err erro
 	switch {
 	case like == nil:
 	case len(picked) > 0 && len(picked) != like.Width:
-		return nil, 0, fmt.Errorf("the model takes %s, but --columns gives %d", count(like.Width, "column"), len(picked))
+		return nil, 0, fault.Errorf("the model takes %s, but %v gives %d", count(like.Width, "column"), fault.Columns, len(picked))
 	case len(picked) > 0:
 	case width > like.Width && !like.MayWiden:
 		high := d.sparse.highest
-		return nil, 0, fmt.Errorf("line %d has index %d, which is beyond the model's %s; --columns :%d leaves the rest out",
-			high.line, high.index, count(like.Width, "column"), like.Width)
+		return nil, 0, fault.Errorf("line %d has index %d, which is beyond the model's %s; %v leaves the rest out",
+			high.line, high.index, count(like.Width, "column"), fault.Columns.Is(fmt.Sprint(":", like.Width)))
 	default:
 		return nil, max(width, like.Width), nil
 	}

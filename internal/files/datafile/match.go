@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // lookUp finds the wanted names among the columns, and lists those that it cannot.
@@ -29,14 +31,14 @@ func (h *heading) matchFile(s *selection, first *Data, d *Data) error {
 	positions, lacking := h.lookUp(first.Names, s)
 	switch extra := without(s.columns, positions...); {
 	case len(lacking) == 0 && len(extra) > 0 && s.automatic:
-		return fmt.Errorf("it has %s of numbers, but %s has %d and lacks %s; choose the same ones with --columns",
-			count(len(s.columns), "column"), first.Name, first.Width, h.list(extra))
+		return fault.Errorf("it has %s of numbers, but %s has %d and lacks %s; choose the same ones with %v",
+			count(len(s.columns), "column"), first.Name, first.Width, h.list(extra), fault.Columns)
 	case len(lacking) == 0:
 		s.columns = positions
 	case h.guessed, first.guessedNames:
 	case len(lacking) < first.Width && s.automatic:
-		return fmt.Errorf("it has no single column named %s, as %s has; choose columns with --columns, by position if their names differ",
-			listSome(lacking, quoteOdd), first.Name)
+		return fault.Errorf("it has no single column named %s, as %s has; choose columns with %v, by position if their names differ",
+			listSome(lacking, quoteOdd), first.Name, fault.Columns)
 	default:
 		d.notef("its columns have other names than those of %s, so they are matched by position", first.Name)
 	}
@@ -57,16 +59,16 @@ func (h *heading) matchModel(s *selection, req request, d *Data) error {
 			s.columns, s.automatic = positions, false
 			return nil
 		case s.automatic && !h.guessed:
-			return fmt.Errorf("the model needs one column each named %s, but the columns are %s; if they have other names here, give them in the model's order with --columns",
-				listSome(lacking, quoteOdd), h.list(span(0, h.width)))
+			return fault.Errorf("the model needs one column each named %s, but the columns are %s; if they have other names here, give them in the model's order with %v",
+				listSome(lacking, quoteOdd), h.list(span(0, h.width)), fault.Columns)
 		}
 	}
 	if s.automatic {
 		h.pickAsBefore(s, like)
 	}
 	if len(s.columns) != like.Width {
-		return fmt.Errorf("the model takes %s, but the file has %d; choose them with --columns, or name a column of labels with --label",
-			count(like.Width, "column"), len(s.columns))
+		return fault.Errorf("the model takes %s, but the file has %d; choose them with %v, or name a column of labels with %v",
+			count(like.Width, "column"), len(s.columns), fault.Columns, fault.Label)
 	}
 	return nil
 }

@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // A kind is what a cell holds.
@@ -242,17 +244,17 @@ func (n notation) notANumber(cell []byte) error {
 	}
 	switch point, comma := readings(cell); {
 	case point && comma:
-		return fmt.Errorf("%q may have a decimal mark or a mark between thousands; say which with --decimal point or --decimal comma", text)
+		return fault.Errorf("%q may have a decimal mark or a mark between thousands; say which with %v or %v", text, fault.Decimal.Is("point"), fault.Decimal.Is("comma"))
 	case comma && n.decimal == '.':
-		return fmt.Errorf("%q has a decimal comma, but the file is read with decimal points; write all numbers one way, and name it with --decimal", text)
+		return fault.Errorf("%q has a decimal comma, but the file is read with decimal points; write all numbers one way, and name it with %v", text, fault.Decimal)
 	case point && n.decimal == ',':
-		return fmt.Errorf("%q has a decimal point, but the file is read with decimal commas; write all numbers one way, and name it with --decimal", text)
+		return fault.Errorf("%q has a decimal point, but the file is read with decimal commas; write all numbers one way, and name it with %v", text, fault.Decimal)
 	case point || comma:
-		return fmt.Errorf("%q has marks between thousands; allow them by naming the decimal mark with --decimal", text)
+		return fault.Errorf("%q has marks between thousands; allow them by naming the decimal mark with %v", text, fault.Decimal)
 	case isDressed(cell):
-		return fmt.Errorf("%q is not a plain number; save it without units or formatting, or choose other columns with --columns", text)
+		return fault.Errorf("%q is not a plain number; save it without units or formatting, or choose other columns with %v", text, fault.Columns)
 	}
-	return fmt.Errorf("%q is not a number; correct it, or choose other columns with --columns", text)
+	return fault.Errorf("%q is not a number; correct it, or choose other columns with %v", text, fault.Columns)
 }
 
 // shorten keeps a runaway cell from flooding a message.

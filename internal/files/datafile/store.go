@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // maxBlock is the length at which a pile's blocks stop doubling.
@@ -71,7 +73,7 @@ func (d *Data) countRows() error {
 	case kept+dropped == 0:
 		return errNoRows
 	case kept == 0:
-		return errors.New("every row has a missing value; choose other columns with --columns")
+		return fault.Errorf("every row has a missing value; choose other columns with %v", fault.Columns)
 	case dropped > 0:
 		d.notef("dropped %d of %d rows for missing values", dropped, kept+dropped)
 	}
@@ -85,5 +87,5 @@ func missingValue(text string) error {
 	if text != "" {
 		text = " (" + text + ")"
 	}
-	return fmt.Errorf("the value is missing%s; --drop-missing leaves such rows out", text)
+	return fault.Errorf("the value is missing%s; %v leaves such rows out", text, fault.DropMissing)
 }

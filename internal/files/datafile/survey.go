@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // A survey finds the parts of a table in its first records: titles, then a
@@ -79,8 +81,8 @@ func (s *survey) noNumbers() error {
 	if len(last.cells) > 1 || countDigits(last.cells[0].text) == 0 {
 		return errNoRows
 	}
-	return fmt.Errorf("%w: line %d starts with %q; if its cells were not split rightly, give --delimiter",
-		errNoRows, last.line, shorten(last.texts()[0]))
+	return fault.Errorf("%w: line %d starts with %q; if its cells were not split rightly, give %v",
+		errNoRows, last.line, shorten(last.texts()[0]), fault.Delimiter)
 }
 
 // usualWidth is the commonest number of cells in the records that hold a
@@ -167,10 +169,11 @@ func (s *survey) skipTitles(clean int) error {
 	switch {
 	case title.line+1 != row.line, s.delimiter == spaces, title.hasNumber():
 	case len(title.cells) == 1 && s.mayBeDecimalCommas():
-		return fmt.Errorf("line %d has one name, but the rows have 2 cells; give --decimal comma if they are single numbers, or --no-header if the line is a title", title.line)
+		return fault.Errorf("line %d has one name, but the rows have 2 cells; give %v if they are single numbers, or %v if the line is a title",
+			title.line, fault.Decimal.Is("comma"), fault.NoHeader)
 	case title.filled() > 1 && !s.isProse(title, row):
-		return fmt.Errorf("the header on line %d has %s, but line %d has %s; correct it, or give --no-header to skip it and choose --columns by position",
-			title.line, count(title.filled(), "name"), row.line, count(s.width, "cell"))
+		return fault.Errorf("the header on line %d has %s, but line %d has %s; correct it, or give %v to skip it and choose %v by position",
+			title.line, count(title.filled(), "name"), row.line, count(s.width, "cell"), fault.NoHeader, fault.Columns)
 	}
 	return nil
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // A table is a text file of rows and columns that is being read.
@@ -164,7 +166,7 @@ func (t *table) planColumns(body []record) (err error) {
 	if t.index && t.label != 0 {
 		t.notef("left out the unnamed first column of row numbers")
 	} else if t.names != nil && t.names[0] == "" && t.columns[0] == 0 {
-		t.notef("the first column has no name but holds no row numbers, so it is used; --columns 1: leaves it out")
+		t.notef("the first column has no name but holds no row numbers, so it is used; %v leaves it out", fault.Columns.Is("1:"))
 	}
 	return nil
 }
@@ -180,7 +182,7 @@ func (t *table) planNotation(body []record, decimal byte) {
 	}
 	var doubt []byte
 	if t.notation, doubt = detectNotation(body, columns, t.delimiter); doubt != nil {
-		t.notef("the mark in %s is read as a decimal mark; --decimal says otherwise", doubt)
+		t.notef("the mark in %s is read as a decimal mark; %v says otherwise", doubt, fault.Decimal)
 	}
 }
 
@@ -280,7 +282,7 @@ func (t *table) notANumber(r record, column int) error {
 	switch {
 	case r.line != t.firstLine, isNumeric(text):
 	case t.header == nil && t.request.Header == DetectHeader:
-		return fmt.Errorf("%w; if the line holds the names of the columns, give --header", err)
+		return fault.Errorf("%w; if the line holds the names of the columns, give %v", err, fault.Header)
 	case !r.hasNumber():
 		return fmt.Errorf("%w; if the line holds units or a second header, start it with #", err)
 	}
@@ -292,17 +294,18 @@ func (t *table) at(line, column int, err error) error {
 }
 
 func (t *table) ragged(r record) error {
-	cells, advice := len(r.cells), ""
+	cells := len(r.cells)
 	if cells > t.width {
 		cells = r.filled()
 	}
+	err := fmt.Errorf("line %d has %s, but the table has %s", r.line, count(cells, "cell"), count(t.width, "column"))
 	switch {
 	case !r.hasNumber():
-		advice = fmt.Sprintf("; if %q is a remark, start its line with #", shorten(r.texts()[0]))
+		return fmt.Errorf("%w; if %q is a remark, start its line with #", err, shorten(r.texts()[0]))
 	case t.delimiter == ',' && max(cells, t.width) == 2 && t.request.Decimal == "":
-		advice = "; if this is one column with decimal commas, give --decimal comma"
+		return fault.Errorf("%w; if this is one column with decimal commas, give %v", err, fault.Decimal.Is("comma"))
 	}
-	return fmt.Errorf("line %d has %s, but the table has %s%s", r.line, count(cells, "cell"), count(t.width, "column"), advice)
+	return err
 }
 
 // finish checks what only the whole file shows, and builds the matrix.
@@ -315,7 +318,7 @@ func (t *table) finish() error {
 		case w.words > 0:
 			return t.at(w.line, w.at, t.notation.notANumber(w.text))
 		default:
-			return fmt.Errorf("column %s is empty until line %d; choose columns with --columns, and give --drop-missing if it is one of them", t.describe(w.at), w.line)
+			return fault.Errorf("column %s is empty until line %d; choose columns with %v, and give %v if it is one of them", t.describe(w.at), w.line, fault.Columns, fault.DropMissing)
 		}
 	}
 	if len(leftOut) > 0 {

@@ -47,7 +47,7 @@ func (want outcome) check(t *testing.T, d *Data, err error) {
 	case err != nil:
 	case show(d) != want.matrix:
 		t.Errorf("got %q with notes %q, want %+v", show(d), d.Notes, want)
-	case !strings.Contains(strings.Join(d.Notes, "\n"), want.says), want.says == "" && len(d.Notes) > 0:
+	case !strings.Contains(fmt.Sprint(d.Notes), want.says), want.says == "" && len(d.Notes) > 0:
 		t.Errorf("got the notes %q, want %q", d.Notes, want.says)
 	}
 }
@@ -141,7 +141,7 @@ var ordinaryTables = []readCase{
 	{"pandas index", ",a,b,c\n7,1.5,2,-3\n1,0.25,0,4\n", none, named, "row numbers"},
 	{"pandas index, saved twice", "Unnamed: 0,a\n0,5\n", none, "5 named a", "row numbers"},
 	{"pandas with no names", ",0,1,2\n0,1.5,2,-3\n1,0.25,0,4\n", none, plain + " named 0|1|2", "row numbers"},
-	{"pandas with no names or index", "0,1\n.5,.5\n.5,.5\n.5,.5\n", none, "0 1; 0.5 0.5; 0.5 0.5; 0.5 0.5", "--header"},
+	{"pandas with no names or index", "0,1\n.5,.5\n.5,.5\n.5,.5\n", none, "0 1; 0.5 0.5; 0.5 0.5; 0.5 0.5", "option Header"},
 	{"write.csv", "\"\",\"a\",\"b\",\"c\"\n\"1\",1.5,2,-3\n\"2\",0.25,0,4\n", none, named, "row numbers"},
 	{"write.table", "\"a\" \"b\" \"c\"\n\"1\" 1.5 2 -3\n\"2\" 0.25 0 4\n", none, named, "row numbers"},
 	{"write.table without quotes", "a b c\n1 1.5 2 -3\n2 0.25 0 4\n", none, named, "row numbers"},
@@ -185,7 +185,7 @@ var faultyTables = []readCase{
 	{"numbers far down", strings.Repeat("1,,2\n", sampleLines) + "3,4,5\n", none, "", "column 1 is empty until line 10001"},
 	{"Go's spellings", "1,2\n0x10,1_000\n", none, "", `"0x10" is not a number`},
 	{"infinite", "1,2\n1e999,3\n", none, "", `"1e999" is not a finite number`},
-	{"missing", "date,co2\n1,2\n\n3,\n", none, "", "line 4, column 1 (co2): the value is missing; --drop-missing"},
+	{"missing", "date,co2\n1,2\n\n3,\n", none, "", "line 4, column 1 (co2): the value is missing; the option DropMissing"},
 	{"missing in the first row", "1,\n3,4\n", none, "", "line 1, column 1: the value is missing"},
 	{"all dropped", "1,NA\nNA,2\n", dropMissing, "", "every row has a missing value"},
 	{"a word is not missing", "1,2\nNA,x\n3,4\n", dropMissing, "", `"x" is not a number`},
@@ -199,12 +199,12 @@ var faultyTables = []readCase{
 	{"currency", "a,b\n1,$2.50\n2,$3\n", none, "", `"$2.50" is not a plain number`},
 	{"a printed array", "[[1 2 3]\n [4 5 6]]\n", none, "", `"[[1" is not a plain number`},
 	{"percentages", "a,b\n1,12%\n2,3 %\n", none, "", `"12%" is not a plain number`},
-	{"thousands or decimals", "\"1,234\",1\n", none, "", "--decimal"},
+	{"thousands or decimals", "\"1,234\",1\n", none, "", "option Decimal"},
 	{"both decimal marks", "1,5;2.5\n1,5;2\n", none, "", `"2.5" has a decimal point`},
-	{"one name over decimal commas", "a\n1,5\n2,25\n", none, "", "--decimal comma"},
+	{"one name over decimal commas", "a\n1,5\n2,25\n", none, "", "option Decimal(comma)"},
 	{"one column or two", "1,5\n2,05\n", none, "", "2,05 may be one number or two"},
-	{"some decimal commas", "1,5\n2\n", none, "", "--decimal comma"},
-	{"years", "land,2019,2020\nPeru,1.5,2\n", none, "", "--header"},
+	{"some decimal commas", "1,5\n2\n", none, "", "option Decimal(comma)"},
+	{"years", "land,2019,2020\nPeru,1.5,2\n", none, "", "option Header"},
 	{"--no-header", "a,b\n1,2\n", Options{Header: NoHeader}, "", `"a" is not a number`},
 	{"open quote", "1,a\n2,\"b\n3,c\n", none, "", "line 2: a quote is opened"},
 	{"stray quotes", "1,\"a\n2,b\n3,\"c\n4,d\n", none, "", "line 1: a quote is opened"},
@@ -217,8 +217,8 @@ var faultyTables = []readCase{
 	{"empty range", "1,2\n", Options{Columns: "1:1"}, "", "holds no column"},
 	{"text by name", "a,k\n1,cat\n", Options{Columns: "k"}, "", `"cat" is not a number`},
 	{"only a label", "1\n", Options{Label: "0"}, "", "no column of numbers is left"},
-	{"bad delimiter", "1\n", Options{Delimiter: "ab"}, "", "--delimiter"},
-	{"bad decimal", "1\n", Options{Decimal: ";"}, "", "--decimal"},
+	{"bad delimiter", "1\n", Options{Delimiter: "ab"}, "", "option Delimiter"},
+	{"bad decimal", "1\n", Options{Decimal: ";"}, "", "option Decimal"},
 }
 
 func TestOrdinaryTables(t *testing.T) { runReadCases(t, ordinaryTables) }

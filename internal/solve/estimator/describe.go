@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
@@ -64,26 +65,26 @@ const describedPairs = 10
 
 // DescribeSVM gives the support vectors and margins and, for the linear kernel,
 // the hyperplanes.
-func DescribeSVM(m *model.Model, p *ast.Program, duels []Duel) []string {
+func DescribeSVM(m *model.Model, p *ast.Program, binaries []OneVsOne) []string {
 	var counts []string
 	for _, class := range m.ClassOrder() {
 		counts = append(counts, fmt.Sprintf("%d of class %s", m.Counts[class], shown(m.Classes[class])))
 	}
 	lines := []string{fmt.Sprintf("%d support vectors: %s", m.Points.Rows, strings.Join(counts, ", "))}
 	lines = append(lines, lookAlikes(m.Classes)...)
-	if len(duels) > describedPairs {
-		narrowest := slices.MinFunc(duels, func(a, b Duel) int { return cmp.Compare(a.Margin, b.Margin) })
+	if len(binaries) > describedPairs {
+		narrowest := slices.MinFunc(binaries, func(a, b OneVsOne) int { return cmp.Compare(a.Margin, b.Margin) })
 		return append(lines, fmt.Sprintf("%d pairs of classes; the narrowest is %s against %s: %s",
-			len(duels), shown(m.Classes[narrowest.A]), shown(m.Classes[narrowest.B]), describeMargin(narrowest.Margin)))
+			len(binaries), shown(m.Classes[narrowest.A]), shown(m.Classes[narrowest.B]), describeMargin(narrowest.Margin)))
 	}
 	linear := algebra.Equal(p, p.Body(), ast.New(ast.OpDot, term.X, term.Y))
 	for _, pair := range m.Pairs() {
-		duel := duels[slices.IndexFunc(duels, func(d Duel) bool { return d.A == pair.A && d.B == pair.B })]
+		binary := binaries[slices.IndexFunc(binaries, func(d OneVsOne) bool { return d.A == pair.A && d.B == pair.B })]
 		first, last := shown(m.Classes[pair.B]), shown(m.Classes[pair.A])
 		if pair.Sign < 0 {
 			first, last = last, first
 		}
-		lines = append(lines, fmt.Sprintf("%s against %s: %s", first, last, describeMargin(duel.Margin)))
+		lines = append(lines, fmt.Sprintf("%s against %s: %s", first, last, describeMargin(binary.Margin)))
 		if linear {
 			w, b := hyperplane(m, pair)
 			// Far from the origin b cancels most of dot(w, x), so both need more digits.
@@ -118,15 +119,12 @@ func describeMargin(margin float64) string {
 // shakyCondition leaves about four good digits in the weights.
 const shakyCondition = 1e12
 
-// DescribeRidge gives the intercept, and warns of a system that is nearly singular.
-func DescribeRidge(m *model.Model, condition float64) (lines []string) {
-	if b := m.Intercepts[0]; b != 0 {
-		lines = append(lines, fmt.Sprintf("intercept b = %.6g", b))
+// ConditionWarning returns a warning about a ridge system that is nearly singular, or nil.
+func ConditionWarning(condition float64) error {
+	if condition <= shakyCondition {
+		return nil
 	}
-	if condition > shakyCondition {
-		lines = append(lines, fmt.Sprintf("warning: the system's condition number is %.0e, so the weights have few correct digits; raise --lambda or try --standardize", condition))
-	}
-	return lines
+	return fault.Errorf("the system's condition number is %.0e, so the weights have few correct digits; raise %v or try %v", condition, fault.Lambda, fault.Standardize)
 }
 
 const listedShares = 10

@@ -1,4 +1,4 @@
-// Package estimator fits kernel machines to data and predicts with them.
+// Package estimator fits kernel models to data and predicts with them.
 package estimator
 
 import (
@@ -92,7 +92,7 @@ func Gram(ctx context.Context, p *ast.Program, x, y Data) (*mat.Dense, error) {
 	return &k, locate(kernel.Gram(ctx, &k, x.X, y.X), x.Where, y.Where)
 }
 
-// A Trainer fits machines with one kernel.
+// A Trainer fits models with one kernel.
 type Trainer struct {
 	Program     *ast.Program // with every parameter bound
 	kernel      *eval.Kernel

@@ -2,13 +2,13 @@ package estimator
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
 )
 
@@ -24,7 +24,7 @@ type Variances struct {
 func (t *Trainer) PCA(ctx context.Context, d Data, components int) (*model.Model, Variances, error) {
 	n := d.Len()
 	if components > n {
-		return nil, Variances{}, fmt.Errorf("--components is %d, but the data has only %d rows", components, n)
+		return nil, Variances{}, fault.Errorf("%v is %d, but the data has only %d rows", fault.Components, components, n)
 	}
 	m, d := t.begin(model.PCA, d)
 	var diagonal, means mat.VecDense

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
 )
 
@@ -45,7 +46,8 @@ func (t *Trainer) Ridge(ctx context.Context, d Data, lambda float64, intercept b
 		return nil, 0, err
 	}
 	if condition == 0 || condition > 1/epsilon {
-		return nil, 0, fmt.Errorf("the matrix K + %v·I is not positive definite to within rounding, so it has no Cholesky factor; raise --lambda, try --standardize, or see if kexpr check refutes the kernel", lambda)
+		return nil, 0, fault.Errorf("the matrix K + %v·I is not positive definite to within rounding, so it has no Cholesky factor; raise %v, try %v, or see if kexpr check refutes the kernel",
+			lambda, fault.Lambda, fault.Standardize)
 	}
 	m.Intercepts = model.Numbers{0}
 	if intercept {

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
 )
 
@@ -78,7 +79,7 @@ func (s *Score) String() string {
 // class evenly.
 func CrossValidate(ctx context.Context, d Data, folds int, stratified bool, fit func(Data) (*model.Model, error)) (*Score, error) {
 	if folds < 2 || folds > d.Len() {
-		return nil, fmt.Errorf("--folds is %d, but it must be from 2 to the number of rows, %d", folds, d.Len())
+		return nil, fault.Errorf("%v is %d, but it must be from 2 to the number of rows, %d", fault.Folds, folds, d.Len())
 	}
 	order := rand.New(rand.NewPCG(1, 1)).Perm(d.Len())
 	if stratified {

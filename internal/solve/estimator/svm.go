@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/solve/smo"
@@ -22,15 +23,15 @@ import (
 // measurements or of identifiers, taken for labels.
 const maxClasses = 1000
 
-// A Duel is the training of one class against another.
-type Duel struct {
+// A OneVsOne is the binary classifier of a pair of classes.
+type OneVsOne struct {
 	A, B int   // indices of the model's classes, A < B
 	rows []int // A's, then B's
 	*smo.Solution
 }
 
 // SVM fits a support vector classifier, one class against one.
-func (t *Trainer) SVM(ctx context.Context, d Data, settings smo.Settings) (*model.Model, []Duel, error) {
+func (t *Trainer) SVM(ctx context.Context, d Data, settings smo.Settings) (*model.Model, []OneVsOne, error) {
 	m, d := t.begin(model.Classifier, d)
 	var members [][]int
 	switch m.Classes, members = Classes(d.Labels); {
@@ -39,32 +40,32 @@ func (t *Trainer) SVM(ctx context.Context, d Data, settings smo.Settings) (*mode
 	case len(members) > maxClasses:
 		return nil, nil, fmt.Errorf("the labels make %d classes, and the limit is %d; to predict a quantity, use fit ridge", len(members), maxClasses)
 	}
-	var duels []Duel
+	var binaries []OneVsOne
 	for a := range members {
 		for b := a + 1; b < len(members); b++ {
-			duels = append(duels, Duel{A: a, B: b})
+			binaries = append(binaries, OneVsOne{A: a, B: b})
 		}
 	}
-	threads := min(runtime.GOMAXPROCS(0), len(duels))
+	threads := min(runtime.GOMAXPROCS(0), len(binaries))
 	settings.CacheBytes /= threads
-	faults := make([]error, len(duels))
+	faults := make([]error, len(binaries))
 	var failed atomic.Bool
-	rt.Parallel(len(duels), threads, func(i int) {
-		if duel := &duels[i]; !failed.Load() {
-			duel.rows = slices.Concat(members[duel.A], members[duel.B])
-			if duel.Solution, faults[i] = t.separate(ctx, d.Subset(duel.rows), len(members[duel.A]), settings); faults[i] != nil {
+	rt.Parallel(len(binaries), threads, func(i int) {
+		if binary := &binaries[i]; !failed.Load() {
+			binary.rows = slices.Concat(members[binary.A], members[binary.B])
+			if binary.Solution, faults[i] = t.separate(ctx, d.Subset(binary.rows), len(members[binary.A]), settings); faults[i] != nil {
 				failed.Store(true)
 			}
 		}
 	})
 	if err := cmp.Or(faults...); err != nil {
 		if _, stalled := errors.AsType[*smo.StalledError](err); stalled {
-			err = fmt.Errorf("%w; try --standardize, a smaller --c or a larger --gap", err)
+			err = fault.Errorf("%w; try %v, a smaller %v or a larger %v", err, fault.Standardize, fault.C, fault.Gap)
 		}
 		return nil, nil, err
 	}
-	keepSupport(m, d.X, members, duels)
-	return m, duels, nil
+	keepSupport(m, d.X, members, binaries)
+	return m, binaries, nil
 }
 
 // Classes returns the classes and the rows of each, in LIBSVM's order, which
@@ -101,21 +102,21 @@ func (t *Trainer) separate(ctx context.Context, d Data, first int, settings smo.
 	})
 }
 
-// keepSupport gives the model the points that have a weight in any duel.
-func keepSupport(m *model.Model, x *mat.Dense, members [][]int, duels []Duel) {
+// keepSupport gives the model the points that have a weight in any pair.
+func keepSupport(m *model.Model, x *mat.Dense, members [][]int, binaries []OneVsOne) {
 	weights := make([][]float64, x.RawMatrix().Rows)
-	for _, duel := range duels {
-		m.Intercepts = append(m.Intercepts, duel.Intercept)
-		for at, row := range duel.rows {
-			column := duel.A
-			if at < len(members[duel.A]) {
-				column = duel.B - 1
+	for _, binary := range binaries {
+		m.Intercepts = append(m.Intercepts, binary.Intercept)
+		for at, row := range binary.rows {
+			column := binary.A
+			if at < len(members[binary.A]) {
+				column = binary.B - 1
 			}
-			if duel.Weights[at] != 0 {
+			if binary.Weights[at] != 0 {
 				if weights[row] == nil {
 					weights[row] = make([]float64, len(members)-1)
 				}
-				weights[row][column] = duel.Weights[at]
+				weights[row][column] = binary.Weights[at]
 			}
 		}
 	}
