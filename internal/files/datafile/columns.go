@@ -205,14 +205,6 @@ func (h *heading) describe(at int) string {
 	return fmt.Sprintf("%d (%s)", at, quoteOdd(shorten(h.names[at])))
 }
 
-// quoteOdd quotes text that would garble a message.
-func quoteOdd(text string) string {
-	if quoted := strconv.Quote(text); quoted[1:len(quoted)-1] != text || text == "" {
-		return quoted
-	}
-	return text
-}
-
 func (h *heading) list(positions []int) string { return listSome(positions, h.describe) }
 
 func (h *heading) namesOf(positions []int) []string {

@@ -9,75 +9,10 @@ package datafile
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"slices"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/internal/fault"
 )
-
-// Header says whether a table's first row holds the names of its columns.
-type Header int
-
-// A header is detected unless the user says otherwise.
-const (
-	DetectHeader Header = iota
-	HasHeader
-	NoHeader
-)
-
-// Options are the user's choices, as typed. The zero value detects everything.
-type Options struct {
-	Columns     string // names, positions from 0 and ranges, with commas between
-	Label       string // the name or position of the column of labels
-	Header      Header
-	Delimiter   string // a character, or comma, semicolon, tab or space
-	Decimal     string // "." or ",", or point or comma
-	DropMissing bool
-	Stdin       io.Reader // what the path "-" reads; nil is os.Stdin
-}
-
-// A Layout says where a file's coordinates came from, so that a later file can
-// be read the same way. Only Width is required. Model files store it.
-type Layout struct {
-	Width     int      `json:"width"`
-	Names     []string `json:"names,omitempty"`      // of the coordinates, if there was a header
-	Label     string   `json:"label,omitempty"`      // the label column's name, if it had one
-	LabelAt   *int     `json:"label_at,omitempty"`   // and its position
-	Picked    []int    `json:"picked,omitempty"`     // positions of the coordinates, unless all columns in order
-	FileWidth int      `json:"file_width,omitempty"` // the number of columns that they were picked from
-	Sparse    bool     `json:"sparse,omitempty"`     // the file was in LIBSVM's format
-	Base      int      `json:"base,omitempty"`       // and this index was its first column
-	MayWiden  bool     `json:"-"`                    // LIBSVM rows may have more columns than Width
-}
-
-// Data is the content of one file.
-type Data struct {
-	Name string     // the file, as messages call it
-	X    *mat.Dense // a row a point: never empty, finite and contiguous
-	Layout
-
-	// Labels has an entry for each row of X, or is nil. Those that are numbers
-	// are spelled for strconv.ParseFloat. Only ReadLike leaves one empty.
-	Labels []string
-
-	Dropped []int   // the rows left out for a missing value, counted from 0 among all rows
-	Notes   []error // what the user should be told
-
-	places       places
-	guessedNames bool        // Names came from a comment
-	sparse       *sparseRows // stands in for X until base and width are known
-}
-
-// Where names the place in the file of row i of X, such as "x.csv line 7".
-func (d *Data) Where(i int) string { return d.Name + " " + d.places.of(i) }
-
-func (d *Data) notef(format string, args ...any) {
-	d.Notes = append(d.Notes, fmt.Errorf("%s: %w", d.Name, fault.Errorf(format, args...)))
-}
 
 // Read reads the file at path, or standard input for "-".
 func Read(ctx context.Context, path string, opts Options) (*Data, error) {
@@ -142,27 +77,6 @@ func ReadPair(ctx context.Context, pathX, pathY string, opts Options) (x, y *Dat
 	return x, y, nil
 }
 
-// check guards against a layout from a damaged model file.
-func (l Layout) check() error {
-	outside := func(at int) bool { return at < 0 || at >= l.FileWidth }
-	switch {
-	case l.Width < 1, l.Base != 0 && l.Base != 1,
-		len(l.Names) > 0 && len(l.Names) != l.Width,
-		len(l.Picked) > 0 && len(l.Picked) != l.Width,
-		slices.ContainsFunc(l.Picked, outside),
-		l.LabelAt != nil && outside(*l.LabelAt):
-		return errors.New("the model's description of its columns is damaged")
-	}
-	return nil
-}
-
-// A request is what to read from one file.
-type request struct {
-	Options
-	like  *Layout // the model that the file must fit, if any
-	first *Data   // the file that it must match, if any
-}
-
 // load returns as soon as ctx is cancelled, even if a terminal or a pipe keeps
 // the read itself waiting.
 func load(ctx context.Context, path string, req request) (*Data, error) {
@@ -205,12 +119,4 @@ func (d *Data) read(ctx context.Context, path string, req request) error {
 		return d.readLIBSVM(lines, req)
 	}
 	return d.readTable(lines, sample, src.size, req)
-}
-
-// count writes "1 row" or "2 rows".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

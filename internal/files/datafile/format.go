@@ -1,10 +1,8 @@
 package datafile
 
 import (
-	"math"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kexpr/kexpr/internal/fault"
@@ -51,27 +49,4 @@ func (f Format) delimiter() byte {
 		return '\t'
 	}
 	return ','
-}
-
-// AppendNumber appends the shortest digits that read back as value, which is a
-// float of 32 or 64 bits. Like Python, it keeps exponents for the very large
-// and the very small.
-func AppendNumber(text []byte, value float64, bits int) []byte {
-	if size := math.Abs(value); size == 0 || 1e-4 <= size && size < 1e16 {
-		return strconv.AppendFloat(text, value, 'f', -1, bits)
-	}
-	return strconv.AppendFloat(text, value, 'e', -1, bits)
-}
-
-// appendText appends a cell. An apostrophe goes before text that a spreadsheet
-// would run as a formula.
-func appendText(line []byte, text string, delimiter byte) []byte {
-	if strings.IndexAny(strings.TrimLeft(text, " \t\r\n"), "=+-@") == 0 && isText(text) {
-		text = "'" + text
-	}
-	// Spreadsheets in much of Europe split at semicolons, whatever the file meant.
-	if text == "" || text[0] == '#' || strings.ContainsAny(text, "\"\r\n\t;"+string(delimiter)) {
-		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-	}
-	return append(line, text...)
 }

@@ -2,7 +2,6 @@ package datafile
 
 import (
 	"math"
-	"slices"
 	"strconv"
 )
 
@@ -42,26 +41,4 @@ func (n notation) label(cell []byte) string {
 func isText(label string) bool {
 	_, isNumber := parsePlain([]byte(label), '.')
 	return !isNumber
-}
-
-// NumberLabels returns x's labels as LIBSVM needs them. Text is replaced by its
-// rank among the labels of x and y, which may be nil, and key says how.
-func NumberLabels(x, y *Data) (labels []string, key string) {
-	classes := slices.Clone(x.Labels)
-	if y != nil {
-		classes = append(classes, y.Labels...)
-	}
-	if x.Labels == nil || !slices.ContainsFunc(classes, isText) {
-		return x.Labels, ""
-	}
-	slices.Sort(classes)
-	classes = slices.Compact(classes)
-	rank := func(label string) string {
-		at, _ := slices.BinarySearch(classes, label)
-		return strconv.Itoa(at + 1)
-	}
-	for _, label := range x.Labels {
-		labels = append(labels, rank(label))
-	}
-	return labels, listSome(classes, func(class string) string { return rank(class) + " is " + quoteOdd(class) })
 }

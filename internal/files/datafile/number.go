@@ -2,7 +2,6 @@ package datafile
 
 import (
 	"bytes"
-	"fmt"
 	"math"
 	"math/bits"
 	"regexp"
@@ -12,8 +11,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // A kind is what a cell holds.
@@ -49,27 +46,6 @@ func (n notation) parse(cell []byte) (float64, kind) {
 		return math.Inf(1), number
 	}
 	return 0, word
-}
-
-// quickKind is the kind of a cell in its plainest spellings, which is enough
-// to watch a column of text without allocating.
-func (n notation) quickKind(cell []byte) kind {
-	if _, ok := parsePlain(cell, n.decimal); ok {
-		return number
-	}
-	if isMissing(string(cell)) {
-		return missing
-	}
-	return word
-}
-
-// looseKind is the kind of a cell to the person who wrote it.
-func looseKind(cell []byte) kind {
-	_, kind := plainNotation.parse(cell)
-	if kind == word && isDressed(cell) {
-		return number
-	}
-	return kind
 }
 
 func isMissing(text string) bool {
@@ -227,41 +203,12 @@ func isNumeric(cell []byte) bool {
 	return point || comma
 }
 
-// dressed matches an amount with a currency, a unit, brackets or odd marks.
-var dressed = regexp.MustCompile(`^(?:[A-Z]{3}[ '])?[-+([{='"<>~ \p{Sc}]*(?:\d[\d,' ]*\.?[\d,]*|\.\d+)[-)\]};'"%‰° \p{Sc}]*(?:[ '°]\pL{1,3}|[kcm]?[gm]|#.*)?$`)
-
-// isDressed reports whether a word is a number to the person who wrote it.
-func isDressed(cell []byte) bool {
-	text := asciiNumber(cell)
-	return strings.ContainsAny(text, "0123456789") && (dressed.MatchString(text) || isNumeric(cell))
-}
-
-// notANumber explains why a cell that must be a finite number is not one.
-func (n notation) notANumber(cell []byte) error {
-	text := shorten(cleanText(cell))
-	if _, kind := n.parse(cell); kind == number {
-		return fmt.Errorf("%q is not a finite number", text)
+// AppendNumber appends the shortest digits that read back as value, which is a
+// float of 32 or 64 bits. Like Python, it keeps exponents for the very large
+// and the very small.
+func AppendNumber(text []byte, value float64, bits int) []byte {
+	if size := math.Abs(value); size == 0 || 1e-4 <= size && size < 1e16 {
+		return strconv.AppendFloat(text, value, 'f', -1, bits)
 	}
-	switch point, comma := readings(cell); {
-	case point && comma:
-		return fault.Errorf("%q may have a decimal mark or a mark between thousands; say which with %v or %v", text, fault.Decimal.Is("point"), fault.Decimal.Is("comma"))
-	case comma && n.decimal == '.':
-		return fault.Errorf("%q has a decimal comma, but the file is read with decimal points; write all numbers one way, and name it with %v", text, fault.Decimal)
-	case point && n.decimal == ',':
-		return fault.Errorf("%q has a decimal point, but the file is read with decimal commas; write all numbers one way, and name it with %v", text, fault.Decimal)
-	case point || comma:
-		return fault.Errorf("%q has marks between thousands; allow them by naming the decimal mark with %v", text, fault.Decimal)
-	case isDressed(cell):
-		return fault.Errorf("%q is not a plain number; save it without units or formatting, or choose other columns with %v", text, fault.Columns)
-	}
-	return fault.Errorf("%q is not a number; correct it, or choose other columns with %v", text, fault.Columns)
-}
-
-// shorten keeps a runaway cell from flooding a message.
-func shorten(text string) string {
-	const most = 40
-	if utf8.RuneCountInString(text) <= most {
-		return text
-	}
-	return string([]rune(text)[:most]) + "..."
+	return strconv.AppendFloat(text, value, 'e', -1, bits)
 }

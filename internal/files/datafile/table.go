@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -347,17 +346,4 @@ func listLines(lines []int) string {
 		return fmt.Sprint("line ", lines[0])
 	}
 	return "lines " + listSome(lines, func(line int) string { return fmt.Sprint(line) })
-}
-
-// listSome lists as many items as a message has room for.
-func listSome[T any](items []T, describe func(T) string) string {
-	const most = 12
-	var parts []string
-	for _, item := range items[:min(len(items), most)] {
-		parts = append(parts, describe(item))
-	}
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(parts, ", "), len(items)-most)
-	}
-	return strings.Join(parts, ", ")
 }

@@ -9,7 +9,6 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"strconv"
 	"sync"
 	"unsafe"
 )
@@ -170,23 +169,4 @@ func appendLines[T float](text []byte, spec *Spec, values []T, index int) []byte
 		text[len(text)-1] = '\n'
 	}
 	return text
-}
-
-// appendLIBSVMRow writes "label 1:value ...". A kernel's row starts with 0:serial, for svm-train -t 4.
-func appendLIBSVMRow[T float](text []byte, spec *Spec, row []T, index, bits int) []byte {
-	label := "0"
-	if spec.Labels != nil {
-		label = spec.Labels[index]
-	}
-	if text = append(text, label...); spec.Serial > 0 {
-		text = strconv.AppendInt(append(text, " 0:"...), int64(spec.Serial+index), 10)
-	}
-	for j, value := range row {
-		if math.Abs(float64(value)) < 0x1p-1022 {
-			value = 0 // strtod calls a subnormal number out of range, and svm-train stops
-		}
-		text = append(strconv.AppendInt(append(text, ' '), int64(j+1), 10), ':')
-		text = AppendNumber(text, float64(value), bits)
-	}
-	return append(text, '\n')
 }

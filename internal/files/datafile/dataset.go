@@ -1,0 +1,118 @@
+package datafile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/kexpr/kexpr/internal/fault"
+	"gonum.org/v1/gonum/mat"
+)
+
+// Header says whether a table's first row holds the names of its columns.
+type Header int
+
+// A header is detected unless the user says otherwise.
+const (
+	DetectHeader Header = iota
+	HasHeader
+	NoHeader
+)
+
+// Options are the user's choices, as typed. The zero value detects everything.
+type Options struct {
+	Columns     string // names, positions from 0 and ranges, with commas between
+	Label       string // the name or position of the column of labels
+	Header      Header
+	Delimiter   string // a character, or comma, semicolon, tab or space
+	Decimal     string // "." or ",", or point or comma
+	DropMissing bool
+	Stdin       io.Reader // what the path "-" reads; nil is os.Stdin
+}
+
+// A request is what to read from one file.
+type request struct {
+	Options
+	like  *Layout // the model that the file must fit, if any
+	first *Data   // the file that it must match, if any
+}
+
+// A Layout says where a file's coordinates came from, so that a later file can
+// be read the same way. Only Width is required. Model files store it.
+type Layout struct {
+	Width     int      `json:"width"`
+	Names     []string `json:"names,omitempty"`      // of the coordinates, if there was a header
+	Label     string   `json:"label,omitempty"`      // the label column's name, if it had one
+	LabelAt   *int     `json:"label_at,omitempty"`   // and its position
+	Picked    []int    `json:"picked,omitempty"`     // positions of the coordinates, unless all columns in order
+	FileWidth int      `json:"file_width,omitempty"` // the number of columns that they were picked from
+	Sparse    bool     `json:"sparse,omitempty"`     // the file was in LIBSVM's format
+	Base      int      `json:"base,omitempty"`       // and this index was its first column
+	MayWiden  bool     `json:"-"`                    // LIBSVM rows may have more columns than Width
+}
+
+// check guards against a layout from a damaged model file.
+func (l Layout) check() error {
+	outside := func(at int) bool { return at < 0 || at >= l.FileWidth }
+	switch {
+	case l.Width < 1, l.Base != 0 && l.Base != 1,
+		len(l.Names) > 0 && len(l.Names) != l.Width,
+		len(l.Picked) > 0 && len(l.Picked) != l.Width,
+		slices.ContainsFunc(l.Picked, outside),
+		l.LabelAt != nil && outside(*l.LabelAt):
+		return errors.New("the model's description of its columns is damaged")
+	}
+	return nil
+}
+
+// Data is the content of one file.
+type Data struct {
+	Name string     // the file, as messages call it
+	X    *mat.Dense // a row a point: never empty, finite and contiguous
+	Layout
+
+	// Labels has an entry for each row of X, or is nil. Those that are numbers
+	// are spelled for strconv.ParseFloat. Only ReadLike leaves one empty.
+	Labels []string
+
+	Dropped []int   // the rows left out for a missing value, counted from 0 among all rows
+	Notes   []error // what the user should be told
+
+	places       places
+	guessedNames bool        // Names came from a comment
+	sparse       *sparseRows // stands in for X until base and width are known
+}
+
+// Where names the place in the file of row i of X, such as "x.csv line 7".
+func (d *Data) Where(i int) string { return d.Name + " " + d.places.of(i) }
+
+func (d *Data) notef(format string, args ...any) {
+	d.Notes = append(d.Notes, fmt.Errorf("%s: %w", d.Name, fault.Errorf(format, args...)))
+}
+
+// drop records that the row being read is left out.
+func (d *Data) drop() { d.Dropped = append(d.Dropped, d.places.rows+len(d.Dropped)) }
+
+// countRows reports the dropped rows, and fails if no row is left.
+func (d *Data) countRows() error {
+	switch kept, dropped := d.places.rows, len(d.Dropped); {
+	case kept+dropped == 0:
+		return errNoRows
+	case kept == 0:
+		return fault.Errorf("every row has a missing value; choose other columns with %v", fault.Columns)
+	case dropped > 0:
+		d.notef("dropped %d of %d rows for missing values", dropped, kept+dropped)
+	}
+	return nil
+}
+
+var errNoRows = errors.New("the file has no rows of numbers")
+
+// missingValue describes a missing value, given how it was spelled.
+func missingValue(text string) error {
+	if text != "" {
+		text = " (" + text + ")"
+	}
+	return fault.Errorf("the value is missing%s; %v leaves such rows out", text, fault.DropMissing)
+}

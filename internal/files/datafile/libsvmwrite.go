@@ -1,0 +1,48 @@
+package datafile
+
+import (
+	"math"
+	"slices"
+	"strconv"
+)
+
+// appendLIBSVMRow writes "label 1:value ...". A kernel's row starts with 0:serial, for svm-train -t 4.
+func appendLIBSVMRow[T float](text []byte, spec *Spec, row []T, index, bits int) []byte {
+	label := "0"
+	if spec.Labels != nil {
+		label = spec.Labels[index]
+	}
+	if text = append(text, label...); spec.Serial > 0 {
+		text = strconv.AppendInt(append(text, " 0:"...), int64(spec.Serial+index), 10)
+	}
+	for j, value := range row {
+		if math.Abs(float64(value)) < 0x1p-1022 {
+			value = 0 // strtod calls a subnormal number out of range, and svm-train stops
+		}
+		text = append(strconv.AppendInt(append(text, ' '), int64(j+1), 10), ':')
+		text = AppendNumber(text, float64(value), bits)
+	}
+	return append(text, '\n')
+}
+
+// NumberLabels returns x's labels as LIBSVM needs them. Text is replaced by its
+// rank among the labels of x and y, which may be nil, and key says how.
+func NumberLabels(x, y *Data) (labels []string, key string) {
+	classes := slices.Clone(x.Labels)
+	if y != nil {
+		classes = append(classes, y.Labels...)
+	}
+	if x.Labels == nil || !slices.ContainsFunc(classes, isText) {
+		return x.Labels, ""
+	}
+	slices.Sort(classes)
+	classes = slices.Compact(classes)
+	rank := func(label string) string {
+		at, _ := slices.BinarySearch(classes, label)
+		return strconv.Itoa(at + 1)
+	}
+	for _, label := range x.Labels {
+		labels = append(labels, rank(label))
+	}
+	return labels, listSome(classes, func(class string) string { return rank(class) + " is " + quoteOdd(class) })
+}
