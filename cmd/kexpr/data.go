@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/internal/files/atomicfile"
+	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/datafile"
 )
 
@@ -52,7 +53,7 @@ func (f *dataFlags) readPair(s *session, pathX, pathY string) (x, y *datafile.Da
 }
 
 // readLike reads new points for a model.
-func (f *dataFlags) readLike(s *session, path string, like datafile.Layout) (*datafile.Data, error) {
+func (f *dataFlags) readLike(s *session, path string, like columns.Layout) (*datafile.Data, error) {
 	return s.withNotes(datafile.ReadLike(s.ctx, path, like, f.options(s)))
 }
 

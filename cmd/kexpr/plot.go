@@ -5,7 +5,6 @@ import (
 	"io"
 
 	"github.com/kexpr/kexpr/internal/files/atomicfile"
-	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/plot"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
@@ -139,7 +138,7 @@ func (c *plotBoundary) Run(s *session) error {
 			return plot.Boundary(s.ctx, m, nil)
 		}
 		m.Columns.MayWiden = false
-		d, err := c.readLike(s, c.Data, datafile.Layout(m.Columns))
+		d, err := c.readLike(s, c.Data, m.Columns)
 		if err != nil {
 			return nil, err
 		}

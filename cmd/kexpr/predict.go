@@ -38,7 +38,7 @@ func (c *predictCommand) Run(s *session) error {
 	if c.Decision && m.Kind != model.Classifier {
 		return fmt.Errorf("--decision needs a classifier, and %s is of the kind %s", c.Model, m.Kind)
 	}
-	d, err := c.readLike(s, c.Data, datafile.Layout(m.Columns))
+	d, err := c.readLike(s, c.Data, m.Columns)
 	if err != nil {
 		return err
 	}

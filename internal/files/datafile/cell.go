@@ -10,7 +10,7 @@ import (
 
 // quickKind is the kind of a cell in its plainest spellings, which is enough
 // to watch a column of text without allocating.
-func (n notation) quickKind(cell []byte) kind {
+func quickKind(n notation, cell []byte) kind {
 	if _, ok := parsePlain(cell, n.decimal); ok {
 		return number
 	}
@@ -39,7 +39,7 @@ func isDressed(cell []byte) bool {
 }
 
 // notANumber explains why a cell that must be a finite number is not one.
-func (n notation) notANumber(cell []byte) error {
+func notANumber(n notation, cell []byte) error {
 	text := shorten(cleanText(cell))
 	if _, kind := n.parse(cell); kind == number {
 		return fmt.Errorf("%q is not a finite number", text)

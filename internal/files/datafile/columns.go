@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/columns"
 )
 
 // A heading describes the columns that a file offers.
@@ -218,8 +219,8 @@ func (h *heading) namesOf(positions []int) []string {
 	return names
 }
 
-func (h *heading) layout(s selection) Layout {
-	l := Layout{Width: len(s.columns), Names: h.namesOf(s.columns)}
+func (h *heading) layout(s selection) columns.Layout {
+	l := columns.Layout{Width: len(s.columns), Names: h.namesOf(s.columns)}
 	if len(s.columns) != h.width || !slices.IsSorted(s.columns) || len(slices.Compact(slices.Clone(s.columns))) != h.width {
 		l.Picked, l.FileWidth = s.columns, h.width
 	}

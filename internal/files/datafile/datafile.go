@@ -12,6 +12,7 @@ import (
 	"fmt"
 
 	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/columns"
 )
 
 // Read reads the file at path, or standard input for "-".
@@ -22,9 +23,9 @@ func Read(ctx context.Context, path string, opts Options) (*Data, error) {
 // ReadLike reads new points for a model whose own data had the given layout.
 // Columns are matched by name if both have names, and otherwise by position.
 // The label column may be there or not.
-func ReadLike(ctx context.Context, path string, like Layout, opts Options) (*Data, error) {
-	if err := like.check(); err != nil {
-		return nil, err
+func ReadLike(ctx context.Context, path string, like columns.Layout, opts Options) (*Data, error) {
+	if err := like.Check(); err != nil {
+		return nil, fmt.Errorf("the model is damaged: %w", err)
 	}
 	return readAlone(ctx, path, request{Options: opts, like: &like})
 }
@@ -85,7 +86,7 @@ func load(ctx context.Context, path string, req request) (*Data, error) {
 		d.Name = "standard input"
 	}
 	done := make(chan error, 1)
-	go func() { done <- d.read(ctx, path, req) }()
+	go func() { done <- read(ctx, d, path, req) }()
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()
@@ -97,14 +98,15 @@ func load(ctx context.Context, path string, req request) (*Data, error) {
 	}
 }
 
-func (d *Data) read(ctx context.Context, path string, req request) error {
+// read tells the format of a file, and hands it to that format's package.
+func read(ctx context.Context, d *Data, path string, req request) error {
 	src, err := open(ctx, path, req.Stdin)
 	if err != nil {
 		return err
 	}
 	defer src.close()
 	if src.startsWith(npyMagic) {
-		return d.readNPY(src, req)
+		return readNPY(d, src, req)
 	}
 	text, err := src.text()
 	if err != nil {
@@ -115,8 +117,8 @@ func (d *Data) read(ctx context.Context, path string, req request) error {
 	if err != nil {
 		return err
 	}
-	if isLIBSVM(sample, path, req) {
-		return d.readLIBSVM(lines, req)
+	if req.Delimiter == "" && isLIBSVM(sample, formatNames[extension(path)] == LIBSVM) {
+		return readLIBSVM(d, lines, req)
 	}
-	return d.readTable(lines, sample, src.size, req)
+	return readTable(d, lines, sample, src.size, req)
 }

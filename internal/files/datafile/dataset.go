@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/columns"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -34,43 +34,15 @@ type Options struct {
 // A request is what to read from one file.
 type request struct {
 	Options
-	like  *Layout // the model that the file must fit, if any
-	first *Data   // the file that it must match, if any
-}
-
-// A Layout says where a file's coordinates came from, so that a later file can
-// be read the same way. Only Width is required. Model files store it.
-type Layout struct {
-	Width     int      `json:"width"`
-	Names     []string `json:"names,omitempty"`      // of the coordinates, if there was a header
-	Label     string   `json:"label,omitempty"`      // the label column's name, if it had one
-	LabelAt   *int     `json:"label_at,omitempty"`   // and its position
-	Picked    []int    `json:"picked,omitempty"`     // positions of the coordinates, unless all columns in order
-	FileWidth int      `json:"file_width,omitempty"` // the number of columns that they were picked from
-	Sparse    bool     `json:"sparse,omitempty"`     // the file was in LIBSVM's format
-	Base      int      `json:"base,omitempty"`       // and this index was its first column
-	MayWiden  bool     `json:"-"`                    // LIBSVM rows may have more columns than Width
-}
-
-// check guards against a layout from a damaged model file.
-func (l Layout) check() error {
-	outside := func(at int) bool { return at < 0 || at >= l.FileWidth }
-	switch {
-	case l.Width < 1, l.Base != 0 && l.Base != 1,
-		len(l.Names) > 0 && len(l.Names) != l.Width,
-		len(l.Picked) > 0 && len(l.Picked) != l.Width,
-		slices.ContainsFunc(l.Picked, outside),
-		l.LabelAt != nil && outside(*l.LabelAt):
-		return errors.New("the model's description of its columns is damaged")
-	}
-	return nil
+	like  *columns.Layout // the model that the file must fit, if any
+	first *Data           // the file that it must match, if any
 }
 
 // Data is the content of one file.
 type Data struct {
 	Name string     // the file, as messages call it
 	X    *mat.Dense // a row a point: never empty, finite and contiguous
-	Layout
+	columns.Layout
 
 	// Labels has an entry for each row of X, or is nil. Those that are numbers
 	// are spelled for strconv.ParseFloat. Only ReadLike leaves one empty.

@@ -11,12 +11,8 @@ import (
 // delimiters are those that are detected. An earlier one wins a tie.
 var delimiters = []byte{'\t', ';', ',', '|', spaces}
 
-// maxVoters is the number of rows that decide the delimiter, and maxVoteBytes
-// how much of each is looked at.
-const (
-	maxVoters    = 200
-	maxVoteBytes = 4096
-)
+// maxVoteBytes is how much of a row is looked at for the delimiter.
+const maxVoteBytes = 4096
 
 func parseDelimiter(option string) (byte, error) {
 	switch strings.ToLower(option) {
@@ -149,9 +145,9 @@ func detectNotation(rows []record, columns []int, delimiter byte) (n notation, d
 	}
 	switch {
 	case commas > points:
-		return notation{',', groupedComma}, nil
+		return notation{decimal: ',', grouped: groupedComma}, nil
 	case points > 0:
-		return notation{'.', groupedPoint}, nil
+		return notation{decimal: '.', grouped: groupedPoint}, nil
 	case delimiter != ';':
 		return plainNotation, nil
 	case bytes.IndexByte(doubt, ',') >= 0:

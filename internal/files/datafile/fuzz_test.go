@@ -34,7 +34,7 @@ func fuzzReader(f *testing.F, seeds []readCase) {
 			return
 		}
 		rows, cols := d.X.Dims()
-		if cols != d.Width || d.Layout.check() != nil || d.Labels != nil && len(d.Labels) != rows || d.Where(rows-1) == "" {
+		if cols != d.Width || d.Layout.Check() != nil || d.Labels != nil && len(d.Labels) != rows || d.Where(rows-1) == "" {
 			t.Fatalf("%d by %d values do not fit %+v", rows, cols, d)
 		}
 		if slices.ContainsFunc(d.X.RawMatrix().Data, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {

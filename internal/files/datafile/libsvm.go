@@ -13,17 +13,12 @@ import (
 	"github.com/kexpr/kexpr/internal/fault"
 )
 
-var (
-	// A number and then a pair, or any label and then nothing but pairs.
-	sparseRow = regexp.MustCompile(`^[-+−]?[\d.][\d.,eE]*\s+(qid|-?\d+):[^:\s]*(\s|$)|^[^\s:,;]+(\s+(qid|\d+):[-+.\deE]+)+\s*(#|$)|^\d+:[-+.\deE]+(\s+\d+:[-+.\deE]+)+\s*(#|$)`)
-)
+// A number and then a pair, or any label and then nothing but pairs.
+var sparseRow = regexp.MustCompile(`^[-+−]?[\d.][\d.,eE]*\s+(qid|-?\d+):[^:\s]*(\s|$)|^[^\s:,;]+(\s+(qid|\d+):[-+.\deE]+)+\s*(#|$)|^\d+:[-+.\deE]+(\s+\d+:[-+.\deE]+)+\s*(#|$)`)
 
 // isLIBSVM tells the format by its index:value pairs. Only a file of bare
-// labels, which looks like one column, needs its name to tell.
-func isLIBSVM(sample [][]byte, path string, req request) bool {
-	if req.Delimiter != "" {
-		return false
-	}
+// labels, which looks like one column, needs to be named as LIBSVM's.
+func isLIBSVM(sample [][]byte, named bool) bool {
 	var pairs, bare, others int
 	for _, line := range sample {
 		line, _, _ = bytes.Cut(line, []byte("#"))
@@ -43,12 +38,13 @@ func isLIBSVM(sample [][]byte, path string, req request) bool {
 	if pairs > 0 || others > 0 || bare == 0 {
 		return pairs > 0 && pairs >= others
 	}
-	return formatNames[extension(path)] == LIBSVM
+	return named
 }
 
-func (d *Data) readLIBSVM(lines *lines, req request) error {
+// readLIBSVM reads the rows into d.Entries, for dataset.Densify.
+func readLIBSVM(d *Data, lines *lines, req request) error {
 	d.places.unit = "line"
-	d.sparse = &sparseRows{lowest: extreme{index: math.MaxInt}, highest: extreme{index: -1}}
+	d.sparse = newSparseRows()
 	var (
 		row    = sparseRowBuffer{classes: classes{}}
 		labels pile[string]
@@ -65,7 +61,7 @@ func (d *Data) readLIBSVM(lines *lines, req request) error {
 		case !complete:
 			d.drop()
 		default:
-			d.sparse.add(&row, lines.number)
+			d.sparse.add(row.indices, row.values, lines.number)
 			d.places.add(lines.number)
 			labels.add(row.label)
 		}
@@ -79,10 +75,10 @@ func (d *Data) readLIBSVM(lines *lines, req request) error {
 	if req.Label != "" {
 		d.notef("%v is ignored, since a LIBSVM file has labels of its own", fault.Label)
 	}
-	return d.setSparseLabels(labels.slice(), req)
+	return setSparseLabels(d, labels.slice(), req)
 }
 
-func (d *Data) setSparseLabels(labels []string, req request) error {
+func setSparseLabels(d *Data, labels []string, req request) error {
 	if !slices.ContainsFunc(labels, func(label string) bool { return label != "" }) {
 		return nil
 	}
@@ -90,7 +86,7 @@ func (d *Data) setSparseLabels(labels []string, req request) error {
 		return fmt.Errorf("%s has no label, though other lines have", d.places.of(at))
 	}
 	// A title of one word would pass for a point at the origin.
-	if first := labels[0]; d.sparse.lengths.blocks[0][0] == 0 && first != "" && isText(first) && !slices.Contains(labels[1:], first) {
+	if first := labels[0]; d.sparse.startsEmpty() && first != "" && isText(first) && !slices.Contains(labels[1:], first) {
 		return fmt.Errorf("%s has only the word %q; if it is a title, start it with #", d.places.of(0), shorten(first))
 	}
 	d.Labels = labels

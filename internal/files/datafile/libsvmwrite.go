@@ -4,16 +4,15 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/kexpr/kexpr/internal/rt"
 )
 
-// appendLIBSVMRow writes "label 1:value ...". A kernel's row starts with 0:serial, for svm-train -t 4.
-func appendLIBSVMRow[T float](text []byte, spec *Spec, row []T, index, bits int) []byte {
-	label := "0"
-	if spec.Labels != nil {
-		label = spec.Labels[index]
-	}
-	if text = append(text, label...); spec.Serial > 0 {
-		text = strconv.AppendInt(append(text, " 0:"...), int64(spec.Serial+index), 10)
+// appendLIBSVMRow writes "label 1:value ...". A kernel's row, whose serial is not 0,
+// starts with 0:serial, for svm-train -t 4.
+func appendLIBSVMRow[T rt.Float](text []byte, row []T, bits int, label string, serial int) []byte {
+	if text = append(text, label...); serial > 0 {
+		text = strconv.AppendInt(append(text, " 0:"...), int64(serial), 10)
 	}
 	for j, value := range row {
 		if math.Abs(float64(value)) < 0x1p-1022 {

@@ -17,6 +17,9 @@ const (
 	minSampleLines = 4
 )
 
+// maxVoters is the number of rows that decide a format or a delimiter.
+const maxVoters = 200
+
 // lines reads text a line at a time, whatever ends them.
 type lines struct {
 	number   int      // of the line last read, from 1

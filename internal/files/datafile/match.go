@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/columns"
 )
 
 // lookUp finds the wanted names among the columns, and lists those that it cannot.
@@ -75,7 +76,7 @@ func (h *heading) matchModel(s *selection, req request, d *Data) error {
 
 // pickAsBefore takes the positions that the model's own file used, if this file
 // is as wide as that one, with its label column or without.
-func (h *heading) pickAsBefore(s *selection, like *Layout) {
+func (h *heading) pickAsBefore(s *selection, like *columns.Layout) {
 	picked, label := slices.Clone(like.Picked), s.label
 	switch {
 	case len(picked) == 0:

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/kexpr/kexpr/internal/files/columns"
 )
 
 func save(t *testing.T, name, content string) string {
@@ -73,7 +75,7 @@ func TestReadLike(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			var like Layout
+			var like columns.Layout
 			if saved, err := json.Marshal(fitted.Layout); err != nil || json.Unmarshal(saved, &like) != nil {
 				t.Fatalf("the layout does not survive JSON: %s, %v", saved, err)
 			}
@@ -85,9 +87,9 @@ func TestReadLike(t *testing.T) {
 
 func TestReadLikeBareLayouts(t *testing.T) {
 	path := save(t, "new", "1 3:5\n")
-	d, err := ReadLike(t.Context(), path, Layout{Width: 2, Sparse: true, Base: 1, MayWiden: true}, none)
+	d, err := ReadLike(t.Context(), path, columns.Layout{Width: 2, Sparse: true, Base: 1, MayWiden: true}, none)
 	outcome{"0 0 5 labelled 1", ""}.check(t, d, err)
-	d, err = ReadLike(t.Context(), path, Layout{Width: 1, Picked: []int{-4}}, none)
+	d, err = ReadLike(t.Context(), path, columns.Layout{Width: 1, Picked: []int{-4}}, none)
 	outcome{"", "damaged"}.check(t, d, err)
 }
 

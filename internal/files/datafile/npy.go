@@ -44,7 +44,8 @@ var (
 	errNPYHeader = errors.New("the .npy header is damaged or cut off")
 )
 
-func (d *Data) readNPY(src *source, req request) error {
+// readNPY reads an array of one or two axes into d.
+func readNPY(d *Data, src *source, req request) error {
 	a, err := readNPYHeader(src)
 	if err != nil {
 		return err
@@ -69,7 +70,7 @@ func (d *Data) readNPY(src *source, req request) error {
 	}
 	d.places.unit = "row"
 	for i := range a.rows {
-		if kept, err = d.addNPYRow(kept, values[i*rowStep:], colStep, s, req); err != nil {
+		if kept, err = addNPYRow(d, kept, values[i*rowStep:], colStep, s, req); err != nil {
 			return fmt.Errorf("row %d, %w", i, err)
 		}
 	}
@@ -81,7 +82,7 @@ func (d *Data) readNPY(src *source, req request) error {
 }
 
 // addNPYRow appends the selected values of a row whose columns are step apart.
-func (d *Data) addNPYRow(kept, row []float64, step int, s selection, req request) ([]float64, error) {
+func addNPYRow(d *Data, kept, row []float64, step int, s selection, req request) ([]float64, error) {
 	start, gap := len(kept), -1
 	for _, at := range s.columns {
 		value := row[at*step]

@@ -144,7 +144,7 @@ func splitCells(cells []cell, line []byte, delimiter byte) (_ []cell, open bool)
 				i = skipPadding(i)
 			}
 			if i == len(line) || ends(line[i]) {
-				cells = append(cells, cell{trimBlanks(text), true})
+				cells = append(cells, cell{text: trimBlanks(text), quoted: true})
 				continue
 			}
 		}

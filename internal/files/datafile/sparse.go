@@ -3,9 +3,11 @@ package datafile
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/columns"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -29,17 +31,26 @@ type sparseRows struct {
 // An extreme is an index and the line where it stands.
 type extreme struct{ index, line int }
 
-func (s *sparseRows) add(row *sparseRowBuffer, line int) {
-	s.lengths.add(uint32(len(row.indices)))
-	if len(row.indices) == 0 {
+// newSparseRows returns no rows.
+func newSparseRows() *sparseRows {
+	return &sparseRows{lowest: extreme{index: math.MaxInt}, highest: extreme{index: -1}}
+}
+
+// startsEmpty reports whether the first row has no entry.
+func (s *sparseRows) startsEmpty() bool { return s.lengths.blocks[0][0] == 0 }
+
+// add appends the row on a line.
+func (s *sparseRows) add(indices []uint32, values []float64, line int) {
+	s.lengths.add(uint32(len(indices)))
+	if len(indices) == 0 {
 		return
 	}
-	s.indices.add(row.indices...)
-	s.values.add(row.values...)
-	if low := int(slices.Min(row.indices)); low < s.lowest.index {
+	s.indices.add(indices...)
+	s.values.add(values...)
+	if low := int(slices.Min(indices)); low < s.lowest.index {
 		s.lowest = extreme{low, line}
 	}
-	if high := int(slices.Max(row.indices)); high > s.highest.index {
+	if high := int(slices.Max(indices)); high > s.highest.index {
 		s.highest = extreme{high, line}
 	}
 }
@@ -82,7 +93,7 @@ func (d *Data) densify(req request, base, width int) error {
 	if err != nil {
 		return err
 	}
-	d.Layout = Layout{Width: width, Sparse: true, Base: base}
+	d.Layout = columns.Layout{Width: width, Sparse: true, Base: base}
 	if picked != nil {
 		d.Width, d.Picked, d.FileWidth = len(picked), picked, width
 	}

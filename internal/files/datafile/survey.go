@@ -73,7 +73,7 @@ func (s *survey) noNumbers() error {
 	for _, r := range s.records {
 		for at, c := range r.cells {
 			if isDressed(c.text) {
-				return fmt.Errorf("line %d, column %d: %w", r.line, at, plainNotation.notANumber(c.text))
+				return fmt.Errorf("line %d, column %d: %w", r.line, at, notANumber(plainNotation, c.text))
 			}
 		}
 	}

@@ -13,9 +13,9 @@ import (
 
 // A table is a text file of rows and columns that is being read.
 type table struct {
-	*Data
 	heading
 	selection
+	data      *Data
 	request   request
 	delimiter byte
 	notation  notation
@@ -40,9 +40,10 @@ type watch struct {
 	text           []byte // what stands there
 }
 
-func (d *Data) readTable(lines *lines, sample [][]byte, size int64, req request) error {
+// readTable reads a table into d. The size of its file is -1 for a stream.
+func readTable(d *Data, lines *lines, sample [][]byte, size int64, req request) error {
 	d.places.unit = "line"
-	t := &table{Data: d, request: req, classes: classes{}}
+	t := &table{data: d, request: req, classes: classes{}}
 	if err := t.plan(sample); err != nil {
 		return err
 	}
@@ -104,7 +105,7 @@ func (t *table) plan(sample [][]byte) error {
 	if s.body == len(s.records) {
 		return cmp.Or(rows.err, errNoRows)
 	}
-	if err := cmp.Or(s.checkFirstRow(t.Data), s.checkCommas()); err != nil {
+	if err := cmp.Or(s.checkFirstRow(t.data), s.checkCommas()); err != nil {
 		return err
 	}
 	t.noteSkipped(&s)
@@ -129,7 +130,7 @@ func (t *table) noteSkipped(s *survey) {
 		}
 	}
 	if len(lines) > 0 {
-		t.notef("skipped %s above the rows of numbers", listLines(lines))
+		t.data.notef("skipped %s above the rows of numbers", listLines(lines))
 	}
 }
 
@@ -150,7 +151,7 @@ func (t *table) planColumns(body []record) (err error) {
 			t.numeric = append(t.numeric, at)
 		}
 	}
-	if t.selection, err = t.choose(t.request, t.Data); err != nil {
+	if t.selection, err = t.choose(t.request, t.data); err != nil {
 		return err
 	}
 	t.row = make([]float64, len(t.columns))
@@ -163,16 +164,16 @@ func (t *table) planColumns(body []record) (err error) {
 		}
 	}
 	if t.index && t.label != 0 {
-		t.notef("left out the unnamed first column of row numbers")
+		t.data.notef("left out the unnamed first column of row numbers")
 	} else if t.names != nil && t.names[0] == "" && t.columns[0] == 0 {
-		t.notef("the first column has no name but holds no row numbers, so it is used; %v leaves it out", fault.Columns.Is("1:"))
+		t.data.notef("the first column has no name but holds no row numbers, so it is used; %v leaves it out", fault.Columns.Is("1:"))
 	}
 	return nil
 }
 
 func (t *table) planNotation(body []record, decimal byte) {
 	if decimal != 0 {
-		t.notation = notation{decimal, true}
+		t.notation = notation{decimal: decimal, grouped: true}
 		return
 	}
 	columns := t.columns
@@ -181,7 +182,7 @@ func (t *table) planNotation(body []record, decimal byte) {
 	}
 	var doubt []byte
 	if t.notation, doubt = detectNotation(body, columns, t.delimiter); doubt != nil {
-		t.notef("the mark in %s is read as a decimal mark; %v says otherwise", doubt, fault.Decimal)
+		t.data.notef("the mark in %s is read as a decimal mark; %v says otherwise", doubt, fault.Decimal)
 	}
 }
 
@@ -227,7 +228,7 @@ func (t *table) add(r record) error {
 	}
 	for i := range t.watched {
 		text := r.cells[t.watched[i].at].text
-		t.watched[i].see(text, r.line, t.notation.quickKind(text))
+		t.watched[i].see(text, r.line, quickKind(t.notation, text))
 	}
 	if t.label >= 0 {
 		label := t.classes.read(r.cells[t.label].text, t.notation)
@@ -242,12 +243,12 @@ func (t *table) add(r record) error {
 		}
 	}
 	if !complete {
-		t.drop()
+		t.data.drop()
 		return nil
 	}
 	t.title = append(t.title[:0], r.cells[0].text...)
 	t.values.add(t.row...)
-	t.places.add(r.line)
+	t.data.places.add(r.line)
 	return nil
 }
 
@@ -277,7 +278,7 @@ func (t *table) parse(r record) (complete bool, err error) {
 // notANumber adds what else a first row may be.
 func (t *table) notANumber(r record, column int) error {
 	text := r.cells[column].text
-	err := t.at(r.line, column, t.notation.notANumber(text))
+	err := t.at(r.line, column, notANumber(t.notation, text))
 	switch {
 	case r.line != t.firstLine, isNumeric(text):
 	case t.header == nil && t.request.Header == DetectHeader:
@@ -315,28 +316,28 @@ func (t *table) finish() error {
 		case !w.isNumeric():
 			leftOut = append(leftOut, w.at)
 		case w.words > 0:
-			return t.at(w.line, w.at, t.notation.notANumber(w.text))
+			return t.at(w.line, w.at, notANumber(t.notation, w.text))
 		default:
 			return fault.Errorf("column %s is empty until line %d; choose columns with %v, and give %v if it is one of them", t.describe(w.at), w.line, fault.Columns, fault.DropMissing)
 		}
 	}
 	if len(leftOut) > 0 {
-		t.notef("left out %s of text or empty cells: %s", count(len(leftOut), "column"), t.list(leftOut))
+		t.data.notef("left out %s of text or empty cells: %s", count(len(leftOut), "column"), t.list(leftOut))
 	}
 	if len(t.comments) > 0 {
-		t.notef("skipped %s for starting with #", listLines(t.comments))
+		t.data.notef("skipped %s for starting with #", listLines(t.comments))
 	}
 	if len(t.repeats) > 0 {
-		t.notef("skipped %s for repeating the header", listLines(t.repeats))
+		t.data.notef("skipped %s for repeating the header", listLines(t.repeats))
 	}
-	if err := t.countRows(); err != nil {
+	if err := t.data.countRows(); err != nil {
 		return err
 	}
-	t.Layout, t.guessedNames = t.layout(t.selection), t.guessed
-	t.X = mat.NewDense(t.places.rows, t.Width, t.values.slice())
-	t.Labels = t.labels.slice()
-	if endsInTotals(t.X, t.title) {
-		return fmt.Errorf("%s holds the totals of the rows above it; remove it, or start it with #", t.places.of(t.places.rows-1))
+	t.data.Layout, t.data.guessedNames = t.layout(t.selection), t.guessed
+	t.data.X = mat.NewDense(t.data.places.rows, t.data.Width, t.values.slice())
+	t.data.Labels = t.labels.slice()
+	if endsInTotals(t.data.X, t.title) {
+		return fmt.Errorf("%s holds the totals of the rows above it; remove it, or start it with #", t.data.places.of(t.data.places.rows-1))
 	}
 	return nil
 }

@@ -1,6 +1,27 @@
 package datafile
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/kexpr/kexpr/internal/rt"
+)
+
+// appendTableRow appends a line of floats of 32 or 64 bits.
+func appendTableRow[T rt.Float](text []byte, row []T, bits int, delimiter byte) []byte {
+	for _, value := range row {
+		text = append(AppendNumber(text, float64(value), bits), delimiter)
+	}
+	text[len(text)-1] = '\n'
+	return text
+}
+
+// appendCells appends a line of names or labels.
+func appendCells(line []byte, cells []string, delimiter byte) []byte {
+	for _, text := range cells {
+		line = append(appendText(line, text, delimiter), delimiter)
+	}
+	return append(line[:max(len(line)-1, 0)], '\n')
+}
 
 // appendText appends a cell. An apostrophe goes before text that a spreadsheet
 // would run as a formula.

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 	"unsafe"
+
+	"github.com/kexpr/kexpr/internal/rt"
 )
 
 // chunkValues is about how many values one goroutine formats at a time.
@@ -104,17 +106,11 @@ func (w *Writer) Close() error {
 }
 
 func (w *Writer) writeCells(cells []string) error {
-	line := w.out.AvailableBuffer()
-	for _, text := range cells {
-		line = append(appendText(line, text, w.spec.Format.delimiter()), w.spec.Format.delimiter())
-	}
-	_, err := w.out.Write(append(line[:max(len(line)-1, 0)], '\n'))
+	_, err := w.out.Write(appendCells(w.out.AvailableBuffer(), cells, w.spec.Format.delimiter()))
 	return err
 }
 
-type float interface{ float32 | float64 }
-
-func write[T float](w *Writer, values []T) error {
+func write[T rt.Float](w *Writer, values []T) error {
 	cols, size := w.spec.Cols, int(unsafe.Sizeof(values[0]))
 	if len(values)%cols != 0 || len(values)/cols > w.spec.Rows-w.written || 8*size != w.bits() {
 		return fmt.Errorf("%d values of %d bits are not the next rows of this matrix", len(values), 8*size)
@@ -131,7 +127,7 @@ func write[T float](w *Writer, values []T) error {
 }
 
 // writeLines formats on every core, since digits cost more than most kernels do.
-func writeLines[T float](w *Writer, values []T) error {
+func writeLines[T rt.Float](w *Writer, values []T) error {
 	cols := w.spec.Cols
 	chunks := slices.Collect(slices.Chunk(values, max(1, chunkValues/cols)*cols))
 	for round := range slices.Chunk(chunks, len(w.buffers)) {
@@ -155,18 +151,22 @@ func writeLines[T float](w *Writer, values []T) error {
 	return nil
 }
 
-func appendLines[T float](text []byte, spec *Spec, values []T, index int) []byte {
-	bits, delimiter := 8*int(unsafe.Sizeof(values[0])), spec.Format.delimiter()
+func appendLines[T rt.Float](text []byte, spec *Spec, values []T, index int) []byte {
+	bits := 8 * int(unsafe.Sizeof(values[0]))
 	for row := range slices.Chunk(values, spec.Cols) {
-		if spec.Format == LIBSVM {
-			text = appendLIBSVMRow(text, spec, row, index, bits)
-			index++
+		if spec.Format != LIBSVM {
+			text = appendTableRow(text, row, bits, spec.Format.delimiter())
 			continue
 		}
-		for _, value := range row {
-			text = append(AppendNumber(text, float64(value), bits), delimiter)
+		label, serial := "0", 0
+		if spec.Labels != nil {
+			label = spec.Labels[index]
 		}
-		text[len(text)-1] = '\n'
+		if spec.Serial > 0 {
+			serial = spec.Serial + index
+		}
+		text = appendLIBSVMRow(text, row, bits, label, serial)
+		index++
 	}
 	return text
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kexpr/kexpr/internal/files/columns"
 )
 
 // maxEntries keeps one large index in a small file from exhausting the memory.
@@ -204,7 +206,7 @@ func (m *Model) setVectors(vectors []sparseVector) error {
 			base, highest = min(base, v.indices[0]), max(highest, v.indices[len(v.indices)-1])
 		}
 	}
-	m.Columns = Columns{Width: highest + 1 - base, Sparse: true, Base: base, MayWiden: true}
+	m.Columns = columns.Layout{Width: highest + 1 - base, Sparse: true, Base: base, MayWiden: true}
 	if err := checkSize(len(vectors), m.Columns.Width); err != nil {
 		return err
 	}

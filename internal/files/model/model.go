@@ -13,6 +13,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/files/columns"
 )
 
 // Version is the newest version of the format.
@@ -36,7 +37,7 @@ type Model struct {
 	Kind    Kind               `json:"kind"`
 	Kernel  string             `json:"kernel"`
 	Params  map[string]Numbers `json:"params,omitempty"`
-	Columns Columns            `json:"columns"`
+	Columns columns.Layout     `json:"columns"`
 	Scaling *Scaling           `json:"scaling,omitempty"`
 
 	// Classes are in the order that breaks ties. Their points lie in the same
@@ -51,45 +52,6 @@ type Model struct {
 	// The keys "weights" and "points" bypass package json; see cutMatrices.
 	Weights Matrix `json:"-"` // a row a point; see Pair for a classifier's columns
 	Points  Matrix `json:"-"` // already scaled
-}
-
-// Columns says where in the training file the coordinates came from. It converts
-// to datafile.Layout, which package codegen must not import.
-type Columns struct {
-	Width     int      `json:"width"`
-	Names     []string `json:"names,omitempty"`
-	Label     string   `json:"label,omitempty"`
-	LabelAt   *int     `json:"label_at,omitempty"`
-	Picked    []int    `json:"picked,omitempty"`
-	FileWidth int      `json:"file_width,omitempty"`
-	Sparse    bool     `json:"sparse,omitempty"`
-	Base      int      `json:"base,omitempty"`
-	MayWiden  bool     `json:"-"` // Width is only the last column in which a point is not 0
-}
-
-// Name returns the name of column j, or "x[j]" if it has none.
-func (c Columns) Name(j int) string {
-	if j < len(c.Names) && c.Names[j] != "" {
-		return c.Names[j]
-	}
-	return fmt.Sprintf("x[%d]", j)
-}
-
-func (c Columns) check() error {
-	outside := func(at int) bool { return at < 0 || at >= c.FileWidth }
-	switch {
-	case c.Width < 1:
-		return errors.New(`"columns" has no positive "width"`)
-	case len(c.Names) > 0 && len(c.Names) != c.Width:
-		return fmt.Errorf(`"columns" has %d names for a width of %d`, len(c.Names), c.Width)
-	case len(c.Picked) > 0 && len(c.Picked) != c.Width:
-		return fmt.Errorf(`"columns" has %d positions in "picked" for a width of %d`, len(c.Picked), c.Width)
-	case slices.ContainsFunc(c.Picked, outside) || c.LabelAt != nil && outside(*c.LabelAt):
-		return fmt.Errorf(`"columns" has a position in "picked" or "label_at" outside its "file_width" of %d`, c.FileWidth)
-	case c.Base != 0 && c.Base != 1:
-		return fmt.Errorf(`"columns" has a "base" of %d, not 0 or 1`, c.Base)
-	}
-	return nil
 }
 
 // A Scaling takes coordinate j to (x[j] − Mean[j]) / Scale[j].
@@ -147,7 +109,7 @@ func (m *Model) AtWidth(width int) (*Model, error) {
 
 // check finds the faults that would otherwise give a panic or wrong predictions.
 func (m *Model) check() error {
-	width, columnFault := m.Columns.Width, m.Columns.check()
+	width, columnFault := m.Columns.Width, m.Columns.Check()
 	switch {
 	case !slices.Contains([]Kind{Classifier, Regression, PCA, Features}, m.Kind):
 		return fmt.Errorf(`"kind" is %q, not classifier, regression, pca or features`, m.Kind)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/files/model"
 )
@@ -21,13 +22,13 @@ import (
 type Data struct {
 	X       *mat.Dense
 	Labels  []string // nil, or one for each row
-	Columns model.Columns
+	Columns columns.Layout
 	Where   func(row int) string // names a row in messages
 }
 
 // DataOf returns the points of a file.
 func DataOf(d *datafile.Data) Data {
-	return Data{d.X, d.Labels, model.Columns(d.Layout), d.Where}
+	return Data{d.X, d.Labels, d.Layout, d.Where}
 }
 
 // Len returns the number of points.

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/files/modeltest"
@@ -44,7 +45,7 @@ func normal(rows, cols int) Data {
 	random := rand.New(rand.NewPCG(uint64(rows), 2))
 	x := mat.NewDense(rows, cols, nil)
 	x.Apply(func(_, _ int, _ float64) float64 { return random.NormFloat64() }, x)
-	return Data{X: x, Columns: model.Columns{Width: cols}, Where: func(i int) string { return fmt.Sprint("row ", i) }}
+	return Data{X: x, Columns: columns.Layout{Width: cols}, Where: func(i int) string { return fmt.Sprint("row ", i) }}
 }
 
 func values(t *testing.T, m *model.Model, d Data) (all []float64) {

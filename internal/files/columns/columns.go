@@ -1,0 +1,48 @@
+// Package columns describes where in a file the coordinates of its points came from.
+package columns
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A Layout says where a file's coordinates came from, so that a later file can
+// be read the same way. Only Width is required. Model files store it.
+type Layout struct {
+	Width     int      `json:"width"`
+	Names     []string `json:"names,omitempty"`      // of the coordinates, if there was a header
+	Label     string   `json:"label,omitempty"`      // the label column's name, if it had one
+	LabelAt   *int     `json:"label_at,omitempty"`   // and its position
+	Picked    []int    `json:"picked,omitempty"`     // positions of the coordinates, unless all columns in order
+	FileWidth int      `json:"file_width,omitempty"` // the number of columns that they were picked from
+	Sparse    bool     `json:"sparse,omitempty"`     // the file was in LIBSVM's format
+	Base      int      `json:"base,omitempty"`       // and this index was its first column
+	MayWiden  bool     `json:"-"`                    // Width is only the last column in which a point is not 0
+}
+
+// Name returns the name of column j, or "x[j]" if it has none.
+func (l Layout) Name(j int) string {
+	if j < len(l.Names) && l.Names[j] != "" {
+		return l.Names[j]
+	}
+	return fmt.Sprintf("x[%d]", j)
+}
+
+// Check finds damage in a stored layout, and names the keys of a model file.
+func (l Layout) Check() error {
+	outside := func(at int) bool { return at < 0 || at >= l.FileWidth }
+	switch {
+	case l.Width < 1:
+		return errors.New(`"columns" has no positive "width"`)
+	case len(l.Names) > 0 && len(l.Names) != l.Width:
+		return fmt.Errorf(`"columns" has %d names for a width of %d`, len(l.Names), l.Width)
+	case len(l.Picked) > 0 && len(l.Picked) != l.Width:
+		return fmt.Errorf(`"columns" has %d positions in "picked" for a width of %d`, len(l.Picked), l.Width)
+	case slices.ContainsFunc(l.Picked, outside) || l.LabelAt != nil && outside(*l.LabelAt):
+		return fmt.Errorf(`"columns" has a position in "picked" or "label_at" outside its "file_width" of %d`, l.FileWidth)
+	case l.Base != 0 && l.Base != 1:
+		return fmt.Errorf(`"columns" has a "base" of %d, not 0 or 1`, l.Base)
+	}
+	return nil
+}
