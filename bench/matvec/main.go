@@ -27,6 +27,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kexpr/kexpr/internal/files/datafile"
+	"github.com/kexpr/kexpr/internal/files/dataset"
 )
 
 const (
@@ -76,7 +77,7 @@ func run(kexpr string, points, samples int) error {
 	fmt.Printf("%d points, GOMAXPROCS %d: %.2f s, peak memory %.0f MB\n",
 		points, runtime.GOMAXPROCS(0), time.Since(start).Seconds(), peakBytes(matvec.ProcessState)/1e6)
 
-	product, err := datafile.Read(context.Background(), pathProduct, datafile.Options{})
+	product, err := datafile.Read(context.Background(), pathProduct, dataset.Options{})
 	if err != nil {
 		return err
 	}

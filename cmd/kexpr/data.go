@@ -8,6 +8,8 @@ import (
 	"github.com/kexpr/kexpr/internal/files/atomicfile"
 	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/datafile"
+	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/libsvm"
 )
 
 // dataFlags are how every command takes its data files.
@@ -21,27 +23,27 @@ type dataFlags struct {
 	Decimal     string `group:"Reading data" placeholder:"MARK" help:"The decimal mark, point or comma. The other may then stand between thousands."`
 }
 
-func (f *dataFlags) options(s *session) datafile.Options {
-	opts := datafile.Options{
+func (f *dataFlags) options(s *session) dataset.Options {
+	opts := dataset.Options{
 		Columns: f.Columns, Label: f.Label, DropMissing: f.DropMissing,
 		Delimiter: f.Delimiter, Decimal: f.Decimal, Stdin: s.stdin,
 	}
 	if f.Header {
-		opts.Header = datafile.HasHeader
+		opts.Header = dataset.HasHeader
 	} else if f.NoHeader {
-		opts.Header = datafile.NoHeader
+		opts.Header = dataset.NoHeader
 	}
 	return opts
 }
 
 // read reads one file.
-func (f *dataFlags) read(s *session, path string) (*datafile.Data, error) {
+func (f *dataFlags) read(s *session, path string) (*dataset.Data, error) {
 	return s.withNotes(datafile.Read(s.ctx, path, f.options(s)))
 }
 
 // readPair reads X and Y with their columns matched. If there is no Y, or it is
 // the same file, y is x itself.
-func (f *dataFlags) readPair(s *session, pathX, pathY string) (x, y *datafile.Data, err error) {
+func (f *dataFlags) readPair(s *session, pathX, pathY string) (x, y *dataset.Data, err error) {
 	if pathY == "" {
 		pathY = pathX
 	}
@@ -53,16 +55,16 @@ func (f *dataFlags) readPair(s *session, pathX, pathY string) (x, y *datafile.Da
 }
 
 // readLike reads new points for a model.
-func (f *dataFlags) readLike(s *session, path string, like columns.Layout) (*datafile.Data, error) {
+func (f *dataFlags) readLike(s *session, path string, like columns.Layout) (*dataset.Data, error) {
 	return s.withNotes(datafile.ReadLike(s.ctx, path, like, f.options(s)))
 }
 
 // readBeside reads a file that has a row for each of the points.
-func (f *dataFlags) readBeside(s *session, path string, points *datafile.Data) (*datafile.Data, error) {
+func (f *dataFlags) readBeside(s *session, path string, points *dataset.Data) (*dataset.Data, error) {
 	return s.withNotes(datafile.ReadBeside(s.ctx, path, points, f.options(s)))
 }
 
-func (s *session) withNotes(d *datafile.Data, err error) (*datafile.Data, error) {
+func (s *session) withNotes(d *dataset.Data, err error) (*dataset.Data, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -91,11 +93,11 @@ func (f *outputFlags) checkOutput(inputs ...string) error {
 
 // rowLabels returns the labels that go before x's rows, if the format has any.
 // y, which may be nil, is the other file, so that both number text labels alike.
-func (f *outputFlags) rowLabels(s *session, x, y *datafile.Data) []string {
+func (f *outputFlags) rowLabels(s *session, x, y *dataset.Data) []string {
 	if format, _ := datafile.ChooseFormat(f.Format, f.Output); format != datafile.LIBSVM {
 		return nil
 	}
-	labels, key := datafile.NumberLabels(x, y)
+	labels, key := libsvm.NumberLabels(x, y)
 	if labels == nil {
 		s.notef("%s has no labels, so every row gets 0; --label names their column", x.Name)
 	} else if key != "" {

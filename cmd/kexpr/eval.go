@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/kexpr/kexpr/eval"
-	"github.com/kexpr/kexpr/internal/files/datafile"
+	"github.com/kexpr/kexpr/internal/files/scan"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
@@ -48,7 +48,7 @@ func (c *evalCommand) Run(s *session) error {
 	if err != nil {
 		return c.inProgram(err)
 	}
-	_, err = fmt.Fprintf(s.stdout, "%s\n", datafile.AppendNumber(nil, value, bits))
+	_, err = fmt.Fprintf(s.stdout, "%s\n", scan.AppendNumber(nil, value, bits))
 	return err
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kexpr/kexpr/internal/files/datafile"
 	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/files/scan"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
 )
 
@@ -76,7 +77,7 @@ func modelText(path string) ([]byte, error) {
 	if bytes.HasPrefix(text, []byte("{\n ")) && utf8.Valid(text) {
 		return text, err // as fit wrote it; decoding would take as long as parsing
 	}
-	return []byte(datafile.DecodeText(text)), err
+	return []byte(scan.DecodeText(text)), err
 }
 
 func readModel(path string) (*model.Model, error) {

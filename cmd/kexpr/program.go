@@ -11,7 +11,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/files/datafile"
+	"github.com/kexpr/kexpr/internal/files/scan"
 )
 
 // programFlags are how every command takes its kernel.
@@ -39,7 +39,7 @@ func (f *programFlags) source() (string, error) {
 	defer file.Close()
 	const beyondAnyProgram = 8 << 20 // the parser states the real limit
 	data, err := io.ReadAll(io.LimitReader(file, beyondAnyProgram))
-	return datafile.DecodeText(data), err
+	return scan.DecodeText(data), err
 }
 
 // program returns the kernel with the values of -p bound.

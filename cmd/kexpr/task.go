@@ -10,6 +10,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/internal/files/datafile"
+	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
@@ -37,7 +38,7 @@ type pairFlags struct {
 type task struct {
 	program *ast.Program
 	kernel  *eval.Kernel
-	x, y    *datafile.Data // the same for one data set
+	x, y    *dataset.Data // the same for one data set
 	lo, hi  int
 }
 
@@ -58,7 +59,7 @@ func (f *pairFlags) task(s *session, otherInputs ...string) (t task, err error) 
 	return t, err
 }
 
-func parseRows(text string, x *datafile.Data) (lo, hi int, err error) {
+func parseRows(text string, x *dataset.Data) (lo, hi int, err error) {
 	rows, _ := x.X.Dims()
 	ends := [2]int{0, rows}
 	from, to, ok := strings.Cut(text, ":")
@@ -93,7 +94,7 @@ type table[T rt.Float] struct {
 	where func(row int) string
 }
 
-func tableOf(d *datafile.Data) *table[float64] {
+func tableOf(d *dataset.Data) *table[float64] {
 	raw := d.X.RawMatrix()
 	return &table[float64]{rt.Dense(raw.Data, raw.Rows, raw.Cols), d.Where}
 }

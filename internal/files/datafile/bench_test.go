@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/kexpr/kexpr/internal/files/dataset"
 )
 
 // BenchmarkRead reads about 100 MB of each kind of text.
@@ -40,7 +42,7 @@ func BenchmarkRead(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			b.ReportAllocs()
 			for b.Loop() {
-				d, err := Read(b.Context(), path, Options{})
+				d, err := Read(b.Context(), path, dataset.Options{})
 				if err != nil {
 					b.Fatal(err)
 				}

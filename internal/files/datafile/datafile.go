@@ -13,43 +13,48 @@ import (
 
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/columns"
+	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/libsvm"
+	"github.com/kexpr/kexpr/internal/files/npy"
+	"github.com/kexpr/kexpr/internal/files/scan"
+	"github.com/kexpr/kexpr/internal/files/table"
 )
 
 // Read reads the file at path, or standard input for "-".
-func Read(ctx context.Context, path string, opts Options) (*Data, error) {
-	return readAlone(ctx, path, request{Options: opts})
+func Read(ctx context.Context, path string, opts dataset.Options) (*dataset.Data, error) {
+	return readAlone(ctx, path, dataset.Request{Options: opts})
 }
 
 // ReadLike reads new points for a model whose own data had the given layout.
 // Columns are matched by name if both have names, and otherwise by position.
 // The label column may be there or not.
-func ReadLike(ctx context.Context, path string, like columns.Layout, opts Options) (*Data, error) {
+func ReadLike(ctx context.Context, path string, like columns.Layout, opts dataset.Options) (*dataset.Data, error) {
 	if err := like.Check(); err != nil {
 		return nil, fmt.Errorf("the model is damaged: %w", err)
 	}
-	return readAlone(ctx, path, request{Options: opts, like: &like})
+	return readAlone(ctx, path, dataset.Request{Options: opts, Like: &like})
 }
 
 // ReadBeside reads a file that has a row for each of the points, such as the V
 // of K·V, and drops the rows that the points dropped. The options that choose
 // columns and find headers are taken to be about the points, and ignored.
-func ReadBeside(ctx context.Context, path string, points *Data, opts Options) (*Data, error) {
-	d, err := Read(ctx, path, Options{Decimal: opts.Decimal, DropMissing: opts.DropMissing, Stdin: opts.Stdin})
+func ReadBeside(ctx context.Context, path string, points *dataset.Data, opts dataset.Options) (*dataset.Data, error) {
+	d, err := Read(ctx, path, dataset.Options{Decimal: opts.Decimal, DropMissing: opts.DropMissing, Stdin: opts.Stdin})
 	if err != nil {
 		return nil, err
 	}
-	if err := d.align(points); err != nil {
+	if err := d.Align(points); err != nil {
 		return nil, err
 	}
 	return d, nil
 }
 
-func readAlone(ctx context.Context, path string, req request) (*Data, error) {
+func readAlone(ctx context.Context, path string, req dataset.Request) (*dataset.Data, error) {
 	d, err := load(ctx, path, req)
 	if err != nil {
 		return nil, err
 	}
-	if err := densify(req, d); err != nil {
+	if err := dataset.Densify(req, d); err != nil {
 		return nil, err
 	}
 	return d, nil
@@ -57,31 +62,31 @@ func readAlone(ctx context.Context, path string, req request) (*Data, error) {
 
 // ReadPair reads two files whose points are to be compared. Tables with headers
 // are matched by name, and LIBSVM files share one index base and one width.
-func ReadPair(ctx context.Context, pathX, pathY string, opts Options) (x, y *Data, err error) {
+func ReadPair(ctx context.Context, pathX, pathY string, opts dataset.Options) (x, y *dataset.Data, err error) {
 	if pathX == pathY {
 		x, err = Read(ctx, pathX, opts)
 		return x, x, err
 	}
-	if x, err = load(ctx, pathX, request{Options: opts}); err != nil {
+	if x, err = load(ctx, pathX, dataset.Request{Options: opts}); err != nil {
 		return nil, nil, err
 	}
-	if y, err = load(ctx, pathY, request{Options: opts, first: x}); err != nil {
+	if y, err = load(ctx, pathY, dataset.Request{Options: opts, First: x}); err != nil {
 		return nil, nil, err
 	}
-	if err := densify(request{Options: opts}, x, y); err != nil {
+	if err := dataset.Densify(dataset.Request{Options: opts}, x, y); err != nil {
 		return nil, nil, err
 	}
 	if x.Width != y.Width {
 		return nil, nil, fault.Errorf("%s has %s but %s has %d; points need the same number, so choose them with %v",
-			x.Name, count(x.Width, "column"), y.Name, y.Width, fault.Columns)
+			x.Name, fault.Count(x.Width, "column"), y.Name, y.Width, fault.Columns)
 	}
 	return x, y, nil
 }
 
 // load returns as soon as ctx is cancelled, even if a terminal or a pipe keeps
 // the read itself waiting.
-func load(ctx context.Context, path string, req request) (*Data, error) {
-	d := &Data{Name: path}
+func load(ctx context.Context, path string, req dataset.Request) (*dataset.Data, error) {
+	d := &dataset.Data{Name: path}
 	if path == "-" {
 		d.Name = "standard input"
 	}
@@ -99,26 +104,26 @@ func load(ctx context.Context, path string, req request) (*Data, error) {
 }
 
 // read tells the format of a file, and hands it to that format's package.
-func read(ctx context.Context, d *Data, path string, req request) error {
-	src, err := open(ctx, path, req.Stdin)
+func read(ctx context.Context, d *dataset.Data, path string, req dataset.Request) error {
+	src, err := scan.Open(ctx, path, req.Stdin)
 	if err != nil {
 		return err
 	}
-	defer src.close()
-	if src.startsWith(npyMagic) {
-		return readNPY(d, src, req)
+	defer src.Close()
+	if src.StartsWith(npy.Magic) {
+		return npy.Read(d, src, req)
 	}
-	text, err := src.text()
+	text, err := src.Text()
 	if err != nil {
 		return err
 	}
-	lines := newLines(text)
-	sample, err := lines.sample()
+	lines := scan.NewLines(text)
+	sample, err := lines.Sample()
 	if err != nil {
 		return err
 	}
-	if req.Delimiter == "" && isLIBSVM(sample, formatNames[extension(path)] == LIBSVM) {
-		return readLIBSVM(d, lines, req)
+	if req.Delimiter == "" && libsvm.Is(sample, formatNames[extension(path)] == LIBSVM) {
+		return libsvm.Read(d, lines, req)
 	}
-	return readTable(d, lines, sample, src.size, req)
+	return table.Read(d, lines, sample, src.Size, req)
 }

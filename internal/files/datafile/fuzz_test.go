@@ -4,9 +4,11 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/scan"
 )
 
 func FuzzTable(f *testing.F)  { fuzzReader(f, slices.Concat(ordinaryTables, faultyTables)) }
@@ -25,10 +27,10 @@ func fuzzReader(f *testing.F, seeds []readCase) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, content, columns, label string, header uint8, drop bool) {
-		if largeIndex.MatchString(DecodeText([]byte(content))) {
+		if largeIndex.MatchString(scan.DecodeText([]byte(content))) {
 			t.Skip()
 		}
-		opts := Options{Columns: columns, Label: label, Header: Header(header % 3), DropMissing: drop}
+		opts := dataset.Options{Columns: columns, Label: label, Header: dataset.Header(header % 3), DropMissing: drop}
 		d, err := readText(t, content, opts)
 		if err != nil {
 			return
@@ -43,20 +45,6 @@ func fuzzReader(f *testing.F, seeds []readCase) {
 		opts.Stdin = strings.NewReader(content)
 		if again, err := ReadLike(t.Context(), "-", d.Layout, opts); err != nil || again.Width != d.Width {
 			t.Fatalf("the file does not fit its own layout %+v: %v", d.Layout, err)
-		}
-	})
-}
-
-// FuzzNumber holds the quick way of reading numbers to strconv's results.
-func FuzzNumber(f *testing.F) {
-	for _, seed := range []string{"0.1", "-.5", "+3.", "999999999999999", "0.9007199254740993", "9007199254740993", "9999999999999999999", ".9999999999999999999", "1e-400", "-0"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		got, ok := parsePlain([]byte(text), '.')
-		want, _ := strconv.ParseFloat(strings.NewReplacer("d", "e", "D", "e").Replace(text), 64)
-		if ok && math.Float64bits(got) != math.Float64bits(want) {
-			t.Errorf("%q is read as %v, want %v", text, got, want)
 		}
 	})
 }

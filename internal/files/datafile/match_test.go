@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/kexpr/kexpr/internal/files/columns"
+	"github.com/kexpr/kexpr/internal/files/dataset"
 )
 
 func save(t *testing.T, name, content string) string {
@@ -24,18 +25,18 @@ func save(t *testing.T, name, content string) string {
 // A matchCase gives the outcome for the second of two files.
 type matchCase struct {
 	name, first, second string
-	opts                Options
+	opts                dataset.Options
 	matrix, says        string
 }
 
 func TestReadPair(t *testing.T) {
 	for _, c := range []matchCase{
 		{"by name", "p,q\n1,10\n", "Q,P\n2,3\n", none, "3 2 named P|Q", ""},
-		{"by the first file's positions", "p,q,r\n1,2,3\n", "r,q,p\n4,5,6\n", Options{Columns: "0,1"}, "6 5 named p|q", ""},
+		{"by the first file's positions", "p,q,r\n1,2,3\n", "r,q,p\n4,5,6\n", dataset.Options{Columns: "0,1"}, "6 5 named p|q", ""},
 		{"one header", "p,q\n1,10\n", "2,3\n", none, "2 3", ""},
 		{"other names", "p,q\n1,10\n", "r,s\n2,3\n", none, "2 3 named r|s", "by position"},
 		{"prose in comments", "# my data\n1 2\n", "# more data\n3 4\n", none, "3 4 named more|data", ""},
-		{"labels in one", "p,k\n1,5\n", "p\n2\n", Options{Label: "k"}, "2 named p", ""},
+		{"labels in one", "p,k\n1,5\n", "p\n2\n", dataset.Options{Label: "k"}, "2 named p", ""},
 		{"LIBSVM base and width", "1 0:1 1:2 3:1\n", "1 1:3\n", none, "0 3 0 0 labelled 1", ""},
 		{"LIBSVM beside a table", "1,2,3\n", "1 1:3\n", none, "3 0 0 labelled 1", ""},
 		{"some other names", "p,q\n1,10\n", "q,r\n2,3\n", none, "", "no single column named p"},
@@ -51,7 +52,7 @@ func TestReadPair(t *testing.T) {
 
 // The options are those of the fit, and the layout goes through JSON as a model's does.
 func TestReadLike(t *testing.T) {
-	byName, last := Options{Label: "k"}, Options{Label: "2"}
+	byName, last := dataset.Options{Label: "k"}, dataset.Options{Label: "2"}
 	for _, c := range []matchCase{
 		{"with labels", "a,k,b\n1,0,2\n", "b,id,a,k\n2,9,1,7\n4,9,3,\n", byName, "1 2; 3 4 named a|b labelled 7|", "1 (id)"},
 		{"without labels", "a,k,b\n1,0,2\n", "b,a\n2,1\n", byName, "1 2 named a|b", ""},
@@ -59,11 +60,11 @@ func TestReadLike(t *testing.T) {
 		{"positions with labels", "1,2,0\n", "3,4,1\n", last, "3 4 labelled 1", ""},
 		{"positions without labels", "1,2,0\n", "3,4\n", last, "3 4", ""},
 		{"an index for a label", "1,2,0\n", ",a,b\n0,3,4\n", last, "3 4 named a|b", "row numbers"},
-		{"picked", "0,1,2,3\n", "4,5,6,7\n", Options{Columns: "3,1", Label: "0"}, "7 5 labelled 4", ""},
-		{"picked without labels", "0,1,2,3\n", "5,6,7\n", Options{Columns: "3,1", Label: "0"}, "7 5", ""},
-		{"only the picked", "0,1,2,3\n", "7,5\n", Options{Columns: "3,1", Label: "0"}, "7 5", ""},
+		{"picked", "0,1,2,3\n", "4,5,6,7\n", dataset.Options{Columns: "3,1", Label: "0"}, "7 5 labelled 4", ""},
+		{"picked without labels", "0,1,2,3\n", "5,6,7\n", dataset.Options{Columns: "3,1", Label: "0"}, "7 5", ""},
+		{"only the picked", "0,1,2,3\n", "7,5\n", dataset.Options{Columns: "3,1", Label: "0"}, "7 5", ""},
 		{"LIBSVM", "1 0:1 2:1\n", "1 1:3\n", none, "0 3 0 labelled 1", ""},
-		{"LIBSVM picked", "1 1:1 3:1\n", "1 2:3 9:1\n", Options{Columns: "1-2"}, "3 0 labelled 1", ""},
+		{"LIBSVM picked", "1 1:1 3:1\n", "1 2:3 9:1\n", dataset.Options{Columns: "1-2"}, "3 0 labelled 1", ""},
 		{"a table for LIBSVM", "1 1:1 2:1\n", "3,4\n", none, "3 4", ""},
 		{"a name lacking", "a,b\n1,2\n", "a,c\n1,2\n", none, "", "named b"},
 		{"too many", "1,2\n", "1,2,3\n", none, "", "takes 2 columns, but the file has 3"},
@@ -117,7 +118,7 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 	for path, says := range map[string]string{
 		filepath.Join(t.TempDir(), "absent.csv"): "absent.csv: ",
 		t.TempDir():                              "directory",
-		save(t, "x.npy", npy(1, "'<f8'", "False", "1000000, 1000000", 1.)): "holds only 8",
+		save(t, "x.npy", npyFile(1, "'<f8'", "False", "1000000, 1000000", 1.)): "holds only 8",
 	} {
 		d, err := Read(t.Context(), path, none)
 		outcome{"", says}.check(t, d, err)
@@ -132,7 +133,7 @@ func TestCancelEndsAWaitingRead(t *testing.T) {
 		io.WriteString(w, "1,2\n")
 		cancel()
 	}()
-	if _, err := Read(ctx, "-", Options{Stdin: r}); !errors.Is(err, context.Canceled) {
+	if _, err := Read(ctx, "-", dataset.Options{Stdin: r}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want context.Canceled", err)
 	}
 }

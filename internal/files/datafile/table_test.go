@@ -12,15 +12,18 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/scan"
 )
 
-func readText(t testing.TB, content string, opts Options) (*Data, error) {
+func readText(t testing.TB, content string, opts dataset.Options) (*dataset.Data, error) {
 	opts.Stdin = strings.NewReader(content)
 	return Read(t.Context(), "-", opts)
 }
 
 // show writes a matrix as "1 2; 3 4", and then its names and labels.
-func show(d *Data) string {
+func show(d *dataset.Data) string {
 	var rows []string
 	for i := range d.X.RawMatrix().Rows {
 		rows = append(rows, strings.Trim(fmt.Sprint(d.X.RawRowView(i)), "[]"))
@@ -39,7 +42,7 @@ func show(d *Data) string {
 // there is no matrix, it is what the error must say.
 type outcome struct{ matrix, says string }
 
-func (want outcome) check(t *testing.T, d *Data, err error) {
+func (want outcome) check(t *testing.T, d *dataset.Data, err error) {
 	t.Helper()
 	switch {
 	case err != nil && (want.matrix != "" || !strings.Contains(err.Error(), want.says)):
@@ -54,7 +57,7 @@ func (want outcome) check(t *testing.T, d *Data, err error) {
 
 type readCase struct {
 	name, content string
-	opts          Options
+	opts          dataset.Options
 	matrix, says  string
 }
 
@@ -86,8 +89,8 @@ const (
 )
 
 var (
-	none        Options
-	dropMissing = Options{DropMissing: true}
+	none        dataset.Options
+	dropMissing = dataset.Options{DropMissing: true}
 	utf16LE     = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
 )
 
@@ -106,7 +109,7 @@ var ordinaryTables = []readCase{
 	{"padded", "a, b, c\n1.5 , 2, \"-3\"\n0.25,\t0,\u00a04\n", none, named, ""},
 	{"all quoted", "\"1.5\",\"2\",\"-3\"\n\"0.25\",\"0\",\"4\"\n", none, plain, ""},
 	{"savetxt", "# a b c\n1.500000e+00 2.000000e+00 -3.000000e+00\n2.5e-01   0 4\n", none, named, ""},
-	{"savetxt with --header", "# a b c\n1.5 2 -3\n.25 0 4\n", Options{Header: HasHeader}, named, ""},
+	{"savetxt with --header", "# a b c\n1.5 2 -3\n.25 0 4\n", dataset.Options{Header: dataset.HasHeader}, named, ""},
 	{"Fortran", "0.15D+01 2. -3\n.25 0 +4\n", none, plain, ""},
 	{"typographic", "1.5,２,−3\n0.25,0,4\n", none, plain, ""},
 	{"trailing separators", "a,b,c,\n1.5,2,-3,\n0.25,0,4,\n,,,\n", none, named, ""},
@@ -121,12 +124,12 @@ var ordinaryTables = []readCase{
 	{"gzipped UTF-16", compress(encode(utf16LE, "1,2\n")), none, "1 2", ""},
 	{"one value", "7", none, "7", ""},
 	{"one column", "body mass\n1\n\n2\n", none, "1; 2 named body mass", ""},
-	{"one column of decimal commas", "a\n1,5\n2\n", Options{Decimal: ","}, "1.5; 2 named a", ""},
+	{"one column of decimal commas", "a\n1,5\n2\n", dataset.Options{Decimal: ","}, "1.5; 2 named a", ""},
 	{"thousands commas", "\"1,234.5\",1\n\"25,000\",2\n", none, "1234.5 1; 25000 2", ""},
 	{"thousands points", "1.234,5;1\n25.000;2\n", none, "1234.5 1; 25000 2", ""},
-	{"thousands by flag", "\"25,000\",2\n", Options{Decimal: "point"}, "25000 2", ""},
+	{"thousands by flag", "\"25,000\",2\n", dataset.Options{Decimal: "point"}, "25000 2", ""},
 	{"three decimals and semicolons", "1,250;2\n", none, "1.25 2", "1,250 is read as a decimal mark"},
-	{"own delimiter", "1:2\n3:4\n", Options{Delimiter: ":"}, "1 2; 3 4", ""},
+	{"own delimiter", "1:2\n3:4\n", dataset.Options{Delimiter: ":"}, "1 2; 3 4", ""},
 
 	{"title", "Readings, March\n\na,b,c\n1.5,2,-3\n,,\n0.25,0,4\n\n", none, named, "skipped line 1"},
 	{"title that touches", "Readings, March 2024\na,b\n1,2\n", none, "1 2 named a|b", "skipped line 1"},
@@ -147,7 +150,7 @@ var ordinaryTables = []readCase{
 	{"write.table without quotes", "a b c\n1 1.5 2 -3\n2 0.25 0 4\n", none, named, "row numbers"},
 	{"unnamed values", ",a\n0.5,1\n", none, "0.5 1 named |a", "has no name"},
 	{"quoted numbers as names", "\"400\",\"410\"\n1,2\n", none, "1 2 named 400|410", ""},
-	{"numbers as names", "id,2019\n1,2\n", Options{Header: HasHeader}, "1 2 named id|2019", ""},
+	{"numbers as names", "id,2019\n1,2\n", dataset.Options{Header: dataset.HasHeader}, "1 2 named id|2019", ""},
 	{"text", "a,kind,b,c\n1.5,cat,2,-3\n0.25,dog,0,4\n", none, named, "1 (kind)"},
 	{"text and no header", "cat,1.5,2,-3\ndog,0.25,0,4\n", none, plain, "1 column of text"},
 	{"text with numbers and breaks", "1,room 12 34,2\n3,\"a;\n\"\"b\"\", 5\",4\n", none, "1 2; 3 4", "1 column of text"},
@@ -158,13 +161,13 @@ var ordinaryTables = []readCase{
 	{"dropped", "a,b\n1,2\nNA,3\n4,\n5,6\n", dropMissing, "1 2; 5 6 named a|b", "dropped 2 of 4 rows"},
 	{"dropped from the start", "#N/A,1\n2,3\n", dropMissing, "2 3", "dropped 1 of 2"},
 	{"dropped from one column", "a\n1\n\"\"\n", dropMissing, "1 named a", "dropped 1 of 2"},
-	{"missing where unused", "a,b\n1,\n2,3\n", Options{Columns: "a"}, "1; 2 named a", ""},
-	{"columns", "a,b,c,d\n0,1,2,3\n", Options{Columns: "D, 0,b-c"}, "3 0 1 2 named d|a|b|c", ""},
-	{"ranges", "0,1,2,3\n", Options{Columns: "1-2,:1,2:4,3-,3:"}, "1 2 0 2 3 3 3", ""},
-	{"awkward names", "a-b,\"x, y\",0\n1,2,3\n", Options{Columns: `"x, y",a-b,0`, Header: HasHeader}, "2 1 3 named x, y|a-b|0", ""},
-	{"labels", "k,v\ncafe\u0301,1\n café ,2\n+1,3\n−1,4\n", Options{Label: "k"}, "1; 2; 3; 4 named v labelled café|café|+1|-1", ""},
-	{"labels with decimal commas", "1;2,5\n2;3\n", Options{Label: "1"}, "1; 2 labelled 2.5|3", ""},
-	{"a missing label", "1,a\n2,\n", Options{Label: "1", DropMissing: true}, "1 labelled a", "dropped 1 of 2"},
+	{"missing where unused", "a,b\n1,\n2,3\n", dataset.Options{Columns: "a"}, "1; 2 named a", ""},
+	{"columns", "a,b,c,d\n0,1,2,3\n", dataset.Options{Columns: "D, 0,b-c"}, "3 0 1 2 named d|a|b|c", ""},
+	{"ranges", "0,1,2,3\n", dataset.Options{Columns: "1-2,:1,2:4,3-,3:"}, "1 2 0 2 3 3 3", ""},
+	{"awkward names", "a-b,\"x, y\",0\n1,2,3\n", dataset.Options{Columns: `"x, y",a-b,0`, Header: dataset.HasHeader}, "2 1 3 named x, y|a-b|0", ""},
+	{"labels", "k,v\ncafe\u0301,1\n café ,2\n+1,3\n−1,4\n", dataset.Options{Label: "k"}, "1; 2; 3; 4 named v labelled café|café|+1|-1", ""},
+	{"labels with decimal commas", "1;2,5\n2;3\n", dataset.Options{Label: "1"}, "1; 2 labelled 2.5|3", ""},
+	{"a missing label", "1,a\n2,\n", dataset.Options{Label: "1", DropMissing: true}, "1 labelled a", "dropped 1 of 2"},
 }
 
 var faultyTables = []readCase{
@@ -181,8 +184,8 @@ var faultyTables = []readCase{
 	{"words under a header", "a,b\nlost,lost\n1,2\n", none, "", `line 2, column 0 (a): "lost"`},
 	{"dashes under a header", "a,b\n-,-\n1,2\n", none, "", "if the line holds units"},
 	{"spreadsheet errors", "#DIV/0!,#DIV/0!\n1,2\n", none, "", `line 1, column 0: "#DIV/0!"`},
-	{"typo far down", strings.Repeat("1,2\n", 2*sampleLines) + "3,x\n", none, "", `line 20001, column 1: "x"`},
-	{"numbers far down", strings.Repeat("1,,2\n", sampleLines) + "3,4,5\n", none, "", "column 1 is empty until line 10001"},
+	{"typo far down", strings.Repeat("1,2\n", 2*scan.SampleLines) + "3,x\n", none, "", `line 20001, column 1: "x"`},
+	{"numbers far down", strings.Repeat("1,,2\n", scan.SampleLines) + "3,4,5\n", none, "", "column 1 is empty until line 10001"},
 	{"Go's spellings", "1,2\n0x10,1_000\n", none, "", `"0x10" is not a number`},
 	{"infinite", "1,2\n1e999,3\n", none, "", `"1e999" is not a finite number`},
 	{"missing", "date,co2\n1,2\n\n3,\n", none, "", "line 4, column 1 (co2): the value is missing; the option DropMissing"},
@@ -205,20 +208,20 @@ var faultyTables = []readCase{
 	{"one column or two", "1,5\n2,05\n", none, "", "2,05 may be one number or two"},
 	{"some decimal commas", "1,5\n2\n", none, "", "option Decimal(comma)"},
 	{"years", "land,2019,2020\nPeru,1.5,2\n", none, "", "option Header"},
-	{"--no-header", "a,b\n1,2\n", Options{Header: NoHeader}, "", `"a" is not a number`},
+	{"--no-header", "a,b\n1,2\n", dataset.Options{Header: dataset.NoHeader}, "", `"a" is not a number`},
 	{"open quote", "1,a\n2,\"b\n3,c\n", none, "", "line 2: a quote is opened"},
 	{"stray quotes", "1,\"a\n2,b\n3,\"c\n4,d\n", none, "", "line 1: a quote is opened"},
 	{"cut-off gzip", compress("1,2\n3,4\n")[:25], none, "", "gzip data is damaged"},
 	{"workbook", "PK\x03\x04...", none, "", ".xlsx"},
 	{"binary", "\x7fELF\x02\x01\x01", none, "", "binary"},
-	{"unknown name", "a,b\n1,2\n", Options{Columns: "c"}, "", `no column "c"; the columns are 0 (a), 1 (b)`},
-	{"repeated name", "a,a\n1,2\n", Options{Columns: "a"}, "", "several columns"},
-	{"position too large", "1,2\n", Options{Columns: "0-2"}, "", "no column 2"},
-	{"empty range", "1,2\n", Options{Columns: "1:1"}, "", "holds no column"},
-	{"text by name", "a,k\n1,cat\n", Options{Columns: "k"}, "", `"cat" is not a number`},
-	{"only a label", "1\n", Options{Label: "0"}, "", "no column of numbers is left"},
-	{"bad delimiter", "1\n", Options{Delimiter: "ab"}, "", "option Delimiter"},
-	{"bad decimal", "1\n", Options{Decimal: ";"}, "", "option Decimal"},
+	{"unknown name", "a,b\n1,2\n", dataset.Options{Columns: "c"}, "", `no column "c"; the columns are 0 (a), 1 (b)`},
+	{"repeated name", "a,a\n1,2\n", dataset.Options{Columns: "a"}, "", "several columns"},
+	{"position too large", "1,2\n", dataset.Options{Columns: "0-2"}, "", "no column 2"},
+	{"empty range", "1,2\n", dataset.Options{Columns: "1:1"}, "", "holds no column"},
+	{"text by name", "a,k\n1,cat\n", dataset.Options{Columns: "k"}, "", `"cat" is not a number`},
+	{"only a label", "1\n", dataset.Options{Label: "0"}, "", "no column of numbers is left"},
+	{"bad delimiter", "1\n", dataset.Options{Delimiter: "ab"}, "", "option Delimiter"},
+	{"bad decimal", "1\n", dataset.Options{Decimal: ";"}, "", "option Decimal"},
 }
 
 func TestOrdinaryTables(t *testing.T) { runReadCases(t, ordinaryTables) }
@@ -239,7 +242,7 @@ func TestRowsKeepTheirPlaces(t *testing.T) {
 func TestDecodeText(t *testing.T) {
 	const want = "# é\nx\n"
 	for _, content := range []string{want, "\ufeff# é\r\nx\r\n", "# \xe9\rx\r", encode(utf16LE, want)} {
-		if got := DecodeText([]byte(content)); got != want {
+		if got := scan.DecodeText([]byte(content)); got != want {
 			t.Errorf("DecodeText(%q) = %q", content, got)
 		}
 	}

@@ -12,6 +12,11 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/libsvm"
+	"github.com/kexpr/kexpr/internal/files/npy"
+	"github.com/kexpr/kexpr/internal/files/scan"
+	"github.com/kexpr/kexpr/internal/files/table"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
@@ -41,13 +46,13 @@ func NewWriter(w io.Writer, spec Spec) (*Writer, error) {
 	if spec.Cols < 1 || spec.Labels != nil && len(spec.Labels) != spec.Rows {
 		return nil, fmt.Errorf("cannot write %d by %d values with %d labels", spec.Rows, spec.Cols, len(spec.Labels))
 	}
-	if at := slices.IndexFunc(spec.Labels, isText); at >= 0 && spec.Format == LIBSVM {
+	if at := slices.IndexFunc(spec.Labels, scan.IsText); at >= 0 && spec.Format == LIBSVM {
 		return nil, fmt.Errorf("LIBSVM's labels are numbers, and %q is not one", spec.Labels[at])
 	}
 	m := &Writer{spec: spec, out: bufio.NewWriterSize(w, 64<<10), buffers: make([][]byte, runtime.GOMAXPROCS(0))}
 	switch {
 	case spec.Format == NPY:
-		_, err := m.out.Write(npyHeader(spec.Rows, spec.Cols, m.bits()/8))
+		_, err := m.out.Write(npy.Header(spec.Rows, spec.Cols, m.bits()/8))
 		return m, err
 	case spec.Format != LIBSVM && spec.Names != nil:
 		return m, m.writeCells(spec.Names)
@@ -77,7 +82,7 @@ func (w *Writer) WriteText(cells ...string) error {
 	values := make([]float64, len(cells))
 	for i, text := range cells {
 		var ok bool
-		if values[i], ok = parsePlain([]byte(text), '.'); !ok {
+		if values[i], ok = scan.ParsePlain([]byte(text), '.'); !ok {
 			return fmt.Errorf("the label %q is text, which only CSV and TSV can hold", text)
 		}
 	}
@@ -100,13 +105,13 @@ func (w *Writer) WriteMissing() error {
 // Close flushes the matrix, and fails if it did not get all of its rows.
 func (w *Writer) Close() error {
 	if w.written != w.spec.Rows {
-		return fmt.Errorf("wrote %s of %d", count(w.written, "row"), w.spec.Rows)
+		return fmt.Errorf("wrote %s of %d", fault.Count(w.written, "row"), w.spec.Rows)
 	}
 	return w.out.Flush()
 }
 
 func (w *Writer) writeCells(cells []string) error {
-	_, err := w.out.Write(appendCells(w.out.AvailableBuffer(), cells, w.spec.Format.delimiter()))
+	_, err := w.out.Write(table.AppendCells(w.out.AvailableBuffer(), cells, w.spec.Format.delimiter()))
 	return err
 }
 
@@ -155,7 +160,7 @@ func appendLines[T rt.Float](text []byte, spec *Spec, values []T, index int) []b
 	bits := 8 * int(unsafe.Sizeof(values[0]))
 	for row := range slices.Chunk(values, spec.Cols) {
 		if spec.Format != LIBSVM {
-			text = appendTableRow(text, row, bits, spec.Format.delimiter())
+			text = table.AppendRow(text, row, bits, spec.Format.delimiter())
 			continue
 		}
 		label, serial := "0", 0
@@ -165,7 +170,7 @@ func appendLines[T rt.Float](text []byte, spec *Spec, values []T, index int) []b
 		if spec.Serial > 0 {
 			serial = spec.Serial + index
 		}
-		text = appendLIBSVMRow(text, row, bits, label, serial)
+		text = libsvm.AppendRow(text, row, bits, label, serial)
 		index++
 	}
 	return text

@@ -13,6 +13,9 @@ import (
 
 	"codeberg.org/sbinet/npyio"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/libsvm"
 )
 
 func written(spec Spec, fill func(*Writer) error) (string, error) {
@@ -111,12 +114,12 @@ func TestAnotherReaderLoadsOurNPY(t *testing.T) {
 }
 
 func TestLineEndsAcrossReads(t *testing.T) {
-	d, err := Read(t.Context(), "-", Options{Stdin: iotest.OneByteReader(strings.NewReader(strings.Repeat("1\r\n", 300) + "2\r3\nx"))})
+	d, err := Read(t.Context(), "-", dataset.Options{Stdin: iotest.OneByteReader(strings.NewReader(strings.Repeat("1\r\n", 300) + "2\r3\nx"))})
 	outcome{"", "line 303,"}.check(t, d, err)
 }
 
 func TestNumberLabels(t *testing.T) {
-	labels, key := NumberLabels(&Data{Labels: []string{"dog", "emu", "dog"}}, &Data{Labels: []string{"cat"}})
+	labels, key := libsvm.NumberLabels(&dataset.Data{Labels: []string{"dog", "emu", "dog"}}, &dataset.Data{Labels: []string{"cat"}})
 	if !slices.Equal(labels, []string{"2", "3", "2"}) || key != "1 is cat, 2 is dog, 3 is emu" {
 		t.Errorf("got %q and %q", labels, key)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/internal/files/columns"
-	"github.com/kexpr/kexpr/internal/files/datafile"
+	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/model"
 )
 
@@ -27,7 +27,7 @@ type Data struct {
 }
 
 // DataOf returns the points of a file.
-func DataOf(d *datafile.Data) Data {
+func DataOf(d *dataset.Data) Data {
 	return Data{d.X, d.Labels, d.Layout, d.Where}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/datafile"
+	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/files/modeltest"
 	"github.com/kexpr/kexpr/internal/solve/smo"
@@ -38,7 +39,7 @@ func trainer(source string, standardize bool) *Trainer {
 func settings(c float64) smo.Settings { return smo.Settings{C: c, Gap: 1e-6, CacheBytes: 1 << 20} }
 
 func read(t *testing.T, name, label string) Data {
-	return DataOf(must(datafile.Read(t.Context(), modeltest.Path(name), datafile.Options{Columns: "a,b", Label: label})))
+	return DataOf(must(datafile.Read(t.Context(), modeltest.Path(name), dataset.Options{Columns: "a,b", Label: label})))
 }
 
 func normal(rows, cols int) Data {

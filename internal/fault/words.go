@@ -1,4 +1,4 @@
-package datafile
+package fault
 
 import (
 	"fmt"
@@ -7,16 +7,16 @@ import (
 	"unicode/utf8"
 )
 
-// count writes "1 row" or "2 rows".
-func count(n int, noun string) string {
+// Count writes "1 row" or "2 rows".
+func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// shorten keeps a runaway cell from flooding a message.
-func shorten(text string) string {
+// Shorten keeps a runaway cell from flooding a message.
+func Shorten(text string) string {
 	const most = 40
 	if utf8.RuneCountInString(text) <= most {
 		return text
@@ -24,16 +24,16 @@ func shorten(text string) string {
 	return string([]rune(text)[:most]) + "..."
 }
 
-// quoteOdd quotes text that would garble a message.
-func quoteOdd(text string) string {
+// Quote quotes text that would garble a message.
+func Quote(text string) string {
 	if quoted := strconv.Quote(text); quoted[1:len(quoted)-1] != text || text == "" {
 		return quoted
 	}
 	return text
 }
 
-// listSome lists as many items as a message has room for.
-func listSome[T any](items []T, describe func(T) string) string {
+// List lists as many items as a message has room for.
+func List[T any](items []T, describe func(T) string) string {
 	const most = 12
 	var parts []string
 	for _, item := range items[:min(len(items), most)] {

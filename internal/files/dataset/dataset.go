@@ -1,4 +1,6 @@
-package datafile
+// Package dataset holds the points of a file, whatever its format, and chooses
+// their columns. A format's reader fills a [Data], densely or as [SparseRows].
+package dataset
 
 import (
 	"errors"
@@ -31,11 +33,11 @@ type Options struct {
 	Stdin       io.Reader // what the path "-" reads; nil is os.Stdin
 }
 
-// A request is what to read from one file.
-type request struct {
+// A Request is what to read from one file.
+type Request struct {
 	Options
-	like  *columns.Layout // the model that the file must fit, if any
-	first *Data           // the file that it must match, if any
+	Like  *columns.Layout // the model that the file must fit, if any
+	First *Data           // the file that it must match, if any
 }
 
 // Data is the content of one file.
@@ -45,44 +47,45 @@ type Data struct {
 	columns.Layout
 
 	// Labels has an entry for each row of X, or is nil. Those that are numbers
-	// are spelled for strconv.ParseFloat. Only ReadLike leaves one empty.
+	// are spelled for strconv.ParseFloat. Only a model's new points may lack one.
 	Labels []string
 
 	Dropped []int   // the rows left out for a missing value, counted from 0 among all rows
 	Notes   []error // what the user should be told
 
-	places       places
-	guessedNames bool        // Names came from a comment
-	sparse       *sparseRows // stands in for X until base and width are known
+	Places       Places
+	GuessedNames bool        // Names came from a comment
+	Entries      *SparseRows // stands in for X until base and width are known
 }
 
 // Where names the place in the file of row i of X, such as "x.csv line 7".
-func (d *Data) Where(i int) string { return d.Name + " " + d.places.of(i) }
+func (d *Data) Where(i int) string { return d.Name + " " + d.Places.Of(i) }
 
-func (d *Data) notef(format string, args ...any) {
+// Notef adds a note, which may advise an option as in [fault.Errorf].
+func (d *Data) Notef(format string, args ...any) {
 	d.Notes = append(d.Notes, fmt.Errorf("%s: %w", d.Name, fault.Errorf(format, args...)))
 }
 
-// drop records that the row being read is left out.
-func (d *Data) drop() { d.Dropped = append(d.Dropped, d.places.rows+len(d.Dropped)) }
+// Drop records that the row being read is left out.
+func (d *Data) Drop() { d.Dropped = append(d.Dropped, d.Places.Rows+len(d.Dropped)) }
 
-// countRows reports the dropped rows, and fails if no row is left.
-func (d *Data) countRows() error {
-	switch kept, dropped := d.places.rows, len(d.Dropped); {
+// CountRows reports the dropped rows, and fails if no row is left.
+func (d *Data) CountRows() error {
+	switch kept, dropped := d.Places.Rows, len(d.Dropped); {
 	case kept+dropped == 0:
-		return errNoRows
+		return ErrNoRows
 	case kept == 0:
 		return fault.Errorf("every row has a missing value; choose other columns with %v", fault.Columns)
 	case dropped > 0:
-		d.notef("dropped %d of %d rows for missing values", dropped, kept+dropped)
+		d.Notef("dropped %d of %d rows for missing values", dropped, kept+dropped)
 	}
 	return nil
 }
 
-var errNoRows = errors.New("the file has no rows of numbers")
+var ErrNoRows = errors.New("the file has no rows of numbers")
 
-// missingValue describes a missing value, given how it was spelled.
-func missingValue(text string) error {
+// MissingValue describes a missing value, given how it was spelled.
+func MissingValue(text string) error {
 	if text != "" {
 		text = " (" + text + ")"
 	}

@@ -1,4 +1,4 @@
-package datafile
+package scan
 
 import (
 	"math"
@@ -8,10 +8,10 @@ import (
 // maxClasses bounds the labels that are remembered, since a regression has a new one in each row.
 const maxClasses = 1024
 
-// classes remembers how cells were read as labels, so that rows share the text.
-type classes map[string]string
+// Classes remembers how cells were read as labels, so that rows share the text.
+type Classes map[string]string
 
-func (c classes) read(cell []byte, n notation) string {
+func (c Classes) Read(cell []byte, n Notation) string {
 	label, known := c[string(cell)]
 	if !known {
 		if label = n.label(cell); len(c) < maxClasses {
@@ -23,13 +23,13 @@ func (c classes) read(cell []byte, n notation) string {
 
 // label returns "" for a missing label, and a number in Go's spelling. A label
 // such as +1 or 007, which Go can read as it stands, is left so.
-func (n notation) label(cell []byte) string {
-	text := cleanText(cell)
-	if isMissing(text) {
+func (n Notation) label(cell []byte) string {
+	text := Clean(cell)
+	if IsMissing(text) {
 		return ""
 	}
-	value, kind := n.parse(cell)
-	if kind != number || math.IsInf(value, 0) {
+	value, kind := n.Parse(cell)
+	if kind != Number || math.IsInf(value, 0) {
 		return text
 	}
 	if plain, err := strconv.ParseFloat(text, 64); err == nil && plain == value {
@@ -38,7 +38,8 @@ func (n notation) label(cell []byte) string {
 	return string(AppendNumber(nil, value, 64))
 }
 
-func isText(label string) bool {
-	_, isNumber := parsePlain([]byte(label), '.')
+// IsText reports a label that is no plain number.
+func IsText(label string) bool {
+	_, isNumber := ParsePlain([]byte(label), '.')
 	return !isNumber
 }

@@ -1,4 +1,4 @@
-package datafile
+package dataset
 
 import (
 	"errors"
@@ -9,20 +9,22 @@ import (
 
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/columns"
+	"github.com/kexpr/kexpr/internal/files/scan"
 )
 
-// A heading describes the columns that a file offers.
-type heading struct {
-	width   int
-	names   []string // nil without a header
-	guessed bool     // the names come from a comment, which may be mere prose
-	numeric []int    // the columns that are used unless the user chooses
-	index   bool     // column 0 holds row numbers
+// A Heading describes the columns that a file offers.
+type Heading struct {
+	Width   int
+	Names   []string // nil without a header
+	Guessed bool     // the names come from a comment, which may be mere prose
+	Numeric []int    // the columns that are used unless the user chooses
+	Index   bool     // column 0 holds row numbers
 }
 
-func plainHeading(width int) heading { return heading{width: width, numeric: span(0, width)} }
+// PlainHeading describes columns that have no names and all hold numbers.
+func PlainHeading(width int) Heading { return Heading{Width: width, Numeric: Span(0, width)} }
 
-func span(from, to int) []int {
+func Span(from, to int) []int {
 	positions := make([]int, to-from)
 	for i := range positions {
 		positions[i] = from + i
@@ -30,33 +32,33 @@ func span(from, to int) []int {
 	return positions
 }
 
-// A selection says which columns to read.
-type selection struct {
-	columns   []int
-	label     int  // -1 for none
-	automatic bool // the user did not name the columns, so must hear of those left out
+// A Selection says which columns to read.
+type Selection struct {
+	Columns   []int
+	Label     int  // -1 for none
+	Automatic bool // the user did not name the columns, so must hear of those left out
 }
 
-// choose applies Options.Columns and Label, and matches a model or a first file.
-func (h *heading) choose(req request, d *Data) (selection, error) {
-	s := selection{columns: h.numeric, automatic: req.Columns == ""}
+// Choose applies Options.Columns and Label, and matches a model or a first file.
+func (h *Heading) Choose(req Request, d *Data) (Selection, error) {
+	s := Selection{Columns: h.Numeric, Automatic: req.Columns == ""}
 	var err error
-	if s.label, err = h.chooseLabel(req); err != nil {
+	if s.Label, err = h.chooseLabel(req); err != nil {
 		return s, err
 	}
-	if !s.automatic {
-		if s.columns, err = h.parseColumns(req.Columns); err != nil {
+	if !s.Automatic {
+		if s.Columns, err = h.parseColumns(req.Columns); err != nil {
 			return s, err
 		}
 	}
-	s.columns = without(s.columns, s.label)
+	s.Columns = without(s.Columns, s.Label)
 	switch {
-	case req.like != nil:
+	case req.Like != nil:
 		err = h.matchModel(&s, req, d)
-	case req.first != nil:
-		err = h.matchFile(&s, req.first, d)
+	case req.First != nil:
+		err = h.matchFile(&s, req.First, d)
 	}
-	if err == nil && len(s.columns) == 0 {
+	if err == nil && len(s.Columns) == 0 {
 		err = errors.New("no column of numbers is left to use")
 	}
 	return s, err
@@ -71,17 +73,17 @@ func without(positions []int, remove ...int) []int {
 	})
 }
 
-func (h *heading) chooseLabel(req request) (int, error) {
+func (h *Heading) chooseLabel(req Request) (int, error) {
 	if req.Label == "" {
-		if req.like != nil && req.like.Label != "" {
-			if at := h.find([]string{req.like.Label})[0]; at >= 0 {
+		if req.Like != nil && req.Like.Label != "" {
+			if at := h.find([]string{req.Like.Label})[0]; at >= 0 {
 				return at, nil
 			}
 		}
 		return -1, nil
 	}
 	at, err := h.position(req.Label)
-	if err != nil && req.first != nil {
+	if err != nil && req.First != nil {
 		return -1, nil // only the first file's labels are needed
 	}
 	if err != nil {
@@ -92,7 +94,7 @@ func (h *heading) chooseLabel(req request) (int, error) {
 
 // find returns the position of each name: absent if there is none, and repeated
 // if there are several. Letter case counts only where it tells columns apart.
-func (h *heading) find(names []string) []int {
+func (h *Heading) find(names []string) []int {
 	exact, folded := map[string]int{}, map[string]int{}
 	enter := func(index map[string]int, name string, at int) {
 		if _, seen := index[name]; seen {
@@ -100,13 +102,13 @@ func (h *heading) find(names []string) []int {
 		}
 		index[name] = at
 	}
-	for at, name := range h.names {
+	for at, name := range h.Names {
 		enter(exact, name, at)
 		enter(folded, strings.ToLower(name), at)
 	}
 	positions := make([]int, len(names))
 	for i, name := range names {
-		name = cleanText([]byte(name))
+		name = scan.Clean([]byte(name))
 		at, ok := exact[name]
 		if !ok {
 			at, ok = folded[strings.ToLower(name)]
@@ -125,7 +127,7 @@ const (
 )
 
 // position resolves a name, or else a position from 0.
-func (h *heading) position(item string) (int, error) {
+func (h *Heading) position(item string) (int, error) {
 	switch at := h.find([]string{item})[0]; {
 	case at == repeated:
 		return 0, fmt.Errorf("several columns are named %q; give a position from 0", item)
@@ -134,28 +136,28 @@ func (h *heading) position(item string) (int, error) {
 	}
 	at, err := strconv.Atoi(strings.TrimSpace(item))
 	switch {
-	case err == nil && 0 <= at && at < h.width:
+	case err == nil && 0 <= at && at < h.Width:
 		return at, nil
 	case err == nil:
-		return 0, fmt.Errorf("there is no column %d; positions run from 0 to %d", at, h.width-1)
-	case h.names == nil:
-		return 0, fmt.Errorf("there is no column %q, since the file has no header; give a position from 0 to %d", item, h.width-1)
+		return 0, fmt.Errorf("there is no column %d; positions run from 0 to %d", at, h.Width-1)
+	case h.Names == nil:
+		return 0, fmt.Errorf("there is no column %q, since the file has no header; give a position from 0 to %d", item, h.Width-1)
 	}
-	return 0, fmt.Errorf("there is no column %q; the columns are %s", item, h.list(span(0, h.width)))
+	return 0, fmt.Errorf("there is no column %q; the columns are %s", item, h.List(Span(0, h.Width)))
 }
 
 // parseColumns reads Options.Columns. A name that holds a comma goes in double quotes.
-func (h *heading) parseColumns(option string) ([]int, error) {
+func (h *Heading) parseColumns(option string) ([]int, error) {
 	if at := h.find([]string{option})[0]; at >= 0 {
 		return []int{at}, nil
 	}
-	items, open := splitCells(nil, []byte(option), ',')
+	items, open := scan.SplitCells(nil, []byte(option), ',')
 	if open {
 		return nil, fault.Errorf("%v: a quote is opened and not closed", fault.Columns)
 	}
 	var columns []int
 	for _, item := range items {
-		positions, err := h.parseItem(string(item.text))
+		positions, err := h.parseItem(string(item.Text))
 		if err != nil {
 			return nil, fault.Errorf("%v: %w", fault.Columns, err)
 		}
@@ -166,7 +168,7 @@ func (h *heading) parseColumns(option string) ([]int, error) {
 
 // parseItem reads one column, the inclusive range A-B, or the half-open range
 // A:B, which is written as in the language. Either may leave its end out.
-func (h *heading) parseItem(item string) ([]int, error) {
+func (h *Heading) parseItem(item string) ([]int, error) {
 	at, notOne := h.position(item)
 	if notOne == nil {
 		return []int{at}, nil
@@ -175,12 +177,12 @@ func (h *heading) parseItem(item string) ([]int, error) {
 		if mark != ':' && (mark != '-' || i == 0) {
 			continue
 		}
-		from, to := 0, h.width
+		from, to := 0, h.Width
 		var errFrom, errTo error
 		if i > 0 {
 			from, errFrom = h.position(item[:i])
 		}
-		if end := item[i+1:]; end != "" && (mark == '-' || end != strconv.Itoa(h.width)) {
+		if end := item[i+1:]; end != "" && (mark == '-' || end != strconv.Itoa(h.Width)) {
 			if to, errTo = h.position(end); mark == '-' {
 				to++
 			}
@@ -192,42 +194,42 @@ func (h *heading) parseItem(item string) ([]int, error) {
 		case from >= to:
 			return nil, fmt.Errorf("the range %s holds no column", item)
 		default:
-			return span(from, to), nil
+			return Span(from, to), nil
 		}
 	}
 	return nil, notOne
 }
 
-// describe names a column by its position and, if it has one, its name.
-func (h *heading) describe(at int) string {
-	if h.names == nil || h.names[at] == "" {
+// Describe names a column by its position and, if it has one, its name.
+func (h *Heading) Describe(at int) string {
+	if h.Names == nil || h.Names[at] == "" {
 		return strconv.Itoa(at)
 	}
-	return fmt.Sprintf("%d (%s)", at, quoteOdd(shorten(h.names[at])))
+	return fmt.Sprintf("%d (%s)", at, fault.Quote(fault.Shorten(h.Names[at])))
 }
 
-func (h *heading) list(positions []int) string { return listSome(positions, h.describe) }
+func (h *Heading) List(positions []int) string { return fault.List(positions, h.Describe) }
 
-func (h *heading) namesOf(positions []int) []string {
-	if h.names == nil {
+func (h *Heading) namesOf(positions []int) []string {
+	if h.Names == nil {
 		return nil
 	}
 	names := make([]string, len(positions))
 	for i, at := range positions {
-		names[i] = h.names[at]
+		names[i] = h.Names[at]
 	}
 	return names
 }
 
-func (h *heading) layout(s selection) columns.Layout {
-	l := columns.Layout{Width: len(s.columns), Names: h.namesOf(s.columns)}
-	if len(s.columns) != h.width || !slices.IsSorted(s.columns) || len(slices.Compact(slices.Clone(s.columns))) != h.width {
-		l.Picked, l.FileWidth = s.columns, h.width
+func (h *Heading) Layout(s Selection) columns.Layout {
+	l := columns.Layout{Width: len(s.Columns), Names: h.namesOf(s.Columns)}
+	if len(s.Columns) != h.Width || !slices.IsSorted(s.Columns) || len(slices.Compact(slices.Clone(s.Columns))) != h.Width {
+		l.Picked, l.FileWidth = s.Columns, h.Width
 	}
-	if s.label >= 0 {
-		l.LabelAt, l.FileWidth = &s.label, h.width
-		if h.names != nil {
-			l.Label = h.names[s.label]
+	if s.Label >= 0 {
+		l.LabelAt, l.FileWidth = &s.Label, h.Width
+		if h.Names != nil {
+			l.Label = h.Names[s.Label]
 		}
 	}
 	return l

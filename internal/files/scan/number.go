@@ -1,4 +1,4 @@
-package datafile
+package scan
 
 import (
 	"bytes"
@@ -13,42 +13,44 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// A kind is what a cell holds.
-type kind int
+// A Kind is what a cell holds.
+type Kind int
 
 const (
-	number kind = iota // perhaps an infinite one
-	missing
-	word
+	Number Kind = iota // perhaps an infinite one
+	Missing
+	Word
 )
 
-// A notation is a way to write numbers.
-type notation struct {
-	decimal byte // '.' or ','
-	grouped bool // the other mark, or a space, may stand between thousands
+// A Notation is a way to write numbers.
+type Notation struct {
+	Decimal byte // '.' or ','
+	Grouped bool // the other mark, or a space, may stand between thousands
 }
 
-var plainNotation = notation{decimal: '.'}
+// Plain has a decimal point and no marks between thousands.
+var Plain = Notation{Decimal: '.'}
 
-// parse reads a cell.
-func (n notation) parse(cell []byte) (float64, kind) {
-	if value, ok := parsePlain(cell, n.decimal); ok {
-		return value, number
+// Parse reads a cell.
+func (n Notation) Parse(cell []byte) (float64, Kind) {
+	if value, ok := ParsePlain(cell, n.Decimal); ok {
+		return value, Number
 	}
-	text := asciiNumber(cell)
-	if isMissing(text) || text == "None" {
-		return 0, missing
+	text := ASCIINumber(cell)
+	if IsMissing(text) || text == "None" {
+		return 0, Missing
 	}
-	if value, ok := parsePlain([]byte(n.ungroup(text)), n.decimal); ok {
-		return value, number
+	if value, ok := ParsePlain([]byte(n.ungroup(text)), n.Decimal); ok {
+		return value, Number
 	}
 	if unsigned := strings.TrimLeft(text, "+-"); strings.EqualFold(unsigned, "inf") || strings.EqualFold(unsigned, "infinity") {
-		return math.Inf(1), number
+		return math.Inf(1), Number
 	}
-	return 0, word
+	return 0, Word
 }
 
-func isMissing(text string) bool {
+// IsMissing reports the usual spellings of a missing value.
+func IsMissing(text string) bool {
 	switch text {
 	case "", "NA", "N/A", "n/a", "na", "#N/A", "#NV", "<NA>", "NaN", "nan", "-nan", "NAN", "NULL", "null", `\N`, "?":
 		return true
@@ -59,9 +61,9 @@ func isMissing(text string) bool {
 // powersOfTen are all that a uint64 holds. A float64 holds each exactly too.
 var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
-// parsePlain reads a sign, digits with a decimal mark, and an exponent. It is
+// ParsePlain reads a sign, digits with a decimal mark, and an exponent. It is
 // where reading spends its time, so the usual numbers take one pass.
-func parsePlain(cell []byte, decimal byte) (float64, bool) {
+func ParsePlain(cell []byte, decimal byte) (float64, bool) {
 	if len(cell) == 0 {
 		return 0, false
 	}
@@ -89,7 +91,7 @@ func parsePlain(cell []byte, decimal byte) (float64, bool) {
 }
 
 func readDigits(value uint64, cell []byte, at int) (_ uint64, end int) {
-	for ; at < len(cell) && isDigit(cell[at]); at++ {
+	for ; at < len(cell) && IsDigit(cell[at]); at++ {
 		value = value*10 + uint64(cell[at]-'0')
 	}
 	return value, at
@@ -115,7 +117,7 @@ func isExponent(text []byte, afterMark bool) bool {
 	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
 		text = text[1:]
 	}
-	return isDigits(text)
+	return IsDigits(text)
 }
 
 // parseLong reads a well-formed number, given where its decimal mark and its
@@ -132,28 +134,28 @@ func parseLong(cell []byte, mark, exponent int) float64 {
 	return value
 }
 
-func isDigit(c byte) bool { return c-'0' <= 9 }
+func IsDigit(c byte) bool { return c-'0' <= 9 }
 
-func isDigits(text []byte) bool {
+func IsDigits(text []byte) bool {
 	for _, c := range text {
-		if !isDigit(c) {
+		if !IsDigit(c) {
 			return false
 		}
 	}
 	return len(text) > 0
 }
 
-// cleanText returns a name or a label in one spelling, without the padding
+// Clean returns a name or a label in one spelling, without the padding
 // and the invisible characters that exports and web pages leave around it.
-func cleanText(cell []byte) string {
-	return norm.NFC.String(strings.TrimFunc(toUTF8(cell), func(r rune) bool {
+func Clean(cell []byte) string {
+	return norm.NFC.String(strings.TrimFunc(ToUTF8(cell), func(r rune) bool {
 		return r == 0 || unicode.IsSpace(r) || r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r)
 	}))
 }
 
-// asciiNumber replaces typographic minus signs and full-width characters, and
+// ASCIINumber replaces typographic minus signs and full-width characters, and
 // turns the characters that can only stand between thousands into apostrophes.
-func asciiNumber(cell []byte) string {
+func ASCIINumber(cell []byte) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '−', r == '–', r == '‐', r == '‑':
@@ -164,42 +166,42 @@ func asciiNumber(cell []byte) string {
 			return r - '！' + '!'
 		}
 		return r
-	}, cleanText(cell))
+	}, Clean(cell))
 }
 
 var thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(?:(?:,\d{3})+|(?:\.\d{3})+|(?: \d{3})+|(?:'\d{3})+)([.,]\d*)?$`)
 
 // ungroup removes the marks between thousands, if text is grouped in threes by
 // a mark that the notation allows.
-func (n notation) ungroup(text string) string {
+func (n Notation) ungroup(text string) string {
 	at := strings.IndexAny(text, ",. '")
-	if at < 1 || !isDigit(text[at-1]) || text[at] == n.decimal || !n.grouped && text[at] != '\'' {
+	if at < 1 || !IsDigit(text[at-1]) || text[at] == n.Decimal || !n.Grouped && text[at] != '\'' {
 		return text
 	}
 	match := thousands.FindStringSubmatch(text)
-	if match == nil || match[1] != "" && match[1][0] != n.decimal {
+	if match == nil || match[1] != "" && match[1][0] != n.Decimal {
 		return text
 	}
 	return strings.ReplaceAll(text, text[at:at+1], "")
 }
 
-// readings reports whether a cell is a number with a decimal point, and whether
+// Readings reports whether a cell is a number with a decimal point, and whether
 // it is one with a decimal comma. 1,234 is both.
-func readings(cell []byte) (point, comma bool) {
-	if _, plain := parsePlain(cell, '.'); plain && (len(cell) < 5 || cell[len(cell)-4] != '.') {
+func Readings(cell []byte) (point, comma bool) {
+	if _, plain := ParsePlain(cell, '.'); plain && (len(cell) < 5 || cell[len(cell)-4] != '.') {
 		return true, bytes.IndexByte(cell, '.') < 0
 	}
-	_, p := notation{'.', true}.parse(cell)
-	_, c := notation{',', true}.parse(cell)
-	return p == number, c == number
+	_, p := Notation{'.', true}.Parse(cell)
+	_, c := Notation{',', true}.Parse(cell)
+	return p == Number, c == Number
 }
 
-// isNumeric reports whether a cell is a number in any notation.
-func isNumeric(cell []byte) bool {
-	if _, ok := parsePlain(cell, '.'); ok {
+// IsNumeric reports whether a cell is a number in any notation.
+func IsNumeric(cell []byte) bool {
+	if _, ok := ParsePlain(cell, '.'); ok {
 		return true
 	}
-	point, comma := readings(cell)
+	point, comma := Readings(cell)
 	return point || comma
 }
 

@@ -1,4 +1,4 @@
-package datafile
+package table
 
 import (
 	"bytes"
@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/scan"
 )
 
 // findHeader looks above the first clean row, and then at that row itself.
@@ -17,8 +20,8 @@ func (s *survey) findHeader(clean int) {
 			return
 		}
 	}
-	if _, commented := s.commentHeader(clean); s.mode == HasHeader && !commented {
-		s.header = slices.IndexFunc(s.records, func(r record) bool { return r.fits(s.width) && !s.isPaddedTitle(r) })
+	if _, commented := s.commentHeader(clean); s.mode == dataset.HasHeader && !commented {
+		s.header = slices.IndexFunc(s.records, func(r scan.Record) bool { return r.Fits(s.width) && !s.isPaddedTitle(r) })
 	} else if s.hasNumbersForNames(clean) {
 		s.header = clean
 	}
@@ -31,11 +34,11 @@ func (s *survey) isHeader(i int) bool {
 		return true
 	}
 	numbers, words := s.tally(r)
-	if !r.fits(s.width) || numbers > 0 || len(words) == 0 || s.isPaddedTitle(r) {
+	if !r.Fits(s.width) || numbers > 0 || len(words) == 0 || s.isPaddedTitle(r) {
 		return false
 	}
 	switch {
-	case s.mode == HasHeader:
+	case s.mode == dataset.HasHeader:
 		return true
 	case len(words) == 1:
 		return !isNearNumber(words[0]) && !s.comesAgain(i)
@@ -44,8 +47,8 @@ func (s *survey) isHeader(i int) bool {
 }
 
 // isPaddedTitle reports a single cell that a spreadsheet filled up with separators.
-func (s *survey) isPaddedTitle(r record) bool {
-	return s.width > 1 && r.filled() == 1 && !isNumeric(r.cells[0].text)
+func (s *survey) isPaddedTitle(r scan.Record) bool {
+	return s.width > 1 && r.Filled() == 1 && !scan.IsNumeric(r.Cells[0].Text)
 }
 
 // isNearNumber reports a word that is more likely a mistyped number than a name.
@@ -56,12 +59,12 @@ func isNearNumber(word string) bool {
 // comesAgain reports whether some text of record i stands in a row below it
 // too, as a category does and a name does not.
 func (s *survey) comesAgain(i int) bool {
-	return slices.ContainsFunc(s.records[i+1:min(i+maxVoters, len(s.records))], func(below record) bool {
+	return slices.ContainsFunc(s.records[i+1:min(i+scan.MaxVoters, len(s.records))], func(below scan.Record) bool {
 		if !s.isCleanRow(below) {
 			return false
 		}
-		for at, c := range s.records[i].cells[:s.width] {
-			if len(c.text) > 0 && bytes.Equal(c.text, below.cells[at].text) {
+		for at, c := range s.records[i].Cells[:s.width] {
+			if len(c.Text) > 0 && bytes.Equal(c.Text, below.Cells[at].Text) {
 				return true
 			}
 		}
@@ -73,13 +76,13 @@ func (s *survey) comesAgain(i int) bool {
 // no cell in the header. The names are quoted, or count from 0 or 1.
 func (s *survey) lacksRowName(i int) bool {
 	r := s.records[i]
-	if len(r.cells) != s.width-1 || r.filled() != s.width-1 || r.hasNumber() || i+1 == len(s.records) || s.records[i+1].line != r.line+1 {
+	if len(r.Cells) != s.width-1 || r.Filled() != s.width-1 || r.HasNumber() || i+1 == len(s.records) || s.records[i+1].Line != r.Line+1 {
 		return false
 	}
-	first, _ := strconv.Atoi(string(s.records[i+1].cells[0].text))
+	first, _ := strconv.Atoi(string(s.records[i+1].Cells[0].Text))
 	for n, row := range s.records[i+1:] {
-		quoted := r.cells[0].quoted && row.cells[0].quoted && slices.ContainsFunc(row.cells, func(c cell) bool { return !c.quoted })
-		counts := s.delimiter != ',' && s.width > 2 && len(s.records) > i+2 && string(row.cells[0].text) == strconv.Itoa(n+min(first, 1))
+		quoted := r.Cells[0].Quoted && row.Cells[0].Quoted && slices.ContainsFunc(row.Cells, func(c scan.Cell) bool { return !c.Quoted })
+		counts := s.delimiter != ',' && s.width > 2 && len(s.records) > i+2 && string(row.Cells[0].Text) == strconv.Itoa(n+min(first, 1))
 		if !quoted && !counts {
 			return false
 		}
@@ -93,7 +96,7 @@ func (s *survey) lacksRowName(i int) bool {
 func (s *survey) preferUpperHeader() {
 	for s.header > 0 {
 		upper, lower := s.records[s.header-1], s.records[s.header]
-		if upper.line+1 != lower.line || !s.isHeader(s.header-1) || distinctNames(upper) < distinctNames(lower) {
+		if upper.Line+1 != lower.Line || !s.isHeader(s.header-1) || distinctNames(upper) < distinctNames(lower) {
 			return
 		}
 		if s.isProse(upper, lower) {
@@ -113,40 +116,40 @@ func mayBeUnits(words []string) bool {
 	return len(words) > 1 && !slices.ContainsFunc(words, func(word string) bool { return !unit.MatchString(word) })
 }
 
-func distinctNames(r record) int {
-	names := slices.DeleteFunc(r.texts(), func(name string) bool { return name == "" })
+func distinctNames(r scan.Record) int {
+	names := slices.DeleteFunc(r.Texts(), func(name string) bool { return name == "" })
 	slices.Sort(names)
 	return len(slices.Compact(names))
 }
 
 // isProse reports a sentence, given the record below it: a space follows its
 // commas and not the table's, or it has several words above a single column.
-func (s *survey) isProse(r, below record) bool {
-	spaced := func(r record) bool { return bytes.Contains(s.lines[r.line-1], []byte{s.delimiter, ' '}) }
-	return spaced(r) && !spaced(below) || s.width == 1 && len(bytes.Fields(r.cells[0].text)) > 2
+func (s *survey) isProse(r, below scan.Record) bool {
+	spaced := func(r scan.Record) bool { return bytes.Contains(s.lines[r.Line-1], []byte{s.delimiter, ' '}) }
+	return spaced(r) && !spaced(below) || s.width == 1 && len(bytes.Fields(r.Cells[0].Text)) > 2
 }
 
 // hasNumbersForNames recognises a header of numbers by pandas' ",0,1,2", or by
 // quotes that the numbers below it lack.
 func (s *survey) hasNumbersForNames(i int) bool {
-	if i+1 >= len(s.records) || !s.records[i].fits(s.width) || !s.records[i+1].fits(s.width) {
+	if i+1 >= len(s.records) || !s.records[i].Fits(s.width) || !s.records[i+1].Fits(s.width) {
 		return false
 	}
-	names, below := s.records[i].cells[:s.width], s.records[i+1].cells[:s.width]
-	if s.width > 1 && len(names[0].text) == 0 && countsFrom(0, names[1:]) && (s.width > 2 || string(below[0].text) == "0") {
+	names, below := s.records[i].Cells[:s.width], s.records[i+1].Cells[:s.width]
+	if s.width > 1 && len(names[0].Text) == 0 && countsFrom(0, names[1:]) && (s.width > 2 || string(below[0].Text) == "0") {
 		return true
 	}
 	for at, c := range names {
-		if !c.quoted || !isDigits(c.text) && s.numeric[at] || below[at].quoted && s.numeric[at] {
+		if !c.Quoted || !scan.IsDigits(c.Text) && s.numeric[at] || below[at].Quoted && s.numeric[at] {
 			return false
 		}
 	}
 	return true
 }
 
-func countsFrom(first int, cells []cell) bool {
+func countsFrom(first int, cells []scan.Cell) bool {
 	for i, c := range cells {
-		if string(c.text) != strconv.Itoa(first+i) {
+		if string(c.Text) != strconv.Itoa(first+i) {
 			return false
 		}
 	}
@@ -157,24 +160,24 @@ func countsFrom(first int, cells []cell) bool {
 // from a comment, as numpy.savetxt writes them.
 func (s *survey) names() (names []string, guessed bool) {
 	if s.header >= 0 {
-		names = s.records[s.header].texts()
+		names = s.records[s.header].Texts()
 		if s.lacksRowName(s.header) {
 			names = append([]string{""}, names...)
 		}
 		return append(names, make([]string, s.width)...)[:s.width], false
 	}
-	if comment, ok := s.commentHeader(s.body); ok && s.mode != NoHeader {
-		return comment.texts()[:s.width], true
+	if comment, ok := s.commentHeader(s.body); ok && s.mode != dataset.NoHeader {
+		return comment.Texts()[:s.width], true
 	}
 	return nil, false
 }
 
 // commentHeader returns the last comment above a row, if it has a word for each column.
-func (s *survey) commentHeader(row int) (record, bool) {
+func (s *survey) commentHeader(row int) (scan.Record, bool) {
 	for _, c := range slices.Backward(s.comments) {
-		if c.line < s.records[row].line {
-			return c, c.filled() == s.width && !c.hasNumber()
+		if c.Line < s.records[row].Line {
+			return c, c.Filled() == s.width && !c.HasNumber()
 		}
 	}
-	return record{}, false
+	return scan.Record{}, false
 }

@@ -1,16 +1,19 @@
-package datafile
+package libsvm
 
 import (
 	"math"
 	"slices"
 	"strconv"
 
+	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/scan"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
-// appendLIBSVMRow writes "label 1:value ...". A kernel's row, whose serial is not 0,
+// AppendRow writes "label 1:value ...". A kernel's row, whose serial is not 0,
 // starts with 0:serial, for svm-train -t 4.
-func appendLIBSVMRow[T rt.Float](text []byte, row []T, bits int, label string, serial int) []byte {
+func AppendRow[T rt.Float](text []byte, row []T, bits int, label string, serial int) []byte {
 	if text = append(text, label...); serial > 0 {
 		text = strconv.AppendInt(append(text, " 0:"...), int64(serial), 10)
 	}
@@ -19,19 +22,19 @@ func appendLIBSVMRow[T rt.Float](text []byte, row []T, bits int, label string, s
 			value = 0 // strtod calls a subnormal number out of range, and svm-train stops
 		}
 		text = append(strconv.AppendInt(append(text, ' '), int64(j+1), 10), ':')
-		text = AppendNumber(text, float64(value), bits)
+		text = scan.AppendNumber(text, float64(value), bits)
 	}
 	return append(text, '\n')
 }
 
 // NumberLabels returns x's labels as LIBSVM needs them. Text is replaced by its
 // rank among the labels of x and y, which may be nil, and key says how.
-func NumberLabels(x, y *Data) (labels []string, key string) {
+func NumberLabels(x, y *dataset.Data) (labels []string, key string) {
 	classes := slices.Clone(x.Labels)
 	if y != nil {
 		classes = append(classes, y.Labels...)
 	}
-	if x.Labels == nil || !slices.ContainsFunc(classes, isText) {
+	if x.Labels == nil || !slices.ContainsFunc(classes, scan.IsText) {
 		return x.Labels, ""
 	}
 	slices.Sort(classes)
@@ -43,5 +46,5 @@ func NumberLabels(x, y *Data) (labels []string, key string) {
 	for _, label := range x.Labels {
 		labels = append(labels, rank(label))
 	}
-	return labels, listSome(classes, func(class string) string { return rank(class) + " is " + quoteOdd(class) })
+	return labels, fault.List(classes, func(class string) string { return rank(class) + " is " + fault.Quote(class) })
 }

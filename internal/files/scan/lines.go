@@ -1,4 +1,4 @@
-package datafile
+package scan
 
 import (
 	"bufio"
@@ -9,57 +9,57 @@ import (
 	"slices"
 )
 
-// A file's form is decided on its start: sampleLines lines or sampleBytes
+// A file's form is decided on its start: SampleLines lines or sampleBytes
 // bytes, whichever comes first, but no fewer than minSampleLines lines.
 const (
-	sampleLines    = 10_000
+	SampleLines    = 10_000
 	sampleBytes    = 1 << 20
 	minSampleLines = 4
 )
 
-// maxVoters is the number of rows that decide a format or a delimiter.
-const maxVoters = 200
+// MaxVoters is the number of rows that decide a format or a delimiter.
+const MaxVoters = 200
 
-// lines reads text a line at a time, whatever ends them.
-type lines struct {
-	number   int      // of the line last read, from 1
-	ahead    [][]byte // read by sample, and not yet by next
+// Lines reads text a line at a time, whatever ends them.
+type Lines struct {
+	Number   int      // of the line last read, from 1
+	Ahead    [][]byte // read by Sample, and not yet by Next
 	scanner  *bufio.Scanner
 	searched int // how much of the scanner's data holds no line end
 }
 
-func newLines(r io.Reader) *lines {
-	l := &lines{scanner: bufio.NewScanner(r)}
+func NewLines(r io.Reader) *Lines {
+	l := &Lines{scanner: bufio.NewScanner(r)}
 	l.scanner.Buffer(make([]byte, 64<<10), math.MaxInt)
 	l.scanner.Split(l.split)
 	return l
 }
 
-// sample returns the first lines, which next then returns again.
-func (l *lines) sample() ([][]byte, error) {
+// Sample returns the first lines, which Next then returns again.
+func (l *Lines) Sample() ([][]byte, error) {
 	size := 0
-	for len(l.ahead) < sampleLines && (size < sampleBytes || len(l.ahead) < minSampleLines) && l.scanner.Scan() {
-		l.ahead = append(l.ahead, bytes.Clone(l.scanner.Bytes()))
+	for len(l.Ahead) < SampleLines && (size < sampleBytes || len(l.Ahead) < minSampleLines) && l.scanner.Scan() {
+		l.Ahead = append(l.Ahead, bytes.Clone(l.scanner.Bytes()))
 		size += len(l.scanner.Bytes())
 	}
-	return l.ahead, l.err()
+	return l.Ahead, l.Err()
 }
 
-// next returns a line that is valid until the next call.
-func (l *lines) next() (line []byte, ok bool) {
+// Next returns a line that is valid until the next call.
+func (l *Lines) Next() (line []byte, ok bool) {
 	switch {
-	case len(l.ahead) > 0:
-		line, l.ahead = l.ahead[0], l.ahead[1:]
-	case l.scanner != nil && l.scanner.Scan() && l.err() == nil:
+	case len(l.Ahead) > 0:
+		line, l.Ahead = l.Ahead[0], l.Ahead[1:]
+	case l.scanner != nil && l.scanner.Scan() && l.Err() == nil:
 		line = l.scanner.Bytes()
 	default:
 		return nil, false
 	}
-	l.number++
+	l.Number++
 	return line, true
 }
 
-func (l *lines) err() error {
+func (l *Lines) Err() error {
 	if l.scanner == nil {
 		return nil
 	}
@@ -68,7 +68,7 @@ func (l *lines) err() error {
 
 // split is a bufio.SplitFunc for LF, CRLF and CR. It drops byte-order marks,
 // which joined files have on any line, and the Ctrl-Z that ends a DOS file.
-func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	end := lineEnd(data, l.searched)
 	rest := data[end:]
 	switch {
@@ -105,17 +105,17 @@ func lineEnd(data []byte, from int) int {
 
 var hashCell = regexp.MustCompile(`^#([A-Z][A-Z/0]+[!?]|N/A|NV)([,;\s]|$)|^#+[,;]`)
 
-// isComment reports whether a line starts with #, or is a Markdown code fence.
+// IsComment reports whether a line starts with #, or is a Markdown code fence.
 // A spreadsheet's #N/A or #DIV/0! is a cell, and so is a column named #.
-func isComment(line []byte) bool {
-	line = trimBlanks(line)
+func IsComment(line []byte) bool {
+	line = TrimBlanks(line)
 	if len(line) == 0 || line[0] != '#' {
 		return bytes.HasPrefix(line, []byte("```"))
 	}
 	return !hashCell.Match(line)
 }
 
-func trimBlanks(text []byte) []byte {
+func TrimBlanks(text []byte) []byte {
 	for len(text) > 0 && isBlank(text[0]) {
 		text = text[1:]
 	}

@@ -1,4 +1,5 @@
-package datafile
+// Package npy reads and writes NumPy's .npy arrays.
+package npy
 
 import (
 	"encoding/binary"
@@ -11,15 +12,19 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/scan"
 )
 
 // The format is read here and not by npyio, which lacks version 3 and float16,
 // allocates whatever a header asks for, and panics on a damaged one.
 
 const (
-	npyMagic     = "\x93NUMPY"
-	maxNPYHeader = 1 << 20 // a matrix's header is about 128 bytes
-	maxNPYValues = 1 << 48 // keeps sizes in bytes far from overflow
+	Magic     = "\x93NUMPY"
+	maxHeader = 1 << 20 // a matrix's header is about 128 bytes
+	maxValues = 1 << 48 // keeps sizes in bytes far from overflow
 )
 
 // An array is what a .npy header describes.
@@ -41,12 +46,12 @@ var (
 		"U": "strings", "S": "strings", "M": "dates (datetime64)", "m": "durations (timedelta64)", "f": "long doubles",
 	}
 
-	errNPYHeader = errors.New("the .npy header is damaged or cut off")
+	errHeader = errors.New("the .npy header is damaged or cut off")
 )
 
-// readNPY reads an array of one or two axes into d.
-func readNPY(d *Data, src *source, req request) error {
-	a, err := readNPYHeader(src)
+// Read reads an array of one or two axes into d.
+func Read(d *dataset.Data, src *scan.Source, req dataset.Request) error {
+	a, err := readHeader(src)
 	if err != nil {
 		return err
 	}
@@ -54,12 +59,12 @@ func readNPY(d *Data, src *source, req request) error {
 	if err != nil {
 		return err
 	}
-	h := plainHeading(a.cols)
-	s, err := h.choose(req, d)
+	h := dataset.PlainHeading(a.cols)
+	s, err := h.Choose(req, d)
 	if err != nil {
 		return err
 	}
-	d.Layout = h.layout(s)
+	d.Layout = h.Layout(s)
 	kept := values[:0] // rows only move up, unless columns are picked or transposed
 	if a.fortran || d.Picked != nil {
 		kept = make([]float64, 0, a.rows*d.Width)
@@ -68,23 +73,23 @@ func readNPY(d *Data, src *source, req request) error {
 	if a.fortran {
 		rowStep, colStep = 1, a.rows
 	}
-	d.places.unit = "row"
+	d.Places.Unit = "row"
 	for i := range a.rows {
-		if kept, err = addNPYRow(d, kept, values[i*rowStep:], colStep, s, req); err != nil {
+		if kept, err = addRow(d, kept, values[i*rowStep:], colStep, s, req); err != nil {
 			return fmt.Errorf("row %d, %w", i, err)
 		}
 	}
-	if err := d.countRows(); err != nil {
+	if err := d.CountRows(); err != nil {
 		return err
 	}
-	d.X = mat.NewDense(d.places.rows, d.Width, kept)
+	d.X = mat.NewDense(d.Places.Rows, d.Width, kept)
 	return nil
 }
 
-// addNPYRow appends the selected values of a row whose columns are step apart.
-func addNPYRow(d *Data, kept, row []float64, step int, s selection, req request) ([]float64, error) {
+// addRow appends the selected values of a row whose columns are step apart.
+func addRow(d *dataset.Data, kept, row []float64, step int, s dataset.Selection, req dataset.Request) ([]float64, error) {
 	start, gap := len(kept), -1
-	for _, at := range s.columns {
+	for _, at := range s.Columns {
 		value := row[at*step]
 		if math.IsInf(value, 0) {
 			return nil, fmt.Errorf("column %d: %v is not a finite number", at, value)
@@ -95,34 +100,34 @@ func addNPYRow(d *Data, kept, row []float64, step int, s selection, req request)
 		kept = append(kept, value)
 	}
 	label := ""
-	if s.label >= 0 {
-		if value := row[s.label*step]; !math.IsNaN(value) {
-			label = string(AppendNumber(nil, value, 64))
-		} else if req.like == nil {
-			gap = s.label
+	if s.Label >= 0 {
+		if value := row[s.Label*step]; !math.IsNaN(value) {
+			label = string(scan.AppendNumber(nil, value, 64))
+		} else if req.Like == nil {
+			gap = s.Label
 		}
 	}
 	switch {
 	case gap >= 0 && !req.DropMissing:
-		return nil, fmt.Errorf("column %d: %w", gap, missingValue("NaN"))
+		return nil, fmt.Errorf("column %d: %w", gap, dataset.MissingValue("NaN"))
 	case gap >= 0:
-		d.drop()
+		d.Drop()
 		return kept[:start], nil
-	case s.label >= 0:
+	case s.Label >= 0:
 		d.Labels = append(d.Labels, label)
 	}
-	d.places.add(d.places.rows + len(d.Dropped))
+	d.Places.Add(d.Places.Rows + len(d.Dropped))
 	return kept, nil
 }
 
-func readNPYHeader(r io.Reader) (*array, error) {
-	var start [len(npyMagic) + 2]byte
+func readHeader(r io.Reader) (*array, error) {
+	var start [len(Magic) + 2]byte
 	if _, err := io.ReadFull(r, start[:]); err != nil {
-		return nil, errNPYHeader
+		return nil, errHeader
 	}
 	var length [4]byte
 	lengthSize := 4
-	switch major := start[len(npyMagic)]; major {
+	switch major := start[len(Magic)]; major {
 	case 1:
 		lengthSize = 2
 	case 2, 3:
@@ -131,12 +136,12 @@ func readNPYHeader(r io.Reader) (*array, error) {
 	}
 	_, err := io.ReadFull(r, length[:lengthSize])
 	size := binary.LittleEndian.Uint32(length[:])
-	if err != nil || size > maxNPYHeader {
-		return nil, errNPYHeader
+	if err != nil || size > maxHeader {
+		return nil, errHeader
 	}
 	header := make([]byte, size)
 	if _, err := io.ReadFull(r, header); err != nil {
-		return nil, errNPYHeader
+		return nil, errHeader
 	}
 	a := &array{offset: int64(len(start) + lengthSize + len(header))}
 	return a, a.parseHeader(string(header))
@@ -145,26 +150,26 @@ func readNPYHeader(r io.Reader) (*array, error) {
 func (a *array) parseHeader(header string) error {
 	dtype, order, shape := npyType.FindStringSubmatch(header), npyOrder.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
 	if dtype == nil || order == nil || shape == nil {
-		return errNPYHeader
+		return errHeader
 	}
 	a.fortran = order[1] == "True"
 	a.size, _ = strconv.Atoi(dtype[3])
-	if a.decode = npyDecoder(dtype[2]+dtype[3], dtype[1] == ">"); a.decode == nil {
+	if a.decode = decoder(dtype[2]+dtype[3], dtype[1] == ">"); a.decode == nil {
 		what, known := npyRefused[dtype[2]]
 		if !known {
-			what = "values of type " + shorten(dtype[2]+dtype[3])
+			what = "values of type " + fault.Shorten(dtype[2]+dtype[3])
 		}
 		return fmt.Errorf("the array holds %s; only floats, integers and bool are read, so convert it with astype(float)", what)
 	}
 	axes := strings.FieldsFunc(shape[1], func(r rune) bool { return r < '0' || r > '9' })
 	if len(axes) != 1 && len(axes) != 2 {
-		return fmt.Errorf("the array has shape (%s), which is %d axes; points need 1 or 2, so reshape it to a row a point", shorten(shape[1]), len(axes))
+		return fmt.Errorf("the array has shape (%s), which is %d axes; points need 1 or 2, so reshape it to a row a point", fault.Shorten(shape[1]), len(axes))
 	}
 	rows, errRows := strconv.Atoi(axes[0])
 	cols, errCols := strconv.Atoi(append(axes, "1")[1])
 	switch {
-	case errRows != nil, errCols != nil, cols > 0 && int64(rows) > maxNPYValues/int64(cols):
-		return fmt.Errorf("the header promises shape (%s), which is more than the file holds", shorten(shape[1]))
+	case errRows != nil, errCols != nil, cols > 0 && int64(rows) > maxValues/int64(cols):
+		return fmt.Errorf("the header promises shape (%s), which is more than the file holds", fault.Shorten(shape[1]))
 	case rows == 0, cols == 0:
 		return fmt.Errorf("the array has shape (%s), so it is empty", shape[1])
 	}
@@ -172,8 +177,8 @@ func (a *array) parseHeader(header string) error {
 	return nil
 }
 
-// npyDecoder returns nil for a type that is not read.
-func npyDecoder(dtype string, bigEndian bool) func([]byte) float64 {
+// decoder returns nil for a type that is not read.
+func decoder(dtype string, bigEndian bool) func([]byte) float64 {
 	var order binary.ByteOrder = binary.LittleEndian
 	if bigEndian {
 		order = binary.BigEndian
@@ -210,46 +215,46 @@ func halfFloat(bits uint16) float64 {
 
 // readValues trusts the header only as far as the file bears it out: a stream,
 // whose size is unknown, gets memory as its data arrives.
-func (a *array) readValues(src *source) ([]float64, error) {
+func (a *array) readValues(src *scan.Source) ([]float64, error) {
 	total := a.rows * a.cols
 	promised := int64(total) * int64(a.size)
 	mismatch := func(held string) error {
 		return fmt.Errorf("the header promises %d by %d values in %d bytes, but the file holds %s", a.rows, a.cols, promised, held)
 	}
-	var values pile[float64]
-	if src.size >= 0 {
-		if held := src.size - a.offset; held < promised {
+	var values dataset.Pile[float64]
+	if src.Size >= 0 {
+		if held := src.Size - a.offset; held < promised {
 			return nil, mismatch(fmt.Sprintf("only %d", held))
 		}
-		values.reserve(total)
+		values.Reserve(total)
 	}
 	chunk := make([]float64, min(total, 1<<13))
 	raw := make([]byte, len(chunk)*a.size)
-	for values.len < total {
-		chunk = chunk[:min(len(chunk), total-values.len)]
+	for values.Len < total {
+		chunk = chunk[:min(len(chunk), total-values.Len)]
 		n, err := io.ReadFull(src, raw[:len(chunk)*a.size])
 		if err == io.EOF || err == io.ErrUnexpectedEOF {
-			return nil, mismatch(fmt.Sprintf("only %d", values.len*a.size+n))
+			return nil, mismatch(fmt.Sprintf("only %d", values.Len*a.size+n))
 		} else if err != nil {
 			return nil, err
 		}
 		for i := range chunk {
 			chunk[i] = a.decode(raw[i*a.size:])
 		}
-		values.add(chunk...)
+		values.Add(chunk...)
 	}
 	if _, err := src.ReadByte(); err == nil {
 		return nil, mismatch("more; save one array to a file")
 	} else if err != io.EOF {
 		return nil, err
 	}
-	return values.slice(), nil
+	return values.Slice(), nil
 }
 
-// npyHeader is a version 1 header, padded so that the values are aligned.
-func npyHeader(rows, cols, size int) []byte {
-	const prefix, alignment = len(npyMagic) + 4, 64
+// Header is a version 1 header, padded so that the values are aligned.
+func Header(rows, cols, size int) []byte {
+	const prefix, alignment = len(Magic) + 4, 64
 	text := fmt.Sprintf("{'descr': '<f%d', 'fortran_order': False, 'shape': (%d, %d), }", size, rows, cols)
 	text += strings.Repeat(" ", alignment-1-(prefix+len(text))%alignment) + "\n"
-	return append(binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(text))), text...)
+	return append(binary.LittleEndian.AppendUint16([]byte(Magic+"\x01\x00"), uint16(len(text))), text...)
 }

@@ -1,4 +1,4 @@
-package datafile
+package table
 
 import (
 	"bytes"
@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/scan"
 )
 
 // delimiters are those that are detected. An earlier one wins a tie.
-var delimiters = []byte{'\t', ';', ',', '|', spaces}
+var delimiters = []byte{'\t', ';', ',', '|', scan.Spaces}
 
 // maxVoteBytes is how much of a row is looked at for the delimiter.
 const maxVoteBytes = 4096
@@ -25,7 +26,7 @@ func parseDelimiter(option string) (byte, error) {
 	case "tab", `\t`:
 		return '\t', nil
 	case "space", "spaces":
-		return spaces, nil
+		return scan.Spaces, nil
 	}
 	if len(option) != 1 || strings.ContainsAny(option, "0123456789.+-eE\"\r\n") {
 		return 0, fault.Errorf("%v %q is not comma, semicolon, tab, space or one character that no number holds", fault.Delimiter, option)
@@ -60,13 +61,13 @@ func detectDelimiter(sample [][]byte, decimal byte) byte {
 	var votes [256]int
 	voters := 0
 	for _, line := range sample {
-		line = trimBlanks(line[:min(len(line), maxVoteBytes)])
-		if isComment(line) || decimal == ',' && isNumeric(line) {
+		line = scan.TrimBlanks(line[:min(len(line), maxVoteBytes)])
+		if scan.IsComment(line) || decimal == ',' && scan.IsNumeric(line) {
 			continue
 		}
 		if choice := bestDelimiter(line); choice != 0 {
 			votes[choice]++
-			if voters++; voters == maxVoters {
+			if voters++; voters == scan.MaxVoters {
 				break
 			}
 		}
@@ -82,22 +83,22 @@ func detectDelimiter(sample [][]byte, decimal byte) byte {
 func bestDelimiter(line []byte) (best byte) {
 	most := 0
 	for _, delimiter := range delimiters {
-		cells, _ := splitCells(nil, line, delimiter)
+		cells, _ := scan.SplitCells(nil, line, delimiter)
 		if len(cells) < 2 {
 			continue
 		}
 		digits, cutsText := 0, false
 		for _, c := range cells {
 			switch {
-			case delimiter == ',' && bytes.IndexByte(c.text, ' ') >= 0: // 0,5 250 is not 0 and 5250
-			case isNumeric(c.text):
-				digits += countDigits(c.text)
-			case best == '\t', best != 0 && !c.quoted && bytes.IndexByte(c.text, best) >= 0:
+			case delimiter == ',' && bytes.IndexByte(c.Text, ' ') >= 0: // 0,5 250 is not 0 and 5250
+			case scan.IsNumeric(c.Text):
+				digits += countDigits(c.Text)
+			case best == '\t', best != 0 && !c.Quoted && bytes.IndexByte(c.Text, best) >= 0:
 				cutsText = true
 			}
 		}
 		// Spaces also stand inside text, as in "1,room 101".
-		if digits > most && !(delimiter == spaces && cutsText) {
+		if digits > most && !(delimiter == scan.Spaces && cutsText) {
 			best, most = delimiter, digits
 		}
 	}
@@ -106,7 +107,7 @@ func bestDelimiter(line []byte) (best byte) {
 
 func countDigits(text []byte) (n int) {
 	for _, c := range text {
-		if isDigit(c) {
+		if scan.IsDigit(c) {
 			n++
 		}
 	}
@@ -117,19 +118,19 @@ func countDigits(text []byte) (n int) {
 // that can be read only one way. Marks between thousands are allowed only if a
 // cell such as 1,234.5 proves that the file has them. If every mark could be
 // either, doubt is one such cell.
-func detectNotation(rows []record, columns []int, delimiter byte) (n notation, doubt []byte) {
+func detectNotation(rows []scan.Record, columns []int, delimiter byte) (n scan.Notation, doubt []byte) {
 	var points, commas int
 	var groupedPoint, groupedComma bool
 	for _, row := range rows {
 		for _, at := range columns {
-			if at >= len(row.cells) {
+			if at >= len(row.Cells) {
 				continue
 			}
-			text := row.cells[at].text
+			text := row.Cells[at].Text
 			if !bytes.ContainsAny(text, ".,") {
 				continue
 			}
-			switch point, comma := readings(text); {
+			switch point, comma := scan.Readings(text); {
 			case point && comma:
 				if doubt == nil {
 					doubt = text
@@ -145,13 +146,13 @@ func detectNotation(rows []record, columns []int, delimiter byte) (n notation, d
 	}
 	switch {
 	case commas > points:
-		return notation{decimal: ',', grouped: groupedComma}, nil
+		return scan.Notation{Decimal: ',', Grouped: groupedComma}, nil
 	case points > 0:
-		return notation{decimal: '.', grouped: groupedPoint}, nil
+		return scan.Notation{Decimal: '.', Grouped: groupedPoint}, nil
 	case delimiter != ';':
-		return plainNotation, nil
+		return scan.Plain, nil
 	case bytes.IndexByte(doubt, ',') >= 0:
-		return notation{decimal: ','}, doubt
+		return scan.Notation{Decimal: ','}, doubt
 	}
-	return plainNotation, doubt
+	return scan.Plain, doubt
 }

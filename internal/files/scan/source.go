@@ -1,4 +1,6 @@
-package datafile
+// Package scan reads what the formats share: a file's bytes, and in text its
+// encoding, lines, cells and numbers.
+package scan
 
 import (
 	"bufio"
@@ -37,15 +39,16 @@ var foreignFormats = []struct{ magic, advice string }{
 	{"\x28\xb5\x2f\xfd", "compressed with zstd; pipe it through zstdcat and name the file -"},
 }
 
-// A source is a file's bytes, decompressed.
-type source struct {
+// A Source is a file's bytes, decompressed.
+type Source struct {
 	*bufio.Reader
-	size  int64 // -1 for a stream
-	close func() error
+	Size  int64 // -1 for a stream
+	Close func() error
 }
 
-func open(ctx context.Context, path string, stdin io.Reader) (*source, error) {
-	src := &source{size: -1, close: func() error { return nil }}
+// Open opens the file at path, or stdin for "-". Its reads fail once ctx is cancelled.
+func Open(ctx context.Context, path string, stdin io.Reader) (*Source, error) {
+	src := &Source{Size: -1, Close: func() error { return nil }}
 	raw := cmp.Or[io.Reader](stdin, os.Stdin)
 	if path != "-" {
 		file, err := os.Open(path)
@@ -53,9 +56,9 @@ func open(ctx context.Context, path string, stdin io.Reader) (*source, error) {
 			return nil, errors.Unwrap(err)
 		}
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			src.size = info.Size()
+			src.Size = info.Size()
 		}
-		raw, src.close = file, file.Close
+		raw, src.Close = file, file.Close
 	}
 	src.Reader = bufio.NewReader(readerFunc(func(p []byte) (int, error) {
 		if err := ctx.Err(); err != nil {
@@ -64,8 +67,8 @@ func open(ctx context.Context, path string, stdin io.Reader) (*source, error) {
 		n, err := raw.Read(p)
 		return n, cmp.Or(errors.Unwrap(err), err) // the caller adds the path
 	}))
-	if src.startsWith(gzipMagic) {
-		src.Reader, src.size = bufio.NewReader(gunzip(src.Reader)), -1
+	if src.StartsWith(gzipMagic) {
+		src.Reader, src.Size = bufio.NewReader(gunzip(src.Reader)), -1
 	}
 	return src, nil
 }
@@ -87,14 +90,14 @@ func gunzip(r io.Reader) io.Reader {
 	})
 }
 
-func (s *source) startsWith(magic string) bool {
+func (s *Source) StartsWith(magic string) bool {
 	head, _ := s.Peek(len(magic))
 	return string(head) == magic
 }
 
-// text returns the content in an encoding that extends ASCII. Which one that
-// is matters only to names and labels, so toUTF8 decides it for each of those.
-func (s *source) text() (io.Reader, error) {
+// Text returns the content in an encoding that extends ASCII. Which one that
+// is matters only to names and labels, so ToUTF8 decides it for each of those.
+func (s *Source) Text() (io.Reader, error) {
 	head, err := s.Peek(headSize)
 	if err != nil && err != io.EOF {
 		return nil, err
@@ -134,8 +137,8 @@ func wideEncoding(head []byte) encoding.Encoding {
 	return nil
 }
 
-// toUTF8 takes text that is not UTF-8 to be Windows-1252.
-func toUTF8(text []byte) string {
+// ToUTF8 takes text that is not UTF-8 to be Windows-1252.
+func ToUTF8(text []byte) string {
 	if !utf8.Valid(text) {
 		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // every byte decodes
 	}
@@ -149,6 +152,6 @@ func DecodeText(content []byte) string {
 	if wide := wideEncoding(content[:min(len(content), headSize)]); wide != nil {
 		content, _ = wide.NewDecoder().Bytes(content) // bad units become U+FFFD
 	}
-	text := toUTF8(bytes.TrimPrefix(content, []byte(utf8BOM)))
+	text := ToUTF8(bytes.TrimPrefix(content, []byte(utf8BOM)))
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimSuffix(text, "\x1a"))
 }

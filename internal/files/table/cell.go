@@ -1,4 +1,4 @@
-package datafile
+package table
 
 import (
 	"fmt"
@@ -6,25 +6,26 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/scan"
 )
 
 // quickKind is the kind of a cell in its plainest spellings, which is enough
 // to watch a column of text without allocating.
-func quickKind(n notation, cell []byte) kind {
-	if _, ok := parsePlain(cell, n.decimal); ok {
-		return number
+func quickKind(n scan.Notation, cell []byte) scan.Kind {
+	if _, ok := scan.ParsePlain(cell, n.Decimal); ok {
+		return scan.Number
 	}
-	if isMissing(string(cell)) {
-		return missing
+	if scan.IsMissing(string(cell)) {
+		return scan.Missing
 	}
-	return word
+	return scan.Word
 }
 
 // looseKind is the kind of a cell to the person who wrote it.
-func looseKind(cell []byte) kind {
-	_, kind := plainNotation.parse(cell)
-	if kind == word && isDressed(cell) {
-		return number
+func looseKind(cell []byte) scan.Kind {
+	_, kind := scan.Plain.Parse(cell)
+	if kind == scan.Word && isDressed(cell) {
+		return scan.Number
 	}
 	return kind
 }
@@ -34,22 +35,22 @@ var dressed = regexp.MustCompile(`^(?:[A-Z]{3}[ '])?[-+([{='"<>~ \p{Sc}]*(?:\d[\
 
 // isDressed reports whether a word is a number to the person who wrote it.
 func isDressed(cell []byte) bool {
-	text := asciiNumber(cell)
-	return strings.ContainsAny(text, "0123456789") && (dressed.MatchString(text) || isNumeric(cell))
+	text := scan.ASCIINumber(cell)
+	return strings.ContainsAny(text, "0123456789") && (dressed.MatchString(text) || scan.IsNumeric(cell))
 }
 
 // notANumber explains why a cell that must be a finite number is not one.
-func notANumber(n notation, cell []byte) error {
-	text := shorten(cleanText(cell))
-	if _, kind := n.parse(cell); kind == number {
+func notANumber(n scan.Notation, cell []byte) error {
+	text := fault.Shorten(scan.Clean(cell))
+	if _, kind := n.Parse(cell); kind == scan.Number {
 		return fmt.Errorf("%q is not a finite number", text)
 	}
-	switch point, comma := readings(cell); {
+	switch point, comma := scan.Readings(cell); {
 	case point && comma:
 		return fault.Errorf("%q may have a decimal mark or a mark between thousands; say which with %v or %v", text, fault.Decimal.Is("point"), fault.Decimal.Is("comma"))
-	case comma && n.decimal == '.':
+	case comma && n.Decimal == '.':
 		return fault.Errorf("%q has a decimal comma, but the file is read with decimal points; write all numbers one way, and name it with %v", text, fault.Decimal)
-	case point && n.decimal == ',':
+	case point && n.Decimal == ',':
 		return fault.Errorf("%q has a decimal point, but the file is read with decimal commas; write all numbers one way, and name it with %v", text, fault.Decimal)
 	case point || comma:
 		return fault.Errorf("%q has marks between thousands; allow them by naming the decimal mark with %v", text, fault.Decimal)

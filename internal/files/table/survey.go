@@ -1,4 +1,4 @@
-package datafile
+package table
 
 import (
 	"cmp"
@@ -6,17 +6,19 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/scan"
 )
 
 // A survey finds the parts of a table in its first records: titles, then a
 // header, then rows.
 type survey struct {
 	lines     [][]byte
-	records   []record // without comments
-	comments  []record
+	records   []scan.Record // without comments
+	comments  []scan.Record
 	delimiter byte
 	detected  bool // the delimiter was not given
-	mode      Header
+	mode      dataset.Header
 
 	skipped []int // lines no longer in records
 	width   int
@@ -30,7 +32,7 @@ func (s *survey) run() error {
 	s.setAsideSentence()
 	if s.width = s.usualWidth(); s.width == 0 {
 		if len(s.records) == 0 {
-			return errNoRows
+			return dataset.ErrNoRows
 		}
 		return s.noNumbers()
 	}
@@ -40,7 +42,7 @@ func (s *survey) run() error {
 		clean = len(s.records) - 1
 	}
 	s.header = -1
-	if s.mode != NoHeader {
+	if s.mode != dataset.NoHeader {
 		s.findHeader(clean)
 	}
 	if s.header >= 0 {
@@ -57,32 +59,32 @@ func (s *survey) run() error {
 // setAsideSentence takes away a title such as "Survey of 2024" that an empty
 // line follows. Between spaces, its words would count as cells.
 func (s *survey) setAsideSentence() {
-	if s.delimiter != spaces || len(s.records) < 2 {
+	if s.delimiter != scan.Spaces || len(s.records) < 2 {
 		return
 	}
 	title := s.records[0]
-	words := slices.IndexFunc(title.cells, func(c cell) bool { return countDigits(c.text) > 0 || c.quoted })
-	doubleSpaced := len(s.records) > 2 && s.records[2].line > s.records[1].line+1
-	if words >= 2 && s.records[1].line > title.line+1 && !doubleSpaced && title.hasNumber() {
-		s.skipped, s.records = []int{title.line}, s.records[1:]
+	words := slices.IndexFunc(title.Cells, func(c scan.Cell) bool { return countDigits(c.Text) > 0 || c.Quoted })
+	doubleSpaced := len(s.records) > 2 && s.records[2].Line > s.records[1].Line+1
+	if words >= 2 && s.records[1].Line > title.Line+1 && !doubleSpaced && title.HasNumber() {
+		s.skipped, s.records = []int{title.Line}, s.records[1:]
 	}
 }
 
 // noNumbers points at the cell that came nearest to being one.
 func (s *survey) noNumbers() error {
 	for _, r := range s.records {
-		for at, c := range r.cells {
-			if isDressed(c.text) {
-				return fmt.Errorf("line %d, column %d: %w", r.line, at, notANumber(plainNotation, c.text))
+		for at, c := range r.Cells {
+			if isDressed(c.Text) {
+				return fmt.Errorf("line %d, column %d: %w", r.Line, at, notANumber(scan.Plain, c.Text))
 			}
 		}
 	}
 	last := s.records[len(s.records)-1]
-	if len(last.cells) > 1 || countDigits(last.cells[0].text) == 0 {
-		return errNoRows
+	if len(last.Cells) > 1 || countDigits(last.Cells[0].Text) == 0 {
+		return dataset.ErrNoRows
 	}
 	return fault.Errorf("%w: line %d starts with %q; if its cells were not split rightly, give %v",
-		errNoRows, last.line, shorten(last.texts()[0]), fault.Delimiter)
+		dataset.ErrNoRows, last.Line, fault.Shorten(last.Texts()[0]), fault.Delimiter)
 }
 
 // usualWidth is the commonest number of cells in the records that hold a
@@ -90,11 +92,11 @@ func (s *survey) noNumbers() error {
 func (s *survey) usualWidth() (width int) {
 	votes := map[int]int{}
 	for _, r := range s.records {
-		if !r.hasNumber() {
+		if !r.HasNumber() {
 			continue
 		}
-		n := len(r.cells)
-		if votes[n]++; isNumeric(r.cells[0].text) {
+		n := len(r.Cells)
+		if votes[n]++; scan.IsNumeric(r.Cells[0].Text) {
 			votes[n]++
 		}
 		if votes[n] > votes[width] {
@@ -106,9 +108,9 @@ func (s *survey) usualWidth() (width int) {
 
 // widest is the most cells that a record fills, up to limit. Counting so ignores
 // separators at the end of some rows or all.
-func widest(records []record, limit int) (width int) {
+func widest(records []scan.Record, limit int) (width int) {
 	for _, r := range records {
-		if n := r.filled(); n <= limit {
+		if n := r.Filled(); n <= limit {
 			width = max(width, n)
 		}
 	}
@@ -119,14 +121,14 @@ func (s *survey) findNumericColumns() {
 	lead := make([]int, s.width)
 	s.numeric = make([]bool, s.width)
 	for _, r := range s.records {
-		if !r.fits(s.width) || !r.hasNumber() {
+		if !r.Fits(s.width) || !r.HasNumber() {
 			continue
 		}
-		for at, c := range r.cells[:s.width] {
-			if isNumeric(c.text) {
+		for at, c := range r.Cells[:s.width] {
+			if scan.IsNumeric(c.Text) {
 				lead[at]++
 				s.numeric[at] = true
-			} else if !isMissing(cleanText(c.text)) {
+			} else if !scan.IsMissing(scan.Clean(c.Text)) {
 				lead[at]--
 			}
 		}
@@ -137,22 +139,22 @@ func (s *survey) findNumericColumns() {
 }
 
 // tally counts the numbers and lists the words that a record has in the numeric columns.
-func (s *survey) tally(r record) (numbers int, words []string) {
-	for at, c := range r.cells[:min(s.width, len(r.cells))] {
+func (s *survey) tally(r scan.Record) (numbers int, words []string) {
+	for at, c := range r.Cells[:min(s.width, len(r.Cells))] {
 		switch {
 		case !s.numeric[at]:
-		case isNumeric(c.text):
+		case scan.IsNumeric(c.Text):
 			numbers++
-		case looseKind(c.text) != missing:
-			words = append(words, cleanText(c.text))
+		case looseKind(c.Text) != scan.Missing:
+			words = append(words, scan.Clean(c.Text))
 		}
 	}
 	return numbers, words
 }
 
-func (s *survey) isCleanRow(r record) bool {
+func (s *survey) isCleanRow(r scan.Record) bool {
 	numbers, words := s.tally(r)
-	return r.fits(s.width) && numbers > 0 && len(words) == 0
+	return r.Fits(s.width) && numbers > 0 && len(words) == 0
 }
 
 // skipTitles finds the first row of a table that has no header. Whatever may be
@@ -162,32 +164,32 @@ func (s *survey) skipTitles(clean int) error {
 	for s.body < clean && s.isTitle(s.records[s.body]) {
 		s.body++
 	}
-	if s.body == 0 || s.mode == NoHeader {
+	if s.body == 0 || s.mode == dataset.NoHeader {
 		return nil
 	}
 	title, row := s.records[s.body-1], s.records[s.body]
 	switch {
-	case title.line+1 != row.line, s.delimiter == spaces, title.hasNumber():
-	case len(title.cells) == 1 && s.mayBeDecimalCommas():
+	case title.Line+1 != row.Line, s.delimiter == scan.Spaces, title.HasNumber():
+	case len(title.Cells) == 1 && s.mayBeDecimalCommas():
 		return fault.Errorf("line %d has one name, but the rows have 2 cells; give %v if they are single numbers, or %v if the line is a title",
-			title.line, fault.Decimal.Is("comma"), fault.NoHeader)
-	case title.filled() > 1 && !s.isProse(title, row):
+			title.Line, fault.Decimal.Is("comma"), fault.NoHeader)
+	case title.Filled() > 1 && !s.isProse(title, row):
 		return fault.Errorf("the header on line %d has %s, but line %d has %s; correct it, or give %v to skip it and choose %v by position",
-			title.line, count(title.filled(), "name"), row.line, count(s.width, "cell"), fault.NoHeader, fault.Columns)
+			title.Line, fault.Count(title.Filled(), "name"), row.Line, fault.Count(s.width, "cell"), fault.NoHeader, fault.Columns)
 	}
 	return nil
 }
 
-func (s *survey) isTitle(r record) bool {
-	if r.fits(s.width) {
+func (s *survey) isTitle(r scan.Record) bool {
+	if r.Fits(s.width) {
 		return s.isPaddedTitle(r) || s.isProperty(r)
 	}
-	return !isNumeric(r.cells[0].text) && (!r.hasNumber() || s.numeric[0])
+	return !scan.IsNumeric(r.Cells[0].Text) && (!r.HasNumber() || s.numeric[0])
 }
 
 // isProperty reports a line such as "Rows,120,,": a word where numbers belong,
 // one value, and padding.
-func (s *survey) isProperty(r record) bool {
+func (s *survey) isProperty(r scan.Record) bool {
 	_, words := s.tally(r)
-	return s.width > 2 && r.filled() == 2 && s.numeric[0] && len(words) > 0 && words[0] == r.texts()[0] && countDigits(r.cells[0].text) == 0
+	return s.width > 2 && r.Filled() == 2 && s.numeric[0] && len(words) > 0 && words[0] == r.Texts()[0] && countDigits(r.Cells[0].Text) == 0
 }

@@ -1,22 +1,23 @@
-package datafile
+package table
 
 import (
 	"strings"
 
+	"github.com/kexpr/kexpr/internal/files/scan"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
-// appendTableRow appends a line of floats of 32 or 64 bits.
-func appendTableRow[T rt.Float](text []byte, row []T, bits int, delimiter byte) []byte {
+// AppendRow appends a line of floats of 32 or 64 bits.
+func AppendRow[T rt.Float](text []byte, row []T, bits int, delimiter byte) []byte {
 	for _, value := range row {
-		text = append(AppendNumber(text, float64(value), bits), delimiter)
+		text = append(scan.AppendNumber(text, float64(value), bits), delimiter)
 	}
 	text[len(text)-1] = '\n'
 	return text
 }
 
-// appendCells appends a line of names or labels.
-func appendCells(line []byte, cells []string, delimiter byte) []byte {
+// AppendCells appends a line of names or labels.
+func AppendCells(line []byte, cells []string, delimiter byte) []byte {
 	for _, text := range cells {
 		line = append(appendText(line, text, delimiter), delimiter)
 	}
@@ -26,7 +27,7 @@ func appendCells(line []byte, cells []string, delimiter byte) []byte {
 // appendText appends a cell. An apostrophe goes before text that a spreadsheet
 // would run as a formula.
 func appendText(line []byte, text string, delimiter byte) []byte {
-	if strings.IndexAny(strings.TrimLeft(text, " \t\r\n"), "=+-@") == 0 && isText(text) {
+	if strings.IndexAny(strings.TrimLeft(text, " \t\r\n"), "=+-@") == 0 && scan.IsText(text) {
 		text = "'" + text
 	}
 	// Spreadsheets in much of Europe split at semicolons, whatever the file meant.

@@ -1,0 +1,163 @@
+// Package libsvm reads and writes LIBSVM's rows of index:value pairs.
+package libsvm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/scan"
+)
+
+// A number and then a pair, or any label and then nothing but pairs.
+var sparseRow = regexp.MustCompile(`^[-+−]?[\d.][\d.,eE]*\s+(qid|-?\d+):[^:\s]*(\s|$)|^[^\s:,;]+(\s+(qid|\d+):[-+.\deE]+)+\s*(#|$)|^\d+:[-+.\deE]+(\s+\d+:[-+.\deE]+)+\s*(#|$)`)
+
+// Is tells the format by its index:value pairs. Only a file of bare
+// labels, which looks like one column, needs to be named as LIBSVM's.
+func Is(sample [][]byte, named bool) bool {
+	var pairs, bare, others int
+	for _, line := range sample {
+		line, _, _ = bytes.Cut(line, []byte("#"))
+		switch line = scan.TrimBlanks(line); {
+		case len(line) == 0, scan.IsComment(line):
+		case bytes.IndexByte(line, ':') >= 0 && sparseRow.Match(line):
+			pairs++
+		case scan.IsNumeric(line):
+			bare++
+		default:
+			others++
+		}
+		if pairs+others == scan.MaxVoters {
+			break
+		}
+	}
+	if pairs > 0 || others > 0 || bare == 0 {
+		return pairs > 0 && pairs >= others
+	}
+	return named
+}
+
+// Read reads the rows into d.Entries, for dataset.Densify.
+func Read(d *dataset.Data, lines *scan.Lines, req dataset.Request) error {
+	d.Places.Unit = "line"
+	d.Entries = dataset.NewSparseRows()
+	var (
+		row    = parser{classes: scan.Classes{}}
+		labels dataset.Pile[string]
+	)
+	for line, ok := lines.Next(); ok; line, ok = lines.Next() {
+		if scan.IsComment(line) {
+			continue
+		}
+		complete, err := row.parse(line, req.DropMissing)
+		switch {
+		case err != nil:
+			return fmt.Errorf("line %d: %w", lines.Number, err)
+		case row.blank:
+		case !complete:
+			d.Drop()
+		default:
+			d.Entries.Add(row.indices, row.values, lines.Number)
+			d.Places.Add(lines.Number)
+			labels.Add(row.label)
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return err
+	}
+	if err := d.CountRows(); err != nil {
+		return err
+	}
+	if req.Label != "" {
+		d.Notef("%v is ignored, since a LIBSVM file has labels of its own", fault.Label)
+	}
+	return setLabels(d, labels.Slice(), req)
+}
+
+func setLabels(d *dataset.Data, labels []string, req dataset.Request) error {
+	if !slices.ContainsFunc(labels, func(label string) bool { return label != "" }) {
+		return nil
+	}
+	if at := slices.Index(labels, ""); at >= 0 && req.Like == nil {
+		return fmt.Errorf("%s has no label, though other lines have", d.Places.Of(at))
+	}
+	// A title of one word would pass for a point at the origin.
+	if first := labels[0]; d.Entries.StartsEmpty() && first != "" && scan.IsText(first) && !slices.Contains(labels[1:], first) {
+		return fmt.Errorf("%s has only the word %q; if it is a title, start it with #", d.Places.Of(0), fault.Shorten(first))
+	}
+	d.Labels = labels
+	return nil
+}
+
+// A parser holds the line last parsed.
+type parser struct {
+	blank   bool
+	label   string
+	indices []uint32
+	values  []float64
+	tokens  []scan.Cell
+	classes scan.Classes
+}
+
+// parse reads a line, and reports whether no value was missing.
+func (r *parser) parse(line []byte, dropMissing bool) (complete bool, err error) {
+	if at := bytes.IndexByte(line, '#'); at > 0 && line[at-1] != ':' && len(scan.TrimBlanks(line[:at])) > 0 {
+		line = line[:at]
+	}
+	if bytes.IndexByte(line, 0xa0) >= 0 {
+		line = []byte(strings.ReplaceAll(scan.ToUTF8(line), "\u00a0", " "))
+	}
+	var open bool
+	if r.tokens, open = scan.SplitCells(r.tokens[:0], line, scan.Spaces); open {
+		return false, errors.New("a quote is opened and not closed")
+	}
+	r.label, r.indices, r.values = "", r.indices[:0], r.values[:0]
+	r.blank, complete = scan.Record{Cells: r.tokens}.IsEmpty(), true
+	for i, token := range r.tokens {
+		name, text, isPair := bytes.Cut(token.Text, []byte(":"))
+		if i == 0 && !isPair {
+			r.label = r.classes.Read(name, scan.Plain)
+			continue
+		}
+		if isPair && string(name) == "qid" {
+			continue
+		}
+		index, err := strconv.ParseUint(string(name), 10, 31)
+		if errors.Is(err, strconv.ErrRange) && isPair {
+			return false, fmt.Errorf("index %s makes the file too wide to hold as a dense matrix", fault.Shorten(string(name)))
+		}
+		if err != nil || len(text) == 0 {
+			return false, fault.Errorf("%q is not LIBSVM's index:value; if the file is a table, give %v", fault.Shorten(scan.Clean(token.Text)), fault.Delimiter)
+		}
+		value, kind := scan.Plain.Parse(text)
+		switch {
+		case kind == scan.Word, math.IsInf(value, 0):
+			return false, fmt.Errorf("index %d: %q is not a finite number", index, fault.Shorten(scan.Clean(text)))
+		case kind == scan.Missing && !dropMissing:
+			return false, fmt.Errorf("index %d: %w", index, dataset.MissingValue(scan.Clean(text)))
+		case kind == scan.Missing:
+			complete = false
+		}
+		r.indices, r.values = append(r.indices, uint32(index)), append(r.values, value)
+	}
+	return complete, checkDistinct(r.indices)
+}
+
+func checkDistinct(indices []uint32) error {
+	if !slices.IsSorted(indices) {
+		indices = slices.Sorted(slices.Values(indices))
+	}
+	for i := 1; i < len(indices); i++ {
+		if indices[i] == indices[i-1] {
+			return fmt.Errorf("index %d comes twice", indices[i])
+		}
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package table
+
+import (
+	"bytes"
+	"math"
+	"regexp"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/scan"
+)
+
+// The checks in this file catch tables that read without a fault, but perhaps
+// not as they were meant.
+
+// checkFirstRow speaks up about a first row of numbers that may be names: years
+// above other values, or the 0,1,2 that pandas gives to unnamed columns.
+func (s *survey) checkFirstRow(d *dataset.Data) error {
+	if s.mode != dataset.DetectHeader || s.header >= 0 || s.body+1 >= len(s.records) {
+		return nil
+	}
+	first, second := s.records[s.body], s.records[s.body+1]
+	if s.isYears(first) && !slices.ContainsFunc(second.Cells, func(c scan.Cell) bool { return isYear(c.Text) }) {
+		return fault.Errorf("line %d may be a header of years; say so with %v, or give %v", first.Line, fault.Header, fault.NoHeader)
+	}
+	if s.width > 1 && first.Fits(s.width) && countsFrom(0, first.Cells[:s.width]) && len(s.records) > 3 &&
+		!slices.ContainsFunc(second.Cells, func(c scan.Cell) bool { return scan.IsDigits(c.Text) }) {
+		d.Notef("line %d is read as a point, though it counts from 0 as the column names of pandas do; give %v if it is not one", first.Line, fault.Header)
+	}
+	return nil
+}
+
+func (s *survey) isYears(r scan.Record) bool {
+	var years []string
+	for at, c := range r.Cells[:min(s.width, len(r.Cells))] {
+		if s.numeric[at] {
+			if !isYear(c.Text) {
+				return false
+			}
+			years = append(years, string(c.Text))
+		}
+	}
+	return len(years) > 1 && slices.IsSorted(years)
+}
+
+func isYear(text []byte) bool {
+	return len(text) == 4 && scan.IsDigits(text) && "1900" <= string(text) && string(text) <= "2100"
+}
+
+// mayBeDecimalCommas reports whether every row is two whole numbers, the second
+// without a sign, and so also one number with a decimal comma.
+func (s *survey) mayBeDecimalCommas() bool {
+	return s.delimiter == ',' && s.detected && s.width == 2 && !slices.ContainsFunc(s.records[s.body:], func(r scan.Record) bool {
+		return len(r.Cells) != 2 || !scan.IsDigits(bytes.TrimPrefix(r.Cells[0].Text, []byte("-"))) || !scan.IsDigits(r.Cells[1].Text)
+	})
+}
+
+// checkCommas refuses such rows if one of them, like 1,05 or -0,5, is no
+// natural way to write two numbers.
+func (s *survey) checkCommas() error {
+	if s.header >= 0 || !s.mayBeDecimalCommas() {
+		return nil
+	}
+	for _, r := range s.records[s.body:] {
+		if whole, rest := r.Cells[0].Text, r.Cells[1].Text; string(whole) == "-0" || len(rest) > 1 && rest[0] == '0' {
+			return fault.Errorf("line %d: %s,%s may be one number or two; give %v or %v", r.Line, whole, rest, fault.Decimal.Is("comma"), fault.Delimiter.Is("comma"))
+		}
+	}
+	return nil
+}
+
+var totalWord = regexp.MustCompile(`^(?i:(grand )?totals?|sum|summe|gesamt):?$`)
+
+// endsInTotals reports whether the last row of x, whose first cell was title,
+// is named as a sum and holds one.
+func endsInTotals(x *mat.Dense, title []byte) bool {
+	rows, cols := x.Dims()
+	if rows < 3 || !totalWord.Match(title) {
+		return false
+	}
+	return slices.ContainsFunc(dataset.Span(0, cols), func(j int) bool {
+		column := mat.Col(nil, j, x)
+		total := column[rows-1]
+		return math.Abs(floats.Sum(column[:rows-1])-total) < 1e-3*math.Abs(total)
+	})
+}

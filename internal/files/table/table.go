@@ -1,0 +1,354 @@
+// Package table reads and writes text in rows and columns, such as CSV. It
+// detects the delimiter, the decimal mark and the header.
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/dataset"
+	"github.com/kexpr/kexpr/internal/files/scan"
+)
+
+// A reader is a text file of rows and columns that is being read.
+type reader struct {
+	dataset.Heading
+	dataset.Selection
+	data      *dataset.Data
+	request   dataset.Request
+	delimiter byte
+	notation  scan.Notation
+	header    []string // as written, to know it when it comes again
+	firstLine int      // of the rows
+
+	watched  []watch // the columns that were left out for holding no numbers
+	row      []float64
+	values   dataset.Pile[float64]
+	labels   dataset.Pile[string]
+	classes  scan.Classes
+	comments []int  // lines that look like rows but start with #
+	repeats  []int  // lines that repeat the header
+	title    []byte // the first cell of the last row
+}
+
+// A watch counts what a column holds.
+type watch struct {
+	at             int
+	numbers, words int
+	line           int    // of the first word, or else of the first number
+	text           []byte // what stands there
+}
+
+// Read reads a table into d. The size of its file is -1 for a stream.
+func Read(d *dataset.Data, lines *scan.Lines, sample [][]byte, size int64, req dataset.Request) error {
+	d.Places.Unit = "line"
+	t := &reader{data: d, request: req, classes: scan.Classes{}}
+	if err := t.plan(sample); err != nil {
+		return err
+	}
+	// No cell is shorter than its separator.
+	t.values.Reserve(min(expectedRows(sample, size)*len(t.Columns), int(max(size, 0))))
+	for lines.Number < t.firstLine-1 {
+		lines.Next()
+	}
+	rows := scan.Records{Lines: lines, Delimiter: t.delimiter}
+	for r, ok := rows.Next(); ok; r, ok = rows.Next() {
+		if err := t.add(r); err != nil {
+			return err
+		}
+	}
+	if rows.Err != nil {
+		return rows.Err
+	}
+	return t.finish()
+}
+
+// expectedRows guesses, on the high side, the rows in a file of the given size,
+// which is -1 for a stream. Room that stays unused costs nothing, and a guess that holds saves a
+// copy of the matrix.
+func expectedRows(sample [][]byte, size int64) int {
+	var rows, length int64
+	for _, line := range sample {
+		if length += int64(len(line) + 1); len(line) > 0 {
+			rows++
+		}
+	}
+	return int(max(size, 0) * rows / length * 9 / 8)
+}
+
+// plan decides from the sample how the file is written and which columns to use.
+func (t *reader) plan(sample [][]byte) error {
+	delimiter, errDelimiter := parseDelimiter(t.request.Delimiter)
+	decimal, errDecimal := parseDecimal(t.request.Decimal)
+	if err := cmp.Or(errDelimiter, errDecimal); err != nil {
+		return err
+	}
+	declared := declaredDelimiter(sample)
+	t.delimiter = cmp.Or(delimiter, declared, detectDelimiter(sample, decimal))
+
+	s := survey{lines: sample, delimiter: t.delimiter, detected: delimiter == 0 && declared == 0, mode: t.request.Header}
+	rows := scan.Records{Lines: &scan.Lines{Ahead: sample}, Delimiter: t.delimiter}
+	if declared != 0 {
+		rows.Lines.Next()
+	}
+	for r, ok := rows.Next(); ok; r, ok = rows.Next() {
+		if r.Cells = slices.Clone(r.Cells); r.Comment {
+			s.comments = append(s.comments, r)
+		} else {
+			s.records = append(s.records, r)
+		}
+	}
+	if err := s.run(); err != nil {
+		return cmp.Or(rows.Err, err)
+	}
+	if s.body == len(s.records) {
+		return cmp.Or(rows.Err, dataset.ErrNoRows)
+	}
+	if err := cmp.Or(s.checkFirstRow(t.data), s.checkCommas()); err != nil {
+		return err
+	}
+	t.noteSkipped(&s)
+	t.firstLine, t.Width = s.records[s.body].Line, s.width
+	t.Names, t.Guessed = s.names()
+	if s.header >= 0 {
+		t.header = s.records[s.header].Texts()[:s.records[s.header].Filled()]
+	}
+	body := slices.DeleteFunc(s.records[s.body:], t.repeatsHeader)
+	if err := t.planColumns(body); err != nil {
+		return err
+	}
+	t.planNotation(body, decimal)
+	return nil
+}
+
+func (t *reader) noteSkipped(s *survey) {
+	lines := s.skipped
+	for i, r := range s.records[:s.body] {
+		if i != s.header {
+			lines = append(lines, r.Line)
+		}
+	}
+	if len(lines) > 0 {
+		t.data.Notef("skipped %s above the rows of numbers", listLines(lines))
+	}
+}
+
+func (t *reader) planColumns(body []scan.Record) (err error) {
+	watches := make([]watch, t.Width)
+	t.Index = t.Names != nil && t.Width > 1 && (t.Names[0] == "" || t.Names[0] == "Unnamed: 0")
+	for _, r := range body {
+		if !r.Fits(t.Width) {
+			return t.ragged(r)
+		}
+		for at := range watches {
+			watches[at].see(r.Cells[at].Text, r.Line, looseKind(r.Cells[at].Text))
+		}
+		t.Index = t.Index && scan.IsDigits(r.Cells[0].Text)
+	}
+	for at, w := range watches {
+		if w.isNumeric() && !(at == 0 && t.Index) {
+			t.Numeric = append(t.Numeric, at)
+		}
+	}
+	if t.Selection, err = t.Choose(t.request, t.data); err != nil {
+		return err
+	}
+	t.row = make([]float64, len(t.Columns))
+	if !t.Automatic {
+		return nil
+	}
+	for at, w := range watches {
+		if !w.isNumeric() && at != t.Label {
+			t.watched = append(t.watched, watch{at: at})
+		}
+	}
+	if t.Index && t.Label != 0 {
+		t.data.Notef("left out the unnamed first column of row numbers")
+	} else if t.Names != nil && t.Names[0] == "" && t.Columns[0] == 0 {
+		t.data.Notef("the first column has no name but holds no row numbers, so it is used; %v leaves it out", fault.Columns.Is("1:"))
+	}
+	return nil
+}
+
+func (t *reader) planNotation(body []scan.Record, decimal byte) {
+	if decimal != 0 {
+		t.notation = scan.Notation{Decimal: decimal, Grouped: true}
+		return
+	}
+	columns := t.Columns
+	if t.Label >= 0 {
+		columns = append(slices.Clone(columns), t.Label)
+	}
+	var doubt []byte
+	if t.notation, doubt = detectNotation(body, columns, t.delimiter); doubt != nil {
+		t.data.Notef("the mark in %s is read as a decimal mark; %v says otherwise", doubt, fault.Decimal)
+	}
+}
+
+func (w *watch) see(text []byte, line int, kind scan.Kind) {
+	if kind == scan.Missing {
+		return
+	}
+	isNumber := kind == scan.Number
+	if w.words == 0 && (!isNumber || w.numbers == 0) {
+		w.line, w.text = line, append(w.text[:0], text...)
+	}
+	if isNumber {
+		w.numbers++
+	} else {
+		w.words++
+	}
+}
+
+// isNumeric reports whether a column is meant to hold numbers. One of names may
+// hold a few, such as the film 1917.
+func (w *watch) isNumeric() bool { return w.numbers > 0 && 3*w.numbers >= w.words }
+
+func (t *reader) repeatsHeader(r scan.Record) bool {
+	return t.header != nil && r.Filled() == len(t.header) && scan.Clean(r.Cells[0].Text) == t.header[0] &&
+		slices.Equal(r.Texts()[:len(t.header)], t.header)
+}
+
+// add reads one row.
+func (t *reader) add(r scan.Record) error {
+	if r.Comment {
+		if t.Width > 1 && r.Fits(t.Width) && r.HasNumber() {
+			t.comments = append(t.comments, r.Line)
+		}
+		return nil
+	}
+	complete, err := t.parse(r)
+	if err != nil {
+		if t.repeatsHeader(r) {
+			t.repeats = append(t.repeats, r.Line)
+			return nil
+		}
+		return err
+	}
+	for i := range t.watched {
+		text := r.Cells[t.watched[i].at].Text
+		t.watched[i].see(text, r.Line, quickKind(t.notation, text))
+	}
+	if t.Label >= 0 {
+		label := t.classes.Read(r.Cells[t.Label].Text, t.notation)
+		if label == "" && t.request.Like == nil {
+			if !t.request.DropMissing {
+				return t.at(r.Line, t.Label, dataset.MissingValue(scan.Clean(r.Cells[t.Label].Text)))
+			}
+			complete = false
+		}
+		if complete {
+			t.labels.Add(label)
+		}
+	}
+	if !complete {
+		t.data.Drop()
+		return nil
+	}
+	t.title = append(t.title[:0], r.Cells[0].Text...)
+	t.values.Add(t.row...)
+	t.data.Places.Add(r.Line)
+	return nil
+}
+
+// parse fills t.row, and reports whether no value was missing.
+func (t *reader) parse(r scan.Record) (complete bool, err error) {
+	if !r.Fits(t.Width) {
+		return false, t.ragged(r)
+	}
+	complete = true
+	for i, at := range t.Columns {
+		text := r.Cells[at].Text
+		value, kind := t.notation.Parse(text)
+		switch {
+		case kind == scan.Number && !math.IsInf(value, 0):
+			t.row[i] = value
+		case kind != scan.Missing:
+			return false, t.notANumber(r, at)
+		case !t.request.DropMissing:
+			return false, t.at(r.Line, at, dataset.MissingValue(scan.Clean(text)))
+		default:
+			complete = false
+		}
+	}
+	return complete, nil
+}
+
+// notANumber adds what else a first row may be.
+func (t *reader) notANumber(r scan.Record, column int) error {
+	text := r.Cells[column].Text
+	err := t.at(r.Line, column, notANumber(t.notation, text))
+	switch {
+	case r.Line != t.firstLine, scan.IsNumeric(text):
+	case t.header == nil && t.request.Header == dataset.DetectHeader:
+		return fault.Errorf("%w; if the line holds the names of the columns, give %v", err, fault.Header)
+	case !r.HasNumber():
+		return fmt.Errorf("%w; if the line holds units or a second header, start it with #", err)
+	}
+	return err
+}
+
+func (t *reader) at(line, column int, err error) error {
+	return fmt.Errorf("line %d, column %s: %w", line, t.Describe(column), err)
+}
+
+func (t *reader) ragged(r scan.Record) error {
+	cells := len(r.Cells)
+	if cells > t.Width {
+		cells = r.Filled()
+	}
+	err := fmt.Errorf("line %d has %s, but the table has %s", r.Line, fault.Count(cells, "cell"), fault.Count(t.Width, "column"))
+	switch {
+	case !r.HasNumber():
+		return fmt.Errorf("%w; if %q is a remark, start its line with #", err, fault.Shorten(r.Texts()[0]))
+	case t.delimiter == ',' && max(cells, t.Width) == 2 && t.request.Decimal == "":
+		return fault.Errorf("%w; if this is one column with decimal commas, give %v", err, fault.Decimal.Is("comma"))
+	}
+	return err
+}
+
+// finish checks what only the whole file shows, and builds the matrix.
+func (t *reader) finish() error {
+	var leftOut []int
+	for _, w := range t.watched {
+		switch {
+		case !w.isNumeric():
+			leftOut = append(leftOut, w.at)
+		case w.words > 0:
+			return t.at(w.line, w.at, notANumber(t.notation, w.text))
+		default:
+			return fault.Errorf("column %s is empty until line %d; choose columns with %v, and give %v if it is one of them", t.Describe(w.at), w.line, fault.Columns, fault.DropMissing)
+		}
+	}
+	if len(leftOut) > 0 {
+		t.data.Notef("left out %s of text or empty cells: %s", fault.Count(len(leftOut), "column"), t.List(leftOut))
+	}
+	if len(t.comments) > 0 {
+		t.data.Notef("skipped %s for starting with #", listLines(t.comments))
+	}
+	if len(t.repeats) > 0 {
+		t.data.Notef("skipped %s for repeating the header", listLines(t.repeats))
+	}
+	if err := t.data.CountRows(); err != nil {
+		return err
+	}
+	t.data.Layout, t.data.GuessedNames = t.Layout(t.Selection), t.Guessed
+	t.data.X = mat.NewDense(t.data.Places.Rows, t.data.Width, t.values.Slice())
+	t.data.Labels = t.labels.Slice()
+	if endsInTotals(t.data.X, t.title) {
+		return fmt.Errorf("%s holds the totals of the rows above it; remove it, or start it with #", t.data.Places.Of(t.data.Places.Rows-1))
+	}
+	return nil
+}
+
+func listLines(lines []int) string {
+	if len(lines) == 1 {
+		return fmt.Sprint("line ", lines[0])
+	}
+	return "lines " + fault.List(lines, func(line int) string { return fmt.Sprint(line) })
+}
