@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -27,18 +28,21 @@ type Scope struct {
 	program *ast.Program
 	dim     int
 	given   []Condition
-	budget  *budget
+	budget  *effort
 }
 
 // NewScope returns a scope with the budget for a user's question. Points have
 // dim columns, or any number if it is 0.
 func NewScope(ctx context.Context, p *ast.Program, dim int) *Scope {
-	return &Scope{program: p, dim: dim, budget: &budget{ctx: ctx, left: fullBudget}}
+	return Within(budget.New(ctx, fullBudget), p, dim)
 }
 
-func quick(p *ast.Program) *Scope {
-	return &Scope{program: p, budget: &budget{ctx: context.Background(), left: quickBudget}}
+// Within is NewScope on the caller's budget, in units of about a microsecond.
+func Within(b budget.Budget, p *ast.Program, dim int) *Scope {
+	return &Scope{program: p, dim: dim, budget: &effort{Budget: b}}
 }
+
+func quick(p *ast.Program) *Scope { return Within(budget.New(context.Background(), quickBudget), p, 0) }
 
 // Equal reports whether a and b are proved equal wherever both are defined.
 func Equal(p *ast.Program, a, b *ast.Node) bool { return quick(p).Equal(a, b) }
@@ -152,7 +156,7 @@ var methods = map[mode]string{
 
 // SignOf returns the signs that the elements of n may have where it is defined.
 func (s *Scope) SignOf(n *ast.Node) Sign {
-	result, nodes := anySign, []*ast.Node{n}
+	result, nodes := AnySign, []*ast.Node{n}
 	shapes := s.shapes(n)
 	if shapes == nil {
 		return result
@@ -193,7 +197,7 @@ func (s *Scope) Identical(a, b *ast.Node) bool {
 }
 
 // Limit sets how much more work the scope may do, in units of about a microsecond.
-func (s *Scope) Limit(work int) { s.budget.left = work }
+func (s *Scope) Limit(work int) { s.budget.Budget = s.budget.Share(work) }
 
 // Left returns how much more work the scope may do.
-func (s *Scope) Left() int { return max(0, s.budget.left) }
+func (s *Scope) Left() int { return s.budget.Left() }

@@ -9,7 +9,7 @@ import (
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
-func (r *ring) pi() poly { return r.leaf(term.Pi, positive).poly() }
+func (r *ring) pi() poly { return r.leaf(term.Pi, Positive).poly() }
 
 func isWave(f power) bool {
 	return (f.base.op == ast.OpSin || f.base.op == ast.OpCos) && f.exp.is(1)
@@ -45,7 +45,7 @@ func (r *ring) wave(p poly) poly {
 
 // firstQuarter returns the cosine and the sine of angle + phase*pi/2, for a phase from 0 up to 1.
 func (r *ring) firstQuarter(angle poly, phase *big.Rat) (cos, sin func() poly) {
-	of := func(op ast.Op, angle poly) poly { return r.apply(op, angle, anySign).poly() }
+	of := func(op ast.Op, angle poly) poly { return r.apply(op, angle, AnySign).poly() }
 	right := halve(r.pi())
 	if steps, ok := whole(6).scale(phase).integer(); ok {
 		c, s := one, poly(nil)

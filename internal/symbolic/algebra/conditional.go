@@ -13,7 +13,7 @@ import (
 // and each branch is looked at in a ring of its own.
 
 // takenWhere gives the signs of b - a for which a conditional takes its first branch.
-var takenWhere = map[ast.Op]Sign{ast.OpIfLess: positive, ast.OpIfEqual: zero}
+var takenWhere = map[ast.Op]Sign{ast.OpIfLess: Positive, ast.OpIfEqual: Zero}
 
 func gap(conditional *ast.Node) *ast.Node {
 	return ast.New(ast.OpSub, conditional.Arg(1), conditional.Arg(0))
@@ -42,7 +42,7 @@ func (r *ring) readConditional(n *ast.Node) value {
 		inside := r.inside(b, b.element)
 		s, bounds := inside.signOfAll(b.element), inside.read(b.element).bounds
 		if inside.absurd {
-			s, bounds = anySign, interval.All
+			s, bounds = AnySign, interval.All
 		}
 		signs, v.bounds = signs|s, v.bounds.Hull(bounds)
 	}
@@ -69,7 +69,7 @@ type branch struct {
 
 func (r *ring) branches(n *ast.Node) []branch {
 	var branches []branch
-	for i, s := range []Sign{takenWhere[n.Op()], anySign &^ takenWhere[n.Op()]} {
+	for i, s := range []Sign{takenWhere[n.Op()], AnySign &^ takenWhere[n.Op()]} {
 		b := branch{given: slices.Clone(r.given)}
 		var element func(n *ast.Node) *ast.Node
 		element = func(n *ast.Node) *ast.Node {

@@ -120,9 +120,9 @@ func (r *ring) byCases(p poly, depth int) bool {
 			return false
 		}
 	}
-	cases := []Sign{negative, nonnegative}
+	cases := []Sign{Negative, Nonnegative}
 	if atoms[i].op == opInverse {
-		cases = []Sign{nonzero, zero}
+		cases = []Sign{Nonzero, Zero}
 	}
 	return !slices.ContainsFunc(cases, func(s Sign) bool {
 		return !r.suppose(atoms[i].inner(), s, func() bool { return r.isZero(r.rebuild(p), depth) })

@@ -13,9 +13,9 @@ type Condition struct {
 
 func above0(n *ast.Node, strict bool) Condition {
 	if strict {
-		return Condition{n, positive}
+		return Condition{n, Positive}
 	}
-	return Condition{n, nonnegative}
+	return Condition{n, Nonnegative}
 }
 
 // needs returns what must hold for n to be defined, given that its arguments are.
@@ -23,9 +23,9 @@ func above0(n *ast.Node, strict bool) Condition {
 func (r *ring) needs(n *ast.Node) (needs []Condition, exact bool) {
 	switch n.Op() {
 	case ast.OpDiv:
-		return []Condition{{n.Arg(1), nonzero}}, true
+		return []Condition{{n.Arg(1), Nonzero}}, true
 	case ast.OpFactorial:
-		return []Condition{{n.Arg(0), nonnegative}}, isWhole(r.expand(r.poly(n.Arg(0))))
+		return []Condition{{n.Arg(0), Nonnegative}}, isWhole(r.expand(r.poly(n.Arg(0))))
 	case ast.OpPow:
 		return r.needsOfPower(n.Arg(0), n.Arg(1))
 	}
@@ -38,13 +38,13 @@ func (r *ring) needs(n *ast.Node) (needs []Condition, exact bool) {
 }
 
 func (r *ring) needsOfPower(base, exponent *ast.Node) ([]Condition, bool) {
-	allowed, s, exp := anySign, r.signOfAll(exponent), r.poly0(exponent)
+	allowed, s, exp := AnySign, r.signOfAll(exponent), r.poly0(exponent)
 	if s.Negative() {
-		allowed &^= zero
+		allowed &^= Zero
 	}
 	fractional := exp.constant() != nil && !exp.constant().IsInt()
 	if fractional {
-		allowed &^= negative
+		allowed &^= Negative
 	}
 	known := r.signOfAll(base)
 	atZero := s.Negative() || s.Nonnegative() || known.Nonzero()

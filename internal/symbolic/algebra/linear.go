@@ -18,9 +18,9 @@ type inequality struct {
 
 func (q inequality) signs() Sign {
 	if q.strict {
-		return positive
+		return Positive
 	}
-	return nonnegative
+	return Nonnegative
 }
 
 // inequalities states that the sign of p is within s, without the factors whose sign is plain.
@@ -30,7 +30,7 @@ func (r *ring) inequalities(p poly, s Sign) []inequality {
 	for _, f := range m.powers {
 		switch exp := f.exp.constant(); {
 		case f.signs().strict() && !opens(f):
-			kept.c = mulRats(kept.c, big.NewRat(int64(f.signs()&positive>>1)-1, 1))
+			kept.c = mulRats(kept.c, big.NewRat(int64(f.signs()&Positive>>1)-1, 1))
 		case exp != nil && exp.IsInt() && exp.Sign() < 0:
 			kept.powers = append(kept.powers, power{f.base, neg(f.exp)})
 		default:
@@ -64,7 +64,7 @@ func (r *ring) linearSign(p poly, s Sign) Sign {
 	if s.strict() || len(r.facts) == 0 && !p.has(isOp(opGroup)) {
 		return s
 	}
-	for _, each := range []Sign{negative, zero, positive} {
+	for _, each := range []Sign{Negative, Zero, Positive} {
 		if s&each != 0 && s != each && !r.feasible(r.inequalities(p, each)...) {
 			s &^= each
 		}

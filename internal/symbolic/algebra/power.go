@@ -106,7 +106,7 @@ func (r *ring) magnitude(a *atom) *atom {
 	if r.settle(a).Nonnegative() {
 		return a
 	}
-	return r.apply(ast.OpAbs, a.poly(), nonnegative)
+	return r.apply(ast.OpAbs, a.poly(), Nonnegative)
 }
 
 func (r *ring) abs(p poly) poly {
@@ -125,7 +125,7 @@ func (r *ring) primes(c *big.Rat) []power {
 	keep := func(prime *big.Int, times int) {
 		if times != 0 {
 			node := ast.NewNumber(new(big.Rat).SetInt(prime))
-			powers = append(powers, power{r.intern("#"+prime.Text(16), &atom{op: opPrime, node: node, sign: positive, fixed: true}), whole(times)})
+			powers = append(powers, power{r.intern("#"+prime.Text(16), &atom{op: opPrime, node: node, sign: Positive, fixed: true}), whole(times)})
 		}
 	}
 	for i, part := range []*big.Int{c.Num(), c.Denom()} {
@@ -177,9 +177,9 @@ func (r *ring) log(p poly) poly {
 		case f.base == r.e:
 			sum = add(sum, f.exp)
 		case f.exp.constant() == nil && !r.settle(f.base).Nonzero(): // 0^0 has a logarithm, and 0 has none
-			sum = add(sum, r.apply(ast.OpLog, r.group(r.abs(f.base.to(f.exp))).poly(), anySign).poly())
+			sum = add(sum, r.apply(ast.OpLog, r.group(r.abs(f.base.to(f.exp))).poly(), AnySign).poly())
 		default:
-			sum = add(sum, r.mul(f.exp, r.apply(ast.OpLog, r.magnitude(f.base).poly(), anySign).poly()))
+			sum = add(sum, r.mul(f.exp, r.apply(ast.OpLog, r.magnitude(f.base).poly(), AnySign).poly()))
 		}
 	}
 	return sum
@@ -198,11 +198,11 @@ func (r *ring) inverse(p poly) poly {
 		case r.settle(f.base).Nonzero() || s.Nonpositive():
 			factor = f.base.to(neg(f.exp))
 		case !s.Positive():
-			factor = r.apply(opInverse, r.group(f.base.to(f.exp)).poly(), anySign).poly()
+			factor = r.apply(opInverse, r.group(f.base.to(f.exp)).poly(), AnySign).poly()
 		case f.base.op == opInverse:
 			factor = f.base.inner().to(f.exp)
 		default:
-			factor = r.apply(opInverse, f.base.poly(), anySign).to(f.exp)
+			factor = r.apply(opInverse, f.base.poly(), AnySign).to(f.exp)
 		}
 		result = r.times(result[0], factor[0]).poly()
 	}
@@ -224,5 +224,5 @@ func (r *ring) factorial(p poly) poly {
 	if shift, ok := number(p.offset()).integer(); ok && shift > 0 && shift < 20 && p.constant() == nil && r.signOf(sub(p, one)).Nonnegative() {
 		return r.mul(p, r.factorial(sub(p, one)))
 	}
-	return r.apply(ast.OpFactorial, p, positive).poly()
+	return r.apply(ast.OpFactorial, p, Positive).poly()
 }

@@ -144,7 +144,7 @@ func (r *ring) meaning(n *ast.Node) *ast.Node {
 			r.spend(written.Size())
 			return written
 		}
-		r.budget.cut = r.budget.cut || Weight(n) > maxWritten
+		r.budget.cut = r.budget.cut || term.Weight(n) > maxWritten
 		return overCoordinates(n)
 	}
 	return term.Definition(n)
@@ -311,12 +311,12 @@ func (r *ring) readLeaf(n *ast.Node) value {
 
 func (r *ring) declaredSign(n *ast.Node) Sign {
 	if param, ok := r.program.Param(n.Name()); ok && n.Op() == ast.OpParam {
-		return [...]Sign{ast.Positive: positive, ast.Nonnegative: nonnegative, ast.Real: anySign}[param.Sign]
+		return [...]Sign{ast.Positive: Positive, ast.Nonnegative: Nonnegative, ast.Real: AnySign}[param.Sign]
 	}
 	if (n.Op() == ast.OpX || n.Op() == ast.OpY) && r.program.Nonnegative() {
-		return nonnegative
+		return Nonnegative
 	}
-	return anySign
+	return AnySign
 }
 
 func (r *ring) length(n *ast.Node) poly {
@@ -327,10 +327,10 @@ func (r *ring) length(n *ast.Node) poly {
 	f = r.shapes.resolved(f)
 	length := whole(f[0])
 	for _, i := range f.unknowns() {
-		dim := r.leaf(ast.New(ast.OpDim, r.shapes.vectors[i]), positive)
+		dim := r.leaf(ast.New(ast.OpDim, r.shapes.vectors[i]), Positive)
 		length = add(length, r.mul(whole(f[i]), dim.poly()))
 	}
-	r.assume(length, positive)
+	r.assume(length, Positive)
 	return length
 }
 

@@ -7,12 +7,12 @@ import "github.com/kexpr/kexpr/ast"
 type run struct{ element, length poly }
 
 func (r *ring) reduction(op ast.Op, body, length poly) *atom {
-	a := r.intern(keyOf(op, body), &atom{op: op, arg: body, length: length, sign: anySign})
+	a := r.intern(keyOf(op, body), &atom{op: op, arg: body, length: length, sign: AnySign})
 	if s := body.signs(); !r.local {
 		if op == ast.OpSum {
 			a.sign &= s | s.plus(s)
 		} else {
-			a.sign &= s | s.times(s) | s.times(s).times(s)
+			a.sign &= s | s.Times(s) | s.Times(s).Times(s)
 		}
 	}
 	return a

@@ -128,13 +128,13 @@ func (r *ring) hyperbolic(m mono) mono {
 		if ratio.c.Sign() < 0 {
 			op = ast.OpSinh
 		}
-		same := r.times(r.apply(op, angle, anySign).poly()[0], mono{addRats(p[0].c, p[0].c), []power{{r.e, angle}}})
+		same := r.times(r.apply(op, angle, AnySign).poly()[0], mono{addRats(p[0].c, p[0].c), []power{{r.e, angle}}})
 		m = r.times(m.without(f.base), r.wholePower(same, f.exp.constant()))
 	}
 	for _, f := range m.powers {
 		if f.base.op == ast.OpSinh {
-			if cosh := r.apply(ast.OpCosh, f.base.arg, positive); compare(m.exponent(cosh), neg(f.exp)) == 0 {
-				m = r.times(m.without(f.base).without(cosh), r.apply(ast.OpTanh, f.base.arg, anySign).to(f.exp)[0])
+			if cosh := r.apply(ast.OpCosh, f.base.arg, Positive); compare(m.exponent(cosh), neg(f.exp)) == 0 {
+				m = r.times(m.without(f.base).without(cosh), r.apply(ast.OpTanh, f.base.arg, AnySign).to(f.exp)[0])
 			}
 		}
 	}
@@ -163,7 +163,7 @@ func (r *ring) byPythagoras(p poly) []poly {
 		if !ok || len(squared) == 0 || len(forms) == 4 {
 			continue
 		}
-		square := add(whole(law.constant), r.apply(law.partner, a.arg, anySign).to(whole(2)).scale(big.NewRat(law.scale, 1)))
+		square := add(whole(law.constant), r.apply(law.partner, a.arg, AnySign).to(whole(2)).scale(big.NewRat(law.scale, 1)))
 		for _, m := range squared {
 			rest = add(rest, r.distribute(m.without(a).poly(), square))
 		}

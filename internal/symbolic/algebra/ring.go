@@ -1,11 +1,11 @@
 package algebra
 
 import (
-	"context"
 	"maps"
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
 )
 
 // A ring holds the atoms of some expressions and what is known wherever they
@@ -14,7 +14,7 @@ type ring struct {
 	program *ast.Program
 	shapes  *Shapes
 	mode    mode
-	budget  *budget
+	budget  *effort
 	given   []Condition // what holds here apart from definedness; branches inherit it
 
 	e     *atom
@@ -44,11 +44,11 @@ const (
 	forWriting                    // the result is to be read, so little is multiplied out
 )
 
-func newRing(p *ast.Program, shapes *Shapes, m mode, b *budget) *ring {
+func newRing(p *ast.Program, shapes *Shapes, m mode, b *effort) *ring {
 	r := &ring{program: p, shapes: shapes, mode: m, budget: b}
 	r.interned, r.aliases = map[string]*atom{}, map[*atom]poly{}
 	r.forget()
-	r.e = r.intern("e", &atom{op: opE, sign: positive, fixed: true})
+	r.e = r.intern("e", &atom{op: opE, sign: Positive, fixed: true})
 	return r
 }
 
@@ -73,7 +73,7 @@ func keyOf(op ast.Op, arg poly) string { return string(rune(op)) + ":" + arg.key
 // apply returns the atom op(arg), and notes that its sign is within s.
 func (r *ring) apply(op ast.Op, arg poly, s Sign) *atom {
 	r.spend(len(arg))
-	a := r.intern(keyOf(op, arg), &atom{op: op, arg: arg, sign: anySign, varies: arg.has(varies), fixed: !arg.has(moves)})
+	a := r.intern(keyOf(op, arg), &atom{op: op, arg: arg, sign: AnySign, varies: arg.has(varies), fixed: !arg.has(moves)})
 	a.sign &= s
 	return a
 }
@@ -102,11 +102,10 @@ func (r *ring) suppose(a *atom, s Sign, prove func() bool) bool {
 	return r.absurd || !r.feasible(r.inequalities(a.poly(), s)...) || prove()
 }
 
-// A budget counts work and not time, so that answers do not depend on the machine.
-type budget struct {
-	ctx  context.Context
-	left int
-	cut  bool // something was left undone for its size
+// An effort is the budget of a scope's questions, and whether it sufficed.
+type effort struct {
+	budget.Budget
+	cut bool // something was left undone for its size
 }
 
 // A unit of work is one product of two small terms, or about a microsecond.
@@ -118,11 +117,8 @@ const (
 type exhausted struct{}
 
 func (r *ring) spend(work int) {
-	b := r.budget
-	before := b.left
-	if b.left -= work; b.left < 0 || before>>10 != b.left>>10 && b.ctx.Err() != nil {
-		b.left = -1
-		panic(exhausted{})
+	if !r.budget.Spend(work) {
+		giveUp()
 	}
 }
 
@@ -131,7 +127,7 @@ func giveUp() { panic(exhausted{}) }
 
 // try runs work and reports whether it finished. The algebra recurses deeply
 // and has this one way to fail, so it unwinds.
-func (b *budget) try(work func()) (finished bool) {
+func (b *effort) try(work func()) (finished bool) {
 	defer func() {
 		switch fault := recover().(type) {
 		case nil:

@@ -11,7 +11,7 @@ import (
 
 // signOf works to find the sign of p.
 func (r *ring) signOf(p poly) Sign {
-	if s := p.signs(); s.strict() || s == zero {
+	if s := p.signs(); s.strict() || s == Zero {
 		return s
 	}
 	m := r.factor(p)
@@ -46,18 +46,18 @@ func (r *ring) settle(a *atom) Sign {
 
 func (r *ring) signByValue(a *atom) Sign {
 	if !a.fixed {
-		return anySign
+		return AnySign
 	}
 	ball, err := reference.Eval(newWriter(r).plainAtom(a), reference.Values{})
 	if err != nil || !ball.Defined() {
-		return anySign
+		return AnySign
 	}
 	return signsIn(ball.Interval())
 }
 
 func (r *ring) signByTerms(a *atom) Sign {
 	if a.op != opGroup {
-		return anySign
+		return AnySign
 	}
 	for _, inner := range a.arg.atoms() {
 		r.settle(inner)
@@ -69,12 +69,12 @@ func (r *ring) signByProxy(a *atom) Sign {
 	if proxy, ok := r.proxy(a); ok {
 		return r.signOf(proxy)
 	}
-	return anySign
+	return AnySign
 }
 
 func (r *ring) signBySquares(a *atom) Sign {
 	if a.op != opGroup || a.sign.oneSided() || r.local {
-		return anySign
+		return AnySign
 	}
 	return r.regroup(a.arg).signs() & r.completedSquare(a.arg).signs()
 }

@@ -10,71 +10,74 @@ import (
 // A Sign is the set of signs that a value may have.
 type Sign uint8
 
+// The signs, and their unions.
 const (
-	negative Sign = 1 << iota
-	zero
-	positive
+	Negative Sign = 1 << iota
+	Zero
+	Positive
 
-	nonnegative = zero | positive
-	nonpositive = negative | zero
-	nonzero     = negative | positive
-	anySign     = negative | zero | positive
+	Nonnegative = Zero | Positive
+	Nonpositive = Negative | Zero
+	Nonzero     = Negative | Positive
+	AnySign     = Negative | Zero | Positive
 )
 
 // Positive reports whether the value is always above 0.
-func (s Sign) Positive() bool { return s.within(positive) }
+func (s Sign) Positive() bool { return s.within(Positive) }
 
 // Negative reports whether the value is always below 0.
-func (s Sign) Negative() bool { return s.within(negative) }
+func (s Sign) Negative() bool { return s.within(Negative) }
 
 // Nonnegative reports whether the value is never below 0.
-func (s Sign) Nonnegative() bool { return s.within(nonnegative) }
+func (s Sign) Nonnegative() bool { return s.within(Nonnegative) }
 
 // Nonpositive reports whether the value is never above 0.
-func (s Sign) Nonpositive() bool { return s.within(nonpositive) }
+func (s Sign) Nonpositive() bool { return s.within(Nonpositive) }
 
 // Nonzero reports whether the value is never 0.
-func (s Sign) Nonzero() bool { return s.within(nonzero) }
+func (s Sign) Nonzero() bool { return s.within(Nonzero) }
 
 // Zero reports whether the value is always 0.
-func (s Sign) Zero() bool { return s.within(zero) }
+func (s Sign) Zero() bool { return s.within(Zero) }
 
 func (s Sign) within(t Sign) bool { return s&^t == 0 }
 func (s Sign) oneSided() bool     { return s.Nonnegative() || s.Nonpositive() }
-func (s Sign) strict() bool       { return s == positive || s == negative }
-func (s Sign) flipped() Sign      { return s&zero | s&negative<<2 | s&positive>>2 }
-func (s Sign) absolute() Sign     { return (s | s.flipped()) & nonnegative }
+func (s Sign) strict() bool       { return s == Positive || s == Negative }
+func (s Sign) flipped() Sign      { return s&Zero | s&Negative<<2 | s&Positive>>2 }
+func (s Sign) absolute() Sign     { return (s | s.flipped()) & Nonnegative }
 
-func signOfRat(c *big.Rat) Sign { return negative << (c.Sign() + 1) }
+// SignOfRat returns the sign of c.
+func SignOfRat(c *big.Rat) Sign { return Negative << (c.Sign() + 1) }
 
-func (s Sign) times(t Sign) Sign {
-	product := (s | t) & zero
-	if s&positive != 0 {
+// Times returns the signs that a product may have.
+func (s Sign) Times(t Sign) Sign {
+	product := (s | t) & Zero
+	if s&Positive != 0 {
 		product |= t
 	}
-	if s&negative != 0 {
+	if s&Negative != 0 {
 		product |= t.flipped()
 	}
 	return product
 }
 
 func (s Sign) plus(t Sign) Sign {
-	if (s|t)&nonzero == nonzero {
-		return anySign
+	if (s|t)&Nonzero == Nonzero {
+		return AnySign
 	}
-	return (s|t)&nonzero | s&t&zero
+	return (s|t)&Nonzero | s&t&Zero
 }
 
 func signsIn(a interval.Interval) Sign {
 	var s Sign
 	if a.Lo < 0 {
-		s |= negative
+		s |= Negative
 	}
 	if a.Has(0) {
-		s |= zero
+		s |= Zero
 	}
 	if a.Hi > 0 {
-		s |= positive
+		s |= Positive
 	}
 	return s
 }
@@ -106,30 +109,30 @@ func (f power) signs() Sign {
 	s, exp := f.base.signs(), f.exp.constant()
 	switch {
 	case exp == nil && !s.Nonnegative():
-		return s | nonzero
+		return s | Nonzero
 	case exp == nil && f.exp.signs().Positive():
 		return s
 	case exp == nil:
-		return s | positive
+		return s | Positive
 	case !exp.IsInt() || exp.Num().Bit(0) == 0:
 		s = s.absolute()
 	}
-	if exp.Sign() < 0 && s != zero {
-		s &^= zero
+	if exp.Sign() < 0 && s != Zero {
+		s &^= Zero
 	}
 	return s
 }
 
 func (m mono) signs() Sign {
-	s := signOfRat(m.c)
+	s := SignOfRat(m.c)
 	for _, f := range m.powers {
-		s = s.times(f.signs())
+		s = s.Times(f.signs())
 	}
 	return s
 }
 
 func (p poly) signs() Sign {
-	s := zero
+	s := Zero
 	for _, m := range p {
 		s = s.plus(m.signs())
 	}
@@ -147,7 +150,7 @@ func (r *ring) assume(p poly, s Sign) {
 
 // mark draws what follows for the atoms of m, whose sign is within s.
 func (r *ring) mark(m mono, s Sign) {
-	if s == anySign {
+	if s == AnySign {
 		return
 	}
 	if m.signs()&s == 0 {
@@ -156,7 +159,7 @@ func (r *ring) mark(m mono, s Sign) {
 	}
 	for _, f := range m.powers {
 		if s.Nonzero() && f.exp.signs().Nonzero() {
-			r.narrow(f.base, nonzero)
+			r.narrow(f.base, Nonzero)
 		}
 	}
 	open, known := m.split(func(f power) bool { return !f.signs().strict() })
@@ -165,9 +168,9 @@ func (r *ring) mark(m mono, s Sign) {
 	}
 	f := open.powers[0]
 	exp := f.exp.constant()
-	switch s = s.times(known.signs()); {
-	case s&f.signs() == zero:
-		r.narrow(f.base, zero)
+	switch s = s.Times(known.signs()); {
+	case s&f.signs() == Zero:
+		r.narrow(f.base, Zero)
 	case exp != nil && exp.IsInt() && exp.Num().Bit(0) == 1:
 		r.narrow(f.base, s)
 	}
@@ -185,8 +188,8 @@ func (r *ring) narrow(a *atom, s Sign) {
 	case a.op == opInverse:
 		r.narrow(a.inner(), s)
 	case a.op == ast.OpProd && s.Nonzero():
-		r.narrow(a.inner(), nonzero)
-	case s == zero && (a.op == opGroup || a.op == ast.OpSum && !r.local) && r.markEachTermZero(a):
+		r.narrow(a.inner(), Nonzero)
+	case s == Zero && (a.op == opGroup || a.op == ast.OpSum && !r.local) && r.markEachTermZero(a):
 	case a.op == opGroup && len(a.arg) == 1:
 		r.mark(a.arg[0], s)
 	case s.oneSided():
@@ -206,7 +209,7 @@ func (r *ring) markEachTermZero(a *atom) bool {
 		return false
 	}
 	for _, m := range terms {
-		r.mark(m, zero)
+		r.mark(m, Zero)
 	}
 	return true
 }

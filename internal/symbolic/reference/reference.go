@@ -4,12 +4,14 @@
 package reference
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -56,7 +58,7 @@ func Constant(n *ast.Node) ([]float64, error) {
 }
 
 func (f frame) elements(n *ast.Node) ([]Ball, error) {
-	f.steps = new(4 * term.MaxSize)
+	f.steps = budget.New(context.Background(), 4*term.MaxSize)
 	return f.eval(n)
 }
 
@@ -64,7 +66,7 @@ func (f frame) elements(n *ast.Node) ([]Ball, error) {
 type frame struct {
 	Values
 	counters map[string]int
-	steps    *int // that are left
+	steps    budget.Budget
 	trusting bool // see EvalIfDefined
 }
 
@@ -81,7 +83,7 @@ func exact(name string, values []float64) ([]Ball, error) {
 
 // eval returns the elements of n; a scalar has one.
 func (f frame) eval(n *ast.Node) ([]Ball, error) {
-	if *f.steps--; *f.steps < 0 {
+	if !f.steps.Spend(1) {
 		return nil, errors.New("evaluation is over the limit on steps")
 	}
 	switch n.Op() {
