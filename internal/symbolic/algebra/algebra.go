@@ -96,12 +96,9 @@ func modes(shapes *Shapes, nodes ...*ast.Node) []mode {
 	angles := false
 	for _, root := range nodes {
 		for n := range term.All(root) {
-			switch n.Op() {
-			case ast.OpIndex, ast.OpSlice, ast.OpVector, ast.OpConcat:
-				selects = true
-			case ast.OpSin, ast.OpCos, ast.OpSinh, ast.OpCosh, ast.OpTanh:
-				angles = true
-			}
+			op := n.Op()
+			selects = selects || op == ast.OpIndex || op == ast.OpSlice || op == ast.OpVector || op == ast.OpConcat
+			angles = angles || op == ast.OpSin || op == ast.OpCos || isHyperbolic(op)
 		}
 	}
 	return slices.DeleteFunc([]mode{0, byAngle, byCoordinate, byAngle | byCoordinate}, func(m mode) bool {

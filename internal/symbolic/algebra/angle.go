@@ -144,6 +144,8 @@ func (r *ring) arc(op ast.Op, p poly) poly {
 	return r.tabled(op, p)
 }
 
+func isHyperbolic(op ast.Op) bool { return op == ast.OpSinh || op == ast.OpCosh || op == ast.OpTanh }
+
 // byExponentials writes out a hyperbolic function of p.
 func (r *ring) byExponentials(op ast.Op, p poly) poly {
 	switch op {

@@ -30,31 +30,42 @@ func (v value) signs() Sign {
 	return s
 }
 
-// unary returns the normal form of an operation of one argument. Those named here have laws beyond their rows.
-func (r *ring) unary(op ast.Op, p poly) poly {
-	switch op {
-	case ast.OpNeg:
-		return neg(p)
-	case ast.OpFactorial:
-		return r.factorial(p)
-	case ast.OpExp:
-		return r.exp(p)
-	case ast.OpLog:
-		return r.log(p)
-	case ast.OpSqrt:
-		return r.pow(p, half)
-	case ast.OpAbs:
-		return r.abs(p)
-	case ast.OpSin:
-		return r.sin(p)
-	case ast.OpCos:
-		return r.cos(p)
-	case ast.OpSinh, ast.OpCosh, ast.OpTanh:
-		if r.mode&byAngle != 0 {
-			return r.byExponentials(op, p)
-		}
+// laws and binary give the normal form of each operation by element of which more is known than a row says.
+var (
+	laws   map[ast.Op]func(*ring, poly) poly
+	binary map[ast.Op]func(*ring, poly, poly) poly
+)
+
+func init() {
+	laws = map[ast.Op]func(*ring, poly) poly{
+		ast.OpNeg:       func(_ *ring, p poly) poly { return neg(p) },
+		ast.OpExp:       (*ring).exp,
+		ast.OpLog:       (*ring).log,
+		ast.OpSqrt:      func(r *ring, p poly) poly { return r.pow(p, half) },
+		ast.OpAbs:       (*ring).abs,
+		ast.OpSin:       (*ring).sin,
+		ast.OpCos:       (*ring).cos,
+		ast.OpFactorial: (*ring).factorial,
 	}
-	if function.Of(op).Arc != 0 {
+	binary = map[ast.Op]func(*ring, poly, poly) poly{
+		ast.OpAdd:  func(_ *ring, p, q poly) poly { return add(p, q) },
+		ast.OpSub:  func(_ *ring, p, q poly) poly { return sub(p, q) },
+		ast.OpMul:  (*ring).mul,
+		ast.OpDiv:  (*ring).div,
+		ast.OpPow:  (*ring).pow,
+		ast.OpMin:  func(r *ring, p, q poly) poly { return r.extreme(p, q, -1) },
+		ast.OpMax:  func(r *ring, p, q poly) poly { return r.extreme(p, q, 1) },
+		ast.OpDiv0: func(r *ring, p, q poly) poly { return r.mul(p, r.inverse(q)) },
+	}
+}
+
+func (r *ring) unary(op ast.Op, p poly) poly {
+	switch {
+	case laws[op] != nil:
+		return laws[op](r, p)
+	case isHyperbolic(op) && r.mode&byAngle != 0:
+		return r.byExponentials(op, p)
+	case function.Of(op).Arc != 0:
 		return r.arc(op, p)
 	}
 	return r.tabled(op, p)
@@ -83,30 +94,6 @@ func (r *ring) tabled(op ast.Op, p poly) poly {
 }
 
 func float(v float64) poly { return number(new(big.Rat).SetFloat64(v)) }
-
-// binary returns the normal form of an operation by element of two arguments.
-func (r *ring) binary(op ast.Op, p, q poly) poly {
-	switch op {
-	case ast.OpAdd:
-		return add(p, q)
-	case ast.OpSub:
-		return sub(p, q)
-	case ast.OpMul:
-		return r.mul(p, q)
-	case ast.OpDiv:
-		return r.div(p, q)
-	case ast.OpDiv0:
-		return r.mul(p, r.inverse(q))
-	case ast.OpPow:
-		return r.pow(p, q)
-	case ast.OpMin:
-		return r.extreme(p, q, -1)
-	case ast.OpMax:
-		return r.extreme(p, q, 1)
-	}
-	giveUp()
-	return nil
-}
 
 // poly returns the normal form of the scalar n.
 func (r *ring) poly(n *ast.Node) poly { return r.read(n).runs[0].element }
@@ -198,18 +185,18 @@ func (r *ring) readNew(n *ast.Node) value {
 		return r.read(ast.New(ast.OpAbs, n.Arg(0).Arg(0)))
 	case function.IsConditional(op):
 		return r.readConditional(n)
-	case op.ByElement() && op.Takes(1), op == ast.OpFactorial:
+	case laws[op] != nil, function.Of(op) != nil:
 		a := r.read(n.Arg(0))
 		result := value{slices.Clone(a.runs), function.Bounds(op, a.bounds)}
 		for i, part := range a.runs {
 			result.runs[i].element = r.unary(op, part.element)
 		}
 		return result
-	case op.ByElement():
+	case binary[op] != nil:
 		a, b := r.aligned(n.Arg(0), n.Arg(1))
 		result := value{slices.Clone(a.runs), function.Bounds(op, a.bounds, b.bounds)}
 		for i, part := range a.runs {
-			result.runs[i].element = r.binary(op, part.element, b.runs[i].element)
+			result.runs[i].element = binary[op](r, part.element, b.runs[i].element)
 		}
 		return result
 	}
