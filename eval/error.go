@@ -6,6 +6,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/kexpr/kexpr/internal/backend/dense"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
@@ -60,27 +62,26 @@ type InputError struct {
 }
 
 func (e *InputError) Error() string {
-	fault := "which is not finite"
+	cause := "which is not finite"
 	if rt.Finite(e.Value) {
-		fault = `but the program says "domain nonnegative"`
+		cause = `but the program says "domain nonnegative"`
 	}
-	return fmt.Sprintf("%s has %v in row %d, column %d, %s", e.Name, e.Value, e.Row, e.Col, fault)
+	return fmt.Sprintf("%s has %v in row %d, column %d, %s", e.Name, e.Value, e.Row, e.Col, cause)
 }
 
-// checkEntries returns an error unless all of m is finite and at least least.
-func checkEntries[T rt.Float](name string, m rt.Matrix[T], least T) error {
-	for i := range m.Rows {
-		for j, v := range m.Row(i) {
-			if !rt.Finite(v) || v < least {
-				return &InputError{name, i, j, float64(v)}
-			}
-		}
+// Unwrap gives a fault in x or y as the error that a bad point has in every package.
+func (e *InputError) Unwrap() error {
+	if e.Name != "x" && e.Name != "y" {
+		return nil
+	}
+	return &fault.PointError{Row: e.Row, Reason: fmt.Sprintf("x[%d] is %v, which is outside the kernel's domain", e.Col, e.Value)}
+}
+
+func checkEntries[T rt.Float](name string, m rt.Matrix[T], nonnegative bool) error {
+	if i, j, found := dense.Outside(m, nonnegative); found {
+		return &InputError{name, i, j, float64(m.Row(i)[j])}
 	}
 	return nil
-}
-
-func checkFinite[T rt.Float](name string, m rt.Matrix[T]) error {
-	return checkEntries(name, m, T(math.Inf(-1)))
 }
 
 // checkPoints returns an error unless the rows of m lie in the kernel's domain.
@@ -90,8 +91,6 @@ func checkPoints[T rt.Float](k *Kernel, name string, m rt.Matrix[T]) error {
 		return errNotCompiled
 	case m.Rows == 0 || m.Cols == 0:
 		return fmt.Errorf("%s is empty", name)
-	case k.program.Nonnegative():
-		return checkEntries(name, m, 0)
 	}
-	return checkFinite(name, m)
+	return checkEntries(name, m, k.program.Nonnegative())
 }

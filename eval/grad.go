@@ -49,7 +49,7 @@ func (k *Kernel) WeightedGrad(ctx context.Context, grad []float64, x, y, w mat.M
 	if weights.Rows != left.Rows || weights.Cols != right.Rows {
 		return fmt.Errorf("w is %d×%d, and the Gram matrix is %d×%d", weights.Rows, weights.Cols, left.Rows, right.Rows)
 	}
-	if err := checkFinite("w", weights); err != nil {
+	if err := checkEntries("w", weights, false); err != nil {
 		return err
 	}
 	e, err := engineFor[float64](k, left.Cols, true)

@@ -98,7 +98,7 @@ func (p *Prepared[T]) Mul(ctx context.Context, dst, x, v []T) error {
 		return fmt.Errorf("v has %d numbers, and needs as many for each of %d points", len(v), p.y.Rows)
 	}
 	weights := rt.Dense(v, p.y.Rows, len(v)/p.y.Rows)
-	if err := checkFinite("v", weights); err != nil {
+	if err := checkEntries("v", weights, false); err != nil {
 		return err
 	}
 	out, err := resultOf(dst, points.Rows, weights.Cols, points, weights)

@@ -75,7 +75,7 @@ func (k *Kernel) newProduct(x, y mat.Matrix, v matrix) (p product, err error) {
 	if p.v = v; v.Rows != p.y.Rows {
 		return p, fmt.Errorf("v has %d rows and y has %d", v.Rows, p.y.Rows)
 	}
-	if err := checkFinite("v", v); err != nil {
+	if err := checkEntries("v", v, false); err != nil {
 		return p, err
 	}
 	p.engine, err = engineFor[float64](k, p.x.Cols, false)

@@ -33,6 +33,18 @@ func View(m mat.Matrix) matrix {
 	return View(mat.DenseCopyOf(m))
 }
 
+// Outside returns the first entry of m that is not finite or, for a domain that is nonnegative, is below 0.
+func Outside[T rt.Float](m rt.Matrix[T], nonnegative bool) (row, col int, found bool) {
+	for i := range m.Rows {
+		for j, v := range m.Row(i) {
+			if !rt.Finite(v) || v < 0 && nonnegative {
+				return i, j, true
+			}
+		}
+	}
+	return 0, 0, false
+}
+
 var (
 	errNilDst  = errors.New("the destination is nil")
 	errOverlap = errors.New("the destination shares memory with an input or with another destination")
@@ -45,8 +57,8 @@ type destination interface {
 	IsEmpty() bool
 }
 
-// fit checks dst, or calls resize if it is empty.
-func fit[D destination](dst D, rows, cols int, resize func()) error {
+// fit checks dst, or calls resize if it is empty. kept returns its memory.
+func fit[D destination](dst D, rows, cols int, others []matrix, kept func() []float64, resize func()) error {
 	// Beyond this, make panics on every system; it is far more than any has.
 	const mostEntries = min(1<<44, 1<<(8*unsafe.Sizeof(0)-4)-1)
 	var none D
@@ -57,6 +69,8 @@ func fit[D destination](dst D, rows, cols int, resize func()) error {
 		if r, c := dst.Dims(); r != rows || c != cols {
 			return fmt.Errorf("the destination is %d×%d, and the result is %d×%d", r, c, rows, cols)
 		}
+	case reused(kept(), others):
+		return errOverlap
 	case rows > mostEntries/cols:
 		return fmt.Errorf("a result of %d×%d is too large to hold", rows, cols)
 	default:
@@ -67,10 +81,7 @@ func fit[D destination](dst D, rows, cols int, resize func()) error {
 
 // Result returns the entries of dst, which it resizes if that is empty. They must be apart from the others.
 func Result(dst *mat.Dense, rows, cols int, others ...matrix) (matrix, error) {
-	if dst != nil && dst.IsEmpty() && reused(dst.RawMatrix().Data, others) {
-		return matrix{}, errOverlap
-	}
-	if err := fit(dst, rows, cols, func() { dst.ReuseAs(rows, cols) }); err != nil {
+	if err := fit(dst, rows, cols, others, func() []float64 { return dst.RawMatrix().Data }, func() { dst.ReuseAs(rows, cols) }); err != nil {
 		return matrix{}, err
 	}
 	return View(dst), Apart(View(dst), others...)
@@ -78,10 +89,7 @@ func Result(dst *mat.Dense, rows, cols int, others ...matrix) (matrix, error) {
 
 // VectorResult is Result for a vector.
 func VectorResult(dst *mat.VecDense, rows int, others ...matrix) (matrix, error) {
-	if dst != nil && dst.IsEmpty() && reused(dst.RawVector().Data, others) {
-		return matrix{}, errOverlap
-	}
-	if err := fit(dst, rows, 1, func() { dst.ReuseAsVec(rows) }); err != nil {
+	if err := fit(dst, rows, 1, others, func() []float64 { return dst.RawVector().Data }, func() { dst.ReuseAsVec(rows) }); err != nil {
 		return matrix{}, err
 	}
 	return View(dst), Apart(View(dst), others...)
@@ -89,10 +97,7 @@ func VectorResult(dst *mat.VecDense, rows int, others ...matrix) (matrix, error)
 
 // SymmetricResult is Result for a symmetric matrix.
 func SymmetricResult(dst *mat.SymDense, n int, others ...matrix) (matrix, error) {
-	if dst != nil && dst.IsEmpty() && reused(dst.RawSymmetric().Data, others) {
-		return matrix{}, errOverlap
-	}
-	if err := fit(dst, n, n, func() { dst.ReuseAsSym(n) }); err != nil {
+	if err := fit(dst, n, n, others, func() []float64 { return dst.RawSymmetric().Data }, func() { dst.ReuseAsSym(n) }); err != nil {
 		return matrix{}, err
 	}
 	out := matrix{Data: dst.RawSymmetric().Data, Rows: n, Cols: n, Stride: dst.RawSymmetric().Stride}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/model"
@@ -67,16 +68,13 @@ func toMatrix(x mat.Matrix) model.Matrix {
 
 // locate puts the names of two points in place of their indices in an error.
 func locate(err error, row, col func(int) string) error {
-	if bad, ok := errors.AsType[*eval.InputError](err); ok && (bad.Name == "x" || bad.Name == "y") {
-		if bad.Name == "y" {
-			row = col
-		}
-		return fmt.Errorf("%s: x[%d] is %v, which is outside the kernel's domain", row(bad.Row), bad.Col, bad.Value)
+	if bad, ok := errors.AsType[*eval.InputError](err); ok && bad.Name == "y" {
+		return fault.Locate(err, col)
 	}
 	bad, ok := errors.AsType[*eval.NotFiniteError](err)
 	switch {
 	case !ok:
-		return err
+		return fault.Locate(err, row)
 	case bad.Col < 0:
 		return fmt.Errorf("the sum of the kernel's values is %v at %s", bad.Value, row(bad.Row))
 	}
