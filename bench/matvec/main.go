@@ -114,7 +114,7 @@ func save(path string, values []float64, cols int) error {
 	}
 	w, err := datafile.NewWriter(file, datafile.Spec{Format: datafile.NPY, Rows: len(values) / cols, Cols: cols})
 	if err == nil {
-		err = errors.Join(w.Write(values), w.Close())
+		err = errors.Join(datafile.Write(w, values), w.Close())
 	}
 	return errors.Join(err, file.Close())
 }

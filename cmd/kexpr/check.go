@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -37,22 +38,16 @@ func (c *checkCommand) Run(s *session) error {
 	if err != nil {
 		return c.inFile(err)
 	}
-	a := &checkAnswer{Verdict: v.Verdict, Reason: v.Reason, Assumptions: v.Assumptions, Steps: stepsOf(v.Steps)}
+	a := &checkAnswer{verdict: verdict{v.Verdict, v.Reason, v.Assumptions, stepsOf(v.Steps)}}
 	if w := v.Witness; w != nil {
 		a.Witness = &checkWitness{w.Points, paramValues(p, w.Params), w.Gram}
 	}
-	if err := c.write(s, a, c.file()); err != nil {
-		return err
-	}
-	return map[simplify.Verdict]error{simplify.NotPSD: statusRefuted, simplify.Unknown: statusUnknown}[v.Verdict]
+	return cmp.Or(c.write(s, a, c.file()), a.status())
 }
 
 type checkAnswer struct {
-	Verdict     simplify.Verdict `json:"verdict"`
-	Reason      string           `json:"reason,omitempty"`
-	Assumptions []string         `json:"assumptions"`
-	Steps       []step           `json:"steps"`
-	Witness     *checkWitness    `json:"witness"`
+	verdict
+	Witness *checkWitness `json:"witness"`
 }
 
 type checkWitness struct {
@@ -62,11 +57,7 @@ type checkWitness struct {
 }
 
 func (a *checkAnswer) write(p *page) {
-	if a.Reason != "" {
-		p.linef("%s: %s", a.Verdict, a.Reason)
-	} else {
-		p.linef("%s", a.Verdict)
-	}
+	a.headline(p)
 	for _, s := range a.Steps {
 		p.formula("  ", s.Before)
 		if !s.After.Equal(s.Before.Node) {

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/kexpr/kexpr/expand"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
 )
 
@@ -89,9 +90,9 @@ func describe(m *expand.Map, radius *float64) (*expansion, error) {
 
 func (e *expansion) write(p *page) {
 	if e.Exact {
-		p.linef("%s, exact", featuremap.Counted(e.Count))
+		p.linef("%s, exact", fault.Count(e.Count, "feature"))
 	} else {
-		p.linef("%s, not exact: cut off after degree %d", featuremap.Counted(e.Count), e.Degree)
+		p.linef("%s, not exact: cut off after degree %d", fault.Count(e.Count, "feature"), e.Degree)
 	}
 	if e.Bound != nil {
 		p.linef("error bound within radius %v: %s", *e.Radius, featuremap.BoundText(*e.Bound))

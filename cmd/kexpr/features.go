@@ -9,6 +9,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/expand"
 	"github.com/kexpr/kexpr/internal/backend/dense"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
 	"github.com/kexpr/kexpr/internal/files/datafile"
 )
@@ -59,11 +60,7 @@ func (f *mapFlags) seriesOptions() (options []expand.Option, err error) {
 }
 
 // build makes the map for the points, and says what the user should know about it.
-func (f *mapFlags) build(s *session, p *ast.Program, x *mat.Dense) (*expand.Map, error) {
-	return f.buildOn(s, p, x, 0)
-}
-
-func (f *mapFlags) buildOn(s *session, p *ast.Program, x *mat.Dense, threads int) (*expand.Map, error) {
+func (f *mapFlags) build(s *session, p *ast.Program, x *mat.Dense, threads int) (*expand.Map, error) {
 	options, err := f.options()
 	if err != nil {
 		return nil, err
@@ -75,7 +72,7 @@ func (f *mapFlags) buildOn(s *session, p *ast.Program, x *mat.Dense, threads int
 	}
 	if f.Method != "series" {
 		if m.Len() < *f.Count {
-			s.notef("the data has only %d rows to serve as landmarks, so there are %s", m.Len(), featuremap.Counted(m.Len()))
+			s.notef("the data has only %d rows to serve as landmarks, so there are %s", m.Len(), fault.Count(m.Len(), "feature"))
 		}
 		return m, nil
 	}
@@ -99,7 +96,7 @@ func (f *mapFlags) noteError(s *session, p *ast.Program, m *expand.Map, x *mat.D
 	case err != nil:
 		return err
 	case f.Tol != nil:
-		s.notef("degree %d gives %s, with kernel values within %s", m.Degree(), featuremap.Counted(m.Len()), featuremap.BoundText(loss.Error))
+		s.notef("degree %d gives %s, with kernel values within %s", m.Degree(), fault.Count(m.Len(), "feature"), featuremap.BoundText(loss.Error))
 		if loss.Rounding > *f.Tol {
 			s.notef("warning: rounding adds errors of about %.1g, which no degree brings within --tol", loss.Rounding)
 		}
@@ -149,7 +146,7 @@ func (c *featuresCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	m, err := c.buildOn(s, p, d.X, c.Threads)
+	m, err := c.build(s, p, d.X, c.Threads)
 	if err == nil {
 		rows, _ := d.X.Dims()
 		err = c.writeMatrix(s, datafile.Spec{Rows: rows, Cols: m.Len(), Labels: c.rowLabels(s, d, nil)}, func(w *datafile.Writer) error {

@@ -220,6 +220,6 @@ func (*fitFeatures) Help() string {
 
 func (c *fitFeatures) Run(s *session) error {
 	return c.run(s, false, func(f fitting) (*model.Model, error) {
-		return f.Features(f.data, func(x *mat.Dense) (*expand.Map, error) { return c.build(s, f.Program, x) })
+		return f.Features(f.data, func(x *mat.Dense) (*expand.Map, error) { return c.build(s, f.Program, x, 0) })
 	})
 }

@@ -134,6 +134,26 @@ func stepsOf(steps []simplify.Step) []step {
 	return list
 }
 
+// A verdict is what the answers of check and prove start with.
+type verdict struct {
+	Verdict     simplify.Verdict `json:"verdict"`
+	Reason      string           `json:"reason,omitempty"`
+	Assumptions []string         `json:"assumptions"`
+	Steps       []step           `json:"steps"`
+}
+
+func (v verdict) headline(p *page) {
+	if v.Reason != "" {
+		p.linef("%s: %s", v.Verdict, v.Reason)
+	} else {
+		p.linef("%s", v.Verdict)
+	}
+}
+
+func (v verdict) status() error {
+	return map[simplify.Verdict]error{simplify.NotPSD: statusRefuted, simplify.Disproved: statusRefuted, simplify.Unknown: statusUnknown}[v.Verdict]
+}
+
 // A paramValue is a number in JSON, or a list for a vector parameter.
 type paramValue struct {
 	values []float64

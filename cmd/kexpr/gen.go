@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/codegen"
 )
 
@@ -69,10 +68,8 @@ func (c *genCommand) generate(s *session) (*codegen.Output, error) {
 		return nil, err
 	}
 	out, err := codegen.Generate(s.ctx, p, c.Name, c.Output, c.options(flags.file())...)
-	if _, inProgram := errors.AsType[*ast.Error](err); inProgram {
-		return nil, flags.inFile(err)
-	} else if err != nil || c.Check {
-		return out, err
+	if err != nil || c.Check {
+		return out, flags.inProgram(err)
 	}
 	return out, s.warnIfRefuted(p, *cmp.Or(c.Dim, new(0)))
 }

@@ -124,7 +124,7 @@ func (w *predictions) write(values *mat.Dense) error {
 
 func (w *predictions) writeRun(values []float64) error {
 	if !w.labels {
-		return w.Write(values)
+		return datafile.Write(w.Writer, values)
 	}
 	for decisions := range slices.Chunk(values, w.predictor.Outputs) {
 		if err := w.WriteText(w.predictor.Model.Classes[w.predictor.Vote(decisions)]); err != nil {

@@ -75,7 +75,7 @@ func (f *programFlags) inFile(err error) error {
 	if f.file() == "" {
 		return err
 	}
-	if fault, ok := errors.AsType[*ast.Error](err); ok && fault.Pos.Line > 0 {
+	if bad, ok := errors.AsType[*ast.Error](err); ok && bad.Pos.Line > 0 {
 		return fmt.Errorf("%s:%w", f.file(), err)
 	}
 	return fmt.Errorf("%s: %w", f.file(), err)
@@ -110,4 +110,12 @@ func parseNumbers(text string) ([]float64, error) {
 		numbers = append(numbers, v)
 	}
 	return numbers, nil
+}
+
+// inProgram names the program's file, if the fault lies in its text.
+func (f *programFlags) inProgram(err error) error {
+	if _, ok := errors.AsType[*ast.Error](err); ok {
+		return f.inFile(err)
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -34,22 +35,16 @@ func (c *proveCommand) Run(s *session) error {
 	if err != nil {
 		return c.inFile(err)
 	}
-	a := &proveAnswer{Verdict: proof.Verdict, Reason: proof.Reason, Assumptions: proof.Assumptions, Steps: stepsOf(proof.Steps)}
+	a := &proveAnswer{verdict: verdict{proof.Verdict, proof.Reason, proof.Assumptions, stepsOf(proof.Steps)}}
 	if e := proof.Counterexample; e != nil {
 		a.Counterexample = &counterexample{paramValue{e.X, true}, paramValue{e.Y, true}, paramValues(left, e.Params), e.Left, e.Right}
 	}
-	if err := c.write(s, a, c.file()); err != nil {
-		return err
-	}
-	return map[simplify.Verdict]error{simplify.Disproved: statusRefuted, simplify.Unknown: statusUnknown}[proof.Verdict]
+	return cmp.Or(c.write(s, a, c.file()), a.status())
 }
 
 type proveAnswer struct {
-	Verdict        simplify.Verdict `json:"verdict"`
-	Reason         string           `json:"reason,omitempty"`
-	Assumptions    []string         `json:"assumptions"`
-	Steps          []step           `json:"steps"`
-	Counterexample *counterexample  `json:"counterexample"`
+	verdict
+	Counterexample *counterexample `json:"counterexample"`
 }
 
 type counterexample struct {
@@ -61,11 +56,7 @@ type counterexample struct {
 }
 
 func (a *proveAnswer) write(p *page) {
-	if a.Reason != "" {
-		p.linef("%s: %s", a.Verdict, a.Reason)
-	} else {
-		p.linef("%s", a.Verdict)
-	}
+	a.headline(p)
 	p.derivation(a.Steps)
 	if e := a.Counterexample; e != nil {
 		place := "x = " + e.X.String() + ", y = " + e.Y.String()

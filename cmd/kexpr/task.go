@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,14 +14,6 @@ import (
 	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/rt"
 )
-
-// inProgram names the program's file, if the fault lies in its text.
-func (f *programFlags) inProgram(err error) error {
-	if _, ok := errors.AsType[*ast.Error](err); ok {
-		return f.inFile(err)
-	}
-	return err
-}
 
 // pairFlags are what gram and matvec share.
 type pairFlags struct {
@@ -151,13 +144,7 @@ func (t task) inBands(s *session, title string, height int, quiet bool, do func(
 // writeRows writes a little at a time, since digits are slow and Ctrl-C must not wait.
 func writeRows[T rt.Float](s *session, w *datafile.Writer, rows []T, cols int) error {
 	for part := range slices.Chunk(rows, max(1, 1<<20/cols)*cols) {
-		err := s.ctx.Err()
-		if single, ok := any(part).([]float32); err == nil && ok {
-			err = w.Write32(single)
-		} else if err == nil {
-			err = w.Write(any(part).([]float64))
-		}
-		if err != nil {
+		if err := cmp.Or(datafile.Write(w, part), s.ctx.Err()); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/kexpr/kexpr/internal/rt"
 )
@@ -27,10 +29,9 @@ func (*versionCommand) Run(s *session) error {
 	if best := rt.Supported(); best != rt.Active {
 		path += fmt.Sprintf(" (KEXPR_CPU caps %v)", best)
 	}
-	switch limit := os.Getenv("KEXPR_CPU"); limit {
-	case "", rt.AVX512.String(), rt.AVX2.String(), rt.Portable.String():
-	default:
-		s.notef("KEXPR_CPU=%q is ignored: it is none of avx512, avx2 and portable", limit)
+	if limit, names := os.Getenv("KEXPR_CPU"), rt.PathNames(); limit != "" && !slices.Contains(names, limit) {
+		last := len(names) - 1
+		s.notef("KEXPR_CPU=%q is ignored: it is none of %s and %s", limit, strings.Join(names[:last], ", "), names[last])
 	}
 	_, err := fmt.Fprintf(s.stdout, "kexpr %s %s %s/%s\nvector path: %s\nthreads: %d\n",
 		version, runtime.Version(), runtime.GOOS, runtime.GOARCH, path, runtime.GOMAXPROCS(0))

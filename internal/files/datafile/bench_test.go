@@ -63,7 +63,7 @@ func BenchmarkWriteCSV(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		if err := w.Write(values); err != nil {
+		if err := Write(w, values); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -27,7 +27,7 @@ const chunkValues = 1 << 14
 type Spec struct {
 	Format     Format
 	Rows, Cols int
-	Float32    bool     // the rows come through Write32
+	Float32    bool     // the rows are of float32
 	Names      []string // a header for CSV and TSV, or nil
 	Labels     []string // for LIBSVM, a number for each of the Rows; nil writes 0
 	Serial     int      // for LIBSVM, the first row's number in a precomputed kernel, from 1; 0 for plain rows
@@ -67,12 +67,6 @@ func (w *Writer) bits() int {
 	return 64
 }
 
-// Write writes whole rows, which lie one after another in values.
-func (w *Writer) Write(values []float64) error { return write(w, values) }
-
-// Write32 is Write for a matrix of float32.
-func (w *Writer) Write32(values []float32) error { return write(w, values) }
-
 // WriteText writes a row of labels. A .npy file takes only those that are numbers.
 func (w *Writer) WriteText(cells ...string) error {
 	if w.spec.Format == CSV || w.spec.Format == TSV {
@@ -86,7 +80,7 @@ func (w *Writer) WriteText(cells ...string) error {
 			return fmt.Errorf("the label %q is text, which only CSV and TSV can hold", text)
 		}
 	}
-	return w.Write(values)
+	return Write(w, values)
 }
 
 // WriteMissing writes a row of NA, which is NaN in a .npy file.
@@ -97,9 +91,9 @@ func (w *Writer) WriteMissing() error {
 	case w.spec.Format != NPY:
 		return w.WriteText(slices.Repeat([]string{"NA"}, w.spec.Cols)...)
 	case w.spec.Float32:
-		return w.Write32(slices.Repeat([]float32{float32(math.NaN())}, w.spec.Cols))
+		return Write(w, slices.Repeat([]float32{float32(math.NaN())}, w.spec.Cols))
 	}
-	return w.Write(slices.Repeat([]float64{math.NaN()}, w.spec.Cols))
+	return Write(w, slices.Repeat([]float64{math.NaN()}, w.spec.Cols))
 }
 
 // Close flushes the matrix, and fails if it did not get all of its rows.
@@ -115,7 +109,8 @@ func (w *Writer) writeCells(cells []string) error {
 	return err
 }
 
-func write[T rt.Float](w *Writer, values []T) error {
+// Write writes whole rows, which lie one after another in values.
+func Write[T rt.Float](w *Writer, values []T) error {
 	cols, size := w.spec.Cols, int(unsafe.Sizeof(values[0]))
 	if len(values)%cols != 0 || len(values)/cols > w.spec.Rows-w.written || 8*size != w.bits() {
 		return fmt.Errorf("%d values of %d bits are not the next rows of this matrix", len(values), 8*size)

@@ -27,7 +27,7 @@ func written(spec Spec, fill func(*Writer) error) (string, error) {
 	return out.String(), err
 }
 
-func values(v ...float64) func(*Writer) error { return func(w *Writer) error { return w.Write(v) } }
+func values(v ...float64) func(*Writer) error { return func(w *Writer) error { return Write(w, v) } }
 
 func TestWriteText(t *testing.T) {
 	for _, c := range []struct {
@@ -37,7 +37,7 @@ func TestWriteText(t *testing.T) {
 	}{
 		{Spec{Rows: 2, Cols: 3}, values(1, -0.1, 1234567, 1e-5, 1e16, 0), "1,-0.1,1234567\n1e-05,1e+16,0\n"},
 		{Spec{Format: TSV, Rows: 1, Cols: 2, Names: []string{"a,b", "=c"}}, values(1, 2), "a,b\t'=c\n1\t2\n"},
-		{Spec{Rows: 1, Cols: 1, Float32: true}, func(w *Writer) error { return w.Write32([]float32{0.1}) }, "0.1\n"},
+		{Spec{Rows: 1, Cols: 1, Float32: true}, func(w *Writer) error { return Write(w, []float32{0.1}) }, "0.1\n"},
 		{Spec{Rows: 1, Cols: 2}, (*Writer).WriteMissing, "NA,NA\n"},
 		{
 			Spec{Format: LIBSVM, Rows: 2, Cols: 2, Labels: []string{"+1", "-1"}, Serial: 6},
@@ -86,7 +86,7 @@ func TestEveryValueReadsBackExactly(t *testing.T) {
 	}
 	for _, format := range []Format{CSV, TSV, NPY, LIBSVM} {
 		text, err := written(Spec{Format: format, Rows: rows, Cols: cols}, func(w *Writer) error {
-			return errors.Join(w.Write(data[:cols]), w.Write(data[cols:]))
+			return errors.Join(Write(w, data[:cols]), Write(w, data[cols:]))
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -99,7 +99,7 @@ func TestEveryValueReadsBackExactly(t *testing.T) {
 
 func TestAnotherReaderLoadsOurNPY(t *testing.T) {
 	want := []float32{1, 2, 3, 4, 5, 0.1}
-	file, err := written(Spec{Format: NPY, Rows: 2, Cols: 3, Float32: true}, func(w *Writer) error { return w.Write32(want) })
+	file, err := written(Spec{Format: NPY, Rows: 2, Cols: 3, Float32: true}, func(w *Writer) error { return Write(w, want) })
 	if err != nil {
 		t.Fatal(err)
 	}
