@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/lower/stabilize"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/tape"
 )
@@ -25,7 +27,7 @@ type Options struct {
 }
 
 // ErrNeedsDim is wrapped by the error for a program that lowers only when its lengths are known.
-var ErrNeedsDim = errors.New("this depends on the number of columns or a parameter's length")
+var ErrNeedsDim = fault.Errorf("this depends on the number of columns or a parameter's length; give them with %v and %v", fault.Dim, fault.Param)
 
 // Kernel returns the tape of a kernel.
 func Kernel(p *ast.Program, o Options) (*tape.Tape, error) {
@@ -51,16 +53,11 @@ func Scalars(p *ast.Program, outputs []*ast.Node, o Options) (*tape.Tape, error)
 		trees[i] = stabilize.Rewrite(p, bake(p, tree, baked))
 	}
 
-	l := &lowerer{Options: o, program: p}
-	l.declare(t, baked)
-	for {
-		if again, err := l.attempt(t, trees); err != nil {
-			return nil, err
-		} else if !again {
-			t.Symmetric = o.Symmetry && len(trees) == 1 && !o.Diagonal && provedSymmetric(p, trees[0], t.Dim)
-			return t, nil
-		}
+	if err := (&lowerer{Options: o, program: p}).fill(t, trees, baked); err != nil {
+		return nil, err
 	}
+	t.Symmetric = o.Symmetry && len(trees) == 1 && !o.Diagonal && provedSymmetric(p, trees[0], t.Dim)
+	return t, nil
 }
 
 // enforce adds a term that is 0 where the series converge, and NaN elsewhere.
@@ -118,34 +115,25 @@ func bake(p *ast.Program, n *ast.Node, baked map[string]bool) *ast.Node {
 type lowerer struct {
 	Options
 	arithmetic
-	lengths
-	program *ast.Program
-	params  []tape.Param
-	done    map[ast.Key]vector
-	at      *ast.Node // the innermost node being lowered that has a place in the text
+	program  *ast.Program
+	lengths  *shape.System
+	params   []tape.Param
+	done     map[occurrence]vector
+	at       *ast.Node // the innermost node being lowered that has a place in the text
+	inBranch bool      // of a conditional, so the node need not be defined
 }
 
-// declare lists the tape's parameters, and what is known of their lengths and the points'.
-func (l *lowerer) declare(t *tape.Tape, baked map[string]bool) {
-	lengthOf := func(n int) tape.Length {
-		if n == 0 {
-			return tape.Length{Scale: 1, Var: len(l.value)}
-		}
-		return tape.Fixed(n)
-	}
-	l.value = append(l.value, lengthOf(l.Dim))
-	for _, param := range l.program.Params() {
-		if baked[param.Name] {
-			if l.Bake {
-				continue
-			}
-			t.Baked = append(t.Baked, param.Name)
-		}
-		n := len(param.Value)
-		if !param.Vector {
-			n = 1
-		}
-		l.params, l.value = append(l.params, tape.Param{Name: param.Name, Vector: param.Vector}), append(l.value, lengthOf(n))
+type occurrence struct {
+	ast.Key
+	inBranch bool
+}
+
+// A failure unwinds lowering, which recurses deeply.
+type failure struct{ error }
+
+func must(err error) {
+	if err != nil {
+		panic(failure{err})
 	}
 }
 
@@ -153,45 +141,47 @@ func (l *lowerer) fail(n *ast.Node, format string, args ...any) {
 	if n.Pos().Line == 0 {
 		n = l.at
 	}
-	panic(term.Errorf(l.program, n, format, args...))
+	must(term.Errorf(l.program, n, format, args...))
 }
 
-// attempt fills t, unless it learns a length on the way and must be called again.
-func (l *lowerer) attempt(t *tape.Tape, trees []*ast.Node) (again bool, err error) {
+// needs fails with ErrNeedsDim unless the lengths decide what it asks.
+func (l *lowerer) needs(decided bool) {
+	if !decided {
+		must(fmt.Errorf("%v: %w", l.at.Pos(), ErrNeedsDim))
+	}
+}
+
+func (l *lowerer) fill(t *tape.Tape, trees []*ast.Node, baked map[string]bool) (err error) {
 	defer func() {
 		switch stop := recover().(type) {
 		case nil:
-		case solved:
-			again = true
-		case tape.Undecided:
-			err = fmt.Errorf("%v: %w", l.at.Pos(), ErrNeedsDim)
-		case *ast.Error:
-			err = stop
+		case failure:
+			err = stop.error
 		default:
 			panic(stop)
 		}
 	}()
-	l.arithmetic, l.done, l.at = arithmetic{tape.NewBuilder(l.Bake), l.Float32}, map[ast.Key]vector{}, l.program.Body()
-	l.least, l.bounds = slices.Repeat([]int{1}, len(l.value)), nil
-
-	var outputs []tape.Output
+	l.arithmetic, l.done, l.at = arithmetic{tape.NewBuilder(l.Bake), l.Float32}, map[occurrence]vector{}, l.program.Body()
+	for _, param := range l.program.Params() {
+		if baked[param.Name] && !l.Bake {
+			t.Baked = append(t.Baked, param.Name)
+		}
+		if !baked[param.Name] || !l.Bake {
+			l.params = append(l.params, tape.Param{Name: param.Name, Vector: param.Vector})
+		}
+	}
+	l.measure(t, trees)
 	for _, tree := range trees {
-		outputs = append(outputs, tape.Output{Value: l.quick(l.scalar(tree)), Param: -1})
+		t.Outputs = append(t.Outputs, tape.Output{Value: l.quick(l.scalar(tree)), Param: -1})
 	}
-	for i := range l.params {
-		l.params[i].Len = l.value[i+1]
-	}
+	t.Params, t.Checks = l.params, l.checks()
 	if l.Grad {
-		derivatives := l.Gradient(outputs[0].Value)
+		derivatives := l.Gradient(t.Outputs[0].Value)
 		if l.Options.Unroll {
+			l.needs(!slices.ContainsFunc(l.params, func(p tape.Param) bool { return !p.Len.Known() }))
 			derivatives = l.Builder.Unroll(derivatives, l.params)
 		}
-		outputs = append(outputs, derivatives...)
+		t.Outputs = append(t.Outputs, derivatives...)
 	}
-	t.Outputs, t.Params, t.Checks = outputs, l.params, slices.Concat(l.equations, l.bounds)
-	if l.value[0].Known() {
-		t.Dim = l.value[0].Const
-	}
-	l.Finish(t)
-	return false, nil
+	return l.Finish(t)
 }

@@ -2,6 +2,7 @@ package lower_test
 
 import (
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/symbolic/termtest"
 )
 
@@ -139,6 +141,7 @@ func TestHardValues(t *testing.T) {
 		{"cosine(x,y)", v{0, 0}, v{0, 0}, 0, 0},
 		{"normalize(tanh(dot(x,y)))", v{0.5}, v{3}, 1.8289792778737837, 1e-15},
 		{"dot(concat(x, [1]), concat([2], y))", v{3, 4}, v{5, 6}, 32, 0},
+		{"series(x[sqrt(i*i)]*dot(y[i:i+2], [1, 10]), i, 0, sqrt(1))", v{1, 2, 3}, v{4, 5, 6}, 184, 0},
 		{"0^0 + (-2)^3 + 1e400/1e399", v{0}, v{0}, 3, 0},
 	} {
 		got, err := run(parse(t, c.source), lower.Options{Dim: len(c.x)}, reference.Values{X: c.x, Y: c.y})
@@ -180,15 +183,17 @@ func TestSymmetric(t *testing.T) {
 func TestFaults(t *testing.T) {
 	at := reference.Values{X: []float64{1, 2, 3}, Y: []float64{1, 2, 3}, Params: map[string][]float64{"l": {1, 2}}}
 	for source, want := range map[string]string{
-		"gaussian(x,y,[1,2])":             "1:1: a vector of length 3 meets one of length 2",
-		"param l vector; gaussian(x,y,l)": "1:17: a vector of length 3 meets one of length 2",
-		"x[7]*y[7]":                       "1:2: index 7 is past the end: the vector has length 3 and needs 8",
-		"rbf(x[1:9],y[1:9])":              "the selection [1:9] is past the end",
-		"sum(x[3:])":                      "the selection [3:] is past the end",
-		"dot(x[1:], y)":                   "length",
-		"1 + 9^9^9^9":                     "too large",
-		"dot(x,y) + log(-1)":              "1:12: this constant is undefined",
-		"series(x[0], n, 0, m)":           "must be bound now",
+		"gaussian(x,y,[1,2])":                   "1:1: a vector of length 3 meets one of length 2",
+		"param l vector; gaussian(x,y,l)":       "1:17: a vector of length 3 meets one of length 2",
+		"x[7]*y[7]":                             "1:2: index 7 is past the end: the vector has length 3 and needs 8",
+		"rbf(x[1:9],y[1:9])":                    "the selection [1:9] is past the end",
+		"sum(x[3:])":                            "the selection [3:] is past the end",
+		"dot(x[1:], y)":                         "length",
+		"x[2]*gaussian(x[:2],y[1:],[1,2])*x[3]": "1:35: index 3 is past the end: the vector has length 3 and needs 4",
+		"series(x[i], i, 0, 3)":                 "1:9: index 3 is past the end",
+		"1 + 9^9^9^9":                           "too large",
+		"dot(x,y) + log(-1)":                    "1:12: this constant is undefined",
+		"series(x[0], n, 0, m)":                 "must be bound now",
 		"series(series(series(x[0]^(i + j + k), i, 0, 900), j, 0, 900), k, 0, 900)": "series of 901 terms is over the limit",
 		"series(sin(n*x[0]), n, 0, 1e8)":                                            "over the limit",
 	} {
@@ -200,6 +205,79 @@ func TestFaults(t *testing.T) {
 	}
 	if _, err := lower.Kernel(parse(t, "concat(x, [1])[2]"), lower.Options{}); !errors.Is(err, lower.ErrNeedsDim) {
 		t.Errorf("an element that depends on the number of columns: got %v", err)
+	}
+}
+
+// The number of columns stays open, and the parameter's length follows from it.
+func TestLengthsThatFollow(t *testing.T) {
+	for source, w := range map[string][]float64{
+		"dot(w[1:]*x, y)":                   {9, 1, 2, 3},
+		"sum(concat(w, [1])*x*y)":           {2, 3},
+		"sum(w)*x[0] + dot(w, y[1:])":       {2, 3},
+		"series(dot(w, x[i:i+2]), i, 0, 1)": {2, 3},
+	} {
+		p := parse(t, "param w vector;"+source)
+		at := reference.Values{X: []float64{1, 2, 3}, Y: []float64{4, 5, 6}, Params: map[string][]float64{"w": w}}
+		got, err := run(p, lower.Options{}, at)
+		if want, _ := reference.Eval(p.Body(), at); err != nil || got[0] != want.Mid {
+			t.Errorf("%s = %v, %v; want %v", source, got, err, want.Mid)
+		}
+		at.Params["w"] = append(w, 1)
+		if _, err := run(p, lower.Options{}, at); err == nil || !strings.Contains(err.Error(), "meets one of length") {
+			t.Errorf("%s with one value too many: got %v", source, err)
+		}
+	}
+}
+
+// conditional builds a kernel in which the parameter c stands for op of four formulas.
+func conditional(t *testing.T, kernel string, op ast.Op, formulas ...string) *ast.Program {
+	t.Helper()
+	var args []*ast.Node
+	for _, formula := range formulas {
+		args = append(args, parse(t, "sum("+formula+")").Body().Arg(0))
+	}
+	p := parse(t, kernel+" + 0*(a + b)")
+	p, err := term.WithBody(p, term.Rewrite(p.Body(), func(n *ast.Node) *ast.Node {
+		if n.Name() == "c" {
+			return ast.New(op, args...)
+		}
+		return n
+	}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestConditional(t *testing.T) {
+	random := termtest.New(4)
+	cases := [][]string{
+		{"0", "x", "log(x)", "y"},
+		{"x", "concat(y[:1], x[1:])", "concat(x[:2], a, b)", "1/(x - y)"},
+		{"x[0]", "y[0]", "a*x", "2"},
+		{"dist(x,y)", "0", "log(-1) + factorial(2 - 3) + 1e400", "b*log(dist(x,y))"},
+		{"1", "2", "x/3", "1/0"},
+		{"sqrt(x[0])", "1", "2", "3"},
+	}
+	for range 150 {
+		cases = append(cases, []string{random.Scalar(1), random.Scalar(1), random.Scalar(2), random.Scalar(2)})
+	}
+	for i, formulas := range cases {
+		for _, op := range []ast.Op{ast.OpIfLess, ast.OpIfEqual} {
+			p := conditional(t, "sum(c)", op, formulas...)
+			at := reference.Values{X: random.Point(4), Y: random.Point(4), Params: maps.Clone(termtest.Params)}
+			at.Params["c"] = []float64{1}
+			want, _ := reference.Eval(p.Body(), at)
+			got, err := run(p, lower.Options{Dim: i % 2 * 4}, at)
+			if want.Defined() && (err != nil || !(math.Abs(got[0]-want.Mid) <= 8*want.Rad+1e-14*max(1, math.Abs(want.Mid)))) ||
+				math.IsNaN(want.Mid) && err == nil && !math.IsNaN(got[0]) && i < 6 {
+				t.Errorf("%s at %v = %v, %v; want %v", p, at, got, err, want)
+			}
+		}
+	}
+	p := conditional(t, "c + log(-1)", ast.OpIfLess, "x[0]", "0", "log(-1)", "1")
+	if _, err := lower.Kernel(p, lower.Options{}); err == nil || !strings.Contains(err.Error(), "1:5: this constant is undefined") {
+		t.Errorf("a constant that is undefined outside the branch too: got %v", err)
 	}
 }
 

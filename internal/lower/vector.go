@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
@@ -13,159 +15,128 @@ import (
 type vector []segment
 
 type segment struct {
-	n     tape.Length
+	n     shape.Length
 	value scaled
 }
 
-func scalar(v scaled) vector { return vector{{tape.Fixed(1), v}} }
+func (l *lowerer) single(v scaled) vector { return vector{{l.lengths.Fixed(1), v}} }
 
-// solved unwinds lowering when a variable's value was found, so that it starts again with it.
-type solved struct{}
+func (l *lowerer) length(n *ast.Node) shape.Length { return l.lengths.Resolved(l.lengths.Length(n)) }
 
-// lengths is what is known of the variables of Length.
-type lengths struct {
-	value     []tape.Length // the variable itself until an equation gives it
-	least     []int
-	equations []tape.Check // those that gave a value; they outlast a restart
-	bounds    []tape.Check
-}
-
-func (v vector) length() tape.Length {
-	var total tape.Length
-	for _, s := range v {
-		total = tape.Must(total.Plus(1, s.n))
-	}
-	return total
-}
-
-// atLeast reports whether a >= b for all values that the variables may take.
-func (l *lowerer) atLeast(a, b tape.Length) bool {
-	gap, ok := a.Plus(-1, b)
-	return ok && gap.Scale >= 0 && gap.Const+gap.Scale*l.least[gap.Var] >= 0
-}
-
-// demand makes sure that have >= want, now or when the tape runs.
-func (l *lowerer) demand(at *ast.Node, have tape.Length, want int, message string) {
-	switch {
-	case l.atLeast(have, tape.Fixed(want)):
-	case have.Scale <= 0:
-		l.fail(at, message, have.Const, want)
-	default:
-		l.least[have.Var] = (want - have.Const + have.Scale - 1) / have.Scale
-		l.bounds = append(l.bounds, tape.Check{Have: have, Want: tape.Fixed(want), AtLeast: true, Message: fmt.Sprintf("%v: %s", at.Pos(), message)})
-	}
-}
-
-// equate solves a = b for a variable, and starts lowering again with its value.
-func (l *lowerer) equate(at *ast.Node, a, b tape.Length) {
-	message := "a vector of length %d meets one of length %d"
-	if a.Known() && b.Known() {
-		l.fail(at, message, a.Const, b.Const)
-	}
-	l.equations = append(l.equations, tape.Check{Have: a, Want: b, Message: fmt.Sprintf("%v: %s", at.Pos(), message)})
-
-	if b.Var > a.Var || a.Known() {
-		a, b = b, a
-	}
-	if a.Var == b.Var {
-		a.Scale, b.Scale = a.Scale-b.Scale, 0
-	}
-	rest := b.Const - a.Const
-	switch {
-	case b.Known() && (a.Scale == 0 || rest%a.Scale != 0 || rest/a.Scale < 1):
-		l.fail(at, "the vectors that meet here never have the same length")
-	case rest%a.Scale != 0 || b.Scale%a.Scale != 0:
-		panic(tape.Undecided{})
-	}
-	solution := tape.Must(tape.Fixed(rest/a.Scale).Plus(b.Scale/a.Scale, tape.Length{Scale: 1, Var: b.Var}))
-	for i, v := range l.value {
-		if !v.Known() && v.Var == a.Var {
-			l.value[i] = tape.Must(tape.Fixed(v.Const).Plus(v.Scale, solution))
+// measure works out the lengths in the trees, before any instruction depends on them.
+func (l *lowerer) measure(t *tape.Tape, trees []*ast.Node) {
+	l.lengths, _ = shape.Of(l.program, l.Dim)
+	l.lengths.WriteOut = l.series
+	for _, param := range l.program.Params() {
+		if param.Vector && param.Value != nil {
+			l.lengths.Fix(ast.NewParam(param.Name, true), len(param.Value))
 		}
 	}
-	panic(solved{})
+	must(l.lengths.Add(trees...))
+	for i, param := range l.params {
+		l.params[i].Len = l.onTape(l.length(ast.NewParam(param.Name, param.Vector)))
+	}
+	dim := l.onTape(l.length(term.X))
+	l.needs(dim.Var == 0) // back ends count the columns themselves
+	t.Dim = dim.Const
 }
 
-// cut splits a segment after n elements.
-func (l *lowerer) cut(s segment, n tape.Length) (head, tail segment) {
-	part := func(span tape.Span) segment {
-		cut, v := l.Cutter(span), s.value
-		v.top, v.bottom, v.core = cut(v.top), cut(v.bottom), cut(v.core)
-		return segment{span.Len, v}
+// checks returns what the lengths must satisfy when the tape runs.
+func (l *lowerer) checks() (checks []tape.Check) {
+	for _, c := range l.lengths.Constraints() {
+		l.at = l.at.At(c.Pos)
+		message := fmt.Sprintf("%v: %s", c.Pos, c.Message())
+		checks = append(checks, tape.Check{Have: l.onTape(c.Have), Want: l.onTape(c.Want), AtLeast: c.AtLeast, Message: message})
 	}
-	return part(tape.Span{Len: n}), part(tape.Span{Start: n, Len: tape.Must(s.n.Plus(-1, n))})
+	return checks
+}
+
+// onTape returns n as a tape has it, with one variable at most.
+func (l *lowerer) onTape(n shape.Length) tape.Length {
+	length := tape.Fixed(n[0])
+	for unknown, scale := range l.lengths.Terms(n) {
+		l.needs(length.Known())
+		length.Scale, length.Var = scale, l.paramIndex(unknown)+1
+	}
+	return length
+}
+
+// paramIndex returns the place of n in Tape.Params, or -1 for a point.
+func (l *lowerer) paramIndex(n *ast.Node) int {
+	return slices.IndexFunc(l.params, func(p tape.Param) bool { return p.Name == n.Name() })
+}
+
+// part returns the n elements of s from start.
+func (l *lowerer) part(s segment, start, n shape.Length) segment {
+	cut, v := l.Cutter(tape.Span{Start: l.onTape(start), Len: l.onTape(n)}), s.value
+	v.top, v.bottom, v.core = cut(v.top), cut(v.bottom), cut(v.core)
+	return segment{n, v}
 }
 
 // split returns the first n elements of v, which has that many, and the rest.
-func (l *lowerer) split(v vector, n tape.Length) (head, tail vector) {
+func (l *lowerer) split(v vector, n shape.Length) (head, tail vector) {
 	for i, s := range v {
 		switch {
-		case n == tape.Fixed(0):
-			return v[:i], v[i:]
-		case l.atLeast(n, s.n):
-			n = tape.Must(n.Plus(-1, s.n))
-		case l.atLeast(s.n, n):
-			first, second := l.cut(s, n)
+		case slices.Equal(n, s.n):
+			return v[:i+1], v[i+1:]
+		case !l.lengths.AtLeast(n, s.n):
+			l.needs(l.lengths.AtLeast(s.n, n))
+			first, second := l.part(s, l.lengths.Fixed(0), n), l.part(s, n, s.n.Plus(-1, n))
 			return append(v[:i:i], first), slices.Concat(vector{second}, v[i+1:])
-		default:
-			panic(tape.Undecided{})
 		}
+		n = n.Plus(-1, s.n)
 	}
 	return v, nil
 }
 
-// zip applies f to the elements that meet in two vectors of one length.
-func (l *lowerer) zip(at *ast.Node, u, v vector, f func(u, v scaled) scaled) vector {
-	aligned := slices.EqualFunc(u, v, func(s, t segment) bool { return s.n == t.n })
-	if !aligned && u.length() != v.length() {
-		l.equate(at, u.length(), v.length())
-	}
-	u, v = slices.Clone(u), slices.Clone(v)
-	take := func(w *vector, n tape.Length) (head segment) {
-		if head = (*w)[0]; head.n == n {
-			*w = (*w)[1:]
-		} else {
-			head, (*w)[0] = l.cut(head, n)
+// zip applies f to the elements that meet in vectors of one length. An argument
+// that is a scalar meets them all.
+func (l *lowerer) zip(n *ast.Node, args []vector, f func([]scaled) scaled) (result vector) {
+	values := make([]scaled, len(args))
+	var vectors []int
+	for i, arg := range args {
+		if values[i] = arg[0].value; n.Arg(i).IsVector() {
+			vectors = append(vectors, i)
 		}
-		return head
 	}
-	var result vector
-	for len(u) > 0 && len(v) > 0 {
-		n := u[0].n
-		if !l.atLeast(v[0].n, n) {
-			n = tape.Must(v[0].n, l.atLeast(n, v[0].n))
+	if len(vectors) == 0 {
+		return l.single(f(values))
+	}
+	for slices.ContainsFunc(vectors, func(i int) bool { return len(args[i]) > 0 }) {
+		var shortest shape.Length
+		for _, i := range vectors {
+			if l.needs(len(args[i]) > 0); shortest == nil || !l.lengths.AtLeast(args[i][0].n, shortest) {
+				l.needs(shortest == nil || l.lengths.AtLeast(shortest, args[i][0].n))
+				shortest = args[i][0].n
+			}
 		}
-		result = append(result, segment{n, f(take(&u, n).value, take(&v, n).value)})
-	}
-	return result
-}
-
-func (v vector) each(f func(scaled) scaled) vector {
-	result := make(vector, len(v))
-	for i, s := range v {
-		result[i] = segment{s.n, f(s.value)}
+		for _, i := range vectors {
+			head, tail := l.split(args[i], shortest)
+			values[i], args[i] = head[0].value, tail
+		}
+		result = append(result, segment{shortest, f(values)})
 	}
 	return result
 }
 
 func (l *lowerer) selection(n *ast.Node) vector {
-	v, from := l.lower(n.Arg(0)), l.whole(n.Arg(1))
-	to, open := from+1, n.Op() == ast.OpSlice && len(n.Args()) == 2
-	what := fmt.Sprintf("index %d", from)
-	if open {
-		what = fmt.Sprintf("the selection [%d:]", from)
-	} else if n.Op() == ast.OpSlice {
-		to = l.whole(n.Arg(2))
-		what = fmt.Sprintf("the selection [%d:%d]", from, to)
+	r := shape.At(l.whole(n.Arg(1)))
+	if n.Op() == ast.OpSlice {
+		if r = (shape.Range{From: r.From, To: shape.End}); len(n.Args()) == 3 {
+			r.To = max(0, l.whole(n.Arg(2)))
+		}
 	}
-	if from < 0 || to <= from {
-		l.fail(n, "%s selects nothing", what)
+	if r.From < 0 || r.To != shape.End && r.To <= r.From {
+		l.fail(n, "%v selects nothing", r)
 	}
-	l.demand(n, v.length(), to, what+" is past the end: the vector has length %d and needs %d")
-	if !open {
-		v, _ = l.split(v, tape.Fixed(to))
+	must(l.lengths.Add(r.Of(n.Arg(0)).At(n.Pos()))) // the analysis passed over it if an index is not plainly rational
+	v := l.lower(n.Arg(0))
+	if r.To != shape.End {
+		v, _ = l.split(v, l.lengths.Fixed(r.To))
 	}
-	_, v = l.split(v, tape.Fixed(from))
+	if r.From > 0 {
+		_, v = l.split(v, l.lengths.Fixed(r.From))
+	}
 	return v
 }
 
@@ -179,7 +150,7 @@ func (l *lowerer) literal(n *ast.Node) vector {
 	for i, item := range items {
 		entries[i] = l.exact(item.value)
 	}
-	return vector{{tape.Fixed(len(entries)), l.wrap(l.Table(entries))}}
+	return vector{{l.lengths.Fixed(len(entries)), l.wrap(l.Table(entries))}}
 }
 
 func (l *lowerer) concat(n *ast.Node) vector {
@@ -190,11 +161,12 @@ func (l *lowerer) concat(n *ast.Node) vector {
 	return joined
 }
 
-// fold reduces each segment, and combines the results.
-func (v vector) fold(reduce func(segment) scaled, combine func(u, v scaled) scaled) vector {
-	total := reduce(v[0])
+// fold reduces each segment of the argument of n, and combines the results.
+func (l *lowerer) fold(n *ast.Node, reduce func(scaled, tape.Length) scaled, combine func(u, v scaled) scaled) vector {
+	v := l.lower(n.Arg(0))
+	total := reduce(v[0].value, l.onTape(v[0].n))
 	for _, s := range v[1:] {
-		total = combine(total, reduce(s))
+		total = combine(total, reduce(s.value, l.onTape(s.n)))
 	}
-	return scalar(total)
+	return l.single(total)
 }

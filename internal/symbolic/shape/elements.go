@@ -1,0 +1,187 @@
+package shape
+
+import (
+	"fmt"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
+)
+
+// A Range is the elements of a vector from From, up to but without To.
+type Range struct {
+	From, To int
+	Index    bool // it is one element, as a scalar
+}
+
+// End is the To of a range that takes all the rest.
+const End = -1
+
+// At returns the range of the index i.
+func At(i int) Range { return Range{i, i + 1, true} }
+
+// RangeOf returns what an index or slice selects, if that is constant and not empty.
+func RangeOf(n *ast.Node) (r Range, ok bool) {
+	from, ok := term.Whole(n.Arg(1))
+	switch {
+	case !ok || from < 0:
+		return r, false
+	case n.Op() == ast.OpIndex:
+		return At(from), true
+	case len(n.Args()) == 2:
+		return Range{From: from, To: End}, true
+	}
+	to, ok := term.Whole(n.Arg(2))
+	return Range{From: from, To: to}, ok && to > from
+}
+
+// Of returns the index or slice that selects r from v.
+func (r Range) Of(v *ast.Node) *ast.Node {
+	switch {
+	case r.Index:
+		return ast.New(ast.OpIndex, v, term.Int(r.From))
+	case r.To == End:
+		return ast.New(ast.OpSlice, v, term.Int(r.From))
+	}
+	return ast.New(ast.OpSlice, v, term.Int(r.From), term.Int(r.To))
+}
+
+func (r Range) String() string {
+	switch {
+	case r.Index:
+		return fmt.Sprintf("index %d", r.From)
+	case r.To == End:
+		return fmt.Sprintf("the selection [%d:]", r.From)
+	}
+	return fmt.Sprintf("the selection [%d:%d]", r.From, r.To)
+}
+
+// Element returns element i of v, or v if that is a scalar.
+func (s *System) Element(v *ast.Node, i int) *ast.Node { return s.Select(v, At(i)) }
+
+// Elements returns the elements of v, or none if its length is not known. A scalar has one.
+func (s *System) Elements(v *ast.Node) []*ast.Node {
+	elements := make([]*ast.Node, s.Len(v))
+	for i := range elements {
+		elements[i] = s.Element(v, i)
+	}
+	return elements
+}
+
+// Selected returns an index or slice moved toward the leaves, or nil if it cannot move.
+func (s *System) Selected(n *ast.Node) *ast.Node {
+	if r, ok := RangeOf(n); ok {
+		if moved := s.Select(n.Arg(0), r); !moved.Equal(n) {
+			return moved
+		}
+	}
+	return nil
+}
+
+// Select returns the range r of v, selected as near to the leaves as the lengths
+// allow. Scalars stay as typed, so an element of x/norm(x) is x[0]/norm(x).
+func (s *System) Select(v *ast.Node, r Range) *ast.Node {
+	switch op := v.Op(); {
+	case op == ast.OpIndex:
+		if inner, ok := RangeOf(v); ok {
+			return s.Select(v.Arg(0), inner)
+		}
+		return v
+	case !v.IsVector() || r.From == 0 && r.To == End:
+		return v
+	case op.ByElement():
+		return v.Map(func(arg *ast.Node) *ast.Node { return s.Select(arg, r) })
+	case op == ast.OpSlice:
+		if inner, ok := RangeOf(v); ok {
+			if r.To != End {
+				inner.To = inner.From + r.To
+			}
+			return s.Select(v.Arg(0), Range{inner.From + r.From, inner.To, r.Index})
+		}
+	case op == ast.OpVector && r.Index && r.From < s.Len(v):
+		return s.Select(v.Arg(r.From), r)
+	case op == ast.OpVector || op == ast.OpConcat:
+		if parts := s.selectParts(v.Args(), r); len(parts) == 1 && parts[0].IsVector() != r.Index {
+			return parts[0]
+		} else if len(parts) > 0 {
+			return ast.New(ast.OpConcat, parts...)
+		}
+	case op == ast.OpSeries && s.Sum(v) != nil:
+		return s.Select(s.Sum(v), r)
+	}
+	return r.Of(v)
+}
+
+// selectParts selects from parts laid end to end, if their lengths say where the ends fall.
+func (s *System) selectParts(parts []*ast.Node, r Range) (selected []*ast.Node) {
+	for i, part := range parts {
+		if s.Length(part) == nil {
+			return nil
+		}
+		length, last := s.Least(s.Length(part)), i == len(parts)-1
+		switch {
+		case r.To != End && (r.To <= length || last):
+			return append(selected, s.Select(part, r))
+		case r.To == End && (r.From < length || last):
+			return append([]*ast.Node{s.Select(part, r)}, parts[i+1:]...)
+		case s.Len(part) == 0:
+			return nil
+		case r.From < length:
+			selected = append(selected, s.Select(part, Range{From: r.From, To: End}))
+		}
+		if r.From = max(0, r.From-length); r.To != End {
+			r.To -= length
+		}
+	}
+	return nil
+}
+
+// AtDim writes the vectors of n out by coordinate, for points of dim columns. A
+// vector parameter whose length stays free is left whole.
+func AtDim(p *ast.Program, n *ast.Node, dim int) (*ast.Node, error) {
+	s, err := Of(p, dim, n)
+	if err != nil {
+		return nil, err
+	}
+	if int64(n.Size())*int64(dim) > 4*term.MaxSize {
+		return nil, term.Errorf(p, n, "written out for %d columns, this is over the limit of %d operations", dim, term.MaxSize)
+	}
+	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		elements := func(v *ast.Node) []*ast.Node { return ast.New(ast.OpVector, s.Elements(v)...).Map(recur).Args() }
+		var meaning *ast.Node
+		switch op := n.Op(); {
+		case term.Definition(n) != nil:
+			meaning = term.Definition(n)
+		case op == ast.OpSeries:
+			meaning = s.Sum(n)
+		case op == ast.OpIndex:
+			meaning = s.Selected(n)
+		case op == ast.OpDim:
+			return s.WithDims(n)
+		case op == ast.OpSum && s.Len(n.Arg(0)) > 0:
+			return term.Join(ast.OpAdd, elements(n.Arg(0)))
+		case op == ast.OpProd && s.Len(n.Arg(0)) > 0:
+			return term.Join(ast.OpMul, elements(n.Arg(0)))
+		case n.IsVector() && s.Len(n) > 0:
+			return ast.New(ast.OpVector, elements(n)...)
+		default:
+			return n.Map(recur)
+		}
+		if meaning == nil {
+			return n
+		}
+		return recur(meaning)
+	}), nil
+}
+
+// WithDims puts a number in place of each dim in n that is known.
+func (s *System) WithDims(n *ast.Node) *ast.Node {
+	if !n.Uses(ast.UsesDim) {
+		return n
+	}
+	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
+		if n.Op() == ast.OpDim && s.Len(n.Arg(0)) > 0 {
+			return term.Int(s.Len(n.Arg(0)))
+		}
+		return n
+	})
+}
