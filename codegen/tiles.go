@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/backend/arch"
 	"github.com/kexpr/kexpr/internal/backend/fuse"
 	"github.com/kexpr/kexpr/internal/backend/gofunc"
 	"github.com/kexpr/kexpr/internal/backend/vector"
@@ -37,7 +38,7 @@ func (g *generator) tiles(p *ast.Program) (tiles, error) {
 	if err != nil {
 		return tiles{}, err
 	}
-	inputs, s := t.Inputs(), g.scope(t, "dim")
+	s := g.scope(t, "dim")
 	vars := []string{"dim"}
 	for i, param := range t.Params {
 		if param.Vector {
@@ -47,9 +48,9 @@ func (g *generator) tiles(p *ast.Program) (tiles, error) {
 		}
 	}
 	result := tiles{
-		Uniform:   g.packing(t, "u", "dim", inputs.Uniform),
-		Left:      g.packing(t, "slots", "len(x)", inputs.Left),
-		Right:     g.packing(t, "slots", "len(y)", inputs.Right),
+		Uniform:   g.packing(t, "u", "dim", tape.Uniform),
+		Left:      g.packing(t, "slots", "len(x)", tape.Left),
+		Right:     g.packing(t, "slots", "len(y)", tape.Right),
 		Vars:      strings.Join(vars, ", "),
 		Panel:     s.Panel(),
 		Width:     gofunc.PanelWidth,
@@ -62,7 +63,7 @@ func (g *generator) tiles(p *ast.Program) (tiles, error) {
 	}
 	if !g.pure {
 		// A tape that is too large for assembly still runs as plain Go.
-		if assembly, fused, err := fuse.Assemble(t, g.draft.Prefix+"tile", precision); err == nil {
+		if assembly, fused, err := fuse.Assemble(t, g.draft.Prefix+"tile", precision, arch.All[0].Targets); err == nil {
 			result.Assembly, result.Vector = assembly, fused
 			result.Distance = map[rt.Distance]string{rt.Squared: "Squared", rt.Manhattan: "Manhattan"}[fuse.Distance(t)]
 		}
@@ -70,15 +71,6 @@ func (g *generator) tiles(p *ast.Program) (tiles, error) {
 	return result, nil
 }
 
-func (g *generator) packing(t *tape.Tape, slice, dim string, values []tape.ID) packing {
-	s, caller := g.scope(t, dim), g.scope(t, "dim")
-	results, _ := s.Pack(slice, values)
-	_, size := caller.Pack(slice, values)
-	for _, r := range results {
-		in := t.Instrs[r.Value]
-		if in.Op != tape.Load || in.Stage == tape.Uniform || s.Index(in.Span.Start).String() != r.At.String() {
-			return packing{size, s.Body(results...)}
-		}
-	}
-	return packing{Size: size}
+func (g *generator) packing(t *tape.Tape, slice, dim string, stage tape.Stage) packing {
+	return packing{g.scope(t, "dim").Slots(stage), g.scope(t, dim).Pack(slice, stage)}
 }

@@ -1,33 +1,14 @@
 package fuse
 
 import (
+	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/backend/vector"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
 // Distance returns the value for rt.Kernel.Distance that goes with the tape's tiles.
-func Distance(t *tape.Tape) rt.Distance { return newPlan(t).distance }
-
-func (p *plan) findDistance(inputs tape.Inputs) rt.Distance {
-	if p.size > shortcutCost || len(p.tiled) != 1 || len(inputs.Left) != 1 || len(inputs.Right) != 1 {
-		return rt.NoDistance
-	}
-	sum := p.Instrs[p.tiled[0]]
-	term := p.Instrs[sum.Args[0]]
-	diff := p.Instrs[term.Args[0]]
-	x, y := inputs.Left[0], inputs.Right[0]
-	switch {
-	case sum.Op != tape.Sum || sum.Span.Len.Known() && sum.Span.Len.Const < rt.ShortcutSlots:
-	case diff.Op != tape.Sub || diff.Args != [4]tape.ID{x, y} && diff.Args != [4]tape.ID{y, x}:
-	case !p.Instrs[x].Run || !p.Instrs[y].Run:
-	case term.Op == tape.Abs:
-		return rt.Manhattan
-	case term.Op == tape.Mul && term.Args[0] == term.Args[1]:
-		return rt.Squared
-	}
-	return rt.NoDistance
-}
+func Distance(t *tape.Tape) rt.Distance { return newPlan(t).Distance }
 
 // shortcut reports whether the code being written is for a job with norms.
 func (w *writer) shortcut() bool { return w.norms[tape.Left] != 0 }
@@ -36,7 +17,7 @@ func (w *writer) shortcut() bool { return w.norms[tape.Left] != 0 }
 func (s *scope) accumulateCheaply(reduction tape.Instr, sum vector.Vec) vector.Vec {
 	diff := s.ordered(s.Instrs[reduction.Args[0]].Args[0])
 	a, b := s.value(diff.Args[0]), s.value(diff.Args[1])
-	if s.distance == rt.Squared {
+	if s.Distance == rt.Squared {
 		return s.f.MulAdd(a, b, sum)
 	}
 	return s.f.AddByMultiplier(sum, s.f.Larger(a, b))
@@ -48,12 +29,8 @@ func (s *scope) guardedDistance(id tape.ID, sum vector.Vec) vector.Vec {
 	both := func(slot int) vector.Vec {
 		return s.f.Add(s.load(tape.Left, s.norms[tape.Left], slot), s.load(tape.Right, s.norms[tape.Right], slot))
 	}
-	factor := 2.0
-	if s.distance == rt.Squared {
-		factor = -2
-	}
 	return s.f.Above(
-		s.f.MulAdd(sum, s.f.Const(factor), both(term)),
+		s.f.MulAdd(sum, s.f.Const(schedule.Factors[s.Distance]), both(term)),
 		func() vector.Vec { return both(floor) },
 		func() vector.Vec { return s.reduce(id, 1) },
 	)

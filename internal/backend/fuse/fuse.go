@@ -26,23 +26,21 @@ type Tile struct {
 // maxCost bounds the size of a function, at a few megabytes of text.
 const maxCost = 6000
 
-// Assemble returns a tile function for each target, fastest first, and the text
-// of an amd64 .s file to follow its header and #include "textflag.h".
+// Assemble returns a tile function for each target of one architecture, and
+// the text of a .s file to follow its header and #include "textflag.h".
 // It fails only when the tape is too large.
-func Assemble(t *tape.Tape, prefix string, p vector.Precision) (asm string, tiles []Tile, err error) {
+func Assemble(t *tape.Tape, prefix string, p vector.Precision, targets []*vector.Target) (asm string, tiles []Tile, err error) {
 	plan := newPlan(t)
 	if plan.size > maxCost {
 		return "", nil, fmt.Errorf("the kernel takes %d vector instructions, and assembly is written for up to %d", plan.size, maxCost)
 	}
 	var file vector.File
-	for _, target := range vector.Targets {
+	for _, target := range targets {
 		shape := plan.shape(target)
-		tile := Tile{paths[target], prefix + target.Name, shape.rows, shape.vectors * target.Lanes(p)}
+		tile := Tile{target.Path, prefix + target.Name, shape.rows, shape.vectors * target.Lanes(p)}
 		doc := fmt.Sprintf("%s does a job on panels of %d rows and %d columns.", tile.Name, tile.Rows, tile.Cols)
 		file.Func(target, p, tile.Name, doc, func(f *vector.Func) { writeTile(f, plan, shape) })
 		tiles = append(tiles, tile)
 	}
 	return file.Assembly(), tiles, nil
 }
-
-var paths = map[*vector.Target]rt.Path{vector.AVX512: rt.AVX512, vector.AVX2: rt.AVX2}

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/internal/backend/arch"
 	"github.com/kexpr/kexpr/internal/backend/vector"
 	"github.com/kexpr/kexpr/internal/backend/vector/vectortest"
 	"github.com/kexpr/kexpr/internal/lower"
@@ -59,7 +60,7 @@ func TestTiles(t *testing.T) {
 	var decls, list strings.Builder
 	for i, k := range kernels {
 		for _, p := range []vector.Precision{vector.Float64, vector.Float32} {
-			asm, tiles, err := Assemble(lowered(t, k.source, k.dim, p), fmt.Sprintf("k%d%v", i, p), p)
+			asm, tiles, err := Assemble(lowered(t, k.source, k.dim, p), fmt.Sprintf("k%d%v", i, p), p, arch.All[0].Targets)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -85,7 +86,7 @@ func TestSymmetric(t *testing.T) {
 
 func TestTooLarge(t *testing.T) {
 	huge := lowered(t, "series(sin(n*dot(x, y)), n, 1, 900)", 0, vector.Float64)
-	if _, _, err := Assemble(huge, "k", vector.Float64); err == nil {
+	if _, _, err := Assemble(huge, "k", vector.Float64, nil); err == nil {
 		t.Error("no error")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/backend/vector"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
@@ -38,7 +39,7 @@ func (s *scope) value(id tape.ID) vector.Vec {
 	case in.Op.Reduces():
 		s.values[id] = s.reduce(id, s.height)
 	default:
-		s.values[id] = s.compute(s.ordered(id))
+		s.values[id] = s.compute(id)
 	}
 	return s.values[id]
 }
@@ -47,24 +48,25 @@ func (s *scope) value(id tape.ID) vector.Vec {
 // that can be read straight from memory.
 func (s *scope) ordered(id tape.ID) tape.Instr {
 	in := s.Instrs[id]
-	if in.Op == tape.Sub && !s.signed[id] && s.Instrs[in.Args[0]].Stage == tape.Left {
+	if in.Op == tape.Sub && !s.Signed[id] && s.Instrs[in.Args[0]].Stage == tape.Left {
 		in.Args[0], in.Args[1] = in.Args[1], in.Args[0]
 	}
 	return in
 }
 
-func (s *scope) compute(in tape.Instr) vector.Vec {
+func (s *scope) compute(id tape.ID) vector.Vec {
+	in := s.ordered(id)
 	a, b := in.Args[0], in.Args[1]
 	// What takes registers for long comes before what merely needs loading.
 	for _, arg := range in.Operands() {
-		if s.Instrs[arg].Stage == tape.Pair && !(in.Op == tape.Add && s.fuses(arg)) {
+		if s.Instrs[arg].Stage == tape.Pair && !s.fuses(arg) {
 			s.value(arg)
 		}
 	}
 	switch {
-	case in.Op == tape.Add && s.fuses(b):
+	case s.fuses(b):
 		return s.addTo(s.value(a), b)
-	case in.Op == tape.Add && s.fuses(a):
+	case s.fuses(a):
 		return s.addTo(s.value(b), a)
 	}
 	var args []vector.Vec
@@ -75,20 +77,16 @@ func (s *scope) compute(in tape.Instr) vector.Vec {
 		s.f.Comment("%v", in.Op)
 	}
 	switch {
-	case in.Op == tape.Exp && s.below[a]:
+	case s.Decays(id):
 		return s.f.ExpNonPositive(args[0])
-	case in.Op == tape.Pow && s.Instrs[b].Op == tape.Const && vector.Modest(s.Instrs[b].Const):
-		return s.f.PowModest(args[0], args[1])
+	case s.SmallPower(id):
+		return s.f.PowSmallFraction(args[0], args[1])
 	}
 	return s.f.Apply(in.Op, args...)
 }
 
-// fuses reports whether id is a product that the addition which uses it can
-// compute. A scalar that a run uses is left alone: it is computed once.
-func (s *scope) fuses(id tape.ID) bool {
-	in := s.Instrs[id]
-	return in.Op == tape.Mul && in.Stage == tape.Pair && s.uses[id] == 1 && s.values[id] == nil
-}
+// fuses reports whether the sum that uses id computes it. A product of another stage is in a slot.
+func (s *scope) fuses(id tape.ID) bool { return s.Fuses[id] && s.Instrs[id].Stage == tape.Pair }
 
 // addTo returns sum plus the value id.
 func (s *scope) addTo(sum vector.Vec, id tape.ID) vector.Vec {
@@ -100,7 +98,7 @@ func (s *scope) addTo(sum vector.Vec, id tape.ID) vector.Vec {
 
 // input loads a value of one of the other stages.
 func (s *scope) input(id tape.ID) vector.Vec {
-	in, at := s.Instrs[id], s.places[id]
+	in, at := s.Instrs[id], s.Places[id]
 	if in.Op == tape.Const {
 		return s.f.Const(in.Const)
 	}
@@ -109,13 +107,13 @@ func (s *scope) input(id tape.ID) vector.Vec {
 	}
 	var address vector.Int
 	if in.Run {
-		at.constant += s.element.index
+		at.Const += s.element.index
 		address = s.element.cursors[id]
 	}
 	if address == 0 {
 		address = s.variablePart(in.Stage, at)
 	}
-	v := s.load(in.Stage, address, at.constant)
+	v := s.load(in.Stage, address, at.Const)
 	if s.element != nil && in.Stage != tape.Left {
 		s.element.loaded[id] = v
 	}
@@ -139,13 +137,12 @@ func (s *scope) load(stage tape.Stage, address vector.Int, slot int) (v vector.V
 
 // reduce computes a sum or product. Each element is done for so many rows at a time.
 func (s *scope) reduce(id tape.ID, together int) vector.Vec {
-	in := s.Instrs[id]
-	term := s.term(in)
-	for _, scalar := range term.scalars {
+	in, term := s.Instrs[id], s.Term(id)
+	for _, scalar := range term.Hoisted {
 		s.value(scalar)
 	}
-	if !s.unrolls(in) {
-		return s.loop(in, together, (*scope).accumulate)
+	if !s.unrolls(id) {
+		return s.loop(id, together, (*scope).accumulate)
 	}
 	result := s.neutral(in)
 	for i := range in.Span.Len.Const {
@@ -167,8 +164,9 @@ func (s *scope) neutral(reduction tape.Instr) vector.Vec {
 }
 
 // loop writes a reduction's loop, in which accumulate takes in one element.
-func (s *scope) loop(in tape.Instr, together int, accumulate func(*scope, tape.Instr, vector.Vec) vector.Vec) vector.Vec {
-	f, term, length := s.f, s.term(in), in.Span.Len
+func (s *scope) loop(id tape.ID, together int, accumulate func(*scope, tape.Instr, vector.Vec) vector.Vec) vector.Vec {
+	f, in, term := s.f, s.Instrs[id], s.Term(id)
+	length := in.Span.Len
 	f.Comment("A %v over the elements.", in.Op)
 	result := f.Var(s.neutral(in).Spread(s.height * s.vectors))
 	cursors, advance := s.cursors(term)
@@ -200,11 +198,11 @@ func (s *scope) loop(in tape.Instr, together int, accumulate func(*scope, tape.I
 
 // prefetch asks for what the loop will soon read of y, and for a little of the
 // next block, once for so many elements.
-func (s *scope) prefetch(t term, cursors map[tape.ID]vector.Int, elements int) {
+func (s *scope) prefetch(t schedule.Term, cursors map[tape.ID]vector.Int, elements int) {
 	width := s.width(tape.Right)
-	for _, id := range t.inputs {
+	for _, id := range t.Inputs {
 		if in := s.Instrs[id]; in.Run && in.Stage == tape.Right {
-			s.f.Prefetch(cursors[id], s.places[id].constant*width, elements*width)
+			s.f.Prefetch(cursors[id], s.Places[id].Const*width, elements*width)
 		}
 	}
 	s.f.PrefetchFar(s.ahead)
@@ -212,10 +210,10 @@ func (s *scope) prefetch(t term, cursors map[tape.ID]vector.Int, elements int) {
 }
 
 // step returns the scope of one element, for some of the rows of s.
-func (s *scope) step(t term, top, height int, e *element) *scope {
+func (s *scope) step(t schedule.Term, top, height int, e *element) *scope {
 	step := s.newScope(s.top+top, height)
 	step.element = e
-	for _, id := range t.scalars {
+	for _, id := range t.Hoisted {
 		step.values[id] = s.values[id]
 	}
 	return step
@@ -233,14 +231,14 @@ func (s *scope) accumulate(reduction tape.Instr, result vector.Vec) vector.Vec {
 
 // cursors returns a cursor for each run that a term reads, and a function that
 // moves them all. Runs at a known distance from one another share a cursor.
-func (s *scope) cursors(t term) (map[tape.ID]vector.Int, func(elements int)) {
+func (s *scope) cursors(t schedule.Term) (map[tape.ID]vector.Int, func(elements int)) {
 	cursors, shared := map[tape.ID]vector.Int{}, map[string]vector.Int{}
 	var owners []tape.ID
-	for _, id := range t.inputs {
+	for _, id := range t.Inputs {
 		if in := s.Instrs[id]; in.Run {
-			key := fmt.Sprint(in.Stage, s.places[id].scales)
+			key := fmt.Sprint(in.Stage, s.Places[id].Scales)
 			if shared[key] == 0 {
-				shared[key], owners = s.f.Cursor(s.variablePart(in.Stage, s.places[id])), append(owners, id)
+				shared[key], owners = s.f.Cursor(s.variablePart(in.Stage, s.Places[id])), append(owners, id)
 			}
 			cursors[id] = shared[key]
 		}

@@ -3,6 +3,7 @@ package fuse
 import (
 	"fmt"
 
+	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/backend/vector"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
@@ -44,7 +45,7 @@ func writeTile(f *vector.Func, p *plan, s shape) {
 	w.chooseMode(out)
 	w.total = f.Zeros(1)
 
-	if p.distance == rt.NoDistance {
+	if p.Distance == rt.NoDistance {
 		w.allRows(out, rows)
 	} else {
 		norms := f.LoadInt(w.job, jobXNorms, "job.XNorms")
@@ -118,8 +119,8 @@ func (w *writer) panels(first vector.Int, rows, group int) {
 	f.Loop("panel", f.LoadInt(w.job, jobPanels, "job.Panels"), func() {
 		tile := make([]vector.Vec, len(w.tiled))
 		for i, id := range w.tiled {
-			if s := w.newScope(0, rows); w.shortcut() {
-				tile[i] = s.loop(w.Instrs[id], 1, (*scope).accumulateCheaply)
+			if s := w.newScope(0, rows); w.shortcut() && w.Guarded[id] {
+				tile[i] = s.loop(id, 1, (*scope).accumulateCheaply)
 			} else {
 				tile[i] = s.reduce(id, 1)
 			}
@@ -132,21 +133,21 @@ func (w *writer) panels(first vector.Int, rows, group int) {
 			s := w.newScope(top, group)
 			for i, id := range w.tiled {
 				part := tile[i][top*w.vectors:][:group*w.vectors]
-				if w.shortcut() {
+				if w.shortcut() && w.Guarded[id] {
 					part = s.guardedDistance(id, part)
 				}
 				s.values[id] = part
 			}
-			w.deliver(s.value(w.result).Spread(group*w.vectors), dst, weights, sums[top:top+group])
+			w.deliver(s.value(w.Outputs[0].Value).Spread(group*w.vectors), dst, weights, sums[top:top+group])
 		}
 		f.Advance(out, cols)
 		f.Advance(weights, cols)
 		if w.shortcut() {
 			f.Advance(w.norms[tape.Right], 2*cols)
 		}
-		all := w.plan.slots[tape.Right]
+		all := w.Slots[tape.Right].Size
 		f.SetInt(w.slots[tape.Right], w.variablePart(tape.Right, all))
-		f.Advance(w.slots[tape.Right], all.constant*cols)
+		f.Advance(w.slots[tape.Right], all.Const*cols)
 	})
 	f.If(vector.HasBits(w.mode, multiply), func() {
 		for row := range rows {
@@ -186,9 +187,9 @@ func (w *writer) deliver(results vector.Vec, dst, weights vector.Int, sums vecto
 }
 
 // variablePart returns the address of a place in a stage's slots, but for its constant.
-func (w *writer) variablePart(stage tape.Stage, at place) vector.Int {
+func (w *writer) variablePart(stage tape.Stage, at schedule.Place) vector.Int {
 	address := w.slots[stage]
-	for i, scale := range at.scales {
+	for i, scale := range at.Scales {
 		if scale != 0 {
 			address = w.f.Offset(address, w.f.Linear(w.variable(i), scale*w.width(stage), 0))
 		}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
@@ -46,28 +47,32 @@ func (s Scope) Value(id tape.ID) (statements, expression string) {
 	return w.String(), expression
 }
 
-// Pack returns results that store the values in slice one after the other, as
-// package rt lays out slots, and the number of places that they take.
-func (s Scope) Pack(slice string, values []tape.ID) (results []Result, size Index) {
-	for _, id := range values {
-		results = append(results, Result{Value: id, Slice: slice, At: size})
-		if in := s.Tape.Instrs[id]; in.Run {
-			size = size.Plus(s.Index(in.Span.Len))
-		} else {
-			size = size.Plus(Int(1))
+// Pack returns statements that store the slots of a stage in slice, or "" if
+// they are the point's first coordinates.
+func (s Scope) Pack(slice string, stage tape.Stage) string {
+	w := newWriter(s)
+	if slots := w.schedule.Slots[stage]; !slots.Coordinates {
+		var results []Result
+		for _, id := range slots.Values {
+			results = append(results, Result{Value: id, Slice: slice, At: s.place(w.schedule.Places[id])})
 		}
+		w.results(results)
 	}
-	return results, size
+	return w.String()
 }
+
+// Slots returns how many a stage has.
+func (s Scope) Slots(stage tape.Stage) Index { return s.place(schedule.New(s.Tape).Slots[stage].Size) }
 
 // A writer writes one function.
 type writer struct {
 	Scope
 	strings.Builder
+	schedule *schedule.Schedule
 
-	slots map[tape.ID]Result // values that are read from packed slices, not computed
-	lane  Index              // which point of a panel y stands for
-	round map[tape.ID]bool   // products that must not be fused
+	panel bool             // all but the Pair stage is read from slots, not computed
+	lane  Index            // which point of a panel y stands for
+	round map[tape.ID]bool // products that must not be fused
 
 	rounded   string // the first of those products
 	explained bool   // by a comment
@@ -88,8 +93,9 @@ type sink struct {
 }
 
 func newWriter(s Scope) *writer {
+	plan := schedule.New(s.Tape)
 	return &writer{
-		Scope: s, round: unfusable(s.Tape),
+		Scope: s, schedule: plan, round: unfusable(plan),
 		levels: map[tape.ID]int{}, uses: map[tape.ID]int{}, scalars: map[tape.ID]expr{},
 		tables: map[int]string{}, taken: map[string]int{},
 	}
@@ -133,10 +139,9 @@ func (w *writer) store(r Result, at Index, value expr) {
 
 // needs returns the values that must be known to compute id.
 func (w *writer) needs(id tape.ID) []tape.ID {
-	_, packed := w.slots[id]
 	_, written := w.scalars[id]
 	switch in := w.Tape.Instrs[id]; {
-	case packed || written:
+	case w.packed(id) || written:
 		return nil
 	case in.Op == tape.Load && in.Source.Kind == tape.FromTable:
 		return w.Tape.Tables[in.Source.Index]
@@ -225,12 +230,11 @@ func (w *writer) declare(id tape.ID, e expr) expr {
 // leaf returns an expression for id if it takes no arithmetic.
 func (w *writer) leaf(id tape.ID, element Index) (e expr, ok bool) {
 	in := w.Tape.Instrs[id]
-	slot, packed := w.slots[id]
 	switch {
 	case in.Op == tape.Const:
 		return number(in.Const), true
-	case packed:
-		return w.widen(w.slot(slot, element)), true
+	case w.packed(id):
+		return w.widen(w.slot(id, element)), true
 	case in.Op == tape.Count && in.Span.Len.Known():
 		return number(float64(in.Span.Len.Const)), true
 	case in.Op == tape.Count:
@@ -272,21 +276,15 @@ func (w *writer) table(index int) string {
 }
 
 // unfusable finds the products that the compiler could fuse into an addition
-// or subtraction, on arm64 for one, where package tape does not allow it. It
+// or subtraction, on arm64 for one, where the schedule does not allow it. It
 // fuses across statements too; only a conversion stops it.
-func unfusable(t *tape.Tape) map[tape.ID]bool {
-	uses := make([]int, len(t.Instrs))
-	for _, in := range t.Instrs {
-		for _, arg := range in.Operands() {
-			uses[arg]++
-		}
-	}
+func unfusable(t *schedule.Schedule) map[tape.ID]bool {
 	round := map[tape.ID]bool{}
 	for _, in := range t.Instrs {
 		if in.Op != tape.Add && in.Op != tape.Sub && in.Op != tape.Sum {
 			continue
 		}
-		mayFuse := in.Op != tape.Sub
+		mayFuse := true
 		for _, arg := range in.Operands() {
 			product := arg
 			for t.Instrs[product].Op == tape.Neg {
@@ -294,7 +292,7 @@ func unfusable(t *tape.Tape) map[tape.ID]bool {
 			}
 			switch {
 			case t.Instrs[product].Op != tape.Mul:
-			case mayFuse && product == arg && uses[arg] == 1:
+			case mayFuse && t.Fuses[arg]:
 				mayFuse = !in.Run // of two, the compiler might not pick the same for each point of a panel
 			default:
 				round[product] = true

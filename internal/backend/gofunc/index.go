@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
@@ -38,6 +39,15 @@ func (s Scope) Index(l tape.Length) Index {
 		name = "len(" + s.Params[l.Var-1] + ")"
 	}
 	return Variable(name).Times(l.Scale).Plus(Int(l.Const))
+}
+
+// place returns a count of slots.
+func (s Scope) place(p schedule.Place) Index {
+	sum := Int(p.Const)
+	for i, scale := range p.Scales {
+		sum = sum.Plus(s.Index(tape.Length{Scale: scale, Var: i}))
+	}
+	return sum
 }
 
 // Plus returns a + b.

@@ -53,7 +53,7 @@ func (w *writer) extent(length tape.Length, runs map[tape.ID]int) string {
 	whole := length == tape.Length{Scale: 1} || length.Known() && length.Const == w.Tape.Dim
 	for _, id := range slices.Sorted(maps.Keys(runs)) {
 		in := w.Tape.Instrs[id]
-		if whole && w.slots == nil && in.Op == tape.Load && in.Source.Kind <= tape.FromY {
+		if whole && !w.panel && in.Op == tape.Load && in.Source.Kind <= tape.FromY {
 			return w.source(in.Source)
 		}
 	}

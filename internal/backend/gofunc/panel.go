@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
@@ -20,18 +21,11 @@ const PanelWidth = 6
 func (s Scope) Panel() string {
 	s.Dim, s.Params = "vars[0]", nil
 	w := newWriter(s)
-	w.slots = map[tape.ID]Result{}
-	inputs := s.Tape.Inputs()
-	for slice, values := range map[string][]tape.ID{"u": inputs.Uniform, "x": inputs.Left, "y": inputs.Right} {
-		slots, _ := s.Pack(slice, values)
-		for _, slot := range slots {
-			w.slots[slot.Value] = slot
-		}
-	}
+	w.panel = true
 	reduced := map[tape.ID]expr{}
-	for id, in := range s.Tape.Instrs {
-		if in.Stage == tape.Pair && in.Op.Reduces() && w.light(in.Args[0]) {
-			reduced[tape.ID(id)] = atom(w.reduceAcross(tape.ID(id)) + "[j]")
+	for _, id := range w.schedule.Reductions() {
+		if w.light(w.schedule.Term(id)) {
+			reduced[id] = atom(w.reduceAcross(id) + "[j]")
 		}
 	}
 	w.lane, w.scalars = Variable("j"), reduced
@@ -41,31 +35,24 @@ func (s Scope) Panel() string {
 	return w.String()
 }
 
+// packed reports whether id is read from a slot.
+func (w *writer) packed(id tape.ID) bool { return w.panel && w.Tape.Instrs[id].Stage != tape.Pair }
+
 // slot returns an expression for an element of a packed value.
-func (w *writer) slot(s Result, element Index) string {
-	at := element.Plus(s.At)
-	if s.Slice == "y" {
+func (w *writer) slot(id tape.ID, element Index) string {
+	stage, at := w.Tape.Instrs[id].Stage, element.Plus(w.place(w.schedule.Places[id]))
+	if stage == tape.Right {
 		at = at.Times(PanelWidth).Plus(w.lane)
 	}
-	return fmt.Sprintf("%s[%v]", s.Slice, at)
+	return fmt.Sprintf("%s[%v]", [...]string{tape.Uniform: "u", tape.Left: "x", tape.Right: "y"}[stage], at)
 }
 
-// light reports whether an element of run takes only a few instructions on
-// packed values, so that the latency of the sum would be what limits its loop.
-func (w *writer) light(run tape.ID) bool {
+// light reports whether a term takes only a few instructions on packed values,
+// so that the latency of the sum would be what limits its loop.
+func (w *writer) light(t schedule.Term) bool {
 	const most = 8
-	arithmetic := []tape.Op{tape.Add, tape.Sub, tape.Mul, tape.Div, tape.Div0, tape.Min, tape.Max, tape.Neg, tape.Abs, tape.Sqrt}
-	seen := map[tape.ID]bool{}
-	var heavy func(id tape.ID) bool
-	heavy = func(id tape.ID) bool {
-		in := w.Tape.Instrs[id]
-		if in.Stage != tape.Pair || seen[id] {
-			return false
-		}
-		seen[id] = true
-		return len(seen) > most || !in.Run || !slices.Contains(arithmetic, in.Op) || slices.ContainsFunc(in.Operands(), heavy)
-	}
-	return !heavy(run)
+	calls := func(id tape.ID) bool { return w.Tape.Instrs[id].Op.Cost() > tape.Div.Cost() }
+	return len(t.Body) <= most && t.Hoisted == nil && !slices.ContainsFunc(t.Body, calls)
 }
 
 // reduceAcross computes a reduction for the whole panel in one loop, and returns the name of the array.
@@ -85,9 +72,9 @@ func (w *writer) reduceAcross(id tape.ID) string {
 		// One bounds check for each slot of the panel, not one for each point.
 		rows := map[tape.ID]string{}
 		for _, run := range slices.Sorted(maps.Keys(uses)) {
-			if slot := w.slots[run]; slot.Slice == "y" {
+			if w.Tape.Instrs[run].Stage == tape.Right {
 				rows[run] = w.fresh("ys")
-				w.linef("%s := (*[%d]%s)(y[%v:])", rows[run], PanelWidth, w.Type(), counter.Plus(slot.At).Times(PanelWidth))
+				w.linef("%s := (*[%d]%s)(y[%v:])", rows[run], PanelWidth, w.Type(), counter.Plus(w.place(w.schedule.Places[run])).Times(PanelWidth))
 			}
 		}
 		for j, total := range totals {

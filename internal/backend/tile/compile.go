@@ -1,7 +1,6 @@
 package tile
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/kexpr/kexpr/internal/backend/tile/primitive"
@@ -24,40 +23,34 @@ type step struct {
 // A compiler turns the Pair stage of a tape into steps. Until allocate has run,
 // the Offset of a tile is its number, and no tile is used twice.
 type compiler struct {
-	*tape.Tape
-	layout      *layout
-	uses        []int
-	nonpositive []bool
-	steps       []step
-	tiles       int
-
-	shortcuts bool        // the jobs will have norms
-	distance  rt.Distance // what the steps take them to be of
+	layout
+	norms bool // the jobs will have them
+	steps []step
+	tiles int
 
 	scalars map[tape.ID]primitive.Operand // the values computed so far
 	runs    map[tape.ID]primitive.Operand // the same for the runs of the current loop
 }
 
-// compile returns the steps of t and, with shortcuts, the distance whose norms they read, if any.
-func compile(t *tape.Tape, l *layout, shortcuts bool) ([]step, rt.Distance) {
-	c := &compiler{Tape: t, layout: l, shortcuts: shortcuts, nonpositive: t.Nonpositive(), uses: make([]int, len(t.Instrs)), scalars: map[tape.ID]primitive.Operand{}}
-	for _, in := range t.Instrs {
-		for _, arg := range in.Operands() {
-			c.uses[arg]++
-		}
-	}
-	for _, out := range t.Outputs {
-		c.uses[out.Value]++
-	}
-	for plane, out := range t.Outputs {
+// The first uniform slots, which come before those of the schedule.
+const (
+	zero = iota
+	one
+	constants
+)
+
+// compile returns the steps for jobs with or without norms.
+func compile(l layout, norms bool) []step {
+	c := &compiler{layout: l, norms: norms, scalars: map[tape.ID]primitive.Operand{}}
+	for plane, out := range c.Outputs {
 		// A pass whose value nothing else needs writes it straight to the result.
-		in, value := t.Instrs[out.Value], c.value(out.Value)
-		if c.uses[out.Value] > 1 || in.Stage != tape.Pair || in.Op.Reduces() {
+		in, value := c.Instrs[out.Value], c.value(out.Value)
+		if c.Uses[out.Value] > 1 || in.Stage != tape.Pair || in.Op.Reduces() {
 			c.emit(primitive.Copy, value)
 		}
 		c.last().Dst, c.last().plane = primitive.Operand{Area: primitive.Out}, plane
 	}
-	return c.steps, c.distance
+	return c.steps
 }
 
 func (c *compiler) last() *step { return &c.steps[len(c.steps)-1] }
@@ -86,9 +79,26 @@ func (c *compiler) value(id tape.ID) primitive.Operand {
 	return known[id]
 }
 
+// place returns where a value from another stage starts.
+func (c *compiler) place(id tape.ID) primitive.Operand {
+	in, slot := c.Instrs[id], c.Places[id].At(c.dim, c.params)
+	area, width := primitive.Y, c.width
+	switch in.Stage {
+	case tape.Uniform:
+		area, slot = primitive.Uniform, slot+constants
+	case tape.Left:
+		area, width = primitive.X, primitive.Rows
+	}
+	at := primitive.Operand{Area: area, Offset: slot * width}
+	if in.Run {
+		at.Step = width
+	}
+	return at
+}
+
 // input returns the place of a value from another stage; for a run, of the loop's element.
 func (c *compiler) input(id tape.ID) primitive.Operand {
-	at := c.layout.places[id]
+	at := c.place(id)
 	if c.Instrs[id].Run {
 		at.Area += primitive.UniformElement - primitive.Uniform
 	}
@@ -114,24 +124,28 @@ func (c *compiler) pass(id tape.ID) primitive.Operand {
 // reduce computes a sum or a product.
 func (c *compiler) reduce(id tape.ID) primitive.Operand {
 	in := c.Instrs[id]
-	count, combine, identity := c.layout.length(in.Span.Len), tape.Add, c.layout.zero()
+	count, combine, identity := in.Span.Len.At(c.dim, c.params), tape.Add, primitive.Operand{Area: primitive.Uniform}
 	if in.Op == tape.Prod {
-		combine, identity = tape.Mul, c.layout.one()
+		combine, identity.Offset = tape.Mul, one*c.width
 	}
 	if count == 0 {
 		return identity
 	}
-	if index, args, ok := c.choose(id); ok {
-		if total, ok := c.shortcut(index, args, count); ok {
-			return total
-		}
+	if index, args, ok := c.choose(id); ok && c.norms && c.Guarded[id] {
+		return c.guarded(primitive.All[index].Name, args, count)
+	} else if ok {
 		return c.microKernel(index, args, count)
 	}
-	c.hoist(in.Args[0], map[tape.ID]bool{})
+	term := c.Term(id)
+	for _, arg := range slices.Concat(term.Hoisted, term.Inputs) {
+		if !c.Instrs[arg].Run {
+			c.value(arg)
+		}
+	}
 	c.runs = map[tape.ID]primitive.Operand{}
 	total, start := c.emit(primitive.Copy, identity), len(c.steps)
-	if term := c.Instrs[in.Args[0]]; in.Op == tape.Sum && term.Op == tape.Mul && c.uses[in.Args[0]] == 1 {
-		c.emit(named("mulAdd"), c.value(term.Args[0]), c.value(term.Args[1]), total)
+	if factors := c.Instrs[in.Args[0]].Args; c.Fuses[in.Args[0]] {
+		c.emit(named("mulAdd"), c.value(factors[0]), c.value(factors[1]), total)
 	} else {
 		c.emit(named(combine.String()), total, c.value(in.Args[0]))
 	}
@@ -140,30 +154,17 @@ func (c *compiler) reduce(id tape.ID) primitive.Operand {
 	return total
 }
 
-// hoist computes the scalars that a run reads, so that loops never nest.
-func (c *compiler) hoist(id tape.ID, seen map[tape.ID]bool) {
-	switch in := c.Instrs[id]; {
-	case !in.Run:
-		c.value(id)
-	case in.Stage == tape.Pair && !seen[id]:
-		seen[id] = true
-		for _, arg := range in.Operands() {
-			c.hoist(arg, seen)
-		}
-	}
-}
-
 func (c *compiler) microKernel(index int, ids []tape.ID, count int) (total primitive.Operand) {
-	chunks := (count + c.layout.chunk - 1) / c.layout.chunk
+	chunks := (count + c.chunk - 1) / c.chunk
 	for i := range chunks {
 		lo, hi := i*count/chunks, (i+1)*count/chunks
 		args := make([]primitive.Operand, len(ids))
 		for j, id := range ids {
-			args[j] = c.layout.places[id]
+			args[j] = c.place(id)
 			args[j].Offset += lo * args[j].Step
 		}
 		sum := c.emit(index, args...)
-		c.last().Count, c.last().ahead = hi-lo, (hi-lo)*c.layout.width/rt.AheadRatio
+		c.last().Count, c.last().ahead = hi-lo, (hi-lo)*c.width/rt.AheadRatio
 		if i > 0 {
 			sum = c.emit(named("add"), total, sum)
 		}
@@ -172,21 +173,12 @@ func (c *compiler) microKernel(index int, ids []tape.ID, count int) (total primi
 	return total
 }
 
-// shortcut computes a distance between all the slots in its cheaper form.
-func (c *compiler) shortcut(index int, ids []tape.ID, count int) (total primitive.Operand, ok bool) {
-	// A guard does not sum in chunks, so float32 sets it a limit.
-	const longest = 1 << 14
-	name := primitive.All[index].Name
-	cheaper, guard := named(name+"Shortcut"), named(name+"Guard")
-	if !c.shortcuts || guard < 0 || count < rt.ShortcutSlots || count > longest || count != c.layout.left.slots || count != c.layout.right.slots {
-		return total, false
-	}
-	if c.distance = cmp.Or(c.distance, primitive.All[guard].Shortcut); c.distance != primitive.All[guard].Shortcut {
-		return total, false
-	}
-	total = c.emit(guard, c.layout.places[ids[primitive.ArgX]], c.layout.places[ids[primitive.ArgY]], c.microKernel(cheaper, ids, count))
+// guarded computes the distance of that name in its cheaper form.
+func (c *compiler) guarded(name string, ids []tape.ID, count int) primitive.Operand {
+	sums := c.microKernel(named(name+"Shortcut"), ids, count)
+	total := c.emit(named(name+"Guard"), c.place(ids[primitive.ArgX]), c.place(ids[primitive.ArgY]), sums)
 	c.last().Count = count
-	return total, true
+	return total
 }
 
 // emit adds a step that writes a new tile.

@@ -73,7 +73,7 @@ func (c *compiler) matches(f *primitive.Formula, id tape.ID, m match, reduces bo
 func (c *compiler) fits(f *primitive.Formula, id tape.ID, reduces bool) bool {
 	switch in := c.Instrs[id]; {
 	case f.Op != tape.Load:
-		return f.Op == in.Op && in.Stage == tape.Pair && (!f.Decays || c.nonpositive[in.Args[0]])
+		return f.Op == in.Op && in.Stage == tape.Pair && (!f.Decays || c.Decays(id))
 	case f.Uniform:
 		return in.Stage == tape.Uniform
 	case reduces:
@@ -102,7 +102,7 @@ func (c *compiler) private(m match, root tape.ID) bool {
 		}
 	}
 	return !slices.ContainsFunc(inner, func(id tape.ID) bool {
-		return id != root && (inside[id] != c.uses[id] || c.Instrs[id].Run != c.Instrs[root].Run)
+		return id != root && (inside[id] != c.Uses[id] || c.Instrs[id].Run != c.Instrs[root].Run)
 	})
 }
 

@@ -13,7 +13,7 @@ func (p *Program[T]) run(job *rt.Job[T]) bool {
 	if job.XNorms != nil {
 		s = &p.withNorms
 	}
-	width, slots, panels := p.layout.width, p.layout.right.slots, s.panels
+	width, slots, panels := p.width, p.ySlots, s.panels
 	if job.Rows < primitive.FewRows {
 		panels *= primitive.Rows / job.Rows
 	}
@@ -73,7 +73,7 @@ func (p *Program[T]) tile(steps []step, f *primitive.Frame[T], out []T, plane in
 
 // seek moves the runs that a loop reads to an element.
 func (p *Program[T]) seek(f *primitive.Frame[T], element int) {
-	f.Areas[primitive.UniformElement].Start = element * p.layout.width
+	f.Areas[primitive.UniformElement].Start = element * p.width
 	f.Areas[primitive.XElement].Start = element * primitive.Rows
-	f.Areas[primitive.YElement].Start = element*p.layout.width + f.Areas[primitive.Y].Start
+	f.Areas[primitive.YElement].Start = element*p.width + f.Areas[primitive.Y].Start
 }

@@ -10,10 +10,10 @@ package tile
 //go:generate go run ./generate
 
 import (
-	"slices"
 	"sync"
 	"unsafe"
 
+	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/backend/tile/primitive"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
@@ -22,18 +22,27 @@ import (
 // A Program is a tape compiled for one path, one number of columns and one
 // length of each parameter. It is immutable.
 type Program[T rt.Float] struct {
-	tape       *tape.Tape
-	layout     *layout
+	layout
 	primitives primitive.Set[T]
 	symmetric  bool
 	distance   rt.Distance
 
-	direct, withNorms schedule // the second is for jobs that have norms
+	direct, withNorms sequence // the second is for jobs that have norms
 	frames            sync.Pool
 }
 
-// A schedule is steps, and the scratch memory that they work in.
-type schedule struct {
+// A layout is a schedule at known lengths.
+type layout struct {
+	*schedule.Schedule
+	dim    int
+	params [][]float64 // only their lengths count
+	width  int         // of a panel of y
+	chunk  int         // the most elements that a micro-kernel sums at a time
+	ySlots int
+}
+
+// A sequence is steps, and the scratch memory that they work in.
+type sequence struct {
 	steps   []step
 	panels  int // in a tile of full height
 	scratch int
@@ -46,6 +55,9 @@ const (
 	leastPanels = 4
 )
 
+// longestGuard is the limit that float32 sets a guard, which does not sum in chunks.
+const longestGuard = 1 << 14
+
 // Compile returns the program for parameters that are as long as params. Every
 // output of t must be a scalar, and each has a matrix of the result.
 func Compile[T rt.Float](t *tape.Tape, dim int, params [][]float64, path rt.Path) (*Program[T], error) {
@@ -53,20 +65,22 @@ func Compile[T rt.Float](t *tape.Tape, dim int, params [][]float64, path rt.Path
 		return nil, err
 	}
 	size := int(unsafe.Sizeof(T(0)))
-	l := newLayout(t, dim, params, primitive.Width(path, size), size)
-	p := &Program[T]{tape: t, layout: l, primitives: primitives[T](path), symmetric: t.RoundsSymmetrically()}
-	p.frames.New = func() any { return new(primitive.Frame[T]) }
-	steps, distance := compile(t, l, path != rt.Portable)
-	if p.distance = distance; distance != rt.NoDistance {
-		p.withNorms = newSchedule(steps, l.width, size)
-		steps, _ = compile(t, l, false)
+	l := layout{Schedule: schedule.New(t), dim: dim, params: params, width: primitive.Width(path, size), chunk: 1024}
+	l.ySlots = l.Slots[tape.Right].Size.At(dim, params)
+	if size == 4 {
+		l.chunk = 256 // in chunks, a long sum's rounding error grows slowly, and float32 has less to spare
 	}
-	p.direct = newSchedule(steps, l.width, size)
+	p := &Program[T]{layout: l, primitives: primitives[T](path), symmetric: t.RoundsSymmetrically()}
+	p.frames.New = func() any { return new(primitive.Frame[T]) }
+	p.direct = newSequence(compile(l, false), l.width, size)
+	if l.Distance != rt.NoDistance && path != rt.Portable && l.ySlots <= longestGuard {
+		p.distance, p.withNorms = l.Distance, newSequence(compile(l, true), l.width, size)
+	}
 	return p, nil
 }
 
-// newSchedule gives the tiles of steps their size and their places.
-func newSchedule(steps []step, width, size int) schedule {
+// newSequence gives the tiles of steps their size and their places.
+func newSequence(steps []step, width, size int) sequence {
 	tiles := allocate(steps)
 	panels := max(leastPanels, tileBytes/(max(tiles, 1)*primitive.Rows*width*size))
 	tileLen := primitive.Rows * panels * width
@@ -75,57 +89,21 @@ func newSchedule(steps []step, width, size int) schedule {
 			o.Offset *= tileLen
 		}
 	}
-	return schedule{steps, panels, tiles * tileLen}
+	return sequence{steps, panels, tiles * tileLen}
 }
 
 // Bind returns the kernel for these values of the parameters.
 func (p *Program[T]) Bind(params [][]float64) (*rt.Kernel[T], error) {
-	l := p.layout
-	m, err := p.tape.NewMachine(l.dim, params)
+	k, err := schedule.Bind[T](p.Schedule, p.dim, params, primitive.Rows, p.width)
 	if err != nil {
 		return nil, err
 	}
-	values := slices.Clone(constants)
-	for _, id := range l.uniform {
-		values = append(values, m.Value(id)...)
+	values := append([]T{zero: 0, one: 1}, k.Uniform...)
+	k.Uniform = make([]T, len(values)*p.width)
+	for i := range k.Uniform {
+		k.Uniform[i] = values[i/p.width]
 	}
-	uniform := make([]T, len(values)*l.width)
-	for i := range uniform {
-		uniform[i] = T(values[i/l.width])
-	}
-	return &rt.Kernel[T]{
-		Left:      rt.Side[T]{Width: primitive.Rows, Slots: l.left.slots, Fill: filler[T](m, l.left, (*tape.Machine).Left)},
-		Right:     rt.Side[T]{Width: l.width, Slots: l.right.slots, Fill: filler[T](m, l.right, (*tape.Machine).Right)},
-		Tile:      p.run,
-		Dot:       p.primitives.Dot,
-		Uniform:   uniform,
-		Scratch:   max(p.direct.scratch, p.withNorms.scratch),
-		Cost:      p.tape.Cost(),
-		Symmetric: p.symmetric,
-		Distance:  p.distance,
-	}, nil
-}
-
-// filler returns the function that computes a side's slots, on copies of m.
-func filler[T rt.Float](m *tape.Machine, s side, stage func(*tape.Machine, []float64)) func(slots, points rt.Matrix[T]) {
-	if s.values == nil {
-		return nil
-	}
-	type worker struct {
-		*tape.Machine
-		point []float64
-	}
-	idle := &sync.Pool{New: func() any { return &worker{Machine: m.Clone()} }}
-	return func(slots, points rt.Matrix[T]) {
-		w := idle.Get().(*worker)
-		defer idle.Put(w)
-		for i := range points.Rows {
-			w.point = w.point[:0]
-			for _, v := range points.Row(i) {
-				w.point = append(w.point, float64(v))
-			}
-			stage(w.Machine, w.point)
-			gather(slots.Row(i), w.Machine, s.values)
-		}
-	}
+	k.Tile, k.Dot, k.Scratch = p.run, p.primitives.Dot, max(p.direct.scratch, p.withNorms.scratch)
+	k.Symmetric, k.Distance = p.symmetric, p.distance
+	return k, nil
 }

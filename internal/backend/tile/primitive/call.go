@@ -11,7 +11,7 @@ func Width(path rt.Path, size int) int {
 	if path == rt.Portable {
 		return 8
 	}
-	return 4 * [...]int{rt.AVX2: 32, rt.AVX512: 64}[path] / size
+	return 4 * path.VectorBytes() / size
 }
 
 // A Func is a primitive. For each row and panel of the frame's tile it reads

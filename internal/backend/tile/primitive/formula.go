@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
@@ -77,9 +78,9 @@ func reductions() []Primitive {
 		sum("chi2", apply(tape.Div0, square(gap), add(x, y))),
 
 		{"sqdistShortcut", apply(tape.Sum, mul(x, y)), rt.Squared, 0},
-		{"sqdistGuard", apply(tape.Sum, square(gap)), rt.Squared, -2},
+		{"sqdistGuard", apply(tape.Sum, square(gap)), rt.Squared, schedule.Factors[rt.Squared]},
 		{"l1distShortcut", apply(tape.Sum, apply(tape.Max, y, x)), rt.Manhattan, 0},
-		{"l1distGuard", apply(tape.Sum, apply(tape.Abs, gap)), rt.Manhattan, 2},
+		{"l1distGuard", apply(tape.Sum, apply(tape.Abs, gap)), rt.Manhattan, schedule.Factors[rt.Manhattan]},
 	}
 }
 

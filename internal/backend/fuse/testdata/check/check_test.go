@@ -11,9 +11,9 @@ import (
 
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/backend/fuse"
+	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
-	"github.com/kexpr/kexpr/internal/tape"
 )
 
 var checks []func(*testing.T)
@@ -61,25 +61,11 @@ func kernel[T rt.Float](t testing.TB, source string, dim, columns int, tile fuse
 	if err != nil {
 		t.Fatal(err)
 	}
-	gather := func(m *tape.Machine, ids []tape.ID) (slots []T) {
-		for _, id := range ids {
-			slots = append(slots, convert[T](m.Value(id))...)
-		}
-		return slots
+	bound, err := schedule.Bind[T](schedule.New(tp), columns, params, tile.Rows, tile.Cols)
+	if err != nil {
+		t.Fatal(err)
 	}
-	side := func(width int, stage func(*tape.Machine, []float64), ids []tape.ID) rt.Side[T] {
-		stage(machine, make([]float64, columns))
-		return rt.Side[T]{Width: width, Slots: len(gather(machine, ids)), Fill: func(slots, points rt.Matrix[T]) {
-			m := machine.Clone()
-			for i := range points.Rows {
-				stage(m, convert[float64](points.Row(i)))
-				copy(slots.Row(i), gather(m, ids))
-			}
-		}}
-	}
-	inputs := tp.Inputs()
-	k.Uniform = gather(machine, inputs.Uniform)
-	k.Left, k.Right = side(tile.Rows, (*tape.Machine).Left, inputs.Left), side(tile.Cols, (*tape.Machine).Right, inputs.Right)
+	k.Left, k.Right, k.Uniform = bound.Left, bound.Right, bound.Uniform
 	return k, func(x, y []T) float64 {
 		machine.Left(convert[float64](x))
 		machine.Right(convert[float64](y))
