@@ -30,7 +30,7 @@ var kernels = []struct {
 	{"(dot(x, y)/7 + 1)^3 + laplacian(x, y) + cosine(x, y)", 7, true},
 	{"gaussian(x, y, 9)*periodic(x, y, 1, 1.3) + rq(x, y, 1.2, 0.78)", 1, true},
 	{"periodic(x, y, p) + chi2(abs(x), abs(y)) + intersection(x, y)", 0, true},
-	{"prod(1 + x*y/4) + sum(tanh(x*y - sqdist(x, y)/9))", 0, true},
+	{"prod(1 + tanh(x*y)/4) + sum(tanh(x*y - sqdist(x, y)/9))", 0, true},
 	{"prod(1 + x*y/4) + sum(abs(x - y)*dot(x, y))", 2, true},
 	{"param w vector; dot(x[1:], y[1:]*2) + x[0]*exp(y[2]) + sum(exp(-w*sqdist(x[:2], y[1:3])))", 0, false},
 	{"abs(x[0] - y[1])^0.3 + (2 + sin(x[1]*y[0]))^y[1]", 2, false},

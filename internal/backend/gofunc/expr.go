@@ -27,23 +27,8 @@ const (
 	asOperand
 )
 
-var operators = map[tape.Op]struct {
-	symbol string
-	binds  binding
-}{
-	tape.Add: {"+", asSum}, tape.Sub: {"-", asSum}, tape.Mul: {"*", asProduct}, tape.Div: {"/", asProduct},
-}
-
-var functions = map[tape.Op]string{
-	tape.Min: "min", tape.Max: "max",
-
-	tape.Abs: "math.Abs", tape.Sqrt: "math.Sqrt", tape.Expm1: "math.Expm1", tape.Log1p: "math.Log1p",
-	tape.Tanh: "math.Tanh", tape.Atan: "math.Atan",
-
-	tape.Div0: "rt.Div0", tape.IfLess: "rt.IfLess", tape.Pow: "rt.Pow", tape.Exp: "rt.Exp", tape.Log: "rt.Log",
-	tape.SinPi: "rt.SinPi", tape.CosPi: "rt.CosPi", tape.Sinh: "rt.Sinh", tape.Cosh: "rt.Cosh",
-	tape.Sin: "rt.Sin", tape.Cos: "rt.Cos", tape.Asin: "rt.Asin", tape.Acos: "rt.Acos",
-}
+// operators are those of Go that take two operands.
+var operators = map[string]binding{"+": asSum, "-": asSum, "*": asProduct, "/": asProduct}
 
 func atom(text string) expr { return expr{text: text, binds: asOperand} }
 
@@ -59,13 +44,13 @@ func apply(op tape.Op, args []expr) expr {
 	if op == tape.Add && args[1].value < 0 {
 		op, args[1] = tape.Sub, number(-args[1].value)
 	}
-	if operator, ok := operators[op]; ok {
+	if binds, ok := operators[op.Go()]; ok && len(args) == 2 {
 		// Rounding makes a + (b + c) another number than a + b + c.
-		left, right := args[0].within(operator.binds), args[1].within(operator.binds+1)
-		return expr{text: left + " " + operator.symbol + " " + right, binds: operator.binds}
+		left, right := args[0].within(binds), args[1].within(binds+1)
+		return expr{text: left + " " + op.Go() + " " + right, binds: binds}
 	}
 	if op != tape.Neg {
-		return call(functions[op], args...)
+		return call(op.Go(), args...)
 	}
 	if strings.HasPrefix(args[0].text, "-") {
 		return call("-", args[0])

@@ -22,7 +22,7 @@ func (w *writer) fresh(stem string) string {
 var nouns = map[tape.Op]string{
 	tape.Const: "c", tape.Count: "n", tape.Load: "v",
 	tape.Add: "total", tape.Sub: "d", tape.Mul: "product", tape.Div: "ratio", tape.Div0: "ratio",
-	tape.Min: "least", tape.Max: "most", tape.Pow: "power", tape.IfLess: "choice", tape.Sqrt: "root",
+	tape.Min: "least", tape.Max: "most", tape.Pow: "power", tape.Sqrt: "root",
 }
 
 // name says what a value is, in the language's words where it has one: sqdist, normX, invSigma.
@@ -43,6 +43,8 @@ func (w *writer) name(id tape.ID) string {
 		return "scale"
 	case in.Op == tape.Mul && (first.Stage == tape.Uniform || second.Stage == tape.Uniform):
 		return "scaled" + side
+	case in.Op.Chooses():
+		return "choice" + side
 	case nouns[in.Op] != "":
 		return nouns[in.Op] + side
 	}

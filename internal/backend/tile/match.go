@@ -51,7 +51,7 @@ func (c *compiler) matches(f *primitive.Formula, id tape.ID, m match, reduces bo
 	m = maps.Clone(m)
 	m[f] = id
 	orders := [][]tape.ID{in.Operands()}
-	if commutes := f.Op == tape.Add || f.Op == tape.Mul || reduces && (f.Op == tape.Sub || f.Op == tape.Min); commutes && in.Args[0] != in.Args[1] {
+	if (f.Op.Commutes() || reduces && f.Op == tape.Sub) && in.Args[0] != in.Args[1] {
 		orders = append(orders, []tape.ID{in.Args[1], in.Args[0]})
 	}
 	var all []match

@@ -108,9 +108,9 @@ func fusedPasses() []Primitive {
 // 1 where the two points' own values b and c agree.
 func unit() *Formula {
 	zero, one, almostOne, minusOne := uniform(3), uniform(4), uniform(5), uniform(6)
-	top := apply(tape.IfLess, zero, apply(tape.Abs, apply(tape.Sub, b, c)), one, almostOne)
-	capped := apply(tape.IfLess, top, a, one, a)
-	return apply(tape.IfLess, capped, minusOne, minusOne, capped)
+	top := apply(tape.Select, zero, apply(tape.Abs, apply(tape.Sub, b, c)), one, almostOne)
+	capped := apply(tape.Select, top, a, one, a)
+	return apply(tape.Select, capped, minusOne, minusOne, capped)
 }
 
 // plainPasses has a pass for each operation by element.
