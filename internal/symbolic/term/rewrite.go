@@ -91,8 +91,20 @@ func Replace(n *ast.Node, table map[ast.Key]*ast.Node) *ast.Node {
 	return Substitute(n, func(part *ast.Node) *ast.Node { return table[part.Key()] })
 }
 
-// Swapped returns n(y, x). Unlike At, it leaves each normalize in place.
-func Swapped(n *ast.Node) *ast.Node { return Replace(n, map[ast.Key]*ast.Node{X.Key(): Y, Y.Key(): X}) }
+// Swapped returns n(y, x). Unlike At, it leaves each normalize and dim as it is.
+func Swapped(n *ast.Node) *ast.Node {
+	return Substitute(n, func(part *ast.Node) *ast.Node {
+		switch {
+		case !part.Uses(ast.UsesX | ast.UsesY):
+			return part
+		case part.Op() == ast.OpX:
+			return Y
+		case part.Op() == ast.OpY:
+			return X
+		}
+		return nil
+	})
+}
 
 // At returns n with x and y put in place of the two points. Each normalize is
 // written out, since it would swap the new points and not the old ones.
