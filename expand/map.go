@@ -11,6 +11,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/dense"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
 )
 
@@ -109,10 +110,13 @@ type PointError struct {
 	Reason string
 }
 
-func (e *PointError) Error() string { return (*featuremap.PointError)(e).Error() }
+func (e *PointError) Error() string { return e.Unwrap().Error() }
+
+// Unwrap returns the same error in the form that the module's other packages share.
+func (e *PointError) Unwrap() error { return (*fault.PointError)(e) }
 
 func public(err error) error {
-	if bad, ok := errors.AsType[*featuremap.PointError](err); ok {
+	if bad, ok := errors.AsType[*fault.PointError](err); ok {
 		return (*PointError)(bad)
 	}
 	return err

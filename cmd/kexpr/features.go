@@ -85,7 +85,7 @@ func (f *mapFlags) noteError(s *session, p *ast.Program, m *expand.Map, x *mat.D
 		return nil
 	}
 	loss, err := featuremap.LossOn(s.ctx, p, dense.View(x), m.Degree(), f.Renormalize, threads)
-	if bad, ok := errors.AsType[*featuremap.PointError](err); ok {
+	if bad, ok := errors.AsType[*fault.PointError](err); ok {
 		return (*expand.PointError)(bad)
 	}
 	if m.Exact() {

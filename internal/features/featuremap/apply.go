@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/monomial"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
 )
@@ -59,8 +60,8 @@ func (m *seriesMap) transform(ctx context.Context, dst, x matrix, threads int) e
 	return recurrence.InChunks(ctx, x.Rows, recurrence.ChunkRows(m.count), threads, func(lo, hi int) error {
 		w := m.worker()
 		for i := lo; i < hi; i++ {
-			if fault := w.row(dst.Row(i), x.Row(i)); fault != "" {
-				return &PointError{i, fault}
+			if reason := w.row(dst.Row(i), x.Row(i)); reason != "" {
+				return &fault.PointError{Row: i, Reason: reason}
 			}
 		}
 		return nil
@@ -77,7 +78,7 @@ type worker struct {
 func (m *seriesMap) worker() *worker { return &worker{m, m.point.clone(), make([]float64, m.work)} }
 
 // row writes the features of x to dst, and returns what is wrong with the point, if anything is.
-func (w *worker) row(dst, x []float64) (fault string) {
+func (w *worker) row(dst, x []float64) (reason string) {
 	values := w.point.at(x)
 	peak, converges := w.fill(dst, values, 0)
 	if !converges {
@@ -118,7 +119,7 @@ func (w *worker) fill(dst, values []float64, shift float64) (peak float64, conve
 }
 
 // renormalize scales the features to the length sqrt(diagonal).
-func renormalize(features []float64, diagonal float64) (fault string) {
+func renormalize(features []float64, diagonal float64) (reason string) {
 	length := floats.Norm(features, 2)
 	switch {
 	case !(diagonal >= 0 && diagonal <= math.MaxFloat64):

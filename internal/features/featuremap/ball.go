@@ -71,17 +71,12 @@ func (e *Expansion) inVariables(part factorize.Part, f *ast.Node) *ast.Node {
 			return term.Mul(ratio, powerseries.Variable(g))
 		}
 	}
-	places := map[ast.Key]int{}
+	places := map[ast.Key]*ast.Node{}
 	for i, c := range part.Coordinates {
-		places[e.WrittenOut(c.Warp).Key()] = i
+		places[e.WrittenOut(c.Warp).Key()] = powerseries.Variable(i)
 	}
-	inWarps := term.Transform(e.WrittenOut(f), func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
-		if i, ok := places[n.Key()]; ok {
-			return powerseries.Variable(i)
-		}
-		return n.Map(recur)
-	})
-	if inWarps.Uses(ast.UsesX) {
+	inLifts := term.Substitute(e.WrittenOut(f), func(n *ast.Node) *ast.Node { return places[n.Key()] })
+	if inLifts.Uses(ast.UsesX) {
 		return f
 	}
 	// The guess is f where the first coordinate of each group carries all its weight.
@@ -94,8 +89,8 @@ func (e *Expansion) inVariables(part factorize.Part, f *ast.Node) *ast.Node {
 		columns[i] = factorize.Column(i)
 		free.Coordinates[i].Warp = columns[i]
 	}
-	guess := term.Rewrite(powerseries.Substitute(inWarps, carried), term.Folded)
-	if algebra.Equal(anywhere(e.Program), powerseries.Substitute(inWarps, columns), powerseries.Substitute(guess, diagonals(free))) {
+	guess := term.Rewrite(powerseries.Substitute(inLifts, carried), term.Folded)
+	if algebra.Equal(anywhere(e.Program), powerseries.Substitute(inLifts, columns), powerseries.Substitute(guess, diagonals(free))) {
 		return guess
 	}
 	return f

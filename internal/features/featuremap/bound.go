@@ -156,6 +156,8 @@ func (b *Bounds) lowestDegree() int {
 // An overLimit says that the tolerance needs too high a degree, or too many features.
 type overLimit struct{ error }
 
+func (e overLimit) Unwrap() error { return e.error }
+
 // hopeless says why no degree above this one, which falls short, is worth trying.
 func (b *Bounds) hopeless(degree, limit int) error {
 	count := new(big.Int)
@@ -167,7 +169,7 @@ func (b *Bounds) hopeless(degree, limit int) error {
 			return math.Inf(-1)
 		}
 		if degree == 0 && part.largest(diverges) > 0 {
-			return fmt.Errorf("the points may lie outside the series' radius of convergence; scale them down, or %s", otherMethods)
+			return fmt.Errorf("the points may lie outside the series' radius of convergence; scale them down, or %w", errOtherMethods)
 		}
 		cut, err := b.expansion.cutPart(part.Part, degree, Numeric)
 		if err != nil {
@@ -176,8 +178,8 @@ func (b *Bounds) hopeless(degree, limit int) error {
 		count.Add(count, cut.Groups().Count(cut.Blocks))
 	}
 	if degree == MaxDegree || count.Cmp(big.NewInt(int64(limit))) > 0 {
-		return overLimit{fmt.Errorf("degree %d falls short with %s features, and the limits are degree %d and %d features; centre and scale the data, or %s",
-			degree, countText(count), MaxDegree, limit, otherMethods)}
+		return overLimit{fmt.Errorf("degree %d falls short with %s features, and the limits are degree %d and %d features; centre and scale the data, or %w",
+			degree, countText(count), MaxDegree, limit, errOtherMethods)}
 	}
 	return nil
 }

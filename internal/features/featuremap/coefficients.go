@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/factorize"
 	"github.com/kexpr/kexpr/internal/features/monomial"
 	"github.com/kexpr/kexpr/internal/features/powerseries"
@@ -66,7 +67,7 @@ func (e *Expansion) cutPart(whole factorize.Part, degree int, arithmetic Arithme
 func checkNumber(coefficient wide, degree int) error {
 	switch {
 	case !coefficient.Finite():
-		return fmt.Errorf("the kernel has no power series, since it is undefined where the inner product is 0; %s", otherMethods)
+		return fmt.Errorf("the kernel has no power series, since it is undefined where the inner product is 0; %w", errOtherMethods)
 	case coefficient.Frac < 0:
 		return negative(fmt.Sprintf("%.6g", coefficient.Float()), degree)
 	}
@@ -82,13 +83,13 @@ func (e *Expansion) checkFormula(coefficient *ast.Node, degree int) error {
 	case algebra.SignOf(e.Program, term.Neg(coefficient)).Nonnegative():
 		return negative(coefficient.String(), degree)
 	}
-	return fmt.Errorf("the series' coefficient of degree %d, %v, may be negative, and a feature needs its square root; "+
-		"bind the parameters with -p, or declare their signs", degree, coefficient)
+	return fault.Errorf("the series' coefficient of degree %d, %v, may be negative, and a feature needs its square root; "+
+		"bind the parameters with %v, or declare their signs", degree, coefficient, fault.Param)
 }
 
 func negative(coefficient string, degree int) error {
-	return fmt.Errorf("the series has a negative coefficient, %s, at degree %d, and a feature needs its square root; "+
-		"kexpr check shows whether the kernel is valid at all, and if it is, --method nystrom approximates it", coefficient, degree)
+	return fault.Errorf("the series has a negative coefficient, %s, at degree %d, and a feature needs its square root; "+
+		"kexpr check shows whether the kernel is valid at all, and if it is, %v approximates it", coefficient, degree, fault.Nystrom)
 }
 
 // endsBy reports whether the series is proved to have no terms above the degree.

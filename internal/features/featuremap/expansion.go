@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/factorize"
 	"github.com/kexpr/kexpr/internal/features/monomial"
 	"github.com/kexpr/kexpr/internal/features/powerseries"
@@ -26,7 +27,7 @@ const (
 	MaxDim      = 100_000
 )
 
-const otherMethods = "approximate it with features --method fourier (for a function of x - y) or --method nystrom (for any valid kernel)"
+var errOtherMethods = fault.Errorf("approximate it with %v (for a function of x - y) or %v (for any valid kernel)", fault.Fourier, fault.Nystrom)
 
 type wide = recurrence.Wide
 
@@ -80,14 +81,14 @@ func prepare(p *ast.Program, dim int) (v factorize.Vectors, kernel *ast.Node, er
 
 func (e *Expansion) reading(reading factorize.Reading) (*Expansion, error) {
 	parts, err := factorize.Parts(e.Program, e.kernel, e.Dim, reading)
-	if fault, ok := errors.AsType[*factorize.Error](err); ok {
-		return nil, e.noSeries(fault.Node, fault.Reason)
+	if refusal, ok := errors.AsType[*factorize.Error](err); ok {
+		return nil, e.noSeries(refusal.Node, refusal.Reason)
 	}
 	return &Expansion{e.Vectors, e.kernel, parts}, err
 }
 
 func (e *Expansion) noSeries(at *ast.Node, reason string) error {
-	return term.Errorf(e.Program, at, "the kernel has no power series, since %s; %s", reason, otherMethods)
+	return fault.Quoting(term.Errorf(e.Program, at, "the kernel has no power series, since %s; %v", reason, errOtherMethods), errOtherMethods)
 }
 
 // A Cut is an expansion cut off after one degree.
@@ -133,7 +134,7 @@ func (e *Expansion) Cut(degree int, arithmetic Arithmetic) (*Cut, error) {
 		return nil, fmt.Errorf("the degree must be from 0 to the limit of %d, not %d", MaxDegree, degree)
 	}
 	cut, err := e.cut(degree, arithmetic)
-	if err == nil && !cut.Exact || !e.hasMonomialWarps() {
+	if err == nil && !cut.Exact || !e.hasMonomialLifts() {
 		return cut, err
 	}
 	// Products of columns may merge with one another, as in dot(x,y)^2 - dot(x^2,y^2).
@@ -152,7 +153,7 @@ func (e *Expansion) Cut(degree int, arithmetic Arithmetic) (*Cut, error) {
 	return cut, err
 }
 
-func (e *Expansion) hasMonomialWarps() bool {
+func (e *Expansion) hasMonomialLifts() bool {
 	return slices.ContainsFunc(e.parts, func(p factorize.Part) bool {
 		return slices.ContainsFunc(p.Coordinates, func(c factorize.Coordinate) bool { return factorize.IsMonomial(c.Warp) })
 	})
@@ -206,9 +207,9 @@ func (e *Expansion) explain(err error, part factorize.Part, degree int) error {
 		return tooMany("up to "+countText(count), degree)
 	}
 	if part.Core.Uses(ast.UsesParam) {
-		return fmt.Errorf("the symbolic coefficients up to degree %d are over the limit on arithmetic; lower the degree, or bind the parameters with -p", degree)
+		return fault.Errorf("the symbolic coefficients up to degree %d are over the limit on arithmetic; lower the degree, or bind the parameters with %v", degree, fault.Param)
 	}
-	return fmt.Errorf("working out up to %v features of degree %d is over the limit on arithmetic; lower the degree, or %s", count, degree, otherMethods)
+	return fmt.Errorf("working out up to %v features of degree %d is over the limit on arithmetic; lower the degree, or %w", count, degree, errOtherMethods)
 }
 
 // mostMonomials returns how many monomials there are up to the degree.
@@ -217,8 +218,8 @@ func mostMonomials(variables, degree int) *big.Int {
 }
 
 func tooMany(count string, degree int) error {
-	return fmt.Errorf("degree %d gives %s features, over the limit of %d; lower the degree, use fewer columns, or %s",
-		degree, count, MaxFeatures, otherMethods)
+	return fmt.Errorf("degree %d gives %s features, over the limit of %d; lower the degree, use fewer columns, or %w",
+		degree, count, MaxFeatures, errOtherMethods)
 }
 
 func countText(count *big.Int) string {
@@ -243,7 +244,7 @@ func WithDefaults(p *ast.Program) (*ast.Program, error) {
 func Unbound(p *ast.Program) error {
 	for _, param := range p.Params() {
 		if param.Value == nil {
-			return fmt.Errorf("parameter %s has no value; bind it, as with -p %[1]s=1, or declare a default", param.Name)
+			return fault.Errorf("parameter %s has no value; bind it, as with %v, or declare a default", param.Name, fault.Param.Is(param.Name+"=1"))
 		}
 	}
 	return nil

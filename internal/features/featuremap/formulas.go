@@ -15,11 +15,11 @@ import (
 // Formulas calls yield with each feature's multi-index and formula, in order.
 func (c *Cut) Formulas(yield func(index []int, formula *ast.Node) bool) {
 	for _, part := range c.Parts {
-		warps, scales := make([]*ast.Node, len(part.Coordinates)), make([]*ast.Node, len(part.Coordinates))
+		lifts, scales := make([]*ast.Node, len(part.Coordinates)), make([]*ast.Node, len(part.Coordinates))
 		for i, coordinate := range part.Coordinates {
-			warps[i], scales[i] = coordinate.Warp, coordinate.Weight
+			lifts[i], scales[i] = coordinate.Warp, coordinate.Weight
 		}
-		columns, coefficients := factorize.Columns(warps), c.coefficients(part)
+		columns, coefficients := factorize.Columns(lifts), c.coefficients(part)
 		roots := map[ast.Key]fraction{}
 		for _, f := range part.Groups().List(part.Blocks) {
 			square := term.Mul(term.Mul(coefficients[f.Block], multinomial(part.Blocks[f.Block], f.Monomial)), product(f.Monomial, scales))
@@ -28,7 +28,7 @@ func (c *Cut) Formulas(yield func(index []int, formula *ast.Node) bool) {
 				root = c.root(square)
 				roots[square.Key()] = root
 			}
-			if !yield(c.index(f.Monomial, columns, len(warps)), root.times(part.Factor, f.Monomial, warps)) {
+			if !yield(c.index(f.Monomial, columns, len(lifts)), root.times(part.Factor, f.Monomial, lifts)) {
 				return
 			}
 		}
@@ -66,14 +66,14 @@ func multinomial(block, m monomial.Monomial) *ast.Node {
 // A fraction is a constant, with what goes before a product and what goes under it.
 type fraction struct{ top, bottom *ast.Node }
 
-func (f fraction) times(factor *ast.Node, m monomial.Monomial, warps []*ast.Node) *ast.Node {
+func (f fraction) times(factor *ast.Node, m monomial.Monomial, lifts []*ast.Node) *ast.Node {
 	n := f.top
 	reciprocal := (factor.Op() == ast.OpDiv || factor.Op() == ast.OpDiv0) && term.Is(factor.Arg(0), 1)
 	if !reciprocal {
 		n = chained(n, factor)
 	}
 	for _, p := range m {
-		n = term.Mul(n, term.Pow(warps[p.Of], term.Int(int(p.To))))
+		n = term.Mul(n, term.Pow(lifts[p.Of], term.Int(int(p.To))))
 	}
 	if reciprocal {
 		n = factorize.Times(n, factor)

@@ -2,7 +2,6 @@ package featuremap
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -11,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/spectral"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
@@ -50,18 +50,19 @@ func NewFourier(ctx context.Context, p *ast.Program, dim, count int, seed uint64
 	return f, nil
 }
 
+var errTryNystrom = fault.Errorf("%v takes any valid kernel", fault.Nystrom)
+
 func spectrumOf(ctx context.Context, p *ast.Program, dim int) (spectral.Spectrum, error) {
 	v, k, err := prepare(p, dim)
 	if err != nil {
 		return spectral.Spectrum{}, err
 	}
 	if !isStationary(v, k) {
-		return spectral.Spectrum{}, errors.New("Fourier features need a kernel that depends on x - y alone, and this one is not known to; " +
-			"--method nystrom takes any valid kernel")
+		return spectral.Spectrum{}, fmt.Errorf("Fourier features need a kernel that depends on x - y alone, and this one is not known to; %w", errTryNystrom)
 	}
 	written, err := algebra.AtDim(p, term.At(k, term.X, term.Y), dim) // At writes normalize out, which needs y as a point
 	if err != nil {
-		return spectral.Spectrum{}, fmt.Errorf("%w; --method nystrom takes any valid kernel", err)
+		return spectral.Spectrum{}, fmt.Errorf("%w; %w", err, errTryNystrom)
 	}
 	profile := term.Rewrite(written, func(n *ast.Node) *ast.Node {
 		if n.Op() == ast.OpIndex && n.Arg(0).Equal(term.Y) {
@@ -75,8 +76,8 @@ func spectrumOf(ctx context.Context, p *ast.Program, dim int) (spectral.Spectrum
 			return spectrum, nil
 		}
 	}
-	return spectral.Spectrum{}, errors.New("no spectral distribution follows from this formula, which must be built by sums and products from " +
-		"kernels such as the Gaussian, Laplacian, Matérn, rational quadratic and periodic; --method nystrom takes any valid kernel")
+	return spectral.Spectrum{}, fmt.Errorf("no spectral distribution follows from this formula, which must be built by sums and products from "+
+		"kernels such as the Gaussian, Laplacian, Matérn, rational quadratic and periodic; %w", errTryNystrom)
 }
 
 func asTyped(n *ast.Node) *ast.Node { return n }
@@ -98,14 +99,14 @@ func factored(scope *algebra.Scope) func(*ast.Node) *ast.Node {
 
 type fourierMap struct {
 	*Fourier
-	pairs *against // nil when Count is 1
+	pairs *crossGram // nil when Count is 1
 }
 
 func (f *Fourier) compile(dim int) (m *fourierMap, err error) {
 	m = &fourierMap{Fourier: f}
 	if f.Count > 1 {
 		wave := func(op ast.Op) *ast.Node { return term.Mul(term.Decimal(f.Amplitude), ast.New(op, innerProduct)) }
-		m.pairs, err = newAgainst(plainProgram, flat(f.Frequencies[:f.Count/2], dim), wave(ast.OpCos), wave(ast.OpSin))
+		m.pairs, err = newCrossGram(plainProgram, flat(f.Frequencies[:f.Count/2], dim), wave(ast.OpCos), wave(ast.OpSin))
 	}
 	return m, err
 }
@@ -121,7 +122,7 @@ func (m *fourierMap) transform(ctx context.Context, dst, x matrix, threads int) 
 	for i := 0; i < x.Rows && m.Count%2 == 1; i++ {
 		sin, cos := math.Sincos(floats.Dot(m.Frequencies[half], x.Row(i)))
 		if dst.Row(i)[2*half] = m.Amplitude * (cos + sin) / math.Sqrt2; math.IsNaN(sin) {
-			return &PointError{i, tooFar}
+			return &fault.PointError{Row: i, Reason: tooFar}
 		}
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
 )
 
@@ -43,13 +44,13 @@ func NewNystrom(ctx context.Context, p *ast.Program, x matrix, count int, seed u
 	for i, row := range chosen {
 		copy(sample.Row(i), x.Row(row))
 	}
-	kernel, err := newAgainst(p, sample, p.Body())
+	kernel, err := newCrossGram(p, sample, p.Body())
 	if err != nil {
 		return nil, err
 	}
 	gram := newMatrix(count, count)
 	if err := kernel.gram(ctx, sample, threads, notFinite, gram); err != nil {
-		if bad, ok := errors.AsType[*PointError](err); ok {
+		if bad, ok := errors.AsType[*fault.PointError](err); ok {
 			bad.Row = chosen[bad.Row]
 		}
 		return nil, err
@@ -95,7 +96,7 @@ func (n *Nystrom) check(ctx context.Context, p *ast.Program, gram, sample matrix
 	if err := m.transform(ctx, features, sample, threads); err != nil {
 		return err
 	}
-	products, err := newAgainst(plainProgram, features, innerProduct)
+	products, err := newCrossGram(plainProgram, features, innerProduct)
 	if err == nil {
 		err = products.gram(ctx, features, threads, notFinite, again)
 	}
@@ -107,7 +108,7 @@ func (n *Nystrom) check(ctx context.Context, p *ast.Program, gram, sample matrix
 
 type nystromMap struct {
 	*Nystrom
-	kernel, project *against // nil when there is no landmark
+	kernel, project *crossGram // nil when there is no landmark
 }
 
 func (n *Nystrom) compile(p *ast.Program, dim int) (m *nystromMap, err error) {
@@ -115,8 +116,8 @@ func (n *Nystrom) compile(p *ast.Program, dim int) (m *nystromMap, err error) {
 	if len(n.Landmarks) == 0 {
 		return m, nil
 	}
-	if m.kernel, err = newAgainst(p, flat(n.Landmarks, dim), p.Body()); err == nil {
-		m.project, err = newAgainst(plainProgram, flat(n.Projection, len(n.Landmarks)), innerProduct)
+	if m.kernel, err = newCrossGram(p, flat(n.Landmarks, dim), p.Body()); err == nil {
+		m.project, err = newCrossGram(plainProgram, flat(n.Projection, len(n.Landmarks)), innerProduct)
 	}
 	return m, err
 }
@@ -136,7 +137,7 @@ func (m *nystromMap) transform(ctx context.Context, dst, x matrix, threads int) 
 		if err == nil {
 			err = m.project.gram(ctx, values, 1, "a feature overflows", columns(dst.Slice(lo, hi), 0, rank))
 		}
-		if bad, ok := errors.AsType[*PointError](err); ok {
+		if bad, ok := errors.AsType[*fault.PointError](err); ok {
 			bad.Row += lo
 		}
 		return err

@@ -6,20 +6,13 @@ import (
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
 type matrix = rt.Matrix[float64]
-
-// A PointError says why a point has no features.
-type PointError struct {
-	Row    int // from 0
-	Reason string
-}
-
-func (e *PointError) Error() string { return fmt.Sprintf("row %d: %s", e.Row, e.Reason) }
 
 // CheckPoints returns an error for the first point that is not finite or lies outside the domain.
 func CheckPoints(p *ast.Program, x matrix, dim int) error {
@@ -32,10 +25,10 @@ func CheckPoints(p *ast.Program, x matrix, dim int) error {
 	for i := range x.Rows {
 		for j, v := range x.Row(i) {
 			if !(math.Abs(v) <= math.MaxFloat64) {
-				return &PointError{i, fmt.Sprintf("x[%d] is %v", j, v)}
+				return &fault.PointError{Row: i, Reason: fmt.Sprintf("x[%d] is %v", j, v)}
 			}
 			if v < 0 && p.Nonnegative() {
-				return &PointError{i, fmt.Sprintf("x[%d] is %v, but the kernel says: domain nonnegative", j, v)}
+				return &fault.PointError{Row: i, Reason: fmt.Sprintf("x[%d] is %v, but the kernel says: domain nonnegative", j, v)}
 			}
 		}
 	}

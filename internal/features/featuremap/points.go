@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
 )
 
-// A cloud is a box of actual points. Its rows hold log factor², then each variable.
-type cloud struct{ matrix }
+// A pointBox is a box of actual points. Its rows hold log factor², then each variable.
+type pointBox struct{ matrix }
 
 // BoundsOn returns the bounds for the rows of some matrices, less the centre if there is one.
 func (e *Expansion) BoundsOn(ctx context.Context, centre []float64, threads int, sets ...matrix) (*Bounds, error) {
@@ -19,13 +20,13 @@ func (e *Expansion) BoundsOn(ctx context.Context, centre []float64, threads int,
 		rows += x.Rows
 	}
 	var formulas []*ast.Node
-	clouds, boxes := make([]cloud, len(e.parts)), make([]box, len(e.parts))
+	pointBoxes, boxes := make([]pointBox, len(e.parts)), make([]box, len(e.parts))
 	for i, part := range e.parts {
 		point, sums := e.pointFormulas(part), diagonals(part)
 		formulas = append(append(formulas, point.Factor.Node, point.LogFactor.Node), sums...)
 		width := 1 + len(sums)
-		clouds[i] = cloud{matrix{Data: make([]float64, rows*width), Rows: rows, Cols: width, Stride: width}}
-		boxes[i] = clouds[i]
+		pointBoxes[i] = pointBox{matrix{Data: make([]float64, rows*width), Rows: rows, Cols: width, Stride: width}}
+		boxes[i] = pointBoxes[i]
 	}
 	f, err := newPointFunction(e.Program, formulas, e.Dim, centre)
 	if err != nil {
@@ -38,10 +39,10 @@ func (e *Expansion) BoundsOn(ctx context.Context, centre []float64, threads int,
 			for i := lo; i < hi; i++ {
 				values := f.at(x.Row(i))
 				if slices.ContainsFunc(values, math.IsNaN) {
-					return &PointError{i, recurrence.Fault(math.NaN(), 0, false)}
+					return &fault.PointError{Row: i, Reason: recurrence.Fault(math.NaN(), 0, false)}
 				}
-				for _, c := range clouds {
-					row := c.Row(top + i)
+				for _, b := range pointBoxes {
+					row := b.Row(top + i)
 					row[0] = 2 * (math.Log(math.Abs(values[0])) + values[1])
 					values = values[2+copy(row[1:], values[2:]):]
 				}
@@ -79,10 +80,10 @@ func LossOn(ctx context.Context, p *ast.Program, x matrix, degree int, renormali
 	return Loss{b.Error(degree, renormalized), b.Share(degree), b.Size(degree) * 0x1p-52}, nil
 }
 
-func (c cloud) extent() (logFactor float64, lo, hi []float64) {
-	lo, hi = slices.Clone(c.Row(0)), slices.Clone(c.Row(0))
-	for i := range c.Rows {
-		for j, v := range c.Row(i) {
+func (b pointBox) extent() (logFactor float64, lo, hi []float64) {
+	lo, hi = slices.Clone(b.Row(0)), slices.Clone(b.Row(0))
+	for i := range b.Rows {
+		for j, v := range b.Row(i) {
 			if v < lo[j] {
 				lo[j] = v
 			} else if v > hi[j] {
@@ -94,26 +95,26 @@ func (c cloud) extent() (logFactor float64, lo, hi []float64) {
 }
 
 // halves sorts the rows to either side of the middle of the widest variable.
-func (c cloud) halves() []box {
-	_, lo, hi := c.extent()
+func (b pointBox) halves() []box {
+	_, lo, hi := b.extent()
 	widest, ok := widestOf(lo, hi)
 	if !ok {
 		return nil
 	}
 	middle, below := lo[widest]/2+hi[widest]/2, 0
-	for i := range c.Rows {
-		if row := c.Row(i); row[1+widest] < middle {
-			other := c.Row(below)
+	for i := range b.Rows {
+		if row := b.Row(i); row[1+widest] < middle {
+			other := b.Row(below)
 			for j := range row {
 				row[j], other[j] = other[j], row[j]
 			}
 			below++
 		}
 	}
-	if below == 0 || below == c.Rows {
+	if below == 0 || below == b.Rows {
 		return nil
 	}
-	return []box{cloud{c.Slice(0, below)}, cloud{c.Slice(below, c.Rows)}}
+	return []box{pointBox{b.Slice(0, below)}, pointBox{b.Slice(below, b.Rows)}}
 }
 
 // widestOf returns the variable with the widest range, unless splitting it would gain nothing.

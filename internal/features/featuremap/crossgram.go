@@ -6,6 +6,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/tile"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
@@ -16,13 +17,13 @@ var (
 	plainProgram, _ = ast.NewProgram(innerProduct, nil, false, "") // for formulas that assume nothing
 )
 
-// An against computes formulas in x and y on the tile engine, for fixed points y.
-type against struct {
+// A crossGram computes formulas in x and y on the tile engine, for fixed points y.
+type crossGram struct {
 	kernel *rt.Kernel[float64]
 	y      rt.Packed[float64]
 }
 
-func newAgainst(p *ast.Program, y matrix, formulas ...*ast.Node) (*against, error) {
+func newCrossGram(p *ast.Program, y matrix, formulas ...*ast.Node) (*crossGram, error) {
 	t, err := lower.Scalars(p, formulas, lower.Options{Dim: y.Cols, Bake: true})
 	if err != nil {
 		return nil, err
@@ -35,16 +36,16 @@ func newAgainst(p *ast.Program, y matrix, formulas ...*ast.Node) (*against, erro
 	if err != nil {
 		return nil, err
 	}
-	return &against{kernel, kernel.Pack(y)}, nil
+	return &crossGram{kernel, kernel.Pack(y)}, nil
 }
 
 // gram fills a matrix for each formula. A result that is not finite is blamed on its row, for that reason.
-func (a *against) gram(ctx context.Context, x matrix, threads int, reason string, dst ...matrix) error {
-	kernel := *a.kernel
+func (c *crossGram) gram(ctx context.Context, x matrix, threads int, reason string, dst ...matrix) error {
+	kernel := *c.kernel
 	kernel.Threads = threads
-	err := kernel.Gram(ctx, x, a.y, dst...)
+	err := kernel.Gram(ctx, x, c.y, dst...)
 	if bad, ok := errors.AsType[*rt.NotFiniteError](err); ok {
-		return &PointError{bad.Row, reason}
+		return &fault.PointError{Row: bad.Row, Reason: reason}
 	}
 	return err
 }
