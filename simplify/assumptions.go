@@ -36,6 +36,16 @@ func assumptions(p *ast.Program, dim int, conditions []calculus.Condition) []str
 	return list
 }
 
+// withColumns adds what the formulas demand of the number of columns, unless the question fixes it.
+func withColumns(list []string, dim int, shapes *algebra.Shapes) []string {
+	if least, only := shapes.Dim(); dim == 0 && only {
+		return append(list, fmt.Sprint("dim(x) = ", least))
+	} else if dim == 0 && least > 1 {
+		return append(list, fmt.Sprint("dim(x) >= ", least))
+	}
+	return list
+}
+
 // withDomain adds the conditions under which expressions are defined.
 func withDomain(list []string, conditions []algebra.Condition) []string {
 	for _, c := range conditions {

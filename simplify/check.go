@@ -2,13 +2,11 @@ package simplify
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/prove/witness"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
-	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/validity"
 )
@@ -45,15 +43,10 @@ func Check(ctx context.Context, p *ast.Program, options ...Option) (*Validity, e
 	if err != nil {
 		return nil, err
 	}
-	v := &Validity{Verdict: Unknown, Assumptions: assumptions(p, s.dim, nil), Steps: []Step{}}
-	if least, only := shapes.Dim(); s.dim == 0 && only {
-		v.Assumptions = append(v.Assumptions, fmt.Sprint("dim(x) = ", least))
-	} else if s.dim == 0 && least > 1 {
-		v.Assumptions = append(v.Assumptions, fmt.Sprint("dim(x) >= ", least))
-	}
+	v := &Validity{Verdict: Unknown, Assumptions: withColumns(assumptions(p, s.dim, nil), s.dim, shapes), Steps: []Step{}}
 	err = v.decide(ctx, p, s.dim)
-	if fault, ok := errors.AsType[*ast.Error](err); ok && (errors.Is(err, calculus.ErrNoClosedForm) || errors.Is(err, calculus.ErrDiverges)) {
-		v.Reason = fault.Message
+	if reason, ok := unsummed(err); ok {
+		v.Reason = reason
 	} else if err != nil {
 		return nil, err
 	}

@@ -4,11 +4,12 @@ import (
 	"context"
 	"maps"
 	"math"
-	"math/rand/v2"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/sample"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -27,14 +28,8 @@ func (e *Counterexample) values() reference.Values {
 // A search tries places in a seeded order, the simplest first.
 type search struct {
 	*claim
-	ctx    context.Context
-	shapes *algebra.Shapes
-	random *rand.Rand
-	pools  [][]float64
-	trials int
-	work   int // nodes times columns, so far
-
-	extraDims []int // columns beyond the fewest that the claim allows
+	places *sample.Awkward
+	budget budget.Budget // in nodes times columns
 
 	defined bool // both sides are certainly defined somewhere
 	found   *Counterexample
@@ -59,100 +54,35 @@ var (
 )
 
 func newSearch(ctx context.Context, c *claim, shapes *algebra.Shapes) *search {
-	// Each number is exact in binary. The claim's own numbers are where its cases may change.
-	own, whole := []float64{0, 1}, ast.New(ast.OpSub, c.sides[:]...)
-	dims := []int{0, 1, 0, 1, 2, 0, 3, 1, 2, 5, 11}
-	for n := range term.All(whole) {
-		if n.Op() == ast.OpNumber && len(own) < 60 {
-			if v, _ := n.Rat().Float64(); math.Abs(v) < 1e100 {
-				own = append(own, v, -v, v+1, 2*v, -2*v, v/2)
-				if whole.Uses(ast.UsesDim) && v > 1 && v < 1e4 {
-					dims = append(dims, int(v)-1, int(v))
-				}
-			}
-		}
+	work := budget.Unlimited
+	if least, _ := shapes.Dim(); least > sample.MaxLength {
+		work = -1
 	}
-	pools := [][]float64{
-		{0, 1, -1, 2, 1, 2},
-		{0.5, -0.5, 0.25, 0.75, 1, -0.25},
-		{1, 2, 3, -1, -2, -3, 0.5, 1.5},
-		{0, 1, -1},
-		{4, 5, 7, 10, -4, -6, 1, 0.5},
-		own,
-		{0.125, -0.125, 0.0625, 0.375, 0},
-		{20, 50, 100, 1000, -30, -1000, 1, 0},
-	}
-	return &search{claim: c, ctx: ctx, shapes: shapes, random: rand.New(rand.NewPCG(1, 2)), pools: pools, extraDims: dims}
+	return &search{claim: c, places: sample.NewAwkward(c.program, shapes, c.difference()), budget: budget.New(ctx, work)}
 }
 
 func (s *search) run(e effort) {
-	if least, _ := s.shapes.Dim(); least > maxDim {
-		return
-	}
-	for ; s.grade < convincing && s.trials < e.trials && s.work < e.work && s.ctx.Err() == nil; s.trials++ {
-		place := s.draw()
+	for share := s.budget.Share(e.work); s.grade < convincing && s.places.Drawn < e.trials && !share.Exhausted(); {
+		at := s.places.Next()
+		s.budget.Spend(len(at.X) / 4)
+		for _, value := range at.Params {
+			s.budget.Spend(len(value) / 8)
+		}
+		place := &Counterexample{X: at.X, Y: at.Y, Params: at.Params}
 		if g := s.judge(place); g > s.grade {
 			s.found, s.grade = place, g
 		}
 	}
 }
 
-// draw takes eight places from each pool in turn, a few in each dimension.
-func (s *search) draw() *Counterexample {
-	dim, only := s.shapes.Dim()
-	if !only {
-		dim += s.extraDims[s.trials/8%len(s.extraDims)]
-	}
-	pool := s.pools[(s.trials/16+s.trials/8%2*(s.trials/128))%len(s.pools)]
-	fill := func(length int, sign ast.Sign) []float64 {
-		v := make([]float64, length)
-		s.work += length / 8
-		for i := range v {
-			if v[i] = pool[s.random.IntN(len(pool))]; sign != ast.Real {
-				v[i] = math.Abs(v[i])
-			}
-			if v[i] == 0 && sign == ast.Positive {
-				v[i] = 1
-			}
-		}
-		return v
-	}
-	place := &Counterexample{X: fill(dim, s.pointSign()), Y: fill(dim, s.pointSign()), Params: map[string][]float64{}}
-	switch s.trials % 16 {
-	case 4, 12:
-		copy(place.Y, place.X)
-	case 5:
-		clear(place.X)
-	case 6:
-		clear(place.Y)
-	case 7:
-		clear(place.X)
-		clear(place.Y)
-	}
-	lengths := s.shapes.LengthsWithFree(dim, 1+s.trials%3)
-	for _, param := range s.program.Params() {
-		if place.Params[param.Name] = param.Value; param.Value == nil {
-			place.Params[param.Name] = fill(min(max(1, lengths[param.Name]), maxDim), param.Sign)
-		}
-	}
-	return place
-}
-
-func (s *search) pointSign() ast.Sign {
-	if s.program.Nonnegative() {
-		return ast.Nonnegative
-	}
-	return ast.Real
-}
-
 func (s *search) eval(n *ast.Node, at reference.Values) (reference.Ball, bool) {
-	work := algebra.Weight(n) * (1 + len(at.X)/8)
-	if s.work += work; work > atLength.work {
+	work := term.Weight(n) * (1 + len(at.X)/8)
+	if s.budget.Spend(work); work > atLength.work {
 		return reference.Ball{}, false
 	}
 	ball, err := reference.Eval(n, at)
 	if err != nil {
-		s.work += 4 * work
+		s.budget.Spend(4 * work)
 	}
 	return ball, err == nil && ball.Defined()
 }
@@ -217,11 +147,11 @@ func (s *search) smooth(place *Counterexample, gap float64) bool {
 
 // smallest returns the counterexample found, with as many plain numbers as it can keep.
 func (s *search) smallest() *Counterexample {
-	place, limit := s.found, s.work+briefly.work
+	place, share := s.found, s.budget.Share(briefly.work)
 	shrink := func(v []float64, plain ...float64) {
 		for i, was := range v {
 			for _, v[i] = range plain {
-				if v[i] == was || s.work < limit && s.judge(place) >= s.grade {
+				if v[i] == was || !share.Exhausted() && s.judge(place) >= s.grade {
 					break
 				}
 				v[i] = was

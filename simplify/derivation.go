@@ -36,9 +36,9 @@ func begin(p *ast.Program, dim int) (*derivation, []calculus.Condition, error) {
 		return nil, nil, err
 	}
 	switch {
-	case count(d.last, ast.OpInf) == 0:
+	case term.Find(d.last, is(ast.OpInf)) == nil:
 		d.take("take the derivative", resolved)
-	case count(d.last, ast.OpDiff) == 0:
+	case term.Find(d.last, is(ast.OpDiff)) == nil:
 		d.take("sum the series", resolved)
 	default:
 		d.take("sum the series and take the derivative", resolved)
@@ -97,11 +97,11 @@ func (d *derivation) finish(after *ast.Node) {
 	d.take(closings[i].name, after)
 }
 
-// count returns how many distinct subtrees of n have one of the operations.
-func count(n *ast.Node, ops ...ast.Op) int {
+// count returns how many distinct subtrees of n pass the test.
+func count(n *ast.Node, test func(*ast.Node) bool) int {
 	total := 0
 	for part := range term.All(n) {
-		if slices.Contains(ops, part.Op()) {
+		if test(part) {
 			total++
 		}
 	}

@@ -34,10 +34,8 @@ func (m *matcher) exponent() *ast.Node {
 
 // argument returns the argument of the first op in n, or nil.
 func argument(n *ast.Node, op ast.Op) *ast.Node {
-	for part := range term.All(n) {
-		if part.Op() == op {
-			return part.Arg(0)
-		}
+	if part := term.Find(n, is(op)); part != nil {
+		return part.Arg(0)
 	}
 	return nil
 }

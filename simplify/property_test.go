@@ -156,7 +156,7 @@ func TestNormalFormKeepsValueAndDomain(t *testing.T) {
 
 func TestSignsAndDefinednessHold(t *testing.T) {
 	forSamples(t, func(s sample) {
-		sign, defined := algebra.SignOf(s.p, s.p.Body()), algebra.Defined(s.p, s.p.Body())
+		sign, defined := algebra.SignOf(s.p, s.p.Body()), algebra.NewScope(t.Context(), s.p, 0).Defined(s.p.Body())
 		for _, at := range s.places() {
 			v, err := reference.Eval(s.p.Body(), at)
 			switch {

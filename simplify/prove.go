@@ -2,7 +2,6 @@ package simplify
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -39,8 +38,8 @@ func Prove(ctx context.Context, left, right *ast.Program, options ...Option) (*P
 	c := &claim{program: p, dim: s.dim}
 	for i, side := range []*ast.Program{left, right} {
 		err := c.addSide(i, side.Body())
-		if fault, ok := errors.AsType[*ast.Error](err); ok && (errors.Is(err, calculus.ErrNoClosedForm) || errors.Is(err, calculus.ErrDiverges)) {
-			return &Proof{Verdict: Unknown, Reason: fault.Message, Assumptions: assumptions(p, s.dim, nil), Steps: []Step{}}, nil
+		if reason, ok := unsummed(err); ok {
+			return &Proof{Verdict: Unknown, Reason: reason, Assumptions: assumptions(p, s.dim, nil), Steps: []Step{}}, nil
 		} else if err != nil {
 			return nil, err
 		}
@@ -78,6 +77,8 @@ type claim struct {
 	derivedBy       []string
 }
 
+func (c *claim) difference() *ast.Node { return ast.New(ast.OpSub, c.sides[:]...) }
+
 func (c *claim) addSide(i int, body *ast.Node) error {
 	p, err := term.WithBody(c.program, body)
 	if err != nil {
@@ -97,14 +98,12 @@ func (c *claim) addSide(i int, body *ast.Node) error {
 // keepDomain adds 0 times the operand to a derivative or a series, whose closed
 // form may be defined in more places than it is.
 func (c *claim) keepDomain(n *ast.Node) *ast.Node {
-	var operand *ast.Node
-	switch {
-	case n.Op() == ast.OpDiff:
-		operand, c.derivedBy = n.Arg(0), append(c.derivedBy, n.Arg(1).Name())
-	case n.Op() == ast.OpSeries && n.Arg(3).Op() == ast.OpInf:
-		operand = term.SetCounter(n.Arg(0), n.Arg(1), n.Arg(2))
-	default:
+	operand := term.Operand(n)
+	if operand == nil {
 		return n
+	}
+	if n.Op() == ast.OpDiff {
+		c.derivedBy = append(c.derivedBy, n.Arg(1).Name())
 	}
 	return ast.New(ast.OpAdd, n, ast.New(ast.OpMul, term.Zero, operand))
 }
@@ -117,11 +116,7 @@ func (c *claim) decide(ctx context.Context) *Proof {
 		proof.Reason = "no number of columns suits both sides"
 		return proof
 	}
-	if least, only := shapes.Dim(); c.dim == 0 && only {
-		proof.Assumptions = append(proof.Assumptions, fmt.Sprint("dim(x) = ", least))
-	} else if c.dim == 0 && least > 1 {
-		proof.Assumptions = append(proof.Assumptions, fmt.Sprint("dim(x) >= ", least))
-	}
+	proof.Assumptions = withColumns(proof.Assumptions, c.dim, shapes)
 	scope := func() *algebra.Scope { return scopeOf(ctx, c.program, c.dim, c.conditions) }
 	search, prover := newSearch(ctx, c, shapes), scope()
 	search.run(briefly)
@@ -130,7 +125,7 @@ func (c *claim) decide(ctx context.Context) *Proof {
 		how, equal = prover.Prove(c.sides[0], c.sides[1])
 	}
 	defined := func() bool {
-		return search.defined || len(c.conditions) == 0 && scope().Defined(ast.New(ast.OpSub, c.sides[:]...))
+		return search.defined || len(c.conditions) == 0 && scope().Defined(c.difference())
 	}
 	if !equal || !defined() {
 		search.run(atLength)

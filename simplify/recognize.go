@@ -108,10 +108,7 @@ func recognize(scope *algebra.Scope, p *ast.Program, typed, k *ast.Node) *Call {
 	scope.Limit(sideBudget)
 	m := &matcher{scope: scope, typed: typed, k: k}
 	m.factors, _ = scope.Factors(k)
-	waves := false
-	for n := range term.All(k) {
-		waves = waves || is(ast.OpSin, ast.OpCos)(n) && n.Uses(ast.UsesX|ast.UsesY)
-	}
+	waves := term.Find(k, func(n *ast.Node) bool { return isWave(n) && n.Uses(ast.UsesX|ast.UsesY) }) != nil
 	var best *Call
 	least := 0
 	for _, points := range candidatePoints(k) {

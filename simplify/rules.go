@@ -5,6 +5,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -40,22 +41,22 @@ type closing struct {
 // closings are tried in this order, and the last always fits.
 var closings = []closing{
 	{"complete the square", func(before, after *ast.Node) bool {
-		return removes(ast.OpDot, ast.OpSum)(before, after) && removes(ast.OpSqNorm)(before, after) && count(after, ast.OpSqDist, ast.OpDist, ast.OpSqNorm) > 0
+		return removes(is(ast.OpDot, ast.OpSum))(before, after) && removes(is(ast.OpSqNorm))(before, after) && count(after, is(ast.OpSqDist, ast.OpDist, ast.OpSqNorm)) > 0
 	}},
-	{"the cases of abs, min and max", removes(ast.OpAbs, ast.OpMin, ast.OpMax)},
-	{"laws of logarithms", removes(ast.OpLog)},
-	{"trigonometric identities", removes(ast.OpSin, ast.OpCos, ast.OpAsin, ast.OpAcos, ast.OpAtan)},
+	{"the cases of abs, min and max", removes(is(ast.OpAbs, ast.OpMin, ast.OpMax))},
+	{"laws of logarithms", removes(is(ast.OpLog))},
+	{"trigonometric identities", removes(isTrigonometric)},
 	{"hyperbolic functions as exponentials", func(before, after *ast.Node) bool {
-		return count(before, ast.OpSinh, ast.OpCosh, ast.OpTanh) != count(after, ast.OpSinh, ast.OpCosh, ast.OpTanh)
+		return count(before, isHyperbolic) != count(after, isHyperbolic)
 	}},
 	{"factor", func(before, after *ast.Node) bool {
-		return isSum(before) && is(ast.OpMul, ast.OpPow)(after) && count(after, ast.OpAdd, ast.OpSub) > 0
+		return isSum(before) && is(ast.OpMul, ast.OpPow)(after) && count(after, isSum) > 0
 	}},
 	{"cancel common factors", func(before, after *ast.Node) bool {
 		return is(ast.OpDiv, ast.OpDiv0)(before) && before.Arg(1).Op() != ast.OpNumber && !term.Contains(after, before.Arg(1))
 	}},
-	{"collect like terms", removes(ast.OpAdd, ast.OpSub)},
-	{"collect the factors", removes(ast.OpMul, ast.OpDiv, ast.OpPow)},
+	{"collect like terms", removes(isSum)},
+	{"collect the factors", removes(is(ast.OpMul, ast.OpDiv, ast.OpPow))},
 	{"take out the common factor", func(before, after *ast.Node) bool {
 		return occurrences(after, ast.OpX) < occurrences(before, ast.OpX)
 	}},
@@ -66,10 +67,19 @@ func is(ops ...ast.Op) func(*ast.Node) bool {
 	return func(n *ast.Node) bool { return slices.Contains(ops, n.Op()) }
 }
 
-var isSum = is(ast.OpAdd, ast.OpSub)
+var isSum, isHyperbolic = is(ast.OpAdd, ast.OpSub), is(ast.OpSinh, ast.OpCosh, ast.OpTanh)
 
-func removes(ops ...ast.Op) func(before, after *ast.Node) bool {
-	return func(before, after *ast.Node) bool { return count(after, ops...) < count(before, ops...) }
+func isWave(n *ast.Node) bool {
+	return function.Of(n.Op()) != nil && function.Of(n.Op()).Trend == function.Wave
+}
+
+// isTrigonometric reports whether n is a wave, or an angle.
+func isTrigonometric(n *ast.Node) bool {
+	return isWave(n) || function.Of(n.Op()) != nil && function.Of(n.Op()).Arc != 0
+}
+
+func removes(test func(*ast.Node) bool) func(before, after *ast.Node) bool {
+	return func(before, after *ast.Node) bool { return count(after, test) < count(before, test) }
 }
 
 // occurrences returns how often op is written in n.
@@ -87,12 +97,10 @@ func occurrences(n *ast.Node, op ast.Op) int {
 // normalForm rewrites the parts that pass the test, where that makes them shorter.
 func normalForm(test func(*ast.Node) bool) func(*algebra.Scope, *ast.Node) *ast.Node {
 	return func(scope *algebra.Scope, n *ast.Node) *ast.Node {
-		for part := range term.All(n) {
-			if test(part) {
-				return scope.Rewrite(n, test)
-			}
+		if term.Find(n, test) == nil {
+			return n
 		}
-		return n
+		return scope.Rewrite(n, test)
 	}
 }
 
@@ -101,7 +109,7 @@ func isPowerOfPower(n *ast.Node) bool {
 }
 
 func isLogarithmic(n *ast.Node) bool {
-	return n.Op() == ast.OpLog || n.Op() == ast.OpExp && count(n, ast.OpLog) > 0
+	return n.Op() == ast.OpLog || n.Op() == ast.OpExp && count(n, is(ast.OpLog)) > 0
 }
 
 // writeOutNormalize divides plainly where the diagonal is known not to be 0.

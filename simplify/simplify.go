@@ -20,6 +20,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
+	"github.com/kexpr/kexpr/internal/symbolic/sample"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -49,16 +50,13 @@ type settings struct{ dim int }
 // Dim restricts a question to points of that many columns. The default, 0, is any number.
 func Dim(columns int) Option { return func(s *settings) { s.dim = columns } }
 
-// maxDim keeps a counterexample or a witness within memory.
-const maxDim = 1 << 20
-
 func configure(options []Option) (settings, error) {
 	var s settings
 	for _, option := range options {
 		option(&s)
 	}
-	if s.dim < 0 || s.dim > maxDim {
-		return s, fmt.Errorf("the number of columns must be from 1 to %d, not %d", maxDim, s.dim)
+	if s.dim < 0 || s.dim > sample.MaxLength {
+		return s, fmt.Errorf("the number of columns must be from 1 to %d, not %d", sample.MaxLength, s.dim)
 	}
 	return s, nil
 }
@@ -99,6 +97,14 @@ func Simplify(ctx context.Context, p *ast.Program, options ...Option) (*Result, 
 		return nil, err
 	}
 	return &Result{d.last, call, assumptions(p, s.dim, conditions), d.steps}, nil
+}
+
+// unsummed returns the reason, if err is about an infinite series, which leaves a question open.
+func unsummed(err error) (reason string, ok bool) {
+	if fault, ok := errors.AsType[*ast.Error](err); ok && (errors.Is(err, calculus.ErrNoClosedForm) || errors.Is(err, calculus.ErrDiverges)) {
+		return fault.Message, true
+	}
+	return "", false
 }
 
 // sideBudget is the work allowed for what only explains an answer: its steps, or its name.

@@ -29,48 +29,48 @@ func (f *form) weight(i, j int) *ast.Node {
 }
 
 // bilinear multiplies n out, and reads it as features of x, a matrix, and the same features of y.
-func (d *deriver) bilinear(n *ast.Node) *Step {
-	if !d.thorough || d.variable != nil {
+func (p *prover) bilinear(n *ast.Node) *Step {
+	if !p.thorough || p.variable != nil {
 		return nil
 	}
-	return d.asForms(d.multipliedOut(n), "multiplied out, it is f(x)'*A*f(y) for a positive semi-definite matrix A")
+	return p.asForms(p.multipliedOut(n), "multiplied out, it is f(x)'*A*f(y) for a positive semi-definite matrix A")
 }
 
 // distanceMultipliedOut drops the terms in a single point, and shows minus the rest a kernel.
-func (d *deriver) distanceMultipliedOut(n *ast.Node) *Step {
-	if !d.thorough || d.variable != nil {
+func (p *prover) distanceMultipliedOut(n *ast.Node) *Step {
+	if !p.thorough || p.variable != nil {
 		return nil
 	}
-	terms := d.multipliedOut(n)
-	pairs, singles := split(terms, d.paired)
-	if terms == nil || !d.symmetric(sumOf(singles)) {
+	terms := p.multipliedOut(n)
+	pairs, singles := split(terms, p.paired)
+	if terms == nil || !p.symmetric(sumOf(singles)) {
 		return nil
 	}
-	return d.asForms(append(mapped(pairs, negated), term.Zero), "multiplied out, it is f(x) + f(y) minus a kernel")
+	return p.asForms(append(mapped(pairs, negated), term.Zero), "multiplied out, it is f(x) + f(y) minus a kernel")
 }
 
-func (d *deriver) asForms(terms []*ast.Node, rule string) *Step {
+func (p *prover) asForms(terms []*ast.Node, rule string) *Step {
 	if terms == nil {
 		return nil
 	}
 	var shared []*ast.Node
-	for _, f := range d.forms(terms) {
-		if !d.semidefinite(f) {
+	for _, f := range p.forms(terms) {
+		if !p.semidefinite(f) {
 			return nil
 		}
-		if !d.constant(f.shared) {
+		if !p.constant(f.shared) {
 			shared = append(shared, f.shared)
 		}
 	}
-	return byEach(rule, d.definite, shared...)
+	return byEach(rule, p.definite, shared...)
 }
 
 // forms sorts the terms by their factors that hold both points.
-func (d *deriver) forms(terms []*ast.Node) (forms []*form) {
+func (p *prover) forms(terms []*ast.Node) (forms []*form) {
 	for _, t := range terms {
 		parts := map[ast.Uses][]factor{}
-		for _, f := range d.factors(t) {
-			parts[d.points(f.base)] = append(parts[d.points(f.base)], f)
+		for _, f := range p.factors(t) {
+			parts[p.points(f.base)] = append(parts[p.points(f.base)], f)
 		}
 		shared := sorted(parts[both])
 		at := slices.IndexFunc(forms, func(f *form) bool { return f.shared.Equal(shared) })
@@ -85,37 +85,37 @@ func (d *deriver) forms(terms []*ast.Node) (forms []*form) {
 }
 
 // semidefinite eliminates as Cholesky does, but divides only by pivots that are never 0.
-func (d *deriver) semidefinite(f *form) bool {
+func (p *prover) semidefinite(f *form) bool {
 	size := len(f.features)
 	for i := range size {
 		for j := range i {
-			if !d.equal(f.weight(i, j), f.weight(j, i)) {
+			if !p.equal(f.weight(i, j), f.weight(j, i)) {
 				return false
 			}
 		}
 	}
-	for p := range size {
-		pivot := f.weight(p, p)
-		if !d.sign(pivot).nonnegative {
+	for k := range size {
+		pivot := f.weight(k, k)
+		if !p.sign(pivot).Nonnegative() {
 			return false
 		}
-		for i := p + 1; i < size; i++ {
-			if term.Is(f.weight(p, i), 0) {
+		for i := k + 1; i < size; i++ {
+			if term.Is(f.weight(k, i), 0) {
 				continue
 			}
-			share := term.Div(f.weight(p, i), pivot)
-			if !d.sign(pivot).nonzero {
-				if share = d.ratio(f.weight(p, i), pivot); share == nil {
+			share := term.Div(f.weight(k, i), pivot)
+			if !p.sign(pivot).Nonzero() {
+				if share = p.ratio(f.weight(k, i), pivot); share == nil {
 					return false
 				}
 			}
 			for j := i; j < size; j++ {
-				left := term.Sub(f.weight(i, j), term.Mul(share, f.weight(p, j)))
-				if !d.afford(left) {
+				left := term.Sub(f.weight(i, j), term.Mul(share, f.weight(k, j)))
+				if !p.afford(left) {
 					return false
 				}
 				if left.Op() != ast.OpNumber {
-					left = d.tidy(left)
+					left = p.tidy(left)
 				}
 				f.weights[[2]int{i, j}] = left
 			}

@@ -8,16 +8,16 @@ import (
 )
 
 // definite shows that n is positive semi-definite, or returns nil.
-func (d *deriver) definite(n *ast.Node) *Step {
-	if !d.paired(n) {
-		return d.show(Definite, n, d.nonnegativeConstant)
+func (p *prover) definite(n *ast.Node) *Step {
+	if !p.paired(n) {
+		return p.show(Definite, n, p.nonnegativeConstant)
 	}
-	return d.show(Definite, n, d.definiteOperation, d.sum, d.guardedQuotient, d.product, d.asTyped, d.jointly, d.definiteRewritten)
+	return p.show(Definite, n, p.definiteOperation, p.sum, p.guardedQuotient, p.product, p.asTyped, p.jointly, p.definiteRewritten)
 }
 
 // jointly holds the rules that look at all of n at once.
-func (d *deriver) jointly(n *ast.Node) *Step {
-	for _, try := range []rule{d.whiteNoise, d.anchored, d.definiteProfile, d.commonFactor, d.bilinear, d.reflected, d.clipped} {
+func (p *prover) jointly(n *ast.Node) *Step {
+	for _, try := range []rule{p.whiteNoise, p.anchored, p.definiteProfile, p.commonFactor, p.bilinear, p.reflected, p.clipped} {
 		if step := try(n); step != nil {
 			return step
 		}
@@ -25,52 +25,52 @@ func (d *deriver) jointly(n *ast.Node) *Step {
 	return nil
 }
 
-func (d *deriver) nonnegativeConstant(n *ast.Node) *Step {
-	if !d.constant(n) && !d.varies(n) {
-		n = d.tidy(n)
+func (p *prover) nonnegativeConstant(n *ast.Node) *Step {
+	if !p.constant(n) && !p.varies(n) {
+		n = p.tidy(n)
 	}
-	if !d.constant(n) || !d.sign(n).nonnegative {
+	if !p.constant(n) || !p.sign(n).Nonnegative() {
 		return nil
 	}
 	return by("a constant that is not negative")
 }
 
 // definiteOperation has the rules that belong to one operation.
-func (d *deriver) definiteOperation(n *ast.Node) *Step {
+func (p *prover) definiteOperation(n *ast.Node) *Step {
 	switch n.Op() {
 	case ast.OpParam:
-		if d.variable.claim == Definite {
+		if p.variable.claim == Definite {
 			return by("the variable")
 		}
 	case ast.OpDot:
-		if !d.paired(n.Arg(0)) && n.Arg(1).Equal(swapped(n.Arg(0))) {
+		if !p.paired(n.Arg(0)) && n.Arg(1).Equal(term.Swapped(n.Arg(0))) {
 			return by("an inner product of one feature map at both points")
 		}
 	case ast.OpSeries:
-		return d.series(n)
+		return p.series(n)
 	case ast.OpProd:
-		return byEach(overCoordinates, d.definite, n.Arg(0))
+		return byEach(overCoordinates, p.definite, n.Arg(0))
 	case ast.OpNormalize:
-		return byEach("a normalised kernel", d.definite, n.Arg(0))
+		return byEach("a normalised kernel", p.definite, n.Arg(0))
 	case ast.OpSinh, ast.OpCosh:
-		return byEach(powerSeries, d.definite, n.Arg(0))
+		return byEach(powerSeries, p.definite, n.Arg(0))
 	case ast.OpCos:
-		if d.difference(d.unsigned(n.Arg(0))) {
+		if p.difference(p.unsigned(n.Arg(0))) {
 			return by("the cosine of a difference f(x) - f(y)")
 		}
 	case ast.OpMin:
-		if d.ordered(n) && d.sign(n).nonnegative {
+		if p.ordered(n) && p.sign(n).Nonnegative() {
 			return by("min(f(x), f(y)) for an f that is not negative")
 		}
 	case ast.OpPow:
 		if term.Is(n.Arg(0), 0) {
-			return byEach("white noise: 1 where a distance is 0, and otherwise 0", d.distance, n.Arg(1))
+			return byEach("white noise: 1 where a distance is 0, and otherwise 0", p.distance, n.Arg(1))
 		}
-		if d.natural(n.Arg(1)) {
-			return byEach(wholePower, d.definite, n.Arg(0))
+		if p.natural(n.Arg(1)) {
+			return byEach(wholePower, p.definite, n.Arg(0))
 		}
 	}
-	return byCoordinate(n, d.definite)
+	return byCoordinate(n, p.definite)
 }
 
 const (
@@ -79,7 +79,7 @@ const (
 	powerSeries     = "a power series, with no negative coefficient, of a kernel"
 )
 
-func (d *deriver) natural(n *ast.Node) bool { return whole(n) && d.sign(n).nonnegative }
+func (p *prover) natural(n *ast.Node) bool { return whole(n) && p.sign(n).Nonnegative() }
 
 // byCoordinate has the rules, for either claim, that take vectors apart.
 func byCoordinate(n *ast.Node, judge rule) *Step {
@@ -97,60 +97,60 @@ func byCoordinate(n *ast.Node, judge rule) *Step {
 }
 
 // ordered reports whether n, a min or a max, is that of f(x) and f(y) for some f.
-func (d *deriver) ordered(n *ast.Node) bool {
+func (p *prover) ordered(n *ast.Node) bool {
 	var separate func(part *ast.Node) bool
 	separate = func(part *ast.Node) bool {
-		return !d.paired(part) || part.Op() == n.Op() && separate(part.Arg(0)) && separate(part.Arg(1))
+		return !p.paired(part) || part.Op() == n.Op() && separate(part.Arg(0)) && separate(part.Arg(1))
 	}
-	return separate(n) && (n.Arg(1).Equal(swapped(n.Arg(0))) || d.symmetric(n))
+	return separate(n) && (n.Arg(1).Equal(term.Swapped(n.Arg(0))) || p.symmetric(n))
 }
 
 // sum shows the terms one by one. Those that fail must pass together, with some of the others.
-func (d *deriver) sum(n *ast.Node) *Step {
+func (p *prover) sum(n *ast.Node) *Step {
 	const rule = "a sum of kernels"
 	terms := summands(n)
 	if len(terms) == 1 {
 		return nil
 	}
-	good, bad := split(terms, func(t *ast.Node) bool { return d.definite(t) != nil })
+	good, bad := split(terms, func(t *ast.Node) bool { return p.definite(t) != nil })
 	if bad == nil {
-		return byEach(rule, d.definite, good...)
+		return byEach(rule, p.definite, good...)
 	}
 	for helper := -1; helper < len(good); helper++ {
 		group, rest := bad, good
 		if helper >= 0 {
 			group, rest = append([]*ast.Node{good[helper]}, bad...), slices.Concat(good[:helper], good[helper+1:])
 		}
-		if len(group) > 1 && len(rest) > 0 && d.group(sumOf(group)) != nil {
-			return byEach(rule, d.definite, append(rest, sumOf(group))...)
+		if len(group) > 1 && len(rest) > 0 && p.group(sumOf(group)) != nil {
+			return byEach(rule, p.definite, append(rest, sumOf(group))...)
 		}
 	}
 	return nil
 }
 
 // group is definite for a part of a sum, which is not split again.
-func (d *deriver) group(n *ast.Node) *Step {
-	if !d.paired(n) {
-		return d.definite(n)
+func (p *prover) group(n *ast.Node) *Step {
+	if !p.paired(n) {
+		return p.definite(n)
 	}
-	_, tried := d.steps[goal{Definite, n.Key()}]
-	step := d.show(Definite, n, d.jointly)
+	_, tried := p.steps[goal{Definite, n.Key()}]
+	step := p.show(Definite, n, p.jointly)
 	if step == nil && !tried {
-		delete(d.steps, goal{Definite, n.Key()})
+		delete(p.steps, goal{Definite, n.Key()})
 	}
 	return step
 }
 
 // asTyped follows the brackets, which often show how a kernel was put together.
-func (d *deriver) asTyped(n *ast.Node) *Step {
+func (p *prover) asTyped(n *ast.Node) *Step {
 	switch n.Op() {
 	case ast.OpAdd:
-		return byEach("a sum of kernels", d.definite, n.Arg(1), n.Arg(0))
+		return byEach("a sum of kernels", p.definite, n.Arg(1), n.Arg(0))
 	case ast.OpMul:
-		if scale, k := split(n.Args(), d.constant); len(scale) == 1 && d.sign(scale[0]).nonnegative {
-			return byEach(scaledKernel, d.definite, k...)
+		if scale, k := split(n.Args(), p.constant); len(scale) == 1 && p.sign(scale[0]).Nonnegative() {
+			return byEach(scaledKernel, p.definite, k...)
 		}
-		return byEach(productRule, d.definite, n.Arg(1), n.Arg(0))
+		return byEach(productRule, p.definite, n.Arg(1), n.Arg(0))
 	}
 	return nil
 }
@@ -158,25 +158,25 @@ func (d *deriver) asTyped(n *ast.Node) *Step {
 // anchored has the distance kernels. If -k is a distance, then for any point z
 // k(x, y) - k(x, z) - k(z, y) + k(z, z) is a kernel, so k is one if k(x, z) is
 // a constant that is not negative.
-func (d *deriver) anchored(n *ast.Node) *Step {
-	if d.variable != nil || len(d.spread(n)) < 2 {
+func (p *prover) anchored(n *ast.Node) *Step {
+	if p.variable != nil || len(p.spread(n)) < 2 {
 		return nil
 	}
-	premise := d.distance(opposite(n))
+	premise := p.distance(opposite(n))
 	if premise == nil {
 		return nil
 	}
-	for _, z := range d.anchors(n) {
+	for _, z := range p.anchors(n) {
 		edge, corner := term.At(n, term.X, z), term.At(n, z, z)
-		if d.equal(edge, corner) && d.sign(corner).nonnegative {
+		if p.equal(edge, corner) && p.sign(corner).Nonnegative() {
 			return by("minus a distance, and a constant that is not negative at some fixed y", premise)
 		}
 	}
-	return d.warped(n)
+	return p.composed(n)
 }
 
 // anchors returns the origin, and each point of the domain that n measures x from.
-func (d *deriver) anchors(n *ast.Node) []*ast.Node {
+func (p *prover) anchors(n *ast.Node) []*ast.Node {
 	origin := term.Mul(term.Zero, term.X)
 	anchors := []*ast.Node{origin}
 	for part := range term.All(n) {
@@ -184,32 +184,32 @@ func (d *deriver) anchors(n *ast.Node) []*ast.Node {
 			continue
 		}
 		from, z := part.Arg(0), part.Arg(1)
-		if d.points(from) == ast.UsesX && d.constant(z) && !z.Uses(ast.UsesCounter) && (from.Op() == ast.OpX || !z.IsVector()) &&
-			(!d.program.Nonnegative() || d.sign(z).nonnegative) {
+		if p.points(from) == ast.UsesX && p.constant(z) && !z.Uses(ast.UsesCounter) && (from.Op() == ast.OpX || !z.IsVector()) &&
+			(!p.program.Nonnegative() || p.sign(z).Nonnegative()) {
 			anchors = append(anchors, term.Add(origin, z))
 		}
 	}
 	return anchors
 }
 
-// warped shows k(f(x), f(y)) by showing k on points of its own, where f need not reach.
-func (d *deriver) warped(n *ast.Node) *Step {
-	if n.Uses(ast.UsesDim|ast.UsesCounter) || d.warping {
+// composed shows k(f(x), f(y)) by showing k on points of its own, where f need not reach.
+func (p *prover) composed(n *ast.Node) *Step {
+	if n.Uses(ast.UsesDim|ast.UsesCounter) || p.composing {
 		return nil
 	}
-	for warp := range term.All(n) {
-		if d.points(warp) != ast.UsesX || warp.Op() == ast.OpX {
+	for f := range term.All(n) {
+		if p.points(f) != ast.UsesX || f.Op() == ast.OpX {
 			continue
 		}
-		k := unwarped(n, warp)
+		k := outerKernel(n, f)
 		if k == nil {
 			continue
 		}
-		inner := d.under(assuming(d.program.Params(), d.sign(warp).nonnegative))
-		inner.dim, inner.warping = 0, true
+		inner := p.under(assuming(p.program.Params(), p.sign(f).Nonnegative()))
+		inner.dim, inner.composing = 0, true
 		inner.sample = inner.sampleFor(k)
 		if inner.doubtful(k) == nil {
-			if step := by("a kernel of warped inputs, with x in place of "+warp.String(), inner.definite(k)); step != nil {
+			if step := by("a kernel of warped inputs, with x in place of "+f.String(), inner.definite(k)); step != nil {
 				return step
 			}
 		}
@@ -217,24 +217,18 @@ func (d *deriver) warped(n *ast.Node) *Step {
 	return nil
 }
 
-// unwarped returns n with a point in place of warp at that point, or nil if a
+// outerKernel returns n with a point in place of f at that point, or nil if a
 // point occurs in n in another way.
-func unwarped(n, warp *ast.Node) *ast.Node {
-	x, y, other := term.X, term.Y, swapped(warp)
-	if !warp.IsVector() {
+func outerKernel(n, f *ast.Node) *ast.Node {
+	x, y, other := term.X, term.Y, term.Swapped(f)
+	if !f.IsVector() {
 		x, y = ast.New(ast.OpIndex, x, term.Zero), ast.New(ast.OpIndex, y, term.Zero)
 	}
 	stray := false
-	k := term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
-		switch {
-		case n.Equal(warp):
-			return x
-		case n.Equal(other):
-			return y
-		case n.Op() == ast.OpX, n.Op() == ast.OpY:
-			stray = true
-		}
-		return n.Map(recur)
+	table := map[ast.Key]*ast.Node{other.Key(): y, f.Key(): x}
+	k := term.Substitute(n, func(n *ast.Node) *ast.Node {
+		stray = stray || n.Op() == ast.OpX || n.Op() == ast.OpY
+		return table[n.Key()]
 	})
 	if stray {
 		return nil

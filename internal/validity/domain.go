@@ -4,135 +4,136 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // doubtful returns an innermost part of n that is not shown to be defined
 // everywhere, or nil. Of a function of one variable it asks more: to be smooth.
-func (d *deriver) doubtful(n *ast.Node) *ast.Node {
-	if d.variable == nil && d.defined(n) {
+func (p *prover) doubtful(n *ast.Node) *ast.Node {
+	// The rules take every part to be defined, even in a branch that is not taken.
+	if p.variable == nil && !term.Branches(n) && p.defined(n) {
 		return nil
 	}
-	return d.doubtfulPart(n)
+	return p.doubtfulPart(n)
 }
 
-func (d *deriver) doubtfulPart(n *ast.Node) *ast.Node {
-	if d.total[n.Key()] {
+func (p *prover) doubtfulPart(n *ast.Node) *ast.Node {
+	if p.total[n.Key()] {
 		return nil
 	}
 	if n.Op() == ast.OpSeries {
-		if d.show(Definite, n, d.series) == nil {
+		if p.show(Definite, n, p.series) == nil {
 			return n
 		}
 		return nil
 	}
 	for _, arg := range n.Args() {
-		if part := d.doubtfulPart(arg); part != nil {
+		if part := p.doubtfulPart(arg); part != nil {
 			return part
 		}
 	}
-	if !d.accepts(n) {
+	if !p.accepts(n) {
 		return n
 	}
-	d.total[n.Key()] = true
+	p.total[n.Key()] = true
 	return nil
 }
 
 // accepts reports whether n's operation takes every value of its arguments, which are defined.
-func (d *deriver) accepts(n *ast.Node) bool {
-	smooth := d.variable != nil && d.paired(n)
-	inside := func(n *ast.Node) bool {
-		s := d.bounded(d.plain(n))
-		return s.nonnegative && (s.nonzero || !smooth)
+func (p *prover) accepts(n *ast.Node) bool {
+	smooth := p.variable != nil && p.paired(n)
+	inside := func(room *ast.Node, open bool) bool {
+		s := p.bounded(p.plain(room))
+		return s.Nonnegative() && (s.Nonzero() || !smooth && !open)
+	}
+	if row := function.Of(n.Op()); row != nil {
+		outside := func(margin *ast.Node) bool { return !inside(margin, row.Domain.Open) }
+		return !(smooth && row.Kink) && !slices.ContainsFunc(row.Domain.Margins(n.Arg(0)), outside)
 	}
 	switch n.Op() {
 	case ast.OpDiv:
-		return d.nonzero(n.Arg(1))
-	case ast.OpLog:
-		return d.bounded(d.plain(n.Arg(0))).positive()
-	case ast.OpSqrt:
-		return inside(n.Arg(0))
-	case ast.OpAsin, ast.OpAcos:
-		return inside(term.Sub(term.One, n.Arg(0))) && inside(term.Add(term.One, n.Arg(0)))
+		return p.nonzero(n.Arg(1))
 	case ast.OpPow:
 		base, power := n.Arg(0), n.Arg(1)
-		if smooth && d.paired(base) && d.paired(power) {
+		if smooth && p.paired(base) && p.paired(power) {
 			return false // 0^0 is not a limit
 		}
-		return (whole(power) || inside(base)) && (d.sign(power).nonnegative || d.nonzero(base))
+		return (whole(power) || inside(base, false)) && (p.sign(power).Nonnegative() || p.nonzero(base))
 	case ast.OpNormalize:
-		return d.definite(d.plain(n.Arg(0))) != nil || d.doubtful(term.Normalized(n.Arg(0))) == nil
-	case ast.OpAbs, ast.OpMin, ast.OpMax, ast.OpDiv0:
+		return p.definite(p.plain(n.Arg(0))) != nil || p.doubtful(term.Normalized(n.Arg(0))) == nil
+	case ast.OpMin, ast.OpMax, ast.OpDiv0, ast.OpIfLess, ast.OpIfEqual:
 		return !smooth
 	case ast.OpFactorial:
-		return whole(n.Arg(0)) && d.sign(n.Arg(0)).nonnegative
+		return whole(n.Arg(0)) && p.sign(n.Arg(0)).Nonnegative()
 	case ast.OpDiff, ast.OpCounter:
 		return false
 	}
 	return true
 }
 
-func (d *deriver) nonzero(n *ast.Node) bool { return d.bounded(d.plain(n)).nonzero }
+func (p *prover) nonzero(n *ast.Node) bool { return p.bounded(p.plain(n)).Nonzero() }
 
 // bounded is sign, helped by what definiteness says: a kernel is bounded by its diagonal.
-func (d *deriver) bounded(n *ast.Node) sign {
-	s := d.sign(n)
-	if s.nonzero && (s.nonnegative || s.nonpositive) || d.constant(n) {
+func (p *prover) bounded(n *ast.Node) algebra.Sign {
+	s := p.sign(n)
+	if s.Positive() || s.Negative() || p.constant(n) {
 		return s
 	}
-	factors := d.factors(n)
+	factors := p.factors(n)
 	if slices.ContainsFunc(factors, func(f factor) bool { return f.base.Size() >= n.Size() }) {
-		if s = s.or(d.boundedBelow(n)); s.nonnegative {
+		if s &= p.boundedBelow(n); s.Nonnegative() {
 			return s
 		}
-		return s.or(d.boundedBelow(opposite(n)).times(negative))
+		return s & p.boundedBelow(opposite(n)).Times(algebra.Negative)
 	}
-	product := positive
+	product := algebra.Positive
 	for _, f := range factors {
-		base := d.bounded(f.base)
+		base := p.bounded(f.base)
 		switch {
-		case even(f.power), base.nonnegative:
-			base.nonnegative, base.nonpositive = true, false
+		case even(f.power), base.Nonnegative():
+			base = algebra.Positive | base&algebra.Zero
 		case f.power.Op() != ast.OpNumber:
-			base.nonpositive = false
+			base |= algebra.Positive
 		}
-		product = product.times(base)
+		product = product.Times(base)
 	}
-	if s = s.or(product); s.positive() {
+	if s &= product; s.Positive() {
 		return s
 	}
-	return s.or(d.boundedBelow(n))
+	return s & p.boundedBelow(n)
 }
 
-func (d *deriver) boundedBelow(n *ast.Node) sign {
-	floor := d.floor(n)
-	if floor == nil {
-		return sign{}
+func (p *prover) boundedBelow(n *ast.Node) algebra.Sign {
+	if floor := p.floor(n); floor != nil {
+		if low := p.signByCases(floor, 4); low.Nonnegative() {
+			return low | algebra.Positive
+		}
 	}
-	low := d.signByCases(floor, 4)
-	return sign{nonnegative: low.nonnegative, nonzero: low.positive()}
+	return algebra.AnySign
 }
 
 // floor returns f, a formula in x, with n(x, y) >= (f(x) + f(y))/2, or nil.
-func (d *deriver) floor(n *ast.Node) *ast.Node {
-	if !d.paired(n) || d.distance(n) != nil {
-		return d.diagonal(n)
+func (p *prover) floor(n *ast.Node) *ast.Node {
+	if !p.paired(n) || p.distance(n) != nil {
+		return p.diagonal(n)
 	}
-	pairs, singles := split(d.spread(n), d.paired)
-	if !d.symmetric(sumOf(singles)) {
+	pairs, singles := split(p.spread(n), p.paired)
+	if !p.symmetric(sumOf(singles)) {
 		return nil
 	}
-	floor := d.diagonal(sumOf(singles))
+	floor := p.diagonal(sumOf(singles))
 	for _, t := range pairs {
-		unsigned := productOf(mapped(d.factors(t), withoutAbs))
+		unsigned := productOf(mapped(p.factors(t), withoutAbs))
 		switch {
-		case d.distance(t) != nil:
-			floor = term.Add(floor, d.diagonal(t))
-		case d.sign(t).nonnegative:
-		case d.definite(unsigned) != nil:
-			floor = term.Sub(floor, d.diagonal(unsigned))
-		case d.definite(negated(unsigned)) != nil:
-			floor = term.Add(floor, d.diagonal(unsigned))
+		case p.distance(t) != nil:
+			floor = term.Add(floor, p.diagonal(t))
+		case p.sign(t).Nonnegative():
+		case p.definite(unsigned) != nil:
+			floor = term.Sub(floor, p.diagonal(unsigned))
+		case p.definite(negated(unsigned)) != nil:
+			floor = term.Add(floor, p.diagonal(unsigned))
 		default:
 			return nil
 		}
@@ -148,29 +149,18 @@ func withoutAbs(f factor) factor {
 }
 
 // signByCases reads each div0 with a scalar divisor both ways, up to so many of them.
-func (d *deriver) signByCases(n *ast.Node, splits int) sign {
-	s := d.sign(n)
-	if s.positive() || splits == 0 {
+func (p *prover) signByCases(n *ast.Node, splits int) algebra.Sign {
+	s := p.sign(n)
+	if s.Positive() || splits == 0 {
 		return s
 	}
-	for sub := range term.All(n) {
-		if sub.Op() != ast.OpDiv0 || sub.Arg(1).IsVector() || sub.Uses(ast.UsesCounter) {
-			continue
-		}
-		zero := d.signByCases(replaced(n, sub, term.Mul(term.Zero, sub.Arg(0))), splits-1)
-		other := d.signByCases(replaced(n, sub, ast.New(ast.OpDiv, sub.Args()...)), splits-1)
-		s.nonnegative = s.nonnegative || zero.nonnegative && other.nonnegative
-		s.nonzero = s.nonzero || zero.nonzero && other.nonzero
-		break
+	sub := term.Find(n, func(sub *ast.Node) bool {
+		return sub.Op() == ast.OpDiv0 && !sub.Arg(1).IsVector() && !sub.Uses(ast.UsesCounter)
+	})
+	if sub != nil {
+		zero := p.signByCases(term.Replace(n, sub, term.Mul(term.Zero, sub.Arg(0))), splits-1)
+		other := p.signByCases(term.Replace(n, sub, ast.New(ast.OpDiv, sub.Args()...)), splits-1)
+		s &= zero | other
 	}
 	return s
-}
-
-func replaced(n, part, with *ast.Node) *ast.Node {
-	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
-		if n.Equal(part) {
-			return with
-		}
-		return n.Map(recur)
-	})
 }

@@ -7,9 +7,9 @@ import (
 )
 
 // RulesProve leaves the rules on their own, since the sample would hide most of their mistakes.
-func RulesProve(p *ast.Program, dim int, effort Effort) bool {
-	d := newDeriver(context.Background(), p, dim, effort)
-	d.unsampled = true
-	result, err := d.derive(p.Body(), unbound)
+func RulesProve(program *ast.Program, dim int, effort Effort) bool {
+	p := newProver(context.Background(), program, dim, effort)
+	p.unsampled = true
+	result, err := p.derive(program.Body(), unbound)
 	return err == nil && result.Steps != nil
 }

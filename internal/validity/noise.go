@@ -7,22 +7,22 @@ import (
 
 // apart reports whether n is div0(t, t), for a t whose square or itself is a distance that is
 // not negative. That is 0 where t is and otherwise 1: the limit of 1 - exp(-s*t) as s grows.
-func (d *deriver) apart(n *ast.Node) bool {
-	if n.Op() != ast.OpDiv0 || !d.paired(n) || !n.Arg(0).Equal(n.Arg(1)) {
+func (p *prover) apart(n *ast.Node) bool {
+	if n.Op() != ast.OpDiv0 || !p.paired(n) || !n.Arg(0).Equal(n.Arg(1)) {
 		return false
 	}
 	t := n.Arg(0)
-	return d.difference(t) || d.distance(t) != nil && d.bounded(t).nonnegative
+	return p.difference(t) || p.distance(t) != nil && p.bounded(t).Nonnegative()
 }
 
 // whiteNoise shows F(div0(t, t)), which is F(1), plus F(0) - F(1) where t is 0.
-func (d *deriver) whiteNoise(n *ast.Node) *Step {
+func (p *prover) whiteNoise(n *ast.Node) *Step {
 	for part := range term.All(n) {
-		if !d.apart(part) {
+		if !p.apart(part) {
 			continue
 		}
-		near, far := d.inVariable(n, part, term.Zero), d.inVariable(n, part, term.One)
-		if near != nil && far != nil && d.defined(near) && d.defined(far) && d.sign(far).nonnegative && d.atMost(far, near) {
+		near, far := p.inVariable(n, part, term.Zero), p.inVariable(n, part, term.One)
+		if near != nil && far != nil && p.defined(near) && p.defined(far) && p.sign(far).Nonnegative() && p.atMost(far, near) {
 			return by("white noise: a constant, and a larger one where a distance is 0")
 		}
 	}

@@ -14,32 +14,32 @@ const (
 
 // product reads n as f(x)*f(y) times factors that hold both points. Each of those
 // must be a kernel, alone or with the help of others.
-func (d *deriver) product(n *ast.Node) *Step {
-	pairs, singles := split(d.factors(n), func(f factor) bool { return d.paired(f.base) })
+func (p *prover) product(n *ast.Node) *Step {
+	pairs, singles := split(p.factors(n), func(f factor) bool { return p.paired(f.base) })
 	if len(pairs) == 1 && len(singles) == 0 {
-		return d.power(pairs[0])
+		return p.power(pairs[0])
 	}
 	weight := productOf(singles)
-	flipped := !d.rankOne(singles)
-	if flipped && !d.rankOne(append(singles, factor{minusOne, term.One})) {
+	flipped := !p.rankOne(singles)
+	if flipped && !p.rankOne(append(singles, factor{minusOne, term.One})) {
 		return nil
 	}
-	if slices.ContainsFunc(pairs, func(f factor) bool { return d.factor(f) == nil }) {
-		if step := d.asTyped(n); step != nil {
+	if slices.ContainsFunc(pairs, func(f factor) bool { return p.factor(f) == nil }) {
+		if step := p.asTyped(n); step != nil {
 			return step
 		}
 	}
-	premises, flips := d.factorsInGroups(pairs)
+	premises, flips := p.factorsInGroups(pairs)
 	switch {
 	case premises == nil && pairs != nil, flipped != flips:
 		return nil
 	case len(premises) > 1:
-		return by(productRule+weightNote(d.constant(weight)), premises...)
+		return by(productRule+weightNote(p.constant(weight)), premises...)
 	case len(premises) == 0:
 		return by("f(x)*f(y), the inner product of a single feature")
 	case term.Is(weight, 1):
 		return premises[0]
-	case d.constant(weight):
+	case p.constant(weight):
 		return by(scaledKernel, premises...)
 	}
 	return by("f(x)*k*f(y) for a kernel k", premises...)
@@ -54,17 +54,17 @@ func weightNote(constant bool) string {
 
 // rankOne reports whether factors, none of which holds both points, make f(x)*f(y).
 // A product g(x)*h(y) does if it is symmetric and not negative where x is y.
-func (d *deriver) rankOne(factors []factor) bool {
-	constants, rest := split(factors, func(f factor) bool { return d.constant(f.base) })
-	left, right := split(rest, func(f factor) bool { return d.points(f.base) == ast.UsesX })
+func (p *prover) rankOne(factors []factor) bool {
+	constants, rest := split(factors, func(f factor) bool { return p.constant(f.base) })
+	left, right := split(rest, func(f factor) bool { return p.points(f.base) == ast.UsesX })
 	if sorted(left).Equal(sorted(mapped(right, factor.swapped))) {
-		return d.sign(productOf(constants)).nonnegative
+		return p.sign(productOf(constants)).Nonnegative()
 	}
 	all := productOf(factors)
-	return d.symmetric(all) && d.sign(d.diagonal(all)).nonnegative
+	return p.symmetric(all) && p.sign(p.diagonal(all)).Nonnegative()
 }
 
-func (f factor) swapped() factor { return factor{swapped(f.base), f.power} }
+func (f factor) swapped() factor { return factor{term.Swapped(f.base), f.power} }
 
 // sorted returns the product of the factors in an order that depends only on what they are.
 func sorted(factors []factor) *ast.Node {
@@ -75,21 +75,21 @@ func sorted(factors []factor) *ast.Node {
 }
 
 // factorsInGroups shows that the product of the factors is a kernel, or minus one if flips is set.
-func (d *deriver) factorsInGroups(factors []factor) (premises []*Step, flips bool) {
+func (p *prover) factorsInGroups(factors []factor) (premises []*Step, flips bool) {
 	var good, bad []factor
 	for _, f := range factors {
 		turned := factor{opposite(f.base), f.power}
 		switch {
-		case d.factor(f) != nil:
+		case p.factor(f) != nil:
 			good = append(good, f)
-		case f.power.Op() == ast.OpNumber && whole(f.power) && f.base.Op() != ast.OpExp && d.factor(turned) != nil:
+		case f.power.Op() == ast.OpNumber && whole(f.power) && f.base.Op() != ast.OpExp && p.factor(turned) != nil:
 			good, flips = append(good, turned), flips == even(f.power)
 		default:
 			bad = append(bad, f)
 		}
 	}
 	for len(bad) > 0 {
-		step, used := d.helped(bad[0], slices.Concat(bad[1:], good))
+		step, used := p.helped(bad[0], slices.Concat(bad[1:], good))
 		if step == nil {
 			return nil, false
 		}
@@ -103,11 +103,11 @@ func (d *deriver) factorsInGroups(factors []factor) (premises []*Step, flips boo
 			}
 		}
 	}
-	return append(premises, mapped(good, d.factor)...), flips
+	return append(premises, mapped(good, p.factor)...), flips
 }
 
 // helped shows that f times some of the others is a kernel, and returns those others.
-func (d *deriver) helped(f factor, others []factor) (*Step, []factor) {
+func (p *prover) helped(f factor, others []factor) (*Step, []factor) {
 	exponentials, _ := split(others, func(g factor) bool { return g.base.Op() == ast.OpExp })
 	var groups [][]factor
 	for _, g := range others {
@@ -122,10 +122,10 @@ func (d *deriver) helped(f factor, others []factor) (*Step, []factor) {
 	for _, group := range groups {
 		all := append([]factor{f}, group...)
 		n := productOf(all)
-		if !d.plausible(Definite, n) {
+		if !p.plausible(Definite, n) {
 			continue
 		}
-		for _, try := range []func([]factor) *Step{d.oneExponential, d.oneProduct, d.onePower, d.varyingWidth, d.hat, d.compact, d.profileOf} {
+		for _, try := range []func([]factor) *Step{p.oneExponential, p.oneProduct, p.onePower, p.varyingWidth, p.hat, p.compact, p.profileOf} {
 			if step := try(all); step != nil {
 				return about(n, step), group
 			}
@@ -138,18 +138,18 @@ func about(n *ast.Node, step *Step) *Step {
 	return &Step{Claim: Definite, Rule: step.Rule, Node: n, Form: n, premises: step.premises}
 }
 
-func (d *deriver) profileOf(factors []factor) *Step { return d.definiteProfile(productOf(factors)) }
+func (p *prover) profileOf(factors []factor) *Step { return p.definiteProfile(productOf(factors)) }
 
-func (d *deriver) factor(f factor) *Step { return d.definite(f.node()) }
+func (p *prover) factor(f factor) *Step { return p.definite(f.node()) }
 
 // oneExponential is Schoenberg's theorem: exp(-t) is a kernel if t is a distance.
-func (d *deriver) oneExponential(factors []factor) *Step {
+func (p *prover) oneExponential(factors []factor) *Step {
 	if slices.ContainsFunc(factors, func(f factor) bool { return f.base.Op() != ast.OpExp }) {
 		return nil
 	}
 	exponent := sumOf(mapped(factors, func(f factor) *ast.Node { return f.base.Arg(0) }))
-	if step := byEach("the exponential of minus a distance (Schoenberg)", d.distance, negated(exponent)); step != nil {
-		if premise := d.steps[goal{Definite, exponent.Key()}]; premise != nil {
+	if step := byEach("the exponential of minus a distance (Schoenberg)", p.distance, negated(exponent)); step != nil {
+		if premise := p.steps[goal{Definite, exponent.Key()}]; premise != nil {
 			return by(powerSeries, premise)
 		}
 		return step
@@ -158,45 +158,45 @@ func (d *deriver) oneExponential(factors []factor) *Step {
 }
 
 // power has the rules for a single factor.
-func (d *deriver) power(f factor) *Step {
-	switch s := d.sign(f.power); {
+func (p *prover) power(f factor) *Step {
+	switch s := p.sign(f.power); {
 	case f.base.Op() == ast.OpExp:
-		return d.oneExponential([]factor{f})
-	case f.base.Op() == ast.OpMax && d.compact([]factor{f}) != nil:
-		return d.compact([]factor{f})
+		return p.oneExponential([]factor{f})
+	case f.base.Op() == ast.OpMax && p.compact([]factor{f}) != nil:
+		return p.compact([]factor{f})
 	case term.Is(f.power, 1):
-		return d.definite(f.base)
-	case f.base.Op() == ast.OpProd && !d.natural(f.power):
-		return d.oneProduct([]factor{f})
-	case d.natural(f.power) && d.definite(f.base) != nil:
-		return byEach(wholePower, d.definite, f.base)
-	case even(f.power) && s.nonnegative:
-		return byEach(wholePower, d.definite, opposite(d.unsigned(f.base)))
-	case f.base.Op() == ast.OpMin && s.nonnegative && d.ordered(f.base) && d.sign(f.base).nonnegative:
+		return p.definite(f.base)
+	case f.base.Op() == ast.OpProd && !p.natural(f.power):
+		return p.oneProduct([]factor{f})
+	case p.natural(f.power) && p.definite(f.base) != nil:
+		return byEach(wholePower, p.definite, f.base)
+	case even(f.power) && s.Nonnegative():
+		return byEach(wholePower, p.definite, opposite(p.unsigned(f.base)))
+	case f.base.Op() == ast.OpMin && s.Nonnegative() && p.ordered(f.base) && p.sign(f.base).Nonnegative():
 		return by("a power of min(f(x), f(y)) for an f that is not negative")
-	case f.base.Op() == ast.OpCosh && s.nonpositive:
-		return byEach("a negative power of cosh(r), where r^2 is a distance", d.distance, square(f.base.Arg(0)))
-	case s.nonpositive && d.distance(f.base) != nil && d.bounded(f.base).positive():
-		return byEach("a negative power of a positive distance (Schoenberg)", d.distance, f.base)
+	case f.base.Op() == ast.OpCosh && s.Nonpositive():
+		return byEach("a negative power of cosh(r), where r^2 is a distance", p.distance, square(f.base.Arg(0)))
+	case s.Nonpositive() && p.distance(f.base) != nil && p.bounded(f.base).Positive():
+		return byEach("a negative power of a positive distance (Schoenberg)", p.distance, f.base)
 	}
 	return nil
 }
 
 // guardedQuotient shows div0(k, t) for a kernel k and a distance t >= 0. Where
 // t(x, x) > 0 for both points it is k/t, and k must be 0 at all other points.
-func (d *deriver) guardedQuotient(n *ast.Node) *Step {
-	guards, rest := split(d.factors(n), func(f factor) bool { return f.base.Op() == ast.OpDiv0 && d.paired(f.base) })
+func (p *prover) guardedQuotient(n *ast.Node) *Step {
+	guards, rest := split(p.factors(n), func(f factor) bool { return f.base.Op() == ast.OpDiv0 && p.paired(f.base) })
 	if len(guards) != 1 || !term.Is(guards[0].power, 1) {
 		return nil
 	}
 	k, t := productOf(rest), guards[0].base.Arg(1)
-	if d.distance(t) == nil || !d.bounded(t).nonnegative || d.definite(k) == nil {
+	if p.distance(t) == nil || !p.bounded(t).Nonnegative() || p.definite(k) == nil {
 		return nil
 	}
 	// A power of k has the same zeros, and may divide where k does not.
-	top, bottom := d.diagonal(k), d.diagonal(t)
-	if !d.divides(bottom, top) && !d.divides(bottom, square(top)) {
+	top, bottom := p.diagonal(k), p.diagonal(t)
+	if !p.divides(bottom, top) && !p.divides(bottom, square(top)) {
 		return nil
 	}
-	return by("a kernel over a distance that is 0 only where the kernel is", d.definite(k), d.distance(t))
+	return by("a kernel over a distance that is 0 only where the kernel is", p.definite(k), p.distance(t))
 }

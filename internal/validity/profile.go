@@ -22,15 +22,15 @@ type variable struct {
 	radius   *ast.Node // nil if there is none
 }
 
-// withVariable returns a deriver for functions of a variable. A nil radius is infinite.
-func (d *deriver) withVariable(claim Claim, radius *ast.Node) *deriver {
+// withVariable returns a prover for functions of a variable. A nil radius is infinite.
+func (p *prover) withVariable(claim Claim, radius *ast.Node) *prover {
 	gap := ast.New(ast.OpSum, term.Sub(term.X, term.Y))
 	if claim == Distance {
-		inner, t := d.withParam(ast.Param{Name: "t", Sign: ast.Positive})
+		inner, t := p.withParam(ast.Param{Name: "t", Sign: ast.Positive})
 		inner.variable = &variable{t, claim, t, term.Add(term.Ratio(1, 64), square(gap)), nil}
 		return inner
 	}
-	inner, diagonal := d.withParam(ast.Param{Name: "u", Sign: ast.Nonnegative})
+	inner, diagonal := p.withParam(ast.Param{Name: "u", Sign: ast.Nonnegative})
 	inner, t := inner.withParam(ast.Param{Name: "t", Sign: ast.Real})
 	example := term.Mul(term.Ratio(7, 8), ast.New(ast.OpCos, gap))
 	if radius != nil {
@@ -41,8 +41,8 @@ func (d *deriver) withVariable(claim Claim, radius *ast.Node) *deriver {
 	return inner
 }
 
-func (d *deriver) definiteProfile(n *ast.Node) *Step { return d.profile(Definite, n) }
-func (d *deriver) distanceProfile(n *ast.Node) *Step { return d.profile(Distance, n) }
+func (p *prover) definiteProfile(n *ast.Node) *Step { return p.profile(Definite, n) }
+func (p *prover) distanceProfile(n *ast.Node) *Step { return p.profile(Distance, n) }
 
 // profileRules are indexed by the claim and by what the variable is.
 var profileRules = [2][2]string{
@@ -50,19 +50,19 @@ var profileRules = [2][2]string{
 	Distance: {Definite: "a constant minus " + powerSeries, Distance: "a function, with a completely monotone derivative, of a distance"},
 }
 
-func (d *deriver) profile(claim Claim, n *ast.Node) *Step {
-	if d.variable != nil {
+func (p *prover) profile(claim Claim, n *ast.Node) *Step {
+	if p.variable != nil {
 		return nil
 	}
-	for _, t := range d.cores(n) {
-		if claim == Definite && d.monotone(n, t) {
+	for _, t := range p.cores(n) {
+		if claim == Definite && p.monotone(n, t) {
 			return by("min(f(x), f(y)) for an f that is not negative, as a monotone function of a min or a max is")
 		}
-		for _, premise := range []*Step{d.distance(t), d.definite(t)} {
+		for _, premise := range []*Step{p.distance(t), p.definite(t)} {
 			if premise == nil {
 				continue
 			}
-			if inner, f := d.asFunction(n, premise); f != nil && inner.byDerivatives(claim, f) {
+			if inner, f := p.asFunction(n, premise); f != nil && inner.byDerivatives(claim, f) {
 				return by(profileRules[claim][premise.Claim], premise)
 			}
 		}
@@ -71,26 +71,26 @@ func (d *deriver) profile(claim Claim, n *ast.Node) *Step {
 }
 
 // monotone reports whether n is not negative, and rises with t, a min, or falls with t, a max.
-func (d *deriver) monotone(n, t *ast.Node) bool {
-	if t.Op() != ast.OpMin && t.Op() != ast.OpMax || !d.ordered(t) || !d.sign(t).nonnegative {
+func (p *prover) monotone(n, t *ast.Node) bool {
+	if t.Op() != ast.OpMin && t.Op() != ast.OpMax || !p.ordered(t) || !p.sign(t).Nonnegative() {
 		return false
 	}
-	inner := d.withVariable(Distance, nil)
-	f := d.inVariable(n, t, inner.variable.node)
-	if f == nil || inner.doubtful(f) != nil || !inner.sign(f).nonnegative {
+	inner := p.withVariable(Distance, nil)
+	f := p.inVariable(n, t, inner.variable.node)
+	if f == nil || inner.doubtful(f) != nil || !inner.sign(f).Nonnegative() {
 		return false
 	}
 	if t.Op() == ast.OpMax {
 		f = negated(f)
 	}
 	slope := inner.slope(f)
-	return slope != nil && inner.sign(slope).nonnegative
+	return slope != nil && inner.sign(slope).Nonnegative()
 }
 
 // cores returns a few parts of n, outermost first, of which all n is a function.
-func (d *deriver) cores(n *ast.Node) (cores []*ast.Node) {
+func (p *prover) cores(n *ast.Node) (cores []*ast.Node) {
 	const most = 6
-	if !d.paired(n) || !n.Op().ByElement() {
+	if !p.paired(n) || !n.Op().ByElement() {
 		return nil
 	}
 	// A core lies on every path to the points, so one path is enough to look along.
@@ -103,14 +103,14 @@ func (d *deriver) cores(n *ast.Node) (cores []*ast.Node) {
 			path = append(path, root)
 		}
 		args := part.Args()
-		if at := slices.IndexFunc(args, d.paired); at >= 0 && part.Op().ByElement() {
+		if at := slices.IndexFunc(args, p.paired); at >= 0 && part.Op().ByElement() {
 			part = args[at]
 		} else {
 			part = nil
 		}
 	}
 	for _, t := range path {
-		if len(cores) < most && d.inVariable(n, t, term.One) != nil && (d.distance(t) != nil || d.definite(t) != nil) {
+		if len(cores) < most && p.inVariable(n, t, term.One) != nil && (p.distance(t) != nil || p.definite(t) != nil) {
 			cores = append(cores, t)
 		}
 	}
@@ -131,19 +131,19 @@ func squareOf(n *ast.Node) *ast.Node {
 }
 
 // inVariable returns n with v in place of t, or nil if that leaves a point in it.
-func (d *deriver) inVariable(n, t, v *ast.Node) *ast.Node {
+func (p *prover) inVariable(n, t, v *ast.Node) *ast.Node {
 	switch {
-	case d.constant(n):
+	case p.constant(n):
 		return n
 	case n.Equal(t):
 		return v
-	case !d.paired(n) || !d.afford(term.One):
+	case !p.paired(n) || !p.afford(term.One):
 		return nil
 	}
 	if n.Op().ByElement() {
 		var args []*ast.Node
 		for _, arg := range n.Args() {
-			if args = append(args, d.inVariable(arg, t, v)); slices.Contains(args, nil) {
+			if args = append(args, p.inVariable(arg, t, v)); slices.Contains(args, nil) {
 				break
 			}
 		}
@@ -152,7 +152,7 @@ func (d *deriver) inVariable(n, t, v *ast.Node) *ast.Node {
 		}
 	}
 	if squared := squareOf(n); squared != nil {
-		if f := d.inVariable(squared, t, v); f != nil {
+		if f := p.inVariable(squared, t, v); f != nil {
 			return ast.New(ast.OpSqrt, f)
 		}
 		return nil
@@ -162,7 +162,7 @@ func (d *deriver) inVariable(n, t, v *ast.Node) *ast.Node {
 		n, power = square(n.Arg(0)), term.Mul(n.Arg(1), half)
 	}
 	if n.Size() <= 2*t.Size()+12 {
-		if c := d.ratio(n, t); c != nil {
+		if c := p.ratio(n, t); c != nil {
 			return term.Pow(term.Mul(c, v), power)
 		}
 	}
@@ -170,20 +170,20 @@ func (d *deriver) inVariable(n, t, v *ast.Node) *ast.Node {
 }
 
 // asFunction returns n as a smooth function of the distance or kernel that premise is about.
-func (d *deriver) asFunction(n *ast.Node, premise *Step) (*deriver, *ast.Node) {
+func (p *prover) asFunction(n *ast.Node, premise *Step) (*prover, *ast.Node) {
 	t, radii := premise.Node, []*ast.Node{nil}
 	switch {
 	case premise.Claim == Definite:
-		radii = append(radii, term.One, d.tidy(d.diagonal(t)))
-	case !d.bounded(t).nonnegative:
+		radii = append(radii, term.One, p.tidy(p.diagonal(t)))
+	case !p.bounded(t).Nonnegative():
 		return nil, nil
 	}
 	for _, radius := range radii {
-		if radius != nil && !d.within(t, radius) {
+		if radius != nil && !p.within(t, radius) {
 			continue
 		}
-		inner := d.withVariable(premise.Claim, radius)
-		if f := d.inVariable(n, t, inner.variable.node); f != nil && inner.doubtful(f) == nil { // before plain hides a jump at the edge
+		inner := p.withVariable(premise.Claim, radius)
+		if f := p.inVariable(n, t, inner.variable.node); f != nil && inner.doubtful(f) == nil { // before plain hides a jump at the edge
 			return inner, inner.plain(f)
 		}
 	}
@@ -191,41 +191,41 @@ func (d *deriver) asFunction(n *ast.Node, premise *Step) (*deriver, *ast.Node) {
 }
 
 // within reports whether the kernel k is bounded by the constant radius.
-func (d *deriver) within(k, radius *ast.Node) bool {
-	return d.constant(radius) && !radius.IsVector() && d.sign(radius).positive() && d.bounded(term.Sub(radius, d.diagonal(k))).nonnegative
+func (p *prover) within(k, radius *ast.Node) bool {
+	return p.constant(radius) && !radius.IsVector() && p.sign(radius).Positive() && p.bounded(term.Sub(radius, p.diagonal(k))).Nonnegative()
 }
 
 // byDerivatives shows a claim of f, a smooth function of the variable. Of a distance, f is
 // a kernel if f >= 0 and -f' is one. Of a kernel, f is one if f(0) >= 0 and f' is one.
-func (d *deriver) byDerivatives(claim Claim, f *ast.Node) bool {
+func (p *prover) byDerivatives(claim Claim, f *ast.Node) bool {
 	// Each order of a Matérn function takes a step, and so does each term cut from a series.
-	ofDistance, deepest := d.variable.claim == Distance, 8
+	ofDistance, deepest := p.variable.claim == Distance, 8
 	if ofDistance {
 		deepest = 24
 	}
 	if claim == Distance {
 		// f is a distance if -f plus some constant is a kernel.
-		f = d.next(negated(f))
+		f = p.next(negated(f))
 	}
 	var earlier []*ast.Node
-	for ; f != nil && len(earlier) < deepest; f = d.next(f) {
+	for ; f != nil && len(earlier) < deepest; f = p.next(f) {
 		if len(earlier) > 2 && f.Size() > earlier[1].Size()+20 {
 			return false // derivatives that keep growing do not come to a known form
 		}
 		start := f
 		if !ofDistance {
-			start = replaced(f, d.variable.node, term.Zero)
+			start = term.Replace(f, p.variable.node, term.Zero)
 		}
 		switch {
-		case !d.plausible(Definite, f):
+		case !p.plausible(Definite, f):
 			return false
-		case d.definite(f) != nil, d.termByTerm(f), d.thorough && len(earlier) < 3 && d.definite(d.plain(d.tidy(f))) != nil:
+		case p.definite(f) != nil, p.termByTerm(f), p.thorough && len(earlier) < 3 && p.definite(p.plain(p.tidy(f))) != nil:
 			return true
-		case !d.sign(start).nonnegative:
+		case !p.sign(start).Nonnegative():
 			return false
 		case !ofDistance && slices.ContainsFunc(earlier[max(0, len(earlier)-4):], func(g *ast.Node) bool {
-			c := d.ratio(f, g)
-			return c != nil && d.sign(c).nonnegative
+			c := p.ratio(f, g)
+			return c != nil && p.sign(c).Nonnegative()
 		}):
 			return true // the derivatives repeat, so none is negative at 0
 		}
@@ -234,30 +234,30 @@ func (d *deriver) byDerivatives(claim Claim, f *ast.Node) bool {
 	return false
 }
 
-func (d *deriver) termByTerm(f *ast.Node) bool {
-	terms := d.multipliedOut(f)
-	return terms != nil && !slices.ContainsFunc(terms, func(t *ast.Node) bool { return d.definite(d.plain(t)) == nil })
+func (p *prover) termByTerm(f *ast.Node) bool {
+	terms := p.multipliedOut(f)
+	return terms != nil && !slices.ContainsFunc(terms, func(t *ast.Node) bool { return p.definite(p.plain(t)) == nil })
 }
 
 // next returns the derivative that must be a kernel for f to be one, or nil.
-func (d *deriver) next(f *ast.Node) *ast.Node {
-	if d.variable.claim == Distance {
+func (p *prover) next(f *ast.Node) *ast.Node {
+	if p.variable.claim == Distance {
 		f = negated(f)
 	}
-	return d.slope(f)
+	return p.slope(f)
 }
 
 // slope returns the derivative of f by the variable, or nil if it grows too large.
-func (d *deriver) slope(f *ast.Node) *ast.Node {
+func (p *prover) slope(f *ast.Node) *ast.Node {
 	const largest = 400
-	if f.Size() > largest || !d.afford(f) {
+	if f.Size() > largest || !p.afford(f) {
 		return nil
 	}
-	slope, _, err := calculus.Resolve(d.program, ast.New(ast.OpDiff, f, d.variable.node))
+	slope, _, err := calculus.Resolve(p.program, ast.New(ast.OpDiff, f, p.variable.node))
 	if err != nil {
 		return nil
 	}
-	if slope = d.plain(d.cancelled(slope)); d.doubtful(slope) != nil {
+	if slope = p.plain(p.cancelled(slope)); p.doubtful(slope) != nil {
 		return nil
 	}
 	return slope

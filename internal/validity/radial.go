@@ -10,18 +10,18 @@ import (
 // The rules here depend on how many coordinates a Euclidean distance has.
 
 // coordinates returns m if n is the squared length of f(x) - f(y) for an f with m elements, or nil.
-func (d *deriver) coordinates(n *ast.Node) *ast.Node {
+func (p *prover) coordinates(n *ast.Node) *ast.Node {
 	total := term.Zero
-	for _, t := range d.spread(n) {
-		scale, rest := d.scaled(t)
-		if len(rest) != 1 || !d.sign(scale).nonnegative {
+	for _, t := range p.spread(n) {
+		scale, rest := p.scaled(t)
+		if len(rest) != 1 || !p.sign(scale).Nonnegative() {
 			return nil
 		}
-		f := d.ofSquare(rest[0])
+		f := p.ofSquare(rest[0])
 		if !term.Is(f.power, 1) {
 			return nil
 		}
-		count := d.coordinatesOfTerm(f.base)
+		count := p.coordinatesOfTerm(f.base)
 		if count == nil {
 			return nil
 		}
@@ -30,20 +30,20 @@ func (d *deriver) coordinates(n *ast.Node) *ast.Node {
 	return total
 }
 
-func (d *deriver) coordinatesOfTerm(n *ast.Node) *ast.Node {
+func (p *prover) coordinatesOfTerm(n *ast.Node) *ast.Node {
 	switch n.Op() {
 	case ast.OpPow:
-		if term.Is(n.Arg(1), 2) && d.difference(n.Arg(0)) {
+		if term.Is(n.Arg(1), 2) && p.difference(n.Arg(0)) {
 			return term.One
 		}
 	case ast.OpSum:
-		if each := d.coordinates(n.Arg(0)); each != nil {
+		if each := p.coordinates(n.Arg(0)); each != nil {
 			return term.Mul(each, ast.New(ast.OpDim, n.Arg(0)))
 		}
 	case ast.OpSqDist, ast.OpSqNorm, ast.OpDot:
-		return d.coordinatesOfTerm(term.Definition(n))
+		return p.coordinatesOfTerm(term.Definition(n))
 	case ast.OpAdd:
-		return d.coordinates(n)
+		return p.coordinates(n)
 	}
 	return nil
 }
@@ -51,46 +51,46 @@ func (d *deriver) coordinatesOfTerm(n *ast.Node) *ast.Node {
 // varyingWidth shows t^-p * exp(-r^2/t) for a positive distance t and r in at
 // most 2p coordinates. By Fourier's integral it mixes cos(w.(x - y))*exp(-|w|^2 t).
 // It covers the kernels of Gibbs, Paciorek and Gneiting.
-func (d *deriver) varyingWidth(factors []factor) *Step {
+func (p *prover) varyingWidth(factors []factor) *Step {
 	bells, fronts := split(factors, func(f factor) bool { return f.base.Op() == ast.OpExp })
 	if len(fronts) != 1 || len(bells) == 0 {
 		return nil
 	}
 	width, needed := fronts[0].base, term.Zero
 	for _, bell := range bells {
-		divisors, rest := split(d.factors(negated(bell.base.Arg(0))), func(f factor) bool {
-			return d.paired(f.base) && d.sign(f.power).nonpositive
+		divisors, rest := split(p.factors(negated(bell.base.Arg(0))), func(f factor) bool {
+			return p.paired(f.base) && p.sign(f.power).Nonpositive()
 		})
-		if len(divisors) != 1 || !d.atMost(minusOne, divisors[0].power) {
+		if len(divisors) != 1 || !p.atMost(minusOne, divisors[0].power) {
 			return nil
 		}
-		count, scale := d.coordinates(productOf(rest)), d.ratio(divisors[0].base, width)
-		if count == nil || scale == nil || !d.sign(scale).positive() {
+		count, scale := p.coordinates(productOf(rest)), p.ratio(divisors[0].base, width)
+		if count == nil || scale == nil || !p.sign(scale).Positive() {
 			return nil
 		}
 		needed = term.Add(needed, term.Mul(term.Mul(half, count), divisors[0].power))
 	}
-	if !d.atMost(fronts[0].power, needed) || d.distance(width) == nil || !d.bounded(width).positive() {
+	if !p.atMost(fronts[0].power, needed) || p.distance(width) == nil || !p.bounded(width).Positive() {
 		return nil
 	}
-	return by("a Gaussian whose squared width is a positive distance, with the factor that this needs (Gneiting)", d.distance(width))
+	return by("a Gaussian whose squared width is a positive distance, with the factor that this needs (Gneiting)", p.distance(width))
 }
 
 // hat shows (c - a*r^2)*exp(-r^2) for r in m coordinates and c >= a*m/2 >= 0.
 // Its Fourier transform is a Gaussian times c - a*m/2 + a*|w|^2/4.
-func (d *deriver) hat(factors []factor) *Step {
+func (p *prover) hat(factors []factor) *Step {
 	bells, fronts := split(factors, func(f factor) bool { return f.base.Op() == ast.OpExp })
 	if len(bells) != 1 || len(fronts) != 1 || !term.Is(fronts[0].power, 1) {
 		return nil
 	}
 	exponent := bells[0].base.Arg(0)
-	count := d.coordinates(negated(exponent))
+	count := p.coordinates(negated(exponent))
 	if count == nil {
 		return nil
 	}
-	constants, rest := split(d.spread(fronts[0].base), d.constant)
-	a := d.ratio(sumOf(rest), exponent)
-	if a == nil || !d.sign(a).nonnegative || !d.atMost(term.Mul(a, count), term.Mul(term.Two, sumOf(constants))) {
+	constants, rest := split(p.spread(fronts[0].base), p.constant)
+	a := p.ratio(sumOf(rest), exponent)
+	if a == nil || !p.sign(a).Nonnegative() || !p.atMost(term.Mul(a, count), term.Mul(term.Two, sumOf(constants))) {
 		return nil
 	}
 	return by("(c - a*r^2)*exp(-r^2) for a distance r in at most 2c/a coordinates, whose Fourier transform is not negative")
@@ -99,9 +99,9 @@ func (d *deriver) hat(factors []factor) *Step {
 // compact shows max(0, c - r)^p in at most 2p - 1 coordinates, which is Askey's
 // theorem. It also shows Wendland's functions: if -F'(r)/r is a kernel in two
 // more coordinates, then F is one.
-func (d *deriver) compact(factors []factor) *Step {
+func (p *prover) compact(factors []factor) *Step {
 	hinges, rest := split(factors, func(f factor) bool { return f.base.Op() == ast.OpMax })
-	if len(hinges) != 1 || d.variable != nil {
+	if len(hinges) != 1 || p.variable != nil {
 		return nil
 	}
 	args, power := hinges[0].base.Args(), hinges[0].power
@@ -109,15 +109,15 @@ func (d *deriver) compact(factors []factor) *Step {
 	if zero < 0 {
 		return nil
 	}
-	constants, others := split(d.spread(args[1-zero]), d.constant)
+	constants, others := split(p.spread(args[1-zero]), p.constant)
 	reach, r := sumOf(constants), negated(sumOf(others))
-	squared := productOf(d.factors(square(r)))
-	count := d.coordinates(squared)
-	if count == nil || !d.sign(reach).positive() || !d.sign(r).nonnegative {
+	squared := productOf(p.factors(square(r)))
+	count := p.coordinates(squared)
+	if count == nil || !p.sign(reach).Positive() || !p.sign(r).Nonnegative() {
 		return nil
 	}
 	enough := func(steps int) bool {
-		return d.atMost(term.Add(count, term.Int(4*steps+1)), term.Mul(term.Two, power))
+		return p.atMost(term.Add(count, term.Int(4*steps+1)), term.Mul(term.Two, power))
 	}
 	if rest == nil {
 		if !enough(0) {
@@ -125,11 +125,11 @@ func (d *deriver) compact(factors []factor) *Step {
 		}
 		return by("max(0, c - r)^p for a distance r in at most 2p - 1 coordinates (Askey)")
 	}
-	if step := d.hingedOverlap(productOf(rest), r, reach, power); step != nil {
+	if step := p.hingedOverlap(productOf(rest), r, reach, power); step != nil {
 		return step
 	}
-	inner := d.withVariable(Distance, nil)
-	front := d.inVariable(productOf(rest), squared, inner.variable.node)
+	inner := p.withVariable(Distance, nil)
+	front := p.inVariable(productOf(rest), squared, inner.variable.node)
 	if front == nil || !whole(power) || inner.doubtful(front) != nil {
 		return nil
 	}
@@ -140,8 +140,8 @@ func (d *deriver) compact(factors []factor) *Step {
 			break
 		}
 		left := term.Sub(power, term.Int(steps))
-		c := term.Div(replaced(f, inner.variable.node, term.Zero), term.Pow(reach, left))
-		if d.defined(c) && d.sign(c).nonnegative && inner.equal(f, term.Mul(c, term.Pow(edge, left))) {
+		c := term.Div(term.Replace(f, inner.variable.node, term.Zero), term.Pow(reach, left))
+		if p.defined(c) && p.sign(c).Nonnegative() && inner.equal(f, term.Mul(c, term.Pow(edge, left))) {
 			return by("an integral of Askey's function max(0, c - r)^p, in few enough coordinates (Wendland)")
 		}
 	}
@@ -149,12 +149,12 @@ func (d *deriver) compact(factors []factor) *Step {
 }
 
 // hingedOverlap shows front*max(0, reach - r)^power by overlap.
-func (d *deriver) hingedOverlap(front, r, reach, power *ast.Node) *Step {
-	if !d.sign(power).positive() {
+func (p *prover) hingedOverlap(front, r, reach, power *ast.Node) *Step {
+	if !p.sign(power).Positive() {
 		return nil
 	}
-	return d.overlap(r, reach, func(u *ast.Node) *ast.Node {
-		if f := d.inVariable(front, r, u); f != nil {
+	return p.overlap(r, reach, func(u *ast.Node) *ast.Node {
+		if f := p.inVariable(front, r, u); f != nil {
 			return term.Mul(f, term.Pow(term.Sub(reach, u), power))
 		}
 		return nil
@@ -162,13 +162,13 @@ func (d *deriver) hingedOverlap(front, r, reach, power *ast.Node) *Step {
 }
 
 // clipped shows a function of min(r, reach) by overlap.
-func (d *deriver) clipped(n *ast.Node) *Step {
+func (p *prover) clipped(n *ast.Node) *Step {
 	for part := range term.All(n) {
-		if part.Op() != ast.OpMin || !d.paired(part) || d.variable != nil {
+		if part.Op() != ast.OpMin || !p.paired(part) || p.variable != nil {
 			continue
 		}
-		if reach, r := split(part.Args(), d.constant); len(reach) == 1 {
-			return d.overlap(r[0], reach[0], func(u *ast.Node) *ast.Node { return d.inVariable(n, part, u) })
+		if reach, r := split(part.Args(), p.constant); len(reach) == 1 {
+			return p.overlap(r[0], reach[0], func(u *ast.Node) *ast.Node { return p.inVariable(n, part, u) })
 		}
 	}
 	return nil
@@ -177,25 +177,25 @@ func (d *deriver) clipped(n *ast.Node) *Step {
 // overlap shows F(min(r, c)) for a distance r in at most m coordinates, if F(c) >= 0 and -F'(u)
 // is a multiple of (c^2 - u^2)^((m - 1)/2). Up to constants, that is the volume shared by two balls
 // of diameter c, r apart. It covers the circular, spherical and pentaspherical models of geostatistics.
-func (d *deriver) overlap(r, reach *ast.Node, profile func(u *ast.Node) *ast.Node) *Step {
+func (p *prover) overlap(r, reach *ast.Node, profile func(u *ast.Node) *ast.Node) *Step {
 	const most = 7 // coordinates
-	count := d.coordinates(productOf(d.factors(square(r))))
-	if count == nil || reach.IsVector() || !d.sign(reach).positive() || !d.sign(r).nonnegative || !d.atMost(count, term.Int(most)) {
+	count := p.coordinates(productOf(p.factors(square(r))))
+	if count == nil || reach.IsVector() || !p.sign(reach).Positive() || !p.sign(r).Nonnegative() || !p.atMost(count, term.Int(most)) {
 		return nil
 	}
-	inner := d.withVariable(Definite, reach)
+	inner := p.withVariable(Definite, reach)
 	u := inner.variable.node
 	f := profile(u)
 	if f == nil || inner.doubtful(f) != nil {
 		return nil
 	}
-	end, fall := replaced(f, u, reach), inner.slope(negated(f))
-	if fall == nil || !d.defined(end) || !d.sign(end).nonnegative || !d.sign(replaced(fall, u, term.Zero)).nonnegative {
+	end, fall := term.Replace(f, u, reach), inner.slope(negated(f))
+	if fall == nil || !p.defined(end) || !p.sign(end).Nonnegative() || !p.sign(term.Replace(fall, u, term.Zero)).Nonnegative() {
 		return nil
 	}
-	for m := most; d.atMost(count, term.Int(m)) && m > 0; m-- {
+	for m := most; p.atMost(count, term.Int(m)) && m > 0; m-- {
 		section := term.Pow(term.Sub(term.One, square(term.Div(u, reach))), term.Ratio(m-1, 2))
-		if inner.equal(fall, term.Mul(replaced(fall, u, term.Zero), section)) {
+		if inner.equal(fall, term.Mul(term.Replace(fall, u, term.Zero), section)) {
 			return by("the volume shared by two balls that are r apart, in few enough coordinates (Euclid's hat)")
 		}
 	}

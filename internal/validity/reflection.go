@@ -10,14 +10,14 @@ import (
 // reflected shows k(x, y) + k(x, -y) and k(x, y) - k(x, -y), if k(-x, -y) is k(x, y).
 // They belong to the even and the odd part of k's feature map. The weights of the
 // odd part sum to 0, so there it is enough for -k to be a distance.
-func (d *deriver) reflected(n *ast.Node) *Step {
-	terms := d.spread(n)
-	if len(terms) != 2 || d.variable != nil || slices.ContainsFunc(terms, d.constant) {
+func (p *prover) reflected(n *ast.Node) *Step {
+	terms := p.spread(n)
+	if len(terms) != 2 || p.variable != nil || slices.ContainsFunc(terms, p.constant) {
 		return nil
 	}
-	wide := d
-	if d.program.Nonnegative() { // -y lies outside the domain
-		wide = d.under(assuming(d.program.Params(), false))
+	wide := p
+	if p.program.Nonnegative() { // -y lies outside the domain
+		wide = p.under(assuming(p.program.Params(), false))
 	}
 	for i, k := range terms {
 		mirror := term.At(k, term.X, term.Neg(term.Y))

@@ -2,11 +2,12 @@ package validity
 
 import (
 	"math"
-	"math/rand/v2"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/sample"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"gonum.org/v1/gonum/mat"
 )
@@ -14,73 +15,55 @@ import (
 // Most goals that the rules try are false, and a few numbers show that far sooner
 // than the algebra gives up. Numbers only ever end an attempt. They prove nothing.
 
-// A sample is a few fixed points and a value for each parameter.
-type sample struct {
-	points [][]float64
-	params map[string][]float64
-}
-
 // sampleFor returns a sample that fits k, or an empty one.
-func (d *deriver) sampleFor(k *ast.Node) sample {
+func (p *prover) sampleFor(k *ast.Node) sample.Set {
 	const widest = 64
-	shapes, err := algebra.ShapesOf(d.program, d.dim, k)
-	if err != nil || d.unsampled {
-		return sample{}
+	shapes, err := algebra.ShapesOf(p.program, p.dim, k)
+	if err != nil || p.unsampled {
+		return sample.Set{}
 	}
 	dim, fixed := shapes.Dim()
 	if !fixed {
 		dim++
 	}
 	if dim > widest {
-		return sample{}
+		return sample.Set{}
 	}
-	random := rand.New(rand.NewPCG(1, 2))
-	draw := func(count int, size float64, signed bool) []float64 {
-		values := make([]float64, count)
-		for i := range values {
-			if values[i] = size * (0.5 + random.Float64()); signed && random.IntN(2) == 0 {
-				values[i] = -values[i]
-			}
-		}
-		return values
-	}
-	s, lengths := sample{params: map[string][]float64{}}, shapes.Lengths(dim)
-	for _, size := range []float64{0, 0.1, 0.3, 0.5, 1.2} {
-		s.points = append(s.points, draw(dim, size, !d.program.Nonnegative()))
-	}
-	for _, param := range d.program.Params() {
-		s.params[param.Name] = draw(max(1, lengths[param.Name]), 1, param.Sign == ast.Real)
-	}
-	return s
+	return sample.Scattered(p.program, dim, shapes.Lengths(dim), 0, 0.1, 0.3, 0.5, 1.2)
 }
 
 // numeric returns a scalar that the reference evaluator takes quickly, and of
 // which each claim holds if it holds of n.
-func (d *deriver) numeric(n *ast.Node) *ast.Node {
-	if d.variable != nil {
-		n = replaced(n, d.variable.node, d.variable.example)
+func (p *prover) numeric(n *ast.Node) *ast.Node {
+	if p.variable != nil {
+		n = term.Replace(n, p.variable.node, p.variable.example)
 	}
-	return term.Rewrite(SpelledOut(ast.New(ast.OpSum, n)), clamped)
+	return term.Rewrite(term.SpelledOut(ast.New(ast.OpSum, n)), clamped)
 }
 
 // clamped keeps rounding from taking an argument over the edge of its domain.
 func clamped(n *ast.Node) *ast.Node {
-	switch n.Op() {
-	case ast.OpAsin, ast.OpAcos:
-		return ast.New(n.Op(), ast.New(ast.OpMax, minusOne, ast.New(ast.OpMin, term.One, n.Arg(0))))
-	case ast.OpSqrt:
-		return ast.New(ast.OpSqrt, ast.New(ast.OpAbs, n.Arg(0)))
+	row := function.Of(n.Op())
+	if row == nil || row.Domain.Open {
+		return n
 	}
-	return n
+	a := n.Arg(0)
+	if hi := row.Domain.Hi; !math.IsInf(hi, 0) {
+		a = ast.New(ast.OpMin, term.Decimal(hi), a)
+	}
+	if lo := row.Domain.Lo; !math.IsInf(lo, 0) {
+		a = ast.New(ast.OpMax, term.Decimal(lo), a)
+	}
+	return ast.New(n.Op(), a)
 }
 
-func (d *deriver) value(n *ast.Node, i, j int) reference.Ball {
-	weight := algebra.Weight(n)
+func (p *prover) value(n *ast.Node, i, j int) reference.Ball {
+	weight := term.Weight(n)
 	if weight > n.Size()+longSeries {
 		return reference.Ball{Rad: math.Inf(1)}
 	}
-	*d.budget -= 1 + weight/8
-	value, err := reference.Eval(n, reference.Values{X: d.sample.points[i], Y: d.sample.points[j], Params: d.sample.params})
+	p.budget.Spend(1 + weight/8)
+	value, err := reference.Eval(n, p.sample.Pair(i, j))
 	if err != nil {
 		return reference.Ball{Rad: math.Inf(1)}
 	}
@@ -91,16 +74,16 @@ func (d *deriver) value(n *ast.Node, i, j int) reference.Ball {
 }
 
 // plausible reports false if the sample refutes the claim.
-func (d *deriver) plausible(claim Claim, n *ast.Node) bool {
-	size := len(d.sample.points)
+func (p *prover) plausible(claim Claim, n *ast.Node) bool {
+	size := len(p.sample.Points)
 	if size == 0 {
 		return true
 	}
-	n = d.numeric(n)
+	n = p.numeric(n)
 	gram, doubt := mat.NewSymDense(size, nil), 1e-200
 	for i := range size {
 		for j := range i + 1 {
-			k := d.value(n, i, j)
+			k := p.value(n, i, j)
 			if !k.Defined() {
 				return true
 			}
@@ -108,7 +91,7 @@ func (d *deriver) plausible(claim Claim, n *ast.Node) bool {
 			doubt += 8*k.Rad + 1e-12*math.Abs(k.Mid)
 		}
 	}
-	if math.Abs(d.value(n, 2, 3).Mid-gram.At(3, 2)) > 1e3*doubt {
+	if math.Abs(p.value(n, 2, 3).Mid-gram.At(3, 2)) > 1e3*doubt {
 		return false
 	}
 	nudged := mat.NewSymDense(size, nil)
@@ -126,33 +109,19 @@ func (d *deriver) plausible(claim Claim, n *ast.Node) bool {
 }
 
 // differ reports whether the sample shows that a is not b.
-func (d *deriver) differ(a, b *ast.Node) bool {
-	if d.sample.points == nil {
+func (p *prover) differ(a, b *ast.Node) bool {
+	if p.sample.Points == nil {
 		return false
 	}
-	gap := d.value(d.numeric(term.Sub(a, b)), 3, 4)
+	gap := p.value(p.numeric(term.Sub(a, b)), 3, 4)
 	return gap.Defined() && math.Abs(gap.Mid) > gap.Rad
 }
 
 // varies reports whether the sample shows that n is not constant.
-func (d *deriver) varies(n *ast.Node) bool {
-	if d.sample.points == nil {
+func (p *prover) varies(n *ast.Node) bool {
+	if p.sample.Points == nil {
 		return false
 	}
-	n = d.numeric(n)
-	a, b := d.value(n, 3, 4), d.value(n, 1, 2)
-	return a.Defined() && b.Defined() && math.Abs(a.Mid-b.Mid) > 2*(a.Rad+b.Rad)
-}
-
-// SpelledOut does once the rewriting that the reference evaluator would do for every pair.
-func SpelledOut(n *ast.Node) *ast.Node {
-	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
-		if n.Op() == ast.OpNormalize {
-			return recur(term.Normalized(n.Arg(0)))
-		}
-		if meaning := term.Definition(n); meaning != nil {
-			return recur(meaning)
-		}
-		return n.Map(recur)
-	})
+	n = p.numeric(n)
+	return sample.Apart(p.value(n, 3, 4), p.value(n, 1, 2))
 }

@@ -21,51 +21,51 @@ type summand struct {
 
 // series shows that a series that is not written out converges everywhere, and
 // that each of its terms is a kernel.
-func (d *deriver) series(n *ast.Node) *Step {
+func (p *prover) series(n *ast.Node) *Step {
 	first, ok := term.Whole(n.Arg(2))
 	s := &summand{counter: n.Arg(1), first: first, ratio: term.One}
 	finite := whole(n.Arg(3))
-	if !ok || !finite && n.Arg(3).Op() != ast.OpInf || !d.readSummand(s, n.Arg(0), 1) {
+	if !ok || !finite && n.Arg(3).Op() != ast.OpInf || !p.readSummand(s, n.Arg(0), 1) {
 		return nil
 	}
 	if finite {
-		return byEach("a sum whose every term is a kernel", d.definite, s.kernels...)
+		return byEach("a sum whose every term is a kernel", p.definite, s.kernels...)
 	}
-	step := byEach(powerSeries+", which converges everywhere", d.definite, s.kernels...)
+	step := byEach(powerSeries+", which converges everywhere", p.definite, s.kernels...)
 	if step == nil || s.weight < 0 {
 		return step
 	}
-	room := d.bounded(term.Sub(term.One, s.ratio))
-	if s.factorials || !room.nonnegative || !room.nonzero && s.degree >= -1 {
+	room := p.bounded(term.Sub(term.One, s.ratio))
+	if s.factorials || !room.Nonnegative() || !room.Nonzero() && s.degree >= -1 {
 		return nil
 	}
 	return step
 }
 
 // readSummand takes in n^power, and reports whether it is a factor of a known kind.
-func (d *deriver) readSummand(s *summand, n *ast.Node, power int) bool {
+func (p *prover) readSummand(s *summand, n *ast.Node, power int) bool {
 	if !n.Uses(ast.UsesCounter) {
-		return d.readKernel(s, n, power)
+		return p.readKernel(s, n, power)
 	}
-	if op := n.Op(); d.paired(n) && op != ast.OpMul && op != ast.OpDiv && (op != ast.OpPow || n.Arg(0).Uses(ast.UsesCounter)) {
-		return power > 0 && d.boundedKernels(s, n)
+	if op := n.Op(); p.paired(n) && op != ast.OpMul && op != ast.OpDiv && (op != ast.OpPow || n.Arg(0).Uses(ast.UsesCounter)) {
+		return power > 0 && p.boundedKernels(s, n)
 	}
 	switch n.Op() {
 	case ast.OpMul:
-		return d.readSummand(s, n.Arg(0), power) && d.readSummand(s, n.Arg(1), power)
+		return p.readSummand(s, n.Arg(0), power) && p.readSummand(s, n.Arg(1), power)
 	case ast.OpDiv:
-		return d.readSummand(s, n.Arg(0), power) && d.readSummand(s, n.Arg(1), -power)
+		return p.readSummand(s, n.Arg(0), power) && p.readSummand(s, n.Arg(1), -power)
 	case ast.OpFactorial:
 		slope, start := s.line(n.Arg(0))
 		s.factorials, s.weight = true, s.weight+power*slope
 		return slope > 0 && start >= 0
 	case ast.OpPow:
 		if k, ok := term.Whole(n.Arg(1)); ok {
-			return 0 < k && k*max(power, -power) <= 64 && d.readSummand(s, n.Arg(0), power*k)
+			return 0 < k && k*max(power, -power) <= 64 && p.readSummand(s, n.Arg(0), power*k)
 		}
 		slope, start := s.line(n.Arg(1))
 		s.ratio = term.Mul(s.ratio, term.Pow(n.Arg(0), term.Int(power*slope)))
-		return slope > 0 && start >= 0 && !n.Arg(0).Uses(ast.UsesCounter) && d.readKernel(s, n.Arg(0), power)
+		return slope > 0 && start >= 0 && !n.Arg(0).Uses(ast.UsesCounter) && p.readKernel(s, n.Arg(0), power)
 	}
 	slope, start := s.line(n)
 	s.degree += power
@@ -73,8 +73,8 @@ func (d *deriver) readSummand(s *summand, n *ast.Node, power int) bool {
 }
 
 // boundedKernels reports whether n is, in every term, a kernel that is at most 1.
-func (d *deriver) boundedKernels(s *summand, n *ast.Node) bool {
-	inner, later := d.withLaterIndex(term.Int(s.first))
+func (p *prover) boundedKernels(s *summand, n *ast.Node) bool {
+	inner, later := p.withLaterIndex(term.Int(s.first))
 	for _, index := range []*ast.Node{term.Int(s.first), later} {
 		k := term.SetCounter(n, s.counter, index)
 		inner.sample = inner.sampleFor(k)
@@ -85,21 +85,21 @@ func (d *deriver) boundedKernels(s *summand, n *ast.Node) bool {
 	return true
 }
 
-// withLaterIndex returns a deriver, and what stands there for any whole number
+// withLaterIndex returns a prover, and what stands there for any whole number
 // above first. The length of a new vector is the only symbol known to be whole.
-func (d *deriver) withLaterIndex(first *ast.Node) (*deriver, *ast.Node) {
-	inner, v := d.withParam(ast.Param{Name: "n", Vector: true})
+func (p *prover) withLaterIndex(first *ast.Node) (*prover, *ast.Node) {
+	inner, v := p.withParam(ast.Param{Name: "n", Vector: true})
 	return inner, term.Add(first, ast.New(ast.OpDim, v))
 }
 
 // doubtfulTerm returns an infinite series in n whose later terms are not shown to be
 // defined everywhere, or nil. A closed form says nothing of them.
-func (d *deriver) doubtfulTerm(n *ast.Node, bind func(*ast.Node) *ast.Node) *ast.Node {
+func (p *prover) doubtfulTerm(n *ast.Node, bind func(*ast.Node) *ast.Node) *ast.Node {
 	for series := range term.All(n) {
 		if series.Op() != ast.OpSeries || series.Arg(3).Op() != ast.OpInf {
 			continue
 		}
-		inner, later := d.withLaterIndex(series.Arg(2))
+		inner, later := p.withLaterIndex(series.Arg(2))
 		k, _, err := calculus.Resolve(inner.program, term.SetCounter(series.Arg(0), series.Arg(1), later))
 		if err != nil {
 			return series
@@ -112,14 +112,14 @@ func (d *deriver) doubtfulTerm(n *ast.Node, bind func(*ast.Node) *ast.Node) *ast
 	return nil
 }
 
-func (d *deriver) readKernel(s *summand, k *ast.Node, power int) bool {
-	if d.doubtful(k) != nil {
+func (p *prover) readKernel(s *summand, k *ast.Node, power int) bool {
+	if p.doubtful(k) != nil {
 		return false
 	}
-	if d.constant(k) && d.sign(k).positive() {
+	if p.constant(k) && p.sign(k).Positive() {
 		return true
 	}
-	s.kernels = append(s.kernels, d.plain(k))
+	s.kernels = append(s.kernels, p.plain(k))
 	return power > 0
 }
 

@@ -7,7 +7,9 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
+	"github.com/kexpr/kexpr/internal/symbolic/sample"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -57,49 +59,48 @@ const (
 )
 
 // Proved reports whether a short derivation shows k valid in every dimension,
-// for all the values that p allows its parameters, bound or not.
-func Proved(p *ast.Program, k *ast.Node) bool {
-	d := newDeriver(context.Background(), p, 0, Brief/2)
-	result, _ := d.derive(k, unbound)
+// for all the values that the program allows its parameters, bound or not.
+func Proved(program *ast.Program, k *ast.Node) bool {
+	p := newProver(context.Background(), program, 0, Brief/2)
+	result, _ := p.derive(k, unbound)
 	return result.Steps != nil
 }
 
 func unbound(n *ast.Node) *ast.Node { return n }
 
-// Derive tries to show p, with its bound values, valid for points of dim
+// Derive tries to show the program, with its bound values, valid for points of dim
 // columns, or of any number if dim is 0.
-func Derive(ctx context.Context, p *ast.Program, dim int, effort Effort) (Result, error) {
+func Derive(ctx context.Context, program *ast.Program, dim int, effort Effort) (Result, error) {
 	if dim > widestDim {
 		// Most rules do not care how many columns there are, and the algebra is quicker without.
-		if result, err := Derive(ctx, p, 0, effort); err != nil || result.Steps != nil {
+		if result, err := Derive(ctx, program, 0, effort); err != nil || result.Steps != nil {
 			return result, err
 		}
 	}
-	d := newDeriver(ctx, p, dim, effort)
-	result, err := d.derive(p.Body(), func(n *ast.Node) *ast.Node { return term.SetParams(p, n) })
+	p := newProver(ctx, program, dim, effort)
+	result, err := p.derive(program.Body(), func(n *ast.Node) *ast.Node { return term.SetParams(program, n) })
 	if err != nil {
 		return Result{}, err
 	}
 	return result, ctx.Err()
 }
 
-// A deriver holds what is assumed, and what has been found so far.
-type deriver struct {
-	ctx      context.Context
+// A prover holds what is assumed, and what has been found so far.
+type prover struct {
 	program  *ast.Program
 	dim      int
-	budget   *int
-	sample   sample
+	budget   budget.Budget
+	sample   sample.Set
 	variable *variable // set while a function of one kernel is examined
 
 	thorough  bool // whether to multiply out and rewrite
 	unsampled bool // no attempt is ended by numbers, so that tests see the rules alone
 
 	// Each of these rules is kept from calling itself.
-	rewriting, warping bool
+	rewriting, composing bool
 
 	steps map[goal]*Step
-	signs map[ast.Key]sign
+	signs map[ast.Key]algebra.Sign
 	total map[ast.Key]bool
 }
 
@@ -108,40 +109,36 @@ type goal struct {
 	key   ast.Key
 }
 
-func newDeriver(ctx context.Context, p *ast.Program, dim int, effort Effort) *deriver {
-	budget := int(effort)
-	return (&deriver{ctx: ctx, dim: dim, budget: &budget}).under(p)
+func newProver(ctx context.Context, program *ast.Program, dim int, effort Effort) *prover {
+	return (&prover{dim: dim, budget: budget.New(ctx, int(effort))}).under(program)
 }
 
-// under returns a deriver with other assumptions and the same budget.
-func (d *deriver) under(p *ast.Program) *deriver {
-	return &deriver{ctx: d.ctx, program: p, dim: d.dim, budget: d.budget, sample: d.sample, thorough: d.thorough, unsampled: d.unsampled,
-		steps: map[goal]*Step{}, signs: map[ast.Key]sign{}, total: map[ast.Key]bool{}}
+// under returns a prover with other assumptions and the same budget.
+func (p *prover) under(program *ast.Program) *prover {
+	return &prover{program: program, dim: p.dim, budget: p.budget, sample: p.sample, thorough: p.thorough, unsampled: p.unsampled,
+		steps: map[goal]*Step{}, signs: map[ast.Key]algebra.Sign{}, total: map[ast.Key]bool{}}
 }
 
 // afford charges for work on n, and reports whether it may be done.
-func (d *deriver) afford(n *ast.Node) bool {
-	*d.budget -= n.Size() + 2
-	return *d.budget > 0 && d.ctx.Err() == nil
-}
+func (p *prover) afford(n *ast.Node) bool { return p.budget.Spend(n.Size() + 2) }
 
-func (d *deriver) derive(typed *ast.Node, bind func(*ast.Node) *ast.Node) (Result, error) {
-	k, needs, err := d.resolve(typed, bind)
+func (p *prover) derive(typed *ast.Node, bind func(*ast.Node) *ast.Node) (Result, error) {
+	k, needs, err := p.resolve(typed, bind)
 	if err != nil {
 		return Result{}, err
 	}
-	d.sample = d.sampleFor(k)
+	p.sample = p.sampleFor(k)
 	var result Result
 	if term.Contains(typed, ast.New(ast.OpInf)) {
 		// The terms of a series may show what its closed form hides.
-		raw := d.writtenOut(bind(typed))
-		result = d.under(d.program).attempt(raw, []*ast.Node{raw})
+		raw := p.writtenOut(bind(typed))
+		result = p.under(p.program).attempt(raw, []*ast.Node{raw})
 	}
 	if result.Steps == nil {
-		result = d.attempts(k, needs)
+		result = p.attempts(k, needs)
 		if result.Steps != nil {
-			if part := d.doubtfulTerm(typed, bind); part != nil {
-				result = Result{Doubtful: part, Exhausted: *d.budget <= 0}
+			if part := p.doubtfulTerm(typed, bind); part != nil {
+				result = Result{Doubtful: part, Exhausted: p.budget.Exhausted()}
 			}
 		}
 	}
@@ -155,25 +152,23 @@ func (d *deriver) derive(typed *ast.Node, bind func(*ast.Node) *ast.Node) (Resul
 
 // resolve works out derivatives and series. What it returns is the kernel only
 // where each of needs is defined too.
-func (d *deriver) resolve(typed *ast.Node, bind func(*ast.Node) *ast.Node) (k *ast.Node, needs []*ast.Node, err error) {
+func (p *prover) resolve(typed *ast.Node, bind func(*ast.Node) *ast.Node) (k *ast.Node, needs []*ast.Node, err error) {
 	parts := []*ast.Node{typed}
 	for n := range term.All(typed) {
-		if n.Op() == ast.OpDiff {
-			parts = append(parts, n.Arg(0))
-		} else if n.Op() == ast.OpSeries && n.Arg(3).Op() == ast.OpInf {
-			parts = append(parts, term.SetCounter(n.Arg(0), n.Arg(1), n.Arg(2)))
+		if operand := term.Operand(n); operand != nil {
+			parts = append(parts, operand)
 		}
 	}
 	for _, part := range parts {
-		resolved, conditions, err := calculus.Resolve(d.program, part)
+		resolved, conditions, err := calculus.Resolve(p.program, part)
 		if errors.Is(err, calculus.ErrNoClosedForm) {
 			resolved, conditions = part, nil
 		} else if err != nil {
 			return nil, nil, err
 		}
-		needs = append(needs, d.writtenOut(bind(resolved)))
+		needs = append(needs, p.writtenOut(bind(resolved)))
 		for _, condition := range conditions {
-			needs = append(needs, d.writtenOut(bind(Margin(condition))))
+			needs = append(needs, p.writtenOut(bind(Margin(condition))))
 		}
 	}
 	return needs[0], needs, nil
@@ -189,16 +184,16 @@ func Margin(c calculus.Condition) *ast.Node {
 }
 
 // writtenOut replaces each short series by its terms, and arithmetic on numbers by its value.
-func (d *deriver) writtenOut(n *ast.Node) *ast.Node {
+func (p *prover) writtenOut(n *ast.Node) *ast.Node {
 	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		if n.Op() != ast.OpSeries {
 			return term.Folded(n.Map(recur))
 		}
-		if algebra.Weight(n) > longSeries {
+		if term.Weight(n) > longSeries {
 			return n
 		}
-		terms, err := term.Terms(d.program, n)
-		if err != nil || len(terms) == 0 || !d.afford(sumOf(terms)) {
+		terms, err := term.Terms(p.program, n)
+		if err != nil || len(terms) == 0 || !p.afford(sumOf(terms)) {
 			return n
 		}
 		return recur(sumOf(terms))
@@ -206,35 +201,35 @@ func (d *deriver) writtenOut(n *ast.Node) *ast.Node {
 }
 
 // attempts tries the cheap rules before the costly ones, and all dimensions before the one given.
-func (d *deriver) attempts(k *ast.Node, needs []*ast.Node) (result Result) {
+func (p *prover) attempts(k *ast.Node, needs []*ast.Node) (result Result) {
 	for _, thorough := range []bool{false, true} {
-		d = d.under(d.program)
-		d.thorough = thorough
-		if result = d.attempt(k, needs); result.Steps != nil || result.Exhausted || !d.plausible(Definite, k) {
+		p = p.under(p.program)
+		p.thorough = thorough
+		if result = p.attempt(k, needs); result.Steps != nil || result.Exhausted || !p.plausible(Definite, k) {
 			break
 		}
-		if d.dim > 0 && d.dim <= widestDim {
-			if written := d.attempt(d.atDim(k), mapped(needs, d.atDim)); written.Steps != nil {
+		if p.dim > 0 && p.dim <= widestDim {
+			if written := p.attempt(p.atDim(k), mapped(needs, p.atDim)); written.Steps != nil {
 				return written
 			}
 		}
 	}
-	result.Exhausted = result.Exhausted || result.Steps == nil && *d.budget <= 0
+	result.Exhausted = result.Exhausted || result.Steps == nil && p.budget.Exhausted()
 	return result
 }
 
-func (d *deriver) attempt(k *ast.Node, needs []*ast.Node) Result {
+func (p *prover) attempt(k *ast.Node, needs []*ast.Node) Result {
 	for _, need := range needs {
 		if need.Size() > largest {
 			return Result{Exhausted: true}
 		}
-		if part := d.doubtful(need); part != nil {
-			return Result{Doubtful: part, Exhausted: *d.budget <= 0}
+		if part := p.doubtful(need); part != nil {
+			return Result{Doubtful: part, Exhausted: p.budget.Exhausted()}
 		}
 	}
-	step := d.definite(d.plain(k))
+	step := p.definite(p.plain(k))
 	if step == nil {
-		return Result{Exhausted: *d.budget <= 0}
+		return Result{Exhausted: p.budget.Exhausted()}
 	}
 	return Result{Steps: inOrder(step, nil, map[goal]bool{})}
 }
@@ -256,13 +251,13 @@ func inOrder(step *Step, steps []*Step, seen map[goal]bool) []*Step {
 type rule func(n *ast.Node) *Step
 
 // show tries the rules in turn. A goal that comes up within its own proof fails.
-func (d *deriver) show(claim Claim, n *ast.Node, rules ...rule) *Step {
+func (p *prover) show(claim Claim, n *ast.Node, rules ...rule) *Step {
 	at := goal{claim, n.Key()}
-	if step, tried := d.steps[at]; tried || !d.afford(n) {
+	if step, tried := p.steps[at]; tried || !p.afford(n) {
 		return step
 	}
-	d.steps[at] = nil
-	if d.paired(n) && !d.plausible(claim, n) {
+	p.steps[at] = nil
+	if p.paired(n) && !p.plausible(claim, n) {
 		return nil
 	}
 	for _, try := range rules {
@@ -271,11 +266,11 @@ func (d *deriver) show(claim Claim, n *ast.Node, rules ...rule) *Step {
 			if step.Claim, step.Node = claim, n; step.Form == nil {
 				step.Form = n
 			}
-			d.steps[at] = &step
+			p.steps[at] = &step
 			break
 		}
 	}
-	return d.steps[at]
+	return p.steps[at]
 }
 
 // by returns a step by the named rule, or nil if a premise is missing.
@@ -299,19 +294,19 @@ func byEach(rule string, judge rule, parts ...*ast.Node) *Step {
 	return by(rule, premises...)
 }
 
-// withParam returns a deriver that knows one more parameter, under a name that is free, and that parameter.
-func (d *deriver) withParam(param ast.Param) (*deriver, *ast.Node) {
+// withParam returns a prover that knows one more parameter, under a name that is free, and that parameter.
+func (p *prover) withParam(param ast.Param) (*prover, *ast.Node) {
 	for i, stem := 1, param.Name; ; i++ {
-		if _, taken := d.program.Param(param.Name); !taken {
+		if _, taken := p.program.Param(param.Name); !taken {
 			break
 		}
 		param.Name = fmt.Sprint(stem, i)
 	}
-	return d.under(assuming(append(d.program.Params(), param), d.program.Nonnegative())), ast.NewParam(param.Name, param.Vector)
+	return p.under(assuming(append(p.program.Params(), param), p.program.Nonnegative())), ast.NewParam(param.Name, param.Vector)
 }
 
 // assuming returns a program that serves only to carry assumptions.
 func assuming(params []ast.Param, nonnegative bool) *ast.Program {
-	p, _ := ast.NewProgram(term.One, params, nonnegative, "") // the body 1 passes every check
-	return p
+	program, _ := ast.NewProgram(term.One, params, nonnegative, "") // the body 1 passes every check
+	return program
 }

@@ -18,8 +18,8 @@ var (
 )
 
 // points returns which of the two points n depends on.
-func (d *deriver) points(n *ast.Node) (uses ast.Uses) {
-	if d.variable != nil && n.Uses(ast.UsesParam) && term.Contains(n, d.variable.node) {
+func (p *prover) points(n *ast.Node) (uses ast.Uses) {
+	if p.variable != nil && n.Uses(ast.UsesParam) && term.Contains(n, p.variable.node) {
 		return both
 	}
 	for _, point := range []ast.Uses{ast.UsesX, ast.UsesY} {
@@ -30,30 +30,15 @@ func (d *deriver) points(n *ast.Node) (uses ast.Uses) {
 	return uses
 }
 
-func (d *deriver) constant(n *ast.Node) bool { return d.points(n) == 0 }
-func (d *deriver) paired(n *ast.Node) bool   { return d.points(n) == both }
-
-// swapped returns n(y, x).
-func swapped(n *ast.Node) *ast.Node {
-	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
-		switch {
-		case !n.Uses(both):
-			return n
-		case n.Op() == ast.OpX:
-			return term.Y
-		case n.Op() == ast.OpY:
-			return term.X
-		}
-		return n.Map(recur)
-	})
-}
+func (p *prover) constant(n *ast.Node) bool { return p.points(n) == 0 }
+func (p *prover) paired(n *ast.Node) bool   { return p.points(n) == both }
 
 // diagonal returns n(x, x).
-func (d *deriver) diagonal(n *ast.Node) *ast.Node {
+func (p *prover) diagonal(n *ast.Node) *ast.Node {
 	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		switch {
-		case d.variable != nil && n.Equal(d.variable.node):
-			return d.variable.diagonal
+		case p.variable != nil && n.Equal(p.variable.node):
+			return p.variable.diagonal
 		case n.Op() == ast.OpY:
 			return term.X
 		case n.Op() == ast.OpNormalize:
@@ -65,7 +50,7 @@ func (d *deriver) diagonal(n *ast.Node) *ast.Node {
 
 // plain drops what hides structure and does nothing: a factor 1, a div0 that never
 // meets 0, the abs of what is never negative, and a function of its own inverse.
-func (d *deriver) plain(n *ast.Node) *ast.Node {
+func (p *prover) plain(n *ast.Node) *ast.Node {
 	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
 		switch op := n.Op(); {
 		case n.Uses(ast.UsesCounter):
@@ -77,9 +62,9 @@ func (d *deriver) plain(n *ast.Node) *ast.Node {
 			return term.Neg(n.Arg(1))
 		case op == ast.OpDim:
 			return term.At(n, term.X, term.X)
-		case op == ast.OpDiv0 && d.sign(n.Arg(1)).nonzero:
+		case op == ast.OpDiv0 && p.sign(n.Arg(1)).Nonzero():
 			return ast.New(ast.OpDiv, n.Args()...)
-		case op == ast.OpAbs && d.sign(n.Arg(0)).nonnegative:
+		case op == ast.OpAbs && p.sign(n.Arg(0)).Nonnegative():
 			return n.Arg(0)
 		case op == ast.OpCos && n.Arg(0).Op() == ast.OpAcos, op == ast.OpSin && n.Arg(0).Op() == ast.OpAsin,
 			op == ast.OpExp && n.Arg(0).Op() == ast.OpLog, op == ast.OpLog && n.Arg(0).Op() == ast.OpExp:
@@ -107,30 +92,28 @@ func negated(n *ast.Node) *ast.Node {
 func opposite(n *ast.Node) *ast.Node { return sumOf(mapped(summands(n), negated)) }
 
 // summands returns the terms of a sum, with their signs.
-func summands(n *ast.Node) []*ast.Node {
-	switch n.Op() {
-	case ast.OpAdd:
-		return append(summands(n.Arg(0)), summands(n.Arg(1))...)
-	case ast.OpSub:
-		return append(summands(n.Arg(0)), mapped(summands(n.Arg(1)), negated)...)
-	case ast.OpNeg:
-		return mapped(summands(n.Arg(0)), negated)
+func summands(n *ast.Node) (terms []*ast.Node) {
+	for t, sign := range term.Addends(n) {
+		if sign < 0 {
+			t = negated(t)
+		}
+		terms = append(terms, t)
 	}
-	return []*ast.Node{n}
+	return terms
 }
 
 // spread is summands, with constant factors multiplied into brackets that hold both points.
-func (d *deriver) spread(n *ast.Node) (terms []*ast.Node) {
+func (p *prover) spread(n *ast.Node) (terms []*ast.Node) {
 	for _, t := range summands(n) {
 		switch op := t.Op(); {
-		case !d.paired(t):
+		case !p.paired(t):
 			terms = append(terms, t)
-		case op == ast.OpMul && d.constant(t.Arg(0)):
-			terms = append(terms, mapped(d.spread(t.Arg(1)), func(n *ast.Node) *ast.Node { return term.Mul(t.Arg(0), n) })...)
-		case (op == ast.OpMul || op == ast.OpDiv) && d.constant(t.Arg(1)):
-			terms = append(terms, mapped(d.spread(t.Arg(0)), func(n *ast.Node) *ast.Node { return ast.New(op, n, t.Arg(1)) })...)
+		case op == ast.OpMul && p.constant(t.Arg(0)):
+			terms = append(terms, mapped(p.spread(t.Arg(1)), func(n *ast.Node) *ast.Node { return term.Mul(t.Arg(0), n) })...)
+		case (op == ast.OpMul || op == ast.OpDiv) && p.constant(t.Arg(1)):
+			terms = append(terms, mapped(p.spread(t.Arg(0)), func(n *ast.Node) *ast.Node { return ast.New(op, n, t.Arg(1)) })...)
 		case op == ast.OpNeg:
-			terms = append(terms, mapped(d.spread(t.Arg(0)), negated)...)
+			terms = append(terms, mapped(p.spread(t.Arg(0)), negated)...)
 		default:
 			terms = append(terms, t)
 		}
@@ -194,8 +177,8 @@ func productOf(factors []factor) *ast.Node {
 }
 
 // factors reads n as a product, with numeric powers of one base merged.
-func (d *deriver) factors(n *ast.Node) (merged []factor) {
-	for _, f := range d.unmerged(n) {
+func (p *prover) factors(n *ast.Node) (merged []factor) {
+	for _, f := range p.unmerged(n) {
 		i := slices.IndexFunc(merged, func(g factor) bool { return g.base.Equal(f.base) && g.power.Op() == ast.OpNumber })
 		if i >= 0 && f.power.Op() == ast.OpNumber && f.base.Op() != ast.OpExp {
 			merged[i].power = term.Add(merged[i].power, f.power)
@@ -206,35 +189,35 @@ func (d *deriver) factors(n *ast.Node) (merged []factor) {
 	return slices.DeleteFunc(merged, func(f factor) bool { return term.Is(f.power, 0) || term.Is(f.base, 1) })
 }
 
-func (d *deriver) unmerged(n *ast.Node) []factor {
-	if d.constant(n) {
+func (p *prover) unmerged(n *ast.Node) []factor {
+	if p.constant(n) {
 		return []factor{{n, term.One}}
 	}
 	switch n.Op() {
 	case ast.OpMul:
-		return append(d.unmerged(n.Arg(0)), d.unmerged(n.Arg(1))...)
+		return append(p.unmerged(n.Arg(0)), p.unmerged(n.Arg(1))...)
 	case ast.OpDiv:
-		return append(d.unmerged(n.Arg(0)), d.raised(n.Arg(1), minusOne)...)
+		return append(p.unmerged(n.Arg(0)), p.raised(n.Arg(1), minusOne)...)
 	case ast.OpDiv0:
-		return append(d.unmerged(n.Arg(0)), mapped(d.factors(n.Arg(1)), d.inverted)...)
+		return append(p.unmerged(n.Arg(0)), mapped(p.factors(n.Arg(1)), p.inverted)...)
 	case ast.OpNeg:
-		return append([]factor{{minusOne, term.One}}, d.unmerged(n.Arg(0))...)
+		return append([]factor{{minusOne, term.One}}, p.unmerged(n.Arg(0))...)
 	case ast.OpSqrt:
-		return d.raised(n.Arg(0), half)
+		return p.raised(n.Arg(0), half)
 	case ast.OpNorm:
 		return []factor{{ast.New(ast.OpSqNorm, n.Args()...), half}}
 	case ast.OpDist:
 		return []factor{{ast.New(ast.OpSqDist, n.Args()...), half}}
 	case ast.OpAbs:
-		return mapped(d.unmerged(n.Arg(0)), d.magnitude)
+		return mapped(p.unmerged(n.Arg(0)), p.magnitude)
 	case ast.OpExp:
-		return mapped(d.spread(n.Arg(0)), exponential)
+		return mapped(p.spread(n.Arg(0)), exponential)
 	case ast.OpPow:
-		if d.constant(n.Arg(1)) {
-			return d.raised(n.Arg(0), n.Arg(1))
+		if p.constant(n.Arg(1)) {
+			return p.raised(n.Arg(0), n.Arg(1))
 		}
-		if d.sign(n.Arg(0)).positive() {
-			return d.unmerged(ast.New(ast.OpExp, term.Mul(ast.New(ast.OpLog, n.Arg(0)), n.Arg(1))))
+		if p.sign(n.Arg(0)).Positive() {
+			return p.unmerged(ast.New(ast.OpExp, term.Mul(ast.New(ast.OpLog, n.Arg(0)), n.Arg(1))))
 		}
 	}
 	return []factor{{n, term.One}}
@@ -243,14 +226,14 @@ func (d *deriver) unmerged(n *ast.Node) []factor {
 func exponential(t *ast.Node) factor { return factor{ast.New(ast.OpExp, t), term.One} }
 
 // raised returns the factors of base^power.
-func (d *deriver) raised(base, power *ast.Node) []factor {
-	parts := d.factors(base)
+func (p *prover) raised(base, power *ast.Node) []factor {
+	parts := p.factors(base)
 	if !whole(power) {
-		if !fractional(power) && base.Op() != ast.OpExp && !d.sign(base).nonnegative {
+		if !fractional(power) && base.Op() != ast.OpExp && !p.sign(base).Nonnegative() {
 			return []factor{{base, power}}
 		}
 		if len(parts) != 1 || !term.Is(parts[0].power, 1) {
-			parts = mapped(parts, d.magnitude)
+			parts = mapped(parts, p.magnitude)
 		}
 	}
 	return mapped(parts, func(f factor) factor {
@@ -262,16 +245,16 @@ func (d *deriver) raised(base, power *ast.Node) []factor {
 }
 
 // magnitude returns |f|.
-func (d *deriver) magnitude(f factor) factor {
-	if !fractional(f.power) && !d.sign(f.base).nonnegative {
+func (p *prover) magnitude(f factor) factor {
+	if !fractional(f.power) && !p.sign(f.base).Nonnegative() {
 		f.base = term.Folded(ast.New(ast.OpAbs, f.base))
 	}
 	return f
 }
 
 // inverted returns div0(1, f).
-func (d *deriver) inverted(f factor) factor {
-	if f.base.Op() != ast.OpExp && d.sign(f.base).nonzero {
+func (p *prover) inverted(f factor) factor {
+	if f.base.Op() != ast.OpExp && p.sign(f.base).Nonzero() {
 		return factor{f.base, term.Neg(f.power)}
 	}
 	return factor{ast.New(ast.OpDiv0, term.One, f.node()), term.One}
@@ -293,7 +276,7 @@ func even(n *ast.Node) bool {
 }
 
 // scaled reads n as a constant times the factors that depend on the points.
-func (d *deriver) scaled(n *ast.Node) (scale *ast.Node, rest []factor) {
-	constants, rest := split(d.factors(n), func(f factor) bool { return d.constant(f.base) })
+func (p *prover) scaled(n *ast.Node) (scale *ast.Node, rest []factor) {
+	constants, rest := split(p.factors(n), func(f factor) bool { return p.constant(f.base) })
 	return productOf(constants), rest
 }

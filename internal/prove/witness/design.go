@@ -7,13 +7,14 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/sample"
 )
 
 // A design lays out at most count points, about a unit apart.
 type design func(random *rand.Rand, dim, count int) [][]float64
 
 // Random points miss many failures, so most designs are regular.
-var designs = []design{cloud, lattice, line, lattice, star, evenLattice, cloud, sphere, corners, simplex}
+var designs = []design{gaussian, lattice, line, lattice, star, evenLattice, gaussian, sphere, corners, simplex}
 
 func points(count, dim int, coordinate func(point, axis int) float64) [][]float64 {
 	all := make([][]float64, count)
@@ -26,12 +27,12 @@ func points(count, dim int, coordinate func(point, axis int) float64) [][]float6
 	return all
 }
 
-func cloud(random *rand.Rand, dim, count int) [][]float64 {
+func gaussian(random *rand.Rand, dim, count int) [][]float64 {
 	return points(count, dim, func(int, int) float64 { return random.NormFloat64() })
 }
 
 func sphere(random *rand.Rand, dim, count int) [][]float64 {
-	all := cloud(random, dim, count)
+	all := gaussian(random, dim, count)
 	for _, point := range all {
 		length := 0.0
 		for _, v := range point {
@@ -128,12 +129,12 @@ var (
 
 // drawParams returns values that the declarations allow.
 func (f *Search) drawParams(shape shape, boldness float64) map[string][]float64 {
-	return shape.params(f.program, func(param ast.Param) float64 {
+	return sample.Params(f.program, shape.lengths, func(sign ast.Sign) float64 {
 		value := pick(f.random, magnitudes, boldness)
 		switch luck := f.random.IntN(8); {
-		case luck == 0 && param.Sign != ast.Positive:
+		case luck == 0 && sign != ast.Positive:
 			return 0
-		case luck > 3 && param.Sign == ast.Real:
+		case luck > 3 && sign == ast.Real:
 			return -value
 		}
 		return value
@@ -143,16 +144,16 @@ func (f *Search) drawParams(shape shape, boldness float64) map[string][]float64 
 const few = 3
 
 // drawFew returns a few points whose coordinates are among the choices.
-func (f *Search) drawFew(shape shape, choices []float64, boldness float64) sample {
+func (f *Search) drawFew(shape shape, choices []float64, boldness float64) candidate {
 	all := points(1+f.random.IntN(few), shape.dim, func(int, int) float64 { return pick(f.random, choices, boldness) })
 	if f.random.IntN(4) == 0 {
 		clear(all[0])
 	}
-	return sample{f.intoDomain(all), f.drawParams(shape, boldness)}
+	return candidate{f.intoDomain(all), f.drawParams(shape, boldness)}
 }
 
 // drawDesign returns a design at some scale and place.
-func (f *Search) drawDesign(shape shape, count int, boldness float64) sample {
+func (f *Search) drawDesign(shape shape, count int, boldness float64) candidate {
 	// Among many columns, a fault often needs only a few.
 	used, first := shape.dim, 0
 	if used > 5 && f.random.IntN(2) == 0 {
@@ -164,7 +165,7 @@ func (f *Search) drawDesign(shape shape, count int, boldness float64) sample {
 	if f.random.IntN(4) == 0 {
 		shift = pick(f.random, coordinates, boldness)
 	}
-	return sample{f.placed(all, shape.dim, first, spacing, shift), f.drawParams(shape, boldness)}
+	return candidate{f.placed(all, shape.dim, first, spacing, shift), f.drawParams(shape, boldness)}
 }
 
 // placed puts a design in the columns from first on, and 0 in the others.

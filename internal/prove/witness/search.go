@@ -9,15 +9,15 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/lower"
-	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
+	"github.com/kexpr/kexpr/internal/symbolic/sample"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/tape"
 	"github.com/kexpr/kexpr/internal/validity"
 )
 
-// Budgets count work and not time, so that the answer never depends on the
-// machine. A unit is roughly a nanosecond.
+// A unit of work is roughly a nanosecond.
 const (
 	million       = 1_000_000
 	probeBudget   = 15 * million
@@ -42,7 +42,6 @@ var (
 // A Search looks for a witness against one kernel. It gives the same answer for
 // the same input, and finds nothing more once its context is cancelled.
 type Search struct {
-	ctx     context.Context
 	program *ast.Program
 	body    *ast.Node   // with diff and series worked out
 	weight  int         // of body, with its series written out
@@ -50,7 +49,7 @@ type Search struct {
 	shapes  []shape
 	tape    *tape.Tape
 	random  *rand.Rand
-	work    int
+	budget  budget.Budget
 
 	best   *Witness // so far, and not yet shrunk
 	record float64  // its score
@@ -89,10 +88,10 @@ func NewSearch(ctx context.Context, p *ast.Program, dim int) (*Search, error) {
 		return nil, err
 	}
 	body = term.SetParams(p, body)
-	f := &Search{ctx: ctx, program: p, body: validity.SpelledOut(body), random: rand.New(rand.NewPCG(1, 2)), record: -faint}
-	f.weight = algebra.Weight(f.body)
+	f := &Search{budget: budget.New(ctx, budget.Unlimited), program: p, body: term.SpelledOut(body), random: sample.Random(), record: -faint}
+	f.weight = term.Weight(f.body)
 	for _, condition := range conditions {
-		f.margins = append(f.margins, validity.SpelledOut(term.SetParams(p, validity.Margin(condition))))
+		f.margins = append(f.margins, term.SpelledOut(term.SetParams(p, validity.Margin(condition))))
 	}
 	if f.shapes, err = shapesOf(p, body, dim); err != nil {
 		return nil, err
@@ -108,11 +107,11 @@ func NewSearch(ctx context.Context, p *ast.Program, dim int) (*Search, error) {
 	return f, nil
 }
 
-// spend yields the share of the budget that is used, until none is left.
-func (f *Search) spend(budget int) iter.Seq[float64] {
+// spend yields the fraction of so much work that is done, until none is left.
+func (f *Search) spend(work int) iter.Seq[float64] {
 	return func(yield func(float64) bool) {
-		for start := f.work; f.work-start < budget && len(f.shapes) > 0 && f.ctx.Err() == nil; f.work += 2000 {
-			if !yield(float64(f.work-start) / float64(budget)) {
+		for share := f.budget.Share(work); !share.Exhausted() && len(f.shapes) > 0; f.budget.Spend(2000) {
+			if !yield(share.Used()) {
 				return
 			}
 		}
@@ -132,7 +131,7 @@ func (f *Search) try(rounds []round) {
 			return
 		}
 		for used := range f.spend(round.budget) {
-			var s sample
+			var s candidate
 			if round.count == few {
 				s = f.drawFew(f.drawShape(used), coordinates, used)
 			} else {
@@ -146,7 +145,7 @@ func (f *Search) try(rounds []round) {
 }
 
 // consider keeps s if it is a much plainer witness than the best so far.
-func (f *Search) consider(s sample) {
+func (f *Search) consider(s candidate) {
 	if score := f.score(s, 2*f.record); score < 2*f.record {
 		if w := f.certify(s); w != nil && w.Fault != Undefined {
 			f.best, f.record = w, score
@@ -169,14 +168,9 @@ func (f *Search) refine() *Witness {
 
 // probeDomain looks for a pair at which the kernel, as typed, is undefined.
 func (f *Search) probeDomain() *Witness {
-	// Domains often end at a number in the formula.
 	choices := slices.Clone(coordinates)
-	for n := range term.All(f.body) {
-		if n.Op() == ast.OpNumber {
-			if v, _ := n.Rat().Float64(); math.Abs(v) < 1e100 {
-				choices = append(choices, v, -v)
-			}
-		}
+	for _, v := range sample.Numbers(f.body) {
+		choices = append(choices, v, -v)
 	}
 	for used := range f.spend(probeBudget) {
 		s := f.drawFew(f.drawShape(used), choices, 3*used)
@@ -189,10 +183,10 @@ func (f *Search) probeDomain() *Witness {
 
 // score is below 0 by as much as the Gram matrix of s seems to fail, as a share of
 // its largest entry. It is +Inf if that is not below bound, or cannot be told.
-func (f *Search) score(s sample, bound float64) float64 {
+func (f *Search) score(s candidate, bound float64) float64 {
 	gram, ok := f.gram(s)
 	cube := gram.size * gram.size * (gram.size + 30)
-	f.work += cube / 8
+	f.budget.Spend(cube / 8)
 	switch {
 	case !ok:
 		return math.Inf(1)
@@ -201,27 +195,27 @@ func (f *Search) score(s sample, bound float64) float64 {
 	case bound < 1 && gram.above(bound):
 		return math.Inf(1)
 	}
-	f.work += cube
+	f.budget.Spend(cube)
 	least, _ := gram.leastEigen()
 	return least
 }
 
 // gram returns the scaled Gram matrix of s.
-func (f *Search) gram(s sample) (matrix, bool) {
-	size, dim := len(s.points), len(s.points[0])
+func (f *Search) gram(s candidate) (matrix, bool) {
+	size, dim := len(s.Points), len(s.Points[0])
 	values := make([][]float64, len(f.tape.Params))
 	for i, param := range f.tape.Params {
-		values[i] = s.params[param.Name]
+		values[i] = s.Params[param.Name]
 	}
-	f.work += (size*size + 20) * (20 + len(f.tape.Instrs)*(8+dim/2))
+	f.budget.Spend((size*size + 20) * (20 + len(f.tape.Instrs)*(8+dim/2)))
 	machine, err := f.tape.NewMachine(dim, values)
 	if err != nil {
 		return matrix{}, false
 	}
 	gram := matrix{size, make([]float64, size*size)}
-	for i, x := range s.points {
+	for i, x := range s.Points {
 		machine.Left(x)
-		for j, y := range s.points {
+		for j, y := range s.Points {
 			// Small sets show asymmetry well enough, so large ones save half the work.
 			if j < i && size > 16 {
 				gram.cells[i*size+j] = gram.cells[j*size+i]

@@ -26,16 +26,3 @@ func shapesOf(p *ast.Program, n *ast.Node, dim int) ([]shape, error) {
 	}
 	return shapes, nil
 }
-
-// params returns the bound values, and draws each element of the others.
-func (s shape) params(p *ast.Program, draw func(ast.Param) float64) map[string][]float64 {
-	values := map[string][]float64{}
-	for _, param := range p.Params() {
-		value := param.Value
-		for param.Value == nil && len(value) < max(1, s.lengths[param.Name]) {
-			value = append(value, draw(param))
-		}
-		values[param.Name] = value
-	}
-	return values
-}

@@ -9,7 +9,7 @@ import (
 // length scale. Some faults show only within a few percent of one spacing.
 func (f *Search) sweep() {
 	const widest = 32
-	limit := f.work + sweepBudget
+	share := f.budget.Share(sweepBudget)
 	for _, plan := range []struct {
 		design       design
 		shape, count int
@@ -21,8 +21,8 @@ func (f *Search) sweep() {
 		params := f.drawParams(shape, 0)
 		unit := f.lengthScale(shape, params)
 		all := plan.design(f.random, min(shape.dim, widest), min(plan.count, f.affordable(shape)))
-		for step := -14; step <= 10 && f.work < limit && f.record >= -plain && f.ctx.Err() == nil; step++ {
-			f.consider(sample{f.placed(all, shape.dim, 0, unit*math.Exp2(float64(step)/7), 0), params})
+		for step := -14; step <= 10 && !share.Exhausted() && f.record >= -plain; step++ {
+			f.consider(candidate{f.placed(all, shape.dim, 0, unit*math.Exp2(float64(step)/7), 0), params})
 		}
 	}
 }
@@ -31,7 +31,7 @@ func (f *Search) sweep() {
 func (f *Search) lengthScale(s shape, params map[string][]float64) float64 {
 	for length := 0x1p-20; length < 0x1p20; length *= math.Sqrt2 {
 		pair := [][]float64{make([]float64, s.dim), slices.Repeat([]float64{length / math.Sqrt(float64(s.dim))}, s.dim)}
-		if gram, ok := f.gram(sample{pair, params}); ok && gram.cells[1] < gram.cells[0]/2 {
+		if gram, ok := f.gram(candidate{pair, params}); ok && gram.cells[1] < gram.cells[0]/2 {
 			return length
 		}
 	}

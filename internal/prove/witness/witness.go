@@ -11,6 +11,8 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/sample"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A Fault is the way in which a Gram matrix fails.
@@ -42,24 +44,21 @@ func (w *Witness) String() string {
 	return fmt.Sprintf("a Gram matrix has the eigenvalue %.3g", w.Eigenvalue)
 }
 
-// A sample is a place to look: points, and values for the parameters.
-type sample struct {
-	points [][]float64
-	params map[string][]float64
-}
+// A candidate is a place to look.
+type candidate sample.Set
 
-func (s sample) with(points [][]float64) sample { return sample{points, s.params} }
+func (s candidate) with(points [][]float64) candidate { return candidate{points, s.Params} }
 
 // certify returns the fault that s shows beyond all rounding, or nil.
-func (f *Search) certify(s sample) *Witness {
-	size := len(s.points)
-	f.work += size * size * int(f.exactCost(len(s.points[0])))
-	w := &Witness{Points: s.points, Params: s.params}
+func (f *Search) certify(s candidate) *Witness {
+	size := len(s.Points)
+	f.budget.Spend(size * size * int(f.exactCost(len(s.Points[0]))))
+	w := &Witness{Points: s.Points, Params: s.Params}
 	balls, defined := make([][]reference.Ball, size), true
-	for i, x := range s.points {
+	for i := range size {
 		w.Gram = append(w.Gram, make([]float64, size))
-		for j, y := range s.points {
-			value := f.exact(reference.Values{X: x, Y: y, Params: s.params})
+		for j := range size {
+			value := f.exact(sample.Set(s).Pair(i, j))
 			if value.Undefined() {
 				w.Fault = Undefined
 			}
@@ -89,10 +88,10 @@ func (f *Search) certify(s sample) *Witness {
 func (f *Search) exact(at reference.Values) reference.Ball {
 	unknown := reference.Ball{Rad: math.Inf(1)}
 	for _, margin := range f.margins {
-		switch value, err := reference.Eval(margin, at); {
-		case err == nil && value.Undefined():
+		switch value := sample.Value(margin, at); {
+		case value.Undefined() && !term.Branches(f.program.Body()): // a series in a branch that is not taken may diverge
 			return value
-		case err != nil || !value.Defined():
+		case !value.Defined():
 			return unknown
 		}
 	}

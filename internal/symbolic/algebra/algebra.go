@@ -56,8 +56,6 @@ func Tidy(p *ast.Program, n *ast.Node) *ast.Node { return quick(p).Tidy(n) }
 // SignOf returns the signs that the elements of n may have where it is defined.
 func SignOf(p *ast.Program, n *ast.Node) Sign { return quick(p).SignOf(n) }
 
-// Defined reports whether n is proved to be defined on the whole domain.
-func Defined(p *ast.Program, n *ast.Node) bool { return quick(p).Defined(n) }
 
 // Assume narrows the scope to where each element of n is above 0 or, unless strict, equal to it.
 func (s *Scope) Assume(n *ast.Node, strict bool) {

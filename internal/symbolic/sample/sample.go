@@ -9,6 +9,9 @@ import (
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 )
 
+// MaxLength keeps a drawn vector within memory.
+const MaxLength = 1 << 20
+
 // Random returns a generator that always draws the same, so that answers repeat.
 func Random() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
 
@@ -29,7 +32,7 @@ func Params(p *ast.Program, lengths map[string]int, draw func(ast.Sign) float64)
 	values := map[string][]float64{}
 	for _, param := range p.Params() {
 		if values[param.Name] = param.Value; param.Value == nil {
-			values[param.Name] = vector(max(1, lengths[param.Name]), param.Sign, draw)
+			values[param.Name] = vector(min(max(1, lengths[param.Name]), MaxLength), param.Sign, draw)
 		}
 	}
 	return values

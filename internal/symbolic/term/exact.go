@@ -32,7 +32,13 @@ func rational(n *ast.Node, depth int) (*big.Rat, bool) {
 		return nil, false
 	}
 	var args []*big.Rat
-	for _, arg := range n.Args() {
+	for i, arg := range n.Args() {
+		if i == 2 && isConditional(n) { // the other branch need not be defined
+			if order := args[0].Cmp(args[1]); n.Op() == ast.OpIfLess && order >= 0 || n.Op() == ast.OpIfEqual && order != 0 {
+				arg = n.Arg(3)
+			}
+			return rational(arg, depth-1)
+		}
 		r, ok := rational(arg, depth-1)
 		if !ok {
 			return nil, false

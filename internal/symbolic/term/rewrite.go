@@ -34,15 +34,23 @@ func All(trees ...*ast.Node) iter.Seq[*ast.Node] {
 	}
 }
 
-// Contains reports whether part is a subtree of n.
-func Contains(n, part *ast.Node) bool {
+// Find returns the first subtree of n, parents first, that passes the test, or nil.
+func Find(n *ast.Node, test func(*ast.Node) bool) *ast.Node {
 	for sub := range All(n) {
-		if sub.Equal(part) {
-			return true
+		if test(sub) {
+			return sub
 		}
 	}
-	return false
+	return nil
 }
+
+// Contains reports whether part is a subtree of n.
+func Contains(n, part *ast.Node) bool { return Find(n, part.Equal) != nil }
+
+// Branches reports whether n holds a conditional, so that it may be defined where a part of it is not.
+func Branches(n *ast.Node) bool { return Find(n, isConditional) != nil }
+
+func isConditional(n *ast.Node) bool { return n.Op() == ast.OpIfLess || n.Op() == ast.OpIfEqual }
 
 // Names returns the names of the parameters (for ast.OpParam) or counters in the trees.
 func Names(op ast.Op, trees ...*ast.Node) map[string]bool {
@@ -86,9 +94,14 @@ func Substitute(n *ast.Node, value func(part *ast.Node) *ast.Node) *ast.Node {
 	})
 }
 
-// Replace returns n with each key of the table, wherever it is a subtree, replaced by its value.
-func Replace(n *ast.Node, table map[ast.Key]*ast.Node) *ast.Node {
-	return Substitute(n, func(part *ast.Node) *ast.Node { return table[part.Key()] })
+// Replace returns n with another tree in place of each occurrence of part.
+func Replace(n, part, other *ast.Node) *ast.Node {
+	return Substitute(n, func(sub *ast.Node) *ast.Node {
+		if sub.Equal(part) {
+			return other
+		}
+		return nil
+	})
 }
 
 // Swapped returns n(y, x). Unlike At, it leaves each normalize and dim as it is.
@@ -144,6 +157,18 @@ func SetCounter(n, counter, value *ast.Node) *ast.Node {
 		}
 		return n.Map(recur)
 	})
+}
+
+// Operand returns what must be defined for n to be, though its closed form may not
+// show it: the operand of a derivative, or the first term of an infinite series. Otherwise it returns nil.
+func Operand(n *ast.Node) *ast.Node {
+	switch {
+	case n.Op() == ast.OpDiff:
+		return n.Arg(0)
+	case n.Op() == ast.OpSeries && n.Arg(3).Op() == ast.OpInf:
+		return SetCounter(n.Arg(0), n.Arg(1), n.Arg(2))
+	}
+	return nil
 }
 
 // Folded returns n as a number if Rational can work it out, and otherwise n.
