@@ -35,8 +35,8 @@ func TestRefusals(t *testing.T) {
 		{2, degree, `negative.* degree 2\b`, []string{"sqrt(1 + dot(x,y))", "log(1 + dot(x,y))", "sigmoid(x,y)", "cos(dot(x,y))"}},
 		{2, degree, `negative.* degree 1\b`, []string{"exp(-dot(x,y))", "exp(sqdist(x,y))", "(dot(x,y) - 1)^2", "x[0]*y[0] - x[1]*y[1]", "1/(1 + dot(x,y))"}},
 		{2, degree, `negative.* degree 0\b`, []string{"dot(x,y) - c", "-gaussian(x,y)"}},
-		{2, degree, `may be negative.*-p`, []string{"param c real; (dot(x,y) + c)^2", "(1 - a)*dot(x,y)", "(1 + dot(x,y))^a"}},
-		{2, degree, `no power series.*fourier.*nystrom`, []string{
+		{2, degree, `may be negative.*option Param`, []string{"param c real; (dot(x,y) + c)^2", "(1 - a)*dot(x,y)", "(1 + dot(x,y))^a"}},
+		{2, degree, `no power series.*Fourier.*Nystrom`, []string{
 			"matern12(x,y)", "matern52(x,y)", "laplacian(x,y)", "rq(x,y)", "chi2(x,y)", "intersection(x,y)", "abs(dot(x,y))", "sqrt(dot(x,y))", "1/dot(x,y)",
 			"log(dot(x,y))", "log(dot(x,y) - 1)", "sqdist(x,y)", "dot(x,y) + matern32(x,y)",
 		}},
@@ -57,8 +57,8 @@ func TestRefusals(t *testing.T) {
 		{2, []expand.Option{expand.Tolerance(0), expand.Radius(1)}, `above 0`, []string{"dot(x,y)"}},
 		{2, []expand.Option{expand.Tolerance(1e-6), expand.Radius(1.1)}, `radius of convergence`, []string{"1/(1 - dot(x,y))"}},
 		{9, []expand.Option{expand.Tolerance(1e-6), expand.Radius(50)}, `falls short with \d+ features`, []string{"gaussian(x,y)"}},
-		{2, fourier, `x - y alone.*nystrom`, []string{"dot(x,y)", "gaussian(x^2, y^2)"}},
-		{2, fourier, `no spectral.*nystrom`, []string{
+		{2, fourier, `x - y alone.*Nystrom`, []string{"dot(x,y)", "gaussian(x^2, y^2)"}},
+		{2, fourier, `no spectral.*Nystrom`, []string{
 			"exp(sqdist(x,y))", "exp(-dist(x,y)^3)", "(1 + 2*dist(x,y))*exp(-dist(x,y))", "gaussian(x,y) - laplacian(x,y)/2", "cos(dist(x,y))",
 			"1 - sqdist(x,y)", "exp(-(x[0] - y[0])*(x[1] - y[1]))", "-gaussian(x,y)", "abs(cos(x[0] - y[0]))",
 			"exp(-sin(dist(x,y))^2)", "sqrt(1 + sqdist(x,y))", "1/(1 + sqdist(x,y)^2)", "sqrt(matern32(x,y))",

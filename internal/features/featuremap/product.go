@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/factorize"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
@@ -40,15 +41,7 @@ func (r Route) String() string {
 	if r.Centred {
 		centred = " of the centred points"
 	}
-	return fmt.Sprintf("took the feature map%s: degree %d, %s, kernel values within %s", centred, r.Degree, Counted(r.Count), BoundText(r.Bound))
-}
-
-// Counted returns "1 feature", "2 features" and so on.
-func Counted(count int) string {
-	if count == 1 {
-		return "1 feature"
-	}
-	return fmt.Sprint(count, " features")
+	return fmt.Sprintf("took the feature map%s: degree %d, %s, kernel values within %s", centred, r.Degree, fault.Count(r.Count, "feature"), BoundText(r.Bound))
 }
 
 // Measured costs, in nanoseconds on one core.

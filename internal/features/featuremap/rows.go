@@ -3,9 +3,9 @@ package featuremap
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/backend/dense"
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
@@ -22,17 +22,16 @@ func CheckPoints(p *ast.Program, x matrix, dim int) error {
 	if x.Cols != dim {
 		return fmt.Errorf("the points have %d columns, and the map takes %d", x.Cols, dim)
 	}
-	for i := range x.Rows {
-		for j, v := range x.Row(i) {
-			if !(math.Abs(v) <= math.MaxFloat64) {
-				return &fault.PointError{Row: i, Reason: fmt.Sprintf("x[%d] is %v", j, v)}
-			}
-			if v < 0 && p.Nonnegative() {
-				return &fault.PointError{Row: i, Reason: fmt.Sprintf("x[%d] is %v, but the kernel says: domain nonnegative", j, v)}
-			}
-		}
+	i, j, found := dense.Outside(x, p.Nonnegative())
+	if !found {
+		return nil
 	}
-	return nil
+	v := x.Row(i)[j]
+	reason := fmt.Sprintf("x[%d] is %v", j, v)
+	if rt.Finite(v) {
+		reason += ", but the kernel says: domain nonnegative"
+	}
+	return &fault.PointError{Row: i, Reason: reason}
 }
 
 // A pointFunction computes several formulas in x. Each goroutine needs its own clone.
