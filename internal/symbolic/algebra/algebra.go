@@ -56,7 +56,6 @@ func Tidy(p *ast.Program, n *ast.Node) *ast.Node { return quick(p).Tidy(n) }
 // SignOf returns the signs that the elements of n may have where it is defined.
 func SignOf(p *ast.Program, n *ast.Node) Sign { return quick(p).SignOf(n) }
 
-
 // Assume narrows the scope to where each element of n is above 0 or, unless strict, equal to it.
 func (s *Scope) Assume(n *ast.Node, strict bool) {
 	s.given = append(s.given, above0(n, strict))
