@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"io"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/columns"
-	"gonum.org/v1/gonum/mat"
 )
 
 // Header says whether a table's first row holds the names of its columns.

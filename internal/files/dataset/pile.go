@@ -1,8 +1,6 @@
 package dataset
 
-import (
-	"slices"
-)
+import "slices"
 
 // maxBlock is the length at which a pile's blocks stop doubling.
 const maxBlock = 1 << 17

@@ -15,6 +15,7 @@ type Places struct {
 
 type jump struct{ row, offset int }
 
+// Add records the place of the next row.
 func (p *Places) Add(place int) {
 	if n := len(p.jumps); n == 0 || p.jumps[n-1].offset != place-p.Rows {
 		p.jumps = append(p.jumps, jump{p.Rows, place - p.Rows})
@@ -22,6 +23,7 @@ func (p *Places) Add(place int) {
 	p.Rows++
 }
 
+// Of names the place of a row, such as "line 7".
 func (p *Places) Of(row int) string {
 	after := sort.Search(len(p.jumps), func(i int) bool { return p.jumps[i].row > row })
 	return fmt.Sprintf("%s %d", p.Unit, row+p.jumps[max(after-1, 0)].offset)

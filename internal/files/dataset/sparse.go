@@ -6,9 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/columns"
-	"gonum.org/v1/gonum/mat"
 )
 
 // One large index in a small file asks for a huge matrix. These limits refuse

@@ -37,11 +37,11 @@ type array struct {
 }
 
 var (
-	npyType  = regexp.MustCompile(`['"]descr['"]\s*:\s*(?:['"]([<>|=]?)(\w)(\d*)[^'"]*['"]|\[)`)
-	npyOrder = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
-	npyShape = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
+	typeKey  = regexp.MustCompile(`['"]descr['"]\s*:\s*(?:['"]([<>|=]?)(\w)(\d*)[^'"]*['"]|\[)`)
+	orderKey = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
+	shapeKey = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
 
-	npyRefused = map[string]string{
+	refused = map[string]string{
 		"": "records (a structured array)", "V": "records or raw bytes", "c": "complex numbers", "O": "Python objects",
 		"U": "strings", "S": "strings", "M": "dates (datetime64)", "m": "durations (timedelta64)", "f": "long doubles",
 	}
@@ -148,14 +148,14 @@ func readHeader(r io.Reader) (*array, error) {
 }
 
 func (a *array) parseHeader(header string) error {
-	dtype, order, shape := npyType.FindStringSubmatch(header), npyOrder.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
+	dtype, order, shape := typeKey.FindStringSubmatch(header), orderKey.FindStringSubmatch(header), shapeKey.FindStringSubmatch(header)
 	if dtype == nil || order == nil || shape == nil {
 		return errHeader
 	}
 	a.fortran = order[1] == "True"
 	a.size, _ = strconv.Atoi(dtype[3])
 	if a.decode = decoder(dtype[2]+dtype[3], dtype[1] == ">"); a.decode == nil {
-		what, known := npyRefused[dtype[2]]
+		what, known := refused[dtype[2]]
 		if !known {
 			what = "values of type " + fault.Shorten(dtype[2]+dtype[3])
 		}
