@@ -39,6 +39,9 @@ func TestImportsRunDownThePipeline(t *testing.T) {
 	}
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
+		if strings.HasSuffix(paths[0], "/backend/suite") {
+			continue // only tests import it, and it lowers their kernels for them
+		}
 		from := stageOf(paths[0])
 		for _, path := range paths[1:] {
 			to := stageOf(path)
