@@ -85,9 +85,6 @@ func (f *mapFlags) noteError(s *session, p *ast.Program, m *expand.Map, x *mat.D
 		return nil
 	}
 	loss, err := featuremap.LossOn(s.ctx, p, dense.View(x), m.Degree(), f.Renormalize, threads)
-	if bad, ok := errors.AsType[*fault.PointError](err); ok {
-		return (*expand.PointError)(bad)
-	}
 	if m.Exact() {
 		loss.Error = 0
 	}
@@ -153,10 +150,7 @@ func (c *featuresCommand) Run(s *session) error {
 			return inFeatureBands(s, m, d.X, func(band []float64) error { return writeRows(s, w, band, m.Len()) })
 		})
 	}
-	if bad, ok := errors.AsType[*expand.PointError](err); ok {
-		return fmt.Errorf("%s: %s", d.Where(bad.Row), bad.Reason)
-	}
-	return c.inProgram(err)
+	return c.inProgram(fault.Locate(err, d.Where))
 }
 
 // inFeatureBands passes on the features of a few megabytes of rows at a time.
@@ -170,7 +164,7 @@ func inFeatureBands(s *session, m *expand.Map, x *mat.Dense, use func(band []flo
 		hi := min(lo+height, rows)
 		band := buffer[:(hi-lo)*m.Len()]
 		err := m.Transform(s.ctx, mat.NewDense(hi-lo, m.Len(), band), x.Slice(lo, hi, 0, dim))
-		if bad, ok := errors.AsType[*expand.PointError](err); ok {
+		if bad, ok := errors.AsType[*fault.PointError](err); ok {
 			bad.Row += lo
 		}
 		if err == nil {

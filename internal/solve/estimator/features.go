@@ -3,12 +3,12 @@ package estimator
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/expand"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
 )
 
@@ -17,7 +17,7 @@ func (t *Trainer) Features(d Data, build func(x *mat.Dense) (*expand.Map, error)
 	m, d := t.begin(model.Features, d)
 	features, err := build(d.X)
 	if err != nil {
-		return nil, locatePoint(err, d)
+		return nil, fault.Locate(err, d.Where)
 	}
 	m.Map, err = json.Marshal(features)
 	return m, err
@@ -34,14 +34,7 @@ func (p *Predictor) openMap() error {
 	p.Outputs = features.Len()
 	p.compute = func(ctx context.Context, d Data) (*mat.Dense, error) {
 		var phi mat.Dense
-		return &phi, locatePoint(features.Transform(ctx, &phi, d.X), d)
+		return &phi, fault.Locate(features.Transform(ctx, &phi, d.X), d.Where)
 	}
 	return nil
-}
-
-func locatePoint(err error, d Data) error {
-	if bad, ok := errors.AsType[*expand.PointError](err); ok {
-		return fmt.Errorf("%s: %s", d.Where(bad.Row), bad.Reason)
-	}
-	return err
 }
