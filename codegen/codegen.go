@@ -2,12 +2,11 @@
 // library. It is what "kexpr gen" runs.
 //
 // [Generate] and [GenerateModel] return the files in an [Output], which can write
-// them or say which are stale. An error that names a flag, such as --dim, means
-// the [Option] of that name.
+// them or say which are stale.
 //
 // The file that the caller names holds a type with the kernel's methods. Its
-// companions hold the run time and, for amd64, assembly. The same program and
-// options give the same bytes on every machine.
+// companions hold the run time and, for processors with a vector path, assembly.
+// The same program and options give the same bytes on every machine.
 package codegen
 
 import (
@@ -18,7 +17,9 @@ import (
 	"path/filepath"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/backend/arch"
 	"github.com/kexpr/kexpr/internal/backend/bundle"
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // An Option changes what is generated.
@@ -92,6 +93,7 @@ type generator struct {
 	options
 	name   string
 	target target
+	archs  []arch.Arch // those that get assembly, in the order of draft.Native
 	draft  bundle.Bundle
 	data   []byte // the whole of the data companion, if there is one
 }
@@ -109,7 +111,12 @@ func newGenerator(name, path string, opts []Option) (*generator, error) {
 	g.draft.Prefix = "_" + name + "_"
 	g.pkg, g.draft.Declared = g.target.neighbours(g.pkg)
 	g.draft.Declared[name] = true
-	g.pure = g.pure || !g.target.takesAssembly()
+	if !g.pure {
+		g.archs = g.target.archs()
+	}
+	for _, a := range g.archs {
+		g.draft.Native = append(g.draft.Native, bundle.Native{Arch: a.Name})
+	}
 	return g, g.check()
 }
 
@@ -123,13 +130,13 @@ func (g *generator) check() error {
 	case bundle.Reserved(g.name) || g.name == "init" || g.name == "main":
 		return fmt.Errorf("the name %q means something else in Go or in the generated code; choose another", g.name)
 	case g.pkg == "":
-		return fmt.Errorf("no Go file in %s says which package %s belongs to; name it with --package", filepath.Clean(g.target.dir), g.target.base)
+		return fault.Errorf("no Go file in %s says which package %s belongs to; name it with %v", filepath.Clean(g.target.dir), g.target.base, fault.Option{Name: "Package"})
 	case !token.IsIdentifier(g.pkg) || g.pkg == "_":
 		return fmt.Errorf("the package name %q is not a Go identifier", g.pkg)
 	case g.dim < 0 || g.dim > maxDim:
-		return fmt.Errorf("--dim must be from 1 to %d, not %d", maxDim, g.dim)
+		return fault.Errorf("%v must be from 1 to %d, not %d", fault.Dim, maxDim, g.dim)
 	case g.hasDegree && g.dim == 0:
-		return errors.New("--degree needs --dim, since the features depend on the number of columns")
+		return fault.Errorf("%v needs %v, since the features depend on the number of columns", fault.Degree, fault.Dim)
 	}
 	return nil
 }
@@ -151,13 +158,14 @@ func (g *generator) finish(args ...string) (*Output, error) {
 	clause := "\npackage " + g.pkg + "\n"
 	out.Files = []File{{t.dir + t.base, []byte(marker + "//\n//\t" + g.command(args) + "\n" + clause + linked.Main)}}
 	add(supportFile, "", clause, linked.Support)
-	add(amd64File, withAssembly, clause, linked.AMD64)
-	add(assemblyFile, withAssembly, "\n#include \"textflag.h\"\n", linked.Assembly)
-	add(otherFile, "!("+withAssembly+")", clause, linked.Other)
+	for i, native := range linked.Native {
+		goFile, assemblyFile := nativeFiles(native.Arch)
+		add(goFile, arch.Constraint(g.archs[i]), clause, native.Go)
+		add(assemblyFile, arch.Constraint(g.archs[i]), "\n#include \"textflag.h\"\n", native.Assembly)
+	}
+	add(otherFile, "!("+arch.Constraint(g.archs...)+")", clause, linked.Other)
 	if g.data != nil {
 		out.Files = append(out.Files, File{t.companion(dataFile), g.data})
 	}
 	return out, nil
 }
-
-const withAssembly = "amd64 && !purego"

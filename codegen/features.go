@@ -7,6 +7,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/gofunc"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/featuremap"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
@@ -62,7 +63,7 @@ func (g *generator) addFeatures(ctx context.Context, k *kernel) error {
 		at, runs = at+part.Len, runs+len(part.Features)+len(part.Plan.Tails)
 	}
 	if runs > maxRuns {
-		return fmt.Errorf("%d features need tables of %d rows, over the limit of %d in generated code; lower --degree, or use package expand", cut.Len, runs, maxRuns)
+		return fault.Errorf("%d features need tables of %d rows, over the limit of %d in generated code; lower %v, or use package expand", cut.Len, runs, maxRuns, fault.Degree)
 	}
 	f.Values, f.Weights = len(values), len(scales)/2
 	f.Pooled = f.Work+f.Values+4*f.Weights > maxStack || g.float32 && cut.Len+g.dim > maxStack/2

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/gofunc"
+	"github.com/kexpr/kexpr/internal/fault"
 )
 
 // methods are those that a kernel may have. A field avoids them all, so that it
@@ -45,7 +46,7 @@ func (g *generator) fields(p *ast.Program) (fields []field, err error) {
 		}
 		f := field{Param: param, Field: fieldName(param.Name), Type: g.floatType()}
 		if other, taken := owners[f.Field]; taken {
-			return nil, fmt.Errorf("the parameters %s and %s would both be the field %s; rename one, or bind it with -p", other, param.Name, f.Field)
+			return nil, fault.Errorf("the parameters %s and %s would both be the field %s; rename one, or bind it with %v", other, param.Name, f.Field, fault.Param)
 		}
 		owners[f.Field] = param.Name
 		if f.Literal, err = g.literal(param); err != nil {

@@ -83,7 +83,7 @@ func (g *generator) newKernel(p *ast.Program, name string) (k *kernel, err error
 			return nil, err
 		}
 	}
-	k.Tiles, err = g.tiles(p)
+	k.Tiles, err = g.tiles(k)
 	return k, err
 }
 
@@ -99,11 +99,17 @@ func (g *generator) scope(t *tape.Tape, dim string) gofunc.Scope {
 // addKernel puts the type and its exported methods in draft, and the rest in the companions.
 func (g *generator) addKernel(k *kernel, draft *string) error {
 	err := errors.Join(render(draft, "kernel.go.tmpl", k), render(&g.draft.Support, "support.go.tmpl", k))
-	if err != nil || k.Tiles.Vector == nil {
+	if err != nil || k.Tiles.Native == nil {
 		return err
 	}
-	g.draft.Assembly += k.Tiles.Assembly
-	return errors.Join(render(&g.draft.AMD64, "amd64", k), render(&g.draft.Other, "other", k))
+	for i, native := range k.Tiles.Native {
+		draft := &g.draft.Native[i]
+		draft.Assembly += native.Assembly
+		if err := render(&draft.Go, "native", native); err != nil {
+			return err
+		}
+	}
+	return render(&g.draft.Other, "other", k)
 }
 
 // Constructor returns the name of the function that fills in the defaults.

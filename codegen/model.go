@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"path/filepath"
 	"slices"
 
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
 )
 
@@ -25,7 +25,8 @@ func GenerateModel(ctx context.Context, data []byte, name, path string, opts ...
 		return nil, err
 	}
 	if g.float32 || g.grad || g.hasDegree {
-		return nil, errors.New("--float32, --grad and --degree are for kernels, not for --model")
+		return nil, fault.Errorf("%v, %v and %v are for kernels, not for %v",
+			fault.Option{Name: "Float32"}, fault.Option{Name: "Grad"}, fault.Degree, fault.Option{Name: "Model"})
 	}
 	m, err := g.readModel(data)
 	if err != nil {
@@ -49,7 +50,7 @@ func (g *generator) readModel(data []byte) (*model.Model, error) {
 	case err != nil:
 		return nil, err
 	case m.Kind == model.Features:
-		return nil, errors.New("a kept feature map cannot be compiled; give gen its kernel, with --dim and --degree")
+		return nil, fault.Errorf("a kept feature map cannot be compiled; give gen its kernel, with %v and %v", fault.Dim, fault.Degree)
 	case g.dim > 0:
 		return m.AtWidth(g.dim)
 	}

@@ -87,7 +87,7 @@ type change struct {
 
 func (o *Output) changes() (changes []change, err error) {
 	files := slices.Clone(o.Files)
-	for _, suffix := range companionFiles {
+	for _, suffix := range companionFiles() {
 		path := o.target.companion(suffix)
 		if !slices.ContainsFunc(files, func(f File) bool { return f.Path == path }) {
 			files = append(files, File{Path: path})

@@ -14,19 +14,31 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kexpr/kexpr/internal/backend/arch"
 	"github.com/kexpr/kexpr/internal/backend/bundle"
 )
 
 // What a companion has in place of the main file's ".go".
 const (
-	supportFile  = "_kexpr.go"
-	amd64File    = "_kexpr_amd64.go"
-	assemblyFile = "_kexpr_amd64.s"
-	otherFile    = "_kexpr_other.go"
-	dataFile     = "_kexpr.bin"
+	supportFile = "_kexpr.go"
+	otherFile   = "_kexpr_other.go"
+	dataFile    = "_kexpr.bin"
 )
 
-var companionFiles = []string{supportFile, amd64File, assemblyFile, otherFile, dataFile}
+// nativeFiles returns the same for the Go and the assembly of an architecture.
+func nativeFiles(arch string) (goFile, assemblyFile string) {
+	return "_kexpr_" + arch + ".go", "_kexpr_" + arch + ".s"
+}
+
+// companionFiles lists all that any options can give.
+func companionFiles() []string {
+	files := []string{supportFile}
+	for _, a := range arch.All {
+		goFile, assemblyFile := nativeFiles(a.Name)
+		files = append(files, goFile, assemblyFile)
+	}
+	return append(files, otherFile, dataFile)
+}
 
 // A target is the main file of an output.
 type target struct {
@@ -54,12 +66,14 @@ func (t target) companion(suffix string) string {
 	return t.dir + strings.TrimSuffix(t.base, ".go") + suffix
 }
 
-// takesAssembly is false for a test, since no assembly file is for tests alone,
-// and for a file whose name ties it to another processor.
-func (t target) takesAssembly() bool {
-	return !t.isTest() && !slices.ContainsFunc(t.tags(), func(tag string) bool {
-		isProcessor := !builds("a_linux_"+tag+".go", tag)
-		return isProcessor && tag != "amd64"
+// archs returns the architectures that get assembly. A test has none, since no
+// assembly file is for tests alone, and a file's name may tie it to one processor.
+func (t target) archs() []arch.Arch {
+	return slices.DeleteFunc(slices.Clone(arch.All), func(a arch.Arch) bool {
+		return t.isTest() || slices.ContainsFunc(t.tags(), func(tag string) bool {
+			isProcessor := !builds("a_linux_"+tag+".go", tag)
+			return isProcessor && tag != a.Name
+		})
 	})
 }
 

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/backend/arch"
 	"github.com/kexpr/kexpr/internal/backend/fuse"
 	"github.com/kexpr/kexpr/internal/backend/gofunc"
 	"github.com/kexpr/kexpr/internal/backend/vector"
@@ -22,9 +20,15 @@ type tiles struct {
 	Width                int    // of its panels
 	Cost                 int
 	Symmetric            bool
-	Assembly             string
-	Vector               []fuse.Tile // the functions in Assembly, fastest first
-	Distance             string      // the name of the rt.Distance that they understand, if any
+	Native               []native // for each of the generator's architectures, or for none
+	Distance             string   // the name of the rt.Distance that their tiles understand, if any
+}
+
+// A native is a kernel's assembly for one architecture.
+type native struct {
+	*kernel
+	Assembly string
+	Vector   []fuse.Tile // the functions in Assembly, fastest first
 }
 
 // A packing computes the values of one stage that the tiles read.
@@ -33,8 +37,8 @@ type packing struct {
 	Body string // "" when there are none, or they are the point's first coordinates
 }
 
-func (g *generator) tiles(p *ast.Program) (tiles, error) {
-	t, err := lower.Kernel(p, lower.Options{Dim: g.dim, Bake: true, Float32: g.float32})
+func (g *generator) tiles(k *kernel) (tiles, error) {
+	t, err := lower.Kernel(k.program, lower.Options{Dim: g.dim, Bake: true, Float32: g.float32})
 	if err != nil {
 		return tiles{}, err
 	}
@@ -61,10 +65,10 @@ func (g *generator) tiles(p *ast.Program) (tiles, error) {
 	if g.float32 {
 		precision = vector.Float32
 	}
-	if !g.pure {
+	for _, a := range g.archs {
 		// A tape that is too large for assembly still runs as plain Go.
-		if assembly, fused, err := fuse.Assemble(t, g.draft.Prefix+"tile", precision, arch.All[0].Targets); err == nil {
-			result.Assembly, result.Vector = assembly, fused
+		if assembly, fused, err := fuse.Assemble(t, g.draft.Prefix+"tile", precision, a.Targets); err == nil {
+			result.Native = append(result.Native, native{k, assembly, fused})
 			result.Distance = map[rt.Distance]string{rt.Squared: "Squared", rt.Manhattan: "Manhattan"}[fuse.Distance(t)]
 		}
 	}

@@ -196,6 +196,12 @@ func TestCancellation(t *testing.T) {
 }
 
 func TestCapPath(t *testing.T) {
+	// For the test, AVX2 stands for a path of another architecture.
+	pathTable[AVX2].arch = "other"
+	foreign := capPath(AVX512, "avx2")
+	if pathTable[AVX2].arch = pathTable[AVX512].arch; foreign != AVX512 {
+		t.Errorf("another architecture's cap leaves %v", foreign)
+	}
 	for _, test := range []struct {
 		best  Path
 		limit string

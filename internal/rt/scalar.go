@@ -121,6 +121,25 @@ func IfLess[T Float](a, b, c, d T) T {
 	return d
 }
 
+// CondLess returns c where a < b, d where a >= b, and NaN where a or b is.
+func CondLess[T Float](a, b, c, d T) T {
+	if a < b {
+		return c
+	}
+	if a >= b {
+		return d
+	}
+	return a + b
+}
+
+// CondEqual returns c where a == b, d where they differ, and NaN where a or b is.
+func CondEqual[T Float](a, b, c, d T) T {
+	if a == b {
+		return c
+	}
+	return CondLess(a, b, d, d)
+}
+
 // Pow returns x**y. 0**0 is 1, and a negative x needs a whole y.
 // The error of math.Pow grows with y; this one's does not.
 func Pow(x, y float64) float64 {

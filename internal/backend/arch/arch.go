@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kexpr/kexpr/internal/backend/vector"
+	"github.com/kexpr/kexpr/internal/backend/x86"
 )
 
 // An Arch is a family of processors. Package rt has files arch_NAME.* for it.
@@ -16,7 +17,7 @@ type Arch struct {
 
 // All lists the architectures.
 var All = []Arch{
-	{"amd64", vector.Targets},
+	{"amd64", []*vector.Target{x86.AVX512, x86.AVX2}},
 }
 
 // Constraint returns the build constraint that holds where the assembly of one

@@ -28,9 +28,15 @@ type Bundle struct {
 	Prefix   string          // for the names of the run time
 	Declared map[string]bool // by other files of the package
 
-	Main, Support string // for every platform; the run time follows Support
-	AMD64, Other  string // with assembly and without it
-	Assembly      string // for amd64; if empty, so is AMD64 after linking, and Other joins Support
+	Main, Support string   // for every platform; the run time follows Support
+	Native        []Native // for each architecture that has assembly
+	Other         string   // for builds without assembly; it joins Support if no build has any
+}
+
+// Native is the part of a bundle for one architecture.
+type Native struct {
+	Arch         string // as in GOARCH
+	Go, Assembly string
 }
 
 // Link returns the bundle with its files complete, from the imports on, and formatted.
@@ -40,22 +46,23 @@ func (b Bundle) Link() (Bundle, error) {
 		return b, err
 	}
 	l := linker{Bundle: b, runtime: runtime, used: map[string]bool{}, selected: map[string]bool{}}
-	if b.Assembly == "" {
-		b.Support, b.AMD64, b.Other = b.Support+"\n"+b.Other, "", ""
+	b.Native = slices.DeleteFunc(slices.Clone(b.Native), func(n Native) bool { return n.Assembly == "" })
+	pool, copied := runtime.decls[""], [][]*decl{nil, nil, runtime.decls["portable"]}
+	if len(b.Native) == 0 {
+		b.Support, b.Other = b.Support+"\n"+b.Other, ""
+		pool, copied[2] = slices.Concat(pool, copied[2]), nil
 	}
-	texts := []*string{&b.Main, &b.Support, &b.AMD64, &b.Other}
+	texts := []*string{&b.Main, &b.Support, &b.Other}
+	for i, n := range b.Native {
+		b.Native[i].Assembly += symbol.ReplaceAllString(runtime.assembly[n.Arch], "${1}"+b.Prefix)
+		texts, copied = append(texts, &b.Native[i].Go), append(copied, runtime.decls[n.Arch])
+	}
 	files := make([][]*decl, len(texts))
 	for i, text := range texts {
 		if files[i], err = parseDraft(*text); err != nil {
 			return b, err
 		}
-	}
-	pool := runtime.common
-	if b.Assembly == "" {
-		pool = slices.Concat(pool, runtime.portable)
-	} else {
-		files[2], files[3] = append(files[2], runtime.amd64...), append(files[3], runtime.portable...)
-		b.Assembly += symbol.ReplaceAllString(runtime.assembly, "${1}"+b.Prefix)
+		files[i] = append(files[i], copied[i]...)
 	}
 	files[1] = append(files[1], l.reachable(slices.Concat(files...), pool)...)
 	for i, decls := range files {
@@ -71,13 +78,13 @@ var symbol = regexp.MustCompile(`(·|// func )`)
 
 // A runtime is the source that there is to copy.
 type runtime struct {
-	common, amd64, portable []*decl
-	assembly                string
-	names, fields           map[string]bool
+	decls         map[string][]*decl // by the NAME of a file arch_NAME.go, and under "" for all others
+	assembly      map[string]string  // by that of arch_NAME.s
+	names, fields map[string]bool
 }
 
 func loadRuntime() (*runtime, error) {
-	r := &runtime{names: map[string]bool{}, fields: map[string]bool{}}
+	r := &runtime{decls: map[string][]*decl{}, assembly: map[string]string{}, names: map[string]bool{}, fields: map[string]bool{}}
 	for _, source := range []fs.FS{extras, rt.Source, recurrence.Source} {
 		err := fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
@@ -97,9 +104,10 @@ func loadRuntime() (*runtime, error) {
 }
 
 func (r *runtime) add(name, text string) error {
+	_, arch, _ := strings.Cut(strings.TrimSuffix(name, path.Ext(name)), "arch_")
 	if path.Ext(name) == ".s" {
 		_, body, _ := strings.Cut(text, `#include "textflag.h"`+"\n")
-		r.assembly += body
+		r.assembly[arch] += body
 		return nil
 	}
 	decls, err := parse(text)
@@ -119,14 +127,7 @@ func (r *runtime) add(name, text string) error {
 			return true
 		})
 	}
-	switch {
-	case strings.HasSuffix(name, "_amd64.go"):
-		r.amd64 = append(r.amd64, decls...)
-	case strings.HasSuffix(name, "_portable.go"):
-		r.portable = append(r.portable, decls...)
-	default:
-		r.common = append(r.common, decls...)
-	}
+	r.decls[arch] = append(r.decls[arch], decls...)
 	return err
 }
 

@@ -850,7 +850,7 @@ func sinPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
-				dst[i] = T(math.Sin(float64(a[i])))
+				dst[i] = T(rt.Sin(float64(a[i])))
 			}
 		}
 	}
@@ -866,7 +866,7 @@ func cosPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 			dst := (*[8]T)(dst[panel*8:])
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
-				dst[i] = T(math.Cos(float64(a[i])))
+				dst[i] = T(rt.Cos(float64(a[i])))
 			}
 		}
 	}

@@ -4,7 +4,26 @@
 
 package tile
 
-import "github.com/kexpr/kexpr/internal/backend/tile/primitive"
+import (
+	"github.com/kexpr/kexpr/internal/backend/tile/primitive"
+	"github.com/kexpr/kexpr/internal/rt"
+)
+
+func primitives[T rt.Float](path rt.Path) primitive.Set[T] {
+	if set, ok := any(float64AVX512).(primitive.Set[T]); ok && path == rt.AVX512 {
+		return set
+	}
+	if set, ok := any(float32AVX512).(primitive.Set[T]); ok && path == rt.AVX512 {
+		return set
+	}
+	if set, ok := any(float64AVX2).(primitive.Set[T]); ok && path == rt.AVX2 {
+		return set
+	}
+	if set, ok := any(float32AVX2).(primitive.Set[T]); ok && path == rt.AVX2 {
+		return set
+	}
+	return portable[T]()
+}
 
 var float64AVX512 = primitive.Set[float64]{
 	Funcs: []primitive.Func[float64]{

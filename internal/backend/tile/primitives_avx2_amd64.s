@@ -9461,8 +9461,8 @@ panel4:
 	VANDPD       64(R13), Y0, Y0
 	VMULPD       vectors<>+2368(SB), Y0, Y0          // 3.872591915e-121
 	VMOVAPD      Y0, 96(R13)
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y4, Y4, Y4
+	VMOVUPD      vectors<>+64(SB), Y0                // 0
+	VMOVUPD      vectors<>+64(SB), Y4                // 0
 	VMOVAPD      Y4, 128(R13)
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
@@ -9513,8 +9513,8 @@ piece6:
 	VANDPD       64(R13), Y1, Y1
 	VMULPD       vectors<>+2368(SB), Y1, Y1          // 3.872591915e-121
 	VMOVAPD      Y1, 96(R13)
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
+	VMOVUPD      vectors<>+64(SB), Y0                // 0
+	VMOVUPD      vectors<>+64(SB), Y1                // 0
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
@@ -9561,8 +9561,8 @@ piece7:
 	VMOVAPD      Y0, 64(R13)
 	VANDPD       64(R13), Y2, Y2
 	VMULPD       vectors<>+2368(SB), Y2, Y2          // 3.872591915e-121
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
+	VMOVUPD      vectors<>+64(SB), Y0                // 0
+	VMOVUPD      vectors<>+64(SB), Y1                // 0
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
@@ -9608,8 +9608,8 @@ piece8:
 	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
 	VANDPD       Y3, Y0, Y3
 	VMULPD       vectors<>+2368(SB), Y3, Y3          // 3.872591915e-121
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
+	VMOVUPD      vectors<>+64(SB), Y1                // 0
+	VMOVUPD      vectors<>+64(SB), Y2                // 0
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
@@ -9920,8 +9920,8 @@ panel4:
 	VANDPD       64(R13), Y0, Y0
 	VMULPD       vectors<>+2368(SB), Y0, Y0          // 3.872591915e-121
 	VMOVAPD      Y0, 96(R13)
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y4, Y4, Y4
+	VMOVUPD      vectors<>+64(SB), Y0                // 0
+	VMOVUPD      vectors<>+64(SB), Y4                // 0
 	VMOVAPD      Y4, 128(R13)
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
@@ -9972,8 +9972,8 @@ piece6:
 	VANDPD       64(R13), Y1, Y1
 	VMULPD       vectors<>+2368(SB), Y1, Y1          // 3.872591915e-121
 	VMOVAPD      Y1, 96(R13)
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
+	VMOVUPD      vectors<>+64(SB), Y0                // 0
+	VMOVUPD      vectors<>+64(SB), Y1                // 0
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
@@ -10020,8 +10020,8 @@ piece7:
 	VMOVAPD      Y0, 64(R13)
 	VANDPD       64(R13), Y2, Y2
 	VMULPD       vectors<>+2368(SB), Y2, Y2          // 3.872591915e-121
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
+	VMOVUPD      vectors<>+64(SB), Y0                // 0
+	VMOVUPD      vectors<>+64(SB), Y1                // 0
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
@@ -10067,8 +10067,8 @@ piece8:
 	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
 	VANDPD       Y3, Y0, Y3
 	VMULPD       vectors<>+2368(SB), Y3, Y3          // 3.872591915e-121
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
+	VMOVUPD      vectors<>+64(SB), Y1                // 0
+	VMOVUPD      vectors<>+64(SB), Y2                // 0
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
@@ -21693,8 +21693,8 @@ panel4:
 	VANDPS       64(R13), Y0, Y0
 	VMULPS       vectors<>+5056(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 96(R13)
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y4, Y4, Y4
+	VMOVUPS      vectors<>+64(SB), Y0                // 0
+	VMOVUPS      vectors<>+64(SB), Y4                // 0
 	VMOVAPS      Y4, 128(R13)
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
@@ -21745,8 +21745,8 @@ piece6:
 	VANDPS       64(R13), Y1, Y1
 	VMULPS       vectors<>+5056(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 96(R13)
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
+	VMOVUPS      vectors<>+64(SB), Y0                // 0
+	VMOVUPS      vectors<>+64(SB), Y1                // 0
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 
@@ -21793,8 +21793,8 @@ piece7:
 	VMOVAPS      Y0, 64(R13)
 	VANDPS       64(R13), Y2, Y2
 	VMULPS       vectors<>+5056(SB), Y2, Y2          // 7.70372e-34
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
+	VMOVUPS      vectors<>+64(SB), Y0                // 0
+	VMOVUPS      vectors<>+64(SB), Y1                // 0
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 
@@ -21840,8 +21840,8 @@ piece8:
 	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
 	VMULPS       vectors<>+5056(SB), Y3, Y3          // 7.70372e-34
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
+	VMOVUPS      vectors<>+64(SB), Y1                // 0
+	VMOVUPS      vectors<>+64(SB), Y2                // 0
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 
@@ -22124,8 +22124,8 @@ panel4:
 	VANDPS       64(R13), Y0, Y0
 	VMULPS       vectors<>+5056(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 96(R13)
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y4, Y4, Y4
+	VMOVUPS      vectors<>+64(SB), Y0                // 0
+	VMOVUPS      vectors<>+64(SB), Y4                // 0
 	VMOVAPS      Y4, 128(R13)
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
@@ -22176,8 +22176,8 @@ piece6:
 	VANDPS       64(R13), Y1, Y1
 	VMULPS       vectors<>+5056(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 96(R13)
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
+	VMOVUPS      vectors<>+64(SB), Y0                // 0
+	VMOVUPS      vectors<>+64(SB), Y1                // 0
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 
@@ -22224,8 +22224,8 @@ piece7:
 	VMOVAPS      Y0, 64(R13)
 	VANDPS       64(R13), Y2, Y2
 	VMULPS       vectors<>+5056(SB), Y2, Y2          // 7.70372e-34
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
+	VMOVUPS      vectors<>+64(SB), Y0                // 0
+	VMOVUPS      vectors<>+64(SB), Y1                // 0
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 
@@ -22271,8 +22271,8 @@ piece8:
 	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
 	VMULPS       vectors<>+5056(SB), Y3, Y3          // 7.70372e-34
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
+	VMOVUPS      vectors<>+64(SB), Y1                // 0
+	VMOVUPS      vectors<>+64(SB), Y2                // 0
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 

@@ -10048,8 +10048,8 @@ panel4:
 	VCMPPD.BCST  $21, numbers<>+736(SB), Z6, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z1, K1, Z1
 	VMULPD.BCST  numbers<>+744(SB), Z1, Z1           // 3.872591915e-121
-	VXORPD       Z6, Z6, Z6
-	VXORPD       Z10, Z10, Z10
+	VBROADCASTSD numbers<>+16(SB), Z6                // 0
+	VBROADCASTSD numbers<>+16(SB), Z10               // 0
 	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
@@ -10093,8 +10093,8 @@ piece6:
 	VCMPPD.BCST  $21, numbers<>+736(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z2, K1, Z2
 	VMULPD.BCST  numbers<>+744(SB), Z2, Z2           // 3.872591915e-121
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z6, Z6, Z6
+	VBROADCASTSD numbers<>+16(SB), Z1                // 0
+	VBROADCASTSD numbers<>+16(SB), Z6                // 0
 	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
@@ -10138,8 +10138,8 @@ piece7:
 	VCMPPD.BCST  $21, numbers<>+736(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z3, K1, Z3
 	VMULPD.BCST  numbers<>+744(SB), Z3, Z3           // 3.872591915e-121
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
+	VBROADCASTSD numbers<>+16(SB), Z1                // 0
+	VBROADCASTSD numbers<>+16(SB), Z2                // 0
 	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
@@ -10183,8 +10183,8 @@ piece8:
 	VCMPPD.BCST  $21, numbers<>+736(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z4, K1, Z4
 	VMULPD.BCST  numbers<>+744(SB), Z4, Z4           // 3.872591915e-121
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
+	VBROADCASTSD numbers<>+16(SB), Z1                // 0
+	VBROADCASTSD numbers<>+16(SB), Z2                // 0
 	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
@@ -10489,8 +10489,8 @@ panel4:
 	VCMPPD.BCST  $21, numbers<>+736(SB), Z6, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z1, K1, Z1
 	VMULPD.BCST  numbers<>+744(SB), Z1, Z1           // 3.872591915e-121
-	VXORPD       Z6, Z6, Z6
-	VXORPD       Z10, Z10, Z10
+	VBROADCASTSD numbers<>+16(SB), Z6                // 0
+	VBROADCASTSD numbers<>+16(SB), Z10               // 0
 	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
@@ -10534,8 +10534,8 @@ piece6:
 	VCMPPD.BCST  $21, numbers<>+736(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z2, K1, Z2
 	VMULPD.BCST  numbers<>+744(SB), Z2, Z2           // 3.872591915e-121
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z6, Z6, Z6
+	VBROADCASTSD numbers<>+16(SB), Z1                // 0
+	VBROADCASTSD numbers<>+16(SB), Z6                // 0
 	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
@@ -10579,8 +10579,8 @@ piece7:
 	VCMPPD.BCST  $21, numbers<>+736(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z3, K1, Z3
 	VMULPD.BCST  numbers<>+744(SB), Z3, Z3           // 3.872591915e-121
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
+	VBROADCASTSD numbers<>+16(SB), Z1                // 0
+	VBROADCASTSD numbers<>+16(SB), Z2                // 0
 	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
@@ -10624,8 +10624,8 @@ piece8:
 	VCMPPD.BCST  $21, numbers<>+736(SB), Z1, K1      // 1.099511628e+12
 	VMOVAPD.Z    Z4, K1, Z4
 	VMULPD.BCST  numbers<>+744(SB), Z4, Z4           // 3.872591915e-121
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
+	VBROADCASTSD numbers<>+16(SB), Z1                // 0
+	VBROADCASTSD numbers<>+16(SB), Z2                // 0
 	LEAQ         numbers<>+512(SB), R12
 	MOVQ         $23, R14
 
@@ -22792,8 +22792,8 @@ panel4:
 	VCMPPS.BCST  $21, numbers<>+1440(SB), Z6, K1     // 32768
 	VMOVAPS.Z    Z1, K1, Z1
 	VMULPS.BCST  numbers<>+1448(SB), Z1, Z1          // 7.70372e-34
-	VXORPS       Z6, Z6, Z6
-	VXORPS       Z10, Z10, Z10
+	VBROADCASTSS numbers<>+1016(SB), Z6              // 0
+	VBROADCASTSS numbers<>+1016(SB), Z10             // 0
 	LEAQ         numbers<>+1360(SB), R12
 	MOVQ         $9, R14
 
@@ -22837,8 +22837,8 @@ piece6:
 	VCMPPS.BCST  $21, numbers<>+1440(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z2, K1, Z2
 	VMULPS.BCST  numbers<>+1448(SB), Z2, Z2          // 7.70372e-34
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z6, Z6, Z6
+	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
+	VBROADCASTSS numbers<>+1016(SB), Z6              // 0
 	LEAQ         numbers<>+1360(SB), R12
 	MOVQ         $9, R14
 
@@ -22882,8 +22882,8 @@ piece7:
 	VCMPPS.BCST  $21, numbers<>+1440(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z3, K1, Z3
 	VMULPS.BCST  numbers<>+1448(SB), Z3, Z3          // 7.70372e-34
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z2, Z2, Z2
+	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
+	VBROADCASTSS numbers<>+1016(SB), Z2              // 0
 	LEAQ         numbers<>+1360(SB), R12
 	MOVQ         $9, R14
 
@@ -22927,8 +22927,8 @@ piece8:
 	VCMPPS.BCST  $21, numbers<>+1440(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z4, K1, Z4
 	VMULPS.BCST  numbers<>+1448(SB), Z4, Z4          // 7.70372e-34
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z2, Z2, Z2
+	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
+	VBROADCASTSS numbers<>+1016(SB), Z2              // 0
 	LEAQ         numbers<>+1360(SB), R12
 	MOVQ         $9, R14
 
@@ -23205,8 +23205,8 @@ panel4:
 	VCMPPS.BCST  $21, numbers<>+1440(SB), Z6, K1     // 32768
 	VMOVAPS.Z    Z1, K1, Z1
 	VMULPS.BCST  numbers<>+1448(SB), Z1, Z1          // 7.70372e-34
-	VXORPS       Z6, Z6, Z6
-	VXORPS       Z10, Z10, Z10
+	VBROADCASTSS numbers<>+1016(SB), Z6              // 0
+	VBROADCASTSS numbers<>+1016(SB), Z10             // 0
 	LEAQ         numbers<>+1360(SB), R12
 	MOVQ         $9, R14
 
@@ -23250,8 +23250,8 @@ piece6:
 	VCMPPS.BCST  $21, numbers<>+1440(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z2, K1, Z2
 	VMULPS.BCST  numbers<>+1448(SB), Z2, Z2          // 7.70372e-34
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z6, Z6, Z6
+	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
+	VBROADCASTSS numbers<>+1016(SB), Z6              // 0
 	LEAQ         numbers<>+1360(SB), R12
 	MOVQ         $9, R14
 
@@ -23295,8 +23295,8 @@ piece7:
 	VCMPPS.BCST  $21, numbers<>+1440(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z3, K1, Z3
 	VMULPS.BCST  numbers<>+1448(SB), Z3, Z3          // 7.70372e-34
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z2, Z2, Z2
+	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
+	VBROADCASTSS numbers<>+1016(SB), Z2              // 0
 	LEAQ         numbers<>+1360(SB), R12
 	MOVQ         $9, R14
 
@@ -23340,8 +23340,8 @@ piece8:
 	VCMPPS.BCST  $21, numbers<>+1440(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z4, K1, Z4
 	VMULPS.BCST  numbers<>+1448(SB), Z4, Z4          // 7.70372e-34
-	VXORPS       Z1, Z1, Z1
-	VXORPS       Z2, Z2, Z2
+	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
+	VBROADCASTSS numbers<>+1016(SB), Z2              // 0
 	LEAQ         numbers<>+1360(SB), R12
 	MOVQ         $9, R14
 

@@ -11,8 +11,10 @@ import (
 
 // allocate gives every value a place. It returns the code with its spills, and
 // the number of stack slots.
-func (f *Func) allocate() (code []instr, slots int) {
+func (f *Func) allocate() (code []Instr, slots int) {
+	f.code = f.Target.Lower(f, f.code)
 	f.coalesce()
+	f.tie()
 	for r, uses := range f.uses() {
 		// A register pays only for a constant that is used often.
 		f.values[r].spilled = f.values[r].constant != nil && uses < keptConstantUses
@@ -30,7 +32,7 @@ const keptConstantUses = 4
 func (f *Func) uses() []int {
 	uses := make([]int, len(f.values))
 	for _, in := range f.code {
-		for _, arg := range in.args {
+		for _, arg := range in.Args {
 			uses[arg]++
 		}
 	}
@@ -41,10 +43,10 @@ func (f *Func) uses() []int {
 // variable's new value in the variable's own register where it can.
 func (f *Func) coalesce() {
 	uses := f.uses()
-	dead := func(in instr) bool { return in.dst != 0 && uses[in.dst] == 0 }
+	dead := func(in Instr) bool { return in.Dst != 0 && uses[in.Dst] == 0 }
 	for _, in := range slices.Backward(f.code) {
 		if dead(in) {
-			for _, arg := range in.args {
+			for _, arg := range in.Args {
 				uses[arg]--
 			}
 		}
@@ -53,99 +55,104 @@ func (f *Func) coalesce() {
 
 	writes := make([]int, len(f.values))
 	for _, in := range f.code {
-		writes[in.dst]++
+		writes[in.Dst]++
 	}
 	for i, move := range f.code {
-		if !move.op.moves() || writes[move.dst] == 1 {
+		if move.Op != OpMove || writes[move.Dst] == 1 {
 			continue
 		}
-		src := move.args[0]
+		src := move.Args[0]
 		if uses[src] != 1 || writes[src] != 1 || f.values[src].constant != nil {
 			continue
 		}
-		for j := i - 1; j >= 0 && !f.code[j].op.branches(); j-- {
-			if in := &f.code[j]; in.dst == src {
-				in.dst, f.code[i].args = move.dst, []reg{move.dst}
+		for j := i - 1; j >= 0 && !branches(f.code[j].Op); j-- {
+			if in := &f.code[j]; in.Dst == src {
+				in.Dst, f.code[i].Args = move.Dst, []Reg{move.Dst}
 				break
-			} else if in.dst == move.dst || slices.Contains(in.args, move.dst) {
+			} else if in.Dst == move.Dst || slices.Contains(in.Args, move.Dst) {
 				break
 			}
 		}
 	}
-	f.code = slices.DeleteFunc(f.code, func(in instr) bool { return in.op.moves() && in.dst == in.args[0] })
+	f.code = slices.DeleteFunc(f.code, func(in Instr) bool { return in.Op == OpMove && in.Dst == in.Args[0] })
 }
 
-func (op opcode) moves() bool    { return opMove <= op && op <= opMoveMask }
-func (op opcode) branches() bool { return opLabel <= op && op <= opJumpNonzero }
-
-var moveOf = [classes]opcode{integers: opMoveInt, vectors: opMove, predicates: opMoveMask}
-
-// withSpills returns the code with the copies that spilled values need.
-func (f *Func) withSpills() []instr {
-	code := make([]instr, 0, len(f.code))
-	move := func(dst, src reg) {
-		code = append(code, instr{op: moveOf[f.values[dst].class], dst: dst, args: []reg{src}})
-	}
-	brief := func(r reg) reg { return f.newReg(value{class: f.values[r].class, brief: true}) }
+// tie copies the argument that an instruction overwrites to where its result
+// goes. The copy vanishes when that argument is not needed again.
+func (f *Func) tie() {
+	var code []Instr
 	for _, in := range f.code {
-		home := in.dst
-		if in.op == opConstant && f.values[home].spilled {
-			continue
-		}
-		if in.op.moves() && !f.values[in.args[0]].spilled {
+		i, dst := f.Target.Overwrites(in.Op), in.Dst
+		if i < 0 || in.Args[i] == dst {
 			code = append(code, in)
 			continue
 		}
-		if f.values[home].spilled {
-			in.dst = brief(home)
+		if slices.Contains(in.Args, dst) {
+			in.Dst = f.NewReg(f.values[dst].class)
 		}
-		in.args = slices.Clone(in.args)
-		rule, inMemory := f.Target.table[in.op].memory, false
-		if rule == eitherInMemory && f.values[in.args[0]].spilled {
-			slices.Reverse(in.args)
+		before, after := move(in.Dst, in.Args[i]), move(dst, in.Dst)
+		before.weight, after.weight, in.Args[i] = in.weight, in.weight, in.Dst
+		if code = append(code, before, in); in.Dst != dst {
+			code = append(code, after)
 		}
-		for i, arg := range slices.Backward(in.args) {
+	}
+	f.code = code
+}
+
+// withSpills returns the code with the copies that spilled values need.
+func (f *Func) withSpills() []Instr {
+	code := make([]Instr, 0, len(f.code))
+	spilled := func(r Reg) bool { return f.values[r].spilled }
+	brief := func(home Reg) Reg {
+		r := f.NewReg(f.values[home].class)
+		f.values[r].brief = true
+		return r
+	}
+	for _, in := range f.code {
+		home := in.Dst
+		if in.Op == OpConstant && spilled(home) {
+			continue
+		}
+		if in.Op == OpMove && !spilled(in.Args[0]) {
+			code = append(code, in)
+			continue
+		}
+		if spilled(home) {
+			in.Dst = brief(home)
+		}
+		in.Args = slices.Clone(in.Args)
+		inMemory := f.Target.InMemory(&in, spilled)
+		for i, arg := range slices.Backward(in.Args) {
 			switch {
-			case !f.values[arg].spilled:
-			case !inMemory && rule.allows(i, len(in.args)):
-				inMemory = true
-			case arg == home && i == 0 && in.op.inPlace():
-				in.args[i] = in.dst
-				move(in.dst, arg)
+			case !spilled(arg) || i == inMemory || in.Op == OpMove:
+			case arg == home && i == f.Target.Overwrites(in.Op):
+				in.Args[i] = in.Dst
+				code = append(code, move(in.Dst, arg))
 			default:
-				in.args[i] = brief(arg)
-				move(in.args[i], arg)
+				in.Args[i] = brief(arg)
+				code = append(code, move(in.Args[i], arg))
 			}
 		}
-		if code = append(code, in); in.dst != home {
-			move(home, in.dst)
+		if code = append(code, in); in.Dst != home {
+			code = append(code, move(home, in.Dst))
 		}
 	}
 	return code
 }
 
-func (op opcode) inPlace() bool { return op == opLookup || op == opAdvance || op == opCountDown }
-
-func (rule memoryRule) allows(arg, args int) bool {
-	if rule == secondInMemory {
-		return arg == 1
-	}
-	return rule == anyInMemory || rule != noMemory && arg == args-1
-}
-
 // An interval is the stretch of code in which a register holds a value.
 type interval struct {
-	reg        reg
+	reg        Reg
 	start, end int
 	weight     float64 // how often it is read or written
 }
 
 // intervals returns those of all registers in code, by their starts.
-func (f *Func) intervals(code []instr) []*interval {
+func (f *Func) intervals(code []Instr) []*interval {
 	var lives []*interval
 	byReg, labels := make([]*interval, len(f.values)), map[string]int{}
 	for at, in := range code {
-		for _, r := range append(slices.Clip(in.args), in.dst) {
+		for _, r := range append(slices.Clip(in.Args), in.Dst) {
 			if r == 0 {
 				continue
 			}
@@ -156,9 +163,9 @@ func (f *Func) intervals(code []instr) []*interval {
 			byReg[r].end = at
 			byReg[r].weight += in.weight
 		}
-		if top, backward := labels[in.text]; in.op == opLabel {
-			labels[in.text] = at
-		} else if in.op == opJumpNonzero && backward {
+		if top, backward := labels[in.Text]; in.Op == OpLabel {
+			labels[in.Text] = at
+		} else if in.Op == OpRepeat && backward {
 			// What enters a loop from outside must last until its final turn.
 			for _, live := range lives {
 				if live.start < top && live.end > top {
@@ -172,10 +179,10 @@ func (f *Func) intervals(code []instr) []*interval {
 
 // assign gives registers to the values that are not spilled. Where they run
 // out it spills more, and reports false: those need copies, and another try.
-func (f *Func) assign(code []instr, lives []*interval) bool {
-	var holders [classes][]*interval
+func (f *Func) assign(code []Instr, lives []*interval) bool {
+	var holders [Classes][]*interval
 	for c := range holders {
-		holders[c] = make([]*interval, len(f.Target.registers[c]))
+		holders[c] = make([]*interval, f.Target.RegisterFile[c])
 	}
 	fits := true
 	for _, live := range lives {
@@ -187,7 +194,7 @@ func (f *Func) assign(code []instr, lives []*interval) bool {
 		free := func(holder *interval) bool { return holder == nil || holder.end <= live.start }
 		v.place = slices.IndexFunc(held, free)
 		// Taking over an argument's register saves a move.
-		for _, arg := range code[live.start].args {
+		for _, arg := range code[live.start].Args {
 			if a := f.values[arg]; arg != 0 && a.class == v.class && !a.spilled && free(held[a.place]) {
 				v.place = a.place
 			}

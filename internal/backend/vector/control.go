@@ -1,48 +1,54 @@
 package vector
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/kexpr/kexpr/internal/backend/routine"
+)
 
 // A Cond is a condition for If.
-type Cond struct{ test instr }
+type Cond struct{ unless Instr }
 
 // HasBits holds when n has any of the given bits; -1 asks whether n is not 0.
 func HasBits(n Int, bits int) Cond {
-	return Cond{instr{op: opTestBits, args: []reg{reg(n)}, imm: bits}}
+	return Cond{Instr{Op: OpJumpUnlessBits, Args: []Reg{Reg(n)}, Imm: bits}}
 }
 
 // Differs holds when n is not c.
 func Differs(n Int, c int) Cond {
-	return Cond{instr{op: opTestEqual, args: []reg{reg(n)}, imm: c}}
+	return Cond{Instr{Op: OpJumpIfEqual, Args: []Reg{Reg(n)}, Imm: c}}
 }
 
-// anyLane holds when m is set in some lane of some vector.
-func (f *Func) anyLane(m mask) Cond {
-	all := m[:1]
-	for i := 1; i < len(m); i++ {
-		all = f.either(all, m[i:i+1])
+// union returns a mask that is set where that of some vector of the bundle is.
+func (f *Func) union(mask Vec) Vec {
+	all := mask[:1]
+	for i := 1; i < len(mask); i++ {
+		all = f.Do(routine.Either, all, mask[i:i+1])
 	}
-	return Cond{instr{op: opTestMask, args: all}}
+	return all
 }
 
 // If runs then when c holds, and otherwise, which may be nil, when it does not.
 func (f *Func) If(c Cond, then, otherwise func()) { f.branch(c, "else", 0.5, then, otherwise) }
 
-// rarely runs body when m is set in some lane. It must leave other lanes alone.
-func (f *Func) rarely(m mask, body func()) { f.branch(f.anyLane(m), "usual", 0.001, body, nil) }
+// Rarely implements routine.Machine.
+func (f *Func) Rarely(mask Vec, body func()) {
+	f.branch(Cond{Instr{Op: OpJumpUnlessAny, Args: f.union(mask)}}, "usual", 0.001, body, nil)
+}
 
 func (f *Func) branch(c Cond, name string, odds float64, then, otherwise func()) {
 	skip := f.newLabel(name)
-	f.emit(c.test)
-	f.emit(instr{op: opJumpZero, text: skip})
+	c.unless.Text = skip
+	f.emit(c.unless)
 	f.block(odds, then)
 	if otherwise != nil {
 		end := f.newLabel("end")
-		f.emit(instr{op: opJump, text: end})
-		f.emit(instr{op: opLabel, text: skip})
+		f.emit(Instr{Op: OpJump, Text: end})
+		f.emit(Instr{Op: OpLabel, Text: skip})
 		f.block(1-odds, otherwise)
 		skip = end
 	}
-	f.emit(instr{op: opLabel, text: skip})
+	f.emit(Instr{Op: OpLabel, Text: skip})
 }
 
 // Loop runs body n times; n may be 0. The name goes into the loop's label.
@@ -60,14 +66,23 @@ func (f *Func) Repeat(name string, n int, body func()) {
 	}
 }
 
+// ForEach implements routine.Machine.
+func (f *Func) ForEach(numbers []float64, note string, body func(Vec)) {
+	cursor := Int(f.define(Integers, Instr{Op: OpAddress, Text: f.symbol(f.table(numbers, note))}))
+	f.Repeat("piece", len(numbers), func() {
+		body(f.Broadcast(cursor, 0))
+		f.Advance(cursor, 1)
+	})
+}
+
 func (f *Func) loop(name string, count Int, body func()) {
 	top := f.newLabel(name)
-	f.emit(instr{op: opLabel, text: top})
+	f.emit(Instr{Op: OpLabel, Text: top})
 	f.block(16, func() {
 		body()
-		f.emit(instr{op: opCountDown, dst: reg(count), args: []reg{reg(count)}})
+		f.emit(Instr{Op: OpCountDown, Dst: Reg(count), Args: []Reg{Reg(count)}})
 	})
-	f.emit(instr{op: opJumpNonzero, text: top})
+	f.emit(Instr{Op: OpRepeat, Args: []Reg{Reg(count)}, Text: top})
 }
 
 // block emits code that runs so many times as often as its surroundings.

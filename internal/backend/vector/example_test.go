@@ -4,12 +4,13 @@ import (
 	"fmt"
 
 	"github.com/kexpr/kexpr/internal/backend/vector"
+	"github.com/kexpr/kexpr/internal/backend/x86"
 )
 
 // A micro-kernel: two rows of x against one vector of y.
 func Example() {
 	var file vector.File
-	file.Func(vector.AVX2, vector.Float64, "sqdist", "sqdist sums n squared differences.", func(f *vector.Func) {
+	file.Func(x86.AVX2, vector.Float64, "sqdist", "sqdist sums n squared differences.", func(f *vector.Func) {
 		dst, x, y, n := f.PointerParam("dst"), f.PointerParam("x"), f.PointerParam("y"), f.IntParam("n")
 		sums := f.Zeros(2)
 		f.Loop("column", n, func() {

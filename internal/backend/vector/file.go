@@ -3,8 +3,6 @@ package vector
 import (
 	"encoding/binary"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -18,7 +16,8 @@ type File struct {
 // Func adds a function, whose parameters and code body supplies. The doc
 // comment is given without its slashes.
 func (file *File) Func(t *Target, p Precision, name, doc string, body func(f *Func)) {
-	f := &Func{Target: t, Precision: p, file: file, values: make([]value, 1), weight: 1}
+	f := &Func{Target: t, file: file, values: make([]value, 1), weight: 1}
+	f.Machine, f.Precision = f, p
 	f.block(1, func() { body(f) })
 	code, slots := f.allocate()
 
@@ -26,20 +25,13 @@ func (file *File) Func(t *Target, p Precision, name, doc string, body func(f *Fu
 	signature := strings.TrimSpace(fmt.Sprintf("func %s(%s) %s", name, strings.Join(f.params, ", "), f.result))
 	fmt.Fprintf(&file.decls, "\n%s//\n//go:noescape\n%s\n", comment, signature)
 
-	frame := 0
-	if slots > 0 {
-		frame = (slots + 1) * t.Bytes
-	}
+	frame, enter, leave := t.Frame(slots)
 	fmt.Fprintf(&file.text, "\n%s//\n// %s\nTEXT ·%s(SB), 0, $%d-%d\n", comment, signature, name, frame, f.argBytes)
-	if slots > 0 {
-		file.line(fmt.Sprintf("LEAQ %d(SP), R13", t.Bytes-1), "aligned room for what the registers cannot hold")
-		file.line(fmt.Sprintf("ANDQ $-%d, R13", t.Bytes), "")
-	}
+	f.Write(enter...)
 	for _, in := range code {
 		f.print(in)
 	}
-	file.line("VZEROUPPER", "")
-	file.line("RET", "")
+	f.Write(leave...)
 }
 
 // Assembly returns the text of a .s file, to follow its header and
@@ -51,116 +43,74 @@ func (file *File) Assembly() string {
 // Declarations returns the Go declarations of the functions.
 func (file *File) Declarations() string { return file.decls.String() }
 
-func (file *File) line(text, comment string) {
-	mnemonic, operands, _ := strings.Cut(text, " ")
-	text = strings.TrimSpace(fmt.Sprintf("%-12s %s", mnemonic, operands))
-	if comment != "" {
-		text = fmt.Sprintf("%-48s // %s", text, comment)
+// A Line is an instruction in Go's assembly language, and a comment on it.
+type Line struct{ Text, Note string }
+
+// Write adds lines to the function. It is for an Encoder.
+func (f *Func) Write(lines ...Line) {
+	for _, line := range lines {
+		mnemonic, operands, _ := strings.Cut(line.Text, " ")
+		text := strings.TrimSpace(fmt.Sprintf("%-12s %s", mnemonic, operands))
+		if line.Note != "" {
+			text = fmt.Sprintf("%-48s // %s", text, line.Note)
+		}
+		f.file.text.WriteString("\t" + text + "\n")
 	}
-	file.text.WriteString("\t" + text + "\n")
 }
 
-func (f *Func) print(in instr) {
+func (f *Func) print(in Instr) {
 	switch {
-	case in.op == opLabel:
-		fmt.Fprintf(&f.file.text, "\n%s:\n", in.text)
-	case in.op == opComment:
+	case in.Op == OpLabel:
+		fmt.Fprintf(&f.file.text, "\n%s:\n", in.Text)
+	case in.Op == opComment:
 		if !strings.HasSuffix(f.file.text.String(), ":\n") {
 			f.file.text.WriteString("\n")
 		}
-		fmt.Fprintf(&f.file.text, "\t// %s\n", in.text)
-	case in.op == opConstant:
-		f.printConstant(in.dst, f.values[in.dst].constant)
-	case in.op.moves():
-		f.printMove(in.dst, in.args[0])
-	case f.Target.table[in.op].memory == anyInMemory:
-		f.printForm(f.fusedForm(in))
+		fmt.Fprintf(&f.file.text, "\t// %s\n", in.Text)
+	case in.Op == OpConstant:
+		f.printConstant(in.Dst, f.values[in.Dst].constant)
+	case in.Op == OpMove:
+		f.WriteMove(in.Dst, in.Args[0])
 	default:
-		f.printForm(in)
+		f.Target.Encode(f, in)
 	}
 }
 
-func (f *Func) printConstant(dst reg, c *constant) {
-	op := opLoad
+func (f *Func) printConstant(dst Reg, c *constant) {
+	op := OpConstant
 	if len(c.lanes) == 1 {
-		op = opBroadcast
+		op = OpScalarConstant
 	}
-	f.printForm(instr{op: op, dst: dst, text: f.symbol(c), note: c.note})
+	f.Target.Encode(f, Instr{Op: op, Dst: dst, Text: f.symbol(c), Note: c.note})
 }
 
-func (f *Func) printMove(dst, src reg) {
-	switch v := f.values[src]; {
-	case f.operand(dst) == f.operand(src):
-	case v.spilled && v.constant != nil:
-		f.printConstant(dst, v.constant)
-	default:
-		f.printForm(instr{op: moveOf[v.class], dst: dst, args: []reg{src}})
+// WriteMove writes what it takes to copy src to dst. It is for an Encoder.
+func (f *Func) WriteMove(dst, src Reg) {
+	if from := f.Place(src); from.Symbol != "" {
+		f.printConstant(dst, f.values[src].constant)
+	} else if from != f.Place(dst) {
+		f.Target.Encode(f, move(dst, src))
 	}
 }
 
-// fusedForm picks the order of a multiply-add, which overwrites one argument
-// and can read only its last from memory.
-func (f *Func) fusedForm(in instr) instr {
-	a, b, c := in.args[0], in.args[1], in.args[2]
-	inMemory := func(r reg) bool { return f.values[r].spilled }
-	kept := slices.IndexFunc(in.args, func(r reg) bool { return f.operand(r) == f.operand(in.dst) })
-	if kept < 0 {
-		kept = max(slices.IndexFunc(in.args, inMemory), 0)
-		f.printMove(in.dst, in.args[kept])
-	}
-	if kept == 1 || kept == 2 && inMemory(a) {
-		a, b = b, a
-	}
-	switch {
-	case kept == 2:
-		in.text, in.args = "231", []reg{0, a, b}
-	case inMemory(b):
-		in.text, in.args = "132", []reg{0, c, b}
-	default:
-		in.text, in.args = "213", []reg{0, b, c}
-	}
-	return in
+// A Place is where a value is once registers are allocated.
+type Place struct {
+	Class   Class
+	Index   int // in the register file or, if it is spilled, among the frame's slots
+	Spilled bool
+
+	Symbol, Note string // the operand and comment of a spilled constant, which has no slot
+	Scalar       bool   // that constant is one number
 }
 
-// printForm fills in the target's form for an instruction.
-func (f *Func) printForm(in instr) {
-	mnemonic, operands, _ := strings.Cut(strings.ReplaceAll(f.Target.table[in.op].text, "%s", in.text), " ")
-	mnemonic = strings.ReplaceAll(mnemonic, "#", pick(f.Precision, "D", "S"))
-	mnemonic = strings.ReplaceAll(mnemonic, "@", pick(f.Precision, "Q", "D"))
-	for _, arg := range in.args {
-		if v := f.values[arg]; v.spilled && v.constant != nil {
-			if in.note = v.constant.note; len(v.constant.lanes) == 1 {
-				mnemonic += ".BCST"
-			}
-		}
+// Place returns that of r. It is for an Encoder.
+func (f *Func) Place(r Reg) Place {
+	v := f.values[r]
+	at := Place{Class: v.class, Index: v.place, Spilled: v.spilled}
+	if c := v.constant; c != nil && v.spilled {
+		at.Symbol, at.Note, at.Scalar = f.symbol(c), c.note, len(c.lanes) == 1
 	}
-	parts := strings.Split(operands, "%")
-	for i, part := range parts[1:] {
-		var operand string
-		switch part[0] {
-		case 'd':
-			operand = f.operand(in.dst)
-		case 'i':
-			operand = "$" + strconv.Itoa(in.imm)
-		case 'x':
-			operand = "X" + f.operand(in.args[1])[1:]
-		default:
-			operand = f.operand(in.args[part[0]-'0'])
-		}
-		parts[i+1] = operand + part[1:]
-	}
-	f.file.line(mnemonic+" "+strings.Join(parts, ""), in.note)
-}
-
-func (f *Func) operand(r reg) string {
-	switch v := f.values[r]; {
-	case !v.spilled:
-		return f.Target.registers[v.class][v.place]
-	case v.constant != nil:
-		return f.symbol(v.constant)
-	default:
-		return fmt.Sprintf("%d(R13)", v.place*f.Target.Bytes)
-	}
+	return at
 }
 
 // A constant is one number, or one for each lane, or a longer table.
@@ -175,7 +125,7 @@ func (f *Func) symbol(c *constant) string {
 	for _, bits := range c.lanes {
 		data = binary.LittleEndian.AppendUint64(data, bits)[:len(data)+f.Precision.Bytes()]
 	}
-	if len(data)%32 == 0 { // kept apart, so that they stay aligned
+	if len(data)%f.Target.Bytes == 0 { // kept apart, so that they stay aligned
 		return fmt.Sprintf("vectors<>+%d(SB)", f.file.wide.offset(data, c.note))
 	}
 	return fmt.Sprintf("numbers<>+%d(SB)", f.file.small.offset(data, c.note))

@@ -1,244 +1,121 @@
 package vector
 
 import (
-	"fmt"
-	"maps"
-	"strings"
-
+	"github.com/kexpr/kexpr/internal/backend/routine"
 	"github.com/kexpr/kexpr/internal/rt"
 )
 
-// A Target is a set of vector instructions.
+// A Target is a set of vector instructions: a register file, and an Encoder.
 type Target struct {
-	Name  string // as it ends a function's name
-	Bytes int    // in a vector register
+	Name  string // of the constant Path, which also ends a function's name
 	Path  rt.Path
+	Bytes int // in a vector register
 
-	registers [classes][]string
-	masks     class // where a comparison leaves its result
-	embeds    bool  // a memory operand may be one number, which is broadcast
-	table     map[opcode]form
+	RegisterFile [Classes]int // how many of each class are free to allocate
+
+	ScalarConstants bool // a constant is stored as one number, not once for each lane
+	SeparateAdders  bool // sums and multiply-adds run on different units
+	Encoder
 }
 
-// Targets lists every target, fastest first.
-var Targets = []*Target{AVX512, AVX2}
+// An Encoder holds a target's instructions, what they ask of their operands, and its frame.
+type Encoder interface {
+	// Has reports whether there is an instruction for an optional operation.
+	Has(op Op) bool
+	// Lower may rewrite a function before its registers are allocated, with
+	// operations of its own, numbered from Ops. Labels and jumps must stay.
+	Lower(f *Func, code []Instr) []Instr
+	// Overwrites returns which argument of op must share the result's register, or -1.
+	Overwrites(op Op) int
+	// InMemory returns a spilled argument that the instruction reads where it
+	// is, or -1. It may swap arguments that commute.
+	InMemory(in *Instr, spilled func(Reg) bool) int
+
+	// Frame returns the size of a frame with room for so many spilled registers,
+	// and the lines that start and end the function.
+	Frame(slots int) (bytes int, enter, leave []Line)
+	// Encode writes an instruction, by calls of f.Place and f.Write.
+	Encode(f *Func, in Instr)
+}
 
 // Lanes returns how many numbers fit in a register.
 func (t *Target) Lanes(p Precision) int { return t.Bytes / p.Bytes() }
 
 // Registers returns how many vector registers there are.
-func (t *Target) Registers() int { return len(t.registers[vectors]) }
+func (t *Target) Registers() int { return t.RegisterFile[Vectors] }
 
-func (t *Target) has(op opcode) bool { return t.table[op].text != "" }
+// A Class is a kind of register.
+type Class uint8
 
-// A class is a kind of register.
-type class uint8
-
+// A target with no Masks keeps them in Vectors.
 const (
-	integers class = iota
-	vectors
-	predicates
-	classes
+	Integers Class = iota
+	Vectors
+	Masks
+	Classes
 )
 
-// An opcode is an operation that every target has, unless it says otherwise.
-// In the comments a, b and c are the arguments and i is the immediate.
-type opcode uint8
+// An Instr is an operation on virtual registers.
+type Instr struct {
+	Op   Op
+	Dst  Reg
+	Args []Reg
+	Imm  int
+	Text string // a label, a comment, or an operand such as x+8(FP) or numbers<>+16(SB)
+	Note string // a comment for its line
 
+	weight float64
+}
+
+// The operations that a target has beside those of package routine. In the
+// comments a and b are the arguments, i is Imm, and an address counts bytes.
 const (
-	opAdd opcode = iota
-	opSub
-	opMul
-	opDiv
-	opSqrt
-	opMin   // b where either is NaN
-	opMax   // b where either is NaN
-	opRound // to the nearest whole number, ties to even
-	opFMA   // a*b + c, rounded once
-	opFMS   // a*b - c
-	opFNMA  // c - a*b
+	OpShiftLeft = routine.Ops + iota // by i
+	OpShiftRight
+	OpLookup // the entry of the table b, c at the low bits of a; optional, and goes with routine.Scale
 
-	opAnd
-	opOr
-	opXor
-	opAddBits // as integers
-	opSubBits
-	opShiftLeft
-	opShiftRight
-	opMinHigh // of the upper 32 bits, unsigned; targets without opScale
+	OpSwap32 // exchanges neighbouring groups of so many bits; needed below a register's size
+	OpSwap64
+	OpSwap128
+	OpSwap256
 
-	opCompare  // a mask, by the predicate i
-	opSignMask // a mask of sign bits, for opSelect alone; optional where masks are vectors
-	opEither   // of two masks
-	opSelect   // b where the mask a is set, else c
-	opKeep     // b where the mask a is set, else 0
-	opScale    // b * 2**floor(c) where the mask a is set, else 0; optional
-	opLookup   // in place: the entry of the table b, c at the low bits of a; goes with opScale
+	OpMove // of any class; either side may be spilled, but not both
+	OpZero
+	OpConstant       // the vector at Text
+	OpScalarConstant // the number at Text, in every lane
 
-	opSubNumber // b minus the number at the address that the operand text makes of a; optional
-	opMaxNumber
+	OpLoad        // the vector at a + i
+	OpBroadcast   // the number at a + i, in every lane
+	OpOperand     // the same, but a is still there when it is used, so Lower may fold it in
+	OpStore       // b at a + i
+	OpStream      // the same, past the cache if the target can
+	OpStoreFirst  // the first lane of b
+	OpFence       // waits for OpStream
+	OpPrefetch    // a + i, to the first-level cache
+	OpPrefetchFar // to the second
 
-	opSwap32 // exchanges neighbouring groups of so many bits
-	opSwap64
-	opSwap128
-	opSwap256
+	OpParam     // the word at Text
+	OpAddress   // of Text
+	OpLoadInt   // the word at a + i
+	OpSetInt    // i
+	OpAddInt    // a + i
+	OpMulInt    // a * i
+	OpIndex     // a + b*i, where i is 4 or 8
+	OpAdvance   // a + i, into a
+	OpCountDown // a - 1, into a
 
-	opZero
-	opLoad // at the address that the operand text makes of a
-	opBroadcast
-	opStore // of b
-	opStream
-	opStoreFirst
-	opFence
-	opPrefetch    // to the first-level cache
-	opPrefetchFar // to the second
-	opConstant    // loads the result from its home
+	OpReturnFirst // stores the first lane of a at Text
+	OpReturnNone  // stores there, as a bool, whether the mask a is set in no lane
 
-	opLoadInt
-	opSetInt
-	opAddress
-	opMulInt
-	opAdvance // in place, by i
-	opCountDown
-
-	opTestMask // these set the flags: "zero" means false
-	opTestBits
-	opTestEqual
-	opReturnNone // stores whether the last test was false
-
-	opMove // with the next two, it has a form for each class
-	opMoveInt
-	opMoveMask
-
-	opLabel
-	opJump
-	opJumpZero
-	opJumpNonzero
+	OpLabel
+	OpJump           // to the label Text
+	OpJumpIfEqual    // if a is i
+	OpJumpUnlessBits // unless a has a bit of i
+	OpJumpUnlessAny  // unless the mask a is set in some lane
+	OpRepeat         // back, unless a is 0; it follows OpCountDown of a
 	opComment
+
+	Ops
 )
 
-// A form is how a target writes an opcode. In text, %d is the result, %0 to %2
-// are the arguments, %x is the low part of argument 1, %i is the immediate and
-// %s is the operand text; # is S or D and @ is D or Q, by the precision.
-type form struct {
-	text   string
-	memory memoryRule
-}
-
-// A memoryRule says which argument may be in memory. At most one is.
-type memoryRule uint8
-
-const (
-	noMemory memoryRule = iota
-	secondInMemory
-	lastInMemory
-	eitherInMemory // the two arguments commute
-	anyInMemory    // the printer picks among the three fused forms
-)
-
-var amd64 = map[opcode]form{
-	opAdd:  {"VADDP# %1, %0, %d", eitherInMemory},
-	opSub:  {"VSUBP# %1, %0, %d", lastInMemory},
-	opMul:  {"VMULP# %1, %0, %d", eitherInMemory},
-	opDiv:  {"VDIVP# %1, %0, %d", lastInMemory},
-	opSqrt: {"VSQRTP# %0, %d", lastInMemory},
-	opMin:  {"VMINP# %1, %0, %d", lastInMemory},
-	opMax:  {"VMAXP# %1, %0, %d", lastInMemory},
-	opFMA:  {"VFMADD%sP# %2, %1, %d", anyInMemory},
-	opFMS:  {"VFMSUB%sP# %2, %1, %d", anyInMemory},
-	opFNMA: {"VFNMADD%sP# %2, %1, %d", anyInMemory},
-
-	opAnd:        {"VANDP# %1, %0, %d", eitherInMemory},
-	opOr:         {"VORP# %1, %0, %d", eitherInMemory},
-	opXor:        {"VXORP# %1, %0, %d", eitherInMemory},
-	opAddBits:    {"VPADD@ %1, %0, %d", eitherInMemory},
-	opSubBits:    {"VPSUB@ %1, %0, %d", lastInMemory},
-	opShiftLeft:  {"VPSLL@ %i, %0, %d", noMemory},
-	opShiftRight: {"VPSRL@ %i, %0, %d", noMemory},
-	opCompare:    {"VCMPP# %i, %1, %0, %d", lastInMemory},
-	opSwap32:     {"VPERMILPS $0xb1, %0, %d", noMemory},
-	opSwap64:     {"VPERMILPS $0x4e, %0, %d", noMemory},
-
-	opZero:        {"VXORP# %d, %d, %d", noMemory},
-	opLoad:        {"VMOVUP# %s, %d", noMemory},
-	opBroadcast:   {"VBROADCASTS# %s, %d", noMemory},
-	opStore:       {"VMOVUP# %1, %s", noMemory},
-	opStream:      {"VMOVNTP# %1, %s", noMemory},
-	opStoreFirst:  {"VMOVS# %x, %s", noMemory},
-	opFence:       {"SFENCE", noMemory},
-	opPrefetch:    {"PREFETCHT0 %s", noMemory},
-	opPrefetchFar: {"PREFETCHT1 %s", noMemory},
-	opMove:        {"VMOVAP# %0, %d", lastInMemory},
-
-	opLoadInt:    {"MOVQ %s, %d", noMemory},
-	opSetInt:     {"MOVQ %i, %d", noMemory},
-	opAddress:    {"LEAQ %s, %d", noMemory},
-	opMulInt:     {"IMUL3Q %i, %0, %d", lastInMemory},
-	opAdvance:    {"ADDQ %i, %d", noMemory},
-	opCountDown:  {"DECQ %d", noMemory},
-	opMoveInt:    {"MOVQ %0, %d", lastInMemory},
-	opTestBits:   {"TESTQ %i, %0", lastInMemory},
-	opTestEqual:  {"CMPQ %0, %i", lastInMemory},
-	opReturnNone: {"SETEQ %s", noMemory},
-
-	opJump:        {"JMP %s", noMemory},
-	opJumpZero:    {"JZ %s", noMemory},
-	opJumpNonzero: {"JNZ %s", noMemory},
-}
-
-// The predicates of opCompare. The last three hold for NaN.
-const (
-	equal, less                  = 0x00, 0x11
-	notEqual, notLess, unordered = 0x04, 0x15, 0x03
-)
-
-// R13 points at the spill slots, and the dynamic linker may overwrite R15.
-var amd64Integers = strings.Fields("AX BX CX DX SI DI R8 R9 R10 R11 R12 R14")
-
-// AVX2 needs FMA too.
-var AVX2 = &Target{
-	Name: "AVX2", Path: rt.AVX2, Bytes: 32, masks: vectors,
-	registers: [classes][]string{amd64Integers, numbered("Y", 0, 16)},
-	table: extend(amd64, map[opcode]form{
-		opRound:    {"VROUNDP# $8, %0, %d", lastInMemory},
-		opMinHigh:  {"VPMINUD %1, %0, %d", eitherInMemory},
-		opEither:   {"VORP# %1, %0, %d", eitherInMemory},
-		opSelect:   {"VBLENDVP# %0, %1, %2, %d", secondInMemory},
-		opKeep:     {"VANDP# %1, %0, %d", eitherInMemory},
-		opSwap128:  {"VPERM2F128 $1, %0, %0, %d", noMemory},
-		opTestMask: {"VTESTP# %0, %0", noMemory},
-	}),
-}
-
-// AVX512 needs the F and DQ subsets.
-var AVX512 = &Target{
-	Name: "AVX512", Path: rt.AVX512, Bytes: 64, masks: predicates, embeds: true,
-	registers: [classes][]string{amd64Integers, numbered("Z", 0, 32), numbered("K", 1, 8)},
-	table: extend(amd64, map[opcode]form{
-		opRound:     {"VRNDSCALEP# $8, %0, %d", lastInMemory},
-		opSignMask:  {"VPMOV@2M %0, %d", noMemory},
-		opEither:    {"KORW %1, %0, %d", noMemory},
-		opSelect:    {"VBLENDMP# %1, %2, %0, %d", secondInMemory},
-		opKeep:      {"VMOVAP#.Z %1, %0, %d", noMemory},
-		opScale:     {"VSCALEFP#.Z %2, %1, %0, %d", noMemory},
-		opLookup:    {"VPERMI2P# %2, %1, %d", lastInMemory},
-		opSubNumber: {"VSUBP#.BCST %s, %1, %d", noMemory},
-		opMaxNumber: {"VMAXP#.BCST %s, %1, %d", noMemory},
-		opSwap128:   {"VSHUFF64X2 $0xb1, %0, %0, %d", noMemory},
-		opSwap256:   {"VSHUFF64X2 $0x4e, %0, %0, %d", noMemory},
-		opTestMask:  {"KORTESTW %0, %0", noMemory},
-		opMoveMask:  {"KMOVW %0, %d", lastInMemory},
-	}),
-}
-
-func extend(base, more map[opcode]form) map[opcode]form {
-	maps.Copy(more, base)
-	return more
-}
-
-func numbered(prefix string, lo, hi int) (names []string) {
-	for i := lo; i < hi; i++ {
-		names = append(names, fmt.Sprint(prefix, i))
-	}
-	return names
-}
+func branches(op Op) bool { return OpLabel <= op && op <= OpRepeat }

@@ -2,9 +2,12 @@ package vector_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/kexpr/kexpr/internal/backend/arch"
+	"github.com/kexpr/kexpr/internal/backend/routine"
 	"github.com/kexpr/kexpr/internal/backend/vector"
 	"github.com/kexpr/kexpr/internal/backend/vector/vectortest"
 	"github.com/kexpr/kexpr/internal/tape"
@@ -15,25 +18,64 @@ import (
 func TestEmitted(t *testing.T) {
 	var file vector.File
 	var list strings.Builder
-	for _, target := range vector.Targets {
+	var targets []*vector.Target
+	for _, a := range arch.All {
+		if a.Name == runtime.GOARCH {
+			targets = a.Targets
+		}
+	}
+	for _, target := range targets {
 		for _, p := range []vector.Precision{vector.Float64, vector.Float32} {
+			target := target
 			add := func(name string, body func(*vector.Func)) {
 				symbol := fmt.Sprint(name, target.Name, p)
 				file.Func(target, p, symbol, symbol+" is under test.", body)
 				fmt.Fprintf(&list, "register(rt.%s, %d, %q, %s)\n", target.Name, target.Lanes(p), name, symbol)
 			}
-			for op := tape.Add; op <= tape.Atan; op++ {
+			for _, op := range tape.ByElement() {
 				add(op.String(), pass(3, func(f *vector.Func, args []vector.Vec) vector.Vec { return f.Apply(op, args[:op.Arity()]...) }))
 			}
 			add("nonpositive", pass(3, func(f *vector.Func, args []vector.Vec) vector.Vec { return f.ExpNonPositive(args[0]) }))
-			add("modest", pass(3, func(f *vector.Func, args []vector.Vec) vector.Vec { return f.PowModest(args[0], args[1]) }))
+			add("fraction", pass(3, func(f *vector.Func, args []vector.Vec) vector.Vec { return f.PowSmallFraction(args[0], args[1]) }))
 			add("narrow", pass(1, crowded))
 			add("wide", pass(12, crowded))
 			add("dot", dot)
+			copied := *target
+			copied.Encoder, target = loadStore{target.Encoder, t}, &copied
+			add("loadStore", pass(12, crowded))
 		}
 	}
 	registry := "import \"github.com/kexpr/kexpr/internal/rt\"\nfunc init() {\n" + list.String() + "}\n"
 	vectortest.Run(t, "testdata/check", registry+file.Declarations(), file.Assembly())
+}
+
+// loadStore holds a target to the rules of a plainer processor: few optional
+// operations, no operand in memory, and a multiply-add that overwrites its addend.
+type loadStore struct {
+	vector.Encoder
+	t *testing.T
+}
+
+func (e loadStore) Has(op vector.Op) bool {
+	return (op == routine.SelectBySign || op == vector.OpLookup) && e.Encoder.Has(op)
+}
+
+func (loadStore) InMemory(*vector.Instr, func(vector.Reg) bool) int { return -1 }
+
+func (e loadStore) Overwrites(op vector.Op) int {
+	if op == routine.MulAdd || op == routine.NegMulAdd {
+		return 2
+	}
+	return e.Encoder.Overwrites(op)
+}
+
+func (e loadStore) Encode(f *vector.Func, in vector.Instr) {
+	for i, arg := range in.Args {
+		if at := f.Place(arg); at.Spilled && in.Op != vector.OpMove || i == e.Overwrites(in.Op) && at != f.Place(in.Dst) {
+			e.t.Fatalf("argument %d of %+v is at %+v", i, in, at)
+		}
+	}
+	e.Encoder.Encode(f, in)
 }
 
 // pass applies body to n groups of 12 vectors from four arrays, a bundle at a time.
@@ -70,20 +112,20 @@ func crowded(f *vector.Func, args []vector.Vec) vector.Vec {
 	for _, copyOfA := range args[4:] {
 		result = f.Apply(tape.Max, result, copyOfA)
 	}
-	for op := tape.Add; op <= tape.Atan; op++ {
+	for _, op := range tape.ByElement() {
 		v := f.Apply(op, args[:op.Arity()]...)
-		result = f.Add(result, f.Apply(tape.IfLess, f.Apply(tape.Abs, v), f.Const(100), v, f.Const(1)))
+		result = f.Add(result, f.Apply(tape.Select, f.Apply(tape.Abs, v), f.Const(100), v, f.Const(1)))
 	}
 	return result
 }
 
 func dot(f *vector.Func) {
-	a, b, scale, n := f.PointerParam("a"), f.PointerParam("b"), f.NumberParam("scale"), f.IntParam("n")
+	a, b, n := f.PointerParam("a"), f.PointerParam("b"), f.IntParam("n")
 	sum := f.Zeros(2)
 	f.Loop("pair", n, func() {
 		f.Set(sum, f.MulAdd(f.Load(a, 0, 2), f.Load(b, 0, 2), sum))
 		f.Advance(a, 2*f.Lanes())
 		f.Advance(b, 2*f.Lanes())
 	})
-	f.ReturnSum(f.Mul(sum, scale))
+	f.ReturnSum(sum)
 }

@@ -119,29 +119,24 @@ func portableSum(term *primitive.Formula) string {
 		`, weights, strings.Join(sums, ", "), width, body)
 }
 
-// inGo has the operations that are not just a call of package math's function.
-// A product is not converted to T, so Go may fuse it into a sum, as the tape allows.
-var inGo = map[tape.Op]string{
-	tape.Add: "(%s + %s)", tape.Sub: "(%s - %s)", tape.Mul: "(%s * %s)", tape.Div: "(%s / %s)", tape.Neg: "(-%s)",
-	tape.Min: "min(%s, %s)", tape.Max: "max(%s, %s)",
-	tape.Div0: "rt.Div0(%s, %s)", tape.IfLess: "rt.IfLess(%s, %s, %s, %s)",
-	tape.Pow: "T(rt.Pow(float64(%s), float64(%s)))",
-	tape.Exp: wide("rt.Exp"), tape.Log: wide("rt.Log"), tape.SinPi: wide("rt.SinPi"), tape.CosPi: wide("rt.CosPi"),
-	tape.Sinh: wide("rt.Sinh"), tape.Cosh: wide("rt.Cosh"), tape.Asin: wide("rt.Asin"), tape.Acos: wide("rt.Acos"),
-}
-
-func wide(function string) string { return "T(" + function + "(float64(%s)))" }
-
+// expression returns a formula in Go. A product is not converted to T, so Go may
+// fuse it into a sum, as the tape allows.
 func expression(f *primitive.Formula, args []string) string {
 	if f.Op == tape.Load {
 		return args[f.Arg]
 	}
-	text, ok := inGo[f.Op]
-	if name := f.Op.String(); !ok {
-		text = wide("math." + strings.ToUpper(name[:1]) + name[1:])
-	}
+	var parts []string
 	for _, arg := range f.Args {
-		text = strings.Replace(text, "%s", expression(arg, args), 1)
+		parts = append(parts, expression(arg, args))
 	}
-	return text
+	switch name := f.Op.Go(); {
+	case f.Op == tape.Neg:
+		return "(-" + parts[0] + ")"
+	case len(name) == 1:
+		return "(" + parts[0] + " " + name + " " + parts[1] + ")"
+	case f.Op.ExactlyRounded() && len(parts) > 1: // these are generic
+		return name + "(" + strings.Join(parts, ", ") + ")"
+	default:
+		return "T(" + name + "(float64(" + strings.Join(parts, "), float64(") + ")))"
+	}
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/kexpr/kexpr/internal/backend/vector"
+	"github.com/kexpr/kexpr/internal/backend/routine"
 	"github.com/kexpr/kexpr/internal/backend/vector/vectortest"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
@@ -33,10 +33,10 @@ func register(path rt.Path, lanes int, name string, routine any) {
 func TestRoutines(t *testing.T) {
 	for _, s := range sets {
 		t.Run(fmt.Sprint(s.path, "x", s.lanes), func(t *testing.T) {
-			if s.path > rt.Supported() {
+			if !slices.Contains(rt.Supported().Included(), s.path) {
 				t.Skip("the processor lacks it")
 			}
-			if _, double := s.routines["dot"].(func(a, b *float64, scale float64, n int) float64); double {
+			if _, double := s.routines["dot"].(func(a, b *float64, n int) float64); double {
 				check[float64](t, s)
 			} else {
 				check[float32](t, s)
@@ -127,11 +127,11 @@ func check[T rt.Float](t *testing.T, s *set) {
 			t.Logf("%s is within %.1f ulp", name, worst)
 		}
 	}
-	for op := tape.Add; op <= tape.Atan; op++ {
+	for _, op := range tape.ByElement() {
 		compare(op.String(), op, func([]float64) bool { return true })
 	}
 	compare("nonpositive", tape.Exp, func(row []float64) bool { return !(row[0] > 0) })
-	compare("modest", tape.Pow, func(row []float64) bool { return vector.Modest(row[1]) })
+	compare("fraction", tape.Pow, func(row []float64) bool { return routine.SmallFraction(row[1]) })
 
 	checkExactValues[T](t, s)
 	checkSpilling[T](t, s)
@@ -142,7 +142,7 @@ func check[T rt.Float](t *testing.T, s *set) {
 func checkExactValues[T rt.Float](t *testing.T, s *set) {
 	for name, row := range map[string][]float64{
 		"exp": {0, 0, 1}, "nonpositive": {0, 0, 1}, "cos": {0, 0, 1}, "cospi": {4, 0, 1}, "cosh": {0, 0, 1},
-		"sinpi": {3, 0, 0}, "log": {1, 0, 0}, "acos": {1, 0, 0}, "pow": {1, -7.3, 1}, "modest": {1, -0.78, 1},
+		"sinpi": {3, 0, 0}, "log": {1, 0, 0}, "acos": {1, 0, 0}, "pow": {1, -7.3, 1}, "fraction": {1, -0.78, 1},
 	} {
 		if got, _ := apply[T](s, name, [][]float64{row}); got[0] != T(row[2]) {
 			t.Errorf("%s %v is %v, want exactly %v", name, row[:2], got[0], row[2])
@@ -155,10 +155,12 @@ func checkSpilling[T rt.Float](t *testing.T, s *set) {
 	rows := arguments[T](tape.Pow, nil)
 	rand.New(rand.NewPCG(2, 3)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 	narrow, _ := apply[T](s, "narrow", rows[1:])
-	wide, _ := apply[T](s, "wide", rows)
-	for i, want := range narrow {
-		if got := wide[i+1]; got != want && (got == got || want == want) {
-			t.Fatalf("%v gives %v in a wide bundle and %v in a narrow one", rows[i+1], got, want)
+	for _, name := range []string{"wide", "loadStore"} {
+		wide, _ := apply[T](s, name, rows)
+		for i, want := range narrow {
+			if got := wide[i+1]; got != want && (got == got || want == want) {
+				t.Fatalf("%v gives %v in %s and %v in narrow", rows[i+1], got, name, want)
+			}
 		}
 	}
 }
@@ -167,10 +169,10 @@ func checkSums[T rt.Float](t *testing.T, s *set) {
 	a, want := make([]T, 6*s.lanes), T(0)
 	for i := range a {
 		a[i] = T(i)
-		want += a[i] * a[i] / 2
+		want += a[i] * a[i]
 	}
-	dot := s.routines["dot"].(func(a, b *T, scale T, n int) T)
-	if got, none := dot(&a[0], &a[0], 0.5, 3), dot(nil, nil, 1, 0); got != want || none != 0 {
+	dot := s.routines["dot"].(func(a, b *T, n int) T)
+	if got, none := dot(&a[0], &a[0], 3), dot(nil, nil, 0); got != want || none != 0 {
 		t.Errorf("the dot products are %v and %v, want %v and 0", got, none, want)
 	}
 	for lane := range s.lanes + 1 {

@@ -1,14 +1,28 @@
-package vector
+package routine
 
-import "math"
+import (
+	"math"
 
-func (f *Func) sin(x Vec) Vec   { return f.sinQuarters(f.reduceRadians(x, 0)) }
-func (f *Func) cos(x Vec) Vec   { return f.sinQuarters(f.reduceRadians(x, 1)) }
-func (f *Func) sinPi(x Vec) Vec { return f.sinQuarters(f.reduceHalfTurns(x, 0)) }
-func (f *Func) cosPi(x Vec) Vec { return f.sinQuarters(f.reduceHalfTurns(x, 1)) }
+	"github.com/kexpr/kexpr/internal/tape"
+)
+
+func init() {
+	unary[tape.Sin] = (*Writer).sin
+	unary[tape.Cos] = (*Writer).cos
+	unary[tape.SinPi] = (*Writer).sinPi
+	unary[tape.CosPi] = (*Writer).cosPi
+	unary[tape.Asin] = (*Writer).asin
+	unary[tape.Acos] = (*Writer).acos
+	unary[tape.Atan] = (*Writer).atan
+}
+
+func (f *Writer) sin(x Vec) Vec   { return f.sinQuarters(f.reduceRadians(x, 0)) }
+func (f *Writer) cos(x Vec) Vec   { return f.sinQuarters(f.reduceRadians(x, 1)) }
+func (f *Writer) sinPi(x Vec) Vec { return f.sinQuarters(f.reduceHalfTurns(x, 0)) }
+func (f *Writer) cosPi(x Vec) Vec { return f.sinQuarters(f.reduceHalfTurns(x, 1)) }
 
 // sinQuarters returns sin(nπ/2 + r) for |r| ≤ π/4, where n is in the low bits of shifted.
-func (f *Func) sinQuarters(shifted, r Vec) Vec {
+func (f *Writer) sinQuarters(shifted, r Vec) Vec {
 	const limit = 0.62 // a little over (π/4)²
 	p, z := f.Precision, f.Mul(r, r)
 	series := func(first int) func(int) float64 {
@@ -16,11 +30,11 @@ func (f *Func) sinQuarters(shifted, r Vec) Vec {
 	}
 	sin := f.MulAdd(f.Mul(f.horner(z, economize(series(3), 0, limit, pick(p, 5, 2))), z), r, r)
 	cos := f.MulAdd(f.horner(z, economize(series(2), 0, limit, pick(p, 6, 3))), z, f.Const(1))
-	return f.flip(f.chooseBySign(f.shiftLeft(shifted, int(p)-1), cos, sin), f.shiftLeft(shifted, int(p)-2))
+	return f.flip(f.chooseBySign(f.Shift(shifted, int(p)-1), cos, sin), f.Shift(shifted, int(p)-2))
 }
 
 // reduceHalfTurns prepares πx, plus so many quarter turns, for sinQuarters.
-func (f *Func) reduceHalfTurns(x Vec, quarters float64) (shifted, r Vec) {
+func (f *Writer) reduceHalfTurns(x Vec, quarters float64) (shifted, r Vec) {
 	shifter := f.Precision.shifter() + quarters
 	x = f.modulo(x, 2)
 	n := f.round(f.Add(x, x))
@@ -28,12 +42,12 @@ func (f *Func) reduceHalfTurns(x Vec, quarters float64) (shifted, r Vec) {
 }
 
 // modulo returns x less the nearest multiple of a power of two, exactly.
-func (f *Func) modulo(x Vec, period float64) Vec {
+func (f *Writer) modulo(x Vec, period float64) Vec {
 	return f.minus(x, f.round(f.Mul(x, f.Const(1/period))), period)
 }
 
 // reduceRadians prepares x, plus so many quarter turns, for sinQuarters.
-func (f *Func) reduceRadians(x Vec, quarters float64) (shifted, r Vec) {
+func (f *Writer) reduceRadians(x Vec, quarters float64) (shifted, r Vec) {
 	p := f.Precision
 	shifter, limit := p.shifter()+quarters, pick(p, 0x1p40, 0x1p15)
 	shifted = f.Var(f.MulAdd(x, f.Const(2/math.Pi), f.Const(shifter)))
@@ -59,43 +73,40 @@ func (f *Func) reduceRadians(x Vec, quarters float64) (shifted, r Vec) {
 
 // quarterTurns returns 2x/π as hi + lo, less some multiple of 4. It multiplies
 // x exactly by one piece of 2/π after another, and drops whole turns as it goes.
-func (f *Func) quarterTurns(x Vec) (hi, lo Vec) {
+func (f *Writer) quarterTurns(x Vec) (hi, lo Vec) {
 	p := f.Precision
 	scale := pick(p, 0x1p400, 0x1p110) // keeps the last pieces from underflowing
 	pieces := p.split(wide(0).Quo(wide(scale), halfPi()), pick(p, 23, 9))
-	x, hi, lo = f.Mul(x, f.Const(1/scale)), f.Zeros(1), f.Zeros(1)
-	cursor := f.integer(opAddress, 0, f.symbol(f.table(pieces, "2/π in pieces")))
-	f.Repeat("piece", len(pieces), func() {
-		piece := f.Broadcast(cursor, 0)
+	x, hi, lo = f.Mul(x, f.Const(1/scale)), f.Var(f.Const(0)), f.Var(f.Const(0))
+	f.ForEach(pieces, "2/π in pieces", func(piece Vec) {
 		product := f.Mul(x, piece)
-		for _, part := range []Vec{product, f.op(opFMS, x, piece, product)} {
+		for _, part := range []Vec{product, f.mulSub(x, piece, product)} {
 			part = f.modulo(part, 4)
 			sum := f.Add(hi, part)
 			taken := f.Sub(sum, hi)
 			f.Set(lo, f.Add(lo, f.Add(f.Sub(hi, f.Sub(sum, taken)), f.Sub(part, taken))))
 			f.Set(hi, sum)
 		}
-		f.Advance(cursor, 1)
 	})
 	return hi, lo
 }
 
-func (f *Func) atan(x Vec) Vec { return f.flip(f.angle(f.abs(x), f.Const(1)), x) }
-func (f *Func) asin(x Vec) Vec { return f.flip(f.angle(f.abs(x), f.otherLeg(x)), x) }
+func (f *Writer) atan(x Vec) Vec { return f.flip(f.angle(f.abs(x), f.Const(1)), x) }
+func (f *Writer) asin(x Vec) Vec { return f.flip(f.angle(f.abs(x), f.otherLeg(x)), x) }
 
-func (f *Func) acos(x Vec) Vec {
+func (f *Writer) acos(x Vec) Vec {
 	angle := f.angle(f.otherLeg(x), f.abs(x))
 	return f.chooseBySign(x, f.Sub(f.Const(math.Pi), angle), angle)
 }
 
 // otherLeg returns √(1 - x²).
-func (f *Func) otherLeg(x Vec) Vec { return f.sqrt(f.op(opFNMA, x, x, f.Const(1))) }
+func (f *Writer) otherLeg(x Vec) Vec { return f.sqrt(f.op(NegMulAdd, x, x, f.Const(1))) }
 
 // angle returns atan(y/x) for y, x ≥ 0, measured from the nearest of 0, π/4 and π/2.
-func (f *Func) angle(y, x Vec) Vec {
+func (f *Writer) angle(y, x Vec) Vec {
 	const flat, steep = 0.5, 2
-	middle := f.compare(f.Mul(x, f.Const(flat)), less, y)
-	high := f.compare(f.Mul(x, f.Const(steep)), less, y)
+	middle := f.compare(f.Mul(x, f.Const(flat)), Less, y)
+	high := f.compare(f.Mul(x, f.Const(steep)), Less, y)
 	t := f.div(
 		f.choose(high, f.neg(x), f.Sub(y, f.keep(middle, x))),
 		f.choose(high, y, f.Add(x, f.keep(middle, y))),

@@ -1,4 +1,4 @@
-package vector
+package routine
 
 import (
 	"math"

@@ -1,63 +1,69 @@
-package vector
+package routine
 
-import "math"
+import (
+	"math"
 
-func (f *Func) exp(x Vec) Vec { return f.expSum(x, nil, true) }
+	"github.com/kexpr/kexpr/internal/tape"
+)
+
+func init() {
+	unary[tape.Exp] = (*Writer).exp
+	unary[tape.Expm1] = (*Writer).expm1
+	unary[tape.Tanh] = (*Writer).tanh
+	unary[tape.Sinh] = (*Writer).sinh
+	unary[tape.Cosh] = (*Writer).cosh
+}
+
+func (f *Writer) exp(x Vec) Vec { return f.expSum(x, nil, true) }
 
 // ExpNonPositive returns e**x for an x that is never above 0, which saves a few
 // instructions. The result is at most 1.
-func (f *Func) ExpNonPositive(x Vec) Vec { return f.expSum(x, nil, false) }
+func (f *Writer) ExpNonPositive(x Vec) Vec { return f.expSum(x, nil, false) }
 
 // expSum returns e**(x + tail). The tail is small, or nil for none.
-func (f *Func) expSum(x, tail Vec, mayOverflow bool) Vec {
+func (f *Writer) expSum(x, tail Vec, mayOverflow bool) Vec {
 	p, bias := f.Precision, float64(f.Precision.bias())
 	if mayOverflow {
 		x = f.atMost(x, (bias+1.2)*math.Ln2)
 	}
-	if f.Target.has(opScale) {
-		return f.expByScaling(x, tail)
+	if tables, ok := f.Machine.(TableMachine); ok && tables.TableSize() > 0 {
+		return f.expByScaling(tables, x, tail)
 	}
 	// At the lower limit the power of two has the bits of 0.
 	shifted, _, r := f.reduceExp(f.atLeast(x, -bias*math.Ln2), tail, p.shifter()+bias)
 	e := f.expNear0(r, math.Ln2/2, pick(p, 10, 6))
-	power := f.shiftLeft(shifted, p.fraction())
+	power := f.Shift(shifted, p.fraction())
 	if mayOverflow {
 		// The power overflows before the result does, so e takes its last factor of 2.
-		finite := f.op(opMinHigh, power, f.Const(math.Ldexp(1, p.bias())))
-		e, power = f.MulAdd(e, f.keep(f.compare(finite, less, power), f.Const(1)), e), finite
+		finite := f.finitePower(power)
+		e, power = f.MulAdd(e, f.keep(f.compare(finite, Less, power), f.Const(1)), e), finite
 	}
 	return f.Mul(e, power)
 }
 
 // expByScaling needs no lower limit, since it masks out what would be subnormal.
-func (f *Func) expByScaling(x, tail Vec) Vec {
+func (f *Writer) expByScaling(tables TableMachine, x, tail Vec) Vec {
 	p := f.Precision
-	// A table of two registers saves four terms of the polynomial.
-	lanes := f.Lanes()
-	steps, roots := float64(2*lanes), rootsOfTwo(2*lanes)
+	// A table of 16 or 32 entries saves four terms of the polynomial.
+	steps := float64(tables.TableSize())
 	shifted, n, r := f.reduceExp(x, tail, p.shifter()/steps)
-	low := f.loadConstant(f.table(roots[:lanes], "roots of 2"))
-	high := f.loadConstant(f.table(roots[lanes:], "more roots of 2"))
-	root := f.Var(shifted)
-	for _, index := range root {
-		f.emit(instr{op: opLookup, dst: index, args: []reg{index, low, high}})
-	}
+	root := tables.Lookup(shifted, rootsOfTwo(tables.TableSize()), "roots of 2")
 	return f.scale(f.Mul(f.expNear0(r, math.Ln2/2/steps, pick(p, 6, 2)), root), n)
 }
 
 // scale returns v * 2**floor(n), or 0 where that power would be subnormal.
-// It goes vector by vector, since there are few mask registers.
-func (f *Func) scale(v, n Vec) (scaled Vec) {
+// It goes vector by vector, since there may be few mask registers.
+func (f *Writer) scale(v, n Vec) (scaled Vec) {
 	for i := range v {
-		normal := f.compare(n[i:i+1], notLess, f.Const(float64(1-f.Precision.bias())))
-		scaled = append(scaled, f.op(opScale, Vec(normal), v[i:i+1], n[i:i+1])...)
+		normal := f.compare(n[i:i+1], NotLess, f.Const(float64(1-f.Precision.bias())))
+		scaled = append(scaled, f.op(Scale, Vec(normal), v[i:i+1], n[i:i+1])...)
 	}
 	return scaled
 }
 
 // reduceExp writes x + tail as n log 2 + r, where n is a multiple of the
 // shifter's last place. It also returns shifter + n.
-func (f *Func) reduceExp(x, tail Vec, shifter float64) (shifted, n, r Vec) {
+func (f *Writer) reduceExp(x, tail Vec, shifter float64) (shifted, n, r Vec) {
 	hi, lo := f.Precision.ln2()
 	shifted = f.MulAdd(x, f.Const(math.Log2E), f.Const(shifter))
 	n = f.Sub(shifted, f.Const(shifter))
@@ -70,40 +76,40 @@ func (f *Func) reduceExp(x, tail Vec, shifter float64) (shifted, n, r Vec) {
 
 // expNear0 returns e**r for r within the radius. With an even degree the
 // constant term comes out as exactly 1.
-func (f *Func) expNear0(r Vec, radius float64, degree int) Vec {
+func (f *Writer) expNear0(r Vec, radius float64, degree int) Vec {
 	return f.horner(r, economize(inverseFactorial, -radius, radius, degree))
 }
 
 // halfExpm1 returns (e**x - 1)/2, which is finite wherever sinh is, for x ≥ -50.
-func (f *Func) halfExpm1(x Vec) Vec {
+func (f *Writer) halfExpm1(x Vec) Vec {
 	p, bias := f.Precision, float64(f.Precision.bias())
 	shifted, _, r := f.reduceExp(f.atMost(x, (bias+2.2)*math.Ln2), nil, p.shifter()+bias-2)
 	series := func(i int) float64 { return inverseFactorial(i + 2) }
 	e := f.MulAdd(f.Mul(f.horner(r, economize(series, -math.Ln2/2, math.Ln2/2, pick(p, 10, 4))), r), r, r)
-	power := f.shiftLeft(shifted, p.fraction())
+	power := f.Shift(shifted, p.fraction())
 	quarter := f.MulAdd(e, power, f.Sub(power, f.Const(0.25)))
 	return f.Add(quarter, quarter)
 }
 
-func (f *Func) expm1(x Vec) Vec {
+func (f *Writer) expm1(x Vec) Vec {
 	half := f.halfExpm1(f.atLeast(x, -50))
 	return f.Add(half, half)
 }
 
-func (f *Func) tanh(x Vec) Vec {
+func (f *Writer) tanh(x Vec) Vec {
 	a := f.atMost(f.abs(x), 25)
 	half := f.halfExpm1(f.Add(a, a))
 	return f.flip(f.div(half, f.Add(half, f.Const(1))), x)
 }
 
 // sinh is (E + E/(E+1))/2 for E = e**|x| - 1.
-func (f *Func) sinh(x Vec) Vec {
+func (f *Writer) sinh(x Vec) Vec {
 	half := f.halfExpm1(f.abs(x))
 	small := f.atMost(half, 1e20)
 	return f.flip(f.Add(half, f.div(small, f.MulAdd(small, f.Const(2), f.Const(1)))), x)
 }
 
-func (f *Func) cosh(x Vec) Vec {
+func (f *Writer) cosh(x Vec) Vec {
 	half := f.Add(f.halfExpm1(f.abs(x)), f.Const(0.5))
 	return f.Add(half, f.div(f.Const(0.25), half))
 }

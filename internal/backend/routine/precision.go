@@ -1,4 +1,4 @@
-package vector
+package routine
 
 import "math"
 
@@ -32,7 +32,8 @@ func (p Precision) bias() int { return pick(p, 1023, 127) }
 
 func (p Precision) signBit() uint64 { return 1 << (p - 1) }
 
-func (p Precision) bits(v float64) uint64 {
+// Bits returns the bits of v, once it is rounded.
+func (p Precision) Bits(v float64) uint64 {
 	return pick(p, math.Float64bits(v), uint64(math.Float32bits(float32(v))))
 }
 
