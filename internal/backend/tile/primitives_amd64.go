@@ -80,6 +80,8 @@ var float64AVX512 = primitive.Set[float64]{
 		asin64AVX512,
 		acos64AVX512,
 		atan64AVX512,
+		ifless64AVX512,
+		ifequal64AVX512,
 	},
 	Dot:   func(a, b []float64) float64 { return weigh64AVX512(&a[0], &b[0], len(a)/32) },
 	Fence: fence64AVX512,
@@ -140,6 +142,8 @@ var float32AVX512 = primitive.Set[float32]{
 		asin32AVX512,
 		acos32AVX512,
 		atan32AVX512,
+		ifless32AVX512,
+		ifequal32AVX512,
 	},
 	Dot:   func(a, b []float32) float32 { return weigh32AVX512(&a[0], &b[0], len(a)/64) },
 	Fence: fence32AVX512,
@@ -409,6 +413,16 @@ func acos64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func atan64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// ifless64AVX512 computes ifless(a, b, c, d).
+//
+//go:noescape
+func ifless64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// ifequal64AVX512 computes ifequal(a, b, c, d).
+//
+//go:noescape
+func ifequal64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // weigh64AVX512 returns the inner product of so many panels' widths of a and b.
 //
@@ -685,6 +699,16 @@ func acos32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func atan32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
+// ifless32AVX512 computes ifless(a, b, c, d).
+//
+//go:noescape
+func ifless32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// ifequal32AVX512 computes ifequal(a, b, c, d).
+//
+//go:noescape
+func ifequal32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
 // weigh32AVX512 returns the inner product of so many panels' widths of a and b.
 //
 //go:noescape
@@ -750,6 +774,8 @@ var float64AVX2 = primitive.Set[float64]{
 		asin64AVX2,
 		acos64AVX2,
 		atan64AVX2,
+		ifless64AVX2,
+		ifequal64AVX2,
 	},
 	Dot:   func(a, b []float64) float64 { return weigh64AVX2(&a[0], &b[0], len(a)/16) },
 	Fence: fence64AVX2,
@@ -810,6 +836,8 @@ var float32AVX2 = primitive.Set[float32]{
 		asin32AVX2,
 		acos32AVX2,
 		atan32AVX2,
+		ifless32AVX2,
+		ifequal32AVX2,
 	},
 	Dot:   func(a, b []float32) float32 { return weigh32AVX2(&a[0], &b[0], len(a)/32) },
 	Fence: fence32AVX2,
@@ -1079,6 +1107,16 @@ func acos64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func atan64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// ifless64AVX2 computes ifless(a, b, c, d).
+//
+//go:noescape
+func ifless64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// ifequal64AVX2 computes ifequal(a, b, c, d).
+//
+//go:noescape
+func ifequal64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // weigh64AVX2 returns the inner product of so many panels' widths of a and b.
 //
@@ -1354,6 +1392,16 @@ func acos32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func atan32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// ifless32AVX2 computes ifless(a, b, c, d).
+//
+//go:noescape
+func ifless32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// ifequal32AVX2 computes ifequal(a, b, c, d).
+//
+//go:noescape
+func ifequal32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // weigh32AVX2 returns the inner product of so many panels' widths of a and b.
 //

@@ -115,7 +115,7 @@ func unit() *Formula {
 
 // plainPasses has a pass for each operation by element.
 func plainPasses() (passes []Primitive) {
-	for op := tape.Add; op < tape.Sum; op++ {
+	for _, op := range tape.ByElement() {
 		passes = append(passes, pass(op.String(), apply(op, []*Formula{a, b, c, d}[:op.Arity()]...)))
 	}
 	return passes
