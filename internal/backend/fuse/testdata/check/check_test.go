@@ -193,7 +193,7 @@ func checkShortcut[T rt.Float](t *testing.T, source string, dim int, tile fuse.T
 	for i := range n {
 		for j := 0; j < m; j += 1 + j/16 {
 			got, want := gram.Row(i)[j], reference(y.Row(i), y.Row(j))
-			if math.Abs(float64(got)-want) > tolerance*want+1e-30 || j < n && got != gram.Row(j)[i] || i >= 3 && got != moved.Row(i - 3)[j] {
+			if math.Abs(float64(got)-want) > tolerance*math.Abs(want)+1e-30 || j < n && got != gram.Row(j)[i] || i >= 3 && got != moved.Row(i - 3)[j] {
 				t.Fatalf("%s: entry (%d, %d) is %v, want %v and the same bits in every place", source, i, j, got, want)
 			}
 		}
