@@ -158,22 +158,15 @@ func inFeatureBands(s *session, m *expand.Map, x *mat.Dense, use func(band []flo
 	rows, dim := x.Dims()
 	height := min(rows, max(2, 1<<22/m.Len()))
 	buffer := make([]float64, height*m.Len())
-	bar := s.progress("features", int64(rows))
-	defer bar.close()
-	for lo := 0; lo < rows; lo += height {
-		hi := min(lo+height, rows)
+	return s.inBands("features", 0, rows, height, false, func(lo, hi int) error {
 		band := buffer[:(hi-lo)*m.Len()]
 		err := m.Transform(s.ctx, mat.NewDense(hi-lo, m.Len(), band), x.Slice(lo, hi, 0, dim))
 		if bad, ok := errors.AsType[*fault.PointError](err); ok {
 			bad.Row += lo
 		}
-		if err == nil {
-			err = use(band)
-		}
 		if err != nil {
 			return err
 		}
-		bar.add(hi - lo)
-	}
-	return nil
+		return use(band)
+	})
 }

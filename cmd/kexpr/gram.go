@@ -44,7 +44,7 @@ func writeGram[T rt.Float](s *session, c *gramCommand, t task, points pointSets[
 	height := gramBand(spec.Rows, y.Rows, y.Cols)
 	buffer := make([]T, height*y.Rows)
 	return c.writeMatrix(s, spec, func(w *datafile.Writer) error {
-		return t.inBands(s, "gram", height, c.toStdout() && isTerminal(s.stdout), func(lo, hi int) (err error) {
+		return s.inBands("gram", t.lo, t.hi, height, c.toStdout() && isTerminal(s.stdout), func(lo, hi int) (err error) {
 			band := buffer[:(hi-lo)*y.Rows]
 			if x == y {
 				err = points.locate(prepared.Rows(s.ctx, band, lo, hi), 0)

@@ -74,7 +74,7 @@ func sumDirectly[T rt.Float](s *session, c *matvecCommand, t task, points pointS
 	const bandWork = 1 << 29
 	height := max(192*runtime.GOMAXPROCS(0), bandWork/v.Rows/(8+points.y.Cols+v.Cols))
 	product := make([]T, (t.hi-t.lo)*v.Cols)
-	err = t.inBands(s, "matvec", height, false, func(lo, hi int) error {
+	err = s.inBands("matvec", t.lo, t.hi, height, false, func(lo, hi int) error {
 		return points.locate(prepared.Mul(s.ctx, product[(lo-t.lo)*v.Cols:(hi-t.lo)*v.Cols], points.x.rows(lo, hi), v.Data), lo)
 	})
 	if err != nil {

@@ -12,21 +12,30 @@ import (
 // patience is how long work may last before it gets a bar.
 const patience = 500 * time.Millisecond
 
-// A progress shows how far long work has come. It stays silent unless standard
-// error is a terminal. It is not safe for concurrent use.
-type progress struct {
-	bar   *progressbar.ProgressBar // nil when silent
-	start time.Time
-	held  int64 // done, and not shown yet
+// inBands calls do for one band of rows after another. It shows the progress if
+// standard error is a terminal, unless quiet says that the rows go there too.
+func (s *session) inBands(title string, top, bottom, height int, quiet bool, do func(lo, hi int) error) error {
+	var bar *progressbar.ProgressBar
+	if !quiet && isTerminal(s.stderr) {
+		bar = newBar(s.stderr, title, bottom-top)
+		defer bar.Clear() // so that a message can follow
+	}
+	start := time.Now()
+	for lo := top; lo < bottom; lo += height {
+		hi := min(lo+height, bottom)
+		if err := do(lo, hi); err != nil {
+			return err
+		}
+		if bar != nil && time.Since(start) > patience {
+			_ = bar.Set(hi - top) // a bar that cannot be drawn stops no work
+		}
+	}
+	return nil
 }
 
-// progress starts the display for so many units of work.
-func (s *session) progress(title string, total int64) *progress {
-	if !isTerminal(s.stderr) {
-		return &progress{}
-	}
-	bar := progressbar.NewOptions64(total,
-		progressbar.OptionSetWriter(s.stderr),
+func newBar(w io.Writer, title string, total int) *progressbar.ProgressBar {
+	bar := progressbar.NewOptions(total,
+		progressbar.OptionSetWriter(w),
 		progressbar.OptionSetDescription(title),
 		progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionShowCount(),
@@ -35,25 +44,10 @@ func (s *session) progress(title string, total int64) *progress {
 		progressbar.OptionClearOnFinish(),
 	)
 	bar.StartWithoutRender()
-	return &progress{bar: bar, start: time.Now()}
+	return bar
 }
 
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// add counts n more units as done.
-func (p *progress) add(n int) {
-	if p.held += int64(n); p.bar != nil && time.Since(p.start) > patience {
-		_ = p.bar.Add64(p.held) // a bar that cannot be drawn stops no work
-		p.held = 0
-	}
-}
-
-// close wipes the bar, so that a message can follow.
-func (p *progress) close() {
-	if p.bar != nil {
-		_ = p.bar.Clear()
-	}
 }

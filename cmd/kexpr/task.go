@@ -123,24 +123,6 @@ func (p pointSets[T]) locate(err error, top int) error {
 	return err
 }
 
-// inBands calls do for one band of the task's rows after another, and shows the
-// progress unless the rows are going to the same terminal.
-func (t task) inBands(s *session, title string, height int, quiet bool, do func(lo, hi int) error) error {
-	bar := &progress{}
-	if !quiet {
-		bar = s.progress(title, int64(t.hi-t.lo))
-	}
-	defer bar.close()
-	for lo := t.lo; lo < t.hi; lo += height {
-		hi := min(lo+height, t.hi)
-		if err := do(lo, hi); err != nil {
-			return err
-		}
-		bar.add(hi - lo)
-	}
-	return nil
-}
-
 // writeRows writes a little at a time, since digits are slow and Ctrl-C must not wait.
 func writeRows[T rt.Float](s *session, w *datafile.Writer, rows []T, cols int) error {
 	for part := range slices.Chunk(rows, max(1, 1<<20/cols)*cols) {
