@@ -7,6 +7,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -37,7 +38,7 @@ func assumptions(p *ast.Program, dim int, conditions []calculus.Condition) []str
 }
 
 // withColumns adds what the formulas demand of the number of columns, unless the question fixes it.
-func withColumns(list []string, dim int, shapes *algebra.Shapes) []string {
+func withColumns(list []string, dim int, shapes *shape.System) []string {
 	if least, only := shapes.Dim(); dim == 0 && only {
 		return append(list, fmt.Sprint("dim(x) = ", least))
 	} else if dim == 0 && least > 1 {

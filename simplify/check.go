@@ -6,7 +6,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/prove/witness"
-	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/internal/validity"
 )
@@ -39,7 +39,7 @@ func Check(ctx context.Context, p *ast.Program, options ...Option) (*Validity, e
 	if err != nil {
 		return nil, err
 	}
-	shapes, err := algebra.ShapesOf(p, s.dim, term.SetParams(p, withoutDiff(p.Body())))
+	shapes, err := shape.Of(p, s.dim, term.SetParams(p, withoutDiff(p.Body())))
 	if err != nil {
 		return nil, err
 	}

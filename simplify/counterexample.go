@@ -6,10 +6,10 @@ import (
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/sample"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -53,7 +53,7 @@ var (
 	atLength = effort{1500, 400_000}
 )
 
-func newSearch(ctx context.Context, c *claim, shapes *algebra.Shapes) *search {
+func newSearch(ctx context.Context, c *claim, shapes *shape.System) *search {
 	work := budget.Unlimited
 	if least, _ := shapes.Dim(); least > sample.MaxLength {
 		work = -1

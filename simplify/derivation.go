@@ -6,6 +6,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -28,7 +29,7 @@ func (d *derivation) take(rule string, after *ast.Node) {
 // begin works out the derivatives and series of p, and puts its bound values in.
 func begin(p *ast.Program, dim int) (*derivation, []calculus.Condition, error) {
 	d := &derivation{steps: []Step{}, last: p.Body()}
-	if _, err := algebra.ShapesOf(p, dim, term.SetParams(p, d.last)); err != nil {
+	if _, err := shape.Of(p, dim, term.SetParams(p, d.last)); err != nil {
 		return nil, nil, err
 	}
 	resolved, conditions, err := calculus.Resolve(p, d.last)

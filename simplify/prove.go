@@ -8,6 +8,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -111,7 +112,7 @@ func (c *claim) keepDomain(n *ast.Node) *ast.Node {
 // decide looks briefly for a counterexample, then for a proof, then at length for a counterexample.
 func (c *claim) decide(ctx context.Context) *Proof {
 	proof := &Proof{Verdict: Unknown, Assumptions: assumptions(c.program, c.dim, c.conditions), Steps: []Step{}}
-	shapes, err := algebra.ShapesOf(c.program, c.dim, c.sides[:]...)
+	shapes, err := shape.Of(c.program, c.dim, c.sides[:]...)
 	if err != nil {
 		proof.Reason = "no number of columns suits both sides"
 		return proof

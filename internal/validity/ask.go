@@ -3,6 +3,7 @@ package validity
 import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -114,7 +115,7 @@ func (p *prover) ratio(a, b *ast.Node) *ast.Node {
 }
 
 func (p *prover) atDim(n *ast.Node) *ast.Node {
-	if written, err := algebra.AtDim(p.program, n, p.dim); err == nil {
+	if written, err := shape.AtDim(p.program, n, p.dim); err == nil {
 		return written
 	}
 	return n

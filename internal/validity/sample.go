@@ -4,10 +4,10 @@ import (
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/sample"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"gonum.org/v1/gonum/mat"
 )
@@ -18,7 +18,7 @@ import (
 // sampleFor returns a sample that fits k, or an empty one.
 func (p *prover) sampleFor(k *ast.Node) sample.Set {
 	const widest = 64
-	shapes, err := algebra.ShapesOf(p.program, p.dim, k)
+	shapes, err := shape.Of(p.program, p.dim, k)
 	if err != nil || p.unsampled {
 		return sample.Set{}
 	}

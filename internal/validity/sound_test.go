@@ -9,8 +9,8 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/prove/witness"
-	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/termtest"
 	"github.com/kexpr/kexpr/internal/validity"
 	"gonum.org/v1/gonum/mat"
@@ -107,7 +107,7 @@ func TestWhatIsCertifiedHasNoNegativeEigenvalue(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", text, err)
 		}
-		shapes, err := algebra.ShapesOf(p, dim, p.Body())
+		shapes, err := shape.Of(p, dim, p.Body())
 		if err != nil {
 			continue
 		}

@@ -52,8 +52,8 @@ func (v Vectors) lone(n *ast.Node, args []*ast.Node) *ast.Node {
 	if len(args) == 2 {
 		vector = ast.New(ast.OpSub, args[0], args[1])
 	}
-	if v.Len(vector) > 1 {
+	if v.lengths.Len(vector) != 1 {
 		return n
 	}
-	return v.Element(vector, 0).At(n.Pos())
+	return v.lengths.Element(vector, 0).At(n.Pos())
 }

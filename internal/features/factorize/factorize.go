@@ -8,26 +8,26 @@ package factorize
 
 import (
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/sample"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A Part is one addend of a kernel. Variable i of its Core stands for the sum of
-// Weight*Warp(x)*Warp(y) over the coordinates in group i.
+// Weight*Lift(x)*Lift(y) over the coordinates in group i.
 type Part struct {
 	Factor      *ast.Node
 	Core        *ast.Node
 	Coordinates []Coordinate
 }
 
-// A Coordinate is a function of x with a weight that is not negative.
+// A Coordinate is a lift, which is a scalar function of x, with a weight that is not negative.
 type Coordinate struct {
-	Warp, Weight *ast.Node
+	Lift, Weight *ast.Node
 	Group        int
 }
 
-// An Error says which piece of a kernel keeps it from being separated, and why.
+// An Error says which piece of a kernel keeps it from being factorized, and why.
 type Error struct {
 	Node   *ast.Node
 	Reason string
@@ -35,7 +35,7 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Reason }
 
-// A Reading says what to make of a warp that is a product of columns, as in dot(x^2, y^2).
+// A Reading says what to make of a lift that is a product of columns, as in dot(x^2, y^2).
 type Reading bool
 
 const (
@@ -43,8 +43,8 @@ const (
 	AsMonomial   Reading = true  // it has the degree of the product, and merges with its equals
 )
 
-// Parts separates the kernel k, which Prepare has returned, for points of dim columns.
-func Parts(p *ast.Program, k *ast.Node, dim int, reading Reading) (parts []Part, err error) {
+// Parts factorizes the kernel k, which Prepare or Plain has returned.
+func (v Vectors) Parts(k *ast.Node, reading Reading) (parts []Part, err error) {
 	// The walk recurses deeply and has one way to fail, so it unwinds as go/parser does.
 	defer func() {
 		switch fault := recover().(type) {
@@ -55,35 +55,37 @@ func Parts(p *ast.Program, k *ast.Node, dim int, reading Reading) (parts []Part,
 			panic(fault)
 		}
 	}()
-	s := &separator{
-		Vectors: Vectors{p, dim}, reading: reading,
-		done: map[ast.Key]value{}, tidied: map[ast.Key]*ast.Node{}, warpIDs: map[ast.Key]int{},
+	v.lengths = v.lengths.Clone()
+	s := &factorizer{
+		Vectors: v, reading: reading, at: v.probe(),
+		done: map[ast.Key]value{}, tidied: map[ast.Key]*ast.Node{}, liftIDs: map[ast.Key]int{},
 	}
-	s.probe = s.newProbe()
 	for _, addend := range s.symmetric(s.walk(k), k) {
 		parts = append(parts, s.part(addend))
 	}
 	return parts, nil
 }
 
-type separator struct {
+type factorizer struct {
 	Vectors
 	reading Reading
-	probe   *probe
+	at      *sample.Probe
 	done    map[ast.Key]value
 	tidied  map[ast.Key]*ast.Node
-	warps   []*ast.Node
-	warpIDs map[ast.Key]int
+	lifts   []*ast.Node
+	liftIDs map[ast.Key]int
 	forms   []form // what the variables of the cores stand for
 }
 
 // Equal is that of Vectors, with one probe for all comparisons.
-func (s *separator) Equal(a, b *ast.Node) bool { return s.equal(a, b, s.probe) }
+func (s *factorizer) Equal(a, b *ast.Node) bool { return s.equal(a, b, s.at) }
+
+const notSelected = "an index in it is not plainly a whole number"
 
 func fail(n *ast.Node, reason string) { panic(&Error{n, reason}) }
 
 // tidy remembers its answers, since many columns ask the same questions.
-func (s *separator) tidy(n *ast.Node) *ast.Node {
+func (s *factorizer) tidy(n *ast.Node) *ast.Node {
 	if s.tidied[n.Key()] == nil {
 		s.tidied[n.Key()] = Shortest(s.Program, n)
 	}
@@ -98,23 +100,23 @@ func Shortest(p *ast.Program, n *ast.Node) *ast.Node {
 	return algebra.Tidy(p, n)
 }
 
-func (s *separator) walk(n *ast.Node) value {
+func (s *factorizer) walk(n *ast.Node) value {
 	v, ok := s.done[n.Key()]
 	if !ok {
-		v = s.separate(n)
+		v = s.factorize(n)
 		s.done[n.Key()] = v
 	}
 	return v
 }
 
-func (s *separator) separate(n *ast.Node) value {
+func (s *factorizer) factorize(n *ast.Node) value {
 	if !n.Uses(ast.UsesX) || !n.Uses(ast.UsesY) {
 		return value{onePoint(n)}
 	}
 	switch n.Op() {
 	case ast.OpAdd, ast.OpSub, ast.OpNeg:
 		var addends value
-		for addend, sign := range powerseries.Addends(n) {
+		for addend, sign := range term.Addends(n) {
 			addends = append(addends, s.walk(addend).times(term.Int(sign))...)
 		}
 		return s.sum(addends)
@@ -132,8 +134,11 @@ func (s *separator) separate(n *ast.Node) value {
 	case ast.OpNormalize:
 		return s.normalize(n)
 	case ast.OpIndex:
-		i, _ := term.Whole(n.Arg(1))
-		return s.walk(s.Element(n.Arg(0), i))
+		element := s.lengths.Selected(n)
+		if element == nil {
+			fail(n, notSelected)
+		}
+		return s.walk(element)
 	case ast.OpSum, ast.OpProd:
 		return s.reduce(n)
 	case ast.OpSqNorm:
@@ -149,10 +154,14 @@ func (s *separator) separate(n *ast.Node) value {
 
 // reduce works out a sum or a product over elements. A function of x times the
 // same function of y is then a coordinate, as it is in an inner product.
-func (s *separator) reduce(n *ast.Node) value {
+func (s *factorizer) reduce(n *ast.Node) value {
 	var addends value
 	product := value{constant(term.One)}
-	for _, element := range s.Elements(n.Arg(0)) {
+	elements := s.lengths.Elements(n.Arg(0))
+	if len(elements) == 0 {
+		fail(n, notSelected)
+	}
+	for _, element := range elements {
 		v := s.asCoordinates(s.walk(element))
 		if n.Op() == ast.OpSum {
 			addends = append(addends, v...)
@@ -170,7 +179,7 @@ func (s *separator) reduce(n *ast.Node) value {
 	return total
 }
 
-func (s *separator) normalize(n *ast.Node) value {
+func (s *factorizer) normalize(n *ast.Node) value {
 	length := ast.New(ast.OpSqrt, term.At(n.Arg(0), term.X, term.X))
 	scale := ast.New(ast.OpDiv0, term.One, s.tidy(length))
 	if algebra.SignOf(s.Program, length).Positive() {

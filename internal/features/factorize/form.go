@@ -9,47 +9,47 @@ import (
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
-// A form is an inner product: the sum of weight*warp(x)*warp(y), by the warp's number.
+// A form is an inner product: the sum of weight*lift(x)*lift(y), by the lift's number.
 type form map[int]*ast.Node
 
-func (f form) add(warp int, weight *ast.Node) {
-	if f[warp] != nil {
-		weight = term.Add(f[warp], weight)
+func (f form) add(lift int, weight *ast.Node) {
+	if f[lift] != nil {
+		weight = term.Add(f[lift], weight)
 	}
-	f[warp] = weight
+	f[lift] = weight
 }
 
 // variable returns a new variable that stands for f.
-func (s *separator) variable(f form) *ast.Node {
+func (s *factorizer) variable(f form) *ast.Node {
 	s.forms = append(s.forms, f)
 	return powerseries.Variable(len(s.forms) - 1)
 }
 
-// warpID numbers a function of x, alike for all the ways to write it that Tidy knows.
-func (s *separator) warpID(warp *ast.Node) int {
-	id, ok := s.knownWarp(warp)
+// liftID numbers a function of x, alike for all the ways to write it that Tidy knows.
+func (s *factorizer) liftID(lift *ast.Node) int {
+	id, ok := s.knownLift(lift)
 	if !ok {
-		id, s.warps = len(s.warps), append(s.warps, warp)
-		s.warpIDs[s.tidy(warp).Key()] = id
+		id, s.lifts = len(s.lifts), append(s.lifts, lift)
+		s.liftIDs[s.tidy(lift).Key()] = id
 	}
-	s.warpIDs[warp.Key()] = id
+	s.liftIDs[lift.Key()] = id
 	return id
 }
 
-func (s *separator) knownWarp(warp *ast.Node) (int, bool) {
-	id, ok := s.warpIDs[warp.Key()]
+func (s *factorizer) knownLift(lift *ast.Node) (int, bool) {
+	id, ok := s.liftIDs[lift.Key()]
 	if !ok {
-		id, ok = s.warpIDs[s.tidy(warp).Key()]
+		id, ok = s.liftIDs[s.tidy(lift).Key()]
 	}
 	return id, ok
 }
 
-func (s *separator) coordinate(warp *ast.Node) *ast.Node {
-	return s.variable(form{s.warpID(warp): term.One})
+func (s *factorizer) coordinate(lift *ast.Node) *ast.Node {
+	return s.variable(form{s.liftID(lift): term.One})
 }
 
 // asCoordinates makes a coordinate of each function of x that v multiplies by the same of y.
-func (s *separator) asCoordinates(v value) value {
+func (s *factorizer) asCoordinates(v value) value {
 	v = slices.Clone(v)
 	for i, t := range v {
 		if s.reading == AsMonomial {
@@ -63,7 +63,7 @@ func (s *separator) asCoordinates(v value) value {
 }
 
 // withColumnsInCore moves a power of x[i]*y[i] from the sides to the core.
-func (s *separator) withColumnsInCore(t product) product {
+func (s *factorizer) withColumnsInCore(t product) product {
 	left, right := map[int]int{}, map[int]int{}
 	restLeft, restRight := columnPowers(t.left, 1, left), columnPowers(t.right, 1, right)
 	if len(left) == 0 || !maps.Equal(left, right) {
@@ -101,14 +101,14 @@ func IsMonomial(n *ast.Node) bool {
 
 // linear adds scale times the addends of core that are multiples of a variable
 // to f, and returns scale times the others.
-func (s *separator) linear(core, scale *ast.Node, f form) *ast.Node {
+func (s *factorizer) linear(core, scale *ast.Node, f form) *ast.Node {
 	rest := term.Zero
-	for n, sign := range powerseries.Addends(core) {
+	for n, sign := range term.Addends(core) {
 		scale := term.Mul(term.Int(sign), scale)
 		switch op := n.Op(); {
 		case op == ast.OpCounter:
-			for warp, weight := range s.forms[powerseries.Number(n)] {
-				f.add(warp, term.Mul(scale, weight))
+			for lift, weight := range s.forms[powerseries.Number(n)] {
+				f.add(lift, term.Mul(scale, weight))
 			}
 		case op == ast.OpMul && !powerseries.Varies(n.Arg(0)):
 			rest = term.Add(rest, s.linear(n.Arg(1), term.Mul(scale, n.Arg(0)), f))
@@ -124,24 +124,24 @@ func (s *separator) linear(core, scale *ast.Node, f form) *ast.Node {
 }
 
 // isLinear reports whether the core of t is an inner product.
-func (s *separator) isLinear(t product) bool {
+func (s *factorizer) isLinear(t product) bool {
 	return t.varies() && term.Is(s.linear(t.core, term.One, form{}), 0)
 }
 
 // isAffine reports whether the sides of v can all become coordinates of inner products.
-func (s *separator) isAffine(v value) bool {
+func (s *factorizer) isAffine(v value) bool {
 	return !slices.ContainsFunc(v, func(t product) bool { return t.oneSided() || !t.bare() && t.varies() && !s.isLinear(t) })
 }
 
-// joinsCoordinates reports whether t is an inner product of warps that occur elsewhere too.
-func (s *separator) joinsCoordinates(t product) bool {
+// joinsCoordinates reports whether t is an inner product of lifts that occur elsewhere too.
+func (s *factorizer) joinsCoordinates(t product) bool {
 	if t.bare() || !s.isLinear(t) {
 		return false
 	}
 	f := form{}
 	s.linear(t.core, term.One, f)
 	for id := range f {
-		if _, known := s.knownWarp(Times(s.warps[id], t.left)); !known {
+		if _, known := s.knownLift(Times(s.lifts[id], t.left)); !known {
 			return false
 		}
 	}
@@ -149,7 +149,7 @@ func (s *separator) joinsCoordinates(t product) bool {
 }
 
 // collapsed returns core with one variable for all its linear addends.
-func (s *separator) collapsed(core *ast.Node) *ast.Node {
+func (s *factorizer) collapsed(core *ast.Node) *ast.Node {
 	f := form{}
 	if rest := s.linear(core, term.One, f); len(f) > 0 {
 		return term.Add(rest, s.variable(f))

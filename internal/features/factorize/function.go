@@ -8,8 +8,8 @@ import (
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
-// function separates a function by element of one scalar in both points.
-func (s *separator) function(n *ast.Node) value {
+// function factorizes a function by element of one scalar in both points.
+func (s *factorizer) function(n *ast.Node) value {
 	op := n.Op()
 	if !op.Takes(1) { // min, max and the conditionals
 		fail(n, op.String()+" of both points is not analytic")
@@ -29,22 +29,22 @@ func (s *separator) function(n *ast.Node) value {
 	return value{constant(ast.New(op, s.inner(n, arg)).At(n.Pos()))}
 }
 
-func (s *separator) exp(side *ast.Node) *ast.Node {
+func (s *factorizer) exp(side *ast.Node) *ast.Node {
 	if side = s.tidy(side); term.Is(side, 0) {
 		return term.One
 	}
 	return ast.New(ast.OpExp, side)
 }
 
-func (s *separator) abs(n *ast.Node) *ast.Node {
+func (s *factorizer) abs(n *ast.Node) *ast.Node {
 	if algebra.SignOf(s.Program, n).Nonnegative() {
 		return n
 	}
 	return ast.New(ast.OpAbs, n)
 }
 
-// additionTheorem separates cos or cosh of left(x) + right(y).
-func (s *separator) additionTheorem(n, left, right *ast.Node) value {
+// additionTheorem factorizes cos or cosh of left(x) + right(y).
+func (s *factorizer) additionTheorem(n, left, right *ast.Node) value {
 	sine, sign := ast.OpSinh, 1
 	if n.Op() == ast.OpCos {
 		sine, sign = ast.OpSin, -1
@@ -59,7 +59,7 @@ func (s *separator) additionTheorem(n, left, right *ast.Node) value {
 	return value{{even, even, term.One}, {odd, odd, term.Int(sign)}}
 }
 
-func (s *separator) power(n, base, exponent *ast.Node) value {
+func (s *factorizer) power(n, base, exponent *ast.Node) value {
 	if !isConstant(exponent) {
 		return s.walk(ast.New(ast.OpExp, ast.New(ast.OpMul, exponent, ast.New(ast.OpLog, base).At(n.Pos()))).At(n.Pos()))
 	}
@@ -86,7 +86,7 @@ func (s *separator) power(n, base, exponent *ast.Node) value {
 }
 
 // raised returns t^exponent. Where a fractional power is defined, the two sides have one sign.
-func (s *separator) raised(n *ast.Node, t product, exponent *ast.Node, whole bool) product {
+func (s *factorizer) raised(n *ast.Node, t product, exponent *ast.Node, whole bool) product {
 	if !whole {
 		t.left, t.right = s.abs(t.left), s.abs(t.right)
 	}
@@ -99,8 +99,8 @@ func (s *separator) raised(n *ast.Node, t product, exponent *ast.Node, whole boo
 	return product{side(t.left), side(t.right), term.Pow(t.core, exponent).At(n.Pos())}
 }
 
-// square returns n^2 in a form that can be separated where n cannot, or nil.
-func (s *separator) square(n *ast.Node) *ast.Node {
+// square returns n^2 in a form that can be factorized where n cannot, or nil.
+func (s *factorizer) square(n *ast.Node) *ast.Node {
 	c, n := splitConstant(n)
 	var square *ast.Node
 	switch n.Op() {

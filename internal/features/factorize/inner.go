@@ -12,7 +12,7 @@ import (
 const notInner = "it is not a function of inner products of the two points"
 
 // inner returns v as a core alone: its sides become coordinates.
-func (s *separator) inner(n *ast.Node, v value) *ast.Node {
+func (s *factorizer) inner(n *ast.Node, v value) *ast.Node {
 	core := term.Zero
 	var crossed value
 	for _, t := range s.cancelled(v) {
@@ -35,7 +35,7 @@ func (s *separator) inner(n *ast.Node, v value) *ast.Node {
 
 // withSideInCore returns t as a core. A constant plus an inner product becomes one
 // inner product, as in normalize(1 + dot(x,y)).
-func (s *separator) withSideInCore(t product) *ast.Node {
+func (s *factorizer) withSideInCore(t product) *ast.Node {
 	if t.bare() {
 		return t.core
 	}
@@ -46,18 +46,18 @@ func (s *separator) withSideInCore(t product) *ast.Node {
 	return term.Mul(t.core, side)
 }
 
-// absorbed returns the inner product in t, with its side in each warp.
-func (s *separator) absorbed(t product) *ast.Node {
+// absorbed returns the inner product in t, with its side in each lift.
+func (s *factorizer) absorbed(t product) *ast.Node {
 	plain, scaled := form{}, form{}
 	s.linear(t.core, term.One, plain)
 	for _, id := range slices.Sorted(maps.Keys(plain)) {
-		scaled.add(s.warpID(Times(s.warps[id], t.left)), plain[id])
+		scaled.add(s.liftID(Times(s.lifts[id], t.left)), plain[id])
 	}
 	return s.variable(scaled)
 }
 
 // withoutCrossTerms completes the squares of a factor such as x0*y0 + x0*y1 + x1*y0 + 2*x1*y1.
-func (s *separator) withoutCrossTerms(n *ast.Node, v value) value {
+func (s *factorizer) withoutCrossTerms(n *ast.Node, v value) value {
 	mirrored := func(t product) bool {
 		return !t.left.Equal(t.right) && slices.ContainsFunc(v, func(u product) bool {
 			return u.left.Equal(t.right) && u.right.Equal(t.left) && u.core.Equal(t.core)
@@ -69,16 +69,16 @@ func (s *separator) withoutCrossTerms(n *ast.Node, v value) value {
 	return v
 }
 
-// maxCrossed limits the warps whose products with one another are worked out symbolically.
+// maxCrossed limits the lifts whose products with one another are worked out symbolically.
 const maxCrossed = 64
 
 // completedSquares returns core plus the products of unlike sides as one inner
 // product and a rest, by the LDLᵀ decomposition of their matrix.
-func (s *separator) completedSquares(n, core *ast.Node, crossed value) *ast.Node {
+func (s *factorizer) completedSquares(n, core *ast.Node, crossed value) *ast.Node {
 	diagonal, matrix := form{}, map[int]form{}
 	rest := s.linear(core, term.One, diagonal)
 	for _, t := range s.multipliedOut(n, crossed) {
-		i, j := s.warpID(t.left), s.warpID(t.right)
+		i, j := s.liftID(t.left), s.liftID(t.right)
 		for _, id := range []int{i, j} {
 			if matrix[id] == nil {
 				matrix[id] = form{id: term.Zero}
@@ -89,7 +89,7 @@ func (s *separator) completedSquares(n, core *ast.Node, crossed value) *ast.Node
 	if len(matrix) > maxCrossed {
 		fail(n, notInner)
 	}
-	one := s.warpID(term.One)
+	one := s.liftID(term.One)
 	order := slices.DeleteFunc(slices.Sorted(maps.Keys(matrix)), func(id int) bool { return id == one })
 	for _, id := range order {
 		if diagonal[id] != nil {
@@ -98,8 +98,8 @@ func (s *separator) completedSquares(n, core *ast.Node, crossed value) *ast.Node
 		}
 	}
 	for _, pivot := range order {
-		if warp, weight := s.eliminate(n, matrix, pivot); weight != nil {
-			diagonal.add(s.warpID(warp), weight)
+		if lift, weight := s.eliminate(n, matrix, pivot); weight != nil {
+			diagonal.add(s.liftID(lift), weight)
 		}
 	}
 	if matrix[one] != nil {
@@ -109,9 +109,9 @@ func (s *separator) completedSquares(n, core *ast.Node, crossed value) *ast.Node
 }
 
 // multipliedOut takes apart the sides that are sums, so that dot(A*x, y) shows its matrix.
-func (s *separator) multipliedOut(n *ast.Node, v value) (products value) {
+func (s *factorizer) multipliedOut(n *ast.Node, v value) (products value) {
 	addends := func(side *ast.Node) (terms value) {
-		for addend, sign := range powerseries.Addends(s.WrittenOut(side)) {
+		for addend, sign := range term.Addends(s.WrittenOut(side)) {
 			terms = append(terms, value{onePoint(addend)}.times(term.Int(sign))...)
 		}
 		if len(terms) > maxCrossed {
@@ -132,16 +132,16 @@ func (s *separator) multipliedOut(n *ast.Node, v value) (products value) {
 	return products
 }
 
-// eliminate takes weight*warp(x)*warp(y) from the matrix, so that the pivot's row
+// eliminate takes weight*lift(x)*lift(y) from the matrix, so that the pivot's row
 // and column become 0. The weight is nil if they already were.
-func (s *separator) eliminate(n *ast.Node, matrix map[int]form, pivot int) (warp, weight *ast.Node) {
+func (s *factorizer) eliminate(n *ast.Node, matrix map[int]form, pivot int) (lift, weight *ast.Node) {
 	entry := func(i, j int) *ast.Node {
 		if matrix[i][j] == nil {
 			return term.Zero
 		}
 		return s.tidy(matrix[i][j])
 	}
-	warp, weight = s.warps[pivot], entry(pivot, pivot)
+	lift, weight = s.lifts[pivot], entry(pivot, pivot)
 	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(matrix)), func(id int) bool { return id == pivot })
 	for _, i := range ids {
 		cross := entry(pivot, i)
@@ -154,7 +154,7 @@ func (s *separator) eliminate(n *ast.Node, matrix map[int]form, pivot int) (warp
 			fail(n, notInner)
 		}
 		ratio := s.tidy(term.Div(cross, weight))
-		warp = term.Add(warp, term.Mul(ratio, s.warps[i]))
+		lift = term.Add(lift, term.Mul(ratio, s.lifts[i]))
 		for _, j := range ids {
 			matrix[i].add(j, term.Neg(term.Mul(ratio, entry(pivot, j))))
 		}
@@ -163,5 +163,5 @@ func (s *separator) eliminate(n *ast.Node, matrix map[int]form, pivot int) (warp
 	if term.Is(weight, 0) {
 		return nil, nil
 	}
-	return s.tidy(warp), weight
+	return s.tidy(lift), weight
 }

@@ -11,16 +11,16 @@ import (
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
-// part divides the warps of t into as few groups as will do. Two warps share a
+// part divides the lifts of t into as few groups as will do. Two lifts share a
 // group when their weights have the same ratio in every inner product of the core.
-func (s *separator) part(t product) Part {
+func (s *factorizer) part(t product) Part {
 	core := s.gathered(t.core)
 	uses := map[int][]use{}
 	for n := range term.All(core) {
 		if n.Op() == ast.OpCounter {
-			for warp, weight := range s.forms[powerseries.Number(n)] {
+			for lift, weight := range s.forms[powerseries.Number(n)] {
 				if weight = s.tidy(weight); !term.Is(weight, 0) {
-					uses[warp] = append(uses[warp], use{powerseries.Number(n), weight})
+					uses[lift] = append(uses[lift], use{powerseries.Number(n), weight})
 				}
 			}
 		}
@@ -28,22 +28,22 @@ func (s *separator) part(t product) Part {
 	part := Part{Factor: t.left}
 	meanings := slices.Repeat([]*ast.Node{term.Zero}, len(s.forms))
 	groups := map[string]int{}
-	for _, warp := range s.ordered(slices.Sorted(maps.Keys(uses))) {
-		weight, signature := s.scale(uses[warp])
+	for _, lift := range s.ordered(slices.Sorted(maps.Keys(uses))) {
+		weight, signature := s.scale(uses[lift])
 		group, known := groups[signature]
 		if !known {
 			group, groups[signature] = len(groups), len(groups)
-			for _, u := range uses[warp] {
+			for _, u := range uses[lift] {
 				meanings[u.form] = term.Add(meanings[u.form], term.Mul(u.weight, powerseries.Variable(group)))
 			}
 		}
-		part.Coordinates = append(part.Coordinates, Coordinate{s.warps[warp], weight, group})
+		part.Coordinates = append(part.Coordinates, Coordinate{s.lifts[lift], weight, group})
 	}
 	part.Core = powerseries.Substitute(core, meanings)
 	return part
 }
 
-// A use is the weight of a warp in a form.
+// A use is the weight of a lift in a form.
 type use struct {
 	form   int
 	weight *ast.Node
@@ -51,7 +51,7 @@ type use struct {
 
 // scale divides the uses by a weight that is not negative, and returns it with a
 // text that is the same for the same uses.
-func (s *separator) scale(uses []use) (weight *ast.Node, signature string) {
+func (s *factorizer) scale(uses []use) (weight *ast.Node, signature string) {
 	weight = term.One
 	for _, sign := range []int{1, -1} {
 		first := s.tidy(term.Mul(term.Int(sign), uses[0].weight))
@@ -73,14 +73,14 @@ func (s *separator) scale(uses []use) (weight *ast.Node, signature string) {
 	return weight, signature
 }
 
-// ordered sorts warps by column if each has one of its own, and otherwise leaves them as typed.
-func (s *separator) ordered(ids []int) []int {
-	warps := make([]*ast.Node, len(ids))
+// ordered sorts lifts by column if each has one of its own, and otherwise leaves them as typed.
+func (s *factorizer) ordered(ids []int) []int {
+	lifts := make([]*ast.Node, len(ids))
 	for i, id := range ids {
-		warps[i] = s.warps[id]
+		lifts[i] = s.lifts[id]
 	}
 	columns := map[int]int{}
-	for i, column := range Columns(warps) {
+	for i, column := range Columns(lifts) {
 		columns[ids[i]] = column
 	}
 	slices.SortStableFunc(ids, func(a, b int) int { return cmp.Compare(columns[a], columns[b]) })
@@ -89,7 +89,7 @@ func (s *separator) ordered(ids []int) []int {
 
 // gathered merges products of exponentials and sums of inner products. That leaves
 // fewer variables, and no cancellation in exp(2*s)*exp(-s).
-func (s *separator) gathered(core *ast.Node) *ast.Node {
+func (s *factorizer) gathered(core *ast.Node) *ast.Node {
 	return term.Transform(core, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		if !powerseries.Varies(n) || n.Op() == ast.OpCounter {
 			return n
@@ -100,7 +100,7 @@ func (s *separator) gathered(core *ast.Node) *ast.Node {
 			}
 		}
 		total := term.Zero
-		for addend, sign := range powerseries.Addends(s.collapsed(n)) {
+		for addend, sign := range term.Addends(s.collapsed(n)) {
 			if addend.Equal(n) {
 				return n.Map(recur)
 			}

@@ -67,7 +67,7 @@ func (v value) times(c *ast.Node) value {
 }
 
 // sum merges the products that have the same sides, and drops those that are 0.
-func (s *separator) sum(addends value) value {
+func (s *factorizer) sum(addends value) value {
 	var total value
 	places := map[[2]ast.Key]int{}
 	for _, t := range addends {
@@ -82,7 +82,7 @@ func (s *separator) sum(addends value) value {
 	return slices.DeleteFunc(total, func(t product) bool { return term.Is(t.core, 0) })
 }
 
-func (s *separator) multiply(n *ast.Node, a, b value) value {
+func (s *factorizer) multiply(n *ast.Node, a, b value) value {
 	a, b = s.withoutCrossTerms(n, a), s.withoutCrossTerms(n, b)
 	if len(a)*len(b) > maxProducts {
 		fail(n, fmt.Sprintf("multiplied out, this has more than %d terms", maxProducts))
@@ -110,7 +110,7 @@ func joined(a, b *ast.Node) *ast.Node {
 	return term.Mul(a, b)
 }
 
-func (s *separator) divide(n *ast.Node, top, bottom value) value {
+func (s *factorizer) divide(n *ast.Node, top, bottom value) value {
 	by := s.single(n, bottom)
 	over := func(a, b *ast.Node) *ast.Node {
 		if n.Op() == ast.OpDiv || b.Op() == ast.OpNumber && !term.Is(b, 0) || powerseries.Varies(b) {
@@ -129,7 +129,7 @@ func (s *separator) divide(n *ast.Node, top, bottom value) value {
 }
 
 // single returns v as one product.
-func (s *separator) single(n *ast.Node, v value) product {
+func (s *factorizer) single(n *ast.Node, v value) product {
 	if len(v) == 1 {
 		return v[0]
 	}
@@ -158,7 +158,7 @@ func oneSides(v value) (left, right *ast.Node, rest value) {
 }
 
 // cancelled drops the addends in one point if together they are 0.
-func (s *separator) cancelled(v value) value {
+func (s *factorizer) cancelled(v value) value {
 	if left, right, rest := oneSides(v); len(rest) < len(v) && s.Equal(left, term.Zero) && s.Equal(right, term.Zero) {
 		return rest
 	}
@@ -166,7 +166,7 @@ func (s *separator) cancelled(v value) value {
 }
 
 // merged adds up the products whose sides are equal, however they are written.
-func (s *separator) merged(v value) value {
+func (s *factorizer) merged(v value) value {
 	const comparePairsUpTo = 24 // more sides than this are matched by their simplest form alone
 	var seen []*ast.Node
 	byKey := map[ast.Key]*ast.Node{}
@@ -192,7 +192,7 @@ func (s *separator) merged(v value) value {
 }
 
 // symmetric returns v with the same function on both sides of each product.
-func (s *separator) symmetric(v value, k *ast.Node) value {
+func (s *factorizer) symmetric(v value, k *ast.Node) value {
 	v = s.merged(s.cancelled(v))
 	var fixed, crossed value
 	for _, t := range v {

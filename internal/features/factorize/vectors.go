@@ -1,37 +1,59 @@
 package factorize
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
+	"github.com/kexpr/kexpr/internal/symbolic/sample"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
-// Vectors takes vectors apart, for points of Dim columns. It leaves the scalars in
-// them as typed, so an element of x/norm(x) is x[0]/norm(x). Lengths must have been checked.
+// Vectors takes the vectors of a kernel apart, for points of Dim columns. A parameter
+// with no value is as long as the kernel demands, or else as its default, or else as a point.
 type Vectors struct {
 	Program *ast.Program
 	Dim     int
+	lengths *shape.System // all settled; each walk takes a clone, so that goroutines may share it
 }
 
-// Prepare returns the kernel without diff, series, dim and bound parameters.
-func (v Vectors) Prepare() (k *ast.Node, err error) {
-	if k, _, err = calculus.Resolve(v.Program, v.Program.Body()); err != nil {
-		return nil, err
+// Prepare returns the kernel of p without diff, series, dim and bound parameters.
+func Prepare(p *ast.Program, dim int) (v Vectors, k *ast.Node, err error) {
+	if k, _, err = calculus.Resolve(p, p.Body()); err != nil {
+		return v, nil, err
 	}
-	return v.Plain(term.SetParams(v.Program, k))
+	k = term.SetParams(p, k)
+	lengths, err := shape.Of(p, dim, k)
+	if err != nil {
+		return v, nil, err
+	}
+	for _, param := range p.Params() {
+		if param.Vector && param.Default != nil {
+			lengths = lengths.Preferring(ast.NewParam(param.Name, true), len(param.Default))
+		}
+	}
+	v = Vectors{p, dim, lengths.Settled(dim)}
+	for n := range term.All(k) {
+		if n.Op() == ast.OpParam && v.lengths.Len(n) == 0 {
+			return v, nil, term.Errorf(p, n, "the length of %v does not follow from the kernel; give it a value or a default", n)
+		}
+	}
+	k, err = v.Plain(k)
+	return v, k, err
 }
 
 // Plain is Prepare for a formula that has no diff, infinite series or bound parameter.
 func (v Vectors) Plain(k *ast.Node) (_ *ast.Node, err error) {
+	v.lengths = v.lengths.Clone()
 	k = term.Transform(k, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		switch {
 		case err != nil:
 			return n
 		case n.Op() == ast.OpDim:
-			return term.Int(v.Len(recur(n.Arg(0))))
+			return v.lengths.WithDims(n.Map(recur))
 		case n.Op() != ast.OpSeries:
 			return v.withoutEvenAbs(term.Folded(n.Map(recur)))
 		}
@@ -48,17 +70,17 @@ func (v Vectors) Plain(k *ast.Node) (_ *ast.Node, err error) {
 	if err == nil && k.Size() > term.MaxSize {
 		return nil, fmt.Errorf("written out, the kernel is over the limit of %d operations", term.MaxSize)
 	}
-	return k, err
+	return k, cmp.Or(err, v.lengths.Add(k))
 }
 
 // Equal reports whether a and b are proved equal in this dimension.
-func (v Vectors) Equal(a, b *ast.Node) bool { return v.equal(a, b, v.newProbe()) }
+func (v Vectors) Equal(a, b *ast.Node) bool { return v.equal(a, b, v.probe()) }
 
-func (v Vectors) equal(a, b *ast.Node, at *probe) bool {
+func (v Vectors) equal(a, b *ast.Node, at *sample.Probe) bool {
 	if a.Equal(b) || a.Op() == ast.OpNumber && b.Op() == ast.OpNumber || isColumn(a) && isColumn(b) {
 		return a.Equal(b)
 	}
-	if at.differ(a, b) {
+	if at.Differ(a, b) {
 		return false
 	}
 	return algebra.Equal(v.Program, a, b) || algebra.Equal(v.Program, v.WrittenOut(a), v.WrittenOut(b))
@@ -66,101 +88,49 @@ func (v Vectors) equal(a, b *ast.Node, at *probe) bool {
 
 // WrittenOut returns the scalar n with its reductions written out, if that is within the limits.
 func (v Vectors) WrittenOut(n *ast.Node) *ast.Node {
-	if written, err := algebra.AtDim(v.Program, n, v.Dim); err == nil {
+	if written, err := shape.AtDim(v.Program, n, v.Dim); err == nil {
 		return written
 	}
 	return n
 }
 
-// Len returns the number of elements of n. A parameter with no value has as many
-// as the vector that it meets, and otherwise one for each column.
-func (v Vectors) Len(n *ast.Node) int {
-	if length := v.knownLen(n); length > 0 {
-		return length
-	}
-	return v.Dim
+func (v Vectors) probe() *sample.Probe {
+	return sample.NewProbe(v.Program, v.Dim, v.lengths.Lengths(v.Dim))
 }
 
-func (v Vectors) knownLen(n *ast.Node) (length int) {
-	if !n.IsVector() {
-		return 1
-	}
-	switch n.Op() {
-	case ast.OpX, ast.OpY:
-		return v.Dim
-	case ast.OpParam:
-		param, _ := v.Program.Param(n.Name())
-		return len(param.Default)
-	case ast.OpSlice:
-		from, _ := term.Whole(n.Arg(1))
-		if len(n.Args()) == 2 {
-			return v.Len(n.Arg(0)) - from
-		}
-		to, _ := term.Whole(n.Arg(2))
-		return to - from
-	case ast.OpVector, ast.OpConcat:
-		for _, arg := range n.Args() {
-			length += v.Len(arg)
-		}
-		return length
-	}
-	for _, arg := range n.Args() {
-		if arg.IsVector() && length == 0 {
-			length = v.knownLen(arg)
-		}
-	}
-	return length
-}
+// Asymmetric reports whether swapping some pair of points certainly changes k.
+func (v Vectors) Asymmetric(k *ast.Node) bool { return v.probe().Asymmetric(k) }
 
-// Elements returns the elements of n; a scalar has one.
-func (v Vectors) Elements(n *ast.Node) []*ast.Node {
-	elements := make([]*ast.Node, v.Len(n))
-	for i := range elements {
-		elements[i] = v.Element(n, i)
-	}
-	return elements
-}
-
-// Element returns element i of n, or n if that is a scalar.
-func (v Vectors) Element(n *ast.Node, i int) *ast.Node {
-	if n.Op() == ast.OpIndex {
-		i, _ = term.Whole(n.Arg(1))
-		return v.Element(n.Arg(0), i)
-	}
-	if !n.IsVector() {
+// WithSampleParams returns n with some allowed value in place of each parameter, if it can.
+func (v Vectors) WithSampleParams(n *ast.Node) *ast.Node {
+	if !n.Uses(ast.UsesParam) {
 		return n
 	}
-	switch n.Op() {
-	case ast.OpX, ast.OpY, ast.OpParam:
-		return ast.New(ast.OpIndex, n, term.Int(i))
-	case ast.OpVector:
-		return v.Element(n.Arg(i), 0)
-	case ast.OpSlice:
-		from, _ := term.Whole(n.Arg(1))
-		return v.Element(n.Arg(0), from+i)
-	case ast.OpConcat:
-		for _, arg := range n.Args() {
-			if i < v.Len(arg) {
-				return v.Element(arg, i)
-			}
-			i -= v.Len(arg)
+	values := v.probe().Params
+	for _, param := range v.Program.Params() {
+		if param.Value != nil {
+			delete(values, param.Name)
 		}
 	}
-	return n.Map(func(arg *ast.Node) *ast.Node { return v.Element(arg, i) })
+	p, err := v.Program.Bind(values)
+	if err != nil {
+		return n
+	}
+	return term.SetParams(p, n)
 }
 
 // Column returns x[i].
-func Column(i int) *ast.Node { return ast.New(ast.OpIndex, term.X, term.Int(i)) }
+func Column(i int) *ast.Node { return shape.At(i).Of(term.X) }
 
 func isColumn(n *ast.Node) bool { return n.Op() == ast.OpIndex && n.Arg(0).Op() == ast.OpX }
 
-// Columns returns the column that each warp stands for, or nil unless each has
+// Columns returns the column that each lift stands for, or nil unless each has
 // one of its own. That is the only column that it names, as in x[0]/norm(x).
-func Columns(warps []*ast.Node) []int {
-	columns, taken := make([]int, len(warps)), map[int]bool{}
-	for i, warp := range warps {
+func Columns(lifts []*ast.Node) []int {
+	columns, taken := make([]int, len(lifts)), map[int]bool{}
+	for i, lift := range lifts {
 		named := 0
-		for n := range term.All(warp) {
+		for n := range term.All(lift) {
 			if isColumn(n) {
 				columns[i], _ = term.Whole(n.Arg(1))
 				named++

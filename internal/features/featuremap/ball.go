@@ -52,7 +52,7 @@ func (e *Expansion) BoundsWithin(radius float64) (*Bounds, error) {
 		for g, members := range groupsOf(part).Members() {
 			hi = append(hi, b.largest(part, members, sums[g]))
 		}
-		if !slices.ContainsFunc(part.Coordinates, func(c factorize.Coordinate) bool { return c.Warp.Op() != ast.OpIndex }) && radius > 0 {
+		if !slices.ContainsFunc(part.Coordinates, func(c factorize.Coordinate) bool { return c.Lift.Op() != ast.OpIndex }) && radius > 0 {
 			b.largestScales = floats.ScaleTo(make([]float64, len(hi)), 1/(radius*radius), hi)
 		}
 		boxes = append(boxes, ballBox{b, make([]float64, len(hi)), hi})
@@ -73,7 +73,7 @@ func (e *Expansion) inVariables(part factorize.Part, f *ast.Node) *ast.Node {
 	}
 	places := map[ast.Key]*ast.Node{}
 	for i, c := range part.Coordinates {
-		places[e.WrittenOut(c.Warp).Key()] = powerseries.Variable(i)
+		places[e.WrittenOut(c.Lift).Key()] = powerseries.Variable(i)
 	}
 	inLifts := term.Substitute(e.WrittenOut(f), func(n *ast.Node) *ast.Node { return places[n.Key()] })
 	if inLifts.Uses(ast.UsesX) {
@@ -87,7 +87,7 @@ func (e *Expansion) inVariables(part factorize.Part, f *ast.Node) *ast.Node {
 	}
 	for i := range columns {
 		columns[i] = factorize.Column(i)
-		free.Coordinates[i].Warp = columns[i]
+		free.Coordinates[i].Lift = columns[i]
 	}
 	guess := term.Rewrite(powerseries.Substitute(inLifts, carried), term.Folded)
 	if algebra.Equal(anywhere(e.Program), powerseries.Substitute(inLifts, columns), powerseries.Substitute(guess, diagonals(free))) {
@@ -140,7 +140,7 @@ func (b *ball) largestAffine(part factorize.Part, members []int32) (bound float6
 	diagonal, taken := true, map[int]bool{}
 	for row, i := range members {
 		c := part.Coordinates[i]
-		terms, ok := powerseries.Polynomial(powerseries.OfColumns(b.WrittenOut(term.Mul(ast.New(ast.OpSqrt, c.Weight), c.Warp))), 1)
+		terms, ok := powerseries.Polynomial(powerseries.OfColumns(b.WrittenOut(term.Mul(ast.New(ast.OpSqrt, c.Weight), c.Lift))), 1)
 		if !ok {
 			return 0, false
 		}

@@ -72,15 +72,14 @@ func prepare(p *ast.Program, dim int) (v factorize.Vectors, kernel *ast.Node, er
 	if _, err := lower.Kernel(p, lower.Options{Dim: dim, Bake: true}); err != nil && !errors.Is(err, lower.ErrNeedsDim) {
 		return v, nil, err
 	}
-	v = factorize.Vectors{Program: p, Dim: dim}
-	if kernel, err = v.Prepare(); err == nil && v.Asymmetric(kernel) {
+	if v, kernel, err = factorize.Prepare(p, dim); err == nil && v.Asymmetric(kernel) {
 		err = errors.New("the kernel is not symmetric, so it has no feature map; kexpr check shows a pair of points where k(x,y) is not k(y,x)")
 	}
 	return v, kernel, err
 }
 
 func (e *Expansion) reading(reading factorize.Reading) (*Expansion, error) {
-	parts, err := factorize.Parts(e.Program, e.kernel, e.Dim, reading)
+	parts, err := e.Vectors.Parts(e.kernel, reading)
 	if refusal, ok := errors.AsType[*factorize.Error](err); ok {
 		return nil, e.noSeries(refusal.Node, refusal.Reason)
 	}
@@ -155,7 +154,7 @@ func (e *Expansion) Cut(degree int, arithmetic Arithmetic) (*Cut, error) {
 
 func (e *Expansion) hasMonomialLifts() bool {
 	return slices.ContainsFunc(e.parts, func(p factorize.Part) bool {
-		return slices.ContainsFunc(p.Coordinates, func(c factorize.Coordinate) bool { return factorize.IsMonomial(c.Warp) })
+		return slices.ContainsFunc(p.Coordinates, func(c factorize.Coordinate) bool { return factorize.IsMonomial(c.Lift) })
 	})
 }
 

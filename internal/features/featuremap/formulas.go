@@ -17,7 +17,7 @@ func (c *Cut) Formulas(yield func(index []int, formula *ast.Node) bool) {
 	for _, part := range c.Parts {
 		lifts, scales := make([]*ast.Node, len(part.Coordinates)), make([]*ast.Node, len(part.Coordinates))
 		for i, coordinate := range part.Coordinates {
-			lifts[i], scales[i] = coordinate.Warp, coordinate.Weight
+			lifts[i], scales[i] = coordinate.Lift, coordinate.Weight
 		}
 		columns, coefficients := factorize.Columns(lifts), c.coefficients(part)
 		roots := map[ast.Key]fraction{}

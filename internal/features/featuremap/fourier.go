@@ -13,6 +13,7 @@ import (
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/spectral"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -60,7 +61,7 @@ func spectrumOf(ctx context.Context, p *ast.Program, dim int) (spectral.Spectrum
 	if !isStationary(v, k) {
 		return spectral.Spectrum{}, fmt.Errorf("Fourier features need a kernel that depends on x - y alone, and this one is not known to; %w", errTryNystrom)
 	}
-	written, err := algebra.AtDim(p, term.At(k, term.X, term.Y), dim) // At writes normalize out, which needs y as a point
+	written, err := shape.AtDim(p, term.At(k, term.X, term.Y), dim) // At writes normalize out, which needs y as a point
 	if err != nil {
 		return spectral.Spectrum{}, fmt.Errorf("%w; %w", err, errTryNystrom)
 	}

@@ -111,7 +111,7 @@ func (e *Expansion) pointFormulas(part factorize.Part) SeriesPart {
 		if roots[c.Weight.Key()] == nil {
 			roots[c.Weight.Key()] = factorize.Shortest(e.Program, ast.New(ast.OpSqrt, c.Weight))
 		}
-		computed.Coordinates = append(computed.Coordinates, Formula{factorize.Times(c.Warp, roots[c.Weight.Key()])})
+		computed.Coordinates = append(computed.Coordinates, Formula{factorize.Times(c.Lift, roots[c.Weight.Key()])})
 	}
 	return computed
 }
@@ -142,7 +142,7 @@ func (e *Expansion) exposeExponents(factor *ast.Node) *ast.Node {
 func diagonals(part factorize.Part) []*ast.Node {
 	sums := make([]*ast.Node, len(groupsOf(part).Members()))
 	for _, c := range part.Coordinates {
-		square := term.Mul(c.Weight, term.Pow(c.Warp, term.Two))
+		square := term.Mul(c.Weight, term.Pow(c.Lift, term.Two))
 		if sums[c.Group] != nil {
 			square = term.Add(sums[c.Group], square)
 		}

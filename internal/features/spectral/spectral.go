@@ -18,6 +18,7 @@ import (
 	"github.com/kexpr/kexpr/internal/features/factorize"
 	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -60,6 +61,11 @@ func Of(profile *ast.Node, dim int) (Spectrum, bool) {
 	})
 	if profile.Uses(ast.UsesX | ast.UsesY) {
 		return Spectrum{}, false
+	}
+	for n := range term.All(profile) {
+		if function.IsConditional(n.Op()) { // the reader sees only the branch taken at the origin
+			return Spectrum{}, false
+		}
 	}
 	return reader{make([]recurrence.Wide, dim)}.kernel(profile)
 }
@@ -232,7 +238,7 @@ type addend struct {
 
 // addends multiplies constants into the sums in scale*n. A constant addend is a multiple of 1.
 func (r reader) addends(n *ast.Node, scale float64) (addends []addend) {
-	for part, sign := range powerseries.Addends(n) {
+	for part, sign := range term.Addends(n) {
 		constant, factors := r.factors(part)
 		constant *= scale * float64(sign)
 		switch {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/simplify"
 )
@@ -17,7 +17,7 @@ const longestFormula = 1000
 func DescribeKernel(ctx context.Context, p *ast.Program, dim int) string {
 	text := term.Rewrite(p.Body(), func(n *ast.Node) *ast.Node {
 		if n.Op() == ast.OpDim {
-			if length, err := algebra.AtDim(p, n, dim); err == nil {
+			if length, err := shape.AtDim(p, n, dim); err == nil {
 				return length
 			}
 		}

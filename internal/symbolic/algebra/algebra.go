@@ -16,6 +16,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/budget"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -64,12 +65,12 @@ func (s *Scope) Assume(n *ast.Node, strict bool) {
 // Exhausted reports whether some question was cut short by the budget.
 func (s *Scope) Exhausted() bool { return s.budget.cut }
 
-func (s *Scope) shapes(nodes ...*ast.Node) *Shapes {
+func (s *Scope) shapes(nodes ...*ast.Node) *shape.System {
 	if slices.ContainsFunc(nodes, func(n *ast.Node) bool { return n.Size() > maxSize }) {
 		s.budget.cut = true
 		return nil
 	}
-	shapes, err := ShapesOf(s.program, s.dim, nodes...)
+	shapes, err := shape.Of(s.program, s.dim, nodes...)
 	if err != nil {
 		return nil
 	}
@@ -77,7 +78,7 @@ func (s *Scope) shapes(nodes ...*ast.Node) *Shapes {
 }
 
 // in runs work in a new ring, where the nodes are defined. It reports false if the budget ran out.
-func (s *Scope) in(shapes *Shapes, m mode, nodes []*ast.Node, work func(*ring) bool) (answer bool) {
+func (s *Scope) in(shapes *shape.System, m mode, nodes []*ast.Node, work func(*ring) bool) (answer bool) {
 	s.budget.try(func() {
 		r := newRing(s.program, shapes, m, s.budget)
 		r.leaf(term.X, r.declaredSign(term.X)) // so that x is written before y
@@ -88,7 +89,7 @@ func (s *Scope) in(shapes *Shapes, m mode, nodes []*ast.Node, work func(*ring) b
 }
 
 // modes returns the ways of reading that may help with the nodes, cheapest first.
-func modes(shapes *Shapes, nodes ...*ast.Node) []mode {
+func modes(shapes *shape.System, nodes ...*ast.Node) []mode {
 	_, selects := shapes.Dim()
 	angles := false
 	for _, root := range nodes {
@@ -107,11 +108,11 @@ func modes(shapes *Shapes, nodes ...*ast.Node) []mode {
 func (s *Scope) always(nodes, defined []*ast.Node, test func(*ring) bool) bool {
 	shapes := s.shapes(nodes...)
 	return shapes != nil && slices.ContainsFunc(modes(shapes, nodes...), func(m mode) bool {
-		cases := []*Shapes{shapes}
+		cases := []*shape.System{shapes}
 		if m&byCoordinate != 0 {
-			cases = shapes.cases()
+			cases = shapes.Cases()
 		}
-		return !slices.ContainsFunc(cases, func(c *Shapes) bool { return !s.in(c, m, defined, test) })
+		return !slices.ContainsFunc(cases, func(c *shape.System) bool { return !s.in(c, m, defined, test) })
 	})
 }
 
@@ -177,7 +178,7 @@ func (s *Scope) Defined(n *ast.Node) bool {
 // Covers reports whether n is proved to be defined wherever other is.
 func (s *Scope) Covers(n, other *ast.Node) bool {
 	wide, narrow := s.shapes(other), s.shapes(n, other)
-	return wide != nil && narrow != nil && wide.same(narrow) &&
+	return wide != nil && narrow != nil && wide.Same(narrow) &&
 		s.always([]*ast.Node{n, other}, []*ast.Node{other}, func(r *ring) bool { return r.defined(n) })
 }
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// A shape is a sum as it first came: scale times a group, with scale positive.
-type shape struct {
+// A typedSum is a sum as it first came: scale times a group, with scale positive.
+type typedSum struct {
 	sum   poly
 	scale mono
 }
@@ -38,7 +38,7 @@ func rememberShape(m mono, p poly) {
 			p, scale = neg(p), neg(poly{scale})[0]
 		}
 		if !p.has(func(f power) bool { return f.base.id >= a.id }) {
-			a.typed = &shape{p, scale}
+			a.typed = &typedSum{p, scale}
 		}
 	}
 }

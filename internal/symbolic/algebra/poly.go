@@ -37,8 +37,8 @@ type atom struct {
 	fixed  bool // it is a constant
 
 	sign    Sign
-	settled bool   // sign has been looked into
-	typed   *shape // how a group first came, to write it that way again
+	settled bool      // sign has been looked into
+	typed   *typedSum // how a group first came, to write it that way again
 }
 
 const (

@@ -8,6 +8,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/interval"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -125,13 +126,13 @@ func (r *ring) meaning(n *ast.Node) *ast.Node {
 		r.spend(n.Size())
 		return term.Normalized(n.Arg(0))
 	case ast.OpIndex, ast.OpSlice:
-		return r.pushedDown(n)
+		return r.shapes.Selected(n)
 	case ast.OpSeries:
-		if written := writtenOut(r.program, knownDims(r.program, r.shapes, n)); written != nil {
+		if written := r.shapes.Sum(n); written != nil {
 			r.spend(written.Size())
 			return written
 		}
-		r.budget.cut = r.budget.cut || term.Weight(n) > maxWritten
+		r.budget.cut = r.budget.cut || term.Weight(n) > shape.MaxWritten
 		return overCoordinates(n)
 	}
 	return term.Definition(n)
@@ -256,13 +257,13 @@ func (r *ring) leaf(n *ast.Node, s Sign) *atom {
 
 // readLeaf reads a point, a parameter, a selection from one, or something opaque.
 func (r *ring) readLeaf(n *ast.Node) value {
-	root, from, to := n, 0, toEnd
+	root, from, to := n, 0, shape.End
 	if n.Op() == ast.OpIndex || n.Op() == ast.OpSlice {
-		var ok bool
-		if from, to, ok = selection(n); !ok {
+		selected, ok := shape.RangeOf(n)
+		if !ok {
 			giveUp()
 		}
-		root = n.Arg(0)
+		root, from, to = n.Arg(0), selected.From, selected.To
 	}
 	s := r.declaredSign(root)
 	if !n.IsVector() {
@@ -272,15 +273,15 @@ func (r *ring) readLeaf(n *ast.Node) value {
 		return value{[]run{{r.leaf(n, s).poly(), r.length(n)}}, interval.All}
 	}
 	r.length(root)
-	form := r.shapes.length(r.program, root)
+	form := r.shapes.Length(root)
 	var tail []run
-	if length, known := r.shapes.known(form); to == toEnd && known {
+	if length, known := r.shapes.Known(form); to == shape.End && known {
 		to = length
-	} else if to == toEnd {
-		to = max(from, r.shapes.least(form)-1)
+	} else if to == shape.End {
+		to = max(from, r.shapes.Least(form)-1)
 		rest := root
 		if to > 0 {
-			rest = slice(root, to, toEnd)
+			rest = shape.Range{From: to, To: shape.End}.Of(root)
 		}
 		tail = []run{{r.leaf(rest, s).poly(), r.length(rest)}}
 	}
@@ -290,7 +291,7 @@ func (r *ring) readLeaf(n *ast.Node) value {
 	r.spend(to - from)
 	v := value{bounds: interval.All}
 	for i := from; i < to; i++ {
-		v.runs = append(v.runs, run{r.leaf(index(root, i), s).poly(), one})
+		v.runs = append(v.runs, run{r.leaf(shape.At(i).Of(root), s).poly(), one})
 	}
 	v.runs = append(v.runs, tail...)
 	return v
@@ -307,15 +308,15 @@ func (r *ring) declaredSign(n *ast.Node) Sign {
 }
 
 func (r *ring) length(n *ast.Node) poly {
-	f := r.shapes.length(r.program, n)
+	f := r.shapes.Length(n)
 	if f == nil {
 		giveUp()
 	}
-	f = r.shapes.resolved(f)
+	f = r.shapes.Resolved(f)
 	length := whole(f[0])
-	for _, i := range f.unknowns() {
-		dim := r.leaf(ast.New(ast.OpDim, r.shapes.vectors[i]), Positive)
-		length = add(length, r.mul(whole(f[i]), dim.poly()))
+	for vector, times := range r.shapes.Terms(f) {
+		dim := r.leaf(ast.New(ast.OpDim, vector), Positive)
+		length = add(length, r.mul(whole(times), dim.poly()))
 	}
 	r.assume(length, Positive)
 	return length

@@ -6,13 +6,14 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/budget"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 )
 
 // A ring holds the atoms of some expressions and what is known wherever they
 // are all defined. Polys of different rings never meet.
 type ring struct {
 	program *ast.Program
-	shapes  *Shapes
+	shapes  *shape.System
 	mode    mode
 	budget  *effort
 	given   []Condition // what holds here apart from definedness; branches inherit it
@@ -44,7 +45,7 @@ const (
 	forWriting                    // the result is to be read, so little is multiplied out
 )
 
-func newRing(p *ast.Program, shapes *Shapes, m mode, b *effort) *ring {
+func newRing(p *ast.Program, shapes *shape.System, m mode, b *effort) *ring {
 	r := &ring{program: p, shapes: shapes, mode: m, budget: b}
 	r.interned, r.aliases = map[string]*atom{}, map[*atom]poly{}
 	r.forget()

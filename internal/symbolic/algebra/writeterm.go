@@ -96,7 +96,7 @@ func (w *writer) product(m mono, more ...written) *ast.Node {
 		result = w.shortest(result, w.quotient(mulRats(m.c, above[surd].base.Rat()), w.factors(slices.Delete(above, surd, surd+1)), w.factors(below)))
 	}
 	if len(guarded) > 0 {
-		return ast.New(ast.OpDiv0, result, fold(ast.OpMul, w.factors(guarded)))
+		return ast.New(ast.OpDiv0, result, term.Join(ast.OpMul, w.factors(guarded)))
 	}
 	return result
 }

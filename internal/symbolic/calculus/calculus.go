@@ -124,7 +124,7 @@ func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.N
 		r.require(conditions...)
 		return exact, err
 	case n.Op() == ast.OpSeries && !infinite && term.Contains(n, ast.New(ast.OpInf)):
-		if algebra.Weight(n) > maxNested {
+		if term.Weight(n) > maxNested {
 			return nil, fault(r.p, n, ErrNoClosedForm, "it holds more infinite series than the limit allows")
 		}
 		terms, err := term.Terms(r.p, n) // each has conditions of its own

@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -16,14 +16,14 @@ type Awkward struct {
 	Drawn int // places, so far
 
 	program   *ast.Program
-	shapes    *algebra.Shapes
+	shapes    *shape.System
 	random    *rand.Rand
 	pools     [][]float64
 	extraDims []int // columns beyond the fewest that the shapes allow
 }
 
 // NewAwkward returns the sequence for a claim about n. Bound parameters keep their values.
-func NewAwkward(p *ast.Program, shapes *algebra.Shapes, n *ast.Node) *Awkward {
+func NewAwkward(p *ast.Program, shapes *shape.System, n *ast.Node) *Awkward {
 	own, dims := []float64{0, 1}, []int{0, 1, 0, 1, 2, 0, 3, 1, 2, 5, 11}
 	numbers := Numbers(n)
 	for _, v := range numbers[:min(len(numbers), 10)] {

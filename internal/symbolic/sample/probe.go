@@ -17,8 +17,8 @@ type Probe struct {
 }
 
 // NewProbe draws positive numbers, which every declaration allows, in vectors
-// shorter than 1, which most domains hold.
-func NewProbe(p *ast.Program, dim int) *Probe {
+// shorter than 1, which most domains hold. Lengths has those that are known of the parameters.
+func NewProbe(p *ast.Program, dim int, lengths map[string]int) *Probe {
 	random := Random()
 	draw := func(length int) []float64 {
 		return vector(length, ast.Positive, func(ast.Sign) float64 { return (0.2 + 0.7*random.Float64()) / math.Sqrt(float64(length)) })
@@ -27,7 +27,7 @@ func NewProbe(p *ast.Program, dim int) *Probe {
 	for _, param := range p.Params() {
 		length := 1
 		if param.Vector {
-			length = cmp.Or(len(param.Value), len(param.Default), dim)
+			length = cmp.Or(len(param.Value), lengths[param.Name], len(param.Default), dim)
 		}
 		s.Params[param.Name] = draw(length)
 	}
