@@ -35,7 +35,7 @@ func (f *Writer) expSum(x, tail Vec, mayOverflow bool) Vec {
 	power := f.Shift(shifted, p.fraction())
 	if mayOverflow {
 		// The power overflows before the result does, so e takes its last factor of 2.
-		finite := f.finitePower(power)
+		finite := f.op(MinPower, power, f.Const(math.Ldexp(1, p.bias())))
 		e, power = f.MulAdd(e, f.keep(f.compare(finite, Less, power), f.Const(1)), e), finite
 	}
 	return f.Mul(e, power)

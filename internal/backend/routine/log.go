@@ -59,7 +59,7 @@ func (f *Writer) logNear1(frac Vec) Vec {
 	z := f.Mul(s, s)
 	series := func(i int) float64 { return 2 / float64(2*i+3) }
 	rest := f.horner(z, economize(series, 0, maxRatio, pick(f.Precision, 6, 2)))
-	return f.MulAdd(s, f.mulSub(z, rest, frac), frac)
+	return f.MulAdd(s, f.op(MulSub, z, rest, frac), frac)
 }
 
 func (f *Writer) log(x Vec) Vec {
@@ -89,7 +89,7 @@ func (f *Writer) PowSmallFraction(a, b Vec) Vec {
 	small := f.MulAdd(k, f.Const(lo), f.logNear1(frac))
 	large := f.Mul(k, f.Const(hi))
 	x := f.Mul(b, f.Add(large, small))
-	tail := f.MulAdd(b, small, f.mulSub(b, large, x))
+	tail := f.MulAdd(b, small, f.op(MulSub, b, large, x))
 	return f.expSum(x, f.keep(f.compare(f.abs(x), Less, f.Const(expRange)), tail), true)
 }
 
@@ -99,7 +99,7 @@ const expRange = 1000
 func (f *Writer) pow(a, b Vec) Vec {
 	hi, lo := f.wideLog(f.abs(a))
 	x := f.Var(f.Mul(b, hi))
-	tail := f.Var(f.MulAdd(b, lo, f.mulSub(b, hi, x)))
+	tail := f.Var(f.MulAdd(b, lo, f.op(MulSub, b, hi, x)))
 	sign := f.Var(f.Const(1).Spread(len(x)))
 	f.rarely(f.either(f.beyond(x, expRange), f.compare(a, Less, f.Const(0))), func() {
 		f.Comment("A power of a negative number, or one that is out of range.")
@@ -127,7 +127,7 @@ func (f *Writer) wideLog(x Vec) (hi, lo Vec) {
 	lo = f.MulAdd(lo, f.MulAdd(z, z, z), lo)
 
 	cube := f.Mul(z, s)
-	cubeError := f.MulAdd(f.mulSub(s, s, z), s, f.mulSub(z, s, cube))
+	cubeError := f.MulAdd(f.op(MulSub, s, s, z), s, f.op(MulSub, z, s, cube))
 	twoThirds := p.split(wide(0).Quo(wide(2), wide(3)), 2)
 	series := func(i int) float64 { return 2 / float64(2*i+5) }
 	rest := f.horner(z, append([]float64{twoThirds[1]}, economize(series, 0, maxRatio, pick(p, 7, 2))...))

@@ -30,7 +30,7 @@ func (f *Writer) sinQuarters(shifted, r Vec) Vec {
 	}
 	sin := f.MulAdd(f.Mul(f.horner(z, economize(series(3), 0, limit, pick(p, 5, 2))), z), r, r)
 	cos := f.MulAdd(f.horner(z, economize(series(2), 0, limit, pick(p, 6, 3))), z, f.Const(1))
-	return f.flip(f.chooseBySign(f.Shift(shifted, int(p)-1), cos, sin), f.Shift(shifted, int(p)-2))
+	return f.flip(f.op(SelectBySign, f.Shift(shifted, int(p)-1), cos, sin), f.Shift(shifted, int(p)-2))
 }
 
 // reduceHalfTurns prepares πx, plus so many quarter turns, for sinQuarters.
@@ -80,7 +80,7 @@ func (f *Writer) quarterTurns(x Vec) (hi, lo Vec) {
 	x, hi, lo = f.Mul(x, f.Const(1/scale)), f.Var(f.Const(0)), f.Var(f.Const(0))
 	f.ForEach(pieces, "2/π in pieces", func(piece Vec) {
 		product := f.Mul(x, piece)
-		for _, part := range []Vec{product, f.mulSub(x, piece, product)} {
+		for _, part := range []Vec{product, f.op(MulSub, x, piece, product)} {
 			part = f.modulo(part, 4)
 			sum := f.Add(hi, part)
 			taken := f.Sub(sum, hi)
@@ -96,7 +96,7 @@ func (f *Writer) asin(x Vec) Vec { return f.flip(f.angle(f.abs(x), f.otherLeg(x)
 
 func (f *Writer) acos(x Vec) Vec {
 	angle := f.angle(f.otherLeg(x), f.abs(x))
-	return f.chooseBySign(x, f.Sub(f.Const(math.Pi), angle), angle)
+	return f.op(SelectBySign, x, f.Sub(f.Const(math.Pi), angle), angle)
 }
 
 // otherLeg returns √(1 - x²).
