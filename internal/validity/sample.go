@@ -110,11 +110,7 @@ func (p *prover) plausible(claim Claim, n *ast.Node) bool {
 
 // differ reports whether the sample shows that a is not b.
 func (p *prover) differ(a, b *ast.Node) bool {
-	if p.sample.Points == nil {
-		return false
-	}
-	gap := p.value(p.numeric(term.Sub(a, b)), 3, 4)
-	return gap.Defined() && math.Abs(gap.Mid) > gap.Rad
+	return p.sample.Points != nil && sample.Apart(p.value(p.numeric(term.Sub(a, b)), 3, 4), reference.Ball{})
 }
 
 // varies reports whether the sample shows that n is not constant.

@@ -129,18 +129,8 @@ func (s *summand) line(n *ast.Node) (slope, start int) {
 	at := func(i int) (int, bool) { return term.Whole(term.SetCounter(n, s.counter, term.Int(s.first+i))) }
 	start, first := at(0)
 	next, second := at(1)
-	if !first || !second || !linear(n) {
+	if !first || !second || !term.Linear(n) {
 		return 0, 0
 	}
 	return next - start, start
-}
-
-func linear(n *ast.Node) bool {
-	switch n.Op() {
-	case ast.OpAdd, ast.OpSub:
-		return linear(n.Arg(0)) && linear(n.Arg(1))
-	case ast.OpMul:
-		return linear(n.Arg(0)) && linear(n.Arg(1)) && !(n.Arg(0).Uses(ast.UsesCounter) && n.Arg(1).Uses(ast.UsesCounter))
-	}
-	return n.Op() == ast.OpCounter || n.Op() == ast.OpNumber
 }

@@ -126,8 +126,8 @@ func (b *Bounds) Share(degree int) (share float64) {
 // LeastDegree returns the least degree with features whose Error is within the tolerance.
 // It gives up as soon as it is plain that the map would have more features than the limit.
 func (b *Bounds) LeastDegree(tolerance float64, renormalized bool, limit int) (int, error) {
-	if !(tolerance > 0) || math.IsInf(tolerance, 0) {
-		return 0, fmt.Errorf("the tolerance must be a number above 0, not %v", tolerance)
+	if err := checkTolerance(tolerance); err != nil {
+		return 0, err
 	}
 	meets := func(degree int) bool { return b.Error(degree, renormalized) <= tolerance }
 	fails, tried := -1, 0
@@ -137,6 +137,13 @@ func (b *Bounds) LeastDegree(tolerance float64, renormalized bool, limit int) (i
 		}
 	}
 	return max(b.lowestDegree(), fails+1+sort.Search(tried-fails-1, func(i int) bool { return meets(fails + 1 + i) })), nil
+}
+
+func checkTolerance(tolerance float64) error {
+	if !(tolerance > 0) || math.IsInf(tolerance, 0) {
+		return fmt.Errorf("the tolerance must be a number above 0, not %v", tolerance)
+	}
+	return nil
 }
 
 // lowestDegree returns that of the first feature, or 0 if none is known.

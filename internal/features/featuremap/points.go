@@ -81,17 +81,25 @@ func LossOn(ctx context.Context, p *ast.Program, x matrix, degree int, renormali
 }
 
 func (b pointBox) extent() (logFactor float64, lo, hi []float64) {
-	lo, hi = slices.Clone(b.Row(0)), slices.Clone(b.Row(0))
-	for i := range b.Rows {
-		for j, v := range b.Row(i) {
-			if v < lo[j] {
-				lo[j] = v
-			} else if v > hi[j] {
-				hi[j] = v
+	lo, hi = columnRanges(b.matrix)
+	return hi[0], lo[1:], hi[1:]
+}
+
+// columnRanges returns the least and the largest value in each column of the matrices.
+func columnRanges(sets ...matrix) (lo, hi []float64) {
+	lo, hi = slices.Clone(sets[0].Row(0)), slices.Clone(sets[0].Row(0))
+	for _, x := range sets {
+		for i := range x.Rows {
+			for j, v := range x.Row(i) {
+				if v < lo[j] {
+					lo[j] = v
+				} else if v > hi[j] {
+					hi[j] = v
+				}
 			}
 		}
 	}
-	return hi[0], lo[1:], hi[1:]
+	return lo, hi
 }
 
 // halves sorts the rows to either side of the middle of the widest variable.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -56,8 +55,8 @@ const cheaper = "it costs less than any series that meets the tolerance"
 
 // Run sets dst, unless the route that it returns is the direct sum.
 func (o Product) Run(ctx context.Context, p *ast.Program, dst, x, y, v matrix) (Route, error) {
-	if !(o.Tolerance > 0) || math.IsInf(o.Tolerance, 0) {
-		return Route{}, fmt.Errorf("the tolerance must be a number above 0, not %v", o.Tolerance)
+	if err := checkTolerance(o.Tolerance); err != nil {
+		return Route{}, err
 	}
 	if o.PairCost == 0 {
 		o.PairCost = 1 + float64(x.Cols+v.Cols)/10
@@ -156,14 +155,7 @@ func isStationary(v factorize.Vectors, k *ast.Node) bool {
 
 // middle returns the centre of the box around the points.
 func middle(sets []matrix) []float64 {
-	lo, hi := slices.Clone(sets[0].Row(0)), slices.Clone(sets[0].Row(0))
-	for _, x := range sets {
-		for i := range x.Rows {
-			for j, v := range x.Row(i) {
-				lo[j], hi[j] = min(lo[j], v), max(hi[j], v)
-			}
-		}
-	}
+	lo, hi := columnRanges(sets...)
 	for j := range lo {
 		lo[j] = lo[j]/2 + hi[j]/2
 	}

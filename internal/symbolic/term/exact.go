@@ -49,6 +49,14 @@ func rational(n *ast.Node, depth int) (*big.Rat, bool) {
 	return r, r != nil && Fits(r)
 }
 
+// Folded returns n as a number if Rational can work it out, and otherwise n.
+func Folded(n *ast.Node) *ast.Node {
+	if r, ok := Rational(n); ok && n.Op() != ast.OpNumber {
+		return ast.NewNumber(r).At(n.Pos())
+	}
+	return n
+}
+
 // Whole returns the value of n, if it is a whole constant of at most 30 bits.
 func Whole(n *ast.Node) (int, bool) {
 	r, ok := Rational(n)
