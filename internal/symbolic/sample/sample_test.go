@@ -6,9 +6,9 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/sample"
+	"github.com/kexpr/kexpr/internal/symbolic/shape"
 )
 
 func parse(t *testing.T, source string) *ast.Program {
@@ -22,7 +22,7 @@ func parse(t *testing.T, source string) *ast.Program {
 
 func TestAwkwardReachesTheEdgesAndStaysInside(t *testing.T) {
 	p := parse(t, "domain nonnegative; param c nonnegative; param s real; a*c*s*abs(x[0] - 37)")
-	shapes, err := algebra.ShapesOf(p, 0, p.Body())
+	shapes, err := shape.Of(p, 0, p.Body())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,7 +58,7 @@ func TestProbeSeesOnlyWhatIsCertain(t *testing.T) {
 		"x[7] - y[0]":                       false,
 		"param w vector; gaussian(x, y, w)": false,
 	} {
-		if p := parse(t, source); sample.NewProbe(p, 3).Asymmetric(p.Body()) != want {
+		if p := parse(t, source); sample.NewProbe(p, 3, nil).Asymmetric(p.Body()) != want {
 			t.Errorf("%s is seen to be asymmetric: %v", source, !want)
 		}
 	}
