@@ -176,7 +176,7 @@ func (l *lowerer) fill(t *tape.Tape, trees []*ast.Node, baked map[string]bool) (
 	}
 	t.Params, t.Checks = l.params, l.checks()
 	if l.Grad {
-		derivatives := l.Gradient(t.Outputs[0].Value)
+		derivatives := l.gradient(t.Outputs[0].Value)
 		if l.Options.Unroll {
 			l.needs(!slices.ContainsFunc(l.params, func(p tape.Param) bool { return !p.Len.Known() }))
 			derivatives = l.Builder.Unroll(derivatives, l.params)

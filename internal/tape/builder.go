@@ -188,11 +188,7 @@ func (b *Builder) Cutter(part Span) func(ID) ID {
 			return done[id]
 		}
 		if in.Op == Load {
-			start, ok := in.Span.Start.Plus(1, part.Start)
-			if !ok {
-				panic(Undecided{})
-			}
-			done[id] = b.Load(in.Source, Span{start, part.Len}, b.nonnegative[id])
+			done[id] = b.Load(in.Source, Span{in.Span.Start.Add(part.Start), part.Len}, b.nonnegative[id])
 			return done[id]
 		}
 		args := in.Operands()

@@ -1,55 +1,156 @@
 package tape
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
+
+// A Slope is the derivative of a function at an argument, as Top/Bottom.
+type Slope struct {
+	Top, Bottom ID
+	Inward      ID // 1 or -1 at an end of the domain where Bottom is 0, pointing into it; elsewhere 0
+}
+
+// Rules are what Gradient must be told. The tape itself knows only the laws of arithmetic.
+type Rules struct {
+	Slope    func(function Op, arg ID) Slope
+	Positive []bool // by parameter: it is never 0
+}
+
+// A backward pass hands each result's adjoint on to its arguments.
+type backward struct {
+	*Builder
+	Rules
+	active []bool // depends on a parameter
+	flat   []bool // has the derivative 0 wherever it is 0
+	needed []ID   // above 0 where the result lies in a branch that is taken
+	steep  []ID   // the adjoints to start the second pass with
+}
 
 // Gradient differentiates value by every parameter in one backward pass, so the
 // derivatives share their work with the value and with each other.
-func (b *Builder) Gradient(value ID) []Output {
-	active := make([]bool, value+1)
-	for id, in := range b.instrs[:value+1] {
-		active[id] = in.Source.Kind == FromParam || slices.ContainsFunc(needs(in, b.tables), func(arg ID) bool { return active[arg] })
+//
+// Where a function's slope is infinite, as a root's at 0, a parameter that moves the
+// argument has the derivative NaN, and one that does not gains 0. The first pass takes
+// the slope as 0. A second tells the two apart, unless the argument is known to stand still.
+func (b *Builder) Gradient(value ID, rules Rules) []Output {
+	zeros := func() []ID { return slices.Repeat([]ID{b.Zero}, int(value+1)) }
+	p := backward{Builder: b, Rules: rules, needed: zeros(), steep: zeros()}
+	for _, in := range b.instrs[:value+1] {
+		active := in.Source.Kind == FromParam || slices.ContainsFunc(needs(in, b.tables), func(arg ID) bool { return p.active[arg] })
+		p.active, p.flat = append(p.active, active), append(p.flat, !active || p.isFlat(in))
 	}
-	adjoint := slices.Repeat([]ID{b.Zero}, int(value+1))
-	adjoint[value] = b.One
-	credit := func(to, share ID) { adjoint[to] = b.Emit(Add, adjoint[to], share) }
-
-	var outputs []Output
-	for id := value; id >= 0; id-- {
-		in, weight := b.instrs[id], adjoint[id]
-		switch {
-		case !active[id] || weight == b.Zero:
-		case in.Source.Kind == FromParam:
-			if in.Run && !b.instrs[weight].Run {
-				weight = b.Emit(Add, weight, b.Emit(Mul, b.Zero, id)) // spreads a scalar over the run
-			}
-			outputs = append(outputs, Output{weight, in.Source.Index, in.Span.Start})
-		case in.Source.Kind == FromTable:
-			start := Must(in.Span.Start, in.Span.Start.Known()).Const
-			for i, share := range b.elements(weight, in.Span.Len) {
-				credit(b.tables[in.Source.Index][start+i], share)
-			}
-		default:
-			for i, arg := range in.Operands() {
-				if !active[arg] {
-					continue
-				}
-				share := b.share(id, i, weight)
-				if in.Run && !b.instrs[arg].Run && share != b.Zero {
-					share = b.Reduce(Sum, share, in.Span.Len)
-				}
-				credit(arg, share)
-			}
-		}
+	adjoint := zeros()
+	adjoint[value], p.needed[value] = b.One, b.One
+	outputs := p.run(adjoint)
+	for _, out := range p.run(slices.Clone(p.steep)) {
+		out.Value = b.Emit(Div, b.Zero, b.isZero(out.Value))
+		outputs = append(outputs, out)
 	}
 	slices.SortStableFunc(outputs, func(a, b Output) int { return a.Param - b.Param })
 	return outputs
 }
 
+func (p *backward) isFlat(in Instr) bool {
+	args := needs(in, p.tables)
+	switch op := in.Op; {
+	case in.Source.Kind == FromParam:
+		return p.Positive[in.Source.Index]
+	case op == Abs, op == Exp, op == Mul && args[0] == args[1]:
+		return true
+	case op == Div, op == Div0, op == Pow:
+		args = args[:1]
+	case op == Load, op == Mul, op == Neg, op == Sqrt, (op == Add || op == Sum) && p.Nonnegative(args...):
+	default:
+		return false
+	}
+	return !slices.ContainsFunc(args, func(arg ID) bool { return !p.flat[arg] })
+}
+
+func (p *backward) run(adjoint []ID) (outputs []Output) {
+	for id := ID(len(adjoint) - 1); id >= 0; id-- {
+		in, weight, needed := p.instrs[id], adjoint[id], p.needed[id]
+		// An undefined branch that is not taken must give 0, and 0*NaN is not.
+		credit := func(ids []ID, to, share ID) {
+			if share = p.where(needed, share); in.Run && !p.instrs[to].Run && share != p.Zero {
+				share = p.Reduce(Sum, share, in.Span.Len)
+			}
+			ids[to] = p.Emit(Add, ids[to], share)
+		}
+		switch {
+		case !p.active[id] || weight == p.Zero:
+		case in.Source.Kind == FromParam:
+			if in.Run && !p.instrs[weight].Run {
+				weight = p.Emit(Add, weight, p.Emit(Mul, p.Zero, id)) // spreads a scalar over the run
+			}
+			outputs = append(outputs, Output{weight, in.Source.Index, in.Span.Start})
+		case in.Source.Kind == FromTable:
+			entries := p.tables[in.Source.Index][in.Span.Start.Const:]
+			shares, wanted := p.elements(weight, in.Span.Len), p.elements(needed, in.Span.Len)
+			for i, entry := range entries[:len(shares)] {
+				adjoint[entry] = p.Emit(Add, adjoint[entry], shares[i])
+				p.need(entry, wanted[i])
+			}
+		default:
+			for i, arg := range in.Operands() {
+				if !p.active[arg] || in.Op.Chooses() && i < 2 {
+					continue
+				}
+				share, inward := p.share(id, i, weight)
+				credit(adjoint, arg, share)
+				credit(p.steep, arg, inward)
+				wanted := p.where(needed, p.matters(in, i))
+				if p.instrs[wanted].Run && !p.instrs[arg].Run {
+					wanted = p.Reduce(Sum, wanted, in.Span.Len)
+				}
+				p.need(arg, wanted)
+			}
+		}
+	}
+	return outputs
+}
+
+func (p *backward) need(id, wanted ID) {
+	switch {
+	case p.needed[id] == p.One:
+	case wanted == p.One:
+		p.needed[id] = wanted
+	default:
+		p.needed[id] = p.Emit(Add, p.needed[id], wanted)
+	}
+}
+
+// matters returns a value that is above 0 where the slope of argument i counts.
+func (p *backward) matters(in Instr, i int) ID {
+	switch arg := p.instrs[in.Args[i]]; {
+	case in.Op == CondLess || in.Op == CondEqual:
+		return p.branch(in, i, p.One)
+	case in.Op == Mul && arg.Op == Sqrt && !p.flat[arg.Args[0]]:
+		// The root in u^2.5, computed as sqrt(u)*u*u, does not make it steep.
+		other := in.Args[1-i]
+		for square := p.instrs[other]; other != arg.Args[0] && square.Op == Mul && square.Args[0] == square.Args[1]; {
+			other, square = square.Args[0], p.instrs[square.Args[0]]
+		}
+		if other == arg.Args[0] {
+			return other
+		}
+	}
+	return p.One
+}
+
+// branch returns v where a conditional yields its argument i, and elsewhere 0.
+func (b *Builder) branch(in Instr, i int, v ID) ID {
+	args := []ID{in.Args[0], in.Args[1], b.Zero, b.Zero}
+	args[i] = v
+	return b.Emit(in.Op, args...)
+}
+
+func (b *Builder) where(positive, v ID) ID {
+	if positive == b.One || v == b.Zero {
+		return v
+	}
+	return b.Emit(Select, b.Zero, positive, v, b.Zero)
+}
+
 func (b *Builder) elements(run ID, n Length) []ID {
-	ids := make([]ID, Must(n, n.Known()).Const)
+	ids := make([]ID, n.Const)
 	for i := range ids {
 		ids[i] = b.Cutter(Span{Fixed(i), Fixed(1)})(run)
 	}
@@ -57,12 +158,13 @@ func (b *Builder) elements(run ID, n Length) []ID {
 }
 
 // Unroll turns the outputs of Gradient into one scalar for each element of each parameter, in order.
+// All their lengths must be known.
 func (b *Builder) Unroll(partial []Output, params []Param) []Output {
 	var outputs []Output
 	first := make([]int, len(params))
 	for p, param := range params {
 		first[p] = len(outputs)
-		for i := range Must(param.Len, param.Len.Known()).Const {
+		for i := range param.Len.Const {
 			outputs = append(outputs, Output{b.Zero, p, Fixed(i)})
 		}
 	}
@@ -72,7 +174,7 @@ func (b *Builder) Unroll(partial []Output, params []Param) []Output {
 			n = in.Span.Len
 		}
 		for i, share := range b.elements(out.Value, n) {
-			total := &outputs[first[out.Param]+Must(out.Start, out.Start.Known()).Const+i].Value
+			total := &outputs[first[out.Param]+out.Start.Const+i].Value
 			*total = b.Emit(Add, *total, share)
 		}
 	}
@@ -80,98 +182,75 @@ func (b *Builder) Unroll(partial []Output, params []Param) []Output {
 }
 
 // share returns weight times the derivative of instruction result by its argument i.
-func (b *Builder) share(result ID, i int, weight ID) ID {
+// Where it has taken an infinite slope as 0, and the argument may move, inward is not 0.
+func (p *backward) share(result ID, i int, weight ID) (share, inward ID) {
+	in := p.instrs[result]
+	u, v := in.Args[0], in.Args[1]
+	switch {
+	case in.Op == Pow && i == 0:
+		slope := p.Emit(Select, v, p.One, p.Emit(Div0, result, u), p.Emit(Pow, u, p.Emit(Sub, v, p.One)))
+		if inward = p.Zero; !p.flat[u] {
+			inward = p.where(v, p.where(p.Emit(Sub, p.One, v), p.isZero(u)))
+		}
+		return p.Emit(Mul, weight, p.Emit(Mul, v, slope)), inward
+	case in.Op.Arity() > 1 || in.Op.Reduces() || in.Op == Neg:
+		return p.arithmetic(result, i, weight), p.Zero
+	}
+	slope, divide := p.Slope(in.Op, u), Div0
+	switch {
+	case slope.Inward == p.Zero:
+		divide = Div
+	case in.Op == Sqrt && p.flat[u], clamps(p.instrs[u]):
+		slope.Inward = p.Zero
+	case in.Stage == Uniform: // of parameters alone, so no distance of 0 holds it still
+		divide, slope.Inward = Div, p.Zero
+	}
+	return p.Emit(divide, p.Emit(Mul, weight, slope.Top), slope.Bottom), slope.Inward
+}
+
+// clamps reports whether in holds a value within a proved bound. There the value is extreme, so its derivative is 0.
+func clamps(in Instr) bool { return in.Op == Select && slices.Contains(in.Args[:2], in.Args[3]) }
+
+// arithmetic is share for the operations that are no function of one number.
+func (b *Builder) arithmetic(result ID, i int, weight ID) ID {
 	in := b.instrs[result]
 	u, v := in.Args[0], in.Args[1]
 	times := func(slope ID) ID { return b.Emit(Mul, weight, slope) }
-	negate := func(id ID) ID { return b.Emit(Neg, id) }
-
-	// A root is steep at 0. For a distance that is where the parameters cannot
-	// move it, so the true derivative is 0; for parameters alone there is none.
-	overRoot := func(root ID) ID {
-		if in.Stage == Uniform {
-			return b.Emit(Div, weight, root)
-		}
-		return b.Emit(Div0, weight, root)
-	}
-	arcRoot := func() ID { return b.Emit(Sqrt, b.Emit(Mul, b.Emit(Sub, b.One, u), b.Emit(Add, b.One, u))) }
-
-	switch in.Op {
-	case Add, Sum:
-		return weight
-	case Sub:
-		if i == 0 {
-			return weight
-		}
-		return negate(weight)
-	case Neg:
-		return negate(weight)
-	case Mul:
+	switch op := in.Op; {
+	case op == Neg, op == Sub && i == 1:
+		return b.Emit(Neg, weight)
+	case op == Mul:
 		return times(in.Args[1-i])
-	case Div, Div0:
+	case op == Div || op == Div0:
 		if i == 0 {
-			return b.Emit(in.Op, weight, v)
+			return b.Emit(op, weight, v)
 		}
-		return times(negate(b.Emit(in.Op, result, v)))
-	case Min, Max:
+		return times(b.Emit(Neg, b.Emit(op, result, v)))
+	case op == Min || op == Max:
 		// At a tie each side gets half, as the two one-sided derivatives average.
 		mine, other := in.Args[i], in.Args[1-i]
-		if in.Op == Max {
+		if op == Max {
 			mine, other = other, mine
 		}
 		return b.Emit(Select, mine, other, weight, b.Emit(Select, other, mine, b.Zero, times(b.Constant(0.5))))
-	case Select:
-		return [...]ID{b.Zero, b.Zero, b.Emit(Select, u, v, weight, b.Zero), b.Emit(Select, u, v, b.Zero, weight)}[i]
-	case Pow:
-		if i == 0 {
-			lower := b.Emit(Pow, u, b.Emit(Sub, v, b.One))
-			return times(b.Emit(Mul, v, b.Emit(Select, v, b.One, b.Emit(Div0, result, u), lower)))
-		}
+	case clamps(in) && i == 3:
+		return b.Emit(Select, v, u, weight, b.Zero)
+	case op.Chooses():
+		return b.branch(in, i, weight)
+	case op == Pow:
 		return times(b.Emit(Mul, result, b.Emit(Log, b.oneFor0(u))))
-	case Abs:
-		return times(b.Emit(Div0, u, result))
-	case Sqrt:
-		return overRoot(b.Emit(Add, result, result))
-	case Exp:
-		return times(result)
-	case Expm1:
-		return times(b.Emit(Exp, u))
-	case Log:
-		return b.Emit(Div, weight, u)
-	case Log1p:
-		return b.Emit(Div, weight, b.Emit(Add, b.One, u))
-	case Sin:
-		return times(b.Emit(Cos, u))
-	case Cos:
-		return times(negate(b.Emit(Sin, u)))
-	case SinPi:
-		return times(b.Emit(Mul, b.Constant(math.Pi), b.Emit(CosPi, u)))
-	case CosPi:
-		return times(b.Emit(Mul, b.Constant(-math.Pi), b.Emit(SinPi, u)))
-	case Tanh:
-		cosh := b.Emit(Cosh, u)
-		return b.Emit(Div, weight, b.Emit(Mul, cosh, cosh))
-	case Sinh:
-		return times(b.Emit(Cosh, u))
-	case Cosh:
-		return times(b.Emit(Sinh, u))
-	case Asin:
-		return overRoot(arcRoot())
-	case Acos:
-		return negate(overRoot(arcRoot()))
-	case Atan:
-		return b.Emit(Div, weight, b.Emit(Add, b.One, b.Emit(Mul, u, u)))
-	case Prod:
+	case op == Prod:
 		return times(b.productOfOthers(u, in.Span.Len))
 	}
-	panic("tape: no derivative for " + in.Op.String())
+	return weight
 }
 
+func (b *Builder) isZero(u ID) ID  { return b.Emit(Select, b.Zero, b.Emit(Abs, u), b.Zero, b.One) }
 func (b *Builder) oneFor0(u ID) ID { return b.Emit(Select, b.Zero, b.Emit(Abs, u), u, b.One) }
 
 // productOfOthers divides each element out of the product, and counts zeros apart.
 func (b *Builder) productOfOthers(run ID, n Length) ID {
-	isZero, nonzero := b.Emit(Select, b.Zero, b.Emit(Abs, run), b.Zero, b.One), b.oneFor0(run)
+	isZero, nonzero := b.isZero(run), b.oneFor0(run)
 	others := b.Emit(Div, b.Reduce(Prod, nonzero, n), nonzero)
 	return b.Emit(Select, isZero, b.Reduce(Sum, isZero, n), b.Zero, others)
 }

@@ -23,8 +23,10 @@ const (
 	Div0 // a/b, or 0 where b is 0, whatever a is
 	Min
 	Max
-	Pow    // 0^0 is 1, and a negative base needs a whole exponent
-	Select // c where a < b, else d; so d where a or b is NaN, which spares CondLess's second comparison
+	Pow       // 0^0 is 1, and a negative base needs a whole exponent
+	Select    // c where a < b, else d; so d where a or b is NaN, which spares CondLess's second comparison
+	CondLess  // c where a < b, else d, and NaN where a or b is. The branch not taken may be NaN.
+	CondEqual // likewise for a == b
 
 	Neg
 	Abs
@@ -46,13 +48,7 @@ const (
 
 	Sum  // of the elements of its argument; 0 when there are none
 	Prod // of the elements of its argument; 1 when there are none
-
-	CondLess  // c where a < b, else d, and NaN where a or b is. The branch not taken may be NaN.
-	CondEqual // likewise for a == b
 )
-
-// IfLess is the former name of Select.
-const IfLess = Select
 
 // A trait is something that holds of an operation.
 type trait uint16

@@ -47,6 +47,8 @@ func portable[T rt.Float]() primitive.Set[T] {
 		maxPortable[T],
 		powPortable[T],
 		selectPortable[T],
+		iflessPortable[T],
+		ifequalPortable[T],
 		negPortable[T],
 		absPortable[T],
 		sqrtPortable[T],
@@ -64,8 +66,6 @@ func portable[T rt.Float]() primitive.Set[T] {
 		asinPortable[T],
 		acosPortable[T],
 		atanPortable[T],
-		iflessPortable[T],
-		ifequalPortable[T],
 	}}
 }
 
@@ -731,6 +731,50 @@ func selectPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T])
 	frame.Tally(call.Dst, 8)
 }
 
+// iflessPortable computes ifless(a, b, c, d).
+func iflessPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			for i := range dst {
+				dst[i] = rt.CondLess(a[i], b[i], c[i], d[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// ifequalPortable computes ifequal(a, b, c, d).
+func ifequalPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			for i := range dst {
+				dst[i] = rt.CondEqual(a[i], b[i], c[i], d[i])
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
 // negPortable computes neg(a).
 func negPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	for row := range frame.Rows {
@@ -997,50 +1041,6 @@ func atanPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
 				dst[i] = T(math.Atan(float64(a[i])))
-			}
-		}
-	}
-	frame.Tally(call.Dst, 8)
-}
-
-// iflessPortable computes ifless(a, b, c, d).
-func iflessPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
-	for row := range frame.Rows {
-		dst, _ := frame.At(call.Dst, row)
-		a, aNext := frame.At(call.Args[0], row)
-		b, bNext := frame.At(call.Args[1], row)
-		c, cNext := frame.At(call.Args[2], row)
-		d, dNext := frame.At(call.Args[3], row)
-		for panel := range frame.Panels {
-			dst := (*[8]T)(dst[panel*8:])
-			a := (*[8]T)(a[panel*aNext:])
-			b := (*[8]T)(b[panel*bNext:])
-			c := (*[8]T)(c[panel*cNext:])
-			d := (*[8]T)(d[panel*dNext:])
-			for i := range dst {
-				dst[i] = rt.CondLess(a[i], b[i], c[i], d[i])
-			}
-		}
-	}
-	frame.Tally(call.Dst, 8)
-}
-
-// ifequalPortable computes ifequal(a, b, c, d).
-func ifequalPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
-	for row := range frame.Rows {
-		dst, _ := frame.At(call.Dst, row)
-		a, aNext := frame.At(call.Args[0], row)
-		b, bNext := frame.At(call.Args[1], row)
-		c, cNext := frame.At(call.Args[2], row)
-		d, dNext := frame.At(call.Args[3], row)
-		for panel := range frame.Panels {
-			dst := (*[8]T)(dst[panel*8:])
-			a := (*[8]T)(a[panel*aNext:])
-			b := (*[8]T)(b[panel*bNext:])
-			c := (*[8]T)(c[panel*cNext:])
-			d := (*[8]T)(d[panel*dNext:])
-			for i := range dst {
-				dst[i] = rt.CondEqual(a[i], b[i], c[i], d[i])
 			}
 		}
 	}

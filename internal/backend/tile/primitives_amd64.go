@@ -63,6 +63,8 @@ var float64AVX512 = primitive.Set[float64]{
 		max64AVX512,
 		pow64AVX512,
 		select64AVX512,
+		ifless64AVX512,
+		ifequal64AVX512,
 		neg64AVX512,
 		abs64AVX512,
 		sqrt64AVX512,
@@ -80,8 +82,6 @@ var float64AVX512 = primitive.Set[float64]{
 		asin64AVX512,
 		acos64AVX512,
 		atan64AVX512,
-		ifless64AVX512,
-		ifequal64AVX512,
 	},
 	Dot:   func(a, b []float64) float64 { return weigh64AVX512(&a[0], &b[0], len(a)/32) },
 	Fence: fence64AVX512,
@@ -125,6 +125,8 @@ var float32AVX512 = primitive.Set[float32]{
 		max32AVX512,
 		pow32AVX512,
 		select32AVX512,
+		ifless32AVX512,
+		ifequal32AVX512,
 		neg32AVX512,
 		abs32AVX512,
 		sqrt32AVX512,
@@ -142,8 +144,6 @@ var float32AVX512 = primitive.Set[float32]{
 		asin32AVX512,
 		acos32AVX512,
 		atan32AVX512,
-		ifless32AVX512,
-		ifequal32AVX512,
 	},
 	Dot:   func(a, b []float32) float32 { return weigh32AVX512(&a[0], &b[0], len(a)/64) },
 	Fence: fence32AVX512,
@@ -329,6 +329,16 @@ func pow64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func select64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
+// ifless64AVX512 computes ifless(a, b, c, d).
+//
+//go:noescape
+func ifless64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// ifequal64AVX512 computes ifequal(a, b, c, d).
+//
+//go:noescape
+func ifequal64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
 // neg64AVX512 computes neg(a).
 //
 //go:noescape
@@ -413,16 +423,6 @@ func acos64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func atan64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-
-// ifless64AVX512 computes ifless(a, b, c, d).
-//
-//go:noescape
-func ifless64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-
-// ifequal64AVX512 computes ifequal(a, b, c, d).
-//
-//go:noescape
-func ifequal64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // weigh64AVX512 returns the inner product of so many panels' widths of a and b.
 //
@@ -614,6 +614,16 @@ func pow32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func select32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
+// ifless32AVX512 computes ifless(a, b, c, d).
+//
+//go:noescape
+func ifless32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// ifequal32AVX512 computes ifequal(a, b, c, d).
+//
+//go:noescape
+func ifequal32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
 // neg32AVX512 computes neg(a).
 //
 //go:noescape
@@ -699,16 +709,6 @@ func acos32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func atan32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
-// ifless32AVX512 computes ifless(a, b, c, d).
-//
-//go:noescape
-func ifless32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-
-// ifequal32AVX512 computes ifequal(a, b, c, d).
-//
-//go:noescape
-func ifequal32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-
 // weigh32AVX512 returns the inner product of so many panels' widths of a and b.
 //
 //go:noescape
@@ -757,6 +757,8 @@ var float64AVX2 = primitive.Set[float64]{
 		max64AVX2,
 		pow64AVX2,
 		select64AVX2,
+		ifless64AVX2,
+		ifequal64AVX2,
 		neg64AVX2,
 		abs64AVX2,
 		sqrt64AVX2,
@@ -774,8 +776,6 @@ var float64AVX2 = primitive.Set[float64]{
 		asin64AVX2,
 		acos64AVX2,
 		atan64AVX2,
-		ifless64AVX2,
-		ifequal64AVX2,
 	},
 	Dot:   func(a, b []float64) float64 { return weigh64AVX2(&a[0], &b[0], len(a)/16) },
 	Fence: fence64AVX2,
@@ -819,6 +819,8 @@ var float32AVX2 = primitive.Set[float32]{
 		max32AVX2,
 		pow32AVX2,
 		select32AVX2,
+		ifless32AVX2,
+		ifequal32AVX2,
 		neg32AVX2,
 		abs32AVX2,
 		sqrt32AVX2,
@@ -836,8 +838,6 @@ var float32AVX2 = primitive.Set[float32]{
 		asin32AVX2,
 		acos32AVX2,
 		atan32AVX2,
-		ifless32AVX2,
-		ifequal32AVX2,
 	},
 	Dot:   func(a, b []float32) float32 { return weigh32AVX2(&a[0], &b[0], len(a)/32) },
 	Fence: fence32AVX2,
@@ -1023,6 +1023,16 @@ func pow64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func select64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
+// ifless64AVX2 computes ifless(a, b, c, d).
+//
+//go:noescape
+func ifless64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// ifequal64AVX2 computes ifequal(a, b, c, d).
+//
+//go:noescape
+func ifequal64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
 // neg64AVX2 computes neg(a).
 //
 //go:noescape
@@ -1107,16 +1117,6 @@ func acos64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func atan64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-
-// ifless64AVX2 computes ifless(a, b, c, d).
-//
-//go:noescape
-func ifless64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-
-// ifequal64AVX2 computes ifequal(a, b, c, d).
-//
-//go:noescape
-func ifequal64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // weigh64AVX2 returns the inner product of so many panels' widths of a and b.
 //
@@ -1308,6 +1308,16 @@ func pow32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func select32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
+// ifless32AVX2 computes ifless(a, b, c, d).
+//
+//go:noescape
+func ifless32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// ifequal32AVX2 computes ifequal(a, b, c, d).
+//
+//go:noescape
+func ifequal32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
 // neg32AVX2 computes neg(a).
 //
 //go:noescape
@@ -1392,16 +1402,6 @@ func acos32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func atan32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-
-// ifless32AVX2 computes ifless(a, b, c, d).
-//
-//go:noescape
-func ifless32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-
-// ifequal32AVX2 computes ifequal(a, b, c, d).
-//
-//go:noescape
-func ifequal32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // weigh32AVX2 returns the inner product of so many panels' widths of a and b.
 //

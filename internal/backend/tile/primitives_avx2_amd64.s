@@ -7810,6 +7810,448 @@ end10:
 	VZEROUPPER
 	RET
 
+// ifless64AVX2 computes ifless(a, b, c, d).
+//
+// func ifless64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·ifless64AVX2(SB), 0, $448-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 224(R13)
+	MOVQ         0(R13), DI
+	MOVQ         528(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 256(R13)
+
+row2:
+	MOVQ         64(R13), DI
+	MOVQ         96(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         160(R13), R10
+	MOVQ         192(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         536(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 288(R13)
+	VMOVUPD      32(R8), Y0
+	VMOVAPD      Y0, 320(R13)
+	VMOVUPD      64(R8), Y0
+	VMOVAPD      Y0, 352(R13)
+	VMOVUPD      96(R8), Y0
+	VMOVAPD      Y0, 384(R13)
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Y0
+	VMOVUPD      32(R9), Y1
+	VMOVUPD      64(R9), Y2
+	VMOVUPD      96(R9), Y3
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Y4
+	VMOVUPD      32(R10), Y5
+	VMOVUPD      64(R10), Y6
+	VMOVUPD      96(R10), Y7
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y8
+	VMOVUPD      32(R11), Y9
+	VMOVUPD      64(R11), Y10
+	VMOVUPD      96(R11), Y11
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVAPD      288(R13), Y12
+	VCMPPD       $17, Y0, Y12, Y12
+	VMOVAPD      320(R13), Y13
+	VCMPPD       $17, Y1, Y13, Y13
+	VMOVAPD      352(R13), Y14
+	VCMPPD       $17, Y2, Y14, Y14
+	VMOVAPD      384(R13), Y15
+	VCMPPD       $17, Y3, Y15, Y15
+	VBLENDVPD    Y12, Y4, Y8, Y8
+	VBLENDVPD    Y13, Y5, Y9, Y9
+	VBLENDVPD    Y14, Y6, Y10, Y10
+	VBLENDVPD    Y15, Y7, Y11, Y11
+	VMOVAPD      288(R13), Y4
+	VCMPPD       $3, Y0, Y4, Y0
+	VMOVAPD      320(R13), Y4
+	VCMPPD       $3, Y1, Y4, Y1
+	VMOVAPD      352(R13), Y4
+	VCMPPD       $3, Y2, Y4, Y2
+	VMOVAPD      384(R13), Y4
+	VCMPPD       $3, Y3, Y4, Y3
+	VMOVUPD      vectors<>+1024(SB), Y4              // NaN
+	VBLENDVPD    Y0, Y4, Y8, Y8
+	VBLENDVPD    Y1, Y4, Y9, Y9
+	VBLENDVPD    Y2, Y4, Y10, Y10
+	VBLENDVPD    Y3, Y4, Y11, Y11
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Y8, (DI)
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      Y10, 64(DI)
+	VMOVUPD      Y11, 96(DI)
+	JMP          end6
+
+else5:
+	MOVQ         0(R13), R14
+	MOVQ         552(R14), R14                       // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Y8, (DI)
+	VMOVNTPD     Y9, 32(DI)
+	VMOVNTPD     Y10, 64(DI)
+	VMOVNTPD     Y11, 96(DI)
+	JMP          end8
+
+else7:
+	VMOVUPD      Y8, (DI)
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      Y10, 64(DI)
+	VMOVUPD      Y11, 96(DI)
+
+end8:
+	VADDPD       Y9, Y8, Y9
+	VADDPD       Y11, Y10, Y11
+	VADDPD       Y11, Y9, Y11
+	VADDPD       224(R13), Y11, Y11
+	VMOVAPD      Y11, 224(R13)
+
+end6:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         256(R13), DI
+	DECQ         DI
+	MOVQ         DI, 256(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	MOVQ         0(R13), AX
+	VBROADCASTSD 560(AX), Y0
+	VADDPD       224(R13), Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	VPERM2F128   $1, Y1, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	MOVQ         0(R13), AX
+	VMOVSD       X0, 560(AX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// ifequal64AVX2 computes ifequal(a, b, c, d).
+//
+// func ifequal64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·ifequal64AVX2(SB), 0, $448-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 224(R13)
+	MOVQ         0(R13), DI
+	MOVQ         528(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 256(R13)
+
+row2:
+	MOVQ         64(R13), DI
+	MOVQ         96(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         160(R13), R10
+	MOVQ         192(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         536(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 288(R13)
+	VMOVUPD      32(R8), Y0
+	VMOVAPD      Y0, 320(R13)
+	VMOVUPD      64(R8), Y0
+	VMOVAPD      Y0, 352(R13)
+	VMOVUPD      96(R8), Y0
+	VMOVAPD      Y0, 384(R13)
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Y0
+	VMOVUPD      32(R9), Y1
+	VMOVUPD      64(R9), Y2
+	VMOVUPD      96(R9), Y3
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Y4
+	VMOVUPD      32(R10), Y5
+	VMOVUPD      64(R10), Y6
+	VMOVUPD      96(R10), Y7
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y8
+	VMOVUPD      32(R11), Y9
+	VMOVUPD      64(R11), Y10
+	VMOVUPD      96(R11), Y11
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVAPD      288(R13), Y12
+	VCMPPD       $0, Y0, Y12, Y12
+	VMOVAPD      320(R13), Y13
+	VCMPPD       $0, Y1, Y13, Y13
+	VMOVAPD      352(R13), Y14
+	VCMPPD       $0, Y2, Y14, Y14
+	VMOVAPD      384(R13), Y15
+	VCMPPD       $0, Y3, Y15, Y15
+	VBLENDVPD    Y12, Y4, Y8, Y8
+	VBLENDVPD    Y13, Y5, Y9, Y9
+	VBLENDVPD    Y14, Y6, Y10, Y10
+	VBLENDVPD    Y15, Y7, Y11, Y11
+	VMOVAPD      288(R13), Y4
+	VCMPPD       $3, Y0, Y4, Y0
+	VMOVAPD      320(R13), Y4
+	VCMPPD       $3, Y1, Y4, Y1
+	VMOVAPD      352(R13), Y4
+	VCMPPD       $3, Y2, Y4, Y2
+	VMOVAPD      384(R13), Y4
+	VCMPPD       $3, Y3, Y4, Y3
+	VMOVUPD      vectors<>+1024(SB), Y4              // NaN
+	VBLENDVPD    Y0, Y4, Y8, Y8
+	VBLENDVPD    Y1, Y4, Y9, Y9
+	VBLENDVPD    Y2, Y4, Y10, Y10
+	VBLENDVPD    Y3, Y4, Y11, Y11
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Y8, (DI)
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      Y10, 64(DI)
+	VMOVUPD      Y11, 96(DI)
+	JMP          end6
+
+else5:
+	MOVQ         0(R13), R14
+	MOVQ         552(R14), R14                       // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Y8, (DI)
+	VMOVNTPD     Y9, 32(DI)
+	VMOVNTPD     Y10, 64(DI)
+	VMOVNTPD     Y11, 96(DI)
+	JMP          end8
+
+else7:
+	VMOVUPD      Y8, (DI)
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      Y10, 64(DI)
+	VMOVUPD      Y11, 96(DI)
+
+end8:
+	VADDPD       Y9, Y8, Y9
+	VADDPD       Y11, Y10, Y11
+	VADDPD       Y11, Y9, Y11
+	VADDPD       224(R13), Y11, Y11
+	VMOVAPD      Y11, 224(R13)
+
+end6:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         256(R13), DI
+	DECQ         DI
+	MOVQ         DI, 256(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	MOVQ         0(R13), AX
+	VBROADCASTSD 560(AX), Y0
+	VADDPD       224(R13), Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	VPERM2F128   $1, Y1, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	MOVQ         0(R13), AX
+	VMOVSD       X0, 560(AX)
+
+end10:
+	VZEROUPPER
+	RET
+
 // neg64AVX2 computes neg(a).
 //
 // func neg64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
@@ -12363,448 +12805,6 @@ else9:
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VMOVSD       X0, 560(BX)
-
-end10:
-	VZEROUPPER
-	RET
-
-// ifless64AVX2 computes ifless(a, b, c, d).
-//
-// func ifless64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·ifless64AVX2(SB), 0, $448-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         72(AX), DX                          // c's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         80(AX), SI                          // c's offset
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         SI, 160(R13)
-	MOVQ         96(AX), SI                          // d's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         104(AX), DI                         // d's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
-	VXORPD       Y0, Y0, Y0
-	VMOVAPD      Y0, 224(R13)
-	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
-	TESTQ        $-1, DI
-	JZ           done1
-	MOVQ         DI, 256(R13)
-
-row2:
-	MOVQ         64(R13), DI
-	MOVQ         96(R13), R8
-	MOVQ         128(R13), R9
-	MOVQ         160(R13), R10
-	MOVQ         192(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
-	TESTQ        $-1, R12
-	JZ           done3
-
-panel4:
-	VMOVUPD      (R8), Y0
-	VMOVAPD      Y0, 288(R13)
-	VMOVUPD      32(R8), Y0
-	VMOVAPD      Y0, 320(R13)
-	VMOVUPD      64(R8), Y0
-	VMOVAPD      Y0, 352(R13)
-	VMOVUPD      96(R8), Y0
-	VMOVAPD      Y0, 384(R13)
-	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R8)(R14*8), R8
-	VMOVUPD      (R9), Y0
-	VMOVUPD      32(R9), Y1
-	VMOVUPD      64(R9), Y2
-	VMOVUPD      96(R9), Y3
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*8), R9
-	VMOVUPD      (R10), Y4
-	VMOVUPD      32(R10), Y5
-	VMOVUPD      64(R10), Y6
-	VMOVUPD      96(R10), Y7
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*8), R10
-	VMOVUPD      (R11), Y8
-	VMOVUPD      32(R11), Y9
-	VMOVUPD      64(R11), Y10
-	VMOVUPD      96(R11), Y11
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*8), R11
-	VMOVAPD      288(R13), Y12
-	VCMPPD       $17, Y0, Y12, Y12
-	VMOVAPD      320(R13), Y13
-	VCMPPD       $17, Y1, Y13, Y13
-	VMOVAPD      352(R13), Y14
-	VCMPPD       $17, Y2, Y14, Y14
-	VMOVAPD      384(R13), Y15
-	VCMPPD       $17, Y3, Y15, Y15
-	VBLENDVPD    Y12, Y4, Y8, Y8
-	VBLENDVPD    Y13, Y5, Y9, Y9
-	VBLENDVPD    Y14, Y6, Y10, Y10
-	VBLENDVPD    Y15, Y7, Y11, Y11
-	VMOVAPD      288(R13), Y4
-	VCMPPD       $3, Y0, Y4, Y0
-	VMOVAPD      320(R13), Y4
-	VCMPPD       $3, Y1, Y4, Y1
-	VMOVAPD      352(R13), Y4
-	VCMPPD       $3, Y2, Y4, Y2
-	VMOVAPD      384(R13), Y4
-	VCMPPD       $3, Y3, Y4, Y3
-	VMOVUPD      vectors<>+1024(SB), Y4              // NaN
-	VBLENDVPD    Y0, Y4, Y8, Y8
-	VBLENDVPD    Y1, Y4, Y9, Y9
-	VBLENDVPD    Y2, Y4, Y10, Y10
-	VBLENDVPD    Y3, Y4, Y11, Y11
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y8, (DI)
-	VMOVUPD      Y9, 32(DI)
-	VMOVUPD      Y10, 64(DI)
-	VMOVUPD      Y11, 96(DI)
-	JMP          end6
-
-else5:
-	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
-	VMOVNTPD     Y8, (DI)
-	VMOVNTPD     Y9, 32(DI)
-	VMOVNTPD     Y10, 64(DI)
-	VMOVNTPD     Y11, 96(DI)
-	JMP          end8
-
-else7:
-	VMOVUPD      Y8, (DI)
-	VMOVUPD      Y9, 32(DI)
-	VMOVUPD      Y10, 64(DI)
-	VMOVUPD      Y11, 96(DI)
-
-end8:
-	VADDPD       Y9, Y8, Y9
-	VADDPD       Y11, Y10, Y11
-	VADDPD       Y11, Y9, Y11
-	VADDPD       224(R13), Y11, Y11
-	VMOVAPD      Y11, 224(R13)
-
-end6:
-	ADDQ         $128, DI
-	DECQ         R12
-	JNZ          panel4
-
-done3:
-	MOVQ         32(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         64(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 64(R13)
-	MOVQ         32(BX), DI                          // to the next row
-	MOVQ         96(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 96(R13)
-	MOVQ         32(CX), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         32(DX), DI                          // to the next row
-	MOVQ         160(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 160(R13)
-	MOVQ         32(SI), DI                          // to the next row
-	MOVQ         192(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         256(R13), DI
-	DECQ         DI
-	MOVQ         DI, 256(R13)
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSD 560(AX), Y0
-	VADDPD       224(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	MOVQ         0(R13), AX
-	VMOVSD       X0, 560(AX)
-
-end10:
-	VZEROUPPER
-	RET
-
-// ifequal64AVX2 computes ifequal(a, b, c, d).
-//
-// func ifequal64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·ifequal64AVX2(SB), 0, $448-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         72(AX), DX                          // c's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         80(AX), SI                          // c's offset
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         SI, 160(R13)
-	MOVQ         96(AX), SI                          // d's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         104(AX), DI                         // d's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
-	VXORPD       Y0, Y0, Y0
-	VMOVAPD      Y0, 224(R13)
-	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
-	TESTQ        $-1, DI
-	JZ           done1
-	MOVQ         DI, 256(R13)
-
-row2:
-	MOVQ         64(R13), DI
-	MOVQ         96(R13), R8
-	MOVQ         128(R13), R9
-	MOVQ         160(R13), R10
-	MOVQ         192(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
-	TESTQ        $-1, R12
-	JZ           done3
-
-panel4:
-	VMOVUPD      (R8), Y0
-	VMOVAPD      Y0, 288(R13)
-	VMOVUPD      32(R8), Y0
-	VMOVAPD      Y0, 320(R13)
-	VMOVUPD      64(R8), Y0
-	VMOVAPD      Y0, 352(R13)
-	VMOVUPD      96(R8), Y0
-	VMOVAPD      Y0, 384(R13)
-	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R8)(R14*8), R8
-	VMOVUPD      (R9), Y0
-	VMOVUPD      32(R9), Y1
-	VMOVUPD      64(R9), Y2
-	VMOVUPD      96(R9), Y3
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*8), R9
-	VMOVUPD      (R10), Y4
-	VMOVUPD      32(R10), Y5
-	VMOVUPD      64(R10), Y6
-	VMOVUPD      96(R10), Y7
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*8), R10
-	VMOVUPD      (R11), Y8
-	VMOVUPD      32(R11), Y9
-	VMOVUPD      64(R11), Y10
-	VMOVUPD      96(R11), Y11
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*8), R11
-	VMOVAPD      288(R13), Y12
-	VCMPPD       $0, Y0, Y12, Y12
-	VMOVAPD      320(R13), Y13
-	VCMPPD       $0, Y1, Y13, Y13
-	VMOVAPD      352(R13), Y14
-	VCMPPD       $0, Y2, Y14, Y14
-	VMOVAPD      384(R13), Y15
-	VCMPPD       $0, Y3, Y15, Y15
-	VBLENDVPD    Y12, Y4, Y8, Y8
-	VBLENDVPD    Y13, Y5, Y9, Y9
-	VBLENDVPD    Y14, Y6, Y10, Y10
-	VBLENDVPD    Y15, Y7, Y11, Y11
-	VMOVAPD      288(R13), Y4
-	VCMPPD       $3, Y0, Y4, Y0
-	VMOVAPD      320(R13), Y4
-	VCMPPD       $3, Y1, Y4, Y1
-	VMOVAPD      352(R13), Y4
-	VCMPPD       $3, Y2, Y4, Y2
-	VMOVAPD      384(R13), Y4
-	VCMPPD       $3, Y3, Y4, Y3
-	VMOVUPD      vectors<>+1024(SB), Y4              // NaN
-	VBLENDVPD    Y0, Y4, Y8, Y8
-	VBLENDVPD    Y1, Y4, Y9, Y9
-	VBLENDVPD    Y2, Y4, Y10, Y10
-	VBLENDVPD    Y3, Y4, Y11, Y11
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y8, (DI)
-	VMOVUPD      Y9, 32(DI)
-	VMOVUPD      Y10, 64(DI)
-	VMOVUPD      Y11, 96(DI)
-	JMP          end6
-
-else5:
-	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
-	VMOVNTPD     Y8, (DI)
-	VMOVNTPD     Y9, 32(DI)
-	VMOVNTPD     Y10, 64(DI)
-	VMOVNTPD     Y11, 96(DI)
-	JMP          end8
-
-else7:
-	VMOVUPD      Y8, (DI)
-	VMOVUPD      Y9, 32(DI)
-	VMOVUPD      Y10, 64(DI)
-	VMOVUPD      Y11, 96(DI)
-
-end8:
-	VADDPD       Y9, Y8, Y9
-	VADDPD       Y11, Y10, Y11
-	VADDPD       Y11, Y9, Y11
-	VADDPD       224(R13), Y11, Y11
-	VMOVAPD      Y11, 224(R13)
-
-end6:
-	ADDQ         $128, DI
-	DECQ         R12
-	JNZ          panel4
-
-done3:
-	MOVQ         32(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         64(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 64(R13)
-	MOVQ         32(BX), DI                          // to the next row
-	MOVQ         96(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 96(R13)
-	MOVQ         32(CX), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         32(DX), DI                          // to the next row
-	MOVQ         160(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 160(R13)
-	MOVQ         32(SI), DI                          // to the next row
-	MOVQ         192(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         256(R13), DI
-	DECQ         DI
-	MOVQ         DI, 256(R13)
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSD 560(AX), Y0
-	VADDPD       224(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	MOVQ         0(R13), AX
-	VMOVSD       X0, 560(AX)
 
 end10:
 	VZEROUPPER
@@ -20561,6 +20561,452 @@ end10:
 	VZEROUPPER
 	RET
 
+// ifless32AVX2 computes ifless(a, b, c, d).
+//
+// func ifless32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·ifless32AVX2(SB), 0, $448-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 224(R13)
+	MOVQ         0(R13), DI
+	MOVQ         528(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 256(R13)
+
+row2:
+	MOVQ         64(R13), DI
+	MOVQ         96(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         160(R13), R10
+	MOVQ         192(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         536(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 288(R13)
+	VMOVUPS      32(R8), Y0
+	VMOVAPS      Y0, 320(R13)
+	VMOVUPS      64(R8), Y0
+	VMOVAPS      Y0, 352(R13)
+	VMOVUPS      96(R8), Y0
+	VMOVAPS      Y0, 384(R13)
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Y0
+	VMOVUPS      32(R9), Y1
+	VMOVUPS      64(R9), Y2
+	VMOVUPS      96(R9), Y3
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Y4
+	VMOVUPS      32(R10), Y5
+	VMOVUPS      64(R10), Y6
+	VMOVUPS      96(R10), Y7
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVAPS      288(R13), Y12
+	VCMPPS       $17, Y0, Y12, Y12
+	VMOVAPS      320(R13), Y13
+	VCMPPS       $17, Y1, Y13, Y13
+	VMOVAPS      352(R13), Y14
+	VCMPPS       $17, Y2, Y14, Y14
+	VMOVAPS      384(R13), Y15
+	VCMPPS       $17, Y3, Y15, Y15
+	VBLENDVPS    Y12, Y4, Y8, Y8
+	VBLENDVPS    Y13, Y5, Y9, Y9
+	VBLENDVPS    Y14, Y6, Y10, Y10
+	VBLENDVPS    Y15, Y7, Y11, Y11
+	VMOVAPS      288(R13), Y4
+	VCMPPS       $3, Y0, Y4, Y0
+	VMOVAPS      320(R13), Y4
+	VCMPPS       $3, Y1, Y4, Y1
+	VMOVAPS      352(R13), Y4
+	VCMPPS       $3, Y2, Y4, Y2
+	VMOVAPS      384(R13), Y4
+	VCMPPS       $3, Y3, Y4, Y3
+	VMOVUPS      vectors<>+4224(SB), Y4              // NaN
+	VBLENDVPS    Y0, Y4, Y8, Y8
+	VBLENDVPS    Y1, Y4, Y9, Y9
+	VBLENDVPS    Y2, Y4, Y10, Y10
+	VBLENDVPS    Y3, Y4, Y11, Y11
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	JMP          end6
+
+else5:
+	MOVQ         0(R13), R14
+	MOVQ         552(R14), R14                       // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Y8, (DI)
+	VMOVNTPS     Y9, 32(DI)
+	VMOVNTPS     Y10, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
+	JMP          end8
+
+else7:
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+
+end8:
+	VADDPS       Y9, Y8, Y9
+	VADDPS       Y11, Y10, Y11
+	VADDPS       Y11, Y9, Y11
+	VADDPS       224(R13), Y11, Y11
+	VMOVAPS      Y11, 224(R13)
+
+end6:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         256(R13), DI
+	DECQ         DI
+	MOVQ         DI, 256(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	MOVQ         0(R13), AX
+	VBROADCASTSS 560(AX), Y0
+	VADDPS       224(R13), Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	MOVQ         0(R13), AX
+	VMOVSS       X1, 560(AX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// ifequal32AVX2 computes ifequal(a, b, c, d).
+//
+// func ifequal32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·ifequal32AVX2(SB), 0, $448-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 128(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 160(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 224(R13)
+	MOVQ         0(R13), DI
+	MOVQ         528(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 256(R13)
+
+row2:
+	MOVQ         64(R13), DI
+	MOVQ         96(R13), R8
+	MOVQ         128(R13), R9
+	MOVQ         160(R13), R10
+	MOVQ         192(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         536(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 288(R13)
+	VMOVUPS      32(R8), Y0
+	VMOVAPS      Y0, 320(R13)
+	VMOVUPS      64(R8), Y0
+	VMOVAPS      Y0, 352(R13)
+	VMOVUPS      96(R8), Y0
+	VMOVAPS      Y0, 384(R13)
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Y0
+	VMOVUPS      32(R9), Y1
+	VMOVUPS      64(R9), Y2
+	VMOVUPS      96(R9), Y3
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Y4
+	VMOVUPS      32(R10), Y5
+	VMOVUPS      64(R10), Y6
+	VMOVUPS      96(R10), Y7
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVAPS      288(R13), Y12
+	VCMPPS       $0, Y0, Y12, Y12
+	VMOVAPS      320(R13), Y13
+	VCMPPS       $0, Y1, Y13, Y13
+	VMOVAPS      352(R13), Y14
+	VCMPPS       $0, Y2, Y14, Y14
+	VMOVAPS      384(R13), Y15
+	VCMPPS       $0, Y3, Y15, Y15
+	VBLENDVPS    Y12, Y4, Y8, Y8
+	VBLENDVPS    Y13, Y5, Y9, Y9
+	VBLENDVPS    Y14, Y6, Y10, Y10
+	VBLENDVPS    Y15, Y7, Y11, Y11
+	VMOVAPS      288(R13), Y4
+	VCMPPS       $3, Y0, Y4, Y0
+	VMOVAPS      320(R13), Y4
+	VCMPPS       $3, Y1, Y4, Y1
+	VMOVAPS      352(R13), Y4
+	VCMPPS       $3, Y2, Y4, Y2
+	VMOVAPS      384(R13), Y4
+	VCMPPS       $3, Y3, Y4, Y3
+	VMOVUPS      vectors<>+4224(SB), Y4              // NaN
+	VBLENDVPS    Y0, Y4, Y8, Y8
+	VBLENDVPS    Y1, Y4, Y9, Y9
+	VBLENDVPS    Y2, Y4, Y10, Y10
+	VBLENDVPS    Y3, Y4, Y11, Y11
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	JMP          end6
+
+else5:
+	MOVQ         0(R13), R14
+	MOVQ         552(R14), R14                       // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Y8, (DI)
+	VMOVNTPS     Y9, 32(DI)
+	VMOVNTPS     Y10, 64(DI)
+	VMOVNTPS     Y11, 96(DI)
+	JMP          end8
+
+else7:
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+
+end8:
+	VADDPS       Y9, Y8, Y9
+	VADDPS       Y11, Y10, Y11
+	VADDPS       Y11, Y9, Y11
+	VADDPS       224(R13), Y11, Y11
+	VMOVAPS      Y11, 224(R13)
+
+end6:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         32(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         96(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 96(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         160(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 160(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         256(R13), DI
+	DECQ         DI
+	MOVQ         DI, 256(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	MOVQ         0(R13), AX
+	VBROADCASTSS 560(AX), Y0
+	VADDPS       224(R13), Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	MOVQ         0(R13), AX
+	VMOVSS       X1, 560(AX)
+
+end10:
+	VZEROUPPER
+	RET
+
 // neg32AVX2 computes neg(a).
 //
 // func neg32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
@@ -24742,452 +25188,6 @@ else9:
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
 	VMOVSS       X1, 560(BX)
-
-end10:
-	VZEROUPPER
-	RET
-
-// ifless32AVX2 computes ifless(a, b, c, d).
-//
-// func ifless32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·ifless32AVX2(SB), 0, $448-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         72(AX), DX                          // c's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         80(AX), SI                          // c's offset
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         SI, 160(R13)
-	MOVQ         96(AX), SI                          // d's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         104(AX), DI                         // d's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
-	VXORPS       Y0, Y0, Y0
-	VMOVAPS      Y0, 224(R13)
-	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
-	TESTQ        $-1, DI
-	JZ           done1
-	MOVQ         DI, 256(R13)
-
-row2:
-	MOVQ         64(R13), DI
-	MOVQ         96(R13), R8
-	MOVQ         128(R13), R9
-	MOVQ         160(R13), R10
-	MOVQ         192(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
-	TESTQ        $-1, R12
-	JZ           done3
-
-panel4:
-	VMOVUPS      (R8), Y0
-	VMOVAPS      Y0, 288(R13)
-	VMOVUPS      32(R8), Y0
-	VMOVAPS      Y0, 320(R13)
-	VMOVUPS      64(R8), Y0
-	VMOVAPS      Y0, 352(R13)
-	VMOVUPS      96(R8), Y0
-	VMOVAPS      Y0, 384(R13)
-	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R8)(R14*4), R8
-	VMOVUPS      (R9), Y0
-	VMOVUPS      32(R9), Y1
-	VMOVUPS      64(R9), Y2
-	VMOVUPS      96(R9), Y3
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*4), R9
-	VMOVUPS      (R10), Y4
-	VMOVUPS      32(R10), Y5
-	VMOVUPS      64(R10), Y6
-	VMOVUPS      96(R10), Y7
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*4), R10
-	VMOVUPS      (R11), Y8
-	VMOVUPS      32(R11), Y9
-	VMOVUPS      64(R11), Y10
-	VMOVUPS      96(R11), Y11
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*4), R11
-	VMOVAPS      288(R13), Y12
-	VCMPPS       $17, Y0, Y12, Y12
-	VMOVAPS      320(R13), Y13
-	VCMPPS       $17, Y1, Y13, Y13
-	VMOVAPS      352(R13), Y14
-	VCMPPS       $17, Y2, Y14, Y14
-	VMOVAPS      384(R13), Y15
-	VCMPPS       $17, Y3, Y15, Y15
-	VBLENDVPS    Y12, Y4, Y8, Y8
-	VBLENDVPS    Y13, Y5, Y9, Y9
-	VBLENDVPS    Y14, Y6, Y10, Y10
-	VBLENDVPS    Y15, Y7, Y11, Y11
-	VMOVAPS      288(R13), Y4
-	VCMPPS       $3, Y0, Y4, Y0
-	VMOVAPS      320(R13), Y4
-	VCMPPS       $3, Y1, Y4, Y1
-	VMOVAPS      352(R13), Y4
-	VCMPPS       $3, Y2, Y4, Y2
-	VMOVAPS      384(R13), Y4
-	VCMPPS       $3, Y3, Y4, Y3
-	VMOVUPS      vectors<>+4224(SB), Y4              // NaN
-	VBLENDVPS    Y0, Y4, Y8, Y8
-	VBLENDVPS    Y1, Y4, Y9, Y9
-	VBLENDVPS    Y2, Y4, Y10, Y10
-	VBLENDVPS    Y3, Y4, Y11, Y11
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y8, (DI)
-	VMOVUPS      Y9, 32(DI)
-	VMOVUPS      Y10, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-	JMP          end6
-
-else5:
-	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
-	VMOVNTPS     Y8, (DI)
-	VMOVNTPS     Y9, 32(DI)
-	VMOVNTPS     Y10, 64(DI)
-	VMOVNTPS     Y11, 96(DI)
-	JMP          end8
-
-else7:
-	VMOVUPS      Y8, (DI)
-	VMOVUPS      Y9, 32(DI)
-	VMOVUPS      Y10, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-
-end8:
-	VADDPS       Y9, Y8, Y9
-	VADDPS       Y11, Y10, Y11
-	VADDPS       Y11, Y9, Y11
-	VADDPS       224(R13), Y11, Y11
-	VMOVAPS      Y11, 224(R13)
-
-end6:
-	ADDQ         $128, DI
-	DECQ         R12
-	JNZ          panel4
-
-done3:
-	MOVQ         32(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         64(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 64(R13)
-	MOVQ         32(BX), DI                          // to the next row
-	MOVQ         96(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 96(R13)
-	MOVQ         32(CX), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         32(DX), DI                          // to the next row
-	MOVQ         160(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 160(R13)
-	MOVQ         32(SI), DI                          // to the next row
-	MOVQ         192(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         256(R13), DI
-	DECQ         DI
-	MOVQ         DI, 256(R13)
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSS 560(AX), Y0
-	VADDPS       224(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	MOVQ         0(R13), AX
-	VMOVSS       X1, 560(AX)
-
-end10:
-	VZEROUPPER
-	RET
-
-// ifequal32AVX2 computes ifequal(a, b, c, d).
-//
-// func ifequal32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·ifequal32AVX2(SB), 0, $448-16
-	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-32, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 32(R13)
-	MOVQ         32(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         32(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 96(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 128(R13)
-	MOVQ         72(AX), DX                          // c's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         80(AX), SI                          // c's offset
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         SI, 160(R13)
-	MOVQ         96(AX), SI                          // d's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         104(AX), DI                         // d's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
-	VXORPS       Y0, Y0, Y0
-	VMOVAPS      Y0, 224(R13)
-	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
-	TESTQ        $-1, DI
-	JZ           done1
-	MOVQ         DI, 256(R13)
-
-row2:
-	MOVQ         64(R13), DI
-	MOVQ         96(R13), R8
-	MOVQ         128(R13), R9
-	MOVQ         160(R13), R10
-	MOVQ         192(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
-	TESTQ        $-1, R12
-	JZ           done3
-
-panel4:
-	VMOVUPS      (R8), Y0
-	VMOVAPS      Y0, 288(R13)
-	VMOVUPS      32(R8), Y0
-	VMOVAPS      Y0, 320(R13)
-	VMOVUPS      64(R8), Y0
-	VMOVAPS      Y0, 352(R13)
-	VMOVUPS      96(R8), Y0
-	VMOVAPS      Y0, 384(R13)
-	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R8)(R14*4), R8
-	VMOVUPS      (R9), Y0
-	VMOVUPS      32(R9), Y1
-	VMOVUPS      64(R9), Y2
-	VMOVUPS      96(R9), Y3
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*4), R9
-	VMOVUPS      (R10), Y4
-	VMOVUPS      32(R10), Y5
-	VMOVUPS      64(R10), Y6
-	VMOVUPS      96(R10), Y7
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*4), R10
-	VMOVUPS      (R11), Y8
-	VMOVUPS      32(R11), Y9
-	VMOVUPS      64(R11), Y10
-	VMOVUPS      96(R11), Y11
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*4), R11
-	VMOVAPS      288(R13), Y12
-	VCMPPS       $0, Y0, Y12, Y12
-	VMOVAPS      320(R13), Y13
-	VCMPPS       $0, Y1, Y13, Y13
-	VMOVAPS      352(R13), Y14
-	VCMPPS       $0, Y2, Y14, Y14
-	VMOVAPS      384(R13), Y15
-	VCMPPS       $0, Y3, Y15, Y15
-	VBLENDVPS    Y12, Y4, Y8, Y8
-	VBLENDVPS    Y13, Y5, Y9, Y9
-	VBLENDVPS    Y14, Y6, Y10, Y10
-	VBLENDVPS    Y15, Y7, Y11, Y11
-	VMOVAPS      288(R13), Y4
-	VCMPPS       $3, Y0, Y4, Y0
-	VMOVAPS      320(R13), Y4
-	VCMPPS       $3, Y1, Y4, Y1
-	VMOVAPS      352(R13), Y4
-	VCMPPS       $3, Y2, Y4, Y2
-	VMOVAPS      384(R13), Y4
-	VCMPPS       $3, Y3, Y4, Y3
-	VMOVUPS      vectors<>+4224(SB), Y4              // NaN
-	VBLENDVPS    Y0, Y4, Y8, Y8
-	VBLENDVPS    Y1, Y4, Y9, Y9
-	VBLENDVPS    Y2, Y4, Y10, Y10
-	VBLENDVPS    Y3, Y4, Y11, Y11
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y8, (DI)
-	VMOVUPS      Y9, 32(DI)
-	VMOVUPS      Y10, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-	JMP          end6
-
-else5:
-	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
-	VMOVNTPS     Y8, (DI)
-	VMOVNTPS     Y9, 32(DI)
-	VMOVNTPS     Y10, 64(DI)
-	VMOVNTPS     Y11, 96(DI)
-	JMP          end8
-
-else7:
-	VMOVUPS      Y8, (DI)
-	VMOVUPS      Y9, 32(DI)
-	VMOVUPS      Y10, 64(DI)
-	VMOVUPS      Y11, 96(DI)
-
-end8:
-	VADDPS       Y9, Y8, Y9
-	VADDPS       Y11, Y10, Y11
-	VADDPS       Y11, Y9, Y11
-	VADDPS       224(R13), Y11, Y11
-	VMOVAPS      Y11, 224(R13)
-
-end6:
-	ADDQ         $128, DI
-	DECQ         R12
-	JNZ          panel4
-
-done3:
-	MOVQ         32(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         64(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 64(R13)
-	MOVQ         32(BX), DI                          // to the next row
-	MOVQ         96(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 96(R13)
-	MOVQ         32(CX), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         32(DX), DI                          // to the next row
-	MOVQ         160(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 160(R13)
-	MOVQ         32(SI), DI                          // to the next row
-	MOVQ         192(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         256(R13), DI
-	DECQ         DI
-	MOVQ         DI, 256(R13)
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSS 560(AX), Y0
-	VADDPS       224(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	MOVQ         0(R13), AX
-	VMOVSS       X1, 560(AX)
 
 end10:
 	VZEROUPPER

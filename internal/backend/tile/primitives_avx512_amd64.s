@@ -8549,6 +8549,424 @@ end10:
 	VZEROUPPER
 	RET
 
+// ifless64AVX512 computes ifless(a, b, c, d).
+//
+// func ifless64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·ifless64AVX512(SB), 0, $576-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         0(R13), DI
+	MOVQ         528(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 448(R13)
+
+row2:
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         256(R13), R9
+	MOVQ         320(R13), R10
+	MOVQ         384(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         536(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R8), Z1
+	VMOVUPD      64(R8), Z2
+	VMOVUPD      128(R8), Z3
+	VMOVUPD      192(R8), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Z5
+	VMOVUPD      64(R9), Z6
+	VMOVUPD      128(R9), Z7
+	VMOVUPD      192(R9), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Z9
+	VMOVUPD      64(R10), Z10
+	VMOVUPD      128(R10), Z11
+	VMOVUPD      192(R10), Z12
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z13
+	VMOVUPD      64(R11), Z14
+	VMOVUPD      128(R11), Z15
+	VMOVUPD      192(R11), Z16
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VCMPPD       $17, Z5, Z1, K1
+	VCMPPD       $17, Z6, Z2, K2
+	VCMPPD       $17, Z7, Z3, K3
+	VCMPPD       $17, Z8, Z4, K4
+	VBLENDMPD    Z9, Z13, K1, Z13
+	VBLENDMPD    Z10, Z14, K2, Z14
+	VBLENDMPD    Z11, Z15, K3, Z15
+	VBLENDMPD    Z12, Z16, K4, Z16
+	VCMPPD       $3, Z5, Z1, K1
+	VCMPPD       $3, Z6, Z2, K2
+	VCMPPD       $3, Z7, Z3, K3
+	VCMPPD       $3, Z8, Z4, K4
+	VBROADCASTSD numbers<>+216(SB), Z1               // NaN
+	VBLENDMPD    Z1, Z13, K1, Z13
+	VBLENDMPD    Z1, Z14, K2, Z14
+	VBLENDMPD    Z1, Z15, K3, Z15
+	VBLENDMPD    Z1, Z16, K4, Z16
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Z13, (DI)
+	VMOVUPD      Z14, 64(DI)
+	VMOVUPD      Z15, 128(DI)
+	VMOVUPD      Z16, 192(DI)
+	JMP          end6
+
+else5:
+	MOVQ         0(R13), R14
+	MOVQ         552(R14), R14                       // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Z13, (DI)
+	VMOVNTPD     Z14, 64(DI)
+	VMOVNTPD     Z15, 128(DI)
+	VMOVNTPD     Z16, 192(DI)
+	JMP          end8
+
+else7:
+	VMOVUPD      Z13, (DI)
+	VMOVUPD      Z14, 64(DI)
+	VMOVUPD      Z15, 128(DI)
+	VMOVUPD      Z16, 192(DI)
+
+end8:
+	VADDPD       Z14, Z13, Z14
+	VADDPD       Z16, Z15, Z16
+	VADDPD       Z16, Z14, Z16
+	VADDPD       Z16, Z0, Z0
+
+end6:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 256(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         448(R13), DI
+	DECQ         DI
+	MOVQ         DI, 448(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	MOVQ         0(R13), AX
+	VBROADCASTSD 560(AX), Z1
+	VADDPD       Z1, Z0, Z1
+	VPERMILPS    $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	MOVQ         0(R13), AX
+	VMOVSD       X0, 560(AX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// ifequal64AVX512 computes ifequal(a, b, c, d).
+//
+// func ifequal64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·ifequal64AVX512(SB), 0, $576-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	MOVQ         0(R13), DI
+	MOVQ         528(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 448(R13)
+
+row2:
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         256(R13), R9
+	MOVQ         320(R13), R10
+	MOVQ         384(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         536(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R8), Z1
+	VMOVUPD      64(R8), Z2
+	VMOVUPD      128(R8), Z3
+	VMOVUPD      192(R8), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*8), R8
+	VMOVUPD      (R9), Z5
+	VMOVUPD      64(R9), Z6
+	VMOVUPD      128(R9), Z7
+	VMOVUPD      192(R9), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*8), R9
+	VMOVUPD      (R10), Z9
+	VMOVUPD      64(R10), Z10
+	VMOVUPD      128(R10), Z11
+	VMOVUPD      192(R10), Z12
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z13
+	VMOVUPD      64(R11), Z14
+	VMOVUPD      128(R11), Z15
+	VMOVUPD      192(R11), Z16
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VCMPPD       $0, Z5, Z1, K1
+	VCMPPD       $0, Z6, Z2, K2
+	VCMPPD       $0, Z7, Z3, K3
+	VCMPPD       $0, Z8, Z4, K4
+	VBLENDMPD    Z9, Z13, K1, Z13
+	VBLENDMPD    Z10, Z14, K2, Z14
+	VBLENDMPD    Z11, Z15, K3, Z15
+	VBLENDMPD    Z12, Z16, K4, Z16
+	VCMPPD       $3, Z5, Z1, K1
+	VCMPPD       $3, Z6, Z2, K2
+	VCMPPD       $3, Z7, Z3, K3
+	VCMPPD       $3, Z8, Z4, K4
+	VBROADCASTSD numbers<>+216(SB), Z1               // NaN
+	VBLENDMPD    Z1, Z13, K1, Z13
+	VBLENDMPD    Z1, Z14, K2, Z14
+	VBLENDMPD    Z1, Z15, K3, Z15
+	VBLENDMPD    Z1, Z16, K4, Z16
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Z13, (DI)
+	VMOVUPD      Z14, 64(DI)
+	VMOVUPD      Z15, 128(DI)
+	VMOVUPD      Z16, 192(DI)
+	JMP          end6
+
+else5:
+	MOVQ         0(R13), R14
+	MOVQ         552(R14), R14                       // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPD     Z13, (DI)
+	VMOVNTPD     Z14, 64(DI)
+	VMOVNTPD     Z15, 128(DI)
+	VMOVNTPD     Z16, 192(DI)
+	JMP          end8
+
+else7:
+	VMOVUPD      Z13, (DI)
+	VMOVUPD      Z14, 64(DI)
+	VMOVUPD      Z15, 128(DI)
+	VMOVUPD      Z16, 192(DI)
+
+end8:
+	VADDPD       Z14, Z13, Z14
+	VADDPD       Z16, Z15, Z16
+	VADDPD       Z16, Z14, Z16
+	VADDPD       Z16, Z0, Z0
+
+end6:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 256(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         448(R13), DI
+	DECQ         DI
+	MOVQ         DI, 448(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	MOVQ         0(R13), AX
+	VBROADCASTSD 560(AX), Z1
+	VADDPD       Z1, Z0, Z1
+	VPERMILPS    $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	MOVQ         0(R13), AX
+	VMOVSD       X0, 560(AX)
+
+end10:
+	VZEROUPPER
+	RET
+
 // neg64AVX512 computes neg(a).
 //
 // func neg64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
@@ -12866,424 +13284,6 @@ else9:
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
 	VMOVSD       X0, 560(BX)
-
-end10:
-	VZEROUPPER
-	RET
-
-// ifless64AVX512 computes ifless(a, b, c, d).
-//
-// func ifless64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·ifless64AVX512(SB), 0, $576-16
-	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-64, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         64(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         64(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 256(R13)
-	MOVQ         72(AX), DX                          // c's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         80(AX), SI                          // c's offset
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         SI, 320(R13)
-	MOVQ         96(AX), SI                          // d's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         104(AX), DI                         // d's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 384(R13)
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
-	VXORPD       Z0, Z0, Z0
-	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
-	TESTQ        $-1, DI
-	JZ           done1
-	MOVQ         DI, 448(R13)
-
-row2:
-	MOVQ         128(R13), DI
-	MOVQ         192(R13), R8
-	MOVQ         256(R13), R9
-	MOVQ         320(R13), R10
-	MOVQ         384(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
-	TESTQ        $-1, R12
-	JZ           done3
-
-panel4:
-	VMOVUPD      (R8), Z1
-	VMOVUPD      64(R8), Z2
-	VMOVUPD      128(R8), Z3
-	VMOVUPD      192(R8), Z4
-	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R8)(R14*8), R8
-	VMOVUPD      (R9), Z5
-	VMOVUPD      64(R9), Z6
-	VMOVUPD      128(R9), Z7
-	VMOVUPD      192(R9), Z8
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*8), R9
-	VMOVUPD      (R10), Z9
-	VMOVUPD      64(R10), Z10
-	VMOVUPD      128(R10), Z11
-	VMOVUPD      192(R10), Z12
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*8), R10
-	VMOVUPD      (R11), Z13
-	VMOVUPD      64(R11), Z14
-	VMOVUPD      128(R11), Z15
-	VMOVUPD      192(R11), Z16
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*8), R11
-	VCMPPD       $17, Z5, Z1, K1
-	VCMPPD       $17, Z6, Z2, K2
-	VCMPPD       $17, Z7, Z3, K3
-	VCMPPD       $17, Z8, Z4, K4
-	VBLENDMPD    Z9, Z13, K1, Z13
-	VBLENDMPD    Z10, Z14, K2, Z14
-	VBLENDMPD    Z11, Z15, K3, Z15
-	VBLENDMPD    Z12, Z16, K4, Z16
-	VCMPPD       $3, Z5, Z1, K1
-	VCMPPD       $3, Z6, Z2, K2
-	VCMPPD       $3, Z7, Z3, K3
-	VCMPPD       $3, Z8, Z4, K4
-	VBROADCASTSD numbers<>+216(SB), Z1               // NaN
-	VBLENDMPD    Z1, Z13, K1, Z13
-	VBLENDMPD    Z1, Z14, K2, Z14
-	VBLENDMPD    Z1, Z15, K3, Z15
-	VBLENDMPD    Z1, Z16, K4, Z16
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Z13, (DI)
-	VMOVUPD      Z14, 64(DI)
-	VMOVUPD      Z15, 128(DI)
-	VMOVUPD      Z16, 192(DI)
-	JMP          end6
-
-else5:
-	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
-	VMOVNTPD     Z13, (DI)
-	VMOVNTPD     Z14, 64(DI)
-	VMOVNTPD     Z15, 128(DI)
-	VMOVNTPD     Z16, 192(DI)
-	JMP          end8
-
-else7:
-	VMOVUPD      Z13, (DI)
-	VMOVUPD      Z14, 64(DI)
-	VMOVUPD      Z15, 128(DI)
-	VMOVUPD      Z16, 192(DI)
-
-end8:
-	VADDPD       Z14, Z13, Z14
-	VADDPD       Z16, Z15, Z16
-	VADDPD       Z16, Z14, Z16
-	VADDPD       Z16, Z0, Z0
-
-end6:
-	ADDQ         $256, DI
-	DECQ         R12
-	JNZ          panel4
-
-done3:
-	MOVQ         64(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         32(BX), DI                          // to the next row
-	MOVQ         192(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         32(CX), DI                          // to the next row
-	MOVQ         256(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 256(R13)
-	MOVQ         32(DX), DI                          // to the next row
-	MOVQ         320(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 320(R13)
-	MOVQ         32(SI), DI                          // to the next row
-	MOVQ         384(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 384(R13)
-	MOVQ         448(R13), DI
-	DECQ         DI
-	MOVQ         DI, 448(R13)
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSD 560(AX), Z1
-	VADDPD       Z1, Z0, Z1
-	VPERMILPS    $0x4e, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	VSHUFF64X2   $0xb1, Z0, Z0, Z1
-	VADDPD       Z1, Z0, Z1
-	VSHUFF64X2   $0x4e, Z1, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	MOVQ         0(R13), AX
-	VMOVSD       X0, 560(AX)
-
-end10:
-	VZEROUPPER
-	RET
-
-// ifequal64AVX512 computes ifequal(a, b, c, d).
-//
-// func ifequal64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·ifequal64AVX512(SB), 0, $576-16
-	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-64, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         64(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         64(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 256(R13)
-	MOVQ         72(AX), DX                          // c's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         80(AX), SI                          // c's offset
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         SI, 320(R13)
-	MOVQ         96(AX), SI                          // d's area
-	IMUL3Q       $6, SI, SI
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         104(AX), DI                         // d's offset
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 384(R13)
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
-	VXORPD       Z0, Z0, Z0
-	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
-	TESTQ        $-1, DI
-	JZ           done1
-	MOVQ         DI, 448(R13)
-
-row2:
-	MOVQ         128(R13), DI
-	MOVQ         192(R13), R8
-	MOVQ         256(R13), R9
-	MOVQ         320(R13), R10
-	MOVQ         384(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
-	TESTQ        $-1, R12
-	JZ           done3
-
-panel4:
-	VMOVUPD      (R8), Z1
-	VMOVUPD      64(R8), Z2
-	VMOVUPD      128(R8), Z3
-	VMOVUPD      192(R8), Z4
-	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R8)(R14*8), R8
-	VMOVUPD      (R9), Z5
-	VMOVUPD      64(R9), Z6
-	VMOVUPD      128(R9), Z7
-	VMOVUPD      192(R9), Z8
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*8), R9
-	VMOVUPD      (R10), Z9
-	VMOVUPD      64(R10), Z10
-	VMOVUPD      128(R10), Z11
-	VMOVUPD      192(R10), Z12
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*8), R10
-	VMOVUPD      (R11), Z13
-	VMOVUPD      64(R11), Z14
-	VMOVUPD      128(R11), Z15
-	VMOVUPD      192(R11), Z16
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*8), R11
-	VCMPPD       $0, Z5, Z1, K1
-	VCMPPD       $0, Z6, Z2, K2
-	VCMPPD       $0, Z7, Z3, K3
-	VCMPPD       $0, Z8, Z4, K4
-	VBLENDMPD    Z9, Z13, K1, Z13
-	VBLENDMPD    Z10, Z14, K2, Z14
-	VBLENDMPD    Z11, Z15, K3, Z15
-	VBLENDMPD    Z12, Z16, K4, Z16
-	VCMPPD       $3, Z5, Z1, K1
-	VCMPPD       $3, Z6, Z2, K2
-	VCMPPD       $3, Z7, Z3, K3
-	VCMPPD       $3, Z8, Z4, K4
-	VBROADCASTSD numbers<>+216(SB), Z1               // NaN
-	VBLENDMPD    Z1, Z13, K1, Z13
-	VBLENDMPD    Z1, Z14, K2, Z14
-	VBLENDMPD    Z1, Z15, K3, Z15
-	VBLENDMPD    Z1, Z16, K4, Z16
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Z13, (DI)
-	VMOVUPD      Z14, 64(DI)
-	VMOVUPD      Z15, 128(DI)
-	VMOVUPD      Z16, 192(DI)
-	JMP          end6
-
-else5:
-	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
-	VMOVNTPD     Z13, (DI)
-	VMOVNTPD     Z14, 64(DI)
-	VMOVNTPD     Z15, 128(DI)
-	VMOVNTPD     Z16, 192(DI)
-	JMP          end8
-
-else7:
-	VMOVUPD      Z13, (DI)
-	VMOVUPD      Z14, 64(DI)
-	VMOVUPD      Z15, 128(DI)
-	VMOVUPD      Z16, 192(DI)
-
-end8:
-	VADDPD       Z14, Z13, Z14
-	VADDPD       Z16, Z15, Z16
-	VADDPD       Z16, Z14, Z16
-	VADDPD       Z16, Z0, Z0
-
-end6:
-	ADDQ         $256, DI
-	DECQ         R12
-	JNZ          panel4
-
-done3:
-	MOVQ         64(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         32(BX), DI                          // to the next row
-	MOVQ         192(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         32(CX), DI                          // to the next row
-	MOVQ         256(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 256(R13)
-	MOVQ         32(DX), DI                          // to the next row
-	MOVQ         320(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 320(R13)
-	MOVQ         32(SI), DI                          // to the next row
-	MOVQ         384(R13), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         DI, 384(R13)
-	MOVQ         448(R13), DI
-	DECQ         DI
-	MOVQ         DI, 448(R13)
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSD 560(AX), Z1
-	VADDPD       Z1, Z0, Z1
-	VPERMILPS    $0x4e, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	VSHUFF64X2   $0xb1, Z0, Z0, Z1
-	VADDPD       Z1, Z0, Z1
-	VSHUFF64X2   $0x4e, Z1, Z1, Z0
-	VADDPD       Z0, Z1, Z0
-	MOVQ         0(R13), AX
-	VMOVSD       X0, 560(AX)
 
 end10:
 	VZEROUPPER
@@ -21787,6 +21787,428 @@ end10:
 	VZEROUPPER
 	RET
 
+// ifless32AVX512 computes ifless(a, b, c, d).
+//
+// func ifless32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·ifless32AVX512(SB), 0, $576-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         0(R13), DI
+	MOVQ         528(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 448(R13)
+
+row2:
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         256(R13), R9
+	MOVQ         320(R13), R10
+	MOVQ         384(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         536(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R8), Z1
+	VMOVUPS      64(R8), Z2
+	VMOVUPS      128(R8), Z3
+	VMOVUPS      192(R8), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Z5
+	VMOVUPS      64(R9), Z6
+	VMOVUPS      128(R9), Z7
+	VMOVUPS      192(R9), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Z9
+	VMOVUPS      64(R10), Z10
+	VMOVUPS      128(R10), Z11
+	VMOVUPS      192(R10), Z12
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z13
+	VMOVUPS      64(R11), Z14
+	VMOVUPS      128(R11), Z15
+	VMOVUPS      192(R11), Z16
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VCMPPS       $17, Z5, Z1, K1
+	VCMPPS       $17, Z6, Z2, K2
+	VCMPPS       $17, Z7, Z3, K3
+	VCMPPS       $17, Z8, Z4, K4
+	VBLENDMPS    Z9, Z13, K1, Z13
+	VBLENDMPS    Z10, Z14, K2, Z14
+	VBLENDMPS    Z11, Z15, K3, Z15
+	VBLENDMPS    Z12, Z16, K4, Z16
+	VCMPPS       $3, Z5, Z1, K1
+	VCMPPS       $3, Z6, Z2, K2
+	VCMPPS       $3, Z7, Z3, K3
+	VCMPPS       $3, Z8, Z4, K4
+	VBROADCASTSS numbers<>+1184(SB), Z1              // NaN
+	VBLENDMPS    Z1, Z13, K1, Z13
+	VBLENDMPS    Z1, Z14, K2, Z14
+	VBLENDMPS    Z1, Z15, K3, Z15
+	VBLENDMPS    Z1, Z16, K4, Z16
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Z13, (DI)
+	VMOVUPS      Z14, 64(DI)
+	VMOVUPS      Z15, 128(DI)
+	VMOVUPS      Z16, 192(DI)
+	JMP          end6
+
+else5:
+	MOVQ         0(R13), R14
+	MOVQ         552(R14), R14                       // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Z13, (DI)
+	VMOVNTPS     Z14, 64(DI)
+	VMOVNTPS     Z15, 128(DI)
+	VMOVNTPS     Z16, 192(DI)
+	JMP          end8
+
+else7:
+	VMOVUPS      Z13, (DI)
+	VMOVUPS      Z14, 64(DI)
+	VMOVUPS      Z15, 128(DI)
+	VMOVUPS      Z16, 192(DI)
+
+end8:
+	VADDPS       Z14, Z13, Z14
+	VADDPS       Z16, Z15, Z16
+	VADDPS       Z16, Z14, Z16
+	VADDPS       Z16, Z0, Z0
+
+end6:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 256(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         448(R13), DI
+	DECQ         DI
+	MOVQ         DI, 448(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	MOVQ         0(R13), AX
+	VBROADCASTSS 560(AX), Z1
+	VADDPS       Z1, Z0, Z1
+	VPERMILPS    $0xb1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VSHUFF64X2   $0xb1, Z1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	MOVQ         0(R13), AX
+	VMOVSS       X1, 560(AX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// ifequal32AVX512 computes ifequal(a, b, c, d).
+//
+// func ifequal32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·ifequal32AVX512(SB), 0, $576-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         64(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         64(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         32(AX), CX                          // a's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 256(R13)
+	MOVQ         72(AX), DX                          // c's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         80(AX), SI                          // c's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         SI, 320(R13)
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	MOVQ         0(R13), DI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         104(AX), DI                         // d's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	MOVQ         0(R13), DI
+	MOVQ         528(DI), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 448(R13)
+
+row2:
+	MOVQ         128(R13), DI
+	MOVQ         192(R13), R8
+	MOVQ         256(R13), R9
+	MOVQ         320(R13), R10
+	MOVQ         384(R13), R11
+	MOVQ         0(R13), R12
+	MOVQ         536(R12), R12                       // panels
+	TESTQ        $-1, R12
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R8), Z1
+	VMOVUPS      64(R8), Z2
+	VMOVUPS      128(R8), Z3
+	VMOVUPS      192(R8), Z4
+	MOVQ         40(BX), R14                         // to the next panel
+	LEAQ         (R8)(R14*4), R8
+	VMOVUPS      (R9), Z5
+	VMOVUPS      64(R9), Z6
+	VMOVUPS      128(R9), Z7
+	VMOVUPS      192(R9), Z8
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R9)(R14*4), R9
+	VMOVUPS      (R10), Z9
+	VMOVUPS      64(R10), Z10
+	VMOVUPS      128(R10), Z11
+	VMOVUPS      192(R10), Z12
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z13
+	VMOVUPS      64(R11), Z14
+	VMOVUPS      128(R11), Z15
+	VMOVUPS      192(R11), Z16
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VCMPPS       $0, Z5, Z1, K1
+	VCMPPS       $0, Z6, Z2, K2
+	VCMPPS       $0, Z7, Z3, K3
+	VCMPPS       $0, Z8, Z4, K4
+	VBLENDMPS    Z9, Z13, K1, Z13
+	VBLENDMPS    Z10, Z14, K2, Z14
+	VBLENDMPS    Z11, Z15, K3, Z15
+	VBLENDMPS    Z12, Z16, K4, Z16
+	VCMPPS       $3, Z5, Z1, K1
+	VCMPPS       $3, Z6, Z2, K2
+	VCMPPS       $3, Z7, Z3, K3
+	VCMPPS       $3, Z8, Z4, K4
+	VBROADCASTSS numbers<>+1184(SB), Z1              // NaN
+	VBLENDMPS    Z1, Z13, K1, Z13
+	VBLENDMPS    Z1, Z14, K2, Z14
+	VBLENDMPS    Z1, Z15, K3, Z15
+	VBLENDMPS    Z1, Z16, K4, Z16
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Z13, (DI)
+	VMOVUPS      Z14, 64(DI)
+	VMOVUPS      Z15, 128(DI)
+	VMOVUPS      Z16, 192(DI)
+	JMP          end6
+
+else5:
+	MOVQ         0(R13), R14
+	MOVQ         552(R14), R14                       // bypass the cache?
+	TESTQ        $-1, R14
+	JZ           else7
+	VMOVNTPS     Z13, (DI)
+	VMOVNTPS     Z14, 64(DI)
+	VMOVNTPS     Z15, 128(DI)
+	VMOVNTPS     Z16, 192(DI)
+	JMP          end8
+
+else7:
+	VMOVUPS      Z13, (DI)
+	VMOVUPS      Z14, 64(DI)
+	VMOVUPS      Z15, 128(DI)
+	VMOVUPS      Z16, 192(DI)
+
+end8:
+	VADDPS       Z14, Z13, Z14
+	VADDPS       Z16, Z15, Z16
+	VADDPS       Z16, Z14, Z16
+	VADDPS       Z16, Z0, Z0
+
+end6:
+	ADDQ         $256, DI
+	DECQ         R12
+	JNZ          panel4
+
+done3:
+	MOVQ         64(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         128(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         32(BX), DI                          // to the next row
+	MOVQ         192(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 192(R13)
+	MOVQ         32(CX), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 256(R13)
+	MOVQ         32(DX), DI                          // to the next row
+	MOVQ         320(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 320(R13)
+	MOVQ         32(SI), DI                          // to the next row
+	MOVQ         384(R13), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         DI, 384(R13)
+	MOVQ         448(R13), DI
+	DECQ         DI
+	MOVQ         DI, 448(R13)
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	MOVQ         0(R13), AX
+	VBROADCASTSS 560(AX), Z1
+	VADDPS       Z1, Z0, Z1
+	VPERMILPS    $0xb1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VSHUFF64X2   $0xb1, Z1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	MOVQ         0(R13), AX
+	VMOVSS       X1, 560(AX)
+
+end10:
+	VZEROUPPER
+	RET
+
 // neg32AVX512 computes neg(a).
 //
 // func neg32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
@@ -25733,428 +26155,6 @@ else9:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
 	VMOVSS       X1, 560(BX)
-
-end10:
-	VZEROUPPER
-	RET
-
-// ifless32AVX512 computes ifless(a, b, c, d).
-//
-// func ifless32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·ifless32AVX512(SB), 0, $576-16
-	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-64, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         64(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         64(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 256(R13)
-	MOVQ         72(AX), DX                          // c's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         80(AX), SI                          // c's offset
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         SI, 320(R13)
-	MOVQ         96(AX), SI                          // d's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         104(AX), DI                         // d's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 384(R13)
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
-	VXORPS       Z0, Z0, Z0
-	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
-	TESTQ        $-1, DI
-	JZ           done1
-	MOVQ         DI, 448(R13)
-
-row2:
-	MOVQ         128(R13), DI
-	MOVQ         192(R13), R8
-	MOVQ         256(R13), R9
-	MOVQ         320(R13), R10
-	MOVQ         384(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
-	TESTQ        $-1, R12
-	JZ           done3
-
-panel4:
-	VMOVUPS      (R8), Z1
-	VMOVUPS      64(R8), Z2
-	VMOVUPS      128(R8), Z3
-	VMOVUPS      192(R8), Z4
-	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R8)(R14*4), R8
-	VMOVUPS      (R9), Z5
-	VMOVUPS      64(R9), Z6
-	VMOVUPS      128(R9), Z7
-	VMOVUPS      192(R9), Z8
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*4), R9
-	VMOVUPS      (R10), Z9
-	VMOVUPS      64(R10), Z10
-	VMOVUPS      128(R10), Z11
-	VMOVUPS      192(R10), Z12
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*4), R10
-	VMOVUPS      (R11), Z13
-	VMOVUPS      64(R11), Z14
-	VMOVUPS      128(R11), Z15
-	VMOVUPS      192(R11), Z16
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*4), R11
-	VCMPPS       $17, Z5, Z1, K1
-	VCMPPS       $17, Z6, Z2, K2
-	VCMPPS       $17, Z7, Z3, K3
-	VCMPPS       $17, Z8, Z4, K4
-	VBLENDMPS    Z9, Z13, K1, Z13
-	VBLENDMPS    Z10, Z14, K2, Z14
-	VBLENDMPS    Z11, Z15, K3, Z15
-	VBLENDMPS    Z12, Z16, K4, Z16
-	VCMPPS       $3, Z5, Z1, K1
-	VCMPPS       $3, Z6, Z2, K2
-	VCMPPS       $3, Z7, Z3, K3
-	VCMPPS       $3, Z8, Z4, K4
-	VBROADCASTSS numbers<>+1184(SB), Z1              // NaN
-	VBLENDMPS    Z1, Z13, K1, Z13
-	VBLENDMPS    Z1, Z14, K2, Z14
-	VBLENDMPS    Z1, Z15, K3, Z15
-	VBLENDMPS    Z1, Z16, K4, Z16
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Z13, (DI)
-	VMOVUPS      Z14, 64(DI)
-	VMOVUPS      Z15, 128(DI)
-	VMOVUPS      Z16, 192(DI)
-	JMP          end6
-
-else5:
-	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
-	VMOVNTPS     Z13, (DI)
-	VMOVNTPS     Z14, 64(DI)
-	VMOVNTPS     Z15, 128(DI)
-	VMOVNTPS     Z16, 192(DI)
-	JMP          end8
-
-else7:
-	VMOVUPS      Z13, (DI)
-	VMOVUPS      Z14, 64(DI)
-	VMOVUPS      Z15, 128(DI)
-	VMOVUPS      Z16, 192(DI)
-
-end8:
-	VADDPS       Z14, Z13, Z14
-	VADDPS       Z16, Z15, Z16
-	VADDPS       Z16, Z14, Z16
-	VADDPS       Z16, Z0, Z0
-
-end6:
-	ADDQ         $256, DI
-	DECQ         R12
-	JNZ          panel4
-
-done3:
-	MOVQ         64(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         32(BX), DI                          // to the next row
-	MOVQ         192(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         32(CX), DI                          // to the next row
-	MOVQ         256(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 256(R13)
-	MOVQ         32(DX), DI                          // to the next row
-	MOVQ         320(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 320(R13)
-	MOVQ         32(SI), DI                          // to the next row
-	MOVQ         384(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 384(R13)
-	MOVQ         448(R13), DI
-	DECQ         DI
-	MOVQ         DI, 448(R13)
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSS 560(AX), Z1
-	VADDPS       Z1, Z0, Z1
-	VPERMILPS    $0xb1, Z1, Z0
-	VADDPS       Z0, Z1, Z0
-	VPERMILPS    $0x4e, Z0, Z1
-	VADDPS       Z1, Z0, Z1
-	VSHUFF64X2   $0xb1, Z1, Z1, Z0
-	VADDPS       Z0, Z1, Z0
-	VSHUFF64X2   $0x4e, Z0, Z0, Z1
-	VADDPS       Z1, Z0, Z1
-	MOVQ         0(R13), AX
-	VMOVSS       X1, 560(AX)
-
-end10:
-	VZEROUPPER
-	RET
-
-// ifequal32AVX512 computes ifequal(a, b, c, d).
-//
-// func ifequal32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·ifequal32AVX512(SB), 0, $576-16
-	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
-	ANDQ         $-64, R13
-	MOVQ         call+0(FP), AX
-	MOVQ         frame+8(FP), BX
-	MOVQ         BX, 0(R13)
-	MOVQ         0(AX), BX                           // the result's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         64(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         64(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         8(AX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 128(R13)
-	MOVQ         24(AX), BX                          // a's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         0(R13), CX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(BX), CX
-	MOVQ         24(BX), DX
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         32(AX), CX                          // a's offset
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         CX, 192(R13)
-	MOVQ         48(AX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         0(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 256(R13)
-	MOVQ         72(AX), DX                          // c's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         80(AX), SI                          // c's offset
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         SI, 320(R13)
-	MOVQ         96(AX), SI                          // d's area
-	IMUL3Q       $12, SI, SI
-	MOVQ         0(R13), DI
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         104(AX), DI                         // d's offset
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 384(R13)
-	MOVQ         0(AX), AX                           // the result's area
-	LEAQ         -2(AX), AX
-	VXORPS       Z0, Z0, Z0
-	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
-	TESTQ        $-1, DI
-	JZ           done1
-	MOVQ         DI, 448(R13)
-
-row2:
-	MOVQ         128(R13), DI
-	MOVQ         192(R13), R8
-	MOVQ         256(R13), R9
-	MOVQ         320(R13), R10
-	MOVQ         384(R13), R11
-	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
-	TESTQ        $-1, R12
-	JZ           done3
-
-panel4:
-	VMOVUPS      (R8), Z1
-	VMOVUPS      64(R8), Z2
-	VMOVUPS      128(R8), Z3
-	VMOVUPS      192(R8), Z4
-	MOVQ         40(BX), R14                         // to the next panel
-	LEAQ         (R8)(R14*4), R8
-	VMOVUPS      (R9), Z5
-	VMOVUPS      64(R9), Z6
-	VMOVUPS      128(R9), Z7
-	VMOVUPS      192(R9), Z8
-	MOVQ         40(CX), R14                         // to the next panel
-	LEAQ         (R9)(R14*4), R9
-	VMOVUPS      (R10), Z9
-	VMOVUPS      64(R10), Z10
-	VMOVUPS      128(R10), Z11
-	VMOVUPS      192(R10), Z12
-	MOVQ         40(DX), R14                         // to the next panel
-	LEAQ         (R10)(R14*4), R10
-	VMOVUPS      (R11), Z13
-	VMOVUPS      64(R11), Z14
-	VMOVUPS      128(R11), Z15
-	VMOVUPS      192(R11), Z16
-	MOVQ         40(SI), R14                         // to the next panel
-	LEAQ         (R11)(R14*4), R11
-	VCMPPS       $0, Z5, Z1, K1
-	VCMPPS       $0, Z6, Z2, K2
-	VCMPPS       $0, Z7, Z3, K3
-	VCMPPS       $0, Z8, Z4, K4
-	VBLENDMPS    Z9, Z13, K1, Z13
-	VBLENDMPS    Z10, Z14, K2, Z14
-	VBLENDMPS    Z11, Z15, K3, Z15
-	VBLENDMPS    Z12, Z16, K4, Z16
-	VCMPPS       $3, Z5, Z1, K1
-	VCMPPS       $3, Z6, Z2, K2
-	VCMPPS       $3, Z7, Z3, K3
-	VCMPPS       $3, Z8, Z4, K4
-	VBROADCASTSS numbers<>+1184(SB), Z1              // NaN
-	VBLENDMPS    Z1, Z13, K1, Z13
-	VBLENDMPS    Z1, Z14, K2, Z14
-	VBLENDMPS    Z1, Z15, K3, Z15
-	VBLENDMPS    Z1, Z16, K4, Z16
-	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Z13, (DI)
-	VMOVUPS      Z14, 64(DI)
-	VMOVUPS      Z15, 128(DI)
-	VMOVUPS      Z16, 192(DI)
-	JMP          end6
-
-else5:
-	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
-	VMOVNTPS     Z13, (DI)
-	VMOVNTPS     Z14, 64(DI)
-	VMOVNTPS     Z15, 128(DI)
-	VMOVNTPS     Z16, 192(DI)
-	JMP          end8
-
-else7:
-	VMOVUPS      Z13, (DI)
-	VMOVUPS      Z14, 64(DI)
-	VMOVUPS      Z15, 128(DI)
-	VMOVUPS      Z16, 192(DI)
-
-end8:
-	VADDPS       Z14, Z13, Z14
-	VADDPS       Z16, Z15, Z16
-	VADDPS       Z16, Z14, Z16
-	VADDPS       Z16, Z0, Z0
-
-end6:
-	ADDQ         $256, DI
-	DECQ         R12
-	JNZ          panel4
-
-done3:
-	MOVQ         64(R13), DI
-	MOVQ         32(DI), DI                          // to the next row
-	MOVQ         128(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 128(R13)
-	MOVQ         32(BX), DI                          // to the next row
-	MOVQ         192(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 192(R13)
-	MOVQ         32(CX), DI                          // to the next row
-	MOVQ         256(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 256(R13)
-	MOVQ         32(DX), DI                          // to the next row
-	MOVQ         320(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 320(R13)
-	MOVQ         32(SI), DI                          // to the next row
-	MOVQ         384(R13), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         DI, 384(R13)
-	MOVQ         448(R13), DI
-	DECQ         DI
-	MOVQ         DI, 448(R13)
-	JNZ          row2
-
-done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSS 560(AX), Z1
-	VADDPS       Z1, Z0, Z1
-	VPERMILPS    $0xb1, Z1, Z0
-	VADDPS       Z0, Z1, Z0
-	VPERMILPS    $0x4e, Z0, Z1
-	VADDPS       Z1, Z0, Z1
-	VSHUFF64X2   $0xb1, Z1, Z1, Z0
-	VADDPS       Z0, Z1, Z0
-	VSHUFF64X2   $0x4e, Z0, Z0, Z1
-	VADDPS       Z1, Z0, Z1
-	MOVQ         0(R13), AX
-	VMOVSS       X1, 560(AX)
 
 end10:
 	VZEROUPPER

@@ -144,13 +144,13 @@ func (e *Expander[T]) exp(g series[T]) series[T] {
 	return e.mul(e.start(ast.OpExp, g), y.trimmed()) // last, so that rational sums stay rational
 }
 
-// pair returns the sine and cosine of g; sign is that of the cosine's derivative.
-func (e *Expander[T]) pair(sine, cosine ast.Op, sign int, g series[T]) (s, c series[T]) {
-	s, c = e.start(sine, g), e.start(cosine, g)
+// pair returns f(g), where f' = sign*partner and partner' = backSign*f, as for a sine and cosine.
+func (e *Expander[T]) pair(f, partner ast.Op, sign, backSign int, g series[T]) series[T] {
+	y, z := e.start(f, g), e.start(partner, g)
 	for n := 1; n <= e.degree && e.err == nil; n++ {
-		s, c = append(s, e.integral(n, 1, c, g)), append(c, e.integral(n, sign, s, g))
+		y, z = append(y, e.integral(n, sign, z, g)), append(z, e.integral(n, backSign, y, g))
 	}
-	return s.trimmed(), c.trimmed()
+	return y.trimmed()
 }
 
 // antiderivative returns op(g), given the derivative of op at g.

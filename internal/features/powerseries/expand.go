@@ -1,9 +1,12 @@
 package powerseries
 
 import (
+	"context"
 	"errors"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -22,14 +25,14 @@ const ManyVariableCost = 16
 type Expander[T any] struct {
 	ring   Ring[T]
 	degree int
-	budget int // products of terms that are left
+	budget budget.Budget // in products of terms
 	done   map[ast.Key]series[T]
 	err    error
 }
 
 // New returns an Expander that may take so many products of terms in all.
-func New[T any](ring Ring[T], degree, budget int) *Expander[T] {
-	return &Expander[T]{ring: ring, degree: degree, budget: budget, done: map[ast.Key]series[T]{}}
+func New[T any](ring Ring[T], degree, work int) *Expander[T] {
+	return &Expander[T]{ring: ring, degree: degree, budget: budget.New(context.Background(), work), done: map[ast.Key]series[T]{}}
 }
 
 // Terms returns the series of n in feature order.
@@ -42,7 +45,7 @@ func (e *Expander[T]) Terms(n *ast.Node) ([]Term[T], error) {
 }
 
 func (e *Expander[T]) spend(cost int) bool {
-	if e.budget -= cost; e.budget < 0 && e.err == nil {
+	if !e.budget.Spend(cost) && e.err == nil {
 		e.err = ErrTooLong
 	}
 	return e.err == nil
@@ -78,7 +81,7 @@ func (e *Expander[T]) expand(n *ast.Node) series[T] {
 	case ast.OpAdd, ast.OpSub, ast.OpNeg:
 		var addends []series[T]
 		var signs []int
-		for addend, sign := range Addends(n) {
+		for addend, sign := range term.Addends(n) {
 			addends, signs = append(addends, e.of(addend)), append(signs, sign)
 		}
 		return e.sum(addends, signs)
@@ -86,13 +89,17 @@ func (e *Expander[T]) expand(n *ast.Node) series[T] {
 		return e.mul(e.of(n.Arg(0)), e.of(n.Arg(1)))
 	case ast.OpDiv:
 		return e.quotient(n)
+	case ast.OpSqrt:
+		return e.regularPower(n, e.of(n.Arg(0)), term.Ratio(1, 2))
+	case ast.OpExp:
+		return e.exp(e.of(n.Arg(0)))
 	case ast.OpPow:
 		if exponent, ok := term.Whole(n.Arg(1)); ok && exponent >= 0 {
 			return e.wholePower(e.of(n.Arg(0)), exponent)
 		}
 		return e.regularPower(n, e.of(n.Arg(0)), n.Arg(1))
 	}
-	return e.function(n, e.of(n.Arg(0)))
+	return e.function(n)
 }
 
 func (e *Expander[T]) regularPower(n *ast.Node, g series[T], exponent *ast.Node) series[T] {
@@ -102,33 +109,31 @@ func (e *Expander[T]) regularPower(n *ast.Node, g series[T], exponent *ast.Node)
 	return e.power(g, exponent)
 }
 
-func (e *Expander[T]) function(n *ast.Node, g series[T]) series[T] {
-	minusOne := term.Int(-1)
-	onePlusSquare := func(sign int) series[T] {
-		return e.sum([]series[T]{e.constant(term.One), e.mul(g, g)}, []int{1, sign})
+// function integrates the series of the function's derivative, whose formula may
+// lead back to the function only as a sine's does.
+func (e *Expander[T]) function(n *ast.Node) series[T] {
+	g, row := e.of(n.Arg(0)), function.Of(n.Op())
+	if row == nil || row.Kink || e.err != nil {
+		return e.singular(n)
 	}
-	switch op := n.Op(); op {
-	case ast.OpExp:
-		return e.exp(g)
-	case ast.OpSin, ast.OpCos:
-		s, c := e.pair(ast.OpSin, ast.OpCos, -1, g)
-		return map[ast.Op]series[T]{ast.OpSin: s, ast.OpCos: c}[op]
-	case ast.OpSinh, ast.OpCosh:
-		s, c := e.pair(ast.OpSinh, ast.OpCosh, 1, g)
-		return map[ast.Op]series[T]{ast.OpSinh: s, ast.OpCosh: c}[op]
-	case ast.OpTanh:
-		s, c := e.pair(ast.OpSinh, ast.OpCosh, 1, g)
-		return e.mul(s, e.regularPower(n, c, minusOne))
-	case ast.OpLog:
-		return e.antiderivative(op, e.regularPower(n, g, minusOne), g)
-	case ast.OpAtan:
-		return e.antiderivative(op, e.regularPower(n, onePlusSquare(1), minusOne), g)
-	case ast.OpAsin:
-		return e.antiderivative(op, e.regularPower(n, onePlusSquare(-1), term.Ratio(-1, 2)), g)
-	case ast.OpAcos:
-		return e.antiderivative(op, e.mul(e.constant(minusOne), e.regularPower(n, onePlusSquare(-1), term.Ratio(-1, 2))), g)
+	slope := row.Derivative(n.Arg(0))
+	if partner, sign := unsigned(slope); function.Of(partner.Op()) != nil {
+		if back, backSign := unsigned(function.Of(partner.Op()).Derivative(partner.Arg(0))); back.Equal(n) {
+			return e.pair(n.Op(), partner.Op(), sign, backSign, g)
+		}
 	}
-	return e.singular(n)
+	derivative := e.of(slope)
+	if errors.As(e.err, new(*SingularError)) {
+		e.err = &SingularError{n}
+	}
+	return e.antiderivative(n.Op(), derivative, g)
+}
+
+func unsigned(n *ast.Node) (*ast.Node, int) {
+	if n.Op() == ast.OpNeg {
+		return n.Arg(0), -1
+	}
+	return n, 1
 }
 
 // maxShift is the highest power of a variable that a quotient may cancel.
@@ -136,11 +141,14 @@ const maxShift = 16
 
 // quotient divides, and cancels a power of the variable as in sinh(s)/s.
 func (e *Expander[T]) quotient(n *ast.Node) series[T] {
+	if root := n.Arg(1); root.Op() == ast.OpSqrt && Varies(root) { // one recurrence, not two
+		return e.mul(e.of(n.Arg(0)), e.regularPower(n, e.of(root.Arg(0)), term.Ratio(-1, 2)))
+	}
 	top, bottom := e.of(n.Arg(0)), e.of(n.Arg(1))
 	if len(bottom.at(0)) == 0 && e.err == nil {
-		further := New(e.ring, e.degree+maxShift, e.budget)
+		further := &Expander[T]{ring: e.ring, degree: e.degree + maxShift, budget: e.budget, done: map[ast.Key]series[T]{}}
 		top, bottom = further.of(n.Arg(0)), further.of(n.Arg(1))
-		e.budget, e.err = further.budget, further.err
+		e.err = further.err
 		for range maxShift {
 			if len(top.at(0))+len(bottom.at(0)) == 0 && top.inFirstVariable() && bottom.inFirstVariable() {
 				top, bottom = top[1:], bottom[1:]

@@ -127,7 +127,12 @@ func isQuadratic(n *ast.Node) bool {
 		base := n.Arg(0).Op()
 		return term.Is(n.Arg(1), 2) && (base == ast.OpNorm || base == ast.OpIndex)
 	case ast.OpMul:
-		return !slices.ContainsFunc(factors(n), func(f *ast.Node) bool { return f.Uses(points) && f.Op() != ast.OpIndex })
+		for f := range term.Factors(n, isProduct) {
+			if f.Uses(points) && f.Op() != ast.OpIndex {
+				return false
+			}
+		}
+		return true
 	}
 	return false
 }

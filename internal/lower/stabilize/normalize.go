@@ -15,7 +15,7 @@ func atY(n *ast.Node) *ast.Node { return term.At(n, term.Y, term.Y) }
 func cancelNormalize(p *ast.Program, k *ast.Node, pos ast.Pos) *ast.Node {
 	normalize := func(k *ast.Node) *ast.Node { return ast.New(ast.OpNormalize, k).At(pos) }
 	outside, inside := term.One, term.One
-	for _, f := range factors(k) {
+	for f := range term.Factors(k, isProduct) {
 		if f.Op() == ast.OpPow && !f.Arg(0).Uses(points) && algebra.SignOf(p, f.Arg(0)).Positive() {
 			f = ast.New(ast.OpExp, term.Mul(ast.New(ast.OpLog, f.Arg(0)), f.Arg(1)))
 		}

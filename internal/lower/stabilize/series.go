@@ -42,27 +42,27 @@ func (g *geometric) at(n *ast.Node, offset int) *ast.Node {
 	return term.Folded(term.SetCounter(n, g.counter, term.Add(g.lo, term.Int(offset))))
 }
 
-// absorb multiplies or divides the term by n, and reports whether it is still geometric.
-func (g *geometric) absorb(n *ast.Node, divide bool) bool {
-	join := term.Mul
-	if divide {
-		join = term.Div
-	}
-	switch op := n.Op(); {
-	case !term.Contains(n, g.counter):
-		g.first = join(g.first, n)
-	case op == ast.OpMul || op == ast.OpDiv:
-		return g.absorb(n.Arg(0), divide) && g.absorb(n.Arg(1), divide != (op == ast.OpDiv))
-	case op == ast.OpNeg:
-		g.first = term.Neg(g.first)
-		return g.absorb(n.Arg(0), divide)
-	case op == ast.OpPow && !term.Contains(n.Arg(0), g.counter) && isLinear(n.Arg(1)):
-		start := g.at(n.Arg(1), 0)
-		slope, whole := term.Whole(term.Sub(g.at(n.Arg(1), 1), start))
-		g.first, g.step = join(g.first, term.Pow(n.Arg(0), start)), join(g.step, term.Pow(n.Arg(0), term.Int(slope)))
-		return whole && slope >= 0
-	default:
-		g.weight = join(g.weight, n)
+// absorb multiplies the term by n, and reports whether it is still geometric.
+func (g *geometric) absorb(n *ast.Node) bool {
+	varies := func(n *ast.Node) bool { return term.Contains(n, g.counter) }
+	for f, power := range term.Factors(n, varies) {
+		join := term.Mul
+		if power < 0 {
+			join = term.Div
+		}
+		switch {
+		case !varies(f):
+			g.first = join(g.first, f)
+		case f.Op() == ast.OpPow && !varies(f.Arg(0)) && isLinear(f.Arg(1)):
+			start := g.at(f.Arg(1), 0)
+			slope, whole := term.Whole(term.Sub(g.at(f.Arg(1), 1), start))
+			if !whole || slope < 0 {
+				return false
+			}
+			g.first, g.step = join(g.first, term.Pow(f.Arg(0), start)), join(g.step, term.Pow(f.Arg(0), term.Int(slope)))
+		default:
+			g.weight = join(g.weight, f)
+		}
 	}
 	return true
 }
@@ -80,7 +80,7 @@ func isLinear(n *ast.Node) bool {
 // horner returns t₀*(1 + r₁*(1 + r₂*(...))), where each r is the ratio of two terms.
 func horner(series *ast.Node, count int) (*ast.Node, bool) {
 	g := geometric{series.Arg(1), series.Arg(2), term.One, term.One, term.One}
-	if count < 2 || !g.absorb(series.Arg(0), false) || term.Is(g.step, 1) {
+	if count < 2 || !g.absorb(series.Arg(0)) || term.Is(g.step, 1) {
 		return nil, false
 	}
 	weights := make([]*big.Rat, count)

@@ -15,7 +15,7 @@ const points = ast.UsesX | ast.UsesY
 
 // Rewrite returns a tree with the value of n wherever n is defined.
 func Rewrite(p *ast.Program, n *ast.Node) *ast.Node {
-	growth := newGauge(p)
+	overflows := overflowCounter{p, map[ast.Key]int{}}
 	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		switch op := n.Op(); {
 		case op == ast.OpNormalize:
@@ -26,9 +26,9 @@ func Rewrite(p *ast.Program, n *ast.Node) *ast.Node {
 		case op == ast.OpSum && isSum(n.Arg(0)):
 			return gatherElements(p, n.Map(recur))
 		case isSum(n):
-			return growth.cancel(gatherSquares(p, exactFirst(dropOffsets(mapTerms(n, recur)))))
+			return overflows.cancel(gatherSquares(p, exactFirst(dropOffsets(mapTerms(n, recur)))))
 		}
-		return growth.cancel(mergeExponentials(p, n.Map(recur)))
+		return overflows.cancel(mergeExponentials(p, n.Map(recur)))
 	})
 }
 
@@ -83,9 +83,4 @@ func total(parts []summand) *ast.Node {
 	return sum
 }
 
-func factors(n *ast.Node) []*ast.Node {
-	if n.Op() != ast.OpMul {
-		return []*ast.Node{n}
-	}
-	return append(factors(n.Arg(0)), factors(n.Arg(1))...)
-}
+func isProduct(n *ast.Node) bool { return n.Op() == ast.OpMul }

@@ -119,7 +119,14 @@ func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.N
 	switch {
 	case n.Op() == ast.OpNormalize:
 		return r.normalized(n)
-	case r.numeric && (n.Op() == ast.OpDiff || infinite && term.Contains(n.Arg(0), n.Arg(3))): // these reason about their operands
+	case r.numeric && n.Op() == ast.OpDiff: // this and the next reason about their operands
+		exact, conditions, err := Resolve(r.p, n.Arg(0))
+		if r.require(conditions...); err != nil {
+			return nil, err
+		}
+		d, err := derivative(r.p, exact, n.Arg(1), true)
+		return placed(d, n), err
+	case r.numeric && infinite && term.Contains(n.Arg(0), n.Arg(3)):
 		exact, conditions, err := Resolve(r.p, n)
 		r.require(conditions...)
 		return exact, err
@@ -138,7 +145,7 @@ func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.N
 	case r.err != nil:
 		return n, nil
 	case n.Op() == ast.OpDiff:
-		d, err := derive(r.p, inner.Arg(0), n.Arg(1))
+		d, err := derivative(r.p, inner.Arg(0), n.Arg(1), false)
 		return placed(d, n), err
 	case infinite:
 		if slices.ContainsFunc(r.conditions, func(c Condition) bool { return term.Contains(c.Value, n.Arg(1)) }) {

@@ -5,12 +5,13 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
-// A deriver takes derivatives by one scalar. Inside it, the derivative of a
+// A differentiator takes derivatives by one scalar. Inside it, the derivative of a
 // vector may be a scalar, which stands for every element.
-type deriver struct {
+type differentiator struct {
 	p     *ast.Program
 	by    *ast.Node
 	of    func(*ast.Node) *ast.Node
@@ -20,11 +21,14 @@ type deriver struct {
 	// At a kink, the mean of the two slopes is right if what lies outside and inside it is
 	// smooth. With one kink inside another, only the slope to one side obeys the chain rule.
 	oneSided bool
+
+	// The result will be computed with, and neither reasoned about nor differentiated again.
+	numeric bool
 }
 
-// derive returns the derivative of n, which holds no diff and no infinite series.
-func derive(p *ast.Program, n, by *ast.Node) (*ast.Node, error) {
-	d := &deriver{p: p, by: by, rates: map[ast.Key]*ast.Node{}}
+// derivative returns the derivative of n, which holds no diff and no infinite series.
+func derivative(p *ast.Program, n, by *ast.Node, numeric bool) (*ast.Node, error) {
+	d := &differentiator{p: p, by: by, numeric: numeric, rates: map[ast.Key]*ast.Node{}}
 	result := term.Transform(n, func(part *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		if d.of == nil {
 			d.of = recur
@@ -38,12 +42,12 @@ func derive(p *ast.Program, n, by *ast.Node) (*ast.Node, error) {
 	return shaped(algebra.Tidy(p, result), n), d.err
 }
 
-func (d *deriver) constant(n *ast.Node) bool {
+func (d *differentiator) constant(n *ast.Node) bool {
 	return !n.Uses(ast.UsesParam) || !term.Contains(n, d.by)
 }
 
 // hasKink reports whether some part of n that may have a kink passes the test.
-func (d *deriver) hasKink(n *ast.Node, test func(*ast.Node) bool) bool {
+func (d *differentiator) hasKink(n *ast.Node, test func(*ast.Node) bool) bool {
 	kinks := []ast.Op{ast.OpAbs, ast.OpMin, ast.OpMax, ast.OpNorm, ast.OpDist, ast.OpL1Dist}
 	for part := range term.All(n) {
 		if slices.Contains(kinks, part.Op()) && !d.constant(part) && test(part) {
@@ -54,14 +58,14 @@ func (d *deriver) hasKink(n *ast.Node, test func(*ast.Node) bool) bool {
 }
 
 // atKink returns what the slope to the right adds to the mean slope of size(a), where that is 0.
-func (d *deriver) atKink(size ast.Op, a *ast.Node) *ast.Node {
+func (d *differentiator) atKink(size ast.Op, a *ast.Node) *ast.Node {
 	if !d.oneSided {
 		return term.Zero
 	}
 	return term.Mul(isZero(ast.New(size, a)), ast.New(size, shaped(d.of(a), a)))
 }
 
-func (d *deriver) rule(n *ast.Node) *ast.Node {
+func (d *differentiator) rule(n *ast.Node) *ast.Node {
 	switch {
 	case n.Equal(d.by):
 		return term.One
@@ -69,9 +73,6 @@ func (d *deriver) rule(n *ast.Node) *ast.Node {
 		return term.Zero
 	}
 	a := n.Arg(0)
-	if slope := slopes[n.Op()]; slope != nil {
-		return times(d.of(a), slope(a))
-	}
 	if singular(n) {
 		if rate := d.rate(n); rate != nil {
 			return times(rate, n)
@@ -79,6 +80,10 @@ func (d *deriver) rule(n *ast.Node) *ast.Node {
 		return d.singular(n)
 	}
 	switch n.Op() {
+	case ast.OpNeg:
+		return times(d.of(a), term.Int(-1))
+	case ast.OpIfLess, ast.OpIfEqual:
+		return ast.New(n.Op(), a, n.Arg(1), d.of(n.Arg(2)), d.of(n.Arg(3))).At(n.Pos())
 	case ast.OpAdd:
 		return term.Add(d.of(a), d.of(n.Arg(1)))
 	case ast.OpSub:
@@ -91,7 +96,6 @@ func (d *deriver) rule(n *ast.Node) *ast.Node {
 		if rate := d.rate(a); rate != nil {
 			return rate
 		}
-		return over(ast.OpDiv, d.of(a), a)
 	case ast.OpMin, ast.OpMax:
 		return d.extreme(n)
 	case ast.OpSum:
@@ -108,33 +112,56 @@ func (d *deriver) rule(n *ast.Node) *ast.Node {
 	case ast.OpFactorial, ast.OpSeries:
 		return d.discrete(n)
 	}
+	if function.Of(n.Op()) != nil {
+		return d.chain(n.Op(), a)
+	}
 	return d.of(term.Definition(n))
 }
 
-// slopes holds the derivatives of the smooth functions of one argument.
-var slopes = map[ast.Op]func(a *ast.Node) *ast.Node{
-	ast.OpNeg:  func(*ast.Node) *ast.Node { return term.Int(-1) },
-	ast.OpExp:  func(a *ast.Node) *ast.Node { return ast.New(ast.OpExp, a) },
-	ast.OpSin:  func(a *ast.Node) *ast.Node { return ast.New(ast.OpCos, a) },
-	ast.OpCos:  func(a *ast.Node) *ast.Node { return term.Neg(ast.New(ast.OpSin, a)) },
-	ast.OpSinh: func(a *ast.Node) *ast.Node { return ast.New(ast.OpCosh, a) },
-	ast.OpCosh: func(a *ast.Node) *ast.Node { return ast.New(ast.OpSinh, a) },
-	ast.OpTanh: func(a *ast.Node) *ast.Node { return term.Pow(ast.New(ast.OpCosh, a), term.Int(-2)) },
-	ast.OpAtan: func(a *ast.Node) *ast.Node { return term.Div(term.One, term.Add(term.One, square(a))) },
-	ast.OpAsin: func(a *ast.Node) *ast.Node { return term.Div(term.One, cosOfAsin(a)) },
-	ast.OpAcos: func(a *ast.Node) *ast.Node { return term.Div(term.Int(-1), cosOfAsin(a)) },
+// chain applies the chain rule to a function of the table.
+func (d *differentiator) chain(op ast.Op, a *ast.Node) *ast.Node {
+	row := function.Of(op)
+	slope, da := row.Derivative(a), d.of(a)
+	switch {
+	case row.Kink:
+		return term.Add(times(slope, da), d.atKink(op, a))
+	case slope.Op() != ast.OpDiv:
+		return times(da, slope)
+	case op == ast.OpSqrt && d.flat(a):
+		return over(ast.OpDiv0, times(da, slope.Arg(0)), slope.Arg(1))
+	}
+	quotient := over(ast.OpDiv, times(da, slope.Arg(0)), slope.Arg(1))
+	if row.Domain.Open || d.nonzero(slope.Arg(1)) {
+		return quotient
+	}
+	return d.unlessStill(da, quotient)
 }
 
-func square(a *ast.Node) *ast.Node    { return term.Pow(a, term.Two) }
-func cosOfAsin(a *ast.Node) *ast.Node { return ast.New(ast.OpSqrt, term.Sub(term.One, square(a))) }
+// flat reports whether a has the slope 0 where it is 0, as what is never negative does. The
+// exceptions, a tie in min or max and a parameter at the end of its range, are left to unlessStill.
+func (d *differentiator) flat(a *ast.Node) bool {
+	param, _ := d.p.Param(d.by.Name())
+	isTie := func(kink *ast.Node) bool { return kink.Op() == ast.OpMin || kink.Op() == ast.OpMax }
+	return algebra.SignOf(d.p, a).Nonnegative() && !(d.numeric && (param.Sign == ast.Nonnegative || d.hasKink(a, isTie)))
+}
 
-func (d *deriver) quotient(op ast.Op, a, b *ast.Node) *ast.Node {
+// unlessStill returns da times a slope that may be infinite, and for numbers 0 where da is.
+func (d *differentiator) unlessStill(da, product *ast.Node) *ast.Node {
+	if !d.numeric || d.nonzero(da) || term.Is(da, 0) {
+		return product
+	}
+	return ast.New(ast.OpIfEqual, da, term.Zero, term.Zero, product)
+}
+
+func square(a *ast.Node) *ast.Node { return term.Pow(a, term.Two) }
+
+func (d *differentiator) quotient(op ast.Op, a, b *ast.Node) *ast.Node {
 	return term.Sub(over(op, d.of(a), b), over(op, times(a, d.of(b)), square(b)))
 }
 
 // rate returns n'/n when the shape of n gives it with no division by what may
 // be 0, and otherwise nil. So dist(x, y)/l has the rate -1/l, at distance 0 too.
-func (d *deriver) rate(n *ast.Node) *ast.Node {
+func (d *differentiator) rate(n *ast.Node) *ast.Node {
 	rate, known := d.rates[n.Key()]
 	if !known {
 		if rate = d.rateByShape(n); rate == nil && !n.Uses(ast.UsesX|ast.UsesY) && !singular(n) && d.nonzero(n) {
@@ -149,7 +176,7 @@ func singular(n *ast.Node) bool {
 	return slices.Contains([]ast.Op{ast.OpPow, ast.OpSqrt, ast.OpAbs, ast.OpNorm, ast.OpProd}, n.Op())
 }
 
-func (d *deriver) rateByShape(n *ast.Node) *ast.Node {
+func (d *differentiator) rateByShape(n *ast.Node) *ast.Node {
 	switch {
 	case d.constant(n):
 		return term.Zero
@@ -185,28 +212,28 @@ func (d *deriver) rateByShape(n *ast.Node) *ast.Node {
 	return nil
 }
 
-// singular derives the functions whose textbook derivative divides by something
-// that may be 0. What is never negative has slope 0 where it is 0, hence div0.
-func (d *deriver) singular(n *ast.Node) *ast.Node {
+// singular differentiates the functions whose textbook derivative divides by something that may be 0.
+func (d *differentiator) singular(n *ast.Node) *ast.Node {
 	a, da := n.Arg(0), d.of(n.Arg(0))
 	switch n.Op() {
-	case ast.OpAbs:
-		return term.Add(times(sign(a), da), d.atKink(ast.OpAbs, a))
+	case ast.OpAbs, ast.OpSqrt:
+		return d.chain(n.Op(), a)
 	case ast.OpNorm:
 		return term.Add(over(ast.OpDiv0, total(times(a, da), a), n), d.atKink(ast.OpNorm, a))
-	case ast.OpSqrt:
-		return over(d.divisionBy(a), da, term.Mul(term.Two, n))
 	case ast.OpProd:
 		return d.product(n)
 	}
 	b := n.Arg(1)
 	var byBase *ast.Node
+	textbook := times(term.Mul(b, term.Pow(a, term.Sub(b, term.One))), da)
 	if power, ok := term.Rational(b); d.rate(a) != nil {
 		byBase = times(term.Mul(b, d.rate(a)), n)
-	} else if ok && power.Num().Cmp(power.Denom()) >= 0 || d.divisionBy(a) == ast.OpDiv || d.nonzero(a) {
-		byBase = times(term.Mul(b, term.Pow(a, term.Sub(b, term.One))), da)
-	} else {
+	} else if ok && power.Num().Cmp(power.Denom()) >= 0 || d.nonzero(a) {
+		byBase = textbook
+	} else if d.flat(a) {
 		byBase = over(ast.OpDiv0, times(term.Mul(b, n), da), a)
+	} else {
+		byBase = d.unlessStill(da, textbook)
 	}
 	if !d.nonzero(a) {
 		a = oneFor0(a)
@@ -214,17 +241,10 @@ func (d *deriver) singular(n *ast.Node) *ast.Node {
 	return term.Add(byBase, times(term.Mul(n, ast.New(ast.OpLog, a)), d.of(b)))
 }
 
-func (d *deriver) divisionBy(a *ast.Node) ast.Op {
-	if algebra.SignOf(d.p, a).Nonnegative() {
-		return ast.OpDiv0
-	}
-	return ast.OpDiv
-}
+func (d *differentiator) nonzero(n *ast.Node) bool { return algebra.SignOf(d.p, n).Nonzero() }
 
-func (d *deriver) nonzero(n *ast.Node) bool { return algebra.SignOf(d.p, n).Nonzero() }
-
-// product derives prod(v). Where just one element is 0, only its term is left.
-func (d *deriver) product(n *ast.Node) *ast.Node {
+// product differentiates prod(v). Where just one element is 0, only its term is left.
+func (d *differentiator) product(n *ast.Node) *ast.Node {
 	v, dv := n.Arg(0), d.of(n.Arg(0))
 	if d.nonzero(v) {
 		return times(n, total(over(ast.OpDiv, dv, v), v))
@@ -236,7 +256,7 @@ func (d *deriver) product(n *ast.Node) *ast.Node {
 }
 
 // extreme uses max(a, b) = (a + b + abs(a - b))/2.
-func (d *deriver) extreme(n *ast.Node) *ast.Node {
+func (d *differentiator) extreme(n *ast.Node) *ast.Node {
 	a, b := n.Arg(0), n.Arg(1)
 	combine := term.Add
 	if n.Op() == ast.OpMin {
@@ -246,7 +266,7 @@ func (d *deriver) extreme(n *ast.Node) *ast.Node {
 	return over(ast.OpDiv, combine(term.Add(d.of(a), d.of(b)), gap), term.Two)
 }
 
-func (d *deriver) discrete(n *ast.Node) *ast.Node {
+func (d *differentiator) discrete(n *ast.Node) *ast.Node {
 	wholes := n.Args()
 	if n.Op() == ast.OpSeries {
 		wholes = wholes[2:]
@@ -295,7 +315,6 @@ func shaped(a, like *ast.Node) *ast.Node {
 	return term.Add(a, ast.New(ast.OpMul, term.Zero, like))
 }
 
-func sign(a *ast.Node) *ast.Node   { return ast.New(ast.OpDiv0, a, ast.New(ast.OpAbs, a)) }
 func isZero(a *ast.Node) *ast.Node { return term.Sub(term.One, ast.New(ast.OpDiv0, a, a)) }
 
 // oneFor0 adds a last, so that no digit of it is lost.

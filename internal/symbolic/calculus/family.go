@@ -177,7 +177,7 @@ func (m match) tail(at *ast.Node, alternate bool) *ast.Node {
 	weighted := sum(w)
 	for order, c := range m.weight.differences(m.shift) {
 		if order > 0 {
-			slope, _ := derive(p, weighted, w)
+			slope, _ := derivative(p, weighted, w, false)
 			weighted = term.Div(term.Sub(term.Mul(w, slope), term.Mul(term.Int(m.offset+m.stride*(order-1)), weighted)), term.Int(m.stride))
 		}
 		total = term.Add(total, times(ast.NewNumber(c), weighted))
@@ -185,10 +185,5 @@ func (m match) tail(at *ast.Node, alternate bool) *ast.Node {
 	for i, c := range m.coefficients(m.shift+1, alternate)[:m.shift] {
 		total = term.Sub(total, times(ast.NewNumber(mul(c, m.weight.at(rat(i-m.shift, 1)))), term.Pow(w, term.Int(m.stride*i+m.offset))))
 	}
-	return term.Rewrite(algebra.Tidy(p, total), func(n *ast.Node) *ast.Node {
-		if n.Equal(w) {
-			return at
-		}
-		return n
-	})
+	return term.Replace(algebra.Tidy(p, total), w, at)
 }
