@@ -113,6 +113,15 @@ type Term struct {
 // A Power is one factor of a term. The base of an exponential is exp(1).
 type Power struct{ Base, Exponent *ast.Node }
 
+// Node returns the product as a tree.
+func (t Term) Node() *ast.Node {
+	n := t.Coefficient
+	for _, p := range t.Powers {
+		n = term.Mul(n, term.Pow(p.Base, p.Exponent))
+	}
+	return n
+}
+
 // Terms returns the normal form of the scalar n, multiplied out. Each power is
 // defined wherever n is. It reports false when that is over the budget.
 func (s *Scope) Terms(n *ast.Node) ([]Term, bool) {
