@@ -3,14 +3,15 @@ package fuse
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"unsafe"
 
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/backend/arch"
+	"github.com/kexpr/kexpr/internal/backend/suite"
 	"github.com/kexpr/kexpr/internal/backend/vector"
-	"github.com/kexpr/kexpr/internal/backend/vector/vectortest"
 	"github.com/kexpr/kexpr/internal/lower"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
@@ -54,26 +55,35 @@ func lowered(t *testing.T, source string, dim int, p vector.Precision) *tape.Tap
 	return lowered
 }
 
-// TestTiles has the tests in testdata/check compare tiles with the tape's own machine.
-func TestTiles(t *testing.T) {
-	var files []string
-	var decls, list strings.Builder
-	for i, k := range kernels {
-		for _, p := range []vector.Precision{vector.Float64, vector.Float32} {
-			asm, tiles, err := Assemble(lowered(t, k.source, k.dim, p), fmt.Sprintf("k%d%v", i, p), p, arch.All[0].Targets)
-			if err != nil {
-				t.Fatal(err)
-			}
-			files = append(files, asm)
-			for _, tile := range tiles {
-				fmt.Fprintf(&decls, "func %s(job *rt.Job[%v]) bool\n", tile.Name, p)
-				fmt.Fprintf(&list, "register(%q, %d, %#v, %s)\n", k.source, k.dim, tile, tile.Name)
-			}
+const random = 10
+
+// TestSuite assembles each case, and has testdata/check run them.
+func TestSuite(t *testing.T) {
+	at := slices.IndexFunc(arch.All, func(a arch.Arch) bool { return a.Name == runtime.GOARCH })
+	if at < 0 {
+		t.Skip("no assembly here")
+	}
+	double, doubleAsm := assembleCases[float64](t, vector.Float64, arch.All[at].Targets)
+	single, singleAsm := assembleCases[float32](t, vector.Float32, arch.All[at].Targets)
+	suite.Emitted(t, "testdata/check", `import "github.com/kexpr/kexpr/internal/rt"
+		import "github.com/kexpr/kexpr/internal/backend/fuse"
+		const random = `+fmt.Sprintln(random)+double+single, append(doubleAsm, singleAsm...)...)
+}
+
+func assembleCases[T rt.Float](t *testing.T, p vector.Precision, targets []*vector.Target) (declarations string, files []string) {
+	var list strings.Builder
+	for _, c := range slices.CompactFunc(suite.Cases[T](t, random), func(a, b suite.Case[T]) bool { return a.Tape == b.Tape }) {
+		asm, tiles, err := Assemble(c.Tape, fmt.Sprintf("%s%v", c.Name, p), p, targets)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files = append(files, asm)
+		for _, tile := range tiles {
+			declarations += fmt.Sprintf("func %s(job *rt.Job[%v]) bool\n", tile.Name, p)
+			fmt.Fprintf(&list, "{%q, %d}: {%#v, %s},\n", c.Name, tile.Path, tile, tile.Name)
 		}
 	}
-	vectortest.Run(t, "testdata/check", `import "github.com/kexpr/kexpr/internal/rt"
-		import "github.com/kexpr/kexpr/internal/backend/fuse"
-		func init() {`+list.String()+"}\n"+decls.String(), files...)
+	return fmt.Sprintf("%svar %vTiles = map[key]function[%[2]v]{\n%s}\n", declarations, p, &list), files
 }
 
 func TestSymmetric(t *testing.T) {
@@ -92,8 +102,8 @@ func TestTooLarge(t *testing.T) {
 }
 
 func TestJobLayout(t *testing.T) {
-	if runtime.GOARCH != "amd64" {
-		t.Skip("the offsets are those of amd64")
+	if unsafe.Sizeof(0) != 8 {
+		t.Skip("the offsets are those of 64-bit processors")
 	}
 	var j rt.Job[float32]
 	got := [...]uintptr{

@@ -8,8 +8,8 @@ import (
 
 	"github.com/kexpr/kexpr/internal/backend/arch"
 	"github.com/kexpr/kexpr/internal/backend/routine"
+	"github.com/kexpr/kexpr/internal/backend/suite"
 	"github.com/kexpr/kexpr/internal/backend/vector"
-	"github.com/kexpr/kexpr/internal/backend/vector/vectortest"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
@@ -32,11 +32,7 @@ func TestEmitted(t *testing.T) {
 				file.Func(target, p, symbol, symbol+" is under test.", body)
 				fmt.Fprintf(&list, "register(rt.%s, %d, %q, %s)\n", target.Name, target.Lanes(p), name, symbol)
 			}
-			for _, op := range tape.ByElement() {
-				add(op.String(), pass(3, func(f *vector.Func, args []vector.Vec) vector.Vec { return f.Apply(op, args[:op.Arity()]...) }))
-			}
-			add("nonpositive", pass(3, func(f *vector.Func, args []vector.Vec) vector.Vec { return f.ExpNonPositive(args[0]) }))
-			add("fraction", pass(3, func(f *vector.Func, args []vector.Vec) vector.Vec { return f.PowSmallFraction(args[0], args[1]) }))
+			add("div", pass(3, func(f *vector.Func, args []vector.Vec) vector.Vec { return f.Apply(tape.Div, args[:2]...) }))
 			add("narrow", pass(1, crowded))
 			add("wide", pass(12, crowded))
 			add("dot", dot)
@@ -46,7 +42,7 @@ func TestEmitted(t *testing.T) {
 		}
 	}
 	registry := "import \"github.com/kexpr/kexpr/internal/rt\"\nfunc init() {\n" + list.String() + "}\n"
-	vectortest.Run(t, "testdata/check", registry+file.Declarations(), file.Assembly())
+	suite.Emitted(t, "testdata/check", registry+file.Declarations(), file.Assembly())
 }
 
 // loadStore holds a target to the rules of a plainer processor: few optional
