@@ -26,7 +26,7 @@ func (f *Writer) expSum(x, tail Vec, mayOverflow bool) Vec {
 	if mayOverflow {
 		x = f.atMost(x, (bias+1.2)*math.Ln2)
 	}
-	if tables, ok := f.Machine.(TableMachine); ok && tables.TableSize() > 0 {
+	if tables, ok := f.Machine.(TableMachine); ok && tables.TableSize() > 0 && f.Has(Scale) {
 		return f.expByScaling(tables, x, tail)
 	}
 	// At the lower limit the power of two has the bits of 0.

@@ -53,7 +53,7 @@ type loadStore struct {
 }
 
 func (e loadStore) Has(op vector.Op) bool {
-	return (op == routine.SelectBySign || op == vector.OpLookup) && e.Encoder.Has(op)
+	return (op == routine.SelectBySign || op == routine.Scale || op == vector.OpLookup) && e.Encoder.Has(op)
 }
 
 func (loadStore) InMemory(*vector.Instr, func(vector.Reg) bool) int { return -1 }
