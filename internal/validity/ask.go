@@ -59,16 +59,8 @@ func (p *prover) multipliedOut(n *ast.Node) []*ast.Node {
 		if !ok || len(terms) > most {
 			return nil
 		}
-		return append(mapped(terms, written), term.Zero)
+		return append(mapped(terms, algebra.Term.Node), term.Zero)
 	})
-}
-
-func written(t algebra.Term) *ast.Node {
-	product := t.Coefficient
-	for _, f := range t.Powers {
-		product = term.Mul(product, term.Pow(f.Base, f.Exponent))
-	}
-	return product
 }
 
 // cancelled returns n with common factors cancelled, and often nothing else done.
@@ -78,7 +70,7 @@ func (p *prover) cancelled(n *ast.Node) *ast.Node {
 	}
 	return ask(p, func(s *algebra.Scope) *ast.Node {
 		if t, ok := s.Factors(n); ok {
-			return written(t)
+			return t.Node()
 		}
 		return n
 	})

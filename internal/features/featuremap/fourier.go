@@ -86,13 +86,8 @@ func asTyped(n *ast.Node) *ast.Node { return n }
 // factored takes common factors out of sums, as in exp(-r) + r*exp(-r).
 func factored(scope *algebra.Scope) func(*ast.Node) *ast.Node {
 	return func(n *ast.Node) *ast.Node {
-		t, ok := scope.Factors(n)
-		if !ok {
-			return n
-		}
-		n = t.Coefficient
-		for _, power := range t.Powers {
-			n = term.Mul(n, term.Pow(power.Base, power.Exponent))
+		if t, ok := scope.Factors(n); ok {
+			return t.Node()
 		}
 		return n
 	}
