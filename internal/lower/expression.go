@@ -144,7 +144,8 @@ func (l *lowerer) apply(op ast.Op, args []scaled) scaled {
 // whole returns the value of a scalar that shapes the tape, and so must be known now.
 func (l *lowerer) whole(n *ast.Node) int {
 	known := l.lengths.WithDims(n)
-	if must(l.lengths.Add()); known.Uses(ast.UsesParam) {
+	must(l.lengths.Add()) // a contradiction would make the lengths meaningless
+	if known.Uses(ast.UsesParam) {
 		l.fail(n, "%v shapes the computation, so its parameters must be bound now, and have no derivative", n)
 	}
 	l.needs(!known.Uses(ast.UsesDim))
@@ -166,7 +167,7 @@ func (l *lowerer) factorial(n *ast.Node) vector {
 
 // series writes out a series of any length, for the analysis of lengths and for lowering alike.
 func (l *lowerer) series(lengths *shape.System, n *ast.Node) *ast.Node {
-	defer l.enter(n, lengths.Measured()/2)()
+	defer l.enter(n, lengths.Measured()/2)() // not every subtree becomes an instruction
 	lo, hi := term.Int(l.whole(n.Arg(2))), term.Int(l.whole(n.Arg(3)))
 	written, err := stabilize.Series(l.program, ast.New(ast.OpSeries, n.Arg(0), n.Arg(1), lo, hi).At(n.Pos()))
 	must(err)

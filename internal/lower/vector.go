@@ -77,8 +77,8 @@ func (l *lowerer) part(s segment, start, n shape.Length) segment {
 func (l *lowerer) split(v vector, n shape.Length) (head, tail vector) {
 	for i, s := range v {
 		switch {
-		case slices.Equal(n, s.n):
-			return v[:i+1], v[i+1:]
+		case slices.Equal(n, l.lengths.Fixed(0)):
+			return v[:i], v[i:]
 		case !l.lengths.AtLeast(n, s.n):
 			l.needs(l.lengths.AtLeast(s.n, n))
 			first, second := l.part(s, l.lengths.Fixed(0), n), l.part(s, n, s.n.Plus(-1, n))
@@ -105,8 +105,7 @@ func (l *lowerer) zip(n *ast.Node, args []vector, f func([]scaled) scaled) (resu
 	for slices.ContainsFunc(vectors, func(i int) bool { return len(args[i]) > 0 }) {
 		var shortest shape.Length
 		for _, i := range vectors {
-			if l.needs(len(args[i]) > 0); shortest == nil || !l.lengths.AtLeast(args[i][0].n, shortest) {
-				l.needs(shortest == nil || l.lengths.AtLeast(shortest, args[i][0].n))
+			if l.needs(len(args[i]) > 0); shortest == nil || l.lengths.AtLeast(shortest, args[i][0].n) {
 				shortest = args[i][0].n
 			}
 		}
@@ -120,23 +119,22 @@ func (l *lowerer) zip(n *ast.Node, args []vector, f func([]scaled) scaled) (resu
 }
 
 func (l *lowerer) selection(n *ast.Node) vector {
-	r := shape.At(l.whole(n.Arg(1)))
-	if n.Op() == ast.OpSlice {
-		if r = (shape.Range{From: r.From, To: shape.End}); len(n.Args()) == 3 {
-			r.To = max(0, l.whole(n.Arg(2)))
+	n = n.Map(func(arg *ast.Node) *ast.Node {
+		if arg.IsVector() {
+			return arg
 		}
-	}
-	if r.From < 0 || r.To != shape.End && r.To <= r.From {
+		return term.Int(l.whole(arg))
+	})
+	r, ok := shape.RangeOf(n)
+	if !ok {
 		l.fail(n, "%v selects nothing", r)
 	}
-	must(l.lengths.Add(r.Of(n.Arg(0)).At(n.Pos()))) // the analysis passed over it if an index is not plainly rational
+	must(l.lengths.Add(n)) // the analysis passed over it if an index was not plainly rational
 	v := l.lower(n.Arg(0))
 	if r.To != shape.End {
 		v, _ = l.split(v, l.lengths.Fixed(r.To))
 	}
-	if r.From > 0 {
-		_, v = l.split(v, l.lengths.Fixed(r.From))
-	}
+	_, v = l.split(v, l.lengths.Fixed(r.From))
 	return v
 }
 

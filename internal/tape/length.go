@@ -22,29 +22,6 @@ func (l Length) At(dim int, params [][]float64) int {
 // Fixed returns the length n.
 func Fixed(n int) Length { return Length{Const: n} }
 
-// Plus returns l + times*m, unless that would take two variables.
-func (l Length) Plus(times int, m Length) (Length, bool) {
-	if !l.Known() && !m.Known() && l.Var != m.Var {
-		return Length{}, false
-	}
-	sum := Length{l.Const + times*m.Const, l.Scale + times*m.Scale, max(l.Var, m.Var)}
-	if sum.Known() {
-		sum.Var = 0
-	}
-	return sum, true
-}
-
-// Undecided is what a Builder panics with when it needs a length that is not known.
-type Undecided struct{}
-
-// Must returns l if ok, and otherwise panics with Undecided.
-func Must(l Length, ok bool) Length {
-	if !ok {
-		panic(Undecided{})
-	}
-	return l
-}
-
 // Add returns l + m. They must not have different variables, as the parts of one array never do.
 func (l Length) Add(m Length) Length {
 	sum := Length{l.Const + m.Const, l.Scale + m.Scale, max(l.Var, m.Var)}

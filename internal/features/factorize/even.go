@@ -55,5 +55,5 @@ func (v Vectors) lone(n *ast.Node, args []*ast.Node) *ast.Node {
 	if v.lengths.Len(vector) != 1 {
 		return n
 	}
-	return v.lengths.Element(vector, 0).At(n.Pos())
+	return v.lengths.Elements(vector)[0].At(n.Pos())
 }

@@ -101,22 +101,15 @@ func (v Vectors) probe() *sample.Probe {
 // Asymmetric reports whether swapping some pair of points certainly changes k.
 func (v Vectors) Asymmetric(k *ast.Node) bool { return v.probe().Asymmetric(k) }
 
-// WithSampleParams returns n with some allowed value in place of each parameter, if it can.
+// WithSampleParams returns n with some allowed value in place of each parameter.
 func (v Vectors) WithSampleParams(n *ast.Node) *ast.Node {
-	if !n.Uses(ast.UsesParam) {
-		return n
-	}
 	values := v.probe().Params
-	for _, param := range v.Program.Params() {
-		if param.Value != nil {
-			delete(values, param.Name)
+	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
+		if n.Op() == ast.OpParam {
+			return term.Value(values[n.Name()], n.IsVector()).At(n.Pos())
 		}
-	}
-	p, err := v.Program.Bind(values)
-	if err != nil {
 		return n
-	}
-	return term.SetParams(p, n)
+	})
 }
 
 // Column returns x[i].

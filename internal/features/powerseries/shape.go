@@ -1,33 +1,12 @@
 package powerseries
 
 import (
-	"iter"
-
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/features/monomial"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 func variablePower(i int) monomial.Power { return monomial.Power{Of: int32(i), To: 1} }
-
-// Addends yields the terms of a sum as typed, each with its sign.
-func Addends(n *ast.Node) iter.Seq2[*ast.Node, int] {
-	return func(yield func(*ast.Node, int) bool) {
-		var visit func(n *ast.Node, sign int) bool
-		visit = func(n *ast.Node, sign int) bool {
-			switch n.Op() {
-			case ast.OpAdd:
-				return visit(n.Arg(0), sign) && visit(n.Arg(1), sign)
-			case ast.OpSub:
-				return visit(n.Arg(0), sign) && visit(n.Arg(1), -sign)
-			case ast.OpNeg:
-				return visit(n.Arg(0), -sign)
-			}
-			return yield(n, sign)
-		}
-		visit(n, 1)
-	}
-}
 
 // Endless is the degree of what is not plainly a polynomial.
 const Endless = 1 << 30

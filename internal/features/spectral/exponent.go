@@ -3,6 +3,7 @@ package spectral
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -68,10 +69,8 @@ func (psi *exponent) sampler() sampler {
 	for _, d := range psi.distances {
 		draws = append(draws, d.sampler())
 	}
-	for _, draw := range draws {
-		if draw == nil {
-			return nil
-		}
+	if slices.ContainsFunc(draws, func(draw sampler) bool { return draw == nil }) {
+		return nil
 	}
 	return all(draws)
 }
@@ -153,7 +152,6 @@ func (psi *exponent) attach(f factor) bool {
 
 // inDistance writes n in variable 0, the root of the form.
 func (r reader) inDistance(n *ast.Node, form quadratic) *ast.Node {
-	number := func(v float64) *ast.Node { return powerseries.Numbers{}.Node(wideOf(v)) }
 	multiple := func(q quadratic, power float64) *ast.Node {
 		ratio, ok := q.over(form)
 		if !ok {
@@ -198,9 +196,9 @@ func (r reader) inDistance(n *ast.Node, form quadratic) *ast.Node {
 // degree m, times exp(-r), is Matérn's kernel of smoothness m + 1/2.
 func (d *distance) sampler() sampler {
 	const highest = 64
-	normal, product := d.form.normal(), powerseries.Numbers{}.Node(wideOf(1))
+	normal, product := d.form.normal(), number(1)
 	for _, p := range d.polynomials {
-		product = ast.New(ast.OpMul, product, ast.New(ast.OpPow, p.Node, powerseries.Numbers{}.Node(wideOf(p.power))))
+		product = ast.New(ast.OpMul, product, ast.New(ast.OpPow, p.Node, number(p.power)))
 	}
 	terms, ok := powerseries.Polynomial(product, highest)
 	if !ok || normal == nil || len(terms) == 0 {

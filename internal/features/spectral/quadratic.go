@@ -16,7 +16,7 @@ import (
 // rounding is the relative error below which two coefficients count as equal.
 const rounding = 1e-10
 
-var wideOf = recurrence.Widen
+func number(v float64) *ast.Node { return powerseries.Numbers{}.Node(recurrence.Widen(v)) }
 
 // A quadratic has the coefficient of each product of two columns, the lesser first.
 type quadratic map[[2]int]float64

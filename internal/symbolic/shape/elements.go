@@ -19,19 +19,17 @@ const End = -1
 // At returns the range of the index i.
 func At(i int) Range { return Range{i, i + 1, true} }
 
-// RangeOf returns what an index or slice selects, if that is constant and not empty.
-func RangeOf(n *ast.Node) (r Range, ok bool) {
+// RangeOf returns what an index or slice selects, and whether that is constant and not empty.
+func RangeOf(n *ast.Node) (Range, bool) {
 	from, ok := term.Whole(n.Arg(1))
-	switch {
-	case !ok || from < 0:
-		return r, false
+	switch ok = ok && from >= 0; {
 	case n.Op() == ast.OpIndex:
-		return At(from), true
+		return At(from), ok
 	case len(n.Args()) == 2:
-		return Range{From: from, To: End}, true
+		return Range{From: from, To: End}, ok
 	}
-	to, ok := term.Whole(n.Arg(2))
-	return Range{From: from, To: to}, ok && to > from
+	to, whole := term.Whole(n.Arg(2))
+	return Range{From: from, To: to}, ok && whole && to > from
 }
 
 // Of returns the index or slice that selects r from v.
@@ -55,14 +53,11 @@ func (r Range) String() string {
 	return fmt.Sprintf("the selection [%d:%d]", r.From, r.To)
 }
 
-// Element returns element i of v, or v if that is a scalar.
-func (s *System) Element(v *ast.Node, i int) *ast.Node { return s.Select(v, At(i)) }
-
 // Elements returns the elements of v, or none if its length is not known. A scalar has one.
 func (s *System) Elements(v *ast.Node) []*ast.Node {
 	elements := make([]*ast.Node, s.Len(v))
 	for i := range elements {
-		elements[i] = s.Element(v, i)
+		elements[i] = s.Select(v, At(i))
 	}
 	return elements
 }
