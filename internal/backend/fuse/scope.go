@@ -157,10 +157,8 @@ func (s *scope) reduce(id tape.ID, together int) vector.Vec {
 }
 
 func (s *scope) neutral(reduction tape.Instr) vector.Vec {
-	if reduction.Op == tape.Prod {
-		return s.f.Const(1)
-	}
-	return s.f.Const(0)
+	_, identity := schedule.Fold(reduction.Op)
+	return s.f.Const(identity)
 }
 
 // loop writes a reduction's loop, in which accumulate takes in one element.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
@@ -22,7 +23,8 @@ func (w *writer) loop(run tape.ID) {
 	uses := w.hoist(runs...)
 	for _, s := range sinks {
 		if s.result == nil {
-			w.scalars[s.reduction] = w.declare(s.reduction, number(identity(w.Tape.Instrs[s.reduction].Op)))
+			_, identity := schedule.Fold(w.Tape.Instrs[s.reduction].Op)
+			w.scalars[s.reduction] = w.declare(s.reduction, number(identity))
 		}
 	}
 	w.forEach(w.extent(length, uses), func() {
@@ -62,28 +64,14 @@ func (w *writer) extent(length tape.Length, runs map[tape.ID]int) string {
 
 // hoist writes the scalars that the runs need, and counts the uses of each run among them.
 func (w *writer) hoist(runs ...tape.ID) (uses map[tape.ID]int) {
-	uses = map[tape.ID]int{}
-	var visit func(id tape.ID)
-	visit = func(id tape.ID) {
-		in := w.Tape.Instrs[id]
-		if !in.Run {
-			w.scalar(id)
-			return
-		}
-		if uses[id]++; uses[id] > 1 {
-			return
-		}
-		for _, arg := range w.needs(id) {
-			visit(arg)
-		}
-		if in.Op == tape.Load {
-			w.leaf(id, counter) // declares its table
-		}
+	term := w.schedule.Loop(w.packed, runs...)
+	for _, id := range term.Hoisted {
+		w.scalar(id)
 	}
-	for _, run := range runs {
-		visit(run)
+	for _, id := range term.Inputs {
+		w.leaf(id, counter) // declares its table
 	}
-	return uses
+	return term.Uses
 }
 
 // elements returns a function that gives the current element of a run, inside a loop.
@@ -99,17 +87,7 @@ func (w *writer) elements(uses map[tape.ID]int, written map[tape.ID]expr) (eleme
 	}
 }
 
-func identity(reduction tape.Op) float64 {
-	if reduction == tape.Prod {
-		return 1
-	}
-	return 0
-}
-
 func (w *writer) accumulate(total string, reduction tape.ID, e expr) {
-	if w.Tape.Instrs[reduction].Op == tape.Prod {
-		w.linef("%s *= %s", total, e.text)
-	} else {
-		w.linef("%s += %s", total, e.text)
-	}
+	op, _ := schedule.Fold(w.Tape.Instrs[reduction].Op)
+	w.linef("%s %s= %s", total, op.Go(), e.text)
 }

@@ -15,36 +15,52 @@ func (s *Schedule) Reductions() (ids []tape.ID) {
 	return ids
 }
 
-// A Term is what a reduction computes for each element.
-type Term struct {
-	Body    []tape.ID // the runs of the Pair stage
-	Cost    int       // of those
-	Inputs  []tape.ID // the values that they read from slots
-	Hoisted []tape.ID // the scalars of the Pair stage that they read, computed first so that loops never nest
+// Fold returns the operation with which a Sum or Prod takes in an element, and the value that it starts from.
+func Fold(reduction tape.Op) (op tape.Op, identity float64) {
+	if reduction == tape.Prod {
+		return tape.Mul, 1
+	}
+	return tape.Add, 0
 }
 
-// Term returns the term of a reduction.
-func (s *Schedule) Term(reduction tape.ID) (t Term) {
-	seen := map[tape.ID]bool{}
-	var visit func(id tape.ID)
-	visit = func(id tape.ID) {
-		if seen[id] {
-			return
-		}
-		seen[id] = true
-		switch in := s.Instrs[id]; {
-		case in.Stage != tape.Pair:
-			t.Inputs = append(t.Inputs, id)
-		case !in.Run:
-			t.Hoisted = append(t.Hoisted, id)
-		default:
-			t.Body, t.Cost = append(t.Body, id), t.Cost+in.Op.Cost()
-			for _, arg := range in.Operands() {
-				visit(arg)
+// A Term is what a loop computes for each element.
+type Term struct {
+	Body    []tape.ID       // the runs that it computes
+	Cost    int             // of those
+	Inputs  []tape.ID       // the values that it only loads
+	Hoisted []tape.ID       // the other scalars, computed first so that loops never nest
+	Uses    map[tape.ID]int // of each run, within the loop
+}
+
+// Term returns the term of a reduction of the Pair stage, which reads the other stages from slots.
+func (s *Schedule) Term(reduction tape.ID) Term {
+	return s.Loop(func(id tape.ID) bool { return s.Instrs[id].Stage != tape.Pair }, s.Instrs[reduction].Args[0])
+}
+
+// Loop returns the term of one loop over several runs, given which values are in slots.
+func (s *Schedule) Loop(packed func(tape.ID) bool, runs ...tape.ID) Term {
+	t, seen := Term{Uses: map[tape.ID]int{}}, map[tape.ID]bool{}
+	var visit func(ids []tape.ID)
+	visit = func(ids []tape.ID) {
+		for _, id := range ids {
+			in := s.Instrs[id]
+			if in.Run {
+				t.Uses[id]++
 			}
+			switch {
+			case seen[id]:
+			case packed(id) || in.Run && in.Op == tape.Load:
+				t.Inputs = append(t.Inputs, id)
+			case !in.Run:
+				t.Hoisted = append(t.Hoisted, id)
+			default:
+				t.Body, t.Cost = append(t.Body, id), t.Cost+in.Op.Cost()
+				visit(in.Operands())
+			}
+			seen[id] = true
 		}
 	}
-	visit(s.Instrs[reduction].Args[0])
+	visit(runs)
 	return t
 }
 

@@ -3,6 +3,7 @@ package tile
 import (
 	"slices"
 
+	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/backend/tile/primitive"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/tape"
@@ -32,12 +33,8 @@ type compiler struct {
 	runs    map[tape.ID]primitive.Operand // the same for the runs of the current loop
 }
 
-// The first uniform slots, which come before those of the schedule.
-const (
-	zero = iota
-	one
-	constants
-)
+// constants is how many uniform slots come before those of the schedule. They hold 0 and 1.
+const constants = 2
 
 // compile returns the steps for jobs with or without norms.
 func compile(l layout, norms bool) []step {
@@ -124,10 +121,8 @@ func (c *compiler) pass(id tape.ID) primitive.Operand {
 // reduce computes a sum or a product.
 func (c *compiler) reduce(id tape.ID) primitive.Operand {
 	in := c.Instrs[id]
-	count, combine, identity := in.Span.Len.At(c.dim, c.params), tape.Add, primitive.Operand{Area: primitive.Uniform}
-	if in.Op == tape.Prod {
-		combine, identity.Offset = tape.Mul, one*c.width
-	}
+	combine, first := schedule.Fold(in.Op)
+	count, identity := in.Span.Len.At(c.dim, c.params), primitive.Operand{Area: primitive.Uniform, Offset: int(first) * c.width}
 	if count == 0 {
 		return identity
 	}

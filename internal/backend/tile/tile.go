@@ -98,7 +98,7 @@ func (p *Program[T]) Bind(params [][]float64) (*rt.Kernel[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	values := append([]T{zero: 0, one: 1}, k.Uniform...)
+	values := append([]T{0, 1}, k.Uniform...)
 	k.Uniform = make([]T, len(values)*p.width)
 	for i := range k.Uniform {
 		k.Uniform[i] = values[i/p.width]
