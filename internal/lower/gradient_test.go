@@ -1,6 +1,7 @@
 package lower_test
 
 import (
+	"maps"
 	"math"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
+	"github.com/kexpr/kexpr/internal/symbolic/termtest"
 )
 
 var none = math.NaN() // there is no derivative
@@ -94,6 +96,7 @@ func TestSlopeOfTheBranchTaken(t *testing.T) {
 		{ast.OpIfLess, "x[0], y[1], a^2, log(-a)", 4},
 		{ast.OpIfLess, "y[1], a*x[0], a^2, 3*a + sqrt(a*x[1])", 3.5},
 		{ast.OpIfLess, "0, x - y, a*log(a*(x - y)), sqrt(y - x)*a", 1},
+		{ast.OpIfLess, "x[0], y[1], a*exp(999*x[0])/exp(998*y[0]), exp(999*a) + log(-1)", math.E},
 		{ast.OpIfEqual, "x, y, a, a/(y - x)", 2},
 		{ast.OpIfEqual, "x, y, sqrt([a - 1, -a]), [log(-a), a]", 1.5},
 		{ast.OpIfEqual, "x[0], y[0], a, sqrt(2*x[0] - a)", 1},
@@ -105,5 +108,27 @@ func TestSlopeOfTheBranchTaken(t *testing.T) {
 			t.Fatal(err)
 		}
 		checkSlope(t, p, 2, []float64{1, 3}, c.want)
+	}
+}
+
+// Small whole numbers put many arguments on a kink or at the end of a domain.
+func TestDiffAgreesWithGrad(t *testing.T) {
+	random, compared := termtest.New(4), 0
+	for i := range 300 {
+		p := parse(t, "0*a + "+random.Scalar(2))
+		diff, _ := term.WithBody(p, ast.New(ast.OpDiff, p.Body(), ast.NewParam("a", false)))
+		at := reference.Values{X: []float64{1, 0, 2}, Y: []float64{1, float64(i % 2), 2}, Params: maps.Clone(termtest.Params)}
+		at.Params["a"] = []float64{1}
+		slope, errDiff := run(diff, lower.Options{}, at)
+		grad, errGrad := run(p, lower.Options{Grad: true}, at)
+		if errDiff != nil || errGrad != nil || !rt.Finite(grad[0]+grad[1]+slope[0]) {
+			continue
+		}
+		if compared++; math.Abs(slope[0]-grad[1]) > 1e-9*(1+math.Abs(grad[1])) {
+			t.Errorf("%v at %v: diff gives %v and Grad %v", p, at, slope[0], grad[1])
+		}
+	}
+	if compared < 150 {
+		t.Errorf("only %d derivatives were finite", compared)
 	}
 }

@@ -145,7 +145,7 @@ func (m *Machine) byElement(in *Instr, dst []float64) {
 	default:
 		c, d := m.values[in.Args[2]], m.values[in.Args[3]]
 		for i := range dst {
-			dst[i] = in.Op.Apply(at(a, i), at(b, i), at(c, i), at(d, i))
+			dst[i] = info.choice(at(a, i), at(b, i), at(c, i), at(d, i))
 		}
 	}
 }

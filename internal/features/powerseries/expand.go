@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/features/monomial"
 	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
@@ -75,7 +76,7 @@ func (e *Expander[T]) expand(n *ast.Node) series[T] {
 	case ast.OpCounter:
 		t := Term[T]{Coefficient: e.ring.Constant(term.One)}
 		if i := Number(n); i > 0 {
-			t.Monomial = append(t.Monomial, variablePower(i))
+			t.Monomial = monomial.Monomial{{Of: int32(i), To: 1}}
 		}
 		return series[T]{nil, {t}}[:min(2, e.degree+1)]
 	case ast.OpAdd, ast.OpSub, ast.OpNeg:

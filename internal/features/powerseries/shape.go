@@ -2,11 +2,8 @@ package powerseries
 
 import (
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/features/monomial"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
-
-func variablePower(i int) monomial.Power { return monomial.Power{Of: int32(i), To: 1} }
 
 // Endless is the degree of what is not plainly a polynomial.
 const Endless = 1 << 30

@@ -25,11 +25,7 @@ func Series(p *ast.Program, series *ast.Node) (*ast.Node, error) {
 	if nested, ok := horner(series, len(terms)); ok {
 		return nested, nil
 	}
-	sum := terms[0]
-	for _, t := range terms[1:] {
-		sum = ast.New(ast.OpAdd, sum, t)
-	}
-	return sum, nil
+	return term.Join(ast.OpAdd, terms), nil
 }
 
 // A geometric term is first*step^(n - lo)*weight(n), where weight holds only numbers and n.
@@ -53,7 +49,7 @@ func (g *geometric) absorb(n *ast.Node) bool {
 		switch {
 		case !varies(f):
 			g.first = join(g.first, f)
-		case f.Op() == ast.OpPow && !varies(f.Arg(0)) && isLinear(f.Arg(1)):
+		case f.Op() == ast.OpPow && !varies(f.Arg(0)) && term.Linear(f.Arg(1)):
 			start := g.at(f.Arg(1), 0)
 			slope, whole := term.Whole(term.Sub(g.at(f.Arg(1), 1), start))
 			if !whole || slope < 0 {
@@ -65,16 +61,6 @@ func (g *geometric) absorb(n *ast.Node) bool {
 		}
 	}
 	return true
-}
-
-func isLinear(n *ast.Node) bool {
-	switch n.Op() {
-	case ast.OpAdd, ast.OpSub:
-		return isLinear(n.Arg(0)) && isLinear(n.Arg(1))
-	case ast.OpMul:
-		return n.Arg(0).Op() == ast.OpNumber && isLinear(n.Arg(1)) || n.Arg(1).Op() == ast.OpNumber && isLinear(n.Arg(0))
-	}
-	return n.Op() == ast.OpNumber || n.Op() == ast.OpCounter
 }
 
 // horner returns t₀*(1 + r₁*(1 + r₂*(...))), where each r is the ratio of two terms.
