@@ -99,33 +99,24 @@ func IsMonomial(n *ast.Node) bool {
 	return !isColumn(n) && term.Is(columnPowers(n, 1, map[int]int{}), 1)
 }
 
-// linear adds scale times the addends of core that are multiples of a variable
-// to f, and returns scale times the others.
-func (s *factorizer) linear(core, scale *ast.Node, f form) *ast.Node {
+// linear adds the addends of core that are multiples of a variable to f, and returns the others.
+func (s *factorizer) linear(core *ast.Node, f form) *ast.Node {
 	rest := term.Zero
-	for n, sign := range term.Addends(core) {
-		scale := term.Mul(term.Int(sign), scale)
-		switch op := n.Op(); {
-		case op == ast.OpCounter:
-			for lift, weight := range s.forms[powerseries.Number(n)] {
-				f.add(lift, term.Mul(scale, weight))
-			}
-		case op == ast.OpMul && !powerseries.Varies(n.Arg(0)):
-			rest = term.Add(rest, s.linear(n.Arg(1), term.Mul(scale, n.Arg(0)), f))
-		case op == ast.OpMul && !powerseries.Varies(n.Arg(1)):
-			rest = term.Add(rest, s.linear(n.Arg(0), term.Mul(scale, n.Arg(1)), f))
-		case op == ast.OpDiv && !powerseries.Varies(n.Arg(1)):
-			rest = term.Add(rest, s.linear(n.Arg(0), term.Div(scale, n.Arg(1)), f))
-		default:
-			rest = term.Add(rest, term.Mul(scale, n))
+	term.Summands(term.One, core, powerseries.Varies, func(scale, part *ast.Node) {
+		if part.Op() != ast.OpCounter {
+			rest = term.Add(rest, term.Mul(scale, part))
+			return
 		}
-	}
+		for lift, weight := range s.forms[powerseries.Number(part)] {
+			f.add(lift, term.Mul(scale, weight))
+		}
+	})
 	return rest
 }
 
 // isLinear reports whether the core of t is an inner product.
 func (s *factorizer) isLinear(t product) bool {
-	return t.varies() && term.Is(s.linear(t.core, term.One, form{}), 0)
+	return t.varies() && term.Is(s.linear(t.core, form{}), 0)
 }
 
 // isAffine reports whether the sides of v can all become coordinates of inner products.
@@ -139,7 +130,7 @@ func (s *factorizer) joinsCoordinates(t product) bool {
 		return false
 	}
 	f := form{}
-	s.linear(t.core, term.One, f)
+	s.linear(t.core, f)
 	for id := range f {
 		if _, known := s.knownLift(Times(s.lifts[id], t.left)); !known {
 			return false
@@ -151,7 +142,7 @@ func (s *factorizer) joinsCoordinates(t product) bool {
 // collapsed returns core with one variable for all its linear addends.
 func (s *factorizer) collapsed(core *ast.Node) *ast.Node {
 	f := form{}
-	if rest := s.linear(core, term.One, f); len(f) > 0 {
+	if rest := s.linear(core, f); len(f) > 0 {
 		return term.Add(rest, s.variable(f))
 	}
 	return core

@@ -40,7 +40,7 @@ func (s *factorizer) withSideInCore(t product) *ast.Node {
 		return t.core
 	}
 	side := s.coordinate(t.left)
-	if rest := s.linear(t.core, term.One, form{}); t.varies() && !powerseries.Varies(rest) {
+	if rest := s.linear(t.core, form{}); t.varies() && !powerseries.Varies(rest) {
 		return term.Add(term.Mul(rest, side), s.absorbed(t))
 	}
 	return term.Mul(t.core, side)
@@ -49,7 +49,7 @@ func (s *factorizer) withSideInCore(t product) *ast.Node {
 // absorbed returns the inner product in t, with its side in each lift.
 func (s *factorizer) absorbed(t product) *ast.Node {
 	plain, scaled := form{}, form{}
-	s.linear(t.core, term.One, plain)
+	s.linear(t.core, plain)
 	for _, id := range slices.Sorted(maps.Keys(plain)) {
 		scaled.add(s.liftID(Times(s.lifts[id], t.left)), plain[id])
 	}
@@ -76,7 +76,7 @@ const maxCrossed = 64
 // product and a rest, by the LDLᵀ decomposition of their matrix.
 func (s *factorizer) completedSquares(n, core *ast.Node, crossed value) *ast.Node {
 	diagonal, matrix := form{}, map[int]form{}
-	rest := s.linear(core, term.One, diagonal)
+	rest := s.linear(core, diagonal)
 	for _, t := range s.multipliedOut(n, crossed) {
 		i, j := s.liftID(t.left), s.liftID(t.right)
 		for _, id := range []int{i, j} {

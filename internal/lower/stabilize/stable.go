@@ -46,32 +46,9 @@ func mapTerms(n *ast.Node, f func(*ast.Node) *ast.Node) *ast.Node {
 type summand struct{ scale, part *ast.Node }
 
 // summands takes a scalar apart through sums and scalings.
-func summands(n *ast.Node) []summand {
-	var all []summand
-	var visit func(scale, n *ast.Node)
-	visit = func(scale, n *ast.Node) {
-		switch op := n.Op(); {
-		case !n.Uses(points):
-			all = append(all, summand{term.Mul(scale, n), term.One})
-		case op == ast.OpAdd:
-			visit(scale, n.Arg(0))
-			visit(scale, n.Arg(1))
-		case op == ast.OpSub:
-			visit(scale, n.Arg(0))
-			visit(term.Neg(scale), n.Arg(1))
-		case op == ast.OpNeg:
-			visit(term.Neg(scale), n.Arg(0))
-		case op == ast.OpMul && !n.Arg(0).Uses(points):
-			visit(term.Mul(scale, n.Arg(0)), n.Arg(1))
-		case op == ast.OpMul && !n.Arg(1).Uses(points):
-			visit(term.Mul(scale, n.Arg(1)), n.Arg(0))
-		case op == ast.OpDiv && !n.Arg(1).Uses(points):
-			visit(term.Div(scale, n.Arg(1)), n.Arg(0))
-		default:
-			all = append(all, summand{scale, n})
-		}
-	}
-	visit(term.One, n)
+func summands(n *ast.Node) (all []summand) {
+	varies := func(n *ast.Node) bool { return n.Uses(points) }
+	term.Summands(term.One, n, varies, func(scale, part *ast.Node) { all = append(all, summand{scale, part}) })
 	return all
 }
 
