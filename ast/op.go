@@ -61,6 +61,8 @@ const (
 	// In a conditional a and b must be defined, and of the branches only the one that is taken.
 	OpIfLess  // if(a < b, then, else), with those four arguments
 	OpIfEqual // if(a == b, then, else)
+
+	OpErf
 )
 
 // A shape says whether an operation yields a vector.
@@ -136,6 +138,8 @@ var ops = [...]struct {
 
 	OpIfLess:  {"if", false, 4, byElement, `\begin{cases} %[3]s & \text{if } %[1]s < %[2]s \\ %[4]s & \text{otherwise} \end{cases}`},
 	OpIfEqual: {"if", false, 4, byElement, `\begin{cases} %[3]s & \text{if } %[1]s = %[2]s \\ %[4]s & \text{otherwise} \end{cases}`},
+
+	OpErf: {"erf", true, 1, byElement, ""},
 }
 
 // String returns the operator's symbol or the function's name.

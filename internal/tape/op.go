@@ -45,6 +45,7 @@ const (
 	Asin
 	Acos
 	Atan
+	Erf
 
 	Sum  // of the elements of its argument; 0 when there are none
 	Prod // of the elements of its argument; 1 when there are none
@@ -111,6 +112,7 @@ var ops = [...]struct {
 	Asin:  {"asin", of1(rt.Asin), "rt.Asin", routine, odd | keepsSign},
 	Acos:  {"acos", of1(rt.Acos), "rt.Acos", routine, nonnegative},
 	Atan:  {"atan", of1(math.Atan), "math.Atan", routine, smooth | odd | keepsSign},
+	Erf:   {"erf", of1(math.Erf), "math.Erf", 2 * routine, smooth | odd | keepsSign},
 
 	Sum:  {"sum", meaning{arity: 1}, "", 1, odd | keepsSign},
 	Prod: {"prod", meaning{arity: 1}, "", 1, keepsSign},

@@ -52,6 +52,7 @@ RANGES: dict[str, list[Callable[[], float]]] = {
     "asin": UNIT,
     "acos": UNIT,
     "atan": [*SMALL, by_exponent(0, 60)],
+    "erf": [*SMALL, evenly(0.9, 1.5), evenly(-7, 7)],
 }
 
 

@@ -66,6 +66,7 @@ func portable[T rt.Float]() primitive.Set[T] {
 		asinPortable[T],
 		acosPortable[T],
 		atanPortable[T],
+		erfPortable[T],
 	}}
 }
 
@@ -1041,6 +1042,22 @@ func atanPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
 				dst[i] = T(math.Atan(float64(a[i])))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// erfPortable computes erf(a).
+func erfPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			for i := range dst {
+				dst[i] = T(math.Erf(float64(a[i])))
 			}
 		}
 	}

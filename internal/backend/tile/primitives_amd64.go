@@ -82,6 +82,7 @@ var float64AVX512 = primitive.Set[float64]{
 		asin64AVX512,
 		acos64AVX512,
 		atan64AVX512,
+		erf64AVX512,
 	},
 	Dot:   func(a, b []float64) float64 { return weigh64AVX512(&a[0], &b[0], len(a)/32) },
 	Fence: fence64AVX512,
@@ -144,6 +145,7 @@ var float32AVX512 = primitive.Set[float32]{
 		asin32AVX512,
 		acos32AVX512,
 		atan32AVX512,
+		erf32AVX512,
 	},
 	Dot:   func(a, b []float32) float32 { return weigh32AVX512(&a[0], &b[0], len(a)/64) },
 	Fence: fence32AVX512,
@@ -423,6 +425,11 @@ func acos64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func atan64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// erf64AVX512 computes erf(a).
+//
+//go:noescape
+func erf64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // weigh64AVX512 returns the inner product of so many panels' widths of a and b.
 //
@@ -709,6 +716,11 @@ func acos32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func atan32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
+// erf32AVX512 computes erf(a).
+//
+//go:noescape
+func erf32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
 // weigh32AVX512 returns the inner product of so many panels' widths of a and b.
 //
 //go:noescape
@@ -776,6 +788,7 @@ var float64AVX2 = primitive.Set[float64]{
 		asin64AVX2,
 		acos64AVX2,
 		atan64AVX2,
+		erf64AVX2,
 	},
 	Dot:   func(a, b []float64) float64 { return weigh64AVX2(&a[0], &b[0], len(a)/16) },
 	Fence: fence64AVX2,
@@ -838,6 +851,7 @@ var float32AVX2 = primitive.Set[float32]{
 		asin32AVX2,
 		acos32AVX2,
 		atan32AVX2,
+		erf32AVX2,
 	},
 	Dot:   func(a, b []float32) float32 { return weigh32AVX2(&a[0], &b[0], len(a)/32) },
 	Fence: fence32AVX2,
@@ -1117,6 +1131,11 @@ func acos64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func atan64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// erf64AVX2 computes erf(a).
+//
+//go:noescape
+func erf64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // weigh64AVX2 returns the inner product of so many panels' widths of a and b.
 //
@@ -1402,6 +1421,11 @@ func acos32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func atan32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// erf32AVX2 computes erf(a).
+//
+//go:noescape
+func erf32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // weigh32AVX2 returns the inner product of so many panels' widths of a and b.
 //

@@ -12810,6 +12810,415 @@ end10:
 	VZEROUPPER
 	RET
 
+// erf64AVX2 computes erf(a).
+//
+// func erf64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·erf64AVX2(SB), 0, $480-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+	MOVQ         528(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         536(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R10), Y0
+	VMOVAPD      Y0, 32(R13)
+	VMOVUPD      32(R10), Y0
+	VMOVAPD      Y0, 64(R13)
+	VMOVUPD      64(R10), Y0
+	VMOVAPD      Y0, 96(R13)
+	VMOVUPD      96(R10), Y0
+	VMOVAPD      Y0, 128(R13)
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
+	VANDPD       32(R13), Y0, Y1
+	VANDPD       64(R13), Y0, Y2
+	VANDPD       96(R13), Y0, Y3
+	VANDPD       128(R13), Y0, Y0
+	VMOVUPD      vectors<>+3392(SB), Y4              // 6
+	VMINPD       Y1, Y4, Y1
+	VMINPD       Y2, Y4, Y2
+	VMINPD       Y3, Y4, Y3
+	VMINPD       Y0, Y4, Y0
+	VMOVAPD      Y0, 160(R13)
+	VMULPD       Y1, Y1, Y0
+	VMULPD       Y2, Y2, Y4
+	VMULPD       Y3, Y3, Y5
+	VMOVAPD      160(R13), Y6
+	VMULPD       160(R13), Y6, Y6
+	VMOVUPD      vectors<>+3424(SB), Y7              // 5.958930743e-11
+	VMOVUPD      vectors<>+3456(SB), Y8              // -1.13739023e-09
+	VMOVAPD      Y7, Y9
+	VFMADD213PD  Y8, Y0, Y9
+	VMOVAPD      Y7, Y10
+	VFMADD213PD  Y8, Y4, Y10
+	VMOVAPD      Y7, Y11
+	VFMADD213PD  Y8, Y5, Y11
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      vectors<>+3488(SB), Y7              // 1.4660052e-08
+	VFMADD213PD  Y7, Y0, Y9
+	VFMADD213PD  Y7, Y4, Y10
+	VFMADD213PD  Y7, Y5, Y11
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      vectors<>+3520(SB), Y8              // -1.635035446e-07
+	VFMADD213PD  Y8, Y0, Y9
+	VFMADD213PD  Y8, Y4, Y10
+	VFMADD213PD  Y8, Y5, Y11
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      vectors<>+3552(SB), Y7              // 1.646100448e-06
+	VFMADD213PD  Y7, Y0, Y9
+	VFMADD213PD  Y7, Y4, Y10
+	VFMADD213PD  Y7, Y5, Y11
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      vectors<>+3584(SB), Y8              // -1.492559552e-05
+	VFMADD213PD  Y8, Y0, Y9
+	VFMADD213PD  Y8, Y4, Y10
+	VFMADD213PD  Y8, Y5, Y11
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      vectors<>+3616(SB), Y7              // 0.0001205533112
+	VFMADD213PD  Y7, Y0, Y9
+	VFMADD213PD  Y7, Y4, Y10
+	VFMADD213PD  Y7, Y5, Y11
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      vectors<>+3648(SB), Y8              // -0.0008548326981
+	VFMADD213PD  Y8, Y0, Y9
+	VFMADD213PD  Y8, Y4, Y10
+	VFMADD213PD  Y8, Y5, Y11
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      vectors<>+3680(SB), Y7              // 0.005223977625
+	VFMADD213PD  Y7, Y0, Y9
+	VFMADD213PD  Y7, Y4, Y10
+	VFMADD213PD  Y7, Y5, Y11
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      vectors<>+3712(SB), Y8              // -0.02686617065
+	VFMADD213PD  Y8, Y0, Y9
+	VFMADD213PD  Y8, Y4, Y10
+	VFMADD213PD  Y8, Y5, Y11
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      vectors<>+3744(SB), Y7              // 0.1128379167
+	VFMADD213PD  Y7, Y0, Y9
+	VFMADD213PD  Y7, Y4, Y10
+	VFMADD213PD  Y7, Y5, Y11
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      vectors<>+3776(SB), Y8              // -0.376126389
+	VFMADD213PD  Y8, Y0, Y9
+	VFMADD213PD  Y8, Y4, Y10
+	VFMADD213PD  Y8, Y5, Y11
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      vectors<>+3808(SB), Y7              // 1.128379167
+	VFMADD213PD  Y7, Y0, Y9
+	VFMADD213PD  Y7, Y4, Y10
+	VFMADD213PD  Y7, Y5, Y11
+	VFMADD231PD  Y6, Y8, Y7
+	VMULPD       Y9, Y1, Y9
+	VMOVAPD      Y9, 192(R13)
+	VMULPD       Y10, Y2, Y10
+	VMOVAPD      Y10, 224(R13)
+	VMULPD       Y11, Y3, Y11
+	VMOVAPD      Y11, 256(R13)
+	VMULPD       160(R13), Y7, Y7
+	VMOVAPD      Y7, 288(R13)
+	VMOVUPD      vectors<>+3840(SB), Y7              // 2.5
+	VSUBPD       Y7, Y1, Y8
+	VSUBPD       Y7, Y2, Y9
+	VSUBPD       Y7, Y3, Y10
+	VMOVAPD      160(R13), Y11
+	VSUBPD       Y7, Y11, Y11
+	VADDPD       Y7, Y1, Y12
+	VADDPD       Y7, Y2, Y13
+	VADDPD       Y7, Y3, Y14
+	VADDPD       160(R13), Y7, Y7
+	VDIVPD       Y12, Y8, Y12
+	VDIVPD       Y13, Y9, Y13
+	VDIVPD       Y14, Y10, Y14
+	VDIVPD       Y7, Y11, Y7
+	VMOVUPD      vectors<>+3872(SB), Y8              // -1.587634052e-06
+	VMOVUPD      vectors<>+3904(SB), Y9              // -2.232856523e-06
+	VMOVAPD      Y8, Y10
+	VFMADD213PD  Y9, Y12, Y10
+	VMOVAPD      Y8, Y11
+	VFMADD213PD  Y9, Y13, Y11
+	VMOVAPD      Y8, Y15
+	VFMADD213PD  Y9, Y14, Y15
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      vectors<>+3936(SB), Y8              // 7.499731618e-06
+	VFMADD213PD  Y8, Y12, Y10
+	VFMADD213PD  Y8, Y13, Y11
+	VFMADD213PD  Y8, Y14, Y15
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      vectors<>+3968(SB), Y9              // 1.859674943e-05
+	VFMADD213PD  Y9, Y12, Y10
+	VFMADD213PD  Y9, Y13, Y11
+	VFMADD213PD  Y9, Y14, Y15
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      vectors<>+4000(SB), Y8              // -3.41757174e-05
+	VFMADD213PD  Y8, Y12, Y10
+	VFMADD213PD  Y8, Y13, Y11
+	VFMADD213PD  Y8, Y14, Y15
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      vectors<>+4032(SB), Y9              // -0.0001288748315
+	VFMADD213PD  Y9, Y12, Y10
+	VFMADD213PD  Y9, Y13, Y11
+	VFMADD213PD  Y9, Y14, Y15
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      vectors<>+4064(SB), Y8              // 0.0002283799631
+	VFMADD213PD  Y8, Y12, Y10
+	VFMADD213PD  Y8, Y13, Y11
+	VFMADD213PD  Y8, Y14, Y15
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      vectors<>+4096(SB), Y9              // 0.0008759152876
+	VFMADD213PD  Y9, Y12, Y10
+	VFMADD213PD  Y9, Y13, Y11
+	VFMADD213PD  Y9, Y14, Y15
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      vectors<>+4128(SB), Y8              // -0.002642365952
+	VFMADD213PD  Y8, Y12, Y10
+	VFMADD213PD  Y8, Y13, Y11
+	VFMADD213PD  Y8, Y14, Y15
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      vectors<>+4160(SB), Y9              // -0.00399370116
+	VFMADD213PD  Y9, Y12, Y10
+	VFMADD213PD  Y9, Y13, Y11
+	VFMADD213PD  Y9, Y14, Y15
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      vectors<>+4192(SB), Y8              // 0.03992253908
+	VFMADD213PD  Y8, Y12, Y10
+	VFMADD213PD  Y8, Y13, Y11
+	VFMADD213PD  Y8, Y14, Y15
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      vectors<>+4224(SB), Y9              // -0.1250330524
+	VFMADD213PD  Y9, Y12, Y10
+	VFMADD213PD  Y9, Y13, Y11
+	VFMADD213PD  Y9, Y14, Y15
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      vectors<>+4256(SB), Y8              // 0.2517131932
+	VFMADD213PD  Y8, Y12, Y10
+	VFMADD213PD  Y8, Y13, Y11
+	VFMADD213PD  Y8, Y14, Y15
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      vectors<>+4288(SB), Y9              // -0.3717367339
+	VFMADD213PD  Y9, Y12, Y10
+	VFMADD213PD  Y9, Y13, Y11
+	VFMADD213PD  Y9, Y14, Y15
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      vectors<>+4320(SB), Y8              // 0.2108063641
+	VFMADD213PD  Y8, Y10, Y12
+	VMOVAPD      Y12, 320(R13)
+	VFMADD213PD  Y8, Y11, Y13
+	VMOVAPD      Y13, 352(R13)
+	VFMADD213PD  Y8, Y15, Y14
+	VMOVAPD      Y14, 384(R13)
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVAPD      Y8, 416(R13)
+	VMOVUPD      vectors<>+640(SB), Y7               // the sign bit
+	VXORPD       Y7, Y0, Y0
+	VXORPD       Y7, Y4, Y4
+	VXORPD       Y7, Y5, Y5
+	VXORPD       Y7, Y6, Y7
+	VMOVUPD      vectors<>+160(SB), Y6               // -709.0895657
+	VMAXPD       Y0, Y6, Y0
+	VMAXPD       Y4, Y6, Y4
+	VMAXPD       Y5, Y6, Y5
+	VMAXPD       Y7, Y6, Y7
+	VMOVUPD      vectors<>+192(SB), Y6               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y8               // 6.755399441e+15
+	VMOVAPD      Y0, Y9
+	VFMADD213PD  Y8, Y6, Y9
+	VMOVAPD      Y4, Y10
+	VFMADD213PD  Y8, Y6, Y10
+	VMOVAPD      Y5, Y11
+	VFMADD213PD  Y8, Y6, Y11
+	VFMADD213PD  Y8, Y7, Y6
+	VSUBPD       Y8, Y9, Y12
+	VSUBPD       Y8, Y10, Y13
+	VSUBPD       Y8, Y11, Y14
+	VSUBPD       Y8, Y6, Y8
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y12, Y0
+	VFNMADD231PD Y15, Y13, Y4
+	VFNMADD231PD Y15, Y14, Y5
+	VFNMADD231PD Y15, Y8, Y7
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y12, Y0
+	VFNMADD231PD Y15, Y13, Y4
+	VFNMADD231PD Y15, Y14, Y5
+	VFNMADD231PD Y15, Y8, Y7
+	VMOVUPD      vectors<>+320(SB), Y8               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y12              // 2.764018225e-06
+	VMOVAPD      Y8, Y13
+	VFMADD213PD  Y12, Y0, Y13
+	VMOVAPD      Y8, Y14
+	VFMADD213PD  Y12, Y4, Y14
+	VMOVAPD      Y8, Y15
+	VFMADD213PD  Y12, Y5, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+384(SB), Y8               // 2.480148548e-05
+	VFMADD213PD  Y8, Y0, Y13
+	VFMADD213PD  Y8, Y4, Y14
+	VFMADD213PD  Y8, Y5, Y15
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+416(SB), Y12              // 0.0001984117027
+	VFMADD213PD  Y12, Y0, Y13
+	VFMADD213PD  Y12, Y4, Y14
+	VFMADD213PD  Y12, Y5, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+448(SB), Y8               // 0.001388888895
+	VFMADD213PD  Y8, Y0, Y13
+	VFMADD213PD  Y8, Y4, Y14
+	VFMADD213PD  Y8, Y5, Y15
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+480(SB), Y12              // 0.008333333386
+	VFMADD213PD  Y12, Y0, Y13
+	VFMADD213PD  Y12, Y4, Y14
+	VFMADD213PD  Y12, Y5, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+512(SB), Y8               // 0.04166666667
+	VFMADD213PD  Y8, Y0, Y13
+	VFMADD213PD  Y8, Y4, Y14
+	VFMADD213PD  Y8, Y5, Y15
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+544(SB), Y12              // 0.1666666667
+	VFMADD213PD  Y12, Y0, Y13
+	VFMADD213PD  Y12, Y4, Y14
+	VFMADD213PD  Y12, Y5, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+576(SB), Y8               // 0.5
+	VFMADD213PD  Y8, Y0, Y13
+	VFMADD213PD  Y8, Y4, Y14
+	VFMADD213PD  Y8, Y5, Y15
+	VFMADD231PD  Y7, Y12, Y8
+	VMOVUPD      vectors<>+608(SB), Y12              // 1
+	VFMADD213PD  Y12, Y0, Y13
+	VFMADD213PD  Y12, Y4, Y14
+	VFMADD213PD  Y12, Y5, Y15
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      vectors<>+32(SB), Y8                // 1
+	VFMADD213PD  Y8, Y13, Y0
+	VFMADD213PD  Y8, Y14, Y4
+	VFMADD213PD  Y8, Y15, Y5
+	VFMADD213PD  Y8, Y12, Y7
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y10, Y10
+	VPSLLQ       $52, Y11, Y11
+	VPSLLQ       $52, Y6, Y6
+	VMULPD       Y9, Y0, Y9
+	VMULPD       Y10, Y4, Y10
+	VMULPD       Y11, Y5, Y11
+	VMULPD       Y6, Y7, Y6
+	VFNMADD132PD 320(R13), Y8, Y9
+	VFNMADD132PD 352(R13), Y8, Y10
+	VFNMADD132PD 384(R13), Y8, Y11
+	VFNMADD132PD 416(R13), Y8, Y6
+	VCMPPD       $17, Y8, Y1, Y1
+	VCMPPD       $17, Y8, Y2, Y2
+	VCMPPD       $17, Y8, Y3, Y3
+	VMOVAPD      160(R13), Y0
+	VCMPPD       $17, Y8, Y0, Y8
+	VBLENDVPD    Y1, 192(R13), Y9, Y9
+	VBLENDVPD    Y2, 224(R13), Y10, Y10
+	VBLENDVPD    Y3, 256(R13), Y11, Y11
+	VBLENDVPD    Y8, 288(R13), Y6, Y6
+	VMOVUPD      vectors<>+640(SB), Y0               // the sign bit
+	VANDPD       32(R13), Y0, Y1
+	VANDPD       64(R13), Y0, Y2
+	VANDPD       96(R13), Y0, Y3
+	VANDPD       128(R13), Y0, Y0
+	VXORPD       Y1, Y9, Y1
+	VXORPD       Y2, Y10, Y2
+	VXORPD       Y3, Y11, Y3
+	VXORPD       Y0, Y6, Y0
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y0, 96(R9)
+	JMP          end6
+
+else5:
+	MOVQ         552(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
+	JZ           else7
+	VMOVNTPD     Y1, (R9)
+	VMOVNTPD     Y2, 32(R9)
+	VMOVNTPD     Y3, 64(R9)
+	VMOVNTPD     Y0, 96(R9)
+	JMP          end8
+
+else7:
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y0, 96(R9)
+
+end8:
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y0, Y3, Y0
+	VADDPD       Y0, Y2, Y0
+	VADDPD       0(R13), Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+
+end6:
+	ADDQ         $128, R9
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 560(BX), Y0
+	VADDPD       0(R13), Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VADDPD       Y1, Y0, Y1
+	VPERM2F128   $1, Y1, Y1, Y0
+	VADDPD       Y0, Y1, Y0
+	VMOVSD       X0, 560(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
 // weigh64AVX2 returns the inner product of so many panels' widths of a and b.
 //
 // func weigh64AVX2(a *float64, b *float64, panels int) float64
@@ -14506,9 +14915,9 @@ element7:
 	VMOVUPS      96(R12), Y7
 	VBROADCASTSS (R11), Y8
 	VSUBPS       Y8, Y4, Y4
-	VMOVUPS      vectors<>+3392(SB), Y9              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y9              // all but the sign
 	VANDPS       Y9, Y4, Y4
-	VMOVUPS      vectors<>+3424(SB), Y10             // 1
+	VMOVUPS      vectors<>+4384(SB), Y10             // 1
 	VFMADD231PS  Y10, Y4, Y0
 	VSUBPS       Y8, Y5, Y5
 	VANDPS       Y9, Y5, Y5
@@ -14622,9 +15031,9 @@ element13:
 	VMOVUPS      96(R12), Y11
 	VBROADCASTSS (R11), Y12
 	VSUBPS       Y12, Y8, Y13
-	VMOVUPS      vectors<>+3392(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y14             // all but the sign
 	VANDPS       Y14, Y13, Y13
-	VMOVUPS      vectors<>+3424(SB), Y15             // 1
+	VMOVUPS      vectors<>+4384(SB), Y15             // 1
 	VFMADD231PS  Y15, Y13, Y0
 	VSUBPS       Y12, Y9, Y13
 	VANDPS       Y14, Y13, Y13
@@ -14779,7 +15188,7 @@ element7:
 	VMOVUPS      96(R11), Y8
 	VBROADCASTSS (R9), Y9
 	VSUBPS       Y9, Y5, Y5
-	VMOVUPS      vectors<>+3392(SB), Y10             // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y10             // all but the sign
 	VANDPS       Y10, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y0
 	VSUBPS       Y9, Y6, Y6
@@ -14909,7 +15318,7 @@ element13:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R9), Y13
 	VSUBPS       Y13, Y9, Y14
-	VMOVUPS      vectors<>+3392(SB), Y15             // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y15             // all but the sign
 	VANDPS       Y15, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y0
 	VSUBPS       Y13, Y10, Y14
@@ -15061,7 +15470,7 @@ element7:
 	VMINPS       Y4, Y8, Y9
 	VMINPS       Y8, Y4, Y4
 	VORPS        Y4, Y9, Y4
-	VMOVUPS      vectors<>+3424(SB), Y9              // 1
+	VMOVUPS      vectors<>+4384(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VMINPS       Y5, Y8, Y4
 	VMINPS       Y8, Y5, Y5
@@ -15180,7 +15589,7 @@ element13:
 	VMINPS       Y8, Y12, Y13
 	VMINPS       Y12, Y8, Y14
 	VORPS        Y14, Y13, Y14
-	VMOVUPS      vectors<>+3424(SB), Y13             // 1
+	VMOVUPS      vectors<>+4384(SB), Y13             // 1
 	VFMADD231PS  Y13, Y14, Y0
 	VMINPS       Y9, Y12, Y14
 	VMINPS       Y12, Y9, Y15
@@ -15337,7 +15746,7 @@ element7:
 	VCMPPS       $4, Y10, Y4, Y11
 	VDIVPS       Y4, Y9, Y4
 	VANDPS       Y4, Y11, Y4
-	VMOVUPS      vectors<>+3424(SB), Y9              // 1
+	VMOVUPS      vectors<>+4384(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VSUBPS       Y8, Y5, Y4
 	VMULPS       Y4, Y4, Y4
@@ -15468,28 +15877,28 @@ element13:
 	VCMPPS       $4, vectors<>+64(SB), Y14, Y15      // 0
 	VDIVPS       Y14, Y13, Y14
 	VANDPS       Y14, Y15, Y14
-	VFMADD231PS  vectors<>+3424(SB), Y14, Y0         // 1
+	VFMADD231PS  vectors<>+4384(SB), Y14, Y0         // 1
 	VSUBPS       Y12, Y9, Y13
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y9, Y12, Y14
 	VCMPPS       $4, vectors<>+64(SB), Y14, Y15      // 0
 	VDIVPS       Y14, Y13, Y14
 	VANDPS       Y14, Y15, Y14
-	VFMADD231PS  vectors<>+3424(SB), Y14, Y1         // 1
+	VFMADD231PS  vectors<>+4384(SB), Y14, Y1         // 1
 	VSUBPS       Y12, Y10, Y13
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y10, Y12, Y14
 	VCMPPS       $4, vectors<>+64(SB), Y14, Y15      // 0
 	VDIVPS       Y14, Y13, Y14
 	VANDPS       Y14, Y15, Y14
-	VFMADD231PS  vectors<>+3424(SB), Y14, Y2         // 1
+	VFMADD231PS  vectors<>+4384(SB), Y14, Y2         // 1
 	VSUBPS       Y12, Y11, Y13
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y11, Y12, Y12
 	VCMPPS       $4, vectors<>+64(SB), Y12, Y14      // 0
 	VDIVPS       Y12, Y13, Y12
 	VANDPS       Y12, Y14, Y12
-	VFMADD231PS  vectors<>+3424(SB), Y12, Y3         // 1
+	VFMADD231PS  vectors<>+4384(SB), Y12, Y3         // 1
 	VBROADCASTSS 4(R11), Y12
 	VSUBPS       Y12, Y8, Y13
 	VMULPS       Y13, Y13, Y13
@@ -15497,28 +15906,28 @@ element13:
 	VCMPPS       $4, vectors<>+64(SB), Y8, Y14       // 0
 	VDIVPS       Y8, Y13, Y8
 	VANDPS       Y8, Y14, Y8
-	VFMADD231PS  vectors<>+3424(SB), Y8, Y4          // 1
+	VFMADD231PS  vectors<>+4384(SB), Y8, Y4          // 1
 	VSUBPS       Y12, Y9, Y8
 	VMULPS       Y8, Y8, Y8
 	VADDPS       Y9, Y12, Y9
 	VCMPPS       $4, vectors<>+64(SB), Y9, Y13       // 0
 	VDIVPS       Y9, Y8, Y9
 	VANDPS       Y9, Y13, Y9
-	VFMADD231PS  vectors<>+3424(SB), Y9, Y5          // 1
+	VFMADD231PS  vectors<>+4384(SB), Y9, Y5          // 1
 	VSUBPS       Y12, Y10, Y8
 	VMULPS       Y8, Y8, Y8
 	VADDPS       Y10, Y12, Y10
 	VCMPPS       $4, vectors<>+64(SB), Y10, Y9       // 0
 	VDIVPS       Y10, Y8, Y10
 	VANDPS       Y10, Y9, Y10
-	VFMADD231PS  vectors<>+3424(SB), Y10, Y6         // 1
+	VFMADD231PS  vectors<>+4384(SB), Y10, Y6         // 1
 	VSUBPS       Y12, Y11, Y8
 	VMULPS       Y8, Y8, Y8
 	VADDPS       Y11, Y12, Y11
 	VCMPPS       $4, vectors<>+64(SB), Y11, Y9       // 0
 	VDIVPS       Y11, Y8, Y11
 	VANDPS       Y11, Y9, Y11
-	VFMADD231PS  vectors<>+3424(SB), Y11, Y7         // 1
+	VFMADD231PS  vectors<>+4384(SB), Y11, Y7         // 1
 	ADDQ         $24, R11
 	ADDQ         $128, R12
 	DECQ         R14
@@ -15905,7 +16314,7 @@ panel4:
 	VMOVUPS      32(SI), Y1
 	VMOVUPS      64(SI), Y2
 	VMOVUPS      96(SI), Y3
-	VMOVUPS      vectors<>+3456(SB), Y4              // -2
+	VMOVUPS      vectors<>+4416(SB), Y4              // -2
 	VBROADCASTSS (CX), Y5
 	VMOVUPS      (R9), Y6
 	VMOVUPS      32(R9), Y7
@@ -16109,7 +16518,7 @@ element7:
 	VMOVUPS      96(R12), Y7
 	VBROADCASTSS (R11), Y8
 	VMAXPS       Y8, Y4, Y4
-	VMOVUPS      vectors<>+3424(SB), Y9              // 1
+	VMOVUPS      vectors<>+4384(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VMAXPS       Y8, Y5, Y5
 	VFMADD231PS  Y9, Y5, Y1
@@ -16220,7 +16629,7 @@ element13:
 	VMOVUPS      96(R12), Y11
 	VBROADCASTSS (R11), Y12
 	VMAXPS       Y12, Y8, Y13
-	VMOVUPS      vectors<>+3424(SB), Y14             // 1
+	VMOVUPS      vectors<>+4384(SB), Y14             // 1
 	VFMADD231PS  Y14, Y13, Y0
 	VMAXPS       Y12, Y9, Y13
 	VFMADD231PS  Y14, Y13, Y1
@@ -16353,7 +16762,7 @@ panel4:
 	VMOVUPS      32(SI), Y1
 	VMOVUPS      64(SI), Y2
 	VMOVUPS      96(SI), Y3
-	VMOVUPS      vectors<>+3488(SB), Y4              // 2
+	VMOVUPS      vectors<>+4448(SB), Y4              // 2
 	VBROADCASTSS (CX), Y5
 	VMOVUPS      (R9), Y6
 	VMOVUPS      32(R9), Y7
@@ -16405,9 +16814,9 @@ element7:
 	VMOVUPS      96(R12), Y11
 	VBROADCASTSS (R11), Y12
 	VSUBPS       Y12, Y4, Y4
-	VMOVUPS      vectors<>+3392(SB), Y13             // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y13             // all but the sign
 	VANDPS       Y13, Y4, Y4
-	VMOVUPS      vectors<>+3424(SB), Y14             // 1
+	VMOVUPS      vectors<>+4384(SB), Y14             // 1
 	VFMADD231PS  Y14, Y4, Y0
 	VSUBPS       Y12, Y5, Y5
 	VANDPS       Y13, Y5, Y5
@@ -16558,13 +16967,13 @@ panel4:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3520(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+4480(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3552(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+3584(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+4512(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -16576,18 +16985,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+3712(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+4640(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+4672(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -16595,22 +17004,22 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3744(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+4704(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3776(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+4736(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3424(SB), Y10             // 1
+	VMOVUPS      vectors<>+4384(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -16782,13 +17191,13 @@ panel4:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3520(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+4480(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3552(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+3584(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+4512(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -16800,18 +17209,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+3712(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+4640(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+4672(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -16819,22 +17228,22 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3744(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+4704(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3776(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+4736(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3424(SB), Y10             // 1
+	VMOVUPS      vectors<>+4384(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -16987,13 +17396,13 @@ panel4:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3520(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+4480(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3552(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+3584(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+4512(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -17005,18 +17414,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+3712(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+4640(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+4672(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -17024,22 +17433,22 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3744(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+4704(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3776(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+4736(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3424(SB), Y10             // 1
+	VMOVUPS      vectors<>+4384(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -17162,18 +17571,18 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3840(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+4800(SB), Y5              // the sign bit
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3520(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+4480(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3552(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+3584(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+4512(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -17185,18 +17594,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+3712(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+4640(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+4672(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -17204,22 +17613,22 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3744(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+4704(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3776(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+4736(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3424(SB), Y10             // 1
+	VMOVUPS      vectors<>+4384(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -17355,18 +17764,18 @@ panel4:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3872(SB), Y4              // 88.86147
+	VMOVUPS      vectors<>+4832(SB), Y4              // 88.86147
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3520(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+4480(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3552(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+3584(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+4512(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -17378,18 +17787,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+3712(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+4640(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+4672(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -17397,22 +17806,22 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3744(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+4704(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3776(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+4736(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+3424(SB), Y10             // 1
+	VMOVUPS      vectors<>+4384(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -17425,7 +17834,7 @@ panel4:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y4, Y4
-	VMOVUPS      vectors<>+3904(SB), Y6              // 1.701412e+38
+	VMOVUPS      vectors<>+4864(SB), Y6              // 1.701412e+38
 	VPMINUD      Y6, Y7, Y11
 	VPMINUD      Y6, Y8, Y12
 	VPMINUD      Y6, Y9, Y13
@@ -18474,7 +18883,7 @@ panel4:
 	VSUBPS       Y7, Y3, Y7
 	VSUBPS       Y8, Y4, Y8
 	VSUBPS       Y9, Y5, Y9
-	VMOVUPS      vectors<>+3392(SB), Y2              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y2              // all but the sign
 	VANDPS       Y2, Y6, Y6
 	VANDPS       Y2, Y7, Y7
 	VANDPS       Y2, Y8, Y8
@@ -19646,13 +20055,13 @@ panel4:
 	VMOVAPS      Y0, 320(R13)
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
 	VANDPS       96(R13), Y0, Y1
 	VANDPS       128(R13), Y0, Y2
 	VANDPS       160(R13), Y0, Y3
 	VANDPS       192(R13), Y0, Y0
 	VMOVAPS      Y0, 352(R13)
-	VMOVUPS      vectors<>+3936(SB), Y0              // 0x4afb0d
+	VMOVUPS      vectors<>+4896(SB), Y0              // 0x4afb0d
 	VPADDD       Y0, Y1, Y4
 	VPADDD       Y0, Y2, Y5
 	VPADDD       Y0, Y3, Y6
@@ -19661,12 +20070,12 @@ panel4:
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y0, Y10
-	VMOVUPS      vectors<>+3968(SB), Y11             // 8388608
+	VMOVUPS      vectors<>+4928(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+4000(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+4960(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 384(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -19675,27 +20084,27 @@ panel4:
 	VMOVAPS      Y9, 448(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 480(R13)
-	VMOVUPS      vectors<>+4032(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+4992(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y7, Y0, Y7
-	VMOVUPS      vectors<>+4064(SB), Y0              // 0x3f3504f3
+	VMOVUPS      vectors<>+5024(SB), Y0              // 0x3f3504f3
 	VPADDD       Y0, Y4, Y4
 	VPADDD       Y0, Y5, Y5
 	VPADDD       Y0, Y6, Y6
 	VPADDD       Y0, Y7, Y0
-	VMOVUPS      vectors<>+3424(SB), Y7              // 1
+	VMOVUPS      vectors<>+4384(SB), Y7              // 1
 	VSUBPS       Y7, Y4, Y4
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y0, Y7
-	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
 	VANDPS       384(R13), Y0, Y8
 	VANDPS       416(R13), Y0, Y9
 	VANDPS       448(R13), Y0, Y10
 	VANDPS       480(R13), Y0, Y0
-	VMOVUPS      vectors<>+4096(SB), Y11             // 125
+	VMOVUPS      vectors<>+5056(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y8, Y8
 	VCMPPS       $21, Y11, Y9, Y9
 	VCMPPS       $21, Y11, Y10, Y10
@@ -19707,12 +20116,12 @@ panel4:
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
 	VANDPS       384(R13), Y0, Y8
 	VANDPS       416(R13), Y0, Y9
 	VANDPS       448(R13), Y0, Y10
 	VANDPS       480(R13), Y0, Y0
-	VMOVUPS      vectors<>+4096(SB), Y11             // 125
+	VMOVUPS      vectors<>+5056(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y8, Y8
 	VMOVAPS      Y8, 512(R13)
 	VCMPPS       $21, Y11, Y9, Y9
@@ -19721,7 +20130,7 @@ panel4:
 	VMOVAPS      Y10, 576(R13)
 	VCMPPS       $21, Y11, Y0, Y11
 	VMOVAPS      Y11, 608(R13)
-	VMOVUPS      vectors<>+3424(SB), Y0              // 1
+	VMOVUPS      vectors<>+4384(SB), Y0              // 1
 	VCMPPS       $17, Y0, Y1, Y8
 	VMOVAPS      Y8, 640(R13)
 	VCMPPS       $17, Y0, Y2, Y8
@@ -19731,7 +20140,7 @@ panel4:
 	VMOVAPS      352(R13), Y8
 	VCMPPS       $17, Y0, Y8, Y8
 	VMOVAPS      Y8, 736(R13)
-	VMOVUPS      vectors<>+4128(SB), Y8              // 1.152922e+18
+	VMOVUPS      vectors<>+5088(SB), Y8              // 1.152922e+18
 	VMOVAPS      640(R13), Y9
 	VBLENDVPS    Y9, Y8, Y0, Y9
 	VMOVAPS      672(R13), Y10
@@ -19744,7 +20153,7 @@ panel4:
 	VMULPS       Y10, Y2, Y10
 	VMULPS       Y11, Y3, Y11
 	VMULPS       352(R13), Y0, Y0
-	VMOVUPS      vectors<>+3936(SB), Y8              // 0x4afb0d
+	VMOVUPS      vectors<>+4896(SB), Y8              // 0x4afb0d
 	VPADDD       Y8, Y9, Y9
 	VMOVAPS      Y9, 768(R13)
 	VPADDD       Y8, Y10, Y10
@@ -19759,29 +20168,29 @@ panel4:
 	VPSRLD       $23, Y11, Y9
 	VMOVAPS      832(R13), Y10
 	VPSRLD       $23, Y10, Y10
-	VORPS        vectors<>+3968(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+3968(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+3968(SB), Y9, Y9          // 8388608
-	VORPS        vectors<>+3968(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+4000(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+4928(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+4928(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+4928(SB), Y9, Y9          // 8388608
+	VORPS        vectors<>+4928(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+4960(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 864(R13)
-	VSUBPS       vectors<>+4000(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+4960(SB), Y8, Y8          // 8388735
 	VMOVAPS      Y8, 896(R13)
-	VSUBPS       vectors<>+4000(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+4960(SB), Y9, Y9          // 8388735
 	VMOVAPS      Y9, 928(R13)
-	VSUBPS       vectors<>+4000(SB), Y10, Y10        // 8388735
+	VSUBPS       vectors<>+4960(SB), Y10, Y10        // 8388735
 	VMOVAPS      Y10, 960(R13)
-	VMOVUPS      vectors<>+4032(SB), Y0              // 0x7fffff
+	VMOVUPS      vectors<>+4992(SB), Y0              // 0x7fffff
 	VANDPS       768(R13), Y0, Y8
 	VANDPS       800(R13), Y0, Y9
 	VANDPS       Y0, Y11, Y11
 	VANDPS       832(R13), Y0, Y0
-	VMOVUPS      vectors<>+4064(SB), Y10             // 0x3f3504f3
+	VMOVUPS      vectors<>+5024(SB), Y10             // 0x3f3504f3
 	VPADDD       Y10, Y8, Y8
 	VPADDD       Y10, Y9, Y9
 	VPADDD       Y10, Y11, Y11
 	VPADDD       Y10, Y0, Y10
-	VMOVUPS      vectors<>+3424(SB), Y0              // 1
+	VMOVUPS      vectors<>+4384(SB), Y0              // 1
 	VSUBPS       Y0, Y8, Y8
 	VMOVAPS      Y8, 768(R13)
 	VSUBPS       Y0, Y9, Y9
@@ -19790,7 +20199,7 @@ panel4:
 	VMOVAPS      Y11, 832(R13)
 	VSUBPS       Y0, Y10, Y0
 	VMOVAPS      Y0, 992(R13)
-	VMOVUPS      vectors<>+4160(SB), Y0              // 60
+	VMOVUPS      vectors<>+5120(SB), Y0              // 60
 	VANDPS       640(R13), Y0, Y8
 	VANDPS       672(R13), Y0, Y9
 	VANDPS       704(R13), Y0, Y10
@@ -19806,11 +20215,11 @@ panel4:
 	VMOVAPS      Y10, 704(R13)
 	VMOVAPS      960(R13), Y8
 	VSUBPS       Y0, Y8, Y0
-	VCMPPS       $17, vectors<>+4192(SB), Y1, Y8     // +Inf
-	VCMPPS       $17, vectors<>+4192(SB), Y2, Y9     // +Inf
-	VCMPPS       $17, vectors<>+4192(SB), Y3, Y10    // +Inf
+	VCMPPS       $17, vectors<>+5152(SB), Y1, Y8     // +Inf
+	VCMPPS       $17, vectors<>+5152(SB), Y2, Y9     // +Inf
+	VCMPPS       $17, vectors<>+5152(SB), Y3, Y10    // +Inf
 	VMOVAPS      352(R13), Y11
-	VCMPPS       $17, vectors<>+4192(SB), Y11, Y11   // +Inf
+	VCMPPS       $17, vectors<>+5152(SB), Y11, Y11   // +Inf
 	VBLENDVPS    Y8, 640(R13), Y1, Y8
 	VBLENDVPS    Y9, 672(R13), Y2, Y9
 	VMOVAPS      Y9, 640(R13)
@@ -19824,22 +20233,22 @@ panel4:
 	VCMPPS       $17, vectors<>+64(SB), Y3, Y10      // 0
 	VMOVAPS      352(R13), Y11
 	VCMPPS       $17, vectors<>+64(SB), Y11, Y11     // 0
-	VBLENDVPS    Y0, vectors<>+4224(SB), Y8, Y8      // NaN
+	VBLENDVPS    Y0, vectors<>+5184(SB), Y8, Y8      // NaN
 	VMOVAPS      640(R13), Y0
-	VBLENDVPS    Y9, vectors<>+4224(SB), Y0, Y0      // NaN
+	VBLENDVPS    Y9, vectors<>+5184(SB), Y0, Y0      // NaN
 	VMOVAPS      672(R13), Y9
-	VBLENDVPS    Y10, vectors<>+4224(SB), Y9, Y9     // NaN
+	VBLENDVPS    Y10, vectors<>+5184(SB), Y9, Y9     // NaN
 	VMOVAPS      704(R13), Y10
-	VBLENDVPS    Y11, vectors<>+4224(SB), Y10, Y10   // NaN
+	VBLENDVPS    Y11, vectors<>+5184(SB), Y10, Y10   // NaN
 	VCMPPS       $0, vectors<>+64(SB), Y1, Y1        // 0
 	VCMPPS       $0, vectors<>+64(SB), Y2, Y2        // 0
 	VCMPPS       $0, vectors<>+64(SB), Y3, Y3        // 0
 	VMOVAPS      352(R13), Y11
 	VCMPPS       $0, vectors<>+64(SB), Y11, Y11      // 0
-	VBLENDVPS    Y1, vectors<>+4256(SB), Y8, Y8      // -Inf
-	VBLENDVPS    Y2, vectors<>+4256(SB), Y0, Y0      // -Inf
-	VBLENDVPS    Y3, vectors<>+4256(SB), Y9, Y9      // -Inf
-	VBLENDVPS    Y11, vectors<>+4256(SB), Y10, Y10   // -Inf
+	VBLENDVPS    Y1, vectors<>+5216(SB), Y8, Y8      // -Inf
+	VBLENDVPS    Y2, vectors<>+5216(SB), Y0, Y0      // -Inf
+	VBLENDVPS    Y3, vectors<>+5216(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y11, vectors<>+5216(SB), Y10, Y10   // -Inf
 	VMOVAPS      512(R13), Y1
 	VBLENDVPS    Y1, 768(R13), Y4, Y4
 	VMOVAPS      544(R13), Y1
@@ -19866,7 +20275,7 @@ panel4:
 	VMOVAPS      Y0, 480(R13)
 
 usual5:
-	VMOVUPS      vectors<>+3488(SB), Y0              // 2
+	VMOVUPS      vectors<>+4448(SB), Y0              // 2
 	VADDPS       Y0, Y4, Y1
 	VADDPS       Y0, Y5, Y2
 	VADDPS       Y0, Y6, Y3
@@ -19939,8 +20348,8 @@ usual5:
 	VFMADD231PS  Y2, Y4, Y13
 	VFMADD231PS  Y3, Y5, Y14
 	VFMADD231PS  Y8, Y6, Y15
-	VMOVUPS      vectors<>+4288(SB), Y0              // 0.2304912
-	VMOVUPS      vectors<>+4320(SB), Y4              // 0.2856221
+	VMOVUPS      vectors<>+5248(SB), Y0              // 0.2304912
+	VMOVUPS      vectors<>+5280(SB), Y4              // 0.2856221
 	VMOVAPS      Y0, Y5
 	VFMADD213PS  Y4, Y9, Y5
 	VMOVAPS      Y0, Y6
@@ -19948,17 +20357,17 @@ usual5:
 	VMOVAPS      Y0, Y7
 	VFMADD213PS  Y4, Y11, Y7
 	VFMADD231PS  Y12, Y0, Y4
-	VMOVUPS      vectors<>+4352(SB), Y0              // 0.4000002
+	VMOVUPS      vectors<>+5312(SB), Y0              // 0.4000002
 	VFMADD213PS  Y0, Y9, Y5
 	VFMADD213PS  Y0, Y10, Y6
 	VFMADD213PS  Y0, Y11, Y7
 	VFMADD231PS  Y12, Y4, Y0
-	VMOVUPS      vectors<>+4384(SB), Y4              // -1.986822e-08
+	VMOVUPS      vectors<>+5344(SB), Y4              // -1.986822e-08
 	VFMADD213PS  Y4, Y5, Y9
 	VFMADD213PS  Y4, Y6, Y10
 	VFMADD213PS  Y4, Y7, Y11
 	VFMADD231PS  Y12, Y0, Y4
-	VMOVUPS      vectors<>+4416(SB), Y0              // 0.6666667
+	VMOVUPS      vectors<>+5376(SB), Y0              // 0.6666667
 	VMOVAPS      736(R13), Y5
 	VFMADD213PS  352(R13), Y0, Y5
 	VFMADD213PS  512(R13), Y0, Y13
@@ -19968,37 +20377,37 @@ usual5:
 	VFMADD231PS  640(R13), Y10, Y13
 	VFMADD231PS  672(R13), Y11, Y14
 	VFMADD231PS  704(R13), Y4, Y0
-	VMOVUPS      vectors<>+3616(SB), Y4              // 0.6931458
+	VMOVUPS      vectors<>+4576(SB), Y4              // 0.6931458
 	VMULPS       384(R13), Y4, Y6
 	VMULPS       416(R13), Y4, Y7
 	VMULPS       448(R13), Y4, Y9
 	VMULPS       480(R13), Y4, Y4
-	VMOVUPS      vectors<>+3648(SB), Y10             // 1.428607e-06
+	VMOVUPS      vectors<>+4608(SB), Y10             // 1.428607e-06
 	VFMADD231PS  384(R13), Y10, Y5
 	VFMADD231PS  416(R13), Y10, Y13
 	VFMADD231PS  448(R13), Y10, Y14
 	VFMADD231PS  480(R13), Y10, Y0
-	VMOVUPS      vectors<>+3488(SB), Y10             // 2
+	VMOVUPS      vectors<>+4448(SB), Y10             // 2
 	VFMADD213PS  Y6, Y1, Y10
-	VMOVUPS      vectors<>+3488(SB), Y11             // 2
+	VMOVUPS      vectors<>+4448(SB), Y11             // 2
 	VFMADD213PS  Y7, Y2, Y11
-	VMOVUPS      vectors<>+3488(SB), Y12             // 2
+	VMOVUPS      vectors<>+4448(SB), Y12             // 2
 	VFMADD213PS  Y9, Y3, Y12
-	VMOVUPS      vectors<>+3488(SB), Y15             // 2
+	VMOVUPS      vectors<>+4448(SB), Y15             // 2
 	VFMADD213PS  Y4, Y8, Y15
 	VSUBPS       Y10, Y6, Y6
 	VSUBPS       Y11, Y7, Y7
 	VSUBPS       Y12, Y9, Y9
 	VSUBPS       Y15, Y4, Y4
-	VFMADD231PS  vectors<>+3488(SB), Y1, Y6          // 2
-	VFMADD231PS  vectors<>+3488(SB), Y2, Y7          // 2
-	VFMADD231PS  vectors<>+3488(SB), Y3, Y9          // 2
-	VFMADD231PS  vectors<>+3488(SB), Y8, Y4          // 2
+	VFMADD231PS  vectors<>+4448(SB), Y1, Y6          // 2
+	VFMADD231PS  vectors<>+4448(SB), Y2, Y7          // 2
+	VFMADD231PS  vectors<>+4448(SB), Y3, Y9          // 2
+	VFMADD231PS  vectors<>+4448(SB), Y8, Y4          // 2
 	VADDPS       Y6, Y5, Y6
 	VADDPS       Y7, Y13, Y7
 	VADDPS       Y9, Y14, Y9
 	VADDPS       Y4, Y0, Y4
-	VMOVUPS      vectors<>+4416(SB), Y0              // 0.6666667
+	VMOVUPS      vectors<>+5376(SB), Y0              // 0.6666667
 	VMOVAPS      608(R13), Y1
 	VFMADD213PS  Y10, Y0, Y1
 	VMOVAPS      640(R13), Y2
@@ -20052,17 +20461,17 @@ usual5:
 	VFMADD231PS  256(R13), Y2, Y4
 	VFMADD231PS  288(R13), Y3, Y6
 	VFMADD231PS  320(R13), Y5, Y7
-	VMOVUPS      vectors<>+3424(SB), Y0              // 1
+	VMOVUPS      vectors<>+4384(SB), Y0              // 1
 	VMOVAPS      Y0, 384(R13)
 	VMOVAPS      Y0, 416(R13)
 	VMOVAPS      Y0, 448(R13)
 	VMOVAPS      Y0, 480(R13)
-	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
 	VANDPS       Y0, Y8, Y1
 	VANDPS       Y0, Y9, Y2
 	VANDPS       Y0, Y10, Y3
 	VANDPS       Y0, Y11, Y0
-	VMOVUPS      vectors<>+4448(SB), Y5              // 1000
+	VMOVUPS      vectors<>+5408(SB), Y5              // 1000
 	VCMPPS       $21, Y5, Y1, Y1
 	VCMPPS       $21, Y5, Y2, Y2
 	VCMPPS       $21, Y5, Y3, Y3
@@ -20087,12 +20496,12 @@ usual5:
 	JZ           usual6
 
 	// A power of a negative number, or one that is out of range.
-	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
 	VANDPS       Y0, Y8, Y1
 	VANDPS       Y0, Y9, Y2
 	VANDPS       Y0, Y10, Y3
 	VANDPS       Y0, Y11, Y0
-	VMOVUPS      vectors<>+4448(SB), Y5              // 1000
+	VMOVUPS      vectors<>+5408(SB), Y5              // 1000
 	VCMPPS       $17, Y5, Y1, Y1
 	VCMPPS       $17, Y5, Y2, Y2
 	VCMPPS       $17, Y5, Y3, Y3
@@ -20110,7 +20519,7 @@ usual5:
 	VANDPS       Y9, Y1, Y9
 	VANDPS       Y10, Y2, Y10
 	VANDPS       Y11, Y3, Y11
-	VMOVUPS      vectors<>+3808(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y0              // 0.5
 	VMULPS       224(R13), Y0, Y1
 	VMULPS       256(R13), Y0, Y2
 	VMULPS       288(R13), Y0, Y3
@@ -20127,18 +20536,18 @@ usual5:
 	VANDPS       128(R13), Y2, Y2
 	VANDPS       160(R13), Y3, Y3
 	VANDPS       192(R13), Y0, Y0
-	VMOVUPS      vectors<>+3840(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+4800(SB), Y5              // the sign bit
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
 	VANDPS       Y5, Y0, Y5
-	VXORPS       vectors<>+3424(SB), Y1, Y1          // 1
+	VXORPS       vectors<>+4384(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 512(R13)
-	VXORPS       vectors<>+3424(SB), Y2, Y2          // 1
+	VXORPS       vectors<>+4384(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 544(R13)
-	VXORPS       vectors<>+3424(SB), Y3, Y3          // 1
+	VXORPS       vectors<>+4384(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 576(R13)
-	VXORPS       vectors<>+3424(SB), Y5, Y5          // 1
+	VXORPS       vectors<>+4384(SB), Y5, Y5          // 1
 	VMOVAPS      Y5, 608(R13)
 	VMOVAPS      96(R13), Y0
 	VCMPPS       $17, vectors<>+64(SB), Y0, Y0       // 0
@@ -20148,13 +20557,13 @@ usual5:
 	VCMPPS       $17, vectors<>+64(SB), Y2, Y2       // 0
 	VMOVAPS      192(R13), Y3
 	VCMPPS       $17, vectors<>+64(SB), Y3, Y3       // 0
-	VMOVUPS      vectors<>+3424(SB), Y5              // 1
-	VBLENDVPS    Y0, vectors<>+4224(SB), Y5, Y0      // NaN
+	VMOVUPS      vectors<>+4384(SB), Y5              // 1
+	VBLENDVPS    Y0, vectors<>+5184(SB), Y5, Y0      // NaN
 	VMOVAPS      Y0, 640(R13)
-	VBLENDVPS    Y1, vectors<>+4224(SB), Y5, Y1      // NaN
+	VBLENDVPS    Y1, vectors<>+5184(SB), Y5, Y1      // NaN
 	VMOVAPS      Y1, 672(R13)
-	VBLENDVPS    Y2, vectors<>+4224(SB), Y5, Y2      // NaN
-	VBLENDVPS    Y3, vectors<>+4224(SB), Y5, Y5      // NaN
+	VBLENDVPS    Y2, vectors<>+5184(SB), Y5, Y2      // NaN
+	VBLENDVPS    Y3, vectors<>+5184(SB), Y5, Y5      // NaN
 	VMOVAPS      Y5, 704(R13)
 	VMOVAPS      96(R13), Y0
 	VCMPPS       $3, 224(R13), Y0, Y0
@@ -20180,29 +20589,29 @@ usual5:
 	VBLENDVPS    Y13, 576(R13), Y2, Y2
 	VMOVAPS      704(R13), Y12
 	VBLENDVPS    Y14, 608(R13), Y12, Y12
-	VBLENDVPS    Y0, vectors<>+4224(SB), Y15, Y15    // NaN
+	VBLENDVPS    Y0, vectors<>+5184(SB), Y15, Y15    // NaN
 	VMOVAPS      Y15, 384(R13)
 	VMOVAPS      96(R13), Y0
-	VBLENDVPS    Y0, vectors<>+4224(SB), Y5, Y5      // NaN
+	VBLENDVPS    Y0, vectors<>+5184(SB), Y5, Y5      // NaN
 	VMOVAPS      Y5, 416(R13)
-	VBLENDVPS    Y1, vectors<>+4224(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y1, vectors<>+5184(SB), Y2, Y2      // NaN
 	VMOVAPS      Y2, 448(R13)
-	VBLENDVPS    Y3, vectors<>+4224(SB), Y12, Y12    // NaN
+	VBLENDVPS    Y3, vectors<>+5184(SB), Y12, Y12    // NaN
 	VMOVAPS      Y12, 480(R13)
 
 usual6:
-	VMOVUPS      vectors<>+3872(SB), Y0              // 88.86147
+	VMOVUPS      vectors<>+4832(SB), Y0              // 88.86147
 	VMINPS       Y8, Y0, Y8
 	VMINPS       Y9, Y0, Y9
 	VMINPS       Y10, Y0, Y10
 	VMINPS       Y11, Y0, Y11
-	VMOVUPS      vectors<>+3520(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+4480(SB), Y0              // -88.02969
 	VMAXPS       Y8, Y0, Y8
 	VMAXPS       Y9, Y0, Y9
 	VMAXPS       Y10, Y0, Y10
 	VMAXPS       Y11, Y0, Y11
-	VMOVUPS      vectors<>+3552(SB), Y0              // 1.442695
-	VMOVUPS      vectors<>+3584(SB), Y1              // 1.258304e+07
+	VMOVUPS      vectors<>+4512(SB), Y0              // 1.442695
+	VMOVUPS      vectors<>+4544(SB), Y1              // 1.258304e+07
 	VMOVAPS      Y8, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVAPS      Y9, Y3
@@ -20214,12 +20623,12 @@ usual6:
 	VSUBPS       Y1, Y3, Y13
 	VSUBPS       Y1, Y5, Y14
 	VSUBPS       Y1, Y0, Y1
-	VMOVUPS      vectors<>+3616(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+4576(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y8
 	VFNMADD231PS Y15, Y13, Y9
 	VFNMADD231PS Y15, Y14, Y10
 	VFNMADD231PS Y15, Y1, Y11
-	VMOVUPS      vectors<>+3648(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+4608(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y8
 	VFNMADD231PS Y15, Y13, Y9
 	VFNMADD231PS Y15, Y14, Y10
@@ -20228,8 +20637,8 @@ usual6:
 	VADDPS       Y4, Y9, Y4
 	VADDPS       Y6, Y10, Y6
 	VADDPS       Y7, Y11, Y7
-	VMOVUPS      vectors<>+3680(SB), Y1              // 0.001394858
-	VMOVUPS      vectors<>+3712(SB), Y9              // 0.008375129
+	VMOVUPS      vectors<>+4640(SB), Y1              // 0.001394858
+	VMOVUPS      vectors<>+4672(SB), Y9              // 0.008375129
 	VMOVAPS      Y1, Y10
 	VFMADD213PS  Y9, Y8, Y10
 	VMOVAPS      Y1, Y11
@@ -20237,22 +20646,22 @@ usual6:
 	VMOVAPS      Y1, Y12
 	VFMADD213PS  Y9, Y6, Y12
 	VFMADD231PS  Y7, Y1, Y9
-	VMOVUPS      vectors<>+3744(SB), Y1              // 0.04166622
+	VMOVUPS      vectors<>+4704(SB), Y1              // 0.04166622
 	VFMADD213PS  Y1, Y8, Y10
 	VFMADD213PS  Y1, Y4, Y11
 	VFMADD213PS  Y1, Y6, Y12
 	VFMADD231PS  Y7, Y9, Y1
-	VMOVUPS      vectors<>+3776(SB), Y9              // 0.1666642
+	VMOVUPS      vectors<>+4736(SB), Y9              // 0.1666642
 	VFMADD213PS  Y9, Y8, Y10
 	VFMADD213PS  Y9, Y4, Y11
 	VFMADD213PS  Y9, Y6, Y12
 	VFMADD231PS  Y7, Y1, Y9
-	VMOVUPS      vectors<>+3808(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y1              // 0.5
 	VFMADD213PS  Y1, Y8, Y10
 	VFMADD213PS  Y1, Y4, Y11
 	VFMADD213PS  Y1, Y6, Y12
 	VFMADD231PS  Y7, Y9, Y1
-	VMOVUPS      vectors<>+3424(SB), Y9              // 1
+	VMOVUPS      vectors<>+4384(SB), Y9              // 1
 	VFMADD213PS  Y9, Y8, Y10
 	VFMADD213PS  Y9, Y4, Y11
 	VFMADD213PS  Y9, Y6, Y12
@@ -20265,7 +20674,7 @@ usual6:
 	VPSLLD       $23, Y3, Y3
 	VPSLLD       $23, Y5, Y5
 	VPSLLD       $23, Y0, Y0
-	VMOVUPS      vectors<>+3904(SB), Y1              // 1.701412e+38
+	VMOVUPS      vectors<>+4864(SB), Y1              // 1.701412e+38
 	VPMINUD      Y1, Y2, Y10
 	VPMINUD      Y1, Y3, Y11
 	VPMINUD      Y1, Y5, Y12
@@ -20693,7 +21102,7 @@ panel4:
 	VCMPPS       $3, Y2, Y4, Y2
 	VMOVAPS      384(R13), Y4
 	VCMPPS       $3, Y3, Y4, Y3
-	VMOVUPS      vectors<>+4224(SB), Y4              // NaN
+	VMOVUPS      vectors<>+5184(SB), Y4              // NaN
 	VBLENDVPS    Y0, Y4, Y8, Y8
 	VBLENDVPS    Y1, Y4, Y9, Y9
 	VBLENDVPS    Y2, Y4, Y10, Y10
@@ -20916,7 +21325,7 @@ panel4:
 	VCMPPS       $3, Y2, Y4, Y2
 	VMOVAPS      384(R13), Y4
 	VCMPPS       $3, Y3, Y4, Y3
-	VMOVUPS      vectors<>+4224(SB), Y4              // NaN
+	VMOVUPS      vectors<>+5184(SB), Y4              // NaN
 	VBLENDVPS    Y0, Y4, Y8, Y8
 	VBLENDVPS    Y1, Y4, Y9, Y9
 	VBLENDVPS    Y2, Y4, Y10, Y10
@@ -21050,7 +21459,7 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3840(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+4800(SB), Y5              // the sign bit
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y5, Y3, Y3
@@ -21161,7 +21570,7 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3392(SB), Y5              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y5              // all but the sign
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
@@ -21382,18 +21791,18 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3872(SB), Y5              // 88.86147
+	VMOVUPS      vectors<>+4832(SB), Y5              // 88.86147
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+3520(SB), Y5              // -88.02969
+	VMOVUPS      vectors<>+4480(SB), Y5              // -88.02969
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+3552(SB), Y5              // 1.442695
-	VMOVUPS      vectors<>+3584(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+4512(SB), Y5              // 1.442695
+	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
 	VMOVAPS      Y2, Y8
@@ -21405,18 +21814,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+3680(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+3712(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+4640(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+4672(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -21424,22 +21833,22 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+3744(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+4704(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+3776(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+4736(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+3424(SB), Y10             // 1
+	VMOVUPS      vectors<>+4384(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -21452,7 +21861,7 @@ panel4:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y5, Y5
-	VMOVUPS      vectors<>+3904(SB), Y6              // 1.701412e+38
+	VMOVUPS      vectors<>+4864(SB), Y6              // 1.701412e+38
 	VPMINUD      Y6, Y7, Y11
 	VPMINUD      Y6, Y8, Y12
 	VPMINUD      Y6, Y9, Y13
@@ -21579,18 +21988,18 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4480(SB), Y5              // -50
+	VMOVUPS      vectors<>+5440(SB), Y5              // -50
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+4512(SB), Y5              // 89.55462
+	VMOVUPS      vectors<>+5472(SB), Y5              // 89.55462
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+3552(SB), Y5              // 1.442695
-	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+4512(SB), Y5              // 1.442695
+	VMOVUPS      vectors<>+5504(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
 	VMOVAPS      Y2, Y8
@@ -21602,18 +22011,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+4576(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+4608(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+5536(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+5568(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -21621,17 +22030,17 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+4640(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+5600(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+4672(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+5632(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
@@ -21648,7 +22057,7 @@ panel4:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y5, Y5
-	VMOVUPS      vectors<>+4704(SB), Y6              // 0.25
+	VMOVUPS      vectors<>+5664(SB), Y6              // 0.25
 	VSUBPS       Y6, Y7, Y10
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
@@ -21775,7 +22184,7 @@ panel4:
 	VMOVUPS      96(R10), Y2
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3936(SB), Y3              // 0x4afb0d
+	VMOVUPS      vectors<>+4896(SB), Y3              // 0x4afb0d
 	VPADDD       32(R13), Y3, Y4
 	VPADDD       Y3, Y0, Y5
 	VPADDD       Y3, Y1, Y6
@@ -21784,12 +22193,12 @@ panel4:
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y3, Y10
-	VMOVUPS      vectors<>+3968(SB), Y11             // 8388608
+	VMOVUPS      vectors<>+4928(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+4000(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+4960(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 64(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -21798,28 +22207,28 @@ panel4:
 	VMOVAPS      Y9, 128(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 160(R13)
-	VMOVUPS      vectors<>+4032(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+4992(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+4064(SB), Y3              // 0x3f3504f3
+	VMOVUPS      vectors<>+5024(SB), Y3              // 0x3f3504f3
 	VPADDD       Y3, Y4, Y4
 	VPADDD       Y3, Y5, Y5
 	VPADDD       Y3, Y6, Y6
 	VPADDD       Y3, Y7, Y3
-	VMOVUPS      vectors<>+3424(SB), Y7              // 1
+	VMOVUPS      vectors<>+4384(SB), Y7              // 1
 	VSUBPS       Y7, Y4, Y4
 	VMOVAPS      Y4, 192(R13)
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+3392(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y3              // all but the sign
 	VANDPS       64(R13), Y3, Y4
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
 	VANDPS       160(R13), Y3, Y3
-	VMOVUPS      vectors<>+4096(SB), Y10             // 125
+	VMOVUPS      vectors<>+5056(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y4, Y4
 	VCMPPS       $21, Y10, Y8, Y8
 	VCMPPS       $21, Y10, Y9, Y9
@@ -21831,12 +22240,12 @@ panel4:
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+3392(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y3              // all but the sign
 	VANDPS       64(R13), Y3, Y4
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
 	VANDPS       160(R13), Y3, Y3
-	VMOVUPS      vectors<>+4096(SB), Y10             // 125
+	VMOVUPS      vectors<>+5056(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y4, Y4
 	VMOVAPS      Y4, 224(R13)
 	VCMPPS       $21, Y10, Y8, Y8
@@ -21845,7 +22254,7 @@ panel4:
 	VMOVAPS      Y9, 288(R13)
 	VCMPPS       $21, Y10, Y3, Y10
 	VMOVAPS      Y10, 320(R13)
-	VMOVUPS      vectors<>+3424(SB), Y3              // 1
+	VMOVUPS      vectors<>+4384(SB), Y3              // 1
 	VMOVAPS      32(R13), Y4
 	VCMPPS       $17, Y3, Y4, Y4
 	VMOVAPS      Y4, 352(R13)
@@ -21855,7 +22264,7 @@ panel4:
 	VMOVAPS      Y4, 416(R13)
 	VCMPPS       $17, Y3, Y2, Y4
 	VMOVAPS      Y4, 448(R13)
-	VMOVUPS      vectors<>+4128(SB), Y4              // 1.152922e+18
+	VMOVUPS      vectors<>+5088(SB), Y4              // 1.152922e+18
 	VMOVAPS      352(R13), Y8
 	VBLENDVPS    Y8, Y4, Y3, Y8
 	VMOVAPS      384(R13), Y9
@@ -21868,7 +22277,7 @@ panel4:
 	VMULPS       Y9, Y0, Y9
 	VMULPS       Y10, Y1, Y10
 	VMULPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+3936(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+4896(SB), Y4              // 0x4afb0d
 	VPADDD       Y4, Y8, Y8
 	VMOVAPS      Y8, 480(R13)
 	VPADDD       Y4, Y9, Y9
@@ -21883,29 +22292,29 @@ panel4:
 	VPSRLD       $23, Y10, Y8
 	VMOVAPS      544(R13), Y9
 	VPSRLD       $23, Y9, Y9
-	VORPS        vectors<>+3968(SB), Y3, Y3          // 8388608
-	VORPS        vectors<>+3968(SB), Y4, Y4          // 8388608
-	VORPS        vectors<>+3968(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+3968(SB), Y9, Y9          // 8388608
-	VSUBPS       vectors<>+4000(SB), Y3, Y3          // 8388735
+	VORPS        vectors<>+4928(SB), Y3, Y3          // 8388608
+	VORPS        vectors<>+4928(SB), Y4, Y4          // 8388608
+	VORPS        vectors<>+4928(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+4928(SB), Y9, Y9          // 8388608
+	VSUBPS       vectors<>+4960(SB), Y3, Y3          // 8388735
 	VMOVAPS      Y3, 576(R13)
-	VSUBPS       vectors<>+4000(SB), Y4, Y4          // 8388735
+	VSUBPS       vectors<>+4960(SB), Y4, Y4          // 8388735
 	VMOVAPS      Y4, 608(R13)
-	VSUBPS       vectors<>+4000(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+4960(SB), Y8, Y8          // 8388735
 	VMOVAPS      Y8, 640(R13)
-	VSUBPS       vectors<>+4000(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+4960(SB), Y9, Y9          // 8388735
 	VMOVAPS      Y9, 672(R13)
-	VMOVUPS      vectors<>+4032(SB), Y3              // 0x7fffff
+	VMOVUPS      vectors<>+4992(SB), Y3              // 0x7fffff
 	VANDPS       480(R13), Y3, Y4
 	VANDPS       512(R13), Y3, Y8
 	VANDPS       Y3, Y10, Y10
 	VANDPS       544(R13), Y3, Y3
-	VMOVUPS      vectors<>+4064(SB), Y9              // 0x3f3504f3
+	VMOVUPS      vectors<>+5024(SB), Y9              // 0x3f3504f3
 	VPADDD       Y9, Y4, Y4
 	VPADDD       Y9, Y8, Y8
 	VPADDD       Y9, Y10, Y10
 	VPADDD       Y9, Y3, Y9
-	VMOVUPS      vectors<>+3424(SB), Y3              // 1
+	VMOVUPS      vectors<>+4384(SB), Y3              // 1
 	VSUBPS       Y3, Y4, Y4
 	VMOVAPS      Y4, 480(R13)
 	VSUBPS       Y3, Y8, Y8
@@ -21914,7 +22323,7 @@ panel4:
 	VMOVAPS      Y10, 544(R13)
 	VSUBPS       Y3, Y9, Y3
 	VMOVAPS      Y3, 704(R13)
-	VMOVUPS      vectors<>+4160(SB), Y3              // 60
+	VMOVUPS      vectors<>+5120(SB), Y3              // 60
 	VANDPS       352(R13), Y3, Y4
 	VANDPS       384(R13), Y3, Y8
 	VANDPS       416(R13), Y3, Y9
@@ -21931,10 +22340,10 @@ panel4:
 	VMOVAPS      672(R13), Y4
 	VSUBPS       Y3, Y4, Y3
 	VMOVAPS      32(R13), Y4
-	VCMPPS       $17, vectors<>+4192(SB), Y4, Y4     // +Inf
-	VCMPPS       $17, vectors<>+4192(SB), Y0, Y8     // +Inf
-	VCMPPS       $17, vectors<>+4192(SB), Y1, Y9     // +Inf
-	VCMPPS       $17, vectors<>+4192(SB), Y2, Y10    // +Inf
+	VCMPPS       $17, vectors<>+5152(SB), Y4, Y4     // +Inf
+	VCMPPS       $17, vectors<>+5152(SB), Y0, Y8     // +Inf
+	VCMPPS       $17, vectors<>+5152(SB), Y1, Y9     // +Inf
+	VCMPPS       $17, vectors<>+5152(SB), Y2, Y10    // +Inf
 	VMOVAPS      32(R13), Y11
 	VBLENDVPS    Y4, 352(R13), Y11, Y11
 	VBLENDVPS    Y8, 384(R13), Y0, Y8
@@ -21948,22 +22357,22 @@ panel4:
 	VCMPPS       $17, vectors<>+64(SB), Y0, Y4       // 0
 	VCMPPS       $17, vectors<>+64(SB), Y1, Y8       // 0
 	VCMPPS       $17, vectors<>+64(SB), Y2, Y9       // 0
-	VBLENDVPS    Y3, vectors<>+4224(SB), Y11, Y11    // NaN
+	VBLENDVPS    Y3, vectors<>+5184(SB), Y11, Y11    // NaN
 	VMOVAPS      352(R13), Y3
-	VBLENDVPS    Y4, vectors<>+4224(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y4, vectors<>+5184(SB), Y3, Y3      // NaN
 	VMOVAPS      384(R13), Y4
-	VBLENDVPS    Y8, vectors<>+4224(SB), Y4, Y4      // NaN
+	VBLENDVPS    Y8, vectors<>+5184(SB), Y4, Y4      // NaN
 	VMOVAPS      416(R13), Y8
-	VBLENDVPS    Y9, vectors<>+4224(SB), Y8, Y8      // NaN
+	VBLENDVPS    Y9, vectors<>+5184(SB), Y8, Y8      // NaN
 	VMOVAPS      32(R13), Y9
 	VCMPPS       $0, vectors<>+64(SB), Y9, Y9        // 0
 	VCMPPS       $0, vectors<>+64(SB), Y0, Y0        // 0
 	VCMPPS       $0, vectors<>+64(SB), Y1, Y1        // 0
 	VCMPPS       $0, vectors<>+64(SB), Y2, Y2        // 0
-	VBLENDVPS    Y9, vectors<>+4256(SB), Y11, Y11    // -Inf
-	VBLENDVPS    Y0, vectors<>+4256(SB), Y3, Y3      // -Inf
-	VBLENDVPS    Y1, vectors<>+4256(SB), Y4, Y4      // -Inf
-	VBLENDVPS    Y2, vectors<>+4256(SB), Y8, Y8      // -Inf
+	VBLENDVPS    Y9, vectors<>+5216(SB), Y11, Y11    // -Inf
+	VBLENDVPS    Y0, vectors<>+5216(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y1, vectors<>+5216(SB), Y4, Y4      // -Inf
+	VBLENDVPS    Y2, vectors<>+5216(SB), Y8, Y8      // -Inf
 	VMOVAPS      192(R13), Y0
 	VMOVAPS      224(R13), Y1
 	VBLENDVPS    Y1, 480(R13), Y0, Y0
@@ -21992,7 +22401,7 @@ panel4:
 	VMOVAPS      Y0, 160(R13)
 
 usual5:
-	VMOVUPS      vectors<>+3488(SB), Y0              // 2
+	VMOVUPS      vectors<>+4448(SB), Y0              // 2
 	VADDPS       192(R13), Y0, Y1
 	VADDPS       Y0, Y5, Y2
 	VADDPS       Y0, Y6, Y3
@@ -22006,8 +22415,8 @@ usual5:
 	VMULPS       Y2, Y2, Y8
 	VMULPS       Y3, Y3, Y9
 	VMULPS       Y0, Y0, Y10
-	VMOVUPS      vectors<>+4736(SB), Y11             // 0.295811
-	VMOVUPS      vectors<>+4768(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+5696(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+5728(SB), Y12             // 0.3998875
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y11, Y14
@@ -22015,7 +22424,7 @@ usual5:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y9, Y15
 	VFMADD231PS  Y10, Y11, Y12
-	VMOVUPS      vectors<>+4800(SB), Y11             // 0.6666669
+	VMOVUPS      vectors<>+5760(SB), Y11             // 0.6666669
 	VFMADD213PS  Y11, Y4, Y13
 	VFMADD213PS  Y11, Y8, Y14
 	VFMADD213PS  Y11, Y9, Y15
@@ -22029,13 +22438,13 @@ usual5:
 	VFMADD231PS  Y15, Y3, Y6
 	VFMADD231PS  Y11, Y0, Y7
 	VMOVAPS      64(R13), Y0
-	VFMADD231PS  vectors<>+4832(SB), Y0, Y13         // 0.6931472
+	VFMADD231PS  vectors<>+5792(SB), Y0, Y13         // 0.6931472
 	VMOVAPS      96(R13), Y0
-	VFMADD231PS  vectors<>+4832(SB), Y0, Y5          // 0.6931472
+	VFMADD231PS  vectors<>+5792(SB), Y0, Y5          // 0.6931472
 	VMOVAPS      128(R13), Y0
-	VFMADD231PS  vectors<>+4832(SB), Y0, Y6          // 0.6931472
+	VFMADD231PS  vectors<>+5792(SB), Y0, Y6          // 0.6931472
 	VMOVAPS      160(R13), Y0
-	VFMADD231PS  vectors<>+4832(SB), Y0, Y7          // 0.6931472
+	VFMADD231PS  vectors<>+5792(SB), Y0, Y7          // 0.6931472
 	TESTQ        $-1, AX
 	JZ           else6
 	VMOVUPS      Y13, (R9)
@@ -22146,7 +22555,7 @@ panel4:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3424(SB), Y4              // 1
+	VMOVUPS      vectors<>+4384(SB), Y4              // 1
 	VADDPS       Y4, Y0, Y5
 	VMOVAPS      Y5, 32(R13)
 	VADDPS       Y4, Y1, Y5
@@ -22155,7 +22564,7 @@ panel4:
 	VMOVAPS      Y5, 96(R13)
 	VADDPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 128(R13)
-	VMOVUPS      vectors<>+3936(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+4896(SB), Y4              // 0x4afb0d
 	VPADDD       32(R13), Y4, Y5
 	VPADDD       64(R13), Y4, Y6
 	VPADDD       96(R13), Y4, Y7
@@ -22164,12 +22573,12 @@ panel4:
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y7, Y10
 	VPSRLD       $23, Y4, Y11
-	VMOVUPS      vectors<>+3968(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+4928(SB), Y12             // 8388608
 	VORPS        Y12, Y8, Y8
 	VORPS        Y12, Y9, Y9
 	VORPS        Y12, Y10, Y10
 	VORPS        Y12, Y11, Y12
-	VMOVUPS      vectors<>+4000(SB), Y11             // 8388735
+	VMOVUPS      vectors<>+4960(SB), Y11             // 8388735
 	VSUBPS       Y11, Y8, Y8
 	VMOVAPS      Y8, 160(R13)
 	VSUBPS       Y11, Y9, Y9
@@ -22178,9 +22587,9 @@ panel4:
 	VMOVAPS      Y10, 224(R13)
 	VSUBPS       Y11, Y12, Y11
 	VMOVAPS      Y11, 256(R13)
-	VMOVUPS      vectors<>+3424(SB), Y8              // 1
-	VMOVUPS      vectors<>+3904(SB), Y9              // 0x7f000000
-	VMOVUPS      vectors<>+4192(SB), Y10             // +Inf
+	VMOVUPS      vectors<>+4384(SB), Y8              // 1
+	VMOVUPS      vectors<>+4864(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+5152(SB), Y10             // +Inf
 	VANDPS       Y10, Y5, Y5
 	VANDPS       Y10, Y6, Y6
 	VANDPS       Y10, Y7, Y7
@@ -22198,12 +22607,12 @@ panel4:
 	VFMADD231PS  Y7, Y2, Y11
 	VFMADD231PS  Y10, Y3, Y8
 	VMOVAPS      Y8, 288(R13)
-	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y1
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+4096(SB), Y5              // 125
+	VMOVUPS      vectors<>+5056(SB), Y5              // 125
 	VCMPPS       $21, Y5, Y1, Y1
 	VCMPPS       $21, Y5, Y2, Y2
 	VCMPPS       $21, Y5, Y3, Y3
@@ -22215,12 +22624,12 @@ panel4:
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y1
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+4096(SB), Y5              // 125
+	VMOVUPS      vectors<>+5056(SB), Y5              // 125
 	VCMPPS       $21, Y5, Y1, Y1
 	VMOVAPS      Y1, 320(R13)
 	VCMPPS       $21, Y5, Y2, Y2
@@ -22229,7 +22638,7 @@ panel4:
 	VMOVAPS      Y3, 384(R13)
 	VCMPPS       $21, Y5, Y0, Y5
 	VMOVAPS      Y5, 416(R13)
-	VMOVUPS      vectors<>+3424(SB), Y0              // 1
+	VMOVUPS      vectors<>+4384(SB), Y0              // 1
 	VMOVAPS      32(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 448(R13)
@@ -22242,7 +22651,7 @@ panel4:
 	VMOVAPS      128(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 544(R13)
-	VMOVUPS      vectors<>+4128(SB), Y1              // 1.152922e+18
+	VMOVUPS      vectors<>+5088(SB), Y1              // 1.152922e+18
 	VMOVAPS      448(R13), Y2
 	VBLENDVPS    Y2, Y1, Y0, Y2
 	VMOVAPS      480(R13), Y3
@@ -22255,7 +22664,7 @@ panel4:
 	VMULPS       64(R13), Y3, Y3
 	VMULPS       96(R13), Y5, Y5
 	VMULPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+3936(SB), Y1              // 0x4afb0d
+	VMOVUPS      vectors<>+4896(SB), Y1              // 0x4afb0d
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y5, Y5
@@ -22264,26 +22673,26 @@ panel4:
 	VPSRLD       $23, Y3, Y6
 	VPSRLD       $23, Y5, Y7
 	VPSRLD       $23, Y1, Y8
-	VORPS        vectors<>+3968(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+3968(SB), Y6, Y6          // 8388608
-	VORPS        vectors<>+3968(SB), Y7, Y7          // 8388608
-	VORPS        vectors<>+3968(SB), Y8, Y8          // 8388608
-	VSUBPS       vectors<>+4000(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+4928(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+4928(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+4928(SB), Y7, Y7          // 8388608
+	VORPS        vectors<>+4928(SB), Y8, Y8          // 8388608
+	VSUBPS       vectors<>+4960(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 576(R13)
-	VSUBPS       vectors<>+4000(SB), Y6, Y6          // 8388735
-	VSUBPS       vectors<>+4000(SB), Y7, Y7          // 8388735
-	VSUBPS       vectors<>+4000(SB), Y8, Y8          // 8388735
-	VMOVUPS      vectors<>+4032(SB), Y0              // 0x7fffff
+	VSUBPS       vectors<>+4960(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+4960(SB), Y7, Y7          // 8388735
+	VSUBPS       vectors<>+4960(SB), Y8, Y8          // 8388735
+	VMOVUPS      vectors<>+4992(SB), Y0              // 0x7fffff
 	VANDPS       Y0, Y2, Y2
 	VANDPS       Y0, Y3, Y3
 	VANDPS       Y0, Y5, Y5
 	VANDPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+4064(SB), Y1              // 0x3f3504f3
+	VMOVUPS      vectors<>+5024(SB), Y1              // 0x3f3504f3
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y5, Y5
 	VPADDD       Y1, Y0, Y1
-	VMOVUPS      vectors<>+3424(SB), Y0              // 1
+	VMOVUPS      vectors<>+4384(SB), Y0              // 1
 	VSUBPS       Y0, Y2, Y2
 	VMOVAPS      Y2, 608(R13)
 	VSUBPS       Y0, Y3, Y3
@@ -22292,7 +22701,7 @@ panel4:
 	VMOVAPS      Y5, 672(R13)
 	VSUBPS       Y0, Y1, Y0
 	VMOVAPS      Y0, 704(R13)
-	VMOVUPS      vectors<>+4160(SB), Y0              // 60
+	VMOVUPS      vectors<>+5120(SB), Y0              // 60
 	VANDPS       448(R13), Y0, Y1
 	VANDPS       480(R13), Y0, Y2
 	VANDPS       512(R13), Y0, Y3
@@ -22302,7 +22711,7 @@ panel4:
 	VSUBPS       Y2, Y6, Y2
 	VSUBPS       Y3, Y7, Y3
 	VSUBPS       Y0, Y8, Y0
-	VMOVUPS      vectors<>+4192(SB), Y5              // +Inf
+	VMOVUPS      vectors<>+5152(SB), Y5              // +Inf
 	VMOVAPS      32(R13), Y6
 	VCMPPS       $17, Y5, Y6, Y6
 	VMOVAPS      64(R13), Y7
@@ -22327,10 +22736,10 @@ panel4:
 	VCMPPS       $17, vectors<>+64(SB), Y6, Y6       // 0
 	VMOVAPS      128(R13), Y7
 	VCMPPS       $17, vectors<>+64(SB), Y7, Y7       // 0
-	VBLENDVPS    Y0, vectors<>+4224(SB), Y10, Y10    // NaN
-	VBLENDVPS    Y5, vectors<>+4224(SB), Y1, Y1      // NaN
-	VBLENDVPS    Y6, vectors<>+4224(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y7, vectors<>+4224(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y0, vectors<>+5184(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y5, vectors<>+5184(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y6, vectors<>+5184(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y7, vectors<>+5184(SB), Y3, Y3      // NaN
 	VMOVAPS      32(R13), Y0
 	VCMPPS       $0, vectors<>+64(SB), Y0, Y0        // 0
 	VMOVAPS      64(R13), Y5
@@ -22339,10 +22748,10 @@ panel4:
 	VCMPPS       $0, vectors<>+64(SB), Y6, Y6        // 0
 	VMOVAPS      128(R13), Y7
 	VCMPPS       $0, vectors<>+64(SB), Y7, Y7        // 0
-	VBLENDVPS    Y0, vectors<>+4256(SB), Y10, Y10    // -Inf
-	VBLENDVPS    Y5, vectors<>+4256(SB), Y1, Y1      // -Inf
-	VBLENDVPS    Y6, vectors<>+4256(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y7, vectors<>+4256(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y0, vectors<>+5216(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y5, vectors<>+5216(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y6, vectors<>+5216(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y7, vectors<>+5216(SB), Y3, Y3      // -Inf
 	VMOVAPS      320(R13), Y0
 	VBLENDVPS    Y0, 608(R13), Y4, Y4
 	VMOVAPS      352(R13), Y0
@@ -22371,7 +22780,7 @@ panel4:
 	VMOVAPS      Y0, 256(R13)
 
 usual5:
-	VMOVUPS      vectors<>+3488(SB), Y0              // 2
+	VMOVUPS      vectors<>+4448(SB), Y0              // 2
 	VADDPS       Y0, Y4, Y1
 	VADDPS       Y0, Y9, Y2
 	VADDPS       Y0, Y11, Y3
@@ -22385,8 +22794,8 @@ usual5:
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
 	VMULPS       Y0, Y0, Y8
-	VMOVUPS      vectors<>+4736(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+4768(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+5696(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+5728(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y5, Y13
 	VMOVAPS      Y10, Y14
@@ -22394,7 +22803,7 @@ usual5:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y7, Y15
 	VFMADD231PS  Y8, Y10, Y12
-	VMOVUPS      vectors<>+4800(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+5760(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y5, Y13
 	VFMADD213PS  Y10, Y6, Y14
 	VFMADD213PS  Y10, Y7, Y15
@@ -22408,13 +22817,13 @@ usual5:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD213PS  288(R13), Y0, Y10
 	VMOVAPS      160(R13), Y0
-	VFMADD231PS  vectors<>+4832(SB), Y0, Y4          // 0.6931472
+	VFMADD231PS  vectors<>+5792(SB), Y0, Y4          // 0.6931472
 	VMOVAPS      192(R13), Y0
-	VFMADD231PS  vectors<>+4832(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+5792(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      224(R13), Y0
-	VFMADD231PS  vectors<>+4832(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+5792(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      256(R13), Y0
-	VFMADD231PS  vectors<>+4832(SB), Y0, Y10         // 0.6931472
+	VFMADD231PS  vectors<>+5792(SB), Y0, Y10         // 0.6931472
 	TESTQ        $-1, AX
 	JZ           else6
 	VMOVUPS      Y4, (R9)
@@ -22525,8 +22934,8 @@ panel4:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4864(SB), Y4              // 0.6366198
-	VMOVUPS      vectors<>+4896(SB), Y5              // 1.258291e+07
+	VMOVUPS      vectors<>+5824(SB), Y4              // 0.6366198
+	VMOVUPS      vectors<>+5856(SB), Y5              // 1.258291e+07
 	VMOVAPS      Y0, Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VMOVAPS      Y1, Y7
@@ -22540,7 +22949,7 @@ panel4:
 	VSUBPS       Y5, Y8, Y10
 	VMOVAPS      32(R13), Y11
 	VSUBPS       Y5, Y11, Y5
-	VMOVUPS      vectors<>+4928(SB), Y11             // 1.570796
+	VMOVUPS      vectors<>+5888(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
 	VFNMADD213PS Y0, Y11, Y12
 	VMOVAPS      Y9, Y13
@@ -22548,22 +22957,22 @@ panel4:
 	VMOVAPS      Y10, Y14
 	VFNMADD213PS Y2, Y11, Y14
 	VFNMADD213PS Y3, Y5, Y11
-	VMOVUPS      vectors<>+4960(SB), Y15             // -4.371139e-08
+	VMOVUPS      vectors<>+5920(SB), Y15             // -4.371139e-08
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+4992(SB), Y15             // -1.715125e-15
+	VMOVUPS      vectors<>+5952(SB), Y15             // -1.715125e-15
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+3392(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+5024(SB), Y15             // 32768
+	VMOVUPS      vectors<>+5984(SB), Y15             // 32768
 	VCMPPS       $21, Y15, Y5, Y5
 	VCMPPS       $21, Y15, Y9, Y9
 	VCMPPS       $21, Y15, Y10, Y10
@@ -22575,11 +22984,11 @@ panel4:
 	JZ           usual5
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS       vectors<>+3392(SB), Y0, Y4          // all but the sign
-	VCMPPS       $21, vectors<>+5024(SB), Y4, Y4     // 32768
+	VANDPS       vectors<>+4352(SB), Y0, Y4          // all but the sign
+	VCMPPS       $21, vectors<>+5984(SB), Y4, Y4     // 32768
 	VMOVAPS      Y4, 64(R13)
 	VANDPS       64(R13), Y0, Y0
-	VMULPS       vectors<>+5056(SB), Y0, Y0          // 7.70372e-34
+	VMULPS       vectors<>+6016(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 96(R13)
 	VMOVUPS      vectors<>+64(SB), Y0                // 0
 	VMOVUPS      vectors<>+64(SB), Y4                // 0
@@ -22591,9 +23000,9 @@ piece6:
 	VBROADCASTSS (R12), Y4
 	VMULPS       96(R13), Y4, Y5
 	VFMSUB132PS  96(R13), Y5, Y4
-	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -22603,9 +23012,9 @@ piece6:
 	VADDPS       128(R13), Y10, Y10
 	VMOVAPS      Y10, 128(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -22619,19 +23028,19 @@ piece6:
 	DECQ         R14
 	JNZ          piece6
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+4896(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+5856(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      64(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       128(R13), Y4, Y4
-	VMULPS       vectors<>+4928(SB), Y4, Y4          // 1.570796
+	VMULPS       vectors<>+5888(SB), Y4, Y4          // 1.570796
 	VMOVAPS      64(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
-	VANDPS       vectors<>+3392(SB), Y1, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+4352(SB), Y1, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 64(R13)
 	VANDPS       64(R13), Y1, Y1
-	VMULPS       vectors<>+5056(SB), Y1, Y1          // 7.70372e-34
+	VMULPS       vectors<>+6016(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 96(R13)
 	VMOVUPS      vectors<>+64(SB), Y0                // 0
 	VMOVUPS      vectors<>+64(SB), Y1                // 0
@@ -22642,9 +23051,9 @@ piece7:
 	VBROADCASTSS (R12), Y4
 	VMULPS       96(R13), Y4, Y5
 	VFMSUB132PS  96(R13), Y5, Y4
-	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -22653,9 +23062,9 @@ piece7:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -22668,19 +23077,19 @@ piece7:
 	DECQ         R14
 	JNZ          piece7
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+4896(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+5856(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      64(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
-	VMULPS       vectors<>+4928(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+5888(SB), Y1, Y1          // 1.570796
 	VMOVAPS      64(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
-	VANDPS       vectors<>+3392(SB), Y2, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+4352(SB), Y2, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 64(R13)
 	VANDPS       64(R13), Y2, Y2
-	VMULPS       vectors<>+5056(SB), Y2, Y2          // 7.70372e-34
+	VMULPS       vectors<>+6016(SB), Y2, Y2          // 7.70372e-34
 	VMOVUPS      vectors<>+64(SB), Y0                // 0
 	VMOVUPS      vectors<>+64(SB), Y1                // 0
 	LEAQ         numbers<>+184(SB), R12
@@ -22690,9 +23099,9 @@ piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -22701,9 +23110,9 @@ piece8:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -22716,18 +23125,18 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPS     $8, Y0, Y2
-	VADDPS       vectors<>+4896(SB), Y2, Y4          // 1.258291e+07
+	VADDPS       vectors<>+5856(SB), Y2, Y4          // 1.258291e+07
 	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
-	VMULPS       vectors<>+4928(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+5888(SB), Y1, Y1          // 1.570796
 	VMOVAPS      64(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
-	VANDPS       vectors<>+3392(SB), Y3, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+4352(SB), Y3, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
-	VMULPS       vectors<>+5056(SB), Y3, Y3          // 7.70372e-34
+	VMULPS       vectors<>+6016(SB), Y3, Y3          // 7.70372e-34
 	VMOVUPS      vectors<>+64(SB), Y1                // 0
 	VMOVUPS      vectors<>+64(SB), Y2                // 0
 	LEAQ         numbers<>+184(SB), R12
@@ -22737,9 +23146,9 @@ piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
 	VSUBPS       Y1, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -22748,9 +23157,9 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -22763,13 +23172,13 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPS     $8, Y1, Y3
-	VADDPS       vectors<>+4896(SB), Y3, Y4          // 1.258291e+07
+	VADDPS       vectors<>+5856(SB), Y3, Y4          // 1.258291e+07
 	VMOVAPS      32(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VMOVAPS      Y5, 32(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
-	VMULPS       vectors<>+4928(SB), Y2, Y2          // 1.570796
+	VMULPS       vectors<>+5888(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
 usual5:
@@ -22777,8 +23186,8 @@ usual5:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
 	VMULPS       Y11, Y11, Y3
-	VMOVUPS      vectors<>+5120(SB), Y4              // -0.0001958666
-	VMOVUPS      vectors<>+5152(SB), Y5              // 0.008332743
+	VMOVUPS      vectors<>+6080(SB), Y4              // -0.0001958666
+	VMOVUPS      vectors<>+6112(SB), Y5              // 0.008332743
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -22786,7 +23195,7 @@ usual5:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+5184(SB), Y4              // -0.1666666
+	VMOVUPS      vectors<>+6144(SB), Y4              // -0.1666666
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
@@ -22799,8 +23208,8 @@ usual5:
 	VFMADD213PS  Y13, Y10, Y13
 	VFMADD213PS  Y14, Y15, Y14
 	VFMADD213PS  Y11, Y4, Y11
-	VMOVUPS      vectors<>+5216(SB), Y4              // 2.446212e-05
-	VMOVUPS      vectors<>+5248(SB), Y5              // -0.001388758
+	VMOVUPS      vectors<>+6176(SB), Y4              // 2.446212e-05
+	VMOVUPS      vectors<>+6208(SB), Y5              // -0.001388758
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -22808,17 +23217,17 @@ usual5:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+5280(SB), Y4              // 0.04166665
+	VMOVUPS      vectors<>+6240(SB), Y4              // 0.04166665
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
 	VFMADD231PS  Y3, Y5, Y4
-	VMOVUPS      vectors<>+5312(SB), Y5              // -0.5
+	VMOVUPS      vectors<>+6272(SB), Y5              // -0.5
 	VFMADD213PS  Y5, Y0, Y9
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+3424(SB), Y4              // 1
+	VMOVUPS      vectors<>+4384(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -22837,7 +23246,7 @@ usual5:
 	VPSLLD       $30, Y8, Y8
 	VMOVAPS      32(R13), Y0
 	VPSLLD       $30, Y0, Y0
-	VMOVUPS      vectors<>+3840(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+4800(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y8
@@ -22956,8 +23365,8 @@ panel4:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4864(SB), Y4              // 0.6366198
-	VMOVUPS      vectors<>+5344(SB), Y5              // 1.258291e+07
+	VMOVUPS      vectors<>+5824(SB), Y4              // 0.6366198
+	VMOVUPS      vectors<>+6304(SB), Y5              // 1.258291e+07
 	VMOVAPS      Y0, Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VMOVAPS      Y1, Y7
@@ -22971,7 +23380,7 @@ panel4:
 	VSUBPS       Y5, Y8, Y10
 	VMOVAPS      32(R13), Y11
 	VSUBPS       Y5, Y11, Y5
-	VMOVUPS      vectors<>+4928(SB), Y11             // 1.570796
+	VMOVUPS      vectors<>+5888(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
 	VFNMADD213PS Y0, Y11, Y12
 	VMOVAPS      Y9, Y13
@@ -22979,22 +23388,22 @@ panel4:
 	VMOVAPS      Y10, Y14
 	VFNMADD213PS Y2, Y11, Y14
 	VFNMADD213PS Y3, Y5, Y11
-	VMOVUPS      vectors<>+4960(SB), Y15             // -4.371139e-08
+	VMOVUPS      vectors<>+5920(SB), Y15             // -4.371139e-08
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+4992(SB), Y15             // -1.715125e-15
+	VMOVUPS      vectors<>+5952(SB), Y15             // -1.715125e-15
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+3392(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+5024(SB), Y15             // 32768
+	VMOVUPS      vectors<>+5984(SB), Y15             // 32768
 	VCMPPS       $21, Y15, Y5, Y5
 	VCMPPS       $21, Y15, Y9, Y9
 	VCMPPS       $21, Y15, Y10, Y10
@@ -23006,11 +23415,11 @@ panel4:
 	JZ           usual5
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS       vectors<>+3392(SB), Y0, Y4          // all but the sign
-	VCMPPS       $21, vectors<>+5024(SB), Y4, Y4     // 32768
+	VANDPS       vectors<>+4352(SB), Y0, Y4          // all but the sign
+	VCMPPS       $21, vectors<>+5984(SB), Y4, Y4     // 32768
 	VMOVAPS      Y4, 64(R13)
 	VANDPS       64(R13), Y0, Y0
-	VMULPS       vectors<>+5056(SB), Y0, Y0          // 7.70372e-34
+	VMULPS       vectors<>+6016(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 96(R13)
 	VMOVUPS      vectors<>+64(SB), Y0                // 0
 	VMOVUPS      vectors<>+64(SB), Y4                // 0
@@ -23022,9 +23431,9 @@ piece6:
 	VBROADCASTSS (R12), Y4
 	VMULPS       96(R13), Y4, Y5
 	VFMSUB132PS  96(R13), Y5, Y4
-	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -23034,9 +23443,9 @@ piece6:
 	VADDPS       128(R13), Y10, Y10
 	VMOVAPS      Y10, 128(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -23050,19 +23459,19 @@ piece6:
 	DECQ         R14
 	JNZ          piece6
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+5344(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+6304(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      64(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       128(R13), Y4, Y4
-	VMULPS       vectors<>+4928(SB), Y4, Y4          // 1.570796
+	VMULPS       vectors<>+5888(SB), Y4, Y4          // 1.570796
 	VMOVAPS      64(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
-	VANDPS       vectors<>+3392(SB), Y1, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+4352(SB), Y1, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 64(R13)
 	VANDPS       64(R13), Y1, Y1
-	VMULPS       vectors<>+5056(SB), Y1, Y1          // 7.70372e-34
+	VMULPS       vectors<>+6016(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 96(R13)
 	VMOVUPS      vectors<>+64(SB), Y0                // 0
 	VMOVUPS      vectors<>+64(SB), Y1                // 0
@@ -23073,9 +23482,9 @@ piece7:
 	VBROADCASTSS (R12), Y4
 	VMULPS       96(R13), Y4, Y5
 	VFMSUB132PS  96(R13), Y5, Y4
-	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -23084,9 +23493,9 @@ piece7:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -23099,19 +23508,19 @@ piece7:
 	DECQ         R14
 	JNZ          piece7
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+5344(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+6304(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      64(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
-	VMULPS       vectors<>+4928(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+5888(SB), Y1, Y1          // 1.570796
 	VMOVAPS      64(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
-	VANDPS       vectors<>+3392(SB), Y2, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+4352(SB), Y2, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 64(R13)
 	VANDPS       64(R13), Y2, Y2
-	VMULPS       vectors<>+5056(SB), Y2, Y2          // 7.70372e-34
+	VMULPS       vectors<>+6016(SB), Y2, Y2          // 7.70372e-34
 	VMOVUPS      vectors<>+64(SB), Y0                // 0
 	VMOVUPS      vectors<>+64(SB), Y1                // 0
 	LEAQ         numbers<>+184(SB), R12
@@ -23121,9 +23530,9 @@ piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -23132,9 +23541,9 @@ piece8:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -23147,18 +23556,18 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPS     $8, Y0, Y2
-	VADDPS       vectors<>+5344(SB), Y2, Y4          // 1.258291e+07
+	VADDPS       vectors<>+6304(SB), Y2, Y4          // 1.258291e+07
 	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
-	VMULPS       vectors<>+4928(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+5888(SB), Y1, Y1          // 1.570796
 	VMOVAPS      64(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
-	VANDPS       vectors<>+3392(SB), Y3, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+5024(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+4352(SB), Y3, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
-	VMULPS       vectors<>+5056(SB), Y3, Y3          // 7.70372e-34
+	VMULPS       vectors<>+6016(SB), Y3, Y3          // 7.70372e-34
 	VMOVUPS      vectors<>+64(SB), Y1                // 0
 	VMOVUPS      vectors<>+64(SB), Y2                // 0
 	LEAQ         numbers<>+184(SB), R12
@@ -23168,9 +23577,9 @@ piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+4704(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+5088(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
 	VSUBPS       Y1, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -23179,9 +23588,9 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+4704(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+5088(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -23194,13 +23603,13 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPS     $8, Y1, Y3
-	VADDPS       vectors<>+5344(SB), Y3, Y4          // 1.258291e+07
+	VADDPS       vectors<>+6304(SB), Y3, Y4          // 1.258291e+07
 	VMOVAPS      32(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VMOVAPS      Y5, 32(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
-	VMULPS       vectors<>+4928(SB), Y2, Y2          // 1.570796
+	VMULPS       vectors<>+5888(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
 usual5:
@@ -23208,8 +23617,8 @@ usual5:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
 	VMULPS       Y11, Y11, Y3
-	VMOVUPS      vectors<>+5120(SB), Y4              // -0.0001958666
-	VMOVUPS      vectors<>+5152(SB), Y5              // 0.008332743
+	VMOVUPS      vectors<>+6080(SB), Y4              // -0.0001958666
+	VMOVUPS      vectors<>+6112(SB), Y5              // 0.008332743
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -23217,7 +23626,7 @@ usual5:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+5184(SB), Y4              // -0.1666666
+	VMOVUPS      vectors<>+6144(SB), Y4              // -0.1666666
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
@@ -23230,8 +23639,8 @@ usual5:
 	VFMADD213PS  Y13, Y10, Y13
 	VFMADD213PS  Y14, Y15, Y14
 	VFMADD213PS  Y11, Y4, Y11
-	VMOVUPS      vectors<>+5216(SB), Y4              // 2.446212e-05
-	VMOVUPS      vectors<>+5248(SB), Y5              // -0.001388758
+	VMOVUPS      vectors<>+6176(SB), Y4              // 2.446212e-05
+	VMOVUPS      vectors<>+6208(SB), Y5              // -0.001388758
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -23239,17 +23648,17 @@ usual5:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+5280(SB), Y4              // 0.04166665
+	VMOVUPS      vectors<>+6240(SB), Y4              // 0.04166665
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
 	VFMADD231PS  Y3, Y5, Y4
-	VMOVUPS      vectors<>+5312(SB), Y5              // -0.5
+	VMOVUPS      vectors<>+6272(SB), Y5              // -0.5
 	VFMADD213PS  Y5, Y0, Y9
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+3424(SB), Y4              // 1
+	VMOVUPS      vectors<>+4384(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -23268,7 +23677,7 @@ usual5:
 	VPSLLD       $30, Y8, Y8
 	VMOVAPS      32(R13), Y0
 	VPSLLD       $30, Y0, Y0
-	VMOVUPS      vectors<>+3840(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+4800(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y8
@@ -23387,7 +23796,7 @@ panel4:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3808(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -23396,7 +23805,7 @@ panel4:
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
 	VROUNDPS     $8, Y4, Y4
-	VMOVUPS      vectors<>+3488(SB), Y8              // 2
+	VMOVUPS      vectors<>+4448(SB), Y8              // 2
 	VFNMADD231PS Y8, Y5, Y0
 	VFNMADD231PS Y8, Y6, Y1
 	VFNMADD231PS Y8, Y7, Y2
@@ -23409,18 +23818,18 @@ panel4:
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VMOVUPS      vectors<>+4896(SB), Y8              // 1.258291e+07
+	VMOVUPS      vectors<>+5856(SB), Y8              // 1.258291e+07
 	VADDPS       Y8, Y4, Y9
 	VADDPS       Y8, Y5, Y10
 	VADDPS       Y8, Y6, Y11
 	VADDPS       Y8, Y7, Y8
 	VMOVAPS      Y8, 32(R13)
-	VMOVUPS      vectors<>+3808(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y8              // 0.5
 	VFNMADD231PS Y8, Y4, Y0
 	VFNMADD231PS Y8, Y5, Y1
 	VFNMADD231PS Y8, Y6, Y2
 	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      vectors<>+5376(SB), Y4              // 3.141593
+	VMOVUPS      vectors<>+6336(SB), Y4              // 3.141593
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -23429,8 +23838,8 @@ panel4:
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      vectors<>+5120(SB), Y8              // -0.0001958666
-	VMOVUPS      vectors<>+5152(SB), Y12             // 0.008332743
+	VMOVUPS      vectors<>+6080(SB), Y8              // -0.0001958666
+	VMOVUPS      vectors<>+6112(SB), Y12             // 0.008332743
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -23438,7 +23847,7 @@ panel4:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+5184(SB), Y8              // -0.1666666
+	VMOVUPS      vectors<>+6144(SB), Y8              // -0.1666666
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -23451,8 +23860,8 @@ panel4:
 	VFMADD213PS  Y1, Y14, Y1
 	VFMADD213PS  Y2, Y15, Y2
 	VFMADD213PS  Y4, Y8, Y4
-	VMOVUPS      vectors<>+5216(SB), Y8              // 2.446212e-05
-	VMOVUPS      vectors<>+5248(SB), Y12             // -0.001388758
+	VMOVUPS      vectors<>+6176(SB), Y8              // 2.446212e-05
+	VMOVUPS      vectors<>+6208(SB), Y12             // -0.001388758
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -23460,17 +23869,17 @@ panel4:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+5280(SB), Y8              // 0.04166665
+	VMOVUPS      vectors<>+6240(SB), Y8              // 0.04166665
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+5312(SB), Y12             // -0.5
+	VMOVUPS      vectors<>+6272(SB), Y12             // -0.5
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+3424(SB), Y8              // 1
+	VMOVUPS      vectors<>+4384(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
@@ -23489,7 +23898,7 @@ panel4:
 	VPSLLD       $30, Y11, Y11
 	VMOVAPS      32(R13), Y3
 	VPSLLD       $30, Y3, Y3
-	VMOVUPS      vectors<>+3840(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+4800(SB), Y5              // the sign bit
 	VANDPS       Y5, Y9, Y9
 	VANDPS       Y5, Y10, Y10
 	VANDPS       Y5, Y11, Y11
@@ -23608,7 +24017,7 @@ panel4:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3808(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -23617,7 +24026,7 @@ panel4:
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
 	VROUNDPS     $8, Y4, Y4
-	VMOVUPS      vectors<>+3488(SB), Y8              // 2
+	VMOVUPS      vectors<>+4448(SB), Y8              // 2
 	VFNMADD231PS Y8, Y5, Y0
 	VFNMADD231PS Y8, Y6, Y1
 	VFNMADD231PS Y8, Y7, Y2
@@ -23630,18 +24039,18 @@ panel4:
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VMOVUPS      vectors<>+5344(SB), Y8              // 1.258291e+07
+	VMOVUPS      vectors<>+6304(SB), Y8              // 1.258291e+07
 	VADDPS       Y8, Y4, Y9
 	VADDPS       Y8, Y5, Y10
 	VADDPS       Y8, Y6, Y11
 	VADDPS       Y8, Y7, Y8
 	VMOVAPS      Y8, 32(R13)
-	VMOVUPS      vectors<>+3808(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y8              // 0.5
 	VFNMADD231PS Y8, Y4, Y0
 	VFNMADD231PS Y8, Y5, Y1
 	VFNMADD231PS Y8, Y6, Y2
 	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      vectors<>+5376(SB), Y4              // 3.141593
+	VMOVUPS      vectors<>+6336(SB), Y4              // 3.141593
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -23650,8 +24059,8 @@ panel4:
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      vectors<>+5120(SB), Y8              // -0.0001958666
-	VMOVUPS      vectors<>+5152(SB), Y12             // 0.008332743
+	VMOVUPS      vectors<>+6080(SB), Y8              // -0.0001958666
+	VMOVUPS      vectors<>+6112(SB), Y12             // 0.008332743
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -23659,7 +24068,7 @@ panel4:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+5184(SB), Y8              // -0.1666666
+	VMOVUPS      vectors<>+6144(SB), Y8              // -0.1666666
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -23672,8 +24081,8 @@ panel4:
 	VFMADD213PS  Y1, Y14, Y1
 	VFMADD213PS  Y2, Y15, Y2
 	VFMADD213PS  Y4, Y8, Y4
-	VMOVUPS      vectors<>+5216(SB), Y8              // 2.446212e-05
-	VMOVUPS      vectors<>+5248(SB), Y12             // -0.001388758
+	VMOVUPS      vectors<>+6176(SB), Y8              // 2.446212e-05
+	VMOVUPS      vectors<>+6208(SB), Y12             // -0.001388758
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -23681,17 +24090,17 @@ panel4:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+5280(SB), Y8              // 0.04166665
+	VMOVUPS      vectors<>+6240(SB), Y8              // 0.04166665
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+5312(SB), Y12             // -0.5
+	VMOVUPS      vectors<>+6272(SB), Y12             // -0.5
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+3424(SB), Y8              // 1
+	VMOVUPS      vectors<>+4384(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
@@ -23710,7 +24119,7 @@ panel4:
 	VPSLLD       $30, Y11, Y11
 	VMOVAPS      32(R13), Y3
 	VPSLLD       $30, Y3, Y3
-	VMOVUPS      vectors<>+3840(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+4800(SB), Y5              // the sign bit
 	VANDPS       Y5, Y9, Y9
 	VANDPS       Y5, Y10, Y10
 	VANDPS       Y5, Y11, Y11
@@ -23830,12 +24239,12 @@ panel4:
 	VMOVUPS      96(R10), Y2
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3392(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y3              // all but the sign
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+5408(SB), Y7              // 25
+	VMOVUPS      vectors<>+6368(SB), Y7              // 25
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
@@ -23844,13 +24253,13 @@ panel4:
 	VADDPS       Y5, Y5, Y5
 	VADDPS       Y6, Y6, Y6
 	VADDPS       Y3, Y3, Y3
-	VMOVUPS      vectors<>+4512(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+5472(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
-	VMOVUPS      vectors<>+3552(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+4544(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+4512(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+5504(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -23862,18 +24271,18 @@ panel4:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+3616(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+4576(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+3648(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+4608(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+4576(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+4608(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+5536(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+5568(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -23881,17 +24290,17 @@ panel4:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+4640(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+5600(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+4672(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+5632(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+3808(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -23908,7 +24317,7 @@ panel4:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+4704(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+5664(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -23921,7 +24330,7 @@ panel4:
 	VADDPS       Y13, Y13, Y13
 	VADDPS       Y14, Y14, Y14
 	VADDPS       Y8, Y8, Y8
-	VMOVUPS      vectors<>+3424(SB), Y3              // 1
+	VMOVUPS      vectors<>+4384(SB), Y3              // 1
 	VADDPS       Y3, Y12, Y4
 	VADDPS       Y3, Y13, Y5
 	VADDPS       Y3, Y14, Y6
@@ -23930,7 +24339,7 @@ panel4:
 	VDIVPS       Y5, Y13, Y5
 	VDIVPS       Y6, Y14, Y6
 	VDIVPS       Y3, Y8, Y3
-	VMOVUPS      vectors<>+3840(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+4800(SB), Y7              // the sign bit
 	VANDPS       32(R13), Y7, Y8
 	VANDPS       Y7, Y0, Y0
 	VANDPS       Y7, Y1, Y1
@@ -24050,18 +24459,18 @@ panel4:
 	VMOVUPS      96(R10), Y2
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3392(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y3              // all but the sign
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+4512(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+5472(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
-	VMOVUPS      vectors<>+3552(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+4544(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+4512(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+5504(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -24073,18 +24482,18 @@ panel4:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+3616(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+4576(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+3648(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+4608(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+4576(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+4608(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+5536(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+5568(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -24092,17 +24501,17 @@ panel4:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+4640(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+5600(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+4672(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+5632(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+3808(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -24119,7 +24528,7 @@ panel4:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+4704(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+5664(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -24132,13 +24541,13 @@ panel4:
 	VADDPS       Y13, Y13, Y13
 	VADDPS       Y14, Y14, Y14
 	VADDPS       Y8, Y8, Y8
-	VMOVUPS      vectors<>+5440(SB), Y3              // 1e+20
+	VMOVUPS      vectors<>+6400(SB), Y3              // 1e+20
 	VMINPS       Y12, Y3, Y4
 	VMINPS       Y13, Y3, Y5
 	VMINPS       Y14, Y3, Y6
 	VMINPS       Y8, Y3, Y3
-	VMOVUPS      vectors<>+3488(SB), Y7              // 2
-	VMOVUPS      vectors<>+3424(SB), Y9              // 1
+	VMOVUPS      vectors<>+4448(SB), Y7              // 2
+	VMOVUPS      vectors<>+4384(SB), Y9              // 1
 	VMOVAPS      Y4, Y10
 	VFMADD213PS  Y9, Y7, Y10
 	VMOVAPS      Y5, Y11
@@ -24154,7 +24563,7 @@ panel4:
 	VADDPS       Y11, Y13, Y11
 	VADDPS       Y15, Y14, Y15
 	VADDPS       Y9, Y8, Y9
-	VMOVUPS      vectors<>+3840(SB), Y3              // the sign bit
+	VMOVUPS      vectors<>+4800(SB), Y3              // the sign bit
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y0
 	VANDPS       Y3, Y1, Y1
@@ -24270,18 +24679,18 @@ panel4:
 	VMOVUPS      96(R10), Y4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3392(SB), Y5              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y5              // all but the sign
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
 	VANDPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4512(SB), Y4              // 89.55462
+	VMOVUPS      vectors<>+5472(SB), Y4              // 89.55462
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+3552(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+4512(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+5504(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -24293,18 +24702,18 @@ panel4:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+3616(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+3648(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+4576(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+4608(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+5536(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+5568(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -24312,17 +24721,17 @@ panel4:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+4640(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+5600(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4672(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+5632(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+3808(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
@@ -24339,7 +24748,7 @@ panel4:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y4, Y4
-	VMOVUPS      vectors<>+4704(SB), Y6              // 0.25
+	VMOVUPS      vectors<>+5664(SB), Y6              // 0.25
 	VSUBPS       Y6, Y7, Y10
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
@@ -24352,7 +24761,7 @@ panel4:
 	VADDPS       Y11, Y11, Y11
 	VADDPS       Y12, Y12, Y12
 	VADDPS       Y13, Y13, Y13
-	VMOVUPS      vectors<>+3808(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y1              // 0.5
 	VADDPS       Y1, Y10, Y10
 	VADDPS       Y1, Y11, Y11
 	VADDPS       Y1, Y12, Y12
@@ -24478,13 +24887,13 @@ panel4:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
 	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      vectors<>+3424(SB), Y0              // 1
+	VMOVUPS      vectors<>+4384(SB), Y0              // 1
 	VMOVAPS      32(R13), Y4
 	VFNMADD132PS 32(R13), Y0, Y4
 	VMOVAPS      64(R13), Y5
@@ -24497,7 +24906,7 @@ panel4:
 	VSQRTPS      Y5, Y5
 	VSQRTPS      Y6, Y6
 	VSQRTPS      Y0, Y0
-	VMOVUPS      vectors<>+3808(SB), Y7              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y7              // 0.5
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -24510,7 +24919,7 @@ panel4:
 	VMOVAPS      Y10, 256(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+3488(SB), Y7              // 2
+	VMOVUPS      vectors<>+4448(SB), Y7              // 2
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -24523,7 +24932,7 @@ panel4:
 	VMOVAPS      Y10, 384(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 416(R13)
-	VMOVUPS      vectors<>+3840(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+4800(SB), Y7              // the sign bit
 	VXORPS       Y7, Y4, Y8
 	VXORPS       Y7, Y5, Y9
 	VXORPS       Y7, Y6, Y10
@@ -24566,8 +24975,8 @@ panel4:
 	VDIVPS       Y8, Y12, Y8
 	VDIVPS       Y9, Y13, Y9
 	VDIVPS       Y10, Y14, Y10
-	VMOVUPS      vectors<>+4928(SB), Y0              // 1.570796
-	VMOVUPS      vectors<>+5472(SB), Y1              // 0.7853982
+	VMOVUPS      vectors<>+5888(SB), Y0              // 1.570796
+	VMOVUPS      vectors<>+6432(SB), Y1              // 0.7853982
 	VANDPS       192(R13), Y1, Y2
 	VANDPS       224(R13), Y1, Y3
 	VANDPS       256(R13), Y1, Y4
@@ -24585,8 +24994,8 @@ panel4:
 	VMULPS       Y8, Y8, Y1
 	VMULPS       Y9, Y9, Y5
 	VMULPS       Y10, Y10, Y6
-	VMOVUPS      vectors<>+5504(SB), Y11             // -0.05594484
-	VMOVUPS      vectors<>+5536(SB), Y12             // 0.1042917
+	VMOVUPS      vectors<>+6464(SB), Y11             // -0.05594484
+	VMOVUPS      vectors<>+6496(SB), Y12             // 0.1042917
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y0, Y13
 	VMOVAPS      Y11, Y14
@@ -24594,17 +25003,17 @@ panel4:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+5568(SB), Y11             // -0.1422822
+	VMOVUPS      vectors<>+6528(SB), Y11             // -0.1422822
 	VFMADD213PS  Y11, Y0, Y13
 	VFMADD213PS  Y11, Y1, Y14
 	VFMADD213PS  Y11, Y5, Y15
 	VFMADD231PS  Y6, Y12, Y11
-	VMOVUPS      vectors<>+5600(SB), Y12             // 0.1999826
+	VMOVUPS      vectors<>+6560(SB), Y12             // 0.1999826
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y1, Y14
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+5632(SB), Y11             // -0.3333332
+	VMOVUPS      vectors<>+6592(SB), Y11             // -0.3333332
 	VFMADD213PS  Y11, Y0, Y13
 	VFMADD213PS  Y11, Y1, Y14
 	VFMADD213PS  Y11, Y5, Y15
@@ -24621,7 +25030,7 @@ panel4:
 	VADDPS       Y8, Y3, Y8
 	VADDPS       Y9, Y4, Y9
 	VADDPS       160(R13), Y10, Y10
-	VMOVUPS      vectors<>+3840(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+4800(SB), Y0              // the sign bit
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
@@ -24744,7 +25153,7 @@ panel4:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3424(SB), Y0              // 1
+	VMOVUPS      vectors<>+4384(SB), Y0              // 1
 	VMOVAPS      32(R13), Y1
 	VFNMADD132PS 32(R13), Y0, Y1
 	VMOVAPS      64(R13), Y2
@@ -24758,12 +25167,12 @@ panel4:
 	VSQRTPS      Y3, Y3
 	VSQRTPS      Y0, Y0
 	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y4
 	VANDPS       64(R13), Y0, Y5
 	VANDPS       96(R13), Y0, Y6
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+3808(SB), Y7              // 0.5
+	VMOVUPS      vectors<>+4768(SB), Y7              // 0.5
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -24776,7 +25185,7 @@ panel4:
 	VMOVAPS      Y10, 256(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+3488(SB), Y7              // 2
+	VMOVUPS      vectors<>+4448(SB), Y7              // 2
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -24789,7 +25198,7 @@ panel4:
 	VMOVAPS      Y10, 384(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 416(R13)
-	VMOVUPS      vectors<>+3840(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+4800(SB), Y7              // the sign bit
 	VXORPS       Y7, Y4, Y8
 	VXORPS       Y7, Y5, Y9
 	VXORPS       Y7, Y6, Y10
@@ -24832,8 +25241,8 @@ panel4:
 	VDIVPS       Y8, Y12, Y8
 	VDIVPS       Y9, Y13, Y9
 	VDIVPS       Y10, Y14, Y10
-	VMOVUPS      vectors<>+4928(SB), Y0              // 1.570796
-	VMOVUPS      vectors<>+5472(SB), Y1              // 0.7853982
+	VMOVUPS      vectors<>+5888(SB), Y0              // 1.570796
+	VMOVUPS      vectors<>+6432(SB), Y1              // 0.7853982
 	VANDPS       192(R13), Y1, Y2
 	VANDPS       224(R13), Y1, Y3
 	VANDPS       256(R13), Y1, Y4
@@ -24851,8 +25260,8 @@ panel4:
 	VMULPS       Y8, Y8, Y1
 	VMULPS       Y9, Y9, Y5
 	VMULPS       Y10, Y10, Y6
-	VMOVUPS      vectors<>+5504(SB), Y11             // -0.05594484
-	VMOVUPS      vectors<>+5536(SB), Y12             // 0.1042917
+	VMOVUPS      vectors<>+6464(SB), Y11             // -0.05594484
+	VMOVUPS      vectors<>+6496(SB), Y12             // 0.1042917
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y0, Y13
 	VMOVAPS      Y11, Y14
@@ -24860,17 +25269,17 @@ panel4:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+5568(SB), Y11             // -0.1422822
+	VMOVUPS      vectors<>+6528(SB), Y11             // -0.1422822
 	VFMADD213PS  Y11, Y0, Y13
 	VFMADD213PS  Y11, Y1, Y14
 	VFMADD213PS  Y11, Y5, Y15
 	VFMADD231PS  Y6, Y12, Y11
-	VMOVUPS      vectors<>+5600(SB), Y12             // 0.1999826
+	VMOVUPS      vectors<>+6560(SB), Y12             // 0.1999826
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y1, Y14
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+5632(SB), Y11             // -0.3333332
+	VMOVUPS      vectors<>+6592(SB), Y11             // -0.3333332
 	VFMADD213PS  Y11, Y0, Y13
 	VFMADD213PS  Y11, Y1, Y14
 	VFMADD213PS  Y11, Y5, Y15
@@ -24887,7 +25296,7 @@ panel4:
 	VADDPS       Y8, Y3, Y8
 	VADDPS       Y9, Y4, Y9
 	VADDPS       160(R13), Y10, Y10
-	VMOVUPS      vectors<>+5376(SB), Y0              // 3.141593
+	VMOVUPS      vectors<>+6336(SB), Y0              // 3.141593
 	VSUBPS       Y7, Y0, Y1
 	VSUBPS       Y8, Y0, Y2
 	VSUBPS       Y9, Y0, Y3
@@ -25014,13 +25423,13 @@ panel4:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+3392(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+3808(SB), Y4              // 0.5
-	VMULPS       vectors<>+3424(SB), Y4, Y4          // 1
+	VMOVUPS      vectors<>+4768(SB), Y4              // 0.5
+	VMULPS       vectors<>+4384(SB), Y4, Y4          // 1
 	VCMPPS       $17, Y1, Y4, Y5
 	VMOVAPS      Y5, 160(R13)
 	VCMPPS       $17, Y2, Y4, Y5
@@ -25029,21 +25438,21 @@ panel4:
 	VMOVAPS      Y5, 224(R13)
 	VCMPPS       $17, Y0, Y4, Y4
 	VMOVAPS      Y4, 256(R13)
-	VMOVUPS      vectors<>+3488(SB), Y4              // 2
-	VMULPS       vectors<>+3424(SB), Y4, Y4          // 1
+	VMOVUPS      vectors<>+4448(SB), Y4              // 2
+	VMULPS       vectors<>+4384(SB), Y4, Y4          // 1
 	VCMPPS       $17, Y1, Y4, Y5
 	VCMPPS       $17, Y2, Y4, Y6
 	VCMPPS       $17, Y3, Y4, Y7
 	VCMPPS       $17, Y0, Y4, Y4
-	VMOVUPS      vectors<>+3840(SB), Y8              // the sign bit
-	VXORPS       vectors<>+3424(SB), Y8, Y8          // 1
-	VMOVUPS      vectors<>+3424(SB), Y9              // 1
+	VMOVUPS      vectors<>+4800(SB), Y8              // the sign bit
+	VXORPS       vectors<>+4384(SB), Y8, Y8          // 1
+	VMOVUPS      vectors<>+4384(SB), Y9              // 1
 	VANDPS       160(R13), Y9, Y9
-	VMOVUPS      vectors<>+3424(SB), Y10             // 1
+	VMOVUPS      vectors<>+4384(SB), Y10             // 1
 	VANDPS       192(R13), Y10, Y10
-	VMOVUPS      vectors<>+3424(SB), Y11             // 1
+	VMOVUPS      vectors<>+4384(SB), Y11             // 1
 	VANDPS       224(R13), Y11, Y11
-	VMOVUPS      vectors<>+3424(SB), Y12             // 1
+	VMOVUPS      vectors<>+4384(SB), Y12             // 1
 	VANDPS       256(R13), Y12, Y12
 	VSUBPS       Y9, Y1, Y9
 	VSUBPS       Y10, Y2, Y10
@@ -25057,10 +25466,10 @@ panel4:
 	VANDPS       192(R13), Y2, Y13
 	VANDPS       224(R13), Y3, Y14
 	VANDPS       256(R13), Y0, Y15
-	VADDPS       vectors<>+3424(SB), Y8, Y8          // 1
-	VADDPS       vectors<>+3424(SB), Y13, Y13        // 1
-	VADDPS       vectors<>+3424(SB), Y14, Y14        // 1
-	VADDPS       vectors<>+3424(SB), Y15, Y15        // 1
+	VADDPS       vectors<>+4384(SB), Y8, Y8          // 1
+	VADDPS       vectors<>+4384(SB), Y13, Y13        // 1
+	VADDPS       vectors<>+4384(SB), Y14, Y14        // 1
+	VADDPS       vectors<>+4384(SB), Y15, Y15        // 1
 	VBLENDVPS    Y5, Y1, Y8, Y8
 	VBLENDVPS    Y6, Y2, Y13, Y13
 	VBLENDVPS    Y7, Y3, Y14, Y14
@@ -25069,8 +25478,8 @@ panel4:
 	VDIVPS       Y13, Y10, Y13
 	VDIVPS       Y14, Y11, Y14
 	VDIVPS       Y15, Y12, Y15
-	VMOVUPS      vectors<>+4928(SB), Y0              // 1.570796
-	VMOVUPS      vectors<>+5472(SB), Y1              // 0.7853982
+	VMOVUPS      vectors<>+5888(SB), Y0              // 1.570796
+	VMOVUPS      vectors<>+6432(SB), Y1              // 0.7853982
 	VANDPS       160(R13), Y1, Y2
 	VANDPS       192(R13), Y1, Y3
 	VANDPS       224(R13), Y1, Y9
@@ -25084,8 +25493,8 @@ panel4:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y4
 	VMULPS       Y15, Y15, Y5
-	VMOVUPS      vectors<>+5504(SB), Y6              // -0.05594484
-	VMOVUPS      vectors<>+5536(SB), Y7              // 0.1042917
+	VMOVUPS      vectors<>+6464(SB), Y6              // -0.05594484
+	VMOVUPS      vectors<>+6496(SB), Y7              // 0.1042917
 	VMOVAPS      Y6, Y10
 	VFMADD213PS  Y7, Y0, Y10
 	VMOVAPS      Y6, Y11
@@ -25093,17 +25502,17 @@ panel4:
 	VMOVAPS      Y6, Y12
 	VFMADD213PS  Y7, Y4, Y12
 	VFMADD231PS  Y5, Y6, Y7
-	VMOVUPS      vectors<>+5568(SB), Y6              // -0.1422822
+	VMOVUPS      vectors<>+6528(SB), Y6              // -0.1422822
 	VFMADD213PS  Y6, Y0, Y10
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y4, Y12
 	VFMADD231PS  Y5, Y7, Y6
-	VMOVUPS      vectors<>+5600(SB), Y7              // 0.1999826
+	VMOVUPS      vectors<>+6560(SB), Y7              // 0.1999826
 	VFMADD213PS  Y7, Y0, Y10
 	VFMADD213PS  Y7, Y1, Y11
 	VFMADD213PS  Y7, Y4, Y12
 	VFMADD231PS  Y5, Y6, Y7
-	VMOVUPS      vectors<>+5632(SB), Y6              // -0.3333332
+	VMOVUPS      vectors<>+6592(SB), Y6              // -0.3333332
 	VFMADD213PS  Y6, Y0, Y10
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y4, Y12
@@ -25120,7 +25529,7 @@ panel4:
 	VADDPS       Y13, Y3, Y13
 	VADDPS       Y14, Y9, Y14
 	VADDPS       160(R13), Y15, Y15
-	VMOVUPS      vectors<>+3840(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+4800(SB), Y0              // the sign bit
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
@@ -25129,6 +25538,331 @@ panel4:
 	VXORPS       Y2, Y13, Y2
 	VXORPS       Y3, Y14, Y3
 	VXORPS       Y0, Y15, Y0
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y0, 96(R9)
+	JMP          end6
+
+else5:
+	MOVQ         552(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
+	JZ           else7
+	VMOVNTPS     Y1, (R9)
+	VMOVNTPS     Y2, 32(R9)
+	VMOVNTPS     Y3, 64(R9)
+	VMOVNTPS     Y0, 96(R9)
+	JMP          end8
+
+else7:
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y0, 96(R9)
+
+end8:
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y0, Y3, Y0
+	VADDPS       Y0, Y2, Y0
+	VADDPS       0(R13), Y0, Y0
+	VMOVAPS      Y0, 0(R13)
+
+end6:
+	ADDQ         $128, R9
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 560(BX), Y0
+	VADDPS       0(R13), Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VPERM2F128   $1, Y0, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VMOVSS       X1, 560(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// erf32AVX2 computes erf(a).
+//
+// func erf32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·erf32AVX2(SB), 0, $480-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 0(R13)
+	MOVQ         528(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         536(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R10), Y0
+	VMOVAPS      Y0, 32(R13)
+	VMOVUPS      32(R10), Y0
+	VMOVAPS      Y0, 64(R13)
+	VMOVUPS      64(R10), Y0
+	VMOVAPS      Y0, 96(R13)
+	VMOVUPS      96(R10), Y0
+	VMOVAPS      Y0, 128(R13)
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
+	VANDPS       32(R13), Y0, Y1
+	VANDPS       64(R13), Y0, Y2
+	VANDPS       96(R13), Y0, Y3
+	VANDPS       128(R13), Y0, Y0
+	VMOVUPS      vectors<>+6624(SB), Y4              // 6
+	VMINPS       Y1, Y4, Y1
+	VMINPS       Y2, Y4, Y2
+	VMINPS       Y3, Y4, Y3
+	VMINPS       Y0, Y4, Y0
+	VMOVAPS      Y0, 160(R13)
+	VMULPS       Y1, Y1, Y0
+	VMULPS       Y2, Y2, Y4
+	VMULPS       Y3, Y3, Y5
+	VMOVAPS      160(R13), Y6
+	VMULPS       160(R13), Y6, Y6
+	VMOVUPS      vectors<>+6656(SB), Y7              // 7.882497e-05
+	VMOVUPS      vectors<>+6688(SB), Y8              // -0.0008018855
+	VMOVAPS      Y7, Y9
+	VFMADD213PS  Y8, Y0, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD213PS  Y8, Y4, Y10
+	VMOVAPS      Y7, Y11
+	VFMADD213PS  Y8, Y5, Y11
+	VFMADD231PS  Y6, Y7, Y8
+	VMOVUPS      vectors<>+6720(SB), Y7              // 0.005189312
+	VFMADD213PS  Y7, Y0, Y9
+	VFMADD213PS  Y7, Y4, Y10
+	VFMADD213PS  Y7, Y5, Y11
+	VFMADD231PS  Y6, Y8, Y7
+	VMOVUPS      vectors<>+6752(SB), Y8              // -0.02685433
+	VFMADD213PS  Y8, Y0, Y9
+	VFMADD213PS  Y8, Y4, Y10
+	VFMADD213PS  Y8, Y5, Y11
+	VFMADD231PS  Y6, Y7, Y8
+	VMOVUPS      vectors<>+6784(SB), Y7              // 0.112836
+	VFMADD213PS  Y7, Y0, Y9
+	VFMADD213PS  Y7, Y4, Y10
+	VFMADD213PS  Y7, Y5, Y11
+	VFMADD231PS  Y6, Y8, Y7
+	VMOVUPS      vectors<>+6816(SB), Y8              // -0.3761263
+	VFMADD213PS  Y8, Y0, Y9
+	VFMADD213PS  Y8, Y4, Y10
+	VFMADD213PS  Y8, Y5, Y11
+	VFMADD231PS  Y6, Y7, Y8
+	VMOVUPS      vectors<>+6848(SB), Y7              // 1.128379
+	VFMADD213PS  Y7, Y0, Y9
+	VFMADD213PS  Y7, Y4, Y10
+	VFMADD213PS  Y7, Y5, Y11
+	VFMADD231PS  Y6, Y8, Y7
+	VMULPS       Y9, Y1, Y9
+	VMOVAPS      Y9, 192(R13)
+	VMULPS       Y10, Y2, Y10
+	VMOVAPS      Y10, 224(R13)
+	VMULPS       Y11, Y3, Y11
+	VMOVAPS      Y11, 256(R13)
+	VMULPS       160(R13), Y7, Y7
+	VMOVAPS      Y7, 288(R13)
+	VMOVUPS      vectors<>+6880(SB), Y7              // 2.5
+	VSUBPS       Y7, Y1, Y8
+	VSUBPS       Y7, Y2, Y9
+	VSUBPS       Y7, Y3, Y10
+	VMOVAPS      160(R13), Y11
+	VSUBPS       Y7, Y11, Y11
+	VADDPS       Y7, Y1, Y12
+	VADDPS       Y7, Y2, Y13
+	VADDPS       Y7, Y3, Y14
+	VADDPS       160(R13), Y7, Y7
+	VDIVPS       Y12, Y8, Y12
+	VDIVPS       Y13, Y9, Y13
+	VDIVPS       Y14, Y10, Y14
+	VDIVPS       Y7, Y11, Y7
+	VMOVUPS      vectors<>+6912(SB), Y8              // 0.0008173316
+	VMOVUPS      vectors<>+6944(SB), Y9              // -0.002564251
+	VMOVAPS      Y8, Y10
+	VFMADD213PS  Y9, Y12, Y10
+	VMOVAPS      Y8, Y11
+	VFMADD213PS  Y9, Y13, Y11
+	VMOVAPS      Y8, Y15
+	VFMADD213PS  Y9, Y14, Y15
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVUPS      vectors<>+6976(SB), Y8              // -0.003985004
+	VFMADD213PS  Y8, Y12, Y10
+	VFMADD213PS  Y8, Y13, Y11
+	VFMADD213PS  Y8, Y14, Y15
+	VFMADD231PS  Y7, Y9, Y8
+	VMOVUPS      vectors<>+7008(SB), Y9              // 0.03991397
+	VFMADD213PS  Y9, Y12, Y10
+	VFMADD213PS  Y9, Y13, Y11
+	VFMADD213PS  Y9, Y14, Y15
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVUPS      vectors<>+7040(SB), Y8              // -0.1250335
+	VFMADD213PS  Y8, Y12, Y10
+	VFMADD213PS  Y8, Y13, Y11
+	VFMADD213PS  Y8, Y14, Y15
+	VFMADD231PS  Y7, Y9, Y8
+	VMOVUPS      vectors<>+7072(SB), Y9              // 0.2517135
+	VFMADD213PS  Y9, Y12, Y10
+	VFMADD213PS  Y9, Y13, Y11
+	VFMADD213PS  Y9, Y14, Y15
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVUPS      vectors<>+7104(SB), Y8              // -0.3717367
+	VFMADD213PS  Y8, Y12, Y10
+	VFMADD213PS  Y8, Y13, Y11
+	VFMADD213PS  Y8, Y14, Y15
+	VFMADD231PS  Y7, Y9, Y8
+	VMOVUPS      vectors<>+7136(SB), Y9              // 0.2108064
+	VFMADD213PS  Y9, Y10, Y12
+	VMOVAPS      Y12, 320(R13)
+	VFMADD213PS  Y9, Y11, Y13
+	VMOVAPS      Y13, 352(R13)
+	VFMADD213PS  Y9, Y15, Y14
+	VMOVAPS      Y14, 384(R13)
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVAPS      Y9, 416(R13)
+	VMOVUPS      vectors<>+4800(SB), Y7              // the sign bit
+	VXORPS       Y7, Y0, Y0
+	VXORPS       Y7, Y4, Y4
+	VXORPS       Y7, Y5, Y5
+	VXORPS       Y7, Y6, Y7
+	VMOVUPS      vectors<>+4480(SB), Y6              // -88.02969
+	VMAXPS       Y0, Y6, Y0
+	VMAXPS       Y4, Y6, Y4
+	VMAXPS       Y5, Y6, Y5
+	VMAXPS       Y7, Y6, Y7
+	VMOVUPS      vectors<>+4512(SB), Y6              // 1.442695
+	VMOVUPS      vectors<>+4544(SB), Y8              // 1.258304e+07
+	VMOVAPS      Y0, Y9
+	VFMADD213PS  Y8, Y6, Y9
+	VMOVAPS      Y4, Y10
+	VFMADD213PS  Y8, Y6, Y10
+	VMOVAPS      Y5, Y11
+	VFMADD213PS  Y8, Y6, Y11
+	VFMADD213PS  Y8, Y7, Y6
+	VSUBPS       Y8, Y9, Y12
+	VSUBPS       Y8, Y10, Y13
+	VSUBPS       Y8, Y11, Y14
+	VSUBPS       Y8, Y6, Y8
+	VMOVUPS      vectors<>+4576(SB), Y15             // 0.6931458
+	VFNMADD231PS Y15, Y12, Y0
+	VFNMADD231PS Y15, Y13, Y4
+	VFNMADD231PS Y15, Y14, Y5
+	VFNMADD231PS Y15, Y8, Y7
+	VMOVUPS      vectors<>+4608(SB), Y15             // 1.428607e-06
+	VFNMADD231PS Y15, Y12, Y0
+	VFNMADD231PS Y15, Y13, Y4
+	VFNMADD231PS Y15, Y14, Y5
+	VFNMADD231PS Y15, Y8, Y7
+	VMOVUPS      vectors<>+4640(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+4672(SB), Y12             // 0.008375129
+	VMOVAPS      Y8, Y13
+	VFMADD213PS  Y12, Y0, Y13
+	VMOVAPS      Y8, Y14
+	VFMADD213PS  Y12, Y4, Y14
+	VMOVAPS      Y8, Y15
+	VFMADD213PS  Y12, Y5, Y15
+	VFMADD231PS  Y7, Y8, Y12
+	VMOVUPS      vectors<>+4704(SB), Y8              // 0.04166622
+	VFMADD213PS  Y8, Y0, Y13
+	VFMADD213PS  Y8, Y4, Y14
+	VFMADD213PS  Y8, Y5, Y15
+	VFMADD231PS  Y7, Y12, Y8
+	VMOVUPS      vectors<>+4736(SB), Y12             // 0.1666642
+	VFMADD213PS  Y12, Y0, Y13
+	VFMADD213PS  Y12, Y4, Y14
+	VFMADD213PS  Y12, Y5, Y15
+	VFMADD231PS  Y7, Y8, Y12
+	VMOVUPS      vectors<>+4768(SB), Y8              // 0.5
+	VFMADD213PS  Y8, Y0, Y13
+	VFMADD213PS  Y8, Y4, Y14
+	VFMADD213PS  Y8, Y5, Y15
+	VFMADD231PS  Y7, Y12, Y8
+	VMOVUPS      vectors<>+4384(SB), Y12             // 1
+	VFMADD213PS  Y12, Y0, Y13
+	VFMADD213PS  Y12, Y4, Y14
+	VFMADD213PS  Y12, Y5, Y15
+	VFMADD213PS  Y12, Y7, Y8
+	VFMADD213PS  Y12, Y13, Y0
+	VFMADD213PS  Y12, Y14, Y4
+	VFMADD213PS  Y12, Y15, Y5
+	VFMADD213PS  Y12, Y8, Y7
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y10, Y10
+	VPSLLD       $23, Y11, Y11
+	VPSLLD       $23, Y6, Y6
+	VMULPS       Y9, Y0, Y9
+	VMULPS       Y10, Y4, Y10
+	VMULPS       Y11, Y5, Y11
+	VMULPS       Y6, Y7, Y6
+	VFNMADD132PS 320(R13), Y12, Y9
+	VFNMADD132PS 352(R13), Y12, Y10
+	VFNMADD132PS 384(R13), Y12, Y11
+	VFNMADD132PS 416(R13), Y12, Y6
+	VCMPPS       $17, Y12, Y1, Y1
+	VCMPPS       $17, Y12, Y2, Y2
+	VCMPPS       $17, Y12, Y3, Y3
+	VMOVAPS      160(R13), Y0
+	VCMPPS       $17, Y12, Y0, Y12
+	VBLENDVPS    Y1, 192(R13), Y9, Y9
+	VBLENDVPS    Y2, 224(R13), Y10, Y10
+	VBLENDVPS    Y3, 256(R13), Y11, Y11
+	VBLENDVPS    Y12, 288(R13), Y6, Y6
+	VMOVUPS      vectors<>+4800(SB), Y0              // the sign bit
+	VANDPS       32(R13), Y0, Y1
+	VANDPS       64(R13), Y0, Y2
+	VANDPS       96(R13), Y0, Y3
+	VANDPS       128(R13), Y0, Y0
+	VXORPS       Y1, Y9, Y1
+	VXORPS       Y2, Y10, Y2
+	VXORPS       Y3, Y11, Y3
+	VXORPS       Y0, Y6, Y0
 	TESTQ        $-1, AX
 	JZ           else5
 	VMOVUPS      Y1, (R9)
@@ -25671,291 +26405,479 @@ DATA vectors<>+3360(SB)/8, $0xbfd5555555555554 // -0.3333333333
 DATA vectors<>+3368(SB)/8, $0xbfd5555555555554
 DATA vectors<>+3376(SB)/8, $0xbfd5555555555554
 DATA vectors<>+3384(SB)/8, $0xbfd5555555555554
-DATA vectors<>+3392(SB)/8, $0x7fffffff7fffffff // all but the sign
-DATA vectors<>+3400(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+3408(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+3416(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+3424(SB)/8, $0x3f8000003f800000 // 1
-DATA vectors<>+3432(SB)/8, $0x3f8000003f800000
-DATA vectors<>+3440(SB)/8, $0x3f8000003f800000
-DATA vectors<>+3448(SB)/8, $0x3f8000003f800000
-DATA vectors<>+3456(SB)/8, $0xc0000000c0000000 // -2
-DATA vectors<>+3464(SB)/8, $0xc0000000c0000000
-DATA vectors<>+3472(SB)/8, $0xc0000000c0000000
-DATA vectors<>+3480(SB)/8, $0xc0000000c0000000
-DATA vectors<>+3488(SB)/8, $0x4000000040000000 // 2
-DATA vectors<>+3496(SB)/8, $0x4000000040000000
-DATA vectors<>+3504(SB)/8, $0x4000000040000000
-DATA vectors<>+3512(SB)/8, $0x4000000040000000
-DATA vectors<>+3520(SB)/8, $0xc2b00f34c2b00f34 // -88.02969
-DATA vectors<>+3528(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+3536(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+3544(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+3552(SB)/8, $0x3fb8aa3b3fb8aa3b // 1.442695
-DATA vectors<>+3560(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+3568(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+3576(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+3584(SB)/8, $0x4b40007f4b40007f // 1.258304e+07
-DATA vectors<>+3592(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+3600(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+3608(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+3616(SB)/8, $0x3f3172003f317200 // 0.6931458
-DATA vectors<>+3624(SB)/8, $0x3f3172003f317200
-DATA vectors<>+3632(SB)/8, $0x3f3172003f317200
-DATA vectors<>+3640(SB)/8, $0x3f3172003f317200
-DATA vectors<>+3648(SB)/8, $0x35bfbe8e35bfbe8e // 1.428607e-06
-DATA vectors<>+3656(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+3664(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+3672(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+3680(SB)/8, $0x3ab6d3ac3ab6d3ac // 0.001394858
-DATA vectors<>+3688(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+3696(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+3704(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+3712(SB)/8, $0x3c0937d63c0937d6 // 0.008375129
-DATA vectors<>+3720(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+3728(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+3736(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+3744(SB)/8, $0x3d2aaa323d2aaa32 // 0.04166622
-DATA vectors<>+3752(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+3760(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+3768(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+3776(SB)/8, $0x3e2aaa023e2aaa02 // 0.1666642
-DATA vectors<>+3784(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+3792(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+3800(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+3808(SB)/8, $0x3f0000003f000000 // 0.5
-DATA vectors<>+3816(SB)/8, $0x3f0000003f000000
-DATA vectors<>+3824(SB)/8, $0x3f0000003f000000
-DATA vectors<>+3832(SB)/8, $0x3f0000003f000000
-DATA vectors<>+3840(SB)/8, $0x8000000080000000 // the sign bit
-DATA vectors<>+3848(SB)/8, $0x8000000080000000
-DATA vectors<>+3856(SB)/8, $0x8000000080000000
-DATA vectors<>+3864(SB)/8, $0x8000000080000000
-DATA vectors<>+3872(SB)/8, $0x42b1b91242b1b912 // 88.86147
-DATA vectors<>+3880(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+3888(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+3896(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+3904(SB)/8, $0x7f0000007f000000 // 1.701412e+38
-DATA vectors<>+3912(SB)/8, $0x7f0000007f000000
-DATA vectors<>+3920(SB)/8, $0x7f0000007f000000
-DATA vectors<>+3928(SB)/8, $0x7f0000007f000000
-DATA vectors<>+3936(SB)/8, $0x004afb0d004afb0d // 0x4afb0d
-DATA vectors<>+3944(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+3952(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+3960(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+3968(SB)/8, $0x4b0000004b000000 // 8388608
-DATA vectors<>+3976(SB)/8, $0x4b0000004b000000
-DATA vectors<>+3984(SB)/8, $0x4b0000004b000000
-DATA vectors<>+3992(SB)/8, $0x4b0000004b000000
-DATA vectors<>+4000(SB)/8, $0x4b00007f4b00007f // 8388735
-DATA vectors<>+4008(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+4016(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+4024(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+4032(SB)/8, $0x007fffff007fffff // 0x7fffff
-DATA vectors<>+4040(SB)/8, $0x007fffff007fffff
-DATA vectors<>+4048(SB)/8, $0x007fffff007fffff
-DATA vectors<>+4056(SB)/8, $0x007fffff007fffff
-DATA vectors<>+4064(SB)/8, $0x3f3504f33f3504f3 // 0x3f3504f3
-DATA vectors<>+4072(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+4080(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+4088(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+4096(SB)/8, $0x42fa000042fa0000 // 125
-DATA vectors<>+4104(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+4112(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+4120(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+4128(SB)/8, $0x5d8000005d800000 // 1.152922e+18
-DATA vectors<>+4136(SB)/8, $0x5d8000005d800000
-DATA vectors<>+4144(SB)/8, $0x5d8000005d800000
-DATA vectors<>+4152(SB)/8, $0x5d8000005d800000
-DATA vectors<>+4160(SB)/8, $0x4270000042700000 // 60
-DATA vectors<>+4168(SB)/8, $0x4270000042700000
-DATA vectors<>+4176(SB)/8, $0x4270000042700000
-DATA vectors<>+4184(SB)/8, $0x4270000042700000
-DATA vectors<>+4192(SB)/8, $0x7f8000007f800000 // +Inf
-DATA vectors<>+4200(SB)/8, $0x7f8000007f800000
-DATA vectors<>+4208(SB)/8, $0x7f8000007f800000
-DATA vectors<>+4216(SB)/8, $0x7f8000007f800000
-DATA vectors<>+4224(SB)/8, $0x7fc000007fc00000 // NaN
-DATA vectors<>+4232(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+4240(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+4248(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+4256(SB)/8, $0xff800000ff800000 // -Inf
-DATA vectors<>+4264(SB)/8, $0xff800000ff800000
-DATA vectors<>+4272(SB)/8, $0xff800000ff800000
-DATA vectors<>+4280(SB)/8, $0xff800000ff800000
-DATA vectors<>+4288(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
-DATA vectors<>+4296(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+4304(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+4312(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+4320(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
-DATA vectors<>+4328(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+4336(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+4344(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+4352(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
-DATA vectors<>+4360(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+4368(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+4376(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+4384(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
-DATA vectors<>+4392(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+4400(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+4408(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+4416(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
-DATA vectors<>+4424(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+4432(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+4440(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+4448(SB)/8, $0x447a0000447a0000 // 1000
-DATA vectors<>+4456(SB)/8, $0x447a0000447a0000
-DATA vectors<>+4464(SB)/8, $0x447a0000447a0000
-DATA vectors<>+4472(SB)/8, $0x447a0000447a0000
-DATA vectors<>+4480(SB)/8, $0xc2480000c2480000 // -50
-DATA vectors<>+4488(SB)/8, $0xc2480000c2480000
-DATA vectors<>+4496(SB)/8, $0xc2480000c2480000
-DATA vectors<>+4504(SB)/8, $0xc2480000c2480000
-DATA vectors<>+4512(SB)/8, $0x42b31bf742b31bf7 // 89.55462
-DATA vectors<>+4520(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+4528(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+4536(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+4544(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
-DATA vectors<>+4552(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+4560(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+4568(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+4576(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
-DATA vectors<>+4584(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+4592(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+4600(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+4608(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
-DATA vectors<>+4616(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+4624(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+4632(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+4640(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
-DATA vectors<>+4648(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+4656(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+4664(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+4672(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
-DATA vectors<>+4680(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+4688(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+4696(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+4704(SB)/8, $0x3e8000003e800000 // 0.25
-DATA vectors<>+4712(SB)/8, $0x3e8000003e800000
-DATA vectors<>+4720(SB)/8, $0x3e8000003e800000
-DATA vectors<>+4728(SB)/8, $0x3e8000003e800000
-DATA vectors<>+4736(SB)/8, $0x3e9774883e977488 // 0.295811
-DATA vectors<>+4744(SB)/8, $0x3e9774883e977488
-DATA vectors<>+4752(SB)/8, $0x3e9774883e977488
-DATA vectors<>+4760(SB)/8, $0x3e9774883e977488
-DATA vectors<>+4768(SB)/8, $0x3eccbe0d3eccbe0d // 0.3998875
-DATA vectors<>+4776(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+4784(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+4792(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+4800(SB)/8, $0x3f2aaaae3f2aaaae // 0.6666669
-DATA vectors<>+4808(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+4816(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+4824(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+4832(SB)/8, $0x3f3172183f317218 // 0.6931472
-DATA vectors<>+4840(SB)/8, $0x3f3172183f317218
-DATA vectors<>+4848(SB)/8, $0x3f3172183f317218
-DATA vectors<>+4856(SB)/8, $0x3f3172183f317218
-DATA vectors<>+4864(SB)/8, $0x3f22f9833f22f983 // 0.6366198
-DATA vectors<>+4872(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+4880(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+4888(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+4896(SB)/8, $0x4b4000004b400000 // 1.258291e+07
-DATA vectors<>+4904(SB)/8, $0x4b4000004b400000
-DATA vectors<>+4912(SB)/8, $0x4b4000004b400000
-DATA vectors<>+4920(SB)/8, $0x4b4000004b400000
-DATA vectors<>+4928(SB)/8, $0x3fc90fdb3fc90fdb // 1.570796
-DATA vectors<>+4936(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+4944(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+4952(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+4960(SB)/8, $0xb33bbd2eb33bbd2e // -4.371139e-08
-DATA vectors<>+4968(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+4976(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+4984(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+4992(SB)/8, $0xa6f72ceda6f72ced // -1.715125e-15
-DATA vectors<>+5000(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+5008(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+5016(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+5024(SB)/8, $0x4700000047000000 // 32768
-DATA vectors<>+5032(SB)/8, $0x4700000047000000
-DATA vectors<>+5040(SB)/8, $0x4700000047000000
-DATA vectors<>+5048(SB)/8, $0x4700000047000000
-DATA vectors<>+5056(SB)/8, $0x0880000008800000 // 7.70372e-34
-DATA vectors<>+5064(SB)/8, $0x0880000008800000
-DATA vectors<>+5072(SB)/8, $0x0880000008800000
-DATA vectors<>+5080(SB)/8, $0x0880000008800000
-DATA vectors<>+5088(SB)/8, $0x4080000040800000 // 4
-DATA vectors<>+5096(SB)/8, $0x4080000040800000
-DATA vectors<>+5104(SB)/8, $0x4080000040800000
-DATA vectors<>+5112(SB)/8, $0x4080000040800000
-DATA vectors<>+5120(SB)/8, $0xb94d618eb94d618e // -0.0001958666
-DATA vectors<>+5128(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+5136(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+5144(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+5152(SB)/8, $0x3c08860e3c08860e // 0.008332743
-DATA vectors<>+5160(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+5168(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+5176(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+5184(SB)/8, $0xbe2aaaa9be2aaaa9 // -0.1666666
-DATA vectors<>+5192(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+5200(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+5208(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+5216(SB)/8, $0x37cd340337cd3403 // 2.446212e-05
-DATA vectors<>+5224(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+5232(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+5240(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+5248(SB)/8, $0xbab606f9bab606f9 // -0.001388758
-DATA vectors<>+5256(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+5264(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+5272(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+5280(SB)/8, $0x3d2aaaa63d2aaaa6 // 0.04166665
-DATA vectors<>+5288(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+5296(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+5304(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+5312(SB)/8, $0xbf000000bf000000 // -0.5
-DATA vectors<>+5320(SB)/8, $0xbf000000bf000000
-DATA vectors<>+5328(SB)/8, $0xbf000000bf000000
-DATA vectors<>+5336(SB)/8, $0xbf000000bf000000
-DATA vectors<>+5344(SB)/8, $0x4b4000014b400001 // 1.258291e+07
-DATA vectors<>+5352(SB)/8, $0x4b4000014b400001
-DATA vectors<>+5360(SB)/8, $0x4b4000014b400001
-DATA vectors<>+5368(SB)/8, $0x4b4000014b400001
-DATA vectors<>+5376(SB)/8, $0x40490fdb40490fdb // 3.141593
-DATA vectors<>+5384(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+5392(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+5400(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+5408(SB)/8, $0x41c8000041c80000 // 25
-DATA vectors<>+5416(SB)/8, $0x41c8000041c80000
-DATA vectors<>+5424(SB)/8, $0x41c8000041c80000
-DATA vectors<>+5432(SB)/8, $0x41c8000041c80000
-DATA vectors<>+5440(SB)/8, $0x60ad78ec60ad78ec // 1e+20
-DATA vectors<>+5448(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+5456(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+5464(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+5472(SB)/8, $0x3f490fdb3f490fdb // 0.7853982
-DATA vectors<>+5480(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+5488(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+5496(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+5504(SB)/8, $0xbd65266abd65266a // -0.05594484
-DATA vectors<>+5512(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+5520(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+5528(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+5536(SB)/8, $0x3dd596de3dd596de // 0.1042917
-DATA vectors<>+5544(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+5552(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+5560(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+5568(SB)/8, $0xbe11b26dbe11b26d // -0.1422822
-DATA vectors<>+5576(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+5584(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+5592(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+5600(SB)/8, $0x3e4cc83f3e4cc83f // 0.1999826
-DATA vectors<>+5608(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+5616(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+5624(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+5632(SB)/8, $0xbeaaaaa8beaaaaa8 // -0.3333332
-DATA vectors<>+5640(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+5648(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+5656(SB)/8, $0xbeaaaaa8beaaaaa8
-GLOBL vectors<>(SB), RODATA|NOPTR, $5664
+DATA vectors<>+3392(SB)/8, $0x4018000000000000 // 6
+DATA vectors<>+3400(SB)/8, $0x4018000000000000
+DATA vectors<>+3408(SB)/8, $0x4018000000000000
+DATA vectors<>+3416(SB)/8, $0x4018000000000000
+DATA vectors<>+3424(SB)/8, $0x3dd0613987edce0e // 5.958930743e-11
+DATA vectors<>+3432(SB)/8, $0x3dd0613987edce0e
+DATA vectors<>+3440(SB)/8, $0x3dd0613987edce0e
+DATA vectors<>+3448(SB)/8, $0x3dd0613987edce0e
+DATA vectors<>+3456(SB)/8, $0xbe138a4b8db8a7c6 // -1.13739023e-09
+DATA vectors<>+3464(SB)/8, $0xbe138a4b8db8a7c6
+DATA vectors<>+3472(SB)/8, $0xbe138a4b8db8a7c6
+DATA vectors<>+3480(SB)/8, $0xbe138a4b8db8a7c6
+DATA vectors<>+3488(SB)/8, $0x3e4f7b72e5bcd4fe // 1.4660052e-08
+DATA vectors<>+3496(SB)/8, $0x3e4f7b72e5bcd4fe
+DATA vectors<>+3504(SB)/8, $0x3e4f7b72e5bcd4fe
+DATA vectors<>+3512(SB)/8, $0x3e4f7b72e5bcd4fe
+DATA vectors<>+3520(SB)/8, $0xbe85f1f0634fb062 // -1.635035446e-07
+DATA vectors<>+3528(SB)/8, $0xbe85f1f0634fb062
+DATA vectors<>+3536(SB)/8, $0xbe85f1f0634fb062
+DATA vectors<>+3544(SB)/8, $0xbe85f1f0634fb062
+DATA vectors<>+3552(SB)/8, $0x3ebb9df2954a9148 // 1.646100448e-06
+DATA vectors<>+3560(SB)/8, $0x3ebb9df2954a9148
+DATA vectors<>+3568(SB)/8, $0x3ebb9df2954a9148
+DATA vectors<>+3576(SB)/8, $0x3ebb9df2954a9148
+DATA vectors<>+3584(SB)/8, $0xbeef4d1e3a67dc3f // -1.492559552e-05
+DATA vectors<>+3592(SB)/8, $0xbeef4d1e3a67dc3f
+DATA vectors<>+3600(SB)/8, $0xbeef4d1e3a67dc3f
+DATA vectors<>+3608(SB)/8, $0xbeef4d1e3a67dc3f
+DATA vectors<>+3616(SB)/8, $0x3f1f9a321dd3898b // 0.0001205533112
+DATA vectors<>+3624(SB)/8, $0x3f1f9a321dd3898b
+DATA vectors<>+3632(SB)/8, $0x3f1f9a321dd3898b
+DATA vectors<>+3640(SB)/8, $0x3f1f9a321dd3898b
+DATA vectors<>+3648(SB)/8, $0xbf4c02db3db06d61 // -0.0008548326981
+DATA vectors<>+3656(SB)/8, $0xbf4c02db3db06d61
+DATA vectors<>+3664(SB)/8, $0xbf4c02db3db06d61
+DATA vectors<>+3672(SB)/8, $0xbf4c02db3db06d61
+DATA vectors<>+3680(SB)/8, $0x3f7565bcd0dbc1ac // 0.005223977625
+DATA vectors<>+3688(SB)/8, $0x3f7565bcd0dbc1ac
+DATA vectors<>+3696(SB)/8, $0x3f7565bcd0dbc1ac
+DATA vectors<>+3704(SB)/8, $0x3f7565bcd0dbc1ac
+DATA vectors<>+3712(SB)/8, $0xbf9b82ce31284e9b // -0.02686617065
+DATA vectors<>+3720(SB)/8, $0xbf9b82ce31284e9b
+DATA vectors<>+3728(SB)/8, $0xbf9b82ce31284e9b
+DATA vectors<>+3736(SB)/8, $0xbf9b82ce31284e9b
+DATA vectors<>+3744(SB)/8, $0x3fbce2f21a042b32 // 0.1128379167
+DATA vectors<>+3752(SB)/8, $0x3fbce2f21a042b32
+DATA vectors<>+3760(SB)/8, $0x3fbce2f21a042b32
+DATA vectors<>+3768(SB)/8, $0x3fbce2f21a042b32
+DATA vectors<>+3776(SB)/8, $0xbfd812746b0379e6 // -0.376126389
+DATA vectors<>+3784(SB)/8, $0xbfd812746b0379e6
+DATA vectors<>+3792(SB)/8, $0xbfd812746b0379e6
+DATA vectors<>+3800(SB)/8, $0xbfd812746b0379e6
+DATA vectors<>+3808(SB)/8, $0x3ff20dd750429b6d // 1.128379167
+DATA vectors<>+3816(SB)/8, $0x3ff20dd750429b6d
+DATA vectors<>+3824(SB)/8, $0x3ff20dd750429b6d
+DATA vectors<>+3832(SB)/8, $0x3ff20dd750429b6d
+DATA vectors<>+3840(SB)/8, $0x4004000000000000 // 2.5
+DATA vectors<>+3848(SB)/8, $0x4004000000000000
+DATA vectors<>+3856(SB)/8, $0x4004000000000000
+DATA vectors<>+3864(SB)/8, $0x4004000000000000
+DATA vectors<>+3872(SB)/8, $0xbebaa2d619d2dc48 // -1.587634052e-06
+DATA vectors<>+3880(SB)/8, $0xbebaa2d619d2dc48
+DATA vectors<>+3888(SB)/8, $0xbebaa2d619d2dc48
+DATA vectors<>+3896(SB)/8, $0xbebaa2d619d2dc48
+DATA vectors<>+3904(SB)/8, $0xbec2bb05daf5796d // -2.232856523e-06
+DATA vectors<>+3912(SB)/8, $0xbec2bb05daf5796d
+DATA vectors<>+3920(SB)/8, $0xbec2bb05daf5796d
+DATA vectors<>+3928(SB)/8, $0xbec2bb05daf5796d
+DATA vectors<>+3936(SB)/8, $0x3edf74c6879d8834 // 7.499731618e-06
+DATA vectors<>+3944(SB)/8, $0x3edf74c6879d8834
+DATA vectors<>+3952(SB)/8, $0x3edf74c6879d8834
+DATA vectors<>+3960(SB)/8, $0x3edf74c6879d8834
+DATA vectors<>+3968(SB)/8, $0x3ef38006e3ddee5b // 1.859674943e-05
+DATA vectors<>+3976(SB)/8, $0x3ef38006e3ddee5b
+DATA vectors<>+3984(SB)/8, $0x3ef38006e3ddee5b
+DATA vectors<>+3992(SB)/8, $0x3ef38006e3ddee5b
+DATA vectors<>+4000(SB)/8, $0xbf01eafcb5584f57 // -3.41757174e-05
+DATA vectors<>+4008(SB)/8, $0xbf01eafcb5584f57
+DATA vectors<>+4016(SB)/8, $0xbf01eafcb5584f57
+DATA vectors<>+4024(SB)/8, $0xbf01eafcb5584f57
+DATA vectors<>+4032(SB)/8, $0xbf20e4525f970687 // -0.0001288748315
+DATA vectors<>+4040(SB)/8, $0xbf20e4525f970687
+DATA vectors<>+4048(SB)/8, $0xbf20e4525f970687
+DATA vectors<>+4056(SB)/8, $0xbf20e4525f970687
+DATA vectors<>+4064(SB)/8, $0x3f2def28f1ef7c25 // 0.0002283799631
+DATA vectors<>+4072(SB)/8, $0x3f2def28f1ef7c25
+DATA vectors<>+4080(SB)/8, $0x3f2def28f1ef7c25
+DATA vectors<>+4088(SB)/8, $0x3f2def28f1ef7c25
+DATA vectors<>+4096(SB)/8, $0x3f4cb3b5c1d25f50 // 0.0008759152876
+DATA vectors<>+4104(SB)/8, $0x3f4cb3b5c1d25f50
+DATA vectors<>+4112(SB)/8, $0x3f4cb3b5c1d25f50
+DATA vectors<>+4120(SB)/8, $0x3f4cb3b5c1d25f50
+DATA vectors<>+4128(SB)/8, $0xbf65a5716b1ae032 // -0.002642365952
+DATA vectors<>+4136(SB)/8, $0xbf65a5716b1ae032
+DATA vectors<>+4144(SB)/8, $0xbf65a5716b1ae032
+DATA vectors<>+4152(SB)/8, $0xbf65a5716b1ae032
+DATA vectors<>+4160(SB)/8, $0xbf705bb2fdf6aed8 // -0.00399370116
+DATA vectors<>+4168(SB)/8, $0xbf705bb2fdf6aed8
+DATA vectors<>+4176(SB)/8, $0xbf705bb2fdf6aed8
+DATA vectors<>+4184(SB)/8, $0xbf705bb2fdf6aed8
+DATA vectors<>+4192(SB)/8, $0x3fa470ba1f67a15d // 0.03992253908
+DATA vectors<>+4200(SB)/8, $0x3fa470ba1f67a15d
+DATA vectors<>+4208(SB)/8, $0x3fa470ba1f67a15d
+DATA vectors<>+4216(SB)/8, $0x3fa470ba1f67a15d
+DATA vectors<>+4224(SB)/8, $0xbfc0011543717910 // -0.1250330524
+DATA vectors<>+4232(SB)/8, $0xbfc0011543717910
+DATA vectors<>+4240(SB)/8, $0xbfc0011543717910
+DATA vectors<>+4248(SB)/8, $0xbfc0011543717910
+DATA vectors<>+4256(SB)/8, $0x3fd01c11a735cd90 // 0.2517131932
+DATA vectors<>+4264(SB)/8, $0x3fd01c11a735cd90
+DATA vectors<>+4272(SB)/8, $0x3fd01c11a735cd90
+DATA vectors<>+4280(SB)/8, $0x3fd01c11a735cd90
+DATA vectors<>+4288(SB)/8, $0xbfd7ca88dec2179f // -0.3717367339
+DATA vectors<>+4296(SB)/8, $0xbfd7ca88dec2179f
+DATA vectors<>+4304(SB)/8, $0xbfd7ca88dec2179f
+DATA vectors<>+4312(SB)/8, $0xbfd7ca88dec2179f
+DATA vectors<>+4320(SB)/8, $0x3fcafbb3f3b7343b // 0.2108063641
+DATA vectors<>+4328(SB)/8, $0x3fcafbb3f3b7343b
+DATA vectors<>+4336(SB)/8, $0x3fcafbb3f3b7343b
+DATA vectors<>+4344(SB)/8, $0x3fcafbb3f3b7343b
+DATA vectors<>+4352(SB)/8, $0x7fffffff7fffffff // all but the sign
+DATA vectors<>+4360(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+4368(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+4376(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+4384(SB)/8, $0x3f8000003f800000 // 1
+DATA vectors<>+4392(SB)/8, $0x3f8000003f800000
+DATA vectors<>+4400(SB)/8, $0x3f8000003f800000
+DATA vectors<>+4408(SB)/8, $0x3f8000003f800000
+DATA vectors<>+4416(SB)/8, $0xc0000000c0000000 // -2
+DATA vectors<>+4424(SB)/8, $0xc0000000c0000000
+DATA vectors<>+4432(SB)/8, $0xc0000000c0000000
+DATA vectors<>+4440(SB)/8, $0xc0000000c0000000
+DATA vectors<>+4448(SB)/8, $0x4000000040000000 // 2
+DATA vectors<>+4456(SB)/8, $0x4000000040000000
+DATA vectors<>+4464(SB)/8, $0x4000000040000000
+DATA vectors<>+4472(SB)/8, $0x4000000040000000
+DATA vectors<>+4480(SB)/8, $0xc2b00f34c2b00f34 // -88.02969
+DATA vectors<>+4488(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+4496(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+4504(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+4512(SB)/8, $0x3fb8aa3b3fb8aa3b // 1.442695
+DATA vectors<>+4520(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+4528(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+4536(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+4544(SB)/8, $0x4b40007f4b40007f // 1.258304e+07
+DATA vectors<>+4552(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+4560(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+4568(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+4576(SB)/8, $0x3f3172003f317200 // 0.6931458
+DATA vectors<>+4584(SB)/8, $0x3f3172003f317200
+DATA vectors<>+4592(SB)/8, $0x3f3172003f317200
+DATA vectors<>+4600(SB)/8, $0x3f3172003f317200
+DATA vectors<>+4608(SB)/8, $0x35bfbe8e35bfbe8e // 1.428607e-06
+DATA vectors<>+4616(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+4624(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+4632(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+4640(SB)/8, $0x3ab6d3ac3ab6d3ac // 0.001394858
+DATA vectors<>+4648(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+4656(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+4664(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+4672(SB)/8, $0x3c0937d63c0937d6 // 0.008375129
+DATA vectors<>+4680(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+4688(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+4696(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+4704(SB)/8, $0x3d2aaa323d2aaa32 // 0.04166622
+DATA vectors<>+4712(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+4720(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+4728(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+4736(SB)/8, $0x3e2aaa023e2aaa02 // 0.1666642
+DATA vectors<>+4744(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+4752(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+4760(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+4768(SB)/8, $0x3f0000003f000000 // 0.5
+DATA vectors<>+4776(SB)/8, $0x3f0000003f000000
+DATA vectors<>+4784(SB)/8, $0x3f0000003f000000
+DATA vectors<>+4792(SB)/8, $0x3f0000003f000000
+DATA vectors<>+4800(SB)/8, $0x8000000080000000 // the sign bit
+DATA vectors<>+4808(SB)/8, $0x8000000080000000
+DATA vectors<>+4816(SB)/8, $0x8000000080000000
+DATA vectors<>+4824(SB)/8, $0x8000000080000000
+DATA vectors<>+4832(SB)/8, $0x42b1b91242b1b912 // 88.86147
+DATA vectors<>+4840(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+4848(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+4856(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+4864(SB)/8, $0x7f0000007f000000 // 1.701412e+38
+DATA vectors<>+4872(SB)/8, $0x7f0000007f000000
+DATA vectors<>+4880(SB)/8, $0x7f0000007f000000
+DATA vectors<>+4888(SB)/8, $0x7f0000007f000000
+DATA vectors<>+4896(SB)/8, $0x004afb0d004afb0d // 0x4afb0d
+DATA vectors<>+4904(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+4912(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+4920(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+4928(SB)/8, $0x4b0000004b000000 // 8388608
+DATA vectors<>+4936(SB)/8, $0x4b0000004b000000
+DATA vectors<>+4944(SB)/8, $0x4b0000004b000000
+DATA vectors<>+4952(SB)/8, $0x4b0000004b000000
+DATA vectors<>+4960(SB)/8, $0x4b00007f4b00007f // 8388735
+DATA vectors<>+4968(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+4976(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+4984(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+4992(SB)/8, $0x007fffff007fffff // 0x7fffff
+DATA vectors<>+5000(SB)/8, $0x007fffff007fffff
+DATA vectors<>+5008(SB)/8, $0x007fffff007fffff
+DATA vectors<>+5016(SB)/8, $0x007fffff007fffff
+DATA vectors<>+5024(SB)/8, $0x3f3504f33f3504f3 // 0x3f3504f3
+DATA vectors<>+5032(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+5040(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+5048(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+5056(SB)/8, $0x42fa000042fa0000 // 125
+DATA vectors<>+5064(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+5072(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+5080(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+5088(SB)/8, $0x5d8000005d800000 // 1.152922e+18
+DATA vectors<>+5096(SB)/8, $0x5d8000005d800000
+DATA vectors<>+5104(SB)/8, $0x5d8000005d800000
+DATA vectors<>+5112(SB)/8, $0x5d8000005d800000
+DATA vectors<>+5120(SB)/8, $0x4270000042700000 // 60
+DATA vectors<>+5128(SB)/8, $0x4270000042700000
+DATA vectors<>+5136(SB)/8, $0x4270000042700000
+DATA vectors<>+5144(SB)/8, $0x4270000042700000
+DATA vectors<>+5152(SB)/8, $0x7f8000007f800000 // +Inf
+DATA vectors<>+5160(SB)/8, $0x7f8000007f800000
+DATA vectors<>+5168(SB)/8, $0x7f8000007f800000
+DATA vectors<>+5176(SB)/8, $0x7f8000007f800000
+DATA vectors<>+5184(SB)/8, $0x7fc000007fc00000 // NaN
+DATA vectors<>+5192(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+5200(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+5208(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+5216(SB)/8, $0xff800000ff800000 // -Inf
+DATA vectors<>+5224(SB)/8, $0xff800000ff800000
+DATA vectors<>+5232(SB)/8, $0xff800000ff800000
+DATA vectors<>+5240(SB)/8, $0xff800000ff800000
+DATA vectors<>+5248(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
+DATA vectors<>+5256(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+5264(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+5272(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+5280(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
+DATA vectors<>+5288(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+5296(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+5304(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+5312(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
+DATA vectors<>+5320(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+5328(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+5336(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+5344(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
+DATA vectors<>+5352(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+5360(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+5368(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+5376(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
+DATA vectors<>+5384(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+5392(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+5400(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+5408(SB)/8, $0x447a0000447a0000 // 1000
+DATA vectors<>+5416(SB)/8, $0x447a0000447a0000
+DATA vectors<>+5424(SB)/8, $0x447a0000447a0000
+DATA vectors<>+5432(SB)/8, $0x447a0000447a0000
+DATA vectors<>+5440(SB)/8, $0xc2480000c2480000 // -50
+DATA vectors<>+5448(SB)/8, $0xc2480000c2480000
+DATA vectors<>+5456(SB)/8, $0xc2480000c2480000
+DATA vectors<>+5464(SB)/8, $0xc2480000c2480000
+DATA vectors<>+5472(SB)/8, $0x42b31bf742b31bf7 // 89.55462
+DATA vectors<>+5480(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+5488(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+5496(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+5504(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
+DATA vectors<>+5512(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+5520(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+5528(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+5536(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
+DATA vectors<>+5544(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+5552(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+5560(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+5568(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
+DATA vectors<>+5576(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+5584(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+5592(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+5600(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
+DATA vectors<>+5608(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+5616(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+5624(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+5632(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
+DATA vectors<>+5640(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+5648(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+5656(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+5664(SB)/8, $0x3e8000003e800000 // 0.25
+DATA vectors<>+5672(SB)/8, $0x3e8000003e800000
+DATA vectors<>+5680(SB)/8, $0x3e8000003e800000
+DATA vectors<>+5688(SB)/8, $0x3e8000003e800000
+DATA vectors<>+5696(SB)/8, $0x3e9774883e977488 // 0.295811
+DATA vectors<>+5704(SB)/8, $0x3e9774883e977488
+DATA vectors<>+5712(SB)/8, $0x3e9774883e977488
+DATA vectors<>+5720(SB)/8, $0x3e9774883e977488
+DATA vectors<>+5728(SB)/8, $0x3eccbe0d3eccbe0d // 0.3998875
+DATA vectors<>+5736(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+5744(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+5752(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+5760(SB)/8, $0x3f2aaaae3f2aaaae // 0.6666669
+DATA vectors<>+5768(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+5776(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+5784(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+5792(SB)/8, $0x3f3172183f317218 // 0.6931472
+DATA vectors<>+5800(SB)/8, $0x3f3172183f317218
+DATA vectors<>+5808(SB)/8, $0x3f3172183f317218
+DATA vectors<>+5816(SB)/8, $0x3f3172183f317218
+DATA vectors<>+5824(SB)/8, $0x3f22f9833f22f983 // 0.6366198
+DATA vectors<>+5832(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+5840(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+5848(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+5856(SB)/8, $0x4b4000004b400000 // 1.258291e+07
+DATA vectors<>+5864(SB)/8, $0x4b4000004b400000
+DATA vectors<>+5872(SB)/8, $0x4b4000004b400000
+DATA vectors<>+5880(SB)/8, $0x4b4000004b400000
+DATA vectors<>+5888(SB)/8, $0x3fc90fdb3fc90fdb // 1.570796
+DATA vectors<>+5896(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+5904(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+5912(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+5920(SB)/8, $0xb33bbd2eb33bbd2e // -4.371139e-08
+DATA vectors<>+5928(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+5936(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+5944(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+5952(SB)/8, $0xa6f72ceda6f72ced // -1.715125e-15
+DATA vectors<>+5960(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+5968(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+5976(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+5984(SB)/8, $0x4700000047000000 // 32768
+DATA vectors<>+5992(SB)/8, $0x4700000047000000
+DATA vectors<>+6000(SB)/8, $0x4700000047000000
+DATA vectors<>+6008(SB)/8, $0x4700000047000000
+DATA vectors<>+6016(SB)/8, $0x0880000008800000 // 7.70372e-34
+DATA vectors<>+6024(SB)/8, $0x0880000008800000
+DATA vectors<>+6032(SB)/8, $0x0880000008800000
+DATA vectors<>+6040(SB)/8, $0x0880000008800000
+DATA vectors<>+6048(SB)/8, $0x4080000040800000 // 4
+DATA vectors<>+6056(SB)/8, $0x4080000040800000
+DATA vectors<>+6064(SB)/8, $0x4080000040800000
+DATA vectors<>+6072(SB)/8, $0x4080000040800000
+DATA vectors<>+6080(SB)/8, $0xb94d618eb94d618e // -0.0001958666
+DATA vectors<>+6088(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+6096(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+6104(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+6112(SB)/8, $0x3c08860e3c08860e // 0.008332743
+DATA vectors<>+6120(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+6128(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+6136(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+6144(SB)/8, $0xbe2aaaa9be2aaaa9 // -0.1666666
+DATA vectors<>+6152(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+6160(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+6168(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+6176(SB)/8, $0x37cd340337cd3403 // 2.446212e-05
+DATA vectors<>+6184(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+6192(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+6200(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+6208(SB)/8, $0xbab606f9bab606f9 // -0.001388758
+DATA vectors<>+6216(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+6224(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+6232(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+6240(SB)/8, $0x3d2aaaa63d2aaaa6 // 0.04166665
+DATA vectors<>+6248(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+6256(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+6264(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+6272(SB)/8, $0xbf000000bf000000 // -0.5
+DATA vectors<>+6280(SB)/8, $0xbf000000bf000000
+DATA vectors<>+6288(SB)/8, $0xbf000000bf000000
+DATA vectors<>+6296(SB)/8, $0xbf000000bf000000
+DATA vectors<>+6304(SB)/8, $0x4b4000014b400001 // 1.258291e+07
+DATA vectors<>+6312(SB)/8, $0x4b4000014b400001
+DATA vectors<>+6320(SB)/8, $0x4b4000014b400001
+DATA vectors<>+6328(SB)/8, $0x4b4000014b400001
+DATA vectors<>+6336(SB)/8, $0x40490fdb40490fdb // 3.141593
+DATA vectors<>+6344(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+6352(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+6360(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+6368(SB)/8, $0x41c8000041c80000 // 25
+DATA vectors<>+6376(SB)/8, $0x41c8000041c80000
+DATA vectors<>+6384(SB)/8, $0x41c8000041c80000
+DATA vectors<>+6392(SB)/8, $0x41c8000041c80000
+DATA vectors<>+6400(SB)/8, $0x60ad78ec60ad78ec // 1e+20
+DATA vectors<>+6408(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+6416(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+6424(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+6432(SB)/8, $0x3f490fdb3f490fdb // 0.7853982
+DATA vectors<>+6440(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+6448(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+6456(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+6464(SB)/8, $0xbd65266abd65266a // -0.05594484
+DATA vectors<>+6472(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+6480(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+6488(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+6496(SB)/8, $0x3dd596de3dd596de // 0.1042917
+DATA vectors<>+6504(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+6512(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+6520(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+6528(SB)/8, $0xbe11b26dbe11b26d // -0.1422822
+DATA vectors<>+6536(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+6544(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+6552(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+6560(SB)/8, $0x3e4cc83f3e4cc83f // 0.1999826
+DATA vectors<>+6568(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+6576(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+6584(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+6592(SB)/8, $0xbeaaaaa8beaaaaa8 // -0.3333332
+DATA vectors<>+6600(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+6608(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+6616(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+6624(SB)/8, $0x40c0000040c00000 // 6
+DATA vectors<>+6632(SB)/8, $0x40c0000040c00000
+DATA vectors<>+6640(SB)/8, $0x40c0000040c00000
+DATA vectors<>+6648(SB)/8, $0x40c0000040c00000
+DATA vectors<>+6656(SB)/8, $0x38a54ed638a54ed6 // 7.882497e-05
+DATA vectors<>+6664(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+6672(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+6680(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+6688(SB)/8, $0xba5235a0ba5235a0 // -0.0008018855
+DATA vectors<>+6696(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+6704(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+6712(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+6720(SB)/8, $0x3baa0b1b3baa0b1b // 0.005189312
+DATA vectors<>+6728(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+6736(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+6744(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+6752(SB)/8, $0xbcdbfd9cbcdbfd9c // -0.02685433
+DATA vectors<>+6760(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+6768(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+6776(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+6784(SB)/8, $0x3de7168c3de7168c // 0.112836
+DATA vectors<>+6792(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+6800(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+6808(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+6816(SB)/8, $0xbec0939fbec0939f // -0.3761263
+DATA vectors<>+6824(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+6832(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+6840(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+6848(SB)/8, $0x3f906eba3f906eba // 1.128379
+DATA vectors<>+6856(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+6864(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+6872(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+6880(SB)/8, $0x4020000040200000 // 2.5
+DATA vectors<>+6888(SB)/8, $0x4020000040200000
+DATA vectors<>+6896(SB)/8, $0x4020000040200000
+DATA vectors<>+6904(SB)/8, $0x4020000040200000
+DATA vectors<>+6912(SB)/8, $0x3a5642313a564231 // 0.0008173316
+DATA vectors<>+6920(SB)/8, $0x3a5642313a564231
+DATA vectors<>+6928(SB)/8, $0x3a5642313a564231
+DATA vectors<>+6936(SB)/8, $0x3a5642313a564231
+DATA vectors<>+6944(SB)/8, $0xbb280cffbb280cff // -0.002564251
+DATA vectors<>+6952(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+6960(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+6968(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+6976(SB)/8, $0xbb8294a3bb8294a3 // -0.003985004
+DATA vectors<>+6984(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+6992(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+7000(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+7008(SB)/8, $0x3d237cd53d237cd5 // 0.03991397
+DATA vectors<>+7016(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+7024(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+7032(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+7040(SB)/8, $0xbe0008c9be0008c9 // -0.1250335
+DATA vectors<>+7048(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+7056(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+7064(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+7072(SB)/8, $0x3e80e0973e80e097 // 0.2517135
+DATA vectors<>+7080(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+7088(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+7096(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+7104(SB)/8, $0xbebe5447bebe5447 // -0.3717367
+DATA vectors<>+7112(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+7120(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+7128(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+7136(SB)/8, $0x3e57dda03e57dda0 // 0.2108064
+DATA vectors<>+7144(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+7152(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+7160(SB)/8, $0x3e57dda03e57dda0
+GLOBL vectors<>(SB), RODATA|NOPTR, $7168
 
 DATA numbers<>+0(SB)/8, $0x58e45f306dc9c883 // 2/π in pieces
 DATA numbers<>+8(SB)/8, $0xd586b01ec5417056

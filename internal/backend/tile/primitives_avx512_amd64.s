@@ -13289,6 +13289,388 @@ end10:
 	VZEROUPPER
 	RET
 
+// erf64AVX512 computes erf(a).
+//
+// func erf64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·erf64AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	VMOVAPD      Z0, 0(R13)
+	MOVQ         528(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         536(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R10), Z0
+	VMOVUPD      64(R10), Z1
+	VMOVUPD      128(R10), Z2
+	VMOVUPD      192(R10), Z3
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VBROADCASTSD numbers<>+0(SB), Z4                 // all but the sign
+	VANDPD       Z4, Z0, Z5
+	VANDPD       Z4, Z1, Z6
+	VANDPD       Z4, Z2, Z7
+	VANDPD       Z4, Z3, Z4
+	VBROADCASTSD numbers<>+1000(SB), Z8              // 6
+	VMINPD       Z5, Z8, Z5
+	VMINPD       Z6, Z8, Z6
+	VMINPD       Z7, Z8, Z7
+	VMINPD       Z4, Z8, Z4
+	VMULPD       Z5, Z5, Z8
+	VMULPD       Z6, Z6, Z9
+	VMULPD       Z7, Z7, Z10
+	VMULPD       Z4, Z4, Z11
+	VBROADCASTSD numbers<>+1008(SB), Z12             // 5.958930743e-11
+	VBROADCASTSD numbers<>+1016(SB), Z13             // -1.13739023e-09
+	VMOVAPD      Z12, Z14
+	VFMADD213PD  Z13, Z8, Z14
+	VMOVAPD      Z12, Z15
+	VFMADD213PD  Z13, Z9, Z15
+	VMOVAPD      Z12, Z16
+	VFMADD213PD  Z13, Z10, Z16
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD numbers<>+1024(SB), Z12             // 1.4660052e-08
+	VFMADD213PD  Z12, Z8, Z14
+	VFMADD213PD  Z12, Z9, Z15
+	VFMADD213PD  Z12, Z10, Z16
+	VFMADD231PD  Z11, Z13, Z12
+	VBROADCASTSD numbers<>+1032(SB), Z13             // -1.635035446e-07
+	VFMADD213PD  Z13, Z8, Z14
+	VFMADD213PD  Z13, Z9, Z15
+	VFMADD213PD  Z13, Z10, Z16
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD numbers<>+1040(SB), Z12             // 1.646100448e-06
+	VFMADD213PD  Z12, Z8, Z14
+	VFMADD213PD  Z12, Z9, Z15
+	VFMADD213PD  Z12, Z10, Z16
+	VFMADD231PD  Z11, Z13, Z12
+	VBROADCASTSD numbers<>+1048(SB), Z13             // -1.492559552e-05
+	VFMADD213PD  Z13, Z8, Z14
+	VFMADD213PD  Z13, Z9, Z15
+	VFMADD213PD  Z13, Z10, Z16
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD numbers<>+1056(SB), Z12             // 0.0001205533112
+	VFMADD213PD  Z12, Z8, Z14
+	VFMADD213PD  Z12, Z9, Z15
+	VFMADD213PD  Z12, Z10, Z16
+	VFMADD231PD  Z11, Z13, Z12
+	VBROADCASTSD numbers<>+1064(SB), Z13             // -0.0008548326981
+	VFMADD213PD  Z13, Z8, Z14
+	VFMADD213PD  Z13, Z9, Z15
+	VFMADD213PD  Z13, Z10, Z16
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD numbers<>+1072(SB), Z12             // 0.005223977625
+	VFMADD213PD  Z12, Z8, Z14
+	VFMADD213PD  Z12, Z9, Z15
+	VFMADD213PD  Z12, Z10, Z16
+	VFMADD231PD  Z11, Z13, Z12
+	VBROADCASTSD numbers<>+1080(SB), Z13             // -0.02686617065
+	VFMADD213PD  Z13, Z8, Z14
+	VFMADD213PD  Z13, Z9, Z15
+	VFMADD213PD  Z13, Z10, Z16
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD numbers<>+1088(SB), Z12             // 0.1128379167
+	VFMADD213PD  Z12, Z8, Z14
+	VFMADD213PD  Z12, Z9, Z15
+	VFMADD213PD  Z12, Z10, Z16
+	VFMADD231PD  Z11, Z13, Z12
+	VBROADCASTSD numbers<>+1096(SB), Z13             // -0.376126389
+	VFMADD213PD  Z13, Z8, Z14
+	VFMADD213PD  Z13, Z9, Z15
+	VFMADD213PD  Z13, Z10, Z16
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD numbers<>+1104(SB), Z12             // 1.128379167
+	VFMADD213PD  Z12, Z8, Z14
+	VFMADD213PD  Z12, Z9, Z15
+	VFMADD213PD  Z12, Z10, Z16
+	VFMADD231PD  Z11, Z13, Z12
+	VMULPD       Z14, Z5, Z14
+	VMULPD       Z15, Z6, Z15
+	VMULPD       Z16, Z7, Z16
+	VMULPD       Z12, Z4, Z12
+	VMOVAPD      Z12, 64(R13)
+	VBROADCASTSD numbers<>+1112(SB), Z12             // 2.5
+	VSUBPD       Z12, Z5, Z13
+	VSUBPD       Z12, Z6, Z17
+	VSUBPD       Z12, Z7, Z18
+	VSUBPD       Z12, Z4, Z19
+	VADDPD       Z12, Z5, Z20
+	VADDPD       Z12, Z6, Z21
+	VADDPD       Z12, Z7, Z22
+	VADDPD       Z12, Z4, Z12
+	VDIVPD       Z20, Z13, Z20
+	VDIVPD       Z21, Z17, Z21
+	VDIVPD       Z22, Z18, Z22
+	VDIVPD       Z12, Z19, Z12
+	VBROADCASTSD numbers<>+1120(SB), Z13             // -1.587634052e-06
+	VBROADCASTSD numbers<>+1128(SB), Z17             // -2.232856523e-06
+	VMOVAPD      Z13, Z18
+	VFMADD213PD  Z17, Z20, Z18
+	VMOVAPD      Z13, Z19
+	VFMADD213PD  Z17, Z21, Z19
+	VMOVAPD      Z13, Z23
+	VFMADD213PD  Z17, Z22, Z23
+	VFMADD231PD  Z12, Z13, Z17
+	VBROADCASTSD numbers<>+1136(SB), Z13             // 7.499731618e-06
+	VFMADD213PD  Z13, Z20, Z18
+	VFMADD213PD  Z13, Z21, Z19
+	VFMADD213PD  Z13, Z22, Z23
+	VFMADD231PD  Z12, Z17, Z13
+	VBROADCASTSD numbers<>+1144(SB), Z17             // 1.859674943e-05
+	VFMADD213PD  Z17, Z20, Z18
+	VFMADD213PD  Z17, Z21, Z19
+	VFMADD213PD  Z17, Z22, Z23
+	VFMADD231PD  Z12, Z13, Z17
+	VBROADCASTSD numbers<>+1152(SB), Z13             // -3.41757174e-05
+	VFMADD213PD  Z13, Z20, Z18
+	VFMADD213PD  Z13, Z21, Z19
+	VFMADD213PD  Z13, Z22, Z23
+	VFMADD231PD  Z12, Z17, Z13
+	VBROADCASTSD numbers<>+1160(SB), Z17             // -0.0001288748315
+	VFMADD213PD  Z17, Z20, Z18
+	VFMADD213PD  Z17, Z21, Z19
+	VFMADD213PD  Z17, Z22, Z23
+	VFMADD231PD  Z12, Z13, Z17
+	VBROADCASTSD numbers<>+1168(SB), Z13             // 0.0002283799631
+	VFMADD213PD  Z13, Z20, Z18
+	VFMADD213PD  Z13, Z21, Z19
+	VFMADD213PD  Z13, Z22, Z23
+	VFMADD231PD  Z12, Z17, Z13
+	VBROADCASTSD numbers<>+1176(SB), Z17             // 0.0008759152876
+	VFMADD213PD  Z17, Z20, Z18
+	VFMADD213PD  Z17, Z21, Z19
+	VFMADD213PD  Z17, Z22, Z23
+	VFMADD231PD  Z12, Z13, Z17
+	VBROADCASTSD numbers<>+1184(SB), Z13             // -0.002642365952
+	VFMADD213PD  Z13, Z20, Z18
+	VFMADD213PD  Z13, Z21, Z19
+	VFMADD213PD  Z13, Z22, Z23
+	VFMADD231PD  Z12, Z17, Z13
+	VBROADCASTSD numbers<>+1192(SB), Z17             // -0.00399370116
+	VFMADD213PD  Z17, Z20, Z18
+	VFMADD213PD  Z17, Z21, Z19
+	VFMADD213PD  Z17, Z22, Z23
+	VFMADD231PD  Z12, Z13, Z17
+	VBROADCASTSD numbers<>+1200(SB), Z13             // 0.03992253908
+	VFMADD213PD  Z13, Z20, Z18
+	VFMADD213PD  Z13, Z21, Z19
+	VFMADD213PD  Z13, Z22, Z23
+	VFMADD231PD  Z12, Z17, Z13
+	VBROADCASTSD numbers<>+1208(SB), Z17             // -0.1250330524
+	VFMADD213PD  Z17, Z20, Z18
+	VFMADD213PD  Z17, Z21, Z19
+	VFMADD213PD  Z17, Z22, Z23
+	VFMADD231PD  Z12, Z13, Z17
+	VBROADCASTSD numbers<>+1216(SB), Z13             // 0.2517131932
+	VFMADD213PD  Z13, Z20, Z18
+	VFMADD213PD  Z13, Z21, Z19
+	VFMADD213PD  Z13, Z22, Z23
+	VFMADD231PD  Z12, Z17, Z13
+	VBROADCASTSD numbers<>+1224(SB), Z17             // -0.3717367339
+	VFMADD213PD  Z17, Z20, Z18
+	VFMADD213PD  Z17, Z21, Z19
+	VFMADD213PD  Z17, Z22, Z23
+	VFMADD231PD  Z12, Z13, Z17
+	VBROADCASTSD numbers<>+1232(SB), Z13             // 0.2108063641
+	VFMADD213PD  Z13, Z18, Z20
+	VFMADD213PD  Z13, Z19, Z21
+	VFMADD213PD  Z13, Z23, Z22
+	VFMADD231PD  Z12, Z17, Z13
+	VBROADCASTSD numbers<>+128(SB), Z12              // the sign bit
+	VXORPD       Z12, Z8, Z8
+	VXORPD       Z12, Z9, Z9
+	VXORPD       Z12, Z10, Z10
+	VXORPD       Z12, Z11, Z12
+	VBROADCASTSD numbers<>+40(SB), Z11               // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z17               // 4.222124651e+14
+	VMOVAPD      Z8, Z18
+	VFMADD213PD  Z17, Z11, Z18
+	VMOVAPD      Z9, Z19
+	VFMADD213PD  Z17, Z11, Z19
+	VMOVAPD      Z10, Z23
+	VFMADD213PD  Z17, Z11, Z23
+	VFMADD213PD  Z17, Z12, Z11
+	VSUBPD       Z17, Z18, Z24
+	VSUBPD       Z17, Z19, Z25
+	VSUBPD       Z17, Z23, Z26
+	VSUBPD       Z17, Z11, Z17
+	VBROADCASTSD numbers<>+56(SB), Z27               // 0.6931471805
+	VFNMADD231PD Z27, Z24, Z8
+	VFNMADD231PD Z27, Z25, Z9
+	VFNMADD231PD Z27, Z26, Z10
+	VFNMADD231PD Z27, Z17, Z12
+	VBROADCASTSD numbers<>+64(SB), Z27               // 7.44061711e-11
+	VFNMADD231PD Z27, Z24, Z8
+	VFNMADD231PD Z27, Z25, Z9
+	VFNMADD231PD Z27, Z26, Z10
+	VFNMADD231PD Z27, Z17, Z12
+	VMOVUPD      vectors<>+0(SB), Z27                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z28               // more roots of 2
+	VPERMI2PD    Z28, Z27, Z18
+	VPERMI2PD    Z28, Z27, Z19
+	VPERMI2PD    Z28, Z27, Z23
+	VPERMI2PD    Z28, Z27, Z11
+	VBROADCASTSD numbers<>+72(SB), Z27               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z28               // 0.008333496249
+	VMOVAPD      Z27, Z29
+	VFMADD213PD  Z28, Z8, Z29
+	VMOVAPD      Z27, Z30
+	VFMADD213PD  Z28, Z9, Z30
+	VMOVAPD      Z27, Z31
+	VFMADD213PD  Z28, Z10, Z31
+	VFMADD231PD  Z12, Z27, Z28
+	VBROADCASTSD numbers<>+88(SB), Z27               // 0.04166666666
+	VFMADD213PD  Z27, Z8, Z29
+	VFMADD213PD  Z27, Z9, Z30
+	VFMADD213PD  Z27, Z10, Z31
+	VFMADD231PD  Z12, Z28, Z27
+	VBROADCASTSD numbers<>+96(SB), Z28               // 0.1666666666
+	VFMADD213PD  Z28, Z8, Z29
+	VFMADD213PD  Z28, Z9, Z30
+	VFMADD213PD  Z28, Z10, Z31
+	VFMADD231PD  Z12, Z27, Z28
+	VBROADCASTSD numbers<>+104(SB), Z27              // 0.5
+	VFMADD213PD  Z27, Z8, Z29
+	VFMADD213PD  Z27, Z9, Z30
+	VFMADD213PD  Z27, Z10, Z31
+	VFMADD231PD  Z12, Z28, Z27
+	VBROADCASTSD numbers<>+112(SB), Z28              // 1
+	VFMADD213PD  Z28, Z8, Z29
+	VFMADD213PD  Z28, Z9, Z30
+	VFMADD213PD  Z28, Z10, Z31
+	VFMADD231PD  Z12, Z27, Z28
+	VBROADCASTSD numbers<>+8(SB), Z27                // 1
+	VFMADD213PD  Z27, Z29, Z8
+	VFMADD213PD  Z27, Z30, Z9
+	VFMADD213PD  Z27, Z31, Z10
+	VFMADD213PD  Z27, Z28, Z12
+	VMULPD       Z18, Z8, Z18
+	VMULPD       Z19, Z9, Z19
+	VMULPD       Z23, Z10, Z23
+	VMULPD       Z11, Z12, Z11
+	VBROADCASTSD numbers<>+120(SB), Z8               // -1022
+	VCMPPD       $21, Z8, Z24, K1
+	VSCALEFPD.Z  Z24, Z18, K1, Z24
+	VCMPPD       $21, Z8, Z25, K1
+	VSCALEFPD.Z  Z25, Z19, K1, Z25
+	VCMPPD       $21, Z8, Z26, K1
+	VSCALEFPD.Z  Z26, Z23, K1, Z26
+	VCMPPD       $21, Z8, Z17, K1
+	VSCALEFPD.Z  Z17, Z11, K1, Z17
+	VFNMADD213PD Z27, Z24, Z20
+	VFNMADD213PD Z27, Z25, Z21
+	VFNMADD213PD Z27, Z26, Z22
+	VFNMADD213PD Z27, Z17, Z13
+	VCMPPD       $17, Z27, Z5, K1
+	VCMPPD       $17, Z27, Z6, K2
+	VCMPPD       $17, Z27, Z7, K3
+	VCMPPD       $17, Z27, Z4, K4
+	VBLENDMPD    Z14, Z20, K1, Z20
+	VBLENDMPD    Z15, Z21, K2, Z21
+	VBLENDMPD    Z16, Z22, K3, Z22
+	VBLENDMPD    64(R13), Z13, K4, Z13
+	VBROADCASTSD numbers<>+128(SB), Z4               // the sign bit
+	VANDPD       Z4, Z0, Z0
+	VANDPD       Z4, Z1, Z1
+	VANDPD       Z4, Z2, Z2
+	VANDPD       Z4, Z3, Z4
+	VXORPD       Z0, Z20, Z0
+	VXORPD       Z1, Z21, Z1
+	VXORPD       Z2, Z22, Z2
+	VXORPD       Z4, Z13, Z4
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z4, 192(R9)
+	JMP          end6
+
+else5:
+	MOVQ         552(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
+	JZ           else7
+	VMOVNTPD     Z0, (R9)
+	VMOVNTPD     Z1, 64(R9)
+	VMOVNTPD     Z2, 128(R9)
+	VMOVNTPD     Z4, 192(R9)
+	JMP          end8
+
+else7:
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z4, 192(R9)
+
+end8:
+	VADDPD       Z1, Z0, Z1
+	VADDPD       Z4, Z2, Z4
+	VADDPD       Z4, Z1, Z4
+	VADDPD       0(R13), Z4, Z4
+	VMOVAPD      Z4, 0(R13)
+
+end6:
+	ADDQ         $256, R9
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*8), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSD 560(BX), Z0
+	VADDPD       0(R13), Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VSHUFF64X2   $0xb1, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z0
+	VSHUFF64X2   $0x4e, Z0, Z0, Z1
+	VADDPD       Z1, Z0, Z1
+	VMOVSD       X1, 560(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
 // weigh64AVX512 returns the inner product of so many panels' widths of a and b.
 //
 // func weigh64AVX512(a *float64, b *float64, panels int) float64
@@ -15315,9 +15697,9 @@ element7:
 	VMOVUPS      128(R12), Z6
 	VMOVUPS      192(R12), Z7
 	VSUBPS.BCST  (R11), Z4, Z4
-	VBROADCASTSS numbers<>+1000(SB), Z8              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z8              // all but the sign
 	VANDPS       Z8, Z4, Z4
-	VBROADCASTSS numbers<>+1008(SB), Z9              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z9              // 1
 	VFMADD231PS  Z9, Z4, Z0
 	VSUBPS.BCST  (R11), Z5, Z5
 	VANDPS       Z8, Z5, Z5
@@ -15453,9 +15835,9 @@ element12:
 	VMOVUPS      128(R12), Z26
 	VMOVUPS      192(R12), Z27
 	VSUBPS.BCST  (R11), Z24, Z28
-	VBROADCASTSS numbers<>+1000(SB), Z29             // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z29             // all but the sign
 	VANDPS       Z29, Z28, Z28
-	VBROADCASTSS numbers<>+1008(SB), Z30             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z30             // 1
 	VFMADD231PS  Z30, Z28, Z0
 	VSUBPS.BCST  (R11), Z25, Z28
 	VANDPS       Z29, Z28, Z28
@@ -15678,7 +16060,7 @@ element7:
 	VMOVUPS      128(R11), Z7
 	VMOVUPS      192(R11), Z8
 	VSUBPS.BCST  (R9), Z5, Z5
-	VBROADCASTSS numbers<>+1000(SB), Z9              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z9              // all but the sign
 	VANDPS       Z9, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z0
 	VSUBPS.BCST  (R9), Z6, Z6
@@ -15831,7 +16213,7 @@ element12:
 	VMOVUPS      128(R11), Z27
 	VMOVUPS      192(R11), Z28
 	VSUBPS.BCST  (R9), Z25, Z29
-	VBROADCASTSS numbers<>+1000(SB), Z30             // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z30             // all but the sign
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z0
 	VSUBPS.BCST  (R9), Z26, Z29
@@ -16052,7 +16434,7 @@ element7:
 	VMINPS       Z4, Z8, Z9
 	VMINPS       Z8, Z4, Z4
 	VORPS        Z4, Z9, Z4
-	VBROADCASTSS numbers<>+1008(SB), Z9              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z9              // 1
 	VFMADD231PS  Z9, Z4, Z0
 	VMINPS       Z5, Z8, Z4
 	VMINPS       Z8, Z5, Z5
@@ -16194,7 +16576,7 @@ element12:
 	VMINPS       Z24, Z28, Z29
 	VMINPS       Z28, Z24, Z30
 	VORPS        Z30, Z29, Z30
-	VBROADCASTSS numbers<>+1008(SB), Z29             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z29             // 1
 	VFMADD231PS  Z29, Z30, Z0
 	VMINPS       Z25, Z28, Z30
 	VMINPS       Z28, Z25, Z31
@@ -16437,11 +16819,11 @@ element7:
 	VSUBPS.BCST  (R11), Z4, Z9
 	VMULPS       Z9, Z9, Z9
 	VADDPS       Z4, Z8, Z4
-	VBROADCASTSS numbers<>+1016(SB), Z10             // 0
+	VBROADCASTSS numbers<>+1256(SB), Z10             // 0
 	VCMPPS       $4, Z10, Z4, K1
 	VDIVPS       Z4, Z9, Z4
 	VMOVAPS.Z    Z4, K1, Z4
-	VBROADCASTSS numbers<>+1008(SB), Z9              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z9              // 1
 	VFMADD231PS  Z9, Z4, Z0
 	VSUBPS.BCST  (R11), Z5, Z4
 	VMULPS       Z4, Z4, Z4
@@ -16593,11 +16975,11 @@ element12:
 	VSUBPS.BCST  (R11), Z23, Z28
 	VMULPS       Z28, Z28, Z28
 	VADDPS       Z23, Z27, Z29
-	VBROADCASTSS numbers<>+1016(SB), Z30             // 0
+	VBROADCASTSS numbers<>+1256(SB), Z30             // 0
 	VCMPPS       $4, Z30, Z29, K1
 	VDIVPS       Z29, Z28, Z29
 	VMOVAPS.Z    Z29, K1, Z29
-	VBROADCASTSS numbers<>+1008(SB), Z28             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z28             // 1
 	VFMADD231PS  Z28, Z29, Z0
 	VSUBPS.BCST  (R11), Z24, Z29
 	VMULPS       Z29, Z29, Z29
@@ -17204,7 +17586,7 @@ panel4:
 	VMOVUPS      64(SI), Z1
 	VMOVUPS      128(SI), Z2
 	VMOVUPS      192(SI), Z3
-	VBROADCASTSS numbers<>+1024(SB), Z4              // -2
+	VBROADCASTSS numbers<>+1264(SB), Z4              // -2
 	VBROADCASTSS (CX), Z5
 	VMOVUPS      (R9), Z6
 	VMOVUPS      64(R9), Z7
@@ -17406,7 +17788,7 @@ element7:
 	VMOVUPS      128(R12), Z6
 	VMOVUPS      192(R12), Z7
 	VMAXPS.BCST  (R11), Z4, Z4
-	VBROADCASTSS numbers<>+1008(SB), Z8              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z8              // 1
 	VFMADD231PS  Z8, Z4, Z0
 	VMAXPS.BCST  (R11), Z5, Z5
 	VFMADD231PS  Z8, Z5, Z1
@@ -17539,7 +17921,7 @@ element12:
 	VMOVUPS      128(R12), Z26
 	VMOVUPS      192(R12), Z27
 	VMAXPS.BCST  (R11), Z24, Z28
-	VBROADCASTSS numbers<>+1008(SB), Z29             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z29             // 1
 	VFMADD231PS  Z29, Z28, Z0
 	VMAXPS.BCST  (R11), Z25, Z28
 	VFMADD231PS  Z29, Z28, Z1
@@ -17725,7 +18107,7 @@ panel4:
 	VMOVUPS      64(SI), Z1
 	VMOVUPS      128(SI), Z2
 	VMOVUPS      192(SI), Z3
-	VBROADCASTSS numbers<>+1032(SB), Z4              // 2
+	VBROADCASTSS numbers<>+1272(SB), Z4              // 2
 	VBROADCASTSS (CX), Z5
 	VMOVUPS      (R9), Z6
 	VMOVUPS      64(R9), Z7
@@ -17776,9 +18158,9 @@ element7:
 	VMOVUPS      128(R12), Z10
 	VMOVUPS      192(R12), Z11
 	VSUBPS.BCST  (R11), Z4, Z4
-	VBROADCASTSS numbers<>+1000(SB), Z12             // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z12             // all but the sign
 	VANDPS       Z12, Z4, Z4
-	VBROADCASTSS numbers<>+1008(SB), Z13             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z13             // 1
 	VFMADD231PS  Z13, Z4, Z0
 	VSUBPS.BCST  (R11), Z5, Z5
 	VANDPS       Z12, Z5, Z5
@@ -17929,8 +18311,8 @@ panel4:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1048(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+1280(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1288(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -17942,12 +18324,12 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1056(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1064(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -17958,8 +18340,8 @@ panel4:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+1072(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+1080(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+1312(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+1320(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -17967,7 +18349,7 @@ panel4:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+1008(SB), Z13             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -17976,7 +18358,7 @@ panel4:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+1088(SB), Z1              // -126
+	VBROADCASTSS numbers<>+1328(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -18142,8 +18524,8 @@ panel4:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1048(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+1280(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1288(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -18155,12 +18537,12 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1056(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1064(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -18171,8 +18553,8 @@ panel4:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+1072(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+1080(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+1312(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+1320(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -18180,7 +18562,7 @@ panel4:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+1008(SB), Z13             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -18189,7 +18571,7 @@ panel4:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+1088(SB), Z1              // -126
+	VBROADCASTSS numbers<>+1328(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -18336,8 +18718,8 @@ panel4:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1048(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+1280(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1288(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -18349,12 +18731,12 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1056(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1064(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -18365,8 +18747,8 @@ panel4:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+1072(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+1080(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+1312(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+1320(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -18374,7 +18756,7 @@ panel4:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+1008(SB), Z13             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -18383,7 +18765,7 @@ panel4:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+1088(SB), Z1              // -126
+	VBROADCASTSS numbers<>+1328(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -18500,13 +18882,13 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1096(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+1336(SB), Z5              // the sign bit
 	VXORPS       Z5, Z1, Z1
 	VXORPS       Z5, Z2, Z2
 	VXORPS       Z5, Z3, Z3
 	VXORPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1048(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+1280(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1288(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -18518,12 +18900,12 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1056(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1064(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -18534,8 +18916,8 @@ panel4:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+1072(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+1080(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+1312(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+1320(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -18543,7 +18925,7 @@ panel4:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+1008(SB), Z13             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -18552,7 +18934,7 @@ panel4:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+1088(SB), Z1              // -126
+	VBROADCASTSS numbers<>+1328(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -18682,13 +19064,13 @@ panel4:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1104(SB), Z4              // 88.86147
+	VBROADCASTSS numbers<>+1344(SB), Z4              // 88.86147
 	VMINPS       Z1, Z4, Z1
 	VMINPS       Z2, Z4, Z2
 	VMINPS       Z3, Z4, Z3
 	VMINPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1048(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+1280(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1288(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -18700,12 +19082,12 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1056(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1064(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -18716,8 +19098,8 @@ panel4:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+1072(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+1080(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+1312(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+1320(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -18725,7 +19107,7 @@ panel4:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+1008(SB), Z13             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -18734,7 +19116,7 @@ panel4:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+1088(SB), Z1              // -126
+	VBROADCASTSS numbers<>+1328(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -19785,7 +20167,7 @@ panel4:
 	VSUBPS       Z7, Z3, Z7
 	VSUBPS       Z8, Z4, Z8
 	VSUBPS       Z9, Z5, Z9
-	VBROADCASTSS numbers<>+1000(SB), Z2              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z2              // all but the sign
 	VANDPS       Z2, Z6, Z6
 	VANDPS       Z2, Z7, Z7
 	VANDPS       Z2, Z8, Z8
@@ -20525,7 +20907,7 @@ panel4:
 	VMOVUPS      192(R11), Z8
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1016(SB), Z9              // 0
+	VBROADCASTSS numbers<>+1256(SB), Z9              // 0
 	VCMPPS       $4, Z9, Z5, K1
 	VCMPPS       $4, Z9, Z6, K2
 	VCMPPS       $4, Z9, Z7, K3
@@ -20970,12 +21352,12 @@ panel4:
 	VMOVUPS      192(R11), Z2
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1000(SB), Z3              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z3              // all but the sign
 	VANDPS       192(R13), Z3, Z4
 	VANDPS       256(R13), Z3, Z5
 	VANDPS       320(R13), Z3, Z6
 	VANDPS       384(R13), Z3, Z3
-	VBROADCASTSS numbers<>+1112(SB), Z7              // 0x4afb0d
+	VBROADCASTSS numbers<>+1352(SB), Z7              // 0x4afb0d
 	VPADDD       Z7, Z4, Z8
 	VPADDD       Z7, Z5, Z9
 	VPADDD       Z7, Z6, Z10
@@ -20984,37 +21366,37 @@ panel4:
 	VPSRLD       $23, Z9, Z12
 	VPSRLD       $23, Z10, Z13
 	VPSRLD       $23, Z7, Z14
-	VBROADCASTSS numbers<>+1120(SB), Z15             // 8388608
+	VBROADCASTSS numbers<>+1360(SB), Z15             // 8388608
 	VORPS        Z15, Z11, Z11
 	VORPS        Z15, Z12, Z12
 	VORPS        Z15, Z13, Z13
 	VORPS        Z15, Z14, Z15
-	VBROADCASTSS numbers<>+1128(SB), Z14             // 8388735
+	VBROADCASTSS numbers<>+1368(SB), Z14             // 8388735
 	VSUBPS       Z14, Z11, Z11
 	VSUBPS       Z14, Z12, Z12
 	VSUBPS       Z14, Z13, Z13
 	VSUBPS       Z14, Z15, Z14
-	VBROADCASTSS numbers<>+1136(SB), Z15             // 0x7fffff
+	VBROADCASTSS numbers<>+1376(SB), Z15             // 0x7fffff
 	VANDPS       Z15, Z8, Z8
 	VANDPS       Z15, Z9, Z9
 	VANDPS       Z15, Z10, Z10
 	VANDPS       Z15, Z7, Z15
-	VBROADCASTSS numbers<>+1144(SB), Z7              // 0x3f3504f3
+	VBROADCASTSS numbers<>+1384(SB), Z7              // 0x3f3504f3
 	VPADDD       Z7, Z8, Z8
 	VPADDD       Z7, Z9, Z9
 	VPADDD       Z7, Z10, Z10
 	VPADDD       Z7, Z15, Z7
-	VBROADCASTSS numbers<>+1008(SB), Z15             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z15             // 1
 	VSUBPS       Z15, Z8, Z8
 	VSUBPS       Z15, Z9, Z9
 	VSUBPS       Z15, Z10, Z10
 	VSUBPS       Z15, Z7, Z15
-	VBROADCASTSS numbers<>+1000(SB), Z7              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z7              // all but the sign
 	VANDPS       Z7, Z11, Z16
 	VANDPS       Z7, Z12, Z17
 	VANDPS       Z7, Z13, Z18
 	VANDPS       Z7, Z14, Z7
-	VBROADCASTSS numbers<>+1152(SB), Z19             // 125
+	VBROADCASTSS numbers<>+1392(SB), Z19             // 125
 	VCMPPS       $21, Z19, Z16, K1
 	VCMPPS       $21, Z19, Z17, K2
 	VCMPPS       $21, Z19, Z18, K3
@@ -21026,23 +21408,23 @@ panel4:
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VBROADCASTSS numbers<>+1000(SB), Z7              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z7              // all but the sign
 	VANDPS       Z7, Z11, Z16
 	VANDPS       Z7, Z12, Z17
 	VANDPS       Z7, Z13, Z18
 	VANDPS       Z7, Z14, Z7
-	VBROADCASTSS numbers<>+1152(SB), Z19             // 125
+	VBROADCASTSS numbers<>+1392(SB), Z19             // 125
 	VCMPPS       $21, Z19, Z16, K1
 	KMOVW        K1, 512(R13)
 	VCMPPS       $21, Z19, Z17, K1
 	VCMPPS       $21, Z19, Z18, K2
 	VCMPPS       $21, Z19, Z7, K3
-	VBROADCASTSS numbers<>+1008(SB), Z7              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z7              // 1
 	VCMPPS       $17, Z7, Z4, K4
 	VCMPPS       $17, Z7, Z5, K5
 	VCMPPS       $17, Z7, Z6, K6
 	VCMPPS       $17, Z7, Z3, K7
-	VBROADCASTSS numbers<>+1160(SB), Z16             // 1.152922e+18
+	VBROADCASTSS numbers<>+1400(SB), Z16             // 1.152922e+18
 	VBLENDMPS    Z16, Z7, K4, Z17
 	VBLENDMPS    Z16, Z7, K5, Z18
 	VBLENDMPS    Z16, Z7, K6, Z19
@@ -21051,7 +21433,7 @@ panel4:
 	VMULPS       Z18, Z5, Z18
 	VMULPS       Z19, Z6, Z19
 	VMULPS       Z7, Z3, Z7
-	VBROADCASTSS numbers<>+1112(SB), Z16             // 0x4afb0d
+	VBROADCASTSS numbers<>+1352(SB), Z16             // 0x4afb0d
 	VPADDD       Z16, Z17, Z17
 	VPADDD       Z16, Z18, Z18
 	VPADDD       Z16, Z19, Z19
@@ -21060,33 +21442,33 @@ panel4:
 	VPSRLD       $23, Z18, Z20
 	VPSRLD       $23, Z19, Z21
 	VPSRLD       $23, Z16, Z22
-	VBROADCASTSS numbers<>+1120(SB), Z23             // 8388608
+	VBROADCASTSS numbers<>+1360(SB), Z23             // 8388608
 	VORPS        Z23, Z7, Z7
 	VORPS        Z23, Z20, Z20
 	VORPS        Z23, Z21, Z21
 	VORPS        Z23, Z22, Z23
-	VBROADCASTSS numbers<>+1128(SB), Z22             // 8388735
+	VBROADCASTSS numbers<>+1368(SB), Z22             // 8388735
 	VSUBPS       Z22, Z7, Z7
 	VSUBPS       Z22, Z20, Z20
 	VSUBPS       Z22, Z21, Z21
 	VSUBPS       Z22, Z23, Z22
-	VBROADCASTSS numbers<>+1136(SB), Z23             // 0x7fffff
+	VBROADCASTSS numbers<>+1376(SB), Z23             // 0x7fffff
 	VANDPS       Z23, Z17, Z17
 	VANDPS       Z23, Z18, Z18
 	VANDPS       Z23, Z19, Z19
 	VANDPS       Z23, Z16, Z23
-	VBROADCASTSS numbers<>+1144(SB), Z16             // 0x3f3504f3
+	VBROADCASTSS numbers<>+1384(SB), Z16             // 0x3f3504f3
 	VPADDD       Z16, Z17, Z17
 	VPADDD       Z16, Z18, Z18
 	VPADDD       Z16, Z19, Z19
 	VPADDD       Z16, Z23, Z16
-	VBROADCASTSS numbers<>+1008(SB), Z23             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z23             // 1
 	VSUBPS       Z23, Z17, Z17
 	VMOVAPS      Z17, 576(R13)
 	VSUBPS       Z23, Z18, Z18
 	VSUBPS       Z23, Z19, Z19
 	VSUBPS       Z23, Z16, Z23
-	VBROADCASTSS numbers<>+1168(SB), Z16             // 60
+	VBROADCASTSS numbers<>+1408(SB), Z16             // 60
 	VMOVAPS.Z    Z16, K4, Z17
 	VMOVAPS.Z    Z16, K5, Z24
 	VMOVAPS.Z    Z16, K6, Z25
@@ -21095,7 +21477,7 @@ panel4:
 	VSUBPS       Z24, Z20, Z24
 	VSUBPS       Z25, Z21, Z25
 	VSUBPS       Z16, Z22, Z16
-	VBROADCASTSS numbers<>+1176(SB), Z7              // +Inf
+	VBROADCASTSS numbers<>+1416(SB), Z7              // +Inf
 	VCMPPS       $17, Z7, Z4, K4
 	VCMPPS       $17, Z7, Z5, K5
 	VCMPPS       $17, Z7, Z6, K6
@@ -21104,12 +21486,12 @@ panel4:
 	VBLENDMPS    Z24, Z5, K5, Z24
 	VBLENDMPS    Z25, Z6, K6, Z25
 	VBLENDMPS    Z16, Z3, K7, Z16
-	VBROADCASTSS numbers<>+1016(SB), Z7              // 0
+	VBROADCASTSS numbers<>+1256(SB), Z7              // 0
 	VCMPPS       $17, Z7, Z4, K4
 	VCMPPS       $17, Z7, Z5, K5
 	VCMPPS       $17, Z7, Z6, K6
 	VCMPPS       $17, Z7, Z3, K7
-	VBROADCASTSS numbers<>+1184(SB), Z20             // NaN
+	VBROADCASTSS numbers<>+1424(SB), Z20             // NaN
 	VBLENDMPS    Z20, Z17, K4, Z17
 	VBLENDMPS    Z20, Z24, K5, Z24
 	VBLENDMPS    Z20, Z25, K6, Z25
@@ -21118,7 +21500,7 @@ panel4:
 	VCMPPS       $0, Z7, Z5, K5
 	VCMPPS       $0, Z7, Z6, K6
 	VCMPPS       $0, Z7, Z3, K7
-	VBROADCASTSS numbers<>+1192(SB), Z3              // -Inf
+	VBROADCASTSS numbers<>+1432(SB), Z3              // -Inf
 	VBLENDMPS    Z3, Z17, K4, Z17
 	VBLENDMPS    Z3, Z24, K5, Z24
 	VBLENDMPS    Z3, Z25, K6, Z25
@@ -21135,7 +21517,7 @@ panel4:
 	VBLENDMPS    Z16, Z14, K3, Z14
 
 usual5:
-	VBROADCASTSS numbers<>+1032(SB), Z3              // 2
+	VBROADCASTSS numbers<>+1272(SB), Z3              // 2
 	VADDPS       Z3, Z8, Z4
 	VADDPS       Z3, Z9, Z5
 	VADDPS       Z3, Z10, Z6
@@ -21199,8 +21581,8 @@ usual5:
 	VFMADD231PS  Z5, Z24, Z28
 	VFMADD231PS  Z6, Z25, Z29
 	VFMADD231PS  Z7, Z26, Z30
-	VBROADCASTSS numbers<>+1200(SB), Z23             // 0.2304912
-	VBROADCASTSS numbers<>+1208(SB), Z24             // 0.2856221
+	VBROADCASTSS numbers<>+1440(SB), Z23             // 0.2304912
+	VBROADCASTSS numbers<>+1448(SB), Z24             // 0.2856221
 	VMOVAPS      Z23, Z25
 	VFMADD213PS  Z24, Z16, Z25
 	VMOVAPS      Z23, Z26
@@ -21208,17 +21590,17 @@ usual5:
 	VMOVAPS      Z23, Z31
 	VFMADD213PS  Z24, Z18, Z31
 	VFMADD231PS  Z19, Z23, Z24
-	VBROADCASTSS numbers<>+1216(SB), Z23             // 0.4000002
+	VBROADCASTSS numbers<>+1456(SB), Z23             // 0.4000002
 	VFMADD213PS  Z23, Z16, Z25
 	VFMADD213PS  Z23, Z17, Z26
 	VFMADD213PS  Z23, Z18, Z31
 	VFMADD231PS  Z19, Z24, Z23
-	VBROADCASTSS numbers<>+1224(SB), Z24             // -1.986822e-08
+	VBROADCASTSS numbers<>+1464(SB), Z24             // -1.986822e-08
 	VFMADD213PS  Z24, Z25, Z16
 	VFMADD213PS  Z24, Z26, Z17
 	VFMADD213PS  Z24, Z31, Z18
 	VFMADD231PS  Z19, Z23, Z24
-	VBROADCASTSS numbers<>+1232(SB), Z19             // 0.6666667
+	VBROADCASTSS numbers<>+1472(SB), Z19             // 0.6666667
 	VFMADD231PS  Z19, Z27, Z20
 	VFMADD231PS  Z19, Z28, Z21
 	VFMADD231PS  Z19, Z29, Z22
@@ -21227,17 +21609,17 @@ usual5:
 	VFMADD231PS  Z17, Z9, Z21
 	VFMADD231PS  Z18, Z10, Z22
 	VFMADD231PS  Z24, Z15, Z3
-	VBROADCASTSS numbers<>+1056(SB), Z16             // 0.6931458
+	VBROADCASTSS numbers<>+1296(SB), Z16             // 0.6931458
 	VMULPS       Z16, Z11, Z17
 	VMULPS       Z16, Z12, Z18
 	VMULPS       Z16, Z13, Z19
 	VMULPS       Z16, Z14, Z16
-	VBROADCASTSS numbers<>+1064(SB), Z23             // 1.428607e-06
+	VBROADCASTSS numbers<>+1304(SB), Z23             // 1.428607e-06
 	VFMADD231PS  Z23, Z11, Z20
 	VFMADD231PS  Z23, Z12, Z21
 	VFMADD231PS  Z23, Z13, Z22
 	VFMADD231PS  Z23, Z14, Z3
-	VBROADCASTSS numbers<>+1032(SB), Z11             // 2
+	VBROADCASTSS numbers<>+1272(SB), Z11             // 2
 	VMOVAPS      Z4, Z12
 	VFMADD213PS  Z17, Z11, Z12
 	VMOVAPS      Z5, Z13
@@ -21258,7 +21640,7 @@ usual5:
 	VADDPS       Z18, Z21, Z18
 	VADDPS       Z19, Z22, Z19
 	VADDPS       Z16, Z3, Z16
-	VBROADCASTSS numbers<>+1232(SB), Z3              // 0.6666667
+	VBROADCASTSS numbers<>+1472(SB), Z3              // 0.6666667
 	VMOVAPS      Z8, Z4
 	VFMADD213PS  Z12, Z3, Z4
 	VMOVAPS      Z9, Z5
@@ -21311,23 +21693,23 @@ usual5:
 	VFMADD231PS  Z5, Z0, Z8
 	VFMADD231PS  Z6, Z1, Z9
 	VFMADD231PS  Z7, Z2, Z10
-	VBROADCASTSS numbers<>+1008(SB), Z4              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z4              // 1
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
 	VMOVAPS      Z4, Z7
-	VBROADCASTSS numbers<>+1000(SB), Z15             // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z15             // all but the sign
 	VANDPS       Z15, Z11, Z16
 	VANDPS       Z15, Z12, Z17
 	VANDPS       Z15, Z13, Z18
 	VANDPS       Z15, Z14, Z15
-	VBROADCASTSS numbers<>+1240(SB), Z19             // 1000
+	VBROADCASTSS numbers<>+1480(SB), Z19             // 1000
 	VCMPPS       $21, Z19, Z16, K1
 	KMOVW        K1, 512(R13)
 	VCMPPS       $21, Z19, Z17, K1
 	KMOVW        K1, 576(R13)
 	VCMPPS       $21, Z19, Z18, K1
 	VCMPPS       $21, Z19, Z15, K2
-	VBROADCASTSS numbers<>+1016(SB), Z15             // 0
+	VBROADCASTSS numbers<>+1256(SB), Z15             // 0
 	VMOVAPS      192(R13), Z16
 	VCMPPS       $17, Z15, Z16, K3
 	VMOVAPS      256(R13), Z16
@@ -21349,14 +21731,14 @@ usual5:
 	JZ           usual6
 
 	// A power of a negative number, or one that is out of range.
-	VBROADCASTSS numbers<>+1016(SB), Z15             // 0
-	VBROADCASTSS numbers<>+1184(SB), Z16             // NaN
-	VBROADCASTSS numbers<>+1000(SB), Z17             // all but the sign
+	VBROADCASTSS numbers<>+1256(SB), Z15             // 0
+	VBROADCASTSS numbers<>+1424(SB), Z16             // NaN
+	VBROADCASTSS numbers<>+1240(SB), Z17             // all but the sign
 	VANDPS       Z17, Z11, Z18
 	VANDPS       Z17, Z12, Z19
 	VANDPS       Z17, Z13, Z20
 	VANDPS       Z17, Z14, Z17
-	VBROADCASTSS numbers<>+1240(SB), Z21             // 1000
+	VBROADCASTSS numbers<>+1480(SB), Z21             // 1000
 	VCMPPS       $17, Z21, Z18, K1
 	VCMPPS       $17, Z21, Z19, K2
 	VCMPPS       $17, Z21, Z20, K3
@@ -21373,12 +21755,12 @@ usual5:
 	VMOVAPS.Z    Z12, K2, Z12
 	VMOVAPS.Z    Z13, K3, Z13
 	VMOVAPS.Z    Z14, K4, Z14
-	VBROADCASTSS numbers<>+1248(SB), Z17             // 0.5
+	VBROADCASTSS numbers<>+1488(SB), Z17             // 0.5
 	VMULPS       448(R13), Z17, Z18
 	VMULPS       Z17, Z0, Z19
 	VMULPS       Z17, Z1, Z20
 	VMULPS       Z17, Z2, Z17
-	VBROADCASTSS numbers<>+1008(SB), Z21             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z21             // 1
 	VRNDSCALEPS  $8, Z18, Z22
 	VRNDSCALEPS  $8, Z19, Z23
 	VRNDSCALEPS  $8, Z20, Z24
@@ -21395,7 +21777,7 @@ usual5:
 	VMOVAPS.Z    Z19, K3, Z19
 	VMOVAPS      384(R13), Z20
 	VMOVAPS.Z    Z20, K4, Z20
-	VBROADCASTSS numbers<>+1096(SB), Z22             // the sign bit
+	VBROADCASTSS numbers<>+1336(SB), Z22             // the sign bit
 	VANDPS       Z22, Z17, Z17
 	VANDPS       Z22, Z18, Z18
 	VANDPS       Z22, Z19, Z19
@@ -21412,7 +21794,7 @@ usual5:
 	VCMPPS       $17, Z15, Z20, K3
 	VMOVAPS      384(R13), Z20
 	VCMPPS       $17, Z15, Z20, K4
-	VBROADCASTSS numbers<>+1008(SB), Z15             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z15             // 1
 	VBLENDMPS    Z16, Z15, K1, Z20
 	VBLENDMPS    Z16, Z15, K2, Z21
 	VBLENDMPS    Z16, Z15, K3, Z23
@@ -21445,13 +21827,13 @@ usual5:
 	VBLENDMPS    Z16, Z15, K3, Z4
 
 usual6:
-	VBROADCASTSS numbers<>+1104(SB), Z0              // 88.86147
+	VBROADCASTSS numbers<>+1344(SB), Z0              // 88.86147
 	VMINPS       Z11, Z0, Z11
 	VMINPS       Z12, Z0, Z12
 	VMINPS       Z13, Z0, Z13
 	VMINPS       Z14, Z0, Z14
-	VBROADCASTSS numbers<>+1040(SB), Z0              // 1.442695
-	VBROADCASTSS numbers<>+1048(SB), Z1              // 393216
+	VBROADCASTSS numbers<>+1280(SB), Z0              // 1.442695
+	VBROADCASTSS numbers<>+1288(SB), Z1              // 393216
 	VMOVAPS      Z11, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVAPS      Z12, Z15
@@ -21463,12 +21845,12 @@ usual6:
 	VSUBPS       Z1, Z15, Z18
 	VSUBPS       Z1, Z16, Z19
 	VSUBPS       Z1, Z0, Z1
-	VBROADCASTSS numbers<>+1056(SB), Z20             // 0.6931458
+	VBROADCASTSS numbers<>+1296(SB), Z20             // 0.6931458
 	VFNMADD231PS Z20, Z17, Z11
 	VFNMADD231PS Z20, Z18, Z12
 	VFNMADD231PS Z20, Z19, Z13
 	VFNMADD231PS Z20, Z1, Z14
-	VBROADCASTSS numbers<>+1064(SB), Z20             // 1.428607e-06
+	VBROADCASTSS numbers<>+1304(SB), Z20             // 1.428607e-06
 	VFNMADD231PS Z20, Z17, Z11
 	VFNMADD231PS Z20, Z18, Z12
 	VFNMADD231PS Z20, Z19, Z13
@@ -21483,8 +21865,8 @@ usual6:
 	VPERMI2PS    Z12, Z11, Z15
 	VPERMI2PS    Z12, Z11, Z16
 	VPERMI2PS    Z12, Z11, Z0
-	VBROADCASTSS numbers<>+1072(SB), Z11             // 0.5000049
-	VBROADCASTSS numbers<>+1080(SB), Z12             // 1.000015
+	VBROADCASTSS numbers<>+1312(SB), Z11             // 0.5000049
+	VBROADCASTSS numbers<>+1320(SB), Z12             // 1.000015
 	VMOVAPS      Z11, Z13
 	VFMADD213PS  Z12, Z3, Z13
 	VMOVAPS      Z11, Z14
@@ -21492,7 +21874,7 @@ usual6:
 	VMOVAPS      Z11, Z20
 	VFMADD213PS  Z12, Z9, Z20
 	VFMADD231PS  Z10, Z11, Z12
-	VBROADCASTSS numbers<>+1008(SB), Z11             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z11             // 1
 	VFMADD213PS  Z11, Z13, Z3
 	VFMADD213PS  Z11, Z14, Z8
 	VFMADD213PS  Z11, Z20, Z9
@@ -21501,7 +21883,7 @@ usual6:
 	VMULPS       Z15, Z8, Z15
 	VMULPS       Z16, Z9, Z16
 	VMULPS       Z0, Z11, Z0
-	VBROADCASTSS numbers<>+1088(SB), Z3              // -126
+	VBROADCASTSS numbers<>+1328(SB), Z3              // -126
 	VCMPPS       $21, Z3, Z17, K1
 	VSCALEFPS.Z  Z17, Z2, K1, Z17
 	VCMPPS       $21, Z3, Z18, K1
@@ -21906,7 +22288,7 @@ panel4:
 	VCMPPS       $3, Z6, Z2, K2
 	VCMPPS       $3, Z7, Z3, K3
 	VCMPPS       $3, Z8, Z4, K4
-	VBROADCASTSS numbers<>+1184(SB), Z1              // NaN
+	VBROADCASTSS numbers<>+1424(SB), Z1              // NaN
 	VBLENDMPS    Z1, Z13, K1, Z13
 	VBLENDMPS    Z1, Z14, K2, Z14
 	VBLENDMPS    Z1, Z15, K3, Z15
@@ -22117,7 +22499,7 @@ panel4:
 	VCMPPS       $3, Z6, Z2, K2
 	VCMPPS       $3, Z7, Z3, K3
 	VCMPPS       $3, Z8, Z4, K4
-	VBROADCASTSS numbers<>+1184(SB), Z1              // NaN
+	VBROADCASTSS numbers<>+1424(SB), Z1              // NaN
 	VBLENDMPS    Z1, Z13, K1, Z13
 	VBLENDMPS    Z1, Z14, K2, Z14
 	VBLENDMPS    Z1, Z15, K3, Z15
@@ -22252,7 +22634,7 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1096(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+1336(SB), Z5              // the sign bit
 	VXORPS       Z5, Z1, Z1
 	VXORPS       Z5, Z2, Z2
 	VXORPS       Z5, Z3, Z3
@@ -22365,7 +22747,7 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -22590,13 +22972,13 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1104(SB), Z5              // 88.86147
+	VBROADCASTSS numbers<>+1344(SB), Z5              // 88.86147
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS numbers<>+1040(SB), Z5              // 1.442695
-	VBROADCASTSS numbers<>+1048(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+1280(SB), Z5              // 1.442695
+	VBROADCASTSS numbers<>+1288(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -22608,12 +22990,12 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+1056(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z4
-	VBROADCASTSS numbers<>+1064(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -22624,8 +23006,8 @@ panel4:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z5
-	VBROADCASTSS numbers<>+1072(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+1080(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+1312(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+1320(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -22633,7 +23015,7 @@ panel4:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z4, Z13, Z14
-	VBROADCASTSS numbers<>+1008(SB), Z13             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -22642,7 +23024,7 @@ panel4:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z5, Z13, Z5
-	VBROADCASTSS numbers<>+1088(SB), Z1              // -126
+	VBROADCASTSS numbers<>+1328(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -22759,18 +23141,18 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1256(SB), Z5              // -50
+	VBROADCASTSS numbers<>+1496(SB), Z5              // -50
 	VMAXPS       Z1, Z5, Z1
 	VMAXPS       Z2, Z5, Z2
 	VMAXPS       Z3, Z5, Z3
 	VMAXPS       Z4, Z5, Z4
-	VBROADCASTSS numbers<>+1264(SB), Z5              // 89.55462
+	VBROADCASTSS numbers<>+1504(SB), Z5              // 89.55462
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS numbers<>+1040(SB), Z5              // 1.442695
-	VBROADCASTSS numbers<>+1272(SB), Z6              // 1.258304e+07
+	VBROADCASTSS numbers<>+1280(SB), Z5              // 1.442695
+	VBROADCASTSS numbers<>+1512(SB), Z6              // 1.258304e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -22782,18 +23164,18 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+1056(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z4
-	VBROADCASTSS numbers<>+1064(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z4
-	VBROADCASTSS numbers<>+1280(SB), Z6              // 0.001393364
-	VBROADCASTSS numbers<>+1288(SB), Z10             // 0.008363176
+	VBROADCASTSS numbers<>+1520(SB), Z6              // 0.001393364
+	VBROADCASTSS numbers<>+1528(SB), Z10             // 0.008363176
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -22801,17 +23183,17 @@ panel4:
 	VMOVAPS      Z6, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1296(SB), Z6              // 0.04166646
+	VBROADCASTSS numbers<>+1536(SB), Z6              // 0.04166646
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
 	VFMADD231PS  Z4, Z10, Z6
-	VBROADCASTSS numbers<>+1304(SB), Z10             // 0.1666658
+	VBROADCASTSS numbers<>+1544(SB), Z10             // 0.1666658
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1248(SB), Z6              // 0.5
+	VBROADCASTSS numbers<>+1488(SB), Z6              // 0.5
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
@@ -22828,7 +23210,7 @@ panel4:
 	VPSLLD       $23, Z8, Z8
 	VPSLLD       $23, Z9, Z9
 	VPSLLD       $23, Z5, Z5
-	VBROADCASTSS numbers<>+1312(SB), Z6              // 0.25
+	VBROADCASTSS numbers<>+1552(SB), Z6              // 0.25
 	VSUBPS       Z6, Z7, Z10
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
@@ -22955,7 +23337,7 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1112(SB), Z5              // 0x4afb0d
+	VBROADCASTSS numbers<>+1352(SB), Z5              // 0x4afb0d
 	VPADDD       Z5, Z1, Z6
 	VPADDD       Z5, Z2, Z7
 	VPADDD       Z5, Z3, Z8
@@ -22964,37 +23346,37 @@ panel4:
 	VPSRLD       $23, Z7, Z10
 	VPSRLD       $23, Z8, Z11
 	VPSRLD       $23, Z5, Z12
-	VBROADCASTSS numbers<>+1120(SB), Z13             // 8388608
+	VBROADCASTSS numbers<>+1360(SB), Z13             // 8388608
 	VORPS        Z13, Z9, Z9
 	VORPS        Z13, Z10, Z10
 	VORPS        Z13, Z11, Z11
 	VORPS        Z13, Z12, Z13
-	VBROADCASTSS numbers<>+1128(SB), Z12             // 8388735
+	VBROADCASTSS numbers<>+1368(SB), Z12             // 8388735
 	VSUBPS       Z12, Z9, Z9
 	VSUBPS       Z12, Z10, Z10
 	VSUBPS       Z12, Z11, Z11
 	VSUBPS       Z12, Z13, Z12
-	VBROADCASTSS numbers<>+1136(SB), Z13             // 0x7fffff
+	VBROADCASTSS numbers<>+1376(SB), Z13             // 0x7fffff
 	VANDPS       Z13, Z6, Z6
 	VANDPS       Z13, Z7, Z7
 	VANDPS       Z13, Z8, Z8
 	VANDPS       Z13, Z5, Z13
-	VBROADCASTSS numbers<>+1144(SB), Z5              // 0x3f3504f3
+	VBROADCASTSS numbers<>+1384(SB), Z5              // 0x3f3504f3
 	VPADDD       Z5, Z6, Z6
 	VPADDD       Z5, Z7, Z7
 	VPADDD       Z5, Z8, Z8
 	VPADDD       Z5, Z13, Z5
-	VBROADCASTSS numbers<>+1008(SB), Z13             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z13             // 1
 	VSUBPS       Z13, Z6, Z6
 	VSUBPS       Z13, Z7, Z7
 	VSUBPS       Z13, Z8, Z8
 	VSUBPS       Z13, Z5, Z13
-	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z5              // all but the sign
 	VANDPS       Z5, Z9, Z14
 	VANDPS       Z5, Z10, Z15
 	VANDPS       Z5, Z11, Z16
 	VANDPS       Z5, Z12, Z5
-	VBROADCASTSS numbers<>+1152(SB), Z17             // 125
+	VBROADCASTSS numbers<>+1392(SB), Z17             // 125
 	VCMPPS       $21, Z17, Z14, K1
 	VCMPPS       $21, Z17, Z15, K2
 	VCMPPS       $21, Z17, Z16, K3
@@ -23006,23 +23388,23 @@ panel4:
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z5              // all but the sign
 	VANDPS       Z5, Z9, Z14
 	VANDPS       Z5, Z10, Z15
 	VANDPS       Z5, Z11, Z16
 	VANDPS       Z5, Z12, Z5
-	VBROADCASTSS numbers<>+1152(SB), Z17             // 125
+	VBROADCASTSS numbers<>+1392(SB), Z17             // 125
 	VCMPPS       $21, Z17, Z14, K1
 	KMOVW        K1, 0(R13)
 	VCMPPS       $21, Z17, Z15, K1
 	VCMPPS       $21, Z17, Z16, K2
 	VCMPPS       $21, Z17, Z5, K3
-	VBROADCASTSS numbers<>+1008(SB), Z5              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z5              // 1
 	VCMPPS       $17, Z5, Z1, K4
 	VCMPPS       $17, Z5, Z2, K5
 	VCMPPS       $17, Z5, Z3, K6
 	VCMPPS       $17, Z5, Z4, K7
-	VBROADCASTSS numbers<>+1160(SB), Z14             // 1.152922e+18
+	VBROADCASTSS numbers<>+1400(SB), Z14             // 1.152922e+18
 	VBLENDMPS    Z14, Z5, K4, Z15
 	VBLENDMPS    Z14, Z5, K5, Z16
 	VBLENDMPS    Z14, Z5, K6, Z17
@@ -23031,7 +23413,7 @@ panel4:
 	VMULPS       Z16, Z2, Z16
 	VMULPS       Z17, Z3, Z17
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1112(SB), Z14             // 0x4afb0d
+	VBROADCASTSS numbers<>+1352(SB), Z14             // 0x4afb0d
 	VPADDD       Z14, Z15, Z15
 	VPADDD       Z14, Z16, Z16
 	VPADDD       Z14, Z17, Z17
@@ -23040,32 +23422,32 @@ panel4:
 	VPSRLD       $23, Z16, Z18
 	VPSRLD       $23, Z17, Z19
 	VPSRLD       $23, Z14, Z20
-	VBROADCASTSS numbers<>+1120(SB), Z21             // 8388608
+	VBROADCASTSS numbers<>+1360(SB), Z21             // 8388608
 	VORPS        Z21, Z5, Z5
 	VORPS        Z21, Z18, Z18
 	VORPS        Z21, Z19, Z19
 	VORPS        Z21, Z20, Z21
-	VBROADCASTSS numbers<>+1128(SB), Z20             // 8388735
+	VBROADCASTSS numbers<>+1368(SB), Z20             // 8388735
 	VSUBPS       Z20, Z5, Z5
 	VSUBPS       Z20, Z18, Z18
 	VSUBPS       Z20, Z19, Z19
 	VSUBPS       Z20, Z21, Z20
-	VBROADCASTSS numbers<>+1136(SB), Z21             // 0x7fffff
+	VBROADCASTSS numbers<>+1376(SB), Z21             // 0x7fffff
 	VANDPS       Z21, Z15, Z15
 	VANDPS       Z21, Z16, Z16
 	VANDPS       Z21, Z17, Z17
 	VANDPS       Z21, Z14, Z21
-	VBROADCASTSS numbers<>+1144(SB), Z14             // 0x3f3504f3
+	VBROADCASTSS numbers<>+1384(SB), Z14             // 0x3f3504f3
 	VPADDD       Z14, Z15, Z15
 	VPADDD       Z14, Z16, Z16
 	VPADDD       Z14, Z17, Z17
 	VPADDD       Z14, Z21, Z14
-	VBROADCASTSS numbers<>+1008(SB), Z21             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z21             // 1
 	VSUBPS       Z21, Z15, Z15
 	VSUBPS       Z21, Z16, Z16
 	VSUBPS       Z21, Z17, Z17
 	VSUBPS       Z21, Z14, Z21
-	VBROADCASTSS numbers<>+1168(SB), Z14             // 60
+	VBROADCASTSS numbers<>+1408(SB), Z14             // 60
 	VMOVAPS.Z    Z14, K4, Z22
 	VMOVAPS.Z    Z14, K5, Z23
 	VMOVAPS.Z    Z14, K6, Z24
@@ -23074,7 +23456,7 @@ panel4:
 	VSUBPS       Z23, Z18, Z23
 	VSUBPS       Z24, Z19, Z24
 	VSUBPS       Z14, Z20, Z14
-	VBROADCASTSS numbers<>+1176(SB), Z5              // +Inf
+	VBROADCASTSS numbers<>+1416(SB), Z5              // +Inf
 	VCMPPS       $17, Z5, Z1, K4
 	VCMPPS       $17, Z5, Z2, K5
 	VCMPPS       $17, Z5, Z3, K6
@@ -23083,12 +23465,12 @@ panel4:
 	VBLENDMPS    Z23, Z2, K5, Z23
 	VBLENDMPS    Z24, Z3, K6, Z24
 	VBLENDMPS    Z14, Z4, K7, Z14
-	VBROADCASTSS numbers<>+1016(SB), Z5              // 0
+	VBROADCASTSS numbers<>+1256(SB), Z5              // 0
 	VCMPPS       $17, Z5, Z1, K4
 	VCMPPS       $17, Z5, Z2, K5
 	VCMPPS       $17, Z5, Z3, K6
 	VCMPPS       $17, Z5, Z4, K7
-	VBROADCASTSS numbers<>+1184(SB), Z18             // NaN
+	VBROADCASTSS numbers<>+1424(SB), Z18             // NaN
 	VBLENDMPS    Z18, Z22, K4, Z22
 	VBLENDMPS    Z18, Z23, K5, Z23
 	VBLENDMPS    Z18, Z24, K6, Z24
@@ -23097,7 +23479,7 @@ panel4:
 	VCMPPS       $0, Z5, Z2, K5
 	VCMPPS       $0, Z5, Z3, K6
 	VCMPPS       $0, Z5, Z4, K7
-	VBROADCASTSS numbers<>+1192(SB), Z1              // -Inf
+	VBROADCASTSS numbers<>+1432(SB), Z1              // -Inf
 	VBLENDMPS    Z1, Z22, K4, Z22
 	VBLENDMPS    Z1, Z23, K5, Z23
 	VBLENDMPS    Z1, Z24, K6, Z24
@@ -23114,8 +23496,8 @@ panel4:
 	VBLENDMPS    Z14, Z12, K3, Z12
 
 usual5:
-	VBROADCASTSS numbers<>+1320(SB), Z1              // 0.6931472
-	VBROADCASTSS numbers<>+1032(SB), Z2              // 2
+	VBROADCASTSS numbers<>+1560(SB), Z1              // 0.6931472
+	VBROADCASTSS numbers<>+1272(SB), Z2              // 2
 	VADDPS       Z2, Z6, Z3
 	VADDPS       Z2, Z7, Z4
 	VADDPS       Z2, Z8, Z5
@@ -23128,8 +23510,8 @@ usual5:
 	VMULPS       Z4, Z4, Z15
 	VMULPS       Z5, Z5, Z16
 	VMULPS       Z2, Z2, Z17
-	VBROADCASTSS numbers<>+1328(SB), Z18             // 0.295811
-	VBROADCASTSS numbers<>+1336(SB), Z19             // 0.3998875
+	VBROADCASTSS numbers<>+1568(SB), Z18             // 0.295811
+	VBROADCASTSS numbers<>+1576(SB), Z19             // 0.3998875
 	VMOVAPS      Z18, Z20
 	VFMADD213PS  Z19, Z14, Z20
 	VMOVAPS      Z18, Z21
@@ -23137,7 +23519,7 @@ usual5:
 	VMOVAPS      Z18, Z22
 	VFMADD213PS  Z19, Z16, Z22
 	VFMADD231PS  Z17, Z18, Z19
-	VBROADCASTSS numbers<>+1344(SB), Z18             // 0.6666669
+	VBROADCASTSS numbers<>+1584(SB), Z18             // 0.6666669
 	VFMADD213PS  Z18, Z14, Z20
 	VFMADD213PS  Z18, Z15, Z21
 	VFMADD213PS  Z18, Z16, Z22
@@ -23264,12 +23646,12 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1008(SB), Z5              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z5              // 1
 	VADDPS       Z5, Z1, Z6
 	VADDPS       Z5, Z2, Z7
 	VADDPS       Z5, Z3, Z8
 	VADDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1112(SB), Z9              // 0x4afb0d
+	VBROADCASTSS numbers<>+1352(SB), Z9              // 0x4afb0d
 	VPADDD       Z9, Z6, Z10
 	VPADDD       Z9, Z7, Z11
 	VPADDD       Z9, Z8, Z12
@@ -23278,19 +23660,19 @@ panel4:
 	VPSRLD       $23, Z11, Z14
 	VPSRLD       $23, Z12, Z15
 	VPSRLD       $23, Z9, Z16
-	VBROADCASTSS numbers<>+1120(SB), Z17             // 8388608
+	VBROADCASTSS numbers<>+1360(SB), Z17             // 8388608
 	VORPS        Z17, Z13, Z13
 	VORPS        Z17, Z14, Z14
 	VORPS        Z17, Z15, Z15
 	VORPS        Z17, Z16, Z17
-	VBROADCASTSS numbers<>+1128(SB), Z16             // 8388735
+	VBROADCASTSS numbers<>+1368(SB), Z16             // 8388735
 	VSUBPS       Z16, Z13, Z13
 	VSUBPS       Z16, Z14, Z14
 	VSUBPS       Z16, Z15, Z15
 	VSUBPS       Z16, Z17, Z16
-	VBROADCASTSS numbers<>+1008(SB), Z17             // 1
-	VBROADCASTSS numbers<>+1352(SB), Z18             // 0x7f000000
-	VBROADCASTSS numbers<>+1176(SB), Z19             // +Inf
+	VBROADCASTSS numbers<>+1248(SB), Z17             // 1
+	VBROADCASTSS numbers<>+1592(SB), Z18             // 0x7f000000
+	VBROADCASTSS numbers<>+1416(SB), Z19             // +Inf
 	VANDPS       Z19, Z10, Z10
 	VANDPS       Z19, Z11, Z11
 	VANDPS       Z19, Z12, Z12
@@ -23307,12 +23689,12 @@ panel4:
 	VFMADD231PS  Z11, Z2, Z18
 	VFMADD231PS  Z12, Z3, Z20
 	VFMADD231PS  Z19, Z4, Z17
-	VBROADCASTSS numbers<>+1000(SB), Z1              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z1              // all but the sign
 	VANDPS       Z1, Z13, Z2
 	VANDPS       Z1, Z14, Z3
 	VANDPS       Z1, Z15, Z4
 	VANDPS       Z1, Z16, Z1
-	VBROADCASTSS numbers<>+1152(SB), Z10             // 125
+	VBROADCASTSS numbers<>+1392(SB), Z10             // 125
 	VCMPPS       $21, Z10, Z2, K1
 	VCMPPS       $21, Z10, Z3, K2
 	VCMPPS       $21, Z10, Z4, K3
@@ -23324,23 +23706,23 @@ panel4:
 	JZ           usual5
 
 	// The logarithm of a number that is extreme or not positive.
-	VBROADCASTSS numbers<>+1000(SB), Z1              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z1              // all but the sign
 	VANDPS       Z1, Z13, Z2
 	VANDPS       Z1, Z14, Z3
 	VANDPS       Z1, Z15, Z4
 	VANDPS       Z1, Z16, Z1
-	VBROADCASTSS numbers<>+1152(SB), Z10             // 125
+	VBROADCASTSS numbers<>+1392(SB), Z10             // 125
 	VCMPPS       $21, Z10, Z2, K1
 	KMOVW        K1, 0(R13)
 	VCMPPS       $21, Z10, Z3, K1
 	VCMPPS       $21, Z10, Z4, K2
 	VCMPPS       $21, Z10, Z1, K3
-	VBROADCASTSS numbers<>+1008(SB), Z1              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z1              // 1
 	VCMPPS       $17, Z1, Z6, K4
 	VCMPPS       $17, Z1, Z7, K5
 	VCMPPS       $17, Z1, Z8, K6
 	VCMPPS       $17, Z1, Z5, K7
-	VBROADCASTSS numbers<>+1160(SB), Z2              // 1.152922e+18
+	VBROADCASTSS numbers<>+1400(SB), Z2              // 1.152922e+18
 	VBLENDMPS    Z2, Z1, K4, Z3
 	VBLENDMPS    Z2, Z1, K5, Z4
 	VBLENDMPS    Z2, Z1, K6, Z10
@@ -23349,7 +23731,7 @@ panel4:
 	VMULPS       Z4, Z7, Z4
 	VMULPS       Z10, Z8, Z10
 	VMULPS       Z1, Z5, Z1
-	VBROADCASTSS numbers<>+1112(SB), Z2              // 0x4afb0d
+	VBROADCASTSS numbers<>+1352(SB), Z2              // 0x4afb0d
 	VPADDD       Z2, Z3, Z3
 	VPADDD       Z2, Z4, Z4
 	VPADDD       Z2, Z10, Z10
@@ -23358,32 +23740,32 @@ panel4:
 	VPSRLD       $23, Z4, Z11
 	VPSRLD       $23, Z10, Z12
 	VPSRLD       $23, Z2, Z19
-	VBROADCASTSS numbers<>+1120(SB), Z21             // 8388608
+	VBROADCASTSS numbers<>+1360(SB), Z21             // 8388608
 	VORPS        Z21, Z1, Z1
 	VORPS        Z21, Z11, Z11
 	VORPS        Z21, Z12, Z12
 	VORPS        Z21, Z19, Z21
-	VBROADCASTSS numbers<>+1128(SB), Z19             // 8388735
+	VBROADCASTSS numbers<>+1368(SB), Z19             // 8388735
 	VSUBPS       Z19, Z1, Z1
 	VSUBPS       Z19, Z11, Z11
 	VSUBPS       Z19, Z12, Z12
 	VSUBPS       Z19, Z21, Z19
-	VBROADCASTSS numbers<>+1136(SB), Z21             // 0x7fffff
+	VBROADCASTSS numbers<>+1376(SB), Z21             // 0x7fffff
 	VANDPS       Z21, Z3, Z3
 	VANDPS       Z21, Z4, Z4
 	VANDPS       Z21, Z10, Z10
 	VANDPS       Z21, Z2, Z21
-	VBROADCASTSS numbers<>+1144(SB), Z2              // 0x3f3504f3
+	VBROADCASTSS numbers<>+1384(SB), Z2              // 0x3f3504f3
 	VPADDD       Z2, Z3, Z3
 	VPADDD       Z2, Z4, Z4
 	VPADDD       Z2, Z10, Z10
 	VPADDD       Z2, Z21, Z2
-	VBROADCASTSS numbers<>+1008(SB), Z21             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z21             // 1
 	VSUBPS       Z21, Z3, Z3
 	VSUBPS       Z21, Z4, Z4
 	VSUBPS       Z21, Z10, Z10
 	VSUBPS       Z21, Z2, Z21
-	VBROADCASTSS numbers<>+1168(SB), Z2              // 60
+	VBROADCASTSS numbers<>+1408(SB), Z2              // 60
 	VMOVAPS.Z    Z2, K4, Z22
 	VMOVAPS.Z    Z2, K5, Z23
 	VMOVAPS.Z    Z2, K6, Z24
@@ -23392,7 +23774,7 @@ panel4:
 	VSUBPS       Z23, Z11, Z23
 	VSUBPS       Z24, Z12, Z24
 	VSUBPS       Z2, Z19, Z2
-	VBROADCASTSS numbers<>+1176(SB), Z1              // +Inf
+	VBROADCASTSS numbers<>+1416(SB), Z1              // +Inf
 	VCMPPS       $17, Z1, Z6, K4
 	VCMPPS       $17, Z1, Z7, K5
 	VCMPPS       $17, Z1, Z8, K6
@@ -23401,12 +23783,12 @@ panel4:
 	VBLENDMPS    Z23, Z7, K5, Z23
 	VBLENDMPS    Z24, Z8, K6, Z24
 	VBLENDMPS    Z2, Z5, K7, Z2
-	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
+	VBROADCASTSS numbers<>+1256(SB), Z1              // 0
 	VCMPPS       $17, Z1, Z6, K4
 	VCMPPS       $17, Z1, Z7, K5
 	VCMPPS       $17, Z1, Z8, K6
 	VCMPPS       $17, Z1, Z5, K7
-	VBROADCASTSS numbers<>+1184(SB), Z11             // NaN
+	VBROADCASTSS numbers<>+1424(SB), Z11             // NaN
 	VBLENDMPS    Z11, Z22, K4, Z22
 	VBLENDMPS    Z11, Z23, K5, Z23
 	VBLENDMPS    Z11, Z24, K6, Z24
@@ -23415,7 +23797,7 @@ panel4:
 	VCMPPS       $0, Z1, Z7, K5
 	VCMPPS       $0, Z1, Z8, K6
 	VCMPPS       $0, Z1, Z5, K7
-	VBROADCASTSS numbers<>+1192(SB), Z1              // -Inf
+	VBROADCASTSS numbers<>+1432(SB), Z1              // -Inf
 	VBLENDMPS    Z1, Z22, K4, Z22
 	VBLENDMPS    Z1, Z23, K5, Z23
 	VBLENDMPS    Z1, Z24, K6, Z24
@@ -23432,8 +23814,8 @@ panel4:
 	VBLENDMPS    Z2, Z16, K3, Z16
 
 usual5:
-	VBROADCASTSS numbers<>+1320(SB), Z1              // 0.6931472
-	VBROADCASTSS numbers<>+1032(SB), Z2              // 2
+	VBROADCASTSS numbers<>+1560(SB), Z1              // 0.6931472
+	VBROADCASTSS numbers<>+1272(SB), Z2              // 2
 	VADDPS       Z2, Z9, Z3
 	VADDPS       Z2, Z18, Z4
 	VADDPS       Z2, Z20, Z5
@@ -23446,8 +23828,8 @@ usual5:
 	VMULPS       Z4, Z4, Z7
 	VMULPS       Z5, Z5, Z8
 	VMULPS       Z2, Z2, Z10
-	VBROADCASTSS numbers<>+1328(SB), Z11             // 0.295811
-	VBROADCASTSS numbers<>+1336(SB), Z12             // 0.3998875
+	VBROADCASTSS numbers<>+1568(SB), Z11             // 0.295811
+	VBROADCASTSS numbers<>+1576(SB), Z12             // 0.3998875
 	VMOVAPS      Z11, Z19
 	VFMADD213PS  Z12, Z6, Z19
 	VMOVAPS      Z11, Z21
@@ -23455,7 +23837,7 @@ usual5:
 	VMOVAPS      Z11, Z22
 	VFMADD213PS  Z12, Z8, Z22
 	VFMADD231PS  Z10, Z11, Z12
-	VBROADCASTSS numbers<>+1344(SB), Z11             // 0.6666669
+	VBROADCASTSS numbers<>+1584(SB), Z11             // 0.6666669
 	VFMADD213PS  Z11, Z6, Z19
 	VFMADD213PS  Z11, Z7, Z21
 	VFMADD213PS  Z11, Z8, Z22
@@ -23580,8 +23962,8 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1400(SB), Z5              // 0.6366198
-	VBROADCASTSS numbers<>+1408(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+1640(SB), Z5              // 0.6366198
+	VBROADCASTSS numbers<>+1648(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -23593,7 +23975,7 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+1416(SB), Z13             // 1.570796
+	VBROADCASTSS numbers<>+1656(SB), Z13             // 1.570796
 	VMOVAPS      Z10, Z14
 	VFNMADD213PS Z1, Z13, Z14
 	VMOVAPS      Z11, Z15
@@ -23601,22 +23983,22 @@ panel4:
 	VMOVAPS      Z12, Z16
 	VFNMADD213PS Z3, Z13, Z16
 	VFNMADD213PS Z4, Z6, Z13
-	VBROADCASTSS numbers<>+1424(SB), Z17             // -4.371139e-08
+	VBROADCASTSS numbers<>+1664(SB), Z17             // -4.371139e-08
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+1432(SB), Z17             // -1.715125e-15
+	VBROADCASTSS numbers<>+1672(SB), Z17             // -1.715125e-15
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+1000(SB), Z6              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z6              // all but the sign
 	VANDPS       Z6, Z1, Z10
 	VANDPS       Z6, Z2, Z11
 	VANDPS       Z6, Z3, Z12
 	VANDPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1440(SB), Z17             // 32768
+	VBROADCASTSS numbers<>+1680(SB), Z17             // 32768
 	VCMPPS       $21, Z17, Z10, K1
 	VCMPPS       $21, Z17, Z11, K2
 	VCMPPS       $21, Z17, Z12, K3
@@ -23628,22 +24010,22 @@ panel4:
 	JZ           usual5
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS.BCST  numbers<>+1000(SB), Z1, Z6          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1440(SB), Z6, K1     // 32768
+	VANDPS.BCST  numbers<>+1240(SB), Z1, Z6          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1680(SB), Z6, K1     // 32768
 	VMOVAPS.Z    Z1, K1, Z1
-	VMULPS.BCST  numbers<>+1448(SB), Z1, Z1          // 7.70372e-34
-	VBROADCASTSS numbers<>+1016(SB), Z6              // 0
-	VBROADCASTSS numbers<>+1016(SB), Z10             // 0
-	LEAQ         numbers<>+1360(SB), R12
+	VMULPS.BCST  numbers<>+1688(SB), Z1, Z1          // 7.70372e-34
+	VBROADCASTSS numbers<>+1256(SB), Z6              // 0
+	VBROADCASTSS numbers<>+1256(SB), Z10             // 0
+	LEAQ         numbers<>+1600(SB), R12
 	MOVQ         $9, R14
 
 piece6:
 	VBROADCASTSS (R12), Z11
 	VMULPS       Z11, Z1, Z12
 	VFMSUB213PS  Z12, Z1, Z11
-	VMULPS.BCST  numbers<>+1312(SB), Z12, Z17        // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z12, Z17        // 0.25
 	VRNDSCALEPS  $8, Z17, Z17
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z17, Z12   // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z17, Z12   // 4
 	VADDPS       Z12, Z6, Z17
 	VSUBPS       Z6, Z17, Z18
 	VSUBPS       Z18, Z17, Z19
@@ -23652,9 +24034,9 @@ piece6:
 	VADDPS       Z18, Z19, Z18
 	VADDPS       Z18, Z10, Z10
 	VMOVAPS      Z17, Z6
-	VMULPS.BCST  numbers<>+1312(SB), Z11, Z12        // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z11, Z12        // 0.25
 	VRNDSCALEPS  $8, Z12, Z12
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z12, Z11   // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z12, Z11   // 4
 	VADDPS       Z11, Z6, Z12
 	VSUBPS       Z6, Z12, Z17
 	VSUBPS       Z17, Z12, Z18
@@ -23667,28 +24049,28 @@ piece6:
 	DECQ         R14
 	JNZ          piece6
 	VRNDSCALEPS  $8, Z6, Z1
-	VADDPS.BCST  numbers<>+1408(SB), Z1, Z11         // 1.258291e+07
+	VADDPS.BCST  numbers<>+1648(SB), Z1, Z11         // 1.258291e+07
 	VBLENDMPS    Z11, Z7, K1, Z7
 	VSUBPS       Z1, Z6, Z1
 	VADDPS       Z10, Z1, Z10
-	VMULPS.BCST  numbers<>+1416(SB), Z10, Z10        // 1.570796
+	VMULPS.BCST  numbers<>+1656(SB), Z10, Z10        // 1.570796
 	VBLENDMPS    Z10, Z14, K1, Z14
-	VANDPS.BCST  numbers<>+1000(SB), Z2, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1440(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+1240(SB), Z2, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1680(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z2, K1, Z2
-	VMULPS.BCST  numbers<>+1448(SB), Z2, Z2          // 7.70372e-34
-	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
-	VBROADCASTSS numbers<>+1016(SB), Z6              // 0
-	LEAQ         numbers<>+1360(SB), R12
+	VMULPS.BCST  numbers<>+1688(SB), Z2, Z2          // 7.70372e-34
+	VBROADCASTSS numbers<>+1256(SB), Z1              // 0
+	VBROADCASTSS numbers<>+1256(SB), Z6              // 0
+	LEAQ         numbers<>+1600(SB), R12
 	MOVQ         $9, R14
 
 piece7:
 	VBROADCASTSS (R12), Z10
 	VMULPS       Z10, Z2, Z11
 	VFMSUB213PS  Z11, Z2, Z10
-	VMULPS.BCST  numbers<>+1312(SB), Z11, Z12        // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z11, Z12        // 0.25
 	VRNDSCALEPS  $8, Z12, Z12
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z12, Z11   // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z12, Z11   // 4
 	VADDPS       Z11, Z1, Z12
 	VSUBPS       Z1, Z12, Z17
 	VSUBPS       Z17, Z12, Z18
@@ -23697,9 +24079,9 @@ piece7:
 	VADDPS       Z17, Z18, Z17
 	VADDPS       Z17, Z6, Z6
 	VMOVAPS      Z12, Z1
-	VMULPS.BCST  numbers<>+1312(SB), Z10, Z11        // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z10, Z11        // 0.25
 	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z11, Z10   // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z11, Z10   // 4
 	VADDPS       Z10, Z1, Z11
 	VSUBPS       Z1, Z11, Z12
 	VSUBPS       Z12, Z11, Z17
@@ -23712,28 +24094,28 @@ piece7:
 	DECQ         R14
 	JNZ          piece7
 	VRNDSCALEPS  $8, Z1, Z2
-	VADDPS.BCST  numbers<>+1408(SB), Z2, Z10         // 1.258291e+07
+	VADDPS.BCST  numbers<>+1648(SB), Z2, Z10         // 1.258291e+07
 	VBLENDMPS    Z10, Z8, K1, Z8
 	VSUBPS       Z2, Z1, Z2
 	VADDPS       Z6, Z2, Z6
-	VMULPS.BCST  numbers<>+1416(SB), Z6, Z6          // 1.570796
+	VMULPS.BCST  numbers<>+1656(SB), Z6, Z6          // 1.570796
 	VBLENDMPS    Z6, Z15, K1, Z15
-	VANDPS.BCST  numbers<>+1000(SB), Z3, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1440(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+1240(SB), Z3, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1680(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z3, K1, Z3
-	VMULPS.BCST  numbers<>+1448(SB), Z3, Z3          // 7.70372e-34
-	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
-	VBROADCASTSS numbers<>+1016(SB), Z2              // 0
-	LEAQ         numbers<>+1360(SB), R12
+	VMULPS.BCST  numbers<>+1688(SB), Z3, Z3          // 7.70372e-34
+	VBROADCASTSS numbers<>+1256(SB), Z1              // 0
+	VBROADCASTSS numbers<>+1256(SB), Z2              // 0
+	LEAQ         numbers<>+1600(SB), R12
 	MOVQ         $9, R14
 
 piece8:
 	VBROADCASTSS (R12), Z6
 	VMULPS       Z6, Z3, Z10
 	VFMSUB213PS  Z10, Z3, Z6
-	VMULPS.BCST  numbers<>+1312(SB), Z10, Z11        // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z10, Z11        // 0.25
 	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z11, Z10   // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z11, Z10   // 4
 	VADDPS       Z10, Z1, Z11
 	VSUBPS       Z1, Z11, Z12
 	VSUBPS       Z12, Z11, Z17
@@ -23742,9 +24124,9 @@ piece8:
 	VADDPS       Z12, Z17, Z12
 	VADDPS       Z12, Z2, Z2
 	VMOVAPS      Z11, Z1
-	VMULPS.BCST  numbers<>+1312(SB), Z6, Z10         // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z6, Z10         // 0.25
 	VRNDSCALEPS  $8, Z10, Z10
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z10, Z6    // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z10, Z6    // 4
 	VADDPS       Z6, Z1, Z10
 	VSUBPS       Z1, Z10, Z11
 	VSUBPS       Z11, Z10, Z12
@@ -23757,28 +24139,28 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VRNDSCALEPS  $8, Z1, Z3
-	VADDPS.BCST  numbers<>+1408(SB), Z3, Z6          // 1.258291e+07
+	VADDPS.BCST  numbers<>+1648(SB), Z3, Z6          // 1.258291e+07
 	VBLENDMPS    Z6, Z9, K1, Z9
 	VSUBPS       Z3, Z1, Z3
 	VADDPS       Z2, Z3, Z2
-	VMULPS.BCST  numbers<>+1416(SB), Z2, Z2          // 1.570796
+	VMULPS.BCST  numbers<>+1656(SB), Z2, Z2          // 1.570796
 	VBLENDMPS    Z2, Z16, K1, Z16
-	VANDPS.BCST  numbers<>+1000(SB), Z4, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1440(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+1240(SB), Z4, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1680(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z4, K1, Z4
-	VMULPS.BCST  numbers<>+1448(SB), Z4, Z4          // 7.70372e-34
-	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
-	VBROADCASTSS numbers<>+1016(SB), Z2              // 0
-	LEAQ         numbers<>+1360(SB), R12
+	VMULPS.BCST  numbers<>+1688(SB), Z4, Z4          // 7.70372e-34
+	VBROADCASTSS numbers<>+1256(SB), Z1              // 0
+	VBROADCASTSS numbers<>+1256(SB), Z2              // 0
+	LEAQ         numbers<>+1600(SB), R12
 	MOVQ         $9, R14
 
 piece9:
 	VBROADCASTSS (R12), Z3
 	VMULPS       Z3, Z4, Z6
 	VFMSUB213PS  Z6, Z4, Z3
-	VMULPS.BCST  numbers<>+1312(SB), Z6, Z10         // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z6, Z10         // 0.25
 	VRNDSCALEPS  $8, Z10, Z10
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z10, Z6    // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z10, Z6    // 4
 	VADDPS       Z6, Z1, Z10
 	VSUBPS       Z1, Z10, Z11
 	VSUBPS       Z11, Z10, Z12
@@ -23787,9 +24169,9 @@ piece9:
 	VADDPS       Z11, Z12, Z11
 	VADDPS       Z11, Z2, Z2
 	VMOVAPS      Z10, Z1
-	VMULPS.BCST  numbers<>+1312(SB), Z3, Z6          // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z3, Z6          // 0.25
 	VRNDSCALEPS  $8, Z6, Z6
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z6, Z3     // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z6, Z3     // 4
 	VADDPS       Z3, Z1, Z6
 	VSUBPS       Z1, Z6, Z10
 	VSUBPS       Z10, Z6, Z11
@@ -23802,11 +24184,11 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VRNDSCALEPS  $8, Z1, Z3
-	VADDPS.BCST  numbers<>+1408(SB), Z3, Z4          // 1.258291e+07
+	VADDPS.BCST  numbers<>+1648(SB), Z3, Z4          // 1.258291e+07
 	VBLENDMPS    Z4, Z5, K1, Z5
 	VSUBPS       Z3, Z1, Z3
 	VADDPS       Z2, Z3, Z2
-	VMULPS.BCST  numbers<>+1416(SB), Z2, Z2          // 1.570796
+	VMULPS.BCST  numbers<>+1656(SB), Z2, Z2          // 1.570796
 	VBLENDMPS    Z2, Z13, K1, Z13
 
 usual5:
@@ -23814,8 +24196,8 @@ usual5:
 	VMULPS       Z15, Z15, Z2
 	VMULPS       Z16, Z16, Z3
 	VMULPS       Z13, Z13, Z4
-	VBROADCASTSS numbers<>+1464(SB), Z6              // -0.0001958666
-	VBROADCASTSS numbers<>+1472(SB), Z10             // 0.008332743
+	VBROADCASTSS numbers<>+1704(SB), Z6              // -0.0001958666
+	VBROADCASTSS numbers<>+1712(SB), Z10             // 0.008332743
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -23823,7 +24205,7 @@ usual5:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1480(SB), Z6              // -0.1666666
+	VBROADCASTSS numbers<>+1720(SB), Z6              // -0.1666666
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
@@ -23836,8 +24218,8 @@ usual5:
 	VFMADD213PS  Z15, Z12, Z15
 	VFMADD213PS  Z16, Z17, Z16
 	VFMADD213PS  Z13, Z6, Z13
-	VBROADCASTSS numbers<>+1488(SB), Z6              // 2.446212e-05
-	VBROADCASTSS numbers<>+1496(SB), Z10             // -0.001388758
+	VBROADCASTSS numbers<>+1728(SB), Z6              // 2.446212e-05
+	VBROADCASTSS numbers<>+1736(SB), Z10             // -0.001388758
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -23845,17 +24227,17 @@ usual5:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1504(SB), Z6              // 0.04166665
+	VBROADCASTSS numbers<>+1744(SB), Z6              // 0.04166665
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
 	VFMADD231PS  Z4, Z10, Z6
-	VBROADCASTSS numbers<>+1512(SB), Z10             // -0.5
+	VBROADCASTSS numbers<>+1752(SB), Z10             // -0.5
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1008(SB), Z6              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z6              // 1
 	VFMADD213PS  Z6, Z11, Z1
 	VFMADD213PS  Z6, Z12, Z2
 	VFMADD213PS  Z6, Z17, Z3
@@ -23876,7 +24258,7 @@ usual5:
 	VPSLLD       $30, Z8, Z8
 	VPSLLD       $30, Z9, Z9
 	VPSLLD       $30, Z5, Z5
-	VBROADCASTSS numbers<>+1096(SB), Z1              // the sign bit
+	VBROADCASTSS numbers<>+1336(SB), Z1              // the sign bit
 	VANDPS       Z1, Z7, Z7
 	VANDPS       Z1, Z8, Z8
 	VANDPS       Z1, Z9, Z9
@@ -23993,8 +24375,8 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1400(SB), Z5              // 0.6366198
-	VBROADCASTSS numbers<>+1520(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+1640(SB), Z5              // 0.6366198
+	VBROADCASTSS numbers<>+1760(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -24006,7 +24388,7 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+1416(SB), Z13             // 1.570796
+	VBROADCASTSS numbers<>+1656(SB), Z13             // 1.570796
 	VMOVAPS      Z10, Z14
 	VFNMADD213PS Z1, Z13, Z14
 	VMOVAPS      Z11, Z15
@@ -24014,22 +24396,22 @@ panel4:
 	VMOVAPS      Z12, Z16
 	VFNMADD213PS Z3, Z13, Z16
 	VFNMADD213PS Z4, Z6, Z13
-	VBROADCASTSS numbers<>+1424(SB), Z17             // -4.371139e-08
+	VBROADCASTSS numbers<>+1664(SB), Z17             // -4.371139e-08
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+1432(SB), Z17             // -1.715125e-15
+	VBROADCASTSS numbers<>+1672(SB), Z17             // -1.715125e-15
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+1000(SB), Z6              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z6              // all but the sign
 	VANDPS       Z6, Z1, Z10
 	VANDPS       Z6, Z2, Z11
 	VANDPS       Z6, Z3, Z12
 	VANDPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1440(SB), Z17             // 32768
+	VBROADCASTSS numbers<>+1680(SB), Z17             // 32768
 	VCMPPS       $21, Z17, Z10, K1
 	VCMPPS       $21, Z17, Z11, K2
 	VCMPPS       $21, Z17, Z12, K3
@@ -24041,22 +24423,22 @@ panel4:
 	JZ           usual5
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS.BCST  numbers<>+1000(SB), Z1, Z6          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1440(SB), Z6, K1     // 32768
+	VANDPS.BCST  numbers<>+1240(SB), Z1, Z6          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1680(SB), Z6, K1     // 32768
 	VMOVAPS.Z    Z1, K1, Z1
-	VMULPS.BCST  numbers<>+1448(SB), Z1, Z1          // 7.70372e-34
-	VBROADCASTSS numbers<>+1016(SB), Z6              // 0
-	VBROADCASTSS numbers<>+1016(SB), Z10             // 0
-	LEAQ         numbers<>+1360(SB), R12
+	VMULPS.BCST  numbers<>+1688(SB), Z1, Z1          // 7.70372e-34
+	VBROADCASTSS numbers<>+1256(SB), Z6              // 0
+	VBROADCASTSS numbers<>+1256(SB), Z10             // 0
+	LEAQ         numbers<>+1600(SB), R12
 	MOVQ         $9, R14
 
 piece6:
 	VBROADCASTSS (R12), Z11
 	VMULPS       Z11, Z1, Z12
 	VFMSUB213PS  Z12, Z1, Z11
-	VMULPS.BCST  numbers<>+1312(SB), Z12, Z17        // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z12, Z17        // 0.25
 	VRNDSCALEPS  $8, Z17, Z17
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z17, Z12   // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z17, Z12   // 4
 	VADDPS       Z12, Z6, Z17
 	VSUBPS       Z6, Z17, Z18
 	VSUBPS       Z18, Z17, Z19
@@ -24065,9 +24447,9 @@ piece6:
 	VADDPS       Z18, Z19, Z18
 	VADDPS       Z18, Z10, Z10
 	VMOVAPS      Z17, Z6
-	VMULPS.BCST  numbers<>+1312(SB), Z11, Z12        // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z11, Z12        // 0.25
 	VRNDSCALEPS  $8, Z12, Z12
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z12, Z11   // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z12, Z11   // 4
 	VADDPS       Z11, Z6, Z12
 	VSUBPS       Z6, Z12, Z17
 	VSUBPS       Z17, Z12, Z18
@@ -24080,28 +24462,28 @@ piece6:
 	DECQ         R14
 	JNZ          piece6
 	VRNDSCALEPS  $8, Z6, Z1
-	VADDPS.BCST  numbers<>+1520(SB), Z1, Z11         // 1.258291e+07
+	VADDPS.BCST  numbers<>+1760(SB), Z1, Z11         // 1.258291e+07
 	VBLENDMPS    Z11, Z7, K1, Z7
 	VSUBPS       Z1, Z6, Z1
 	VADDPS       Z10, Z1, Z10
-	VMULPS.BCST  numbers<>+1416(SB), Z10, Z10        // 1.570796
+	VMULPS.BCST  numbers<>+1656(SB), Z10, Z10        // 1.570796
 	VBLENDMPS    Z10, Z14, K1, Z14
-	VANDPS.BCST  numbers<>+1000(SB), Z2, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1440(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+1240(SB), Z2, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1680(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z2, K1, Z2
-	VMULPS.BCST  numbers<>+1448(SB), Z2, Z2          // 7.70372e-34
-	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
-	VBROADCASTSS numbers<>+1016(SB), Z6              // 0
-	LEAQ         numbers<>+1360(SB), R12
+	VMULPS.BCST  numbers<>+1688(SB), Z2, Z2          // 7.70372e-34
+	VBROADCASTSS numbers<>+1256(SB), Z1              // 0
+	VBROADCASTSS numbers<>+1256(SB), Z6              // 0
+	LEAQ         numbers<>+1600(SB), R12
 	MOVQ         $9, R14
 
 piece7:
 	VBROADCASTSS (R12), Z10
 	VMULPS       Z10, Z2, Z11
 	VFMSUB213PS  Z11, Z2, Z10
-	VMULPS.BCST  numbers<>+1312(SB), Z11, Z12        // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z11, Z12        // 0.25
 	VRNDSCALEPS  $8, Z12, Z12
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z12, Z11   // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z12, Z11   // 4
 	VADDPS       Z11, Z1, Z12
 	VSUBPS       Z1, Z12, Z17
 	VSUBPS       Z17, Z12, Z18
@@ -24110,9 +24492,9 @@ piece7:
 	VADDPS       Z17, Z18, Z17
 	VADDPS       Z17, Z6, Z6
 	VMOVAPS      Z12, Z1
-	VMULPS.BCST  numbers<>+1312(SB), Z10, Z11        // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z10, Z11        // 0.25
 	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z11, Z10   // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z11, Z10   // 4
 	VADDPS       Z10, Z1, Z11
 	VSUBPS       Z1, Z11, Z12
 	VSUBPS       Z12, Z11, Z17
@@ -24125,28 +24507,28 @@ piece7:
 	DECQ         R14
 	JNZ          piece7
 	VRNDSCALEPS  $8, Z1, Z2
-	VADDPS.BCST  numbers<>+1520(SB), Z2, Z10         // 1.258291e+07
+	VADDPS.BCST  numbers<>+1760(SB), Z2, Z10         // 1.258291e+07
 	VBLENDMPS    Z10, Z8, K1, Z8
 	VSUBPS       Z2, Z1, Z2
 	VADDPS       Z6, Z2, Z6
-	VMULPS.BCST  numbers<>+1416(SB), Z6, Z6          // 1.570796
+	VMULPS.BCST  numbers<>+1656(SB), Z6, Z6          // 1.570796
 	VBLENDMPS    Z6, Z15, K1, Z15
-	VANDPS.BCST  numbers<>+1000(SB), Z3, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1440(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+1240(SB), Z3, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1680(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z3, K1, Z3
-	VMULPS.BCST  numbers<>+1448(SB), Z3, Z3          // 7.70372e-34
-	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
-	VBROADCASTSS numbers<>+1016(SB), Z2              // 0
-	LEAQ         numbers<>+1360(SB), R12
+	VMULPS.BCST  numbers<>+1688(SB), Z3, Z3          // 7.70372e-34
+	VBROADCASTSS numbers<>+1256(SB), Z1              // 0
+	VBROADCASTSS numbers<>+1256(SB), Z2              // 0
+	LEAQ         numbers<>+1600(SB), R12
 	MOVQ         $9, R14
 
 piece8:
 	VBROADCASTSS (R12), Z6
 	VMULPS       Z6, Z3, Z10
 	VFMSUB213PS  Z10, Z3, Z6
-	VMULPS.BCST  numbers<>+1312(SB), Z10, Z11        // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z10, Z11        // 0.25
 	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z11, Z10   // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z11, Z10   // 4
 	VADDPS       Z10, Z1, Z11
 	VSUBPS       Z1, Z11, Z12
 	VSUBPS       Z12, Z11, Z17
@@ -24155,9 +24537,9 @@ piece8:
 	VADDPS       Z12, Z17, Z12
 	VADDPS       Z12, Z2, Z2
 	VMOVAPS      Z11, Z1
-	VMULPS.BCST  numbers<>+1312(SB), Z6, Z10         // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z6, Z10         // 0.25
 	VRNDSCALEPS  $8, Z10, Z10
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z10, Z6    // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z10, Z6    // 4
 	VADDPS       Z6, Z1, Z10
 	VSUBPS       Z1, Z10, Z11
 	VSUBPS       Z11, Z10, Z12
@@ -24170,28 +24552,28 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VRNDSCALEPS  $8, Z1, Z3
-	VADDPS.BCST  numbers<>+1520(SB), Z3, Z6          // 1.258291e+07
+	VADDPS.BCST  numbers<>+1760(SB), Z3, Z6          // 1.258291e+07
 	VBLENDMPS    Z6, Z9, K1, Z9
 	VSUBPS       Z3, Z1, Z3
 	VADDPS       Z2, Z3, Z2
-	VMULPS.BCST  numbers<>+1416(SB), Z2, Z2          // 1.570796
+	VMULPS.BCST  numbers<>+1656(SB), Z2, Z2          // 1.570796
 	VBLENDMPS    Z2, Z16, K1, Z16
-	VANDPS.BCST  numbers<>+1000(SB), Z4, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1440(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+1240(SB), Z4, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+1680(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z4, K1, Z4
-	VMULPS.BCST  numbers<>+1448(SB), Z4, Z4          // 7.70372e-34
-	VBROADCASTSS numbers<>+1016(SB), Z1              // 0
-	VBROADCASTSS numbers<>+1016(SB), Z2              // 0
-	LEAQ         numbers<>+1360(SB), R12
+	VMULPS.BCST  numbers<>+1688(SB), Z4, Z4          // 7.70372e-34
+	VBROADCASTSS numbers<>+1256(SB), Z1              // 0
+	VBROADCASTSS numbers<>+1256(SB), Z2              // 0
+	LEAQ         numbers<>+1600(SB), R12
 	MOVQ         $9, R14
 
 piece9:
 	VBROADCASTSS (R12), Z3
 	VMULPS       Z3, Z4, Z6
 	VFMSUB213PS  Z6, Z4, Z3
-	VMULPS.BCST  numbers<>+1312(SB), Z6, Z10         // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z6, Z10         // 0.25
 	VRNDSCALEPS  $8, Z10, Z10
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z10, Z6    // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z10, Z6    // 4
 	VADDPS       Z6, Z1, Z10
 	VSUBPS       Z1, Z10, Z11
 	VSUBPS       Z11, Z10, Z12
@@ -24200,9 +24582,9 @@ piece9:
 	VADDPS       Z11, Z12, Z11
 	VADDPS       Z11, Z2, Z2
 	VMOVAPS      Z10, Z1
-	VMULPS.BCST  numbers<>+1312(SB), Z3, Z6          // 0.25
+	VMULPS.BCST  numbers<>+1552(SB), Z3, Z6          // 0.25
 	VRNDSCALEPS  $8, Z6, Z6
-	VFNMADD231PS.BCST numbers<>+1456(SB), Z6, Z3     // 4
+	VFNMADD231PS.BCST numbers<>+1696(SB), Z6, Z3     // 4
 	VADDPS       Z3, Z1, Z6
 	VSUBPS       Z1, Z6, Z10
 	VSUBPS       Z10, Z6, Z11
@@ -24215,11 +24597,11 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VRNDSCALEPS  $8, Z1, Z3
-	VADDPS.BCST  numbers<>+1520(SB), Z3, Z4          // 1.258291e+07
+	VADDPS.BCST  numbers<>+1760(SB), Z3, Z4          // 1.258291e+07
 	VBLENDMPS    Z4, Z5, K1, Z5
 	VSUBPS       Z3, Z1, Z3
 	VADDPS       Z2, Z3, Z2
-	VMULPS.BCST  numbers<>+1416(SB), Z2, Z2          // 1.570796
+	VMULPS.BCST  numbers<>+1656(SB), Z2, Z2          // 1.570796
 	VBLENDMPS    Z2, Z13, K1, Z13
 
 usual5:
@@ -24227,8 +24609,8 @@ usual5:
 	VMULPS       Z15, Z15, Z2
 	VMULPS       Z16, Z16, Z3
 	VMULPS       Z13, Z13, Z4
-	VBROADCASTSS numbers<>+1464(SB), Z6              // -0.0001958666
-	VBROADCASTSS numbers<>+1472(SB), Z10             // 0.008332743
+	VBROADCASTSS numbers<>+1704(SB), Z6              // -0.0001958666
+	VBROADCASTSS numbers<>+1712(SB), Z10             // 0.008332743
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -24236,7 +24618,7 @@ usual5:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1480(SB), Z6              // -0.1666666
+	VBROADCASTSS numbers<>+1720(SB), Z6              // -0.1666666
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
@@ -24249,8 +24631,8 @@ usual5:
 	VFMADD213PS  Z15, Z12, Z15
 	VFMADD213PS  Z16, Z17, Z16
 	VFMADD213PS  Z13, Z6, Z13
-	VBROADCASTSS numbers<>+1488(SB), Z6              // 2.446212e-05
-	VBROADCASTSS numbers<>+1496(SB), Z10             // -0.001388758
+	VBROADCASTSS numbers<>+1728(SB), Z6              // 2.446212e-05
+	VBROADCASTSS numbers<>+1736(SB), Z10             // -0.001388758
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -24258,17 +24640,17 @@ usual5:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1504(SB), Z6              // 0.04166665
+	VBROADCASTSS numbers<>+1744(SB), Z6              // 0.04166665
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
 	VFMADD231PS  Z4, Z10, Z6
-	VBROADCASTSS numbers<>+1512(SB), Z10             // -0.5
+	VBROADCASTSS numbers<>+1752(SB), Z10             // -0.5
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1008(SB), Z6              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z6              // 1
 	VFMADD213PS  Z6, Z11, Z1
 	VFMADD213PS  Z6, Z12, Z2
 	VFMADD213PS  Z6, Z17, Z3
@@ -24289,7 +24671,7 @@ usual5:
 	VPSLLD       $30, Z8, Z8
 	VPSLLD       $30, Z9, Z9
 	VPSLLD       $30, Z5, Z5
-	VBROADCASTSS numbers<>+1096(SB), Z1              // the sign bit
+	VBROADCASTSS numbers<>+1336(SB), Z1              // the sign bit
 	VANDPS       Z1, Z7, Z7
 	VANDPS       Z1, Z8, Z8
 	VANDPS       Z1, Z9, Z9
@@ -24406,7 +24788,7 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1248(SB), Z5              // 0.5
+	VBROADCASTSS numbers<>+1488(SB), Z5              // 0.5
 	VMULPS       Z5, Z1, Z6
 	VMULPS       Z5, Z2, Z7
 	VMULPS       Z5, Z3, Z8
@@ -24415,7 +24797,7 @@ panel4:
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
 	VRNDSCALEPS  $8, Z5, Z5
-	VBROADCASTSS numbers<>+1032(SB), Z9              // 2
+	VBROADCASTSS numbers<>+1272(SB), Z9              // 2
 	VFNMADD231PS Z9, Z6, Z1
 	VFNMADD231PS Z9, Z7, Z2
 	VFNMADD231PS Z9, Z8, Z3
@@ -24428,17 +24810,17 @@ panel4:
 	VRNDSCALEPS  $8, Z6, Z6
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
-	VBROADCASTSS numbers<>+1408(SB), Z9              // 1.258291e+07
+	VBROADCASTSS numbers<>+1648(SB), Z9              // 1.258291e+07
 	VADDPS       Z9, Z5, Z10
 	VADDPS       Z9, Z6, Z11
 	VADDPS       Z9, Z7, Z12
 	VADDPS       Z9, Z8, Z9
-	VBROADCASTSS numbers<>+1248(SB), Z13             // 0.5
+	VBROADCASTSS numbers<>+1488(SB), Z13             // 0.5
 	VFNMADD231PS Z13, Z5, Z1
 	VFNMADD231PS Z13, Z6, Z2
 	VFNMADD231PS Z13, Z7, Z3
 	VFNMADD231PS Z13, Z8, Z4
-	VBROADCASTSS numbers<>+1528(SB), Z5              // 3.141593
+	VBROADCASTSS numbers<>+1768(SB), Z5              // 3.141593
 	VMULPS       Z5, Z1, Z1
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
@@ -24447,8 +24829,8 @@ panel4:
 	VMULPS       Z2, Z2, Z6
 	VMULPS       Z3, Z3, Z7
 	VMULPS       Z5, Z5, Z8
-	VBROADCASTSS numbers<>+1464(SB), Z13             // -0.0001958666
-	VBROADCASTSS numbers<>+1472(SB), Z14             // 0.008332743
+	VBROADCASTSS numbers<>+1704(SB), Z13             // -0.0001958666
+	VBROADCASTSS numbers<>+1712(SB), Z14             // 0.008332743
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
 	VMOVAPS      Z13, Z16
@@ -24456,7 +24838,7 @@ panel4:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+1480(SB), Z13             // -0.1666666
+	VBROADCASTSS numbers<>+1720(SB), Z13             // -0.1666666
 	VFMADD213PS  Z13, Z4, Z15
 	VFMADD213PS  Z13, Z6, Z16
 	VFMADD213PS  Z13, Z7, Z17
@@ -24469,8 +24851,8 @@ panel4:
 	VFMADD213PS  Z2, Z16, Z2
 	VFMADD213PS  Z3, Z17, Z3
 	VFMADD213PS  Z5, Z13, Z5
-	VBROADCASTSS numbers<>+1488(SB), Z13             // 2.446212e-05
-	VBROADCASTSS numbers<>+1496(SB), Z14             // -0.001388758
+	VBROADCASTSS numbers<>+1728(SB), Z13             // 2.446212e-05
+	VBROADCASTSS numbers<>+1736(SB), Z14             // -0.001388758
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
 	VMOVAPS      Z13, Z16
@@ -24478,17 +24860,17 @@ panel4:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+1504(SB), Z13             // 0.04166665
+	VBROADCASTSS numbers<>+1744(SB), Z13             // 0.04166665
 	VFMADD213PS  Z13, Z4, Z15
 	VFMADD213PS  Z13, Z6, Z16
 	VFMADD213PS  Z13, Z7, Z17
 	VFMADD231PS  Z8, Z14, Z13
-	VBROADCASTSS numbers<>+1512(SB), Z14             // -0.5
+	VBROADCASTSS numbers<>+1752(SB), Z14             // -0.5
 	VFMADD213PS  Z14, Z4, Z15
 	VFMADD213PS  Z14, Z6, Z16
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+1008(SB), Z13             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z4
 	VFMADD213PS  Z13, Z16, Z6
 	VFMADD213PS  Z13, Z17, Z7
@@ -24509,7 +24891,7 @@ panel4:
 	VPSLLD       $30, Z11, Z11
 	VPSLLD       $30, Z12, Z12
 	VPSLLD       $30, Z9, Z9
-	VBROADCASTSS numbers<>+1096(SB), Z4              // the sign bit
+	VBROADCASTSS numbers<>+1336(SB), Z4              // the sign bit
 	VANDPS       Z4, Z10, Z10
 	VANDPS       Z4, Z11, Z11
 	VANDPS       Z4, Z12, Z12
@@ -24626,7 +25008,7 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1248(SB), Z5              // 0.5
+	VBROADCASTSS numbers<>+1488(SB), Z5              // 0.5
 	VMULPS       Z5, Z1, Z6
 	VMULPS       Z5, Z2, Z7
 	VMULPS       Z5, Z3, Z8
@@ -24635,7 +25017,7 @@ panel4:
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
 	VRNDSCALEPS  $8, Z5, Z5
-	VBROADCASTSS numbers<>+1032(SB), Z9              // 2
+	VBROADCASTSS numbers<>+1272(SB), Z9              // 2
 	VFNMADD231PS Z9, Z6, Z1
 	VFNMADD231PS Z9, Z7, Z2
 	VFNMADD231PS Z9, Z8, Z3
@@ -24648,17 +25030,17 @@ panel4:
 	VRNDSCALEPS  $8, Z6, Z6
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
-	VBROADCASTSS numbers<>+1520(SB), Z9              // 1.258291e+07
+	VBROADCASTSS numbers<>+1760(SB), Z9              // 1.258291e+07
 	VADDPS       Z9, Z5, Z10
 	VADDPS       Z9, Z6, Z11
 	VADDPS       Z9, Z7, Z12
 	VADDPS       Z9, Z8, Z9
-	VBROADCASTSS numbers<>+1248(SB), Z13             // 0.5
+	VBROADCASTSS numbers<>+1488(SB), Z13             // 0.5
 	VFNMADD231PS Z13, Z5, Z1
 	VFNMADD231PS Z13, Z6, Z2
 	VFNMADD231PS Z13, Z7, Z3
 	VFNMADD231PS Z13, Z8, Z4
-	VBROADCASTSS numbers<>+1528(SB), Z5              // 3.141593
+	VBROADCASTSS numbers<>+1768(SB), Z5              // 3.141593
 	VMULPS       Z5, Z1, Z1
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
@@ -24667,8 +25049,8 @@ panel4:
 	VMULPS       Z2, Z2, Z6
 	VMULPS       Z3, Z3, Z7
 	VMULPS       Z5, Z5, Z8
-	VBROADCASTSS numbers<>+1464(SB), Z13             // -0.0001958666
-	VBROADCASTSS numbers<>+1472(SB), Z14             // 0.008332743
+	VBROADCASTSS numbers<>+1704(SB), Z13             // -0.0001958666
+	VBROADCASTSS numbers<>+1712(SB), Z14             // 0.008332743
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
 	VMOVAPS      Z13, Z16
@@ -24676,7 +25058,7 @@ panel4:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+1480(SB), Z13             // -0.1666666
+	VBROADCASTSS numbers<>+1720(SB), Z13             // -0.1666666
 	VFMADD213PS  Z13, Z4, Z15
 	VFMADD213PS  Z13, Z6, Z16
 	VFMADD213PS  Z13, Z7, Z17
@@ -24689,8 +25071,8 @@ panel4:
 	VFMADD213PS  Z2, Z16, Z2
 	VFMADD213PS  Z3, Z17, Z3
 	VFMADD213PS  Z5, Z13, Z5
-	VBROADCASTSS numbers<>+1488(SB), Z13             // 2.446212e-05
-	VBROADCASTSS numbers<>+1496(SB), Z14             // -0.001388758
+	VBROADCASTSS numbers<>+1728(SB), Z13             // 2.446212e-05
+	VBROADCASTSS numbers<>+1736(SB), Z14             // -0.001388758
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
 	VMOVAPS      Z13, Z16
@@ -24698,17 +25080,17 @@ panel4:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+1504(SB), Z13             // 0.04166665
+	VBROADCASTSS numbers<>+1744(SB), Z13             // 0.04166665
 	VFMADD213PS  Z13, Z4, Z15
 	VFMADD213PS  Z13, Z6, Z16
 	VFMADD213PS  Z13, Z7, Z17
 	VFMADD231PS  Z8, Z14, Z13
-	VBROADCASTSS numbers<>+1512(SB), Z14             // -0.5
+	VBROADCASTSS numbers<>+1752(SB), Z14             // -0.5
 	VFMADD213PS  Z14, Z4, Z15
 	VFMADD213PS  Z14, Z6, Z16
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+1008(SB), Z13             // 1
+	VBROADCASTSS numbers<>+1248(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z4
 	VFMADD213PS  Z13, Z16, Z6
 	VFMADD213PS  Z13, Z17, Z7
@@ -24729,7 +25111,7 @@ panel4:
 	VPSLLD       $30, Z11, Z11
 	VPSLLD       $30, Z12, Z12
 	VPSLLD       $30, Z9, Z9
-	VBROADCASTSS numbers<>+1096(SB), Z4              // the sign bit
+	VBROADCASTSS numbers<>+1336(SB), Z4              // the sign bit
 	VANDPS       Z4, Z10, Z10
 	VANDPS       Z4, Z11, Z11
 	VANDPS       Z4, Z12, Z12
@@ -24846,12 +25228,12 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1536(SB), Z9              // 25
+	VBROADCASTSS numbers<>+1776(SB), Z9              // 25
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
@@ -24860,13 +25242,13 @@ panel4:
 	VADDPS       Z7, Z7, Z7
 	VADDPS       Z8, Z8, Z8
 	VADDPS       Z5, Z5, Z5
-	VBROADCASTSS numbers<>+1264(SB), Z9              // 89.55462
+	VBROADCASTSS numbers<>+1504(SB), Z9              // 89.55462
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
 	VMINPS       Z5, Z9, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z9              // 1.442695
-	VBROADCASTSS numbers<>+1272(SB), Z10             // 1.258304e+07
+	VBROADCASTSS numbers<>+1280(SB), Z9              // 1.442695
+	VBROADCASTSS numbers<>+1512(SB), Z10             // 1.258304e+07
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z9, Z11
 	VMOVAPS      Z7, Z12
@@ -24878,18 +25260,18 @@ panel4:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS numbers<>+1056(SB), Z17             // 0.6931458
+	VBROADCASTSS numbers<>+1296(SB), Z17             // 0.6931458
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+1064(SB), Z17             // 1.428607e-06
+	VBROADCASTSS numbers<>+1304(SB), Z17             // 1.428607e-06
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z10             // 0.001393364
-	VBROADCASTSS numbers<>+1288(SB), Z14             // 0.008363176
+	VBROADCASTSS numbers<>+1520(SB), Z10             // 0.001393364
+	VBROADCASTSS numbers<>+1528(SB), Z14             // 0.008363176
 	VMOVAPS      Z10, Z15
 	VFMADD213PS  Z14, Z6, Z15
 	VMOVAPS      Z10, Z16
@@ -24897,17 +25279,17 @@ panel4:
 	VMOVAPS      Z10, Z17
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+1296(SB), Z10             // 0.04166646
+	VBROADCASTSS numbers<>+1536(SB), Z10             // 0.04166646
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
 	VFMADD231PS  Z5, Z14, Z10
-	VBROADCASTSS numbers<>+1304(SB), Z14             // 0.1666658
+	VBROADCASTSS numbers<>+1544(SB), Z14             // 0.1666658
 	VFMADD213PS  Z14, Z6, Z15
 	VFMADD213PS  Z14, Z7, Z16
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+1248(SB), Z10             // 0.5
+	VBROADCASTSS numbers<>+1488(SB), Z10             // 0.5
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
@@ -24924,7 +25306,7 @@ panel4:
 	VPSLLD       $23, Z12, Z12
 	VPSLLD       $23, Z13, Z13
 	VPSLLD       $23, Z9, Z9
-	VBROADCASTSS numbers<>+1312(SB), Z10             // 0.25
+	VBROADCASTSS numbers<>+1552(SB), Z10             // 0.25
 	VSUBPS       Z10, Z11, Z14
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
@@ -24937,7 +25319,7 @@ panel4:
 	VADDPS       Z15, Z15, Z15
 	VADDPS       Z16, Z16, Z16
 	VADDPS       Z10, Z10, Z10
-	VBROADCASTSS numbers<>+1008(SB), Z5              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z5              // 1
 	VADDPS       Z5, Z14, Z6
 	VADDPS       Z5, Z15, Z7
 	VADDPS       Z5, Z16, Z8
@@ -24946,7 +25328,7 @@ panel4:
 	VDIVPS       Z7, Z15, Z7
 	VDIVPS       Z8, Z16, Z8
 	VDIVPS       Z5, Z10, Z5
-	VBROADCASTSS numbers<>+1096(SB), Z9              // the sign bit
+	VBROADCASTSS numbers<>+1336(SB), Z9              // the sign bit
 	VANDPS       Z9, Z1, Z1
 	VANDPS       Z9, Z2, Z2
 	VANDPS       Z9, Z3, Z3
@@ -25063,18 +25445,18 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1264(SB), Z9              // 89.55462
+	VBROADCASTSS numbers<>+1504(SB), Z9              // 89.55462
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
 	VMINPS       Z5, Z9, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z9              // 1.442695
-	VBROADCASTSS numbers<>+1272(SB), Z10             // 1.258304e+07
+	VBROADCASTSS numbers<>+1280(SB), Z9              // 1.442695
+	VBROADCASTSS numbers<>+1512(SB), Z10             // 1.258304e+07
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z9, Z11
 	VMOVAPS      Z7, Z12
@@ -25086,18 +25468,18 @@ panel4:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS numbers<>+1056(SB), Z17             // 0.6931458
+	VBROADCASTSS numbers<>+1296(SB), Z17             // 0.6931458
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+1064(SB), Z17             // 1.428607e-06
+	VBROADCASTSS numbers<>+1304(SB), Z17             // 1.428607e-06
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z10             // 0.001393364
-	VBROADCASTSS numbers<>+1288(SB), Z14             // 0.008363176
+	VBROADCASTSS numbers<>+1520(SB), Z10             // 0.001393364
+	VBROADCASTSS numbers<>+1528(SB), Z14             // 0.008363176
 	VMOVAPS      Z10, Z15
 	VFMADD213PS  Z14, Z6, Z15
 	VMOVAPS      Z10, Z16
@@ -25105,17 +25487,17 @@ panel4:
 	VMOVAPS      Z10, Z17
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+1296(SB), Z10             // 0.04166646
+	VBROADCASTSS numbers<>+1536(SB), Z10             // 0.04166646
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
 	VFMADD231PS  Z5, Z14, Z10
-	VBROADCASTSS numbers<>+1304(SB), Z14             // 0.1666658
+	VBROADCASTSS numbers<>+1544(SB), Z14             // 0.1666658
 	VFMADD213PS  Z14, Z6, Z15
 	VFMADD213PS  Z14, Z7, Z16
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+1248(SB), Z10             // 0.5
+	VBROADCASTSS numbers<>+1488(SB), Z10             // 0.5
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
@@ -25132,7 +25514,7 @@ panel4:
 	VPSLLD       $23, Z12, Z12
 	VPSLLD       $23, Z13, Z13
 	VPSLLD       $23, Z9, Z9
-	VBROADCASTSS numbers<>+1312(SB), Z10             // 0.25
+	VBROADCASTSS numbers<>+1552(SB), Z10             // 0.25
 	VSUBPS       Z10, Z11, Z14
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
@@ -25145,13 +25527,13 @@ panel4:
 	VADDPS       Z15, Z15, Z15
 	VADDPS       Z16, Z16, Z16
 	VADDPS       Z10, Z10, Z10
-	VBROADCASTSS numbers<>+1544(SB), Z5              // 1e+20
+	VBROADCASTSS numbers<>+1784(SB), Z5              // 1e+20
 	VMINPS       Z14, Z5, Z6
 	VMINPS       Z15, Z5, Z7
 	VMINPS       Z16, Z5, Z8
 	VMINPS       Z10, Z5, Z5
-	VBROADCASTSS numbers<>+1032(SB), Z9              // 2
-	VBROADCASTSS numbers<>+1008(SB), Z11             // 1
+	VBROADCASTSS numbers<>+1272(SB), Z9              // 2
+	VBROADCASTSS numbers<>+1248(SB), Z11             // 1
 	VMOVAPS      Z6, Z12
 	VFMADD213PS  Z11, Z9, Z12
 	VMOVAPS      Z7, Z13
@@ -25167,7 +25549,7 @@ panel4:
 	VADDPS       Z13, Z15, Z13
 	VADDPS       Z17, Z16, Z17
 	VADDPS       Z11, Z10, Z11
-	VBROADCASTSS numbers<>+1096(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+1336(SB), Z5              // the sign bit
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -25284,18 +25666,18 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1264(SB), Z4              // 89.55462
+	VBROADCASTSS numbers<>+1504(SB), Z4              // 89.55462
 	VMINPS       Z1, Z4, Z1
 	VMINPS       Z2, Z4, Z2
 	VMINPS       Z3, Z4, Z3
 	VMINPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1040(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1272(SB), Z6              // 1.258304e+07
+	VBROADCASTSS numbers<>+1280(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+1512(SB), Z6              // 1.258304e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -25307,18 +25689,18 @@ panel4:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1056(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1064(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z6              // 0.001393364
-	VBROADCASTSS numbers<>+1288(SB), Z10             // 0.008363176
+	VBROADCASTSS numbers<>+1520(SB), Z6              // 0.001393364
+	VBROADCASTSS numbers<>+1528(SB), Z10             // 0.008363176
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -25326,17 +25708,17 @@ panel4:
 	VMOVAPS      Z6, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z6, Z10
-	VBROADCASTSS numbers<>+1296(SB), Z6              // 0.04166646
+	VBROADCASTSS numbers<>+1536(SB), Z6              // 0.04166646
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z6
-	VBROADCASTSS numbers<>+1304(SB), Z10             // 0.1666658
+	VBROADCASTSS numbers<>+1544(SB), Z10             // 0.1666658
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z6, Z10
-	VBROADCASTSS numbers<>+1248(SB), Z6              // 0.5
+	VBROADCASTSS numbers<>+1488(SB), Z6              // 0.5
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
@@ -25353,7 +25735,7 @@ panel4:
 	VPSLLD       $23, Z8, Z8
 	VPSLLD       $23, Z9, Z9
 	VPSLLD       $23, Z4, Z4
-	VBROADCASTSS numbers<>+1312(SB), Z6              // 0.25
+	VBROADCASTSS numbers<>+1552(SB), Z6              // 0.25
 	VSUBPS       Z6, Z7, Z10
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
@@ -25366,7 +25748,7 @@ panel4:
 	VADDPS       Z11, Z11, Z11
 	VADDPS       Z12, Z12, Z12
 	VADDPS       Z13, Z13, Z13
-	VBROADCASTSS numbers<>+1248(SB), Z1              // 0.5
+	VBROADCASTSS numbers<>+1488(SB), Z1              // 0.5
 	VADDPS       Z1, Z10, Z10
 	VADDPS       Z1, Z11, Z11
 	VADDPS       Z1, Z12, Z12
@@ -25489,12 +25871,12 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1008(SB), Z9              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z9              // 1
 	VMOVAPS      Z1, Z10
 	VFNMADD213PS Z9, Z1, Z10
 	VMOVAPS      Z2, Z11
@@ -25506,7 +25888,7 @@ panel4:
 	VSQRTPS      Z11, Z11
 	VSQRTPS      Z12, Z12
 	VSQRTPS      Z9, Z9
-	VBROADCASTSS numbers<>+1248(SB), Z13             // 0.5
+	VBROADCASTSS numbers<>+1488(SB), Z13             // 0.5
 	VMULPS       Z13, Z10, Z14
 	VMULPS       Z13, Z11, Z15
 	VMULPS       Z13, Z12, Z16
@@ -25517,7 +25899,7 @@ panel4:
 	KMOVW        K1, 64(R13)
 	VCMPPS       $17, Z8, Z16, K1
 	VCMPPS       $17, Z5, Z13, K2
-	VBROADCASTSS numbers<>+1032(SB), Z13             // 2
+	VBROADCASTSS numbers<>+1272(SB), Z13             // 2
 	VMULPS       Z13, Z10, Z14
 	VMULPS       Z13, Z11, Z15
 	VMULPS       Z13, Z12, Z16
@@ -25526,7 +25908,7 @@ panel4:
 	VCMPPS       $17, Z7, Z15, K4
 	VCMPPS       $17, Z8, Z16, K5
 	VCMPPS       $17, Z5, Z13, K6
-	VBROADCASTSS numbers<>+1096(SB), Z13             // the sign bit
+	VBROADCASTSS numbers<>+1336(SB), Z13             // the sign bit
 	VXORPS       Z13, Z10, Z14
 	VXORPS       Z13, Z11, Z15
 	VXORPS       Z13, Z12, Z16
@@ -25563,8 +25945,8 @@ panel4:
 	VDIVPS       Z14, Z18, Z14
 	VDIVPS       Z15, Z19, Z15
 	VDIVPS       Z16, Z20, Z16
-	VBROADCASTSS numbers<>+1416(SB), Z5              // 1.570796
-	VBROADCASTSS numbers<>+1552(SB), Z6              // 0.7853982
+	VBROADCASTSS numbers<>+1656(SB), Z5              // 1.570796
+	VBROADCASTSS numbers<>+1792(SB), Z6              // 0.7853982
 	KMOVW        0(R13), K7
 	VMOVAPS.Z    Z6, K7, Z7
 	KMOVW        64(R13), K7
@@ -25579,8 +25961,8 @@ panel4:
 	VMULPS       Z14, Z14, Z10
 	VMULPS       Z15, Z15, Z11
 	VMULPS       Z16, Z16, Z12
-	VBROADCASTSS numbers<>+1560(SB), Z17             // -0.05594484
-	VBROADCASTSS numbers<>+1568(SB), Z18             // 0.1042917
+	VBROADCASTSS numbers<>+1800(SB), Z17             // -0.05594484
+	VBROADCASTSS numbers<>+1808(SB), Z18             // 0.1042917
 	VMOVAPS      Z17, Z19
 	VFMADD213PS  Z18, Z5, Z19
 	VMOVAPS      Z17, Z20
@@ -25588,17 +25970,17 @@ panel4:
 	VMOVAPS      Z17, Z21
 	VFMADD213PS  Z18, Z11, Z21
 	VFMADD231PS  Z12, Z17, Z18
-	VBROADCASTSS numbers<>+1576(SB), Z17             // -0.1422822
+	VBROADCASTSS numbers<>+1816(SB), Z17             // -0.1422822
 	VFMADD213PS  Z17, Z5, Z19
 	VFMADD213PS  Z17, Z10, Z20
 	VFMADD213PS  Z17, Z11, Z21
 	VFMADD231PS  Z12, Z18, Z17
-	VBROADCASTSS numbers<>+1584(SB), Z18             // 0.1999826
+	VBROADCASTSS numbers<>+1824(SB), Z18             // 0.1999826
 	VFMADD213PS  Z18, Z5, Z19
 	VFMADD213PS  Z18, Z10, Z20
 	VFMADD213PS  Z18, Z11, Z21
 	VFMADD231PS  Z12, Z17, Z18
-	VBROADCASTSS numbers<>+1592(SB), Z17             // -0.3333332
+	VBROADCASTSS numbers<>+1832(SB), Z17             // -0.3333332
 	VFMADD213PS  Z17, Z5, Z19
 	VFMADD213PS  Z17, Z10, Z20
 	VFMADD213PS  Z17, Z11, Z21
@@ -25615,7 +25997,7 @@ panel4:
 	VADDPS       Z14, Z8, Z14
 	VADDPS       Z15, Z9, Z15
 	VADDPS       Z16, Z6, Z16
-	VBROADCASTSS numbers<>+1096(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+1336(SB), Z5              // the sign bit
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -25734,7 +26116,7 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1008(SB), Z5              // 1
+	VBROADCASTSS numbers<>+1248(SB), Z5              // 1
 	VMOVAPS      Z1, Z6
 	VFNMADD213PS Z5, Z1, Z6
 	VMOVAPS      Z2, Z7
@@ -25746,12 +26128,12 @@ panel4:
 	VSQRTPS      Z7, Z7
 	VSQRTPS      Z8, Z8
 	VSQRTPS      Z5, Z5
-	VBROADCASTSS numbers<>+1000(SB), Z9              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z9              // all but the sign
 	VANDPS       Z9, Z1, Z10
 	VANDPS       Z9, Z2, Z11
 	VANDPS       Z9, Z3, Z12
 	VANDPS       Z9, Z4, Z9
-	VBROADCASTSS numbers<>+1248(SB), Z13             // 0.5
+	VBROADCASTSS numbers<>+1488(SB), Z13             // 0.5
 	VMULPS       Z13, Z10, Z14
 	VMULPS       Z13, Z11, Z15
 	VMULPS       Z13, Z12, Z16
@@ -25762,7 +26144,7 @@ panel4:
 	KMOVW        K1, 64(R13)
 	VCMPPS       $17, Z8, Z16, K1
 	VCMPPS       $17, Z5, Z13, K2
-	VBROADCASTSS numbers<>+1032(SB), Z13             // 2
+	VBROADCASTSS numbers<>+1272(SB), Z13             // 2
 	VMULPS       Z13, Z10, Z14
 	VMULPS       Z13, Z11, Z15
 	VMULPS       Z13, Z12, Z16
@@ -25771,7 +26153,7 @@ panel4:
 	VCMPPS       $17, Z7, Z15, K4
 	VCMPPS       $17, Z8, Z16, K5
 	VCMPPS       $17, Z5, Z13, K6
-	VBROADCASTSS numbers<>+1096(SB), Z13             // the sign bit
+	VBROADCASTSS numbers<>+1336(SB), Z13             // the sign bit
 	VXORPS       Z13, Z10, Z14
 	VXORPS       Z13, Z11, Z15
 	VXORPS       Z13, Z12, Z16
@@ -25808,8 +26190,8 @@ panel4:
 	VDIVPS       Z14, Z18, Z14
 	VDIVPS       Z15, Z19, Z15
 	VDIVPS       Z16, Z20, Z16
-	VBROADCASTSS numbers<>+1416(SB), Z5              // 1.570796
-	VBROADCASTSS numbers<>+1552(SB), Z6              // 0.7853982
+	VBROADCASTSS numbers<>+1656(SB), Z5              // 1.570796
+	VBROADCASTSS numbers<>+1792(SB), Z6              // 0.7853982
 	KMOVW        0(R13), K7
 	VMOVAPS.Z    Z6, K7, Z7
 	KMOVW        64(R13), K7
@@ -25824,8 +26206,8 @@ panel4:
 	VMULPS       Z14, Z14, Z10
 	VMULPS       Z15, Z15, Z11
 	VMULPS       Z16, Z16, Z12
-	VBROADCASTSS numbers<>+1560(SB), Z17             // -0.05594484
-	VBROADCASTSS numbers<>+1568(SB), Z18             // 0.1042917
+	VBROADCASTSS numbers<>+1800(SB), Z17             // -0.05594484
+	VBROADCASTSS numbers<>+1808(SB), Z18             // 0.1042917
 	VMOVAPS      Z17, Z19
 	VFMADD213PS  Z18, Z5, Z19
 	VMOVAPS      Z17, Z20
@@ -25833,17 +26215,17 @@ panel4:
 	VMOVAPS      Z17, Z21
 	VFMADD213PS  Z18, Z11, Z21
 	VFMADD231PS  Z12, Z17, Z18
-	VBROADCASTSS numbers<>+1576(SB), Z17             // -0.1422822
+	VBROADCASTSS numbers<>+1816(SB), Z17             // -0.1422822
 	VFMADD213PS  Z17, Z5, Z19
 	VFMADD213PS  Z17, Z10, Z20
 	VFMADD213PS  Z17, Z11, Z21
 	VFMADD231PS  Z12, Z18, Z17
-	VBROADCASTSS numbers<>+1584(SB), Z18             // 0.1999826
+	VBROADCASTSS numbers<>+1824(SB), Z18             // 0.1999826
 	VFMADD213PS  Z18, Z5, Z19
 	VFMADD213PS  Z18, Z10, Z20
 	VFMADD213PS  Z18, Z11, Z21
 	VFMADD231PS  Z12, Z17, Z18
-	VBROADCASTSS numbers<>+1592(SB), Z17             // -0.3333332
+	VBROADCASTSS numbers<>+1832(SB), Z17             // -0.3333332
 	VFMADD213PS  Z17, Z5, Z19
 	VFMADD213PS  Z17, Z10, Z20
 	VFMADD213PS  Z17, Z11, Z21
@@ -25860,7 +26242,7 @@ panel4:
 	VADDPS       Z14, Z8, Z14
 	VADDPS       Z15, Z9, Z15
 	VADDPS       Z16, Z6, Z16
-	VBROADCASTSS numbers<>+1528(SB), Z5              // 3.141593
+	VBROADCASTSS numbers<>+1768(SB), Z5              // 3.141593
 	VSUBPS       Z13, Z5, Z6
 	VSUBPS       Z14, Z5, Z7
 	VSUBPS       Z15, Z5, Z8
@@ -25983,25 +26365,25 @@ panel4:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(SI), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1000(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+1240(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1008(SB), Z9              // 1
-	VMULPS.BCST  numbers<>+1248(SB), Z9, Z10         // 0.5
+	VBROADCASTSS numbers<>+1248(SB), Z9              // 1
+	VMULPS.BCST  numbers<>+1488(SB), Z9, Z10         // 0.5
 	VCMPPS       $17, Z6, Z10, K1
 	KMOVW        K1, 0(R13)
 	VCMPPS       $17, Z7, Z10, K1
 	KMOVW        K1, 64(R13)
 	VCMPPS       $17, Z8, Z10, K1
 	VCMPPS       $17, Z5, Z10, K2
-	VMULPS.BCST  numbers<>+1032(SB), Z9, Z10         // 2
+	VMULPS.BCST  numbers<>+1272(SB), Z9, Z10         // 2
 	VCMPPS       $17, Z6, Z10, K3
 	VCMPPS       $17, Z7, Z10, K4
 	VCMPPS       $17, Z8, Z10, K5
 	VCMPPS       $17, Z5, Z10, K6
-	VXORPS.BCST  numbers<>+1096(SB), Z9, Z10         // the sign bit
+	VXORPS.BCST  numbers<>+1336(SB), Z9, Z10         // the sign bit
 	KMOVW        0(R13), K7
 	VMOVAPS.Z    Z9, K7, Z11
 	KMOVW        64(R13), K7
@@ -26034,8 +26416,8 @@ panel4:
 	VDIVPS       Z15, Z12, Z15
 	VDIVPS       Z16, Z13, Z16
 	VDIVPS       Z17, Z14, Z17
-	VBROADCASTSS numbers<>+1416(SB), Z5              // 1.570796
-	VBROADCASTSS numbers<>+1552(SB), Z6              // 0.7853982
+	VBROADCASTSS numbers<>+1656(SB), Z5              // 1.570796
+	VBROADCASTSS numbers<>+1792(SB), Z6              // 0.7853982
 	KMOVW        0(R13), K7
 	VMOVAPS.Z    Z6, K7, Z7
 	KMOVW        64(R13), K7
@@ -26050,8 +26432,8 @@ panel4:
 	VMULPS       Z15, Z15, Z11
 	VMULPS       Z16, Z16, Z12
 	VMULPS       Z17, Z17, Z13
-	VBROADCASTSS numbers<>+1560(SB), Z14             // -0.05594484
-	VBROADCASTSS numbers<>+1568(SB), Z18             // 0.1042917
+	VBROADCASTSS numbers<>+1800(SB), Z14             // -0.05594484
+	VBROADCASTSS numbers<>+1808(SB), Z18             // 0.1042917
 	VMOVAPS      Z14, Z19
 	VFMADD213PS  Z18, Z5, Z19
 	VMOVAPS      Z14, Z20
@@ -26059,17 +26441,17 @@ panel4:
 	VMOVAPS      Z14, Z21
 	VFMADD213PS  Z18, Z12, Z21
 	VFMADD231PS  Z13, Z14, Z18
-	VBROADCASTSS numbers<>+1576(SB), Z14             // -0.1422822
+	VBROADCASTSS numbers<>+1816(SB), Z14             // -0.1422822
 	VFMADD213PS  Z14, Z5, Z19
 	VFMADD213PS  Z14, Z11, Z20
 	VFMADD213PS  Z14, Z12, Z21
 	VFMADD231PS  Z13, Z18, Z14
-	VBROADCASTSS numbers<>+1584(SB), Z18             // 0.1999826
+	VBROADCASTSS numbers<>+1824(SB), Z18             // 0.1999826
 	VFMADD213PS  Z18, Z5, Z19
 	VFMADD213PS  Z18, Z11, Z20
 	VFMADD213PS  Z18, Z12, Z21
 	VFMADD231PS  Z13, Z14, Z18
-	VBROADCASTSS numbers<>+1592(SB), Z14             // -0.3333332
+	VBROADCASTSS numbers<>+1832(SB), Z14             // -0.3333332
 	VFMADD213PS  Z14, Z5, Z19
 	VFMADD213PS  Z14, Z11, Z20
 	VFMADD213PS  Z14, Z12, Z21
@@ -26086,7 +26468,7 @@ panel4:
 	VADDPS       Z15, Z8, Z15
 	VADDPS       Z16, Z9, Z16
 	VADDPS       Z17, Z6, Z17
-	VBROADCASTSS numbers<>+1096(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+1336(SB), Z5              // the sign bit
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -26155,6 +26537,305 @@ else9:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
 	VMOVSS       X1, 560(BX)
+
+end10:
+	VZEROUPPER
+	RET
+
+// erf32AVX512 computes erf(a).
+//
+// func erf32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·erf32AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	VMOVAPS      Z0, 0(R13)
+	MOVQ         528(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         536(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R10), Z0
+	VMOVUPS      64(R10), Z1
+	VMOVUPS      128(R10), Z2
+	VMOVUPS      192(R10), Z3
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VBROADCASTSS numbers<>+1240(SB), Z4              // all but the sign
+	VANDPS       Z4, Z0, Z5
+	VANDPS       Z4, Z1, Z6
+	VANDPS       Z4, Z2, Z7
+	VANDPS       Z4, Z3, Z4
+	VBROADCASTSS numbers<>+1840(SB), Z8              // 6
+	VMINPS       Z5, Z8, Z5
+	VMINPS       Z6, Z8, Z6
+	VMINPS       Z7, Z8, Z7
+	VMINPS       Z4, Z8, Z4
+	VMULPS       Z5, Z5, Z8
+	VMULPS       Z6, Z6, Z9
+	VMULPS       Z7, Z7, Z10
+	VMULPS       Z4, Z4, Z11
+	VBROADCASTSS numbers<>+1848(SB), Z12             // 7.882497e-05
+	VBROADCASTSS numbers<>+1856(SB), Z13             // -0.0008018855
+	VMOVAPS      Z12, Z14
+	VFMADD213PS  Z13, Z8, Z14
+	VMOVAPS      Z12, Z15
+	VFMADD213PS  Z13, Z9, Z15
+	VMOVAPS      Z12, Z16
+	VFMADD213PS  Z13, Z10, Z16
+	VFMADD231PS  Z11, Z12, Z13
+	VBROADCASTSS numbers<>+1864(SB), Z12             // 0.005189312
+	VFMADD213PS  Z12, Z8, Z14
+	VFMADD213PS  Z12, Z9, Z15
+	VFMADD213PS  Z12, Z10, Z16
+	VFMADD231PS  Z11, Z13, Z12
+	VBROADCASTSS numbers<>+1872(SB), Z13             // -0.02685433
+	VFMADD213PS  Z13, Z8, Z14
+	VFMADD213PS  Z13, Z9, Z15
+	VFMADD213PS  Z13, Z10, Z16
+	VFMADD231PS  Z11, Z12, Z13
+	VBROADCASTSS numbers<>+1880(SB), Z12             // 0.112836
+	VFMADD213PS  Z12, Z8, Z14
+	VFMADD213PS  Z12, Z9, Z15
+	VFMADD213PS  Z12, Z10, Z16
+	VFMADD231PS  Z11, Z13, Z12
+	VBROADCASTSS numbers<>+1888(SB), Z13             // -0.3761263
+	VFMADD213PS  Z13, Z8, Z14
+	VFMADD213PS  Z13, Z9, Z15
+	VFMADD213PS  Z13, Z10, Z16
+	VFMADD231PS  Z11, Z12, Z13
+	VBROADCASTSS numbers<>+1896(SB), Z12             // 1.128379
+	VFMADD213PS  Z12, Z8, Z14
+	VFMADD213PS  Z12, Z9, Z15
+	VFMADD213PS  Z12, Z10, Z16
+	VFMADD231PS  Z11, Z13, Z12
+	VMULPS       Z14, Z5, Z14
+	VMULPS       Z15, Z6, Z15
+	VMULPS       Z16, Z7, Z16
+	VMULPS       Z12, Z4, Z12
+	VMOVAPS      Z12, 64(R13)
+	VBROADCASTSS numbers<>+1904(SB), Z12             // 2.5
+	VSUBPS       Z12, Z5, Z13
+	VSUBPS       Z12, Z6, Z17
+	VSUBPS       Z12, Z7, Z18
+	VSUBPS       Z12, Z4, Z19
+	VADDPS       Z12, Z5, Z20
+	VADDPS       Z12, Z6, Z21
+	VADDPS       Z12, Z7, Z22
+	VADDPS       Z12, Z4, Z12
+	VDIVPS       Z20, Z13, Z20
+	VDIVPS       Z21, Z17, Z21
+	VDIVPS       Z22, Z18, Z22
+	VDIVPS       Z12, Z19, Z12
+	VBROADCASTSS numbers<>+1912(SB), Z13             // 0.0008173316
+	VBROADCASTSS numbers<>+1920(SB), Z17             // -0.002564251
+	VMOVAPS      Z13, Z18
+	VFMADD213PS  Z17, Z20, Z18
+	VMOVAPS      Z13, Z19
+	VFMADD213PS  Z17, Z21, Z19
+	VMOVAPS      Z13, Z23
+	VFMADD213PS  Z17, Z22, Z23
+	VFMADD231PS  Z12, Z13, Z17
+	VBROADCASTSS numbers<>+1928(SB), Z13             // -0.003985004
+	VFMADD213PS  Z13, Z20, Z18
+	VFMADD213PS  Z13, Z21, Z19
+	VFMADD213PS  Z13, Z22, Z23
+	VFMADD231PS  Z12, Z17, Z13
+	VBROADCASTSS numbers<>+1936(SB), Z17             // 0.03991397
+	VFMADD213PS  Z17, Z20, Z18
+	VFMADD213PS  Z17, Z21, Z19
+	VFMADD213PS  Z17, Z22, Z23
+	VFMADD231PS  Z12, Z13, Z17
+	VBROADCASTSS numbers<>+1944(SB), Z13             // -0.1250335
+	VFMADD213PS  Z13, Z20, Z18
+	VFMADD213PS  Z13, Z21, Z19
+	VFMADD213PS  Z13, Z22, Z23
+	VFMADD231PS  Z12, Z17, Z13
+	VBROADCASTSS numbers<>+1952(SB), Z17             // 0.2517135
+	VFMADD213PS  Z17, Z20, Z18
+	VFMADD213PS  Z17, Z21, Z19
+	VFMADD213PS  Z17, Z22, Z23
+	VFMADD231PS  Z12, Z13, Z17
+	VBROADCASTSS numbers<>+1960(SB), Z13             // -0.3717367
+	VFMADD213PS  Z13, Z20, Z18
+	VFMADD213PS  Z13, Z21, Z19
+	VFMADD213PS  Z13, Z22, Z23
+	VFMADD231PS  Z12, Z17, Z13
+	VBROADCASTSS numbers<>+1968(SB), Z17             // 0.2108064
+	VFMADD213PS  Z17, Z18, Z20
+	VFMADD213PS  Z17, Z19, Z21
+	VFMADD213PS  Z17, Z23, Z22
+	VFMADD231PS  Z12, Z13, Z17
+	VBROADCASTSS numbers<>+1336(SB), Z12             // the sign bit
+	VXORPS       Z12, Z8, Z8
+	VXORPS       Z12, Z9, Z9
+	VXORPS       Z12, Z10, Z10
+	VXORPS       Z12, Z11, Z12
+	VBROADCASTSS numbers<>+1280(SB), Z11             // 1.442695
+	VBROADCASTSS numbers<>+1288(SB), Z13             // 393216
+	VMOVAPS      Z8, Z18
+	VFMADD213PS  Z13, Z11, Z18
+	VMOVAPS      Z9, Z19
+	VFMADD213PS  Z13, Z11, Z19
+	VMOVAPS      Z10, Z23
+	VFMADD213PS  Z13, Z11, Z23
+	VFMADD213PS  Z13, Z12, Z11
+	VSUBPS       Z13, Z18, Z24
+	VSUBPS       Z13, Z19, Z25
+	VSUBPS       Z13, Z23, Z26
+	VSUBPS       Z13, Z11, Z13
+	VBROADCASTSS numbers<>+1296(SB), Z27             // 0.6931458
+	VFNMADD231PS Z27, Z24, Z8
+	VFNMADD231PS Z27, Z25, Z9
+	VFNMADD231PS Z27, Z26, Z10
+	VFNMADD231PS Z27, Z13, Z12
+	VBROADCASTSS numbers<>+1304(SB), Z27             // 1.428607e-06
+	VFNMADD231PS Z27, Z24, Z8
+	VFNMADD231PS Z27, Z25, Z9
+	VFNMADD231PS Z27, Z26, Z10
+	VFNMADD231PS Z27, Z13, Z12
+	VMOVUPS      vectors<>+128(SB), Z27              // roots of 2
+	VMOVUPS      vectors<>+192(SB), Z28              // more roots of 2
+	VPERMI2PS    Z28, Z27, Z18
+	VPERMI2PS    Z28, Z27, Z19
+	VPERMI2PS    Z28, Z27, Z23
+	VPERMI2PS    Z28, Z27, Z11
+	VBROADCASTSS numbers<>+1312(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+1320(SB), Z28             // 1.000015
+	VMOVAPS      Z27, Z29
+	VFMADD213PS  Z28, Z8, Z29
+	VMOVAPS      Z27, Z30
+	VFMADD213PS  Z28, Z9, Z30
+	VMOVAPS      Z27, Z31
+	VFMADD213PS  Z28, Z10, Z31
+	VFMADD231PS  Z12, Z27, Z28
+	VBROADCASTSS numbers<>+1248(SB), Z27             // 1
+	VFMADD213PS  Z27, Z29, Z8
+	VFMADD213PS  Z27, Z30, Z9
+	VFMADD213PS  Z27, Z31, Z10
+	VFMADD213PS  Z27, Z28, Z12
+	VMULPS       Z18, Z8, Z18
+	VMULPS       Z19, Z9, Z19
+	VMULPS       Z23, Z10, Z23
+	VMULPS       Z11, Z12, Z11
+	VBROADCASTSS numbers<>+1328(SB), Z8              // -126
+	VCMPPS       $21, Z8, Z24, K1
+	VSCALEFPS.Z  Z24, Z18, K1, Z24
+	VCMPPS       $21, Z8, Z25, K1
+	VSCALEFPS.Z  Z25, Z19, K1, Z25
+	VCMPPS       $21, Z8, Z26, K1
+	VSCALEFPS.Z  Z26, Z23, K1, Z26
+	VCMPPS       $21, Z8, Z13, K1
+	VSCALEFPS.Z  Z13, Z11, K1, Z13
+	VFNMADD213PS Z27, Z24, Z20
+	VFNMADD213PS Z27, Z25, Z21
+	VFNMADD213PS Z27, Z26, Z22
+	VFNMADD213PS Z27, Z13, Z17
+	VCMPPS       $17, Z27, Z5, K1
+	VCMPPS       $17, Z27, Z6, K2
+	VCMPPS       $17, Z27, Z7, K3
+	VCMPPS       $17, Z27, Z4, K4
+	VBLENDMPS    Z14, Z20, K1, Z20
+	VBLENDMPS    Z15, Z21, K2, Z21
+	VBLENDMPS    Z16, Z22, K3, Z22
+	VBLENDMPS    64(R13), Z17, K4, Z17
+	VBROADCASTSS numbers<>+1336(SB), Z4              // the sign bit
+	VANDPS       Z4, Z0, Z0
+	VANDPS       Z4, Z1, Z1
+	VANDPS       Z4, Z2, Z2
+	VANDPS       Z4, Z3, Z4
+	VXORPS       Z0, Z20, Z0
+	VXORPS       Z1, Z21, Z1
+	VXORPS       Z2, Z22, Z2
+	VXORPS       Z4, Z17, Z4
+	TESTQ        $-1, AX
+	JZ           else5
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z4, 192(R9)
+	JMP          end6
+
+else5:
+	MOVQ         552(BX), R12                        // bypass the cache?
+	TESTQ        $-1, R12
+	JZ           else7
+	VMOVNTPS     Z0, (R9)
+	VMOVNTPS     Z1, 64(R9)
+	VMOVNTPS     Z2, 128(R9)
+	VMOVNTPS     Z4, 192(R9)
+	JMP          end8
+
+else7:
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z4, 192(R9)
+
+end8:
+	VADDPS       Z1, Z0, Z1
+	VADDPS       Z4, Z2, Z4
+	VADDPS       Z4, Z1, Z4
+	VADDPS       0(R13), Z4, Z4
+	VMOVAPS      Z4, 0(R13)
+
+end6:
+	ADDQ         $256, R9
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (DX)(R9*4), DX
+	MOVQ         32(SI), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	TESTQ        $-1, AX
+	JZ           else9
+	JMP          end10
+
+else9:
+	VBROADCASTSS 560(BX), Z0
+	VADDPS       0(R13), Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VPERMILPS    $0x4e, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VSHUFF64X2   $0xb1, Z0, Z0, Z1
+	VADDPS       Z1, Z0, Z1
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPS       Z0, Z1, Z0
+	VMOVSS       X0, 560(BX)
 
 end10:
 	VZEROUPPER
@@ -26375,79 +27056,126 @@ DATA numbers<>+968(SB)/8, $0x3fbc71c71764ff5a // 0.1111111099
 DATA numbers<>+976(SB)/8, $0xbfc2492492409a91 // -0.1428571428
 DATA numbers<>+984(SB)/8, $0x3fc9999999998e44 // 0.2
 DATA numbers<>+992(SB)/8, $0xbfd5555555555554 // -0.3333333333
-DATA numbers<>+1000(SB)/8, $0x000000007fffffff // all but the sign
-DATA numbers<>+1008(SB)/8, $0x000000003f800000 // 1
-DATA numbers<>+1016(SB)/8, $0x0000000000000000 // 0
-DATA numbers<>+1024(SB)/8, $0x00000000c0000000 // -2
-DATA numbers<>+1032(SB)/8, $0x0000000040000000 // 2
-DATA numbers<>+1040(SB)/8, $0x000000003fb8aa3b // 1.442695
-DATA numbers<>+1048(SB)/8, $0x0000000048c00000 // 393216
-DATA numbers<>+1056(SB)/8, $0x000000003f317200 // 0.6931458
-DATA numbers<>+1064(SB)/8, $0x0000000035bfbe8e // 1.428607e-06
-DATA numbers<>+1072(SB)/8, $0x000000003f000052 // 0.5000049
-DATA numbers<>+1080(SB)/8, $0x000000003f80007b // 1.000015
-DATA numbers<>+1088(SB)/8, $0x00000000c2fc0000 // -126
-DATA numbers<>+1096(SB)/8, $0x0000000080000000 // the sign bit
-DATA numbers<>+1104(SB)/8, $0x0000000042b1b912 // 88.86147
-DATA numbers<>+1112(SB)/8, $0x00000000004afb0d // 0x4afb0d
-DATA numbers<>+1120(SB)/8, $0x000000004b000000 // 8388608
-DATA numbers<>+1128(SB)/8, $0x000000004b00007f // 8388735
-DATA numbers<>+1136(SB)/8, $0x00000000007fffff // 0x7fffff
-DATA numbers<>+1144(SB)/8, $0x000000003f3504f3 // 0x3f3504f3
-DATA numbers<>+1152(SB)/8, $0x0000000042fa0000 // 125
-DATA numbers<>+1160(SB)/8, $0x000000005d800000 // 1.152922e+18
-DATA numbers<>+1168(SB)/8, $0x0000000042700000 // 60
-DATA numbers<>+1176(SB)/8, $0x000000007f800000 // +Inf
-DATA numbers<>+1184(SB)/8, $0x000000007fc00000 // NaN
-DATA numbers<>+1192(SB)/8, $0x00000000ff800000 // -Inf
-DATA numbers<>+1200(SB)/8, $0x000000003e6c05e4 // 0.2304912
-DATA numbers<>+1208(SB)/8, $0x000000003e923d0f // 0.2856221
-DATA numbers<>+1216(SB)/8, $0x000000003eccccd2 // 0.4000002
-DATA numbers<>+1224(SB)/8, $0x00000000b2aaaaab // -1.986822e-08
-DATA numbers<>+1232(SB)/8, $0x000000003f2aaaab // 0.6666667
-DATA numbers<>+1240(SB)/8, $0x00000000447a0000 // 1000
-DATA numbers<>+1248(SB)/8, $0x000000003f000000 // 0.5
-DATA numbers<>+1256(SB)/8, $0x00000000c2480000 // -50
-DATA numbers<>+1264(SB)/8, $0x0000000042b31bf7 // 89.55462
-DATA numbers<>+1272(SB)/8, $0x000000004b40007d // 1.258304e+07
-DATA numbers<>+1280(SB)/8, $0x000000003ab6a18d // 0.001393364
-DATA numbers<>+1288(SB)/8, $0x000000003c0905b3 // 0.008363176
-DATA numbers<>+1296(SB)/8, $0x000000003d2aaa75 // 0.04166646
-DATA numbers<>+1304(SB)/8, $0x000000003e2aaa6e // 0.1666658
-DATA numbers<>+1312(SB)/8, $0x000000003e800000 // 0.25
-DATA numbers<>+1320(SB)/8, $0x000000003f317218 // 0.6931472
-DATA numbers<>+1328(SB)/8, $0x000000003e977488 // 0.295811
-DATA numbers<>+1336(SB)/8, $0x000000003eccbe0d // 0.3998875
-DATA numbers<>+1344(SB)/8, $0x000000003f2aaaae // 0.6666669
-DATA numbers<>+1352(SB)/8, $0x000000007f000000 // 0x7f000000
-DATA numbers<>+1360(SB)/8, $0x69dc9c887622f983 // 2/π in pieces
-DATA numbers<>+1368(SB)/8, $0x4feafa3f5ca94fe1
-DATA numbers<>+1376(SB)/8, $0x365b6296c332c890
-DATA numbers<>+1384(SB)/8, $0x1c820ff3a9cd8779
-DATA numbers<>+1392(SB)/8, $0x000000009069c542
-DATA numbers<>+1400(SB)/8, $0x000000003f22f983 // 0.6366198
-DATA numbers<>+1408(SB)/8, $0x000000004b400000 // 1.258291e+07
-DATA numbers<>+1416(SB)/8, $0x000000003fc90fdb // 1.570796
-DATA numbers<>+1424(SB)/8, $0x00000000b33bbd2e // -4.371139e-08
-DATA numbers<>+1432(SB)/8, $0x00000000a6f72ced // -1.715125e-15
-DATA numbers<>+1440(SB)/8, $0x0000000047000000 // 32768
-DATA numbers<>+1448(SB)/8, $0x0000000008800000 // 7.70372e-34
-DATA numbers<>+1456(SB)/8, $0x0000000040800000 // 4
-DATA numbers<>+1464(SB)/8, $0x00000000b94d618e // -0.0001958666
-DATA numbers<>+1472(SB)/8, $0x000000003c08860e // 0.008332743
-DATA numbers<>+1480(SB)/8, $0x00000000be2aaaa9 // -0.1666666
-DATA numbers<>+1488(SB)/8, $0x0000000037cd3403 // 2.446212e-05
-DATA numbers<>+1496(SB)/8, $0x00000000bab606f9 // -0.001388758
-DATA numbers<>+1504(SB)/8, $0x000000003d2aaaa6 // 0.04166665
-DATA numbers<>+1512(SB)/8, $0x00000000bf000000 // -0.5
-DATA numbers<>+1520(SB)/8, $0x000000004b400001 // 1.258291e+07
-DATA numbers<>+1528(SB)/8, $0x0000000040490fdb // 3.141593
-DATA numbers<>+1536(SB)/8, $0x0000000041c80000 // 25
-DATA numbers<>+1544(SB)/8, $0x0000000060ad78ec // 1e+20
-DATA numbers<>+1552(SB)/8, $0x000000003f490fdb // 0.7853982
-DATA numbers<>+1560(SB)/8, $0x00000000bd65266a // -0.05594484
-DATA numbers<>+1568(SB)/8, $0x000000003dd596de // 0.1042917
-DATA numbers<>+1576(SB)/8, $0x00000000be11b26d // -0.1422822
-DATA numbers<>+1584(SB)/8, $0x000000003e4cc83f // 0.1999826
-DATA numbers<>+1592(SB)/8, $0x00000000beaaaaa8 // -0.3333332
-GLOBL numbers<>(SB), RODATA|NOPTR, $1600
+DATA numbers<>+1000(SB)/8, $0x4018000000000000 // 6
+DATA numbers<>+1008(SB)/8, $0x3dd0613987edce0e // 5.958930743e-11
+DATA numbers<>+1016(SB)/8, $0xbe138a4b8db8a7c6 // -1.13739023e-09
+DATA numbers<>+1024(SB)/8, $0x3e4f7b72e5bcd4fe // 1.4660052e-08
+DATA numbers<>+1032(SB)/8, $0xbe85f1f0634fb062 // -1.635035446e-07
+DATA numbers<>+1040(SB)/8, $0x3ebb9df2954a9148 // 1.646100448e-06
+DATA numbers<>+1048(SB)/8, $0xbeef4d1e3a67dc3f // -1.492559552e-05
+DATA numbers<>+1056(SB)/8, $0x3f1f9a321dd3898b // 0.0001205533112
+DATA numbers<>+1064(SB)/8, $0xbf4c02db3db06d61 // -0.0008548326981
+DATA numbers<>+1072(SB)/8, $0x3f7565bcd0dbc1ac // 0.005223977625
+DATA numbers<>+1080(SB)/8, $0xbf9b82ce31284e9b // -0.02686617065
+DATA numbers<>+1088(SB)/8, $0x3fbce2f21a042b32 // 0.1128379167
+DATA numbers<>+1096(SB)/8, $0xbfd812746b0379e6 // -0.376126389
+DATA numbers<>+1104(SB)/8, $0x3ff20dd750429b6d // 1.128379167
+DATA numbers<>+1112(SB)/8, $0x4004000000000000 // 2.5
+DATA numbers<>+1120(SB)/8, $0xbebaa2d619d2dc48 // -1.587634052e-06
+DATA numbers<>+1128(SB)/8, $0xbec2bb05daf5796d // -2.232856523e-06
+DATA numbers<>+1136(SB)/8, $0x3edf74c6879d8834 // 7.499731618e-06
+DATA numbers<>+1144(SB)/8, $0x3ef38006e3ddee5b // 1.859674943e-05
+DATA numbers<>+1152(SB)/8, $0xbf01eafcb5584f57 // -3.41757174e-05
+DATA numbers<>+1160(SB)/8, $0xbf20e4525f970687 // -0.0001288748315
+DATA numbers<>+1168(SB)/8, $0x3f2def28f1ef7c25 // 0.0002283799631
+DATA numbers<>+1176(SB)/8, $0x3f4cb3b5c1d25f50 // 0.0008759152876
+DATA numbers<>+1184(SB)/8, $0xbf65a5716b1ae032 // -0.002642365952
+DATA numbers<>+1192(SB)/8, $0xbf705bb2fdf6aed8 // -0.00399370116
+DATA numbers<>+1200(SB)/8, $0x3fa470ba1f67a15d // 0.03992253908
+DATA numbers<>+1208(SB)/8, $0xbfc0011543717910 // -0.1250330524
+DATA numbers<>+1216(SB)/8, $0x3fd01c11a735cd90 // 0.2517131932
+DATA numbers<>+1224(SB)/8, $0xbfd7ca88dec2179f // -0.3717367339
+DATA numbers<>+1232(SB)/8, $0x3fcafbb3f3b7343b // 0.2108063641
+DATA numbers<>+1240(SB)/8, $0x000000007fffffff // all but the sign
+DATA numbers<>+1248(SB)/8, $0x000000003f800000 // 1
+DATA numbers<>+1256(SB)/8, $0x0000000000000000 // 0
+DATA numbers<>+1264(SB)/8, $0x00000000c0000000 // -2
+DATA numbers<>+1272(SB)/8, $0x0000000040000000 // 2
+DATA numbers<>+1280(SB)/8, $0x000000003fb8aa3b // 1.442695
+DATA numbers<>+1288(SB)/8, $0x0000000048c00000 // 393216
+DATA numbers<>+1296(SB)/8, $0x000000003f317200 // 0.6931458
+DATA numbers<>+1304(SB)/8, $0x0000000035bfbe8e // 1.428607e-06
+DATA numbers<>+1312(SB)/8, $0x000000003f000052 // 0.5000049
+DATA numbers<>+1320(SB)/8, $0x000000003f80007b // 1.000015
+DATA numbers<>+1328(SB)/8, $0x00000000c2fc0000 // -126
+DATA numbers<>+1336(SB)/8, $0x0000000080000000 // the sign bit
+DATA numbers<>+1344(SB)/8, $0x0000000042b1b912 // 88.86147
+DATA numbers<>+1352(SB)/8, $0x00000000004afb0d // 0x4afb0d
+DATA numbers<>+1360(SB)/8, $0x000000004b000000 // 8388608
+DATA numbers<>+1368(SB)/8, $0x000000004b00007f // 8388735
+DATA numbers<>+1376(SB)/8, $0x00000000007fffff // 0x7fffff
+DATA numbers<>+1384(SB)/8, $0x000000003f3504f3 // 0x3f3504f3
+DATA numbers<>+1392(SB)/8, $0x0000000042fa0000 // 125
+DATA numbers<>+1400(SB)/8, $0x000000005d800000 // 1.152922e+18
+DATA numbers<>+1408(SB)/8, $0x0000000042700000 // 60
+DATA numbers<>+1416(SB)/8, $0x000000007f800000 // +Inf
+DATA numbers<>+1424(SB)/8, $0x000000007fc00000 // NaN
+DATA numbers<>+1432(SB)/8, $0x00000000ff800000 // -Inf
+DATA numbers<>+1440(SB)/8, $0x000000003e6c05e4 // 0.2304912
+DATA numbers<>+1448(SB)/8, $0x000000003e923d0f // 0.2856221
+DATA numbers<>+1456(SB)/8, $0x000000003eccccd2 // 0.4000002
+DATA numbers<>+1464(SB)/8, $0x00000000b2aaaaab // -1.986822e-08
+DATA numbers<>+1472(SB)/8, $0x000000003f2aaaab // 0.6666667
+DATA numbers<>+1480(SB)/8, $0x00000000447a0000 // 1000
+DATA numbers<>+1488(SB)/8, $0x000000003f000000 // 0.5
+DATA numbers<>+1496(SB)/8, $0x00000000c2480000 // -50
+DATA numbers<>+1504(SB)/8, $0x0000000042b31bf7 // 89.55462
+DATA numbers<>+1512(SB)/8, $0x000000004b40007d // 1.258304e+07
+DATA numbers<>+1520(SB)/8, $0x000000003ab6a18d // 0.001393364
+DATA numbers<>+1528(SB)/8, $0x000000003c0905b3 // 0.008363176
+DATA numbers<>+1536(SB)/8, $0x000000003d2aaa75 // 0.04166646
+DATA numbers<>+1544(SB)/8, $0x000000003e2aaa6e // 0.1666658
+DATA numbers<>+1552(SB)/8, $0x000000003e800000 // 0.25
+DATA numbers<>+1560(SB)/8, $0x000000003f317218 // 0.6931472
+DATA numbers<>+1568(SB)/8, $0x000000003e977488 // 0.295811
+DATA numbers<>+1576(SB)/8, $0x000000003eccbe0d // 0.3998875
+DATA numbers<>+1584(SB)/8, $0x000000003f2aaaae // 0.6666669
+DATA numbers<>+1592(SB)/8, $0x000000007f000000 // 0x7f000000
+DATA numbers<>+1600(SB)/8, $0x69dc9c887622f983 // 2/π in pieces
+DATA numbers<>+1608(SB)/8, $0x4feafa3f5ca94fe1
+DATA numbers<>+1616(SB)/8, $0x365b6296c332c890
+DATA numbers<>+1624(SB)/8, $0x1c820ff3a9cd8779
+DATA numbers<>+1632(SB)/8, $0x000000009069c542
+DATA numbers<>+1640(SB)/8, $0x000000003f22f983 // 0.6366198
+DATA numbers<>+1648(SB)/8, $0x000000004b400000 // 1.258291e+07
+DATA numbers<>+1656(SB)/8, $0x000000003fc90fdb // 1.570796
+DATA numbers<>+1664(SB)/8, $0x00000000b33bbd2e // -4.371139e-08
+DATA numbers<>+1672(SB)/8, $0x00000000a6f72ced // -1.715125e-15
+DATA numbers<>+1680(SB)/8, $0x0000000047000000 // 32768
+DATA numbers<>+1688(SB)/8, $0x0000000008800000 // 7.70372e-34
+DATA numbers<>+1696(SB)/8, $0x0000000040800000 // 4
+DATA numbers<>+1704(SB)/8, $0x00000000b94d618e // -0.0001958666
+DATA numbers<>+1712(SB)/8, $0x000000003c08860e // 0.008332743
+DATA numbers<>+1720(SB)/8, $0x00000000be2aaaa9 // -0.1666666
+DATA numbers<>+1728(SB)/8, $0x0000000037cd3403 // 2.446212e-05
+DATA numbers<>+1736(SB)/8, $0x00000000bab606f9 // -0.001388758
+DATA numbers<>+1744(SB)/8, $0x000000003d2aaaa6 // 0.04166665
+DATA numbers<>+1752(SB)/8, $0x00000000bf000000 // -0.5
+DATA numbers<>+1760(SB)/8, $0x000000004b400001 // 1.258291e+07
+DATA numbers<>+1768(SB)/8, $0x0000000040490fdb // 3.141593
+DATA numbers<>+1776(SB)/8, $0x0000000041c80000 // 25
+DATA numbers<>+1784(SB)/8, $0x0000000060ad78ec // 1e+20
+DATA numbers<>+1792(SB)/8, $0x000000003f490fdb // 0.7853982
+DATA numbers<>+1800(SB)/8, $0x00000000bd65266a // -0.05594484
+DATA numbers<>+1808(SB)/8, $0x000000003dd596de // 0.1042917
+DATA numbers<>+1816(SB)/8, $0x00000000be11b26d // -0.1422822
+DATA numbers<>+1824(SB)/8, $0x000000003e4cc83f // 0.1999826
+DATA numbers<>+1832(SB)/8, $0x00000000beaaaaa8 // -0.3333332
+DATA numbers<>+1840(SB)/8, $0x0000000040c00000 // 6
+DATA numbers<>+1848(SB)/8, $0x0000000038a54ed6 // 7.882497e-05
+DATA numbers<>+1856(SB)/8, $0x00000000ba5235a0 // -0.0008018855
+DATA numbers<>+1864(SB)/8, $0x000000003baa0b1b // 0.005189312
+DATA numbers<>+1872(SB)/8, $0x00000000bcdbfd9c // -0.02685433
+DATA numbers<>+1880(SB)/8, $0x000000003de7168c // 0.112836
+DATA numbers<>+1888(SB)/8, $0x00000000bec0939f // -0.3761263
+DATA numbers<>+1896(SB)/8, $0x000000003f906eba // 1.128379
+DATA numbers<>+1904(SB)/8, $0x0000000040200000 // 2.5
+DATA numbers<>+1912(SB)/8, $0x000000003a564231 // 0.0008173316
+DATA numbers<>+1920(SB)/8, $0x00000000bb280cff // -0.002564251
+DATA numbers<>+1928(SB)/8, $0x00000000bb8294a3 // -0.003985004
+DATA numbers<>+1936(SB)/8, $0x000000003d237cd5 // 0.03991397
+DATA numbers<>+1944(SB)/8, $0x00000000be0008c9 // -0.1250335
+DATA numbers<>+1952(SB)/8, $0x000000003e80e097 // 0.2517135
+DATA numbers<>+1960(SB)/8, $0x00000000bebe5447 // -0.3717367
+DATA numbers<>+1968(SB)/8, $0x000000003e57dda0 // 0.2108064
+GLOBL numbers<>(SB), RODATA|NOPTR, $1976

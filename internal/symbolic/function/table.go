@@ -141,6 +141,12 @@ var table = [math.MaxUint8 + 1]*Row{
 		Derivative: func(a *ast.Node) *ast.Node { return term.Div(term.One, term.Add(term.One, square(a))) },
 		Majorant:   func(c, _, g *ast.Node) (_, _ *ast.Node) { return likeLog(g, sqrt(term.Add(term.One, term.Mul(c, c)))) },
 	},
+	ast.OpErf: {
+		Value: math.Erf, Domain: reals, Range: openUnit, Exact: at0, Parity: Odd, Trend: Rising,
+		Derivative: func(a *ast.Node) *ast.Node {
+			return term.Mul(term.Div(term.Two, sqrt(term.Pi)), ast.New(ast.OpExp, term.Neg(square(a))))
+		},
+	},
 }
 
 func call(op ast.Op) func(*ast.Node) *ast.Node {
