@@ -4,6 +4,7 @@ package dense
 import (
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"unsafe"
 
@@ -35,9 +36,13 @@ func View(m mat.Matrix) matrix {
 
 // Outside returns the first entry of m that is not finite or, for a domain that is nonnegative, is below 0.
 func Outside[T rt.Float](m rt.Matrix[T], nonnegative bool) (row, col int, found bool) {
+	least := T(math.Inf(-1)) // testing the sign itself would be a branch that no processor predicts
+	if nonnegative {
+		least = 0
+	}
 	for i := range m.Rows {
 		for j, v := range m.Row(i) {
-			if !rt.Finite(v) || v < 0 && nonnegative {
+			if !rt.Finite(v) || v < least {
 				return i, j, true
 			}
 		}
