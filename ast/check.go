@@ -71,11 +71,33 @@ func (p *Program) fault(n *Node) string {
 			return "the ends of a series are whole numbers that do not depend on x or y"
 		}
 	case OpDiff:
-		if by := n.args[1]; by.op != OpParam || by.vector {
-			return fmt.Sprintf("diff takes the derivative by a scalar parameter, and %v is not one", by)
+		return diffFault(n.args[1])
+	case OpGrad, OpDivergence:
+		switch of, by := n.args[0], n.args[1]; {
+		case !by.isPoint():
+			return fmt.Sprintf("%v takes its derivatives by x or by y, and %v is neither", n.op, by)
+		case n.op == OpGrad && of.vector:
+			return "grad takes a scalar, and this is a vector; divergence takes a vector"
+		case n.op == OpDivergence && !of.vector:
+			return "divergence takes a vector, such as grad(k, x), and this is a scalar"
 		}
 	}
 	return ""
+}
+
+func (n *Node) isPoint() bool { return n.op == OpX || n.op == OpY }
+
+func diffFault(by *Node) string {
+	const wanted = "diff takes the derivative by a scalar parameter"
+	switch {
+	case by.isPoint():
+		return fmt.Sprintf("%s or a coordinate, such as %v[0]; for all coordinates at once, write grad(k, %[2]v)", wanted, by)
+	case by.op == OpParam && by.vector:
+		return fmt.Sprintf("%s, and %v is not one; name an element, such as %[2]v[0]", wanted, by)
+	case by.op == OpParam, by.op == OpIndex && (by.args[0].isPoint() || by.args[0].op == OpParam):
+		return ""
+	}
+	return fmt.Sprintf("%s, or by an element of x, y or a parameter, and %v is not one", wanted, by)
 }
 
 func mayBeWhole(n *Node) bool {

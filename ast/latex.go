@@ -83,7 +83,7 @@ func latexProduct(a, b *Node) string {
 }
 
 func isBigOperator(n *Node) bool {
-	return n.op == OpSum || n.op == OpProd || n.op == OpSeries || n.op == OpDiff
+	return slices.Contains([]Op{OpSum, OpProd, OpSeries, OpDiff, OpGrad, OpDivergence, OpIfLess, OpIfEqual}, n.op)
 }
 
 // latexBase brackets whatever a raised exponent could not follow.

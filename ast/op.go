@@ -56,13 +56,16 @@ const (
 	OpFactorial
 	OpNormalize
 	OpSeries // series(term, counter, lo, hi)
-	OpDiff   // diff(k, parameter)
+	OpDiff   // diff(k, by), by a scalar parameter, or by an element of a point or of a parameter
 
 	// In a conditional a and b must be defined, and of the branches only the one that is taken.
 	OpIfLess  // if(a < b, then, else), with those four arguments
 	OpIfEqual // if(a == b, then, else)
 
 	OpErf
+
+	OpGrad       // grad(k, x) or grad(k, y), a vector
+	OpDivergence // divergence(v, x) or divergence(v, y)
 )
 
 // A shape says whether an operation yields a vector.
@@ -140,6 +143,9 @@ var ops = [...]struct {
 	OpIfEqual: {"if", false, 4, byElement, `\begin{cases} %[3]s & \text{if } %[1]s = %[2]s \\ %[4]s & \text{otherwise} \end{cases}`},
 
 	OpErf: {"erf", true, 1, byElement, ""},
+
+	OpGrad:       {"grad", true, 2, vector, `\nabla_{%[2]s}\left(%[1]s\right)`},
+	OpDivergence: {"divergence", true, 2, scalar, `\nabla_{%[2]s} \cdot \left(%[1]s\right)`},
 }
 
 // String returns the operator's symbol or the function's name.

@@ -21,6 +21,14 @@ var builtins = func() map[string]ast.Op {
 // call looks among the program's functions, then the named kernels, then the built-in ones.
 func (r *resolver) call(n *name, args []*argument, s *scope) *ast.Node {
 	r.spend(s.place(n.Pos))
+	for i, arg := range args {
+		if arg.Compared != nil && (n.Text != "if" || i > 0) {
+			panic(strayComparison(arg.Compared.Pos))
+		}
+	}
+	if len(args) > 0 && args[0].Compared != nil { // no let takes a comparison, so none hides this
+		return r.conditional(n, args, s)
+	}
 	if let := r.lets[n.Text]; let != nil && let.Function && s.prelude == nil {
 		return r.body(let, n, r.bind(let, n, args, s, &scope{}))
 	}
@@ -30,6 +38,9 @@ func (r *resolver) call(n *name, args []*argument, s *scope) *ast.Node {
 	}
 	if op, ok := builtins[n.Text]; ok {
 		return r.builtin(op, n, args, s)
+	}
+	if n.Text == "if" {
+		fail(n.Pos, "if starts with a comparison: %s", conditionalForm)
 	}
 	if r.lets[n.Text] != nil || r.params[n.Text] != nil || s.locals[n.Text] != nil || constants[n.Text] != nil {
 		fail(n.Pos, "%s is not a function; a product needs its *, and an index its [ ]", n.Text)
@@ -98,6 +109,14 @@ func arguments(count int) string {
 	return fmt.Sprintf("%d arguments", count)
 }
 
+func refuseNames(call *name, args []*argument) {
+	for _, arg := range args {
+		if arg.Named != nil {
+			fail(arg.Value.Pos, "the arguments of %s have no names", call.Text)
+		}
+	}
+}
+
 func (r *resolver) builtin(op ast.Op, call *name, args []*argument, s *scope) *ast.Node {
 	chains := (op == ast.OpMin || op == ast.OpMax) && len(args) > 2
 	if !op.Takes(len(args)) && !chains {
@@ -107,11 +126,7 @@ func (r *resolver) builtin(op ast.Op, call *name, args []*argument, s *scope) *a
 		}
 		fail(call.Pos, "%v takes %s, not %d", op, arguments(wanted), len(args))
 	}
-	for _, arg := range args {
-		if arg.Named != nil {
-			fail(arg.Value.Pos, "the arguments of %v have no names", op)
-		}
-	}
+	refuseNames(call, args)
 	switch op {
 	case ast.OpSeries:
 		return r.series(call, args, s)

@@ -64,7 +64,7 @@ func (f *file) sides(claim bool) []*sum {
 	case claim:
 		return []*sum{f.Left, f.Claim.Right}
 	case f.Claim != nil:
-		fail(f.Claim.Pos, "== makes a claim to prove, but a kernel is wanted here")
+		fail(f.Claim.Pos, "== makes a claim to prove, but a kernel is wanted here; a condition is written if(a == b, then, else)")
 	}
 	return []*sum{f.Left}
 }

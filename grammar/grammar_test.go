@@ -35,6 +35,14 @@ func TestMeaning(t *testing.T) {
 		{"let f(t) = series(t^n, n, 1, inf); f(n)", "series(n^n1, n1, 1, inf)"},
 		{"series(x[i]*y[i + 1], i, 0, 1)", "series(x[i]*y[i + 1], i, 0, 1)"},
 		{"let k(s) = normalize(s + dot(x, y)); k(2)", "normalize(2 + dot(x, y))"},
+		{"if(a < b, 1, 2) + if(a > b, 1, 2)", "if(a < b, 1, 2) + if(b < a, 1, 2)"},
+		{"if(a <= b, 1, 2) + if(a >= b, 1, 2)", "if(b < a, 2, 1) + if(a < b, 2, 1)"},
+		{"sum(if(x != y, 1, 0)) + if(a==-b, 1, 2)", "sum(if(x == y, 0, 1)) + if(a == -b, 1, 2)"},
+		{"if*if(if < grad, 1, divergence)", "if*if(if < grad, 1, divergence)"},
+		{"let if(a, b) = a*b; if(2, c) + if(c < 1, 2, 3)", "2*c + if(c < 1, 2, 3)"},
+		{"let grad(v) = 2*v; sum(grad(x))", "sum(2*x)"},
+		{"diff(diff(rbf(x, y, l[0]), y[1]), l[0])", "param l positive vector; diff(diff(exp(-l[0]*sqdist(x, y)), y[1]), l[0])"},
+		{"divergence(grad(dot(x, y), x), y)", "divergence(grad(dot(x, y), x), y)"},
 		{"l[0]*sum(l)", "param l positive vector; l[0]*sum(l)"},
 		{"domain nonnegative\nparam σ real = -1/4\nparam l = [1, 2]\nσ*sum(l)", "domain nonnegative; param σ real = -0.25; param l positive vector = [1, 2]; σ*sum(l)"},
 	} {
@@ -92,6 +100,21 @@ func TestFaults(t *testing.T) {
 		{"series(1, 2, 0, 1)", "names its index"},
 		{"factorial(x[0])", "whole number"},
 		{"diff(a, 2*a)", "scalar parameter"},
+		{"diff(dot(x, y), x)", "such as x[0]; for all coordinates at once, write grad(k, x)"},
+		{"diff(dot(x, y), (x + y)[0])", "or by an element of x, y or a parameter"},
+		{"sum(grad(a, a))", "by x or by y"},
+		{"sum(grad(x, x))", "grad takes a scalar"},
+		{"divergence(x[0], x)", "divergence takes a vector"},
+		{"(x[0] == y[0])*2", "1:7: a comparison is not a number, and stands only alone at the start of if(a < b, then, else)"},
+		{"x[0] == y[0]", "if(a == b, then, else)"},
+		{"x[0] < y[0]", "1:6: a comparison is not"},
+		{"let c = a != b; c", "1:11: a comparison is not"},
+		{"exp(a >= b)", "1:7: a comparison is not"},
+		{"if(a < b < c, 1, 2)", "1:10: a comparison is not"},
+		{"if(a < b, a < b, 2)", "1:13: a comparison is not"},
+		{"if(a, 1, 2)", "if starts with a comparison"},
+		{"if(a = b, 1, 2)", "if starts with a comparison"},
+		{"if(a < b, 1)", "takes 3 arguments, not 2"},
 		{"let f(v) = f(v); f(x)", "1:12: f is defined in terms of itself"},
 		{"let f(a = b, b = a) = a; f()", "depends on itself"},
 		{"let f(a = f()) = a; f()", "f is defined in terms of itself"},
@@ -122,7 +145,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestClaimSidesShareParameters(t *testing.T) {
-	left, right, err := grammar.ParseClaim("param c real; b*a == c")
+	left, right, err := grammar.ParseClaim("param c real; if(b == a, 1, 2) == c")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,7 +14,7 @@ var definition = lexer.MustSimple([]lexer.SimpleRule{
 	{Name: "space", Pattern: `[\t\v\f\p{Zs}]+|#[^\n]*`},
 	{Name: "Number", Pattern: `(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`},
 	{Name: "Name", Pattern: `[\pL_][\pL\p{Nd}_]*`},
-	{Name: "Mark", Pattern: `\*\*|==|[-+*/^=,:;()\[\]\n]`},
+	{Name: "Mark", Pattern: `\*\*|[=!<>]=|[-+*/^=<>,:;()\[\]\n]`},
 	{Name: "Stray", Pattern: `.`},
 	{Name: "Keyword", Pattern: `.`}, // never matched: statements marks the names that start a declaration
 })
@@ -30,6 +30,7 @@ var (
 var lookalikes = map[string]string{
 	"−": "-", "–": "-", "—": "-", "×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/", "²": "^2", "³": "^3",
 	"{": "(", "}": ")", "√": "sqrt(...)", "|": "abs(...) or norm(...)", "!": "factorial(...)", "@": "dot(...)",
+	"≤": "<=", "≥": ">=", "≠": "!=", "%": "mod(...)", "?": conditionalForm,
 }
 
 func position(pos lexer.Position) ast.Pos { return ast.Pos{Line: pos.Line, Column: pos.Column} }

@@ -110,10 +110,17 @@ type use struct {
 	Args []*argument `parser:"(@@ (',' @@)*)? ')')?"`
 }
 
-// An argument is Value, or Named with Value as its name.
+// An argument is Value, or Named with Value as its name, or Value compared with something.
 type argument struct {
-	Value *sum `parser:"@@"`
-	Named *sum `parser:"('=' @@)?"`
+	Value    *sum        `parser:"@@"`
+	Named    *sum        `parser:"('=' @@"`
+	Compared *comparison `parser:"| @@)?"`
+}
+
+type comparison struct {
+	Pos      lexer.Position
+	Operator string `parser:"@('<' | '<=' | '>' | '>=' | '==' | '!=')"`
+	Right    *sum   `parser:"@@"`
 }
 
 // bareName returns the name that is all of s, or nil.
@@ -166,6 +173,8 @@ func syntaxError(err error, tokens []lexer.Token) *ast.Error {
 		return errorAt(token.Pos, "expected a value after %q", before.Value)
 	case token.EOF() || token.Value == ";":
 		return errorAt(token.Pos, "this is cut short after %q", before.Value)
+	case afterValue && comparisons[token.Value].op != 0:
+		return strayComparison(token.Pos)
 	case token.Value == "=":
 		return errorAt(token.Pos, `unexpected "="; a definition starts with let, and a claim has ==`)
 	case afterValue && (token.Type == nameToken || token.Type == numberToken || token.Value == "("):
