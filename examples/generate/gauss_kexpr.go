@@ -321,12 +321,12 @@ func _Gauss_mirror[T _Gauss_Float](dst _Gauss_Matrix[T], want _Gauss_span, block
 	}
 	if j < end {
 		rest := block.block(0, block.Rows, _Gauss_span{j - cols.lo, end - cols.lo})
-		_Gauss_transpose(dst.Data[(j-want.lo)*dst.Stride+rows.lo:], dst.Stride, rest, stream)
+		_Gauss_Transpose(dst.Data[(j-want.lo)*dst.Stride+rows.lo:], dst.Stride, rest, stream)
 	}
 }
 
-// _Gauss_transpose sets dst[j*stride+i] to entry (i, j) of src.
-func _Gauss_transpose[T _Gauss_Float](dst []T, stride int, src _Gauss_Matrix[T], stream bool) {
+// _Gauss_Transpose sets dst[j*stride+i] to entry (i, j) of src.
+func _Gauss_Transpose[T _Gauss_Float](dst []T, stride int, src _Gauss_Matrix[T], stream bool) {
 	rows, cols := _Gauss_transposeVector(dst, stride, src, stream)
 	for top := 0; top < src.Rows; top += 8 { // a cache line of dst at a time
 		first := 0
@@ -489,7 +489,7 @@ func (w *_Gauss_worker[T]) pack(side _Gauss_Side[T], dst, normsDst []T, points _
 			normsDst[2*lo+i], normsDst[2*lo+side.Width+i] = _Gauss_norms(w.k.Distance, slots.Row(min(i, slots.Rows-1)))
 		}
 		panel := dst[lo*side.Slots:][:side.Width*side.Slots]
-		_Gauss_transpose(panel, side.Width, slots, false)
+		_Gauss_Transpose(panel, side.Width, slots, false)
 		for i := slots.Rows; i < side.Width; i++ {
 			for s, v := range slots.Row(slots.Rows - 1) {
 				panel[s*side.Width+i] = v
@@ -531,7 +531,7 @@ func (k *_Gauss_Kernel[T]) MulVec(ctx context.Context, dst, x _Gauss_Matrix[T], 
 	// A row of weights for each column of v, with zeros for the last panel's copies.
 	padded := _Gauss_roundUp(y.Len, k.Right.Width)
 	weights := _Gauss_Dense(make([]T, v.Cols*padded), v.Cols, padded)
-	_Gauss_transpose(weights.Data, padded, v, false)
+	_Gauss_Transpose(weights.Data, padded, v, false)
 
 	s := _Gauss_sweep[T]{k: k, x: x, y: y, rows: _Gauss_span{0, x.Rows}, width: _Gauss_blockCols, whole: true}
 	s.visit = func(w *_Gauss_worker[T], rows, cols _Gauss_span) (bad *_Gauss_NotFiniteError) {

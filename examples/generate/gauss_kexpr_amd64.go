@@ -44,7 +44,7 @@ func _Gauss_Supported() _Gauss_Path {
 	return _Gauss_AVX512
 }
 
-// _Gauss_transposeVector does the first rows and columns of transpose, and returns how many.
+// _Gauss_transposeVector does the first rows and columns of Transpose, and returns how many.
 func _Gauss_transposeVector[T _Gauss_Float](dst []T, stride int, src _Gauss_Matrix[T], stream bool) (rows, cols int) {
 	rows, cols = src.Rows&^7, src.Cols&^3
 	if _Gauss_Active == _Gauss_Portable || rows == 0 || cols == 0 {

@@ -26,7 +26,7 @@ func Supported() Path {
 	return AVX512
 }
 
-// transposeVector does the first rows and columns of transpose, and returns how many.
+// transposeVector does the first rows and columns of Transpose, and returns how many.
 func transposeVector[T Float](dst []T, stride int, src Matrix[T], stream bool) (rows, cols int) {
 	rows, cols = src.Rows&^7, src.Cols&^3
 	if Active == Portable || rows == 0 || cols == 0 {

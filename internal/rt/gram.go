@@ -102,12 +102,12 @@ func mirror[T Float](dst Matrix[T], want span, block Matrix[T], rows, cols span,
 	}
 	if j < end {
 		rest := block.block(0, block.Rows, span{j - cols.lo, end - cols.lo})
-		transpose(dst.Data[(j-want.lo)*dst.Stride+rows.lo:], dst.Stride, rest, stream)
+		Transpose(dst.Data[(j-want.lo)*dst.Stride+rows.lo:], dst.Stride, rest, stream)
 	}
 }
 
-// transpose sets dst[j*stride+i] to entry (i, j) of src.
-func transpose[T Float](dst []T, stride int, src Matrix[T], stream bool) {
+// Transpose sets dst[j*stride+i] to entry (i, j) of src.
+func Transpose[T Float](dst []T, stride int, src Matrix[T], stream bool) {
 	rows, cols := transposeVector(dst, stride, src, stream)
 	for top := 0; top < src.Rows; top += 8 { // a cache line of dst at a time
 		first := 0

@@ -149,7 +149,7 @@ func (w *worker[T]) pack(side Side[T], dst, normsDst []T, points Matrix[T]) {
 			normsDst[2*lo+i], normsDst[2*lo+side.Width+i] = norms(w.k.Distance, slots.Row(min(i, slots.Rows-1)))
 		}
 		panel := dst[lo*side.Slots:][:side.Width*side.Slots]
-		transpose(panel, side.Width, slots, false)
+		Transpose(panel, side.Width, slots, false)
 		for i := slots.Rows; i < side.Width; i++ {
 			for s, v := range slots.Row(slots.Rows - 1) {
 				panel[s*side.Width+i] = v

@@ -8,7 +8,7 @@ func (k *Kernel[T]) MulVec(ctx context.Context, dst, x Matrix[T], y Packed[T], v
 	// A row of weights for each column of v, with zeros for the last panel's copies.
 	padded := roundUp(y.Len, k.Right.Width)
 	weights := Dense(make([]T, v.Cols*padded), v.Cols, padded)
-	transpose(weights.Data, padded, v, false)
+	Transpose(weights.Data, padded, v, false)
 
 	s := sweep[T]{k: k, x: x, y: y, rows: span{0, x.Rows}, width: blockCols, whole: true}
 	s.visit = func(w *worker[T], rows, cols span) (bad *NotFiniteError) {
