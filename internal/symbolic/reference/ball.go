@@ -54,7 +54,7 @@ func ball(mid, rad float64) Ball {
 	return Ball{mid, rad}
 }
 
-func number(r *big.Rat) Ball {
+func rational(r *big.Rat) Ball {
 	mid, exact := r.Float64()
 	if exact {
 		return Ball{Mid: mid}
@@ -214,7 +214,7 @@ const maxFactorial = 170 // the last that float64 holds
 
 var factorials = sync.OnceValue(func() (table [maxFactorial + 1]Ball) {
 	for n := range table {
-		table[n] = number(new(big.Rat).SetInt(new(big.Int).MulRange(1, int64(n))))
+		table[n] = rational(new(big.Rat).SetInt(new(big.Int).MulRange(1, int64(n))))
 	}
 	return table
 })

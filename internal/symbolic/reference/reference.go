@@ -1,18 +1,20 @@
 // Package reference evaluates a tree as it was typed, slowly, with a bound on
-// the rounding error. Counterexamples rest on it, and tests compare the fast
-// paths with it.
+// the rounding error. Counterexamples rest on it, every answer is tried on it, and
+// tests compare the fast paths with it.
+//
+// It shares no rule with what it checks. Derivatives come from truncated Taylor series,
+// taken on each side where a function is not smooth, and infinite series from
+// partial sums with a bound on the rest. Where those cannot tell, the radius is infinite.
 package reference
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/budget"
-	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -20,89 +22,139 @@ import (
 type Values struct {
 	X, Y   []float64
 	Params map[string][]float64
+
+	// Program, if there is one, says where ranges end. A derivative is one-sided
+	// there, and wherever its operand is undefined on the other side.
+	Program *ast.Program
 }
 
 // Eval returns the value of the scalar n. An error means that the values do not
-// fit n (a length, an index, a missing parameter), that it takes too long, or
-// that n still holds a diff or an infinite series.
-func Eval(n *ast.Node, at Values) (Ball, error) { return frame{Values: at}.scalar(n) }
+// fit n (a length, an index, a missing parameter), or that it takes too long.
+// A derivative at a kink is undefined, and so is a series that diverges.
+func Eval(n *ast.Node, at Values) (Ball, error) { return Within(allowance(), n, at) }
+
+// Within is Eval on the caller's budget, in units of about a tenth of a microsecond.
+func Within(b budget.Budget, n *ast.Node, at Values) (Ball, error) { return newFrame(b, at).scalar(n) }
 
 // EvalIfDefined is Eval for a caller who needs the value only if there is one. Where
 // rounding leaves open whether a root or an arc is defined, as in acos(cosine(x, x)),
 // it bounds the values that are. A finite radius then does not certify that n is defined.
 func EvalIfDefined(n *ast.Node, at Values) (Ball, error) {
-	return frame{Values: at, trusting: true}.scalar(n)
+	f := newFrame(allowance(), at)
+	f.trusting = true
+	return f.scalar(n)
 }
 
+func allowance() budget.Budget { return budget.New(context.Background(), 4*term.MaxSize) }
+
+var errTooLong = errors.New("evaluation is over the limit on steps")
+
 func (f frame) scalar(n *ast.Node) (Ball, error) {
-	value, err := f.elements(n)
+	value, err := f.eval(n)
+	if err == nil && f.steps.Exhausted() {
+		err = errTooLong
+	}
 	if err != nil {
 		return undefined, err
 	}
-	return value[0], nil
+	return value[0].ball, nil
 }
 
 // Constant returns the elements of a scalar or vector without points or parameters.
 func Constant(n *ast.Node) ([]float64, error) {
-	balls, err := frame{}.elements(term.Rewrite(n, term.Folded))
+	numbers, err := newFrame(allowance(), Values{}).eval(term.Rewrite(n, term.Folded))
 	if err != nil {
 		return nil, err
 	}
-	value := make([]float64, len(balls))
-	for i, b := range balls {
-		if value[i] = b.Mid; math.IsNaN(b.Mid) || math.IsInf(b.Mid, 0) {
+	calculated := term.Find(n, func(n *ast.Node) bool { return term.Operand(n) != nil }) != nil
+	value := make([]float64, len(numbers))
+	for i, a := range numbers {
+		if value[i] = a.ball.Mid; math.IsNaN(value[i]) || math.IsInf(value[i], 0) {
 			return nil, errors.New("it is not a finite number")
+		} else if calculated && !(a.ball.Rad <= 1e-13*math.Abs(value[i])) {
+			return nil, errors.New("its series or derivative must be worked out first")
 		}
 	}
 	return value, nil
 }
 
-func (f frame) elements(n *ast.Node) ([]Ball, error) {
-	f.steps = budget.New(context.Background(), 4*term.MaxSize)
-	return f.eval(n)
-}
-
-// A frame is Values with the indices of the enclosing series.
+// A frame is what the leaves of a tree stand for.
 type frame struct {
-	Values
-	counters map[string]int
+	Program  *ast.Program
+	x, y     []number
+	params   map[string][]number
+	counters map[string]int // the indices of the enclosing series
+	nudges   []*nudge       // of the enclosing derivatives, outermost first
+
+	known    map[ast.Key][]number // parts that hold no counter, and are worth keeping
 	steps    budget.Budget
 	trusting bool // see EvalIfDefined
 }
 
-func exact(name string, values []float64) ([]Ball, error) {
+func newFrame(b budget.Budget, at Values) frame {
+	f := frame{Program: at.Program, x: exact(at.X), y: exact(at.Y), steps: b}
+	f.params, f.known = make(map[string][]number, len(at.Params)), map[ast.Key][]number{}
+	for name, value := range at.Params {
+		f.params[name] = exact(value)
+	}
+	return f
+}
+
+func exact(values []float64) []number {
+	numbers := make([]number, len(values))
+	for i, v := range values {
+		numbers[i] = float(v)
+	}
+	return numbers
+}
+
+func given(name string, values []number) ([]number, error) {
 	if len(values) == 0 {
 		return nil, fmt.Errorf("%s has no value", name)
 	}
-	balls := make([]Ball, len(values))
-	for i, v := range values {
-		balls[i].Mid = v
-	}
-	return balls, nil
+	return values, nil
 }
 
-// eval returns the elements of n; a scalar has one.
-func (f frame) eval(n *ast.Node) ([]Ball, error) {
+// element returns element i of a vector, or a scalar.
+func element(v []number, i int) number { return v[min(i, len(v)-1)] }
+
+// eval returns the elements of n, which the caller must not change. A scalar has one.
+func (f frame) eval(n *ast.Node) ([]number, error) {
+	const large = 16 // nodes
 	if !f.steps.Spend(1) {
-		return nil, errors.New("evaluation is over the limit on steps")
+		return nil, errTooLong
+	} else if n.Uses(ast.UsesCounter) || n.Size() < large && (f.counters == nil || n.Size() == 1) {
+		return f.evalNew(n)
+	} else if value, ok := f.known[n.Key()]; ok {
+		return value, nil
 	}
+	value, err := f.evalNew(n)
+	if err == nil {
+		f.known[n.Key()] = value
+	}
+	return value, err
+}
+
+func (f frame) evalNew(n *ast.Node) ([]number, error) {
 	switch n.Op() {
 	case ast.OpNumber:
-		return []Ball{number(n.Rat())}, nil
+		return []number{{ball: rational(n.Rat())}}, nil
 	case ast.OpPi:
-		return []Ball{{math.Pi, ulp}}, nil
+		return []number{pi}, nil
 	case ast.OpX:
-		return exact("x", f.X)
+		return given("x", f.x)
 	case ast.OpY:
-		return exact("y", f.Y)
+		return given("y", f.y)
 	case ast.OpParam:
-		return exact(n.Name(), f.Params[n.Name()])
+		return given(n.Name(), f.params[n.Name()])
 	case ast.OpCounter:
-		return []Ball{{Mid: float64(f.counters[n.Name()])}}, nil
-	case ast.OpInf, ast.OpDiff:
-		return nil, fmt.Errorf("%v must be worked out before it is evaluated", n.Op())
+		return []number{float(float64(f.counters[n.Name()]))}, nil
+	case ast.OpInf:
+		return nil, errors.New("inf is not a number")
+	case ast.OpDiff:
+		return f.diff(n.Arg(0), n.Arg(1))
 	case ast.OpNormalize:
-		return f.eval(term.Normalized(n.Arg(0)))
+		return f.normalize(n.Arg(0))
 	case ast.OpSeries:
 		return f.series(n)
 	}
@@ -116,8 +168,8 @@ func (f frame) eval(n *ast.Node) ([]Ball, error) {
 	return f.apply(n, args)
 }
 
-func (f frame) evalAll(nodes []*ast.Node) ([][]Ball, error) {
-	values := make([][]Ball, len(nodes))
+func (f frame) evalAll(nodes []*ast.Node) ([][]number, error) {
+	values := make([][]number, len(nodes))
 	for i, n := range nodes {
 		var err error
 		if values[i], err = f.eval(n); err != nil {
@@ -127,94 +179,89 @@ func (f frame) evalAll(nodes []*ast.Node) ([][]Ball, error) {
 	return values, nil
 }
 
-func (f frame) series(n *ast.Node) ([]Ball, error) {
-	ends, err := f.evalAll(n.Args()[2:])
+// normalize moves the points and leaves the tree, in which a derivative by x must stay one.
+func (f frame) normalize(k *ast.Node) ([]number, error) {
+	value, err := f.eval(k)
 	if err != nil {
 		return nil, err
 	}
-	bounds, err := wholes(ends)
-	if err != nil {
-		return nil, err
-	}
-	outer := f.counters
-	f.counters = map[string]int{}
-	maps.Copy(f.counters, outer)
-
-	// The first term gives the length, even when the range is empty.
-	var total []Ball
-	for i := bounds[0]; i <= bounds[1] || total == nil; i++ {
-		f.counters[n.Arg(1).Name()] = i
-		summand, err := f.eval(n.Arg(0))
-		if err != nil && (i <= bounds[1] || n.IsVector()) {
+	scale := one
+	for _, point := range [][]number{f.x, f.y} {
+		f.x, f.y, f.known = point, point, map[ast.Key][]number{}
+		diagonal, err := f.eval(k)
+		if err != nil {
 			return nil, err
 		}
-		if total == nil {
-			total = make([]Ball, max(1, len(summand)))
-		}
-		if i <= bounds[1] {
-			for j := range total {
-				total[j] = guarded2(add, total[j], summand[min(j, len(summand)-1)])
-			}
-		}
+		scale = scale.times(byElement(ast.OpSqrt, diagonal[:1], f.trusting))
 	}
-	return total, nil
+	return []number{byElement(ast.OpDiv0, []number{value[0], scale}, f.trusting)}, nil
 }
 
-func wholes(scalars [][]Ball) ([]int, error) {
+func wholes(scalars [][]number) ([]int, error) {
 	ints := make([]int, len(scalars))
 	for i, s := range scalars {
-		if s[0].Rad != 0 || s[0].Mid != math.Floor(s[0].Mid) || math.Abs(s[0].Mid) >= 1<<30 {
-			return nil, fmt.Errorf("%v is not a whole number", s[0].Mid)
+		v := s[0].ball.Mid
+		if s[0] != float(math.Floor(v)) || math.Abs(v) >= 1<<30 {
+			return nil, fmt.Errorf("%v is not a whole number", v)
 		}
-		ints[i] = int(s[0].Mid)
+		ints[i] = int(v)
 	}
 	return ints, nil
 }
 
-func (f frame) apply(n *ast.Node, args [][]Ball) ([]Ball, error) {
-	var result []Ball
-	switch op := n.Op(); op {
-	case ast.OpVector, ast.OpConcat:
+func (f frame) apply(n *ast.Node, args [][]number) ([]number, error) {
+	var result []number
+	switch op := n.Op(); {
+	case op == ast.OpVector, op == ast.OpConcat:
 		for _, arg := range args {
 			result = append(result, arg...)
 		}
-	case ast.OpIndex, ast.OpSlice:
-		return selection(op, args[0], args[1:])
-	case ast.OpDim:
-		result = []Ball{{Mid: float64(len(args[0]))}}
-	case ast.OpSum, ast.OpProd:
-		combine, total := add, args[0][0]
+	case op == ast.OpIndex, op == ast.OpSlice:
+		from, to, err := selected(op, len(args[0]), args[1:])
+		return args[0][from:to], err
+	case op == ast.OpDim:
+		result = []number{float(float64(len(args[0])))}
+	case op == ast.OpSum, op == ast.OpProd:
+		combine, total := number.plus, args[0][0]
 		if op == ast.OpProd {
-			combine = mul
+			combine = number.times
 		}
 		for _, b := range args[0][1:] {
-			total = guarded2(combine, total, b)
+			total = combine(total, b)
 		}
-		result = []Ball{total}
-	default:
+		result = []number{total}
+	case op.ByElement(), op == ast.OpFactorial:
 		return f.byElement(n, args)
+	default:
+		return nil, fmt.Errorf("%v has no reference value", op)
 	}
 	return result, nil
 }
 
-func selection(op ast.Op, v []Ball, indices [][]Ball) ([]Ball, error) {
+// selected returns the range that an index or a slice takes of so many elements. Negative ones count from the end.
+func selected(op ast.Op, length int, indices [][]number) (from, to int, err error) {
 	bounds, err := wholes(indices)
 	if err != nil {
-		return nil, err
+		return 0, 0, err
 	}
-	from, to := bounds[0], len(v)
+	for i, b := range bounds {
+		if b < 0 {
+			bounds[i] += length
+		}
+	}
+	from, to = bounds[0], length
 	if op == ast.OpIndex {
 		to = from + 1
 	} else if len(bounds) == 2 {
 		to = bounds[1]
 	}
-	if from < 0 || from >= to || to > len(v) {
-		return nil, fmt.Errorf("[%d:%d] selects nothing or runs past the end of %d elements", from, to, len(v))
+	if from < 0 || from >= to || to > length {
+		return 0, 0, fmt.Errorf("[%d:%d] selects nothing or runs past the end of %d elements", from, to, length)
 	}
-	return v[from:to], nil
+	return from, to, nil
 }
 
-func (f frame) byElement(n *ast.Node, args [][]Ball) ([]Ball, error) {
+func (f frame) byElement(n *ast.Node, args [][]number) ([]number, error) {
 	length := 0
 	for i, arg := range args {
 		if !n.Arg(i).IsVector() {
@@ -224,19 +271,13 @@ func (f frame) byElement(n *ast.Node, args [][]Ball) ([]Ball, error) {
 		}
 		length = len(arg)
 	}
-	result, at := make([]Ball, max(1, length)), make([]Ball, len(args))
+	f.steps.Spend(length / 64)
+	result, at := make([]number, max(1, length)), make([]number, len(args))
 	for i := range result {
 		for j, arg := range args {
-			at[j] = arg[min(i, len(arg)-1)]
+			at[j] = element(arg, i)
 		}
-		switch op := n.Op(); {
-		case function.IsConditional(op):
-			result[i] = conditional(op, at)
-		case len(at) == 1:
-			result[i] = guarded(op, at[0], f.trusting)
-		default:
-			result[i] = guarded2(binary[op], at[0], at[1])
-		}
+		result[i] = byElement(n.Op(), at, f.trusting)
 	}
 	return result, nil
 }

@@ -53,7 +53,7 @@ func TestDefinedness(t *testing.T) {
 }
 
 func TestValuesThatDoNotFit(t *testing.T) {
-	for _, source := range []string{"x[2]", "sum(x[2:])", "dot(x, [1])", "b", "diff(a, a)", "series(1, n, 0, inf)", "series(n, n, 0, 1e9)"} {
+	for _, source := range []string{"x[2]", "sum(x[2:])", "dot(x, [1])", "b", "series(n, n, 0, 1e9)"} {
 		if got, err := eval(t, source); err == nil {
 			t.Errorf("%s = %v, want an error", source, got)
 		}
