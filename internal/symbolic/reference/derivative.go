@@ -28,6 +28,29 @@ func (f frame) diff(n, by *ast.Node) ([]number, error) {
 	return f.partial(n, by.Arg(0), i)
 }
 
+// byPoint returns a gradient or a divergence.
+func (f frame) byPoint(n *ast.Node) ([]number, error) {
+	point, err := f.eval(n.Arg(1))
+	if err != nil {
+		return nil, err
+	}
+	slopes, total := make([]number, len(point)), zero
+	for i := range point {
+		slope, err := f.partial(n.Arg(0), n.Arg(1), i)
+		if err != nil {
+			return nil, err
+		} else if n.Arg(0).IsVector() && len(slope) != len(point) {
+			return nil, fmt.Errorf("vectors of %d and %d elements meet", len(slope), len(point))
+		}
+		slopes[i] = element(slope, i)
+		total = total.plus(slopes[i])
+	}
+	if n.Op() == ast.OpDivergence {
+		return []number{total}, nil
+	}
+	return slopes, nil
+}
+
 // partial returns the derivative of n by element i of a point or a parameter.
 func (f frame) partial(n, variable *ast.Node, i int) (slopes []number, err error) {
 	values, err := f.eval(variable)

@@ -153,6 +153,8 @@ func (f frame) evalNew(n *ast.Node) ([]number, error) {
 		return nil, errors.New("inf is not a number")
 	case ast.OpDiff:
 		return f.diff(n.Arg(0), n.Arg(1))
+	case ast.OpGrad, ast.OpDivergence:
+		return f.byPoint(n)
 	case ast.OpNormalize:
 		return f.normalize(n.Arg(0))
 	case ast.OpSeries:

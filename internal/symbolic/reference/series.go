@@ -84,7 +84,7 @@ func (s *partialSum) limit() ([]number, error) {
 			if total.undefined() || ok && !t.nudged && e.diverges() {
 				best[j], tails[j] = number{ball: undefined}, 0
 			}
-			if !ok || tails[j] == 0 || !total.defined() {
+			if open = open || !ok && count < 64; !ok || tails[j] == 0 || !total.defined() {
 				continue
 			}
 			rest, widest := t.rest(e.upper.sum(s.next()))
