@@ -3,6 +3,7 @@ package eval_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -87,8 +88,8 @@ func BenchmarkGramSym(b *testing.B) {
 }
 
 func BenchmarkMul(b *testing.B) {
-	k, x, y := compile(b, "rbf(x,y)"), normal(1, 16384, 3), normal(2, 16384, 3)
-	for _, cols := range []int{1, 8} {
+	k, x, y := compile(b, "rbf(x,y)"), normal(1, 4096, 3), normal(2, 16384, 3)
+	for _, cols := range []int{1, 2, 4, 7, 16, 64, 100} {
 		b.Run(fmt.Sprint(cols), func(b *testing.B) {
 			dst, v := new(mat.Dense), normal(3, 16384, cols)
 			measure(b, func() error { return k.Mul(b.Context(), dst, x, y, v) })
@@ -120,7 +121,28 @@ func BenchmarkRebind(b *testing.B) {
 }
 
 func BenchmarkWeightedGrad(b *testing.B) {
-	k := compile(b, "a*matern52(x,y,l)", eval.Param("a", 2), eval.Param("l", 1, 2, 3, 4, 5, 6, 7, 8))
-	x, w, grad := normal(1, 2048, 8), normal(2, 2048, 2048), k.Values()
-	measure(b, func() error { return k.WeightedGrad(b.Context(), grad, x, x, w) })
+	w := normal(3, 4096, 4096)
+	for _, dim := range []int{8, 32} {
+		k := compile(b, "matern52(x,y,l)", eval.Param("l", slices.Repeat([]float64{3}, dim)...))
+		x, y, grad := normal(1, 4096, dim), normal(2, 4096, dim), k.Values()
+		run := func(name string, y, w mat.Matrix) {
+			b.Run(fmt.Sprint(name, dim), func(b *testing.B) {
+				measure(b, func() error { return k.WeightedGrad(b.Context(), grad, x, y, w) })
+			})
+		}
+		run("two-sets-", y, w)
+		run("one-set-", x, w)
+		run("symmetric-", x, mat.NewSymDense(4096, w.RawMatrix().Data))
+	}
+}
+
+func BenchmarkShapes(b *testing.B) {
+	for _, s := range [][3]int{{3001, 5003, 200}, {3001, 5003, 100}, {2047, 2049, 301}, {4095, 4097, 3}, {1000000, 5, 8}, {5, 1000000, 8}, {200000, 20, 64}, {20, 200000, 64}} {
+		b.Run(fmt.Sprintf("%dx%dx%d", s[0], s[1], s[2]), func(b *testing.B) {
+			k, x, y := compile(b, "rbf(x,y)"), normal(1, s[0], s[2]), normal(2, s[1], s[2])
+			dst, product, v := new(mat.Dense), new(mat.Dense), normal(3, s[1], 1)
+			b.Run("gram", func(b *testing.B) { measure(b, func() error { return k.Gram(b.Context(), dst, x, y) }) })
+			b.Run("mul", func(b *testing.B) { measure(b, func() error { return k.Mul(b.Context(), product, x, y, v) }) })
+		})
+	}
 }

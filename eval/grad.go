@@ -33,37 +33,52 @@ func (k *Kernel) checkGradLen(n int) error {
 
 // WeightedGrad sets grad[p] to the sum over all pairs of w[i,j] times the
 // derivative of K[i,j] by entry p of [Kernel.Values], where K is the Gram matrix
-// of x and y. It never holds the derivatives of K.
+// of x and y. It never holds the derivatives of K, and costs a small multiple
+// of K itself. If x and y hold the same points and the kernel is symmetric, it
+// visits half the pairs, and reads a mat.SymDense where it is.
 //
 // This is the chain rule: if w is the derivative of a loss by K, grad is the
 // loss's gradient. For a Gaussian process's log likelihood, w is (ααᵀ − K⁻¹)/2.
 func (k *Kernel) WeightedGrad(ctx context.Context, grad []float64, x, y, w mat.Matrix) error {
-	left, right, _, err := k.points(x, y)
+	left, right, same, err := k.points(x, y)
 	if err != nil {
 		return err
 	}
 	if err := k.checkGradLen(len(grad)); err != nil {
 		return err
 	}
-	weights := dense.View(w)
-	if weights.Rows != left.Rows || weights.Cols != right.Rows {
-		return fmt.Errorf("w is %d×%d, and the Gram matrix is %d×%d", weights.Rows, weights.Cols, left.Rows, right.Rows)
-	}
-	if err := checkEntries("w", weights, false); err != nil {
-		return err
-	}
-	e, err := engineFor[float64](k, left.Cols, true)
+	e, err := weigherFor(k, left.Cols)
 	if err != nil {
 		return err
 	}
-	sums, err := weigh(ctx, e, left, right, weights)
+	weights := rt.Weights[float64]{Fold: same && (e.tape.Symmetric || e.Symmetric)}
+	if weights.Fold {
+		weights.Matrix, weights.Upper = dense.UpperView(w)
+	} else {
+		weights.Matrix = dense.View(w)
+	}
+	if weights.Rows != left.Rows || weights.Cols != right.Rows {
+		return fmt.Errorf("w is %d×%d, and the Gram matrix is %d×%d", weights.Rows, weights.Cols, left.Rows, right.Rows)
+	}
+	sums, err := e.Sums(ctx, left, right, weights)
+	if sums == nil && err == nil {
+		sums, err = k.weighPlanes(ctx, left, right, dense.View(w))
+	}
 	copy(grad, sums)
-	return e.explain(err)
+	return err
 }
 
-// weigh returns the weighted sum of each derivative. It computes a band of rows
-// at a time, and adds up row by row, whatever the band's height.
-func weigh(ctx context.Context, e *engine[float64], x, y, w matrix) ([]float64, error) {
+// weighPlanes is the slow way to the weighted sums, which bears extreme scales and
+// names what is not finite. It computes each derivative for a band of rows at a
+// time, and adds up row by row, whatever the band's height.
+func (k *Kernel) weighPlanes(ctx context.Context, x, y, w matrix) ([]float64, error) {
+	if err := checkEntries("w", w, false); err != nil {
+		return nil, err
+	}
+	e, err := engineFor[float64](k, x.Cols, true)
+	if err != nil {
+		return nil, err
+	}
 	const bandEntries = 1 << 20
 	planes := make([]matrix, len(e.tape.Outputs))
 	height := min(x.Rows, max(e.Left.Width, bandEntries/len(planes)/y.Rows))
@@ -74,7 +89,7 @@ func weigh(ctx context.Context, e *engine[float64], x, y, w matrix) ([]float64, 
 			planes[p] = rt.Dense(buffer[p*height*y.Rows:], band.Rows, y.Rows)
 		}
 		if err := e.Gram(ctx, band, packed, planes...); err != nil {
-			return nil, fromRow(top, err)
+			return nil, e.explain(fromRow(top, err))
 		}
 		for p, plane := range planes[1:] {
 			for i := range band.Rows {

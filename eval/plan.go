@@ -111,6 +111,33 @@ func engineFor[T rt.Float](k *Kernel, dim int, grad bool) (*engine[T], error) {
 	return e, nil
 }
 
+// A weigher computes weighted sums of the derivatives for one number of columns.
+type weigher struct {
+	*tile.Gradient
+	tape *tape.Tape
+}
+
+func weigherFor(k *Kernel, dim int) (*weigher, error) {
+	o := lower.Options{Dim: dim, Grad: true, Symmetry: true}
+	if e, ok := lookup[*weigher](&k.bound, o, nil); ok {
+		return e, nil
+	}
+	p, err := planFor(k, o, func(t *tape.Tape) (*tile.Weighted, error) {
+		return tile.CompileWeighted(t, dim, k.values, rt.Active)
+	})
+	if err != nil {
+		return nil, err
+	}
+	bound, err := p.code.Bind(k.values)
+	if err != nil {
+		return nil, err
+	}
+	bound.Threads = k.threads
+	e := &weigher{bound, p.tape}
+	k.bound.add(o, e)
+	return e, nil
+}
+
 // A scalarEngine computes one value at a time.
 type scalarEngine struct {
 	tape     *tape.Tape

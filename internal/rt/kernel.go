@@ -102,6 +102,17 @@ type Packed[T Float] struct {
 	Len   int // the number of points
 	slots []T
 	norms []T // nil unless the cheaper form of a Distance is worth trying
+
+	points Matrix[T] // instead of those, if each block is to be packed as it is needed
+}
+
+// PackFor is Pack for one call, with so many rows of x. If those are few, it
+// leaves the packing to that call, which does it in the cache.
+func (k *Kernel[T]) PackFor(rows int, y Matrix[T]) Packed[T] {
+	if y.Rows > 0 && (rows <= blockRows/4 || rows <= blockRows && k.Distance == NoDistance) {
+		return Packed[T]{Len: y.Rows, points: y}
+	}
+	return k.Pack(y)
 }
 
 // Pack prepares the rows of y.

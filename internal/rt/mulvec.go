@@ -10,7 +10,7 @@ func (k *Kernel[T]) MulVec(ctx context.Context, dst, x Matrix[T], y Packed[T], v
 	weights := Dense(make([]T, v.Cols*padded), v.Cols, padded)
 	Transpose(weights.Data, padded, v, false)
 
-	s := sweep[T]{k: k, x: x, y: y, rows: span{0, x.Rows}, width: blockCols, whole: true}
+	s := sweep[T]{k: k, x: x, y: y, rows: span{0, x.Rows}, width: blockCols, segment: y.Len}
 	s.visit = func(w *worker[T], rows, cols span) (bad *NotFiniteError) {
 		sums := grow(&w.sums, rows.len()*v.Cols)
 		if cols.lo == 0 {

@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -11,6 +12,7 @@ const (
 	blockRows   = 96      // rows of x that meet a block of y while it is in cache
 	blockCols   = 1024    // at most: assembly is not preempted, so calls stay short
 	blockSlots  = 3 << 13 // slots in a block of y, to fit a second-level cache
+	segmentCols = 3 << 12 // of a sum over columns, the part that one task may take; whole panels of any width
 	threadWork  = 1 << 21 // operations that pay for starting a goroutine
 	streamAbove = 1 << 21 // entries of a result that would only evict the inputs
 )
@@ -72,7 +74,10 @@ type sweep[T Float] struct {
 	rows  span
 	needs func(row int) span // the columns of a row; nil for all
 	width int                // of a block, before the limits that the kernel sets
-	whole bool               // one task does all the columns of its rows, in order
+
+	// With a segment, a task has so many columns and visits them in order. Without
+	// a height, or without a segment, the number of threads decides.
+	height, segment int
 
 	// visit does one block, whose columns start at a panel, and returns its
 	// first entry that is not finite.
@@ -90,14 +95,18 @@ func (s *sweep[T]) run(ctx context.Context) error {
 	panels := min(s.width, max(blockSlots/max(k.Right.Slots, 1), 2*k.Right.Width)) / k.Right.Width
 	s.width = max(panels, 1) * k.Right.Width
 
-	threads := k.threads(float64(s.rows.len()) * float64(s.y.Len) * float64(k.cost()))
-	height, parts := blockRows, 1
-	if threads > 1 && s.whole {
-		height = min(height, ceilDiv(s.rows.len(), 4*threads))
+	work := float64(s.rows.len()) * float64(s.y.Len) * float64(k.cost())
+	work += float64(s.rows.len()*k.Left.Slots+s.y.points.Rows*k.Right.Slots) * packCost
+	threads, height, parts := k.threads(work), cmp.Or(s.height, blockRows), 1
+	if s.segment > 0 {
+		parts = ceilDiv(s.y.Len, s.segment)
+	}
+	if threads > 1 && s.segment > 0 && s.height == 0 && (s.y.points.Data == nil || parts < threads) {
+		height = min(height, ceilDiv(s.rows.len()*parts, 4*threads))
 	}
 	height = roundUp(height, k.Left.Width)
 	bands := ceilDiv(s.rows.len(), height)
-	if threads > 1 && !s.whole {
+	if threads > 1 && s.segment == 0 {
 		parts = ceilDiv(8*threads, bands)
 	}
 	Parallel(bands*parts, threads, func(task int) {
@@ -116,14 +125,14 @@ func (s *sweep[T]) run(ctx context.Context) error {
 func (s *sweep[T]) band(ctx context.Context, rows span, part, parts int) {
 	k, cols := s.k, span{s.columns(rows.lo).lo, s.columns(rows.hi - 1).hi}
 	cols.lo -= cols.lo % k.Right.Width
-	share := roundUp(ceilDiv(cols.len(), parts), k.Right.Width)
+	share := roundUp(cmp.Or(s.segment, ceilDiv(cols.len(), parts)), k.Right.Width)
 	cols = cols.from(cols.lo+part*share, share)
 	if first := s.first.Load(); cols.len() <= 0 || first != nil && first.Row < rows.lo || ctx.Err() != nil {
 		return
 	}
 	w := newWorker(k)
 	defer w.release()
-	w.y, w.top = s.y, rows.lo
+	w.y, w.top, w.cols, w.part, w.left = s.y, rows.lo, cols, part, 0
 	padded := roundUp(rows.len(), k.Left.Width)
 	var norms []T
 	if s.y.norms != nil {
@@ -131,7 +140,12 @@ func (s *sweep[T]) band(ctx context.Context, rows span, part, parts int) {
 	}
 	w.pack(k.Left, grow(&w.x, padded*k.Left.Slots), norms, s.x.Slice(rows.lo, rows.hi))
 	for lo := cols.lo; lo < cols.hi && ctx.Err() == nil; lo += s.width {
-		bad := s.visit(w, rows, cols.from(lo, s.width))
+		block := cols.from(lo, s.width)
+		if s.y.points.Data != nil {
+			w.y.slots, w.left = grow(&w.panels, s.width*k.Right.Slots), lo
+			w.pack(k.Right, w.y.slots, nil, s.y.points.Slice(block.lo, block.hi))
+		}
+		bad := s.visit(w, rows, block)
 		for bad != nil {
 			if first := s.first.Load(); earlier(first, bad) != bad || s.first.CompareAndSwap(first, bad) {
 				break
@@ -179,8 +193,12 @@ type worker[T Float] struct {
 	x   []T // the panels of the task's rows
 	top int // the first of those rows
 
-	norms, buffer, scratch []T
-	sums                   []float64
+	cols span // of the task
+	part int  // its place among the tasks of its rows
+	left int  // the first column that y holds
+
+	norms, buffer, scratch, panels, totals []T
+	sums                                   []float64
 }
 
 var idleWorkers sync.Pool
@@ -208,7 +226,7 @@ func (w *worker[T]) tile(out []T, rows, cols span) bool {
 	left, right, job := &w.k.Left, &w.k.Right, &w.job
 	job.Out, job.Rows, job.Panels = out, rows.len(), ceilDiv(cols.len(), right.Width)
 	job.X = w.x[(rows.lo-w.top)*left.Slots:][:left.Width*left.Slots]
-	job.Y = w.y.slots[cols.lo*right.Slots:][:job.Panels*right.Width*right.Slots]
+	job.Y = w.y.slots[(cols.lo-w.left)*right.Slots:][:job.Panels*right.Width*right.Slots]
 	job.Ahead = len(job.Y) + (rows.lo-w.top)/left.Width%AheadRatio*len(job.Y)/AheadRatio
 	if w.y.norms != nil {
 		job.XNorms, job.YNorms = w.norms[2*(rows.lo-w.top):], w.y.norms[2*cols.lo:]

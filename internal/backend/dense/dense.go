@@ -34,6 +34,16 @@ func View(m mat.Matrix) matrix {
 	return View(mat.DenseCopyOf(m))
 }
 
+// UpperView is View, but does not copy a symmetric matrix that is stored as its
+// upper triangle. It reports whether m is one.
+func UpperView(m mat.Matrix) (view matrix, upper bool) {
+	if s, ok := m.(*mat.SymDense); ok && s != nil {
+		raw := s.RawSymmetric()
+		return matrix{Data: raw.Data, Rows: raw.N, Cols: raw.N, Stride: raw.Stride}, true
+	}
+	return View(m), false
+}
+
 // Outside returns the first entry of m that is not finite or, for a domain that is nonnegative, is below 0.
 func Outside[T rt.Float](m rt.Matrix[T], nonnegative bool) (row, col int, found bool) {
 	least := T(math.Inf(-1)) // testing the sign itself would be a branch that no processor predicts

@@ -37,8 +37,14 @@ type compiler struct {
 const constants = 2
 
 // compile returns the steps for jobs with or without norms.
-func compile(l layout, norms bool) []step {
+func compile(l layout, norms bool, results func(*compiler)) []step {
 	c := &compiler{layout: l, norms: norms, scalars: map[tape.ID]primitive.Operand{}}
+	results(c)
+	return c.steps
+}
+
+// planes adds the steps that write each output to its matrix.
+func (c *compiler) planes() {
 	for plane, out := range c.Outputs {
 		// A pass whose value nothing else needs writes it straight to the result.
 		in, value := c.Instrs[out.Value], c.value(out.Value)
@@ -47,7 +53,6 @@ func compile(l layout, norms bool) []step {
 		}
 		c.last().Dst, c.last().plane = primitive.Operand{Area: primitive.Out}, plane
 	}
-	return c.steps
 }
 
 func (c *compiler) last() *step { return &c.steps[len(c.steps)-1] }
@@ -131,13 +136,7 @@ func (c *compiler) reduce(id tape.ID) primitive.Operand {
 	} else if ok {
 		return c.microKernel(index, args, count)
 	}
-	term := c.Term(id)
-	for _, arg := range slices.Concat(term.Hoisted, term.Inputs) {
-		if !c.Instrs[arg].Run {
-			c.value(arg)
-		}
-	}
-	c.runs = map[tape.ID]primitive.Operand{}
+	c.hoist(c.Term(id))
 	total, start := c.emit(primitive.Copy, identity), len(c.steps)
 	if factors := c.Instrs[in.Args[0]].Args; c.Fuses[in.Args[0]] {
 		c.emit(named("mulAdd"), c.value(factors[0]), c.value(factors[1]), total)
@@ -147,6 +146,16 @@ func (c *compiler) reduce(id tape.ID) primitive.Operand {
 	last := c.last()
 	last.Dst, last.Count, last.loop = total, count, len(c.steps)-start
 	return total
+}
+
+// hoist computes the scalars of a loop that is about to start.
+func (c *compiler) hoist(term schedule.Term) {
+	for _, arg := range slices.Concat(term.Hoisted, term.Inputs) {
+		if !c.Instrs[arg].Run {
+			c.value(arg)
+		}
+	}
+	c.runs = map[tape.ID]primitive.Operand{}
 }
 
 func (c *compiler) microKernel(index int, ids []tape.ID, count int) (total primitive.Operand) {

@@ -16,7 +16,7 @@ type match map[*primitive.Formula]tape.ID
 // There is one for everything but a reduction.
 func (c *compiler) choose(id tape.ID) (index int, args []tape.ID, ok bool) {
 	for index, p := range primitive.All {
-		if p.Op != c.Instrs[id].Op || p.Shortcut != rt.NoDistance {
+		if p.Op != c.Instrs[id].Op || p.Shortcut != rt.NoDistance || p.Total {
 			continue
 		}
 		reduces := p.Op == tape.Sum
@@ -24,16 +24,20 @@ func (c *compiler) choose(id tape.ID) (index int, args []tape.ID, ok bool) {
 			if !reduces && !c.private(m, id) {
 				continue
 			}
-			args = make([]tape.ID, p.Arity())
-			for f, id := range m {
-				if f.Op == tape.Load {
-					args[f.Arg] = id
-				}
-			}
-			return index, args, true
+			return index, m.arguments(p), true
 		}
 	}
 	return 0, nil, false
+}
+
+func (m match) arguments(p primitive.Primitive) []tape.ID {
+	args := make([]tape.ID, p.Arity())
+	for f, id := range m {
+		if f.Op == tape.Load {
+			args[f.Arg] = id
+		}
+	}
+	return args
 }
 
 // matches returns every way to extend m so that f is id.

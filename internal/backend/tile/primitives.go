@@ -26,6 +26,10 @@ func portable[T rt.Float]() primitive.Set[T] {
 		nil, // sqdistGuard
 		nil, // l1distShortcut
 		nil, // l1distGuard
+		totalPortable[T],
+		dotTotalsPortable[T],
+		sqdistTotalsPortable[T],
+		l1distTotalsPortable[T],
 		addDecayPortable[T],
 		mulDecayPortable[T],
 		scaledDecayPortable[T],
@@ -327,6 +331,108 @@ func chi2Portable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 			dst, _ := frame.At(call.Dst, row)
 			*(*[8]T)(dst[panel*8:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 		}
+	}
+}
+
+// totalPortable adds up mul(a, b) over the tile.
+func totalPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	dst, _ := frame.At(call.Dst, 0)
+	for element := range 1 {
+		var s0, s1, s2, s3 T
+		for row := range frame.Rows {
+			y, yNext := frame.At(call.Args[0], row)
+			w, wNext := frame.At(call.Args[1], row)
+			for panel := range frame.Panels {
+				y, w := (*[8]T)(y[panel*yNext+element*8:]), (*[8]T)(w[panel*wNext:])
+				s0 += y[0] * w[0]
+				s1 += y[1] * w[1]
+				s2 += y[2] * w[2]
+				s3 += y[3] * w[3]
+				s0 += y[4] * w[4]
+				s1 += y[5] * w[5]
+				s2 += y[6] * w[6]
+				s3 += y[7] * w[7]
+			}
+		}
+		dst[element*8] += (s0 + s1) + (s2 + s3)
+	}
+}
+
+// dotTotalsPortable adds up mul(a, b) times c over the tile, for each element.
+func dotTotalsPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	dst, _ := frame.At(call.Dst, 0)
+	for element := range call.Count {
+		var s0, s1, s2, s3 T
+		for row := range frame.Rows {
+			xs, _ := frame.At(call.Args[primitive.ArgX], row)
+			x := xs[element*primitive.Rows]
+			y, yNext := frame.At(call.Args[primitive.ArgY], row)
+			w, wNext := frame.At(call.Args[primitive.ArgWeight], row)
+			for panel := range frame.Panels {
+				y, w := (*[8]T)(y[panel*yNext+element*8:]), (*[8]T)(w[panel*wNext:])
+				s0 += (x * y[0]) * w[0]
+				s1 += (x * y[1]) * w[1]
+				s2 += (x * y[2]) * w[2]
+				s3 += (x * y[3]) * w[3]
+				s0 += (x * y[4]) * w[4]
+				s1 += (x * y[5]) * w[5]
+				s2 += (x * y[6]) * w[6]
+				s3 += (x * y[7]) * w[7]
+			}
+		}
+		dst[element*8] += (s0 + s1) + (s2 + s3)
+	}
+}
+
+// sqdistTotalsPortable adds up mul(sub(b, a), sub(b, a)) times c over the tile, for each element.
+func sqdistTotalsPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	dst, _ := frame.At(call.Dst, 0)
+	for element := range call.Count {
+		var s0, s1, s2, s3 T
+		for row := range frame.Rows {
+			xs, _ := frame.At(call.Args[primitive.ArgX], row)
+			x := xs[element*primitive.Rows]
+			y, yNext := frame.At(call.Args[primitive.ArgY], row)
+			w, wNext := frame.At(call.Args[primitive.ArgWeight], row)
+			for panel := range frame.Panels {
+				y, w := (*[8]T)(y[panel*yNext+element*8:]), (*[8]T)(w[panel*wNext:])
+				s0 += ((y[0] - x) * (y[0] - x)) * w[0]
+				s1 += ((y[1] - x) * (y[1] - x)) * w[1]
+				s2 += ((y[2] - x) * (y[2] - x)) * w[2]
+				s3 += ((y[3] - x) * (y[3] - x)) * w[3]
+				s0 += ((y[4] - x) * (y[4] - x)) * w[4]
+				s1 += ((y[5] - x) * (y[5] - x)) * w[5]
+				s2 += ((y[6] - x) * (y[6] - x)) * w[6]
+				s3 += ((y[7] - x) * (y[7] - x)) * w[7]
+			}
+		}
+		dst[element*8] += (s0 + s1) + (s2 + s3)
+	}
+}
+
+// l1distTotalsPortable adds up abs(sub(b, a)) times c over the tile, for each element.
+func l1distTotalsPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	dst, _ := frame.At(call.Dst, 0)
+	for element := range call.Count {
+		var s0, s1, s2, s3 T
+		for row := range frame.Rows {
+			xs, _ := frame.At(call.Args[primitive.ArgX], row)
+			x := xs[element*primitive.Rows]
+			y, yNext := frame.At(call.Args[primitive.ArgY], row)
+			w, wNext := frame.At(call.Args[primitive.ArgWeight], row)
+			for panel := range frame.Panels {
+				y, w := (*[8]T)(y[panel*yNext+element*8:]), (*[8]T)(w[panel*wNext:])
+				s0 += T(math.Abs(float64((y[0] - x)))) * w[0]
+				s1 += T(math.Abs(float64((y[1] - x)))) * w[1]
+				s2 += T(math.Abs(float64((y[2] - x)))) * w[2]
+				s3 += T(math.Abs(float64((y[3] - x)))) * w[3]
+				s0 += T(math.Abs(float64((y[4] - x)))) * w[4]
+				s1 += T(math.Abs(float64((y[5] - x)))) * w[5]
+				s2 += T(math.Abs(float64((y[6] - x)))) * w[6]
+				s3 += T(math.Abs(float64((y[7] - x)))) * w[7]
+			}
+		}
+		dst[element*8] += (s0 + s1) + (s2 + s3)
 	}
 }
 

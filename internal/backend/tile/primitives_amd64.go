@@ -42,6 +42,10 @@ var float64AVX512 = primitive.Set[float64]{
 		sqdistGuard64AVX512,
 		l1distShortcut64AVX512,
 		l1distGuard64AVX512,
+		total64AVX512,
+		dotTotals64AVX512,
+		sqdistTotals64AVX512,
+		l1distTotals64AVX512,
 		addDecay64AVX512,
 		mulDecay64AVX512,
 		scaledDecay64AVX512,
@@ -105,6 +109,10 @@ var float32AVX512 = primitive.Set[float32]{
 		sqdistGuard32AVX512,
 		l1distShortcut32AVX512,
 		l1distGuard32AVX512,
+		total32AVX512,
+		dotTotals32AVX512,
+		sqdistTotals32AVX512,
+		l1distTotals32AVX512,
 		addDecay32AVX512,
 		mulDecay32AVX512,
 		scaledDecay32AVX512,
@@ -225,6 +233,26 @@ func l1distShortcut64AVX512(call *primitive.Call, frame *primitive.Frame[float64
 //
 //go:noescape
 func l1distGuard64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// total64AVX512 adds up mul(a, b) over the tile.
+//
+//go:noescape
+func total64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// dotTotals64AVX512 adds up mul(a, b) times c over the tile, for each element.
+//
+//go:noescape
+func dotTotals64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// sqdistTotals64AVX512 adds up mul(sub(b, a), sub(b, a)) times c over the tile, for each element.
+//
+//go:noescape
+func sqdistTotals64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// l1distTotals64AVX512 adds up abs(sub(b, a)) times c over the tile, for each element.
+//
+//go:noescape
+func l1distTotals64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // addDecay64AVX512 computes add(mul(exp(mul(a, b)), c), d).
 //
@@ -516,6 +544,26 @@ func l1distShortcut32AVX512(call *primitive.Call, frame *primitive.Frame[float32
 //go:noescape
 func l1distGuard32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
+// total32AVX512 adds up mul(a, b) over the tile.
+//
+//go:noescape
+func total32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// dotTotals32AVX512 adds up mul(a, b) times c over the tile, for each element.
+//
+//go:noescape
+func dotTotals32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// sqdistTotals32AVX512 adds up mul(sub(b, a), sub(b, a)) times c over the tile, for each element.
+//
+//go:noescape
+func sqdistTotals32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// l1distTotals32AVX512 adds up abs(sub(b, a)) times c over the tile, for each element.
+//
+//go:noescape
+func l1distTotals32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
 // addDecay32AVX512 computes add(mul(exp(mul(a, b)), c), d).
 //
 //go:noescape
@@ -748,6 +796,10 @@ var float64AVX2 = primitive.Set[float64]{
 		sqdistGuard64AVX2,
 		l1distShortcut64AVX2,
 		l1distGuard64AVX2,
+		total64AVX2,
+		dotTotals64AVX2,
+		sqdistTotals64AVX2,
+		l1distTotals64AVX2,
 		addDecay64AVX2,
 		mulDecay64AVX2,
 		scaledDecay64AVX2,
@@ -811,6 +863,10 @@ var float32AVX2 = primitive.Set[float32]{
 		sqdistGuard32AVX2,
 		l1distShortcut32AVX2,
 		l1distGuard32AVX2,
+		total32AVX2,
+		dotTotals32AVX2,
+		sqdistTotals32AVX2,
+		l1distTotals32AVX2,
 		addDecay32AVX2,
 		mulDecay32AVX2,
 		scaledDecay32AVX2,
@@ -931,6 +987,26 @@ func l1distShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func l1distGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// total64AVX2 adds up mul(a, b) over the tile.
+//
+//go:noescape
+func total64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// dotTotals64AVX2 adds up mul(a, b) times c over the tile, for each element.
+//
+//go:noescape
+func dotTotals64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// sqdistTotals64AVX2 adds up mul(sub(b, a), sub(b, a)) times c over the tile, for each element.
+//
+//go:noescape
+func sqdistTotals64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// l1distTotals64AVX2 adds up abs(sub(b, a)) times c over the tile, for each element.
+//
+//go:noescape
+func l1distTotals64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // addDecay64AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
@@ -1221,6 +1297,26 @@ func l1distShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func l1distGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// total32AVX2 adds up mul(a, b) over the tile.
+//
+//go:noescape
+func total32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// dotTotals32AVX2 adds up mul(a, b) times c over the tile, for each element.
+//
+//go:noescape
+func dotTotals32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// sqdistTotals32AVX2 adds up mul(sub(b, a), sub(b, a)) times c over the tile, for each element.
+//
+//go:noescape
+func sqdistTotals32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// l1distTotals32AVX2 adds up abs(sub(b, a)) times c over the tile, for each element.
+//
+//go:noescape
+func l1distTotals32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // addDecay32AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //

@@ -29,14 +29,14 @@ TEXT ·copy64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -56,7 +56,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -96,13 +96,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -130,7 +130,7 @@ TEXT ·repeat64AVX2(SB), 0, $0-16
 	LEAQ         (SI)(CX*8), CX
 	MOVQ         32(AX), AX                          // a's offset
 	LEAQ         (CX)(AX*8), AX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done1
 
@@ -162,7 +162,7 @@ TEXT ·dot64AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -190,7 +190,7 @@ TEXT ·dot64AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -209,7 +209,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -312,10 +312,10 @@ else1:
 	MOVQ         64(R13), SI
 	MOVQ         0(SI), SI
 	MOVQ         32(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*8), DI
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 	MOVQ         SI, 32(R13)
@@ -431,7 +431,7 @@ TEXT ·weightedDot64AVX2(SB), 0, $224-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -459,7 +459,7 @@ TEXT ·weightedDot64AVX2(SB), 0, $224-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -479,7 +479,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -596,7 +596,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 128(R13)
@@ -709,7 +709,7 @@ TEXT ·sqdist64AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -737,7 +737,7 @@ TEXT ·sqdist64AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -756,7 +756,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -863,10 +863,10 @@ else1:
 	MOVQ         64(R13), SI
 	MOVQ         0(SI), SI
 	MOVQ         32(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*8), DI
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 	MOVQ         SI, 32(R13)
@@ -994,7 +994,7 @@ TEXT ·scaledSqdist64AVX2(SB), 0, $224-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -1022,7 +1022,7 @@ TEXT ·scaledSqdist64AVX2(SB), 0, $224-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -1042,7 +1042,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -1163,7 +1163,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 128(R13)
@@ -1283,7 +1283,7 @@ TEXT ·weightedSqdist64AVX2(SB), 0, $224-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -1311,7 +1311,7 @@ TEXT ·weightedSqdist64AVX2(SB), 0, $224-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -1331,7 +1331,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -1452,7 +1452,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 128(R13)
@@ -1573,7 +1573,7 @@ TEXT ·l1dist64AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -1601,7 +1601,7 @@ TEXT ·l1dist64AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -1620,7 +1620,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -1729,7 +1729,7 @@ else1:
 	MOVQ         56(DX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -1834,7 +1834,7 @@ TEXT ·weightedL1dist64AVX2(SB), 0, $224-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -1862,7 +1862,7 @@ TEXT ·weightedL1dist64AVX2(SB), 0, $224-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -1882,7 +1882,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -2004,7 +2004,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 128(R13)
@@ -2126,7 +2126,7 @@ TEXT ·intersection64AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -2154,7 +2154,7 @@ TEXT ·intersection64AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -2173,7 +2173,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -2285,7 +2285,7 @@ else1:
 	MOVQ         56(DX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -2398,7 +2398,7 @@ TEXT ·chi264AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -2426,7 +2426,7 @@ TEXT ·chi264AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -2445,7 +2445,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -2570,7 +2570,7 @@ else1:
 	MOVQ         56(DX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -2706,7 +2706,7 @@ TEXT ·sqdistShortcut64AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -2734,7 +2734,7 @@ TEXT ·sqdistShortcut64AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -2753,7 +2753,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -2856,10 +2856,10 @@ else1:
 	MOVQ         64(R13), SI
 	MOVQ         0(SI), SI
 	MOVQ         32(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*8), DI
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 	MOVQ         SI, 32(R13)
@@ -3014,7 +3014,7 @@ TEXT ·sqdistGuard64AVX2(SB), 0, $256-16
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         528(AX), DX                         // rows
+	MOVQ         624(AX), DX                         // rows
 	TESTQ        $-1, DX
 	JZ           done1
 	MOVQ         DX, 160(R13)
@@ -3036,7 +3036,7 @@ row2:
 	MOVQ         0(R9), R10
 	MOVQ         24(R9), R9
 	LEAQ         (R10)(R9*8), R9
-	MOVQ         536(AX), R10                        // panels
+	MOVQ         632(AX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -3176,7 +3176,7 @@ TEXT ·l1distShortcut64AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -3204,7 +3204,7 @@ TEXT ·l1distShortcut64AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -3223,7 +3223,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -3327,7 +3327,7 @@ else1:
 	MOVQ         56(DX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -3462,7 +3462,7 @@ TEXT ·l1distGuard64AVX2(SB), 0, $256-16
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         528(AX), DX                         // rows
+	MOVQ         624(AX), DX                         // rows
 	TESTQ        $-1, DX
 	JZ           done1
 	MOVQ         DX, 160(R13)
@@ -3484,7 +3484,7 @@ row2:
 	MOVQ         0(R9), R10
 	MOVQ         24(R9), R9
 	LEAQ         (R10)(R9*8), R9
-	MOVQ         536(AX), R10                        // panels
+	MOVQ         632(AX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -3617,6 +3617,464 @@ done1:
 	VZEROUPPER
 	RET
 
+// total64AVX2 adds up mul(a, b) over the tile.
+//
+// func total64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·total64AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (R9)(AX*8), AX
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         SI, R9
+	MOVQ         AX, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R9), Y4
+	VMOVUPD      32(R9), Y5
+	VMOVUPD      64(R9), Y6
+	VMOVUPD      96(R9), Y7
+	VMOVUPD      (R10), Y8
+	VMOVUPD      32(R10), Y9
+	VMOVUPD      64(R10), Y10
+	VMOVUPD      96(R10), Y11
+	VFMADD231PD  Y8, Y4, Y0
+	VFMADD231PD  Y9, Y5, Y1
+	VFMADD231PD  Y10, Y6, Y2
+	VFMADD231PD  Y11, Y7, Y3
+	MOVQ         40(CX), R12                         // to the next panel
+	LEAQ         (R9)(R12*8), R9
+	MOVQ         40(DI), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (AX)(R9*8), AX
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	VMOVUPD      (DX), Y4
+	VMOVUPD      32(DX), Y5
+	VMOVUPD      64(DX), Y6
+	VMOVUPD      96(DX), Y7
+	VADDPD       Y0, Y4, Y0
+	VADDPD       Y1, Y5, Y1
+	VADDPD       Y2, Y6, Y2
+	VADDPD       Y3, Y7, Y3
+	VMOVUPD      Y0, (DX)
+	VMOVUPD      Y1, 32(DX)
+	VMOVUPD      Y2, 64(DX)
+	VMOVUPD      Y3, 96(DX)
+	VZEROUPPER
+	RET
+
+// dotTotals64AVX2 adds up mul(a, b) times c over the tile, for each element.
+//
+// func dotTotals64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·dotTotals64AVX2(SB), 0, $96-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (CX)(SI*8), SI
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         72(AX), R8                          // c's area
+	IMUL3Q       $6, R8, R8
+	LEAQ         (BX)(R8*8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 0(R13)
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(AX), AX                         // elements
+	TESTQ        $-1, AX
+	JZ           done1
+	MOVQ         AX, 32(R13)
+
+element2:
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         DI, AX
+	MOVQ         0(R13), R9
+	MOVQ         632(BX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPD      (AX), Y4
+	VMOVUPD      32(AX), Y5
+	VMOVUPD      64(AX), Y6
+	VMOVUPD      96(AX), Y7
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	MOVQ         624(BX), R14                        // rows
+	TESTQ        $-1, R14
+	JZ           done5
+
+row6:
+	VBROADCASTSD (R11), Y8
+	VMULPD       Y4, Y8, Y9
+	VMOVUPD      (R12), Y10
+	VFMADD231PD  Y10, Y9, Y0
+	VMULPD       Y5, Y8, Y9
+	VMOVUPD      32(R12), Y10
+	VFMADD231PD  Y10, Y9, Y1
+	VMULPD       Y6, Y8, Y9
+	VMOVUPD      64(R12), Y10
+	VFMADD231PD  Y10, Y9, Y2
+	VMULPD       Y7, Y8, Y8
+	VMOVUPD      96(R12), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	ADDQ         $8, R11
+	LEAQ         (R12)(R8*8), R12
+	DECQ         R14
+	JNZ          row6
+
+done5:
+	MOVQ         40(CX), R11                         // to the next panel
+	LEAQ         (AX)(R11*8), AX
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	VMOVUPD      (DX), Y4
+	VMOVUPD      32(DX), Y5
+	VMOVUPD      64(DX), Y6
+	VMOVUPD      96(DX), Y7
+	VADDPD       Y0, Y4, Y0
+	VADDPD       Y1, Y5, Y1
+	VADDPD       Y2, Y6, Y2
+	VADDPD       Y3, Y7, Y3
+	VMOVUPD      Y0, (DX)
+	VMOVUPD      Y1, 32(DX)
+	VMOVUPD      Y2, 64(DX)
+	VMOVUPD      Y3, 96(DX)
+	ADDQ         $128, DX
+	ADDQ         $48, SI
+	ADDQ         $128, DI
+	MOVQ         32(R13), AX
+	DECQ         AX
+	MOVQ         AX, 32(R13)
+	JNZ          element2
+
+done1:
+	VZEROUPPER
+	RET
+
+// sqdistTotals64AVX2 adds up mul(sub(b, a), sub(b, a)) times c over the tile, for each element.
+//
+// func sqdistTotals64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·sqdistTotals64AVX2(SB), 0, $96-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (CX)(SI*8), SI
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         72(AX), R8                          // c's area
+	IMUL3Q       $6, R8, R8
+	LEAQ         (BX)(R8*8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 0(R13)
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(AX), AX                         // elements
+	TESTQ        $-1, AX
+	JZ           done1
+	MOVQ         AX, 32(R13)
+
+element2:
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         DI, AX
+	MOVQ         0(R13), R9
+	MOVQ         632(BX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPD      (AX), Y4
+	VMOVUPD      32(AX), Y5
+	VMOVUPD      64(AX), Y6
+	VMOVUPD      96(AX), Y7
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	MOVQ         624(BX), R14                        // rows
+	TESTQ        $-1, R14
+	JZ           done5
+
+row6:
+	VBROADCASTSD (R11), Y8
+	VSUBPD       Y8, Y4, Y9
+	VMULPD       Y9, Y9, Y9
+	VMOVUPD      (R12), Y10
+	VFMADD231PD  Y10, Y9, Y0
+	VSUBPD       Y8, Y5, Y9
+	VMULPD       Y9, Y9, Y9
+	VMOVUPD      32(R12), Y10
+	VFMADD231PD  Y10, Y9, Y1
+	VSUBPD       Y8, Y6, Y9
+	VMULPD       Y9, Y9, Y9
+	VMOVUPD      64(R12), Y10
+	VFMADD231PD  Y10, Y9, Y2
+	VSUBPD       Y8, Y7, Y8
+	VMULPD       Y8, Y8, Y8
+	VMOVUPD      96(R12), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	ADDQ         $8, R11
+	LEAQ         (R12)(R8*8), R12
+	DECQ         R14
+	JNZ          row6
+
+done5:
+	MOVQ         40(CX), R11                         // to the next panel
+	LEAQ         (AX)(R11*8), AX
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	VMOVUPD      (DX), Y4
+	VMOVUPD      32(DX), Y5
+	VMOVUPD      64(DX), Y6
+	VMOVUPD      96(DX), Y7
+	VADDPD       Y0, Y4, Y0
+	VADDPD       Y1, Y5, Y1
+	VADDPD       Y2, Y6, Y2
+	VADDPD       Y3, Y7, Y3
+	VMOVUPD      Y0, (DX)
+	VMOVUPD      Y1, 32(DX)
+	VMOVUPD      Y2, 64(DX)
+	VMOVUPD      Y3, 96(DX)
+	ADDQ         $128, DX
+	ADDQ         $48, SI
+	ADDQ         $128, DI
+	MOVQ         32(R13), AX
+	DECQ         AX
+	MOVQ         AX, 32(R13)
+	JNZ          element2
+
+done1:
+	VZEROUPPER
+	RET
+
+// l1distTotals64AVX2 adds up abs(sub(b, a)) times c over the tile, for each element.
+//
+// func l1distTotals64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·l1distTotals64AVX2(SB), 0, $96-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (CX)(SI*8), SI
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         72(AX), R8                          // c's area
+	IMUL3Q       $6, R8, R8
+	LEAQ         (BX)(R8*8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 0(R13)
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(AX), AX                         // elements
+	TESTQ        $-1, AX
+	JZ           done1
+	MOVQ         AX, 32(R13)
+
+element2:
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         DI, AX
+	MOVQ         0(R13), R9
+	MOVQ         632(BX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPD      (AX), Y4
+	VMOVUPD      32(AX), Y5
+	VMOVUPD      64(AX), Y6
+	VMOVUPD      96(AX), Y7
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	MOVQ         624(BX), R14                        // rows
+	TESTQ        $-1, R14
+	JZ           done5
+
+row6:
+	VBROADCASTSD (R11), Y8
+	VSUBPD       Y8, Y4, Y9
+	VMOVUPD      vectors<>+0(SB), Y10                // all but the sign
+	VANDPD       Y10, Y9, Y9
+	VMOVUPD      (R12), Y11
+	VFMADD231PD  Y11, Y9, Y0
+	VSUBPD       Y8, Y5, Y9
+	VANDPD       Y10, Y9, Y9
+	VMOVUPD      32(R12), Y11
+	VFMADD231PD  Y11, Y9, Y1
+	VSUBPD       Y8, Y6, Y9
+	VANDPD       Y10, Y9, Y9
+	VMOVUPD      64(R12), Y11
+	VFMADD231PD  Y11, Y9, Y2
+	VSUBPD       Y8, Y7, Y8
+	VANDPD       Y10, Y8, Y10
+	VMOVUPD      96(R12), Y8
+	VFMADD231PD  Y8, Y10, Y3
+	ADDQ         $8, R11
+	LEAQ         (R12)(R8*8), R12
+	DECQ         R14
+	JNZ          row6
+
+done5:
+	MOVQ         40(CX), R11                         // to the next panel
+	LEAQ         (AX)(R11*8), AX
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	VMOVUPD      (DX), Y4
+	VMOVUPD      32(DX), Y5
+	VMOVUPD      64(DX), Y6
+	VMOVUPD      96(DX), Y7
+	VADDPD       Y0, Y4, Y0
+	VADDPD       Y1, Y5, Y1
+	VADDPD       Y2, Y6, Y2
+	VADDPD       Y3, Y7, Y3
+	VMOVUPD      Y0, (DX)
+	VMOVUPD      Y1, 32(DX)
+	VMOVUPD      Y2, 64(DX)
+	VMOVUPD      Y3, 96(DX)
+	ADDQ         $128, DX
+	ADDQ         $48, SI
+	ADDQ         $128, DI
+	MOVQ         32(R13), AX
+	DECQ         AX
+	MOVQ         AX, 32(R13)
+	JNZ          element2
+
+done1:
+	VZEROUPPER
+	RET
+
 // addDecay64AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
 // func addDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
@@ -3673,7 +4131,7 @@ TEXT ·addDecay64AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -3682,7 +4140,7 @@ row2:
 	MOVQ         32(R13), R9
 	MOVQ         64(R13), R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -3808,7 +4266,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y2, (R9)
@@ -3857,13 +4315,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -3916,7 +4374,7 @@ TEXT ·mulDecay64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -3925,7 +4383,7 @@ row2:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4050,7 +4508,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -4097,13 +4555,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -4142,14 +4600,14 @@ TEXT ·scaledDecay64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4264,7 +4722,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y7, (R10)
@@ -4304,13 +4762,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -4341,14 +4799,14 @@ TEXT ·decay64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -4463,7 +4921,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y7, (R9)
@@ -4503,13 +4961,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -4548,14 +5006,14 @@ TEXT ·scaledExp64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4692,7 +5150,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y11, (R10)
@@ -4732,13 +5190,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -4790,14 +5248,14 @@ TEXT ·affineCube64AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), DI                         // rows
+	MOVQ         624(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4831,7 +5289,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R10)
@@ -4872,13 +5330,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -4930,14 +5388,14 @@ TEXT ·affine64AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), DI                         // rows
+	MOVQ         624(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4963,7 +5421,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R10)
@@ -5004,13 +5462,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -5063,7 +5521,7 @@ TEXT ·addScaled64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -5072,7 +5530,7 @@ row2:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5103,7 +5561,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y6, (R9)
@@ -5150,13 +5608,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -5211,7 +5669,7 @@ TEXT ·mulAdd64AVX2(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 128(R13)
@@ -5221,7 +5679,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5257,7 +5715,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y9, (R8)
@@ -5310,13 +5768,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -5355,14 +5813,14 @@ TEXT ·scale64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5387,7 +5845,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R10)
@@ -5427,13 +5885,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -5464,14 +5922,14 @@ TEXT ·square64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -5495,7 +5953,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -5535,13 +5993,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -5663,7 +6121,7 @@ TEXT ·unit64AVX2(SB), 0, $320-16
 	LEAQ         -2(BX), BX
 	VXORPD       Y0, Y0, Y0
 	MOVQ         32(R13), R8
-	MOVQ         528(R8), R8                         // rows
+	MOVQ         624(R8), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 0(R13)
@@ -5674,7 +6132,7 @@ row2:
 	MOVQ         224(R13), R10
 	MOVQ         256(R13), R11
 	MOVQ         32(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5746,7 +6204,7 @@ panel4:
 
 else5:
 	MOVQ         32(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R8)
@@ -5804,14 +6262,14 @@ done1:
 
 else9:
 	MOVQ         32(R13), AX
-	VBROADCASTSD 560(AX), Y1
+	VBROADCASTSD 656(AX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	MOVQ         32(R13), AX
-	VMOVSD       X1, 560(AX)
+	VMOVSD       X1, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -5855,7 +6313,7 @@ TEXT ·add64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -5864,7 +6322,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5894,7 +6352,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -5939,13 +6397,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -5989,7 +6447,7 @@ TEXT ·sub64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -5998,7 +6456,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6028,7 +6486,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -6073,13 +6531,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -6123,7 +6581,7 @@ TEXT ·mul64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -6132,7 +6590,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6162,7 +6620,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -6207,13 +6665,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -6257,7 +6715,7 @@ TEXT ·div64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -6266,7 +6724,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6296,7 +6754,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -6341,13 +6799,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -6391,7 +6849,7 @@ TEXT ·div064AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -6400,7 +6858,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6439,7 +6897,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y5, (R9)
@@ -6484,13 +6942,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -6534,7 +6992,7 @@ TEXT ·min64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -6543,7 +7001,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6581,7 +7039,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -6626,13 +7084,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -6676,7 +7134,7 @@ TEXT ·max64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -6685,7 +7143,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6723,7 +7181,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -6768,13 +7226,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -6819,7 +7277,7 @@ TEXT ·pow64AVX2(SB), 0, $1056-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -6828,7 +7286,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -7552,7 +8010,7 @@ usual6:
 	JMP          end8
 
 else7:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else9
 	VMOVNTPD     Y10, (R9)
@@ -7598,13 +8056,13 @@ done1:
 	JMP          end12
 
 else11:
-	VBROADCASTSD 560(BX), Y0
+	VBROADCASTSD 656(BX), Y0
 	VADDPD       32(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end12:
 	VZEROUPPER
@@ -7677,7 +8135,7 @@ TEXT ·select64AVX2(SB), 0, $320-16
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
+	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -7689,7 +8147,7 @@ row2:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -7736,7 +8194,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y12, (DI)
@@ -7797,14 +8255,14 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSD 560(AX), Y0
+	VBROADCASTSD 656(AX), Y0
 	VADDPD       224(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	MOVQ         0(R13), AX
-	VMOVSD       X0, 560(AX)
+	VMOVSD       X0, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -7877,7 +8335,7 @@ TEXT ·ifless64AVX2(SB), 0, $448-16
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
+	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -7889,7 +8347,7 @@ row2:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -7957,7 +8415,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y8, (DI)
@@ -8018,14 +8476,14 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSD 560(AX), Y0
+	VBROADCASTSD 656(AX), Y0
 	VADDPD       224(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	MOVQ         0(R13), AX
-	VMOVSD       X0, 560(AX)
+	VMOVSD       X0, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -8098,7 +8556,7 @@ TEXT ·ifequal64AVX2(SB), 0, $448-16
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
+	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -8110,7 +8568,7 @@ row2:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -8178,7 +8636,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Y8, (DI)
@@ -8239,14 +8697,14 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSD 560(AX), Y0
+	VBROADCASTSD 656(AX), Y0
 	VADDPD       224(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	MOVQ         0(R13), AX
-	VMOVSD       X0, 560(AX)
+	VMOVSD       X0, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -8277,14 +8735,14 @@ TEXT ·neg64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -8309,7 +8767,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -8349,13 +8807,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -8386,14 +8844,14 @@ TEXT ·abs64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -8418,7 +8876,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -8458,13 +8916,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -8495,14 +8953,14 @@ TEXT ·sqrt64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -8526,7 +8984,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -8566,13 +9024,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -8603,14 +9061,14 @@ TEXT ·exp64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -8742,7 +9200,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y11, (R9)
@@ -8782,13 +9240,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -8819,14 +9277,14 @@ TEXT ·expm164AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -8962,7 +9420,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y10, (R9)
@@ -9002,13 +9460,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -9042,14 +9500,14 @@ TEXT ·log64AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9351,7 +9809,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPD     Y13, (R9)
@@ -9392,13 +9850,13 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSD 560(BX), Y0
+	VBROADCASTSD 656(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end11:
 	VZEROUPPER
@@ -9432,14 +9890,14 @@ TEXT ·log1p64AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9748,7 +10206,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPD     Y4, (R9)
@@ -9789,13 +10247,13 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSD 560(BX), Y0
+	VBROADCASTSD 656(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end11:
 	VZEROUPPER
@@ -9829,14 +10287,14 @@ TEXT ·sin64AVX2(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -10207,7 +10665,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPD     Y6, (R9)
@@ -10248,13 +10706,13 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSD 560(BX), Y0
+	VBROADCASTSD 656(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end15:
 	VZEROUPPER
@@ -10288,14 +10746,14 @@ TEXT ·cos64AVX2(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -10666,7 +11124,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPD     Y6, (R9)
@@ -10707,13 +11165,13 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSD 560(BX), Y0
+	VBROADCASTSD 656(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end15:
 	VZEROUPPER
@@ -10747,14 +11205,14 @@ TEXT ·sinpi64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -10915,7 +11373,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y9, (R9)
@@ -10956,13 +11414,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y0
+	VBROADCASTSD 656(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -10996,14 +11454,14 @@ TEXT ·cospi64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -11164,7 +11622,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y9, (R9)
@@ -11205,13 +11663,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y0
+	VBROADCASTSD 656(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -11245,14 +11703,14 @@ TEXT ·tanh64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -11412,7 +11870,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y8, (R9)
@@ -11453,13 +11911,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y0
+	VBROADCASTSD 656(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -11493,14 +11951,14 @@ TEXT ·sinh64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -11664,7 +12122,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y4, (R9)
@@ -11705,13 +12163,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y0
+	VBROADCASTSD 656(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -11742,14 +12200,14 @@ TEXT ·cosh64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -11894,7 +12352,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y2, (R9)
@@ -11934,13 +12392,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y1
+	VBROADCASTSD 656(BX), Y1
 	VADDPD       Y1, Y0, Y1
 	VPERMILPS    $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -11974,14 +12432,14 @@ TEXT ·asin64AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -12192,7 +12650,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -12233,13 +12691,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y0
+	VBROADCASTSD 656(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -12273,14 +12731,14 @@ TEXT ·acos64AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -12495,7 +12953,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y7, (R9)
@@ -12536,13 +12994,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y0
+	VBROADCASTSD 656(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -12576,14 +13034,14 @@ TEXT ·atan64AVX2(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -12757,7 +13215,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -12798,13 +13256,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y0
+	VBROADCASTSD 656(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -12838,14 +13296,14 @@ TEXT ·erf64AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -13166,7 +13624,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Y1, (R9)
@@ -13207,13 +13665,13 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Y0
+	VBROADCASTSD 656(BX), Y0
 	VADDPD       0(R13), Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VADDPD       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -13296,14 +13754,14 @@ TEXT ·copy32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -13323,7 +13781,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -13363,7 +13821,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -13371,7 +13829,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -13399,7 +13857,7 @@ TEXT ·repeat32AVX2(SB), 0, $0-16
 	LEAQ         (SI)(CX*4), CX
 	MOVQ         32(AX), AX                          // a's offset
 	LEAQ         (CX)(AX*4), AX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done1
 
@@ -13431,7 +13889,7 @@ TEXT ·dot32AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -13459,7 +13917,7 @@ TEXT ·dot32AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -13478,7 +13936,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -13581,10 +14039,10 @@ else1:
 	MOVQ         64(R13), SI
 	MOVQ         0(SI), SI
 	MOVQ         32(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*4), DI
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 	MOVQ         SI, 32(R13)
@@ -13700,7 +14158,7 @@ TEXT ·weightedDot32AVX2(SB), 0, $224-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -13728,7 +14186,7 @@ TEXT ·weightedDot32AVX2(SB), 0, $224-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -13748,7 +14206,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -13865,7 +14323,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 128(R13)
@@ -13978,7 +14436,7 @@ TEXT ·sqdist32AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -14006,7 +14464,7 @@ TEXT ·sqdist32AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -14025,7 +14483,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -14132,10 +14590,10 @@ else1:
 	MOVQ         64(R13), SI
 	MOVQ         0(SI), SI
 	MOVQ         32(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*4), DI
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 	MOVQ         SI, 32(R13)
@@ -14263,7 +14721,7 @@ TEXT ·scaledSqdist32AVX2(SB), 0, $224-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -14291,7 +14749,7 @@ TEXT ·scaledSqdist32AVX2(SB), 0, $224-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -14311,7 +14769,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -14432,7 +14890,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 128(R13)
@@ -14552,7 +15010,7 @@ TEXT ·weightedSqdist32AVX2(SB), 0, $224-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -14580,7 +15038,7 @@ TEXT ·weightedSqdist32AVX2(SB), 0, $224-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -14600,7 +15058,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -14721,7 +15179,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 128(R13)
@@ -14842,7 +15300,7 @@ TEXT ·l1dist32AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -14870,7 +15328,7 @@ TEXT ·l1dist32AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -14889,7 +15347,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -14998,7 +15456,7 @@ else1:
 	MOVQ         56(DX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -15103,7 +15561,7 @@ TEXT ·weightedL1dist32AVX2(SB), 0, $224-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -15131,7 +15589,7 @@ TEXT ·weightedL1dist32AVX2(SB), 0, $224-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 96(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 128(R13)
@@ -15151,7 +15609,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -15273,7 +15731,7 @@ else1:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 128(R13)
@@ -15395,7 +15853,7 @@ TEXT ·intersection32AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -15423,7 +15881,7 @@ TEXT ·intersection32AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -15442,7 +15900,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -15554,7 +16012,7 @@ else1:
 	MOVQ         56(DX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -15667,7 +16125,7 @@ TEXT ·chi232AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -15695,7 +16153,7 @@ TEXT ·chi232AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -15714,7 +16172,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -15839,7 +16297,7 @@ else1:
 	MOVQ         56(DX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -15975,7 +16433,7 @@ TEXT ·sqdistShortcut32AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -16003,7 +16461,7 @@ TEXT ·sqdistShortcut32AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -16022,7 +16480,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -16125,10 +16583,10 @@ else1:
 	MOVQ         64(R13), SI
 	MOVQ         0(SI), SI
 	MOVQ         32(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*4), DI
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 	MOVQ         SI, 32(R13)
@@ -16283,7 +16741,7 @@ TEXT ·sqdistGuard32AVX2(SB), 0, $256-16
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         528(AX), DX                         // rows
+	MOVQ         624(AX), DX                         // rows
 	TESTQ        $-1, DX
 	JZ           done1
 	MOVQ         DX, 160(R13)
@@ -16305,7 +16763,7 @@ row2:
 	MOVQ         0(R9), R10
 	MOVQ         24(R9), R9
 	LEAQ         (R10)(R9*4), R9
-	MOVQ         536(AX), R10                        // panels
+	MOVQ         632(AX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -16445,7 +16903,7 @@ TEXT ·l1distShortcut32AVX2(SB), 0, $160-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         32(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -16473,7 +16931,7 @@ TEXT ·l1distShortcut32AVX2(SB), 0, $160-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         32(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 96(R13)
@@ -16492,7 +16950,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         32(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -16596,7 +17054,7 @@ else1:
 	MOVQ         56(DX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         32(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -16731,7 +17189,7 @@ TEXT ·l1distGuard32AVX2(SB), 0, $256-16
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         528(AX), DX                         // rows
+	MOVQ         624(AX), DX                         // rows
 	TESTQ        $-1, DX
 	JZ           done1
 	MOVQ         DX, 160(R13)
@@ -16753,7 +17211,7 @@ row2:
 	MOVQ         0(R9), R10
 	MOVQ         24(R9), R9
 	LEAQ         (R10)(R9*4), R9
-	MOVQ         536(AX), R10                        // panels
+	MOVQ         632(AX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -16886,6 +17344,464 @@ done1:
 	VZEROUPPER
 	RET
 
+// total32AVX2 adds up mul(a, b) over the tile.
+//
+// func total32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·total32AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (R9)(AX*4), AX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         SI, R9
+	MOVQ         AX, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R9), Y4
+	VMOVUPS      32(R9), Y5
+	VMOVUPS      64(R9), Y6
+	VMOVUPS      96(R9), Y7
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      64(R10), Y10
+	VMOVUPS      96(R10), Y11
+	VFMADD231PS  Y8, Y4, Y0
+	VFMADD231PS  Y9, Y5, Y1
+	VFMADD231PS  Y10, Y6, Y2
+	VFMADD231PS  Y11, Y7, Y3
+	MOVQ         40(CX), R12                         // to the next panel
+	LEAQ         (R9)(R12*4), R9
+	MOVQ         40(DI), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (AX)(R9*4), AX
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VADDPS       Y0, Y4, Y0
+	VADDPS       Y1, Y5, Y1
+	VADDPS       Y2, Y6, Y2
+	VADDPS       Y3, Y7, Y3
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, 32(DX)
+	VMOVUPS      Y2, 64(DX)
+	VMOVUPS      Y3, 96(DX)
+	VZEROUPPER
+	RET
+
+// dotTotals32AVX2 adds up mul(a, b) times c over the tile, for each element.
+//
+// func dotTotals32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·dotTotals32AVX2(SB), 0, $96-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (CX)(SI*4), SI
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         72(AX), R8                          // c's area
+	IMUL3Q       $12, R8, R8
+	LEAQ         (BX)(R8*4), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 0(R13)
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(AX), AX                         // elements
+	TESTQ        $-1, AX
+	JZ           done1
+	MOVQ         AX, 32(R13)
+
+element2:
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         DI, AX
+	MOVQ         0(R13), R9
+	MOVQ         632(BX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPS      (AX), Y4
+	VMOVUPS      32(AX), Y5
+	VMOVUPS      64(AX), Y6
+	VMOVUPS      96(AX), Y7
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	MOVQ         624(BX), R14                        // rows
+	TESTQ        $-1, R14
+	JZ           done5
+
+row6:
+	VBROADCASTSS (R11), Y8
+	VMULPS       Y4, Y8, Y9
+	VMOVUPS      (R12), Y10
+	VFMADD231PS  Y10, Y9, Y0
+	VMULPS       Y5, Y8, Y9
+	VMOVUPS      32(R12), Y10
+	VFMADD231PS  Y10, Y9, Y1
+	VMULPS       Y6, Y8, Y9
+	VMOVUPS      64(R12), Y10
+	VFMADD231PS  Y10, Y9, Y2
+	VMULPS       Y7, Y8, Y8
+	VMOVUPS      96(R12), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	ADDQ         $4, R11
+	LEAQ         (R12)(R8*4), R12
+	DECQ         R14
+	JNZ          row6
+
+done5:
+	MOVQ         40(CX), R11                         // to the next panel
+	LEAQ         (AX)(R11*4), AX
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VADDPS       Y0, Y4, Y0
+	VADDPS       Y1, Y5, Y1
+	VADDPS       Y2, Y6, Y2
+	VADDPS       Y3, Y7, Y3
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, 32(DX)
+	VMOVUPS      Y2, 64(DX)
+	VMOVUPS      Y3, 96(DX)
+	ADDQ         $128, DX
+	ADDQ         $24, SI
+	ADDQ         $128, DI
+	MOVQ         32(R13), AX
+	DECQ         AX
+	MOVQ         AX, 32(R13)
+	JNZ          element2
+
+done1:
+	VZEROUPPER
+	RET
+
+// sqdistTotals32AVX2 adds up mul(sub(b, a), sub(b, a)) times c over the tile, for each element.
+//
+// func sqdistTotals32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·sqdistTotals32AVX2(SB), 0, $96-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (CX)(SI*4), SI
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         72(AX), R8                          // c's area
+	IMUL3Q       $12, R8, R8
+	LEAQ         (BX)(R8*4), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 0(R13)
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(AX), AX                         // elements
+	TESTQ        $-1, AX
+	JZ           done1
+	MOVQ         AX, 32(R13)
+
+element2:
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         DI, AX
+	MOVQ         0(R13), R9
+	MOVQ         632(BX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPS      (AX), Y4
+	VMOVUPS      32(AX), Y5
+	VMOVUPS      64(AX), Y6
+	VMOVUPS      96(AX), Y7
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	MOVQ         624(BX), R14                        // rows
+	TESTQ        $-1, R14
+	JZ           done5
+
+row6:
+	VBROADCASTSS (R11), Y8
+	VSUBPS       Y8, Y4, Y9
+	VMULPS       Y9, Y9, Y9
+	VMOVUPS      (R12), Y10
+	VFMADD231PS  Y10, Y9, Y0
+	VSUBPS       Y8, Y5, Y9
+	VMULPS       Y9, Y9, Y9
+	VMOVUPS      32(R12), Y10
+	VFMADD231PS  Y10, Y9, Y1
+	VSUBPS       Y8, Y6, Y9
+	VMULPS       Y9, Y9, Y9
+	VMOVUPS      64(R12), Y10
+	VFMADD231PS  Y10, Y9, Y2
+	VSUBPS       Y8, Y7, Y8
+	VMULPS       Y8, Y8, Y8
+	VMOVUPS      96(R12), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	ADDQ         $4, R11
+	LEAQ         (R12)(R8*4), R12
+	DECQ         R14
+	JNZ          row6
+
+done5:
+	MOVQ         40(CX), R11                         // to the next panel
+	LEAQ         (AX)(R11*4), AX
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VADDPS       Y0, Y4, Y0
+	VADDPS       Y1, Y5, Y1
+	VADDPS       Y2, Y6, Y2
+	VADDPS       Y3, Y7, Y3
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, 32(DX)
+	VMOVUPS      Y2, 64(DX)
+	VMOVUPS      Y3, 96(DX)
+	ADDQ         $128, DX
+	ADDQ         $24, SI
+	ADDQ         $128, DI
+	MOVQ         32(R13), AX
+	DECQ         AX
+	MOVQ         AX, 32(R13)
+	JNZ          element2
+
+done1:
+	VZEROUPPER
+	RET
+
+// l1distTotals32AVX2 adds up abs(sub(b, a)) times c over the tile, for each element.
+//
+// func l1distTotals32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·l1distTotals32AVX2(SB), 0, $96-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (CX)(SI*4), SI
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         72(AX), R8                          // c's area
+	IMUL3Q       $12, R8, R8
+	LEAQ         (BX)(R8*4), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 0(R13)
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(AX), AX                         // elements
+	TESTQ        $-1, AX
+	JZ           done1
+	MOVQ         AX, 32(R13)
+
+element2:
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         DI, AX
+	MOVQ         0(R13), R9
+	MOVQ         632(BX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPS      (AX), Y4
+	VMOVUPS      32(AX), Y5
+	VMOVUPS      64(AX), Y6
+	VMOVUPS      96(AX), Y7
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	MOVQ         624(BX), R14                        // rows
+	TESTQ        $-1, R14
+	JZ           done5
+
+row6:
+	VBROADCASTSS (R11), Y8
+	VSUBPS       Y8, Y4, Y9
+	VMOVUPS      vectors<>+4352(SB), Y10             // all but the sign
+	VANDPS       Y10, Y9, Y9
+	VMOVUPS      (R12), Y11
+	VFMADD231PS  Y11, Y9, Y0
+	VSUBPS       Y8, Y5, Y9
+	VANDPS       Y10, Y9, Y9
+	VMOVUPS      32(R12), Y11
+	VFMADD231PS  Y11, Y9, Y1
+	VSUBPS       Y8, Y6, Y9
+	VANDPS       Y10, Y9, Y9
+	VMOVUPS      64(R12), Y11
+	VFMADD231PS  Y11, Y9, Y2
+	VSUBPS       Y8, Y7, Y8
+	VANDPS       Y10, Y8, Y10
+	VMOVUPS      96(R12), Y8
+	VFMADD231PS  Y8, Y10, Y3
+	ADDQ         $4, R11
+	LEAQ         (R12)(R8*4), R12
+	DECQ         R14
+	JNZ          row6
+
+done5:
+	MOVQ         40(CX), R11                         // to the next panel
+	LEAQ         (AX)(R11*4), AX
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	VMOVUPS      (DX), Y4
+	VMOVUPS      32(DX), Y5
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      96(DX), Y7
+	VADDPS       Y0, Y4, Y0
+	VADDPS       Y1, Y5, Y1
+	VADDPS       Y2, Y6, Y2
+	VADDPS       Y3, Y7, Y3
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, 32(DX)
+	VMOVUPS      Y2, 64(DX)
+	VMOVUPS      Y3, 96(DX)
+	ADDQ         $128, DX
+	ADDQ         $24, SI
+	ADDQ         $128, DI
+	MOVQ         32(R13), AX
+	DECQ         AX
+	MOVQ         AX, 32(R13)
+	JNZ          element2
+
+done1:
+	VZEROUPPER
+	RET
+
 // addDecay32AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
 // func addDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
@@ -16942,7 +17858,7 @@ TEXT ·addDecay32AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 96(R13)
@@ -16951,7 +17867,7 @@ row2:
 	MOVQ         32(R13), R9
 	MOVQ         64(R13), R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17056,7 +17972,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y2, (R9)
@@ -17105,7 +18021,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17113,7 +18029,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -17166,7 +18082,7 @@ TEXT ·mulDecay32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -17175,7 +18091,7 @@ row2:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17279,7 +18195,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -17326,7 +18242,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17334,7 +18250,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -17373,14 +18289,14 @@ TEXT ·scaledDecay32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17474,7 +18390,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y7, (R10)
@@ -17514,7 +18430,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17522,7 +18438,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -17553,14 +18469,14 @@ TEXT ·decay32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -17654,7 +18570,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y7, (R9)
@@ -17694,7 +18610,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17702,7 +18618,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -17741,14 +18657,14 @@ TEXT ·scaledExp32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -17864,7 +18780,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y11, (R10)
@@ -17904,7 +18820,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -17912,7 +18828,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -17964,14 +18880,14 @@ TEXT ·affineCube32AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), DI                         // rows
+	MOVQ         624(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -18005,7 +18921,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R10)
@@ -18046,7 +18962,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18054,7 +18970,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -18106,14 +19022,14 @@ TEXT ·affine32AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), DI                         // rows
+	MOVQ         624(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -18139,7 +19055,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R10)
@@ -18180,7 +19096,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18188,7 +19104,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -18241,7 +19157,7 @@ TEXT ·addScaled32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -18250,7 +19166,7 @@ row2:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -18281,7 +19197,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y6, (R9)
@@ -18328,7 +19244,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18336,7 +19252,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -18391,7 +19307,7 @@ TEXT ·mulAdd32AVX2(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 128(R13)
@@ -18401,7 +19317,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -18437,7 +19353,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y9, (R8)
@@ -18490,7 +19406,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18498,7 +19414,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -18537,14 +19453,14 @@ TEXT ·scale32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -18569,7 +19485,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R10)
@@ -18609,7 +19525,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18617,7 +19533,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -18648,14 +19564,14 @@ TEXT ·square32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -18679,7 +19595,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -18719,7 +19635,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18727,7 +19643,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -18849,7 +19765,7 @@ TEXT ·unit32AVX2(SB), 0, $320-16
 	LEAQ         -2(BX), BX
 	VXORPS       Y0, Y0, Y0
 	MOVQ         32(R13), R8
-	MOVQ         528(R8), R8                         // rows
+	MOVQ         624(R8), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 0(R13)
@@ -18860,7 +19776,7 @@ row2:
 	MOVQ         224(R13), R10
 	MOVQ         256(R13), R11
 	MOVQ         32(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -18932,7 +19848,7 @@ panel4:
 
 else5:
 	MOVQ         32(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R8)
@@ -18990,7 +19906,7 @@ done1:
 
 else9:
 	MOVQ         32(R13), AX
-	VBROADCASTSS 560(AX), Y1
+	VBROADCASTSS 656(AX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -18999,7 +19915,7 @@ else9:
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
 	MOVQ         32(R13), AX
-	VMOVSS       X0, 560(AX)
+	VMOVSS       X0, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -19043,7 +19959,7 @@ TEXT ·add32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -19052,7 +19968,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -19082,7 +19998,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -19127,7 +20043,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -19135,7 +20051,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -19179,7 +20095,7 @@ TEXT ·sub32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -19188,7 +20104,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -19218,7 +20134,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -19263,7 +20179,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -19271,7 +20187,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -19315,7 +20231,7 @@ TEXT ·mul32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -19324,7 +20240,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -19354,7 +20270,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -19399,7 +20315,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -19407,7 +20323,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -19451,7 +20367,7 @@ TEXT ·div32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -19460,7 +20376,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -19490,7 +20406,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -19535,7 +20451,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -19543,7 +20459,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -19587,7 +20503,7 @@ TEXT ·div032AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -19596,7 +20512,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -19635,7 +20551,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y5, (R9)
@@ -19680,7 +20596,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -19688,7 +20604,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -19732,7 +20648,7 @@ TEXT ·min32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -19741,7 +20657,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -19779,7 +20695,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -19824,7 +20740,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -19832,7 +20748,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -19876,7 +20792,7 @@ TEXT ·max32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 32(R13)
@@ -19885,7 +20801,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -19923,7 +20839,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -19968,7 +20884,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -19976,7 +20892,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -20021,7 +20937,7 @@ TEXT ·pow32AVX2(SB), 0, $1056-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -20030,7 +20946,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -20708,7 +21624,7 @@ usual6:
 	JMP          end8
 
 else7:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else9
 	VMOVNTPS     Y10, (R9)
@@ -20754,7 +21670,7 @@ done1:
 	JMP          end12
 
 else11:
-	VBROADCASTSS 560(BX), Y0
+	VBROADCASTSS 656(BX), Y0
 	VADDPS       32(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -20762,7 +21678,7 @@ else11:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end12:
 	VZEROUPPER
@@ -20835,7 +21751,7 @@ TEXT ·select32AVX2(SB), 0, $320-16
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
+	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -20847,7 +21763,7 @@ row2:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -20894,7 +21810,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y12, (DI)
@@ -20955,7 +21871,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSS 560(AX), Y0
+	VBROADCASTSS 656(AX), Y0
 	VADDPS       224(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -20964,7 +21880,7 @@ else9:
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
 	MOVQ         0(R13), AX
-	VMOVSS       X1, 560(AX)
+	VMOVSS       X1, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -21037,7 +21953,7 @@ TEXT ·ifless32AVX2(SB), 0, $448-16
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
+	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -21049,7 +21965,7 @@ row2:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -21117,7 +22033,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y8, (DI)
@@ -21178,7 +22094,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSS 560(AX), Y0
+	VBROADCASTSS 656(AX), Y0
 	VADDPS       224(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -21187,7 +22103,7 @@ else9:
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
 	MOVQ         0(R13), AX
-	VMOVSS       X1, 560(AX)
+	VMOVSS       X1, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -21260,7 +22176,7 @@ TEXT ·ifequal32AVX2(SB), 0, $448-16
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 224(R13)
 	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
+	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 256(R13)
@@ -21272,7 +22188,7 @@ row2:
 	MOVQ         160(R13), R10
 	MOVQ         192(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -21340,7 +22256,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Y8, (DI)
@@ -21401,7 +22317,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSS 560(AX), Y0
+	VBROADCASTSS 656(AX), Y0
 	VADDPS       224(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -21410,7 +22326,7 @@ else9:
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
 	MOVQ         0(R13), AX
-	VMOVSS       X1, 560(AX)
+	VMOVSS       X1, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -21441,14 +22357,14 @@ TEXT ·neg32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -21473,7 +22389,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -21513,7 +22429,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -21521,7 +22437,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -21552,14 +22468,14 @@ TEXT ·abs32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -21584,7 +22500,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -21624,7 +22540,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -21632,7 +22548,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -21663,14 +22579,14 @@ TEXT ·sqrt32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -21694,7 +22610,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -21734,7 +22650,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -21742,7 +22658,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -21773,14 +22689,14 @@ TEXT ·exp32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -21891,7 +22807,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y11, (R9)
@@ -21931,7 +22847,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -21939,7 +22855,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -21970,14 +22886,14 @@ TEXT ·expm132AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -22083,7 +22999,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y10, (R9)
@@ -22123,7 +23039,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -22131,7 +23047,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -22165,14 +23081,14 @@ TEXT ·log32AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -22454,7 +23370,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPS     Y13, (R9)
@@ -22495,7 +23411,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSS 560(BX), Y0
+	VBROADCASTSS 656(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -22503,7 +23419,7 @@ else10:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end11:
 	VZEROUPPER
@@ -22537,14 +23453,14 @@ TEXT ·log1p32AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -22833,7 +23749,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPS     Y4, (R9)
@@ -22874,7 +23790,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSS 560(BX), Y0
+	VBROADCASTSS 656(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -22882,7 +23798,7 @@ else10:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end11:
 	VZEROUPPER
@@ -22916,14 +23832,14 @@ TEXT ·sin32AVX2(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -23264,7 +24180,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPS     Y6, (R9)
@@ -23305,7 +24221,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSS 560(BX), Y0
+	VBROADCASTSS 656(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -23313,7 +24229,7 @@ else14:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end15:
 	VZEROUPPER
@@ -23347,14 +24263,14 @@ TEXT ·cos32AVX2(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -23695,7 +24611,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPS     Y6, (R9)
@@ -23736,7 +24652,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSS 560(BX), Y0
+	VBROADCASTSS 656(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -23744,7 +24660,7 @@ else14:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end15:
 	VZEROUPPER
@@ -23778,14 +24694,14 @@ TEXT ·sinpi32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -23916,7 +24832,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y9, (R9)
@@ -23957,7 +24873,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y0
+	VBROADCASTSS 656(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -23965,7 +24881,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -23999,14 +24915,14 @@ TEXT ·cospi32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -24137,7 +25053,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y9, (R9)
@@ -24178,7 +25094,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y0
+	VBROADCASTSS 656(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -24186,7 +25102,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -24220,14 +25136,14 @@ TEXT ·tanh32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -24357,7 +25273,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y8, (R9)
@@ -24398,7 +25314,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y0
+	VBROADCASTSS 656(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -24406,7 +25322,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -24440,14 +25356,14 @@ TEXT ·sinh32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -24581,7 +25497,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y4, (R9)
@@ -24622,7 +25538,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y0
+	VBROADCASTSS 656(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -24630,7 +25546,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -24661,14 +25577,14 @@ TEXT ·cosh32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -24783,7 +25699,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y2, (R9)
@@ -24823,7 +25739,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y1
+	VBROADCASTSS 656(BX), Y1
 	VADDPS       Y1, Y0, Y1
 	VPERMILPS    $0xb1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
@@ -24831,7 +25747,7 @@ else9:
 	VADDPS       Y1, Y0, Y1
 	VPERM2F128   $1, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -24865,14 +25781,14 @@ TEXT ·asin32AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -25048,7 +25964,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -25089,7 +26005,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y0
+	VBROADCASTSS 656(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -25097,7 +26013,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -25131,14 +26047,14 @@ TEXT ·acos32AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -25318,7 +26234,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y7, (R9)
@@ -25359,7 +26275,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y0
+	VBROADCASTSS 656(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -25367,7 +26283,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -25401,14 +26317,14 @@ TEXT ·atan32AVX2(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -25547,7 +26463,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -25588,7 +26504,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y0
+	VBROADCASTSS 656(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -25596,7 +26512,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -25630,14 +26546,14 @@ TEXT ·erf32AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -25872,7 +26788,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Y1, (R9)
@@ -25913,7 +26829,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Y0
+	VBROADCASTSS 656(BX), Y0
 	VADDPS       0(R13), Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VADDPS       Y1, Y0, Y1
@@ -25921,7 +26837,7 @@ else9:
 	VADDPS       Y0, Y1, Y0
 	VPERM2F128   $1, Y0, Y0, Y1
 	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER

@@ -29,14 +29,14 @@ TEXT ·copy64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -56,7 +56,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -96,7 +96,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -104,7 +104,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -132,7 +132,7 @@ TEXT ·repeat64AVX512(SB), 0, $0-16
 	LEAQ         (SI)(CX*8), CX
 	MOVQ         32(AX), AX                          // a's offset
 	LEAQ         (CX)(AX*8), AX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done1
 
@@ -164,7 +164,7 @@ TEXT ·dot64AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -192,7 +192,7 @@ TEXT ·dot64AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -211,7 +211,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -311,10 +311,10 @@ else1:
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*8), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -462,7 +462,7 @@ TEXT ·weightedDot64AVX512(SB), 0, $448-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -490,7 +490,7 @@ TEXT ·weightedDot64AVX512(SB), 0, $448-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -510,7 +510,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -629,10 +629,10 @@ else1:
 	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
 	MOVQ         0(R13), SI
-	MOVQ         544(SI), SI                         // what to prefetch
+	MOVQ         640(SI), SI                         // what to prefetch
 	LEAQ         (DX)(SI*8), SI
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 256(R13)
@@ -822,7 +822,7 @@ TEXT ·sqdist64AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -850,7 +850,7 @@ TEXT ·sqdist64AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -869,7 +869,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -972,10 +972,10 @@ else1:
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*8), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -1141,7 +1141,7 @@ TEXT ·scaledSqdist64AVX512(SB), 0, $448-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -1169,7 +1169,7 @@ TEXT ·scaledSqdist64AVX512(SB), 0, $448-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -1189,7 +1189,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -1311,10 +1311,10 @@ else1:
 	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
 	MOVQ         0(R13), SI
-	MOVQ         544(SI), SI                         // what to prefetch
+	MOVQ         640(SI), SI                         // what to prefetch
 	LEAQ         (DX)(SI*8), SI
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 256(R13)
@@ -1521,7 +1521,7 @@ TEXT ·weightedSqdist64AVX512(SB), 0, $448-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -1549,7 +1549,7 @@ TEXT ·weightedSqdist64AVX512(SB), 0, $448-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -1569,7 +1569,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -1691,10 +1691,10 @@ else1:
 	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
 	MOVQ         0(R13), SI
-	MOVQ         544(SI), SI                         // what to prefetch
+	MOVQ         640(SI), SI                         // what to prefetch
 	LEAQ         (DX)(SI*8), SI
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 256(R13)
@@ -1902,7 +1902,7 @@ TEXT ·l1dist64AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -1930,7 +1930,7 @@ TEXT ·l1dist64AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -1949,7 +1949,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -2058,10 +2058,10 @@ else1:
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*8), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -2253,7 +2253,7 @@ TEXT ·weightedL1dist64AVX512(SB), 0, $448-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -2281,7 +2281,7 @@ TEXT ·weightedL1dist64AVX512(SB), 0, $448-16
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -2301,7 +2301,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -2424,10 +2424,10 @@ else1:
 	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
 	MOVQ         0(R13), SI
-	MOVQ         544(SI), SI                         // what to prefetch
+	MOVQ         640(SI), SI                         // what to prefetch
 	LEAQ         (DX)(SI*8), SI
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 256(R13)
@@ -2636,7 +2636,7 @@ TEXT ·intersection64AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -2664,7 +2664,7 @@ TEXT ·intersection64AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -2683,7 +2683,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -2796,10 +2796,10 @@ else1:
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*8), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -3021,7 +3021,7 @@ TEXT ·chi264AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -3049,7 +3049,7 @@ TEXT ·chi264AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -3068,7 +3068,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -3194,10 +3194,10 @@ else1:
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*8), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -3495,7 +3495,7 @@ TEXT ·sqdistShortcut64AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -3523,7 +3523,7 @@ TEXT ·sqdistShortcut64AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -3542,7 +3542,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -3642,10 +3642,10 @@ else1:
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*8), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -3832,7 +3832,7 @@ TEXT ·sqdistGuard64AVX512(SB), 0, $512-16
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         528(AX), DX                         // rows
+	MOVQ         624(AX), DX                         // rows
 	TESTQ        $-1, DX
 	JZ           done1
 	MOVQ         DX, 320(R13)
@@ -3854,7 +3854,7 @@ row2:
 	MOVQ         0(R9), R10
 	MOVQ         24(R9), R9
 	LEAQ         (R10)(R9*8), R9
-	MOVQ         536(AX), R10                        // panels
+	MOVQ         632(AX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -3993,7 +3993,7 @@ TEXT ·l1distShortcut64AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -4021,7 +4021,7 @@ TEXT ·l1distShortcut64AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -4040,7 +4040,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*8), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -4144,10 +4144,10 @@ else1:
 	LEAQ         (SI)(DX*8), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*8), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -4353,7 +4353,7 @@ TEXT ·l1distGuard64AVX512(SB), 0, $512-16
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         528(AX), DX                         // rows
+	MOVQ         624(AX), DX                         // rows
 	TESTQ        $-1, DX
 	JZ           done1
 	MOVQ         DX, 320(R13)
@@ -4375,7 +4375,7 @@ row2:
 	MOVQ         0(R9), R10
 	MOVQ         24(R9), R9
 	LEAQ         (R10)(R9*8), R9
-	MOVQ         536(AX), R10                        // panels
+	MOVQ         632(AX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -4507,6 +4507,464 @@ done1:
 	VZEROUPPER
 	RET
 
+// total64AVX512 adds up mul(a, b) over the tile.
+//
+// func total64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·total64AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (R9)(AX*8), AX
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         SI, R9
+	MOVQ         AX, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPD      (R9), Z4
+	VMOVUPD      64(R9), Z5
+	VMOVUPD      128(R9), Z6
+	VMOVUPD      192(R9), Z7
+	VMOVUPD      (R10), Z8
+	VMOVUPD      64(R10), Z9
+	VMOVUPD      128(R10), Z10
+	VMOVUPD      192(R10), Z11
+	VFMADD231PD  Z8, Z4, Z0
+	VFMADD231PD  Z9, Z5, Z1
+	VFMADD231PD  Z10, Z6, Z2
+	VFMADD231PD  Z11, Z7, Z3
+	MOVQ         40(CX), R12                         // to the next panel
+	LEAQ         (R9)(R12*8), R9
+	MOVQ         40(DI), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (AX)(R9*8), AX
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	VMOVUPD      (DX), Z4
+	VMOVUPD      64(DX), Z5
+	VMOVUPD      128(DX), Z6
+	VMOVUPD      192(DX), Z7
+	VADDPD       Z0, Z4, Z0
+	VADDPD       Z1, Z5, Z1
+	VADDPD       Z2, Z6, Z2
+	VADDPD       Z3, Z7, Z3
+	VMOVUPD      Z0, (DX)
+	VMOVUPD      Z1, 64(DX)
+	VMOVUPD      Z2, 128(DX)
+	VMOVUPD      Z3, 192(DX)
+	VZEROUPPER
+	RET
+
+// dotTotals64AVX512 adds up mul(a, b) times c over the tile, for each element.
+//
+// func dotTotals64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·dotTotals64AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (CX)(SI*8), SI
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         72(AX), R8                          // c's area
+	IMUL3Q       $6, R8, R8
+	LEAQ         (BX)(R8*8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 0(R13)
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(AX), AX                         // elements
+	TESTQ        $-1, AX
+	JZ           done1
+	MOVQ         AX, 64(R13)
+
+element2:
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         DI, AX
+	MOVQ         0(R13), R9
+	MOVQ         632(BX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPD      (AX), Z4
+	VMOVUPD      64(AX), Z5
+	VMOVUPD      128(AX), Z6
+	VMOVUPD      192(AX), Z7
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	MOVQ         624(BX), R14                        // rows
+	TESTQ        $-1, R14
+	JZ           done5
+
+row6:
+	VBROADCASTSD (R11), Z8
+	VMULPD       Z4, Z8, Z9
+	VMOVUPD      (R12), Z10
+	VFMADD231PD  Z10, Z9, Z0
+	VMULPD       Z5, Z8, Z9
+	VMOVUPD      64(R12), Z10
+	VFMADD231PD  Z10, Z9, Z1
+	VMULPD       Z6, Z8, Z9
+	VMOVUPD      128(R12), Z10
+	VFMADD231PD  Z10, Z9, Z2
+	VMULPD       Z7, Z8, Z8
+	VMOVUPD      192(R12), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	ADDQ         $8, R11
+	LEAQ         (R12)(R8*8), R12
+	DECQ         R14
+	JNZ          row6
+
+done5:
+	MOVQ         40(CX), R11                         // to the next panel
+	LEAQ         (AX)(R11*8), AX
+	ADDQ         $256, R9
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	VMOVUPD      (DX), Z4
+	VMOVUPD      64(DX), Z5
+	VMOVUPD      128(DX), Z6
+	VMOVUPD      192(DX), Z7
+	VADDPD       Z0, Z4, Z0
+	VADDPD       Z1, Z5, Z1
+	VADDPD       Z2, Z6, Z2
+	VADDPD       Z3, Z7, Z3
+	VMOVUPD      Z0, (DX)
+	VMOVUPD      Z1, 64(DX)
+	VMOVUPD      Z2, 128(DX)
+	VMOVUPD      Z3, 192(DX)
+	ADDQ         $256, DX
+	ADDQ         $48, SI
+	ADDQ         $256, DI
+	MOVQ         64(R13), AX
+	DECQ         AX
+	MOVQ         AX, 64(R13)
+	JNZ          element2
+
+done1:
+	VZEROUPPER
+	RET
+
+// sqdistTotals64AVX512 adds up mul(sub(b, a), sub(b, a)) times c over the tile, for each element.
+//
+// func sqdistTotals64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·sqdistTotals64AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (CX)(SI*8), SI
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         72(AX), R8                          // c's area
+	IMUL3Q       $6, R8, R8
+	LEAQ         (BX)(R8*8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 0(R13)
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(AX), AX                         // elements
+	TESTQ        $-1, AX
+	JZ           done1
+	MOVQ         AX, 64(R13)
+
+element2:
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         DI, AX
+	MOVQ         0(R13), R9
+	MOVQ         632(BX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPD      (AX), Z4
+	VMOVUPD      64(AX), Z5
+	VMOVUPD      128(AX), Z6
+	VMOVUPD      192(AX), Z7
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	MOVQ         624(BX), R14                        // rows
+	TESTQ        $-1, R14
+	JZ           done5
+
+row6:
+	VBROADCASTSD (R11), Z8
+	VSUBPD       Z8, Z4, Z9
+	VMULPD       Z9, Z9, Z9
+	VMOVUPD      (R12), Z10
+	VFMADD231PD  Z10, Z9, Z0
+	VSUBPD       Z8, Z5, Z9
+	VMULPD       Z9, Z9, Z9
+	VMOVUPD      64(R12), Z10
+	VFMADD231PD  Z10, Z9, Z1
+	VSUBPD       Z8, Z6, Z9
+	VMULPD       Z9, Z9, Z9
+	VMOVUPD      128(R12), Z10
+	VFMADD231PD  Z10, Z9, Z2
+	VSUBPD       Z8, Z7, Z8
+	VMULPD       Z8, Z8, Z8
+	VMOVUPD      192(R12), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	ADDQ         $8, R11
+	LEAQ         (R12)(R8*8), R12
+	DECQ         R14
+	JNZ          row6
+
+done5:
+	MOVQ         40(CX), R11                         // to the next panel
+	LEAQ         (AX)(R11*8), AX
+	ADDQ         $256, R9
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	VMOVUPD      (DX), Z4
+	VMOVUPD      64(DX), Z5
+	VMOVUPD      128(DX), Z6
+	VMOVUPD      192(DX), Z7
+	VADDPD       Z0, Z4, Z0
+	VADDPD       Z1, Z5, Z1
+	VADDPD       Z2, Z6, Z2
+	VADDPD       Z3, Z7, Z3
+	VMOVUPD      Z0, (DX)
+	VMOVUPD      Z1, 64(DX)
+	VMOVUPD      Z2, 128(DX)
+	VMOVUPD      Z3, 192(DX)
+	ADDQ         $256, DX
+	ADDQ         $48, SI
+	ADDQ         $256, DI
+	MOVQ         64(R13), AX
+	DECQ         AX
+	MOVQ         AX, 64(R13)
+	JNZ          element2
+
+done1:
+	VZEROUPPER
+	RET
+
+// l1distTotals64AVX512 adds up abs(sub(b, a)) times c over the tile, for each element.
+//
+// func l1distTotals64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·l1distTotals64AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (CX)(SI*8), SI
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         72(AX), R8                          // c's area
+	IMUL3Q       $6, R8, R8
+	LEAQ         (BX)(R8*8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 0(R13)
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(AX), AX                         // elements
+	TESTQ        $-1, AX
+	JZ           done1
+	MOVQ         AX, 64(R13)
+
+element2:
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         DI, AX
+	MOVQ         0(R13), R9
+	MOVQ         632(BX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPD      (AX), Z4
+	VMOVUPD      64(AX), Z5
+	VMOVUPD      128(AX), Z6
+	VMOVUPD      192(AX), Z7
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	MOVQ         624(BX), R14                        // rows
+	TESTQ        $-1, R14
+	JZ           done5
+
+row6:
+	VBROADCASTSD (R11), Z8
+	VSUBPD       Z8, Z4, Z9
+	VBROADCASTSD numbers<>+0(SB), Z10                // all but the sign
+	VANDPD       Z10, Z9, Z9
+	VMOVUPD      (R12), Z11
+	VFMADD231PD  Z11, Z9, Z0
+	VSUBPD       Z8, Z5, Z9
+	VANDPD       Z10, Z9, Z9
+	VMOVUPD      64(R12), Z11
+	VFMADD231PD  Z11, Z9, Z1
+	VSUBPD       Z8, Z6, Z9
+	VANDPD       Z10, Z9, Z9
+	VMOVUPD      128(R12), Z11
+	VFMADD231PD  Z11, Z9, Z2
+	VSUBPD       Z8, Z7, Z8
+	VANDPD       Z10, Z8, Z10
+	VMOVUPD      192(R12), Z8
+	VFMADD231PD  Z8, Z10, Z3
+	ADDQ         $8, R11
+	LEAQ         (R12)(R8*8), R12
+	DECQ         R14
+	JNZ          row6
+
+done5:
+	MOVQ         40(CX), R11                         // to the next panel
+	LEAQ         (AX)(R11*8), AX
+	ADDQ         $256, R9
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	VMOVUPD      (DX), Z4
+	VMOVUPD      64(DX), Z5
+	VMOVUPD      128(DX), Z6
+	VMOVUPD      192(DX), Z7
+	VADDPD       Z0, Z4, Z0
+	VADDPD       Z1, Z5, Z1
+	VADDPD       Z2, Z6, Z2
+	VADDPD       Z3, Z7, Z3
+	VMOVUPD      Z0, (DX)
+	VMOVUPD      Z1, 64(DX)
+	VMOVUPD      Z2, 128(DX)
+	VMOVUPD      Z3, 192(DX)
+	ADDQ         $256, DX
+	ADDQ         $48, SI
+	ADDQ         $256, DI
+	MOVQ         64(R13), AX
+	DECQ         AX
+	MOVQ         AX, 64(R13)
+	JNZ          element2
+
+done1:
+	VZEROUPPER
+	RET
+
 // addDecay64AVX512 computes add(mul(exp(mul(a, b)), c), d).
 //
 // func addDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
@@ -4563,7 +5021,7 @@ TEXT ·addDecay64AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -4572,7 +5030,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         128(R13), R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4684,7 +5142,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z2, (R9)
@@ -4733,7 +5191,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -4741,7 +5199,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -4794,7 +5252,7 @@ TEXT ·mulDecay64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -4803,7 +5261,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -4914,7 +5372,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -4961,7 +5419,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -4969,7 +5427,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -5008,14 +5466,14 @@ TEXT ·scaledDecay64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5116,7 +5574,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z10, (R10)
@@ -5156,7 +5614,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5164,7 +5622,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -5195,14 +5653,14 @@ TEXT ·decay64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -5303,7 +5761,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z10, (R9)
@@ -5343,7 +5801,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5351,7 +5809,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -5390,14 +5848,14 @@ TEXT ·scaledExp64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5503,7 +5961,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z10, (R10)
@@ -5543,7 +6001,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5551,7 +6009,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -5603,14 +6061,14 @@ TEXT ·affineCube64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), DI                         // rows
+	MOVQ         624(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5644,7 +6102,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R10)
@@ -5685,7 +6143,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5693,7 +6151,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -5745,14 +6203,14 @@ TEXT ·affine64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), DI                         // rows
+	MOVQ         624(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5778,7 +6236,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R10)
@@ -5819,7 +6277,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5827,7 +6285,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -5880,7 +6338,7 @@ TEXT ·addScaled64AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -5889,7 +6347,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -5920,7 +6378,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z6, (R9)
@@ -5967,7 +6425,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -5975,7 +6433,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -6030,7 +6488,7 @@ TEXT ·mulAdd64AVX512(SB), 0, $384-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 256(R13)
@@ -6040,7 +6498,7 @@ row2:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6076,7 +6534,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z9, (R8)
@@ -6129,7 +6587,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6137,7 +6595,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -6176,14 +6634,14 @@ TEXT ·scale64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6208,7 +6666,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R10)
@@ -6248,7 +6706,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6256,7 +6714,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -6287,14 +6745,14 @@ TEXT ·square64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -6318,7 +6776,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -6358,7 +6816,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6366,7 +6824,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -6488,7 +6946,7 @@ TEXT ·unit64AVX512(SB), 0, $640-16
 	LEAQ         -2(BX), BX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         64(R13), R8
-	MOVQ         528(R8), R8                         // rows
+	MOVQ         624(R8), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 0(R13)
@@ -6499,7 +6957,7 @@ row2:
 	MOVQ         448(R13), R10
 	MOVQ         512(R13), R11
 	MOVQ         64(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6571,7 +7029,7 @@ panel4:
 
 else5:
 	MOVQ         64(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z6, (R8)
@@ -6629,7 +7087,7 @@ done1:
 
 else9:
 	MOVQ         64(R13), AX
-	VBROADCASTSD 560(AX), Z1
+	VBROADCASTSD 656(AX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6638,7 +7096,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
 	MOVQ         64(R13), AX
-	VMOVSD       X0, 560(AX)
+	VMOVSD       X0, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -6682,7 +7140,7 @@ TEXT ·add64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -6691,7 +7149,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6721,7 +7179,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -6766,7 +7224,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6774,7 +7232,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -6818,7 +7276,7 @@ TEXT ·sub64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -6827,7 +7285,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6857,7 +7315,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -6902,7 +7360,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -6910,7 +7368,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -6954,7 +7412,7 @@ TEXT ·mul64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -6963,7 +7421,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -6993,7 +7451,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -7038,7 +7496,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7046,7 +7504,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -7090,7 +7548,7 @@ TEXT ·div64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -7099,7 +7557,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -7129,7 +7587,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -7174,7 +7632,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7182,7 +7640,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -7226,7 +7684,7 @@ TEXT ·div064AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -7235,7 +7693,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -7274,7 +7732,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z5, (R9)
@@ -7319,7 +7777,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7327,7 +7785,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -7371,7 +7829,7 @@ TEXT ·min64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -7380,7 +7838,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -7418,7 +7876,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -7463,7 +7921,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7471,7 +7929,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -7515,7 +7973,7 @@ TEXT ·max64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -7524,7 +7982,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -7562,7 +8020,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -7607,7 +8065,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -7615,7 +8073,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -7660,7 +8118,7 @@ TEXT ·pow64AVX512(SB), 0, $704-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	VMOVAPD      Z0, 64(R13)
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -7669,7 +8127,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -8289,7 +8747,7 @@ usual6:
 	JMP          end8
 
 else7:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else9
 	VMOVNTPD     Z5, (R9)
@@ -8335,7 +8793,7 @@ done1:
 	JMP          end12
 
 else11:
-	VBROADCASTSD 560(BX), Z0
+	VBROADCASTSD 656(BX), Z0
 	VADDPD       64(R13), Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VADDPD       Z1, Z0, Z1
@@ -8343,7 +8801,7 @@ else11:
 	VADDPD       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPD       Z1, Z0, Z1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end12:
 	VZEROUPPER
@@ -8415,7 +8873,7 @@ TEXT ·select64AVX512(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
+	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 448(R13)
@@ -8427,7 +8885,7 @@ row2:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -8474,7 +8932,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z13, (DI)
@@ -8534,7 +8992,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSD 560(AX), Z1
+	VBROADCASTSD 656(AX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -8543,7 +9001,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
 	MOVQ         0(R13), AX
-	VMOVSD       X0, 560(AX)
+	VMOVSD       X0, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -8615,7 +9073,7 @@ TEXT ·ifless64AVX512(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
+	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 448(R13)
@@ -8627,7 +9085,7 @@ row2:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -8683,7 +9141,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z13, (DI)
@@ -8743,7 +9201,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSD 560(AX), Z1
+	VBROADCASTSD 656(AX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -8752,7 +9210,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
 	MOVQ         0(R13), AX
-	VMOVSD       X0, 560(AX)
+	VMOVSD       X0, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -8824,7 +9282,7 @@ TEXT ·ifequal64AVX512(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
+	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 448(R13)
@@ -8836,7 +9294,7 @@ row2:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -8892,7 +9350,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPD     Z13, (DI)
@@ -8952,7 +9410,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSD 560(AX), Z1
+	VBROADCASTSD 656(AX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -8961,7 +9419,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
 	MOVQ         0(R13), AX
-	VMOVSD       X0, 560(AX)
+	VMOVSD       X0, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -8992,14 +9450,14 @@ TEXT ·neg64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9024,7 +9482,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -9064,7 +9522,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -9072,7 +9530,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -9103,14 +9561,14 @@ TEXT ·abs64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9135,7 +9593,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -9175,7 +9633,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -9183,7 +9641,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -9214,14 +9672,14 @@ TEXT ·sqrt64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9245,7 +9703,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -9285,7 +9743,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -9293,7 +9751,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -9324,14 +9782,14 @@ TEXT ·exp64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9432,7 +9890,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z10, (R9)
@@ -9472,7 +9930,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -9480,7 +9938,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -9511,14 +9969,14 @@ TEXT ·expm164AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9654,7 +10112,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z10, (R9)
@@ -9694,7 +10152,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -9702,7 +10160,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -9735,14 +10193,14 @@ TEXT ·log64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -9981,7 +10439,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPD     Z6, (R9)
@@ -10021,7 +10479,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -10029,7 +10487,7 @@ else10:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end11:
 	VZEROUPPER
@@ -10062,14 +10520,14 @@ TEXT ·log1p64AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -10317,7 +10775,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPD     Z9, (R9)
@@ -10357,7 +10815,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -10365,7 +10823,7 @@ else10:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end11:
 	VZEROUPPER
@@ -10396,14 +10854,14 @@ TEXT ·sin64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -10758,7 +11216,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPD     Z7, (R9)
@@ -10798,7 +11256,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -10806,7 +11264,7 @@ else14:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end15:
 	VZEROUPPER
@@ -10837,14 +11295,14 @@ TEXT ·cos64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -11199,7 +11657,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPD     Z7, (R9)
@@ -11239,7 +11697,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -11247,7 +11705,7 @@ else14:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end15:
 	VZEROUPPER
@@ -11278,14 +11736,14 @@ TEXT ·sinpi64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -11447,7 +11905,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z10, (R9)
@@ -11487,7 +11945,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -11495,7 +11953,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -11526,14 +11984,14 @@ TEXT ·cospi64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -11695,7 +12153,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z10, (R9)
@@ -11735,7 +12193,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -11743,7 +12201,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -11774,14 +12232,14 @@ TEXT ·tanh64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -11940,7 +12398,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -11980,7 +12438,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -11988,7 +12446,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -12019,14 +12477,14 @@ TEXT ·sinh64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -12189,7 +12647,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -12229,7 +12687,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -12237,7 +12695,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -12268,14 +12726,14 @@ TEXT ·cosh64AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -12420,7 +12878,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z2, (R9)
@@ -12460,7 +12918,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -12468,7 +12926,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -12501,14 +12959,14 @@ TEXT ·asin64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -12698,7 +13156,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -12738,7 +13196,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -12746,7 +13204,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -12779,14 +13237,14 @@ TEXT ·acos64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -12980,7 +13438,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z13, (R9)
@@ -13020,7 +13478,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -13028,7 +13486,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -13061,14 +13519,14 @@ TEXT ·atan64AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -13235,7 +13693,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z1, (R9)
@@ -13275,7 +13733,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z1
+	VBROADCASTSD 656(BX), Z1
 	VADDPD       Z1, Z0, Z1
 	VPERMILPS    $0x4e, Z1, Z0
 	VADDPD       Z0, Z1, Z0
@@ -13283,7 +13741,7 @@ else9:
 	VADDPD       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVSD       X0, 560(BX)
+	VMOVSD       X0, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -13317,14 +13775,14 @@ TEXT ·erf64AVX512(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPD       Z0, Z0, Z0
 	VMOVAPD      Z0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -13616,7 +14074,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPD     Z0, (R9)
@@ -13657,7 +14115,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSD 560(BX), Z0
+	VBROADCASTSD 656(BX), Z0
 	VADDPD       0(R13), Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VADDPD       Z1, Z0, Z1
@@ -13665,7 +14123,7 @@ else9:
 	VADDPD       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPD       Z1, Z0, Z1
-	VMOVSD       X1, 560(BX)
+	VMOVSD       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -13750,14 +14208,14 @@ TEXT ·copy32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -13777,7 +14235,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -13817,7 +14275,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -13827,7 +14285,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -13855,7 +14313,7 @@ TEXT ·repeat32AVX512(SB), 0, $0-16
 	LEAQ         (SI)(CX*4), CX
 	MOVQ         32(AX), AX                          // a's offset
 	LEAQ         (CX)(AX*4), AX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done1
 
@@ -13887,7 +14345,7 @@ TEXT ·dot32AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -13915,7 +14373,7 @@ TEXT ·dot32AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -13934,7 +14392,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -14034,10 +14492,10 @@ else1:
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*4), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -14185,7 +14643,7 @@ TEXT ·weightedDot32AVX512(SB), 0, $448-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -14213,7 +14671,7 @@ TEXT ·weightedDot32AVX512(SB), 0, $448-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -14233,7 +14691,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -14352,10 +14810,10 @@ else1:
 	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
 	MOVQ         0(R13), SI
-	MOVQ         544(SI), SI                         // what to prefetch
+	MOVQ         640(SI), SI                         // what to prefetch
 	LEAQ         (DX)(SI*4), SI
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 256(R13)
@@ -14545,7 +15003,7 @@ TEXT ·sqdist32AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -14573,7 +15031,7 @@ TEXT ·sqdist32AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -14592,7 +15050,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -14695,10 +15153,10 @@ else1:
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*4), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -14864,7 +15322,7 @@ TEXT ·scaledSqdist32AVX512(SB), 0, $448-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -14892,7 +15350,7 @@ TEXT ·scaledSqdist32AVX512(SB), 0, $448-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -14912,7 +15370,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -15034,10 +15492,10 @@ else1:
 	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
 	MOVQ         0(R13), SI
-	MOVQ         544(SI), SI                         // what to prefetch
+	MOVQ         640(SI), SI                         // what to prefetch
 	LEAQ         (DX)(SI*4), SI
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 256(R13)
@@ -15244,7 +15702,7 @@ TEXT ·weightedSqdist32AVX512(SB), 0, $448-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -15272,7 +15730,7 @@ TEXT ·weightedSqdist32AVX512(SB), 0, $448-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -15292,7 +15750,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -15414,10 +15872,10 @@ else1:
 	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
 	MOVQ         0(R13), SI
-	MOVQ         544(SI), SI                         // what to prefetch
+	MOVQ         640(SI), SI                         // what to prefetch
 	LEAQ         (DX)(SI*4), SI
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 256(R13)
@@ -15625,7 +16083,7 @@ TEXT ·l1dist32AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -15653,7 +16111,7 @@ TEXT ·l1dist32AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -15672,7 +16130,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -15781,10 +16239,10 @@ else1:
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*4), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -15976,7 +16434,7 @@ TEXT ·weightedL1dist32AVX512(SB), 0, $448-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
 	TESTQ        $-256, BX
 	JZ           else1
@@ -16004,7 +16462,7 @@ TEXT ·weightedL1dist32AVX512(SB), 0, $448-16
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         CX, 192(R13)
 	MOVQ         0(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 256(R13)
@@ -16024,7 +16482,7 @@ row3:
 	MOVQ         56(AX), CX                          // b's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done4
 
@@ -16147,10 +16605,10 @@ else1:
 	MOVQ         192(R13), DX
 	MOVQ         0(DX), DX
 	MOVQ         0(R13), SI
-	MOVQ         544(SI), SI                         // what to prefetch
+	MOVQ         640(SI), SI                         // what to prefetch
 	LEAQ         (DX)(SI*4), SI
 	MOVQ         0(R13), DX
-	MOVQ         536(DX), DX                         // panels
+	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
 	JZ           done9
 	MOVQ         DX, 256(R13)
@@ -16359,7 +16817,7 @@ TEXT ·intersection32AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -16387,7 +16845,7 @@ TEXT ·intersection32AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -16406,7 +16864,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -16519,10 +16977,10 @@ else1:
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*4), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -16744,7 +17202,7 @@ TEXT ·chi232AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -16772,7 +17230,7 @@ TEXT ·chi232AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -16791,7 +17249,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -16917,10 +17375,10 @@ else1:
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*4), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -17218,7 +17676,7 @@ TEXT ·sqdistShortcut32AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -17246,7 +17704,7 @@ TEXT ·sqdistShortcut32AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -17265,7 +17723,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -17365,10 +17823,10 @@ else1:
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*4), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -17555,7 +18013,7 @@ TEXT ·sqdistGuard32AVX512(SB), 0, $512-16
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         528(AX), DX                         // rows
+	MOVQ         624(AX), DX                         // rows
 	TESTQ        $-1, DX
 	JZ           done1
 	MOVQ         DX, 320(R13)
@@ -17577,7 +18035,7 @@ row2:
 	MOVQ         0(R9), R10
 	MOVQ         24(R9), R9
 	LEAQ         (R10)(R9*4), R9
-	MOVQ         536(AX), R10                        // panels
+	MOVQ         632(AX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -17716,7 +18174,7 @@ TEXT ·l1distShortcut32AVX512(SB), 0, $320-16
 
 	// Whole register tiles, or a row at a time when there are few.
 	MOVQ         64(R13), AX
-	MOVQ         528(AX), AX                         // rows
+	MOVQ         624(AX), AX                         // rows
 	LEAQ         -3(AX), AX
 	TESTQ        $-256, AX
 	JZ           else1
@@ -17744,7 +18202,7 @@ TEXT ·l1distShortcut32AVX512(SB), 0, $320-16
 	MOVQ         32(CX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
 	MOVQ         64(R13), BX
-	MOVQ         528(BX), BX                         // rows
+	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
 	MOVQ         BX, 192(R13)
@@ -17763,7 +18221,7 @@ row3:
 	MOVQ         56(SI), SI                          // b's offset
 	LEAQ         (DI)(SI*4), SI
 	MOVQ         64(R13), DI
-	MOVQ         536(DI), DI                         // panels
+	MOVQ         632(DI), DI                         // panels
 	TESTQ        $-1, DI
 	JZ           done4
 
@@ -17867,10 +18325,10 @@ else1:
 	LEAQ         (SI)(DX*4), DX
 	MOVQ         0(CX), SI
 	MOVQ         64(R13), DI
-	MOVQ         544(DI), DI                         // what to prefetch
+	MOVQ         640(DI), DI                         // what to prefetch
 	LEAQ         (SI)(DI*4), DI
 	MOVQ         64(R13), SI
-	MOVQ         536(SI), SI                         // panels
+	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
 	JZ           done9
 
@@ -18076,7 +18534,7 @@ TEXT ·l1distGuard32AVX512(SB), 0, $512-16
 	MOVQ         0(CX), DX
 	MOVQ         24(CX), CX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         528(AX), DX                         // rows
+	MOVQ         624(AX), DX                         // rows
 	TESTQ        $-1, DX
 	JZ           done1
 	MOVQ         DX, 320(R13)
@@ -18098,7 +18556,7 @@ row2:
 	MOVQ         0(R9), R10
 	MOVQ         24(R9), R9
 	LEAQ         (R10)(R9*4), R9
-	MOVQ         536(AX), R10                        // panels
+	MOVQ         632(AX), R10                        // panels
 	TESTQ        $-1, R10
 	JZ           done3
 
@@ -18230,6 +18688,464 @@ done1:
 	VZEROUPPER
 	RET
 
+// total32AVX512 adds up mul(a, b) over the tile.
+//
+// func total32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·total32AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), AX                          // b's offset
+	LEAQ         (R9)(AX*4), AX
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	MOVQ         SI, R9
+	MOVQ         AX, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done3
+
+panel4:
+	VMOVUPS      (R9), Z4
+	VMOVUPS      64(R9), Z5
+	VMOVUPS      128(R9), Z6
+	VMOVUPS      192(R9), Z7
+	VMOVUPS      (R10), Z8
+	VMOVUPS      64(R10), Z9
+	VMOVUPS      128(R10), Z10
+	VMOVUPS      192(R10), Z11
+	VFMADD231PS  Z8, Z4, Z0
+	VFMADD231PS  Z9, Z5, Z1
+	VFMADD231PS  Z10, Z6, Z2
+	VFMADD231PS  Z11, Z7, Z3
+	MOVQ         40(CX), R12                         // to the next panel
+	LEAQ         (R9)(R12*4), R9
+	MOVQ         40(DI), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	DECQ         R11
+	JNZ          panel4
+
+done3:
+	MOVQ         32(CX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (AX)(R9*4), AX
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS      128(DX), Z6
+	VMOVUPS      192(DX), Z7
+	VADDPS       Z0, Z4, Z0
+	VADDPS       Z1, Z5, Z1
+	VADDPS       Z2, Z6, Z2
+	VADDPS       Z3, Z7, Z3
+	VMOVUPS      Z0, (DX)
+	VMOVUPS      Z1, 64(DX)
+	VMOVUPS      Z2, 128(DX)
+	VMOVUPS      Z3, 192(DX)
+	VZEROUPPER
+	RET
+
+// dotTotals32AVX512 adds up mul(a, b) times c over the tile, for each element.
+//
+// func dotTotals32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·dotTotals32AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (CX)(SI*4), SI
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         72(AX), R8                          // c's area
+	IMUL3Q       $12, R8, R8
+	LEAQ         (BX)(R8*4), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 0(R13)
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(AX), AX                         // elements
+	TESTQ        $-1, AX
+	JZ           done1
+	MOVQ         AX, 64(R13)
+
+element2:
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         DI, AX
+	MOVQ         0(R13), R9
+	MOVQ         632(BX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPS      (AX), Z4
+	VMOVUPS      64(AX), Z5
+	VMOVUPS      128(AX), Z6
+	VMOVUPS      192(AX), Z7
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	MOVQ         624(BX), R14                        // rows
+	TESTQ        $-1, R14
+	JZ           done5
+
+row6:
+	VBROADCASTSS (R11), Z8
+	VMULPS       Z4, Z8, Z9
+	VMOVUPS      (R12), Z10
+	VFMADD231PS  Z10, Z9, Z0
+	VMULPS       Z5, Z8, Z9
+	VMOVUPS      64(R12), Z10
+	VFMADD231PS  Z10, Z9, Z1
+	VMULPS       Z6, Z8, Z9
+	VMOVUPS      128(R12), Z10
+	VFMADD231PS  Z10, Z9, Z2
+	VMULPS       Z7, Z8, Z8
+	VMOVUPS      192(R12), Z9
+	VFMADD231PS  Z9, Z8, Z3
+	ADDQ         $4, R11
+	LEAQ         (R12)(R8*4), R12
+	DECQ         R14
+	JNZ          row6
+
+done5:
+	MOVQ         40(CX), R11                         // to the next panel
+	LEAQ         (AX)(R11*4), AX
+	ADDQ         $256, R9
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS      128(DX), Z6
+	VMOVUPS      192(DX), Z7
+	VADDPS       Z0, Z4, Z0
+	VADDPS       Z1, Z5, Z1
+	VADDPS       Z2, Z6, Z2
+	VADDPS       Z3, Z7, Z3
+	VMOVUPS      Z0, (DX)
+	VMOVUPS      Z1, 64(DX)
+	VMOVUPS      Z2, 128(DX)
+	VMOVUPS      Z3, 192(DX)
+	ADDQ         $256, DX
+	ADDQ         $24, SI
+	ADDQ         $256, DI
+	MOVQ         64(R13), AX
+	DECQ         AX
+	MOVQ         AX, 64(R13)
+	JNZ          element2
+
+done1:
+	VZEROUPPER
+	RET
+
+// sqdistTotals32AVX512 adds up mul(sub(b, a), sub(b, a)) times c over the tile, for each element.
+//
+// func sqdistTotals32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·sqdistTotals32AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (CX)(SI*4), SI
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         72(AX), R8                          // c's area
+	IMUL3Q       $12, R8, R8
+	LEAQ         (BX)(R8*4), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 0(R13)
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(AX), AX                         // elements
+	TESTQ        $-1, AX
+	JZ           done1
+	MOVQ         AX, 64(R13)
+
+element2:
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         DI, AX
+	MOVQ         0(R13), R9
+	MOVQ         632(BX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPS      (AX), Z4
+	VMOVUPS      64(AX), Z5
+	VMOVUPS      128(AX), Z6
+	VMOVUPS      192(AX), Z7
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	MOVQ         624(BX), R14                        // rows
+	TESTQ        $-1, R14
+	JZ           done5
+
+row6:
+	VBROADCASTSS (R11), Z8
+	VSUBPS       Z8, Z4, Z9
+	VMULPS       Z9, Z9, Z9
+	VMOVUPS      (R12), Z10
+	VFMADD231PS  Z10, Z9, Z0
+	VSUBPS       Z8, Z5, Z9
+	VMULPS       Z9, Z9, Z9
+	VMOVUPS      64(R12), Z10
+	VFMADD231PS  Z10, Z9, Z1
+	VSUBPS       Z8, Z6, Z9
+	VMULPS       Z9, Z9, Z9
+	VMOVUPS      128(R12), Z10
+	VFMADD231PS  Z10, Z9, Z2
+	VSUBPS       Z8, Z7, Z8
+	VMULPS       Z8, Z8, Z8
+	VMOVUPS      192(R12), Z9
+	VFMADD231PS  Z9, Z8, Z3
+	ADDQ         $4, R11
+	LEAQ         (R12)(R8*4), R12
+	DECQ         R14
+	JNZ          row6
+
+done5:
+	MOVQ         40(CX), R11                         // to the next panel
+	LEAQ         (AX)(R11*4), AX
+	ADDQ         $256, R9
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS      128(DX), Z6
+	VMOVUPS      192(DX), Z7
+	VADDPS       Z0, Z4, Z0
+	VADDPS       Z1, Z5, Z1
+	VADDPS       Z2, Z6, Z2
+	VADDPS       Z3, Z7, Z3
+	VMOVUPS      Z0, (DX)
+	VMOVUPS      Z1, 64(DX)
+	VMOVUPS      Z2, 128(DX)
+	VMOVUPS      Z3, 192(DX)
+	ADDQ         $256, DX
+	ADDQ         $24, SI
+	ADDQ         $256, DI
+	MOVQ         64(R13), AX
+	DECQ         AX
+	MOVQ         AX, 64(R13)
+	JNZ          element2
+
+done1:
+	VZEROUPPER
+	RET
+
+// l1distTotals32AVX512 adds up abs(sub(b, a)) times c over the tile, for each element.
+//
+// func l1distTotals32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·l1distTotals32AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (CX)(SI*4), SI
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         72(AX), R8                          // c's area
+	IMUL3Q       $12, R8, R8
+	LEAQ         (BX)(R8*4), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 0(R13)
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         192(AX), AX                         // elements
+	TESTQ        $-1, AX
+	JZ           done1
+	MOVQ         AX, 64(R13)
+
+element2:
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         DI, AX
+	MOVQ         0(R13), R9
+	MOVQ         632(BX), R10                        // panels
+	TESTQ        $-1, R10
+	JZ           done3
+
+panel4:
+	VMOVUPS      (AX), Z4
+	VMOVUPS      64(AX), Z5
+	VMOVUPS      128(AX), Z6
+	VMOVUPS      192(AX), Z7
+	MOVQ         SI, R11
+	MOVQ         R9, R12
+	MOVQ         624(BX), R14                        // rows
+	TESTQ        $-1, R14
+	JZ           done5
+
+row6:
+	VBROADCASTSS (R11), Z8
+	VSUBPS       Z8, Z4, Z9
+	VBROADCASTSS numbers<>+1240(SB), Z10             // all but the sign
+	VANDPS       Z10, Z9, Z9
+	VMOVUPS      (R12), Z11
+	VFMADD231PS  Z11, Z9, Z0
+	VSUBPS       Z8, Z5, Z9
+	VANDPS       Z10, Z9, Z9
+	VMOVUPS      64(R12), Z11
+	VFMADD231PS  Z11, Z9, Z1
+	VSUBPS       Z8, Z6, Z9
+	VANDPS       Z10, Z9, Z9
+	VMOVUPS      128(R12), Z11
+	VFMADD231PS  Z11, Z9, Z2
+	VSUBPS       Z8, Z7, Z8
+	VANDPS       Z10, Z8, Z10
+	VMOVUPS      192(R12), Z8
+	VFMADD231PS  Z8, Z10, Z3
+	ADDQ         $4, R11
+	LEAQ         (R12)(R8*4), R12
+	DECQ         R14
+	JNZ          row6
+
+done5:
+	MOVQ         40(CX), R11                         // to the next panel
+	LEAQ         (AX)(R11*4), AX
+	ADDQ         $256, R9
+	DECQ         R10
+	JNZ          panel4
+
+done3:
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS      128(DX), Z6
+	VMOVUPS      192(DX), Z7
+	VADDPS       Z0, Z4, Z0
+	VADDPS       Z1, Z5, Z1
+	VADDPS       Z2, Z6, Z2
+	VADDPS       Z3, Z7, Z3
+	VMOVUPS      Z0, (DX)
+	VMOVUPS      Z1, 64(DX)
+	VMOVUPS      Z2, 128(DX)
+	VMOVUPS      Z3, 192(DX)
+	ADDQ         $256, DX
+	ADDQ         $24, SI
+	ADDQ         $256, DI
+	MOVQ         64(R13), AX
+	DECQ         AX
+	MOVQ         AX, 64(R13)
+	JNZ          element2
+
+done1:
+	VZEROUPPER
+	RET
+
 // addDecay32AVX512 computes add(mul(exp(mul(a, b)), c), d).
 //
 // func addDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
@@ -18286,7 +19202,7 @@ TEXT ·addDecay32AVX512(SB), 0, $320-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 192(R13)
@@ -18295,7 +19211,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         128(R13), R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -18387,7 +19303,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z2, (R9)
@@ -18436,7 +19352,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -18446,7 +19362,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -18499,7 +19415,7 @@ TEXT ·mulDecay32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -18508,7 +19424,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -18599,7 +19515,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -18646,7 +19562,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -18656,7 +19572,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -18695,14 +19611,14 @@ TEXT ·scaledDecay32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -18783,7 +19699,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z10, (R10)
@@ -18823,7 +19739,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -18833,7 +19749,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -18864,14 +19780,14 @@ TEXT ·decay32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -18952,7 +19868,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z10, (R9)
@@ -18992,7 +19908,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19002,7 +19918,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -19041,14 +19957,14 @@ TEXT ·scaledExp32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -19134,7 +20050,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z10, (R10)
@@ -19174,7 +20090,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19184,7 +20100,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -19236,14 +20152,14 @@ TEXT ·affineCube32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), DI                         // rows
+	MOVQ         624(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -19277,7 +20193,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R10)
@@ -19318,7 +20234,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19328,7 +20244,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -19380,14 +20296,14 @@ TEXT ·affine32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), DI                         // rows
+	MOVQ         624(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -19413,7 +20329,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R10)
@@ -19454,7 +20370,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19464,7 +20380,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -19517,7 +20433,7 @@ TEXT ·addScaled32AVX512(SB), 0, $256-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -19526,7 +20442,7 @@ row2:
 	MOVQ         64(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -19557,7 +20473,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z6, (R9)
@@ -19604,7 +20520,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19614,7 +20530,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -19669,7 +20585,7 @@ TEXT ·mulAdd32AVX512(SB), 0, $384-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 256(R13)
@@ -19679,7 +20595,7 @@ row2:
 	MOVQ         128(R13), R9
 	MOVQ         192(R13), R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -19715,7 +20631,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z9, (R8)
@@ -19768,7 +20684,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19778,7 +20694,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -19817,14 +20733,14 @@ TEXT ·scale32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R10
 	MOVQ         DI, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -19849,7 +20765,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R10)
@@ -19889,7 +20805,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -19899,7 +20815,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -19930,14 +20846,14 @@ TEXT ·square32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -19961,7 +20877,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -20001,7 +20917,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -20011,7 +20927,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -20133,7 +21049,7 @@ TEXT ·unit32AVX512(SB), 0, $640-16
 	LEAQ         -2(BX), BX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         64(R13), R8
-	MOVQ         528(R8), R8                         // rows
+	MOVQ         624(R8), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 	MOVQ         R8, 0(R13)
@@ -20144,7 +21060,7 @@ row2:
 	MOVQ         448(R13), R10
 	MOVQ         512(R13), R11
 	MOVQ         64(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -20216,7 +21132,7 @@ panel4:
 
 else5:
 	MOVQ         64(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z6, (R8)
@@ -20274,7 +21190,7 @@ done1:
 
 else9:
 	MOVQ         64(R13), AX
-	VBROADCASTSS 560(AX), Z1
+	VBROADCASTSS 656(AX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -20285,7 +21201,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
 	MOVQ         64(R13), AX
-	VMOVSS       X1, 560(AX)
+	VMOVSS       X1, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -20329,7 +21245,7 @@ TEXT ·add32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -20338,7 +21254,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -20368,7 +21284,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -20413,7 +21329,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -20423,7 +21339,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -20467,7 +21383,7 @@ TEXT ·sub32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -20476,7 +21392,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -20506,7 +21422,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -20551,7 +21467,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -20561,7 +21477,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -20605,7 +21521,7 @@ TEXT ·mul32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -20614,7 +21530,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -20644,7 +21560,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -20689,7 +21605,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -20699,7 +21615,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -20743,7 +21659,7 @@ TEXT ·div32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -20752,7 +21668,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -20782,7 +21698,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -20827,7 +21743,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -20837,7 +21753,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -20881,7 +21797,7 @@ TEXT ·div032AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -20890,7 +21806,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -20929,7 +21845,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z5, (R9)
@@ -20974,7 +21890,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -20984,7 +21900,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -21028,7 +21944,7 @@ TEXT ·min32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -21037,7 +21953,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -21075,7 +21991,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -21120,7 +22036,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -21130,7 +22046,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -21174,7 +22090,7 @@ TEXT ·max32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 64(R13)
@@ -21183,7 +22099,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -21221,7 +22137,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -21266,7 +22182,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -21276,7 +22192,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -21321,7 +22237,7 @@ TEXT ·pow32AVX512(SB), 0, $704-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	VMOVAPS      Z0, 64(R13)
-	MOVQ         528(BX), R9                         // rows
+	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
 	MOVQ         R9, 128(R13)
@@ -21330,7 +22246,7 @@ row2:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
-	MOVQ         536(BX), R12                        // panels
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -21905,7 +22821,7 @@ usual6:
 	JMP          end8
 
 else7:
-	MOVQ         552(BX), R14                        // bypass the cache?
+	MOVQ         648(BX), R14                        // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else9
 	VMOVNTPS     Z5, (R9)
@@ -21951,7 +22867,7 @@ done1:
 	JMP          end12
 
 else11:
-	VBROADCASTSS 560(BX), Z0
+	VBROADCASTSS 656(BX), Z0
 	VADDPS       64(R13), Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VADDPS       Z1, Z0, Z1
@@ -21961,7 +22877,7 @@ else11:
 	VADDPS       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end12:
 	VZEROUPPER
@@ -22033,7 +22949,7 @@ TEXT ·select32AVX512(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
+	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 448(R13)
@@ -22045,7 +22961,7 @@ row2:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -22092,7 +23008,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z13, (DI)
@@ -22152,7 +23068,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSS 560(AX), Z1
+	VBROADCASTSS 656(AX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -22163,7 +23079,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
 	MOVQ         0(R13), AX
-	VMOVSS       X1, 560(AX)
+	VMOVSS       X1, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -22235,7 +23151,7 @@ TEXT ·ifless32AVX512(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
+	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 448(R13)
@@ -22247,7 +23163,7 @@ row2:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -22303,7 +23219,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z13, (DI)
@@ -22363,7 +23279,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSS 560(AX), Z1
+	VBROADCASTSS 656(AX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -22374,7 +23290,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
 	MOVQ         0(R13), AX
-	VMOVSS       X1, 560(AX)
+	VMOVSS       X1, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -22446,7 +23362,7 @@ TEXT ·ifequal32AVX512(SB), 0, $576-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	MOVQ         0(R13), DI
-	MOVQ         528(DI), DI                         // rows
+	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 	MOVQ         DI, 448(R13)
@@ -22458,7 +23374,7 @@ row2:
 	MOVQ         320(R13), R10
 	MOVQ         384(R13), R11
 	MOVQ         0(R13), R12
-	MOVQ         536(R12), R12                       // panels
+	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
 	JZ           done3
 
@@ -22514,7 +23430,7 @@ panel4:
 
 else5:
 	MOVQ         0(R13), R14
-	MOVQ         552(R14), R14                       // bypass the cache?
+	MOVQ         648(R14), R14                       // bypass the cache?
 	TESTQ        $-1, R14
 	JZ           else7
 	VMOVNTPS     Z13, (DI)
@@ -22574,7 +23490,7 @@ done1:
 
 else9:
 	MOVQ         0(R13), AX
-	VBROADCASTSS 560(AX), Z1
+	VBROADCASTSS 656(AX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -22585,7 +23501,7 @@ else9:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
 	MOVQ         0(R13), AX
-	VMOVSS       X1, 560(AX)
+	VMOVSS       X1, 656(AX)
 
 end10:
 	VZEROUPPER
@@ -22616,14 +23532,14 @@ TEXT ·neg32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -22648,7 +23564,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -22688,7 +23604,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -22698,7 +23614,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -22729,14 +23645,14 @@ TEXT ·abs32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -22761,7 +23677,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -22801,7 +23717,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -22811,7 +23727,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -22842,14 +23758,14 @@ TEXT ·sqrt32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -22873,7 +23789,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -22913,7 +23829,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -22923,7 +23839,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -22954,14 +23870,14 @@ TEXT ·exp32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -23042,7 +23958,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z10, (R9)
@@ -23082,7 +23998,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -23092,7 +24008,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -23123,14 +24039,14 @@ TEXT ·expm132AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -23236,7 +24152,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z10, (R9)
@@ -23276,7 +24192,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -23286,7 +24202,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -23319,14 +24235,14 @@ TEXT ·log32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -23545,7 +24461,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPS     Z6, (R9)
@@ -23585,7 +24501,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -23595,7 +24511,7 @@ else10:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end11:
 	VZEROUPPER
@@ -23628,14 +24544,14 @@ TEXT ·log1p32AVX512(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -23863,7 +24779,7 @@ usual5:
 	JMP          end7
 
 else6:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else8
 	VMOVNTPS     Z9, (R9)
@@ -23903,7 +24819,7 @@ done1:
 	JMP          end11
 
 else10:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -23913,7 +24829,7 @@ else10:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end11:
 	VZEROUPPER
@@ -23944,14 +24860,14 @@ TEXT ·sin32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -24276,7 +25192,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPS     Z7, (R9)
@@ -24316,7 +25232,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -24326,7 +25242,7 @@ else14:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end15:
 	VZEROUPPER
@@ -24357,14 +25273,14 @@ TEXT ·cos32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -24689,7 +25605,7 @@ usual5:
 	JMP          end11
 
 else10:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else12
 	VMOVNTPS     Z7, (R9)
@@ -24729,7 +25645,7 @@ done1:
 	JMP          end15
 
 else14:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -24739,7 +25655,7 @@ else14:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end15:
 	VZEROUPPER
@@ -24770,14 +25686,14 @@ TEXT ·sinpi32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -24909,7 +25825,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z10, (R9)
@@ -24949,7 +25865,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -24959,7 +25875,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -24990,14 +25906,14 @@ TEXT ·cospi32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -25129,7 +26045,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z10, (R9)
@@ -25169,7 +26085,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -25179,7 +26095,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -25210,14 +26126,14 @@ TEXT ·tanh32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -25346,7 +26262,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -25386,7 +26302,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -25396,7 +26312,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -25427,14 +26343,14 @@ TEXT ·sinh32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -25567,7 +26483,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -25607,7 +26523,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -25617,7 +26533,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -25648,14 +26564,14 @@ TEXT ·cosh32AVX512(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -25770,7 +26686,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z2, (R9)
@@ -25810,7 +26726,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -25820,7 +26736,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -25853,14 +26769,14 @@ TEXT ·asin32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -26015,7 +26931,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -26055,7 +26971,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -26065,7 +26981,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -26098,14 +27014,14 @@ TEXT ·acos32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -26264,7 +27180,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z13, (R9)
@@ -26304,7 +27220,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -26314,7 +27230,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -26347,14 +27263,14 @@ TEXT ·atan32AVX512(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -26486,7 +27402,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z1, (R9)
@@ -26526,7 +27442,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z1
+	VBROADCASTSS 656(BX), Z1
 	VADDPS       Z1, Z0, Z1
 	VPERMILPS    $0xb1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
@@ -26536,7 +27452,7 @@ else9:
 	VADDPS       Z0, Z1, Z0
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPS       Z1, Z0, Z1
-	VMOVSS       X1, 560(BX)
+	VMOVSS       X1, 656(BX)
 
 end10:
 	VZEROUPPER
@@ -26570,14 +27486,14 @@ TEXT ·erf32AVX512(SB), 0, $192-16
 	LEAQ         -2(AX), AX
 	VXORPS       Z0, Z0, Z0
 	VMOVAPS      Z0, 0(R13)
-	MOVQ         528(BX), R8                         // rows
+	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
 	MOVQ         DX, R9
 	MOVQ         DI, R10
-	MOVQ         536(BX), R11                        // panels
+	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
 	JZ           done3
 
@@ -26784,7 +27700,7 @@ panel4:
 	JMP          end6
 
 else5:
-	MOVQ         552(BX), R12                        // bypass the cache?
+	MOVQ         648(BX), R12                        // bypass the cache?
 	TESTQ        $-1, R12
 	JZ           else7
 	VMOVNTPS     Z0, (R9)
@@ -26825,7 +27741,7 @@ done1:
 	JMP          end10
 
 else9:
-	VBROADCASTSS 560(BX), Z0
+	VBROADCASTSS 656(BX), Z0
 	VADDPS       0(R13), Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VADDPS       Z1, Z0, Z1
@@ -26835,7 +27751,7 @@ else9:
 	VADDPS       Z1, Z0, Z1
 	VSHUFF64X2   $0x4e, Z1, Z1, Z0
 	VADDPS       Z0, Z1, Z0
-	VMOVSS       X0, 560(BX)
+	VMOVSS       X0, 656(BX)
 
 end10:
 	VZEROUPPER

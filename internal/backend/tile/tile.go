@@ -61,6 +61,10 @@ const longestGuard = 1 << 14
 // Compile returns the program for parameters that are as long as params. Every
 // output of t must be a scalar, and each has a matrix of the result.
 func Compile[T rt.Float](t *tape.Tape, dim int, params [][]float64, path rt.Path) (*Program[T], error) {
+	return newProgram[T](t, dim, params, path, (*compiler).planes)
+}
+
+func newProgram[T rt.Float](t *tape.Tape, dim int, params [][]float64, path rt.Path, results func(*compiler)) (*Program[T], error) {
 	if _, err := t.NewMachine(dim, params); err != nil {
 		return nil, err
 	}
@@ -72,9 +76,9 @@ func Compile[T rt.Float](t *tape.Tape, dim int, params [][]float64, path rt.Path
 	}
 	p := &Program[T]{layout: l, primitives: primitives[T](path), symmetric: t.RoundsSymmetrically()}
 	p.frames.New = func() any { return new(primitive.Frame[T]) }
-	p.direct = newSequence(compile(l, false), l.width, size)
+	p.direct = newSequence(compile(l, false, results), l.width, size)
 	if l.Distance != rt.NoDistance && path != rt.Portable && l.ySlots <= longestGuard {
-		p.distance, p.withNorms = l.Distance, newSequence(compile(l, true), l.width, size)
+		p.distance, p.withNorms = l.Distance, newSequence(compile(l, true, results), l.width, size)
 	}
 	return p, nil
 }

@@ -39,7 +39,7 @@ func runSuite[T rt.Float](t *testing.T) {
 				return suite.Tiled(t, k)
 			})
 			for i, p := range unused {
-				if ran == len(cases) && p.Name != "" && primitives[T](path).Funcs[i] != nil {
+				if ran == len(cases) && p.Name != "" && !p.Total && primitives[T](path).Funcs[i] != nil {
 					t.Errorf("no case uses the primitive %s", p.Name)
 				}
 			}

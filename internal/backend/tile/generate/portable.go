@@ -25,6 +25,8 @@ func portable() string {
 		switch {
 		case i == primitive.Repeat:
 			funcs.WriteString(portableRepeat())
+		case p.Total:
+			funcs.WriteString(portableTotal(p))
 		case p.Op == tape.Sum:
 			funcs.WriteString(portableSum(p.Args[0]))
 		default:
@@ -53,8 +55,13 @@ func describe(index int) string {
 	if index == primitive.Repeat {
 		return "fills a panel's width with each row's number."
 	}
-	if p := primitive.All[index]; p.Factor != 0 {
+	switch p := primitive.All[index]; {
+	case p.Factor != 0:
 		return fmt.Sprintf("computes %v from the norms and c, unless that would cancel.", p.Formula)
+	case p.Total && p.Op == tape.Sum:
+		return fmt.Sprintf("adds up %v times c over the tile, for each element.", p.Args[0])
+	case p.Total:
+		return fmt.Sprintf("adds up %v over the tile.", p.Formula)
 	}
 	return fmt.Sprintf("computes %v.", primitive.All[index].Formula)
 }

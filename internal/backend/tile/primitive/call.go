@@ -20,6 +20,8 @@ func Width(path rt.Path, size int) int {
 //
 // A micro-kernel sums Call.Count elements, in order. From x it reads one number
 // for all columns. It writes all Rows rows unless Frame.Rows is below FewRows.
+//
+// A total adds up all rows and panels, and adds the Width sums to Call.Dst.
 type Func[T rt.Float] func(*Call, *Frame[T])
 
 // A Set is the primitives of one path.
@@ -56,6 +58,8 @@ const (
 	Out                // the result
 	XNorms             // those of rt.Job, which only a guard reads
 	YNorms
+	Weights // a number for each pair, from the caller
+	Totals  // Width numbers for each weighted sum; in a loop of passes, the current element's
 	Uniform // for all pairs
 	X       // the slots of the left points, which only Repeat and micro-kernels read
 	Y       // the slots of the right points

@@ -34,6 +34,10 @@ type Primitive struct {
 	// distances, and computes its own formula where those would cancel.
 	Shortcut rt.Distance
 	Factor   float64
+
+	// A total sums over the pairs of a tile. One whose Op is tape.Sum does so for
+	// each element in turn: it sums the term, times the tile at ArgWeight.
+	Total bool
 }
 
 // The arguments of a reduction, by their place in Call.Args.
@@ -77,10 +81,15 @@ func reductions() []Primitive {
 		sum("intersection", apply(tape.Min, x, y)),
 		sum("chi2", apply(tape.Div0, square(gap), add(x, y))),
 
-		{"sqdistShortcut", apply(tape.Sum, mul(x, y)), rt.Squared, 0},
-		{"sqdistGuard", apply(tape.Sum, square(gap)), rt.Squared, schedule.Factors[rt.Squared]},
-		{"l1distShortcut", apply(tape.Sum, apply(tape.Max, y, x)), rt.Manhattan, 0},
-		{"l1distGuard", apply(tape.Sum, apply(tape.Abs, gap)), rt.Manhattan, schedule.Factors[rt.Manhattan]},
+		{"sqdistShortcut", apply(tape.Sum, mul(x, y)), rt.Squared, 0, false},
+		{"sqdistGuard", apply(tape.Sum, square(gap)), rt.Squared, schedule.Factors[rt.Squared], false},
+		{"l1distShortcut", apply(tape.Sum, apply(tape.Max, y, x)), rt.Manhattan, 0, false},
+		{"l1distGuard", apply(tape.Sum, apply(tape.Abs, gap)), rt.Manhattan, schedule.Factors[rt.Manhattan], false},
+
+		{Name: "total", Formula: mul(a, b), Total: true},
+		{Name: "dotTotals", Formula: apply(tape.Sum, mul(x, y)), Total: true},
+		{Name: "sqdistTotals", Formula: apply(tape.Sum, square(gap)), Total: true},
+		{Name: "l1distTotals", Formula: apply(tape.Sum, apply(tape.Abs, gap)), Total: true},
 	}
 }
 
@@ -123,7 +132,7 @@ func plainPasses() (passes []Primitive) {
 
 // Arity returns the number of arguments that p reads.
 func (p Primitive) Arity() int {
-	if p.Factor != 0 {
+	if p.Factor != 0 || p.Total && p.Op == tape.Sum {
 		return ArgSums + 1
 	}
 	return p.Formula.Arity()
