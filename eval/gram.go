@@ -38,7 +38,7 @@ func (k *Kernel) Eval(x, y []float64) (float64, error) {
 // Diag sets dst[i] to the kernel's value at row i of x and itself.
 func (k *Kernel) Diag(ctx context.Context, dst *mat.VecDense, x mat.Matrix) error {
 	points := dense.View(x)
-	if err := checkPoints(k, "x", points); err != nil {
+	if err := scanPoints(k, "x", points); err != nil {
 		return err
 	}
 	e, err := scalarEngineFor(k, lower.Options{Dim: points.Cols, Diagonal: true})
@@ -46,14 +46,19 @@ func (k *Kernel) Diag(ctx context.Context, dst *mat.VecDense, x mat.Matrix) erro
 		return err
 	}
 	out, err := dense.VectorResult(dst, points.Rows, points)
-	for i := 0; err == nil && i < points.Rows; i++ {
-		value := e.value(points.Row(i), nil)
-		if out.Row(i)[0] = value; !rt.Finite(value) {
-			return k.explain(e.tape, &rt.NotFiniteError{Row: i, Col: i, Value: value})
-		}
-		err = ctx.Err()
+	if err != nil {
+		return err
 	}
-	return err
+	const scalarCost = 32 // of the scalar machine, in entries scanned
+	return k.eachPart(points.Rows, scalarCost*(points.Cols+len(e.tape.Instrs)), func(lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			value := e.value(points.Row(i), nil)
+			if out.Row(i)[0] = value; !rt.Finite(value) {
+				return k.explain(e.tape, &rt.NotFiniteError{Row: i, Col: i, Value: value})
+			}
+		}
+		return ctx.Err()
+	})
 }
 
 // Gram sets entry (i, j) of dst to the kernel's value at row i of x and row j
@@ -84,7 +89,7 @@ func (k *Kernel) matrices(ctx context.Context, dst []*mat.Dense, xm, ym mat.Matr
 	if same {
 		return e.ownRows(ctx, x, e.Pack(y), 0, all[2:]...)
 	}
-	return e.explain(e.Gram(ctx, x, e.Pack(y), all[2:]...))
+	return e.explain(e.GramOnce(ctx, x, y, all[2:]...))
 }
 
 func (e *engine[T]) explain(err error) error { return e.kernel.explain(e.tape, err) }
@@ -112,7 +117,7 @@ func fromRow(top int, err error) error {
 // proved from the formula, it is checked on the points.
 func (k *Kernel) GramSym(ctx context.Context, dst *mat.SymDense, x mat.Matrix) error {
 	points := dense.View(x)
-	if err := checkPoints(k, "x", points); err != nil {
+	if err := scanPoints(k, "x", points); err != nil {
 		return err
 	}
 	e, err := engineFor[float64](k, points.Cols, false)

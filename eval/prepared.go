@@ -38,7 +38,7 @@ func pointsOf[T rt.Float](k *Kernel, name string, data []T, dim int) (rt.Matrix[
 		return rt.Matrix[T]{}, fmt.Errorf("%s has %d numbers, which are not whole rows of %d", name, len(data), dim)
 	}
 	points := rt.Dense(data, len(data)/dim, dim)
-	return points, checkPoints(k, name, points)
+	return points, scanPoints(k, name, points)
 }
 
 // resultOf returns dst as a matrix that is apart from the inputs.
@@ -98,7 +98,7 @@ func (p *Prepared[T]) Mul(ctx context.Context, dst, x, v []T) error {
 		return fmt.Errorf("v has %d numbers, and needs as many for each of %d points", len(v), p.y.Rows)
 	}
 	weights := rt.Dense(v, p.y.Rows, len(v)/p.y.Rows)
-	if err := checkEntries("v", weights, false); err != nil {
+	if err := scanEntries(p.engine.kernel, "v", weights); err != nil {
 		return err
 	}
 	out, err := resultOf(dst, points.Rows, weights.Cols, points, weights)

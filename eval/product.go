@@ -75,7 +75,7 @@ func (k *Kernel) newProduct(x, y mat.Matrix, v matrix) (p product, err error) {
 	if p.v = v; v.Rows != p.y.Rows {
 		return p, fmt.Errorf("v has %d rows and y has %d", v.Rows, p.y.Rows)
 	}
-	if err := checkEntries("v", v, false); err != nil {
+	if err := scanEntries(k, "v", v); err != nil {
 		return p, err
 	}
 	p.engine, err = engineFor[float64](k, p.x.Cols, false)
@@ -91,5 +91,5 @@ func (k *Kernel) denseProduct(dst *mat.Dense, x, y, v mat.Matrix) (product, erro
 }
 
 func (p product) direct(ctx context.Context) error {
-	return p.explain(p.MulVec(ctx, p.dst, p.x, p.Pack(p.y), p.v))
+	return p.explain(p.MulVec(ctx, p.dst, p.x, p.PackFor(p.x.Rows, p.y), p.v))
 }

@@ -113,8 +113,7 @@ func _Gauss_Gram[T _Gauss_Float, K _Gauss_Methods[T]](k K, dst, x, y []T, dim in
 	if err != nil {
 		return err
 	}
-	tiles := k.tiles(dim)
-	return tiles.Gram(context.Background(), left, tiles.Pack(right), out)
+	return k.tiles(dim).GramOnce(context.Background(), left, right, out)
 }
 
 // _Gauss_GramSym checks its arguments, then sets dst to a symmetric kernel's Gram matrix of x.
@@ -163,7 +162,7 @@ func _Gauss_MulVec[T _Gauss_Float, K _Gauss_Methods[T]](k K, dst, x, y, v []T, d
 		return err
 	}
 	tiles := k.tiles(dim)
-	return tiles.MulVec(context.Background(), out, left, tiles.Pack(right), weights)
+	return tiles.MulVec(context.Background(), out, left, tiles.PackFor(left.Rows, right), weights)
 }
 
 func _Gauss_bothPoints[T _Gauss_Float, K _Gauss_Methods[T]](k K, x, y []T, dim int) (left, right _Gauss_Matrix[T], err error) {
@@ -225,6 +224,27 @@ func _Gauss_checkParam[T _Gauss_Float](name, want string, values []T, least floa
 // There is a dst for each output of k.Tile.
 func (k *_Gauss_Kernel[T]) Gram(ctx context.Context, x _Gauss_Matrix[T], y _Gauss_Packed[T], dst ..._Gauss_Matrix[T]) error {
 	return k.gram(ctx, x, y, 0, dst)
+}
+
+// GramOnce is Gram for points y that serve no other call.
+func (k *_Gauss_Kernel[T]) GramOnce(ctx context.Context, x, y _Gauss_Matrix[T], dst ..._Gauss_Matrix[T]) error {
+	// A handful of points would leave most lanes idle, so they take the place of x.
+	if k.Symmetric && len(dst) == 1 && y.Rows < min(2*k.Right.Width, x.Rows/64) && y.Rows%k.Right.Width != 0 {
+		var failed atomic.Bool
+		s := _Gauss_sweep[T]{k: k, x: y, y: _Gauss_Packed[T]{Len: x.Rows, points: x}, rows: _Gauss_span{0, y.Rows}, width: _Gauss_mirrorCols}
+		s.visit = func(w *_Gauss_worker[T], rows, cols _Gauss_span) *_Gauss_NotFiniteError {
+			block, finite := w.buffered(1, rows, cols)
+			if !finite {
+				failed.Store(true)
+			}
+			_Gauss_Transpose(dst[0].Data[cols.lo*dst[0].Stride+rows.lo:], dst[0].Stride, block, false)
+			return nil
+		}
+		if err := s.run(ctx); err != nil || !failed.Load() {
+			return err
+		}
+	}
+	return k.gram(ctx, x, k.PackFor(x.Rows, y), 0, dst)
 }
 
 // gram computes as many rows as dst has, from row top of x on.
@@ -388,7 +408,14 @@ type _Gauss_Kernel[T _Gauss_Float] struct {
 	// Dot, when set, replaces a plain loop in products that Tile does not take.
 	// Both lengths are the same multiple of Right.Width.
 	Dot func(a, b []T) T
+
+	// PackFactor, when set, prepares some rows of v for products as a matrix. It
+	// returns nil if v has too few columns for that to pay.
+	PackFactor func(v _Gauss_Matrix[T]) _Gauss_MulAdd[T]
 }
+
+// A _Gauss_MulAdd adds to c the product of a and the rows of a matrix from first on.
+type _Gauss_MulAdd[T _Gauss_Float] func(c, a _Gauss_Matrix[T], first int)
 
 // A _Gauss_Side says how the points of one argument are packed.
 type _Gauss_Side[T _Gauss_Float] struct {
@@ -442,6 +469,19 @@ type _Gauss_Packed[T _Gauss_Float] struct {
 	Len   int // the number of points
 	slots []T
 	norms []T // nil unless the cheaper form of a Distance is worth trying
+
+	points _Gauss_Matrix[T] // instead of those, if each block is to be packed as it is needed
+}
+
+func (p _Gauss_Packed[T]) lazy() bool { return p.points.Rows > 0 }
+
+// PackFor is Pack for one call, with so many rows of x. If those are few, it
+// leaves the packing to that call, which does it in the cache.
+func (k *_Gauss_Kernel[T]) PackFor(rows int, y _Gauss_Matrix[T]) _Gauss_Packed[T] {
+	if rows <= _Gauss_blockRows/4 || rows <= _Gauss_blockRows && k.Distance == _Gauss_NoDistance {
+		return _Gauss_Packed[T]{Len: y.Rows, points: y}
+	}
+	return k.Pack(y)
 }
 
 // Pack prepares the rows of y.
@@ -525,30 +565,83 @@ func _Gauss_grow[T _Gauss_Float](s *[]T, n int) []T {
 	return (*s)[:n]
 }
 
+const (
+	_Gauss_productDepth = 256     // columns of K that meet v at a time, so that they stay in the first-level cache
+	_Gauss_productSlots = 1 << 15 // entries of v that meet a block, to fit a second-level cache beside it
+	_Gauss_splitRows    = 1024    // the most rows of x for which tasks share the columns too
+)
+
+// A _Gauss_factor is one segment of the rows of v, in the form that suits their length.
+type _Gauss_factor[T _Gauss_Float] struct {
+	columns _Gauss_Matrix[T] // a row for each column of v, with zeros for the last panel's copies
+	mulAdd  _Gauss_MulAdd[T] // or else this
+}
+
+func (k *_Gauss_Kernel[T]) newFactor(v _Gauss_Matrix[T]) _Gauss_factor[T] {
+	if k.PackFactor != nil {
+		if mulAdd := k.PackFactor(v); mulAdd != nil {
+			return _Gauss_factor[T]{mulAdd: mulAdd}
+		}
+	}
+	padded := _Gauss_roundUp(v.Rows, k.Right.Width)
+	columns := _Gauss_Dense(make([]T, v.Cols*padded), v.Cols, padded)
+	_Gauss_Transpose(columns.Data, padded, v, false)
+	return _Gauss_factor[T]{columns: columns}
+}
+
 // _Gauss_MulVec sets dst to K·v, where K is the Gram matrix of x and y, which it never
 // holds. Tile must have one output, and dst must not overlap x.
+//
+// Each segment of the columns is summed from 0, and the segments are added in
+// order. So the bits do not depend on whether one task has them all.
 func (k *_Gauss_Kernel[T]) MulVec(ctx context.Context, dst, x _Gauss_Matrix[T], y _Gauss_Packed[T], v _Gauss_Matrix[T]) error {
-	// A row of weights for each column of v, with zeros for the last panel's copies.
-	padded := _Gauss_roundUp(y.Len, k.Right.Width)
-	weights := _Gauss_Dense(make([]T, v.Cols*padded), v.Cols, padded)
-	_Gauss_Transpose(weights.Data, padded, v, false)
-
-	s := _Gauss_sweep[T]{k: k, x: x, y: y, rows: _Gauss_span{0, x.Rows}, width: _Gauss_blockCols, whole: true}
+	segment := _Gauss_roundUp(_Gauss_segmentCols, k.Right.Width)
+	factors := make([]_Gauss_factor[T], _Gauss_ceilDiv(y.Len, segment))
+	_Gauss_Parallel(len(factors), k.threads(float64(v.Rows*v.Cols)*_Gauss_packCost), func(i int) {
+		factors[i] = k.newFactor(v.Slice(i*segment, min((i+1)*segment, v.Rows)))
+	})
+	s := _Gauss_sweep[T]{k: k, x: x, y: y, rows: _Gauss_span{0, x.Rows}, segment: segment, whole: x.Rows > _Gauss_splitRows || len(factors) == 1}
+	s.width, s.extra = min(max(_Gauss_productSlots/max(v.Cols, 1), _Gauss_productDepth), _Gauss_blockCols), v.Cols
+	var shares []float64 // of each segment, if tasks have one each
+	if !s.whole {
+		shares = make([]float64, len(factors)*x.Rows*v.Cols)
+	}
+	var overflows atomic.Bool
+	deliver := func(top int, sums []float64) {
+		for i := top; len(sums) > 0; i, sums = i+1, sums[v.Cols:] {
+			row := dst.Row(i)
+			for c := range row {
+				if row[c] = T(sums[c]); !_Gauss_Finite(row[c]) {
+					overflows.Store(true)
+				}
+			}
+		}
+	}
 	s.visit = func(w *_Gauss_worker[T], rows, cols _Gauss_span) (bad *_Gauss_NotFiniteError) {
-		sums := _Gauss_grow(&w.sums, rows.len()*v.Cols)
-		if cols.lo == 0 {
+		size, part, first := rows.len()*v.Cols, cols.lo/segment, cols.lo%segment
+		sums := _Gauss_grow(&w.sums, 2*size)[:size]
+		if first == 0 {
 			clear(sums)
 		}
 		for lo := rows.lo; lo < rows.hi; lo += k.Left.Width {
 			panel := rows.from(lo, k.Left.Width)
-			if !w.multiply(sums[(lo-rows.lo)*v.Cols:], panel, cols, weights) {
+			if !w.multiply(sums[(lo-rows.lo)*v.Cols:][:panel.len()*v.Cols], panel, cols, &factors[part], first) {
 				block, _ := w.buffered(1, panel, cols)
 				bad = _Gauss_earlier(bad, s.search(block, panel, cols))
 			}
 		}
-		if cols.hi == y.Len {
-			for i, sum := range sums {
-				dst.Row(rows.lo + i/v.Cols)[i%v.Cols] = T(sum)
+		switch before := w.sums[size:][:size]; {
+		case cols.hi%segment != 0 && cols.hi != y.Len:
+		case !s.whole:
+			copy(shares[(part*x.Rows+rows.lo)*v.Cols:], sums)
+		default:
+			if part > 0 {
+				_Gauss_addInto(sums, before, sums)
+			}
+			if cols.hi == y.Len {
+				deliver(rows.lo, sums)
+			} else {
+				copy(before, sums)
 			}
 		}
 		return bad
@@ -556,12 +649,16 @@ func (k *_Gauss_Kernel[T]) MulVec(ctx context.Context, dst, x _Gauss_Matrix[T], 
 	if err := s.run(ctx); err != nil {
 		return err
 	}
-	for i := range x.Rows {
-		if y.Len == 0 {
-			clear(dst.Row(i))
+	if y.Len == 0 || !s.whole {
+		sums := make([]float64, x.Rows*v.Cols)
+		for part := range factors {
+			_Gauss_addInto(sums, sums, shares[part*len(sums):])
 		}
+		deliver(0, sums)
+	}
+	for i := 0; overflows.Load(); i++ {
 		for _, sum := range dst.Row(i) {
-			if !_Gauss_Finite(float64(sum)) {
+			if !_Gauss_Finite(sum) {
 				return &_Gauss_NotFiniteError{Row: i, Col: -1, Value: float64(sum)}
 			}
 		}
@@ -569,34 +666,48 @@ func (k *_Gauss_Kernel[T]) MulVec(ctx context.Context, dst, x _Gauss_Matrix[T], 
 	return nil
 }
 
-// multiply adds the products of a block with each row of weights to sums, and
-// reports whether they are finite.
-func (w *_Gauss_worker[T]) multiply(sums []float64, rows, cols _Gauss_span, weights _Gauss_Matrix[T]) bool {
-	k, total := w.k, 0.0
-	cols.hi = _Gauss_roundUp(cols.hi, k.Right.Width)
-	if k.Multiplies && weights.Rows == 1 {
-		out := _Gauss_grow(&w.buffer, rows.len())
-		w.job.V = weights.Data[cols.lo:cols.hi]
-		w.tile(out, rows, cols)
-		for i, sum := range out {
-			sums[i] += float64(sum)
-			total += float64(sum)
+// multiply adds to sums the product of a block and the factor's rows from first
+// on, and reports whether that is finite.
+func (w *_Gauss_worker[T]) multiply(sums []float64, rows, cols _Gauss_span, f *_Gauss_factor[T], first int) bool {
+	k, padded := w.k, _Gauss_roundUp(cols.len(), w.k.Right.Width)
+	product := _Gauss_Dense(_Gauss_grow(&w.totals, len(sums)), rows.len(), len(sums)/rows.len())
+	switch {
+	case f.mulAdd != nil:
+		clear(product.Data)
+		for lo, depth := cols.lo, _Gauss_roundUp(_Gauss_productDepth, k.Right.Width); lo < cols.hi; lo += depth {
+			block, _ := w.buffered(1, rows, cols.from(lo, depth))
+			f.mulAdd(product, block, first+lo-cols.lo)
 		}
-		return _Gauss_Finite(total)
-	}
-	dot := k.Dot
-	if dot == nil {
-		dot = _Gauss_plainDot[T]
-	}
-	block, _ := w.buffered(1, rows, cols)
-	for c := range weights.Rows {
-		for i := range block.Rows {
-			sum := float64(dot(block.Row(i), weights.Row(c)[cols.lo:cols.hi]))
-			sums[i*weights.Rows+c] += sum
-			total += sum
+	case k.Multiplies && product.Cols == 1:
+		w.job.V = f.columns.Data[first:][:padded]
+		w.tile(product.Data, rows, cols)
+	default:
+		dot := k.Dot
+		if dot == nil {
+			dot = _Gauss_plainDot[T]
 		}
+		block, _ := w.buffered(1, rows, _Gauss_span{cols.lo, cols.lo + padded})
+		for c := range product.Cols {
+			for i := range block.Rows {
+				product.Row(i)[c] = dot(block.Row(i), f.columns.Row(c)[first:][:padded])
+			}
+		}
+	}
+	var total T
+	for i, sum := range product.Data {
+		sums[i] += float64(sum)
+		total += sum
 	}
 	return _Gauss_Finite(total)
+}
+
+func _Gauss_addInto[T _Gauss_Float](dst, a, b []T) {
+	for ; len(dst) >= 4 && len(a) >= 4 && len(b) >= 4; dst, a, b = dst[4:], a[4:], b[4:] {
+		dst[0], dst[1], dst[2], dst[3] = a[0]+b[0], a[1]+b[1], a[2]+b[2], a[3]+b[3]
+	}
+	for i := range dst {
+		dst[i] = a[i] + b[i]
+	}
 }
 
 func _Gauss_plainDot[T _Gauss_Float](a, b []T) T {
@@ -793,6 +904,7 @@ const (
 	_Gauss_blockRows   = 96      // rows of x that meet a block of y while it is in cache
 	_Gauss_blockCols   = 1024    // at most: assembly is not preempted, so calls stay short
 	_Gauss_blockSlots  = 3 << 13 // slots in a block of y, to fit a second-level cache
+	_Gauss_segmentCols = 3 << 12 // of a sum over columns, the part that one task may take
 	_Gauss_threadWork  = 1 << 21 // operations that pay for starting a goroutine
 	_Gauss_streamAbove = 1 << 21 // entries of a result that would only evict the inputs
 )
@@ -854,7 +966,13 @@ type _Gauss_sweep[T _Gauss_Float] struct {
 	rows  _Gauss_span
 	needs func(row int) _Gauss_span // the columns of a row; nil for all
 	width int                       // of a block, before the limits that the kernel sets
-	whole bool                      // one task does all the columns of its rows, in order
+
+	// The number of threads decides on the tasks, as far as these are not set.
+	height  int  // of a task
+	segment int  // its columns, in whole panels, which it visits in order
+	whole   bool // it has all the segments of its rows instead
+
+	extra int // the operations that visit adds for a pair
 
 	// visit does one block, whose columns start at a panel, and returns its
 	// first entry that is not finite.
@@ -872,14 +990,18 @@ func (s *_Gauss_sweep[T]) run(ctx context.Context) error {
 	panels := min(s.width, max(_Gauss_blockSlots/max(k.Right.Slots, 1), 2*k.Right.Width)) / k.Right.Width
 	s.width = max(panels, 1) * k.Right.Width
 
-	threads := k.threads(float64(s.rows.len()) * float64(s.y.Len) * float64(k.cost()))
-	height, parts := _Gauss_blockRows, 1
-	if threads > 1 && s.whole {
-		height = min(height, _Gauss_ceilDiv(s.rows.len(), 4*threads))
+	work := float64(s.rows.len()) * float64(s.y.Len) * float64(k.cost()+s.extra)
+	work += float64(s.rows.len()*k.Left.Slots+s.y.points.Rows*k.Right.Slots) * _Gauss_packCost
+	threads, height, parts := k.threads(work), cmp.Or(s.height, _Gauss_blockRows), 1
+	if s.segment > 0 && !s.whole {
+		parts = _Gauss_ceilDiv(s.y.Len, s.segment)
+	}
+	if threads > 1 && s.segment > 0 && s.height == 0 && (!s.y.lazy() || parts < threads) {
+		height = min(height, _Gauss_ceilDiv(s.rows.len()*parts, 4*threads))
 	}
 	height = _Gauss_roundUp(height, k.Left.Width)
 	bands := _Gauss_ceilDiv(s.rows.len(), height)
-	if threads > 1 && !s.whole {
+	if threads > 1 && s.segment == 0 {
 		parts = _Gauss_ceilDiv(8*threads, bands)
 	}
 	_Gauss_Parallel(bands*parts, threads, func(task int) {
@@ -898,22 +1020,29 @@ func (s *_Gauss_sweep[T]) run(ctx context.Context) error {
 func (s *_Gauss_sweep[T]) band(ctx context.Context, rows _Gauss_span, part, parts int) {
 	k, cols := s.k, _Gauss_span{s.columns(rows.lo).lo, s.columns(rows.hi - 1).hi}
 	cols.lo -= cols.lo % k.Right.Width
-	share := _Gauss_roundUp(_Gauss_ceilDiv(cols.len(), parts), k.Right.Width)
-	cols = cols.from(cols.lo+part*share, share)
+	share := cmp.Or(s.segment, _Gauss_roundUp(_Gauss_ceilDiv(cols.len(), parts), k.Right.Width))
+	if !s.whole {
+		cols = cols.from(cols.lo+part*share, share)
+	}
 	if first := s.first.Load(); cols.len() <= 0 || first != nil && first.Row < rows.lo || ctx.Err() != nil {
 		return
 	}
 	w := _Gauss_newWorker(k)
 	defer w.release()
-	w.y, w.top = s.y, rows.lo
+	w.y, w.top, w.cols, w.part, w.left = s.y, rows.lo, cols, part, 0
 	padded := _Gauss_roundUp(rows.len(), k.Left.Width)
 	var _Gauss_norms []T
 	if s.y.norms != nil {
 		_Gauss_norms = _Gauss_grow(&w.norms, 2*padded)
 	}
 	w.pack(k.Left, _Gauss_grow(&w.x, padded*k.Left.Slots), _Gauss_norms, s.x.Slice(rows.lo, rows.hi))
-	for lo := cols.lo; lo < cols.hi && ctx.Err() == nil; lo += s.width {
-		bad := s.visit(w, rows, cols.from(lo, s.width))
+	for block := (_Gauss_span{hi: cols.lo}); block.hi < cols.hi && ctx.Err() == nil; {
+		block = cols.from(block.hi, min(s.width, share-(block.hi-cols.lo)%share))
+		if s.y.lazy() {
+			w.y.slots, w.left = _Gauss_grow(&w.panels, s.width*k.Right.Slots), block.lo
+			w.pack(k.Right, w.y.slots, nil, s.y.points.Slice(block.lo, block.hi))
+		}
+		bad := s.visit(w, rows, block)
 		for bad != nil {
 			if first := s.first.Load(); _Gauss_earlier(first, bad) != bad || s.first.CompareAndSwap(first, bad) {
 				break
@@ -961,8 +1090,12 @@ type _Gauss_worker[T _Gauss_Float] struct {
 	x   []T // the panels of the task's rows
 	top int // the first of those rows
 
-	norms, buffer, scratch []T
-	sums                   []float64
+	cols _Gauss_span // of the task
+	part int         // its place among the tasks of its rows
+	left int         // the first column that y holds
+
+	norms, buffer, scratch, panels, totals []T
+	sums                                   []float64
 }
 
 var _Gauss_idleWorkers sync.Pool
@@ -990,7 +1123,7 @@ func (w *_Gauss_worker[T]) tile(out []T, rows, cols _Gauss_span) bool {
 	left, right, job := &w.k.Left, &w.k.Right, &w.job
 	job.Out, job.Rows, job.Panels = out, rows.len(), _Gauss_ceilDiv(cols.len(), right.Width)
 	job.X = w.x[(rows.lo-w.top)*left.Slots:][:left.Width*left.Slots]
-	job.Y = w.y.slots[cols.lo*right.Slots:][:job.Panels*right.Width*right.Slots]
+	job.Y = w.y.slots[(cols.lo-w.left)*right.Slots:][:job.Panels*right.Width*right.Slots]
 	job.Ahead = len(job.Y) + (rows.lo-w.top)/left.Width%_Gauss_AheadRatio*len(job.Y)/_Gauss_AheadRatio
 	if w.y.norms != nil {
 		job.XNorms, job.YNorms = w.norms[2*(rows.lo-w.top):], w.y.norms[2*cols.lo:]

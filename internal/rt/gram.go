@@ -1,11 +1,35 @@
 package rt
 
-import "context"
+import (
+	"context"
+	"sync/atomic"
+)
 
 // Gram sets dst[o] to output o for each pair of a row of x and a point of y.
 // There is a dst for each output of k.Tile.
 func (k *Kernel[T]) Gram(ctx context.Context, x Matrix[T], y Packed[T], dst ...Matrix[T]) error {
 	return k.gram(ctx, x, y, 0, dst)
+}
+
+// GramOnce is Gram for points y that serve no other call.
+func (k *Kernel[T]) GramOnce(ctx context.Context, x, y Matrix[T], dst ...Matrix[T]) error {
+	// A handful of points would leave most lanes idle, so they take the place of x.
+	if k.Symmetric && len(dst) == 1 && y.Rows < min(2*k.Right.Width, x.Rows/64) && y.Rows%k.Right.Width != 0 {
+		var failed atomic.Bool
+		s := sweep[T]{k: k, x: y, y: Packed[T]{Len: x.Rows, points: x}, rows: span{0, y.Rows}, width: mirrorCols}
+		s.visit = func(w *worker[T], rows, cols span) *NotFiniteError {
+			block, finite := w.buffered(1, rows, cols)
+			if !finite {
+				failed.Store(true)
+			}
+			Transpose(dst[0].Data[cols.lo*dst[0].Stride+rows.lo:], dst[0].Stride, block, false)
+			return nil
+		}
+		if err := s.run(ctx); err != nil || !failed.Load() {
+			return err
+		}
+	}
+	return k.gram(ctx, x, k.PackFor(x.Rows, y), 0, dst)
 }
 
 // gram computes as many rows as dst has, from row top of x on.

@@ -48,7 +48,14 @@ type Kernel[T Float] struct {
 	// Dot, when set, replaces a plain loop in products that Tile does not take.
 	// Both lengths are the same multiple of Right.Width.
 	Dot func(a, b []T) T
+
+	// PackFactor, when set, prepares some rows of v for products as a matrix. It
+	// returns nil if v has too few columns for that to pay.
+	PackFactor func(v Matrix[T]) MulAdd[T]
 }
+
+// A MulAdd adds to c the product of a and the rows of a matrix from first on.
+type MulAdd[T Float] func(c, a Matrix[T], first int)
 
 // A Side says how the points of one argument are packed.
 type Side[T Float] struct {
@@ -106,10 +113,12 @@ type Packed[T Float] struct {
 	points Matrix[T] // instead of those, if each block is to be packed as it is needed
 }
 
+func (p Packed[T]) lazy() bool { return p.points.Rows > 0 }
+
 // PackFor is Pack for one call, with so many rows of x. If those are few, it
 // leaves the packing to that call, which does it in the cache.
 func (k *Kernel[T]) PackFor(rows int, y Matrix[T]) Packed[T] {
-	if y.Rows > 0 && (rows <= blockRows/4 || rows <= blockRows && k.Distance == NoDistance) {
+	if rows <= blockRows/4 || rows <= blockRows && k.Distance == NoDistance {
 		return Packed[T]{Len: y.Rows, points: y}
 	}
 	return k.Pack(y)

@@ -12,7 +12,7 @@ const (
 	blockRows   = 96      // rows of x that meet a block of y while it is in cache
 	blockCols   = 1024    // at most: assembly is not preempted, so calls stay short
 	blockSlots  = 3 << 13 // slots in a block of y, to fit a second-level cache
-	segmentCols = 3 << 12 // of a sum over columns, the part that one task may take; whole panels of any width
+	segmentCols = 3 << 12 // of a sum over columns, the part that one task may take
 	threadWork  = 1 << 21 // operations that pay for starting a goroutine
 	streamAbove = 1 << 21 // entries of a result that would only evict the inputs
 )
@@ -75,9 +75,12 @@ type sweep[T Float] struct {
 	needs func(row int) span // the columns of a row; nil for all
 	width int                // of a block, before the limits that the kernel sets
 
-	// With a segment, a task has so many columns and visits them in order. Without
-	// a height, or without a segment, the number of threads decides.
-	height, segment int
+	// The number of threads decides on the tasks, as far as these are not set.
+	height  int  // of a task
+	segment int  // its columns, in whole panels, which it visits in order
+	whole   bool // it has all the segments of its rows instead
+
+	extra int // the operations that visit adds for a pair
 
 	// visit does one block, whose columns start at a panel, and returns its
 	// first entry that is not finite.
@@ -95,13 +98,13 @@ func (s *sweep[T]) run(ctx context.Context) error {
 	panels := min(s.width, max(blockSlots/max(k.Right.Slots, 1), 2*k.Right.Width)) / k.Right.Width
 	s.width = max(panels, 1) * k.Right.Width
 
-	work := float64(s.rows.len()) * float64(s.y.Len) * float64(k.cost())
+	work := float64(s.rows.len()) * float64(s.y.Len) * float64(k.cost()+s.extra)
 	work += float64(s.rows.len()*k.Left.Slots+s.y.points.Rows*k.Right.Slots) * packCost
 	threads, height, parts := k.threads(work), cmp.Or(s.height, blockRows), 1
-	if s.segment > 0 {
+	if s.segment > 0 && !s.whole {
 		parts = ceilDiv(s.y.Len, s.segment)
 	}
-	if threads > 1 && s.segment > 0 && s.height == 0 && (s.y.points.Data == nil || parts < threads) {
+	if threads > 1 && s.segment > 0 && s.height == 0 && (!s.y.lazy() || parts < threads) {
 		height = min(height, ceilDiv(s.rows.len()*parts, 4*threads))
 	}
 	height = roundUp(height, k.Left.Width)
@@ -125,8 +128,10 @@ func (s *sweep[T]) run(ctx context.Context) error {
 func (s *sweep[T]) band(ctx context.Context, rows span, part, parts int) {
 	k, cols := s.k, span{s.columns(rows.lo).lo, s.columns(rows.hi - 1).hi}
 	cols.lo -= cols.lo % k.Right.Width
-	share := roundUp(cmp.Or(s.segment, ceilDiv(cols.len(), parts)), k.Right.Width)
-	cols = cols.from(cols.lo+part*share, share)
+	share := cmp.Or(s.segment, roundUp(ceilDiv(cols.len(), parts), k.Right.Width))
+	if !s.whole {
+		cols = cols.from(cols.lo+part*share, share)
+	}
 	if first := s.first.Load(); cols.len() <= 0 || first != nil && first.Row < rows.lo || ctx.Err() != nil {
 		return
 	}
@@ -139,10 +144,10 @@ func (s *sweep[T]) band(ctx context.Context, rows span, part, parts int) {
 		norms = grow(&w.norms, 2*padded)
 	}
 	w.pack(k.Left, grow(&w.x, padded*k.Left.Slots), norms, s.x.Slice(rows.lo, rows.hi))
-	for lo := cols.lo; lo < cols.hi && ctx.Err() == nil; lo += s.width {
-		block := cols.from(lo, s.width)
-		if s.y.points.Data != nil {
-			w.y.slots, w.left = grow(&w.panels, s.width*k.Right.Slots), lo
+	for block := (span{hi: cols.lo}); block.hi < cols.hi && ctx.Err() == nil; {
+		block = cols.from(block.hi, min(s.width, share-(block.hi-cols.lo)%share))
+		if s.y.lazy() {
+			w.y.slots, w.left = grow(&w.panels, s.width*k.Right.Slots), block.lo
 			w.pack(k.Right, w.y.slots, nil, s.y.points.Slice(block.lo, block.hi))
 		}
 		bad := s.visit(w, rows, block)

@@ -21,11 +21,9 @@ type Weights[T Float] struct {
 func (k *Kernel[T]) Weigh(ctx context.Context, sums int, x Matrix[T], y Packed[T], weights Weights[T]) ([]float64, error) {
 	// The shape alone decides the tasks, so the sums do not depend on the threads.
 	width := k.Right.Width
-	s := sweep[T]{k: k, x: x, y: y, rows: span{0, x.Rows}, width: blockCols, segment: segmentCols}
-	if y.points.Data == nil {
-		s.height = roundUp(min(blockRows, ceilDiv(x.Rows, 32)), k.Left.Width)
-	} else {
-		s.height = blockRows
+	s := sweep[T]{k: k, x: x, y: y, rows: span{0, x.Rows}, width: blockCols, segment: roundUp(segmentCols, width), extra: 2 * sums}
+	if s.height = blockRows; !y.lazy() {
+		s.height = min(blockRows, ceilDiv(x.Rows, 32))
 	}
 	if weights.Fold {
 		s.needs, s.width = func(row int) span { return span{row, y.Len} }, 2*mirrorCols
@@ -101,14 +99,5 @@ func (w Weights[T]) copyBlock(dst Matrix[T], rows, cols span) {
 			mirrored = from
 		}
 		addInto(to, from, mirrored)
-	}
-}
-
-func addInto[T Float](dst, a, b []T) {
-	for ; len(dst) >= 4 && len(a) >= 4 && len(b) >= 4; dst, a, b = dst[4:], a[4:], b[4:] {
-		dst[0], dst[1], dst[2], dst[3] = a[0]+b[0], a[1]+b[1], a[2]+b[2], a[3]+b[3]
-	}
-	for i := range dst {
-		dst[i] = a[i] + b[i]
 	}
 }

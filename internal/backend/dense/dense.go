@@ -46,6 +46,9 @@ func UpperView(m mat.Matrix) (view matrix, upper bool) {
 
 // Outside returns the first entry of m that is not finite or, for a domain that is nonnegative, is below 0.
 func Outside[T rt.Float](m rt.Matrix[T], nonnegative bool) (row, col int, found bool) {
+	if all := m.Rows * m.Cols; m.Stride == m.Cols && !nonnegative && surelyFinite(m.Data[:all]) {
+		return 0, 0, false
+	}
 	least := T(math.Inf(-1)) // testing the sign itself would be a branch that no processor predicts
 	if nonnegative {
 		least = 0
@@ -58,6 +61,18 @@ func Outside[T rt.Float](m rt.Matrix[T], nonnegative bool) (row, col int, found 
 		}
 	}
 	return 0, 0, false
+}
+
+// surelyFinite adds the values up, which takes no branch. It is wrong only if that overflows.
+func surelyFinite[T rt.Float](v []T) bool {
+	var s0, s1, s2, s3 T
+	for ; len(v) >= 8; v = v[8:] {
+		s0, s1, s2, s3 = s0+(v[0]+v[4]), s1+(v[1]+v[5]), s2+(v[2]+v[6]), s3+(v[3]+v[7])
+	}
+	for _, value := range v {
+		s0 += value
+	}
+	return rt.Finite(s0 + s1 + s2 + s3)
 }
 
 var (

@@ -142,7 +142,7 @@ func (s *scope) reduce(id tape.ID, together int) vector.Vec {
 		s.value(scalar)
 	}
 	if !s.unrolls(id) {
-		return s.loop(id, together, (*scope).accumulate)
+		return s.loop(id, together, term.Cost == 1 && s.fuses(in.Args[0]), (*scope).accumulate)
 	}
 	result := s.neutral(in)
 	for i := range in.Span.Len.Const {
@@ -162,7 +162,8 @@ func (s *scope) neutral(reduction tape.Instr) vector.Vec {
 }
 
 // loop writes a reduction's loop, in which accumulate takes in one element.
-func (s *scope) loop(id tape.ID, together int, accumulate func(*scope, tape.Instr, vector.Vec) vector.Vec) vector.Vec {
+// If that is a bare product, it takes one instruction.
+func (s *scope) loop(id tape.ID, together int, bare bool, accumulate func(*scope, tape.Instr, vector.Vec) vector.Vec) vector.Vec {
 	f, in, term := s.f, s.Instrs[id], s.Term(id)
 	length := in.Span.Len
 	f.Comment("A %v over the elements.", in.Op)
@@ -183,13 +184,22 @@ func (s *scope) loop(id tape.ID, together int, accumulate func(*scope, tape.Inst
 			advance(n)
 		}
 	}
+	step := 1
+	if length.Known() && length.Const%2 == 0 && together < s.height {
+		step = 2
+	}
+	block, longest := schedule.Blocks(f.Precision.Bytes(), bare)
+	count := func() vector.Int { return f.Linear(s.variable(length.Var), length.Scale, length.Const) }
+	short := func() { f.Loop("element", count(), elements(1)) }
 	switch {
-	case !length.Known():
-		f.Loop("element", f.Linear(s.variable(length.Var), length.Scale, length.Const), elements(1))
-	case length.Const%2 == 0 && together < s.height:
-		f.Repeat("elements", length.Const/2, elements(2))
+	case length.Known() && (length.Const <= longest || in.Op == tape.Prod):
+		f.Repeat("element", length.Const/step, elements(step))
+	case length.Known():
+		f.LongSum("element", f.Int(length.Const/step), block/step, result, elements(step))
+	case in.Op == tape.Prod:
+		short()
 	default:
-		f.Repeat("element", length.Const, elements(1))
+		f.IfAtMost(count(), longest, short, func() { f.LongSum("element", count(), block, result, elements(1)) })
 	}
 	return f.Var(result)
 }

@@ -120,7 +120,7 @@ func (w *writer) panels(first vector.Int, rows, group int) {
 		tile := make([]vector.Vec, len(w.tiled))
 		for i, id := range w.tiled {
 			if s := w.newScope(0, rows); w.shortcut() && w.Guarded[id] {
-				tile[i] = s.loop(id, 1, (*scope).accumulateCheaply)
+				tile[i] = s.loop(id, 1, w.Distance == rt.Squared, (*scope).accumulateCheaply)
 			} else {
 				tile[i] = s.reduce(id, 1)
 			}

@@ -23,6 +23,20 @@ func Fold(reduction tape.Op) (op tape.Op, identity float64) {
 	return tape.Add, 0
 }
 
+// Blocks says how a long sum of numbers of size bytes keeps its accuracy: more
+// than longest elements are added up in blocks, and then the blocks' sums. Else
+// one large element could swallow many small ones. A bare product takes one
+// instruction, so its blocks are longer, to keep the cost at a few percent.
+func Blocks(size int, bare bool) (block, longest int) {
+	switch {
+	case size == 8:
+		return 256, 256
+	case bare:
+		return 32, 32
+	}
+	return 8, 16
+}
+
 // A Term is what a loop computes for each element.
 type Term struct {
 	Body    []tape.ID       // the runs that it computes

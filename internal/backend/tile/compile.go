@@ -19,6 +19,8 @@ type step struct {
 	// When loop is not 0, this step ends a loop of that many steps, which is
 	// run once for each of Count elements.
 	loop int
+
+	skips int // it runs only when the count of elements done has none of these bits
 }
 
 // A compiler turns the Pair stage of a tape into steps. Until allocate has run,
@@ -134,17 +136,36 @@ func (c *compiler) reduce(id tape.ID) primitive.Operand {
 	if index, args, ok := c.choose(id); ok && c.norms && c.Guarded[id] {
 		return c.guarded(primitive.All[index].Name, args, count)
 	} else if ok {
-		return c.microKernel(index, args, count)
+		return c.microKernel(index, args, 0, count)
 	}
 	c.hoist(c.Term(id))
-	total, start := c.emit(primitive.Copy, identity), len(c.steps)
+	// Each level of a long sum takes in the one before, after so many elements.
+	periods := []int{1}
+	block, longest := schedule.Blocks(c.size, false)
+	for ; in.Op == tape.Sum && count > longest && block < count; block *= 8 {
+		periods = append(periods, block)
+	}
+	var levels []primitive.Operand
+	for range periods {
+		levels = append(levels, c.emit(primitive.Copy, identity))
+	}
+	total, start := levels[0], len(c.steps)
 	if factors := c.Instrs[in.Args[0]].Args; c.Fuses[in.Args[0]] {
 		c.emit(named("mulAdd"), c.value(factors[0]), c.value(factors[1]), total)
 	} else {
 		c.emit(named(combine.String()), total, c.value(in.Args[0]))
 	}
-	last := c.last()
-	last.Dst, last.Count, last.loop = total, count, len(c.steps)-start
+	c.last().Dst = total
+	for i, level := range levels[1:] {
+		c.emit(named("add"), level, levels[i])
+		c.last().Dst, c.last().skips = level, periods[i+1]-1
+		c.emit(primitive.Copy, identity)
+		c.last().Dst, c.last().skips = levels[i], periods[i+1]-1
+	}
+	c.last().Count, c.last().loop = count, len(c.steps)-start
+	for _, level := range levels[1:] {
+		total = c.emit(named("add"), total, level)
+	}
 	return total
 }
 
@@ -158,28 +179,26 @@ func (c *compiler) hoist(term schedule.Term) {
 	c.runs = map[tape.ID]primitive.Operand{}
 }
 
-func (c *compiler) microKernel(index int, ids []tape.ID, count int) (total primitive.Operand) {
-	chunks := (count + c.chunk - 1) / c.chunk
-	for i := range chunks {
-		lo, hi := i*count/chunks, (i+1)*count/chunks
-		args := make([]primitive.Operand, len(ids))
-		for j, id := range ids {
-			args[j] = c.place(id)
-			args[j].Offset += lo * args[j].Step
-		}
-		sum := c.emit(index, args...)
-		c.last().Count, c.last().ahead = hi-lo, (hi-lo)*c.width/rt.AheadRatio
-		if i > 0 {
-			sum = c.emit(named("add"), total, sum)
-		}
-		total = sum
+// microKernel sums the elements from lo to hi. Portable ones have no blocks of
+// their own, so they get a long sum in halves.
+func (c *compiler) microKernel(index int, ids []tape.ID, lo, hi int) primitive.Operand {
+	if _, longest := schedule.Blocks(c.size, primitive.All[index].Args[0].Bare()); c.portable && hi-lo > longest {
+		middle := lo + (hi-lo+longest)/(2*longest)*longest
+		return c.emit(named("add"), c.microKernel(index, ids, lo, middle), c.microKernel(index, ids, middle, hi))
 	}
-	return total
+	args := make([]primitive.Operand, len(ids))
+	for j, id := range ids {
+		args[j] = c.place(id)
+		args[j].Offset += lo * args[j].Step
+	}
+	sum := c.emit(index, args...)
+	c.last().Count, c.last().ahead = hi-lo, (hi-lo)*c.width/rt.AheadRatio
+	return sum
 }
 
 // guarded computes the distance of that name in its cheaper form.
 func (c *compiler) guarded(name string, ids []tape.ID, count int) primitive.Operand {
-	sums := c.microKernel(named(name+"Shortcut"), ids, count)
+	sums := c.microKernel(named(name+"Shortcut"), ids, 0, count)
 	total := c.emit(named(name+"Guard"), c.place(ids[primitive.ArgX]), c.place(ids[primitive.ArgY]), sums)
 	c.last().Count = count
 	return total

@@ -29,82 +29,105 @@ TEXT ·copy64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
-
-panel4:
-	VMOVUPD      (R10), Y1
-	VMOVUPD      32(R10), Y2
-	VMOVUPD      64(R10), Y3
-	VMOVUPD      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y4, 96(R9)
-	JMP          end6
+	JZ           else3
+	JMP          end4
 
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
+else3:
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	TESTQ        $-1, AX
 	JZ           else7
-	VMOVNTPD     Y1, (R9)
-	VMOVNTPD     Y2, 32(R9)
-	VMOVNTPD     Y3, 64(R9)
-	VMOVNTPD     Y4, 96(R9)
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y4, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y4, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y4, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y4, 96(R10)
+
+end11:
+	VADDPD       Y2, Y1, Y5
+	VADDPD       Y4, Y3, Y6
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y4, Y3, Y4
-	VADDPD       Y4, Y2, Y4
-	VADDPD       Y4, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -152,183 +175,282 @@ done1:
 // dot64AVX2 computes sum(mul(a, b)).
 //
 // func dot64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·dot64AVX2(SB), 0, $160-16
+TEXT ·dot64AVX2(SB), 0, $928-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y6
-	VMOVUPD      96(R12), Y7
-	VBROADCASTSD (R11), Y8
+element8:
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y6
+	VMOVUPD      96(R11), Y7
+	VBROADCASTSD (R10), Y8
 	VFMADD231PD  Y4, Y8, Y0
 	VFMADD231PD  Y5, Y8, Y1
 	VFMADD231PD  Y6, Y8, Y2
 	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	VMOVUPD      Y2, 64(R9)
-	VMOVUPD      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	ADDQ         $8, R10
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VMOVAPD      Y7, 160(R13)
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+
+element10:
+	VMOVUPD      (R11), Y11
+	VMOVUPD      32(R11), Y12
+	VMOVUPD      64(R11), Y13
+	VMOVUPD      96(R11), Y14
+	VBROADCASTSD (R10), Y15
+	VFMADD231PD  Y11, Y15, Y0
+	VFMADD231PD  Y12, Y15, Y1
+	VFMADD231PD  Y13, Y15, Y2
+	VFMADD231PD  Y14, Y15, Y3
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       Y5, Y1, Y5
+	VXORPD       Y1, Y1, Y1
+	VADDPD       Y6, Y2, Y6
+	VXORPD       Y2, Y2, Y2
+	VADDPD       160(R13), Y3, Y11
+	VMOVAPD      Y11, 160(R13)
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y7, Y11
+	VSUBPD       Y7, Y11, Y12
+	VSUBPD       Y12, Y4, Y12
+	VSUBPD       Y12, Y12, Y13
+	VMOVUPD      vectors<>+0(SB), Y14                // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y4
+	VMOVAPD      Y11, Y7
+	VADDPD       Y5, Y8, Y11
+	VSUBPD       Y8, Y11, Y12
+	VSUBPD       Y12, Y5, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y5
+	VMOVAPD      Y11, Y8
+	VADDPD       Y6, Y9, Y11
+	VSUBPD       Y9, Y11, Y12
+	VSUBPD       Y12, Y6, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y6
+	VMOVAPD      Y11, Y9
+	VADDPD       160(R13), Y10, Y11
+	VSUBPD       Y10, Y11, Y12
+	VMOVAPD      160(R13), Y13
+	VSUBPD       Y12, Y13, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y14
+	VBLENDVPD    Y14, Y12, Y15, Y15
+	VMOVAPD      Y15, 160(R13)
+	VMOVAPD      Y11, Y10
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y7, Y4, Y0
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y8, Y5, Y1
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y9, Y6, Y2
+	VADDPD       160(R13), Y3, Y4
+	VADDPD       Y10, Y4, Y3
+
+end9:
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+	ADDQ         $8, R9
 	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*8), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*8), BX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 64(R13)
-	ADDQ         $8, CX
 	MOVQ         96(R13), BX
-	DECQ         BX
+	ADDQ         $8, BX
 	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         64(R13), CX
-	MOVQ         0(CX), CX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
 	MOVQ         64(R13), SI
 	MOVQ         24(SI), SI
-	LEAQ         (CX)(SI*8), SI
-	MOVQ         0(R13), CX
-	MOVQ         56(CX), CX                          // b's offset
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         64(R13), SI
-	MOVQ         0(SI), SI
-	MOVQ         32(R13), DI
-	MOVQ         640(DI), DI                         // what to prefetch
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         32(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
-	JZ           done9
-	MOVQ         SI, 32(R13)
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 96(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         0(R13), SI
+	MOVQ         640(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
+	JZ           done17
+	MOVQ         DX, 0(R13)
 
-panel10:
-	MOVQ         CX, SI
-	MOVQ         $2, R8
+panel18:
+	MOVQ         96(R13), DX
+	MOVQ         $2, DI
 
-across11:
-	MOVQ         BX, R9
-	MOVQ         DX, R10
-	MOVQ         R10, R11
-	MOVQ         SI, R12
+across19:
+	MOVQ         CX, R8
+	MOVQ         32(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DX, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -341,88 +463,421 @@ across11:
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
 
-element13:
-	PREFETCHT0   2048(R12)
-	PREFETCHT1   (DI)
-	ADDQ         $8, DI
-	VMOVUPD      (R12), Y12
-	VMOVUPD      32(R12), Y13
-	VBROADCASTSD (R11), Y14
+element22:
+	PREFETCHT0   2048(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $8, SI
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VBROADCASTSD (R10), Y14
 	VFMADD231PD  Y12, Y14, Y0
 	VFMADD231PD  Y13, Y14, Y1
-	VBROADCASTSD 8(R11), Y14
+	VBROADCASTSD 8(R10), Y14
 	VFMADD231PD  Y12, Y14, Y2
 	VFMADD231PD  Y13, Y14, Y3
-	VBROADCASTSD 16(R11), Y14
+	VBROADCASTSD 16(R10), Y14
 	VFMADD231PD  Y12, Y14, Y4
 	VFMADD231PD  Y13, Y14, Y5
-	VBROADCASTSD 24(R11), Y14
+	VBROADCASTSD 24(R10), Y14
 	VFMADD231PD  Y12, Y14, Y6
 	VFMADD231PD  Y13, Y14, Y7
-	VBROADCASTSD 32(R11), Y14
+	VBROADCASTSD 32(R10), Y14
 	VFMADD231PD  Y12, Y14, Y8
 	VFMADD231PD  Y13, Y14, Y9
-	VBROADCASTSD 40(R11), Y14
+	VBROADCASTSD 40(R10), Y14
 	VFMADD231PD  Y12, Y14, Y10
 	VFMADD231PD  Y13, Y14, Y11
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
-
-done12:
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y2, (R9)
-	VMOVUPD      Y3, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y4, (R9)
-	VMOVUPD      Y5, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y6, (R9)
-	VMOVUPD      Y7, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y8, (R9)
-	VMOVUPD      Y9, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y10, (R9)
-	VMOVUPD      Y11, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
 	ADDQ         $48, R10
-	ADDQ         $64, BX
-	ADDQ         $64, SI
-	DECQ         R8
-	JNZ          across11
-	MOVQ         64(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         32(R13), SI
-	DECQ         SI
-	MOVQ         SI, 32(R13)
-	JNZ          panel10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
 
-done9:
+done21:
+	JMP          end23
 
-end8:
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 128(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 160(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 192(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 224(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 256(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 288(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 320(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 352(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 384(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 416(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 448(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 480(R13)
+	VXORPD       Y12, Y12, Y12
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 512(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 544(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 576(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 608(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 640(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 672(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 704(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 736(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 768(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 800(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 832(R13)
+
+element24:
+	PREFETCHT0   2048(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $8, SI
+	VMOVUPD      (R11), Y13
+	VMOVUPD      32(R11), Y14
+	VBROADCASTSD (R10), Y15
+	VFMADD231PD  Y13, Y15, Y0
+	VFMADD231PD  Y14, Y15, Y1
+	VBROADCASTSD 8(R10), Y15
+	VFMADD231PD  Y13, Y15, Y2
+	VFMADD231PD  Y14, Y15, Y3
+	VBROADCASTSD 16(R10), Y15
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 24(R10), Y15
+	VFMADD231PD  Y13, Y15, Y6
+	VFMADD231PD  Y14, Y15, Y7
+	VBROADCASTSD 32(R10), Y15
+	VFMADD231PD  Y13, Y15, Y8
+	VFMADD231PD  Y14, Y15, Y9
+	VBROADCASTSD 40(R10), Y15
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPD       128(R13), Y0, Y13
+	VMOVAPD      Y13, 128(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       160(R13), Y1, Y13
+	VMOVAPD      Y13, 160(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       192(R13), Y2, Y13
+	VMOVAPD      Y13, 192(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       224(R13), Y3, Y13
+	VMOVAPD      Y13, 224(R13)
+	VXORPD       Y3, Y3, Y3
+	VADDPD       256(R13), Y4, Y13
+	VMOVAPD      Y13, 256(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       288(R13), Y5, Y13
+	VMOVAPD      Y13, 288(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       320(R13), Y6, Y13
+	VMOVAPD      Y13, 320(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       352(R13), Y7, Y13
+	VMOVAPD      Y13, 352(R13)
+	VXORPD       Y7, Y7, Y7
+	VADDPD       384(R13), Y8, Y13
+	VMOVAPD      Y13, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VADDPD       416(R13), Y9, Y13
+	VMOVAPD      Y13, 416(R13)
+	VXORPD       Y9, Y9, Y9
+	VADDPD       448(R13), Y10, Y13
+	VMOVAPD      Y13, 448(R13)
+	VXORPD       Y10, Y10, Y10
+	VADDPD       480(R13), Y11, Y13
+	VMOVAPD      Y13, 480(R13)
+	VXORPD       Y11, Y11, Y11
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VADDPD       128(R13), Y12, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       Y12, Y13, Y13
+	VMOVAPD      128(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 128(R13)
+	VMOVAPD      864(R13), Y12
+	VMOVAPD      160(R13), Y13
+	VADDPD       512(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       512(R13), Y13, Y13
+	VMOVAPD      160(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 160(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 512(R13)
+	VMOVAPD      192(R13), Y13
+	VADDPD       544(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       544(R13), Y13, Y13
+	VMOVAPD      192(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 192(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 544(R13)
+	VMOVAPD      224(R13), Y13
+	VADDPD       576(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       576(R13), Y13, Y13
+	VMOVAPD      224(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 224(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 576(R13)
+	VMOVAPD      256(R13), Y13
+	VADDPD       608(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       608(R13), Y13, Y13
+	VMOVAPD      256(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 256(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 608(R13)
+	VMOVAPD      288(R13), Y13
+	VADDPD       640(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       640(R13), Y13, Y13
+	VMOVAPD      288(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 288(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 640(R13)
+	VMOVAPD      320(R13), Y13
+	VADDPD       672(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       672(R13), Y13, Y13
+	VMOVAPD      320(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 320(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 672(R13)
+	VMOVAPD      352(R13), Y13
+	VADDPD       704(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       704(R13), Y13, Y13
+	VMOVAPD      352(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 352(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 704(R13)
+	VMOVAPD      384(R13), Y13
+	VADDPD       736(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       736(R13), Y13, Y13
+	VMOVAPD      384(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 384(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 736(R13)
+	VMOVAPD      416(R13), Y13
+	VADDPD       768(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       768(R13), Y13, Y13
+	VMOVAPD      416(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 416(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 768(R13)
+	VMOVAPD      448(R13), Y13
+	VADDPD       800(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       800(R13), Y13, Y13
+	VMOVAPD      448(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 448(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 800(R13)
+	VMOVAPD      480(R13), Y13
+	VADDPD       832(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       832(R13), Y13, Y13
+	VMOVAPD      480(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 480(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 832(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPD       128(R13), Y0, Y13
+	VADDPD       Y12, Y13, Y0
+	VADDPD       160(R13), Y1, Y12
+	VADDPD       512(R13), Y12, Y1
+	VADDPD       192(R13), Y2, Y12
+	VADDPD       544(R13), Y12, Y2
+	VADDPD       224(R13), Y3, Y12
+	VADDPD       576(R13), Y12, Y3
+	VADDPD       256(R13), Y4, Y12
+	VADDPD       608(R13), Y12, Y4
+	VADDPD       288(R13), Y5, Y12
+	VADDPD       640(R13), Y12, Y5
+	VADDPD       320(R13), Y6, Y12
+	VADDPD       672(R13), Y12, Y6
+	VADDPD       352(R13), Y7, Y12
+	VADDPD       704(R13), Y12, Y7
+	VADDPD       384(R13), Y8, Y12
+	VADDPD       736(R13), Y12, Y8
+	VADDPD       416(R13), Y9, Y12
+	VADDPD       768(R13), Y12, Y9
+	VADDPD       448(R13), Y10, Y12
+	VADDPD       800(R13), Y12, Y10
+	VADDPD       480(R13), Y11, Y12
+	VADDPD       832(R13), Y12, Y11
+
+end23:
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      Y3, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y4, (R8)
+	VMOVUPD      Y5, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y6, (R8)
+	VMOVUPD      Y7, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y8, (R8)
+	VMOVUPD      Y9, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y10, (R8)
+	VMOVUPD      Y11, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	ADDQ         $48, R9
+	ADDQ         $64, CX
+	ADDQ         $64, DX
+	DECQ         DI
+	JNZ          across19
+	MOVQ         64(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	MOVQ         96(R13), DI
+	LEAQ         (DI)(DX*8), DX
+	MOVQ         DX, 96(R13)
+	MOVQ         0(R13), DX
+	DECQ         DX
+	MOVQ         DX, 0(R13)
+	JNZ          panel18
+
+done17:
+
+end16:
 	VZEROUPPER
 	RET
 
 // weightedDot64AVX2 computes sum(mul(mul(a, b), c)).
 //
 // func weightedDot64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·weightedDot64AVX2(SB), 0, $224-16
+TEXT ·weightedDot64AVX2(SB), 0, $672-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -433,7 +888,7 @@ TEXT ·weightedDot64AVX2(SB), 0, $224-16
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
@@ -503,10 +958,14 @@ panel5:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done6
+	JZ           done7
 
-element7:
+element8:
 	VMOVUPD      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*8), R10
@@ -526,9 +985,117 @@ element7:
 	ADDQ         $48, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element7
+	JNZ          element8
 
-done6:
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VMOVAPD      Y7, 192(R13)
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VMOVAPD      Y10, 224(R13)
+
+element10:
+	VMOVUPD      (R10), Y10
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y11
+	VMOVUPD      32(R11), Y12
+	VMOVUPD      64(R11), Y13
+	VMOVUPD      96(R11), Y14
+	VBROADCASTSD (R9), Y15
+	VMULPD       Y11, Y15, Y11
+	VFMADD231PD  Y10, Y11, Y0
+	VMULPD       Y12, Y15, Y12
+	VFMADD231PD  Y10, Y12, Y1
+	VMULPD       Y13, Y15, Y13
+	VFMADD231PD  Y10, Y13, Y2
+	VMULPD       Y14, Y15, Y14
+	VFMADD231PD  Y10, Y14, Y3
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       Y5, Y1, Y5
+	VXORPD       Y1, Y1, Y1
+	VADDPD       Y6, Y2, Y6
+	VXORPD       Y2, Y2, Y2
+	VADDPD       192(R13), Y3, Y10
+	VMOVAPD      Y10, 192(R13)
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y7, Y10
+	VSUBPD       Y7, Y10, Y11
+	VSUBPD       Y11, Y4, Y11
+	VSUBPD       Y11, Y11, Y12
+	VMOVUPD      vectors<>+0(SB), Y13                // 1
+	VMOVUPD      vectors<>+32(SB), Y14               // 0
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y4
+	VMOVAPD      Y10, Y7
+	VADDPD       Y5, Y8, Y10
+	VSUBPD       Y8, Y10, Y11
+	VSUBPD       Y11, Y5, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y5
+	VMOVAPD      Y10, Y8
+	VADDPD       Y6, Y9, Y10
+	VSUBPD       Y9, Y10, Y11
+	VSUBPD       Y11, Y6, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y6
+	VMOVAPD      Y10, Y9
+	VMOVAPD      192(R13), Y10
+	VADDPD       224(R13), Y10, Y10
+	VSUBPD       224(R13), Y10, Y11
+	VMOVAPD      192(R13), Y12
+	VSUBPD       Y11, Y12, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y13
+	VBLENDVPD    Y13, Y11, Y14, Y14
+	VMOVAPD      Y14, 192(R13)
+	VMOVAPD      Y10, 224(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y7, Y4, Y0
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y8, Y5, Y1
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y9, Y6, Y2
+	VADDPD       192(R13), Y3, Y4
+	VADDPD       224(R13), Y4, Y3
+
+end9:
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
@@ -560,7 +1127,7 @@ done4:
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
 	MOVQ         0(AX), BX                           // the result's area
@@ -598,16 +1165,16 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
-	JZ           done9
+	JZ           done17
 	MOVQ         DX, 128(R13)
 
-panel10:
+panel18:
 	MOVQ         CX, DX
 	MOVQ         32(R13), SI
 	MOVQ         64(R13), DI
 	MOVQ         $3, R8
 
-down11:
+down19:
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $6, R9, R9
 	MOVQ         0(R13), R10
@@ -628,10 +1195,14 @@ down11:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done12
+	JZ           done21
 
-element13:
+element22:
 	VMOVUPD      (R10), Y8
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*8), R10
@@ -660,9 +1231,218 @@ element13:
 	ADDQ         $48, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element13
+	JNZ          element22
 
-done12:
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 160(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 192(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 224(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 256(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 288(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 320(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 352(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 416(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 448(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 480(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 512(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 544(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 576(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 608(R13)
+
+element24:
+	VMOVUPD      (R10), Y9
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y10
+	VMOVUPD      32(R11), Y11
+	VMOVUPD      64(R11), Y12
+	VMOVUPD      96(R11), Y13
+	VBROADCASTSD (R9), Y14
+	VMULPD       Y10, Y14, Y15
+	VFMADD231PD  Y9, Y15, Y0
+	VMULPD       Y11, Y14, Y15
+	VFMADD231PD  Y9, Y15, Y1
+	VMULPD       Y12, Y14, Y15
+	VFMADD231PD  Y9, Y15, Y2
+	VMULPD       Y13, Y14, Y14
+	VFMADD231PD  Y9, Y14, Y3
+	VBROADCASTSD 8(R9), Y14
+	VMULPD       Y10, Y14, Y10
+	VFMADD231PD  Y9, Y10, Y4
+	VMULPD       Y11, Y14, Y11
+	VFMADD231PD  Y9, Y11, Y5
+	VMULPD       Y12, Y14, Y12
+	VFMADD231PD  Y9, Y12, Y6
+	VMULPD       Y13, Y14, Y13
+	VFMADD231PD  Y9, Y13, Y7
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPD       160(R13), Y0, Y9
+	VMOVAPD      Y9, 160(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       192(R13), Y1, Y9
+	VMOVAPD      Y9, 192(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       224(R13), Y2, Y9
+	VMOVAPD      Y9, 224(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       256(R13), Y3, Y9
+	VMOVAPD      Y9, 256(R13)
+	VXORPD       Y3, Y3, Y3
+	VADDPD       288(R13), Y4, Y9
+	VMOVAPD      Y9, 288(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       320(R13), Y5, Y9
+	VMOVAPD      Y9, 320(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       352(R13), Y6, Y9
+	VMOVAPD      Y9, 352(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       384(R13), Y7, Y9
+	VMOVAPD      Y9, 384(R13)
+	VXORPD       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VADDPD       160(R13), Y8, Y9
+	VSUBPD       Y8, Y9, Y10
+	VMOVAPD      160(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VMOVUPD      vectors<>+0(SB), Y12                // 1
+	VMOVUPD      vectors<>+32(SB), Y13               // 0
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 160(R13)
+	VMOVAPD      Y9, Y8
+	VMOVAPD      192(R13), Y9
+	VADDPD       416(R13), Y9, Y9
+	VSUBPD       416(R13), Y9, Y10
+	VMOVAPD      192(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 192(R13)
+	VMOVAPD      Y9, 416(R13)
+	VMOVAPD      224(R13), Y9
+	VADDPD       448(R13), Y9, Y9
+	VSUBPD       448(R13), Y9, Y10
+	VMOVAPD      224(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 224(R13)
+	VMOVAPD      Y9, 448(R13)
+	VMOVAPD      256(R13), Y9
+	VADDPD       480(R13), Y9, Y9
+	VSUBPD       480(R13), Y9, Y10
+	VMOVAPD      256(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 256(R13)
+	VMOVAPD      Y9, 480(R13)
+	VMOVAPD      288(R13), Y9
+	VADDPD       512(R13), Y9, Y9
+	VSUBPD       512(R13), Y9, Y10
+	VMOVAPD      288(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 288(R13)
+	VMOVAPD      Y9, 512(R13)
+	VMOVAPD      320(R13), Y9
+	VADDPD       544(R13), Y9, Y9
+	VSUBPD       544(R13), Y9, Y10
+	VMOVAPD      320(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 320(R13)
+	VMOVAPD      Y9, 544(R13)
+	VMOVAPD      352(R13), Y9
+	VADDPD       576(R13), Y9, Y9
+	VSUBPD       576(R13), Y9, Y10
+	VMOVAPD      352(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 352(R13)
+	VMOVAPD      Y9, 576(R13)
+	VMOVAPD      384(R13), Y9
+	VADDPD       608(R13), Y9, Y9
+	VSUBPD       608(R13), Y9, Y10
+	VMOVAPD      384(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y12
+	VBLENDVPD    Y12, Y10, Y13, Y13
+	VMOVAPD      Y13, 384(R13)
+	VMOVAPD      Y9, 608(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPD       160(R13), Y0, Y9
+	VADDPD       Y8, Y9, Y0
+	VADDPD       192(R13), Y1, Y8
+	VADDPD       416(R13), Y8, Y1
+	VADDPD       224(R13), Y2, Y8
+	VADDPD       448(R13), Y8, Y2
+	VADDPD       256(R13), Y3, Y8
+	VADDPD       480(R13), Y8, Y3
+	VADDPD       288(R13), Y4, Y8
+	VADDPD       512(R13), Y8, Y4
+	VADDPD       320(R13), Y5, Y8
+	VADDPD       544(R13), Y8, Y5
+	VADDPD       352(R13), Y6, Y8
+	VADDPD       576(R13), Y8, Y6
+	VADDPD       384(R13), Y7, Y8
+	VADDPD       608(R13), Y8, Y7
+
+end23:
 	VMOVUPD      Y0, (SI)
 	VMOVUPD      Y1, 32(SI)
 	VMOVUPD      Y2, 64(SI)
@@ -677,7 +1457,7 @@ done12:
 	LEAQ         (SI)(R9*8), SI
 	ADDQ         $16, DI
 	DECQ         R8
-	JNZ          down11
+	JNZ          down19
 	MOVQ         32(R13), SI
 	ADDQ         $128, SI
 	MOVQ         SI, 32(R13)
@@ -688,99 +1468,99 @@ done12:
 	MOVQ         128(R13), DX
 	DECQ         DX
 	MOVQ         DX, 128(R13)
-	JNZ          panel10
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // sqdist64AVX2 computes sum(mul(sub(b, a), sub(b, a))).
 //
 // func sqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·sqdist64AVX2(SB), 0, $160-16
+TEXT ·sqdist64AVX2(SB), 0, $928-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y6
-	VMOVUPD      96(R12), Y7
-	VBROADCASTSD (R11), Y8
+element8:
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y6
+	VMOVUPD      96(R11), Y7
+	VBROADCASTSD (R10), Y8
 	VSUBPD       Y8, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
 	VSUBPD       Y8, Y5, Y5
@@ -789,97 +1569,200 @@ element7:
 	VFMADD231PD  Y6, Y6, Y2
 	VSUBPD       Y8, Y7, Y8
 	VFMADD231PD  Y8, Y8, Y3
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	VMOVUPD      Y2, 64(R9)
-	VMOVUPD      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	ADDQ         $8, R10
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VMOVAPD      Y7, 160(R13)
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+
+element10:
+	VMOVUPD      (R11), Y11
+	VMOVUPD      32(R11), Y12
+	VMOVUPD      64(R11), Y13
+	VMOVUPD      96(R11), Y14
+	VBROADCASTSD (R10), Y15
+	VSUBPD       Y15, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y0
+	VSUBPD       Y15, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y1
+	VSUBPD       Y15, Y13, Y13
+	VFMADD231PD  Y13, Y13, Y2
+	VSUBPD       Y15, Y14, Y15
+	VFMADD231PD  Y15, Y15, Y3
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       Y5, Y1, Y5
+	VXORPD       Y1, Y1, Y1
+	VADDPD       Y6, Y2, Y6
+	VXORPD       Y2, Y2, Y2
+	VADDPD       160(R13), Y3, Y11
+	VMOVAPD      Y11, 160(R13)
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y7, Y11
+	VSUBPD       Y7, Y11, Y12
+	VSUBPD       Y12, Y4, Y12
+	VSUBPD       Y12, Y12, Y13
+	VMOVUPD      vectors<>+0(SB), Y14                // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y4
+	VMOVAPD      Y11, Y7
+	VADDPD       Y5, Y8, Y11
+	VSUBPD       Y8, Y11, Y12
+	VSUBPD       Y12, Y5, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y5
+	VMOVAPD      Y11, Y8
+	VADDPD       Y6, Y9, Y11
+	VSUBPD       Y9, Y11, Y12
+	VSUBPD       Y12, Y6, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y6
+	VMOVAPD      Y11, Y9
+	VADDPD       160(R13), Y10, Y11
+	VSUBPD       Y10, Y11, Y12
+	VMOVAPD      160(R13), Y13
+	VSUBPD       Y12, Y13, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y14
+	VBLENDVPD    Y14, Y12, Y15, Y15
+	VMOVAPD      Y15, 160(R13)
+	VMOVAPD      Y11, Y10
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y7, Y4, Y0
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y8, Y5, Y1
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y9, Y6, Y2
+	VADDPD       160(R13), Y3, Y4
+	VADDPD       Y10, Y4, Y3
+
+end9:
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+	ADDQ         $8, R9
 	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*8), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*8), BX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 64(R13)
-	ADDQ         $8, CX
 	MOVQ         96(R13), BX
-	DECQ         BX
+	ADDQ         $8, BX
 	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         64(R13), CX
-	MOVQ         0(CX), CX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
 	MOVQ         64(R13), SI
 	MOVQ         24(SI), SI
-	LEAQ         (CX)(SI*8), SI
-	MOVQ         0(R13), CX
-	MOVQ         56(CX), CX                          // b's offset
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         64(R13), SI
-	MOVQ         0(SI), SI
-	MOVQ         32(R13), DI
-	MOVQ         640(DI), DI                         // what to prefetch
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         32(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
-	JZ           done9
-	MOVQ         SI, 32(R13)
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 96(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         0(R13), SI
+	MOVQ         640(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
+	JZ           done17
+	MOVQ         DX, 0(R13)
 
-panel10:
-	MOVQ         CX, SI
-	MOVQ         $2, R8
+panel18:
+	MOVQ         96(R13), DX
+	MOVQ         $2, DI
 
-across11:
-	MOVQ         BX, R9
-	MOVQ         DX, R10
-	MOVQ         R10, R11
-	MOVQ         SI, R12
+across19:
+	MOVQ         CX, R8
+	MOVQ         32(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DX, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -892,100 +1775,401 @@ across11:
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
 
-element13:
-	PREFETCHT0   2048(R12)
-	PREFETCHT1   (DI)
-	ADDQ         $8, DI
-	VMOVUPD      (R12), Y12
-	VMOVUPD      32(R12), Y13
-	VBROADCASTSD (R11), Y14
+element22:
+	PREFETCHT0   2048(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $8, SI
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VBROADCASTSD (R10), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y0
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y1
-	VBROADCASTSD 8(R11), Y14
+	VBROADCASTSD 8(R10), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y2
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y3
-	VBROADCASTSD 16(R11), Y14
+	VBROADCASTSD 16(R10), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y4
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y5
-	VBROADCASTSD 24(R11), Y14
+	VBROADCASTSD 24(R10), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y6
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y7
-	VBROADCASTSD 32(R11), Y14
+	VBROADCASTSD 32(R10), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y8
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y9
-	VBROADCASTSD 40(R11), Y14
+	VBROADCASTSD 40(R10), Y14
 	VSUBPD       Y14, Y12, Y12
 	VFMADD231PD  Y12, Y12, Y10
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y11
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
-
-done12:
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y2, (R9)
-	VMOVUPD      Y3, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y4, (R9)
-	VMOVUPD      Y5, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y6, (R9)
-	VMOVUPD      Y7, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y8, (R9)
-	VMOVUPD      Y9, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y10, (R9)
-	VMOVUPD      Y11, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
 	ADDQ         $48, R10
-	ADDQ         $64, BX
-	ADDQ         $64, SI
-	DECQ         R8
-	JNZ          across11
-	MOVQ         64(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         32(R13), SI
-	DECQ         SI
-	MOVQ         SI, 32(R13)
-	JNZ          panel10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
 
-done9:
+done21:
+	JMP          end23
 
-end8:
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 128(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 160(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 192(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 224(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 256(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 288(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 320(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 352(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 384(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 416(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 448(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 480(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 512(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 544(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 576(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 608(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 640(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 672(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 704(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 736(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 768(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 800(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 832(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 864(R13)
+
+element24:
+	PREFETCHT0   2048(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $8, SI
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VBROADCASTSD (R10), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y0
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y1
+	VBROADCASTSD 8(R10), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y2
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y3
+	VBROADCASTSD 16(R10), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y4
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y5
+	VBROADCASTSD 24(R10), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y6
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y7
+	VBROADCASTSD 32(R10), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y8
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y9
+	VBROADCASTSD 40(R10), Y14
+	VSUBPD       Y14, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y10
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y11
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPD       128(R13), Y0, Y12
+	VMOVAPD      Y12, 128(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       160(R13), Y1, Y12
+	VMOVAPD      Y12, 160(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       192(R13), Y2, Y12
+	VMOVAPD      Y12, 192(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       224(R13), Y3, Y12
+	VMOVAPD      Y12, 224(R13)
+	VXORPD       Y3, Y3, Y3
+	VADDPD       256(R13), Y4, Y12
+	VMOVAPD      Y12, 256(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       288(R13), Y5, Y12
+	VMOVAPD      Y12, 288(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       320(R13), Y6, Y12
+	VMOVAPD      Y12, 320(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       352(R13), Y7, Y12
+	VMOVAPD      Y12, 352(R13)
+	VXORPD       Y7, Y7, Y7
+	VADDPD       384(R13), Y8, Y12
+	VMOVAPD      Y12, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VADDPD       416(R13), Y9, Y12
+	VMOVAPD      Y12, 416(R13)
+	VXORPD       Y9, Y9, Y9
+	VADDPD       448(R13), Y10, Y12
+	VMOVAPD      Y12, 448(R13)
+	VXORPD       Y10, Y10, Y10
+	VADDPD       480(R13), Y11, Y12
+	VMOVAPD      Y12, 480(R13)
+	VXORPD       Y11, Y11, Y11
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VMOVAPD      128(R13), Y12
+	VADDPD       512(R13), Y12, Y12
+	VSUBPD       512(R13), Y12, Y13
+	VMOVAPD      128(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 128(R13)
+	VMOVAPD      Y12, 512(R13)
+	VMOVAPD      160(R13), Y12
+	VADDPD       544(R13), Y12, Y12
+	VSUBPD       544(R13), Y12, Y13
+	VMOVAPD      160(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 160(R13)
+	VMOVAPD      Y12, 544(R13)
+	VMOVAPD      192(R13), Y12
+	VADDPD       576(R13), Y12, Y12
+	VSUBPD       576(R13), Y12, Y13
+	VMOVAPD      192(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 192(R13)
+	VMOVAPD      Y12, 576(R13)
+	VMOVAPD      224(R13), Y12
+	VADDPD       608(R13), Y12, Y12
+	VSUBPD       608(R13), Y12, Y13
+	VMOVAPD      224(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 224(R13)
+	VMOVAPD      Y12, 608(R13)
+	VMOVAPD      256(R13), Y12
+	VADDPD       640(R13), Y12, Y12
+	VSUBPD       640(R13), Y12, Y13
+	VMOVAPD      256(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 256(R13)
+	VMOVAPD      Y12, 640(R13)
+	VMOVAPD      288(R13), Y12
+	VADDPD       672(R13), Y12, Y12
+	VSUBPD       672(R13), Y12, Y13
+	VMOVAPD      288(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 288(R13)
+	VMOVAPD      Y12, 672(R13)
+	VMOVAPD      320(R13), Y12
+	VADDPD       704(R13), Y12, Y12
+	VSUBPD       704(R13), Y12, Y13
+	VMOVAPD      320(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 320(R13)
+	VMOVAPD      Y12, 704(R13)
+	VMOVAPD      352(R13), Y12
+	VADDPD       736(R13), Y12, Y12
+	VSUBPD       736(R13), Y12, Y13
+	VMOVAPD      352(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 352(R13)
+	VMOVAPD      Y12, 736(R13)
+	VMOVAPD      384(R13), Y12
+	VADDPD       768(R13), Y12, Y12
+	VSUBPD       768(R13), Y12, Y13
+	VMOVAPD      384(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 384(R13)
+	VMOVAPD      Y12, 768(R13)
+	VMOVAPD      416(R13), Y12
+	VADDPD       800(R13), Y12, Y12
+	VSUBPD       800(R13), Y12, Y13
+	VMOVAPD      416(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 416(R13)
+	VMOVAPD      Y12, 800(R13)
+	VMOVAPD      448(R13), Y12
+	VADDPD       832(R13), Y12, Y12
+	VSUBPD       832(R13), Y12, Y13
+	VMOVAPD      448(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 448(R13)
+	VMOVAPD      Y12, 832(R13)
+	VMOVAPD      480(R13), Y12
+	VADDPD       864(R13), Y12, Y12
+	VSUBPD       864(R13), Y12, Y13
+	VMOVAPD      480(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 480(R13)
+	VMOVAPD      Y12, 864(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPD       128(R13), Y0, Y12
+	VADDPD       512(R13), Y12, Y0
+	VADDPD       160(R13), Y1, Y12
+	VADDPD       544(R13), Y12, Y1
+	VADDPD       192(R13), Y2, Y12
+	VADDPD       576(R13), Y12, Y2
+	VADDPD       224(R13), Y3, Y12
+	VADDPD       608(R13), Y12, Y3
+	VADDPD       256(R13), Y4, Y12
+	VADDPD       640(R13), Y12, Y4
+	VADDPD       288(R13), Y5, Y12
+	VADDPD       672(R13), Y12, Y5
+	VADDPD       320(R13), Y6, Y12
+	VADDPD       704(R13), Y12, Y6
+	VADDPD       352(R13), Y7, Y12
+	VADDPD       736(R13), Y12, Y7
+	VADDPD       384(R13), Y8, Y12
+	VADDPD       768(R13), Y12, Y8
+	VADDPD       416(R13), Y9, Y12
+	VADDPD       800(R13), Y12, Y9
+	VADDPD       448(R13), Y10, Y12
+	VADDPD       832(R13), Y12, Y10
+	VADDPD       480(R13), Y11, Y12
+	VADDPD       864(R13), Y12, Y11
+
+end23:
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      Y3, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y4, (R8)
+	VMOVUPD      Y5, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y6, (R8)
+	VMOVUPD      Y7, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y8, (R8)
+	VMOVUPD      Y9, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y10, (R8)
+	VMOVUPD      Y11, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	ADDQ         $48, R9
+	ADDQ         $64, CX
+	ADDQ         $64, DX
+	DECQ         DI
+	JNZ          across19
+	MOVQ         64(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	MOVQ         96(R13), DI
+	LEAQ         (DI)(DX*8), DX
+	MOVQ         DX, 96(R13)
+	MOVQ         0(R13), DX
+	DECQ         DX
+	MOVQ         DX, 0(R13)
+	JNZ          panel18
+
+done17:
+
+end16:
 	VZEROUPPER
 	RET
 
 // scaledSqdist64AVX2 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))).
 //
 // func scaledSqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·scaledSqdist64AVX2(SB), 0, $224-16
+TEXT ·scaledSqdist64AVX2(SB), 0, $672-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -996,7 +2180,7 @@ TEXT ·scaledSqdist64AVX2(SB), 0, $224-16
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
@@ -1066,10 +2250,14 @@ panel5:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done6
+	JZ           done7
 
-element7:
+element8:
 	VMOVUPD      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*8), R10
@@ -1093,9 +2281,121 @@ element7:
 	ADDQ         $48, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element7
+	JNZ          element8
 
-done6:
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VMOVAPD      Y7, 192(R13)
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VMOVAPD      Y10, 224(R13)
+
+element10:
+	VMOVUPD      (R10), Y10
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y11
+	VMOVUPD      32(R11), Y12
+	VMOVUPD      64(R11), Y13
+	VMOVUPD      96(R11), Y14
+	VBROADCASTSD (R9), Y15
+	VSUBPD       Y15, Y11, Y11
+	VMULPD       Y10, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y0
+	VSUBPD       Y15, Y12, Y12
+	VMULPD       Y10, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y1
+	VSUBPD       Y15, Y13, Y13
+	VMULPD       Y10, Y13, Y13
+	VFMADD231PD  Y13, Y13, Y2
+	VSUBPD       Y15, Y14, Y15
+	VMULPD       Y10, Y15, Y10
+	VFMADD231PD  Y10, Y10, Y3
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       Y5, Y1, Y5
+	VXORPD       Y1, Y1, Y1
+	VADDPD       Y6, Y2, Y6
+	VXORPD       Y2, Y2, Y2
+	VADDPD       192(R13), Y3, Y10
+	VMOVAPD      Y10, 192(R13)
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y7, Y10
+	VSUBPD       Y7, Y10, Y11
+	VSUBPD       Y11, Y4, Y11
+	VSUBPD       Y11, Y11, Y12
+	VMOVUPD      vectors<>+0(SB), Y13                // 1
+	VMOVUPD      vectors<>+32(SB), Y14               // 0
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y4
+	VMOVAPD      Y10, Y7
+	VADDPD       Y5, Y8, Y10
+	VSUBPD       Y8, Y10, Y11
+	VSUBPD       Y11, Y5, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y5
+	VMOVAPD      Y10, Y8
+	VADDPD       Y6, Y9, Y10
+	VSUBPD       Y9, Y10, Y11
+	VSUBPD       Y11, Y6, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y6
+	VMOVAPD      Y10, Y9
+	VMOVAPD      192(R13), Y10
+	VADDPD       224(R13), Y10, Y10
+	VSUBPD       224(R13), Y10, Y11
+	VMOVAPD      192(R13), Y12
+	VSUBPD       Y11, Y12, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y13
+	VBLENDVPD    Y13, Y11, Y14, Y14
+	VMOVAPD      Y14, 192(R13)
+	VMOVAPD      Y10, 224(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y7, Y4, Y0
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y8, Y5, Y1
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y9, Y6, Y2
+	VADDPD       192(R13), Y3, Y4
+	VADDPD       224(R13), Y4, Y3
+
+end9:
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
@@ -1127,7 +2427,7 @@ done4:
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
 	MOVQ         0(AX), BX                           // the result's area
@@ -1165,16 +2465,16 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
-	JZ           done9
+	JZ           done17
 	MOVQ         DX, 128(R13)
 
-panel10:
+panel18:
 	MOVQ         CX, DX
 	MOVQ         32(R13), SI
 	MOVQ         64(R13), DI
 	MOVQ         $3, R8
 
-down11:
+down19:
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $6, R9, R9
 	MOVQ         0(R13), R10
@@ -1195,10 +2495,14 @@ down11:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done12
+	JZ           done21
 
-element13:
+element22:
 	VMOVUPD      (R10), Y8
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*8), R10
@@ -1235,9 +2539,226 @@ element13:
 	ADDQ         $48, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element13
+	JNZ          element22
 
-done12:
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 160(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 192(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 224(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 256(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 288(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 320(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 352(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 416(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 448(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 480(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 512(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 544(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 576(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 608(R13)
+
+element24:
+	VMOVUPD      (R10), Y9
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y10
+	VMOVUPD      32(R11), Y11
+	VMOVUPD      64(R11), Y12
+	VMOVUPD      96(R11), Y13
+	VBROADCASTSD (R9), Y14
+	VSUBPD       Y14, Y10, Y15
+	VMULPD       Y9, Y15, Y15
+	VFMADD231PD  Y15, Y15, Y0
+	VSUBPD       Y14, Y11, Y15
+	VMULPD       Y9, Y15, Y15
+	VFMADD231PD  Y15, Y15, Y1
+	VSUBPD       Y14, Y12, Y15
+	VMULPD       Y9, Y15, Y15
+	VFMADD231PD  Y15, Y15, Y2
+	VSUBPD       Y14, Y13, Y14
+	VMULPD       Y9, Y14, Y14
+	VFMADD231PD  Y14, Y14, Y3
+	VBROADCASTSD 8(R9), Y14
+	VSUBPD       Y14, Y10, Y10
+	VMULPD       Y9, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y4
+	VSUBPD       Y14, Y11, Y11
+	VMULPD       Y9, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y5
+	VSUBPD       Y14, Y12, Y12
+	VMULPD       Y9, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y6
+	VSUBPD       Y14, Y13, Y14
+	VMULPD       Y9, Y14, Y9
+	VFMADD231PD  Y9, Y9, Y7
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPD       160(R13), Y0, Y9
+	VMOVAPD      Y9, 160(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       192(R13), Y1, Y9
+	VMOVAPD      Y9, 192(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       224(R13), Y2, Y9
+	VMOVAPD      Y9, 224(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       256(R13), Y3, Y9
+	VMOVAPD      Y9, 256(R13)
+	VXORPD       Y3, Y3, Y3
+	VADDPD       288(R13), Y4, Y9
+	VMOVAPD      Y9, 288(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       320(R13), Y5, Y9
+	VMOVAPD      Y9, 320(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       352(R13), Y6, Y9
+	VMOVAPD      Y9, 352(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       384(R13), Y7, Y9
+	VMOVAPD      Y9, 384(R13)
+	VXORPD       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VADDPD       160(R13), Y8, Y9
+	VSUBPD       Y8, Y9, Y10
+	VMOVAPD      160(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VMOVUPD      vectors<>+0(SB), Y12                // 1
+	VMOVUPD      vectors<>+32(SB), Y13               // 0
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 160(R13)
+	VMOVAPD      Y9, Y8
+	VMOVAPD      192(R13), Y9
+	VADDPD       416(R13), Y9, Y9
+	VSUBPD       416(R13), Y9, Y10
+	VMOVAPD      192(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 192(R13)
+	VMOVAPD      Y9, 416(R13)
+	VMOVAPD      224(R13), Y9
+	VADDPD       448(R13), Y9, Y9
+	VSUBPD       448(R13), Y9, Y10
+	VMOVAPD      224(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 224(R13)
+	VMOVAPD      Y9, 448(R13)
+	VMOVAPD      256(R13), Y9
+	VADDPD       480(R13), Y9, Y9
+	VSUBPD       480(R13), Y9, Y10
+	VMOVAPD      256(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 256(R13)
+	VMOVAPD      Y9, 480(R13)
+	VMOVAPD      288(R13), Y9
+	VADDPD       512(R13), Y9, Y9
+	VSUBPD       512(R13), Y9, Y10
+	VMOVAPD      288(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 288(R13)
+	VMOVAPD      Y9, 512(R13)
+	VMOVAPD      320(R13), Y9
+	VADDPD       544(R13), Y9, Y9
+	VSUBPD       544(R13), Y9, Y10
+	VMOVAPD      320(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 320(R13)
+	VMOVAPD      Y9, 544(R13)
+	VMOVAPD      352(R13), Y9
+	VADDPD       576(R13), Y9, Y9
+	VSUBPD       576(R13), Y9, Y10
+	VMOVAPD      352(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 352(R13)
+	VMOVAPD      Y9, 576(R13)
+	VMOVAPD      384(R13), Y9
+	VADDPD       608(R13), Y9, Y9
+	VSUBPD       608(R13), Y9, Y10
+	VMOVAPD      384(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y12
+	VBLENDVPD    Y12, Y10, Y13, Y13
+	VMOVAPD      Y13, 384(R13)
+	VMOVAPD      Y9, 608(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPD       160(R13), Y0, Y9
+	VADDPD       Y8, Y9, Y0
+	VADDPD       192(R13), Y1, Y8
+	VADDPD       416(R13), Y8, Y1
+	VADDPD       224(R13), Y2, Y8
+	VADDPD       448(R13), Y8, Y2
+	VADDPD       256(R13), Y3, Y8
+	VADDPD       480(R13), Y8, Y3
+	VADDPD       288(R13), Y4, Y8
+	VADDPD       512(R13), Y8, Y4
+	VADDPD       320(R13), Y5, Y8
+	VADDPD       544(R13), Y8, Y5
+	VADDPD       352(R13), Y6, Y8
+	VADDPD       576(R13), Y8, Y6
+	VADDPD       384(R13), Y7, Y8
+	VADDPD       608(R13), Y8, Y7
+
+end23:
 	VMOVUPD      Y0, (SI)
 	VMOVUPD      Y1, 32(SI)
 	VMOVUPD      Y2, 64(SI)
@@ -1252,7 +2773,7 @@ done12:
 	LEAQ         (SI)(R9*8), SI
 	ADDQ         $16, DI
 	DECQ         R8
-	JNZ          down11
+	JNZ          down19
 	MOVQ         32(R13), SI
 	ADDQ         $128, SI
 	MOVQ         SI, 32(R13)
@@ -1263,18 +2784,18 @@ done12:
 	MOVQ         128(R13), DX
 	DECQ         DX
 	MOVQ         DX, 128(R13)
-	JNZ          panel10
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // weightedSqdist64AVX2 computes sum(mul(mul(sub(b, a), sub(b, a)), c)).
 //
 // func weightedSqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·weightedSqdist64AVX2(SB), 0, $224-16
+TEXT ·weightedSqdist64AVX2(SB), 0, $672-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -1285,7 +2806,7 @@ TEXT ·weightedSqdist64AVX2(SB), 0, $224-16
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
@@ -1355,10 +2876,14 @@ panel5:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done6
+	JZ           done7
 
-element7:
+element8:
 	VMOVUPD      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*8), R10
@@ -1382,9 +2907,121 @@ element7:
 	ADDQ         $48, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element7
+	JNZ          element8
 
-done6:
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VMOVAPD      Y7, 192(R13)
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VMOVAPD      Y10, 224(R13)
+
+element10:
+	VMOVUPD      (R10), Y10
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y11
+	VMOVUPD      32(R11), Y12
+	VMOVUPD      64(R11), Y13
+	VMOVUPD      96(R11), Y14
+	VBROADCASTSD (R9), Y15
+	VSUBPD       Y15, Y11, Y11
+	VMULPD       Y11, Y11, Y11
+	VFMADD231PD  Y10, Y11, Y0
+	VSUBPD       Y15, Y12, Y12
+	VMULPD       Y12, Y12, Y12
+	VFMADD231PD  Y10, Y12, Y1
+	VSUBPD       Y15, Y13, Y13
+	VMULPD       Y13, Y13, Y13
+	VFMADD231PD  Y10, Y13, Y2
+	VSUBPD       Y15, Y14, Y15
+	VMULPD       Y15, Y15, Y15
+	VFMADD231PD  Y10, Y15, Y3
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       Y5, Y1, Y5
+	VXORPD       Y1, Y1, Y1
+	VADDPD       Y6, Y2, Y6
+	VXORPD       Y2, Y2, Y2
+	VADDPD       192(R13), Y3, Y10
+	VMOVAPD      Y10, 192(R13)
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y7, Y10
+	VSUBPD       Y7, Y10, Y11
+	VSUBPD       Y11, Y4, Y11
+	VSUBPD       Y11, Y11, Y12
+	VMOVUPD      vectors<>+0(SB), Y13                // 1
+	VMOVUPD      vectors<>+32(SB), Y14               // 0
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y4
+	VMOVAPD      Y10, Y7
+	VADDPD       Y5, Y8, Y10
+	VSUBPD       Y8, Y10, Y11
+	VSUBPD       Y11, Y5, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y5
+	VMOVAPD      Y10, Y8
+	VADDPD       Y6, Y9, Y10
+	VSUBPD       Y9, Y10, Y11
+	VSUBPD       Y11, Y6, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y6
+	VMOVAPD      Y10, Y9
+	VMOVAPD      192(R13), Y10
+	VADDPD       224(R13), Y10, Y10
+	VSUBPD       224(R13), Y10, Y11
+	VMOVAPD      192(R13), Y12
+	VSUBPD       Y11, Y12, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y13
+	VBLENDVPD    Y13, Y11, Y14, Y14
+	VMOVAPD      Y14, 192(R13)
+	VMOVAPD      Y10, 224(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y7, Y4, Y0
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y8, Y5, Y1
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y9, Y6, Y2
+	VADDPD       192(R13), Y3, Y4
+	VADDPD       224(R13), Y4, Y3
+
+end9:
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
@@ -1416,7 +3053,7 @@ done4:
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
 	MOVQ         0(AX), BX                           // the result's area
@@ -1454,16 +3091,16 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
-	JZ           done9
+	JZ           done17
 	MOVQ         DX, 128(R13)
 
-panel10:
+panel18:
 	MOVQ         CX, DX
 	MOVQ         32(R13), SI
 	MOVQ         64(R13), DI
 	MOVQ         $3, R8
 
-down11:
+down19:
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $6, R9, R9
 	MOVQ         0(R13), R10
@@ -1484,10 +3121,14 @@ down11:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done12
+	JZ           done21
 
-element13:
+element22:
 	VMOVUPD      (R10), Y8
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*8), R10
@@ -1524,9 +3165,226 @@ element13:
 	ADDQ         $48, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element13
+	JNZ          element22
 
-done12:
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 160(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 192(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 224(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 256(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 288(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 320(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 352(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 416(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 448(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 480(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 512(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 544(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 576(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 608(R13)
+
+element24:
+	VMOVUPD      (R10), Y9
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y10
+	VMOVUPD      32(R11), Y11
+	VMOVUPD      64(R11), Y12
+	VMOVUPD      96(R11), Y13
+	VBROADCASTSD (R9), Y14
+	VSUBPD       Y14, Y10, Y15
+	VMULPD       Y15, Y15, Y15
+	VFMADD231PD  Y9, Y15, Y0
+	VSUBPD       Y14, Y11, Y15
+	VMULPD       Y15, Y15, Y15
+	VFMADD231PD  Y9, Y15, Y1
+	VSUBPD       Y14, Y12, Y15
+	VMULPD       Y15, Y15, Y15
+	VFMADD231PD  Y9, Y15, Y2
+	VSUBPD       Y14, Y13, Y14
+	VMULPD       Y14, Y14, Y14
+	VFMADD231PD  Y9, Y14, Y3
+	VBROADCASTSD 8(R9), Y14
+	VSUBPD       Y14, Y10, Y10
+	VMULPD       Y10, Y10, Y10
+	VFMADD231PD  Y9, Y10, Y4
+	VSUBPD       Y14, Y11, Y11
+	VMULPD       Y11, Y11, Y11
+	VFMADD231PD  Y9, Y11, Y5
+	VSUBPD       Y14, Y12, Y12
+	VMULPD       Y12, Y12, Y12
+	VFMADD231PD  Y9, Y12, Y6
+	VSUBPD       Y14, Y13, Y14
+	VMULPD       Y14, Y14, Y14
+	VFMADD231PD  Y9, Y14, Y7
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPD       160(R13), Y0, Y9
+	VMOVAPD      Y9, 160(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       192(R13), Y1, Y9
+	VMOVAPD      Y9, 192(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       224(R13), Y2, Y9
+	VMOVAPD      Y9, 224(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       256(R13), Y3, Y9
+	VMOVAPD      Y9, 256(R13)
+	VXORPD       Y3, Y3, Y3
+	VADDPD       288(R13), Y4, Y9
+	VMOVAPD      Y9, 288(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       320(R13), Y5, Y9
+	VMOVAPD      Y9, 320(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       352(R13), Y6, Y9
+	VMOVAPD      Y9, 352(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       384(R13), Y7, Y9
+	VMOVAPD      Y9, 384(R13)
+	VXORPD       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VADDPD       160(R13), Y8, Y9
+	VSUBPD       Y8, Y9, Y10
+	VMOVAPD      160(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VMOVUPD      vectors<>+0(SB), Y12                // 1
+	VMOVUPD      vectors<>+32(SB), Y13               // 0
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 160(R13)
+	VMOVAPD      Y9, Y8
+	VMOVAPD      192(R13), Y9
+	VADDPD       416(R13), Y9, Y9
+	VSUBPD       416(R13), Y9, Y10
+	VMOVAPD      192(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 192(R13)
+	VMOVAPD      Y9, 416(R13)
+	VMOVAPD      224(R13), Y9
+	VADDPD       448(R13), Y9, Y9
+	VSUBPD       448(R13), Y9, Y10
+	VMOVAPD      224(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 224(R13)
+	VMOVAPD      Y9, 448(R13)
+	VMOVAPD      256(R13), Y9
+	VADDPD       480(R13), Y9, Y9
+	VSUBPD       480(R13), Y9, Y10
+	VMOVAPD      256(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 256(R13)
+	VMOVAPD      Y9, 480(R13)
+	VMOVAPD      288(R13), Y9
+	VADDPD       512(R13), Y9, Y9
+	VSUBPD       512(R13), Y9, Y10
+	VMOVAPD      288(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 288(R13)
+	VMOVAPD      Y9, 512(R13)
+	VMOVAPD      320(R13), Y9
+	VADDPD       544(R13), Y9, Y9
+	VSUBPD       544(R13), Y9, Y10
+	VMOVAPD      320(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 320(R13)
+	VMOVAPD      Y9, 544(R13)
+	VMOVAPD      352(R13), Y9
+	VADDPD       576(R13), Y9, Y9
+	VSUBPD       576(R13), Y9, Y10
+	VMOVAPD      352(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 352(R13)
+	VMOVAPD      Y9, 576(R13)
+	VMOVAPD      384(R13), Y9
+	VADDPD       608(R13), Y9, Y9
+	VSUBPD       608(R13), Y9, Y10
+	VMOVAPD      384(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y12
+	VBLENDVPD    Y12, Y10, Y13, Y13
+	VMOVAPD      Y13, 384(R13)
+	VMOVAPD      Y9, 608(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPD       160(R13), Y0, Y9
+	VADDPD       Y8, Y9, Y0
+	VADDPD       192(R13), Y1, Y8
+	VADDPD       416(R13), Y8, Y1
+	VADDPD       224(R13), Y2, Y8
+	VADDPD       448(R13), Y8, Y2
+	VADDPD       256(R13), Y3, Y8
+	VADDPD       480(R13), Y8, Y3
+	VADDPD       288(R13), Y4, Y8
+	VADDPD       512(R13), Y8, Y4
+	VADDPD       320(R13), Y5, Y8
+	VADDPD       544(R13), Y8, Y5
+	VADDPD       352(R13), Y6, Y8
+	VADDPD       576(R13), Y8, Y6
+	VADDPD       384(R13), Y7, Y8
+	VADDPD       608(R13), Y8, Y7
+
+end23:
 	VMOVUPD      Y0, (SI)
 	VMOVUPD      Y1, 32(SI)
 	VMOVUPD      Y2, 64(SI)
@@ -1541,7 +3399,7 @@ done12:
 	LEAQ         (SI)(R9*8), SI
 	ADDQ         $16, DI
 	DECQ         R8
-	JNZ          down11
+	JNZ          down19
 	MOVQ         32(R13), SI
 	ADDQ         $128, SI
 	MOVQ         SI, 32(R13)
@@ -1552,103 +3410,103 @@ done12:
 	MOVQ         128(R13), DX
 	DECQ         DX
 	MOVQ         DX, 128(R13)
-	JNZ          panel10
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // l1dist64AVX2 computes sum(abs(sub(b, a))).
 //
 // func l1dist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·l1dist64AVX2(SB), 0, $160-16
+TEXT ·l1dist64AVX2(SB), 0, $640-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y6
-	VMOVUPD      96(R12), Y7
-	VBROADCASTSD (R11), Y8
+element8:
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y6
+	VMOVUPD      96(R11), Y7
+	VBROADCASTSD (R10), Y8
 	VSUBPD       Y8, Y4, Y4
-	VMOVUPD      vectors<>+0(SB), Y9                 // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y9                // all but the sign
 	VANDPD       Y9, Y4, Y4
-	VMOVUPD      vectors<>+32(SB), Y10               // 1
+	VMOVUPD      vectors<>+0(SB), Y10                // 1
 	VFMADD231PD  Y10, Y4, Y0
 	VSUBPD       Y8, Y5, Y5
 	VANDPD       Y9, Y5, Y5
@@ -1659,89 +3517,206 @@ element7:
 	VSUBPD       Y8, Y7, Y8
 	VANDPD       Y9, Y8, Y9
 	VFMADD231PD  Y10, Y9, Y3
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	VMOVUPD      Y2, 64(R9)
-	VMOVUPD      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	ADDQ         $8, R10
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 160(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 192(R13)
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 224(R13)
+
+element10:
+	VMOVUPD      (R11), Y9
+	VMOVUPD      32(R11), Y10
+	VMOVUPD      64(R11), Y11
+	VMOVUPD      96(R11), Y12
+	VBROADCASTSD (R10), Y13
+	VSUBPD       Y13, Y9, Y9
+	VMOVUPD      vectors<>+64(SB), Y14               // all but the sign
+	VANDPD       Y14, Y9, Y9
+	VMOVUPD      vectors<>+0(SB), Y15                // 1
+	VFMADD231PD  Y15, Y9, Y0
+	VSUBPD       Y13, Y10, Y10
+	VANDPD       Y14, Y10, Y10
+	VFMADD231PD  Y15, Y10, Y1
+	VSUBPD       Y13, Y11, Y11
+	VANDPD       Y14, Y11, Y11
+	VFMADD231PD  Y15, Y11, Y2
+	VSUBPD       Y13, Y12, Y13
+	VANDPD       Y14, Y13, Y14
+	VFMADD231PD  Y15, Y14, Y3
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       Y5, Y1, Y5
+	VXORPD       Y1, Y1, Y1
+	VADDPD       160(R13), Y2, Y9
+	VMOVAPD      Y9, 160(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       192(R13), Y3, Y9
+	VMOVAPD      Y9, 192(R13)
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y6, Y9
+	VSUBPD       Y6, Y9, Y10
+	VSUBPD       Y10, Y4, Y10
+	VSUBPD       Y10, Y10, Y11
+	VMOVUPD      vectors<>+0(SB), Y12                // 1
+	VMOVUPD      vectors<>+32(SB), Y13               // 0
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y4
+	VMOVAPD      Y9, Y6
+	VADDPD       Y5, Y7, Y9
+	VSUBPD       Y7, Y9, Y10
+	VSUBPD       Y10, Y5, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y5
+	VMOVAPD      Y9, Y7
+	VADDPD       160(R13), Y8, Y9
+	VSUBPD       Y8, Y9, Y10
+	VMOVAPD      160(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 160(R13)
+	VMOVAPD      Y9, Y8
+	VMOVAPD      192(R13), Y9
+	VADDPD       224(R13), Y9, Y9
+	VSUBPD       224(R13), Y9, Y10
+	VMOVAPD      192(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y12
+	VBLENDVPD    Y12, Y10, Y13, Y13
+	VMOVAPD      Y13, 192(R13)
+	VMOVAPD      Y9, 224(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y6, Y4, Y0
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y7, Y5, Y1
+	VADDPD       160(R13), Y2, Y4
+	VADDPD       Y8, Y4, Y2
+	VADDPD       192(R13), Y3, Y4
+	VADDPD       224(R13), Y4, Y3
+
+end9:
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+	ADDQ         $8, R9
 	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*8), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*8), BX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 64(R13)
-	ADDQ         $8, CX
 	MOVQ         96(R13), BX
-	DECQ         BX
+	ADDQ         $8, BX
 	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), DX
+	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(R13), SI
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
-	JZ           done9
+	JZ           done17
+	MOVQ         SI, 0(R13)
 
-panel10:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         64(R13), R9
-	MOVQ         $3, R10
+panel18:
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         32(R13), R8
+	MOVQ         $3, R9
 
-down11:
-	MOVQ         R9, R11
-	MOVQ         DI, R12
+down19:
+	MOVQ         R8, R10
+	MOVQ         SI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -1750,21 +3725,24 @@ down11:
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
 
-element13:
-	VMOVUPD      (R12), Y8
-	VMOVUPD      32(R12), Y9
-	VMOVUPD      64(R12), Y10
-	VMOVUPD      96(R12), Y11
-	VBROADCASTSD (R11), Y12
+element22:
+	VMOVUPD      (R11), Y8
+	VMOVUPD      32(R11), Y9
+	VMOVUPD      64(R11), Y10
+	VMOVUPD      96(R11), Y11
+	VBROADCASTSD (R10), Y12
 	VSUBPD       Y12, Y8, Y13
-	VMOVUPD      vectors<>+0(SB), Y14                // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y14               // all but the sign
 	VANDPD       Y14, Y13, Y13
-	VMOVUPD      vectors<>+32(SB), Y15               // 1
+	VMOVUPD      vectors<>+0(SB), Y15                // 1
 	VFMADD231PD  Y15, Y13, Y0
 	VSUBPD       Y12, Y9, Y13
 	VANDPD       Y14, Y13, Y13
@@ -1775,7 +3753,7 @@ element13:
 	VSUBPD       Y12, Y11, Y12
 	VANDPD       Y14, Y12, Y12
 	VFMADD231PD  Y15, Y12, Y3
-	VBROADCASTSD 8(R11), Y12
+	VBROADCASTSD 8(R10), Y12
 	VSUBPD       Y12, Y8, Y8
 	VANDPD       Y14, Y8, Y8
 	VFMADD231PD  Y15, Y8, Y4
@@ -1788,44 +3766,265 @@ element13:
 	VSUBPD       Y12, Y11, Y12
 	VANDPD       Y14, Y12, Y14
 	VFMADD231PD  Y15, Y14, Y7
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
 
-done12:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	VMOVUPD      Y3, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*8), R8
-	VMOVUPD      Y4, (R8)
-	VMOVUPD      Y5, 32(R8)
-	VMOVUPD      Y6, 64(R8)
-	VMOVUPD      Y7, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*8), R8
-	ADDQ         $16, R9
-	DECQ         R10
-	JNZ          down11
-	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 96(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 128(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 160(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 192(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 224(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 256(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 288(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 320(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 352(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 416(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 448(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 480(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 512(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 544(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 576(R13)
+
+element24:
+	VMOVUPD      (R11), Y8
+	VMOVUPD      32(R11), Y9
+	VMOVUPD      64(R11), Y10
+	VMOVUPD      96(R11), Y11
+	VBROADCASTSD (R10), Y12
+	VSUBPD       Y12, Y8, Y13
+	VMOVUPD      vectors<>+64(SB), Y14               // all but the sign
+	VANDPD       Y14, Y13, Y13
+	VMOVUPD      vectors<>+0(SB), Y15                // 1
+	VFMADD231PD  Y15, Y13, Y0
+	VSUBPD       Y12, Y9, Y13
+	VANDPD       Y14, Y13, Y13
+	VFMADD231PD  Y15, Y13, Y1
+	VSUBPD       Y12, Y10, Y13
+	VANDPD       Y14, Y13, Y13
+	VFMADD231PD  Y15, Y13, Y2
+	VSUBPD       Y12, Y11, Y12
+	VANDPD       Y14, Y12, Y12
+	VFMADD231PD  Y15, Y12, Y3
+	VBROADCASTSD 8(R10), Y12
+	VSUBPD       Y12, Y8, Y8
+	VANDPD       Y14, Y8, Y8
+	VFMADD231PD  Y15, Y8, Y4
+	VSUBPD       Y12, Y9, Y9
+	VANDPD       Y14, Y9, Y9
+	VFMADD231PD  Y15, Y9, Y5
+	VSUBPD       Y12, Y10, Y10
+	VANDPD       Y14, Y10, Y10
+	VFMADD231PD  Y15, Y10, Y6
+	VSUBPD       Y12, Y11, Y12
+	VANDPD       Y14, Y12, Y14
+	VFMADD231PD  Y15, Y14, Y7
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPD       96(R13), Y0, Y8
+	VMOVAPD      Y8, 96(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       128(R13), Y1, Y8
+	VMOVAPD      Y8, 128(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       160(R13), Y2, Y8
+	VMOVAPD      Y8, 160(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       192(R13), Y3, Y8
+	VMOVAPD      Y8, 192(R13)
+	VXORPD       Y3, Y3, Y3
+	VADDPD       224(R13), Y4, Y8
+	VMOVAPD      Y8, 224(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       256(R13), Y5, Y8
+	VMOVAPD      Y8, 256(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       288(R13), Y6, Y8
+	VMOVAPD      Y8, 288(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       320(R13), Y7, Y8
+	VMOVAPD      Y8, 320(R13)
+	VXORPD       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VMOVAPD      96(R13), Y8
+	VADDPD       352(R13), Y8, Y8
+	VSUBPD       352(R13), Y8, Y9
+	VMOVAPD      96(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VMOVUPD      vectors<>+0(SB), Y11                // 1
+	VMOVUPD      vectors<>+32(SB), Y12               // 0
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 96(R13)
+	VMOVAPD      Y8, 352(R13)
+	VMOVAPD      128(R13), Y8
+	VADDPD       384(R13), Y8, Y8
+	VSUBPD       384(R13), Y8, Y9
+	VMOVAPD      128(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 128(R13)
+	VMOVAPD      Y8, 384(R13)
+	VMOVAPD      160(R13), Y8
+	VADDPD       416(R13), Y8, Y8
+	VSUBPD       416(R13), Y8, Y9
+	VMOVAPD      160(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 160(R13)
+	VMOVAPD      Y8, 416(R13)
+	VMOVAPD      192(R13), Y8
+	VADDPD       448(R13), Y8, Y8
+	VSUBPD       448(R13), Y8, Y9
+	VMOVAPD      192(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 192(R13)
+	VMOVAPD      Y8, 448(R13)
+	VMOVAPD      224(R13), Y8
+	VADDPD       480(R13), Y8, Y8
+	VSUBPD       480(R13), Y8, Y9
+	VMOVAPD      224(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 224(R13)
+	VMOVAPD      Y8, 480(R13)
+	VMOVAPD      256(R13), Y8
+	VADDPD       512(R13), Y8, Y8
+	VSUBPD       512(R13), Y8, Y9
+	VMOVAPD      256(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 256(R13)
+	VMOVAPD      Y8, 512(R13)
+	VMOVAPD      288(R13), Y8
+	VADDPD       544(R13), Y8, Y8
+	VSUBPD       544(R13), Y8, Y9
+	VMOVAPD      288(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 288(R13)
+	VMOVAPD      Y8, 544(R13)
+	VMOVAPD      320(R13), Y8
+	VADDPD       576(R13), Y8, Y8
+	VSUBPD       576(R13), Y8, Y9
+	VMOVAPD      320(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y11
+	VBLENDVPD    Y11, Y9, Y12, Y12
+	VMOVAPD      Y12, 320(R13)
+	VMOVAPD      Y8, 576(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPD       96(R13), Y0, Y8
+	VADDPD       352(R13), Y8, Y0
+	VADDPD       128(R13), Y1, Y8
+	VADDPD       384(R13), Y8, Y1
+	VADDPD       160(R13), Y2, Y8
+	VADDPD       416(R13), Y8, Y2
+	VADDPD       192(R13), Y3, Y8
+	VADDPD       448(R13), Y8, Y3
+	VADDPD       224(R13), Y4, Y8
+	VADDPD       480(R13), Y8, Y4
+	VADDPD       256(R13), Y5, Y8
+	VADDPD       512(R13), Y8, Y5
+	VADDPD       288(R13), Y6, Y8
+	VADDPD       544(R13), Y8, Y6
+	VADDPD       320(R13), Y7, Y8
+	VADDPD       576(R13), Y8, Y7
+
+end23:
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	VMOVUPD      Y4, (DI)
+	VMOVUPD      Y5, 32(DI)
+	VMOVUPD      Y6, 64(DI)
+	VMOVUPD      Y7, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	ADDQ         $16, R8
+	DECQ         R9
+	JNZ          down19
+	ADDQ         $128, CX
+	ADDQ         $128, SI
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*8), DX
+	MOVQ         0(R13), SI
 	DECQ         SI
-	JNZ          panel10
+	MOVQ         SI, 0(R13)
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // weightedL1dist64AVX2 computes sum(mul(abs(sub(b, a)), c)).
 //
 // func weightedL1dist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·weightedL1dist64AVX2(SB), 0, $224-16
+TEXT ·weightedL1dist64AVX2(SB), 0, $704-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -1836,7 +4035,7 @@ TEXT ·weightedL1dist64AVX2(SB), 0, $224-16
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
@@ -1906,10 +4105,14 @@ panel5:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done6
+	JZ           done7
 
-element7:
+element8:
 	VMOVUPD      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*8), R10
@@ -1919,7 +4122,7 @@ element7:
 	VMOVUPD      96(R11), Y8
 	VBROADCASTSD (R9), Y9
 	VSUBPD       Y9, Y5, Y5
-	VMOVUPD      vectors<>+0(SB), Y10                // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y10               // all but the sign
 	VANDPD       Y10, Y5, Y5
 	VFMADD231PD  Y4, Y5, Y0
 	VSUBPD       Y9, Y6, Y6
@@ -1934,9 +4137,126 @@ element7:
 	ADDQ         $48, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element7
+	JNZ          element8
 
-done6:
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 192(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 224(R13)
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 256(R13)
+
+element10:
+	VMOVUPD      (R10), Y9
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y10
+	VMOVUPD      32(R11), Y11
+	VMOVUPD      64(R11), Y12
+	VMOVUPD      96(R11), Y13
+	VBROADCASTSD (R9), Y14
+	VSUBPD       Y14, Y10, Y10
+	VMOVUPD      vectors<>+64(SB), Y15               // all but the sign
+	VANDPD       Y15, Y10, Y10
+	VFMADD231PD  Y9, Y10, Y0
+	VSUBPD       Y14, Y11, Y11
+	VANDPD       Y15, Y11, Y11
+	VFMADD231PD  Y9, Y11, Y1
+	VSUBPD       Y14, Y12, Y12
+	VANDPD       Y15, Y12, Y12
+	VFMADD231PD  Y9, Y12, Y2
+	VSUBPD       Y14, Y13, Y14
+	VANDPD       Y15, Y14, Y15
+	VFMADD231PD  Y9, Y15, Y3
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       Y5, Y1, Y5
+	VXORPD       Y1, Y1, Y1
+	VADDPD       192(R13), Y2, Y9
+	VMOVAPD      Y9, 192(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       224(R13), Y3, Y9
+	VMOVAPD      Y9, 224(R13)
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y6, Y9
+	VSUBPD       Y6, Y9, Y10
+	VSUBPD       Y10, Y4, Y10
+	VSUBPD       Y10, Y10, Y11
+	VMOVUPD      vectors<>+0(SB), Y12                // 1
+	VMOVUPD      vectors<>+32(SB), Y13               // 0
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y4
+	VMOVAPD      Y9, Y6
+	VADDPD       Y5, Y7, Y9
+	VSUBPD       Y7, Y9, Y10
+	VSUBPD       Y10, Y5, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y5
+	VMOVAPD      Y9, Y7
+	VADDPD       192(R13), Y8, Y9
+	VSUBPD       Y8, Y9, Y10
+	VMOVAPD      192(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 192(R13)
+	VMOVAPD      Y9, Y8
+	VMOVAPD      224(R13), Y9
+	VADDPD       256(R13), Y9, Y9
+	VSUBPD       256(R13), Y9, Y10
+	VMOVAPD      224(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y12
+	VBLENDVPD    Y12, Y10, Y13, Y13
+	VMOVAPD      Y13, 224(R13)
+	VMOVAPD      Y9, 256(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y6, Y4, Y0
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y7, Y5, Y1
+	VADDPD       192(R13), Y2, Y4
+	VADDPD       Y8, Y4, Y2
+	VADDPD       224(R13), Y3, Y4
+	VADDPD       256(R13), Y4, Y3
+
+end9:
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
@@ -1968,7 +4288,7 @@ done4:
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
 	MOVQ         0(AX), BX                           // the result's area
@@ -2006,16 +4326,16 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
-	JZ           done9
+	JZ           done17
 	MOVQ         DX, 128(R13)
 
-panel10:
+panel18:
 	MOVQ         CX, DX
 	MOVQ         32(R13), SI
 	MOVQ         64(R13), DI
 	MOVQ         $3, R8
 
-down11:
+down19:
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $6, R9, R9
 	MOVQ         0(R13), R10
@@ -2036,10 +4356,14 @@ down11:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done12
+	JZ           done21
 
-element13:
+element22:
 	VMOVUPD      (R10), Y8
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*8), R10
@@ -2049,7 +4373,7 @@ element13:
 	VMOVUPD      96(R11), Y12
 	VBROADCASTSD (R9), Y13
 	VSUBPD       Y13, Y9, Y14
-	VMOVUPD      vectors<>+0(SB), Y15                // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y15               // all but the sign
 	VANDPD       Y15, Y14, Y14
 	VFMADD231PD  Y8, Y14, Y0
 	VSUBPD       Y13, Y10, Y14
@@ -2077,9 +4401,229 @@ element13:
 	ADDQ         $48, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element13
+	JNZ          element22
 
-done12:
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 160(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 192(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 224(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 256(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 288(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 320(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 352(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 416(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 448(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 480(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 512(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 544(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 576(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 608(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 640(R13)
+
+element24:
+	VMOVUPD      (R10), Y8
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y9
+	VMOVUPD      32(R11), Y10
+	VMOVUPD      64(R11), Y11
+	VMOVUPD      96(R11), Y12
+	VBROADCASTSD (R9), Y13
+	VSUBPD       Y13, Y9, Y14
+	VMOVUPD      vectors<>+64(SB), Y15               // all but the sign
+	VANDPD       Y15, Y14, Y14
+	VFMADD231PD  Y8, Y14, Y0
+	VSUBPD       Y13, Y10, Y14
+	VANDPD       Y15, Y14, Y14
+	VFMADD231PD  Y8, Y14, Y1
+	VSUBPD       Y13, Y11, Y14
+	VANDPD       Y15, Y14, Y14
+	VFMADD231PD  Y8, Y14, Y2
+	VSUBPD       Y13, Y12, Y13
+	VANDPD       Y15, Y13, Y13
+	VFMADD231PD  Y8, Y13, Y3
+	VBROADCASTSD 8(R9), Y13
+	VSUBPD       Y13, Y9, Y9
+	VANDPD       Y15, Y9, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VSUBPD       Y13, Y10, Y10
+	VANDPD       Y15, Y10, Y10
+	VFMADD231PD  Y8, Y10, Y5
+	VSUBPD       Y13, Y11, Y11
+	VANDPD       Y15, Y11, Y11
+	VFMADD231PD  Y8, Y11, Y6
+	VSUBPD       Y13, Y12, Y13
+	VANDPD       Y15, Y13, Y15
+	VFMADD231PD  Y8, Y15, Y7
+	ADDQ         $48, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPD       160(R13), Y0, Y8
+	VMOVAPD      Y8, 160(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       192(R13), Y1, Y8
+	VMOVAPD      Y8, 192(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       224(R13), Y2, Y8
+	VMOVAPD      Y8, 224(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       256(R13), Y3, Y8
+	VMOVAPD      Y8, 256(R13)
+	VXORPD       Y3, Y3, Y3
+	VADDPD       288(R13), Y4, Y8
+	VMOVAPD      Y8, 288(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       320(R13), Y5, Y8
+	VMOVAPD      Y8, 320(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       352(R13), Y6, Y8
+	VMOVAPD      Y8, 352(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       384(R13), Y7, Y8
+	VMOVAPD      Y8, 384(R13)
+	VXORPD       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VMOVAPD      160(R13), Y8
+	VADDPD       416(R13), Y8, Y8
+	VSUBPD       416(R13), Y8, Y9
+	VMOVAPD      160(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VMOVUPD      vectors<>+0(SB), Y11                // 1
+	VMOVUPD      vectors<>+32(SB), Y12               // 0
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 160(R13)
+	VMOVAPD      Y8, 416(R13)
+	VMOVAPD      192(R13), Y8
+	VADDPD       448(R13), Y8, Y8
+	VSUBPD       448(R13), Y8, Y9
+	VMOVAPD      192(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 192(R13)
+	VMOVAPD      Y8, 448(R13)
+	VMOVAPD      224(R13), Y8
+	VADDPD       480(R13), Y8, Y8
+	VSUBPD       480(R13), Y8, Y9
+	VMOVAPD      224(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 224(R13)
+	VMOVAPD      Y8, 480(R13)
+	VMOVAPD      256(R13), Y8
+	VADDPD       512(R13), Y8, Y8
+	VSUBPD       512(R13), Y8, Y9
+	VMOVAPD      256(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 256(R13)
+	VMOVAPD      Y8, 512(R13)
+	VMOVAPD      288(R13), Y8
+	VADDPD       544(R13), Y8, Y8
+	VSUBPD       544(R13), Y8, Y9
+	VMOVAPD      288(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 288(R13)
+	VMOVAPD      Y8, 544(R13)
+	VMOVAPD      320(R13), Y8
+	VADDPD       576(R13), Y8, Y8
+	VSUBPD       576(R13), Y8, Y9
+	VMOVAPD      320(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 320(R13)
+	VMOVAPD      Y8, 576(R13)
+	VMOVAPD      352(R13), Y8
+	VADDPD       608(R13), Y8, Y8
+	VSUBPD       608(R13), Y8, Y9
+	VMOVAPD      352(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 352(R13)
+	VMOVAPD      Y8, 608(R13)
+	VMOVAPD      384(R13), Y8
+	VADDPD       640(R13), Y8, Y8
+	VSUBPD       640(R13), Y8, Y9
+	VMOVAPD      384(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y11
+	VBLENDVPD    Y11, Y9, Y12, Y12
+	VMOVAPD      Y12, 384(R13)
+	VMOVAPD      Y8, 640(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPD       160(R13), Y0, Y8
+	VADDPD       416(R13), Y8, Y0
+	VADDPD       192(R13), Y1, Y8
+	VADDPD       448(R13), Y8, Y1
+	VADDPD       224(R13), Y2, Y8
+	VADDPD       480(R13), Y8, Y2
+	VADDPD       256(R13), Y3, Y8
+	VADDPD       512(R13), Y8, Y3
+	VADDPD       288(R13), Y4, Y8
+	VADDPD       544(R13), Y8, Y4
+	VADDPD       320(R13), Y5, Y8
+	VADDPD       576(R13), Y8, Y5
+	VADDPD       352(R13), Y6, Y8
+	VADDPD       608(R13), Y8, Y6
+	VADDPD       384(R13), Y7, Y8
+	VADDPD       640(R13), Y8, Y7
+
+end23:
 	VMOVUPD      Y0, (SI)
 	VMOVUPD      Y1, 32(SI)
 	VMOVUPD      Y2, 64(SI)
@@ -2094,7 +4638,7 @@ done12:
 	LEAQ         (SI)(R9*8), SI
 	ADDQ         $16, DI
 	DECQ         R8
-	JNZ          down11
+	JNZ          down19
 	MOVQ         32(R13), SI
 	ADDQ         $128, SI
 	MOVQ         SI, 32(R13)
@@ -2105,103 +4649,103 @@ done12:
 	MOVQ         128(R13), DX
 	DECQ         DX
 	MOVQ         DX, 128(R13)
-	JNZ          panel10
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // intersection64AVX2 computes sum(min(a, b)).
 //
 // func intersection64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·intersection64AVX2(SB), 0, $160-16
+TEXT ·intersection64AVX2(SB), 0, $640-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y6
-	VMOVUPD      96(R12), Y7
-	VBROADCASTSD (R11), Y8
+element8:
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y6
+	VMOVUPD      96(R11), Y7
+	VBROADCASTSD (R10), Y8
 	VMINPD       Y4, Y8, Y9
 	VMINPD       Y8, Y4, Y4
 	VORPD        Y4, Y9, Y4
-	VMOVUPD      vectors<>+32(SB), Y9                // 1
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
 	VFMADD231PD  Y9, Y4, Y0
 	VMINPD       Y5, Y8, Y4
 	VMINPD       Y8, Y5, Y5
@@ -2215,89 +4759,205 @@ element7:
 	VMINPD       Y8, Y7, Y8
 	VORPD        Y8, Y4, Y8
 	VFMADD231PD  Y9, Y8, Y3
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	VMOVUPD      Y2, 64(R9)
-	VMOVUPD      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	ADDQ         $8, R10
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VMOVAPD      Y7, 160(R13)
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VMOVAPD      Y10, 192(R13)
+
+element10:
+	VMOVUPD      (R11), Y10
+	VMOVUPD      32(R11), Y11
+	VMOVUPD      64(R11), Y12
+	VMOVUPD      96(R11), Y13
+	VBROADCASTSD (R10), Y14
+	VMINPD       Y10, Y14, Y15
+	VMINPD       Y14, Y10, Y10
+	VORPD        Y10, Y15, Y10
+	VMOVUPD      vectors<>+0(SB), Y15                // 1
+	VFMADD231PD  Y15, Y10, Y0
+	VMINPD       Y11, Y14, Y10
+	VMINPD       Y14, Y11, Y11
+	VORPD        Y11, Y10, Y11
+	VFMADD231PD  Y15, Y11, Y1
+	VMINPD       Y12, Y14, Y10
+	VMINPD       Y14, Y12, Y12
+	VORPD        Y12, Y10, Y12
+	VFMADD231PD  Y15, Y12, Y2
+	VMINPD       Y13, Y14, Y10
+	VMINPD       Y14, Y13, Y14
+	VORPD        Y14, Y10, Y14
+	VFMADD231PD  Y15, Y14, Y3
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       Y5, Y1, Y5
+	VXORPD       Y1, Y1, Y1
+	VADDPD       Y6, Y2, Y6
+	VXORPD       Y2, Y2, Y2
+	VADDPD       160(R13), Y3, Y10
+	VMOVAPD      Y10, 160(R13)
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y7, Y10
+	VSUBPD       Y7, Y10, Y11
+	VSUBPD       Y11, Y4, Y11
+	VSUBPD       Y11, Y11, Y12
+	VMOVUPD      vectors<>+0(SB), Y13                // 1
+	VMOVUPD      vectors<>+32(SB), Y14               // 0
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y4
+	VMOVAPD      Y10, Y7
+	VADDPD       Y5, Y8, Y10
+	VSUBPD       Y8, Y10, Y11
+	VSUBPD       Y11, Y5, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y5
+	VMOVAPD      Y10, Y8
+	VADDPD       Y6, Y9, Y10
+	VSUBPD       Y9, Y10, Y11
+	VSUBPD       Y11, Y6, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y6
+	VMOVAPD      Y10, Y9
+	VMOVAPD      160(R13), Y10
+	VADDPD       192(R13), Y10, Y10
+	VSUBPD       192(R13), Y10, Y11
+	VMOVAPD      160(R13), Y12
+	VSUBPD       Y11, Y12, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y13
+	VBLENDVPD    Y13, Y11, Y14, Y14
+	VMOVAPD      Y14, 160(R13)
+	VMOVAPD      Y10, 192(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y7, Y4, Y0
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y8, Y5, Y1
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y9, Y6, Y2
+	VADDPD       160(R13), Y3, Y4
+	VADDPD       192(R13), Y4, Y3
+
+end9:
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+	ADDQ         $8, R9
 	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*8), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*8), BX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 64(R13)
-	ADDQ         $8, CX
 	MOVQ         96(R13), BX
-	DECQ         BX
+	ADDQ         $8, BX
 	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), DX
+	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(R13), SI
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
-	JZ           done9
+	JZ           done17
+	MOVQ         SI, 0(R13)
 
-panel10:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         64(R13), R9
-	MOVQ         $3, R10
+panel18:
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         32(R13), R8
+	MOVQ         $3, R9
 
-down11:
-	MOVQ         R9, R11
-	MOVQ         DI, R12
+down19:
+	MOVQ         R8, R10
+	MOVQ         SI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -2306,21 +4966,24 @@ down11:
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
 
-element13:
-	VMOVUPD      (R12), Y8
-	VMOVUPD      32(R12), Y9
-	VMOVUPD      64(R12), Y10
-	VMOVUPD      96(R12), Y11
-	VBROADCASTSD (R11), Y12
+element22:
+	VMOVUPD      (R11), Y8
+	VMOVUPD      32(R11), Y9
+	VMOVUPD      64(R11), Y10
+	VMOVUPD      96(R11), Y11
+	VBROADCASTSD (R10), Y12
 	VMINPD       Y8, Y12, Y13
 	VMINPD       Y12, Y8, Y14
 	VORPD        Y14, Y13, Y14
-	VMOVUPD      vectors<>+32(SB), Y13               // 1
+	VMOVUPD      vectors<>+0(SB), Y13                // 1
 	VFMADD231PD  Y13, Y14, Y0
 	VMINPD       Y9, Y12, Y14
 	VMINPD       Y12, Y9, Y15
@@ -2334,7 +4997,7 @@ element13:
 	VMINPD       Y12, Y11, Y12
 	VORPD        Y12, Y14, Y12
 	VFMADD231PD  Y13, Y12, Y3
-	VBROADCASTSD 8(R11), Y12
+	VBROADCASTSD 8(R10), Y12
 	VMINPD       Y8, Y12, Y14
 	VMINPD       Y12, Y8, Y8
 	VORPD        Y8, Y14, Y8
@@ -2351,133 +5014,361 @@ element13:
 	VMINPD       Y12, Y11, Y12
 	VORPD        Y12, Y8, Y12
 	VFMADD231PD  Y13, Y12, Y7
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
 
-done12:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	VMOVUPD      Y3, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*8), R8
-	VMOVUPD      Y4, (R8)
-	VMOVUPD      Y5, 32(R8)
-	VMOVUPD      Y6, 64(R8)
-	VMOVUPD      Y7, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*8), R8
-	ADDQ         $16, R9
-	DECQ         R10
-	JNZ          down11
-	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 96(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 128(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 160(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 192(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 224(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 256(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 288(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 320(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 352(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 416(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 448(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 480(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 512(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 544(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 576(R13)
+
+element24:
+	VMOVUPD      (R11), Y8
+	VMOVUPD      32(R11), Y9
+	VMOVUPD      64(R11), Y10
+	VMOVUPD      96(R11), Y11
+	VBROADCASTSD (R10), Y12
+	VMINPD       Y8, Y12, Y13
+	VMINPD       Y12, Y8, Y14
+	VORPD        Y14, Y13, Y14
+	VMOVUPD      vectors<>+0(SB), Y13                // 1
+	VFMADD231PD  Y13, Y14, Y0
+	VMINPD       Y9, Y12, Y14
+	VMINPD       Y12, Y9, Y15
+	VORPD        Y15, Y14, Y15
+	VFMADD231PD  Y13, Y15, Y1
+	VMINPD       Y10, Y12, Y14
+	VMINPD       Y12, Y10, Y15
+	VORPD        Y15, Y14, Y15
+	VFMADD231PD  Y13, Y15, Y2
+	VMINPD       Y11, Y12, Y14
+	VMINPD       Y12, Y11, Y12
+	VORPD        Y12, Y14, Y12
+	VFMADD231PD  Y13, Y12, Y3
+	VBROADCASTSD 8(R10), Y12
+	VMINPD       Y8, Y12, Y14
+	VMINPD       Y12, Y8, Y8
+	VORPD        Y8, Y14, Y8
+	VFMADD231PD  Y13, Y8, Y4
+	VMINPD       Y9, Y12, Y8
+	VMINPD       Y12, Y9, Y9
+	VORPD        Y9, Y8, Y9
+	VFMADD231PD  Y13, Y9, Y5
+	VMINPD       Y10, Y12, Y8
+	VMINPD       Y12, Y10, Y10
+	VORPD        Y10, Y8, Y10
+	VFMADD231PD  Y13, Y10, Y6
+	VMINPD       Y11, Y12, Y8
+	VMINPD       Y12, Y11, Y12
+	VORPD        Y12, Y8, Y12
+	VFMADD231PD  Y13, Y12, Y7
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPD       96(R13), Y0, Y8
+	VMOVAPD      Y8, 96(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       128(R13), Y1, Y8
+	VMOVAPD      Y8, 128(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       160(R13), Y2, Y8
+	VMOVAPD      Y8, 160(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       192(R13), Y3, Y8
+	VMOVAPD      Y8, 192(R13)
+	VXORPD       Y3, Y3, Y3
+	VADDPD       224(R13), Y4, Y8
+	VMOVAPD      Y8, 224(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       256(R13), Y5, Y8
+	VMOVAPD      Y8, 256(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       288(R13), Y6, Y8
+	VMOVAPD      Y8, 288(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       320(R13), Y7, Y8
+	VMOVAPD      Y8, 320(R13)
+	VXORPD       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VMOVAPD      96(R13), Y8
+	VADDPD       352(R13), Y8, Y8
+	VSUBPD       352(R13), Y8, Y9
+	VMOVAPD      96(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VMOVUPD      vectors<>+0(SB), Y11                // 1
+	VMOVUPD      vectors<>+32(SB), Y12               // 0
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 96(R13)
+	VMOVAPD      Y8, 352(R13)
+	VMOVAPD      128(R13), Y8
+	VADDPD       384(R13), Y8, Y8
+	VSUBPD       384(R13), Y8, Y9
+	VMOVAPD      128(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 128(R13)
+	VMOVAPD      Y8, 384(R13)
+	VMOVAPD      160(R13), Y8
+	VADDPD       416(R13), Y8, Y8
+	VSUBPD       416(R13), Y8, Y9
+	VMOVAPD      160(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 160(R13)
+	VMOVAPD      Y8, 416(R13)
+	VMOVAPD      192(R13), Y8
+	VADDPD       448(R13), Y8, Y8
+	VSUBPD       448(R13), Y8, Y9
+	VMOVAPD      192(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 192(R13)
+	VMOVAPD      Y8, 448(R13)
+	VMOVAPD      224(R13), Y8
+	VADDPD       480(R13), Y8, Y8
+	VSUBPD       480(R13), Y8, Y9
+	VMOVAPD      224(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 224(R13)
+	VMOVAPD      Y8, 480(R13)
+	VMOVAPD      256(R13), Y8
+	VADDPD       512(R13), Y8, Y8
+	VSUBPD       512(R13), Y8, Y9
+	VMOVAPD      256(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 256(R13)
+	VMOVAPD      Y8, 512(R13)
+	VMOVAPD      288(R13), Y8
+	VADDPD       544(R13), Y8, Y8
+	VSUBPD       544(R13), Y8, Y9
+	VMOVAPD      288(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 288(R13)
+	VMOVAPD      Y8, 544(R13)
+	VMOVAPD      320(R13), Y8
+	VADDPD       576(R13), Y8, Y8
+	VSUBPD       576(R13), Y8, Y9
+	VMOVAPD      320(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y11
+	VBLENDVPD    Y11, Y9, Y12, Y12
+	VMOVAPD      Y12, 320(R13)
+	VMOVAPD      Y8, 576(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPD       96(R13), Y0, Y8
+	VADDPD       352(R13), Y8, Y0
+	VADDPD       128(R13), Y1, Y8
+	VADDPD       384(R13), Y8, Y1
+	VADDPD       160(R13), Y2, Y8
+	VADDPD       416(R13), Y8, Y2
+	VADDPD       192(R13), Y3, Y8
+	VADDPD       448(R13), Y8, Y3
+	VADDPD       224(R13), Y4, Y8
+	VADDPD       480(R13), Y8, Y4
+	VADDPD       256(R13), Y5, Y8
+	VADDPD       512(R13), Y8, Y5
+	VADDPD       288(R13), Y6, Y8
+	VADDPD       544(R13), Y8, Y6
+	VADDPD       320(R13), Y7, Y8
+	VADDPD       576(R13), Y8, Y7
+
+end23:
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	VMOVUPD      Y4, (DI)
+	VMOVUPD      Y5, 32(DI)
+	VMOVUPD      Y6, 64(DI)
+	VMOVUPD      Y7, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	ADDQ         $16, R8
+	DECQ         R9
+	JNZ          down19
+	ADDQ         $128, CX
+	ADDQ         $128, SI
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*8), DX
+	MOVQ         0(R13), SI
 	DECQ         SI
-	JNZ          panel10
+	MOVQ         SI, 0(R13)
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // chi264AVX2 computes sum(div0(mul(sub(b, a), sub(b, a)), add(a, b))).
 //
 // func chi264AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·chi264AVX2(SB), 0, $160-16
+TEXT ·chi264AVX2(SB), 0, $704-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y6
-	VMOVUPD      96(R12), Y7
-	VBROADCASTSD (R11), Y8
+element8:
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y6
+	VMOVUPD      96(R11), Y7
+	VBROADCASTSD (R10), Y8
 	VSUBPD       Y8, Y4, Y9
 	VMULPD       Y9, Y9, Y9
 	VADDPD       Y4, Y8, Y4
-	VMOVUPD      vectors<>+64(SB), Y10               // 0
+	VMOVUPD      vectors<>+32(SB), Y10               // 0
 	VCMPPD       $4, Y10, Y4, Y11
 	VDIVPD       Y4, Y9, Y4
 	VANDPD       Y4, Y11, Y4
-	VMOVUPD      vectors<>+32(SB), Y9                // 1
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
 	VFMADD231PD  Y9, Y4, Y0
 	VSUBPD       Y8, Y5, Y4
 	VMULPD       Y4, Y4, Y4
@@ -2500,379 +5391,887 @@ element7:
 	VDIVPD       Y7, Y4, Y7
 	VANDPD       Y7, Y10, Y7
 	VFMADD231PD  Y9, Y7, Y3
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	VMOVUPD      Y2, 64(R9)
-	VMOVUPD      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	ADDQ         $8, R10
-	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
-	JNZ          panel5
+done7:
+	JMP          end9
 
-done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	ADDQ         $8, CX
-	MOVQ         96(R13), BX
-	DECQ         BX
-	MOVQ         BX, 96(R13)
-	JNZ          row3
-
-done2:
-	JMP          end8
-
-else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
-	JZ           done9
-
-panel10:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         64(R13), R9
-	MOVQ         $3, R10
-
-down11:
-	MOVQ         R9, R11
-	MOVQ         DI, R12
-	VXORPD       Y0, Y0, Y0
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
+else6:
+	MOVQ         192(AX), R12                        // elements
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 160(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 192(R13)
+	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 224(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 256(R13)
 
-element13:
-	VMOVUPD      (R12), Y8
-	VMOVUPD      32(R12), Y9
-	VMOVUPD      64(R12), Y10
-	VMOVUPD      96(R12), Y11
-	VBROADCASTSD (R11), Y12
-	VSUBPD       Y12, Y8, Y13
-	VMULPD       Y13, Y13, Y13
-	VADDPD       Y8, Y12, Y14
-	VCMPPD       $4, vectors<>+64(SB), Y14, Y15      // 0
-	VDIVPD       Y14, Y13, Y14
-	VANDPD       Y14, Y15, Y14
-	VFMADD231PD  vectors<>+32(SB), Y14, Y0           // 1
-	VSUBPD       Y12, Y9, Y13
-	VMULPD       Y13, Y13, Y13
-	VADDPD       Y9, Y12, Y14
-	VCMPPD       $4, vectors<>+64(SB), Y14, Y15      // 0
-	VDIVPD       Y14, Y13, Y14
-	VANDPD       Y14, Y15, Y14
-	VFMADD231PD  vectors<>+32(SB), Y14, Y1           // 1
-	VSUBPD       Y12, Y10, Y13
-	VMULPD       Y13, Y13, Y13
-	VADDPD       Y10, Y12, Y14
-	VCMPPD       $4, vectors<>+64(SB), Y14, Y15      // 0
-	VDIVPD       Y14, Y13, Y14
-	VANDPD       Y14, Y15, Y14
-	VFMADD231PD  vectors<>+32(SB), Y14, Y2           // 1
-	VSUBPD       Y12, Y11, Y13
-	VMULPD       Y13, Y13, Y13
-	VADDPD       Y11, Y12, Y12
-	VCMPPD       $4, vectors<>+64(SB), Y12, Y14      // 0
-	VDIVPD       Y12, Y13, Y12
-	VANDPD       Y12, Y14, Y12
-	VFMADD231PD  vectors<>+32(SB), Y12, Y3           // 1
-	VBROADCASTSD 8(R11), Y12
+element10:
+	VMOVUPD      (R11), Y8
+	VMOVUPD      32(R11), Y9
+	VMOVUPD      64(R11), Y10
+	VMOVUPD      96(R11), Y11
+	VBROADCASTSD (R10), Y12
 	VSUBPD       Y12, Y8, Y13
 	VMULPD       Y13, Y13, Y13
 	VADDPD       Y8, Y12, Y8
-	VCMPPD       $4, vectors<>+64(SB), Y8, Y14       // 0
+	VMOVUPD      vectors<>+32(SB), Y14               // 0
+	VCMPPD       $4, Y14, Y8, Y15
 	VDIVPD       Y8, Y13, Y8
-	VANDPD       Y8, Y14, Y8
-	VFMADD231PD  vectors<>+32(SB), Y8, Y4            // 1
+	VANDPD       Y8, Y15, Y8
+	VMOVUPD      vectors<>+0(SB), Y13                // 1
+	VFMADD231PD  Y13, Y8, Y0
 	VSUBPD       Y12, Y9, Y8
 	VMULPD       Y8, Y8, Y8
 	VADDPD       Y9, Y12, Y9
-	VCMPPD       $4, vectors<>+64(SB), Y9, Y13       // 0
+	VCMPPD       $4, Y14, Y9, Y15
 	VDIVPD       Y9, Y8, Y9
-	VANDPD       Y9, Y13, Y9
-	VFMADD231PD  vectors<>+32(SB), Y9, Y5            // 1
+	VANDPD       Y9, Y15, Y9
+	VFMADD231PD  Y13, Y9, Y1
 	VSUBPD       Y12, Y10, Y8
 	VMULPD       Y8, Y8, Y8
 	VADDPD       Y10, Y12, Y10
-	VCMPPD       $4, vectors<>+64(SB), Y10, Y9       // 0
+	VCMPPD       $4, Y14, Y10, Y9
 	VDIVPD       Y10, Y8, Y10
 	VANDPD       Y10, Y9, Y10
-	VFMADD231PD  vectors<>+32(SB), Y10, Y6           // 1
+	VFMADD231PD  Y13, Y10, Y2
 	VSUBPD       Y12, Y11, Y8
 	VMULPD       Y8, Y8, Y8
 	VADDPD       Y11, Y12, Y11
-	VCMPPD       $4, vectors<>+64(SB), Y11, Y9       // 0
+	VCMPPD       $4, Y14, Y11, Y14
 	VDIVPD       Y11, Y8, Y11
-	VANDPD       Y11, Y9, Y11
-	VFMADD231PD  vectors<>+32(SB), Y11, Y7           // 1
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
+	VANDPD       Y11, Y14, Y11
+	VFMADD231PD  Y13, Y11, Y3
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
 
-done12:
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       Y5, Y1, Y5
+	VXORPD       Y1, Y1, Y1
+	VADDPD       160(R13), Y2, Y8
+	VMOVAPD      Y8, 160(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       192(R13), Y3, Y8
+	VMOVAPD      Y8, 192(R13)
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y6, Y8
+	VSUBPD       Y6, Y8, Y9
+	VSUBPD       Y9, Y4, Y9
+	VSUBPD       Y9, Y9, Y10
+	VMOVUPD      vectors<>+0(SB), Y11                // 1
+	VMOVUPD      vectors<>+32(SB), Y12               // 0
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y4
+	VMOVAPD      Y8, Y6
+	VADDPD       Y5, Y7, Y8
+	VSUBPD       Y7, Y8, Y9
+	VSUBPD       Y9, Y5, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y5
+	VMOVAPD      Y8, Y7
+	VMOVAPD      160(R13), Y8
+	VADDPD       224(R13), Y8, Y8
+	VSUBPD       224(R13), Y8, Y9
+	VMOVAPD      160(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y10
+	VBLENDVPD    Y10, Y9, Y12, Y9
+	VMOVAPD      Y9, 160(R13)
+	VMOVAPD      Y8, 224(R13)
+	VMOVAPD      192(R13), Y8
+	VADDPD       256(R13), Y8, Y8
+	VSUBPD       256(R13), Y8, Y9
+	VMOVAPD      192(R13), Y10
+	VSUBPD       Y9, Y10, Y9
+	VSUBPD       Y9, Y9, Y10
+	VCMPPD       $17, Y11, Y10, Y11
+	VBLENDVPD    Y11, Y9, Y12, Y12
+	VMOVAPD      Y12, 192(R13)
+	VMOVAPD      Y8, 256(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y6, Y4, Y0
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y7, Y5, Y1
+	VADDPD       160(R13), Y2, Y4
+	VADDPD       224(R13), Y4, Y2
+	VADDPD       192(R13), Y3, Y4
+	VADDPD       256(R13), Y4, Y3
+
+end9:
 	VMOVUPD      Y0, (R8)
 	VMOVUPD      Y1, 32(R8)
 	VMOVUPD      Y2, 64(R8)
 	VMOVUPD      Y3, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*8), R8
-	VMOVUPD      Y4, (R8)
-	VMOVUPD      Y5, 32(R8)
-	VMOVUPD      Y6, 64(R8)
-	VMOVUPD      Y7, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*8), R8
-	ADDQ         $16, R9
-	DECQ         R10
-	JNZ          down11
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+	ADDQ         $8, R9
 	ADDQ         $128, BX
 	ADDQ         $128, DI
 	MOVQ         40(CX), DI                          // to the next panel
 	LEAQ         (DX)(DI*8), DX
 	DECQ         SI
-	JNZ          panel10
+	JNZ          panel5
 
-done9:
+done4:
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         96(R13), BX
+	ADDQ         $8, BX
+	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
+	JNZ          row3
 
-end8:
+done2:
+	JMP          end16
+
+else1:
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(R13), SI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
+	JZ           done17
+	MOVQ         SI, 0(R13)
+
+panel18:
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         32(R13), R8
+	MOVQ         $3, R9
+
+down19:
+	MOVQ         R8, R10
+	MOVQ         SI, R11
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VMOVAPD      Y4, 96(R13)
+	VXORPD       Y4, Y4, Y4
+	VMOVAPD      Y4, 128(R13)
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
+
+element22:
+	VMOVUPD      (R11), Y6
+	VMOVUPD      32(R11), Y7
+	VMOVUPD      64(R11), Y8
+	VMOVUPD      96(R11), Y9
+	VBROADCASTSD (R10), Y10
+	VSUBPD       Y10, Y6, Y11
+	VMULPD       Y11, Y11, Y11
+	VADDPD       Y6, Y10, Y12
+	VMOVUPD      vectors<>+32(SB), Y13               // 0
+	VCMPPD       $4, Y13, Y12, Y14
+	VDIVPD       Y12, Y11, Y12
+	VANDPD       Y12, Y14, Y12
+	VMOVUPD      vectors<>+0(SB), Y11                // 1
+	VFMADD231PD  Y11, Y12, Y0
+	VSUBPD       Y10, Y7, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y7, Y10, Y14
+	VCMPPD       $4, Y13, Y14, Y15
+	VDIVPD       Y14, Y12, Y14
+	VANDPD       Y14, Y15, Y14
+	VFMADD231PD  Y11, Y14, Y1
+	VSUBPD       Y10, Y8, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y8, Y10, Y14
+	VCMPPD       $4, Y13, Y14, Y15
+	VDIVPD       Y14, Y12, Y14
+	VANDPD       Y14, Y15, Y14
+	VFMADD231PD  Y11, Y14, Y2
+	VSUBPD       Y10, Y9, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y9, Y10, Y10
+	VCMPPD       $4, Y13, Y10, Y14
+	VDIVPD       Y10, Y12, Y10
+	VANDPD       Y10, Y14, Y10
+	VFMADD231PD  Y11, Y10, Y3
+	VBROADCASTSD 8(R10), Y10
+	VSUBPD       Y10, Y6, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y6, Y10, Y6
+	VCMPPD       $4, Y13, Y6, Y14
+	VDIVPD       Y6, Y12, Y6
+	VANDPD       Y6, Y14, Y6
+	VFMADD213PD  96(R13), Y11, Y6
+	VMOVAPD      Y6, 96(R13)
+	VSUBPD       Y10, Y7, Y6
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y7, Y10, Y7
+	VCMPPD       $4, Y13, Y7, Y12
+	VDIVPD       Y7, Y6, Y7
+	VANDPD       Y7, Y12, Y7
+	VFMADD213PD  128(R13), Y11, Y7
+	VMOVAPD      Y7, 128(R13)
+	VSUBPD       Y10, Y8, Y6
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y8, Y10, Y8
+	VCMPPD       $4, Y13, Y8, Y7
+	VDIVPD       Y8, Y6, Y8
+	VANDPD       Y8, Y7, Y8
+	VFMADD231PD  Y11, Y8, Y4
+	VSUBPD       Y10, Y9, Y6
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y9, Y10, Y9
+	VCMPPD       $4, Y13, Y9, Y13
+	VDIVPD       Y9, Y6, Y9
+	VANDPD       Y9, Y13, Y9
+	VFMADD231PD  Y11, Y9, Y5
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
+
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 160(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 192(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 224(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 256(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 288(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 320(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 352(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 384(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 416(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 448(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 480(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 512(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 544(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 576(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 608(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 640(R13)
+
+element24:
+	VMOVUPD      (R11), Y6
+	VMOVUPD      32(R11), Y7
+	VMOVUPD      64(R11), Y8
+	VMOVUPD      96(R11), Y9
+	VBROADCASTSD (R10), Y10
+	VSUBPD       Y10, Y6, Y11
+	VMULPD       Y11, Y11, Y11
+	VADDPD       Y6, Y10, Y12
+	VMOVUPD      vectors<>+32(SB), Y13               // 0
+	VCMPPD       $4, Y13, Y12, Y14
+	VDIVPD       Y12, Y11, Y12
+	VANDPD       Y12, Y14, Y12
+	VMOVUPD      vectors<>+0(SB), Y11                // 1
+	VFMADD231PD  Y11, Y12, Y0
+	VSUBPD       Y10, Y7, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y7, Y10, Y14
+	VCMPPD       $4, Y13, Y14, Y15
+	VDIVPD       Y14, Y12, Y14
+	VANDPD       Y14, Y15, Y14
+	VFMADD231PD  Y11, Y14, Y1
+	VSUBPD       Y10, Y8, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y8, Y10, Y14
+	VCMPPD       $4, Y13, Y14, Y15
+	VDIVPD       Y14, Y12, Y14
+	VANDPD       Y14, Y15, Y14
+	VFMADD231PD  Y11, Y14, Y2
+	VSUBPD       Y10, Y9, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y9, Y10, Y10
+	VCMPPD       $4, Y13, Y10, Y14
+	VDIVPD       Y10, Y12, Y10
+	VANDPD       Y10, Y14, Y10
+	VFMADD231PD  Y11, Y10, Y3
+	VBROADCASTSD 8(R10), Y10
+	VSUBPD       Y10, Y6, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y6, Y10, Y6
+	VCMPPD       $4, Y13, Y6, Y14
+	VDIVPD       Y6, Y12, Y6
+	VANDPD       Y6, Y14, Y6
+	VFMADD213PD  96(R13), Y11, Y6
+	VMOVAPD      Y6, 96(R13)
+	VSUBPD       Y10, Y7, Y6
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y7, Y10, Y7
+	VCMPPD       $4, Y13, Y7, Y12
+	VDIVPD       Y7, Y6, Y7
+	VANDPD       Y7, Y12, Y7
+	VFMADD213PD  128(R13), Y11, Y7
+	VMOVAPD      Y7, 128(R13)
+	VSUBPD       Y10, Y8, Y6
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y8, Y10, Y8
+	VCMPPD       $4, Y13, Y8, Y7
+	VDIVPD       Y8, Y6, Y8
+	VANDPD       Y8, Y7, Y8
+	VFMADD231PD  Y11, Y8, Y4
+	VSUBPD       Y10, Y9, Y6
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y9, Y10, Y9
+	VCMPPD       $4, Y13, Y9, Y13
+	VDIVPD       Y9, Y6, Y9
+	VANDPD       Y9, Y13, Y9
+	VFMADD231PD  Y11, Y9, Y5
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPD       160(R13), Y0, Y6
+	VMOVAPD      Y6, 160(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       192(R13), Y1, Y6
+	VMOVAPD      Y6, 192(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       224(R13), Y2, Y6
+	VMOVAPD      Y6, 224(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       256(R13), Y3, Y6
+	VMOVAPD      Y6, 256(R13)
+	VXORPD       Y3, Y3, Y3
+	VMOVAPD      288(R13), Y6
+	VADDPD       96(R13), Y6, Y6
+	VMOVAPD      Y6, 288(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 96(R13)
+	VMOVAPD      320(R13), Y6
+	VADDPD       128(R13), Y6, Y6
+	VMOVAPD      Y6, 320(R13)
+	VXORPD       Y6, Y6, Y6
+	VMOVAPD      Y6, 128(R13)
+	VADDPD       352(R13), Y4, Y6
+	VMOVAPD      Y6, 352(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       384(R13), Y5, Y6
+	VMOVAPD      Y6, 384(R13)
+	VXORPD       Y5, Y5, Y5
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VMOVAPD      160(R13), Y6
+	VADDPD       416(R13), Y6, Y6
+	VSUBPD       416(R13), Y6, Y7
+	VMOVAPD      160(R13), Y8
+	VSUBPD       Y7, Y8, Y7
+	VSUBPD       Y7, Y7, Y8
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
+	VMOVUPD      vectors<>+32(SB), Y10               // 0
+	VCMPPD       $17, Y9, Y8, Y8
+	VBLENDVPD    Y8, Y7, Y10, Y7
+	VMOVAPD      Y7, 160(R13)
+	VMOVAPD      Y6, 416(R13)
+	VMOVAPD      192(R13), Y6
+	VADDPD       448(R13), Y6, Y6
+	VSUBPD       448(R13), Y6, Y7
+	VMOVAPD      192(R13), Y8
+	VSUBPD       Y7, Y8, Y7
+	VSUBPD       Y7, Y7, Y8
+	VCMPPD       $17, Y9, Y8, Y8
+	VBLENDVPD    Y8, Y7, Y10, Y7
+	VMOVAPD      Y7, 192(R13)
+	VMOVAPD      Y6, 448(R13)
+	VMOVAPD      224(R13), Y6
+	VADDPD       480(R13), Y6, Y6
+	VSUBPD       480(R13), Y6, Y7
+	VMOVAPD      224(R13), Y8
+	VSUBPD       Y7, Y8, Y7
+	VSUBPD       Y7, Y7, Y8
+	VCMPPD       $17, Y9, Y8, Y8
+	VBLENDVPD    Y8, Y7, Y10, Y7
+	VMOVAPD      Y7, 224(R13)
+	VMOVAPD      Y6, 480(R13)
+	VMOVAPD      256(R13), Y6
+	VADDPD       512(R13), Y6, Y6
+	VSUBPD       512(R13), Y6, Y7
+	VMOVAPD      256(R13), Y8
+	VSUBPD       Y7, Y8, Y7
+	VSUBPD       Y7, Y7, Y8
+	VCMPPD       $17, Y9, Y8, Y8
+	VBLENDVPD    Y8, Y7, Y10, Y7
+	VMOVAPD      Y7, 256(R13)
+	VMOVAPD      Y6, 512(R13)
+	VMOVAPD      288(R13), Y6
+	VADDPD       544(R13), Y6, Y6
+	VSUBPD       544(R13), Y6, Y7
+	VMOVAPD      288(R13), Y8
+	VSUBPD       Y7, Y8, Y7
+	VSUBPD       Y7, Y7, Y8
+	VCMPPD       $17, Y9, Y8, Y8
+	VBLENDVPD    Y8, Y7, Y10, Y7
+	VMOVAPD      Y7, 288(R13)
+	VMOVAPD      Y6, 544(R13)
+	VMOVAPD      320(R13), Y6
+	VADDPD       576(R13), Y6, Y6
+	VSUBPD       576(R13), Y6, Y7
+	VMOVAPD      320(R13), Y8
+	VSUBPD       Y7, Y8, Y7
+	VSUBPD       Y7, Y7, Y8
+	VCMPPD       $17, Y9, Y8, Y8
+	VBLENDVPD    Y8, Y7, Y10, Y7
+	VMOVAPD      Y7, 320(R13)
+	VMOVAPD      Y6, 576(R13)
+	VMOVAPD      352(R13), Y6
+	VADDPD       608(R13), Y6, Y6
+	VSUBPD       608(R13), Y6, Y7
+	VMOVAPD      352(R13), Y8
+	VSUBPD       Y7, Y8, Y7
+	VSUBPD       Y7, Y7, Y8
+	VCMPPD       $17, Y9, Y8, Y8
+	VBLENDVPD    Y8, Y7, Y10, Y7
+	VMOVAPD      Y7, 352(R13)
+	VMOVAPD      Y6, 608(R13)
+	VMOVAPD      384(R13), Y6
+	VADDPD       640(R13), Y6, Y6
+	VSUBPD       640(R13), Y6, Y7
+	VMOVAPD      384(R13), Y8
+	VSUBPD       Y7, Y8, Y7
+	VSUBPD       Y7, Y7, Y8
+	VCMPPD       $17, Y9, Y8, Y9
+	VBLENDVPD    Y9, Y7, Y10, Y10
+	VMOVAPD      Y10, 384(R13)
+	VMOVAPD      Y6, 640(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPD       160(R13), Y0, Y6
+	VADDPD       416(R13), Y6, Y0
+	VADDPD       192(R13), Y1, Y6
+	VADDPD       448(R13), Y6, Y1
+	VADDPD       224(R13), Y2, Y6
+	VADDPD       480(R13), Y6, Y2
+	VADDPD       256(R13), Y3, Y6
+	VADDPD       512(R13), Y6, Y3
+	VMOVAPD      288(R13), Y6
+	VADDPD       96(R13), Y6, Y6
+	VADDPD       544(R13), Y6, Y6
+	VMOVAPD      Y6, 96(R13)
+	VMOVAPD      320(R13), Y6
+	VADDPD       128(R13), Y6, Y6
+	VADDPD       576(R13), Y6, Y6
+	VMOVAPD      Y6, 128(R13)
+	VADDPD       352(R13), Y4, Y6
+	VADDPD       608(R13), Y6, Y4
+	VADDPD       384(R13), Y5, Y6
+	VADDPD       640(R13), Y6, Y5
+
+end23:
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	VMOVAPD      96(R13), Y0
+	VMOVUPD      Y0, (DI)
+	VMOVAPD      128(R13), Y0
+	VMOVUPD      Y0, 32(DI)
+	VMOVUPD      Y4, 64(DI)
+	VMOVUPD      Y5, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	ADDQ         $16, R8
+	DECQ         R9
+	JNZ          down19
+	ADDQ         $128, CX
+	ADDQ         $128, SI
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*8), DX
+	MOVQ         0(R13), SI
+	DECQ         SI
+	MOVQ         SI, 0(R13)
+	JNZ          panel18
+
+done17:
+
+end16:
 	VZEROUPPER
 	RET
 
 // sqdistShortcut64AVX2 computes sum(mul(a, b)).
 //
 // func sqdistShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·sqdistShortcut64AVX2(SB), 0, $160-16
+TEXT ·sqdistShortcut64AVX2(SB), 0, $928-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y6
-	VMOVUPD      96(R12), Y7
-	VBROADCASTSD (R11), Y8
+element8:
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y6
+	VMOVUPD      96(R11), Y7
+	VBROADCASTSD (R10), Y8
 	VFMADD231PD  Y4, Y8, Y0
 	VFMADD231PD  Y5, Y8, Y1
 	VFMADD231PD  Y6, Y8, Y2
 	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	VMOVUPD      Y2, 64(R9)
-	VMOVUPD      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	ADDQ         $8, R10
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VMOVAPD      Y7, 160(R13)
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+
+element10:
+	VMOVUPD      (R11), Y11
+	VMOVUPD      32(R11), Y12
+	VMOVUPD      64(R11), Y13
+	VMOVUPD      96(R11), Y14
+	VBROADCASTSD (R10), Y15
+	VFMADD231PD  Y11, Y15, Y0
+	VFMADD231PD  Y12, Y15, Y1
+	VFMADD231PD  Y13, Y15, Y2
+	VFMADD231PD  Y14, Y15, Y3
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       Y5, Y1, Y5
+	VXORPD       Y1, Y1, Y1
+	VADDPD       Y6, Y2, Y6
+	VXORPD       Y2, Y2, Y2
+	VADDPD       160(R13), Y3, Y11
+	VMOVAPD      Y11, 160(R13)
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y7, Y11
+	VSUBPD       Y7, Y11, Y12
+	VSUBPD       Y12, Y4, Y12
+	VSUBPD       Y12, Y12, Y13
+	VMOVUPD      vectors<>+0(SB), Y14                // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y4
+	VMOVAPD      Y11, Y7
+	VADDPD       Y5, Y8, Y11
+	VSUBPD       Y8, Y11, Y12
+	VSUBPD       Y12, Y5, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y5
+	VMOVAPD      Y11, Y8
+	VADDPD       Y6, Y9, Y11
+	VSUBPD       Y9, Y11, Y12
+	VSUBPD       Y12, Y6, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y6
+	VMOVAPD      Y11, Y9
+	VADDPD       160(R13), Y10, Y11
+	VSUBPD       Y10, Y11, Y12
+	VMOVAPD      160(R13), Y13
+	VSUBPD       Y12, Y13, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y14
+	VBLENDVPD    Y14, Y12, Y15, Y15
+	VMOVAPD      Y15, 160(R13)
+	VMOVAPD      Y11, Y10
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y7, Y4, Y0
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y8, Y5, Y1
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y9, Y6, Y2
+	VADDPD       160(R13), Y3, Y4
+	VADDPD       Y10, Y4, Y3
+
+end9:
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+	ADDQ         $8, R9
 	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*8), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*8), BX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 64(R13)
-	ADDQ         $8, CX
 	MOVQ         96(R13), BX
-	DECQ         BX
+	ADDQ         $8, BX
 	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         64(R13), CX
-	MOVQ         0(CX), CX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
 	MOVQ         64(R13), SI
 	MOVQ         24(SI), SI
-	LEAQ         (CX)(SI*8), SI
-	MOVQ         0(R13), CX
-	MOVQ         56(CX), CX                          // b's offset
-	LEAQ         (SI)(CX*8), CX
-	MOVQ         64(R13), SI
-	MOVQ         0(SI), SI
-	MOVQ         32(R13), DI
-	MOVQ         640(DI), DI                         // what to prefetch
-	LEAQ         (SI)(DI*8), DI
-	MOVQ         32(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
-	JZ           done9
-	MOVQ         SI, 32(R13)
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 96(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         0(R13), SI
+	MOVQ         640(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
+	JZ           done17
+	MOVQ         DX, 0(R13)
 
-panel10:
-	MOVQ         CX, SI
-	MOVQ         $2, R8
+panel18:
+	MOVQ         96(R13), DX
+	MOVQ         $2, DI
 
-across11:
-	MOVQ         BX, R9
-	MOVQ         DX, R10
-	MOVQ         R10, R11
-	MOVQ         SI, R12
+across19:
+	MOVQ         CX, R8
+	MOVQ         32(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DX, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -2885,88 +6284,421 @@ across11:
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
 
-element13:
-	PREFETCHT0   2048(R12)
-	PREFETCHT1   (DI)
-	ADDQ         $8, DI
-	VMOVUPD      (R12), Y12
-	VMOVUPD      32(R12), Y13
-	VBROADCASTSD (R11), Y14
+element22:
+	PREFETCHT0   2048(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $8, SI
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VBROADCASTSD (R10), Y14
 	VFMADD231PD  Y12, Y14, Y0
 	VFMADD231PD  Y13, Y14, Y1
-	VBROADCASTSD 8(R11), Y14
+	VBROADCASTSD 8(R10), Y14
 	VFMADD231PD  Y12, Y14, Y2
 	VFMADD231PD  Y13, Y14, Y3
-	VBROADCASTSD 16(R11), Y14
+	VBROADCASTSD 16(R10), Y14
 	VFMADD231PD  Y12, Y14, Y4
 	VFMADD231PD  Y13, Y14, Y5
-	VBROADCASTSD 24(R11), Y14
+	VBROADCASTSD 24(R10), Y14
 	VFMADD231PD  Y12, Y14, Y6
 	VFMADD231PD  Y13, Y14, Y7
-	VBROADCASTSD 32(R11), Y14
+	VBROADCASTSD 32(R10), Y14
 	VFMADD231PD  Y12, Y14, Y8
 	VFMADD231PD  Y13, Y14, Y9
-	VBROADCASTSD 40(R11), Y14
+	VBROADCASTSD 40(R10), Y14
 	VFMADD231PD  Y12, Y14, Y10
 	VFMADD231PD  Y13, Y14, Y11
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
-
-done12:
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y2, (R9)
-	VMOVUPD      Y3, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y4, (R9)
-	VMOVUPD      Y5, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y6, (R9)
-	VMOVUPD      Y7, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y8, (R9)
-	VMOVUPD      Y9, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	VMOVUPD      Y10, (R9)
-	VMOVUPD      Y11, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
 	ADDQ         $48, R10
-	ADDQ         $64, BX
-	ADDQ         $64, SI
-	DECQ         R8
-	JNZ          across11
-	MOVQ         64(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (CX)(SI*8), CX
-	MOVQ         32(R13), SI
-	DECQ         SI
-	MOVQ         SI, 32(R13)
-	JNZ          panel10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
 
-done9:
+done21:
+	JMP          end23
 
-end8:
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 128(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 160(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 192(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 224(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 256(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 288(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 320(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 352(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 384(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 416(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 448(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 480(R13)
+	VXORPD       Y12, Y12, Y12
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 512(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 544(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 576(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 608(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 640(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 672(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 704(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 736(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 768(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 800(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 832(R13)
+
+element24:
+	PREFETCHT0   2048(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $8, SI
+	VMOVUPD      (R11), Y13
+	VMOVUPD      32(R11), Y14
+	VBROADCASTSD (R10), Y15
+	VFMADD231PD  Y13, Y15, Y0
+	VFMADD231PD  Y14, Y15, Y1
+	VBROADCASTSD 8(R10), Y15
+	VFMADD231PD  Y13, Y15, Y2
+	VFMADD231PD  Y14, Y15, Y3
+	VBROADCASTSD 16(R10), Y15
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 24(R10), Y15
+	VFMADD231PD  Y13, Y15, Y6
+	VFMADD231PD  Y14, Y15, Y7
+	VBROADCASTSD 32(R10), Y15
+	VFMADD231PD  Y13, Y15, Y8
+	VFMADD231PD  Y14, Y15, Y9
+	VBROADCASTSD 40(R10), Y15
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPD       128(R13), Y0, Y13
+	VMOVAPD      Y13, 128(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       160(R13), Y1, Y13
+	VMOVAPD      Y13, 160(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       192(R13), Y2, Y13
+	VMOVAPD      Y13, 192(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       224(R13), Y3, Y13
+	VMOVAPD      Y13, 224(R13)
+	VXORPD       Y3, Y3, Y3
+	VADDPD       256(R13), Y4, Y13
+	VMOVAPD      Y13, 256(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       288(R13), Y5, Y13
+	VMOVAPD      Y13, 288(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       320(R13), Y6, Y13
+	VMOVAPD      Y13, 320(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       352(R13), Y7, Y13
+	VMOVAPD      Y13, 352(R13)
+	VXORPD       Y7, Y7, Y7
+	VADDPD       384(R13), Y8, Y13
+	VMOVAPD      Y13, 384(R13)
+	VXORPD       Y8, Y8, Y8
+	VADDPD       416(R13), Y9, Y13
+	VMOVAPD      Y13, 416(R13)
+	VXORPD       Y9, Y9, Y9
+	VADDPD       448(R13), Y10, Y13
+	VMOVAPD      Y13, 448(R13)
+	VXORPD       Y10, Y10, Y10
+	VADDPD       480(R13), Y11, Y13
+	VMOVAPD      Y13, 480(R13)
+	VXORPD       Y11, Y11, Y11
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VADDPD       128(R13), Y12, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       Y12, Y13, Y13
+	VMOVAPD      128(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 128(R13)
+	VMOVAPD      864(R13), Y12
+	VMOVAPD      160(R13), Y13
+	VADDPD       512(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       512(R13), Y13, Y13
+	VMOVAPD      160(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 160(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 512(R13)
+	VMOVAPD      192(R13), Y13
+	VADDPD       544(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       544(R13), Y13, Y13
+	VMOVAPD      192(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 192(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 544(R13)
+	VMOVAPD      224(R13), Y13
+	VADDPD       576(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       576(R13), Y13, Y13
+	VMOVAPD      224(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 224(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 576(R13)
+	VMOVAPD      256(R13), Y13
+	VADDPD       608(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       608(R13), Y13, Y13
+	VMOVAPD      256(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 256(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 608(R13)
+	VMOVAPD      288(R13), Y13
+	VADDPD       640(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       640(R13), Y13, Y13
+	VMOVAPD      288(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 288(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 640(R13)
+	VMOVAPD      320(R13), Y13
+	VADDPD       672(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       672(R13), Y13, Y13
+	VMOVAPD      320(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 320(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 672(R13)
+	VMOVAPD      352(R13), Y13
+	VADDPD       704(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       704(R13), Y13, Y13
+	VMOVAPD      352(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 352(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 704(R13)
+	VMOVAPD      384(R13), Y13
+	VADDPD       736(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       736(R13), Y13, Y13
+	VMOVAPD      384(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 384(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 736(R13)
+	VMOVAPD      416(R13), Y13
+	VADDPD       768(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       768(R13), Y13, Y13
+	VMOVAPD      416(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 416(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 768(R13)
+	VMOVAPD      448(R13), Y13
+	VADDPD       800(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       800(R13), Y13, Y13
+	VMOVAPD      448(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 448(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 800(R13)
+	VMOVAPD      480(R13), Y13
+	VADDPD       832(R13), Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      864(R13), Y13
+	VSUBPD       832(R13), Y13, Y13
+	VMOVAPD      480(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 480(R13)
+	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 832(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPD       128(R13), Y0, Y13
+	VADDPD       Y12, Y13, Y0
+	VADDPD       160(R13), Y1, Y12
+	VADDPD       512(R13), Y12, Y1
+	VADDPD       192(R13), Y2, Y12
+	VADDPD       544(R13), Y12, Y2
+	VADDPD       224(R13), Y3, Y12
+	VADDPD       576(R13), Y12, Y3
+	VADDPD       256(R13), Y4, Y12
+	VADDPD       608(R13), Y12, Y4
+	VADDPD       288(R13), Y5, Y12
+	VADDPD       640(R13), Y12, Y5
+	VADDPD       320(R13), Y6, Y12
+	VADDPD       672(R13), Y12, Y6
+	VADDPD       352(R13), Y7, Y12
+	VADDPD       704(R13), Y12, Y7
+	VADDPD       384(R13), Y8, Y12
+	VADDPD       736(R13), Y12, Y8
+	VADDPD       416(R13), Y9, Y12
+	VADDPD       768(R13), Y12, Y9
+	VADDPD       448(R13), Y10, Y12
+	VADDPD       800(R13), Y12, Y10
+	VADDPD       480(R13), Y11, Y12
+	VADDPD       832(R13), Y12, Y11
+
+end23:
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y2, (R8)
+	VMOVUPD      Y3, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y4, (R8)
+	VMOVUPD      Y5, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y6, (R8)
+	VMOVUPD      Y7, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y8, (R8)
+	VMOVUPD      Y9, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	VMOVUPD      Y10, (R8)
+	VMOVUPD      Y11, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*8), R8
+	ADDQ         $48, R9
+	ADDQ         $64, CX
+	ADDQ         $64, DX
+	DECQ         DI
+	JNZ          across19
+	MOVQ         64(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	MOVQ         96(R13), DI
+	LEAQ         (DI)(DX*8), DX
+	MOVQ         DX, 96(R13)
+	MOVQ         0(R13), DX
+	DECQ         DX
+	MOVQ         DX, 0(R13)
+	JNZ          panel18
+
+done17:
+
+end16:
 	VZEROUPPER
 	RET
 
 // sqdistGuard64AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
 //
 // func sqdistGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·sqdistGuard64AVX2(SB), 0, $256-16
+TEXT ·sqdistGuard64AVX2(SB), 0, $448-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -3078,24 +6810,29 @@ panel4:
 	VTESTPD      Y4, Y4
 	JZ           usual5
 	MOVQ         128(R13), R11
-	MOVQ         R8, R12
+	MOVQ         R11, 192(R13)
+	MOVQ         R8, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	MOVQ         R14, 192(R13)
-	TESTQ        $-1, 192(R13)
-	JZ           done6
-	MOVQ         192(R13), R14
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y10
-	VMOVUPD      96(R12), Y11
-	VBROADCASTSD (R11), Y12
+element8:
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y10
+	VMOVUPD      96(R11), Y11
+	MOVQ         192(R13), R14
+	VBROADCASTSD (R14), Y12
 	VSUBPD       Y12, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y0
 	VSUBPD       Y12, Y5, Y5
@@ -3104,12 +6841,138 @@ element7:
 	VFMADD231PD  Y10, Y10, Y2
 	VSUBPD       Y12, Y11, Y12
 	VFMADD231PD  Y12, Y12, Y3
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	MOVQ         192(R13), R14
+	ADDQ         $48, R14
+	MOVQ         R14, 192(R13)
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	MOVQ         R12, 224(R13)
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VMOVAPD      Y5, 256(R13)
+	VXORPD       Y5, Y5, Y5
+	VMOVAPD      Y5, 288(R13)
+	VXORPD       Y5, Y5, Y5
+	VMOVAPD      Y5, 320(R13)
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y10, Y10, Y10
+	VXORPD       Y11, Y11, Y11
+	VMOVAPD      Y11, 352(R13)
+	VXORPD       Y11, Y11, Y11
+	VMOVAPD      Y11, 384(R13)
+
+element10:
+	VMOVUPD      (R11), Y11
+	VMOVUPD      32(R11), Y12
+	VMOVUPD      64(R11), Y13
+	VMOVUPD      96(R11), Y14
+	MOVQ         192(R13), R12
+	VBROADCASTSD (R12), Y15
+	VSUBPD       Y15, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y0
+	VSUBPD       Y15, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y1
+	VSUBPD       Y15, Y13, Y13
+	VFMADD231PD  Y13, Y13, Y2
+	VSUBPD       Y15, Y14, Y15
+	VFMADD231PD  Y15, Y15, Y3
+	MOVQ         192(R13), R12
+	ADDQ         $48, R12
+	MOVQ         R12, 192(R13)
+	ADDQ         $128, R11
+	MOVQ         224(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $255, R12
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         224(R13), $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       256(R13), Y1, Y11
+	VMOVAPD      Y11, 256(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       288(R13), Y2, Y11
+	VMOVAPD      Y11, 288(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       320(R13), Y3, Y11
+	VMOVAPD      Y11, 320(R13)
+	VXORPD       Y3, Y3, Y3
+	MOVQ         224(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $2047, R12
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y5, Y11
+	VSUBPD       Y5, Y11, Y12
+	VSUBPD       Y12, Y4, Y12
+	VSUBPD       Y12, Y12, Y13
+	VMOVUPD      vectors<>+0(SB), Y14                // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y4
+	VMOVAPD      Y11, Y5
+	VADDPD       256(R13), Y10, Y11
+	VSUBPD       Y10, Y11, Y12
+	VMOVAPD      256(R13), Y13
+	VSUBPD       Y12, Y13, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y12
+	VMOVAPD      Y12, 256(R13)
+	VMOVAPD      Y11, Y10
+	VMOVAPD      288(R13), Y11
+	VADDPD       352(R13), Y11, Y11
+	VSUBPD       352(R13), Y11, Y12
+	VMOVAPD      288(R13), Y13
+	VSUBPD       Y12, Y13, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y13
+	VBLENDVPD    Y13, Y12, Y15, Y12
+	VMOVAPD      Y12, 288(R13)
+	VMOVAPD      Y11, 352(R13)
+	VMOVAPD      320(R13), Y11
+	VADDPD       384(R13), Y11, Y11
+	VSUBPD       384(R13), Y11, Y12
+	VMOVAPD      320(R13), Y13
+	VSUBPD       Y12, Y13, Y12
+	VSUBPD       Y12, Y12, Y13
+	VCMPPD       $17, Y14, Y13, Y14
+	VBLENDVPD    Y14, Y12, Y15, Y15
+	VMOVAPD      Y15, 320(R13)
+	VMOVAPD      Y11, 384(R13)
+
+end15:
+
+else13:
+
+end12:
+	MOVQ         224(R13), R12
+	DECQ         R12
+	MOVQ         R12, 224(R13)
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y5, Y4, Y0
+	VADDPD       256(R13), Y1, Y4
+	VADDPD       Y10, Y4, Y1
+	VADDPD       288(R13), Y2, Y4
+	VADDPD       352(R13), Y4, Y2
+	VADDPD       320(R13), Y3, Y4
+	VADDPD       384(R13), Y4, Y3
+
+end9:
 	VBROADCASTSD 48(CX), Y4
 	VMOVUPD      128(R9), Y5
 	VMOVUPD      160(R9), Y10
@@ -3166,90 +7029,90 @@ done1:
 // l1distShortcut64AVX2 computes sum(max(b, a)).
 //
 // func l1distShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·l1distShortcut64AVX2(SB), 0, $160-16
+TEXT ·l1distShortcut64AVX2(SB), 0, $608-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $6, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*8), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*8), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y6
-	VMOVUPD      96(R12), Y7
-	VBROADCASTSD (R11), Y8
+element8:
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y6
+	VMOVUPD      96(R11), Y7
+	VBROADCASTSD (R10), Y8
 	VMAXPD       Y8, Y4, Y4
-	VMOVUPD      vectors<>+32(SB), Y9                // 1
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
 	VFMADD231PD  Y9, Y4, Y0
 	VMAXPD       Y8, Y5, Y5
 	VFMADD231PD  Y9, Y5, Y1
@@ -3257,89 +7120,197 @@ element7:
 	VFMADD231PD  Y9, Y6, Y2
 	VMAXPD       Y8, Y7, Y8
 	VFMADD231PD  Y9, Y8, Y3
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPD      Y0, (R9)
-	VMOVUPD      Y1, 32(R9)
-	VMOVUPD      Y2, 64(R9)
-	VMOVUPD      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*8), R9
-	ADDQ         $8, R10
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VMOVAPD      Y7, 160(R13)
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VMOVAPD      Y10, 192(R13)
+
+element10:
+	VMOVUPD      (R11), Y10
+	VMOVUPD      32(R11), Y11
+	VMOVUPD      64(R11), Y12
+	VMOVUPD      96(R11), Y13
+	VBROADCASTSD (R10), Y14
+	VMAXPD       Y14, Y10, Y10
+	VMOVUPD      vectors<>+0(SB), Y15                // 1
+	VFMADD231PD  Y15, Y10, Y0
+	VMAXPD       Y14, Y11, Y11
+	VFMADD231PD  Y15, Y11, Y1
+	VMAXPD       Y14, Y12, Y12
+	VFMADD231PD  Y15, Y12, Y2
+	VMAXPD       Y14, Y13, Y14
+	VFMADD231PD  Y15, Y14, Y3
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPD       Y4, Y0, Y4
+	VXORPD       Y0, Y0, Y0
+	VADDPD       Y5, Y1, Y5
+	VXORPD       Y1, Y1, Y1
+	VADDPD       Y6, Y2, Y6
+	VXORPD       Y2, Y2, Y2
+	VADDPD       160(R13), Y3, Y10
+	VMOVAPD      Y10, 160(R13)
+	VXORPD       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       Y4, Y7, Y10
+	VSUBPD       Y7, Y10, Y11
+	VSUBPD       Y11, Y4, Y11
+	VSUBPD       Y11, Y11, Y12
+	VMOVUPD      vectors<>+0(SB), Y13                // 1
+	VMOVUPD      vectors<>+32(SB), Y14               // 0
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y4
+	VMOVAPD      Y10, Y7
+	VADDPD       Y5, Y8, Y10
+	VSUBPD       Y8, Y10, Y11
+	VSUBPD       Y11, Y5, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y5
+	VMOVAPD      Y10, Y8
+	VADDPD       Y6, Y9, Y10
+	VSUBPD       Y9, Y10, Y11
+	VSUBPD       Y11, Y6, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y12
+	VBLENDVPD    Y12, Y11, Y14, Y6
+	VMOVAPD      Y10, Y9
+	VMOVAPD      160(R13), Y10
+	VADDPD       192(R13), Y10, Y10
+	VSUBPD       192(R13), Y10, Y11
+	VMOVAPD      160(R13), Y12
+	VSUBPD       Y11, Y12, Y11
+	VSUBPD       Y11, Y11, Y12
+	VCMPPD       $17, Y13, Y12, Y13
+	VBLENDVPD    Y13, Y11, Y14, Y14
+	VMOVAPD      Y14, 160(R13)
+	VMOVAPD      Y10, 192(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPD       Y4, Y0, Y4
+	VADDPD       Y7, Y4, Y0
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y8, Y5, Y1
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y9, Y6, Y2
+	VADDPD       160(R13), Y3, Y4
+	VADDPD       192(R13), Y4, Y3
+
+end9:
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	VMOVUPD      Y2, 64(R8)
+	VMOVUPD      Y3, 96(R8)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+	ADDQ         $8, R9
 	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*8), SI
-	DECQ         DI
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*8), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*8), BX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*8), BX
 	MOVQ         BX, 64(R13)
-	ADDQ         $8, CX
 	MOVQ         96(R13), BX
-	DECQ         BX
+	ADDQ         $8, BX
 	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $6, CX, CX
-	MOVQ         32(R13), DX
+	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
 	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(R13), SI
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $6, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
-	JZ           done9
+	JZ           done17
+	MOVQ         SI, 0(R13)
 
-panel10:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         64(R13), R9
-	MOVQ         $3, R10
+panel18:
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         32(R13), R8
+	MOVQ         $3, R9
 
-down11:
-	MOVQ         R9, R11
-	MOVQ         DI, R12
+down19:
+	MOVQ         R8, R10
+	MOVQ         SI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -3348,19 +7319,22 @@ down11:
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -257(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
 
-element13:
-	VMOVUPD      (R12), Y8
-	VMOVUPD      32(R12), Y9
-	VMOVUPD      64(R12), Y10
-	VMOVUPD      96(R12), Y11
-	VBROADCASTSD (R11), Y12
+element22:
+	VMOVUPD      (R11), Y8
+	VMOVUPD      32(R11), Y9
+	VMOVUPD      64(R11), Y10
+	VMOVUPD      96(R11), Y11
+	VBROADCASTSD (R10), Y12
 	VMAXPD       Y12, Y8, Y13
-	VMOVUPD      vectors<>+32(SB), Y14               // 1
+	VMOVUPD      vectors<>+0(SB), Y14                // 1
 	VFMADD231PD  Y14, Y13, Y0
 	VMAXPD       Y12, Y9, Y13
 	VFMADD231PD  Y14, Y13, Y1
@@ -3368,7 +7342,7 @@ element13:
 	VFMADD231PD  Y14, Y13, Y2
 	VMAXPD       Y12, Y11, Y12
 	VFMADD231PD  Y14, Y12, Y3
-	VBROADCASTSD 8(R11), Y12
+	VBROADCASTSD 8(R10), Y12
 	VMAXPD       Y12, Y8, Y8
 	VFMADD231PD  Y14, Y8, Y4
 	VMAXPD       Y12, Y9, Y9
@@ -3377,44 +7351,254 @@ element13:
 	VFMADD231PD  Y14, Y10, Y6
 	VMAXPD       Y12, Y11, Y12
 	VFMADD231PD  Y14, Y12, Y7
-	ADDQ         $48, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
 
-done12:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	VMOVUPD      Y3, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*8), R8
-	VMOVUPD      Y4, (R8)
-	VMOVUPD      Y5, 32(R8)
-	VMOVUPD      Y6, 64(R8)
-	VMOVUPD      Y7, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*8), R8
-	ADDQ         $16, R9
-	DECQ         R10
-	JNZ          down11
-	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 96(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 128(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 160(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 192(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 224(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 256(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 288(R13)
+	VXORPD       Y8, Y8, Y8
+	VMOVAPD      Y8, 320(R13)
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 352(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 384(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 416(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 448(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 480(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 512(R13)
+	VXORPD       Y9, Y9, Y9
+	VMOVAPD      Y9, 544(R13)
+
+element24:
+	VMOVUPD      (R11), Y9
+	VMOVUPD      32(R11), Y10
+	VMOVUPD      64(R11), Y11
+	VMOVUPD      96(R11), Y12
+	VBROADCASTSD (R10), Y13
+	VMAXPD       Y13, Y9, Y14
+	VMOVUPD      vectors<>+0(SB), Y15                // 1
+	VFMADD231PD  Y15, Y14, Y0
+	VMAXPD       Y13, Y10, Y14
+	VFMADD231PD  Y15, Y14, Y1
+	VMAXPD       Y13, Y11, Y14
+	VFMADD231PD  Y15, Y14, Y2
+	VMAXPD       Y13, Y12, Y13
+	VFMADD231PD  Y15, Y13, Y3
+	VBROADCASTSD 8(R10), Y13
+	VMAXPD       Y13, Y9, Y9
+	VFMADD231PD  Y15, Y9, Y4
+	VMAXPD       Y13, Y10, Y10
+	VFMADD231PD  Y15, Y10, Y5
+	VMAXPD       Y13, Y11, Y11
+	VFMADD231PD  Y15, Y11, Y6
+	VMAXPD       Y13, Y12, Y13
+	VFMADD231PD  Y15, Y13, Y7
+	ADDQ         $48, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPD       96(R13), Y0, Y9
+	VMOVAPD      Y9, 96(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       128(R13), Y1, Y9
+	VMOVAPD      Y9, 128(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       160(R13), Y2, Y9
+	VMOVAPD      Y9, 160(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       192(R13), Y3, Y9
+	VMOVAPD      Y9, 192(R13)
+	VXORPD       Y3, Y3, Y3
+	VADDPD       224(R13), Y4, Y9
+	VMOVAPD      Y9, 224(R13)
+	VXORPD       Y4, Y4, Y4
+	VADDPD       256(R13), Y5, Y9
+	VMOVAPD      Y9, 256(R13)
+	VXORPD       Y5, Y5, Y5
+	VADDPD       288(R13), Y6, Y9
+	VMOVAPD      Y9, 288(R13)
+	VXORPD       Y6, Y6, Y6
+	VADDPD       320(R13), Y7, Y9
+	VMOVAPD      Y9, 320(R13)
+	VXORPD       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $2047, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VADDPD       96(R13), Y8, Y9
+	VSUBPD       Y8, Y9, Y10
+	VMOVAPD      96(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VMOVUPD      vectors<>+0(SB), Y12                // 1
+	VMOVUPD      vectors<>+32(SB), Y13               // 0
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 96(R13)
+	VMOVAPD      Y9, Y8
+	VMOVAPD      128(R13), Y9
+	VADDPD       352(R13), Y9, Y9
+	VSUBPD       352(R13), Y9, Y10
+	VMOVAPD      128(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 128(R13)
+	VMOVAPD      Y9, 352(R13)
+	VMOVAPD      160(R13), Y9
+	VADDPD       384(R13), Y9, Y9
+	VSUBPD       384(R13), Y9, Y10
+	VMOVAPD      160(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 160(R13)
+	VMOVAPD      Y9, 384(R13)
+	VMOVAPD      192(R13), Y9
+	VADDPD       416(R13), Y9, Y9
+	VSUBPD       416(R13), Y9, Y10
+	VMOVAPD      192(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 192(R13)
+	VMOVAPD      Y9, 416(R13)
+	VMOVAPD      224(R13), Y9
+	VADDPD       448(R13), Y9, Y9
+	VSUBPD       448(R13), Y9, Y10
+	VMOVAPD      224(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 224(R13)
+	VMOVAPD      Y9, 448(R13)
+	VMOVAPD      256(R13), Y9
+	VADDPD       480(R13), Y9, Y9
+	VSUBPD       480(R13), Y9, Y10
+	VMOVAPD      256(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 256(R13)
+	VMOVAPD      Y9, 480(R13)
+	VMOVAPD      288(R13), Y9
+	VADDPD       512(R13), Y9, Y9
+	VSUBPD       512(R13), Y9, Y10
+	VMOVAPD      288(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 288(R13)
+	VMOVAPD      Y9, 512(R13)
+	VMOVAPD      320(R13), Y9
+	VADDPD       544(R13), Y9, Y9
+	VSUBPD       544(R13), Y9, Y10
+	VMOVAPD      320(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y12
+	VBLENDVPD    Y12, Y10, Y13, Y13
+	VMOVAPD      Y13, 320(R13)
+	VMOVAPD      Y9, 544(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPD       96(R13), Y0, Y9
+	VADDPD       Y8, Y9, Y0
+	VADDPD       128(R13), Y1, Y8
+	VADDPD       352(R13), Y8, Y1
+	VADDPD       160(R13), Y2, Y8
+	VADDPD       384(R13), Y8, Y2
+	VADDPD       192(R13), Y3, Y8
+	VADDPD       416(R13), Y8, Y3
+	VADDPD       224(R13), Y4, Y8
+	VADDPD       448(R13), Y8, Y4
+	VADDPD       256(R13), Y5, Y8
+	VADDPD       480(R13), Y8, Y5
+	VADDPD       288(R13), Y6, Y8
+	VADDPD       512(R13), Y8, Y6
+	VADDPD       320(R13), Y7, Y8
+	VADDPD       544(R13), Y8, Y7
+
+end23:
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	VMOVUPD      Y4, (DI)
+	VMOVUPD      Y5, 32(DI)
+	VMOVUPD      Y6, 64(DI)
+	VMOVUPD      Y7, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	ADDQ         $16, R8
+	DECQ         R9
+	JNZ          down19
+	ADDQ         $128, CX
+	ADDQ         $128, SI
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*8), DX
+	MOVQ         0(R13), SI
 	DECQ         SI
-	JNZ          panel10
+	MOVQ         SI, 0(R13)
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // l1distGuard64AVX2 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
 //
 // func l1distGuard64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·l1distGuard64AVX2(SB), 0, $256-16
+TEXT ·l1distGuard64AVX2(SB), 0, $480-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -3433,72 +7617,71 @@ TEXT ·l1distGuard64AVX2(SB), 0, $256-16
 	MOVQ         0(R13), BX
 	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         72(BX), BX                          // c's area
-	IMUL3Q       $6, BX, BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         BX, 96(R13)
-	MOVQ         96(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         96(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         80(BX), BX                          // c's offset
-	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
+	MOVQ         72(CX), CX                          // c's area
 	IMUL3Q       $6, CX, CX
 	LEAQ         (AX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         64(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         80(CX), CX                          // c's offset
 	LEAQ         (DX)(CX*8), CX
 	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
-	LEAQ         (CX)(DX*8), DX
-	MOVQ         DX, 128(R13)
-	LEAQ         144(AX), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*8), CX
-	MOVQ         624(AX), DX                         // rows
-	TESTQ        $-1, DX
+	MOVQ         24(DX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (AX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         0(R13), SI
+	MOVQ         32(SI), SI                          // a's offset
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         SI, 96(R13)
+	LEAQ         144(AX), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         624(AX), SI                         // rows
+	TESTQ        $-1, SI
 	JZ           done1
-	MOVQ         DX, 160(R13)
+	MOVQ         SI, 128(R13)
 
 row2:
-	MOVQ         64(R13), DX
 	MOVQ         BX, SI
-	MOVQ         0(R13), DI
-	MOVQ         48(DI), DI                          // b's area
-	IMUL3Q       $6, DI, DI
-	LEAQ         (AX)(DI*8), DI
-	MOVQ         0(DI), R8
-	MOVQ         24(DI), R9
-	LEAQ         (R8)(R9*8), R9
+	MOVQ         CX, DI
 	MOVQ         0(R13), R8
-	MOVQ         56(R8), R8                          // b's offset
-	LEAQ         (R9)(R8*8), R8
-	LEAQ         192(AX), R9
-	MOVQ         0(R9), R10
-	MOVQ         24(R9), R9
+	MOVQ         48(R8), R8                          // b's area
+	IMUL3Q       $6, R8, R8
+	LEAQ         (AX)(R8*8), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*8), R10
+	MOVQ         0(R13), R9
+	MOVQ         56(R9), R9                          // b's offset
 	LEAQ         (R10)(R9*8), R9
-	MOVQ         632(AX), R10                        // panels
-	TESTQ        $-1, R10
+	LEAQ         192(AX), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         632(AX), R11                        // panels
+	TESTQ        $-1, R11
 	JZ           done3
 
 panel4:
-	VMOVUPD      (SI), Y0
-	VMOVUPD      32(SI), Y1
-	VMOVUPD      64(SI), Y2
-	VMOVUPD      96(SI), Y3
+	VMOVUPD      (DI), Y0
+	VMOVUPD      32(DI), Y1
+	VMOVUPD      64(DI), Y2
+	VMOVUPD      96(DI), Y3
 	VMOVUPD      vectors<>+128(SB), Y4               // 2
-	VBROADCASTSD (CX), Y5
-	VMOVUPD      (R9), Y6
-	VMOVUPD      32(R9), Y7
-	VMOVUPD      64(R9), Y8
-	VMOVUPD      96(R9), Y9
+	VBROADCASTSD (DX), Y5
+	VMOVUPD      (R10), Y6
+	VMOVUPD      32(R10), Y7
+	VMOVUPD      64(R10), Y8
+	VMOVUPD      96(R10), Y9
 	VADDPD       Y6, Y5, Y6
 	VADDPD       Y7, Y5, Y7
 	VADDPD       Y8, Y5, Y8
@@ -3507,11 +7690,11 @@ panel4:
 	VFMADD231PD  Y4, Y1, Y7
 	VFMADD231PD  Y4, Y2, Y8
 	VFMADD231PD  Y4, Y3, Y9
-	VBROADCASTSD 48(CX), Y0
-	VMOVUPD      128(R9), Y1
-	VMOVUPD      160(R9), Y2
-	VMOVUPD      192(R9), Y3
-	VMOVUPD      224(R9), Y4
+	VBROADCASTSD 48(DX), Y0
+	VMOVUPD      128(R10), Y1
+	VMOVUPD      160(R10), Y2
+	VMOVUPD      192(R10), Y3
+	VMOVUPD      224(R10), Y4
 	VADDPD       Y1, Y0, Y1
 	VADDPD       Y2, Y0, Y2
 	VADDPD       Y3, Y0, Y3
@@ -3525,29 +7708,35 @@ panel4:
 	VORPD        Y4, Y3, Y4
 	VTESTPD      Y4, Y4
 	JZ           usual5
-	MOVQ         128(R13), R11
-	MOVQ         R8, R12
+	MOVQ         96(R13), R12
+	MOVQ         R12, 160(R13)
+	MOVQ         R9, R12
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
+	LEAQ         -257(R14), R14
+	TESTQ        $-1073741824, R14
+	JZ           else6
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done7
 	MOVQ         R14, 192(R13)
-	TESTQ        $-1, 192(R13)
-	JZ           done6
-	MOVQ         192(R13), R14
 
-element7:
+element8:
 	VMOVUPD      (R12), Y4
 	VMOVUPD      32(R12), Y5
 	VMOVUPD      64(R12), Y10
 	VMOVUPD      96(R12), Y11
-	VBROADCASTSD (R11), Y12
+	MOVQ         160(R13), R14
+	VBROADCASTSD (R14), Y12
 	VSUBPD       Y12, Y4, Y4
-	VMOVUPD      vectors<>+0(SB), Y13                // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y13               // all but the sign
 	VANDPD       Y13, Y4, Y4
-	VMOVUPD      vectors<>+32(SB), Y14               // 1
+	VMOVUPD      vectors<>+0(SB), Y14                // 1
 	VFMADD231PD  Y14, Y4, Y0
 	VSUBPD       Y12, Y5, Y5
 	VANDPD       Y13, Y5, Y5
@@ -3558,17 +7747,157 @@ element7:
 	VSUBPD       Y12, Y11, Y12
 	VANDPD       Y13, Y12, Y13
 	VFMADD231PD  Y14, Y13, Y3
-	ADDQ         $48, R11
+	MOVQ         160(R13), R14
+	ADDQ         $48, R14
+	MOVQ         R14, 160(R13)
 	ADDQ         $128, R12
+	MOVQ         192(R13), R14
 	DECQ         R14
-	JNZ          element7
+	MOVQ         R14, 192(R13)
+	JNZ          element8
 
-done6:
-	VBROADCASTSD 48(CX), Y4
-	VMOVUPD      128(R9), Y5
-	VMOVUPD      160(R9), Y10
-	VMOVUPD      192(R9), Y11
-	VMOVUPD      224(R9), Y12
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 192(R13)
+	VXORPD       Y4, Y4, Y4
+	VMOVAPD      Y4, 224(R13)
+	VXORPD       Y4, Y4, Y4
+	VMOVAPD      Y4, 256(R13)
+	VXORPD       Y4, Y4, Y4
+	VMOVAPD      Y4, 288(R13)
+	VXORPD       Y4, Y4, Y4
+	VMOVAPD      Y4, 320(R13)
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VMOVAPD      Y5, 352(R13)
+	VXORPD       Y5, Y5, Y5
+	VMOVAPD      Y5, 384(R13)
+	VXORPD       Y5, Y5, Y5
+	VMOVAPD      Y5, 416(R13)
+
+element10:
+	VMOVUPD      (R12), Y5
+	VMOVUPD      32(R12), Y10
+	VMOVUPD      64(R12), Y11
+	VMOVUPD      96(R12), Y12
+	MOVQ         160(R13), R14
+	VBROADCASTSD (R14), Y13
+	VSUBPD       Y13, Y5, Y5
+	VMOVUPD      vectors<>+64(SB), Y14               // all but the sign
+	VANDPD       Y14, Y5, Y5
+	VMOVUPD      vectors<>+0(SB), Y15                // 1
+	VFMADD231PD  Y15, Y5, Y0
+	VSUBPD       Y13, Y10, Y10
+	VANDPD       Y14, Y10, Y10
+	VFMADD231PD  Y15, Y10, Y1
+	VSUBPD       Y13, Y11, Y11
+	VANDPD       Y14, Y11, Y11
+	VFMADD231PD  Y15, Y11, Y2
+	VSUBPD       Y13, Y12, Y13
+	VANDPD       Y14, Y13, Y14
+	VFMADD231PD  Y15, Y14, Y3
+	MOVQ         160(R13), R14
+	ADDQ         $48, R14
+	MOVQ         R14, 160(R13)
+	ADDQ         $128, R12
+	MOVQ         192(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $255, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         192(R13), $1
+	JZ           else13
+	VADDPD       224(R13), Y0, Y5
+	VMOVAPD      Y5, 224(R13)
+	VXORPD       Y0, Y0, Y0
+	VADDPD       256(R13), Y1, Y5
+	VMOVAPD      Y5, 256(R13)
+	VXORPD       Y1, Y1, Y1
+	VADDPD       288(R13), Y2, Y5
+	VMOVAPD      Y5, 288(R13)
+	VXORPD       Y2, Y2, Y2
+	VADDPD       320(R13), Y3, Y5
+	VMOVAPD      Y5, 320(R13)
+	VXORPD       Y3, Y3, Y3
+	MOVQ         192(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $2047, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPD       224(R13), Y4, Y5
+	VSUBPD       Y4, Y5, Y10
+	VMOVAPD      224(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VMOVUPD      vectors<>+0(SB), Y12                // 1
+	VMOVUPD      vectors<>+32(SB), Y13               // 0
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 224(R13)
+	VMOVAPD      Y5, Y4
+	VMOVAPD      256(R13), Y5
+	VADDPD       352(R13), Y5, Y5
+	VSUBPD       352(R13), Y5, Y10
+	VMOVAPD      256(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 256(R13)
+	VMOVAPD      Y5, 352(R13)
+	VMOVAPD      288(R13), Y5
+	VADDPD       384(R13), Y5, Y5
+	VSUBPD       384(R13), Y5, Y10
+	VMOVAPD      288(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y11
+	VBLENDVPD    Y11, Y10, Y13, Y10
+	VMOVAPD      Y10, 288(R13)
+	VMOVAPD      Y5, 384(R13)
+	VMOVAPD      320(R13), Y5
+	VADDPD       416(R13), Y5, Y5
+	VSUBPD       416(R13), Y5, Y10
+	VMOVAPD      320(R13), Y11
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y10, Y10, Y11
+	VCMPPD       $17, Y12, Y11, Y12
+	VBLENDVPD    Y12, Y10, Y13, Y13
+	VMOVAPD      Y13, 320(R13)
+	VMOVAPD      Y5, 416(R13)
+
+end15:
+
+else13:
+
+end12:
+	MOVQ         192(R13), R14
+	DECQ         R14
+	MOVQ         R14, 192(R13)
+	JNZ          element10
+	VADDPD       224(R13), Y0, Y5
+	VADDPD       Y4, Y5, Y0
+	VADDPD       256(R13), Y1, Y4
+	VADDPD       352(R13), Y4, Y1
+	VADDPD       288(R13), Y2, Y4
+	VADDPD       384(R13), Y4, Y2
+	VADDPD       320(R13), Y3, Y4
+	VADDPD       416(R13), Y4, Y3
+
+end9:
+	VBROADCASTSD 48(DX), Y4
+	VMOVUPD      128(R10), Y5
+	VMOVUPD      160(R10), Y10
+	VMOVUPD      192(R10), Y11
+	VMOVUPD      224(R10), Y12
 	VADDPD       Y5, Y4, Y5
 	VADDPD       Y10, Y4, Y10
 	VADDPD       Y11, Y4, Y11
@@ -3583,34 +7912,32 @@ done6:
 	VBLENDVPD    Y12, Y9, Y3, Y9
 
 usual5:
-	VMOVUPD      Y6, (DX)
-	VMOVUPD      Y7, 32(DX)
-	VMOVUPD      Y8, 64(DX)
-	VMOVUPD      Y9, 96(DX)
-	ADDQ         $128, DX
+	VMOVUPD      Y6, (SI)
+	VMOVUPD      Y7, 32(SI)
+	VMOVUPD      Y8, 64(SI)
+	VMOVUPD      Y9, 96(SI)
 	ADDQ         $128, SI
-	ADDQ         $256, R9
-	MOVQ         40(DI), R11                         // to the next panel
-	LEAQ         (R8)(R11*8), R8
-	DECQ         R10
+	ADDQ         $128, DI
+	ADDQ         $256, R10
+	MOVQ         40(R8), R12                         // to the next panel
+	LEAQ         (R9)(R12*8), R9
+	DECQ         R11
 	JNZ          panel4
 
 done3:
-	MOVQ         32(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
+	MOVQ         32(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*8), BX
 	MOVQ         64(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         96(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	LEAQ         (BX)(DX*8), BX
-	MOVQ         128(R13), DX
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (CX)(SI*8), CX
+	MOVQ         96(R13), SI
+	ADDQ         $8, SI
+	MOVQ         SI, 96(R13)
 	ADDQ         $8, DX
-	MOVQ         DX, 128(R13)
-	ADDQ         $8, CX
-	MOVQ         160(R13), DX
-	DECQ         DX
-	MOVQ         DX, 160(R13)
+	MOVQ         128(R13), SI
+	DECQ         SI
+	MOVQ         SI, 128(R13)
 	JNZ          row2
 
 done1:
@@ -4022,7 +8349,7 @@ panel4:
 row6:
 	VBROADCASTSD (R11), Y8
 	VSUBPD       Y8, Y4, Y9
-	VMOVUPD      vectors<>+0(SB), Y10                // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y10               // all but the sign
 	VANDPD       Y10, Y9, Y9
 	VMOVUPD      (R12), Y11
 	VFMADD231PD  Y11, Y9, Y0
@@ -4078,7 +8405,7 @@ done1:
 // addDecay64AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
 // func addDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·addDecay64AVX2(SB), 0, $160-16
+TEXT ·addDecay64AVX2(SB), 0, $192-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -4131,20 +8458,32 @@ TEXT ·addDecay64AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 96(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 96(R13)
+	MOVQ         R9, 128(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         96(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
 	MOVQ         32(R13), R9
 	MOVQ         64(R13), R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R10), Y1
 	VMOVUPD      32(R10), Y2
 	VMOVUPD      64(R10), Y3
@@ -4233,7 +8572,7 @@ panel4:
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+32(SB), Y6                // 1
+	VMOVUPD      vectors<>+0(SB), Y6                 // 1
 	VFMADD213PD  Y6, Y11, Y1
 	VFMADD213PD  Y6, Y12, Y2
 	VFMADD213PD  Y6, Y13, Y3
@@ -4258,41 +8597,57 @@ panel4:
 	VFMADD231PD  Y1, Y9, Y5
 	VFMADD231PD  Y1, Y4, Y6
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y2, (R9)
 	VMOVUPD      Y3, 32(R9)
 	VMOVUPD      Y5, 64(R9)
 	VMOVUPD      Y6, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      Y5, 64(R9)
+	VMOVUPD      Y6, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y2, (R9)
 	VMOVNTPD     Y3, 32(R9)
 	VMOVNTPD     Y5, 64(R9)
 	VMOVNTPD     Y6, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y2, (R9)
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      Y5, 64(R9)
-	VMOVUPD      Y6, 96(R9)
+end11:
+	VADDPD       Y3, Y2, Y1
+	VADDPD       Y6, Y5, Y4
+	VADDPD       Y4, Y1, Y4
+	VADDPD       Y4, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y2, Y1
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y3, Y1
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y5, Y1
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y3, Y2, Y3
-	VADDPD       Y6, Y5, Y6
-	VADDPD       Y6, Y3, Y6
-	VADDPD       Y6, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
@@ -4304,33 +8659,33 @@ done3:
 	MOVQ         R9, 64(R13)
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         96(R13), R9
-	DECQ         R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         96(R13), R10
+	LEAQ         (R10)(R9*8), R9
 	MOVQ         R9, 96(R13)
+
+end14:
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // mulDecay64AVX2 computes mul(exp(mul(a, b)), c).
 //
 // func mulDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·mulDecay64AVX2(SB), 0, $128-16
+TEXT ·mulDecay64AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -4374,20 +8729,32 @@ TEXT ·mulDecay64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 64(R13)
+	MOVQ         R9, 96(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R10), Y1
 	VMOVUPD      32(R10), Y2
 	VMOVUPD      64(R10), Y3
@@ -4476,7 +8843,7 @@ panel4:
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+32(SB), Y6                // 1
+	VMOVUPD      vectors<>+0(SB), Y6                 // 1
 	VFMADD213PD  Y6, Y11, Y1
 	VFMADD213PD  Y6, Y12, Y2
 	VFMADD213PD  Y6, Y13, Y3
@@ -4500,41 +8867,57 @@ panel4:
 	VMULPD       Y3, Y9, Y3
 	VMULPD       Y5, Y4, Y5
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y1, (R9)
 	VMOVUPD      Y2, 32(R9)
 	VMOVUPD      Y3, 64(R9)
 	VMOVUPD      Y5, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y5, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y1, (R9)
 	VMOVNTPD     Y2, 32(R9)
 	VMOVNTPD     Y3, 64(R9)
 	VMOVNTPD     Y5, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y5, 96(R9)
+end11:
+	VADDPD       Y2, Y1, Y4
+	VADDPD       Y5, Y3, Y6
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      32(R9), Y1
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPD      64(R9), Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      96(R9), Y1
+	VFMADD231PD  Y1, Y5, Y4
+	VADDPD       Y4, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y5, Y3, Y5
-	VADDPD       Y5, Y2, Y5
-	VADDPD       Y5, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
@@ -4544,81 +8927,96 @@ done3:
 	LEAQ         (DX)(R9*8), DX
 	MOVQ         32(SI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         64(R13), R9
-	DECQ         R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
 	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // scaledDecay64AVX2 computes exp(mul(a, b)).
 //
 // func scaledDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·scaledDecay64AVX2(SB), 0, $0-16
+TEXT ·scaledDecay64AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         0(AX), CX                           // the result's area
 	IMUL3Q       $6, CX, CX
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $6, SI, SI
-	LEAQ         (BX)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         32(AX), DI                          // a's offset
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
 	LEAQ         (R8)(DI*8), DI
-	MOVQ         48(AX), R8                          // b's area
-	IMUL3Q       $6, R8, R8
-	LEAQ         (BX)(R8*8), R8
-	MOVQ         0(R8), R9
-	MOVQ         24(R8), R8
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         56(AX), R9                          // b's offset
-	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R10
-	MOVQ         DI, R11
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R11), Y1
 	VMOVUPD      32(R11), Y2
 	VMOVUPD      64(R11), Y3
 	VMOVUPD      96(R11), Y4
-	MOVQ         40(SI), R14                         // to the next panel
+	MOVQ         40(DX), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      (R9), Y5
+	VMOVUPD      (R8), Y5
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
@@ -4700,7 +9098,7 @@ panel4:
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+32(SB), Y6                // 1
+	VMOVUPD      vectors<>+0(SB), Y6                 // 1
 	VFMADD213PD  Y6, Y11, Y1
 	VFMADD213PD  Y6, Y12, Y2
 	VFMADD213PD  Y6, Y13, Y3
@@ -4714,63 +9112,77 @@ panel4:
 	VMULPD       Y9, Y3, Y9
 	VMULPD       Y4, Y6, Y4
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y7, (R10)
 	VMOVUPD      Y8, 32(R10)
 	VMOVUPD      Y9, 64(R10)
 	VMOVUPD      Y4, 96(R10)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y7, (R10)
+	VMOVUPD      Y8, 32(R10)
+	VMOVUPD      Y9, 64(R10)
+	VMOVUPD      Y4, 96(R10)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y7, (R10)
 	VMOVNTPD     Y8, 32(R10)
 	VMOVNTPD     Y9, 64(R10)
 	VMOVNTPD     Y4, 96(R10)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y7, (R10)
-	VMOVUPD      Y8, 32(R10)
-	VMOVUPD      Y9, 64(R10)
-	VMOVUPD      Y4, 96(R10)
+end11:
+	VADDPD       Y8, Y7, Y1
+	VADDPD       Y4, Y9, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y1
+	VMULPD       Y1, Y7, Y1
+	VMOVUPD      32(R10), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VMOVUPD      64(R10), Y2
+	VFMADD231PD  Y2, Y9, Y1
+	VMOVUPD      96(R10), Y2
+	VFMADD231PD  Y2, Y4, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y8, Y7, Y8
-	VADDPD       Y4, Y9, Y4
-	VADDPD       Y4, Y8, Y4
-	VADDPD       Y4, Y0, Y0
-
-end6:
 	ADDQ         $128, R10
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
-	MOVQ         32(CX), R10                         // to the next row
-	LEAQ         (DX)(R10*8), DX
-	MOVQ         32(SI), R10                         // to the next row
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPD      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
-	DECQ         R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -4799,24 +9211,34 @@ TEXT ·decay64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y1
-	VMOVUPD      32(R10), Y2
-	VMOVUPD      64(R10), Y3
-	VMOVUPD      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
+else3:
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
 	VMOVUPD      vectors<>+640(SB), Y5               // the sign bit
 	VXORPD       Y5, Y1, Y1
 	VXORPD       Y5, Y2, Y2
@@ -4899,7 +9321,7 @@ panel4:
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+32(SB), Y6                // 1
+	VMOVUPD      vectors<>+0(SB), Y6                 // 1
 	VFMADD213PD  Y6, Y11, Y1
 	VFMADD213PD  Y6, Y12, Y2
 	VFMADD213PD  Y6, Y13, Y3
@@ -4913,118 +9335,146 @@ panel4:
 	VMULPD       Y9, Y3, Y9
 	VMULPD       Y4, Y6, Y4
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y7, (R9)
-	VMOVUPD      Y8, 32(R9)
-	VMOVUPD      Y9, 64(R9)
-	VMOVUPD      Y4, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y7, (R9)
-	VMOVNTPD     Y8, 32(R9)
-	VMOVNTPD     Y9, 64(R9)
-	VMOVNTPD     Y4, 96(R9)
+	VMOVUPD      Y7, (R10)
+	VMOVUPD      Y8, 32(R10)
+	VMOVUPD      Y9, 64(R10)
+	VMOVUPD      Y4, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y7, (R9)
-	VMOVUPD      Y8, 32(R9)
-	VMOVUPD      Y9, 64(R9)
-	VMOVUPD      Y4, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y7, (R10)
+	VMOVUPD      Y8, 32(R10)
+	VMOVUPD      Y9, 64(R10)
+	VMOVUPD      Y4, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y7, (R10)
+	VMOVNTPD     Y8, 32(R10)
+	VMOVNTPD     Y9, 64(R10)
+	VMOVNTPD     Y4, 96(R10)
+
+end11:
+	VADDPD       Y8, Y7, Y1
+	VADDPD       Y4, Y9, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y1
+	VMULPD       Y1, Y7, Y1
+	VMOVUPD      32(R10), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VMOVUPD      64(R10), Y2
+	VFMADD231PD  Y2, Y9, Y1
+	VMOVUPD      96(R10), Y2
+	VFMADD231PD  Y2, Y4, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y8, Y7, Y8
-	VADDPD       Y4, Y9, Y4
-	VADDPD       Y4, Y8, Y4
-	VADDPD       Y4, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // scaledExp64AVX2 computes exp(mul(a, b)).
 //
 // func scaledExp64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·scaledExp64AVX2(SB), 0, $0-16
+TEXT ·scaledExp64AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         0(AX), CX                           // the result's area
 	IMUL3Q       $6, CX, CX
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $6, SI, SI
-	LEAQ         (BX)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         32(AX), DI                          // a's offset
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
 	LEAQ         (R8)(DI*8), DI
-	MOVQ         48(AX), R8                          // b's area
-	IMUL3Q       $6, R8, R8
-	LEAQ         (BX)(R8*8), R8
-	MOVQ         0(R8), R9
-	MOVQ         24(R8), R8
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         56(AX), R9                          // b's offset
-	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R10
-	MOVQ         DI, R11
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R11), Y1
 	VMOVUPD      32(R11), Y2
 	VMOVUPD      64(R11), Y3
 	VMOVUPD      96(R11), Y4
-	MOVQ         40(SI), R14                         // to the next panel
+	MOVQ         40(DX), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      (R9), Y5
+	VMOVUPD      (R8), Y5
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
@@ -5111,7 +9561,7 @@ panel4:
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+32(SB), Y6                // 1
+	VMOVUPD      vectors<>+0(SB), Y6                 // 1
 	VFMADD213PD  Y6, Y11, Y1
 	VFMADD213PD  Y6, Y12, Y2
 	VFMADD213PD  Y6, Y13, Y3
@@ -5142,70 +9592,84 @@ panel4:
 	VMULPD       Y13, Y3, Y13
 	VMULPD       Y10, Y5, Y10
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y11, (R10)
 	VMOVUPD      Y12, 32(R10)
 	VMOVUPD      Y13, 64(R10)
 	VMOVUPD      Y10, 96(R10)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y11, (R10)
+	VMOVUPD      Y12, 32(R10)
+	VMOVUPD      Y13, 64(R10)
+	VMOVUPD      Y10, 96(R10)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y11, (R10)
 	VMOVNTPD     Y12, 32(R10)
 	VMOVNTPD     Y13, 64(R10)
 	VMOVNTPD     Y10, 96(R10)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y11, (R10)
-	VMOVUPD      Y12, 32(R10)
-	VMOVUPD      Y13, 64(R10)
-	VMOVUPD      Y10, 96(R10)
+end11:
+	VADDPD       Y12, Y11, Y1
+	VADDPD       Y10, Y13, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y1
+	VMULPD       Y1, Y11, Y1
+	VMOVUPD      32(R10), Y2
+	VFMADD231PD  Y2, Y12, Y1
+	VMOVUPD      64(R10), Y2
+	VFMADD231PD  Y2, Y13, Y1
+	VMOVUPD      96(R10), Y2
+	VFMADD231PD  Y2, Y10, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y12, Y11, Y12
-	VADDPD       Y10, Y13, Y10
-	VADDPD       Y10, Y12, Y10
-	VADDPD       Y10, Y0, Y0
-
-end6:
 	ADDQ         $128, R10
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
-	MOVQ         32(CX), R10                         // to the next row
-	LEAQ         (DX)(R10*8), DX
-	MOVQ         32(SI), R10                         // to the next row
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPD      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
-	DECQ         R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // affineCube64AVX2 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
 // func affineCube64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·affineCube64AVX2(SB), 0, $64-16
+TEXT ·affineCube64AVX2(SB), 0, $96-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -5248,18 +9712,30 @@ TEXT ·affineCube64AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 32(R13)
 	MOVQ         624(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R10
+	VMOVUPD      (R10), Y0
+
+end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R11), Y1
 	VMOVUPD      32(R11), Y2
 	VMOVUPD      64(R11), Y3
@@ -5281,71 +9757,87 @@ panel4:
 	VMULPD       Y3, Y7, Y3
 	VMULPD       Y6, Y8, Y6
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y1, (R10)
 	VMOVUPD      Y2, 32(R10)
 	VMOVUPD      Y3, 64(R10)
 	VMOVUPD      Y6, 96(R10)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y6, 96(R10)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y1, (R10)
 	VMOVNTPD     Y2, 32(R10)
 	VMOVNTPD     Y3, 64(R10)
 	VMOVNTPD     Y6, 96(R10)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y1, (R10)
-	VMOVUPD      Y2, 32(R10)
-	VMOVUPD      Y3, 64(R10)
-	VMOVUPD      Y6, 96(R10)
+end11:
+	VADDPD       Y2, Y1, Y4
+	VADDPD       Y6, Y3, Y5
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y6, Y4
+	VADDPD       Y4, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y6, Y3, Y6
-	VADDPD       Y6, Y2, Y6
-	VADDPD       Y6, Y0, Y0
-
-end6:
 	ADDQ         $128, R10
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (CX)(R10*8), CX
 	MOVQ         32(DX), R10                         // to the next row
 	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R10
+	VMOVUPD      Y0, (R10)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         32(R13), R11
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         R10, 32(R13)
+
+end14:
 	DECQ         DI
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // affine64AVX2 computes add(mul(a, b), c).
 //
 // func affine64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·affine64AVX2(SB), 0, $64-16
+TEXT ·affine64AVX2(SB), 0, $96-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -5388,18 +9880,30 @@ TEXT ·affine64AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 32(R13)
 	MOVQ         624(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R10
+	VMOVUPD      (R10), Y0
+
+end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R11), Y1
 	VMOVUPD      32(R11), Y2
 	VMOVUPD      64(R11), Y3
@@ -5413,71 +9917,87 @@ panel4:
 	VFMADD213PD  Y6, Y5, Y3
 	VFMADD231PD  Y5, Y4, Y6
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y1, (R10)
 	VMOVUPD      Y2, 32(R10)
 	VMOVUPD      Y3, 64(R10)
 	VMOVUPD      Y6, 96(R10)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y6, 96(R10)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y1, (R10)
 	VMOVNTPD     Y2, 32(R10)
 	VMOVNTPD     Y3, 64(R10)
 	VMOVNTPD     Y6, 96(R10)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y1, (R10)
-	VMOVUPD      Y2, 32(R10)
-	VMOVUPD      Y3, 64(R10)
-	VMOVUPD      Y6, 96(R10)
+end11:
+	VADDPD       Y2, Y1, Y4
+	VADDPD       Y6, Y3, Y5
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y6, Y4
+	VADDPD       Y4, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y6, Y3, Y6
-	VADDPD       Y6, Y2, Y6
-	VADDPD       Y6, Y0, Y0
-
-end6:
 	ADDQ         $128, R10
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (CX)(R10*8), CX
 	MOVQ         32(DX), R10                         // to the next row
 	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R10
+	VMOVUPD      Y0, (R10)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         32(R13), R11
+	LEAQ         (R11)(R10*8), R10
+	MOVQ         R10, 32(R13)
+
+end14:
 	DECQ         DI
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // addScaled64AVX2 computes add(mul(a, b), c).
 //
 // func addScaled64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·addScaled64AVX2(SB), 0, $128-16
+TEXT ·addScaled64AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -5521,20 +10041,32 @@ TEXT ·addScaled64AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 64(R13)
+	MOVQ         R9, 96(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R10), Y1
 	VMOVUPD      32(R10), Y2
 	VMOVUPD      64(R10), Y3
@@ -5553,41 +10085,57 @@ panel4:
 	VFMADD231PD  Y5, Y3, Y8
 	VFMADD231PD  Y5, Y4, Y9
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y6, (R9)
 	VMOVUPD      Y7, 32(R9)
 	VMOVUPD      Y8, 64(R9)
 	VMOVUPD      Y9, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y7, 32(R9)
+	VMOVUPD      Y8, 64(R9)
+	VMOVUPD      Y9, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y6, (R9)
 	VMOVNTPD     Y7, 32(R9)
 	VMOVNTPD     Y8, 64(R9)
 	VMOVNTPD     Y9, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y6, (R9)
-	VMOVUPD      Y7, 32(R9)
-	VMOVUPD      Y8, 64(R9)
-	VMOVUPD      Y9, 96(R9)
+end11:
+	VADDPD       Y7, Y6, Y1
+	VADDPD       Y9, Y8, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y6, Y1
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y7, Y1
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y9, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y7, Y6, Y7
-	VADDPD       Y9, Y8, Y9
-	VADDPD       Y9, Y7, Y9
-	VADDPD       Y9, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
@@ -5597,33 +10145,33 @@ done3:
 	LEAQ         (DX)(R9*8), DX
 	MOVQ         32(SI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         64(R13), R9
-	DECQ         R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
 	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // mulAdd64AVX2 computes add(mul(a, b), c).
 //
 // func mulAdd64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·mulAdd64AVX2(SB), 0, $192-16
+TEXT ·mulAdd64AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -5669,21 +10217,33 @@ TEXT ·mulAdd64AVX2(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
 	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
-	MOVQ         R8, 128(R13)
+	MOVQ         R8, 160(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPD      (R8), Y0
+
+end4:
 	MOVQ         32(R13), R8
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R9), Y1
 	VMOVUPD      32(R9), Y2
 	VMOVUPD      64(R9), Y3
@@ -5707,41 +10267,57 @@ panel4:
 	VFMADD231PD  Y7, Y3, Y11
 	VFMADD231PD  Y8, Y4, Y12
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y9, (R8)
 	VMOVUPD      Y10, 32(R8)
 	VMOVUPD      Y11, 64(R8)
 	VMOVUPD      Y12, 96(R8)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y9, (R8)
+	VMOVUPD      Y10, 32(R8)
+	VMOVUPD      Y11, 64(R8)
+	VMOVUPD      Y12, 96(R8)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y9, (R8)
 	VMOVNTPD     Y10, 32(R8)
 	VMOVNTPD     Y11, 64(R8)
 	VMOVNTPD     Y12, 96(R8)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y9, (R8)
-	VMOVUPD      Y10, 32(R8)
-	VMOVUPD      Y11, 64(R8)
-	VMOVUPD      Y12, 96(R8)
+end11:
+	VADDPD       Y10, Y9, Y1
+	VADDPD       Y12, Y11, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R8), Y1
+	VMULPD       Y1, Y9, Y1
+	VMOVUPD      32(R8), Y2
+	VFMADD231PD  Y2, Y10, Y1
+	VMOVUPD      64(R8), Y2
+	VFMADD231PD  Y2, Y11, Y1
+	VMOVUPD      96(R8), Y2
+	VFMADD231PD  Y2, Y12, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y10, Y9, Y10
-	VADDPD       Y12, Y11, Y12
-	VADDPD       Y12, Y10, Y12
-	VADDPD       Y12, Y0, Y0
-
-end6:
 	ADDQ         $128, R8
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         32(R13), R9
@@ -5757,143 +10333,172 @@ done3:
 	MOVQ         R8, 96(R13)
 	MOVQ         32(SI), R8                          // to the next row
 	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         128(R13), R8
-	DECQ         R8
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
 	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // scale64AVX2 computes mul(a, b).
 //
 // func scale64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·scale64AVX2(SB), 0, $0-16
+TEXT ·scale64AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         0(AX), CX                           // the result's area
 	IMUL3Q       $6, CX, CX
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $6, SI, SI
-	LEAQ         (BX)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         32(AX), DI                          // a's offset
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
 	LEAQ         (R8)(DI*8), DI
-	MOVQ         48(AX), R8                          // b's area
-	IMUL3Q       $6, R8, R8
-	LEAQ         (BX)(R8*8), R8
-	MOVQ         0(R8), R9
-	MOVQ         24(R8), R8
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         56(AX), R9                          // b's offset
-	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R10
-	MOVQ         DI, R11
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R11), Y1
 	VMOVUPD      32(R11), Y2
 	VMOVUPD      64(R11), Y3
 	VMOVUPD      96(R11), Y4
-	MOVQ         40(SI), R14                         // to the next panel
+	MOVQ         40(DX), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      (R9), Y5
+	VMOVUPD      (R8), Y5
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y5
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y1, (R10)
 	VMOVUPD      Y2, 32(R10)
 	VMOVUPD      Y3, 64(R10)
 	VMOVUPD      Y5, 96(R10)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y1, (R10)
 	VMOVNTPD     Y2, 32(R10)
 	VMOVNTPD     Y3, 64(R10)
 	VMOVNTPD     Y5, 96(R10)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y1, (R10)
-	VMOVUPD      Y2, 32(R10)
-	VMOVUPD      Y3, 64(R10)
-	VMOVUPD      Y5, 96(R10)
+end11:
+	VADDPD       Y2, Y1, Y4
+	VADDPD       Y5, Y3, Y6
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y5, Y4
+	VADDPD       Y4, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y5, Y3, Y5
-	VADDPD       Y5, Y2, Y5
-	VADDPD       Y5, Y0, Y0
-
-end6:
 	ADDQ         $128, R10
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
-	MOVQ         32(CX), R10                         // to the next row
-	LEAQ         (DX)(R10*8), DX
-	MOVQ         32(SI), R10                         // to the next row
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPD      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*8), DI
-	DECQ         R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -5922,246 +10527,264 @@ TEXT ·square64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y1
-	VMOVUPD      32(R10), Y2
-	VMOVUPD      64(R10), Y3
-	VMOVUPD      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
+else3:
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
 	VMULPD       Y1, Y1, Y1
 	VMULPD       Y2, Y2, Y2
 	VMULPD       Y3, Y3, Y3
 	VMULPD       Y4, Y4, Y4
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y4, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y1, (R9)
-	VMOVNTPD     Y2, 32(R9)
-	VMOVNTPD     Y3, 64(R9)
-	VMOVNTPD     Y4, 96(R9)
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y4, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y4, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y4, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y4, 96(R10)
+
+end11:
+	VADDPD       Y2, Y1, Y5
+	VADDPD       Y4, Y3, Y6
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y4, Y3, Y4
-	VADDPD       Y4, Y2, Y4
-	VADDPD       Y4, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // unit64AVX2 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
 //
 // func unit64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·unit64AVX2(SB), 0, $320-16
+TEXT ·unit64AVX2(SB), 0, $352-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 64(R13)
-	MOVQ         64(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         64(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         0(R13), AX
-	MOVQ         8(AX), AX                           // the result's offset
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 96(R13)
-	MOVQ         0(R13), AX
-	MOVQ         24(AX), AX                          // a's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         128(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         0(R13), AX
-	MOVQ         32(AX), AX                          // a's offset
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 160(R13)
-	MOVQ         0(R13), AX
-	MOVQ         48(AX), AX                          // b's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 192(R13)
-	MOVQ         192(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         192(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*8), BX
-	MOVQ         0(R13), AX
-	MOVQ         56(AX), AX                          // b's offset
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         AX, 224(R13)
-	MOVQ         0(R13), AX
-	MOVQ         72(AX), AX                          // c's area
-	IMUL3Q       $6, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*8), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         80(BX), BX                          // c's offset
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         BX, 256(R13)
-	MOVQ         0(R13), BX
-	MOVQ         96(BX), BX                          // d's area
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
 	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 96(R13)
+	MOVQ         96(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         96(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         32(AX), BX                          // a's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 160(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         160(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*8), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         72(AX), BX                          // c's area
+	IMUL3Q       $6, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*8), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*8), BX
-	MOVQ         0(R13), CX
-	MOVQ         104(CX), CX                         // d's offset
-	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(R13), BX
-	MOVQ         120(BX), BX                         // e's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(BX*8), BX
-	MOVQ         0(BX), DX
-	MOVQ         24(BX), BX
-	LEAQ         (DX)(BX*8), BX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         80(AX), CX                          // c's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 224(R13)
+	MOVQ         96(AX), CX                          // d's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         128(DX), DX                         // e's offset
-	LEAQ         (BX)(DX*8), DX
-	MOVQ         0(R13), BX
-	MOVQ         144(BX), BX                         // f's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(BX*8), BX
-	MOVQ         0(BX), SI
-	MOVQ         24(BX), BX
-	LEAQ         (SI)(BX*8), BX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         104(AX), DX                         // d's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         120(AX), CX                         // e's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), SI
-	MOVQ         152(SI), SI                         // f's offset
-	LEAQ         (BX)(SI*8), SI
-	MOVQ         0(R13), BX
-	MOVQ         168(BX), BX                         // g's area
-	IMUL3Q       $6, BX, BX
-	MOVQ         32(R13), DI
-	LEAQ         (DI)(BX*8), BX
-	MOVQ         0(BX), DI
-	MOVQ         24(BX), BX
-	LEAQ         (DI)(BX*8), BX
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         128(AX), SI                         // e's offset
+	LEAQ         (CX)(SI*8), SI
+	MOVQ         144(AX), CX                         // f's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DI
-	MOVQ         176(DI), DI                         // g's offset
-	LEAQ         (BX)(DI*8), DI
-	MOVQ         0(R13), BX
-	MOVQ         0(BX), BX                           // the result's area
-	LEAQ         -2(BX), BX
+	LEAQ         (DI)(CX*8), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), CX
+	LEAQ         (DI)(CX*8), CX
+	MOVQ         152(AX), DI                         // f's offset
+	LEAQ         (CX)(DI*8), DI
+	MOVQ         168(AX), CX                         // g's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(CX*8), CX
+	MOVQ         0(CX), R8
+	MOVQ         24(CX), CX
+	LEAQ         (R8)(CX*8), CX
+	MOVQ         176(AX), R8                         // g's offset
+	LEAQ         (CX)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         32(R13), R8
-	MOVQ         624(R8), R8                         // rows
-	TESTQ        $-1, R8
+	MOVQ         0(R13), CX
+	LEAQ         288(CX), CX
+	MOVQ         0(CX), CX                           // the totals
+	MOVQ         CX, 256(R13)
+	MOVQ         0(R13), CX
+	MOVQ         624(CX), CX                         // rows
+	TESTQ        $-1, CX
 	JZ           done1
-	MOVQ         R8, 0(R13)
+	MOVQ         CX, 288(R13)
 
 row2:
-	MOVQ         96(R13), R8
-	MOVQ         160(R13), R9
-	MOVQ         224(R13), R10
-	MOVQ         256(R13), R11
-	MOVQ         32(R13), R12
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), CX
+	VMOVUPD      (CX), Y0
+
+end4:
+	MOVQ         64(R13), CX
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         224(R13), R11
+	MOVQ         0(R13), R12
 	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
-	VMOVUPD      (CX), Y1
+panel6:
+	VMOVUPD      (DX), Y1
 	VMOVUPD      (R10), Y2
 	VMOVUPD      32(R10), Y3
 	VMOVUPD      64(R10), Y4
 	VMOVUPD      96(R10), Y5
-	MOVQ         192(R13), R14
+	MOVQ         160(R13), R14
 	MOVQ         40(R14), R14                        // to the next panel
 	LEAQ         (R10)(R14*8), R10
 	VMOVUPD      (R11), Y6
 	VMOVUPD      32(R11), Y7
 	VMOVUPD      64(R11), Y8
 	VMOVUPD      96(R11), Y9
-	MOVQ         40(AX), R14                         // to the next panel
+	MOVQ         40(BX), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
 	VSUBPD       Y6, Y2, Y6
 	VSUBPD       Y7, Y3, Y7
 	VSUBPD       Y8, Y4, Y8
 	VSUBPD       Y9, Y5, Y9
-	VMOVUPD      vectors<>+0(SB), Y2                 // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y2                // all but the sign
 	VANDPD       Y2, Y6, Y6
 	VANDPD       Y2, Y7, Y7
 	VANDPD       Y2, Y8, Y8
 	VANDPD       Y2, Y9, Y2
-	VMOVUPD      (DX), Y3
-	VMOVUPD      (SI), Y4
+	VMOVUPD      (SI), Y3
+	VMOVUPD      (DI), Y4
 	VCMPPD       $17, Y6, Y1, Y6
 	VCMPPD       $17, Y7, Y1, Y7
 	VCMPPD       $17, Y8, Y1, Y8
@@ -6174,7 +10797,7 @@ panel4:
 	VMOVUPD      32(R9), Y2
 	VMOVUPD      64(R9), Y5
 	VMOVUPD      96(R9), Y9
-	MOVQ         128(R13), R14
+	MOVQ         96(R13), R14
 	MOVQ         40(R14), R14                        // to the next panel
 	LEAQ         (R9)(R14*8), R9
 	VCMPPD       $17, Y1, Y6, Y6
@@ -6185,7 +10808,7 @@ panel4:
 	VBLENDVPD    Y7, Y3, Y2, Y2
 	VBLENDVPD    Y8, Y3, Y5, Y5
 	VBLENDVPD    Y4, Y3, Y9, Y9
-	VMOVUPD      (DI), Y3
+	VMOVUPD      (R8), Y3
 	VCMPPD       $17, Y3, Y1, Y4
 	VCMPPD       $17, Y3, Y2, Y6
 	VCMPPD       $17, Y3, Y5, Y7
@@ -6194,91 +10817,106 @@ panel4:
 	VBLENDVPD    Y6, Y3, Y2, Y2
 	VBLENDVPD    Y7, Y3, Y5, Y5
 	VBLENDVPD    Y8, Y3, Y9, Y9
-	TESTQ        $-1, BX
-	JZ           else5
-	VMOVUPD      Y1, (R8)
-	VMOVUPD      Y2, 32(R8)
-	VMOVUPD      Y5, 64(R8)
-	VMOVUPD      Y9, 96(R8)
-	JMP          end6
-
-else5:
-	MOVQ         32(R13), R14
-	MOVQ         648(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
+	TESTQ        $-1, AX
 	JZ           else7
-	VMOVNTPD     Y1, (R8)
-	VMOVNTPD     Y2, 32(R8)
-	VMOVNTPD     Y5, 64(R8)
-	VMOVNTPD     Y9, 96(R8)
+	VMOVUPD      Y1, (CX)
+	VMOVUPD      Y2, 32(CX)
+	VMOVUPD      Y5, 64(CX)
+	VMOVUPD      Y9, 96(CX)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y1, (R8)
-	VMOVUPD      Y2, 32(R8)
-	VMOVUPD      Y5, 64(R8)
-	VMOVUPD      Y9, 96(R8)
+	MOVQ         0(R13), R14
+	MOVQ         648(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (CX)
+	VMOVUPD      Y2, 32(CX)
+	VMOVUPD      Y5, 64(CX)
+	VMOVUPD      Y9, 96(CX)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (CX)
+	VMOVNTPD     Y2, 32(CX)
+	VMOVNTPD     Y5, 64(CX)
+	VMOVNTPD     Y9, 96(CX)
+
+end11:
+	VADDPD       Y2, Y1, Y3
+	VADDPD       Y9, Y5, Y4
+	VADDPD       Y4, Y3, Y4
+	VADDPD       Y4, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (CX), Y3
+	VMULPD       Y3, Y1, Y3
+	VMOVUPD      32(CX), Y1
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      64(CX), Y1
+	VFMADD231PD  Y1, Y5, Y3
+	VMOVUPD      96(CX), Y1
+	VFMADD231PD  Y1, Y9, Y3
+	VADDPD       Y3, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y9, Y5, Y9
-	VADDPD       Y9, Y2, Y9
-	VADDPD       Y9, Y0, Y0
-
-end6:
-	ADDQ         $128, R8
+	ADDQ         $128, CX
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
-	MOVQ         64(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
-	MOVQ         96(R13), R9
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         R8, 96(R13)
-	MOVQ         192(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
+done5:
+	MOVQ         32(R13), CX
+	MOVQ         32(CX), CX                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         160(R13), CX
+	MOVQ         32(CX), CX                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(CX*8), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         32(BX), CX                          // to the next row
 	MOVQ         224(R13), R9
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         R8, 224(R13)
-	MOVQ         32(AX), R8                          // to the next row
+	LEAQ         (R9)(CX*8), CX
+	MOVQ         CX, 224(R13)
+	MOVQ         96(R13), CX
+	MOVQ         32(CX), CX                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(CX*8), CX
+	MOVQ         CX, 128(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), CX
+	VMOVUPD      Y0, (CX)
+	MOVQ         0(R13), CX
+	LEAQ         288(CX), CX
+	MOVQ         32(CX), CX                          // to the next row
 	MOVQ         256(R13), R9
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         R8, 256(R13)
-	MOVQ         128(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
-	MOVQ         160(R13), R9
-	LEAQ         (R9)(R8*8), R8
-	MOVQ         R8, 160(R13)
-	MOVQ         0(R13), R8
-	DECQ         R8
-	MOVQ         R8, 0(R13)
+	LEAQ         (R9)(CX*8), CX
+	MOVQ         CX, 256(R13)
+
+end14:
+	MOVQ         288(R13), CX
+	DECQ         CX
+	MOVQ         CX, 288(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, BX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         32(R13), AX
-	VBROADCASTSD 656(AX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	MOVQ         32(R13), AX
-	VMOVSD       X1, 656(AX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // add64AVX2 computes add(a, b).
 //
 // func add64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·add64AVX2(SB), 0, $96-16
+TEXT ·add64AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -6313,20 +10951,32 @@ TEXT ·add64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R10), Y1
 	VMOVUPD      32(R10), Y2
 	VMOVUPD      64(R10), Y3
@@ -6344,41 +10994,57 @@ panel4:
 	VADDPD       Y7, Y3, Y7
 	VADDPD       Y8, Y4, Y8
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y5, (R9)
 	VMOVUPD      Y6, 32(R9)
 	VMOVUPD      Y7, 64(R9)
 	VMOVUPD      Y8, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, 32(R9)
+	VMOVUPD      Y7, 64(R9)
+	VMOVUPD      Y8, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y5, (R9)
 	VMOVNTPD     Y6, 32(R9)
 	VMOVNTPD     Y7, 64(R9)
 	VMOVNTPD     Y8, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y5, (R9)
-	VMOVUPD      Y6, 32(R9)
-	VMOVUPD      Y7, 64(R9)
-	VMOVUPD      Y8, 96(R9)
+end11:
+	VADDPD       Y6, Y5, Y1
+	VADDPD       Y8, Y7, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y5, Y1
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y7, Y1
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y6, Y5, Y6
-	VADDPD       Y8, Y7, Y8
-	VADDPD       Y8, Y6, Y8
-	VADDPD       Y8, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*8), CX
@@ -6386,33 +11052,33 @@ done3:
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // sub64AVX2 computes sub(a, b).
 //
 // func sub64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·sub64AVX2(SB), 0, $96-16
+TEXT ·sub64AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -6447,20 +11113,32 @@ TEXT ·sub64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R10), Y1
 	VMOVUPD      32(R10), Y2
 	VMOVUPD      64(R10), Y3
@@ -6478,41 +11156,57 @@ panel4:
 	VSUBPD       Y7, Y3, Y7
 	VSUBPD       Y8, Y4, Y8
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y5, (R9)
 	VMOVUPD      Y6, 32(R9)
 	VMOVUPD      Y7, 64(R9)
 	VMOVUPD      Y8, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, 32(R9)
+	VMOVUPD      Y7, 64(R9)
+	VMOVUPD      Y8, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y5, (R9)
 	VMOVNTPD     Y6, 32(R9)
 	VMOVNTPD     Y7, 64(R9)
 	VMOVNTPD     Y8, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y5, (R9)
-	VMOVUPD      Y6, 32(R9)
-	VMOVUPD      Y7, 64(R9)
-	VMOVUPD      Y8, 96(R9)
+end11:
+	VADDPD       Y6, Y5, Y1
+	VADDPD       Y8, Y7, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y5, Y1
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y7, Y1
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y6, Y5, Y6
-	VADDPD       Y8, Y7, Y8
-	VADDPD       Y8, Y6, Y8
-	VADDPD       Y8, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*8), CX
@@ -6520,33 +11214,33 @@ done3:
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // mul64AVX2 computes mul(a, b).
 //
 // func mul64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·mul64AVX2(SB), 0, $96-16
+TEXT ·mul64AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -6581,20 +11275,32 @@ TEXT ·mul64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R10), Y1
 	VMOVUPD      32(R10), Y2
 	VMOVUPD      64(R10), Y3
@@ -6612,41 +11318,57 @@ panel4:
 	VMULPD       Y7, Y3, Y7
 	VMULPD       Y8, Y4, Y8
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y5, (R9)
 	VMOVUPD      Y6, 32(R9)
 	VMOVUPD      Y7, 64(R9)
 	VMOVUPD      Y8, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, 32(R9)
+	VMOVUPD      Y7, 64(R9)
+	VMOVUPD      Y8, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y5, (R9)
 	VMOVNTPD     Y6, 32(R9)
 	VMOVNTPD     Y7, 64(R9)
 	VMOVNTPD     Y8, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y5, (R9)
-	VMOVUPD      Y6, 32(R9)
-	VMOVUPD      Y7, 64(R9)
-	VMOVUPD      Y8, 96(R9)
+end11:
+	VADDPD       Y6, Y5, Y1
+	VADDPD       Y8, Y7, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y5, Y1
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y7, Y1
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y6, Y5, Y6
-	VADDPD       Y8, Y7, Y8
-	VADDPD       Y8, Y6, Y8
-	VADDPD       Y8, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*8), CX
@@ -6654,33 +11376,33 @@ done3:
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // div64AVX2 computes div(a, b).
 //
 // func div64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·div64AVX2(SB), 0, $96-16
+TEXT ·div64AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -6715,20 +11437,32 @@ TEXT ·div64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R10), Y1
 	VMOVUPD      32(R10), Y2
 	VMOVUPD      64(R10), Y3
@@ -6746,41 +11480,57 @@ panel4:
 	VDIVPD       Y7, Y3, Y7
 	VDIVPD       Y8, Y4, Y8
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y5, (R9)
 	VMOVUPD      Y6, 32(R9)
 	VMOVUPD      Y7, 64(R9)
 	VMOVUPD      Y8, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, 32(R9)
+	VMOVUPD      Y7, 64(R9)
+	VMOVUPD      Y8, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y5, (R9)
 	VMOVNTPD     Y6, 32(R9)
 	VMOVNTPD     Y7, 64(R9)
 	VMOVNTPD     Y8, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y5, (R9)
-	VMOVUPD      Y6, 32(R9)
-	VMOVUPD      Y7, 64(R9)
-	VMOVUPD      Y8, 96(R9)
+end11:
+	VADDPD       Y6, Y5, Y1
+	VADDPD       Y8, Y7, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y5, Y1
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y7, Y1
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y6, Y5, Y6
-	VADDPD       Y8, Y7, Y8
-	VADDPD       Y8, Y6, Y8
-	VADDPD       Y8, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*8), CX
@@ -6788,33 +11538,33 @@ done3:
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // div064AVX2 computes div0(a, b).
 //
 // func div064AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·div064AVX2(SB), 0, $96-16
+TEXT ·div064AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -6849,20 +11599,32 @@ TEXT ·div064AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R10), Y1
 	VMOVUPD      32(R10), Y2
 	VMOVUPD      64(R10), Y3
@@ -6875,7 +11637,7 @@ panel4:
 	VMOVUPD      96(R11), Y8
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+64(SB), Y9                // 0
+	VMOVUPD      vectors<>+32(SB), Y9                // 0
 	VCMPPD       $4, Y9, Y5, Y10
 	VCMPPD       $4, Y9, Y6, Y11
 	VCMPPD       $4, Y9, Y7, Y12
@@ -6889,41 +11651,57 @@ panel4:
 	VANDPD       Y7, Y12, Y7
 	VANDPD       Y8, Y9, Y8
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y5, (R9)
 	VMOVUPD      Y6, 32(R9)
 	VMOVUPD      Y7, 64(R9)
 	VMOVUPD      Y8, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, 32(R9)
+	VMOVUPD      Y7, 64(R9)
+	VMOVUPD      Y8, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y5, (R9)
 	VMOVNTPD     Y6, 32(R9)
 	VMOVNTPD     Y7, 64(R9)
 	VMOVNTPD     Y8, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y5, (R9)
-	VMOVUPD      Y6, 32(R9)
-	VMOVUPD      Y7, 64(R9)
-	VMOVUPD      Y8, 96(R9)
+end11:
+	VADDPD       Y6, Y5, Y1
+	VADDPD       Y8, Y7, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y5, Y1
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y7, Y1
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y6, Y5, Y6
-	VADDPD       Y8, Y7, Y8
-	VADDPD       Y8, Y6, Y8
-	VADDPD       Y8, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*8), CX
@@ -6931,33 +11709,33 @@ done3:
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // min64AVX2 computes min(a, b).
 //
 // func min64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·min64AVX2(SB), 0, $96-16
+TEXT ·min64AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -6992,20 +11770,32 @@ TEXT ·min64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R10), Y1
 	VMOVUPD      32(R10), Y2
 	VMOVUPD      64(R10), Y3
@@ -7031,41 +11821,57 @@ panel4:
 	VORPD        Y3, Y11, Y3
 	VORPD        Y4, Y12, Y4
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y1, (R9)
 	VMOVUPD      Y2, 32(R9)
 	VMOVUPD      Y3, 64(R9)
 	VMOVUPD      Y4, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y4, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y1, (R9)
 	VMOVNTPD     Y2, 32(R9)
 	VMOVNTPD     Y3, 64(R9)
 	VMOVNTPD     Y4, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y4, 96(R9)
+end11:
+	VADDPD       Y2, Y1, Y5
+	VADDPD       Y4, Y3, Y6
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVUPD      32(R9), Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      64(R9), Y1
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      96(R9), Y1
+	VFMADD231PD  Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y4, Y3, Y4
-	VADDPD       Y4, Y2, Y4
-	VADDPD       Y4, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*8), CX
@@ -7073,33 +11879,33 @@ done3:
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // max64AVX2 computes max(a, b).
 //
 // func max64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·max64AVX2(SB), 0, $96-16
+TEXT ·max64AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -7134,20 +11940,32 @@ TEXT ·max64AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R10), Y1
 	VMOVUPD      32(R10), Y2
 	VMOVUPD      64(R10), Y3
@@ -7173,41 +11991,57 @@ panel4:
 	VORPD        Y3, Y11, Y3
 	VORPD        Y4, Y12, Y4
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y1, (R9)
 	VMOVUPD      Y2, 32(R9)
 	VMOVUPD      Y3, 64(R9)
 	VMOVUPD      Y4, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y4, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y1, (R9)
 	VMOVNTPD     Y2, 32(R9)
 	VMOVNTPD     Y3, 64(R9)
 	VMOVNTPD     Y4, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y4, 96(R9)
+end11:
+	VADDPD       Y2, Y1, Y5
+	VADDPD       Y4, Y3, Y6
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVUPD      32(R9), Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      64(R9), Y1
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      96(R9), Y1
+	VFMADD231PD  Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y4, Y3, Y4
-	VADDPD       Y4, Y2, Y4
-	VADDPD       Y4, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*8), CX
@@ -7215,33 +12049,33 @@ done3:
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // pow64AVX2 computes pow(a, b).
 //
 // func pow64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·pow64AVX2(SB), 0, $1056-16
+TEXT ·pow64AVX2(SB), 0, $1088-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -7277,51 +12111,64 @@ TEXT ·pow64AVX2(SB), 0, $1056-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 32(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 64(R13)
+	MOVQ         R9, 96(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPD      (R9), Y0
+	VMOVAPD      Y0, 32(R13)
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R10), Y0
-	VMOVAPD      Y0, 96(R13)
-	VMOVUPD      32(R10), Y0
 	VMOVAPD      Y0, 128(R13)
-	VMOVUPD      64(R10), Y0
+	VMOVUPD      32(R10), Y0
 	VMOVAPD      Y0, 160(R13)
-	VMOVUPD      96(R10), Y0
+	VMOVUPD      64(R10), Y0
 	VMOVAPD      Y0, 192(R13)
+	VMOVUPD      96(R10), Y0
+	VMOVAPD      Y0, 224(R13)
 	MOVQ         40(DX), R14                         // to the next panel
 	LEAQ         (R10)(R14*8), R10
 	VMOVUPD      (R11), Y0
-	VMOVAPD      Y0, 224(R13)
-	VMOVUPD      32(R11), Y0
 	VMOVAPD      Y0, 256(R13)
-	VMOVUPD      64(R11), Y0
+	VMOVUPD      32(R11), Y0
 	VMOVAPD      Y0, 288(R13)
-	VMOVUPD      96(R11), Y0
+	VMOVUPD      64(R11), Y0
 	VMOVAPD      Y0, 320(R13)
+	VMOVUPD      96(R11), Y0
+	VMOVAPD      Y0, 352(R13)
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
-	VANDPD       96(R13), Y0, Y1
-	VANDPD       128(R13), Y0, Y2
-	VANDPD       160(R13), Y0, Y3
-	VANDPD       192(R13), Y0, Y0
-	VMOVAPD      Y0, 352(R13)
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       128(R13), Y0, Y1
+	VANDPD       160(R13), Y0, Y2
+	VANDPD       192(R13), Y0, Y3
+	VANDPD       224(R13), Y0, Y0
+	VMOVAPD      Y0, 384(R13)
 	VMOVUPD      vectors<>+736(SB), Y0               // 0x95f619980c433
 	VPADDQ       Y0, Y1, Y4
 	VPADDQ       Y0, Y2, Y5
 	VPADDQ       Y0, Y3, Y6
-	VPADDQ       352(R13), Y0, Y0
+	VPADDQ       384(R13), Y0, Y0
 	VPSRLQ       $52, Y4, Y7
 	VPSRLQ       $52, Y5, Y8
 	VPSRLQ       $52, Y6, Y9
@@ -7333,13 +12180,13 @@ panel4:
 	VORPD        Y11, Y10, Y11
 	VMOVUPD      vectors<>+800(SB), Y10              // 4.503599627e+15
 	VSUBPD       Y10, Y7, Y7
-	VMOVAPD      Y7, 384(R13)
+	VMOVAPD      Y7, 416(R13)
 	VSUBPD       Y10, Y8, Y8
-	VMOVAPD      Y8, 416(R13)
+	VMOVAPD      Y8, 448(R13)
 	VSUBPD       Y10, Y9, Y9
-	VMOVAPD      Y9, 448(R13)
+	VMOVAPD      Y9, 480(R13)
 	VSUBPD       Y10, Y11, Y10
-	VMOVAPD      Y10, 480(R13)
+	VMOVAPD      Y10, 512(R13)
 	VMOVUPD      vectors<>+832(SB), Y7               // 0xfffffffffffff
 	VANDPD       Y7, Y4, Y4
 	VANDPD       Y7, Y5, Y5
@@ -7350,16 +12197,16 @@ panel4:
 	VPADDQ       Y0, Y5, Y5
 	VPADDQ       Y0, Y6, Y6
 	VPADDQ       Y0, Y7, Y0
-	VMOVUPD      vectors<>+32(SB), Y7                // 1
+	VMOVUPD      vectors<>+0(SB), Y7                 // 1
 	VSUBPD       Y7, Y4, Y4
 	VSUBPD       Y7, Y5, Y5
 	VSUBPD       Y7, Y6, Y6
 	VSUBPD       Y7, Y0, Y7
-	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
-	VANDPD       384(R13), Y0, Y8
-	VANDPD       416(R13), Y0, Y9
-	VANDPD       448(R13), Y0, Y10
-	VANDPD       480(R13), Y0, Y0
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       416(R13), Y0, Y8
+	VANDPD       448(R13), Y0, Y9
+	VANDPD       480(R13), Y0, Y10
+	VANDPD       512(R13), Y0, Y0
 	VMOVUPD      vectors<>+896(SB), Y11              // 1021
 	VCMPPD       $21, Y11, Y8, Y8
 	VCMPPD       $21, Y11, Y9, Y9
@@ -7369,168 +12216,168 @@ panel4:
 	VORPD        Y10, Y9, Y10
 	VORPD        Y11, Y10, Y11
 	VTESTPD      Y11, Y11
-	JZ           usual5
+	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
-	VANDPD       384(R13), Y0, Y8
-	VANDPD       416(R13), Y0, Y9
-	VANDPD       448(R13), Y0, Y10
-	VANDPD       480(R13), Y0, Y0
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       416(R13), Y0, Y8
+	VANDPD       448(R13), Y0, Y9
+	VANDPD       480(R13), Y0, Y10
+	VANDPD       512(R13), Y0, Y0
 	VMOVUPD      vectors<>+896(SB), Y11              // 1021
 	VCMPPD       $21, Y11, Y8, Y8
-	VMOVAPD      Y8, 512(R13)
+	VMOVAPD      Y8, 544(R13)
 	VCMPPD       $21, Y11, Y9, Y9
-	VMOVAPD      Y9, 544(R13)
+	VMOVAPD      Y9, 576(R13)
 	VCMPPD       $21, Y11, Y10, Y10
-	VMOVAPD      Y10, 576(R13)
+	VMOVAPD      Y10, 608(R13)
 	VCMPPD       $21, Y11, Y0, Y11
-	VMOVAPD      Y11, 608(R13)
-	VMOVUPD      vectors<>+32(SB), Y0                // 1
+	VMOVAPD      Y11, 640(R13)
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
 	VCMPPD       $17, Y0, Y1, Y8
-	VMOVAPD      Y8, 640(R13)
-	VCMPPD       $17, Y0, Y2, Y8
 	VMOVAPD      Y8, 672(R13)
-	VCMPPD       $17, Y0, Y3, Y8
+	VCMPPD       $17, Y0, Y2, Y8
 	VMOVAPD      Y8, 704(R13)
-	VMOVAPD      352(R13), Y8
-	VCMPPD       $17, Y0, Y8, Y8
+	VCMPPD       $17, Y0, Y3, Y8
 	VMOVAPD      Y8, 736(R13)
+	VMOVAPD      384(R13), Y8
+	VCMPPD       $17, Y0, Y8, Y8
+	VMOVAPD      Y8, 768(R13)
 	VMOVUPD      vectors<>+928(SB), Y8               // 1.152921505e+18
-	VMOVAPD      640(R13), Y9
+	VMOVAPD      672(R13), Y9
 	VBLENDVPD    Y9, Y8, Y0, Y9
-	VMOVAPD      672(R13), Y10
+	VMOVAPD      704(R13), Y10
 	VBLENDVPD    Y10, Y8, Y0, Y10
-	VMOVAPD      704(R13), Y11
+	VMOVAPD      736(R13), Y11
 	VBLENDVPD    Y11, Y8, Y0, Y11
-	VMOVAPD      736(R13), Y12
+	VMOVAPD      768(R13), Y12
 	VBLENDVPD    Y12, Y8, Y0, Y0
 	VMULPD       Y9, Y1, Y9
 	VMULPD       Y10, Y2, Y10
 	VMULPD       Y11, Y3, Y11
-	VMULPD       352(R13), Y0, Y0
+	VMULPD       384(R13), Y0, Y0
 	VMOVUPD      vectors<>+736(SB), Y8               // 0x95f619980c433
 	VPADDQ       Y8, Y9, Y9
-	VMOVAPD      Y9, 768(R13)
+	VMOVAPD      Y9, 800(R13)
 	VPADDQ       Y8, Y10, Y10
-	VMOVAPD      Y10, 800(R13)
+	VMOVAPD      Y10, 832(R13)
 	VPADDQ       Y8, Y11, Y11
 	VPADDQ       Y8, Y0, Y8
-	VMOVAPD      Y8, 832(R13)
-	VMOVAPD      768(R13), Y0
+	VMOVAPD      Y8, 864(R13)
+	VMOVAPD      800(R13), Y0
 	VPSRLQ       $52, Y0, Y0
-	VMOVAPD      800(R13), Y8
+	VMOVAPD      832(R13), Y8
 	VPSRLQ       $52, Y8, Y8
 	VPSRLQ       $52, Y11, Y9
-	VMOVAPD      832(R13), Y10
+	VMOVAPD      864(R13), Y10
 	VPSRLQ       $52, Y10, Y10
 	VORPD        vectors<>+768(SB), Y0, Y0           // 4.503599627e+15
 	VORPD        vectors<>+768(SB), Y8, Y8           // 4.503599627e+15
 	VORPD        vectors<>+768(SB), Y9, Y9           // 4.503599627e+15
 	VORPD        vectors<>+768(SB), Y10, Y10         // 4.503599627e+15
 	VSUBPD       vectors<>+800(SB), Y0, Y0           // 4.503599627e+15
-	VMOVAPD      Y0, 864(R13)
+	VMOVAPD      Y0, 896(R13)
 	VSUBPD       vectors<>+800(SB), Y8, Y8           // 4.503599627e+15
-	VMOVAPD      Y8, 896(R13)
+	VMOVAPD      Y8, 928(R13)
 	VSUBPD       vectors<>+800(SB), Y9, Y9           // 4.503599627e+15
-	VMOVAPD      Y9, 928(R13)
+	VMOVAPD      Y9, 960(R13)
 	VSUBPD       vectors<>+800(SB), Y10, Y10         // 4.503599627e+15
-	VMOVAPD      Y10, 960(R13)
+	VMOVAPD      Y10, 992(R13)
 	VMOVUPD      vectors<>+832(SB), Y0               // 0xfffffffffffff
-	VANDPD       768(R13), Y0, Y8
-	VANDPD       800(R13), Y0, Y9
+	VANDPD       800(R13), Y0, Y8
+	VANDPD       832(R13), Y0, Y9
 	VANDPD       Y0, Y11, Y11
-	VANDPD       832(R13), Y0, Y0
+	VANDPD       864(R13), Y0, Y0
 	VMOVUPD      vectors<>+864(SB), Y10              // 0x3fe6a09e667f3bcd
 	VPADDQ       Y10, Y8, Y8
 	VPADDQ       Y10, Y9, Y9
 	VPADDQ       Y10, Y11, Y11
 	VPADDQ       Y10, Y0, Y10
-	VMOVUPD      vectors<>+32(SB), Y0                // 1
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
 	VSUBPD       Y0, Y8, Y8
-	VMOVAPD      Y8, 768(R13)
+	VMOVAPD      Y8, 800(R13)
 	VSUBPD       Y0, Y9, Y9
-	VMOVAPD      Y9, 800(R13)
+	VMOVAPD      Y9, 832(R13)
 	VSUBPD       Y0, Y11, Y11
-	VMOVAPD      Y11, 832(R13)
+	VMOVAPD      Y11, 864(R13)
 	VSUBPD       Y0, Y10, Y0
-	VMOVAPD      Y0, 992(R13)
+	VMOVAPD      Y0, 1024(R13)
 	VMOVUPD      vectors<>+960(SB), Y0               // 60
-	VANDPD       640(R13), Y0, Y8
-	VANDPD       672(R13), Y0, Y9
-	VANDPD       704(R13), Y0, Y10
-	VANDPD       736(R13), Y0, Y0
-	VMOVAPD      864(R13), Y11
+	VANDPD       672(R13), Y0, Y8
+	VANDPD       704(R13), Y0, Y9
+	VANDPD       736(R13), Y0, Y10
+	VANDPD       768(R13), Y0, Y0
+	VMOVAPD      896(R13), Y11
 	VSUBPD       Y8, Y11, Y8
-	VMOVAPD      Y8, 640(R13)
-	VMOVAPD      896(R13), Y8
-	VSUBPD       Y9, Y8, Y9
-	VMOVAPD      Y9, 672(R13)
+	VMOVAPD      Y8, 672(R13)
 	VMOVAPD      928(R13), Y8
-	VSUBPD       Y10, Y8, Y10
-	VMOVAPD      Y10, 704(R13)
+	VSUBPD       Y9, Y8, Y9
+	VMOVAPD      Y9, 704(R13)
 	VMOVAPD      960(R13), Y8
+	VSUBPD       Y10, Y8, Y10
+	VMOVAPD      Y10, 736(R13)
+	VMOVAPD      992(R13), Y8
 	VSUBPD       Y0, Y8, Y0
 	VCMPPD       $17, vectors<>+992(SB), Y1, Y8      // +Inf
 	VCMPPD       $17, vectors<>+992(SB), Y2, Y9      // +Inf
 	VCMPPD       $17, vectors<>+992(SB), Y3, Y10     // +Inf
-	VMOVAPD      352(R13), Y11
+	VMOVAPD      384(R13), Y11
 	VCMPPD       $17, vectors<>+992(SB), Y11, Y11    // +Inf
-	VBLENDVPD    Y8, 640(R13), Y1, Y8
-	VBLENDVPD    Y9, 672(R13), Y2, Y9
-	VMOVAPD      Y9, 640(R13)
-	VBLENDVPD    Y10, 704(R13), Y3, Y10
-	VMOVAPD      Y10, 672(R13)
-	VMOVAPD      352(R13), Y9
+	VBLENDVPD    Y8, 672(R13), Y1, Y8
+	VBLENDVPD    Y9, 704(R13), Y2, Y9
+	VMOVAPD      Y9, 672(R13)
+	VBLENDVPD    Y10, 736(R13), Y3, Y10
+	VMOVAPD      Y10, 704(R13)
+	VMOVAPD      384(R13), Y9
 	VBLENDVPD    Y11, Y0, Y9, Y9
-	VMOVAPD      Y9, 704(R13)
-	VCMPPD       $17, vectors<>+64(SB), Y1, Y0       // 0
-	VCMPPD       $17, vectors<>+64(SB), Y2, Y9       // 0
-	VCMPPD       $17, vectors<>+64(SB), Y3, Y10      // 0
-	VMOVAPD      352(R13), Y11
-	VCMPPD       $17, vectors<>+64(SB), Y11, Y11     // 0
+	VMOVAPD      Y9, 736(R13)
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y0       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y2, Y9       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y3, Y10      // 0
+	VMOVAPD      384(R13), Y11
+	VCMPPD       $17, vectors<>+32(SB), Y11, Y11     // 0
 	VBLENDVPD    Y0, vectors<>+1024(SB), Y8, Y8      // NaN
-	VMOVAPD      640(R13), Y0
+	VMOVAPD      672(R13), Y0
 	VBLENDVPD    Y9, vectors<>+1024(SB), Y0, Y0      // NaN
-	VMOVAPD      672(R13), Y9
+	VMOVAPD      704(R13), Y9
 	VBLENDVPD    Y10, vectors<>+1024(SB), Y9, Y9     // NaN
-	VMOVAPD      704(R13), Y10
+	VMOVAPD      736(R13), Y10
 	VBLENDVPD    Y11, vectors<>+1024(SB), Y10, Y10   // NaN
-	VCMPPD       $0, vectors<>+64(SB), Y1, Y1        // 0
-	VCMPPD       $0, vectors<>+64(SB), Y2, Y2        // 0
-	VCMPPD       $0, vectors<>+64(SB), Y3, Y3        // 0
-	VMOVAPD      352(R13), Y11
-	VCMPPD       $0, vectors<>+64(SB), Y11, Y11      // 0
+	VCMPPD       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y2, Y2        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y3, Y3        // 0
+	VMOVAPD      384(R13), Y11
+	VCMPPD       $0, vectors<>+32(SB), Y11, Y11      // 0
 	VBLENDVPD    Y1, vectors<>+1056(SB), Y8, Y8      // -Inf
 	VBLENDVPD    Y2, vectors<>+1056(SB), Y0, Y0      // -Inf
 	VBLENDVPD    Y3, vectors<>+1056(SB), Y9, Y9      // -Inf
 	VBLENDVPD    Y11, vectors<>+1056(SB), Y10, Y10   // -Inf
-	VMOVAPD      512(R13), Y1
-	VBLENDVPD    Y1, 768(R13), Y4, Y4
 	VMOVAPD      544(R13), Y1
-	VBLENDVPD    Y1, 800(R13), Y5, Y5
+	VBLENDVPD    Y1, 800(R13), Y4, Y4
 	VMOVAPD      576(R13), Y1
-	VBLENDVPD    Y1, 832(R13), Y6, Y6
+	VBLENDVPD    Y1, 832(R13), Y5, Y5
 	VMOVAPD      608(R13), Y1
-	VBLENDVPD    Y1, 992(R13), Y7, Y7
-	VMOVAPD      384(R13), Y1
-	VMOVAPD      512(R13), Y2
-	VBLENDVPD    Y2, Y8, Y1, Y1
-	VMOVAPD      Y1, 384(R13)
+	VBLENDVPD    Y1, 864(R13), Y6, Y6
+	VMOVAPD      640(R13), Y1
+	VBLENDVPD    Y1, 1024(R13), Y7, Y7
 	VMOVAPD      416(R13), Y1
 	VMOVAPD      544(R13), Y2
-	VBLENDVPD    Y2, Y0, Y1, Y1
+	VBLENDVPD    Y2, Y8, Y1, Y1
 	VMOVAPD      Y1, 416(R13)
-	VMOVAPD      448(R13), Y0
-	VMOVAPD      576(R13), Y1
-	VBLENDVPD    Y1, Y9, Y0, Y0
-	VMOVAPD      Y0, 448(R13)
+	VMOVAPD      448(R13), Y1
+	VMOVAPD      576(R13), Y2
+	VBLENDVPD    Y2, Y0, Y1, Y1
+	VMOVAPD      Y1, 448(R13)
 	VMOVAPD      480(R13), Y0
 	VMOVAPD      608(R13), Y1
-	VBLENDVPD    Y1, Y10, Y0, Y0
+	VBLENDVPD    Y1, Y9, Y0, Y0
 	VMOVAPD      Y0, 480(R13)
+	VMOVAPD      512(R13), Y0
+	VMOVAPD      640(R13), Y1
+	VBLENDVPD    Y1, Y10, Y0, Y0
+	VMOVAPD      Y0, 512(R13)
 
-usual5:
+usual7:
 	VMOVUPD      vectors<>+128(SB), Y0               // 2
 	VADDPD       Y0, Y4, Y1
 	VADDPD       Y0, Y5, Y2
@@ -7568,21 +12415,21 @@ usual5:
 	VMOVAPD      Y12, Y7
 	VFMADD213PD  Y12, Y12, Y7
 	VFMADD213PD  Y13, Y4, Y13
-	VMOVAPD      Y13, 352(R13)
+	VMOVAPD      Y13, 384(R13)
 	VFMADD213PD  Y14, Y5, Y14
-	VMOVAPD      Y14, 512(R13)
+	VMOVAPD      Y14, 544(R13)
 	VFMADD213PD  Y15, Y6, Y15
-	VMOVAPD      Y15, 544(R13)
+	VMOVAPD      Y15, 576(R13)
 	VFMADD213PD  Y0, Y7, Y0
-	VMOVAPD      Y0, 576(R13)
-	VMULPD       Y1, Y9, Y0
 	VMOVAPD      Y0, 608(R13)
-	VMULPD       Y2, Y10, Y0
+	VMULPD       Y1, Y9, Y0
 	VMOVAPD      Y0, 640(R13)
-	VMULPD       Y3, Y11, Y0
+	VMULPD       Y2, Y10, Y0
 	VMOVAPD      Y0, 672(R13)
-	VMULPD       Y8, Y12, Y0
+	VMULPD       Y3, Y11, Y0
 	VMOVAPD      Y0, 704(R13)
+	VMULPD       Y8, Y12, Y0
+	VMOVAPD      Y0, 736(R13)
 	VMOVAPD      Y1, Y0
 	VFMSUB213PD  Y9, Y1, Y0
 	VMOVAPD      Y2, Y4
@@ -7591,16 +12438,16 @@ usual5:
 	VFMSUB213PD  Y11, Y3, Y5
 	VMOVAPD      Y8, Y6
 	VFMSUB213PD  Y12, Y8, Y6
-	VMOVAPD      608(R13), Y7
+	VMOVAPD      640(R13), Y7
 	VFMSUB231PD  Y1, Y9, Y7
-	VMOVAPD      640(R13), Y13
+	VMOVAPD      672(R13), Y13
 	VFMSUB231PD  Y2, Y10, Y13
-	VMOVAPD      672(R13), Y14
+	VMOVAPD      704(R13), Y14
 	VFMSUB231PD  Y3, Y11, Y14
-	VMOVAPD      704(R13), Y15
+	VMOVAPD      736(R13), Y15
 	VFMSUB231PD  Y8, Y12, Y15
 	VFMADD231PD  Y1, Y0, Y7
-	VMOVAPD      Y7, 736(R13)
+	VMOVAPD      Y7, 768(R13)
 	VFMADD231PD  Y2, Y4, Y13
 	VFMADD231PD  Y3, Y5, Y14
 	VFMADD231PD  Y8, Y6, Y15
@@ -7649,25 +12496,25 @@ usual5:
 	VFMADD213PD  Y0, Y7, Y11
 	VFMADD231PD  Y12, Y4, Y0
 	VMOVUPD      vectors<>+1376(SB), Y4              // 0.6666666667
-	VMOVAPD      736(R13), Y5
-	VFMADD213PD  352(R13), Y4, Y5
-	VFMADD213PD  512(R13), Y4, Y13
-	VFMADD213PD  544(R13), Y4, Y14
-	VFMADD213PD  576(R13), Y15, Y4
-	VFMADD231PD  608(R13), Y9, Y5
-	VFMADD231PD  640(R13), Y10, Y13
-	VFMADD231PD  672(R13), Y11, Y14
-	VFMADD231PD  704(R13), Y0, Y4
+	VMOVAPD      768(R13), Y5
+	VFMADD213PD  384(R13), Y4, Y5
+	VFMADD213PD  544(R13), Y4, Y13
+	VFMADD213PD  576(R13), Y4, Y14
+	VFMADD213PD  608(R13), Y15, Y4
+	VFMADD231PD  640(R13), Y9, Y5
+	VFMADD231PD  672(R13), Y10, Y13
+	VFMADD231PD  704(R13), Y11, Y14
+	VFMADD231PD  736(R13), Y0, Y4
 	VMOVUPD      vectors<>+256(SB), Y0               // 0.6931471805
-	VMULPD       384(R13), Y0, Y6
-	VMULPD       416(R13), Y0, Y7
-	VMULPD       448(R13), Y0, Y9
-	VMULPD       480(R13), Y0, Y0
+	VMULPD       416(R13), Y0, Y6
+	VMULPD       448(R13), Y0, Y7
+	VMULPD       480(R13), Y0, Y9
+	VMULPD       512(R13), Y0, Y0
 	VMOVUPD      vectors<>+288(SB), Y10              // 7.44061711e-11
-	VFMADD231PD  384(R13), Y10, Y5
-	VFMADD231PD  416(R13), Y10, Y13
-	VFMADD231PD  448(R13), Y10, Y14
-	VFMADD231PD  480(R13), Y10, Y4
+	VFMADD231PD  416(R13), Y10, Y5
+	VFMADD231PD  448(R13), Y10, Y13
+	VFMADD231PD  480(R13), Y10, Y14
+	VFMADD231PD  512(R13), Y10, Y4
 	VMOVUPD      vectors<>+128(SB), Y10              // 2
 	VFMADD213PD  Y6, Y1, Y10
 	VMOVUPD      vectors<>+128(SB), Y11              // 2
@@ -7689,22 +12536,22 @@ usual5:
 	VADDPD       Y9, Y14, Y9
 	VADDPD       Y0, Y4, Y0
 	VMOVUPD      vectors<>+1376(SB), Y1              // 0.6666666667
-	VMOVAPD      608(R13), Y2
+	VMOVAPD      640(R13), Y2
 	VFMADD213PD  Y10, Y1, Y2
-	VMOVAPD      640(R13), Y3
+	VMOVAPD      672(R13), Y3
 	VFMADD213PD  Y11, Y1, Y3
-	VMOVAPD      672(R13), Y4
+	VMOVAPD      704(R13), Y4
 	VFMADD213PD  Y12, Y1, Y4
-	VMOVAPD      704(R13), Y5
+	VMOVAPD      736(R13), Y5
 	VFMADD213PD  Y15, Y1, Y5
 	VSUBPD       Y2, Y10, Y10
 	VSUBPD       Y3, Y11, Y11
 	VSUBPD       Y4, Y12, Y12
 	VSUBPD       Y5, Y15, Y15
-	VFMADD231PD  608(R13), Y1, Y10
-	VFMADD231PD  640(R13), Y1, Y11
-	VFMADD231PD  672(R13), Y1, Y12
-	VFMADD231PD  704(R13), Y1, Y15
+	VFMADD231PD  640(R13), Y1, Y10
+	VFMADD231PD  672(R13), Y1, Y11
+	VFMADD231PD  704(R13), Y1, Y12
+	VFMADD231PD  736(R13), Y1, Y15
 	VADDPD       Y10, Y6, Y10
 	VADDPD       Y11, Y7, Y11
 	VADDPD       Y12, Y9, Y12
@@ -7729,25 +12576,25 @@ usual5:
 	VADDPD       Y3, Y11, Y3
 	VADDPD       Y4, Y12, Y4
 	VADDPD       Y5, Y15, Y5
-	VMULPD       224(R13), Y0, Y8
-	VMULPD       256(R13), Y1, Y9
-	VMULPD       288(R13), Y6, Y10
-	VMULPD       320(R13), Y7, Y11
-	VFMSUB132PD  224(R13), Y8, Y0
-	VFMSUB132PD  256(R13), Y9, Y1
-	VFMSUB132PD  288(R13), Y10, Y6
-	VFMSUB132PD  320(R13), Y11, Y7
-	VFMADD231PD  224(R13), Y2, Y0
-	VMOVAPD      Y0, 352(R13)
-	VFMADD231PD  256(R13), Y3, Y1
-	VFMADD231PD  288(R13), Y4, Y6
-	VFMADD231PD  320(R13), Y5, Y7
-	VMOVUPD      vectors<>+32(SB), Y0                // 1
+	VMULPD       256(R13), Y0, Y8
+	VMULPD       288(R13), Y1, Y9
+	VMULPD       320(R13), Y6, Y10
+	VMULPD       352(R13), Y7, Y11
+	VFMSUB132PD  256(R13), Y8, Y0
+	VFMSUB132PD  288(R13), Y9, Y1
+	VFMSUB132PD  320(R13), Y10, Y6
+	VFMSUB132PD  352(R13), Y11, Y7
+	VFMADD231PD  256(R13), Y2, Y0
 	VMOVAPD      Y0, 384(R13)
+	VFMADD231PD  288(R13), Y3, Y1
+	VFMADD231PD  320(R13), Y4, Y6
+	VFMADD231PD  352(R13), Y5, Y7
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
 	VMOVAPD      Y0, 416(R13)
 	VMOVAPD      Y0, 448(R13)
 	VMOVAPD      Y0, 480(R13)
-	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
+	VMOVAPD      Y0, 512(R13)
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
 	VANDPD       Y0, Y8, Y2
 	VANDPD       Y0, Y9, Y3
 	VANDPD       Y0, Y10, Y4
@@ -7757,14 +12604,14 @@ usual5:
 	VCMPPD       $21, Y5, Y3, Y3
 	VCMPPD       $21, Y5, Y4, Y4
 	VCMPPD       $21, Y5, Y0, Y5
-	VMOVUPD      vectors<>+64(SB), Y0                // 0
-	VMOVAPD      96(R13), Y12
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVAPD      128(R13), Y12
 	VCMPPD       $17, Y0, Y12, Y12
-	VMOVAPD      128(R13), Y13
+	VMOVAPD      160(R13), Y13
 	VCMPPD       $17, Y0, Y13, Y13
-	VMOVAPD      160(R13), Y14
+	VMOVAPD      192(R13), Y14
 	VCMPPD       $17, Y0, Y14, Y14
-	VMOVAPD      192(R13), Y15
+	VMOVAPD      224(R13), Y15
 	VCMPPD       $17, Y0, Y15, Y0
 	VORPD        Y12, Y2, Y12
 	VORPD        Y13, Y3, Y13
@@ -7774,10 +12621,10 @@ usual5:
 	VORPD        Y14, Y13, Y14
 	VORPD        Y0, Y14, Y0
 	VTESTPD      Y0, Y0
-	JZ           usual6
+	JZ           usual8
 
 	// A power of a negative number, or one that is out of range.
-	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
 	VANDPD       Y0, Y8, Y2
 	VANDPD       Y0, Y9, Y3
 	VANDPD       Y0, Y10, Y4
@@ -7787,8 +12634,8 @@ usual5:
 	VCMPPD       $17, Y5, Y3, Y3
 	VCMPPD       $17, Y5, Y4, Y4
 	VCMPPD       $17, Y5, Y0, Y5
-	VANDPD       352(R13), Y2, Y2
-	VMOVAPD      Y2, 352(R13)
+	VANDPD       384(R13), Y2, Y2
+	VMOVAPD      Y2, 384(R13)
 	VANDPD       Y1, Y3, Y1
 	VANDPD       Y6, Y4, Y6
 	VANDPD       Y7, Y5, Y7
@@ -7801,10 +12648,10 @@ usual5:
 	VANDPD       Y10, Y3, Y10
 	VANDPD       Y11, Y4, Y11
 	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
-	VMULPD       224(R13), Y0, Y2
-	VMULPD       256(R13), Y0, Y3
-	VMULPD       288(R13), Y0, Y4
-	VMULPD       320(R13), Y0, Y0
+	VMULPD       256(R13), Y0, Y2
+	VMULPD       288(R13), Y0, Y3
+	VMULPD       320(R13), Y0, Y4
+	VMULPD       352(R13), Y0, Y0
 	VROUNDPD     $8, Y2, Y5
 	VROUNDPD     $8, Y3, Y12
 	VROUNDPD     $8, Y4, Y13
@@ -7813,74 +12660,74 @@ usual5:
 	VCMPPD       $4, Y3, Y12, Y3
 	VCMPPD       $4, Y4, Y13, Y4
 	VCMPPD       $4, Y0, Y14, Y0
-	VANDPD       96(R13), Y2, Y2
-	VANDPD       128(R13), Y3, Y3
-	VANDPD       160(R13), Y4, Y4
-	VANDPD       192(R13), Y0, Y0
+	VANDPD       128(R13), Y2, Y2
+	VANDPD       160(R13), Y3, Y3
+	VANDPD       192(R13), Y4, Y4
+	VANDPD       224(R13), Y0, Y0
 	VMOVUPD      vectors<>+640(SB), Y5               // the sign bit
 	VANDPD       Y5, Y2, Y2
 	VANDPD       Y5, Y3, Y3
 	VANDPD       Y5, Y4, Y4
 	VANDPD       Y5, Y0, Y5
-	VXORPD       vectors<>+32(SB), Y2, Y2            // 1
-	VMOVAPD      Y2, 512(R13)
-	VXORPD       vectors<>+32(SB), Y3, Y3            // 1
-	VMOVAPD      Y3, 544(R13)
-	VXORPD       vectors<>+32(SB), Y4, Y4            // 1
-	VMOVAPD      Y4, 576(R13)
-	VXORPD       vectors<>+32(SB), Y5, Y5            // 1
-	VMOVAPD      Y5, 608(R13)
-	VMOVAPD      96(R13), Y0
-	VCMPPD       $17, vectors<>+64(SB), Y0, Y0       // 0
-	VMOVAPD      128(R13), Y2
-	VCMPPD       $17, vectors<>+64(SB), Y2, Y2       // 0
-	VMOVAPD      160(R13), Y3
-	VCMPPD       $17, vectors<>+64(SB), Y3, Y3       // 0
-	VMOVAPD      192(R13), Y4
-	VCMPPD       $17, vectors<>+64(SB), Y4, Y4       // 0
-	VMOVUPD      vectors<>+32(SB), Y5                // 1
+	VXORPD       vectors<>+0(SB), Y2, Y2             // 1
+	VMOVAPD      Y2, 544(R13)
+	VXORPD       vectors<>+0(SB), Y3, Y3             // 1
+	VMOVAPD      Y3, 576(R13)
+	VXORPD       vectors<>+0(SB), Y4, Y4             // 1
+	VMOVAPD      Y4, 608(R13)
+	VXORPD       vectors<>+0(SB), Y5, Y5             // 1
+	VMOVAPD      Y5, 640(R13)
+	VMOVAPD      128(R13), Y0
+	VCMPPD       $17, vectors<>+32(SB), Y0, Y0       // 0
+	VMOVAPD      160(R13), Y2
+	VCMPPD       $17, vectors<>+32(SB), Y2, Y2       // 0
+	VMOVAPD      192(R13), Y3
+	VCMPPD       $17, vectors<>+32(SB), Y3, Y3       // 0
+	VMOVAPD      224(R13), Y4
+	VCMPPD       $17, vectors<>+32(SB), Y4, Y4       // 0
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
 	VBLENDVPD    Y0, vectors<>+1024(SB), Y5, Y0      // NaN
-	VMOVAPD      Y0, 640(R13)
+	VMOVAPD      Y0, 672(R13)
 	VBLENDVPD    Y2, vectors<>+1024(SB), Y5, Y2      // NaN
-	VMOVAPD      Y2, 672(R13)
+	VMOVAPD      Y2, 704(R13)
 	VBLENDVPD    Y3, vectors<>+1024(SB), Y5, Y3      // NaN
 	VBLENDVPD    Y4, vectors<>+1024(SB), Y5, Y5      // NaN
-	VMOVAPD      Y5, 704(R13)
-	VMOVAPD      96(R13), Y0
-	VCMPPD       $3, 224(R13), Y0, Y0
-	VMOVAPD      128(R13), Y2
-	VCMPPD       $3, 256(R13), Y2, Y2
-	VMOVAPD      Y2, 96(R13)
+	VMOVAPD      Y5, 736(R13)
+	VMOVAPD      128(R13), Y0
+	VCMPPD       $3, 256(R13), Y0, Y0
 	VMOVAPD      160(R13), Y2
 	VCMPPD       $3, 288(R13), Y2, Y2
-	VMOVAPD      192(R13), Y4
-	VCMPPD       $3, 320(R13), Y4, Y4
-	VROUNDPD     $8, 224(R13), Y5
-	VROUNDPD     $8, 256(R13), Y12
-	VROUNDPD     $8, 288(R13), Y13
-	VROUNDPD     $8, 320(R13), Y14
-	VCMPPD       $0, 224(R13), Y5, Y5
-	VCMPPD       $0, 256(R13), Y12, Y12
-	VCMPPD       $0, 288(R13), Y13, Y13
-	VCMPPD       $0, 320(R13), Y14, Y14
-	VMOVAPD      640(R13), Y15
-	VBLENDVPD    Y5, 512(R13), Y15, Y15
-	VMOVAPD      672(R13), Y5
-	VBLENDVPD    Y12, 544(R13), Y5, Y5
-	VBLENDVPD    Y13, 576(R13), Y3, Y3
-	VMOVAPD      704(R13), Y12
-	VBLENDVPD    Y14, 608(R13), Y12, Y12
+	VMOVAPD      Y2, 128(R13)
+	VMOVAPD      192(R13), Y2
+	VCMPPD       $3, 320(R13), Y2, Y2
+	VMOVAPD      224(R13), Y4
+	VCMPPD       $3, 352(R13), Y4, Y4
+	VROUNDPD     $8, 256(R13), Y5
+	VROUNDPD     $8, 288(R13), Y12
+	VROUNDPD     $8, 320(R13), Y13
+	VROUNDPD     $8, 352(R13), Y14
+	VCMPPD       $0, 256(R13), Y5, Y5
+	VCMPPD       $0, 288(R13), Y12, Y12
+	VCMPPD       $0, 320(R13), Y13, Y13
+	VCMPPD       $0, 352(R13), Y14, Y14
+	VMOVAPD      672(R13), Y15
+	VBLENDVPD    Y5, 544(R13), Y15, Y15
+	VMOVAPD      704(R13), Y5
+	VBLENDVPD    Y12, 576(R13), Y5, Y5
+	VBLENDVPD    Y13, 608(R13), Y3, Y3
+	VMOVAPD      736(R13), Y12
+	VBLENDVPD    Y14, 640(R13), Y12, Y12
 	VBLENDVPD    Y0, vectors<>+1024(SB), Y15, Y15    // NaN
-	VMOVAPD      Y15, 384(R13)
-	VMOVAPD      96(R13), Y0
+	VMOVAPD      Y15, 416(R13)
+	VMOVAPD      128(R13), Y0
 	VBLENDVPD    Y0, vectors<>+1024(SB), Y5, Y5      // NaN
-	VMOVAPD      Y5, 416(R13)
+	VMOVAPD      Y5, 448(R13)
 	VBLENDVPD    Y2, vectors<>+1024(SB), Y3, Y3      // NaN
-	VMOVAPD      Y3, 448(R13)
+	VMOVAPD      Y3, 480(R13)
 	VBLENDVPD    Y4, vectors<>+1024(SB), Y12, Y12    // NaN
-	VMOVAPD      Y12, 480(R13)
+	VMOVAPD      Y12, 512(R13)
 
-usual6:
+usual8:
 	VMOVUPD      vectors<>+672(SB), Y0               // 709.9213423
 	VMINPD       Y8, Y0, Y8
 	VMINPD       Y9, Y0, Y9
@@ -7914,7 +12761,7 @@ usual6:
 	VFNMADD231PD Y15, Y13, Y9
 	VFNMADD231PD Y15, Y14, Y10
 	VFNMADD231PD Y15, Y2, Y11
-	VADDPD       352(R13), Y8, Y8
+	VADDPD       384(R13), Y8, Y8
 	VADDPD       Y1, Y9, Y1
 	VADDPD       Y6, Y10, Y6
 	VADDPD       Y7, Y11, Y7
@@ -7967,7 +12814,7 @@ usual6:
 	VFMADD213PD  Y9, Y1, Y11
 	VFMADD213PD  Y9, Y6, Y12
 	VFMADD231PD  Y7, Y2, Y9
-	VMOVUPD      vectors<>+32(SB), Y2                // 1
+	VMOVUPD      vectors<>+0(SB), Y2                 // 1
 	VFMADD213PD  Y2, Y10, Y8
 	VFMADD213PD  Y2, Y11, Y1
 	VFMADD213PD  Y2, Y12, Y6
@@ -7997,47 +12844,64 @@ usual6:
 	VMULPD       Y11, Y1, Y11
 	VMULPD       Y12, Y6, Y12
 	VMULPD       Y9, Y7, Y9
-	VMULPD       384(R13), Y10, Y10
-	VMULPD       416(R13), Y11, Y11
-	VMULPD       448(R13), Y12, Y12
-	VMULPD       480(R13), Y9, Y9
+	VMULPD       416(R13), Y10, Y10
+	VMULPD       448(R13), Y11, Y11
+	VMULPD       480(R13), Y12, Y12
+	VMULPD       512(R13), Y9, Y9
 	TESTQ        $-1, AX
-	JZ           else7
+	JZ           else9
 	VMOVUPD      Y10, (R9)
 	VMOVUPD      Y11, 32(R9)
 	VMOVUPD      Y12, 64(R9)
 	VMOVUPD      Y9, 96(R9)
-	JMP          end8
+	JMP          end10
 
-else7:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else9
+else9:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else11
+	CMPQ         R14, $1
+	JZ           else12
+	VMOVUPD      Y10, (R9)
+	VMOVUPD      Y11, 32(R9)
+	VMOVUPD      Y12, 64(R9)
+	VMOVUPD      Y9, 96(R9)
+	JMP          end13
+
+else12:
 	VMOVNTPD     Y10, (R9)
 	VMOVNTPD     Y11, 32(R9)
 	VMOVNTPD     Y12, 64(R9)
 	VMOVNTPD     Y9, 96(R9)
-	JMP          end10
 
-else9:
-	VMOVUPD      Y10, (R9)
-	VMOVUPD      Y11, 32(R9)
-	VMOVUPD      Y12, 64(R9)
-	VMOVUPD      Y9, 96(R9)
+end13:
+	VADDPD       Y11, Y10, Y0
+	VADDPD       Y9, Y12, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       32(R13), Y1, Y1
+	VMOVAPD      Y1, 32(R13)
+	JMP          end14
+
+else11:
+	VMOVUPD      (R9), Y0
+	VMULPD       Y0, Y10, Y0
+	VMOVUPD      32(R9), Y1
+	VFMADD231PD  Y1, Y11, Y0
+	VMOVUPD      64(R9), Y1
+	VFMADD231PD  Y1, Y12, Y0
+	VMOVUPD      96(R9), Y1
+	VFMADD231PD  Y1, Y9, Y0
+	VADDPD       32(R13), Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+
+end14:
 
 end10:
-	VADDPD       Y11, Y10, Y11
-	VADDPD       Y9, Y12, Y9
-	VADDPD       Y9, Y11, Y9
-	VADDPD       32(R13), Y9, Y9
-	VMOVAPD      Y9, 32(R13)
-
-end8:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*8), CX
@@ -8045,33 +12909,34 @@ done3:
 	LEAQ         (SI)(R9*8), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	VMOVAPD      32(R13), Y0
 	MOVQ         64(R13), R9
-	DECQ         R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
 	MOVQ         R9, 64(R13)
+
+end16:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else11
-	JMP          end12
-
-else11:
-	VBROADCASTSD 656(BX), Y0
-	VADDPD       32(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 656(BX)
-
-end12:
 	VZEROUPPER
 	RET
 
 // select64AVX2 computes select(a, b, c, d).
 //
 // func select64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·select64AVX2(SB), 0, $320-16
+TEXT ·select64AVX2(SB), 0, $352-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -8135,12 +13000,26 @@ TEXT ·select64AVX2(SB), 0, $320-16
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 224(R13)
 	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 256(R13)
+	MOVQ         0(R13), DI
 	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
-	MOVQ         DI, 256(R13)
+	MOVQ         DI, 288(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), DI
+	VMOVUPD      (DI), Y0
+	VMOVAPD      Y0, 224(R13)
+
+end4:
 	MOVQ         64(R13), DI
 	MOVQ         96(R13), R8
 	MOVQ         128(R13), R9
@@ -8149,9 +13028,9 @@ row2:
 	MOVQ         0(R13), R12
 	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R8), Y0
 	VMOVUPD      32(R8), Y1
 	VMOVUPD      64(R8), Y2
@@ -8185,43 +13064,60 @@ panel4:
 	VBLENDVPD    Y6, Y10, Y14, Y14
 	VBLENDVPD    Y7, Y11, Y15, Y15
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y12, (DI)
 	VMOVUPD      Y13, 32(DI)
 	VMOVUPD      Y14, 64(DI)
 	VMOVUPD      Y15, 96(DI)
-	JMP          end6
+	JMP          end8
 
-else5:
+else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+	MOVQ         648(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y12, (DI)
+	VMOVUPD      Y13, 32(DI)
+	VMOVUPD      Y14, 64(DI)
+	VMOVUPD      Y15, 96(DI)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y12, (DI)
 	VMOVNTPD     Y13, 32(DI)
 	VMOVNTPD     Y14, 64(DI)
 	VMOVNTPD     Y15, 96(DI)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y12, (DI)
-	VMOVUPD      Y13, 32(DI)
-	VMOVUPD      Y14, 64(DI)
-	VMOVUPD      Y15, 96(DI)
+end11:
+	VADDPD       Y13, Y12, Y0
+	VADDPD       Y15, Y14, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       224(R13), Y1, Y1
+	VMOVAPD      Y1, 224(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Y0
+	VMULPD       Y0, Y12, Y0
+	VMOVUPD      32(DI), Y1
+	VFMADD231PD  Y1, Y13, Y0
+	VMOVUPD      64(DI), Y1
+	VFMADD231PD  Y1, Y14, Y0
+	VMOVUPD      96(DI), Y1
+	VFMADD231PD  Y1, Y15, Y0
+	VADDPD       224(R13), Y0, Y0
+	VMOVAPD      Y0, 224(R13)
+
+end12:
 
 end8:
-	VADDPD       Y13, Y12, Y13
-	VADDPD       Y15, Y14, Y15
-	VADDPD       Y15, Y13, Y15
-	VADDPD       224(R13), Y15, Y15
-	VMOVAPD      Y15, 224(R13)
-
-end6:
 	ADDQ         $128, DI
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         32(R13), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         64(R13), R8
@@ -8243,35 +13139,35 @@ done3:
 	MOVQ         192(R13), R8
 	LEAQ         (R8)(DI*8), DI
 	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPD      224(R13), Y0
 	MOVQ         256(R13), DI
-	DECQ         DI
+	VMOVUPD      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*8), DI
 	MOVQ         DI, 256(R13)
+
+end14:
+	MOVQ         288(R13), DI
+	DECQ         DI
+	MOVQ         DI, 288(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSD 656(AX), Y0
-	VADDPD       224(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	MOVQ         0(R13), AX
-	VMOVSD       X0, 656(AX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // ifless64AVX2 computes ifless(a, b, c, d).
 //
 // func ifless64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·ifless64AVX2(SB), 0, $448-16
+TEXT ·ifless64AVX2(SB), 0, $480-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -8335,12 +13231,26 @@ TEXT ·ifless64AVX2(SB), 0, $448-16
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 224(R13)
 	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 256(R13)
+	MOVQ         0(R13), DI
 	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
-	MOVQ         DI, 256(R13)
+	MOVQ         DI, 288(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), DI
+	VMOVUPD      (DI), Y0
+	VMOVAPD      Y0, 224(R13)
+
+end4:
 	MOVQ         64(R13), DI
 	MOVQ         96(R13), R8
 	MOVQ         128(R13), R9
@@ -8349,17 +13259,17 @@ row2:
 	MOVQ         0(R13), R12
 	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R8), Y0
-	VMOVAPD      Y0, 288(R13)
-	VMOVUPD      32(R8), Y0
 	VMOVAPD      Y0, 320(R13)
-	VMOVUPD      64(R8), Y0
+	VMOVUPD      32(R8), Y0
 	VMOVAPD      Y0, 352(R13)
-	VMOVUPD      96(R8), Y0
+	VMOVUPD      64(R8), Y0
 	VMOVAPD      Y0, 384(R13)
+	VMOVUPD      96(R8), Y0
+	VMOVAPD      Y0, 416(R13)
 	MOVQ         40(BX), R14                         // to the next panel
 	LEAQ         (R8)(R14*8), R8
 	VMOVUPD      (R9), Y0
@@ -8380,25 +13290,25 @@ panel4:
 	VMOVUPD      96(R11), Y11
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVAPD      288(R13), Y12
+	VMOVAPD      320(R13), Y12
 	VCMPPD       $17, Y0, Y12, Y12
-	VMOVAPD      320(R13), Y13
+	VMOVAPD      352(R13), Y13
 	VCMPPD       $17, Y1, Y13, Y13
-	VMOVAPD      352(R13), Y14
+	VMOVAPD      384(R13), Y14
 	VCMPPD       $17, Y2, Y14, Y14
-	VMOVAPD      384(R13), Y15
+	VMOVAPD      416(R13), Y15
 	VCMPPD       $17, Y3, Y15, Y15
 	VBLENDVPD    Y12, Y4, Y8, Y8
 	VBLENDVPD    Y13, Y5, Y9, Y9
 	VBLENDVPD    Y14, Y6, Y10, Y10
 	VBLENDVPD    Y15, Y7, Y11, Y11
-	VMOVAPD      288(R13), Y4
-	VCMPPD       $3, Y0, Y4, Y0
 	VMOVAPD      320(R13), Y4
-	VCMPPD       $3, Y1, Y4, Y1
+	VCMPPD       $3, Y0, Y4, Y0
 	VMOVAPD      352(R13), Y4
-	VCMPPD       $3, Y2, Y4, Y2
+	VCMPPD       $3, Y1, Y4, Y1
 	VMOVAPD      384(R13), Y4
+	VCMPPD       $3, Y2, Y4, Y2
+	VMOVAPD      416(R13), Y4
 	VCMPPD       $3, Y3, Y4, Y3
 	VMOVUPD      vectors<>+1024(SB), Y4              // NaN
 	VBLENDVPD    Y0, Y4, Y8, Y8
@@ -8406,43 +13316,60 @@ panel4:
 	VBLENDVPD    Y2, Y4, Y10, Y10
 	VBLENDVPD    Y3, Y4, Y11, Y11
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y8, (DI)
 	VMOVUPD      Y9, 32(DI)
 	VMOVUPD      Y10, 64(DI)
 	VMOVUPD      Y11, 96(DI)
-	JMP          end6
+	JMP          end8
 
-else5:
+else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+	MOVQ         648(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y8, (DI)
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      Y10, 64(DI)
+	VMOVUPD      Y11, 96(DI)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y8, (DI)
 	VMOVNTPD     Y9, 32(DI)
 	VMOVNTPD     Y10, 64(DI)
 	VMOVNTPD     Y11, 96(DI)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y8, (DI)
-	VMOVUPD      Y9, 32(DI)
-	VMOVUPD      Y10, 64(DI)
-	VMOVUPD      Y11, 96(DI)
+end11:
+	VADDPD       Y9, Y8, Y0
+	VADDPD       Y11, Y10, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       224(R13), Y1, Y1
+	VMOVAPD      Y1, 224(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Y0
+	VMULPD       Y0, Y8, Y0
+	VMOVUPD      32(DI), Y1
+	VFMADD231PD  Y1, Y9, Y0
+	VMOVUPD      64(DI), Y1
+	VFMADD231PD  Y1, Y10, Y0
+	VMOVUPD      96(DI), Y1
+	VFMADD231PD  Y1, Y11, Y0
+	VADDPD       224(R13), Y0, Y0
+	VMOVAPD      Y0, 224(R13)
+
+end12:
 
 end8:
-	VADDPD       Y9, Y8, Y9
-	VADDPD       Y11, Y10, Y11
-	VADDPD       Y11, Y9, Y11
-	VADDPD       224(R13), Y11, Y11
-	VMOVAPD      Y11, 224(R13)
-
-end6:
 	ADDQ         $128, DI
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         32(R13), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         64(R13), R8
@@ -8464,35 +13391,35 @@ done3:
 	MOVQ         192(R13), R8
 	LEAQ         (R8)(DI*8), DI
 	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPD      224(R13), Y0
 	MOVQ         256(R13), DI
-	DECQ         DI
+	VMOVUPD      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*8), DI
 	MOVQ         DI, 256(R13)
+
+end14:
+	MOVQ         288(R13), DI
+	DECQ         DI
+	MOVQ         DI, 288(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSD 656(AX), Y0
-	VADDPD       224(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	MOVQ         0(R13), AX
-	VMOVSD       X0, 656(AX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // ifequal64AVX2 computes ifequal(a, b, c, d).
 //
 // func ifequal64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·ifequal64AVX2(SB), 0, $448-16
+TEXT ·ifequal64AVX2(SB), 0, $480-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -8556,12 +13483,26 @@ TEXT ·ifequal64AVX2(SB), 0, $448-16
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 224(R13)
 	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 256(R13)
+	MOVQ         0(R13), DI
 	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
-	MOVQ         DI, 256(R13)
+	MOVQ         DI, 288(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), DI
+	VMOVUPD      (DI), Y0
+	VMOVAPD      Y0, 224(R13)
+
+end4:
 	MOVQ         64(R13), DI
 	MOVQ         96(R13), R8
 	MOVQ         128(R13), R9
@@ -8570,17 +13511,17 @@ row2:
 	MOVQ         0(R13), R12
 	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R8), Y0
-	VMOVAPD      Y0, 288(R13)
-	VMOVUPD      32(R8), Y0
 	VMOVAPD      Y0, 320(R13)
-	VMOVUPD      64(R8), Y0
+	VMOVUPD      32(R8), Y0
 	VMOVAPD      Y0, 352(R13)
-	VMOVUPD      96(R8), Y0
+	VMOVUPD      64(R8), Y0
 	VMOVAPD      Y0, 384(R13)
+	VMOVUPD      96(R8), Y0
+	VMOVAPD      Y0, 416(R13)
 	MOVQ         40(BX), R14                         // to the next panel
 	LEAQ         (R8)(R14*8), R8
 	VMOVUPD      (R9), Y0
@@ -8601,25 +13542,25 @@ panel4:
 	VMOVUPD      96(R11), Y11
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVAPD      288(R13), Y12
+	VMOVAPD      320(R13), Y12
 	VCMPPD       $0, Y0, Y12, Y12
-	VMOVAPD      320(R13), Y13
+	VMOVAPD      352(R13), Y13
 	VCMPPD       $0, Y1, Y13, Y13
-	VMOVAPD      352(R13), Y14
+	VMOVAPD      384(R13), Y14
 	VCMPPD       $0, Y2, Y14, Y14
-	VMOVAPD      384(R13), Y15
+	VMOVAPD      416(R13), Y15
 	VCMPPD       $0, Y3, Y15, Y15
 	VBLENDVPD    Y12, Y4, Y8, Y8
 	VBLENDVPD    Y13, Y5, Y9, Y9
 	VBLENDVPD    Y14, Y6, Y10, Y10
 	VBLENDVPD    Y15, Y7, Y11, Y11
-	VMOVAPD      288(R13), Y4
-	VCMPPD       $3, Y0, Y4, Y0
 	VMOVAPD      320(R13), Y4
-	VCMPPD       $3, Y1, Y4, Y1
+	VCMPPD       $3, Y0, Y4, Y0
 	VMOVAPD      352(R13), Y4
-	VCMPPD       $3, Y2, Y4, Y2
+	VCMPPD       $3, Y1, Y4, Y1
 	VMOVAPD      384(R13), Y4
+	VCMPPD       $3, Y2, Y4, Y2
+	VMOVAPD      416(R13), Y4
 	VCMPPD       $3, Y3, Y4, Y3
 	VMOVUPD      vectors<>+1024(SB), Y4              // NaN
 	VBLENDVPD    Y0, Y4, Y8, Y8
@@ -8627,43 +13568,60 @@ panel4:
 	VBLENDVPD    Y2, Y4, Y10, Y10
 	VBLENDVPD    Y3, Y4, Y11, Y11
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPD      Y8, (DI)
 	VMOVUPD      Y9, 32(DI)
 	VMOVUPD      Y10, 64(DI)
 	VMOVUPD      Y11, 96(DI)
-	JMP          end6
+	JMP          end8
 
-else5:
+else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+	MOVQ         648(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y8, (DI)
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      Y10, 64(DI)
+	VMOVUPD      Y11, 96(DI)
+	JMP          end11
+
+else10:
 	VMOVNTPD     Y8, (DI)
 	VMOVNTPD     Y9, 32(DI)
 	VMOVNTPD     Y10, 64(DI)
 	VMOVNTPD     Y11, 96(DI)
-	JMP          end8
 
-else7:
-	VMOVUPD      Y8, (DI)
-	VMOVUPD      Y9, 32(DI)
-	VMOVUPD      Y10, 64(DI)
-	VMOVUPD      Y11, 96(DI)
+end11:
+	VADDPD       Y9, Y8, Y0
+	VADDPD       Y11, Y10, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       224(R13), Y1, Y1
+	VMOVAPD      Y1, 224(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Y0
+	VMULPD       Y0, Y8, Y0
+	VMOVUPD      32(DI), Y1
+	VFMADD231PD  Y1, Y9, Y0
+	VMOVUPD      64(DI), Y1
+	VFMADD231PD  Y1, Y10, Y0
+	VMOVUPD      96(DI), Y1
+	VFMADD231PD  Y1, Y11, Y0
+	VADDPD       224(R13), Y0, Y0
+	VMOVAPD      Y0, 224(R13)
+
+end12:
 
 end8:
-	VADDPD       Y9, Y8, Y9
-	VADDPD       Y11, Y10, Y11
-	VADDPD       Y11, Y9, Y11
-	VADDPD       224(R13), Y11, Y11
-	VMOVAPD      Y11, 224(R13)
-
-end6:
 	ADDQ         $128, DI
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         32(R13), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         64(R13), R8
@@ -8685,28 +13643,28 @@ done3:
 	MOVQ         192(R13), R8
 	LEAQ         (R8)(DI*8), DI
 	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPD      224(R13), Y0
 	MOVQ         256(R13), DI
-	DECQ         DI
+	VMOVUPD      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*8), DI
 	MOVQ         DI, 256(R13)
+
+end14:
+	MOVQ         288(R13), DI
+	DECQ         DI
+	MOVQ         DI, 288(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSD 656(AX), Y0
-	VADDPD       224(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	MOVQ         0(R13), AX
-	VMOVSD       X0, 656(AX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -8735,87 +13693,110 @@ TEXT ·neg64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y1
-	VMOVUPD      32(R10), Y2
-	VMOVUPD      64(R10), Y3
-	VMOVUPD      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
+else3:
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
 	VMOVUPD      vectors<>+640(SB), Y5               // the sign bit
 	VXORPD       Y5, Y1, Y1
 	VXORPD       Y5, Y2, Y2
 	VXORPD       Y5, Y3, Y3
 	VXORPD       Y5, Y4, Y5
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y5, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y1, (R9)
-	VMOVNTPD     Y2, 32(R9)
-	VMOVNTPD     Y3, 64(R9)
-	VMOVNTPD     Y5, 96(R9)
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y5, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y5, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y5, 96(R10)
+
+end11:
+	VADDPD       Y2, Y1, Y4
+	VADDPD       Y5, Y3, Y6
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y5, Y4
+	VADDPD       Y4, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y5, Y3, Y5
-	VADDPD       Y5, Y2, Y5
-	VADDPD       Y5, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -8844,87 +13825,110 @@ TEXT ·abs64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y1
-	VMOVUPD      32(R10), Y2
-	VMOVUPD      64(R10), Y3
-	VMOVUPD      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+0(SB), Y5                 // all but the sign
+else3:
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+64(SB), Y5                // all but the sign
 	VANDPD       Y5, Y1, Y1
 	VANDPD       Y5, Y2, Y2
 	VANDPD       Y5, Y3, Y3
 	VANDPD       Y5, Y4, Y5
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y5, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y1, (R9)
-	VMOVNTPD     Y2, 32(R9)
-	VMOVNTPD     Y3, 64(R9)
-	VMOVNTPD     Y5, 96(R9)
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y5, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y5, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y5, 96(R10)
+
+end11:
+	VADDPD       Y2, Y1, Y4
+	VADDPD       Y5, Y3, Y6
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y5, Y4
+	VADDPD       Y4, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y5, Y3, Y5
-	VADDPD       Y5, Y2, Y5
-	VADDPD       Y5, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -8953,86 +13957,109 @@ TEXT ·sqrt64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y1
-	VMOVUPD      32(R10), Y2
-	VMOVUPD      64(R10), Y3
-	VMOVUPD      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
+else3:
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
 	VSQRTPD      Y1, Y1
 	VSQRTPD      Y2, Y2
 	VSQRTPD      Y3, Y3
 	VSQRTPD      Y4, Y4
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y4, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y1, (R9)
-	VMOVNTPD     Y2, 32(R9)
-	VMOVNTPD     Y3, 64(R9)
-	VMOVNTPD     Y4, 96(R9)
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y4, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y4, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y4, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y4, 96(R10)
+
+end11:
+	VADDPD       Y2, Y1, Y5
+	VADDPD       Y4, Y3, Y6
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y4, Y3, Y4
-	VADDPD       Y4, Y2, Y4
-	VADDPD       Y4, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -9061,24 +14088,34 @@ TEXT ·exp64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y1
-	VMOVUPD      32(R10), Y2
-	VMOVUPD      64(R10), Y3
-	VMOVUPD      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
+else3:
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
 	VMOVUPD      vectors<>+672(SB), Y5               // 709.9213423
 	VMINPD       Y1, Y5, Y1
 	VMINPD       Y2, Y5, Y2
@@ -9161,7 +14198,7 @@ panel4:
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+32(SB), Y6                // 1
+	VMOVUPD      vectors<>+0(SB), Y6                 // 1
 	VFMADD213PD  Y6, Y11, Y1
 	VFMADD213PD  Y6, Y12, Y2
 	VFMADD213PD  Y6, Y13, Y3
@@ -9192,63 +14229,76 @@ panel4:
 	VMULPD       Y13, Y3, Y13
 	VMULPD       Y10, Y4, Y10
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y11, (R9)
-	VMOVUPD      Y12, 32(R9)
-	VMOVUPD      Y13, 64(R9)
-	VMOVUPD      Y10, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y11, (R9)
-	VMOVNTPD     Y12, 32(R9)
-	VMOVNTPD     Y13, 64(R9)
-	VMOVNTPD     Y10, 96(R9)
+	VMOVUPD      Y11, (R10)
+	VMOVUPD      Y12, 32(R10)
+	VMOVUPD      Y13, 64(R10)
+	VMOVUPD      Y10, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y11, (R9)
-	VMOVUPD      Y12, 32(R9)
-	VMOVUPD      Y13, 64(R9)
-	VMOVUPD      Y10, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y11, (R10)
+	VMOVUPD      Y12, 32(R10)
+	VMOVUPD      Y13, 64(R10)
+	VMOVUPD      Y10, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y11, (R10)
+	VMOVNTPD     Y12, 32(R10)
+	VMOVNTPD     Y13, 64(R10)
+	VMOVNTPD     Y10, 96(R10)
+
+end11:
+	VADDPD       Y12, Y11, Y1
+	VADDPD       Y10, Y13, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y1
+	VMULPD       Y1, Y11, Y1
+	VMOVUPD      32(R10), Y2
+	VFMADD231PD  Y2, Y12, Y1
+	VMOVUPD      64(R10), Y2
+	VFMADD231PD  Y2, Y13, Y1
+	VMOVUPD      96(R10), Y2
+	VFMADD231PD  Y2, Y10, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y12, Y11, Y12
-	VADDPD       Y10, Y13, Y10
-	VADDPD       Y10, Y12, Y10
-	VADDPD       Y10, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -9277,24 +14327,34 @@ TEXT ·expm164AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y1
-	VMOVUPD      32(R10), Y2
-	VMOVUPD      64(R10), Y3
-	VMOVUPD      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
+else3:
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
 	VMOVUPD      vectors<>+1472(SB), Y5              // -50
 	VMAXPD       Y1, Y5, Y1
 	VMAXPD       Y2, Y5, Y2
@@ -9412,63 +14472,76 @@ panel4:
 	VADDPD       Y12, Y12, Y12
 	VADDPD       Y6, Y6, Y6
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y10, (R9)
-	VMOVUPD      Y11, 32(R9)
-	VMOVUPD      Y12, 64(R9)
-	VMOVUPD      Y6, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y10, (R9)
-	VMOVNTPD     Y11, 32(R9)
-	VMOVNTPD     Y12, 64(R9)
-	VMOVNTPD     Y6, 96(R9)
+	VMOVUPD      Y10, (R10)
+	VMOVUPD      Y11, 32(R10)
+	VMOVUPD      Y12, 64(R10)
+	VMOVUPD      Y6, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y10, (R9)
-	VMOVUPD      Y11, 32(R9)
-	VMOVUPD      Y12, 64(R9)
-	VMOVUPD      Y6, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y10, (R10)
+	VMOVUPD      Y11, 32(R10)
+	VMOVUPD      Y12, 64(R10)
+	VMOVUPD      Y6, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y10, (R10)
+	VMOVNTPD     Y11, 32(R10)
+	VMOVNTPD     Y12, 64(R10)
+	VMOVNTPD     Y6, 96(R10)
+
+end11:
+	VADDPD       Y11, Y10, Y1
+	VADDPD       Y6, Y12, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y1
+	VMULPD       Y1, Y10, Y1
+	VMOVUPD      32(R10), Y2
+	VFMADD231PD  Y2, Y11, Y1
+	VMOVUPD      64(R10), Y2
+	VFMADD231PD  Y2, Y12, Y1
+	VMOVUPD      96(R10), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y11, Y10, Y11
-	VADDPD       Y6, Y12, Y6
-	VADDPD       Y6, Y11, Y6
-	VADDPD       Y6, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -9500,25 +14573,36 @@ TEXT ·log64AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y0
+else3:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
 	VMOVAPD      Y0, 32(R13)
-	VMOVUPD      32(R10), Y0
-	VMOVUPD      64(R10), Y1
-	VMOVUPD      96(R10), Y2
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
+	VMOVUPD      32(R11), Y0
+	VMOVUPD      64(R11), Y1
+	VMOVUPD      96(R11), Y2
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
 	VMOVUPD      vectors<>+736(SB), Y3               // 0x95f619980c433
 	VPADDQ       32(R13), Y3, Y4
 	VPADDQ       Y3, Y0, Y5
@@ -9552,13 +14636,13 @@ panel4:
 	VPADDQ       Y3, Y5, Y5
 	VPADDQ       Y3, Y6, Y6
 	VPADDQ       Y3, Y7, Y3
-	VMOVUPD      vectors<>+32(SB), Y7                // 1
+	VMOVUPD      vectors<>+0(SB), Y7                 // 1
 	VSUBPD       Y7, Y4, Y4
 	VMOVAPD      Y4, 192(R13)
 	VSUBPD       Y7, Y5, Y5
 	VSUBPD       Y7, Y6, Y6
 	VSUBPD       Y7, Y3, Y7
-	VMOVUPD      vectors<>+0(SB), Y3                 // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y3                // all but the sign
 	VANDPD       64(R13), Y3, Y4
 	VANDPD       96(R13), Y3, Y8
 	VANDPD       128(R13), Y3, Y9
@@ -9572,10 +14656,10 @@ panel4:
 	VORPD        Y9, Y8, Y9
 	VORPD        Y10, Y9, Y10
 	VTESTPD      Y10, Y10
-	JZ           usual5
+	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPD      vectors<>+0(SB), Y3                 // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y3                // all but the sign
 	VANDPD       64(R13), Y3, Y4
 	VANDPD       96(R13), Y3, Y8
 	VANDPD       128(R13), Y3, Y9
@@ -9589,7 +14673,7 @@ panel4:
 	VMOVAPD      Y9, 288(R13)
 	VCMPPD       $21, Y10, Y3, Y10
 	VMOVAPD      Y10, 320(R13)
-	VMOVUPD      vectors<>+32(SB), Y3                // 1
+	VMOVUPD      vectors<>+0(SB), Y3                 // 1
 	VMOVAPD      32(R13), Y4
 	VCMPPD       $17, Y3, Y4, Y4
 	VMOVAPD      Y4, 352(R13)
@@ -9649,7 +14733,7 @@ panel4:
 	VPADDQ       Y9, Y8, Y8
 	VPADDQ       Y9, Y10, Y10
 	VPADDQ       Y9, Y3, Y9
-	VMOVUPD      vectors<>+32(SB), Y3                // 1
+	VMOVUPD      vectors<>+0(SB), Y3                 // 1
 	VSUBPD       Y3, Y4, Y4
 	VMOVAPD      Y4, 480(R13)
 	VSUBPD       Y3, Y8, Y8
@@ -9688,10 +14772,10 @@ panel4:
 	VBLENDVPD    Y10, Y3, Y2, Y3
 	VMOVAPD      Y3, 416(R13)
 	VMOVAPD      32(R13), Y3
-	VCMPPD       $17, vectors<>+64(SB), Y3, Y3       // 0
-	VCMPPD       $17, vectors<>+64(SB), Y0, Y4       // 0
-	VCMPPD       $17, vectors<>+64(SB), Y1, Y8       // 0
-	VCMPPD       $17, vectors<>+64(SB), Y2, Y9       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y3, Y3       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y0, Y4       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y8       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y2, Y9       // 0
 	VBLENDVPD    Y3, vectors<>+1024(SB), Y11, Y11    // NaN
 	VMOVAPD      352(R13), Y3
 	VBLENDVPD    Y4, vectors<>+1024(SB), Y3, Y3      // NaN
@@ -9700,10 +14784,10 @@ panel4:
 	VMOVAPD      416(R13), Y8
 	VBLENDVPD    Y9, vectors<>+1024(SB), Y8, Y8      // NaN
 	VMOVAPD      32(R13), Y9
-	VCMPPD       $0, vectors<>+64(SB), Y9, Y9        // 0
-	VCMPPD       $0, vectors<>+64(SB), Y0, Y0        // 0
-	VCMPPD       $0, vectors<>+64(SB), Y1, Y1        // 0
-	VCMPPD       $0, vectors<>+64(SB), Y2, Y2        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y9, Y9        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y2, Y2        // 0
 	VBLENDVPD    Y9, vectors<>+1056(SB), Y11, Y11    // -Inf
 	VBLENDVPD    Y0, vectors<>+1056(SB), Y3, Y3      // -Inf
 	VBLENDVPD    Y1, vectors<>+1056(SB), Y4, Y4      // -Inf
@@ -9735,7 +14819,7 @@ panel4:
 	VBLENDVPD    Y1, Y8, Y0, Y0
 	VMOVAPD      Y0, 160(R13)
 
-usual5:
+usual7:
 	VMOVUPD      vectors<>+128(SB), Y0               // 2
 	VADDPD       192(R13), Y0, Y1
 	VADDPD       Y0, Y5, Y2
@@ -9801,64 +14885,79 @@ usual5:
 	VMOVAPD      160(R13), Y0
 	VFMADD231PD  vectors<>+2144(SB), Y0, Y7          // 0.6931471806
 	TESTQ        $-1, AX
-	JZ           else6
-	VMOVUPD      Y13, (R9)
-	VMOVUPD      Y5, 32(R9)
-	VMOVUPD      Y6, 64(R9)
-	VMOVUPD      Y7, 96(R9)
-	JMP          end7
-
-else6:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else8
-	VMOVNTPD     Y13, (R9)
-	VMOVNTPD     Y5, 32(R9)
-	VMOVNTPD     Y6, 64(R9)
-	VMOVNTPD     Y7, 96(R9)
+	VMOVUPD      Y13, (R10)
+	VMOVUPD      Y5, 32(R10)
+	VMOVUPD      Y6, 64(R10)
+	VMOVUPD      Y7, 96(R10)
 	JMP          end9
 
 else8:
-	VMOVUPD      Y13, (R9)
-	VMOVUPD      Y5, 32(R9)
-	VMOVUPD      Y6, 64(R9)
-	VMOVUPD      Y7, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else10
+	CMPQ         R14, $1
+	JZ           else11
+	VMOVUPD      Y13, (R10)
+	VMOVUPD      Y5, 32(R10)
+	VMOVUPD      Y6, 64(R10)
+	VMOVUPD      Y7, 96(R10)
+	JMP          end12
+
+else11:
+	VMOVNTPD     Y13, (R10)
+	VMOVNTPD     Y5, 32(R10)
+	VMOVNTPD     Y6, 64(R10)
+	VMOVNTPD     Y7, 96(R10)
+
+end12:
+	VADDPD       Y5, Y13, Y0
+	VADDPD       Y7, Y6, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       0(R13), Y1, Y1
+	VMOVAPD      Y1, 0(R13)
+	JMP          end13
+
+else10:
+	VMOVUPD      (R10), Y0
+	VMULPD       Y0, Y13, Y0
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y5, Y0
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y6, Y0
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y7, Y0
+	VADDPD       0(R13), Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+
+end13:
 
 end9:
-	VADDPD       Y5, Y13, Y5
-	VADDPD       Y7, Y6, Y7
-	VADDPD       Y7, Y5, Y7
-	VADDPD       0(R13), Y7, Y7
-	VMOVAPD      Y7, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end7:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else14
+	JMP          end15
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else14:
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end15:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else10
-	JMP          end11
-
-else10:
-	VBROADCASTSD 656(BX), Y0
-	VADDPD       0(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 656(BX)
-
-end11:
 	VZEROUPPER
 	RET
 
@@ -9890,25 +14989,36 @@ TEXT ·log1p64AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y0
-	VMOVUPD      32(R10), Y1
-	VMOVUPD      64(R10), Y2
-	VMOVUPD      96(R10), Y3
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+32(SB), Y4                // 1
+else3:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
+	VMOVUPD      32(R11), Y1
+	VMOVUPD      64(R11), Y2
+	VMOVUPD      96(R11), Y3
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
 	VADDPD       Y4, Y0, Y5
 	VMOVAPD      Y5, 32(R13)
 	VADDPD       Y4, Y1, Y5
@@ -9940,7 +15050,7 @@ panel4:
 	VMOVAPD      Y10, 224(R13)
 	VSUBPD       Y11, Y12, Y11
 	VMOVAPD      Y11, 256(R13)
-	VMOVUPD      vectors<>+32(SB), Y8                // 1
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
 	VMOVUPD      vectors<>+704(SB), Y9               // 0x7fe0000000000000
 	VMOVUPD      vectors<>+992(SB), Y10              // +Inf
 	VANDPD       Y10, Y5, Y5
@@ -9960,7 +15070,7 @@ panel4:
 	VFMADD231PD  Y7, Y2, Y11
 	VFMADD231PD  Y10, Y3, Y8
 	VMOVAPD      Y8, 288(R13)
-	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
 	VANDPD       160(R13), Y0, Y1
 	VANDPD       192(R13), Y0, Y2
 	VANDPD       224(R13), Y0, Y3
@@ -9974,10 +15084,10 @@ panel4:
 	VORPD        Y3, Y2, Y3
 	VORPD        Y5, Y3, Y5
 	VTESTPD      Y5, Y5
-	JZ           usual5
+	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
 	VANDPD       160(R13), Y0, Y1
 	VANDPD       192(R13), Y0, Y2
 	VANDPD       224(R13), Y0, Y3
@@ -9991,7 +15101,7 @@ panel4:
 	VMOVAPD      Y3, 384(R13)
 	VCMPPD       $21, Y5, Y0, Y5
 	VMOVAPD      Y5, 416(R13)
-	VMOVUPD      vectors<>+32(SB), Y0                // 1
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
 	VMOVAPD      32(R13), Y1
 	VCMPPD       $17, Y0, Y1, Y1
 	VMOVAPD      Y1, 448(R13)
@@ -10045,7 +15155,7 @@ panel4:
 	VPADDQ       Y1, Y3, Y3
 	VPADDQ       Y1, Y5, Y5
 	VPADDQ       Y1, Y0, Y1
-	VMOVUPD      vectors<>+32(SB), Y0                // 1
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
 	VSUBPD       Y0, Y2, Y2
 	VMOVAPD      Y2, 608(R13)
 	VSUBPD       Y0, Y3, Y3
@@ -10082,25 +15192,25 @@ panel4:
 	VMOVAPD      128(R13), Y3
 	VBLENDVPD    Y5, Y0, Y3, Y3
 	VMOVAPD      32(R13), Y0
-	VCMPPD       $17, vectors<>+64(SB), Y0, Y0       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y0, Y0       // 0
 	VMOVAPD      64(R13), Y5
-	VCMPPD       $17, vectors<>+64(SB), Y5, Y5       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y5, Y5       // 0
 	VMOVAPD      96(R13), Y6
-	VCMPPD       $17, vectors<>+64(SB), Y6, Y6       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y6, Y6       // 0
 	VMOVAPD      128(R13), Y7
-	VCMPPD       $17, vectors<>+64(SB), Y7, Y7       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y7, Y7       // 0
 	VBLENDVPD    Y0, vectors<>+1024(SB), Y10, Y10    // NaN
 	VBLENDVPD    Y5, vectors<>+1024(SB), Y1, Y1      // NaN
 	VBLENDVPD    Y6, vectors<>+1024(SB), Y2, Y2      // NaN
 	VBLENDVPD    Y7, vectors<>+1024(SB), Y3, Y3      // NaN
 	VMOVAPD      32(R13), Y0
-	VCMPPD       $0, vectors<>+64(SB), Y0, Y0        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VMOVAPD      64(R13), Y5
-	VCMPPD       $0, vectors<>+64(SB), Y5, Y5        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y5, Y5        // 0
 	VMOVAPD      96(R13), Y6
-	VCMPPD       $0, vectors<>+64(SB), Y6, Y6        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y6, Y6        // 0
 	VMOVAPD      128(R13), Y7
-	VCMPPD       $0, vectors<>+64(SB), Y7, Y7        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y7, Y7        // 0
 	VBLENDVPD    Y0, vectors<>+1056(SB), Y10, Y10    // -Inf
 	VBLENDVPD    Y5, vectors<>+1056(SB), Y1, Y1      // -Inf
 	VBLENDVPD    Y6, vectors<>+1056(SB), Y2, Y2      // -Inf
@@ -10132,7 +15242,7 @@ panel4:
 	VBLENDVPD    Y1, Y3, Y0, Y0
 	VMOVAPD      Y0, 256(R13)
 
-usual5:
+usual7:
 	VMOVUPD      vectors<>+128(SB), Y0               // 2
 	VADDPD       Y0, Y4, Y1
 	VADDPD       Y0, Y9, Y2
@@ -10198,71 +15308,86 @@ usual5:
 	VMOVAPD      256(R13), Y0
 	VFMADD231PD  vectors<>+2144(SB), Y0, Y10         // 0.6931471806
 	TESTQ        $-1, AX
-	JZ           else6
-	VMOVUPD      Y4, (R9)
-	VMOVUPD      Y9, 32(R9)
-	VMOVUPD      Y11, 64(R9)
-	VMOVUPD      Y10, 96(R9)
-	JMP          end7
-
-else6:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else8
-	VMOVNTPD     Y4, (R9)
-	VMOVNTPD     Y9, 32(R9)
-	VMOVNTPD     Y11, 64(R9)
-	VMOVNTPD     Y10, 96(R9)
+	VMOVUPD      Y4, (R10)
+	VMOVUPD      Y9, 32(R10)
+	VMOVUPD      Y11, 64(R10)
+	VMOVUPD      Y10, 96(R10)
 	JMP          end9
 
 else8:
-	VMOVUPD      Y4, (R9)
-	VMOVUPD      Y9, 32(R9)
-	VMOVUPD      Y11, 64(R9)
-	VMOVUPD      Y10, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else10
+	CMPQ         R14, $1
+	JZ           else11
+	VMOVUPD      Y4, (R10)
+	VMOVUPD      Y9, 32(R10)
+	VMOVUPD      Y11, 64(R10)
+	VMOVUPD      Y10, 96(R10)
+	JMP          end12
+
+else11:
+	VMOVNTPD     Y4, (R10)
+	VMOVNTPD     Y9, 32(R10)
+	VMOVNTPD     Y11, 64(R10)
+	VMOVNTPD     Y10, 96(R10)
+
+end12:
+	VADDPD       Y9, Y4, Y0
+	VADDPD       Y10, Y11, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       0(R13), Y1, Y1
+	VMOVAPD      Y1, 0(R13)
+	JMP          end13
+
+else10:
+	VMOVUPD      (R10), Y0
+	VMULPD       Y0, Y4, Y0
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y9, Y0
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y11, Y0
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y10, Y0
+	VADDPD       0(R13), Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+
+end13:
 
 end9:
-	VADDPD       Y9, Y4, Y9
-	VADDPD       Y10, Y11, Y10
-	VADDPD       Y10, Y9, Y10
-	VADDPD       0(R13), Y10, Y10
-	VMOVAPD      Y10, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end7:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else14
+	JMP          end15
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else14:
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end15:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else10
-	JMP          end11
-
-else10:
-	VBROADCASTSD 656(BX), Y0
-	VADDPD       0(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 656(BX)
-
-end11:
 	VZEROUPPER
 	RET
 
 // sin64AVX2 computes sin(a).
 //
 // func sin64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·sin64AVX2(SB), 0, $192-16
+TEXT ·sin64AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -10270,40 +15395,54 @@ TEXT ·sin64AVX2(SB), 0, $192-16
 	MOVQ         0(AX), CX                           // the result's area
 	IMUL3Q       $6, CX, CX
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $6, SI, SI
-	LEAQ         (BX)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         32(AX), DI                          // a's offset
-	LEAQ         (R8)(DI*8), DI
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	VMOVAPD      Y0, 0(R13)
+	VMOVAPD      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
 	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Y0
+	VMOVAPD      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
 	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R10), Y0
 	VMOVUPD      32(R10), Y1
 	VMOVUPD      64(R10), Y2
 	VMOVUPD      96(R10), Y3
-	MOVQ         40(SI), R12                         // to the next panel
+	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
 	VMOVUPD      vectors<>+2176(SB), Y4              // 0.6366197724
 	VMOVUPD      vectors<>+2208(SB), Y5              // 6.755399441e+15
@@ -10314,11 +15453,11 @@ panel4:
 	VMOVAPD      Y2, Y8
 	VFMADD213PD  Y5, Y4, Y8
 	VFMADD213PD  Y5, Y3, Y4
-	VMOVAPD      Y4, 32(R13)
+	VMOVAPD      Y4, 64(R13)
 	VSUBPD       Y5, Y6, Y4
 	VSUBPD       Y5, Y7, Y9
 	VSUBPD       Y5, Y8, Y10
-	VMOVAPD      32(R13), Y11
+	VMOVAPD      64(R13), Y11
 	VSUBPD       Y5, Y11, Y5
 	VMOVUPD      vectors<>+2240(SB), Y11             // 1.570796327
 	VMOVAPD      Y4, Y12
@@ -10338,7 +15477,7 @@ panel4:
 	VFNMADD231PD Y15, Y9, Y13
 	VFNMADD231PD Y15, Y10, Y14
 	VFNMADD231PD Y15, Y5, Y11
-	VMOVUPD      vectors<>+0(SB), Y4                 // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y4                // all but the sign
 	VANDPD       Y4, Y0, Y5
 	VANDPD       Y4, Y1, Y9
 	VANDPD       Y4, Y2, Y10
@@ -10352,25 +15491,25 @@ panel4:
 	VORPD        Y10, Y9, Y10
 	VORPD        Y15, Y10, Y15
 	VTESTPD      Y15, Y15
-	JZ           usual5
+	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPD       vectors<>+0(SB), Y0, Y4             // all but the sign
+	VANDPD       vectors<>+64(SB), Y0, Y4            // all but the sign
 	VCMPPD       $21, vectors<>+2336(SB), Y4, Y4     // 1.099511628e+12
-	VMOVAPD      Y4, 64(R13)
-	VANDPD       64(R13), Y0, Y0
+	VMOVAPD      Y4, 96(R13)
+	VANDPD       96(R13), Y0, Y0
 	VMULPD       vectors<>+2368(SB), Y0, Y0          // 3.872591915e-121
-	VMOVAPD      Y0, 96(R13)
-	VMOVUPD      vectors<>+64(SB), Y0                // 0
-	VMOVUPD      vectors<>+64(SB), Y4                // 0
-	VMOVAPD      Y4, 128(R13)
+	VMOVAPD      Y0, 128(R13)
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVUPD      vectors<>+32(SB), Y4                // 0
+	VMOVAPD      Y4, 160(R13)
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
-piece6:
+piece8:
 	VBROADCASTSD (R12), Y4
-	VMULPD       96(R13), Y4, Y5
-	VFMSUB132PD  96(R13), Y5, Y4
+	VMULPD       128(R13), Y4, Y5
+	VFMSUB132PD  128(R13), Y5, Y4
 	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
 	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
@@ -10380,8 +15519,8 @@ piece6:
 	VSUBPD       Y15, Y0, Y15
 	VSUBPD       Y10, Y5, Y10
 	VADDPD       Y10, Y15, Y10
-	VADDPD       128(R13), Y10, Y10
-	VMOVAPD      Y10, 128(R13)
+	VADDPD       160(R13), Y10, Y10
+	VMOVAPD      Y10, 160(R13)
 	VMOVAPD      Y9, Y0
 	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
@@ -10392,36 +15531,36 @@ piece6:
 	VSUBPD       Y10, Y0, Y10
 	VSUBPD       Y9, Y4, Y9
 	VADDPD       Y9, Y10, Y9
-	VADDPD       128(R13), Y9, Y9
-	VMOVAPD      Y9, 128(R13)
+	VADDPD       160(R13), Y9, Y9
+	VMOVAPD      Y9, 160(R13)
 	VMOVAPD      Y5, Y0
 	ADDQ         $8, R12
 	DECQ         R14
-	JNZ          piece6
+	JNZ          piece8
 	VROUNDPD     $8, Y0, Y4
 	VADDPD       vectors<>+2208(SB), Y4, Y5          // 6.755399441e+15
-	VMOVAPD      64(R13), Y9
+	VMOVAPD      96(R13), Y9
 	VBLENDVPD    Y9, Y5, Y6, Y6
 	VSUBPD       Y4, Y0, Y4
-	VADDPD       128(R13), Y4, Y4
+	VADDPD       160(R13), Y4, Y4
 	VMULPD       vectors<>+2240(SB), Y4, Y4          // 1.570796327
-	VMOVAPD      64(R13), Y0
+	VMOVAPD      96(R13), Y0
 	VBLENDVPD    Y0, Y4, Y12, Y12
-	VANDPD       vectors<>+0(SB), Y1, Y0             // all but the sign
+	VANDPD       vectors<>+64(SB), Y1, Y0            // all but the sign
 	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
-	VMOVAPD      Y0, 64(R13)
-	VANDPD       64(R13), Y1, Y1
+	VMOVAPD      Y0, 96(R13)
+	VANDPD       96(R13), Y1, Y1
 	VMULPD       vectors<>+2368(SB), Y1, Y1          // 3.872591915e-121
-	VMOVAPD      Y1, 96(R13)
-	VMOVUPD      vectors<>+64(SB), Y0                // 0
-	VMOVUPD      vectors<>+64(SB), Y1                // 0
+	VMOVAPD      Y1, 128(R13)
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVUPD      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
-piece7:
+piece9:
 	VBROADCASTSD (R12), Y4
-	VMULPD       96(R13), Y4, Y5
-	VFMSUB132PD  96(R13), Y5, Y4
+	VMULPD       128(R13), Y4, Y5
+	VFMSUB132PD  128(R13), Y5, Y4
 	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
 	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
@@ -10446,27 +15585,27 @@ piece7:
 	VMOVAPD      Y5, Y0
 	ADDQ         $8, R12
 	DECQ         R14
-	JNZ          piece7
+	JNZ          piece9
 	VROUNDPD     $8, Y0, Y4
 	VADDPD       vectors<>+2208(SB), Y4, Y5          // 6.755399441e+15
-	VMOVAPD      64(R13), Y9
+	VMOVAPD      96(R13), Y9
 	VBLENDVPD    Y9, Y5, Y7, Y7
 	VSUBPD       Y4, Y0, Y4
 	VADDPD       Y1, Y4, Y1
 	VMULPD       vectors<>+2240(SB), Y1, Y1          // 1.570796327
-	VMOVAPD      64(R13), Y0
+	VMOVAPD      96(R13), Y0
 	VBLENDVPD    Y0, Y1, Y13, Y13
-	VANDPD       vectors<>+0(SB), Y2, Y0             // all but the sign
+	VANDPD       vectors<>+64(SB), Y2, Y0            // all but the sign
 	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
-	VMOVAPD      Y0, 64(R13)
-	VANDPD       64(R13), Y2, Y2
+	VMOVAPD      Y0, 96(R13)
+	VANDPD       96(R13), Y2, Y2
 	VMULPD       vectors<>+2368(SB), Y2, Y2          // 3.872591915e-121
-	VMOVUPD      vectors<>+64(SB), Y0                // 0
-	VMOVUPD      vectors<>+64(SB), Y1                // 0
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVUPD      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
-piece8:
+piece10:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y2, Y5
 	VFMSUB213PD  Y5, Y2, Y4
@@ -10494,26 +15633,26 @@ piece8:
 	VMOVAPD      Y5, Y0
 	ADDQ         $8, R12
 	DECQ         R14
-	JNZ          piece8
+	JNZ          piece10
 	VROUNDPD     $8, Y0, Y2
 	VADDPD       vectors<>+2208(SB), Y2, Y4          // 6.755399441e+15
-	VMOVAPD      64(R13), Y5
+	VMOVAPD      96(R13), Y5
 	VBLENDVPD    Y5, Y4, Y8, Y8
 	VSUBPD       Y2, Y0, Y2
 	VADDPD       Y1, Y2, Y1
 	VMULPD       vectors<>+2240(SB), Y1, Y1          // 1.570796327
-	VMOVAPD      64(R13), Y0
+	VMOVAPD      96(R13), Y0
 	VBLENDVPD    Y0, Y1, Y14, Y14
-	VANDPD       vectors<>+0(SB), Y3, Y0             // all but the sign
+	VANDPD       vectors<>+64(SB), Y3, Y0            // all but the sign
 	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
 	VANDPD       Y3, Y0, Y3
 	VMULPD       vectors<>+2368(SB), Y3, Y3          // 3.872591915e-121
-	VMOVUPD      vectors<>+64(SB), Y1                // 0
-	VMOVUPD      vectors<>+64(SB), Y2                // 0
+	VMOVUPD      vectors<>+32(SB), Y1                // 0
+	VMOVUPD      vectors<>+32(SB), Y2                // 0
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
-piece9:
+piece11:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y3, Y5
 	VFMSUB213PD  Y5, Y3, Y4
@@ -10541,18 +15680,18 @@ piece9:
 	VMOVAPD      Y5, Y1
 	ADDQ         $8, R12
 	DECQ         R14
-	JNZ          piece9
+	JNZ          piece11
 	VROUNDPD     $8, Y1, Y3
 	VADDPD       vectors<>+2208(SB), Y3, Y4          // 6.755399441e+15
-	VMOVAPD      32(R13), Y5
+	VMOVAPD      64(R13), Y5
 	VBLENDVPD    Y0, Y4, Y5, Y5
-	VMOVAPD      Y5, 32(R13)
+	VMOVAPD      Y5, 64(R13)
 	VSUBPD       Y3, Y1, Y3
 	VADDPD       Y2, Y3, Y2
 	VMULPD       vectors<>+2240(SB), Y2, Y2          // 1.570796327
 	VBLENDVPD    Y0, Y2, Y11, Y11
 
-usual5:
+usual7:
 	VMULPD       Y12, Y12, Y0
 	VMULPD       Y13, Y13, Y1
 	VMULPD       Y14, Y14, Y2
@@ -10628,7 +15767,7 @@ usual5:
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+32(SB), Y5                // 1
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
 	VFMADD213PD  Y5, Y9, Y0
 	VFMADD213PD  Y5, Y10, Y1
 	VFMADD213PD  Y5, Y15, Y2
@@ -10636,7 +15775,7 @@ usual5:
 	VPSLLQ       $63, Y6, Y3
 	VPSLLQ       $63, Y7, Y4
 	VPSLLQ       $63, Y8, Y9
-	VMOVAPD      32(R13), Y10
+	VMOVAPD      64(R13), Y10
 	VPSLLQ       $63, Y10, Y10
 	VBLENDVPD    Y3, Y0, Y12, Y12
 	VBLENDVPD    Y4, Y1, Y13, Y13
@@ -10645,7 +15784,7 @@ usual5:
 	VPSLLQ       $62, Y6, Y6
 	VPSLLQ       $62, Y7, Y7
 	VPSLLQ       $62, Y8, Y8
-	VMOVAPD      32(R13), Y0
+	VMOVAPD      64(R13), Y0
 	VPSLLQ       $62, Y0, Y0
 	VMOVUPD      vectors<>+640(SB), Y1               // the sign bit
 	VANDPD       Y1, Y6, Y6
@@ -10657,71 +15796,87 @@ usual5:
 	VXORPD       Y8, Y14, Y8
 	VXORPD       Y1, Y11, Y1
 	TESTQ        $-1, AX
-	JZ           else10
+	JZ           else12
 	VMOVUPD      Y6, (R9)
 	VMOVUPD      Y7, 32(R9)
 	VMOVUPD      Y8, 64(R9)
 	VMOVUPD      Y1, 96(R9)
-	JMP          end11
+	JMP          end13
 
-else10:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
-	JZ           else12
+else12:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else14
+	CMPQ         R12, $1
+	JZ           else15
+	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y7, 32(R9)
+	VMOVUPD      Y8, 64(R9)
+	VMOVUPD      Y1, 96(R9)
+	JMP          end16
+
+else15:
 	VMOVNTPD     Y6, (R9)
 	VMOVNTPD     Y7, 32(R9)
 	VMOVNTPD     Y8, 64(R9)
 	VMOVNTPD     Y1, 96(R9)
-	JMP          end13
 
-else12:
-	VMOVUPD      Y6, (R9)
-	VMOVUPD      Y7, 32(R9)
-	VMOVUPD      Y8, 64(R9)
-	VMOVUPD      Y1, 96(R9)
+end16:
+	VADDPD       Y7, Y6, Y0
+	VADDPD       Y1, Y8, Y2
+	VADDPD       Y2, Y0, Y2
+	VADDPD       32(R13), Y2, Y2
+	VMOVAPD      Y2, 32(R13)
+	JMP          end17
+
+else14:
+	VMOVUPD      (R9), Y0
+	VMULPD       Y0, Y6, Y0
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y7, Y0
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y8, Y0
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VADDPD       32(R13), Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+
+end17:
 
 end13:
-	VADDPD       Y7, Y6, Y7
-	VADDPD       Y1, Y8, Y1
-	VADDPD       Y1, Y7, Y1
-	VADDPD       0(R13), Y1, Y1
-	VMOVAPD      Y1, 0(R13)
-
-end11:
 	ADDQ         $128, R9
 	DECQ         R11
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPD      32(R13), Y0
+	VMOVUPD      Y0, (DI)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
+
+end19:
 	DECQ         R8
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else14
-	JMP          end15
-
-else14:
-	VBROADCASTSD 656(BX), Y0
-	VADDPD       0(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 656(BX)
-
-end15:
 	VZEROUPPER
 	RET
 
 // cos64AVX2 computes cos(a).
 //
 // func cos64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·cos64AVX2(SB), 0, $192-16
+TEXT ·cos64AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -10729,40 +15884,54 @@ TEXT ·cos64AVX2(SB), 0, $192-16
 	MOVQ         0(AX), CX                           // the result's area
 	IMUL3Q       $6, CX, CX
 	LEAQ         (BX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $6, SI, SI
-	LEAQ         (BX)(SI*8), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*8), R8
-	MOVQ         32(AX), DI                          // a's offset
-	LEAQ         (R8)(DI*8), DI
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	VMOVAPD      Y0, 0(R13)
+	VMOVAPD      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
 	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Y0
+	VMOVAPD      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
 	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPD      (R10), Y0
 	VMOVUPD      32(R10), Y1
 	VMOVUPD      64(R10), Y2
 	VMOVUPD      96(R10), Y3
-	MOVQ         40(SI), R12                         // to the next panel
+	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*8), R10
 	VMOVUPD      vectors<>+2176(SB), Y4              // 0.6366197724
 	VMOVUPD      vectors<>+2848(SB), Y5              // 6.755399441e+15
@@ -10773,11 +15942,11 @@ panel4:
 	VMOVAPD      Y2, Y8
 	VFMADD213PD  Y5, Y4, Y8
 	VFMADD213PD  Y5, Y3, Y4
-	VMOVAPD      Y4, 32(R13)
+	VMOVAPD      Y4, 64(R13)
 	VSUBPD       Y5, Y6, Y4
 	VSUBPD       Y5, Y7, Y9
 	VSUBPD       Y5, Y8, Y10
-	VMOVAPD      32(R13), Y11
+	VMOVAPD      64(R13), Y11
 	VSUBPD       Y5, Y11, Y5
 	VMOVUPD      vectors<>+2240(SB), Y11             // 1.570796327
 	VMOVAPD      Y4, Y12
@@ -10797,7 +15966,7 @@ panel4:
 	VFNMADD231PD Y15, Y9, Y13
 	VFNMADD231PD Y15, Y10, Y14
 	VFNMADD231PD Y15, Y5, Y11
-	VMOVUPD      vectors<>+0(SB), Y4                 // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y4                // all but the sign
 	VANDPD       Y4, Y0, Y5
 	VANDPD       Y4, Y1, Y9
 	VANDPD       Y4, Y2, Y10
@@ -10811,25 +15980,25 @@ panel4:
 	VORPD        Y10, Y9, Y10
 	VORPD        Y15, Y10, Y15
 	VTESTPD      Y15, Y15
-	JZ           usual5
+	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPD       vectors<>+0(SB), Y0, Y4             // all but the sign
+	VANDPD       vectors<>+64(SB), Y0, Y4            // all but the sign
 	VCMPPD       $21, vectors<>+2336(SB), Y4, Y4     // 1.099511628e+12
-	VMOVAPD      Y4, 64(R13)
-	VANDPD       64(R13), Y0, Y0
+	VMOVAPD      Y4, 96(R13)
+	VANDPD       96(R13), Y0, Y0
 	VMULPD       vectors<>+2368(SB), Y0, Y0          // 3.872591915e-121
-	VMOVAPD      Y0, 96(R13)
-	VMOVUPD      vectors<>+64(SB), Y0                // 0
-	VMOVUPD      vectors<>+64(SB), Y4                // 0
-	VMOVAPD      Y4, 128(R13)
+	VMOVAPD      Y0, 128(R13)
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVUPD      vectors<>+32(SB), Y4                // 0
+	VMOVAPD      Y4, 160(R13)
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
-piece6:
+piece8:
 	VBROADCASTSD (R12), Y4
-	VMULPD       96(R13), Y4, Y5
-	VFMSUB132PD  96(R13), Y5, Y4
+	VMULPD       128(R13), Y4, Y5
+	VFMSUB132PD  128(R13), Y5, Y4
 	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
 	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
@@ -10839,8 +16008,8 @@ piece6:
 	VSUBPD       Y15, Y0, Y15
 	VSUBPD       Y10, Y5, Y10
 	VADDPD       Y10, Y15, Y10
-	VADDPD       128(R13), Y10, Y10
-	VMOVAPD      Y10, 128(R13)
+	VADDPD       160(R13), Y10, Y10
+	VMOVAPD      Y10, 160(R13)
 	VMOVAPD      Y9, Y0
 	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
@@ -10851,36 +16020,36 @@ piece6:
 	VSUBPD       Y10, Y0, Y10
 	VSUBPD       Y9, Y4, Y9
 	VADDPD       Y9, Y10, Y9
-	VADDPD       128(R13), Y9, Y9
-	VMOVAPD      Y9, 128(R13)
+	VADDPD       160(R13), Y9, Y9
+	VMOVAPD      Y9, 160(R13)
 	VMOVAPD      Y5, Y0
 	ADDQ         $8, R12
 	DECQ         R14
-	JNZ          piece6
+	JNZ          piece8
 	VROUNDPD     $8, Y0, Y4
 	VADDPD       vectors<>+2848(SB), Y4, Y5          // 6.755399441e+15
-	VMOVAPD      64(R13), Y9
+	VMOVAPD      96(R13), Y9
 	VBLENDVPD    Y9, Y5, Y6, Y6
 	VSUBPD       Y4, Y0, Y4
-	VADDPD       128(R13), Y4, Y4
+	VADDPD       160(R13), Y4, Y4
 	VMULPD       vectors<>+2240(SB), Y4, Y4          // 1.570796327
-	VMOVAPD      64(R13), Y0
+	VMOVAPD      96(R13), Y0
 	VBLENDVPD    Y0, Y4, Y12, Y12
-	VANDPD       vectors<>+0(SB), Y1, Y0             // all but the sign
+	VANDPD       vectors<>+64(SB), Y1, Y0            // all but the sign
 	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
-	VMOVAPD      Y0, 64(R13)
-	VANDPD       64(R13), Y1, Y1
+	VMOVAPD      Y0, 96(R13)
+	VANDPD       96(R13), Y1, Y1
 	VMULPD       vectors<>+2368(SB), Y1, Y1          // 3.872591915e-121
-	VMOVAPD      Y1, 96(R13)
-	VMOVUPD      vectors<>+64(SB), Y0                // 0
-	VMOVUPD      vectors<>+64(SB), Y1                // 0
+	VMOVAPD      Y1, 128(R13)
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVUPD      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
-piece7:
+piece9:
 	VBROADCASTSD (R12), Y4
-	VMULPD       96(R13), Y4, Y5
-	VFMSUB132PD  96(R13), Y5, Y4
+	VMULPD       128(R13), Y4, Y5
+	VFMSUB132PD  128(R13), Y5, Y4
 	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
 	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
@@ -10905,27 +16074,27 @@ piece7:
 	VMOVAPD      Y5, Y0
 	ADDQ         $8, R12
 	DECQ         R14
-	JNZ          piece7
+	JNZ          piece9
 	VROUNDPD     $8, Y0, Y4
 	VADDPD       vectors<>+2848(SB), Y4, Y5          // 6.755399441e+15
-	VMOVAPD      64(R13), Y9
+	VMOVAPD      96(R13), Y9
 	VBLENDVPD    Y9, Y5, Y7, Y7
 	VSUBPD       Y4, Y0, Y4
 	VADDPD       Y1, Y4, Y1
 	VMULPD       vectors<>+2240(SB), Y1, Y1          // 1.570796327
-	VMOVAPD      64(R13), Y0
+	VMOVAPD      96(R13), Y0
 	VBLENDVPD    Y0, Y1, Y13, Y13
-	VANDPD       vectors<>+0(SB), Y2, Y0             // all but the sign
+	VANDPD       vectors<>+64(SB), Y2, Y0            // all but the sign
 	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
-	VMOVAPD      Y0, 64(R13)
-	VANDPD       64(R13), Y2, Y2
+	VMOVAPD      Y0, 96(R13)
+	VANDPD       96(R13), Y2, Y2
 	VMULPD       vectors<>+2368(SB), Y2, Y2          // 3.872591915e-121
-	VMOVUPD      vectors<>+64(SB), Y0                // 0
-	VMOVUPD      vectors<>+64(SB), Y1                // 0
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVUPD      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
-piece8:
+piece10:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y2, Y5
 	VFMSUB213PD  Y5, Y2, Y4
@@ -10953,26 +16122,26 @@ piece8:
 	VMOVAPD      Y5, Y0
 	ADDQ         $8, R12
 	DECQ         R14
-	JNZ          piece8
+	JNZ          piece10
 	VROUNDPD     $8, Y0, Y2
 	VADDPD       vectors<>+2848(SB), Y2, Y4          // 6.755399441e+15
-	VMOVAPD      64(R13), Y5
+	VMOVAPD      96(R13), Y5
 	VBLENDVPD    Y5, Y4, Y8, Y8
 	VSUBPD       Y2, Y0, Y2
 	VADDPD       Y1, Y2, Y1
 	VMULPD       vectors<>+2240(SB), Y1, Y1          // 1.570796327
-	VMOVAPD      64(R13), Y0
+	VMOVAPD      96(R13), Y0
 	VBLENDVPD    Y0, Y1, Y14, Y14
-	VANDPD       vectors<>+0(SB), Y3, Y0             // all but the sign
+	VANDPD       vectors<>+64(SB), Y3, Y0            // all but the sign
 	VCMPPD       $21, vectors<>+2336(SB), Y0, Y0     // 1.099511628e+12
 	VANDPD       Y3, Y0, Y3
 	VMULPD       vectors<>+2368(SB), Y3, Y3          // 3.872591915e-121
-	VMOVUPD      vectors<>+64(SB), Y1                // 0
-	VMOVUPD      vectors<>+64(SB), Y2                // 0
+	VMOVUPD      vectors<>+32(SB), Y1                // 0
+	VMOVUPD      vectors<>+32(SB), Y2                // 0
 	LEAQ         numbers<>+0(SB), R12
 	MOVQ         $23, R14
 
-piece9:
+piece11:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y3, Y5
 	VFMSUB213PD  Y5, Y3, Y4
@@ -11000,18 +16169,18 @@ piece9:
 	VMOVAPD      Y5, Y1
 	ADDQ         $8, R12
 	DECQ         R14
-	JNZ          piece9
+	JNZ          piece11
 	VROUNDPD     $8, Y1, Y3
 	VADDPD       vectors<>+2848(SB), Y3, Y4          // 6.755399441e+15
-	VMOVAPD      32(R13), Y5
+	VMOVAPD      64(R13), Y5
 	VBLENDVPD    Y0, Y4, Y5, Y5
-	VMOVAPD      Y5, 32(R13)
+	VMOVAPD      Y5, 64(R13)
 	VSUBPD       Y3, Y1, Y3
 	VADDPD       Y2, Y3, Y2
 	VMULPD       vectors<>+2240(SB), Y2, Y2          // 1.570796327
 	VBLENDVPD    Y0, Y2, Y11, Y11
 
-usual5:
+usual7:
 	VMULPD       Y12, Y12, Y0
 	VMULPD       Y13, Y13, Y1
 	VMULPD       Y14, Y14, Y2
@@ -11087,7 +16256,7 @@ usual5:
 	VFMADD213PD  Y4, Y1, Y10
 	VFMADD213PD  Y4, Y2, Y15
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+32(SB), Y5                // 1
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
 	VFMADD213PD  Y5, Y9, Y0
 	VFMADD213PD  Y5, Y10, Y1
 	VFMADD213PD  Y5, Y15, Y2
@@ -11095,7 +16264,7 @@ usual5:
 	VPSLLQ       $63, Y6, Y3
 	VPSLLQ       $63, Y7, Y4
 	VPSLLQ       $63, Y8, Y9
-	VMOVAPD      32(R13), Y10
+	VMOVAPD      64(R13), Y10
 	VPSLLQ       $63, Y10, Y10
 	VBLENDVPD    Y3, Y0, Y12, Y12
 	VBLENDVPD    Y4, Y1, Y13, Y13
@@ -11104,7 +16273,7 @@ usual5:
 	VPSLLQ       $62, Y6, Y6
 	VPSLLQ       $62, Y7, Y7
 	VPSLLQ       $62, Y8, Y8
-	VMOVAPD      32(R13), Y0
+	VMOVAPD      64(R13), Y0
 	VPSLLQ       $62, Y0, Y0
 	VMOVUPD      vectors<>+640(SB), Y1               // the sign bit
 	VANDPD       Y1, Y6, Y6
@@ -11116,64 +16285,80 @@ usual5:
 	VXORPD       Y8, Y14, Y8
 	VXORPD       Y1, Y11, Y1
 	TESTQ        $-1, AX
-	JZ           else10
+	JZ           else12
 	VMOVUPD      Y6, (R9)
 	VMOVUPD      Y7, 32(R9)
 	VMOVUPD      Y8, 64(R9)
 	VMOVUPD      Y1, 96(R9)
-	JMP          end11
+	JMP          end13
 
-else10:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
-	JZ           else12
+else12:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else14
+	CMPQ         R12, $1
+	JZ           else15
+	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y7, 32(R9)
+	VMOVUPD      Y8, 64(R9)
+	VMOVUPD      Y1, 96(R9)
+	JMP          end16
+
+else15:
 	VMOVNTPD     Y6, (R9)
 	VMOVNTPD     Y7, 32(R9)
 	VMOVNTPD     Y8, 64(R9)
 	VMOVNTPD     Y1, 96(R9)
-	JMP          end13
 
-else12:
-	VMOVUPD      Y6, (R9)
-	VMOVUPD      Y7, 32(R9)
-	VMOVUPD      Y8, 64(R9)
-	VMOVUPD      Y1, 96(R9)
+end16:
+	VADDPD       Y7, Y6, Y0
+	VADDPD       Y1, Y8, Y2
+	VADDPD       Y2, Y0, Y2
+	VADDPD       32(R13), Y2, Y2
+	VMOVAPD      Y2, 32(R13)
+	JMP          end17
+
+else14:
+	VMOVUPD      (R9), Y0
+	VMULPD       Y0, Y6, Y0
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y7, Y0
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y8, Y0
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VADDPD       32(R13), Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+
+end17:
 
 end13:
-	VADDPD       Y7, Y6, Y7
-	VADDPD       Y1, Y8, Y1
-	VADDPD       Y1, Y7, Y1
-	VADDPD       0(R13), Y1, Y1
-	VMOVAPD      Y1, 0(R13)
-
-end11:
 	ADDQ         $128, R9
 	DECQ         R11
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPD      32(R13), Y0
+	VMOVUPD      Y0, (DI)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*8), DI
+
+end19:
 	DECQ         R8
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else14
-	JMP          end15
-
-else14:
-	VBROADCASTSD 656(BX), Y0
-	VADDPD       0(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 656(BX)
-
-end15:
 	VZEROUPPER
 	RET
 
@@ -11205,24 +16390,35 @@ TEXT ·sinpi64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y0
-	VMOVUPD      32(R10), Y1
-	VMOVUPD      64(R10), Y2
-	VMOVUPD      96(R10), Y3
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
+else3:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
+	VMOVUPD      32(R11), Y1
+	VMOVUPD      64(R11), Y2
+	VMOVUPD      96(R11), Y3
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
 	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y6
@@ -11336,7 +16532,7 @@ panel4:
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y8
-	VMOVUPD      vectors<>+32(SB), Y12               // 1
+	VMOVUPD      vectors<>+0(SB), Y12                // 1
 	VFMADD213PD  Y12, Y13, Y3
 	VFMADD213PD  Y12, Y14, Y5
 	VFMADD213PD  Y12, Y15, Y6
@@ -11365,64 +16561,79 @@ panel4:
 	VXORPD       Y11, Y2, Y11
 	VXORPD       Y5, Y4, Y5
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y9, (R9)
-	VMOVUPD      Y10, 32(R9)
-	VMOVUPD      Y11, 64(R9)
-	VMOVUPD      Y5, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y9, (R9)
-	VMOVNTPD     Y10, 32(R9)
-	VMOVNTPD     Y11, 64(R9)
-	VMOVNTPD     Y5, 96(R9)
+	VMOVUPD      Y9, (R10)
+	VMOVUPD      Y10, 32(R10)
+	VMOVUPD      Y11, 64(R10)
+	VMOVUPD      Y5, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y9, (R9)
-	VMOVUPD      Y10, 32(R9)
-	VMOVUPD      Y11, 64(R9)
-	VMOVUPD      Y5, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y9, (R10)
+	VMOVUPD      Y10, 32(R10)
+	VMOVUPD      Y11, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y9, (R10)
+	VMOVNTPD     Y10, 32(R10)
+	VMOVNTPD     Y11, 64(R10)
+	VMOVNTPD     Y5, 96(R10)
+
+end11:
+	VADDPD       Y10, Y9, Y0
+	VADDPD       Y5, Y11, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       0(R13), Y1, Y1
+	VMOVAPD      Y1, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y0
+	VMULPD       Y0, Y9, Y0
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y10, Y0
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y11, Y0
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y5, Y0
+	VADDPD       0(R13), Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+
+end12:
 
 end8:
-	VADDPD       Y10, Y9, Y10
-	VADDPD       Y5, Y11, Y5
-	VADDPD       Y5, Y10, Y5
-	VADDPD       0(R13), Y5, Y5
-	VMOVAPD      Y5, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y0
-	VADDPD       0(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -11454,24 +16665,35 @@ TEXT ·cospi64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y0
-	VMOVUPD      32(R10), Y1
-	VMOVUPD      64(R10), Y2
-	VMOVUPD      96(R10), Y3
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
+else3:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
+	VMOVUPD      32(R11), Y1
+	VMOVUPD      64(R11), Y2
+	VMOVUPD      96(R11), Y3
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
 	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y6
@@ -11585,7 +16807,7 @@ panel4:
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y8
-	VMOVUPD      vectors<>+32(SB), Y12               // 1
+	VMOVUPD      vectors<>+0(SB), Y12                // 1
 	VFMADD213PD  Y12, Y13, Y3
 	VFMADD213PD  Y12, Y14, Y5
 	VFMADD213PD  Y12, Y15, Y6
@@ -11614,64 +16836,79 @@ panel4:
 	VXORPD       Y11, Y2, Y11
 	VXORPD       Y5, Y4, Y5
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y9, (R9)
-	VMOVUPD      Y10, 32(R9)
-	VMOVUPD      Y11, 64(R9)
-	VMOVUPD      Y5, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y9, (R9)
-	VMOVNTPD     Y10, 32(R9)
-	VMOVNTPD     Y11, 64(R9)
-	VMOVNTPD     Y5, 96(R9)
+	VMOVUPD      Y9, (R10)
+	VMOVUPD      Y10, 32(R10)
+	VMOVUPD      Y11, 64(R10)
+	VMOVUPD      Y5, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y9, (R9)
-	VMOVUPD      Y10, 32(R9)
-	VMOVUPD      Y11, 64(R9)
-	VMOVUPD      Y5, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y9, (R10)
+	VMOVUPD      Y10, 32(R10)
+	VMOVUPD      Y11, 64(R10)
+	VMOVUPD      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y9, (R10)
+	VMOVNTPD     Y10, 32(R10)
+	VMOVNTPD     Y11, 64(R10)
+	VMOVNTPD     Y5, 96(R10)
+
+end11:
+	VADDPD       Y10, Y9, Y0
+	VADDPD       Y5, Y11, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       0(R13), Y1, Y1
+	VMOVAPD      Y1, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y0
+	VMULPD       Y0, Y9, Y0
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y10, Y0
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y11, Y0
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y5, Y0
+	VADDPD       0(R13), Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+
+end12:
 
 end8:
-	VADDPD       Y10, Y9, Y10
-	VADDPD       Y5, Y11, Y5
-	VADDPD       Y5, Y10, Y5
-	VADDPD       0(R13), Y5, Y5
-	VMOVAPD      Y5, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y0
-	VADDPD       0(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -11703,26 +16940,37 @@ TEXT ·tanh64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y0
+else3:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
 	VMOVAPD      Y0, 32(R13)
-	VMOVUPD      32(R10), Y0
-	VMOVUPD      64(R10), Y1
-	VMOVUPD      96(R10), Y2
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+0(SB), Y3                 // all but the sign
+	VMOVUPD      32(R11), Y0
+	VMOVUPD      64(R11), Y1
+	VMOVUPD      96(R11), Y2
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+64(SB), Y3                // all but the sign
 	VANDPD       32(R13), Y3, Y4
 	VANDPD       Y3, Y0, Y5
 	VANDPD       Y3, Y1, Y6
@@ -11843,7 +17091,7 @@ panel4:
 	VADDPD       Y13, Y13, Y13
 	VADDPD       Y14, Y14, Y14
 	VADDPD       Y8, Y8, Y8
-	VMOVUPD      vectors<>+32(SB), Y3                // 1
+	VMOVUPD      vectors<>+0(SB), Y3                 // 1
 	VADDPD       Y3, Y12, Y4
 	VADDPD       Y3, Y13, Y5
 	VADDPD       Y3, Y14, Y6
@@ -11862,64 +17110,79 @@ panel4:
 	VXORPD       Y1, Y6, Y1
 	VXORPD       Y7, Y3, Y7
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y8, (R9)
-	VMOVUPD      Y0, 32(R9)
-	VMOVUPD      Y1, 64(R9)
-	VMOVUPD      Y7, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y8, (R9)
-	VMOVNTPD     Y0, 32(R9)
-	VMOVNTPD     Y1, 64(R9)
-	VMOVNTPD     Y7, 96(R9)
+	VMOVUPD      Y8, (R10)
+	VMOVUPD      Y0, 32(R10)
+	VMOVUPD      Y1, 64(R10)
+	VMOVUPD      Y7, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y8, (R9)
-	VMOVUPD      Y0, 32(R9)
-	VMOVUPD      Y1, 64(R9)
-	VMOVUPD      Y7, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y8, (R10)
+	VMOVUPD      Y0, 32(R10)
+	VMOVUPD      Y1, 64(R10)
+	VMOVUPD      Y7, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y8, (R10)
+	VMOVNTPD     Y0, 32(R10)
+	VMOVNTPD     Y1, 64(R10)
+	VMOVNTPD     Y7, 96(R10)
+
+end11:
+	VADDPD       Y0, Y8, Y2
+	VADDPD       Y7, Y1, Y3
+	VADDPD       Y3, Y2, Y3
+	VADDPD       0(R13), Y3, Y3
+	VMOVAPD      Y3, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y2
+	VMULPD       Y2, Y8, Y2
+	VMOVUPD      32(R10), Y3
+	VFMADD231PD  Y3, Y0, Y2
+	VMOVUPD      64(R10), Y0
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      96(R10), Y0
+	VFMADD231PD  Y0, Y7, Y2
+	VADDPD       0(R13), Y2, Y2
+	VMOVAPD      Y2, 0(R13)
+
+end12:
 
 end8:
-	VADDPD       Y0, Y8, Y0
-	VADDPD       Y7, Y1, Y7
-	VADDPD       Y7, Y0, Y7
-	VADDPD       0(R13), Y7, Y7
-	VMOVAPD      Y7, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y0
-	VADDPD       0(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -11951,26 +17214,37 @@ TEXT ·sinh64AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y0
+else3:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
 	VMOVAPD      Y0, 32(R13)
-	VMOVUPD      32(R10), Y0
-	VMOVUPD      64(R10), Y1
-	VMOVUPD      96(R10), Y2
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+0(SB), Y3                 // all but the sign
+	VMOVUPD      32(R11), Y0
+	VMOVUPD      64(R11), Y1
+	VMOVUPD      96(R11), Y2
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+64(SB), Y3                // all but the sign
 	VANDPD       32(R13), Y3, Y4
 	VANDPD       Y3, Y0, Y5
 	VANDPD       Y3, Y1, Y6
@@ -12088,7 +17362,7 @@ panel4:
 	VMINPD       Y14, Y3, Y6
 	VMINPD       Y8, Y3, Y3
 	VMOVUPD      vectors<>+128(SB), Y7               // 2
-	VMOVUPD      vectors<>+32(SB), Y9                // 1
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
 	VMOVAPD      Y4, Y10
 	VFMADD213PD  Y9, Y7, Y10
 	VMOVAPD      Y5, Y11
@@ -12114,64 +17388,79 @@ panel4:
 	VXORPD       Y1, Y15, Y1
 	VXORPD       Y3, Y9, Y3
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y4, (R9)
-	VMOVUPD      Y0, 32(R9)
-	VMOVUPD      Y1, 64(R9)
-	VMOVUPD      Y3, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y4, (R9)
-	VMOVNTPD     Y0, 32(R9)
-	VMOVNTPD     Y1, 64(R9)
-	VMOVNTPD     Y3, 96(R9)
+	VMOVUPD      Y4, (R10)
+	VMOVUPD      Y0, 32(R10)
+	VMOVUPD      Y1, 64(R10)
+	VMOVUPD      Y3, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y4, (R9)
-	VMOVUPD      Y0, 32(R9)
-	VMOVUPD      Y1, 64(R9)
-	VMOVUPD      Y3, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y4, (R10)
+	VMOVUPD      Y0, 32(R10)
+	VMOVUPD      Y1, 64(R10)
+	VMOVUPD      Y3, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y4, (R10)
+	VMOVNTPD     Y0, 32(R10)
+	VMOVNTPD     Y1, 64(R10)
+	VMOVNTPD     Y3, 96(R10)
+
+end11:
+	VADDPD       Y0, Y4, Y2
+	VADDPD       Y3, Y1, Y5
+	VADDPD       Y5, Y2, Y5
+	VADDPD       0(R13), Y5, Y5
+	VMOVAPD      Y5, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y2
+	VMULPD       Y2, Y4, Y2
+	VMOVUPD      32(R10), Y4
+	VFMADD231PD  Y4, Y0, Y2
+	VMOVUPD      64(R10), Y0
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      96(R10), Y0
+	VFMADD231PD  Y0, Y3, Y2
+	VADDPD       0(R13), Y2, Y2
+	VMOVAPD      Y2, 0(R13)
+
+end12:
 
 end8:
-	VADDPD       Y0, Y4, Y0
-	VADDPD       Y3, Y1, Y3
-	VADDPD       Y3, Y0, Y3
-	VADDPD       0(R13), Y3, Y3
-	VMOVAPD      Y3, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y0
-	VADDPD       0(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -12200,25 +17489,35 @@ TEXT ·cosh64AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y1
-	VMOVUPD      32(R10), Y2
-	VMOVUPD      64(R10), Y3
-	VMOVUPD      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+0(SB), Y5                 // all but the sign
+else3:
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+64(SB), Y5                // all but the sign
 	VANDPD       Y5, Y1, Y1
 	VANDPD       Y5, Y2, Y2
 	VANDPD       Y5, Y3, Y3
@@ -12344,63 +17643,76 @@ panel4:
 	VADDPD       Y4, Y12, Y4
 	VADDPD       Y6, Y1, Y6
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y2, (R9)
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      Y4, 64(R9)
-	VMOVUPD      Y6, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y2, (R9)
-	VMOVNTPD     Y3, 32(R9)
-	VMOVNTPD     Y4, 64(R9)
-	VMOVNTPD     Y6, 96(R9)
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      Y3, 32(R10)
+	VMOVUPD      Y4, 64(R10)
+	VMOVUPD      Y6, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y2, (R9)
-	VMOVUPD      Y3, 32(R9)
-	VMOVUPD      Y4, 64(R9)
-	VMOVUPD      Y6, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      Y3, 32(R10)
+	VMOVUPD      Y4, 64(R10)
+	VMOVUPD      Y6, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y2, (R10)
+	VMOVNTPD     Y3, 32(R10)
+	VMOVNTPD     Y4, 64(R10)
+	VMOVNTPD     Y6, 96(R10)
+
+end11:
+	VADDPD       Y3, Y2, Y1
+	VADDPD       Y6, Y4, Y5
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y5, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y1
+	VMULPD       Y1, Y2, Y1
+	VMOVUPD      32(R10), Y2
+	VFMADD231PD  Y2, Y3, Y1
+	VMOVUPD      64(R10), Y2
+	VFMADD231PD  Y2, Y4, Y1
+	VMOVUPD      96(R10), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPD       Y3, Y2, Y3
-	VADDPD       Y6, Y4, Y6
-	VADDPD       Y6, Y3, Y6
-	VADDPD       Y6, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y1
-	VADDPD       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVSD       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -12432,35 +17744,46 @@ TEXT ·asin64AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y0
+else3:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
 	VMOVAPD      Y0, 32(R13)
-	VMOVUPD      32(R10), Y0
+	VMOVUPD      32(R11), Y0
 	VMOVAPD      Y0, 64(R13)
-	VMOVUPD      64(R10), Y0
+	VMOVUPD      64(R11), Y0
 	VMOVAPD      Y0, 96(R13)
-	VMOVUPD      96(R10), Y0
+	VMOVUPD      96(R11), Y0
 	VMOVAPD      Y0, 128(R13)
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
 	VANDPD       32(R13), Y0, Y1
 	VANDPD       64(R13), Y0, Y2
 	VANDPD       96(R13), Y0, Y3
 	VANDPD       128(R13), Y0, Y0
 	VMOVAPD      Y0, 160(R13)
-	VMOVUPD      vectors<>+32(SB), Y0                // 1
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
 	VMOVAPD      32(R13), Y4
 	VFNMADD132PD 32(R13), Y0, Y4
 	VMOVAPD      64(R13), Y5
@@ -12642,64 +17965,79 @@ panel4:
 	VXORPD       Y3, Y9, Y3
 	VXORPD       Y0, Y10, Y0
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y0, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y1, (R9)
-	VMOVNTPD     Y2, 32(R9)
-	VMOVNTPD     Y3, 64(R9)
-	VMOVNTPD     Y0, 96(R9)
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y0, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y0, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y0, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y0, 96(R10)
+
+end11:
+	VADDPD       Y2, Y1, Y4
+	VADDPD       Y0, Y3, Y5
+	VADDPD       Y5, Y4, Y5
+	VADDPD       0(R13), Y5, Y5
+	VMOVAPD      Y5, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y0, Y4
+	VADDPD       0(R13), Y4, Y4
+	VMOVAPD      Y4, 0(R13)
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y0, Y3, Y0
-	VADDPD       Y0, Y2, Y0
-	VADDPD       0(R13), Y0, Y0
-	VMOVAPD      Y0, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y0
-	VADDPD       0(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -12731,29 +18069,40 @@ TEXT ·acos64AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y0
+else3:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
 	VMOVAPD      Y0, 32(R13)
-	VMOVUPD      32(R10), Y0
+	VMOVUPD      32(R11), Y0
 	VMOVAPD      Y0, 64(R13)
-	VMOVUPD      64(R10), Y0
+	VMOVUPD      64(R11), Y0
 	VMOVAPD      Y0, 96(R13)
-	VMOVUPD      96(R10), Y0
+	VMOVUPD      96(R11), Y0
 	VMOVAPD      Y0, 128(R13)
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+32(SB), Y0                // 1
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
 	VMOVAPD      32(R13), Y1
 	VFNMADD132PD 32(R13), Y0, Y1
 	VMOVAPD      64(R13), Y2
@@ -12767,7 +18116,7 @@ panel4:
 	VSQRTPD      Y3, Y3
 	VSQRTPD      Y0, Y0
 	VMOVAPD      Y0, 160(R13)
-	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
 	VANDPD       32(R13), Y0, Y4
 	VANDPD       64(R13), Y0, Y5
 	VANDPD       96(R13), Y0, Y6
@@ -12945,64 +18294,79 @@ panel4:
 	VMOVAPD      128(R13), Y1
 	VBLENDVPD    Y1, Y0, Y10, Y10
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y7, (R9)
-	VMOVUPD      Y8, 32(R9)
-	VMOVUPD      Y9, 64(R9)
-	VMOVUPD      Y10, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y7, (R9)
-	VMOVNTPD     Y8, 32(R9)
-	VMOVNTPD     Y9, 64(R9)
-	VMOVNTPD     Y10, 96(R9)
+	VMOVUPD      Y7, (R10)
+	VMOVUPD      Y8, 32(R10)
+	VMOVUPD      Y9, 64(R10)
+	VMOVUPD      Y10, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y7, (R9)
-	VMOVUPD      Y8, 32(R9)
-	VMOVUPD      Y9, 64(R9)
-	VMOVUPD      Y10, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y7, (R10)
+	VMOVUPD      Y8, 32(R10)
+	VMOVUPD      Y9, 64(R10)
+	VMOVUPD      Y10, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y7, (R10)
+	VMOVNTPD     Y8, 32(R10)
+	VMOVNTPD     Y9, 64(R10)
+	VMOVNTPD     Y10, 96(R10)
+
+end11:
+	VADDPD       Y8, Y7, Y0
+	VADDPD       Y10, Y9, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       0(R13), Y1, Y1
+	VMOVAPD      Y1, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y0
+	VMULPD       Y0, Y7, Y0
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y8, Y0
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y9, Y0
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y10, Y0
+	VADDPD       0(R13), Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+
+end12:
 
 end8:
-	VADDPD       Y8, Y7, Y8
-	VADDPD       Y10, Y9, Y10
-	VADDPD       Y10, Y8, Y10
-	VADDPD       0(R13), Y10, Y10
-	VMOVAPD      Y10, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y0
-	VADDPD       0(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -13034,35 +18398,46 @@ TEXT ·atan64AVX2(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y0
+else3:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
 	VMOVAPD      Y0, 32(R13)
-	VMOVUPD      32(R10), Y0
+	VMOVUPD      32(R11), Y0
 	VMOVAPD      Y0, 64(R13)
-	VMOVUPD      64(R10), Y0
+	VMOVUPD      64(R11), Y0
 	VMOVAPD      Y0, 96(R13)
-	VMOVUPD      96(R10), Y0
+	VMOVUPD      96(R11), Y0
 	VMOVAPD      Y0, 128(R13)
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
 	VANDPD       32(R13), Y0, Y1
 	VANDPD       64(R13), Y0, Y2
 	VANDPD       96(R13), Y0, Y3
 	VANDPD       128(R13), Y0, Y0
 	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
-	VMULPD       vectors<>+32(SB), Y4, Y4            // 1
+	VMULPD       vectors<>+0(SB), Y4, Y4             // 1
 	VCMPPD       $17, Y1, Y4, Y5
 	VMOVAPD      Y5, 160(R13)
 	VCMPPD       $17, Y2, Y4, Y5
@@ -13072,20 +18447,20 @@ panel4:
 	VCMPPD       $17, Y0, Y4, Y4
 	VMOVAPD      Y4, 256(R13)
 	VMOVUPD      vectors<>+128(SB), Y4               // 2
-	VMULPD       vectors<>+32(SB), Y4, Y4            // 1
+	VMULPD       vectors<>+0(SB), Y4, Y4             // 1
 	VCMPPD       $17, Y1, Y4, Y5
 	VCMPPD       $17, Y2, Y4, Y6
 	VCMPPD       $17, Y3, Y4, Y7
 	VCMPPD       $17, Y0, Y4, Y4
 	VMOVUPD      vectors<>+640(SB), Y8               // the sign bit
-	VXORPD       vectors<>+32(SB), Y8, Y8            // 1
-	VMOVUPD      vectors<>+32(SB), Y9                // 1
+	VXORPD       vectors<>+0(SB), Y8, Y8             // 1
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
 	VANDPD       160(R13), Y9, Y9
-	VMOVUPD      vectors<>+32(SB), Y10               // 1
+	VMOVUPD      vectors<>+0(SB), Y10                // 1
 	VANDPD       192(R13), Y10, Y10
-	VMOVUPD      vectors<>+32(SB), Y11               // 1
+	VMOVUPD      vectors<>+0(SB), Y11                // 1
 	VANDPD       224(R13), Y11, Y11
-	VMOVUPD      vectors<>+32(SB), Y12               // 1
+	VMOVUPD      vectors<>+0(SB), Y12                // 1
 	VANDPD       256(R13), Y12, Y12
 	VSUBPD       Y9, Y1, Y9
 	VSUBPD       Y10, Y2, Y10
@@ -13099,10 +18474,10 @@ panel4:
 	VANDPD       192(R13), Y2, Y13
 	VANDPD       224(R13), Y3, Y14
 	VANDPD       256(R13), Y0, Y15
-	VADDPD       vectors<>+32(SB), Y8, Y8            // 1
-	VADDPD       vectors<>+32(SB), Y13, Y13          // 1
-	VADDPD       vectors<>+32(SB), Y14, Y14          // 1
-	VADDPD       vectors<>+32(SB), Y15, Y15          // 1
+	VADDPD       vectors<>+0(SB), Y8, Y8             // 1
+	VADDPD       vectors<>+0(SB), Y13, Y13           // 1
+	VADDPD       vectors<>+0(SB), Y14, Y14           // 1
+	VADDPD       vectors<>+0(SB), Y15, Y15           // 1
 	VBLENDVPD    Y5, Y1, Y8, Y8
 	VBLENDVPD    Y6, Y2, Y13, Y13
 	VBLENDVPD    Y7, Y3, Y14, Y14
@@ -13207,64 +18582,79 @@ panel4:
 	VXORPD       Y3, Y14, Y3
 	VXORPD       Y0, Y15, Y0
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y0, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y1, (R9)
-	VMOVNTPD     Y2, 32(R9)
-	VMOVNTPD     Y3, 64(R9)
-	VMOVNTPD     Y0, 96(R9)
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y0, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y0, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y0, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y0, 96(R10)
+
+end11:
+	VADDPD       Y2, Y1, Y4
+	VADDPD       Y0, Y3, Y5
+	VADDPD       Y5, Y4, Y5
+	VADDPD       0(R13), Y5, Y5
+	VMOVAPD      Y5, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y0, Y4
+	VADDPD       0(R13), Y4, Y4
+	VMOVAPD      Y4, 0(R13)
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y0, Y3, Y0
-	VADDPD       Y0, Y2, Y0
-	VADDPD       0(R13), Y0, Y0
-	VMOVAPD      Y0, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y0
-	VADDPD       0(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -13296,29 +18686,40 @@ TEXT ·erf64AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPD       Y0, Y0, Y0
 	VMOVAPD      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPD      (R10), Y0
+else3:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
 	VMOVAPD      Y0, 32(R13)
-	VMOVUPD      32(R10), Y0
+	VMOVUPD      32(R11), Y0
 	VMOVAPD      Y0, 64(R13)
-	VMOVUPD      64(R10), Y0
+	VMOVUPD      64(R11), Y0
 	VMOVAPD      Y0, 96(R13)
-	VMOVUPD      96(R10), Y0
+	VMOVUPD      96(R11), Y0
 	VMOVAPD      Y0, 128(R13)
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*8), R10
-	VMOVUPD      vectors<>+0(SB), Y0                 // all but the sign
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
 	VANDPD       32(R13), Y0, Y1
 	VANDPD       64(R13), Y0, Y2
 	VANDPD       96(R13), Y0, Y3
@@ -13580,7 +18981,7 @@ panel4:
 	VFMADD213PD  Y12, Y4, Y14
 	VFMADD213PD  Y12, Y5, Y15
 	VFMADD231PD  Y7, Y8, Y12
-	VMOVUPD      vectors<>+32(SB), Y8                // 1
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
 	VFMADD213PD  Y8, Y13, Y0
 	VFMADD213PD  Y8, Y14, Y4
 	VFMADD213PD  Y8, Y15, Y5
@@ -13616,64 +19017,79 @@ panel4:
 	VXORPD       Y3, Y11, Y3
 	VXORPD       Y0, Y6, Y0
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y0, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPD     Y1, (R9)
-	VMOVNTPD     Y2, 32(R9)
-	VMOVNTPD     Y3, 64(R9)
-	VMOVNTPD     Y0, 96(R9)
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y0, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPD      Y1, (R9)
-	VMOVUPD      Y2, 32(R9)
-	VMOVUPD      Y3, 64(R9)
-	VMOVUPD      Y0, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y0, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y0, 96(R10)
+
+end11:
+	VADDPD       Y2, Y1, Y4
+	VADDPD       Y0, Y3, Y5
+	VADDPD       Y5, Y4, Y5
+	VADDPD       0(R13), Y5, Y5
+	VMOVAPD      Y5, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y0, Y4
+	VADDPD       0(R13), Y4, Y4
+	VMOVAPD      Y4, 0(R13)
+
+end12:
 
 end8:
-	VADDPD       Y2, Y1, Y2
-	VADDPD       Y0, Y3, Y0
-	VADDPD       Y0, Y2, Y0
-	VADDPD       0(R13), Y0, Y0
-	VMOVAPD      Y0, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*8), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*8), DI
-	DECQ         R8
+else13:
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSD 656(BX), Y0
-	VADDPD       0(R13), Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPD       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPD       Y0, Y1, Y0
-	VMOVSD       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -13754,84 +19170,105 @@ TEXT ·copy32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
-
-panel4:
-	VMOVUPS      (R10), Y1
-	VMOVUPS      32(R10), Y2
-	VMOVUPS      64(R10), Y3
-	VMOVUPS      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y4, 96(R9)
-	JMP          end6
+	JZ           else3
+	JMP          end4
 
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
+else3:
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	TESTQ        $-1, AX
 	JZ           else7
-	VMOVNTPS     Y1, (R9)
-	VMOVNTPS     Y2, 32(R9)
-	VMOVNTPS     Y3, 64(R9)
-	VMOVNTPS     Y4, 96(R9)
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y4, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y4, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y4, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y4, 96(R10)
+
+end11:
+	VADDPS       Y2, Y1, Y5
+	VADDPS       Y4, Y3, Y6
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y5
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y4, Y3, Y4
-	VADDPS       Y4, Y2, Y4
-	VADDPS       Y4, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -13879,183 +19316,282 @@ done1:
 // dot32AVX2 computes sum(mul(a, b)).
 //
 // func dot32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·dot32AVX2(SB), 0, $160-16
+TEXT ·dot32AVX2(SB), 0, $928-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -33(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPS      (R12), Y4
-	VMOVUPS      32(R12), Y5
-	VMOVUPS      64(R12), Y6
-	VMOVUPS      96(R12), Y7
-	VBROADCASTSS (R11), Y8
+element8:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSS (R10), Y8
 	VFMADD231PS  Y4, Y8, Y0
 	VFMADD231PS  Y5, Y8, Y1
 	VFMADD231PS  Y6, Y8, Y2
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	VMOVUPS      Y2, 64(R9)
-	VMOVUPS      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	ADDQ         $4, R10
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VMOVAPS      Y7, 160(R13)
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+
+element10:
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VMOVUPS      64(R11), Y13
+	VMOVUPS      96(R11), Y14
+	VBROADCASTSS (R10), Y15
+	VFMADD231PS  Y11, Y15, Y0
+	VFMADD231PS  Y12, Y15, Y1
+	VFMADD231PS  Y13, Y15, Y2
+	VFMADD231PS  Y14, Y15, Y3
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $31, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y5, Y1, Y5
+	VXORPS       Y1, Y1, Y1
+	VADDPS       Y6, Y2, Y6
+	VXORPS       Y2, Y2, Y2
+	VADDPS       160(R13), Y3, Y11
+	VMOVAPS      Y11, 160(R13)
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y7, Y11
+	VSUBPS       Y7, Y11, Y12
+	VSUBPS       Y12, Y4, Y12
+	VSUBPS       Y12, Y12, Y13
+	VMOVUPS      vectors<>+4352(SB), Y14             // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y4
+	VMOVAPS      Y11, Y7
+	VADDPS       Y5, Y8, Y11
+	VSUBPS       Y8, Y11, Y12
+	VSUBPS       Y12, Y5, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y5
+	VMOVAPS      Y11, Y8
+	VADDPS       Y6, Y9, Y11
+	VSUBPS       Y9, Y11, Y12
+	VSUBPS       Y12, Y6, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y6
+	VMOVAPS      Y11, Y9
+	VADDPS       160(R13), Y10, Y11
+	VSUBPS       Y10, Y11, Y12
+	VMOVAPS      160(R13), Y13
+	VSUBPS       Y12, Y13, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y14
+	VBLENDVPS    Y14, Y12, Y15, Y15
+	VMOVAPS      Y15, 160(R13)
+	VMOVAPS      Y11, Y10
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y7, Y4, Y0
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y8, Y5, Y1
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y9, Y6, Y2
+	VADDPS       160(R13), Y3, Y4
+	VADDPS       Y10, Y4, Y3
+
+end9:
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+	ADDQ         $4, R9
 	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*4), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*4), BX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 64(R13)
-	ADDQ         $4, CX
 	MOVQ         96(R13), BX
-	DECQ         BX
+	ADDQ         $4, BX
 	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         64(R13), CX
-	MOVQ         0(CX), CX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
 	MOVQ         64(R13), SI
 	MOVQ         24(SI), SI
-	LEAQ         (CX)(SI*4), SI
-	MOVQ         0(R13), CX
-	MOVQ         56(CX), CX                          // b's offset
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         64(R13), SI
-	MOVQ         0(SI), SI
-	MOVQ         32(R13), DI
-	MOVQ         640(DI), DI                         // what to prefetch
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         32(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
-	JZ           done9
-	MOVQ         SI, 32(R13)
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 96(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         0(R13), SI
+	MOVQ         640(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
+	JZ           done17
+	MOVQ         DX, 0(R13)
 
-panel10:
-	MOVQ         CX, SI
-	MOVQ         $2, R8
+panel18:
+	MOVQ         96(R13), DX
+	MOVQ         $2, DI
 
-across11:
-	MOVQ         BX, R9
-	MOVQ         DX, R10
-	MOVQ         R10, R11
-	MOVQ         SI, R12
+across19:
+	MOVQ         CX, R8
+	MOVQ         32(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DX, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -14068,88 +19604,421 @@ across11:
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -33(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
 
-element13:
-	PREFETCHT0   2048(R12)
-	PREFETCHT1   (DI)
-	ADDQ         $8, DI
-	VMOVUPS      (R12), Y12
-	VMOVUPS      32(R12), Y13
-	VBROADCASTSS (R11), Y14
+element22:
+	PREFETCHT0   2048(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $8, SI
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSS (R10), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS 4(R11), Y14
+	VBROADCASTSS 4(R10), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS 8(R11), Y14
+	VBROADCASTSS 8(R10), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS 12(R11), Y14
+	VBROADCASTSS 12(R10), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS 16(R11), Y14
+	VBROADCASTSS 16(R10), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS 20(R11), Y14
+	VBROADCASTSS 20(R10), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
-
-done12:
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y2, (R9)
-	VMOVUPS      Y3, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y4, (R9)
-	VMOVUPS      Y5, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y6, (R9)
-	VMOVUPS      Y7, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y8, (R9)
-	VMOVUPS      Y9, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y10, (R9)
-	VMOVUPS      Y11, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
 	ADDQ         $24, R10
-	ADDQ         $64, BX
-	ADDQ         $64, SI
-	DECQ         R8
-	JNZ          across11
-	MOVQ         64(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         32(R13), SI
-	DECQ         SI
-	MOVQ         SI, 32(R13)
-	JNZ          panel10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
 
-done9:
+done21:
+	JMP          end23
 
-end8:
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 128(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 160(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 192(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 224(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 256(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 288(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 320(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 352(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 384(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 416(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 448(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 480(R13)
+	VXORPS       Y12, Y12, Y12
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 512(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 544(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 576(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 608(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 640(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 672(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 704(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 736(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 768(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 800(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 832(R13)
+
+element24:
+	PREFETCHT0   2048(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $8, SI
+	VMOVUPS      (R11), Y13
+	VMOVUPS      32(R11), Y14
+	VBROADCASTSS (R10), Y15
+	VFMADD231PS  Y13, Y15, Y0
+	VFMADD231PS  Y14, Y15, Y1
+	VBROADCASTSS 4(R10), Y15
+	VFMADD231PS  Y13, Y15, Y2
+	VFMADD231PS  Y14, Y15, Y3
+	VBROADCASTSS 8(R10), Y15
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 12(R10), Y15
+	VFMADD231PS  Y13, Y15, Y6
+	VFMADD231PS  Y14, Y15, Y7
+	VBROADCASTSS 16(R10), Y15
+	VFMADD231PS  Y13, Y15, Y8
+	VFMADD231PS  Y14, Y15, Y9
+	VBROADCASTSS 20(R10), Y15
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $31, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPS       128(R13), Y0, Y13
+	VMOVAPS      Y13, 128(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       160(R13), Y1, Y13
+	VMOVAPS      Y13, 160(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       192(R13), Y2, Y13
+	VMOVAPS      Y13, 192(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       224(R13), Y3, Y13
+	VMOVAPS      Y13, 224(R13)
+	VXORPS       Y3, Y3, Y3
+	VADDPS       256(R13), Y4, Y13
+	VMOVAPS      Y13, 256(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       288(R13), Y5, Y13
+	VMOVAPS      Y13, 288(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       320(R13), Y6, Y13
+	VMOVAPS      Y13, 320(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       352(R13), Y7, Y13
+	VMOVAPS      Y13, 352(R13)
+	VXORPS       Y7, Y7, Y7
+	VADDPS       384(R13), Y8, Y13
+	VMOVAPS      Y13, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VADDPS       416(R13), Y9, Y13
+	VMOVAPS      Y13, 416(R13)
+	VXORPS       Y9, Y9, Y9
+	VADDPS       448(R13), Y10, Y13
+	VMOVAPS      Y13, 448(R13)
+	VXORPS       Y10, Y10, Y10
+	VADDPS       480(R13), Y11, Y13
+	VMOVAPS      Y13, 480(R13)
+	VXORPS       Y11, Y11, Y11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VADDPS       128(R13), Y12, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       Y12, Y13, Y13
+	VMOVAPS      128(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 128(R13)
+	VMOVAPS      864(R13), Y12
+	VMOVAPS      160(R13), Y13
+	VADDPS       512(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       512(R13), Y13, Y13
+	VMOVAPS      160(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 160(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 512(R13)
+	VMOVAPS      192(R13), Y13
+	VADDPS       544(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       544(R13), Y13, Y13
+	VMOVAPS      192(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 192(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 544(R13)
+	VMOVAPS      224(R13), Y13
+	VADDPS       576(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       576(R13), Y13, Y13
+	VMOVAPS      224(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 224(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 576(R13)
+	VMOVAPS      256(R13), Y13
+	VADDPS       608(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       608(R13), Y13, Y13
+	VMOVAPS      256(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 256(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 608(R13)
+	VMOVAPS      288(R13), Y13
+	VADDPS       640(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       640(R13), Y13, Y13
+	VMOVAPS      288(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 288(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 640(R13)
+	VMOVAPS      320(R13), Y13
+	VADDPS       672(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       672(R13), Y13, Y13
+	VMOVAPS      320(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 320(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 672(R13)
+	VMOVAPS      352(R13), Y13
+	VADDPS       704(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       704(R13), Y13, Y13
+	VMOVAPS      352(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 352(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 704(R13)
+	VMOVAPS      384(R13), Y13
+	VADDPS       736(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       736(R13), Y13, Y13
+	VMOVAPS      384(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 384(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 736(R13)
+	VMOVAPS      416(R13), Y13
+	VADDPS       768(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       768(R13), Y13, Y13
+	VMOVAPS      416(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 416(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 768(R13)
+	VMOVAPS      448(R13), Y13
+	VADDPS       800(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       800(R13), Y13, Y13
+	VMOVAPS      448(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 448(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 800(R13)
+	VMOVAPS      480(R13), Y13
+	VADDPS       832(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       832(R13), Y13, Y13
+	VMOVAPS      480(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 480(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 832(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPS       128(R13), Y0, Y13
+	VADDPS       Y12, Y13, Y0
+	VADDPS       160(R13), Y1, Y12
+	VADDPS       512(R13), Y12, Y1
+	VADDPS       192(R13), Y2, Y12
+	VADDPS       544(R13), Y12, Y2
+	VADDPS       224(R13), Y3, Y12
+	VADDPS       576(R13), Y12, Y3
+	VADDPS       256(R13), Y4, Y12
+	VADDPS       608(R13), Y12, Y4
+	VADDPS       288(R13), Y5, Y12
+	VADDPS       640(R13), Y12, Y5
+	VADDPS       320(R13), Y6, Y12
+	VADDPS       672(R13), Y12, Y6
+	VADDPS       352(R13), Y7, Y12
+	VADDPS       704(R13), Y12, Y7
+	VADDPS       384(R13), Y8, Y12
+	VADDPS       736(R13), Y12, Y8
+	VADDPS       416(R13), Y9, Y12
+	VADDPS       768(R13), Y12, Y9
+	VADDPS       448(R13), Y10, Y12
+	VADDPS       800(R13), Y12, Y10
+	VADDPS       480(R13), Y11, Y12
+	VADDPS       832(R13), Y12, Y11
+
+end23:
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y2, (R8)
+	VMOVUPS      Y3, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y5, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y6, (R8)
+	VMOVUPS      Y7, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y8, (R8)
+	VMOVUPS      Y9, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y10, (R8)
+	VMOVUPS      Y11, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	ADDQ         $24, R9
+	ADDQ         $64, CX
+	ADDQ         $64, DX
+	DECQ         DI
+	JNZ          across19
+	MOVQ         64(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	MOVQ         96(R13), DI
+	LEAQ         (DI)(DX*4), DX
+	MOVQ         DX, 96(R13)
+	MOVQ         0(R13), DX
+	DECQ         DX
+	MOVQ         DX, 0(R13)
+	JNZ          panel18
+
+done17:
+
+end16:
 	VZEROUPPER
 	RET
 
 // weightedDot32AVX2 computes sum(mul(mul(a, b), c)).
 //
 // func weightedDot32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·weightedDot32AVX2(SB), 0, $224-16
+TEXT ·weightedDot32AVX2(SB), 0, $672-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -14160,7 +20029,7 @@ TEXT ·weightedDot32AVX2(SB), 0, $224-16
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
@@ -14230,10 +20099,14 @@ panel5:
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done6
+	JZ           done7
 
-element7:
+element8:
 	VMOVUPS      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*4), R10
@@ -14253,9 +20126,117 @@ element7:
 	ADDQ         $24, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element7
+	JNZ          element8
 
-done6:
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VMOVAPS      Y7, 192(R13)
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VMOVAPS      Y10, 224(R13)
+
+element10:
+	VMOVUPS      (R10), Y10
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VMOVUPS      64(R11), Y13
+	VMOVUPS      96(R11), Y14
+	VBROADCASTSS (R9), Y15
+	VMULPS       Y11, Y15, Y11
+	VFMADD231PS  Y10, Y11, Y0
+	VMULPS       Y12, Y15, Y12
+	VFMADD231PS  Y10, Y12, Y1
+	VMULPS       Y13, Y15, Y13
+	VFMADD231PS  Y10, Y13, Y2
+	VMULPS       Y14, Y15, Y14
+	VFMADD231PS  Y10, Y14, Y3
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y5, Y1, Y5
+	VXORPS       Y1, Y1, Y1
+	VADDPS       Y6, Y2, Y6
+	VXORPS       Y2, Y2, Y2
+	VADDPS       192(R13), Y3, Y10
+	VMOVAPS      Y10, 192(R13)
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y7, Y10
+	VSUBPS       Y7, Y10, Y11
+	VSUBPS       Y11, Y4, Y11
+	VSUBPS       Y11, Y11, Y12
+	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VMOVUPS      vectors<>+32(SB), Y14               // 0
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y4
+	VMOVAPS      Y10, Y7
+	VADDPS       Y5, Y8, Y10
+	VSUBPS       Y8, Y10, Y11
+	VSUBPS       Y11, Y5, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y5
+	VMOVAPS      Y10, Y8
+	VADDPS       Y6, Y9, Y10
+	VSUBPS       Y9, Y10, Y11
+	VSUBPS       Y11, Y6, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y6
+	VMOVAPS      Y10, Y9
+	VMOVAPS      192(R13), Y10
+	VADDPS       224(R13), Y10, Y10
+	VSUBPS       224(R13), Y10, Y11
+	VMOVAPS      192(R13), Y12
+	VSUBPS       Y11, Y12, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y13
+	VBLENDVPS    Y13, Y11, Y14, Y14
+	VMOVAPS      Y14, 192(R13)
+	VMOVAPS      Y10, 224(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y7, Y4, Y0
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y8, Y5, Y1
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y9, Y6, Y2
+	VADDPS       192(R13), Y3, Y4
+	VADDPS       224(R13), Y4, Y3
+
+end9:
 	VMOVUPS      Y0, (DI)
 	VMOVUPS      Y1, 32(DI)
 	VMOVUPS      Y2, 64(DI)
@@ -14287,7 +20268,7 @@ done4:
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
 	MOVQ         0(AX), BX                           // the result's area
@@ -14325,16 +20306,16 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
-	JZ           done9
+	JZ           done17
 	MOVQ         DX, 128(R13)
 
-panel10:
+panel18:
 	MOVQ         CX, DX
 	MOVQ         32(R13), SI
 	MOVQ         64(R13), DI
 	MOVQ         $3, R8
 
-down11:
+down19:
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $12, R9, R9
 	MOVQ         0(R13), R10
@@ -14355,10 +20336,14 @@ down11:
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done12
+	JZ           done21
 
-element13:
+element22:
 	VMOVUPS      (R10), Y8
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*4), R10
@@ -14387,9 +20372,218 @@ element13:
 	ADDQ         $24, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element13
+	JNZ          element22
 
-done12:
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 160(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 192(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 224(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 256(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 288(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 320(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 352(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 416(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 448(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 480(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 512(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 544(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 576(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 608(R13)
+
+element24:
+	VMOVUPS      (R10), Y9
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VMOVUPS      64(R11), Y12
+	VMOVUPS      96(R11), Y13
+	VBROADCASTSS (R9), Y14
+	VMULPS       Y10, Y14, Y15
+	VFMADD231PS  Y9, Y15, Y0
+	VMULPS       Y11, Y14, Y15
+	VFMADD231PS  Y9, Y15, Y1
+	VMULPS       Y12, Y14, Y15
+	VFMADD231PS  Y9, Y15, Y2
+	VMULPS       Y13, Y14, Y14
+	VFMADD231PS  Y9, Y14, Y3
+	VBROADCASTSS 4(R9), Y14
+	VMULPS       Y10, Y14, Y10
+	VFMADD231PS  Y9, Y10, Y4
+	VMULPS       Y11, Y14, Y11
+	VFMADD231PS  Y9, Y11, Y5
+	VMULPS       Y12, Y14, Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VMULPS       Y13, Y14, Y13
+	VFMADD231PS  Y9, Y13, Y7
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPS       160(R13), Y0, Y9
+	VMOVAPS      Y9, 160(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       192(R13), Y1, Y9
+	VMOVAPS      Y9, 192(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       224(R13), Y2, Y9
+	VMOVAPS      Y9, 224(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       256(R13), Y3, Y9
+	VMOVAPS      Y9, 256(R13)
+	VXORPS       Y3, Y3, Y3
+	VADDPS       288(R13), Y4, Y9
+	VMOVAPS      Y9, 288(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       320(R13), Y5, Y9
+	VMOVAPS      Y9, 320(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       352(R13), Y6, Y9
+	VMOVAPS      Y9, 352(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       384(R13), Y7, Y9
+	VMOVAPS      Y9, 384(R13)
+	VXORPS       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VADDPS       160(R13), Y8, Y9
+	VSUBPS       Y8, Y9, Y10
+	VMOVAPS      160(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+32(SB), Y13               // 0
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 160(R13)
+	VMOVAPS      Y9, Y8
+	VMOVAPS      192(R13), Y9
+	VADDPS       416(R13), Y9, Y9
+	VSUBPS       416(R13), Y9, Y10
+	VMOVAPS      192(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 192(R13)
+	VMOVAPS      Y9, 416(R13)
+	VMOVAPS      224(R13), Y9
+	VADDPS       448(R13), Y9, Y9
+	VSUBPS       448(R13), Y9, Y10
+	VMOVAPS      224(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 224(R13)
+	VMOVAPS      Y9, 448(R13)
+	VMOVAPS      256(R13), Y9
+	VADDPS       480(R13), Y9, Y9
+	VSUBPS       480(R13), Y9, Y10
+	VMOVAPS      256(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 256(R13)
+	VMOVAPS      Y9, 480(R13)
+	VMOVAPS      288(R13), Y9
+	VADDPS       512(R13), Y9, Y9
+	VSUBPS       512(R13), Y9, Y10
+	VMOVAPS      288(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 288(R13)
+	VMOVAPS      Y9, 512(R13)
+	VMOVAPS      320(R13), Y9
+	VADDPS       544(R13), Y9, Y9
+	VSUBPS       544(R13), Y9, Y10
+	VMOVAPS      320(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 320(R13)
+	VMOVAPS      Y9, 544(R13)
+	VMOVAPS      352(R13), Y9
+	VADDPS       576(R13), Y9, Y9
+	VSUBPS       576(R13), Y9, Y10
+	VMOVAPS      352(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 352(R13)
+	VMOVAPS      Y9, 576(R13)
+	VMOVAPS      384(R13), Y9
+	VADDPS       608(R13), Y9, Y9
+	VSUBPS       608(R13), Y9, Y10
+	VMOVAPS      384(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y12
+	VBLENDVPS    Y12, Y10, Y13, Y13
+	VMOVAPS      Y13, 384(R13)
+	VMOVAPS      Y9, 608(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPS       160(R13), Y0, Y9
+	VADDPS       Y8, Y9, Y0
+	VADDPS       192(R13), Y1, Y8
+	VADDPS       416(R13), Y8, Y1
+	VADDPS       224(R13), Y2, Y8
+	VADDPS       448(R13), Y8, Y2
+	VADDPS       256(R13), Y3, Y8
+	VADDPS       480(R13), Y8, Y3
+	VADDPS       288(R13), Y4, Y8
+	VADDPS       512(R13), Y8, Y4
+	VADDPS       320(R13), Y5, Y8
+	VADDPS       544(R13), Y8, Y5
+	VADDPS       352(R13), Y6, Y8
+	VADDPS       576(R13), Y8, Y6
+	VADDPS       384(R13), Y7, Y8
+	VADDPS       608(R13), Y8, Y7
+
+end23:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, 64(SI)
@@ -14404,7 +20598,7 @@ done12:
 	LEAQ         (SI)(R9*4), SI
 	ADDQ         $8, DI
 	DECQ         R8
-	JNZ          down11
+	JNZ          down19
 	MOVQ         32(R13), SI
 	ADDQ         $128, SI
 	MOVQ         SI, 32(R13)
@@ -14415,99 +20609,99 @@ done12:
 	MOVQ         128(R13), DX
 	DECQ         DX
 	MOVQ         DX, 128(R13)
-	JNZ          panel10
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // sqdist32AVX2 computes sum(mul(sub(b, a), sub(b, a))).
 //
 // func sqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·sqdist32AVX2(SB), 0, $160-16
+TEXT ·sqdist32AVX2(SB), 0, $928-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPS      (R12), Y4
-	VMOVUPS      32(R12), Y5
-	VMOVUPS      64(R12), Y6
-	VMOVUPS      96(R12), Y7
-	VBROADCASTSS (R11), Y8
+element8:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSS (R10), Y8
 	VSUBPS       Y8, Y4, Y4
 	VFMADD231PS  Y4, Y4, Y0
 	VSUBPS       Y8, Y5, Y5
@@ -14516,97 +20710,200 @@ element7:
 	VFMADD231PS  Y6, Y6, Y2
 	VSUBPS       Y8, Y7, Y8
 	VFMADD231PS  Y8, Y8, Y3
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	VMOVUPS      Y2, 64(R9)
-	VMOVUPS      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	ADDQ         $4, R10
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VMOVAPS      Y7, 160(R13)
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+
+element10:
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VMOVUPS      64(R11), Y13
+	VMOVUPS      96(R11), Y14
+	VBROADCASTSS (R10), Y15
+	VSUBPS       Y15, Y11, Y11
+	VFMADD231PS  Y11, Y11, Y0
+	VSUBPS       Y15, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y1
+	VSUBPS       Y15, Y13, Y13
+	VFMADD231PS  Y13, Y13, Y2
+	VSUBPS       Y15, Y14, Y15
+	VFMADD231PS  Y15, Y15, Y3
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y5, Y1, Y5
+	VXORPS       Y1, Y1, Y1
+	VADDPS       Y6, Y2, Y6
+	VXORPS       Y2, Y2, Y2
+	VADDPS       160(R13), Y3, Y11
+	VMOVAPS      Y11, 160(R13)
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y7, Y11
+	VSUBPS       Y7, Y11, Y12
+	VSUBPS       Y12, Y4, Y12
+	VSUBPS       Y12, Y12, Y13
+	VMOVUPS      vectors<>+4352(SB), Y14             // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y4
+	VMOVAPS      Y11, Y7
+	VADDPS       Y5, Y8, Y11
+	VSUBPS       Y8, Y11, Y12
+	VSUBPS       Y12, Y5, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y5
+	VMOVAPS      Y11, Y8
+	VADDPS       Y6, Y9, Y11
+	VSUBPS       Y9, Y11, Y12
+	VSUBPS       Y12, Y6, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y6
+	VMOVAPS      Y11, Y9
+	VADDPS       160(R13), Y10, Y11
+	VSUBPS       Y10, Y11, Y12
+	VMOVAPS      160(R13), Y13
+	VSUBPS       Y12, Y13, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y14
+	VBLENDVPS    Y14, Y12, Y15, Y15
+	VMOVAPS      Y15, 160(R13)
+	VMOVAPS      Y11, Y10
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y7, Y4, Y0
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y8, Y5, Y1
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y9, Y6, Y2
+	VADDPS       160(R13), Y3, Y4
+	VADDPS       Y10, Y4, Y3
+
+end9:
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+	ADDQ         $4, R9
 	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*4), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*4), BX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 64(R13)
-	ADDQ         $4, CX
 	MOVQ         96(R13), BX
-	DECQ         BX
+	ADDQ         $4, BX
 	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         64(R13), CX
-	MOVQ         0(CX), CX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
 	MOVQ         64(R13), SI
 	MOVQ         24(SI), SI
-	LEAQ         (CX)(SI*4), SI
-	MOVQ         0(R13), CX
-	MOVQ         56(CX), CX                          // b's offset
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         64(R13), SI
-	MOVQ         0(SI), SI
-	MOVQ         32(R13), DI
-	MOVQ         640(DI), DI                         // what to prefetch
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         32(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
-	JZ           done9
-	MOVQ         SI, 32(R13)
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 96(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         0(R13), SI
+	MOVQ         640(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
+	JZ           done17
+	MOVQ         DX, 0(R13)
 
-panel10:
-	MOVQ         CX, SI
-	MOVQ         $2, R8
+panel18:
+	MOVQ         96(R13), DX
+	MOVQ         $2, DI
 
-across11:
-	MOVQ         BX, R9
-	MOVQ         DX, R10
-	MOVQ         R10, R11
-	MOVQ         SI, R12
+across19:
+	MOVQ         CX, R8
+	MOVQ         32(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DX, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -14619,100 +20916,401 @@ across11:
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
 
-element13:
-	PREFETCHT0   2048(R12)
-	PREFETCHT1   (DI)
-	ADDQ         $8, DI
-	VMOVUPS      (R12), Y12
-	VMOVUPS      32(R12), Y13
-	VBROADCASTSS (R11), Y14
+element22:
+	PREFETCHT0   2048(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $8, SI
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSS (R10), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y0
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y1
-	VBROADCASTSS 4(R11), Y14
+	VBROADCASTSS 4(R10), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y2
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y3
-	VBROADCASTSS 8(R11), Y14
+	VBROADCASTSS 8(R10), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y4
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y5
-	VBROADCASTSS 12(R11), Y14
+	VBROADCASTSS 12(R10), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y6
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y7
-	VBROADCASTSS 16(R11), Y14
+	VBROADCASTSS 16(R10), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y8
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y9
-	VBROADCASTSS 20(R11), Y14
+	VBROADCASTSS 20(R10), Y14
 	VSUBPS       Y14, Y12, Y12
 	VFMADD231PS  Y12, Y12, Y10
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y11
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
-
-done12:
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y2, (R9)
-	VMOVUPS      Y3, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y4, (R9)
-	VMOVUPS      Y5, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y6, (R9)
-	VMOVUPS      Y7, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y8, (R9)
-	VMOVUPS      Y9, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y10, (R9)
-	VMOVUPS      Y11, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
 	ADDQ         $24, R10
-	ADDQ         $64, BX
-	ADDQ         $64, SI
-	DECQ         R8
-	JNZ          across11
-	MOVQ         64(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         32(R13), SI
-	DECQ         SI
-	MOVQ         SI, 32(R13)
-	JNZ          panel10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
 
-done9:
+done21:
+	JMP          end23
 
-end8:
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 128(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 160(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 192(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 224(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 256(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 288(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 320(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 352(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 384(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 416(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 448(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 480(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 512(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 544(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 576(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 608(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 640(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 672(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 704(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 736(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 768(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 800(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 832(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 864(R13)
+
+element24:
+	PREFETCHT0   2048(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $8, SI
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSS (R10), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y0
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y1
+	VBROADCASTSS 4(R10), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y2
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y3
+	VBROADCASTSS 8(R10), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y4
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y5
+	VBROADCASTSS 12(R10), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y6
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y7
+	VBROADCASTSS 16(R10), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y8
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y9
+	VBROADCASTSS 20(R10), Y14
+	VSUBPS       Y14, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y10
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y11
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPS       128(R13), Y0, Y12
+	VMOVAPS      Y12, 128(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       160(R13), Y1, Y12
+	VMOVAPS      Y12, 160(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       192(R13), Y2, Y12
+	VMOVAPS      Y12, 192(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       224(R13), Y3, Y12
+	VMOVAPS      Y12, 224(R13)
+	VXORPS       Y3, Y3, Y3
+	VADDPS       256(R13), Y4, Y12
+	VMOVAPS      Y12, 256(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       288(R13), Y5, Y12
+	VMOVAPS      Y12, 288(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       320(R13), Y6, Y12
+	VMOVAPS      Y12, 320(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       352(R13), Y7, Y12
+	VMOVAPS      Y12, 352(R13)
+	VXORPS       Y7, Y7, Y7
+	VADDPS       384(R13), Y8, Y12
+	VMOVAPS      Y12, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VADDPS       416(R13), Y9, Y12
+	VMOVAPS      Y12, 416(R13)
+	VXORPS       Y9, Y9, Y9
+	VADDPS       448(R13), Y10, Y12
+	VMOVAPS      Y12, 448(R13)
+	VXORPS       Y10, Y10, Y10
+	VADDPS       480(R13), Y11, Y12
+	VMOVAPS      Y12, 480(R13)
+	VXORPS       Y11, Y11, Y11
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VMOVAPS      128(R13), Y12
+	VADDPS       512(R13), Y12, Y12
+	VSUBPS       512(R13), Y12, Y13
+	VMOVAPS      128(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 128(R13)
+	VMOVAPS      Y12, 512(R13)
+	VMOVAPS      160(R13), Y12
+	VADDPS       544(R13), Y12, Y12
+	VSUBPS       544(R13), Y12, Y13
+	VMOVAPS      160(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 160(R13)
+	VMOVAPS      Y12, 544(R13)
+	VMOVAPS      192(R13), Y12
+	VADDPS       576(R13), Y12, Y12
+	VSUBPS       576(R13), Y12, Y13
+	VMOVAPS      192(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 192(R13)
+	VMOVAPS      Y12, 576(R13)
+	VMOVAPS      224(R13), Y12
+	VADDPS       608(R13), Y12, Y12
+	VSUBPS       608(R13), Y12, Y13
+	VMOVAPS      224(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 224(R13)
+	VMOVAPS      Y12, 608(R13)
+	VMOVAPS      256(R13), Y12
+	VADDPS       640(R13), Y12, Y12
+	VSUBPS       640(R13), Y12, Y13
+	VMOVAPS      256(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 256(R13)
+	VMOVAPS      Y12, 640(R13)
+	VMOVAPS      288(R13), Y12
+	VADDPS       672(R13), Y12, Y12
+	VSUBPS       672(R13), Y12, Y13
+	VMOVAPS      288(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 288(R13)
+	VMOVAPS      Y12, 672(R13)
+	VMOVAPS      320(R13), Y12
+	VADDPS       704(R13), Y12, Y12
+	VSUBPS       704(R13), Y12, Y13
+	VMOVAPS      320(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 320(R13)
+	VMOVAPS      Y12, 704(R13)
+	VMOVAPS      352(R13), Y12
+	VADDPS       736(R13), Y12, Y12
+	VSUBPS       736(R13), Y12, Y13
+	VMOVAPS      352(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 352(R13)
+	VMOVAPS      Y12, 736(R13)
+	VMOVAPS      384(R13), Y12
+	VADDPS       768(R13), Y12, Y12
+	VSUBPS       768(R13), Y12, Y13
+	VMOVAPS      384(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 384(R13)
+	VMOVAPS      Y12, 768(R13)
+	VMOVAPS      416(R13), Y12
+	VADDPS       800(R13), Y12, Y12
+	VSUBPS       800(R13), Y12, Y13
+	VMOVAPS      416(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 416(R13)
+	VMOVAPS      Y12, 800(R13)
+	VMOVAPS      448(R13), Y12
+	VADDPS       832(R13), Y12, Y12
+	VSUBPS       832(R13), Y12, Y13
+	VMOVAPS      448(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 448(R13)
+	VMOVAPS      Y12, 832(R13)
+	VMOVAPS      480(R13), Y12
+	VADDPS       864(R13), Y12, Y12
+	VSUBPS       864(R13), Y12, Y13
+	VMOVAPS      480(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 480(R13)
+	VMOVAPS      Y12, 864(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPS       128(R13), Y0, Y12
+	VADDPS       512(R13), Y12, Y0
+	VADDPS       160(R13), Y1, Y12
+	VADDPS       544(R13), Y12, Y1
+	VADDPS       192(R13), Y2, Y12
+	VADDPS       576(R13), Y12, Y2
+	VADDPS       224(R13), Y3, Y12
+	VADDPS       608(R13), Y12, Y3
+	VADDPS       256(R13), Y4, Y12
+	VADDPS       640(R13), Y12, Y4
+	VADDPS       288(R13), Y5, Y12
+	VADDPS       672(R13), Y12, Y5
+	VADDPS       320(R13), Y6, Y12
+	VADDPS       704(R13), Y12, Y6
+	VADDPS       352(R13), Y7, Y12
+	VADDPS       736(R13), Y12, Y7
+	VADDPS       384(R13), Y8, Y12
+	VADDPS       768(R13), Y12, Y8
+	VADDPS       416(R13), Y9, Y12
+	VADDPS       800(R13), Y12, Y9
+	VADDPS       448(R13), Y10, Y12
+	VADDPS       832(R13), Y12, Y10
+	VADDPS       480(R13), Y11, Y12
+	VADDPS       864(R13), Y12, Y11
+
+end23:
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y2, (R8)
+	VMOVUPS      Y3, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y5, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y6, (R8)
+	VMOVUPS      Y7, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y8, (R8)
+	VMOVUPS      Y9, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y10, (R8)
+	VMOVUPS      Y11, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	ADDQ         $24, R9
+	ADDQ         $64, CX
+	ADDQ         $64, DX
+	DECQ         DI
+	JNZ          across19
+	MOVQ         64(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	MOVQ         96(R13), DI
+	LEAQ         (DI)(DX*4), DX
+	MOVQ         DX, 96(R13)
+	MOVQ         0(R13), DX
+	DECQ         DX
+	MOVQ         DX, 0(R13)
+	JNZ          panel18
+
+done17:
+
+end16:
 	VZEROUPPER
 	RET
 
 // scaledSqdist32AVX2 computes sum(mul(mul(sub(b, a), c), mul(sub(b, a), c))).
 //
 // func scaledSqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·scaledSqdist32AVX2(SB), 0, $224-16
+TEXT ·scaledSqdist32AVX2(SB), 0, $672-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -14723,7 +21321,7 @@ TEXT ·scaledSqdist32AVX2(SB), 0, $224-16
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
@@ -14793,10 +21391,14 @@ panel5:
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done6
+	JZ           done7
 
-element7:
+element8:
 	VMOVUPS      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*4), R10
@@ -14820,9 +21422,121 @@ element7:
 	ADDQ         $24, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element7
+	JNZ          element8
 
-done6:
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VMOVAPS      Y7, 192(R13)
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VMOVAPS      Y10, 224(R13)
+
+element10:
+	VMOVUPS      (R10), Y10
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VMOVUPS      64(R11), Y13
+	VMOVUPS      96(R11), Y14
+	VBROADCASTSS (R9), Y15
+	VSUBPS       Y15, Y11, Y11
+	VMULPS       Y10, Y11, Y11
+	VFMADD231PS  Y11, Y11, Y0
+	VSUBPS       Y15, Y12, Y12
+	VMULPS       Y10, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y1
+	VSUBPS       Y15, Y13, Y13
+	VMULPS       Y10, Y13, Y13
+	VFMADD231PS  Y13, Y13, Y2
+	VSUBPS       Y15, Y14, Y15
+	VMULPS       Y10, Y15, Y10
+	VFMADD231PS  Y10, Y10, Y3
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y5, Y1, Y5
+	VXORPS       Y1, Y1, Y1
+	VADDPS       Y6, Y2, Y6
+	VXORPS       Y2, Y2, Y2
+	VADDPS       192(R13), Y3, Y10
+	VMOVAPS      Y10, 192(R13)
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y7, Y10
+	VSUBPS       Y7, Y10, Y11
+	VSUBPS       Y11, Y4, Y11
+	VSUBPS       Y11, Y11, Y12
+	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VMOVUPS      vectors<>+32(SB), Y14               // 0
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y4
+	VMOVAPS      Y10, Y7
+	VADDPS       Y5, Y8, Y10
+	VSUBPS       Y8, Y10, Y11
+	VSUBPS       Y11, Y5, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y5
+	VMOVAPS      Y10, Y8
+	VADDPS       Y6, Y9, Y10
+	VSUBPS       Y9, Y10, Y11
+	VSUBPS       Y11, Y6, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y6
+	VMOVAPS      Y10, Y9
+	VMOVAPS      192(R13), Y10
+	VADDPS       224(R13), Y10, Y10
+	VSUBPS       224(R13), Y10, Y11
+	VMOVAPS      192(R13), Y12
+	VSUBPS       Y11, Y12, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y13
+	VBLENDVPS    Y13, Y11, Y14, Y14
+	VMOVAPS      Y14, 192(R13)
+	VMOVAPS      Y10, 224(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y7, Y4, Y0
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y8, Y5, Y1
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y9, Y6, Y2
+	VADDPS       192(R13), Y3, Y4
+	VADDPS       224(R13), Y4, Y3
+
+end9:
 	VMOVUPS      Y0, (DI)
 	VMOVUPS      Y1, 32(DI)
 	VMOVUPS      Y2, 64(DI)
@@ -14854,7 +21568,7 @@ done4:
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
 	MOVQ         0(AX), BX                           // the result's area
@@ -14892,16 +21606,16 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
-	JZ           done9
+	JZ           done17
 	MOVQ         DX, 128(R13)
 
-panel10:
+panel18:
 	MOVQ         CX, DX
 	MOVQ         32(R13), SI
 	MOVQ         64(R13), DI
 	MOVQ         $3, R8
 
-down11:
+down19:
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $12, R9, R9
 	MOVQ         0(R13), R10
@@ -14922,10 +21636,14 @@ down11:
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done12
+	JZ           done21
 
-element13:
+element22:
 	VMOVUPS      (R10), Y8
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*4), R10
@@ -14962,9 +21680,226 @@ element13:
 	ADDQ         $24, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element13
+	JNZ          element22
 
-done12:
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 160(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 192(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 224(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 256(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 288(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 320(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 352(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 416(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 448(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 480(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 512(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 544(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 576(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 608(R13)
+
+element24:
+	VMOVUPS      (R10), Y9
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VMOVUPS      64(R11), Y12
+	VMOVUPS      96(R11), Y13
+	VBROADCASTSS (R9), Y14
+	VSUBPS       Y14, Y10, Y15
+	VMULPS       Y9, Y15, Y15
+	VFMADD231PS  Y15, Y15, Y0
+	VSUBPS       Y14, Y11, Y15
+	VMULPS       Y9, Y15, Y15
+	VFMADD231PS  Y15, Y15, Y1
+	VSUBPS       Y14, Y12, Y15
+	VMULPS       Y9, Y15, Y15
+	VFMADD231PS  Y15, Y15, Y2
+	VSUBPS       Y14, Y13, Y14
+	VMULPS       Y9, Y14, Y14
+	VFMADD231PS  Y14, Y14, Y3
+	VBROADCASTSS 4(R9), Y14
+	VSUBPS       Y14, Y10, Y10
+	VMULPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y4
+	VSUBPS       Y14, Y11, Y11
+	VMULPS       Y9, Y11, Y11
+	VFMADD231PS  Y11, Y11, Y5
+	VSUBPS       Y14, Y12, Y12
+	VMULPS       Y9, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y6
+	VSUBPS       Y14, Y13, Y14
+	VMULPS       Y9, Y14, Y9
+	VFMADD231PS  Y9, Y9, Y7
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPS       160(R13), Y0, Y9
+	VMOVAPS      Y9, 160(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       192(R13), Y1, Y9
+	VMOVAPS      Y9, 192(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       224(R13), Y2, Y9
+	VMOVAPS      Y9, 224(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       256(R13), Y3, Y9
+	VMOVAPS      Y9, 256(R13)
+	VXORPS       Y3, Y3, Y3
+	VADDPS       288(R13), Y4, Y9
+	VMOVAPS      Y9, 288(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       320(R13), Y5, Y9
+	VMOVAPS      Y9, 320(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       352(R13), Y6, Y9
+	VMOVAPS      Y9, 352(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       384(R13), Y7, Y9
+	VMOVAPS      Y9, 384(R13)
+	VXORPS       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VADDPS       160(R13), Y8, Y9
+	VSUBPS       Y8, Y9, Y10
+	VMOVAPS      160(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+32(SB), Y13               // 0
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 160(R13)
+	VMOVAPS      Y9, Y8
+	VMOVAPS      192(R13), Y9
+	VADDPS       416(R13), Y9, Y9
+	VSUBPS       416(R13), Y9, Y10
+	VMOVAPS      192(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 192(R13)
+	VMOVAPS      Y9, 416(R13)
+	VMOVAPS      224(R13), Y9
+	VADDPS       448(R13), Y9, Y9
+	VSUBPS       448(R13), Y9, Y10
+	VMOVAPS      224(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 224(R13)
+	VMOVAPS      Y9, 448(R13)
+	VMOVAPS      256(R13), Y9
+	VADDPS       480(R13), Y9, Y9
+	VSUBPS       480(R13), Y9, Y10
+	VMOVAPS      256(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 256(R13)
+	VMOVAPS      Y9, 480(R13)
+	VMOVAPS      288(R13), Y9
+	VADDPS       512(R13), Y9, Y9
+	VSUBPS       512(R13), Y9, Y10
+	VMOVAPS      288(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 288(R13)
+	VMOVAPS      Y9, 512(R13)
+	VMOVAPS      320(R13), Y9
+	VADDPS       544(R13), Y9, Y9
+	VSUBPS       544(R13), Y9, Y10
+	VMOVAPS      320(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 320(R13)
+	VMOVAPS      Y9, 544(R13)
+	VMOVAPS      352(R13), Y9
+	VADDPS       576(R13), Y9, Y9
+	VSUBPS       576(R13), Y9, Y10
+	VMOVAPS      352(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 352(R13)
+	VMOVAPS      Y9, 576(R13)
+	VMOVAPS      384(R13), Y9
+	VADDPS       608(R13), Y9, Y9
+	VSUBPS       608(R13), Y9, Y10
+	VMOVAPS      384(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y12
+	VBLENDVPS    Y12, Y10, Y13, Y13
+	VMOVAPS      Y13, 384(R13)
+	VMOVAPS      Y9, 608(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPS       160(R13), Y0, Y9
+	VADDPS       Y8, Y9, Y0
+	VADDPS       192(R13), Y1, Y8
+	VADDPS       416(R13), Y8, Y1
+	VADDPS       224(R13), Y2, Y8
+	VADDPS       448(R13), Y8, Y2
+	VADDPS       256(R13), Y3, Y8
+	VADDPS       480(R13), Y8, Y3
+	VADDPS       288(R13), Y4, Y8
+	VADDPS       512(R13), Y8, Y4
+	VADDPS       320(R13), Y5, Y8
+	VADDPS       544(R13), Y8, Y5
+	VADDPS       352(R13), Y6, Y8
+	VADDPS       576(R13), Y8, Y6
+	VADDPS       384(R13), Y7, Y8
+	VADDPS       608(R13), Y8, Y7
+
+end23:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, 64(SI)
@@ -14979,7 +21914,7 @@ done12:
 	LEAQ         (SI)(R9*4), SI
 	ADDQ         $8, DI
 	DECQ         R8
-	JNZ          down11
+	JNZ          down19
 	MOVQ         32(R13), SI
 	ADDQ         $128, SI
 	MOVQ         SI, 32(R13)
@@ -14990,18 +21925,18 @@ done12:
 	MOVQ         128(R13), DX
 	DECQ         DX
 	MOVQ         DX, 128(R13)
-	JNZ          panel10
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // weightedSqdist32AVX2 computes sum(mul(mul(sub(b, a), sub(b, a)), c)).
 //
 // func weightedSqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·weightedSqdist32AVX2(SB), 0, $224-16
+TEXT ·weightedSqdist32AVX2(SB), 0, $672-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -15012,7 +21947,7 @@ TEXT ·weightedSqdist32AVX2(SB), 0, $224-16
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
@@ -15082,10 +22017,14 @@ panel5:
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done6
+	JZ           done7
 
-element7:
+element8:
 	VMOVUPS      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*4), R10
@@ -15109,9 +22048,121 @@ element7:
 	ADDQ         $24, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element7
+	JNZ          element8
 
-done6:
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VMOVAPS      Y7, 192(R13)
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VMOVAPS      Y10, 224(R13)
+
+element10:
+	VMOVUPS      (R10), Y10
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VMOVUPS      64(R11), Y13
+	VMOVUPS      96(R11), Y14
+	VBROADCASTSS (R9), Y15
+	VSUBPS       Y15, Y11, Y11
+	VMULPS       Y11, Y11, Y11
+	VFMADD231PS  Y10, Y11, Y0
+	VSUBPS       Y15, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VFMADD231PS  Y10, Y12, Y1
+	VSUBPS       Y15, Y13, Y13
+	VMULPS       Y13, Y13, Y13
+	VFMADD231PS  Y10, Y13, Y2
+	VSUBPS       Y15, Y14, Y15
+	VMULPS       Y15, Y15, Y15
+	VFMADD231PS  Y10, Y15, Y3
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y5, Y1, Y5
+	VXORPS       Y1, Y1, Y1
+	VADDPS       Y6, Y2, Y6
+	VXORPS       Y2, Y2, Y2
+	VADDPS       192(R13), Y3, Y10
+	VMOVAPS      Y10, 192(R13)
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y7, Y10
+	VSUBPS       Y7, Y10, Y11
+	VSUBPS       Y11, Y4, Y11
+	VSUBPS       Y11, Y11, Y12
+	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VMOVUPS      vectors<>+32(SB), Y14               // 0
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y4
+	VMOVAPS      Y10, Y7
+	VADDPS       Y5, Y8, Y10
+	VSUBPS       Y8, Y10, Y11
+	VSUBPS       Y11, Y5, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y5
+	VMOVAPS      Y10, Y8
+	VADDPS       Y6, Y9, Y10
+	VSUBPS       Y9, Y10, Y11
+	VSUBPS       Y11, Y6, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y6
+	VMOVAPS      Y10, Y9
+	VMOVAPS      192(R13), Y10
+	VADDPS       224(R13), Y10, Y10
+	VSUBPS       224(R13), Y10, Y11
+	VMOVAPS      192(R13), Y12
+	VSUBPS       Y11, Y12, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y13
+	VBLENDVPS    Y13, Y11, Y14, Y14
+	VMOVAPS      Y14, 192(R13)
+	VMOVAPS      Y10, 224(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y7, Y4, Y0
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y8, Y5, Y1
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y9, Y6, Y2
+	VADDPS       192(R13), Y3, Y4
+	VADDPS       224(R13), Y4, Y3
+
+end9:
 	VMOVUPS      Y0, (DI)
 	VMOVUPS      Y1, 32(DI)
 	VMOVUPS      Y2, 64(DI)
@@ -15143,7 +22194,7 @@ done4:
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
 	MOVQ         0(AX), BX                           // the result's area
@@ -15181,16 +22232,16 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
-	JZ           done9
+	JZ           done17
 	MOVQ         DX, 128(R13)
 
-panel10:
+panel18:
 	MOVQ         CX, DX
 	MOVQ         32(R13), SI
 	MOVQ         64(R13), DI
 	MOVQ         $3, R8
 
-down11:
+down19:
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $12, R9, R9
 	MOVQ         0(R13), R10
@@ -15211,10 +22262,14 @@ down11:
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done12
+	JZ           done21
 
-element13:
+element22:
 	VMOVUPS      (R10), Y8
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*4), R10
@@ -15251,9 +22306,226 @@ element13:
 	ADDQ         $24, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element13
+	JNZ          element22
 
-done12:
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 160(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 192(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 224(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 256(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 288(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 320(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 352(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 416(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 448(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 480(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 512(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 544(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 576(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 608(R13)
+
+element24:
+	VMOVUPS      (R10), Y9
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VMOVUPS      64(R11), Y12
+	VMOVUPS      96(R11), Y13
+	VBROADCASTSS (R9), Y14
+	VSUBPS       Y14, Y10, Y15
+	VMULPS       Y15, Y15, Y15
+	VFMADD231PS  Y9, Y15, Y0
+	VSUBPS       Y14, Y11, Y15
+	VMULPS       Y15, Y15, Y15
+	VFMADD231PS  Y9, Y15, Y1
+	VSUBPS       Y14, Y12, Y15
+	VMULPS       Y15, Y15, Y15
+	VFMADD231PS  Y9, Y15, Y2
+	VSUBPS       Y14, Y13, Y14
+	VMULPS       Y14, Y14, Y14
+	VFMADD231PS  Y9, Y14, Y3
+	VBROADCASTSS 4(R9), Y14
+	VSUBPS       Y14, Y10, Y10
+	VMULPS       Y10, Y10, Y10
+	VFMADD231PS  Y9, Y10, Y4
+	VSUBPS       Y14, Y11, Y11
+	VMULPS       Y11, Y11, Y11
+	VFMADD231PS  Y9, Y11, Y5
+	VSUBPS       Y14, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VSUBPS       Y14, Y13, Y14
+	VMULPS       Y14, Y14, Y14
+	VFMADD231PS  Y9, Y14, Y7
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPS       160(R13), Y0, Y9
+	VMOVAPS      Y9, 160(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       192(R13), Y1, Y9
+	VMOVAPS      Y9, 192(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       224(R13), Y2, Y9
+	VMOVAPS      Y9, 224(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       256(R13), Y3, Y9
+	VMOVAPS      Y9, 256(R13)
+	VXORPS       Y3, Y3, Y3
+	VADDPS       288(R13), Y4, Y9
+	VMOVAPS      Y9, 288(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       320(R13), Y5, Y9
+	VMOVAPS      Y9, 320(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       352(R13), Y6, Y9
+	VMOVAPS      Y9, 352(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       384(R13), Y7, Y9
+	VMOVAPS      Y9, 384(R13)
+	VXORPS       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VADDPS       160(R13), Y8, Y9
+	VSUBPS       Y8, Y9, Y10
+	VMOVAPS      160(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+32(SB), Y13               // 0
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 160(R13)
+	VMOVAPS      Y9, Y8
+	VMOVAPS      192(R13), Y9
+	VADDPS       416(R13), Y9, Y9
+	VSUBPS       416(R13), Y9, Y10
+	VMOVAPS      192(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 192(R13)
+	VMOVAPS      Y9, 416(R13)
+	VMOVAPS      224(R13), Y9
+	VADDPS       448(R13), Y9, Y9
+	VSUBPS       448(R13), Y9, Y10
+	VMOVAPS      224(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 224(R13)
+	VMOVAPS      Y9, 448(R13)
+	VMOVAPS      256(R13), Y9
+	VADDPS       480(R13), Y9, Y9
+	VSUBPS       480(R13), Y9, Y10
+	VMOVAPS      256(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 256(R13)
+	VMOVAPS      Y9, 480(R13)
+	VMOVAPS      288(R13), Y9
+	VADDPS       512(R13), Y9, Y9
+	VSUBPS       512(R13), Y9, Y10
+	VMOVAPS      288(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 288(R13)
+	VMOVAPS      Y9, 512(R13)
+	VMOVAPS      320(R13), Y9
+	VADDPS       544(R13), Y9, Y9
+	VSUBPS       544(R13), Y9, Y10
+	VMOVAPS      320(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 320(R13)
+	VMOVAPS      Y9, 544(R13)
+	VMOVAPS      352(R13), Y9
+	VADDPS       576(R13), Y9, Y9
+	VSUBPS       576(R13), Y9, Y10
+	VMOVAPS      352(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 352(R13)
+	VMOVAPS      Y9, 576(R13)
+	VMOVAPS      384(R13), Y9
+	VADDPS       608(R13), Y9, Y9
+	VSUBPS       608(R13), Y9, Y10
+	VMOVAPS      384(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y12
+	VBLENDVPS    Y12, Y10, Y13, Y13
+	VMOVAPS      Y13, 384(R13)
+	VMOVAPS      Y9, 608(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPS       160(R13), Y0, Y9
+	VADDPS       Y8, Y9, Y0
+	VADDPS       192(R13), Y1, Y8
+	VADDPS       416(R13), Y8, Y1
+	VADDPS       224(R13), Y2, Y8
+	VADDPS       448(R13), Y8, Y2
+	VADDPS       256(R13), Y3, Y8
+	VADDPS       480(R13), Y8, Y3
+	VADDPS       288(R13), Y4, Y8
+	VADDPS       512(R13), Y8, Y4
+	VADDPS       320(R13), Y5, Y8
+	VADDPS       544(R13), Y8, Y5
+	VADDPS       352(R13), Y6, Y8
+	VADDPS       576(R13), Y8, Y6
+	VADDPS       384(R13), Y7, Y8
+	VADDPS       608(R13), Y8, Y7
+
+end23:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, 64(SI)
@@ -15268,7 +22540,7 @@ done12:
 	LEAQ         (SI)(R9*4), SI
 	ADDQ         $8, DI
 	DECQ         R8
-	JNZ          down11
+	JNZ          down19
 	MOVQ         32(R13), SI
 	ADDQ         $128, SI
 	MOVQ         SI, 32(R13)
@@ -15279,103 +22551,103 @@ done12:
 	MOVQ         128(R13), DX
 	DECQ         DX
 	MOVQ         DX, 128(R13)
-	JNZ          panel10
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // l1dist32AVX2 computes sum(abs(sub(b, a))).
 //
 // func l1dist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·l1dist32AVX2(SB), 0, $160-16
+TEXT ·l1dist32AVX2(SB), 0, $640-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPS      (R12), Y4
-	VMOVUPS      32(R12), Y5
-	VMOVUPS      64(R12), Y6
-	VMOVUPS      96(R12), Y7
-	VBROADCASTSS (R11), Y8
+element8:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSS (R10), Y8
 	VSUBPS       Y8, Y4, Y4
-	VMOVUPS      vectors<>+4352(SB), Y9              // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y9              // all but the sign
 	VANDPS       Y9, Y4, Y4
-	VMOVUPS      vectors<>+4384(SB), Y10             // 1
+	VMOVUPS      vectors<>+4352(SB), Y10             // 1
 	VFMADD231PS  Y10, Y4, Y0
 	VSUBPS       Y8, Y5, Y5
 	VANDPS       Y9, Y5, Y5
@@ -15386,89 +22658,206 @@ element7:
 	VSUBPS       Y8, Y7, Y8
 	VANDPS       Y9, Y8, Y9
 	VFMADD231PS  Y10, Y9, Y3
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	VMOVUPS      Y2, 64(R9)
-	VMOVUPS      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	ADDQ         $4, R10
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 160(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 192(R13)
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 224(R13)
+
+element10:
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VMOVUPS      96(R11), Y12
+	VBROADCASTSS (R10), Y13
+	VSUBPS       Y13, Y9, Y9
+	VMOVUPS      vectors<>+4384(SB), Y14             // all but the sign
+	VANDPS       Y14, Y9, Y9
+	VMOVUPS      vectors<>+4352(SB), Y15             // 1
+	VFMADD231PS  Y15, Y9, Y0
+	VSUBPS       Y13, Y10, Y10
+	VANDPS       Y14, Y10, Y10
+	VFMADD231PS  Y15, Y10, Y1
+	VSUBPS       Y13, Y11, Y11
+	VANDPS       Y14, Y11, Y11
+	VFMADD231PS  Y15, Y11, Y2
+	VSUBPS       Y13, Y12, Y13
+	VANDPS       Y14, Y13, Y14
+	VFMADD231PS  Y15, Y14, Y3
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y5, Y1, Y5
+	VXORPS       Y1, Y1, Y1
+	VADDPS       160(R13), Y2, Y9
+	VMOVAPS      Y9, 160(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       192(R13), Y3, Y9
+	VMOVAPS      Y9, 192(R13)
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y6, Y9
+	VSUBPS       Y6, Y9, Y10
+	VSUBPS       Y10, Y4, Y10
+	VSUBPS       Y10, Y10, Y11
+	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+32(SB), Y13               // 0
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y4
+	VMOVAPS      Y9, Y6
+	VADDPS       Y5, Y7, Y9
+	VSUBPS       Y7, Y9, Y10
+	VSUBPS       Y10, Y5, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y5
+	VMOVAPS      Y9, Y7
+	VADDPS       160(R13), Y8, Y9
+	VSUBPS       Y8, Y9, Y10
+	VMOVAPS      160(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 160(R13)
+	VMOVAPS      Y9, Y8
+	VMOVAPS      192(R13), Y9
+	VADDPS       224(R13), Y9, Y9
+	VSUBPS       224(R13), Y9, Y10
+	VMOVAPS      192(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y12
+	VBLENDVPS    Y12, Y10, Y13, Y13
+	VMOVAPS      Y13, 192(R13)
+	VMOVAPS      Y9, 224(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y6, Y4, Y0
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y7, Y5, Y1
+	VADDPS       160(R13), Y2, Y4
+	VADDPS       Y8, Y4, Y2
+	VADDPS       192(R13), Y3, Y4
+	VADDPS       224(R13), Y4, Y3
+
+end9:
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+	ADDQ         $4, R9
 	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*4), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*4), BX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 64(R13)
-	ADDQ         $4, CX
 	MOVQ         96(R13), BX
-	DECQ         BX
+	ADDQ         $4, BX
 	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), DX
+	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(R13), SI
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
-	JZ           done9
+	JZ           done17
+	MOVQ         SI, 0(R13)
 
-panel10:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         64(R13), R9
-	MOVQ         $3, R10
+panel18:
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         32(R13), R8
+	MOVQ         $3, R9
 
-down11:
-	MOVQ         R9, R11
-	MOVQ         DI, R12
+down19:
+	MOVQ         R8, R10
+	MOVQ         SI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -15477,21 +22866,24 @@ down11:
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
 
-element13:
-	VMOVUPS      (R12), Y8
-	VMOVUPS      32(R12), Y9
-	VMOVUPS      64(R12), Y10
-	VMOVUPS      96(R12), Y11
-	VBROADCASTSS (R11), Y12
+element22:
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VBROADCASTSS (R10), Y12
 	VSUBPS       Y12, Y8, Y13
-	VMOVUPS      vectors<>+4352(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y14             // all but the sign
 	VANDPS       Y14, Y13, Y13
-	VMOVUPS      vectors<>+4384(SB), Y15             // 1
+	VMOVUPS      vectors<>+4352(SB), Y15             // 1
 	VFMADD231PS  Y15, Y13, Y0
 	VSUBPS       Y12, Y9, Y13
 	VANDPS       Y14, Y13, Y13
@@ -15502,7 +22894,7 @@ element13:
 	VSUBPS       Y12, Y11, Y12
 	VANDPS       Y14, Y12, Y12
 	VFMADD231PS  Y15, Y12, Y3
-	VBROADCASTSS 4(R11), Y12
+	VBROADCASTSS 4(R10), Y12
 	VSUBPS       Y12, Y8, Y8
 	VANDPS       Y14, Y8, Y8
 	VFMADD231PS  Y15, Y8, Y4
@@ -15515,44 +22907,265 @@ element13:
 	VSUBPS       Y12, Y11, Y12
 	VANDPS       Y14, Y12, Y14
 	VFMADD231PS  Y15, Y14, Y7
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
 
-done12:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	VMOVUPS      Y2, 64(R8)
-	VMOVUPS      Y3, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*4), R8
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y5, 32(R8)
-	VMOVUPS      Y6, 64(R8)
-	VMOVUPS      Y7, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*4), R8
-	ADDQ         $8, R9
-	DECQ         R10
-	JNZ          down11
-	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 96(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 128(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 160(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 192(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 224(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 256(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 288(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 320(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 352(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 416(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 448(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 480(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 512(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 544(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 576(R13)
+
+element24:
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VBROADCASTSS (R10), Y12
+	VSUBPS       Y12, Y8, Y13
+	VMOVUPS      vectors<>+4384(SB), Y14             // all but the sign
+	VANDPS       Y14, Y13, Y13
+	VMOVUPS      vectors<>+4352(SB), Y15             // 1
+	VFMADD231PS  Y15, Y13, Y0
+	VSUBPS       Y12, Y9, Y13
+	VANDPS       Y14, Y13, Y13
+	VFMADD231PS  Y15, Y13, Y1
+	VSUBPS       Y12, Y10, Y13
+	VANDPS       Y14, Y13, Y13
+	VFMADD231PS  Y15, Y13, Y2
+	VSUBPS       Y12, Y11, Y12
+	VANDPS       Y14, Y12, Y12
+	VFMADD231PS  Y15, Y12, Y3
+	VBROADCASTSS 4(R10), Y12
+	VSUBPS       Y12, Y8, Y8
+	VANDPS       Y14, Y8, Y8
+	VFMADD231PS  Y15, Y8, Y4
+	VSUBPS       Y12, Y9, Y9
+	VANDPS       Y14, Y9, Y9
+	VFMADD231PS  Y15, Y9, Y5
+	VSUBPS       Y12, Y10, Y10
+	VANDPS       Y14, Y10, Y10
+	VFMADD231PS  Y15, Y10, Y6
+	VSUBPS       Y12, Y11, Y12
+	VANDPS       Y14, Y12, Y14
+	VFMADD231PS  Y15, Y14, Y7
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPS       96(R13), Y0, Y8
+	VMOVAPS      Y8, 96(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       128(R13), Y1, Y8
+	VMOVAPS      Y8, 128(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       160(R13), Y2, Y8
+	VMOVAPS      Y8, 160(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       192(R13), Y3, Y8
+	VMOVAPS      Y8, 192(R13)
+	VXORPS       Y3, Y3, Y3
+	VADDPS       224(R13), Y4, Y8
+	VMOVAPS      Y8, 224(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       256(R13), Y5, Y8
+	VMOVAPS      Y8, 256(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       288(R13), Y6, Y8
+	VMOVAPS      Y8, 288(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       320(R13), Y7, Y8
+	VMOVAPS      Y8, 320(R13)
+	VXORPS       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VMOVAPS      96(R13), Y8
+	VADDPS       352(R13), Y8, Y8
+	VSUBPS       352(R13), Y8, Y9
+	VMOVAPS      96(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VMOVUPS      vectors<>+4352(SB), Y11             // 1
+	VMOVUPS      vectors<>+32(SB), Y12               // 0
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 96(R13)
+	VMOVAPS      Y8, 352(R13)
+	VMOVAPS      128(R13), Y8
+	VADDPS       384(R13), Y8, Y8
+	VSUBPS       384(R13), Y8, Y9
+	VMOVAPS      128(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 128(R13)
+	VMOVAPS      Y8, 384(R13)
+	VMOVAPS      160(R13), Y8
+	VADDPS       416(R13), Y8, Y8
+	VSUBPS       416(R13), Y8, Y9
+	VMOVAPS      160(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 160(R13)
+	VMOVAPS      Y8, 416(R13)
+	VMOVAPS      192(R13), Y8
+	VADDPS       448(R13), Y8, Y8
+	VSUBPS       448(R13), Y8, Y9
+	VMOVAPS      192(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 192(R13)
+	VMOVAPS      Y8, 448(R13)
+	VMOVAPS      224(R13), Y8
+	VADDPS       480(R13), Y8, Y8
+	VSUBPS       480(R13), Y8, Y9
+	VMOVAPS      224(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 224(R13)
+	VMOVAPS      Y8, 480(R13)
+	VMOVAPS      256(R13), Y8
+	VADDPS       512(R13), Y8, Y8
+	VSUBPS       512(R13), Y8, Y9
+	VMOVAPS      256(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 256(R13)
+	VMOVAPS      Y8, 512(R13)
+	VMOVAPS      288(R13), Y8
+	VADDPS       544(R13), Y8, Y8
+	VSUBPS       544(R13), Y8, Y9
+	VMOVAPS      288(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 288(R13)
+	VMOVAPS      Y8, 544(R13)
+	VMOVAPS      320(R13), Y8
+	VADDPS       576(R13), Y8, Y8
+	VSUBPS       576(R13), Y8, Y9
+	VMOVAPS      320(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y11
+	VBLENDVPS    Y11, Y9, Y12, Y12
+	VMOVAPS      Y12, 320(R13)
+	VMOVAPS      Y8, 576(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPS       96(R13), Y0, Y8
+	VADDPS       352(R13), Y8, Y0
+	VADDPS       128(R13), Y1, Y8
+	VADDPS       384(R13), Y8, Y1
+	VADDPS       160(R13), Y2, Y8
+	VADDPS       416(R13), Y8, Y2
+	VADDPS       192(R13), Y3, Y8
+	VADDPS       448(R13), Y8, Y3
+	VADDPS       224(R13), Y4, Y8
+	VADDPS       480(R13), Y8, Y4
+	VADDPS       256(R13), Y5, Y8
+	VADDPS       512(R13), Y8, Y5
+	VADDPS       288(R13), Y6, Y8
+	VADDPS       544(R13), Y8, Y6
+	VADDPS       320(R13), Y7, Y8
+	VADDPS       576(R13), Y8, Y7
+
+end23:
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	ADDQ         $8, R8
+	DECQ         R9
+	JNZ          down19
+	ADDQ         $128, CX
+	ADDQ         $128, SI
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*4), DX
+	MOVQ         0(R13), SI
 	DECQ         SI
-	JNZ          panel10
+	MOVQ         SI, 0(R13)
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // weightedL1dist32AVX2 computes sum(mul(abs(sub(b, a)), c)).
 //
 // func weightedL1dist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·weightedL1dist32AVX2(SB), 0, $224-16
+TEXT ·weightedL1dist32AVX2(SB), 0, $704-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -15563,7 +23176,7 @@ TEXT ·weightedL1dist32AVX2(SB), 0, $224-16
 	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	LEAQ         -3(BX), BX
-	TESTQ        $-256, BX
+	TESTQ        $-1073741824, BX
 	JZ           else1
 	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
@@ -15633,10 +23246,14 @@ panel5:
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done6
+	JZ           done7
 
-element7:
+element8:
 	VMOVUPS      (R10), Y4
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*4), R10
@@ -15646,7 +23263,7 @@ element7:
 	VMOVUPS      96(R11), Y8
 	VBROADCASTSS (R9), Y9
 	VSUBPS       Y9, Y5, Y5
-	VMOVUPS      vectors<>+4352(SB), Y10             // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y10             // all but the sign
 	VANDPS       Y10, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y0
 	VSUBPS       Y9, Y6, Y6
@@ -15661,9 +23278,126 @@ element7:
 	ADDQ         $24, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element7
+	JNZ          element8
 
-done6:
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 192(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 224(R13)
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 256(R13)
+
+element10:
+	VMOVUPS      (R10), Y9
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VMOVUPS      64(R11), Y12
+	VMOVUPS      96(R11), Y13
+	VBROADCASTSS (R9), Y14
+	VSUBPS       Y14, Y10, Y10
+	VMOVUPS      vectors<>+4384(SB), Y15             // all but the sign
+	VANDPS       Y15, Y10, Y10
+	VFMADD231PS  Y9, Y10, Y0
+	VSUBPS       Y14, Y11, Y11
+	VANDPS       Y15, Y11, Y11
+	VFMADD231PS  Y9, Y11, Y1
+	VSUBPS       Y14, Y12, Y12
+	VANDPS       Y15, Y12, Y12
+	VFMADD231PS  Y9, Y12, Y2
+	VSUBPS       Y14, Y13, Y14
+	VANDPS       Y15, Y14, Y15
+	VFMADD231PS  Y9, Y15, Y3
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y5, Y1, Y5
+	VXORPS       Y1, Y1, Y1
+	VADDPS       192(R13), Y2, Y9
+	VMOVAPS      Y9, 192(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       224(R13), Y3, Y9
+	VMOVAPS      Y9, 224(R13)
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y6, Y9
+	VSUBPS       Y6, Y9, Y10
+	VSUBPS       Y10, Y4, Y10
+	VSUBPS       Y10, Y10, Y11
+	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+32(SB), Y13               // 0
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y4
+	VMOVAPS      Y9, Y6
+	VADDPS       Y5, Y7, Y9
+	VSUBPS       Y7, Y9, Y10
+	VSUBPS       Y10, Y5, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y5
+	VMOVAPS      Y9, Y7
+	VADDPS       192(R13), Y8, Y9
+	VSUBPS       Y8, Y9, Y10
+	VMOVAPS      192(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 192(R13)
+	VMOVAPS      Y9, Y8
+	VMOVAPS      224(R13), Y9
+	VADDPS       256(R13), Y9, Y9
+	VSUBPS       256(R13), Y9, Y10
+	VMOVAPS      224(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y12
+	VBLENDVPS    Y12, Y10, Y13, Y13
+	VMOVAPS      Y13, 224(R13)
+	VMOVAPS      Y9, 256(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y6, Y4, Y0
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y7, Y5, Y1
+	VADDPS       192(R13), Y2, Y4
+	VADDPS       Y8, Y4, Y2
+	VADDPS       224(R13), Y3, Y4
+	VADDPS       256(R13), Y4, Y3
+
+end9:
 	VMOVUPS      Y0, (DI)
 	VMOVUPS      Y1, 32(DI)
 	VMOVUPS      Y2, 64(DI)
@@ -15695,7 +23429,7 @@ done4:
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
 	MOVQ         0(AX), BX                           // the result's area
@@ -15733,16 +23467,16 @@ else1:
 	MOVQ         0(R13), DX
 	MOVQ         632(DX), DX                         // panels
 	TESTQ        $-1, DX
-	JZ           done9
+	JZ           done17
 	MOVQ         DX, 128(R13)
 
-panel10:
+panel18:
 	MOVQ         CX, DX
 	MOVQ         32(R13), SI
 	MOVQ         64(R13), DI
 	MOVQ         $3, R8
 
-down11:
+down19:
 	MOVQ         72(AX), R9                          // c's area
 	IMUL3Q       $12, R9, R9
 	MOVQ         0(R13), R10
@@ -15763,10 +23497,14 @@ down11:
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
 	TESTQ        $-1, R12
-	JZ           done12
+	JZ           done21
 
-element13:
+element22:
 	VMOVUPS      (R10), Y8
 	MOVQ         88(AX), R14                         // c's step
 	LEAQ         (R10)(R14*4), R10
@@ -15776,7 +23514,7 @@ element13:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R9), Y13
 	VSUBPS       Y13, Y9, Y14
-	VMOVUPS      vectors<>+4352(SB), Y15             // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y15             // all but the sign
 	VANDPS       Y15, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y0
 	VSUBPS       Y13, Y10, Y14
@@ -15804,9 +23542,229 @@ element13:
 	ADDQ         $24, R9
 	ADDQ         $128, R11
 	DECQ         R12
-	JNZ          element13
+	JNZ          element22
 
-done12:
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 160(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 192(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 224(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 256(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 288(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 320(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 352(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 416(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 448(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 480(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 512(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 544(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 576(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 608(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 640(R13)
+
+element24:
+	VMOVUPS      (R10), Y8
+	MOVQ         88(AX), R14                         // c's step
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VMOVUPS      96(R11), Y12
+	VBROADCASTSS (R9), Y13
+	VSUBPS       Y13, Y9, Y14
+	VMOVUPS      vectors<>+4384(SB), Y15             // all but the sign
+	VANDPS       Y15, Y14, Y14
+	VFMADD231PS  Y8, Y14, Y0
+	VSUBPS       Y13, Y10, Y14
+	VANDPS       Y15, Y14, Y14
+	VFMADD231PS  Y8, Y14, Y1
+	VSUBPS       Y13, Y11, Y14
+	VANDPS       Y15, Y14, Y14
+	VFMADD231PS  Y8, Y14, Y2
+	VSUBPS       Y13, Y12, Y13
+	VANDPS       Y15, Y13, Y13
+	VFMADD231PS  Y8, Y13, Y3
+	VBROADCASTSS 4(R9), Y13
+	VSUBPS       Y13, Y9, Y9
+	VANDPS       Y15, Y9, Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VSUBPS       Y13, Y10, Y10
+	VANDPS       Y15, Y10, Y10
+	VFMADD231PS  Y8, Y10, Y5
+	VSUBPS       Y13, Y11, Y11
+	VANDPS       Y15, Y11, Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VSUBPS       Y13, Y12, Y13
+	VANDPS       Y15, Y13, Y15
+	VFMADD231PS  Y8, Y15, Y7
+	ADDQ         $24, R9
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPS       160(R13), Y0, Y8
+	VMOVAPS      Y8, 160(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       192(R13), Y1, Y8
+	VMOVAPS      Y8, 192(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       224(R13), Y2, Y8
+	VMOVAPS      Y8, 224(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       256(R13), Y3, Y8
+	VMOVAPS      Y8, 256(R13)
+	VXORPS       Y3, Y3, Y3
+	VADDPS       288(R13), Y4, Y8
+	VMOVAPS      Y8, 288(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       320(R13), Y5, Y8
+	VMOVAPS      Y8, 320(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       352(R13), Y6, Y8
+	VMOVAPS      Y8, 352(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       384(R13), Y7, Y8
+	VMOVAPS      Y8, 384(R13)
+	VXORPS       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VMOVAPS      160(R13), Y8
+	VADDPS       416(R13), Y8, Y8
+	VSUBPS       416(R13), Y8, Y9
+	VMOVAPS      160(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VMOVUPS      vectors<>+4352(SB), Y11             // 1
+	VMOVUPS      vectors<>+32(SB), Y12               // 0
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 160(R13)
+	VMOVAPS      Y8, 416(R13)
+	VMOVAPS      192(R13), Y8
+	VADDPS       448(R13), Y8, Y8
+	VSUBPS       448(R13), Y8, Y9
+	VMOVAPS      192(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 192(R13)
+	VMOVAPS      Y8, 448(R13)
+	VMOVAPS      224(R13), Y8
+	VADDPS       480(R13), Y8, Y8
+	VSUBPS       480(R13), Y8, Y9
+	VMOVAPS      224(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 224(R13)
+	VMOVAPS      Y8, 480(R13)
+	VMOVAPS      256(R13), Y8
+	VADDPS       512(R13), Y8, Y8
+	VSUBPS       512(R13), Y8, Y9
+	VMOVAPS      256(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 256(R13)
+	VMOVAPS      Y8, 512(R13)
+	VMOVAPS      288(R13), Y8
+	VADDPS       544(R13), Y8, Y8
+	VSUBPS       544(R13), Y8, Y9
+	VMOVAPS      288(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 288(R13)
+	VMOVAPS      Y8, 544(R13)
+	VMOVAPS      320(R13), Y8
+	VADDPS       576(R13), Y8, Y8
+	VSUBPS       576(R13), Y8, Y9
+	VMOVAPS      320(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 320(R13)
+	VMOVAPS      Y8, 576(R13)
+	VMOVAPS      352(R13), Y8
+	VADDPS       608(R13), Y8, Y8
+	VSUBPS       608(R13), Y8, Y9
+	VMOVAPS      352(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 352(R13)
+	VMOVAPS      Y8, 608(R13)
+	VMOVAPS      384(R13), Y8
+	VADDPS       640(R13), Y8, Y8
+	VSUBPS       640(R13), Y8, Y9
+	VMOVAPS      384(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y11
+	VBLENDVPS    Y11, Y9, Y12, Y12
+	VMOVAPS      Y12, 384(R13)
+	VMOVAPS      Y8, 640(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPS       160(R13), Y0, Y8
+	VADDPS       416(R13), Y8, Y0
+	VADDPS       192(R13), Y1, Y8
+	VADDPS       448(R13), Y8, Y1
+	VADDPS       224(R13), Y2, Y8
+	VADDPS       480(R13), Y8, Y2
+	VADDPS       256(R13), Y3, Y8
+	VADDPS       512(R13), Y8, Y3
+	VADDPS       288(R13), Y4, Y8
+	VADDPS       544(R13), Y8, Y4
+	VADDPS       320(R13), Y5, Y8
+	VADDPS       576(R13), Y8, Y5
+	VADDPS       352(R13), Y6, Y8
+	VADDPS       608(R13), Y8, Y6
+	VADDPS       384(R13), Y7, Y8
+	VADDPS       640(R13), Y8, Y7
+
+end23:
 	VMOVUPS      Y0, (SI)
 	VMOVUPS      Y1, 32(SI)
 	VMOVUPS      Y2, 64(SI)
@@ -15821,7 +23779,7 @@ done12:
 	LEAQ         (SI)(R9*4), SI
 	ADDQ         $8, DI
 	DECQ         R8
-	JNZ          down11
+	JNZ          down19
 	MOVQ         32(R13), SI
 	ADDQ         $128, SI
 	MOVQ         SI, 32(R13)
@@ -15832,103 +23790,103 @@ done12:
 	MOVQ         128(R13), DX
 	DECQ         DX
 	MOVQ         DX, 128(R13)
-	JNZ          panel10
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // intersection32AVX2 computes sum(min(a, b)).
 //
 // func intersection32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·intersection32AVX2(SB), 0, $160-16
+TEXT ·intersection32AVX2(SB), 0, $640-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPS      (R12), Y4
-	VMOVUPS      32(R12), Y5
-	VMOVUPS      64(R12), Y6
-	VMOVUPS      96(R12), Y7
-	VBROADCASTSS (R11), Y8
+element8:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSS (R10), Y8
 	VMINPS       Y4, Y8, Y9
 	VMINPS       Y8, Y4, Y4
 	VORPS        Y4, Y9, Y4
-	VMOVUPS      vectors<>+4384(SB), Y9              // 1
+	VMOVUPS      vectors<>+4352(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VMINPS       Y5, Y8, Y4
 	VMINPS       Y8, Y5, Y5
@@ -15942,89 +23900,205 @@ element7:
 	VMINPS       Y8, Y7, Y8
 	VORPS        Y8, Y4, Y8
 	VFMADD231PS  Y9, Y8, Y3
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	VMOVUPS      Y2, 64(R9)
-	VMOVUPS      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	ADDQ         $4, R10
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VMOVAPS      Y7, 160(R13)
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VMOVAPS      Y10, 192(R13)
+
+element10:
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VMOVUPS      64(R11), Y12
+	VMOVUPS      96(R11), Y13
+	VBROADCASTSS (R10), Y14
+	VMINPS       Y10, Y14, Y15
+	VMINPS       Y14, Y10, Y10
+	VORPS        Y10, Y15, Y10
+	VMOVUPS      vectors<>+4352(SB), Y15             // 1
+	VFMADD231PS  Y15, Y10, Y0
+	VMINPS       Y11, Y14, Y10
+	VMINPS       Y14, Y11, Y11
+	VORPS        Y11, Y10, Y11
+	VFMADD231PS  Y15, Y11, Y1
+	VMINPS       Y12, Y14, Y10
+	VMINPS       Y14, Y12, Y12
+	VORPS        Y12, Y10, Y12
+	VFMADD231PS  Y15, Y12, Y2
+	VMINPS       Y13, Y14, Y10
+	VMINPS       Y14, Y13, Y14
+	VORPS        Y14, Y10, Y14
+	VFMADD231PS  Y15, Y14, Y3
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y5, Y1, Y5
+	VXORPS       Y1, Y1, Y1
+	VADDPS       Y6, Y2, Y6
+	VXORPS       Y2, Y2, Y2
+	VADDPS       160(R13), Y3, Y10
+	VMOVAPS      Y10, 160(R13)
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y7, Y10
+	VSUBPS       Y7, Y10, Y11
+	VSUBPS       Y11, Y4, Y11
+	VSUBPS       Y11, Y11, Y12
+	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VMOVUPS      vectors<>+32(SB), Y14               // 0
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y4
+	VMOVAPS      Y10, Y7
+	VADDPS       Y5, Y8, Y10
+	VSUBPS       Y8, Y10, Y11
+	VSUBPS       Y11, Y5, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y5
+	VMOVAPS      Y10, Y8
+	VADDPS       Y6, Y9, Y10
+	VSUBPS       Y9, Y10, Y11
+	VSUBPS       Y11, Y6, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y6
+	VMOVAPS      Y10, Y9
+	VMOVAPS      160(R13), Y10
+	VADDPS       192(R13), Y10, Y10
+	VSUBPS       192(R13), Y10, Y11
+	VMOVAPS      160(R13), Y12
+	VSUBPS       Y11, Y12, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y13
+	VBLENDVPS    Y13, Y11, Y14, Y14
+	VMOVAPS      Y14, 160(R13)
+	VMOVAPS      Y10, 192(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y7, Y4, Y0
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y8, Y5, Y1
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y9, Y6, Y2
+	VADDPS       160(R13), Y3, Y4
+	VADDPS       192(R13), Y4, Y3
+
+end9:
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+	ADDQ         $4, R9
 	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*4), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*4), BX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 64(R13)
-	ADDQ         $4, CX
 	MOVQ         96(R13), BX
-	DECQ         BX
+	ADDQ         $4, BX
 	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), DX
+	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(R13), SI
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
-	JZ           done9
+	JZ           done17
+	MOVQ         SI, 0(R13)
 
-panel10:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         64(R13), R9
-	MOVQ         $3, R10
+panel18:
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         32(R13), R8
+	MOVQ         $3, R9
 
-down11:
-	MOVQ         R9, R11
-	MOVQ         DI, R12
+down19:
+	MOVQ         R8, R10
+	MOVQ         SI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -16033,21 +24107,24 @@ down11:
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
 
-element13:
-	VMOVUPS      (R12), Y8
-	VMOVUPS      32(R12), Y9
-	VMOVUPS      64(R12), Y10
-	VMOVUPS      96(R12), Y11
-	VBROADCASTSS (R11), Y12
+element22:
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VBROADCASTSS (R10), Y12
 	VMINPS       Y8, Y12, Y13
 	VMINPS       Y12, Y8, Y14
 	VORPS        Y14, Y13, Y14
-	VMOVUPS      vectors<>+4384(SB), Y13             // 1
+	VMOVUPS      vectors<>+4352(SB), Y13             // 1
 	VFMADD231PS  Y13, Y14, Y0
 	VMINPS       Y9, Y12, Y14
 	VMINPS       Y12, Y9, Y15
@@ -16061,7 +24138,7 @@ element13:
 	VMINPS       Y12, Y11, Y12
 	VORPS        Y12, Y14, Y12
 	VFMADD231PS  Y13, Y12, Y3
-	VBROADCASTSS 4(R11), Y12
+	VBROADCASTSS 4(R10), Y12
 	VMINPS       Y8, Y12, Y14
 	VMINPS       Y12, Y8, Y8
 	VORPS        Y8, Y14, Y8
@@ -16078,133 +24155,361 @@ element13:
 	VMINPS       Y12, Y11, Y12
 	VORPS        Y12, Y8, Y12
 	VFMADD231PS  Y13, Y12, Y7
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
 
-done12:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	VMOVUPS      Y2, 64(R8)
-	VMOVUPS      Y3, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*4), R8
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y5, 32(R8)
-	VMOVUPS      Y6, 64(R8)
-	VMOVUPS      Y7, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*4), R8
-	ADDQ         $8, R9
-	DECQ         R10
-	JNZ          down11
-	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 96(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 128(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 160(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 192(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 224(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 256(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 288(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 320(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 352(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 416(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 448(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 480(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 512(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 544(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 576(R13)
+
+element24:
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VBROADCASTSS (R10), Y12
+	VMINPS       Y8, Y12, Y13
+	VMINPS       Y12, Y8, Y14
+	VORPS        Y14, Y13, Y14
+	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VFMADD231PS  Y13, Y14, Y0
+	VMINPS       Y9, Y12, Y14
+	VMINPS       Y12, Y9, Y15
+	VORPS        Y15, Y14, Y15
+	VFMADD231PS  Y13, Y15, Y1
+	VMINPS       Y10, Y12, Y14
+	VMINPS       Y12, Y10, Y15
+	VORPS        Y15, Y14, Y15
+	VFMADD231PS  Y13, Y15, Y2
+	VMINPS       Y11, Y12, Y14
+	VMINPS       Y12, Y11, Y12
+	VORPS        Y12, Y14, Y12
+	VFMADD231PS  Y13, Y12, Y3
+	VBROADCASTSS 4(R10), Y12
+	VMINPS       Y8, Y12, Y14
+	VMINPS       Y12, Y8, Y8
+	VORPS        Y8, Y14, Y8
+	VFMADD231PS  Y13, Y8, Y4
+	VMINPS       Y9, Y12, Y8
+	VMINPS       Y12, Y9, Y9
+	VORPS        Y9, Y8, Y9
+	VFMADD231PS  Y13, Y9, Y5
+	VMINPS       Y10, Y12, Y8
+	VMINPS       Y12, Y10, Y10
+	VORPS        Y10, Y8, Y10
+	VFMADD231PS  Y13, Y10, Y6
+	VMINPS       Y11, Y12, Y8
+	VMINPS       Y12, Y11, Y12
+	VORPS        Y12, Y8, Y12
+	VFMADD231PS  Y13, Y12, Y7
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPS       96(R13), Y0, Y8
+	VMOVAPS      Y8, 96(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       128(R13), Y1, Y8
+	VMOVAPS      Y8, 128(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       160(R13), Y2, Y8
+	VMOVAPS      Y8, 160(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       192(R13), Y3, Y8
+	VMOVAPS      Y8, 192(R13)
+	VXORPS       Y3, Y3, Y3
+	VADDPS       224(R13), Y4, Y8
+	VMOVAPS      Y8, 224(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       256(R13), Y5, Y8
+	VMOVAPS      Y8, 256(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       288(R13), Y6, Y8
+	VMOVAPS      Y8, 288(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       320(R13), Y7, Y8
+	VMOVAPS      Y8, 320(R13)
+	VXORPS       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VMOVAPS      96(R13), Y8
+	VADDPS       352(R13), Y8, Y8
+	VSUBPS       352(R13), Y8, Y9
+	VMOVAPS      96(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VMOVUPS      vectors<>+4352(SB), Y11             // 1
+	VMOVUPS      vectors<>+32(SB), Y12               // 0
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 96(R13)
+	VMOVAPS      Y8, 352(R13)
+	VMOVAPS      128(R13), Y8
+	VADDPS       384(R13), Y8, Y8
+	VSUBPS       384(R13), Y8, Y9
+	VMOVAPS      128(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 128(R13)
+	VMOVAPS      Y8, 384(R13)
+	VMOVAPS      160(R13), Y8
+	VADDPS       416(R13), Y8, Y8
+	VSUBPS       416(R13), Y8, Y9
+	VMOVAPS      160(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 160(R13)
+	VMOVAPS      Y8, 416(R13)
+	VMOVAPS      192(R13), Y8
+	VADDPS       448(R13), Y8, Y8
+	VSUBPS       448(R13), Y8, Y9
+	VMOVAPS      192(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 192(R13)
+	VMOVAPS      Y8, 448(R13)
+	VMOVAPS      224(R13), Y8
+	VADDPS       480(R13), Y8, Y8
+	VSUBPS       480(R13), Y8, Y9
+	VMOVAPS      224(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 224(R13)
+	VMOVAPS      Y8, 480(R13)
+	VMOVAPS      256(R13), Y8
+	VADDPS       512(R13), Y8, Y8
+	VSUBPS       512(R13), Y8, Y9
+	VMOVAPS      256(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 256(R13)
+	VMOVAPS      Y8, 512(R13)
+	VMOVAPS      288(R13), Y8
+	VADDPS       544(R13), Y8, Y8
+	VSUBPS       544(R13), Y8, Y9
+	VMOVAPS      288(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 288(R13)
+	VMOVAPS      Y8, 544(R13)
+	VMOVAPS      320(R13), Y8
+	VADDPS       576(R13), Y8, Y8
+	VSUBPS       576(R13), Y8, Y9
+	VMOVAPS      320(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y11
+	VBLENDVPS    Y11, Y9, Y12, Y12
+	VMOVAPS      Y12, 320(R13)
+	VMOVAPS      Y8, 576(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPS       96(R13), Y0, Y8
+	VADDPS       352(R13), Y8, Y0
+	VADDPS       128(R13), Y1, Y8
+	VADDPS       384(R13), Y8, Y1
+	VADDPS       160(R13), Y2, Y8
+	VADDPS       416(R13), Y8, Y2
+	VADDPS       192(R13), Y3, Y8
+	VADDPS       448(R13), Y8, Y3
+	VADDPS       224(R13), Y4, Y8
+	VADDPS       480(R13), Y8, Y4
+	VADDPS       256(R13), Y5, Y8
+	VADDPS       512(R13), Y8, Y5
+	VADDPS       288(R13), Y6, Y8
+	VADDPS       544(R13), Y8, Y6
+	VADDPS       320(R13), Y7, Y8
+	VADDPS       576(R13), Y8, Y7
+
+end23:
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	ADDQ         $8, R8
+	DECQ         R9
+	JNZ          down19
+	ADDQ         $128, CX
+	ADDQ         $128, SI
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*4), DX
+	MOVQ         0(R13), SI
 	DECQ         SI
-	JNZ          panel10
+	MOVQ         SI, 0(R13)
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // chi232AVX2 computes sum(div0(mul(sub(b, a), sub(b, a)), add(a, b))).
 //
 // func chi232AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·chi232AVX2(SB), 0, $160-16
+TEXT ·chi232AVX2(SB), 0, $704-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPS      (R12), Y4
-	VMOVUPS      32(R12), Y5
-	VMOVUPS      64(R12), Y6
-	VMOVUPS      96(R12), Y7
-	VBROADCASTSS (R11), Y8
+element8:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSS (R10), Y8
 	VSUBPS       Y8, Y4, Y9
 	VMULPS       Y9, Y9, Y9
 	VADDPS       Y4, Y8, Y4
-	VMOVUPS      vectors<>+64(SB), Y10               // 0
+	VMOVUPS      vectors<>+32(SB), Y10               // 0
 	VCMPPS       $4, Y10, Y4, Y11
 	VDIVPS       Y4, Y9, Y4
 	VANDPS       Y4, Y11, Y4
-	VMOVUPS      vectors<>+4384(SB), Y9              // 1
+	VMOVUPS      vectors<>+4352(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VSUBPS       Y8, Y5, Y4
 	VMULPS       Y4, Y4, Y4
@@ -16227,379 +24532,887 @@ element7:
 	VDIVPS       Y7, Y4, Y7
 	VANDPS       Y7, Y10, Y7
 	VFMADD231PS  Y9, Y7, Y3
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	VMOVUPS      Y2, 64(R9)
-	VMOVUPS      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	ADDQ         $4, R10
-	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
-	JNZ          panel5
+done7:
+	JMP          end9
 
-done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	ADDQ         $4, CX
-	MOVQ         96(R13), BX
-	DECQ         BX
-	MOVQ         BX, 96(R13)
-	JNZ          row3
-
-done2:
-	JMP          end8
-
-else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
-	JZ           done9
-
-panel10:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         64(R13), R9
-	MOVQ         $3, R10
-
-down11:
-	MOVQ         R9, R11
-	MOVQ         DI, R12
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	VXORPS       Y3, Y3, Y3
+else6:
+	MOVQ         192(AX), R12                        // elements
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 160(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 192(R13)
+	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 224(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 256(R13)
 
-element13:
-	VMOVUPS      (R12), Y8
-	VMOVUPS      32(R12), Y9
-	VMOVUPS      64(R12), Y10
-	VMOVUPS      96(R12), Y11
-	VBROADCASTSS (R11), Y12
-	VSUBPS       Y12, Y8, Y13
-	VMULPS       Y13, Y13, Y13
-	VADDPS       Y8, Y12, Y14
-	VCMPPS       $4, vectors<>+64(SB), Y14, Y15      // 0
-	VDIVPS       Y14, Y13, Y14
-	VANDPS       Y14, Y15, Y14
-	VFMADD231PS  vectors<>+4384(SB), Y14, Y0         // 1
-	VSUBPS       Y12, Y9, Y13
-	VMULPS       Y13, Y13, Y13
-	VADDPS       Y9, Y12, Y14
-	VCMPPS       $4, vectors<>+64(SB), Y14, Y15      // 0
-	VDIVPS       Y14, Y13, Y14
-	VANDPS       Y14, Y15, Y14
-	VFMADD231PS  vectors<>+4384(SB), Y14, Y1         // 1
-	VSUBPS       Y12, Y10, Y13
-	VMULPS       Y13, Y13, Y13
-	VADDPS       Y10, Y12, Y14
-	VCMPPS       $4, vectors<>+64(SB), Y14, Y15      // 0
-	VDIVPS       Y14, Y13, Y14
-	VANDPS       Y14, Y15, Y14
-	VFMADD231PS  vectors<>+4384(SB), Y14, Y2         // 1
-	VSUBPS       Y12, Y11, Y13
-	VMULPS       Y13, Y13, Y13
-	VADDPS       Y11, Y12, Y12
-	VCMPPS       $4, vectors<>+64(SB), Y12, Y14      // 0
-	VDIVPS       Y12, Y13, Y12
-	VANDPS       Y12, Y14, Y12
-	VFMADD231PS  vectors<>+4384(SB), Y12, Y3         // 1
-	VBROADCASTSS 4(R11), Y12
+element10:
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VBROADCASTSS (R10), Y12
 	VSUBPS       Y12, Y8, Y13
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y8, Y12, Y8
-	VCMPPS       $4, vectors<>+64(SB), Y8, Y14       // 0
+	VMOVUPS      vectors<>+32(SB), Y14               // 0
+	VCMPPS       $4, Y14, Y8, Y15
 	VDIVPS       Y8, Y13, Y8
-	VANDPS       Y8, Y14, Y8
-	VFMADD231PS  vectors<>+4384(SB), Y8, Y4          // 1
+	VANDPS       Y8, Y15, Y8
+	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VFMADD231PS  Y13, Y8, Y0
 	VSUBPS       Y12, Y9, Y8
 	VMULPS       Y8, Y8, Y8
 	VADDPS       Y9, Y12, Y9
-	VCMPPS       $4, vectors<>+64(SB), Y9, Y13       // 0
+	VCMPPS       $4, Y14, Y9, Y15
 	VDIVPS       Y9, Y8, Y9
-	VANDPS       Y9, Y13, Y9
-	VFMADD231PS  vectors<>+4384(SB), Y9, Y5          // 1
+	VANDPS       Y9, Y15, Y9
+	VFMADD231PS  Y13, Y9, Y1
 	VSUBPS       Y12, Y10, Y8
 	VMULPS       Y8, Y8, Y8
 	VADDPS       Y10, Y12, Y10
-	VCMPPS       $4, vectors<>+64(SB), Y10, Y9       // 0
+	VCMPPS       $4, Y14, Y10, Y9
 	VDIVPS       Y10, Y8, Y10
 	VANDPS       Y10, Y9, Y10
-	VFMADD231PS  vectors<>+4384(SB), Y10, Y6         // 1
+	VFMADD231PS  Y13, Y10, Y2
 	VSUBPS       Y12, Y11, Y8
 	VMULPS       Y8, Y8, Y8
 	VADDPS       Y11, Y12, Y11
-	VCMPPS       $4, vectors<>+64(SB), Y11, Y9       // 0
+	VCMPPS       $4, Y14, Y11, Y14
 	VDIVPS       Y11, Y8, Y11
-	VANDPS       Y11, Y9, Y11
-	VFMADD231PS  vectors<>+4384(SB), Y11, Y7         // 1
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
+	VANDPS       Y11, Y14, Y11
+	VFMADD231PS  Y13, Y11, Y3
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full11
+	JMP          end12
 
-done12:
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y5, Y1, Y5
+	VXORPS       Y1, Y1, Y1
+	VADDPS       160(R13), Y2, Y8
+	VMOVAPS      Y8, 160(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       192(R13), Y3, Y8
+	VMOVAPS      Y8, 192(R13)
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y6, Y8
+	VSUBPS       Y6, Y8, Y9
+	VSUBPS       Y9, Y4, Y9
+	VSUBPS       Y9, Y9, Y10
+	VMOVUPS      vectors<>+4352(SB), Y11             // 1
+	VMOVUPS      vectors<>+32(SB), Y12               // 0
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y4
+	VMOVAPS      Y8, Y6
+	VADDPS       Y5, Y7, Y8
+	VSUBPS       Y7, Y8, Y9
+	VSUBPS       Y9, Y5, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y5
+	VMOVAPS      Y8, Y7
+	VMOVAPS      160(R13), Y8
+	VADDPS       224(R13), Y8, Y8
+	VSUBPS       224(R13), Y8, Y9
+	VMOVAPS      160(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y10
+	VBLENDVPS    Y10, Y9, Y12, Y9
+	VMOVAPS      Y9, 160(R13)
+	VMOVAPS      Y8, 224(R13)
+	VMOVAPS      192(R13), Y8
+	VADDPS       256(R13), Y8, Y8
+	VSUBPS       256(R13), Y8, Y9
+	VMOVAPS      192(R13), Y10
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y9, Y9, Y10
+	VCMPPS       $17, Y11, Y10, Y11
+	VBLENDVPS    Y11, Y9, Y12, Y12
+	VMOVAPS      Y12, 192(R13)
+	VMOVAPS      Y8, 256(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y6, Y4, Y0
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y7, Y5, Y1
+	VADDPS       160(R13), Y2, Y4
+	VADDPS       224(R13), Y4, Y2
+	VADDPS       192(R13), Y3, Y4
+	VADDPS       256(R13), Y4, Y3
+
+end9:
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
 	VMOVUPS      Y2, 64(R8)
 	VMOVUPS      Y3, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*4), R8
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y5, 32(R8)
-	VMOVUPS      Y6, 64(R8)
-	VMOVUPS      Y7, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*4), R8
-	ADDQ         $8, R9
-	DECQ         R10
-	JNZ          down11
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+	ADDQ         $4, R9
 	ADDQ         $128, BX
 	ADDQ         $128, DI
 	MOVQ         40(CX), DI                          // to the next panel
 	LEAQ         (DX)(DI*4), DX
 	DECQ         SI
-	JNZ          panel10
+	JNZ          panel5
 
-done9:
+done4:
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         96(R13), BX
+	ADDQ         $4, BX
+	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
+	JNZ          row3
 
-end8:
+done2:
+	JMP          end16
+
+else1:
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(R13), SI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
+	JZ           done17
+	MOVQ         SI, 0(R13)
+
+panel18:
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         32(R13), R8
+	MOVQ         $3, R9
+
+down19:
+	MOVQ         R8, R10
+	MOVQ         SI, R11
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 96(R13)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 128(R13)
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
+
+element22:
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VMOVUPS      64(R11), Y8
+	VMOVUPS      96(R11), Y9
+	VBROADCASTSS (R10), Y10
+	VSUBPS       Y10, Y6, Y11
+	VMULPS       Y11, Y11, Y11
+	VADDPS       Y6, Y10, Y12
+	VMOVUPS      vectors<>+32(SB), Y13               // 0
+	VCMPPS       $4, Y13, Y12, Y14
+	VDIVPS       Y12, Y11, Y12
+	VANDPS       Y12, Y14, Y12
+	VMOVUPS      vectors<>+4352(SB), Y11             // 1
+	VFMADD231PS  Y11, Y12, Y0
+	VSUBPS       Y10, Y7, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y7, Y10, Y14
+	VCMPPS       $4, Y13, Y14, Y15
+	VDIVPS       Y14, Y12, Y14
+	VANDPS       Y14, Y15, Y14
+	VFMADD231PS  Y11, Y14, Y1
+	VSUBPS       Y10, Y8, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y8, Y10, Y14
+	VCMPPS       $4, Y13, Y14, Y15
+	VDIVPS       Y14, Y12, Y14
+	VANDPS       Y14, Y15, Y14
+	VFMADD231PS  Y11, Y14, Y2
+	VSUBPS       Y10, Y9, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y9, Y10, Y10
+	VCMPPS       $4, Y13, Y10, Y14
+	VDIVPS       Y10, Y12, Y10
+	VANDPS       Y10, Y14, Y10
+	VFMADD231PS  Y11, Y10, Y3
+	VBROADCASTSS 4(R10), Y10
+	VSUBPS       Y10, Y6, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y6, Y10, Y6
+	VCMPPS       $4, Y13, Y6, Y14
+	VDIVPS       Y6, Y12, Y6
+	VANDPS       Y6, Y14, Y6
+	VFMADD213PS  96(R13), Y11, Y6
+	VMOVAPS      Y6, 96(R13)
+	VSUBPS       Y10, Y7, Y6
+	VMULPS       Y6, Y6, Y6
+	VADDPS       Y7, Y10, Y7
+	VCMPPS       $4, Y13, Y7, Y12
+	VDIVPS       Y7, Y6, Y7
+	VANDPS       Y7, Y12, Y7
+	VFMADD213PS  128(R13), Y11, Y7
+	VMOVAPS      Y7, 128(R13)
+	VSUBPS       Y10, Y8, Y6
+	VMULPS       Y6, Y6, Y6
+	VADDPS       Y8, Y10, Y8
+	VCMPPS       $4, Y13, Y8, Y7
+	VDIVPS       Y8, Y6, Y8
+	VANDPS       Y8, Y7, Y8
+	VFMADD231PS  Y11, Y8, Y4
+	VSUBPS       Y10, Y9, Y6
+	VMULPS       Y6, Y6, Y6
+	VADDPS       Y9, Y10, Y9
+	VCMPPS       $4, Y13, Y9, Y13
+	VDIVPS       Y9, Y6, Y9
+	VANDPS       Y9, Y13, Y9
+	VFMADD231PS  Y11, Y9, Y5
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
+
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 160(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 192(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 224(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 256(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 288(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 320(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 352(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 384(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 416(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 448(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 480(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 512(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 544(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 576(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 608(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 640(R13)
+
+element24:
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VMOVUPS      64(R11), Y8
+	VMOVUPS      96(R11), Y9
+	VBROADCASTSS (R10), Y10
+	VSUBPS       Y10, Y6, Y11
+	VMULPS       Y11, Y11, Y11
+	VADDPS       Y6, Y10, Y12
+	VMOVUPS      vectors<>+32(SB), Y13               // 0
+	VCMPPS       $4, Y13, Y12, Y14
+	VDIVPS       Y12, Y11, Y12
+	VANDPS       Y12, Y14, Y12
+	VMOVUPS      vectors<>+4352(SB), Y11             // 1
+	VFMADD231PS  Y11, Y12, Y0
+	VSUBPS       Y10, Y7, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y7, Y10, Y14
+	VCMPPS       $4, Y13, Y14, Y15
+	VDIVPS       Y14, Y12, Y14
+	VANDPS       Y14, Y15, Y14
+	VFMADD231PS  Y11, Y14, Y1
+	VSUBPS       Y10, Y8, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y8, Y10, Y14
+	VCMPPS       $4, Y13, Y14, Y15
+	VDIVPS       Y14, Y12, Y14
+	VANDPS       Y14, Y15, Y14
+	VFMADD231PS  Y11, Y14, Y2
+	VSUBPS       Y10, Y9, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y9, Y10, Y10
+	VCMPPS       $4, Y13, Y10, Y14
+	VDIVPS       Y10, Y12, Y10
+	VANDPS       Y10, Y14, Y10
+	VFMADD231PS  Y11, Y10, Y3
+	VBROADCASTSS 4(R10), Y10
+	VSUBPS       Y10, Y6, Y12
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y6, Y10, Y6
+	VCMPPS       $4, Y13, Y6, Y14
+	VDIVPS       Y6, Y12, Y6
+	VANDPS       Y6, Y14, Y6
+	VFMADD213PS  96(R13), Y11, Y6
+	VMOVAPS      Y6, 96(R13)
+	VSUBPS       Y10, Y7, Y6
+	VMULPS       Y6, Y6, Y6
+	VADDPS       Y7, Y10, Y7
+	VCMPPS       $4, Y13, Y7, Y12
+	VDIVPS       Y7, Y6, Y7
+	VANDPS       Y7, Y12, Y7
+	VFMADD213PS  128(R13), Y11, Y7
+	VMOVAPS      Y7, 128(R13)
+	VSUBPS       Y10, Y8, Y6
+	VMULPS       Y6, Y6, Y6
+	VADDPS       Y8, Y10, Y8
+	VCMPPS       $4, Y13, Y8, Y7
+	VDIVPS       Y8, Y6, Y8
+	VANDPS       Y8, Y7, Y8
+	VFMADD231PS  Y11, Y8, Y4
+	VSUBPS       Y10, Y9, Y6
+	VMULPS       Y6, Y6, Y6
+	VADDPS       Y9, Y10, Y9
+	VCMPPS       $4, Y13, Y9, Y13
+	VDIVPS       Y9, Y6, Y9
+	VANDPS       Y9, Y13, Y9
+	VFMADD231PS  Y11, Y9, Y5
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPS       160(R13), Y0, Y6
+	VMOVAPS      Y6, 160(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       192(R13), Y1, Y6
+	VMOVAPS      Y6, 192(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       224(R13), Y2, Y6
+	VMOVAPS      Y6, 224(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       256(R13), Y3, Y6
+	VMOVAPS      Y6, 256(R13)
+	VXORPS       Y3, Y3, Y3
+	VMOVAPS      288(R13), Y6
+	VADDPS       96(R13), Y6, Y6
+	VMOVAPS      Y6, 288(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 96(R13)
+	VMOVAPS      320(R13), Y6
+	VADDPS       128(R13), Y6, Y6
+	VMOVAPS      Y6, 320(R13)
+	VXORPS       Y6, Y6, Y6
+	VMOVAPS      Y6, 128(R13)
+	VADDPS       352(R13), Y4, Y6
+	VMOVAPS      Y6, 352(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       384(R13), Y5, Y6
+	VMOVAPS      Y6, 384(R13)
+	VXORPS       Y5, Y5, Y5
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VMOVAPS      160(R13), Y6
+	VADDPS       416(R13), Y6, Y6
+	VSUBPS       416(R13), Y6, Y7
+	VMOVAPS      160(R13), Y8
+	VSUBPS       Y7, Y8, Y7
+	VSUBPS       Y7, Y7, Y8
+	VMOVUPS      vectors<>+4352(SB), Y9              // 1
+	VMOVUPS      vectors<>+32(SB), Y10               // 0
+	VCMPPS       $17, Y9, Y8, Y8
+	VBLENDVPS    Y8, Y7, Y10, Y7
+	VMOVAPS      Y7, 160(R13)
+	VMOVAPS      Y6, 416(R13)
+	VMOVAPS      192(R13), Y6
+	VADDPS       448(R13), Y6, Y6
+	VSUBPS       448(R13), Y6, Y7
+	VMOVAPS      192(R13), Y8
+	VSUBPS       Y7, Y8, Y7
+	VSUBPS       Y7, Y7, Y8
+	VCMPPS       $17, Y9, Y8, Y8
+	VBLENDVPS    Y8, Y7, Y10, Y7
+	VMOVAPS      Y7, 192(R13)
+	VMOVAPS      Y6, 448(R13)
+	VMOVAPS      224(R13), Y6
+	VADDPS       480(R13), Y6, Y6
+	VSUBPS       480(R13), Y6, Y7
+	VMOVAPS      224(R13), Y8
+	VSUBPS       Y7, Y8, Y7
+	VSUBPS       Y7, Y7, Y8
+	VCMPPS       $17, Y9, Y8, Y8
+	VBLENDVPS    Y8, Y7, Y10, Y7
+	VMOVAPS      Y7, 224(R13)
+	VMOVAPS      Y6, 480(R13)
+	VMOVAPS      256(R13), Y6
+	VADDPS       512(R13), Y6, Y6
+	VSUBPS       512(R13), Y6, Y7
+	VMOVAPS      256(R13), Y8
+	VSUBPS       Y7, Y8, Y7
+	VSUBPS       Y7, Y7, Y8
+	VCMPPS       $17, Y9, Y8, Y8
+	VBLENDVPS    Y8, Y7, Y10, Y7
+	VMOVAPS      Y7, 256(R13)
+	VMOVAPS      Y6, 512(R13)
+	VMOVAPS      288(R13), Y6
+	VADDPS       544(R13), Y6, Y6
+	VSUBPS       544(R13), Y6, Y7
+	VMOVAPS      288(R13), Y8
+	VSUBPS       Y7, Y8, Y7
+	VSUBPS       Y7, Y7, Y8
+	VCMPPS       $17, Y9, Y8, Y8
+	VBLENDVPS    Y8, Y7, Y10, Y7
+	VMOVAPS      Y7, 288(R13)
+	VMOVAPS      Y6, 544(R13)
+	VMOVAPS      320(R13), Y6
+	VADDPS       576(R13), Y6, Y6
+	VSUBPS       576(R13), Y6, Y7
+	VMOVAPS      320(R13), Y8
+	VSUBPS       Y7, Y8, Y7
+	VSUBPS       Y7, Y7, Y8
+	VCMPPS       $17, Y9, Y8, Y8
+	VBLENDVPS    Y8, Y7, Y10, Y7
+	VMOVAPS      Y7, 320(R13)
+	VMOVAPS      Y6, 576(R13)
+	VMOVAPS      352(R13), Y6
+	VADDPS       608(R13), Y6, Y6
+	VSUBPS       608(R13), Y6, Y7
+	VMOVAPS      352(R13), Y8
+	VSUBPS       Y7, Y8, Y7
+	VSUBPS       Y7, Y7, Y8
+	VCMPPS       $17, Y9, Y8, Y8
+	VBLENDVPS    Y8, Y7, Y10, Y7
+	VMOVAPS      Y7, 352(R13)
+	VMOVAPS      Y6, 608(R13)
+	VMOVAPS      384(R13), Y6
+	VADDPS       640(R13), Y6, Y6
+	VSUBPS       640(R13), Y6, Y7
+	VMOVAPS      384(R13), Y8
+	VSUBPS       Y7, Y8, Y7
+	VSUBPS       Y7, Y7, Y8
+	VCMPPS       $17, Y9, Y8, Y9
+	VBLENDVPS    Y9, Y7, Y10, Y10
+	VMOVAPS      Y10, 384(R13)
+	VMOVAPS      Y6, 640(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPS       160(R13), Y0, Y6
+	VADDPS       416(R13), Y6, Y0
+	VADDPS       192(R13), Y1, Y6
+	VADDPS       448(R13), Y6, Y1
+	VADDPS       224(R13), Y2, Y6
+	VADDPS       480(R13), Y6, Y2
+	VADDPS       256(R13), Y3, Y6
+	VADDPS       512(R13), Y6, Y3
+	VMOVAPS      288(R13), Y6
+	VADDPS       96(R13), Y6, Y6
+	VADDPS       544(R13), Y6, Y6
+	VMOVAPS      Y6, 96(R13)
+	VMOVAPS      320(R13), Y6
+	VADDPS       128(R13), Y6, Y6
+	VADDPS       576(R13), Y6, Y6
+	VMOVAPS      Y6, 128(R13)
+	VADDPS       352(R13), Y4, Y6
+	VADDPS       608(R13), Y6, Y4
+	VADDPS       384(R13), Y5, Y6
+	VADDPS       640(R13), Y6, Y5
+
+end23:
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	VMOVAPS      96(R13), Y0
+	VMOVUPS      Y0, (DI)
+	VMOVAPS      128(R13), Y0
+	VMOVUPS      Y0, 32(DI)
+	VMOVUPS      Y4, 64(DI)
+	VMOVUPS      Y5, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	ADDQ         $8, R8
+	DECQ         R9
+	JNZ          down19
+	ADDQ         $128, CX
+	ADDQ         $128, SI
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*4), DX
+	MOVQ         0(R13), SI
+	DECQ         SI
+	MOVQ         SI, 0(R13)
+	JNZ          panel18
+
+done17:
+
+end16:
 	VZEROUPPER
 	RET
 
 // sqdistShortcut32AVX2 computes sum(mul(a, b)).
 //
 // func sqdistShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·sqdistShortcut32AVX2(SB), 0, $160-16
+TEXT ·sqdistShortcut32AVX2(SB), 0, $928-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -33(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPS      (R12), Y4
-	VMOVUPS      32(R12), Y5
-	VMOVUPS      64(R12), Y6
-	VMOVUPS      96(R12), Y7
-	VBROADCASTSS (R11), Y8
+element8:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSS (R10), Y8
 	VFMADD231PS  Y4, Y8, Y0
 	VFMADD231PS  Y5, Y8, Y1
 	VFMADD231PS  Y6, Y8, Y2
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	VMOVUPS      Y2, 64(R9)
-	VMOVUPS      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	ADDQ         $4, R10
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VMOVAPS      Y7, 160(R13)
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+
+element10:
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VMOVUPS      64(R11), Y13
+	VMOVUPS      96(R11), Y14
+	VBROADCASTSS (R10), Y15
+	VFMADD231PS  Y11, Y15, Y0
+	VFMADD231PS  Y12, Y15, Y1
+	VFMADD231PS  Y13, Y15, Y2
+	VFMADD231PS  Y14, Y15, Y3
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $31, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y5, Y1, Y5
+	VXORPS       Y1, Y1, Y1
+	VADDPS       Y6, Y2, Y6
+	VXORPS       Y2, Y2, Y2
+	VADDPS       160(R13), Y3, Y11
+	VMOVAPS      Y11, 160(R13)
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y7, Y11
+	VSUBPS       Y7, Y11, Y12
+	VSUBPS       Y12, Y4, Y12
+	VSUBPS       Y12, Y12, Y13
+	VMOVUPS      vectors<>+4352(SB), Y14             // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y4
+	VMOVAPS      Y11, Y7
+	VADDPS       Y5, Y8, Y11
+	VSUBPS       Y8, Y11, Y12
+	VSUBPS       Y12, Y5, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y5
+	VMOVAPS      Y11, Y8
+	VADDPS       Y6, Y9, Y11
+	VSUBPS       Y9, Y11, Y12
+	VSUBPS       Y12, Y6, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y6
+	VMOVAPS      Y11, Y9
+	VADDPS       160(R13), Y10, Y11
+	VSUBPS       Y10, Y11, Y12
+	VMOVAPS      160(R13), Y13
+	VSUBPS       Y12, Y13, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y14
+	VBLENDVPS    Y14, Y12, Y15, Y15
+	VMOVAPS      Y15, 160(R13)
+	VMOVAPS      Y11, Y10
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y7, Y4, Y0
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y8, Y5, Y1
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y9, Y6, Y2
+	VADDPS       160(R13), Y3, Y4
+	VADDPS       Y10, Y4, Y3
+
+end9:
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+	ADDQ         $4, R9
 	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*4), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*4), BX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 64(R13)
-	ADDQ         $4, CX
 	MOVQ         96(R13), BX
-	DECQ         BX
+	ADDQ         $4, BX
 	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         CX, 64(R13)
-	MOVQ         64(R13), CX
-	MOVQ         0(CX), CX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
 	MOVQ         64(R13), SI
 	MOVQ         24(SI), SI
-	LEAQ         (CX)(SI*4), SI
-	MOVQ         0(R13), CX
-	MOVQ         56(CX), CX                          // b's offset
-	LEAQ         (SI)(CX*4), CX
-	MOVQ         64(R13), SI
-	MOVQ         0(SI), SI
-	MOVQ         32(R13), DI
-	MOVQ         640(DI), DI                         // what to prefetch
-	LEAQ         (SI)(DI*4), DI
-	MOVQ         32(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
-	JZ           done9
-	MOVQ         SI, 32(R13)
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 96(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         0(R13), SI
+	MOVQ         640(SI), SI                         // what to prefetch
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
+	JZ           done17
+	MOVQ         DX, 0(R13)
 
-panel10:
-	MOVQ         CX, SI
-	MOVQ         $2, R8
+panel18:
+	MOVQ         96(R13), DX
+	MOVQ         $2, DI
 
-across11:
-	MOVQ         BX, R9
-	MOVQ         DX, R10
-	MOVQ         R10, R11
-	MOVQ         SI, R12
+across19:
+	MOVQ         CX, R8
+	MOVQ         32(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DX, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -16612,88 +25425,421 @@ across11:
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -33(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
 
-element13:
-	PREFETCHT0   2048(R12)
-	PREFETCHT1   (DI)
-	ADDQ         $8, DI
-	VMOVUPS      (R12), Y12
-	VMOVUPS      32(R12), Y13
-	VBROADCASTSS (R11), Y14
+element22:
+	PREFETCHT0   2048(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $8, SI
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSS (R10), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS 4(R11), Y14
+	VBROADCASTSS 4(R10), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS 8(R11), Y14
+	VBROADCASTSS 8(R10), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS 12(R11), Y14
+	VBROADCASTSS 12(R10), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS 16(R11), Y14
+	VBROADCASTSS 16(R10), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS 20(R11), Y14
+	VBROADCASTSS 20(R10), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
-
-done12:
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y2, (R9)
-	VMOVUPS      Y3, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y4, (R9)
-	VMOVUPS      Y5, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y6, (R9)
-	VMOVUPS      Y7, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y8, (R9)
-	VMOVUPS      Y9, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	VMOVUPS      Y10, (R9)
-	VMOVUPS      Y11, 32(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
 	ADDQ         $24, R10
-	ADDQ         $64, BX
-	ADDQ         $64, SI
-	DECQ         R8
-	JNZ          across11
-	MOVQ         64(R13), SI
-	MOVQ         40(SI), SI                          // to the next panel
-	LEAQ         (CX)(SI*4), CX
-	MOVQ         32(R13), SI
-	DECQ         SI
-	MOVQ         SI, 32(R13)
-	JNZ          panel10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
 
-done9:
+done21:
+	JMP          end23
 
-end8:
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 128(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 160(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 192(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 224(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 256(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 288(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 320(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 352(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 384(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 416(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 448(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 480(R13)
+	VXORPS       Y12, Y12, Y12
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 512(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 544(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 576(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 608(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 640(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 672(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 704(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 736(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 768(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 800(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 832(R13)
+
+element24:
+	PREFETCHT0   2048(R11)
+	PREFETCHT1   (SI)
+	ADDQ         $8, SI
+	VMOVUPS      (R11), Y13
+	VMOVUPS      32(R11), Y14
+	VBROADCASTSS (R10), Y15
+	VFMADD231PS  Y13, Y15, Y0
+	VFMADD231PS  Y14, Y15, Y1
+	VBROADCASTSS 4(R10), Y15
+	VFMADD231PS  Y13, Y15, Y2
+	VFMADD231PS  Y14, Y15, Y3
+	VBROADCASTSS 8(R10), Y15
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 12(R10), Y15
+	VFMADD231PS  Y13, Y15, Y6
+	VFMADD231PS  Y14, Y15, Y7
+	VBROADCASTSS 16(R10), Y15
+	VFMADD231PS  Y13, Y15, Y8
+	VFMADD231PS  Y14, Y15, Y9
+	VBROADCASTSS 20(R10), Y15
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $31, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPS       128(R13), Y0, Y13
+	VMOVAPS      Y13, 128(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       160(R13), Y1, Y13
+	VMOVAPS      Y13, 160(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       192(R13), Y2, Y13
+	VMOVAPS      Y13, 192(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       224(R13), Y3, Y13
+	VMOVAPS      Y13, 224(R13)
+	VXORPS       Y3, Y3, Y3
+	VADDPS       256(R13), Y4, Y13
+	VMOVAPS      Y13, 256(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       288(R13), Y5, Y13
+	VMOVAPS      Y13, 288(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       320(R13), Y6, Y13
+	VMOVAPS      Y13, 320(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       352(R13), Y7, Y13
+	VMOVAPS      Y13, 352(R13)
+	VXORPS       Y7, Y7, Y7
+	VADDPS       384(R13), Y8, Y13
+	VMOVAPS      Y13, 384(R13)
+	VXORPS       Y8, Y8, Y8
+	VADDPS       416(R13), Y9, Y13
+	VMOVAPS      Y13, 416(R13)
+	VXORPS       Y9, Y9, Y9
+	VADDPS       448(R13), Y10, Y13
+	VMOVAPS      Y13, 448(R13)
+	VXORPS       Y10, Y10, Y10
+	VADDPS       480(R13), Y11, Y13
+	VMOVAPS      Y13, 480(R13)
+	VXORPS       Y11, Y11, Y11
+	LEAQ         -1(R12), R14
+	TESTQ        $255, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VADDPS       128(R13), Y12, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       Y12, Y13, Y13
+	VMOVAPS      128(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 128(R13)
+	VMOVAPS      864(R13), Y12
+	VMOVAPS      160(R13), Y13
+	VADDPS       512(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       512(R13), Y13, Y13
+	VMOVAPS      160(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 160(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 512(R13)
+	VMOVAPS      192(R13), Y13
+	VADDPS       544(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       544(R13), Y13, Y13
+	VMOVAPS      192(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 192(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 544(R13)
+	VMOVAPS      224(R13), Y13
+	VADDPS       576(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       576(R13), Y13, Y13
+	VMOVAPS      224(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 224(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 576(R13)
+	VMOVAPS      256(R13), Y13
+	VADDPS       608(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       608(R13), Y13, Y13
+	VMOVAPS      256(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 256(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 608(R13)
+	VMOVAPS      288(R13), Y13
+	VADDPS       640(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       640(R13), Y13, Y13
+	VMOVAPS      288(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 288(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 640(R13)
+	VMOVAPS      320(R13), Y13
+	VADDPS       672(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       672(R13), Y13, Y13
+	VMOVAPS      320(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 320(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 672(R13)
+	VMOVAPS      352(R13), Y13
+	VADDPS       704(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       704(R13), Y13, Y13
+	VMOVAPS      352(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 352(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 704(R13)
+	VMOVAPS      384(R13), Y13
+	VADDPS       736(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       736(R13), Y13, Y13
+	VMOVAPS      384(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 384(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 736(R13)
+	VMOVAPS      416(R13), Y13
+	VADDPS       768(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       768(R13), Y13, Y13
+	VMOVAPS      416(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 416(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 768(R13)
+	VMOVAPS      448(R13), Y13
+	VADDPS       800(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       800(R13), Y13, Y13
+	VMOVAPS      448(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 448(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 800(R13)
+	VMOVAPS      480(R13), Y13
+	VADDPS       832(R13), Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      864(R13), Y13
+	VSUBPS       832(R13), Y13, Y13
+	VMOVAPS      480(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 480(R13)
+	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 832(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPS       128(R13), Y0, Y13
+	VADDPS       Y12, Y13, Y0
+	VADDPS       160(R13), Y1, Y12
+	VADDPS       512(R13), Y12, Y1
+	VADDPS       192(R13), Y2, Y12
+	VADDPS       544(R13), Y12, Y2
+	VADDPS       224(R13), Y3, Y12
+	VADDPS       576(R13), Y12, Y3
+	VADDPS       256(R13), Y4, Y12
+	VADDPS       608(R13), Y12, Y4
+	VADDPS       288(R13), Y5, Y12
+	VADDPS       640(R13), Y12, Y5
+	VADDPS       320(R13), Y6, Y12
+	VADDPS       672(R13), Y12, Y6
+	VADDPS       352(R13), Y7, Y12
+	VADDPS       704(R13), Y12, Y7
+	VADDPS       384(R13), Y8, Y12
+	VADDPS       736(R13), Y12, Y8
+	VADDPS       416(R13), Y9, Y12
+	VADDPS       768(R13), Y12, Y9
+	VADDPS       448(R13), Y10, Y12
+	VADDPS       800(R13), Y12, Y10
+	VADDPS       480(R13), Y11, Y12
+	VADDPS       832(R13), Y12, Y11
+
+end23:
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y2, (R8)
+	VMOVUPS      Y3, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y5, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y6, (R8)
+	VMOVUPS      Y7, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y8, (R8)
+	VMOVUPS      Y9, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	VMOVUPS      Y10, (R8)
+	VMOVUPS      Y11, 32(R8)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (R8)(R10*4), R8
+	ADDQ         $24, R9
+	ADDQ         $64, CX
+	ADDQ         $64, DX
+	DECQ         DI
+	JNZ          across19
+	MOVQ         64(R13), DX
+	MOVQ         40(DX), DX                          // to the next panel
+	MOVQ         96(R13), DI
+	LEAQ         (DI)(DX*4), DX
+	MOVQ         DX, 96(R13)
+	MOVQ         0(R13), DX
+	DECQ         DX
+	MOVQ         DX, 0(R13)
+	JNZ          panel18
+
+done17:
+
+end16:
 	VZEROUPPER
 	RET
 
 // sqdistGuard32AVX2 computes sum(mul(sub(b, a), sub(b, a))) from the norms and c, unless that would cancel.
 //
 // func sqdistGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·sqdistGuard32AVX2(SB), 0, $256-16
+TEXT ·sqdistGuard32AVX2(SB), 0, $448-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -16805,24 +25951,29 @@ panel4:
 	VTESTPS      Y4, Y4
 	JZ           usual5
 	MOVQ         128(R13), R11
-	MOVQ         R8, R12
+	MOVQ         R11, 192(R13)
+	MOVQ         R8, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	MOVQ         R14, 192(R13)
-	TESTQ        $-1, 192(R13)
-	JZ           done6
-	MOVQ         192(R13), R14
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPS      (R12), Y4
-	VMOVUPS      32(R12), Y5
-	VMOVUPS      64(R12), Y10
-	VMOVUPS      96(R12), Y11
-	VBROADCASTSS (R11), Y12
+element8:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	MOVQ         192(R13), R14
+	VBROADCASTSS (R14), Y12
 	VSUBPS       Y12, Y4, Y4
 	VFMADD231PS  Y4, Y4, Y0
 	VSUBPS       Y12, Y5, Y5
@@ -16831,12 +25982,138 @@ element7:
 	VFMADD231PS  Y10, Y10, Y2
 	VSUBPS       Y12, Y11, Y12
 	VFMADD231PS  Y12, Y12, Y3
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	MOVQ         192(R13), R14
+	ADDQ         $24, R14
+	MOVQ         R14, 192(R13)
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         0(R13), R12
+	MOVQ         192(R12), R12                       // elements
+	MOVQ         R12, 224(R13)
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VMOVAPS      Y5, 256(R13)
+	VXORPS       Y5, Y5, Y5
+	VMOVAPS      Y5, 288(R13)
+	VXORPS       Y5, Y5, Y5
+	VMOVAPS      Y5, 320(R13)
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	VMOVAPS      Y11, 352(R13)
+	VXORPS       Y11, Y11, Y11
+	VMOVAPS      Y11, 384(R13)
+
+element10:
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VMOVUPS      64(R11), Y13
+	VMOVUPS      96(R11), Y14
+	MOVQ         192(R13), R12
+	VBROADCASTSS (R12), Y15
+	VSUBPS       Y15, Y11, Y11
+	VFMADD231PS  Y11, Y11, Y0
+	VSUBPS       Y15, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y1
+	VSUBPS       Y15, Y13, Y13
+	VFMADD231PS  Y13, Y13, Y2
+	VSUBPS       Y15, Y14, Y15
+	VFMADD231PS  Y15, Y15, Y3
+	MOVQ         192(R13), R12
+	ADDQ         $24, R12
+	MOVQ         R12, 192(R13)
+	ADDQ         $128, R11
+	MOVQ         224(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $7, R12
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         224(R13), $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       256(R13), Y1, Y11
+	VMOVAPS      Y11, 256(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       288(R13), Y2, Y11
+	VMOVAPS      Y11, 288(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       320(R13), Y3, Y11
+	VMOVAPS      Y11, 320(R13)
+	VXORPS       Y3, Y3, Y3
+	MOVQ         224(R13), R12
+	LEAQ         -1(R12), R12
+	TESTQ        $63, R12
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y5, Y11
+	VSUBPS       Y5, Y11, Y12
+	VSUBPS       Y12, Y4, Y12
+	VSUBPS       Y12, Y12, Y13
+	VMOVUPS      vectors<>+4352(SB), Y14             // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y4
+	VMOVAPS      Y11, Y5
+	VADDPS       256(R13), Y10, Y11
+	VSUBPS       Y10, Y11, Y12
+	VMOVAPS      256(R13), Y13
+	VSUBPS       Y12, Y13, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y12
+	VMOVAPS      Y12, 256(R13)
+	VMOVAPS      Y11, Y10
+	VMOVAPS      288(R13), Y11
+	VADDPS       352(R13), Y11, Y11
+	VSUBPS       352(R13), Y11, Y12
+	VMOVAPS      288(R13), Y13
+	VSUBPS       Y12, Y13, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y13
+	VBLENDVPS    Y13, Y12, Y15, Y12
+	VMOVAPS      Y12, 288(R13)
+	VMOVAPS      Y11, 352(R13)
+	VMOVAPS      320(R13), Y11
+	VADDPS       384(R13), Y11, Y11
+	VSUBPS       384(R13), Y11, Y12
+	VMOVAPS      320(R13), Y13
+	VSUBPS       Y12, Y13, Y12
+	VSUBPS       Y12, Y12, Y13
+	VCMPPS       $17, Y14, Y13, Y14
+	VBLENDVPS    Y14, Y12, Y15, Y15
+	VMOVAPS      Y15, 320(R13)
+	VMOVAPS      Y11, 384(R13)
+
+end15:
+
+else13:
+
+end12:
+	MOVQ         224(R13), R12
+	DECQ         R12
+	MOVQ         R12, 224(R13)
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y5, Y4, Y0
+	VADDPS       256(R13), Y1, Y4
+	VADDPS       Y10, Y4, Y1
+	VADDPS       288(R13), Y2, Y4
+	VADDPS       352(R13), Y4, Y2
+	VADDPS       320(R13), Y3, Y4
+	VADDPS       384(R13), Y4, Y3
+
+end9:
 	VBROADCASTSS 24(CX), Y4
 	VMOVUPS      128(R9), Y5
 	VMOVUPS      160(R9), Y10
@@ -16893,90 +26170,90 @@ done1:
 // l1distShortcut32AVX2 computes sum(max(b, a)).
 //
 // func l1distShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·l1distShortcut32AVX2(SB), 0, $160-16
+TEXT ·l1distShortcut32AVX2(SB), 0, $608-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
 
 	// Whole register tiles, or a row at a time when there are few.
-	MOVQ         32(R13), AX
-	MOVQ         624(AX), AX                         // rows
-	LEAQ         -3(AX), AX
-	TESTQ        $-256, AX
-	JZ           else1
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
 	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         624(BX), BX                         // rows
+	LEAQ         -3(BX), BX
+	TESTQ        $-1073741824, BX
+	JZ           else1
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         24(BX), BX                          // a's area
+	MOVQ         24(AX), BX                          // a's area
 	IMUL3Q       $12, BX, BX
-	MOVQ         32(R13), CX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
 	MOVQ         24(BX), BX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         32(CX), CX                          // a's offset
+	MOVQ         32(AX), CX                          // a's offset
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         32(R13), BX
+	MOVQ         CX, 96(R13)
+	MOVQ         0(R13), BX
 	MOVQ         624(BX), BX                         // rows
 	TESTQ        $-1, BX
 	JZ           done2
-	MOVQ         BX, 96(R13)
+	MOVQ         BX, 128(R13)
 
 row3:
 	MOVQ         64(R13), BX
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         48(DX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         32(R13), SI
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DI
-	LEAQ         (SI)(DI*4), DI
 	MOVQ         0(R13), SI
-	MOVQ         56(SI), SI                          // b's offset
-	LEAQ         (DI)(SI*4), SI
-	MOVQ         32(R13), DI
-	MOVQ         632(DI), DI                         // panels
-	TESTQ        $-1, DI
+	MOVQ         632(SI), SI                         // panels
+	TESTQ        $-1, SI
 	JZ           done4
 
 panel5:
-	MOVQ         SI, R8
-	MOVQ         BX, R9
-	MOVQ         CX, R10
-	MOVQ         R10, R11
-	MOVQ         R8, R12
+	MOVQ         DX, DI
+	MOVQ         BX, R8
+	MOVQ         96(R13), R9
+	MOVQ         R9, R10
+	MOVQ         DI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done6
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else6
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done7
 
-element7:
-	VMOVUPS      (R12), Y4
-	VMOVUPS      32(R12), Y5
-	VMOVUPS      64(R12), Y6
-	VMOVUPS      96(R12), Y7
-	VBROADCASTSS (R11), Y8
+element8:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	VBROADCASTSS (R10), Y8
 	VMAXPS       Y8, Y4, Y4
-	VMOVUPS      vectors<>+4384(SB), Y9              // 1
+	VMOVUPS      vectors<>+4352(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VMAXPS       Y8, Y5, Y5
 	VFMADD231PS  Y9, Y5, Y1
@@ -16984,89 +26261,197 @@ element7:
 	VFMADD231PS  Y9, Y6, Y2
 	VMAXPS       Y8, Y7, Y8
 	VFMADD231PS  Y9, Y8, Y3
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element7
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element8
 
-done6:
-	VMOVUPS      Y0, (R9)
-	VMOVUPS      Y1, 32(R9)
-	VMOVUPS      Y2, 64(R9)
-	VMOVUPS      Y3, 96(R9)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R9)(R11*4), R9
-	ADDQ         $4, R10
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VMOVAPS      Y7, 160(R13)
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VMOVAPS      Y10, 192(R13)
+
+element10:
+	VMOVUPS      (R11), Y10
+	VMOVUPS      32(R11), Y11
+	VMOVUPS      64(R11), Y12
+	VMOVUPS      96(R11), Y13
+	VBROADCASTSS (R10), Y14
+	VMAXPS       Y14, Y10, Y10
+	VMOVUPS      vectors<>+4352(SB), Y15             // 1
+	VFMADD231PS  Y15, Y10, Y0
+	VMAXPS       Y14, Y11, Y11
+	VFMADD231PS  Y15, Y11, Y1
+	VMAXPS       Y14, Y12, Y12
+	VFMADD231PS  Y15, Y12, Y2
+	VMAXPS       Y14, Y13, Y14
+	VFMADD231PS  Y15, Y14, Y3
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         R12, $1
+	JZ           else13
+	VADDPS       Y4, Y0, Y4
+	VXORPS       Y0, Y0, Y0
+	VADDPS       Y5, Y1, Y5
+	VXORPS       Y1, Y1, Y1
+	VADDPS       Y6, Y2, Y6
+	VXORPS       Y2, Y2, Y2
+	VADDPS       160(R13), Y3, Y10
+	VMOVAPS      Y10, 160(R13)
+	VXORPS       Y3, Y3, Y3
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       Y4, Y7, Y10
+	VSUBPS       Y7, Y10, Y11
+	VSUBPS       Y11, Y4, Y11
+	VSUBPS       Y11, Y11, Y12
+	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VMOVUPS      vectors<>+32(SB), Y14               // 0
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y4
+	VMOVAPS      Y10, Y7
+	VADDPS       Y5, Y8, Y10
+	VSUBPS       Y8, Y10, Y11
+	VSUBPS       Y11, Y5, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y5
+	VMOVAPS      Y10, Y8
+	VADDPS       Y6, Y9, Y10
+	VSUBPS       Y9, Y10, Y11
+	VSUBPS       Y11, Y6, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y12
+	VBLENDVPS    Y12, Y11, Y14, Y6
+	VMOVAPS      Y10, Y9
+	VMOVAPS      160(R13), Y10
+	VADDPS       192(R13), Y10, Y10
+	VSUBPS       192(R13), Y10, Y11
+	VMOVAPS      160(R13), Y12
+	VSUBPS       Y11, Y12, Y11
+	VSUBPS       Y11, Y11, Y12
+	VCMPPS       $17, Y13, Y12, Y13
+	VBLENDVPS    Y13, Y11, Y14, Y14
+	VMOVAPS      Y14, 160(R13)
+	VMOVAPS      Y10, 192(R13)
+
+end15:
+
+else13:
+
+end12:
+	DECQ         R12
+	JNZ          element10
+	VADDPS       Y4, Y0, Y4
+	VADDPS       Y7, Y4, Y0
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y8, Y5, Y1
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y9, Y6, Y2
+	VADDPS       160(R13), Y3, Y4
+	VADDPS       192(R13), Y4, Y3
+
+end9:
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	MOVQ         32(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+	ADDQ         $4, R9
 	ADDQ         $128, BX
-	ADDQ         $128, R8
-	MOVQ         40(DX), R8                          // to the next panel
-	LEAQ         (SI)(R8*4), SI
-	DECQ         DI
+	ADDQ         $128, DI
+	MOVQ         40(CX), DI                          // to the next panel
+	LEAQ         (DX)(DI*4), DX
+	DECQ         SI
 	JNZ          panel5
 
 done4:
-	MOVQ         32(AX), BX                          // to the next row
-	MOVQ         64(R13), DX
-	LEAQ         (DX)(BX*4), BX
+	MOVQ         32(R13), BX
+	MOVQ         32(BX), BX                          // to the next row
+	MOVQ         64(R13), CX
+	LEAQ         (CX)(BX*4), BX
 	MOVQ         BX, 64(R13)
-	ADDQ         $4, CX
 	MOVQ         96(R13), BX
-	DECQ         BX
+	ADDQ         $4, BX
 	MOVQ         BX, 96(R13)
+	MOVQ         128(R13), BX
+	DECQ         BX
+	MOVQ         BX, 128(R13)
 	JNZ          row3
 
 done2:
-	JMP          end8
+	JMP          end16
 
 else1:
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         8(BX), BX                           // the result's offset
+	MOVQ         0(AX), BX                           // the result's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
+	MOVQ         0(BX), CX
+	MOVQ         24(BX), DX
 	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         0(R13), CX
-	MOVQ         48(CX), CX                          // b's area
-	IMUL3Q       $12, CX, CX
-	MOVQ         32(R13), DX
+	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         0(R13), DX
-	MOVQ         56(DX), DX                          // b's offset
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
 	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(R13), SI
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         48(AX), DX                          // b's area
+	IMUL3Q       $12, DX, DX
+	MOVQ         0(R13), SI
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         64(R13), DX
+	MOVQ         0(DX), DX
+	MOVQ         64(R13), SI
+	MOVQ         24(SI), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         56(AX), DX                          // b's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(R13), SI
 	MOVQ         632(SI), SI                         // panels
 	TESTQ        $-1, SI
-	JZ           done9
+	JZ           done17
+	MOVQ         SI, 0(R13)
 
-panel10:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         64(R13), R9
-	MOVQ         $3, R10
+panel18:
+	MOVQ         DX, SI
+	MOVQ         CX, DI
+	MOVQ         32(R13), R8
+	MOVQ         $3, R9
 
-down11:
-	MOVQ         R9, R11
-	MOVQ         DI, R12
+down19:
+	MOVQ         R8, R10
+	MOVQ         SI, R11
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -17075,19 +26460,22 @@ down11:
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	MOVQ         0(R13), R14
-	MOVQ         192(R14), R14                       // elements
-	TESTQ        $-1, R14
-	JZ           done12
+	MOVQ         192(AX), R12                        // elements
+	LEAQ         -17(R12), R12
+	TESTQ        $-1073741824, R12
+	JZ           else20
+	MOVQ         192(AX), R12                        // elements
+	TESTQ        $-1, R12
+	JZ           done21
 
-element13:
-	VMOVUPS      (R12), Y8
-	VMOVUPS      32(R12), Y9
-	VMOVUPS      64(R12), Y10
-	VMOVUPS      96(R12), Y11
-	VBROADCASTSS (R11), Y12
+element22:
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VBROADCASTSS (R10), Y12
 	VMAXPS       Y12, Y8, Y13
-	VMOVUPS      vectors<>+4384(SB), Y14             // 1
+	VMOVUPS      vectors<>+4352(SB), Y14             // 1
 	VFMADD231PS  Y14, Y13, Y0
 	VMAXPS       Y12, Y9, Y13
 	VFMADD231PS  Y14, Y13, Y1
@@ -17095,7 +26483,7 @@ element13:
 	VFMADD231PS  Y14, Y13, Y2
 	VMAXPS       Y12, Y11, Y12
 	VFMADD231PS  Y14, Y12, Y3
-	VBROADCASTSS 4(R11), Y12
+	VBROADCASTSS 4(R10), Y12
 	VMAXPS       Y12, Y8, Y8
 	VFMADD231PS  Y14, Y8, Y4
 	VMAXPS       Y12, Y9, Y9
@@ -17104,44 +26492,254 @@ element13:
 	VFMADD231PS  Y14, Y10, Y6
 	VMAXPS       Y12, Y11, Y12
 	VFMADD231PS  Y14, Y12, Y7
-	ADDQ         $24, R11
-	ADDQ         $128, R12
-	DECQ         R14
-	JNZ          element13
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	DECQ         R12
+	JNZ          element22
 
-done12:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	VMOVUPS      Y2, 64(R8)
-	VMOVUPS      Y3, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*4), R8
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y5, 32(R8)
-	VMOVUPS      Y6, 64(R8)
-	VMOVUPS      Y7, 96(R8)
-	MOVQ         32(AX), R11                         // to the next row
-	LEAQ         (R8)(R11*4), R8
-	ADDQ         $8, R9
-	DECQ         R10
-	JNZ          down11
-	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
+done21:
+	JMP          end23
+
+else20:
+	MOVQ         192(AX), R12                        // elements
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 96(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 128(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 160(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 192(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 224(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 256(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 288(R13)
+	VXORPS       Y8, Y8, Y8
+	VMOVAPS      Y8, 320(R13)
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 352(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 384(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 416(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 448(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 480(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 512(R13)
+	VXORPS       Y9, Y9, Y9
+	VMOVAPS      Y9, 544(R13)
+
+element24:
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VMOVUPS      96(R11), Y12
+	VBROADCASTSS (R10), Y13
+	VMAXPS       Y13, Y9, Y14
+	VMOVUPS      vectors<>+4352(SB), Y15             // 1
+	VFMADD231PS  Y15, Y14, Y0
+	VMAXPS       Y13, Y10, Y14
+	VFMADD231PS  Y15, Y14, Y1
+	VMAXPS       Y13, Y11, Y14
+	VFMADD231PS  Y15, Y14, Y2
+	VMAXPS       Y13, Y12, Y13
+	VFMADD231PS  Y15, Y13, Y3
+	VBROADCASTSS 4(R10), Y13
+	VMAXPS       Y13, Y9, Y9
+	VFMADD231PS  Y15, Y9, Y4
+	VMAXPS       Y13, Y10, Y10
+	VFMADD231PS  Y15, Y10, Y5
+	VMAXPS       Y13, Y11, Y11
+	VFMADD231PS  Y15, Y11, Y6
+	VMAXPS       Y13, Y12, Y13
+	VFMADD231PS  Y15, Y13, Y7
+	ADDQ         $24, R10
+	ADDQ         $128, R11
+	LEAQ         -1(R12), R14
+	TESTQ        $7, R14
+	JZ           full25
+	JMP          end26
+
+full25:
+	CMPQ         R12, $1
+	JZ           else27
+	VADDPS       96(R13), Y0, Y9
+	VMOVAPS      Y9, 96(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       128(R13), Y1, Y9
+	VMOVAPS      Y9, 128(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       160(R13), Y2, Y9
+	VMOVAPS      Y9, 160(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       192(R13), Y3, Y9
+	VMOVAPS      Y9, 192(R13)
+	VXORPS       Y3, Y3, Y3
+	VADDPS       224(R13), Y4, Y9
+	VMOVAPS      Y9, 224(R13)
+	VXORPS       Y4, Y4, Y4
+	VADDPS       256(R13), Y5, Y9
+	VMOVAPS      Y9, 256(R13)
+	VXORPS       Y5, Y5, Y5
+	VADDPS       288(R13), Y6, Y9
+	VMOVAPS      Y9, 288(R13)
+	VXORPS       Y6, Y6, Y6
+	VADDPS       320(R13), Y7, Y9
+	VMOVAPS      Y9, 320(R13)
+	VXORPS       Y7, Y7, Y7
+	LEAQ         -1(R12), R14
+	TESTQ        $63, R14
+	JZ           full28
+	JMP          end29
+
+full28:
+	VADDPS       96(R13), Y8, Y9
+	VSUBPS       Y8, Y9, Y10
+	VMOVAPS      96(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+32(SB), Y13               // 0
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 96(R13)
+	VMOVAPS      Y9, Y8
+	VMOVAPS      128(R13), Y9
+	VADDPS       352(R13), Y9, Y9
+	VSUBPS       352(R13), Y9, Y10
+	VMOVAPS      128(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 128(R13)
+	VMOVAPS      Y9, 352(R13)
+	VMOVAPS      160(R13), Y9
+	VADDPS       384(R13), Y9, Y9
+	VSUBPS       384(R13), Y9, Y10
+	VMOVAPS      160(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 160(R13)
+	VMOVAPS      Y9, 384(R13)
+	VMOVAPS      192(R13), Y9
+	VADDPS       416(R13), Y9, Y9
+	VSUBPS       416(R13), Y9, Y10
+	VMOVAPS      192(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 192(R13)
+	VMOVAPS      Y9, 416(R13)
+	VMOVAPS      224(R13), Y9
+	VADDPS       448(R13), Y9, Y9
+	VSUBPS       448(R13), Y9, Y10
+	VMOVAPS      224(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 224(R13)
+	VMOVAPS      Y9, 448(R13)
+	VMOVAPS      256(R13), Y9
+	VADDPS       480(R13), Y9, Y9
+	VSUBPS       480(R13), Y9, Y10
+	VMOVAPS      256(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 256(R13)
+	VMOVAPS      Y9, 480(R13)
+	VMOVAPS      288(R13), Y9
+	VADDPS       512(R13), Y9, Y9
+	VSUBPS       512(R13), Y9, Y10
+	VMOVAPS      288(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 288(R13)
+	VMOVAPS      Y9, 512(R13)
+	VMOVAPS      320(R13), Y9
+	VADDPS       544(R13), Y9, Y9
+	VSUBPS       544(R13), Y9, Y10
+	VMOVAPS      320(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y12
+	VBLENDVPS    Y12, Y10, Y13, Y13
+	VMOVAPS      Y13, 320(R13)
+	VMOVAPS      Y9, 544(R13)
+
+end29:
+
+else27:
+
+end26:
+	DECQ         R12
+	JNZ          element24
+	VADDPS       96(R13), Y0, Y9
+	VADDPS       Y8, Y9, Y0
+	VADDPS       128(R13), Y1, Y8
+	VADDPS       352(R13), Y8, Y1
+	VADDPS       160(R13), Y2, Y8
+	VADDPS       384(R13), Y8, Y2
+	VADDPS       192(R13), Y3, Y8
+	VADDPS       416(R13), Y8, Y3
+	VADDPS       224(R13), Y4, Y8
+	VADDPS       448(R13), Y8, Y4
+	VADDPS       256(R13), Y5, Y8
+	VADDPS       480(R13), Y8, Y5
+	VADDPS       288(R13), Y6, Y8
+	VADDPS       512(R13), Y8, Y6
+	VADDPS       320(R13), Y7, Y8
+	VADDPS       544(R13), Y8, Y7
+
+end23:
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	VMOVUPS      Y6, 64(DI)
+	VMOVUPS      Y7, 96(DI)
+	MOVQ         32(BX), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	ADDQ         $8, R8
+	DECQ         R9
+	JNZ          down19
+	ADDQ         $128, CX
+	ADDQ         $128, SI
+	MOVQ         64(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (DX)(SI*4), DX
+	MOVQ         0(R13), SI
 	DECQ         SI
-	JNZ          panel10
+	MOVQ         SI, 0(R13)
+	JNZ          panel18
 
-done9:
+done17:
 
-end8:
+end16:
 	VZEROUPPER
 	RET
 
 // l1distGuard32AVX2 computes sum(abs(sub(b, a))) from the norms and c, unless that would cancel.
 //
 // func l1distGuard32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·l1distGuard32AVX2(SB), 0, $256-16
+TEXT ·l1distGuard32AVX2(SB), 0, $480-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -17160,72 +26758,71 @@ TEXT ·l1distGuard32AVX2(SB), 0, $256-16
 	MOVQ         0(R13), BX
 	MOVQ         8(BX), BX                           // the result's offset
 	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 64(R13)
-	MOVQ         0(R13), BX
-	MOVQ         72(BX), BX                          // c's area
-	IMUL3Q       $12, BX, BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         BX, 96(R13)
-	MOVQ         96(R13), BX
-	MOVQ         0(BX), BX
-	MOVQ         96(R13), CX
-	MOVQ         24(CX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         80(BX), BX                          // c's offset
-	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(R13), CX
-	MOVQ         24(CX), CX                          // a's area
+	MOVQ         72(CX), CX                          // c's area
 	IMUL3Q       $12, CX, CX
 	LEAQ         (AX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         64(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         64(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         80(CX), CX                          // c's offset
 	LEAQ         (DX)(CX*4), CX
 	MOVQ         0(R13), DX
-	MOVQ         32(DX), DX                          // a's offset
-	LEAQ         (CX)(DX*4), DX
-	MOVQ         DX, 128(R13)
-	LEAQ         144(AX), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), CX
-	LEAQ         (DX)(CX*4), CX
-	MOVQ         624(AX), DX                         // rows
-	TESTQ        $-1, DX
+	MOVQ         24(DX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (AX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         0(R13), SI
+	MOVQ         32(SI), SI                          // a's offset
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         SI, 96(R13)
+	LEAQ         144(AX), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DX
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         624(AX), SI                         // rows
+	TESTQ        $-1, SI
 	JZ           done1
-	MOVQ         DX, 160(R13)
+	MOVQ         SI, 128(R13)
 
 row2:
-	MOVQ         64(R13), DX
 	MOVQ         BX, SI
-	MOVQ         0(R13), DI
-	MOVQ         48(DI), DI                          // b's area
-	IMUL3Q       $12, DI, DI
-	LEAQ         (AX)(DI*4), DI
-	MOVQ         0(DI), R8
-	MOVQ         24(DI), R9
-	LEAQ         (R8)(R9*4), R9
+	MOVQ         CX, DI
 	MOVQ         0(R13), R8
-	MOVQ         56(R8), R8                          // b's offset
-	LEAQ         (R9)(R8*4), R8
-	LEAQ         192(AX), R9
-	MOVQ         0(R9), R10
-	MOVQ         24(R9), R9
+	MOVQ         48(R8), R8                          // b's area
+	IMUL3Q       $12, R8, R8
+	LEAQ         (AX)(R8*4), R8
+	MOVQ         0(R8), R9
+	MOVQ         24(R8), R10
+	LEAQ         (R9)(R10*4), R10
+	MOVQ         0(R13), R9
+	MOVQ         56(R9), R9                          // b's offset
 	LEAQ         (R10)(R9*4), R9
-	MOVQ         632(AX), R10                        // panels
-	TESTQ        $-1, R10
+	LEAQ         192(AX), R10
+	MOVQ         0(R10), R11
+	MOVQ         24(R10), R10
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         632(AX), R11                        // panels
+	TESTQ        $-1, R11
 	JZ           done3
 
 panel4:
-	VMOVUPS      (SI), Y0
-	VMOVUPS      32(SI), Y1
-	VMOVUPS      64(SI), Y2
-	VMOVUPS      96(SI), Y3
+	VMOVUPS      (DI), Y0
+	VMOVUPS      32(DI), Y1
+	VMOVUPS      64(DI), Y2
+	VMOVUPS      96(DI), Y3
 	VMOVUPS      vectors<>+4448(SB), Y4              // 2
-	VBROADCASTSS (CX), Y5
-	VMOVUPS      (R9), Y6
-	VMOVUPS      32(R9), Y7
-	VMOVUPS      64(R9), Y8
-	VMOVUPS      96(R9), Y9
+	VBROADCASTSS (DX), Y5
+	VMOVUPS      (R10), Y6
+	VMOVUPS      32(R10), Y7
+	VMOVUPS      64(R10), Y8
+	VMOVUPS      96(R10), Y9
 	VADDPS       Y6, Y5, Y6
 	VADDPS       Y7, Y5, Y7
 	VADDPS       Y8, Y5, Y8
@@ -17234,11 +26831,11 @@ panel4:
 	VFMADD231PS  Y4, Y1, Y7
 	VFMADD231PS  Y4, Y2, Y8
 	VFMADD231PS  Y4, Y3, Y9
-	VBROADCASTSS 24(CX), Y0
-	VMOVUPS      128(R9), Y1
-	VMOVUPS      160(R9), Y2
-	VMOVUPS      192(R9), Y3
-	VMOVUPS      224(R9), Y4
+	VBROADCASTSS 24(DX), Y0
+	VMOVUPS      128(R10), Y1
+	VMOVUPS      160(R10), Y2
+	VMOVUPS      192(R10), Y3
+	VMOVUPS      224(R10), Y4
 	VADDPS       Y1, Y0, Y1
 	VADDPS       Y2, Y0, Y2
 	VADDPS       Y3, Y0, Y3
@@ -17252,29 +26849,35 @@ panel4:
 	VORPS        Y4, Y3, Y4
 	VTESTPS      Y4, Y4
 	JZ           usual5
-	MOVQ         128(R13), R11
-	MOVQ         R8, R12
+	MOVQ         96(R13), R12
+	MOVQ         R12, 160(R13)
+	MOVQ         R9, R12
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
+	LEAQ         -17(R14), R14
+	TESTQ        $-1073741824, R14
+	JZ           else6
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	TESTQ        $-1, R14
+	JZ           done7
 	MOVQ         R14, 192(R13)
-	TESTQ        $-1, 192(R13)
-	JZ           done6
-	MOVQ         192(R13), R14
 
-element7:
+element8:
 	VMOVUPS      (R12), Y4
 	VMOVUPS      32(R12), Y5
 	VMOVUPS      64(R12), Y10
 	VMOVUPS      96(R12), Y11
-	VBROADCASTSS (R11), Y12
+	MOVQ         160(R13), R14
+	VBROADCASTSS (R14), Y12
 	VSUBPS       Y12, Y4, Y4
-	VMOVUPS      vectors<>+4352(SB), Y13             // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y13             // all but the sign
 	VANDPS       Y13, Y4, Y4
-	VMOVUPS      vectors<>+4384(SB), Y14             // 1
+	VMOVUPS      vectors<>+4352(SB), Y14             // 1
 	VFMADD231PS  Y14, Y4, Y0
 	VSUBPS       Y12, Y5, Y5
 	VANDPS       Y13, Y5, Y5
@@ -17285,17 +26888,157 @@ element7:
 	VSUBPS       Y12, Y11, Y12
 	VANDPS       Y13, Y12, Y13
 	VFMADD231PS  Y14, Y13, Y3
-	ADDQ         $24, R11
+	MOVQ         160(R13), R14
+	ADDQ         $24, R14
+	MOVQ         R14, 160(R13)
 	ADDQ         $128, R12
+	MOVQ         192(R13), R14
 	DECQ         R14
-	JNZ          element7
+	MOVQ         R14, 192(R13)
+	JNZ          element8
 
-done6:
-	VBROADCASTSS 24(CX), Y4
-	VMOVUPS      128(R9), Y5
-	VMOVUPS      160(R9), Y10
-	VMOVUPS      192(R9), Y11
-	VMOVUPS      224(R9), Y12
+done7:
+	JMP          end9
+
+else6:
+	MOVQ         0(R13), R14
+	MOVQ         192(R14), R14                       // elements
+	MOVQ         R14, 192(R13)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 224(R13)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 256(R13)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 288(R13)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 320(R13)
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VMOVAPS      Y5, 352(R13)
+	VXORPS       Y5, Y5, Y5
+	VMOVAPS      Y5, 384(R13)
+	VXORPS       Y5, Y5, Y5
+	VMOVAPS      Y5, 416(R13)
+
+element10:
+	VMOVUPS      (R12), Y5
+	VMOVUPS      32(R12), Y10
+	VMOVUPS      64(R12), Y11
+	VMOVUPS      96(R12), Y12
+	MOVQ         160(R13), R14
+	VBROADCASTSS (R14), Y13
+	VSUBPS       Y13, Y5, Y5
+	VMOVUPS      vectors<>+4384(SB), Y14             // all but the sign
+	VANDPS       Y14, Y5, Y5
+	VMOVUPS      vectors<>+4352(SB), Y15             // 1
+	VFMADD231PS  Y15, Y5, Y0
+	VSUBPS       Y13, Y10, Y10
+	VANDPS       Y14, Y10, Y10
+	VFMADD231PS  Y15, Y10, Y1
+	VSUBPS       Y13, Y11, Y11
+	VANDPS       Y14, Y11, Y11
+	VFMADD231PS  Y15, Y11, Y2
+	VSUBPS       Y13, Y12, Y13
+	VANDPS       Y14, Y13, Y14
+	VFMADD231PS  Y15, Y14, Y3
+	MOVQ         160(R13), R14
+	ADDQ         $24, R14
+	MOVQ         R14, 160(R13)
+	ADDQ         $128, R12
+	MOVQ         192(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $7, R14
+	JZ           full11
+	JMP          end12
+
+full11:
+	CMPQ         192(R13), $1
+	JZ           else13
+	VADDPS       224(R13), Y0, Y5
+	VMOVAPS      Y5, 224(R13)
+	VXORPS       Y0, Y0, Y0
+	VADDPS       256(R13), Y1, Y5
+	VMOVAPS      Y5, 256(R13)
+	VXORPS       Y1, Y1, Y1
+	VADDPS       288(R13), Y2, Y5
+	VMOVAPS      Y5, 288(R13)
+	VXORPS       Y2, Y2, Y2
+	VADDPS       320(R13), Y3, Y5
+	VMOVAPS      Y5, 320(R13)
+	VXORPS       Y3, Y3, Y3
+	MOVQ         192(R13), R14
+	LEAQ         -1(R14), R14
+	TESTQ        $63, R14
+	JZ           full14
+	JMP          end15
+
+full14:
+	VADDPS       224(R13), Y4, Y5
+	VSUBPS       Y4, Y5, Y10
+	VMOVAPS      224(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+32(SB), Y13               // 0
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 224(R13)
+	VMOVAPS      Y5, Y4
+	VMOVAPS      256(R13), Y5
+	VADDPS       352(R13), Y5, Y5
+	VSUBPS       352(R13), Y5, Y10
+	VMOVAPS      256(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 256(R13)
+	VMOVAPS      Y5, 352(R13)
+	VMOVAPS      288(R13), Y5
+	VADDPS       384(R13), Y5, Y5
+	VSUBPS       384(R13), Y5, Y10
+	VMOVAPS      288(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y11
+	VBLENDVPS    Y11, Y10, Y13, Y10
+	VMOVAPS      Y10, 288(R13)
+	VMOVAPS      Y5, 384(R13)
+	VMOVAPS      320(R13), Y5
+	VADDPS       416(R13), Y5, Y5
+	VSUBPS       416(R13), Y5, Y10
+	VMOVAPS      320(R13), Y11
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y10, Y10, Y11
+	VCMPPS       $17, Y12, Y11, Y12
+	VBLENDVPS    Y12, Y10, Y13, Y13
+	VMOVAPS      Y13, 320(R13)
+	VMOVAPS      Y5, 416(R13)
+
+end15:
+
+else13:
+
+end12:
+	MOVQ         192(R13), R14
+	DECQ         R14
+	MOVQ         R14, 192(R13)
+	JNZ          element10
+	VADDPS       224(R13), Y0, Y5
+	VADDPS       Y4, Y5, Y0
+	VADDPS       256(R13), Y1, Y4
+	VADDPS       352(R13), Y4, Y1
+	VADDPS       288(R13), Y2, Y4
+	VADDPS       384(R13), Y4, Y2
+	VADDPS       320(R13), Y3, Y4
+	VADDPS       416(R13), Y4, Y3
+
+end9:
+	VBROADCASTSS 24(DX), Y4
+	VMOVUPS      128(R10), Y5
+	VMOVUPS      160(R10), Y10
+	VMOVUPS      192(R10), Y11
+	VMOVUPS      224(R10), Y12
 	VADDPS       Y5, Y4, Y5
 	VADDPS       Y10, Y4, Y10
 	VADDPS       Y11, Y4, Y11
@@ -17310,34 +27053,32 @@ done6:
 	VBLENDVPS    Y12, Y9, Y3, Y9
 
 usual5:
-	VMOVUPS      Y6, (DX)
-	VMOVUPS      Y7, 32(DX)
-	VMOVUPS      Y8, 64(DX)
-	VMOVUPS      Y9, 96(DX)
-	ADDQ         $128, DX
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y7, 32(SI)
+	VMOVUPS      Y8, 64(SI)
+	VMOVUPS      Y9, 96(SI)
 	ADDQ         $128, SI
-	ADDQ         $256, R9
-	MOVQ         40(DI), R11                         // to the next panel
-	LEAQ         (R8)(R11*4), R8
-	DECQ         R10
+	ADDQ         $128, DI
+	ADDQ         $256, R10
+	MOVQ         40(R8), R12                         // to the next panel
+	LEAQ         (R9)(R12*4), R9
+	DECQ         R11
 	JNZ          panel4
 
 done3:
-	MOVQ         32(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
+	MOVQ         32(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (BX)(SI*4), BX
 	MOVQ         64(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         96(R13), DX
-	MOVQ         32(DX), DX                          // to the next row
-	LEAQ         (BX)(DX*4), BX
-	MOVQ         128(R13), DX
+	MOVQ         32(SI), SI                          // to the next row
+	LEAQ         (CX)(SI*4), CX
+	MOVQ         96(R13), SI
+	ADDQ         $4, SI
+	MOVQ         SI, 96(R13)
 	ADDQ         $4, DX
-	MOVQ         DX, 128(R13)
-	ADDQ         $4, CX
-	MOVQ         160(R13), DX
-	DECQ         DX
-	MOVQ         DX, 160(R13)
+	MOVQ         128(R13), SI
+	DECQ         SI
+	MOVQ         SI, 128(R13)
 	JNZ          row2
 
 done1:
@@ -17749,7 +27490,7 @@ panel4:
 row6:
 	VBROADCASTSS (R11), Y8
 	VSUBPS       Y8, Y4, Y9
-	VMOVUPS      vectors<>+4352(SB), Y10             // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y10             // all but the sign
 	VANDPS       Y10, Y9, Y9
 	VMOVUPS      (R12), Y11
 	VFMADD231PS  Y11, Y9, Y0
@@ -17805,7 +27546,7 @@ done1:
 // addDecay32AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
 // func addDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·addDecay32AVX2(SB), 0, $160-16
+TEXT ·addDecay32AVX2(SB), 0, $192-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -17858,20 +27599,32 @@ TEXT ·addDecay32AVX2(SB), 0, $160-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 96(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 96(R13)
+	MOVQ         R9, 128(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         96(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
 	MOVQ         32(R13), R9
 	MOVQ         64(R13), R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R10), Y1
 	VMOVUPS      32(R10), Y2
 	VMOVUPS      64(R10), Y3
@@ -17935,7 +27688,7 @@ panel4:
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4384(SB), Y10             // 1
+	VMOVUPS      vectors<>+4352(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -17964,41 +27717,57 @@ panel4:
 	VFMADD231PS  Y1, Y9, Y5
 	VFMADD231PS  Y1, Y4, Y6
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y2, (R9)
 	VMOVUPS      Y3, 32(R9)
 	VMOVUPS      Y5, 64(R9)
 	VMOVUPS      Y6, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y2, (R9)
+	VMOVUPS      Y3, 32(R9)
+	VMOVUPS      Y5, 64(R9)
+	VMOVUPS      Y6, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y2, (R9)
 	VMOVNTPS     Y3, 32(R9)
 	VMOVNTPS     Y5, 64(R9)
 	VMOVNTPS     Y6, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y2, (R9)
-	VMOVUPS      Y3, 32(R9)
-	VMOVUPS      Y5, 64(R9)
-	VMOVUPS      Y6, 96(R9)
+end11:
+	VADDPS       Y3, Y2, Y1
+	VADDPS       Y6, Y5, Y4
+	VADDPS       Y4, Y1, Y4
+	VADDPS       Y4, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y2, Y1
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y5, Y1
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y3, Y2, Y3
-	VADDPS       Y6, Y5, Y6
-	VADDPS       Y6, Y3, Y6
-	VADDPS       Y6, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
@@ -18010,35 +27779,33 @@ done3:
 	MOVQ         R9, 64(R13)
 	MOVQ         32(DX), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         96(R13), R9
-	DECQ         R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         96(R13), R10
+	LEAQ         (R10)(R9*4), R9
 	MOVQ         R9, 96(R13)
+
+end14:
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // mulDecay32AVX2 computes mul(exp(mul(a, b)), c).
 //
 // func mulDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·mulDecay32AVX2(SB), 0, $128-16
+TEXT ·mulDecay32AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -18082,20 +27849,32 @@ TEXT ·mulDecay32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 64(R13)
+	MOVQ         R9, 96(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R10), Y1
 	VMOVUPS      32(R10), Y2
 	VMOVUPS      64(R10), Y3
@@ -18159,7 +27938,7 @@ panel4:
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4384(SB), Y10             // 1
+	VMOVUPS      vectors<>+4352(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -18187,41 +27966,57 @@ panel4:
 	VMULPS       Y3, Y9, Y3
 	VMULPS       Y5, Y4, Y5
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y1, (R9)
 	VMOVUPS      Y2, 32(R9)
 	VMOVUPS      Y3, 64(R9)
 	VMOVUPS      Y5, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y5, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y1, (R9)
 	VMOVNTPS     Y2, 32(R9)
 	VMOVNTPS     Y3, 64(R9)
 	VMOVNTPS     Y5, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y5, 96(R9)
+end11:
+	VADDPS       Y2, Y1, Y4
+	VADDPS       Y5, Y3, Y6
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y4
+	VMULPS       Y4, Y1, Y4
+	VMOVUPS      32(R9), Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      64(R9), Y1
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      96(R9), Y1
+	VFMADD231PS  Y1, Y5, Y4
+	VADDPS       Y4, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y5, Y3, Y5
-	VADDPS       Y5, Y2, Y5
-	VADDPS       Y5, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
@@ -18231,83 +28026,96 @@ done3:
 	LEAQ         (DX)(R9*4), DX
 	MOVQ         32(SI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         64(R13), R9
-	DECQ         R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
 	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // scaledDecay32AVX2 computes exp(mul(a, b)).
 //
 // func scaledDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·scaledDecay32AVX2(SB), 0, $0-16
+TEXT ·scaledDecay32AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         0(AX), CX                           // the result's area
 	IMUL3Q       $12, CX, CX
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $12, SI, SI
-	LEAQ         (BX)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         32(AX), DI                          // a's offset
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
 	LEAQ         (R8)(DI*4), DI
-	MOVQ         48(AX), R8                          // b's area
-	IMUL3Q       $12, R8, R8
-	LEAQ         (BX)(R8*4), R8
-	MOVQ         0(R8), R9
-	MOVQ         24(R8), R8
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         56(AX), R9                          // b's offset
-	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R10
-	MOVQ         DI, R11
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R11), Y1
 	VMOVUPS      32(R11), Y2
 	VMOVUPS      64(R11), Y3
 	VMOVUPS      96(R11), Y4
-	MOVQ         40(SI), R14                         // to the next panel
+	MOVQ         40(DX), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      (R9), Y5
+	VMOVUPS      (R8), Y5
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
@@ -18364,7 +28172,7 @@ panel4:
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4384(SB), Y10             // 1
+	VMOVUPS      vectors<>+4352(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -18382,65 +28190,77 @@ panel4:
 	VMULPS       Y9, Y3, Y9
 	VMULPS       Y4, Y10, Y4
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y7, (R10)
 	VMOVUPS      Y8, 32(R10)
 	VMOVUPS      Y9, 64(R10)
 	VMOVUPS      Y4, 96(R10)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y8, 32(R10)
+	VMOVUPS      Y9, 64(R10)
+	VMOVUPS      Y4, 96(R10)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y7, (R10)
 	VMOVNTPS     Y8, 32(R10)
 	VMOVNTPS     Y9, 64(R10)
 	VMOVNTPS     Y4, 96(R10)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y7, (R10)
-	VMOVUPS      Y8, 32(R10)
-	VMOVUPS      Y9, 64(R10)
-	VMOVUPS      Y4, 96(R10)
+end11:
+	VADDPS       Y8, Y7, Y1
+	VADDPS       Y4, Y9, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y1
+	VMULPS       Y1, Y7, Y1
+	VMOVUPS      32(R10), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VMOVUPS      64(R10), Y2
+	VFMADD231PS  Y2, Y9, Y1
+	VMOVUPS      96(R10), Y2
+	VFMADD231PS  Y2, Y4, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y8, Y7, Y8
-	VADDPS       Y4, Y9, Y4
-	VADDPS       Y4, Y8, Y4
-	VADDPS       Y4, Y0, Y0
-
-end6:
 	ADDQ         $128, R10
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
-	MOVQ         32(CX), R10                         // to the next row
-	LEAQ         (DX)(R10*4), DX
-	MOVQ         32(SI), R10                         // to the next row
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPS      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
-	DECQ         R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -18469,24 +28289,34 @@ TEXT ·decay32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y1
-	VMOVUPS      32(R10), Y2
-	VMOVUPS      64(R10), Y3
-	VMOVUPS      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
+else3:
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
 	VMOVUPS      vectors<>+4800(SB), Y5              // the sign bit
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y5, Y2, Y2
@@ -18544,7 +28374,7 @@ panel4:
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4384(SB), Y10             // 1
+	VMOVUPS      vectors<>+4352(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -18562,120 +28392,146 @@ panel4:
 	VMULPS       Y9, Y3, Y9
 	VMULPS       Y4, Y10, Y4
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      Y8, 32(R9)
-	VMOVUPS      Y9, 64(R9)
-	VMOVUPS      Y4, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y7, (R9)
-	VMOVNTPS     Y8, 32(R9)
-	VMOVNTPS     Y9, 64(R9)
-	VMOVNTPS     Y4, 96(R9)
+	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y8, 32(R10)
+	VMOVUPS      Y9, 64(R10)
+	VMOVUPS      Y4, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      Y8, 32(R9)
-	VMOVUPS      Y9, 64(R9)
-	VMOVUPS      Y4, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y8, 32(R10)
+	VMOVUPS      Y9, 64(R10)
+	VMOVUPS      Y4, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y7, (R10)
+	VMOVNTPS     Y8, 32(R10)
+	VMOVNTPS     Y9, 64(R10)
+	VMOVNTPS     Y4, 96(R10)
+
+end11:
+	VADDPS       Y8, Y7, Y1
+	VADDPS       Y4, Y9, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y1
+	VMULPS       Y1, Y7, Y1
+	VMOVUPS      32(R10), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VMOVUPS      64(R10), Y2
+	VFMADD231PS  Y2, Y9, Y1
+	VMOVUPS      96(R10), Y2
+	VFMADD231PS  Y2, Y4, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y8, Y7, Y8
-	VADDPS       Y4, Y9, Y4
-	VADDPS       Y4, Y8, Y4
-	VADDPS       Y4, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // scaledExp32AVX2 computes exp(mul(a, b)).
 //
 // func scaledExp32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·scaledExp32AVX2(SB), 0, $0-16
+TEXT ·scaledExp32AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         0(AX), CX                           // the result's area
 	IMUL3Q       $12, CX, CX
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $12, SI, SI
-	LEAQ         (BX)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         32(AX), DI                          // a's offset
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
 	LEAQ         (R8)(DI*4), DI
-	MOVQ         48(AX), R8                          // b's area
-	IMUL3Q       $12, R8, R8
-	LEAQ         (BX)(R8*4), R8
-	MOVQ         0(R8), R9
-	MOVQ         24(R8), R8
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         56(AX), R9                          // b's offset
-	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R10
-	MOVQ         DI, R11
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R11), Y1
 	VMOVUPS      32(R11), Y2
 	VMOVUPS      64(R11), Y3
 	VMOVUPS      96(R11), Y4
-	MOVQ         40(SI), R14                         // to the next panel
+	MOVQ         40(DX), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      (R9), Y5
+	VMOVUPS      (R8), Y5
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
@@ -18737,7 +28593,7 @@ panel4:
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4384(SB), Y10             // 1
+	VMOVUPS      vectors<>+4352(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -18772,72 +28628,84 @@ panel4:
 	VMULPS       Y13, Y3, Y13
 	VMULPS       Y6, Y5, Y6
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y11, (R10)
 	VMOVUPS      Y12, 32(R10)
 	VMOVUPS      Y13, 64(R10)
 	VMOVUPS      Y6, 96(R10)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y11, (R10)
+	VMOVUPS      Y12, 32(R10)
+	VMOVUPS      Y13, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y11, (R10)
 	VMOVNTPS     Y12, 32(R10)
 	VMOVNTPS     Y13, 64(R10)
 	VMOVNTPS     Y6, 96(R10)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y11, (R10)
-	VMOVUPS      Y12, 32(R10)
-	VMOVUPS      Y13, 64(R10)
-	VMOVUPS      Y6, 96(R10)
+end11:
+	VADDPS       Y12, Y11, Y1
+	VADDPS       Y6, Y13, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y1
+	VMULPS       Y1, Y11, Y1
+	VMOVUPS      32(R10), Y2
+	VFMADD231PS  Y2, Y12, Y1
+	VMOVUPS      64(R10), Y2
+	VFMADD231PS  Y2, Y13, Y1
+	VMOVUPS      96(R10), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y12, Y11, Y12
-	VADDPS       Y6, Y13, Y6
-	VADDPS       Y6, Y12, Y6
-	VADDPS       Y6, Y0, Y0
-
-end6:
 	ADDQ         $128, R10
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
-	MOVQ         32(CX), R10                         // to the next row
-	LEAQ         (DX)(R10*4), DX
-	MOVQ         32(SI), R10                         // to the next row
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPS      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
-	DECQ         R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // affineCube32AVX2 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
 // func affineCube32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·affineCube32AVX2(SB), 0, $64-16
+TEXT ·affineCube32AVX2(SB), 0, $96-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -18880,18 +28748,30 @@ TEXT ·affineCube32AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 32(R13)
 	MOVQ         624(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R10
+	VMOVUPS      (R10), Y0
+
+end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R11), Y1
 	VMOVUPS      32(R11), Y2
 	VMOVUPS      64(R11), Y3
@@ -18913,73 +28793,87 @@ panel4:
 	VMULPS       Y3, Y7, Y3
 	VMULPS       Y6, Y8, Y6
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y1, (R10)
 	VMOVUPS      Y2, 32(R10)
 	VMOVUPS      Y3, 64(R10)
 	VMOVUPS      Y6, 96(R10)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y1, (R10)
 	VMOVNTPS     Y2, 32(R10)
 	VMOVNTPS     Y3, 64(R10)
 	VMOVNTPS     Y6, 96(R10)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y1, (R10)
-	VMOVUPS      Y2, 32(R10)
-	VMOVUPS      Y3, 64(R10)
-	VMOVUPS      Y6, 96(R10)
+end11:
+	VADDPS       Y2, Y1, Y4
+	VADDPS       Y6, Y3, Y5
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y4
+	VMULPS       Y4, Y1, Y4
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y6, Y4
+	VADDPS       Y4, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y6, Y3, Y6
-	VADDPS       Y6, Y2, Y6
-	VADDPS       Y6, Y0, Y0
-
-end6:
 	ADDQ         $128, R10
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (CX)(R10*4), CX
 	MOVQ         32(DX), R10                         // to the next row
 	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R10
+	VMOVUPS      Y0, (R10)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         32(R13), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         R10, 32(R13)
+
+end14:
 	DECQ         DI
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // affine32AVX2 computes add(mul(a, b), c).
 //
 // func affine32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·affine32AVX2(SB), 0, $64-16
+TEXT ·affine32AVX2(SB), 0, $96-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -19022,18 +28916,30 @@ TEXT ·affine32AVX2(SB), 0, $64-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 32(R13)
 	MOVQ         624(BX), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R10
+	VMOVUPS      (R10), Y0
+
+end4:
 	MOVQ         CX, R10
 	MOVQ         SI, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R11), Y1
 	VMOVUPS      32(R11), Y2
 	VMOVUPS      64(R11), Y3
@@ -19047,73 +28953,87 @@ panel4:
 	VFMADD213PS  Y6, Y5, Y3
 	VFMADD231PS  Y5, Y4, Y6
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y1, (R10)
 	VMOVUPS      Y2, 32(R10)
 	VMOVUPS      Y3, 64(R10)
 	VMOVUPS      Y6, 96(R10)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y1, (R10)
 	VMOVNTPS     Y2, 32(R10)
 	VMOVNTPS     Y3, 64(R10)
 	VMOVNTPS     Y6, 96(R10)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y1, (R10)
-	VMOVUPS      Y2, 32(R10)
-	VMOVUPS      Y3, 64(R10)
-	VMOVUPS      Y6, 96(R10)
+end11:
+	VADDPS       Y2, Y1, Y4
+	VADDPS       Y6, Y3, Y5
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y4
+	VMULPS       Y4, Y1, Y4
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y6, Y4
+	VADDPS       Y4, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y6, Y3, Y6
-	VADDPS       Y6, Y2, Y6
-	VADDPS       Y6, Y0, Y0
-
-end6:
 	ADDQ         $128, R10
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R10
 	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (CX)(R10*4), CX
 	MOVQ         32(DX), R10                         // to the next row
 	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R10
+	VMOVUPS      Y0, (R10)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	MOVQ         32(R13), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         R10, 32(R13)
+
+end14:
 	DECQ         DI
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // addScaled32AVX2 computes add(mul(a, b), c).
 //
 // func addScaled32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·addScaled32AVX2(SB), 0, $128-16
+TEXT ·addScaled32AVX2(SB), 0, $160-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -19157,20 +29077,32 @@ TEXT ·addScaled32AVX2(SB), 0, $128-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 64(R13)
+	MOVQ         R9, 96(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
 	MOVQ         32(R13), R9
 	MOVQ         DX, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R10), Y1
 	VMOVUPS      32(R10), Y2
 	VMOVUPS      64(R10), Y3
@@ -19189,41 +29121,57 @@ panel4:
 	VFMADD231PS  Y5, Y3, Y8
 	VFMADD231PS  Y5, Y4, Y9
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y6, (R9)
 	VMOVUPS      Y7, 32(R9)
 	VMOVUPS      Y8, 64(R9)
 	VMOVUPS      Y9, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y6, (R9)
+	VMOVUPS      Y7, 32(R9)
+	VMOVUPS      Y8, 64(R9)
+	VMOVUPS      Y9, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y6, (R9)
 	VMOVNTPS     Y7, 32(R9)
 	VMOVNTPS     Y8, 64(R9)
 	VMOVNTPS     Y9, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y6, (R9)
-	VMOVUPS      Y7, 32(R9)
-	VMOVUPS      Y8, 64(R9)
-	VMOVUPS      Y9, 96(R9)
+end11:
+	VADDPS       Y7, Y6, Y1
+	VADDPS       Y9, Y8, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y6, Y1
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y7, Y1
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y9, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y7, Y6, Y7
-	VADDPS       Y9, Y8, Y9
-	VADDPS       Y9, Y7, Y9
-	VADDPS       Y9, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	MOVQ         32(R13), R10
@@ -19233,35 +29181,33 @@ done3:
 	LEAQ         (DX)(R9*4), DX
 	MOVQ         32(SI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         64(R13), R9
-	DECQ         R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
 	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // mulAdd32AVX2 computes add(mul(a, b), c).
 //
 // func mulAdd32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·mulAdd32AVX2(SB), 0, $192-16
+TEXT ·mulAdd32AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -19307,21 +29253,33 @@ TEXT ·mulAdd32AVX2(SB), 0, $192-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
 	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
-	MOVQ         R8, 128(R13)
+	MOVQ         R8, 160(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPS      (R8), Y0
+
+end4:
 	MOVQ         32(R13), R8
 	MOVQ         64(R13), R9
 	MOVQ         96(R13), R10
 	MOVQ         DI, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R9), Y1
 	VMOVUPS      32(R9), Y2
 	VMOVUPS      64(R9), Y3
@@ -19345,41 +29303,57 @@ panel4:
 	VFMADD231PS  Y7, Y3, Y11
 	VFMADD231PS  Y8, Y4, Y12
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y9, (R8)
 	VMOVUPS      Y10, 32(R8)
 	VMOVUPS      Y11, 64(R8)
 	VMOVUPS      Y12, 96(R8)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y9, (R8)
+	VMOVUPS      Y10, 32(R8)
+	VMOVUPS      Y11, 64(R8)
+	VMOVUPS      Y12, 96(R8)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y9, (R8)
 	VMOVNTPS     Y10, 32(R8)
 	VMOVNTPS     Y11, 64(R8)
 	VMOVNTPS     Y12, 96(R8)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y9, (R8)
-	VMOVUPS      Y10, 32(R8)
-	VMOVUPS      Y11, 64(R8)
-	VMOVUPS      Y12, 96(R8)
+end11:
+	VADDPS       Y10, Y9, Y1
+	VADDPS       Y12, Y11, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R8), Y1
+	VMULPS       Y1, Y9, Y1
+	VMOVUPS      32(R8), Y2
+	VFMADD231PS  Y2, Y10, Y1
+	VMOVUPS      64(R8), Y2
+	VFMADD231PS  Y2, Y11, Y1
+	VMOVUPS      96(R8), Y2
+	VFMADD231PS  Y2, Y12, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y10, Y9, Y10
-	VADDPS       Y12, Y11, Y12
-	VADDPS       Y12, Y10, Y12
-	VADDPS       Y12, Y0, Y0
-
-end6:
 	ADDQ         $128, R8
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R8
 	MOVQ         32(R8), R8                          // to the next row
 	MOVQ         32(R13), R9
@@ -19395,147 +29369,172 @@ done3:
 	MOVQ         R8, 96(R13)
 	MOVQ         32(SI), R8                          // to the next row
 	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         128(R13), R8
-	DECQ         R8
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
 	MOVQ         R8, 128(R13)
+
+end14:
+	MOVQ         160(R13), R8
+	DECQ         R8
+	MOVQ         R8, 160(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // scale32AVX2 computes mul(a, b).
 //
 // func scale32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·scale32AVX2(SB), 0, $0-16
+TEXT ·scale32AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
 	MOVQ         frame+8(FP), BX
 	MOVQ         0(AX), CX                           // the result's area
 	IMUL3Q       $12, CX, CX
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $12, SI, SI
-	LEAQ         (BX)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         32(AX), DI                          // a's offset
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
 	LEAQ         (R8)(DI*4), DI
-	MOVQ         48(AX), R8                          // b's area
-	IMUL3Q       $12, R8, R8
-	LEAQ         (BX)(R8*4), R8
-	MOVQ         0(R8), R9
-	MOVQ         24(R8), R8
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         56(AX), R9                          // b's offset
-	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R10
-	MOVQ         DI, R11
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R11), Y1
 	VMOVUPS      32(R11), Y2
 	VMOVUPS      64(R11), Y3
 	VMOVUPS      96(R11), Y4
-	MOVQ         40(SI), R14                         // to the next panel
+	MOVQ         40(DX), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      (R9), Y5
+	VMOVUPS      (R8), Y5
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y1, (R10)
 	VMOVUPS      Y2, 32(R10)
 	VMOVUPS      Y3, 64(R10)
 	VMOVUPS      Y5, 96(R10)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y1, (R10)
 	VMOVNTPS     Y2, 32(R10)
 	VMOVNTPS     Y3, 64(R10)
 	VMOVNTPS     Y5, 96(R10)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y1, (R10)
-	VMOVUPS      Y2, 32(R10)
-	VMOVUPS      Y3, 64(R10)
-	VMOVUPS      Y5, 96(R10)
+end11:
+	VADDPS       Y2, Y1, Y4
+	VADDPS       Y5, Y3, Y6
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y4
+	VMULPS       Y4, Y1, Y4
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y5, Y4
+	VADDPS       Y4, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y5, Y3, Y5
-	VADDPS       Y5, Y2, Y5
-	VADDPS       Y5, Y0, Y0
-
-end6:
 	ADDQ         $128, R10
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
-	MOVQ         32(CX), R10                         // to the next row
-	LEAQ         (DX)(R10*4), DX
-	MOVQ         32(SI), R10                         // to the next row
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPS      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
 	LEAQ         (DI)(R10*4), DI
-	DECQ         R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -19564,248 +29563,264 @@ TEXT ·square32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y1
-	VMOVUPS      32(R10), Y2
-	VMOVUPS      64(R10), Y3
-	VMOVUPS      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
+else3:
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
 	VMULPS       Y1, Y1, Y1
 	VMULPS       Y2, Y2, Y2
 	VMULPS       Y3, Y3, Y3
 	VMULPS       Y4, Y4, Y4
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y4, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y1, (R9)
-	VMOVNTPS     Y2, 32(R9)
-	VMOVNTPS     Y3, 64(R9)
-	VMOVNTPS     Y4, 96(R9)
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y4, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y4, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y4, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y4, 96(R10)
+
+end11:
+	VADDPS       Y2, Y1, Y5
+	VADDPS       Y4, Y3, Y6
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y5
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y4, Y3, Y4
-	VADDPS       Y4, Y2, Y4
-	VADDPS       Y4, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // unit32AVX2 computes select(select(select(d, abs(sub(b, c)), e, f), a, e, a), g, g, select(select(d, abs(sub(b, c)), e, f), a, e, a)).
 //
 // func unit32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·unit32AVX2(SB), 0, $320-16
+TEXT ·unit32AVX2(SB), 0, $352-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
-	MOVQ         AX, 0(R13)
-	MOVQ         frame+8(FP), AX
-	MOVQ         AX, 32(R13)
-	MOVQ         0(R13), AX
-	MOVQ         0(AX), AX                           // the result's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 64(R13)
-	MOVQ         64(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         64(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         0(R13), AX
-	MOVQ         8(AX), AX                           // the result's offset
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 96(R13)
-	MOVQ         0(R13), AX
-	MOVQ         24(AX), AX                          // a's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         128(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         0(R13), AX
-	MOVQ         32(AX), AX                          // a's offset
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 160(R13)
-	MOVQ         0(R13), AX
-	MOVQ         48(AX), AX                          // b's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 192(R13)
-	MOVQ         192(R13), AX
-	MOVQ         0(AX), AX
-	MOVQ         192(R13), BX
-	MOVQ         24(BX), BX
-	LEAQ         (AX)(BX*4), BX
-	MOVQ         0(R13), AX
-	MOVQ         56(AX), AX                          // b's offset
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         AX, 224(R13)
-	MOVQ         0(R13), AX
-	MOVQ         72(AX), AX                          // c's area
-	IMUL3Q       $12, AX, AX
-	MOVQ         32(R13), BX
-	LEAQ         (BX)(AX*4), AX
-	MOVQ         0(AX), BX
-	MOVQ         24(AX), CX
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         80(BX), BX                          // c's offset
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         BX, 256(R13)
-	MOVQ         0(R13), BX
-	MOVQ         96(BX), BX                          // d's area
+	MOVQ         frame+8(FP), BX
+	MOVQ         BX, 0(R13)
+	MOVQ         0(AX), BX                           // the result's area
 	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 32(R13)
+	MOVQ         32(R13), BX
+	MOVQ         0(BX), BX
 	MOVQ         32(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         8(AX), BX                           // the result's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 64(R13)
+	MOVQ         24(AX), BX                          // a's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 96(R13)
+	MOVQ         96(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         96(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         32(AX), BX                          // a's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 128(R13)
+	MOVQ         48(AX), BX                          // b's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 160(R13)
+	MOVQ         160(R13), BX
+	MOVQ         0(BX), BX
+	MOVQ         160(R13), CX
+	MOVQ         24(CX), CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         56(AX), BX                          // b's offset
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, 192(R13)
+	MOVQ         72(AX), BX                          // c's area
+	IMUL3Q       $12, BX, BX
+	MOVQ         0(R13), CX
 	LEAQ         (CX)(BX*4), BX
 	MOVQ         0(BX), CX
-	MOVQ         24(BX), BX
-	LEAQ         (CX)(BX*4), BX
-	MOVQ         0(R13), CX
-	MOVQ         104(CX), CX                         // d's offset
-	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(R13), BX
-	MOVQ         120(BX), BX                         // e's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         32(R13), DX
-	LEAQ         (DX)(BX*4), BX
-	MOVQ         0(BX), DX
-	MOVQ         24(BX), BX
-	LEAQ         (DX)(BX*4), BX
+	MOVQ         24(BX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         80(AX), CX                          // c's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 224(R13)
+	MOVQ         96(AX), CX                          // d's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         128(DX), DX                         // e's offset
-	LEAQ         (BX)(DX*4), DX
-	MOVQ         0(R13), BX
-	MOVQ         144(BX), BX                         // f's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         32(R13), SI
-	LEAQ         (SI)(BX*4), BX
-	MOVQ         0(BX), SI
-	MOVQ         24(BX), BX
-	LEAQ         (SI)(BX*4), BX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         104(AX), DX                         // d's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         120(AX), CX                         // e's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), SI
-	MOVQ         152(SI), SI                         // f's offset
-	LEAQ         (BX)(SI*4), SI
-	MOVQ         0(R13), BX
-	MOVQ         168(BX), BX                         // g's area
-	IMUL3Q       $12, BX, BX
-	MOVQ         32(R13), DI
-	LEAQ         (DI)(BX*4), BX
-	MOVQ         0(BX), DI
-	MOVQ         24(BX), BX
-	LEAQ         (DI)(BX*4), BX
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         0(CX), SI
+	MOVQ         24(CX), CX
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         128(AX), SI                         // e's offset
+	LEAQ         (CX)(SI*4), SI
+	MOVQ         144(AX), CX                         // f's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DI
-	MOVQ         176(DI), DI                         // g's offset
-	LEAQ         (BX)(DI*4), DI
-	MOVQ         0(R13), BX
-	MOVQ         0(BX), BX                           // the result's area
-	LEAQ         -2(BX), BX
+	LEAQ         (DI)(CX*4), CX
+	MOVQ         0(CX), DI
+	MOVQ         24(CX), CX
+	LEAQ         (DI)(CX*4), CX
+	MOVQ         152(AX), DI                         // f's offset
+	LEAQ         (CX)(DI*4), DI
+	MOVQ         168(AX), CX                         // g's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), R8
+	LEAQ         (R8)(CX*4), CX
+	MOVQ         0(CX), R8
+	MOVQ         24(CX), CX
+	LEAQ         (R8)(CX*4), CX
+	MOVQ         176(AX), R8                         // g's offset
+	LEAQ         (CX)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         32(R13), R8
-	MOVQ         624(R8), R8                         // rows
-	TESTQ        $-1, R8
+	MOVQ         0(R13), CX
+	LEAQ         288(CX), CX
+	MOVQ         0(CX), CX                           // the totals
+	MOVQ         CX, 256(R13)
+	MOVQ         0(R13), CX
+	MOVQ         624(CX), CX                         // rows
+	TESTQ        $-1, CX
 	JZ           done1
-	MOVQ         R8, 0(R13)
+	MOVQ         CX, 288(R13)
 
 row2:
-	MOVQ         96(R13), R8
-	MOVQ         160(R13), R9
-	MOVQ         224(R13), R10
-	MOVQ         256(R13), R11
-	MOVQ         32(R13), R12
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), CX
+	VMOVUPS      (CX), Y0
+
+end4:
+	MOVQ         64(R13), CX
+	MOVQ         128(R13), R9
+	MOVQ         192(R13), R10
+	MOVQ         224(R13), R11
+	MOVQ         0(R13), R12
 	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
-	VMOVUPS      (CX), Y1
+panel6:
+	VMOVUPS      (DX), Y1
 	VMOVUPS      (R10), Y2
 	VMOVUPS      32(R10), Y3
 	VMOVUPS      64(R10), Y4
 	VMOVUPS      96(R10), Y5
-	MOVQ         192(R13), R14
+	MOVQ         160(R13), R14
 	MOVQ         40(R14), R14                        // to the next panel
 	LEAQ         (R10)(R14*4), R10
 	VMOVUPS      (R11), Y6
 	VMOVUPS      32(R11), Y7
 	VMOVUPS      64(R11), Y8
 	VMOVUPS      96(R11), Y9
-	MOVQ         40(AX), R14                         // to the next panel
+	MOVQ         40(BX), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
 	VSUBPS       Y6, Y2, Y6
 	VSUBPS       Y7, Y3, Y7
 	VSUBPS       Y8, Y4, Y8
 	VSUBPS       Y9, Y5, Y9
-	VMOVUPS      vectors<>+4352(SB), Y2              // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y2              // all but the sign
 	VANDPS       Y2, Y6, Y6
 	VANDPS       Y2, Y7, Y7
 	VANDPS       Y2, Y8, Y8
 	VANDPS       Y2, Y9, Y2
-	VMOVUPS      (DX), Y3
-	VMOVUPS      (SI), Y4
+	VMOVUPS      (SI), Y3
+	VMOVUPS      (DI), Y4
 	VCMPPS       $17, Y6, Y1, Y6
 	VCMPPS       $17, Y7, Y1, Y7
 	VCMPPS       $17, Y8, Y1, Y8
@@ -19818,7 +29833,7 @@ panel4:
 	VMOVUPS      32(R9), Y2
 	VMOVUPS      64(R9), Y5
 	VMOVUPS      96(R9), Y9
-	MOVQ         128(R13), R14
+	MOVQ         96(R13), R14
 	MOVQ         40(R14), R14                        // to the next panel
 	LEAQ         (R9)(R14*4), R9
 	VCMPPS       $17, Y1, Y6, Y6
@@ -19829,7 +29844,7 @@ panel4:
 	VBLENDVPS    Y7, Y3, Y2, Y2
 	VBLENDVPS    Y8, Y3, Y5, Y5
 	VBLENDVPS    Y4, Y3, Y9, Y9
-	VMOVUPS      (DI), Y3
+	VMOVUPS      (R8), Y3
 	VCMPPS       $17, Y3, Y1, Y4
 	VCMPPS       $17, Y3, Y2, Y6
 	VCMPPS       $17, Y3, Y5, Y7
@@ -19838,93 +29853,106 @@ panel4:
 	VBLENDVPS    Y6, Y3, Y2, Y2
 	VBLENDVPS    Y7, Y3, Y5, Y5
 	VBLENDVPS    Y8, Y3, Y9, Y9
-	TESTQ        $-1, BX
-	JZ           else5
-	VMOVUPS      Y1, (R8)
-	VMOVUPS      Y2, 32(R8)
-	VMOVUPS      Y5, 64(R8)
-	VMOVUPS      Y9, 96(R8)
-	JMP          end6
-
-else5:
-	MOVQ         32(R13), R14
-	MOVQ         648(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
+	TESTQ        $-1, AX
 	JZ           else7
-	VMOVNTPS     Y1, (R8)
-	VMOVNTPS     Y2, 32(R8)
-	VMOVNTPS     Y5, 64(R8)
-	VMOVNTPS     Y9, 96(R8)
+	VMOVUPS      Y1, (CX)
+	VMOVUPS      Y2, 32(CX)
+	VMOVUPS      Y5, 64(CX)
+	VMOVUPS      Y9, 96(CX)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y1, (R8)
-	VMOVUPS      Y2, 32(R8)
-	VMOVUPS      Y5, 64(R8)
-	VMOVUPS      Y9, 96(R8)
+	MOVQ         0(R13), R14
+	MOVQ         648(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (CX)
+	VMOVUPS      Y2, 32(CX)
+	VMOVUPS      Y5, 64(CX)
+	VMOVUPS      Y9, 96(CX)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (CX)
+	VMOVNTPS     Y2, 32(CX)
+	VMOVNTPS     Y5, 64(CX)
+	VMOVNTPS     Y9, 96(CX)
+
+end11:
+	VADDPS       Y2, Y1, Y3
+	VADDPS       Y9, Y5, Y4
+	VADDPS       Y4, Y3, Y4
+	VADDPS       Y4, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (CX), Y3
+	VMULPS       Y3, Y1, Y3
+	VMOVUPS      32(CX), Y1
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      64(CX), Y1
+	VFMADD231PS  Y1, Y5, Y3
+	VMOVUPS      96(CX), Y1
+	VFMADD231PS  Y1, Y9, Y3
+	VADDPS       Y3, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y9, Y5, Y9
-	VADDPS       Y9, Y2, Y9
-	VADDPS       Y9, Y0, Y0
-
-end6:
-	ADDQ         $128, R8
+	ADDQ         $128, CX
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
-	MOVQ         64(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
-	MOVQ         96(R13), R9
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         R8, 96(R13)
-	MOVQ         192(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
+done5:
+	MOVQ         32(R13), CX
+	MOVQ         32(CX), CX                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         160(R13), CX
+	MOVQ         32(CX), CX                          // to the next row
+	MOVQ         192(R13), R9
+	LEAQ         (R9)(CX*4), CX
+	MOVQ         CX, 192(R13)
+	MOVQ         32(BX), CX                          // to the next row
 	MOVQ         224(R13), R9
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         R8, 224(R13)
-	MOVQ         32(AX), R8                          // to the next row
+	LEAQ         (R9)(CX*4), CX
+	MOVQ         CX, 224(R13)
+	MOVQ         96(R13), CX
+	MOVQ         32(CX), CX                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(CX*4), CX
+	MOVQ         CX, 128(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         256(R13), CX
+	VMOVUPS      Y0, (CX)
+	MOVQ         0(R13), CX
+	LEAQ         288(CX), CX
+	MOVQ         32(CX), CX                          // to the next row
 	MOVQ         256(R13), R9
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         R8, 256(R13)
-	MOVQ         128(R13), R8
-	MOVQ         32(R8), R8                          // to the next row
-	MOVQ         160(R13), R9
-	LEAQ         (R9)(R8*4), R8
-	MOVQ         R8, 160(R13)
-	MOVQ         0(R13), R8
-	DECQ         R8
-	MOVQ         R8, 0(R13)
+	LEAQ         (R9)(CX*4), CX
+	MOVQ         CX, 256(R13)
+
+end14:
+	MOVQ         288(R13), CX
+	DECQ         CX
+	MOVQ         CX, 288(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, BX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         32(R13), AX
-	VBROADCASTSS 656(AX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	MOVQ         32(R13), AX
-	VMOVSS       X0, 656(AX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // add32AVX2 computes add(a, b).
 //
 // func add32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·add32AVX2(SB), 0, $96-16
+TEXT ·add32AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -19959,20 +29987,32 @@ TEXT ·add32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R10), Y1
 	VMOVUPS      32(R10), Y2
 	VMOVUPS      64(R10), Y3
@@ -19990,41 +30030,57 @@ panel4:
 	VADDPS       Y7, Y3, Y7
 	VADDPS       Y8, Y4, Y8
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y5, (R9)
 	VMOVUPS      Y6, 32(R9)
 	VMOVUPS      Y7, 64(R9)
 	VMOVUPS      Y8, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y6, 32(R9)
+	VMOVUPS      Y7, 64(R9)
+	VMOVUPS      Y8, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y5, (R9)
 	VMOVNTPS     Y6, 32(R9)
 	VMOVNTPS     Y7, 64(R9)
 	VMOVNTPS     Y8, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y5, (R9)
-	VMOVUPS      Y6, 32(R9)
-	VMOVUPS      Y7, 64(R9)
-	VMOVUPS      Y8, 96(R9)
+end11:
+	VADDPS       Y6, Y5, Y1
+	VADDPS       Y8, Y7, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y5, Y1
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y7, Y1
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y6, Y5, Y6
-	VADDPS       Y8, Y7, Y8
-	VADDPS       Y8, Y6, Y8
-	VADDPS       Y8, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*4), CX
@@ -20032,35 +30088,33 @@ done3:
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // sub32AVX2 computes sub(a, b).
 //
 // func sub32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·sub32AVX2(SB), 0, $96-16
+TEXT ·sub32AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -20095,20 +30149,32 @@ TEXT ·sub32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R10), Y1
 	VMOVUPS      32(R10), Y2
 	VMOVUPS      64(R10), Y3
@@ -20126,41 +30192,57 @@ panel4:
 	VSUBPS       Y7, Y3, Y7
 	VSUBPS       Y8, Y4, Y8
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y5, (R9)
 	VMOVUPS      Y6, 32(R9)
 	VMOVUPS      Y7, 64(R9)
 	VMOVUPS      Y8, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y6, 32(R9)
+	VMOVUPS      Y7, 64(R9)
+	VMOVUPS      Y8, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y5, (R9)
 	VMOVNTPS     Y6, 32(R9)
 	VMOVNTPS     Y7, 64(R9)
 	VMOVNTPS     Y8, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y5, (R9)
-	VMOVUPS      Y6, 32(R9)
-	VMOVUPS      Y7, 64(R9)
-	VMOVUPS      Y8, 96(R9)
+end11:
+	VADDPS       Y6, Y5, Y1
+	VADDPS       Y8, Y7, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y5, Y1
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y7, Y1
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y6, Y5, Y6
-	VADDPS       Y8, Y7, Y8
-	VADDPS       Y8, Y6, Y8
-	VADDPS       Y8, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*4), CX
@@ -20168,35 +30250,33 @@ done3:
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // mul32AVX2 computes mul(a, b).
 //
 // func mul32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·mul32AVX2(SB), 0, $96-16
+TEXT ·mul32AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -20231,20 +30311,32 @@ TEXT ·mul32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R10), Y1
 	VMOVUPS      32(R10), Y2
 	VMOVUPS      64(R10), Y3
@@ -20262,41 +30354,57 @@ panel4:
 	VMULPS       Y7, Y3, Y7
 	VMULPS       Y8, Y4, Y8
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y5, (R9)
 	VMOVUPS      Y6, 32(R9)
 	VMOVUPS      Y7, 64(R9)
 	VMOVUPS      Y8, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y6, 32(R9)
+	VMOVUPS      Y7, 64(R9)
+	VMOVUPS      Y8, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y5, (R9)
 	VMOVNTPS     Y6, 32(R9)
 	VMOVNTPS     Y7, 64(R9)
 	VMOVNTPS     Y8, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y5, (R9)
-	VMOVUPS      Y6, 32(R9)
-	VMOVUPS      Y7, 64(R9)
-	VMOVUPS      Y8, 96(R9)
+end11:
+	VADDPS       Y6, Y5, Y1
+	VADDPS       Y8, Y7, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y5, Y1
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y7, Y1
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y6, Y5, Y6
-	VADDPS       Y8, Y7, Y8
-	VADDPS       Y8, Y6, Y8
-	VADDPS       Y8, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*4), CX
@@ -20304,35 +30412,33 @@ done3:
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // div32AVX2 computes div(a, b).
 //
 // func div32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·div32AVX2(SB), 0, $96-16
+TEXT ·div32AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -20367,20 +30473,32 @@ TEXT ·div32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R10), Y1
 	VMOVUPS      32(R10), Y2
 	VMOVUPS      64(R10), Y3
@@ -20398,41 +30516,57 @@ panel4:
 	VDIVPS       Y7, Y3, Y7
 	VDIVPS       Y8, Y4, Y8
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y5, (R9)
 	VMOVUPS      Y6, 32(R9)
 	VMOVUPS      Y7, 64(R9)
 	VMOVUPS      Y8, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y6, 32(R9)
+	VMOVUPS      Y7, 64(R9)
+	VMOVUPS      Y8, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y5, (R9)
 	VMOVNTPS     Y6, 32(R9)
 	VMOVNTPS     Y7, 64(R9)
 	VMOVNTPS     Y8, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y5, (R9)
-	VMOVUPS      Y6, 32(R9)
-	VMOVUPS      Y7, 64(R9)
-	VMOVUPS      Y8, 96(R9)
+end11:
+	VADDPS       Y6, Y5, Y1
+	VADDPS       Y8, Y7, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y5, Y1
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y7, Y1
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y6, Y5, Y6
-	VADDPS       Y8, Y7, Y8
-	VADDPS       Y8, Y6, Y8
-	VADDPS       Y8, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*4), CX
@@ -20440,35 +30574,33 @@ done3:
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // div032AVX2 computes div0(a, b).
 //
 // func div032AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·div032AVX2(SB), 0, $96-16
+TEXT ·div032AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -20503,20 +30635,32 @@ TEXT ·div032AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R10), Y1
 	VMOVUPS      32(R10), Y2
 	VMOVUPS      64(R10), Y3
@@ -20529,7 +30673,7 @@ panel4:
 	VMOVUPS      96(R11), Y8
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+64(SB), Y9                // 0
+	VMOVUPS      vectors<>+32(SB), Y9                // 0
 	VCMPPS       $4, Y9, Y5, Y10
 	VCMPPS       $4, Y9, Y6, Y11
 	VCMPPS       $4, Y9, Y7, Y12
@@ -20543,41 +30687,57 @@ panel4:
 	VANDPS       Y7, Y12, Y7
 	VANDPS       Y8, Y9, Y8
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y5, (R9)
 	VMOVUPS      Y6, 32(R9)
 	VMOVUPS      Y7, 64(R9)
 	VMOVUPS      Y8, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y6, 32(R9)
+	VMOVUPS      Y7, 64(R9)
+	VMOVUPS      Y8, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y5, (R9)
 	VMOVNTPS     Y6, 32(R9)
 	VMOVNTPS     Y7, 64(R9)
 	VMOVNTPS     Y8, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y5, (R9)
-	VMOVUPS      Y6, 32(R9)
-	VMOVUPS      Y7, 64(R9)
-	VMOVUPS      Y8, 96(R9)
+end11:
+	VADDPS       Y6, Y5, Y1
+	VADDPS       Y8, Y7, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y5, Y1
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y7, Y1
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y6, Y5, Y6
-	VADDPS       Y8, Y7, Y8
-	VADDPS       Y8, Y6, Y8
-	VADDPS       Y8, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*4), CX
@@ -20585,35 +30745,33 @@ done3:
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // min32AVX2 computes min(a, b).
 //
 // func min32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·min32AVX2(SB), 0, $96-16
+TEXT ·min32AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -20648,20 +30806,32 @@ TEXT ·min32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R10), Y1
 	VMOVUPS      32(R10), Y2
 	VMOVUPS      64(R10), Y3
@@ -20687,41 +30857,57 @@ panel4:
 	VORPS        Y3, Y11, Y3
 	VORPS        Y4, Y12, Y4
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y1, (R9)
 	VMOVUPS      Y2, 32(R9)
 	VMOVUPS      Y3, 64(R9)
 	VMOVUPS      Y4, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y4, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y1, (R9)
 	VMOVNTPS     Y2, 32(R9)
 	VMOVNTPS     Y3, 64(R9)
 	VMOVNTPS     Y4, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y4, 96(R9)
+end11:
+	VADDPS       Y2, Y1, Y5
+	VADDPS       Y4, Y3, Y6
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      32(R9), Y1
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      64(R9), Y1
+	VFMADD231PS  Y1, Y3, Y5
+	VMOVUPS      96(R9), Y1
+	VFMADD231PS  Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y4, Y3, Y4
-	VADDPS       Y4, Y2, Y4
-	VADDPS       Y4, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*4), CX
@@ -20729,35 +30915,33 @@ done3:
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // max32AVX2 computes max(a, b).
 //
 // func max32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·max32AVX2(SB), 0, $96-16
+TEXT ·max32AVX2(SB), 0, $128-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -20792,20 +30976,32 @@ TEXT ·max32AVX2(SB), 0, $96-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 32(R13)
+	MOVQ         R9, 64(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R10), Y1
 	VMOVUPS      32(R10), Y2
 	VMOVUPS      64(R10), Y3
@@ -20831,41 +31027,57 @@ panel4:
 	VORPS        Y3, Y11, Y3
 	VORPS        Y4, Y12, Y4
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y1, (R9)
 	VMOVUPS      Y2, 32(R9)
 	VMOVUPS      Y3, 64(R9)
 	VMOVUPS      Y4, 96(R9)
-	JMP          end6
+	JMP          end8
 
-else5:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y4, 96(R9)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y1, (R9)
 	VMOVNTPS     Y2, 32(R9)
 	VMOVNTPS     Y3, 64(R9)
 	VMOVNTPS     Y4, 96(R9)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y4, 96(R9)
+end11:
+	VADDPS       Y2, Y1, Y5
+	VADDPS       Y4, Y3, Y6
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      32(R9), Y1
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      64(R9), Y1
+	VFMADD231PS  Y1, Y3, Y5
+	VMOVUPS      96(R9), Y1
+	VFMADD231PS  Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y4, Y3, Y4
-	VADDPS       Y4, Y2, Y4
-	VADDPS       Y4, Y0, Y0
-
-end6:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*4), CX
@@ -20873,35 +31085,33 @@ done3:
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
 	MOVQ         32(R13), R9
-	DECQ         R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
 	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // pow32AVX2 computes pow(a, b).
 //
 // func pow32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·pow32AVX2(SB), 0, $1056-16
+TEXT ·pow32AVX2(SB), 0, $1088-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -20937,51 +31147,64 @@ TEXT ·pow32AVX2(SB), 0, $1056-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 32(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
 	MOVQ         624(BX), R9                         // rows
 	TESTQ        $-1, R9
 	JZ           done1
-	MOVQ         R9, 64(R13)
+	MOVQ         R9, 96(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPS      (R9), Y0
+	VMOVAPS      Y0, 32(R13)
+
+end4:
 	MOVQ         CX, R9
 	MOVQ         SI, R10
 	MOVQ         R8, R11
 	MOVQ         632(BX), R12                        // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R10), Y0
-	VMOVAPS      Y0, 96(R13)
-	VMOVUPS      32(R10), Y0
 	VMOVAPS      Y0, 128(R13)
-	VMOVUPS      64(R10), Y0
+	VMOVUPS      32(R10), Y0
 	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      96(R10), Y0
+	VMOVUPS      64(R10), Y0
 	VMOVAPS      Y0, 192(R13)
+	VMOVUPS      96(R10), Y0
+	VMOVAPS      Y0, 224(R13)
 	MOVQ         40(DX), R14                         // to the next panel
 	LEAQ         (R10)(R14*4), R10
 	VMOVUPS      (R11), Y0
-	VMOVAPS      Y0, 224(R13)
-	VMOVUPS      32(R11), Y0
 	VMOVAPS      Y0, 256(R13)
-	VMOVUPS      64(R11), Y0
+	VMOVUPS      32(R11), Y0
 	VMOVAPS      Y0, 288(R13)
-	VMOVUPS      96(R11), Y0
+	VMOVUPS      64(R11), Y0
 	VMOVAPS      Y0, 320(R13)
+	VMOVUPS      96(R11), Y0
+	VMOVAPS      Y0, 352(R13)
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
-	VANDPS       96(R13), Y0, Y1
-	VANDPS       128(R13), Y0, Y2
-	VANDPS       160(R13), Y0, Y3
-	VANDPS       192(R13), Y0, Y0
-	VMOVAPS      Y0, 352(R13)
+	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VANDPS       128(R13), Y0, Y1
+	VANDPS       160(R13), Y0, Y2
+	VANDPS       192(R13), Y0, Y3
+	VANDPS       224(R13), Y0, Y0
+	VMOVAPS      Y0, 384(R13)
 	VMOVUPS      vectors<>+4896(SB), Y0              // 0x4afb0d
 	VPADDD       Y0, Y1, Y4
 	VPADDD       Y0, Y2, Y5
 	VPADDD       Y0, Y3, Y6
-	VPADDD       352(R13), Y0, Y0
+	VPADDD       384(R13), Y0, Y0
 	VPSRLD       $23, Y4, Y7
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
@@ -20993,13 +31216,13 @@ panel4:
 	VORPS        Y11, Y10, Y11
 	VMOVUPS      vectors<>+4960(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
-	VMOVAPS      Y7, 384(R13)
+	VMOVAPS      Y7, 416(R13)
 	VSUBPS       Y10, Y8, Y8
-	VMOVAPS      Y8, 416(R13)
+	VMOVAPS      Y8, 448(R13)
 	VSUBPS       Y10, Y9, Y9
-	VMOVAPS      Y9, 448(R13)
+	VMOVAPS      Y9, 480(R13)
 	VSUBPS       Y10, Y11, Y10
-	VMOVAPS      Y10, 480(R13)
+	VMOVAPS      Y10, 512(R13)
 	VMOVUPS      vectors<>+4992(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
@@ -21010,16 +31233,16 @@ panel4:
 	VPADDD       Y0, Y5, Y5
 	VPADDD       Y0, Y6, Y6
 	VPADDD       Y0, Y7, Y0
-	VMOVUPS      vectors<>+4384(SB), Y7              // 1
+	VMOVUPS      vectors<>+4352(SB), Y7              // 1
 	VSUBPS       Y7, Y4, Y4
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y0, Y7
-	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
-	VANDPS       384(R13), Y0, Y8
-	VANDPS       416(R13), Y0, Y9
-	VANDPS       448(R13), Y0, Y10
-	VANDPS       480(R13), Y0, Y0
+	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VANDPS       416(R13), Y0, Y8
+	VANDPS       448(R13), Y0, Y9
+	VANDPS       480(R13), Y0, Y10
+	VANDPS       512(R13), Y0, Y0
 	VMOVUPS      vectors<>+5056(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y8, Y8
 	VCMPPS       $21, Y11, Y9, Y9
@@ -21029,168 +31252,168 @@ panel4:
 	VORPS        Y10, Y9, Y10
 	VORPS        Y11, Y10, Y11
 	VTESTPS      Y11, Y11
-	JZ           usual5
+	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
-	VANDPS       384(R13), Y0, Y8
-	VANDPS       416(R13), Y0, Y9
-	VANDPS       448(R13), Y0, Y10
-	VANDPS       480(R13), Y0, Y0
+	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VANDPS       416(R13), Y0, Y8
+	VANDPS       448(R13), Y0, Y9
+	VANDPS       480(R13), Y0, Y10
+	VANDPS       512(R13), Y0, Y0
 	VMOVUPS      vectors<>+5056(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y8, Y8
-	VMOVAPS      Y8, 512(R13)
+	VMOVAPS      Y8, 544(R13)
 	VCMPPS       $21, Y11, Y9, Y9
-	VMOVAPS      Y9, 544(R13)
+	VMOVAPS      Y9, 576(R13)
 	VCMPPS       $21, Y11, Y10, Y10
-	VMOVAPS      Y10, 576(R13)
+	VMOVAPS      Y10, 608(R13)
 	VCMPPS       $21, Y11, Y0, Y11
-	VMOVAPS      Y11, 608(R13)
-	VMOVUPS      vectors<>+4384(SB), Y0              // 1
+	VMOVAPS      Y11, 640(R13)
+	VMOVUPS      vectors<>+4352(SB), Y0              // 1
 	VCMPPS       $17, Y0, Y1, Y8
-	VMOVAPS      Y8, 640(R13)
-	VCMPPS       $17, Y0, Y2, Y8
 	VMOVAPS      Y8, 672(R13)
-	VCMPPS       $17, Y0, Y3, Y8
+	VCMPPS       $17, Y0, Y2, Y8
 	VMOVAPS      Y8, 704(R13)
-	VMOVAPS      352(R13), Y8
-	VCMPPS       $17, Y0, Y8, Y8
+	VCMPPS       $17, Y0, Y3, Y8
 	VMOVAPS      Y8, 736(R13)
+	VMOVAPS      384(R13), Y8
+	VCMPPS       $17, Y0, Y8, Y8
+	VMOVAPS      Y8, 768(R13)
 	VMOVUPS      vectors<>+5088(SB), Y8              // 1.152922e+18
-	VMOVAPS      640(R13), Y9
+	VMOVAPS      672(R13), Y9
 	VBLENDVPS    Y9, Y8, Y0, Y9
-	VMOVAPS      672(R13), Y10
+	VMOVAPS      704(R13), Y10
 	VBLENDVPS    Y10, Y8, Y0, Y10
-	VMOVAPS      704(R13), Y11
+	VMOVAPS      736(R13), Y11
 	VBLENDVPS    Y11, Y8, Y0, Y11
-	VMOVAPS      736(R13), Y12
+	VMOVAPS      768(R13), Y12
 	VBLENDVPS    Y12, Y8, Y0, Y0
 	VMULPS       Y9, Y1, Y9
 	VMULPS       Y10, Y2, Y10
 	VMULPS       Y11, Y3, Y11
-	VMULPS       352(R13), Y0, Y0
+	VMULPS       384(R13), Y0, Y0
 	VMOVUPS      vectors<>+4896(SB), Y8              // 0x4afb0d
 	VPADDD       Y8, Y9, Y9
-	VMOVAPS      Y9, 768(R13)
+	VMOVAPS      Y9, 800(R13)
 	VPADDD       Y8, Y10, Y10
-	VMOVAPS      Y10, 800(R13)
+	VMOVAPS      Y10, 832(R13)
 	VPADDD       Y8, Y11, Y11
 	VPADDD       Y8, Y0, Y8
-	VMOVAPS      Y8, 832(R13)
-	VMOVAPS      768(R13), Y0
+	VMOVAPS      Y8, 864(R13)
+	VMOVAPS      800(R13), Y0
 	VPSRLD       $23, Y0, Y0
-	VMOVAPS      800(R13), Y8
+	VMOVAPS      832(R13), Y8
 	VPSRLD       $23, Y8, Y8
 	VPSRLD       $23, Y11, Y9
-	VMOVAPS      832(R13), Y10
+	VMOVAPS      864(R13), Y10
 	VPSRLD       $23, Y10, Y10
 	VORPS        vectors<>+4928(SB), Y0, Y0          // 8388608
 	VORPS        vectors<>+4928(SB), Y8, Y8          // 8388608
 	VORPS        vectors<>+4928(SB), Y9, Y9          // 8388608
 	VORPS        vectors<>+4928(SB), Y10, Y10        // 8388608
 	VSUBPS       vectors<>+4960(SB), Y0, Y0          // 8388735
-	VMOVAPS      Y0, 864(R13)
+	VMOVAPS      Y0, 896(R13)
 	VSUBPS       vectors<>+4960(SB), Y8, Y8          // 8388735
-	VMOVAPS      Y8, 896(R13)
+	VMOVAPS      Y8, 928(R13)
 	VSUBPS       vectors<>+4960(SB), Y9, Y9          // 8388735
-	VMOVAPS      Y9, 928(R13)
+	VMOVAPS      Y9, 960(R13)
 	VSUBPS       vectors<>+4960(SB), Y10, Y10        // 8388735
-	VMOVAPS      Y10, 960(R13)
+	VMOVAPS      Y10, 992(R13)
 	VMOVUPS      vectors<>+4992(SB), Y0              // 0x7fffff
-	VANDPS       768(R13), Y0, Y8
-	VANDPS       800(R13), Y0, Y9
+	VANDPS       800(R13), Y0, Y8
+	VANDPS       832(R13), Y0, Y9
 	VANDPS       Y0, Y11, Y11
-	VANDPS       832(R13), Y0, Y0
+	VANDPS       864(R13), Y0, Y0
 	VMOVUPS      vectors<>+5024(SB), Y10             // 0x3f3504f3
 	VPADDD       Y10, Y8, Y8
 	VPADDD       Y10, Y9, Y9
 	VPADDD       Y10, Y11, Y11
 	VPADDD       Y10, Y0, Y10
-	VMOVUPS      vectors<>+4384(SB), Y0              // 1
+	VMOVUPS      vectors<>+4352(SB), Y0              // 1
 	VSUBPS       Y0, Y8, Y8
-	VMOVAPS      Y8, 768(R13)
+	VMOVAPS      Y8, 800(R13)
 	VSUBPS       Y0, Y9, Y9
-	VMOVAPS      Y9, 800(R13)
+	VMOVAPS      Y9, 832(R13)
 	VSUBPS       Y0, Y11, Y11
-	VMOVAPS      Y11, 832(R13)
+	VMOVAPS      Y11, 864(R13)
 	VSUBPS       Y0, Y10, Y0
-	VMOVAPS      Y0, 992(R13)
+	VMOVAPS      Y0, 1024(R13)
 	VMOVUPS      vectors<>+5120(SB), Y0              // 60
-	VANDPS       640(R13), Y0, Y8
-	VANDPS       672(R13), Y0, Y9
-	VANDPS       704(R13), Y0, Y10
-	VANDPS       736(R13), Y0, Y0
-	VMOVAPS      864(R13), Y11
+	VANDPS       672(R13), Y0, Y8
+	VANDPS       704(R13), Y0, Y9
+	VANDPS       736(R13), Y0, Y10
+	VANDPS       768(R13), Y0, Y0
+	VMOVAPS      896(R13), Y11
 	VSUBPS       Y8, Y11, Y8
-	VMOVAPS      Y8, 640(R13)
-	VMOVAPS      896(R13), Y8
-	VSUBPS       Y9, Y8, Y9
-	VMOVAPS      Y9, 672(R13)
+	VMOVAPS      Y8, 672(R13)
 	VMOVAPS      928(R13), Y8
-	VSUBPS       Y10, Y8, Y10
-	VMOVAPS      Y10, 704(R13)
+	VSUBPS       Y9, Y8, Y9
+	VMOVAPS      Y9, 704(R13)
 	VMOVAPS      960(R13), Y8
+	VSUBPS       Y10, Y8, Y10
+	VMOVAPS      Y10, 736(R13)
+	VMOVAPS      992(R13), Y8
 	VSUBPS       Y0, Y8, Y0
 	VCMPPS       $17, vectors<>+5152(SB), Y1, Y8     // +Inf
 	VCMPPS       $17, vectors<>+5152(SB), Y2, Y9     // +Inf
 	VCMPPS       $17, vectors<>+5152(SB), Y3, Y10    // +Inf
-	VMOVAPS      352(R13), Y11
+	VMOVAPS      384(R13), Y11
 	VCMPPS       $17, vectors<>+5152(SB), Y11, Y11   // +Inf
-	VBLENDVPS    Y8, 640(R13), Y1, Y8
-	VBLENDVPS    Y9, 672(R13), Y2, Y9
-	VMOVAPS      Y9, 640(R13)
-	VBLENDVPS    Y10, 704(R13), Y3, Y10
-	VMOVAPS      Y10, 672(R13)
-	VMOVAPS      352(R13), Y9
+	VBLENDVPS    Y8, 672(R13), Y1, Y8
+	VBLENDVPS    Y9, 704(R13), Y2, Y9
+	VMOVAPS      Y9, 672(R13)
+	VBLENDVPS    Y10, 736(R13), Y3, Y10
+	VMOVAPS      Y10, 704(R13)
+	VMOVAPS      384(R13), Y9
 	VBLENDVPS    Y11, Y0, Y9, Y9
-	VMOVAPS      Y9, 704(R13)
-	VCMPPS       $17, vectors<>+64(SB), Y1, Y0       // 0
-	VCMPPS       $17, vectors<>+64(SB), Y2, Y9       // 0
-	VCMPPS       $17, vectors<>+64(SB), Y3, Y10      // 0
-	VMOVAPS      352(R13), Y11
-	VCMPPS       $17, vectors<>+64(SB), Y11, Y11     // 0
+	VMOVAPS      Y9, 736(R13)
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y0       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y2, Y9       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y3, Y10      // 0
+	VMOVAPS      384(R13), Y11
+	VCMPPS       $17, vectors<>+32(SB), Y11, Y11     // 0
 	VBLENDVPS    Y0, vectors<>+5184(SB), Y8, Y8      // NaN
-	VMOVAPS      640(R13), Y0
+	VMOVAPS      672(R13), Y0
 	VBLENDVPS    Y9, vectors<>+5184(SB), Y0, Y0      // NaN
-	VMOVAPS      672(R13), Y9
+	VMOVAPS      704(R13), Y9
 	VBLENDVPS    Y10, vectors<>+5184(SB), Y9, Y9     // NaN
-	VMOVAPS      704(R13), Y10
+	VMOVAPS      736(R13), Y10
 	VBLENDVPS    Y11, vectors<>+5184(SB), Y10, Y10   // NaN
-	VCMPPS       $0, vectors<>+64(SB), Y1, Y1        // 0
-	VCMPPS       $0, vectors<>+64(SB), Y2, Y2        // 0
-	VCMPPS       $0, vectors<>+64(SB), Y3, Y3        // 0
-	VMOVAPS      352(R13), Y11
-	VCMPPS       $0, vectors<>+64(SB), Y11, Y11      // 0
+	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
+	VMOVAPS      384(R13), Y11
+	VCMPPS       $0, vectors<>+32(SB), Y11, Y11      // 0
 	VBLENDVPS    Y1, vectors<>+5216(SB), Y8, Y8      // -Inf
 	VBLENDVPS    Y2, vectors<>+5216(SB), Y0, Y0      // -Inf
 	VBLENDVPS    Y3, vectors<>+5216(SB), Y9, Y9      // -Inf
 	VBLENDVPS    Y11, vectors<>+5216(SB), Y10, Y10   // -Inf
-	VMOVAPS      512(R13), Y1
-	VBLENDVPS    Y1, 768(R13), Y4, Y4
 	VMOVAPS      544(R13), Y1
-	VBLENDVPS    Y1, 800(R13), Y5, Y5
+	VBLENDVPS    Y1, 800(R13), Y4, Y4
 	VMOVAPS      576(R13), Y1
-	VBLENDVPS    Y1, 832(R13), Y6, Y6
+	VBLENDVPS    Y1, 832(R13), Y5, Y5
 	VMOVAPS      608(R13), Y1
-	VBLENDVPS    Y1, 992(R13), Y7, Y7
-	VMOVAPS      384(R13), Y1
-	VMOVAPS      512(R13), Y2
-	VBLENDVPS    Y2, Y8, Y1, Y1
-	VMOVAPS      Y1, 384(R13)
+	VBLENDVPS    Y1, 864(R13), Y6, Y6
+	VMOVAPS      640(R13), Y1
+	VBLENDVPS    Y1, 1024(R13), Y7, Y7
 	VMOVAPS      416(R13), Y1
 	VMOVAPS      544(R13), Y2
-	VBLENDVPS    Y2, Y0, Y1, Y1
+	VBLENDVPS    Y2, Y8, Y1, Y1
 	VMOVAPS      Y1, 416(R13)
-	VMOVAPS      448(R13), Y0
-	VMOVAPS      576(R13), Y1
-	VBLENDVPS    Y1, Y9, Y0, Y0
-	VMOVAPS      Y0, 448(R13)
+	VMOVAPS      448(R13), Y1
+	VMOVAPS      576(R13), Y2
+	VBLENDVPS    Y2, Y0, Y1, Y1
+	VMOVAPS      Y1, 448(R13)
 	VMOVAPS      480(R13), Y0
 	VMOVAPS      608(R13), Y1
-	VBLENDVPS    Y1, Y10, Y0, Y0
+	VBLENDVPS    Y1, Y9, Y0, Y0
 	VMOVAPS      Y0, 480(R13)
+	VMOVAPS      512(R13), Y0
+	VMOVAPS      640(R13), Y1
+	VBLENDVPS    Y1, Y10, Y0, Y0
+	VMOVAPS      Y0, 512(R13)
 
-usual5:
+usual7:
 	VMOVUPS      vectors<>+4448(SB), Y0              // 2
 	VADDPS       Y0, Y4, Y1
 	VADDPS       Y0, Y5, Y2
@@ -21228,21 +31451,21 @@ usual5:
 	VMOVAPS      Y12, Y7
 	VFMADD213PS  Y12, Y12, Y7
 	VFMADD213PS  Y13, Y4, Y13
-	VMOVAPS      Y13, 352(R13)
+	VMOVAPS      Y13, 384(R13)
 	VFMADD213PS  Y14, Y5, Y14
-	VMOVAPS      Y14, 512(R13)
+	VMOVAPS      Y14, 544(R13)
 	VFMADD213PS  Y15, Y6, Y15
-	VMOVAPS      Y15, 544(R13)
+	VMOVAPS      Y15, 576(R13)
 	VFMADD213PS  Y0, Y7, Y0
-	VMOVAPS      Y0, 576(R13)
-	VMULPS       Y1, Y9, Y0
 	VMOVAPS      Y0, 608(R13)
-	VMULPS       Y2, Y10, Y0
+	VMULPS       Y1, Y9, Y0
 	VMOVAPS      Y0, 640(R13)
-	VMULPS       Y3, Y11, Y0
+	VMULPS       Y2, Y10, Y0
 	VMOVAPS      Y0, 672(R13)
-	VMULPS       Y8, Y12, Y0
+	VMULPS       Y3, Y11, Y0
 	VMOVAPS      Y0, 704(R13)
+	VMULPS       Y8, Y12, Y0
+	VMOVAPS      Y0, 736(R13)
 	VMOVAPS      Y1, Y0
 	VFMSUB213PS  Y9, Y1, Y0
 	VMOVAPS      Y2, Y4
@@ -21251,16 +31474,16 @@ usual5:
 	VFMSUB213PS  Y11, Y3, Y5
 	VMOVAPS      Y8, Y6
 	VFMSUB213PS  Y12, Y8, Y6
-	VMOVAPS      608(R13), Y7
+	VMOVAPS      640(R13), Y7
 	VFMSUB231PS  Y1, Y9, Y7
-	VMOVAPS      640(R13), Y13
+	VMOVAPS      672(R13), Y13
 	VFMSUB231PS  Y2, Y10, Y13
-	VMOVAPS      672(R13), Y14
+	VMOVAPS      704(R13), Y14
 	VFMSUB231PS  Y3, Y11, Y14
-	VMOVAPS      704(R13), Y15
+	VMOVAPS      736(R13), Y15
 	VFMSUB231PS  Y8, Y12, Y15
 	VFMADD231PS  Y1, Y0, Y7
-	VMOVAPS      Y7, 736(R13)
+	VMOVAPS      Y7, 768(R13)
 	VFMADD231PS  Y2, Y4, Y13
 	VFMADD231PS  Y3, Y5, Y14
 	VFMADD231PS  Y8, Y6, Y15
@@ -21284,25 +31507,25 @@ usual5:
 	VFMADD213PS  Y4, Y7, Y11
 	VFMADD231PS  Y12, Y0, Y4
 	VMOVUPS      vectors<>+5376(SB), Y0              // 0.6666667
-	VMOVAPS      736(R13), Y5
-	VFMADD213PS  352(R13), Y0, Y5
-	VFMADD213PS  512(R13), Y0, Y13
-	VFMADD213PS  544(R13), Y0, Y14
-	VFMADD213PS  576(R13), Y15, Y0
-	VFMADD231PS  608(R13), Y9, Y5
-	VFMADD231PS  640(R13), Y10, Y13
-	VFMADD231PS  672(R13), Y11, Y14
-	VFMADD231PS  704(R13), Y4, Y0
+	VMOVAPS      768(R13), Y5
+	VFMADD213PS  384(R13), Y0, Y5
+	VFMADD213PS  544(R13), Y0, Y13
+	VFMADD213PS  576(R13), Y0, Y14
+	VFMADD213PS  608(R13), Y15, Y0
+	VFMADD231PS  640(R13), Y9, Y5
+	VFMADD231PS  672(R13), Y10, Y13
+	VFMADD231PS  704(R13), Y11, Y14
+	VFMADD231PS  736(R13), Y4, Y0
 	VMOVUPS      vectors<>+4576(SB), Y4              // 0.6931458
-	VMULPS       384(R13), Y4, Y6
-	VMULPS       416(R13), Y4, Y7
-	VMULPS       448(R13), Y4, Y9
-	VMULPS       480(R13), Y4, Y4
+	VMULPS       416(R13), Y4, Y6
+	VMULPS       448(R13), Y4, Y7
+	VMULPS       480(R13), Y4, Y9
+	VMULPS       512(R13), Y4, Y4
 	VMOVUPS      vectors<>+4608(SB), Y10             // 1.428607e-06
-	VFMADD231PS  384(R13), Y10, Y5
-	VFMADD231PS  416(R13), Y10, Y13
-	VFMADD231PS  448(R13), Y10, Y14
-	VFMADD231PS  480(R13), Y10, Y0
+	VFMADD231PS  416(R13), Y10, Y5
+	VFMADD231PS  448(R13), Y10, Y13
+	VFMADD231PS  480(R13), Y10, Y14
+	VFMADD231PS  512(R13), Y10, Y0
 	VMOVUPS      vectors<>+4448(SB), Y10             // 2
 	VFMADD213PS  Y6, Y1, Y10
 	VMOVUPS      vectors<>+4448(SB), Y11             // 2
@@ -21324,22 +31547,22 @@ usual5:
 	VADDPS       Y9, Y14, Y9
 	VADDPS       Y4, Y0, Y4
 	VMOVUPS      vectors<>+5376(SB), Y0              // 0.6666667
-	VMOVAPS      608(R13), Y1
+	VMOVAPS      640(R13), Y1
 	VFMADD213PS  Y10, Y0, Y1
-	VMOVAPS      640(R13), Y2
+	VMOVAPS      672(R13), Y2
 	VFMADD213PS  Y11, Y0, Y2
-	VMOVAPS      672(R13), Y3
+	VMOVAPS      704(R13), Y3
 	VFMADD213PS  Y12, Y0, Y3
-	VMOVAPS      704(R13), Y5
+	VMOVAPS      736(R13), Y5
 	VFMADD213PS  Y15, Y0, Y5
 	VSUBPS       Y1, Y10, Y10
 	VSUBPS       Y2, Y11, Y11
 	VSUBPS       Y3, Y12, Y12
 	VSUBPS       Y5, Y15, Y15
-	VFMADD231PS  608(R13), Y0, Y10
-	VFMADD231PS  640(R13), Y0, Y11
-	VFMADD231PS  672(R13), Y0, Y12
-	VFMADD231PS  704(R13), Y0, Y15
+	VFMADD231PS  640(R13), Y0, Y10
+	VFMADD231PS  672(R13), Y0, Y11
+	VFMADD231PS  704(R13), Y0, Y12
+	VFMADD231PS  736(R13), Y0, Y15
 	VADDPS       Y10, Y6, Y10
 	VADDPS       Y11, Y7, Y11
 	VADDPS       Y12, Y9, Y12
@@ -21364,25 +31587,25 @@ usual5:
 	VADDPS       Y2, Y11, Y2
 	VADDPS       Y3, Y12, Y3
 	VADDPS       Y5, Y15, Y5
-	VMULPS       224(R13), Y0, Y8
-	VMULPS       256(R13), Y4, Y9
-	VMULPS       288(R13), Y6, Y10
-	VMULPS       320(R13), Y7, Y11
-	VFMSUB132PS  224(R13), Y8, Y0
-	VFMSUB132PS  256(R13), Y9, Y4
-	VFMSUB132PS  288(R13), Y10, Y6
-	VFMSUB132PS  320(R13), Y11, Y7
-	VFMADD231PS  224(R13), Y1, Y0
-	VMOVAPS      Y0, 352(R13)
-	VFMADD231PS  256(R13), Y2, Y4
-	VFMADD231PS  288(R13), Y3, Y6
-	VFMADD231PS  320(R13), Y5, Y7
-	VMOVUPS      vectors<>+4384(SB), Y0              // 1
+	VMULPS       256(R13), Y0, Y8
+	VMULPS       288(R13), Y4, Y9
+	VMULPS       320(R13), Y6, Y10
+	VMULPS       352(R13), Y7, Y11
+	VFMSUB132PS  256(R13), Y8, Y0
+	VFMSUB132PS  288(R13), Y9, Y4
+	VFMSUB132PS  320(R13), Y10, Y6
+	VFMSUB132PS  352(R13), Y11, Y7
+	VFMADD231PS  256(R13), Y1, Y0
 	VMOVAPS      Y0, 384(R13)
+	VFMADD231PS  288(R13), Y2, Y4
+	VFMADD231PS  320(R13), Y3, Y6
+	VFMADD231PS  352(R13), Y5, Y7
+	VMOVUPS      vectors<>+4352(SB), Y0              // 1
 	VMOVAPS      Y0, 416(R13)
 	VMOVAPS      Y0, 448(R13)
 	VMOVAPS      Y0, 480(R13)
-	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
+	VMOVAPS      Y0, 512(R13)
+	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
 	VANDPS       Y0, Y8, Y1
 	VANDPS       Y0, Y9, Y2
 	VANDPS       Y0, Y10, Y3
@@ -21392,14 +31615,14 @@ usual5:
 	VCMPPS       $21, Y5, Y2, Y2
 	VCMPPS       $21, Y5, Y3, Y3
 	VCMPPS       $21, Y5, Y0, Y5
-	VMOVUPS      vectors<>+64(SB), Y0                // 0
-	VMOVAPS      96(R13), Y12
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVAPS      128(R13), Y12
 	VCMPPS       $17, Y0, Y12, Y12
-	VMOVAPS      128(R13), Y13
+	VMOVAPS      160(R13), Y13
 	VCMPPS       $17, Y0, Y13, Y13
-	VMOVAPS      160(R13), Y14
+	VMOVAPS      192(R13), Y14
 	VCMPPS       $17, Y0, Y14, Y14
-	VMOVAPS      192(R13), Y15
+	VMOVAPS      224(R13), Y15
 	VCMPPS       $17, Y0, Y15, Y0
 	VORPS        Y12, Y1, Y12
 	VORPS        Y13, Y2, Y13
@@ -21409,10 +31632,10 @@ usual5:
 	VORPS        Y14, Y13, Y14
 	VORPS        Y0, Y14, Y0
 	VTESTPS      Y0, Y0
-	JZ           usual6
+	JZ           usual8
 
 	// A power of a negative number, or one that is out of range.
-	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
 	VANDPS       Y0, Y8, Y1
 	VANDPS       Y0, Y9, Y2
 	VANDPS       Y0, Y10, Y3
@@ -21422,8 +31645,8 @@ usual5:
 	VCMPPS       $17, Y5, Y2, Y2
 	VCMPPS       $17, Y5, Y3, Y3
 	VCMPPS       $17, Y5, Y0, Y5
-	VANDPS       352(R13), Y1, Y1
-	VMOVAPS      Y1, 352(R13)
+	VANDPS       384(R13), Y1, Y1
+	VMOVAPS      Y1, 384(R13)
 	VANDPS       Y4, Y2, Y4
 	VANDPS       Y6, Y3, Y6
 	VANDPS       Y7, Y5, Y7
@@ -21436,10 +31659,10 @@ usual5:
 	VANDPS       Y10, Y2, Y10
 	VANDPS       Y11, Y3, Y11
 	VMOVUPS      vectors<>+4768(SB), Y0              // 0.5
-	VMULPS       224(R13), Y0, Y1
-	VMULPS       256(R13), Y0, Y2
-	VMULPS       288(R13), Y0, Y3
-	VMULPS       320(R13), Y0, Y0
+	VMULPS       256(R13), Y0, Y1
+	VMULPS       288(R13), Y0, Y2
+	VMULPS       320(R13), Y0, Y3
+	VMULPS       352(R13), Y0, Y0
 	VROUNDPS     $8, Y1, Y5
 	VROUNDPS     $8, Y2, Y12
 	VROUNDPS     $8, Y3, Y13
@@ -21448,74 +31671,74 @@ usual5:
 	VCMPPS       $4, Y2, Y12, Y2
 	VCMPPS       $4, Y3, Y13, Y3
 	VCMPPS       $4, Y0, Y14, Y0
-	VANDPS       96(R13), Y1, Y1
-	VANDPS       128(R13), Y2, Y2
-	VANDPS       160(R13), Y3, Y3
-	VANDPS       192(R13), Y0, Y0
+	VANDPS       128(R13), Y1, Y1
+	VANDPS       160(R13), Y2, Y2
+	VANDPS       192(R13), Y3, Y3
+	VANDPS       224(R13), Y0, Y0
 	VMOVUPS      vectors<>+4800(SB), Y5              // the sign bit
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
 	VANDPS       Y5, Y0, Y5
-	VXORPS       vectors<>+4384(SB), Y1, Y1          // 1
-	VMOVAPS      Y1, 512(R13)
-	VXORPS       vectors<>+4384(SB), Y2, Y2          // 1
-	VMOVAPS      Y2, 544(R13)
-	VXORPS       vectors<>+4384(SB), Y3, Y3          // 1
-	VMOVAPS      Y3, 576(R13)
-	VXORPS       vectors<>+4384(SB), Y5, Y5          // 1
-	VMOVAPS      Y5, 608(R13)
-	VMOVAPS      96(R13), Y0
-	VCMPPS       $17, vectors<>+64(SB), Y0, Y0       // 0
-	VMOVAPS      128(R13), Y1
-	VCMPPS       $17, vectors<>+64(SB), Y1, Y1       // 0
-	VMOVAPS      160(R13), Y2
-	VCMPPS       $17, vectors<>+64(SB), Y2, Y2       // 0
-	VMOVAPS      192(R13), Y3
-	VCMPPS       $17, vectors<>+64(SB), Y3, Y3       // 0
-	VMOVUPS      vectors<>+4384(SB), Y5              // 1
+	VXORPS       vectors<>+4352(SB), Y1, Y1          // 1
+	VMOVAPS      Y1, 544(R13)
+	VXORPS       vectors<>+4352(SB), Y2, Y2          // 1
+	VMOVAPS      Y2, 576(R13)
+	VXORPS       vectors<>+4352(SB), Y3, Y3          // 1
+	VMOVAPS      Y3, 608(R13)
+	VXORPS       vectors<>+4352(SB), Y5, Y5          // 1
+	VMOVAPS      Y5, 640(R13)
+	VMOVAPS      128(R13), Y0
+	VCMPPS       $17, vectors<>+32(SB), Y0, Y0       // 0
+	VMOVAPS      160(R13), Y1
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VMOVAPS      192(R13), Y2
+	VCMPPS       $17, vectors<>+32(SB), Y2, Y2       // 0
+	VMOVAPS      224(R13), Y3
+	VCMPPS       $17, vectors<>+32(SB), Y3, Y3       // 0
+	VMOVUPS      vectors<>+4352(SB), Y5              // 1
 	VBLENDVPS    Y0, vectors<>+5184(SB), Y5, Y0      // NaN
-	VMOVAPS      Y0, 640(R13)
+	VMOVAPS      Y0, 672(R13)
 	VBLENDVPS    Y1, vectors<>+5184(SB), Y5, Y1      // NaN
-	VMOVAPS      Y1, 672(R13)
+	VMOVAPS      Y1, 704(R13)
 	VBLENDVPS    Y2, vectors<>+5184(SB), Y5, Y2      // NaN
 	VBLENDVPS    Y3, vectors<>+5184(SB), Y5, Y5      // NaN
-	VMOVAPS      Y5, 704(R13)
-	VMOVAPS      96(R13), Y0
-	VCMPPS       $3, 224(R13), Y0, Y0
-	VMOVAPS      128(R13), Y1
-	VCMPPS       $3, 256(R13), Y1, Y1
-	VMOVAPS      Y1, 96(R13)
+	VMOVAPS      Y5, 736(R13)
+	VMOVAPS      128(R13), Y0
+	VCMPPS       $3, 256(R13), Y0, Y0
 	VMOVAPS      160(R13), Y1
 	VCMPPS       $3, 288(R13), Y1, Y1
-	VMOVAPS      192(R13), Y3
-	VCMPPS       $3, 320(R13), Y3, Y3
-	VROUNDPS     $8, 224(R13), Y5
-	VROUNDPS     $8, 256(R13), Y12
-	VROUNDPS     $8, 288(R13), Y13
-	VROUNDPS     $8, 320(R13), Y14
-	VCMPPS       $0, 224(R13), Y5, Y5
-	VCMPPS       $0, 256(R13), Y12, Y12
-	VCMPPS       $0, 288(R13), Y13, Y13
-	VCMPPS       $0, 320(R13), Y14, Y14
-	VMOVAPS      640(R13), Y15
-	VBLENDVPS    Y5, 512(R13), Y15, Y15
-	VMOVAPS      672(R13), Y5
-	VBLENDVPS    Y12, 544(R13), Y5, Y5
-	VBLENDVPS    Y13, 576(R13), Y2, Y2
-	VMOVAPS      704(R13), Y12
-	VBLENDVPS    Y14, 608(R13), Y12, Y12
+	VMOVAPS      Y1, 128(R13)
+	VMOVAPS      192(R13), Y1
+	VCMPPS       $3, 320(R13), Y1, Y1
+	VMOVAPS      224(R13), Y3
+	VCMPPS       $3, 352(R13), Y3, Y3
+	VROUNDPS     $8, 256(R13), Y5
+	VROUNDPS     $8, 288(R13), Y12
+	VROUNDPS     $8, 320(R13), Y13
+	VROUNDPS     $8, 352(R13), Y14
+	VCMPPS       $0, 256(R13), Y5, Y5
+	VCMPPS       $0, 288(R13), Y12, Y12
+	VCMPPS       $0, 320(R13), Y13, Y13
+	VCMPPS       $0, 352(R13), Y14, Y14
+	VMOVAPS      672(R13), Y15
+	VBLENDVPS    Y5, 544(R13), Y15, Y15
+	VMOVAPS      704(R13), Y5
+	VBLENDVPS    Y12, 576(R13), Y5, Y5
+	VBLENDVPS    Y13, 608(R13), Y2, Y2
+	VMOVAPS      736(R13), Y12
+	VBLENDVPS    Y14, 640(R13), Y12, Y12
 	VBLENDVPS    Y0, vectors<>+5184(SB), Y15, Y15    // NaN
-	VMOVAPS      Y15, 384(R13)
-	VMOVAPS      96(R13), Y0
+	VMOVAPS      Y15, 416(R13)
+	VMOVAPS      128(R13), Y0
 	VBLENDVPS    Y0, vectors<>+5184(SB), Y5, Y5      // NaN
-	VMOVAPS      Y5, 416(R13)
+	VMOVAPS      Y5, 448(R13)
 	VBLENDVPS    Y1, vectors<>+5184(SB), Y2, Y2      // NaN
-	VMOVAPS      Y2, 448(R13)
+	VMOVAPS      Y2, 480(R13)
 	VBLENDVPS    Y3, vectors<>+5184(SB), Y12, Y12    // NaN
-	VMOVAPS      Y12, 480(R13)
+	VMOVAPS      Y12, 512(R13)
 
-usual6:
+usual8:
 	VMOVUPS      vectors<>+4832(SB), Y0              // 88.86147
 	VMINPS       Y8, Y0, Y8
 	VMINPS       Y9, Y0, Y9
@@ -21549,7 +31772,7 @@ usual6:
 	VFNMADD231PS Y15, Y13, Y9
 	VFNMADD231PS Y15, Y14, Y10
 	VFNMADD231PS Y15, Y1, Y11
-	VADDPS       352(R13), Y8, Y8
+	VADDPS       384(R13), Y8, Y8
 	VADDPS       Y4, Y9, Y4
 	VADDPS       Y6, Y10, Y6
 	VADDPS       Y7, Y11, Y7
@@ -21577,7 +31800,7 @@ usual6:
 	VFMADD213PS  Y1, Y4, Y11
 	VFMADD213PS  Y1, Y6, Y12
 	VFMADD231PS  Y7, Y9, Y1
-	VMOVUPS      vectors<>+4384(SB), Y9              // 1
+	VMOVUPS      vectors<>+4352(SB), Y9              // 1
 	VFMADD213PS  Y9, Y8, Y10
 	VFMADD213PS  Y9, Y4, Y11
 	VFMADD213PS  Y9, Y6, Y12
@@ -21611,47 +31834,64 @@ usual6:
 	VMULPS       Y11, Y4, Y11
 	VMULPS       Y12, Y6, Y12
 	VMULPS       Y1, Y7, Y1
-	VMULPS       384(R13), Y10, Y10
-	VMULPS       416(R13), Y11, Y11
-	VMULPS       448(R13), Y12, Y12
-	VMULPS       480(R13), Y1, Y1
+	VMULPS       416(R13), Y10, Y10
+	VMULPS       448(R13), Y11, Y11
+	VMULPS       480(R13), Y12, Y12
+	VMULPS       512(R13), Y1, Y1
 	TESTQ        $-1, AX
-	JZ           else7
+	JZ           else9
 	VMOVUPS      Y10, (R9)
 	VMOVUPS      Y11, 32(R9)
 	VMOVUPS      Y12, 64(R9)
 	VMOVUPS      Y1, 96(R9)
-	JMP          end8
+	JMP          end10
 
-else7:
-	MOVQ         648(BX), R14                        // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else9
+else9:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else11
+	CMPQ         R14, $1
+	JZ           else12
+	VMOVUPS      Y10, (R9)
+	VMOVUPS      Y11, 32(R9)
+	VMOVUPS      Y12, 64(R9)
+	VMOVUPS      Y1, 96(R9)
+	JMP          end13
+
+else12:
 	VMOVNTPS     Y10, (R9)
 	VMOVNTPS     Y11, 32(R9)
 	VMOVNTPS     Y12, 64(R9)
 	VMOVNTPS     Y1, 96(R9)
-	JMP          end10
 
-else9:
-	VMOVUPS      Y10, (R9)
-	VMOVUPS      Y11, 32(R9)
-	VMOVUPS      Y12, 64(R9)
-	VMOVUPS      Y1, 96(R9)
+end13:
+	VADDPS       Y11, Y10, Y0
+	VADDPS       Y1, Y12, Y2
+	VADDPS       Y2, Y0, Y2
+	VADDPS       32(R13), Y2, Y2
+	VMOVAPS      Y2, 32(R13)
+	JMP          end14
+
+else11:
+	VMOVUPS      (R9), Y0
+	VMULPS       Y0, Y10, Y0
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y11, Y0
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y12, Y0
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	VADDPS       32(R13), Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+
+end14:
 
 end10:
-	VADDPS       Y11, Y10, Y11
-	VADDPS       Y1, Y12, Y1
-	VADDPS       Y1, Y11, Y1
-	VADDPS       32(R13), Y1, Y1
-	VMOVAPS      Y1, 32(R13)
-
-end8:
 	ADDQ         $128, R9
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         0(R13), R9
 	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (CX)(R9*4), CX
@@ -21659,35 +31899,34 @@ done3:
 	LEAQ         (SI)(R9*4), SI
 	MOVQ         32(DI), R9                          // to the next row
 	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	VMOVAPS      32(R13), Y0
 	MOVQ         64(R13), R9
-	DECQ         R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
 	MOVQ         R9, 64(R13)
+
+end16:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else11
-	JMP          end12
-
-else11:
-	VBROADCASTSS 656(BX), Y0
-	VADDPS       32(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 656(BX)
-
-end12:
 	VZEROUPPER
 	RET
 
 // select32AVX2 computes select(a, b, c, d).
 //
 // func select32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·select32AVX2(SB), 0, $320-16
+TEXT ·select32AVX2(SB), 0, $352-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -21751,12 +31990,26 @@ TEXT ·select32AVX2(SB), 0, $320-16
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 224(R13)
 	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 256(R13)
+	MOVQ         0(R13), DI
 	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
-	MOVQ         DI, 256(R13)
+	MOVQ         DI, 288(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), DI
+	VMOVUPS      (DI), Y0
+	VMOVAPS      Y0, 224(R13)
+
+end4:
 	MOVQ         64(R13), DI
 	MOVQ         96(R13), R8
 	MOVQ         128(R13), R9
@@ -21765,9 +32018,9 @@ row2:
 	MOVQ         0(R13), R12
 	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R8), Y0
 	VMOVUPS      32(R8), Y1
 	VMOVUPS      64(R8), Y2
@@ -21801,43 +32054,60 @@ panel4:
 	VBLENDVPS    Y6, Y10, Y14, Y14
 	VBLENDVPS    Y7, Y11, Y15, Y15
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y12, (DI)
 	VMOVUPS      Y13, 32(DI)
 	VMOVUPS      Y14, 64(DI)
 	VMOVUPS      Y15, 96(DI)
-	JMP          end6
+	JMP          end8
 
-else5:
+else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+	MOVQ         648(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y12, (DI)
+	VMOVUPS      Y13, 32(DI)
+	VMOVUPS      Y14, 64(DI)
+	VMOVUPS      Y15, 96(DI)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y12, (DI)
 	VMOVNTPS     Y13, 32(DI)
 	VMOVNTPS     Y14, 64(DI)
 	VMOVNTPS     Y15, 96(DI)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y12, (DI)
-	VMOVUPS      Y13, 32(DI)
-	VMOVUPS      Y14, 64(DI)
-	VMOVUPS      Y15, 96(DI)
+end11:
+	VADDPS       Y13, Y12, Y0
+	VADDPS       Y15, Y14, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       224(R13), Y1, Y1
+	VMOVAPS      Y1, 224(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Y0
+	VMULPS       Y0, Y12, Y0
+	VMOVUPS      32(DI), Y1
+	VFMADD231PS  Y1, Y13, Y0
+	VMOVUPS      64(DI), Y1
+	VFMADD231PS  Y1, Y14, Y0
+	VMOVUPS      96(DI), Y1
+	VFMADD231PS  Y1, Y15, Y0
+	VADDPS       224(R13), Y0, Y0
+	VMOVAPS      Y0, 224(R13)
+
+end12:
 
 end8:
-	VADDPS       Y13, Y12, Y13
-	VADDPS       Y15, Y14, Y15
-	VADDPS       Y15, Y13, Y15
-	VADDPS       224(R13), Y15, Y15
-	VMOVAPS      Y15, 224(R13)
-
-end6:
 	ADDQ         $128, DI
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         32(R13), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         64(R13), R8
@@ -21859,37 +32129,35 @@ done3:
 	MOVQ         192(R13), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPS      224(R13), Y0
 	MOVQ         256(R13), DI
-	DECQ         DI
+	VMOVUPS      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*4), DI
 	MOVQ         DI, 256(R13)
+
+end14:
+	MOVQ         288(R13), DI
+	DECQ         DI
+	MOVQ         DI, 288(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSS 656(AX), Y0
-	VADDPS       224(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	MOVQ         0(R13), AX
-	VMOVSS       X1, 656(AX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // ifless32AVX2 computes ifless(a, b, c, d).
 //
 // func ifless32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·ifless32AVX2(SB), 0, $448-16
+TEXT ·ifless32AVX2(SB), 0, $480-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -21953,12 +32221,26 @@ TEXT ·ifless32AVX2(SB), 0, $448-16
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 224(R13)
 	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 256(R13)
+	MOVQ         0(R13), DI
 	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
-	MOVQ         DI, 256(R13)
+	MOVQ         DI, 288(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), DI
+	VMOVUPS      (DI), Y0
+	VMOVAPS      Y0, 224(R13)
+
+end4:
 	MOVQ         64(R13), DI
 	MOVQ         96(R13), R8
 	MOVQ         128(R13), R9
@@ -21967,17 +32249,17 @@ row2:
 	MOVQ         0(R13), R12
 	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R8), Y0
-	VMOVAPS      Y0, 288(R13)
-	VMOVUPS      32(R8), Y0
 	VMOVAPS      Y0, 320(R13)
-	VMOVUPS      64(R8), Y0
+	VMOVUPS      32(R8), Y0
 	VMOVAPS      Y0, 352(R13)
-	VMOVUPS      96(R8), Y0
+	VMOVUPS      64(R8), Y0
 	VMOVAPS      Y0, 384(R13)
+	VMOVUPS      96(R8), Y0
+	VMOVAPS      Y0, 416(R13)
 	MOVQ         40(BX), R14                         // to the next panel
 	LEAQ         (R8)(R14*4), R8
 	VMOVUPS      (R9), Y0
@@ -21998,25 +32280,25 @@ panel4:
 	VMOVUPS      96(R11), Y11
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVAPS      288(R13), Y12
+	VMOVAPS      320(R13), Y12
 	VCMPPS       $17, Y0, Y12, Y12
-	VMOVAPS      320(R13), Y13
+	VMOVAPS      352(R13), Y13
 	VCMPPS       $17, Y1, Y13, Y13
-	VMOVAPS      352(R13), Y14
+	VMOVAPS      384(R13), Y14
 	VCMPPS       $17, Y2, Y14, Y14
-	VMOVAPS      384(R13), Y15
+	VMOVAPS      416(R13), Y15
 	VCMPPS       $17, Y3, Y15, Y15
 	VBLENDVPS    Y12, Y4, Y8, Y8
 	VBLENDVPS    Y13, Y5, Y9, Y9
 	VBLENDVPS    Y14, Y6, Y10, Y10
 	VBLENDVPS    Y15, Y7, Y11, Y11
-	VMOVAPS      288(R13), Y4
-	VCMPPS       $3, Y0, Y4, Y0
 	VMOVAPS      320(R13), Y4
-	VCMPPS       $3, Y1, Y4, Y1
+	VCMPPS       $3, Y0, Y4, Y0
 	VMOVAPS      352(R13), Y4
-	VCMPPS       $3, Y2, Y4, Y2
+	VCMPPS       $3, Y1, Y4, Y1
 	VMOVAPS      384(R13), Y4
+	VCMPPS       $3, Y2, Y4, Y2
+	VMOVAPS      416(R13), Y4
 	VCMPPS       $3, Y3, Y4, Y3
 	VMOVUPS      vectors<>+5184(SB), Y4              // NaN
 	VBLENDVPS    Y0, Y4, Y8, Y8
@@ -22024,43 +32306,60 @@ panel4:
 	VBLENDVPS    Y2, Y4, Y10, Y10
 	VBLENDVPS    Y3, Y4, Y11, Y11
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y8, (DI)
 	VMOVUPS      Y9, 32(DI)
 	VMOVUPS      Y10, 64(DI)
 	VMOVUPS      Y11, 96(DI)
-	JMP          end6
+	JMP          end8
 
-else5:
+else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+	MOVQ         648(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y8, (DI)
 	VMOVNTPS     Y9, 32(DI)
 	VMOVNTPS     Y10, 64(DI)
 	VMOVNTPS     Y11, 96(DI)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y8, (DI)
-	VMOVUPS      Y9, 32(DI)
-	VMOVUPS      Y10, 64(DI)
-	VMOVUPS      Y11, 96(DI)
+end11:
+	VADDPS       Y9, Y8, Y0
+	VADDPS       Y11, Y10, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       224(R13), Y1, Y1
+	VMOVAPS      Y1, 224(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Y0
+	VMULPS       Y0, Y8, Y0
+	VMOVUPS      32(DI), Y1
+	VFMADD231PS  Y1, Y9, Y0
+	VMOVUPS      64(DI), Y1
+	VFMADD231PS  Y1, Y10, Y0
+	VMOVUPS      96(DI), Y1
+	VFMADD231PS  Y1, Y11, Y0
+	VADDPS       224(R13), Y0, Y0
+	VMOVAPS      Y0, 224(R13)
+
+end12:
 
 end8:
-	VADDPS       Y9, Y8, Y9
-	VADDPS       Y11, Y10, Y11
-	VADDPS       Y11, Y9, Y11
-	VADDPS       224(R13), Y11, Y11
-	VMOVAPS      Y11, 224(R13)
-
-end6:
 	ADDQ         $128, DI
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         32(R13), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         64(R13), R8
@@ -22082,37 +32381,35 @@ done3:
 	MOVQ         192(R13), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPS      224(R13), Y0
 	MOVQ         256(R13), DI
-	DECQ         DI
+	VMOVUPS      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*4), DI
 	MOVQ         DI, 256(R13)
+
+end14:
+	MOVQ         288(R13), DI
+	DECQ         DI
+	MOVQ         DI, 288(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSS 656(AX), Y0
-	VADDPS       224(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	MOVQ         0(R13), AX
-	VMOVSS       X1, 656(AX)
-
-end10:
 	VZEROUPPER
 	RET
 
 // ifequal32AVX2 computes ifequal(a, b, c, d).
 //
 // func ifequal32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·ifequal32AVX2(SB), 0, $448-16
+TEXT ·ifequal32AVX2(SB), 0, $480-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -22176,12 +32473,26 @@ TEXT ·ifequal32AVX2(SB), 0, $448-16
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 224(R13)
 	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 256(R13)
+	MOVQ         0(R13), DI
 	MOVQ         624(DI), DI                         // rows
 	TESTQ        $-1, DI
 	JZ           done1
-	MOVQ         DI, 256(R13)
+	MOVQ         DI, 288(R13)
 
 row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         256(R13), DI
+	VMOVUPS      (DI), Y0
+	VMOVAPS      Y0, 224(R13)
+
+end4:
 	MOVQ         64(R13), DI
 	MOVQ         96(R13), R8
 	MOVQ         128(R13), R9
@@ -22190,17 +32501,17 @@ row2:
 	MOVQ         0(R13), R12
 	MOVQ         632(R12), R12                       // panels
 	TESTQ        $-1, R12
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R8), Y0
-	VMOVAPS      Y0, 288(R13)
-	VMOVUPS      32(R8), Y0
 	VMOVAPS      Y0, 320(R13)
-	VMOVUPS      64(R8), Y0
+	VMOVUPS      32(R8), Y0
 	VMOVAPS      Y0, 352(R13)
-	VMOVUPS      96(R8), Y0
+	VMOVUPS      64(R8), Y0
 	VMOVAPS      Y0, 384(R13)
+	VMOVUPS      96(R8), Y0
+	VMOVAPS      Y0, 416(R13)
 	MOVQ         40(BX), R14                         // to the next panel
 	LEAQ         (R8)(R14*4), R8
 	VMOVUPS      (R9), Y0
@@ -22221,25 +32532,25 @@ panel4:
 	VMOVUPS      96(R11), Y11
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVAPS      288(R13), Y12
+	VMOVAPS      320(R13), Y12
 	VCMPPS       $0, Y0, Y12, Y12
-	VMOVAPS      320(R13), Y13
+	VMOVAPS      352(R13), Y13
 	VCMPPS       $0, Y1, Y13, Y13
-	VMOVAPS      352(R13), Y14
+	VMOVAPS      384(R13), Y14
 	VCMPPS       $0, Y2, Y14, Y14
-	VMOVAPS      384(R13), Y15
+	VMOVAPS      416(R13), Y15
 	VCMPPS       $0, Y3, Y15, Y15
 	VBLENDVPS    Y12, Y4, Y8, Y8
 	VBLENDVPS    Y13, Y5, Y9, Y9
 	VBLENDVPS    Y14, Y6, Y10, Y10
 	VBLENDVPS    Y15, Y7, Y11, Y11
-	VMOVAPS      288(R13), Y4
-	VCMPPS       $3, Y0, Y4, Y0
 	VMOVAPS      320(R13), Y4
-	VCMPPS       $3, Y1, Y4, Y1
+	VCMPPS       $3, Y0, Y4, Y0
 	VMOVAPS      352(R13), Y4
-	VCMPPS       $3, Y2, Y4, Y2
+	VCMPPS       $3, Y1, Y4, Y1
 	VMOVAPS      384(R13), Y4
+	VCMPPS       $3, Y2, Y4, Y2
+	VMOVAPS      416(R13), Y4
 	VCMPPS       $3, Y3, Y4, Y3
 	VMOVUPS      vectors<>+5184(SB), Y4              // NaN
 	VBLENDVPS    Y0, Y4, Y8, Y8
@@ -22247,43 +32558,60 @@ panel4:
 	VBLENDVPS    Y2, Y4, Y10, Y10
 	VBLENDVPS    Y3, Y4, Y11, Y11
 	TESTQ        $-1, AX
-	JZ           else5
+	JZ           else7
 	VMOVUPS      Y8, (DI)
 	VMOVUPS      Y9, 32(DI)
 	VMOVUPS      Y10, 64(DI)
 	VMOVUPS      Y11, 96(DI)
-	JMP          end6
+	JMP          end8
 
-else5:
+else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // bypass the cache?
-	TESTQ        $-1, R14
-	JZ           else7
+	MOVQ         648(R14), R14                       // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y9, 32(DI)
+	VMOVUPS      Y10, 64(DI)
+	VMOVUPS      Y11, 96(DI)
+	JMP          end11
+
+else10:
 	VMOVNTPS     Y8, (DI)
 	VMOVNTPS     Y9, 32(DI)
 	VMOVNTPS     Y10, 64(DI)
 	VMOVNTPS     Y11, 96(DI)
-	JMP          end8
 
-else7:
-	VMOVUPS      Y8, (DI)
-	VMOVUPS      Y9, 32(DI)
-	VMOVUPS      Y10, 64(DI)
-	VMOVUPS      Y11, 96(DI)
+end11:
+	VADDPS       Y9, Y8, Y0
+	VADDPS       Y11, Y10, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       224(R13), Y1, Y1
+	VMOVAPS      Y1, 224(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Y0
+	VMULPS       Y0, Y8, Y0
+	VMOVUPS      32(DI), Y1
+	VFMADD231PS  Y1, Y9, Y0
+	VMOVUPS      64(DI), Y1
+	VFMADD231PS  Y1, Y10, Y0
+	VMOVUPS      96(DI), Y1
+	VFMADD231PS  Y1, Y11, Y0
+	VADDPS       224(R13), Y0, Y0
+	VMOVAPS      Y0, 224(R13)
+
+end12:
 
 end8:
-	VADDPS       Y9, Y8, Y9
-	VADDPS       Y11, Y10, Y11
-	VADDPS       Y11, Y9, Y11
-	VADDPS       224(R13), Y11, Y11
-	VMOVAPS      Y11, 224(R13)
-
-end6:
 	ADDQ         $128, DI
 	DECQ         R12
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
+done5:
 	MOVQ         32(R13), DI
 	MOVQ         32(DI), DI                          // to the next row
 	MOVQ         64(R13), R8
@@ -22305,30 +32633,28 @@ done3:
 	MOVQ         192(R13), R8
 	LEAQ         (R8)(DI*4), DI
 	MOVQ         DI, 192(R13)
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPS      224(R13), Y0
 	MOVQ         256(R13), DI
-	DECQ         DI
+	VMOVUPS      Y0, (DI)
+	MOVQ         0(R13), DI
+	LEAQ         288(DI), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         256(R13), R8
+	LEAQ         (R8)(DI*4), DI
 	MOVQ         DI, 256(R13)
+
+end14:
+	MOVQ         288(R13), DI
+	DECQ         DI
+	MOVQ         DI, 288(R13)
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	MOVQ         0(R13), AX
-	VBROADCASTSS 656(AX), Y0
-	VADDPS       224(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	MOVQ         0(R13), AX
-	VMOVSS       X1, 656(AX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -22357,89 +32683,110 @@ TEXT ·neg32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y1
-	VMOVUPS      32(R10), Y2
-	VMOVUPS      64(R10), Y3
-	VMOVUPS      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
+else3:
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
 	VMOVUPS      vectors<>+4800(SB), Y5              // the sign bit
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y5, Y4, Y5
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y5, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y1, (R9)
-	VMOVNTPS     Y2, 32(R9)
-	VMOVNTPS     Y3, 64(R9)
-	VMOVNTPS     Y5, 96(R9)
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y5, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y5, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y5, 96(R10)
+
+end11:
+	VADDPS       Y2, Y1, Y4
+	VADDPS       Y5, Y3, Y6
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y4
+	VMULPS       Y4, Y1, Y4
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y5, Y4
+	VADDPS       Y4, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y5, Y3, Y5
-	VADDPS       Y5, Y2, Y5
-	VADDPS       Y5, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -22468,89 +32815,110 @@ TEXT ·abs32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y1
-	VMOVUPS      32(R10), Y2
-	VMOVUPS      64(R10), Y3
-	VMOVUPS      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4352(SB), Y5              // all but the sign
+else3:
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+4384(SB), Y5              // all but the sign
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
 	VANDPS       Y5, Y4, Y5
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y5, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y1, (R9)
-	VMOVNTPS     Y2, 32(R9)
-	VMOVNTPS     Y3, 64(R9)
-	VMOVNTPS     Y5, 96(R9)
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y5, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y5, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y5, 96(R10)
+
+end11:
+	VADDPS       Y2, Y1, Y4
+	VADDPS       Y5, Y3, Y6
+	VADDPS       Y6, Y4, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y4
+	VMULPS       Y4, Y1, Y4
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y5, Y4
+	VADDPS       Y4, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y5, Y3, Y5
-	VADDPS       Y5, Y2, Y5
-	VADDPS       Y5, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -22579,88 +32947,109 @@ TEXT ·sqrt32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y1
-	VMOVUPS      32(R10), Y2
-	VMOVUPS      64(R10), Y3
-	VMOVUPS      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
+else3:
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
 	VSQRTPS      Y1, Y1
 	VSQRTPS      Y2, Y2
 	VSQRTPS      Y3, Y3
 	VSQRTPS      Y4, Y4
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y4, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y1, (R9)
-	VMOVNTPS     Y2, 32(R9)
-	VMOVNTPS     Y3, 64(R9)
-	VMOVNTPS     Y4, 96(R9)
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y4, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y4, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y4, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y4, 96(R10)
+
+end11:
+	VADDPS       Y2, Y1, Y5
+	VADDPS       Y4, Y3, Y6
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y5
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y4, Y3, Y4
-	VADDPS       Y4, Y2, Y4
-	VADDPS       Y4, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -22689,24 +33078,34 @@ TEXT ·exp32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y1
-	VMOVUPS      32(R10), Y2
-	VMOVUPS      64(R10), Y3
-	VMOVUPS      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
+else3:
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
 	VMOVUPS      vectors<>+4832(SB), Y5              // 88.86147
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
@@ -22764,7 +33163,7 @@ panel4:
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+4384(SB), Y10             // 1
+	VMOVUPS      vectors<>+4352(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -22799,65 +33198,76 @@ panel4:
 	VMULPS       Y13, Y3, Y13
 	VMULPS       Y6, Y4, Y6
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y11, (R9)
-	VMOVUPS      Y12, 32(R9)
-	VMOVUPS      Y13, 64(R9)
-	VMOVUPS      Y6, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y11, (R9)
-	VMOVNTPS     Y12, 32(R9)
-	VMOVNTPS     Y13, 64(R9)
-	VMOVNTPS     Y6, 96(R9)
+	VMOVUPS      Y11, (R10)
+	VMOVUPS      Y12, 32(R10)
+	VMOVUPS      Y13, 64(R10)
+	VMOVUPS      Y6, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y11, (R9)
-	VMOVUPS      Y12, 32(R9)
-	VMOVUPS      Y13, 64(R9)
-	VMOVUPS      Y6, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y11, (R10)
+	VMOVUPS      Y12, 32(R10)
+	VMOVUPS      Y13, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y11, (R10)
+	VMOVNTPS     Y12, 32(R10)
+	VMOVNTPS     Y13, 64(R10)
+	VMOVNTPS     Y6, 96(R10)
+
+end11:
+	VADDPS       Y12, Y11, Y1
+	VADDPS       Y6, Y13, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y1
+	VMULPS       Y1, Y11, Y1
+	VMOVUPS      32(R10), Y2
+	VFMADD231PS  Y2, Y12, Y1
+	VMOVUPS      64(R10), Y2
+	VFMADD231PS  Y2, Y13, Y1
+	VMOVUPS      96(R10), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y12, Y11, Y12
-	VADDPS       Y6, Y13, Y6
-	VADDPS       Y6, Y12, Y6
-	VADDPS       Y6, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -22886,24 +33296,34 @@ TEXT ·expm132AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y1
-	VMOVUPS      32(R10), Y2
-	VMOVUPS      64(R10), Y3
-	VMOVUPS      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
+else3:
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
 	VMOVUPS      vectors<>+5440(SB), Y5              // -50
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
@@ -22991,65 +33411,76 @@ panel4:
 	VADDPS       Y12, Y12, Y12
 	VADDPS       Y6, Y6, Y6
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y10, (R9)
-	VMOVUPS      Y11, 32(R9)
-	VMOVUPS      Y12, 64(R9)
-	VMOVUPS      Y6, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y10, (R9)
-	VMOVNTPS     Y11, 32(R9)
-	VMOVNTPS     Y12, 64(R9)
-	VMOVNTPS     Y6, 96(R9)
+	VMOVUPS      Y10, (R10)
+	VMOVUPS      Y11, 32(R10)
+	VMOVUPS      Y12, 64(R10)
+	VMOVUPS      Y6, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y10, (R9)
-	VMOVUPS      Y11, 32(R9)
-	VMOVUPS      Y12, 64(R9)
-	VMOVUPS      Y6, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y10, (R10)
+	VMOVUPS      Y11, 32(R10)
+	VMOVUPS      Y12, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y10, (R10)
+	VMOVNTPS     Y11, 32(R10)
+	VMOVNTPS     Y12, 64(R10)
+	VMOVNTPS     Y6, 96(R10)
+
+end11:
+	VADDPS       Y11, Y10, Y1
+	VADDPS       Y6, Y12, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y1
+	VMULPS       Y1, Y10, Y1
+	VMOVUPS      32(R10), Y2
+	VFMADD231PS  Y2, Y11, Y1
+	VMOVUPS      64(R10), Y2
+	VFMADD231PS  Y2, Y12, Y1
+	VMOVUPS      96(R10), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y11, Y10, Y11
-	VADDPS       Y6, Y12, Y6
-	VADDPS       Y6, Y11, Y6
-	VADDPS       Y6, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -23081,25 +33512,36 @@ TEXT ·log32AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y0
+else3:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
 	VMOVAPS      Y0, 32(R13)
-	VMOVUPS      32(R10), Y0
-	VMOVUPS      64(R10), Y1
-	VMOVUPS      96(R10), Y2
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
+	VMOVUPS      32(R11), Y0
+	VMOVUPS      64(R11), Y1
+	VMOVUPS      96(R11), Y2
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
 	VMOVUPS      vectors<>+4896(SB), Y3              // 0x4afb0d
 	VPADDD       32(R13), Y3, Y4
 	VPADDD       Y3, Y0, Y5
@@ -23133,13 +33575,13 @@ panel4:
 	VPADDD       Y3, Y5, Y5
 	VPADDD       Y3, Y6, Y6
 	VPADDD       Y3, Y7, Y3
-	VMOVUPS      vectors<>+4384(SB), Y7              // 1
+	VMOVUPS      vectors<>+4352(SB), Y7              // 1
 	VSUBPS       Y7, Y4, Y4
 	VMOVAPS      Y4, 192(R13)
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+4352(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y3              // all but the sign
 	VANDPS       64(R13), Y3, Y4
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
@@ -23153,10 +33595,10 @@ panel4:
 	VORPS        Y9, Y8, Y9
 	VORPS        Y10, Y9, Y10
 	VTESTPS      Y10, Y10
-	JZ           usual5
+	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+4352(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y3              // all but the sign
 	VANDPS       64(R13), Y3, Y4
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
@@ -23170,7 +33612,7 @@ panel4:
 	VMOVAPS      Y9, 288(R13)
 	VCMPPS       $21, Y10, Y3, Y10
 	VMOVAPS      Y10, 320(R13)
-	VMOVUPS      vectors<>+4384(SB), Y3              // 1
+	VMOVUPS      vectors<>+4352(SB), Y3              // 1
 	VMOVAPS      32(R13), Y4
 	VCMPPS       $17, Y3, Y4, Y4
 	VMOVAPS      Y4, 352(R13)
@@ -23230,7 +33672,7 @@ panel4:
 	VPADDD       Y9, Y8, Y8
 	VPADDD       Y9, Y10, Y10
 	VPADDD       Y9, Y3, Y9
-	VMOVUPS      vectors<>+4384(SB), Y3              // 1
+	VMOVUPS      vectors<>+4352(SB), Y3              // 1
 	VSUBPS       Y3, Y4, Y4
 	VMOVAPS      Y4, 480(R13)
 	VSUBPS       Y3, Y8, Y8
@@ -23269,10 +33711,10 @@ panel4:
 	VBLENDVPS    Y10, Y3, Y2, Y3
 	VMOVAPS      Y3, 416(R13)
 	VMOVAPS      32(R13), Y3
-	VCMPPS       $17, vectors<>+64(SB), Y3, Y3       // 0
-	VCMPPS       $17, vectors<>+64(SB), Y0, Y4       // 0
-	VCMPPS       $17, vectors<>+64(SB), Y1, Y8       // 0
-	VCMPPS       $17, vectors<>+64(SB), Y2, Y9       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y3, Y3       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y0, Y4       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y8       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y2, Y9       // 0
 	VBLENDVPS    Y3, vectors<>+5184(SB), Y11, Y11    // NaN
 	VMOVAPS      352(R13), Y3
 	VBLENDVPS    Y4, vectors<>+5184(SB), Y3, Y3      // NaN
@@ -23281,10 +33723,10 @@ panel4:
 	VMOVAPS      416(R13), Y8
 	VBLENDVPS    Y9, vectors<>+5184(SB), Y8, Y8      // NaN
 	VMOVAPS      32(R13), Y9
-	VCMPPS       $0, vectors<>+64(SB), Y9, Y9        // 0
-	VCMPPS       $0, vectors<>+64(SB), Y0, Y0        // 0
-	VCMPPS       $0, vectors<>+64(SB), Y1, Y1        // 0
-	VCMPPS       $0, vectors<>+64(SB), Y2, Y2        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y9, Y9        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
 	VBLENDVPS    Y9, vectors<>+5216(SB), Y11, Y11    // -Inf
 	VBLENDVPS    Y0, vectors<>+5216(SB), Y3, Y3      // -Inf
 	VBLENDVPS    Y1, vectors<>+5216(SB), Y4, Y4      // -Inf
@@ -23316,7 +33758,7 @@ panel4:
 	VBLENDVPS    Y1, Y8, Y0, Y0
 	VMOVAPS      Y0, 160(R13)
 
-usual5:
+usual7:
 	VMOVUPS      vectors<>+4448(SB), Y0              // 2
 	VADDPS       192(R13), Y0, Y1
 	VADDPS       Y0, Y5, Y2
@@ -23362,66 +33804,79 @@ usual5:
 	VMOVAPS      160(R13), Y0
 	VFMADD231PS  vectors<>+5792(SB), Y0, Y7          // 0.6931472
 	TESTQ        $-1, AX
-	JZ           else6
-	VMOVUPS      Y13, (R9)
-	VMOVUPS      Y5, 32(R9)
-	VMOVUPS      Y6, 64(R9)
-	VMOVUPS      Y7, 96(R9)
-	JMP          end7
-
-else6:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else8
-	VMOVNTPS     Y13, (R9)
-	VMOVNTPS     Y5, 32(R9)
-	VMOVNTPS     Y6, 64(R9)
-	VMOVNTPS     Y7, 96(R9)
+	VMOVUPS      Y13, (R10)
+	VMOVUPS      Y5, 32(R10)
+	VMOVUPS      Y6, 64(R10)
+	VMOVUPS      Y7, 96(R10)
 	JMP          end9
 
 else8:
-	VMOVUPS      Y13, (R9)
-	VMOVUPS      Y5, 32(R9)
-	VMOVUPS      Y6, 64(R9)
-	VMOVUPS      Y7, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else10
+	CMPQ         R14, $1
+	JZ           else11
+	VMOVUPS      Y13, (R10)
+	VMOVUPS      Y5, 32(R10)
+	VMOVUPS      Y6, 64(R10)
+	VMOVUPS      Y7, 96(R10)
+	JMP          end12
+
+else11:
+	VMOVNTPS     Y13, (R10)
+	VMOVNTPS     Y5, 32(R10)
+	VMOVNTPS     Y6, 64(R10)
+	VMOVNTPS     Y7, 96(R10)
+
+end12:
+	VADDPS       Y5, Y13, Y0
+	VADDPS       Y7, Y6, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       0(R13), Y1, Y1
+	VMOVAPS      Y1, 0(R13)
+	JMP          end13
+
+else10:
+	VMOVUPS      (R10), Y0
+	VMULPS       Y0, Y13, Y0
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y5, Y0
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y6, Y0
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y7, Y0
+	VADDPS       0(R13), Y0, Y0
+	VMOVAPS      Y0, 0(R13)
+
+end13:
 
 end9:
-	VADDPS       Y5, Y13, Y5
-	VADDPS       Y7, Y6, Y7
-	VADDPS       Y7, Y5, Y7
-	VADDPS       0(R13), Y7, Y7
-	VMOVAPS      Y7, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end7:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else14
+	JMP          end15
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else14:
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end15:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else10
-	JMP          end11
-
-else10:
-	VBROADCASTSS 656(BX), Y0
-	VADDPS       0(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 656(BX)
-
-end11:
 	VZEROUPPER
 	RET
 
@@ -23453,25 +33908,36 @@ TEXT ·log1p32AVX2(SB), 0, $768-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y0
-	VMOVUPS      32(R10), Y1
-	VMOVUPS      64(R10), Y2
-	VMOVUPS      96(R10), Y3
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4384(SB), Y4              // 1
+else3:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+4352(SB), Y4              // 1
 	VADDPS       Y4, Y0, Y5
 	VMOVAPS      Y5, 32(R13)
 	VADDPS       Y4, Y1, Y5
@@ -23503,7 +33969,7 @@ panel4:
 	VMOVAPS      Y10, 224(R13)
 	VSUBPS       Y11, Y12, Y11
 	VMOVAPS      Y11, 256(R13)
-	VMOVUPS      vectors<>+4384(SB), Y8              // 1
+	VMOVUPS      vectors<>+4352(SB), Y8              // 1
 	VMOVUPS      vectors<>+4864(SB), Y9              // 0x7f000000
 	VMOVUPS      vectors<>+5152(SB), Y10             // +Inf
 	VANDPS       Y10, Y5, Y5
@@ -23523,7 +33989,7 @@ panel4:
 	VFMADD231PS  Y7, Y2, Y11
 	VFMADD231PS  Y10, Y3, Y8
 	VMOVAPS      Y8, 288(R13)
-	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y1
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
@@ -23537,10 +34003,10 @@ panel4:
 	VORPS        Y3, Y2, Y3
 	VORPS        Y5, Y3, Y5
 	VTESTPS      Y5, Y5
-	JZ           usual5
+	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y1
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
@@ -23554,7 +34020,7 @@ panel4:
 	VMOVAPS      Y3, 384(R13)
 	VCMPPS       $21, Y5, Y0, Y5
 	VMOVAPS      Y5, 416(R13)
-	VMOVUPS      vectors<>+4384(SB), Y0              // 1
+	VMOVUPS      vectors<>+4352(SB), Y0              // 1
 	VMOVAPS      32(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 448(R13)
@@ -23608,7 +34074,7 @@ panel4:
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y5, Y5
 	VPADDD       Y1, Y0, Y1
-	VMOVUPS      vectors<>+4384(SB), Y0              // 1
+	VMOVUPS      vectors<>+4352(SB), Y0              // 1
 	VSUBPS       Y0, Y2, Y2
 	VMOVAPS      Y2, 608(R13)
 	VSUBPS       Y0, Y3, Y3
@@ -23645,25 +34111,25 @@ panel4:
 	VMOVAPS      128(R13), Y3
 	VBLENDVPS    Y5, Y0, Y3, Y3
 	VMOVAPS      32(R13), Y0
-	VCMPPS       $17, vectors<>+64(SB), Y0, Y0       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y0, Y0       // 0
 	VMOVAPS      64(R13), Y5
-	VCMPPS       $17, vectors<>+64(SB), Y5, Y5       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y5, Y5       // 0
 	VMOVAPS      96(R13), Y6
-	VCMPPS       $17, vectors<>+64(SB), Y6, Y6       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
 	VMOVAPS      128(R13), Y7
-	VCMPPS       $17, vectors<>+64(SB), Y7, Y7       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y7, Y7       // 0
 	VBLENDVPS    Y0, vectors<>+5184(SB), Y10, Y10    // NaN
 	VBLENDVPS    Y5, vectors<>+5184(SB), Y1, Y1      // NaN
 	VBLENDVPS    Y6, vectors<>+5184(SB), Y2, Y2      // NaN
 	VBLENDVPS    Y7, vectors<>+5184(SB), Y3, Y3      // NaN
 	VMOVAPS      32(R13), Y0
-	VCMPPS       $0, vectors<>+64(SB), Y0, Y0        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VMOVAPS      64(R13), Y5
-	VCMPPS       $0, vectors<>+64(SB), Y5, Y5        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
 	VMOVAPS      96(R13), Y6
-	VCMPPS       $0, vectors<>+64(SB), Y6, Y6        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
 	VMOVAPS      128(R13), Y7
-	VCMPPS       $0, vectors<>+64(SB), Y7, Y7        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y7, Y7        // 0
 	VBLENDVPS    Y0, vectors<>+5216(SB), Y10, Y10    // -Inf
 	VBLENDVPS    Y5, vectors<>+5216(SB), Y1, Y1      // -Inf
 	VBLENDVPS    Y6, vectors<>+5216(SB), Y2, Y2      // -Inf
@@ -23695,7 +34161,7 @@ panel4:
 	VBLENDVPS    Y1, Y3, Y0, Y0
 	VMOVAPS      Y0, 256(R13)
 
-usual5:
+usual7:
 	VMOVUPS      vectors<>+4448(SB), Y0              // 2
 	VADDPS       Y0, Y4, Y1
 	VADDPS       Y0, Y9, Y2
@@ -23741,73 +34207,86 @@ usual5:
 	VMOVAPS      256(R13), Y0
 	VFMADD231PS  vectors<>+5792(SB), Y0, Y10         // 0.6931472
 	TESTQ        $-1, AX
-	JZ           else6
-	VMOVUPS      Y4, (R9)
-	VMOVUPS      Y9, 32(R9)
-	VMOVUPS      Y11, 64(R9)
-	VMOVUPS      Y10, 96(R9)
-	JMP          end7
-
-else6:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else8
-	VMOVNTPS     Y4, (R9)
-	VMOVNTPS     Y9, 32(R9)
-	VMOVNTPS     Y11, 64(R9)
-	VMOVNTPS     Y10, 96(R9)
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      Y9, 32(R10)
+	VMOVUPS      Y11, 64(R10)
+	VMOVUPS      Y10, 96(R10)
 	JMP          end9
 
 else8:
-	VMOVUPS      Y4, (R9)
-	VMOVUPS      Y9, 32(R9)
-	VMOVUPS      Y11, 64(R9)
-	VMOVUPS      Y10, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else10
+	CMPQ         R14, $1
+	JZ           else11
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      Y9, 32(R10)
+	VMOVUPS      Y11, 64(R10)
+	VMOVUPS      Y10, 96(R10)
+	JMP          end12
+
+else11:
+	VMOVNTPS     Y4, (R10)
+	VMOVNTPS     Y9, 32(R10)
+	VMOVNTPS     Y11, 64(R10)
+	VMOVNTPS     Y10, 96(R10)
+
+end12:
+	VADDPS       Y9, Y4, Y0
+	VADDPS       Y10, Y11, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       0(R13), Y1, Y1
+	VMOVAPS      Y1, 0(R13)
+	JMP          end13
+
+else10:
+	VMOVUPS      (R10), Y0
+	VMULPS       Y0, Y4, Y0
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y9, Y0
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y11, Y0
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y10, Y0
+	VADDPS       0(R13), Y0, Y0
+	VMOVAPS      Y0, 0(R13)
+
+end13:
 
 end9:
-	VADDPS       Y9, Y4, Y9
-	VADDPS       Y10, Y11, Y10
-	VADDPS       Y10, Y9, Y10
-	VADDPS       0(R13), Y10, Y10
-	VMOVAPS      Y10, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end7:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else14
+	JMP          end15
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else14:
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end15:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else10
-	JMP          end11
-
-else10:
-	VBROADCASTSS 656(BX), Y0
-	VADDPS       0(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 656(BX)
-
-end11:
 	VZEROUPPER
 	RET
 
 // sin32AVX2 computes sin(a).
 //
 // func sin32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·sin32AVX2(SB), 0, $192-16
+TEXT ·sin32AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -23815,40 +34294,54 @@ TEXT ·sin32AVX2(SB), 0, $192-16
 	MOVQ         0(AX), CX                           // the result's area
 	IMUL3Q       $12, CX, CX
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $12, SI, SI
-	LEAQ         (BX)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         32(AX), DI                          // a's offset
-	LEAQ         (R8)(DI*4), DI
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	VMOVAPS      Y0, 0(R13)
+	VMOVAPS      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
 	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Y0
+	VMOVAPS      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
 	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R10), Y0
 	VMOVUPS      32(R10), Y1
 	VMOVUPS      64(R10), Y2
 	VMOVUPS      96(R10), Y3
-	MOVQ         40(SI), R12                         // to the next panel
+	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
 	VMOVUPS      vectors<>+5824(SB), Y4              // 0.6366198
 	VMOVUPS      vectors<>+5856(SB), Y5              // 1.258291e+07
@@ -23859,11 +34352,11 @@ panel4:
 	VMOVAPS      Y2, Y8
 	VFMADD213PS  Y5, Y4, Y8
 	VFMADD213PS  Y5, Y3, Y4
-	VMOVAPS      Y4, 32(R13)
+	VMOVAPS      Y4, 64(R13)
 	VSUBPS       Y5, Y6, Y4
 	VSUBPS       Y5, Y7, Y9
 	VSUBPS       Y5, Y8, Y10
-	VMOVAPS      32(R13), Y11
+	VMOVAPS      64(R13), Y11
 	VSUBPS       Y5, Y11, Y5
 	VMOVUPS      vectors<>+5888(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
@@ -23883,7 +34376,7 @@ panel4:
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+4352(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
@@ -23897,25 +34390,25 @@ panel4:
 	VORPS        Y10, Y9, Y10
 	VORPS        Y15, Y10, Y15
 	VTESTPS      Y15, Y15
-	JZ           usual5
+	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS       vectors<>+4352(SB), Y0, Y4          // all but the sign
+	VANDPS       vectors<>+4384(SB), Y0, Y4          // all but the sign
 	VCMPPS       $21, vectors<>+5984(SB), Y4, Y4     // 32768
-	VMOVAPS      Y4, 64(R13)
-	VANDPS       64(R13), Y0, Y0
+	VMOVAPS      Y4, 96(R13)
+	VANDPS       96(R13), Y0, Y0
 	VMULPS       vectors<>+6016(SB), Y0, Y0          // 7.70372e-34
-	VMOVAPS      Y0, 96(R13)
-	VMOVUPS      vectors<>+64(SB), Y0                // 0
-	VMOVUPS      vectors<>+64(SB), Y4                // 0
-	VMOVAPS      Y4, 128(R13)
+	VMOVAPS      Y0, 128(R13)
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVUPS      vectors<>+32(SB), Y4                // 0
+	VMOVAPS      Y4, 160(R13)
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 
-piece6:
+piece8:
 	VBROADCASTSS (R12), Y4
-	VMULPS       96(R13), Y4, Y5
-	VFMSUB132PS  96(R13), Y5, Y4
+	VMULPS       128(R13), Y4, Y5
+	VFMSUB132PS  128(R13), Y5, Y4
 	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
 	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
@@ -23925,8 +34418,8 @@ piece6:
 	VSUBPS       Y15, Y0, Y15
 	VSUBPS       Y10, Y5, Y10
 	VADDPS       Y10, Y15, Y10
-	VADDPS       128(R13), Y10, Y10
-	VMOVAPS      Y10, 128(R13)
+	VADDPS       160(R13), Y10, Y10
+	VMOVAPS      Y10, 160(R13)
 	VMOVAPS      Y9, Y0
 	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
@@ -23937,36 +34430,36 @@ piece6:
 	VSUBPS       Y10, Y0, Y10
 	VSUBPS       Y9, Y4, Y9
 	VADDPS       Y9, Y10, Y9
-	VADDPS       128(R13), Y9, Y9
-	VMOVAPS      Y9, 128(R13)
+	VADDPS       160(R13), Y9, Y9
+	VMOVAPS      Y9, 160(R13)
 	VMOVAPS      Y5, Y0
 	ADDQ         $4, R12
 	DECQ         R14
-	JNZ          piece6
+	JNZ          piece8
 	VROUNDPS     $8, Y0, Y4
 	VADDPS       vectors<>+5856(SB), Y4, Y5          // 1.258291e+07
-	VMOVAPS      64(R13), Y9
+	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
-	VADDPS       128(R13), Y4, Y4
+	VADDPS       160(R13), Y4, Y4
 	VMULPS       vectors<>+5888(SB), Y4, Y4          // 1.570796
-	VMOVAPS      64(R13), Y0
+	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
-	VANDPS       vectors<>+4352(SB), Y1, Y0          // all but the sign
+	VANDPS       vectors<>+4384(SB), Y1, Y0          // all but the sign
 	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
-	VMOVAPS      Y0, 64(R13)
-	VANDPS       64(R13), Y1, Y1
+	VMOVAPS      Y0, 96(R13)
+	VANDPS       96(R13), Y1, Y1
 	VMULPS       vectors<>+6016(SB), Y1, Y1          // 7.70372e-34
-	VMOVAPS      Y1, 96(R13)
-	VMOVUPS      vectors<>+64(SB), Y0                // 0
-	VMOVUPS      vectors<>+64(SB), Y1                // 0
+	VMOVAPS      Y1, 128(R13)
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 
-piece7:
+piece9:
 	VBROADCASTSS (R12), Y4
-	VMULPS       96(R13), Y4, Y5
-	VFMSUB132PS  96(R13), Y5, Y4
+	VMULPS       128(R13), Y4, Y5
+	VFMSUB132PS  128(R13), Y5, Y4
 	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
 	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
@@ -23991,27 +34484,27 @@ piece7:
 	VMOVAPS      Y5, Y0
 	ADDQ         $4, R12
 	DECQ         R14
-	JNZ          piece7
+	JNZ          piece9
 	VROUNDPS     $8, Y0, Y4
 	VADDPS       vectors<>+5856(SB), Y4, Y5          // 1.258291e+07
-	VMOVAPS      64(R13), Y9
+	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
 	VMULPS       vectors<>+5888(SB), Y1, Y1          // 1.570796
-	VMOVAPS      64(R13), Y0
+	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
-	VANDPS       vectors<>+4352(SB), Y2, Y0          // all but the sign
+	VANDPS       vectors<>+4384(SB), Y2, Y0          // all but the sign
 	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
-	VMOVAPS      Y0, 64(R13)
-	VANDPS       64(R13), Y2, Y2
+	VMOVAPS      Y0, 96(R13)
+	VANDPS       96(R13), Y2, Y2
 	VMULPS       vectors<>+6016(SB), Y2, Y2          // 7.70372e-34
-	VMOVUPS      vectors<>+64(SB), Y0                // 0
-	VMOVUPS      vectors<>+64(SB), Y1                // 0
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 
-piece8:
+piece10:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
@@ -24039,26 +34532,26 @@ piece8:
 	VMOVAPS      Y5, Y0
 	ADDQ         $4, R12
 	DECQ         R14
-	JNZ          piece8
+	JNZ          piece10
 	VROUNDPS     $8, Y0, Y2
 	VADDPS       vectors<>+5856(SB), Y2, Y4          // 1.258291e+07
-	VMOVAPS      64(R13), Y5
+	VMOVAPS      96(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
 	VMULPS       vectors<>+5888(SB), Y1, Y1          // 1.570796
-	VMOVAPS      64(R13), Y0
+	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
-	VANDPS       vectors<>+4352(SB), Y3, Y0          // all but the sign
+	VANDPS       vectors<>+4384(SB), Y3, Y0          // all but the sign
 	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
 	VMULPS       vectors<>+6016(SB), Y3, Y3          // 7.70372e-34
-	VMOVUPS      vectors<>+64(SB), Y1                // 0
-	VMOVUPS      vectors<>+64(SB), Y2                // 0
+	VMOVUPS      vectors<>+32(SB), Y1                // 0
+	VMOVUPS      vectors<>+32(SB), Y2                // 0
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 
-piece9:
+piece11:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
@@ -24086,18 +34579,18 @@ piece9:
 	VMOVAPS      Y5, Y1
 	ADDQ         $4, R12
 	DECQ         R14
-	JNZ          piece9
+	JNZ          piece11
 	VROUNDPS     $8, Y1, Y3
 	VADDPS       vectors<>+5856(SB), Y3, Y4          // 1.258291e+07
-	VMOVAPS      32(R13), Y5
+	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
-	VMOVAPS      Y5, 32(R13)
+	VMOVAPS      Y5, 64(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
 	VMULPS       vectors<>+5888(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
-usual5:
+usual7:
 	VMULPS       Y12, Y12, Y0
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
@@ -24143,7 +34636,7 @@ usual5:
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+4384(SB), Y4              // 1
+	VMOVUPS      vectors<>+4352(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -24151,7 +34644,7 @@ usual5:
 	VPSLLD       $31, Y6, Y3
 	VPSLLD       $31, Y7, Y5
 	VPSLLD       $31, Y8, Y9
-	VMOVAPS      32(R13), Y10
+	VMOVAPS      64(R13), Y10
 	VPSLLD       $31, Y10, Y10
 	VBLENDVPS    Y3, Y0, Y12, Y12
 	VBLENDVPS    Y5, Y1, Y13, Y13
@@ -24160,7 +34653,7 @@ usual5:
 	VPSLLD       $30, Y6, Y6
 	VPSLLD       $30, Y7, Y7
 	VPSLLD       $30, Y8, Y8
-	VMOVAPS      32(R13), Y0
+	VMOVAPS      64(R13), Y0
 	VPSLLD       $30, Y0, Y0
 	VMOVUPS      vectors<>+4800(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
@@ -24172,73 +34665,87 @@ usual5:
 	VXORPS       Y8, Y14, Y8
 	VXORPS       Y1, Y11, Y1
 	TESTQ        $-1, AX
-	JZ           else10
+	JZ           else12
 	VMOVUPS      Y6, (R9)
 	VMOVUPS      Y7, 32(R9)
 	VMOVUPS      Y8, 64(R9)
 	VMOVUPS      Y1, 96(R9)
-	JMP          end11
+	JMP          end13
 
-else10:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
-	JZ           else12
+else12:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else14
+	CMPQ         R12, $1
+	JZ           else15
+	VMOVUPS      Y6, (R9)
+	VMOVUPS      Y7, 32(R9)
+	VMOVUPS      Y8, 64(R9)
+	VMOVUPS      Y1, 96(R9)
+	JMP          end16
+
+else15:
 	VMOVNTPS     Y6, (R9)
 	VMOVNTPS     Y7, 32(R9)
 	VMOVNTPS     Y8, 64(R9)
 	VMOVNTPS     Y1, 96(R9)
-	JMP          end13
 
-else12:
-	VMOVUPS      Y6, (R9)
-	VMOVUPS      Y7, 32(R9)
-	VMOVUPS      Y8, 64(R9)
-	VMOVUPS      Y1, 96(R9)
+end16:
+	VADDPS       Y7, Y6, Y0
+	VADDPS       Y1, Y8, Y2
+	VADDPS       Y2, Y0, Y2
+	VADDPS       32(R13), Y2, Y2
+	VMOVAPS      Y2, 32(R13)
+	JMP          end17
+
+else14:
+	VMOVUPS      (R9), Y0
+	VMULPS       Y0, Y6, Y0
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y7, Y0
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y8, Y0
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	VADDPS       32(R13), Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+
+end17:
 
 end13:
-	VADDPS       Y7, Y6, Y7
-	VADDPS       Y1, Y8, Y1
-	VADDPS       Y1, Y7, Y1
-	VADDPS       0(R13), Y1, Y1
-	VMOVAPS      Y1, 0(R13)
-
-end11:
 	ADDQ         $128, R9
 	DECQ         R11
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPS      32(R13), Y0
+	VMOVUPS      Y0, (DI)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
+
+end19:
 	DECQ         R8
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else14
-	JMP          end15
-
-else14:
-	VBROADCASTSS 656(BX), Y0
-	VADDPS       0(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 656(BX)
-
-end15:
 	VZEROUPPER
 	RET
 
 // cos32AVX2 computes cos(a).
 //
 // func cos32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·cos32AVX2(SB), 0, $192-16
+TEXT ·cos32AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -24246,40 +34753,54 @@ TEXT ·cos32AVX2(SB), 0, $192-16
 	MOVQ         0(AX), CX                           // the result's area
 	IMUL3Q       $12, CX, CX
 	LEAQ         (BX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         8(AX), DX                           // the result's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         24(AX), SI                          // a's area
-	IMUL3Q       $12, SI, SI
-	LEAQ         (BX)(SI*4), SI
-	MOVQ         0(SI), DI
-	MOVQ         24(SI), R8
-	LEAQ         (DI)(R8*4), R8
-	MOVQ         32(AX), DI                          // a's offset
-	LEAQ         (R8)(DI*4), DI
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	VMOVAPS      Y0, 0(R13)
+	VMOVAPS      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
 	MOVQ         624(BX), R8                         // rows
 	TESTQ        $-1, R8
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Y0
+	VMOVAPS      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
 	MOVQ         632(BX), R11                        // panels
 	TESTQ        $-1, R11
-	JZ           done3
+	JZ           done5
 
-panel4:
+panel6:
 	VMOVUPS      (R10), Y0
 	VMOVUPS      32(R10), Y1
 	VMOVUPS      64(R10), Y2
 	VMOVUPS      96(R10), Y3
-	MOVQ         40(SI), R12                         // to the next panel
+	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
 	VMOVUPS      vectors<>+5824(SB), Y4              // 0.6366198
 	VMOVUPS      vectors<>+6304(SB), Y5              // 1.258291e+07
@@ -24290,11 +34811,11 @@ panel4:
 	VMOVAPS      Y2, Y8
 	VFMADD213PS  Y5, Y4, Y8
 	VFMADD213PS  Y5, Y3, Y4
-	VMOVAPS      Y4, 32(R13)
+	VMOVAPS      Y4, 64(R13)
 	VSUBPS       Y5, Y6, Y4
 	VSUBPS       Y5, Y7, Y9
 	VSUBPS       Y5, Y8, Y10
-	VMOVAPS      32(R13), Y11
+	VMOVAPS      64(R13), Y11
 	VSUBPS       Y5, Y11, Y5
 	VMOVUPS      vectors<>+5888(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
@@ -24314,7 +34835,7 @@ panel4:
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+4352(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
@@ -24328,25 +34849,25 @@ panel4:
 	VORPS        Y10, Y9, Y10
 	VORPS        Y15, Y10, Y15
 	VTESTPS      Y15, Y15
-	JZ           usual5
+	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS       vectors<>+4352(SB), Y0, Y4          // all but the sign
+	VANDPS       vectors<>+4384(SB), Y0, Y4          // all but the sign
 	VCMPPS       $21, vectors<>+5984(SB), Y4, Y4     // 32768
-	VMOVAPS      Y4, 64(R13)
-	VANDPS       64(R13), Y0, Y0
+	VMOVAPS      Y4, 96(R13)
+	VANDPS       96(R13), Y0, Y0
 	VMULPS       vectors<>+6016(SB), Y0, Y0          // 7.70372e-34
-	VMOVAPS      Y0, 96(R13)
-	VMOVUPS      vectors<>+64(SB), Y0                // 0
-	VMOVUPS      vectors<>+64(SB), Y4                // 0
-	VMOVAPS      Y4, 128(R13)
+	VMOVAPS      Y0, 128(R13)
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVUPS      vectors<>+32(SB), Y4                // 0
+	VMOVAPS      Y4, 160(R13)
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 
-piece6:
+piece8:
 	VBROADCASTSS (R12), Y4
-	VMULPS       96(R13), Y4, Y5
-	VFMSUB132PS  96(R13), Y5, Y4
+	VMULPS       128(R13), Y4, Y5
+	VFMSUB132PS  128(R13), Y5, Y4
 	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
 	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
@@ -24356,8 +34877,8 @@ piece6:
 	VSUBPS       Y15, Y0, Y15
 	VSUBPS       Y10, Y5, Y10
 	VADDPS       Y10, Y15, Y10
-	VADDPS       128(R13), Y10, Y10
-	VMOVAPS      Y10, 128(R13)
+	VADDPS       160(R13), Y10, Y10
+	VMOVAPS      Y10, 160(R13)
 	VMOVAPS      Y9, Y0
 	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
@@ -24368,36 +34889,36 @@ piece6:
 	VSUBPS       Y10, Y0, Y10
 	VSUBPS       Y9, Y4, Y9
 	VADDPS       Y9, Y10, Y9
-	VADDPS       128(R13), Y9, Y9
-	VMOVAPS      Y9, 128(R13)
+	VADDPS       160(R13), Y9, Y9
+	VMOVAPS      Y9, 160(R13)
 	VMOVAPS      Y5, Y0
 	ADDQ         $4, R12
 	DECQ         R14
-	JNZ          piece6
+	JNZ          piece8
 	VROUNDPS     $8, Y0, Y4
 	VADDPS       vectors<>+6304(SB), Y4, Y5          // 1.258291e+07
-	VMOVAPS      64(R13), Y9
+	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
-	VADDPS       128(R13), Y4, Y4
+	VADDPS       160(R13), Y4, Y4
 	VMULPS       vectors<>+5888(SB), Y4, Y4          // 1.570796
-	VMOVAPS      64(R13), Y0
+	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
-	VANDPS       vectors<>+4352(SB), Y1, Y0          // all but the sign
+	VANDPS       vectors<>+4384(SB), Y1, Y0          // all but the sign
 	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
-	VMOVAPS      Y0, 64(R13)
-	VANDPS       64(R13), Y1, Y1
+	VMOVAPS      Y0, 96(R13)
+	VANDPS       96(R13), Y1, Y1
 	VMULPS       vectors<>+6016(SB), Y1, Y1          // 7.70372e-34
-	VMOVAPS      Y1, 96(R13)
-	VMOVUPS      vectors<>+64(SB), Y0                // 0
-	VMOVUPS      vectors<>+64(SB), Y1                // 0
+	VMOVAPS      Y1, 128(R13)
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 
-piece7:
+piece9:
 	VBROADCASTSS (R12), Y4
-	VMULPS       96(R13), Y4, Y5
-	VFMSUB132PS  96(R13), Y5, Y4
+	VMULPS       128(R13), Y4, Y5
+	VFMSUB132PS  128(R13), Y5, Y4
 	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
 	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
@@ -24422,27 +34943,27 @@ piece7:
 	VMOVAPS      Y5, Y0
 	ADDQ         $4, R12
 	DECQ         R14
-	JNZ          piece7
+	JNZ          piece9
 	VROUNDPS     $8, Y0, Y4
 	VADDPS       vectors<>+6304(SB), Y4, Y5          // 1.258291e+07
-	VMOVAPS      64(R13), Y9
+	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
 	VMULPS       vectors<>+5888(SB), Y1, Y1          // 1.570796
-	VMOVAPS      64(R13), Y0
+	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
-	VANDPS       vectors<>+4352(SB), Y2, Y0          // all but the sign
+	VANDPS       vectors<>+4384(SB), Y2, Y0          // all but the sign
 	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
-	VMOVAPS      Y0, 64(R13)
-	VANDPS       64(R13), Y2, Y2
+	VMOVAPS      Y0, 96(R13)
+	VANDPS       96(R13), Y2, Y2
 	VMULPS       vectors<>+6016(SB), Y2, Y2          // 7.70372e-34
-	VMOVUPS      vectors<>+64(SB), Y0                // 0
-	VMOVUPS      vectors<>+64(SB), Y1                // 0
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 
-piece8:
+piece10:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
@@ -24470,26 +34991,26 @@ piece8:
 	VMOVAPS      Y5, Y0
 	ADDQ         $4, R12
 	DECQ         R14
-	JNZ          piece8
+	JNZ          piece10
 	VROUNDPS     $8, Y0, Y2
 	VADDPS       vectors<>+6304(SB), Y2, Y4          // 1.258291e+07
-	VMOVAPS      64(R13), Y5
+	VMOVAPS      96(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
 	VMULPS       vectors<>+5888(SB), Y1, Y1          // 1.570796
-	VMOVAPS      64(R13), Y0
+	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
-	VANDPS       vectors<>+4352(SB), Y3, Y0          // all but the sign
+	VANDPS       vectors<>+4384(SB), Y3, Y0          // all but the sign
 	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
 	VMULPS       vectors<>+6016(SB), Y3, Y3          // 7.70372e-34
-	VMOVUPS      vectors<>+64(SB), Y1                // 0
-	VMOVUPS      vectors<>+64(SB), Y2                // 0
+	VMOVUPS      vectors<>+32(SB), Y1                // 0
+	VMOVUPS      vectors<>+32(SB), Y2                // 0
 	LEAQ         numbers<>+184(SB), R12
 	MOVQ         $9, R14
 
-piece9:
+piece11:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
@@ -24517,18 +35038,18 @@ piece9:
 	VMOVAPS      Y5, Y1
 	ADDQ         $4, R12
 	DECQ         R14
-	JNZ          piece9
+	JNZ          piece11
 	VROUNDPS     $8, Y1, Y3
 	VADDPS       vectors<>+6304(SB), Y3, Y4          // 1.258291e+07
-	VMOVAPS      32(R13), Y5
+	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
-	VMOVAPS      Y5, 32(R13)
+	VMOVAPS      Y5, 64(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
 	VMULPS       vectors<>+5888(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
-usual5:
+usual7:
 	VMULPS       Y12, Y12, Y0
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
@@ -24574,7 +35095,7 @@ usual5:
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+4384(SB), Y4              // 1
+	VMOVUPS      vectors<>+4352(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -24582,7 +35103,7 @@ usual5:
 	VPSLLD       $31, Y6, Y3
 	VPSLLD       $31, Y7, Y5
 	VPSLLD       $31, Y8, Y9
-	VMOVAPS      32(R13), Y10
+	VMOVAPS      64(R13), Y10
 	VPSLLD       $31, Y10, Y10
 	VBLENDVPS    Y3, Y0, Y12, Y12
 	VBLENDVPS    Y5, Y1, Y13, Y13
@@ -24591,7 +35112,7 @@ usual5:
 	VPSLLD       $30, Y6, Y6
 	VPSLLD       $30, Y7, Y7
 	VPSLLD       $30, Y8, Y8
-	VMOVAPS      32(R13), Y0
+	VMOVAPS      64(R13), Y0
 	VPSLLD       $30, Y0, Y0
 	VMOVUPS      vectors<>+4800(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
@@ -24603,66 +35124,80 @@ usual5:
 	VXORPS       Y8, Y14, Y8
 	VXORPS       Y1, Y11, Y1
 	TESTQ        $-1, AX
-	JZ           else10
+	JZ           else12
 	VMOVUPS      Y6, (R9)
 	VMOVUPS      Y7, 32(R9)
 	VMOVUPS      Y8, 64(R9)
 	VMOVUPS      Y1, 96(R9)
-	JMP          end11
+	JMP          end13
 
-else10:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
-	JZ           else12
+else12:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else14
+	CMPQ         R12, $1
+	JZ           else15
+	VMOVUPS      Y6, (R9)
+	VMOVUPS      Y7, 32(R9)
+	VMOVUPS      Y8, 64(R9)
+	VMOVUPS      Y1, 96(R9)
+	JMP          end16
+
+else15:
 	VMOVNTPS     Y6, (R9)
 	VMOVNTPS     Y7, 32(R9)
 	VMOVNTPS     Y8, 64(R9)
 	VMOVNTPS     Y1, 96(R9)
-	JMP          end13
 
-else12:
-	VMOVUPS      Y6, (R9)
-	VMOVUPS      Y7, 32(R9)
-	VMOVUPS      Y8, 64(R9)
-	VMOVUPS      Y1, 96(R9)
+end16:
+	VADDPS       Y7, Y6, Y0
+	VADDPS       Y1, Y8, Y2
+	VADDPS       Y2, Y0, Y2
+	VADDPS       32(R13), Y2, Y2
+	VMOVAPS      Y2, 32(R13)
+	JMP          end17
+
+else14:
+	VMOVUPS      (R9), Y0
+	VMULPS       Y0, Y6, Y0
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y7, Y0
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y8, Y0
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	VADDPS       32(R13), Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+
+end17:
 
 end13:
-	VADDPS       Y7, Y6, Y7
-	VADDPS       Y1, Y8, Y1
-	VADDPS       Y1, Y7, Y1
-	VADDPS       0(R13), Y1, Y1
-	VMOVAPS      Y1, 0(R13)
-
-end11:
 	ADDQ         $128, R9
 	DECQ         R11
-	JNZ          panel4
+	JNZ          panel6
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPS      32(R13), Y0
+	VMOVUPS      Y0, (DI)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
 	LEAQ         (DI)(R9*4), DI
+
+end19:
 	DECQ         R8
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else14
-	JMP          end15
-
-else14:
-	VBROADCASTSS 656(BX), Y0
-	VADDPS       0(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 656(BX)
-
-end15:
 	VZEROUPPER
 	RET
 
@@ -24694,24 +35229,35 @@ TEXT ·sinpi32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y0
-	VMOVUPS      32(R10), Y1
-	VMOVUPS      64(R10), Y2
-	VMOVUPS      96(R10), Y3
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
+else3:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
 	VMOVUPS      vectors<>+4768(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
@@ -24795,7 +35341,7 @@ panel4:
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+4384(SB), Y8              // 1
+	VMOVUPS      vectors<>+4352(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
@@ -24824,66 +35370,79 @@ panel4:
 	VXORPS       Y11, Y2, Y11
 	VXORPS       Y5, Y4, Y5
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y9, (R9)
-	VMOVUPS      Y10, 32(R9)
-	VMOVUPS      Y11, 64(R9)
-	VMOVUPS      Y5, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y9, (R9)
-	VMOVNTPS     Y10, 32(R9)
-	VMOVNTPS     Y11, 64(R9)
-	VMOVNTPS     Y5, 96(R9)
+	VMOVUPS      Y9, (R10)
+	VMOVUPS      Y10, 32(R10)
+	VMOVUPS      Y11, 64(R10)
+	VMOVUPS      Y5, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y9, (R9)
-	VMOVUPS      Y10, 32(R9)
-	VMOVUPS      Y11, 64(R9)
-	VMOVUPS      Y5, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y9, (R10)
+	VMOVUPS      Y10, 32(R10)
+	VMOVUPS      Y11, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y9, (R10)
+	VMOVNTPS     Y10, 32(R10)
+	VMOVNTPS     Y11, 64(R10)
+	VMOVNTPS     Y5, 96(R10)
+
+end11:
+	VADDPS       Y10, Y9, Y0
+	VADDPS       Y5, Y11, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       0(R13), Y1, Y1
+	VMOVAPS      Y1, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y0
+	VMULPS       Y0, Y9, Y0
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y10, Y0
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y11, Y0
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y5, Y0
+	VADDPS       0(R13), Y0, Y0
+	VMOVAPS      Y0, 0(R13)
+
+end12:
 
 end8:
-	VADDPS       Y10, Y9, Y10
-	VADDPS       Y5, Y11, Y5
-	VADDPS       Y5, Y10, Y5
-	VADDPS       0(R13), Y5, Y5
-	VMOVAPS      Y5, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y0
-	VADDPS       0(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -24915,24 +35474,35 @@ TEXT ·cospi32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y0
-	VMOVUPS      32(R10), Y1
-	VMOVUPS      64(R10), Y2
-	VMOVUPS      96(R10), Y3
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
+else3:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
 	VMOVUPS      vectors<>+4768(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
@@ -25016,7 +35586,7 @@ panel4:
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+4384(SB), Y8              // 1
+	VMOVUPS      vectors<>+4352(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
@@ -25045,66 +35615,79 @@ panel4:
 	VXORPS       Y11, Y2, Y11
 	VXORPS       Y5, Y4, Y5
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y9, (R9)
-	VMOVUPS      Y10, 32(R9)
-	VMOVUPS      Y11, 64(R9)
-	VMOVUPS      Y5, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y9, (R9)
-	VMOVNTPS     Y10, 32(R9)
-	VMOVNTPS     Y11, 64(R9)
-	VMOVNTPS     Y5, 96(R9)
+	VMOVUPS      Y9, (R10)
+	VMOVUPS      Y10, 32(R10)
+	VMOVUPS      Y11, 64(R10)
+	VMOVUPS      Y5, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y9, (R9)
-	VMOVUPS      Y10, 32(R9)
-	VMOVUPS      Y11, 64(R9)
-	VMOVUPS      Y5, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y9, (R10)
+	VMOVUPS      Y10, 32(R10)
+	VMOVUPS      Y11, 64(R10)
+	VMOVUPS      Y5, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y9, (R10)
+	VMOVNTPS     Y10, 32(R10)
+	VMOVNTPS     Y11, 64(R10)
+	VMOVNTPS     Y5, 96(R10)
+
+end11:
+	VADDPS       Y10, Y9, Y0
+	VADDPS       Y5, Y11, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       0(R13), Y1, Y1
+	VMOVAPS      Y1, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y0
+	VMULPS       Y0, Y9, Y0
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y10, Y0
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y11, Y0
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y5, Y0
+	VADDPS       0(R13), Y0, Y0
+	VMOVAPS      Y0, 0(R13)
+
+end12:
 
 end8:
-	VADDPS       Y10, Y9, Y10
-	VADDPS       Y5, Y11, Y5
-	VADDPS       Y5, Y10, Y5
-	VADDPS       0(R13), Y5, Y5
-	VMOVAPS      Y5, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y0
-	VADDPS       0(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -25136,26 +35719,37 @@ TEXT ·tanh32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y0
+else3:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
 	VMOVAPS      Y0, 32(R13)
-	VMOVUPS      32(R10), Y0
-	VMOVUPS      64(R10), Y1
-	VMOVUPS      96(R10), Y2
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4352(SB), Y3              // all but the sign
+	VMOVUPS      32(R11), Y0
+	VMOVUPS      64(R11), Y1
+	VMOVUPS      96(R11), Y2
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+4384(SB), Y3              // all but the sign
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
@@ -25246,7 +35840,7 @@ panel4:
 	VADDPS       Y13, Y13, Y13
 	VADDPS       Y14, Y14, Y14
 	VADDPS       Y8, Y8, Y8
-	VMOVUPS      vectors<>+4384(SB), Y3              // 1
+	VMOVUPS      vectors<>+4352(SB), Y3              // 1
 	VADDPS       Y3, Y12, Y4
 	VADDPS       Y3, Y13, Y5
 	VADDPS       Y3, Y14, Y6
@@ -25265,66 +35859,79 @@ panel4:
 	VXORPS       Y1, Y6, Y1
 	VXORPS       Y7, Y3, Y7
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y8, (R9)
-	VMOVUPS      Y0, 32(R9)
-	VMOVUPS      Y1, 64(R9)
-	VMOVUPS      Y7, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y8, (R9)
-	VMOVNTPS     Y0, 32(R9)
-	VMOVNTPS     Y1, 64(R9)
-	VMOVNTPS     Y7, 96(R9)
+	VMOVUPS      Y8, (R10)
+	VMOVUPS      Y0, 32(R10)
+	VMOVUPS      Y1, 64(R10)
+	VMOVUPS      Y7, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y8, (R9)
-	VMOVUPS      Y0, 32(R9)
-	VMOVUPS      Y1, 64(R9)
-	VMOVUPS      Y7, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y8, (R10)
+	VMOVUPS      Y0, 32(R10)
+	VMOVUPS      Y1, 64(R10)
+	VMOVUPS      Y7, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y8, (R10)
+	VMOVNTPS     Y0, 32(R10)
+	VMOVNTPS     Y1, 64(R10)
+	VMOVNTPS     Y7, 96(R10)
+
+end11:
+	VADDPS       Y0, Y8, Y2
+	VADDPS       Y7, Y1, Y3
+	VADDPS       Y3, Y2, Y3
+	VADDPS       0(R13), Y3, Y3
+	VMOVAPS      Y3, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y2
+	VMULPS       Y2, Y8, Y2
+	VMOVUPS      32(R10), Y3
+	VFMADD231PS  Y3, Y0, Y2
+	VMOVUPS      64(R10), Y0
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      96(R10), Y0
+	VFMADD231PS  Y0, Y7, Y2
+	VADDPS       0(R13), Y2, Y2
+	VMOVAPS      Y2, 0(R13)
+
+end12:
 
 end8:
-	VADDPS       Y0, Y8, Y0
-	VADDPS       Y7, Y1, Y7
-	VADDPS       Y7, Y0, Y7
-	VADDPS       0(R13), Y7, Y7
-	VMOVAPS      Y7, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y0
-	VADDPS       0(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -25356,26 +35963,37 @@ TEXT ·sinh32AVX2(SB), 0, $96-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y0
+else3:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
 	VMOVAPS      Y0, 32(R13)
-	VMOVUPS      32(R10), Y0
-	VMOVUPS      64(R10), Y1
-	VMOVUPS      96(R10), Y2
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4352(SB), Y3              // all but the sign
+	VMOVUPS      32(R11), Y0
+	VMOVUPS      64(R11), Y1
+	VMOVUPS      96(R11), Y2
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+4384(SB), Y3              // all but the sign
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
@@ -25463,7 +36081,7 @@ panel4:
 	VMINPS       Y14, Y3, Y6
 	VMINPS       Y8, Y3, Y3
 	VMOVUPS      vectors<>+4448(SB), Y7              // 2
-	VMOVUPS      vectors<>+4384(SB), Y9              // 1
+	VMOVUPS      vectors<>+4352(SB), Y9              // 1
 	VMOVAPS      Y4, Y10
 	VFMADD213PS  Y9, Y7, Y10
 	VMOVAPS      Y5, Y11
@@ -25489,66 +36107,79 @@ panel4:
 	VXORPS       Y1, Y15, Y1
 	VXORPS       Y3, Y9, Y3
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y4, (R9)
-	VMOVUPS      Y0, 32(R9)
-	VMOVUPS      Y1, 64(R9)
-	VMOVUPS      Y3, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y4, (R9)
-	VMOVNTPS     Y0, 32(R9)
-	VMOVNTPS     Y1, 64(R9)
-	VMOVNTPS     Y3, 96(R9)
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      Y0, 32(R10)
+	VMOVUPS      Y1, 64(R10)
+	VMOVUPS      Y3, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y4, (R9)
-	VMOVUPS      Y0, 32(R9)
-	VMOVUPS      Y1, 64(R9)
-	VMOVUPS      Y3, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      Y0, 32(R10)
+	VMOVUPS      Y1, 64(R10)
+	VMOVUPS      Y3, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y4, (R10)
+	VMOVNTPS     Y0, 32(R10)
+	VMOVNTPS     Y1, 64(R10)
+	VMOVNTPS     Y3, 96(R10)
+
+end11:
+	VADDPS       Y0, Y4, Y2
+	VADDPS       Y3, Y1, Y5
+	VADDPS       Y5, Y2, Y5
+	VADDPS       0(R13), Y5, Y5
+	VMOVAPS      Y5, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y2
+	VMULPS       Y2, Y4, Y2
+	VMOVUPS      32(R10), Y4
+	VFMADD231PS  Y4, Y0, Y2
+	VMOVUPS      64(R10), Y0
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      96(R10), Y0
+	VFMADD231PS  Y0, Y3, Y2
+	VADDPS       0(R13), Y2, Y2
+	VMOVAPS      Y2, 0(R13)
+
+end12:
 
 end8:
-	VADDPS       Y0, Y4, Y0
-	VADDPS       Y3, Y1, Y3
-	VADDPS       Y3, Y0, Y3
-	VADDPS       0(R13), Y3, Y3
-	VMOVAPS      Y3, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y0
-	VADDPS       0(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -25577,25 +36208,35 @@ TEXT ·cosh32AVX2(SB), 0, $0-16
 	MOVQ         0(AX), AX                           // the result's area
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y1
-	VMOVUPS      32(R10), Y2
-	VMOVUPS      64(R10), Y3
-	VMOVUPS      96(R10), Y4
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4352(SB), Y5              // all but the sign
+else3:
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+4384(SB), Y5              // all but the sign
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
@@ -25691,65 +36332,76 @@ panel4:
 	VADDPS       Y4, Y12, Y4
 	VADDPS       Y6, Y1, Y6
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y2, (R9)
-	VMOVUPS      Y3, 32(R9)
-	VMOVUPS      Y4, 64(R9)
-	VMOVUPS      Y6, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y2, (R9)
-	VMOVNTPS     Y3, 32(R9)
-	VMOVNTPS     Y4, 64(R9)
-	VMOVNTPS     Y6, 96(R9)
+	VMOVUPS      Y2, (R10)
+	VMOVUPS      Y3, 32(R10)
+	VMOVUPS      Y4, 64(R10)
+	VMOVUPS      Y6, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y2, (R9)
-	VMOVUPS      Y3, 32(R9)
-	VMOVUPS      Y4, 64(R9)
-	VMOVUPS      Y6, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y2, (R10)
+	VMOVUPS      Y3, 32(R10)
+	VMOVUPS      Y4, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y2, (R10)
+	VMOVNTPS     Y3, 32(R10)
+	VMOVNTPS     Y4, 64(R10)
+	VMOVNTPS     Y6, 96(R10)
+
+end11:
+	VADDPS       Y3, Y2, Y1
+	VADDPS       Y6, Y4, Y5
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y5, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y1
+	VMULPS       Y1, Y2, Y1
+	VMOVUPS      32(R10), Y2
+	VFMADD231PS  Y2, Y3, Y1
+	VMOVUPS      64(R10), Y2
+	VFMADD231PS  Y2, Y4, Y1
+	VMOVUPS      96(R10), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
 
 end8:
-	VADDPS       Y3, Y2, Y3
-	VADDPS       Y6, Y4, Y6
-	VADDPS       Y6, Y3, Y6
-	VADDPS       Y6, Y0, Y0
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERM2F128   $1, Y1, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VMOVSS       X0, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -25781,35 +36433,46 @@ TEXT ·asin32AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y0
+else3:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
 	VMOVAPS      Y0, 32(R13)
-	VMOVUPS      32(R10), Y0
+	VMOVUPS      32(R11), Y0
 	VMOVAPS      Y0, 64(R13)
-	VMOVUPS      64(R10), Y0
+	VMOVUPS      64(R11), Y0
 	VMOVAPS      Y0, 96(R13)
-	VMOVUPS      96(R10), Y0
+	VMOVUPS      96(R11), Y0
 	VMOVAPS      Y0, 128(R13)
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
 	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      vectors<>+4384(SB), Y0              // 1
+	VMOVUPS      vectors<>+4352(SB), Y0              // 1
 	VMOVAPS      32(R13), Y4
 	VFNMADD132PS 32(R13), Y0, Y4
 	VMOVAPS      64(R13), Y5
@@ -25956,66 +36619,79 @@ panel4:
 	VXORPS       Y3, Y9, Y3
 	VXORPS       Y0, Y10, Y0
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y0, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y1, (R9)
-	VMOVNTPS     Y2, 32(R9)
-	VMOVNTPS     Y3, 64(R9)
-	VMOVNTPS     Y0, 96(R9)
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y0, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y0, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y0, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y0, 96(R10)
+
+end11:
+	VADDPS       Y2, Y1, Y4
+	VADDPS       Y0, Y3, Y5
+	VADDPS       Y5, Y4, Y5
+	VADDPS       0(R13), Y5, Y5
+	VMOVAPS      Y5, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y4
+	VMULPS       Y4, Y1, Y4
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y0, Y4
+	VADDPS       0(R13), Y4, Y4
+	VMOVAPS      Y4, 0(R13)
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y0, Y3, Y0
-	VADDPS       Y0, Y2, Y0
-	VADDPS       0(R13), Y0, Y0
-	VMOVAPS      Y0, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y0
-	VADDPS       0(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -26047,29 +36723,40 @@ TEXT ·acos32AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y0
+else3:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
 	VMOVAPS      Y0, 32(R13)
-	VMOVUPS      32(R10), Y0
+	VMOVUPS      32(R11), Y0
 	VMOVAPS      Y0, 64(R13)
-	VMOVUPS      64(R10), Y0
+	VMOVUPS      64(R11), Y0
 	VMOVAPS      Y0, 96(R13)
-	VMOVUPS      96(R10), Y0
+	VMOVUPS      96(R11), Y0
 	VMOVAPS      Y0, 128(R13)
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4384(SB), Y0              // 1
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+4352(SB), Y0              // 1
 	VMOVAPS      32(R13), Y1
 	VFNMADD132PS 32(R13), Y0, Y1
 	VMOVAPS      64(R13), Y2
@@ -26083,7 +36770,7 @@ panel4:
 	VSQRTPS      Y3, Y3
 	VSQRTPS      Y0, Y0
 	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y4
 	VANDPS       64(R13), Y0, Y5
 	VANDPS       96(R13), Y0, Y6
@@ -26226,66 +36913,79 @@ panel4:
 	VMOVAPS      128(R13), Y1
 	VBLENDVPS    Y1, Y0, Y10, Y10
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      Y8, 32(R9)
-	VMOVUPS      Y9, 64(R9)
-	VMOVUPS      Y10, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y7, (R9)
-	VMOVNTPS     Y8, 32(R9)
-	VMOVNTPS     Y9, 64(R9)
-	VMOVNTPS     Y10, 96(R9)
+	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y8, 32(R10)
+	VMOVUPS      Y9, 64(R10)
+	VMOVUPS      Y10, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      Y8, 32(R9)
-	VMOVUPS      Y9, 64(R9)
-	VMOVUPS      Y10, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y8, 32(R10)
+	VMOVUPS      Y9, 64(R10)
+	VMOVUPS      Y10, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y7, (R10)
+	VMOVNTPS     Y8, 32(R10)
+	VMOVNTPS     Y9, 64(R10)
+	VMOVNTPS     Y10, 96(R10)
+
+end11:
+	VADDPS       Y8, Y7, Y0
+	VADDPS       Y10, Y9, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       0(R13), Y1, Y1
+	VMOVAPS      Y1, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y0
+	VMULPS       Y0, Y7, Y0
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y8, Y0
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y9, Y0
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y10, Y0
+	VADDPS       0(R13), Y0, Y0
+	VMOVAPS      Y0, 0(R13)
+
+end12:
 
 end8:
-	VADDPS       Y8, Y7, Y8
-	VADDPS       Y10, Y9, Y10
-	VADDPS       Y10, Y8, Y10
-	VADDPS       0(R13), Y10, Y10
-	VMOVAPS      Y10, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y0
-	VADDPS       0(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -26317,35 +37017,46 @@ TEXT ·atan32AVX2(SB), 0, $320-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y0
+else3:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
 	VMOVAPS      Y0, 32(R13)
-	VMOVUPS      32(R10), Y0
+	VMOVUPS      32(R11), Y0
 	VMOVAPS      Y0, 64(R13)
-	VMOVUPS      64(R10), Y0
+	VMOVUPS      64(R11), Y0
 	VMOVAPS      Y0, 96(R13)
-	VMOVUPS      96(R10), Y0
+	VMOVUPS      96(R11), Y0
 	VMOVAPS      Y0, 128(R13)
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
 	VMOVUPS      vectors<>+4768(SB), Y4              // 0.5
-	VMULPS       vectors<>+4384(SB), Y4, Y4          // 1
+	VMULPS       vectors<>+4352(SB), Y4, Y4          // 1
 	VCMPPS       $17, Y1, Y4, Y5
 	VMOVAPS      Y5, 160(R13)
 	VCMPPS       $17, Y2, Y4, Y5
@@ -26355,20 +37066,20 @@ panel4:
 	VCMPPS       $17, Y0, Y4, Y4
 	VMOVAPS      Y4, 256(R13)
 	VMOVUPS      vectors<>+4448(SB), Y4              // 2
-	VMULPS       vectors<>+4384(SB), Y4, Y4          // 1
+	VMULPS       vectors<>+4352(SB), Y4, Y4          // 1
 	VCMPPS       $17, Y1, Y4, Y5
 	VCMPPS       $17, Y2, Y4, Y6
 	VCMPPS       $17, Y3, Y4, Y7
 	VCMPPS       $17, Y0, Y4, Y4
 	VMOVUPS      vectors<>+4800(SB), Y8              // the sign bit
-	VXORPS       vectors<>+4384(SB), Y8, Y8          // 1
-	VMOVUPS      vectors<>+4384(SB), Y9              // 1
+	VXORPS       vectors<>+4352(SB), Y8, Y8          // 1
+	VMOVUPS      vectors<>+4352(SB), Y9              // 1
 	VANDPS       160(R13), Y9, Y9
-	VMOVUPS      vectors<>+4384(SB), Y10             // 1
+	VMOVUPS      vectors<>+4352(SB), Y10             // 1
 	VANDPS       192(R13), Y10, Y10
-	VMOVUPS      vectors<>+4384(SB), Y11             // 1
+	VMOVUPS      vectors<>+4352(SB), Y11             // 1
 	VANDPS       224(R13), Y11, Y11
-	VMOVUPS      vectors<>+4384(SB), Y12             // 1
+	VMOVUPS      vectors<>+4352(SB), Y12             // 1
 	VANDPS       256(R13), Y12, Y12
 	VSUBPS       Y9, Y1, Y9
 	VSUBPS       Y10, Y2, Y10
@@ -26382,10 +37093,10 @@ panel4:
 	VANDPS       192(R13), Y2, Y13
 	VANDPS       224(R13), Y3, Y14
 	VANDPS       256(R13), Y0, Y15
-	VADDPS       vectors<>+4384(SB), Y8, Y8          // 1
-	VADDPS       vectors<>+4384(SB), Y13, Y13        // 1
-	VADDPS       vectors<>+4384(SB), Y14, Y14        // 1
-	VADDPS       vectors<>+4384(SB), Y15, Y15        // 1
+	VADDPS       vectors<>+4352(SB), Y8, Y8          // 1
+	VADDPS       vectors<>+4352(SB), Y13, Y13        // 1
+	VADDPS       vectors<>+4352(SB), Y14, Y14        // 1
+	VADDPS       vectors<>+4352(SB), Y15, Y15        // 1
 	VBLENDVPS    Y5, Y1, Y8, Y8
 	VBLENDVPS    Y6, Y2, Y13, Y13
 	VBLENDVPS    Y7, Y3, Y14, Y14
@@ -26455,66 +37166,79 @@ panel4:
 	VXORPS       Y3, Y14, Y3
 	VXORPS       Y0, Y15, Y0
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y0, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y1, (R9)
-	VMOVNTPS     Y2, 32(R9)
-	VMOVNTPS     Y3, 64(R9)
-	VMOVNTPS     Y0, 96(R9)
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y0, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y0, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y0, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y0, 96(R10)
+
+end11:
+	VADDPS       Y2, Y1, Y4
+	VADDPS       Y0, Y3, Y5
+	VADDPS       Y5, Y4, Y5
+	VADDPS       0(R13), Y5, Y5
+	VMOVAPS      Y5, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y4
+	VMULPS       Y4, Y1, Y4
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y0, Y4
+	VADDPS       0(R13), Y4, Y4
+	VMOVAPS      Y4, 0(R13)
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y0, Y3, Y0
-	VADDPS       Y0, Y2, Y0
-	VADDPS       0(R13), Y0, Y0
-	VMOVAPS      Y0, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y0
-	VADDPS       0(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -26546,29 +37270,40 @@ TEXT ·erf32AVX2(SB), 0, $480-16
 	LEAQ         -2(AX), AX
 	VXORPS       Y0, Y0, Y0
 	VMOVAPS      Y0, 0(R13)
-	MOVQ         624(BX), R8                         // rows
-	TESTQ        $-1, R8
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
 	JZ           done1
 
 row2:
-	MOVQ         DX, R9
-	MOVQ         DI, R10
-	MOVQ         632(BX), R11                        // panels
-	TESTQ        $-1, R11
-	JZ           done3
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
 
-panel4:
-	VMOVUPS      (R10), Y0
+else3:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
 	VMOVAPS      Y0, 32(R13)
-	VMOVUPS      32(R10), Y0
+	VMOVUPS      32(R11), Y0
 	VMOVAPS      Y0, 64(R13)
-	VMOVUPS      64(R10), Y0
+	VMOVUPS      64(R11), Y0
 	VMOVAPS      Y0, 96(R13)
-	VMOVUPS      96(R10), Y0
+	VMOVUPS      96(R11), Y0
 	VMOVAPS      Y0, 128(R13)
-	MOVQ         40(SI), R12                         // to the next panel
-	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+4352(SB), Y0              // all but the sign
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
@@ -26740,7 +37475,7 @@ panel4:
 	VFMADD213PS  Y8, Y4, Y14
 	VFMADD213PS  Y8, Y5, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+4384(SB), Y12             // 1
+	VMOVUPS      vectors<>+4352(SB), Y12             // 1
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y4, Y14
 	VFMADD213PS  Y12, Y5, Y15
@@ -26780,66 +37515,79 @@ panel4:
 	VXORPS       Y3, Y11, Y3
 	VXORPS       Y0, Y6, Y0
 	TESTQ        $-1, AX
-	JZ           else5
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y0, 96(R9)
-	JMP          end6
-
-else5:
-	MOVQ         648(BX), R12                        // bypass the cache?
-	TESTQ        $-1, R12
 	JZ           else7
-	VMOVNTPS     Y1, (R9)
-	VMOVNTPS     Y2, 32(R9)
-	VMOVNTPS     Y3, 64(R9)
-	VMOVNTPS     Y0, 96(R9)
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y0, 96(R10)
 	JMP          end8
 
 else7:
-	VMOVUPS      Y1, (R9)
-	VMOVUPS      Y2, 32(R9)
-	VMOVUPS      Y3, 64(R9)
-	VMOVUPS      Y0, 96(R9)
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y0, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y0, 96(R10)
+
+end11:
+	VADDPS       Y2, Y1, Y4
+	VADDPS       Y0, Y3, Y5
+	VADDPS       Y5, Y4, Y5
+	VADDPS       0(R13), Y5, Y5
+	VMOVAPS      Y5, 0(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y4
+	VMULPS       Y4, Y1, Y4
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y0, Y4
+	VADDPS       0(R13), Y4, Y4
+	VMOVAPS      Y4, 0(R13)
+
+end12:
 
 end8:
-	VADDPS       Y2, Y1, Y2
-	VADDPS       Y0, Y3, Y0
-	VADDPS       Y0, Y2, Y0
-	VADDPS       0(R13), Y0, Y0
-	VMOVAPS      Y0, 0(R13)
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
 
-end6:
-	ADDQ         $128, R9
-	DECQ         R11
-	JNZ          panel4
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
 
-done3:
-	MOVQ         32(CX), R9                          // to the next row
-	LEAQ         (DX)(R9*4), DX
-	MOVQ         32(SI), R9                          // to the next row
-	LEAQ         (DI)(R9*4), DI
-	DECQ         R8
+else13:
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
 	JNZ          row2
 
 done1:
-	TESTQ        $-1, AX
-	JZ           else9
-	JMP          end10
-
-else9:
-	VBROADCASTSS 656(BX), Y0
-	VADDPS       0(R13), Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VADDPS       Y0, Y1, Y0
-	VPERM2F128   $1, Y0, Y0, Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVSS       X1, 656(BX)
-
-end10:
 	VZEROUPPER
 	RET
 
@@ -26897,18 +37645,18 @@ TEXT ·fence32AVX2(SB), 0, $0-0
 	VZEROUPPER
 	RET
 
-DATA vectors<>+0(SB)/8, $0x7fffffffffffffff // all but the sign
-DATA vectors<>+8(SB)/8, $0x7fffffffffffffff
-DATA vectors<>+16(SB)/8, $0x7fffffffffffffff
-DATA vectors<>+24(SB)/8, $0x7fffffffffffffff
-DATA vectors<>+32(SB)/8, $0x3ff0000000000000 // 1
-DATA vectors<>+40(SB)/8, $0x3ff0000000000000
-DATA vectors<>+48(SB)/8, $0x3ff0000000000000
-DATA vectors<>+56(SB)/8, $0x3ff0000000000000
-DATA vectors<>+64(SB)/8, $0x0000000000000000 // 0
-DATA vectors<>+72(SB)/8, $0x0000000000000000
-DATA vectors<>+80(SB)/8, $0x0000000000000000
-DATA vectors<>+88(SB)/8, $0x0000000000000000
+DATA vectors<>+0(SB)/8, $0x3ff0000000000000 // 1
+DATA vectors<>+8(SB)/8, $0x3ff0000000000000
+DATA vectors<>+16(SB)/8, $0x3ff0000000000000
+DATA vectors<>+24(SB)/8, $0x3ff0000000000000
+DATA vectors<>+32(SB)/8, $0x0000000000000000 // 0
+DATA vectors<>+40(SB)/8, $0x0000000000000000
+DATA vectors<>+48(SB)/8, $0x0000000000000000
+DATA vectors<>+56(SB)/8, $0x0000000000000000
+DATA vectors<>+64(SB)/8, $0x7fffffffffffffff // all but the sign
+DATA vectors<>+72(SB)/8, $0x7fffffffffffffff
+DATA vectors<>+80(SB)/8, $0x7fffffffffffffff
+DATA vectors<>+88(SB)/8, $0x7fffffffffffffff
 DATA vectors<>+96(SB)/8, $0xc000000000000000 // -2
 DATA vectors<>+104(SB)/8, $0xc000000000000000
 DATA vectors<>+112(SB)/8, $0xc000000000000000
@@ -27441,14 +38189,14 @@ DATA vectors<>+4320(SB)/8, $0x3fcafbb3f3b7343b // 0.2108063641
 DATA vectors<>+4328(SB)/8, $0x3fcafbb3f3b7343b
 DATA vectors<>+4336(SB)/8, $0x3fcafbb3f3b7343b
 DATA vectors<>+4344(SB)/8, $0x3fcafbb3f3b7343b
-DATA vectors<>+4352(SB)/8, $0x7fffffff7fffffff // all but the sign
-DATA vectors<>+4360(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+4368(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+4376(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+4384(SB)/8, $0x3f8000003f800000 // 1
-DATA vectors<>+4392(SB)/8, $0x3f8000003f800000
-DATA vectors<>+4400(SB)/8, $0x3f8000003f800000
-DATA vectors<>+4408(SB)/8, $0x3f8000003f800000
+DATA vectors<>+4352(SB)/8, $0x3f8000003f800000 // 1
+DATA vectors<>+4360(SB)/8, $0x3f8000003f800000
+DATA vectors<>+4368(SB)/8, $0x3f8000003f800000
+DATA vectors<>+4376(SB)/8, $0x3f8000003f800000
+DATA vectors<>+4384(SB)/8, $0x7fffffff7fffffff // all but the sign
+DATA vectors<>+4392(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+4400(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+4408(SB)/8, $0x7fffffff7fffffff
 DATA vectors<>+4416(SB)/8, $0xc0000000c0000000 // -2
 DATA vectors<>+4424(SB)/8, $0xc0000000c0000000
 DATA vectors<>+4432(SB)/8, $0xc0000000c0000000

@@ -10,16 +10,43 @@ import (
 // run does a job whose outputs are matrices.
 func (p *Program[T]) run(job *rt.Job[T]) bool {
 	f := p.frames.Get().(*primitive.Frame[T])
-	f.Total, f.Stream = 0, 0
-	if job.Stream && p.primitives.Fence != nil && fillsLines(job) {
-		f.Stream = 1
+	defer p.frames.Put(f)
+	if job.V != nil {
+		p.multiply(job, f)
+		return true
+	}
+	if f.Mode = primitive.Store; job.Stream && p.primitives.Fence != nil && fillsLines(job) {
+		f.Mode = primitive.Stream
 		defer p.primitives.Fence()
 	}
+	sums := f.Sums[:p.width/primitive.Vectors]
+	clear(sums)
 	f.Areas[primitive.Out] = primitive.Layout[T]{Row: job.Stride, Panel: p.width}
+	f.Areas[primitive.Totals] = primitive.Layout[T]{Data: sums}
 	p.tiles(job, f, job.Out)
-	finite := f.Total-f.Total == 0
-	p.frames.Put(f)
-	return finite
+	return rt.Finite(sum(sums))
+}
+
+// multiply does a job that has a weight for each column.
+func (p *Program[T]) multiply(job *rt.Job[T], f *primitive.Frame[T]) {
+	lanes := p.width / primitive.Vectors
+	clear(f.Sums[:job.Rows*lanes])
+	f.Mode = primitive.Multiply
+	f.Areas[primitive.Out] = primitive.Layout[T]{Panel: p.width}
+	f.Areas[primitive.Totals] = primitive.Layout[T]{Data: f.Sums[:], Row: lanes}
+	p.tiles(job, f, job.V)
+	for row := range job.Rows {
+		job.Out[row] = sum(f.Sums[row*lanes:][:lanes])
+	}
+}
+
+// sum adds up an even number of values.
+func sum[T rt.Float](v []T) T {
+	var even, odd T
+	for ; len(v) >= 2; v = v[2:] {
+		even, odd = even+v[0], odd+v[1]
+	}
+	return even + odd
 }
 
 // weigh does a job of rt.Kernel.Weigh.
@@ -75,7 +102,9 @@ func (p *Program[T]) tile(steps []step, f *primitive.Frame[T], out []T, plane in
 		if s.Dst.Area == primitive.Out {
 			f.Areas[primitive.Out].Data = out[s.plane*plane:]
 		}
-		p.primitives.Funcs[s.primitive](&s.Call, f)
+		if (element+1)&s.skips == 0 {
+			p.primitives.Funcs[s.primitive](&s.Call, f)
+		}
 		f.Ahead += s.ahead * f.Panels
 		if s.loop > 0 {
 			if element++; element < s.Count {

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/kexpr/kexpr/internal/backend/gemm"
 	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/backend/tile/primitive"
 	"github.com/kexpr/kexpr/internal/rt"
@@ -24,6 +25,7 @@ import (
 type Program[T rt.Float] struct {
 	layout
 	primitives primitive.Set[T]
+	path       rt.Path
 	symmetric  bool
 	distance   rt.Distance
 
@@ -34,11 +36,12 @@ type Program[T rt.Float] struct {
 // A layout is a schedule at known lengths.
 type layout struct {
 	*schedule.Schedule
-	dim    int
-	params [][]float64 // only their lengths count
-	width  int         // of a panel of y
-	chunk  int         // the most elements that a micro-kernel sums at a time
-	ySlots int
+	dim      int
+	params   [][]float64 // only their lengths count
+	width    int         // of a panel of y
+	size     int         // of a number, in bytes
+	ySlots   int
+	portable bool
 }
 
 // A sequence is steps, and the scratch memory that they work in.
@@ -55,9 +58,6 @@ const (
 	leastPanels = 4
 )
 
-// longestGuard is the limit that float32 sets a guard, which does not sum in chunks.
-const longestGuard = 1 << 14
-
 // Compile returns the program for parameters that are as long as params. Every
 // output of t must be a scalar, and each has a matrix of the result.
 func Compile[T rt.Float](t *tape.Tape, dim int, params [][]float64, path rt.Path) (*Program[T], error) {
@@ -69,15 +69,12 @@ func newProgram[T rt.Float](t *tape.Tape, dim int, params [][]float64, path rt.P
 		return nil, err
 	}
 	size := int(unsafe.Sizeof(T(0)))
-	l := layout{Schedule: schedule.New(t), dim: dim, params: params, width: primitive.Width(path, size), chunk: 1024}
+	l := layout{Schedule: schedule.New(t), dim: dim, params: params, width: primitive.Width(path, size), size: size, portable: path == rt.Portable}
 	l.ySlots = l.Slots[tape.Right].Size.At(dim, params)
-	if size == 4 {
-		l.chunk = 256 // in chunks, a long sum's rounding error grows slowly, and float32 has less to spare
-	}
-	p := &Program[T]{layout: l, primitives: primitives[T](path), symmetric: t.RoundsSymmetrically()}
+	p := &Program[T]{layout: l, path: path, primitives: primitives[T](path), symmetric: t.RoundsSymmetrically()}
 	p.frames.New = func() any { return new(primitive.Frame[T]) }
 	p.direct = newSequence(compile(l, false, results), l.width, size)
-	if l.Distance != rt.NoDistance && path != rt.Portable && l.ySlots <= longestGuard {
+	if l.Distance != rt.NoDistance && !l.portable {
 		p.distance, p.withNorms = l.Distance, newSequence(compile(l, true, results), l.width, size)
 	}
 	return p, nil
@@ -108,6 +105,17 @@ func (p *Program[T]) Bind(params [][]float64) (*rt.Kernel[T], error) {
 		k.Uniform[i] = values[i/p.width]
 	}
 	k.Tile, k.Dot, k.Scratch = p.run, p.primitives.Dot, max(p.direct.scratch, p.withNorms.scratch)
-	k.Symmetric, k.Distance = p.symmetric, p.distance
+	k.Symmetric, k.Distance, k.Multiplies, k.PackFactor = p.symmetric, p.distance, !p.portable, p.packFactor
 	return k, nil
+}
+
+// packFactor is for rt.Kernel. A matrix product spreads the columns of v over
+// the lanes, so with few of them inner products do better.
+func (p *Program[T]) packFactor(v rt.Matrix[T]) rt.MulAdd[T] {
+	if v.Cols <= max(p.width/primitive.Vectors*3/4, 3) {
+		return nil
+	}
+	packed := new(gemm.Packed[T])
+	packed.Pack(p.path, v, false, 1)
+	return packed.MulAdd
 }

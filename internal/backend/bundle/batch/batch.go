@@ -27,8 +27,7 @@ func Gram[T rt.Float, K Methods[T]](k K, dst, x, y []T, dim int) error {
 	if err != nil {
 		return err
 	}
-	tiles := k.tiles(dim)
-	return tiles.Gram(context.Background(), left, tiles.Pack(right), out)
+	return k.tiles(dim).GramOnce(context.Background(), left, right, out)
 }
 
 // GramSym checks its arguments, then sets dst to a symmetric kernel's Gram matrix of x.
@@ -77,7 +76,7 @@ func MulVec[T rt.Float, K Methods[T]](k K, dst, x, y, v []T, dim int) error {
 		return err
 	}
 	tiles := k.tiles(dim)
-	return tiles.MulVec(context.Background(), out, left, tiles.Pack(right), weights)
+	return tiles.MulVec(context.Background(), out, left, tiles.PackFor(left.Rows, right), weights)
 }
 
 func bothPoints[T rt.Float, K Methods[T]](k K, x, y []T, dim int) (left, right rt.Matrix[T], err error) {

@@ -9,8 +9,7 @@ import (
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
-// vectors is how many make up a panel's width.
-const vectors = 4
+const vectors = primitive.Vectors
 
 // assemble adds the primitives for one target and precision to file, and
 // returns the declaration of their set.
@@ -103,6 +102,11 @@ func (w writer) operand(i int) operand {
 	return operand{w.Offset(w.start(layout), w.operandField(i, unsafe.Offsetof(aCall.Dst.Offset), "offset")), layout}
 }
 
+// area returns the address of a layout.
+func (w writer) area(a primitive.Area) vector.Int {
+	return w.Linear(w.frame, 1, int(a)*int(unsafe.Sizeof(aLayout)))
+}
+
 func (w writer) start(layout vector.Int) vector.Int {
 	return w.Offset(w.word(layout, unsafe.Offsetof(aLayout.Data), ""), w.word(layout, unsafe.Offsetof(aLayout.Start), ""))
 }
@@ -132,8 +136,11 @@ func (w writer) pass(formula *primitive.Formula) {
 		args[i] = w.operand(i)
 	}
 	inner := w.Linear(w.operandField(dst, unsafe.Offsetof(aCall.Dst.Area), "area"), 1, -int(primitive.Out))
-	total := w.Zeros(1)
+	ifResult := func(do func()) { w.If(vector.HasBits(inner, -1), func() {}, do) }
+	total, totals := w.Zeros(1), w.area(primitive.Totals)
+	sums := w.Cursor(w.word(totals, unsafe.Offsetof(aLayout.Data), "the totals"))
 	w.Loop("row", w.rows(), func() {
+		ifResult(func() { w.Set(total, w.Load(sums, 0, 1)) })
 		to, from := w.Cursor(out.at), make([]vector.Int, len(args))
 		for i, arg := range args {
 			from[i] = w.Cursor(arg.at)
@@ -155,18 +162,26 @@ func (w writer) pass(formula *primitive.Formula) {
 		for _, o := range moving {
 			w.step(o.at, w.rowStep(o))
 		}
-	})
-	w.If(vector.HasBits(inner, -1), func() {}, func() {
-		at := int(unsafe.Offsetof(aFrame.Total)) / w.Precision.Bytes()
-		w.StoreSum(w.frame, at, w.Add(total, w.Broadcast(w.frame, at)))
+		ifResult(func() {
+			w.Store(sums, 0, total)
+			w.step(sums, w.rowStep(operand{layout: w.area(primitive.Totals)}))
+		})
 	})
 }
 
-// output writes a part of the result, and adds it to total.
+// output does with a part of the result what the frame's mode says.
 func (w writer) output(to vector.Int, value, total vector.Vec) {
-	stream := w.word(w.frame, unsafe.Offsetof(aFrame.Stream), "bypass the cache?")
-	w.If(vector.HasBits(stream, -1), func() { w.Stream(to, 0, value) }, func() { w.Store(to, 0, value) })
-	w.Set(total, w.Add(total, w.Total(value)))
+	mode := w.word(w.frame, unsafe.Offsetof(aFrame.Mode), "the mode")
+	w.If(vector.Differs(mode, int(primitive.Multiply)), func() {
+		w.If(vector.Differs(mode, int(primitive.Stream)), func() { w.Store(to, 0, value) }, func() { w.Stream(to, 0, value) })
+		w.Set(total, w.Add(total, w.Total(value)))
+	}, func() {
+		sum := w.Mul(value[:1], w.Load(to, 0, 1))
+		for i := 1; i < vectors; i++ {
+			sum = w.MulAdd(value[i:i+1], w.Load(to, i*w.Lanes(), 1), sum)
+		}
+		w.Set(total, w.Add(total, sum))
+	})
 }
 
 // compute returns formula, plus addend if that is not nil. It asks for each

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/backend/tile/primitive"
 	"github.com/kexpr/kexpr/internal/backend/vector"
 	"github.com/kexpr/kexpr/internal/rt"
@@ -25,8 +26,7 @@ func (w writer) shapeFor(term *primitive.Formula) shape {
 
 func (w writer) microKernel(term *primitive.Formula) {
 	w.Comment("Whole register tiles, or a row at a time when there are few.")
-	const negative = -1 << 8
-	w.If(vector.HasBits(w.Linear(w.rows(), 1, -primitive.FewRows), negative), func() {
+	w.IfAtMost(w.rows(), primitive.FewRows-1, func() {
 		out, x := w.operand(dst), w.operand(primitive.ArgX)
 		w.Loop("row", w.rows(), func() {
 			w.sumPanels(term, out, x.at, 1, shape{1, vectors})
@@ -71,7 +71,7 @@ func (w writer) sumTile(term *primitive.Formula, left, right, ahead vector.Int, 
 		weights = w.operand(primitive.ArgWeight)
 	}
 	x, y, sums := w.Cursor(left), w.Cursor(right), w.Zeros(s.rows*s.across)
-	w.Loop("element", w.word(w.call, unsafe.Offsetof(aCall.Count), "elements"), func() {
+	element := func() {
 		var args [primitive.ArgWeight + 1]vector.Vec
 		if weighted {
 			args[primitive.ArgWeight] = w.Load(weights.at, 0, 1)
@@ -93,16 +93,17 @@ func (w writer) sumTile(term *primitive.Formula, left, right, ahead vector.Int, 
 		}
 		w.Advance(x, primitive.Rows)
 		w.Advance(y, w.width)
-	})
+	}
+	count := func() vector.Int { return w.word(w.call, unsafe.Offsetof(aCall.Count), "elements") }
+	block, longest := schedule.Blocks(w.Precision.Bytes(), term.Bare())
+	w.IfAtMost(count(), longest, func() { w.Loop("element", count(), element) }, func() { w.LongSum("element", count(), block, sums, element) })
 	return sums
 }
 
 // guard completes a distance's cheaper form, as rt.Distance describes it.
 func (w writer) guard(term *primitive.Formula, factor float64) {
 	const normTerm, normFloor = 0, 1
-	norms := func(area primitive.Area) vector.Int {
-		return w.start(w.Linear(w.frame, 1, int(area)*int(unsafe.Sizeof(aLayout))))
-	}
+	norms := func(area primitive.Area) vector.Int { return w.start(w.area(area)) }
 	out, sums, x, xNorms := w.operand(dst), w.operand(primitive.ArgSums), w.operand(primitive.ArgX), norms(primitive.XNorms)
 	w.Loop("row", w.rows(), func() {
 		to, from, y, yNorms := w.Cursor(out.at), w.Cursor(sums.at), w.operand(primitive.ArgY), norms(primitive.YNorms)

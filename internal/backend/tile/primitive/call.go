@@ -5,20 +5,22 @@ import "github.com/kexpr/kexpr/internal/rt"
 // Rows is the height of a tile, and of a panel of x.
 const Rows = 6
 
-// Width returns the number of points in a panel of y, for numbers of size
-// bytes. It is four vectors, which a pass interleaves to hide their latency.
+// Vectors is how many make up a panel's width. A pass interleaves them to hide their latency.
+const Vectors = 4
+
+// Width returns the number of points in a panel of y, for numbers of size bytes.
 func Width(path rt.Path, size int) int {
 	if path == rt.Portable {
 		return 8
 	}
-	return 4 * path.VectorBytes() / size
+	return Vectors * path.VectorBytes() / size
 }
 
 // A Func is a primitive. For each row and panel of the frame's tile it reads
 // Width neighbouring numbers from each argument and writes as many to Call.Dst,
 // which may be an argument too.
 //
-// A micro-kernel sums Call.Count elements, in order. From x it reads one number
+// A micro-kernel sums Call.Count elements, in blocks if it is assembly. From x it reads one number
 // for all columns. It writes all Rows rows unless Frame.Rows is below FewRows.
 //
 // A total adds up all rows and panels, and adds the Width sums to Call.Dst.
@@ -79,11 +81,23 @@ type Frame[T rt.Float] struct {
 	// Ahead is where in Y a micro-kernel prefetches, as rt.Job.Ahead describes.
 	Ahead int
 
-	// A pass that writes to Out adds what it wrote to Total, in any order, and
-	// bypasses the cache if Stream is not 0.
-	Stream int
-	Total  T
+	Mode Mode
+	Sums [Rows * MostLanes]T // room for Totals
 }
+
+// MostLanes is the most numbers in a vector.
+const MostLanes = 16
+
+// A Mode says what a pass does whose Dst is in Out. It also adds each row's
+// results, lane by lane, to that row's vector in Totals.
+type Mode int
+
+// The modes. Portable passes know only the first.
+const (
+	Store    Mode = iota
+	Stream        // store, bypassing the cache
+	Multiply      // leave Out as it is, and weigh what goes to Totals by it
+)
 
 // A Layout says how far the next row and the next panel of an area are.
 type Layout[T rt.Float] struct {
@@ -97,7 +111,7 @@ func (f *Frame[T]) At(o Operand, row int) ([]T, int) {
 	return area.Data[area.Start+o.Offset+row*area.Row:], area.Panel
 }
 
-// Tally adds what a pass wrote to Total, if dst is in Out.
+// Tally adds what a pass wrote to the first of the Sums, if dst is in Out.
 func (f *Frame[T]) Tally(dst Operand, width int) {
 	for row := 0; row < f.Rows && dst.Area == Out; row++ {
 		values, _ := f.At(dst, row)
@@ -105,6 +119,6 @@ func (f *Frame[T]) Tally(dst Operand, width int) {
 		for i := 0; i < f.Panels*width; i += 2 {
 			even, odd = even+values[i], odd+values[i+1]
 		}
-		f.Total += even + odd
+		f.Sums[0] += even + odd
 	}
 }

@@ -150,6 +150,11 @@ func (f *Formula) Arity() int {
 	return n
 }
 
+// Bare reports whether f is the product of two arguments.
+func (f *Formula) Bare() bool {
+	return f.Op == tape.Mul && f.Args[0].Op == tape.Load && f.Args[1].Op == tape.Load
+}
+
 // String returns f as calls, with a, b, c, ... for the arguments.
 func (f *Formula) String() string {
 	if f.Op == tape.Load {
