@@ -22,17 +22,20 @@ func parse(t *testing.T, source string) *ast.Program {
 
 func TestLaTeX(t *testing.T) {
 	for source, want := range map[string]string{
-		"exp(-sqdist(x,y)/(2*sigma^2))":    `\exp\left(\frac{-\left\|x - y\right\|^2}{2\,\sigma^{2}}\right)`,
-		"(dot(x,y) + 1/2)^3":               `\left(\left\langle x, y \right\rangle + \frac{1}{2}\right)^{3}`,
-		"a - (b - -c)":                     `a - \left(b - \left(-c\right)\right)`,
-		"2*3^a*my_width":                   `2 \cdot 3^{a}\,\mathit{my\_width}`,
-		"sqnorm(x[1:])^2*x[1:][0]":         `\left(\left\|x_{1:}\right\|^2\right)^{2}\,{x_{1:}}_{0}`,
-		"if(a < b, 1, c)":                  `\begin{cases} 1 & \text{if } a < b \\ c & \text{otherwise} \end{cases}`,
-		"if(a != b, 1, c)^2":               `\left(\begin{cases} c & \text{if } a = b \\ 1 & \text{otherwise} \end{cases}\right)^{2}`,
-		"diff(x[0], x[0])*a":               `\left(\frac{\partial}{\partial x_{0}}\left(x_{0}\right)\right)\,a`,
-		"divergence(grad(a, x), y)":        `\nabla_{y} \cdot \left(\nabla_{x}\left(a\right)\right)`,
-		"sum(x)*1e-30":                     `\left(\sum_i \left(x\right)_i\right) \cdot 1 \cdot 10^{-30}`,
-		"series(1/factorial(n+1),n,0,inf)": `\sum_{n=0}^{\infty} \left(\frac{1}{\left(n + 1\right)!}\right)`,
+		"exp(-sqdist(x,y)/(2*sigma^2))":                `\exp\left(\frac{-\left\|x - y\right\|^2}{2\,\sigma^{2}}\right)`,
+		"(dot(x,y) + 1/2)^3":                           `\left(\left\langle x, y \right\rangle + \frac{1}{2}\right)^{3}`,
+		"a - (b - -c)":                                 `a - \left(b - \left(-c\right)\right)`,
+		"2*3^a*my_width":                               `2 \cdot 3^{a}\,\mathit{my\_width}`,
+		"sqnorm(x[1:])^2*x[1:][0]":                     `\left(\left\|x_{1:}\right\|^2\right)^{2}\,{x_{1:}}_{0}`,
+		"if(a < b, 1, c)":                              `\begin{cases} 1 & \text{if } a < b \\ c & \text{otherwise} \end{cases}`,
+		"if(a != b, 1, c)^2":                           `\left(\begin{cases} c & \text{if } a = b \\ 1 & \text{otherwise} \end{cases}\right)^{2}`,
+		"diff(x[0], x[0])*a":                           `\left(\frac{\partial}{\partial x_{0}}\left(x_{0}\right)\right)\,a`,
+		"divergence(grad(a, x), y)":                    `\nabla_{y} \cdot \left(\nabla_{x}\left(a\right)\right)`,
+		"sigma_f^2*ell*c0*l_max*Sigma_ell*a_":          `\sigma_f^{2}\,\ell\,c_0\,l_{\mathit{max}}\,\Sigma_{\ell}\,\mathit{a\_}`,
+		"param A matrix(2); norm(A @ (x - y))*A[1, 0]": `\left\|A\,\left(x - y\right)\right\|\,A_{1,0}`,
+		"x @ [[2, 1], [1, 2]] @ y*x[-1]":               `\left\langle x, \begin{bmatrix} 2 & 1 \\ 1 & 2 \end{bmatrix}\,y \right\rangle\,x_{-1}`,
+		"sum(x)*1e-30":                                 `\left(\sum_i \left(x\right)_i\right) \cdot 1 \cdot 10^{-30}`,
+		"series(1/factorial(n+1),n,0,inf)":             `\sum_{n=0}^{\infty} \left(\frac{1}{\left(n + 1\right)!}\right)`,
 	} {
 		if got := parse(t, source).Body().LaTeX(); got != want {
 			t.Errorf("%s is\n%s, want\n%s", source, got, want)

@@ -36,7 +36,7 @@ func (p *Program) check() error {
 		return err
 	}
 	if p.body.vector {
-		return &Error{p.body.pos, "this is a vector, but a kernel is a scalar; reduce it with sum, dot or norm", p.source}
+		return &Error{p.body.pos, "this is a vector, but a kernel is a scalar; reduce it with sum, dot or norm, or take one coordinate of each point, as in min(x[0], y[0])", p.source}
 	}
 	return nil
 }
@@ -46,14 +46,17 @@ func (p *Program) fault(n *Node) string {
 	case OpInf:
 		return "inf can only be the upper end of a series"
 	case OpParam:
-		if i := p.place(n.name); i < 0 || p.params[i].Vector != n.vector {
+		if i := p.place(n.name); i < 0 || p.params[i].Vector != n.vector || p.params[i].Rows > 0 && !n.vector {
 			return fmt.Sprintf("parameter %s is not described as it is used", n.name)
 		}
 	case OpVector:
 		if slices.ContainsFunc(n.args, (*Node).IsVector) {
-			return "the elements of a vector are scalars; join vectors with concat"
+			return "the elements of a vector are scalars; join vectors with concat, and write out each row of a matrix, as in [[2, 1], [1, 2]]"
 		}
 	case OpIndex, OpSlice:
+		if matrix, _, rows := n.AsRow(); matrix != nil && p.params[p.place(matrix.name)].Rows != rows {
+			return fmt.Sprintf("parameter %s is not declared as a matrix of %d rows", matrix.name, rows)
+		}
 		return selectionFault(n)
 	case OpNormalize:
 		if n.args[0].vector {
@@ -94,8 +97,12 @@ func diffFault(by *Node) string {
 		return fmt.Sprintf("%s or a coordinate, such as %v[0]; for all coordinates at once, write grad(k, %[2]v)", wanted, by)
 	case by.op == OpParam && by.vector:
 		return fmt.Sprintf("%s, and %v is not one; name an element, such as %[2]v[0]", wanted, by)
-	case by.op == OpParam, by.op == OpIndex && (by.args[0].isPoint() || by.args[0].op == OpParam):
+	case by.op == OpParam:
 		return ""
+	case by.op == OpIndex:
+		if matrix, _, _ := by.args[0].AsRow(); matrix != nil || by.args[0].isPoint() || by.args[0].op == OpParam {
+			return ""
+		}
 	}
 	return fmt.Sprintf("%s, or by an element of x, y or a parameter, and %v is not one", wanted, by)
 }
@@ -110,16 +117,29 @@ func selectionFault(n *Node) string {
 	}
 	for _, index := range n.args[1:] {
 		switch {
-		case index.op == OpNumber && index.value.IsInt() && index.value.Sign() >= 0:
+		case index.op == OpNumber && index.value.IsInt():
 			if index.value.Num().BitLen() > 30 {
 				return fmt.Sprintf("index %v is past the end of any vector", index)
 			}
-		case index.uses != UsesCounter || index.vector:
-			return fmt.Sprintf("an index is a whole constant, not negative, and %v is not one", index)
+		case index.Uses(UsesX|UsesY) && !index.vector:
+			return fmt.Sprintf("an index cannot depend on the points; to pick an element by a category, write dot(v, if(%v == [0, 1, 2], 1, 0))", index)
+		case !index.Uses(UsesCounter|UsesDim) || !index.counts():
+			return fmt.Sprintf("an index is a whole constant, and %v is not one", index)
 		}
 	}
-	if len(n.args) == 3 && n.args[1].op == OpNumber && n.args[2].op == OpNumber && n.args[1].value.Cmp(n.args[2].value) >= 0 {
-		return fmt.Sprintf("the selection [%v:%v] is empty", n.args[1], n.args[2])
+	if len(n.args) == 3 && n.args[1].op == OpNumber && n.args[2].op == OpNumber {
+		from, to := n.args[1].value, n.args[2].value
+		if sameEnd := from.Sign() < 0 == (to.Sign() < 0); sameEnd && from.Cmp(to) >= 0 || to.Sign() == 0 {
+			return fmt.Sprintf("the selection [%v:%v] is empty", n.args[1], n.args[2])
+		}
 	}
 	return ""
+}
+
+// counts reports whether n is a scalar that takes only their lengths from points and parameters.
+func (n *Node) counts() bool {
+	if n.op == OpDim || !n.vector && !n.Uses(UsesX|UsesY|UsesParam) {
+		return true
+	}
+	return !n.vector && n.op != OpParam && !slices.ContainsFunc(n.args, func(arg *Node) bool { return !arg.counts() })
 }

@@ -32,11 +32,12 @@ func (n *Node) LaTeX() string {
 	case OpFactorial:
 		return latexBase(n.args[0]) + "!"
 	case OpVector:
+		if matrix, v := n.asProduct(); matrix != nil {
+			return latexMatrix(matrix) + `\,` + latexOperand(v, levelPower)
+		}
 		return `\left[` + latexList(n.args, ", ") + `\right]`
-	case OpIndex:
-		return latexSubscripted(n.args[0]) + "_{" + n.args[1].LaTeX() + "}"
-	case OpSlice:
-		return latexSubscripted(n.args[0]) + "_{" + n.args[1].LaTeX() + ":" + latexList(n.args[2:], "") + "}"
+	case OpIndex, OpSlice:
+		return latexSelection(n)
 	case OpDist, OpSqDist, OpL1Dist:
 		return fmt.Sprintf(ops[n.op].latex, New(OpSub, n.args...).LaTeX())
 	}
@@ -57,6 +58,29 @@ func latexList(items []*Node, separator string) string {
 		texts[i] = item.LaTeX()
 	}
 	return strings.Join(texts, separator)
+}
+
+func latexMatrix(matrix *Node) string {
+	if matrix.op == OpParam {
+		return matrix.LaTeX()
+	}
+	rows := make([]string, len(matrix.args))
+	for i, row := range matrix.args {
+		rows[i] = latexList(row.args, " & ")
+	}
+	return `\begin{bmatrix} ` + strings.Join(rows, ` \\ `) + ` \end{bmatrix}`
+}
+
+func latexSelection(n *Node) string {
+	of, subscript := n.args[0], n.args[1].LaTeX()
+	if matrix, i, _ := n.AsRow(); matrix != nil {
+		of, subscript = matrix, fmt.Sprintf("%d,:", i)
+	} else if n.op == OpSlice {
+		subscript += ":" + latexList(n.args[2:], "")
+	} else if matrix, i, _ := of.AsRow(); matrix != nil {
+		of, subscript = matrix, fmt.Sprintf("%d,%s", i, subscript)
+	}
+	return latexSubscripted(of) + "_{" + subscript + "}"
 }
 
 func latexBrackets(text string) string { return `\left(` + text + `\right)` }
@@ -116,14 +140,30 @@ func latexNumber(r *big.Rat) string {
 	return text
 }
 
-var greek = strings.Fields("alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau phi chi psi omega")
+// letters are the names that LaTeX has a command for.
+var letters = strings.Fields(`alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau phi chi psi omega
+	Gamma Delta Theta Lambda Xi Sigma Phi Psi Omega ell`)
 
+// latexName sets what follows a letter as its subscript: sigma_f, l_max and c0.
 func latexName(name string) string {
-	switch {
-	case slices.Contains(greek, name):
-		return `\` + name
-	case utf8.RuneCountInString(name) == 1 && name != "_":
-		return name
+	head, tail, cut := strings.Cut(name, "_")
+	if !cut {
+		head = strings.TrimRight(name, "0123456789")
+		tail = name[len(head):]
 	}
-	return `\mathit{` + strings.ReplaceAll(name, "_", `\_`) + "}"
+	switch {
+	case cut && (tail == "" || strings.Contains(tail, "_")), utf8.RuneCountInString(head) != 1 && !slices.Contains(letters, head):
+		return `\mathit{` + strings.ReplaceAll(name, "_", `\_`) + "}"
+	case slices.Contains(letters, head):
+		head = `\` + head
+	}
+	switch {
+	case tail == "":
+		return head
+	case len(tail) == 1:
+		return head + "_" + tail
+	case strings.Trim(tail, "0123456789") == "":
+		return head + "_{" + tail + "}"
+	}
+	return head + "_{" + latexName(tail) + "}"
 }

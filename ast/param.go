@@ -39,6 +39,7 @@ type Param struct {
 	Declared bool      // by a param line; if not, Sign and Vector follow a bound value
 	Default  []float64 // nil when there is none
 	Value    []float64 // from Program.Bind; nil when unbound
+	Rows     int       // of a matrix, which is a Vector of its entries row by row; otherwise 0
 }
 
 // Check returns an error unless the parameter can take the value.
@@ -47,12 +48,14 @@ func (p Param) Check(value []float64) error {
 	case len(value) == 0:
 		return fmt.Errorf("parameter %s has no value", p.Name)
 	case slices.ContainsFunc(value, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }):
-		return fmt.Errorf("parameter %s must be finite, not %s", p.Name, formatValue(value, p.Vector))
+		return fmt.Errorf("parameter %s must be finite, not %s", p.Name, p.format(value))
 	case len(value) > 1 && !p.Vector:
 		return fmt.Errorf("parameter %s is a scalar but has %d values; to allow that, write: param %[1]s vector", p.Name, len(value))
+	case p.Rows > 0 && len(value)%p.Rows != 0:
+		return fmt.Errorf("the matrix %s has %d rows, so it needs a multiple of %[2]d values, not %d", p.Name, p.Rows, len(value))
 	case signOf(value) > p.Sign:
-		return fmt.Errorf("parameter %s must be %v, not %s; to allow that, write: param %[1]s %[4]v",
-			p.Name, p.Sign, formatValue(value, p.Vector), signOf(value))
+		return fmt.Errorf("parameter %s must be %v, not %s; to allow that, write: %v",
+			p.Name, p.Sign, p.format(value), Param{Name: p.Name, Sign: signOf(value), Rows: p.Rows})
 	}
 	return nil
 }
@@ -60,11 +63,13 @@ func (p Param) Check(value []float64) error {
 // String returns the parameter's declaration.
 func (p Param) String() string {
 	text := fmt.Sprintf("param %s %v", p.Name, p.Sign)
-	if p.Vector {
+	if p.Rows > 0 {
+		text += fmt.Sprintf(" matrix(%d)", p.Rows)
+	} else if p.Vector {
 		text += " vector"
 	}
 	if p.Default != nil {
-		text += " = " + formatValue(p.Default, p.Vector)
+		text += " = " + p.format(p.Default)
 	}
 	return text
 }
@@ -74,12 +79,19 @@ func (p Param) clone() Param {
 	return p
 }
 
-func formatValue(value []float64, vector bool) string {
+func (p Param) format(value []float64) string {
+	if p.Rows > 0 && len(value) >= p.Rows && len(value)%p.Rows == 0 {
+		var rows []string
+		for row := range slices.Chunk(value, len(value)/p.Rows) {
+			rows = append(rows, Param{Vector: true}.format(row))
+		}
+		return "[" + strings.Join(rows, ", ") + "]"
+	}
 	texts := make([]string, len(value))
 	for i, v := range value {
 		texts[i] = strconv.FormatFloat(v, 'g', -1, 64)
 	}
-	if !vector && len(value) == 1 {
+	if !p.Vector && len(value) == 1 {
 		return texts[0]
 	}
 	return "[" + strings.Join(texts, ", ") + "]"

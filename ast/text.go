@@ -1,6 +1,7 @@
 package ast
 
 import (
+	"fmt"
 	"math/big"
 	"strconv"
 	"strings"
@@ -23,6 +24,10 @@ func (n *Node) level() level {
 		return levelSum
 	case OpMul, OpDiv:
 		return levelProduct
+	case OpVector:
+		if n.isProduct() {
+			return levelProduct
+		}
 	case OpNeg:
 		return levelNegation
 	case OpPow:
@@ -70,20 +75,38 @@ func (w *textWriter) write(n *Node, least level) {
 		w.WriteByte('-')
 		w.write(n.args[0], levelPower)
 	case OpVector:
-		w.list("[", n.args, "]")
-	case OpIndex:
-		w.write(n.args[0], levelAtom)
-		w.list("[", n.args[1:], "]")
-	case OpSlice:
-		w.write(n.args[0], levelAtom)
-		w.list("[", n.args[1:2], "")
-		w.list(":", n.args[2:], "]")
+		if matrix, v := n.asProduct(); matrix != nil {
+			w.write(matrix, levelSum)
+			w.WriteString(" @ ")
+			w.write(v, levelNegation)
+		} else {
+			w.list("[", n.args, "]")
+		}
+	case OpIndex, OpSlice:
+		w.selection(n)
 	case OpIfLess, OpIfEqual:
 		w.list("if(", n.args[:1], map[Op]string{OpIfLess: " < ", OpIfEqual: " == "}[n.op])
 		w.list("", n.args[1:], ")")
 	default:
 		w.list(n.op.String()+"(", n.args, ")")
 	}
+}
+
+func (w *textWriter) selection(n *Node) {
+	if matrix, i, _ := n.AsRow(); matrix != nil {
+		fmt.Fprintf(w, "%v[%d, :]", matrix, i)
+		return
+	}
+	if matrix, i, _ := n.args[0].AsRow(); matrix != nil && n.op == OpIndex {
+		fmt.Fprintf(w, "%v[%d, %v]", matrix, i, n.args[1])
+		return
+	}
+	w.write(n.args[0], levelAtom)
+	w.list("[", n.args[1:2], "")
+	if n.op == OpSlice {
+		w.list(":", n.args[2:], "")
+	}
+	w.WriteByte(']')
 }
 
 func (w *textWriter) infix(n *Node, left level, operator string, right level) {

@@ -30,6 +30,7 @@ type options struct {
 	dim, degree         int
 	hasDegree           bool
 	float32, grad, pure bool
+	std, probability    bool
 }
 
 // Package names the package. The default is that of the Go files beside the output.
@@ -47,6 +48,12 @@ func Float32() Option { return func(o *options) { o.float32 = true } }
 
 // Grad adds the method Grad, for the derivatives by the parameters.
 func Grad() Option { return func(o *options) { o.grad = true } }
+
+// Deviation adds the method Deviation to a Gaussian process of [GenerateModel].
+func Deviation() Option { return func(o *options) { o.std = true } }
+
+// Probability adds the method Probabilities to a classifier of [GenerateModel] that has them.
+func Probability() Option { return func(o *options) { o.probability = true } }
 
 // NoAssembly leaves out the assembly, so that every platform runs plain Go.
 func NoAssembly() Option { return func(o *options) { o.pure = true } }
@@ -69,6 +76,9 @@ func Generate(ctx context.Context, p *ast.Program, name, path string, opts ...Op
 	g, err := newGenerator(name, path, opts)
 	if err != nil {
 		return nil, err
+	}
+	if g.std || g.probability {
+		return nil, fault.Errorf("%v and %v are for a model, not a kernel", fault.Option{Name: "Deviation"}, fault.Option{Name: "Probability"})
 	}
 	k, err := g.newKernel(p, name)
 	if err != nil {

@@ -22,6 +22,8 @@ func (g *generator) command(args []string) string {
 		{g.hasDegree, []string{"--degree", strconv.Itoa(g.degree)}},
 		{g.float32, []string{"--float32"}},
 		{g.grad, []string{"--grad"}},
+		{g.std, []string{"--std"}},
+		{g.probability, []string{"--probability"}},
 		{len(g.archs) == 0, []string{"--no-asm"}},
 		{true, []string{"-o", g.target.base}},
 		{true, args},

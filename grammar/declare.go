@@ -19,6 +19,7 @@ type resolver struct {
 	nonnegative bool
 
 	constants map[*letDecl]*ast.Node // the lets without arguments, once worked out
+	rows      map[*ast.Node]int      // of the values that are matrices
 	calling   []*letDecl
 	built     int  // nodes so far
 	counters  int  // series so far
@@ -33,7 +34,7 @@ type parameter struct {
 func fail(pos lexer.Position, format string, args ...any) { panic(errorAt(pos, format, args...)) }
 
 func resolve(f *file, source string, claim bool) ([]*ast.Program, error) {
-	r := &resolver{lets: map[string]*letDecl{}, params: map[string]*parameter{}, constants: map[*letDecl]*ast.Node{}}
+	r := &resolver{lets: map[string]*letDecl{}, params: map[string]*parameter{}, constants: map[*letDecl]*ast.Node{}, rows: map[*ast.Node]int{}}
 	r.declare(f.Decls)
 	sides := f.sides(claim)
 	bodies := make([]*ast.Node, len(sides))
@@ -87,8 +88,8 @@ func (r *resolver) declare(decls []*decl) {
 		}
 	}
 	for _, d := range decls {
-		if d.Param != nil && d.Param.Default != nil {
-			r.setDefault(r.params[d.Param.Name.Text], d.Param.Default)
+		if d.Param != nil {
+			r.complete(r.params[d.Param.Name.Text], d.Param)
 		}
 	}
 }
@@ -121,13 +122,16 @@ func (r *resolver) addParam(n *name, param ast.Param) {
 
 func declaredParam(d *paramDecl) ast.Param {
 	param, signed := ast.Param{Name: d.Name.Text, Declared: true}, false
-	words := []string{ast.Positive: "positive", ast.Nonnegative: "nonnegative", ast.Real: "real", "vector"}
-	for _, word := range d.Words {
+	words := []string{ast.Positive: "positive", ast.Nonnegative: "nonnegative", ast.Real: "real", "vector", "matrix"}
+	for _, w := range d.Words {
+		word := w.Name
 		switch i := slices.Index(words, word.Text); {
-		case word.Text == "vector":
-			param.Vector = true
 		case i < 0:
-			fail(word.Pos, "expected positive, nonnegative, real or vector, not %s%s", word.Text, suggest(word.Text, words))
+			fail(word.Pos, "expected positive, nonnegative, real, vector or matrix(rows), not %s%s", word.Text, suggest(word.Text, words))
+		case (word.Text == "matrix") != (len(w.Counts) > 0) || len(w.Counts) > 1:
+			fail(word.Pos, "a matrix is declared with its number of rows alone, as in param %s real matrix(2); its use gives the columns", param.Name)
+		case word.Text == "vector" || word.Text == "matrix":
+			param.Vector = true
 		case signed:
 			fail(word.Pos, "parameter %s has two signs", param.Name)
 		default:
@@ -135,6 +139,20 @@ func declaredParam(d *paramDecl) ast.Param {
 		}
 	}
 	return param
+}
+
+// complete adds the parts of a declaration that may use lets.
+func (r *resolver) complete(param *parameter, d *paramDecl) {
+	for _, w := range d.Words {
+		if w.Counts != nil && param.Rows > 0 {
+			fail(w.Name.Pos, "parameter %s has two numbers of rows", param.Name)
+		} else if w.Counts != nil {
+			param.Rows = r.declaredRows(w.Counts[0])
+		}
+	}
+	if d.Default != nil {
+		r.setDefault(param, d.Default)
+	}
 }
 
 func (r *resolver) setDefault(param *parameter, s *sum) {
@@ -148,6 +166,11 @@ func (r *resolver) setDefault(param *parameter, s *sum) {
 	value, err := reference.Constant(n)
 	if err != nil {
 		fail(s.Pos, "the default of %s: %v", param.Name, err)
+	}
+	if rows := r.rows[n]; param.Rows == 0 {
+		param.Rows = rows
+	} else if rows > 0 && rows != param.Rows {
+		fail(s.Pos, "the matrix %s has %d rows, and its default has %d", param.Name, param.Rows, rows)
 	}
 	param.Default, param.Vector = value, param.Vector || n.IsVector()
 	if err := param.Check(value); err != nil {

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"maps"
 	"math/big"
 	"slices"
@@ -47,7 +48,10 @@ func (r *resolver) build(pos lexer.Position, s *scope, op ast.Op, args ...*ast.N
 	if n.Op() == ast.OpNumber && !term.Fits(n.Rat()) {
 		fail(s.place(pos), "this number is too large: the limit is %d bits", term.MaxBits)
 	}
-	return n.At(position(s.place(pos)))
+	if n = n.At(position(s.place(pos))); op.ByElement() {
+		return r.withRows(n, r.commonRows(args))
+	}
+	return n
 }
 
 // spend bounds the work, which can be vast even when the tree is small.
@@ -67,8 +71,12 @@ func (r *resolver) sum(e *sum, s *scope) *ast.Node {
 
 func (r *resolver) product(e *product, s *scope) *ast.Node {
 	n := r.power(e.First, s)
-	for _, next := range e.Rest {
-		n = r.build(next.Pos, s, operators[next.Operator], n, r.power(next.Operand, s))
+	for rest := e.Rest; len(rest) > 0; {
+		if next := rest[0]; next.Operator == "@" {
+			n, rest = r.chain(n, rest, s)
+		} else {
+			n, rest = r.build(next.Pos, s, operators[next.Operator], n, r.power(next.Operand, s)), rest[1:]
+		}
 	}
 	return n
 }
@@ -76,10 +84,7 @@ func (r *resolver) product(e *product, s *scope) *ast.Node {
 func (r *resolver) power(e *power, s *scope) *ast.Node {
 	var n *ast.Node
 	for _, floor := range slices.Backward(e.Tower) {
-		base := r.operand(floor.Operand, s)
-		for _, sel := range floor.Selections {
-			base = r.selection(base, sel, s)
-		}
+		base := r.selections(r.operand(floor.Operand, s), floor.Selections, s)
 		if n == nil {
 			n = base
 		} else {
@@ -105,11 +110,7 @@ func (r *resolver) operand(e *operand, s *scope) *ast.Node {
 	case e.Use != nil:
 		return r.lookup(e.Use.Name, s)
 	}
-	items := make([]*ast.Node, len(e.Items))
-	for i, item := range e.Items {
-		items[i] = r.sum(item, s)
-	}
-	return r.build(e.Pos, s, ast.OpVector, items...)
+	return r.literal(e, s)
 }
 
 func number(text string, pos lexer.Position) *ast.Node {
@@ -125,24 +126,40 @@ func number(text string, pos lexer.Position) *ast.Node {
 	panic(errorAt(pos, "this number is too large: the limit is %d bits", term.MaxBits))
 }
 
-func (r *resolver) selection(v *ast.Node, e *selection, s *scope) *ast.Node {
-	if e.From == nil && !e.Slice {
-		fail(e.Pos, "expected an index between the brackets")
+func (r *resolver) selections(v *ast.Node, all []*selection, s *scope) *ast.Node {
+	for i, e := range all {
+		switch {
+		case e.First == nil:
+			fail(e.Pos, "expected an index between the brackets")
+		case e.Second != nil:
+			v = r.selectRow(v, e.First, s)
+			if whole := e.Second.Open && e.Second.Until == nil; !whole {
+				v = r.selection(v, e.Second, e.Pos, s)
+			}
+		case r.rows[v] > 0 && i+1 < len(all) && !e.First.isSlice(): // A[i][j]
+			v = r.selectRow(v, e.First, s)
+		default:
+			v = r.selection(v, e.First, e.Pos, s)
+		}
 	}
+	return v
+}
+
+func (r *resolver) selection(v *ast.Node, e *subscript, pos lexer.Position, s *scope) *ast.Node {
 	if !v.IsVector() {
 		r.inferVector(v)
 	}
 	op, args := ast.OpIndex, []*ast.Node{v, term.Zero}
-	if e.Slice {
+	if e.isSlice() {
 		op = ast.OpSlice
 	}
 	if e.From != nil {
 		args[1] = term.Folded(r.sum(e.From, s))
 	}
-	if e.To != nil {
-		args = append(args, term.Folded(r.sum(e.To, s)))
+	if to := cmp.Or(e.To, e.Until); to != nil {
+		args = append(args, term.Folded(r.sum(to, s)))
 	}
-	return r.build(e.Pos, s, op, args...)
+	return r.build(pos, s, op, args...)
 }
 
 // inferVector makes the one undeclared parameter in an indexed scalar a vector,
@@ -185,7 +202,7 @@ func (r *resolver) lookup(n *name, s *scope) *ast.Node {
 	if !param.Declared && n.Pos.Offset < param.pos.Offset {
 		param.pos = n.Pos
 	}
-	return ast.NewParam(n.Text, param.Vector).At(position(n.Pos))
+	return r.withRows(ast.NewParam(n.Text, param.Vector).At(position(n.Pos)), param.Rows)
 }
 
 func (r *resolver) local(n *name, l *local, s *scope) *ast.Node {

@@ -41,10 +41,10 @@ func ParseClaim(source string) (left, right *ast.Program, err error) {
 var preludeSource string
 
 // Prelude returns the definitions of the named kernels, in the language itself.
-func Prelude() string { return preludeSource }
+func Prelude() string { return tidyLineEnds.Replace(preludeSource) }
 
 var prelude = sync.OnceValue(func() map[string]*letDecl {
-	file, err := parseFile(preludeSource)
+	file, err := parseFile(Prelude())
 	if err != nil {
 		panic("grammar: the embedded prelude is broken: " + err.Error())
 	}

@@ -43,6 +43,14 @@ func TestMeaning(t *testing.T) {
 		{"let grad(v) = 2*v; sum(grad(x))", "sum(2*x)"},
 		{"diff(diff(rbf(x, y, l[0]), y[1]), l[0])", "param l positive vector; diff(diff(exp(-l[0]*sqdist(x, y)), y[1]), l[0])"},
 		{"divergence(grad(dot(x, y), x), y)", "divergence(grad(dot(x, y), x), y)"},
+		{"x[-1]*sum(y[:-1]) + sum(x[-3:-1]) + x[dim(x) - 1]", "x[-1]*sum(y[0:-1]) + sum(x[-3:-1]) + x[dim(x) - 1]"},
+		{"param A real matrix(2); 2*sqnorm(A @ (x - y)/3)", "param A real matrix(2); 2*sqnorm(A @ (x - y)/3)"},
+		{"param A matrix(1); let n = 3; param B matrix(n); x @ A @ B @ y", "param A positive matrix(1); param B positive matrix(3); dot(x, A @ (B @ y))"},
+		{"param A = [[2, 1], [1, 2]]; A[0, 1] + A[-1][0] + A[3] + sum(A[1, :]) + sum(A[1, 1:])",
+			"param A positive matrix(2) = [[2, 1], [1, 2]]; A[0, 1] + A[1, 0] + A[3] + sum(A[1, :]) + sum(A[1, :][1:])"},
+		{"let M = [[2, a], [a, 2]]; (M @ x)[0] + M[1, 0]", "([[2, a], [a, 2]] @ x)[0] + [a, 2][0]"},
+		{"param A matrix(2); sum(2*A @ x)", "param A positive matrix(2); sum([dot(2*A[0, :], x), dot(2*A[1, :], x)])"},
+		{"param matrix matrix(1); sum(matrix @ w)", "param matrix positive matrix(1); param w positive vector; sum(matrix @ w)"},
 		{"l[0]*sum(l)", "param l positive vector; l[0]*sum(l)"},
 		{"domain nonnegative\nparam σ real = -1/4\nparam l = [1, 2]\nσ*sum(l)", "domain nonnegative; param σ real = -0.25; param l positive vector = [1, 2]; σ*sum(l)"},
 	} {
@@ -51,6 +59,8 @@ func TestMeaning(t *testing.T) {
 			t.Errorf("%q: %v", c.source, err)
 		} else if got := p.String(); got != c.want {
 			t.Errorf("%q is %s, want %s", c.source, got, c.want)
+		} else {
+			checkRoundTrip(t, p)
 		}
 	}
 }
@@ -92,7 +102,28 @@ func TestFaults(t *testing.T) {
 		{"1 + rbf(x, y, x)", "this is a vector"},
 		{"sum([x, 1])", "join vectors with concat"},
 		{"dot(x,y)[0]", "only a vector can be indexed"},
-		{"x[-1]", "an index is a whole constant"},
+		{"x[1/2]", "an index is a whole constant"},
+		{"x[dim(x) - a]", "an index is a whole constant"},
+		{"l[x[0]]", "cannot depend on the points; to pick an element by a category"},
+		{"sum(x[-1:-2])", "is empty"},
+		{"sum(x[-1:0])", "is empty"},
+		{"min(x, y)", "min(x[0], y[0])"},
+		{"sum(A @ x)", "1:7: @ needs a matrix or a vector on its left; declare A with its number of rows: param A real matrix(2)"},
+		{"param A matrix(2); sum(x @ A)", "ends in a matrix"},
+		{"param A matrix(2); sum(A @ x[0])", "for a scalar, write *"},
+		{"param A matrix; sum(A @ x)", "with its number of rows alone"},
+		{"param A matrix(2, 3); sum(A @ x)", "with its number of rows alone"},
+		{"param A matrix(0); sum(A @ x)", "a whole number of rows"},
+		{"param A matrix(1e9); sum(A @ x)", "a whole number of rows"},
+		{"param A matrix(2) = [1, 2, 3]; sum(A @ x)", "the matrix A has 2 rows, so it needs a multiple of 2 values, not 3"},
+		{"param A matrix(1) = [[1], [2]]; sum(A @ x)", "its default has 2"},
+		{"param A = [[1, 0], [0, 1]]; sum(A @ x)", "write: param A nonnegative matrix(2)"},
+		{"sum([[1, 2], [3]] @ x)", "1:14: the rows of a matrix are equally long"},
+		{"param A matrix(2); A[2, 0]", "row 2 is past the end"},
+		{"param A matrix(2); A[x[0], y[0]]", "A @ if(x[0] == [0, 1, 2], 1, 0)"},
+		{"param A matrix(2); sum(A[:, 0])", "names one row"},
+		{"x[0, 1]", "only a matrix takes two indices"},
+		{"x[]", "expected an index"},
 		{"x[a]", "an index is a whole constant"},
 		{"sum(x[2:2])", "is empty"},
 		{"inf", "upper end of a series"},

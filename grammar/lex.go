@@ -14,7 +14,7 @@ var definition = lexer.MustSimple([]lexer.SimpleRule{
 	{Name: "space", Pattern: `[\t\v\f\p{Zs}]+|#[^\n]*`},
 	{Name: "Number", Pattern: `(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`},
 	{Name: "Name", Pattern: `[\pL_][\pL\p{Nd}_]*`},
-	{Name: "Mark", Pattern: `\*\*|[=!<>]=|[-+*/^=<>,:;()\[\]\n]`},
+	{Name: "Mark", Pattern: `\*\*|[=!<>]=|[-+*/@^=<>,:;()\[\]\n]`},
 	{Name: "Stray", Pattern: `.`},
 	{Name: "Keyword", Pattern: `.`}, // never matched: statements marks the names that start a declaration
 })
@@ -29,7 +29,7 @@ var (
 // lookalikes are what word processors and papers put in place of the operators.
 var lookalikes = map[string]string{
 	"−": "-", "–": "-", "—": "-", "×": "*", "·": "*", "⋅": "*", "∗": "*", "÷": "/", "²": "^2", "³": "^3",
-	"{": "(", "}": ")", "√": "sqrt(...)", "|": "abs(...) or norm(...)", "!": "factorial(...)", "@": "dot(...)",
+	"{": "(", "}": ")", "√": "sqrt(...)", "|": "abs(...) or norm(...)", "!": "factorial(...)",
 	"≤": "<=", "≥": ">=", "≠": "!=", "%": "mod(...)", "?": conditionalForm,
 }
 
@@ -113,7 +113,7 @@ func statements(tokens []lexer.Token) []lexer.Token {
 			token.Type, declaring = keywordToken, true
 		case token.EOF() && declaring:
 			kept = append(kept, lexer.Token{Value: ";", Pos: token.Pos})
-		case lineEnd && (!declaring || depth > 0 || strings.Contains("+ - ** / ^ , =", kept[len(kept)-1].Value)):
+		case lineEnd && (!declaring || depth > 0 || strings.Contains("+ - ** / @ ^ , =", kept[len(kept)-1].Value)):
 			continue
 		case lineEnd:
 			token.Value = ";"

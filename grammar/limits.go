@@ -8,5 +8,6 @@ const (
 	maxNesting     = 200     // of brackets, which bounds the parser's recursion
 	maxCallDepth   = 200     // of lets within lets
 	maxParams      = 1000    // they are looked up by a linear search
+	maxRows        = 10_000  // of a matrix, each of which is written out
 	maxExponent    = 10_000  // in a number such as 1e400, checked before it is built
 )

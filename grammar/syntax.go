@@ -50,8 +50,14 @@ type formal struct {
 
 type paramDecl struct {
 	Name    *name   `parser:"@@"`
-	Words   []*name `parser:"@@*"`
+	Words   []*word `parser:"@@*"`
 	Default *sum    `parser:"('=' @@)?"`
+}
+
+// A word describes a parameter. Only matrix takes a count.
+type word struct {
+	Name   *name  `parser:"@@"`
+	Counts []*sum `parser:"('(' @@ (',' @@)* ')')?"`
 }
 
 type sum struct {
@@ -73,7 +79,7 @@ type product struct {
 
 type factor struct {
 	Pos      lexer.Position
-	Operator string `parser:"@('*' | '/')"`
+	Operator string `parser:"@('*' | '/' | '@')"`
 	Operand  *power `parser:"@@"`
 }
 
@@ -90,11 +96,21 @@ type signed struct {
 }
 
 type selection struct {
-	Pos   lexer.Position
-	From  *sum `parser:"'[' @@?"`
-	Slice bool `parser:"(@':'"`
-	To    *sum `parser:"@@?)? ']'"`
+	Pos    lexer.Position
+	First  *subscript `parser:"'[' @@?"`
+	Second *subscript `parser:"(',' @@)? ']'"`
 }
+
+type subscript struct {
+	Pos   lexer.Position
+	From  *sum `parser:"( @@"`
+	Slice bool `parser:"  (@':'"`
+	To    *sum `parser:"  @@?)?"`
+	Open  bool `parser:"| @':'"`
+	Until *sum `parser:"  @@? )"`
+}
+
+func (s *subscript) isSlice() bool { return s.Slice || s.Open }
 
 type operand struct {
 	Pos    lexer.Position

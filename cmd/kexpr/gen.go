@@ -11,18 +11,20 @@ import (
 )
 
 type genCommand struct {
-	Expr    string   `arg:"" optional:"" help:"The program's text, or the path of a file that ends in .kx."`
-	Params  []string `name:"param" short:"p" sep:"none" placeholder:"NAME=VALUE" help:"Bind a parameter, which then is a constant and no field. May be repeated."`
-	Model   string   `placeholder:"FILE" help:"Write a predictor for this model, in place of a kernel."`
-	Name    string   `required:"" placeholder:"NAME" help:"The name of the type."`
-	Output  string   `required:"" short:"o" placeholder:"FILE.go" help:"The file to write. Its companions go beside it."`
-	Package string   `placeholder:"NAME" help:"The package. The default is $$GOPACKAGE, or else that of the Go files beside the output."`
-	Dim     *int     `placeholder:"D" help:"Specialise the code to points of D columns."`
-	Degree  *int     `placeholder:"P" help:"Add Features and NumFeatures, for the feature map up to degree P. Needs --dim."`
-	Float32 bool     `name:"float32" help:"Use float32 in place of float64."`
-	Grad    bool     `help:"Add Grad, for the derivatives by the parameters."`
-	NoAsm   bool     `aliases:"purego" help:"Write plain Go only."`
-	Check   bool     `help:"Write nothing, and exit with status 1 if the files are stale."`
+	Expr        string   `arg:"" optional:"" help:"The program's text, or the path of a file that ends in .kx."`
+	Params      []string `name:"param" short:"p" sep:"none" placeholder:"NAME=VALUE" help:"Bind a parameter, which then is a constant and no field. May be repeated."`
+	Model       string   `placeholder:"FILE" help:"Write a predictor for this model, in place of a kernel."`
+	Name        string   `required:"" placeholder:"NAME" help:"The name of the type."`
+	Output      string   `required:"" short:"o" placeholder:"FILE.go" help:"The file to write. Its companions go beside it."`
+	Package     string   `placeholder:"NAME" help:"The package. The default is $$GOPACKAGE, or else that of the Go files beside the output."`
+	Dim         *int     `placeholder:"D" help:"Specialise the code to points of D columns."`
+	Degree      *int     `placeholder:"P" help:"Add Features and NumFeatures, for the feature map up to degree P. Needs --dim."`
+	Float32     bool     `name:"float32" help:"Use float32 in place of float64."`
+	Grad        bool     `help:"Add Grad, for the derivatives by the parameters."`
+	Std         bool     `help:"With --model: add Deviation, for a Gaussian process."`
+	Probability bool     `help:"With --model: add Probabilities, for a classifier that has them."`
+	NoAsm       bool     `aliases:"purego" help:"Write plain Go only."`
+	Check       bool     `help:"Write nothing, and exit with status 1 if the files are stale."`
 }
 
 func (*genCommand) Help() string {
@@ -98,6 +100,12 @@ func (c *genCommand) options(source string) []codegen.Option {
 	}
 	if c.Grad {
 		opts = append(opts, codegen.Grad())
+	}
+	if c.Std {
+		opts = append(opts, codegen.Deviation())
+	}
+	if c.Probability {
+		opts = append(opts, codegen.Probability())
 	}
 	if c.NoAsm {
 		opts = append(opts, codegen.NoAssembly())

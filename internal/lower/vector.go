@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,13 +27,16 @@ func (l *lowerer) length(n *ast.Node) shape.Length { return l.lengths.Resolved(l
 // measure works out the lengths in the trees, before any instruction depends on them.
 func (l *lowerer) measure(t *tape.Tape, trees []*ast.Node) {
 	l.lengths, _ = shape.Of(l.program, l.Dim)
-	l.lengths.WriteOut = l.series
 	for _, param := range l.program.Params() {
 		if param.Vector && param.Value != nil {
 			l.lengths.Fix(ast.NewParam(param.Name, true), len(param.Value))
 		}
 	}
-	must(l.lengths.Add(trees...))
+	typed := l.lengths.Clone()
+	l.lengths.WriteOut = l.series
+	if err := l.lengths.Add(trees...); err != nil {
+		must(cmp.Or(typed.Add(l.program.Body()), err)) // there the baked parameters still have their names
+	}
 	for i, param := range l.params {
 		l.params[i].Len = l.onTape(l.length(ast.NewParam(param.Name, param.Vector)))
 	}
@@ -45,7 +49,7 @@ func (l *lowerer) measure(t *tape.Tape, trees []*ast.Node) {
 func (l *lowerer) checks() (checks []tape.Check) {
 	for _, c := range l.lengths.Constraints() {
 		l.at = l.at.At(c.Pos)
-		message := fmt.Sprintf("%v: %s", c.Pos, c.Message())
+		message := fmt.Sprintf("%v: %s", c.Pos, c.Message)
 		checks = append(checks, tape.Check{Have: l.onTape(c.Have), Want: l.onTape(c.Want), AtLeast: c.AtLeast, Message: message})
 	}
 	return checks
@@ -55,8 +59,9 @@ func (l *lowerer) checks() (checks []tape.Check) {
 func (l *lowerer) onTape(n shape.Length) tape.Length {
 	length := tape.Fixed(n[0])
 	for unknown, scale := range l.lengths.Terms(n) {
-		l.needs(length.Known())
-		length.Scale, length.Var = scale, l.paramIndex(unknown)+1
+		vector, times := shape.Owner(unknown)
+		l.needs(length.Known() && scale%times == 0)
+		length.Scale, length.Var = scale/times, l.paramIndex(vector)+1
 	}
 	return length
 }
@@ -119,22 +124,19 @@ func (l *lowerer) zip(n *ast.Node, args []vector, f func([]scaled) scaled) (resu
 }
 
 func (l *lowerer) selection(n *ast.Node) vector {
-	n = n.Map(func(arg *ast.Node) *ast.Node {
-		if arg.IsVector() {
-			return arg
-		}
-		return term.Int(l.whole(arg))
-	})
-	r, ok := shape.RangeOf(n)
-	if !ok {
-		l.fail(n, "%v selects nothing", r)
+	if from, _ := l.lengths.Ends(n); from == nil {
+		n = n.Map(func(arg *ast.Node) *ast.Node {
+			if arg.IsVector() {
+				return arg
+			}
+			return term.Int(l.whole(arg))
+		})
 	}
-	must(l.lengths.Add(n)) // the analysis passed over it if an index was not plainly rational
-	v := l.lower(n.Arg(0))
-	if r.To != shape.End {
-		v, _ = l.split(v, l.lengths.Fixed(r.To))
-	}
-	_, v = l.split(v, l.lengths.Fixed(r.From))
+	must(l.lengths.Add(n)) // the analysis passed over it if an index was not plainly linear
+	from, to := l.lengths.Ends(n)
+	l.needs(from != nil)
+	v, _ := l.split(l.lower(n.Arg(0)), to)
+	_, v = l.split(v, from)
 	return v
 }
 

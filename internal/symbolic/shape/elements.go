@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/kexpr/kexpr/ast"
@@ -19,7 +20,8 @@ const End = -1
 // At returns the range of the index i.
 func At(i int) Range { return Range{i, i + 1, true} }
 
-// RangeOf returns what an index or slice selects, and whether that is constant and not empty.
+// RangeOf returns what an index or slice selects, and whether that is constant,
+// counted from the front and not empty.
 func RangeOf(n *ast.Node) (Range, bool) {
 	from, ok := term.Whole(n.Arg(1))
 	switch ok = ok && from >= 0; {
@@ -64,12 +66,22 @@ func (s *System) Elements(v *ast.Node) []*ast.Node {
 
 // Selected returns an index or slice moved toward the leaves, or nil if it cannot move.
 func (s *System) Selected(n *ast.Node) *ast.Node {
-	if r, ok := RangeOf(n); ok {
-		if moved := s.Select(n.Arg(0), r); !moved.Equal(n) {
-			return moved
-		}
+	moved, v := n, n.Arg(0)
+	if r, ok := s.Range(n); ok {
+		moved = s.Select(v, r)
+	} else if v.Op().ByElement() {
+		moved = v.Map(func(arg *ast.Node) *ast.Node {
+			if !arg.IsVector() {
+				return arg
+			}
+			part := ast.New(n.Op(), append([]*ast.Node{arg}, n.Args()[1:]...)...)
+			return cmp.Or(s.Selected(part), part)
+		})
 	}
-	return nil
+	if moved.Equal(n) {
+		return nil
+	}
+	return moved
 }
 
 // Select returns the range r of v, selected as near to the leaves as the lengths
@@ -77,20 +89,23 @@ func (s *System) Selected(n *ast.Node) *ast.Node {
 func (s *System) Select(v *ast.Node, r Range) *ast.Node {
 	switch op := v.Op(); {
 	case op == ast.OpIndex:
-		if inner, ok := RangeOf(v); ok {
-			return s.Select(v.Arg(0), inner)
-		}
-		return v
+		return cmp.Or(s.Selected(v), v)
 	case !v.IsVector() || r.From == 0 && r.To == End:
 		return v
 	case op.ByElement():
 		return v.Map(func(arg *ast.Node) *ast.Node { return s.Select(arg, r) })
 	case op == ast.OpSlice:
-		if inner, ok := RangeOf(v); ok {
+		if inner, ok := s.Range(v); ok {
 			if r.To != End {
 				inner.To = inner.From + r.To
 			}
 			return s.Select(v.Arg(0), Range{inner.From + r.From, inner.To, r.Index})
+		}
+		if from, ok := term.Whole(v.Arg(1)); ok && from >= 0 && r.To != End {
+			return s.Select(v.Arg(0), Range{from + r.From, from + r.To, r.Index})
+		}
+		if moved := s.Selected(v); moved != nil {
+			return s.Select(moved, r)
 		}
 	case op == ast.OpVector && r.Index && r.From < s.Len(v):
 		return s.Select(v.Arg(r.From), r)

@@ -1,13 +1,12 @@
 // Package shape works out the lengths of vectors, and takes vectors apart.
 //
 // The unknowns are the number of columns and the length of each vector
-// parameter. Every length is linear in them. Vectors that meet give an equation,
+// parameter, or of a row of each matrix. Every length is linear in them. Vectors that meet give an equation,
 // which is solved at once, and a selection gives a lower bound. A new operation
 // on vectors needs a case in measure, for its length, and one in Select, for its elements.
 package shape
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
@@ -36,16 +35,7 @@ type Constraint struct {
 	Have, Want Length
 	AtLeast    bool
 	Pos        ast.Pos
-	selection  *ast.Node // that a bound comes from; nil if it says only that no vector is empty
-}
-
-// Message returns what to say when c fails, as a format with a %d for Have and one for Want.
-func (c Constraint) Message() string {
-	if !c.AtLeast {
-		return "a vector of length %d meets one of length %d"
-	}
-	r, _ := RangeOf(c.selection)
-	return fmt.Sprintf("%v is past the end: the vector has length %%d and needs %%d", r)
+	Message    string // for when it fails, with a %d for Have and one for Want; "" if it says only that no vector is empty
 }
 
 // Of works out the demands of nodes, at dim columns unless that is 0. Bound values are not read.
@@ -55,8 +45,13 @@ func Of(p *ast.Program, dim int, nodes ...*ast.Node) (*System, error) {
 		lengths: map[ast.Key]Length{}, written: map[ast.Key]*ast.Node{},
 	}
 	for _, param := range p.Params() {
-		if param.Vector {
+		if param.Vector && param.Rows == 0 {
 			s.unknowns = append(s.unknowns, ast.NewParam(param.Name, true))
+		}
+	}
+	for _, param := range p.Params() { // last, so that they are solved for first
+		if param.Rows > 0 {
+			s.unknowns = append(s.unknowns, ast.NewParam(param.Name, true).Row(0, param.Rows))
 		}
 	}
 	for i := range s.unknowns {
@@ -64,7 +59,7 @@ func Of(p *ast.Program, dim int, nodes ...*ast.Node) (*System, error) {
 		s.solved[i][i] = 1
 	}
 	for _, length := range s.solved[1:] {
-		s.demand(length, 1, nil)
+		s.demand(length, 1, "")
 	}
 	if dim > 0 {
 		s.Fix(term.X, dim)
@@ -73,7 +68,9 @@ func Of(p *ast.Program, dim int, nodes ...*ast.Node) (*System, error) {
 }
 
 // Fix gives a point or a vector parameter a length.
-func (s *System) Fix(vector *ast.Node, length int) { s.solve(s.Length(vector), s.Fixed(length)) }
+func (s *System) Fix(vector *ast.Node, length int) {
+	s.solve(s.Length(vector), s.Fixed(length), differentLengths)
+}
 
 // Add notes the demands of nodes, and returns the first contradiction so far.
 func (s *System) Add(nodes ...*ast.Node) error {
@@ -85,7 +82,7 @@ func (s *System) Add(nodes ...*ast.Node) error {
 
 // Constraints returns what is left to check once the unknowns have values, in the order to check it.
 func (s *System) Constraints() []Constraint {
-	bounds := slices.DeleteFunc(slices.Clone(s.bounds), func(c Constraint) bool { return c.selection == nil })
+	bounds := slices.DeleteFunc(slices.Clone(s.bounds), func(c Constraint) bool { return c.Message == "" })
 	return slices.Concat(s.equations, bounds)
 }
 
@@ -125,8 +122,10 @@ func (s *System) measure(n *ast.Node) Length {
 	case ast.OpX, ast.OpY:
 		return s.solved[1]
 	case ast.OpParam:
-		if i := slices.IndexFunc(s.unknowns[1:], n.Equal); i >= 0 {
-			return s.solved[i+1]
+		for i, unknown := range s.unknowns[1:] {
+			if param, rows := Owner(unknown); param.Equal(n) {
+				return s.Fixed(0).Plus(rows, s.solved[i+1])
+			}
 		}
 	case ast.OpSeries:
 		if sum := s.Sum(n); sum != nil {
@@ -134,7 +133,7 @@ func (s *System) measure(n *ast.Node) Length {
 		}
 		return nil
 	case ast.OpIndex, ast.OpSlice:
-		return s.selected(s.Length(n.Arg(0)), n)
+		return s.selected(n)
 	case ast.OpVector, ast.OpConcat:
 		total := s.Fixed(0)
 		for _, arg := range n.Args() {
@@ -147,29 +146,25 @@ func (s *System) measure(n *ast.Node) Length {
 		return total
 	}
 	var common Length
+	var first *ast.Node
 	for _, arg := range n.Args() {
 		switch length := s.Length(arg); {
 		case !arg.IsVector() || length == nil:
 		case common == nil:
-			common = length
+			common, first = length, arg
 		default:
-			s.equate(common, length)
+			s.equate(first, arg)
 		}
 	}
 	return common
 }
 
-func (s *System) selected(whole Length, n *ast.Node) Length {
-	r, ok := RangeOf(n)
-	switch {
-	case !ok || whole == nil:
-		return nil
-	case r.To == End:
-		s.demand(whole, r.From+1, n)
-		return whole.Plus(-1, s.Fixed(r.From))
+// Owner returns the point or parameter whose length is so many times an unknown's.
+func Owner(unknown *ast.Node) (vector *ast.Node, times int) {
+	if matrix, _, rows := unknown.AsRow(); matrix != nil {
+		return matrix, rows
 	}
-	s.demand(whole, r.To, n)
-	return s.Fixed(r.To - r.From)
+	return unknown, 1
 }
 
 // MaxWritten is the weight of the largest series that is written out by default.

@@ -37,7 +37,7 @@ func (l Length) unknowns() (count int) {
 	return count
 }
 
-// Terms yields the point or parameter of each unknown that occurs in l, with its coefficient.
+// Terms yields the point, parameter or row of each unknown that occurs in l, with its coefficient.
 func (s *System) Terms(l Length) iter.Seq2[*ast.Node, int] {
 	return func(yield func(*ast.Node, int) bool) {
 		for i, k := range l[1:] {
@@ -103,8 +103,8 @@ func (s *System) lowerBound(unknown int) int {
 	return least
 }
 
-func (s *System) demand(have Length, want int, selection *ast.Node) {
-	s.bound(Constraint{have, s.Fixed(want), true, s.place.Pos(), selection})
+func (s *System) demand(have Length, want int, message string) {
+	s.bound(Constraint{have, s.Fixed(want), true, s.place.Pos(), message})
 }
 
 // bound keeps c, unless it is plainly true or a bound of its kind is as strong.
@@ -115,14 +115,14 @@ func (s *System) bound(c Constraint) {
 		shortest += k
 	}
 	i := slices.IndexFunc(s.bounds, func(b Constraint) bool {
-		return slices.Equal(b.Have[1:], c.Have[1:]) && (b.selection == nil) == (c.selection == nil)
+		return slices.Equal(b.Have[1:], c.Have[1:]) && (b.Message == "") == (c.Message == "")
 	})
 	switch {
 	case c.Have.unknowns() == 0:
 		if spare < 0 {
 			s.fail(c)
 		}
-	case c.selection != nil && slices.Min(c.Have[1:]) >= 0 && spare+shortest >= 0: // no vector is empty
+	case c.Message != "" && slices.Min(c.Have[1:]) >= 0 && spare+shortest >= 0: // no vector is empty
 	case i < 0:
 		s.bounds = append(s.bounds, c)
 	case spare < s.bounds[i].Have[0]-s.bounds[i].Want[0]:
@@ -133,23 +133,25 @@ func (s *System) bound(c Constraint) {
 func (s *System) fail(c Constraint) {
 	switch {
 	case s.err != nil:
-	case c.AtLeast && c.selection == nil || c.Have.unknowns()+c.Want.unknowns() > 0:
+	case c.Message == "" || c.Have.unknowns()+c.Want.unknowns() > 0:
 		s.err = term.Errorf(s.program, s.place, "the vectors that meet here never have the same length")
 	default:
-		s.err = term.Errorf(s.program, s.place.At(c.Pos), c.Message(), c.Have[0], c.Want[0])
+		s.err = term.Errorf(s.program, s.place.At(c.Pos), c.Message, c.Have[0], c.Want[0])
 	}
 }
 
-// equate notes that vectors of the lengths a and b meet.
-func (s *System) equate(a, b Length) {
-	if a, b = s.Resolved(a), s.Resolved(b); !slices.Equal(a, b) {
-		s.equations = append(s.equations, Constraint{Have: a, Want: b, Pos: s.place.Pos()})
-		s.solve(a, b)
+// equate notes that the vectors u and v meet.
+func (s *System) equate(u, v *ast.Node) {
+	if a, b := s.Resolved(s.Length(u)), s.Resolved(s.Length(v)); !slices.Equal(a, b) {
+		message, scale := mismatch(u, v)
+		c := Constraint{Have: s.Fixed(0).Plus(scale, a), Want: s.Fixed(0).Plus(scale, b), Pos: s.place.Pos(), Message: message}
+		s.equations = append(s.equations, c)
+		s.solve(c.Have, c.Want, message)
 	}
 }
 
 // solve solves a = b for the last unknown whose coefficient divides the others.
-func (s *System) solve(a, b Length) {
+func (s *System) solve(a, b Length, message string) {
 	a, b = s.Resolved(a), s.Resolved(b)
 	gap := a.Plus(-1, b)
 	for i := len(gap) - 1; i > 0; i-- {
@@ -171,7 +173,7 @@ func (s *System) solve(a, b Length) {
 		return
 	}
 	if gap.unknowns() <= 1 && gap[0] != 0 {
-		s.fail(Constraint{Have: a, Want: b, Pos: s.place.Pos()})
+		s.fail(Constraint{Have: a, Want: b, Pos: s.place.Pos(), Message: message})
 	}
 }
 
@@ -216,8 +218,9 @@ func (s *System) Lengths(dim int) map[string]int { return s.LengthsWithFree(dim,
 func (s *System) LengthsWithFree(dim, free int) map[string]int {
 	s = s.Preferring(term.X, dim).Settled(free).Settled(1)
 	lengths := map[string]int{}
-	for i, param := range s.unknowns[2:] {
-		lengths[param.Name()] = s.Least(s.solved[i+2])
+	for i, unknown := range s.unknowns[2:] {
+		param, rows := Owner(unknown)
+		lengths[param.Name()] = rows * s.Least(s.solved[i+2])
 	}
 	return lengths
 }
@@ -237,7 +240,7 @@ func (s *System) Cases() []*System {
 			if at := c.Preferring(s.unknowns[i], least); at != c {
 				split = append(split, at)
 			}
-			above.demand(c.solved[i], least+1, nil)
+			above.demand(c.solved[i], least+1, "")
 			split = append(split, above)
 		}
 		all = split

@@ -144,13 +144,25 @@ func Normalized(k *ast.Node) *ast.Node {
 // SetParams returns n with the bound values of p in place of their parameters.
 // Every diff by one of them must have been worked out first.
 func SetParams(p *ast.Program, n *ast.Node) *ast.Node {
-	return Rewrite(n, func(n *ast.Node) *ast.Node {
-		if n.Op() == ast.OpParam {
-			if param, _ := p.Param(n.Name()); param.Value != nil {
-				return Value(param.Value, param.Vector).At(n.Pos())
-			}
+	return SetSomeParams(p, n, func(string) bool { return true })
+}
+
+// SetSomeParams is SetParams for the parameters that are chosen by name.
+func SetSomeParams(p *ast.Program, n *ast.Node, chosen func(string) bool) *ast.Node {
+	return Substitute(n, func(n *ast.Node) *ast.Node {
+		leaf, i, rows := n.AsRow()
+		if leaf == nil {
+			leaf, rows = n, 1
 		}
-		return n
+		if leaf.Op() != ast.OpParam || !chosen(leaf.Name()) {
+			return nil
+		}
+		param, _ := p.Param(leaf.Name())
+		if param.Value == nil {
+			return nil
+		}
+		columns := len(param.Value) / rows
+		return Value(param.Value[i*columns:][:columns], param.Vector).At(n.Pos())
 	})
 }
 
