@@ -66,6 +66,18 @@ const (
 
 	OpGrad       // grad(k, x) or grad(k, y), a vector
 	OpDivergence // divergence(v, x) or divergence(v, y)
+
+	OpLog1p
+	OpExpm1
+	OpFloor
+	OpMod
+	OpGamma
+	OpLgamma
+	OpDigamma
+	OpTrigamma
+	OpBesselK
+	OpDLogBesselK
+	OpMaternSq
 )
 
 // A shape says whether an operation yields a vector.
@@ -142,7 +154,18 @@ var ops = [...]struct {
 	OpIfLess:  {"if", false, 4, byElement, `\begin{cases} %[3]s & \text{if } %[1]s < %[2]s \\ %[4]s & \text{otherwise} \end{cases}`},
 	OpIfEqual: {"if", false, 4, byElement, `\begin{cases} %[3]s & \text{if } %[1]s = %[2]s \\ %[4]s & \text{otherwise} \end{cases}`},
 
-	OpErf: {"erf", true, 1, byElement, ""},
+	OpErf:         {"erf", true, 1, byElement, ""},
+	OpLog1p:       {"log1p", true, 1, byElement, ""},
+	OpExpm1:       {"expm1", true, 1, byElement, ""},
+	OpFloor:       {"floor", true, 1, byElement, `\left\lfloor %s \right\rfloor`},
+	OpMod:         {"mod", true, 2, byElement, ""},
+	OpGamma:       {"gamma", true, 1, byElement, `\Gamma\left(%s\right)`},
+	OpLgamma:      {"lgamma", true, 1, byElement, `\log\left|\Gamma\left(%s\right)\right|`},
+	OpDigamma:     {"digamma", true, 1, byElement, `\psi\left(%s\right)`},
+	OpTrigamma:    {"trigamma", true, 1, byElement, `\psi_1\left(%s\right)`},
+	OpBesselK:     {"besselk", true, 2, byElement, `K_{%s}\left(%s\right)`},
+	OpDLogBesselK: {"dlogbesselk", true, 2, byElement, ""},
+	OpMaternSq:    {"maternsq", true, 2, byElement, ""},
 
 	OpGrad:       {"grad", true, 2, vector, `\nabla_{%[2]s}\left(%[1]s\right)`},
 	OpDivergence: {"divergence", true, 2, scalar, `\nabla_{%[2]s} \cdot \left(%[1]s\right)`},

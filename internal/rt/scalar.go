@@ -105,6 +105,22 @@ func CosPi(x float64) float64 {
 	return math.Sin(math.Pi * (0.5 - math.Abs(r)))
 }
 
+// Mod returns a - b*floor(a/b), which has the sign of b, with at most one rounding.
+// It is NaN unless both are finite and b is not 0.
+func Mod(a, b float64) float64 {
+	r := Remainder(a, b)
+	if !(math.Abs(a/b) < 0x1p50) {
+		r = math.Mod(a, b) + 0*b
+	}
+	if r != 0 && (r < 0) != (b < 0) {
+		return r + b
+	}
+	return r + 0 // never -0
+}
+
+// Remainder returns a less the nearest multiple of b. It is exact while |a/b| is below 2**53.
+func Remainder(a, b float64) float64 { return math.FMA(-math.RoundToEven(a/b), b, a) }
+
 // Div0 returns a/b, or 0 where b is 0, whatever a is.
 func Div0[T Float](a, b T) T {
 	if b == 0 {

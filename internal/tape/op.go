@@ -46,6 +46,17 @@ const (
 	Acos
 	Atan
 	Erf
+	Floor
+	Gamma
+	Lgamma
+	Digamma
+	Trigamma
+
+	Mod
+	Remainder // a - n*b, rounded once, for the whole n nearest the rounded a/b; exact while n is
+	BesselK
+	DLogBesselK
+	MaternSq
 
 	Sum  // of the elements of its argument; 0 when there are none
 	Prod // of the elements of its argument; 1 when there are none
@@ -113,6 +124,18 @@ var ops = [...]struct {
 	Acos:  {"acos", of1(rt.Acos), "rt.Acos", routine, nonnegative},
 	Atan:  {"atan", of1(math.Atan), "math.Atan", routine, smooth | odd | keepsSign},
 	Erf:   {"erf", of1(math.Erf), "math.Erf", 2 * routine, smooth | odd | keepsSign},
+
+	Floor:    {"floor", of1(math.Floor), "math.Floor", 3, exact | keepsSign},
+	Gamma:    {"gamma", of1(rt.Gamma), "rt.Gamma", 2 * routine, keepsSign},
+	Lgamma:   {"lgamma", of1(rt.Lgamma), "rt.Lgamma", 4 * routine, 0},
+	Digamma:  {"digamma", of1(rt.Digamma), "rt.Digamma", 4 * routine, 0},
+	Trigamma: {"trigamma", of1(rt.Trigamma), "rt.Trigamma", 4 * routine, nonnegative},
+
+	Mod:         {"mod", of2(rt.Mod), "rt.Mod", routine, keepsSign},
+	Remainder:   {"remainder", of2(rt.Remainder), "rt.Remainder", 6, 0},
+	BesselK:     {"besselk", of2(rt.BesselK), "rt.BesselK", 30 * routine, nonnegative},
+	DLogBesselK: {"dlogbesselk", of2(rt.DLogBesselK), "rt.DLogBesselK", 30 * routine, keepsSign},
+	MaternSq:    {"maternsq", of2(rt.MaternSq), "rt.MaternSq", 30 * routine, nonnegative},
 
 	Sum:  {"sum", meaning{arity: 1}, "", 1, odd | keepsSign},
 	Prod: {"prod", meaning{arity: 1}, "", 1, keepsSign},

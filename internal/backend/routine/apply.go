@@ -1,8 +1,6 @@
 package routine
 
 import (
-	"math"
-
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
@@ -20,7 +18,7 @@ func (f *Writer) Apply(op tape.Op, args ...Vec) Vec {
 	if op == tape.Select {
 		return v
 	}
-	return f.choose(f.compare(a, Unordered, b), f.Const(math.NaN()), v)
+	return f.undefined(f.compare(a, Unordered, b), v)
 }
 
 // The routines of the tape's operations. The file of a function adds it here in its init.

@@ -38,6 +38,9 @@ type Machine interface {
 	Rarely(mask Vec, body func())
 	// ForEach runs body on each of the numbers in turn, as a loop or written out.
 	ForEach(numbers []float64, note string, body func(number Vec))
+	// Iterate runs step until the mask that it returns is set in no lane, but at
+	// most limit times. It may run further steps, up to that limit.
+	Iterate(limit int, step func() (mask Vec))
 	Comment(format string, args ...any)
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/kexpr/kexpr/internal/backend/suite"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
@@ -58,6 +59,14 @@ func (m *scalar) ForEach(numbers []float64, _ string, body func(Vec)) {
 	}
 }
 
+// Iterate takes a step more than it must, as a lane does for its neighbours.
+func (m *scalar) Iterate(limit int, step func() Vec) {
+	for limit > 1 && m.regs[step()[0]] != 0 {
+		limit--
+	}
+	step()
+}
+
 // strict adds a minimum and maximum that keep NaN, as most processors have.
 type strict struct{ *scalar }
 
@@ -85,7 +94,7 @@ func TestRequiredOperationsSuffice(t *testing.T) {
 					args := []Vec{m.number(a), m.number(b), m.number(5), m.number(7)}
 					result := (&Writer{machine, Float64}).Apply(op, args[:op.Arity()]...)
 					got := math.Float64frombits(m.regs[result[0]])
-					near := math.Abs(got-want) <= 2e-15*math.Abs(want)+0x1p-1022 && !math.IsInf(want, 0)
+					near := math.Abs(got-want) <= 5e-16*suite.Limit(op, a, b, want)*math.Abs(want)+0x1p-1022 && !math.IsInf(want, 0)
 					if !near && got != want && (got == got || want == want) {
 						t.Errorf("%v(%v, %v) on %T is %v, want %v", op, a, b, machine, got, want)
 					}

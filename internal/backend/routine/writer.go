@@ -2,6 +2,7 @@ package routine
 
 import (
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -122,8 +123,16 @@ func (f *Writer) either(a, b mask) mask                  { return mask(f.op(Eith
 func (f *Writer) keep(m mask, v Vec) Vec                 { return f.op(Keep, Vec(m), v) }
 func (f *Writer) choose(m mask, yes, no Vec) Vec         { return f.op(Select, Vec(m), yes, no) }
 
+// undefined returns v, but NaN where m is set.
+func (f *Writer) undefined(m mask, v Vec) Vec { return f.choose(m, f.Const(math.NaN()), v) }
+
 // rarely runs body when m is set in some lane. It must leave other lanes alone.
 func (f *Writer) rarely(m mask, body func()) { f.Rarely(Vec(m), body) }
+
+// iterate repeats step while its mask is set in some lane. Further steps must not change a lane's result.
+func (f *Writer) iterate(limit int, step func() mask) {
+	f.Iterate(limit, func() Vec { return Vec(step()) })
+}
 
 // beyond is set where x is NaN or at least limit in magnitude.
 func (f *Writer) beyond(x Vec, limit float64) mask {

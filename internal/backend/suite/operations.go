@@ -18,9 +18,6 @@ import (
 //go:embed functions.txt
 var functions string
 
-// limit is the error that an operation may have, in units of the last place.
-const limit = 4
-
 var special = []float64{
 	0, 0.25, 0.5, 1, 1.5, 2, 3, 4, 87.3, 88.7, 88.8, 89.4, 89.5, 104, 708.39, 709.78, 709.79, 710.47, 710.48, 746,
 	1e4, 1<<23 + 1, 1<<52 + 1, 1e30, 1e300, 1e-30, 1e-42, 1e-310, math.MaxFloat32, math.MaxFloat64, math.Inf(1), math.NaN(),
@@ -75,17 +72,19 @@ func checkOperation[T rt.Float](t *testing.T, r Runner[T], code *tape.Tape) {
 			args[i] = m.Value(id)[0]
 		}
 		want, tabled := exact[args]
-		most := float64(limit)
 		if !tabled {
 			want = m.Value(code.Outputs[0].Value)[0]
 		}
+		most := Limit(last.Op, args[0], args[1], want)
 		switch {
-		case args[0] == math.Trunc(args[0]) && (want == 0 || want == 1) && math.Abs(args[0]) <= 4:
+		case !Promised[T](last.Op, args[0], args[1]):
+			continue
+		case args[0] == math.Trunc(args[0]) && (want == 0 || want == 1) && math.Abs(args[0]) <= 4 && (most == limit || args[1] == 0):
 			most = 0 // the diagonal of a normalised kernel rests on exp(0), cos(0), 1^y and the like
 		case (last.Op == tape.Sin || last.Op == tape.Cos) && math.Abs(args[0]) >= 0x1p40 && math.Abs(float64(got)-want) < 0x1p-50:
 			continue // there the scalar function bounds only its absolute error
 		case !tabled && !single[T]():
-			most += limit // the scalar function has errors of its own
+			most *= 2 // the scalar function has errors of its own
 		}
 		if ulps := ULPs(got, want); ulps > most {
 			t.Fatalf("%v%v is %v, want %v: %.1f ulp off", last.Op, args[:last.Op.Arity()], got, want, ulps)

@@ -71,6 +71,16 @@ func portable[T rt.Float]() primitive.Set[T] {
 		acosPortable[T],
 		atanPortable[T],
 		erfPortable[T],
+		floorPortable[T],
+		gammaPortable[T],
+		lgammaPortable[T],
+		digammaPortable[T],
+		trigammaPortable[T],
+		modPortable[T],
+		remainderPortable[T],
+		besselkPortable[T],
+		dlogbesselkPortable[T],
+		maternsqPortable[T],
 	}}
 }
 
@@ -1164,6 +1174,176 @@ func erfPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 			a := (*[8]T)(a[panel*aNext:])
 			for i := range dst {
 				dst[i] = T(math.Erf(float64(a[i])))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// floorPortable computes floor(a).
+func floorPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			for i := range dst {
+				dst[i] = T(math.Floor(float64(a[i])))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// gammaPortable computes gamma(a).
+func gammaPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			for i := range dst {
+				dst[i] = T(rt.Gamma(float64(a[i])))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// lgammaPortable computes lgamma(a).
+func lgammaPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			for i := range dst {
+				dst[i] = T(rt.Lgamma(float64(a[i])))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// digammaPortable computes digamma(a).
+func digammaPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			for i := range dst {
+				dst[i] = T(rt.Digamma(float64(a[i])))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// trigammaPortable computes trigamma(a).
+func trigammaPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			for i := range dst {
+				dst[i] = T(rt.Trigamma(float64(a[i])))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// modPortable computes mod(a, b).
+func modPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = T(rt.Mod(float64(a[i]), float64(b[i])))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// remainderPortable computes remainder(a, b).
+func remainderPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = T(rt.Remainder(float64(a[i]), float64(b[i])))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// besselkPortable computes besselk(a, b).
+func besselkPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = T(rt.BesselK(float64(a[i]), float64(b[i])))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// dlogbesselkPortable computes dlogbesselk(a, b).
+func dlogbesselkPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = T(rt.DLogBesselK(float64(a[i]), float64(b[i])))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// maternsqPortable computes maternsq(a, b).
+func maternsqPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = T(rt.MaternSq(float64(a[i]), float64(b[i])))
 			}
 		}
 	}

@@ -87,6 +87,16 @@ var float64AVX512 = primitive.Set[float64]{
 		acos64AVX512,
 		atan64AVX512,
 		erf64AVX512,
+		floor64AVX512,
+		gamma64AVX512,
+		lgamma64AVX512,
+		digamma64AVX512,
+		trigamma64AVX512,
+		mod64AVX512,
+		remainder64AVX512,
+		besselk64AVX512,
+		dlogbesselk64AVX512,
+		maternsq64AVX512,
 	},
 	Dot:   func(a, b []float64) float64 { return weigh64AVX512(&a[0], &b[0], len(a)/32) },
 	Fence: fence64AVX512,
@@ -154,6 +164,16 @@ var float32AVX512 = primitive.Set[float32]{
 		acos32AVX512,
 		atan32AVX512,
 		erf32AVX512,
+		floor32AVX512,
+		gamma32AVX512,
+		lgamma32AVX512,
+		digamma32AVX512,
+		trigamma32AVX512,
+		mod32AVX512,
+		remainder32AVX512,
+		besselk32AVX512,
+		dlogbesselk32AVX512,
+		maternsq32AVX512,
 	},
 	Dot:   func(a, b []float32) float32 { return weigh32AVX512(&a[0], &b[0], len(a)/64) },
 	Fence: fence32AVX512,
@@ -458,6 +478,56 @@ func atan64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func erf64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// floor64AVX512 computes floor(a).
+//
+//go:noescape
+func floor64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// gamma64AVX512 computes gamma(a).
+//
+//go:noescape
+func gamma64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// lgamma64AVX512 computes lgamma(a).
+//
+//go:noescape
+func lgamma64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// digamma64AVX512 computes digamma(a).
+//
+//go:noescape
+func digamma64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// trigamma64AVX512 computes trigamma(a).
+//
+//go:noescape
+func trigamma64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// mod64AVX512 computes mod(a, b).
+//
+//go:noescape
+func mod64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// remainder64AVX512 computes remainder(a, b).
+//
+//go:noescape
+func remainder64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// besselk64AVX512 computes besselk(a, b).
+//
+//go:noescape
+func besselk64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// dlogbesselk64AVX512 computes dlogbesselk(a, b).
+//
+//go:noescape
+func dlogbesselk64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// maternsq64AVX512 computes maternsq(a, b).
+//
+//go:noescape
+func maternsq64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // weigh64AVX512 returns the inner product of so many panels' widths of a and b.
 //
@@ -769,6 +839,56 @@ func atan32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func erf32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
+// floor32AVX512 computes floor(a).
+//
+//go:noescape
+func floor32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// gamma32AVX512 computes gamma(a).
+//
+//go:noescape
+func gamma32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// lgamma32AVX512 computes lgamma(a).
+//
+//go:noescape
+func lgamma32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// digamma32AVX512 computes digamma(a).
+//
+//go:noescape
+func digamma32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// trigamma32AVX512 computes trigamma(a).
+//
+//go:noescape
+func trigamma32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// mod32AVX512 computes mod(a, b).
+//
+//go:noescape
+func mod32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// remainder32AVX512 computes remainder(a, b).
+//
+//go:noescape
+func remainder32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// besselk32AVX512 computes besselk(a, b).
+//
+//go:noescape
+func besselk32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// dlogbesselk32AVX512 computes dlogbesselk(a, b).
+//
+//go:noescape
+func dlogbesselk32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// maternsq32AVX512 computes maternsq(a, b).
+//
+//go:noescape
+func maternsq32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
 // weigh32AVX512 returns the inner product of so many panels' widths of a and b.
 //
 //go:noescape
@@ -841,6 +961,16 @@ var float64AVX2 = primitive.Set[float64]{
 		acos64AVX2,
 		atan64AVX2,
 		erf64AVX2,
+		floor64AVX2,
+		gamma64AVX2,
+		lgamma64AVX2,
+		digamma64AVX2,
+		trigamma64AVX2,
+		mod64AVX2,
+		remainder64AVX2,
+		besselk64AVX2,
+		dlogbesselk64AVX2,
+		maternsq64AVX2,
 	},
 	Dot:   func(a, b []float64) float64 { return weigh64AVX2(&a[0], &b[0], len(a)/16) },
 	Fence: fence64AVX2,
@@ -908,6 +1038,16 @@ var float32AVX2 = primitive.Set[float32]{
 		acos32AVX2,
 		atan32AVX2,
 		erf32AVX2,
+		floor32AVX2,
+		gamma32AVX2,
+		lgamma32AVX2,
+		digamma32AVX2,
+		trigamma32AVX2,
+		mod32AVX2,
+		remainder32AVX2,
+		besselk32AVX2,
+		dlogbesselk32AVX2,
+		maternsq32AVX2,
 	},
 	Dot:   func(a, b []float32) float32 { return weigh32AVX2(&a[0], &b[0], len(a)/32) },
 	Fence: fence32AVX2,
@@ -1212,6 +1352,56 @@ func atan64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func erf64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// floor64AVX2 computes floor(a).
+//
+//go:noescape
+func floor64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// gamma64AVX2 computes gamma(a).
+//
+//go:noescape
+func gamma64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// lgamma64AVX2 computes lgamma(a).
+//
+//go:noescape
+func lgamma64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// digamma64AVX2 computes digamma(a).
+//
+//go:noescape
+func digamma64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// trigamma64AVX2 computes trigamma(a).
+//
+//go:noescape
+func trigamma64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// mod64AVX2 computes mod(a, b).
+//
+//go:noescape
+func mod64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// remainder64AVX2 computes remainder(a, b).
+//
+//go:noescape
+func remainder64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// besselk64AVX2 computes besselk(a, b).
+//
+//go:noescape
+func besselk64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// dlogbesselk64AVX2 computes dlogbesselk(a, b).
+//
+//go:noescape
+func dlogbesselk64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// maternsq64AVX2 computes maternsq(a, b).
+//
+//go:noescape
+func maternsq64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // weigh64AVX2 returns the inner product of so many panels' widths of a and b.
 //
@@ -1522,6 +1712,56 @@ func atan32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func erf32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// floor32AVX2 computes floor(a).
+//
+//go:noescape
+func floor32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// gamma32AVX2 computes gamma(a).
+//
+//go:noescape
+func gamma32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// lgamma32AVX2 computes lgamma(a).
+//
+//go:noescape
+func lgamma32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// digamma32AVX2 computes digamma(a).
+//
+//go:noescape
+func digamma32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// trigamma32AVX2 computes trigamma(a).
+//
+//go:noescape
+func trigamma32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// mod32AVX2 computes mod(a, b).
+//
+//go:noescape
+func mod32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// remainder32AVX2 computes remainder(a, b).
+//
+//go:noescape
+func remainder32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// besselk32AVX2 computes besselk(a, b).
+//
+//go:noescape
+func besselk32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// dlogbesselk32AVX2 computes dlogbesselk(a, b).
+//
+//go:noescape
+func dlogbesselk32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// maternsq32AVX2 computes maternsq(a, b).
+//
+//go:noescape
+func maternsq32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // weigh32AVX2 returns the inner product of so many panels' widths of a and b.
 //

@@ -19093,6 +19093,8055 @@ done1:
 	VZEROUPPER
 	RET
 
+// floor64AVX2 computes floor(a).
+//
+// func floor64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·floor64AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VROUNDPD     $8, Y1, Y5
+	VROUNDPD     $8, Y2, Y6
+	VROUNDPD     $8, Y3, Y7
+	VROUNDPD     $8, Y4, Y8
+	VCMPPD       $17, Y5, Y1, Y1
+	VCMPPD       $17, Y6, Y2, Y2
+	VCMPPD       $17, Y7, Y3, Y3
+	VCMPPD       $17, Y8, Y4, Y4
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
+	VANDPD       Y9, Y1, Y1
+	VANDPD       Y9, Y2, Y2
+	VANDPD       Y9, Y3, Y3
+	VANDPD       Y9, Y4, Y9
+	VSUBPD       Y1, Y5, Y1
+	VSUBPD       Y2, Y6, Y2
+	VSUBPD       Y3, Y7, Y3
+	VSUBPD       Y9, Y8, Y9
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y9, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R10)
+	VMOVUPD      Y2, 32(R10)
+	VMOVUPD      Y3, 64(R10)
+	VMOVUPD      Y9, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R10)
+	VMOVNTPD     Y2, 32(R10)
+	VMOVNTPD     Y3, 64(R10)
+	VMOVNTPD     Y9, 96(R10)
+
+end11:
+	VADDPD       Y2, Y1, Y4
+	VADDPD       Y9, Y3, Y5
+	VADDPD       Y5, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y4
+	VMULPD       Y4, Y1, Y4
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y2, Y4
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y9, Y4
+	VADDPD       Y4, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// gamma64AVX2 computes gamma(a).
+//
+// func gamma64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·gamma64AVX2(SB), 0, $576-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
+	VMOVAPD      Y0, 32(R13)
+	VMOVUPD      32(R11), Y0
+	VMOVAPD      Y0, 64(R13)
+	VMOVUPD      64(R11), Y0
+	VMOVAPD      Y0, 96(R13)
+	VMOVUPD      96(R11), Y0
+	VMOVAPD      Y0, 128(R13)
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+4352(SB), Y0              // 200
+	VMINPD       32(R13), Y0, Y1
+	VMOVAPD      Y1, 160(R13)
+	VMINPD       64(R13), Y0, Y1
+	VMOVAPD      Y1, 192(R13)
+	VMINPD       96(R13), Y0, Y1
+	VMOVAPD      Y1, 224(R13)
+	VMINPD       128(R13), Y0, Y0
+	VMOVAPD      Y0, 256(R13)
+	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
+	VADDPD       160(R13), Y0, Y1
+	VADDPD       192(R13), Y0, Y2
+	VADDPD       224(R13), Y0, Y3
+	VADDPD       256(R13), Y0, Y0
+	VROUNDPD     $8, Y1, Y4
+	VROUNDPD     $8, Y2, Y5
+	VROUNDPD     $8, Y3, Y6
+	VROUNDPD     $8, Y0, Y7
+	VCMPPD       $17, Y4, Y1, Y1
+	VCMPPD       $17, Y5, Y2, Y2
+	VCMPPD       $17, Y6, Y3, Y3
+	VCMPPD       $17, Y7, Y0, Y0
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VANDPD       Y8, Y1, Y1
+	VANDPD       Y8, Y2, Y2
+	VANDPD       Y8, Y3, Y3
+	VANDPD       Y8, Y0, Y8
+	VSUBPD       Y1, Y4, Y1
+	VSUBPD       Y2, Y5, Y2
+	VSUBPD       Y3, Y6, Y3
+	VSUBPD       Y8, Y7, Y8
+	VMOVAPD      160(R13), Y0
+	VSUBPD       Y1, Y0, Y1
+	VMOVAPD      192(R13), Y0
+	VSUBPD       Y2, Y0, Y2
+	VMOVAPD      224(R13), Y0
+	VSUBPD       Y3, Y0, Y3
+	VMOVAPD      256(R13), Y0
+	VSUBPD       Y8, Y0, Y8
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       160(R13), Y0, Y4
+	VANDPD       192(R13), Y0, Y5
+	VANDPD       224(R13), Y0, Y6
+	VANDPD       256(R13), Y0, Y0
+	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
+	VCMPPD       $17, Y7, Y4, Y4
+	VCMPPD       $17, Y7, Y5, Y5
+	VCMPPD       $17, Y7, Y6, Y6
+	VCMPPD       $17, Y7, Y0, Y7
+	VBLENDVPD    Y4, 160(R13), Y1, Y1
+	VBLENDVPD    Y5, 192(R13), Y2, Y2
+	VBLENDVPD    Y6, 224(R13), Y3, Y3
+	VBLENDVPD    Y7, 256(R13), Y8, Y8
+	VMOVUPD      vectors<>+4384(SB), Y0              // -1.172143011e-09
+	VMOVUPD      vectors<>+4416(SB), Y4              // 5.110395852e-09
+	VMOVAPD      Y0, Y5
+	VFMADD213PD  Y4, Y1, Y5
+	VMOVAPD      Y0, Y6
+	VFMADD213PD  Y4, Y2, Y6
+	VMOVAPD      Y0, Y7
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4448(SB), Y0              // 6.111756007e-09
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4480(SB), Y4              // -2.056809e-07
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4512(SB), Y0              // 1.133028336e-06
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4544(SB), Y4              // -1.2504826e-06
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4576(SB), Y0              // -2.013485494e-05
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4608(SB), Y4              // 0.000128050281
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4640(SB), Y0              // -0.0002152416741
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4672(SB), Y4              // -0.001165167592
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4704(SB), Y0              // 0.007218943247
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4736(SB), Y4              // -0.009621971528
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4768(SB), Y0              // -0.04219773456
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4800(SB), Y4              // 0.1665386114
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4832(SB), Y0              // -0.04200263503
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4864(SB), Y4              // -0.6558780715
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4896(SB), Y0              // 0.5772156649
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMULPD       Y5, Y1, Y5
+	VMOVAPD      Y5, 288(R13)
+	VMULPD       Y6, Y2, Y6
+	VMOVAPD      Y6, 320(R13)
+	VMULPD       Y7, Y3, Y7
+	VMOVAPD      Y7, 352(R13)
+	VMULPD       Y0, Y8, Y0
+	VMOVAPD      Y0, 384(R13)
+	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
+	VMOVAPD      160(R13), Y4
+	VCMPPD       $17, Y0, Y4, Y4
+	VMOVAPD      192(R13), Y5
+	VCMPPD       $17, Y0, Y5, Y5
+	VMOVAPD      224(R13), Y6
+	VCMPPD       $17, Y0, Y6, Y6
+	VMOVAPD      256(R13), Y7
+	VCMPPD       $17, Y0, Y7, Y7
+	VMOVUPD      vectors<>+4928(SB), Y9              // -1
+	VMOVUPD      vectors<>+0(SB), Y10                // 1
+	VBLENDVPD    Y4, Y9, Y10, Y10
+	VMOVAPD      Y10, 416(R13)
+	VMOVUPD      vectors<>+0(SB), Y10                // 1
+	VBLENDVPD    Y5, Y9, Y10, Y10
+	VMOVAPD      Y10, 448(R13)
+	VMOVUPD      vectors<>+0(SB), Y10                // 1
+	VBLENDVPD    Y6, Y9, Y10, Y10
+	VMOVAPD      Y10, 480(R13)
+	VMOVUPD      vectors<>+0(SB), Y10                // 1
+	VBLENDVPD    Y7, Y9, Y10, Y10
+	VMOVAPD      Y10, 512(R13)
+	VMOVAPD      160(R13), Y9
+	VSUBPD       Y0, Y9, Y9
+	VMOVAPD      192(R13), Y10
+	VSUBPD       Y0, Y10, Y10
+	VMOVAPD      224(R13), Y11
+	VSUBPD       Y0, Y11, Y11
+	VMOVAPD      256(R13), Y12
+	VSUBPD       Y0, Y12, Y0
+	VMULPD       416(R13), Y9, Y9
+	VMOVAPD      Y9, 160(R13)
+	VMULPD       448(R13), Y10, Y10
+	VMOVAPD      Y10, 192(R13)
+	VMULPD       480(R13), Y11, Y11
+	VMOVAPD      Y11, 224(R13)
+	VMULPD       512(R13), Y0, Y0
+	VMOVAPD      Y0, 256(R13)
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
+	VBLENDVPD    Y5, Y2, Y4, Y4
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
+	VBLENDVPD    Y6, Y3, Y5, Y5
+	VMOVUPD      vectors<>+0(SB), Y6                 // 1
+	VBLENDVPD    Y7, Y8, Y6, Y6
+	MOVQ         $200, R14
+
+step8:
+	VADDPD       416(R13), Y1, Y1
+	VADDPD       448(R13), Y2, Y2
+	VADDPD       480(R13), Y3, Y3
+	VADDPD       512(R13), Y8, Y8
+	VMULPD       416(R13), Y1, Y7
+	VMULPD       448(R13), Y2, Y9
+	VMULPD       480(R13), Y3, Y10
+	VMULPD       512(R13), Y8, Y11
+	VCMPPD       $17, 160(R13), Y7, Y7
+	VCMPPD       $17, 192(R13), Y9, Y9
+	VCMPPD       $17, 224(R13), Y10, Y10
+	VCMPPD       $17, 256(R13), Y11, Y11
+	VMULPD       Y1, Y0, Y12
+	VMULPD       Y2, Y4, Y13
+	VMULPD       Y3, Y5, Y14
+	VMULPD       Y8, Y6, Y15
+	VBLENDVPD    Y7, Y12, Y0, Y0
+	VBLENDVPD    Y9, Y13, Y4, Y4
+	VBLENDVPD    Y10, Y14, Y5, Y5
+	VBLENDVPD    Y11, Y15, Y6, Y6
+	VORPD        Y9, Y7, Y9
+	VORPD        Y10, Y9, Y10
+	VORPD        Y11, Y10, Y11
+	VTESTPD      Y11, Y11
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVUPD      vectors<>+0(SB), Y1                 // 1
+	VADDPD       288(R13), Y1, Y2
+	VADDPD       320(R13), Y1, Y3
+	VADDPD       352(R13), Y1, Y7
+	VADDPD       384(R13), Y1, Y8
+	VMOVUPD      vectors<>+1440(SB), Y9              // 0.5
+	VMOVAPD      32(R13), Y10
+	VCMPPD       $17, Y9, Y10, Y10
+	VMOVAPD      64(R13), Y11
+	VCMPPD       $17, Y9, Y11, Y11
+	VMOVAPD      96(R13), Y12
+	VCMPPD       $17, Y9, Y12, Y12
+	VMOVAPD      128(R13), Y13
+	VCMPPD       $17, Y9, Y13, Y9
+	VBLENDVPD    Y10, Y1, Y0, Y13
+	VBLENDVPD    Y11, Y1, Y4, Y14
+	VBLENDVPD    Y12, Y1, Y5, Y15
+	VBLENDVPD    Y9, Y1, Y6, Y1
+	VMULPD       Y0, Y2, Y0
+	VMULPD       Y4, Y3, Y4
+	VMULPD       Y5, Y7, Y5
+	VMULPD       Y6, Y8, Y6
+	VBLENDVPD    Y10, Y0, Y2, Y2
+	VBLENDVPD    Y11, Y4, Y3, Y3
+	VBLENDVPD    Y12, Y5, Y7, Y7
+	VBLENDVPD    Y9, Y6, Y8, Y8
+	VDIVPD       Y2, Y13, Y2
+	VDIVPD       Y3, Y14, Y3
+	VDIVPD       Y7, Y15, Y7
+	VDIVPD       Y8, Y1, Y8
+	VROUNDPD     $8, 32(R13), Y0
+	VROUNDPD     $8, 64(R13), Y1
+	VROUNDPD     $8, 96(R13), Y4
+	VROUNDPD     $8, 128(R13), Y5
+	VMOVUPD      vectors<>+32(SB), Y6                // 0
+	VMINPD       Y0, Y6, Y0
+	VMINPD       Y1, Y6, Y1
+	VMINPD       Y4, Y6, Y4
+	VMINPD       Y5, Y6, Y5
+	VMOVAPD      32(R13), Y6
+	VCMPPD       $0, Y0, Y6, Y0
+	VMOVAPD      64(R13), Y6
+	VCMPPD       $0, Y1, Y6, Y1
+	VMOVAPD      96(R13), Y6
+	VCMPPD       $0, Y4, Y6, Y4
+	VMOVAPD      128(R13), Y6
+	VCMPPD       $0, Y5, Y6, Y5
+	VMOVUPD      vectors<>+1024(SB), Y6              // NaN
+	VBLENDVPD    Y0, Y6, Y2, Y2
+	VBLENDVPD    Y1, Y6, Y3, Y3
+	VBLENDVPD    Y4, Y6, Y7, Y7
+	VBLENDVPD    Y5, Y6, Y8, Y8
+	TESTQ        $-1, AX
+	JZ           else9
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      Y3, 32(R10)
+	VMOVUPD      Y7, 64(R10)
+	VMOVUPD      Y8, 96(R10)
+	JMP          end10
+
+else9:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else11
+	CMPQ         R14, $1
+	JZ           else12
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      Y3, 32(R10)
+	VMOVUPD      Y7, 64(R10)
+	VMOVUPD      Y8, 96(R10)
+	JMP          end13
+
+else12:
+	VMOVNTPD     Y2, (R10)
+	VMOVNTPD     Y3, 32(R10)
+	VMOVNTPD     Y7, 64(R10)
+	VMOVNTPD     Y8, 96(R10)
+
+end13:
+	VADDPD       Y3, Y2, Y0
+	VADDPD       Y8, Y7, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       0(R13), Y1, Y1
+	VMOVAPD      Y1, 0(R13)
+	JMP          end14
+
+else11:
+	VMOVUPD      (R10), Y0
+	VMULPD       Y0, Y2, Y0
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y3, Y0
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y7, Y0
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y8, Y0
+	VADDPD       0(R13), Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+
+end14:
+
+end10:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end16:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// lgamma64AVX2 computes lgamma(a).
+//
+// func lgamma64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·lgamma64AVX2(SB), 0, $1024-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 0(R13)
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
+	VMOVAPD      Y0, 32(R13)
+	VMOVUPD      32(R11), Y0
+	VMOVAPD      Y0, 64(R13)
+	VMOVUPD      64(R11), Y0
+	VMOVAPD      Y0, 96(R13)
+	VMOVUPD      96(R11), Y0
+	VMOVAPD      Y0, 128(R13)
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       32(R13), Y0, Y1
+	VANDPD       64(R13), Y0, Y2
+	VANDPD       96(R13), Y0, Y3
+	VANDPD       128(R13), Y0, Y0
+	VMOVUPD      vectors<>+4960(SB), Y4              // 16
+	VCMPPD       $17, Y4, Y1, Y1
+	VCMPPD       $17, Y4, Y2, Y2
+	VCMPPD       $17, Y4, Y3, Y3
+	VCMPPD       $17, Y4, Y0, Y4
+	VANDPD       32(R13), Y1, Y1
+	VMOVAPD      Y1, 160(R13)
+	VANDPD       64(R13), Y2, Y2
+	VMOVAPD      Y2, 192(R13)
+	VANDPD       96(R13), Y3, Y3
+	VMOVAPD      Y3, 224(R13)
+	VANDPD       128(R13), Y4, Y4
+	VMOVAPD      Y4, 256(R13)
+	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
+	VADDPD       160(R13), Y0, Y1
+	VADDPD       192(R13), Y0, Y2
+	VADDPD       224(R13), Y0, Y3
+	VADDPD       256(R13), Y0, Y0
+	VROUNDPD     $8, Y1, Y4
+	VROUNDPD     $8, Y2, Y5
+	VROUNDPD     $8, Y3, Y6
+	VROUNDPD     $8, Y0, Y7
+	VCMPPD       $17, Y4, Y1, Y1
+	VCMPPD       $17, Y5, Y2, Y2
+	VCMPPD       $17, Y6, Y3, Y3
+	VCMPPD       $17, Y7, Y0, Y0
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VANDPD       Y8, Y1, Y1
+	VANDPD       Y8, Y2, Y2
+	VANDPD       Y8, Y3, Y3
+	VANDPD       Y8, Y0, Y8
+	VSUBPD       Y1, Y4, Y1
+	VSUBPD       Y2, Y5, Y2
+	VSUBPD       Y3, Y6, Y3
+	VSUBPD       Y8, Y7, Y8
+	VMOVAPD      160(R13), Y0
+	VSUBPD       Y1, Y0, Y1
+	VMOVAPD      192(R13), Y0
+	VSUBPD       Y2, Y0, Y2
+	VMOVAPD      224(R13), Y0
+	VSUBPD       Y3, Y0, Y3
+	VMOVAPD      256(R13), Y0
+	VSUBPD       Y8, Y0, Y8
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       160(R13), Y0, Y4
+	VANDPD       192(R13), Y0, Y5
+	VANDPD       224(R13), Y0, Y6
+	VANDPD       256(R13), Y0, Y0
+	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
+	VCMPPD       $17, Y7, Y4, Y4
+	VCMPPD       $17, Y7, Y5, Y5
+	VCMPPD       $17, Y7, Y6, Y6
+	VCMPPD       $17, Y7, Y0, Y7
+	VBLENDVPD    Y4, 160(R13), Y1, Y1
+	VBLENDVPD    Y5, 192(R13), Y2, Y2
+	VBLENDVPD    Y6, 224(R13), Y3, Y3
+	VBLENDVPD    Y7, 256(R13), Y8, Y8
+	VMOVUPD      vectors<>+4384(SB), Y0              // -1.172143011e-09
+	VMOVUPD      vectors<>+4416(SB), Y4              // 5.110395852e-09
+	VMOVAPD      Y0, Y5
+	VFMADD213PD  Y4, Y1, Y5
+	VMOVAPD      Y0, Y6
+	VFMADD213PD  Y4, Y2, Y6
+	VMOVAPD      Y0, Y7
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4448(SB), Y0              // 6.111756007e-09
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4480(SB), Y4              // -2.056809e-07
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4512(SB), Y0              // 1.133028336e-06
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4544(SB), Y4              // -1.2504826e-06
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4576(SB), Y0              // -2.013485494e-05
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4608(SB), Y4              // 0.000128050281
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4640(SB), Y0              // -0.0002152416741
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4672(SB), Y4              // -0.001165167592
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4704(SB), Y0              // 0.007218943247
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4736(SB), Y4              // -0.009621971528
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4768(SB), Y0              // -0.04219773456
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4800(SB), Y4              // 0.1665386114
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4832(SB), Y0              // -0.04200263503
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMOVUPD      vectors<>+4864(SB), Y4              // -0.6558780715
+	VFMADD213PD  Y4, Y1, Y5
+	VFMADD213PD  Y4, Y2, Y6
+	VFMADD213PD  Y4, Y3, Y7
+	VFMADD231PD  Y8, Y0, Y4
+	VMOVUPD      vectors<>+4896(SB), Y0              // 0.5772156649
+	VFMADD213PD  Y0, Y1, Y5
+	VFMADD213PD  Y0, Y2, Y6
+	VFMADD213PD  Y0, Y3, Y7
+	VFMADD231PD  Y8, Y4, Y0
+	VMULPD       Y5, Y1, Y5
+	VMOVAPD      Y5, 288(R13)
+	VMULPD       Y6, Y2, Y6
+	VMOVAPD      Y6, 320(R13)
+	VMULPD       Y7, Y3, Y7
+	VMOVAPD      Y7, 352(R13)
+	VMULPD       Y0, Y8, Y0
+	VMOVAPD      Y0, 384(R13)
+	VMOVAPD      160(R13), Y0
+	VCMPPD       $17, vectors<>+1440(SB), Y0, Y0     // 0.5
+	VMOVAPD      192(R13), Y4
+	VCMPPD       $17, vectors<>+1440(SB), Y4, Y4     // 0.5
+	VMOVAPD      224(R13), Y5
+	VCMPPD       $17, vectors<>+1440(SB), Y5, Y5     // 0.5
+	VMOVAPD      256(R13), Y6
+	VCMPPD       $17, vectors<>+1440(SB), Y6, Y6     // 0.5
+	VMOVUPD      vectors<>+4928(SB), Y7              // -1
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
+	VBLENDVPD    Y0, Y7, Y9, Y9
+	VMOVAPD      Y9, 416(R13)
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
+	VBLENDVPD    Y4, Y7, Y9, Y9
+	VMOVUPD      vectors<>+0(SB), Y10                // 1
+	VBLENDVPD    Y5, Y7, Y10, Y10
+	VMOVUPD      vectors<>+0(SB), Y11                // 1
+	VBLENDVPD    Y6, Y7, Y11, Y11
+	VMOVAPD      160(R13), Y7
+	VSUBPD       vectors<>+1440(SB), Y7, Y7          // 0.5
+	VMOVAPD      192(R13), Y12
+	VSUBPD       vectors<>+1440(SB), Y12, Y12        // 0.5
+	VMOVAPD      224(R13), Y13
+	VSUBPD       vectors<>+1440(SB), Y13, Y13        // 0.5
+	VMOVAPD      256(R13), Y14
+	VSUBPD       vectors<>+1440(SB), Y14, Y14        // 0.5
+	VMULPD       416(R13), Y7, Y7
+	VMOVAPD      Y7, 160(R13)
+	VMULPD       Y9, Y12, Y12
+	VMOVAPD      Y12, 192(R13)
+	VMULPD       Y10, Y13, Y13
+	VMOVAPD      Y13, 224(R13)
+	VMULPD       Y11, Y14, Y14
+	VMOVAPD      Y14, 256(R13)
+	VMOVUPD      vectors<>+0(SB), Y7                 // 1
+	VBLENDVPD    Y0, Y1, Y7, Y7
+	VMOVAPD      Y7, 448(R13)
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VBLENDVPD    Y4, Y2, Y0, Y0
+	VMOVAPD      Y0, 480(R13)
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VBLENDVPD    Y5, Y3, Y0, Y0
+	VMOVAPD      Y0, 512(R13)
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VBLENDVPD    Y6, Y8, Y0, Y0
+	VMOVAPD      Y0, 544(R13)
+	MOVQ         $17, R14
+
+step8:
+	VADDPD       416(R13), Y1, Y1
+	VADDPD       Y9, Y2, Y2
+	VADDPD       Y10, Y3, Y3
+	VADDPD       Y11, Y8, Y8
+	VMULPD       416(R13), Y1, Y0
+	VMULPD       Y9, Y2, Y4
+	VMULPD       Y10, Y3, Y5
+	VMULPD       Y11, Y8, Y6
+	VCMPPD       $17, 160(R13), Y0, Y0
+	VCMPPD       $17, 192(R13), Y4, Y4
+	VCMPPD       $17, 224(R13), Y5, Y5
+	VCMPPD       $17, 256(R13), Y6, Y6
+	VMULPD       448(R13), Y1, Y7
+	VMULPD       480(R13), Y2, Y12
+	VMULPD       512(R13), Y3, Y13
+	VMULPD       544(R13), Y8, Y14
+	VMOVAPD      448(R13), Y15
+	VBLENDVPD    Y0, Y7, Y15, Y15
+	VMOVAPD      Y15, 448(R13)
+	VMOVAPD      480(R13), Y7
+	VBLENDVPD    Y4, Y12, Y7, Y7
+	VMOVAPD      Y7, 480(R13)
+	VMOVAPD      512(R13), Y7
+	VBLENDVPD    Y5, Y13, Y7, Y7
+	VMOVAPD      Y7, 512(R13)
+	VMOVAPD      544(R13), Y7
+	VBLENDVPD    Y6, Y14, Y7, Y7
+	VMOVAPD      Y7, 544(R13)
+	VORPD        Y4, Y0, Y4
+	VORPD        Y5, Y4, Y5
+	VORPD        Y6, Y5, Y6
+	VTESTPD      Y6, Y6
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
+	VMOVAPD      32(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      64(R13), Y2
+	VCMPPD       $17, Y0, Y2, Y2
+	VMOVAPD      96(R13), Y3
+	VCMPPD       $17, Y0, Y3, Y3
+	VMOVAPD      128(R13), Y4
+	VCMPPD       $17, Y0, Y4, Y0
+	VMOVAPD      448(R13), Y4
+	VSUBPD       vectors<>+0(SB), Y4, Y4             // 1
+	VMOVAPD      480(R13), Y5
+	VSUBPD       vectors<>+0(SB), Y5, Y5             // 1
+	VMOVAPD      512(R13), Y6
+	VSUBPD       vectors<>+0(SB), Y6, Y6             // 1
+	VMOVAPD      544(R13), Y7
+	VSUBPD       vectors<>+0(SB), Y7, Y7             // 1
+	VSUBPD       288(R13), Y4, Y4
+	VSUBPD       320(R13), Y5, Y5
+	VSUBPD       352(R13), Y6, Y6
+	VSUBPD       384(R13), Y7, Y7
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VADDPD       288(R13), Y8, Y8
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
+	VADDPD       320(R13), Y9, Y9
+	VMOVUPD      vectors<>+0(SB), Y10                // 1
+	VADDPD       352(R13), Y10, Y10
+	VMOVUPD      vectors<>+0(SB), Y11                // 1
+	VADDPD       384(R13), Y11, Y11
+	VDIVPD       Y8, Y4, Y8
+	VDIVPD       Y9, Y5, Y9
+	VDIVPD       Y10, Y6, Y10
+	VDIVPD       Y11, Y7, Y11
+	VBLENDVPD    Y1, 288(R13), Y8, Y8
+	VBLENDVPD    Y2, 320(R13), Y9, Y9
+	VBLENDVPD    Y3, 352(R13), Y10, Y10
+	VBLENDVPD    Y0, 384(R13), Y11, Y11
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VADDPD       Y0, Y8, Y1
+	VMOVAPD      Y1, 160(R13)
+	VADDPD       Y0, Y9, Y1
+	VMOVAPD      Y1, 192(R13)
+	VADDPD       Y0, Y10, Y1
+	VMOVAPD      Y1, 224(R13)
+	VADDPD       Y0, Y11, Y0
+	VMOVAPD      Y0, 256(R13)
+	VMOVUPD      vectors<>+736(SB), Y0               // 0x95f619980c433
+	VPADDQ       160(R13), Y0, Y1
+	VPADDQ       192(R13), Y0, Y2
+	VPADDQ       224(R13), Y0, Y3
+	VPADDQ       256(R13), Y0, Y0
+	VPSRLQ       $52, Y1, Y4
+	VPSRLQ       $52, Y2, Y5
+	VPSRLQ       $52, Y3, Y6
+	VPSRLQ       $52, Y0, Y7
+	VMOVUPD      vectors<>+768(SB), Y12              // 4.503599627e+15
+	VORPD        Y12, Y4, Y4
+	VORPD        Y12, Y5, Y5
+	VORPD        Y12, Y6, Y6
+	VORPD        Y12, Y7, Y12
+	VMOVUPD      vectors<>+800(SB), Y7               // 4.503599627e+15
+	VSUBPD       Y7, Y4, Y4
+	VMOVAPD      Y4, 288(R13)
+	VSUBPD       Y7, Y5, Y5
+	VMOVAPD      Y5, 320(R13)
+	VSUBPD       Y7, Y6, Y6
+	VMOVAPD      Y6, 352(R13)
+	VSUBPD       Y7, Y12, Y7
+	VMOVAPD      Y7, 384(R13)
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
+	VMOVUPD      vectors<>+704(SB), Y5               // 0x7fe0000000000000
+	VMOVUPD      vectors<>+992(SB), Y6               // +Inf
+	VANDPD       Y6, Y1, Y1
+	VANDPD       Y6, Y2, Y2
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y6, Y0, Y6
+	VPSUBQ       Y1, Y5, Y1
+	VPSUBQ       Y2, Y5, Y2
+	VPSUBQ       Y3, Y5, Y3
+	VPSUBQ       Y6, Y5, Y6
+	VSUBPD       Y4, Y1, Y0
+	VSUBPD       Y4, Y2, Y5
+	VSUBPD       Y4, Y3, Y7
+	VSUBPD       Y4, Y6, Y4
+	VFMADD231PD  Y1, Y8, Y0
+	VFMADD231PD  Y2, Y9, Y5
+	VFMADD231PD  Y3, Y10, Y7
+	VFMADD231PD  Y6, Y11, Y4
+	VMOVAPD      Y4, 416(R13)
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       288(R13), Y1, Y2
+	VANDPD       320(R13), Y1, Y3
+	VANDPD       352(R13), Y1, Y4
+	VANDPD       384(R13), Y1, Y1
+	VMOVUPD      vectors<>+896(SB), Y6               // 1021
+	VCMPPD       $21, Y6, Y2, Y2
+	VCMPPD       $21, Y6, Y3, Y3
+	VCMPPD       $21, Y6, Y4, Y4
+	VCMPPD       $21, Y6, Y1, Y6
+	VORPD        Y3, Y2, Y3
+	VORPD        Y4, Y3, Y4
+	VORPD        Y6, Y4, Y6
+	VTESTPD      Y6, Y6
+	JZ           usual9
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       288(R13), Y1, Y2
+	VANDPD       320(R13), Y1, Y3
+	VANDPD       352(R13), Y1, Y4
+	VANDPD       384(R13), Y1, Y1
+	VMOVUPD      vectors<>+896(SB), Y6               // 1021
+	VCMPPD       $21, Y6, Y2, Y2
+	VMOVAPD      Y2, 576(R13)
+	VCMPPD       $21, Y6, Y3, Y3
+	VMOVAPD      Y3, 608(R13)
+	VCMPPD       $21, Y6, Y4, Y4
+	VMOVAPD      Y4, 640(R13)
+	VCMPPD       $21, Y6, Y1, Y6
+	VMOVAPD      Y6, 672(R13)
+	VMOVUPD      vectors<>+0(SB), Y1                 // 1
+	VMOVAPD      160(R13), Y2
+	VCMPPD       $17, Y1, Y2, Y2
+	VMOVAPD      Y2, 704(R13)
+	VMOVAPD      192(R13), Y2
+	VCMPPD       $17, Y1, Y2, Y2
+	VMOVAPD      Y2, 736(R13)
+	VMOVAPD      224(R13), Y2
+	VCMPPD       $17, Y1, Y2, Y2
+	VMOVAPD      Y2, 768(R13)
+	VMOVAPD      256(R13), Y2
+	VCMPPD       $17, Y1, Y2, Y2
+	VMOVAPD      Y2, 800(R13)
+	VMOVUPD      vectors<>+928(SB), Y2               // 1.152921505e+18
+	VMOVAPD      704(R13), Y3
+	VBLENDVPD    Y3, Y2, Y1, Y3
+	VMOVAPD      736(R13), Y4
+	VBLENDVPD    Y4, Y2, Y1, Y4
+	VMOVAPD      768(R13), Y6
+	VBLENDVPD    Y6, Y2, Y1, Y6
+	VMOVAPD      800(R13), Y8
+	VBLENDVPD    Y8, Y2, Y1, Y1
+	VMULPD       160(R13), Y3, Y3
+	VMULPD       192(R13), Y4, Y4
+	VMULPD       224(R13), Y6, Y6
+	VMULPD       256(R13), Y1, Y1
+	VMOVUPD      vectors<>+736(SB), Y2               // 0x95f619980c433
+	VPADDQ       Y2, Y3, Y3
+	VPADDQ       Y2, Y4, Y4
+	VPADDQ       Y2, Y6, Y6
+	VPADDQ       Y2, Y1, Y2
+	VPSRLQ       $52, Y3, Y1
+	VPSRLQ       $52, Y4, Y8
+	VPSRLQ       $52, Y6, Y9
+	VPSRLQ       $52, Y2, Y10
+	VORPD        vectors<>+768(SB), Y1, Y1           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y8, Y8           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y9, Y9           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y10, Y10         // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y1, Y1           // 4.503599627e+15
+	VMOVAPD      Y1, 832(R13)
+	VSUBPD       vectors<>+800(SB), Y8, Y8           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y9, Y9           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y10, Y10         // 4.503599627e+15
+	VMOVUPD      vectors<>+832(SB), Y1               // 0xfffffffffffff
+	VANDPD       Y1, Y3, Y3
+	VANDPD       Y1, Y4, Y4
+	VANDPD       Y1, Y6, Y6
+	VANDPD       Y1, Y2, Y1
+	VMOVUPD      vectors<>+864(SB), Y2               // 0x3fe6a09e667f3bcd
+	VPADDQ       Y2, Y3, Y3
+	VPADDQ       Y2, Y4, Y4
+	VPADDQ       Y2, Y6, Y6
+	VPADDQ       Y2, Y1, Y2
+	VMOVUPD      vectors<>+0(SB), Y1                 // 1
+	VSUBPD       Y1, Y3, Y3
+	VMOVAPD      Y3, 864(R13)
+	VSUBPD       Y1, Y4, Y4
+	VMOVAPD      Y4, 896(R13)
+	VSUBPD       Y1, Y6, Y6
+	VMOVAPD      Y6, 928(R13)
+	VSUBPD       Y1, Y2, Y1
+	VMOVAPD      Y1, 960(R13)
+	VMOVUPD      vectors<>+960(SB), Y1               // 60
+	VANDPD       704(R13), Y1, Y2
+	VANDPD       736(R13), Y1, Y3
+	VANDPD       768(R13), Y1, Y4
+	VANDPD       800(R13), Y1, Y1
+	VMOVAPD      832(R13), Y6
+	VSUBPD       Y2, Y6, Y2
+	VSUBPD       Y3, Y8, Y3
+	VSUBPD       Y4, Y9, Y4
+	VSUBPD       Y1, Y10, Y1
+	VMOVUPD      vectors<>+992(SB), Y6               // +Inf
+	VMOVAPD      160(R13), Y8
+	VCMPPD       $17, Y6, Y8, Y8
+	VMOVAPD      192(R13), Y9
+	VCMPPD       $17, Y6, Y9, Y9
+	VMOVAPD      224(R13), Y10
+	VCMPPD       $17, Y6, Y10, Y10
+	VMOVAPD      256(R13), Y11
+	VCMPPD       $17, Y6, Y11, Y6
+	VMOVAPD      160(R13), Y11
+	VBLENDVPD    Y8, Y2, Y11, Y11
+	VMOVAPD      192(R13), Y2
+	VBLENDVPD    Y9, Y3, Y2, Y2
+	VMOVAPD      224(R13), Y3
+	VBLENDVPD    Y10, Y4, Y3, Y3
+	VMOVAPD      256(R13), Y4
+	VBLENDVPD    Y6, Y1, Y4, Y4
+	VMOVAPD      160(R13), Y1
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VMOVAPD      192(R13), Y6
+	VCMPPD       $17, vectors<>+32(SB), Y6, Y6       // 0
+	VMOVAPD      224(R13), Y8
+	VCMPPD       $17, vectors<>+32(SB), Y8, Y8       // 0
+	VMOVAPD      256(R13), Y9
+	VCMPPD       $17, vectors<>+32(SB), Y9, Y9       // 0
+	VBLENDVPD    Y1, vectors<>+1024(SB), Y11, Y11    // NaN
+	VBLENDVPD    Y6, vectors<>+1024(SB), Y2, Y2      // NaN
+	VBLENDVPD    Y8, vectors<>+1024(SB), Y3, Y3      // NaN
+	VBLENDVPD    Y9, vectors<>+1024(SB), Y4, Y4      // NaN
+	VMOVAPD      160(R13), Y1
+	VCMPPD       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VMOVAPD      192(R13), Y6
+	VCMPPD       $0, vectors<>+32(SB), Y6, Y6        // 0
+	VMOVAPD      224(R13), Y8
+	VCMPPD       $0, vectors<>+32(SB), Y8, Y8        // 0
+	VMOVAPD      256(R13), Y9
+	VCMPPD       $0, vectors<>+32(SB), Y9, Y9        // 0
+	VBLENDVPD    Y1, vectors<>+1056(SB), Y11, Y11    // -Inf
+	VBLENDVPD    Y6, vectors<>+1056(SB), Y2, Y2      // -Inf
+	VBLENDVPD    Y8, vectors<>+1056(SB), Y3, Y3      // -Inf
+	VBLENDVPD    Y9, vectors<>+1056(SB), Y4, Y4      // -Inf
+	VMOVAPD      576(R13), Y1
+	VBLENDVPD    Y1, 864(R13), Y0, Y0
+	VMOVAPD      608(R13), Y1
+	VBLENDVPD    Y1, 896(R13), Y5, Y5
+	VMOVAPD      640(R13), Y1
+	VBLENDVPD    Y1, 928(R13), Y7, Y7
+	VMOVAPD      416(R13), Y1
+	VMOVAPD      672(R13), Y6
+	VBLENDVPD    Y6, 960(R13), Y1, Y1
+	VMOVAPD      Y1, 416(R13)
+	VMOVAPD      288(R13), Y1
+	VMOVAPD      576(R13), Y6
+	VBLENDVPD    Y6, Y11, Y1, Y1
+	VMOVAPD      Y1, 288(R13)
+	VMOVAPD      320(R13), Y1
+	VMOVAPD      608(R13), Y6
+	VBLENDVPD    Y6, Y2, Y1, Y1
+	VMOVAPD      Y1, 320(R13)
+	VMOVAPD      352(R13), Y1
+	VMOVAPD      640(R13), Y2
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VMOVAPD      Y1, 352(R13)
+	VMOVAPD      384(R13), Y1
+	VMOVAPD      672(R13), Y2
+	VBLENDVPD    Y2, Y4, Y1, Y1
+	VMOVAPD      Y1, 384(R13)
+
+usual9:
+	VMOVUPD      vectors<>+128(SB), Y1               // 2
+	VADDPD       Y1, Y0, Y2
+	VADDPD       Y1, Y5, Y3
+	VADDPD       Y1, Y7, Y4
+	VADDPD       416(R13), Y1, Y1
+	VDIVPD       Y2, Y0, Y2
+	VDIVPD       Y3, Y5, Y3
+	VDIVPD       Y4, Y7, Y4
+	VMOVAPD      416(R13), Y6
+	VDIVPD       Y1, Y6, Y1
+	VMULPD       Y2, Y2, Y6
+	VMULPD       Y3, Y3, Y8
+	VMULPD       Y4, Y4, Y9
+	VMULPD       Y1, Y1, Y10
+	VMOVUPD      vectors<>+1920(SB), Y11             // 0.146172201
+	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
+	VMOVAPD      Y11, Y13
+	VFMADD213PD  Y12, Y6, Y13
+	VMOVAPD      Y11, Y14
+	VFMADD213PD  Y12, Y8, Y14
+	VMOVAPD      Y11, Y15
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+1984(SB), Y11             // 0.1818289131
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
+	VFMADD213PD  Y12, Y6, Y13
+	VFMADD213PD  Y12, Y8, Y14
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+2048(SB), Y11             // 0.2857142863
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
+	VFMADD213PD  Y12, Y6, Y13
+	VFMADD213PD  Y12, Y8, Y14
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+2112(SB), Y11             // 0.6666666667
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VFMSUB213PD  Y0, Y6, Y13
+	VFMSUB213PD  Y5, Y8, Y14
+	VFMSUB213PD  Y7, Y9, Y15
+	VFMSUB213PD  416(R13), Y10, Y11
+	VFMADD231PD  Y13, Y2, Y0
+	VFMADD231PD  Y14, Y3, Y5
+	VFMADD231PD  Y15, Y4, Y7
+	VFMADD213PD  416(R13), Y1, Y11
+	VMOVAPD      288(R13), Y1
+	VFMADD231PD  vectors<>+2144(SB), Y1, Y0          // 0.6931471806
+	VMOVAPD      320(R13), Y1
+	VFMADD231PD  vectors<>+2144(SB), Y1, Y5          // 0.6931471806
+	VMOVAPD      352(R13), Y1
+	VFMADD231PD  vectors<>+2144(SB), Y1, Y7          // 0.6931471806
+	VMOVAPD      384(R13), Y1
+	VFMADD231PD  vectors<>+2144(SB), Y1, Y11         // 0.6931471806
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVAPD      32(R13), Y2
+	VCMPPD       $17, Y1, Y2, Y2
+	VMOVAPD      64(R13), Y3
+	VCMPPD       $17, Y1, Y3, Y3
+	VMOVAPD      96(R13), Y4
+	VCMPPD       $17, Y1, Y4, Y4
+	VMOVAPD      128(R13), Y6
+	VCMPPD       $17, Y1, Y6, Y1
+	VMOVUPD      vectors<>+64(SB), Y6                // all but the sign
+	VANDPD       32(R13), Y6, Y8
+	VANDPD       64(R13), Y6, Y9
+	VANDPD       96(R13), Y6, Y10
+	VANDPD       128(R13), Y6, Y6
+	VMOVUPD      vectors<>+4960(SB), Y12             // 16
+	VCMPPD       $21, Y12, Y8, Y8
+	VCMPPD       $21, Y12, Y9, Y9
+	VCMPPD       $21, Y12, Y10, Y10
+	VCMPPD       $21, Y12, Y6, Y12
+	VORPD        Y8, Y2, Y8
+	VORPD        Y9, Y3, Y9
+	VORPD        Y10, Y4, Y10
+	VORPD        Y12, Y1, Y12
+	VORPD        Y9, Y8, Y9
+	VORPD        Y10, Y9, Y10
+	VORPD        Y12, Y10, Y12
+	VTESTPD      Y12, Y12
+	JZ           usual10
+
+	// The logarithm of Γ below ½, or by Stirling's series.
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       32(R13), Y1, Y1
+	VSUBPD       vectors<>+1440(SB), Y1, Y2          // 0.5
+	VPADDQ       vectors<>+736(SB), Y1, Y3           // 0x95f619980c433
+	VPSRLQ       $52, Y3, Y4
+	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y4, Y4           // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y3, Y3           // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y3, Y3           // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y3, Y3             // 1
+	VANDPD       vectors<>+64(SB), Y4, Y6            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y6, Y6      // 1021
+	VTESTPD      Y6, Y6
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD       vectors<>+64(SB), Y4, Y6            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y6, Y6      // 1021
+	VCMPPD       $17, vectors<>+0(SB), Y1, Y8        // 1
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
+	VBLENDVPD    Y8, vectors<>+928(SB), Y9, Y9       // 1.152921505e+18
+	VMULPD       Y9, Y1, Y9
+	VPADDQ       vectors<>+736(SB), Y9, Y9           // 0x95f619980c433
+	VPSRLQ       $52, Y9, Y10
+	VORPD        vectors<>+768(SB), Y10, Y10         // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y10, Y10         // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y9, Y9           // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y9, Y9           // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y9, Y9             // 1
+	VANDPD       vectors<>+960(SB), Y8, Y8           // 60
+	VSUBPD       Y8, Y10, Y8
+	VCMPPD       $17, vectors<>+992(SB), Y1, Y10     // +Inf
+	VBLENDVPD    Y10, Y8, Y1, Y8
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y10      // 0
+	VBLENDVPD    Y10, vectors<>+1024(SB), Y8, Y8     // NaN
+	VCMPPD       $0, vectors<>+32(SB), Y1, Y10       // 0
+	VBLENDVPD    Y10, vectors<>+1056(SB), Y8, Y8     // -Inf
+	VBLENDVPD    Y6, Y9, Y3, Y3
+	VBLENDVPD    Y6, Y8, Y4, Y4
+
+usual11:
+	VADDPD       vectors<>+128(SB), Y3, Y6           // 2
+	VDIVPD       Y6, Y3, Y6
+	VMULPD       Y6, Y6, Y8
+	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VFMSUB213PD  Y3, Y8, Y9
+	VFMADD231PD  Y9, Y6, Y3
+	VFMADD231PD  vectors<>+2144(SB), Y4, Y3          // 0.6931471806
+	VSUBPD       vectors<>+0(SB), Y3, Y3             // 1
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
+	VDIVPD       Y1, Y4, Y1
+	VMULPD       Y1, Y1, Y4
+	VMOVUPD      vectors<>+4992(SB), Y6              // -0.02955065359
+	VFMADD213PD  vectors<>+5024(SB), Y4, Y6          // 0.00641025641
+	VFMADD213PD  vectors<>+5056(SB), Y4, Y6          // -0.001917526918
+	VFMADD213PD  vectors<>+5088(SB), Y4, Y6          // 0.0008417508418
+	VFMADD213PD  vectors<>+5120(SB), Y4, Y6          // -0.0005952380952
+	VFMADD213PD  vectors<>+5152(SB), Y4, Y6          // 0.0007936507937
+	VFMADD213PD  vectors<>+5184(SB), Y4, Y6          // -0.002777777778
+	VFMADD213PD  vectors<>+5216(SB), Y6, Y4          // 0.08333333333
+	VMULPD       Y4, Y1, Y4
+	VADDPD       vectors<>+5248(SB), Y4, Y4          // 0.4189385332
+	VFMADD231PD  Y3, Y2, Y4
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       32(R13), Y1, Y1
+	VCMPPD       $21, vectors<>+4960(SB), Y1, Y1     // 16
+	VBLENDVPD    Y1, Y4, Y0, Y4
+	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
+	VMULPD       32(R13), Y2, Y2
+	VROUNDPD     $8, Y2, Y2
+	VMOVUPD      vectors<>+128(SB), Y3               // 2
+	VFNMADD213PD 32(R13), Y2, Y3
+	VADDPD       Y3, Y3, Y2
+	VROUNDPD     $8, Y2, Y2
+	VADDPD       vectors<>+2208(SB), Y2, Y6          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y2, Y3          // 0.5
+	VMULPD       vectors<>+2880(SB), Y3, Y3          // 3.141592654
+	VMULPD       Y3, Y3, Y2
+	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y2, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y2, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y2, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y2, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y2, Y8          // -0.1666666667
+	VMULPD       Y2, Y8, Y8
+	VFMADD213PD  Y3, Y8, Y3
+	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y2, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y2, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y2, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y2, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y2, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y2, Y8          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y8, Y2             // 1
+	VPSLLQ       $63, Y6, Y8
+	VBLENDVPD    Y8, Y2, Y3, Y3
+	VPSLLQ       $62, Y6, Y6
+	VANDPD       vectors<>+640(SB), Y6, Y6           // the sign bit
+	VXORPD       Y6, Y3, Y6
+	VMOVUPD      vectors<>+5280(SB), Y2              // 0.3183098862
+	VMULPD       32(R13), Y2, Y2
+	VMULPD       Y2, Y6, Y2
+	VMOVAPD      448(R13), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y3
+	VMOVAPD      32(R13), Y1
+	VCMPPD       $17, vectors<>+1440(SB), Y1, Y1     // 0.5
+	VANDPD       vectors<>+64(SB), Y3, Y3            // all but the sign
+	VPADDQ       vectors<>+736(SB), Y3, Y2           // 0x95f619980c433
+	VPSRLQ       $52, Y2, Y6
+	VORPD        vectors<>+768(SB), Y6, Y6           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y6, Y6           // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y2, Y2           // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y2, Y2           // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y2, Y2             // 1
+	VANDPD       vectors<>+64(SB), Y6, Y8            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y8, Y8      // 1021
+	VTESTPD      Y8, Y8
+	JZ           usual12
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD       vectors<>+64(SB), Y6, Y8            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y8, Y8      // 1021
+	VCMPPD       $17, vectors<>+0(SB), Y3, Y9        // 1
+	VMOVUPD      vectors<>+0(SB), Y10                // 1
+	VBLENDVPD    Y9, vectors<>+928(SB), Y10, Y10     // 1.152921505e+18
+	VMULPD       Y10, Y3, Y10
+	VPADDQ       vectors<>+736(SB), Y10, Y10         // 0x95f619980c433
+	VPSRLQ       $52, Y10, Y12
+	VORPD        vectors<>+768(SB), Y12, Y12         // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y12, Y12         // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y10, Y10         // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y10, Y10         // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y10, Y10           // 1
+	VANDPD       vectors<>+960(SB), Y9, Y9           // 60
+	VSUBPD       Y9, Y12, Y9
+	VCMPPD       $17, vectors<>+992(SB), Y3, Y12     // +Inf
+	VBLENDVPD    Y12, Y9, Y3, Y9
+	VCMPPD       $17, vectors<>+32(SB), Y3, Y12      // 0
+	VBLENDVPD    Y12, vectors<>+1024(SB), Y9, Y9     // NaN
+	VCMPPD       $0, vectors<>+32(SB), Y3, Y3        // 0
+	VBLENDVPD    Y3, vectors<>+1056(SB), Y9, Y9      // -Inf
+	VBLENDVPD    Y8, Y10, Y2, Y2
+	VBLENDVPD    Y8, Y9, Y6, Y6
+
+usual12:
+	VADDPD       vectors<>+128(SB), Y2, Y3           // 2
+	VDIVPD       Y3, Y2, Y3
+	VMULPD       Y3, Y3, Y8
+	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VFMSUB213PD  Y2, Y8, Y9
+	VFMADD231PD  Y9, Y3, Y2
+	VFMADD231PD  vectors<>+2144(SB), Y6, Y2          // 0.6931471806
+	VADDPD       Y2, Y4, Y2
+	VXORPD       vectors<>+640(SB), Y2, Y2           // the sign bit
+	VBLENDVPD    Y1, Y2, Y4, Y0
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       64(R13), Y1, Y1
+	VSUBPD       vectors<>+1440(SB), Y1, Y2          // 0.5
+	VPADDQ       vectors<>+736(SB), Y1, Y3           // 0x95f619980c433
+	VPSRLQ       $52, Y3, Y4
+	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y4, Y4           // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y3, Y3           // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y3, Y3           // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y3, Y3             // 1
+	VANDPD       vectors<>+64(SB), Y4, Y6            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y6, Y6      // 1021
+	VTESTPD      Y6, Y6
+	JZ           usual13
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD       vectors<>+64(SB), Y4, Y6            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y6, Y6      // 1021
+	VCMPPD       $17, vectors<>+0(SB), Y1, Y8        // 1
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
+	VBLENDVPD    Y8, vectors<>+928(SB), Y9, Y9       // 1.152921505e+18
+	VMULPD       Y9, Y1, Y9
+	VPADDQ       vectors<>+736(SB), Y9, Y9           // 0x95f619980c433
+	VPSRLQ       $52, Y9, Y10
+	VORPD        vectors<>+768(SB), Y10, Y10         // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y10, Y10         // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y9, Y9           // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y9, Y9           // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y9, Y9             // 1
+	VANDPD       vectors<>+960(SB), Y8, Y8           // 60
+	VSUBPD       Y8, Y10, Y8
+	VCMPPD       $17, vectors<>+992(SB), Y1, Y10     // +Inf
+	VBLENDVPD    Y10, Y8, Y1, Y8
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y10      // 0
+	VBLENDVPD    Y10, vectors<>+1024(SB), Y8, Y8     // NaN
+	VCMPPD       $0, vectors<>+32(SB), Y1, Y10       // 0
+	VBLENDVPD    Y10, vectors<>+1056(SB), Y8, Y8     // -Inf
+	VBLENDVPD    Y6, Y9, Y3, Y3
+	VBLENDVPD    Y6, Y8, Y4, Y4
+
+usual13:
+	VADDPD       vectors<>+128(SB), Y3, Y6           // 2
+	VDIVPD       Y6, Y3, Y6
+	VMULPD       Y6, Y6, Y8
+	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VFMSUB213PD  Y3, Y8, Y9
+	VFMADD231PD  Y9, Y6, Y3
+	VFMADD231PD  vectors<>+2144(SB), Y4, Y3          // 0.6931471806
+	VSUBPD       vectors<>+0(SB), Y3, Y3             // 1
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
+	VDIVPD       Y1, Y4, Y1
+	VMULPD       Y1, Y1, Y4
+	VMOVUPD      vectors<>+4992(SB), Y6              // -0.02955065359
+	VFMADD213PD  vectors<>+5024(SB), Y4, Y6          // 0.00641025641
+	VFMADD213PD  vectors<>+5056(SB), Y4, Y6          // -0.001917526918
+	VFMADD213PD  vectors<>+5088(SB), Y4, Y6          // 0.0008417508418
+	VFMADD213PD  vectors<>+5120(SB), Y4, Y6          // -0.0005952380952
+	VFMADD213PD  vectors<>+5152(SB), Y4, Y6          // 0.0007936507937
+	VFMADD213PD  vectors<>+5184(SB), Y4, Y6          // -0.002777777778
+	VFMADD213PD  vectors<>+5216(SB), Y6, Y4          // 0.08333333333
+	VMULPD       Y4, Y1, Y4
+	VADDPD       vectors<>+5248(SB), Y4, Y4          // 0.4189385332
+	VFMADD231PD  Y3, Y2, Y4
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       64(R13), Y1, Y1
+	VCMPPD       $21, vectors<>+4960(SB), Y1, Y1     // 16
+	VBLENDVPD    Y1, Y4, Y5, Y4
+	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
+	VMULPD       64(R13), Y2, Y2
+	VROUNDPD     $8, Y2, Y2
+	VMOVUPD      vectors<>+128(SB), Y3               // 2
+	VFNMADD213PD 64(R13), Y2, Y3
+	VADDPD       Y3, Y3, Y2
+	VROUNDPD     $8, Y2, Y2
+	VADDPD       vectors<>+2208(SB), Y2, Y6          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y2, Y3          // 0.5
+	VMULPD       vectors<>+2880(SB), Y3, Y3          // 3.141592654
+	VMULPD       Y3, Y3, Y2
+	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y2, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y2, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y2, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y2, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y2, Y8          // -0.1666666667
+	VMULPD       Y2, Y8, Y8
+	VFMADD213PD  Y3, Y8, Y3
+	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y2, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y2, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y2, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y2, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y2, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y2, Y8          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y8, Y2             // 1
+	VPSLLQ       $63, Y6, Y8
+	VBLENDVPD    Y8, Y2, Y3, Y3
+	VPSLLQ       $62, Y6, Y6
+	VANDPD       vectors<>+640(SB), Y6, Y6           // the sign bit
+	VXORPD       Y6, Y3, Y6
+	VMOVUPD      vectors<>+5280(SB), Y2              // 0.3183098862
+	VMULPD       64(R13), Y2, Y2
+	VMULPD       Y2, Y6, Y2
+	VMOVAPD      480(R13), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y3
+	VMOVAPD      64(R13), Y1
+	VCMPPD       $17, vectors<>+1440(SB), Y1, Y1     // 0.5
+	VANDPD       vectors<>+64(SB), Y3, Y3            // all but the sign
+	VPADDQ       vectors<>+736(SB), Y3, Y2           // 0x95f619980c433
+	VPSRLQ       $52, Y2, Y6
+	VORPD        vectors<>+768(SB), Y6, Y6           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y6, Y6           // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y2, Y2           // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y2, Y2           // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y2, Y2             // 1
+	VANDPD       vectors<>+64(SB), Y6, Y8            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y8, Y8      // 1021
+	VTESTPD      Y8, Y8
+	JZ           usual14
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD       vectors<>+64(SB), Y6, Y8            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y8, Y8      // 1021
+	VCMPPD       $17, vectors<>+0(SB), Y3, Y9        // 1
+	VMOVUPD      vectors<>+0(SB), Y10                // 1
+	VBLENDVPD    Y9, vectors<>+928(SB), Y10, Y10     // 1.152921505e+18
+	VMULPD       Y10, Y3, Y10
+	VPADDQ       vectors<>+736(SB), Y10, Y10         // 0x95f619980c433
+	VPSRLQ       $52, Y10, Y12
+	VORPD        vectors<>+768(SB), Y12, Y12         // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y12, Y12         // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y10, Y10         // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y10, Y10         // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y10, Y10           // 1
+	VANDPD       vectors<>+960(SB), Y9, Y9           // 60
+	VSUBPD       Y9, Y12, Y9
+	VCMPPD       $17, vectors<>+992(SB), Y3, Y12     // +Inf
+	VBLENDVPD    Y12, Y9, Y3, Y9
+	VCMPPD       $17, vectors<>+32(SB), Y3, Y12      // 0
+	VBLENDVPD    Y12, vectors<>+1024(SB), Y9, Y9     // NaN
+	VCMPPD       $0, vectors<>+32(SB), Y3, Y3        // 0
+	VBLENDVPD    Y3, vectors<>+1056(SB), Y9, Y9      // -Inf
+	VBLENDVPD    Y8, Y10, Y2, Y2
+	VBLENDVPD    Y8, Y9, Y6, Y6
+
+usual14:
+	VADDPD       vectors<>+128(SB), Y2, Y3           // 2
+	VDIVPD       Y3, Y2, Y3
+	VMULPD       Y3, Y3, Y8
+	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VFMSUB213PD  Y2, Y8, Y9
+	VFMADD231PD  Y9, Y3, Y2
+	VFMADD231PD  vectors<>+2144(SB), Y6, Y2          // 0.6931471806
+	VADDPD       Y2, Y4, Y2
+	VXORPD       vectors<>+640(SB), Y2, Y2           // the sign bit
+	VBLENDVPD    Y1, Y2, Y4, Y5
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       96(R13), Y1, Y1
+	VSUBPD       vectors<>+1440(SB), Y1, Y2          // 0.5
+	VPADDQ       vectors<>+736(SB), Y1, Y3           // 0x95f619980c433
+	VPSRLQ       $52, Y3, Y4
+	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y4, Y4           // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y3, Y3           // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y3, Y3           // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y3, Y3             // 1
+	VANDPD       vectors<>+64(SB), Y4, Y6            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y6, Y6      // 1021
+	VTESTPD      Y6, Y6
+	JZ           usual15
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD       vectors<>+64(SB), Y4, Y6            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y6, Y6      // 1021
+	VCMPPD       $17, vectors<>+0(SB), Y1, Y8        // 1
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
+	VBLENDVPD    Y8, vectors<>+928(SB), Y9, Y9       // 1.152921505e+18
+	VMULPD       Y9, Y1, Y9
+	VPADDQ       vectors<>+736(SB), Y9, Y9           // 0x95f619980c433
+	VPSRLQ       $52, Y9, Y10
+	VORPD        vectors<>+768(SB), Y10, Y10         // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y10, Y10         // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y9, Y9           // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y9, Y9           // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y9, Y9             // 1
+	VANDPD       vectors<>+960(SB), Y8, Y8           // 60
+	VSUBPD       Y8, Y10, Y8
+	VCMPPD       $17, vectors<>+992(SB), Y1, Y10     // +Inf
+	VBLENDVPD    Y10, Y8, Y1, Y8
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y10      // 0
+	VBLENDVPD    Y10, vectors<>+1024(SB), Y8, Y8     // NaN
+	VCMPPD       $0, vectors<>+32(SB), Y1, Y10       // 0
+	VBLENDVPD    Y10, vectors<>+1056(SB), Y8, Y8     // -Inf
+	VBLENDVPD    Y6, Y9, Y3, Y3
+	VBLENDVPD    Y6, Y8, Y4, Y4
+
+usual15:
+	VADDPD       vectors<>+128(SB), Y3, Y6           // 2
+	VDIVPD       Y6, Y3, Y6
+	VMULPD       Y6, Y6, Y8
+	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VFMSUB213PD  Y3, Y8, Y9
+	VFMADD231PD  Y9, Y6, Y3
+	VFMADD231PD  vectors<>+2144(SB), Y4, Y3          // 0.6931471806
+	VSUBPD       vectors<>+0(SB), Y3, Y3             // 1
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
+	VDIVPD       Y1, Y4, Y1
+	VMULPD       Y1, Y1, Y4
+	VMOVUPD      vectors<>+4992(SB), Y6              // -0.02955065359
+	VFMADD213PD  vectors<>+5024(SB), Y4, Y6          // 0.00641025641
+	VFMADD213PD  vectors<>+5056(SB), Y4, Y6          // -0.001917526918
+	VFMADD213PD  vectors<>+5088(SB), Y4, Y6          // 0.0008417508418
+	VFMADD213PD  vectors<>+5120(SB), Y4, Y6          // -0.0005952380952
+	VFMADD213PD  vectors<>+5152(SB), Y4, Y6          // 0.0007936507937
+	VFMADD213PD  vectors<>+5184(SB), Y4, Y6          // -0.002777777778
+	VFMADD213PD  vectors<>+5216(SB), Y6, Y4          // 0.08333333333
+	VMULPD       Y4, Y1, Y4
+	VADDPD       vectors<>+5248(SB), Y4, Y4          // 0.4189385332
+	VFMADD231PD  Y3, Y2, Y4
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       96(R13), Y1, Y1
+	VCMPPD       $21, vectors<>+4960(SB), Y1, Y1     // 16
+	VBLENDVPD    Y1, Y4, Y7, Y4
+	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
+	VMULPD       96(R13), Y2, Y2
+	VROUNDPD     $8, Y2, Y2
+	VMOVUPD      vectors<>+128(SB), Y3               // 2
+	VFNMADD213PD 96(R13), Y2, Y3
+	VADDPD       Y3, Y3, Y2
+	VROUNDPD     $8, Y2, Y2
+	VADDPD       vectors<>+2208(SB), Y2, Y6          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y2, Y3          // 0.5
+	VMULPD       vectors<>+2880(SB), Y3, Y3          // 3.141592654
+	VMULPD       Y3, Y3, Y2
+	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y2, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y2, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y2, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y2, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y2, Y8          // -0.1666666667
+	VMULPD       Y2, Y8, Y8
+	VFMADD213PD  Y3, Y8, Y3
+	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y2, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y2, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y2, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y2, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y2, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y2, Y8          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y8, Y2             // 1
+	VPSLLQ       $63, Y6, Y8
+	VBLENDVPD    Y8, Y2, Y3, Y3
+	VPSLLQ       $62, Y6, Y6
+	VANDPD       vectors<>+640(SB), Y6, Y6           // the sign bit
+	VXORPD       Y6, Y3, Y6
+	VMOVUPD      vectors<>+5280(SB), Y2              // 0.3183098862
+	VMULPD       96(R13), Y2, Y2
+	VMULPD       Y2, Y6, Y2
+	VMOVAPD      512(R13), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y3
+	VMOVAPD      96(R13), Y1
+	VCMPPD       $17, vectors<>+1440(SB), Y1, Y1     // 0.5
+	VANDPD       vectors<>+64(SB), Y3, Y3            // all but the sign
+	VPADDQ       vectors<>+736(SB), Y3, Y2           // 0x95f619980c433
+	VPSRLQ       $52, Y2, Y6
+	VORPD        vectors<>+768(SB), Y6, Y6           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y6, Y6           // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y2, Y2           // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y2, Y2           // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y2, Y2             // 1
+	VANDPD       vectors<>+64(SB), Y6, Y8            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y8, Y8      // 1021
+	VTESTPD      Y8, Y8
+	JZ           usual16
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD       vectors<>+64(SB), Y6, Y8            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y8, Y8      // 1021
+	VCMPPD       $17, vectors<>+0(SB), Y3, Y9        // 1
+	VMOVUPD      vectors<>+0(SB), Y10                // 1
+	VBLENDVPD    Y9, vectors<>+928(SB), Y10, Y10     // 1.152921505e+18
+	VMULPD       Y10, Y3, Y10
+	VPADDQ       vectors<>+736(SB), Y10, Y10         // 0x95f619980c433
+	VPSRLQ       $52, Y10, Y12
+	VORPD        vectors<>+768(SB), Y12, Y12         // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y12, Y12         // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y10, Y10         // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y10, Y10         // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y10, Y10           // 1
+	VANDPD       vectors<>+960(SB), Y9, Y9           // 60
+	VSUBPD       Y9, Y12, Y9
+	VCMPPD       $17, vectors<>+992(SB), Y3, Y12     // +Inf
+	VBLENDVPD    Y12, Y9, Y3, Y9
+	VCMPPD       $17, vectors<>+32(SB), Y3, Y12      // 0
+	VBLENDVPD    Y12, vectors<>+1024(SB), Y9, Y9     // NaN
+	VCMPPD       $0, vectors<>+32(SB), Y3, Y3        // 0
+	VBLENDVPD    Y3, vectors<>+1056(SB), Y9, Y9      // -Inf
+	VBLENDVPD    Y8, Y10, Y2, Y2
+	VBLENDVPD    Y8, Y9, Y6, Y6
+
+usual16:
+	VADDPD       vectors<>+128(SB), Y2, Y3           // 2
+	VDIVPD       Y3, Y2, Y3
+	VMULPD       Y3, Y3, Y8
+	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VFMSUB213PD  Y2, Y8, Y9
+	VFMADD231PD  Y9, Y3, Y2
+	VFMADD231PD  vectors<>+2144(SB), Y6, Y2          // 0.6931471806
+	VADDPD       Y2, Y4, Y2
+	VXORPD       vectors<>+640(SB), Y2, Y2           // the sign bit
+	VBLENDVPD    Y1, Y2, Y4, Y7
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       128(R13), Y1, Y1
+	VSUBPD       vectors<>+1440(SB), Y1, Y2          // 0.5
+	VPADDQ       vectors<>+736(SB), Y1, Y3           // 0x95f619980c433
+	VPSRLQ       $52, Y3, Y4
+	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y4, Y4           // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y3, Y3           // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y3, Y3           // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y3, Y3             // 1
+	VANDPD       vectors<>+64(SB), Y4, Y6            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y6, Y6      // 1021
+	VTESTPD      Y6, Y6
+	JZ           usual17
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD       vectors<>+64(SB), Y4, Y6            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y6, Y6      // 1021
+	VCMPPD       $17, vectors<>+0(SB), Y1, Y8        // 1
+	VMOVUPD      vectors<>+0(SB), Y9                 // 1
+	VBLENDVPD    Y8, vectors<>+928(SB), Y9, Y9       // 1.152921505e+18
+	VMULPD       Y9, Y1, Y9
+	VPADDQ       vectors<>+736(SB), Y9, Y9           // 0x95f619980c433
+	VPSRLQ       $52, Y9, Y10
+	VORPD        vectors<>+768(SB), Y10, Y10         // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y10, Y10         // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y9, Y9           // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y9, Y9           // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y9, Y9             // 1
+	VANDPD       vectors<>+960(SB), Y8, Y8           // 60
+	VSUBPD       Y8, Y10, Y8
+	VCMPPD       $17, vectors<>+992(SB), Y1, Y10     // +Inf
+	VBLENDVPD    Y10, Y8, Y1, Y8
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y10      // 0
+	VBLENDVPD    Y10, vectors<>+1024(SB), Y8, Y8     // NaN
+	VCMPPD       $0, vectors<>+32(SB), Y1, Y10       // 0
+	VBLENDVPD    Y10, vectors<>+1056(SB), Y8, Y8     // -Inf
+	VBLENDVPD    Y6, Y9, Y3, Y3
+	VBLENDVPD    Y6, Y8, Y4, Y4
+
+usual17:
+	VADDPD       vectors<>+128(SB), Y3, Y6           // 2
+	VDIVPD       Y6, Y3, Y6
+	VMULPD       Y6, Y6, Y8
+	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VFMSUB213PD  Y3, Y8, Y9
+	VFMADD231PD  Y9, Y6, Y3
+	VFMADD231PD  vectors<>+2144(SB), Y4, Y3          // 0.6931471806
+	VSUBPD       vectors<>+0(SB), Y3, Y3             // 1
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
+	VDIVPD       Y1, Y4, Y1
+	VMULPD       Y1, Y1, Y4
+	VMOVUPD      vectors<>+4992(SB), Y6              // -0.02955065359
+	VFMADD213PD  vectors<>+5024(SB), Y4, Y6          // 0.00641025641
+	VFMADD213PD  vectors<>+5056(SB), Y4, Y6          // -0.001917526918
+	VFMADD213PD  vectors<>+5088(SB), Y4, Y6          // 0.0008417508418
+	VFMADD213PD  vectors<>+5120(SB), Y4, Y6          // -0.0005952380952
+	VFMADD213PD  vectors<>+5152(SB), Y4, Y6          // 0.0007936507937
+	VFMADD213PD  vectors<>+5184(SB), Y4, Y6          // -0.002777777778
+	VFMADD213PD  vectors<>+5216(SB), Y6, Y4          // 0.08333333333
+	VMULPD       Y4, Y1, Y4
+	VADDPD       vectors<>+5248(SB), Y4, Y4          // 0.4189385332
+	VFMADD231PD  Y3, Y2, Y4
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       128(R13), Y1, Y1
+	VCMPPD       $21, vectors<>+4960(SB), Y1, Y1     // 16
+	VBLENDVPD    Y1, Y4, Y11, Y4
+	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
+	VMULPD       128(R13), Y2, Y2
+	VROUNDPD     $8, Y2, Y2
+	VMOVUPD      vectors<>+128(SB), Y3               // 2
+	VFNMADD213PD 128(R13), Y2, Y3
+	VADDPD       Y3, Y3, Y2
+	VROUNDPD     $8, Y2, Y2
+	VADDPD       vectors<>+2208(SB), Y2, Y6          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y2, Y3          // 0.5
+	VMULPD       vectors<>+2880(SB), Y3, Y3          // 3.141592654
+	VMULPD       Y3, Y3, Y2
+	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y2, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y2, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y2, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y2, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y2, Y8          // -0.1666666667
+	VMULPD       Y2, Y8, Y8
+	VFMADD213PD  Y3, Y8, Y3
+	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y2, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y2, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y2, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y2, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y2, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y2, Y8          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y8, Y2             // 1
+	VPSLLQ       $63, Y6, Y8
+	VBLENDVPD    Y8, Y2, Y3, Y3
+	VPSLLQ       $62, Y6, Y6
+	VANDPD       vectors<>+640(SB), Y6, Y6           // the sign bit
+	VXORPD       Y6, Y3, Y6
+	VMOVUPD      vectors<>+5280(SB), Y2              // 0.3183098862
+	VMULPD       128(R13), Y2, Y2
+	VMULPD       Y2, Y6, Y2
+	VMOVAPD      544(R13), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y3
+	VMOVAPD      128(R13), Y1
+	VCMPPD       $17, vectors<>+1440(SB), Y1, Y1     // 0.5
+	VANDPD       vectors<>+64(SB), Y3, Y3            // all but the sign
+	VPADDQ       vectors<>+736(SB), Y3, Y2           // 0x95f619980c433
+	VPSRLQ       $52, Y2, Y6
+	VORPD        vectors<>+768(SB), Y6, Y6           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y6, Y6           // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y2, Y2           // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y2, Y2           // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y2, Y2             // 1
+	VANDPD       vectors<>+64(SB), Y6, Y8            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y8, Y8      // 1021
+	VTESTPD      Y8, Y8
+	JZ           usual18
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD       vectors<>+64(SB), Y6, Y8            // all but the sign
+	VCMPPD       $21, vectors<>+896(SB), Y8, Y8      // 1021
+	VCMPPD       $17, vectors<>+0(SB), Y3, Y9        // 1
+	VMOVUPD      vectors<>+0(SB), Y10                // 1
+	VBLENDVPD    Y9, vectors<>+928(SB), Y10, Y10     // 1.152921505e+18
+	VMULPD       Y10, Y3, Y10
+	VPADDQ       vectors<>+736(SB), Y10, Y10         // 0x95f619980c433
+	VPSRLQ       $52, Y10, Y12
+	VORPD        vectors<>+768(SB), Y12, Y12         // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y12, Y12         // 4.503599627e+15
+	VANDPD       vectors<>+832(SB), Y10, Y10         // 0xfffffffffffff
+	VPADDQ       vectors<>+864(SB), Y10, Y10         // 0x3fe6a09e667f3bcd
+	VSUBPD       vectors<>+0(SB), Y10, Y10           // 1
+	VANDPD       vectors<>+960(SB), Y9, Y9           // 60
+	VSUBPD       Y9, Y12, Y9
+	VCMPPD       $17, vectors<>+992(SB), Y3, Y12     // +Inf
+	VBLENDVPD    Y12, Y9, Y3, Y9
+	VCMPPD       $17, vectors<>+32(SB), Y3, Y12      // 0
+	VBLENDVPD    Y12, vectors<>+1024(SB), Y9, Y9     // NaN
+	VCMPPD       $0, vectors<>+32(SB), Y3, Y3        // 0
+	VBLENDVPD    Y3, vectors<>+1056(SB), Y9, Y9      // -Inf
+	VBLENDVPD    Y8, Y10, Y2, Y2
+	VBLENDVPD    Y8, Y9, Y6, Y6
+
+usual18:
+	VADDPD       vectors<>+128(SB), Y2, Y3           // 2
+	VDIVPD       Y3, Y2, Y3
+	VMULPD       Y3, Y3, Y8
+	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VFMSUB213PD  Y2, Y8, Y9
+	VFMADD231PD  Y9, Y3, Y2
+	VFMADD231PD  vectors<>+2144(SB), Y6, Y2          // 0.6931471806
+	VADDPD       Y2, Y4, Y2
+	VXORPD       vectors<>+640(SB), Y2, Y2           // the sign bit
+	VBLENDVPD    Y1, Y2, Y4, Y11
+
+usual10:
+	VROUNDPD     $8, 32(R13), Y1
+	VROUNDPD     $8, 64(R13), Y2
+	VROUNDPD     $8, 96(R13), Y3
+	VROUNDPD     $8, 128(R13), Y4
+	VMOVUPD      vectors<>+32(SB), Y6                // 0
+	VMINPD       Y1, Y6, Y1
+	VMINPD       Y2, Y6, Y2
+	VMINPD       Y3, Y6, Y3
+	VMINPD       Y4, Y6, Y4
+	VMOVAPD      32(R13), Y6
+	VCMPPD       $0, Y1, Y6, Y1
+	VMOVAPD      64(R13), Y6
+	VCMPPD       $0, Y2, Y6, Y2
+	VMOVAPD      96(R13), Y6
+	VCMPPD       $0, Y3, Y6, Y3
+	VMOVAPD      128(R13), Y6
+	VCMPPD       $0, Y4, Y6, Y4
+	VMOVUPD      vectors<>+1024(SB), Y6              // NaN
+	VBLENDVPD    Y1, Y6, Y0, Y0
+	VBLENDVPD    Y2, Y6, Y5, Y5
+	VBLENDVPD    Y3, Y6, Y7, Y7
+	VBLENDVPD    Y4, Y6, Y11, Y11
+	TESTQ        $-1, AX
+	JZ           else19
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y5, 32(R10)
+	VMOVUPD      Y7, 64(R10)
+	VMOVUPD      Y11, 96(R10)
+	JMP          end20
+
+else19:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else21
+	CMPQ         R14, $1
+	JZ           else22
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y5, 32(R10)
+	VMOVUPD      Y7, 64(R10)
+	VMOVUPD      Y11, 96(R10)
+	JMP          end23
+
+else22:
+	VMOVNTPD     Y0, (R10)
+	VMOVNTPD     Y5, 32(R10)
+	VMOVNTPD     Y7, 64(R10)
+	VMOVNTPD     Y11, 96(R10)
+
+end23:
+	VADDPD       Y5, Y0, Y1
+	VADDPD       Y11, Y7, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       0(R13), Y2, Y2
+	VMOVAPD      Y2, 0(R13)
+	JMP          end24
+
+else21:
+	VMOVUPD      (R10), Y1
+	VMULPD       Y1, Y0, Y1
+	VMOVUPD      32(R10), Y0
+	VFMADD231PD  Y0, Y5, Y1
+	VMOVUPD      64(R10), Y0
+	VFMADD231PD  Y0, Y7, Y1
+	VMOVUPD      96(R10), Y0
+	VFMADD231PD  Y0, Y11, Y1
+	VADDPD       0(R13), Y1, Y1
+	VMOVAPD      Y1, 0(R13)
+
+end24:
+
+end20:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else25
+	JMP          end26
+
+else25:
+	VMOVAPD      0(R13), Y0
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end26:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// digamma64AVX2 computes digamma(a).
+//
+// func digamma64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·digamma64AVX2(SB), 0, $1376-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Y0
+	VMOVAPD      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Y0
+	VMOVAPD      Y0, 64(R13)
+	VMOVUPD      32(R10), Y0
+	VMOVAPD      Y0, 96(R13)
+	VMOVUPD      64(R10), Y0
+	VMOVAPD      Y0, 128(R13)
+	VMOVUPD      96(R10), Y0
+	VMOVAPD      Y0, 160(R13)
+	MOVQ         40(DX), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVAPD      64(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      96(R13), Y2
+	VCMPPD       $17, Y0, Y2, Y2
+	VMOVAPD      128(R13), Y3
+	VCMPPD       $17, Y0, Y3, Y3
+	VMOVAPD      160(R13), Y4
+	VCMPPD       $17, Y0, Y4, Y4
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
+	VSUBPD       64(R13), Y5, Y6
+	VSUBPD       96(R13), Y5, Y7
+	VSUBPD       128(R13), Y5, Y8
+	VSUBPD       160(R13), Y5, Y5
+	VMOVAPD      64(R13), Y9
+	VBLENDVPD    Y1, Y6, Y9, Y9
+	VMOVAPD      96(R13), Y1
+	VBLENDVPD    Y2, Y7, Y1, Y1
+	VMOVAPD      128(R13), Y2
+	VBLENDVPD    Y3, Y8, Y2, Y2
+	VMOVAPD      160(R13), Y3
+	VBLENDVPD    Y4, Y5, Y3, Y3
+	VMOVAPD      Y0, Y4
+	VMOVAPD      Y0, Y5
+	VMOVAPD      Y0, Y6
+	LEAQ         numbers<>+184(SB), R12
+	MOVQ         $10, R14
+
+piece7:
+	VBROADCASTSD (R12), Y7
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VADDPD       Y7, Y9, Y10
+	VADDPD       Y7, Y1, Y11
+	VADDPD       Y7, Y2, Y12
+	VADDPD       Y7, Y3, Y7
+	VDIVPD       Y10, Y8, Y10
+	VDIVPD       Y11, Y8, Y11
+	VDIVPD       Y12, Y8, Y12
+	VDIVPD       Y7, Y8, Y7
+	VADDPD       Y10, Y4, Y4
+	VADDPD       Y11, Y5, Y5
+	VADDPD       Y12, Y6, Y6
+	VADDPD       Y7, Y0, Y0
+	ADDQ         $8, R12
+	DECQ         R14
+	JNZ          piece7
+	VMOVUPD      vectors<>+5312(SB), Y7              // 10
+	VADDPD       Y7, Y9, Y9
+	VMOVAPD      Y9, 192(R13)
+	VADDPD       Y7, Y1, Y1
+	VMOVAPD      Y1, 224(R13)
+	VADDPD       Y7, Y2, Y2
+	VMOVAPD      Y2, 256(R13)
+	VADDPD       Y7, Y3, Y7
+	VMOVAPD      Y7, 288(R13)
+	VMOVUPD      vectors<>+0(SB), Y1                 // 1
+	VDIVPD       192(R13), Y1, Y2
+	VMOVAPD      Y2, 320(R13)
+	VDIVPD       224(R13), Y1, Y2
+	VMOVAPD      Y2, 352(R13)
+	VDIVPD       256(R13), Y1, Y2
+	VMOVAPD      Y2, 384(R13)
+	VDIVPD       288(R13), Y1, Y1
+	VMOVAPD      Y1, 416(R13)
+	VMOVAPD      320(R13), Y1
+	VMULPD       320(R13), Y1, Y1
+	VMOVAPD      352(R13), Y2
+	VMULPD       352(R13), Y2, Y2
+	VMOVAPD      384(R13), Y3
+	VMULPD       384(R13), Y3, Y3
+	VMOVAPD      416(R13), Y7
+	VMULPD       416(R13), Y7, Y7
+	VMOVUPD      vectors<>+5344(SB), Y8              // -0.4432598039
+	VMOVUPD      vectors<>+5376(SB), Y9              // 0.08333333333
+	VMOVAPD      Y8, Y10
+	VFMADD213PD  Y9, Y1, Y10
+	VMOVAPD      Y8, Y11
+	VFMADD213PD  Y9, Y2, Y11
+	VMOVAPD      Y8, Y12
+	VFMADD213PD  Y9, Y3, Y12
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      vectors<>+5408(SB), Y8              // -0.02109279609
+	VFMADD213PD  Y8, Y1, Y10
+	VFMADD213PD  Y8, Y2, Y11
+	VFMADD213PD  Y8, Y3, Y12
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      vectors<>+5440(SB), Y9              // 0.007575757576
+	VFMADD213PD  Y9, Y1, Y10
+	VFMADD213PD  Y9, Y2, Y11
+	VFMADD213PD  Y9, Y3, Y12
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      vectors<>+5472(SB), Y8              // -0.004166666667
+	VFMADD213PD  Y8, Y1, Y10
+	VFMADD213PD  Y8, Y2, Y11
+	VFMADD213PD  Y8, Y3, Y12
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      vectors<>+5504(SB), Y9              // 0.003968253968
+	VFMADD213PD  Y9, Y1, Y10
+	VFMADD213PD  Y9, Y2, Y11
+	VFMADD213PD  Y9, Y3, Y12
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      vectors<>+5536(SB), Y8              // -0.008333333333
+	VFMADD213PD  Y8, Y1, Y10
+	VFMADD213PD  Y8, Y2, Y11
+	VFMADD213PD  Y8, Y3, Y12
+	VFMADD231PD  Y7, Y9, Y8
+	VMOVUPD      vectors<>+5216(SB), Y9              // 0.08333333333
+	VFMADD213PD  Y9, Y10, Y1
+	VFMADD213PD  Y9, Y11, Y2
+	VFMADD213PD  Y9, Y12, Y3
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
+	VFMADD132PD  320(R13), Y7, Y1
+	VMOVAPD      Y1, 448(R13)
+	VFMADD132PD  352(R13), Y7, Y2
+	VMOVAPD      Y2, 480(R13)
+	VFMADD132PD  384(R13), Y7, Y3
+	VMOVAPD      Y3, 512(R13)
+	VFMADD231PD  416(R13), Y9, Y7
+	VMOVAPD      Y7, 544(R13)
+	VMOVUPD      vectors<>+736(SB), Y1               // 0x95f619980c433
+	VPADDQ       192(R13), Y1, Y2
+	VPADDQ       224(R13), Y1, Y3
+	VPADDQ       256(R13), Y1, Y7
+	VPADDQ       288(R13), Y1, Y1
+	VPSRLQ       $52, Y2, Y8
+	VPSRLQ       $52, Y3, Y9
+	VPSRLQ       $52, Y7, Y10
+	VPSRLQ       $52, Y1, Y11
+	VMOVUPD      vectors<>+768(SB), Y12              // 4.503599627e+15
+	VORPD        Y12, Y8, Y8
+	VORPD        Y12, Y9, Y9
+	VORPD        Y12, Y10, Y10
+	VORPD        Y12, Y11, Y12
+	VMOVUPD      vectors<>+800(SB), Y11              // 4.503599627e+15
+	VSUBPD       Y11, Y8, Y8
+	VMOVAPD      Y8, 576(R13)
+	VSUBPD       Y11, Y9, Y9
+	VMOVAPD      Y9, 608(R13)
+	VSUBPD       Y11, Y10, Y10
+	VMOVAPD      Y10, 640(R13)
+	VSUBPD       Y11, Y12, Y11
+	VMOVAPD      Y11, 672(R13)
+	VMOVUPD      vectors<>+832(SB), Y8               // 0xfffffffffffff
+	VANDPD       Y8, Y2, Y2
+	VANDPD       Y8, Y3, Y3
+	VANDPD       Y8, Y7, Y7
+	VANDPD       Y8, Y1, Y8
+	VMOVUPD      vectors<>+864(SB), Y1               // 0x3fe6a09e667f3bcd
+	VPADDQ       Y1, Y2, Y2
+	VPADDQ       Y1, Y3, Y3
+	VPADDQ       Y1, Y7, Y7
+	VPADDQ       Y1, Y8, Y1
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VSUBPD       Y8, Y2, Y2
+	VMOVAPD      Y2, 704(R13)
+	VSUBPD       Y8, Y3, Y3
+	VMOVAPD      Y3, 736(R13)
+	VSUBPD       Y8, Y7, Y7
+	VMOVAPD      Y7, 768(R13)
+	VSUBPD       Y8, Y1, Y8
+	VMOVAPD      Y8, 800(R13)
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       576(R13), Y1, Y2
+	VANDPD       608(R13), Y1, Y3
+	VANDPD       640(R13), Y1, Y7
+	VANDPD       672(R13), Y1, Y1
+	VMOVUPD      vectors<>+896(SB), Y8               // 1021
+	VCMPPD       $21, Y8, Y2, Y2
+	VCMPPD       $21, Y8, Y3, Y3
+	VCMPPD       $21, Y8, Y7, Y7
+	VCMPPD       $21, Y8, Y1, Y8
+	VORPD        Y3, Y2, Y3
+	VORPD        Y7, Y3, Y7
+	VORPD        Y8, Y7, Y8
+	VTESTPD      Y8, Y8
+	JZ           usual8
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
+	VANDPD       576(R13), Y1, Y2
+	VANDPD       608(R13), Y1, Y3
+	VANDPD       640(R13), Y1, Y7
+	VANDPD       672(R13), Y1, Y1
+	VMOVUPD      vectors<>+896(SB), Y8               // 1021
+	VCMPPD       $21, Y8, Y2, Y2
+	VMOVAPD      Y2, 832(R13)
+	VCMPPD       $21, Y8, Y3, Y3
+	VMOVAPD      Y3, 864(R13)
+	VCMPPD       $21, Y8, Y7, Y7
+	VMOVAPD      Y7, 896(R13)
+	VCMPPD       $21, Y8, Y1, Y8
+	VMOVAPD      Y8, 928(R13)
+	VMOVUPD      vectors<>+0(SB), Y1                 // 1
+	VMOVAPD      192(R13), Y2
+	VCMPPD       $17, Y1, Y2, Y2
+	VMOVAPD      Y2, 960(R13)
+	VMOVAPD      224(R13), Y2
+	VCMPPD       $17, Y1, Y2, Y2
+	VMOVAPD      Y2, 992(R13)
+	VMOVAPD      256(R13), Y2
+	VCMPPD       $17, Y1, Y2, Y2
+	VMOVAPD      Y2, 1024(R13)
+	VMOVAPD      288(R13), Y2
+	VCMPPD       $17, Y1, Y2, Y2
+	VMOVAPD      Y2, 1056(R13)
+	VMOVUPD      vectors<>+928(SB), Y2               // 1.152921505e+18
+	VMOVAPD      960(R13), Y3
+	VBLENDVPD    Y3, Y2, Y1, Y3
+	VMOVAPD      992(R13), Y7
+	VBLENDVPD    Y7, Y2, Y1, Y7
+	VMOVAPD      1024(R13), Y8
+	VBLENDVPD    Y8, Y2, Y1, Y8
+	VMOVAPD      1056(R13), Y9
+	VBLENDVPD    Y9, Y2, Y1, Y1
+	VMULPD       192(R13), Y3, Y3
+	VMULPD       224(R13), Y7, Y7
+	VMULPD       256(R13), Y8, Y8
+	VMULPD       288(R13), Y1, Y1
+	VMOVUPD      vectors<>+736(SB), Y2               // 0x95f619980c433
+	VPADDQ       Y2, Y3, Y3
+	VMOVAPD      Y3, 1088(R13)
+	VPADDQ       Y2, Y7, Y7
+	VMOVAPD      Y7, 1120(R13)
+	VPADDQ       Y2, Y8, Y8
+	VPADDQ       Y2, Y1, Y2
+	VMOVAPD      Y2, 1152(R13)
+	VMOVAPD      1088(R13), Y1
+	VPSRLQ       $52, Y1, Y1
+	VMOVAPD      1120(R13), Y2
+	VPSRLQ       $52, Y2, Y2
+	VPSRLQ       $52, Y8, Y3
+	VMOVAPD      1152(R13), Y7
+	VPSRLQ       $52, Y7, Y7
+	VORPD        vectors<>+768(SB), Y1, Y1           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y2, Y2           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y3, Y3           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y7, Y7           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y1, Y1           // 4.503599627e+15
+	VMOVAPD      Y1, 1184(R13)
+	VSUBPD       vectors<>+800(SB), Y2, Y2           // 4.503599627e+15
+	VMOVAPD      Y2, 1216(R13)
+	VSUBPD       vectors<>+800(SB), Y3, Y3           // 4.503599627e+15
+	VMOVAPD      Y3, 1248(R13)
+	VSUBPD       vectors<>+800(SB), Y7, Y7           // 4.503599627e+15
+	VMOVAPD      Y7, 1280(R13)
+	VMOVUPD      vectors<>+832(SB), Y1               // 0xfffffffffffff
+	VANDPD       1088(R13), Y1, Y2
+	VANDPD       1120(R13), Y1, Y3
+	VANDPD       Y1, Y8, Y8
+	VANDPD       1152(R13), Y1, Y1
+	VMOVUPD      vectors<>+864(SB), Y7               // 0x3fe6a09e667f3bcd
+	VPADDQ       Y7, Y2, Y2
+	VPADDQ       Y7, Y3, Y3
+	VPADDQ       Y7, Y8, Y8
+	VPADDQ       Y7, Y1, Y7
+	VMOVUPD      vectors<>+0(SB), Y1                 // 1
+	VSUBPD       Y1, Y2, Y2
+	VMOVAPD      Y2, 1088(R13)
+	VSUBPD       Y1, Y3, Y3
+	VMOVAPD      Y3, 1120(R13)
+	VSUBPD       Y1, Y8, Y8
+	VMOVAPD      Y8, 1152(R13)
+	VSUBPD       Y1, Y7, Y1
+	VMOVAPD      Y1, 1312(R13)
+	VMOVUPD      vectors<>+960(SB), Y1               // 60
+	VANDPD       960(R13), Y1, Y2
+	VANDPD       992(R13), Y1, Y3
+	VANDPD       1024(R13), Y1, Y7
+	VANDPD       1056(R13), Y1, Y1
+	VMOVAPD      1184(R13), Y8
+	VSUBPD       Y2, Y8, Y2
+	VMOVAPD      Y2, 960(R13)
+	VMOVAPD      1216(R13), Y2
+	VSUBPD       Y3, Y2, Y3
+	VMOVAPD      Y3, 992(R13)
+	VMOVAPD      1248(R13), Y2
+	VSUBPD       Y7, Y2, Y7
+	VMOVAPD      Y7, 1024(R13)
+	VMOVAPD      1280(R13), Y2
+	VSUBPD       Y1, Y2, Y1
+	VMOVAPD      192(R13), Y2
+	VCMPPD       $17, vectors<>+992(SB), Y2, Y2      // +Inf
+	VMOVAPD      224(R13), Y3
+	VCMPPD       $17, vectors<>+992(SB), Y3, Y3      // +Inf
+	VMOVAPD      256(R13), Y7
+	VCMPPD       $17, vectors<>+992(SB), Y7, Y7      // +Inf
+	VMOVAPD      288(R13), Y8
+	VCMPPD       $17, vectors<>+992(SB), Y8, Y8      // +Inf
+	VMOVAPD      192(R13), Y9
+	VBLENDVPD    Y2, 960(R13), Y9, Y9
+	VMOVAPD      224(R13), Y2
+	VBLENDVPD    Y3, 992(R13), Y2, Y2
+	VMOVAPD      Y2, 960(R13)
+	VMOVAPD      256(R13), Y2
+	VBLENDVPD    Y7, 1024(R13), Y2, Y2
+	VMOVAPD      Y2, 992(R13)
+	VMOVAPD      288(R13), Y2
+	VBLENDVPD    Y8, Y1, Y2, Y2
+	VMOVAPD      Y2, 1024(R13)
+	VMOVAPD      192(R13), Y1
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VMOVAPD      224(R13), Y2
+	VCMPPD       $17, vectors<>+32(SB), Y2, Y2       // 0
+	VMOVAPD      256(R13), Y3
+	VCMPPD       $17, vectors<>+32(SB), Y3, Y3       // 0
+	VMOVAPD      288(R13), Y7
+	VCMPPD       $17, vectors<>+32(SB), Y7, Y7       // 0
+	VBLENDVPD    Y1, vectors<>+1024(SB), Y9, Y9      // NaN
+	VMOVAPD      960(R13), Y1
+	VBLENDVPD    Y2, vectors<>+1024(SB), Y1, Y1      // NaN
+	VMOVAPD      Y1, 960(R13)
+	VMOVAPD      992(R13), Y1
+	VBLENDVPD    Y3, vectors<>+1024(SB), Y1, Y1      // NaN
+	VMOVAPD      Y1, 992(R13)
+	VMOVAPD      1024(R13), Y1
+	VBLENDVPD    Y7, vectors<>+1024(SB), Y1, Y1      // NaN
+	VMOVAPD      Y1, 1024(R13)
+	VMOVAPD      192(R13), Y1
+	VCMPPD       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VMOVAPD      224(R13), Y2
+	VCMPPD       $0, vectors<>+32(SB), Y2, Y2        // 0
+	VMOVAPD      256(R13), Y3
+	VCMPPD       $0, vectors<>+32(SB), Y3, Y3        // 0
+	VMOVAPD      288(R13), Y7
+	VCMPPD       $0, vectors<>+32(SB), Y7, Y7        // 0
+	VBLENDVPD    Y1, vectors<>+1056(SB), Y9, Y9      // -Inf
+	VMOVAPD      960(R13), Y1
+	VBLENDVPD    Y2, vectors<>+1056(SB), Y1, Y1      // -Inf
+	VMOVAPD      992(R13), Y2
+	VBLENDVPD    Y3, vectors<>+1056(SB), Y2, Y2      // -Inf
+	VMOVAPD      1024(R13), Y3
+	VBLENDVPD    Y7, vectors<>+1056(SB), Y3, Y3      // -Inf
+	VMOVAPD      704(R13), Y7
+	VMOVAPD      832(R13), Y8
+	VBLENDVPD    Y8, 1088(R13), Y7, Y7
+	VMOVAPD      Y7, 704(R13)
+	VMOVAPD      736(R13), Y7
+	VMOVAPD      864(R13), Y8
+	VBLENDVPD    Y8, 1120(R13), Y7, Y7
+	VMOVAPD      Y7, 736(R13)
+	VMOVAPD      768(R13), Y7
+	VMOVAPD      896(R13), Y8
+	VBLENDVPD    Y8, 1152(R13), Y7, Y7
+	VMOVAPD      Y7, 768(R13)
+	VMOVAPD      800(R13), Y7
+	VMOVAPD      928(R13), Y8
+	VBLENDVPD    Y8, 1312(R13), Y7, Y7
+	VMOVAPD      Y7, 800(R13)
+	VMOVAPD      576(R13), Y7
+	VMOVAPD      832(R13), Y8
+	VBLENDVPD    Y8, Y9, Y7, Y7
+	VMOVAPD      Y7, 576(R13)
+	VMOVAPD      608(R13), Y7
+	VMOVAPD      864(R13), Y8
+	VBLENDVPD    Y8, Y1, Y7, Y7
+	VMOVAPD      Y7, 608(R13)
+	VMOVAPD      640(R13), Y1
+	VMOVAPD      896(R13), Y7
+	VBLENDVPD    Y7, Y2, Y1, Y1
+	VMOVAPD      Y1, 640(R13)
+	VMOVAPD      672(R13), Y1
+	VMOVAPD      928(R13), Y2
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VMOVAPD      Y1, 672(R13)
+
+usual8:
+	VMOVUPD      vectors<>+128(SB), Y1               // 2
+	VADDPD       704(R13), Y1, Y2
+	VADDPD       736(R13), Y1, Y3
+	VADDPD       768(R13), Y1, Y7
+	VADDPD       800(R13), Y1, Y1
+	VMOVAPD      704(R13), Y8
+	VDIVPD       Y2, Y8, Y2
+	VMOVAPD      736(R13), Y8
+	VDIVPD       Y3, Y8, Y3
+	VMOVAPD      768(R13), Y8
+	VDIVPD       Y7, Y8, Y7
+	VMOVAPD      800(R13), Y8
+	VDIVPD       Y1, Y8, Y1
+	VMOVAPD      Y1, 192(R13)
+	VMULPD       Y2, Y2, Y1
+	VMULPD       Y3, Y3, Y8
+	VMULPD       Y7, Y7, Y9
+	VMOVAPD      192(R13), Y10
+	VMULPD       192(R13), Y10, Y10
+	VMOVUPD      vectors<>+1920(SB), Y11             // 0.146172201
+	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
+	VMOVAPD      Y11, Y13
+	VFMADD213PD  Y12, Y1, Y13
+	VMOVAPD      Y11, Y14
+	VFMADD213PD  Y12, Y8, Y14
+	VMOVAPD      Y11, Y15
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+1984(SB), Y11             // 0.1818289131
+	VFMADD213PD  Y11, Y1, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
+	VFMADD213PD  Y12, Y1, Y13
+	VFMADD213PD  Y12, Y8, Y14
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+2048(SB), Y11             // 0.2857142863
+	VFMADD213PD  Y11, Y1, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
+	VFMADD213PD  Y12, Y1, Y13
+	VFMADD213PD  Y12, Y8, Y14
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+2112(SB), Y11             // 0.6666666667
+	VFMADD213PD  Y11, Y1, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VFMSUB213PD  704(R13), Y1, Y13
+	VFMSUB213PD  736(R13), Y8, Y14
+	VFMSUB213PD  768(R13), Y9, Y15
+	VFMSUB213PD  800(R13), Y10, Y11
+	VFMADD213PD  704(R13), Y2, Y13
+	VFMADD213PD  736(R13), Y3, Y14
+	VFMADD213PD  768(R13), Y7, Y15
+	VMOVAPD      192(R13), Y1
+	VFMADD213PD  800(R13), Y1, Y11
+	VMOVAPD      576(R13), Y1
+	VFMADD231PD  vectors<>+2144(SB), Y1, Y13         // 0.6931471806
+	VMOVAPD      608(R13), Y1
+	VFMADD231PD  vectors<>+2144(SB), Y1, Y14         // 0.6931471806
+	VMOVAPD      640(R13), Y1
+	VFMADD231PD  vectors<>+2144(SB), Y1, Y15         // 0.6931471806
+	VMOVAPD      672(R13), Y1
+	VFMADD231PD  vectors<>+2144(SB), Y1, Y11         // 0.6931471806
+	VMOVAPD      448(R13), Y1
+	VFMADD231PD  320(R13), Y1, Y4
+	VMOVAPD      480(R13), Y1
+	VFMADD231PD  352(R13), Y1, Y5
+	VMOVAPD      512(R13), Y1
+	VFMADD231PD  384(R13), Y1, Y6
+	VMOVAPD      544(R13), Y1
+	VFMADD231PD  416(R13), Y1, Y0
+	VSUBPD       Y4, Y13, Y4
+	VSUBPD       Y5, Y14, Y5
+	VSUBPD       Y6, Y15, Y6
+	VSUBPD       Y0, Y11, Y0
+	VMOVUPD      vectors<>+32(SB), Y1                // 0
+	VMOVAPD      64(R13), Y2
+	VCMPPD       $17, Y1, Y2, Y2
+	VMOVAPD      96(R13), Y3
+	VCMPPD       $17, Y1, Y3, Y3
+	VMOVAPD      128(R13), Y7
+	VCMPPD       $17, Y1, Y7, Y7
+	VMOVAPD      160(R13), Y8
+	VCMPPD       $17, Y1, Y8, Y1
+	VORPD        Y3, Y2, Y3
+	VORPD        Y7, Y3, Y7
+	VORPD        Y1, Y7, Y1
+	VTESTPD      Y1, Y1
+	JZ           usual9
+
+	// Reflection, for a negative argument.
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMULPD       64(R13), Y1, Y1
+	VROUNDPD     $8, Y1, Y1
+	VMOVUPD      vectors<>+128(SB), Y2               // 2
+	VFNMADD213PD 64(R13), Y1, Y2
+	VADDPD       Y2, Y2, Y1
+	VROUNDPD     $8, Y1, Y1
+	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VMULPD       Y2, Y2, Y1
+	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMULPD       Y1, Y7, Y7
+	VFMADD213PD  Y2, Y7, Y2
+	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
+	VPSLLQ       $63, Y3, Y7
+	VBLENDVPD    Y7, Y1, Y2, Y2
+	VPSLLQ       $62, Y3, Y3
+	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
+	VXORPD       Y3, Y2, Y3
+	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VDIVPD       Y3, Y1, Y3
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMULPD       64(R13), Y1, Y1
+	VROUNDPD     $8, Y1, Y1
+	VMOVUPD      vectors<>+128(SB), Y2               // 2
+	VFNMADD213PD 64(R13), Y1, Y2
+	VADDPD       Y2, Y2, Y1
+	VROUNDPD     $8, Y1, Y1
+	VADDPD       vectors<>+2848(SB), Y1, Y7          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VMULPD       Y2, Y2, Y1
+	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y1, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y8          // -0.1666666667
+	VMULPD       Y1, Y8, Y8
+	VFMADD213PD  Y2, Y8, Y2
+	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y1, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y8          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y8, Y1             // 1
+	VPSLLQ       $63, Y7, Y8
+	VBLENDVPD    Y8, Y1, Y2, Y2
+	VPSLLQ       $62, Y7, Y7
+	VANDPD       vectors<>+640(SB), Y7, Y7           // the sign bit
+	VXORPD       Y7, Y2, Y7
+	VFNMADD213PD Y4, Y3, Y7
+	VMOVAPD      64(R13), Y1
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPD    Y1, Y7, Y4, Y4
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMULPD       96(R13), Y1, Y1
+	VROUNDPD     $8, Y1, Y1
+	VMOVUPD      vectors<>+128(SB), Y2               // 2
+	VFNMADD213PD 96(R13), Y1, Y2
+	VADDPD       Y2, Y2, Y1
+	VROUNDPD     $8, Y1, Y1
+	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VMULPD       Y2, Y2, Y1
+	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMULPD       Y1, Y7, Y7
+	VFMADD213PD  Y2, Y7, Y2
+	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
+	VPSLLQ       $63, Y3, Y7
+	VBLENDVPD    Y7, Y1, Y2, Y2
+	VPSLLQ       $62, Y3, Y3
+	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
+	VXORPD       Y3, Y2, Y3
+	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VDIVPD       Y3, Y1, Y3
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMULPD       96(R13), Y1, Y1
+	VROUNDPD     $8, Y1, Y1
+	VMOVUPD      vectors<>+128(SB), Y2               // 2
+	VFNMADD213PD 96(R13), Y1, Y2
+	VADDPD       Y2, Y2, Y1
+	VROUNDPD     $8, Y1, Y1
+	VADDPD       vectors<>+2848(SB), Y1, Y7          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VMULPD       Y2, Y2, Y1
+	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y1, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y8          // -0.1666666667
+	VMULPD       Y1, Y8, Y8
+	VFMADD213PD  Y2, Y8, Y2
+	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y1, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y8          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y8, Y1             // 1
+	VPSLLQ       $63, Y7, Y8
+	VBLENDVPD    Y8, Y1, Y2, Y2
+	VPSLLQ       $62, Y7, Y7
+	VANDPD       vectors<>+640(SB), Y7, Y7           // the sign bit
+	VXORPD       Y7, Y2, Y7
+	VFNMADD213PD Y5, Y3, Y7
+	VMOVAPD      96(R13), Y1
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPD    Y1, Y7, Y5, Y5
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMULPD       128(R13), Y1, Y1
+	VROUNDPD     $8, Y1, Y1
+	VMOVUPD      vectors<>+128(SB), Y2               // 2
+	VFNMADD213PD 128(R13), Y1, Y2
+	VADDPD       Y2, Y2, Y1
+	VROUNDPD     $8, Y1, Y1
+	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VMULPD       Y2, Y2, Y1
+	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMULPD       Y1, Y7, Y7
+	VFMADD213PD  Y2, Y7, Y2
+	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
+	VPSLLQ       $63, Y3, Y7
+	VBLENDVPD    Y7, Y1, Y2, Y2
+	VPSLLQ       $62, Y3, Y3
+	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
+	VXORPD       Y3, Y2, Y3
+	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VDIVPD       Y3, Y1, Y3
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMULPD       128(R13), Y1, Y1
+	VROUNDPD     $8, Y1, Y1
+	VMOVUPD      vectors<>+128(SB), Y2               // 2
+	VFNMADD213PD 128(R13), Y1, Y2
+	VADDPD       Y2, Y2, Y1
+	VROUNDPD     $8, Y1, Y1
+	VADDPD       vectors<>+2848(SB), Y1, Y7          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VMULPD       Y2, Y2, Y1
+	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y1, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y8          // -0.1666666667
+	VMULPD       Y1, Y8, Y8
+	VFMADD213PD  Y2, Y8, Y2
+	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y1, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y8          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y8, Y1             // 1
+	VPSLLQ       $63, Y7, Y8
+	VBLENDVPD    Y8, Y1, Y2, Y2
+	VPSLLQ       $62, Y7, Y7
+	VANDPD       vectors<>+640(SB), Y7, Y7           // the sign bit
+	VXORPD       Y7, Y2, Y7
+	VFNMADD213PD Y6, Y3, Y7
+	VMOVAPD      128(R13), Y1
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPD    Y1, Y7, Y6, Y6
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMULPD       160(R13), Y1, Y1
+	VROUNDPD     $8, Y1, Y1
+	VMOVUPD      vectors<>+128(SB), Y2               // 2
+	VFNMADD213PD 160(R13), Y1, Y2
+	VADDPD       Y2, Y2, Y1
+	VROUNDPD     $8, Y1, Y1
+	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VMULPD       Y2, Y2, Y1
+	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMULPD       Y1, Y7, Y7
+	VFMADD213PD  Y2, Y7, Y2
+	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
+	VPSLLQ       $63, Y3, Y7
+	VBLENDVPD    Y7, Y1, Y2, Y2
+	VPSLLQ       $62, Y3, Y3
+	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
+	VXORPD       Y3, Y2, Y3
+	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VDIVPD       Y3, Y1, Y3
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMULPD       160(R13), Y1, Y1
+	VROUNDPD     $8, Y1, Y1
+	VMOVUPD      vectors<>+128(SB), Y2               // 2
+	VFNMADD213PD 160(R13), Y1, Y2
+	VADDPD       Y2, Y2, Y1
+	VROUNDPD     $8, Y1, Y1
+	VADDPD       vectors<>+2848(SB), Y1, Y7          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VMULPD       Y2, Y2, Y1
+	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y1, Y8          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y8          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y8          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y8          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y8          // -0.1666666667
+	VMULPD       Y1, Y8, Y8
+	VFMADD213PD  Y2, Y8, Y2
+	VMOVUPD      vectors<>+2624(SB), Y8              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y1, Y8          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y8          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y8          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y8          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y8          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y8          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y8, Y1             // 1
+	VPSLLQ       $63, Y7, Y8
+	VBLENDVPD    Y8, Y1, Y2, Y2
+	VPSLLQ       $62, Y7, Y7
+	VANDPD       vectors<>+640(SB), Y7, Y7           // the sign bit
+	VXORPD       Y7, Y2, Y7
+	VFNMADD213PD Y0, Y3, Y7
+	VMOVAPD      160(R13), Y1
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPD    Y1, Y7, Y0, Y0
+
+usual9:
+	VROUNDPD     $8, 64(R13), Y1
+	VROUNDPD     $8, 96(R13), Y2
+	VROUNDPD     $8, 128(R13), Y3
+	VROUNDPD     $8, 160(R13), Y7
+	VMOVUPD      vectors<>+32(SB), Y8                // 0
+	VMINPD       Y1, Y8, Y1
+	VMINPD       Y2, Y8, Y2
+	VMINPD       Y3, Y8, Y3
+	VMINPD       Y7, Y8, Y7
+	VMOVAPD      64(R13), Y8
+	VCMPPD       $0, Y1, Y8, Y1
+	VMOVAPD      96(R13), Y8
+	VCMPPD       $0, Y2, Y8, Y2
+	VMOVAPD      128(R13), Y8
+	VCMPPD       $0, Y3, Y8, Y3
+	VMOVAPD      160(R13), Y8
+	VCMPPD       $0, Y7, Y8, Y7
+	VMOVUPD      vectors<>+1024(SB), Y8              // NaN
+	VBLENDVPD    Y1, Y8, Y4, Y4
+	VBLENDVPD    Y2, Y8, Y5, Y5
+	VBLENDVPD    Y3, Y8, Y6, Y6
+	VBLENDVPD    Y7, Y8, Y0, Y0
+	TESTQ        $-1, AX
+	JZ           else10
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y5, 32(R9)
+	VMOVUPD      Y6, 64(R9)
+	VMOVUPD      Y0, 96(R9)
+	JMP          end11
+
+else10:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else12
+	CMPQ         R12, $1
+	JZ           else13
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y5, 32(R9)
+	VMOVUPD      Y6, 64(R9)
+	VMOVUPD      Y0, 96(R9)
+	JMP          end14
+
+else13:
+	VMOVNTPD     Y4, (R9)
+	VMOVNTPD     Y5, 32(R9)
+	VMOVNTPD     Y6, 64(R9)
+	VMOVNTPD     Y0, 96(R9)
+
+end14:
+	VADDPD       Y5, Y4, Y1
+	VADDPD       Y0, Y6, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       32(R13), Y2, Y2
+	VMOVAPD      Y2, 32(R13)
+	JMP          end15
+
+else12:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y4, Y1
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y5, Y1
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y0, Y1
+	VADDPD       32(R13), Y1, Y1
+	VMOVAPD      Y1, 32(R13)
+
+end15:
+
+end11:
+	ADDQ         $128, R9
+	DECQ         R11
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	TESTQ        $-1, AX
+	JZ           else16
+	JMP          end17
+
+else16:
+	VMOVAPD      32(R13), Y0
+	VMOVUPD      Y0, (DI)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
+
+end17:
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// trigamma64AVX2 computes trigamma(a).
+//
+// func trigamma64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·trigamma64AVX2(SB), 0, $256-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Y0
+	VMOVAPD      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Y0
+	VMOVAPD      Y0, 64(R13)
+	VMOVUPD      32(R10), Y0
+	VMOVAPD      Y0, 96(R13)
+	VMOVUPD      64(R10), Y0
+	VMOVAPD      Y0, 128(R13)
+	VMOVUPD      96(R10), Y0
+	VMOVAPD      Y0, 160(R13)
+	MOVQ         40(DX), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVAPD      64(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      96(R13), Y2
+	VCMPPD       $17, Y0, Y2, Y2
+	VMOVAPD      128(R13), Y3
+	VCMPPD       $17, Y0, Y3, Y3
+	VMOVAPD      160(R13), Y4
+	VCMPPD       $17, Y0, Y4, Y4
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
+	VSUBPD       64(R13), Y5, Y6
+	VSUBPD       96(R13), Y5, Y7
+	VSUBPD       128(R13), Y5, Y8
+	VSUBPD       160(R13), Y5, Y5
+	VMOVAPD      64(R13), Y9
+	VBLENDVPD    Y1, Y6, Y9, Y9
+	VMOVAPD      96(R13), Y1
+	VBLENDVPD    Y2, Y7, Y1, Y1
+	VMOVAPD      128(R13), Y2
+	VBLENDVPD    Y3, Y8, Y2, Y2
+	VMOVAPD      160(R13), Y3
+	VBLENDVPD    Y4, Y5, Y3, Y3
+	VMOVAPD      Y0, Y4
+	VMOVAPD      Y0, Y5
+	VMOVAPD      Y0, Y6
+	LEAQ         numbers<>+184(SB), R12
+	MOVQ         $10, R14
+
+piece7:
+	VBROADCASTSD (R12), Y7
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VADDPD       Y7, Y9, Y10
+	VADDPD       Y7, Y1, Y11
+	VADDPD       Y7, Y2, Y12
+	VADDPD       Y7, Y3, Y7
+	VDIVPD       Y10, Y8, Y10
+	VDIVPD       Y11, Y8, Y11
+	VDIVPD       Y12, Y8, Y12
+	VDIVPD       Y7, Y8, Y7
+	VMULPD       Y10, Y10, Y10
+	VMULPD       Y11, Y11, Y11
+	VMULPD       Y12, Y12, Y12
+	VMULPD       Y7, Y7, Y7
+	VADDPD       Y10, Y4, Y4
+	VADDPD       Y11, Y5, Y5
+	VADDPD       Y12, Y6, Y6
+	VADDPD       Y7, Y0, Y0
+	ADDQ         $8, R12
+	DECQ         R14
+	JNZ          piece7
+	VMOVUPD      vectors<>+5312(SB), Y7              // 10
+	VADDPD       Y7, Y9, Y9
+	VADDPD       Y7, Y1, Y1
+	VADDPD       Y7, Y2, Y2
+	VADDPD       Y7, Y3, Y7
+	VMOVUPD      vectors<>+0(SB), Y3                 // 1
+	VDIVPD       Y9, Y3, Y9
+	VDIVPD       Y1, Y3, Y1
+	VDIVPD       Y2, Y3, Y2
+	VDIVPD       Y7, Y3, Y7
+	VMOVAPD      Y7, 192(R13)
+	VMULPD       Y9, Y9, Y3
+	VMULPD       Y1, Y1, Y7
+	VMULPD       Y2, Y2, Y8
+	VMOVAPD      192(R13), Y10
+	VMULPD       192(R13), Y10, Y10
+	VMOVUPD      vectors<>+5568(SB), Y11             // 1.166666667
+	VMOVUPD      vectors<>+5600(SB), Y12             // -7.092156863
+	VFMADD213PD  Y11, Y3, Y12
+	VMOVUPD      vectors<>+5600(SB), Y13             // -7.092156863
+	VFMADD213PD  Y11, Y7, Y13
+	VMOVUPD      vectors<>+5600(SB), Y14             // -7.092156863
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD231PD  vectors<>+5600(SB), Y10, Y11        // -7.092156863
+	VMOVUPD      vectors<>+5632(SB), Y15             // -0.2531135531
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y7, Y13
+	VFMADD213PD  Y15, Y8, Y14
+	VFMADD231PD  Y10, Y11, Y15
+	VMOVUPD      vectors<>+5664(SB), Y11             // 0.07575757576
+	VFMADD213PD  Y11, Y3, Y12
+	VFMADD213PD  Y11, Y7, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD231PD  Y10, Y15, Y11
+	VFMADD213PD  vectors<>+5696(SB), Y3, Y12         // -0.03333333333
+	VFMADD213PD  vectors<>+5696(SB), Y7, Y13         // -0.03333333333
+	VFMADD213PD  vectors<>+5696(SB), Y8, Y14         // -0.03333333333
+	VFMADD213PD  vectors<>+5696(SB), Y10, Y11        // -0.03333333333
+	VMOVUPD      vectors<>+5728(SB), Y15             // 0.02380952381
+	VFMADD213PD  Y15, Y3, Y12
+	VFMADD213PD  Y15, Y7, Y13
+	VFMADD213PD  Y15, Y8, Y14
+	VFMADD231PD  Y10, Y11, Y15
+	VFMADD213PD  vectors<>+5696(SB), Y3, Y12         // -0.03333333333
+	VFMADD213PD  vectors<>+5696(SB), Y7, Y13         // -0.03333333333
+	VFMADD213PD  vectors<>+5696(SB), Y8, Y14         // -0.03333333333
+	VFMADD213PD  vectors<>+5696(SB), Y10, Y15        // -0.03333333333
+	VMOVUPD      vectors<>+5760(SB), Y11             // 0.1666666667
+	VFMADD213PD  Y11, Y12, Y3
+	VFMADD213PD  Y11, Y13, Y7
+	VFMADD213PD  Y11, Y14, Y8
+	VFMADD231PD  Y10, Y15, Y11
+	VMOVUPD      vectors<>+1440(SB), Y10             // 0.5
+	VFMADD213PD  Y10, Y9, Y3
+	VFMADD213PD  Y10, Y1, Y7
+	VFMADD213PD  Y10, Y2, Y8
+	VFMADD231PD  192(R13), Y11, Y10
+	VMOVUPD      vectors<>+0(SB), Y11                // 1
+	VFMADD213PD  Y11, Y9, Y3
+	VFMADD213PD  Y11, Y1, Y7
+	VFMADD213PD  Y11, Y2, Y8
+	VFMADD231PD  192(R13), Y10, Y11
+	VFMADD231PD  Y9, Y3, Y4
+	VFMADD231PD  Y1, Y7, Y5
+	VFMADD231PD  Y2, Y8, Y6
+	VFMADD231PD  192(R13), Y11, Y0
+	VMOVUPD      vectors<>+32(SB), Y1                // 0
+	VMOVAPD      64(R13), Y2
+	VCMPPD       $17, Y1, Y2, Y2
+	VMOVAPD      96(R13), Y3
+	VCMPPD       $17, Y1, Y3, Y3
+	VMOVAPD      128(R13), Y7
+	VCMPPD       $17, Y1, Y7, Y7
+	VMOVAPD      160(R13), Y8
+	VCMPPD       $17, Y1, Y8, Y1
+	VORPD        Y3, Y2, Y3
+	VORPD        Y7, Y3, Y7
+	VORPD        Y1, Y7, Y1
+	VTESTPD      Y1, Y1
+	JZ           usual8
+
+	// Reflection, for a negative argument.
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMULPD       64(R13), Y1, Y1
+	VROUNDPD     $8, Y1, Y1
+	VMOVUPD      vectors<>+128(SB), Y2               // 2
+	VFNMADD213PD 64(R13), Y1, Y2
+	VADDPD       Y2, Y2, Y1
+	VROUNDPD     $8, Y1, Y1
+	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VMULPD       Y2, Y2, Y1
+	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMULPD       Y1, Y7, Y7
+	VFMADD213PD  Y2, Y7, Y2
+	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
+	VPSLLQ       $63, Y3, Y7
+	VBLENDVPD    Y7, Y1, Y2, Y2
+	VPSLLQ       $62, Y3, Y3
+	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
+	VXORPD       Y3, Y2, Y3
+	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VDIVPD       Y3, Y1, Y3
+	VFMSUB213PD  Y4, Y3, Y3
+	VMOVAPD      64(R13), Y1
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPD    Y1, Y3, Y4, Y4
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMULPD       96(R13), Y1, Y1
+	VROUNDPD     $8, Y1, Y1
+	VMOVUPD      vectors<>+128(SB), Y2               // 2
+	VFNMADD213PD 96(R13), Y1, Y2
+	VADDPD       Y2, Y2, Y1
+	VROUNDPD     $8, Y1, Y1
+	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VMULPD       Y2, Y2, Y1
+	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMULPD       Y1, Y7, Y7
+	VFMADD213PD  Y2, Y7, Y2
+	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
+	VPSLLQ       $63, Y3, Y7
+	VBLENDVPD    Y7, Y1, Y2, Y2
+	VPSLLQ       $62, Y3, Y3
+	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
+	VXORPD       Y3, Y2, Y3
+	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VDIVPD       Y3, Y1, Y3
+	VFMSUB213PD  Y5, Y3, Y3
+	VMOVAPD      96(R13), Y1
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPD    Y1, Y3, Y5, Y5
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMULPD       128(R13), Y1, Y1
+	VROUNDPD     $8, Y1, Y1
+	VMOVUPD      vectors<>+128(SB), Y2               // 2
+	VFNMADD213PD 128(R13), Y1, Y2
+	VADDPD       Y2, Y2, Y1
+	VROUNDPD     $8, Y1, Y1
+	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VMULPD       Y2, Y2, Y1
+	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMULPD       Y1, Y7, Y7
+	VFMADD213PD  Y2, Y7, Y2
+	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
+	VPSLLQ       $63, Y3, Y7
+	VBLENDVPD    Y7, Y1, Y2, Y2
+	VPSLLQ       $62, Y3, Y3
+	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
+	VXORPD       Y3, Y2, Y3
+	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VDIVPD       Y3, Y1, Y3
+	VFMSUB213PD  Y6, Y3, Y3
+	VMOVAPD      128(R13), Y1
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPD    Y1, Y3, Y6, Y6
+	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMULPD       160(R13), Y1, Y1
+	VROUNDPD     $8, Y1, Y1
+	VMOVUPD      vectors<>+128(SB), Y2               // 2
+	VFNMADD213PD 160(R13), Y1, Y2
+	VADDPD       Y2, Y2, Y1
+	VROUNDPD     $8, Y1, Y1
+	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
+	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
+	VMULPD       Y2, Y2, Y1
+	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
+	VFMADD213PD  vectors<>+2464(SB), Y1, Y7          // -2.505112198e-08
+	VFMADD213PD  vectors<>+2496(SB), Y1, Y7          // 2.755731606e-06
+	VFMADD213PD  vectors<>+2528(SB), Y1, Y7          // -0.0001984126984
+	VFMADD213PD  vectors<>+2560(SB), Y1, Y7          // 0.008333333333
+	VFMADD213PD  vectors<>+2592(SB), Y1, Y7          // -0.1666666667
+	VMULPD       Y1, Y7, Y7
+	VFMADD213PD  Y2, Y7, Y2
+	VMOVUPD      vectors<>+2624(SB), Y7              // -1.136747999e-11
+	VFMADD213PD  vectors<>+2656(SB), Y1, Y7          // 2.087587792e-09
+	VFMADD213PD  vectors<>+2688(SB), Y1, Y7          // -2.755731551e-07
+	VFMADD213PD  vectors<>+2720(SB), Y1, Y7          // 2.480158729e-05
+	VFMADD213PD  vectors<>+2752(SB), Y1, Y7          // -0.001388888889
+	VFMADD213PD  vectors<>+2784(SB), Y1, Y7          // 0.04166666667
+	VFMADD213PD  vectors<>+2816(SB), Y1, Y7          // -0.5
+	VFMADD213PD  vectors<>+0(SB), Y7, Y1             // 1
+	VPSLLQ       $63, Y3, Y7
+	VBLENDVPD    Y7, Y1, Y2, Y2
+	VPSLLQ       $62, Y3, Y3
+	VANDPD       vectors<>+640(SB), Y3, Y3           // the sign bit
+	VXORPD       Y3, Y2, Y3
+	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
+	VDIVPD       Y3, Y1, Y3
+	VFMSUB213PD  Y0, Y3, Y3
+	VMOVAPD      160(R13), Y1
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPD    Y1, Y3, Y0, Y0
+
+usual8:
+	VROUNDPD     $8, 64(R13), Y1
+	VROUNDPD     $8, 96(R13), Y2
+	VROUNDPD     $8, 128(R13), Y3
+	VROUNDPD     $8, 160(R13), Y7
+	VMOVUPD      vectors<>+32(SB), Y8                // 0
+	VMINPD       Y1, Y8, Y1
+	VMINPD       Y2, Y8, Y2
+	VMINPD       Y3, Y8, Y3
+	VMINPD       Y7, Y8, Y7
+	VMOVAPD      64(R13), Y8
+	VCMPPD       $0, Y1, Y8, Y1
+	VMOVAPD      96(R13), Y8
+	VCMPPD       $0, Y2, Y8, Y2
+	VMOVAPD      128(R13), Y8
+	VCMPPD       $0, Y3, Y8, Y3
+	VMOVAPD      160(R13), Y8
+	VCMPPD       $0, Y7, Y8, Y7
+	VMOVUPD      vectors<>+1024(SB), Y8              // NaN
+	VBLENDVPD    Y1, Y8, Y4, Y4
+	VBLENDVPD    Y2, Y8, Y5, Y5
+	VBLENDVPD    Y3, Y8, Y6, Y6
+	VBLENDVPD    Y7, Y8, Y0, Y0
+	TESTQ        $-1, AX
+	JZ           else9
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y5, 32(R9)
+	VMOVUPD      Y6, 64(R9)
+	VMOVUPD      Y0, 96(R9)
+	JMP          end10
+
+else9:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else11
+	CMPQ         R12, $1
+	JZ           else12
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y5, 32(R9)
+	VMOVUPD      Y6, 64(R9)
+	VMOVUPD      Y0, 96(R9)
+	JMP          end13
+
+else12:
+	VMOVNTPD     Y4, (R9)
+	VMOVNTPD     Y5, 32(R9)
+	VMOVNTPD     Y6, 64(R9)
+	VMOVNTPD     Y0, 96(R9)
+
+end13:
+	VADDPD       Y5, Y4, Y1
+	VADDPD       Y0, Y6, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       32(R13), Y2, Y2
+	VMOVAPD      Y2, 32(R13)
+	JMP          end14
+
+else11:
+	VMOVUPD      (R9), Y1
+	VMULPD       Y1, Y4, Y1
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y5, Y1
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y0, Y1
+	VADDPD       32(R13), Y1, Y1
+	VMOVAPD      Y1, 32(R13)
+
+end14:
+
+end10:
+	ADDQ         $128, R9
+	DECQ         R11
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	VMOVAPD      32(R13), Y0
+	VMOVUPD      Y0, (DI)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
+
+end16:
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mod64AVX2 computes mod(a, b).
+//
+// func mod64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·mod64AVX2(SB), 0, $480-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 64(R13)
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 96(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         96(R13), R8
+	VMOVUPD      (R8), Y0
+	VMOVAPD      Y0, 64(R13)
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Y0
+	VMOVUPD      32(R9), Y1
+	VMOVUPD      64(R9), Y2
+	VMOVUPD      96(R9), Y3
+	MOVQ         40(CX), R12                         // to the next panel
+	LEAQ         (R9)(R12*8), R9
+	VMOVUPD      (R10), Y4
+	VMOVUPD      32(R10), Y5
+	VMOVUPD      64(R10), Y6
+	VMOVUPD      96(R10), Y7
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VDIVPD       Y4, Y0, Y8
+	VDIVPD       Y5, Y1, Y9
+	VDIVPD       Y6, Y2, Y10
+	VDIVPD       Y7, Y3, Y11
+	VROUNDPD     $8, Y8, Y12
+	VROUNDPD     $8, Y9, Y13
+	VROUNDPD     $8, Y10, Y14
+	VROUNDPD     $8, Y11, Y15
+	VFNMADD213PD Y0, Y4, Y12
+	VFNMADD213PD Y1, Y5, Y13
+	VFNMADD213PD Y2, Y6, Y14
+	VFNMADD213PD Y3, Y7, Y15
+	VMOVAPD      Y15, 160(R13)
+	VMOVUPD      vectors<>+64(SB), Y15               // all but the sign
+	VANDPD       Y15, Y8, Y8
+	VANDPD       Y15, Y9, Y9
+	VANDPD       Y15, Y10, Y10
+	VANDPD       Y15, Y11, Y15
+	VMOVUPD      vectors<>+5792(SB), Y11             // 2.814749767e+14
+	VCMPPD       $21, Y11, Y8, Y8
+	VCMPPD       $21, Y11, Y9, Y9
+	VCMPPD       $21, Y11, Y10, Y10
+	VCMPPD       $21, Y11, Y15, Y11
+	VORPD        Y9, Y8, Y9
+	VORPD        Y10, Y9, Y10
+	VORPD        Y11, Y10, Y11
+	VTESTPD      Y11, Y11
+	JZ           usual7
+
+	// A huge quotient takes long division.
+	VMOVAPD      Y0, 192(R13)
+	VMOVAPD      Y1, 224(R13)
+	VMOVAPD      Y2, 256(R13)
+	VMOVAPD      Y3, 288(R13)
+	LEAQ         numbers<>+264(SB), R12
+	MOVQ         $43, R14
+	MOVQ         R14, 320(R13)
+
+piece8:
+	VBROADCASTSD (R12), Y0
+	VMULPD       Y0, Y4, Y1
+	VMULPD       Y0, Y5, Y2
+	VMULPD       Y0, Y6, Y3
+	VMULPD       Y0, Y7, Y8
+	VMULPD       Y0, Y1, Y1
+	VMULPD       Y0, Y2, Y2
+	VMULPD       Y0, Y3, Y3
+	VMULPD       Y0, Y8, Y8
+	VMULPD       Y0, Y1, Y1
+	VMULPD       Y0, Y2, Y2
+	VMULPD       Y0, Y3, Y3
+	VMULPD       Y0, Y8, Y0
+	VMOVUPD      vectors<>+64(SB), Y8                // all but the sign
+	VANDPD       Y8, Y1, Y9
+	VANDPD       Y8, Y2, Y10
+	VANDPD       Y8, Y3, Y11
+	VANDPD       Y8, Y0, Y8
+	VMOVUPD      vectors<>+992(SB), Y15              // +Inf
+	VCMPPD       $21, Y15, Y9, Y9
+	VMOVAPD      Y9, 352(R13)
+	VCMPPD       $21, Y15, Y10, Y10
+	VMOVAPD      Y10, 384(R13)
+	VCMPPD       $21, Y15, Y11, Y11
+	VMOVAPD      Y11, 416(R13)
+	VCMPPD       $21, Y15, Y8, Y15
+	VMOVAPD      192(R13), Y8
+	VDIVPD       Y1, Y8, Y8
+	VMOVAPD      224(R13), Y9
+	VDIVPD       Y2, Y9, Y9
+	VMOVAPD      256(R13), Y10
+	VDIVPD       Y3, Y10, Y10
+	VMOVAPD      288(R13), Y11
+	VDIVPD       Y0, Y11, Y11
+	VROUNDPD     $8, Y8, Y8
+	VROUNDPD     $8, Y9, Y9
+	VROUNDPD     $8, Y10, Y10
+	VROUNDPD     $8, Y11, Y11
+	VFNMADD213PD 192(R13), Y8, Y1
+	VFNMADD213PD 224(R13), Y9, Y2
+	VFNMADD213PD 256(R13), Y10, Y3
+	VFNMADD213PD 288(R13), Y11, Y0
+	VMOVAPD      352(R13), Y8
+	VBLENDVPD    Y8, 192(R13), Y1, Y1
+	VMOVAPD      Y1, 192(R13)
+	VMOVAPD      384(R13), Y1
+	VBLENDVPD    Y1, 224(R13), Y2, Y2
+	VMOVAPD      Y2, 224(R13)
+	VMOVAPD      416(R13), Y1
+	VBLENDVPD    Y1, 256(R13), Y3, Y3
+	VMOVAPD      Y3, 256(R13)
+	VBLENDVPD    Y15, 288(R13), Y0, Y0
+	VMOVAPD      Y0, 288(R13)
+	ADDQ         $8, R12
+	MOVQ         320(R13), R14
+	DECQ         R14
+	MOVQ         R14, 320(R13)
+	JNZ          piece8
+	VMOVAPD      192(R13), Y0
+	VDIVPD       Y4, Y0, Y0
+	VMOVAPD      224(R13), Y1
+	VDIVPD       Y5, Y1, Y1
+	VMOVAPD      256(R13), Y2
+	VDIVPD       Y6, Y2, Y2
+	VMOVAPD      288(R13), Y3
+	VDIVPD       Y7, Y3, Y3
+	VROUNDPD     $8, Y0, Y0
+	VROUNDPD     $8, Y1, Y1
+	VROUNDPD     $8, Y2, Y2
+	VROUNDPD     $8, Y3, Y3
+	VMOVAPD      192(R13), Y12
+	VFNMADD231PD Y4, Y0, Y12
+	VMOVAPD      224(R13), Y13
+	VFNMADD231PD Y5, Y1, Y13
+	VMOVAPD      256(R13), Y14
+	VFNMADD231PD Y6, Y2, Y14
+	VFNMADD213PD 288(R13), Y7, Y3
+	VMOVAPD      Y3, 160(R13)
+
+usual7:
+	VMOVUPD      vectors<>+640(SB), Y0               // the sign bit
+	VANDPD       Y0, Y4, Y1
+	VANDPD       Y0, Y5, Y2
+	VANDPD       Y0, Y6, Y3
+	VANDPD       Y0, Y7, Y0
+	VXORPD       Y1, Y12, Y1
+	VXORPD       Y2, Y13, Y2
+	VXORPD       Y3, Y14, Y3
+	VXORPD       160(R13), Y0, Y0
+	VMOVUPD      vectors<>+32(SB), Y8                // 0
+	VCMPPD       $17, Y8, Y1, Y1
+	VCMPPD       $17, Y8, Y2, Y2
+	VCMPPD       $17, Y8, Y3, Y3
+	VCMPPD       $17, Y8, Y0, Y8
+	VANDPD       Y4, Y1, Y4
+	VANDPD       Y5, Y2, Y5
+	VANDPD       Y6, Y3, Y6
+	VANDPD       Y7, Y8, Y7
+	VADDPD       Y4, Y12, Y4
+	VADDPD       Y5, Y13, Y5
+	VADDPD       Y6, Y14, Y6
+	VADDPD       160(R13), Y7, Y7
+	TESTQ        $-1, AX
+	JZ           else9
+	VMOVUPD      Y4, (R8)
+	VMOVUPD      Y5, 32(R8)
+	VMOVUPD      Y6, 64(R8)
+	VMOVUPD      Y7, 96(R8)
+	JMP          end10
+
+else9:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else11
+	CMPQ         R12, $1
+	JZ           else12
+	VMOVUPD      Y4, (R8)
+	VMOVUPD      Y5, 32(R8)
+	VMOVUPD      Y6, 64(R8)
+	VMOVUPD      Y7, 96(R8)
+	JMP          end13
+
+else12:
+	VMOVNTPD     Y4, (R8)
+	VMOVNTPD     Y5, 32(R8)
+	VMOVNTPD     Y6, 64(R8)
+	VMOVNTPD     Y7, 96(R8)
+
+end13:
+	VADDPD       Y5, Y4, Y0
+	VADDPD       Y7, Y6, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       64(R13), Y1, Y1
+	VMOVAPD      Y1, 64(R13)
+	JMP          end14
+
+else11:
+	VMOVUPD      (R8), Y0
+	VMULPD       Y0, Y4, Y0
+	VMOVUPD      32(R8), Y1
+	VFMADD231PD  Y1, Y5, Y0
+	VMOVUPD      64(R8), Y1
+	VFMADD231PD  Y1, Y6, Y0
+	VMOVUPD      96(R8), Y1
+	VFMADD231PD  Y1, Y7, Y0
+	VADDPD       64(R13), Y0, Y0
+	VMOVAPD      Y0, 64(R13)
+
+end14:
+
+end10:
+	ADDQ         $128, R8
+	DECQ         R11
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	VMOVAPD      64(R13), Y0
+	MOVQ         96(R13), R8
+	VMOVUPD      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 96(R13)
+
+end16:
+	MOVQ         128(R13), R8
+	DECQ         R8
+	MOVQ         R8, 128(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// remainder64AVX2 computes remainder(a, b).
+//
+// func remainder64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·remainder64AVX2(SB), 0, $128-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 64(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPD      (R9), Y0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Y1
+	VMOVUPD      32(R10), Y2
+	VMOVUPD      64(R10), Y3
+	VMOVUPD      96(R10), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y5
+	VMOVUPD      32(R11), Y6
+	VMOVUPD      64(R11), Y7
+	VMOVUPD      96(R11), Y8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VDIVPD       Y5, Y1, Y9
+	VDIVPD       Y6, Y2, Y10
+	VDIVPD       Y7, Y3, Y11
+	VDIVPD       Y8, Y4, Y12
+	VROUNDPD     $8, Y9, Y9
+	VROUNDPD     $8, Y10, Y10
+	VROUNDPD     $8, Y11, Y11
+	VROUNDPD     $8, Y12, Y12
+	VFNMADD231PD Y5, Y9, Y1
+	VFNMADD231PD Y6, Y10, Y2
+	VFNMADD231PD Y7, Y11, Y3
+	VFNMADD231PD Y8, Y12, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y4, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y1, (R9)
+	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      Y3, 64(R9)
+	VMOVUPD      Y4, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y1, (R9)
+	VMOVNTPD     Y2, 32(R9)
+	VMOVNTPD     Y3, 64(R9)
+	VMOVNTPD     Y4, 96(R9)
+
+end11:
+	VADDPD       Y2, Y1, Y5
+	VADDPD       Y4, Y3, Y6
+	VADDPD       Y6, Y5, Y6
+	VADDPD       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVUPD      32(R9), Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      64(R9), Y1
+	VFMADD231PD  Y1, Y3, Y5
+	VMOVUPD      96(R9), Y1
+	VFMADD231PD  Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// besselk64AVX2 computes besselk(a, b).
+//
+// func besselk64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·besselk64AVX2(SB), 0, $2112-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 96(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPD      (R9), Y0
+	VMOVAPD      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Y0
+	VMOVUPD      32(R10), Y1
+	VMOVUPD      64(R10), Y2
+	VMOVUPD      96(R10), Y3
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y6
+	VMOVUPD      96(R11), Y7
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+64(SB), Y8                // all but the sign
+	VANDPD       Y8, Y0, Y9
+	VMOVAPD      Y9, 128(R13)
+	VANDPD       Y8, Y1, Y9
+	VMOVAPD      Y9, 160(R13)
+	VANDPD       Y8, Y2, Y9
+	VMOVAPD      Y9, 192(R13)
+	VANDPD       Y8, Y3, Y9
+	VMOVAPD      Y9, 224(R13)
+	VANDPD       Y8, Y0, Y0
+	VANDPD       Y8, Y1, Y1
+	VANDPD       Y8, Y2, Y2
+	VANDPD       Y8, Y3, Y8
+	VMOVUPD      vectors<>+5824(SB), Y3              // 1e+15
+	VCMPPD       $21, Y3, Y0, Y0
+	VCMPPD       $21, Y3, Y1, Y1
+	VCMPPD       $21, Y3, Y2, Y2
+	VCMPPD       $21, Y3, Y8, Y3
+	VMOVUPD      vectors<>+5856(SB), Y8              // 9.332636185e-302
+	VCMPPD       $21, Y4, Y8, Y9
+	VCMPPD       $21, Y5, Y8, Y10
+	VCMPPD       $21, Y6, Y8, Y11
+	VCMPPD       $21, Y7, Y8, Y8
+	VORPD        Y9, Y0, Y9
+	VORPD        Y10, Y1, Y10
+	VORPD        Y11, Y2, Y11
+	VORPD        Y8, Y3, Y8
+	VMOVUPD      vectors<>+5888(SB), Y0              // 1e+18
+	VMINPD       Y4, Y0, Y4
+	VMINPD       Y5, Y0, Y5
+	VMINPD       Y6, Y0, Y6
+	VMINPD       Y7, Y0, Y7
+	VMOVUPD      vectors<>+1024(SB), Y0              // NaN
+	VBLENDVPD    Y9, Y0, Y4, Y4
+	VMOVAPD      Y4, 256(R13)
+	VBLENDVPD    Y10, Y0, Y5, Y5
+	VMOVAPD      Y5, 288(R13)
+	VBLENDVPD    Y11, Y0, Y6, Y6
+	VMOVAPD      Y6, 320(R13)
+	VBLENDVPD    Y8, Y0, Y7, Y7
+	VMOVAPD      Y7, 352(R13)
+	VMOVAPD      256(R13), Y0
+	VMULPD       256(R13), Y0, Y0
+	VMOVAPD      288(R13), Y1
+	VMULPD       288(R13), Y1, Y1
+	VMOVAPD      320(R13), Y2
+	VMULPD       320(R13), Y2, Y2
+	VMOVAPD      352(R13), Y3
+	VMULPD       352(R13), Y3, Y3
+	VMOVAPD      128(R13), Y4
+	VFMADD231PD  128(R13), Y4, Y0
+	VMOVAPD      160(R13), Y4
+	VFMADD231PD  160(R13), Y4, Y1
+	VMOVAPD      192(R13), Y4
+	VFMADD231PD  192(R13), Y4, Y2
+	VMOVAPD      224(R13), Y4
+	VFMADD231PD  224(R13), Y4, Y3
+	VSQRTPD      Y0, Y0
+	VSQRTPD      Y1, Y1
+	VSQRTPD      Y2, Y2
+	VSQRTPD      Y3, Y3
+	VMOVAPD      256(R13), Y4
+	VMAXPD       Y0, Y4, Y0
+	VMOVAPD      Y0, 384(R13)
+	VMOVAPD      288(R13), Y0
+	VMAXPD       Y1, Y0, Y1
+	VMOVAPD      Y1, 416(R13)
+	VMOVAPD      320(R13), Y0
+	VMAXPD       Y2, Y0, Y2
+	VMOVAPD      Y2, 448(R13)
+	VMOVAPD      352(R13), Y0
+	VMAXPD       Y3, Y0, Y3
+	VMOVAPD      Y3, 480(R13)
+	VMOVAPD      128(R13), Y0
+	VADDPD       384(R13), Y0, Y0
+	VMOVAPD      160(R13), Y1
+	VADDPD       416(R13), Y1, Y1
+	VMOVAPD      192(R13), Y2
+	VADDPD       448(R13), Y2, Y2
+	VMOVAPD      224(R13), Y3
+	VADDPD       480(R13), Y3, Y3
+	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VMULPD       Y4, Y0, Y0
+	VMOVAPD      Y0, 512(R13)
+	VMULPD       Y4, Y1, Y1
+	VMOVAPD      Y1, 544(R13)
+	VMULPD       Y4, Y2, Y2
+	VMOVAPD      Y2, 576(R13)
+	VMULPD       Y4, Y3, Y4
+	VMOVAPD      Y4, 608(R13)
+	VMOVUPD      vectors<>+1888(SB), Y0              // 0.25
+	VMULPD       256(R13), Y0, Y1
+	VMULPD       288(R13), Y0, Y2
+	VMULPD       320(R13), Y0, Y3
+	VMULPD       352(R13), Y0, Y0
+	VDIVPD       512(R13), Y1, Y1
+	VMOVAPD      Y1, 640(R13)
+	VDIVPD       544(R13), Y2, Y2
+	VMOVAPD      Y2, 672(R13)
+	VDIVPD       576(R13), Y3, Y3
+	VMOVAPD      Y3, 704(R13)
+	VDIVPD       608(R13), Y0, Y0
+	VMOVAPD      Y0, 736(R13)
+	VMOVAPD      640(R13), Y0
+	VMULPD       256(R13), Y0, Y0
+	VMOVAPD      Y0, 768(R13)
+	VMOVAPD      672(R13), Y0
+	VMULPD       288(R13), Y0, Y0
+	VMOVAPD      Y0, 800(R13)
+	VMOVAPD      704(R13), Y0
+	VMULPD       320(R13), Y0, Y0
+	VMOVAPD      Y0, 832(R13)
+	VMOVAPD      736(R13), Y0
+	VMULPD       352(R13), Y0, Y0
+	VMOVAPD      Y0, 864(R13)
+	VMOVUPD      vectors<>+5920(SB), Y0              // 6.283185307
+	VMOVUPD      vectors<>+5952(SB), Y1              // 85
+	VMOVUPD      vectors<>+5984(SB), Y2              // 500
+	VMOVAPD      384(R13), Y3
+	VFMADD213PD  Y2, Y1, Y3
+	VMOVAPD      416(R13), Y4
+	VFMADD213PD  Y2, Y1, Y4
+	VMOVAPD      448(R13), Y5
+	VFMADD213PD  Y2, Y1, Y5
+	VFMADD231PD  480(R13), Y1, Y2
+	VSQRTPD      Y3, Y3
+	VSQRTPD      Y4, Y4
+	VSQRTPD      Y5, Y5
+	VSQRTPD      Y2, Y2
+	VDIVPD       Y3, Y0, Y3
+	VMOVAPD      Y3, 896(R13)
+	VDIVPD       Y4, Y0, Y4
+	VMOVAPD      Y4, 928(R13)
+	VDIVPD       Y5, Y0, Y5
+	VMOVAPD      Y5, 960(R13)
+	VDIVPD       Y2, Y0, Y2
+	VMOVAPD      Y2, 992(R13)
+	VMOVAPD      896(R13), Y0
+	VMULPD       896(R13), Y0, Y0
+	VMOVAPD      928(R13), Y1
+	VMULPD       928(R13), Y1, Y1
+	VMOVAPD      960(R13), Y2
+	VMULPD       960(R13), Y2, Y2
+	VMOVAPD      992(R13), Y3
+	VMULPD       992(R13), Y3, Y3
+	VMOVUPD      vectors<>+6016(SB), Y4              // 2.759910303e-07
+	VMOVUPD      vectors<>+6048(SB), Y5              // 2.480155805e-05
+	VMOVAPD      Y4, Y6
+	VFMADD213PD  Y5, Y0, Y6
+	VMOVAPD      Y4, Y7
+	VFMADD213PD  Y5, Y1, Y7
+	VMOVAPD      Y4, Y8
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+6080(SB), Y4              // 0.00138888889
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      vectors<>+6112(SB), Y5              // 0.04166666667
+	VFMADD213PD  Y5, Y0, Y6
+	VFMADD213PD  Y5, Y1, Y7
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y4
+	VMULPD       Y6, Y0, Y6
+	VMULPD       Y7, Y1, Y7
+	VMULPD       Y8, Y2, Y8
+	VMOVAPD      Y8, 1024(R13)
+	VMULPD       Y4, Y3, Y4
+	VMOVUPD      vectors<>+6144(SB), Y5              // 2.508424667e-08
+	VMOVUPD      vectors<>+6176(SB), Y8              // 2.755729672e-06
+	VMOVAPD      Y5, Y9
+	VFMADD213PD  Y8, Y0, Y9
+	VMOVAPD      Y5, Y10
+	VFMADD213PD  Y8, Y1, Y10
+	VMOVAPD      Y5, Y11
+	VFMADD213PD  Y8, Y2, Y11
+	VFMADD231PD  Y3, Y5, Y8
+	VMOVUPD      vectors<>+6208(SB), Y5              // 0.0001984126985
+	VFMADD213PD  Y5, Y0, Y9
+	VFMADD213PD  Y5, Y1, Y10
+	VFMADD213PD  Y5, Y2, Y11
+	VFMADD231PD  Y3, Y8, Y5
+	VMOVUPD      vectors<>+6240(SB), Y8              // 0.008333333333
+	VFMADD213PD  Y8, Y0, Y9
+	VFMADD213PD  Y8, Y1, Y10
+	VFMADD213PD  Y8, Y2, Y11
+	VFMADD231PD  Y3, Y5, Y8
+	VMOVUPD      vectors<>+5760(SB), Y5              // 0.1666666667
+	VFMADD213PD  Y5, Y0, Y9
+	VFMADD213PD  Y5, Y1, Y10
+	VFMADD213PD  Y5, Y2, Y11
+	VFMADD231PD  Y3, Y8, Y5
+	VMULPD       Y9, Y0, Y9
+	VMULPD       Y10, Y1, Y10
+	VMULPD       Y11, Y2, Y11
+	VMULPD       Y5, Y3, Y5
+	VMULPD       896(R13), Y9, Y9
+	VMOVAPD      Y9, 1056(R13)
+	VMULPD       928(R13), Y10, Y10
+	VMOVAPD      Y10, 1088(R13)
+	VMULPD       960(R13), Y11, Y11
+	VMOVAPD      Y11, 1120(R13)
+	VMULPD       992(R13), Y5, Y5
+	VMOVAPD      Y5, 1152(R13)
+	VMOVAPD      1056(R13), Y0
+	VADDPD       896(R13), Y0, Y0
+	VMOVAPD      1088(R13), Y1
+	VADDPD       928(R13), Y1, Y1
+	VMOVAPD      1120(R13), Y2
+	VADDPD       960(R13), Y2, Y2
+	VMOVAPD      1152(R13), Y3
+	VADDPD       992(R13), Y3, Y3
+	VADDPD       Y0, Y6, Y0
+	VADDPD       Y1, Y7, Y1
+	VADDPD       1024(R13), Y2, Y2
+	VADDPD       Y3, Y4, Y3
+	VADDPD       vectors<>+0(SB), Y0, Y0             // 1
+	VMOVAPD      Y0, 1184(R13)
+	VADDPD       vectors<>+0(SB), Y1, Y1             // 1
+	VMOVAPD      Y1, 1216(R13)
+	VADDPD       vectors<>+0(SB), Y2, Y2             // 1
+	VMOVAPD      Y2, 1248(R13)
+	VADDPD       vectors<>+0(SB), Y3, Y3             // 1
+	VMOVAPD      Y3, 1280(R13)
+	VMOVAPD      1056(R13), Y0
+	VADDPD       896(R13), Y0, Y0
+	VMOVAPD      1088(R13), Y1
+	VADDPD       928(R13), Y1, Y1
+	VMOVAPD      1120(R13), Y2
+	VADDPD       960(R13), Y2, Y2
+	VMOVAPD      1152(R13), Y3
+	VADDPD       992(R13), Y3, Y3
+	VSUBPD       Y0, Y6, Y0
+	VSUBPD       Y1, Y7, Y1
+	VMOVAPD      1024(R13), Y5
+	VSUBPD       Y2, Y5, Y2
+	VSUBPD       Y3, Y4, Y3
+	VADDPD       vectors<>+0(SB), Y0, Y0             // 1
+	VMOVAPD      Y0, 1312(R13)
+	VADDPD       vectors<>+0(SB), Y1, Y1             // 1
+	VMOVAPD      Y1, 1344(R13)
+	VADDPD       vectors<>+0(SB), Y2, Y2             // 1
+	VMOVAPD      Y2, 1376(R13)
+	VADDPD       vectors<>+0(SB), Y3, Y3             // 1
+	VMOVAPD      Y3, 1408(R13)
+	VADDPD       Y6, Y6, Y0
+	VADDPD       Y7, Y7, Y1
+	VMOVAPD      1024(R13), Y2
+	VADDPD       1024(R13), Y2, Y2
+	VADDPD       Y4, Y4, Y3
+	VMULPD       512(R13), Y0, Y5
+	VMOVAPD      Y5, 1440(R13)
+	VMULPD       544(R13), Y1, Y5
+	VMOVAPD      Y5, 1472(R13)
+	VMULPD       576(R13), Y2, Y5
+	VMOVAPD      Y5, 1504(R13)
+	VMULPD       608(R13), Y3, Y5
+	VMOVAPD      Y5, 1536(R13)
+	VMULPD       256(R13), Y0, Y0
+	VMULPD       288(R13), Y1, Y1
+	VMULPD       320(R13), Y2, Y2
+	VMULPD       352(R13), Y3, Y3
+	VMOVUPD      vectors<>+6272(SB), Y5              // 1.071508607e+301
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y5
+	VMULPD       640(R13), Y0, Y0
+	VMOVAPD      Y0, 640(R13)
+	VMULPD       672(R13), Y1, Y1
+	VMOVAPD      Y1, 672(R13)
+	VMULPD       704(R13), Y2, Y2
+	VMOVAPD      Y2, 704(R13)
+	VMULPD       736(R13), Y5, Y5
+	VMOVAPD      Y5, 736(R13)
+	VMULPD       384(R13), Y6, Y6
+	VMOVAPD      Y6, 384(R13)
+	VMULPD       416(R13), Y7, Y7
+	VMOVAPD      Y7, 416(R13)
+	VMOVAPD      1024(R13), Y0
+	VMULPD       448(R13), Y0, Y0
+	VMOVAPD      Y0, 448(R13)
+	VMULPD       480(R13), Y4, Y4
+	VMOVAPD      Y4, 480(R13)
+	VMOVAPD      1056(R13), Y0
+	VMULPD       128(R13), Y0, Y0
+	VMOVAPD      Y0, 1024(R13)
+	VMOVAPD      1088(R13), Y0
+	VMULPD       160(R13), Y0, Y0
+	VMOVAPD      Y0, 1056(R13)
+	VMOVAPD      1120(R13), Y0
+	VMULPD       192(R13), Y0, Y0
+	VMOVAPD      Y0, 1088(R13)
+	VMOVAPD      1152(R13), Y0
+	VMULPD       224(R13), Y0, Y0
+	VMOVAPD      Y0, 1120(R13)
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VMOVAPD      Y0, 1152(R13)
+	VMOVAPD      Y0, 1568(R13)
+	VMOVAPD      Y0, 1600(R13)
+	VMOVAPD      Y0, 1632(R13)
+	VMOVAPD      1024(R13), Y0
+	VADDPD       384(R13), Y0, Y0
+	VMOVAPD      1056(R13), Y1
+	VADDPD       416(R13), Y1, Y1
+	VMOVAPD      1088(R13), Y2
+	VADDPD       448(R13), Y2, Y2
+	VMOVAPD      1120(R13), Y3
+	VADDPD       480(R13), Y3, Y3
+	VMOVAPD      Y0, 1664(R13)
+	VMOVAPD      Y1, 1696(R13)
+	VMOVAPD      Y2, 1728(R13)
+	VMOVAPD      Y3, 1760(R13)
+	VMOVUPD      vectors<>+640(SB), Y4               // the sign bit
+	VXORPD       Y4, Y0, Y0
+	VMOVAPD      Y0, 1792(R13)
+	VXORPD       Y4, Y1, Y1
+	VXORPD       Y4, Y2, Y2
+	VXORPD       Y4, Y3, Y4
+	VMOVAPD      1440(R13), Y0
+	VMOVAPD      Y0, 1824(R13)
+	VMOVAPD      1472(R13), Y0
+	VMOVAPD      Y0, 1856(R13)
+	VMOVAPD      1504(R13), Y0
+	VMOVAPD      Y0, 1888(R13)
+	VMOVAPD      1536(R13), Y0
+	VMOVAPD      Y0, 1920(R13)
+	VMOVAPD      640(R13), Y0
+	VMOVAPD      Y0, 1952(R13)
+	VMOVAPD      672(R13), Y0
+	VMOVAPD      Y0, 1984(R13)
+	VMOVAPD      704(R13), Y0
+	VMOVAPD      Y0, 2016(R13)
+	VMOVAPD      736(R13), Y0
+	VMOVAPD      Y0, 2048(R13)
+	MOVQ         $8192, R14
+
+step8:
+	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
+	VMAXPD       1792(R13), Y0, Y3
+	VMAXPD       Y1, Y0, Y5
+	VMAXPD       Y2, Y0, Y6
+	VMAXPD       Y4, Y0, Y0
+	VMOVUPD      vectors<>+192(SB), Y7               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y8               // 6.755399441e+15
+	VMOVAPD      Y3, Y9
+	VFMADD213PD  Y8, Y7, Y9
+	VMOVAPD      Y5, Y10
+	VFMADD213PD  Y8, Y7, Y10
+	VMOVAPD      Y6, Y11
+	VFMADD213PD  Y8, Y7, Y11
+	VFMADD213PD  Y8, Y0, Y7
+	VSUBPD       Y8, Y9, Y12
+	VSUBPD       Y8, Y10, Y13
+	VSUBPD       Y8, Y11, Y14
+	VSUBPD       Y8, Y7, Y8
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y5
+	VFNMADD231PD Y15, Y14, Y6
+	VFNMADD231PD Y15, Y8, Y0
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y5
+	VFNMADD231PD Y15, Y14, Y6
+	VFNMADD231PD Y15, Y8, Y0
+	VMOVUPD      vectors<>+320(SB), Y8               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y12              // 2.764018225e-06
+	VMOVAPD      Y8, Y13
+	VFMADD213PD  Y12, Y3, Y13
+	VMOVAPD      Y8, Y14
+	VFMADD213PD  Y12, Y5, Y14
+	VMOVAPD      Y8, Y15
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+384(SB), Y8               // 2.480148548e-05
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+416(SB), Y12              // 0.0001984117027
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+448(SB), Y8               // 0.001388888895
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+480(SB), Y12              // 0.008333333386
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+512(SB), Y8               // 0.04166666667
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+544(SB), Y12              // 0.1666666667
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+576(SB), Y8               // 0.5
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+608(SB), Y12              // 1
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VFMADD213PD  Y8, Y13, Y3
+	VFMADD213PD  Y8, Y14, Y5
+	VFMADD213PD  Y8, Y15, Y6
+	VFMADD231PD  Y0, Y12, Y8
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y10, Y10
+	VPSLLQ       $52, Y11, Y11
+	VPSLLQ       $52, Y7, Y7
+	VMULPD       Y9, Y3, Y9
+	VMULPD       Y10, Y5, Y10
+	VMULPD       Y11, Y6, Y11
+	VMULPD       Y7, Y8, Y7
+	VADDPD       1152(R13), Y9, Y9
+	VMOVAPD      Y9, 1152(R13)
+	VADDPD       1568(R13), Y10, Y10
+	VMOVAPD      Y10, 1568(R13)
+	VADDPD       1600(R13), Y11, Y11
+	VMOVAPD      Y11, 1600(R13)
+	VADDPD       1632(R13), Y7, Y7
+	VMOVAPD      Y7, 1632(R13)
+	VMOVAPD      1184(R13), Y0
+	VMULPD       1824(R13), Y0, Y0
+	VMOVAPD      Y0, 1824(R13)
+	VMOVAPD      1216(R13), Y0
+	VMULPD       1856(R13), Y0, Y0
+	VMOVAPD      Y0, 1856(R13)
+	VMOVAPD      1248(R13), Y0
+	VMULPD       1888(R13), Y0, Y0
+	VMOVAPD      Y0, 1888(R13)
+	VMOVAPD      1280(R13), Y0
+	VMULPD       1920(R13), Y0, Y0
+	VMOVAPD      Y0, 1920(R13)
+	VMOVAPD      1312(R13), Y0
+	VMULPD       1952(R13), Y0, Y0
+	VMOVAPD      Y0, 1952(R13)
+	VMOVAPD      1344(R13), Y0
+	VMULPD       1984(R13), Y0, Y0
+	VMOVAPD      Y0, 1984(R13)
+	VMOVAPD      1376(R13), Y0
+	VMULPD       2016(R13), Y0, Y0
+	VMOVAPD      Y0, 2016(R13)
+	VMOVAPD      1408(R13), Y0
+	VMULPD       2048(R13), Y0, Y0
+	VMOVAPD      Y0, 2048(R13)
+	VMOVUPD      vectors<>+5856(SB), Y0              // 9.332636185e-302
+	VMOVAPD      1824(R13), Y3
+	VADDPD       1664(R13), Y3, Y3
+	VMOVAPD      1856(R13), Y5
+	VADDPD       1696(R13), Y5, Y5
+	VMOVAPD      1888(R13), Y6
+	VADDPD       1728(R13), Y6, Y6
+	VMOVAPD      1920(R13), Y7
+	VADDPD       1760(R13), Y7, Y7
+	VFMADD231PD  1952(R13), Y0, Y3
+	VMOVAPD      Y3, 1664(R13)
+	VFMADD231PD  1984(R13), Y0, Y5
+	VMOVAPD      Y5, 1696(R13)
+	VFMADD231PD  2016(R13), Y0, Y6
+	VMOVAPD      Y6, 1728(R13)
+	VFMADD231PD  2048(R13), Y0, Y7
+	VMOVAPD      Y7, 1760(R13)
+	VMOVAPD      1792(R13), Y0
+	VSUBPD       1664(R13), Y0, Y0
+	VMOVAPD      Y0, 1792(R13)
+	VSUBPD       1696(R13), Y1, Y1
+	VSUBPD       1728(R13), Y2, Y2
+	VSUBPD       1760(R13), Y4, Y4
+	VMOVUPD      vectors<>+6304(SB), Y0              // -37.5
+	VCMPPD       $17, 1792(R13), Y0, Y3
+	VCMPPD       $17, Y1, Y0, Y5
+	VCMPPD       $17, Y2, Y0, Y6
+	VCMPPD       $17, Y4, Y0, Y0
+	VORPD        Y5, Y3, Y5
+	VORPD        Y6, Y5, Y6
+	VORPD        Y0, Y6, Y0
+	VTESTPD      Y0, Y0
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVAPD      384(R13), Y0
+	VSUBPD       1024(R13), Y0, Y0
+	VMOVAPD      416(R13), Y1
+	VSUBPD       1056(R13), Y1, Y1
+	VMOVAPD      448(R13), Y2
+	VSUBPD       1088(R13), Y2, Y2
+	VMOVAPD      480(R13), Y3
+	VSUBPD       1120(R13), Y3, Y3
+	VMOVAPD      Y0, 384(R13)
+	VMOVAPD      Y1, 416(R13)
+	VMOVAPD      Y2, 448(R13)
+	VMOVAPD      Y3, 480(R13)
+	VMOVUPD      vectors<>+640(SB), Y4               // the sign bit
+	VXORPD       Y4, Y0, Y0
+	VMOVAPD      Y0, 1024(R13)
+	VXORPD       Y4, Y1, Y1
+	VXORPD       Y4, Y2, Y2
+	VXORPD       Y4, Y3, Y4
+	VMOVAPD      1440(R13), Y0
+	VMOVAPD      Y0, 1056(R13)
+	VMOVAPD      1472(R13), Y0
+	VMOVAPD      Y0, 1088(R13)
+	VMOVAPD      1504(R13), Y0
+	VMOVAPD      Y0, 1120(R13)
+	VMOVAPD      1536(R13), Y0
+	VMOVAPD      Y0, 1440(R13)
+	VMOVAPD      640(R13), Y0
+	VMOVAPD      Y0, 640(R13)
+	VMOVAPD      672(R13), Y0
+	VMOVAPD      Y0, 672(R13)
+	VMOVAPD      704(R13), Y0
+	VMOVAPD      Y0, 704(R13)
+	VMOVAPD      736(R13), Y0
+	VMOVAPD      Y0, 736(R13)
+	MOVQ         $8192, R14
+
+step10:
+	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
+	VMAXPD       1024(R13), Y0, Y3
+	VMAXPD       Y1, Y0, Y5
+	VMAXPD       Y2, Y0, Y6
+	VMAXPD       Y4, Y0, Y0
+	VMOVUPD      vectors<>+192(SB), Y7               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y8               // 6.755399441e+15
+	VMOVAPD      Y3, Y9
+	VFMADD213PD  Y8, Y7, Y9
+	VMOVAPD      Y5, Y10
+	VFMADD213PD  Y8, Y7, Y10
+	VMOVAPD      Y6, Y11
+	VFMADD213PD  Y8, Y7, Y11
+	VFMADD213PD  Y8, Y0, Y7
+	VSUBPD       Y8, Y9, Y12
+	VSUBPD       Y8, Y10, Y13
+	VSUBPD       Y8, Y11, Y14
+	VSUBPD       Y8, Y7, Y8
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y5
+	VFNMADD231PD Y15, Y14, Y6
+	VFNMADD231PD Y15, Y8, Y0
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y5
+	VFNMADD231PD Y15, Y14, Y6
+	VFNMADD231PD Y15, Y8, Y0
+	VMOVUPD      vectors<>+320(SB), Y8               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y12              // 2.764018225e-06
+	VMOVAPD      Y8, Y13
+	VFMADD213PD  Y12, Y3, Y13
+	VMOVAPD      Y8, Y14
+	VFMADD213PD  Y12, Y5, Y14
+	VMOVAPD      Y8, Y15
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+384(SB), Y8               // 2.480148548e-05
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+416(SB), Y12              // 0.0001984117027
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+448(SB), Y8               // 0.001388888895
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+480(SB), Y12              // 0.008333333386
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+512(SB), Y8               // 0.04166666667
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+544(SB), Y12              // 0.1666666667
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+576(SB), Y8               // 0.5
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+608(SB), Y12              // 1
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VFMADD213PD  Y8, Y13, Y3
+	VFMADD213PD  Y8, Y14, Y5
+	VFMADD213PD  Y8, Y15, Y6
+	VFMADD231PD  Y0, Y12, Y8
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y10, Y10
+	VPSLLQ       $52, Y11, Y11
+	VPSLLQ       $52, Y7, Y7
+	VMULPD       Y9, Y3, Y9
+	VMULPD       Y10, Y5, Y10
+	VMULPD       Y11, Y6, Y11
+	VMULPD       Y7, Y8, Y7
+	VADDPD       1152(R13), Y9, Y9
+	VMOVAPD      Y9, 1152(R13)
+	VADDPD       1568(R13), Y10, Y10
+	VMOVAPD      Y10, 1568(R13)
+	VADDPD       1600(R13), Y11, Y11
+	VMOVAPD      Y11, 1600(R13)
+	VADDPD       1632(R13), Y7, Y7
+	VMOVAPD      Y7, 1632(R13)
+	VMOVAPD      1312(R13), Y0
+	VMULPD       1056(R13), Y0, Y0
+	VMOVAPD      Y0, 1056(R13)
+	VMOVAPD      1344(R13), Y0
+	VMULPD       1088(R13), Y0, Y0
+	VMOVAPD      Y0, 1088(R13)
+	VMOVAPD      1376(R13), Y0
+	VMULPD       1120(R13), Y0, Y0
+	VMOVAPD      Y0, 1120(R13)
+	VMOVAPD      1408(R13), Y0
+	VMULPD       1440(R13), Y0, Y0
+	VMOVAPD      Y0, 1440(R13)
+	VMOVAPD      1184(R13), Y0
+	VMULPD       640(R13), Y0, Y0
+	VMOVAPD      Y0, 640(R13)
+	VMOVAPD      1216(R13), Y0
+	VMULPD       672(R13), Y0, Y0
+	VMOVAPD      Y0, 672(R13)
+	VMOVAPD      1248(R13), Y0
+	VMULPD       704(R13), Y0, Y0
+	VMOVAPD      Y0, 704(R13)
+	VMOVAPD      1280(R13), Y0
+	VMULPD       736(R13), Y0, Y0
+	VMOVAPD      Y0, 736(R13)
+	VMOVUPD      vectors<>+5856(SB), Y0              // 9.332636185e-302
+	VMOVAPD      1056(R13), Y3
+	VADDPD       384(R13), Y3, Y3
+	VMOVAPD      1088(R13), Y5
+	VADDPD       416(R13), Y5, Y5
+	VMOVAPD      1120(R13), Y6
+	VADDPD       448(R13), Y6, Y6
+	VMOVAPD      1440(R13), Y7
+	VADDPD       480(R13), Y7, Y7
+	VFMADD231PD  640(R13), Y0, Y3
+	VMOVAPD      Y3, 384(R13)
+	VFMADD231PD  672(R13), Y0, Y5
+	VMOVAPD      Y5, 416(R13)
+	VFMADD231PD  704(R13), Y0, Y6
+	VMOVAPD      Y6, 448(R13)
+	VFMADD231PD  736(R13), Y0, Y7
+	VMOVAPD      Y7, 480(R13)
+	VMOVAPD      1024(R13), Y0
+	VSUBPD       384(R13), Y0, Y0
+	VMOVAPD      Y0, 1024(R13)
+	VSUBPD       416(R13), Y1, Y1
+	VSUBPD       448(R13), Y2, Y2
+	VSUBPD       480(R13), Y4, Y4
+	VMOVUPD      vectors<>+6304(SB), Y0              // -37.5
+	VCMPPD       $17, 1024(R13), Y0, Y3
+	VCMPPD       $17, Y1, Y0, Y5
+	VCMPPD       $17, Y2, Y0, Y6
+	VCMPPD       $17, Y4, Y0, Y0
+	VORPD        Y5, Y3, Y5
+	VORPD        Y6, Y5, Y6
+	VORPD        Y0, Y6, Y0
+	VTESTPD      Y0, Y0
+	JZ           converged9
+	DECQ         R14
+	JNZ          step10
+
+converged9:
+	VMOVAPD      1152(R13), Y0
+	VMULPD       896(R13), Y0, Y0
+	VMOVAPD      Y0, 384(R13)
+	VMOVAPD      1568(R13), Y0
+	VMULPD       928(R13), Y0, Y0
+	VMOVAPD      Y0, 416(R13)
+	VMOVAPD      1600(R13), Y0
+	VMULPD       960(R13), Y0, Y0
+	VMOVAPD      Y0, 448(R13)
+	VMOVAPD      1632(R13), Y0
+	VMULPD       992(R13), Y0, Y0
+	VMOVAPD      Y0, 480(R13)
+	VMOVAPD      768(R13), Y0
+	VADDPD       512(R13), Y0, Y0
+	VMOVAPD      800(R13), Y1
+	VADDPD       544(R13), Y1, Y1
+	VMOVAPD      832(R13), Y2
+	VADDPD       576(R13), Y2, Y2
+	VMOVAPD      864(R13), Y3
+	VADDPD       608(R13), Y3, Y3
+	VADDPD       256(R13), Y0, Y0
+	VADDPD       288(R13), Y1, Y1
+	VADDPD       320(R13), Y2, Y2
+	VADDPD       352(R13), Y3, Y3
+	VMOVAPD      128(R13), Y4
+	VDIVPD       Y0, Y4, Y0
+	VMOVAPD      160(R13), Y4
+	VDIVPD       Y1, Y4, Y1
+	VMOVAPD      192(R13), Y4
+	VDIVPD       Y2, Y4, Y2
+	VMOVAPD      224(R13), Y4
+	VDIVPD       Y3, Y4, Y3
+	VMOVAPD      128(R13), Y4
+	VFMADD213PD  128(R13), Y4, Y0
+	VMOVAPD      160(R13), Y4
+	VFMADD213PD  160(R13), Y4, Y1
+	VMOVAPD      192(R13), Y4
+	VFMADD213PD  192(R13), Y4, Y2
+	VMOVAPD      224(R13), Y4
+	VFMADD213PD  224(R13), Y4, Y3
+	VMOVUPD      vectors<>+6272(SB), Y4              // 1.071508607e+301
+	VMULPD       256(R13), Y4, Y5
+	VMULPD       288(R13), Y4, Y6
+	VMULPD       320(R13), Y4, Y7
+	VMULPD       352(R13), Y4, Y4
+	VCMPPD       $17, Y0, Y5, Y5
+	VMOVAPD      Y5, 640(R13)
+	VCMPPD       $17, Y1, Y6, Y6
+	VMOVAPD      Y6, 672(R13)
+	VCMPPD       $17, Y2, Y7, Y7
+	VMOVAPD      Y7, 704(R13)
+	VCMPPD       $17, Y3, Y4, Y4
+	VMOVAPD      Y4, 736(R13)
+	VMOVUPD      vectors<>+6336(SB), Y4              // 8.881784197e-16
+	VMULPD       Y4, Y0, Y5
+	VMULPD       Y4, Y1, Y6
+	VMULPD       Y4, Y2, Y7
+	VMULPD       Y4, Y3, Y4
+	VMOVAPD      640(R13), Y8
+	VBLENDVPD    Y8, Y5, Y0, Y0
+	VMOVAPD      672(R13), Y5
+	VBLENDVPD    Y5, Y6, Y1, Y1
+	VMOVAPD      704(R13), Y5
+	VBLENDVPD    Y5, Y7, Y2, Y2
+	VMOVAPD      736(R13), Y5
+	VBLENDVPD    Y5, Y4, Y3, Y3
+	VDIVPD       256(R13), Y0, Y0
+	VDIVPD       288(R13), Y1, Y1
+	VDIVPD       320(R13), Y2, Y2
+	VDIVPD       352(R13), Y3, Y3
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
+	VADDPD       Y4, Y0, Y5
+	VMOVAPD      Y5, 256(R13)
+	VADDPD       Y4, Y1, Y5
+	VMOVAPD      Y5, 288(R13)
+	VADDPD       Y4, Y2, Y5
+	VMOVAPD      Y5, 320(R13)
+	VADDPD       Y4, Y3, Y4
+	VMOVAPD      Y4, 352(R13)
+	VMOVUPD      vectors<>+736(SB), Y4               // 0x95f619980c433
+	VPADDQ       256(R13), Y4, Y5
+	VPADDQ       288(R13), Y4, Y6
+	VPADDQ       320(R13), Y4, Y7
+	VPADDQ       352(R13), Y4, Y4
+	VPSRLQ       $52, Y5, Y8
+	VPSRLQ       $52, Y6, Y9
+	VPSRLQ       $52, Y7, Y10
+	VPSRLQ       $52, Y4, Y11
+	VMOVUPD      vectors<>+768(SB), Y12              // 4.503599627e+15
+	VORPD        Y12, Y8, Y8
+	VORPD        Y12, Y9, Y9
+	VORPD        Y12, Y10, Y10
+	VORPD        Y12, Y11, Y12
+	VMOVUPD      vectors<>+800(SB), Y11              // 4.503599627e+15
+	VSUBPD       Y11, Y8, Y8
+	VMOVAPD      Y8, 896(R13)
+	VSUBPD       Y11, Y9, Y9
+	VMOVAPD      Y9, 928(R13)
+	VSUBPD       Y11, Y10, Y10
+	VMOVAPD      Y10, 960(R13)
+	VSUBPD       Y11, Y12, Y11
+	VMOVAPD      Y11, 992(R13)
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VMOVUPD      vectors<>+704(SB), Y9               // 0x7fe0000000000000
+	VMOVUPD      vectors<>+992(SB), Y10              // +Inf
+	VANDPD       Y10, Y5, Y5
+	VANDPD       Y10, Y6, Y6
+	VANDPD       Y10, Y7, Y7
+	VANDPD       Y10, Y4, Y10
+	VPSUBQ       Y5, Y9, Y5
+	VPSUBQ       Y6, Y9, Y6
+	VPSUBQ       Y7, Y9, Y7
+	VPSUBQ       Y10, Y9, Y10
+	VSUBPD       Y8, Y5, Y4
+	VSUBPD       Y8, Y6, Y9
+	VSUBPD       Y8, Y7, Y11
+	VSUBPD       Y8, Y10, Y8
+	VFMADD231PD  Y5, Y0, Y4
+	VMOVAPD      Y4, 1024(R13)
+	VFMADD231PD  Y6, Y1, Y9
+	VFMADD231PD  Y7, Y2, Y11
+	VFMADD231PD  Y10, Y3, Y8
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       896(R13), Y0, Y1
+	VANDPD       928(R13), Y0, Y2
+	VANDPD       960(R13), Y0, Y3
+	VANDPD       992(R13), Y0, Y0
+	VMOVUPD      vectors<>+896(SB), Y4               // 1021
+	VCMPPD       $21, Y4, Y1, Y1
+	VCMPPD       $21, Y4, Y2, Y2
+	VCMPPD       $21, Y4, Y3, Y3
+	VCMPPD       $21, Y4, Y0, Y4
+	VORPD        Y2, Y1, Y2
+	VORPD        Y3, Y2, Y3
+	VORPD        Y4, Y3, Y4
+	VTESTPD      Y4, Y4
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       896(R13), Y0, Y1
+	VANDPD       928(R13), Y0, Y2
+	VANDPD       960(R13), Y0, Y3
+	VANDPD       992(R13), Y0, Y0
+	VMOVUPD      vectors<>+896(SB), Y4               // 1021
+	VCMPPD       $21, Y4, Y1, Y1
+	VMOVAPD      Y1, 1056(R13)
+	VCMPPD       $21, Y4, Y2, Y2
+	VMOVAPD      Y2, 1088(R13)
+	VCMPPD       $21, Y4, Y3, Y3
+	VMOVAPD      Y3, 1120(R13)
+	VCMPPD       $21, Y4, Y0, Y4
+	VMOVAPD      Y4, 1152(R13)
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VMOVAPD      256(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 1184(R13)
+	VMOVAPD      288(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 1216(R13)
+	VMOVAPD      320(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 1248(R13)
+	VMOVAPD      352(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 1280(R13)
+	VMOVUPD      vectors<>+928(SB), Y1               // 1.152921505e+18
+	VMOVAPD      1184(R13), Y2
+	VBLENDVPD    Y2, Y1, Y0, Y2
+	VMOVAPD      1216(R13), Y3
+	VBLENDVPD    Y3, Y1, Y0, Y3
+	VMOVAPD      1248(R13), Y4
+	VBLENDVPD    Y4, Y1, Y0, Y4
+	VMOVAPD      1280(R13), Y5
+	VBLENDVPD    Y5, Y1, Y0, Y0
+	VMULPD       256(R13), Y2, Y2
+	VMULPD       288(R13), Y3, Y3
+	VMULPD       320(R13), Y4, Y4
+	VMULPD       352(R13), Y0, Y0
+	VMOVUPD      vectors<>+736(SB), Y1               // 0x95f619980c433
+	VPADDQ       Y1, Y2, Y2
+	VPADDQ       Y1, Y3, Y3
+	VPADDQ       Y1, Y4, Y4
+	VPADDQ       Y1, Y0, Y1
+	VPSRLQ       $52, Y2, Y0
+	VPSRLQ       $52, Y3, Y5
+	VPSRLQ       $52, Y4, Y6
+	VPSRLQ       $52, Y1, Y7
+	VORPD        vectors<>+768(SB), Y0, Y0           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y5, Y5           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y6, Y6           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y7, Y7           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y0, Y0           // 4.503599627e+15
+	VMOVAPD      Y0, 1312(R13)
+	VSUBPD       vectors<>+800(SB), Y5, Y5           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y6, Y6           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y7, Y7           // 4.503599627e+15
+	VMOVUPD      vectors<>+832(SB), Y0               // 0xfffffffffffff
+	VANDPD       Y0, Y2, Y2
+	VANDPD       Y0, Y3, Y3
+	VANDPD       Y0, Y4, Y4
+	VANDPD       Y0, Y1, Y0
+	VMOVUPD      vectors<>+864(SB), Y1               // 0x3fe6a09e667f3bcd
+	VPADDQ       Y1, Y2, Y2
+	VPADDQ       Y1, Y3, Y3
+	VPADDQ       Y1, Y4, Y4
+	VPADDQ       Y1, Y0, Y1
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VSUBPD       Y0, Y2, Y2
+	VMOVAPD      Y2, 1344(R13)
+	VSUBPD       Y0, Y3, Y3
+	VMOVAPD      Y3, 1376(R13)
+	VSUBPD       Y0, Y4, Y4
+	VMOVAPD      Y4, 1408(R13)
+	VSUBPD       Y0, Y1, Y0
+	VMOVAPD      Y0, 1440(R13)
+	VMOVUPD      vectors<>+960(SB), Y0               // 60
+	VANDPD       1184(R13), Y0, Y1
+	VANDPD       1216(R13), Y0, Y2
+	VANDPD       1248(R13), Y0, Y3
+	VANDPD       1280(R13), Y0, Y0
+	VMOVAPD      1312(R13), Y4
+	VSUBPD       Y1, Y4, Y1
+	VSUBPD       Y2, Y5, Y2
+	VSUBPD       Y3, Y6, Y3
+	VSUBPD       Y0, Y7, Y0
+	VMOVUPD      vectors<>+992(SB), Y4               // +Inf
+	VMOVAPD      256(R13), Y5
+	VCMPPD       $17, Y4, Y5, Y5
+	VMOVAPD      288(R13), Y6
+	VCMPPD       $17, Y4, Y6, Y6
+	VMOVAPD      320(R13), Y7
+	VCMPPD       $17, Y4, Y7, Y7
+	VMOVAPD      352(R13), Y10
+	VCMPPD       $17, Y4, Y10, Y4
+	VMOVAPD      256(R13), Y10
+	VBLENDVPD    Y5, Y1, Y10, Y10
+	VMOVAPD      288(R13), Y1
+	VBLENDVPD    Y6, Y2, Y1, Y1
+	VMOVAPD      320(R13), Y2
+	VBLENDVPD    Y7, Y3, Y2, Y2
+	VMOVAPD      352(R13), Y3
+	VBLENDVPD    Y4, Y0, Y3, Y3
+	VMOVAPD      256(R13), Y0
+	VCMPPD       $17, vectors<>+32(SB), Y0, Y0       // 0
+	VMOVAPD      288(R13), Y4
+	VCMPPD       $17, vectors<>+32(SB), Y4, Y4       // 0
+	VMOVAPD      320(R13), Y5
+	VCMPPD       $17, vectors<>+32(SB), Y5, Y5       // 0
+	VMOVAPD      352(R13), Y6
+	VCMPPD       $17, vectors<>+32(SB), Y6, Y6       // 0
+	VBLENDVPD    Y0, vectors<>+1024(SB), Y10, Y10    // NaN
+	VBLENDVPD    Y4, vectors<>+1024(SB), Y1, Y1      // NaN
+	VBLENDVPD    Y5, vectors<>+1024(SB), Y2, Y2      // NaN
+	VBLENDVPD    Y6, vectors<>+1024(SB), Y3, Y3      // NaN
+	VMOVAPD      256(R13), Y0
+	VCMPPD       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VMOVAPD      288(R13), Y4
+	VCMPPD       $0, vectors<>+32(SB), Y4, Y4        // 0
+	VMOVAPD      320(R13), Y5
+	VCMPPD       $0, vectors<>+32(SB), Y5, Y5        // 0
+	VMOVAPD      352(R13), Y6
+	VCMPPD       $0, vectors<>+32(SB), Y6, Y6        // 0
+	VBLENDVPD    Y0, vectors<>+1056(SB), Y10, Y10    // -Inf
+	VBLENDVPD    Y4, vectors<>+1056(SB), Y1, Y1      // -Inf
+	VBLENDVPD    Y5, vectors<>+1056(SB), Y2, Y2      // -Inf
+	VBLENDVPD    Y6, vectors<>+1056(SB), Y3, Y3      // -Inf
+	VMOVAPD      1024(R13), Y0
+	VMOVAPD      1056(R13), Y4
+	VBLENDVPD    Y4, 1344(R13), Y0, Y0
+	VMOVAPD      Y0, 1024(R13)
+	VMOVAPD      1088(R13), Y0
+	VBLENDVPD    Y0, 1376(R13), Y9, Y9
+	VMOVAPD      1120(R13), Y0
+	VBLENDVPD    Y0, 1408(R13), Y11, Y11
+	VMOVAPD      1152(R13), Y0
+	VBLENDVPD    Y0, 1440(R13), Y8, Y8
+	VMOVAPD      896(R13), Y0
+	VMOVAPD      1056(R13), Y4
+	VBLENDVPD    Y4, Y10, Y0, Y0
+	VMOVAPD      Y0, 896(R13)
+	VMOVAPD      928(R13), Y0
+	VMOVAPD      1088(R13), Y4
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VMOVAPD      Y0, 928(R13)
+	VMOVAPD      960(R13), Y0
+	VMOVAPD      1120(R13), Y1
+	VBLENDVPD    Y1, Y2, Y0, Y0
+	VMOVAPD      Y0, 960(R13)
+	VMOVAPD      992(R13), Y0
+	VMOVAPD      1152(R13), Y1
+	VBLENDVPD    Y1, Y3, Y0, Y0
+	VMOVAPD      Y0, 992(R13)
+
+usual11:
+	VMOVUPD      vectors<>+128(SB), Y0               // 2
+	VADDPD       1024(R13), Y0, Y1
+	VADDPD       Y0, Y9, Y2
+	VADDPD       Y0, Y11, Y3
+	VADDPD       Y0, Y8, Y0
+	VMOVAPD      1024(R13), Y4
+	VDIVPD       Y1, Y4, Y1
+	VDIVPD       Y2, Y9, Y2
+	VDIVPD       Y3, Y11, Y3
+	VDIVPD       Y0, Y8, Y0
+	VMULPD       Y1, Y1, Y4
+	VMULPD       Y2, Y2, Y5
+	VMULPD       Y3, Y3, Y6
+	VMULPD       Y0, Y0, Y7
+	VMOVUPD      vectors<>+1920(SB), Y10             // 0.146172201
+	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
+	VMOVAPD      Y10, Y13
+	VFMADD213PD  Y12, Y4, Y13
+	VMOVAPD      Y10, Y14
+	VFMADD213PD  Y12, Y5, Y14
+	VMOVAPD      Y10, Y15
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y10, Y12
+	VMOVUPD      vectors<>+1984(SB), Y10             // 0.1818289131
+	VFMADD213PD  Y10, Y4, Y13
+	VFMADD213PD  Y10, Y5, Y14
+	VFMADD213PD  Y10, Y6, Y15
+	VFMADD231PD  Y7, Y12, Y10
+	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
+	VFMADD213PD  Y12, Y4, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y10, Y12
+	VMOVUPD      vectors<>+2048(SB), Y10             // 0.2857142863
+	VFMADD213PD  Y10, Y4, Y13
+	VFMADD213PD  Y10, Y5, Y14
+	VFMADD213PD  Y10, Y6, Y15
+	VFMADD231PD  Y7, Y12, Y10
+	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
+	VFMADD213PD  Y12, Y4, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y10, Y12
+	VMOVUPD      vectors<>+2112(SB), Y10             // 0.6666666667
+	VFMADD213PD  Y10, Y4, Y13
+	VFMADD213PD  Y10, Y5, Y14
+	VFMADD213PD  Y10, Y6, Y15
+	VFMADD231PD  Y7, Y12, Y10
+	VFMSUB213PD  1024(R13), Y4, Y13
+	VFMSUB213PD  Y9, Y5, Y14
+	VFMSUB213PD  Y11, Y6, Y15
+	VFMSUB213PD  Y8, Y7, Y10
+	VFMADD213PD  1024(R13), Y1, Y13
+	VFMADD231PD  Y14, Y2, Y9
+	VFMADD231PD  Y15, Y3, Y11
+	VFMADD231PD  Y10, Y0, Y8
+	VMOVAPD      896(R13), Y0
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y13         // 0.6931471806
+	VMOVAPD      928(R13), Y0
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y9          // 0.6931471806
+	VMOVAPD      960(R13), Y0
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y11         // 0.6931471806
+	VMOVAPD      992(R13), Y0
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y8          // 0.6931471806
+	VMOVUPD      vectors<>+6368(SB), Y0              // 34.65735903
+	VANDPD       640(R13), Y0, Y1
+	VANDPD       672(R13), Y0, Y2
+	VANDPD       704(R13), Y0, Y3
+	VANDPD       736(R13), Y0, Y0
+	VADDPD       Y1, Y13, Y1
+	VADDPD       Y2, Y9, Y2
+	VADDPD       Y3, Y11, Y3
+	VADDPD       Y0, Y8, Y0
+	VMOVAPD      768(R13), Y4
+	VADDPD       512(R13), Y4, Y4
+	VMOVAPD      800(R13), Y5
+	VADDPD       544(R13), Y5, Y5
+	VMOVAPD      832(R13), Y6
+	VADDPD       576(R13), Y6, Y6
+	VMOVAPD      864(R13), Y7
+	VADDPD       608(R13), Y7, Y7
+	VFMSUB231PD  128(R13), Y1, Y4
+	VFMSUB231PD  160(R13), Y2, Y5
+	VFMSUB231PD  192(R13), Y3, Y6
+	VFMSUB231PD  224(R13), Y0, Y7
+	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
+	VMULPD       Y0, Y4, Y4
+	VMULPD       Y0, Y5, Y5
+	VMULPD       Y0, Y6, Y6
+	VMULPD       Y0, Y7, Y0
+	VMOVUPD      vectors<>+672(SB), Y1               // 709.9213423
+	VMINPD       Y4, Y1, Y4
+	VMINPD       Y5, Y1, Y5
+	VMINPD       Y6, Y1, Y6
+	VMINPD       Y0, Y1, Y0
+	VMOVUPD      vectors<>+160(SB), Y1               // -709.0895657
+	VMAXPD       Y4, Y1, Y4
+	VMAXPD       Y5, Y1, Y5
+	VMAXPD       Y6, Y1, Y6
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPD      vectors<>+192(SB), Y1               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y2               // 6.755399441e+15
+	VMOVAPD      Y4, Y3
+	VFMADD213PD  Y2, Y1, Y3
+	VMOVAPD      Y5, Y7
+	VFMADD213PD  Y2, Y1, Y7
+	VMOVAPD      Y6, Y8
+	VFMADD213PD  Y2, Y1, Y8
+	VFMADD213PD  Y2, Y0, Y1
+	VSUBPD       Y2, Y3, Y9
+	VSUBPD       Y2, Y7, Y10
+	VSUBPD       Y2, Y8, Y11
+	VSUBPD       Y2, Y1, Y2
+	VMOVUPD      vectors<>+256(SB), Y12              // 0.6931471805
+	VFNMADD231PD Y12, Y9, Y4
+	VFNMADD231PD Y12, Y10, Y5
+	VFNMADD231PD Y12, Y11, Y6
+	VFNMADD231PD Y12, Y2, Y0
+	VMOVUPD      vectors<>+288(SB), Y12              // 7.44061711e-11
+	VFNMADD231PD Y12, Y9, Y4
+	VFNMADD231PD Y12, Y10, Y5
+	VFNMADD231PD Y12, Y11, Y6
+	VFNMADD231PD Y12, Y2, Y0
+	VMOVUPD      vectors<>+320(SB), Y2               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y9               // 2.764018225e-06
+	VMOVAPD      Y2, Y10
+	VFMADD213PD  Y9, Y4, Y10
+	VMOVAPD      Y2, Y11
+	VFMADD213PD  Y9, Y5, Y11
+	VMOVAPD      Y2, Y12
+	VFMADD213PD  Y9, Y6, Y12
+	VFMADD231PD  Y0, Y2, Y9
+	VMOVUPD      vectors<>+384(SB), Y2               // 2.480148548e-05
+	VFMADD213PD  Y2, Y4, Y10
+	VFMADD213PD  Y2, Y5, Y11
+	VFMADD213PD  Y2, Y6, Y12
+	VFMADD231PD  Y0, Y9, Y2
+	VMOVUPD      vectors<>+416(SB), Y9               // 0.0001984117027
+	VFMADD213PD  Y9, Y4, Y10
+	VFMADD213PD  Y9, Y5, Y11
+	VFMADD213PD  Y9, Y6, Y12
+	VFMADD231PD  Y0, Y2, Y9
+	VMOVUPD      vectors<>+448(SB), Y2               // 0.001388888895
+	VFMADD213PD  Y2, Y4, Y10
+	VFMADD213PD  Y2, Y5, Y11
+	VFMADD213PD  Y2, Y6, Y12
+	VFMADD231PD  Y0, Y9, Y2
+	VMOVUPD      vectors<>+480(SB), Y9               // 0.008333333386
+	VFMADD213PD  Y9, Y4, Y10
+	VFMADD213PD  Y9, Y5, Y11
+	VFMADD213PD  Y9, Y6, Y12
+	VFMADD231PD  Y0, Y2, Y9
+	VMOVUPD      vectors<>+512(SB), Y2               // 0.04166666667
+	VFMADD213PD  Y2, Y4, Y10
+	VFMADD213PD  Y2, Y5, Y11
+	VFMADD213PD  Y2, Y6, Y12
+	VFMADD231PD  Y0, Y9, Y2
+	VMOVUPD      vectors<>+544(SB), Y9               // 0.1666666667
+	VFMADD213PD  Y9, Y4, Y10
+	VFMADD213PD  Y9, Y5, Y11
+	VFMADD213PD  Y9, Y6, Y12
+	VFMADD231PD  Y0, Y2, Y9
+	VMOVUPD      vectors<>+576(SB), Y2               // 0.5
+	VFMADD213PD  Y2, Y4, Y10
+	VFMADD213PD  Y2, Y5, Y11
+	VFMADD213PD  Y2, Y6, Y12
+	VFMADD231PD  Y0, Y9, Y2
+	VMOVUPD      vectors<>+608(SB), Y9               // 1
+	VFMADD213PD  Y9, Y4, Y10
+	VFMADD213PD  Y9, Y5, Y11
+	VFMADD213PD  Y9, Y6, Y12
+	VFMADD231PD  Y0, Y2, Y9
+	VMOVUPD      vectors<>+0(SB), Y2                 // 1
+	VFMADD213PD  Y2, Y10, Y4
+	VFMADD213PD  Y2, Y11, Y5
+	VFMADD213PD  Y2, Y12, Y6
+	VFMADD213PD  Y2, Y9, Y0
+	VPSLLQ       $52, Y3, Y3
+	VPSLLQ       $52, Y7, Y7
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y1, Y1
+	VMOVUPD      vectors<>+704(SB), Y9               // 8.988465674e+307
+	VPMINUD      Y9, Y3, Y10
+	VPMINUD      Y9, Y7, Y11
+	VPMINUD      Y9, Y8, Y12
+	VPMINUD      Y9, Y1, Y9
+	VCMPPD       $17, Y3, Y10, Y3
+	VCMPPD       $17, Y7, Y11, Y7
+	VCMPPD       $17, Y8, Y12, Y8
+	VCMPPD       $17, Y1, Y9, Y1
+	VANDPD       Y2, Y3, Y3
+	VANDPD       Y2, Y7, Y7
+	VANDPD       Y2, Y8, Y8
+	VANDPD       Y2, Y1, Y2
+	VFMADD213PD  Y4, Y3, Y4
+	VFMADD213PD  Y5, Y7, Y5
+	VFMADD213PD  Y6, Y8, Y6
+	VFMADD213PD  Y0, Y2, Y0
+	VMULPD       Y10, Y4, Y10
+	VMULPD       Y11, Y5, Y11
+	VMULPD       Y12, Y6, Y12
+	VMULPD       Y9, Y0, Y9
+	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
+	VMULPD       384(R13), Y0, Y1
+	VMULPD       416(R13), Y0, Y2
+	VMULPD       448(R13), Y0, Y3
+	VMULPD       480(R13), Y0, Y0
+	VMULPD       Y1, Y10, Y1
+	VMULPD       Y2, Y11, Y2
+	VMULPD       Y3, Y12, Y3
+	VMULPD       Y0, Y9, Y0
+	VMULPD       Y10, Y1, Y10
+	VMULPD       Y11, Y2, Y11
+	VMULPD       Y12, Y3, Y12
+	VMULPD       Y9, Y0, Y9
+	TESTQ        $-1, AX
+	JZ           else12
+	VMOVUPD      Y10, (R9)
+	VMOVUPD      Y11, 32(R9)
+	VMOVUPD      Y12, 64(R9)
+	VMOVUPD      Y9, 96(R9)
+	JMP          end13
+
+else12:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else14
+	CMPQ         R14, $1
+	JZ           else15
+	VMOVUPD      Y10, (R9)
+	VMOVUPD      Y11, 32(R9)
+	VMOVUPD      Y12, 64(R9)
+	VMOVUPD      Y9, 96(R9)
+	JMP          end16
+
+else15:
+	VMOVNTPD     Y10, (R9)
+	VMOVNTPD     Y11, 32(R9)
+	VMOVNTPD     Y12, 64(R9)
+	VMOVNTPD     Y9, 96(R9)
+
+end16:
+	VADDPD       Y11, Y10, Y0
+	VADDPD       Y9, Y12, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       32(R13), Y1, Y1
+	VMOVAPD      Y1, 32(R13)
+	JMP          end17
+
+else14:
+	VMOVUPD      (R9), Y0
+	VMULPD       Y0, Y10, Y0
+	VMOVUPD      32(R9), Y1
+	VFMADD231PD  Y1, Y11, Y0
+	VMOVUPD      64(R9), Y1
+	VFMADD231PD  Y1, Y12, Y0
+	VMOVUPD      96(R9), Y1
+	VFMADD231PD  Y1, Y9, Y0
+	VADDPD       32(R13), Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+
+end17:
+
+end13:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPD      32(R13), Y0
+	MOVQ         64(R13), R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+
+end19:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// dlogbesselk64AVX2 computes dlogbesselk(a, b).
+//
+// func dlogbesselk64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·dlogbesselk64AVX2(SB), 0, $2400-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 96(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPD      (R9), Y0
+	VMOVAPD      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Y0
+	VMOVAPD      Y0, 128(R13)
+	VMOVUPD      32(R10), Y0
+	VMOVAPD      Y0, 160(R13)
+	VMOVUPD      64(R10), Y0
+	VMOVAPD      Y0, 192(R13)
+	VMOVUPD      96(R10), Y0
+	VMOVAPD      Y0, 224(R13)
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y0
+	VMOVUPD      32(R11), Y1
+	VMOVUPD      64(R11), Y2
+	VMOVUPD      96(R11), Y3
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+64(SB), Y4                // all but the sign
+	VANDPD       128(R13), Y4, Y5
+	VMOVAPD      Y5, 256(R13)
+	VANDPD       160(R13), Y4, Y5
+	VMOVAPD      Y5, 288(R13)
+	VANDPD       192(R13), Y4, Y5
+	VMOVAPD      Y5, 320(R13)
+	VANDPD       224(R13), Y4, Y5
+	VMOVAPD      Y5, 352(R13)
+	VANDPD       128(R13), Y4, Y5
+	VANDPD       160(R13), Y4, Y6
+	VANDPD       192(R13), Y4, Y7
+	VANDPD       224(R13), Y4, Y4
+	VMOVUPD      vectors<>+5824(SB), Y8              // 1e+15
+	VCMPPD       $21, Y8, Y5, Y5
+	VCMPPD       $21, Y8, Y6, Y6
+	VCMPPD       $21, Y8, Y7, Y7
+	VCMPPD       $21, Y8, Y4, Y8
+	VMOVUPD      vectors<>+5856(SB), Y4              // 9.332636185e-302
+	VCMPPD       $21, Y0, Y4, Y9
+	VCMPPD       $21, Y1, Y4, Y10
+	VCMPPD       $21, Y2, Y4, Y11
+	VCMPPD       $21, Y3, Y4, Y4
+	VORPD        Y9, Y5, Y9
+	VORPD        Y10, Y6, Y10
+	VORPD        Y11, Y7, Y11
+	VORPD        Y4, Y8, Y4
+	VMOVUPD      vectors<>+5888(SB), Y5              // 1e+18
+	VMINPD       Y0, Y5, Y0
+	VMINPD       Y1, Y5, Y1
+	VMINPD       Y2, Y5, Y2
+	VMINPD       Y3, Y5, Y3
+	VMOVUPD      vectors<>+1024(SB), Y5              // NaN
+	VBLENDVPD    Y9, Y5, Y0, Y0
+	VMOVAPD      Y0, 384(R13)
+	VBLENDVPD    Y10, Y5, Y1, Y1
+	VMOVAPD      Y1, 416(R13)
+	VBLENDVPD    Y11, Y5, Y2, Y2
+	VMOVAPD      Y2, 448(R13)
+	VBLENDVPD    Y4, Y5, Y3, Y3
+	VMOVAPD      Y3, 480(R13)
+	VMOVAPD      384(R13), Y0
+	VMULPD       384(R13), Y0, Y0
+	VMOVAPD      416(R13), Y1
+	VMULPD       416(R13), Y1, Y1
+	VMOVAPD      448(R13), Y2
+	VMULPD       448(R13), Y2, Y2
+	VMOVAPD      480(R13), Y3
+	VMULPD       480(R13), Y3, Y3
+	VMOVAPD      256(R13), Y4
+	VFMADD231PD  256(R13), Y4, Y0
+	VMOVAPD      288(R13), Y4
+	VFMADD231PD  288(R13), Y4, Y1
+	VMOVAPD      320(R13), Y4
+	VFMADD231PD  320(R13), Y4, Y2
+	VMOVAPD      352(R13), Y4
+	VFMADD231PD  352(R13), Y4, Y3
+	VSQRTPD      Y0, Y0
+	VSQRTPD      Y1, Y1
+	VSQRTPD      Y2, Y2
+	VSQRTPD      Y3, Y3
+	VMOVAPD      384(R13), Y4
+	VMAXPD       Y0, Y4, Y0
+	VMOVAPD      Y0, 512(R13)
+	VMOVAPD      416(R13), Y0
+	VMAXPD       Y1, Y0, Y1
+	VMOVAPD      Y1, 544(R13)
+	VMOVAPD      448(R13), Y0
+	VMAXPD       Y2, Y0, Y2
+	VMOVAPD      Y2, 576(R13)
+	VMOVAPD      480(R13), Y0
+	VMAXPD       Y3, Y0, Y3
+	VMOVAPD      Y3, 608(R13)
+	VMOVAPD      256(R13), Y0
+	VADDPD       512(R13), Y0, Y0
+	VMOVAPD      288(R13), Y1
+	VADDPD       544(R13), Y1, Y1
+	VMOVAPD      320(R13), Y2
+	VADDPD       576(R13), Y2, Y2
+	VMOVAPD      352(R13), Y3
+	VADDPD       608(R13), Y3, Y3
+	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VMULPD       Y4, Y0, Y0
+	VMOVAPD      Y0, 640(R13)
+	VMULPD       Y4, Y1, Y1
+	VMOVAPD      Y1, 672(R13)
+	VMULPD       Y4, Y2, Y2
+	VMOVAPD      Y2, 704(R13)
+	VMULPD       Y4, Y3, Y4
+	VMOVAPD      Y4, 736(R13)
+	VMOVUPD      vectors<>+1888(SB), Y0              // 0.25
+	VMULPD       384(R13), Y0, Y1
+	VMULPD       416(R13), Y0, Y2
+	VMULPD       448(R13), Y0, Y3
+	VMULPD       480(R13), Y0, Y0
+	VDIVPD       640(R13), Y1, Y1
+	VMOVAPD      Y1, 768(R13)
+	VDIVPD       672(R13), Y2, Y2
+	VMOVAPD      Y2, 800(R13)
+	VDIVPD       704(R13), Y3, Y3
+	VMOVAPD      Y3, 832(R13)
+	VDIVPD       736(R13), Y0, Y0
+	VMOVAPD      Y0, 864(R13)
+	VMOVAPD      768(R13), Y0
+	VMULPD       384(R13), Y0, Y0
+	VMOVAPD      Y0, 896(R13)
+	VMOVAPD      800(R13), Y0
+	VMULPD       416(R13), Y0, Y0
+	VMOVAPD      Y0, 928(R13)
+	VMOVAPD      832(R13), Y0
+	VMULPD       448(R13), Y0, Y0
+	VMOVAPD      Y0, 960(R13)
+	VMOVAPD      864(R13), Y0
+	VMULPD       480(R13), Y0, Y0
+	VMOVAPD      Y0, 992(R13)
+	VMOVUPD      vectors<>+5920(SB), Y0              // 6.283185307
+	VMOVUPD      vectors<>+5952(SB), Y1              // 85
+	VMOVUPD      vectors<>+5984(SB), Y2              // 500
+	VMOVAPD      512(R13), Y3
+	VFMADD213PD  Y2, Y1, Y3
+	VMOVAPD      544(R13), Y4
+	VFMADD213PD  Y2, Y1, Y4
+	VMOVAPD      576(R13), Y5
+	VFMADD213PD  Y2, Y1, Y5
+	VFMADD231PD  608(R13), Y1, Y2
+	VSQRTPD      Y3, Y3
+	VSQRTPD      Y4, Y4
+	VSQRTPD      Y5, Y5
+	VSQRTPD      Y2, Y2
+	VDIVPD       Y3, Y0, Y3
+	VMOVAPD      Y3, 1024(R13)
+	VDIVPD       Y4, Y0, Y4
+	VMOVAPD      Y4, 1056(R13)
+	VDIVPD       Y5, Y0, Y5
+	VMOVAPD      Y5, 1088(R13)
+	VDIVPD       Y2, Y0, Y2
+	VMOVAPD      Y2, 1120(R13)
+	VMOVAPD      1024(R13), Y0
+	VMULPD       1024(R13), Y0, Y0
+	VMOVAPD      1056(R13), Y1
+	VMULPD       1056(R13), Y1, Y1
+	VMOVAPD      1088(R13), Y2
+	VMULPD       1088(R13), Y2, Y2
+	VMOVAPD      1120(R13), Y3
+	VMULPD       1120(R13), Y3, Y3
+	VMOVUPD      vectors<>+6016(SB), Y4              // 2.759910303e-07
+	VMOVUPD      vectors<>+6048(SB), Y5              // 2.480155805e-05
+	VMOVAPD      Y4, Y6
+	VFMADD213PD  Y5, Y0, Y6
+	VMOVAPD      Y4, Y7
+	VFMADD213PD  Y5, Y1, Y7
+	VMOVAPD      Y4, Y8
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+6080(SB), Y4              // 0.00138888889
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      vectors<>+6112(SB), Y5              // 0.04166666667
+	VFMADD213PD  Y5, Y0, Y6
+	VFMADD213PD  Y5, Y1, Y7
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y4
+	VMULPD       Y6, Y0, Y6
+	VMULPD       Y7, Y1, Y7
+	VMULPD       Y8, Y2, Y8
+	VMOVAPD      Y8, 1152(R13)
+	VMULPD       Y4, Y3, Y4
+	VMOVUPD      vectors<>+6144(SB), Y5              // 2.508424667e-08
+	VMOVUPD      vectors<>+6176(SB), Y8              // 2.755729672e-06
+	VMOVAPD      Y5, Y9
+	VFMADD213PD  Y8, Y0, Y9
+	VMOVAPD      Y5, Y10
+	VFMADD213PD  Y8, Y1, Y10
+	VMOVAPD      Y5, Y11
+	VFMADD213PD  Y8, Y2, Y11
+	VFMADD231PD  Y3, Y5, Y8
+	VMOVUPD      vectors<>+6208(SB), Y5              // 0.0001984126985
+	VFMADD213PD  Y5, Y0, Y9
+	VFMADD213PD  Y5, Y1, Y10
+	VFMADD213PD  Y5, Y2, Y11
+	VFMADD231PD  Y3, Y8, Y5
+	VMOVUPD      vectors<>+6240(SB), Y8              // 0.008333333333
+	VFMADD213PD  Y8, Y0, Y9
+	VFMADD213PD  Y8, Y1, Y10
+	VFMADD213PD  Y8, Y2, Y11
+	VFMADD231PD  Y3, Y5, Y8
+	VMOVUPD      vectors<>+5760(SB), Y5              // 0.1666666667
+	VFMADD213PD  Y5, Y0, Y9
+	VFMADD213PD  Y5, Y1, Y10
+	VFMADD213PD  Y5, Y2, Y11
+	VFMADD231PD  Y3, Y8, Y5
+	VMULPD       Y9, Y0, Y9
+	VMULPD       Y10, Y1, Y10
+	VMULPD       Y11, Y2, Y11
+	VMULPD       Y5, Y3, Y5
+	VMULPD       1024(R13), Y9, Y9
+	VMOVAPD      Y9, 1184(R13)
+	VMULPD       1056(R13), Y10, Y10
+	VMOVAPD      Y10, 1216(R13)
+	VMULPD       1088(R13), Y11, Y11
+	VMOVAPD      Y11, 1248(R13)
+	VMULPD       1120(R13), Y5, Y5
+	VMOVAPD      Y5, 1280(R13)
+	VMOVAPD      1184(R13), Y0
+	VADDPD       1024(R13), Y0, Y0
+	VMOVAPD      1216(R13), Y1
+	VADDPD       1056(R13), Y1, Y1
+	VMOVAPD      1248(R13), Y2
+	VADDPD       1088(R13), Y2, Y2
+	VMOVAPD      1280(R13), Y3
+	VADDPD       1120(R13), Y3, Y3
+	VADDPD       Y0, Y6, Y0
+	VADDPD       Y1, Y7, Y1
+	VADDPD       1152(R13), Y2, Y2
+	VADDPD       Y3, Y4, Y3
+	VADDPD       vectors<>+0(SB), Y0, Y0             // 1
+	VMOVAPD      Y0, 1312(R13)
+	VADDPD       vectors<>+0(SB), Y1, Y1             // 1
+	VMOVAPD      Y1, 1344(R13)
+	VADDPD       vectors<>+0(SB), Y2, Y2             // 1
+	VMOVAPD      Y2, 1376(R13)
+	VADDPD       vectors<>+0(SB), Y3, Y3             // 1
+	VMOVAPD      Y3, 1408(R13)
+	VMOVAPD      1184(R13), Y0
+	VADDPD       1024(R13), Y0, Y0
+	VMOVAPD      1216(R13), Y1
+	VADDPD       1056(R13), Y1, Y1
+	VMOVAPD      1248(R13), Y2
+	VADDPD       1088(R13), Y2, Y2
+	VMOVAPD      1280(R13), Y3
+	VADDPD       1120(R13), Y3, Y3
+	VSUBPD       Y0, Y6, Y0
+	VSUBPD       Y1, Y7, Y1
+	VMOVAPD      1152(R13), Y5
+	VSUBPD       Y2, Y5, Y2
+	VSUBPD       Y3, Y4, Y3
+	VADDPD       vectors<>+0(SB), Y0, Y0             // 1
+	VMOVAPD      Y0, 1440(R13)
+	VADDPD       vectors<>+0(SB), Y1, Y1             // 1
+	VMOVAPD      Y1, 1472(R13)
+	VADDPD       vectors<>+0(SB), Y2, Y2             // 1
+	VMOVAPD      Y2, 1504(R13)
+	VADDPD       vectors<>+0(SB), Y3, Y3             // 1
+	VMOVAPD      Y3, 1536(R13)
+	VADDPD       Y6, Y6, Y0
+	VADDPD       Y7, Y7, Y1
+	VMOVAPD      1152(R13), Y2
+	VADDPD       1152(R13), Y2, Y2
+	VADDPD       Y4, Y4, Y3
+	VMULPD       640(R13), Y0, Y5
+	VMOVAPD      Y5, 1568(R13)
+	VMULPD       672(R13), Y1, Y5
+	VMOVAPD      Y5, 1600(R13)
+	VMULPD       704(R13), Y2, Y5
+	VMOVAPD      Y5, 1632(R13)
+	VMULPD       736(R13), Y3, Y5
+	VMOVAPD      Y5, 1664(R13)
+	VMULPD       384(R13), Y0, Y0
+	VMULPD       416(R13), Y1, Y1
+	VMULPD       448(R13), Y2, Y2
+	VMULPD       480(R13), Y3, Y3
+	VMOVUPD      vectors<>+6272(SB), Y5              // 1.071508607e+301
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y5
+	VMULPD       768(R13), Y0, Y0
+	VMOVAPD      Y0, 768(R13)
+	VMULPD       800(R13), Y1, Y1
+	VMOVAPD      Y1, 800(R13)
+	VMULPD       832(R13), Y2, Y2
+	VMOVAPD      Y2, 832(R13)
+	VMULPD       864(R13), Y5, Y5
+	VMOVAPD      Y5, 864(R13)
+	VMULPD       512(R13), Y6, Y6
+	VMOVAPD      Y6, 512(R13)
+	VMULPD       544(R13), Y7, Y7
+	VMOVAPD      Y7, 544(R13)
+	VMOVAPD      1152(R13), Y0
+	VMULPD       576(R13), Y0, Y0
+	VMOVAPD      Y0, 576(R13)
+	VMULPD       608(R13), Y4, Y4
+	VMOVAPD      Y4, 608(R13)
+	VMOVAPD      1184(R13), Y0
+	VMULPD       256(R13), Y0, Y0
+	VMOVAPD      Y0, 1152(R13)
+	VMOVAPD      1216(R13), Y0
+	VMULPD       288(R13), Y0, Y0
+	VMOVAPD      Y0, 1184(R13)
+	VMOVAPD      1248(R13), Y0
+	VMULPD       320(R13), Y0, Y0
+	VMOVAPD      Y0, 1216(R13)
+	VMOVAPD      1280(R13), Y0
+	VMULPD       352(R13), Y0, Y0
+	VMOVAPD      Y0, 1248(R13)
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VMOVAPD      Y0, 1280(R13)
+	VMOVAPD      Y0, 1696(R13)
+	VMOVAPD      Y0, 1728(R13)
+	VMOVAPD      Y0, 1760(R13)
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVAPD      Y0, 1792(R13)
+	VMOVAPD      Y0, 1824(R13)
+	VMOVAPD      Y0, 1856(R13)
+	VMOVAPD      Y0, 1888(R13)
+	VMOVAPD      1152(R13), Y0
+	VADDPD       512(R13), Y0, Y0
+	VMOVAPD      1184(R13), Y1
+	VADDPD       544(R13), Y1, Y1
+	VMOVAPD      1216(R13), Y2
+	VADDPD       576(R13), Y2, Y2
+	VMOVAPD      1248(R13), Y3
+	VADDPD       608(R13), Y3, Y3
+	VMOVAPD      Y0, 1920(R13)
+	VMOVAPD      Y1, 1952(R13)
+	VMOVAPD      Y2, 1984(R13)
+	VMOVAPD      Y3, 2016(R13)
+	VXORPD       vectors<>+640(SB), Y0, Y0           // the sign bit
+	VMOVAPD      Y0, 2048(R13)
+	VXORPD       vectors<>+640(SB), Y1, Y1           // the sign bit
+	VMOVAPD      Y1, 2080(R13)
+	VXORPD       vectors<>+640(SB), Y2, Y2           // the sign bit
+	VXORPD       vectors<>+640(SB), Y3, Y3           // the sign bit
+	VMOVAPD      1568(R13), Y0
+	VMOVAPD      Y0, 2112(R13)
+	VMOVAPD      1600(R13), Y0
+	VMOVAPD      Y0, 2144(R13)
+	VMOVAPD      1632(R13), Y0
+	VMOVAPD      Y0, 2176(R13)
+	VMOVAPD      1664(R13), Y0
+	VMOVAPD      Y0, 2208(R13)
+	VMOVAPD      768(R13), Y0
+	VMOVAPD      Y0, 2240(R13)
+	VMOVAPD      800(R13), Y0
+	VMOVAPD      Y0, 2272(R13)
+	VMOVAPD      832(R13), Y0
+	VMOVAPD      Y0, 2304(R13)
+	VMOVAPD      864(R13), Y0
+	VMOVAPD      Y0, 2336(R13)
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	MOVQ         $8192, R14
+
+step8:
+	VMOVUPD      vectors<>+160(SB), Y1               // -709.0895657
+	VMAXPD       2048(R13), Y1, Y4
+	VMAXPD       2080(R13), Y1, Y5
+	VMAXPD       Y2, Y1, Y6
+	VMAXPD       Y3, Y1, Y1
+	VMOVUPD      vectors<>+192(SB), Y7               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y8               // 6.755399441e+15
+	VMOVAPD      Y4, Y9
+	VFMADD213PD  Y8, Y7, Y9
+	VMOVAPD      Y5, Y10
+	VFMADD213PD  Y8, Y7, Y10
+	VMOVAPD      Y6, Y11
+	VFMADD213PD  Y8, Y7, Y11
+	VFMADD213PD  Y8, Y1, Y7
+	VSUBPD       Y8, Y9, Y12
+	VSUBPD       Y8, Y10, Y13
+	VSUBPD       Y8, Y11, Y14
+	VSUBPD       Y8, Y7, Y8
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y12, Y4
+	VFNMADD231PD Y15, Y13, Y5
+	VFNMADD231PD Y15, Y14, Y6
+	VFNMADD231PD Y15, Y8, Y1
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y12, Y4
+	VFNMADD231PD Y15, Y13, Y5
+	VFNMADD231PD Y15, Y14, Y6
+	VFNMADD231PD Y15, Y8, Y1
+	VMOVUPD      vectors<>+320(SB), Y8               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y12              // 2.764018225e-06
+	VMOVAPD      Y8, Y13
+	VFMADD213PD  Y12, Y4, Y13
+	VMOVAPD      Y8, Y14
+	VFMADD213PD  Y12, Y5, Y14
+	VMOVAPD      Y8, Y15
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y1, Y8, Y12
+	VMOVUPD      vectors<>+384(SB), Y8               // 2.480148548e-05
+	VFMADD213PD  Y8, Y4, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y1, Y12, Y8
+	VMOVUPD      vectors<>+416(SB), Y12              // 0.0001984117027
+	VFMADD213PD  Y12, Y4, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y1, Y8, Y12
+	VMOVUPD      vectors<>+448(SB), Y8               // 0.001388888895
+	VFMADD213PD  Y8, Y4, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y1, Y12, Y8
+	VMOVUPD      vectors<>+480(SB), Y12              // 0.008333333386
+	VFMADD213PD  Y12, Y4, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y1, Y8, Y12
+	VMOVUPD      vectors<>+512(SB), Y8               // 0.04166666667
+	VFMADD213PD  Y8, Y4, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y1, Y12, Y8
+	VMOVUPD      vectors<>+544(SB), Y12              // 0.1666666667
+	VFMADD213PD  Y12, Y4, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y1, Y8, Y12
+	VMOVUPD      vectors<>+576(SB), Y8               // 0.5
+	VFMADD213PD  Y8, Y4, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y1, Y12, Y8
+	VMOVUPD      vectors<>+608(SB), Y12              // 1
+	VFMADD213PD  Y12, Y4, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y1, Y8, Y12
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VFMADD213PD  Y8, Y13, Y4
+	VFMADD213PD  Y8, Y14, Y5
+	VFMADD213PD  Y8, Y15, Y6
+	VFMADD213PD  Y8, Y12, Y1
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y10, Y10
+	VPSLLQ       $52, Y11, Y11
+	VPSLLQ       $52, Y7, Y7
+	VMULPD       Y9, Y4, Y9
+	VMULPD       Y10, Y5, Y10
+	VMULPD       Y11, Y6, Y11
+	VMULPD       Y7, Y1, Y7
+	VADDPD       1280(R13), Y9, Y1
+	VMOVAPD      Y1, 1280(R13)
+	VADDPD       1696(R13), Y10, Y1
+	VMOVAPD      Y1, 1696(R13)
+	VADDPD       1728(R13), Y11, Y1
+	VMOVAPD      Y1, 1728(R13)
+	VADDPD       1760(R13), Y7, Y1
+	VMOVAPD      Y1, 1760(R13)
+	VADDPD       Y8, Y0, Y0
+	VMOVUPD      vectors<>+6304(SB), Y1              // -37.5
+	VCMPPD       $17, 2048(R13), Y1, Y4
+	VCMPPD       $17, 2080(R13), Y1, Y5
+	VCMPPD       $17, Y2, Y1, Y6
+	VCMPPD       $17, Y3, Y1, Y1
+	VANDPD       Y9, Y4, Y9
+	VANDPD       Y10, Y5, Y10
+	VANDPD       Y11, Y6, Y11
+	VANDPD       Y7, Y1, Y7
+	VFMADD213PD  1792(R13), Y0, Y9
+	VMOVAPD      Y9, 1792(R13)
+	VFMADD213PD  1824(R13), Y0, Y10
+	VMOVAPD      Y10, 1824(R13)
+	VFMADD213PD  1856(R13), Y0, Y11
+	VMOVAPD      Y11, 1856(R13)
+	VFMADD213PD  1888(R13), Y0, Y7
+	VMOVAPD      Y7, 1888(R13)
+	VMOVAPD      1312(R13), Y1
+	VMULPD       2112(R13), Y1, Y1
+	VMOVAPD      Y1, 2112(R13)
+	VMOVAPD      1344(R13), Y1
+	VMULPD       2144(R13), Y1, Y1
+	VMOVAPD      Y1, 2144(R13)
+	VMOVAPD      1376(R13), Y1
+	VMULPD       2176(R13), Y1, Y1
+	VMOVAPD      Y1, 2176(R13)
+	VMOVAPD      1408(R13), Y1
+	VMULPD       2208(R13), Y1, Y1
+	VMOVAPD      Y1, 2208(R13)
+	VMOVAPD      1440(R13), Y1
+	VMULPD       2240(R13), Y1, Y1
+	VMOVAPD      Y1, 2240(R13)
+	VMOVAPD      1472(R13), Y1
+	VMULPD       2272(R13), Y1, Y1
+	VMOVAPD      Y1, 2272(R13)
+	VMOVAPD      1504(R13), Y1
+	VMULPD       2304(R13), Y1, Y1
+	VMOVAPD      Y1, 2304(R13)
+	VMOVAPD      1536(R13), Y1
+	VMULPD       2336(R13), Y1, Y1
+	VMOVAPD      Y1, 2336(R13)
+	VMOVUPD      vectors<>+5856(SB), Y1              // 9.332636185e-302
+	VMOVAPD      2112(R13), Y4
+	VADDPD       1920(R13), Y4, Y4
+	VMOVAPD      2144(R13), Y5
+	VADDPD       1952(R13), Y5, Y5
+	VMOVAPD      2176(R13), Y6
+	VADDPD       1984(R13), Y6, Y6
+	VMOVAPD      2208(R13), Y7
+	VADDPD       2016(R13), Y7, Y7
+	VFMADD231PD  2240(R13), Y1, Y4
+	VMOVAPD      Y4, 1920(R13)
+	VFMADD231PD  2272(R13), Y1, Y5
+	VMOVAPD      Y5, 1952(R13)
+	VFMADD231PD  2304(R13), Y1, Y6
+	VMOVAPD      Y6, 1984(R13)
+	VFMADD231PD  2336(R13), Y1, Y7
+	VMOVAPD      Y7, 2016(R13)
+	VMOVAPD      2048(R13), Y1
+	VSUBPD       1920(R13), Y1, Y1
+	VMOVAPD      Y1, 2048(R13)
+	VMOVAPD      2080(R13), Y1
+	VSUBPD       1952(R13), Y1, Y1
+	VMOVAPD      Y1, 2080(R13)
+	VSUBPD       1984(R13), Y2, Y2
+	VSUBPD       2016(R13), Y3, Y3
+	VMOVUPD      vectors<>+6304(SB), Y1              // -37.5
+	VCMPPD       $17, 2048(R13), Y1, Y4
+	VCMPPD       $17, 2080(R13), Y1, Y5
+	VCMPPD       $17, Y2, Y1, Y6
+	VCMPPD       $17, Y3, Y1, Y1
+	VORPD        Y5, Y4, Y5
+	VORPD        Y6, Y5, Y6
+	VORPD        Y1, Y6, Y1
+	VTESTPD      Y1, Y1
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVAPD      512(R13), Y0
+	VSUBPD       1152(R13), Y0, Y0
+	VMOVAPD      544(R13), Y1
+	VSUBPD       1184(R13), Y1, Y1
+	VMOVAPD      576(R13), Y2
+	VSUBPD       1216(R13), Y2, Y2
+	VMOVAPD      608(R13), Y3
+	VSUBPD       1248(R13), Y3, Y3
+	VMOVAPD      Y0, 512(R13)
+	VMOVAPD      Y1, 544(R13)
+	VMOVAPD      Y2, 576(R13)
+	VMOVAPD      Y3, 608(R13)
+	VMOVUPD      vectors<>+640(SB), Y4               // the sign bit
+	VXORPD       Y4, Y0, Y0
+	VMOVAPD      Y0, 1152(R13)
+	VXORPD       Y4, Y1, Y1
+	VMOVAPD      Y1, 1184(R13)
+	VXORPD       Y4, Y2, Y2
+	VXORPD       Y4, Y3, Y4
+	VMOVAPD      1568(R13), Y0
+	VMOVAPD      Y0, 1216(R13)
+	VMOVAPD      1600(R13), Y0
+	VMOVAPD      Y0, 1248(R13)
+	VMOVAPD      1632(R13), Y0
+	VMOVAPD      Y0, 1568(R13)
+	VMOVAPD      1664(R13), Y0
+	VMOVAPD      Y0, 1600(R13)
+	VMOVAPD      768(R13), Y0
+	VMOVAPD      Y0, 768(R13)
+	VMOVAPD      800(R13), Y0
+	VMOVAPD      Y0, 800(R13)
+	VMOVAPD      832(R13), Y0
+	VMOVAPD      Y0, 832(R13)
+	VMOVAPD      864(R13), Y0
+	VMOVAPD      Y0, 864(R13)
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	MOVQ         $8192, R14
+
+step10:
+	VMOVUPD      vectors<>+160(SB), Y1               // -709.0895657
+	VMAXPD       1152(R13), Y1, Y3
+	VMAXPD       1184(R13), Y1, Y5
+	VMAXPD       Y2, Y1, Y6
+	VMAXPD       Y4, Y1, Y1
+	VMOVUPD      vectors<>+192(SB), Y7               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y8               // 6.755399441e+15
+	VMOVAPD      Y3, Y9
+	VFMADD213PD  Y8, Y7, Y9
+	VMOVAPD      Y5, Y10
+	VFMADD213PD  Y8, Y7, Y10
+	VMOVAPD      Y6, Y11
+	VFMADD213PD  Y8, Y7, Y11
+	VFMADD213PD  Y8, Y1, Y7
+	VSUBPD       Y8, Y9, Y12
+	VSUBPD       Y8, Y10, Y13
+	VSUBPD       Y8, Y11, Y14
+	VSUBPD       Y8, Y7, Y8
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y5
+	VFNMADD231PD Y15, Y14, Y6
+	VFNMADD231PD Y15, Y8, Y1
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y5
+	VFNMADD231PD Y15, Y14, Y6
+	VFNMADD231PD Y15, Y8, Y1
+	VMOVUPD      vectors<>+320(SB), Y8               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y12              // 2.764018225e-06
+	VMOVAPD      Y8, Y13
+	VFMADD213PD  Y12, Y3, Y13
+	VMOVAPD      Y8, Y14
+	VFMADD213PD  Y12, Y5, Y14
+	VMOVAPD      Y8, Y15
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y1, Y8, Y12
+	VMOVUPD      vectors<>+384(SB), Y8               // 2.480148548e-05
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y1, Y12, Y8
+	VMOVUPD      vectors<>+416(SB), Y12              // 0.0001984117027
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y1, Y8, Y12
+	VMOVUPD      vectors<>+448(SB), Y8               // 0.001388888895
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y1, Y12, Y8
+	VMOVUPD      vectors<>+480(SB), Y12              // 0.008333333386
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y1, Y8, Y12
+	VMOVUPD      vectors<>+512(SB), Y8               // 0.04166666667
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y1, Y12, Y8
+	VMOVUPD      vectors<>+544(SB), Y12              // 0.1666666667
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y1, Y8, Y12
+	VMOVUPD      vectors<>+576(SB), Y8               // 0.5
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y1, Y12, Y8
+	VMOVUPD      vectors<>+608(SB), Y12              // 1
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y1, Y8, Y12
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VFMADD213PD  Y8, Y13, Y3
+	VFMADD213PD  Y8, Y14, Y5
+	VFMADD213PD  Y8, Y15, Y6
+	VFMADD231PD  Y1, Y12, Y8
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y10, Y10
+	VPSLLQ       $52, Y11, Y11
+	VPSLLQ       $52, Y7, Y7
+	VMULPD       Y9, Y3, Y9
+	VMULPD       Y10, Y5, Y10
+	VMULPD       Y11, Y6, Y11
+	VMULPD       Y7, Y8, Y7
+	VADDPD       1280(R13), Y9, Y1
+	VMOVAPD      Y1, 1280(R13)
+	VADDPD       1696(R13), Y10, Y1
+	VMOVAPD      Y1, 1696(R13)
+	VADDPD       1728(R13), Y11, Y1
+	VMOVAPD      Y1, 1728(R13)
+	VADDPD       1760(R13), Y7, Y1
+	VMOVAPD      Y1, 1760(R13)
+	VADDPD       vectors<>+4928(SB), Y0, Y0          // -1
+	VMOVUPD      vectors<>+6304(SB), Y1              // -37.5
+	VCMPPD       $17, 1152(R13), Y1, Y3
+	VCMPPD       $17, 1184(R13), Y1, Y5
+	VCMPPD       $17, Y2, Y1, Y6
+	VCMPPD       $17, Y4, Y1, Y1
+	VANDPD       Y9, Y3, Y9
+	VANDPD       Y10, Y5, Y10
+	VANDPD       Y11, Y6, Y11
+	VANDPD       Y7, Y1, Y7
+	VFMADD213PD  1792(R13), Y0, Y9
+	VMOVAPD      Y9, 1792(R13)
+	VFMADD213PD  1824(R13), Y0, Y10
+	VMOVAPD      Y10, 1824(R13)
+	VFMADD213PD  1856(R13), Y0, Y11
+	VMOVAPD      Y11, 1856(R13)
+	VFMADD213PD  1888(R13), Y0, Y7
+	VMOVAPD      Y7, 1888(R13)
+	VMOVAPD      1440(R13), Y1
+	VMULPD       1216(R13), Y1, Y1
+	VMOVAPD      Y1, 1216(R13)
+	VMOVAPD      1472(R13), Y1
+	VMULPD       1248(R13), Y1, Y1
+	VMOVAPD      Y1, 1248(R13)
+	VMOVAPD      1504(R13), Y1
+	VMULPD       1568(R13), Y1, Y1
+	VMOVAPD      Y1, 1568(R13)
+	VMOVAPD      1536(R13), Y1
+	VMULPD       1600(R13), Y1, Y1
+	VMOVAPD      Y1, 1600(R13)
+	VMOVAPD      1312(R13), Y1
+	VMULPD       768(R13), Y1, Y1
+	VMOVAPD      Y1, 768(R13)
+	VMOVAPD      1344(R13), Y1
+	VMULPD       800(R13), Y1, Y1
+	VMOVAPD      Y1, 800(R13)
+	VMOVAPD      1376(R13), Y1
+	VMULPD       832(R13), Y1, Y1
+	VMOVAPD      Y1, 832(R13)
+	VMOVAPD      1408(R13), Y1
+	VMULPD       864(R13), Y1, Y1
+	VMOVAPD      Y1, 864(R13)
+	VMOVUPD      vectors<>+5856(SB), Y1              // 9.332636185e-302
+	VMOVAPD      1216(R13), Y3
+	VADDPD       512(R13), Y3, Y3
+	VMOVAPD      1248(R13), Y5
+	VADDPD       544(R13), Y5, Y5
+	VMOVAPD      1568(R13), Y6
+	VADDPD       576(R13), Y6, Y6
+	VMOVAPD      1600(R13), Y7
+	VADDPD       608(R13), Y7, Y7
+	VFMADD231PD  768(R13), Y1, Y3
+	VMOVAPD      Y3, 512(R13)
+	VFMADD231PD  800(R13), Y1, Y5
+	VMOVAPD      Y5, 544(R13)
+	VFMADD231PD  832(R13), Y1, Y6
+	VMOVAPD      Y6, 576(R13)
+	VFMADD231PD  864(R13), Y1, Y7
+	VMOVAPD      Y7, 608(R13)
+	VMOVAPD      1152(R13), Y1
+	VSUBPD       512(R13), Y1, Y1
+	VMOVAPD      Y1, 1152(R13)
+	VMOVAPD      1184(R13), Y1
+	VSUBPD       544(R13), Y1, Y1
+	VMOVAPD      Y1, 1184(R13)
+	VSUBPD       576(R13), Y2, Y2
+	VSUBPD       608(R13), Y4, Y4
+	VMOVUPD      vectors<>+6304(SB), Y1              // -37.5
+	VCMPPD       $17, 1152(R13), Y1, Y3
+	VCMPPD       $17, 1184(R13), Y1, Y5
+	VCMPPD       $17, Y2, Y1, Y6
+	VCMPPD       $17, Y4, Y1, Y1
+	VORPD        Y5, Y3, Y5
+	VORPD        Y6, Y5, Y6
+	VORPD        Y1, Y6, Y1
+	VTESTPD      Y1, Y1
+	JZ           converged9
+	DECQ         R14
+	JNZ          step10
+
+converged9:
+	VMOVAPD      1792(R13), Y0
+	VMULPD       1024(R13), Y0, Y0
+	VMOVAPD      1824(R13), Y1
+	VMULPD       1056(R13), Y1, Y1
+	VMOVAPD      1856(R13), Y2
+	VMULPD       1088(R13), Y2, Y2
+	VMOVAPD      1888(R13), Y3
+	VMULPD       1120(R13), Y3, Y3
+	VDIVPD       1280(R13), Y0, Y0
+	VMOVAPD      Y0, 512(R13)
+	VDIVPD       1696(R13), Y1, Y1
+	VMOVAPD      Y1, 544(R13)
+	VDIVPD       1728(R13), Y2, Y2
+	VMOVAPD      Y2, 576(R13)
+	VDIVPD       1760(R13), Y3, Y3
+	VMOVAPD      Y3, 608(R13)
+	VMOVAPD      896(R13), Y0
+	VADDPD       640(R13), Y0, Y0
+	VMOVAPD      928(R13), Y1
+	VADDPD       672(R13), Y1, Y1
+	VMOVAPD      960(R13), Y2
+	VADDPD       704(R13), Y2, Y2
+	VMOVAPD      992(R13), Y3
+	VADDPD       736(R13), Y3, Y3
+	VADDPD       384(R13), Y0, Y0
+	VADDPD       416(R13), Y1, Y1
+	VADDPD       448(R13), Y2, Y2
+	VADDPD       480(R13), Y3, Y3
+	VMOVAPD      256(R13), Y4
+	VDIVPD       Y0, Y4, Y0
+	VMOVAPD      288(R13), Y4
+	VDIVPD       Y1, Y4, Y1
+	VMOVAPD      320(R13), Y4
+	VDIVPD       Y2, Y4, Y2
+	VMOVAPD      352(R13), Y4
+	VDIVPD       Y3, Y4, Y3
+	VMOVAPD      256(R13), Y4
+	VFMADD213PD  256(R13), Y4, Y0
+	VMOVAPD      288(R13), Y4
+	VFMADD213PD  288(R13), Y4, Y1
+	VMOVAPD      320(R13), Y4
+	VFMADD213PD  320(R13), Y4, Y2
+	VMOVAPD      352(R13), Y4
+	VFMADD213PD  352(R13), Y4, Y3
+	VMOVUPD      vectors<>+6272(SB), Y4              // 1.071508607e+301
+	VMULPD       384(R13), Y4, Y5
+	VMULPD       416(R13), Y4, Y6
+	VMULPD       448(R13), Y4, Y7
+	VMULPD       480(R13), Y4, Y4
+	VCMPPD       $17, Y0, Y5, Y5
+	VMOVAPD      Y5, 640(R13)
+	VCMPPD       $17, Y1, Y6, Y6
+	VMOVAPD      Y6, 672(R13)
+	VCMPPD       $17, Y2, Y7, Y7
+	VMOVAPD      Y7, 704(R13)
+	VCMPPD       $17, Y3, Y4, Y4
+	VMOVAPD      Y4, 736(R13)
+	VMOVUPD      vectors<>+6336(SB), Y4              // 8.881784197e-16
+	VMULPD       Y4, Y0, Y5
+	VMULPD       Y4, Y1, Y6
+	VMULPD       Y4, Y2, Y7
+	VMULPD       Y4, Y3, Y4
+	VMOVAPD      640(R13), Y8
+	VBLENDVPD    Y8, Y5, Y0, Y0
+	VMOVAPD      672(R13), Y5
+	VBLENDVPD    Y5, Y6, Y1, Y1
+	VMOVAPD      704(R13), Y5
+	VBLENDVPD    Y5, Y7, Y2, Y2
+	VMOVAPD      736(R13), Y5
+	VBLENDVPD    Y5, Y4, Y3, Y3
+	VDIVPD       384(R13), Y0, Y0
+	VDIVPD       416(R13), Y1, Y1
+	VDIVPD       448(R13), Y2, Y2
+	VDIVPD       480(R13), Y3, Y3
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
+	VADDPD       Y4, Y0, Y5
+	VMOVAPD      Y5, 384(R13)
+	VADDPD       Y4, Y1, Y5
+	VMOVAPD      Y5, 416(R13)
+	VADDPD       Y4, Y2, Y5
+	VMOVAPD      Y5, 448(R13)
+	VADDPD       Y4, Y3, Y4
+	VMOVAPD      Y4, 480(R13)
+	VMOVUPD      vectors<>+736(SB), Y4               // 0x95f619980c433
+	VPADDQ       384(R13), Y4, Y5
+	VPADDQ       416(R13), Y4, Y6
+	VPADDQ       448(R13), Y4, Y7
+	VPADDQ       480(R13), Y4, Y4
+	VPSRLQ       $52, Y5, Y8
+	VPSRLQ       $52, Y6, Y9
+	VPSRLQ       $52, Y7, Y10
+	VPSRLQ       $52, Y4, Y11
+	VMOVUPD      vectors<>+768(SB), Y12              // 4.503599627e+15
+	VORPD        Y12, Y8, Y8
+	VORPD        Y12, Y9, Y9
+	VORPD        Y12, Y10, Y10
+	VORPD        Y12, Y11, Y12
+	VMOVUPD      vectors<>+800(SB), Y11              // 4.503599627e+15
+	VSUBPD       Y11, Y8, Y8
+	VMOVAPD      Y8, 768(R13)
+	VSUBPD       Y11, Y9, Y9
+	VMOVAPD      Y9, 800(R13)
+	VSUBPD       Y11, Y10, Y10
+	VMOVAPD      Y10, 832(R13)
+	VSUBPD       Y11, Y12, Y11
+	VMOVAPD      Y11, 864(R13)
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VMOVUPD      vectors<>+704(SB), Y9               // 0x7fe0000000000000
+	VMOVUPD      vectors<>+992(SB), Y10              // +Inf
+	VANDPD       Y10, Y5, Y5
+	VANDPD       Y10, Y6, Y6
+	VANDPD       Y10, Y7, Y7
+	VANDPD       Y10, Y4, Y10
+	VPSUBQ       Y5, Y9, Y5
+	VPSUBQ       Y6, Y9, Y6
+	VPSUBQ       Y7, Y9, Y7
+	VPSUBQ       Y10, Y9, Y10
+	VSUBPD       Y8, Y5, Y4
+	VSUBPD       Y8, Y6, Y9
+	VSUBPD       Y8, Y7, Y11
+	VSUBPD       Y8, Y10, Y8
+	VFMADD231PD  Y5, Y0, Y4
+	VMOVAPD      Y4, 896(R13)
+	VFMADD231PD  Y6, Y1, Y9
+	VFMADD231PD  Y7, Y2, Y11
+	VFMADD231PD  Y10, Y3, Y8
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       768(R13), Y0, Y1
+	VANDPD       800(R13), Y0, Y2
+	VANDPD       832(R13), Y0, Y3
+	VANDPD       864(R13), Y0, Y0
+	VMOVUPD      vectors<>+896(SB), Y4               // 1021
+	VCMPPD       $21, Y4, Y1, Y1
+	VCMPPD       $21, Y4, Y2, Y2
+	VCMPPD       $21, Y4, Y3, Y3
+	VCMPPD       $21, Y4, Y0, Y4
+	VORPD        Y2, Y1, Y2
+	VORPD        Y3, Y2, Y3
+	VORPD        Y4, Y3, Y4
+	VTESTPD      Y4, Y4
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       768(R13), Y0, Y1
+	VANDPD       800(R13), Y0, Y2
+	VANDPD       832(R13), Y0, Y3
+	VANDPD       864(R13), Y0, Y0
+	VMOVUPD      vectors<>+896(SB), Y4               // 1021
+	VCMPPD       $21, Y4, Y1, Y1
+	VMOVAPD      Y1, 928(R13)
+	VCMPPD       $21, Y4, Y2, Y2
+	VMOVAPD      Y2, 960(R13)
+	VCMPPD       $21, Y4, Y3, Y3
+	VMOVAPD      Y3, 992(R13)
+	VCMPPD       $21, Y4, Y0, Y4
+	VMOVAPD      Y4, 1024(R13)
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VMOVAPD      384(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 1056(R13)
+	VMOVAPD      416(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 1088(R13)
+	VMOVAPD      448(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 1120(R13)
+	VMOVAPD      480(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 1152(R13)
+	VMOVUPD      vectors<>+928(SB), Y1               // 1.152921505e+18
+	VMOVAPD      1056(R13), Y2
+	VBLENDVPD    Y2, Y1, Y0, Y2
+	VMOVAPD      1088(R13), Y3
+	VBLENDVPD    Y3, Y1, Y0, Y3
+	VMOVAPD      1120(R13), Y4
+	VBLENDVPD    Y4, Y1, Y0, Y4
+	VMOVAPD      1152(R13), Y5
+	VBLENDVPD    Y5, Y1, Y0, Y0
+	VMULPD       384(R13), Y2, Y2
+	VMULPD       416(R13), Y3, Y3
+	VMULPD       448(R13), Y4, Y4
+	VMULPD       480(R13), Y0, Y0
+	VMOVUPD      vectors<>+736(SB), Y1               // 0x95f619980c433
+	VPADDQ       Y1, Y2, Y2
+	VPADDQ       Y1, Y3, Y3
+	VPADDQ       Y1, Y4, Y4
+	VPADDQ       Y1, Y0, Y1
+	VPSRLQ       $52, Y2, Y0
+	VPSRLQ       $52, Y3, Y5
+	VPSRLQ       $52, Y4, Y6
+	VPSRLQ       $52, Y1, Y7
+	VORPD        vectors<>+768(SB), Y0, Y0           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y5, Y5           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y6, Y6           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y7, Y7           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y0, Y0           // 4.503599627e+15
+	VMOVAPD      Y0, 1184(R13)
+	VSUBPD       vectors<>+800(SB), Y5, Y5           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y6, Y6           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y7, Y7           // 4.503599627e+15
+	VMOVUPD      vectors<>+832(SB), Y0               // 0xfffffffffffff
+	VANDPD       Y0, Y2, Y2
+	VANDPD       Y0, Y3, Y3
+	VANDPD       Y0, Y4, Y4
+	VANDPD       Y0, Y1, Y0
+	VMOVUPD      vectors<>+864(SB), Y1               // 0x3fe6a09e667f3bcd
+	VPADDQ       Y1, Y2, Y2
+	VPADDQ       Y1, Y3, Y3
+	VPADDQ       Y1, Y4, Y4
+	VPADDQ       Y1, Y0, Y1
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VSUBPD       Y0, Y2, Y2
+	VMOVAPD      Y2, 1216(R13)
+	VSUBPD       Y0, Y3, Y3
+	VMOVAPD      Y3, 1248(R13)
+	VSUBPD       Y0, Y4, Y4
+	VMOVAPD      Y4, 1280(R13)
+	VSUBPD       Y0, Y1, Y0
+	VMOVAPD      Y0, 1312(R13)
+	VMOVUPD      vectors<>+960(SB), Y0               // 60
+	VANDPD       1056(R13), Y0, Y1
+	VANDPD       1088(R13), Y0, Y2
+	VANDPD       1120(R13), Y0, Y3
+	VANDPD       1152(R13), Y0, Y0
+	VMOVAPD      1184(R13), Y4
+	VSUBPD       Y1, Y4, Y1
+	VSUBPD       Y2, Y5, Y2
+	VSUBPD       Y3, Y6, Y3
+	VSUBPD       Y0, Y7, Y0
+	VMOVUPD      vectors<>+992(SB), Y4               // +Inf
+	VMOVAPD      384(R13), Y5
+	VCMPPD       $17, Y4, Y5, Y5
+	VMOVAPD      416(R13), Y6
+	VCMPPD       $17, Y4, Y6, Y6
+	VMOVAPD      448(R13), Y7
+	VCMPPD       $17, Y4, Y7, Y7
+	VMOVAPD      480(R13), Y10
+	VCMPPD       $17, Y4, Y10, Y4
+	VMOVAPD      384(R13), Y10
+	VBLENDVPD    Y5, Y1, Y10, Y10
+	VMOVAPD      416(R13), Y1
+	VBLENDVPD    Y6, Y2, Y1, Y1
+	VMOVAPD      448(R13), Y2
+	VBLENDVPD    Y7, Y3, Y2, Y2
+	VMOVAPD      480(R13), Y3
+	VBLENDVPD    Y4, Y0, Y3, Y3
+	VMOVAPD      384(R13), Y0
+	VCMPPD       $17, vectors<>+32(SB), Y0, Y0       // 0
+	VMOVAPD      416(R13), Y4
+	VCMPPD       $17, vectors<>+32(SB), Y4, Y4       // 0
+	VMOVAPD      448(R13), Y5
+	VCMPPD       $17, vectors<>+32(SB), Y5, Y5       // 0
+	VMOVAPD      480(R13), Y6
+	VCMPPD       $17, vectors<>+32(SB), Y6, Y6       // 0
+	VBLENDVPD    Y0, vectors<>+1024(SB), Y10, Y10    // NaN
+	VBLENDVPD    Y4, vectors<>+1024(SB), Y1, Y1      // NaN
+	VBLENDVPD    Y5, vectors<>+1024(SB), Y2, Y2      // NaN
+	VBLENDVPD    Y6, vectors<>+1024(SB), Y3, Y3      // NaN
+	VMOVAPD      384(R13), Y0
+	VCMPPD       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VMOVAPD      416(R13), Y4
+	VCMPPD       $0, vectors<>+32(SB), Y4, Y4        // 0
+	VMOVAPD      448(R13), Y5
+	VCMPPD       $0, vectors<>+32(SB), Y5, Y5        // 0
+	VMOVAPD      480(R13), Y6
+	VCMPPD       $0, vectors<>+32(SB), Y6, Y6        // 0
+	VBLENDVPD    Y0, vectors<>+1056(SB), Y10, Y10    // -Inf
+	VBLENDVPD    Y4, vectors<>+1056(SB), Y1, Y1      // -Inf
+	VBLENDVPD    Y5, vectors<>+1056(SB), Y2, Y2      // -Inf
+	VBLENDVPD    Y6, vectors<>+1056(SB), Y3, Y3      // -Inf
+	VMOVAPD      896(R13), Y0
+	VMOVAPD      928(R13), Y4
+	VBLENDVPD    Y4, 1216(R13), Y0, Y0
+	VMOVAPD      Y0, 896(R13)
+	VMOVAPD      960(R13), Y0
+	VBLENDVPD    Y0, 1248(R13), Y9, Y9
+	VMOVAPD      992(R13), Y0
+	VBLENDVPD    Y0, 1280(R13), Y11, Y11
+	VMOVAPD      1024(R13), Y0
+	VBLENDVPD    Y0, 1312(R13), Y8, Y8
+	VMOVAPD      768(R13), Y0
+	VMOVAPD      928(R13), Y4
+	VBLENDVPD    Y4, Y10, Y0, Y0
+	VMOVAPD      Y0, 768(R13)
+	VMOVAPD      800(R13), Y0
+	VMOVAPD      960(R13), Y4
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VMOVAPD      Y0, 800(R13)
+	VMOVAPD      832(R13), Y0
+	VMOVAPD      992(R13), Y1
+	VBLENDVPD    Y1, Y2, Y0, Y0
+	VMOVAPD      Y0, 832(R13)
+	VMOVAPD      864(R13), Y0
+	VMOVAPD      1024(R13), Y1
+	VBLENDVPD    Y1, Y3, Y0, Y0
+	VMOVAPD      Y0, 864(R13)
+
+usual11:
+	VMOVUPD      vectors<>+128(SB), Y0               // 2
+	VADDPD       896(R13), Y0, Y1
+	VADDPD       Y0, Y9, Y2
+	VADDPD       Y0, Y11, Y3
+	VADDPD       Y0, Y8, Y0
+	VMOVAPD      896(R13), Y4
+	VDIVPD       Y1, Y4, Y1
+	VDIVPD       Y2, Y9, Y2
+	VDIVPD       Y3, Y11, Y3
+	VDIVPD       Y0, Y8, Y0
+	VMULPD       Y1, Y1, Y4
+	VMULPD       Y2, Y2, Y5
+	VMULPD       Y3, Y3, Y6
+	VMULPD       Y0, Y0, Y7
+	VMOVUPD      vectors<>+1920(SB), Y10             // 0.146172201
+	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
+	VMOVAPD      Y10, Y13
+	VFMADD213PD  Y12, Y4, Y13
+	VMOVAPD      Y10, Y14
+	VFMADD213PD  Y12, Y5, Y14
+	VMOVAPD      Y10, Y15
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y10, Y12
+	VMOVUPD      vectors<>+1984(SB), Y10             // 0.1818289131
+	VFMADD213PD  Y10, Y4, Y13
+	VFMADD213PD  Y10, Y5, Y14
+	VFMADD213PD  Y10, Y6, Y15
+	VFMADD231PD  Y7, Y12, Y10
+	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
+	VFMADD213PD  Y12, Y4, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y10, Y12
+	VMOVUPD      vectors<>+2048(SB), Y10             // 0.2857142863
+	VFMADD213PD  Y10, Y4, Y13
+	VFMADD213PD  Y10, Y5, Y14
+	VFMADD213PD  Y10, Y6, Y15
+	VFMADD231PD  Y7, Y12, Y10
+	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
+	VFMADD213PD  Y12, Y4, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y7, Y10, Y12
+	VMOVUPD      vectors<>+2112(SB), Y10             // 0.6666666667
+	VFMADD213PD  Y10, Y4, Y13
+	VFMADD213PD  Y10, Y5, Y14
+	VFMADD213PD  Y10, Y6, Y15
+	VFMADD231PD  Y7, Y12, Y10
+	VFMSUB213PD  896(R13), Y4, Y13
+	VFMSUB213PD  Y9, Y5, Y14
+	VFMSUB213PD  Y11, Y6, Y15
+	VFMSUB213PD  Y8, Y7, Y10
+	VFMADD213PD  896(R13), Y1, Y13
+	VFMADD231PD  Y14, Y2, Y9
+	VFMADD231PD  Y15, Y3, Y11
+	VFMADD231PD  Y10, Y0, Y8
+	VMOVAPD      768(R13), Y0
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y13         // 0.6931471806
+	VMOVAPD      800(R13), Y0
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y9          // 0.6931471806
+	VMOVAPD      832(R13), Y0
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y11         // 0.6931471806
+	VMOVAPD      864(R13), Y0
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y8          // 0.6931471806
+	VMOVUPD      vectors<>+6368(SB), Y0              // 34.65735903
+	VANDPD       640(R13), Y0, Y1
+	VANDPD       672(R13), Y0, Y2
+	VANDPD       704(R13), Y0, Y3
+	VANDPD       736(R13), Y0, Y0
+	VADDPD       Y1, Y13, Y1
+	VADDPD       Y2, Y9, Y2
+	VADDPD       Y3, Y11, Y3
+	VADDPD       Y0, Y8, Y0
+	VMOVUPD      vectors<>+32(SB), Y4                // 0
+	VMOVAPD      256(R13), Y5
+	VCMPPD       $4, Y4, Y5, Y5
+	VMOVAPD      288(R13), Y6
+	VCMPPD       $4, Y4, Y6, Y6
+	VMOVAPD      320(R13), Y7
+	VCMPPD       $4, Y4, Y7, Y7
+	VMOVAPD      352(R13), Y8
+	VCMPPD       $4, Y4, Y8, Y4
+	VANDPD       512(R13), Y5, Y5
+	VANDPD       544(R13), Y6, Y6
+	VANDPD       576(R13), Y7, Y7
+	VANDPD       608(R13), Y4, Y4
+	VADDPD       Y5, Y1, Y5
+	VADDPD       Y6, Y2, Y6
+	VADDPD       Y7, Y3, Y7
+	VADDPD       Y4, Y0, Y4
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       Y0, Y5, Y5
+	VANDPD       Y0, Y6, Y6
+	VANDPD       Y0, Y7, Y7
+	VANDPD       Y0, Y4, Y0
+	VMOVUPD      vectors<>+640(SB), Y1               // the sign bit
+	VANDPD       128(R13), Y1, Y2
+	VANDPD       160(R13), Y1, Y3
+	VANDPD       192(R13), Y1, Y4
+	VANDPD       224(R13), Y1, Y1
+	VXORPD       Y2, Y5, Y2
+	VXORPD       Y3, Y6, Y3
+	VXORPD       Y4, Y7, Y4
+	VXORPD       Y1, Y0, Y1
+	TESTQ        $-1, AX
+	JZ           else12
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      Y4, 64(R9)
+	VMOVUPD      Y1, 96(R9)
+	JMP          end13
+
+else12:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else14
+	CMPQ         R14, $1
+	JZ           else15
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	VMOVUPD      Y4, 64(R9)
+	VMOVUPD      Y1, 96(R9)
+	JMP          end16
+
+else15:
+	VMOVNTPD     Y2, (R9)
+	VMOVNTPD     Y3, 32(R9)
+	VMOVNTPD     Y4, 64(R9)
+	VMOVNTPD     Y1, 96(R9)
+
+end16:
+	VADDPD       Y3, Y2, Y0
+	VADDPD       Y1, Y4, Y5
+	VADDPD       Y5, Y0, Y5
+	VADDPD       32(R13), Y5, Y5
+	VMOVAPD      Y5, 32(R13)
+	JMP          end17
+
+else14:
+	VMOVUPD      (R9), Y0
+	VMULPD       Y0, Y2, Y0
+	VMOVUPD      32(R9), Y2
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPD      64(R9), Y2
+	VFMADD231PD  Y2, Y4, Y0
+	VMOVUPD      96(R9), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VADDPD       32(R13), Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+
+end17:
+
+end13:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPD      32(R13), Y0
+	MOVQ         64(R13), R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+
+end19:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// maternsq64AVX2 computes maternsq(a, b).
+//
+// func maternsq64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·maternsq64AVX2(SB), 0, $1984-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 96(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPD      (R9), Y0
+	VMOVAPD      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Y0
+	VMOVUPD      32(R10), Y1
+	VMOVUPD      64(R10), Y2
+	VMOVUPD      96(R10), Y3
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Y4
+	VMOVAPD      Y4, 128(R13)
+	VMOVUPD      32(R11), Y4
+	VMOVAPD      Y4, 160(R13)
+	VMOVUPD      64(R11), Y4
+	VMOVAPD      Y4, 192(R13)
+	VMOVUPD      96(R11), Y4
+	VMOVAPD      Y4, 224(R13)
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      vectors<>+64(SB), Y4                // all but the sign
+	VANDPD       Y4, Y0, Y5
+	VANDPD       Y4, Y1, Y6
+	VANDPD       Y4, Y2, Y7
+	VANDPD       Y4, Y3, Y4
+	VMOVUPD      vectors<>+5824(SB), Y8              // 1e+15
+	VCMPPD       $21, Y8, Y5, Y5
+	VCMPPD       $21, Y8, Y6, Y6
+	VCMPPD       $21, Y8, Y7, Y7
+	VCMPPD       $21, Y8, Y4, Y8
+	VMOVUPD      vectors<>+32(SB), Y4                // 0
+	VCMPPD       $21, Y0, Y4, Y9
+	VCMPPD       $21, Y1, Y4, Y10
+	VCMPPD       $21, Y2, Y4, Y11
+	VCMPPD       $21, Y3, Y4, Y12
+	VORPD        Y9, Y5, Y9
+	VORPD        Y10, Y6, Y10
+	VORPD        Y11, Y7, Y11
+	VORPD        Y12, Y8, Y12
+	VMOVUPD      vectors<>+1024(SB), Y5              // NaN
+	VBLENDVPD    Y9, Y5, Y0, Y0
+	VMOVAPD      Y0, 256(R13)
+	VBLENDVPD    Y10, Y5, Y1, Y1
+	VMOVAPD      Y1, 288(R13)
+	VBLENDVPD    Y11, Y5, Y2, Y2
+	VMOVAPD      Y2, 320(R13)
+	VBLENDVPD    Y12, Y5, Y3, Y3
+	VMOVAPD      Y3, 352(R13)
+	VMOVAPD      128(R13), Y0
+	VCMPPD       $0, Y4, Y0, Y0
+	VMOVAPD      160(R13), Y1
+	VCMPPD       $0, Y4, Y1, Y1
+	VMOVAPD      192(R13), Y2
+	VCMPPD       $0, Y4, Y2, Y2
+	VMOVAPD      224(R13), Y3
+	VCMPPD       $0, Y4, Y3, Y4
+	VMOVUPD      vectors<>+6400(SB), Y3              // 100
+	VSQRTPD      128(R13), Y5
+	VSQRTPD      160(R13), Y6
+	VSQRTPD      192(R13), Y7
+	VSQRTPD      224(R13), Y8
+	VMOVUPD      vectors<>+5888(SB), Y9              // 1e+18
+	VMINPD       Y5, Y9, Y5
+	VMINPD       Y6, Y9, Y6
+	VMINPD       Y7, Y9, Y7
+	VMINPD       Y8, Y9, Y8
+	VBLENDVPD    Y0, Y3, Y5, Y5
+	VMOVAPD      Y5, 384(R13)
+	VBLENDVPD    Y1, Y3, Y6, Y6
+	VMOVAPD      Y6, 416(R13)
+	VBLENDVPD    Y2, Y3, Y7, Y7
+	VMOVAPD      Y7, 448(R13)
+	VBLENDVPD    Y4, Y3, Y8, Y8
+	VMOVAPD      Y8, 480(R13)
+	VMOVAPD      384(R13), Y0
+	VMULPD       384(R13), Y0, Y0
+	VMOVAPD      416(R13), Y1
+	VMULPD       416(R13), Y1, Y1
+	VMOVAPD      448(R13), Y2
+	VMULPD       448(R13), Y2, Y2
+	VMOVAPD      480(R13), Y3
+	VMULPD       480(R13), Y3, Y3
+	VMOVAPD      256(R13), Y4
+	VFMADD231PD  256(R13), Y4, Y0
+	VMOVAPD      288(R13), Y4
+	VFMADD231PD  288(R13), Y4, Y1
+	VMOVAPD      320(R13), Y4
+	VFMADD231PD  320(R13), Y4, Y2
+	VMOVAPD      352(R13), Y4
+	VFMADD231PD  352(R13), Y4, Y3
+	VSQRTPD      Y0, Y0
+	VSQRTPD      Y1, Y1
+	VSQRTPD      Y2, Y2
+	VSQRTPD      Y3, Y3
+	VMOVAPD      384(R13), Y4
+	VMAXPD       Y0, Y4, Y0
+	VMOVAPD      Y0, 512(R13)
+	VMOVAPD      416(R13), Y0
+	VMAXPD       Y1, Y0, Y1
+	VMOVAPD      Y1, 544(R13)
+	VMOVAPD      448(R13), Y0
+	VMAXPD       Y2, Y0, Y2
+	VMOVAPD      Y2, 576(R13)
+	VMOVAPD      480(R13), Y0
+	VMAXPD       Y3, Y0, Y3
+	VMOVAPD      Y3, 608(R13)
+	VMOVAPD      256(R13), Y0
+	VADDPD       512(R13), Y0, Y0
+	VMOVAPD      288(R13), Y1
+	VADDPD       544(R13), Y1, Y1
+	VMOVAPD      320(R13), Y2
+	VADDPD       576(R13), Y2, Y2
+	VMOVAPD      352(R13), Y3
+	VADDPD       608(R13), Y3, Y3
+	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VMULPD       Y4, Y0, Y0
+	VMOVAPD      Y0, 640(R13)
+	VMULPD       Y4, Y1, Y1
+	VMOVAPD      Y1, 672(R13)
+	VMULPD       Y4, Y2, Y2
+	VMOVAPD      Y2, 704(R13)
+	VMULPD       Y4, Y3, Y4
+	VMOVAPD      Y4, 736(R13)
+	VMOVUPD      vectors<>+1888(SB), Y0              // 0.25
+	VMULPD       384(R13), Y0, Y1
+	VMULPD       416(R13), Y0, Y2
+	VMULPD       448(R13), Y0, Y3
+	VMULPD       480(R13), Y0, Y0
+	VDIVPD       640(R13), Y1, Y1
+	VMOVAPD      Y1, 768(R13)
+	VDIVPD       672(R13), Y2, Y2
+	VMOVAPD      Y2, 800(R13)
+	VDIVPD       704(R13), Y3, Y3
+	VMOVAPD      Y3, 832(R13)
+	VDIVPD       736(R13), Y0, Y0
+	VMOVAPD      Y0, 864(R13)
+	VMOVAPD      768(R13), Y0
+	VMULPD       384(R13), Y0, Y0
+	VMOVAPD      Y0, 896(R13)
+	VMOVAPD      800(R13), Y0
+	VMULPD       416(R13), Y0, Y0
+	VMOVAPD      Y0, 928(R13)
+	VMOVAPD      832(R13), Y0
+	VMULPD       448(R13), Y0, Y0
+	VMOVAPD      Y0, 960(R13)
+	VMOVAPD      864(R13), Y0
+	VMULPD       480(R13), Y0, Y0
+	VMOVAPD      Y0, 992(R13)
+	VMOVUPD      vectors<>+5920(SB), Y0              // 6.283185307
+	VMOVUPD      vectors<>+5952(SB), Y1              // 85
+	VMOVUPD      vectors<>+5984(SB), Y2              // 500
+	VMOVAPD      512(R13), Y3
+	VFMADD213PD  Y2, Y1, Y3
+	VMOVAPD      544(R13), Y4
+	VFMADD213PD  Y2, Y1, Y4
+	VMOVAPD      576(R13), Y5
+	VFMADD213PD  Y2, Y1, Y5
+	VFMADD231PD  608(R13), Y1, Y2
+	VSQRTPD      Y3, Y3
+	VSQRTPD      Y4, Y4
+	VSQRTPD      Y5, Y5
+	VSQRTPD      Y2, Y2
+	VDIVPD       Y3, Y0, Y3
+	VMOVAPD      Y3, 1024(R13)
+	VDIVPD       Y4, Y0, Y4
+	VMOVAPD      Y4, 1056(R13)
+	VDIVPD       Y5, Y0, Y5
+	VMOVAPD      Y5, 1088(R13)
+	VDIVPD       Y2, Y0, Y2
+	VMOVAPD      Y2, 1120(R13)
+	VMOVAPD      1024(R13), Y0
+	VMULPD       1024(R13), Y0, Y0
+	VMOVAPD      1056(R13), Y1
+	VMULPD       1056(R13), Y1, Y1
+	VMOVAPD      1088(R13), Y2
+	VMULPD       1088(R13), Y2, Y2
+	VMOVAPD      1120(R13), Y3
+	VMULPD       1120(R13), Y3, Y3
+	VMOVUPD      vectors<>+6016(SB), Y4              // 2.759910303e-07
+	VMOVUPD      vectors<>+6048(SB), Y5              // 2.480155805e-05
+	VMOVAPD      Y4, Y6
+	VFMADD213PD  Y5, Y0, Y6
+	VMOVAPD      Y4, Y7
+	VFMADD213PD  Y5, Y1, Y7
+	VMOVAPD      Y4, Y8
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+6080(SB), Y4              // 0.00138888889
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      vectors<>+6112(SB), Y5              // 0.04166666667
+	VFMADD213PD  Y5, Y0, Y6
+	VFMADD213PD  Y5, Y1, Y7
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VFMADD213PD  Y4, Y0, Y6
+	VFMADD213PD  Y4, Y1, Y7
+	VFMADD213PD  Y4, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y4
+	VMULPD       Y6, Y0, Y6
+	VMULPD       Y7, Y1, Y7
+	VMULPD       Y8, Y2, Y8
+	VMOVAPD      Y8, 1152(R13)
+	VMULPD       Y4, Y3, Y4
+	VMOVUPD      vectors<>+6144(SB), Y5              // 2.508424667e-08
+	VMOVUPD      vectors<>+6176(SB), Y8              // 2.755729672e-06
+	VMOVAPD      Y5, Y9
+	VFMADD213PD  Y8, Y0, Y9
+	VMOVAPD      Y5, Y10
+	VFMADD213PD  Y8, Y1, Y10
+	VMOVAPD      Y5, Y11
+	VFMADD213PD  Y8, Y2, Y11
+	VFMADD231PD  Y3, Y5, Y8
+	VMOVUPD      vectors<>+6208(SB), Y5              // 0.0001984126985
+	VFMADD213PD  Y5, Y0, Y9
+	VFMADD213PD  Y5, Y1, Y10
+	VFMADD213PD  Y5, Y2, Y11
+	VFMADD231PD  Y3, Y8, Y5
+	VMOVUPD      vectors<>+6240(SB), Y8              // 0.008333333333
+	VFMADD213PD  Y8, Y0, Y9
+	VFMADD213PD  Y8, Y1, Y10
+	VFMADD213PD  Y8, Y2, Y11
+	VFMADD231PD  Y3, Y5, Y8
+	VMOVUPD      vectors<>+5760(SB), Y5              // 0.1666666667
+	VFMADD213PD  Y5, Y0, Y9
+	VFMADD213PD  Y5, Y1, Y10
+	VFMADD213PD  Y5, Y2, Y11
+	VFMADD231PD  Y3, Y8, Y5
+	VMULPD       Y9, Y0, Y9
+	VMULPD       Y10, Y1, Y10
+	VMULPD       Y11, Y2, Y11
+	VMULPD       Y5, Y3, Y5
+	VMULPD       1024(R13), Y9, Y9
+	VMOVAPD      Y9, 1184(R13)
+	VMULPD       1056(R13), Y10, Y10
+	VMOVAPD      Y10, 1216(R13)
+	VMULPD       1088(R13), Y11, Y11
+	VMOVAPD      Y11, 1248(R13)
+	VMULPD       1120(R13), Y5, Y5
+	VMOVAPD      Y5, 1280(R13)
+	VMOVAPD      1184(R13), Y0
+	VADDPD       1024(R13), Y0, Y0
+	VMOVAPD      1216(R13), Y1
+	VADDPD       1056(R13), Y1, Y1
+	VMOVAPD      1248(R13), Y2
+	VADDPD       1088(R13), Y2, Y2
+	VMOVAPD      1280(R13), Y3
+	VADDPD       1120(R13), Y3, Y3
+	VADDPD       Y0, Y6, Y0
+	VADDPD       Y1, Y7, Y1
+	VADDPD       1152(R13), Y2, Y2
+	VADDPD       Y3, Y4, Y3
+	VADDPD       vectors<>+0(SB), Y0, Y0             // 1
+	VMOVAPD      Y0, 1312(R13)
+	VADDPD       vectors<>+0(SB), Y1, Y1             // 1
+	VMOVAPD      Y1, 1344(R13)
+	VADDPD       vectors<>+0(SB), Y2, Y2             // 1
+	VMOVAPD      Y2, 1376(R13)
+	VADDPD       vectors<>+0(SB), Y3, Y3             // 1
+	VMOVAPD      Y3, 1408(R13)
+	VMOVAPD      1184(R13), Y0
+	VADDPD       1024(R13), Y0, Y0
+	VMOVAPD      1216(R13), Y1
+	VADDPD       1056(R13), Y1, Y1
+	VMOVAPD      1248(R13), Y2
+	VADDPD       1088(R13), Y2, Y2
+	VMOVAPD      1280(R13), Y3
+	VADDPD       1120(R13), Y3, Y3
+	VSUBPD       Y0, Y6, Y0
+	VSUBPD       Y1, Y7, Y1
+	VMOVAPD      1152(R13), Y5
+	VSUBPD       Y2, Y5, Y2
+	VSUBPD       Y3, Y4, Y3
+	VADDPD       vectors<>+0(SB), Y0, Y0             // 1
+	VMOVAPD      Y0, 1440(R13)
+	VADDPD       vectors<>+0(SB), Y1, Y1             // 1
+	VMOVAPD      Y1, 1472(R13)
+	VADDPD       vectors<>+0(SB), Y2, Y2             // 1
+	VMOVAPD      Y2, 1504(R13)
+	VADDPD       vectors<>+0(SB), Y3, Y3             // 1
+	VMOVAPD      Y3, 1536(R13)
+	VADDPD       Y6, Y6, Y0
+	VADDPD       Y7, Y7, Y1
+	VMOVAPD      1152(R13), Y2
+	VADDPD       1152(R13), Y2, Y2
+	VADDPD       Y4, Y4, Y3
+	VMULPD       640(R13), Y0, Y5
+	VMOVAPD      Y5, 640(R13)
+	VMULPD       672(R13), Y1, Y5
+	VMOVAPD      Y5, 672(R13)
+	VMULPD       704(R13), Y2, Y5
+	VMOVAPD      Y5, 704(R13)
+	VMULPD       736(R13), Y3, Y5
+	VMOVAPD      Y5, 736(R13)
+	VMULPD       384(R13), Y0, Y0
+	VMULPD       416(R13), Y1, Y1
+	VMULPD       448(R13), Y2, Y2
+	VMULPD       480(R13), Y3, Y3
+	VMOVUPD      vectors<>+6272(SB), Y5              // 1.071508607e+301
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y5
+	VMULPD       768(R13), Y0, Y0
+	VMOVAPD      Y0, 384(R13)
+	VMULPD       800(R13), Y1, Y1
+	VMOVAPD      Y1, 416(R13)
+	VMULPD       832(R13), Y2, Y2
+	VMOVAPD      Y2, 448(R13)
+	VMULPD       864(R13), Y5, Y5
+	VMOVAPD      Y5, 480(R13)
+	VMULPD       512(R13), Y6, Y6
+	VMOVAPD      Y6, 512(R13)
+	VMULPD       544(R13), Y7, Y7
+	VMOVAPD      Y7, 544(R13)
+	VMOVAPD      1152(R13), Y0
+	VMULPD       576(R13), Y0, Y0
+	VMOVAPD      Y0, 576(R13)
+	VMULPD       608(R13), Y4, Y4
+	VMOVAPD      Y4, 608(R13)
+	VMOVAPD      1184(R13), Y0
+	VMULPD       256(R13), Y0, Y0
+	VMOVAPD      Y0, 768(R13)
+	VMOVAPD      1216(R13), Y0
+	VMULPD       288(R13), Y0, Y0
+	VMOVAPD      Y0, 800(R13)
+	VMOVAPD      1248(R13), Y0
+	VMULPD       320(R13), Y0, Y0
+	VMOVAPD      Y0, 832(R13)
+	VMOVAPD      1280(R13), Y0
+	VMULPD       352(R13), Y0, Y0
+	VMOVAPD      Y0, 864(R13)
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VMOVAPD      Y0, 1152(R13)
+	VMOVAPD      Y0, 1184(R13)
+	VMOVAPD      Y0, 1216(R13)
+	VMOVAPD      Y0, 1248(R13)
+	VMOVAPD      768(R13), Y0
+	VADDPD       512(R13), Y0, Y0
+	VMOVAPD      800(R13), Y1
+	VADDPD       544(R13), Y1, Y1
+	VMOVAPD      832(R13), Y2
+	VADDPD       576(R13), Y2, Y2
+	VMOVAPD      864(R13), Y3
+	VADDPD       608(R13), Y3, Y3
+	VMOVAPD      Y0, 1280(R13)
+	VMOVAPD      Y1, 1568(R13)
+	VMOVAPD      Y2, 1600(R13)
+	VMOVAPD      Y3, 1632(R13)
+	VMOVUPD      vectors<>+640(SB), Y4               // the sign bit
+	VXORPD       Y4, Y0, Y0
+	VMOVAPD      Y0, 1664(R13)
+	VXORPD       Y4, Y1, Y1
+	VXORPD       Y4, Y2, Y2
+	VXORPD       Y4, Y3, Y4
+	VMOVAPD      640(R13), Y0
+	VMOVAPD      Y0, 1696(R13)
+	VMOVAPD      672(R13), Y0
+	VMOVAPD      Y0, 1728(R13)
+	VMOVAPD      704(R13), Y0
+	VMOVAPD      Y0, 1760(R13)
+	VMOVAPD      736(R13), Y0
+	VMOVAPD      Y0, 1792(R13)
+	VMOVAPD      384(R13), Y0
+	VMOVAPD      Y0, 1824(R13)
+	VMOVAPD      416(R13), Y0
+	VMOVAPD      Y0, 1856(R13)
+	VMOVAPD      448(R13), Y0
+	VMOVAPD      Y0, 1888(R13)
+	VMOVAPD      480(R13), Y0
+	VMOVAPD      Y0, 1920(R13)
+	MOVQ         $8192, R14
+
+step8:
+	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
+	VMAXPD       1664(R13), Y0, Y3
+	VMAXPD       Y1, Y0, Y5
+	VMAXPD       Y2, Y0, Y6
+	VMAXPD       Y4, Y0, Y0
+	VMOVUPD      vectors<>+192(SB), Y7               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y8               // 6.755399441e+15
+	VMOVAPD      Y3, Y9
+	VFMADD213PD  Y8, Y7, Y9
+	VMOVAPD      Y5, Y10
+	VFMADD213PD  Y8, Y7, Y10
+	VMOVAPD      Y6, Y11
+	VFMADD213PD  Y8, Y7, Y11
+	VFMADD213PD  Y8, Y0, Y7
+	VSUBPD       Y8, Y9, Y12
+	VSUBPD       Y8, Y10, Y13
+	VSUBPD       Y8, Y11, Y14
+	VSUBPD       Y8, Y7, Y8
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y5
+	VFNMADD231PD Y15, Y14, Y6
+	VFNMADD231PD Y15, Y8, Y0
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y5
+	VFNMADD231PD Y15, Y14, Y6
+	VFNMADD231PD Y15, Y8, Y0
+	VMOVUPD      vectors<>+320(SB), Y8               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y12              // 2.764018225e-06
+	VMOVAPD      Y8, Y13
+	VFMADD213PD  Y12, Y3, Y13
+	VMOVAPD      Y8, Y14
+	VFMADD213PD  Y12, Y5, Y14
+	VMOVAPD      Y8, Y15
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+384(SB), Y8               // 2.480148548e-05
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+416(SB), Y12              // 0.0001984117027
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+448(SB), Y8               // 0.001388888895
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+480(SB), Y12              // 0.008333333386
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+512(SB), Y8               // 0.04166666667
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+544(SB), Y12              // 0.1666666667
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+576(SB), Y8               // 0.5
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+608(SB), Y12              // 1
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VFMADD213PD  Y8, Y13, Y3
+	VFMADD213PD  Y8, Y14, Y5
+	VFMADD213PD  Y8, Y15, Y6
+	VFMADD231PD  Y0, Y12, Y8
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y10, Y10
+	VPSLLQ       $52, Y11, Y11
+	VPSLLQ       $52, Y7, Y7
+	VMULPD       Y9, Y3, Y9
+	VMULPD       Y10, Y5, Y10
+	VMULPD       Y11, Y6, Y11
+	VMULPD       Y7, Y8, Y7
+	VADDPD       1152(R13), Y9, Y9
+	VMOVAPD      Y9, 1152(R13)
+	VADDPD       1184(R13), Y10, Y10
+	VMOVAPD      Y10, 1184(R13)
+	VADDPD       1216(R13), Y11, Y11
+	VMOVAPD      Y11, 1216(R13)
+	VADDPD       1248(R13), Y7, Y7
+	VMOVAPD      Y7, 1248(R13)
+	VMOVAPD      1312(R13), Y0
+	VMULPD       1696(R13), Y0, Y0
+	VMOVAPD      Y0, 1696(R13)
+	VMOVAPD      1344(R13), Y0
+	VMULPD       1728(R13), Y0, Y0
+	VMOVAPD      Y0, 1728(R13)
+	VMOVAPD      1376(R13), Y0
+	VMULPD       1760(R13), Y0, Y0
+	VMOVAPD      Y0, 1760(R13)
+	VMOVAPD      1408(R13), Y0
+	VMULPD       1792(R13), Y0, Y0
+	VMOVAPD      Y0, 1792(R13)
+	VMOVAPD      1440(R13), Y0
+	VMULPD       1824(R13), Y0, Y0
+	VMOVAPD      Y0, 1824(R13)
+	VMOVAPD      1472(R13), Y0
+	VMULPD       1856(R13), Y0, Y0
+	VMOVAPD      Y0, 1856(R13)
+	VMOVAPD      1504(R13), Y0
+	VMULPD       1888(R13), Y0, Y0
+	VMOVAPD      Y0, 1888(R13)
+	VMOVAPD      1536(R13), Y0
+	VMULPD       1920(R13), Y0, Y0
+	VMOVAPD      Y0, 1920(R13)
+	VMOVUPD      vectors<>+5856(SB), Y0              // 9.332636185e-302
+	VMOVAPD      1696(R13), Y3
+	VADDPD       1280(R13), Y3, Y3
+	VMOVAPD      1728(R13), Y5
+	VADDPD       1568(R13), Y5, Y5
+	VMOVAPD      1760(R13), Y6
+	VADDPD       1600(R13), Y6, Y6
+	VMOVAPD      1792(R13), Y7
+	VADDPD       1632(R13), Y7, Y7
+	VFMADD231PD  1824(R13), Y0, Y3
+	VMOVAPD      Y3, 1280(R13)
+	VFMADD231PD  1856(R13), Y0, Y5
+	VMOVAPD      Y5, 1568(R13)
+	VFMADD231PD  1888(R13), Y0, Y6
+	VMOVAPD      Y6, 1600(R13)
+	VFMADD231PD  1920(R13), Y0, Y7
+	VMOVAPD      Y7, 1632(R13)
+	VMOVAPD      1664(R13), Y0
+	VSUBPD       1280(R13), Y0, Y0
+	VMOVAPD      Y0, 1664(R13)
+	VSUBPD       1568(R13), Y1, Y1
+	VSUBPD       1600(R13), Y2, Y2
+	VSUBPD       1632(R13), Y4, Y4
+	VMOVUPD      vectors<>+6304(SB), Y0              // -37.5
+	VCMPPD       $17, 1664(R13), Y0, Y3
+	VCMPPD       $17, Y1, Y0, Y5
+	VCMPPD       $17, Y2, Y0, Y6
+	VCMPPD       $17, Y4, Y0, Y0
+	VORPD        Y5, Y3, Y5
+	VORPD        Y6, Y5, Y6
+	VORPD        Y0, Y6, Y0
+	VTESTPD      Y0, Y0
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVAPD      512(R13), Y0
+	VSUBPD       768(R13), Y0, Y0
+	VMOVAPD      544(R13), Y1
+	VSUBPD       800(R13), Y1, Y1
+	VMOVAPD      576(R13), Y2
+	VSUBPD       832(R13), Y2, Y2
+	VMOVAPD      608(R13), Y3
+	VSUBPD       864(R13), Y3, Y3
+	VMOVAPD      Y0, 512(R13)
+	VMOVAPD      Y1, 544(R13)
+	VMOVAPD      Y2, 576(R13)
+	VMOVAPD      Y3, 608(R13)
+	VMOVUPD      vectors<>+640(SB), Y4               // the sign bit
+	VXORPD       Y4, Y0, Y0
+	VMOVAPD      Y0, 768(R13)
+	VXORPD       Y4, Y1, Y1
+	VXORPD       Y4, Y2, Y2
+	VXORPD       Y4, Y3, Y4
+	VMOVAPD      640(R13), Y0
+	VMOVAPD      Y0, 640(R13)
+	VMOVAPD      672(R13), Y0
+	VMOVAPD      Y0, 672(R13)
+	VMOVAPD      704(R13), Y0
+	VMOVAPD      Y0, 704(R13)
+	VMOVAPD      736(R13), Y0
+	VMOVAPD      Y0, 736(R13)
+	VMOVAPD      384(R13), Y0
+	VMOVAPD      Y0, 384(R13)
+	VMOVAPD      416(R13), Y0
+	VMOVAPD      Y0, 416(R13)
+	VMOVAPD      448(R13), Y0
+	VMOVAPD      Y0, 448(R13)
+	VMOVAPD      480(R13), Y0
+	VMOVAPD      Y0, 480(R13)
+	MOVQ         $8192, R14
+
+step10:
+	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
+	VMAXPD       768(R13), Y0, Y3
+	VMAXPD       Y1, Y0, Y5
+	VMAXPD       Y2, Y0, Y6
+	VMAXPD       Y4, Y0, Y0
+	VMOVUPD      vectors<>+192(SB), Y7               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y8               // 6.755399441e+15
+	VMOVAPD      Y3, Y9
+	VFMADD213PD  Y8, Y7, Y9
+	VMOVAPD      Y5, Y10
+	VFMADD213PD  Y8, Y7, Y10
+	VMOVAPD      Y6, Y11
+	VFMADD213PD  Y8, Y7, Y11
+	VFMADD213PD  Y8, Y0, Y7
+	VSUBPD       Y8, Y9, Y12
+	VSUBPD       Y8, Y10, Y13
+	VSUBPD       Y8, Y11, Y14
+	VSUBPD       Y8, Y7, Y8
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y5
+	VFNMADD231PD Y15, Y14, Y6
+	VFNMADD231PD Y15, Y8, Y0
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y5
+	VFNMADD231PD Y15, Y14, Y6
+	VFNMADD231PD Y15, Y8, Y0
+	VMOVUPD      vectors<>+320(SB), Y8               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y12              // 2.764018225e-06
+	VMOVAPD      Y8, Y13
+	VFMADD213PD  Y12, Y3, Y13
+	VMOVAPD      Y8, Y14
+	VFMADD213PD  Y12, Y5, Y14
+	VMOVAPD      Y8, Y15
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+384(SB), Y8               // 2.480148548e-05
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+416(SB), Y12              // 0.0001984117027
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+448(SB), Y8               // 0.001388888895
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+480(SB), Y12              // 0.008333333386
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+512(SB), Y8               // 0.04166666667
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+544(SB), Y12              // 0.1666666667
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+576(SB), Y8               // 0.5
+	VFMADD213PD  Y8, Y3, Y13
+	VFMADD213PD  Y8, Y5, Y14
+	VFMADD213PD  Y8, Y6, Y15
+	VFMADD231PD  Y0, Y12, Y8
+	VMOVUPD      vectors<>+608(SB), Y12              // 1
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD213PD  Y12, Y5, Y14
+	VFMADD213PD  Y12, Y6, Y15
+	VFMADD231PD  Y0, Y8, Y12
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VFMADD213PD  Y8, Y13, Y3
+	VFMADD213PD  Y8, Y14, Y5
+	VFMADD213PD  Y8, Y15, Y6
+	VFMADD231PD  Y0, Y12, Y8
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y10, Y10
+	VPSLLQ       $52, Y11, Y11
+	VPSLLQ       $52, Y7, Y7
+	VMULPD       Y9, Y3, Y9
+	VMULPD       Y10, Y5, Y10
+	VMULPD       Y11, Y6, Y11
+	VMULPD       Y7, Y8, Y7
+	VADDPD       1152(R13), Y9, Y9
+	VMOVAPD      Y9, 1152(R13)
+	VADDPD       1184(R13), Y10, Y10
+	VMOVAPD      Y10, 1184(R13)
+	VADDPD       1216(R13), Y11, Y11
+	VMOVAPD      Y11, 1216(R13)
+	VADDPD       1248(R13), Y7, Y7
+	VMOVAPD      Y7, 1248(R13)
+	VMOVAPD      1440(R13), Y0
+	VMULPD       640(R13), Y0, Y0
+	VMOVAPD      Y0, 640(R13)
+	VMOVAPD      1472(R13), Y0
+	VMULPD       672(R13), Y0, Y0
+	VMOVAPD      Y0, 672(R13)
+	VMOVAPD      1504(R13), Y0
+	VMULPD       704(R13), Y0, Y0
+	VMOVAPD      Y0, 704(R13)
+	VMOVAPD      1536(R13), Y0
+	VMULPD       736(R13), Y0, Y0
+	VMOVAPD      Y0, 736(R13)
+	VMOVAPD      1312(R13), Y0
+	VMULPD       384(R13), Y0, Y0
+	VMOVAPD      Y0, 384(R13)
+	VMOVAPD      1344(R13), Y0
+	VMULPD       416(R13), Y0, Y0
+	VMOVAPD      Y0, 416(R13)
+	VMOVAPD      1376(R13), Y0
+	VMULPD       448(R13), Y0, Y0
+	VMOVAPD      Y0, 448(R13)
+	VMOVAPD      1408(R13), Y0
+	VMULPD       480(R13), Y0, Y0
+	VMOVAPD      Y0, 480(R13)
+	VMOVUPD      vectors<>+5856(SB), Y0              // 9.332636185e-302
+	VMOVAPD      640(R13), Y3
+	VADDPD       512(R13), Y3, Y3
+	VMOVAPD      672(R13), Y5
+	VADDPD       544(R13), Y5, Y5
+	VMOVAPD      704(R13), Y6
+	VADDPD       576(R13), Y6, Y6
+	VMOVAPD      736(R13), Y7
+	VADDPD       608(R13), Y7, Y7
+	VFMADD231PD  384(R13), Y0, Y3
+	VMOVAPD      Y3, 512(R13)
+	VFMADD231PD  416(R13), Y0, Y5
+	VMOVAPD      Y5, 544(R13)
+	VFMADD231PD  448(R13), Y0, Y6
+	VMOVAPD      Y6, 576(R13)
+	VFMADD231PD  480(R13), Y0, Y7
+	VMOVAPD      Y7, 608(R13)
+	VMOVAPD      768(R13), Y0
+	VSUBPD       512(R13), Y0, Y0
+	VMOVAPD      Y0, 768(R13)
+	VSUBPD       544(R13), Y1, Y1
+	VSUBPD       576(R13), Y2, Y2
+	VSUBPD       608(R13), Y4, Y4
+	VMOVUPD      vectors<>+6304(SB), Y0              // -37.5
+	VCMPPD       $17, 768(R13), Y0, Y3
+	VCMPPD       $17, Y1, Y0, Y5
+	VCMPPD       $17, Y2, Y0, Y6
+	VCMPPD       $17, Y4, Y0, Y0
+	VORPD        Y5, Y3, Y5
+	VORPD        Y6, Y5, Y6
+	VORPD        Y0, Y6, Y0
+	VTESTPD      Y0, Y0
+	JZ           converged9
+	DECQ         R14
+	JNZ          step10
+
+converged9:
+	VMOVAPD      1152(R13), Y0
+	VMULPD       1024(R13), Y0, Y0
+	VMOVAPD      1184(R13), Y1
+	VMULPD       1056(R13), Y1, Y1
+	VMOVAPD      1216(R13), Y2
+	VMULPD       1088(R13), Y2, Y2
+	VMOVAPD      1248(R13), Y3
+	VMULPD       1120(R13), Y3, Y3
+	VMOVUPD      vectors<>+6432(SB), Y4              // 8
+	VADDPD       256(R13), Y4, Y5
+	VMOVAPD      Y5, 384(R13)
+	VADDPD       288(R13), Y4, Y5
+	VMOVAPD      Y5, 416(R13)
+	VADDPD       320(R13), Y4, Y5
+	VMOVAPD      Y5, 448(R13)
+	VADDPD       352(R13), Y4, Y4
+	VMOVAPD      Y4, 480(R13)
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
+	VDIVPD       384(R13), Y4, Y5
+	VDIVPD       416(R13), Y4, Y6
+	VDIVPD       448(R13), Y4, Y7
+	VDIVPD       480(R13), Y4, Y4
+	VMOVAPD      Y4, 512(R13)
+	VMOVUPD      vectors<>+6464(SB), Y4              // 0.1591549431
+	VMULPD       384(R13), Y4, Y8
+	VMULPD       416(R13), Y4, Y9
+	VMULPD       448(R13), Y4, Y10
+	VMULPD       480(R13), Y4, Y4
+	VSQRTPD      Y8, Y8
+	VSQRTPD      Y9, Y9
+	VSQRTPD      Y10, Y10
+	VSQRTPD      Y4, Y4
+	VMULPD       Y8, Y0, Y8
+	VMULPD       Y9, Y1, Y9
+	VMULPD       Y10, Y2, Y10
+	VMULPD       Y4, Y3, Y4
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VADDPD       256(R13), Y0, Y1
+	VADDPD       288(R13), Y0, Y2
+	VADDPD       320(R13), Y0, Y3
+	VADDPD       352(R13), Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       512(R13), Y0, Y0
+	VMULPD       Y1, Y8, Y1
+	VMULPD       Y2, Y9, Y2
+	VMULPD       Y3, Y10, Y3
+	VMULPD       Y0, Y4, Y0
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
+	VADDPD       256(R13), Y4, Y8
+	VADDPD       288(R13), Y4, Y9
+	VADDPD       320(R13), Y4, Y10
+	VADDPD       352(R13), Y4, Y4
+	VMULPD       Y5, Y8, Y8
+	VMULPD       Y6, Y9, Y9
+	VMULPD       Y7, Y10, Y10
+	VMULPD       512(R13), Y4, Y4
+	VMULPD       Y8, Y1, Y8
+	VMULPD       Y9, Y2, Y9
+	VMULPD       Y10, Y3, Y10
+	VMULPD       Y4, Y0, Y4
+	VMOVUPD      vectors<>+128(SB), Y0               // 2
+	VADDPD       256(R13), Y0, Y1
+	VADDPD       288(R13), Y0, Y2
+	VADDPD       320(R13), Y0, Y3
+	VADDPD       352(R13), Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       512(R13), Y0, Y0
+	VMULPD       Y1, Y8, Y1
+	VMULPD       Y2, Y9, Y2
+	VMULPD       Y3, Y10, Y3
+	VMULPD       Y0, Y4, Y0
+	VMOVUPD      vectors<>+6496(SB), Y4              // 3
+	VADDPD       256(R13), Y4, Y8
+	VADDPD       288(R13), Y4, Y9
+	VADDPD       320(R13), Y4, Y10
+	VADDPD       352(R13), Y4, Y4
+	VMULPD       Y5, Y8, Y8
+	VMULPD       Y6, Y9, Y9
+	VMULPD       Y7, Y10, Y10
+	VMULPD       512(R13), Y4, Y4
+	VMULPD       Y8, Y1, Y8
+	VMULPD       Y9, Y2, Y9
+	VMULPD       Y10, Y3, Y10
+	VMULPD       Y4, Y0, Y4
+	VMOVUPD      vectors<>+2400(SB), Y0              // 4
+	VADDPD       256(R13), Y0, Y1
+	VADDPD       288(R13), Y0, Y2
+	VADDPD       320(R13), Y0, Y3
+	VADDPD       352(R13), Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       512(R13), Y0, Y0
+	VMULPD       Y1, Y8, Y1
+	VMULPD       Y2, Y9, Y2
+	VMULPD       Y3, Y10, Y3
+	VMULPD       Y0, Y4, Y0
+	VMOVUPD      vectors<>+6528(SB), Y4              // 5
+	VADDPD       256(R13), Y4, Y8
+	VADDPD       288(R13), Y4, Y9
+	VADDPD       320(R13), Y4, Y10
+	VADDPD       352(R13), Y4, Y4
+	VMULPD       Y5, Y8, Y8
+	VMULPD       Y6, Y9, Y9
+	VMULPD       Y7, Y10, Y10
+	VMULPD       512(R13), Y4, Y4
+	VMULPD       Y8, Y1, Y8
+	VMULPD       Y9, Y2, Y9
+	VMULPD       Y10, Y3, Y10
+	VMULPD       Y4, Y0, Y4
+	VMOVUPD      vectors<>+3392(SB), Y0              // 6
+	VADDPD       256(R13), Y0, Y1
+	VADDPD       288(R13), Y0, Y2
+	VADDPD       320(R13), Y0, Y3
+	VADDPD       352(R13), Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       512(R13), Y0, Y0
+	VMULPD       Y1, Y8, Y1
+	VMULPD       Y2, Y9, Y2
+	VMULPD       Y3, Y10, Y3
+	VMULPD       Y0, Y4, Y0
+	VMOVUPD      vectors<>+6560(SB), Y4              // 7
+	VADDPD       256(R13), Y4, Y8
+	VADDPD       288(R13), Y4, Y9
+	VADDPD       320(R13), Y4, Y10
+	VADDPD       352(R13), Y4, Y4
+	VMULPD       Y5, Y8, Y8
+	VMULPD       Y6, Y9, Y9
+	VMULPD       Y7, Y10, Y10
+	VMULPD       512(R13), Y4, Y4
+	VMULPD       Y8, Y1, Y8
+	VMOVAPD      Y8, 544(R13)
+	VMULPD       Y9, Y2, Y9
+	VMOVAPD      Y9, 576(R13)
+	VMULPD       Y10, Y3, Y10
+	VMOVAPD      Y10, 608(R13)
+	VMULPD       Y4, Y0, Y4
+	VMOVAPD      Y4, 640(R13)
+	VMOVUPD      vectors<>+6432(SB), Y0              // 8
+	VMOVAPD      896(R13), Y1
+	VSUBPD       Y0, Y1, Y1
+	VMOVAPD      928(R13), Y2
+	VSUBPD       Y0, Y2, Y2
+	VMOVAPD      960(R13), Y3
+	VSUBPD       Y0, Y3, Y3
+	VMOVAPD      992(R13), Y4
+	VSUBPD       Y0, Y4, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       512(R13), Y0, Y0
+	VMOVUPD      vectors<>+6592(SB), Y4              // -1
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VMAXPD       Y0, Y4, Y0
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
+	VADDPD       Y4, Y1, Y8
+	VMOVAPD      Y8, 672(R13)
+	VADDPD       Y4, Y2, Y8
+	VMOVAPD      Y8, 704(R13)
+	VADDPD       Y4, Y3, Y8
+	VMOVAPD      Y8, 736(R13)
+	VADDPD       Y4, Y0, Y4
+	VMOVAPD      Y4, 768(R13)
+	VMOVUPD      vectors<>+736(SB), Y4               // 0x95f619980c433
+	VPADDQ       672(R13), Y4, Y8
+	VPADDQ       704(R13), Y4, Y9
+	VPADDQ       736(R13), Y4, Y10
+	VPADDQ       768(R13), Y4, Y4
+	VPSRLQ       $52, Y8, Y11
+	VPSRLQ       $52, Y9, Y12
+	VPSRLQ       $52, Y10, Y13
+	VPSRLQ       $52, Y4, Y14
+	VMOVUPD      vectors<>+768(SB), Y15              // 4.503599627e+15
+	VORPD        Y15, Y11, Y11
+	VORPD        Y15, Y12, Y12
+	VORPD        Y15, Y13, Y13
+	VORPD        Y15, Y14, Y15
+	VMOVUPD      vectors<>+800(SB), Y14              // 4.503599627e+15
+	VSUBPD       Y14, Y11, Y11
+	VMOVAPD      Y11, 800(R13)
+	VSUBPD       Y14, Y12, Y12
+	VMOVAPD      Y12, 832(R13)
+	VSUBPD       Y14, Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VSUBPD       Y14, Y15, Y14
+	VMOVAPD      Y14, 1024(R13)
+	VMOVUPD      vectors<>+0(SB), Y11                // 1
+	VMOVUPD      vectors<>+704(SB), Y12              // 0x7fe0000000000000
+	VMOVUPD      vectors<>+992(SB), Y13              // +Inf
+	VANDPD       Y13, Y8, Y8
+	VANDPD       Y13, Y9, Y9
+	VANDPD       Y13, Y10, Y10
+	VANDPD       Y13, Y4, Y13
+	VPSUBQ       Y8, Y12, Y8
+	VPSUBQ       Y9, Y12, Y9
+	VPSUBQ       Y10, Y12, Y10
+	VPSUBQ       Y13, Y12, Y13
+	VSUBPD       Y11, Y8, Y4
+	VSUBPD       Y11, Y9, Y12
+	VSUBPD       Y11, Y10, Y14
+	VSUBPD       Y11, Y13, Y11
+	VFMADD231PD  Y8, Y1, Y4
+	VMOVAPD      Y4, 1056(R13)
+	VFMADD231PD  Y9, Y2, Y12
+	VMOVAPD      Y12, 1088(R13)
+	VFMADD231PD  Y10, Y3, Y14
+	VMOVAPD      Y14, 1120(R13)
+	VFMADD231PD  Y13, Y0, Y11
+	VMOVAPD      Y11, 1152(R13)
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       800(R13), Y0, Y1
+	VANDPD       832(R13), Y0, Y2
+	VANDPD       864(R13), Y0, Y3
+	VANDPD       1024(R13), Y0, Y0
+	VMOVUPD      vectors<>+896(SB), Y4               // 1021
+	VCMPPD       $21, Y4, Y1, Y1
+	VCMPPD       $21, Y4, Y2, Y2
+	VCMPPD       $21, Y4, Y3, Y3
+	VCMPPD       $21, Y4, Y0, Y4
+	VORPD        Y2, Y1, Y2
+	VORPD        Y3, Y2, Y3
+	VORPD        Y4, Y3, Y4
+	VTESTPD      Y4, Y4
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
+	VANDPD       800(R13), Y0, Y1
+	VANDPD       832(R13), Y0, Y2
+	VANDPD       864(R13), Y0, Y3
+	VANDPD       1024(R13), Y0, Y0
+	VMOVUPD      vectors<>+896(SB), Y4               // 1021
+	VCMPPD       $21, Y4, Y1, Y1
+	VMOVAPD      Y1, 1184(R13)
+	VCMPPD       $21, Y4, Y2, Y2
+	VMOVAPD      Y2, 1216(R13)
+	VCMPPD       $21, Y4, Y3, Y3
+	VMOVAPD      Y3, 1248(R13)
+	VCMPPD       $21, Y4, Y0, Y4
+	VMOVAPD      Y4, 1280(R13)
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VMOVAPD      672(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 1312(R13)
+	VMOVAPD      704(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 1344(R13)
+	VMOVAPD      736(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 1376(R13)
+	VMOVAPD      768(R13), Y1
+	VCMPPD       $17, Y0, Y1, Y1
+	VMOVAPD      Y1, 1408(R13)
+	VMOVUPD      vectors<>+928(SB), Y1               // 1.152921505e+18
+	VMOVAPD      1312(R13), Y2
+	VBLENDVPD    Y2, Y1, Y0, Y2
+	VMOVAPD      1344(R13), Y3
+	VBLENDVPD    Y3, Y1, Y0, Y3
+	VMOVAPD      1376(R13), Y4
+	VBLENDVPD    Y4, Y1, Y0, Y4
+	VMOVAPD      1408(R13), Y8
+	VBLENDVPD    Y8, Y1, Y0, Y0
+	VMULPD       672(R13), Y2, Y2
+	VMULPD       704(R13), Y3, Y3
+	VMULPD       736(R13), Y4, Y4
+	VMULPD       768(R13), Y0, Y0
+	VMOVUPD      vectors<>+736(SB), Y1               // 0x95f619980c433
+	VPADDQ       Y1, Y2, Y2
+	VPADDQ       Y1, Y3, Y3
+	VPADDQ       Y1, Y4, Y4
+	VPADDQ       Y1, Y0, Y1
+	VPSRLQ       $52, Y2, Y0
+	VPSRLQ       $52, Y3, Y8
+	VPSRLQ       $52, Y4, Y9
+	VPSRLQ       $52, Y1, Y10
+	VORPD        vectors<>+768(SB), Y0, Y0           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y8, Y8           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y9, Y9           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y10, Y10         // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y0, Y0           // 4.503599627e+15
+	VMOVAPD      Y0, 1440(R13)
+	VSUBPD       vectors<>+800(SB), Y8, Y8           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y9, Y9           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y10, Y10         // 4.503599627e+15
+	VMOVUPD      vectors<>+832(SB), Y0               // 0xfffffffffffff
+	VANDPD       Y0, Y2, Y2
+	VANDPD       Y0, Y3, Y3
+	VANDPD       Y0, Y4, Y4
+	VANDPD       Y0, Y1, Y0
+	VMOVUPD      vectors<>+864(SB), Y1               // 0x3fe6a09e667f3bcd
+	VPADDQ       Y1, Y2, Y2
+	VPADDQ       Y1, Y3, Y3
+	VPADDQ       Y1, Y4, Y4
+	VPADDQ       Y1, Y0, Y1
+	VMOVUPD      vectors<>+0(SB), Y0                 // 1
+	VSUBPD       Y0, Y2, Y2
+	VMOVAPD      Y2, 1472(R13)
+	VSUBPD       Y0, Y3, Y3
+	VMOVAPD      Y3, 1504(R13)
+	VSUBPD       Y0, Y4, Y4
+	VMOVAPD      Y4, 1536(R13)
+	VSUBPD       Y0, Y1, Y0
+	VMOVAPD      Y0, 1568(R13)
+	VMOVUPD      vectors<>+960(SB), Y0               // 60
+	VANDPD       1312(R13), Y0, Y1
+	VANDPD       1344(R13), Y0, Y2
+	VANDPD       1376(R13), Y0, Y3
+	VANDPD       1408(R13), Y0, Y0
+	VMOVAPD      1440(R13), Y4
+	VSUBPD       Y1, Y4, Y1
+	VSUBPD       Y2, Y8, Y2
+	VSUBPD       Y3, Y9, Y3
+	VSUBPD       Y0, Y10, Y0
+	VMOVUPD      vectors<>+992(SB), Y4               // +Inf
+	VMOVAPD      672(R13), Y8
+	VCMPPD       $17, Y4, Y8, Y8
+	VMOVAPD      704(R13), Y9
+	VCMPPD       $17, Y4, Y9, Y9
+	VMOVAPD      736(R13), Y10
+	VCMPPD       $17, Y4, Y10, Y10
+	VMOVAPD      768(R13), Y11
+	VCMPPD       $17, Y4, Y11, Y4
+	VMOVAPD      672(R13), Y11
+	VBLENDVPD    Y8, Y1, Y11, Y11
+	VMOVAPD      704(R13), Y1
+	VBLENDVPD    Y9, Y2, Y1, Y1
+	VMOVAPD      736(R13), Y2
+	VBLENDVPD    Y10, Y3, Y2, Y2
+	VMOVAPD      768(R13), Y3
+	VBLENDVPD    Y4, Y0, Y3, Y3
+	VMOVAPD      672(R13), Y0
+	VCMPPD       $17, vectors<>+32(SB), Y0, Y0       // 0
+	VMOVAPD      704(R13), Y4
+	VCMPPD       $17, vectors<>+32(SB), Y4, Y4       // 0
+	VMOVAPD      736(R13), Y8
+	VCMPPD       $17, vectors<>+32(SB), Y8, Y8       // 0
+	VMOVAPD      768(R13), Y9
+	VCMPPD       $17, vectors<>+32(SB), Y9, Y9       // 0
+	VBLENDVPD    Y0, vectors<>+1024(SB), Y11, Y11    // NaN
+	VBLENDVPD    Y4, vectors<>+1024(SB), Y1, Y1      // NaN
+	VBLENDVPD    Y8, vectors<>+1024(SB), Y2, Y2      // NaN
+	VBLENDVPD    Y9, vectors<>+1024(SB), Y3, Y3      // NaN
+	VMOVAPD      672(R13), Y0
+	VCMPPD       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VMOVAPD      704(R13), Y4
+	VCMPPD       $0, vectors<>+32(SB), Y4, Y4        // 0
+	VMOVAPD      736(R13), Y8
+	VCMPPD       $0, vectors<>+32(SB), Y8, Y8        // 0
+	VMOVAPD      768(R13), Y9
+	VCMPPD       $0, vectors<>+32(SB), Y9, Y9        // 0
+	VBLENDVPD    Y0, vectors<>+1056(SB), Y11, Y11    // -Inf
+	VBLENDVPD    Y4, vectors<>+1056(SB), Y1, Y1      // -Inf
+	VBLENDVPD    Y8, vectors<>+1056(SB), Y2, Y2      // -Inf
+	VBLENDVPD    Y9, vectors<>+1056(SB), Y3, Y3      // -Inf
+	VMOVAPD      1056(R13), Y0
+	VMOVAPD      1184(R13), Y4
+	VBLENDVPD    Y4, 1472(R13), Y0, Y0
+	VMOVAPD      Y0, 1056(R13)
+	VMOVAPD      1088(R13), Y0
+	VMOVAPD      1216(R13), Y4
+	VBLENDVPD    Y4, 1504(R13), Y0, Y0
+	VMOVAPD      Y0, 1088(R13)
+	VMOVAPD      1120(R13), Y0
+	VMOVAPD      1248(R13), Y4
+	VBLENDVPD    Y4, 1536(R13), Y0, Y0
+	VMOVAPD      Y0, 1120(R13)
+	VMOVAPD      1152(R13), Y0
+	VMOVAPD      1280(R13), Y4
+	VBLENDVPD    Y4, 1568(R13), Y0, Y0
+	VMOVAPD      Y0, 1152(R13)
+	VMOVAPD      800(R13), Y0
+	VMOVAPD      1184(R13), Y4
+	VBLENDVPD    Y4, Y11, Y0, Y0
+	VMOVAPD      Y0, 800(R13)
+	VMOVAPD      832(R13), Y0
+	VMOVAPD      1216(R13), Y4
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VMOVAPD      Y0, 832(R13)
+	VMOVAPD      864(R13), Y0
+	VMOVAPD      1248(R13), Y1
+	VBLENDVPD    Y1, Y2, Y0, Y0
+	VMOVAPD      Y0, 864(R13)
+	VMOVAPD      1024(R13), Y0
+	VMOVAPD      1280(R13), Y1
+	VBLENDVPD    Y1, Y3, Y0, Y0
+	VMOVAPD      Y0, 1024(R13)
+
+usual11:
+	VMOVUPD      vectors<>+128(SB), Y0               // 2
+	VADDPD       1056(R13), Y0, Y1
+	VADDPD       1088(R13), Y0, Y2
+	VADDPD       1120(R13), Y0, Y3
+	VADDPD       1152(R13), Y0, Y0
+	VMOVAPD      1056(R13), Y4
+	VDIVPD       Y1, Y4, Y1
+	VMOVAPD      1088(R13), Y4
+	VDIVPD       Y2, Y4, Y2
+	VMOVAPD      1120(R13), Y4
+	VDIVPD       Y3, Y4, Y3
+	VMOVAPD      1152(R13), Y4
+	VDIVPD       Y0, Y4, Y0
+	VMULPD       Y1, Y1, Y4
+	VMULPD       Y2, Y2, Y8
+	VMULPD       Y3, Y3, Y9
+	VMULPD       Y0, Y0, Y10
+	VMOVUPD      vectors<>+1920(SB), Y11             // 0.146172201
+	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
+	VMOVAPD      Y11, Y13
+	VFMADD213PD  Y12, Y4, Y13
+	VMOVAPD      Y11, Y14
+	VFMADD213PD  Y12, Y8, Y14
+	VMOVAPD      Y11, Y15
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+1984(SB), Y11             // 0.1818289131
+	VFMADD213PD  Y11, Y4, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
+	VFMADD213PD  Y12, Y4, Y13
+	VFMADD213PD  Y12, Y8, Y14
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+2048(SB), Y11             // 0.2857142863
+	VFMADD213PD  Y11, Y4, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
+	VFMADD213PD  Y12, Y4, Y13
+	VFMADD213PD  Y12, Y8, Y14
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+2112(SB), Y11             // 0.6666666667
+	VFMADD213PD  Y11, Y4, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VFMSUB213PD  1056(R13), Y4, Y13
+	VFMSUB213PD  1088(R13), Y8, Y14
+	VFMSUB213PD  1120(R13), Y9, Y15
+	VFMSUB213PD  1152(R13), Y10, Y11
+	VFMADD213PD  1056(R13), Y1, Y13
+	VFMADD213PD  1088(R13), Y2, Y14
+	VFMADD213PD  1120(R13), Y3, Y15
+	VFMADD213PD  1152(R13), Y0, Y11
+	VMOVAPD      800(R13), Y0
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y13         // 0.6931471806
+	VMOVAPD      832(R13), Y0
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y14         // 0.6931471806
+	VMOVAPD      864(R13), Y0
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y15         // 0.6931471806
+	VMOVAPD      1024(R13), Y0
+	VFMADD231PD  vectors<>+2144(SB), Y0, Y11         // 0.6931471806
+	VMOVUPD      vectors<>+6432(SB), Y0              // 8
+	VFMADD132PD  256(R13), Y0, Y13
+	VFMADD132PD  288(R13), Y0, Y14
+	VFMADD132PD  320(R13), Y0, Y15
+	VFMADD231PD  352(R13), Y11, Y0
+	VMULPD       Y5, Y5, Y1
+	VMULPD       Y6, Y6, Y2
+	VMULPD       Y7, Y7, Y3
+	VMOVAPD      512(R13), Y4
+	VMULPD       512(R13), Y4, Y4
+	VMOVUPD      vectors<>+4992(SB), Y8              // -0.02955065359
+	VMOVUPD      vectors<>+5024(SB), Y9              // 0.00641025641
+	VMOVAPD      Y8, Y10
+	VFMADD213PD  Y9, Y1, Y10
+	VMOVAPD      Y8, Y11
+	VFMADD213PD  Y9, Y2, Y11
+	VMOVAPD      Y8, Y12
+	VFMADD213PD  Y9, Y3, Y12
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      vectors<>+5056(SB), Y8              // -0.001917526918
+	VFMADD213PD  Y8, Y1, Y10
+	VFMADD213PD  Y8, Y2, Y11
+	VFMADD213PD  Y8, Y3, Y12
+	VFMADD231PD  Y4, Y9, Y8
+	VMOVUPD      vectors<>+5088(SB), Y9              // 0.0008417508418
+	VFMADD213PD  Y9, Y1, Y10
+	VFMADD213PD  Y9, Y2, Y11
+	VFMADD213PD  Y9, Y3, Y12
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      vectors<>+5120(SB), Y8              // -0.0005952380952
+	VFMADD213PD  Y8, Y1, Y10
+	VFMADD213PD  Y8, Y2, Y11
+	VFMADD213PD  Y8, Y3, Y12
+	VFMADD231PD  Y4, Y9, Y8
+	VMOVUPD      vectors<>+5152(SB), Y9              // 0.0007936507937
+	VFMADD213PD  Y9, Y1, Y10
+	VFMADD213PD  Y9, Y2, Y11
+	VFMADD213PD  Y9, Y3, Y12
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      vectors<>+5184(SB), Y8              // -0.002777777778
+	VFMADD213PD  Y8, Y1, Y10
+	VFMADD213PD  Y8, Y2, Y11
+	VFMADD213PD  Y8, Y3, Y12
+	VFMADD231PD  Y4, Y9, Y8
+	VMOVUPD      vectors<>+5216(SB), Y9              // 0.08333333333
+	VFMADD213PD  Y9, Y10, Y1
+	VFMADD213PD  Y9, Y11, Y2
+	VFMADD213PD  Y9, Y12, Y3
+	VFMADD231PD  Y4, Y8, Y9
+	VMULPD       Y1, Y5, Y1
+	VMULPD       Y2, Y6, Y2
+	VMULPD       Y3, Y7, Y3
+	VMULPD       512(R13), Y9, Y9
+	VSUBPD       Y1, Y13, Y1
+	VSUBPD       Y2, Y14, Y2
+	VSUBPD       Y3, Y15, Y3
+	VSUBPD       Y9, Y0, Y9
+	VMOVUPD      vectors<>+128(SB), Y0               // 2
+	VFNMADD231PD 896(R13), Y0, Y1
+	VFNMADD231PD 928(R13), Y0, Y2
+	VFNMADD231PD 960(R13), Y0, Y3
+	VFNMADD231PD 992(R13), Y0, Y9
+	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVAPD      128(R13), Y4
+	VCMPPD       $0, Y0, Y4, Y4
+	VMOVAPD      160(R13), Y5
+	VCMPPD       $0, Y0, Y5, Y5
+	VMOVAPD      192(R13), Y6
+	VCMPPD       $0, Y0, Y6, Y6
+	VMOVAPD      224(R13), Y7
+	VCMPPD       $0, Y0, Y7, Y0
+	VMOVAPD      Y0, 128(R13)
+	VMOVUPD      vectors<>+672(SB), Y0               // 709.9213423
+	VMINPD       Y1, Y0, Y1
+	VMINPD       Y2, Y0, Y2
+	VMINPD       Y3, Y0, Y3
+	VMINPD       Y9, Y0, Y9
+	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
+	VMAXPD       Y1, Y0, Y1
+	VMAXPD       Y2, Y0, Y2
+	VMAXPD       Y3, Y0, Y3
+	VMAXPD       Y9, Y0, Y9
+	VMOVUPD      vectors<>+192(SB), Y0               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y7               // 6.755399441e+15
+	VMOVAPD      Y1, Y8
+	VFMADD213PD  Y7, Y0, Y8
+	VMOVAPD      Y2, Y10
+	VFMADD213PD  Y7, Y0, Y10
+	VMOVAPD      Y3, Y11
+	VFMADD213PD  Y7, Y0, Y11
+	VFMADD213PD  Y7, Y9, Y0
+	VSUBPD       Y7, Y8, Y12
+	VSUBPD       Y7, Y10, Y13
+	VSUBPD       Y7, Y11, Y14
+	VSUBPD       Y7, Y0, Y7
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y12, Y1
+	VFNMADD231PD Y15, Y13, Y2
+	VFNMADD231PD Y15, Y14, Y3
+	VFNMADD231PD Y15, Y7, Y9
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y12, Y1
+	VFNMADD231PD Y15, Y13, Y2
+	VFNMADD231PD Y15, Y14, Y3
+	VFNMADD231PD Y15, Y7, Y9
+	VMOVUPD      vectors<>+320(SB), Y7               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y12              // 2.764018225e-06
+	VMOVAPD      Y7, Y13
+	VFMADD213PD  Y12, Y1, Y13
+	VMOVAPD      Y7, Y14
+	VFMADD213PD  Y12, Y2, Y14
+	VMOVAPD      Y7, Y15
+	VFMADD213PD  Y12, Y3, Y15
+	VFMADD231PD  Y9, Y7, Y12
+	VMOVUPD      vectors<>+384(SB), Y7               // 2.480148548e-05
+	VFMADD213PD  Y7, Y1, Y13
+	VFMADD213PD  Y7, Y2, Y14
+	VFMADD213PD  Y7, Y3, Y15
+	VFMADD231PD  Y9, Y12, Y7
+	VMOVUPD      vectors<>+416(SB), Y12              // 0.0001984117027
+	VFMADD213PD  Y12, Y1, Y13
+	VFMADD213PD  Y12, Y2, Y14
+	VFMADD213PD  Y12, Y3, Y15
+	VFMADD231PD  Y9, Y7, Y12
+	VMOVUPD      vectors<>+448(SB), Y7               // 0.001388888895
+	VFMADD213PD  Y7, Y1, Y13
+	VFMADD213PD  Y7, Y2, Y14
+	VFMADD213PD  Y7, Y3, Y15
+	VFMADD231PD  Y9, Y12, Y7
+	VMOVUPD      vectors<>+480(SB), Y12              // 0.008333333386
+	VFMADD213PD  Y12, Y1, Y13
+	VFMADD213PD  Y12, Y2, Y14
+	VFMADD213PD  Y12, Y3, Y15
+	VFMADD231PD  Y9, Y7, Y12
+	VMOVUPD      vectors<>+512(SB), Y7               // 0.04166666667
+	VFMADD213PD  Y7, Y1, Y13
+	VFMADD213PD  Y7, Y2, Y14
+	VFMADD213PD  Y7, Y3, Y15
+	VFMADD231PD  Y9, Y12, Y7
+	VMOVUPD      vectors<>+544(SB), Y12              // 0.1666666667
+	VFMADD213PD  Y12, Y1, Y13
+	VFMADD213PD  Y12, Y2, Y14
+	VFMADD213PD  Y12, Y3, Y15
+	VFMADD231PD  Y9, Y7, Y12
+	VMOVUPD      vectors<>+576(SB), Y7               // 0.5
+	VFMADD213PD  Y7, Y1, Y13
+	VFMADD213PD  Y7, Y2, Y14
+	VFMADD213PD  Y7, Y3, Y15
+	VFMADD231PD  Y9, Y12, Y7
+	VMOVUPD      vectors<>+608(SB), Y12              // 1
+	VFMADD213PD  Y12, Y1, Y13
+	VFMADD213PD  Y12, Y2, Y14
+	VFMADD213PD  Y12, Y3, Y15
+	VFMADD231PD  Y9, Y7, Y12
+	VMOVUPD      vectors<>+0(SB), Y7                 // 1
+	VFMADD213PD  Y7, Y13, Y1
+	VFMADD213PD  Y7, Y14, Y2
+	VFMADD213PD  Y7, Y15, Y3
+	VFMADD213PD  Y7, Y12, Y9
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y10, Y10
+	VPSLLQ       $52, Y11, Y11
+	VPSLLQ       $52, Y0, Y0
+	VMOVUPD      vectors<>+704(SB), Y12              // 8.988465674e+307
+	VPMINUD      Y12, Y8, Y13
+	VPMINUD      Y12, Y10, Y14
+	VPMINUD      Y12, Y11, Y15
+	VPMINUD      Y12, Y0, Y12
+	VCMPPD       $17, Y8, Y13, Y8
+	VCMPPD       $17, Y10, Y14, Y10
+	VCMPPD       $17, Y11, Y15, Y11
+	VCMPPD       $17, Y0, Y12, Y0
+	VANDPD       Y7, Y8, Y8
+	VANDPD       Y7, Y10, Y10
+	VANDPD       Y7, Y11, Y11
+	VANDPD       Y7, Y0, Y0
+	VFMADD213PD  Y1, Y8, Y1
+	VFMADD213PD  Y2, Y10, Y2
+	VFMADD213PD  Y3, Y11, Y3
+	VFMADD213PD  Y9, Y0, Y9
+	VMULPD       Y13, Y1, Y13
+	VMULPD       Y14, Y2, Y14
+	VMULPD       Y15, Y3, Y15
+	VMULPD       Y12, Y9, Y12
+	VMULPD       544(R13), Y13, Y13
+	VMULPD       576(R13), Y14, Y14
+	VMULPD       608(R13), Y15, Y15
+	VMULPD       640(R13), Y12, Y12
+	VBLENDVPD    Y4, 384(R13), Y13, Y13
+	VBLENDVPD    Y5, 416(R13), Y14, Y14
+	VBLENDVPD    Y6, 448(R13), Y15, Y15
+	VMOVAPD      128(R13), Y0
+	VBLENDVPD    Y0, 480(R13), Y12, Y12
+	VMINPD       Y13, Y7, Y13
+	VMINPD       Y14, Y7, Y14
+	VMINPD       Y15, Y7, Y15
+	VMINPD       Y12, Y7, Y12
+	TESTQ        $-1, AX
+	JZ           else12
+	VMOVUPD      Y13, (R9)
+	VMOVUPD      Y14, 32(R9)
+	VMOVUPD      Y15, 64(R9)
+	VMOVUPD      Y12, 96(R9)
+	JMP          end13
+
+else12:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else14
+	CMPQ         R14, $1
+	JZ           else15
+	VMOVUPD      Y13, (R9)
+	VMOVUPD      Y14, 32(R9)
+	VMOVUPD      Y15, 64(R9)
+	VMOVUPD      Y12, 96(R9)
+	JMP          end16
+
+else15:
+	VMOVNTPD     Y13, (R9)
+	VMOVNTPD     Y14, 32(R9)
+	VMOVNTPD     Y15, 64(R9)
+	VMOVNTPD     Y12, 96(R9)
+
+end16:
+	VADDPD       Y14, Y13, Y0
+	VADDPD       Y12, Y15, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       32(R13), Y1, Y1
+	VMOVAPD      Y1, 32(R13)
+	JMP          end17
+
+else14:
+	VMOVUPD      (R9), Y0
+	VMULPD       Y0, Y13, Y0
+	VMOVUPD      32(R9), Y1
+	VFMADD231PD  Y1, Y14, Y0
+	VMOVUPD      64(R9), Y1
+	VFMADD231PD  Y1, Y15, Y0
+	VMOVUPD      96(R9), Y1
+	VFMADD231PD  Y1, Y12, Y0
+	VADDPD       32(R13), Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+
+end17:
+
+end13:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPD      32(R13), Y0
+	MOVQ         64(R13), R9
+	VMOVUPD      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+
+end19:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // weigh64AVX2 returns the inner product of so many panels' widths of a and b.
 //
 // func weigh64AVX2(a *float64, b *float64, panels int) float64
@@ -19461,7 +27510,7 @@ full14:
 	VSUBPS       Y7, Y11, Y12
 	VSUBPS       Y12, Y4, Y12
 	VSUBPS       Y12, Y12, Y13
-	VMOVUPS      vectors<>+4352(SB), Y14             // 1
+	VMOVUPS      vectors<>+6624(SB), Y14             // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y4
@@ -19777,7 +27826,7 @@ full28:
 	VMOVAPS      128(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 128(R13)
@@ -19790,7 +27839,7 @@ full28:
 	VMOVAPS      160(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 160(R13)
@@ -19804,7 +27853,7 @@ full28:
 	VMOVAPS      192(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 192(R13)
@@ -19818,7 +27867,7 @@ full28:
 	VMOVAPS      224(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 224(R13)
@@ -19832,7 +27881,7 @@ full28:
 	VMOVAPS      256(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 256(R13)
@@ -19846,7 +27895,7 @@ full28:
 	VMOVAPS      288(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 288(R13)
@@ -19860,7 +27909,7 @@ full28:
 	VMOVAPS      320(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 320(R13)
@@ -19874,7 +27923,7 @@ full28:
 	VMOVAPS      352(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 352(R13)
@@ -19888,7 +27937,7 @@ full28:
 	VMOVAPS      384(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 384(R13)
@@ -19902,7 +27951,7 @@ full28:
 	VMOVAPS      416(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 416(R13)
@@ -19916,7 +27965,7 @@ full28:
 	VMOVAPS      448(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 448(R13)
@@ -19930,7 +27979,7 @@ full28:
 	VMOVAPS      480(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 480(R13)
@@ -20190,7 +28239,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VMOVUPS      vectors<>+6624(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -20482,7 +28531,7 @@ full28:
 	VMOVAPS      160(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -20773,7 +28822,7 @@ full14:
 	VSUBPS       Y7, Y11, Y12
 	VSUBPS       Y12, Y4, Y12
 	VSUBPS       Y12, Y12, Y13
-	VMOVUPS      vectors<>+4352(SB), Y14             // 1
+	VMOVUPS      vectors<>+6624(SB), Y14             // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y4
@@ -21114,7 +29163,7 @@ full28:
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 128(R13)
 	VMOVAPS      Y12, 512(R13)
@@ -21124,7 +29173,7 @@ full28:
 	VMOVAPS      160(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 160(R13)
 	VMOVAPS      Y12, 544(R13)
@@ -21134,7 +29183,7 @@ full28:
 	VMOVAPS      192(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 192(R13)
 	VMOVAPS      Y12, 576(R13)
@@ -21144,7 +29193,7 @@ full28:
 	VMOVAPS      224(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 224(R13)
 	VMOVAPS      Y12, 608(R13)
@@ -21154,7 +29203,7 @@ full28:
 	VMOVAPS      256(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 256(R13)
 	VMOVAPS      Y12, 640(R13)
@@ -21164,7 +29213,7 @@ full28:
 	VMOVAPS      288(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 288(R13)
 	VMOVAPS      Y12, 672(R13)
@@ -21174,7 +29223,7 @@ full28:
 	VMOVAPS      320(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 320(R13)
 	VMOVAPS      Y12, 704(R13)
@@ -21184,7 +29233,7 @@ full28:
 	VMOVAPS      352(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 352(R13)
 	VMOVAPS      Y12, 736(R13)
@@ -21194,7 +29243,7 @@ full28:
 	VMOVAPS      384(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 384(R13)
 	VMOVAPS      Y12, 768(R13)
@@ -21204,7 +29253,7 @@ full28:
 	VMOVAPS      416(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 416(R13)
 	VMOVAPS      Y12, 800(R13)
@@ -21214,7 +29263,7 @@ full28:
 	VMOVAPS      448(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 448(R13)
 	VMOVAPS      Y12, 832(R13)
@@ -21224,7 +29273,7 @@ full28:
 	VMOVAPS      480(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 480(R13)
 	VMOVAPS      Y12, 864(R13)
@@ -21490,7 +29539,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VMOVUPS      vectors<>+6624(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -21798,7 +29847,7 @@ full28:
 	VMOVAPS      160(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -22116,7 +30165,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VMOVUPS      vectors<>+6624(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -22424,7 +30473,7 @@ full28:
 	VMOVAPS      160(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -22645,9 +30694,9 @@ element8:
 	VMOVUPS      96(R11), Y7
 	VBROADCASTSS (R10), Y8
 	VSUBPS       Y8, Y4, Y4
-	VMOVUPS      vectors<>+4384(SB), Y9              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y9              // all but the sign
 	VANDPS       Y9, Y4, Y4
-	VMOVUPS      vectors<>+4352(SB), Y10             // 1
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
 	VFMADD231PS  Y10, Y4, Y0
 	VSUBPS       Y8, Y5, Y5
 	VANDPS       Y9, Y5, Y5
@@ -22687,9 +30736,9 @@ element10:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R10), Y13
 	VSUBPS       Y13, Y9, Y9
-	VMOVUPS      vectors<>+4384(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y14             // all but the sign
 	VANDPS       Y14, Y9, Y9
-	VMOVUPS      vectors<>+4352(SB), Y15             // 1
+	VMOVUPS      vectors<>+6624(SB), Y15             // 1
 	VFMADD231PS  Y15, Y9, Y0
 	VSUBPS       Y13, Y10, Y10
 	VANDPS       Y14, Y10, Y10
@@ -22730,7 +30779,7 @@ full14:
 	VSUBPS       Y6, Y9, Y10
 	VSUBPS       Y10, Y4, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y4
@@ -22881,9 +30930,9 @@ element22:
 	VMOVUPS      96(R11), Y11
 	VBROADCASTSS (R10), Y12
 	VSUBPS       Y12, Y8, Y13
-	VMOVUPS      vectors<>+4384(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y14             // all but the sign
 	VANDPS       Y14, Y13, Y13
-	VMOVUPS      vectors<>+4352(SB), Y15             // 1
+	VMOVUPS      vectors<>+6624(SB), Y15             // 1
 	VFMADD231PS  Y15, Y13, Y0
 	VSUBPS       Y12, Y9, Y13
 	VANDPS       Y14, Y13, Y13
@@ -22957,9 +31006,9 @@ element24:
 	VMOVUPS      96(R11), Y11
 	VBROADCASTSS (R10), Y12
 	VSUBPS       Y12, Y8, Y13
-	VMOVUPS      vectors<>+4384(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y14             // all but the sign
 	VANDPS       Y14, Y13, Y13
-	VMOVUPS      vectors<>+4352(SB), Y15             // 1
+	VMOVUPS      vectors<>+6624(SB), Y15             // 1
 	VFMADD231PS  Y15, Y13, Y0
 	VSUBPS       Y12, Y9, Y13
 	VANDPS       Y14, Y13, Y13
@@ -23029,7 +31078,7 @@ full28:
 	VMOVAPS      96(R13), Y10
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y9, Y9, Y10
-	VMOVUPS      vectors<>+4352(SB), Y11             // 1
+	VMOVUPS      vectors<>+6624(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y9
@@ -23263,7 +31312,7 @@ element8:
 	VMOVUPS      96(R11), Y8
 	VBROADCASTSS (R9), Y9
 	VSUBPS       Y9, Y5, Y5
-	VMOVUPS      vectors<>+4384(SB), Y10             // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y10             // all but the sign
 	VANDPS       Y10, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y0
 	VSUBPS       Y9, Y6, Y6
@@ -23307,7 +31356,7 @@ element10:
 	VMOVUPS      96(R11), Y13
 	VBROADCASTSS (R9), Y14
 	VSUBPS       Y14, Y10, Y10
-	VMOVUPS      vectors<>+4384(SB), Y15             // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y15             // all but the sign
 	VANDPS       Y15, Y10, Y10
 	VFMADD231PS  Y9, Y10, Y0
 	VSUBPS       Y14, Y11, Y11
@@ -23349,7 +31398,7 @@ full14:
 	VSUBPS       Y6, Y9, Y10
 	VSUBPS       Y10, Y4, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y4
@@ -23514,7 +31563,7 @@ element22:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R9), Y13
 	VSUBPS       Y13, Y9, Y14
-	VMOVUPS      vectors<>+4384(SB), Y15             // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y15             // all but the sign
 	VANDPS       Y15, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y0
 	VSUBPS       Y13, Y10, Y14
@@ -23592,7 +31641,7 @@ element24:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R9), Y13
 	VSUBPS       Y13, Y9, Y14
-	VMOVUPS      vectors<>+4384(SB), Y15             // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y15             // all but the sign
 	VANDPS       Y15, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y0
 	VSUBPS       Y13, Y10, Y14
@@ -23663,7 +31712,7 @@ full28:
 	VMOVAPS      160(R13), Y10
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y9, Y9, Y10
-	VMOVUPS      vectors<>+4352(SB), Y11             // 1
+	VMOVUPS      vectors<>+6624(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y9
@@ -23886,7 +31935,7 @@ element8:
 	VMINPS       Y4, Y8, Y9
 	VMINPS       Y8, Y4, Y4
 	VORPS        Y4, Y9, Y4
-	VMOVUPS      vectors<>+4352(SB), Y9              // 1
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VMINPS       Y5, Y8, Y4
 	VMINPS       Y8, Y5, Y5
@@ -23930,7 +31979,7 @@ element10:
 	VMINPS       Y10, Y14, Y15
 	VMINPS       Y14, Y10, Y10
 	VORPS        Y10, Y15, Y10
-	VMOVUPS      vectors<>+4352(SB), Y15             // 1
+	VMOVUPS      vectors<>+6624(SB), Y15             // 1
 	VFMADD231PS  Y15, Y10, Y0
 	VMINPS       Y11, Y14, Y10
 	VMINPS       Y14, Y11, Y11
@@ -23973,7 +32022,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VMOVUPS      vectors<>+6624(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -24124,7 +32173,7 @@ element22:
 	VMINPS       Y8, Y12, Y13
 	VMINPS       Y12, Y8, Y14
 	VORPS        Y14, Y13, Y14
-	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VMOVUPS      vectors<>+6624(SB), Y13             // 1
 	VFMADD231PS  Y13, Y14, Y0
 	VMINPS       Y9, Y12, Y14
 	VMINPS       Y12, Y9, Y15
@@ -24207,7 +32256,7 @@ element24:
 	VMINPS       Y8, Y12, Y13
 	VMINPS       Y12, Y8, Y14
 	VORPS        Y14, Y13, Y14
-	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VMOVUPS      vectors<>+6624(SB), Y13             // 1
 	VFMADD231PS  Y13, Y14, Y0
 	VMINPS       Y9, Y12, Y14
 	VMINPS       Y12, Y9, Y15
@@ -24284,7 +32333,7 @@ full28:
 	VMOVAPS      96(R13), Y10
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y9, Y9, Y10
-	VMOVUPS      vectors<>+4352(SB), Y11             // 1
+	VMOVUPS      vectors<>+6624(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y9
@@ -24509,7 +32558,7 @@ element8:
 	VCMPPS       $4, Y10, Y4, Y11
 	VDIVPS       Y4, Y9, Y4
 	VANDPS       Y4, Y11, Y4
-	VMOVUPS      vectors<>+4352(SB), Y9              // 1
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VSUBPS       Y8, Y5, Y4
 	VMULPS       Y4, Y4, Y4
@@ -24568,7 +32617,7 @@ element10:
 	VCMPPS       $4, Y14, Y8, Y15
 	VDIVPS       Y8, Y13, Y8
 	VANDPS       Y8, Y15, Y8
-	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VMOVUPS      vectors<>+6624(SB), Y13             // 1
 	VFMADD231PS  Y13, Y8, Y0
 	VSUBPS       Y12, Y9, Y8
 	VMULPS       Y8, Y8, Y8
@@ -24621,7 +32670,7 @@ full14:
 	VSUBPS       Y6, Y8, Y9
 	VSUBPS       Y9, Y4, Y9
 	VSUBPS       Y9, Y9, Y10
-	VMOVUPS      vectors<>+4352(SB), Y11             // 1
+	VMOVUPS      vectors<>+6624(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y4
@@ -24781,7 +32830,7 @@ element22:
 	VCMPPS       $4, Y13, Y12, Y14
 	VDIVPS       Y12, Y11, Y12
 	VANDPS       Y12, Y14, Y12
-	VMOVUPS      vectors<>+4352(SB), Y11             // 1
+	VMOVUPS      vectors<>+6624(SB), Y11             // 1
 	VFMADD231PS  Y11, Y12, Y0
 	VSUBPS       Y10, Y7, Y12
 	VMULPS       Y12, Y12, Y12
@@ -24891,7 +32940,7 @@ element24:
 	VCMPPS       $4, Y13, Y12, Y14
 	VDIVPS       Y12, Y11, Y12
 	VANDPS       Y12, Y14, Y12
-	VMOVUPS      vectors<>+4352(SB), Y11             // 1
+	VMOVUPS      vectors<>+6624(SB), Y11             // 1
 	VFMADD231PS  Y11, Y12, Y0
 	VSUBPS       Y10, Y7, Y12
 	VMULPS       Y12, Y12, Y12
@@ -24995,7 +33044,7 @@ full28:
 	VMOVAPS      160(R13), Y8
 	VSUBPS       Y7, Y8, Y7
 	VSUBPS       Y7, Y7, Y8
-	VMOVUPS      vectors<>+4352(SB), Y9              // 1
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
 	VMOVUPS      vectors<>+32(SB), Y10               // 0
 	VCMPPS       $17, Y9, Y8, Y8
 	VBLENDVPS    Y8, Y7, Y10, Y7
@@ -25282,7 +33331,7 @@ full14:
 	VSUBPS       Y7, Y11, Y12
 	VSUBPS       Y12, Y4, Y12
 	VSUBPS       Y12, Y12, Y13
-	VMOVUPS      vectors<>+4352(SB), Y14             // 1
+	VMOVUPS      vectors<>+6624(SB), Y14             // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y4
@@ -25598,7 +33647,7 @@ full28:
 	VMOVAPS      128(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 128(R13)
@@ -25611,7 +33660,7 @@ full28:
 	VMOVAPS      160(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 160(R13)
@@ -25625,7 +33674,7 @@ full28:
 	VMOVAPS      192(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 192(R13)
@@ -25639,7 +33688,7 @@ full28:
 	VMOVAPS      224(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 224(R13)
@@ -25653,7 +33702,7 @@ full28:
 	VMOVAPS      256(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 256(R13)
@@ -25667,7 +33716,7 @@ full28:
 	VMOVAPS      288(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 288(R13)
@@ -25681,7 +33730,7 @@ full28:
 	VMOVAPS      320(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 320(R13)
@@ -25695,7 +33744,7 @@ full28:
 	VMOVAPS      352(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 352(R13)
@@ -25709,7 +33758,7 @@ full28:
 	VMOVAPS      384(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 384(R13)
@@ -25723,7 +33772,7 @@ full28:
 	VMOVAPS      416(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 416(R13)
@@ -25737,7 +33786,7 @@ full28:
 	VMOVAPS      448(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 448(R13)
@@ -25751,7 +33800,7 @@ full28:
 	VMOVAPS      480(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+4352(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 480(R13)
@@ -25918,7 +33967,7 @@ panel4:
 	VMOVUPS      32(SI), Y1
 	VMOVUPS      64(SI), Y2
 	VMOVUPS      96(SI), Y3
-	VMOVUPS      vectors<>+4416(SB), Y4              // -2
+	VMOVUPS      vectors<>+6688(SB), Y4              // -2
 	VBROADCASTSS (CX), Y5
 	VMOVUPS      (R9), Y6
 	VMOVUPS      32(R9), Y7
@@ -26060,7 +34109,7 @@ full14:
 	VSUBPS       Y5, Y11, Y12
 	VSUBPS       Y12, Y4, Y12
 	VSUBPS       Y12, Y12, Y13
-	VMOVUPS      vectors<>+4352(SB), Y14             // 1
+	VMOVUPS      vectors<>+6624(SB), Y14             // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y4
@@ -26253,7 +34302,7 @@ element8:
 	VMOVUPS      96(R11), Y7
 	VBROADCASTSS (R10), Y8
 	VMAXPS       Y8, Y4, Y4
-	VMOVUPS      vectors<>+4352(SB), Y9              // 1
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VMAXPS       Y8, Y5, Y5
 	VFMADD231PS  Y9, Y5, Y1
@@ -26289,7 +34338,7 @@ element10:
 	VMOVUPS      96(R11), Y13
 	VBROADCASTSS (R10), Y14
 	VMAXPS       Y14, Y10, Y10
-	VMOVUPS      vectors<>+4352(SB), Y15             // 1
+	VMOVUPS      vectors<>+6624(SB), Y15             // 1
 	VFMADD231PS  Y15, Y10, Y0
 	VMAXPS       Y14, Y11, Y11
 	VFMADD231PS  Y15, Y11, Y1
@@ -26326,7 +34375,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+4352(SB), Y13             // 1
+	VMOVUPS      vectors<>+6624(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -26475,7 +34524,7 @@ element22:
 	VMOVUPS      96(R11), Y11
 	VBROADCASTSS (R10), Y12
 	VMAXPS       Y12, Y8, Y13
-	VMOVUPS      vectors<>+4352(SB), Y14             // 1
+	VMOVUPS      vectors<>+6624(SB), Y14             // 1
 	VFMADD231PS  Y14, Y13, Y0
 	VMAXPS       Y12, Y9, Y13
 	VFMADD231PS  Y14, Y13, Y1
@@ -26541,7 +34590,7 @@ element24:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R10), Y13
 	VMAXPS       Y13, Y9, Y14
-	VMOVUPS      vectors<>+4352(SB), Y15             // 1
+	VMOVUPS      vectors<>+6624(SB), Y15             // 1
 	VFMADD231PS  Y15, Y14, Y0
 	VMAXPS       Y13, Y10, Y14
 	VFMADD231PS  Y15, Y14, Y1
@@ -26603,7 +34652,7 @@ full28:
 	VMOVAPS      96(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -26817,7 +34866,7 @@ panel4:
 	VMOVUPS      32(DI), Y1
 	VMOVUPS      64(DI), Y2
 	VMOVUPS      96(DI), Y3
-	VMOVUPS      vectors<>+4448(SB), Y4              // 2
+	VMOVUPS      vectors<>+6720(SB), Y4              // 2
 	VBROADCASTSS (DX), Y5
 	VMOVUPS      (R10), Y6
 	VMOVUPS      32(R10), Y7
@@ -26875,9 +34924,9 @@ element8:
 	MOVQ         160(R13), R14
 	VBROADCASTSS (R14), Y12
 	VSUBPS       Y12, Y4, Y4
-	VMOVUPS      vectors<>+4384(SB), Y13             // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y13             // all but the sign
 	VANDPS       Y13, Y4, Y4
-	VMOVUPS      vectors<>+4352(SB), Y14             // 1
+	VMOVUPS      vectors<>+6624(SB), Y14             // 1
 	VFMADD231PS  Y14, Y4, Y0
 	VSUBPS       Y12, Y5, Y5
 	VANDPS       Y13, Y5, Y5
@@ -26928,9 +34977,9 @@ element10:
 	MOVQ         160(R13), R14
 	VBROADCASTSS (R14), Y13
 	VSUBPS       Y13, Y5, Y5
-	VMOVUPS      vectors<>+4384(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y14             // all but the sign
 	VANDPS       Y14, Y5, Y5
-	VMOVUPS      vectors<>+4352(SB), Y15             // 1
+	VMOVUPS      vectors<>+6624(SB), Y15             // 1
 	VFMADD231PS  Y15, Y5, Y0
 	VSUBPS       Y13, Y10, Y10
 	VANDPS       Y14, Y10, Y10
@@ -26978,7 +35027,7 @@ full14:
 	VMOVAPS      224(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -27490,7 +35539,7 @@ panel4:
 row6:
 	VBROADCASTSS (R11), Y8
 	VSUBPS       Y8, Y4, Y9
-	VMOVUPS      vectors<>+4384(SB), Y10             // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y10             // all but the sign
 	VANDPS       Y10, Y9, Y9
 	VMOVUPS      (R12), Y11
 	VFMADD231PS  Y11, Y9, Y0
@@ -27636,13 +35685,13 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4480(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+6752(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4512(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+6784(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -27654,18 +35703,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+4640(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+4672(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+6912(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -27673,22 +35722,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+4704(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+6976(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4736(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+7008(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4352(SB), Y10             // 1
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -27886,13 +35935,13 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4480(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+6752(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4512(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+6784(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -27904,18 +35953,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+4640(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+4672(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+6912(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -27923,22 +35972,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+4704(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+6976(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4736(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+7008(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4352(SB), Y10             // 1
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -28120,13 +36169,13 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4480(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+6752(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4512(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+6784(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -28138,18 +36187,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+4640(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+4672(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+6912(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -28157,22 +36206,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+4704(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+6976(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4736(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+7008(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4352(SB), Y10             // 1
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -28317,18 +36366,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4800(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y5              // the sign bit
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4480(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+6752(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4512(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+6784(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -28340,18 +36389,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+4640(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+4672(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+6912(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -28359,22 +36408,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+4704(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+6976(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4736(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+7008(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4352(SB), Y10             // 1
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -28536,18 +36585,18 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4832(SB), Y4              // 88.86147
+	VMOVUPS      vectors<>+7104(SB), Y4              // 88.86147
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4480(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+6752(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4512(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+6784(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -28559,18 +36608,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+4640(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+4672(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+6912(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -28578,22 +36627,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+4704(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+6976(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4736(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+7008(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+4352(SB), Y10             // 1
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -28606,7 +36655,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y4, Y4
-	VMOVUPS      vectors<>+4864(SB), Y6              // 1.701412e+38
+	VMOVUPS      vectors<>+7136(SB), Y6              // 1.701412e+38
 	VPMINUD      Y6, Y7, Y11
 	VPMINUD      Y6, Y8, Y12
 	VPMINUD      Y6, Y9, Y13
@@ -29814,7 +37863,7 @@ panel6:
 	VSUBPS       Y7, Y3, Y7
 	VSUBPS       Y8, Y4, Y8
 	VSUBPS       Y9, Y5, Y9
-	VMOVUPS      vectors<>+4384(SB), Y2              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y2              // all but the sign
 	VANDPS       Y2, Y6, Y6
 	VANDPS       Y2, Y7, Y7
 	VANDPS       Y2, Y8, Y8
@@ -31194,13 +39243,13 @@ panel6:
 	VMOVAPS      Y0, 352(R13)
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
 	VANDPS       128(R13), Y0, Y1
 	VANDPS       160(R13), Y0, Y2
 	VANDPS       192(R13), Y0, Y3
 	VANDPS       224(R13), Y0, Y0
 	VMOVAPS      Y0, 384(R13)
-	VMOVUPS      vectors<>+4896(SB), Y0              // 0x4afb0d
+	VMOVUPS      vectors<>+7168(SB), Y0              // 0x4afb0d
 	VPADDD       Y0, Y1, Y4
 	VPADDD       Y0, Y2, Y5
 	VPADDD       Y0, Y3, Y6
@@ -31209,12 +39258,12 @@ panel6:
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y0, Y10
-	VMOVUPS      vectors<>+4928(SB), Y11             // 8388608
+	VMOVUPS      vectors<>+7200(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+4960(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+7232(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 416(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -31223,27 +39272,27 @@ panel6:
 	VMOVAPS      Y9, 480(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 512(R13)
-	VMOVUPS      vectors<>+4992(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+7264(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y7, Y0, Y7
-	VMOVUPS      vectors<>+5024(SB), Y0              // 0x3f3504f3
+	VMOVUPS      vectors<>+7296(SB), Y0              // 0x3f3504f3
 	VPADDD       Y0, Y4, Y4
 	VPADDD       Y0, Y5, Y5
 	VPADDD       Y0, Y6, Y6
 	VPADDD       Y0, Y7, Y0
-	VMOVUPS      vectors<>+4352(SB), Y7              // 1
+	VMOVUPS      vectors<>+6624(SB), Y7              // 1
 	VSUBPS       Y7, Y4, Y4
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y0, Y7
-	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
 	VANDPS       416(R13), Y0, Y8
 	VANDPS       448(R13), Y0, Y9
 	VANDPS       480(R13), Y0, Y10
 	VANDPS       512(R13), Y0, Y0
-	VMOVUPS      vectors<>+5056(SB), Y11             // 125
+	VMOVUPS      vectors<>+7328(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y8, Y8
 	VCMPPS       $21, Y11, Y9, Y9
 	VCMPPS       $21, Y11, Y10, Y10
@@ -31255,12 +39304,12 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
 	VANDPS       416(R13), Y0, Y8
 	VANDPS       448(R13), Y0, Y9
 	VANDPS       480(R13), Y0, Y10
 	VANDPS       512(R13), Y0, Y0
-	VMOVUPS      vectors<>+5056(SB), Y11             // 125
+	VMOVUPS      vectors<>+7328(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y8, Y8
 	VMOVAPS      Y8, 544(R13)
 	VCMPPS       $21, Y11, Y9, Y9
@@ -31269,7 +39318,7 @@ panel6:
 	VMOVAPS      Y10, 608(R13)
 	VCMPPS       $21, Y11, Y0, Y11
 	VMOVAPS      Y11, 640(R13)
-	VMOVUPS      vectors<>+4352(SB), Y0              // 1
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
 	VCMPPS       $17, Y0, Y1, Y8
 	VMOVAPS      Y8, 672(R13)
 	VCMPPS       $17, Y0, Y2, Y8
@@ -31279,7 +39328,7 @@ panel6:
 	VMOVAPS      384(R13), Y8
 	VCMPPS       $17, Y0, Y8, Y8
 	VMOVAPS      Y8, 768(R13)
-	VMOVUPS      vectors<>+5088(SB), Y8              // 1.152922e+18
+	VMOVUPS      vectors<>+7360(SB), Y8              // 1.152922e+18
 	VMOVAPS      672(R13), Y9
 	VBLENDVPS    Y9, Y8, Y0, Y9
 	VMOVAPS      704(R13), Y10
@@ -31292,7 +39341,7 @@ panel6:
 	VMULPS       Y10, Y2, Y10
 	VMULPS       Y11, Y3, Y11
 	VMULPS       384(R13), Y0, Y0
-	VMOVUPS      vectors<>+4896(SB), Y8              // 0x4afb0d
+	VMOVUPS      vectors<>+7168(SB), Y8              // 0x4afb0d
 	VPADDD       Y8, Y9, Y9
 	VMOVAPS      Y9, 800(R13)
 	VPADDD       Y8, Y10, Y10
@@ -31307,29 +39356,29 @@ panel6:
 	VPSRLD       $23, Y11, Y9
 	VMOVAPS      864(R13), Y10
 	VPSRLD       $23, Y10, Y10
-	VORPS        vectors<>+4928(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+4928(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+4928(SB), Y9, Y9          // 8388608
-	VORPS        vectors<>+4928(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+4960(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+7200(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+7200(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+7200(SB), Y9, Y9          // 8388608
+	VORPS        vectors<>+7200(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+7232(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 896(R13)
-	VSUBPS       vectors<>+4960(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y8, Y8          // 8388735
 	VMOVAPS      Y8, 928(R13)
-	VSUBPS       vectors<>+4960(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y9, Y9          // 8388735
 	VMOVAPS      Y9, 960(R13)
-	VSUBPS       vectors<>+4960(SB), Y10, Y10        // 8388735
+	VSUBPS       vectors<>+7232(SB), Y10, Y10        // 8388735
 	VMOVAPS      Y10, 992(R13)
-	VMOVUPS      vectors<>+4992(SB), Y0              // 0x7fffff
+	VMOVUPS      vectors<>+7264(SB), Y0              // 0x7fffff
 	VANDPS       800(R13), Y0, Y8
 	VANDPS       832(R13), Y0, Y9
 	VANDPS       Y0, Y11, Y11
 	VANDPS       864(R13), Y0, Y0
-	VMOVUPS      vectors<>+5024(SB), Y10             // 0x3f3504f3
+	VMOVUPS      vectors<>+7296(SB), Y10             // 0x3f3504f3
 	VPADDD       Y10, Y8, Y8
 	VPADDD       Y10, Y9, Y9
 	VPADDD       Y10, Y11, Y11
 	VPADDD       Y10, Y0, Y10
-	VMOVUPS      vectors<>+4352(SB), Y0              // 1
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
 	VSUBPS       Y0, Y8, Y8
 	VMOVAPS      Y8, 800(R13)
 	VSUBPS       Y0, Y9, Y9
@@ -31338,7 +39387,7 @@ panel6:
 	VMOVAPS      Y11, 864(R13)
 	VSUBPS       Y0, Y10, Y0
 	VMOVAPS      Y0, 1024(R13)
-	VMOVUPS      vectors<>+5120(SB), Y0              // 60
+	VMOVUPS      vectors<>+7392(SB), Y0              // 60
 	VANDPS       672(R13), Y0, Y8
 	VANDPS       704(R13), Y0, Y9
 	VANDPS       736(R13), Y0, Y10
@@ -31354,11 +39403,11 @@ panel6:
 	VMOVAPS      Y10, 736(R13)
 	VMOVAPS      992(R13), Y8
 	VSUBPS       Y0, Y8, Y0
-	VCMPPS       $17, vectors<>+5152(SB), Y1, Y8     // +Inf
-	VCMPPS       $17, vectors<>+5152(SB), Y2, Y9     // +Inf
-	VCMPPS       $17, vectors<>+5152(SB), Y3, Y10    // +Inf
+	VCMPPS       $17, vectors<>+7424(SB), Y1, Y8     // +Inf
+	VCMPPS       $17, vectors<>+7424(SB), Y2, Y9     // +Inf
+	VCMPPS       $17, vectors<>+7424(SB), Y3, Y10    // +Inf
 	VMOVAPS      384(R13), Y11
-	VCMPPS       $17, vectors<>+5152(SB), Y11, Y11   // +Inf
+	VCMPPS       $17, vectors<>+7424(SB), Y11, Y11   // +Inf
 	VBLENDVPS    Y8, 672(R13), Y1, Y8
 	VBLENDVPS    Y9, 704(R13), Y2, Y9
 	VMOVAPS      Y9, 672(R13)
@@ -31372,22 +39421,22 @@ panel6:
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y10      // 0
 	VMOVAPS      384(R13), Y11
 	VCMPPS       $17, vectors<>+32(SB), Y11, Y11     // 0
-	VBLENDVPS    Y0, vectors<>+5184(SB), Y8, Y8      // NaN
+	VBLENDVPS    Y0, vectors<>+7456(SB), Y8, Y8      // NaN
 	VMOVAPS      672(R13), Y0
-	VBLENDVPS    Y9, vectors<>+5184(SB), Y0, Y0      // NaN
+	VBLENDVPS    Y9, vectors<>+7456(SB), Y0, Y0      // NaN
 	VMOVAPS      704(R13), Y9
-	VBLENDVPS    Y10, vectors<>+5184(SB), Y9, Y9     // NaN
+	VBLENDVPS    Y10, vectors<>+7456(SB), Y9, Y9     // NaN
 	VMOVAPS      736(R13), Y10
-	VBLENDVPS    Y11, vectors<>+5184(SB), Y10, Y10   // NaN
+	VBLENDVPS    Y11, vectors<>+7456(SB), Y10, Y10   // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
 	VMOVAPS      384(R13), Y11
 	VCMPPS       $0, vectors<>+32(SB), Y11, Y11      // 0
-	VBLENDVPS    Y1, vectors<>+5216(SB), Y8, Y8      // -Inf
-	VBLENDVPS    Y2, vectors<>+5216(SB), Y0, Y0      // -Inf
-	VBLENDVPS    Y3, vectors<>+5216(SB), Y9, Y9      // -Inf
-	VBLENDVPS    Y11, vectors<>+5216(SB), Y10, Y10   // -Inf
+	VBLENDVPS    Y1, vectors<>+7488(SB), Y8, Y8      // -Inf
+	VBLENDVPS    Y2, vectors<>+7488(SB), Y0, Y0      // -Inf
+	VBLENDVPS    Y3, vectors<>+7488(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y11, vectors<>+7488(SB), Y10, Y10   // -Inf
 	VMOVAPS      544(R13), Y1
 	VBLENDVPS    Y1, 800(R13), Y4, Y4
 	VMOVAPS      576(R13), Y1
@@ -31414,7 +39463,7 @@ panel6:
 	VMOVAPS      Y0, 512(R13)
 
 usual7:
-	VMOVUPS      vectors<>+4448(SB), Y0              // 2
+	VMOVUPS      vectors<>+6720(SB), Y0              // 2
 	VADDPS       Y0, Y4, Y1
 	VADDPS       Y0, Y5, Y2
 	VADDPS       Y0, Y6, Y3
@@ -31487,8 +39536,8 @@ usual7:
 	VFMADD231PS  Y2, Y4, Y13
 	VFMADD231PS  Y3, Y5, Y14
 	VFMADD231PS  Y8, Y6, Y15
-	VMOVUPS      vectors<>+5248(SB), Y0              // 0.2304912
-	VMOVUPS      vectors<>+5280(SB), Y4              // 0.2856221
+	VMOVUPS      vectors<>+7520(SB), Y0              // 0.2304912
+	VMOVUPS      vectors<>+7552(SB), Y4              // 0.2856221
 	VMOVAPS      Y0, Y5
 	VFMADD213PS  Y4, Y9, Y5
 	VMOVAPS      Y0, Y6
@@ -31496,17 +39545,17 @@ usual7:
 	VMOVAPS      Y0, Y7
 	VFMADD213PS  Y4, Y11, Y7
 	VFMADD231PS  Y12, Y0, Y4
-	VMOVUPS      vectors<>+5312(SB), Y0              // 0.4000002
+	VMOVUPS      vectors<>+7584(SB), Y0              // 0.4000002
 	VFMADD213PS  Y0, Y9, Y5
 	VFMADD213PS  Y0, Y10, Y6
 	VFMADD213PS  Y0, Y11, Y7
 	VFMADD231PS  Y12, Y4, Y0
-	VMOVUPS      vectors<>+5344(SB), Y4              // -1.986822e-08
+	VMOVUPS      vectors<>+7616(SB), Y4              // -1.986822e-08
 	VFMADD213PS  Y4, Y5, Y9
 	VFMADD213PS  Y4, Y6, Y10
 	VFMADD213PS  Y4, Y7, Y11
 	VFMADD231PS  Y12, Y0, Y4
-	VMOVUPS      vectors<>+5376(SB), Y0              // 0.6666667
+	VMOVUPS      vectors<>+7648(SB), Y0              // 0.6666667
 	VMOVAPS      768(R13), Y5
 	VFMADD213PS  384(R13), Y0, Y5
 	VFMADD213PS  544(R13), Y0, Y13
@@ -31516,37 +39565,37 @@ usual7:
 	VFMADD231PS  672(R13), Y10, Y13
 	VFMADD231PS  704(R13), Y11, Y14
 	VFMADD231PS  736(R13), Y4, Y0
-	VMOVUPS      vectors<>+4576(SB), Y4              // 0.6931458
+	VMOVUPS      vectors<>+6848(SB), Y4              // 0.6931458
 	VMULPS       416(R13), Y4, Y6
 	VMULPS       448(R13), Y4, Y7
 	VMULPS       480(R13), Y4, Y9
 	VMULPS       512(R13), Y4, Y4
-	VMOVUPS      vectors<>+4608(SB), Y10             // 1.428607e-06
+	VMOVUPS      vectors<>+6880(SB), Y10             // 1.428607e-06
 	VFMADD231PS  416(R13), Y10, Y5
 	VFMADD231PS  448(R13), Y10, Y13
 	VFMADD231PS  480(R13), Y10, Y14
 	VFMADD231PS  512(R13), Y10, Y0
-	VMOVUPS      vectors<>+4448(SB), Y10             // 2
+	VMOVUPS      vectors<>+6720(SB), Y10             // 2
 	VFMADD213PS  Y6, Y1, Y10
-	VMOVUPS      vectors<>+4448(SB), Y11             // 2
+	VMOVUPS      vectors<>+6720(SB), Y11             // 2
 	VFMADD213PS  Y7, Y2, Y11
-	VMOVUPS      vectors<>+4448(SB), Y12             // 2
+	VMOVUPS      vectors<>+6720(SB), Y12             // 2
 	VFMADD213PS  Y9, Y3, Y12
-	VMOVUPS      vectors<>+4448(SB), Y15             // 2
+	VMOVUPS      vectors<>+6720(SB), Y15             // 2
 	VFMADD213PS  Y4, Y8, Y15
 	VSUBPS       Y10, Y6, Y6
 	VSUBPS       Y11, Y7, Y7
 	VSUBPS       Y12, Y9, Y9
 	VSUBPS       Y15, Y4, Y4
-	VFMADD231PS  vectors<>+4448(SB), Y1, Y6          // 2
-	VFMADD231PS  vectors<>+4448(SB), Y2, Y7          // 2
-	VFMADD231PS  vectors<>+4448(SB), Y3, Y9          // 2
-	VFMADD231PS  vectors<>+4448(SB), Y8, Y4          // 2
+	VFMADD231PS  vectors<>+6720(SB), Y1, Y6          // 2
+	VFMADD231PS  vectors<>+6720(SB), Y2, Y7          // 2
+	VFMADD231PS  vectors<>+6720(SB), Y3, Y9          // 2
+	VFMADD231PS  vectors<>+6720(SB), Y8, Y4          // 2
 	VADDPS       Y6, Y5, Y6
 	VADDPS       Y7, Y13, Y7
 	VADDPS       Y9, Y14, Y9
 	VADDPS       Y4, Y0, Y4
-	VMOVUPS      vectors<>+5376(SB), Y0              // 0.6666667
+	VMOVUPS      vectors<>+7648(SB), Y0              // 0.6666667
 	VMOVAPS      640(R13), Y1
 	VFMADD213PS  Y10, Y0, Y1
 	VMOVAPS      672(R13), Y2
@@ -31600,17 +39649,17 @@ usual7:
 	VFMADD231PS  288(R13), Y2, Y4
 	VFMADD231PS  320(R13), Y3, Y6
 	VFMADD231PS  352(R13), Y5, Y7
-	VMOVUPS      vectors<>+4352(SB), Y0              // 1
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
 	VMOVAPS      Y0, 416(R13)
 	VMOVAPS      Y0, 448(R13)
 	VMOVAPS      Y0, 480(R13)
 	VMOVAPS      Y0, 512(R13)
-	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
 	VANDPS       Y0, Y8, Y1
 	VANDPS       Y0, Y9, Y2
 	VANDPS       Y0, Y10, Y3
 	VANDPS       Y0, Y11, Y0
-	VMOVUPS      vectors<>+5408(SB), Y5              // 1000
+	VMOVUPS      vectors<>+7680(SB), Y5              // 1000
 	VCMPPS       $21, Y5, Y1, Y1
 	VCMPPS       $21, Y5, Y2, Y2
 	VCMPPS       $21, Y5, Y3, Y3
@@ -31635,12 +39684,12 @@ usual7:
 	JZ           usual8
 
 	// A power of a negative number, or one that is out of range.
-	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
 	VANDPS       Y0, Y8, Y1
 	VANDPS       Y0, Y9, Y2
 	VANDPS       Y0, Y10, Y3
 	VANDPS       Y0, Y11, Y0
-	VMOVUPS      vectors<>+5408(SB), Y5              // 1000
+	VMOVUPS      vectors<>+7680(SB), Y5              // 1000
 	VCMPPS       $17, Y5, Y1, Y1
 	VCMPPS       $17, Y5, Y2, Y2
 	VCMPPS       $17, Y5, Y3, Y3
@@ -31658,7 +39707,7 @@ usual7:
 	VANDPS       Y9, Y1, Y9
 	VANDPS       Y10, Y2, Y10
 	VANDPS       Y11, Y3, Y11
-	VMOVUPS      vectors<>+4768(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
 	VMULPS       256(R13), Y0, Y1
 	VMULPS       288(R13), Y0, Y2
 	VMULPS       320(R13), Y0, Y3
@@ -31675,18 +39724,18 @@ usual7:
 	VANDPS       160(R13), Y2, Y2
 	VANDPS       192(R13), Y3, Y3
 	VANDPS       224(R13), Y0, Y0
-	VMOVUPS      vectors<>+4800(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y5              // the sign bit
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
 	VANDPS       Y5, Y0, Y5
-	VXORPS       vectors<>+4352(SB), Y1, Y1          // 1
+	VXORPS       vectors<>+6624(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 544(R13)
-	VXORPS       vectors<>+4352(SB), Y2, Y2          // 1
+	VXORPS       vectors<>+6624(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 576(R13)
-	VXORPS       vectors<>+4352(SB), Y3, Y3          // 1
+	VXORPS       vectors<>+6624(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 608(R13)
-	VXORPS       vectors<>+4352(SB), Y5, Y5          // 1
+	VXORPS       vectors<>+6624(SB), Y5, Y5          // 1
 	VMOVAPS      Y5, 640(R13)
 	VMOVAPS      128(R13), Y0
 	VCMPPS       $17, vectors<>+32(SB), Y0, Y0       // 0
@@ -31696,13 +39745,13 @@ usual7:
 	VCMPPS       $17, vectors<>+32(SB), Y2, Y2       // 0
 	VMOVAPS      224(R13), Y3
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y3       // 0
-	VMOVUPS      vectors<>+4352(SB), Y5              // 1
-	VBLENDVPS    Y0, vectors<>+5184(SB), Y5, Y0      // NaN
+	VMOVUPS      vectors<>+6624(SB), Y5              // 1
+	VBLENDVPS    Y0, vectors<>+7456(SB), Y5, Y0      // NaN
 	VMOVAPS      Y0, 672(R13)
-	VBLENDVPS    Y1, vectors<>+5184(SB), Y5, Y1      // NaN
+	VBLENDVPS    Y1, vectors<>+7456(SB), Y5, Y1      // NaN
 	VMOVAPS      Y1, 704(R13)
-	VBLENDVPS    Y2, vectors<>+5184(SB), Y5, Y2      // NaN
-	VBLENDVPS    Y3, vectors<>+5184(SB), Y5, Y5      // NaN
+	VBLENDVPS    Y2, vectors<>+7456(SB), Y5, Y2      // NaN
+	VBLENDVPS    Y3, vectors<>+7456(SB), Y5, Y5      // NaN
 	VMOVAPS      Y5, 736(R13)
 	VMOVAPS      128(R13), Y0
 	VCMPPS       $3, 256(R13), Y0, Y0
@@ -31728,29 +39777,29 @@ usual7:
 	VBLENDVPS    Y13, 608(R13), Y2, Y2
 	VMOVAPS      736(R13), Y12
 	VBLENDVPS    Y14, 640(R13), Y12, Y12
-	VBLENDVPS    Y0, vectors<>+5184(SB), Y15, Y15    // NaN
+	VBLENDVPS    Y0, vectors<>+7456(SB), Y15, Y15    // NaN
 	VMOVAPS      Y15, 416(R13)
 	VMOVAPS      128(R13), Y0
-	VBLENDVPS    Y0, vectors<>+5184(SB), Y5, Y5      // NaN
+	VBLENDVPS    Y0, vectors<>+7456(SB), Y5, Y5      // NaN
 	VMOVAPS      Y5, 448(R13)
-	VBLENDVPS    Y1, vectors<>+5184(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y1, vectors<>+7456(SB), Y2, Y2      // NaN
 	VMOVAPS      Y2, 480(R13)
-	VBLENDVPS    Y3, vectors<>+5184(SB), Y12, Y12    // NaN
+	VBLENDVPS    Y3, vectors<>+7456(SB), Y12, Y12    // NaN
 	VMOVAPS      Y12, 512(R13)
 
 usual8:
-	VMOVUPS      vectors<>+4832(SB), Y0              // 88.86147
+	VMOVUPS      vectors<>+7104(SB), Y0              // 88.86147
 	VMINPS       Y8, Y0, Y8
 	VMINPS       Y9, Y0, Y9
 	VMINPS       Y10, Y0, Y10
 	VMINPS       Y11, Y0, Y11
-	VMOVUPS      vectors<>+4480(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+6752(SB), Y0              // -88.02969
 	VMAXPS       Y8, Y0, Y8
 	VMAXPS       Y9, Y0, Y9
 	VMAXPS       Y10, Y0, Y10
 	VMAXPS       Y11, Y0, Y11
-	VMOVUPS      vectors<>+4512(SB), Y0              // 1.442695
-	VMOVUPS      vectors<>+4544(SB), Y1              // 1.258304e+07
+	VMOVUPS      vectors<>+6784(SB), Y0              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y1              // 1.258304e+07
 	VMOVAPS      Y8, Y2
 	VFMADD213PS  Y1, Y0, Y2
 	VMOVAPS      Y9, Y3
@@ -31762,12 +39811,12 @@ usual8:
 	VSUBPS       Y1, Y3, Y13
 	VSUBPS       Y1, Y5, Y14
 	VSUBPS       Y1, Y0, Y1
-	VMOVUPS      vectors<>+4576(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y8
 	VFNMADD231PS Y15, Y13, Y9
 	VFNMADD231PS Y15, Y14, Y10
 	VFNMADD231PS Y15, Y1, Y11
-	VMOVUPS      vectors<>+4608(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y8
 	VFNMADD231PS Y15, Y13, Y9
 	VFNMADD231PS Y15, Y14, Y10
@@ -31776,8 +39825,8 @@ usual8:
 	VADDPS       Y4, Y9, Y4
 	VADDPS       Y6, Y10, Y6
 	VADDPS       Y7, Y11, Y7
-	VMOVUPS      vectors<>+4640(SB), Y1              // 0.001394858
-	VMOVUPS      vectors<>+4672(SB), Y9              // 0.008375129
+	VMOVUPS      vectors<>+6912(SB), Y1              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y9              // 0.008375129
 	VMOVAPS      Y1, Y10
 	VFMADD213PS  Y9, Y8, Y10
 	VMOVAPS      Y1, Y11
@@ -31785,22 +39834,22 @@ usual8:
 	VMOVAPS      Y1, Y12
 	VFMADD213PS  Y9, Y6, Y12
 	VFMADD231PS  Y7, Y1, Y9
-	VMOVUPS      vectors<>+4704(SB), Y1              // 0.04166622
+	VMOVUPS      vectors<>+6976(SB), Y1              // 0.04166622
 	VFMADD213PS  Y1, Y8, Y10
 	VFMADD213PS  Y1, Y4, Y11
 	VFMADD213PS  Y1, Y6, Y12
 	VFMADD231PS  Y7, Y9, Y1
-	VMOVUPS      vectors<>+4736(SB), Y9              // 0.1666642
+	VMOVUPS      vectors<>+7008(SB), Y9              // 0.1666642
 	VFMADD213PS  Y9, Y8, Y10
 	VFMADD213PS  Y9, Y4, Y11
 	VFMADD213PS  Y9, Y6, Y12
 	VFMADD231PS  Y7, Y1, Y9
-	VMOVUPS      vectors<>+4768(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
 	VFMADD213PS  Y1, Y8, Y10
 	VFMADD213PS  Y1, Y4, Y11
 	VFMADD213PS  Y1, Y6, Y12
 	VFMADD231PS  Y7, Y9, Y1
-	VMOVUPS      vectors<>+4352(SB), Y9              // 1
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
 	VFMADD213PS  Y9, Y8, Y10
 	VFMADD213PS  Y9, Y4, Y11
 	VFMADD213PS  Y9, Y6, Y12
@@ -31813,7 +39862,7 @@ usual8:
 	VPSLLD       $23, Y3, Y3
 	VPSLLD       $23, Y5, Y5
 	VPSLLD       $23, Y0, Y0
-	VMOVUPS      vectors<>+4864(SB), Y1              // 1.701412e+38
+	VMOVUPS      vectors<>+7136(SB), Y1              // 1.701412e+38
 	VPMINUD      Y1, Y2, Y10
 	VPMINUD      Y1, Y3, Y11
 	VPMINUD      Y1, Y5, Y12
@@ -32300,7 +40349,7 @@ panel6:
 	VCMPPS       $3, Y2, Y4, Y2
 	VMOVAPS      416(R13), Y4
 	VCMPPS       $3, Y3, Y4, Y3
-	VMOVUPS      vectors<>+5184(SB), Y4              // NaN
+	VMOVUPS      vectors<>+7456(SB), Y4              // NaN
 	VBLENDVPS    Y0, Y4, Y8, Y8
 	VBLENDVPS    Y1, Y4, Y9, Y9
 	VBLENDVPS    Y2, Y4, Y10, Y10
@@ -32552,7 +40601,7 @@ panel6:
 	VCMPPS       $3, Y2, Y4, Y2
 	VMOVAPS      416(R13), Y4
 	VCMPPS       $3, Y3, Y4, Y3
-	VMOVUPS      vectors<>+5184(SB), Y4              // NaN
+	VMOVUPS      vectors<>+7456(SB), Y4              // NaN
 	VBLENDVPS    Y0, Y4, Y8, Y8
 	VBLENDVPS    Y1, Y4, Y9, Y9
 	VBLENDVPS    Y2, Y4, Y10, Y10
@@ -32711,7 +40760,7 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4800(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y5              // the sign bit
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y5, Y3, Y3
@@ -32843,7 +40892,7 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4384(SB), Y5              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y5              // all but the sign
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
@@ -33106,18 +41155,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4832(SB), Y5              // 88.86147
+	VMOVUPS      vectors<>+7104(SB), Y5              // 88.86147
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+4480(SB), Y5              // -88.02969
+	VMOVUPS      vectors<>+6752(SB), Y5              // -88.02969
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+4512(SB), Y5              // 1.442695
-	VMOVUPS      vectors<>+4544(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+6784(SB), Y5              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
 	VMOVAPS      Y2, Y8
@@ -33129,18 +41178,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+4640(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+4672(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+6912(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -33148,22 +41197,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+4704(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+6976(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+4736(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+7008(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+4352(SB), Y10             // 1
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -33176,7 +41225,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y5, Y5
-	VMOVUPS      vectors<>+4864(SB), Y6              // 1.701412e+38
+	VMOVUPS      vectors<>+7136(SB), Y6              // 1.701412e+38
 	VPMINUD      Y6, Y7, Y11
 	VPMINUD      Y6, Y8, Y12
 	VPMINUD      Y6, Y9, Y13
@@ -33324,18 +41373,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+5440(SB), Y5              // -50
+	VMOVUPS      vectors<>+7712(SB), Y5              // -50
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+5472(SB), Y5              // 89.55462
+	VMOVUPS      vectors<>+7744(SB), Y5              // 89.55462
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+4512(SB), Y5              // 1.442695
-	VMOVUPS      vectors<>+5504(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+6784(SB), Y5              // 1.442695
+	VMOVUPS      vectors<>+7776(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
 	VMOVAPS      Y2, Y8
@@ -33347,18 +41396,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+5536(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+5568(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+7808(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+7840(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -33366,17 +41415,17 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+5600(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+7872(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+5632(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+7904(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
@@ -33393,7 +41442,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y5, Y5
-	VMOVUPS      vectors<>+5664(SB), Y6              // 0.25
+	VMOVUPS      vectors<>+7936(SB), Y6              // 0.25
 	VSUBPS       Y6, Y7, Y10
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
@@ -33542,7 +41591,7 @@ panel6:
 	VMOVUPS      96(R11), Y2
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4896(SB), Y3              // 0x4afb0d
+	VMOVUPS      vectors<>+7168(SB), Y3              // 0x4afb0d
 	VPADDD       32(R13), Y3, Y4
 	VPADDD       Y3, Y0, Y5
 	VPADDD       Y3, Y1, Y6
@@ -33551,12 +41600,12 @@ panel6:
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y3, Y10
-	VMOVUPS      vectors<>+4928(SB), Y11             // 8388608
+	VMOVUPS      vectors<>+7200(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+4960(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+7232(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 64(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -33565,28 +41614,28 @@ panel6:
 	VMOVAPS      Y9, 128(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 160(R13)
-	VMOVUPS      vectors<>+4992(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+7264(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+5024(SB), Y3              // 0x3f3504f3
+	VMOVUPS      vectors<>+7296(SB), Y3              // 0x3f3504f3
 	VPADDD       Y3, Y4, Y4
 	VPADDD       Y3, Y5, Y5
 	VPADDD       Y3, Y6, Y6
 	VPADDD       Y3, Y7, Y3
-	VMOVUPS      vectors<>+4352(SB), Y7              // 1
+	VMOVUPS      vectors<>+6624(SB), Y7              // 1
 	VSUBPS       Y7, Y4, Y4
 	VMOVAPS      Y4, 192(R13)
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+4384(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y3              // all but the sign
 	VANDPS       64(R13), Y3, Y4
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
 	VANDPS       160(R13), Y3, Y3
-	VMOVUPS      vectors<>+5056(SB), Y10             // 125
+	VMOVUPS      vectors<>+7328(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y4, Y4
 	VCMPPS       $21, Y10, Y8, Y8
 	VCMPPS       $21, Y10, Y9, Y9
@@ -33598,12 +41647,12 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+4384(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y3              // all but the sign
 	VANDPS       64(R13), Y3, Y4
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
 	VANDPS       160(R13), Y3, Y3
-	VMOVUPS      vectors<>+5056(SB), Y10             // 125
+	VMOVUPS      vectors<>+7328(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y4, Y4
 	VMOVAPS      Y4, 224(R13)
 	VCMPPS       $21, Y10, Y8, Y8
@@ -33612,7 +41661,7 @@ panel6:
 	VMOVAPS      Y9, 288(R13)
 	VCMPPS       $21, Y10, Y3, Y10
 	VMOVAPS      Y10, 320(R13)
-	VMOVUPS      vectors<>+4352(SB), Y3              // 1
+	VMOVUPS      vectors<>+6624(SB), Y3              // 1
 	VMOVAPS      32(R13), Y4
 	VCMPPS       $17, Y3, Y4, Y4
 	VMOVAPS      Y4, 352(R13)
@@ -33622,7 +41671,7 @@ panel6:
 	VMOVAPS      Y4, 416(R13)
 	VCMPPS       $17, Y3, Y2, Y4
 	VMOVAPS      Y4, 448(R13)
-	VMOVUPS      vectors<>+5088(SB), Y4              // 1.152922e+18
+	VMOVUPS      vectors<>+7360(SB), Y4              // 1.152922e+18
 	VMOVAPS      352(R13), Y8
 	VBLENDVPS    Y8, Y4, Y3, Y8
 	VMOVAPS      384(R13), Y9
@@ -33635,7 +41684,7 @@ panel6:
 	VMULPS       Y9, Y0, Y9
 	VMULPS       Y10, Y1, Y10
 	VMULPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+4896(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+7168(SB), Y4              // 0x4afb0d
 	VPADDD       Y4, Y8, Y8
 	VMOVAPS      Y8, 480(R13)
 	VPADDD       Y4, Y9, Y9
@@ -33650,29 +41699,29 @@ panel6:
 	VPSRLD       $23, Y10, Y8
 	VMOVAPS      544(R13), Y9
 	VPSRLD       $23, Y9, Y9
-	VORPS        vectors<>+4928(SB), Y3, Y3          // 8388608
-	VORPS        vectors<>+4928(SB), Y4, Y4          // 8388608
-	VORPS        vectors<>+4928(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+4928(SB), Y9, Y9          // 8388608
-	VSUBPS       vectors<>+4960(SB), Y3, Y3          // 8388735
+	VORPS        vectors<>+7200(SB), Y3, Y3          // 8388608
+	VORPS        vectors<>+7200(SB), Y4, Y4          // 8388608
+	VORPS        vectors<>+7200(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+7200(SB), Y9, Y9          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y3, Y3          // 8388735
 	VMOVAPS      Y3, 576(R13)
-	VSUBPS       vectors<>+4960(SB), Y4, Y4          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y4, Y4          // 8388735
 	VMOVAPS      Y4, 608(R13)
-	VSUBPS       vectors<>+4960(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y8, Y8          // 8388735
 	VMOVAPS      Y8, 640(R13)
-	VSUBPS       vectors<>+4960(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y9, Y9          // 8388735
 	VMOVAPS      Y9, 672(R13)
-	VMOVUPS      vectors<>+4992(SB), Y3              // 0x7fffff
+	VMOVUPS      vectors<>+7264(SB), Y3              // 0x7fffff
 	VANDPS       480(R13), Y3, Y4
 	VANDPS       512(R13), Y3, Y8
 	VANDPS       Y3, Y10, Y10
 	VANDPS       544(R13), Y3, Y3
-	VMOVUPS      vectors<>+5024(SB), Y9              // 0x3f3504f3
+	VMOVUPS      vectors<>+7296(SB), Y9              // 0x3f3504f3
 	VPADDD       Y9, Y4, Y4
 	VPADDD       Y9, Y8, Y8
 	VPADDD       Y9, Y10, Y10
 	VPADDD       Y9, Y3, Y9
-	VMOVUPS      vectors<>+4352(SB), Y3              // 1
+	VMOVUPS      vectors<>+6624(SB), Y3              // 1
 	VSUBPS       Y3, Y4, Y4
 	VMOVAPS      Y4, 480(R13)
 	VSUBPS       Y3, Y8, Y8
@@ -33681,7 +41730,7 @@ panel6:
 	VMOVAPS      Y10, 544(R13)
 	VSUBPS       Y3, Y9, Y3
 	VMOVAPS      Y3, 704(R13)
-	VMOVUPS      vectors<>+5120(SB), Y3              // 60
+	VMOVUPS      vectors<>+7392(SB), Y3              // 60
 	VANDPS       352(R13), Y3, Y4
 	VANDPS       384(R13), Y3, Y8
 	VANDPS       416(R13), Y3, Y9
@@ -33698,10 +41747,10 @@ panel6:
 	VMOVAPS      672(R13), Y4
 	VSUBPS       Y3, Y4, Y3
 	VMOVAPS      32(R13), Y4
-	VCMPPS       $17, vectors<>+5152(SB), Y4, Y4     // +Inf
-	VCMPPS       $17, vectors<>+5152(SB), Y0, Y8     // +Inf
-	VCMPPS       $17, vectors<>+5152(SB), Y1, Y9     // +Inf
-	VCMPPS       $17, vectors<>+5152(SB), Y2, Y10    // +Inf
+	VCMPPS       $17, vectors<>+7424(SB), Y4, Y4     // +Inf
+	VCMPPS       $17, vectors<>+7424(SB), Y0, Y8     // +Inf
+	VCMPPS       $17, vectors<>+7424(SB), Y1, Y9     // +Inf
+	VCMPPS       $17, vectors<>+7424(SB), Y2, Y10    // +Inf
 	VMOVAPS      32(R13), Y11
 	VBLENDVPS    Y4, 352(R13), Y11, Y11
 	VBLENDVPS    Y8, 384(R13), Y0, Y8
@@ -33715,22 +41764,22 @@ panel6:
 	VCMPPS       $17, vectors<>+32(SB), Y0, Y4       // 0
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y8       // 0
 	VCMPPS       $17, vectors<>+32(SB), Y2, Y9       // 0
-	VBLENDVPS    Y3, vectors<>+5184(SB), Y11, Y11    // NaN
+	VBLENDVPS    Y3, vectors<>+7456(SB), Y11, Y11    // NaN
 	VMOVAPS      352(R13), Y3
-	VBLENDVPS    Y4, vectors<>+5184(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y4, vectors<>+7456(SB), Y3, Y3      // NaN
 	VMOVAPS      384(R13), Y4
-	VBLENDVPS    Y8, vectors<>+5184(SB), Y4, Y4      // NaN
+	VBLENDVPS    Y8, vectors<>+7456(SB), Y4, Y4      // NaN
 	VMOVAPS      416(R13), Y8
-	VBLENDVPS    Y9, vectors<>+5184(SB), Y8, Y8      // NaN
+	VBLENDVPS    Y9, vectors<>+7456(SB), Y8, Y8      // NaN
 	VMOVAPS      32(R13), Y9
 	VCMPPS       $0, vectors<>+32(SB), Y9, Y9        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
-	VBLENDVPS    Y9, vectors<>+5216(SB), Y11, Y11    // -Inf
-	VBLENDVPS    Y0, vectors<>+5216(SB), Y3, Y3      // -Inf
-	VBLENDVPS    Y1, vectors<>+5216(SB), Y4, Y4      // -Inf
-	VBLENDVPS    Y2, vectors<>+5216(SB), Y8, Y8      // -Inf
+	VBLENDVPS    Y9, vectors<>+7488(SB), Y11, Y11    // -Inf
+	VBLENDVPS    Y0, vectors<>+7488(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y1, vectors<>+7488(SB), Y4, Y4      // -Inf
+	VBLENDVPS    Y2, vectors<>+7488(SB), Y8, Y8      // -Inf
 	VMOVAPS      192(R13), Y0
 	VMOVAPS      224(R13), Y1
 	VBLENDVPS    Y1, 480(R13), Y0, Y0
@@ -33759,7 +41808,7 @@ panel6:
 	VMOVAPS      Y0, 160(R13)
 
 usual7:
-	VMOVUPS      vectors<>+4448(SB), Y0              // 2
+	VMOVUPS      vectors<>+6720(SB), Y0              // 2
 	VADDPS       192(R13), Y0, Y1
 	VADDPS       Y0, Y5, Y2
 	VADDPS       Y0, Y6, Y3
@@ -33773,8 +41822,8 @@ usual7:
 	VMULPS       Y2, Y2, Y8
 	VMULPS       Y3, Y3, Y9
 	VMULPS       Y0, Y0, Y10
-	VMOVUPS      vectors<>+5696(SB), Y11             // 0.295811
-	VMOVUPS      vectors<>+5728(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+7968(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y11, Y14
@@ -33782,7 +41831,7 @@ usual7:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y9, Y15
 	VFMADD231PS  Y10, Y11, Y12
-	VMOVUPS      vectors<>+5760(SB), Y11             // 0.6666669
+	VMOVUPS      vectors<>+8032(SB), Y11             // 0.6666669
 	VFMADD213PS  Y11, Y4, Y13
 	VFMADD213PS  Y11, Y8, Y14
 	VFMADD213PS  Y11, Y9, Y15
@@ -33796,13 +41845,13 @@ usual7:
 	VFMADD231PS  Y15, Y3, Y6
 	VFMADD231PS  Y11, Y0, Y7
 	VMOVAPS      64(R13), Y0
-	VFMADD231PS  vectors<>+5792(SB), Y0, Y13         // 0.6931472
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y13         // 0.6931472
 	VMOVAPS      96(R13), Y0
-	VFMADD231PS  vectors<>+5792(SB), Y0, Y5          // 0.6931472
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y5          // 0.6931472
 	VMOVAPS      128(R13), Y0
-	VFMADD231PS  vectors<>+5792(SB), Y0, Y6          // 0.6931472
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y6          // 0.6931472
 	VMOVAPS      160(R13), Y0
-	VFMADD231PS  vectors<>+5792(SB), Y0, Y7          // 0.6931472
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y7          // 0.6931472
 	TESTQ        $-1, AX
 	JZ           else8
 	VMOVUPS      Y13, (R10)
@@ -33937,7 +41986,7 @@ panel6:
 	VMOVUPS      96(R11), Y3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4352(SB), Y4              // 1
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
 	VADDPS       Y4, Y0, Y5
 	VMOVAPS      Y5, 32(R13)
 	VADDPS       Y4, Y1, Y5
@@ -33946,7 +41995,7 @@ panel6:
 	VMOVAPS      Y5, 96(R13)
 	VADDPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 128(R13)
-	VMOVUPS      vectors<>+4896(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+7168(SB), Y4              // 0x4afb0d
 	VPADDD       32(R13), Y4, Y5
 	VPADDD       64(R13), Y4, Y6
 	VPADDD       96(R13), Y4, Y7
@@ -33955,12 +42004,12 @@ panel6:
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y7, Y10
 	VPSRLD       $23, Y4, Y11
-	VMOVUPS      vectors<>+4928(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+7200(SB), Y12             // 8388608
 	VORPS        Y12, Y8, Y8
 	VORPS        Y12, Y9, Y9
 	VORPS        Y12, Y10, Y10
 	VORPS        Y12, Y11, Y12
-	VMOVUPS      vectors<>+4960(SB), Y11             // 8388735
+	VMOVUPS      vectors<>+7232(SB), Y11             // 8388735
 	VSUBPS       Y11, Y8, Y8
 	VMOVAPS      Y8, 160(R13)
 	VSUBPS       Y11, Y9, Y9
@@ -33969,9 +42018,9 @@ panel6:
 	VMOVAPS      Y10, 224(R13)
 	VSUBPS       Y11, Y12, Y11
 	VMOVAPS      Y11, 256(R13)
-	VMOVUPS      vectors<>+4352(SB), Y8              // 1
-	VMOVUPS      vectors<>+4864(SB), Y9              // 0x7f000000
-	VMOVUPS      vectors<>+5152(SB), Y10             // +Inf
+	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VMOVUPS      vectors<>+7136(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+7424(SB), Y10             // +Inf
 	VANDPS       Y10, Y5, Y5
 	VANDPS       Y10, Y6, Y6
 	VANDPS       Y10, Y7, Y7
@@ -33989,12 +42038,12 @@ panel6:
 	VFMADD231PS  Y7, Y2, Y11
 	VFMADD231PS  Y10, Y3, Y8
 	VMOVAPS      Y8, 288(R13)
-	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y1
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+5056(SB), Y5              // 125
+	VMOVUPS      vectors<>+7328(SB), Y5              // 125
 	VCMPPS       $21, Y5, Y1, Y1
 	VCMPPS       $21, Y5, Y2, Y2
 	VCMPPS       $21, Y5, Y3, Y3
@@ -34006,12 +42055,12 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y1
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+5056(SB), Y5              // 125
+	VMOVUPS      vectors<>+7328(SB), Y5              // 125
 	VCMPPS       $21, Y5, Y1, Y1
 	VMOVAPS      Y1, 320(R13)
 	VCMPPS       $21, Y5, Y2, Y2
@@ -34020,7 +42069,7 @@ panel6:
 	VMOVAPS      Y3, 384(R13)
 	VCMPPS       $21, Y5, Y0, Y5
 	VMOVAPS      Y5, 416(R13)
-	VMOVUPS      vectors<>+4352(SB), Y0              // 1
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
 	VMOVAPS      32(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 448(R13)
@@ -34033,7 +42082,7 @@ panel6:
 	VMOVAPS      128(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 544(R13)
-	VMOVUPS      vectors<>+5088(SB), Y1              // 1.152922e+18
+	VMOVUPS      vectors<>+7360(SB), Y1              // 1.152922e+18
 	VMOVAPS      448(R13), Y2
 	VBLENDVPS    Y2, Y1, Y0, Y2
 	VMOVAPS      480(R13), Y3
@@ -34046,7 +42095,7 @@ panel6:
 	VMULPS       64(R13), Y3, Y3
 	VMULPS       96(R13), Y5, Y5
 	VMULPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+4896(SB), Y1              // 0x4afb0d
+	VMOVUPS      vectors<>+7168(SB), Y1              // 0x4afb0d
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y5, Y5
@@ -34055,26 +42104,26 @@ panel6:
 	VPSRLD       $23, Y3, Y6
 	VPSRLD       $23, Y5, Y7
 	VPSRLD       $23, Y1, Y8
-	VORPS        vectors<>+4928(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+4928(SB), Y6, Y6          // 8388608
-	VORPS        vectors<>+4928(SB), Y7, Y7          // 8388608
-	VORPS        vectors<>+4928(SB), Y8, Y8          // 8388608
-	VSUBPS       vectors<>+4960(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+7200(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+7200(SB), Y7, Y7          // 8388608
+	VORPS        vectors<>+7200(SB), Y8, Y8          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 576(R13)
-	VSUBPS       vectors<>+4960(SB), Y6, Y6          // 8388735
-	VSUBPS       vectors<>+4960(SB), Y7, Y7          // 8388735
-	VSUBPS       vectors<>+4960(SB), Y8, Y8          // 8388735
-	VMOVUPS      vectors<>+4992(SB), Y0              // 0x7fffff
+	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y7, Y7          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y8, Y8          // 8388735
+	VMOVUPS      vectors<>+7264(SB), Y0              // 0x7fffff
 	VANDPS       Y0, Y2, Y2
 	VANDPS       Y0, Y3, Y3
 	VANDPS       Y0, Y5, Y5
 	VANDPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+5024(SB), Y1              // 0x3f3504f3
+	VMOVUPS      vectors<>+7296(SB), Y1              // 0x3f3504f3
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y5, Y5
 	VPADDD       Y1, Y0, Y1
-	VMOVUPS      vectors<>+4352(SB), Y0              // 1
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
 	VSUBPS       Y0, Y2, Y2
 	VMOVAPS      Y2, 608(R13)
 	VSUBPS       Y0, Y3, Y3
@@ -34083,7 +42132,7 @@ panel6:
 	VMOVAPS      Y5, 672(R13)
 	VSUBPS       Y0, Y1, Y0
 	VMOVAPS      Y0, 704(R13)
-	VMOVUPS      vectors<>+5120(SB), Y0              // 60
+	VMOVUPS      vectors<>+7392(SB), Y0              // 60
 	VANDPS       448(R13), Y0, Y1
 	VANDPS       480(R13), Y0, Y2
 	VANDPS       512(R13), Y0, Y3
@@ -34093,7 +42142,7 @@ panel6:
 	VSUBPS       Y2, Y6, Y2
 	VSUBPS       Y3, Y7, Y3
 	VSUBPS       Y0, Y8, Y0
-	VMOVUPS      vectors<>+5152(SB), Y5              // +Inf
+	VMOVUPS      vectors<>+7424(SB), Y5              // +Inf
 	VMOVAPS      32(R13), Y6
 	VCMPPS       $17, Y5, Y6, Y6
 	VMOVAPS      64(R13), Y7
@@ -34118,10 +42167,10 @@ panel6:
 	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
 	VMOVAPS      128(R13), Y7
 	VCMPPS       $17, vectors<>+32(SB), Y7, Y7       // 0
-	VBLENDVPS    Y0, vectors<>+5184(SB), Y10, Y10    // NaN
-	VBLENDVPS    Y5, vectors<>+5184(SB), Y1, Y1      // NaN
-	VBLENDVPS    Y6, vectors<>+5184(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y7, vectors<>+5184(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y0, vectors<>+7456(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y5, vectors<>+7456(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y6, vectors<>+7456(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y7, vectors<>+7456(SB), Y3, Y3      // NaN
 	VMOVAPS      32(R13), Y0
 	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VMOVAPS      64(R13), Y5
@@ -34130,10 +42179,10 @@ panel6:
 	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
 	VMOVAPS      128(R13), Y7
 	VCMPPS       $0, vectors<>+32(SB), Y7, Y7        // 0
-	VBLENDVPS    Y0, vectors<>+5216(SB), Y10, Y10    // -Inf
-	VBLENDVPS    Y5, vectors<>+5216(SB), Y1, Y1      // -Inf
-	VBLENDVPS    Y6, vectors<>+5216(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y7, vectors<>+5216(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y0, vectors<>+7488(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y5, vectors<>+7488(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y6, vectors<>+7488(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y7, vectors<>+7488(SB), Y3, Y3      // -Inf
 	VMOVAPS      320(R13), Y0
 	VBLENDVPS    Y0, 608(R13), Y4, Y4
 	VMOVAPS      352(R13), Y0
@@ -34162,7 +42211,7 @@ panel6:
 	VMOVAPS      Y0, 256(R13)
 
 usual7:
-	VMOVUPS      vectors<>+4448(SB), Y0              // 2
+	VMOVUPS      vectors<>+6720(SB), Y0              // 2
 	VADDPS       Y0, Y4, Y1
 	VADDPS       Y0, Y9, Y2
 	VADDPS       Y0, Y11, Y3
@@ -34176,8 +42225,8 @@ usual7:
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
 	VMULPS       Y0, Y0, Y8
-	VMOVUPS      vectors<>+5696(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+5728(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+7968(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y5, Y13
 	VMOVAPS      Y10, Y14
@@ -34185,7 +42234,7 @@ usual7:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y7, Y15
 	VFMADD231PS  Y8, Y10, Y12
-	VMOVUPS      vectors<>+5760(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+8032(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y5, Y13
 	VFMADD213PS  Y10, Y6, Y14
 	VFMADD213PS  Y10, Y7, Y15
@@ -34199,13 +42248,13 @@ usual7:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD213PS  288(R13), Y0, Y10
 	VMOVAPS      160(R13), Y0
-	VFMADD231PS  vectors<>+5792(SB), Y0, Y4          // 0.6931472
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y4          // 0.6931472
 	VMOVAPS      192(R13), Y0
-	VFMADD231PS  vectors<>+5792(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      224(R13), Y0
-	VFMADD231PS  vectors<>+5792(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      256(R13), Y0
-	VFMADD231PS  vectors<>+5792(SB), Y0, Y10         // 0.6931472
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y10         // 0.6931472
 	TESTQ        $-1, AX
 	JZ           else8
 	VMOVUPS      Y4, (R10)
@@ -34343,8 +42392,8 @@ panel6:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+5824(SB), Y4              // 0.6366198
-	VMOVUPS      vectors<>+5856(SB), Y5              // 1.258291e+07
+	VMOVUPS      vectors<>+8096(SB), Y4              // 0.6366198
+	VMOVUPS      vectors<>+8128(SB), Y5              // 1.258291e+07
 	VMOVAPS      Y0, Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VMOVAPS      Y1, Y7
@@ -34358,7 +42407,7 @@ panel6:
 	VSUBPS       Y5, Y8, Y10
 	VMOVAPS      64(R13), Y11
 	VSUBPS       Y5, Y11, Y5
-	VMOVUPS      vectors<>+5888(SB), Y11             // 1.570796
+	VMOVUPS      vectors<>+8160(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
 	VFNMADD213PS Y0, Y11, Y12
 	VMOVAPS      Y9, Y13
@@ -34366,22 +42415,22 @@ panel6:
 	VMOVAPS      Y10, Y14
 	VFNMADD213PS Y2, Y11, Y14
 	VFNMADD213PS Y3, Y5, Y11
-	VMOVUPS      vectors<>+5920(SB), Y15             // -4.371139e-08
+	VMOVUPS      vectors<>+8192(SB), Y15             // -4.371139e-08
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+5952(SB), Y15             // -1.715125e-15
+	VMOVUPS      vectors<>+8224(SB), Y15             // -1.715125e-15
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+4384(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+5984(SB), Y15             // 32768
+	VMOVUPS      vectors<>+8256(SB), Y15             // 32768
 	VCMPPS       $21, Y15, Y5, Y5
 	VCMPPS       $21, Y15, Y9, Y9
 	VCMPPS       $21, Y15, Y10, Y10
@@ -34393,25 +42442,25 @@ panel6:
 	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS       vectors<>+4384(SB), Y0, Y4          // all but the sign
-	VCMPPS       $21, vectors<>+5984(SB), Y4, Y4     // 32768
+	VANDPS       vectors<>+6656(SB), Y0, Y4          // all but the sign
+	VCMPPS       $21, vectors<>+8256(SB), Y4, Y4     // 32768
 	VMOVAPS      Y4, 96(R13)
 	VANDPS       96(R13), Y0, Y0
-	VMULPS       vectors<>+6016(SB), Y0, Y0          // 7.70372e-34
+	VMULPS       vectors<>+8288(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y4                // 0
 	VMOVAPS      Y4, 160(R13)
-	LEAQ         numbers<>+184(SB), R12
+	LEAQ         numbers<>+608(SB), R12
 	MOVQ         $9, R14
 
 piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -34421,9 +42470,9 @@ piece8:
 	VADDPS       160(R13), Y10, Y10
 	VMOVAPS      Y10, 160(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -34437,32 +42486,32 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+5856(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+8128(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       160(R13), Y4, Y4
-	VMULPS       vectors<>+5888(SB), Y4, Y4          // 1.570796
+	VMULPS       vectors<>+8160(SB), Y4, Y4          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
-	VANDPS       vectors<>+4384(SB), Y1, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+6656(SB), Y1, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+8256(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y1, Y1
-	VMULPS       vectors<>+6016(SB), Y1, Y1          // 7.70372e-34
+	VMULPS       vectors<>+8288(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
-	LEAQ         numbers<>+184(SB), R12
+	LEAQ         numbers<>+608(SB), R12
 	MOVQ         $9, R14
 
 piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -34471,9 +42520,9 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -34486,31 +42535,31 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+5856(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+8128(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
-	VMULPS       vectors<>+5888(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+8160(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
-	VANDPS       vectors<>+4384(SB), Y2, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+6656(SB), Y2, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+8256(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y2, Y2
-	VMULPS       vectors<>+6016(SB), Y2, Y2          // 7.70372e-34
+	VMULPS       vectors<>+8288(SB), Y2, Y2          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
-	LEAQ         numbers<>+184(SB), R12
+	LEAQ         numbers<>+608(SB), R12
 	MOVQ         $9, R14
 
 piece10:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -34519,9 +42568,9 @@ piece10:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -34534,30 +42583,30 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VROUNDPS     $8, Y0, Y2
-	VADDPS       vectors<>+5856(SB), Y2, Y4          // 1.258291e+07
+	VADDPS       vectors<>+8128(SB), Y2, Y4          // 1.258291e+07
 	VMOVAPS      96(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
-	VMULPS       vectors<>+5888(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+8160(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
-	VANDPS       vectors<>+4384(SB), Y3, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+6656(SB), Y3, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+8256(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
-	VMULPS       vectors<>+6016(SB), Y3, Y3          // 7.70372e-34
+	VMULPS       vectors<>+8288(SB), Y3, Y3          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	VMOVUPS      vectors<>+32(SB), Y2                // 0
-	LEAQ         numbers<>+184(SB), R12
+	LEAQ         numbers<>+608(SB), R12
 	MOVQ         $9, R14
 
 piece11:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
 	VSUBPS       Y1, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -34566,9 +42615,9 @@ piece11:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -34581,13 +42630,13 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VROUNDPS     $8, Y1, Y3
-	VADDPS       vectors<>+5856(SB), Y3, Y4          // 1.258291e+07
+	VADDPS       vectors<>+8128(SB), Y3, Y4          // 1.258291e+07
 	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VMOVAPS      Y5, 64(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
-	VMULPS       vectors<>+5888(SB), Y2, Y2          // 1.570796
+	VMULPS       vectors<>+8160(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
 usual7:
@@ -34595,8 +42644,8 @@ usual7:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
 	VMULPS       Y11, Y11, Y3
-	VMOVUPS      vectors<>+6080(SB), Y4              // -0.0001958666
-	VMOVUPS      vectors<>+6112(SB), Y5              // 0.008332743
+	VMOVUPS      vectors<>+8352(SB), Y4              // -0.0001958666
+	VMOVUPS      vectors<>+8384(SB), Y5              // 0.008332743
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -34604,7 +42653,7 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+6144(SB), Y4              // -0.1666666
+	VMOVUPS      vectors<>+8416(SB), Y4              // -0.1666666
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
@@ -34617,8 +42666,8 @@ usual7:
 	VFMADD213PS  Y13, Y10, Y13
 	VFMADD213PS  Y14, Y15, Y14
 	VFMADD213PS  Y11, Y4, Y11
-	VMOVUPS      vectors<>+6176(SB), Y4              // 2.446212e-05
-	VMOVUPS      vectors<>+6208(SB), Y5              // -0.001388758
+	VMOVUPS      vectors<>+8448(SB), Y4              // 2.446212e-05
+	VMOVUPS      vectors<>+8480(SB), Y5              // -0.001388758
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -34626,17 +42675,17 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+6240(SB), Y4              // 0.04166665
+	VMOVUPS      vectors<>+8512(SB), Y4              // 0.04166665
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
 	VFMADD231PS  Y3, Y5, Y4
-	VMOVUPS      vectors<>+6272(SB), Y5              // -0.5
+	VMOVUPS      vectors<>+8544(SB), Y5              // -0.5
 	VFMADD213PS  Y5, Y0, Y9
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+4352(SB), Y4              // 1
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -34655,7 +42704,7 @@ usual7:
 	VPSLLD       $30, Y8, Y8
 	VMOVAPS      64(R13), Y0
 	VPSLLD       $30, Y0, Y0
-	VMOVUPS      vectors<>+4800(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y8
@@ -34802,8 +42851,8 @@ panel6:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+5824(SB), Y4              // 0.6366198
-	VMOVUPS      vectors<>+6304(SB), Y5              // 1.258291e+07
+	VMOVUPS      vectors<>+8096(SB), Y4              // 0.6366198
+	VMOVUPS      vectors<>+8576(SB), Y5              // 1.258291e+07
 	VMOVAPS      Y0, Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VMOVAPS      Y1, Y7
@@ -34817,7 +42866,7 @@ panel6:
 	VSUBPS       Y5, Y8, Y10
 	VMOVAPS      64(R13), Y11
 	VSUBPS       Y5, Y11, Y5
-	VMOVUPS      vectors<>+5888(SB), Y11             // 1.570796
+	VMOVUPS      vectors<>+8160(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
 	VFNMADD213PS Y0, Y11, Y12
 	VMOVAPS      Y9, Y13
@@ -34825,22 +42874,22 @@ panel6:
 	VMOVAPS      Y10, Y14
 	VFNMADD213PS Y2, Y11, Y14
 	VFNMADD213PS Y3, Y5, Y11
-	VMOVUPS      vectors<>+5920(SB), Y15             // -4.371139e-08
+	VMOVUPS      vectors<>+8192(SB), Y15             // -4.371139e-08
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+5952(SB), Y15             // -1.715125e-15
+	VMOVUPS      vectors<>+8224(SB), Y15             // -1.715125e-15
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+4384(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+5984(SB), Y15             // 32768
+	VMOVUPS      vectors<>+8256(SB), Y15             // 32768
 	VCMPPS       $21, Y15, Y5, Y5
 	VCMPPS       $21, Y15, Y9, Y9
 	VCMPPS       $21, Y15, Y10, Y10
@@ -34852,25 +42901,25 @@ panel6:
 	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS       vectors<>+4384(SB), Y0, Y4          // all but the sign
-	VCMPPS       $21, vectors<>+5984(SB), Y4, Y4     // 32768
+	VANDPS       vectors<>+6656(SB), Y0, Y4          // all but the sign
+	VCMPPS       $21, vectors<>+8256(SB), Y4, Y4     // 32768
 	VMOVAPS      Y4, 96(R13)
 	VANDPS       96(R13), Y0, Y0
-	VMULPS       vectors<>+6016(SB), Y0, Y0          // 7.70372e-34
+	VMULPS       vectors<>+8288(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y4                // 0
 	VMOVAPS      Y4, 160(R13)
-	LEAQ         numbers<>+184(SB), R12
+	LEAQ         numbers<>+608(SB), R12
 	MOVQ         $9, R14
 
 piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -34880,9 +42929,9 @@ piece8:
 	VADDPS       160(R13), Y10, Y10
 	VMOVAPS      Y10, 160(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -34896,32 +42945,32 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+6304(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+8576(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       160(R13), Y4, Y4
-	VMULPS       vectors<>+5888(SB), Y4, Y4          // 1.570796
+	VMULPS       vectors<>+8160(SB), Y4, Y4          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
-	VANDPS       vectors<>+4384(SB), Y1, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+6656(SB), Y1, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+8256(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y1, Y1
-	VMULPS       vectors<>+6016(SB), Y1, Y1          // 7.70372e-34
+	VMULPS       vectors<>+8288(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
-	LEAQ         numbers<>+184(SB), R12
+	LEAQ         numbers<>+608(SB), R12
 	MOVQ         $9, R14
 
 piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -34930,9 +42979,9 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -34945,31 +42994,31 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+6304(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+8576(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
-	VMULPS       vectors<>+5888(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+8160(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
-	VANDPS       vectors<>+4384(SB), Y2, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+6656(SB), Y2, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+8256(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y2, Y2
-	VMULPS       vectors<>+6016(SB), Y2, Y2          // 7.70372e-34
+	VMULPS       vectors<>+8288(SB), Y2, Y2          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
-	LEAQ         numbers<>+184(SB), R12
+	LEAQ         numbers<>+608(SB), R12
 	MOVQ         $9, R14
 
 piece10:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -34978,9 +43027,9 @@ piece10:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -34993,30 +43042,30 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VROUNDPS     $8, Y0, Y2
-	VADDPS       vectors<>+6304(SB), Y2, Y4          // 1.258291e+07
+	VADDPS       vectors<>+8576(SB), Y2, Y4          // 1.258291e+07
 	VMOVAPS      96(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
-	VMULPS       vectors<>+5888(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+8160(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
-	VANDPS       vectors<>+4384(SB), Y3, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+5984(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+6656(SB), Y3, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+8256(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
-	VMULPS       vectors<>+6016(SB), Y3, Y3          // 7.70372e-34
+	VMULPS       vectors<>+8288(SB), Y3, Y3          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	VMOVUPS      vectors<>+32(SB), Y2                // 0
-	LEAQ         numbers<>+184(SB), R12
+	LEAQ         numbers<>+608(SB), R12
 	MOVQ         $9, R14
 
 piece11:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+5664(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+6048(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
 	VSUBPS       Y1, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -35025,9 +43074,9 @@ piece11:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+5664(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+6048(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -35040,13 +43089,13 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VROUNDPS     $8, Y1, Y3
-	VADDPS       vectors<>+6304(SB), Y3, Y4          // 1.258291e+07
+	VADDPS       vectors<>+8576(SB), Y3, Y4          // 1.258291e+07
 	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VMOVAPS      Y5, 64(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
-	VMULPS       vectors<>+5888(SB), Y2, Y2          // 1.570796
+	VMULPS       vectors<>+8160(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
 usual7:
@@ -35054,8 +43103,8 @@ usual7:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
 	VMULPS       Y11, Y11, Y3
-	VMOVUPS      vectors<>+6080(SB), Y4              // -0.0001958666
-	VMOVUPS      vectors<>+6112(SB), Y5              // 0.008332743
+	VMOVUPS      vectors<>+8352(SB), Y4              // -0.0001958666
+	VMOVUPS      vectors<>+8384(SB), Y5              // 0.008332743
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -35063,7 +43112,7 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+6144(SB), Y4              // -0.1666666
+	VMOVUPS      vectors<>+8416(SB), Y4              // -0.1666666
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
@@ -35076,8 +43125,8 @@ usual7:
 	VFMADD213PS  Y13, Y10, Y13
 	VFMADD213PS  Y14, Y15, Y14
 	VFMADD213PS  Y11, Y4, Y11
-	VMOVUPS      vectors<>+6176(SB), Y4              // 2.446212e-05
-	VMOVUPS      vectors<>+6208(SB), Y5              // -0.001388758
+	VMOVUPS      vectors<>+8448(SB), Y4              // 2.446212e-05
+	VMOVUPS      vectors<>+8480(SB), Y5              // -0.001388758
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -35085,17 +43134,17 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+6240(SB), Y4              // 0.04166665
+	VMOVUPS      vectors<>+8512(SB), Y4              // 0.04166665
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
 	VFMADD231PS  Y3, Y5, Y4
-	VMOVUPS      vectors<>+6272(SB), Y5              // -0.5
+	VMOVUPS      vectors<>+8544(SB), Y5              // -0.5
 	VFMADD213PS  Y5, Y0, Y9
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+4352(SB), Y4              // 1
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -35114,7 +43163,7 @@ usual7:
 	VPSLLD       $30, Y8, Y8
 	VMOVAPS      64(R13), Y0
 	VPSLLD       $30, Y0, Y0
-	VMOVUPS      vectors<>+4800(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y8
@@ -35258,7 +43307,7 @@ panel6:
 	VMOVUPS      96(R11), Y3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4768(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -35267,7 +43316,7 @@ panel6:
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
 	VROUNDPS     $8, Y4, Y4
-	VMOVUPS      vectors<>+4448(SB), Y8              // 2
+	VMOVUPS      vectors<>+6720(SB), Y8              // 2
 	VFNMADD231PS Y8, Y5, Y0
 	VFNMADD231PS Y8, Y6, Y1
 	VFNMADD231PS Y8, Y7, Y2
@@ -35280,18 +43329,18 @@ panel6:
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VMOVUPS      vectors<>+5856(SB), Y8              // 1.258291e+07
+	VMOVUPS      vectors<>+8128(SB), Y8              // 1.258291e+07
 	VADDPS       Y8, Y4, Y9
 	VADDPS       Y8, Y5, Y10
 	VADDPS       Y8, Y6, Y11
 	VADDPS       Y8, Y7, Y8
 	VMOVAPS      Y8, 32(R13)
-	VMOVUPS      vectors<>+4768(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
 	VFNMADD231PS Y8, Y4, Y0
 	VFNMADD231PS Y8, Y5, Y1
 	VFNMADD231PS Y8, Y6, Y2
 	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      vectors<>+6336(SB), Y4              // 3.141593
+	VMOVUPS      vectors<>+8608(SB), Y4              // 3.141593
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -35300,8 +43349,8 @@ panel6:
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      vectors<>+6080(SB), Y8              // -0.0001958666
-	VMOVUPS      vectors<>+6112(SB), Y12             // 0.008332743
+	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
+	VMOVUPS      vectors<>+8384(SB), Y12             // 0.008332743
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -35309,7 +43358,7 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+6144(SB), Y8              // -0.1666666
+	VMOVUPS      vectors<>+8416(SB), Y8              // -0.1666666
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -35322,8 +43371,8 @@ panel6:
 	VFMADD213PS  Y1, Y14, Y1
 	VFMADD213PS  Y2, Y15, Y2
 	VFMADD213PS  Y4, Y8, Y4
-	VMOVUPS      vectors<>+6176(SB), Y8              // 2.446212e-05
-	VMOVUPS      vectors<>+6208(SB), Y12             // -0.001388758
+	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
+	VMOVUPS      vectors<>+8480(SB), Y12             // -0.001388758
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -35331,17 +43380,17 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+6240(SB), Y8              // 0.04166665
+	VMOVUPS      vectors<>+8512(SB), Y8              // 0.04166665
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+6272(SB), Y12             // -0.5
+	VMOVUPS      vectors<>+8544(SB), Y12             // -0.5
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+4352(SB), Y8              // 1
+	VMOVUPS      vectors<>+6624(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
@@ -35360,7 +43409,7 @@ panel6:
 	VPSLLD       $30, Y11, Y11
 	VMOVAPS      32(R13), Y3
 	VPSLLD       $30, Y3, Y3
-	VMOVUPS      vectors<>+4800(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y5              // the sign bit
 	VANDPS       Y5, Y9, Y9
 	VANDPS       Y5, Y10, Y10
 	VANDPS       Y5, Y11, Y11
@@ -35503,7 +43552,7 @@ panel6:
 	VMOVUPS      96(R11), Y3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4768(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -35512,7 +43561,7 @@ panel6:
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
 	VROUNDPS     $8, Y4, Y4
-	VMOVUPS      vectors<>+4448(SB), Y8              // 2
+	VMOVUPS      vectors<>+6720(SB), Y8              // 2
 	VFNMADD231PS Y8, Y5, Y0
 	VFNMADD231PS Y8, Y6, Y1
 	VFNMADD231PS Y8, Y7, Y2
@@ -35525,18 +43574,18 @@ panel6:
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VMOVUPS      vectors<>+6304(SB), Y8              // 1.258291e+07
+	VMOVUPS      vectors<>+8576(SB), Y8              // 1.258291e+07
 	VADDPS       Y8, Y4, Y9
 	VADDPS       Y8, Y5, Y10
 	VADDPS       Y8, Y6, Y11
 	VADDPS       Y8, Y7, Y8
 	VMOVAPS      Y8, 32(R13)
-	VMOVUPS      vectors<>+4768(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
 	VFNMADD231PS Y8, Y4, Y0
 	VFNMADD231PS Y8, Y5, Y1
 	VFNMADD231PS Y8, Y6, Y2
 	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      vectors<>+6336(SB), Y4              // 3.141593
+	VMOVUPS      vectors<>+8608(SB), Y4              // 3.141593
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -35545,8 +43594,8 @@ panel6:
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      vectors<>+6080(SB), Y8              // -0.0001958666
-	VMOVUPS      vectors<>+6112(SB), Y12             // 0.008332743
+	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
+	VMOVUPS      vectors<>+8384(SB), Y12             // 0.008332743
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -35554,7 +43603,7 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+6144(SB), Y8              // -0.1666666
+	VMOVUPS      vectors<>+8416(SB), Y8              // -0.1666666
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -35567,8 +43616,8 @@ panel6:
 	VFMADD213PS  Y1, Y14, Y1
 	VFMADD213PS  Y2, Y15, Y2
 	VFMADD213PS  Y4, Y8, Y4
-	VMOVUPS      vectors<>+6176(SB), Y8              // 2.446212e-05
-	VMOVUPS      vectors<>+6208(SB), Y12             // -0.001388758
+	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
+	VMOVUPS      vectors<>+8480(SB), Y12             // -0.001388758
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -35576,17 +43625,17 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+6240(SB), Y8              // 0.04166665
+	VMOVUPS      vectors<>+8512(SB), Y8              // 0.04166665
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+6272(SB), Y12             // -0.5
+	VMOVUPS      vectors<>+8544(SB), Y12             // -0.5
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+4352(SB), Y8              // 1
+	VMOVUPS      vectors<>+6624(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
@@ -35605,7 +43654,7 @@ panel6:
 	VPSLLD       $30, Y11, Y11
 	VMOVAPS      32(R13), Y3
 	VPSLLD       $30, Y3, Y3
-	VMOVUPS      vectors<>+4800(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y5              // the sign bit
 	VANDPS       Y5, Y9, Y9
 	VANDPS       Y5, Y10, Y10
 	VANDPS       Y5, Y11, Y11
@@ -35749,12 +43798,12 @@ panel6:
 	VMOVUPS      96(R11), Y2
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4384(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y3              // all but the sign
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+6368(SB), Y7              // 25
+	VMOVUPS      vectors<>+8640(SB), Y7              // 25
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
@@ -35763,13 +43812,13 @@ panel6:
 	VADDPS       Y5, Y5, Y5
 	VADDPS       Y6, Y6, Y6
 	VADDPS       Y3, Y3, Y3
-	VMOVUPS      vectors<>+5472(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+7744(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
-	VMOVUPS      vectors<>+4512(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+5504(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+7776(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -35781,18 +43830,18 @@ panel6:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+4576(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+4608(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+5536(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+5568(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+7808(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+7840(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -35800,17 +43849,17 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+5600(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+7872(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+5632(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+7904(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+4768(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -35827,7 +43876,7 @@ panel6:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+5664(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+7936(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -35840,7 +43889,7 @@ panel6:
 	VADDPS       Y13, Y13, Y13
 	VADDPS       Y14, Y14, Y14
 	VADDPS       Y8, Y8, Y8
-	VMOVUPS      vectors<>+4352(SB), Y3              // 1
+	VMOVUPS      vectors<>+6624(SB), Y3              // 1
 	VADDPS       Y3, Y12, Y4
 	VADDPS       Y3, Y13, Y5
 	VADDPS       Y3, Y14, Y6
@@ -35849,7 +43898,7 @@ panel6:
 	VDIVPS       Y5, Y13, Y5
 	VDIVPS       Y6, Y14, Y6
 	VDIVPS       Y3, Y8, Y3
-	VMOVUPS      vectors<>+4800(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y7              // the sign bit
 	VANDPS       32(R13), Y7, Y8
 	VANDPS       Y7, Y0, Y0
 	VANDPS       Y7, Y1, Y1
@@ -35993,18 +44042,18 @@ panel6:
 	VMOVUPS      96(R11), Y2
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4384(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y3              // all but the sign
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+5472(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+7744(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
-	VMOVUPS      vectors<>+4512(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+5504(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+7776(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -36016,18 +44065,18 @@ panel6:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+4576(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+4608(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+5536(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+5568(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+7808(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+7840(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -36035,17 +44084,17 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+5600(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+7872(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+5632(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+7904(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+4768(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -36062,7 +44111,7 @@ panel6:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+5664(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+7936(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -36075,13 +44124,13 @@ panel6:
 	VADDPS       Y13, Y13, Y13
 	VADDPS       Y14, Y14, Y14
 	VADDPS       Y8, Y8, Y8
-	VMOVUPS      vectors<>+6400(SB), Y3              // 1e+20
+	VMOVUPS      vectors<>+8672(SB), Y3              // 1e+20
 	VMINPS       Y12, Y3, Y4
 	VMINPS       Y13, Y3, Y5
 	VMINPS       Y14, Y3, Y6
 	VMINPS       Y8, Y3, Y3
-	VMOVUPS      vectors<>+4448(SB), Y7              // 2
-	VMOVUPS      vectors<>+4352(SB), Y9              // 1
+	VMOVUPS      vectors<>+6720(SB), Y7              // 2
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
 	VMOVAPS      Y4, Y10
 	VFMADD213PS  Y9, Y7, Y10
 	VMOVAPS      Y5, Y11
@@ -36097,7 +44146,7 @@ panel6:
 	VADDPS       Y11, Y13, Y11
 	VADDPS       Y15, Y14, Y15
 	VADDPS       Y9, Y8, Y9
-	VMOVUPS      vectors<>+4800(SB), Y3              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y3              // the sign bit
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y0
 	VANDPS       Y3, Y1, Y1
@@ -36236,18 +44285,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4384(SB), Y5              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y5              // all but the sign
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
 	VANDPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+5472(SB), Y4              // 89.55462
+	VMOVUPS      vectors<>+7744(SB), Y4              // 89.55462
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+4512(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+5504(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+6784(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+7776(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -36259,18 +44308,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+4576(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+4608(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+5536(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+5568(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+7808(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+7840(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -36278,17 +44327,17 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+5600(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+7872(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+5632(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+7904(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+4768(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
@@ -36305,7 +44354,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y4, Y4
-	VMOVUPS      vectors<>+5664(SB), Y6              // 0.25
+	VMOVUPS      vectors<>+7936(SB), Y6              // 0.25
 	VSUBPS       Y6, Y7, Y10
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
@@ -36318,7 +44367,7 @@ panel6:
 	VADDPS       Y11, Y11, Y11
 	VADDPS       Y12, Y12, Y12
 	VADDPS       Y13, Y13, Y13
-	VMOVUPS      vectors<>+4768(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
 	VADDPS       Y1, Y10, Y10
 	VADDPS       Y1, Y11, Y11
 	VADDPS       Y1, Y12, Y12
@@ -36466,13 +44515,13 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
 	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      vectors<>+4352(SB), Y0              // 1
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
 	VMOVAPS      32(R13), Y4
 	VFNMADD132PS 32(R13), Y0, Y4
 	VMOVAPS      64(R13), Y5
@@ -36485,7 +44534,7 @@ panel6:
 	VSQRTPS      Y5, Y5
 	VSQRTPS      Y6, Y6
 	VSQRTPS      Y0, Y0
-	VMOVUPS      vectors<>+4768(SB), Y7              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y7              // 0.5
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -36498,7 +44547,7 @@ panel6:
 	VMOVAPS      Y10, 256(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+4448(SB), Y7              // 2
+	VMOVUPS      vectors<>+6720(SB), Y7              // 2
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -36511,7 +44560,7 @@ panel6:
 	VMOVAPS      Y10, 384(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 416(R13)
-	VMOVUPS      vectors<>+4800(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y7              // the sign bit
 	VXORPS       Y7, Y4, Y8
 	VXORPS       Y7, Y5, Y9
 	VXORPS       Y7, Y6, Y10
@@ -36554,8 +44603,8 @@ panel6:
 	VDIVPS       Y8, Y12, Y8
 	VDIVPS       Y9, Y13, Y9
 	VDIVPS       Y10, Y14, Y10
-	VMOVUPS      vectors<>+5888(SB), Y0              // 1.570796
-	VMOVUPS      vectors<>+6432(SB), Y1              // 0.7853982
+	VMOVUPS      vectors<>+8160(SB), Y0              // 1.570796
+	VMOVUPS      vectors<>+8704(SB), Y1              // 0.7853982
 	VANDPS       192(R13), Y1, Y2
 	VANDPS       224(R13), Y1, Y3
 	VANDPS       256(R13), Y1, Y4
@@ -36573,8 +44622,8 @@ panel6:
 	VMULPS       Y8, Y8, Y1
 	VMULPS       Y9, Y9, Y5
 	VMULPS       Y10, Y10, Y6
-	VMOVUPS      vectors<>+6464(SB), Y11             // -0.05594484
-	VMOVUPS      vectors<>+6496(SB), Y12             // 0.1042917
+	VMOVUPS      vectors<>+8736(SB), Y11             // -0.05594484
+	VMOVUPS      vectors<>+8768(SB), Y12             // 0.1042917
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y0, Y13
 	VMOVAPS      Y11, Y14
@@ -36582,17 +44631,17 @@ panel6:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+6528(SB), Y11             // -0.1422822
+	VMOVUPS      vectors<>+8800(SB), Y11             // -0.1422822
 	VFMADD213PS  Y11, Y0, Y13
 	VFMADD213PS  Y11, Y1, Y14
 	VFMADD213PS  Y11, Y5, Y15
 	VFMADD231PS  Y6, Y12, Y11
-	VMOVUPS      vectors<>+6560(SB), Y12             // 0.1999826
+	VMOVUPS      vectors<>+8832(SB), Y12             // 0.1999826
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y1, Y14
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+6592(SB), Y11             // -0.3333332
+	VMOVUPS      vectors<>+8864(SB), Y11             // -0.3333332
 	VFMADD213PS  Y11, Y0, Y13
 	VFMADD213PS  Y11, Y1, Y14
 	VFMADD213PS  Y11, Y5, Y15
@@ -36609,7 +44658,7 @@ panel6:
 	VADDPS       Y8, Y3, Y8
 	VADDPS       Y9, Y4, Y9
 	VADDPS       160(R13), Y10, Y10
-	VMOVUPS      vectors<>+4800(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y0              // the sign bit
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
@@ -36756,7 +44805,7 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4352(SB), Y0              // 1
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
 	VMOVAPS      32(R13), Y1
 	VFNMADD132PS 32(R13), Y0, Y1
 	VMOVAPS      64(R13), Y2
@@ -36770,12 +44819,12 @@ panel6:
 	VSQRTPS      Y3, Y3
 	VSQRTPS      Y0, Y0
 	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y4
 	VANDPS       64(R13), Y0, Y5
 	VANDPS       96(R13), Y0, Y6
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+4768(SB), Y7              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y7              // 0.5
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -36788,7 +44837,7 @@ panel6:
 	VMOVAPS      Y10, 256(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+4448(SB), Y7              // 2
+	VMOVUPS      vectors<>+6720(SB), Y7              // 2
 	VMULPS       Y7, Y4, Y8
 	VMULPS       Y7, Y5, Y9
 	VMULPS       Y7, Y6, Y10
@@ -36801,7 +44850,7 @@ panel6:
 	VMOVAPS      Y10, 384(R13)
 	VCMPPS       $17, 160(R13), Y7, Y7
 	VMOVAPS      Y7, 416(R13)
-	VMOVUPS      vectors<>+4800(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y7              // the sign bit
 	VXORPS       Y7, Y4, Y8
 	VXORPS       Y7, Y5, Y9
 	VXORPS       Y7, Y6, Y10
@@ -36844,8 +44893,8 @@ panel6:
 	VDIVPS       Y8, Y12, Y8
 	VDIVPS       Y9, Y13, Y9
 	VDIVPS       Y10, Y14, Y10
-	VMOVUPS      vectors<>+5888(SB), Y0              // 1.570796
-	VMOVUPS      vectors<>+6432(SB), Y1              // 0.7853982
+	VMOVUPS      vectors<>+8160(SB), Y0              // 1.570796
+	VMOVUPS      vectors<>+8704(SB), Y1              // 0.7853982
 	VANDPS       192(R13), Y1, Y2
 	VANDPS       224(R13), Y1, Y3
 	VANDPS       256(R13), Y1, Y4
@@ -36863,8 +44912,8 @@ panel6:
 	VMULPS       Y8, Y8, Y1
 	VMULPS       Y9, Y9, Y5
 	VMULPS       Y10, Y10, Y6
-	VMOVUPS      vectors<>+6464(SB), Y11             // -0.05594484
-	VMOVUPS      vectors<>+6496(SB), Y12             // 0.1042917
+	VMOVUPS      vectors<>+8736(SB), Y11             // -0.05594484
+	VMOVUPS      vectors<>+8768(SB), Y12             // 0.1042917
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y0, Y13
 	VMOVAPS      Y11, Y14
@@ -36872,17 +44921,17 @@ panel6:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+6528(SB), Y11             // -0.1422822
+	VMOVUPS      vectors<>+8800(SB), Y11             // -0.1422822
 	VFMADD213PS  Y11, Y0, Y13
 	VFMADD213PS  Y11, Y1, Y14
 	VFMADD213PS  Y11, Y5, Y15
 	VFMADD231PS  Y6, Y12, Y11
-	VMOVUPS      vectors<>+6560(SB), Y12             // 0.1999826
+	VMOVUPS      vectors<>+8832(SB), Y12             // 0.1999826
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y1, Y14
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+6592(SB), Y11             // -0.3333332
+	VMOVUPS      vectors<>+8864(SB), Y11             // -0.3333332
 	VFMADD213PS  Y11, Y0, Y13
 	VFMADD213PS  Y11, Y1, Y14
 	VFMADD213PS  Y11, Y5, Y15
@@ -36899,7 +44948,7 @@ panel6:
 	VADDPS       Y8, Y3, Y8
 	VADDPS       Y9, Y4, Y9
 	VADDPS       160(R13), Y10, Y10
-	VMOVUPS      vectors<>+6336(SB), Y0              // 3.141593
+	VMOVUPS      vectors<>+8608(SB), Y0              // 3.141593
 	VSUBPS       Y7, Y0, Y1
 	VSUBPS       Y8, Y0, Y2
 	VSUBPS       Y9, Y0, Y3
@@ -37050,13 +45099,13 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+4768(SB), Y4              // 0.5
-	VMULPS       vectors<>+4352(SB), Y4, Y4          // 1
+	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VMULPS       vectors<>+6624(SB), Y4, Y4          // 1
 	VCMPPS       $17, Y1, Y4, Y5
 	VMOVAPS      Y5, 160(R13)
 	VCMPPS       $17, Y2, Y4, Y5
@@ -37065,21 +45114,21 @@ panel6:
 	VMOVAPS      Y5, 224(R13)
 	VCMPPS       $17, Y0, Y4, Y4
 	VMOVAPS      Y4, 256(R13)
-	VMOVUPS      vectors<>+4448(SB), Y4              // 2
-	VMULPS       vectors<>+4352(SB), Y4, Y4          // 1
+	VMOVUPS      vectors<>+6720(SB), Y4              // 2
+	VMULPS       vectors<>+6624(SB), Y4, Y4          // 1
 	VCMPPS       $17, Y1, Y4, Y5
 	VCMPPS       $17, Y2, Y4, Y6
 	VCMPPS       $17, Y3, Y4, Y7
 	VCMPPS       $17, Y0, Y4, Y4
-	VMOVUPS      vectors<>+4800(SB), Y8              // the sign bit
-	VXORPS       vectors<>+4352(SB), Y8, Y8          // 1
-	VMOVUPS      vectors<>+4352(SB), Y9              // 1
+	VMOVUPS      vectors<>+7072(SB), Y8              // the sign bit
+	VXORPS       vectors<>+6624(SB), Y8, Y8          // 1
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
 	VANDPS       160(R13), Y9, Y9
-	VMOVUPS      vectors<>+4352(SB), Y10             // 1
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
 	VANDPS       192(R13), Y10, Y10
-	VMOVUPS      vectors<>+4352(SB), Y11             // 1
+	VMOVUPS      vectors<>+6624(SB), Y11             // 1
 	VANDPS       224(R13), Y11, Y11
-	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
 	VANDPS       256(R13), Y12, Y12
 	VSUBPS       Y9, Y1, Y9
 	VSUBPS       Y10, Y2, Y10
@@ -37093,10 +45142,10 @@ panel6:
 	VANDPS       192(R13), Y2, Y13
 	VANDPS       224(R13), Y3, Y14
 	VANDPS       256(R13), Y0, Y15
-	VADDPS       vectors<>+4352(SB), Y8, Y8          // 1
-	VADDPS       vectors<>+4352(SB), Y13, Y13        // 1
-	VADDPS       vectors<>+4352(SB), Y14, Y14        // 1
-	VADDPS       vectors<>+4352(SB), Y15, Y15        // 1
+	VADDPS       vectors<>+6624(SB), Y8, Y8          // 1
+	VADDPS       vectors<>+6624(SB), Y13, Y13        // 1
+	VADDPS       vectors<>+6624(SB), Y14, Y14        // 1
+	VADDPS       vectors<>+6624(SB), Y15, Y15        // 1
 	VBLENDVPS    Y5, Y1, Y8, Y8
 	VBLENDVPS    Y6, Y2, Y13, Y13
 	VBLENDVPS    Y7, Y3, Y14, Y14
@@ -37105,8 +45154,8 @@ panel6:
 	VDIVPS       Y13, Y10, Y13
 	VDIVPS       Y14, Y11, Y14
 	VDIVPS       Y15, Y12, Y15
-	VMOVUPS      vectors<>+5888(SB), Y0              // 1.570796
-	VMOVUPS      vectors<>+6432(SB), Y1              // 0.7853982
+	VMOVUPS      vectors<>+8160(SB), Y0              // 1.570796
+	VMOVUPS      vectors<>+8704(SB), Y1              // 0.7853982
 	VANDPS       160(R13), Y1, Y2
 	VANDPS       192(R13), Y1, Y3
 	VANDPS       224(R13), Y1, Y9
@@ -37120,8 +45169,8 @@ panel6:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y4
 	VMULPS       Y15, Y15, Y5
-	VMOVUPS      vectors<>+6464(SB), Y6              // -0.05594484
-	VMOVUPS      vectors<>+6496(SB), Y7              // 0.1042917
+	VMOVUPS      vectors<>+8736(SB), Y6              // -0.05594484
+	VMOVUPS      vectors<>+8768(SB), Y7              // 0.1042917
 	VMOVAPS      Y6, Y10
 	VFMADD213PS  Y7, Y0, Y10
 	VMOVAPS      Y6, Y11
@@ -37129,17 +45178,17 @@ panel6:
 	VMOVAPS      Y6, Y12
 	VFMADD213PS  Y7, Y4, Y12
 	VFMADD231PS  Y5, Y6, Y7
-	VMOVUPS      vectors<>+6528(SB), Y6              // -0.1422822
+	VMOVUPS      vectors<>+8800(SB), Y6              // -0.1422822
 	VFMADD213PS  Y6, Y0, Y10
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y4, Y12
 	VFMADD231PS  Y5, Y7, Y6
-	VMOVUPS      vectors<>+6560(SB), Y7              // 0.1999826
+	VMOVUPS      vectors<>+8832(SB), Y7              // 0.1999826
 	VFMADD213PS  Y7, Y0, Y10
 	VFMADD213PS  Y7, Y1, Y11
 	VFMADD213PS  Y7, Y4, Y12
 	VFMADD231PS  Y5, Y6, Y7
-	VMOVUPS      vectors<>+6592(SB), Y6              // -0.3333332
+	VMOVUPS      vectors<>+8864(SB), Y6              // -0.3333332
 	VFMADD213PS  Y6, Y0, Y10
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y4, Y12
@@ -37156,7 +45205,7 @@ panel6:
 	VADDPS       Y13, Y3, Y13
 	VADDPS       Y14, Y9, Y14
 	VADDPS       160(R13), Y15, Y15
-	VMOVUPS      vectors<>+4800(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y0              // the sign bit
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
@@ -37303,12 +45352,12 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+4384(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+6624(SB), Y4              // 6
+	VMOVUPS      vectors<>+8896(SB), Y4              // 6
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
@@ -37319,8 +45368,8 @@ panel6:
 	VMULPS       Y3, Y3, Y5
 	VMOVAPS      160(R13), Y6
 	VMULPS       160(R13), Y6, Y6
-	VMOVUPS      vectors<>+6656(SB), Y7              // 7.882497e-05
-	VMOVUPS      vectors<>+6688(SB), Y8              // -0.0008018855
+	VMOVUPS      vectors<>+8928(SB), Y7              // 7.882497e-05
+	VMOVUPS      vectors<>+8960(SB), Y8              // -0.0008018855
 	VMOVAPS      Y7, Y9
 	VFMADD213PS  Y8, Y0, Y9
 	VMOVAPS      Y7, Y10
@@ -37328,27 +45377,27 @@ panel6:
 	VMOVAPS      Y7, Y11
 	VFMADD213PS  Y8, Y5, Y11
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      vectors<>+6720(SB), Y7              // 0.005189312
+	VMOVUPS      vectors<>+8992(SB), Y7              // 0.005189312
 	VFMADD213PS  Y7, Y0, Y9
 	VFMADD213PS  Y7, Y4, Y10
 	VFMADD213PS  Y7, Y5, Y11
 	VFMADD231PS  Y6, Y8, Y7
-	VMOVUPS      vectors<>+6752(SB), Y8              // -0.02685433
+	VMOVUPS      vectors<>+9024(SB), Y8              // -0.02685433
 	VFMADD213PS  Y8, Y0, Y9
 	VFMADD213PS  Y8, Y4, Y10
 	VFMADD213PS  Y8, Y5, Y11
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      vectors<>+6784(SB), Y7              // 0.112836
+	VMOVUPS      vectors<>+9056(SB), Y7              // 0.112836
 	VFMADD213PS  Y7, Y0, Y9
 	VFMADD213PS  Y7, Y4, Y10
 	VFMADD213PS  Y7, Y5, Y11
 	VFMADD231PS  Y6, Y8, Y7
-	VMOVUPS      vectors<>+6816(SB), Y8              // -0.3761263
+	VMOVUPS      vectors<>+9088(SB), Y8              // -0.3761263
 	VFMADD213PS  Y8, Y0, Y9
 	VFMADD213PS  Y8, Y4, Y10
 	VFMADD213PS  Y8, Y5, Y11
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      vectors<>+6848(SB), Y7              // 1.128379
+	VMOVUPS      vectors<>+9120(SB), Y7              // 1.128379
 	VFMADD213PS  Y7, Y0, Y9
 	VFMADD213PS  Y7, Y4, Y10
 	VFMADD213PS  Y7, Y5, Y11
@@ -37361,7 +45410,7 @@ panel6:
 	VMOVAPS      Y11, 256(R13)
 	VMULPS       160(R13), Y7, Y7
 	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+6880(SB), Y7              // 2.5
+	VMOVUPS      vectors<>+9152(SB), Y7              // 2.5
 	VSUBPS       Y7, Y1, Y8
 	VSUBPS       Y7, Y2, Y9
 	VSUBPS       Y7, Y3, Y10
@@ -37375,8 +45424,8 @@ panel6:
 	VDIVPS       Y13, Y9, Y13
 	VDIVPS       Y14, Y10, Y14
 	VDIVPS       Y7, Y11, Y7
-	VMOVUPS      vectors<>+6912(SB), Y8              // 0.0008173316
-	VMOVUPS      vectors<>+6944(SB), Y9              // -0.002564251
+	VMOVUPS      vectors<>+9184(SB), Y8              // 0.0008173316
+	VMOVUPS      vectors<>+9216(SB), Y9              // -0.002564251
 	VMOVAPS      Y8, Y10
 	VFMADD213PS  Y9, Y12, Y10
 	VMOVAPS      Y8, Y11
@@ -37384,32 +45433,32 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y9, Y14, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+6976(SB), Y8              // -0.003985004
+	VMOVUPS      vectors<>+9248(SB), Y8              // -0.003985004
 	VFMADD213PS  Y8, Y12, Y10
 	VFMADD213PS  Y8, Y13, Y11
 	VFMADD213PS  Y8, Y14, Y15
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+7008(SB), Y9              // 0.03991397
+	VMOVUPS      vectors<>+9280(SB), Y9              // 0.03991397
 	VFMADD213PS  Y9, Y12, Y10
 	VFMADD213PS  Y9, Y13, Y11
 	VFMADD213PS  Y9, Y14, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+7040(SB), Y8              // -0.1250335
+	VMOVUPS      vectors<>+9312(SB), Y8              // -0.1250335
 	VFMADD213PS  Y8, Y12, Y10
 	VFMADD213PS  Y8, Y13, Y11
 	VFMADD213PS  Y8, Y14, Y15
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+7072(SB), Y9              // 0.2517135
+	VMOVUPS      vectors<>+9344(SB), Y9              // 0.2517135
 	VFMADD213PS  Y9, Y12, Y10
 	VFMADD213PS  Y9, Y13, Y11
 	VFMADD213PS  Y9, Y14, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+7104(SB), Y8              // -0.3717367
+	VMOVUPS      vectors<>+9376(SB), Y8              // -0.3717367
 	VFMADD213PS  Y8, Y12, Y10
 	VFMADD213PS  Y8, Y13, Y11
 	VFMADD213PS  Y8, Y14, Y15
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+7136(SB), Y9              // 0.2108064
+	VMOVUPS      vectors<>+9408(SB), Y9              // 0.2108064
 	VFMADD213PS  Y9, Y10, Y12
 	VMOVAPS      Y12, 320(R13)
 	VFMADD213PS  Y9, Y11, Y13
@@ -37418,18 +45467,18 @@ panel6:
 	VMOVAPS      Y14, 384(R13)
 	VFMADD231PS  Y7, Y8, Y9
 	VMOVAPS      Y9, 416(R13)
-	VMOVUPS      vectors<>+4800(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y7              // the sign bit
 	VXORPS       Y7, Y0, Y0
 	VXORPS       Y7, Y4, Y4
 	VXORPS       Y7, Y5, Y5
 	VXORPS       Y7, Y6, Y7
-	VMOVUPS      vectors<>+4480(SB), Y6              // -88.02969
+	VMOVUPS      vectors<>+6752(SB), Y6              // -88.02969
 	VMAXPS       Y0, Y6, Y0
 	VMAXPS       Y4, Y6, Y4
 	VMAXPS       Y5, Y6, Y5
 	VMAXPS       Y7, Y6, Y7
-	VMOVUPS      vectors<>+4512(SB), Y6              // 1.442695
-	VMOVUPS      vectors<>+4544(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+6784(SB), Y6              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y0, Y9
 	VFMADD213PS  Y8, Y6, Y9
 	VMOVAPS      Y4, Y10
@@ -37441,18 +45490,18 @@ panel6:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y6, Y8
-	VMOVUPS      vectors<>+4576(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y0
 	VFNMADD231PS Y15, Y13, Y4
 	VFNMADD231PS Y15, Y14, Y5
 	VFNMADD231PS Y15, Y8, Y7
-	VMOVUPS      vectors<>+4608(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y0
 	VFNMADD231PS Y15, Y13, Y4
 	VFNMADD231PS Y15, Y14, Y5
 	VFNMADD231PS Y15, Y8, Y7
-	VMOVUPS      vectors<>+4640(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+4672(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y0, Y13
 	VMOVAPS      Y8, Y14
@@ -37460,22 +45509,22 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+4704(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y0, Y13
 	VFMADD213PS  Y8, Y4, Y14
 	VFMADD213PS  Y8, Y5, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+4736(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y4, Y14
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+4768(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y0, Y13
 	VFMADD213PS  Y8, Y4, Y14
 	VFMADD213PS  Y8, Y5, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+4352(SB), Y12             // 1
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y4, Y14
 	VFMADD213PS  Y12, Y5, Y15
@@ -37505,7 +45554,7 @@ panel6:
 	VBLENDVPS    Y2, 224(R13), Y10, Y10
 	VBLENDVPS    Y3, 256(R13), Y11, Y11
 	VBLENDVPS    Y12, 288(R13), Y6, Y6
-	VMOVUPS      vectors<>+4800(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+7072(SB), Y0              // the sign bit
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
@@ -37585,6 +45634,7366 @@ else13:
 
 end14:
 	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// floor32AVX2 computes floor(a).
+//
+// func floor32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·floor32AVX2(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (R8), Y0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VROUNDPS     $8, Y1, Y5
+	VROUNDPS     $8, Y2, Y6
+	VROUNDPS     $8, Y3, Y7
+	VROUNDPS     $8, Y4, Y8
+	VCMPPS       $17, Y5, Y1, Y1
+	VCMPPS       $17, Y6, Y2, Y2
+	VCMPPS       $17, Y7, Y3, Y3
+	VCMPPS       $17, Y8, Y4, Y4
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VANDPS       Y9, Y1, Y1
+	VANDPS       Y9, Y2, Y2
+	VANDPS       Y9, Y3, Y3
+	VANDPS       Y9, Y4, Y9
+	VSUBPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y6, Y2
+	VSUBPS       Y3, Y7, Y3
+	VSUBPS       Y9, Y8, Y9
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y9, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      Y2, 32(R10)
+	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y9, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R10)
+	VMOVNTPS     Y2, 32(R10)
+	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y9, 96(R10)
+
+end11:
+	VADDPS       Y2, Y1, Y4
+	VADDPS       Y9, Y3, Y5
+	VADDPS       Y5, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y4
+	VMULPS       Y4, Y1, Y4
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y2, Y4
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y9, Y4
+	VADDPS       Y4, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// gamma32AVX2 computes gamma(a).
+//
+// func gamma32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·gamma32AVX2(SB), 0, $576-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 0(R13)
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
+	VMOVAPS      Y0, 32(R13)
+	VMOVUPS      32(R11), Y0
+	VMOVAPS      Y0, 64(R13)
+	VMOVUPS      64(R11), Y0
+	VMOVAPS      Y0, 96(R13)
+	VMOVUPS      96(R11), Y0
+	VMOVAPS      Y0, 128(R13)
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+9440(SB), Y0              // 200
+	VMINPS       32(R13), Y0, Y1
+	VMINPS       64(R13), Y0, Y2
+	VMINPS       96(R13), Y0, Y3
+	VMINPS       128(R13), Y0, Y0
+	VMOVAPS      Y0, 160(R13)
+	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
+	VADDPS       Y0, Y1, Y4
+	VADDPS       Y0, Y2, Y5
+	VADDPS       Y0, Y3, Y6
+	VADDPS       160(R13), Y0, Y0
+	VROUNDPS     $8, Y4, Y7
+	VROUNDPS     $8, Y5, Y8
+	VROUNDPS     $8, Y6, Y9
+	VROUNDPS     $8, Y0, Y10
+	VCMPPS       $17, Y7, Y4, Y4
+	VCMPPS       $17, Y8, Y5, Y5
+	VCMPPS       $17, Y9, Y6, Y6
+	VCMPPS       $17, Y10, Y0, Y0
+	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VANDPS       Y11, Y4, Y4
+	VANDPS       Y11, Y5, Y5
+	VANDPS       Y11, Y6, Y6
+	VANDPS       Y11, Y0, Y11
+	VSUBPS       Y4, Y7, Y4
+	VSUBPS       Y5, Y8, Y5
+	VSUBPS       Y6, Y9, Y6
+	VSUBPS       Y11, Y10, Y11
+	VSUBPS       Y4, Y1, Y4
+	VSUBPS       Y5, Y2, Y5
+	VSUBPS       Y6, Y3, Y6
+	VMOVAPS      160(R13), Y0
+	VSUBPS       Y11, Y0, Y11
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VANDPS       Y0, Y1, Y7
+	VANDPS       Y0, Y2, Y8
+	VANDPS       Y0, Y3, Y9
+	VANDPS       160(R13), Y0, Y0
+	VMOVUPS      vectors<>+7040(SB), Y10             // 0.5
+	VCMPPS       $17, Y10, Y7, Y7
+	VCMPPS       $17, Y10, Y8, Y8
+	VCMPPS       $17, Y10, Y9, Y9
+	VCMPPS       $17, Y10, Y0, Y10
+	VBLENDVPS    Y7, Y1, Y4, Y4
+	VBLENDVPS    Y8, Y2, Y5, Y5
+	VBLENDVPS    Y9, Y3, Y6, Y6
+	VBLENDVPS    Y10, 160(R13), Y11, Y11
+	VMOVUPS      vectors<>+9472(SB), Y0              // -0.0002275333
+	VMOVUPS      vectors<>+9504(SB), Y7              // -0.001093422
+	VMOVAPS      Y0, Y8
+	VFMADD213PS  Y7, Y4, Y8
+	VMOVAPS      Y0, Y9
+	VFMADD213PS  Y7, Y5, Y9
+	VMOVAPS      Y0, Y10
+	VFMADD213PS  Y7, Y6, Y10
+	VFMADD231PS  Y11, Y0, Y7
+	VMOVUPS      vectors<>+9536(SB), Y0              // 0.007221611
+	VFMADD213PS  Y0, Y4, Y8
+	VFMADD213PS  Y0, Y5, Y9
+	VFMADD213PS  Y0, Y6, Y10
+	VFMADD231PS  Y11, Y7, Y0
+	VMOVUPS      vectors<>+9568(SB), Y7              // -0.009635406
+	VFMADD213PS  Y7, Y4, Y8
+	VFMADD213PS  Y7, Y5, Y9
+	VFMADD213PS  Y7, Y6, Y10
+	VFMADD231PS  Y11, Y0, Y7
+	VMOVUPS      vectors<>+9600(SB), Y0              // -0.04219797
+	VFMADD213PS  Y0, Y4, Y8
+	VFMADD213PS  Y0, Y5, Y9
+	VFMADD213PS  Y0, Y6, Y10
+	VFMADD231PS  Y11, Y7, Y0
+	VMOVUPS      vectors<>+9632(SB), Y7              // 0.1665395
+	VFMADD213PS  Y7, Y4, Y8
+	VFMADD213PS  Y7, Y5, Y9
+	VFMADD213PS  Y7, Y6, Y10
+	VFMADD231PS  Y11, Y0, Y7
+	VMOVUPS      vectors<>+9664(SB), Y0              // -0.04200263
+	VFMADD213PS  Y0, Y4, Y8
+	VFMADD213PS  Y0, Y5, Y9
+	VFMADD213PS  Y0, Y6, Y10
+	VFMADD231PS  Y11, Y7, Y0
+	VMOVUPS      vectors<>+9696(SB), Y7              // -0.6558781
+	VFMADD213PS  Y7, Y4, Y8
+	VFMADD213PS  Y7, Y5, Y9
+	VFMADD213PS  Y7, Y6, Y10
+	VFMADD231PS  Y11, Y0, Y7
+	VMOVUPS      vectors<>+9728(SB), Y0              // 0.5772157
+	VFMADD213PS  Y0, Y4, Y8
+	VFMADD213PS  Y0, Y5, Y9
+	VFMADD213PS  Y0, Y6, Y10
+	VFMADD231PS  Y11, Y7, Y0
+	VMULPS       Y8, Y4, Y8
+	VMOVAPS      Y8, 192(R13)
+	VMULPS       Y9, Y5, Y9
+	VMOVAPS      Y9, 224(R13)
+	VMULPS       Y10, Y6, Y10
+	VMOVAPS      Y10, 256(R13)
+	VMULPS       Y0, Y11, Y0
+	VMOVAPS      Y0, 288(R13)
+	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
+	VCMPPS       $17, Y0, Y1, Y7
+	VCMPPS       $17, Y0, Y2, Y8
+	VCMPPS       $17, Y0, Y3, Y9
+	VMOVAPS      160(R13), Y10
+	VCMPPS       $17, Y0, Y10, Y10
+	VMOVUPS      vectors<>+9760(SB), Y12             // -1
+	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VBLENDVPS    Y7, Y12, Y13, Y13
+	VMOVAPS      Y13, 320(R13)
+	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VBLENDVPS    Y8, Y12, Y13, Y13
+	VMOVAPS      Y13, 352(R13)
+	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VBLENDVPS    Y9, Y12, Y13, Y13
+	VMOVAPS      Y13, 384(R13)
+	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VBLENDVPS    Y10, Y12, Y13, Y13
+	VMOVAPS      Y13, 416(R13)
+	VSUBPS       Y0, Y1, Y1
+	VSUBPS       Y0, Y2, Y2
+	VSUBPS       Y0, Y3, Y3
+	VMOVAPS      160(R13), Y12
+	VSUBPS       Y0, Y12, Y0
+	VMULPS       320(R13), Y1, Y1
+	VMOVAPS      Y1, 160(R13)
+	VMULPS       352(R13), Y2, Y2
+	VMOVAPS      Y2, 448(R13)
+	VMULPS       384(R13), Y3, Y3
+	VMOVAPS      Y3, 480(R13)
+	VMULPS       416(R13), Y0, Y0
+	VMOVAPS      Y0, 512(R13)
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VBLENDVPS    Y7, Y4, Y0, Y0
+	VMOVUPS      vectors<>+6624(SB), Y1              // 1
+	VBLENDVPS    Y8, Y5, Y1, Y1
+	VMOVUPS      vectors<>+6624(SB), Y2              // 1
+	VBLENDVPS    Y9, Y6, Y2, Y2
+	VMOVUPS      vectors<>+6624(SB), Y3              // 1
+	VBLENDVPS    Y10, Y11, Y3, Y3
+	MOVQ         $200, R14
+
+step8:
+	VADDPS       320(R13), Y4, Y4
+	VADDPS       352(R13), Y5, Y5
+	VADDPS       384(R13), Y6, Y6
+	VADDPS       416(R13), Y11, Y11
+	VMULPS       320(R13), Y4, Y7
+	VMULPS       352(R13), Y5, Y8
+	VMULPS       384(R13), Y6, Y9
+	VMULPS       416(R13), Y11, Y10
+	VCMPPS       $17, 160(R13), Y7, Y7
+	VCMPPS       $17, 448(R13), Y8, Y8
+	VCMPPS       $17, 480(R13), Y9, Y9
+	VCMPPS       $17, 512(R13), Y10, Y10
+	VMULPS       Y4, Y0, Y12
+	VMULPS       Y5, Y1, Y13
+	VMULPS       Y6, Y2, Y14
+	VMULPS       Y11, Y3, Y15
+	VBLENDVPS    Y7, Y12, Y0, Y0
+	VBLENDVPS    Y8, Y13, Y1, Y1
+	VBLENDVPS    Y9, Y14, Y2, Y2
+	VBLENDVPS    Y10, Y15, Y3, Y3
+	VORPS        Y8, Y7, Y8
+	VORPS        Y9, Y8, Y9
+	VORPS        Y10, Y9, Y10
+	VTESTPS      Y10, Y10
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VADDPS       192(R13), Y4, Y5
+	VADDPS       224(R13), Y4, Y6
+	VADDPS       256(R13), Y4, Y7
+	VADDPS       288(R13), Y4, Y8
+	VMOVUPS      vectors<>+7040(SB), Y9              // 0.5
+	VMOVAPS      32(R13), Y10
+	VCMPPS       $17, Y9, Y10, Y10
+	VMOVAPS      64(R13), Y11
+	VCMPPS       $17, Y9, Y11, Y11
+	VMOVAPS      96(R13), Y12
+	VCMPPS       $17, Y9, Y12, Y12
+	VMOVAPS      128(R13), Y13
+	VCMPPS       $17, Y9, Y13, Y9
+	VBLENDVPS    Y10, Y4, Y0, Y13
+	VBLENDVPS    Y11, Y4, Y1, Y14
+	VBLENDVPS    Y12, Y4, Y2, Y15
+	VBLENDVPS    Y9, Y4, Y3, Y4
+	VMULPS       Y0, Y5, Y0
+	VMULPS       Y1, Y6, Y1
+	VMULPS       Y2, Y7, Y2
+	VMULPS       Y3, Y8, Y3
+	VBLENDVPS    Y10, Y0, Y5, Y5
+	VBLENDVPS    Y11, Y1, Y6, Y6
+	VBLENDVPS    Y12, Y2, Y7, Y7
+	VBLENDVPS    Y9, Y3, Y8, Y8
+	VDIVPS       Y5, Y13, Y5
+	VDIVPS       Y6, Y14, Y6
+	VDIVPS       Y7, Y15, Y7
+	VDIVPS       Y8, Y4, Y8
+	VROUNDPS     $8, 32(R13), Y0
+	VROUNDPS     $8, 64(R13), Y1
+	VROUNDPS     $8, 96(R13), Y2
+	VROUNDPS     $8, 128(R13), Y3
+	VMOVUPS      vectors<>+32(SB), Y4                // 0
+	VMINPS       Y0, Y4, Y0
+	VMINPS       Y1, Y4, Y1
+	VMINPS       Y2, Y4, Y2
+	VMINPS       Y3, Y4, Y3
+	VMOVAPS      32(R13), Y4
+	VCMPPS       $0, Y0, Y4, Y0
+	VMOVAPS      64(R13), Y4
+	VCMPPS       $0, Y1, Y4, Y1
+	VMOVAPS      96(R13), Y4
+	VCMPPS       $0, Y2, Y4, Y2
+	VMOVAPS      128(R13), Y4
+	VCMPPS       $0, Y3, Y4, Y3
+	VMOVUPS      vectors<>+7456(SB), Y4              // NaN
+	VBLENDVPS    Y0, Y4, Y5, Y5
+	VBLENDVPS    Y1, Y4, Y6, Y6
+	VBLENDVPS    Y2, Y4, Y7, Y7
+	VBLENDVPS    Y3, Y4, Y8, Y8
+	TESTQ        $-1, AX
+	JZ           else9
+	VMOVUPS      Y5, (R10)
+	VMOVUPS      Y6, 32(R10)
+	VMOVUPS      Y7, 64(R10)
+	VMOVUPS      Y8, 96(R10)
+	JMP          end10
+
+else9:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else11
+	CMPQ         R14, $1
+	JZ           else12
+	VMOVUPS      Y5, (R10)
+	VMOVUPS      Y6, 32(R10)
+	VMOVUPS      Y7, 64(R10)
+	VMOVUPS      Y8, 96(R10)
+	JMP          end13
+
+else12:
+	VMOVNTPS     Y5, (R10)
+	VMOVNTPS     Y6, 32(R10)
+	VMOVNTPS     Y7, 64(R10)
+	VMOVNTPS     Y8, 96(R10)
+
+end13:
+	VADDPS       Y6, Y5, Y0
+	VADDPS       Y8, Y7, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       0(R13), Y1, Y1
+	VMOVAPS      Y1, 0(R13)
+	JMP          end14
+
+else11:
+	VMOVUPS      (R10), Y0
+	VMULPS       Y0, Y5, Y0
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y6, Y0
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y7, Y0
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y8, Y0
+	VADDPS       0(R13), Y0, Y0
+	VMOVAPS      Y0, 0(R13)
+
+end14:
+
+end10:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end16:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// lgamma32AVX2 computes lgamma(a).
+//
+// func lgamma32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·lgamma32AVX2(SB), 0, $1024-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 0(R13)
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 0(R13)
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
+	VMOVAPS      Y0, 32(R13)
+	VMOVUPS      32(R11), Y0
+	VMOVAPS      Y0, 64(R13)
+	VMOVUPS      64(R11), Y0
+	VMOVAPS      Y0, 96(R13)
+	VMOVUPS      96(R11), Y0
+	VMOVAPS      Y0, 128(R13)
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VANDPS       32(R13), Y0, Y1
+	VANDPS       64(R13), Y0, Y2
+	VANDPS       96(R13), Y0, Y3
+	VANDPS       128(R13), Y0, Y0
+	VMOVUPS      vectors<>+9792(SB), Y4              // 16
+	VCMPPS       $17, Y4, Y1, Y1
+	VCMPPS       $17, Y4, Y2, Y2
+	VCMPPS       $17, Y4, Y3, Y3
+	VCMPPS       $17, Y4, Y0, Y4
+	VANDPS       32(R13), Y1, Y1
+	VMOVAPS      Y1, 160(R13)
+	VANDPS       64(R13), Y2, Y2
+	VMOVAPS      Y2, 192(R13)
+	VANDPS       96(R13), Y3, Y3
+	VMOVAPS      Y3, 224(R13)
+	VANDPS       128(R13), Y4, Y4
+	VMOVAPS      Y4, 256(R13)
+	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
+	VADDPS       160(R13), Y0, Y1
+	VADDPS       192(R13), Y0, Y2
+	VADDPS       224(R13), Y0, Y3
+	VADDPS       256(R13), Y0, Y0
+	VROUNDPS     $8, Y1, Y4
+	VROUNDPS     $8, Y2, Y5
+	VROUNDPS     $8, Y3, Y6
+	VROUNDPS     $8, Y0, Y7
+	VCMPPS       $17, Y4, Y1, Y1
+	VCMPPS       $17, Y5, Y2, Y2
+	VCMPPS       $17, Y6, Y3, Y3
+	VCMPPS       $17, Y7, Y0, Y0
+	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VANDPS       Y8, Y1, Y1
+	VANDPS       Y8, Y2, Y2
+	VANDPS       Y8, Y3, Y3
+	VANDPS       Y8, Y0, Y8
+	VSUBPS       Y1, Y4, Y1
+	VSUBPS       Y2, Y5, Y2
+	VSUBPS       Y3, Y6, Y3
+	VSUBPS       Y8, Y7, Y8
+	VMOVAPS      160(R13), Y0
+	VSUBPS       Y1, Y0, Y1
+	VMOVAPS      192(R13), Y0
+	VSUBPS       Y2, Y0, Y2
+	VMOVAPS      224(R13), Y0
+	VSUBPS       Y3, Y0, Y3
+	VMOVAPS      256(R13), Y0
+	VSUBPS       Y8, Y0, Y8
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VANDPS       160(R13), Y0, Y4
+	VANDPS       192(R13), Y0, Y5
+	VANDPS       224(R13), Y0, Y6
+	VANDPS       256(R13), Y0, Y0
+	VMOVUPS      vectors<>+7040(SB), Y7              // 0.5
+	VCMPPS       $17, Y7, Y4, Y4
+	VCMPPS       $17, Y7, Y5, Y5
+	VCMPPS       $17, Y7, Y6, Y6
+	VCMPPS       $17, Y7, Y0, Y7
+	VBLENDVPS    Y4, 160(R13), Y1, Y1
+	VBLENDVPS    Y5, 192(R13), Y2, Y2
+	VBLENDVPS    Y6, 224(R13), Y3, Y3
+	VBLENDVPS    Y7, 256(R13), Y8, Y8
+	VMOVUPS      vectors<>+9472(SB), Y0              // -0.0002275333
+	VMOVUPS      vectors<>+9504(SB), Y4              // -0.001093422
+	VMOVAPS      Y0, Y5
+	VFMADD213PS  Y4, Y1, Y5
+	VMOVAPS      Y0, Y6
+	VFMADD213PS  Y4, Y2, Y6
+	VMOVAPS      Y0, Y7
+	VFMADD213PS  Y4, Y3, Y7
+	VFMADD231PS  Y8, Y0, Y4
+	VMOVUPS      vectors<>+9536(SB), Y0              // 0.007221611
+	VFMADD213PS  Y0, Y1, Y5
+	VFMADD213PS  Y0, Y2, Y6
+	VFMADD213PS  Y0, Y3, Y7
+	VFMADD231PS  Y8, Y4, Y0
+	VMOVUPS      vectors<>+9568(SB), Y4              // -0.009635406
+	VFMADD213PS  Y4, Y1, Y5
+	VFMADD213PS  Y4, Y2, Y6
+	VFMADD213PS  Y4, Y3, Y7
+	VFMADD231PS  Y8, Y0, Y4
+	VMOVUPS      vectors<>+9600(SB), Y0              // -0.04219797
+	VFMADD213PS  Y0, Y1, Y5
+	VFMADD213PS  Y0, Y2, Y6
+	VFMADD213PS  Y0, Y3, Y7
+	VFMADD231PS  Y8, Y4, Y0
+	VMOVUPS      vectors<>+9632(SB), Y4              // 0.1665395
+	VFMADD213PS  Y4, Y1, Y5
+	VFMADD213PS  Y4, Y2, Y6
+	VFMADD213PS  Y4, Y3, Y7
+	VFMADD231PS  Y8, Y0, Y4
+	VMOVUPS      vectors<>+9664(SB), Y0              // -0.04200263
+	VFMADD213PS  Y0, Y1, Y5
+	VFMADD213PS  Y0, Y2, Y6
+	VFMADD213PS  Y0, Y3, Y7
+	VFMADD231PS  Y8, Y4, Y0
+	VMOVUPS      vectors<>+9696(SB), Y4              // -0.6558781
+	VFMADD213PS  Y4, Y1, Y5
+	VFMADD213PS  Y4, Y2, Y6
+	VFMADD213PS  Y4, Y3, Y7
+	VFMADD231PS  Y8, Y0, Y4
+	VMOVUPS      vectors<>+9728(SB), Y0              // 0.5772157
+	VFMADD213PS  Y0, Y1, Y5
+	VFMADD213PS  Y0, Y2, Y6
+	VFMADD213PS  Y0, Y3, Y7
+	VFMADD231PS  Y8, Y4, Y0
+	VMULPS       Y5, Y1, Y5
+	VMOVAPS      Y5, 288(R13)
+	VMULPS       Y6, Y2, Y6
+	VMOVAPS      Y6, 320(R13)
+	VMULPS       Y7, Y3, Y7
+	VMOVAPS      Y7, 352(R13)
+	VMULPS       Y0, Y8, Y0
+	VMOVAPS      Y0, 384(R13)
+	VMOVAPS      160(R13), Y0
+	VCMPPS       $17, vectors<>+7040(SB), Y0, Y0     // 0.5
+	VMOVAPS      192(R13), Y4
+	VCMPPS       $17, vectors<>+7040(SB), Y4, Y4     // 0.5
+	VMOVAPS      224(R13), Y5
+	VCMPPS       $17, vectors<>+7040(SB), Y5, Y5     // 0.5
+	VMOVAPS      256(R13), Y6
+	VCMPPS       $17, vectors<>+7040(SB), Y6, Y6     // 0.5
+	VMOVUPS      vectors<>+9760(SB), Y7              // -1
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VBLENDVPS    Y0, Y7, Y9, Y9
+	VMOVAPS      Y9, 416(R13)
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VBLENDVPS    Y4, Y7, Y9, Y9
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VBLENDVPS    Y5, Y7, Y10, Y10
+	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VBLENDVPS    Y6, Y7, Y11, Y11
+	VMOVAPS      160(R13), Y7
+	VSUBPS       vectors<>+7040(SB), Y7, Y7          // 0.5
+	VMOVAPS      192(R13), Y12
+	VSUBPS       vectors<>+7040(SB), Y12, Y12        // 0.5
+	VMOVAPS      224(R13), Y13
+	VSUBPS       vectors<>+7040(SB), Y13, Y13        // 0.5
+	VMOVAPS      256(R13), Y14
+	VSUBPS       vectors<>+7040(SB), Y14, Y14        // 0.5
+	VMULPS       416(R13), Y7, Y7
+	VMOVAPS      Y7, 160(R13)
+	VMULPS       Y9, Y12, Y12
+	VMOVAPS      Y12, 192(R13)
+	VMULPS       Y10, Y13, Y13
+	VMOVAPS      Y13, 224(R13)
+	VMULPS       Y11, Y14, Y14
+	VMOVAPS      Y14, 256(R13)
+	VMOVUPS      vectors<>+6624(SB), Y7              // 1
+	VBLENDVPS    Y0, Y1, Y7, Y7
+	VMOVAPS      Y7, 448(R13)
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VBLENDVPS    Y4, Y2, Y0, Y0
+	VMOVAPS      Y0, 480(R13)
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VBLENDVPS    Y5, Y3, Y0, Y0
+	VMOVAPS      Y0, 512(R13)
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VBLENDVPS    Y6, Y8, Y0, Y0
+	VMOVAPS      Y0, 544(R13)
+	MOVQ         $17, R14
+
+step8:
+	VADDPS       416(R13), Y1, Y1
+	VADDPS       Y9, Y2, Y2
+	VADDPS       Y10, Y3, Y3
+	VADDPS       Y11, Y8, Y8
+	VMULPS       416(R13), Y1, Y0
+	VMULPS       Y9, Y2, Y4
+	VMULPS       Y10, Y3, Y5
+	VMULPS       Y11, Y8, Y6
+	VCMPPS       $17, 160(R13), Y0, Y0
+	VCMPPS       $17, 192(R13), Y4, Y4
+	VCMPPS       $17, 224(R13), Y5, Y5
+	VCMPPS       $17, 256(R13), Y6, Y6
+	VMULPS       448(R13), Y1, Y7
+	VMULPS       480(R13), Y2, Y12
+	VMULPS       512(R13), Y3, Y13
+	VMULPS       544(R13), Y8, Y14
+	VMOVAPS      448(R13), Y15
+	VBLENDVPS    Y0, Y7, Y15, Y15
+	VMOVAPS      Y15, 448(R13)
+	VMOVAPS      480(R13), Y7
+	VBLENDVPS    Y4, Y12, Y7, Y7
+	VMOVAPS      Y7, 480(R13)
+	VMOVAPS      512(R13), Y7
+	VBLENDVPS    Y5, Y13, Y7, Y7
+	VMOVAPS      Y7, 512(R13)
+	VMOVAPS      544(R13), Y7
+	VBLENDVPS    Y6, Y14, Y7, Y7
+	VMOVAPS      Y7, 544(R13)
+	VORPS        Y4, Y0, Y4
+	VORPS        Y5, Y4, Y5
+	VORPS        Y6, Y5, Y6
+	VTESTPS      Y6, Y6
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
+	VMOVAPS      32(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      64(R13), Y2
+	VCMPPS       $17, Y0, Y2, Y2
+	VMOVAPS      96(R13), Y3
+	VCMPPS       $17, Y0, Y3, Y3
+	VMOVAPS      128(R13), Y4
+	VCMPPS       $17, Y0, Y4, Y0
+	VMOVAPS      448(R13), Y4
+	VSUBPS       vectors<>+6624(SB), Y4, Y4          // 1
+	VMOVAPS      480(R13), Y5
+	VSUBPS       vectors<>+6624(SB), Y5, Y5          // 1
+	VMOVAPS      512(R13), Y6
+	VSUBPS       vectors<>+6624(SB), Y6, Y6          // 1
+	VMOVAPS      544(R13), Y7
+	VSUBPS       vectors<>+6624(SB), Y7, Y7          // 1
+	VSUBPS       288(R13), Y4, Y4
+	VSUBPS       320(R13), Y5, Y5
+	VSUBPS       352(R13), Y6, Y6
+	VSUBPS       384(R13), Y7, Y7
+	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VADDPS       288(R13), Y8, Y8
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VADDPS       320(R13), Y9, Y9
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VADDPS       352(R13), Y10, Y10
+	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VADDPS       384(R13), Y11, Y11
+	VDIVPS       Y8, Y4, Y8
+	VDIVPS       Y9, Y5, Y9
+	VDIVPS       Y10, Y6, Y10
+	VDIVPS       Y11, Y7, Y11
+	VBLENDVPS    Y1, 288(R13), Y8, Y8
+	VBLENDVPS    Y2, 320(R13), Y9, Y9
+	VBLENDVPS    Y3, 352(R13), Y10, Y10
+	VBLENDVPS    Y0, 384(R13), Y11, Y11
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VADDPS       Y0, Y8, Y1
+	VMOVAPS      Y1, 160(R13)
+	VADDPS       Y0, Y9, Y1
+	VMOVAPS      Y1, 192(R13)
+	VADDPS       Y0, Y10, Y1
+	VMOVAPS      Y1, 224(R13)
+	VADDPS       Y0, Y11, Y0
+	VMOVAPS      Y0, 256(R13)
+	VMOVUPS      vectors<>+7168(SB), Y0              // 0x4afb0d
+	VPADDD       160(R13), Y0, Y1
+	VPADDD       192(R13), Y0, Y2
+	VPADDD       224(R13), Y0, Y3
+	VPADDD       256(R13), Y0, Y0
+	VPSRLD       $23, Y1, Y4
+	VPSRLD       $23, Y2, Y5
+	VPSRLD       $23, Y3, Y6
+	VPSRLD       $23, Y0, Y7
+	VMOVUPS      vectors<>+7200(SB), Y12             // 8388608
+	VORPS        Y12, Y4, Y4
+	VORPS        Y12, Y5, Y5
+	VORPS        Y12, Y6, Y6
+	VORPS        Y12, Y7, Y12
+	VMOVUPS      vectors<>+7232(SB), Y7              // 8388735
+	VSUBPS       Y7, Y4, Y4
+	VMOVAPS      Y4, 288(R13)
+	VSUBPS       Y7, Y5, Y5
+	VMOVAPS      Y5, 320(R13)
+	VSUBPS       Y7, Y6, Y6
+	VMOVAPS      Y6, 352(R13)
+	VSUBPS       Y7, Y12, Y7
+	VMOVAPS      Y7, 384(R13)
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VMOVUPS      vectors<>+7136(SB), Y5              // 0x7f000000
+	VMOVUPS      vectors<>+7424(SB), Y6              // +Inf
+	VANDPS       Y6, Y1, Y1
+	VANDPS       Y6, Y2, Y2
+	VANDPS       Y6, Y3, Y3
+	VANDPS       Y6, Y0, Y6
+	VPSUBD       Y1, Y5, Y1
+	VPSUBD       Y2, Y5, Y2
+	VPSUBD       Y3, Y5, Y3
+	VPSUBD       Y6, Y5, Y6
+	VSUBPS       Y4, Y1, Y0
+	VSUBPS       Y4, Y2, Y5
+	VSUBPS       Y4, Y3, Y7
+	VSUBPS       Y4, Y6, Y4
+	VFMADD231PS  Y1, Y8, Y0
+	VFMADD231PS  Y2, Y9, Y5
+	VFMADD231PS  Y3, Y10, Y7
+	VFMADD231PS  Y6, Y11, Y4
+	VMOVAPS      Y4, 416(R13)
+	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VANDPS       288(R13), Y1, Y2
+	VANDPS       320(R13), Y1, Y3
+	VANDPS       352(R13), Y1, Y4
+	VANDPS       384(R13), Y1, Y1
+	VMOVUPS      vectors<>+7328(SB), Y6              // 125
+	VCMPPS       $21, Y6, Y2, Y2
+	VCMPPS       $21, Y6, Y3, Y3
+	VCMPPS       $21, Y6, Y4, Y4
+	VCMPPS       $21, Y6, Y1, Y6
+	VORPS        Y3, Y2, Y3
+	VORPS        Y4, Y3, Y4
+	VORPS        Y6, Y4, Y6
+	VTESTPS      Y6, Y6
+	JZ           usual9
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VANDPS       288(R13), Y1, Y2
+	VANDPS       320(R13), Y1, Y3
+	VANDPS       352(R13), Y1, Y4
+	VANDPS       384(R13), Y1, Y1
+	VMOVUPS      vectors<>+7328(SB), Y6              // 125
+	VCMPPS       $21, Y6, Y2, Y2
+	VMOVAPS      Y2, 576(R13)
+	VCMPPS       $21, Y6, Y3, Y3
+	VMOVAPS      Y3, 608(R13)
+	VCMPPS       $21, Y6, Y4, Y4
+	VMOVAPS      Y4, 640(R13)
+	VCMPPS       $21, Y6, Y1, Y6
+	VMOVAPS      Y6, 672(R13)
+	VMOVUPS      vectors<>+6624(SB), Y1              // 1
+	VMOVAPS      160(R13), Y2
+	VCMPPS       $17, Y1, Y2, Y2
+	VMOVAPS      Y2, 704(R13)
+	VMOVAPS      192(R13), Y2
+	VCMPPS       $17, Y1, Y2, Y2
+	VMOVAPS      Y2, 736(R13)
+	VMOVAPS      224(R13), Y2
+	VCMPPS       $17, Y1, Y2, Y2
+	VMOVAPS      Y2, 768(R13)
+	VMOVAPS      256(R13), Y2
+	VCMPPS       $17, Y1, Y2, Y2
+	VMOVAPS      Y2, 800(R13)
+	VMOVUPS      vectors<>+7360(SB), Y2              // 1.152922e+18
+	VMOVAPS      704(R13), Y3
+	VBLENDVPS    Y3, Y2, Y1, Y3
+	VMOVAPS      736(R13), Y4
+	VBLENDVPS    Y4, Y2, Y1, Y4
+	VMOVAPS      768(R13), Y6
+	VBLENDVPS    Y6, Y2, Y1, Y6
+	VMOVAPS      800(R13), Y8
+	VBLENDVPS    Y8, Y2, Y1, Y1
+	VMULPS       160(R13), Y3, Y3
+	VMULPS       192(R13), Y4, Y4
+	VMULPS       224(R13), Y6, Y6
+	VMULPS       256(R13), Y1, Y1
+	VMOVUPS      vectors<>+7168(SB), Y2              // 0x4afb0d
+	VPADDD       Y2, Y3, Y3
+	VPADDD       Y2, Y4, Y4
+	VPADDD       Y2, Y6, Y6
+	VPADDD       Y2, Y1, Y2
+	VPSRLD       $23, Y3, Y1
+	VPSRLD       $23, Y4, Y8
+	VPSRLD       $23, Y6, Y9
+	VPSRLD       $23, Y2, Y10
+	VORPS        vectors<>+7200(SB), Y1, Y1          // 8388608
+	VORPS        vectors<>+7200(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+7200(SB), Y9, Y9          // 8388608
+	VORPS        vectors<>+7200(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+7232(SB), Y1, Y1          // 8388735
+	VMOVAPS      Y1, 832(R13)
+	VSUBPS       vectors<>+7232(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y10, Y10        // 8388735
+	VMOVUPS      vectors<>+7264(SB), Y1              // 0x7fffff
+	VANDPS       Y1, Y3, Y3
+	VANDPS       Y1, Y4, Y4
+	VANDPS       Y1, Y6, Y6
+	VANDPS       Y1, Y2, Y1
+	VMOVUPS      vectors<>+7296(SB), Y2              // 0x3f3504f3
+	VPADDD       Y2, Y3, Y3
+	VPADDD       Y2, Y4, Y4
+	VPADDD       Y2, Y6, Y6
+	VPADDD       Y2, Y1, Y2
+	VMOVUPS      vectors<>+6624(SB), Y1              // 1
+	VSUBPS       Y1, Y3, Y3
+	VMOVAPS      Y3, 864(R13)
+	VSUBPS       Y1, Y4, Y4
+	VMOVAPS      Y4, 896(R13)
+	VSUBPS       Y1, Y6, Y6
+	VMOVAPS      Y6, 928(R13)
+	VSUBPS       Y1, Y2, Y1
+	VMOVAPS      Y1, 960(R13)
+	VMOVUPS      vectors<>+7392(SB), Y1              // 60
+	VANDPS       704(R13), Y1, Y2
+	VANDPS       736(R13), Y1, Y3
+	VANDPS       768(R13), Y1, Y4
+	VANDPS       800(R13), Y1, Y1
+	VMOVAPS      832(R13), Y6
+	VSUBPS       Y2, Y6, Y2
+	VSUBPS       Y3, Y8, Y3
+	VSUBPS       Y4, Y9, Y4
+	VSUBPS       Y1, Y10, Y1
+	VMOVUPS      vectors<>+7424(SB), Y6              // +Inf
+	VMOVAPS      160(R13), Y8
+	VCMPPS       $17, Y6, Y8, Y8
+	VMOVAPS      192(R13), Y9
+	VCMPPS       $17, Y6, Y9, Y9
+	VMOVAPS      224(R13), Y10
+	VCMPPS       $17, Y6, Y10, Y10
+	VMOVAPS      256(R13), Y11
+	VCMPPS       $17, Y6, Y11, Y6
+	VMOVAPS      160(R13), Y11
+	VBLENDVPS    Y8, Y2, Y11, Y11
+	VMOVAPS      192(R13), Y2
+	VBLENDVPS    Y9, Y3, Y2, Y2
+	VMOVAPS      224(R13), Y3
+	VBLENDVPS    Y10, Y4, Y3, Y3
+	VMOVAPS      256(R13), Y4
+	VBLENDVPS    Y6, Y1, Y4, Y4
+	VMOVAPS      160(R13), Y1
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VMOVAPS      192(R13), Y6
+	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
+	VMOVAPS      224(R13), Y8
+	VCMPPS       $17, vectors<>+32(SB), Y8, Y8       // 0
+	VMOVAPS      256(R13), Y9
+	VCMPPS       $17, vectors<>+32(SB), Y9, Y9       // 0
+	VBLENDVPS    Y1, vectors<>+7456(SB), Y11, Y11    // NaN
+	VBLENDVPS    Y6, vectors<>+7456(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y8, vectors<>+7456(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y9, vectors<>+7456(SB), Y4, Y4      // NaN
+	VMOVAPS      160(R13), Y1
+	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VMOVAPS      192(R13), Y6
+	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
+	VMOVAPS      224(R13), Y8
+	VCMPPS       $0, vectors<>+32(SB), Y8, Y8        // 0
+	VMOVAPS      256(R13), Y9
+	VCMPPS       $0, vectors<>+32(SB), Y9, Y9        // 0
+	VBLENDVPS    Y1, vectors<>+7488(SB), Y11, Y11    // -Inf
+	VBLENDVPS    Y6, vectors<>+7488(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y8, vectors<>+7488(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y9, vectors<>+7488(SB), Y4, Y4      // -Inf
+	VMOVAPS      576(R13), Y1
+	VBLENDVPS    Y1, 864(R13), Y0, Y0
+	VMOVAPS      608(R13), Y1
+	VBLENDVPS    Y1, 896(R13), Y5, Y5
+	VMOVAPS      640(R13), Y1
+	VBLENDVPS    Y1, 928(R13), Y7, Y7
+	VMOVAPS      416(R13), Y1
+	VMOVAPS      672(R13), Y6
+	VBLENDVPS    Y6, 960(R13), Y1, Y1
+	VMOVAPS      Y1, 416(R13)
+	VMOVAPS      288(R13), Y1
+	VMOVAPS      576(R13), Y6
+	VBLENDVPS    Y6, Y11, Y1, Y1
+	VMOVAPS      Y1, 288(R13)
+	VMOVAPS      320(R13), Y1
+	VMOVAPS      608(R13), Y6
+	VBLENDVPS    Y6, Y2, Y1, Y1
+	VMOVAPS      Y1, 320(R13)
+	VMOVAPS      352(R13), Y1
+	VMOVAPS      640(R13), Y2
+	VBLENDVPS    Y2, Y3, Y1, Y1
+	VMOVAPS      Y1, 352(R13)
+	VMOVAPS      384(R13), Y1
+	VMOVAPS      672(R13), Y2
+	VBLENDVPS    Y2, Y4, Y1, Y1
+	VMOVAPS      Y1, 384(R13)
+
+usual9:
+	VMOVUPS      vectors<>+6720(SB), Y1              // 2
+	VADDPS       Y1, Y0, Y2
+	VADDPS       Y1, Y5, Y3
+	VADDPS       Y1, Y7, Y4
+	VADDPS       416(R13), Y1, Y1
+	VDIVPS       Y2, Y0, Y2
+	VDIVPS       Y3, Y5, Y3
+	VDIVPS       Y4, Y7, Y4
+	VMOVAPS      416(R13), Y6
+	VDIVPS       Y1, Y6, Y1
+	VMULPS       Y2, Y2, Y6
+	VMULPS       Y3, Y3, Y8
+	VMULPS       Y4, Y4, Y9
+	VMULPS       Y1, Y1, Y10
+	VMOVUPS      vectors<>+7968(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
+	VMOVAPS      Y11, Y13
+	VFMADD213PS  Y12, Y6, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD213PS  Y12, Y8, Y14
+	VMOVAPS      Y11, Y15
+	VFMADD213PS  Y12, Y9, Y15
+	VFMADD231PS  Y10, Y11, Y12
+	VMOVUPS      vectors<>+8032(SB), Y11             // 0.6666669
+	VFMADD213PS  Y11, Y6, Y13
+	VFMADD213PS  Y11, Y8, Y14
+	VFMADD213PS  Y11, Y9, Y15
+	VFMADD231PS  Y10, Y12, Y11
+	VFMSUB213PS  Y0, Y6, Y13
+	VFMSUB213PS  Y5, Y8, Y14
+	VFMSUB213PS  Y7, Y9, Y15
+	VFMSUB213PS  416(R13), Y10, Y11
+	VFMADD231PS  Y13, Y2, Y0
+	VFMADD231PS  Y14, Y3, Y5
+	VFMADD231PS  Y15, Y4, Y7
+	VFMADD213PS  416(R13), Y1, Y11
+	VMOVAPS      288(R13), Y1
+	VFMADD231PS  vectors<>+8064(SB), Y1, Y0          // 0.6931472
+	VMOVAPS      320(R13), Y1
+	VFMADD231PS  vectors<>+8064(SB), Y1, Y5          // 0.6931472
+	VMOVAPS      352(R13), Y1
+	VFMADD231PS  vectors<>+8064(SB), Y1, Y7          // 0.6931472
+	VMOVAPS      384(R13), Y1
+	VFMADD231PS  vectors<>+8064(SB), Y1, Y11         // 0.6931472
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVAPS      32(R13), Y2
+	VCMPPS       $17, Y1, Y2, Y2
+	VMOVAPS      64(R13), Y3
+	VCMPPS       $17, Y1, Y3, Y3
+	VMOVAPS      96(R13), Y4
+	VCMPPS       $17, Y1, Y4, Y4
+	VMOVAPS      128(R13), Y6
+	VCMPPS       $17, Y1, Y6, Y1
+	VMOVUPS      vectors<>+6656(SB), Y6              // all but the sign
+	VANDPS       32(R13), Y6, Y8
+	VANDPS       64(R13), Y6, Y9
+	VANDPS       96(R13), Y6, Y10
+	VANDPS       128(R13), Y6, Y6
+	VMOVUPS      vectors<>+9792(SB), Y12             // 16
+	VCMPPS       $21, Y12, Y8, Y8
+	VCMPPS       $21, Y12, Y9, Y9
+	VCMPPS       $21, Y12, Y10, Y10
+	VCMPPS       $21, Y12, Y6, Y12
+	VORPS        Y8, Y2, Y8
+	VORPS        Y9, Y3, Y9
+	VORPS        Y10, Y4, Y10
+	VORPS        Y12, Y1, Y12
+	VORPS        Y9, Y8, Y9
+	VORPS        Y10, Y9, Y10
+	VORPS        Y12, Y10, Y12
+	VTESTPS      Y12, Y12
+	JZ           usual10
+
+	// The logarithm of Γ below ½, or by Stirling's series.
+	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VANDPS       32(R13), Y1, Y1
+	VSUBPS       vectors<>+7040(SB), Y1, Y2          // 0.5
+	VPADDD       vectors<>+7168(SB), Y1, Y3          // 0x4afb0d
+	VPSRLD       $23, Y3, Y4
+	VORPS        vectors<>+7200(SB), Y4, Y4          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y4, Y4          // 8388735
+	VANDPS       vectors<>+7264(SB), Y3, Y3          // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y3, Y3          // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
+	VTESTPS      Y6, Y6
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
+	VCMPPS       $17, vectors<>+6624(SB), Y1, Y8     // 1
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VBLENDVPS    Y8, vectors<>+7360(SB), Y9, Y9      // 1.152922e+18
+	VMULPS       Y9, Y1, Y9
+	VPADDD       vectors<>+7168(SB), Y9, Y9          // 0x4afb0d
+	VPSRLD       $23, Y9, Y10
+	VORPS        vectors<>+7200(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+7232(SB), Y10, Y10        // 8388735
+	VANDPS       vectors<>+7264(SB), Y9, Y9          // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y9, Y9          // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y9, Y9          // 1
+	VANDPS       vectors<>+7392(SB), Y8, Y8          // 60
+	VSUBPS       Y8, Y10, Y8
+	VCMPPS       $17, vectors<>+7424(SB), Y1, Y10    // +Inf
+	VBLENDVPS    Y10, Y8, Y1, Y8
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y10      // 0
+	VBLENDVPS    Y10, vectors<>+7456(SB), Y8, Y8     // NaN
+	VCMPPS       $0, vectors<>+32(SB), Y1, Y10       // 0
+	VBLENDVPS    Y10, vectors<>+7488(SB), Y8, Y8     // -Inf
+	VBLENDVPS    Y6, Y9, Y3, Y3
+	VBLENDVPS    Y6, Y8, Y4, Y4
+
+usual11:
+	VADDPS       vectors<>+6720(SB), Y3, Y6          // 2
+	VDIVPS       Y6, Y3, Y6
+	VMULPS       Y6, Y6, Y8
+	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VFMSUB213PS  Y3, Y8, Y9
+	VFMADD231PS  Y9, Y6, Y3
+	VFMADD231PS  vectors<>+8064(SB), Y4, Y3          // 0.6931472
+	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VDIVPS       Y1, Y4, Y1
+	VMULPS       Y1, Y1, Y4
+	VMOVUPS      vectors<>+9824(SB), Y6              // -0.0005952381
+	VFMADD213PS  vectors<>+9856(SB), Y4, Y6          // 0.0007936508
+	VFMADD213PS  vectors<>+9888(SB), Y4, Y6          // -0.002777778
+	VFMADD213PS  vectors<>+9920(SB), Y6, Y4          // 0.08333333
+	VMULPS       Y4, Y1, Y4
+	VADDPS       vectors<>+9952(SB), Y4, Y4          // 0.4189385
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VANDPS       32(R13), Y1, Y1
+	VCMPPS       $21, vectors<>+9792(SB), Y1, Y1     // 16
+	VBLENDVPS    Y1, Y4, Y0, Y4
+	VMOVUPS      vectors<>+7040(SB), Y2              // 0.5
+	VMULPS       32(R13), Y2, Y2
+	VROUNDPS     $8, Y2, Y2
+	VMOVUPS      vectors<>+6720(SB), Y3              // 2
+	VFNMADD213PS 32(R13), Y2, Y3
+	VADDPS       Y3, Y3, Y2
+	VROUNDPS     $8, Y2, Y2
+	VADDPS       vectors<>+8128(SB), Y2, Y6          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y2, Y3          // 0.5
+	VMULPS       vectors<>+8608(SB), Y3, Y3          // 3.141593
+	VMULPS       Y3, Y3, Y2
+	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y2, Y8          // -0.1666666
+	VMULPS       Y2, Y8, Y8
+	VFMADD213PS  Y3, Y8, Y3
+	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y2, Y8          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y8, Y2          // 1
+	VPSLLD       $31, Y6, Y8
+	VBLENDVPS    Y8, Y2, Y3, Y3
+	VPSLLD       $30, Y6, Y6
+	VANDPS       vectors<>+7072(SB), Y6, Y6          // the sign bit
+	VXORPS       Y6, Y3, Y6
+	VMOVUPS      vectors<>+9984(SB), Y2              // 0.3183099
+	VMULPS       32(R13), Y2, Y2
+	VMULPS       Y2, Y6, Y2
+	VMOVAPS      448(R13), Y3
+	VBLENDVPS    Y1, Y2, Y3, Y3
+	VMOVAPS      32(R13), Y1
+	VCMPPS       $17, vectors<>+7040(SB), Y1, Y1     // 0.5
+	VANDPS       vectors<>+6656(SB), Y3, Y3          // all but the sign
+	VPADDD       vectors<>+7168(SB), Y3, Y2          // 0x4afb0d
+	VPSRLD       $23, Y2, Y6
+	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
+	VANDPS       vectors<>+7264(SB), Y2, Y2          // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y2, Y2          // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
+	VTESTPS      Y8, Y8
+	JZ           usual12
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
+	VCMPPS       $17, vectors<>+6624(SB), Y3, Y9     // 1
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VBLENDVPS    Y9, vectors<>+7360(SB), Y10, Y10    // 1.152922e+18
+	VMULPS       Y10, Y3, Y10
+	VPADDD       vectors<>+7168(SB), Y10, Y10        // 0x4afb0d
+	VPSRLD       $23, Y10, Y12
+	VORPS        vectors<>+7200(SB), Y12, Y12        // 8388608
+	VSUBPS       vectors<>+7232(SB), Y12, Y12        // 8388735
+	VANDPS       vectors<>+7264(SB), Y10, Y10        // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y10, Y10        // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y10, Y10        // 1
+	VANDPS       vectors<>+7392(SB), Y9, Y9          // 60
+	VSUBPS       Y9, Y12, Y9
+	VCMPPS       $17, vectors<>+7424(SB), Y3, Y12    // +Inf
+	VBLENDVPS    Y12, Y9, Y3, Y9
+	VCMPPS       $17, vectors<>+32(SB), Y3, Y12      // 0
+	VBLENDVPS    Y12, vectors<>+7456(SB), Y9, Y9     // NaN
+	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
+	VBLENDVPS    Y3, vectors<>+7488(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y8, Y10, Y2, Y2
+	VBLENDVPS    Y8, Y9, Y6, Y6
+
+usual12:
+	VADDPS       vectors<>+6720(SB), Y2, Y3          // 2
+	VDIVPS       Y3, Y2, Y3
+	VMULPS       Y3, Y3, Y8
+	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VFMSUB213PS  Y2, Y8, Y9
+	VFMADD231PS  Y9, Y3, Y2
+	VFMADD231PS  vectors<>+8064(SB), Y6, Y2          // 0.6931472
+	VADDPS       Y2, Y4, Y2
+	VXORPS       vectors<>+7072(SB), Y2, Y2          // the sign bit
+	VBLENDVPS    Y1, Y2, Y4, Y0
+	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VANDPS       64(R13), Y1, Y1
+	VSUBPS       vectors<>+7040(SB), Y1, Y2          // 0.5
+	VPADDD       vectors<>+7168(SB), Y1, Y3          // 0x4afb0d
+	VPSRLD       $23, Y3, Y4
+	VORPS        vectors<>+7200(SB), Y4, Y4          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y4, Y4          // 8388735
+	VANDPS       vectors<>+7264(SB), Y3, Y3          // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y3, Y3          // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
+	VTESTPS      Y6, Y6
+	JZ           usual13
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
+	VCMPPS       $17, vectors<>+6624(SB), Y1, Y8     // 1
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VBLENDVPS    Y8, vectors<>+7360(SB), Y9, Y9      // 1.152922e+18
+	VMULPS       Y9, Y1, Y9
+	VPADDD       vectors<>+7168(SB), Y9, Y9          // 0x4afb0d
+	VPSRLD       $23, Y9, Y10
+	VORPS        vectors<>+7200(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+7232(SB), Y10, Y10        // 8388735
+	VANDPS       vectors<>+7264(SB), Y9, Y9          // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y9, Y9          // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y9, Y9          // 1
+	VANDPS       vectors<>+7392(SB), Y8, Y8          // 60
+	VSUBPS       Y8, Y10, Y8
+	VCMPPS       $17, vectors<>+7424(SB), Y1, Y10    // +Inf
+	VBLENDVPS    Y10, Y8, Y1, Y8
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y10      // 0
+	VBLENDVPS    Y10, vectors<>+7456(SB), Y8, Y8     // NaN
+	VCMPPS       $0, vectors<>+32(SB), Y1, Y10       // 0
+	VBLENDVPS    Y10, vectors<>+7488(SB), Y8, Y8     // -Inf
+	VBLENDVPS    Y6, Y9, Y3, Y3
+	VBLENDVPS    Y6, Y8, Y4, Y4
+
+usual13:
+	VADDPS       vectors<>+6720(SB), Y3, Y6          // 2
+	VDIVPS       Y6, Y3, Y6
+	VMULPS       Y6, Y6, Y8
+	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VFMSUB213PS  Y3, Y8, Y9
+	VFMADD231PS  Y9, Y6, Y3
+	VFMADD231PS  vectors<>+8064(SB), Y4, Y3          // 0.6931472
+	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VDIVPS       Y1, Y4, Y1
+	VMULPS       Y1, Y1, Y4
+	VMOVUPS      vectors<>+9824(SB), Y6              // -0.0005952381
+	VFMADD213PS  vectors<>+9856(SB), Y4, Y6          // 0.0007936508
+	VFMADD213PS  vectors<>+9888(SB), Y4, Y6          // -0.002777778
+	VFMADD213PS  vectors<>+9920(SB), Y6, Y4          // 0.08333333
+	VMULPS       Y4, Y1, Y4
+	VADDPS       vectors<>+9952(SB), Y4, Y4          // 0.4189385
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VANDPS       64(R13), Y1, Y1
+	VCMPPS       $21, vectors<>+9792(SB), Y1, Y1     // 16
+	VBLENDVPS    Y1, Y4, Y5, Y4
+	VMOVUPS      vectors<>+7040(SB), Y2              // 0.5
+	VMULPS       64(R13), Y2, Y2
+	VROUNDPS     $8, Y2, Y2
+	VMOVUPS      vectors<>+6720(SB), Y3              // 2
+	VFNMADD213PS 64(R13), Y2, Y3
+	VADDPS       Y3, Y3, Y2
+	VROUNDPS     $8, Y2, Y2
+	VADDPS       vectors<>+8128(SB), Y2, Y6          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y2, Y3          // 0.5
+	VMULPS       vectors<>+8608(SB), Y3, Y3          // 3.141593
+	VMULPS       Y3, Y3, Y2
+	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y2, Y8          // -0.1666666
+	VMULPS       Y2, Y8, Y8
+	VFMADD213PS  Y3, Y8, Y3
+	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y2, Y8          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y8, Y2          // 1
+	VPSLLD       $31, Y6, Y8
+	VBLENDVPS    Y8, Y2, Y3, Y3
+	VPSLLD       $30, Y6, Y6
+	VANDPS       vectors<>+7072(SB), Y6, Y6          // the sign bit
+	VXORPS       Y6, Y3, Y6
+	VMOVUPS      vectors<>+9984(SB), Y2              // 0.3183099
+	VMULPS       64(R13), Y2, Y2
+	VMULPS       Y2, Y6, Y2
+	VMOVAPS      480(R13), Y3
+	VBLENDVPS    Y1, Y2, Y3, Y3
+	VMOVAPS      64(R13), Y1
+	VCMPPS       $17, vectors<>+7040(SB), Y1, Y1     // 0.5
+	VANDPS       vectors<>+6656(SB), Y3, Y3          // all but the sign
+	VPADDD       vectors<>+7168(SB), Y3, Y2          // 0x4afb0d
+	VPSRLD       $23, Y2, Y6
+	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
+	VANDPS       vectors<>+7264(SB), Y2, Y2          // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y2, Y2          // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
+	VTESTPS      Y8, Y8
+	JZ           usual14
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
+	VCMPPS       $17, vectors<>+6624(SB), Y3, Y9     // 1
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VBLENDVPS    Y9, vectors<>+7360(SB), Y10, Y10    // 1.152922e+18
+	VMULPS       Y10, Y3, Y10
+	VPADDD       vectors<>+7168(SB), Y10, Y10        // 0x4afb0d
+	VPSRLD       $23, Y10, Y12
+	VORPS        vectors<>+7200(SB), Y12, Y12        // 8388608
+	VSUBPS       vectors<>+7232(SB), Y12, Y12        // 8388735
+	VANDPS       vectors<>+7264(SB), Y10, Y10        // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y10, Y10        // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y10, Y10        // 1
+	VANDPS       vectors<>+7392(SB), Y9, Y9          // 60
+	VSUBPS       Y9, Y12, Y9
+	VCMPPS       $17, vectors<>+7424(SB), Y3, Y12    // +Inf
+	VBLENDVPS    Y12, Y9, Y3, Y9
+	VCMPPS       $17, vectors<>+32(SB), Y3, Y12      // 0
+	VBLENDVPS    Y12, vectors<>+7456(SB), Y9, Y9     // NaN
+	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
+	VBLENDVPS    Y3, vectors<>+7488(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y8, Y10, Y2, Y2
+	VBLENDVPS    Y8, Y9, Y6, Y6
+
+usual14:
+	VADDPS       vectors<>+6720(SB), Y2, Y3          // 2
+	VDIVPS       Y3, Y2, Y3
+	VMULPS       Y3, Y3, Y8
+	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VFMSUB213PS  Y2, Y8, Y9
+	VFMADD231PS  Y9, Y3, Y2
+	VFMADD231PS  vectors<>+8064(SB), Y6, Y2          // 0.6931472
+	VADDPS       Y2, Y4, Y2
+	VXORPS       vectors<>+7072(SB), Y2, Y2          // the sign bit
+	VBLENDVPS    Y1, Y2, Y4, Y5
+	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VANDPS       96(R13), Y1, Y1
+	VSUBPS       vectors<>+7040(SB), Y1, Y2          // 0.5
+	VPADDD       vectors<>+7168(SB), Y1, Y3          // 0x4afb0d
+	VPSRLD       $23, Y3, Y4
+	VORPS        vectors<>+7200(SB), Y4, Y4          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y4, Y4          // 8388735
+	VANDPS       vectors<>+7264(SB), Y3, Y3          // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y3, Y3          // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
+	VTESTPS      Y6, Y6
+	JZ           usual15
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
+	VCMPPS       $17, vectors<>+6624(SB), Y1, Y8     // 1
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VBLENDVPS    Y8, vectors<>+7360(SB), Y9, Y9      // 1.152922e+18
+	VMULPS       Y9, Y1, Y9
+	VPADDD       vectors<>+7168(SB), Y9, Y9          // 0x4afb0d
+	VPSRLD       $23, Y9, Y10
+	VORPS        vectors<>+7200(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+7232(SB), Y10, Y10        // 8388735
+	VANDPS       vectors<>+7264(SB), Y9, Y9          // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y9, Y9          // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y9, Y9          // 1
+	VANDPS       vectors<>+7392(SB), Y8, Y8          // 60
+	VSUBPS       Y8, Y10, Y8
+	VCMPPS       $17, vectors<>+7424(SB), Y1, Y10    // +Inf
+	VBLENDVPS    Y10, Y8, Y1, Y8
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y10      // 0
+	VBLENDVPS    Y10, vectors<>+7456(SB), Y8, Y8     // NaN
+	VCMPPS       $0, vectors<>+32(SB), Y1, Y10       // 0
+	VBLENDVPS    Y10, vectors<>+7488(SB), Y8, Y8     // -Inf
+	VBLENDVPS    Y6, Y9, Y3, Y3
+	VBLENDVPS    Y6, Y8, Y4, Y4
+
+usual15:
+	VADDPS       vectors<>+6720(SB), Y3, Y6          // 2
+	VDIVPS       Y6, Y3, Y6
+	VMULPS       Y6, Y6, Y8
+	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VFMSUB213PS  Y3, Y8, Y9
+	VFMADD231PS  Y9, Y6, Y3
+	VFMADD231PS  vectors<>+8064(SB), Y4, Y3          // 0.6931472
+	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VDIVPS       Y1, Y4, Y1
+	VMULPS       Y1, Y1, Y4
+	VMOVUPS      vectors<>+9824(SB), Y6              // -0.0005952381
+	VFMADD213PS  vectors<>+9856(SB), Y4, Y6          // 0.0007936508
+	VFMADD213PS  vectors<>+9888(SB), Y4, Y6          // -0.002777778
+	VFMADD213PS  vectors<>+9920(SB), Y6, Y4          // 0.08333333
+	VMULPS       Y4, Y1, Y4
+	VADDPS       vectors<>+9952(SB), Y4, Y4          // 0.4189385
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VANDPS       96(R13), Y1, Y1
+	VCMPPS       $21, vectors<>+9792(SB), Y1, Y1     // 16
+	VBLENDVPS    Y1, Y4, Y7, Y4
+	VMOVUPS      vectors<>+7040(SB), Y2              // 0.5
+	VMULPS       96(R13), Y2, Y2
+	VROUNDPS     $8, Y2, Y2
+	VMOVUPS      vectors<>+6720(SB), Y3              // 2
+	VFNMADD213PS 96(R13), Y2, Y3
+	VADDPS       Y3, Y3, Y2
+	VROUNDPS     $8, Y2, Y2
+	VADDPS       vectors<>+8128(SB), Y2, Y6          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y2, Y3          // 0.5
+	VMULPS       vectors<>+8608(SB), Y3, Y3          // 3.141593
+	VMULPS       Y3, Y3, Y2
+	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y2, Y8          // -0.1666666
+	VMULPS       Y2, Y8, Y8
+	VFMADD213PS  Y3, Y8, Y3
+	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y2, Y8          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y8, Y2          // 1
+	VPSLLD       $31, Y6, Y8
+	VBLENDVPS    Y8, Y2, Y3, Y3
+	VPSLLD       $30, Y6, Y6
+	VANDPS       vectors<>+7072(SB), Y6, Y6          // the sign bit
+	VXORPS       Y6, Y3, Y6
+	VMOVUPS      vectors<>+9984(SB), Y2              // 0.3183099
+	VMULPS       96(R13), Y2, Y2
+	VMULPS       Y2, Y6, Y2
+	VMOVAPS      512(R13), Y3
+	VBLENDVPS    Y1, Y2, Y3, Y3
+	VMOVAPS      96(R13), Y1
+	VCMPPS       $17, vectors<>+7040(SB), Y1, Y1     // 0.5
+	VANDPS       vectors<>+6656(SB), Y3, Y3          // all but the sign
+	VPADDD       vectors<>+7168(SB), Y3, Y2          // 0x4afb0d
+	VPSRLD       $23, Y2, Y6
+	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
+	VANDPS       vectors<>+7264(SB), Y2, Y2          // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y2, Y2          // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
+	VTESTPS      Y8, Y8
+	JZ           usual16
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
+	VCMPPS       $17, vectors<>+6624(SB), Y3, Y9     // 1
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VBLENDVPS    Y9, vectors<>+7360(SB), Y10, Y10    // 1.152922e+18
+	VMULPS       Y10, Y3, Y10
+	VPADDD       vectors<>+7168(SB), Y10, Y10        // 0x4afb0d
+	VPSRLD       $23, Y10, Y12
+	VORPS        vectors<>+7200(SB), Y12, Y12        // 8388608
+	VSUBPS       vectors<>+7232(SB), Y12, Y12        // 8388735
+	VANDPS       vectors<>+7264(SB), Y10, Y10        // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y10, Y10        // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y10, Y10        // 1
+	VANDPS       vectors<>+7392(SB), Y9, Y9          // 60
+	VSUBPS       Y9, Y12, Y9
+	VCMPPS       $17, vectors<>+7424(SB), Y3, Y12    // +Inf
+	VBLENDVPS    Y12, Y9, Y3, Y9
+	VCMPPS       $17, vectors<>+32(SB), Y3, Y12      // 0
+	VBLENDVPS    Y12, vectors<>+7456(SB), Y9, Y9     // NaN
+	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
+	VBLENDVPS    Y3, vectors<>+7488(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y8, Y10, Y2, Y2
+	VBLENDVPS    Y8, Y9, Y6, Y6
+
+usual16:
+	VADDPS       vectors<>+6720(SB), Y2, Y3          // 2
+	VDIVPS       Y3, Y2, Y3
+	VMULPS       Y3, Y3, Y8
+	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VFMSUB213PS  Y2, Y8, Y9
+	VFMADD231PS  Y9, Y3, Y2
+	VFMADD231PS  vectors<>+8064(SB), Y6, Y2          // 0.6931472
+	VADDPS       Y2, Y4, Y2
+	VXORPS       vectors<>+7072(SB), Y2, Y2          // the sign bit
+	VBLENDVPS    Y1, Y2, Y4, Y7
+	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VANDPS       128(R13), Y1, Y1
+	VSUBPS       vectors<>+7040(SB), Y1, Y2          // 0.5
+	VPADDD       vectors<>+7168(SB), Y1, Y3          // 0x4afb0d
+	VPSRLD       $23, Y3, Y4
+	VORPS        vectors<>+7200(SB), Y4, Y4          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y4, Y4          // 8388735
+	VANDPS       vectors<>+7264(SB), Y3, Y3          // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y3, Y3          // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
+	VTESTPS      Y6, Y6
+	JZ           usual17
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
+	VCMPPS       $17, vectors<>+6624(SB), Y1, Y8     // 1
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VBLENDVPS    Y8, vectors<>+7360(SB), Y9, Y9      // 1.152922e+18
+	VMULPS       Y9, Y1, Y9
+	VPADDD       vectors<>+7168(SB), Y9, Y9          // 0x4afb0d
+	VPSRLD       $23, Y9, Y10
+	VORPS        vectors<>+7200(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+7232(SB), Y10, Y10        // 8388735
+	VANDPS       vectors<>+7264(SB), Y9, Y9          // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y9, Y9          // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y9, Y9          // 1
+	VANDPS       vectors<>+7392(SB), Y8, Y8          // 60
+	VSUBPS       Y8, Y10, Y8
+	VCMPPS       $17, vectors<>+7424(SB), Y1, Y10    // +Inf
+	VBLENDVPS    Y10, Y8, Y1, Y8
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y10      // 0
+	VBLENDVPS    Y10, vectors<>+7456(SB), Y8, Y8     // NaN
+	VCMPPS       $0, vectors<>+32(SB), Y1, Y10       // 0
+	VBLENDVPS    Y10, vectors<>+7488(SB), Y8, Y8     // -Inf
+	VBLENDVPS    Y6, Y9, Y3, Y3
+	VBLENDVPS    Y6, Y8, Y4, Y4
+
+usual17:
+	VADDPS       vectors<>+6720(SB), Y3, Y6          // 2
+	VDIVPS       Y6, Y3, Y6
+	VMULPS       Y6, Y6, Y8
+	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VFMSUB213PS  Y3, Y8, Y9
+	VFMADD231PS  Y9, Y6, Y3
+	VFMADD231PS  vectors<>+8064(SB), Y4, Y3          // 0.6931472
+	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VDIVPS       Y1, Y4, Y1
+	VMULPS       Y1, Y1, Y4
+	VMOVUPS      vectors<>+9824(SB), Y6              // -0.0005952381
+	VFMADD213PS  vectors<>+9856(SB), Y4, Y6          // 0.0007936508
+	VFMADD213PS  vectors<>+9888(SB), Y4, Y6          // -0.002777778
+	VFMADD213PS  vectors<>+9920(SB), Y6, Y4          // 0.08333333
+	VMULPS       Y4, Y1, Y4
+	VADDPS       vectors<>+9952(SB), Y4, Y4          // 0.4189385
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VANDPS       128(R13), Y1, Y1
+	VCMPPS       $21, vectors<>+9792(SB), Y1, Y1     // 16
+	VBLENDVPS    Y1, Y4, Y11, Y4
+	VMOVUPS      vectors<>+7040(SB), Y2              // 0.5
+	VMULPS       128(R13), Y2, Y2
+	VROUNDPS     $8, Y2, Y2
+	VMOVUPS      vectors<>+6720(SB), Y3              // 2
+	VFNMADD213PS 128(R13), Y2, Y3
+	VADDPS       Y3, Y3, Y2
+	VROUNDPS     $8, Y2, Y2
+	VADDPS       vectors<>+8128(SB), Y2, Y6          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y2, Y3          // 0.5
+	VMULPS       vectors<>+8608(SB), Y3, Y3          // 3.141593
+	VMULPS       Y3, Y3, Y2
+	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y2, Y8          // -0.1666666
+	VMULPS       Y2, Y8, Y8
+	VFMADD213PS  Y3, Y8, Y3
+	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y2, Y8          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y8, Y2          // 1
+	VPSLLD       $31, Y6, Y8
+	VBLENDVPS    Y8, Y2, Y3, Y3
+	VPSLLD       $30, Y6, Y6
+	VANDPS       vectors<>+7072(SB), Y6, Y6          // the sign bit
+	VXORPS       Y6, Y3, Y6
+	VMOVUPS      vectors<>+9984(SB), Y2              // 0.3183099
+	VMULPS       128(R13), Y2, Y2
+	VMULPS       Y2, Y6, Y2
+	VMOVAPS      544(R13), Y3
+	VBLENDVPS    Y1, Y2, Y3, Y3
+	VMOVAPS      128(R13), Y1
+	VCMPPS       $17, vectors<>+7040(SB), Y1, Y1     // 0.5
+	VANDPS       vectors<>+6656(SB), Y3, Y3          // all but the sign
+	VPADDD       vectors<>+7168(SB), Y3, Y2          // 0x4afb0d
+	VPSRLD       $23, Y2, Y6
+	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
+	VANDPS       vectors<>+7264(SB), Y2, Y2          // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y2, Y2          // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
+	VTESTPS      Y8, Y8
+	JZ           usual18
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
+	VCMPPS       $17, vectors<>+6624(SB), Y3, Y9     // 1
+	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VBLENDVPS    Y9, vectors<>+7360(SB), Y10, Y10    // 1.152922e+18
+	VMULPS       Y10, Y3, Y10
+	VPADDD       vectors<>+7168(SB), Y10, Y10        // 0x4afb0d
+	VPSRLD       $23, Y10, Y12
+	VORPS        vectors<>+7200(SB), Y12, Y12        // 8388608
+	VSUBPS       vectors<>+7232(SB), Y12, Y12        // 8388735
+	VANDPS       vectors<>+7264(SB), Y10, Y10        // 0x7fffff
+	VPADDD       vectors<>+7296(SB), Y10, Y10        // 0x3f3504f3
+	VSUBPS       vectors<>+6624(SB), Y10, Y10        // 1
+	VANDPS       vectors<>+7392(SB), Y9, Y9          // 60
+	VSUBPS       Y9, Y12, Y9
+	VCMPPS       $17, vectors<>+7424(SB), Y3, Y12    // +Inf
+	VBLENDVPS    Y12, Y9, Y3, Y9
+	VCMPPS       $17, vectors<>+32(SB), Y3, Y12      // 0
+	VBLENDVPS    Y12, vectors<>+7456(SB), Y9, Y9     // NaN
+	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
+	VBLENDVPS    Y3, vectors<>+7488(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y8, Y10, Y2, Y2
+	VBLENDVPS    Y8, Y9, Y6, Y6
+
+usual18:
+	VADDPS       vectors<>+6720(SB), Y2, Y3          // 2
+	VDIVPS       Y3, Y2, Y3
+	VMULPS       Y3, Y3, Y8
+	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VFMSUB213PS  Y2, Y8, Y9
+	VFMADD231PS  Y9, Y3, Y2
+	VFMADD231PS  vectors<>+8064(SB), Y6, Y2          // 0.6931472
+	VADDPS       Y2, Y4, Y2
+	VXORPS       vectors<>+7072(SB), Y2, Y2          // the sign bit
+	VBLENDVPS    Y1, Y2, Y4, Y11
+
+usual10:
+	VROUNDPS     $8, 32(R13), Y1
+	VROUNDPS     $8, 64(R13), Y2
+	VROUNDPS     $8, 96(R13), Y3
+	VROUNDPS     $8, 128(R13), Y4
+	VMOVUPS      vectors<>+32(SB), Y6                // 0
+	VMINPS       Y1, Y6, Y1
+	VMINPS       Y2, Y6, Y2
+	VMINPS       Y3, Y6, Y3
+	VMINPS       Y4, Y6, Y4
+	VMOVAPS      32(R13), Y6
+	VCMPPS       $0, Y1, Y6, Y1
+	VMOVAPS      64(R13), Y6
+	VCMPPS       $0, Y2, Y6, Y2
+	VMOVAPS      96(R13), Y6
+	VCMPPS       $0, Y3, Y6, Y3
+	VMOVAPS      128(R13), Y6
+	VCMPPS       $0, Y4, Y6, Y4
+	VMOVUPS      vectors<>+7456(SB), Y6              // NaN
+	VBLENDVPS    Y1, Y6, Y0, Y0
+	VBLENDVPS    Y2, Y6, Y5, Y5
+	VBLENDVPS    Y3, Y6, Y7, Y7
+	VBLENDVPS    Y4, Y6, Y11, Y11
+	TESTQ        $-1, AX
+	JZ           else19
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      Y5, 32(R10)
+	VMOVUPS      Y7, 64(R10)
+	VMOVUPS      Y11, 96(R10)
+	JMP          end20
+
+else19:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else21
+	CMPQ         R14, $1
+	JZ           else22
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      Y5, 32(R10)
+	VMOVUPS      Y7, 64(R10)
+	VMOVUPS      Y11, 96(R10)
+	JMP          end23
+
+else22:
+	VMOVNTPS     Y0, (R10)
+	VMOVNTPS     Y5, 32(R10)
+	VMOVNTPS     Y7, 64(R10)
+	VMOVNTPS     Y11, 96(R10)
+
+end23:
+	VADDPS       Y5, Y0, Y1
+	VADDPS       Y11, Y7, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       0(R13), Y2, Y2
+	VMOVAPS      Y2, 0(R13)
+	JMP          end24
+
+else21:
+	VMOVUPS      (R10), Y1
+	VMULPS       Y1, Y0, Y1
+	VMOVUPS      32(R10), Y0
+	VFMADD231PS  Y0, Y5, Y1
+	VMOVUPS      64(R10), Y0
+	VFMADD231PS  Y0, Y7, Y1
+	VMOVUPS      96(R10), Y0
+	VFMADD231PS  Y0, Y11, Y1
+	VADDPS       0(R13), Y1, Y1
+	VMOVAPS      Y1, 0(R13)
+
+end24:
+
+end20:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else25
+	JMP          end26
+
+else25:
+	VMOVAPS      0(R13), Y0
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end26:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// digamma32AVX2 computes digamma(a).
+//
+// func digamma32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·digamma32AVX2(SB), 0, $1376-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Y0
+	VMOVAPS      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Y0
+	VMOVAPS      Y0, 64(R13)
+	VMOVUPS      32(R10), Y0
+	VMOVAPS      Y0, 96(R13)
+	VMOVUPS      64(R10), Y0
+	VMOVAPS      Y0, 128(R13)
+	VMOVUPS      96(R10), Y0
+	VMOVAPS      Y0, 160(R13)
+	MOVQ         40(DX), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVAPS      64(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      96(R13), Y2
+	VCMPPS       $17, Y0, Y2, Y2
+	VMOVAPS      128(R13), Y3
+	VCMPPS       $17, Y0, Y3, Y3
+	VMOVAPS      160(R13), Y4
+	VCMPPS       $17, Y0, Y4, Y4
+	VMOVUPS      vectors<>+6624(SB), Y5              // 1
+	VSUBPS       64(R13), Y5, Y6
+	VSUBPS       96(R13), Y5, Y7
+	VSUBPS       128(R13), Y5, Y8
+	VSUBPS       160(R13), Y5, Y5
+	VMOVAPS      64(R13), Y9
+	VBLENDVPS    Y1, Y6, Y9, Y9
+	VMOVAPS      96(R13), Y1
+	VBLENDVPS    Y2, Y7, Y1, Y1
+	VMOVAPS      128(R13), Y2
+	VBLENDVPS    Y3, Y8, Y2, Y2
+	VMOVAPS      160(R13), Y3
+	VBLENDVPS    Y4, Y5, Y3, Y3
+	VMOVAPS      Y0, Y4
+	VMOVAPS      Y0, Y5
+	VMOVAPS      Y0, Y6
+	LEAQ         numbers<>+648(SB), R12
+	MOVQ         $5, R14
+
+piece7:
+	VBROADCASTSS (R12), Y7
+	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VADDPS       Y7, Y9, Y10
+	VADDPS       Y7, Y1, Y11
+	VADDPS       Y7, Y2, Y12
+	VADDPS       Y7, Y3, Y7
+	VDIVPS       Y10, Y8, Y10
+	VDIVPS       Y11, Y8, Y11
+	VDIVPS       Y12, Y8, Y12
+	VDIVPS       Y7, Y8, Y7
+	VADDPS       Y10, Y4, Y4
+	VADDPS       Y11, Y5, Y5
+	VADDPS       Y12, Y6, Y6
+	VADDPS       Y7, Y0, Y0
+	ADDQ         $4, R12
+	DECQ         R14
+	JNZ          piece7
+	VMOVUPS      vectors<>+10016(SB), Y7             // 5
+	VADDPS       Y7, Y9, Y9
+	VMOVAPS      Y9, 192(R13)
+	VADDPS       Y7, Y1, Y1
+	VMOVAPS      Y1, 224(R13)
+	VADDPS       Y7, Y2, Y2
+	VMOVAPS      Y2, 256(R13)
+	VADDPS       Y7, Y3, Y7
+	VMOVAPS      Y7, 288(R13)
+	VMOVUPS      vectors<>+6624(SB), Y1              // 1
+	VDIVPS       192(R13), Y1, Y2
+	VMOVAPS      Y2, 320(R13)
+	VDIVPS       224(R13), Y1, Y2
+	VMOVAPS      Y2, 352(R13)
+	VDIVPS       256(R13), Y1, Y2
+	VMOVAPS      Y2, 384(R13)
+	VDIVPS       288(R13), Y1, Y1
+	VMOVAPS      Y1, 416(R13)
+	VMOVAPS      320(R13), Y1
+	VMULPS       320(R13), Y1, Y1
+	VMOVAPS      352(R13), Y2
+	VMULPS       352(R13), Y2, Y2
+	VMOVAPS      384(R13), Y3
+	VMULPS       384(R13), Y3, Y3
+	VMOVAPS      416(R13), Y7
+	VMULPS       416(R13), Y7, Y7
+	VMOVUPS      vectors<>+10048(SB), Y8             // -0.004166667
+	VMOVUPS      vectors<>+10080(SB), Y9             // 0.003968254
+	VMOVAPS      Y8, Y10
+	VFMADD213PS  Y9, Y1, Y10
+	VMOVAPS      Y8, Y11
+	VFMADD213PS  Y9, Y2, Y11
+	VMOVAPS      Y8, Y12
+	VFMADD213PS  Y9, Y3, Y12
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVUPS      vectors<>+10112(SB), Y8             // -0.008333333
+	VFMADD213PS  Y8, Y1, Y10
+	VFMADD213PS  Y8, Y2, Y11
+	VFMADD213PS  Y8, Y3, Y12
+	VFMADD231PS  Y7, Y9, Y8
+	VMOVUPS      vectors<>+9920(SB), Y9              // 0.08333333
+	VFMADD213PS  Y9, Y10, Y1
+	VFMADD213PS  Y9, Y11, Y2
+	VFMADD213PS  Y9, Y12, Y3
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVUPS      vectors<>+7040(SB), Y7              // 0.5
+	VFMADD132PS  320(R13), Y7, Y1
+	VMOVAPS      Y1, 448(R13)
+	VFMADD132PS  352(R13), Y7, Y2
+	VMOVAPS      Y2, 480(R13)
+	VFMADD132PS  384(R13), Y7, Y3
+	VMOVAPS      Y3, 512(R13)
+	VFMADD231PS  416(R13), Y9, Y7
+	VMOVAPS      Y7, 544(R13)
+	VMOVUPS      vectors<>+7168(SB), Y1              // 0x4afb0d
+	VPADDD       192(R13), Y1, Y2
+	VPADDD       224(R13), Y1, Y3
+	VPADDD       256(R13), Y1, Y7
+	VPADDD       288(R13), Y1, Y1
+	VPSRLD       $23, Y2, Y8
+	VPSRLD       $23, Y3, Y9
+	VPSRLD       $23, Y7, Y10
+	VPSRLD       $23, Y1, Y11
+	VMOVUPS      vectors<>+7200(SB), Y12             // 8388608
+	VORPS        Y12, Y8, Y8
+	VORPS        Y12, Y9, Y9
+	VORPS        Y12, Y10, Y10
+	VORPS        Y12, Y11, Y12
+	VMOVUPS      vectors<>+7232(SB), Y11             // 8388735
+	VSUBPS       Y11, Y8, Y8
+	VMOVAPS      Y8, 576(R13)
+	VSUBPS       Y11, Y9, Y9
+	VMOVAPS      Y9, 608(R13)
+	VSUBPS       Y11, Y10, Y10
+	VMOVAPS      Y10, 640(R13)
+	VSUBPS       Y11, Y12, Y11
+	VMOVAPS      Y11, 672(R13)
+	VMOVUPS      vectors<>+7264(SB), Y8              // 0x7fffff
+	VANDPS       Y8, Y2, Y2
+	VANDPS       Y8, Y3, Y3
+	VANDPS       Y8, Y7, Y7
+	VANDPS       Y8, Y1, Y8
+	VMOVUPS      vectors<>+7296(SB), Y1              // 0x3f3504f3
+	VPADDD       Y1, Y2, Y2
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y1, Y7, Y7
+	VPADDD       Y1, Y8, Y1
+	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VSUBPS       Y8, Y2, Y2
+	VMOVAPS      Y2, 704(R13)
+	VSUBPS       Y8, Y3, Y3
+	VMOVAPS      Y3, 736(R13)
+	VSUBPS       Y8, Y7, Y7
+	VMOVAPS      Y7, 768(R13)
+	VSUBPS       Y8, Y1, Y8
+	VMOVAPS      Y8, 800(R13)
+	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VANDPS       576(R13), Y1, Y2
+	VANDPS       608(R13), Y1, Y3
+	VANDPS       640(R13), Y1, Y7
+	VANDPS       672(R13), Y1, Y1
+	VMOVUPS      vectors<>+7328(SB), Y8              // 125
+	VCMPPS       $21, Y8, Y2, Y2
+	VCMPPS       $21, Y8, Y3, Y3
+	VCMPPS       $21, Y8, Y7, Y7
+	VCMPPS       $21, Y8, Y1, Y8
+	VORPS        Y3, Y2, Y3
+	VORPS        Y7, Y3, Y7
+	VORPS        Y8, Y7, Y8
+	VTESTPS      Y8, Y8
+	JZ           usual8
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VANDPS       576(R13), Y1, Y2
+	VANDPS       608(R13), Y1, Y3
+	VANDPS       640(R13), Y1, Y7
+	VANDPS       672(R13), Y1, Y1
+	VMOVUPS      vectors<>+7328(SB), Y8              // 125
+	VCMPPS       $21, Y8, Y2, Y2
+	VMOVAPS      Y2, 832(R13)
+	VCMPPS       $21, Y8, Y3, Y3
+	VMOVAPS      Y3, 864(R13)
+	VCMPPS       $21, Y8, Y7, Y7
+	VMOVAPS      Y7, 896(R13)
+	VCMPPS       $21, Y8, Y1, Y8
+	VMOVAPS      Y8, 928(R13)
+	VMOVUPS      vectors<>+6624(SB), Y1              // 1
+	VMOVAPS      192(R13), Y2
+	VCMPPS       $17, Y1, Y2, Y2
+	VMOVAPS      Y2, 960(R13)
+	VMOVAPS      224(R13), Y2
+	VCMPPS       $17, Y1, Y2, Y2
+	VMOVAPS      Y2, 992(R13)
+	VMOVAPS      256(R13), Y2
+	VCMPPS       $17, Y1, Y2, Y2
+	VMOVAPS      Y2, 1024(R13)
+	VMOVAPS      288(R13), Y2
+	VCMPPS       $17, Y1, Y2, Y2
+	VMOVAPS      Y2, 1056(R13)
+	VMOVUPS      vectors<>+7360(SB), Y2              // 1.152922e+18
+	VMOVAPS      960(R13), Y3
+	VBLENDVPS    Y3, Y2, Y1, Y3
+	VMOVAPS      992(R13), Y7
+	VBLENDVPS    Y7, Y2, Y1, Y7
+	VMOVAPS      1024(R13), Y8
+	VBLENDVPS    Y8, Y2, Y1, Y8
+	VMOVAPS      1056(R13), Y9
+	VBLENDVPS    Y9, Y2, Y1, Y1
+	VMULPS       192(R13), Y3, Y3
+	VMULPS       224(R13), Y7, Y7
+	VMULPS       256(R13), Y8, Y8
+	VMULPS       288(R13), Y1, Y1
+	VMOVUPS      vectors<>+7168(SB), Y2              // 0x4afb0d
+	VPADDD       Y2, Y3, Y3
+	VMOVAPS      Y3, 1088(R13)
+	VPADDD       Y2, Y7, Y7
+	VMOVAPS      Y7, 1120(R13)
+	VPADDD       Y2, Y8, Y8
+	VPADDD       Y2, Y1, Y2
+	VMOVAPS      Y2, 1152(R13)
+	VMOVAPS      1088(R13), Y1
+	VPSRLD       $23, Y1, Y1
+	VMOVAPS      1120(R13), Y2
+	VPSRLD       $23, Y2, Y2
+	VPSRLD       $23, Y8, Y3
+	VMOVAPS      1152(R13), Y7
+	VPSRLD       $23, Y7, Y7
+	VORPS        vectors<>+7200(SB), Y1, Y1          // 8388608
+	VORPS        vectors<>+7200(SB), Y2, Y2          // 8388608
+	VORPS        vectors<>+7200(SB), Y3, Y3          // 8388608
+	VORPS        vectors<>+7200(SB), Y7, Y7          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y1, Y1          // 8388735
+	VMOVAPS      Y1, 1184(R13)
+	VSUBPS       vectors<>+7232(SB), Y2, Y2          // 8388735
+	VMOVAPS      Y2, 1216(R13)
+	VSUBPS       vectors<>+7232(SB), Y3, Y3          // 8388735
+	VMOVAPS      Y3, 1248(R13)
+	VSUBPS       vectors<>+7232(SB), Y7, Y7          // 8388735
+	VMOVAPS      Y7, 1280(R13)
+	VMOVUPS      vectors<>+7264(SB), Y1              // 0x7fffff
+	VANDPS       1088(R13), Y1, Y2
+	VANDPS       1120(R13), Y1, Y3
+	VANDPS       Y1, Y8, Y8
+	VANDPS       1152(R13), Y1, Y1
+	VMOVUPS      vectors<>+7296(SB), Y7              // 0x3f3504f3
+	VPADDD       Y7, Y2, Y2
+	VPADDD       Y7, Y3, Y3
+	VPADDD       Y7, Y8, Y8
+	VPADDD       Y7, Y1, Y7
+	VMOVUPS      vectors<>+6624(SB), Y1              // 1
+	VSUBPS       Y1, Y2, Y2
+	VMOVAPS      Y2, 1088(R13)
+	VSUBPS       Y1, Y3, Y3
+	VMOVAPS      Y3, 1120(R13)
+	VSUBPS       Y1, Y8, Y8
+	VMOVAPS      Y8, 1152(R13)
+	VSUBPS       Y1, Y7, Y1
+	VMOVAPS      Y1, 1312(R13)
+	VMOVUPS      vectors<>+7392(SB), Y1              // 60
+	VANDPS       960(R13), Y1, Y2
+	VANDPS       992(R13), Y1, Y3
+	VANDPS       1024(R13), Y1, Y7
+	VANDPS       1056(R13), Y1, Y1
+	VMOVAPS      1184(R13), Y8
+	VSUBPS       Y2, Y8, Y2
+	VMOVAPS      Y2, 960(R13)
+	VMOVAPS      1216(R13), Y2
+	VSUBPS       Y3, Y2, Y3
+	VMOVAPS      Y3, 992(R13)
+	VMOVAPS      1248(R13), Y2
+	VSUBPS       Y7, Y2, Y7
+	VMOVAPS      Y7, 1024(R13)
+	VMOVAPS      1280(R13), Y2
+	VSUBPS       Y1, Y2, Y1
+	VMOVAPS      192(R13), Y2
+	VCMPPS       $17, vectors<>+7424(SB), Y2, Y2     // +Inf
+	VMOVAPS      224(R13), Y3
+	VCMPPS       $17, vectors<>+7424(SB), Y3, Y3     // +Inf
+	VMOVAPS      256(R13), Y7
+	VCMPPS       $17, vectors<>+7424(SB), Y7, Y7     // +Inf
+	VMOVAPS      288(R13), Y8
+	VCMPPS       $17, vectors<>+7424(SB), Y8, Y8     // +Inf
+	VMOVAPS      192(R13), Y9
+	VBLENDVPS    Y2, 960(R13), Y9, Y9
+	VMOVAPS      224(R13), Y2
+	VBLENDVPS    Y3, 992(R13), Y2, Y2
+	VMOVAPS      Y2, 960(R13)
+	VMOVAPS      256(R13), Y2
+	VBLENDVPS    Y7, 1024(R13), Y2, Y2
+	VMOVAPS      Y2, 992(R13)
+	VMOVAPS      288(R13), Y2
+	VBLENDVPS    Y8, Y1, Y2, Y2
+	VMOVAPS      Y2, 1024(R13)
+	VMOVAPS      192(R13), Y1
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VMOVAPS      224(R13), Y2
+	VCMPPS       $17, vectors<>+32(SB), Y2, Y2       // 0
+	VMOVAPS      256(R13), Y3
+	VCMPPS       $17, vectors<>+32(SB), Y3, Y3       // 0
+	VMOVAPS      288(R13), Y7
+	VCMPPS       $17, vectors<>+32(SB), Y7, Y7       // 0
+	VBLENDVPS    Y1, vectors<>+7456(SB), Y9, Y9      // NaN
+	VMOVAPS      960(R13), Y1
+	VBLENDVPS    Y2, vectors<>+7456(SB), Y1, Y1      // NaN
+	VMOVAPS      Y1, 960(R13)
+	VMOVAPS      992(R13), Y1
+	VBLENDVPS    Y3, vectors<>+7456(SB), Y1, Y1      // NaN
+	VMOVAPS      Y1, 992(R13)
+	VMOVAPS      1024(R13), Y1
+	VBLENDVPS    Y7, vectors<>+7456(SB), Y1, Y1      // NaN
+	VMOVAPS      Y1, 1024(R13)
+	VMOVAPS      192(R13), Y1
+	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VMOVAPS      224(R13), Y2
+	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
+	VMOVAPS      256(R13), Y3
+	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
+	VMOVAPS      288(R13), Y7
+	VCMPPS       $0, vectors<>+32(SB), Y7, Y7        // 0
+	VBLENDVPS    Y1, vectors<>+7488(SB), Y9, Y9      // -Inf
+	VMOVAPS      960(R13), Y1
+	VBLENDVPS    Y2, vectors<>+7488(SB), Y1, Y1      // -Inf
+	VMOVAPS      992(R13), Y2
+	VBLENDVPS    Y3, vectors<>+7488(SB), Y2, Y2      // -Inf
+	VMOVAPS      1024(R13), Y3
+	VBLENDVPS    Y7, vectors<>+7488(SB), Y3, Y3      // -Inf
+	VMOVAPS      704(R13), Y7
+	VMOVAPS      832(R13), Y8
+	VBLENDVPS    Y8, 1088(R13), Y7, Y7
+	VMOVAPS      Y7, 704(R13)
+	VMOVAPS      736(R13), Y7
+	VMOVAPS      864(R13), Y8
+	VBLENDVPS    Y8, 1120(R13), Y7, Y7
+	VMOVAPS      Y7, 736(R13)
+	VMOVAPS      768(R13), Y7
+	VMOVAPS      896(R13), Y8
+	VBLENDVPS    Y8, 1152(R13), Y7, Y7
+	VMOVAPS      Y7, 768(R13)
+	VMOVAPS      800(R13), Y7
+	VMOVAPS      928(R13), Y8
+	VBLENDVPS    Y8, 1312(R13), Y7, Y7
+	VMOVAPS      Y7, 800(R13)
+	VMOVAPS      576(R13), Y7
+	VMOVAPS      832(R13), Y8
+	VBLENDVPS    Y8, Y9, Y7, Y7
+	VMOVAPS      Y7, 576(R13)
+	VMOVAPS      608(R13), Y7
+	VMOVAPS      864(R13), Y8
+	VBLENDVPS    Y8, Y1, Y7, Y7
+	VMOVAPS      Y7, 608(R13)
+	VMOVAPS      640(R13), Y1
+	VMOVAPS      896(R13), Y7
+	VBLENDVPS    Y7, Y2, Y1, Y1
+	VMOVAPS      Y1, 640(R13)
+	VMOVAPS      672(R13), Y1
+	VMOVAPS      928(R13), Y2
+	VBLENDVPS    Y2, Y3, Y1, Y1
+	VMOVAPS      Y1, 672(R13)
+
+usual8:
+	VMOVUPS      vectors<>+6720(SB), Y1              // 2
+	VADDPS       704(R13), Y1, Y2
+	VADDPS       736(R13), Y1, Y3
+	VADDPS       768(R13), Y1, Y7
+	VADDPS       800(R13), Y1, Y1
+	VMOVAPS      704(R13), Y8
+	VDIVPS       Y2, Y8, Y2
+	VMOVAPS      736(R13), Y8
+	VDIVPS       Y3, Y8, Y3
+	VMOVAPS      768(R13), Y8
+	VDIVPS       Y7, Y8, Y7
+	VMOVAPS      800(R13), Y8
+	VDIVPS       Y1, Y8, Y1
+	VMULPS       Y2, Y2, Y8
+	VMULPS       Y3, Y3, Y9
+	VMULPS       Y7, Y7, Y10
+	VMULPS       Y1, Y1, Y11
+	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+7968(SB), Y13             // 0.295811
+	VFMADD213PS  Y12, Y8, Y13
+	VMOVUPS      vectors<>+7968(SB), Y14             // 0.295811
+	VFMADD213PS  Y12, Y9, Y14
+	VMOVUPS      vectors<>+7968(SB), Y15             // 0.295811
+	VFMADD213PS  Y12, Y10, Y15
+	VFMADD231PS  vectors<>+7968(SB), Y11, Y12        // 0.295811
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y13         // 0.6666669
+	VFMADD213PS  vectors<>+8032(SB), Y9, Y14         // 0.6666669
+	VFMADD213PS  vectors<>+8032(SB), Y10, Y15        // 0.6666669
+	VFMADD213PS  vectors<>+8032(SB), Y11, Y12        // 0.6666669
+	VFMSUB213PS  704(R13), Y8, Y13
+	VFMSUB213PS  736(R13), Y9, Y14
+	VFMSUB213PS  768(R13), Y10, Y15
+	VFMSUB213PS  800(R13), Y11, Y12
+	VFMADD213PS  704(R13), Y2, Y13
+	VFMADD213PS  736(R13), Y3, Y14
+	VFMADD213PS  768(R13), Y7, Y15
+	VFMADD213PS  800(R13), Y1, Y12
+	VMOVAPS      576(R13), Y1
+	VFMADD231PS  vectors<>+8064(SB), Y1, Y13         // 0.6931472
+	VMOVAPS      608(R13), Y1
+	VFMADD231PS  vectors<>+8064(SB), Y1, Y14         // 0.6931472
+	VMOVAPS      640(R13), Y1
+	VFMADD231PS  vectors<>+8064(SB), Y1, Y15         // 0.6931472
+	VMOVAPS      672(R13), Y1
+	VFMADD231PS  vectors<>+8064(SB), Y1, Y12         // 0.6931472
+	VMOVAPS      448(R13), Y1
+	VFMADD231PS  320(R13), Y1, Y4
+	VMOVAPS      480(R13), Y1
+	VFMADD231PS  352(R13), Y1, Y5
+	VMOVAPS      512(R13), Y1
+	VFMADD231PS  384(R13), Y1, Y6
+	VMOVAPS      544(R13), Y1
+	VFMADD231PS  416(R13), Y1, Y0
+	VSUBPS       Y4, Y13, Y4
+	VSUBPS       Y5, Y14, Y5
+	VSUBPS       Y6, Y15, Y6
+	VSUBPS       Y0, Y12, Y0
+	VMOVUPS      vectors<>+32(SB), Y1                // 0
+	VMOVAPS      64(R13), Y2
+	VCMPPS       $17, Y1, Y2, Y2
+	VMOVAPS      96(R13), Y3
+	VCMPPS       $17, Y1, Y3, Y3
+	VMOVAPS      128(R13), Y7
+	VCMPPS       $17, Y1, Y7, Y7
+	VMOVAPS      160(R13), Y8
+	VCMPPS       $17, Y1, Y8, Y1
+	VORPS        Y3, Y2, Y3
+	VORPS        Y7, Y3, Y7
+	VORPS        Y1, Y7, Y1
+	VTESTPS      Y1, Y1
+	JZ           usual9
+
+	// Reflection, for a negative argument.
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMULPS       64(R13), Y1, Y1
+	VROUNDPS     $8, Y1, Y1
+	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VFNMADD213PS 64(R13), Y1, Y2
+	VADDPS       Y2, Y2, Y1
+	VROUNDPS     $8, Y1, Y1
+	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VMULPS       Y2, Y2, Y1
+	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMULPS       Y1, Y7, Y7
+	VFMADD213PS  Y2, Y7, Y2
+	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VPSLLD       $31, Y3, Y7
+	VBLENDVPS    Y7, Y1, Y2, Y2
+	VPSLLD       $30, Y3, Y3
+	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VXORPS       Y3, Y2, Y3
+	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VDIVPS       Y3, Y1, Y3
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMULPS       64(R13), Y1, Y1
+	VROUNDPS     $8, Y1, Y1
+	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VFNMADD213PS 64(R13), Y1, Y2
+	VADDPS       Y2, Y2, Y1
+	VROUNDPS     $8, Y1, Y1
+	VADDPS       vectors<>+8576(SB), Y1, Y7          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VMULPS       Y2, Y2, Y1
+	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y1, Y8          // -0.1666666
+	VMULPS       Y1, Y8, Y8
+	VFMADD213PS  Y2, Y8, Y2
+	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y1, Y8          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y8, Y1          // 1
+	VPSLLD       $31, Y7, Y8
+	VBLENDVPS    Y8, Y1, Y2, Y2
+	VPSLLD       $30, Y7, Y7
+	VANDPS       vectors<>+7072(SB), Y7, Y7          // the sign bit
+	VXORPS       Y7, Y2, Y7
+	VFNMADD213PS Y4, Y3, Y7
+	VMOVAPS      64(R13), Y1
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPS    Y1, Y7, Y4, Y4
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMULPS       96(R13), Y1, Y1
+	VROUNDPS     $8, Y1, Y1
+	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VFNMADD213PS 96(R13), Y1, Y2
+	VADDPS       Y2, Y2, Y1
+	VROUNDPS     $8, Y1, Y1
+	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VMULPS       Y2, Y2, Y1
+	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMULPS       Y1, Y7, Y7
+	VFMADD213PS  Y2, Y7, Y2
+	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VPSLLD       $31, Y3, Y7
+	VBLENDVPS    Y7, Y1, Y2, Y2
+	VPSLLD       $30, Y3, Y3
+	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VXORPS       Y3, Y2, Y3
+	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VDIVPS       Y3, Y1, Y3
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMULPS       96(R13), Y1, Y1
+	VROUNDPS     $8, Y1, Y1
+	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VFNMADD213PS 96(R13), Y1, Y2
+	VADDPS       Y2, Y2, Y1
+	VROUNDPS     $8, Y1, Y1
+	VADDPS       vectors<>+8576(SB), Y1, Y7          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VMULPS       Y2, Y2, Y1
+	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y1, Y8          // -0.1666666
+	VMULPS       Y1, Y8, Y8
+	VFMADD213PS  Y2, Y8, Y2
+	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y1, Y8          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y8, Y1          // 1
+	VPSLLD       $31, Y7, Y8
+	VBLENDVPS    Y8, Y1, Y2, Y2
+	VPSLLD       $30, Y7, Y7
+	VANDPS       vectors<>+7072(SB), Y7, Y7          // the sign bit
+	VXORPS       Y7, Y2, Y7
+	VFNMADD213PS Y5, Y3, Y7
+	VMOVAPS      96(R13), Y1
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPS    Y1, Y7, Y5, Y5
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMULPS       128(R13), Y1, Y1
+	VROUNDPS     $8, Y1, Y1
+	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VFNMADD213PS 128(R13), Y1, Y2
+	VADDPS       Y2, Y2, Y1
+	VROUNDPS     $8, Y1, Y1
+	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VMULPS       Y2, Y2, Y1
+	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMULPS       Y1, Y7, Y7
+	VFMADD213PS  Y2, Y7, Y2
+	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VPSLLD       $31, Y3, Y7
+	VBLENDVPS    Y7, Y1, Y2, Y2
+	VPSLLD       $30, Y3, Y3
+	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VXORPS       Y3, Y2, Y3
+	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VDIVPS       Y3, Y1, Y3
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMULPS       128(R13), Y1, Y1
+	VROUNDPS     $8, Y1, Y1
+	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VFNMADD213PS 128(R13), Y1, Y2
+	VADDPS       Y2, Y2, Y1
+	VROUNDPS     $8, Y1, Y1
+	VADDPS       vectors<>+8576(SB), Y1, Y7          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VMULPS       Y2, Y2, Y1
+	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y1, Y8          // -0.1666666
+	VMULPS       Y1, Y8, Y8
+	VFMADD213PS  Y2, Y8, Y2
+	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y1, Y8          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y8, Y1          // 1
+	VPSLLD       $31, Y7, Y8
+	VBLENDVPS    Y8, Y1, Y2, Y2
+	VPSLLD       $30, Y7, Y7
+	VANDPS       vectors<>+7072(SB), Y7, Y7          // the sign bit
+	VXORPS       Y7, Y2, Y7
+	VFNMADD213PS Y6, Y3, Y7
+	VMOVAPS      128(R13), Y1
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPS    Y1, Y7, Y6, Y6
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMULPS       160(R13), Y1, Y1
+	VROUNDPS     $8, Y1, Y1
+	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VFNMADD213PS 160(R13), Y1, Y2
+	VADDPS       Y2, Y2, Y1
+	VROUNDPS     $8, Y1, Y1
+	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VMULPS       Y2, Y2, Y1
+	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMULPS       Y1, Y7, Y7
+	VFMADD213PS  Y2, Y7, Y2
+	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VPSLLD       $31, Y3, Y7
+	VBLENDVPS    Y7, Y1, Y2, Y2
+	VPSLLD       $30, Y3, Y3
+	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VXORPS       Y3, Y2, Y3
+	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VDIVPS       Y3, Y1, Y3
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMULPS       160(R13), Y1, Y1
+	VROUNDPS     $8, Y1, Y1
+	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VFNMADD213PS 160(R13), Y1, Y2
+	VADDPS       Y2, Y2, Y1
+	VROUNDPS     $8, Y1, Y1
+	VADDPS       vectors<>+8576(SB), Y1, Y7          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VMULPS       Y2, Y2, Y1
+	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y1, Y8          // -0.1666666
+	VMULPS       Y1, Y8, Y8
+	VFMADD213PS  Y2, Y8, Y2
+	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y1, Y8          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y8, Y1          // 1
+	VPSLLD       $31, Y7, Y8
+	VBLENDVPS    Y8, Y1, Y2, Y2
+	VPSLLD       $30, Y7, Y7
+	VANDPS       vectors<>+7072(SB), Y7, Y7          // the sign bit
+	VXORPS       Y7, Y2, Y7
+	VFNMADD213PS Y0, Y3, Y7
+	VMOVAPS      160(R13), Y1
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPS    Y1, Y7, Y0, Y0
+
+usual9:
+	VROUNDPS     $8, 64(R13), Y1
+	VROUNDPS     $8, 96(R13), Y2
+	VROUNDPS     $8, 128(R13), Y3
+	VROUNDPS     $8, 160(R13), Y7
+	VMOVUPS      vectors<>+32(SB), Y8                // 0
+	VMINPS       Y1, Y8, Y1
+	VMINPS       Y2, Y8, Y2
+	VMINPS       Y3, Y8, Y3
+	VMINPS       Y7, Y8, Y7
+	VMOVAPS      64(R13), Y8
+	VCMPPS       $0, Y1, Y8, Y1
+	VMOVAPS      96(R13), Y8
+	VCMPPS       $0, Y2, Y8, Y2
+	VMOVAPS      128(R13), Y8
+	VCMPPS       $0, Y3, Y8, Y3
+	VMOVAPS      160(R13), Y8
+	VCMPPS       $0, Y7, Y8, Y7
+	VMOVUPS      vectors<>+7456(SB), Y8              // NaN
+	VBLENDVPS    Y1, Y8, Y4, Y4
+	VBLENDVPS    Y2, Y8, Y5, Y5
+	VBLENDVPS    Y3, Y8, Y6, Y6
+	VBLENDVPS    Y7, Y8, Y0, Y0
+	TESTQ        $-1, AX
+	JZ           else10
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y5, 32(R9)
+	VMOVUPS      Y6, 64(R9)
+	VMOVUPS      Y0, 96(R9)
+	JMP          end11
+
+else10:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else12
+	CMPQ         R12, $1
+	JZ           else13
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y5, 32(R9)
+	VMOVUPS      Y6, 64(R9)
+	VMOVUPS      Y0, 96(R9)
+	JMP          end14
+
+else13:
+	VMOVNTPS     Y4, (R9)
+	VMOVNTPS     Y5, 32(R9)
+	VMOVNTPS     Y6, 64(R9)
+	VMOVNTPS     Y0, 96(R9)
+
+end14:
+	VADDPS       Y5, Y4, Y1
+	VADDPS       Y0, Y6, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       32(R13), Y2, Y2
+	VMOVAPS      Y2, 32(R13)
+	JMP          end15
+
+else12:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y4, Y1
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y5, Y1
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y0, Y1
+	VADDPS       32(R13), Y1, Y1
+	VMOVAPS      Y1, 32(R13)
+
+end15:
+
+end11:
+	ADDQ         $128, R9
+	DECQ         R11
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	TESTQ        $-1, AX
+	JZ           else16
+	JMP          end17
+
+else16:
+	VMOVAPS      32(R13), Y0
+	VMOVUPS      Y0, (DI)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
+
+end17:
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// trigamma32AVX2 computes trigamma(a).
+//
+// func trigamma32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·trigamma32AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Y0
+	VMOVAPS      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Y0
+	VMOVAPS      Y0, 64(R13)
+	VMOVUPS      32(R10), Y0
+	VMOVAPS      Y0, 96(R13)
+	VMOVUPS      64(R10), Y0
+	VMOVAPS      Y0, 128(R13)
+	VMOVUPS      96(R10), Y0
+	VMOVAPS      Y0, 160(R13)
+	MOVQ         40(DX), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVAPS      64(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      96(R13), Y2
+	VCMPPS       $17, Y0, Y2, Y2
+	VMOVAPS      128(R13), Y3
+	VCMPPS       $17, Y0, Y3, Y3
+	VMOVAPS      160(R13), Y4
+	VCMPPS       $17, Y0, Y4, Y4
+	VMOVUPS      vectors<>+6624(SB), Y5              // 1
+	VSUBPS       64(R13), Y5, Y6
+	VSUBPS       96(R13), Y5, Y7
+	VSUBPS       128(R13), Y5, Y8
+	VSUBPS       160(R13), Y5, Y5
+	VMOVAPS      64(R13), Y9
+	VBLENDVPS    Y1, Y6, Y9, Y9
+	VMOVAPS      96(R13), Y1
+	VBLENDVPS    Y2, Y7, Y1, Y1
+	VMOVAPS      128(R13), Y2
+	VBLENDVPS    Y3, Y8, Y2, Y2
+	VMOVAPS      160(R13), Y3
+	VBLENDVPS    Y4, Y5, Y3, Y3
+	VMOVAPS      Y0, Y4
+	VMOVAPS      Y0, Y5
+	VMOVAPS      Y0, Y6
+	LEAQ         numbers<>+648(SB), R12
+	MOVQ         $5, R14
+
+piece7:
+	VBROADCASTSS (R12), Y7
+	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VADDPS       Y7, Y9, Y10
+	VADDPS       Y7, Y1, Y11
+	VADDPS       Y7, Y2, Y12
+	VADDPS       Y7, Y3, Y7
+	VDIVPS       Y10, Y8, Y10
+	VDIVPS       Y11, Y8, Y11
+	VDIVPS       Y12, Y8, Y12
+	VDIVPS       Y7, Y8, Y7
+	VMULPS       Y10, Y10, Y10
+	VMULPS       Y11, Y11, Y11
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y7, Y7, Y7
+	VADDPS       Y10, Y4, Y4
+	VADDPS       Y11, Y5, Y5
+	VADDPS       Y12, Y6, Y6
+	VADDPS       Y7, Y0, Y0
+	ADDQ         $4, R12
+	DECQ         R14
+	JNZ          piece7
+	VMOVUPS      vectors<>+10016(SB), Y7             // 5
+	VADDPS       Y7, Y9, Y9
+	VADDPS       Y7, Y1, Y1
+	VADDPS       Y7, Y2, Y2
+	VADDPS       Y7, Y3, Y7
+	VMOVUPS      vectors<>+6624(SB), Y3              // 1
+	VDIVPS       Y9, Y3, Y9
+	VDIVPS       Y1, Y3, Y1
+	VDIVPS       Y2, Y3, Y2
+	VDIVPS       Y7, Y3, Y7
+	VMULPS       Y9, Y9, Y3
+	VMULPS       Y1, Y1, Y8
+	VMULPS       Y2, Y2, Y10
+	VMULPS       Y7, Y7, Y11
+	VMOVUPS      vectors<>+10144(SB), Y12            // 0.02380952
+	VMOVUPS      vectors<>+10176(SB), Y13            // -0.03333333
+	VFMADD213PS  Y12, Y3, Y13
+	VMOVUPS      vectors<>+10176(SB), Y14            // -0.03333333
+	VFMADD213PS  Y12, Y8, Y14
+	VMOVUPS      vectors<>+10176(SB), Y15            // -0.03333333
+	VFMADD213PS  Y12, Y10, Y15
+	VFMADD231PS  vectors<>+10176(SB), Y11, Y12       // -0.03333333
+	VFMADD213PS  vectors<>+10176(SB), Y3, Y13        // -0.03333333
+	VFMADD213PS  vectors<>+10176(SB), Y8, Y14        // -0.03333333
+	VFMADD213PS  vectors<>+10176(SB), Y10, Y15       // -0.03333333
+	VFMADD213PS  vectors<>+10176(SB), Y11, Y12       // -0.03333333
+	VFMADD213PS  vectors<>+10208(SB), Y13, Y3        // 0.1666667
+	VFMADD213PS  vectors<>+10208(SB), Y14, Y8        // 0.1666667
+	VFMADD213PS  vectors<>+10208(SB), Y15, Y10       // 0.1666667
+	VFMADD213PS  vectors<>+10208(SB), Y12, Y11       // 0.1666667
+	VMOVUPS      vectors<>+7040(SB), Y12             // 0.5
+	VFMADD213PS  Y12, Y9, Y3
+	VFMADD213PS  Y12, Y1, Y8
+	VFMADD213PS  Y12, Y2, Y10
+	VFMADD231PS  Y7, Y11, Y12
+	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VFMADD213PS  Y11, Y9, Y3
+	VFMADD213PS  Y11, Y1, Y8
+	VFMADD213PS  Y11, Y2, Y10
+	VFMADD231PS  Y7, Y12, Y11
+	VFMADD231PS  Y9, Y3, Y4
+	VFMADD231PS  Y1, Y8, Y5
+	VFMADD231PS  Y2, Y10, Y6
+	VFMADD231PS  Y7, Y11, Y0
+	VMOVUPS      vectors<>+32(SB), Y1                // 0
+	VMOVAPS      64(R13), Y2
+	VCMPPS       $17, Y1, Y2, Y2
+	VMOVAPS      96(R13), Y3
+	VCMPPS       $17, Y1, Y3, Y3
+	VMOVAPS      128(R13), Y7
+	VCMPPS       $17, Y1, Y7, Y7
+	VMOVAPS      160(R13), Y8
+	VCMPPS       $17, Y1, Y8, Y1
+	VORPS        Y3, Y2, Y3
+	VORPS        Y7, Y3, Y7
+	VORPS        Y1, Y7, Y1
+	VTESTPS      Y1, Y1
+	JZ           usual8
+
+	// Reflection, for a negative argument.
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMULPS       64(R13), Y1, Y1
+	VROUNDPS     $8, Y1, Y1
+	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VFNMADD213PS 64(R13), Y1, Y2
+	VADDPS       Y2, Y2, Y1
+	VROUNDPS     $8, Y1, Y1
+	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VMULPS       Y2, Y2, Y1
+	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMULPS       Y1, Y7, Y7
+	VFMADD213PS  Y2, Y7, Y2
+	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VPSLLD       $31, Y3, Y7
+	VBLENDVPS    Y7, Y1, Y2, Y2
+	VPSLLD       $30, Y3, Y3
+	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VXORPS       Y3, Y2, Y3
+	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VDIVPS       Y3, Y1, Y3
+	VFMSUB213PS  Y4, Y3, Y3
+	VMOVAPS      64(R13), Y1
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPS    Y1, Y3, Y4, Y4
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMULPS       96(R13), Y1, Y1
+	VROUNDPS     $8, Y1, Y1
+	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VFNMADD213PS 96(R13), Y1, Y2
+	VADDPS       Y2, Y2, Y1
+	VROUNDPS     $8, Y1, Y1
+	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VMULPS       Y2, Y2, Y1
+	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMULPS       Y1, Y7, Y7
+	VFMADD213PS  Y2, Y7, Y2
+	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VPSLLD       $31, Y3, Y7
+	VBLENDVPS    Y7, Y1, Y2, Y2
+	VPSLLD       $30, Y3, Y3
+	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VXORPS       Y3, Y2, Y3
+	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VDIVPS       Y3, Y1, Y3
+	VFMSUB213PS  Y5, Y3, Y3
+	VMOVAPS      96(R13), Y1
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPS    Y1, Y3, Y5, Y5
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMULPS       128(R13), Y1, Y1
+	VROUNDPS     $8, Y1, Y1
+	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VFNMADD213PS 128(R13), Y1, Y2
+	VADDPS       Y2, Y2, Y1
+	VROUNDPS     $8, Y1, Y1
+	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VMULPS       Y2, Y2, Y1
+	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMULPS       Y1, Y7, Y7
+	VFMADD213PS  Y2, Y7, Y2
+	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VPSLLD       $31, Y3, Y7
+	VBLENDVPS    Y7, Y1, Y2, Y2
+	VPSLLD       $30, Y3, Y3
+	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VXORPS       Y3, Y2, Y3
+	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VDIVPS       Y3, Y1, Y3
+	VFMSUB213PS  Y6, Y3, Y3
+	VMOVAPS      128(R13), Y1
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPS    Y1, Y3, Y6, Y6
+	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMULPS       160(R13), Y1, Y1
+	VROUNDPS     $8, Y1, Y1
+	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VFNMADD213PS 160(R13), Y1, Y2
+	VADDPS       Y2, Y2, Y1
+	VROUNDPS     $8, Y1, Y1
+	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VMULPS       Y2, Y2, Y1
+	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMULPS       Y1, Y7, Y7
+	VFMADD213PS  Y2, Y7, Y2
+	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VPSLLD       $31, Y3, Y7
+	VBLENDVPS    Y7, Y1, Y2, Y2
+	VPSLLD       $30, Y3, Y3
+	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VXORPS       Y3, Y2, Y3
+	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VDIVPS       Y3, Y1, Y3
+	VFMSUB213PS  Y0, Y3, Y3
+	VMOVAPS      160(R13), Y1
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
+	VBLENDVPS    Y1, Y3, Y0, Y0
+
+usual8:
+	VROUNDPS     $8, 64(R13), Y1
+	VROUNDPS     $8, 96(R13), Y2
+	VROUNDPS     $8, 128(R13), Y3
+	VROUNDPS     $8, 160(R13), Y7
+	VMOVUPS      vectors<>+32(SB), Y8                // 0
+	VMINPS       Y1, Y8, Y1
+	VMINPS       Y2, Y8, Y2
+	VMINPS       Y3, Y8, Y3
+	VMINPS       Y7, Y8, Y7
+	VMOVAPS      64(R13), Y8
+	VCMPPS       $0, Y1, Y8, Y1
+	VMOVAPS      96(R13), Y8
+	VCMPPS       $0, Y2, Y8, Y2
+	VMOVAPS      128(R13), Y8
+	VCMPPS       $0, Y3, Y8, Y3
+	VMOVAPS      160(R13), Y8
+	VCMPPS       $0, Y7, Y8, Y7
+	VMOVUPS      vectors<>+7456(SB), Y8              // NaN
+	VBLENDVPS    Y1, Y8, Y4, Y4
+	VBLENDVPS    Y2, Y8, Y5, Y5
+	VBLENDVPS    Y3, Y8, Y6, Y6
+	VBLENDVPS    Y7, Y8, Y0, Y0
+	TESTQ        $-1, AX
+	JZ           else9
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y5, 32(R9)
+	VMOVUPS      Y6, 64(R9)
+	VMOVUPS      Y0, 96(R9)
+	JMP          end10
+
+else9:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else11
+	CMPQ         R12, $1
+	JZ           else12
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y5, 32(R9)
+	VMOVUPS      Y6, 64(R9)
+	VMOVUPS      Y0, 96(R9)
+	JMP          end13
+
+else12:
+	VMOVNTPS     Y4, (R9)
+	VMOVNTPS     Y5, 32(R9)
+	VMOVNTPS     Y6, 64(R9)
+	VMOVNTPS     Y0, 96(R9)
+
+end13:
+	VADDPS       Y5, Y4, Y1
+	VADDPS       Y0, Y6, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       32(R13), Y2, Y2
+	VMOVAPS      Y2, 32(R13)
+	JMP          end14
+
+else11:
+	VMOVUPS      (R9), Y1
+	VMULPS       Y1, Y4, Y1
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y5, Y1
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y0, Y1
+	VADDPS       32(R13), Y1, Y1
+	VMOVAPS      Y1, 32(R13)
+
+end14:
+
+end10:
+	ADDQ         $128, R9
+	DECQ         R11
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	VMOVAPS      32(R13), Y0
+	VMOVUPS      Y0, (DI)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
+
+end16:
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mod32AVX2 computes mod(a, b).
+//
+// func mod32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·mod32AVX2(SB), 0, $480-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 64(R13)
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 96(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         96(R13), R8
+	VMOVUPS      (R8), Y0
+	VMOVAPS      Y0, 64(R13)
+
+end4:
+	MOVQ         32(R13), R8
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Y0
+	VMOVUPS      32(R9), Y1
+	VMOVUPS      64(R9), Y2
+	VMOVUPS      96(R9), Y3
+	MOVQ         40(CX), R12                         // to the next panel
+	LEAQ         (R9)(R12*4), R9
+	VMOVUPS      (R10), Y4
+	VMOVUPS      32(R10), Y5
+	VMOVUPS      64(R10), Y6
+	VMOVUPS      96(R10), Y7
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VDIVPS       Y4, Y0, Y8
+	VDIVPS       Y5, Y1, Y9
+	VDIVPS       Y6, Y2, Y10
+	VDIVPS       Y7, Y3, Y11
+	VROUNDPS     $8, Y8, Y12
+	VROUNDPS     $8, Y9, Y13
+	VROUNDPS     $8, Y10, Y14
+	VROUNDPS     $8, Y11, Y15
+	VFNMADD213PS Y0, Y4, Y12
+	VFNMADD213PS Y1, Y5, Y13
+	VFNMADD213PS Y2, Y6, Y14
+	VFNMADD213PS Y3, Y7, Y15
+	VMOVAPS      Y15, 160(R13)
+	VMOVUPS      vectors<>+6656(SB), Y15             // all but the sign
+	VANDPS       Y15, Y8, Y8
+	VANDPS       Y15, Y9, Y9
+	VANDPS       Y15, Y10, Y10
+	VANDPS       Y15, Y11, Y15
+	VMOVUPS      vectors<>+10240(SB), Y11            // 2097152
+	VCMPPS       $21, Y11, Y8, Y8
+	VCMPPS       $21, Y11, Y9, Y9
+	VCMPPS       $21, Y11, Y10, Y10
+	VCMPPS       $21, Y11, Y15, Y11
+	VORPS        Y9, Y8, Y9
+	VORPS        Y10, Y9, Y10
+	VORPS        Y11, Y10, Y11
+	VTESTPS      Y11, Y11
+	JZ           usual7
+
+	// A huge quotient takes long division.
+	VMOVAPS      Y0, 192(R13)
+	VMOVAPS      Y1, 224(R13)
+	VMOVAPS      Y2, 256(R13)
+	VMOVAPS      Y3, 288(R13)
+	LEAQ         numbers<>+672(SB), R12
+	MOVQ         $13, R14
+	MOVQ         R14, 320(R13)
+
+piece8:
+	VBROADCASTSS (R12), Y0
+	VMULPS       Y0, Y4, Y1
+	VMULPS       Y0, Y5, Y2
+	VMULPS       Y0, Y6, Y3
+	VMULPS       Y0, Y7, Y8
+	VMULPS       Y0, Y1, Y1
+	VMULPS       Y0, Y2, Y2
+	VMULPS       Y0, Y3, Y3
+	VMULPS       Y0, Y8, Y8
+	VMULPS       Y0, Y1, Y1
+	VMULPS       Y0, Y2, Y2
+	VMULPS       Y0, Y3, Y3
+	VMULPS       Y0, Y8, Y0
+	VMOVUPS      vectors<>+6656(SB), Y8              // all but the sign
+	VANDPS       Y8, Y1, Y9
+	VANDPS       Y8, Y2, Y10
+	VANDPS       Y8, Y3, Y11
+	VANDPS       Y8, Y0, Y8
+	VMOVUPS      vectors<>+7424(SB), Y15             // +Inf
+	VCMPPS       $21, Y15, Y9, Y9
+	VMOVAPS      Y9, 352(R13)
+	VCMPPS       $21, Y15, Y10, Y10
+	VMOVAPS      Y10, 384(R13)
+	VCMPPS       $21, Y15, Y11, Y11
+	VMOVAPS      Y11, 416(R13)
+	VCMPPS       $21, Y15, Y8, Y15
+	VMOVAPS      192(R13), Y8
+	VDIVPS       Y1, Y8, Y8
+	VMOVAPS      224(R13), Y9
+	VDIVPS       Y2, Y9, Y9
+	VMOVAPS      256(R13), Y10
+	VDIVPS       Y3, Y10, Y10
+	VMOVAPS      288(R13), Y11
+	VDIVPS       Y0, Y11, Y11
+	VROUNDPS     $8, Y8, Y8
+	VROUNDPS     $8, Y9, Y9
+	VROUNDPS     $8, Y10, Y10
+	VROUNDPS     $8, Y11, Y11
+	VFNMADD213PS 192(R13), Y8, Y1
+	VFNMADD213PS 224(R13), Y9, Y2
+	VFNMADD213PS 256(R13), Y10, Y3
+	VFNMADD213PS 288(R13), Y11, Y0
+	VMOVAPS      352(R13), Y8
+	VBLENDVPS    Y8, 192(R13), Y1, Y1
+	VMOVAPS      Y1, 192(R13)
+	VMOVAPS      384(R13), Y1
+	VBLENDVPS    Y1, 224(R13), Y2, Y2
+	VMOVAPS      Y2, 224(R13)
+	VMOVAPS      416(R13), Y1
+	VBLENDVPS    Y1, 256(R13), Y3, Y3
+	VMOVAPS      Y3, 256(R13)
+	VBLENDVPS    Y15, 288(R13), Y0, Y0
+	VMOVAPS      Y0, 288(R13)
+	ADDQ         $4, R12
+	MOVQ         320(R13), R14
+	DECQ         R14
+	MOVQ         R14, 320(R13)
+	JNZ          piece8
+	VMOVAPS      192(R13), Y0
+	VDIVPS       Y4, Y0, Y0
+	VMOVAPS      224(R13), Y1
+	VDIVPS       Y5, Y1, Y1
+	VMOVAPS      256(R13), Y2
+	VDIVPS       Y6, Y2, Y2
+	VMOVAPS      288(R13), Y3
+	VDIVPS       Y7, Y3, Y3
+	VROUNDPS     $8, Y0, Y0
+	VROUNDPS     $8, Y1, Y1
+	VROUNDPS     $8, Y2, Y2
+	VROUNDPS     $8, Y3, Y3
+	VMOVAPS      192(R13), Y12
+	VFNMADD231PS Y4, Y0, Y12
+	VMOVAPS      224(R13), Y13
+	VFNMADD231PS Y5, Y1, Y13
+	VMOVAPS      256(R13), Y14
+	VFNMADD231PS Y6, Y2, Y14
+	VFNMADD213PS 288(R13), Y7, Y3
+	VMOVAPS      Y3, 160(R13)
+
+usual7:
+	VMOVUPS      vectors<>+7072(SB), Y0              // the sign bit
+	VANDPS       Y0, Y4, Y1
+	VANDPS       Y0, Y5, Y2
+	VANDPS       Y0, Y6, Y3
+	VANDPS       Y0, Y7, Y0
+	VXORPS       Y1, Y12, Y1
+	VXORPS       Y2, Y13, Y2
+	VXORPS       Y3, Y14, Y3
+	VXORPS       160(R13), Y0, Y0
+	VMOVUPS      vectors<>+32(SB), Y8                // 0
+	VCMPPS       $17, Y8, Y1, Y1
+	VCMPPS       $17, Y8, Y2, Y2
+	VCMPPS       $17, Y8, Y3, Y3
+	VCMPPS       $17, Y8, Y0, Y8
+	VANDPS       Y4, Y1, Y4
+	VANDPS       Y5, Y2, Y5
+	VANDPS       Y6, Y3, Y6
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y4, Y12, Y4
+	VADDPS       Y5, Y13, Y5
+	VADDPS       Y6, Y14, Y6
+	VADDPS       160(R13), Y7, Y7
+	TESTQ        $-1, AX
+	JZ           else9
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y5, 32(R8)
+	VMOVUPS      Y6, 64(R8)
+	VMOVUPS      Y7, 96(R8)
+	JMP          end10
+
+else9:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else11
+	CMPQ         R12, $1
+	JZ           else12
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y5, 32(R8)
+	VMOVUPS      Y6, 64(R8)
+	VMOVUPS      Y7, 96(R8)
+	JMP          end13
+
+else12:
+	VMOVNTPS     Y4, (R8)
+	VMOVNTPS     Y5, 32(R8)
+	VMOVNTPS     Y6, 64(R8)
+	VMOVNTPS     Y7, 96(R8)
+
+end13:
+	VADDPS       Y5, Y4, Y0
+	VADDPS       Y7, Y6, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       64(R13), Y1, Y1
+	VMOVAPS      Y1, 64(R13)
+	JMP          end14
+
+else11:
+	VMOVUPS      (R8), Y0
+	VMULPS       Y0, Y4, Y0
+	VMOVUPS      32(R8), Y1
+	VFMADD231PS  Y1, Y5, Y0
+	VMOVUPS      64(R8), Y1
+	VFMADD231PS  Y1, Y6, Y0
+	VMOVUPS      96(R8), Y1
+	VFMADD231PS  Y1, Y7, Y0
+	VADDPS       64(R13), Y0, Y0
+	VMOVAPS      Y0, 64(R13)
+
+end14:
+
+end10:
+	ADDQ         $128, R8
+	DECQ         R11
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         32(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	VMOVAPS      64(R13), Y0
+	MOVQ         96(R13), R8
+	VMOVUPS      Y0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         96(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 96(R13)
+
+end16:
+	MOVQ         128(R13), R8
+	DECQ         R8
+	MOVQ         R8, 128(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// remainder32AVX2 computes remainder(a, b).
+//
+// func remainder32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·remainder32AVX2(SB), 0, $128-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 32(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 64(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         32(R13), R9
+	VMOVUPS      (R9), Y0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Y1
+	VMOVUPS      32(R10), Y2
+	VMOVUPS      64(R10), Y3
+	VMOVUPS      96(R10), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y5
+	VMOVUPS      32(R11), Y6
+	VMOVUPS      64(R11), Y7
+	VMOVUPS      96(R11), Y8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VDIVPS       Y5, Y1, Y9
+	VDIVPS       Y6, Y2, Y10
+	VDIVPS       Y7, Y3, Y11
+	VDIVPS       Y8, Y4, Y12
+	VROUNDPS     $8, Y9, Y9
+	VROUNDPS     $8, Y10, Y10
+	VROUNDPS     $8, Y11, Y11
+	VROUNDPS     $8, Y12, Y12
+	VFNMADD231PS Y5, Y9, Y1
+	VFNMADD231PS Y6, Y10, Y2
+	VFNMADD231PS Y7, Y11, Y3
+	VFNMADD231PS Y8, Y12, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y4, 96(R9)
+	JMP          end8
+
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y2, 32(R9)
+	VMOVUPS      Y3, 64(R9)
+	VMOVUPS      Y4, 96(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y1, (R9)
+	VMOVNTPS     Y2, 32(R9)
+	VMOVNTPS     Y3, 64(R9)
+	VMOVNTPS     Y4, 96(R9)
+
+end11:
+	VADDPS       Y2, Y1, Y5
+	VADDPS       Y4, Y3, Y6
+	VADDPS       Y6, Y5, Y6
+	VADDPS       Y6, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Y5
+	VMULPS       Y5, Y1, Y5
+	VMOVUPS      32(R9), Y1
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      64(R9), Y1
+	VFMADD231PS  Y1, Y3, Y5
+	VMOVUPS      96(R9), Y1
+	VFMADD231PS  Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         32(R13), R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         32(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 32(R13)
+
+end14:
+	MOVQ         64(R13), R9
+	DECQ         R9
+	MOVQ         R9, 64(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// besselk32AVX2 computes besselk(a, b).
+//
+// func besselk32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·besselk32AVX2(SB), 0, $2112-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 96(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPS      (R9), Y0
+	VMOVAPS      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Y0
+	VMOVUPS      32(R10), Y1
+	VMOVUPS      64(R10), Y2
+	VMOVUPS      96(R10), Y3
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VMOVUPS      64(R11), Y6
+	VMOVUPS      96(R11), Y7
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+6656(SB), Y8              // all but the sign
+	VANDPS       Y8, Y0, Y9
+	VMOVAPS      Y9, 128(R13)
+	VANDPS       Y8, Y1, Y9
+	VMOVAPS      Y9, 160(R13)
+	VANDPS       Y8, Y2, Y9
+	VMOVAPS      Y9, 192(R13)
+	VANDPS       Y8, Y3, Y9
+	VMOVAPS      Y9, 224(R13)
+	VANDPS       Y8, Y0, Y0
+	VANDPS       Y8, Y1, Y1
+	VANDPS       Y8, Y2, Y2
+	VANDPS       Y8, Y3, Y8
+	VMOVUPS      vectors<>+10272(SB), Y3             // 1e+15
+	VCMPPS       $21, Y3, Y0, Y0
+	VCMPPS       $21, Y3, Y1, Y1
+	VCMPPS       $21, Y3, Y2, Y2
+	VCMPPS       $21, Y3, Y8, Y3
+	VMOVUPS      vectors<>+8288(SB), Y8              // 7.70372e-34
+	VCMPPS       $21, Y4, Y8, Y9
+	VCMPPS       $21, Y5, Y8, Y10
+	VCMPPS       $21, Y6, Y8, Y11
+	VCMPPS       $21, Y7, Y8, Y8
+	VORPS        Y9, Y0, Y9
+	VORPS        Y10, Y1, Y10
+	VORPS        Y11, Y2, Y11
+	VORPS        Y8, Y3, Y8
+	VMOVUPS      vectors<>+10304(SB), Y0             // 1e+18
+	VMINPS       Y4, Y0, Y4
+	VMINPS       Y5, Y0, Y5
+	VMINPS       Y6, Y0, Y6
+	VMINPS       Y7, Y0, Y7
+	VMOVUPS      vectors<>+7456(SB), Y0              // NaN
+	VBLENDVPS    Y9, Y0, Y4, Y4
+	VMOVAPS      Y4, 256(R13)
+	VBLENDVPS    Y10, Y0, Y5, Y5
+	VMOVAPS      Y5, 288(R13)
+	VBLENDVPS    Y11, Y0, Y6, Y6
+	VMOVAPS      Y6, 320(R13)
+	VBLENDVPS    Y8, Y0, Y7, Y7
+	VMOVAPS      Y7, 352(R13)
+	VMOVAPS      256(R13), Y0
+	VMULPS       256(R13), Y0, Y0
+	VMOVAPS      288(R13), Y1
+	VMULPS       288(R13), Y1, Y1
+	VMOVAPS      320(R13), Y2
+	VMULPS       320(R13), Y2, Y2
+	VMOVAPS      352(R13), Y3
+	VMULPS       352(R13), Y3, Y3
+	VMOVAPS      128(R13), Y4
+	VFMADD231PS  128(R13), Y4, Y0
+	VMOVAPS      160(R13), Y4
+	VFMADD231PS  160(R13), Y4, Y1
+	VMOVAPS      192(R13), Y4
+	VFMADD231PS  192(R13), Y4, Y2
+	VMOVAPS      224(R13), Y4
+	VFMADD231PS  224(R13), Y4, Y3
+	VSQRTPS      Y0, Y0
+	VSQRTPS      Y1, Y1
+	VSQRTPS      Y2, Y2
+	VSQRTPS      Y3, Y3
+	VMOVAPS      256(R13), Y4
+	VMAXPS       Y0, Y4, Y0
+	VMOVAPS      Y0, 384(R13)
+	VMOVAPS      288(R13), Y0
+	VMAXPS       Y1, Y0, Y1
+	VMOVAPS      Y1, 416(R13)
+	VMOVAPS      320(R13), Y0
+	VMAXPS       Y2, Y0, Y2
+	VMOVAPS      Y2, 448(R13)
+	VMOVAPS      352(R13), Y0
+	VMAXPS       Y3, Y0, Y3
+	VMOVAPS      Y3, 480(R13)
+	VMOVAPS      128(R13), Y0
+	VADDPS       384(R13), Y0, Y0
+	VMOVAPS      160(R13), Y1
+	VADDPS       416(R13), Y1, Y1
+	VMOVAPS      192(R13), Y2
+	VADDPS       448(R13), Y2, Y2
+	VMOVAPS      224(R13), Y3
+	VADDPS       480(R13), Y3, Y3
+	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VMULPS       Y4, Y0, Y0
+	VMOVAPS      Y0, 512(R13)
+	VMULPS       Y4, Y1, Y1
+	VMOVAPS      Y1, 544(R13)
+	VMULPS       Y4, Y2, Y2
+	VMOVAPS      Y2, 576(R13)
+	VMULPS       Y4, Y3, Y4
+	VMOVAPS      Y4, 608(R13)
+	VMOVUPS      vectors<>+7936(SB), Y0              // 0.25
+	VMULPS       256(R13), Y0, Y1
+	VMULPS       288(R13), Y0, Y2
+	VMULPS       320(R13), Y0, Y3
+	VMULPS       352(R13), Y0, Y0
+	VDIVPS       512(R13), Y1, Y1
+	VMOVAPS      Y1, 640(R13)
+	VDIVPS       544(R13), Y2, Y2
+	VMOVAPS      Y2, 672(R13)
+	VDIVPS       576(R13), Y3, Y3
+	VMOVAPS      Y3, 704(R13)
+	VDIVPS       608(R13), Y0, Y0
+	VMOVAPS      Y0, 736(R13)
+	VMOVAPS      640(R13), Y0
+	VMULPS       256(R13), Y0, Y0
+	VMOVAPS      Y0, 768(R13)
+	VMOVAPS      672(R13), Y0
+	VMULPS       288(R13), Y0, Y0
+	VMOVAPS      Y0, 800(R13)
+	VMOVAPS      704(R13), Y0
+	VMULPS       320(R13), Y0, Y0
+	VMOVAPS      Y0, 832(R13)
+	VMOVAPS      736(R13), Y0
+	VMULPS       352(R13), Y0, Y0
+	VMOVAPS      Y0, 864(R13)
+	VMOVUPS      vectors<>+10336(SB), Y0             // 6.283185
+	VMOVUPS      vectors<>+10368(SB), Y1             // 42
+	VMOVUPS      vectors<>+10400(SB), Y2             // 140
+	VMOVAPS      384(R13), Y3
+	VFMADD213PS  Y2, Y1, Y3
+	VMOVAPS      416(R13), Y4
+	VFMADD213PS  Y2, Y1, Y4
+	VMOVAPS      448(R13), Y5
+	VFMADD213PS  Y2, Y1, Y5
+	VFMADD231PS  480(R13), Y1, Y2
+	VSQRTPS      Y3, Y3
+	VSQRTPS      Y4, Y4
+	VSQRTPS      Y5, Y5
+	VSQRTPS      Y2, Y2
+	VDIVPS       Y3, Y0, Y3
+	VMOVAPS      Y3, 896(R13)
+	VDIVPS       Y4, Y0, Y4
+	VMOVAPS      Y4, 928(R13)
+	VDIVPS       Y5, Y0, Y5
+	VMOVAPS      Y5, 960(R13)
+	VDIVPS       Y2, Y0, Y2
+	VMOVAPS      Y2, 992(R13)
+	VMOVAPS      896(R13), Y0
+	VMULPS       896(R13), Y0, Y0
+	VMOVAPS      928(R13), Y1
+	VMULPS       928(R13), Y1, Y1
+	VMOVAPS      960(R13), Y2
+	VMULPS       960(R13), Y2, Y2
+	VMOVAPS      992(R13), Y3
+	VMULPS       992(R13), Y3, Y3
+	VMOVUPS      vectors<>+10432(SB), Y4             // 0.001399718
+	VMOVUPS      vectors<>+10464(SB), Y5             // 0.04166549
+	VMOVAPS      Y4, Y6
+	VFMADD213PS  Y5, Y0, Y6
+	VMOVAPS      Y4, Y7
+	VFMADD213PS  Y5, Y1, Y7
+	VMOVAPS      Y4, Y8
+	VFMADD213PS  Y5, Y2, Y8
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VFMADD213PS  Y4, Y0, Y6
+	VFMADD213PS  Y4, Y1, Y7
+	VFMADD213PS  Y4, Y2, Y8
+	VFMADD231PS  Y3, Y5, Y4
+	VMULPS       Y6, Y0, Y6
+	VMULPS       Y7, Y1, Y7
+	VMULPS       Y8, Y2, Y8
+	VMOVAPS      Y8, 1024(R13)
+	VMULPS       Y4, Y3, Y4
+	VMOVUPS      vectors<>+10496(SB), Y5             // 0.0001996151
+	VMOVUPS      vectors<>+10528(SB), Y8             // 0.008333202
+	VMOVAPS      Y5, Y9
+	VFMADD213PS  Y8, Y0, Y9
+	VMOVAPS      Y5, Y10
+	VFMADD213PS  Y8, Y1, Y10
+	VMOVAPS      Y5, Y11
+	VFMADD213PS  Y8, Y2, Y11
+	VFMADD231PS  Y3, Y5, Y8
+	VMOVUPS      vectors<>+10208(SB), Y5             // 0.1666667
+	VFMADD213PS  Y5, Y0, Y9
+	VFMADD213PS  Y5, Y1, Y10
+	VFMADD213PS  Y5, Y2, Y11
+	VFMADD231PS  Y3, Y8, Y5
+	VMULPS       Y9, Y0, Y9
+	VMULPS       Y10, Y1, Y10
+	VMULPS       Y11, Y2, Y11
+	VMULPS       Y5, Y3, Y5
+	VMULPS       896(R13), Y9, Y9
+	VMOVAPS      Y9, 1056(R13)
+	VMULPS       928(R13), Y10, Y10
+	VMOVAPS      Y10, 1088(R13)
+	VMULPS       960(R13), Y11, Y11
+	VMOVAPS      Y11, 1120(R13)
+	VMULPS       992(R13), Y5, Y5
+	VMOVAPS      Y5, 1152(R13)
+	VMOVAPS      1056(R13), Y0
+	VADDPS       896(R13), Y0, Y0
+	VMOVAPS      1088(R13), Y1
+	VADDPS       928(R13), Y1, Y1
+	VMOVAPS      1120(R13), Y2
+	VADDPS       960(R13), Y2, Y2
+	VMOVAPS      1152(R13), Y3
+	VADDPS       992(R13), Y3, Y3
+	VADDPS       Y0, Y6, Y0
+	VADDPS       Y1, Y7, Y1
+	VADDPS       1024(R13), Y2, Y2
+	VADDPS       Y3, Y4, Y3
+	VADDPS       vectors<>+6624(SB), Y0, Y0          // 1
+	VMOVAPS      Y0, 1184(R13)
+	VADDPS       vectors<>+6624(SB), Y1, Y1          // 1
+	VMOVAPS      Y1, 1216(R13)
+	VADDPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VMOVAPS      Y2, 1248(R13)
+	VADDPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VMOVAPS      Y3, 1280(R13)
+	VMOVAPS      1056(R13), Y0
+	VADDPS       896(R13), Y0, Y0
+	VMOVAPS      1088(R13), Y1
+	VADDPS       928(R13), Y1, Y1
+	VMOVAPS      1120(R13), Y2
+	VADDPS       960(R13), Y2, Y2
+	VMOVAPS      1152(R13), Y3
+	VADDPS       992(R13), Y3, Y3
+	VSUBPS       Y0, Y6, Y0
+	VSUBPS       Y1, Y7, Y1
+	VMOVAPS      1024(R13), Y5
+	VSUBPS       Y2, Y5, Y2
+	VSUBPS       Y3, Y4, Y3
+	VADDPS       vectors<>+6624(SB), Y0, Y0          // 1
+	VMOVAPS      Y0, 1312(R13)
+	VADDPS       vectors<>+6624(SB), Y1, Y1          // 1
+	VMOVAPS      Y1, 1344(R13)
+	VADDPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VMOVAPS      Y2, 1376(R13)
+	VADDPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VMOVAPS      Y3, 1408(R13)
+	VADDPS       Y6, Y6, Y0
+	VADDPS       Y7, Y7, Y1
+	VMOVAPS      1024(R13), Y2
+	VADDPS       1024(R13), Y2, Y2
+	VADDPS       Y4, Y4, Y3
+	VMULPS       512(R13), Y0, Y5
+	VMOVAPS      Y5, 1440(R13)
+	VMULPS       544(R13), Y1, Y5
+	VMOVAPS      Y5, 1472(R13)
+	VMULPS       576(R13), Y2, Y5
+	VMOVAPS      Y5, 1504(R13)
+	VMULPS       608(R13), Y3, Y5
+	VMOVAPS      Y5, 1536(R13)
+	VMULPS       256(R13), Y0, Y0
+	VMULPS       288(R13), Y1, Y1
+	VMULPS       320(R13), Y2, Y2
+	VMULPS       352(R13), Y3, Y3
+	VMOVUPS      vectors<>+10560(SB), Y5             // 1.267651e+30
+	VMULPS       Y5, Y0, Y0
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y5
+	VMULPS       640(R13), Y0, Y0
+	VMOVAPS      Y0, 640(R13)
+	VMULPS       672(R13), Y1, Y1
+	VMOVAPS      Y1, 672(R13)
+	VMULPS       704(R13), Y2, Y2
+	VMOVAPS      Y2, 704(R13)
+	VMULPS       736(R13), Y5, Y5
+	VMOVAPS      Y5, 736(R13)
+	VMULPS       384(R13), Y6, Y6
+	VMOVAPS      Y6, 384(R13)
+	VMULPS       416(R13), Y7, Y7
+	VMOVAPS      Y7, 416(R13)
+	VMOVAPS      1024(R13), Y0
+	VMULPS       448(R13), Y0, Y0
+	VMOVAPS      Y0, 448(R13)
+	VMULPS       480(R13), Y4, Y4
+	VMOVAPS      Y4, 480(R13)
+	VMOVAPS      1056(R13), Y0
+	VMULPS       128(R13), Y0, Y0
+	VMOVAPS      Y0, 1024(R13)
+	VMOVAPS      1088(R13), Y0
+	VMULPS       160(R13), Y0, Y0
+	VMOVAPS      Y0, 1056(R13)
+	VMOVAPS      1120(R13), Y0
+	VMULPS       192(R13), Y0, Y0
+	VMOVAPS      Y0, 1088(R13)
+	VMOVAPS      1152(R13), Y0
+	VMULPS       224(R13), Y0, Y0
+	VMOVAPS      Y0, 1120(R13)
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVAPS      Y0, 1152(R13)
+	VMOVAPS      Y0, 1568(R13)
+	VMOVAPS      Y0, 1600(R13)
+	VMOVAPS      Y0, 1632(R13)
+	VMOVAPS      1024(R13), Y0
+	VADDPS       384(R13), Y0, Y0
+	VMOVAPS      1056(R13), Y1
+	VADDPS       416(R13), Y1, Y1
+	VMOVAPS      1088(R13), Y2
+	VADDPS       448(R13), Y2, Y2
+	VMOVAPS      1120(R13), Y3
+	VADDPS       480(R13), Y3, Y3
+	VMOVAPS      Y0, 1664(R13)
+	VMOVAPS      Y1, 1696(R13)
+	VMOVAPS      Y2, 1728(R13)
+	VMOVAPS      Y3, 1760(R13)
+	VMOVUPS      vectors<>+7072(SB), Y4              // the sign bit
+	VXORPS       Y4, Y0, Y0
+	VMOVAPS      Y0, 1792(R13)
+	VXORPS       Y4, Y1, Y1
+	VXORPS       Y4, Y2, Y2
+	VXORPS       Y4, Y3, Y4
+	VMOVAPS      1440(R13), Y0
+	VMOVAPS      Y0, 1824(R13)
+	VMOVAPS      1472(R13), Y0
+	VMOVAPS      Y0, 1856(R13)
+	VMOVAPS      1504(R13), Y0
+	VMOVAPS      Y0, 1888(R13)
+	VMOVAPS      1536(R13), Y0
+	VMOVAPS      Y0, 1920(R13)
+	VMOVAPS      640(R13), Y0
+	VMOVAPS      Y0, 1952(R13)
+	VMOVAPS      672(R13), Y0
+	VMOVAPS      Y0, 1984(R13)
+	VMOVAPS      704(R13), Y0
+	VMOVAPS      Y0, 2016(R13)
+	VMOVAPS      736(R13), Y0
+	VMOVAPS      Y0, 2048(R13)
+	MOVQ         $8192, R14
+
+step8:
+	VMOVUPS      vectors<>+6752(SB), Y0              // -88.02969
+	VMAXPS       1792(R13), Y0, Y3
+	VMAXPS       Y1, Y0, Y5
+	VMAXPS       Y2, Y0, Y6
+	VMAXPS       Y4, Y0, Y0
+	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y8, Y7, Y9
+	VMOVAPS      Y5, Y10
+	VFMADD213PS  Y8, Y7, Y10
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y8, Y7, Y11
+	VFMADD213PS  Y8, Y0, Y7
+	VSUBPS       Y8, Y9, Y12
+	VSUBPS       Y8, Y10, Y13
+	VSUBPS       Y8, Y11, Y14
+	VSUBPS       Y8, Y7, Y8
+	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VFNMADD231PS Y15, Y12, Y3
+	VFNMADD231PS Y15, Y13, Y5
+	VFNMADD231PS Y15, Y14, Y6
+	VFNMADD231PS Y15, Y8, Y0
+	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VFNMADD231PS Y15, Y12, Y3
+	VFNMADD231PS Y15, Y13, Y5
+	VFNMADD231PS Y15, Y14, Y6
+	VFNMADD231PS Y15, Y8, Y0
+	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVAPS      Y8, Y13
+	VFMADD213PS  Y12, Y3, Y13
+	VMOVAPS      Y8, Y14
+	VFMADD213PS  Y12, Y5, Y14
+	VMOVAPS      Y8, Y15
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y0, Y8, Y12
+	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VFMADD213PS  Y8, Y3, Y13
+	VFMADD213PS  Y8, Y5, Y14
+	VFMADD213PS  Y8, Y6, Y15
+	VFMADD231PS  Y0, Y12, Y8
+	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VFMADD213PS  Y12, Y3, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y0, Y8, Y12
+	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VFMADD213PS  Y8, Y3, Y13
+	VFMADD213PS  Y8, Y5, Y14
+	VFMADD213PS  Y8, Y6, Y15
+	VFMADD231PS  Y0, Y12, Y8
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VFMADD213PS  Y12, Y3, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD213PS  Y12, Y0, Y8
+	VFMADD213PS  Y12, Y13, Y3
+	VFMADD213PS  Y12, Y14, Y5
+	VFMADD213PS  Y12, Y15, Y6
+	VFMADD231PS  Y0, Y8, Y12
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y10, Y10
+	VPSLLD       $23, Y11, Y11
+	VPSLLD       $23, Y7, Y7
+	VMULPS       Y9, Y3, Y9
+	VMULPS       Y10, Y5, Y10
+	VMULPS       Y11, Y6, Y11
+	VMULPS       Y7, Y12, Y7
+	VADDPS       1152(R13), Y9, Y9
+	VMOVAPS      Y9, 1152(R13)
+	VADDPS       1568(R13), Y10, Y10
+	VMOVAPS      Y10, 1568(R13)
+	VADDPS       1600(R13), Y11, Y11
+	VMOVAPS      Y11, 1600(R13)
+	VADDPS       1632(R13), Y7, Y7
+	VMOVAPS      Y7, 1632(R13)
+	VMOVAPS      1184(R13), Y0
+	VMULPS       1824(R13), Y0, Y0
+	VMOVAPS      Y0, 1824(R13)
+	VMOVAPS      1216(R13), Y0
+	VMULPS       1856(R13), Y0, Y0
+	VMOVAPS      Y0, 1856(R13)
+	VMOVAPS      1248(R13), Y0
+	VMULPS       1888(R13), Y0, Y0
+	VMOVAPS      Y0, 1888(R13)
+	VMOVAPS      1280(R13), Y0
+	VMULPS       1920(R13), Y0, Y0
+	VMOVAPS      Y0, 1920(R13)
+	VMOVAPS      1312(R13), Y0
+	VMULPS       1952(R13), Y0, Y0
+	VMOVAPS      Y0, 1952(R13)
+	VMOVAPS      1344(R13), Y0
+	VMULPS       1984(R13), Y0, Y0
+	VMOVAPS      Y0, 1984(R13)
+	VMOVAPS      1376(R13), Y0
+	VMULPS       2016(R13), Y0, Y0
+	VMOVAPS      Y0, 2016(R13)
+	VMOVAPS      1408(R13), Y0
+	VMULPS       2048(R13), Y0, Y0
+	VMOVAPS      Y0, 2048(R13)
+	VMOVUPS      vectors<>+10592(SB), Y0             // 7.888609e-31
+	VMOVAPS      1824(R13), Y3
+	VADDPS       1664(R13), Y3, Y3
+	VMOVAPS      1856(R13), Y5
+	VADDPS       1696(R13), Y5, Y5
+	VMOVAPS      1888(R13), Y6
+	VADDPS       1728(R13), Y6, Y6
+	VMOVAPS      1920(R13), Y7
+	VADDPS       1760(R13), Y7, Y7
+	VFMADD231PS  1952(R13), Y0, Y3
+	VMOVAPS      Y3, 1664(R13)
+	VFMADD231PS  1984(R13), Y0, Y5
+	VMOVAPS      Y5, 1696(R13)
+	VFMADD231PS  2016(R13), Y0, Y6
+	VMOVAPS      Y6, 1728(R13)
+	VFMADD231PS  2048(R13), Y0, Y7
+	VMOVAPS      Y7, 1760(R13)
+	VMOVAPS      1792(R13), Y0
+	VSUBPS       1664(R13), Y0, Y0
+	VMOVAPS      Y0, 1792(R13)
+	VSUBPS       1696(R13), Y1, Y1
+	VSUBPS       1728(R13), Y2, Y2
+	VSUBPS       1760(R13), Y4, Y4
+	VMOVUPS      vectors<>+10624(SB), Y0             // -17.5
+	VCMPPS       $17, 1792(R13), Y0, Y3
+	VCMPPS       $17, Y1, Y0, Y5
+	VCMPPS       $17, Y2, Y0, Y6
+	VCMPPS       $17, Y4, Y0, Y0
+	VORPS        Y5, Y3, Y5
+	VORPS        Y6, Y5, Y6
+	VORPS        Y0, Y6, Y0
+	VTESTPS      Y0, Y0
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVAPS      384(R13), Y0
+	VSUBPS       1024(R13), Y0, Y0
+	VMOVAPS      416(R13), Y1
+	VSUBPS       1056(R13), Y1, Y1
+	VMOVAPS      448(R13), Y2
+	VSUBPS       1088(R13), Y2, Y2
+	VMOVAPS      480(R13), Y3
+	VSUBPS       1120(R13), Y3, Y3
+	VMOVAPS      Y0, 384(R13)
+	VMOVAPS      Y1, 416(R13)
+	VMOVAPS      Y2, 448(R13)
+	VMOVAPS      Y3, 480(R13)
+	VMOVUPS      vectors<>+7072(SB), Y4              // the sign bit
+	VXORPS       Y4, Y0, Y0
+	VMOVAPS      Y0, 1024(R13)
+	VXORPS       Y4, Y1, Y1
+	VXORPS       Y4, Y2, Y2
+	VXORPS       Y4, Y3, Y4
+	VMOVAPS      1440(R13), Y0
+	VMOVAPS      Y0, 1056(R13)
+	VMOVAPS      1472(R13), Y0
+	VMOVAPS      Y0, 1088(R13)
+	VMOVAPS      1504(R13), Y0
+	VMOVAPS      Y0, 1120(R13)
+	VMOVAPS      1536(R13), Y0
+	VMOVAPS      Y0, 1440(R13)
+	VMOVAPS      640(R13), Y0
+	VMOVAPS      Y0, 640(R13)
+	VMOVAPS      672(R13), Y0
+	VMOVAPS      Y0, 672(R13)
+	VMOVAPS      704(R13), Y0
+	VMOVAPS      Y0, 704(R13)
+	VMOVAPS      736(R13), Y0
+	VMOVAPS      Y0, 736(R13)
+	MOVQ         $8192, R14
+
+step10:
+	VMOVUPS      vectors<>+6752(SB), Y0              // -88.02969
+	VMAXPS       1024(R13), Y0, Y3
+	VMAXPS       Y1, Y0, Y5
+	VMAXPS       Y2, Y0, Y6
+	VMAXPS       Y4, Y0, Y0
+	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y8, Y7, Y9
+	VMOVAPS      Y5, Y10
+	VFMADD213PS  Y8, Y7, Y10
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y8, Y7, Y11
+	VFMADD213PS  Y8, Y0, Y7
+	VSUBPS       Y8, Y9, Y12
+	VSUBPS       Y8, Y10, Y13
+	VSUBPS       Y8, Y11, Y14
+	VSUBPS       Y8, Y7, Y8
+	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VFNMADD231PS Y15, Y12, Y3
+	VFNMADD231PS Y15, Y13, Y5
+	VFNMADD231PS Y15, Y14, Y6
+	VFNMADD231PS Y15, Y8, Y0
+	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VFNMADD231PS Y15, Y12, Y3
+	VFNMADD231PS Y15, Y13, Y5
+	VFNMADD231PS Y15, Y14, Y6
+	VFNMADD231PS Y15, Y8, Y0
+	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVAPS      Y8, Y13
+	VFMADD213PS  Y12, Y3, Y13
+	VMOVAPS      Y8, Y14
+	VFMADD213PS  Y12, Y5, Y14
+	VMOVAPS      Y8, Y15
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y0, Y8, Y12
+	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VFMADD213PS  Y8, Y3, Y13
+	VFMADD213PS  Y8, Y5, Y14
+	VFMADD213PS  Y8, Y6, Y15
+	VFMADD231PS  Y0, Y12, Y8
+	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VFMADD213PS  Y12, Y3, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y0, Y8, Y12
+	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VFMADD213PS  Y8, Y3, Y13
+	VFMADD213PS  Y8, Y5, Y14
+	VFMADD213PS  Y8, Y6, Y15
+	VFMADD231PS  Y0, Y12, Y8
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VFMADD213PS  Y12, Y3, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD213PS  Y12, Y0, Y8
+	VFMADD213PS  Y12, Y13, Y3
+	VFMADD213PS  Y12, Y14, Y5
+	VFMADD213PS  Y12, Y15, Y6
+	VFMADD231PS  Y0, Y8, Y12
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y10, Y10
+	VPSLLD       $23, Y11, Y11
+	VPSLLD       $23, Y7, Y7
+	VMULPS       Y9, Y3, Y9
+	VMULPS       Y10, Y5, Y10
+	VMULPS       Y11, Y6, Y11
+	VMULPS       Y7, Y12, Y7
+	VADDPS       1152(R13), Y9, Y9
+	VMOVAPS      Y9, 1152(R13)
+	VADDPS       1568(R13), Y10, Y10
+	VMOVAPS      Y10, 1568(R13)
+	VADDPS       1600(R13), Y11, Y11
+	VMOVAPS      Y11, 1600(R13)
+	VADDPS       1632(R13), Y7, Y7
+	VMOVAPS      Y7, 1632(R13)
+	VMOVAPS      1312(R13), Y0
+	VMULPS       1056(R13), Y0, Y0
+	VMOVAPS      Y0, 1056(R13)
+	VMOVAPS      1344(R13), Y0
+	VMULPS       1088(R13), Y0, Y0
+	VMOVAPS      Y0, 1088(R13)
+	VMOVAPS      1376(R13), Y0
+	VMULPS       1120(R13), Y0, Y0
+	VMOVAPS      Y0, 1120(R13)
+	VMOVAPS      1408(R13), Y0
+	VMULPS       1440(R13), Y0, Y0
+	VMOVAPS      Y0, 1440(R13)
+	VMOVAPS      1184(R13), Y0
+	VMULPS       640(R13), Y0, Y0
+	VMOVAPS      Y0, 640(R13)
+	VMOVAPS      1216(R13), Y0
+	VMULPS       672(R13), Y0, Y0
+	VMOVAPS      Y0, 672(R13)
+	VMOVAPS      1248(R13), Y0
+	VMULPS       704(R13), Y0, Y0
+	VMOVAPS      Y0, 704(R13)
+	VMOVAPS      1280(R13), Y0
+	VMULPS       736(R13), Y0, Y0
+	VMOVAPS      Y0, 736(R13)
+	VMOVUPS      vectors<>+10592(SB), Y0             // 7.888609e-31
+	VMOVAPS      1056(R13), Y3
+	VADDPS       384(R13), Y3, Y3
+	VMOVAPS      1088(R13), Y5
+	VADDPS       416(R13), Y5, Y5
+	VMOVAPS      1120(R13), Y6
+	VADDPS       448(R13), Y6, Y6
+	VMOVAPS      1440(R13), Y7
+	VADDPS       480(R13), Y7, Y7
+	VFMADD231PS  640(R13), Y0, Y3
+	VMOVAPS      Y3, 384(R13)
+	VFMADD231PS  672(R13), Y0, Y5
+	VMOVAPS      Y5, 416(R13)
+	VFMADD231PS  704(R13), Y0, Y6
+	VMOVAPS      Y6, 448(R13)
+	VFMADD231PS  736(R13), Y0, Y7
+	VMOVAPS      Y7, 480(R13)
+	VMOVAPS      1024(R13), Y0
+	VSUBPS       384(R13), Y0, Y0
+	VMOVAPS      Y0, 1024(R13)
+	VSUBPS       416(R13), Y1, Y1
+	VSUBPS       448(R13), Y2, Y2
+	VSUBPS       480(R13), Y4, Y4
+	VMOVUPS      vectors<>+10624(SB), Y0             // -17.5
+	VCMPPS       $17, 1024(R13), Y0, Y3
+	VCMPPS       $17, Y1, Y0, Y5
+	VCMPPS       $17, Y2, Y0, Y6
+	VCMPPS       $17, Y4, Y0, Y0
+	VORPS        Y5, Y3, Y5
+	VORPS        Y6, Y5, Y6
+	VORPS        Y0, Y6, Y0
+	VTESTPS      Y0, Y0
+	JZ           converged9
+	DECQ         R14
+	JNZ          step10
+
+converged9:
+	VMOVAPS      1152(R13), Y0
+	VMULPS       896(R13), Y0, Y0
+	VMOVAPS      Y0, 384(R13)
+	VMOVAPS      1568(R13), Y0
+	VMULPS       928(R13), Y0, Y0
+	VMOVAPS      Y0, 416(R13)
+	VMOVAPS      1600(R13), Y0
+	VMULPS       960(R13), Y0, Y0
+	VMOVAPS      Y0, 448(R13)
+	VMOVAPS      1632(R13), Y0
+	VMULPS       992(R13), Y0, Y0
+	VMOVAPS      Y0, 480(R13)
+	VMOVAPS      768(R13), Y0
+	VADDPS       512(R13), Y0, Y0
+	VMOVAPS      800(R13), Y1
+	VADDPS       544(R13), Y1, Y1
+	VMOVAPS      832(R13), Y2
+	VADDPS       576(R13), Y2, Y2
+	VMOVAPS      864(R13), Y3
+	VADDPS       608(R13), Y3, Y3
+	VADDPS       256(R13), Y0, Y0
+	VADDPS       288(R13), Y1, Y1
+	VADDPS       320(R13), Y2, Y2
+	VADDPS       352(R13), Y3, Y3
+	VMOVAPS      128(R13), Y4
+	VDIVPS       Y0, Y4, Y0
+	VMOVAPS      160(R13), Y4
+	VDIVPS       Y1, Y4, Y1
+	VMOVAPS      192(R13), Y4
+	VDIVPS       Y2, Y4, Y2
+	VMOVAPS      224(R13), Y4
+	VDIVPS       Y3, Y4, Y3
+	VMOVAPS      128(R13), Y4
+	VFMADD213PS  128(R13), Y4, Y0
+	VMOVAPS      160(R13), Y4
+	VFMADD213PS  160(R13), Y4, Y1
+	VMOVAPS      192(R13), Y4
+	VFMADD213PS  192(R13), Y4, Y2
+	VMOVAPS      224(R13), Y4
+	VFMADD213PS  224(R13), Y4, Y3
+	VMOVUPS      vectors<>+10656(SB), Y4             // 1.298074e+33
+	VMULPS       256(R13), Y4, Y5
+	VMULPS       288(R13), Y4, Y6
+	VMULPS       320(R13), Y4, Y7
+	VMULPS       352(R13), Y4, Y4
+	VCMPPS       $17, Y0, Y5, Y5
+	VMOVAPS      Y5, 640(R13)
+	VCMPPS       $17, Y1, Y6, Y6
+	VMOVAPS      Y6, 672(R13)
+	VCMPPS       $17, Y2, Y7, Y7
+	VMOVAPS      Y7, 704(R13)
+	VCMPPS       $17, Y3, Y4, Y4
+	VMOVAPS      Y4, 736(R13)
+	VMOVUPS      vectors<>+10688(SB), Y4             // 8.881784e-16
+	VMULPS       Y4, Y0, Y5
+	VMULPS       Y4, Y1, Y6
+	VMULPS       Y4, Y2, Y7
+	VMULPS       Y4, Y3, Y4
+	VMOVAPS      640(R13), Y8
+	VBLENDVPS    Y8, Y5, Y0, Y0
+	VMOVAPS      672(R13), Y5
+	VBLENDVPS    Y5, Y6, Y1, Y1
+	VMOVAPS      704(R13), Y5
+	VBLENDVPS    Y5, Y7, Y2, Y2
+	VMOVAPS      736(R13), Y5
+	VBLENDVPS    Y5, Y4, Y3, Y3
+	VDIVPS       256(R13), Y0, Y0
+	VDIVPS       288(R13), Y1, Y1
+	VDIVPS       320(R13), Y2, Y2
+	VDIVPS       352(R13), Y3, Y3
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VADDPS       Y4, Y0, Y5
+	VMOVAPS      Y5, 256(R13)
+	VADDPS       Y4, Y1, Y5
+	VMOVAPS      Y5, 288(R13)
+	VADDPS       Y4, Y2, Y5
+	VMOVAPS      Y5, 320(R13)
+	VADDPS       Y4, Y3, Y4
+	VMOVAPS      Y4, 352(R13)
+	VMOVUPS      vectors<>+7168(SB), Y4              // 0x4afb0d
+	VPADDD       256(R13), Y4, Y5
+	VPADDD       288(R13), Y4, Y6
+	VPADDD       320(R13), Y4, Y7
+	VPADDD       352(R13), Y4, Y4
+	VPSRLD       $23, Y5, Y8
+	VPSRLD       $23, Y6, Y9
+	VPSRLD       $23, Y7, Y10
+	VPSRLD       $23, Y4, Y11
+	VMOVUPS      vectors<>+7200(SB), Y12             // 8388608
+	VORPS        Y12, Y8, Y8
+	VORPS        Y12, Y9, Y9
+	VORPS        Y12, Y10, Y10
+	VORPS        Y12, Y11, Y12
+	VMOVUPS      vectors<>+7232(SB), Y11             // 8388735
+	VSUBPS       Y11, Y8, Y8
+	VMOVAPS      Y8, 896(R13)
+	VSUBPS       Y11, Y9, Y9
+	VMOVAPS      Y9, 928(R13)
+	VSUBPS       Y11, Y10, Y10
+	VMOVAPS      Y10, 960(R13)
+	VSUBPS       Y11, Y12, Y11
+	VMOVAPS      Y11, 992(R13)
+	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VMOVUPS      vectors<>+7136(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+7424(SB), Y10             // +Inf
+	VANDPS       Y10, Y5, Y5
+	VANDPS       Y10, Y6, Y6
+	VANDPS       Y10, Y7, Y7
+	VANDPS       Y10, Y4, Y10
+	VPSUBD       Y5, Y9, Y5
+	VPSUBD       Y6, Y9, Y6
+	VPSUBD       Y7, Y9, Y7
+	VPSUBD       Y10, Y9, Y10
+	VSUBPS       Y8, Y5, Y4
+	VSUBPS       Y8, Y6, Y9
+	VSUBPS       Y8, Y7, Y11
+	VSUBPS       Y8, Y10, Y8
+	VFMADD231PS  Y5, Y0, Y4
+	VMOVAPS      Y4, 1024(R13)
+	VFMADD231PS  Y6, Y1, Y9
+	VFMADD231PS  Y7, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y8
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VANDPS       896(R13), Y0, Y1
+	VANDPS       928(R13), Y0, Y2
+	VANDPS       960(R13), Y0, Y3
+	VANDPS       992(R13), Y0, Y0
+	VMOVUPS      vectors<>+7328(SB), Y4              // 125
+	VCMPPS       $21, Y4, Y1, Y1
+	VCMPPS       $21, Y4, Y2, Y2
+	VCMPPS       $21, Y4, Y3, Y3
+	VCMPPS       $21, Y4, Y0, Y4
+	VORPS        Y2, Y1, Y2
+	VORPS        Y3, Y2, Y3
+	VORPS        Y4, Y3, Y4
+	VTESTPS      Y4, Y4
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VANDPS       896(R13), Y0, Y1
+	VANDPS       928(R13), Y0, Y2
+	VANDPS       960(R13), Y0, Y3
+	VANDPS       992(R13), Y0, Y0
+	VMOVUPS      vectors<>+7328(SB), Y4              // 125
+	VCMPPS       $21, Y4, Y1, Y1
+	VMOVAPS      Y1, 1056(R13)
+	VCMPPS       $21, Y4, Y2, Y2
+	VMOVAPS      Y2, 1088(R13)
+	VCMPPS       $21, Y4, Y3, Y3
+	VMOVAPS      Y3, 1120(R13)
+	VCMPPS       $21, Y4, Y0, Y4
+	VMOVAPS      Y4, 1152(R13)
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVAPS      256(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 1184(R13)
+	VMOVAPS      288(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 1216(R13)
+	VMOVAPS      320(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 1248(R13)
+	VMOVAPS      352(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 1280(R13)
+	VMOVUPS      vectors<>+7360(SB), Y1              // 1.152922e+18
+	VMOVAPS      1184(R13), Y2
+	VBLENDVPS    Y2, Y1, Y0, Y2
+	VMOVAPS      1216(R13), Y3
+	VBLENDVPS    Y3, Y1, Y0, Y3
+	VMOVAPS      1248(R13), Y4
+	VBLENDVPS    Y4, Y1, Y0, Y4
+	VMOVAPS      1280(R13), Y5
+	VBLENDVPS    Y5, Y1, Y0, Y0
+	VMULPS       256(R13), Y2, Y2
+	VMULPS       288(R13), Y3, Y3
+	VMULPS       320(R13), Y4, Y4
+	VMULPS       352(R13), Y0, Y0
+	VMOVUPS      vectors<>+7168(SB), Y1              // 0x4afb0d
+	VPADDD       Y1, Y2, Y2
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y1, Y4, Y4
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $23, Y2, Y0
+	VPSRLD       $23, Y3, Y5
+	VPSRLD       $23, Y4, Y6
+	VPSRLD       $23, Y1, Y7
+	VORPS        vectors<>+7200(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+7200(SB), Y5, Y5          // 8388608
+	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+7200(SB), Y7, Y7          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y0, Y0          // 8388735
+	VMOVAPS      Y0, 1312(R13)
+	VSUBPS       vectors<>+7232(SB), Y5, Y5          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y7, Y7          // 8388735
+	VMOVUPS      vectors<>+7264(SB), Y0              // 0x7fffff
+	VANDPS       Y0, Y2, Y2
+	VANDPS       Y0, Y3, Y3
+	VANDPS       Y0, Y4, Y4
+	VANDPS       Y0, Y1, Y0
+	VMOVUPS      vectors<>+7296(SB), Y1              // 0x3f3504f3
+	VPADDD       Y1, Y2, Y2
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y1, Y4, Y4
+	VPADDD       Y1, Y0, Y1
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VSUBPS       Y0, Y2, Y2
+	VMOVAPS      Y2, 1344(R13)
+	VSUBPS       Y0, Y3, Y3
+	VMOVAPS      Y3, 1376(R13)
+	VSUBPS       Y0, Y4, Y4
+	VMOVAPS      Y4, 1408(R13)
+	VSUBPS       Y0, Y1, Y0
+	VMOVAPS      Y0, 1440(R13)
+	VMOVUPS      vectors<>+7392(SB), Y0              // 60
+	VANDPS       1184(R13), Y0, Y1
+	VANDPS       1216(R13), Y0, Y2
+	VANDPS       1248(R13), Y0, Y3
+	VANDPS       1280(R13), Y0, Y0
+	VMOVAPS      1312(R13), Y4
+	VSUBPS       Y1, Y4, Y1
+	VSUBPS       Y2, Y5, Y2
+	VSUBPS       Y3, Y6, Y3
+	VSUBPS       Y0, Y7, Y0
+	VMOVUPS      vectors<>+7424(SB), Y4              // +Inf
+	VMOVAPS      256(R13), Y5
+	VCMPPS       $17, Y4, Y5, Y5
+	VMOVAPS      288(R13), Y6
+	VCMPPS       $17, Y4, Y6, Y6
+	VMOVAPS      320(R13), Y7
+	VCMPPS       $17, Y4, Y7, Y7
+	VMOVAPS      352(R13), Y10
+	VCMPPS       $17, Y4, Y10, Y4
+	VMOVAPS      256(R13), Y10
+	VBLENDVPS    Y5, Y1, Y10, Y10
+	VMOVAPS      288(R13), Y1
+	VBLENDVPS    Y6, Y2, Y1, Y1
+	VMOVAPS      320(R13), Y2
+	VBLENDVPS    Y7, Y3, Y2, Y2
+	VMOVAPS      352(R13), Y3
+	VBLENDVPS    Y4, Y0, Y3, Y3
+	VMOVAPS      256(R13), Y0
+	VCMPPS       $17, vectors<>+32(SB), Y0, Y0       // 0
+	VMOVAPS      288(R13), Y4
+	VCMPPS       $17, vectors<>+32(SB), Y4, Y4       // 0
+	VMOVAPS      320(R13), Y5
+	VCMPPS       $17, vectors<>+32(SB), Y5, Y5       // 0
+	VMOVAPS      352(R13), Y6
+	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
+	VBLENDVPS    Y0, vectors<>+7456(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y4, vectors<>+7456(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y5, vectors<>+7456(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y6, vectors<>+7456(SB), Y3, Y3      // NaN
+	VMOVAPS      256(R13), Y0
+	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VMOVAPS      288(R13), Y4
+	VCMPPS       $0, vectors<>+32(SB), Y4, Y4        // 0
+	VMOVAPS      320(R13), Y5
+	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
+	VMOVAPS      352(R13), Y6
+	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
+	VBLENDVPS    Y0, vectors<>+7488(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y4, vectors<>+7488(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y5, vectors<>+7488(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y6, vectors<>+7488(SB), Y3, Y3      // -Inf
+	VMOVAPS      1024(R13), Y0
+	VMOVAPS      1056(R13), Y4
+	VBLENDVPS    Y4, 1344(R13), Y0, Y0
+	VMOVAPS      Y0, 1024(R13)
+	VMOVAPS      1088(R13), Y0
+	VBLENDVPS    Y0, 1376(R13), Y9, Y9
+	VMOVAPS      1120(R13), Y0
+	VBLENDVPS    Y0, 1408(R13), Y11, Y11
+	VMOVAPS      1152(R13), Y0
+	VBLENDVPS    Y0, 1440(R13), Y8, Y8
+	VMOVAPS      896(R13), Y0
+	VMOVAPS      1056(R13), Y4
+	VBLENDVPS    Y4, Y10, Y0, Y0
+	VMOVAPS      Y0, 896(R13)
+	VMOVAPS      928(R13), Y0
+	VMOVAPS      1088(R13), Y4
+	VBLENDVPS    Y4, Y1, Y0, Y0
+	VMOVAPS      Y0, 928(R13)
+	VMOVAPS      960(R13), Y0
+	VMOVAPS      1120(R13), Y1
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	VMOVAPS      Y0, 960(R13)
+	VMOVAPS      992(R13), Y0
+	VMOVAPS      1152(R13), Y1
+	VBLENDVPS    Y1, Y3, Y0, Y0
+	VMOVAPS      Y0, 992(R13)
+
+usual11:
+	VMOVUPS      vectors<>+6720(SB), Y0              // 2
+	VADDPS       1024(R13), Y0, Y1
+	VADDPS       Y0, Y9, Y2
+	VADDPS       Y0, Y11, Y3
+	VADDPS       Y0, Y8, Y0
+	VMOVAPS      1024(R13), Y4
+	VDIVPS       Y1, Y4, Y1
+	VDIVPS       Y2, Y9, Y2
+	VDIVPS       Y3, Y11, Y3
+	VDIVPS       Y0, Y8, Y0
+	VMULPS       Y1, Y1, Y4
+	VMULPS       Y2, Y2, Y5
+	VMULPS       Y3, Y3, Y6
+	VMULPS       Y0, Y0, Y7
+	VMOVUPS      vectors<>+7968(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
+	VMOVAPS      Y10, Y13
+	VFMADD213PS  Y12, Y4, Y13
+	VMOVAPS      Y10, Y14
+	VFMADD213PS  Y12, Y5, Y14
+	VMOVAPS      Y10, Y15
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y7, Y10, Y12
+	VMOVUPS      vectors<>+8032(SB), Y10             // 0.6666669
+	VFMADD213PS  Y10, Y4, Y13
+	VFMADD213PS  Y10, Y5, Y14
+	VFMADD213PS  Y10, Y6, Y15
+	VFMADD231PS  Y7, Y12, Y10
+	VFMSUB213PS  1024(R13), Y4, Y13
+	VFMSUB213PS  Y9, Y5, Y14
+	VFMSUB213PS  Y11, Y6, Y15
+	VFMSUB213PS  Y8, Y7, Y10
+	VFMADD213PS  1024(R13), Y1, Y13
+	VFMADD231PS  Y14, Y2, Y9
+	VFMADD231PS  Y15, Y3, Y11
+	VFMADD231PS  Y10, Y0, Y8
+	VMOVAPS      896(R13), Y0
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y13         // 0.6931472
+	VMOVAPS      928(R13), Y0
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y9          // 0.6931472
+	VMOVAPS      960(R13), Y0
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y11         // 0.6931472
+	VMOVAPS      992(R13), Y0
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y8          // 0.6931472
+	VMOVUPS      vectors<>+10720(SB), Y0             // 34.65736
+	VANDPS       640(R13), Y0, Y1
+	VANDPS       672(R13), Y0, Y2
+	VANDPS       704(R13), Y0, Y3
+	VANDPS       736(R13), Y0, Y0
+	VADDPS       Y1, Y13, Y1
+	VADDPS       Y2, Y9, Y2
+	VADDPS       Y3, Y11, Y3
+	VADDPS       Y0, Y8, Y0
+	VMOVAPS      768(R13), Y4
+	VADDPS       512(R13), Y4, Y4
+	VMOVAPS      800(R13), Y5
+	VADDPS       544(R13), Y5, Y5
+	VMOVAPS      832(R13), Y6
+	VADDPS       576(R13), Y6, Y6
+	VMOVAPS      864(R13), Y7
+	VADDPS       608(R13), Y7, Y7
+	VFMSUB231PS  128(R13), Y1, Y4
+	VFMSUB231PS  160(R13), Y2, Y5
+	VFMSUB231PS  192(R13), Y3, Y6
+	VFMSUB231PS  224(R13), Y0, Y7
+	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y0, Y7, Y0
+	VMOVUPS      vectors<>+7104(SB), Y1              // 88.86147
+	VMINPS       Y4, Y1, Y4
+	VMINPS       Y5, Y1, Y5
+	VMINPS       Y6, Y1, Y6
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      vectors<>+6752(SB), Y1              // -88.02969
+	VMAXPS       Y4, Y1, Y4
+	VMAXPS       Y5, Y1, Y5
+	VMAXPS       Y6, Y1, Y6
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      vectors<>+6784(SB), Y1              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y2              // 1.258304e+07
+	VMOVAPS      Y4, Y3
+	VFMADD213PS  Y2, Y1, Y3
+	VMOVAPS      Y5, Y7
+	VFMADD213PS  Y2, Y1, Y7
+	VMOVAPS      Y6, Y8
+	VFMADD213PS  Y2, Y1, Y8
+	VFMADD213PS  Y2, Y0, Y1
+	VSUBPS       Y2, Y3, Y9
+	VSUBPS       Y2, Y7, Y10
+	VSUBPS       Y2, Y8, Y11
+	VSUBPS       Y2, Y1, Y2
+	VMOVUPS      vectors<>+6848(SB), Y12             // 0.6931458
+	VFNMADD231PS Y12, Y9, Y4
+	VFNMADD231PS Y12, Y10, Y5
+	VFNMADD231PS Y12, Y11, Y6
+	VFNMADD231PS Y12, Y2, Y0
+	VMOVUPS      vectors<>+6880(SB), Y12             // 1.428607e-06
+	VFNMADD231PS Y12, Y9, Y4
+	VFNMADD231PS Y12, Y10, Y5
+	VFNMADD231PS Y12, Y11, Y6
+	VFNMADD231PS Y12, Y2, Y0
+	VMOVUPS      vectors<>+6912(SB), Y2              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y9              // 0.008375129
+	VMOVAPS      Y2, Y10
+	VFMADD213PS  Y9, Y4, Y10
+	VMOVAPS      Y2, Y11
+	VFMADD213PS  Y9, Y5, Y11
+	VMOVAPS      Y2, Y12
+	VFMADD213PS  Y9, Y6, Y12
+	VFMADD231PS  Y0, Y2, Y9
+	VMOVUPS      vectors<>+6976(SB), Y2              // 0.04166622
+	VFMADD213PS  Y2, Y4, Y10
+	VFMADD213PS  Y2, Y5, Y11
+	VFMADD213PS  Y2, Y6, Y12
+	VFMADD231PS  Y0, Y9, Y2
+	VMOVUPS      vectors<>+7008(SB), Y9              // 0.1666642
+	VFMADD213PS  Y9, Y4, Y10
+	VFMADD213PS  Y9, Y5, Y11
+	VFMADD213PS  Y9, Y6, Y12
+	VFMADD231PS  Y0, Y2, Y9
+	VMOVUPS      vectors<>+7040(SB), Y2              // 0.5
+	VFMADD213PS  Y2, Y4, Y10
+	VFMADD213PS  Y2, Y5, Y11
+	VFMADD213PS  Y2, Y6, Y12
+	VFMADD231PS  Y0, Y9, Y2
+	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VFMADD213PS  Y9, Y4, Y10
+	VFMADD213PS  Y9, Y5, Y11
+	VFMADD213PS  Y9, Y6, Y12
+	VFMADD213PS  Y9, Y0, Y2
+	VFMADD213PS  Y9, Y10, Y4
+	VFMADD213PS  Y9, Y11, Y5
+	VFMADD213PS  Y9, Y12, Y6
+	VFMADD213PS  Y9, Y2, Y0
+	VPSLLD       $23, Y3, Y3
+	VPSLLD       $23, Y7, Y7
+	VPSLLD       $23, Y8, Y8
+	VPSLLD       $23, Y1, Y1
+	VMOVUPS      vectors<>+7136(SB), Y2              // 1.701412e+38
+	VPMINUD      Y2, Y3, Y10
+	VPMINUD      Y2, Y7, Y11
+	VPMINUD      Y2, Y8, Y12
+	VPMINUD      Y2, Y1, Y2
+	VCMPPS       $17, Y3, Y10, Y3
+	VCMPPS       $17, Y7, Y11, Y7
+	VCMPPS       $17, Y8, Y12, Y8
+	VCMPPS       $17, Y1, Y2, Y1
+	VANDPS       Y9, Y3, Y3
+	VANDPS       Y9, Y7, Y7
+	VANDPS       Y9, Y8, Y8
+	VANDPS       Y9, Y1, Y9
+	VFMADD213PS  Y4, Y3, Y4
+	VFMADD213PS  Y5, Y7, Y5
+	VFMADD213PS  Y6, Y8, Y6
+	VFMADD213PS  Y0, Y9, Y0
+	VMULPS       Y10, Y4, Y10
+	VMULPS       Y11, Y5, Y11
+	VMULPS       Y12, Y6, Y12
+	VMULPS       Y2, Y0, Y2
+	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
+	VMULPS       384(R13), Y0, Y1
+	VMULPS       416(R13), Y0, Y3
+	VMULPS       448(R13), Y0, Y4
+	VMULPS       480(R13), Y0, Y0
+	VMULPS       Y1, Y10, Y1
+	VMULPS       Y3, Y11, Y3
+	VMULPS       Y4, Y12, Y4
+	VMULPS       Y0, Y2, Y0
+	VMULPS       Y10, Y1, Y10
+	VMULPS       Y11, Y3, Y11
+	VMULPS       Y12, Y4, Y12
+	VMULPS       Y2, Y0, Y2
+	TESTQ        $-1, AX
+	JZ           else12
+	VMOVUPS      Y10, (R9)
+	VMOVUPS      Y11, 32(R9)
+	VMOVUPS      Y12, 64(R9)
+	VMOVUPS      Y2, 96(R9)
+	JMP          end13
+
+else12:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else14
+	CMPQ         R14, $1
+	JZ           else15
+	VMOVUPS      Y10, (R9)
+	VMOVUPS      Y11, 32(R9)
+	VMOVUPS      Y12, 64(R9)
+	VMOVUPS      Y2, 96(R9)
+	JMP          end16
+
+else15:
+	VMOVNTPS     Y10, (R9)
+	VMOVNTPS     Y11, 32(R9)
+	VMOVNTPS     Y12, 64(R9)
+	VMOVNTPS     Y2, 96(R9)
+
+end16:
+	VADDPS       Y11, Y10, Y0
+	VADDPS       Y2, Y12, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       32(R13), Y1, Y1
+	VMOVAPS      Y1, 32(R13)
+	JMP          end17
+
+else14:
+	VMOVUPS      (R9), Y0
+	VMULPS       Y0, Y10, Y0
+	VMOVUPS      32(R9), Y1
+	VFMADD231PS  Y1, Y11, Y0
+	VMOVUPS      64(R9), Y1
+	VFMADD231PS  Y1, Y12, Y0
+	VMOVUPS      96(R9), Y1
+	VFMADD231PS  Y1, Y2, Y0
+	VADDPS       32(R13), Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+
+end17:
+
+end13:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPS      32(R13), Y0
+	MOVQ         64(R13), R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+
+end19:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// dlogbesselk32AVX2 computes dlogbesselk(a, b).
+//
+// func dlogbesselk32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·dlogbesselk32AVX2(SB), 0, $2400-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 96(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPS      (R9), Y0
+	VMOVAPS      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Y0
+	VMOVAPS      Y0, 128(R13)
+	VMOVUPS      32(R10), Y0
+	VMOVAPS      Y0, 160(R13)
+	VMOVUPS      64(R10), Y0
+	VMOVAPS      Y0, 192(R13)
+	VMOVUPS      96(R10), Y0
+	VMOVAPS      Y0, 224(R13)
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+6656(SB), Y4              // all but the sign
+	VANDPS       128(R13), Y4, Y5
+	VMOVAPS      Y5, 256(R13)
+	VANDPS       160(R13), Y4, Y5
+	VMOVAPS      Y5, 288(R13)
+	VANDPS       192(R13), Y4, Y5
+	VMOVAPS      Y5, 320(R13)
+	VANDPS       224(R13), Y4, Y5
+	VMOVAPS      Y5, 352(R13)
+	VANDPS       128(R13), Y4, Y5
+	VANDPS       160(R13), Y4, Y6
+	VANDPS       192(R13), Y4, Y7
+	VANDPS       224(R13), Y4, Y4
+	VMOVUPS      vectors<>+10272(SB), Y8             // 1e+15
+	VCMPPS       $21, Y8, Y5, Y5
+	VCMPPS       $21, Y8, Y6, Y6
+	VCMPPS       $21, Y8, Y7, Y7
+	VCMPPS       $21, Y8, Y4, Y8
+	VMOVUPS      vectors<>+8288(SB), Y4              // 7.70372e-34
+	VCMPPS       $21, Y0, Y4, Y9
+	VCMPPS       $21, Y1, Y4, Y10
+	VCMPPS       $21, Y2, Y4, Y11
+	VCMPPS       $21, Y3, Y4, Y4
+	VORPS        Y9, Y5, Y9
+	VORPS        Y10, Y6, Y10
+	VORPS        Y11, Y7, Y11
+	VORPS        Y4, Y8, Y4
+	VMOVUPS      vectors<>+10304(SB), Y5             // 1e+18
+	VMINPS       Y0, Y5, Y0
+	VMINPS       Y1, Y5, Y1
+	VMINPS       Y2, Y5, Y2
+	VMINPS       Y3, Y5, Y3
+	VMOVUPS      vectors<>+7456(SB), Y5              // NaN
+	VBLENDVPS    Y9, Y5, Y0, Y0
+	VMOVAPS      Y0, 384(R13)
+	VBLENDVPS    Y10, Y5, Y1, Y1
+	VMOVAPS      Y1, 416(R13)
+	VBLENDVPS    Y11, Y5, Y2, Y2
+	VMOVAPS      Y2, 448(R13)
+	VBLENDVPS    Y4, Y5, Y3, Y3
+	VMOVAPS      Y3, 480(R13)
+	VMOVAPS      384(R13), Y0
+	VMULPS       384(R13), Y0, Y0
+	VMOVAPS      416(R13), Y1
+	VMULPS       416(R13), Y1, Y1
+	VMOVAPS      448(R13), Y2
+	VMULPS       448(R13), Y2, Y2
+	VMOVAPS      480(R13), Y3
+	VMULPS       480(R13), Y3, Y3
+	VMOVAPS      256(R13), Y4
+	VFMADD231PS  256(R13), Y4, Y0
+	VMOVAPS      288(R13), Y4
+	VFMADD231PS  288(R13), Y4, Y1
+	VMOVAPS      320(R13), Y4
+	VFMADD231PS  320(R13), Y4, Y2
+	VMOVAPS      352(R13), Y4
+	VFMADD231PS  352(R13), Y4, Y3
+	VSQRTPS      Y0, Y0
+	VSQRTPS      Y1, Y1
+	VSQRTPS      Y2, Y2
+	VSQRTPS      Y3, Y3
+	VMOVAPS      384(R13), Y4
+	VMAXPS       Y0, Y4, Y0
+	VMOVAPS      Y0, 512(R13)
+	VMOVAPS      416(R13), Y0
+	VMAXPS       Y1, Y0, Y1
+	VMOVAPS      Y1, 544(R13)
+	VMOVAPS      448(R13), Y0
+	VMAXPS       Y2, Y0, Y2
+	VMOVAPS      Y2, 576(R13)
+	VMOVAPS      480(R13), Y0
+	VMAXPS       Y3, Y0, Y3
+	VMOVAPS      Y3, 608(R13)
+	VMOVAPS      256(R13), Y0
+	VADDPS       512(R13), Y0, Y0
+	VMOVAPS      288(R13), Y1
+	VADDPS       544(R13), Y1, Y1
+	VMOVAPS      320(R13), Y2
+	VADDPS       576(R13), Y2, Y2
+	VMOVAPS      352(R13), Y3
+	VADDPS       608(R13), Y3, Y3
+	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VMULPS       Y4, Y0, Y0
+	VMOVAPS      Y0, 640(R13)
+	VMULPS       Y4, Y1, Y1
+	VMOVAPS      Y1, 672(R13)
+	VMULPS       Y4, Y2, Y2
+	VMOVAPS      Y2, 704(R13)
+	VMULPS       Y4, Y3, Y4
+	VMOVAPS      Y4, 736(R13)
+	VMOVUPS      vectors<>+7936(SB), Y0              // 0.25
+	VMULPS       384(R13), Y0, Y1
+	VMULPS       416(R13), Y0, Y2
+	VMULPS       448(R13), Y0, Y3
+	VMULPS       480(R13), Y0, Y0
+	VDIVPS       640(R13), Y1, Y1
+	VMOVAPS      Y1, 768(R13)
+	VDIVPS       672(R13), Y2, Y2
+	VMOVAPS      Y2, 800(R13)
+	VDIVPS       704(R13), Y3, Y3
+	VMOVAPS      Y3, 832(R13)
+	VDIVPS       736(R13), Y0, Y0
+	VMOVAPS      Y0, 864(R13)
+	VMOVAPS      768(R13), Y0
+	VMULPS       384(R13), Y0, Y0
+	VMOVAPS      Y0, 896(R13)
+	VMOVAPS      800(R13), Y0
+	VMULPS       416(R13), Y0, Y0
+	VMOVAPS      Y0, 928(R13)
+	VMOVAPS      832(R13), Y0
+	VMULPS       448(R13), Y0, Y0
+	VMOVAPS      Y0, 960(R13)
+	VMOVAPS      864(R13), Y0
+	VMULPS       480(R13), Y0, Y0
+	VMOVAPS      Y0, 992(R13)
+	VMOVUPS      vectors<>+10336(SB), Y0             // 6.283185
+	VMOVUPS      vectors<>+10368(SB), Y1             // 42
+	VMOVUPS      vectors<>+10400(SB), Y2             // 140
+	VMOVAPS      512(R13), Y3
+	VFMADD213PS  Y2, Y1, Y3
+	VMOVAPS      544(R13), Y4
+	VFMADD213PS  Y2, Y1, Y4
+	VMOVAPS      576(R13), Y5
+	VFMADD213PS  Y2, Y1, Y5
+	VFMADD231PS  608(R13), Y1, Y2
+	VSQRTPS      Y3, Y3
+	VSQRTPS      Y4, Y4
+	VSQRTPS      Y5, Y5
+	VSQRTPS      Y2, Y2
+	VDIVPS       Y3, Y0, Y3
+	VMOVAPS      Y3, 1024(R13)
+	VDIVPS       Y4, Y0, Y4
+	VMOVAPS      Y4, 1056(R13)
+	VDIVPS       Y5, Y0, Y5
+	VMOVAPS      Y5, 1088(R13)
+	VDIVPS       Y2, Y0, Y2
+	VMOVAPS      Y2, 1120(R13)
+	VMOVAPS      1024(R13), Y0
+	VMULPS       1024(R13), Y0, Y0
+	VMOVAPS      1056(R13), Y1
+	VMULPS       1056(R13), Y1, Y1
+	VMOVAPS      1088(R13), Y2
+	VMULPS       1088(R13), Y2, Y2
+	VMOVAPS      1120(R13), Y3
+	VMULPS       1120(R13), Y3, Y3
+	VMOVUPS      vectors<>+10432(SB), Y4             // 0.001399718
+	VMOVUPS      vectors<>+10464(SB), Y5             // 0.04166549
+	VMOVAPS      Y4, Y6
+	VFMADD213PS  Y5, Y0, Y6
+	VMOVAPS      Y4, Y7
+	VFMADD213PS  Y5, Y1, Y7
+	VMOVAPS      Y4, Y8
+	VFMADD213PS  Y5, Y2, Y8
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VFMADD213PS  Y4, Y0, Y6
+	VFMADD213PS  Y4, Y1, Y7
+	VFMADD213PS  Y4, Y2, Y8
+	VFMADD231PS  Y3, Y5, Y4
+	VMULPS       Y6, Y0, Y6
+	VMULPS       Y7, Y1, Y7
+	VMULPS       Y8, Y2, Y8
+	VMOVAPS      Y8, 1152(R13)
+	VMULPS       Y4, Y3, Y4
+	VMOVUPS      vectors<>+10496(SB), Y5             // 0.0001996151
+	VMOVUPS      vectors<>+10528(SB), Y8             // 0.008333202
+	VMOVAPS      Y5, Y9
+	VFMADD213PS  Y8, Y0, Y9
+	VMOVAPS      Y5, Y10
+	VFMADD213PS  Y8, Y1, Y10
+	VMOVAPS      Y5, Y11
+	VFMADD213PS  Y8, Y2, Y11
+	VFMADD231PS  Y3, Y5, Y8
+	VMOVUPS      vectors<>+10208(SB), Y5             // 0.1666667
+	VFMADD213PS  Y5, Y0, Y9
+	VFMADD213PS  Y5, Y1, Y10
+	VFMADD213PS  Y5, Y2, Y11
+	VFMADD231PS  Y3, Y8, Y5
+	VMULPS       Y9, Y0, Y9
+	VMULPS       Y10, Y1, Y10
+	VMULPS       Y11, Y2, Y11
+	VMULPS       Y5, Y3, Y5
+	VMULPS       1024(R13), Y9, Y9
+	VMOVAPS      Y9, 1184(R13)
+	VMULPS       1056(R13), Y10, Y10
+	VMOVAPS      Y10, 1216(R13)
+	VMULPS       1088(R13), Y11, Y11
+	VMOVAPS      Y11, 1248(R13)
+	VMULPS       1120(R13), Y5, Y5
+	VMOVAPS      Y5, 1280(R13)
+	VMOVAPS      1184(R13), Y0
+	VADDPS       1024(R13), Y0, Y0
+	VMOVAPS      1216(R13), Y1
+	VADDPS       1056(R13), Y1, Y1
+	VMOVAPS      1248(R13), Y2
+	VADDPS       1088(R13), Y2, Y2
+	VMOVAPS      1280(R13), Y3
+	VADDPS       1120(R13), Y3, Y3
+	VADDPS       Y0, Y6, Y0
+	VADDPS       Y1, Y7, Y1
+	VADDPS       1152(R13), Y2, Y2
+	VADDPS       Y3, Y4, Y3
+	VADDPS       vectors<>+6624(SB), Y0, Y0          // 1
+	VMOVAPS      Y0, 1312(R13)
+	VADDPS       vectors<>+6624(SB), Y1, Y1          // 1
+	VMOVAPS      Y1, 1344(R13)
+	VADDPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VMOVAPS      Y2, 1376(R13)
+	VADDPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VMOVAPS      Y3, 1408(R13)
+	VMOVAPS      1184(R13), Y0
+	VADDPS       1024(R13), Y0, Y0
+	VMOVAPS      1216(R13), Y1
+	VADDPS       1056(R13), Y1, Y1
+	VMOVAPS      1248(R13), Y2
+	VADDPS       1088(R13), Y2, Y2
+	VMOVAPS      1280(R13), Y3
+	VADDPS       1120(R13), Y3, Y3
+	VSUBPS       Y0, Y6, Y0
+	VSUBPS       Y1, Y7, Y1
+	VMOVAPS      1152(R13), Y5
+	VSUBPS       Y2, Y5, Y2
+	VSUBPS       Y3, Y4, Y3
+	VADDPS       vectors<>+6624(SB), Y0, Y0          // 1
+	VMOVAPS      Y0, 1440(R13)
+	VADDPS       vectors<>+6624(SB), Y1, Y1          // 1
+	VMOVAPS      Y1, 1472(R13)
+	VADDPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VMOVAPS      Y2, 1504(R13)
+	VADDPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VMOVAPS      Y3, 1536(R13)
+	VADDPS       Y6, Y6, Y0
+	VADDPS       Y7, Y7, Y1
+	VMOVAPS      1152(R13), Y2
+	VADDPS       1152(R13), Y2, Y2
+	VADDPS       Y4, Y4, Y3
+	VMULPS       640(R13), Y0, Y5
+	VMOVAPS      Y5, 1568(R13)
+	VMULPS       672(R13), Y1, Y5
+	VMOVAPS      Y5, 1600(R13)
+	VMULPS       704(R13), Y2, Y5
+	VMOVAPS      Y5, 1632(R13)
+	VMULPS       736(R13), Y3, Y5
+	VMOVAPS      Y5, 1664(R13)
+	VMULPS       384(R13), Y0, Y0
+	VMULPS       416(R13), Y1, Y1
+	VMULPS       448(R13), Y2, Y2
+	VMULPS       480(R13), Y3, Y3
+	VMOVUPS      vectors<>+10560(SB), Y5             // 1.267651e+30
+	VMULPS       Y5, Y0, Y0
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y5
+	VMULPS       768(R13), Y0, Y0
+	VMOVAPS      Y0, 768(R13)
+	VMULPS       800(R13), Y1, Y1
+	VMOVAPS      Y1, 800(R13)
+	VMULPS       832(R13), Y2, Y2
+	VMOVAPS      Y2, 832(R13)
+	VMULPS       864(R13), Y5, Y5
+	VMOVAPS      Y5, 864(R13)
+	VMULPS       512(R13), Y6, Y6
+	VMOVAPS      Y6, 512(R13)
+	VMULPS       544(R13), Y7, Y7
+	VMOVAPS      Y7, 544(R13)
+	VMOVAPS      1152(R13), Y0
+	VMULPS       576(R13), Y0, Y0
+	VMOVAPS      Y0, 576(R13)
+	VMULPS       608(R13), Y4, Y4
+	VMOVAPS      Y4, 608(R13)
+	VMOVAPS      1184(R13), Y0
+	VMULPS       256(R13), Y0, Y0
+	VMOVAPS      Y0, 1152(R13)
+	VMOVAPS      1216(R13), Y0
+	VMULPS       288(R13), Y0, Y0
+	VMOVAPS      Y0, 1184(R13)
+	VMOVAPS      1248(R13), Y0
+	VMULPS       320(R13), Y0, Y0
+	VMOVAPS      Y0, 1216(R13)
+	VMOVAPS      1280(R13), Y0
+	VMULPS       352(R13), Y0, Y0
+	VMOVAPS      Y0, 1248(R13)
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVAPS      Y0, 1280(R13)
+	VMOVAPS      Y0, 1696(R13)
+	VMOVAPS      Y0, 1728(R13)
+	VMOVAPS      Y0, 1760(R13)
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVAPS      Y0, 1792(R13)
+	VMOVAPS      Y0, 1824(R13)
+	VMOVAPS      Y0, 1856(R13)
+	VMOVAPS      Y0, 1888(R13)
+	VMOVAPS      1152(R13), Y0
+	VADDPS       512(R13), Y0, Y0
+	VMOVAPS      1184(R13), Y1
+	VADDPS       544(R13), Y1, Y1
+	VMOVAPS      1216(R13), Y2
+	VADDPS       576(R13), Y2, Y2
+	VMOVAPS      1248(R13), Y3
+	VADDPS       608(R13), Y3, Y3
+	VMOVAPS      Y0, 1920(R13)
+	VMOVAPS      Y1, 1952(R13)
+	VMOVAPS      Y2, 1984(R13)
+	VMOVAPS      Y3, 2016(R13)
+	VXORPS       vectors<>+7072(SB), Y0, Y0          // the sign bit
+	VMOVAPS      Y0, 2048(R13)
+	VXORPS       vectors<>+7072(SB), Y1, Y1          // the sign bit
+	VMOVAPS      Y1, 2080(R13)
+	VXORPS       vectors<>+7072(SB), Y2, Y2          // the sign bit
+	VXORPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VMOVAPS      1568(R13), Y0
+	VMOVAPS      Y0, 2112(R13)
+	VMOVAPS      1600(R13), Y0
+	VMOVAPS      Y0, 2144(R13)
+	VMOVAPS      1632(R13), Y0
+	VMOVAPS      Y0, 2176(R13)
+	VMOVAPS      1664(R13), Y0
+	VMOVAPS      Y0, 2208(R13)
+	VMOVAPS      768(R13), Y0
+	VMOVAPS      Y0, 2240(R13)
+	VMOVAPS      800(R13), Y0
+	VMOVAPS      Y0, 2272(R13)
+	VMOVAPS      832(R13), Y0
+	VMOVAPS      Y0, 2304(R13)
+	VMOVAPS      864(R13), Y0
+	VMOVAPS      Y0, 2336(R13)
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	MOVQ         $8192, R14
+
+step8:
+	VMOVUPS      vectors<>+6752(SB), Y1              // -88.02969
+	VMAXPS       2048(R13), Y1, Y4
+	VMAXPS       2080(R13), Y1, Y5
+	VMAXPS       Y2, Y1, Y6
+	VMAXPS       Y3, Y1, Y1
+	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVAPS      Y4, Y9
+	VFMADD213PS  Y8, Y7, Y9
+	VMOVAPS      Y5, Y10
+	VFMADD213PS  Y8, Y7, Y10
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y8, Y7, Y11
+	VFMADD213PS  Y8, Y1, Y7
+	VSUBPS       Y8, Y9, Y12
+	VSUBPS       Y8, Y10, Y13
+	VSUBPS       Y8, Y11, Y14
+	VSUBPS       Y8, Y7, Y8
+	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VFNMADD231PS Y15, Y12, Y4
+	VFNMADD231PS Y15, Y13, Y5
+	VFNMADD231PS Y15, Y14, Y6
+	VFNMADD231PS Y15, Y8, Y1
+	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VFNMADD231PS Y15, Y12, Y4
+	VFNMADD231PS Y15, Y13, Y5
+	VFNMADD231PS Y15, Y14, Y6
+	VFNMADD231PS Y15, Y8, Y1
+	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVAPS      Y8, Y13
+	VFMADD213PS  Y12, Y4, Y13
+	VMOVAPS      Y8, Y14
+	VFMADD213PS  Y12, Y5, Y14
+	VMOVAPS      Y8, Y15
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y1, Y8, Y12
+	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VFMADD213PS  Y8, Y4, Y13
+	VFMADD213PS  Y8, Y5, Y14
+	VFMADD213PS  Y8, Y6, Y15
+	VFMADD231PS  Y1, Y12, Y8
+	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VFMADD213PS  Y12, Y4, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y1, Y8, Y12
+	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VFMADD213PS  Y8, Y4, Y13
+	VFMADD213PS  Y8, Y5, Y14
+	VFMADD213PS  Y8, Y6, Y15
+	VFMADD231PS  Y1, Y12, Y8
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VFMADD213PS  Y12, Y4, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD213PS  Y12, Y1, Y8
+	VFMADD213PS  Y12, Y13, Y4
+	VFMADD213PS  Y12, Y14, Y5
+	VFMADD213PS  Y12, Y15, Y6
+	VFMADD213PS  Y12, Y8, Y1
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y10, Y10
+	VPSLLD       $23, Y11, Y11
+	VPSLLD       $23, Y7, Y7
+	VMULPS       Y9, Y4, Y9
+	VMULPS       Y10, Y5, Y10
+	VMULPS       Y11, Y6, Y11
+	VMULPS       Y7, Y1, Y7
+	VADDPS       1280(R13), Y9, Y1
+	VMOVAPS      Y1, 1280(R13)
+	VADDPS       1696(R13), Y10, Y1
+	VMOVAPS      Y1, 1696(R13)
+	VADDPS       1728(R13), Y11, Y1
+	VMOVAPS      Y1, 1728(R13)
+	VADDPS       1760(R13), Y7, Y1
+	VMOVAPS      Y1, 1760(R13)
+	VADDPS       Y12, Y0, Y0
+	VMOVUPS      vectors<>+10624(SB), Y1             // -17.5
+	VCMPPS       $17, 2048(R13), Y1, Y4
+	VCMPPS       $17, 2080(R13), Y1, Y5
+	VCMPPS       $17, Y2, Y1, Y6
+	VCMPPS       $17, Y3, Y1, Y1
+	VANDPS       Y9, Y4, Y9
+	VANDPS       Y10, Y5, Y10
+	VANDPS       Y11, Y6, Y11
+	VANDPS       Y7, Y1, Y7
+	VFMADD213PS  1792(R13), Y0, Y9
+	VMOVAPS      Y9, 1792(R13)
+	VFMADD213PS  1824(R13), Y0, Y10
+	VMOVAPS      Y10, 1824(R13)
+	VFMADD213PS  1856(R13), Y0, Y11
+	VMOVAPS      Y11, 1856(R13)
+	VFMADD213PS  1888(R13), Y0, Y7
+	VMOVAPS      Y7, 1888(R13)
+	VMOVAPS      1312(R13), Y1
+	VMULPS       2112(R13), Y1, Y1
+	VMOVAPS      Y1, 2112(R13)
+	VMOVAPS      1344(R13), Y1
+	VMULPS       2144(R13), Y1, Y1
+	VMOVAPS      Y1, 2144(R13)
+	VMOVAPS      1376(R13), Y1
+	VMULPS       2176(R13), Y1, Y1
+	VMOVAPS      Y1, 2176(R13)
+	VMOVAPS      1408(R13), Y1
+	VMULPS       2208(R13), Y1, Y1
+	VMOVAPS      Y1, 2208(R13)
+	VMOVAPS      1440(R13), Y1
+	VMULPS       2240(R13), Y1, Y1
+	VMOVAPS      Y1, 2240(R13)
+	VMOVAPS      1472(R13), Y1
+	VMULPS       2272(R13), Y1, Y1
+	VMOVAPS      Y1, 2272(R13)
+	VMOVAPS      1504(R13), Y1
+	VMULPS       2304(R13), Y1, Y1
+	VMOVAPS      Y1, 2304(R13)
+	VMOVAPS      1536(R13), Y1
+	VMULPS       2336(R13), Y1, Y1
+	VMOVAPS      Y1, 2336(R13)
+	VMOVUPS      vectors<>+10592(SB), Y1             // 7.888609e-31
+	VMOVAPS      2112(R13), Y4
+	VADDPS       1920(R13), Y4, Y4
+	VMOVAPS      2144(R13), Y5
+	VADDPS       1952(R13), Y5, Y5
+	VMOVAPS      2176(R13), Y6
+	VADDPS       1984(R13), Y6, Y6
+	VMOVAPS      2208(R13), Y7
+	VADDPS       2016(R13), Y7, Y7
+	VFMADD231PS  2240(R13), Y1, Y4
+	VMOVAPS      Y4, 1920(R13)
+	VFMADD231PS  2272(R13), Y1, Y5
+	VMOVAPS      Y5, 1952(R13)
+	VFMADD231PS  2304(R13), Y1, Y6
+	VMOVAPS      Y6, 1984(R13)
+	VFMADD231PS  2336(R13), Y1, Y7
+	VMOVAPS      Y7, 2016(R13)
+	VMOVAPS      2048(R13), Y1
+	VSUBPS       1920(R13), Y1, Y1
+	VMOVAPS      Y1, 2048(R13)
+	VMOVAPS      2080(R13), Y1
+	VSUBPS       1952(R13), Y1, Y1
+	VMOVAPS      Y1, 2080(R13)
+	VSUBPS       1984(R13), Y2, Y2
+	VSUBPS       2016(R13), Y3, Y3
+	VMOVUPS      vectors<>+10624(SB), Y1             // -17.5
+	VCMPPS       $17, 2048(R13), Y1, Y4
+	VCMPPS       $17, 2080(R13), Y1, Y5
+	VCMPPS       $17, Y2, Y1, Y6
+	VCMPPS       $17, Y3, Y1, Y1
+	VORPS        Y5, Y4, Y5
+	VORPS        Y6, Y5, Y6
+	VORPS        Y1, Y6, Y1
+	VTESTPS      Y1, Y1
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVAPS      512(R13), Y0
+	VSUBPS       1152(R13), Y0, Y0
+	VMOVAPS      544(R13), Y1
+	VSUBPS       1184(R13), Y1, Y1
+	VMOVAPS      576(R13), Y2
+	VSUBPS       1216(R13), Y2, Y2
+	VMOVAPS      608(R13), Y3
+	VSUBPS       1248(R13), Y3, Y3
+	VMOVAPS      Y0, 512(R13)
+	VMOVAPS      Y1, 544(R13)
+	VMOVAPS      Y2, 576(R13)
+	VMOVAPS      Y3, 608(R13)
+	VMOVUPS      vectors<>+7072(SB), Y4              // the sign bit
+	VXORPS       Y4, Y0, Y0
+	VMOVAPS      Y0, 1152(R13)
+	VXORPS       Y4, Y1, Y1
+	VMOVAPS      Y1, 1184(R13)
+	VXORPS       Y4, Y2, Y2
+	VXORPS       Y4, Y3, Y4
+	VMOVAPS      1568(R13), Y0
+	VMOVAPS      Y0, 1216(R13)
+	VMOVAPS      1600(R13), Y0
+	VMOVAPS      Y0, 1248(R13)
+	VMOVAPS      1632(R13), Y0
+	VMOVAPS      Y0, 1568(R13)
+	VMOVAPS      1664(R13), Y0
+	VMOVAPS      Y0, 1600(R13)
+	VMOVAPS      768(R13), Y0
+	VMOVAPS      Y0, 768(R13)
+	VMOVAPS      800(R13), Y0
+	VMOVAPS      Y0, 800(R13)
+	VMOVAPS      832(R13), Y0
+	VMOVAPS      Y0, 832(R13)
+	VMOVAPS      864(R13), Y0
+	VMOVAPS      Y0, 864(R13)
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	MOVQ         $8192, R14
+
+step10:
+	VMOVUPS      vectors<>+6752(SB), Y1              // -88.02969
+	VMAXPS       1152(R13), Y1, Y3
+	VMAXPS       1184(R13), Y1, Y5
+	VMAXPS       Y2, Y1, Y6
+	VMAXPS       Y4, Y1, Y1
+	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y8, Y7, Y9
+	VMOVAPS      Y5, Y10
+	VFMADD213PS  Y8, Y7, Y10
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y8, Y7, Y11
+	VFMADD213PS  Y8, Y1, Y7
+	VSUBPS       Y8, Y9, Y12
+	VSUBPS       Y8, Y10, Y13
+	VSUBPS       Y8, Y11, Y14
+	VSUBPS       Y8, Y7, Y8
+	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VFNMADD231PS Y15, Y12, Y3
+	VFNMADD231PS Y15, Y13, Y5
+	VFNMADD231PS Y15, Y14, Y6
+	VFNMADD231PS Y15, Y8, Y1
+	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VFNMADD231PS Y15, Y12, Y3
+	VFNMADD231PS Y15, Y13, Y5
+	VFNMADD231PS Y15, Y14, Y6
+	VFNMADD231PS Y15, Y8, Y1
+	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVAPS      Y8, Y13
+	VFMADD213PS  Y12, Y3, Y13
+	VMOVAPS      Y8, Y14
+	VFMADD213PS  Y12, Y5, Y14
+	VMOVAPS      Y8, Y15
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y1, Y8, Y12
+	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VFMADD213PS  Y8, Y3, Y13
+	VFMADD213PS  Y8, Y5, Y14
+	VFMADD213PS  Y8, Y6, Y15
+	VFMADD231PS  Y1, Y12, Y8
+	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VFMADD213PS  Y12, Y3, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y1, Y8, Y12
+	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VFMADD213PS  Y8, Y3, Y13
+	VFMADD213PS  Y8, Y5, Y14
+	VFMADD213PS  Y8, Y6, Y15
+	VFMADD231PS  Y1, Y12, Y8
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VFMADD213PS  Y12, Y3, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD213PS  Y12, Y1, Y8
+	VFMADD213PS  Y12, Y13, Y3
+	VFMADD213PS  Y12, Y14, Y5
+	VFMADD213PS  Y12, Y15, Y6
+	VFMADD231PS  Y1, Y8, Y12
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y10, Y10
+	VPSLLD       $23, Y11, Y11
+	VPSLLD       $23, Y7, Y7
+	VMULPS       Y9, Y3, Y9
+	VMULPS       Y10, Y5, Y10
+	VMULPS       Y11, Y6, Y11
+	VMULPS       Y7, Y12, Y7
+	VADDPS       1280(R13), Y9, Y1
+	VMOVAPS      Y1, 1280(R13)
+	VADDPS       1696(R13), Y10, Y1
+	VMOVAPS      Y1, 1696(R13)
+	VADDPS       1728(R13), Y11, Y1
+	VMOVAPS      Y1, 1728(R13)
+	VADDPS       1760(R13), Y7, Y1
+	VMOVAPS      Y1, 1760(R13)
+	VADDPS       vectors<>+9760(SB), Y0, Y0          // -1
+	VMOVUPS      vectors<>+10624(SB), Y1             // -17.5
+	VCMPPS       $17, 1152(R13), Y1, Y3
+	VCMPPS       $17, 1184(R13), Y1, Y5
+	VCMPPS       $17, Y2, Y1, Y6
+	VCMPPS       $17, Y4, Y1, Y1
+	VANDPS       Y9, Y3, Y9
+	VANDPS       Y10, Y5, Y10
+	VANDPS       Y11, Y6, Y11
+	VANDPS       Y7, Y1, Y7
+	VFMADD213PS  1792(R13), Y0, Y9
+	VMOVAPS      Y9, 1792(R13)
+	VFMADD213PS  1824(R13), Y0, Y10
+	VMOVAPS      Y10, 1824(R13)
+	VFMADD213PS  1856(R13), Y0, Y11
+	VMOVAPS      Y11, 1856(R13)
+	VFMADD213PS  1888(R13), Y0, Y7
+	VMOVAPS      Y7, 1888(R13)
+	VMOVAPS      1440(R13), Y1
+	VMULPS       1216(R13), Y1, Y1
+	VMOVAPS      Y1, 1216(R13)
+	VMOVAPS      1472(R13), Y1
+	VMULPS       1248(R13), Y1, Y1
+	VMOVAPS      Y1, 1248(R13)
+	VMOVAPS      1504(R13), Y1
+	VMULPS       1568(R13), Y1, Y1
+	VMOVAPS      Y1, 1568(R13)
+	VMOVAPS      1536(R13), Y1
+	VMULPS       1600(R13), Y1, Y1
+	VMOVAPS      Y1, 1600(R13)
+	VMOVAPS      1312(R13), Y1
+	VMULPS       768(R13), Y1, Y1
+	VMOVAPS      Y1, 768(R13)
+	VMOVAPS      1344(R13), Y1
+	VMULPS       800(R13), Y1, Y1
+	VMOVAPS      Y1, 800(R13)
+	VMOVAPS      1376(R13), Y1
+	VMULPS       832(R13), Y1, Y1
+	VMOVAPS      Y1, 832(R13)
+	VMOVAPS      1408(R13), Y1
+	VMULPS       864(R13), Y1, Y1
+	VMOVAPS      Y1, 864(R13)
+	VMOVUPS      vectors<>+10592(SB), Y1             // 7.888609e-31
+	VMOVAPS      1216(R13), Y3
+	VADDPS       512(R13), Y3, Y3
+	VMOVAPS      1248(R13), Y5
+	VADDPS       544(R13), Y5, Y5
+	VMOVAPS      1568(R13), Y6
+	VADDPS       576(R13), Y6, Y6
+	VMOVAPS      1600(R13), Y7
+	VADDPS       608(R13), Y7, Y7
+	VFMADD231PS  768(R13), Y1, Y3
+	VMOVAPS      Y3, 512(R13)
+	VFMADD231PS  800(R13), Y1, Y5
+	VMOVAPS      Y5, 544(R13)
+	VFMADD231PS  832(R13), Y1, Y6
+	VMOVAPS      Y6, 576(R13)
+	VFMADD231PS  864(R13), Y1, Y7
+	VMOVAPS      Y7, 608(R13)
+	VMOVAPS      1152(R13), Y1
+	VSUBPS       512(R13), Y1, Y1
+	VMOVAPS      Y1, 1152(R13)
+	VMOVAPS      1184(R13), Y1
+	VSUBPS       544(R13), Y1, Y1
+	VMOVAPS      Y1, 1184(R13)
+	VSUBPS       576(R13), Y2, Y2
+	VSUBPS       608(R13), Y4, Y4
+	VMOVUPS      vectors<>+10624(SB), Y1             // -17.5
+	VCMPPS       $17, 1152(R13), Y1, Y3
+	VCMPPS       $17, 1184(R13), Y1, Y5
+	VCMPPS       $17, Y2, Y1, Y6
+	VCMPPS       $17, Y4, Y1, Y1
+	VORPS        Y5, Y3, Y5
+	VORPS        Y6, Y5, Y6
+	VORPS        Y1, Y6, Y1
+	VTESTPS      Y1, Y1
+	JZ           converged9
+	DECQ         R14
+	JNZ          step10
+
+converged9:
+	VMOVAPS      1792(R13), Y0
+	VMULPS       1024(R13), Y0, Y0
+	VMOVAPS      1824(R13), Y1
+	VMULPS       1056(R13), Y1, Y1
+	VMOVAPS      1856(R13), Y2
+	VMULPS       1088(R13), Y2, Y2
+	VMOVAPS      1888(R13), Y3
+	VMULPS       1120(R13), Y3, Y3
+	VDIVPS       1280(R13), Y0, Y0
+	VMOVAPS      Y0, 512(R13)
+	VDIVPS       1696(R13), Y1, Y1
+	VMOVAPS      Y1, 544(R13)
+	VDIVPS       1728(R13), Y2, Y2
+	VMOVAPS      Y2, 576(R13)
+	VDIVPS       1760(R13), Y3, Y3
+	VMOVAPS      Y3, 608(R13)
+	VMOVAPS      896(R13), Y0
+	VADDPS       640(R13), Y0, Y0
+	VMOVAPS      928(R13), Y1
+	VADDPS       672(R13), Y1, Y1
+	VMOVAPS      960(R13), Y2
+	VADDPS       704(R13), Y2, Y2
+	VMOVAPS      992(R13), Y3
+	VADDPS       736(R13), Y3, Y3
+	VADDPS       384(R13), Y0, Y0
+	VADDPS       416(R13), Y1, Y1
+	VADDPS       448(R13), Y2, Y2
+	VADDPS       480(R13), Y3, Y3
+	VMOVAPS      256(R13), Y4
+	VDIVPS       Y0, Y4, Y0
+	VMOVAPS      288(R13), Y4
+	VDIVPS       Y1, Y4, Y1
+	VMOVAPS      320(R13), Y4
+	VDIVPS       Y2, Y4, Y2
+	VMOVAPS      352(R13), Y4
+	VDIVPS       Y3, Y4, Y3
+	VMOVAPS      256(R13), Y4
+	VFMADD213PS  256(R13), Y4, Y0
+	VMOVAPS      288(R13), Y4
+	VFMADD213PS  288(R13), Y4, Y1
+	VMOVAPS      320(R13), Y4
+	VFMADD213PS  320(R13), Y4, Y2
+	VMOVAPS      352(R13), Y4
+	VFMADD213PS  352(R13), Y4, Y3
+	VMOVUPS      vectors<>+10656(SB), Y4             // 1.298074e+33
+	VMULPS       384(R13), Y4, Y5
+	VMULPS       416(R13), Y4, Y6
+	VMULPS       448(R13), Y4, Y7
+	VMULPS       480(R13), Y4, Y4
+	VCMPPS       $17, Y0, Y5, Y5
+	VMOVAPS      Y5, 640(R13)
+	VCMPPS       $17, Y1, Y6, Y6
+	VMOVAPS      Y6, 672(R13)
+	VCMPPS       $17, Y2, Y7, Y7
+	VMOVAPS      Y7, 704(R13)
+	VCMPPS       $17, Y3, Y4, Y4
+	VMOVAPS      Y4, 736(R13)
+	VMOVUPS      vectors<>+10688(SB), Y4             // 8.881784e-16
+	VMULPS       Y4, Y0, Y5
+	VMULPS       Y4, Y1, Y6
+	VMULPS       Y4, Y2, Y7
+	VMULPS       Y4, Y3, Y4
+	VMOVAPS      640(R13), Y8
+	VBLENDVPS    Y8, Y5, Y0, Y0
+	VMOVAPS      672(R13), Y5
+	VBLENDVPS    Y5, Y6, Y1, Y1
+	VMOVAPS      704(R13), Y5
+	VBLENDVPS    Y5, Y7, Y2, Y2
+	VMOVAPS      736(R13), Y5
+	VBLENDVPS    Y5, Y4, Y3, Y3
+	VDIVPS       384(R13), Y0, Y0
+	VDIVPS       416(R13), Y1, Y1
+	VDIVPS       448(R13), Y2, Y2
+	VDIVPS       480(R13), Y3, Y3
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VADDPS       Y4, Y0, Y5
+	VMOVAPS      Y5, 384(R13)
+	VADDPS       Y4, Y1, Y5
+	VMOVAPS      Y5, 416(R13)
+	VADDPS       Y4, Y2, Y5
+	VMOVAPS      Y5, 448(R13)
+	VADDPS       Y4, Y3, Y4
+	VMOVAPS      Y4, 480(R13)
+	VMOVUPS      vectors<>+7168(SB), Y4              // 0x4afb0d
+	VPADDD       384(R13), Y4, Y5
+	VPADDD       416(R13), Y4, Y6
+	VPADDD       448(R13), Y4, Y7
+	VPADDD       480(R13), Y4, Y4
+	VPSRLD       $23, Y5, Y8
+	VPSRLD       $23, Y6, Y9
+	VPSRLD       $23, Y7, Y10
+	VPSRLD       $23, Y4, Y11
+	VMOVUPS      vectors<>+7200(SB), Y12             // 8388608
+	VORPS        Y12, Y8, Y8
+	VORPS        Y12, Y9, Y9
+	VORPS        Y12, Y10, Y10
+	VORPS        Y12, Y11, Y12
+	VMOVUPS      vectors<>+7232(SB), Y11             // 8388735
+	VSUBPS       Y11, Y8, Y8
+	VMOVAPS      Y8, 768(R13)
+	VSUBPS       Y11, Y9, Y9
+	VMOVAPS      Y9, 800(R13)
+	VSUBPS       Y11, Y10, Y10
+	VMOVAPS      Y10, 832(R13)
+	VSUBPS       Y11, Y12, Y11
+	VMOVAPS      Y11, 864(R13)
+	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VMOVUPS      vectors<>+7136(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+7424(SB), Y10             // +Inf
+	VANDPS       Y10, Y5, Y5
+	VANDPS       Y10, Y6, Y6
+	VANDPS       Y10, Y7, Y7
+	VANDPS       Y10, Y4, Y10
+	VPSUBD       Y5, Y9, Y5
+	VPSUBD       Y6, Y9, Y6
+	VPSUBD       Y7, Y9, Y7
+	VPSUBD       Y10, Y9, Y10
+	VSUBPS       Y8, Y5, Y4
+	VSUBPS       Y8, Y6, Y9
+	VSUBPS       Y8, Y7, Y11
+	VSUBPS       Y8, Y10, Y8
+	VFMADD231PS  Y5, Y0, Y4
+	VMOVAPS      Y4, 896(R13)
+	VFMADD231PS  Y6, Y1, Y9
+	VFMADD231PS  Y7, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y8
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VANDPS       768(R13), Y0, Y1
+	VANDPS       800(R13), Y0, Y2
+	VANDPS       832(R13), Y0, Y3
+	VANDPS       864(R13), Y0, Y0
+	VMOVUPS      vectors<>+7328(SB), Y4              // 125
+	VCMPPS       $21, Y4, Y1, Y1
+	VCMPPS       $21, Y4, Y2, Y2
+	VCMPPS       $21, Y4, Y3, Y3
+	VCMPPS       $21, Y4, Y0, Y4
+	VORPS        Y2, Y1, Y2
+	VORPS        Y3, Y2, Y3
+	VORPS        Y4, Y3, Y4
+	VTESTPS      Y4, Y4
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VANDPS       768(R13), Y0, Y1
+	VANDPS       800(R13), Y0, Y2
+	VANDPS       832(R13), Y0, Y3
+	VANDPS       864(R13), Y0, Y0
+	VMOVUPS      vectors<>+7328(SB), Y4              // 125
+	VCMPPS       $21, Y4, Y1, Y1
+	VMOVAPS      Y1, 928(R13)
+	VCMPPS       $21, Y4, Y2, Y2
+	VMOVAPS      Y2, 960(R13)
+	VCMPPS       $21, Y4, Y3, Y3
+	VMOVAPS      Y3, 992(R13)
+	VCMPPS       $21, Y4, Y0, Y4
+	VMOVAPS      Y4, 1024(R13)
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVAPS      384(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 1056(R13)
+	VMOVAPS      416(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 1088(R13)
+	VMOVAPS      448(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 1120(R13)
+	VMOVAPS      480(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 1152(R13)
+	VMOVUPS      vectors<>+7360(SB), Y1              // 1.152922e+18
+	VMOVAPS      1056(R13), Y2
+	VBLENDVPS    Y2, Y1, Y0, Y2
+	VMOVAPS      1088(R13), Y3
+	VBLENDVPS    Y3, Y1, Y0, Y3
+	VMOVAPS      1120(R13), Y4
+	VBLENDVPS    Y4, Y1, Y0, Y4
+	VMOVAPS      1152(R13), Y5
+	VBLENDVPS    Y5, Y1, Y0, Y0
+	VMULPS       384(R13), Y2, Y2
+	VMULPS       416(R13), Y3, Y3
+	VMULPS       448(R13), Y4, Y4
+	VMULPS       480(R13), Y0, Y0
+	VMOVUPS      vectors<>+7168(SB), Y1              // 0x4afb0d
+	VPADDD       Y1, Y2, Y2
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y1, Y4, Y4
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $23, Y2, Y0
+	VPSRLD       $23, Y3, Y5
+	VPSRLD       $23, Y4, Y6
+	VPSRLD       $23, Y1, Y7
+	VORPS        vectors<>+7200(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+7200(SB), Y5, Y5          // 8388608
+	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+7200(SB), Y7, Y7          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y0, Y0          // 8388735
+	VMOVAPS      Y0, 1184(R13)
+	VSUBPS       vectors<>+7232(SB), Y5, Y5          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y7, Y7          // 8388735
+	VMOVUPS      vectors<>+7264(SB), Y0              // 0x7fffff
+	VANDPS       Y0, Y2, Y2
+	VANDPS       Y0, Y3, Y3
+	VANDPS       Y0, Y4, Y4
+	VANDPS       Y0, Y1, Y0
+	VMOVUPS      vectors<>+7296(SB), Y1              // 0x3f3504f3
+	VPADDD       Y1, Y2, Y2
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y1, Y4, Y4
+	VPADDD       Y1, Y0, Y1
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VSUBPS       Y0, Y2, Y2
+	VMOVAPS      Y2, 1216(R13)
+	VSUBPS       Y0, Y3, Y3
+	VMOVAPS      Y3, 1248(R13)
+	VSUBPS       Y0, Y4, Y4
+	VMOVAPS      Y4, 1280(R13)
+	VSUBPS       Y0, Y1, Y0
+	VMOVAPS      Y0, 1312(R13)
+	VMOVUPS      vectors<>+7392(SB), Y0              // 60
+	VANDPS       1056(R13), Y0, Y1
+	VANDPS       1088(R13), Y0, Y2
+	VANDPS       1120(R13), Y0, Y3
+	VANDPS       1152(R13), Y0, Y0
+	VMOVAPS      1184(R13), Y4
+	VSUBPS       Y1, Y4, Y1
+	VSUBPS       Y2, Y5, Y2
+	VSUBPS       Y3, Y6, Y3
+	VSUBPS       Y0, Y7, Y0
+	VMOVUPS      vectors<>+7424(SB), Y4              // +Inf
+	VMOVAPS      384(R13), Y5
+	VCMPPS       $17, Y4, Y5, Y5
+	VMOVAPS      416(R13), Y6
+	VCMPPS       $17, Y4, Y6, Y6
+	VMOVAPS      448(R13), Y7
+	VCMPPS       $17, Y4, Y7, Y7
+	VMOVAPS      480(R13), Y10
+	VCMPPS       $17, Y4, Y10, Y4
+	VMOVAPS      384(R13), Y10
+	VBLENDVPS    Y5, Y1, Y10, Y10
+	VMOVAPS      416(R13), Y1
+	VBLENDVPS    Y6, Y2, Y1, Y1
+	VMOVAPS      448(R13), Y2
+	VBLENDVPS    Y7, Y3, Y2, Y2
+	VMOVAPS      480(R13), Y3
+	VBLENDVPS    Y4, Y0, Y3, Y3
+	VMOVAPS      384(R13), Y0
+	VCMPPS       $17, vectors<>+32(SB), Y0, Y0       // 0
+	VMOVAPS      416(R13), Y4
+	VCMPPS       $17, vectors<>+32(SB), Y4, Y4       // 0
+	VMOVAPS      448(R13), Y5
+	VCMPPS       $17, vectors<>+32(SB), Y5, Y5       // 0
+	VMOVAPS      480(R13), Y6
+	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
+	VBLENDVPS    Y0, vectors<>+7456(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y4, vectors<>+7456(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y5, vectors<>+7456(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y6, vectors<>+7456(SB), Y3, Y3      // NaN
+	VMOVAPS      384(R13), Y0
+	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VMOVAPS      416(R13), Y4
+	VCMPPS       $0, vectors<>+32(SB), Y4, Y4        // 0
+	VMOVAPS      448(R13), Y5
+	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
+	VMOVAPS      480(R13), Y6
+	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
+	VBLENDVPS    Y0, vectors<>+7488(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y4, vectors<>+7488(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y5, vectors<>+7488(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y6, vectors<>+7488(SB), Y3, Y3      // -Inf
+	VMOVAPS      896(R13), Y0
+	VMOVAPS      928(R13), Y4
+	VBLENDVPS    Y4, 1216(R13), Y0, Y0
+	VMOVAPS      Y0, 896(R13)
+	VMOVAPS      960(R13), Y0
+	VBLENDVPS    Y0, 1248(R13), Y9, Y9
+	VMOVAPS      992(R13), Y0
+	VBLENDVPS    Y0, 1280(R13), Y11, Y11
+	VMOVAPS      1024(R13), Y0
+	VBLENDVPS    Y0, 1312(R13), Y8, Y8
+	VMOVAPS      768(R13), Y0
+	VMOVAPS      928(R13), Y4
+	VBLENDVPS    Y4, Y10, Y0, Y0
+	VMOVAPS      Y0, 768(R13)
+	VMOVAPS      800(R13), Y0
+	VMOVAPS      960(R13), Y4
+	VBLENDVPS    Y4, Y1, Y0, Y0
+	VMOVAPS      Y0, 800(R13)
+	VMOVAPS      832(R13), Y0
+	VMOVAPS      992(R13), Y1
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	VMOVAPS      Y0, 832(R13)
+	VMOVAPS      864(R13), Y0
+	VMOVAPS      1024(R13), Y1
+	VBLENDVPS    Y1, Y3, Y0, Y0
+	VMOVAPS      Y0, 864(R13)
+
+usual11:
+	VMOVUPS      vectors<>+6720(SB), Y0              // 2
+	VADDPS       896(R13), Y0, Y1
+	VADDPS       Y0, Y9, Y2
+	VADDPS       Y0, Y11, Y3
+	VADDPS       Y0, Y8, Y0
+	VMOVAPS      896(R13), Y4
+	VDIVPS       Y1, Y4, Y1
+	VDIVPS       Y2, Y9, Y2
+	VDIVPS       Y3, Y11, Y3
+	VDIVPS       Y0, Y8, Y0
+	VMULPS       Y1, Y1, Y4
+	VMULPS       Y2, Y2, Y5
+	VMULPS       Y3, Y3, Y6
+	VMULPS       Y0, Y0, Y7
+	VMOVUPS      vectors<>+7968(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
+	VMOVAPS      Y10, Y13
+	VFMADD213PS  Y12, Y4, Y13
+	VMOVAPS      Y10, Y14
+	VFMADD213PS  Y12, Y5, Y14
+	VMOVAPS      Y10, Y15
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y7, Y10, Y12
+	VMOVUPS      vectors<>+8032(SB), Y10             // 0.6666669
+	VFMADD213PS  Y10, Y4, Y13
+	VFMADD213PS  Y10, Y5, Y14
+	VFMADD213PS  Y10, Y6, Y15
+	VFMADD231PS  Y7, Y12, Y10
+	VFMSUB213PS  896(R13), Y4, Y13
+	VFMSUB213PS  Y9, Y5, Y14
+	VFMSUB213PS  Y11, Y6, Y15
+	VFMSUB213PS  Y8, Y7, Y10
+	VFMADD213PS  896(R13), Y1, Y13
+	VFMADD231PS  Y14, Y2, Y9
+	VFMADD231PS  Y15, Y3, Y11
+	VFMADD231PS  Y10, Y0, Y8
+	VMOVAPS      768(R13), Y0
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y13         // 0.6931472
+	VMOVAPS      800(R13), Y0
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y9          // 0.6931472
+	VMOVAPS      832(R13), Y0
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y11         // 0.6931472
+	VMOVAPS      864(R13), Y0
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y8          // 0.6931472
+	VMOVUPS      vectors<>+10720(SB), Y0             // 34.65736
+	VANDPS       640(R13), Y0, Y1
+	VANDPS       672(R13), Y0, Y2
+	VANDPS       704(R13), Y0, Y3
+	VANDPS       736(R13), Y0, Y0
+	VADDPS       Y1, Y13, Y1
+	VADDPS       Y2, Y9, Y2
+	VADDPS       Y3, Y11, Y3
+	VADDPS       Y0, Y8, Y0
+	VMOVUPS      vectors<>+32(SB), Y4                // 0
+	VMOVAPS      256(R13), Y5
+	VCMPPS       $4, Y4, Y5, Y5
+	VMOVAPS      288(R13), Y6
+	VCMPPS       $4, Y4, Y6, Y6
+	VMOVAPS      320(R13), Y7
+	VCMPPS       $4, Y4, Y7, Y7
+	VMOVAPS      352(R13), Y8
+	VCMPPS       $4, Y4, Y8, Y4
+	VANDPS       512(R13), Y5, Y5
+	VANDPS       544(R13), Y6, Y6
+	VANDPS       576(R13), Y7, Y7
+	VANDPS       608(R13), Y4, Y4
+	VADDPS       Y5, Y1, Y5
+	VADDPS       Y6, Y2, Y6
+	VADDPS       Y7, Y3, Y7
+	VADDPS       Y4, Y0, Y4
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VANDPS       Y0, Y5, Y5
+	VANDPS       Y0, Y6, Y6
+	VANDPS       Y0, Y7, Y7
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      vectors<>+7072(SB), Y1              // the sign bit
+	VANDPS       128(R13), Y1, Y2
+	VANDPS       160(R13), Y1, Y3
+	VANDPS       192(R13), Y1, Y4
+	VANDPS       224(R13), Y1, Y1
+	VXORPS       Y2, Y5, Y2
+	VXORPS       Y3, Y6, Y3
+	VXORPS       Y4, Y7, Y4
+	VXORPS       Y1, Y0, Y1
+	TESTQ        $-1, AX
+	JZ           else12
+	VMOVUPS      Y2, (R9)
+	VMOVUPS      Y3, 32(R9)
+	VMOVUPS      Y4, 64(R9)
+	VMOVUPS      Y1, 96(R9)
+	JMP          end13
+
+else12:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else14
+	CMPQ         R14, $1
+	JZ           else15
+	VMOVUPS      Y2, (R9)
+	VMOVUPS      Y3, 32(R9)
+	VMOVUPS      Y4, 64(R9)
+	VMOVUPS      Y1, 96(R9)
+	JMP          end16
+
+else15:
+	VMOVNTPS     Y2, (R9)
+	VMOVNTPS     Y3, 32(R9)
+	VMOVNTPS     Y4, 64(R9)
+	VMOVNTPS     Y1, 96(R9)
+
+end16:
+	VADDPS       Y3, Y2, Y0
+	VADDPS       Y1, Y4, Y5
+	VADDPS       Y5, Y0, Y5
+	VADDPS       32(R13), Y5, Y5
+	VMOVAPS      Y5, 32(R13)
+	JMP          end17
+
+else14:
+	VMOVUPS      (R9), Y0
+	VMULPS       Y0, Y2, Y0
+	VMOVUPS      32(R9), Y2
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      64(R9), Y2
+	VFMADD231PS  Y2, Y4, Y0
+	VMOVUPS      96(R9), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	VADDPS       32(R13), Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+
+end17:
+
+end13:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPS      32(R13), Y0
+	MOVQ         64(R13), R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+
+end19:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// maternsq32AVX2 computes maternsq(a, b).
+//
+// func maternsq32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·maternsq32AVX2(SB), 0, $1984-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 96(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPS      (R9), Y0
+	VMOVAPS      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Y0
+	VMOVUPS      32(R10), Y1
+	VMOVUPS      64(R10), Y2
+	VMOVUPS      96(R10), Y3
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Y4
+	VMOVAPS      Y4, 128(R13)
+	VMOVUPS      32(R11), Y4
+	VMOVAPS      Y4, 160(R13)
+	VMOVUPS      64(R11), Y4
+	VMOVAPS      Y4, 192(R13)
+	VMOVUPS      96(R11), Y4
+	VMOVAPS      Y4, 224(R13)
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      vectors<>+6656(SB), Y4              // all but the sign
+	VANDPS       Y4, Y0, Y5
+	VANDPS       Y4, Y1, Y6
+	VANDPS       Y4, Y2, Y7
+	VANDPS       Y4, Y3, Y4
+	VMOVUPS      vectors<>+10272(SB), Y8             // 1e+15
+	VCMPPS       $21, Y8, Y5, Y5
+	VCMPPS       $21, Y8, Y6, Y6
+	VCMPPS       $21, Y8, Y7, Y7
+	VCMPPS       $21, Y8, Y4, Y8
+	VMOVUPS      vectors<>+32(SB), Y4                // 0
+	VCMPPS       $21, Y0, Y4, Y9
+	VCMPPS       $21, Y1, Y4, Y10
+	VCMPPS       $21, Y2, Y4, Y11
+	VCMPPS       $21, Y3, Y4, Y12
+	VORPS        Y9, Y5, Y9
+	VORPS        Y10, Y6, Y10
+	VORPS        Y11, Y7, Y11
+	VORPS        Y12, Y8, Y12
+	VMOVUPS      vectors<>+7456(SB), Y5              // NaN
+	VBLENDVPS    Y9, Y5, Y0, Y0
+	VMOVAPS      Y0, 256(R13)
+	VBLENDVPS    Y10, Y5, Y1, Y1
+	VMOVAPS      Y1, 288(R13)
+	VBLENDVPS    Y11, Y5, Y2, Y2
+	VMOVAPS      Y2, 320(R13)
+	VBLENDVPS    Y12, Y5, Y3, Y3
+	VMOVAPS      Y3, 352(R13)
+	VMOVAPS      128(R13), Y0
+	VCMPPS       $0, Y4, Y0, Y0
+	VMOVAPS      160(R13), Y1
+	VCMPPS       $0, Y4, Y1, Y1
+	VMOVAPS      192(R13), Y2
+	VCMPPS       $0, Y4, Y2, Y2
+	VMOVAPS      224(R13), Y3
+	VCMPPS       $0, Y4, Y3, Y4
+	VMOVUPS      vectors<>+10752(SB), Y3             // 100
+	VSQRTPS      128(R13), Y5
+	VSQRTPS      160(R13), Y6
+	VSQRTPS      192(R13), Y7
+	VSQRTPS      224(R13), Y8
+	VMOVUPS      vectors<>+10304(SB), Y9             // 1e+18
+	VMINPS       Y5, Y9, Y5
+	VMINPS       Y6, Y9, Y6
+	VMINPS       Y7, Y9, Y7
+	VMINPS       Y8, Y9, Y8
+	VBLENDVPS    Y0, Y3, Y5, Y5
+	VMOVAPS      Y5, 384(R13)
+	VBLENDVPS    Y1, Y3, Y6, Y6
+	VMOVAPS      Y6, 416(R13)
+	VBLENDVPS    Y2, Y3, Y7, Y7
+	VMOVAPS      Y7, 448(R13)
+	VBLENDVPS    Y4, Y3, Y8, Y8
+	VMOVAPS      Y8, 480(R13)
+	VMOVAPS      384(R13), Y0
+	VMULPS       384(R13), Y0, Y0
+	VMOVAPS      416(R13), Y1
+	VMULPS       416(R13), Y1, Y1
+	VMOVAPS      448(R13), Y2
+	VMULPS       448(R13), Y2, Y2
+	VMOVAPS      480(R13), Y3
+	VMULPS       480(R13), Y3, Y3
+	VMOVAPS      256(R13), Y4
+	VFMADD231PS  256(R13), Y4, Y0
+	VMOVAPS      288(R13), Y4
+	VFMADD231PS  288(R13), Y4, Y1
+	VMOVAPS      320(R13), Y4
+	VFMADD231PS  320(R13), Y4, Y2
+	VMOVAPS      352(R13), Y4
+	VFMADD231PS  352(R13), Y4, Y3
+	VSQRTPS      Y0, Y0
+	VSQRTPS      Y1, Y1
+	VSQRTPS      Y2, Y2
+	VSQRTPS      Y3, Y3
+	VMOVAPS      384(R13), Y4
+	VMAXPS       Y0, Y4, Y0
+	VMOVAPS      Y0, 512(R13)
+	VMOVAPS      416(R13), Y0
+	VMAXPS       Y1, Y0, Y1
+	VMOVAPS      Y1, 544(R13)
+	VMOVAPS      448(R13), Y0
+	VMAXPS       Y2, Y0, Y2
+	VMOVAPS      Y2, 576(R13)
+	VMOVAPS      480(R13), Y0
+	VMAXPS       Y3, Y0, Y3
+	VMOVAPS      Y3, 608(R13)
+	VMOVAPS      256(R13), Y0
+	VADDPS       512(R13), Y0, Y0
+	VMOVAPS      288(R13), Y1
+	VADDPS       544(R13), Y1, Y1
+	VMOVAPS      320(R13), Y2
+	VADDPS       576(R13), Y2, Y2
+	VMOVAPS      352(R13), Y3
+	VADDPS       608(R13), Y3, Y3
+	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VMULPS       Y4, Y0, Y0
+	VMOVAPS      Y0, 640(R13)
+	VMULPS       Y4, Y1, Y1
+	VMOVAPS      Y1, 672(R13)
+	VMULPS       Y4, Y2, Y2
+	VMOVAPS      Y2, 704(R13)
+	VMULPS       Y4, Y3, Y4
+	VMOVAPS      Y4, 736(R13)
+	VMOVUPS      vectors<>+7936(SB), Y0              // 0.25
+	VMULPS       384(R13), Y0, Y1
+	VMULPS       416(R13), Y0, Y2
+	VMULPS       448(R13), Y0, Y3
+	VMULPS       480(R13), Y0, Y0
+	VDIVPS       640(R13), Y1, Y1
+	VMOVAPS      Y1, 768(R13)
+	VDIVPS       672(R13), Y2, Y2
+	VMOVAPS      Y2, 800(R13)
+	VDIVPS       704(R13), Y3, Y3
+	VMOVAPS      Y3, 832(R13)
+	VDIVPS       736(R13), Y0, Y0
+	VMOVAPS      Y0, 864(R13)
+	VMOVAPS      768(R13), Y0
+	VMULPS       384(R13), Y0, Y0
+	VMOVAPS      Y0, 896(R13)
+	VMOVAPS      800(R13), Y0
+	VMULPS       416(R13), Y0, Y0
+	VMOVAPS      Y0, 928(R13)
+	VMOVAPS      832(R13), Y0
+	VMULPS       448(R13), Y0, Y0
+	VMOVAPS      Y0, 960(R13)
+	VMOVAPS      864(R13), Y0
+	VMULPS       480(R13), Y0, Y0
+	VMOVAPS      Y0, 992(R13)
+	VMOVUPS      vectors<>+10336(SB), Y0             // 6.283185
+	VMOVUPS      vectors<>+10368(SB), Y1             // 42
+	VMOVUPS      vectors<>+10400(SB), Y2             // 140
+	VMOVAPS      512(R13), Y3
+	VFMADD213PS  Y2, Y1, Y3
+	VMOVAPS      544(R13), Y4
+	VFMADD213PS  Y2, Y1, Y4
+	VMOVAPS      576(R13), Y5
+	VFMADD213PS  Y2, Y1, Y5
+	VFMADD231PS  608(R13), Y1, Y2
+	VSQRTPS      Y3, Y3
+	VSQRTPS      Y4, Y4
+	VSQRTPS      Y5, Y5
+	VSQRTPS      Y2, Y2
+	VDIVPS       Y3, Y0, Y3
+	VMOVAPS      Y3, 1024(R13)
+	VDIVPS       Y4, Y0, Y4
+	VMOVAPS      Y4, 1056(R13)
+	VDIVPS       Y5, Y0, Y5
+	VMOVAPS      Y5, 1088(R13)
+	VDIVPS       Y2, Y0, Y2
+	VMOVAPS      Y2, 1120(R13)
+	VMOVAPS      1024(R13), Y0
+	VMULPS       1024(R13), Y0, Y0
+	VMOVAPS      1056(R13), Y1
+	VMULPS       1056(R13), Y1, Y1
+	VMOVAPS      1088(R13), Y2
+	VMULPS       1088(R13), Y2, Y2
+	VMOVAPS      1120(R13), Y3
+	VMULPS       1120(R13), Y3, Y3
+	VMOVUPS      vectors<>+10432(SB), Y4             // 0.001399718
+	VMOVUPS      vectors<>+10464(SB), Y5             // 0.04166549
+	VMOVAPS      Y4, Y6
+	VFMADD213PS  Y5, Y0, Y6
+	VMOVAPS      Y4, Y7
+	VFMADD213PS  Y5, Y1, Y7
+	VMOVAPS      Y4, Y8
+	VFMADD213PS  Y5, Y2, Y8
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VFMADD213PS  Y4, Y0, Y6
+	VFMADD213PS  Y4, Y1, Y7
+	VFMADD213PS  Y4, Y2, Y8
+	VFMADD231PS  Y3, Y5, Y4
+	VMULPS       Y6, Y0, Y6
+	VMULPS       Y7, Y1, Y7
+	VMULPS       Y8, Y2, Y8
+	VMOVAPS      Y8, 1152(R13)
+	VMULPS       Y4, Y3, Y4
+	VMOVUPS      vectors<>+10496(SB), Y5             // 0.0001996151
+	VMOVUPS      vectors<>+10528(SB), Y8             // 0.008333202
+	VMOVAPS      Y5, Y9
+	VFMADD213PS  Y8, Y0, Y9
+	VMOVAPS      Y5, Y10
+	VFMADD213PS  Y8, Y1, Y10
+	VMOVAPS      Y5, Y11
+	VFMADD213PS  Y8, Y2, Y11
+	VFMADD231PS  Y3, Y5, Y8
+	VMOVUPS      vectors<>+10208(SB), Y5             // 0.1666667
+	VFMADD213PS  Y5, Y0, Y9
+	VFMADD213PS  Y5, Y1, Y10
+	VFMADD213PS  Y5, Y2, Y11
+	VFMADD231PS  Y3, Y8, Y5
+	VMULPS       Y9, Y0, Y9
+	VMULPS       Y10, Y1, Y10
+	VMULPS       Y11, Y2, Y11
+	VMULPS       Y5, Y3, Y5
+	VMULPS       1024(R13), Y9, Y9
+	VMOVAPS      Y9, 1184(R13)
+	VMULPS       1056(R13), Y10, Y10
+	VMOVAPS      Y10, 1216(R13)
+	VMULPS       1088(R13), Y11, Y11
+	VMOVAPS      Y11, 1248(R13)
+	VMULPS       1120(R13), Y5, Y5
+	VMOVAPS      Y5, 1280(R13)
+	VMOVAPS      1184(R13), Y0
+	VADDPS       1024(R13), Y0, Y0
+	VMOVAPS      1216(R13), Y1
+	VADDPS       1056(R13), Y1, Y1
+	VMOVAPS      1248(R13), Y2
+	VADDPS       1088(R13), Y2, Y2
+	VMOVAPS      1280(R13), Y3
+	VADDPS       1120(R13), Y3, Y3
+	VADDPS       Y0, Y6, Y0
+	VADDPS       Y1, Y7, Y1
+	VADDPS       1152(R13), Y2, Y2
+	VADDPS       Y3, Y4, Y3
+	VADDPS       vectors<>+6624(SB), Y0, Y0          // 1
+	VMOVAPS      Y0, 1312(R13)
+	VADDPS       vectors<>+6624(SB), Y1, Y1          // 1
+	VMOVAPS      Y1, 1344(R13)
+	VADDPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VMOVAPS      Y2, 1376(R13)
+	VADDPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VMOVAPS      Y3, 1408(R13)
+	VMOVAPS      1184(R13), Y0
+	VADDPS       1024(R13), Y0, Y0
+	VMOVAPS      1216(R13), Y1
+	VADDPS       1056(R13), Y1, Y1
+	VMOVAPS      1248(R13), Y2
+	VADDPS       1088(R13), Y2, Y2
+	VMOVAPS      1280(R13), Y3
+	VADDPS       1120(R13), Y3, Y3
+	VSUBPS       Y0, Y6, Y0
+	VSUBPS       Y1, Y7, Y1
+	VMOVAPS      1152(R13), Y5
+	VSUBPS       Y2, Y5, Y2
+	VSUBPS       Y3, Y4, Y3
+	VADDPS       vectors<>+6624(SB), Y0, Y0          // 1
+	VMOVAPS      Y0, 1440(R13)
+	VADDPS       vectors<>+6624(SB), Y1, Y1          // 1
+	VMOVAPS      Y1, 1472(R13)
+	VADDPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VMOVAPS      Y2, 1504(R13)
+	VADDPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VMOVAPS      Y3, 1536(R13)
+	VADDPS       Y6, Y6, Y0
+	VADDPS       Y7, Y7, Y1
+	VMOVAPS      1152(R13), Y2
+	VADDPS       1152(R13), Y2, Y2
+	VADDPS       Y4, Y4, Y3
+	VMULPS       640(R13), Y0, Y5
+	VMOVAPS      Y5, 640(R13)
+	VMULPS       672(R13), Y1, Y5
+	VMOVAPS      Y5, 672(R13)
+	VMULPS       704(R13), Y2, Y5
+	VMOVAPS      Y5, 704(R13)
+	VMULPS       736(R13), Y3, Y5
+	VMOVAPS      Y5, 736(R13)
+	VMULPS       384(R13), Y0, Y0
+	VMULPS       416(R13), Y1, Y1
+	VMULPS       448(R13), Y2, Y2
+	VMULPS       480(R13), Y3, Y3
+	VMOVUPS      vectors<>+10560(SB), Y5             // 1.267651e+30
+	VMULPS       Y5, Y0, Y0
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y5
+	VMULPS       768(R13), Y0, Y0
+	VMOVAPS      Y0, 384(R13)
+	VMULPS       800(R13), Y1, Y1
+	VMOVAPS      Y1, 416(R13)
+	VMULPS       832(R13), Y2, Y2
+	VMOVAPS      Y2, 448(R13)
+	VMULPS       864(R13), Y5, Y5
+	VMOVAPS      Y5, 480(R13)
+	VMULPS       512(R13), Y6, Y6
+	VMOVAPS      Y6, 512(R13)
+	VMULPS       544(R13), Y7, Y7
+	VMOVAPS      Y7, 544(R13)
+	VMOVAPS      1152(R13), Y0
+	VMULPS       576(R13), Y0, Y0
+	VMOVAPS      Y0, 576(R13)
+	VMULPS       608(R13), Y4, Y4
+	VMOVAPS      Y4, 608(R13)
+	VMOVAPS      1184(R13), Y0
+	VMULPS       256(R13), Y0, Y0
+	VMOVAPS      Y0, 768(R13)
+	VMOVAPS      1216(R13), Y0
+	VMULPS       288(R13), Y0, Y0
+	VMOVAPS      Y0, 800(R13)
+	VMOVAPS      1248(R13), Y0
+	VMULPS       320(R13), Y0, Y0
+	VMOVAPS      Y0, 832(R13)
+	VMOVAPS      1280(R13), Y0
+	VMULPS       352(R13), Y0, Y0
+	VMOVAPS      Y0, 864(R13)
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVAPS      Y0, 1152(R13)
+	VMOVAPS      Y0, 1184(R13)
+	VMOVAPS      Y0, 1216(R13)
+	VMOVAPS      Y0, 1248(R13)
+	VMOVAPS      768(R13), Y0
+	VADDPS       512(R13), Y0, Y0
+	VMOVAPS      800(R13), Y1
+	VADDPS       544(R13), Y1, Y1
+	VMOVAPS      832(R13), Y2
+	VADDPS       576(R13), Y2, Y2
+	VMOVAPS      864(R13), Y3
+	VADDPS       608(R13), Y3, Y3
+	VMOVAPS      Y0, 1280(R13)
+	VMOVAPS      Y1, 1568(R13)
+	VMOVAPS      Y2, 1600(R13)
+	VMOVAPS      Y3, 1632(R13)
+	VMOVUPS      vectors<>+7072(SB), Y4              // the sign bit
+	VXORPS       Y4, Y0, Y0
+	VMOVAPS      Y0, 1664(R13)
+	VXORPS       Y4, Y1, Y1
+	VXORPS       Y4, Y2, Y2
+	VXORPS       Y4, Y3, Y4
+	VMOVAPS      640(R13), Y0
+	VMOVAPS      Y0, 1696(R13)
+	VMOVAPS      672(R13), Y0
+	VMOVAPS      Y0, 1728(R13)
+	VMOVAPS      704(R13), Y0
+	VMOVAPS      Y0, 1760(R13)
+	VMOVAPS      736(R13), Y0
+	VMOVAPS      Y0, 1792(R13)
+	VMOVAPS      384(R13), Y0
+	VMOVAPS      Y0, 1824(R13)
+	VMOVAPS      416(R13), Y0
+	VMOVAPS      Y0, 1856(R13)
+	VMOVAPS      448(R13), Y0
+	VMOVAPS      Y0, 1888(R13)
+	VMOVAPS      480(R13), Y0
+	VMOVAPS      Y0, 1920(R13)
+	MOVQ         $8192, R14
+
+step8:
+	VMOVUPS      vectors<>+6752(SB), Y0              // -88.02969
+	VMAXPS       1664(R13), Y0, Y3
+	VMAXPS       Y1, Y0, Y5
+	VMAXPS       Y2, Y0, Y6
+	VMAXPS       Y4, Y0, Y0
+	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y8, Y7, Y9
+	VMOVAPS      Y5, Y10
+	VFMADD213PS  Y8, Y7, Y10
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y8, Y7, Y11
+	VFMADD213PS  Y8, Y0, Y7
+	VSUBPS       Y8, Y9, Y12
+	VSUBPS       Y8, Y10, Y13
+	VSUBPS       Y8, Y11, Y14
+	VSUBPS       Y8, Y7, Y8
+	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VFNMADD231PS Y15, Y12, Y3
+	VFNMADD231PS Y15, Y13, Y5
+	VFNMADD231PS Y15, Y14, Y6
+	VFNMADD231PS Y15, Y8, Y0
+	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VFNMADD231PS Y15, Y12, Y3
+	VFNMADD231PS Y15, Y13, Y5
+	VFNMADD231PS Y15, Y14, Y6
+	VFNMADD231PS Y15, Y8, Y0
+	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVAPS      Y8, Y13
+	VFMADD213PS  Y12, Y3, Y13
+	VMOVAPS      Y8, Y14
+	VFMADD213PS  Y12, Y5, Y14
+	VMOVAPS      Y8, Y15
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y0, Y8, Y12
+	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VFMADD213PS  Y8, Y3, Y13
+	VFMADD213PS  Y8, Y5, Y14
+	VFMADD213PS  Y8, Y6, Y15
+	VFMADD231PS  Y0, Y12, Y8
+	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VFMADD213PS  Y12, Y3, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y0, Y8, Y12
+	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VFMADD213PS  Y8, Y3, Y13
+	VFMADD213PS  Y8, Y5, Y14
+	VFMADD213PS  Y8, Y6, Y15
+	VFMADD231PS  Y0, Y12, Y8
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VFMADD213PS  Y12, Y3, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD213PS  Y12, Y0, Y8
+	VFMADD213PS  Y12, Y13, Y3
+	VFMADD213PS  Y12, Y14, Y5
+	VFMADD213PS  Y12, Y15, Y6
+	VFMADD231PS  Y0, Y8, Y12
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y10, Y10
+	VPSLLD       $23, Y11, Y11
+	VPSLLD       $23, Y7, Y7
+	VMULPS       Y9, Y3, Y9
+	VMULPS       Y10, Y5, Y10
+	VMULPS       Y11, Y6, Y11
+	VMULPS       Y7, Y12, Y7
+	VADDPS       1152(R13), Y9, Y9
+	VMOVAPS      Y9, 1152(R13)
+	VADDPS       1184(R13), Y10, Y10
+	VMOVAPS      Y10, 1184(R13)
+	VADDPS       1216(R13), Y11, Y11
+	VMOVAPS      Y11, 1216(R13)
+	VADDPS       1248(R13), Y7, Y7
+	VMOVAPS      Y7, 1248(R13)
+	VMOVAPS      1312(R13), Y0
+	VMULPS       1696(R13), Y0, Y0
+	VMOVAPS      Y0, 1696(R13)
+	VMOVAPS      1344(R13), Y0
+	VMULPS       1728(R13), Y0, Y0
+	VMOVAPS      Y0, 1728(R13)
+	VMOVAPS      1376(R13), Y0
+	VMULPS       1760(R13), Y0, Y0
+	VMOVAPS      Y0, 1760(R13)
+	VMOVAPS      1408(R13), Y0
+	VMULPS       1792(R13), Y0, Y0
+	VMOVAPS      Y0, 1792(R13)
+	VMOVAPS      1440(R13), Y0
+	VMULPS       1824(R13), Y0, Y0
+	VMOVAPS      Y0, 1824(R13)
+	VMOVAPS      1472(R13), Y0
+	VMULPS       1856(R13), Y0, Y0
+	VMOVAPS      Y0, 1856(R13)
+	VMOVAPS      1504(R13), Y0
+	VMULPS       1888(R13), Y0, Y0
+	VMOVAPS      Y0, 1888(R13)
+	VMOVAPS      1536(R13), Y0
+	VMULPS       1920(R13), Y0, Y0
+	VMOVAPS      Y0, 1920(R13)
+	VMOVUPS      vectors<>+10592(SB), Y0             // 7.888609e-31
+	VMOVAPS      1696(R13), Y3
+	VADDPS       1280(R13), Y3, Y3
+	VMOVAPS      1728(R13), Y5
+	VADDPS       1568(R13), Y5, Y5
+	VMOVAPS      1760(R13), Y6
+	VADDPS       1600(R13), Y6, Y6
+	VMOVAPS      1792(R13), Y7
+	VADDPS       1632(R13), Y7, Y7
+	VFMADD231PS  1824(R13), Y0, Y3
+	VMOVAPS      Y3, 1280(R13)
+	VFMADD231PS  1856(R13), Y0, Y5
+	VMOVAPS      Y5, 1568(R13)
+	VFMADD231PS  1888(R13), Y0, Y6
+	VMOVAPS      Y6, 1600(R13)
+	VFMADD231PS  1920(R13), Y0, Y7
+	VMOVAPS      Y7, 1632(R13)
+	VMOVAPS      1664(R13), Y0
+	VSUBPS       1280(R13), Y0, Y0
+	VMOVAPS      Y0, 1664(R13)
+	VSUBPS       1568(R13), Y1, Y1
+	VSUBPS       1600(R13), Y2, Y2
+	VSUBPS       1632(R13), Y4, Y4
+	VMOVUPS      vectors<>+10624(SB), Y0             // -17.5
+	VCMPPS       $17, 1664(R13), Y0, Y3
+	VCMPPS       $17, Y1, Y0, Y5
+	VCMPPS       $17, Y2, Y0, Y6
+	VCMPPS       $17, Y4, Y0, Y0
+	VORPS        Y5, Y3, Y5
+	VORPS        Y6, Y5, Y6
+	VORPS        Y0, Y6, Y0
+	VTESTPS      Y0, Y0
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVAPS      512(R13), Y0
+	VSUBPS       768(R13), Y0, Y0
+	VMOVAPS      544(R13), Y1
+	VSUBPS       800(R13), Y1, Y1
+	VMOVAPS      576(R13), Y2
+	VSUBPS       832(R13), Y2, Y2
+	VMOVAPS      608(R13), Y3
+	VSUBPS       864(R13), Y3, Y3
+	VMOVAPS      Y0, 512(R13)
+	VMOVAPS      Y1, 544(R13)
+	VMOVAPS      Y2, 576(R13)
+	VMOVAPS      Y3, 608(R13)
+	VMOVUPS      vectors<>+7072(SB), Y4              // the sign bit
+	VXORPS       Y4, Y0, Y0
+	VMOVAPS      Y0, 768(R13)
+	VXORPS       Y4, Y1, Y1
+	VXORPS       Y4, Y2, Y2
+	VXORPS       Y4, Y3, Y4
+	VMOVAPS      640(R13), Y0
+	VMOVAPS      Y0, 640(R13)
+	VMOVAPS      672(R13), Y0
+	VMOVAPS      Y0, 672(R13)
+	VMOVAPS      704(R13), Y0
+	VMOVAPS      Y0, 704(R13)
+	VMOVAPS      736(R13), Y0
+	VMOVAPS      Y0, 736(R13)
+	VMOVAPS      384(R13), Y0
+	VMOVAPS      Y0, 384(R13)
+	VMOVAPS      416(R13), Y0
+	VMOVAPS      Y0, 416(R13)
+	VMOVAPS      448(R13), Y0
+	VMOVAPS      Y0, 448(R13)
+	VMOVAPS      480(R13), Y0
+	VMOVAPS      Y0, 480(R13)
+	MOVQ         $8192, R14
+
+step10:
+	VMOVUPS      vectors<>+6752(SB), Y0              // -88.02969
+	VMAXPS       768(R13), Y0, Y3
+	VMAXPS       Y1, Y0, Y5
+	VMAXPS       Y2, Y0, Y6
+	VMAXPS       Y4, Y0, Y0
+	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y8, Y7, Y9
+	VMOVAPS      Y5, Y10
+	VFMADD213PS  Y8, Y7, Y10
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y8, Y7, Y11
+	VFMADD213PS  Y8, Y0, Y7
+	VSUBPS       Y8, Y9, Y12
+	VSUBPS       Y8, Y10, Y13
+	VSUBPS       Y8, Y11, Y14
+	VSUBPS       Y8, Y7, Y8
+	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VFNMADD231PS Y15, Y12, Y3
+	VFNMADD231PS Y15, Y13, Y5
+	VFNMADD231PS Y15, Y14, Y6
+	VFNMADD231PS Y15, Y8, Y0
+	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VFNMADD231PS Y15, Y12, Y3
+	VFNMADD231PS Y15, Y13, Y5
+	VFNMADD231PS Y15, Y14, Y6
+	VFNMADD231PS Y15, Y8, Y0
+	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVAPS      Y8, Y13
+	VFMADD213PS  Y12, Y3, Y13
+	VMOVAPS      Y8, Y14
+	VFMADD213PS  Y12, Y5, Y14
+	VMOVAPS      Y8, Y15
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y0, Y8, Y12
+	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VFMADD213PS  Y8, Y3, Y13
+	VFMADD213PS  Y8, Y5, Y14
+	VFMADD213PS  Y8, Y6, Y15
+	VFMADD231PS  Y0, Y12, Y8
+	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VFMADD213PS  Y12, Y3, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y0, Y8, Y12
+	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VFMADD213PS  Y8, Y3, Y13
+	VFMADD213PS  Y8, Y5, Y14
+	VFMADD213PS  Y8, Y6, Y15
+	VFMADD231PS  Y0, Y12, Y8
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VFMADD213PS  Y12, Y3, Y13
+	VFMADD213PS  Y12, Y5, Y14
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD213PS  Y12, Y0, Y8
+	VFMADD213PS  Y12, Y13, Y3
+	VFMADD213PS  Y12, Y14, Y5
+	VFMADD213PS  Y12, Y15, Y6
+	VFMADD231PS  Y0, Y8, Y12
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y10, Y10
+	VPSLLD       $23, Y11, Y11
+	VPSLLD       $23, Y7, Y7
+	VMULPS       Y9, Y3, Y9
+	VMULPS       Y10, Y5, Y10
+	VMULPS       Y11, Y6, Y11
+	VMULPS       Y7, Y12, Y7
+	VADDPS       1152(R13), Y9, Y9
+	VMOVAPS      Y9, 1152(R13)
+	VADDPS       1184(R13), Y10, Y10
+	VMOVAPS      Y10, 1184(R13)
+	VADDPS       1216(R13), Y11, Y11
+	VMOVAPS      Y11, 1216(R13)
+	VADDPS       1248(R13), Y7, Y7
+	VMOVAPS      Y7, 1248(R13)
+	VMOVAPS      1440(R13), Y0
+	VMULPS       640(R13), Y0, Y0
+	VMOVAPS      Y0, 640(R13)
+	VMOVAPS      1472(R13), Y0
+	VMULPS       672(R13), Y0, Y0
+	VMOVAPS      Y0, 672(R13)
+	VMOVAPS      1504(R13), Y0
+	VMULPS       704(R13), Y0, Y0
+	VMOVAPS      Y0, 704(R13)
+	VMOVAPS      1536(R13), Y0
+	VMULPS       736(R13), Y0, Y0
+	VMOVAPS      Y0, 736(R13)
+	VMOVAPS      1312(R13), Y0
+	VMULPS       384(R13), Y0, Y0
+	VMOVAPS      Y0, 384(R13)
+	VMOVAPS      1344(R13), Y0
+	VMULPS       416(R13), Y0, Y0
+	VMOVAPS      Y0, 416(R13)
+	VMOVAPS      1376(R13), Y0
+	VMULPS       448(R13), Y0, Y0
+	VMOVAPS      Y0, 448(R13)
+	VMOVAPS      1408(R13), Y0
+	VMULPS       480(R13), Y0, Y0
+	VMOVAPS      Y0, 480(R13)
+	VMOVUPS      vectors<>+10592(SB), Y0             // 7.888609e-31
+	VMOVAPS      640(R13), Y3
+	VADDPS       512(R13), Y3, Y3
+	VMOVAPS      672(R13), Y5
+	VADDPS       544(R13), Y5, Y5
+	VMOVAPS      704(R13), Y6
+	VADDPS       576(R13), Y6, Y6
+	VMOVAPS      736(R13), Y7
+	VADDPS       608(R13), Y7, Y7
+	VFMADD231PS  384(R13), Y0, Y3
+	VMOVAPS      Y3, 512(R13)
+	VFMADD231PS  416(R13), Y0, Y5
+	VMOVAPS      Y5, 544(R13)
+	VFMADD231PS  448(R13), Y0, Y6
+	VMOVAPS      Y6, 576(R13)
+	VFMADD231PS  480(R13), Y0, Y7
+	VMOVAPS      Y7, 608(R13)
+	VMOVAPS      768(R13), Y0
+	VSUBPS       512(R13), Y0, Y0
+	VMOVAPS      Y0, 768(R13)
+	VSUBPS       544(R13), Y1, Y1
+	VSUBPS       576(R13), Y2, Y2
+	VSUBPS       608(R13), Y4, Y4
+	VMOVUPS      vectors<>+10624(SB), Y0             // -17.5
+	VCMPPS       $17, 768(R13), Y0, Y3
+	VCMPPS       $17, Y1, Y0, Y5
+	VCMPPS       $17, Y2, Y0, Y6
+	VCMPPS       $17, Y4, Y0, Y0
+	VORPS        Y5, Y3, Y5
+	VORPS        Y6, Y5, Y6
+	VORPS        Y0, Y6, Y0
+	VTESTPS      Y0, Y0
+	JZ           converged9
+	DECQ         R14
+	JNZ          step10
+
+converged9:
+	VMOVAPS      1152(R13), Y0
+	VMULPS       1024(R13), Y0, Y0
+	VMOVAPS      1184(R13), Y1
+	VMULPS       1056(R13), Y1, Y1
+	VMOVAPS      1216(R13), Y2
+	VMULPS       1088(R13), Y2, Y2
+	VMOVAPS      1248(R13), Y3
+	VMULPS       1120(R13), Y3, Y3
+	VMOVUPS      vectors<>+8320(SB), Y4              // 4
+	VADDPS       256(R13), Y4, Y5
+	VMOVAPS      Y5, 384(R13)
+	VADDPS       288(R13), Y4, Y5
+	VMOVAPS      Y5, 416(R13)
+	VADDPS       320(R13), Y4, Y5
+	VMOVAPS      Y5, 448(R13)
+	VADDPS       352(R13), Y4, Y4
+	VMOVAPS      Y4, 480(R13)
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VDIVPS       384(R13), Y4, Y5
+	VMOVAPS      Y5, 512(R13)
+	VDIVPS       416(R13), Y4, Y5
+	VMOVAPS      Y5, 544(R13)
+	VDIVPS       448(R13), Y4, Y5
+	VMOVAPS      Y5, 576(R13)
+	VDIVPS       480(R13), Y4, Y4
+	VMOVAPS      Y4, 608(R13)
+	VMOVUPS      vectors<>+10784(SB), Y4             // 0.1591549
+	VMULPS       384(R13), Y4, Y5
+	VMULPS       416(R13), Y4, Y6
+	VMULPS       448(R13), Y4, Y7
+	VMULPS       480(R13), Y4, Y4
+	VSQRTPS      Y5, Y5
+	VSQRTPS      Y6, Y6
+	VSQRTPS      Y7, Y7
+	VSQRTPS      Y4, Y4
+	VMULPS       Y5, Y0, Y5
+	VMULPS       Y6, Y1, Y6
+	VMULPS       Y7, Y2, Y7
+	VMULPS       Y4, Y3, Y4
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VADDPS       256(R13), Y0, Y1
+	VADDPS       288(R13), Y0, Y2
+	VADDPS       320(R13), Y0, Y3
+	VADDPS       352(R13), Y0, Y0
+	VMULPS       512(R13), Y1, Y1
+	VMULPS       544(R13), Y2, Y2
+	VMULPS       576(R13), Y3, Y3
+	VMULPS       608(R13), Y0, Y0
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y2, Y6, Y2
+	VMULPS       Y3, Y7, Y3
+	VMULPS       Y0, Y4, Y0
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VADDPS       256(R13), Y4, Y5
+	VADDPS       288(R13), Y4, Y6
+	VADDPS       320(R13), Y4, Y7
+	VADDPS       352(R13), Y4, Y4
+	VMULPS       512(R13), Y5, Y5
+	VMULPS       544(R13), Y6, Y6
+	VMULPS       576(R13), Y7, Y7
+	VMULPS       608(R13), Y4, Y4
+	VMULPS       Y5, Y1, Y5
+	VMULPS       Y6, Y2, Y6
+	VMULPS       Y7, Y3, Y7
+	VMULPS       Y4, Y0, Y4
+	VMOVUPS      vectors<>+6720(SB), Y0              // 2
+	VADDPS       256(R13), Y0, Y1
+	VADDPS       288(R13), Y0, Y2
+	VADDPS       320(R13), Y0, Y3
+	VADDPS       352(R13), Y0, Y0
+	VMULPS       512(R13), Y1, Y1
+	VMULPS       544(R13), Y2, Y2
+	VMULPS       576(R13), Y3, Y3
+	VMULPS       608(R13), Y0, Y0
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y2, Y6, Y2
+	VMULPS       Y3, Y7, Y3
+	VMULPS       Y0, Y4, Y0
+	VMOVUPS      vectors<>+10816(SB), Y4             // 3
+	VADDPS       256(R13), Y4, Y5
+	VADDPS       288(R13), Y4, Y6
+	VADDPS       320(R13), Y4, Y7
+	VADDPS       352(R13), Y4, Y4
+	VMULPS       512(R13), Y5, Y5
+	VMULPS       544(R13), Y6, Y6
+	VMULPS       576(R13), Y7, Y7
+	VMULPS       608(R13), Y4, Y4
+	VMULPS       Y5, Y1, Y5
+	VMOVAPS      Y5, 640(R13)
+	VMULPS       Y6, Y2, Y6
+	VMOVAPS      Y6, 672(R13)
+	VMULPS       Y7, Y3, Y7
+	VMOVAPS      Y7, 704(R13)
+	VMULPS       Y4, Y0, Y4
+	VMOVAPS      Y4, 736(R13)
+	VMOVUPS      vectors<>+8320(SB), Y0              // 4
+	VMOVAPS      896(R13), Y1
+	VSUBPS       Y0, Y1, Y1
+	VMOVAPS      928(R13), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMOVAPS      960(R13), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMOVAPS      992(R13), Y4
+	VSUBPS       Y0, Y4, Y0
+	VMULPS       512(R13), Y1, Y1
+	VMULPS       544(R13), Y2, Y2
+	VMULPS       576(R13), Y3, Y3
+	VMULPS       608(R13), Y0, Y0
+	VMOVUPS      vectors<>+10848(SB), Y4             // -0.9999999
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+	VMAXPS       Y0, Y4, Y0
+	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VADDPS       Y4, Y1, Y5
+	VMOVAPS      Y5, 768(R13)
+	VADDPS       Y4, Y2, Y5
+	VMOVAPS      Y5, 800(R13)
+	VADDPS       Y4, Y3, Y5
+	VMOVAPS      Y5, 832(R13)
+	VADDPS       Y4, Y0, Y4
+	VMOVAPS      Y4, 864(R13)
+	VMOVUPS      vectors<>+7168(SB), Y4              // 0x4afb0d
+	VPADDD       768(R13), Y4, Y5
+	VPADDD       800(R13), Y4, Y6
+	VPADDD       832(R13), Y4, Y7
+	VPADDD       864(R13), Y4, Y4
+	VPSRLD       $23, Y5, Y8
+	VPSRLD       $23, Y6, Y9
+	VPSRLD       $23, Y7, Y10
+	VPSRLD       $23, Y4, Y11
+	VMOVUPS      vectors<>+7200(SB), Y12             // 8388608
+	VORPS        Y12, Y8, Y8
+	VORPS        Y12, Y9, Y9
+	VORPS        Y12, Y10, Y10
+	VORPS        Y12, Y11, Y12
+	VMOVUPS      vectors<>+7232(SB), Y11             // 8388735
+	VSUBPS       Y11, Y8, Y8
+	VMOVAPS      Y8, 1024(R13)
+	VSUBPS       Y11, Y9, Y9
+	VMOVAPS      Y9, 1056(R13)
+	VSUBPS       Y11, Y10, Y10
+	VMOVAPS      Y10, 1088(R13)
+	VSUBPS       Y11, Y12, Y11
+	VMOVAPS      Y11, 1120(R13)
+	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VMOVUPS      vectors<>+7136(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+7424(SB), Y10             // +Inf
+	VANDPS       Y10, Y5, Y5
+	VANDPS       Y10, Y6, Y6
+	VANDPS       Y10, Y7, Y7
+	VANDPS       Y10, Y4, Y10
+	VPSUBD       Y5, Y9, Y5
+	VPSUBD       Y6, Y9, Y6
+	VPSUBD       Y7, Y9, Y7
+	VPSUBD       Y10, Y9, Y10
+	VSUBPS       Y8, Y5, Y4
+	VSUBPS       Y8, Y6, Y9
+	VSUBPS       Y8, Y7, Y11
+	VSUBPS       Y8, Y10, Y8
+	VFMADD231PS  Y5, Y1, Y4
+	VMOVAPS      Y4, 1152(R13)
+	VFMADD231PS  Y6, Y2, Y9
+	VFMADD231PS  Y7, Y3, Y11
+	VFMADD231PS  Y10, Y0, Y8
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VANDPS       1024(R13), Y0, Y1
+	VANDPS       1056(R13), Y0, Y2
+	VANDPS       1088(R13), Y0, Y3
+	VANDPS       1120(R13), Y0, Y0
+	VMOVUPS      vectors<>+7328(SB), Y4              // 125
+	VCMPPS       $21, Y4, Y1, Y1
+	VCMPPS       $21, Y4, Y2, Y2
+	VCMPPS       $21, Y4, Y3, Y3
+	VCMPPS       $21, Y4, Y0, Y4
+	VORPS        Y2, Y1, Y2
+	VORPS        Y3, Y2, Y3
+	VORPS        Y4, Y3, Y4
+	VTESTPS      Y4, Y4
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VANDPS       1024(R13), Y0, Y1
+	VANDPS       1056(R13), Y0, Y2
+	VANDPS       1088(R13), Y0, Y3
+	VANDPS       1120(R13), Y0, Y0
+	VMOVUPS      vectors<>+7328(SB), Y4              // 125
+	VCMPPS       $21, Y4, Y1, Y1
+	VMOVAPS      Y1, 1184(R13)
+	VCMPPS       $21, Y4, Y2, Y2
+	VMOVAPS      Y2, 1216(R13)
+	VCMPPS       $21, Y4, Y3, Y3
+	VMOVAPS      Y3, 1248(R13)
+	VCMPPS       $21, Y4, Y0, Y4
+	VMOVAPS      Y4, 1280(R13)
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVAPS      768(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 1312(R13)
+	VMOVAPS      800(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 1344(R13)
+	VMOVAPS      832(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 1376(R13)
+	VMOVAPS      864(R13), Y1
+	VCMPPS       $17, Y0, Y1, Y1
+	VMOVAPS      Y1, 1408(R13)
+	VMOVUPS      vectors<>+7360(SB), Y1              // 1.152922e+18
+	VMOVAPS      1312(R13), Y2
+	VBLENDVPS    Y2, Y1, Y0, Y2
+	VMOVAPS      1344(R13), Y3
+	VBLENDVPS    Y3, Y1, Y0, Y3
+	VMOVAPS      1376(R13), Y4
+	VBLENDVPS    Y4, Y1, Y0, Y4
+	VMOVAPS      1408(R13), Y5
+	VBLENDVPS    Y5, Y1, Y0, Y0
+	VMULPS       768(R13), Y2, Y2
+	VMULPS       800(R13), Y3, Y3
+	VMULPS       832(R13), Y4, Y4
+	VMULPS       864(R13), Y0, Y0
+	VMOVUPS      vectors<>+7168(SB), Y1              // 0x4afb0d
+	VPADDD       Y1, Y2, Y2
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y1, Y4, Y4
+	VPADDD       Y1, Y0, Y1
+	VPSRLD       $23, Y2, Y0
+	VPSRLD       $23, Y3, Y5
+	VPSRLD       $23, Y4, Y6
+	VPSRLD       $23, Y1, Y7
+	VORPS        vectors<>+7200(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+7200(SB), Y5, Y5          // 8388608
+	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+7200(SB), Y7, Y7          // 8388608
+	VSUBPS       vectors<>+7232(SB), Y0, Y0          // 8388735
+	VMOVAPS      Y0, 1440(R13)
+	VSUBPS       vectors<>+7232(SB), Y5, Y5          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+7232(SB), Y7, Y7          // 8388735
+	VMOVUPS      vectors<>+7264(SB), Y0              // 0x7fffff
+	VANDPS       Y0, Y2, Y2
+	VANDPS       Y0, Y3, Y3
+	VANDPS       Y0, Y4, Y4
+	VANDPS       Y0, Y1, Y0
+	VMOVUPS      vectors<>+7296(SB), Y1              // 0x3f3504f3
+	VPADDD       Y1, Y2, Y2
+	VPADDD       Y1, Y3, Y3
+	VPADDD       Y1, Y4, Y4
+	VPADDD       Y1, Y0, Y1
+	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VSUBPS       Y0, Y2, Y2
+	VMOVAPS      Y2, 1472(R13)
+	VSUBPS       Y0, Y3, Y3
+	VMOVAPS      Y3, 1504(R13)
+	VSUBPS       Y0, Y4, Y4
+	VMOVAPS      Y4, 1536(R13)
+	VSUBPS       Y0, Y1, Y0
+	VMOVAPS      Y0, 1568(R13)
+	VMOVUPS      vectors<>+7392(SB), Y0              // 60
+	VANDPS       1312(R13), Y0, Y1
+	VANDPS       1344(R13), Y0, Y2
+	VANDPS       1376(R13), Y0, Y3
+	VANDPS       1408(R13), Y0, Y0
+	VMOVAPS      1440(R13), Y4
+	VSUBPS       Y1, Y4, Y1
+	VSUBPS       Y2, Y5, Y2
+	VSUBPS       Y3, Y6, Y3
+	VSUBPS       Y0, Y7, Y0
+	VMOVUPS      vectors<>+7424(SB), Y4              // +Inf
+	VMOVAPS      768(R13), Y5
+	VCMPPS       $17, Y4, Y5, Y5
+	VMOVAPS      800(R13), Y6
+	VCMPPS       $17, Y4, Y6, Y6
+	VMOVAPS      832(R13), Y7
+	VCMPPS       $17, Y4, Y7, Y7
+	VMOVAPS      864(R13), Y10
+	VCMPPS       $17, Y4, Y10, Y4
+	VMOVAPS      768(R13), Y10
+	VBLENDVPS    Y5, Y1, Y10, Y10
+	VMOVAPS      800(R13), Y1
+	VBLENDVPS    Y6, Y2, Y1, Y1
+	VMOVAPS      832(R13), Y2
+	VBLENDVPS    Y7, Y3, Y2, Y2
+	VMOVAPS      864(R13), Y3
+	VBLENDVPS    Y4, Y0, Y3, Y3
+	VMOVAPS      768(R13), Y0
+	VCMPPS       $17, vectors<>+32(SB), Y0, Y0       // 0
+	VMOVAPS      800(R13), Y4
+	VCMPPS       $17, vectors<>+32(SB), Y4, Y4       // 0
+	VMOVAPS      832(R13), Y5
+	VCMPPS       $17, vectors<>+32(SB), Y5, Y5       // 0
+	VMOVAPS      864(R13), Y6
+	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
+	VBLENDVPS    Y0, vectors<>+7456(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y4, vectors<>+7456(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y5, vectors<>+7456(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y6, vectors<>+7456(SB), Y3, Y3      // NaN
+	VMOVAPS      768(R13), Y0
+	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VMOVAPS      800(R13), Y4
+	VCMPPS       $0, vectors<>+32(SB), Y4, Y4        // 0
+	VMOVAPS      832(R13), Y5
+	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
+	VMOVAPS      864(R13), Y6
+	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
+	VBLENDVPS    Y0, vectors<>+7488(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y4, vectors<>+7488(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y5, vectors<>+7488(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y6, vectors<>+7488(SB), Y3, Y3      // -Inf
+	VMOVAPS      1152(R13), Y0
+	VMOVAPS      1184(R13), Y4
+	VBLENDVPS    Y4, 1472(R13), Y0, Y0
+	VMOVAPS      Y0, 1152(R13)
+	VMOVAPS      1216(R13), Y0
+	VBLENDVPS    Y0, 1504(R13), Y9, Y9
+	VMOVAPS      1248(R13), Y0
+	VBLENDVPS    Y0, 1536(R13), Y11, Y11
+	VMOVAPS      1280(R13), Y0
+	VBLENDVPS    Y0, 1568(R13), Y8, Y8
+	VMOVAPS      1024(R13), Y0
+	VMOVAPS      1184(R13), Y4
+	VBLENDVPS    Y4, Y10, Y0, Y0
+	VMOVAPS      Y0, 1024(R13)
+	VMOVAPS      1056(R13), Y0
+	VMOVAPS      1216(R13), Y4
+	VBLENDVPS    Y4, Y1, Y0, Y0
+	VMOVAPS      Y0, 1056(R13)
+	VMOVAPS      1088(R13), Y0
+	VMOVAPS      1248(R13), Y1
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	VMOVAPS      Y0, 1088(R13)
+	VMOVAPS      1120(R13), Y0
+	VMOVAPS      1280(R13), Y1
+	VBLENDVPS    Y1, Y3, Y0, Y0
+	VMOVAPS      Y0, 1120(R13)
+
+usual11:
+	VMOVUPS      vectors<>+6720(SB), Y0              // 2
+	VADDPS       1152(R13), Y0, Y1
+	VADDPS       Y0, Y9, Y2
+	VADDPS       Y0, Y11, Y3
+	VADDPS       Y0, Y8, Y0
+	VMOVAPS      1152(R13), Y4
+	VDIVPS       Y1, Y4, Y1
+	VDIVPS       Y2, Y9, Y2
+	VDIVPS       Y3, Y11, Y3
+	VDIVPS       Y0, Y8, Y0
+	VMULPS       Y1, Y1, Y4
+	VMULPS       Y2, Y2, Y5
+	VMULPS       Y3, Y3, Y6
+	VMULPS       Y0, Y0, Y7
+	VMOVUPS      vectors<>+7968(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
+	VMOVAPS      Y10, Y13
+	VFMADD213PS  Y12, Y4, Y13
+	VMOVAPS      Y10, Y14
+	VFMADD213PS  Y12, Y5, Y14
+	VMOVAPS      Y10, Y15
+	VFMADD213PS  Y12, Y6, Y15
+	VFMADD231PS  Y7, Y10, Y12
+	VMOVUPS      vectors<>+8032(SB), Y10             // 0.6666669
+	VFMADD213PS  Y10, Y4, Y13
+	VFMADD213PS  Y10, Y5, Y14
+	VFMADD213PS  Y10, Y6, Y15
+	VFMADD231PS  Y7, Y12, Y10
+	VFMSUB213PS  1152(R13), Y4, Y13
+	VFMSUB213PS  Y9, Y5, Y14
+	VFMSUB213PS  Y11, Y6, Y15
+	VFMSUB213PS  Y8, Y7, Y10
+	VFMADD213PS  1152(R13), Y1, Y13
+	VFMADD231PS  Y14, Y2, Y9
+	VFMADD231PS  Y15, Y3, Y11
+	VFMADD231PS  Y10, Y0, Y8
+	VMOVAPS      1024(R13), Y0
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y13         // 0.6931472
+	VMOVAPS      1056(R13), Y0
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y9          // 0.6931472
+	VMOVAPS      1088(R13), Y0
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y11         // 0.6931472
+	VMOVAPS      1120(R13), Y0
+	VFMADD231PS  vectors<>+8064(SB), Y0, Y8          // 0.6931472
+	VMOVUPS      vectors<>+8320(SB), Y0              // 4
+	VFMADD132PS  256(R13), Y0, Y13
+	VFMADD132PS  288(R13), Y0, Y9
+	VFMADD132PS  320(R13), Y0, Y11
+	VFMADD231PS  352(R13), Y8, Y0
+	VMOVAPS      512(R13), Y1
+	VMULPS       512(R13), Y1, Y1
+	VMOVAPS      544(R13), Y2
+	VMULPS       544(R13), Y2, Y2
+	VMOVAPS      576(R13), Y3
+	VMULPS       576(R13), Y3, Y3
+	VMOVAPS      608(R13), Y4
+	VMULPS       608(R13), Y4, Y4
+	VMOVUPS      vectors<>+9824(SB), Y5              // -0.0005952381
+	VMOVUPS      vectors<>+9856(SB), Y6              // 0.0007936508
+	VMOVAPS      Y5, Y7
+	VFMADD213PS  Y6, Y1, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD213PS  Y6, Y2, Y8
+	VMOVAPS      Y5, Y10
+	VFMADD213PS  Y6, Y3, Y10
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      vectors<>+9888(SB), Y5              // -0.002777778
+	VFMADD213PS  Y5, Y1, Y7
+	VFMADD213PS  Y5, Y2, Y8
+	VFMADD213PS  Y5, Y3, Y10
+	VFMADD231PS  Y4, Y6, Y5
+	VMOVUPS      vectors<>+9920(SB), Y6              // 0.08333333
+	VFMADD213PS  Y6, Y7, Y1
+	VFMADD213PS  Y6, Y8, Y2
+	VFMADD213PS  Y6, Y10, Y3
+	VFMADD231PS  Y4, Y5, Y6
+	VMULPS       512(R13), Y1, Y1
+	VMULPS       544(R13), Y2, Y2
+	VMULPS       576(R13), Y3, Y3
+	VMULPS       608(R13), Y6, Y6
+	VSUBPS       Y1, Y13, Y1
+	VSUBPS       Y2, Y9, Y2
+	VSUBPS       Y3, Y11, Y3
+	VSUBPS       Y6, Y0, Y6
+	VMOVUPS      vectors<>+6720(SB), Y0              // 2
+	VFNMADD231PS 896(R13), Y0, Y1
+	VFNMADD231PS 928(R13), Y0, Y2
+	VFNMADD231PS 960(R13), Y0, Y3
+	VFNMADD231PS 992(R13), Y0, Y6
+	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVAPS      128(R13), Y4
+	VCMPPS       $0, Y0, Y4, Y4
+	VMOVAPS      160(R13), Y5
+	VCMPPS       $0, Y0, Y5, Y5
+	VMOVAPS      192(R13), Y7
+	VCMPPS       $0, Y0, Y7, Y7
+	VMOVAPS      224(R13), Y8
+	VCMPPS       $0, Y0, Y8, Y0
+	VMOVAPS      Y0, 128(R13)
+	VMOVUPS      vectors<>+7104(SB), Y0              // 88.86147
+	VMINPS       Y1, Y0, Y1
+	VMINPS       Y2, Y0, Y2
+	VMINPS       Y3, Y0, Y3
+	VMINPS       Y6, Y0, Y6
+	VMOVUPS      vectors<>+6752(SB), Y0              // -88.02969
+	VMAXPS       Y1, Y0, Y1
+	VMAXPS       Y2, Y0, Y2
+	VMAXPS       Y3, Y0, Y3
+	VMAXPS       Y6, Y0, Y6
+	VMOVUPS      vectors<>+6784(SB), Y0              // 1.442695
+	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVAPS      Y1, Y9
+	VFMADD213PS  Y8, Y0, Y9
+	VMOVAPS      Y2, Y10
+	VFMADD213PS  Y8, Y0, Y10
+	VMOVAPS      Y3, Y11
+	VFMADD213PS  Y8, Y0, Y11
+	VFMADD213PS  Y8, Y6, Y0
+	VSUBPS       Y8, Y9, Y12
+	VSUBPS       Y8, Y10, Y13
+	VSUBPS       Y8, Y11, Y14
+	VSUBPS       Y8, Y0, Y8
+	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VFNMADD231PS Y15, Y12, Y1
+	VFNMADD231PS Y15, Y13, Y2
+	VFNMADD231PS Y15, Y14, Y3
+	VFNMADD231PS Y15, Y8, Y6
+	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VFNMADD231PS Y15, Y12, Y1
+	VFNMADD231PS Y15, Y13, Y2
+	VFNMADD231PS Y15, Y14, Y3
+	VFNMADD231PS Y15, Y8, Y6
+	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVAPS      Y8, Y13
+	VFMADD213PS  Y12, Y1, Y13
+	VMOVAPS      Y8, Y14
+	VFMADD213PS  Y12, Y2, Y14
+	VMOVAPS      Y8, Y15
+	VFMADD213PS  Y12, Y3, Y15
+	VFMADD231PS  Y6, Y8, Y12
+	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VFMADD213PS  Y8, Y1, Y13
+	VFMADD213PS  Y8, Y2, Y14
+	VFMADD213PS  Y8, Y3, Y15
+	VFMADD231PS  Y6, Y12, Y8
+	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VFMADD213PS  Y12, Y1, Y13
+	VFMADD213PS  Y12, Y2, Y14
+	VFMADD213PS  Y12, Y3, Y15
+	VFMADD231PS  Y6, Y8, Y12
+	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VFMADD213PS  Y8, Y1, Y13
+	VFMADD213PS  Y8, Y2, Y14
+	VFMADD213PS  Y8, Y3, Y15
+	VFMADD231PS  Y6, Y12, Y8
+	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VFMADD213PS  Y12, Y1, Y13
+	VFMADD213PS  Y12, Y2, Y14
+	VFMADD213PS  Y12, Y3, Y15
+	VFMADD213PS  Y12, Y6, Y8
+	VFMADD213PS  Y12, Y13, Y1
+	VFMADD213PS  Y12, Y14, Y2
+	VFMADD213PS  Y12, Y15, Y3
+	VFMADD213PS  Y12, Y8, Y6
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y10, Y10
+	VPSLLD       $23, Y11, Y11
+	VPSLLD       $23, Y0, Y0
+	VMOVUPS      vectors<>+7136(SB), Y8              // 1.701412e+38
+	VPMINUD      Y8, Y9, Y13
+	VPMINUD      Y8, Y10, Y14
+	VPMINUD      Y8, Y11, Y15
+	VPMINUD      Y8, Y0, Y8
+	VCMPPS       $17, Y9, Y13, Y9
+	VCMPPS       $17, Y10, Y14, Y10
+	VCMPPS       $17, Y11, Y15, Y11
+	VCMPPS       $17, Y0, Y8, Y0
+	VANDPS       Y12, Y9, Y9
+	VANDPS       Y12, Y10, Y10
+	VANDPS       Y12, Y11, Y11
+	VANDPS       Y12, Y0, Y0
+	VFMADD213PS  Y1, Y9, Y1
+	VFMADD213PS  Y2, Y10, Y2
+	VFMADD213PS  Y3, Y11, Y3
+	VFMADD213PS  Y6, Y0, Y6
+	VMULPS       Y13, Y1, Y13
+	VMULPS       Y14, Y2, Y14
+	VMULPS       Y15, Y3, Y15
+	VMULPS       Y8, Y6, Y8
+	VMULPS       640(R13), Y13, Y13
+	VMULPS       672(R13), Y14, Y14
+	VMULPS       704(R13), Y15, Y15
+	VMULPS       736(R13), Y8, Y8
+	VBLENDVPS    Y4, 384(R13), Y13, Y13
+	VBLENDVPS    Y5, 416(R13), Y14, Y14
+	VBLENDVPS    Y7, 448(R13), Y15, Y15
+	VMOVAPS      128(R13), Y0
+	VBLENDVPS    Y0, 480(R13), Y8, Y8
+	VMINPS       Y13, Y12, Y13
+	VMINPS       Y14, Y12, Y14
+	VMINPS       Y15, Y12, Y15
+	VMINPS       Y8, Y12, Y8
+	TESTQ        $-1, AX
+	JZ           else12
+	VMOVUPS      Y13, (R9)
+	VMOVUPS      Y14, 32(R9)
+	VMOVUPS      Y15, 64(R9)
+	VMOVUPS      Y8, 96(R9)
+	JMP          end13
+
+else12:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else14
+	CMPQ         R14, $1
+	JZ           else15
+	VMOVUPS      Y13, (R9)
+	VMOVUPS      Y14, 32(R9)
+	VMOVUPS      Y15, 64(R9)
+	VMOVUPS      Y8, 96(R9)
+	JMP          end16
+
+else15:
+	VMOVNTPS     Y13, (R9)
+	VMOVNTPS     Y14, 32(R9)
+	VMOVNTPS     Y15, 64(R9)
+	VMOVNTPS     Y8, 96(R9)
+
+end16:
+	VADDPS       Y14, Y13, Y0
+	VADDPS       Y8, Y15, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       32(R13), Y1, Y1
+	VMOVAPS      Y1, 32(R13)
+	JMP          end17
+
+else14:
+	VMOVUPS      (R9), Y0
+	VMULPS       Y0, Y13, Y0
+	VMOVUPS      32(R9), Y1
+	VFMADD231PS  Y1, Y14, Y0
+	VMOVUPS      64(R9), Y1
+	VFMADD231PS  Y1, Y15, Y0
+	VMOVUPS      96(R9), Y1
+	VFMADD231PS  Y1, Y8, Y0
+	VADDPS       32(R13), Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+
+end17:
+
+end13:
+	ADDQ         $128, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPS      32(R13), Y0
+	MOVQ         64(R13), R9
+	VMOVUPS      Y0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+
+end19:
+	MOVQ         96(R13), R9
+	DECQ         R9
+	MOVQ         R9, 96(R13)
 	JNZ          row2
 
 done1:
@@ -38189,359 +53598,823 @@ DATA vectors<>+4320(SB)/8, $0x3fcafbb3f3b7343b // 0.2108063641
 DATA vectors<>+4328(SB)/8, $0x3fcafbb3f3b7343b
 DATA vectors<>+4336(SB)/8, $0x3fcafbb3f3b7343b
 DATA vectors<>+4344(SB)/8, $0x3fcafbb3f3b7343b
-DATA vectors<>+4352(SB)/8, $0x3f8000003f800000 // 1
-DATA vectors<>+4360(SB)/8, $0x3f8000003f800000
-DATA vectors<>+4368(SB)/8, $0x3f8000003f800000
-DATA vectors<>+4376(SB)/8, $0x3f8000003f800000
-DATA vectors<>+4384(SB)/8, $0x7fffffff7fffffff // all but the sign
-DATA vectors<>+4392(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+4400(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+4408(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+4416(SB)/8, $0xc0000000c0000000 // -2
-DATA vectors<>+4424(SB)/8, $0xc0000000c0000000
-DATA vectors<>+4432(SB)/8, $0xc0000000c0000000
-DATA vectors<>+4440(SB)/8, $0xc0000000c0000000
-DATA vectors<>+4448(SB)/8, $0x4000000040000000 // 2
-DATA vectors<>+4456(SB)/8, $0x4000000040000000
-DATA vectors<>+4464(SB)/8, $0x4000000040000000
-DATA vectors<>+4472(SB)/8, $0x4000000040000000
-DATA vectors<>+4480(SB)/8, $0xc2b00f34c2b00f34 // -88.02969
-DATA vectors<>+4488(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+4496(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+4504(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+4512(SB)/8, $0x3fb8aa3b3fb8aa3b // 1.442695
-DATA vectors<>+4520(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+4528(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+4536(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+4544(SB)/8, $0x4b40007f4b40007f // 1.258304e+07
-DATA vectors<>+4552(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+4560(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+4568(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+4576(SB)/8, $0x3f3172003f317200 // 0.6931458
-DATA vectors<>+4584(SB)/8, $0x3f3172003f317200
-DATA vectors<>+4592(SB)/8, $0x3f3172003f317200
-DATA vectors<>+4600(SB)/8, $0x3f3172003f317200
-DATA vectors<>+4608(SB)/8, $0x35bfbe8e35bfbe8e // 1.428607e-06
-DATA vectors<>+4616(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+4624(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+4632(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+4640(SB)/8, $0x3ab6d3ac3ab6d3ac // 0.001394858
-DATA vectors<>+4648(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+4656(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+4664(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+4672(SB)/8, $0x3c0937d63c0937d6 // 0.008375129
-DATA vectors<>+4680(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+4688(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+4696(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+4704(SB)/8, $0x3d2aaa323d2aaa32 // 0.04166622
-DATA vectors<>+4712(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+4720(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+4728(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+4736(SB)/8, $0x3e2aaa023e2aaa02 // 0.1666642
-DATA vectors<>+4744(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+4752(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+4760(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+4768(SB)/8, $0x3f0000003f000000 // 0.5
-DATA vectors<>+4776(SB)/8, $0x3f0000003f000000
-DATA vectors<>+4784(SB)/8, $0x3f0000003f000000
-DATA vectors<>+4792(SB)/8, $0x3f0000003f000000
-DATA vectors<>+4800(SB)/8, $0x8000000080000000 // the sign bit
-DATA vectors<>+4808(SB)/8, $0x8000000080000000
-DATA vectors<>+4816(SB)/8, $0x8000000080000000
-DATA vectors<>+4824(SB)/8, $0x8000000080000000
-DATA vectors<>+4832(SB)/8, $0x42b1b91242b1b912 // 88.86147
-DATA vectors<>+4840(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+4848(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+4856(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+4864(SB)/8, $0x7f0000007f000000 // 1.701412e+38
-DATA vectors<>+4872(SB)/8, $0x7f0000007f000000
-DATA vectors<>+4880(SB)/8, $0x7f0000007f000000
-DATA vectors<>+4888(SB)/8, $0x7f0000007f000000
-DATA vectors<>+4896(SB)/8, $0x004afb0d004afb0d // 0x4afb0d
-DATA vectors<>+4904(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+4912(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+4920(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+4928(SB)/8, $0x4b0000004b000000 // 8388608
-DATA vectors<>+4936(SB)/8, $0x4b0000004b000000
-DATA vectors<>+4944(SB)/8, $0x4b0000004b000000
-DATA vectors<>+4952(SB)/8, $0x4b0000004b000000
-DATA vectors<>+4960(SB)/8, $0x4b00007f4b00007f // 8388735
-DATA vectors<>+4968(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+4976(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+4984(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+4992(SB)/8, $0x007fffff007fffff // 0x7fffff
-DATA vectors<>+5000(SB)/8, $0x007fffff007fffff
-DATA vectors<>+5008(SB)/8, $0x007fffff007fffff
-DATA vectors<>+5016(SB)/8, $0x007fffff007fffff
-DATA vectors<>+5024(SB)/8, $0x3f3504f33f3504f3 // 0x3f3504f3
-DATA vectors<>+5032(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+5040(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+5048(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+5056(SB)/8, $0x42fa000042fa0000 // 125
-DATA vectors<>+5064(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+5072(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+5080(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+5088(SB)/8, $0x5d8000005d800000 // 1.152922e+18
-DATA vectors<>+5096(SB)/8, $0x5d8000005d800000
-DATA vectors<>+5104(SB)/8, $0x5d8000005d800000
-DATA vectors<>+5112(SB)/8, $0x5d8000005d800000
-DATA vectors<>+5120(SB)/8, $0x4270000042700000 // 60
-DATA vectors<>+5128(SB)/8, $0x4270000042700000
-DATA vectors<>+5136(SB)/8, $0x4270000042700000
-DATA vectors<>+5144(SB)/8, $0x4270000042700000
-DATA vectors<>+5152(SB)/8, $0x7f8000007f800000 // +Inf
-DATA vectors<>+5160(SB)/8, $0x7f8000007f800000
-DATA vectors<>+5168(SB)/8, $0x7f8000007f800000
-DATA vectors<>+5176(SB)/8, $0x7f8000007f800000
-DATA vectors<>+5184(SB)/8, $0x7fc000007fc00000 // NaN
-DATA vectors<>+5192(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+5200(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+5208(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+5216(SB)/8, $0xff800000ff800000 // -Inf
-DATA vectors<>+5224(SB)/8, $0xff800000ff800000
-DATA vectors<>+5232(SB)/8, $0xff800000ff800000
-DATA vectors<>+5240(SB)/8, $0xff800000ff800000
-DATA vectors<>+5248(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
-DATA vectors<>+5256(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+5264(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+5272(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+5280(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
-DATA vectors<>+5288(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+5296(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+5304(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+5312(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
-DATA vectors<>+5320(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+5328(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+5336(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+5344(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
-DATA vectors<>+5352(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+5360(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+5368(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+5376(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
-DATA vectors<>+5384(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+5392(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+5400(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+5408(SB)/8, $0x447a0000447a0000 // 1000
-DATA vectors<>+5416(SB)/8, $0x447a0000447a0000
-DATA vectors<>+5424(SB)/8, $0x447a0000447a0000
-DATA vectors<>+5432(SB)/8, $0x447a0000447a0000
-DATA vectors<>+5440(SB)/8, $0xc2480000c2480000 // -50
-DATA vectors<>+5448(SB)/8, $0xc2480000c2480000
-DATA vectors<>+5456(SB)/8, $0xc2480000c2480000
-DATA vectors<>+5464(SB)/8, $0xc2480000c2480000
-DATA vectors<>+5472(SB)/8, $0x42b31bf742b31bf7 // 89.55462
-DATA vectors<>+5480(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+5488(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+5496(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+5504(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
-DATA vectors<>+5512(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+5520(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+5528(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+5536(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
-DATA vectors<>+5544(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+5552(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+5560(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+5568(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
-DATA vectors<>+5576(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+5584(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+5592(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+5600(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
-DATA vectors<>+5608(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+5616(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+5624(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+5632(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
-DATA vectors<>+5640(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+5648(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+5656(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+5664(SB)/8, $0x3e8000003e800000 // 0.25
-DATA vectors<>+5672(SB)/8, $0x3e8000003e800000
-DATA vectors<>+5680(SB)/8, $0x3e8000003e800000
-DATA vectors<>+5688(SB)/8, $0x3e8000003e800000
-DATA vectors<>+5696(SB)/8, $0x3e9774883e977488 // 0.295811
-DATA vectors<>+5704(SB)/8, $0x3e9774883e977488
-DATA vectors<>+5712(SB)/8, $0x3e9774883e977488
-DATA vectors<>+5720(SB)/8, $0x3e9774883e977488
-DATA vectors<>+5728(SB)/8, $0x3eccbe0d3eccbe0d // 0.3998875
-DATA vectors<>+5736(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+5744(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+5752(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+5760(SB)/8, $0x3f2aaaae3f2aaaae // 0.6666669
-DATA vectors<>+5768(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+5776(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+5784(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+5792(SB)/8, $0x3f3172183f317218 // 0.6931472
-DATA vectors<>+5800(SB)/8, $0x3f3172183f317218
-DATA vectors<>+5808(SB)/8, $0x3f3172183f317218
-DATA vectors<>+5816(SB)/8, $0x3f3172183f317218
-DATA vectors<>+5824(SB)/8, $0x3f22f9833f22f983 // 0.6366198
-DATA vectors<>+5832(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+5840(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+5848(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+5856(SB)/8, $0x4b4000004b400000 // 1.258291e+07
-DATA vectors<>+5864(SB)/8, $0x4b4000004b400000
-DATA vectors<>+5872(SB)/8, $0x4b4000004b400000
-DATA vectors<>+5880(SB)/8, $0x4b4000004b400000
-DATA vectors<>+5888(SB)/8, $0x3fc90fdb3fc90fdb // 1.570796
-DATA vectors<>+5896(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+5904(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+5912(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+5920(SB)/8, $0xb33bbd2eb33bbd2e // -4.371139e-08
-DATA vectors<>+5928(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+5936(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+5944(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+5952(SB)/8, $0xa6f72ceda6f72ced // -1.715125e-15
-DATA vectors<>+5960(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+5968(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+5976(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+5984(SB)/8, $0x4700000047000000 // 32768
-DATA vectors<>+5992(SB)/8, $0x4700000047000000
-DATA vectors<>+6000(SB)/8, $0x4700000047000000
-DATA vectors<>+6008(SB)/8, $0x4700000047000000
-DATA vectors<>+6016(SB)/8, $0x0880000008800000 // 7.70372e-34
-DATA vectors<>+6024(SB)/8, $0x0880000008800000
-DATA vectors<>+6032(SB)/8, $0x0880000008800000
-DATA vectors<>+6040(SB)/8, $0x0880000008800000
-DATA vectors<>+6048(SB)/8, $0x4080000040800000 // 4
-DATA vectors<>+6056(SB)/8, $0x4080000040800000
-DATA vectors<>+6064(SB)/8, $0x4080000040800000
-DATA vectors<>+6072(SB)/8, $0x4080000040800000
-DATA vectors<>+6080(SB)/8, $0xb94d618eb94d618e // -0.0001958666
-DATA vectors<>+6088(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+6096(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+6104(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+6112(SB)/8, $0x3c08860e3c08860e // 0.008332743
-DATA vectors<>+6120(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+6128(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+6136(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+6144(SB)/8, $0xbe2aaaa9be2aaaa9 // -0.1666666
-DATA vectors<>+6152(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+6160(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+6168(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+6176(SB)/8, $0x37cd340337cd3403 // 2.446212e-05
-DATA vectors<>+6184(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+6192(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+6200(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+6208(SB)/8, $0xbab606f9bab606f9 // -0.001388758
-DATA vectors<>+6216(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+6224(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+6232(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+6240(SB)/8, $0x3d2aaaa63d2aaaa6 // 0.04166665
-DATA vectors<>+6248(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+6256(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+6264(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+6272(SB)/8, $0xbf000000bf000000 // -0.5
-DATA vectors<>+6280(SB)/8, $0xbf000000bf000000
-DATA vectors<>+6288(SB)/8, $0xbf000000bf000000
-DATA vectors<>+6296(SB)/8, $0xbf000000bf000000
-DATA vectors<>+6304(SB)/8, $0x4b4000014b400001 // 1.258291e+07
-DATA vectors<>+6312(SB)/8, $0x4b4000014b400001
-DATA vectors<>+6320(SB)/8, $0x4b4000014b400001
-DATA vectors<>+6328(SB)/8, $0x4b4000014b400001
-DATA vectors<>+6336(SB)/8, $0x40490fdb40490fdb // 3.141593
-DATA vectors<>+6344(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+6352(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+6360(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+6368(SB)/8, $0x41c8000041c80000 // 25
-DATA vectors<>+6376(SB)/8, $0x41c8000041c80000
-DATA vectors<>+6384(SB)/8, $0x41c8000041c80000
-DATA vectors<>+6392(SB)/8, $0x41c8000041c80000
-DATA vectors<>+6400(SB)/8, $0x60ad78ec60ad78ec // 1e+20
-DATA vectors<>+6408(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+6416(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+6424(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+6432(SB)/8, $0x3f490fdb3f490fdb // 0.7853982
-DATA vectors<>+6440(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+6448(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+6456(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+6464(SB)/8, $0xbd65266abd65266a // -0.05594484
-DATA vectors<>+6472(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+6480(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+6488(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+6496(SB)/8, $0x3dd596de3dd596de // 0.1042917
-DATA vectors<>+6504(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+6512(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+6520(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+6528(SB)/8, $0xbe11b26dbe11b26d // -0.1422822
-DATA vectors<>+6536(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+6544(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+6552(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+6560(SB)/8, $0x3e4cc83f3e4cc83f // 0.1999826
-DATA vectors<>+6568(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+6576(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+6584(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+6592(SB)/8, $0xbeaaaaa8beaaaaa8 // -0.3333332
-DATA vectors<>+6600(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+6608(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+6616(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+6624(SB)/8, $0x40c0000040c00000 // 6
-DATA vectors<>+6632(SB)/8, $0x40c0000040c00000
-DATA vectors<>+6640(SB)/8, $0x40c0000040c00000
-DATA vectors<>+6648(SB)/8, $0x40c0000040c00000
-DATA vectors<>+6656(SB)/8, $0x38a54ed638a54ed6 // 7.882497e-05
-DATA vectors<>+6664(SB)/8, $0x38a54ed638a54ed6
-DATA vectors<>+6672(SB)/8, $0x38a54ed638a54ed6
-DATA vectors<>+6680(SB)/8, $0x38a54ed638a54ed6
-DATA vectors<>+6688(SB)/8, $0xba5235a0ba5235a0 // -0.0008018855
-DATA vectors<>+6696(SB)/8, $0xba5235a0ba5235a0
-DATA vectors<>+6704(SB)/8, $0xba5235a0ba5235a0
-DATA vectors<>+6712(SB)/8, $0xba5235a0ba5235a0
-DATA vectors<>+6720(SB)/8, $0x3baa0b1b3baa0b1b // 0.005189312
-DATA vectors<>+6728(SB)/8, $0x3baa0b1b3baa0b1b
-DATA vectors<>+6736(SB)/8, $0x3baa0b1b3baa0b1b
-DATA vectors<>+6744(SB)/8, $0x3baa0b1b3baa0b1b
-DATA vectors<>+6752(SB)/8, $0xbcdbfd9cbcdbfd9c // -0.02685433
-DATA vectors<>+6760(SB)/8, $0xbcdbfd9cbcdbfd9c
-DATA vectors<>+6768(SB)/8, $0xbcdbfd9cbcdbfd9c
-DATA vectors<>+6776(SB)/8, $0xbcdbfd9cbcdbfd9c
-DATA vectors<>+6784(SB)/8, $0x3de7168c3de7168c // 0.112836
-DATA vectors<>+6792(SB)/8, $0x3de7168c3de7168c
-DATA vectors<>+6800(SB)/8, $0x3de7168c3de7168c
-DATA vectors<>+6808(SB)/8, $0x3de7168c3de7168c
-DATA vectors<>+6816(SB)/8, $0xbec0939fbec0939f // -0.3761263
-DATA vectors<>+6824(SB)/8, $0xbec0939fbec0939f
-DATA vectors<>+6832(SB)/8, $0xbec0939fbec0939f
-DATA vectors<>+6840(SB)/8, $0xbec0939fbec0939f
-DATA vectors<>+6848(SB)/8, $0x3f906eba3f906eba // 1.128379
-DATA vectors<>+6856(SB)/8, $0x3f906eba3f906eba
-DATA vectors<>+6864(SB)/8, $0x3f906eba3f906eba
-DATA vectors<>+6872(SB)/8, $0x3f906eba3f906eba
-DATA vectors<>+6880(SB)/8, $0x4020000040200000 // 2.5
-DATA vectors<>+6888(SB)/8, $0x4020000040200000
-DATA vectors<>+6896(SB)/8, $0x4020000040200000
-DATA vectors<>+6904(SB)/8, $0x4020000040200000
-DATA vectors<>+6912(SB)/8, $0x3a5642313a564231 // 0.0008173316
-DATA vectors<>+6920(SB)/8, $0x3a5642313a564231
-DATA vectors<>+6928(SB)/8, $0x3a5642313a564231
-DATA vectors<>+6936(SB)/8, $0x3a5642313a564231
-DATA vectors<>+6944(SB)/8, $0xbb280cffbb280cff // -0.002564251
-DATA vectors<>+6952(SB)/8, $0xbb280cffbb280cff
-DATA vectors<>+6960(SB)/8, $0xbb280cffbb280cff
-DATA vectors<>+6968(SB)/8, $0xbb280cffbb280cff
-DATA vectors<>+6976(SB)/8, $0xbb8294a3bb8294a3 // -0.003985004
-DATA vectors<>+6984(SB)/8, $0xbb8294a3bb8294a3
-DATA vectors<>+6992(SB)/8, $0xbb8294a3bb8294a3
-DATA vectors<>+7000(SB)/8, $0xbb8294a3bb8294a3
-DATA vectors<>+7008(SB)/8, $0x3d237cd53d237cd5 // 0.03991397
-DATA vectors<>+7016(SB)/8, $0x3d237cd53d237cd5
-DATA vectors<>+7024(SB)/8, $0x3d237cd53d237cd5
-DATA vectors<>+7032(SB)/8, $0x3d237cd53d237cd5
-DATA vectors<>+7040(SB)/8, $0xbe0008c9be0008c9 // -0.1250335
-DATA vectors<>+7048(SB)/8, $0xbe0008c9be0008c9
-DATA vectors<>+7056(SB)/8, $0xbe0008c9be0008c9
-DATA vectors<>+7064(SB)/8, $0xbe0008c9be0008c9
-DATA vectors<>+7072(SB)/8, $0x3e80e0973e80e097 // 0.2517135
-DATA vectors<>+7080(SB)/8, $0x3e80e0973e80e097
-DATA vectors<>+7088(SB)/8, $0x3e80e0973e80e097
-DATA vectors<>+7096(SB)/8, $0x3e80e0973e80e097
-DATA vectors<>+7104(SB)/8, $0xbebe5447bebe5447 // -0.3717367
-DATA vectors<>+7112(SB)/8, $0xbebe5447bebe5447
-DATA vectors<>+7120(SB)/8, $0xbebe5447bebe5447
-DATA vectors<>+7128(SB)/8, $0xbebe5447bebe5447
-DATA vectors<>+7136(SB)/8, $0x3e57dda03e57dda0 // 0.2108064
-DATA vectors<>+7144(SB)/8, $0x3e57dda03e57dda0
-DATA vectors<>+7152(SB)/8, $0x3e57dda03e57dda0
-DATA vectors<>+7160(SB)/8, $0x3e57dda03e57dda0
-GLOBL vectors<>(SB), RODATA|NOPTR, $7168
+DATA vectors<>+4352(SB)/8, $0x4069000000000000 // 200
+DATA vectors<>+4360(SB)/8, $0x4069000000000000
+DATA vectors<>+4368(SB)/8, $0x4069000000000000
+DATA vectors<>+4376(SB)/8, $0x4069000000000000
+DATA vectors<>+4384(SB)/8, $0xbe142323b4e6c94e // -1.172143011e-09
+DATA vectors<>+4392(SB)/8, $0xbe142323b4e6c94e
+DATA vectors<>+4400(SB)/8, $0xbe142323b4e6c94e
+DATA vectors<>+4408(SB)/8, $0xbe142323b4e6c94e
+DATA vectors<>+4416(SB)/8, $0x3e35f2f08db47742 // 5.110395852e-09
+DATA vectors<>+4424(SB)/8, $0x3e35f2f08db47742
+DATA vectors<>+4432(SB)/8, $0x3e35f2f08db47742
+DATA vectors<>+4440(SB)/8, $0x3e35f2f08db47742
+DATA vectors<>+4448(SB)/8, $0x3e3a3ff2613c1fe3 // 6.111756007e-09
+DATA vectors<>+4456(SB)/8, $0x3e3a3ff2613c1fe3
+DATA vectors<>+4464(SB)/8, $0x3e3a3ff2613c1fe3
+DATA vectors<>+4472(SB)/8, $0x3e3a3ff2613c1fe3
+DATA vectors<>+4480(SB)/8, $0xbe8b9b24545308f5 // -2.056809e-07
+DATA vectors<>+4488(SB)/8, $0xbe8b9b24545308f5
+DATA vectors<>+4496(SB)/8, $0xbe8b9b24545308f5
+DATA vectors<>+4504(SB)/8, $0xbe8b9b24545308f5
+DATA vectors<>+4512(SB)/8, $0x3eb30251d48d9c77 // 1.133028336e-06
+DATA vectors<>+4520(SB)/8, $0x3eb30251d48d9c77
+DATA vectors<>+4528(SB)/8, $0x3eb30251d48d9c77
+DATA vectors<>+4536(SB)/8, $0x3eb30251d48d9c77
+DATA vectors<>+4544(SB)/8, $0xbeb4fac828aee27f // -1.2504826e-06
+DATA vectors<>+4552(SB)/8, $0xbeb4fac828aee27f
+DATA vectors<>+4560(SB)/8, $0xbeb4fac828aee27f
+DATA vectors<>+4568(SB)/8, $0xbeb4fac828aee27f
+DATA vectors<>+4576(SB)/8, $0xbef51ce8b2277bb1 // -2.013485494e-05
+DATA vectors<>+4584(SB)/8, $0xbef51ce8b2277bb1
+DATA vectors<>+4592(SB)/8, $0xbef51ce8b2277bb1
+DATA vectors<>+4600(SB)/8, $0xbef51ce8b2277bb1
+DATA vectors<>+4608(SB)/8, $0x3f20c8a789b1e6d4 // 0.000128050281
+DATA vectors<>+4616(SB)/8, $0x3f20c8a789b1e6d4
+DATA vectors<>+4624(SB)/8, $0x3f20c8a789b1e6d4
+DATA vectors<>+4632(SB)/8, $0x3f20c8a789b1e6d4
+DATA vectors<>+4640(SB)/8, $0xbf2c364fe6e95e7c // -0.0002152416741
+DATA vectors<>+4648(SB)/8, $0xbf2c364fe6e95e7c
+DATA vectors<>+4656(SB)/8, $0xbf2c364fe6e95e7c
+DATA vectors<>+4664(SB)/8, $0xbf2c364fe6e95e7c
+DATA vectors<>+4672(SB)/8, $0xbf5317112cdc1221 // -0.001165167592
+DATA vectors<>+4680(SB)/8, $0xbf5317112cdc1221
+DATA vectors<>+4688(SB)/8, $0xbf5317112cdc1221
+DATA vectors<>+4696(SB)/8, $0xbf5317112cdc1221
+DATA vectors<>+4704(SB)/8, $0x3f7d919c527f5d9b // 0.007218943247
+DATA vectors<>+4712(SB)/8, $0x3f7d919c527f5d9b
+DATA vectors<>+4720(SB)/8, $0x3f7d919c527f5d9b
+DATA vectors<>+4728(SB)/8, $0x3f7d919c527f5d9b
+DATA vectors<>+4736(SB)/8, $0xbf83b4af284847c9 // -0.009621971528
+DATA vectors<>+4744(SB)/8, $0xbf83b4af284847c9
+DATA vectors<>+4752(SB)/8, $0xbf83b4af284847c9
+DATA vectors<>+4760(SB)/8, $0xbf83b4af284847c9
+DATA vectors<>+4768(SB)/8, $0xbfa59af103c3408b // -0.04219773456
+DATA vectors<>+4776(SB)/8, $0xbfa59af103c3408b
+DATA vectors<>+4784(SB)/8, $0xbfa59af103c3408b
+DATA vectors<>+4792(SB)/8, $0xbfa59af103c3408b
+DATA vectors<>+4800(SB)/8, $0x3fc5512320b43fc3 // 0.1665386114
+DATA vectors<>+4808(SB)/8, $0x3fc5512320b43fc3
+DATA vectors<>+4816(SB)/8, $0x3fc5512320b43fc3
+DATA vectors<>+4824(SB)/8, $0x3fc5512320b43fc3
+DATA vectors<>+4832(SB)/8, $0xbfa5815e8fa2704b // -0.04200263503
+DATA vectors<>+4840(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+4848(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+4856(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+4864(SB)/8, $0xbfe4fcf4026afa2e // -0.6558780715
+DATA vectors<>+4872(SB)/8, $0xbfe4fcf4026afa2e
+DATA vectors<>+4880(SB)/8, $0xbfe4fcf4026afa2e
+DATA vectors<>+4888(SB)/8, $0xbfe4fcf4026afa2e
+DATA vectors<>+4896(SB)/8, $0x3fe2788cfc6fb619 // 0.5772156649
+DATA vectors<>+4904(SB)/8, $0x3fe2788cfc6fb619
+DATA vectors<>+4912(SB)/8, $0x3fe2788cfc6fb619
+DATA vectors<>+4920(SB)/8, $0x3fe2788cfc6fb619
+DATA vectors<>+4928(SB)/8, $0xbff0000000000000 // -1
+DATA vectors<>+4936(SB)/8, $0xbff0000000000000
+DATA vectors<>+4944(SB)/8, $0xbff0000000000000
+DATA vectors<>+4952(SB)/8, $0xbff0000000000000
+DATA vectors<>+4960(SB)/8, $0x4030000000000000 // 16
+DATA vectors<>+4968(SB)/8, $0x4030000000000000
+DATA vectors<>+4976(SB)/8, $0x4030000000000000
+DATA vectors<>+4984(SB)/8, $0x4030000000000000
+DATA vectors<>+4992(SB)/8, $0xbf9e4286cb0f5397 // -0.02955065359
+DATA vectors<>+5000(SB)/8, $0xbf9e4286cb0f5397
+DATA vectors<>+5008(SB)/8, $0xbf9e4286cb0f5397
+DATA vectors<>+5016(SB)/8, $0xbf9e4286cb0f5397
+DATA vectors<>+5024(SB)/8, $0x3f7a41a41a41a41b // 0.00641025641
+DATA vectors<>+5032(SB)/8, $0x3f7a41a41a41a41b
+DATA vectors<>+5040(SB)/8, $0x3f7a41a41a41a41b
+DATA vectors<>+5048(SB)/8, $0x3f7a41a41a41a41b
+DATA vectors<>+5056(SB)/8, $0xbf5f6ab0d9993c7c // -0.001917526918
+DATA vectors<>+5064(SB)/8, $0xbf5f6ab0d9993c7c
+DATA vectors<>+5072(SB)/8, $0xbf5f6ab0d9993c7c
+DATA vectors<>+5080(SB)/8, $0xbf5f6ab0d9993c7c
+DATA vectors<>+5088(SB)/8, $0x3f4b951e2b18ff24 // 0.0008417508418
+DATA vectors<>+5096(SB)/8, $0x3f4b951e2b18ff24
+DATA vectors<>+5104(SB)/8, $0x3f4b951e2b18ff24
+DATA vectors<>+5112(SB)/8, $0x3f4b951e2b18ff24
+DATA vectors<>+5120(SB)/8, $0xbf43813813813813 // -0.0005952380952
+DATA vectors<>+5128(SB)/8, $0xbf43813813813813
+DATA vectors<>+5136(SB)/8, $0xbf43813813813813
+DATA vectors<>+5144(SB)/8, $0xbf43813813813813
+DATA vectors<>+5152(SB)/8, $0x3f4a01a01a01a01a // 0.0007936507937
+DATA vectors<>+5160(SB)/8, $0x3f4a01a01a01a01a
+DATA vectors<>+5168(SB)/8, $0x3f4a01a01a01a01a
+DATA vectors<>+5176(SB)/8, $0x3f4a01a01a01a01a
+DATA vectors<>+5184(SB)/8, $0xbf66c16c16c16c17 // -0.002777777778
+DATA vectors<>+5192(SB)/8, $0xbf66c16c16c16c17
+DATA vectors<>+5200(SB)/8, $0xbf66c16c16c16c17
+DATA vectors<>+5208(SB)/8, $0xbf66c16c16c16c17
+DATA vectors<>+5216(SB)/8, $0x3fb5555555555555 // 0.08333333333
+DATA vectors<>+5224(SB)/8, $0x3fb5555555555555
+DATA vectors<>+5232(SB)/8, $0x3fb5555555555555
+DATA vectors<>+5240(SB)/8, $0x3fb5555555555555
+DATA vectors<>+5248(SB)/8, $0x3fdacfe390c97d69 // 0.4189385332
+DATA vectors<>+5256(SB)/8, $0x3fdacfe390c97d69
+DATA vectors<>+5264(SB)/8, $0x3fdacfe390c97d69
+DATA vectors<>+5272(SB)/8, $0x3fdacfe390c97d69
+DATA vectors<>+5280(SB)/8, $0x3fd45f306dc9c883 // 0.3183098862
+DATA vectors<>+5288(SB)/8, $0x3fd45f306dc9c883
+DATA vectors<>+5296(SB)/8, $0x3fd45f306dc9c883
+DATA vectors<>+5304(SB)/8, $0x3fd45f306dc9c883
+DATA vectors<>+5312(SB)/8, $0x4024000000000000 // 10
+DATA vectors<>+5320(SB)/8, $0x4024000000000000
+DATA vectors<>+5328(SB)/8, $0x4024000000000000
+DATA vectors<>+5336(SB)/8, $0x4024000000000000
+DATA vectors<>+5344(SB)/8, $0xbfdc5e5e5e5e5e5e // -0.4432598039
+DATA vectors<>+5352(SB)/8, $0xbfdc5e5e5e5e5e5e
+DATA vectors<>+5360(SB)/8, $0xbfdc5e5e5e5e5e5e
+DATA vectors<>+5368(SB)/8, $0xbfdc5e5e5e5e5e5e
+DATA vectors<>+5376(SB)/8, $0x3fb5555555555556 // 0.08333333333
+DATA vectors<>+5384(SB)/8, $0x3fb5555555555556
+DATA vectors<>+5392(SB)/8, $0x3fb5555555555556
+DATA vectors<>+5400(SB)/8, $0x3fb5555555555556
+DATA vectors<>+5408(SB)/8, $0xbf95995995995995 // -0.02109279609
+DATA vectors<>+5416(SB)/8, $0xbf95995995995995
+DATA vectors<>+5424(SB)/8, $0xbf95995995995995
+DATA vectors<>+5432(SB)/8, $0xbf95995995995995
+DATA vectors<>+5440(SB)/8, $0x3f7f07c1f07c1f08 // 0.007575757576
+DATA vectors<>+5448(SB)/8, $0x3f7f07c1f07c1f08
+DATA vectors<>+5456(SB)/8, $0x3f7f07c1f07c1f08
+DATA vectors<>+5464(SB)/8, $0x3f7f07c1f07c1f08
+DATA vectors<>+5472(SB)/8, $0xbf71111111111111 // -0.004166666667
+DATA vectors<>+5480(SB)/8, $0xbf71111111111111
+DATA vectors<>+5488(SB)/8, $0xbf71111111111111
+DATA vectors<>+5496(SB)/8, $0xbf71111111111111
+DATA vectors<>+5504(SB)/8, $0x3f70410410410410 // 0.003968253968
+DATA vectors<>+5512(SB)/8, $0x3f70410410410410
+DATA vectors<>+5520(SB)/8, $0x3f70410410410410
+DATA vectors<>+5528(SB)/8, $0x3f70410410410410
+DATA vectors<>+5536(SB)/8, $0xbf81111111111111 // -0.008333333333
+DATA vectors<>+5544(SB)/8, $0xbf81111111111111
+DATA vectors<>+5552(SB)/8, $0xbf81111111111111
+DATA vectors<>+5560(SB)/8, $0xbf81111111111111
+DATA vectors<>+5568(SB)/8, $0x3ff2aaaaaaaaaaab // 1.166666667
+DATA vectors<>+5576(SB)/8, $0x3ff2aaaaaaaaaaab
+DATA vectors<>+5584(SB)/8, $0x3ff2aaaaaaaaaaab
+DATA vectors<>+5592(SB)/8, $0x3ff2aaaaaaaaaaab
+DATA vectors<>+5600(SB)/8, $0xc01c5e5e5e5e5e5e // -7.092156863
+DATA vectors<>+5608(SB)/8, $0xc01c5e5e5e5e5e5e
+DATA vectors<>+5616(SB)/8, $0xc01c5e5e5e5e5e5e
+DATA vectors<>+5624(SB)/8, $0xc01c5e5e5e5e5e5e
+DATA vectors<>+5632(SB)/8, $0xbfd0330330330330 // -0.2531135531
+DATA vectors<>+5640(SB)/8, $0xbfd0330330330330
+DATA vectors<>+5648(SB)/8, $0xbfd0330330330330
+DATA vectors<>+5656(SB)/8, $0xbfd0330330330330
+DATA vectors<>+5664(SB)/8, $0x3fb364d9364d9365 // 0.07575757576
+DATA vectors<>+5672(SB)/8, $0x3fb364d9364d9365
+DATA vectors<>+5680(SB)/8, $0x3fb364d9364d9365
+DATA vectors<>+5688(SB)/8, $0x3fb364d9364d9365
+DATA vectors<>+5696(SB)/8, $0xbfa1111111111111 // -0.03333333333
+DATA vectors<>+5704(SB)/8, $0xbfa1111111111111
+DATA vectors<>+5712(SB)/8, $0xbfa1111111111111
+DATA vectors<>+5720(SB)/8, $0xbfa1111111111111
+DATA vectors<>+5728(SB)/8, $0x3f98618618618618 // 0.02380952381
+DATA vectors<>+5736(SB)/8, $0x3f98618618618618
+DATA vectors<>+5744(SB)/8, $0x3f98618618618618
+DATA vectors<>+5752(SB)/8, $0x3f98618618618618
+DATA vectors<>+5760(SB)/8, $0x3fc5555555555555 // 0.1666666667
+DATA vectors<>+5768(SB)/8, $0x3fc5555555555555
+DATA vectors<>+5776(SB)/8, $0x3fc5555555555555
+DATA vectors<>+5784(SB)/8, $0x3fc5555555555555
+DATA vectors<>+5792(SB)/8, $0x42f0000000000000 // 2.814749767e+14
+DATA vectors<>+5800(SB)/8, $0x42f0000000000000
+DATA vectors<>+5808(SB)/8, $0x42f0000000000000
+DATA vectors<>+5816(SB)/8, $0x42f0000000000000
+DATA vectors<>+5824(SB)/8, $0x430c6bf526340000 // 1e+15
+DATA vectors<>+5832(SB)/8, $0x430c6bf526340000
+DATA vectors<>+5840(SB)/8, $0x430c6bf526340000
+DATA vectors<>+5848(SB)/8, $0x430c6bf526340000
+DATA vectors<>+5856(SB)/8, $0x0170000000000000 // 9.332636185e-302
+DATA vectors<>+5864(SB)/8, $0x0170000000000000
+DATA vectors<>+5872(SB)/8, $0x0170000000000000
+DATA vectors<>+5880(SB)/8, $0x0170000000000000
+DATA vectors<>+5888(SB)/8, $0x43abc16d674ec800 // 1e+18
+DATA vectors<>+5896(SB)/8, $0x43abc16d674ec800
+DATA vectors<>+5904(SB)/8, $0x43abc16d674ec800
+DATA vectors<>+5912(SB)/8, $0x43abc16d674ec800
+DATA vectors<>+5920(SB)/8, $0x401921fb54442d18 // 6.283185307
+DATA vectors<>+5928(SB)/8, $0x401921fb54442d18
+DATA vectors<>+5936(SB)/8, $0x401921fb54442d18
+DATA vectors<>+5944(SB)/8, $0x401921fb54442d18
+DATA vectors<>+5952(SB)/8, $0x4055400000000000 // 85
+DATA vectors<>+5960(SB)/8, $0x4055400000000000
+DATA vectors<>+5968(SB)/8, $0x4055400000000000
+DATA vectors<>+5976(SB)/8, $0x4055400000000000
+DATA vectors<>+5984(SB)/8, $0x407f400000000000 // 500
+DATA vectors<>+5992(SB)/8, $0x407f400000000000
+DATA vectors<>+6000(SB)/8, $0x407f400000000000
+DATA vectors<>+6008(SB)/8, $0x407f400000000000
+DATA vectors<>+6016(SB)/8, $0x3e92857d635b46ee // 2.759910303e-07
+DATA vectors<>+6024(SB)/8, $0x3e92857d635b46ee
+DATA vectors<>+6032(SB)/8, $0x3e92857d635b46ee
+DATA vectors<>+6040(SB)/8, $0x3e92857d635b46ee
+DATA vectors<>+6048(SB)/8, $0x3efa019e17557e43 // 2.480155805e-05
+DATA vectors<>+6056(SB)/8, $0x3efa019e17557e43
+DATA vectors<>+6064(SB)/8, $0x3efa019e17557e43
+DATA vectors<>+6072(SB)/8, $0x3efa019e17557e43
+DATA vectors<>+6080(SB)/8, $0x3f56c16c16fc3fc1 // 0.00138888889
+DATA vectors<>+6088(SB)/8, $0x3f56c16c16fc3fc1
+DATA vectors<>+6096(SB)/8, $0x3f56c16c16fc3fc1
+DATA vectors<>+6104(SB)/8, $0x3f56c16c16fc3fc1
+DATA vectors<>+6112(SB)/8, $0x3fa55555555550a0 // 0.04166666667
+DATA vectors<>+6120(SB)/8, $0x3fa55555555550a0
+DATA vectors<>+6128(SB)/8, $0x3fa55555555550a0
+DATA vectors<>+6136(SB)/8, $0x3fa55555555550a0
+DATA vectors<>+6144(SB)/8, $0x3e5aef1aefd1fa8c // 2.508424667e-08
+DATA vectors<>+6152(SB)/8, $0x3e5aef1aefd1fa8c
+DATA vectors<>+6160(SB)/8, $0x3e5aef1aefd1fa8c
+DATA vectors<>+6168(SB)/8, $0x3e5aef1aefd1fa8c
+DATA vectors<>+6176(SB)/8, $0x3ec71de268a88902 // 2.755729672e-06
+DATA vectors<>+6184(SB)/8, $0x3ec71de268a88902
+DATA vectors<>+6192(SB)/8, $0x3ec71de268a88902
+DATA vectors<>+6200(SB)/8, $0x3ec71de268a88902
+DATA vectors<>+6208(SB)/8, $0x3f2a01a01a25d23e // 0.0001984126985
+DATA vectors<>+6216(SB)/8, $0x3f2a01a01a25d23e
+DATA vectors<>+6224(SB)/8, $0x3f2a01a01a25d23e
+DATA vectors<>+6232(SB)/8, $0x3f2a01a01a25d23e
+DATA vectors<>+6240(SB)/8, $0x3f81111111110f9e // 0.008333333333
+DATA vectors<>+6248(SB)/8, $0x3f81111111110f9e
+DATA vectors<>+6256(SB)/8, $0x3f81111111110f9e
+DATA vectors<>+6264(SB)/8, $0x3f81111111110f9e
+DATA vectors<>+6272(SB)/8, $0x7e70000000000000 // 1.071508607e+301
+DATA vectors<>+6280(SB)/8, $0x7e70000000000000
+DATA vectors<>+6288(SB)/8, $0x7e70000000000000
+DATA vectors<>+6296(SB)/8, $0x7e70000000000000
+DATA vectors<>+6304(SB)/8, $0xc042c00000000000 // -37.5
+DATA vectors<>+6312(SB)/8, $0xc042c00000000000
+DATA vectors<>+6320(SB)/8, $0xc042c00000000000
+DATA vectors<>+6328(SB)/8, $0xc042c00000000000
+DATA vectors<>+6336(SB)/8, $0x3cd0000000000000 // 8.881784197e-16
+DATA vectors<>+6344(SB)/8, $0x3cd0000000000000
+DATA vectors<>+6352(SB)/8, $0x3cd0000000000000
+DATA vectors<>+6360(SB)/8, $0x3cd0000000000000
+DATA vectors<>+6368(SB)/8, $0x4041542457337d43 // 34.65735903
+DATA vectors<>+6376(SB)/8, $0x4041542457337d43
+DATA vectors<>+6384(SB)/8, $0x4041542457337d43
+DATA vectors<>+6392(SB)/8, $0x4041542457337d43
+DATA vectors<>+6400(SB)/8, $0x4059000000000000 // 100
+DATA vectors<>+6408(SB)/8, $0x4059000000000000
+DATA vectors<>+6416(SB)/8, $0x4059000000000000
+DATA vectors<>+6424(SB)/8, $0x4059000000000000
+DATA vectors<>+6432(SB)/8, $0x4020000000000000 // 8
+DATA vectors<>+6440(SB)/8, $0x4020000000000000
+DATA vectors<>+6448(SB)/8, $0x4020000000000000
+DATA vectors<>+6456(SB)/8, $0x4020000000000000
+DATA vectors<>+6464(SB)/8, $0x3fc45f306dc9c883 // 0.1591549431
+DATA vectors<>+6472(SB)/8, $0x3fc45f306dc9c883
+DATA vectors<>+6480(SB)/8, $0x3fc45f306dc9c883
+DATA vectors<>+6488(SB)/8, $0x3fc45f306dc9c883
+DATA vectors<>+6496(SB)/8, $0x4008000000000000 // 3
+DATA vectors<>+6504(SB)/8, $0x4008000000000000
+DATA vectors<>+6512(SB)/8, $0x4008000000000000
+DATA vectors<>+6520(SB)/8, $0x4008000000000000
+DATA vectors<>+6528(SB)/8, $0x4014000000000000 // 5
+DATA vectors<>+6536(SB)/8, $0x4014000000000000
+DATA vectors<>+6544(SB)/8, $0x4014000000000000
+DATA vectors<>+6552(SB)/8, $0x4014000000000000
+DATA vectors<>+6560(SB)/8, $0x401c000000000000 // 7
+DATA vectors<>+6568(SB)/8, $0x401c000000000000
+DATA vectors<>+6576(SB)/8, $0x401c000000000000
+DATA vectors<>+6584(SB)/8, $0x401c000000000000
+DATA vectors<>+6592(SB)/8, $0xbfefffffffffffff // -1
+DATA vectors<>+6600(SB)/8, $0xbfefffffffffffff
+DATA vectors<>+6608(SB)/8, $0xbfefffffffffffff
+DATA vectors<>+6616(SB)/8, $0xbfefffffffffffff
+DATA vectors<>+6624(SB)/8, $0x3f8000003f800000 // 1
+DATA vectors<>+6632(SB)/8, $0x3f8000003f800000
+DATA vectors<>+6640(SB)/8, $0x3f8000003f800000
+DATA vectors<>+6648(SB)/8, $0x3f8000003f800000
+DATA vectors<>+6656(SB)/8, $0x7fffffff7fffffff // all but the sign
+DATA vectors<>+6664(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+6672(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+6680(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+6688(SB)/8, $0xc0000000c0000000 // -2
+DATA vectors<>+6696(SB)/8, $0xc0000000c0000000
+DATA vectors<>+6704(SB)/8, $0xc0000000c0000000
+DATA vectors<>+6712(SB)/8, $0xc0000000c0000000
+DATA vectors<>+6720(SB)/8, $0x4000000040000000 // 2
+DATA vectors<>+6728(SB)/8, $0x4000000040000000
+DATA vectors<>+6736(SB)/8, $0x4000000040000000
+DATA vectors<>+6744(SB)/8, $0x4000000040000000
+DATA vectors<>+6752(SB)/8, $0xc2b00f34c2b00f34 // -88.02969
+DATA vectors<>+6760(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+6768(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+6776(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+6784(SB)/8, $0x3fb8aa3b3fb8aa3b // 1.442695
+DATA vectors<>+6792(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+6800(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+6808(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+6816(SB)/8, $0x4b40007f4b40007f // 1.258304e+07
+DATA vectors<>+6824(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+6832(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+6840(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+6848(SB)/8, $0x3f3172003f317200 // 0.6931458
+DATA vectors<>+6856(SB)/8, $0x3f3172003f317200
+DATA vectors<>+6864(SB)/8, $0x3f3172003f317200
+DATA vectors<>+6872(SB)/8, $0x3f3172003f317200
+DATA vectors<>+6880(SB)/8, $0x35bfbe8e35bfbe8e // 1.428607e-06
+DATA vectors<>+6888(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+6896(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+6904(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+6912(SB)/8, $0x3ab6d3ac3ab6d3ac // 0.001394858
+DATA vectors<>+6920(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+6928(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+6936(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+6944(SB)/8, $0x3c0937d63c0937d6 // 0.008375129
+DATA vectors<>+6952(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+6960(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+6968(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+6976(SB)/8, $0x3d2aaa323d2aaa32 // 0.04166622
+DATA vectors<>+6984(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+6992(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+7000(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+7008(SB)/8, $0x3e2aaa023e2aaa02 // 0.1666642
+DATA vectors<>+7016(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+7024(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+7032(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+7040(SB)/8, $0x3f0000003f000000 // 0.5
+DATA vectors<>+7048(SB)/8, $0x3f0000003f000000
+DATA vectors<>+7056(SB)/8, $0x3f0000003f000000
+DATA vectors<>+7064(SB)/8, $0x3f0000003f000000
+DATA vectors<>+7072(SB)/8, $0x8000000080000000 // the sign bit
+DATA vectors<>+7080(SB)/8, $0x8000000080000000
+DATA vectors<>+7088(SB)/8, $0x8000000080000000
+DATA vectors<>+7096(SB)/8, $0x8000000080000000
+DATA vectors<>+7104(SB)/8, $0x42b1b91242b1b912 // 88.86147
+DATA vectors<>+7112(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+7120(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+7128(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+7136(SB)/8, $0x7f0000007f000000 // 1.701412e+38
+DATA vectors<>+7144(SB)/8, $0x7f0000007f000000
+DATA vectors<>+7152(SB)/8, $0x7f0000007f000000
+DATA vectors<>+7160(SB)/8, $0x7f0000007f000000
+DATA vectors<>+7168(SB)/8, $0x004afb0d004afb0d // 0x4afb0d
+DATA vectors<>+7176(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+7184(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+7192(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+7200(SB)/8, $0x4b0000004b000000 // 8388608
+DATA vectors<>+7208(SB)/8, $0x4b0000004b000000
+DATA vectors<>+7216(SB)/8, $0x4b0000004b000000
+DATA vectors<>+7224(SB)/8, $0x4b0000004b000000
+DATA vectors<>+7232(SB)/8, $0x4b00007f4b00007f // 8388735
+DATA vectors<>+7240(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+7248(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+7256(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+7264(SB)/8, $0x007fffff007fffff // 0x7fffff
+DATA vectors<>+7272(SB)/8, $0x007fffff007fffff
+DATA vectors<>+7280(SB)/8, $0x007fffff007fffff
+DATA vectors<>+7288(SB)/8, $0x007fffff007fffff
+DATA vectors<>+7296(SB)/8, $0x3f3504f33f3504f3 // 0x3f3504f3
+DATA vectors<>+7304(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+7312(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+7320(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+7328(SB)/8, $0x42fa000042fa0000 // 125
+DATA vectors<>+7336(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+7344(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+7352(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+7360(SB)/8, $0x5d8000005d800000 // 1.152922e+18
+DATA vectors<>+7368(SB)/8, $0x5d8000005d800000
+DATA vectors<>+7376(SB)/8, $0x5d8000005d800000
+DATA vectors<>+7384(SB)/8, $0x5d8000005d800000
+DATA vectors<>+7392(SB)/8, $0x4270000042700000 // 60
+DATA vectors<>+7400(SB)/8, $0x4270000042700000
+DATA vectors<>+7408(SB)/8, $0x4270000042700000
+DATA vectors<>+7416(SB)/8, $0x4270000042700000
+DATA vectors<>+7424(SB)/8, $0x7f8000007f800000 // +Inf
+DATA vectors<>+7432(SB)/8, $0x7f8000007f800000
+DATA vectors<>+7440(SB)/8, $0x7f8000007f800000
+DATA vectors<>+7448(SB)/8, $0x7f8000007f800000
+DATA vectors<>+7456(SB)/8, $0x7fc000007fc00000 // NaN
+DATA vectors<>+7464(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+7472(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+7480(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+7488(SB)/8, $0xff800000ff800000 // -Inf
+DATA vectors<>+7496(SB)/8, $0xff800000ff800000
+DATA vectors<>+7504(SB)/8, $0xff800000ff800000
+DATA vectors<>+7512(SB)/8, $0xff800000ff800000
+DATA vectors<>+7520(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
+DATA vectors<>+7528(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+7536(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+7544(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+7552(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
+DATA vectors<>+7560(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+7568(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+7576(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+7584(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
+DATA vectors<>+7592(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+7600(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+7608(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+7616(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
+DATA vectors<>+7624(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+7632(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+7640(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+7648(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
+DATA vectors<>+7656(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+7664(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+7672(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+7680(SB)/8, $0x447a0000447a0000 // 1000
+DATA vectors<>+7688(SB)/8, $0x447a0000447a0000
+DATA vectors<>+7696(SB)/8, $0x447a0000447a0000
+DATA vectors<>+7704(SB)/8, $0x447a0000447a0000
+DATA vectors<>+7712(SB)/8, $0xc2480000c2480000 // -50
+DATA vectors<>+7720(SB)/8, $0xc2480000c2480000
+DATA vectors<>+7728(SB)/8, $0xc2480000c2480000
+DATA vectors<>+7736(SB)/8, $0xc2480000c2480000
+DATA vectors<>+7744(SB)/8, $0x42b31bf742b31bf7 // 89.55462
+DATA vectors<>+7752(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+7760(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+7768(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+7776(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
+DATA vectors<>+7784(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+7792(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+7800(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+7808(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
+DATA vectors<>+7816(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+7824(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+7832(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+7840(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
+DATA vectors<>+7848(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+7856(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+7864(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+7872(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
+DATA vectors<>+7880(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+7888(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+7896(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+7904(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
+DATA vectors<>+7912(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+7920(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+7928(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+7936(SB)/8, $0x3e8000003e800000 // 0.25
+DATA vectors<>+7944(SB)/8, $0x3e8000003e800000
+DATA vectors<>+7952(SB)/8, $0x3e8000003e800000
+DATA vectors<>+7960(SB)/8, $0x3e8000003e800000
+DATA vectors<>+7968(SB)/8, $0x3e9774883e977488 // 0.295811
+DATA vectors<>+7976(SB)/8, $0x3e9774883e977488
+DATA vectors<>+7984(SB)/8, $0x3e9774883e977488
+DATA vectors<>+7992(SB)/8, $0x3e9774883e977488
+DATA vectors<>+8000(SB)/8, $0x3eccbe0d3eccbe0d // 0.3998875
+DATA vectors<>+8008(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+8016(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+8024(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+8032(SB)/8, $0x3f2aaaae3f2aaaae // 0.6666669
+DATA vectors<>+8040(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+8048(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+8056(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+8064(SB)/8, $0x3f3172183f317218 // 0.6931472
+DATA vectors<>+8072(SB)/8, $0x3f3172183f317218
+DATA vectors<>+8080(SB)/8, $0x3f3172183f317218
+DATA vectors<>+8088(SB)/8, $0x3f3172183f317218
+DATA vectors<>+8096(SB)/8, $0x3f22f9833f22f983 // 0.6366198
+DATA vectors<>+8104(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+8112(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+8120(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+8128(SB)/8, $0x4b4000004b400000 // 1.258291e+07
+DATA vectors<>+8136(SB)/8, $0x4b4000004b400000
+DATA vectors<>+8144(SB)/8, $0x4b4000004b400000
+DATA vectors<>+8152(SB)/8, $0x4b4000004b400000
+DATA vectors<>+8160(SB)/8, $0x3fc90fdb3fc90fdb // 1.570796
+DATA vectors<>+8168(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+8176(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+8184(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+8192(SB)/8, $0xb33bbd2eb33bbd2e // -4.371139e-08
+DATA vectors<>+8200(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+8208(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+8216(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+8224(SB)/8, $0xa6f72ceda6f72ced // -1.715125e-15
+DATA vectors<>+8232(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+8240(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+8248(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+8256(SB)/8, $0x4700000047000000 // 32768
+DATA vectors<>+8264(SB)/8, $0x4700000047000000
+DATA vectors<>+8272(SB)/8, $0x4700000047000000
+DATA vectors<>+8280(SB)/8, $0x4700000047000000
+DATA vectors<>+8288(SB)/8, $0x0880000008800000 // 7.70372e-34
+DATA vectors<>+8296(SB)/8, $0x0880000008800000
+DATA vectors<>+8304(SB)/8, $0x0880000008800000
+DATA vectors<>+8312(SB)/8, $0x0880000008800000
+DATA vectors<>+8320(SB)/8, $0x4080000040800000 // 4
+DATA vectors<>+8328(SB)/8, $0x4080000040800000
+DATA vectors<>+8336(SB)/8, $0x4080000040800000
+DATA vectors<>+8344(SB)/8, $0x4080000040800000
+DATA vectors<>+8352(SB)/8, $0xb94d618eb94d618e // -0.0001958666
+DATA vectors<>+8360(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+8368(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+8376(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+8384(SB)/8, $0x3c08860e3c08860e // 0.008332743
+DATA vectors<>+8392(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+8400(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+8408(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+8416(SB)/8, $0xbe2aaaa9be2aaaa9 // -0.1666666
+DATA vectors<>+8424(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+8432(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+8440(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+8448(SB)/8, $0x37cd340337cd3403 // 2.446212e-05
+DATA vectors<>+8456(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+8464(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+8472(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+8480(SB)/8, $0xbab606f9bab606f9 // -0.001388758
+DATA vectors<>+8488(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+8496(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+8504(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+8512(SB)/8, $0x3d2aaaa63d2aaaa6 // 0.04166665
+DATA vectors<>+8520(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+8528(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+8536(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+8544(SB)/8, $0xbf000000bf000000 // -0.5
+DATA vectors<>+8552(SB)/8, $0xbf000000bf000000
+DATA vectors<>+8560(SB)/8, $0xbf000000bf000000
+DATA vectors<>+8568(SB)/8, $0xbf000000bf000000
+DATA vectors<>+8576(SB)/8, $0x4b4000014b400001 // 1.258291e+07
+DATA vectors<>+8584(SB)/8, $0x4b4000014b400001
+DATA vectors<>+8592(SB)/8, $0x4b4000014b400001
+DATA vectors<>+8600(SB)/8, $0x4b4000014b400001
+DATA vectors<>+8608(SB)/8, $0x40490fdb40490fdb // 3.141593
+DATA vectors<>+8616(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+8624(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+8632(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+8640(SB)/8, $0x41c8000041c80000 // 25
+DATA vectors<>+8648(SB)/8, $0x41c8000041c80000
+DATA vectors<>+8656(SB)/8, $0x41c8000041c80000
+DATA vectors<>+8664(SB)/8, $0x41c8000041c80000
+DATA vectors<>+8672(SB)/8, $0x60ad78ec60ad78ec // 1e+20
+DATA vectors<>+8680(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+8688(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+8696(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+8704(SB)/8, $0x3f490fdb3f490fdb // 0.7853982
+DATA vectors<>+8712(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+8720(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+8728(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+8736(SB)/8, $0xbd65266abd65266a // -0.05594484
+DATA vectors<>+8744(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+8752(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+8760(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+8768(SB)/8, $0x3dd596de3dd596de // 0.1042917
+DATA vectors<>+8776(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+8784(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+8792(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+8800(SB)/8, $0xbe11b26dbe11b26d // -0.1422822
+DATA vectors<>+8808(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+8816(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+8824(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+8832(SB)/8, $0x3e4cc83f3e4cc83f // 0.1999826
+DATA vectors<>+8840(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+8848(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+8856(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+8864(SB)/8, $0xbeaaaaa8beaaaaa8 // -0.3333332
+DATA vectors<>+8872(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+8880(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+8888(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+8896(SB)/8, $0x40c0000040c00000 // 6
+DATA vectors<>+8904(SB)/8, $0x40c0000040c00000
+DATA vectors<>+8912(SB)/8, $0x40c0000040c00000
+DATA vectors<>+8920(SB)/8, $0x40c0000040c00000
+DATA vectors<>+8928(SB)/8, $0x38a54ed638a54ed6 // 7.882497e-05
+DATA vectors<>+8936(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+8944(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+8952(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+8960(SB)/8, $0xba5235a0ba5235a0 // -0.0008018855
+DATA vectors<>+8968(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+8976(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+8984(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+8992(SB)/8, $0x3baa0b1b3baa0b1b // 0.005189312
+DATA vectors<>+9000(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+9008(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+9016(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+9024(SB)/8, $0xbcdbfd9cbcdbfd9c // -0.02685433
+DATA vectors<>+9032(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+9040(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+9048(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+9056(SB)/8, $0x3de7168c3de7168c // 0.112836
+DATA vectors<>+9064(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+9072(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+9080(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+9088(SB)/8, $0xbec0939fbec0939f // -0.3761263
+DATA vectors<>+9096(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+9104(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+9112(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+9120(SB)/8, $0x3f906eba3f906eba // 1.128379
+DATA vectors<>+9128(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+9136(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+9144(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+9152(SB)/8, $0x4020000040200000 // 2.5
+DATA vectors<>+9160(SB)/8, $0x4020000040200000
+DATA vectors<>+9168(SB)/8, $0x4020000040200000
+DATA vectors<>+9176(SB)/8, $0x4020000040200000
+DATA vectors<>+9184(SB)/8, $0x3a5642313a564231 // 0.0008173316
+DATA vectors<>+9192(SB)/8, $0x3a5642313a564231
+DATA vectors<>+9200(SB)/8, $0x3a5642313a564231
+DATA vectors<>+9208(SB)/8, $0x3a5642313a564231
+DATA vectors<>+9216(SB)/8, $0xbb280cffbb280cff // -0.002564251
+DATA vectors<>+9224(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+9232(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+9240(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+9248(SB)/8, $0xbb8294a3bb8294a3 // -0.003985004
+DATA vectors<>+9256(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+9264(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+9272(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+9280(SB)/8, $0x3d237cd53d237cd5 // 0.03991397
+DATA vectors<>+9288(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+9296(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+9304(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+9312(SB)/8, $0xbe0008c9be0008c9 // -0.1250335
+DATA vectors<>+9320(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+9328(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+9336(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+9344(SB)/8, $0x3e80e0973e80e097 // 0.2517135
+DATA vectors<>+9352(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+9360(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+9368(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+9376(SB)/8, $0xbebe5447bebe5447 // -0.3717367
+DATA vectors<>+9384(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+9392(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+9400(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+9408(SB)/8, $0x3e57dda03e57dda0 // 0.2108064
+DATA vectors<>+9416(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+9424(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+9432(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+9440(SB)/8, $0x4348000043480000 // 200
+DATA vectors<>+9448(SB)/8, $0x4348000043480000
+DATA vectors<>+9456(SB)/8, $0x4348000043480000
+DATA vectors<>+9464(SB)/8, $0x4348000043480000
+DATA vectors<>+9472(SB)/8, $0xb96e9604b96e9604 // -0.0002275333
+DATA vectors<>+9480(SB)/8, $0xb96e9604b96e9604
+DATA vectors<>+9488(SB)/8, $0xb96e9604b96e9604
+DATA vectors<>+9496(SB)/8, $0xb96e9604b96e9604
+DATA vectors<>+9504(SB)/8, $0xba8f5129ba8f5129 // -0.001093422
+DATA vectors<>+9512(SB)/8, $0xba8f5129ba8f5129
+DATA vectors<>+9520(SB)/8, $0xba8f5129ba8f5129
+DATA vectors<>+9528(SB)/8, $0xba8f5129ba8f5129
+DATA vectors<>+9536(SB)/8, $0x3beca3433beca343 // 0.007221611
+DATA vectors<>+9544(SB)/8, $0x3beca3433beca343
+DATA vectors<>+9552(SB)/8, $0x3beca3433beca343
+DATA vectors<>+9560(SB)/8, $0x3beca3433beca343
+DATA vectors<>+9568(SB)/8, $0xbc1dddd2bc1dddd2 // -0.009635406
+DATA vectors<>+9576(SB)/8, $0xbc1dddd2bc1dddd2
+DATA vectors<>+9584(SB)/8, $0xbc1dddd2bc1dddd2
+DATA vectors<>+9592(SB)/8, $0xbc1dddd2bc1dddd2
+DATA vectors<>+9600(SB)/8, $0xbd2cd7c8bd2cd7c8 // -0.04219797
+DATA vectors<>+9608(SB)/8, $0xbd2cd7c8bd2cd7c8
+DATA vectors<>+9616(SB)/8, $0xbd2cd7c8bd2cd7c8
+DATA vectors<>+9624(SB)/8, $0xbd2cd7c8bd2cd7c8
+DATA vectors<>+9632(SB)/8, $0x3e2a89583e2a8958 // 0.1665395
+DATA vectors<>+9640(SB)/8, $0x3e2a89583e2a8958
+DATA vectors<>+9648(SB)/8, $0x3e2a89583e2a8958
+DATA vectors<>+9656(SB)/8, $0x3e2a89583e2a8958
+DATA vectors<>+9664(SB)/8, $0xbd2c0af3bd2c0af3 // -0.04200263
+DATA vectors<>+9672(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+9680(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+9688(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+9696(SB)/8, $0xbf27e7a0bf27e7a0 // -0.6558781
+DATA vectors<>+9704(SB)/8, $0xbf27e7a0bf27e7a0
+DATA vectors<>+9712(SB)/8, $0xbf27e7a0bf27e7a0
+DATA vectors<>+9720(SB)/8, $0xbf27e7a0bf27e7a0
+DATA vectors<>+9728(SB)/8, $0x3f13c4683f13c468 // 0.5772157
+DATA vectors<>+9736(SB)/8, $0x3f13c4683f13c468
+DATA vectors<>+9744(SB)/8, $0x3f13c4683f13c468
+DATA vectors<>+9752(SB)/8, $0x3f13c4683f13c468
+DATA vectors<>+9760(SB)/8, $0xbf800000bf800000 // -1
+DATA vectors<>+9768(SB)/8, $0xbf800000bf800000
+DATA vectors<>+9776(SB)/8, $0xbf800000bf800000
+DATA vectors<>+9784(SB)/8, $0xbf800000bf800000
+DATA vectors<>+9792(SB)/8, $0x4180000041800000 // 16
+DATA vectors<>+9800(SB)/8, $0x4180000041800000
+DATA vectors<>+9808(SB)/8, $0x4180000041800000
+DATA vectors<>+9816(SB)/8, $0x4180000041800000
+DATA vectors<>+9824(SB)/8, $0xba1c09c1ba1c09c1 // -0.0005952381
+DATA vectors<>+9832(SB)/8, $0xba1c09c1ba1c09c1
+DATA vectors<>+9840(SB)/8, $0xba1c09c1ba1c09c1
+DATA vectors<>+9848(SB)/8, $0xba1c09c1ba1c09c1
+DATA vectors<>+9856(SB)/8, $0x3a500d013a500d01 // 0.0007936508
+DATA vectors<>+9864(SB)/8, $0x3a500d013a500d01
+DATA vectors<>+9872(SB)/8, $0x3a500d013a500d01
+DATA vectors<>+9880(SB)/8, $0x3a500d013a500d01
+DATA vectors<>+9888(SB)/8, $0xbb360b61bb360b61 // -0.002777778
+DATA vectors<>+9896(SB)/8, $0xbb360b61bb360b61
+DATA vectors<>+9904(SB)/8, $0xbb360b61bb360b61
+DATA vectors<>+9912(SB)/8, $0xbb360b61bb360b61
+DATA vectors<>+9920(SB)/8, $0x3daaaaab3daaaaab // 0.08333333
+DATA vectors<>+9928(SB)/8, $0x3daaaaab3daaaaab
+DATA vectors<>+9936(SB)/8, $0x3daaaaab3daaaaab
+DATA vectors<>+9944(SB)/8, $0x3daaaaab3daaaaab
+DATA vectors<>+9952(SB)/8, $0x3ed67f1d3ed67f1d // 0.4189385
+DATA vectors<>+9960(SB)/8, $0x3ed67f1d3ed67f1d
+DATA vectors<>+9968(SB)/8, $0x3ed67f1d3ed67f1d
+DATA vectors<>+9976(SB)/8, $0x3ed67f1d3ed67f1d
+DATA vectors<>+9984(SB)/8, $0x3ea2f9833ea2f983 // 0.3183099
+DATA vectors<>+9992(SB)/8, $0x3ea2f9833ea2f983
+DATA vectors<>+10000(SB)/8, $0x3ea2f9833ea2f983
+DATA vectors<>+10008(SB)/8, $0x3ea2f9833ea2f983
+DATA vectors<>+10016(SB)/8, $0x40a0000040a00000 // 5
+DATA vectors<>+10024(SB)/8, $0x40a0000040a00000
+DATA vectors<>+10032(SB)/8, $0x40a0000040a00000
+DATA vectors<>+10040(SB)/8, $0x40a0000040a00000
+DATA vectors<>+10048(SB)/8, $0xbb888889bb888889 // -0.004166667
+DATA vectors<>+10056(SB)/8, $0xbb888889bb888889
+DATA vectors<>+10064(SB)/8, $0xbb888889bb888889
+DATA vectors<>+10072(SB)/8, $0xbb888889bb888889
+DATA vectors<>+10080(SB)/8, $0x3b8208213b820821 // 0.003968254
+DATA vectors<>+10088(SB)/8, $0x3b8208213b820821
+DATA vectors<>+10096(SB)/8, $0x3b8208213b820821
+DATA vectors<>+10104(SB)/8, $0x3b8208213b820821
+DATA vectors<>+10112(SB)/8, $0xbc088889bc088889 // -0.008333333
+DATA vectors<>+10120(SB)/8, $0xbc088889bc088889
+DATA vectors<>+10128(SB)/8, $0xbc088889bc088889
+DATA vectors<>+10136(SB)/8, $0xbc088889bc088889
+DATA vectors<>+10144(SB)/8, $0x3cc30c313cc30c31 // 0.02380952
+DATA vectors<>+10152(SB)/8, $0x3cc30c313cc30c31
+DATA vectors<>+10160(SB)/8, $0x3cc30c313cc30c31
+DATA vectors<>+10168(SB)/8, $0x3cc30c313cc30c31
+DATA vectors<>+10176(SB)/8, $0xbd088889bd088889 // -0.03333333
+DATA vectors<>+10184(SB)/8, $0xbd088889bd088889
+DATA vectors<>+10192(SB)/8, $0xbd088889bd088889
+DATA vectors<>+10200(SB)/8, $0xbd088889bd088889
+DATA vectors<>+10208(SB)/8, $0x3e2aaaab3e2aaaab // 0.1666667
+DATA vectors<>+10216(SB)/8, $0x3e2aaaab3e2aaaab
+DATA vectors<>+10224(SB)/8, $0x3e2aaaab3e2aaaab
+DATA vectors<>+10232(SB)/8, $0x3e2aaaab3e2aaaab
+DATA vectors<>+10240(SB)/8, $0x4a0000004a000000 // 2097152
+DATA vectors<>+10248(SB)/8, $0x4a0000004a000000
+DATA vectors<>+10256(SB)/8, $0x4a0000004a000000
+DATA vectors<>+10264(SB)/8, $0x4a0000004a000000
+DATA vectors<>+10272(SB)/8, $0x58635fa958635fa9 // 1e+15
+DATA vectors<>+10280(SB)/8, $0x58635fa958635fa9
+DATA vectors<>+10288(SB)/8, $0x58635fa958635fa9
+DATA vectors<>+10296(SB)/8, $0x58635fa958635fa9
+DATA vectors<>+10304(SB)/8, $0x5d5e0b6b5d5e0b6b // 1e+18
+DATA vectors<>+10312(SB)/8, $0x5d5e0b6b5d5e0b6b
+DATA vectors<>+10320(SB)/8, $0x5d5e0b6b5d5e0b6b
+DATA vectors<>+10328(SB)/8, $0x5d5e0b6b5d5e0b6b
+DATA vectors<>+10336(SB)/8, $0x40c90fdb40c90fdb // 6.283185
+DATA vectors<>+10344(SB)/8, $0x40c90fdb40c90fdb
+DATA vectors<>+10352(SB)/8, $0x40c90fdb40c90fdb
+DATA vectors<>+10360(SB)/8, $0x40c90fdb40c90fdb
+DATA vectors<>+10368(SB)/8, $0x4228000042280000 // 42
+DATA vectors<>+10376(SB)/8, $0x4228000042280000
+DATA vectors<>+10384(SB)/8, $0x4228000042280000
+DATA vectors<>+10392(SB)/8, $0x4228000042280000
+DATA vectors<>+10400(SB)/8, $0x430c0000430c0000 // 140
+DATA vectors<>+10408(SB)/8, $0x430c0000430c0000
+DATA vectors<>+10416(SB)/8, $0x430c0000430c0000
+DATA vectors<>+10424(SB)/8, $0x430c0000430c0000
+DATA vectors<>+10432(SB)/8, $0x3ab776c03ab776c0 // 0.001399718
+DATA vectors<>+10440(SB)/8, $0x3ab776c03ab776c0
+DATA vectors<>+10448(SB)/8, $0x3ab776c03ab776c0
+DATA vectors<>+10456(SB)/8, $0x3ab776c03ab776c0
+DATA vectors<>+10464(SB)/8, $0x3d2aa96e3d2aa96e // 0.04166549
+DATA vectors<>+10472(SB)/8, $0x3d2aa96e3d2aa96e
+DATA vectors<>+10480(SB)/8, $0x3d2aa96e3d2aa96e
+DATA vectors<>+10488(SB)/8, $0x3d2aa96e3d2aa96e
+DATA vectors<>+10496(SB)/8, $0x39514fc839514fc8 // 0.0001996151
+DATA vectors<>+10504(SB)/8, $0x39514fc839514fc8
+DATA vectors<>+10512(SB)/8, $0x39514fc839514fc8
+DATA vectors<>+10520(SB)/8, $0x39514fc839514fc8
+DATA vectors<>+10528(SB)/8, $0x3c0887fc3c0887fc // 0.008333202
+DATA vectors<>+10536(SB)/8, $0x3c0887fc3c0887fc
+DATA vectors<>+10544(SB)/8, $0x3c0887fc3c0887fc
+DATA vectors<>+10552(SB)/8, $0x3c0887fc3c0887fc
+DATA vectors<>+10560(SB)/8, $0x7180000071800000 // 1.267651e+30
+DATA vectors<>+10568(SB)/8, $0x7180000071800000
+DATA vectors<>+10576(SB)/8, $0x7180000071800000
+DATA vectors<>+10584(SB)/8, $0x7180000071800000
+DATA vectors<>+10592(SB)/8, $0x0d8000000d800000 // 7.888609e-31
+DATA vectors<>+10600(SB)/8, $0x0d8000000d800000
+DATA vectors<>+10608(SB)/8, $0x0d8000000d800000
+DATA vectors<>+10616(SB)/8, $0x0d8000000d800000
+DATA vectors<>+10624(SB)/8, $0xc18c0000c18c0000 // -17.5
+DATA vectors<>+10632(SB)/8, $0xc18c0000c18c0000
+DATA vectors<>+10640(SB)/8, $0xc18c0000c18c0000
+DATA vectors<>+10648(SB)/8, $0xc18c0000c18c0000
+DATA vectors<>+10656(SB)/8, $0x7680000076800000 // 1.298074e+33
+DATA vectors<>+10664(SB)/8, $0x7680000076800000
+DATA vectors<>+10672(SB)/8, $0x7680000076800000
+DATA vectors<>+10680(SB)/8, $0x7680000076800000
+DATA vectors<>+10688(SB)/8, $0x2680000026800000 // 8.881784e-16
+DATA vectors<>+10696(SB)/8, $0x2680000026800000
+DATA vectors<>+10704(SB)/8, $0x2680000026800000
+DATA vectors<>+10712(SB)/8, $0x2680000026800000
+DATA vectors<>+10720(SB)/8, $0x420aa123420aa123 // 34.65736
+DATA vectors<>+10728(SB)/8, $0x420aa123420aa123
+DATA vectors<>+10736(SB)/8, $0x420aa123420aa123
+DATA vectors<>+10744(SB)/8, $0x420aa123420aa123
+DATA vectors<>+10752(SB)/8, $0x42c8000042c80000 // 100
+DATA vectors<>+10760(SB)/8, $0x42c8000042c80000
+DATA vectors<>+10768(SB)/8, $0x42c8000042c80000
+DATA vectors<>+10776(SB)/8, $0x42c8000042c80000
+DATA vectors<>+10784(SB)/8, $0x3e22f9833e22f983 // 0.1591549
+DATA vectors<>+10792(SB)/8, $0x3e22f9833e22f983
+DATA vectors<>+10800(SB)/8, $0x3e22f9833e22f983
+DATA vectors<>+10808(SB)/8, $0x3e22f9833e22f983
+DATA vectors<>+10816(SB)/8, $0x4040000040400000 // 3
+DATA vectors<>+10824(SB)/8, $0x4040000040400000
+DATA vectors<>+10832(SB)/8, $0x4040000040400000
+DATA vectors<>+10840(SB)/8, $0x4040000040400000
+DATA vectors<>+10848(SB)/8, $0xbf7fffffbf7fffff // -0.9999999
+DATA vectors<>+10856(SB)/8, $0xbf7fffffbf7fffff
+DATA vectors<>+10864(SB)/8, $0xbf7fffffbf7fffff
+DATA vectors<>+10872(SB)/8, $0xbf7fffffbf7fffff
+GLOBL vectors<>(SB), RODATA|NOPTR, $10880
 
 DATA numbers<>+0(SB)/8, $0x58e45f306dc9c883 // 2/π in pieces
 DATA numbers<>+8(SB)/8, $0xd586b01ec5417056
@@ -38566,9 +54439,72 @@ DATA numbers<>+152(SB)/8, $0x9720eb5ada2b2809
 DATA numbers<>+160(SB)/8, $0x93c0277039517bd5
 DATA numbers<>+168(SB)/8, $0x10098237e3db5d60
 DATA numbers<>+176(SB)/8, $0x8cae6087beca1794
-DATA numbers<>+184(SB)/8, $0x69dc9c887622f983 // 2/π in pieces
-DATA numbers<>+192(SB)/8, $0x4feafa3f5ca94fe1
-DATA numbers<>+200(SB)/8, $0x365b6296c332c890
-DATA numbers<>+208(SB)/8, $0x1c820ff3a9cd8779
-DATA numbers<>+216(SB)/8, $0x000000009069c542
-GLOBL numbers<>(SB), RODATA|NOPTR, $224
+DATA numbers<>+184(SB)/8, $0x4022000000000000 // whole numbers
+DATA numbers<>+192(SB)/8, $0x4020000000000000
+DATA numbers<>+200(SB)/8, $0x401c000000000000
+DATA numbers<>+208(SB)/8, $0x4018000000000000
+DATA numbers<>+216(SB)/8, $0x4014000000000000
+DATA numbers<>+224(SB)/8, $0x4010000000000000
+DATA numbers<>+232(SB)/8, $0x4008000000000000
+DATA numbers<>+240(SB)/8, $0x4000000000000000
+DATA numbers<>+248(SB)/8, $0x3ff0000000000000
+DATA numbers<>+256(SB)/8, $0x0000000000000000
+DATA numbers<>+264(SB)/8, $0x6af0000000000000 // cube roots of powers of 2
+DATA numbers<>+272(SB)/8, $0x69f0000000000000
+DATA numbers<>+280(SB)/8, $0x68f0000000000000
+DATA numbers<>+288(SB)/8, $0x67f0000000000000
+DATA numbers<>+296(SB)/8, $0x66f0000000000000
+DATA numbers<>+304(SB)/8, $0x65f0000000000000
+DATA numbers<>+312(SB)/8, $0x64f0000000000000
+DATA numbers<>+320(SB)/8, $0x63f0000000000000
+DATA numbers<>+328(SB)/8, $0x62f0000000000000
+DATA numbers<>+336(SB)/8, $0x61f0000000000000
+DATA numbers<>+344(SB)/8, $0x60f0000000000000
+DATA numbers<>+352(SB)/8, $0x5ff0000000000000
+DATA numbers<>+360(SB)/8, $0x5ef0000000000000
+DATA numbers<>+368(SB)/8, $0x5df0000000000000
+DATA numbers<>+376(SB)/8, $0x5cf0000000000000
+DATA numbers<>+384(SB)/8, $0x5bf0000000000000
+DATA numbers<>+392(SB)/8, $0x5af0000000000000
+DATA numbers<>+400(SB)/8, $0x59f0000000000000
+DATA numbers<>+408(SB)/8, $0x58f0000000000000
+DATA numbers<>+416(SB)/8, $0x57f0000000000000
+DATA numbers<>+424(SB)/8, $0x56f0000000000000
+DATA numbers<>+432(SB)/8, $0x55f0000000000000
+DATA numbers<>+440(SB)/8, $0x54f0000000000000
+DATA numbers<>+448(SB)/8, $0x53f0000000000000
+DATA numbers<>+456(SB)/8, $0x52f0000000000000
+DATA numbers<>+464(SB)/8, $0x51f0000000000000
+DATA numbers<>+472(SB)/8, $0x50f0000000000000
+DATA numbers<>+480(SB)/8, $0x4ff0000000000000
+DATA numbers<>+488(SB)/8, $0x4ef0000000000000
+DATA numbers<>+496(SB)/8, $0x4df0000000000000
+DATA numbers<>+504(SB)/8, $0x4cf0000000000000
+DATA numbers<>+512(SB)/8, $0x4bf0000000000000
+DATA numbers<>+520(SB)/8, $0x4af0000000000000
+DATA numbers<>+528(SB)/8, $0x49f0000000000000
+DATA numbers<>+536(SB)/8, $0x48f0000000000000
+DATA numbers<>+544(SB)/8, $0x47f0000000000000
+DATA numbers<>+552(SB)/8, $0x46f0000000000000
+DATA numbers<>+560(SB)/8, $0x45f0000000000000
+DATA numbers<>+568(SB)/8, $0x44f0000000000000
+DATA numbers<>+576(SB)/8, $0x43f0000000000000
+DATA numbers<>+584(SB)/8, $0x42f0000000000000
+DATA numbers<>+592(SB)/8, $0x41f0000000000000
+DATA numbers<>+600(SB)/8, $0x40f0000000000000
+DATA numbers<>+608(SB)/8, $0x69dc9c887622f983 // 2/π in pieces
+DATA numbers<>+616(SB)/8, $0x4feafa3f5ca94fe1
+DATA numbers<>+624(SB)/8, $0x365b6296c332c890
+DATA numbers<>+632(SB)/8, $0x1c820ff3a9cd8779
+DATA numbers<>+640(SB)/8, $0x000000009069c542
+DATA numbers<>+648(SB)/8, $0x4040000040800000 // whole numbers
+DATA numbers<>+656(SB)/8, $0x3f80000040000000
+DATA numbers<>+664(SB)/8, $0x0000000000000000
+DATA numbers<>+672(SB)/8, $0x698000006d000000 // cube roots of powers of 2
+DATA numbers<>+680(SB)/8, $0x6280000066000000
+DATA numbers<>+688(SB)/8, $0x5b8000005f000000
+DATA numbers<>+696(SB)/8, $0x5480000058000000
+DATA numbers<>+704(SB)/8, $0x4d80000051000000
+DATA numbers<>+712(SB)/8, $0x468000004a000000
+DATA numbers<>+720(SB)/8, $0x0000000043000000
+GLOBL numbers<>(SB), RODATA|NOPTR, $728

@@ -22925,6 +22925,7050 @@ done1:
 	VZEROUPPER
 	RET
 
+// floor64AVX512 computes floor(a).
+//
+// func floor64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·floor64AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (R8), Z0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VRNDSCALEPD  $8, Z1, Z5
+	VRNDSCALEPD  $8, Z2, Z6
+	VRNDSCALEPD  $8, Z3, Z7
+	VRNDSCALEPD  $8, Z4, Z8
+	VCMPPD       $17, Z5, Z1, K1
+	VCMPPD       $17, Z6, Z2, K2
+	VCMPPD       $17, Z7, Z3, K3
+	VCMPPD       $17, Z8, Z4, K4
+	VBROADCASTSD numbers<>+0(SB), Z1                 // 1
+	VMOVAPD.Z    Z1, K1, Z2
+	VMOVAPD.Z    Z1, K2, Z3
+	VMOVAPD.Z    Z1, K3, Z4
+	VMOVAPD.Z    Z1, K4, Z1
+	VSUBPD       Z2, Z5, Z2
+	VSUBPD       Z3, Z6, Z3
+	VSUBPD       Z4, Z7, Z4
+	VSUBPD       Z1, Z8, Z1
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z2, (R10)
+	VMOVUPD      Z3, 64(R10)
+	VMOVUPD      Z4, 128(R10)
+	VMOVUPD      Z1, 192(R10)
+	JMP          end8
+
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z2, (R10)
+	VMOVUPD      Z3, 64(R10)
+	VMOVUPD      Z4, 128(R10)
+	VMOVUPD      Z1, 192(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z2, (R10)
+	VMOVNTPD     Z3, 64(R10)
+	VMOVNTPD     Z4, 128(R10)
+	VMOVNTPD     Z1, 192(R10)
+
+end11:
+	VADDPD       Z3, Z2, Z5
+	VADDPD       Z1, Z4, Z6
+	VADDPD       Z6, Z5, Z6
+	VADDPD       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Z5
+	VMULPD       Z5, Z2, Z5
+	VMOVUPD      64(R10), Z2
+	VFMADD231PD  Z2, Z3, Z5
+	VMOVUPD      128(R10), Z2
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      192(R10), Z2
+	VFMADD231PD  Z2, Z1, Z5
+	VADDPD       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPD      Z0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// gamma64AVX512 computes gamma(a).
+//
+// func gamma64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·gamma64AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (R8), Z0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VBROADCASTSD numbers<>+1240(SB), Z5              // 200
+	VMINPD       Z1, Z5, Z6
+	VMINPD       Z2, Z5, Z7
+	VMINPD       Z3, Z5, Z8
+	VMINPD       Z4, Z5, Z5
+	VBROADCASTSD numbers<>+320(SB), Z9               // 0.5
+	VADDPD       Z9, Z6, Z10
+	VADDPD       Z9, Z7, Z11
+	VADDPD       Z9, Z8, Z12
+	VADDPD       Z9, Z5, Z9
+	VRNDSCALEPD  $8, Z10, Z13
+	VRNDSCALEPD  $8, Z11, Z14
+	VRNDSCALEPD  $8, Z12, Z15
+	VRNDSCALEPD  $8, Z9, Z16
+	VCMPPD       $17, Z13, Z10, K1
+	VCMPPD       $17, Z14, Z11, K2
+	VCMPPD       $17, Z15, Z12, K3
+	VCMPPD       $17, Z16, Z9, K4
+	VBROADCASTSD numbers<>+0(SB), Z9                 // 1
+	VMOVAPD.Z    Z9, K1, Z10
+	VMOVAPD.Z    Z9, K2, Z11
+	VMOVAPD.Z    Z9, K3, Z12
+	VMOVAPD.Z    Z9, K4, Z9
+	VSUBPD       Z10, Z13, Z10
+	VSUBPD       Z11, Z14, Z11
+	VSUBPD       Z12, Z15, Z12
+	VSUBPD       Z9, Z16, Z9
+	VSUBPD       Z10, Z6, Z10
+	VSUBPD       Z11, Z7, Z11
+	VSUBPD       Z12, Z8, Z12
+	VSUBPD       Z9, Z5, Z9
+	VBROADCASTSD numbers<>+16(SB), Z13               // all but the sign
+	VANDPD       Z13, Z6, Z14
+	VANDPD       Z13, Z7, Z15
+	VANDPD       Z13, Z8, Z16
+	VANDPD       Z13, Z5, Z13
+	VBROADCASTSD numbers<>+320(SB), Z17              // 0.5
+	VCMPPD       $17, Z17, Z14, K1
+	VCMPPD       $17, Z17, Z15, K2
+	VCMPPD       $17, Z17, Z16, K3
+	VCMPPD       $17, Z17, Z13, K4
+	VBLENDMPD    Z6, Z10, K1, Z10
+	VBLENDMPD    Z7, Z11, K2, Z11
+	VBLENDMPD    Z8, Z12, K3, Z12
+	VBLENDMPD    Z5, Z9, K4, Z9
+	VBROADCASTSD numbers<>+1248(SB), Z13             // -1.172143011e-09
+	VBROADCASTSD numbers<>+1256(SB), Z14             // 5.110395852e-09
+	VMOVAPD      Z13, Z15
+	VFMADD213PD  Z14, Z10, Z15
+	VMOVAPD      Z13, Z16
+	VFMADD213PD  Z14, Z11, Z16
+	VMOVAPD      Z13, Z17
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD231PD  Z9, Z13, Z14
+	VBROADCASTSD numbers<>+1264(SB), Z13             // 6.111756007e-09
+	VFMADD213PD  Z13, Z10, Z15
+	VFMADD213PD  Z13, Z11, Z16
+	VFMADD213PD  Z13, Z12, Z17
+	VFMADD231PD  Z9, Z14, Z13
+	VBROADCASTSD numbers<>+1272(SB), Z14             // -2.056809e-07
+	VFMADD213PD  Z14, Z10, Z15
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD231PD  Z9, Z13, Z14
+	VBROADCASTSD numbers<>+1280(SB), Z13             // 1.133028336e-06
+	VFMADD213PD  Z13, Z10, Z15
+	VFMADD213PD  Z13, Z11, Z16
+	VFMADD213PD  Z13, Z12, Z17
+	VFMADD231PD  Z9, Z14, Z13
+	VBROADCASTSD numbers<>+1288(SB), Z14             // -1.2504826e-06
+	VFMADD213PD  Z14, Z10, Z15
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD231PD  Z9, Z13, Z14
+	VBROADCASTSD numbers<>+1296(SB), Z13             // -2.013485494e-05
+	VFMADD213PD  Z13, Z10, Z15
+	VFMADD213PD  Z13, Z11, Z16
+	VFMADD213PD  Z13, Z12, Z17
+	VFMADD231PD  Z9, Z14, Z13
+	VBROADCASTSD numbers<>+1304(SB), Z14             // 0.000128050281
+	VFMADD213PD  Z14, Z10, Z15
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD231PD  Z9, Z13, Z14
+	VBROADCASTSD numbers<>+1312(SB), Z13             // -0.0002152416741
+	VFMADD213PD  Z13, Z10, Z15
+	VFMADD213PD  Z13, Z11, Z16
+	VFMADD213PD  Z13, Z12, Z17
+	VFMADD231PD  Z9, Z14, Z13
+	VBROADCASTSD numbers<>+1320(SB), Z14             // -0.001165167592
+	VFMADD213PD  Z14, Z10, Z15
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD231PD  Z9, Z13, Z14
+	VBROADCASTSD numbers<>+1328(SB), Z13             // 0.007218943247
+	VFMADD213PD  Z13, Z10, Z15
+	VFMADD213PD  Z13, Z11, Z16
+	VFMADD213PD  Z13, Z12, Z17
+	VFMADD231PD  Z9, Z14, Z13
+	VBROADCASTSD numbers<>+1336(SB), Z14             // -0.009621971528
+	VFMADD213PD  Z14, Z10, Z15
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD231PD  Z9, Z13, Z14
+	VBROADCASTSD numbers<>+1344(SB), Z13             // -0.04219773456
+	VFMADD213PD  Z13, Z10, Z15
+	VFMADD213PD  Z13, Z11, Z16
+	VFMADD213PD  Z13, Z12, Z17
+	VFMADD231PD  Z9, Z14, Z13
+	VBROADCASTSD numbers<>+1352(SB), Z14             // 0.1665386114
+	VFMADD213PD  Z14, Z10, Z15
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD231PD  Z9, Z13, Z14
+	VBROADCASTSD numbers<>+1360(SB), Z13             // -0.04200263503
+	VFMADD213PD  Z13, Z10, Z15
+	VFMADD213PD  Z13, Z11, Z16
+	VFMADD213PD  Z13, Z12, Z17
+	VFMADD231PD  Z9, Z14, Z13
+	VBROADCASTSD numbers<>+1368(SB), Z14             // -0.6558780715
+	VFMADD213PD  Z14, Z10, Z15
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD231PD  Z9, Z13, Z14
+	VBROADCASTSD numbers<>+1376(SB), Z13             // 0.5772156649
+	VFMADD213PD  Z13, Z10, Z15
+	VFMADD213PD  Z13, Z11, Z16
+	VFMADD213PD  Z13, Z12, Z17
+	VFMADD231PD  Z9, Z14, Z13
+	VMULPD       Z15, Z10, Z15
+	VMULPD       Z16, Z11, Z16
+	VMULPD       Z17, Z12, Z17
+	VMULPD       Z13, Z9, Z13
+	VBROADCASTSD numbers<>+320(SB), Z14              // 0.5
+	VCMPPD       $17, Z14, Z6, K1
+	VCMPPD       $17, Z14, Z7, K2
+	VCMPPD       $17, Z14, Z8, K3
+	VCMPPD       $17, Z14, Z5, K4
+	VBROADCASTSD numbers<>+1384(SB), Z18             // -1
+	VBROADCASTSD numbers<>+0(SB), Z19                // 1
+	VBLENDMPD    Z18, Z19, K1, Z20
+	VBLENDMPD    Z18, Z19, K2, Z21
+	VBLENDMPD    Z18, Z19, K3, Z22
+	VBLENDMPD    Z18, Z19, K4, Z18
+	VSUBPD       Z14, Z6, Z6
+	VSUBPD       Z14, Z7, Z7
+	VSUBPD       Z14, Z8, Z8
+	VSUBPD       Z14, Z5, Z14
+	VMULPD       Z20, Z6, Z6
+	VMULPD       Z21, Z7, Z7
+	VMULPD       Z22, Z8, Z8
+	VMULPD       Z18, Z14, Z14
+	VBLENDMPD    Z10, Z19, K1, Z5
+	VBLENDMPD    Z11, Z19, K2, Z23
+	VBLENDMPD    Z12, Z19, K3, Z24
+	VBLENDMPD    Z9, Z19, K4, Z19
+	MOVQ         $200, R14
+
+step8:
+	VADDPD       Z20, Z10, Z10
+	VADDPD       Z21, Z11, Z11
+	VADDPD       Z22, Z12, Z12
+	VADDPD       Z18, Z9, Z9
+	VMULPD       Z20, Z10, Z25
+	VMULPD       Z21, Z11, Z26
+	VMULPD       Z22, Z12, Z27
+	VMULPD       Z18, Z9, Z28
+	VCMPPD       $17, Z6, Z25, K1
+	VCMPPD       $17, Z7, Z26, K2
+	VCMPPD       $17, Z8, Z27, K3
+	VCMPPD       $17, Z14, Z28, K4
+	VMULPD       Z10, Z5, Z25
+	VMULPD       Z11, Z23, Z26
+	VMULPD       Z12, Z24, Z27
+	VMULPD       Z9, Z19, Z28
+	VBLENDMPD    Z25, Z5, K1, Z5
+	VBLENDMPD    Z26, Z23, K2, Z23
+	VBLENDMPD    Z27, Z24, K3, Z24
+	VBLENDMPD    Z28, Z19, K4, Z19
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VBROADCASTSD numbers<>+0(SB), Z6                 // 1
+	VADDPD       Z6, Z15, Z15
+	VADDPD       Z6, Z16, Z16
+	VADDPD       Z6, Z17, Z17
+	VADDPD       Z6, Z13, Z13
+	VBROADCASTSD numbers<>+320(SB), Z7               // 0.5
+	VCMPPD       $17, Z7, Z1, K1
+	VCMPPD       $17, Z7, Z2, K2
+	VCMPPD       $17, Z7, Z3, K3
+	VCMPPD       $17, Z7, Z4, K4
+	VBLENDMPD    Z6, Z5, K1, Z7
+	VBLENDMPD    Z6, Z23, K2, Z8
+	VBLENDMPD    Z6, Z24, K3, Z9
+	VBLENDMPD    Z6, Z19, K4, Z6
+	VMULPD       Z5, Z15, Z5
+	VMULPD       Z23, Z16, Z23
+	VMULPD       Z24, Z17, Z24
+	VMULPD       Z19, Z13, Z19
+	VBLENDMPD    Z5, Z15, K1, Z15
+	VBLENDMPD    Z23, Z16, K2, Z16
+	VBLENDMPD    Z24, Z17, K3, Z17
+	VBLENDMPD    Z19, Z13, K4, Z13
+	VDIVPD       Z15, Z7, Z15
+	VDIVPD       Z16, Z8, Z16
+	VDIVPD       Z17, Z9, Z17
+	VDIVPD       Z13, Z6, Z13
+	VRNDSCALEPD  $8, Z1, Z5
+	VRNDSCALEPD  $8, Z2, Z6
+	VRNDSCALEPD  $8, Z3, Z7
+	VRNDSCALEPD  $8, Z4, Z8
+	VBROADCASTSD numbers<>+8(SB), Z9                 // 0
+	VMINPD       Z5, Z9, Z5
+	VMINPD       Z6, Z9, Z6
+	VMINPD       Z7, Z9, Z7
+	VMINPD       Z8, Z9, Z8
+	VCMPPD       $0, Z5, Z1, K1
+	VCMPPD       $0, Z6, Z2, K2
+	VCMPPD       $0, Z7, Z3, K3
+	VCMPPD       $0, Z8, Z4, K4
+	VBROADCASTSD numbers<>+216(SB), Z1               // NaN
+	VBLENDMPD    Z1, Z15, K1, Z15
+	VBLENDMPD    Z1, Z16, K2, Z16
+	VBLENDMPD    Z1, Z17, K3, Z17
+	VBLENDMPD    Z1, Z13, K4, Z13
+	TESTQ        $-1, AX
+	JZ           else9
+	VMOVUPD      Z15, (R10)
+	VMOVUPD      Z16, 64(R10)
+	VMOVUPD      Z17, 128(R10)
+	VMOVUPD      Z13, 192(R10)
+	JMP          end10
+
+else9:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else11
+	CMPQ         R14, $1
+	JZ           else12
+	VMOVUPD      Z15, (R10)
+	VMOVUPD      Z16, 64(R10)
+	VMOVUPD      Z17, 128(R10)
+	VMOVUPD      Z13, 192(R10)
+	JMP          end13
+
+else12:
+	VMOVNTPD     Z15, (R10)
+	VMOVNTPD     Z16, 64(R10)
+	VMOVNTPD     Z17, 128(R10)
+	VMOVNTPD     Z13, 192(R10)
+
+end13:
+	VADDPD       Z16, Z15, Z1
+	VADDPD       Z13, Z17, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end14
+
+else11:
+	VMOVUPD      (R10), Z1
+	VMULPD       Z1, Z15, Z1
+	VMOVUPD      64(R10), Z2
+	VFMADD231PD  Z2, Z16, Z1
+	VMOVUPD      128(R10), Z2
+	VFMADD231PD  Z2, Z17, Z1
+	VMOVUPD      192(R10), Z2
+	VFMADD231PD  Z2, Z13, Z1
+	VADDPD       Z1, Z0, Z0
+
+end14:
+
+end10:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	VMOVUPD      Z0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end16:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// lgamma64AVX512 computes lgamma(a).
+//
+// func lgamma64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·lgamma64AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (R8), Z0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Z1
+	VMOVUPD      64(R11), Z2
+	VMOVUPD      128(R11), Z3
+	VMOVUPD      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VBROADCASTSD numbers<>+0(SB), Z5                 // 1
+	VBROADCASTSD numbers<>+16(SB), Z6                // all but the sign
+	VANDPD       Z6, Z1, Z7
+	VANDPD       Z6, Z2, Z8
+	VANDPD       Z6, Z3, Z9
+	VANDPD       Z6, Z4, Z6
+	VBROADCASTSD numbers<>+1392(SB), Z10             // 16
+	VCMPPD       $17, Z10, Z7, K1
+	VCMPPD       $17, Z10, Z8, K2
+	VCMPPD       $17, Z10, Z9, K3
+	VCMPPD       $17, Z10, Z6, K4
+	VMOVAPD.Z    Z1, K1, Z6
+	VMOVAPD.Z    Z2, K2, Z7
+	VMOVAPD.Z    Z3, K3, Z8
+	VMOVAPD.Z    Z4, K4, Z9
+	VBROADCASTSD numbers<>+320(SB), Z10              // 0.5
+	VADDPD       Z10, Z6, Z11
+	VADDPD       Z10, Z7, Z12
+	VADDPD       Z10, Z8, Z13
+	VADDPD       Z10, Z9, Z10
+	VRNDSCALEPD  $8, Z11, Z14
+	VRNDSCALEPD  $8, Z12, Z15
+	VRNDSCALEPD  $8, Z13, Z16
+	VRNDSCALEPD  $8, Z10, Z17
+	VCMPPD       $17, Z14, Z11, K1
+	VCMPPD       $17, Z15, Z12, K2
+	VCMPPD       $17, Z16, Z13, K3
+	VCMPPD       $17, Z17, Z10, K4
+	VBROADCASTSD numbers<>+0(SB), Z10                // 1
+	VMOVAPD.Z    Z10, K1, Z11
+	VMOVAPD.Z    Z10, K2, Z12
+	VMOVAPD.Z    Z10, K3, Z13
+	VMOVAPD.Z    Z10, K4, Z10
+	VSUBPD       Z11, Z14, Z11
+	VSUBPD       Z12, Z15, Z12
+	VSUBPD       Z13, Z16, Z13
+	VSUBPD       Z10, Z17, Z10
+	VSUBPD       Z11, Z6, Z11
+	VSUBPD       Z12, Z7, Z12
+	VSUBPD       Z13, Z8, Z13
+	VSUBPD       Z10, Z9, Z10
+	VBROADCASTSD numbers<>+16(SB), Z14               // all but the sign
+	VANDPD       Z14, Z6, Z15
+	VANDPD       Z14, Z7, Z16
+	VANDPD       Z14, Z8, Z17
+	VANDPD       Z14, Z9, Z14
+	VBROADCASTSD numbers<>+320(SB), Z18              // 0.5
+	VCMPPD       $17, Z18, Z15, K1
+	VCMPPD       $17, Z18, Z16, K2
+	VCMPPD       $17, Z18, Z17, K3
+	VCMPPD       $17, Z18, Z14, K4
+	VBLENDMPD    Z6, Z11, K1, Z11
+	VBLENDMPD    Z7, Z12, K2, Z12
+	VBLENDMPD    Z8, Z13, K3, Z13
+	VBLENDMPD    Z9, Z10, K4, Z10
+	VBROADCASTSD numbers<>+1248(SB), Z14             // -1.172143011e-09
+	VBROADCASTSD numbers<>+1256(SB), Z15             // 5.110395852e-09
+	VMOVAPD      Z14, Z16
+	VFMADD213PD  Z15, Z11, Z16
+	VMOVAPD      Z14, Z17
+	VFMADD213PD  Z15, Z12, Z17
+	VMOVAPD      Z14, Z18
+	VFMADD213PD  Z15, Z13, Z18
+	VFMADD231PD  Z10, Z14, Z15
+	VBROADCASTSD numbers<>+1264(SB), Z14             // 6.111756007e-09
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD213PD  Z14, Z13, Z18
+	VFMADD231PD  Z10, Z15, Z14
+	VBROADCASTSD numbers<>+1272(SB), Z15             // -2.056809e-07
+	VFMADD213PD  Z15, Z11, Z16
+	VFMADD213PD  Z15, Z12, Z17
+	VFMADD213PD  Z15, Z13, Z18
+	VFMADD231PD  Z10, Z14, Z15
+	VBROADCASTSD numbers<>+1280(SB), Z14             // 1.133028336e-06
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD213PD  Z14, Z13, Z18
+	VFMADD231PD  Z10, Z15, Z14
+	VBROADCASTSD numbers<>+1288(SB), Z15             // -1.2504826e-06
+	VFMADD213PD  Z15, Z11, Z16
+	VFMADD213PD  Z15, Z12, Z17
+	VFMADD213PD  Z15, Z13, Z18
+	VFMADD231PD  Z10, Z14, Z15
+	VBROADCASTSD numbers<>+1296(SB), Z14             // -2.013485494e-05
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD213PD  Z14, Z13, Z18
+	VFMADD231PD  Z10, Z15, Z14
+	VBROADCASTSD numbers<>+1304(SB), Z15             // 0.000128050281
+	VFMADD213PD  Z15, Z11, Z16
+	VFMADD213PD  Z15, Z12, Z17
+	VFMADD213PD  Z15, Z13, Z18
+	VFMADD231PD  Z10, Z14, Z15
+	VBROADCASTSD numbers<>+1312(SB), Z14             // -0.0002152416741
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD213PD  Z14, Z13, Z18
+	VFMADD231PD  Z10, Z15, Z14
+	VBROADCASTSD numbers<>+1320(SB), Z15             // -0.001165167592
+	VFMADD213PD  Z15, Z11, Z16
+	VFMADD213PD  Z15, Z12, Z17
+	VFMADD213PD  Z15, Z13, Z18
+	VFMADD231PD  Z10, Z14, Z15
+	VBROADCASTSD numbers<>+1328(SB), Z14             // 0.007218943247
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD213PD  Z14, Z13, Z18
+	VFMADD231PD  Z10, Z15, Z14
+	VBROADCASTSD numbers<>+1336(SB), Z15             // -0.009621971528
+	VFMADD213PD  Z15, Z11, Z16
+	VFMADD213PD  Z15, Z12, Z17
+	VFMADD213PD  Z15, Z13, Z18
+	VFMADD231PD  Z10, Z14, Z15
+	VBROADCASTSD numbers<>+1344(SB), Z14             // -0.04219773456
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD213PD  Z14, Z13, Z18
+	VFMADD231PD  Z10, Z15, Z14
+	VBROADCASTSD numbers<>+1352(SB), Z15             // 0.1665386114
+	VFMADD213PD  Z15, Z11, Z16
+	VFMADD213PD  Z15, Z12, Z17
+	VFMADD213PD  Z15, Z13, Z18
+	VFMADD231PD  Z10, Z14, Z15
+	VBROADCASTSD numbers<>+1360(SB), Z14             // -0.04200263503
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD213PD  Z14, Z13, Z18
+	VFMADD231PD  Z10, Z15, Z14
+	VBROADCASTSD numbers<>+1368(SB), Z15             // -0.6558780715
+	VFMADD213PD  Z15, Z11, Z16
+	VFMADD213PD  Z15, Z12, Z17
+	VFMADD213PD  Z15, Z13, Z18
+	VFMADD231PD  Z10, Z14, Z15
+	VBROADCASTSD numbers<>+1376(SB), Z14             // 0.5772156649
+	VFMADD213PD  Z14, Z11, Z16
+	VFMADD213PD  Z14, Z12, Z17
+	VFMADD213PD  Z14, Z13, Z18
+	VFMADD231PD  Z10, Z15, Z14
+	VMULPD       Z16, Z11, Z16
+	VMULPD       Z17, Z12, Z17
+	VMULPD       Z18, Z13, Z18
+	VMULPD       Z14, Z10, Z14
+	VBROADCASTSD numbers<>+320(SB), Z15              // 0.5
+	VCMPPD       $17, Z15, Z6, K1
+	VCMPPD       $17, Z15, Z7, K2
+	VCMPPD       $17, Z15, Z8, K3
+	VCMPPD       $17, Z15, Z9, K4
+	VBROADCASTSD numbers<>+1384(SB), Z19             // -1
+	VBROADCASTSD numbers<>+0(SB), Z20                // 1
+	VBLENDMPD    Z19, Z20, K1, Z21
+	VBLENDMPD    Z19, Z20, K2, Z22
+	VBLENDMPD    Z19, Z20, K3, Z23
+	VBLENDMPD    Z19, Z20, K4, Z19
+	VSUBPD       Z15, Z6, Z6
+	VSUBPD       Z15, Z7, Z7
+	VSUBPD       Z15, Z8, Z8
+	VSUBPD       Z15, Z9, Z15
+	VMULPD       Z21, Z6, Z6
+	VMULPD       Z22, Z7, Z7
+	VMULPD       Z23, Z8, Z8
+	VMULPD       Z19, Z15, Z15
+	VBLENDMPD    Z11, Z20, K1, Z9
+	VBLENDMPD    Z12, Z20, K2, Z24
+	VBLENDMPD    Z13, Z20, K3, Z25
+	VBLENDMPD    Z10, Z20, K4, Z20
+	MOVQ         $17, R14
+
+step8:
+	VADDPD       Z21, Z11, Z11
+	VADDPD       Z22, Z12, Z12
+	VADDPD       Z23, Z13, Z13
+	VADDPD       Z19, Z10, Z10
+	VMULPD       Z21, Z11, Z26
+	VMULPD       Z22, Z12, Z27
+	VMULPD       Z23, Z13, Z28
+	VMULPD       Z19, Z10, Z29
+	VCMPPD       $17, Z6, Z26, K1
+	VCMPPD       $17, Z7, Z27, K2
+	VCMPPD       $17, Z8, Z28, K3
+	VCMPPD       $17, Z15, Z29, K4
+	VMULPD       Z11, Z9, Z26
+	VMULPD       Z12, Z24, Z27
+	VMULPD       Z13, Z25, Z28
+	VMULPD       Z10, Z20, Z29
+	VBLENDMPD    Z26, Z9, K1, Z9
+	VBLENDMPD    Z27, Z24, K2, Z24
+	VBLENDMPD    Z28, Z25, K3, Z25
+	VBLENDMPD    Z29, Z20, K4, Z20
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VBROADCASTSD numbers<>+320(SB), Z6               // 0.5
+	VCMPPD       $17, Z6, Z1, K1
+	VCMPPD       $17, Z6, Z2, K2
+	VCMPPD       $17, Z6, Z3, K3
+	VCMPPD       $17, Z6, Z4, K4
+	VSUBPD       Z5, Z9, Z6
+	VSUBPD       Z5, Z24, Z7
+	VSUBPD       Z5, Z25, Z8
+	VSUBPD       Z5, Z20, Z10
+	VSUBPD       Z16, Z6, Z6
+	VSUBPD       Z17, Z7, Z7
+	VSUBPD       Z18, Z8, Z8
+	VSUBPD       Z14, Z10, Z10
+	VADDPD       Z5, Z16, Z11
+	VADDPD       Z5, Z17, Z12
+	VADDPD       Z5, Z18, Z13
+	VADDPD       Z5, Z14, Z5
+	VDIVPD       Z11, Z6, Z11
+	VDIVPD       Z12, Z7, Z12
+	VDIVPD       Z13, Z8, Z13
+	VDIVPD       Z5, Z10, Z5
+	VBLENDMPD    Z16, Z11, K1, Z11
+	VBLENDMPD    Z17, Z12, K2, Z12
+	VBLENDMPD    Z18, Z13, K3, Z13
+	VBLENDMPD    Z14, Z5, K4, Z5
+	VBROADCASTSD numbers<>+0(SB), Z6                 // 1
+	VADDPD       Z6, Z11, Z7
+	VADDPD       Z6, Z12, Z8
+	VADDPD       Z6, Z13, Z10
+	VADDPD       Z6, Z5, Z6
+	VBROADCASTSD numbers<>+144(SB), Z14              // 0x95f619980c433
+	VPADDQ       Z14, Z7, Z15
+	VPADDQ       Z14, Z8, Z16
+	VPADDQ       Z14, Z10, Z17
+	VPADDQ       Z14, Z6, Z14
+	VPSRLQ       $52, Z15, Z18
+	VPSRLQ       $52, Z16, Z19
+	VPSRLQ       $52, Z17, Z21
+	VPSRLQ       $52, Z14, Z22
+	VBROADCASTSD numbers<>+152(SB), Z23              // 4.503599627e+15
+	VORPD        Z23, Z18, Z18
+	VORPD        Z23, Z19, Z19
+	VORPD        Z23, Z21, Z21
+	VORPD        Z23, Z22, Z23
+	VBROADCASTSD numbers<>+160(SB), Z22              // 4.503599627e+15
+	VSUBPD       Z22, Z18, Z18
+	VSUBPD       Z22, Z19, Z19
+	VSUBPD       Z22, Z21, Z21
+	VSUBPD       Z22, Z23, Z22
+	VBROADCASTSD numbers<>+0(SB), Z23                // 1
+	VBROADCASTSD numbers<>+504(SB), Z26              // 0x7fe0000000000000
+	VBROADCASTSD numbers<>+208(SB), Z27              // +Inf
+	VANDPD       Z27, Z15, Z15
+	VANDPD       Z27, Z16, Z16
+	VANDPD       Z27, Z17, Z17
+	VANDPD       Z27, Z14, Z27
+	VPSUBQ       Z15, Z26, Z15
+	VPSUBQ       Z16, Z26, Z16
+	VPSUBQ       Z17, Z26, Z17
+	VPSUBQ       Z27, Z26, Z27
+	VSUBPD       Z23, Z15, Z14
+	VSUBPD       Z23, Z16, Z26
+	VSUBPD       Z23, Z17, Z28
+	VSUBPD       Z23, Z27, Z23
+	VFMADD231PD  Z15, Z11, Z14
+	VFMADD231PD  Z16, Z12, Z26
+	VFMADD231PD  Z17, Z13, Z28
+	VFMADD231PD  Z27, Z5, Z23
+	VBROADCASTSD numbers<>+16(SB), Z5                // all but the sign
+	VANDPD       Z5, Z18, Z11
+	VANDPD       Z5, Z19, Z12
+	VANDPD       Z5, Z21, Z13
+	VANDPD       Z5, Z22, Z5
+	VBROADCASTSD numbers<>+184(SB), Z15              // 1021
+	VCMPPD       $21, Z15, Z11, K1
+	VCMPPD       $21, Z15, Z12, K2
+	VCMPPD       $21, Z15, Z13, K3
+	VCMPPD       $21, Z15, Z5, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual9
+
+	// The logarithm of a number that is extreme or not positive.
+	VBROADCASTSD numbers<>+16(SB), Z5                // all but the sign
+	VANDPD       Z5, Z18, Z11
+	VANDPD       Z5, Z19, Z12
+	VANDPD       Z5, Z21, Z13
+	VANDPD       Z5, Z22, Z5
+	VBROADCASTSD numbers<>+184(SB), Z15              // 1021
+	VCMPPD       $21, Z15, Z11, K1
+	KMOVW        K1, 0(R13)
+	VCMPPD       $21, Z15, Z12, K1
+	VCMPPD       $21, Z15, Z13, K2
+	VCMPPD       $21, Z15, Z5, K3
+	VBROADCASTSD numbers<>+0(SB), Z5                 // 1
+	VCMPPD       $17, Z5, Z7, K4
+	VCMPPD       $17, Z5, Z8, K5
+	VCMPPD       $17, Z5, Z10, K6
+	VCMPPD       $17, Z5, Z6, K7
+	VBROADCASTSD numbers<>+192(SB), Z11              // 1.152921505e+18
+	VBLENDMPD    Z11, Z5, K4, Z12
+	VBLENDMPD    Z11, Z5, K5, Z13
+	VBLENDMPD    Z11, Z5, K6, Z15
+	VBLENDMPD    Z11, Z5, K7, Z5
+	VMULPD       Z12, Z7, Z12
+	VMULPD       Z13, Z8, Z13
+	VMULPD       Z15, Z10, Z15
+	VMULPD       Z5, Z6, Z5
+	VBROADCASTSD numbers<>+144(SB), Z11              // 0x95f619980c433
+	VPADDQ       Z11, Z12, Z12
+	VPADDQ       Z11, Z13, Z13
+	VPADDQ       Z11, Z15, Z15
+	VPADDQ       Z11, Z5, Z11
+	VPSRLQ       $52, Z12, Z5
+	VPSRLQ       $52, Z13, Z16
+	VPSRLQ       $52, Z15, Z17
+	VPSRLQ       $52, Z11, Z27
+	VBROADCASTSD numbers<>+152(SB), Z29              // 4.503599627e+15
+	VORPD        Z29, Z5, Z5
+	VORPD        Z29, Z16, Z16
+	VORPD        Z29, Z17, Z17
+	VORPD        Z29, Z27, Z29
+	VBROADCASTSD numbers<>+160(SB), Z27              // 4.503599627e+15
+	VSUBPD       Z27, Z5, Z5
+	VSUBPD       Z27, Z16, Z16
+	VSUBPD       Z27, Z17, Z17
+	VSUBPD       Z27, Z29, Z27
+	VBROADCASTSD numbers<>+168(SB), Z29              // 0xfffffffffffff
+	VANDPD       Z29, Z12, Z12
+	VANDPD       Z29, Z13, Z13
+	VANDPD       Z29, Z15, Z15
+	VANDPD       Z29, Z11, Z29
+	VBROADCASTSD numbers<>+176(SB), Z11              // 0x3fe6a09e667f3bcd
+	VPADDQ       Z11, Z12, Z12
+	VPADDQ       Z11, Z13, Z13
+	VPADDQ       Z11, Z15, Z15
+	VPADDQ       Z11, Z29, Z11
+	VBROADCASTSD numbers<>+0(SB), Z29                // 1
+	VSUBPD       Z29, Z12, Z12
+	VMOVAPD      Z12, 64(R13)
+	VSUBPD       Z29, Z13, Z13
+	VSUBPD       Z29, Z15, Z15
+	VSUBPD       Z29, Z11, Z29
+	VBROADCASTSD numbers<>+200(SB), Z11              // 60
+	VMOVAPD.Z    Z11, K4, Z12
+	VMOVAPD.Z    Z11, K5, Z30
+	VMOVAPD.Z    Z11, K6, Z31
+	VMOVAPD.Z    Z11, K7, Z11
+	VSUBPD       Z12, Z5, Z12
+	VSUBPD       Z30, Z16, Z30
+	VSUBPD       Z31, Z17, Z31
+	VSUBPD       Z11, Z27, Z11
+	VBROADCASTSD numbers<>+208(SB), Z5               // +Inf
+	VCMPPD       $17, Z5, Z7, K4
+	VCMPPD       $17, Z5, Z8, K5
+	VCMPPD       $17, Z5, Z10, K6
+	VCMPPD       $17, Z5, Z6, K7
+	VBLENDMPD    Z12, Z7, K4, Z12
+	VBLENDMPD    Z30, Z8, K5, Z30
+	VBLENDMPD    Z31, Z10, K6, Z31
+	VBLENDMPD    Z11, Z6, K7, Z11
+	VBROADCASTSD numbers<>+8(SB), Z5                 // 0
+	VCMPPD       $17, Z5, Z7, K4
+	VCMPPD       $17, Z5, Z8, K5
+	VCMPPD       $17, Z5, Z10, K6
+	VCMPPD       $17, Z5, Z6, K7
+	VBROADCASTSD numbers<>+216(SB), Z16              // NaN
+	VBLENDMPD    Z16, Z12, K4, Z12
+	VBLENDMPD    Z16, Z30, K5, Z30
+	VBLENDMPD    Z16, Z31, K6, Z31
+	VBLENDMPD    Z16, Z11, K7, Z11
+	VCMPPD       $0, Z5, Z7, K4
+	VCMPPD       $0, Z5, Z8, K5
+	VCMPPD       $0, Z5, Z10, K6
+	VCMPPD       $0, Z5, Z6, K7
+	VBROADCASTSD numbers<>+224(SB), Z5               // -Inf
+	VBLENDMPD    Z5, Z12, K4, Z12
+	VBLENDMPD    Z5, Z30, K5, Z30
+	VBLENDMPD    Z5, Z31, K6, Z31
+	VBLENDMPD    Z5, Z11, K7, Z11
+	KMOVW        0(R13), K4
+	VBLENDMPD    64(R13), Z14, K4, Z14
+	VBLENDMPD    Z13, Z26, K1, Z26
+	VBLENDMPD    Z15, Z28, K2, Z28
+	VBLENDMPD    Z29, Z23, K3, Z23
+	KMOVW        0(R13), K4
+	VBLENDMPD    Z12, Z18, K4, Z18
+	VBLENDMPD    Z30, Z19, K1, Z19
+	VBLENDMPD    Z31, Z21, K2, Z21
+	VBLENDMPD    Z11, Z22, K3, Z22
+
+usual9:
+	VBROADCASTSD numbers<>+440(SB), Z5               // 0.6931471806
+	VBROADCASTSD numbers<>+32(SB), Z6                // 2
+	VADDPD       Z6, Z14, Z7
+	VADDPD       Z6, Z26, Z8
+	VADDPD       Z6, Z28, Z10
+	VADDPD       Z6, Z23, Z6
+	VDIVPD       Z7, Z14, Z7
+	VDIVPD       Z8, Z26, Z8
+	VDIVPD       Z10, Z28, Z10
+	VDIVPD       Z6, Z23, Z6
+	VMULPD       Z7, Z7, Z11
+	VMULPD       Z8, Z8, Z12
+	VMULPD       Z10, Z10, Z13
+	VMULPD       Z6, Z6, Z15
+	VBROADCASTSD numbers<>+448(SB), Z16              // 0.146172201
+	VBROADCASTSD numbers<>+456(SB), Z17              // 0.1533165453
+	VMOVAPD      Z16, Z27
+	VFMADD213PD  Z17, Z11, Z27
+	VMOVAPD      Z16, Z29
+	VFMADD213PD  Z17, Z12, Z29
+	VMOVAPD      Z16, Z30
+	VFMADD213PD  Z17, Z13, Z30
+	VFMADD231PD  Z15, Z16, Z17
+	VBROADCASTSD numbers<>+464(SB), Z16              // 0.1818289131
+	VFMADD213PD  Z16, Z11, Z27
+	VFMADD213PD  Z16, Z12, Z29
+	VFMADD213PD  Z16, Z13, Z30
+	VFMADD231PD  Z15, Z17, Z16
+	VBROADCASTSD numbers<>+472(SB), Z17              // 0.222222111
+	VFMADD213PD  Z17, Z11, Z27
+	VFMADD213PD  Z17, Z12, Z29
+	VFMADD213PD  Z17, Z13, Z30
+	VFMADD231PD  Z15, Z16, Z17
+	VBROADCASTSD numbers<>+480(SB), Z16              // 0.2857142863
+	VFMADD213PD  Z16, Z11, Z27
+	VFMADD213PD  Z16, Z12, Z29
+	VFMADD213PD  Z16, Z13, Z30
+	VFMADD231PD  Z15, Z17, Z16
+	VBROADCASTSD numbers<>+488(SB), Z17              // 0.4
+	VFMADD213PD  Z17, Z11, Z27
+	VFMADD213PD  Z17, Z12, Z29
+	VFMADD213PD  Z17, Z13, Z30
+	VFMADD231PD  Z15, Z16, Z17
+	VBROADCASTSD numbers<>+496(SB), Z16              // 0.6666666667
+	VFMADD213PD  Z16, Z11, Z27
+	VFMADD213PD  Z16, Z12, Z29
+	VFMADD213PD  Z16, Z13, Z30
+	VFMADD231PD  Z15, Z17, Z16
+	VFMSUB213PD  Z14, Z11, Z27
+	VFMSUB213PD  Z26, Z12, Z29
+	VFMSUB213PD  Z28, Z13, Z30
+	VFMSUB213PD  Z23, Z15, Z16
+	VFMADD231PD  Z27, Z7, Z14
+	VFMADD231PD  Z29, Z8, Z26
+	VFMADD231PD  Z30, Z10, Z28
+	VFMADD231PD  Z16, Z6, Z23
+	VFMADD231PD  Z5, Z18, Z14
+	VFMADD231PD  Z5, Z19, Z26
+	VFMADD231PD  Z5, Z21, Z28
+	VFMADD231PD  Z5, Z22, Z23
+	VBROADCASTSD numbers<>+320(SB), Z5               // 0.5
+	VCMPPD       $17, Z5, Z1, K1
+	KMOVW        K1, 0(R13)
+	VCMPPD       $17, Z5, Z2, K1
+	KMOVW        K1, 64(R13)
+	VCMPPD       $17, Z5, Z3, K1
+	VCMPPD       $17, Z5, Z4, K2
+	VBROADCASTSD numbers<>+16(SB), Z5                // all but the sign
+	VANDPD       Z5, Z1, Z6
+	VANDPD       Z5, Z2, Z7
+	VANDPD       Z5, Z3, Z8
+	VANDPD       Z5, Z4, Z5
+	VBROADCASTSD numbers<>+1392(SB), Z10             // 16
+	VCMPPD       $21, Z10, Z6, K3
+	VCMPPD       $21, Z10, Z7, K4
+	VCMPPD       $21, Z10, Z8, K5
+	VCMPPD       $21, Z10, Z5, K6
+	KMOVW        0(R13), K7
+	KORW         K3, K7, K3
+	KMOVW        64(R13), K7
+	KORW         K4, K7, K4
+	KORW         K5, K1, K5
+	KORW         K6, K2, K6
+	KORW         K4, K3, K4
+	KORW         K5, K4, K5
+	KORW         K6, K5, K6
+	KORTESTW     K6, K6
+	JZ           usual10
+
+	// The logarithm of Γ below ½, or by Stirling's series.
+	VANDPD.BCST  numbers<>+16(SB), Z1, Z5            // all but the sign
+	VSUBPD.BCST  numbers<>+320(SB), Z5, Z6           // 0.5
+	VPADDQ.BCST  numbers<>+144(SB), Z5, Z7           // 0x95f619980c433
+	VPSRLQ       $52, Z7, Z8
+	VORPD.BCST   numbers<>+152(SB), Z8, Z8           // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z8, Z8           // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z7, Z7           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z7, Z7           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z7, Z7             // 1
+	VANDPD.BCST  numbers<>+16(SB), Z8, Z10           // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z10, K1     // 1021
+	KORTESTW     K1, K1
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD.BCST  numbers<>+16(SB), Z8, Z10           // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z10, K1     // 1021
+	VCMPPD.BCST  $17, numbers<>+0(SB), Z5, K2        // 1
+	VBROADCASTSD numbers<>+0(SB), Z10                // 1
+	VBLENDMPD.BCST numbers<>+192(SB), Z10, K2, Z10   // 1.152921505e+18
+	VMULPD       Z10, Z5, Z10
+	VPADDQ.BCST  numbers<>+144(SB), Z10, Z10         // 0x95f619980c433
+	VPSRLQ       $52, Z10, Z11
+	VORPD.BCST   numbers<>+152(SB), Z11, Z11         // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z11, Z11         // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z10, Z10         // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z10, Z10         // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z10, Z10           // 1
+	VBROADCASTSD numbers<>+200(SB), Z12              // 60
+	VMOVAPD.Z    Z12, K2, Z12
+	VSUBPD       Z12, Z11, Z12
+	VCMPPD.BCST  $17, numbers<>+208(SB), Z5, K2      // +Inf
+	VBLENDMPD    Z12, Z5, K2, Z12
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z5, K2        // 0
+	VBLENDMPD.BCST numbers<>+216(SB), Z12, K2, Z12   // NaN
+	VCMPPD.BCST  $0, numbers<>+8(SB), Z5, K2         // 0
+	VBLENDMPD.BCST numbers<>+224(SB), Z12, K2, Z12   // -Inf
+	VBLENDMPD    Z10, Z7, K1, Z7
+	VBLENDMPD    Z12, Z8, K1, Z8
+
+usual11:
+	VADDPD.BCST  numbers<>+32(SB), Z7, Z10           // 2
+	VDIVPD       Z10, Z7, Z10
+	VMULPD       Z10, Z10, Z11
+	VBROADCASTSD numbers<>+448(SB), Z12              // 0.146172201
+	VFMADD213PD.BCST numbers<>+456(SB), Z11, Z12     // 0.1533165453
+	VFMADD213PD.BCST numbers<>+464(SB), Z11, Z12     // 0.1818289131
+	VFMADD213PD.BCST numbers<>+472(SB), Z11, Z12     // 0.222222111
+	VFMADD213PD.BCST numbers<>+480(SB), Z11, Z12     // 0.2857142863
+	VFMADD213PD.BCST numbers<>+488(SB), Z11, Z12     // 0.4
+	VFMADD213PD.BCST numbers<>+496(SB), Z11, Z12     // 0.6666666667
+	VFMSUB213PD  Z7, Z11, Z12
+	VFMADD231PD  Z12, Z10, Z7
+	VFMADD231PD.BCST numbers<>+440(SB), Z8, Z7       // 0.6931471806
+	VSUBPD.BCST  numbers<>+0(SB), Z7, Z7             // 1
+	VBROADCASTSD numbers<>+0(SB), Z8                 // 1
+	VDIVPD       Z5, Z8, Z5
+	VMULPD       Z5, Z5, Z8
+	VBROADCASTSD numbers<>+1400(SB), Z10             // -0.02955065359
+	VFMADD213PD.BCST numbers<>+1408(SB), Z8, Z10     // 0.00641025641
+	VFMADD213PD.BCST numbers<>+1416(SB), Z8, Z10     // -0.001917526918
+	VFMADD213PD.BCST numbers<>+1424(SB), Z8, Z10     // 0.0008417508418
+	VFMADD213PD.BCST numbers<>+1432(SB), Z8, Z10     // -0.0005952380952
+	VFMADD213PD.BCST numbers<>+1440(SB), Z8, Z10     // 0.0007936507937
+	VFMADD213PD.BCST numbers<>+1448(SB), Z8, Z10     // -0.002777777778
+	VFMADD213PD.BCST numbers<>+1456(SB), Z10, Z8     // 0.08333333333
+	VMULPD       Z8, Z5, Z8
+	VADDPD.BCST  numbers<>+1464(SB), Z8, Z8          // 0.4189385332
+	VFMADD231PD  Z7, Z6, Z8
+	VANDPD.BCST  numbers<>+16(SB), Z1, Z5            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+1392(SB), Z5, K1     // 16
+	VBLENDMPD    Z8, Z14, K1, Z8
+	VMULPD.BCST  numbers<>+320(SB), Z1, Z5           // 0.5
+	VRNDSCALEPD  $8, Z5, Z5
+	VFNMADD132PD.BCST numbers<>+32(SB), Z1, Z5       // 2
+	VADDPD       Z5, Z5, Z6
+	VRNDSCALEPD  $8, Z6, Z6
+	VADDPD.BCST  numbers<>+704(SB), Z6, Z7           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z5      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z5, Z5           // 3.141592654
+	VMULPD       Z5, Z5, Z6
+	VBROADCASTSD numbers<>+760(SB), Z10              // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z10      // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z10      // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z10      // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z10      // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z10      // -0.1666666667
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z5, Z10, Z5
+	VBROADCASTSD numbers<>+808(SB), Z10              // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z6, Z10      // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z6, Z10      // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z6, Z10      // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z6, Z10      // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z6, Z10      // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z6, Z10      // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z10, Z6        // 1
+	VPSLLQ       $63, Z7, Z10
+	VPMOVQ2M     Z10, K2
+	VBLENDMPD    Z6, Z5, K2, Z5
+	VPSLLQ       $62, Z7, Z7
+	VANDPD.BCST  numbers<>+128(SB), Z7, Z7           // the sign bit
+	VXORPD       Z7, Z5, Z7
+	VMULPD.BCST  numbers<>+1472(SB), Z1, Z5          // 0.3183098862
+	VMULPD       Z5, Z7, Z5
+	VBLENDMPD    Z5, Z9, K1, Z9
+	VCMPPD.BCST  $17, numbers<>+320(SB), Z1, K1      // 0.5
+	VANDPD.BCST  numbers<>+16(SB), Z9, Z9            // all but the sign
+	VPADDQ.BCST  numbers<>+144(SB), Z9, Z5           // 0x95f619980c433
+	VPSRLQ       $52, Z5, Z6
+	VORPD.BCST   numbers<>+152(SB), Z6, Z6           // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z6, Z6           // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z5, Z5           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z5, Z5           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z5, Z5             // 1
+	VANDPD.BCST  numbers<>+16(SB), Z6, Z7            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z7, K2      // 1021
+	KORTESTW     K2, K2
+	JZ           usual12
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD.BCST  numbers<>+16(SB), Z6, Z7            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z7, K2      // 1021
+	VCMPPD.BCST  $17, numbers<>+0(SB), Z9, K3        // 1
+	VBROADCASTSD numbers<>+0(SB), Z7                 // 1
+	VBLENDMPD.BCST numbers<>+192(SB), Z7, K3, Z7     // 1.152921505e+18
+	VMULPD       Z7, Z9, Z7
+	VPADDQ.BCST  numbers<>+144(SB), Z7, Z7           // 0x95f619980c433
+	VPSRLQ       $52, Z7, Z10
+	VORPD.BCST   numbers<>+152(SB), Z10, Z10         // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z10, Z10         // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z7, Z7           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z7, Z7           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z7, Z7             // 1
+	VBROADCASTSD numbers<>+200(SB), Z11              // 60
+	VMOVAPD.Z    Z11, K3, Z11
+	VSUBPD       Z11, Z10, Z11
+	VCMPPD.BCST  $17, numbers<>+208(SB), Z9, K3      // +Inf
+	VBLENDMPD    Z11, Z9, K3, Z11
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z9, K3        // 0
+	VBLENDMPD.BCST numbers<>+216(SB), Z11, K3, Z11   // NaN
+	VCMPPD.BCST  $0, numbers<>+8(SB), Z9, K3         // 0
+	VBLENDMPD.BCST numbers<>+224(SB), Z11, K3, Z11   // -Inf
+	VBLENDMPD    Z7, Z5, K2, Z5
+	VBLENDMPD    Z11, Z6, K2, Z6
+
+usual12:
+	VADDPD.BCST  numbers<>+32(SB), Z5, Z7            // 2
+	VDIVPD       Z7, Z5, Z7
+	VMULPD       Z7, Z7, Z9
+	VBROADCASTSD numbers<>+448(SB), Z10              // 0.146172201
+	VFMADD213PD.BCST numbers<>+456(SB), Z9, Z10      // 0.1533165453
+	VFMADD213PD.BCST numbers<>+464(SB), Z9, Z10      // 0.1818289131
+	VFMADD213PD.BCST numbers<>+472(SB), Z9, Z10      // 0.222222111
+	VFMADD213PD.BCST numbers<>+480(SB), Z9, Z10      // 0.2857142863
+	VFMADD213PD.BCST numbers<>+488(SB), Z9, Z10      // 0.4
+	VFMADD213PD.BCST numbers<>+496(SB), Z9, Z10      // 0.6666666667
+	VFMSUB213PD  Z5, Z9, Z10
+	VFMADD231PD  Z10, Z7, Z5
+	VFMADD231PD.BCST numbers<>+440(SB), Z6, Z5       // 0.6931471806
+	VADDPD       Z5, Z8, Z5
+	VXORPD.BCST  numbers<>+128(SB), Z5, Z5           // the sign bit
+	VBLENDMPD    Z5, Z8, K1, Z14
+	VANDPD.BCST  numbers<>+16(SB), Z2, Z5            // all but the sign
+	VSUBPD.BCST  numbers<>+320(SB), Z5, Z6           // 0.5
+	VPADDQ.BCST  numbers<>+144(SB), Z5, Z7           // 0x95f619980c433
+	VPSRLQ       $52, Z7, Z8
+	VORPD.BCST   numbers<>+152(SB), Z8, Z8           // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z8, Z8           // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z7, Z7           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z7, Z7           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z7, Z7             // 1
+	VANDPD.BCST  numbers<>+16(SB), Z8, Z9            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z9, K1      // 1021
+	KORTESTW     K1, K1
+	JZ           usual13
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD.BCST  numbers<>+16(SB), Z8, Z9            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z9, K1      // 1021
+	VCMPPD.BCST  $17, numbers<>+0(SB), Z5, K2        // 1
+	VBROADCASTSD numbers<>+0(SB), Z9                 // 1
+	VBLENDMPD.BCST numbers<>+192(SB), Z9, K2, Z9     // 1.152921505e+18
+	VMULPD       Z9, Z5, Z9
+	VPADDQ.BCST  numbers<>+144(SB), Z9, Z9           // 0x95f619980c433
+	VPSRLQ       $52, Z9, Z10
+	VORPD.BCST   numbers<>+152(SB), Z10, Z10         // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z10, Z10         // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z9, Z9           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z9, Z9           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z9, Z9             // 1
+	VBROADCASTSD numbers<>+200(SB), Z11              // 60
+	VMOVAPD.Z    Z11, K2, Z11
+	VSUBPD       Z11, Z10, Z11
+	VCMPPD.BCST  $17, numbers<>+208(SB), Z5, K2      // +Inf
+	VBLENDMPD    Z11, Z5, K2, Z11
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z5, K2        // 0
+	VBLENDMPD.BCST numbers<>+216(SB), Z11, K2, Z11   // NaN
+	VCMPPD.BCST  $0, numbers<>+8(SB), Z5, K2         // 0
+	VBLENDMPD.BCST numbers<>+224(SB), Z11, K2, Z11   // -Inf
+	VBLENDMPD    Z9, Z7, K1, Z7
+	VBLENDMPD    Z11, Z8, K1, Z8
+
+usual13:
+	VADDPD.BCST  numbers<>+32(SB), Z7, Z9            // 2
+	VDIVPD       Z9, Z7, Z9
+	VMULPD       Z9, Z9, Z10
+	VBROADCASTSD numbers<>+448(SB), Z11              // 0.146172201
+	VFMADD213PD.BCST numbers<>+456(SB), Z10, Z11     // 0.1533165453
+	VFMADD213PD.BCST numbers<>+464(SB), Z10, Z11     // 0.1818289131
+	VFMADD213PD.BCST numbers<>+472(SB), Z10, Z11     // 0.222222111
+	VFMADD213PD.BCST numbers<>+480(SB), Z10, Z11     // 0.2857142863
+	VFMADD213PD.BCST numbers<>+488(SB), Z10, Z11     // 0.4
+	VFMADD213PD.BCST numbers<>+496(SB), Z10, Z11     // 0.6666666667
+	VFMSUB213PD  Z7, Z10, Z11
+	VFMADD231PD  Z11, Z9, Z7
+	VFMADD231PD.BCST numbers<>+440(SB), Z8, Z7       // 0.6931471806
+	VSUBPD.BCST  numbers<>+0(SB), Z7, Z7             // 1
+	VBROADCASTSD numbers<>+0(SB), Z8                 // 1
+	VDIVPD       Z5, Z8, Z5
+	VMULPD       Z5, Z5, Z8
+	VBROADCASTSD numbers<>+1400(SB), Z9              // -0.02955065359
+	VFMADD213PD.BCST numbers<>+1408(SB), Z8, Z9      // 0.00641025641
+	VFMADD213PD.BCST numbers<>+1416(SB), Z8, Z9      // -0.001917526918
+	VFMADD213PD.BCST numbers<>+1424(SB), Z8, Z9      // 0.0008417508418
+	VFMADD213PD.BCST numbers<>+1432(SB), Z8, Z9      // -0.0005952380952
+	VFMADD213PD.BCST numbers<>+1440(SB), Z8, Z9      // 0.0007936507937
+	VFMADD213PD.BCST numbers<>+1448(SB), Z8, Z9      // -0.002777777778
+	VFMADD213PD.BCST numbers<>+1456(SB), Z9, Z8      // 0.08333333333
+	VMULPD       Z8, Z5, Z8
+	VADDPD.BCST  numbers<>+1464(SB), Z8, Z8          // 0.4189385332
+	VFMADD231PD  Z7, Z6, Z8
+	VANDPD.BCST  numbers<>+16(SB), Z2, Z5            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+1392(SB), Z5, K1     // 16
+	VBLENDMPD    Z8, Z26, K1, Z8
+	VMULPD.BCST  numbers<>+320(SB), Z2, Z5           // 0.5
+	VRNDSCALEPD  $8, Z5, Z5
+	VFNMADD132PD.BCST numbers<>+32(SB), Z2, Z5       // 2
+	VADDPD       Z5, Z5, Z6
+	VRNDSCALEPD  $8, Z6, Z6
+	VADDPD.BCST  numbers<>+704(SB), Z6, Z7           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z5      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z5, Z5           // 3.141592654
+	VMULPD       Z5, Z5, Z6
+	VBROADCASTSD numbers<>+760(SB), Z9               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z9       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z9       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z9       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z9       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z9       // -0.1666666667
+	VMULPD       Z6, Z9, Z9
+	VFMADD213PD  Z5, Z9, Z5
+	VBROADCASTSD numbers<>+808(SB), Z9               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z6, Z9       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z6, Z9       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z6, Z9       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z6, Z9       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z6, Z9       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z6, Z9       // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z9, Z6         // 1
+	VPSLLQ       $63, Z7, Z9
+	VPMOVQ2M     Z9, K2
+	VBLENDMPD    Z6, Z5, K2, Z5
+	VPSLLQ       $62, Z7, Z7
+	VANDPD.BCST  numbers<>+128(SB), Z7, Z7           // the sign bit
+	VXORPD       Z7, Z5, Z7
+	VMULPD.BCST  numbers<>+1472(SB), Z2, Z5          // 0.3183098862
+	VMULPD       Z5, Z7, Z5
+	VBLENDMPD    Z5, Z24, K1, Z24
+	VCMPPD.BCST  $17, numbers<>+320(SB), Z2, K1      // 0.5
+	VANDPD.BCST  numbers<>+16(SB), Z24, Z24          // all but the sign
+	VPADDQ.BCST  numbers<>+144(SB), Z24, Z5          // 0x95f619980c433
+	VPSRLQ       $52, Z5, Z6
+	VORPD.BCST   numbers<>+152(SB), Z6, Z6           // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z6, Z6           // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z5, Z5           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z5, Z5           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z5, Z5             // 1
+	VANDPD.BCST  numbers<>+16(SB), Z6, Z7            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z7, K2      // 1021
+	KORTESTW     K2, K2
+	JZ           usual14
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD.BCST  numbers<>+16(SB), Z6, Z7            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z7, K2      // 1021
+	VCMPPD.BCST  $17, numbers<>+0(SB), Z24, K3       // 1
+	VBROADCASTSD numbers<>+0(SB), Z7                 // 1
+	VBLENDMPD.BCST numbers<>+192(SB), Z7, K3, Z7     // 1.152921505e+18
+	VMULPD       Z7, Z24, Z7
+	VPADDQ.BCST  numbers<>+144(SB), Z7, Z7           // 0x95f619980c433
+	VPSRLQ       $52, Z7, Z9
+	VORPD.BCST   numbers<>+152(SB), Z9, Z9           // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z9, Z9           // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z7, Z7           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z7, Z7           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z7, Z7             // 1
+	VBROADCASTSD numbers<>+200(SB), Z10              // 60
+	VMOVAPD.Z    Z10, K3, Z10
+	VSUBPD       Z10, Z9, Z10
+	VCMPPD.BCST  $17, numbers<>+208(SB), Z24, K3     // +Inf
+	VBLENDMPD    Z10, Z24, K3, Z10
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z24, K3       // 0
+	VBLENDMPD.BCST numbers<>+216(SB), Z10, K3, Z10   // NaN
+	VCMPPD.BCST  $0, numbers<>+8(SB), Z24, K3        // 0
+	VBLENDMPD.BCST numbers<>+224(SB), Z10, K3, Z10   // -Inf
+	VBLENDMPD    Z7, Z5, K2, Z5
+	VBLENDMPD    Z10, Z6, K2, Z6
+
+usual14:
+	VADDPD.BCST  numbers<>+32(SB), Z5, Z7            // 2
+	VDIVPD       Z7, Z5, Z7
+	VMULPD       Z7, Z7, Z9
+	VBROADCASTSD numbers<>+448(SB), Z10              // 0.146172201
+	VFMADD213PD.BCST numbers<>+456(SB), Z9, Z10      // 0.1533165453
+	VFMADD213PD.BCST numbers<>+464(SB), Z9, Z10      // 0.1818289131
+	VFMADD213PD.BCST numbers<>+472(SB), Z9, Z10      // 0.222222111
+	VFMADD213PD.BCST numbers<>+480(SB), Z9, Z10      // 0.2857142863
+	VFMADD213PD.BCST numbers<>+488(SB), Z9, Z10      // 0.4
+	VFMADD213PD.BCST numbers<>+496(SB), Z9, Z10      // 0.6666666667
+	VFMSUB213PD  Z5, Z9, Z10
+	VFMADD231PD  Z10, Z7, Z5
+	VFMADD231PD.BCST numbers<>+440(SB), Z6, Z5       // 0.6931471806
+	VADDPD       Z5, Z8, Z5
+	VXORPD.BCST  numbers<>+128(SB), Z5, Z5           // the sign bit
+	VBLENDMPD    Z5, Z8, K1, Z26
+	VANDPD.BCST  numbers<>+16(SB), Z3, Z5            // all but the sign
+	VSUBPD.BCST  numbers<>+320(SB), Z5, Z6           // 0.5
+	VPADDQ.BCST  numbers<>+144(SB), Z5, Z7           // 0x95f619980c433
+	VPSRLQ       $52, Z7, Z8
+	VORPD.BCST   numbers<>+152(SB), Z8, Z8           // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z8, Z8           // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z7, Z7           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z7, Z7           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z7, Z7             // 1
+	VANDPD.BCST  numbers<>+16(SB), Z8, Z9            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z9, K1      // 1021
+	KORTESTW     K1, K1
+	JZ           usual15
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD.BCST  numbers<>+16(SB), Z8, Z9            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z9, K1      // 1021
+	VCMPPD.BCST  $17, numbers<>+0(SB), Z5, K2        // 1
+	VBROADCASTSD numbers<>+0(SB), Z9                 // 1
+	VBLENDMPD.BCST numbers<>+192(SB), Z9, K2, Z9     // 1.152921505e+18
+	VMULPD       Z9, Z5, Z9
+	VPADDQ.BCST  numbers<>+144(SB), Z9, Z9           // 0x95f619980c433
+	VPSRLQ       $52, Z9, Z10
+	VORPD.BCST   numbers<>+152(SB), Z10, Z10         // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z10, Z10         // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z9, Z9           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z9, Z9           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z9, Z9             // 1
+	VBROADCASTSD numbers<>+200(SB), Z11              // 60
+	VMOVAPD.Z    Z11, K2, Z11
+	VSUBPD       Z11, Z10, Z11
+	VCMPPD.BCST  $17, numbers<>+208(SB), Z5, K2      // +Inf
+	VBLENDMPD    Z11, Z5, K2, Z11
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z5, K2        // 0
+	VBLENDMPD.BCST numbers<>+216(SB), Z11, K2, Z11   // NaN
+	VCMPPD.BCST  $0, numbers<>+8(SB), Z5, K2         // 0
+	VBLENDMPD.BCST numbers<>+224(SB), Z11, K2, Z11   // -Inf
+	VBLENDMPD    Z9, Z7, K1, Z7
+	VBLENDMPD    Z11, Z8, K1, Z8
+
+usual15:
+	VADDPD.BCST  numbers<>+32(SB), Z7, Z9            // 2
+	VDIVPD       Z9, Z7, Z9
+	VMULPD       Z9, Z9, Z10
+	VBROADCASTSD numbers<>+448(SB), Z11              // 0.146172201
+	VFMADD213PD.BCST numbers<>+456(SB), Z10, Z11     // 0.1533165453
+	VFMADD213PD.BCST numbers<>+464(SB), Z10, Z11     // 0.1818289131
+	VFMADD213PD.BCST numbers<>+472(SB), Z10, Z11     // 0.222222111
+	VFMADD213PD.BCST numbers<>+480(SB), Z10, Z11     // 0.2857142863
+	VFMADD213PD.BCST numbers<>+488(SB), Z10, Z11     // 0.4
+	VFMADD213PD.BCST numbers<>+496(SB), Z10, Z11     // 0.6666666667
+	VFMSUB213PD  Z7, Z10, Z11
+	VFMADD231PD  Z11, Z9, Z7
+	VFMADD231PD.BCST numbers<>+440(SB), Z8, Z7       // 0.6931471806
+	VSUBPD.BCST  numbers<>+0(SB), Z7, Z7             // 1
+	VBROADCASTSD numbers<>+0(SB), Z8                 // 1
+	VDIVPD       Z5, Z8, Z5
+	VMULPD       Z5, Z5, Z8
+	VBROADCASTSD numbers<>+1400(SB), Z9              // -0.02955065359
+	VFMADD213PD.BCST numbers<>+1408(SB), Z8, Z9      // 0.00641025641
+	VFMADD213PD.BCST numbers<>+1416(SB), Z8, Z9      // -0.001917526918
+	VFMADD213PD.BCST numbers<>+1424(SB), Z8, Z9      // 0.0008417508418
+	VFMADD213PD.BCST numbers<>+1432(SB), Z8, Z9      // -0.0005952380952
+	VFMADD213PD.BCST numbers<>+1440(SB), Z8, Z9      // 0.0007936507937
+	VFMADD213PD.BCST numbers<>+1448(SB), Z8, Z9      // -0.002777777778
+	VFMADD213PD.BCST numbers<>+1456(SB), Z9, Z8      // 0.08333333333
+	VMULPD       Z8, Z5, Z8
+	VADDPD.BCST  numbers<>+1464(SB), Z8, Z8          // 0.4189385332
+	VFMADD231PD  Z7, Z6, Z8
+	VANDPD.BCST  numbers<>+16(SB), Z3, Z5            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+1392(SB), Z5, K1     // 16
+	VBLENDMPD    Z8, Z28, K1, Z8
+	VMULPD.BCST  numbers<>+320(SB), Z3, Z5           // 0.5
+	VRNDSCALEPD  $8, Z5, Z5
+	VFNMADD132PD.BCST numbers<>+32(SB), Z3, Z5       // 2
+	VADDPD       Z5, Z5, Z6
+	VRNDSCALEPD  $8, Z6, Z6
+	VADDPD.BCST  numbers<>+704(SB), Z6, Z7           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z5      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z5, Z5           // 3.141592654
+	VMULPD       Z5, Z5, Z6
+	VBROADCASTSD numbers<>+760(SB), Z9               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z9       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z9       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z9       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z9       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z9       // -0.1666666667
+	VMULPD       Z6, Z9, Z9
+	VFMADD213PD  Z5, Z9, Z5
+	VBROADCASTSD numbers<>+808(SB), Z9               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z6, Z9       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z6, Z9       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z6, Z9       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z6, Z9       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z6, Z9       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z6, Z9       // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z9, Z6         // 1
+	VPSLLQ       $63, Z7, Z9
+	VPMOVQ2M     Z9, K2
+	VBLENDMPD    Z6, Z5, K2, Z5
+	VPSLLQ       $62, Z7, Z7
+	VANDPD.BCST  numbers<>+128(SB), Z7, Z7           // the sign bit
+	VXORPD       Z7, Z5, Z7
+	VMULPD.BCST  numbers<>+1472(SB), Z3, Z5          // 0.3183098862
+	VMULPD       Z5, Z7, Z5
+	VBLENDMPD    Z5, Z25, K1, Z25
+	VCMPPD.BCST  $17, numbers<>+320(SB), Z3, K1      // 0.5
+	VANDPD.BCST  numbers<>+16(SB), Z25, Z25          // all but the sign
+	VPADDQ.BCST  numbers<>+144(SB), Z25, Z5          // 0x95f619980c433
+	VPSRLQ       $52, Z5, Z6
+	VORPD.BCST   numbers<>+152(SB), Z6, Z6           // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z6, Z6           // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z5, Z5           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z5, Z5           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z5, Z5             // 1
+	VANDPD.BCST  numbers<>+16(SB), Z6, Z7            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z7, K2      // 1021
+	KORTESTW     K2, K2
+	JZ           usual16
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD.BCST  numbers<>+16(SB), Z6, Z7            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z7, K2      // 1021
+	VCMPPD.BCST  $17, numbers<>+0(SB), Z25, K3       // 1
+	VBROADCASTSD numbers<>+0(SB), Z7                 // 1
+	VBLENDMPD.BCST numbers<>+192(SB), Z7, K3, Z7     // 1.152921505e+18
+	VMULPD       Z7, Z25, Z7
+	VPADDQ.BCST  numbers<>+144(SB), Z7, Z7           // 0x95f619980c433
+	VPSRLQ       $52, Z7, Z9
+	VORPD.BCST   numbers<>+152(SB), Z9, Z9           // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z9, Z9           // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z7, Z7           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z7, Z7           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z7, Z7             // 1
+	VBROADCASTSD numbers<>+200(SB), Z10              // 60
+	VMOVAPD.Z    Z10, K3, Z10
+	VSUBPD       Z10, Z9, Z10
+	VCMPPD.BCST  $17, numbers<>+208(SB), Z25, K3     // +Inf
+	VBLENDMPD    Z10, Z25, K3, Z10
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z25, K3       // 0
+	VBLENDMPD.BCST numbers<>+216(SB), Z10, K3, Z10   // NaN
+	VCMPPD.BCST  $0, numbers<>+8(SB), Z25, K3        // 0
+	VBLENDMPD.BCST numbers<>+224(SB), Z10, K3, Z10   // -Inf
+	VBLENDMPD    Z7, Z5, K2, Z5
+	VBLENDMPD    Z10, Z6, K2, Z6
+
+usual16:
+	VADDPD.BCST  numbers<>+32(SB), Z5, Z7            // 2
+	VDIVPD       Z7, Z5, Z7
+	VMULPD       Z7, Z7, Z9
+	VBROADCASTSD numbers<>+448(SB), Z10              // 0.146172201
+	VFMADD213PD.BCST numbers<>+456(SB), Z9, Z10      // 0.1533165453
+	VFMADD213PD.BCST numbers<>+464(SB), Z9, Z10      // 0.1818289131
+	VFMADD213PD.BCST numbers<>+472(SB), Z9, Z10      // 0.222222111
+	VFMADD213PD.BCST numbers<>+480(SB), Z9, Z10      // 0.2857142863
+	VFMADD213PD.BCST numbers<>+488(SB), Z9, Z10      // 0.4
+	VFMADD213PD.BCST numbers<>+496(SB), Z9, Z10      // 0.6666666667
+	VFMSUB213PD  Z5, Z9, Z10
+	VFMADD231PD  Z10, Z7, Z5
+	VFMADD231PD.BCST numbers<>+440(SB), Z6, Z5       // 0.6931471806
+	VADDPD       Z5, Z8, Z5
+	VXORPD.BCST  numbers<>+128(SB), Z5, Z5           // the sign bit
+	VBLENDMPD    Z5, Z8, K1, Z28
+	VANDPD.BCST  numbers<>+16(SB), Z4, Z5            // all but the sign
+	VSUBPD.BCST  numbers<>+320(SB), Z5, Z6           // 0.5
+	VPADDQ.BCST  numbers<>+144(SB), Z5, Z7           // 0x95f619980c433
+	VPSRLQ       $52, Z7, Z8
+	VORPD.BCST   numbers<>+152(SB), Z8, Z8           // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z8, Z8           // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z7, Z7           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z7, Z7           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z7, Z7             // 1
+	VANDPD.BCST  numbers<>+16(SB), Z8, Z9            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z9, K1      // 1021
+	KORTESTW     K1, K1
+	JZ           usual17
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD.BCST  numbers<>+16(SB), Z8, Z9            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z9, K1      // 1021
+	VCMPPD.BCST  $17, numbers<>+0(SB), Z5, K2        // 1
+	VBROADCASTSD numbers<>+0(SB), Z9                 // 1
+	VBLENDMPD.BCST numbers<>+192(SB), Z9, K2, Z9     // 1.152921505e+18
+	VMULPD       Z9, Z5, Z9
+	VPADDQ.BCST  numbers<>+144(SB), Z9, Z9           // 0x95f619980c433
+	VPSRLQ       $52, Z9, Z10
+	VORPD.BCST   numbers<>+152(SB), Z10, Z10         // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z10, Z10         // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z9, Z9           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z9, Z9           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z9, Z9             // 1
+	VBROADCASTSD numbers<>+200(SB), Z11              // 60
+	VMOVAPD.Z    Z11, K2, Z11
+	VSUBPD       Z11, Z10, Z11
+	VCMPPD.BCST  $17, numbers<>+208(SB), Z5, K2      // +Inf
+	VBLENDMPD    Z11, Z5, K2, Z11
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z5, K2        // 0
+	VBLENDMPD.BCST numbers<>+216(SB), Z11, K2, Z11   // NaN
+	VCMPPD.BCST  $0, numbers<>+8(SB), Z5, K2         // 0
+	VBLENDMPD.BCST numbers<>+224(SB), Z11, K2, Z11   // -Inf
+	VBLENDMPD    Z9, Z7, K1, Z7
+	VBLENDMPD    Z11, Z8, K1, Z8
+
+usual17:
+	VADDPD.BCST  numbers<>+32(SB), Z7, Z9            // 2
+	VDIVPD       Z9, Z7, Z9
+	VMULPD       Z9, Z9, Z10
+	VBROADCASTSD numbers<>+448(SB), Z11              // 0.146172201
+	VFMADD213PD.BCST numbers<>+456(SB), Z10, Z11     // 0.1533165453
+	VFMADD213PD.BCST numbers<>+464(SB), Z10, Z11     // 0.1818289131
+	VFMADD213PD.BCST numbers<>+472(SB), Z10, Z11     // 0.222222111
+	VFMADD213PD.BCST numbers<>+480(SB), Z10, Z11     // 0.2857142863
+	VFMADD213PD.BCST numbers<>+488(SB), Z10, Z11     // 0.4
+	VFMADD213PD.BCST numbers<>+496(SB), Z10, Z11     // 0.6666666667
+	VFMSUB213PD  Z7, Z10, Z11
+	VFMADD231PD  Z11, Z9, Z7
+	VFMADD231PD.BCST numbers<>+440(SB), Z8, Z7       // 0.6931471806
+	VSUBPD.BCST  numbers<>+0(SB), Z7, Z7             // 1
+	VBROADCASTSD numbers<>+0(SB), Z8                 // 1
+	VDIVPD       Z5, Z8, Z5
+	VMULPD       Z5, Z5, Z8
+	VBROADCASTSD numbers<>+1400(SB), Z9              // -0.02955065359
+	VFMADD213PD.BCST numbers<>+1408(SB), Z8, Z9      // 0.00641025641
+	VFMADD213PD.BCST numbers<>+1416(SB), Z8, Z9      // -0.001917526918
+	VFMADD213PD.BCST numbers<>+1424(SB), Z8, Z9      // 0.0008417508418
+	VFMADD213PD.BCST numbers<>+1432(SB), Z8, Z9      // -0.0005952380952
+	VFMADD213PD.BCST numbers<>+1440(SB), Z8, Z9      // 0.0007936507937
+	VFMADD213PD.BCST numbers<>+1448(SB), Z8, Z9      // -0.002777777778
+	VFMADD213PD.BCST numbers<>+1456(SB), Z9, Z8      // 0.08333333333
+	VMULPD       Z8, Z5, Z8
+	VADDPD.BCST  numbers<>+1464(SB), Z8, Z8          // 0.4189385332
+	VFMADD231PD  Z7, Z6, Z8
+	VANDPD.BCST  numbers<>+16(SB), Z4, Z5            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+1392(SB), Z5, K1     // 16
+	VBLENDMPD    Z8, Z23, K1, Z8
+	VMULPD.BCST  numbers<>+320(SB), Z4, Z5           // 0.5
+	VRNDSCALEPD  $8, Z5, Z5
+	VFNMADD132PD.BCST numbers<>+32(SB), Z4, Z5       // 2
+	VADDPD       Z5, Z5, Z6
+	VRNDSCALEPD  $8, Z6, Z6
+	VADDPD.BCST  numbers<>+704(SB), Z6, Z7           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z5      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z5, Z5           // 3.141592654
+	VMULPD       Z5, Z5, Z6
+	VBROADCASTSD numbers<>+760(SB), Z9               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z9       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z9       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z9       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z9       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z9       // -0.1666666667
+	VMULPD       Z6, Z9, Z9
+	VFMADD213PD  Z5, Z9, Z5
+	VBROADCASTSD numbers<>+808(SB), Z9               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z6, Z9       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z6, Z9       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z6, Z9       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z6, Z9       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z6, Z9       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z6, Z9       // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z9, Z6         // 1
+	VPSLLQ       $63, Z7, Z9
+	VPMOVQ2M     Z9, K2
+	VBLENDMPD    Z6, Z5, K2, Z5
+	VPSLLQ       $62, Z7, Z7
+	VANDPD.BCST  numbers<>+128(SB), Z7, Z7           // the sign bit
+	VXORPD       Z7, Z5, Z7
+	VMULPD.BCST  numbers<>+1472(SB), Z4, Z5          // 0.3183098862
+	VMULPD       Z5, Z7, Z5
+	VBLENDMPD    Z5, Z20, K1, Z20
+	VCMPPD.BCST  $17, numbers<>+320(SB), Z4, K1      // 0.5
+	VANDPD.BCST  numbers<>+16(SB), Z20, Z20          // all but the sign
+	VPADDQ.BCST  numbers<>+144(SB), Z20, Z5          // 0x95f619980c433
+	VPSRLQ       $52, Z5, Z6
+	VORPD.BCST   numbers<>+152(SB), Z6, Z6           // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z6, Z6           // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z5, Z5           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z5, Z5           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z5, Z5             // 1
+	VANDPD.BCST  numbers<>+16(SB), Z6, Z7            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z7, K2      // 1021
+	KORTESTW     K2, K2
+	JZ           usual18
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPD.BCST  numbers<>+16(SB), Z6, Z7            // all but the sign
+	VCMPPD.BCST  $21, numbers<>+184(SB), Z7, K2      // 1021
+	VCMPPD.BCST  $17, numbers<>+0(SB), Z20, K3       // 1
+	VBROADCASTSD numbers<>+0(SB), Z7                 // 1
+	VBLENDMPD.BCST numbers<>+192(SB), Z7, K3, Z7     // 1.152921505e+18
+	VMULPD       Z7, Z20, Z7
+	VPADDQ.BCST  numbers<>+144(SB), Z7, Z7           // 0x95f619980c433
+	VPSRLQ       $52, Z7, Z9
+	VORPD.BCST   numbers<>+152(SB), Z9, Z9           // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z9, Z9           // 4.503599627e+15
+	VANDPD.BCST  numbers<>+168(SB), Z7, Z7           // 0xfffffffffffff
+	VPADDQ.BCST  numbers<>+176(SB), Z7, Z7           // 0x3fe6a09e667f3bcd
+	VSUBPD.BCST  numbers<>+0(SB), Z7, Z7             // 1
+	VBROADCASTSD numbers<>+200(SB), Z10              // 60
+	VMOVAPD.Z    Z10, K3, Z10
+	VSUBPD       Z10, Z9, Z10
+	VCMPPD.BCST  $17, numbers<>+208(SB), Z20, K3     // +Inf
+	VBLENDMPD    Z10, Z20, K3, Z10
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z20, K3       // 0
+	VBLENDMPD.BCST numbers<>+216(SB), Z10, K3, Z10   // NaN
+	VCMPPD.BCST  $0, numbers<>+8(SB), Z20, K3        // 0
+	VBLENDMPD.BCST numbers<>+224(SB), Z10, K3, Z10   // -Inf
+	VBLENDMPD    Z7, Z5, K2, Z5
+	VBLENDMPD    Z10, Z6, K2, Z6
+
+usual18:
+	VADDPD.BCST  numbers<>+32(SB), Z5, Z7            // 2
+	VDIVPD       Z7, Z5, Z7
+	VMULPD       Z7, Z7, Z9
+	VBROADCASTSD numbers<>+448(SB), Z10              // 0.146172201
+	VFMADD213PD.BCST numbers<>+456(SB), Z9, Z10      // 0.1533165453
+	VFMADD213PD.BCST numbers<>+464(SB), Z9, Z10      // 0.1818289131
+	VFMADD213PD.BCST numbers<>+472(SB), Z9, Z10      // 0.222222111
+	VFMADD213PD.BCST numbers<>+480(SB), Z9, Z10      // 0.2857142863
+	VFMADD213PD.BCST numbers<>+488(SB), Z9, Z10      // 0.4
+	VFMADD213PD.BCST numbers<>+496(SB), Z9, Z10      // 0.6666666667
+	VFMSUB213PD  Z5, Z9, Z10
+	VFMADD231PD  Z10, Z7, Z5
+	VFMADD231PD.BCST numbers<>+440(SB), Z6, Z5       // 0.6931471806
+	VADDPD       Z5, Z8, Z5
+	VXORPD.BCST  numbers<>+128(SB), Z5, Z5           // the sign bit
+	VBLENDMPD    Z5, Z8, K1, Z23
+
+usual10:
+	VRNDSCALEPD  $8, Z1, Z5
+	VRNDSCALEPD  $8, Z2, Z6
+	VRNDSCALEPD  $8, Z3, Z7
+	VRNDSCALEPD  $8, Z4, Z8
+	VBROADCASTSD numbers<>+8(SB), Z9                 // 0
+	VMINPD       Z5, Z9, Z5
+	VMINPD       Z6, Z9, Z6
+	VMINPD       Z7, Z9, Z7
+	VMINPD       Z8, Z9, Z8
+	VCMPPD       $0, Z5, Z1, K1
+	VCMPPD       $0, Z6, Z2, K2
+	VCMPPD       $0, Z7, Z3, K3
+	VCMPPD       $0, Z8, Z4, K4
+	VBROADCASTSD numbers<>+216(SB), Z1               // NaN
+	VBLENDMPD    Z1, Z14, K1, Z14
+	VBLENDMPD    Z1, Z26, K2, Z26
+	VBLENDMPD    Z1, Z28, K3, Z28
+	VBLENDMPD    Z1, Z23, K4, Z23
+	TESTQ        $-1, AX
+	JZ           else19
+	VMOVUPD      Z14, (R10)
+	VMOVUPD      Z26, 64(R10)
+	VMOVUPD      Z28, 128(R10)
+	VMOVUPD      Z23, 192(R10)
+	JMP          end20
+
+else19:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else21
+	CMPQ         R14, $1
+	JZ           else22
+	VMOVUPD      Z14, (R10)
+	VMOVUPD      Z26, 64(R10)
+	VMOVUPD      Z28, 128(R10)
+	VMOVUPD      Z23, 192(R10)
+	JMP          end23
+
+else22:
+	VMOVNTPD     Z14, (R10)
+	VMOVNTPD     Z26, 64(R10)
+	VMOVNTPD     Z28, 128(R10)
+	VMOVNTPD     Z23, 192(R10)
+
+end23:
+	VADDPD       Z26, Z14, Z1
+	VADDPD       Z23, Z28, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end24
+
+else21:
+	VMOVUPD      (R10), Z1
+	VMULPD       Z1, Z14, Z1
+	VMOVUPD      64(R10), Z2
+	VFMADD231PD  Z2, Z26, Z1
+	VMOVUPD      128(R10), Z2
+	VFMADD231PD  Z2, Z28, Z1
+	VMOVUPD      192(R10), Z2
+	VFMADD231PD  Z2, Z23, Z1
+	VADDPD       Z1, Z0, Z0
+
+end24:
+
+end20:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*8), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*8), DI
+	TESTQ        $-1, AX
+	JZ           else25
+	JMP          end26
+
+else25:
+	VMOVUPD      Z0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*8), R8
+
+end26:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// digamma64AVX512 computes digamma(a).
+//
+// func digamma64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·digamma64AVX512(SB), 0, $1088-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	VMOVAPD      Z0, 64(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Z0
+	VMOVAPD      Z0, 64(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Z0
+	VMOVAPD      Z0, 128(R13)
+	VMOVUPD      64(R10), Z0
+	VMOVUPD      128(R10), Z1
+	VMOVUPD      192(R10), Z2
+	MOVQ         40(DX), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VBROADCASTSD numbers<>+8(SB), Z3                 // 0
+	VMOVAPD      128(R13), Z4
+	VCMPPD       $17, Z3, Z4, K1
+	VCMPPD       $17, Z3, Z0, K2
+	VCMPPD       $17, Z3, Z1, K3
+	VCMPPD       $17, Z3, Z2, K4
+	VBROADCASTSD numbers<>+0(SB), Z4                 // 1
+	VSUBPD       128(R13), Z4, Z5
+	VSUBPD       Z0, Z4, Z6
+	VSUBPD       Z1, Z4, Z7
+	VSUBPD       Z2, Z4, Z4
+	VMOVAPD      128(R13), Z8
+	VBLENDMPD    Z5, Z8, K1, Z8
+	VBLENDMPD    Z6, Z0, K2, Z6
+	VBLENDMPD    Z7, Z1, K3, Z7
+	VBLENDMPD    Z4, Z2, K4, Z4
+	VMOVAPD      Z3, Z5
+	VMOVAPD      Z3, Z9
+	VMOVAPD      Z3, Z10
+	LEAQ         numbers<>+1480(SB), R12
+	MOVQ         $10, R14
+
+piece7:
+	VBROADCASTSD (R12), Z11
+	VBROADCASTSD numbers<>+0(SB), Z12                // 1
+	VADDPD       Z11, Z8, Z13
+	VADDPD       Z11, Z6, Z14
+	VADDPD       Z11, Z7, Z15
+	VADDPD       Z11, Z4, Z11
+	VDIVPD       Z13, Z12, Z13
+	VDIVPD       Z14, Z12, Z14
+	VDIVPD       Z15, Z12, Z15
+	VDIVPD       Z11, Z12, Z11
+	VADDPD       Z13, Z5, Z5
+	VADDPD       Z14, Z9, Z9
+	VADDPD       Z15, Z10, Z10
+	VADDPD       Z11, Z3, Z3
+	ADDQ         $8, R12
+	DECQ         R14
+	JNZ          piece7
+	VBROADCASTSD numbers<>+1560(SB), Z11             // 10
+	VADDPD       Z11, Z8, Z8
+	VADDPD       Z11, Z6, Z6
+	VADDPD       Z11, Z7, Z7
+	VADDPD       Z11, Z4, Z11
+	VBROADCASTSD numbers<>+0(SB), Z4                 // 1
+	VDIVPD       Z8, Z4, Z12
+	VDIVPD       Z6, Z4, Z13
+	VDIVPD       Z7, Z4, Z14
+	VDIVPD       Z11, Z4, Z4
+	VMULPD       Z12, Z12, Z15
+	VMULPD       Z13, Z13, Z16
+	VMULPD       Z14, Z14, Z17
+	VMULPD       Z4, Z4, Z18
+	VBROADCASTSD numbers<>+1568(SB), Z19             // -0.4432598039
+	VBROADCASTSD numbers<>+1576(SB), Z20             // 0.08333333333
+	VMOVAPD      Z19, Z21
+	VFMADD213PD  Z20, Z15, Z21
+	VMOVAPD      Z19, Z22
+	VFMADD213PD  Z20, Z16, Z22
+	VMOVAPD      Z19, Z23
+	VFMADD213PD  Z20, Z17, Z23
+	VFMADD231PD  Z18, Z19, Z20
+	VBROADCASTSD numbers<>+1584(SB), Z19             // -0.02109279609
+	VFMADD213PD  Z19, Z15, Z21
+	VFMADD213PD  Z19, Z16, Z22
+	VFMADD213PD  Z19, Z17, Z23
+	VFMADD231PD  Z18, Z20, Z19
+	VBROADCASTSD numbers<>+1592(SB), Z20             // 0.007575757576
+	VFMADD213PD  Z20, Z15, Z21
+	VFMADD213PD  Z20, Z16, Z22
+	VFMADD213PD  Z20, Z17, Z23
+	VFMADD231PD  Z18, Z19, Z20
+	VBROADCASTSD numbers<>+1600(SB), Z19             // -0.004166666667
+	VFMADD213PD  Z19, Z15, Z21
+	VFMADD213PD  Z19, Z16, Z22
+	VFMADD213PD  Z19, Z17, Z23
+	VFMADD231PD  Z18, Z20, Z19
+	VBROADCASTSD numbers<>+1608(SB), Z20             // 0.003968253968
+	VFMADD213PD  Z20, Z15, Z21
+	VFMADD213PD  Z20, Z16, Z22
+	VFMADD213PD  Z20, Z17, Z23
+	VFMADD231PD  Z18, Z19, Z20
+	VBROADCASTSD numbers<>+1616(SB), Z19             // -0.008333333333
+	VFMADD213PD  Z19, Z15, Z21
+	VFMADD213PD  Z19, Z16, Z22
+	VFMADD213PD  Z19, Z17, Z23
+	VFMADD231PD  Z18, Z20, Z19
+	VBROADCASTSD numbers<>+1456(SB), Z20             // 0.08333333333
+	VFMADD213PD  Z20, Z21, Z15
+	VFMADD213PD  Z20, Z22, Z16
+	VFMADD213PD  Z20, Z23, Z17
+	VFMADD231PD  Z18, Z19, Z20
+	VBROADCASTSD numbers<>+320(SB), Z18              // 0.5
+	VFMADD213PD  Z18, Z12, Z15
+	VMOVAPD      Z15, 192(R13)
+	VFMADD213PD  Z18, Z13, Z16
+	VMOVAPD      Z16, 256(R13)
+	VFMADD213PD  Z18, Z14, Z17
+	VMOVAPD      Z17, 320(R13)
+	VFMADD231PD  Z4, Z20, Z18
+	VMOVAPD      Z18, 384(R13)
+	VBROADCASTSD numbers<>+144(SB), Z15              // 0x95f619980c433
+	VPADDQ       Z15, Z8, Z16
+	VPADDQ       Z15, Z6, Z17
+	VPADDQ       Z15, Z7, Z18
+	VPADDQ       Z15, Z11, Z15
+	VPSRLQ       $52, Z16, Z19
+	VPSRLQ       $52, Z17, Z20
+	VPSRLQ       $52, Z18, Z21
+	VPSRLQ       $52, Z15, Z22
+	VBROADCASTSD numbers<>+152(SB), Z23              // 4.503599627e+15
+	VORPD        Z23, Z19, Z19
+	VORPD        Z23, Z20, Z20
+	VORPD        Z23, Z21, Z21
+	VORPD        Z23, Z22, Z23
+	VBROADCASTSD numbers<>+160(SB), Z22              // 4.503599627e+15
+	VSUBPD       Z22, Z19, Z19
+	VSUBPD       Z22, Z20, Z20
+	VSUBPD       Z22, Z21, Z21
+	VSUBPD       Z22, Z23, Z22
+	VBROADCASTSD numbers<>+168(SB), Z23              // 0xfffffffffffff
+	VANDPD       Z23, Z16, Z16
+	VANDPD       Z23, Z17, Z17
+	VANDPD       Z23, Z18, Z18
+	VANDPD       Z23, Z15, Z23
+	VBROADCASTSD numbers<>+176(SB), Z15              // 0x3fe6a09e667f3bcd
+	VPADDQ       Z15, Z16, Z16
+	VPADDQ       Z15, Z17, Z17
+	VPADDQ       Z15, Z18, Z18
+	VPADDQ       Z15, Z23, Z15
+	VBROADCASTSD numbers<>+0(SB), Z23                // 1
+	VSUBPD       Z23, Z16, Z16
+	VSUBPD       Z23, Z17, Z17
+	VSUBPD       Z23, Z18, Z18
+	VSUBPD       Z23, Z15, Z23
+	VBROADCASTSD numbers<>+16(SB), Z15               // all but the sign
+	VANDPD       Z15, Z19, Z24
+	VANDPD       Z15, Z20, Z25
+	VANDPD       Z15, Z21, Z26
+	VANDPD       Z15, Z22, Z15
+	VBROADCASTSD numbers<>+184(SB), Z27              // 1021
+	VCMPPD       $21, Z27, Z24, K1
+	VCMPPD       $21, Z27, Z25, K2
+	VCMPPD       $21, Z27, Z26, K3
+	VCMPPD       $21, Z27, Z15, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual8
+
+	// The logarithm of a number that is extreme or not positive.
+	VBROADCASTSD numbers<>+16(SB), Z15               // all but the sign
+	VANDPD       Z15, Z19, Z24
+	VANDPD       Z15, Z20, Z25
+	VANDPD       Z15, Z21, Z26
+	VANDPD       Z15, Z22, Z15
+	VBROADCASTSD numbers<>+184(SB), Z27              // 1021
+	VCMPPD       $21, Z27, Z24, K1
+	KMOVW        K1, 448(R13)
+	VCMPPD       $21, Z27, Z25, K1
+	VCMPPD       $21, Z27, Z26, K2
+	VCMPPD       $21, Z27, Z15, K3
+	VBROADCASTSD numbers<>+0(SB), Z15                // 1
+	VCMPPD       $17, Z15, Z8, K4
+	VCMPPD       $17, Z15, Z6, K5
+	VCMPPD       $17, Z15, Z7, K6
+	VCMPPD       $17, Z15, Z11, K7
+	VBROADCASTSD numbers<>+192(SB), Z24              // 1.152921505e+18
+	VBLENDMPD    Z24, Z15, K4, Z25
+	VBLENDMPD    Z24, Z15, K5, Z26
+	VBLENDMPD    Z24, Z15, K6, Z27
+	VBLENDMPD    Z24, Z15, K7, Z15
+	VMULPD       Z25, Z8, Z25
+	VMULPD       Z26, Z6, Z26
+	VMULPD       Z27, Z7, Z27
+	VMULPD       Z15, Z11, Z15
+	VBROADCASTSD numbers<>+144(SB), Z24              // 0x95f619980c433
+	VPADDQ       Z24, Z25, Z25
+	VMOVAPD      Z25, 512(R13)
+	VPADDQ       Z24, Z26, Z26
+	VMOVAPD      Z26, 576(R13)
+	VPADDQ       Z24, Z27, Z27
+	VPADDQ       Z24, Z15, Z24
+	VMOVAPD      Z24, 640(R13)
+	VMOVAPD      512(R13), Z15
+	VPSRLQ       $52, Z15, Z15
+	VMOVAPD      576(R13), Z24
+	VPSRLQ       $52, Z24, Z24
+	VPSRLQ       $52, Z27, Z25
+	VMOVAPD      640(R13), Z26
+	VPSRLQ       $52, Z26, Z26
+	VORPD.BCST   numbers<>+152(SB), Z15, Z15         // 4.503599627e+15
+	VORPD.BCST   numbers<>+152(SB), Z24, Z24         // 4.503599627e+15
+	VORPD.BCST   numbers<>+152(SB), Z25, Z25         // 4.503599627e+15
+	VORPD.BCST   numbers<>+152(SB), Z26, Z26         // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z15, Z15         // 4.503599627e+15
+	VMOVAPD      Z15, 704(R13)
+	VSUBPD.BCST  numbers<>+160(SB), Z24, Z24         // 4.503599627e+15
+	VMOVAPD      Z24, 768(R13)
+	VSUBPD.BCST  numbers<>+160(SB), Z25, Z25         // 4.503599627e+15
+	VMOVAPD      Z25, 832(R13)
+	VSUBPD.BCST  numbers<>+160(SB), Z26, Z26         // 4.503599627e+15
+	VMOVAPD      Z26, 896(R13)
+	VBROADCASTSD numbers<>+168(SB), Z15              // 0xfffffffffffff
+	VANDPD       512(R13), Z15, Z24
+	VANDPD       576(R13), Z15, Z25
+	VANDPD       Z15, Z27, Z27
+	VANDPD       640(R13), Z15, Z15
+	VBROADCASTSD numbers<>+176(SB), Z26              // 0x3fe6a09e667f3bcd
+	VPADDQ       Z26, Z24, Z24
+	VPADDQ       Z26, Z25, Z25
+	VPADDQ       Z26, Z27, Z27
+	VPADDQ       Z26, Z15, Z26
+	VBROADCASTSD numbers<>+0(SB), Z15                // 1
+	VSUBPD       Z15, Z24, Z24
+	VMOVAPD      Z24, 512(R13)
+	VSUBPD       Z15, Z25, Z25
+	VMOVAPD      Z25, 576(R13)
+	VSUBPD       Z15, Z27, Z27
+	VMOVAPD      Z27, 640(R13)
+	VSUBPD       Z15, Z26, Z15
+	VMOVAPD      Z15, 960(R13)
+	VBROADCASTSD numbers<>+200(SB), Z15              // 60
+	VMOVAPD.Z    Z15, K4, Z24
+	VMOVAPD.Z    Z15, K5, Z25
+	VMOVAPD.Z    Z15, K6, Z26
+	VMOVAPD.Z    Z15, K7, Z15
+	VMOVAPD      704(R13), Z27
+	VSUBPD       Z24, Z27, Z24
+	VMOVAPD      768(R13), Z27
+	VSUBPD       Z25, Z27, Z25
+	VMOVAPD      832(R13), Z27
+	VSUBPD       Z26, Z27, Z26
+	VMOVAPD      896(R13), Z27
+	VSUBPD       Z15, Z27, Z15
+	VBROADCASTSD numbers<>+208(SB), Z27              // +Inf
+	VCMPPD       $17, Z27, Z8, K4
+	VCMPPD       $17, Z27, Z6, K5
+	VCMPPD       $17, Z27, Z7, K6
+	VCMPPD       $17, Z27, Z11, K7
+	VBLENDMPD    Z24, Z8, K4, Z24
+	VBLENDMPD    Z25, Z6, K5, Z25
+	VBLENDMPD    Z26, Z7, K6, Z26
+	VBLENDMPD    Z15, Z11, K7, Z15
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z8, K4        // 0
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z6, K5        // 0
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z7, K6        // 0
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z11, K7       // 0
+	VBROADCASTSD numbers<>+216(SB), Z27              // NaN
+	VBLENDMPD    Z27, Z24, K4, Z24
+	VBLENDMPD    Z27, Z25, K5, Z25
+	VBLENDMPD    Z27, Z26, K6, Z26
+	VBLENDMPD    Z27, Z15, K7, Z15
+	VCMPPD.BCST  $0, numbers<>+8(SB), Z8, K4         // 0
+	VCMPPD.BCST  $0, numbers<>+8(SB), Z6, K5         // 0
+	VCMPPD.BCST  $0, numbers<>+8(SB), Z7, K6         // 0
+	VCMPPD.BCST  $0, numbers<>+8(SB), Z11, K7        // 0
+	VBROADCASTSD numbers<>+224(SB), Z6               // -Inf
+	VBLENDMPD    Z6, Z24, K4, Z24
+	VBLENDMPD    Z6, Z25, K5, Z25
+	VBLENDMPD    Z6, Z26, K6, Z26
+	VBLENDMPD    Z6, Z15, K7, Z15
+	KMOVW        448(R13), K4
+	VBLENDMPD    512(R13), Z16, K4, Z16
+	VBLENDMPD    576(R13), Z17, K1, Z17
+	VBLENDMPD    640(R13), Z18, K2, Z18
+	VBLENDMPD    960(R13), Z23, K3, Z23
+	KMOVW        448(R13), K4
+	VBLENDMPD    Z24, Z19, K4, Z19
+	VBLENDMPD    Z25, Z20, K1, Z20
+	VBLENDMPD    Z26, Z21, K2, Z21
+	VBLENDMPD    Z15, Z22, K3, Z22
+
+usual8:
+	VBROADCASTSD numbers<>+32(SB), Z6                // 2
+	VADDPD       Z6, Z16, Z7
+	VADDPD       Z6, Z17, Z8
+	VADDPD       Z6, Z18, Z11
+	VADDPD       Z6, Z23, Z6
+	VDIVPD       Z7, Z16, Z7
+	VDIVPD       Z8, Z17, Z8
+	VDIVPD       Z11, Z18, Z11
+	VDIVPD       Z6, Z23, Z6
+	VMULPD       Z7, Z7, Z15
+	VMULPD       Z8, Z8, Z24
+	VMULPD       Z11, Z11, Z25
+	VMULPD       Z6, Z6, Z26
+	VBROADCASTSD numbers<>+448(SB), Z27              // 0.146172201
+	VBROADCASTSD numbers<>+456(SB), Z28              // 0.1533165453
+	VMOVAPD      Z27, Z29
+	VFMADD213PD  Z28, Z15, Z29
+	VMOVAPD      Z27, Z30
+	VFMADD213PD  Z28, Z24, Z30
+	VMOVAPD      Z27, Z31
+	VFMADD213PD  Z28, Z25, Z31
+	VFMADD231PD  Z26, Z27, Z28
+	VBROADCASTSD numbers<>+464(SB), Z27              // 0.1818289131
+	VFMADD213PD  Z27, Z15, Z29
+	VFMADD213PD  Z27, Z24, Z30
+	VFMADD213PD  Z27, Z25, Z31
+	VFMADD231PD  Z26, Z28, Z27
+	VBROADCASTSD numbers<>+472(SB), Z28              // 0.222222111
+	VFMADD213PD  Z28, Z15, Z29
+	VFMADD213PD  Z28, Z24, Z30
+	VFMADD213PD  Z28, Z25, Z31
+	VFMADD231PD  Z26, Z27, Z28
+	VBROADCASTSD numbers<>+480(SB), Z27              // 0.2857142863
+	VFMADD213PD  Z27, Z15, Z29
+	VFMADD213PD  Z27, Z24, Z30
+	VFMADD213PD  Z27, Z25, Z31
+	VFMADD231PD  Z26, Z28, Z27
+	VBROADCASTSD numbers<>+488(SB), Z28              // 0.4
+	VFMADD213PD  Z28, Z15, Z29
+	VFMADD213PD  Z28, Z24, Z30
+	VFMADD213PD  Z28, Z25, Z31
+	VFMADD231PD  Z26, Z27, Z28
+	VBROADCASTSD numbers<>+496(SB), Z27              // 0.6666666667
+	VFMADD213PD  Z27, Z15, Z29
+	VFMADD213PD  Z27, Z24, Z30
+	VFMADD213PD  Z27, Z25, Z31
+	VFMADD231PD  Z26, Z28, Z27
+	VFMSUB213PD  Z16, Z15, Z29
+	VFMSUB213PD  Z17, Z24, Z30
+	VFMSUB213PD  Z18, Z25, Z31
+	VFMSUB213PD  Z23, Z26, Z27
+	VFMADD231PD  Z29, Z7, Z16
+	VFMADD231PD  Z30, Z8, Z17
+	VFMADD231PD  Z31, Z11, Z18
+	VFMADD231PD  Z27, Z6, Z23
+	VFMADD231PD.BCST numbers<>+440(SB), Z19, Z16     // 0.6931471806
+	VFMADD231PD.BCST numbers<>+440(SB), Z20, Z17     // 0.6931471806
+	VFMADD231PD.BCST numbers<>+440(SB), Z21, Z18     // 0.6931471806
+	VFMADD231PD.BCST numbers<>+440(SB), Z22, Z23     // 0.6931471806
+	VFMADD231PD  192(R13), Z12, Z5
+	VFMADD231PD  256(R13), Z13, Z9
+	VFMADD231PD  320(R13), Z14, Z10
+	VFMADD231PD  384(R13), Z4, Z3
+	VSUBPD       Z5, Z16, Z5
+	VSUBPD       Z9, Z17, Z9
+	VSUBPD       Z10, Z18, Z10
+	VSUBPD       Z3, Z23, Z3
+	VBROADCASTSD numbers<>+8(SB), Z4                 // 0
+	VMOVAPD      128(R13), Z6
+	VCMPPD       $17, Z4, Z6, K1
+	VCMPPD       $17, Z4, Z0, K2
+	VCMPPD       $17, Z4, Z1, K3
+	VCMPPD       $17, Z4, Z2, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual9
+
+	// Reflection, for a negative argument.
+	VBROADCASTSD numbers<>+320(SB), Z4               // 0.5
+	VMULPD       128(R13), Z4, Z4
+	VRNDSCALEPD  $8, Z4, Z4
+	VBROADCASTSD numbers<>+32(SB), Z6                // 2
+	VFNMADD213PD 128(R13), Z4, Z6
+	VADDPD       Z6, Z6, Z4
+	VRNDSCALEPD  $8, Z4, Z4
+	VADDPD.BCST  numbers<>+704(SB), Z4, Z7           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z4, Z6      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z6, Z6           // 3.141592654
+	VMULPD       Z6, Z6, Z4
+	VBROADCASTSD numbers<>+760(SB), Z8               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z4, Z8       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z4, Z8       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z4, Z8       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z4, Z8       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z4, Z8       // -0.1666666667
+	VMULPD       Z4, Z8, Z8
+	VFMADD213PD  Z6, Z8, Z6
+	VBROADCASTSD numbers<>+808(SB), Z8               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z4, Z8       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z4, Z8       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z4, Z8       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z4, Z8       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z4, Z8       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z4, Z8       // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z8, Z4         // 1
+	VPSLLQ       $63, Z7, Z8
+	VPMOVQ2M     Z8, K1
+	VBLENDMPD    Z4, Z6, K1, Z6
+	VPSLLQ       $62, Z7, Z7
+	VANDPD.BCST  numbers<>+128(SB), Z7, Z7           // the sign bit
+	VXORPD       Z7, Z6, Z7
+	VBROADCASTSD numbers<>+872(SB), Z4               // 3.141592654
+	VDIVPD       Z7, Z4, Z7
+	VBROADCASTSD numbers<>+320(SB), Z4               // 0.5
+	VMULPD       128(R13), Z4, Z4
+	VRNDSCALEPD  $8, Z4, Z4
+	VBROADCASTSD numbers<>+32(SB), Z6                // 2
+	VFNMADD213PD 128(R13), Z4, Z6
+	VADDPD       Z6, Z6, Z4
+	VRNDSCALEPD  $8, Z4, Z4
+	VADDPD.BCST  numbers<>+864(SB), Z4, Z8           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z4, Z6      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z6, Z6           // 3.141592654
+	VMULPD       Z6, Z6, Z4
+	VBROADCASTSD numbers<>+760(SB), Z11              // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z4, Z11      // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z4, Z11      // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z4, Z11      // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z4, Z11      // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z4, Z11      // -0.1666666667
+	VMULPD       Z4, Z11, Z11
+	VFMADD213PD  Z6, Z11, Z6
+	VBROADCASTSD numbers<>+808(SB), Z11              // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z4, Z11      // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z4, Z11      // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z4, Z11      // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z4, Z11      // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z4, Z11      // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z4, Z11      // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z11, Z4        // 1
+	VPSLLQ       $63, Z8, Z11
+	VPMOVQ2M     Z11, K1
+	VBLENDMPD    Z4, Z6, K1, Z6
+	VPSLLQ       $62, Z8, Z8
+	VANDPD.BCST  numbers<>+128(SB), Z8, Z8           // the sign bit
+	VXORPD       Z8, Z6, Z8
+	VFNMADD213PD Z5, Z7, Z8
+	VMOVAPD      128(R13), Z4
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z4, K1        // 0
+	VBLENDMPD    Z8, Z5, K1, Z5
+	VMULPD.BCST  numbers<>+320(SB), Z0, Z4           // 0.5
+	VRNDSCALEPD  $8, Z4, Z4
+	VFNMADD132PD.BCST numbers<>+32(SB), Z0, Z4       // 2
+	VADDPD       Z4, Z4, Z6
+	VRNDSCALEPD  $8, Z6, Z6
+	VADDPD.BCST  numbers<>+704(SB), Z6, Z7           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z4      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z4, Z4           // 3.141592654
+	VMULPD       Z4, Z4, Z6
+	VBROADCASTSD numbers<>+760(SB), Z8               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z8       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z8       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z8       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z8       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z8       // -0.1666666667
+	VMULPD       Z6, Z8, Z8
+	VFMADD213PD  Z4, Z8, Z4
+	VBROADCASTSD numbers<>+808(SB), Z8               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z6, Z8       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z6, Z8       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z6, Z8       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z6, Z8       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z6, Z8       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z6, Z8       // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z8, Z6         // 1
+	VPSLLQ       $63, Z7, Z8
+	VPMOVQ2M     Z8, K1
+	VBLENDMPD    Z6, Z4, K1, Z4
+	VPSLLQ       $62, Z7, Z7
+	VANDPD.BCST  numbers<>+128(SB), Z7, Z7           // the sign bit
+	VXORPD       Z7, Z4, Z7
+	VBROADCASTSD numbers<>+872(SB), Z4               // 3.141592654
+	VDIVPD       Z7, Z4, Z7
+	VMULPD.BCST  numbers<>+320(SB), Z0, Z4           // 0.5
+	VRNDSCALEPD  $8, Z4, Z4
+	VFNMADD132PD.BCST numbers<>+32(SB), Z0, Z4       // 2
+	VADDPD       Z4, Z4, Z6
+	VRNDSCALEPD  $8, Z6, Z6
+	VADDPD.BCST  numbers<>+864(SB), Z6, Z8           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z4      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z4, Z4           // 3.141592654
+	VMULPD       Z4, Z4, Z6
+	VBROADCASTSD numbers<>+760(SB), Z11              // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z11      // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z11      // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z11      // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z11      // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z11      // -0.1666666667
+	VMULPD       Z6, Z11, Z11
+	VFMADD213PD  Z4, Z11, Z4
+	VBROADCASTSD numbers<>+808(SB), Z11              // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z6, Z11      // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z6, Z11      // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z6, Z11      // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z6, Z11      // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z6, Z11      // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z6, Z11      // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z11, Z6        // 1
+	VPSLLQ       $63, Z8, Z11
+	VPMOVQ2M     Z11, K1
+	VBLENDMPD    Z6, Z4, K1, Z4
+	VPSLLQ       $62, Z8, Z8
+	VANDPD.BCST  numbers<>+128(SB), Z8, Z8           // the sign bit
+	VXORPD       Z8, Z4, Z8
+	VFNMADD213PD Z9, Z7, Z8
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z0, K1        // 0
+	VBLENDMPD    Z8, Z9, K1, Z9
+	VMULPD.BCST  numbers<>+320(SB), Z1, Z4           // 0.5
+	VRNDSCALEPD  $8, Z4, Z4
+	VFNMADD132PD.BCST numbers<>+32(SB), Z1, Z4       // 2
+	VADDPD       Z4, Z4, Z6
+	VRNDSCALEPD  $8, Z6, Z6
+	VADDPD.BCST  numbers<>+704(SB), Z6, Z7           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z4      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z4, Z4           // 3.141592654
+	VMULPD       Z4, Z4, Z6
+	VBROADCASTSD numbers<>+760(SB), Z8               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z8       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z8       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z8       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z8       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z8       // -0.1666666667
+	VMULPD       Z6, Z8, Z8
+	VFMADD213PD  Z4, Z8, Z4
+	VBROADCASTSD numbers<>+808(SB), Z8               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z6, Z8       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z6, Z8       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z6, Z8       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z6, Z8       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z6, Z8       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z6, Z8       // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z8, Z6         // 1
+	VPSLLQ       $63, Z7, Z8
+	VPMOVQ2M     Z8, K1
+	VBLENDMPD    Z6, Z4, K1, Z4
+	VPSLLQ       $62, Z7, Z7
+	VANDPD.BCST  numbers<>+128(SB), Z7, Z7           // the sign bit
+	VXORPD       Z7, Z4, Z7
+	VBROADCASTSD numbers<>+872(SB), Z4               // 3.141592654
+	VDIVPD       Z7, Z4, Z7
+	VMULPD.BCST  numbers<>+320(SB), Z1, Z4           // 0.5
+	VRNDSCALEPD  $8, Z4, Z4
+	VFNMADD132PD.BCST numbers<>+32(SB), Z1, Z4       // 2
+	VADDPD       Z4, Z4, Z6
+	VRNDSCALEPD  $8, Z6, Z6
+	VADDPD.BCST  numbers<>+864(SB), Z6, Z8           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z4      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z4, Z4           // 3.141592654
+	VMULPD       Z4, Z4, Z6
+	VBROADCASTSD numbers<>+760(SB), Z11              // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z11      // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z11      // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z11      // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z11      // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z11      // -0.1666666667
+	VMULPD       Z6, Z11, Z11
+	VFMADD213PD  Z4, Z11, Z4
+	VBROADCASTSD numbers<>+808(SB), Z11              // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z6, Z11      // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z6, Z11      // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z6, Z11      // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z6, Z11      // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z6, Z11      // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z6, Z11      // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z11, Z6        // 1
+	VPSLLQ       $63, Z8, Z11
+	VPMOVQ2M     Z11, K1
+	VBLENDMPD    Z6, Z4, K1, Z4
+	VPSLLQ       $62, Z8, Z8
+	VANDPD.BCST  numbers<>+128(SB), Z8, Z8           // the sign bit
+	VXORPD       Z8, Z4, Z8
+	VFNMADD213PD Z10, Z7, Z8
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z1, K1        // 0
+	VBLENDMPD    Z8, Z10, K1, Z10
+	VMULPD.BCST  numbers<>+320(SB), Z2, Z4           // 0.5
+	VRNDSCALEPD  $8, Z4, Z4
+	VFNMADD132PD.BCST numbers<>+32(SB), Z2, Z4       // 2
+	VADDPD       Z4, Z4, Z6
+	VRNDSCALEPD  $8, Z6, Z6
+	VADDPD.BCST  numbers<>+704(SB), Z6, Z7           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z4      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z4, Z4           // 3.141592654
+	VMULPD       Z4, Z4, Z6
+	VBROADCASTSD numbers<>+760(SB), Z8               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z8       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z8       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z8       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z8       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z8       // -0.1666666667
+	VMULPD       Z6, Z8, Z8
+	VFMADD213PD  Z4, Z8, Z4
+	VBROADCASTSD numbers<>+808(SB), Z8               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z6, Z8       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z6, Z8       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z6, Z8       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z6, Z8       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z6, Z8       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z6, Z8       // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z8, Z6         // 1
+	VPSLLQ       $63, Z7, Z8
+	VPMOVQ2M     Z8, K1
+	VBLENDMPD    Z6, Z4, K1, Z4
+	VPSLLQ       $62, Z7, Z7
+	VANDPD.BCST  numbers<>+128(SB), Z7, Z7           // the sign bit
+	VXORPD       Z7, Z4, Z7
+	VBROADCASTSD numbers<>+872(SB), Z4               // 3.141592654
+	VDIVPD       Z7, Z4, Z7
+	VMULPD.BCST  numbers<>+320(SB), Z2, Z4           // 0.5
+	VRNDSCALEPD  $8, Z4, Z4
+	VFNMADD132PD.BCST numbers<>+32(SB), Z2, Z4       // 2
+	VADDPD       Z4, Z4, Z6
+	VRNDSCALEPD  $8, Z6, Z6
+	VADDPD.BCST  numbers<>+864(SB), Z6, Z8           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z6, Z4      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z4, Z4           // 3.141592654
+	VMULPD       Z4, Z4, Z6
+	VBROADCASTSD numbers<>+760(SB), Z11              // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z6, Z11      // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z6, Z11      // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z6, Z11      // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z6, Z11      // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z6, Z11      // -0.1666666667
+	VMULPD       Z6, Z11, Z11
+	VFMADD213PD  Z4, Z11, Z4
+	VBROADCASTSD numbers<>+808(SB), Z11              // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z6, Z11      // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z6, Z11      // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z6, Z11      // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z6, Z11      // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z6, Z11      // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z6, Z11      // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z11, Z6        // 1
+	VPSLLQ       $63, Z8, Z11
+	VPMOVQ2M     Z11, K1
+	VBLENDMPD    Z6, Z4, K1, Z4
+	VPSLLQ       $62, Z8, Z8
+	VANDPD.BCST  numbers<>+128(SB), Z8, Z8           // the sign bit
+	VXORPD       Z8, Z4, Z8
+	VFNMADD213PD Z3, Z7, Z8
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z2, K1        // 0
+	VBLENDMPD    Z8, Z3, K1, Z3
+
+usual9:
+	VRNDSCALEPD  $8, 128(R13), Z4
+	VRNDSCALEPD  $8, Z0, Z6
+	VRNDSCALEPD  $8, Z1, Z7
+	VRNDSCALEPD  $8, Z2, Z8
+	VBROADCASTSD numbers<>+8(SB), Z11                // 0
+	VMINPD       Z4, Z11, Z4
+	VMINPD       Z6, Z11, Z6
+	VMINPD       Z7, Z11, Z7
+	VMINPD       Z8, Z11, Z8
+	VMOVAPD      128(R13), Z11
+	VCMPPD       $0, Z4, Z11, K1
+	VCMPPD       $0, Z6, Z0, K2
+	VCMPPD       $0, Z7, Z1, K3
+	VCMPPD       $0, Z8, Z2, K4
+	VBROADCASTSD numbers<>+216(SB), Z0               // NaN
+	VBLENDMPD    Z0, Z5, K1, Z5
+	VBLENDMPD    Z0, Z9, K2, Z9
+	VBLENDMPD    Z0, Z10, K3, Z10
+	VBLENDMPD    Z0, Z3, K4, Z3
+	TESTQ        $-1, AX
+	JZ           else10
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	JMP          end11
+
+else10:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else12
+	CMPQ         R12, $1
+	JZ           else13
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      Z10, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	JMP          end14
+
+else13:
+	VMOVNTPD     Z5, (R9)
+	VMOVNTPD     Z9, 64(R9)
+	VMOVNTPD     Z10, 128(R9)
+	VMOVNTPD     Z3, 192(R9)
+
+end14:
+	VADDPD       Z9, Z5, Z0
+	VADDPD       Z3, Z10, Z1
+	VADDPD       Z1, Z0, Z1
+	VADDPD       64(R13), Z1, Z1
+	VMOVAPD      Z1, 64(R13)
+	JMP          end15
+
+else12:
+	VMOVUPD      (R9), Z0
+	VMULPD       Z0, Z5, Z0
+	VMOVUPD      64(R9), Z1
+	VFMADD231PD  Z1, Z9, Z0
+	VMOVUPD      128(R9), Z1
+	VFMADD231PD  Z1, Z10, Z0
+	VMOVUPD      192(R9), Z1
+	VFMADD231PD  Z1, Z3, Z0
+	VADDPD       64(R13), Z0, Z0
+	VMOVAPD      Z0, 64(R13)
+
+end15:
+
+end11:
+	ADDQ         $256, R9
+	DECQ         R11
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	TESTQ        $-1, AX
+	JZ           else16
+	JMP          end17
+
+else16:
+	VMOVAPD      64(R13), Z0
+	VMOVUPD      Z0, (DI)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
+
+end17:
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// trigamma64AVX512 computes trigamma(a).
+//
+// func trigamma64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·trigamma64AVX512(SB), 0, $128-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Z0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(DX), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VBROADCASTSD numbers<>+8(SB), Z5                 // 0
+	VCMPPD       $17, Z5, Z1, K1
+	VCMPPD       $17, Z5, Z2, K2
+	VCMPPD       $17, Z5, Z3, K3
+	VCMPPD       $17, Z5, Z4, K4
+	VBROADCASTSD numbers<>+0(SB), Z6                 // 1
+	VSUBPD       Z1, Z6, Z7
+	VSUBPD       Z2, Z6, Z8
+	VSUBPD       Z3, Z6, Z9
+	VSUBPD       Z4, Z6, Z6
+	VBLENDMPD    Z7, Z1, K1, Z7
+	VBLENDMPD    Z8, Z2, K2, Z8
+	VBLENDMPD    Z9, Z3, K3, Z9
+	VBLENDMPD    Z6, Z4, K4, Z6
+	VMOVAPD      Z5, Z10
+	VMOVAPD      Z5, Z11
+	VMOVAPD      Z5, Z12
+	LEAQ         numbers<>+1480(SB), R12
+	MOVQ         $10, R14
+
+piece7:
+	VBROADCASTSD (R12), Z13
+	VBROADCASTSD numbers<>+0(SB), Z14                // 1
+	VADDPD       Z13, Z7, Z15
+	VADDPD       Z13, Z8, Z16
+	VADDPD       Z13, Z9, Z17
+	VADDPD       Z13, Z6, Z13
+	VDIVPD       Z15, Z14, Z15
+	VDIVPD       Z16, Z14, Z16
+	VDIVPD       Z17, Z14, Z17
+	VDIVPD       Z13, Z14, Z13
+	VMULPD       Z15, Z15, Z15
+	VMULPD       Z16, Z16, Z16
+	VMULPD       Z17, Z17, Z17
+	VMULPD       Z13, Z13, Z13
+	VADDPD       Z15, Z10, Z10
+	VADDPD       Z16, Z11, Z11
+	VADDPD       Z17, Z12, Z12
+	VADDPD       Z13, Z5, Z5
+	ADDQ         $8, R12
+	DECQ         R14
+	JNZ          piece7
+	VBROADCASTSD numbers<>+1560(SB), Z13             // 10
+	VADDPD       Z13, Z7, Z7
+	VADDPD       Z13, Z8, Z8
+	VADDPD       Z13, Z9, Z9
+	VADDPD       Z13, Z6, Z13
+	VBROADCASTSD numbers<>+0(SB), Z6                 // 1
+	VDIVPD       Z7, Z6, Z7
+	VDIVPD       Z8, Z6, Z8
+	VDIVPD       Z9, Z6, Z9
+	VDIVPD       Z13, Z6, Z13
+	VMULPD       Z7, Z7, Z6
+	VMULPD       Z8, Z8, Z14
+	VMULPD       Z9, Z9, Z15
+	VMULPD       Z13, Z13, Z16
+	VBROADCASTSD numbers<>+1624(SB), Z17             // -7.092156863
+	VBROADCASTSD numbers<>+1632(SB), Z18             // 1.166666667
+	VMOVAPD      Z17, Z19
+	VFMADD213PD  Z18, Z6, Z19
+	VMOVAPD      Z17, Z20
+	VFMADD213PD  Z18, Z14, Z20
+	VMOVAPD      Z17, Z21
+	VFMADD213PD  Z18, Z15, Z21
+	VFMADD231PD  Z16, Z17, Z18
+	VBROADCASTSD numbers<>+1640(SB), Z17             // -0.2531135531
+	VFMADD213PD  Z17, Z6, Z19
+	VFMADD213PD  Z17, Z14, Z20
+	VFMADD213PD  Z17, Z15, Z21
+	VFMADD231PD  Z16, Z18, Z17
+	VBROADCASTSD numbers<>+1648(SB), Z18             // 0.07575757576
+	VFMADD213PD  Z18, Z6, Z19
+	VFMADD213PD  Z18, Z14, Z20
+	VFMADD213PD  Z18, Z15, Z21
+	VFMADD231PD  Z16, Z17, Z18
+	VBROADCASTSD numbers<>+1656(SB), Z17             // -0.03333333333
+	VFMADD213PD  Z17, Z6, Z19
+	VFMADD213PD  Z17, Z14, Z20
+	VFMADD213PD  Z17, Z15, Z21
+	VFMADD213PD  Z17, Z16, Z18
+	VBROADCASTSD numbers<>+1664(SB), Z22             // 0.02380952381
+	VFMADD213PD  Z22, Z6, Z19
+	VFMADD213PD  Z22, Z14, Z20
+	VFMADD213PD  Z22, Z15, Z21
+	VFMADD231PD  Z16, Z18, Z22
+	VFMADD213PD  Z17, Z6, Z19
+	VFMADD213PD  Z17, Z14, Z20
+	VFMADD213PD  Z17, Z15, Z21
+	VFMADD231PD  Z16, Z22, Z17
+	VBROADCASTSD numbers<>+1672(SB), Z18             // 0.1666666667
+	VFMADD213PD  Z18, Z19, Z6
+	VFMADD213PD  Z18, Z20, Z14
+	VFMADD213PD  Z18, Z21, Z15
+	VFMADD231PD  Z16, Z17, Z18
+	VBROADCASTSD numbers<>+320(SB), Z16              // 0.5
+	VFMADD213PD  Z16, Z7, Z6
+	VFMADD213PD  Z16, Z8, Z14
+	VFMADD213PD  Z16, Z9, Z15
+	VFMADD231PD  Z13, Z18, Z16
+	VBROADCASTSD numbers<>+0(SB), Z17                // 1
+	VFMADD213PD  Z17, Z7, Z6
+	VFMADD213PD  Z17, Z8, Z14
+	VFMADD213PD  Z17, Z9, Z15
+	VFMADD231PD  Z13, Z16, Z17
+	VFMADD231PD  Z7, Z6, Z10
+	VFMADD231PD  Z8, Z14, Z11
+	VFMADD231PD  Z9, Z15, Z12
+	VFMADD231PD  Z13, Z17, Z5
+	VBROADCASTSD numbers<>+8(SB), Z6                 // 0
+	VCMPPD       $17, Z6, Z1, K1
+	VCMPPD       $17, Z6, Z2, K2
+	VCMPPD       $17, Z6, Z3, K3
+	VCMPPD       $17, Z6, Z4, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual8
+
+	// Reflection, for a negative argument.
+	VMULPD.BCST  numbers<>+320(SB), Z1, Z6           // 0.5
+	VRNDSCALEPD  $8, Z6, Z6
+	VFNMADD132PD.BCST numbers<>+32(SB), Z1, Z6       // 2
+	VADDPD       Z6, Z6, Z7
+	VRNDSCALEPD  $8, Z7, Z7
+	VADDPD.BCST  numbers<>+704(SB), Z7, Z8           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z7, Z6      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z6, Z6           // 3.141592654
+	VMULPD       Z6, Z6, Z7
+	VBROADCASTSD numbers<>+760(SB), Z9               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z7, Z9       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z7, Z9       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z7, Z9       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z7, Z9       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z7, Z9       // -0.1666666667
+	VMULPD       Z7, Z9, Z9
+	VFMADD213PD  Z6, Z9, Z6
+	VBROADCASTSD numbers<>+808(SB), Z9               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z7, Z9       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z7, Z9       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z7, Z9       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z7, Z9       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z7, Z9       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z7, Z9       // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z9, Z7         // 1
+	VPSLLQ       $63, Z8, Z9
+	VPMOVQ2M     Z9, K1
+	VBLENDMPD    Z7, Z6, K1, Z6
+	VPSLLQ       $62, Z8, Z8
+	VANDPD.BCST  numbers<>+128(SB), Z8, Z8           // the sign bit
+	VXORPD       Z8, Z6, Z8
+	VBROADCASTSD numbers<>+872(SB), Z6               // 3.141592654
+	VDIVPD       Z8, Z6, Z8
+	VFMSUB213PD  Z10, Z8, Z8
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z1, K1        // 0
+	VBLENDMPD    Z8, Z10, K1, Z10
+	VMULPD.BCST  numbers<>+320(SB), Z2, Z6           // 0.5
+	VRNDSCALEPD  $8, Z6, Z6
+	VFNMADD132PD.BCST numbers<>+32(SB), Z2, Z6       // 2
+	VADDPD       Z6, Z6, Z7
+	VRNDSCALEPD  $8, Z7, Z7
+	VADDPD.BCST  numbers<>+704(SB), Z7, Z8           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z7, Z6      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z6, Z6           // 3.141592654
+	VMULPD       Z6, Z6, Z7
+	VBROADCASTSD numbers<>+760(SB), Z9               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z7, Z9       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z7, Z9       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z7, Z9       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z7, Z9       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z7, Z9       // -0.1666666667
+	VMULPD       Z7, Z9, Z9
+	VFMADD213PD  Z6, Z9, Z6
+	VBROADCASTSD numbers<>+808(SB), Z9               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z7, Z9       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z7, Z9       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z7, Z9       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z7, Z9       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z7, Z9       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z7, Z9       // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z9, Z7         // 1
+	VPSLLQ       $63, Z8, Z9
+	VPMOVQ2M     Z9, K1
+	VBLENDMPD    Z7, Z6, K1, Z6
+	VPSLLQ       $62, Z8, Z8
+	VANDPD.BCST  numbers<>+128(SB), Z8, Z8           // the sign bit
+	VXORPD       Z8, Z6, Z8
+	VBROADCASTSD numbers<>+872(SB), Z6               // 3.141592654
+	VDIVPD       Z8, Z6, Z8
+	VFMSUB213PD  Z11, Z8, Z8
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z2, K1        // 0
+	VBLENDMPD    Z8, Z11, K1, Z11
+	VMULPD.BCST  numbers<>+320(SB), Z3, Z6           // 0.5
+	VRNDSCALEPD  $8, Z6, Z6
+	VFNMADD132PD.BCST numbers<>+32(SB), Z3, Z6       // 2
+	VADDPD       Z6, Z6, Z7
+	VRNDSCALEPD  $8, Z7, Z7
+	VADDPD.BCST  numbers<>+704(SB), Z7, Z8           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z7, Z6      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z6, Z6           // 3.141592654
+	VMULPD       Z6, Z6, Z7
+	VBROADCASTSD numbers<>+760(SB), Z9               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z7, Z9       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z7, Z9       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z7, Z9       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z7, Z9       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z7, Z9       // -0.1666666667
+	VMULPD       Z7, Z9, Z9
+	VFMADD213PD  Z6, Z9, Z6
+	VBROADCASTSD numbers<>+808(SB), Z9               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z7, Z9       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z7, Z9       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z7, Z9       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z7, Z9       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z7, Z9       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z7, Z9       // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z9, Z7         // 1
+	VPSLLQ       $63, Z8, Z9
+	VPMOVQ2M     Z9, K1
+	VBLENDMPD    Z7, Z6, K1, Z6
+	VPSLLQ       $62, Z8, Z8
+	VANDPD.BCST  numbers<>+128(SB), Z8, Z8           // the sign bit
+	VXORPD       Z8, Z6, Z8
+	VBROADCASTSD numbers<>+872(SB), Z6               // 3.141592654
+	VDIVPD       Z8, Z6, Z8
+	VFMSUB213PD  Z12, Z8, Z8
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z3, K1        // 0
+	VBLENDMPD    Z8, Z12, K1, Z12
+	VMULPD.BCST  numbers<>+320(SB), Z4, Z6           // 0.5
+	VRNDSCALEPD  $8, Z6, Z6
+	VFNMADD132PD.BCST numbers<>+32(SB), Z4, Z6       // 2
+	VADDPD       Z6, Z6, Z7
+	VRNDSCALEPD  $8, Z7, Z7
+	VADDPD.BCST  numbers<>+704(SB), Z7, Z8           // 6.755399441e+15
+	VFNMADD231PD.BCST numbers<>+320(SB), Z7, Z6      // 0.5
+	VMULPD.BCST  numbers<>+872(SB), Z6, Z6           // 3.141592654
+	VMULPD       Z6, Z6, Z7
+	VBROADCASTSD numbers<>+760(SB), Z9               // 1.591741954e-10
+	VFMADD213PD.BCST numbers<>+768(SB), Z7, Z9       // -2.505112198e-08
+	VFMADD213PD.BCST numbers<>+776(SB), Z7, Z9       // 2.755731606e-06
+	VFMADD213PD.BCST numbers<>+784(SB), Z7, Z9       // -0.0001984126984
+	VFMADD213PD.BCST numbers<>+792(SB), Z7, Z9       // 0.008333333333
+	VFMADD213PD.BCST numbers<>+800(SB), Z7, Z9       // -0.1666666667
+	VMULPD       Z7, Z9, Z9
+	VFMADD213PD  Z6, Z9, Z6
+	VBROADCASTSD numbers<>+808(SB), Z9               // -1.136747999e-11
+	VFMADD213PD.BCST numbers<>+816(SB), Z7, Z9       // 2.087587792e-09
+	VFMADD213PD.BCST numbers<>+824(SB), Z7, Z9       // -2.755731551e-07
+	VFMADD213PD.BCST numbers<>+832(SB), Z7, Z9       // 2.480158729e-05
+	VFMADD213PD.BCST numbers<>+840(SB), Z7, Z9       // -0.001388888889
+	VFMADD213PD.BCST numbers<>+848(SB), Z7, Z9       // 0.04166666667
+	VFMADD213PD.BCST numbers<>+856(SB), Z7, Z9       // -0.5
+	VFMADD213PD.BCST numbers<>+0(SB), Z9, Z7         // 1
+	VPSLLQ       $63, Z8, Z9
+	VPMOVQ2M     Z9, K1
+	VBLENDMPD    Z7, Z6, K1, Z6
+	VPSLLQ       $62, Z8, Z8
+	VANDPD.BCST  numbers<>+128(SB), Z8, Z8           // the sign bit
+	VXORPD       Z8, Z6, Z8
+	VBROADCASTSD numbers<>+872(SB), Z6               // 3.141592654
+	VDIVPD       Z8, Z6, Z8
+	VFMSUB213PD  Z5, Z8, Z8
+	VCMPPD.BCST  $17, numbers<>+8(SB), Z4, K1        // 0
+	VBLENDMPD    Z8, Z5, K1, Z5
+
+usual8:
+	VRNDSCALEPD  $8, Z1, Z6
+	VRNDSCALEPD  $8, Z2, Z7
+	VRNDSCALEPD  $8, Z3, Z8
+	VRNDSCALEPD  $8, Z4, Z9
+	VBROADCASTSD numbers<>+8(SB), Z13                // 0
+	VMINPD       Z6, Z13, Z6
+	VMINPD       Z7, Z13, Z7
+	VMINPD       Z8, Z13, Z8
+	VMINPD       Z9, Z13, Z9
+	VCMPPD       $0, Z6, Z1, K1
+	VCMPPD       $0, Z7, Z2, K2
+	VCMPPD       $0, Z8, Z3, K3
+	VCMPPD       $0, Z9, Z4, K4
+	VBROADCASTSD numbers<>+216(SB), Z1               // NaN
+	VBLENDMPD    Z1, Z10, K1, Z10
+	VBLENDMPD    Z1, Z11, K2, Z11
+	VBLENDMPD    Z1, Z12, K3, Z12
+	VBLENDMPD    Z1, Z5, K4, Z5
+	TESTQ        $-1, AX
+	JZ           else9
+	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z11, 64(R9)
+	VMOVUPD      Z12, 128(R9)
+	VMOVUPD      Z5, 192(R9)
+	JMP          end10
+
+else9:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else11
+	CMPQ         R12, $1
+	JZ           else12
+	VMOVUPD      Z10, (R9)
+	VMOVUPD      Z11, 64(R9)
+	VMOVUPD      Z12, 128(R9)
+	VMOVUPD      Z5, 192(R9)
+	JMP          end13
+
+else12:
+	VMOVNTPD     Z10, (R9)
+	VMOVNTPD     Z11, 64(R9)
+	VMOVNTPD     Z12, 128(R9)
+	VMOVNTPD     Z5, 192(R9)
+
+end13:
+	VADDPD       Z11, Z10, Z1
+	VADDPD       Z5, Z12, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end14
+
+else11:
+	VMOVUPD      (R9), Z1
+	VMULPD       Z1, Z10, Z1
+	VMOVUPD      64(R9), Z2
+	VFMADD231PD  Z2, Z11, Z1
+	VMOVUPD      128(R9), Z2
+	VFMADD231PD  Z2, Z12, Z1
+	VMOVUPD      192(R9), Z2
+	VFMADD231PD  Z2, Z5, Z1
+	VADDPD       Z1, Z0, Z0
+
+end14:
+
+end10:
+	ADDQ         $256, R9
+	DECQ         R11
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	VMOVUPD      Z0, (DI)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
+
+end16:
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mod64AVX512 computes mod(a, b).
+//
+// func mod64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·mod64AVX512(SB), 0, $384-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 192(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPD      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R9), Z1
+	VMOVUPD      64(R9), Z2
+	VMOVUPD      128(R9), Z3
+	VMOVUPD      192(R9), Z4
+	MOVQ         40(CX), R12                         // to the next panel
+	LEAQ         (R9)(R12*8), R9
+	VMOVUPD      (R10), Z5
+	VMOVUPD      64(R10), Z6
+	VMOVUPD      128(R10), Z7
+	VMOVUPD      192(R10), Z8
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*8), R10
+	VDIVPD       Z5, Z1, Z9
+	VDIVPD       Z6, Z2, Z10
+	VDIVPD       Z7, Z3, Z11
+	VDIVPD       Z8, Z4, Z12
+	VRNDSCALEPD  $8, Z9, Z13
+	VRNDSCALEPD  $8, Z10, Z14
+	VRNDSCALEPD  $8, Z11, Z15
+	VRNDSCALEPD  $8, Z12, Z16
+	VFNMADD213PD Z1, Z5, Z13
+	VFNMADD213PD Z2, Z6, Z14
+	VFNMADD213PD Z3, Z7, Z15
+	VFNMADD213PD Z4, Z8, Z16
+	VBROADCASTSD numbers<>+16(SB), Z17               // all but the sign
+	VANDPD       Z17, Z9, Z9
+	VANDPD       Z17, Z10, Z10
+	VANDPD       Z17, Z11, Z11
+	VANDPD       Z17, Z12, Z17
+	VBROADCASTSD numbers<>+2024(SB), Z12             // 2.814749767e+14
+	VCMPPD       $21, Z12, Z9, K1
+	VCMPPD       $21, Z12, Z10, K2
+	VCMPPD       $21, Z12, Z11, K3
+	VCMPPD       $21, Z12, Z17, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual7
+
+	// A huge quotient takes long division.
+	LEAQ         numbers<>+1680(SB), R12
+	MOVQ         $43, R14
+	MOVQ         R14, 256(R13)
+
+piece8:
+	VBROADCASTSD (R12), Z9
+	VMULPD       Z9, Z5, Z10
+	VMULPD       Z9, Z6, Z11
+	VMULPD       Z9, Z7, Z12
+	VMULPD       Z9, Z8, Z17
+	VMULPD       Z9, Z10, Z10
+	VMULPD       Z9, Z11, Z11
+	VMULPD       Z9, Z12, Z12
+	VMULPD       Z9, Z17, Z17
+	VMULPD       Z9, Z10, Z10
+	VMULPD       Z9, Z11, Z11
+	VMULPD       Z9, Z12, Z12
+	VMULPD       Z9, Z17, Z9
+	VBROADCASTSD numbers<>+16(SB), Z17               // all but the sign
+	VANDPD       Z17, Z10, Z18
+	VANDPD       Z17, Z11, Z19
+	VANDPD       Z17, Z12, Z20
+	VANDPD       Z17, Z9, Z17
+	VBROADCASTSD numbers<>+208(SB), Z21              // +Inf
+	VCMPPD       $21, Z21, Z18, K1
+	VCMPPD       $21, Z21, Z19, K2
+	VCMPPD       $21, Z21, Z20, K3
+	VCMPPD       $21, Z21, Z17, K4
+	VDIVPD       Z10, Z1, Z17
+	VDIVPD       Z11, Z2, Z18
+	VDIVPD       Z12, Z3, Z19
+	VDIVPD       Z9, Z4, Z20
+	VRNDSCALEPD  $8, Z17, Z17
+	VRNDSCALEPD  $8, Z18, Z18
+	VRNDSCALEPD  $8, Z19, Z19
+	VRNDSCALEPD  $8, Z20, Z20
+	VFNMADD213PD Z1, Z17, Z10
+	VFNMADD213PD Z2, Z18, Z11
+	VFNMADD213PD Z3, Z19, Z12
+	VFNMADD213PD Z4, Z20, Z9
+	VBLENDMPD    Z1, Z10, K1, Z1
+	VBLENDMPD    Z2, Z11, K2, Z2
+	VBLENDMPD    Z3, Z12, K3, Z3
+	VBLENDMPD    Z4, Z9, K4, Z4
+	ADDQ         $8, R12
+	MOVQ         256(R13), R14
+	DECQ         R14
+	MOVQ         R14, 256(R13)
+	JNZ          piece8
+	VDIVPD       Z5, Z1, Z9
+	VDIVPD       Z6, Z2, Z10
+	VDIVPD       Z7, Z3, Z11
+	VDIVPD       Z8, Z4, Z12
+	VRNDSCALEPD  $8, Z9, Z9
+	VRNDSCALEPD  $8, Z10, Z10
+	VRNDSCALEPD  $8, Z11, Z11
+	VRNDSCALEPD  $8, Z12, Z12
+	VMOVAPD      Z9, Z13
+	VFNMADD213PD Z1, Z5, Z13
+	VMOVAPD      Z10, Z14
+	VFNMADD213PD Z2, Z6, Z14
+	VMOVAPD      Z11, Z15
+	VFNMADD213PD Z3, Z7, Z15
+	VMOVAPD      Z12, Z16
+	VFNMADD213PD Z4, Z8, Z16
+
+usual7:
+	VBROADCASTSD numbers<>+128(SB), Z1               // the sign bit
+	VANDPD       Z1, Z5, Z2
+	VANDPD       Z1, Z6, Z3
+	VANDPD       Z1, Z7, Z4
+	VANDPD       Z1, Z8, Z1
+	VXORPD       Z2, Z13, Z2
+	VXORPD       Z3, Z14, Z3
+	VXORPD       Z4, Z15, Z4
+	VXORPD       Z1, Z16, Z1
+	VBROADCASTSD numbers<>+8(SB), Z9                 // 0
+	VCMPPD       $17, Z9, Z2, K1
+	VCMPPD       $17, Z9, Z3, K2
+	VCMPPD       $17, Z9, Z4, K3
+	VCMPPD       $17, Z9, Z1, K4
+	VMOVAPD.Z    Z5, K1, Z5
+	VMOVAPD.Z    Z6, K2, Z6
+	VMOVAPD.Z    Z7, K3, Z7
+	VMOVAPD.Z    Z8, K4, Z8
+	VADDPD       Z5, Z13, Z5
+	VADDPD       Z6, Z14, Z6
+	VADDPD       Z7, Z15, Z7
+	VADDPD       Z8, Z16, Z8
+	TESTQ        $-1, AX
+	JZ           else9
+	VMOVUPD      Z5, (R8)
+	VMOVUPD      Z6, 64(R8)
+	VMOVUPD      Z7, 128(R8)
+	VMOVUPD      Z8, 192(R8)
+	JMP          end10
+
+else9:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else11
+	CMPQ         R12, $1
+	JZ           else12
+	VMOVUPD      Z5, (R8)
+	VMOVUPD      Z6, 64(R8)
+	VMOVUPD      Z7, 128(R8)
+	VMOVUPD      Z8, 192(R8)
+	JMP          end13
+
+else12:
+	VMOVNTPD     Z5, (R8)
+	VMOVNTPD     Z6, 64(R8)
+	VMOVNTPD     Z7, 128(R8)
+	VMOVNTPD     Z8, 192(R8)
+
+end13:
+	VADDPD       Z6, Z5, Z1
+	VADDPD       Z8, Z7, Z2
+	VADDPD       Z2, Z1, Z2
+	VADDPD       Z2, Z0, Z0
+	JMP          end14
+
+else11:
+	VMOVUPD      (R8), Z1
+	VMULPD       Z1, Z5, Z1
+	VMOVUPD      64(R8), Z2
+	VFMADD231PD  Z2, Z6, Z1
+	VMOVUPD      128(R8), Z2
+	VFMADD231PD  Z2, Z7, Z1
+	VMOVUPD      192(R8), Z2
+	VFMADD231PD  Z2, Z8, Z1
+	VADDPD       Z1, Z0, Z0
+
+end14:
+
+end10:
+	ADDQ         $256, R8
+	DECQ         R11
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	LEAQ         (DX)(R8*8), DX
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*8), DI
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	MOVQ         128(R13), R8
+	VMOVUPD      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         R8, 128(R13)
+
+end16:
+	MOVQ         192(R13), R8
+	DECQ         R8
+	MOVQ         R8, 192(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// remainder64AVX512 computes remainder(a, b).
+//
+// func remainder64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·remainder64AVX512(SB), 0, $256-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPD      (R9), Z0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Z1
+	VMOVUPD      64(R10), Z2
+	VMOVUPD      128(R10), Z3
+	VMOVUPD      192(R10), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z5
+	VMOVUPD      64(R11), Z6
+	VMOVUPD      128(R11), Z7
+	VMOVUPD      192(R11), Z8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VDIVPD       Z5, Z1, Z9
+	VDIVPD       Z6, Z2, Z10
+	VDIVPD       Z7, Z3, Z11
+	VDIVPD       Z8, Z4, Z12
+	VRNDSCALEPD  $8, Z9, Z9
+	VRNDSCALEPD  $8, Z10, Z10
+	VRNDSCALEPD  $8, Z11, Z11
+	VRNDSCALEPD  $8, Z12, Z12
+	VFNMADD231PD Z5, Z9, Z1
+	VFNMADD231PD Z6, Z10, Z2
+	VFNMADD231PD Z7, Z11, Z3
+	VFNMADD231PD Z8, Z12, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Z1, (R9)
+	VMOVUPD      Z2, 64(R9)
+	VMOVUPD      Z3, 128(R9)
+	VMOVUPD      Z4, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Z1, (R9)
+	VMOVUPD      Z2, 64(R9)
+	VMOVUPD      Z3, 128(R9)
+	VMOVUPD      Z4, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Z1, (R9)
+	VMOVNTPD     Z2, 64(R9)
+	VMOVNTPD     Z3, 128(R9)
+	VMOVNTPD     Z4, 192(R9)
+
+end11:
+	VADDPD       Z2, Z1, Z5
+	VADDPD       Z4, Z3, Z6
+	VADDPD       Z6, Z5, Z6
+	VADDPD       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R9), Z5
+	VMULPD       Z5, Z1, Z5
+	VMOVUPD      64(R9), Z1
+	VFMADD231PD  Z1, Z2, Z5
+	VMOVUPD      128(R9), Z1
+	VFMADD231PD  Z1, Z3, Z5
+	VMOVUPD      192(R9), Z1
+	VFMADD231PD  Z1, Z4, Z5
+	VADDPD       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R9
+	VMOVUPD      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// besselk64AVX512 computes besselk(a, b).
+//
+// func besselk64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·besselk64AVX512(SB), 0, $3456-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	VMOVAPD      Z0, 64(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 128(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 192(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R9
+	VMOVUPD      (R9), Z0
+	VMOVAPD      Z0, 64(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Z0
+	VMOVUPD      64(R10), Z1
+	VMOVUPD      128(R10), Z2
+	VMOVUPD      192(R10), Z3
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z4
+	VMOVUPD      64(R11), Z5
+	VMOVUPD      128(R11), Z6
+	VMOVUPD      192(R11), Z7
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VBROADCASTSD numbers<>+16(SB), Z8                // all but the sign
+	VANDPD       Z8, Z0, Z9
+	VMOVAPD      Z9, 256(R13)
+	VANDPD       Z8, Z1, Z9
+	VMOVAPD      Z9, 320(R13)
+	VANDPD       Z8, Z2, Z9
+	VMOVAPD      Z9, 384(R13)
+	VANDPD       Z8, Z3, Z9
+	VMOVAPD      Z9, 448(R13)
+	VANDPD       Z8, Z0, Z0
+	VANDPD       Z8, Z1, Z1
+	VANDPD       Z8, Z2, Z2
+	VANDPD       Z8, Z3, Z8
+	VBROADCASTSD numbers<>+2032(SB), Z3              // 1e+15
+	VCMPPD       $21, Z3, Z0, K1
+	KMOVW        K1, 512(R13)
+	VCMPPD       $21, Z3, Z1, K1
+	KMOVW        K1, 576(R13)
+	VCMPPD       $21, Z3, Z2, K1
+	VCMPPD       $21, Z3, Z8, K2
+	VBROADCASTSD numbers<>+2040(SB), Z0              // 9.332636185e-302
+	VCMPPD       $21, Z4, Z0, K3
+	VCMPPD       $21, Z5, Z0, K4
+	VCMPPD       $21, Z6, Z0, K5
+	VCMPPD       $21, Z7, Z0, K6
+	KMOVW        512(R13), K7
+	KORW         K3, K7, K3
+	KMOVW        576(R13), K7
+	KORW         K4, K7, K4
+	KORW         K5, K1, K5
+	KORW         K6, K2, K6
+	VBROADCASTSD numbers<>+2048(SB), Z0              // 1e+18
+	VMINPD       Z4, Z0, Z4
+	VMINPD       Z5, Z0, Z5
+	VMINPD       Z6, Z0, Z6
+	VMINPD       Z7, Z0, Z7
+	VBROADCASTSD numbers<>+216(SB), Z0               // NaN
+	VBLENDMPD    Z0, Z4, K3, Z4
+	VMOVAPD      Z4, 512(R13)
+	VBLENDMPD    Z0, Z5, K4, Z5
+	VMOVAPD      Z5, 576(R13)
+	VBLENDMPD    Z0, Z6, K5, Z6
+	VMOVAPD      Z6, 640(R13)
+	VBLENDMPD    Z0, Z7, K6, Z7
+	VMOVAPD      Z7, 704(R13)
+	VMOVAPD      512(R13), Z0
+	VMULPD       512(R13), Z0, Z0
+	VMOVAPD      576(R13), Z1
+	VMULPD       576(R13), Z1, Z1
+	VMOVAPD      640(R13), Z2
+	VMULPD       640(R13), Z2, Z2
+	VMOVAPD      704(R13), Z3
+	VMULPD       704(R13), Z3, Z3
+	VMOVAPD      256(R13), Z4
+	VFMADD231PD  256(R13), Z4, Z0
+	VMOVAPD      320(R13), Z4
+	VFMADD231PD  320(R13), Z4, Z1
+	VMOVAPD      384(R13), Z4
+	VFMADD231PD  384(R13), Z4, Z2
+	VMOVAPD      448(R13), Z4
+	VFMADD231PD  448(R13), Z4, Z3
+	VSQRTPD      Z0, Z0
+	VSQRTPD      Z1, Z1
+	VSQRTPD      Z2, Z2
+	VSQRTPD      Z3, Z3
+	VMOVAPD      512(R13), Z4
+	VMAXPD       Z0, Z4, Z0
+	VMOVAPD      576(R13), Z4
+	VMAXPD       Z1, Z4, Z1
+	VMOVAPD      640(R13), Z4
+	VMAXPD       Z2, Z4, Z2
+	VMOVAPD      704(R13), Z4
+	VMAXPD       Z3, Z4, Z3
+	VADDPD       256(R13), Z0, Z4
+	VADDPD       320(R13), Z1, Z5
+	VADDPD       384(R13), Z2, Z6
+	VADDPD       448(R13), Z3, Z7
+	VBROADCASTSD numbers<>+320(SB), Z8               // 0.5
+	VMULPD       Z8, Z4, Z4
+	VMOVAPD      Z4, 768(R13)
+	VMULPD       Z8, Z5, Z5
+	VMOVAPD      Z5, 832(R13)
+	VMULPD       Z8, Z6, Z6
+	VMOVAPD      Z6, 896(R13)
+	VMULPD       Z8, Z7, Z8
+	VMOVAPD      Z8, 960(R13)
+	VBROADCASTSD numbers<>+432(SB), Z4               // 0.25
+	VMULPD       512(R13), Z4, Z5
+	VMULPD       576(R13), Z4, Z6
+	VMULPD       640(R13), Z4, Z7
+	VMULPD       704(R13), Z4, Z4
+	VDIVPD       768(R13), Z5, Z5
+	VDIVPD       832(R13), Z6, Z6
+	VDIVPD       896(R13), Z7, Z7
+	VDIVPD       960(R13), Z4, Z4
+	VMULPD       512(R13), Z5, Z8
+	VMOVAPD      Z8, 1024(R13)
+	VMULPD       576(R13), Z6, Z8
+	VMOVAPD      Z8, 1088(R13)
+	VMULPD       640(R13), Z7, Z8
+	VMOVAPD      Z8, 1152(R13)
+	VMULPD       704(R13), Z4, Z8
+	VMOVAPD      Z8, 1216(R13)
+	VBROADCASTSD numbers<>+2056(SB), Z8              // 6.283185307
+	VBROADCASTSD numbers<>+2064(SB), Z9              // 85
+	VBROADCASTSD numbers<>+2072(SB), Z10             // 500
+	VMOVAPD      Z0, Z11
+	VFMADD213PD  Z10, Z9, Z11
+	VMOVAPD      Z1, Z12
+	VFMADD213PD  Z10, Z9, Z12
+	VMOVAPD      Z2, Z13
+	VFMADD213PD  Z10, Z9, Z13
+	VFMADD231PD  Z9, Z3, Z10
+	VSQRTPD      Z11, Z11
+	VSQRTPD      Z12, Z12
+	VSQRTPD      Z13, Z13
+	VSQRTPD      Z10, Z10
+	VDIVPD       Z11, Z8, Z11
+	VMOVAPD      Z11, 1280(R13)
+	VDIVPD       Z12, Z8, Z12
+	VMOVAPD      Z12, 1344(R13)
+	VDIVPD       Z13, Z8, Z13
+	VMOVAPD      Z13, 1408(R13)
+	VDIVPD       Z10, Z8, Z10
+	VMOVAPD      Z10, 1472(R13)
+	VMOVAPD      1280(R13), Z8
+	VMULPD       1280(R13), Z8, Z8
+	VMOVAPD      1344(R13), Z9
+	VMULPD       1344(R13), Z9, Z9
+	VMOVAPD      1408(R13), Z10
+	VMULPD       1408(R13), Z10, Z10
+	VMOVAPD      1472(R13), Z11
+	VMULPD       1472(R13), Z11, Z11
+	VBROADCASTSD numbers<>+2080(SB), Z12             // 2.759910303e-07
+	VBROADCASTSD numbers<>+2088(SB), Z13             // 2.480155805e-05
+	VMOVAPD      Z12, Z14
+	VFMADD213PD  Z13, Z8, Z14
+	VMOVAPD      Z12, Z15
+	VFMADD213PD  Z13, Z9, Z15
+	VMOVAPD      Z12, Z16
+	VFMADD213PD  Z13, Z10, Z16
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD numbers<>+2096(SB), Z12             // 0.00138888889
+	VFMADD213PD  Z12, Z8, Z14
+	VFMADD213PD  Z12, Z9, Z15
+	VFMADD213PD  Z12, Z10, Z16
+	VFMADD231PD  Z11, Z13, Z12
+	VBROADCASTSD numbers<>+2104(SB), Z13             // 0.04166666667
+	VFMADD213PD  Z13, Z8, Z14
+	VFMADD213PD  Z13, Z9, Z15
+	VFMADD213PD  Z13, Z10, Z16
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD numbers<>+320(SB), Z12              // 0.5
+	VFMADD213PD  Z12, Z8, Z14
+	VFMADD213PD  Z12, Z9, Z15
+	VFMADD213PD  Z12, Z10, Z16
+	VFMADD231PD  Z11, Z13, Z12
+	VMULPD       Z14, Z8, Z14
+	VMULPD       Z15, Z9, Z15
+	VMULPD       Z16, Z10, Z16
+	VMULPD       Z12, Z11, Z12
+	VBROADCASTSD numbers<>+2112(SB), Z13             // 2.508424667e-08
+	VBROADCASTSD numbers<>+2120(SB), Z17             // 2.755729672e-06
+	VMOVAPD      Z13, Z18
+	VFMADD213PD  Z17, Z8, Z18
+	VMOVAPD      Z13, Z19
+	VFMADD213PD  Z17, Z9, Z19
+	VMOVAPD      Z13, Z20
+	VFMADD213PD  Z17, Z10, Z20
+	VFMADD231PD  Z11, Z13, Z17
+	VBROADCASTSD numbers<>+2128(SB), Z13             // 0.0001984126985
+	VFMADD213PD  Z13, Z8, Z18
+	VFMADD213PD  Z13, Z9, Z19
+	VFMADD213PD  Z13, Z10, Z20
+	VFMADD231PD  Z11, Z17, Z13
+	VBROADCASTSD numbers<>+2136(SB), Z17             // 0.008333333333
+	VFMADD213PD  Z17, Z8, Z18
+	VFMADD213PD  Z17, Z9, Z19
+	VFMADD213PD  Z17, Z10, Z20
+	VFMADD231PD  Z11, Z13, Z17
+	VBROADCASTSD numbers<>+1672(SB), Z13             // 0.1666666667
+	VFMADD213PD  Z13, Z8, Z18
+	VFMADD213PD  Z13, Z9, Z19
+	VFMADD213PD  Z13, Z10, Z20
+	VFMADD231PD  Z11, Z17, Z13
+	VMULPD       Z18, Z8, Z18
+	VMULPD       Z19, Z9, Z19
+	VMULPD       Z20, Z10, Z20
+	VMULPD       Z13, Z11, Z13
+	VMULPD       1280(R13), Z18, Z18
+	VMULPD       1344(R13), Z19, Z19
+	VMULPD       1408(R13), Z20, Z20
+	VMULPD       1472(R13), Z13, Z13
+	VADDPD       1280(R13), Z18, Z8
+	VADDPD       1344(R13), Z19, Z9
+	VADDPD       1408(R13), Z20, Z10
+	VADDPD       1472(R13), Z13, Z11
+	VADDPD       Z8, Z14, Z8
+	VADDPD       Z9, Z15, Z9
+	VADDPD       Z10, Z16, Z10
+	VADDPD       Z11, Z12, Z11
+	VBROADCASTSD numbers<>+0(SB), Z17                // 1
+	VADDPD       Z17, Z8, Z8
+	VMOVAPD      Z8, 1536(R13)
+	VADDPD       Z17, Z9, Z9
+	VMOVAPD      Z9, 1600(R13)
+	VADDPD       Z17, Z10, Z10
+	VMOVAPD      Z10, 1664(R13)
+	VADDPD       Z17, Z11, Z11
+	VMOVAPD      Z11, 1728(R13)
+	VADDPD       1280(R13), Z18, Z8
+	VADDPD       1344(R13), Z19, Z9
+	VADDPD       1408(R13), Z20, Z10
+	VADDPD       1472(R13), Z13, Z11
+	VSUBPD       Z8, Z14, Z8
+	VSUBPD       Z9, Z15, Z9
+	VSUBPD       Z10, Z16, Z10
+	VSUBPD       Z11, Z12, Z11
+	VADDPD       Z17, Z8, Z8
+	VMOVAPD      Z8, 1792(R13)
+	VADDPD       Z17, Z9, Z9
+	VMOVAPD      Z9, 1856(R13)
+	VADDPD       Z17, Z10, Z10
+	VMOVAPD      Z10, 1920(R13)
+	VADDPD       Z17, Z11, Z17
+	VMOVAPD      Z17, 1984(R13)
+	VADDPD       Z14, Z14, Z8
+	VADDPD       Z15, Z15, Z9
+	VADDPD       Z16, Z16, Z10
+	VADDPD       Z12, Z12, Z11
+	VMULPD       768(R13), Z8, Z17
+	VMOVAPD      Z17, 2048(R13)
+	VMULPD       832(R13), Z9, Z17
+	VMOVAPD      Z17, 2112(R13)
+	VMULPD       896(R13), Z10, Z17
+	VMOVAPD      Z17, 2176(R13)
+	VMULPD       960(R13), Z11, Z17
+	VMOVAPD      Z17, 2240(R13)
+	VMULPD       512(R13), Z8, Z8
+	VMULPD       576(R13), Z9, Z9
+	VMULPD       640(R13), Z10, Z10
+	VMULPD       704(R13), Z11, Z11
+	VBROADCASTSD numbers<>+2144(SB), Z17             // 1.071508607e+301
+	VMULPD       Z17, Z8, Z8
+	VMULPD       Z17, Z9, Z9
+	VMULPD       Z17, Z10, Z10
+	VMULPD       Z17, Z11, Z17
+	VMULPD       Z5, Z8, Z5
+	VMOVAPD      Z5, 2304(R13)
+	VMULPD       Z6, Z9, Z6
+	VMOVAPD      Z6, 2368(R13)
+	VMULPD       Z7, Z10, Z7
+	VMOVAPD      Z7, 2432(R13)
+	VMULPD       Z4, Z17, Z4
+	VMOVAPD      Z4, 2496(R13)
+	VMULPD       Z14, Z0, Z14
+	VMOVAPD      Z14, 2560(R13)
+	VMULPD       Z15, Z1, Z15
+	VMOVAPD      Z15, 2624(R13)
+	VMULPD       Z16, Z2, Z16
+	VMOVAPD      Z16, 2688(R13)
+	VMULPD       Z12, Z3, Z12
+	VMOVAPD      Z12, 2752(R13)
+	VMULPD       256(R13), Z18, Z18
+	VMOVAPD      Z18, 2816(R13)
+	VMULPD       320(R13), Z19, Z19
+	VMOVAPD      Z19, 2880(R13)
+	VMULPD       384(R13), Z20, Z20
+	VMOVAPD      Z20, 2944(R13)
+	VMULPD       448(R13), Z13, Z13
+	VMOVAPD      Z13, 3008(R13)
+	VBROADCASTSD numbers<>+0(SB), Z0                 // 1
+	VMOVAPD      Z0, 3072(R13)
+	VMOVAPD      Z0, 3136(R13)
+	VMOVAPD      Z0, 3200(R13)
+	VMOVAPD      Z0, 3264(R13)
+	VMOVAPD      2816(R13), Z0
+	VADDPD       2560(R13), Z0, Z0
+	VMOVAPD      2880(R13), Z1
+	VADDPD       2624(R13), Z1, Z1
+	VMOVAPD      2944(R13), Z2
+	VADDPD       2688(R13), Z2, Z2
+	VMOVAPD      3008(R13), Z3
+	VADDPD       2752(R13), Z3, Z3
+	VMOVAPD      Z0, 3328(R13)
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z2, Z5
+	VMOVAPD      Z3, Z6
+	VBROADCASTSD numbers<>+128(SB), Z7               // the sign bit
+	VXORPD       Z7, Z0, Z0
+	VXORPD       Z7, Z1, Z1
+	VXORPD       Z7, Z2, Z2
+	VXORPD       Z7, Z3, Z7
+	VMOVAPD      2048(R13), Z3
+	VMOVAPD      2112(R13), Z8
+	VMOVAPD      2176(R13), Z9
+	VMOVAPD      2240(R13), Z10
+	VMOVAPD      2304(R13), Z11
+	VMOVAPD      2368(R13), Z12
+	VMOVAPD      2432(R13), Z13
+	VMOVAPD      2496(R13), Z14
+	MOVQ         $8192, R14
+
+step8:
+	VBROADCASTSD numbers<>+40(SB), Z15               // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z16               // 4.222124651e+14
+	VMOVAPD      Z0, Z17
+	VFMADD213PD  Z16, Z15, Z17
+	VMOVAPD      Z1, Z18
+	VFMADD213PD  Z16, Z15, Z18
+	VMOVAPD      Z2, Z19
+	VFMADD213PD  Z16, Z15, Z19
+	VFMADD213PD  Z16, Z7, Z15
+	VSUBPD       Z16, Z17, Z20
+	VSUBPD       Z16, Z18, Z21
+	VSUBPD       Z16, Z19, Z22
+	VSUBPD       Z16, Z15, Z16
+	VBROADCASTSD numbers<>+56(SB), Z23               // 0.6931471805
+	VMOVAPD      Z20, Z24
+	VFNMADD213PD Z0, Z23, Z24
+	VMOVAPD      Z21, Z25
+	VFNMADD213PD Z1, Z23, Z25
+	VMOVAPD      Z22, Z26
+	VFNMADD213PD Z2, Z23, Z26
+	VFNMADD213PD Z7, Z16, Z23
+	VBROADCASTSD numbers<>+64(SB), Z27               // 7.44061711e-11
+	VFNMADD231PD Z27, Z20, Z24
+	VFNMADD231PD Z27, Z21, Z25
+	VFNMADD231PD Z27, Z22, Z26
+	VFNMADD231PD Z27, Z16, Z23
+	VMOVUPD      vectors<>+0(SB), Z27                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z28               // more roots of 2
+	VPERMI2PD    Z28, Z27, Z17
+	VPERMI2PD    Z28, Z27, Z18
+	VPERMI2PD    Z28, Z27, Z19
+	VPERMI2PD    Z28, Z27, Z15
+	VBROADCASTSD numbers<>+72(SB), Z27               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z28               // 0.008333496249
+	VMOVAPD      Z27, Z29
+	VFMADD213PD  Z28, Z24, Z29
+	VMOVAPD      Z27, Z30
+	VFMADD213PD  Z28, Z25, Z30
+	VMOVAPD      Z27, Z31
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+88(SB), Z27               // 0.04166666666
+	VFMADD213PD  Z27, Z24, Z29
+	VFMADD213PD  Z27, Z25, Z30
+	VFMADD213PD  Z27, Z26, Z31
+	VFMADD231PD  Z23, Z28, Z27
+	VBROADCASTSD numbers<>+96(SB), Z28               // 0.1666666666
+	VFMADD213PD  Z28, Z24, Z29
+	VFMADD213PD  Z28, Z25, Z30
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+104(SB), Z27              // 0.5
+	VFMADD213PD  Z27, Z24, Z29
+	VFMADD213PD  Z27, Z25, Z30
+	VFMADD213PD  Z27, Z26, Z31
+	VFMADD231PD  Z23, Z28, Z27
+	VBROADCASTSD numbers<>+112(SB), Z28              // 1
+	VFMADD213PD  Z28, Z24, Z29
+	VFMADD213PD  Z28, Z25, Z30
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+0(SB), Z27                // 1
+	VFMADD213PD  Z27, Z29, Z24
+	VFMADD213PD  Z27, Z30, Z25
+	VFMADD213PD  Z27, Z31, Z26
+	VFMADD231PD  Z23, Z28, Z27
+	VMULPD       Z17, Z24, Z17
+	VMULPD       Z18, Z25, Z18
+	VMULPD       Z19, Z26, Z19
+	VMULPD       Z15, Z27, Z15
+	VBROADCASTSD numbers<>+120(SB), Z23              // -1022
+	VCMPPD       $21, Z23, Z20, K1
+	VSCALEFPD.Z  Z20, Z17, K1, Z20
+	VCMPPD       $21, Z23, Z21, K1
+	VSCALEFPD.Z  Z21, Z18, K1, Z21
+	VCMPPD       $21, Z23, Z22, K1
+	VSCALEFPD.Z  Z22, Z19, K1, Z22
+	VCMPPD       $21, Z23, Z16, K1
+	VSCALEFPD.Z  Z16, Z15, K1, Z16
+	VADDPD       3072(R13), Z20, Z20
+	VMOVAPD      Z20, 3072(R13)
+	VADDPD       3136(R13), Z21, Z21
+	VMOVAPD      Z21, 3136(R13)
+	VADDPD       3200(R13), Z22, Z22
+	VMOVAPD      Z22, 3200(R13)
+	VADDPD       3264(R13), Z16, Z16
+	VMOVAPD      Z16, 3264(R13)
+	VMULPD       1536(R13), Z3, Z3
+	VMULPD       1600(R13), Z8, Z8
+	VMULPD       1664(R13), Z9, Z9
+	VMULPD       1728(R13), Z10, Z10
+	VMULPD       1792(R13), Z11, Z11
+	VMULPD       1856(R13), Z12, Z12
+	VMULPD       1920(R13), Z13, Z13
+	VMULPD       1984(R13), Z14, Z14
+	VBROADCASTSD numbers<>+2040(SB), Z15             // 9.332636185e-302
+	VADDPD       3328(R13), Z3, Z16
+	VADDPD       Z8, Z4, Z17
+	VADDPD       Z9, Z5, Z18
+	VADDPD       Z10, Z6, Z19
+	VFMADD231PD  Z15, Z11, Z16
+	VMOVAPD      Z16, 3328(R13)
+	VMOVAPD      Z12, Z4
+	VFMADD213PD  Z17, Z15, Z4
+	VMOVAPD      Z13, Z5
+	VFMADD213PD  Z18, Z15, Z5
+	VMOVAPD      Z14, Z6
+	VFMADD213PD  Z19, Z15, Z6
+	VSUBPD       3328(R13), Z0, Z0
+	VSUBPD       Z4, Z1, Z1
+	VSUBPD       Z5, Z2, Z2
+	VSUBPD       Z6, Z7, Z7
+	VBROADCASTSD numbers<>+2152(SB), Z15             // -37.5
+	VCMPPD       $17, Z0, Z15, K1
+	VCMPPD       $17, Z1, Z15, K2
+	VCMPPD       $17, Z2, Z15, K3
+	VCMPPD       $17, Z7, Z15, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVAPD      2560(R13), Z0
+	VSUBPD       2816(R13), Z0, Z0
+	VMOVAPD      2624(R13), Z1
+	VSUBPD       2880(R13), Z1, Z1
+	VMOVAPD      2688(R13), Z2
+	VSUBPD       2944(R13), Z2, Z2
+	VMOVAPD      2752(R13), Z3
+	VSUBPD       3008(R13), Z3, Z3
+	VMOVAPD      Z0, 2560(R13)
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z2, Z5
+	VMOVAPD      Z3, Z6
+	VBROADCASTSD numbers<>+128(SB), Z7               // the sign bit
+	VXORPD       Z7, Z0, Z0
+	VXORPD       Z7, Z1, Z1
+	VXORPD       Z7, Z2, Z2
+	VXORPD       Z7, Z3, Z7
+	VMOVAPD      2048(R13), Z3
+	VMOVAPD      2112(R13), Z8
+	VMOVAPD      2176(R13), Z9
+	VMOVAPD      2240(R13), Z10
+	VMOVAPD      2304(R13), Z11
+	VMOVAPD      2368(R13), Z12
+	VMOVAPD      2432(R13), Z13
+	VMOVAPD      2496(R13), Z14
+	MOVQ         $8192, R14
+
+step10:
+	VBROADCASTSD numbers<>+40(SB), Z15               // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z16               // 4.222124651e+14
+	VMOVAPD      Z0, Z17
+	VFMADD213PD  Z16, Z15, Z17
+	VMOVAPD      Z1, Z18
+	VFMADD213PD  Z16, Z15, Z18
+	VMOVAPD      Z2, Z19
+	VFMADD213PD  Z16, Z15, Z19
+	VFMADD213PD  Z16, Z7, Z15
+	VSUBPD       Z16, Z17, Z20
+	VSUBPD       Z16, Z18, Z21
+	VSUBPD       Z16, Z19, Z22
+	VSUBPD       Z16, Z15, Z16
+	VBROADCASTSD numbers<>+56(SB), Z23               // 0.6931471805
+	VMOVAPD      Z20, Z24
+	VFNMADD213PD Z0, Z23, Z24
+	VMOVAPD      Z21, Z25
+	VFNMADD213PD Z1, Z23, Z25
+	VMOVAPD      Z22, Z26
+	VFNMADD213PD Z2, Z23, Z26
+	VFNMADD213PD Z7, Z16, Z23
+	VBROADCASTSD numbers<>+64(SB), Z27               // 7.44061711e-11
+	VFNMADD231PD Z27, Z20, Z24
+	VFNMADD231PD Z27, Z21, Z25
+	VFNMADD231PD Z27, Z22, Z26
+	VFNMADD231PD Z27, Z16, Z23
+	VMOVUPD      vectors<>+0(SB), Z27                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z28               // more roots of 2
+	VPERMI2PD    Z28, Z27, Z17
+	VPERMI2PD    Z28, Z27, Z18
+	VPERMI2PD    Z28, Z27, Z19
+	VPERMI2PD    Z28, Z27, Z15
+	VBROADCASTSD numbers<>+72(SB), Z27               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z28               // 0.008333496249
+	VMOVAPD      Z27, Z29
+	VFMADD213PD  Z28, Z24, Z29
+	VMOVAPD      Z27, Z30
+	VFMADD213PD  Z28, Z25, Z30
+	VMOVAPD      Z27, Z31
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+88(SB), Z27               // 0.04166666666
+	VFMADD213PD  Z27, Z24, Z29
+	VFMADD213PD  Z27, Z25, Z30
+	VFMADD213PD  Z27, Z26, Z31
+	VFMADD231PD  Z23, Z28, Z27
+	VBROADCASTSD numbers<>+96(SB), Z28               // 0.1666666666
+	VFMADD213PD  Z28, Z24, Z29
+	VFMADD213PD  Z28, Z25, Z30
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+104(SB), Z27              // 0.5
+	VFMADD213PD  Z27, Z24, Z29
+	VFMADD213PD  Z27, Z25, Z30
+	VFMADD213PD  Z27, Z26, Z31
+	VFMADD231PD  Z23, Z28, Z27
+	VBROADCASTSD numbers<>+112(SB), Z28              // 1
+	VFMADD213PD  Z28, Z24, Z29
+	VFMADD213PD  Z28, Z25, Z30
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+0(SB), Z27                // 1
+	VFMADD213PD  Z27, Z29, Z24
+	VFMADD213PD  Z27, Z30, Z25
+	VFMADD213PD  Z27, Z31, Z26
+	VFMADD231PD  Z23, Z28, Z27
+	VMULPD       Z17, Z24, Z17
+	VMULPD       Z18, Z25, Z18
+	VMULPD       Z19, Z26, Z19
+	VMULPD       Z15, Z27, Z15
+	VBROADCASTSD numbers<>+120(SB), Z23              // -1022
+	VCMPPD       $21, Z23, Z20, K1
+	VSCALEFPD.Z  Z20, Z17, K1, Z20
+	VCMPPD       $21, Z23, Z21, K1
+	VSCALEFPD.Z  Z21, Z18, K1, Z21
+	VCMPPD       $21, Z23, Z22, K1
+	VSCALEFPD.Z  Z22, Z19, K1, Z22
+	VCMPPD       $21, Z23, Z16, K1
+	VSCALEFPD.Z  Z16, Z15, K1, Z16
+	VADDPD       3072(R13), Z20, Z20
+	VMOVAPD      Z20, 3072(R13)
+	VADDPD       3136(R13), Z21, Z21
+	VMOVAPD      Z21, 3136(R13)
+	VADDPD       3200(R13), Z22, Z22
+	VMOVAPD      Z22, 3200(R13)
+	VADDPD       3264(R13), Z16, Z16
+	VMOVAPD      Z16, 3264(R13)
+	VMULPD       1792(R13), Z3, Z3
+	VMULPD       1856(R13), Z8, Z8
+	VMULPD       1920(R13), Z9, Z9
+	VMULPD       1984(R13), Z10, Z10
+	VMULPD       1536(R13), Z11, Z11
+	VMULPD       1600(R13), Z12, Z12
+	VMULPD       1664(R13), Z13, Z13
+	VMULPD       1728(R13), Z14, Z14
+	VBROADCASTSD numbers<>+2040(SB), Z15             // 9.332636185e-302
+	VADDPD       2560(R13), Z3, Z16
+	VADDPD       Z8, Z4, Z17
+	VADDPD       Z9, Z5, Z18
+	VADDPD       Z10, Z6, Z19
+	VFMADD231PD  Z15, Z11, Z16
+	VMOVAPD      Z16, 2560(R13)
+	VMOVAPD      Z12, Z4
+	VFMADD213PD  Z17, Z15, Z4
+	VMOVAPD      Z13, Z5
+	VFMADD213PD  Z18, Z15, Z5
+	VMOVAPD      Z14, Z6
+	VFMADD213PD  Z19, Z15, Z6
+	VSUBPD       2560(R13), Z0, Z0
+	VSUBPD       Z4, Z1, Z1
+	VSUBPD       Z5, Z2, Z2
+	VSUBPD       Z6, Z7, Z7
+	VBROADCASTSD numbers<>+2152(SB), Z15             // -37.5
+	VCMPPD       $17, Z0, Z15, K1
+	VCMPPD       $17, Z1, Z15, K2
+	VCMPPD       $17, Z2, Z15, K3
+	VCMPPD       $17, Z7, Z15, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged9
+	DECQ         R14
+	JNZ          step10
+
+converged9:
+	VMOVAPD      3072(R13), Z0
+	VMULPD       1280(R13), Z0, Z0
+	VMOVAPD      3136(R13), Z1
+	VMULPD       1344(R13), Z1, Z1
+	VMOVAPD      3200(R13), Z2
+	VMULPD       1408(R13), Z2, Z2
+	VMOVAPD      3264(R13), Z3
+	VMULPD       1472(R13), Z3, Z3
+	VMOVAPD      1024(R13), Z4
+	VADDPD       768(R13), Z4, Z4
+	VMOVAPD      1088(R13), Z5
+	VADDPD       832(R13), Z5, Z5
+	VMOVAPD      1152(R13), Z6
+	VADDPD       896(R13), Z6, Z6
+	VMOVAPD      1216(R13), Z7
+	VADDPD       960(R13), Z7, Z7
+	VADDPD       512(R13), Z4, Z4
+	VADDPD       576(R13), Z5, Z5
+	VADDPD       640(R13), Z6, Z6
+	VADDPD       704(R13), Z7, Z7
+	VMOVAPD      256(R13), Z8
+	VDIVPD       Z4, Z8, Z4
+	VMOVAPD      320(R13), Z8
+	VDIVPD       Z5, Z8, Z5
+	VMOVAPD      384(R13), Z8
+	VDIVPD       Z6, Z8, Z6
+	VMOVAPD      448(R13), Z8
+	VDIVPD       Z7, Z8, Z7
+	VMOVAPD      256(R13), Z8
+	VFMADD213PD  256(R13), Z8, Z4
+	VMOVAPD      320(R13), Z8
+	VFMADD213PD  320(R13), Z8, Z5
+	VMOVAPD      384(R13), Z8
+	VFMADD213PD  384(R13), Z8, Z6
+	VMOVAPD      448(R13), Z8
+	VFMADD213PD  448(R13), Z8, Z7
+	VBROADCASTSD numbers<>+2144(SB), Z8              // 1.071508607e+301
+	VMULPD       512(R13), Z8, Z9
+	VMULPD       576(R13), Z8, Z10
+	VMULPD       640(R13), Z8, Z11
+	VMULPD       704(R13), Z8, Z8
+	VCMPPD       $17, Z4, Z9, K1
+	KMOVW        K1, 1280(R13)
+	VCMPPD       $17, Z5, Z10, K1
+	VCMPPD       $17, Z6, Z11, K2
+	VCMPPD       $17, Z7, Z8, K3
+	VBROADCASTSD numbers<>+2160(SB), Z8              // 8.881784197e-16
+	VMULPD       Z8, Z4, Z9
+	VMULPD       Z8, Z5, Z10
+	VMULPD       Z8, Z6, Z11
+	VMULPD       Z8, Z7, Z8
+	KMOVW        1280(R13), K4
+	VBLENDMPD    Z9, Z4, K4, Z4
+	VBLENDMPD    Z10, Z5, K1, Z5
+	VBLENDMPD    Z11, Z6, K2, Z6
+	VBLENDMPD    Z8, Z7, K3, Z7
+	VDIVPD       512(R13), Z4, Z4
+	VDIVPD       576(R13), Z5, Z5
+	VDIVPD       640(R13), Z6, Z6
+	VDIVPD       704(R13), Z7, Z7
+	VBROADCASTSD numbers<>+0(SB), Z8                 // 1
+	VADDPD       Z8, Z4, Z9
+	VADDPD       Z8, Z5, Z10
+	VADDPD       Z8, Z6, Z11
+	VADDPD       Z8, Z7, Z8
+	VBROADCASTSD numbers<>+144(SB), Z12              // 0x95f619980c433
+	VPADDQ       Z12, Z9, Z13
+	VPADDQ       Z12, Z10, Z14
+	VPADDQ       Z12, Z11, Z15
+	VPADDQ       Z12, Z8, Z12
+	VPSRLQ       $52, Z13, Z16
+	VPSRLQ       $52, Z14, Z17
+	VPSRLQ       $52, Z15, Z18
+	VPSRLQ       $52, Z12, Z19
+	VBROADCASTSD numbers<>+152(SB), Z20              // 4.503599627e+15
+	VORPD        Z20, Z16, Z16
+	VORPD        Z20, Z17, Z17
+	VORPD        Z20, Z18, Z18
+	VORPD        Z20, Z19, Z20
+	VBROADCASTSD numbers<>+160(SB), Z19              // 4.503599627e+15
+	VSUBPD       Z19, Z16, Z16
+	VSUBPD       Z19, Z17, Z17
+	VSUBPD       Z19, Z18, Z18
+	VSUBPD       Z19, Z20, Z19
+	VBROADCASTSD numbers<>+0(SB), Z20                // 1
+	VBROADCASTSD numbers<>+504(SB), Z21              // 0x7fe0000000000000
+	VBROADCASTSD numbers<>+208(SB), Z22              // +Inf
+	VANDPD       Z22, Z13, Z13
+	VANDPD       Z22, Z14, Z14
+	VANDPD       Z22, Z15, Z15
+	VANDPD       Z22, Z12, Z22
+	VPSUBQ       Z13, Z21, Z13
+	VPSUBQ       Z14, Z21, Z14
+	VPSUBQ       Z15, Z21, Z15
+	VPSUBQ       Z22, Z21, Z22
+	VSUBPD       Z20, Z13, Z12
+	VSUBPD       Z20, Z14, Z21
+	VSUBPD       Z20, Z15, Z23
+	VSUBPD       Z20, Z22, Z20
+	VFMADD231PD  Z13, Z4, Z12
+	VFMADD231PD  Z14, Z5, Z21
+	VFMADD231PD  Z15, Z6, Z23
+	VFMADD231PD  Z22, Z7, Z20
+	VBROADCASTSD numbers<>+16(SB), Z4                // all but the sign
+	VANDPD       Z4, Z16, Z5
+	VANDPD       Z4, Z17, Z6
+	VANDPD       Z4, Z18, Z7
+	VANDPD       Z4, Z19, Z4
+	VBROADCASTSD numbers<>+184(SB), Z13              // 1021
+	VCMPPD       $21, Z13, Z5, K4
+	VCMPPD       $21, Z13, Z6, K5
+	VCMPPD       $21, Z13, Z7, K6
+	VCMPPD       $21, Z13, Z4, K7
+	KORW         K5, K4, K5
+	KORW         K6, K5, K6
+	KORW         K7, K6, K7
+	KORTESTW     K7, K7
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VBROADCASTSD numbers<>+16(SB), Z4                // all but the sign
+	VANDPD       Z4, Z16, Z5
+	VANDPD       Z4, Z17, Z6
+	VANDPD       Z4, Z18, Z7
+	VANDPD       Z4, Z19, Z4
+	VBROADCASTSD numbers<>+184(SB), Z13              // 1021
+	VCMPPD       $21, Z13, Z5, K4
+	KMOVW        K4, 512(R13)
+	VCMPPD       $21, Z13, Z6, K4
+	KMOVW        K4, 576(R13)
+	VCMPPD       $21, Z13, Z7, K4
+	KMOVW        K4, 640(R13)
+	VCMPPD       $21, Z13, Z4, K4
+	KMOVW        K4, 704(R13)
+	VBROADCASTSD numbers<>+0(SB), Z4                 // 1
+	VCMPPD       $17, Z4, Z9, K4
+	VCMPPD       $17, Z4, Z10, K5
+	VCMPPD       $17, Z4, Z11, K6
+	VCMPPD       $17, Z4, Z8, K7
+	VBROADCASTSD numbers<>+192(SB), Z5               // 1.152921505e+18
+	VBLENDMPD    Z5, Z4, K4, Z6
+	VBLENDMPD    Z5, Z4, K5, Z7
+	VBLENDMPD    Z5, Z4, K6, Z13
+	VBLENDMPD    Z5, Z4, K7, Z4
+	VMULPD       Z6, Z9, Z6
+	VMULPD       Z7, Z10, Z7
+	VMULPD       Z13, Z11, Z13
+	VMULPD       Z4, Z8, Z4
+	VBROADCASTSD numbers<>+144(SB), Z5               // 0x95f619980c433
+	VPADDQ       Z5, Z6, Z6
+	VPADDQ       Z5, Z7, Z7
+	VPADDQ       Z5, Z13, Z13
+	VPADDQ       Z5, Z4, Z5
+	VPSRLQ       $52, Z6, Z4
+	VPSRLQ       $52, Z7, Z14
+	VPSRLQ       $52, Z13, Z15
+	VPSRLQ       $52, Z5, Z22
+	VBROADCASTSD numbers<>+152(SB), Z24              // 4.503599627e+15
+	VORPD        Z24, Z4, Z4
+	VORPD        Z24, Z14, Z14
+	VORPD        Z24, Z15, Z15
+	VORPD        Z24, Z22, Z24
+	VBROADCASTSD numbers<>+160(SB), Z22              // 4.503599627e+15
+	VSUBPD       Z22, Z4, Z4
+	VSUBPD       Z22, Z14, Z14
+	VSUBPD       Z22, Z15, Z15
+	VSUBPD       Z22, Z24, Z22
+	VBROADCASTSD numbers<>+168(SB), Z24              // 0xfffffffffffff
+	VANDPD       Z24, Z6, Z6
+	VANDPD       Z24, Z7, Z7
+	VANDPD       Z24, Z13, Z13
+	VANDPD       Z24, Z5, Z24
+	VBROADCASTSD numbers<>+176(SB), Z5               // 0x3fe6a09e667f3bcd
+	VPADDQ       Z5, Z6, Z6
+	VPADDQ       Z5, Z7, Z7
+	VPADDQ       Z5, Z13, Z13
+	VPADDQ       Z5, Z24, Z5
+	VBROADCASTSD numbers<>+0(SB), Z24                // 1
+	VSUBPD       Z24, Z6, Z6
+	VSUBPD       Z24, Z7, Z7
+	VSUBPD       Z24, Z13, Z13
+	VSUBPD       Z24, Z5, Z24
+	VBROADCASTSD numbers<>+200(SB), Z5               // 60
+	VMOVAPD.Z    Z5, K4, Z25
+	VMOVAPD.Z    Z5, K5, Z26
+	VMOVAPD.Z    Z5, K6, Z27
+	VMOVAPD.Z    Z5, K7, Z5
+	VSUBPD       Z25, Z4, Z25
+	VSUBPD       Z26, Z14, Z26
+	VSUBPD       Z27, Z15, Z27
+	VSUBPD       Z5, Z22, Z5
+	VBROADCASTSD numbers<>+208(SB), Z4               // +Inf
+	VCMPPD       $17, Z4, Z9, K4
+	VCMPPD       $17, Z4, Z10, K5
+	VCMPPD       $17, Z4, Z11, K6
+	VCMPPD       $17, Z4, Z8, K7
+	VBLENDMPD    Z25, Z9, K4, Z25
+	VBLENDMPD    Z26, Z10, K5, Z26
+	VBLENDMPD    Z27, Z11, K6, Z27
+	VBLENDMPD    Z5, Z8, K7, Z5
+	VBROADCASTSD numbers<>+8(SB), Z4                 // 0
+	VCMPPD       $17, Z4, Z9, K4
+	VCMPPD       $17, Z4, Z10, K5
+	VCMPPD       $17, Z4, Z11, K6
+	VCMPPD       $17, Z4, Z8, K7
+	VBROADCASTSD numbers<>+216(SB), Z14              // NaN
+	VBLENDMPD    Z14, Z25, K4, Z25
+	VBLENDMPD    Z14, Z26, K5, Z26
+	VBLENDMPD    Z14, Z27, K6, Z27
+	VBLENDMPD    Z14, Z5, K7, Z5
+	VCMPPD       $0, Z4, Z9, K4
+	VCMPPD       $0, Z4, Z10, K5
+	VCMPPD       $0, Z4, Z11, K6
+	VCMPPD       $0, Z4, Z8, K7
+	VBROADCASTSD numbers<>+224(SB), Z4               // -Inf
+	VBLENDMPD    Z4, Z25, K4, Z25
+	VBLENDMPD    Z4, Z26, K5, Z26
+	VBLENDMPD    Z4, Z27, K6, Z27
+	VBLENDMPD    Z4, Z5, K7, Z5
+	KMOVW        512(R13), K4
+	VBLENDMPD    Z6, Z12, K4, Z12
+	KMOVW        576(R13), K4
+	VBLENDMPD    Z7, Z21, K4, Z21
+	KMOVW        640(R13), K4
+	VBLENDMPD    Z13, Z23, K4, Z23
+	KMOVW        704(R13), K4
+	VBLENDMPD    Z24, Z20, K4, Z20
+	KMOVW        512(R13), K4
+	VBLENDMPD    Z25, Z16, K4, Z16
+	KMOVW        576(R13), K4
+	VBLENDMPD    Z26, Z17, K4, Z17
+	KMOVW        640(R13), K4
+	VBLENDMPD    Z27, Z18, K4, Z18
+	KMOVW        704(R13), K4
+	VBLENDMPD    Z5, Z19, K4, Z19
+
+usual11:
+	VBROADCASTSD numbers<>+440(SB), Z4               // 0.6931471806
+	VBROADCASTSD numbers<>+32(SB), Z5                // 2
+	VADDPD       Z5, Z12, Z6
+	VADDPD       Z5, Z21, Z7
+	VADDPD       Z5, Z23, Z8
+	VADDPD       Z5, Z20, Z5
+	VDIVPD       Z6, Z12, Z6
+	VDIVPD       Z7, Z21, Z7
+	VDIVPD       Z8, Z23, Z8
+	VDIVPD       Z5, Z20, Z5
+	VMULPD       Z6, Z6, Z9
+	VMULPD       Z7, Z7, Z10
+	VMULPD       Z8, Z8, Z11
+	VMULPD       Z5, Z5, Z13
+	VBROADCASTSD numbers<>+448(SB), Z14              // 0.146172201
+	VBROADCASTSD numbers<>+456(SB), Z15              // 0.1533165453
+	VMOVAPD      Z14, Z22
+	VFMADD213PD  Z15, Z9, Z22
+	VMOVAPD      Z14, Z24
+	VFMADD213PD  Z15, Z10, Z24
+	VMOVAPD      Z14, Z25
+	VFMADD213PD  Z15, Z11, Z25
+	VFMADD231PD  Z13, Z14, Z15
+	VBROADCASTSD numbers<>+464(SB), Z14              // 0.1818289131
+	VFMADD213PD  Z14, Z9, Z22
+	VFMADD213PD  Z14, Z10, Z24
+	VFMADD213PD  Z14, Z11, Z25
+	VFMADD231PD  Z13, Z15, Z14
+	VBROADCASTSD numbers<>+472(SB), Z15              // 0.222222111
+	VFMADD213PD  Z15, Z9, Z22
+	VFMADD213PD  Z15, Z10, Z24
+	VFMADD213PD  Z15, Z11, Z25
+	VFMADD231PD  Z13, Z14, Z15
+	VBROADCASTSD numbers<>+480(SB), Z14              // 0.2857142863
+	VFMADD213PD  Z14, Z9, Z22
+	VFMADD213PD  Z14, Z10, Z24
+	VFMADD213PD  Z14, Z11, Z25
+	VFMADD231PD  Z13, Z15, Z14
+	VBROADCASTSD numbers<>+488(SB), Z15              // 0.4
+	VFMADD213PD  Z15, Z9, Z22
+	VFMADD213PD  Z15, Z10, Z24
+	VFMADD213PD  Z15, Z11, Z25
+	VFMADD231PD  Z13, Z14, Z15
+	VBROADCASTSD numbers<>+496(SB), Z14              // 0.6666666667
+	VFMADD213PD  Z14, Z9, Z22
+	VFMADD213PD  Z14, Z10, Z24
+	VFMADD213PD  Z14, Z11, Z25
+	VFMADD231PD  Z13, Z15, Z14
+	VFMSUB213PD  Z12, Z9, Z22
+	VFMSUB213PD  Z21, Z10, Z24
+	VFMSUB213PD  Z23, Z11, Z25
+	VFMSUB213PD  Z20, Z13, Z14
+	VFMADD231PD  Z22, Z6, Z12
+	VFMADD231PD  Z24, Z7, Z21
+	VFMADD231PD  Z25, Z8, Z23
+	VFMADD231PD  Z14, Z5, Z20
+	VFMADD231PD  Z4, Z16, Z12
+	VFMADD231PD  Z4, Z17, Z21
+	VFMADD231PD  Z4, Z18, Z23
+	VFMADD231PD  Z4, Z19, Z20
+	VBROADCASTSD numbers<>+2168(SB), Z4              // 34.65735903
+	KMOVW        1280(R13), K4
+	VMOVAPD.Z    Z4, K4, Z5
+	VMOVAPD.Z    Z4, K1, Z6
+	VMOVAPD.Z    Z4, K2, Z7
+	VMOVAPD.Z    Z4, K3, Z4
+	VADDPD       Z5, Z12, Z5
+	VADDPD       Z6, Z21, Z6
+	VADDPD       Z7, Z23, Z7
+	VADDPD       Z4, Z20, Z4
+	VMOVAPD      1024(R13), Z8
+	VADDPD       768(R13), Z8, Z8
+	VMOVAPD      1088(R13), Z9
+	VADDPD       832(R13), Z9, Z9
+	VMOVAPD      1152(R13), Z10
+	VADDPD       896(R13), Z10, Z10
+	VMOVAPD      1216(R13), Z11
+	VADDPD       960(R13), Z11, Z11
+	VFMSUB231PD  256(R13), Z5, Z8
+	VFMSUB231PD  320(R13), Z6, Z9
+	VFMSUB231PD  384(R13), Z7, Z10
+	VFMSUB231PD  448(R13), Z4, Z11
+	VBROADCASTSD numbers<>+320(SB), Z4               // 0.5
+	VMULPD       Z4, Z8, Z8
+	VMULPD       Z4, Z9, Z9
+	VMULPD       Z4, Z10, Z10
+	VMULPD       Z4, Z11, Z4
+	VBROADCASTSD numbers<>+136(SB), Z5               // 709.9213423
+	VMINPD       Z8, Z5, Z8
+	VMINPD       Z9, Z5, Z9
+	VMINPD       Z10, Z5, Z10
+	VMINPD       Z4, Z5, Z4
+	VBROADCASTSD numbers<>+40(SB), Z5                // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z6                // 4.222124651e+14
+	VMOVAPD      Z8, Z7
+	VFMADD213PD  Z6, Z5, Z7
+	VMOVAPD      Z9, Z11
+	VFMADD213PD  Z6, Z5, Z11
+	VMOVAPD      Z10, Z12
+	VFMADD213PD  Z6, Z5, Z12
+	VFMADD213PD  Z6, Z4, Z5
+	VSUBPD       Z6, Z7, Z13
+	VSUBPD       Z6, Z11, Z14
+	VSUBPD       Z6, Z12, Z15
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD numbers<>+56(SB), Z16               // 0.6931471805
+	VFNMADD231PD Z16, Z13, Z8
+	VFNMADD231PD Z16, Z14, Z9
+	VFNMADD231PD Z16, Z15, Z10
+	VFNMADD231PD Z16, Z6, Z4
+	VBROADCASTSD numbers<>+64(SB), Z16               // 7.44061711e-11
+	VFNMADD231PD Z16, Z13, Z8
+	VFNMADD231PD Z16, Z14, Z9
+	VFNMADD231PD Z16, Z15, Z10
+	VFNMADD231PD Z16, Z6, Z4
+	VMOVUPD      vectors<>+0(SB), Z16                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z17               // more roots of 2
+	VPERMI2PD    Z17, Z16, Z7
+	VPERMI2PD    Z17, Z16, Z11
+	VPERMI2PD    Z17, Z16, Z12
+	VPERMI2PD    Z17, Z16, Z5
+	VBROADCASTSD numbers<>+72(SB), Z16               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z17               // 0.008333496249
+	VMOVAPD      Z16, Z18
+	VFMADD213PD  Z17, Z8, Z18
+	VMOVAPD      Z16, Z19
+	VFMADD213PD  Z17, Z9, Z19
+	VMOVAPD      Z16, Z20
+	VFMADD213PD  Z17, Z10, Z20
+	VFMADD231PD  Z4, Z16, Z17
+	VBROADCASTSD numbers<>+88(SB), Z16               // 0.04166666666
+	VFMADD213PD  Z16, Z8, Z18
+	VFMADD213PD  Z16, Z9, Z19
+	VFMADD213PD  Z16, Z10, Z20
+	VFMADD231PD  Z4, Z17, Z16
+	VBROADCASTSD numbers<>+96(SB), Z17               // 0.1666666666
+	VFMADD213PD  Z17, Z8, Z18
+	VFMADD213PD  Z17, Z9, Z19
+	VFMADD213PD  Z17, Z10, Z20
+	VFMADD231PD  Z4, Z16, Z17
+	VBROADCASTSD numbers<>+104(SB), Z16              // 0.5
+	VFMADD213PD  Z16, Z8, Z18
+	VFMADD213PD  Z16, Z9, Z19
+	VFMADD213PD  Z16, Z10, Z20
+	VFMADD231PD  Z4, Z17, Z16
+	VBROADCASTSD numbers<>+112(SB), Z17              // 1
+	VFMADD213PD  Z17, Z8, Z18
+	VFMADD213PD  Z17, Z9, Z19
+	VFMADD213PD  Z17, Z10, Z20
+	VFMADD231PD  Z4, Z16, Z17
+	VBROADCASTSD numbers<>+0(SB), Z16                // 1
+	VFMADD213PD  Z16, Z18, Z8
+	VFMADD213PD  Z16, Z19, Z9
+	VFMADD213PD  Z16, Z20, Z10
+	VFMADD231PD  Z4, Z17, Z16
+	VMULPD       Z7, Z8, Z7
+	VMULPD       Z11, Z9, Z11
+	VMULPD       Z12, Z10, Z12
+	VMULPD       Z5, Z16, Z5
+	VBROADCASTSD numbers<>+120(SB), Z4               // -1022
+	VCMPPD       $21, Z4, Z13, K1
+	VSCALEFPD.Z  Z13, Z7, K1, Z13
+	VCMPPD       $21, Z4, Z14, K1
+	VSCALEFPD.Z  Z14, Z11, K1, Z14
+	VCMPPD       $21, Z4, Z15, K1
+	VSCALEFPD.Z  Z15, Z12, K1, Z15
+	VCMPPD       $21, Z4, Z6, K1
+	VSCALEFPD.Z  Z6, Z5, K1, Z6
+	VBROADCASTSD numbers<>+320(SB), Z4               // 0.5
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z3, Z4
+	VMULPD       Z0, Z13, Z0
+	VMULPD       Z1, Z14, Z1
+	VMULPD       Z2, Z15, Z2
+	VMULPD       Z4, Z6, Z4
+	VMULPD       Z13, Z0, Z13
+	VMULPD       Z14, Z1, Z14
+	VMULPD       Z15, Z2, Z15
+	VMULPD       Z6, Z4, Z6
+	TESTQ        $-1, AX
+	JZ           else12
+	VMOVUPD      Z13, (R9)
+	VMOVUPD      Z14, 64(R9)
+	VMOVUPD      Z15, 128(R9)
+	VMOVUPD      Z6, 192(R9)
+	JMP          end13
+
+else12:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else14
+	CMPQ         R14, $1
+	JZ           else15
+	VMOVUPD      Z13, (R9)
+	VMOVUPD      Z14, 64(R9)
+	VMOVUPD      Z15, 128(R9)
+	VMOVUPD      Z6, 192(R9)
+	JMP          end16
+
+else15:
+	VMOVNTPD     Z13, (R9)
+	VMOVNTPD     Z14, 64(R9)
+	VMOVNTPD     Z15, 128(R9)
+	VMOVNTPD     Z6, 192(R9)
+
+end16:
+	VADDPD       Z14, Z13, Z0
+	VADDPD       Z6, Z15, Z1
+	VADDPD       Z1, Z0, Z1
+	VADDPD       64(R13), Z1, Z1
+	VMOVAPD      Z1, 64(R13)
+	JMP          end17
+
+else14:
+	VMOVUPD      (R9), Z0
+	VMULPD       Z0, Z13, Z0
+	VMOVUPD      64(R9), Z1
+	VFMADD231PD  Z1, Z14, Z0
+	VMOVUPD      128(R9), Z1
+	VFMADD231PD  Z1, Z15, Z0
+	VMOVUPD      192(R9), Z1
+	VFMADD231PD  Z1, Z6, Z0
+	VADDPD       64(R13), Z0, Z0
+	VMOVAPD      Z0, 64(R13)
+
+end17:
+
+end13:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPD      64(R13), Z0
+	MOVQ         128(R13), R9
+	VMOVUPD      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 128(R13)
+
+end19:
+	MOVQ         192(R13), R9
+	DECQ         R9
+	MOVQ         R9, 192(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// dlogbesselk64AVX512 computes dlogbesselk(a, b).
+//
+// func dlogbesselk64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·dlogbesselk64AVX512(SB), 0, $4032-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	VMOVAPD      Z0, 64(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 128(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 192(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R9
+	VMOVUPD      (R9), Z0
+	VMOVAPD      Z0, 64(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Z0
+	VMOVAPD      Z0, 256(R13)
+	VMOVUPD      64(R10), Z0
+	VMOVAPD      Z0, 320(R13)
+	VMOVUPD      128(R10), Z0
+	VMOVAPD      Z0, 384(R13)
+	VMOVUPD      192(R10), Z0
+	VMOVAPD      Z0, 448(R13)
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z0
+	VMOVUPD      64(R11), Z1
+	VMOVUPD      128(R11), Z2
+	VMOVUPD      192(R11), Z3
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VBROADCASTSD numbers<>+16(SB), Z4                // all but the sign
+	VANDPD       256(R13), Z4, Z5
+	VMOVAPD      Z5, 512(R13)
+	VANDPD       320(R13), Z4, Z5
+	VMOVAPD      Z5, 576(R13)
+	VANDPD       384(R13), Z4, Z5
+	VMOVAPD      Z5, 640(R13)
+	VANDPD       448(R13), Z4, Z5
+	VMOVAPD      Z5, 704(R13)
+	VANDPD       256(R13), Z4, Z5
+	VANDPD       320(R13), Z4, Z6
+	VANDPD       384(R13), Z4, Z7
+	VANDPD       448(R13), Z4, Z4
+	VBROADCASTSD numbers<>+2032(SB), Z8              // 1e+15
+	VCMPPD       $21, Z8, Z5, K1
+	KMOVW        K1, 768(R13)
+	VCMPPD       $21, Z8, Z6, K1
+	KMOVW        K1, 832(R13)
+	VCMPPD       $21, Z8, Z7, K1
+	VCMPPD       $21, Z8, Z4, K2
+	VBROADCASTSD numbers<>+2040(SB), Z4              // 9.332636185e-302
+	VCMPPD       $21, Z0, Z4, K3
+	VCMPPD       $21, Z1, Z4, K4
+	VCMPPD       $21, Z2, Z4, K5
+	VCMPPD       $21, Z3, Z4, K6
+	KMOVW        768(R13), K7
+	KORW         K3, K7, K3
+	KMOVW        832(R13), K7
+	KORW         K4, K7, K4
+	KORW         K5, K1, K5
+	KORW         K6, K2, K6
+	VBROADCASTSD numbers<>+2048(SB), Z4              // 1e+18
+	VMINPD       Z0, Z4, Z0
+	VMINPD       Z1, Z4, Z1
+	VMINPD       Z2, Z4, Z2
+	VMINPD       Z3, Z4, Z3
+	VBROADCASTSD numbers<>+216(SB), Z4               // NaN
+	VBLENDMPD    Z4, Z0, K3, Z0
+	VMOVAPD      Z0, 768(R13)
+	VBLENDMPD    Z4, Z1, K4, Z1
+	VMOVAPD      Z1, 832(R13)
+	VBLENDMPD    Z4, Z2, K5, Z2
+	VMOVAPD      Z2, 896(R13)
+	VBLENDMPD    Z4, Z3, K6, Z3
+	VMOVAPD      Z3, 960(R13)
+	VMOVAPD      768(R13), Z0
+	VMULPD       768(R13), Z0, Z0
+	VMOVAPD      832(R13), Z1
+	VMULPD       832(R13), Z1, Z1
+	VMOVAPD      896(R13), Z2
+	VMULPD       896(R13), Z2, Z2
+	VMOVAPD      960(R13), Z3
+	VMULPD       960(R13), Z3, Z3
+	VMOVAPD      512(R13), Z4
+	VFMADD231PD  512(R13), Z4, Z0
+	VMOVAPD      576(R13), Z4
+	VFMADD231PD  576(R13), Z4, Z1
+	VMOVAPD      640(R13), Z4
+	VFMADD231PD  640(R13), Z4, Z2
+	VMOVAPD      704(R13), Z4
+	VFMADD231PD  704(R13), Z4, Z3
+	VSQRTPD      Z0, Z0
+	VSQRTPD      Z1, Z1
+	VSQRTPD      Z2, Z2
+	VSQRTPD      Z3, Z3
+	VMOVAPD      768(R13), Z4
+	VMAXPD       Z0, Z4, Z0
+	VMOVAPD      832(R13), Z4
+	VMAXPD       Z1, Z4, Z1
+	VMOVAPD      896(R13), Z4
+	VMAXPD       Z2, Z4, Z2
+	VMOVAPD      960(R13), Z4
+	VMAXPD       Z3, Z4, Z3
+	VADDPD       512(R13), Z0, Z4
+	VADDPD       576(R13), Z1, Z5
+	VADDPD       640(R13), Z2, Z6
+	VADDPD       704(R13), Z3, Z7
+	VBROADCASTSD numbers<>+320(SB), Z8               // 0.5
+	VMULPD       Z8, Z4, Z4
+	VMOVAPD      Z4, 1024(R13)
+	VMULPD       Z8, Z5, Z5
+	VMOVAPD      Z5, 1088(R13)
+	VMULPD       Z8, Z6, Z6
+	VMOVAPD      Z6, 1152(R13)
+	VMULPD       Z8, Z7, Z8
+	VMOVAPD      Z8, 1216(R13)
+	VBROADCASTSD numbers<>+432(SB), Z4               // 0.25
+	VMULPD       768(R13), Z4, Z5
+	VMULPD       832(R13), Z4, Z6
+	VMULPD       896(R13), Z4, Z7
+	VMULPD       960(R13), Z4, Z4
+	VDIVPD       1024(R13), Z5, Z5
+	VDIVPD       1088(R13), Z6, Z6
+	VDIVPD       1152(R13), Z7, Z7
+	VDIVPD       1216(R13), Z4, Z4
+	VMULPD       768(R13), Z5, Z8
+	VMOVAPD      Z8, 1280(R13)
+	VMULPD       832(R13), Z6, Z8
+	VMOVAPD      Z8, 1344(R13)
+	VMULPD       896(R13), Z7, Z8
+	VMOVAPD      Z8, 1408(R13)
+	VMULPD       960(R13), Z4, Z8
+	VMOVAPD      Z8, 1472(R13)
+	VBROADCASTSD numbers<>+2056(SB), Z8              // 6.283185307
+	VBROADCASTSD numbers<>+2064(SB), Z9              // 85
+	VBROADCASTSD numbers<>+2072(SB), Z10             // 500
+	VMOVAPD      Z0, Z11
+	VFMADD213PD  Z10, Z9, Z11
+	VMOVAPD      Z1, Z12
+	VFMADD213PD  Z10, Z9, Z12
+	VMOVAPD      Z2, Z13
+	VFMADD213PD  Z10, Z9, Z13
+	VFMADD231PD  Z9, Z3, Z10
+	VSQRTPD      Z11, Z11
+	VSQRTPD      Z12, Z12
+	VSQRTPD      Z13, Z13
+	VSQRTPD      Z10, Z10
+	VDIVPD       Z11, Z8, Z11
+	VMOVAPD      Z11, 1536(R13)
+	VDIVPD       Z12, Z8, Z12
+	VMOVAPD      Z12, 1600(R13)
+	VDIVPD       Z13, Z8, Z13
+	VMOVAPD      Z13, 1664(R13)
+	VDIVPD       Z10, Z8, Z10
+	VMOVAPD      Z10, 1728(R13)
+	VMOVAPD      1536(R13), Z8
+	VMULPD       1536(R13), Z8, Z8
+	VMOVAPD      1600(R13), Z9
+	VMULPD       1600(R13), Z9, Z9
+	VMOVAPD      1664(R13), Z10
+	VMULPD       1664(R13), Z10, Z10
+	VMOVAPD      1728(R13), Z11
+	VMULPD       1728(R13), Z11, Z11
+	VBROADCASTSD numbers<>+2080(SB), Z12             // 2.759910303e-07
+	VBROADCASTSD numbers<>+2088(SB), Z13             // 2.480155805e-05
+	VMOVAPD      Z12, Z14
+	VFMADD213PD  Z13, Z8, Z14
+	VMOVAPD      Z12, Z15
+	VFMADD213PD  Z13, Z9, Z15
+	VMOVAPD      Z12, Z16
+	VFMADD213PD  Z13, Z10, Z16
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD numbers<>+2096(SB), Z12             // 0.00138888889
+	VFMADD213PD  Z12, Z8, Z14
+	VFMADD213PD  Z12, Z9, Z15
+	VFMADD213PD  Z12, Z10, Z16
+	VFMADD231PD  Z11, Z13, Z12
+	VBROADCASTSD numbers<>+2104(SB), Z13             // 0.04166666667
+	VFMADD213PD  Z13, Z8, Z14
+	VFMADD213PD  Z13, Z9, Z15
+	VFMADD213PD  Z13, Z10, Z16
+	VFMADD231PD  Z11, Z12, Z13
+	VBROADCASTSD numbers<>+320(SB), Z12              // 0.5
+	VFMADD213PD  Z12, Z8, Z14
+	VFMADD213PD  Z12, Z9, Z15
+	VFMADD213PD  Z12, Z10, Z16
+	VFMADD231PD  Z11, Z13, Z12
+	VMULPD       Z14, Z8, Z14
+	VMULPD       Z15, Z9, Z15
+	VMULPD       Z16, Z10, Z16
+	VMULPD       Z12, Z11, Z12
+	VBROADCASTSD numbers<>+2112(SB), Z13             // 2.508424667e-08
+	VBROADCASTSD numbers<>+2120(SB), Z17             // 2.755729672e-06
+	VMOVAPD      Z13, Z18
+	VFMADD213PD  Z17, Z8, Z18
+	VMOVAPD      Z13, Z19
+	VFMADD213PD  Z17, Z9, Z19
+	VMOVAPD      Z13, Z20
+	VFMADD213PD  Z17, Z10, Z20
+	VFMADD231PD  Z11, Z13, Z17
+	VBROADCASTSD numbers<>+2128(SB), Z13             // 0.0001984126985
+	VFMADD213PD  Z13, Z8, Z18
+	VFMADD213PD  Z13, Z9, Z19
+	VFMADD213PD  Z13, Z10, Z20
+	VFMADD231PD  Z11, Z17, Z13
+	VBROADCASTSD numbers<>+2136(SB), Z17             // 0.008333333333
+	VFMADD213PD  Z17, Z8, Z18
+	VFMADD213PD  Z17, Z9, Z19
+	VFMADD213PD  Z17, Z10, Z20
+	VFMADD231PD  Z11, Z13, Z17
+	VBROADCASTSD numbers<>+1672(SB), Z13             // 0.1666666667
+	VFMADD213PD  Z13, Z8, Z18
+	VFMADD213PD  Z13, Z9, Z19
+	VFMADD213PD  Z13, Z10, Z20
+	VFMADD231PD  Z11, Z17, Z13
+	VMULPD       Z18, Z8, Z18
+	VMULPD       Z19, Z9, Z19
+	VMULPD       Z20, Z10, Z20
+	VMULPD       Z13, Z11, Z13
+	VMULPD       1536(R13), Z18, Z18
+	VMULPD       1600(R13), Z19, Z19
+	VMULPD       1664(R13), Z20, Z20
+	VMULPD       1728(R13), Z13, Z13
+	VADDPD       1536(R13), Z18, Z8
+	VADDPD       1600(R13), Z19, Z9
+	VADDPD       1664(R13), Z20, Z10
+	VADDPD       1728(R13), Z13, Z11
+	VADDPD       Z8, Z14, Z8
+	VADDPD       Z9, Z15, Z9
+	VADDPD       Z10, Z16, Z10
+	VADDPD       Z11, Z12, Z11
+	VBROADCASTSD numbers<>+0(SB), Z17                // 1
+	VADDPD       Z17, Z8, Z8
+	VMOVAPD      Z8, 1792(R13)
+	VADDPD       Z17, Z9, Z9
+	VMOVAPD      Z9, 1856(R13)
+	VADDPD       Z17, Z10, Z10
+	VMOVAPD      Z10, 1920(R13)
+	VADDPD       Z17, Z11, Z11
+	VMOVAPD      Z11, 1984(R13)
+	VADDPD       1536(R13), Z18, Z8
+	VADDPD       1600(R13), Z19, Z9
+	VADDPD       1664(R13), Z20, Z10
+	VADDPD       1728(R13), Z13, Z11
+	VSUBPD       Z8, Z14, Z8
+	VSUBPD       Z9, Z15, Z9
+	VSUBPD       Z10, Z16, Z10
+	VSUBPD       Z11, Z12, Z11
+	VADDPD       Z17, Z8, Z8
+	VMOVAPD      Z8, 2048(R13)
+	VADDPD       Z17, Z9, Z9
+	VMOVAPD      Z9, 2112(R13)
+	VADDPD       Z17, Z10, Z10
+	VMOVAPD      Z10, 2176(R13)
+	VADDPD       Z17, Z11, Z17
+	VMOVAPD      Z17, 2240(R13)
+	VADDPD       Z14, Z14, Z8
+	VADDPD       Z15, Z15, Z9
+	VADDPD       Z16, Z16, Z10
+	VADDPD       Z12, Z12, Z11
+	VMULPD       1024(R13), Z8, Z17
+	VMOVAPD      Z17, 2304(R13)
+	VMULPD       1088(R13), Z9, Z17
+	VMOVAPD      Z17, 2368(R13)
+	VMULPD       1152(R13), Z10, Z17
+	VMOVAPD      Z17, 2432(R13)
+	VMULPD       1216(R13), Z11, Z17
+	VMOVAPD      Z17, 2496(R13)
+	VMULPD       768(R13), Z8, Z8
+	VMULPD       832(R13), Z9, Z9
+	VMULPD       896(R13), Z10, Z10
+	VMULPD       960(R13), Z11, Z11
+	VBROADCASTSD numbers<>+2144(SB), Z17             // 1.071508607e+301
+	VMULPD       Z17, Z8, Z8
+	VMULPD       Z17, Z9, Z9
+	VMULPD       Z17, Z10, Z10
+	VMULPD       Z17, Z11, Z17
+	VMULPD       Z5, Z8, Z5
+	VMOVAPD      Z5, 2560(R13)
+	VMULPD       Z6, Z9, Z6
+	VMOVAPD      Z6, 2624(R13)
+	VMULPD       Z7, Z10, Z7
+	VMOVAPD      Z7, 2688(R13)
+	VMULPD       Z4, Z17, Z4
+	VMOVAPD      Z4, 2752(R13)
+	VMULPD       Z14, Z0, Z14
+	VMOVAPD      Z14, 2816(R13)
+	VMULPD       Z15, Z1, Z15
+	VMOVAPD      Z15, 2880(R13)
+	VMULPD       Z16, Z2, Z16
+	VMOVAPD      Z16, 2944(R13)
+	VMULPD       Z12, Z3, Z12
+	VMOVAPD      Z12, 3008(R13)
+	VMULPD       512(R13), Z18, Z18
+	VMOVAPD      Z18, 3072(R13)
+	VMULPD       576(R13), Z19, Z19
+	VMOVAPD      Z19, 3136(R13)
+	VMULPD       640(R13), Z20, Z20
+	VMOVAPD      Z20, 3200(R13)
+	VMULPD       704(R13), Z13, Z13
+	VMOVAPD      Z13, 3264(R13)
+	VBROADCASTSD numbers<>+0(SB), Z0                 // 1
+	VMOVAPD      Z0, 3328(R13)
+	VMOVAPD      Z0, 3392(R13)
+	VMOVAPD      Z0, 3456(R13)
+	VMOVAPD      Z0, 3520(R13)
+	VBROADCASTSD numbers<>+8(SB), Z0                 // 0
+	VMOVAPD      Z0, 3584(R13)
+	VMOVAPD      Z0, 3648(R13)
+	VMOVAPD      Z0, 3712(R13)
+	VMOVAPD      Z0, 3776(R13)
+	VMOVAPD      3072(R13), Z0
+	VADDPD       2816(R13), Z0, Z0
+	VMOVAPD      3136(R13), Z1
+	VADDPD       2880(R13), Z1, Z1
+	VMOVAPD      3200(R13), Z2
+	VADDPD       2944(R13), Z2, Z2
+	VMOVAPD      3264(R13), Z3
+	VADDPD       3008(R13), Z3, Z3
+	VMOVAPD      Z0, 3840(R13)
+	VMOVAPD      Z1, 3904(R13)
+	VMOVAPD      Z2, Z4
+	VMOVAPD      Z3, Z5
+	VBROADCASTSD numbers<>+128(SB), Z6               // the sign bit
+	VXORPD       Z6, Z0, Z0
+	VXORPD       Z6, Z1, Z1
+	VXORPD       Z6, Z2, Z2
+	VXORPD       Z6, Z3, Z6
+	VMOVAPD      2304(R13), Z3
+	VMOVAPD      2368(R13), Z7
+	VMOVAPD      2432(R13), Z8
+	VMOVAPD      2496(R13), Z9
+	VMOVAPD      2560(R13), Z10
+	VMOVAPD      2624(R13), Z11
+	VMOVAPD      2688(R13), Z12
+	VMOVAPD      2752(R13), Z13
+	VBROADCASTSD numbers<>+8(SB), Z14                // 0
+	MOVQ         $8192, R14
+
+step8:
+	VBROADCASTSD numbers<>+40(SB), Z15               // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z16               // 4.222124651e+14
+	VMOVAPD      Z0, Z17
+	VFMADD213PD  Z16, Z15, Z17
+	VMOVAPD      Z1, Z18
+	VFMADD213PD  Z16, Z15, Z18
+	VMOVAPD      Z2, Z19
+	VFMADD213PD  Z16, Z15, Z19
+	VFMADD213PD  Z16, Z6, Z15
+	VSUBPD       Z16, Z17, Z20
+	VSUBPD       Z16, Z18, Z21
+	VSUBPD       Z16, Z19, Z22
+	VSUBPD       Z16, Z15, Z16
+	VBROADCASTSD numbers<>+56(SB), Z23               // 0.6931471805
+	VMOVAPD      Z20, Z24
+	VFNMADD213PD Z0, Z23, Z24
+	VMOVAPD      Z21, Z25
+	VFNMADD213PD Z1, Z23, Z25
+	VMOVAPD      Z22, Z26
+	VFNMADD213PD Z2, Z23, Z26
+	VFNMADD213PD Z6, Z16, Z23
+	VBROADCASTSD numbers<>+64(SB), Z27               // 7.44061711e-11
+	VFNMADD231PD Z27, Z20, Z24
+	VFNMADD231PD Z27, Z21, Z25
+	VFNMADD231PD Z27, Z22, Z26
+	VFNMADD231PD Z27, Z16, Z23
+	VMOVUPD      vectors<>+0(SB), Z27                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z28               // more roots of 2
+	VPERMI2PD    Z28, Z27, Z17
+	VPERMI2PD    Z28, Z27, Z18
+	VPERMI2PD    Z28, Z27, Z19
+	VPERMI2PD    Z28, Z27, Z15
+	VBROADCASTSD numbers<>+72(SB), Z27               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z28               // 0.008333496249
+	VMOVAPD      Z27, Z29
+	VFMADD213PD  Z28, Z24, Z29
+	VMOVAPD      Z27, Z30
+	VFMADD213PD  Z28, Z25, Z30
+	VMOVAPD      Z27, Z31
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+88(SB), Z27               // 0.04166666666
+	VFMADD213PD  Z27, Z24, Z29
+	VFMADD213PD  Z27, Z25, Z30
+	VFMADD213PD  Z27, Z26, Z31
+	VFMADD231PD  Z23, Z28, Z27
+	VBROADCASTSD numbers<>+96(SB), Z28               // 0.1666666666
+	VFMADD213PD  Z28, Z24, Z29
+	VFMADD213PD  Z28, Z25, Z30
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+104(SB), Z27              // 0.5
+	VFMADD213PD  Z27, Z24, Z29
+	VFMADD213PD  Z27, Z25, Z30
+	VFMADD213PD  Z27, Z26, Z31
+	VFMADD231PD  Z23, Z28, Z27
+	VBROADCASTSD numbers<>+112(SB), Z28              // 1
+	VFMADD213PD  Z28, Z24, Z29
+	VFMADD213PD  Z28, Z25, Z30
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+0(SB), Z27                // 1
+	VFMADD213PD  Z27, Z29, Z24
+	VFMADD213PD  Z27, Z30, Z25
+	VFMADD213PD  Z27, Z31, Z26
+	VFMADD231PD  Z23, Z28, Z27
+	VMULPD       Z17, Z24, Z17
+	VMULPD       Z18, Z25, Z18
+	VMULPD       Z19, Z26, Z19
+	VMULPD       Z15, Z27, Z15
+	VBROADCASTSD numbers<>+120(SB), Z23              // -1022
+	VCMPPD       $21, Z23, Z20, K1
+	VSCALEFPD.Z  Z20, Z17, K1, Z20
+	VCMPPD       $21, Z23, Z21, K1
+	VSCALEFPD.Z  Z21, Z18, K1, Z21
+	VCMPPD       $21, Z23, Z22, K1
+	VSCALEFPD.Z  Z22, Z19, K1, Z22
+	VCMPPD       $21, Z23, Z16, K1
+	VSCALEFPD.Z  Z16, Z15, K1, Z16
+	VADDPD       3328(R13), Z20, Z15
+	VMOVAPD      Z15, 3328(R13)
+	VADDPD       3392(R13), Z21, Z15
+	VMOVAPD      Z15, 3392(R13)
+	VADDPD       3456(R13), Z22, Z15
+	VMOVAPD      Z15, 3456(R13)
+	VADDPD       3520(R13), Z16, Z15
+	VMOVAPD      Z15, 3520(R13)
+	VADDPD.BCST  numbers<>+0(SB), Z14, Z14           // 1
+	VBROADCASTSD numbers<>+2152(SB), Z15             // -37.5
+	VCMPPD       $17, Z0, Z15, K1
+	VCMPPD       $17, Z1, Z15, K2
+	VCMPPD       $17, Z2, Z15, K3
+	VCMPPD       $17, Z6, Z15, K4
+	VMOVAPD.Z    Z20, K1, Z20
+	VMOVAPD.Z    Z21, K2, Z21
+	VMOVAPD.Z    Z22, K3, Z22
+	VMOVAPD.Z    Z16, K4, Z16
+	VFMADD213PD  3584(R13), Z14, Z20
+	VMOVAPD      Z20, 3584(R13)
+	VFMADD213PD  3648(R13), Z14, Z21
+	VMOVAPD      Z21, 3648(R13)
+	VFMADD213PD  3712(R13), Z14, Z22
+	VMOVAPD      Z22, 3712(R13)
+	VFMADD213PD  3776(R13), Z14, Z16
+	VMOVAPD      Z16, 3776(R13)
+	VMULPD       1792(R13), Z3, Z3
+	VMULPD       1856(R13), Z7, Z7
+	VMULPD       1920(R13), Z8, Z8
+	VMULPD       1984(R13), Z9, Z9
+	VMULPD       2048(R13), Z10, Z10
+	VMULPD       2112(R13), Z11, Z11
+	VMULPD       2176(R13), Z12, Z12
+	VMULPD       2240(R13), Z13, Z13
+	VBROADCASTSD numbers<>+2040(SB), Z15             // 9.332636185e-302
+	VADDPD       3840(R13), Z3, Z16
+	VADDPD       3904(R13), Z7, Z17
+	VADDPD       Z8, Z4, Z18
+	VADDPD       Z9, Z5, Z19
+	VFMADD231PD  Z15, Z10, Z16
+	VMOVAPD      Z16, 3840(R13)
+	VFMADD231PD  Z15, Z11, Z17
+	VMOVAPD      Z17, 3904(R13)
+	VMOVAPD      Z12, Z4
+	VFMADD213PD  Z18, Z15, Z4
+	VMOVAPD      Z13, Z5
+	VFMADD213PD  Z19, Z15, Z5
+	VSUBPD       3840(R13), Z0, Z0
+	VSUBPD       3904(R13), Z1, Z1
+	VSUBPD       Z4, Z2, Z2
+	VSUBPD       Z5, Z6, Z6
+	VBROADCASTSD numbers<>+2152(SB), Z15             // -37.5
+	VCMPPD       $17, Z0, Z15, K1
+	VCMPPD       $17, Z1, Z15, K2
+	VCMPPD       $17, Z2, Z15, K3
+	VCMPPD       $17, Z6, Z15, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVAPD      2816(R13), Z0
+	VSUBPD       3072(R13), Z0, Z0
+	VMOVAPD      2880(R13), Z1
+	VSUBPD       3136(R13), Z1, Z1
+	VMOVAPD      2944(R13), Z2
+	VSUBPD       3200(R13), Z2, Z2
+	VMOVAPD      3008(R13), Z3
+	VSUBPD       3264(R13), Z3, Z3
+	VMOVAPD      Z0, 2816(R13)
+	VMOVAPD      Z1, 2880(R13)
+	VMOVAPD      Z2, Z4
+	VMOVAPD      Z3, Z5
+	VBROADCASTSD numbers<>+128(SB), Z6               // the sign bit
+	VXORPD       Z6, Z0, Z0
+	VXORPD       Z6, Z1, Z1
+	VXORPD       Z6, Z2, Z2
+	VXORPD       Z6, Z3, Z6
+	VMOVAPD      2304(R13), Z3
+	VMOVAPD      2368(R13), Z7
+	VMOVAPD      2432(R13), Z8
+	VMOVAPD      2496(R13), Z9
+	VMOVAPD      2560(R13), Z10
+	VMOVAPD      2624(R13), Z11
+	VMOVAPD      2688(R13), Z12
+	VMOVAPD      2752(R13), Z13
+	VBROADCASTSD numbers<>+8(SB), Z14                // 0
+	MOVQ         $8192, R14
+
+step10:
+	VBROADCASTSD numbers<>+40(SB), Z15               // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z16               // 4.222124651e+14
+	VMOVAPD      Z0, Z17
+	VFMADD213PD  Z16, Z15, Z17
+	VMOVAPD      Z1, Z18
+	VFMADD213PD  Z16, Z15, Z18
+	VMOVAPD      Z2, Z19
+	VFMADD213PD  Z16, Z15, Z19
+	VFMADD213PD  Z16, Z6, Z15
+	VSUBPD       Z16, Z17, Z20
+	VSUBPD       Z16, Z18, Z21
+	VSUBPD       Z16, Z19, Z22
+	VSUBPD       Z16, Z15, Z16
+	VBROADCASTSD numbers<>+56(SB), Z23               // 0.6931471805
+	VMOVAPD      Z20, Z24
+	VFNMADD213PD Z0, Z23, Z24
+	VMOVAPD      Z21, Z25
+	VFNMADD213PD Z1, Z23, Z25
+	VMOVAPD      Z22, Z26
+	VFNMADD213PD Z2, Z23, Z26
+	VFNMADD213PD Z6, Z16, Z23
+	VBROADCASTSD numbers<>+64(SB), Z27               // 7.44061711e-11
+	VFNMADD231PD Z27, Z20, Z24
+	VFNMADD231PD Z27, Z21, Z25
+	VFNMADD231PD Z27, Z22, Z26
+	VFNMADD231PD Z27, Z16, Z23
+	VMOVUPD      vectors<>+0(SB), Z27                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z28               // more roots of 2
+	VPERMI2PD    Z28, Z27, Z17
+	VPERMI2PD    Z28, Z27, Z18
+	VPERMI2PD    Z28, Z27, Z19
+	VPERMI2PD    Z28, Z27, Z15
+	VBROADCASTSD numbers<>+72(SB), Z27               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z28               // 0.008333496249
+	VMOVAPD      Z27, Z29
+	VFMADD213PD  Z28, Z24, Z29
+	VMOVAPD      Z27, Z30
+	VFMADD213PD  Z28, Z25, Z30
+	VMOVAPD      Z27, Z31
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+88(SB), Z27               // 0.04166666666
+	VFMADD213PD  Z27, Z24, Z29
+	VFMADD213PD  Z27, Z25, Z30
+	VFMADD213PD  Z27, Z26, Z31
+	VFMADD231PD  Z23, Z28, Z27
+	VBROADCASTSD numbers<>+96(SB), Z28               // 0.1666666666
+	VFMADD213PD  Z28, Z24, Z29
+	VFMADD213PD  Z28, Z25, Z30
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+104(SB), Z27              // 0.5
+	VFMADD213PD  Z27, Z24, Z29
+	VFMADD213PD  Z27, Z25, Z30
+	VFMADD213PD  Z27, Z26, Z31
+	VFMADD231PD  Z23, Z28, Z27
+	VBROADCASTSD numbers<>+112(SB), Z28              // 1
+	VFMADD213PD  Z28, Z24, Z29
+	VFMADD213PD  Z28, Z25, Z30
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+0(SB), Z27                // 1
+	VFMADD213PD  Z27, Z29, Z24
+	VFMADD213PD  Z27, Z30, Z25
+	VFMADD213PD  Z27, Z31, Z26
+	VFMADD231PD  Z23, Z28, Z27
+	VMULPD       Z17, Z24, Z17
+	VMULPD       Z18, Z25, Z18
+	VMULPD       Z19, Z26, Z19
+	VMULPD       Z15, Z27, Z15
+	VBROADCASTSD numbers<>+120(SB), Z23              // -1022
+	VCMPPD       $21, Z23, Z20, K1
+	VSCALEFPD.Z  Z20, Z17, K1, Z20
+	VCMPPD       $21, Z23, Z21, K1
+	VSCALEFPD.Z  Z21, Z18, K1, Z21
+	VCMPPD       $21, Z23, Z22, K1
+	VSCALEFPD.Z  Z22, Z19, K1, Z22
+	VCMPPD       $21, Z23, Z16, K1
+	VSCALEFPD.Z  Z16, Z15, K1, Z16
+	VADDPD       3328(R13), Z20, Z15
+	VMOVAPD      Z15, 3328(R13)
+	VADDPD       3392(R13), Z21, Z15
+	VMOVAPD      Z15, 3392(R13)
+	VADDPD       3456(R13), Z22, Z15
+	VMOVAPD      Z15, 3456(R13)
+	VADDPD       3520(R13), Z16, Z15
+	VMOVAPD      Z15, 3520(R13)
+	VADDPD.BCST  numbers<>+1384(SB), Z14, Z14        // -1
+	VBROADCASTSD numbers<>+2152(SB), Z15             // -37.5
+	VCMPPD       $17, Z0, Z15, K1
+	VCMPPD       $17, Z1, Z15, K2
+	VCMPPD       $17, Z2, Z15, K3
+	VCMPPD       $17, Z6, Z15, K4
+	VMOVAPD.Z    Z20, K1, Z20
+	VMOVAPD.Z    Z21, K2, Z21
+	VMOVAPD.Z    Z22, K3, Z22
+	VMOVAPD.Z    Z16, K4, Z16
+	VFMADD213PD  3584(R13), Z14, Z20
+	VMOVAPD      Z20, 3584(R13)
+	VFMADD213PD  3648(R13), Z14, Z21
+	VMOVAPD      Z21, 3648(R13)
+	VFMADD213PD  3712(R13), Z14, Z22
+	VMOVAPD      Z22, 3712(R13)
+	VFMADD213PD  3776(R13), Z14, Z16
+	VMOVAPD      Z16, 3776(R13)
+	VMULPD       2048(R13), Z3, Z3
+	VMULPD       2112(R13), Z7, Z7
+	VMULPD       2176(R13), Z8, Z8
+	VMULPD       2240(R13), Z9, Z9
+	VMULPD       1792(R13), Z10, Z10
+	VMULPD       1856(R13), Z11, Z11
+	VMULPD       1920(R13), Z12, Z12
+	VMULPD       1984(R13), Z13, Z13
+	VBROADCASTSD numbers<>+2040(SB), Z15             // 9.332636185e-302
+	VADDPD       2816(R13), Z3, Z16
+	VADDPD       2880(R13), Z7, Z17
+	VADDPD       Z8, Z4, Z18
+	VADDPD       Z9, Z5, Z19
+	VFMADD231PD  Z15, Z10, Z16
+	VMOVAPD      Z16, 2816(R13)
+	VFMADD231PD  Z15, Z11, Z17
+	VMOVAPD      Z17, 2880(R13)
+	VMOVAPD      Z12, Z4
+	VFMADD213PD  Z18, Z15, Z4
+	VMOVAPD      Z13, Z5
+	VFMADD213PD  Z19, Z15, Z5
+	VSUBPD       2816(R13), Z0, Z0
+	VSUBPD       2880(R13), Z1, Z1
+	VSUBPD       Z4, Z2, Z2
+	VSUBPD       Z5, Z6, Z6
+	VBROADCASTSD numbers<>+2152(SB), Z15             // -37.5
+	VCMPPD       $17, Z0, Z15, K1
+	VCMPPD       $17, Z1, Z15, K2
+	VCMPPD       $17, Z2, Z15, K3
+	VCMPPD       $17, Z6, Z15, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged9
+	DECQ         R14
+	JNZ          step10
+
+converged9:
+	VMOVAPD      3584(R13), Z0
+	VMULPD       1536(R13), Z0, Z0
+	VMOVAPD      3648(R13), Z1
+	VMULPD       1600(R13), Z1, Z1
+	VMOVAPD      3712(R13), Z2
+	VMULPD       1664(R13), Z2, Z2
+	VMOVAPD      3776(R13), Z3
+	VMULPD       1728(R13), Z3, Z3
+	VDIVPD       3328(R13), Z0, Z0
+	VDIVPD       3392(R13), Z1, Z1
+	VDIVPD       3456(R13), Z2, Z2
+	VDIVPD       3520(R13), Z3, Z3
+	VMOVAPD      1280(R13), Z4
+	VADDPD       1024(R13), Z4, Z4
+	VMOVAPD      1344(R13), Z5
+	VADDPD       1088(R13), Z5, Z5
+	VMOVAPD      1408(R13), Z6
+	VADDPD       1152(R13), Z6, Z6
+	VMOVAPD      1472(R13), Z7
+	VADDPD       1216(R13), Z7, Z7
+	VADDPD       768(R13), Z4, Z4
+	VADDPD       832(R13), Z5, Z5
+	VADDPD       896(R13), Z6, Z6
+	VADDPD       960(R13), Z7, Z7
+	VMOVAPD      512(R13), Z8
+	VDIVPD       Z4, Z8, Z4
+	VMOVAPD      576(R13), Z8
+	VDIVPD       Z5, Z8, Z5
+	VMOVAPD      640(R13), Z8
+	VDIVPD       Z6, Z8, Z6
+	VMOVAPD      704(R13), Z8
+	VDIVPD       Z7, Z8, Z7
+	VMOVAPD      512(R13), Z8
+	VFMADD213PD  512(R13), Z8, Z4
+	VMOVAPD      576(R13), Z8
+	VFMADD213PD  576(R13), Z8, Z5
+	VMOVAPD      640(R13), Z8
+	VFMADD213PD  640(R13), Z8, Z6
+	VMOVAPD      704(R13), Z8
+	VFMADD213PD  704(R13), Z8, Z7
+	VBROADCASTSD numbers<>+2144(SB), Z8              // 1.071508607e+301
+	VMULPD       768(R13), Z8, Z9
+	VMULPD       832(R13), Z8, Z10
+	VMULPD       896(R13), Z8, Z11
+	VMULPD       960(R13), Z8, Z8
+	VCMPPD       $17, Z4, Z9, K1
+	KMOVW        K1, 1024(R13)
+	VCMPPD       $17, Z5, Z10, K1
+	VCMPPD       $17, Z6, Z11, K2
+	VCMPPD       $17, Z7, Z8, K3
+	VBROADCASTSD numbers<>+2160(SB), Z8              // 8.881784197e-16
+	VMULPD       Z8, Z4, Z9
+	VMULPD       Z8, Z5, Z10
+	VMULPD       Z8, Z6, Z11
+	VMULPD       Z8, Z7, Z8
+	KMOVW        1024(R13), K4
+	VBLENDMPD    Z9, Z4, K4, Z4
+	VBLENDMPD    Z10, Z5, K1, Z5
+	VBLENDMPD    Z11, Z6, K2, Z6
+	VBLENDMPD    Z8, Z7, K3, Z7
+	VDIVPD       768(R13), Z4, Z4
+	VDIVPD       832(R13), Z5, Z5
+	VDIVPD       896(R13), Z6, Z6
+	VDIVPD       960(R13), Z7, Z7
+	VBROADCASTSD numbers<>+0(SB), Z8                 // 1
+	VADDPD       Z8, Z4, Z9
+	VADDPD       Z8, Z5, Z10
+	VADDPD       Z8, Z6, Z11
+	VADDPD       Z8, Z7, Z8
+	VBROADCASTSD numbers<>+144(SB), Z12              // 0x95f619980c433
+	VPADDQ       Z12, Z9, Z13
+	VPADDQ       Z12, Z10, Z14
+	VPADDQ       Z12, Z11, Z15
+	VPADDQ       Z12, Z8, Z12
+	VPSRLQ       $52, Z13, Z16
+	VPSRLQ       $52, Z14, Z17
+	VPSRLQ       $52, Z15, Z18
+	VPSRLQ       $52, Z12, Z19
+	VBROADCASTSD numbers<>+152(SB), Z20              // 4.503599627e+15
+	VORPD        Z20, Z16, Z16
+	VORPD        Z20, Z17, Z17
+	VORPD        Z20, Z18, Z18
+	VORPD        Z20, Z19, Z20
+	VBROADCASTSD numbers<>+160(SB), Z19              // 4.503599627e+15
+	VSUBPD       Z19, Z16, Z16
+	VSUBPD       Z19, Z17, Z17
+	VSUBPD       Z19, Z18, Z18
+	VSUBPD       Z19, Z20, Z19
+	VBROADCASTSD numbers<>+0(SB), Z20                // 1
+	VBROADCASTSD numbers<>+504(SB), Z21              // 0x7fe0000000000000
+	VBROADCASTSD numbers<>+208(SB), Z22              // +Inf
+	VANDPD       Z22, Z13, Z13
+	VANDPD       Z22, Z14, Z14
+	VANDPD       Z22, Z15, Z15
+	VANDPD       Z22, Z12, Z22
+	VPSUBQ       Z13, Z21, Z13
+	VPSUBQ       Z14, Z21, Z14
+	VPSUBQ       Z15, Z21, Z15
+	VPSUBQ       Z22, Z21, Z22
+	VSUBPD       Z20, Z13, Z12
+	VSUBPD       Z20, Z14, Z21
+	VSUBPD       Z20, Z15, Z23
+	VSUBPD       Z20, Z22, Z20
+	VFMADD231PD  Z13, Z4, Z12
+	VFMADD231PD  Z14, Z5, Z21
+	VFMADD231PD  Z15, Z6, Z23
+	VFMADD231PD  Z22, Z7, Z20
+	VBROADCASTSD numbers<>+16(SB), Z4                // all but the sign
+	VANDPD       Z4, Z16, Z5
+	VANDPD       Z4, Z17, Z6
+	VANDPD       Z4, Z18, Z7
+	VANDPD       Z4, Z19, Z4
+	VBROADCASTSD numbers<>+184(SB), Z13              // 1021
+	VCMPPD       $21, Z13, Z5, K4
+	VCMPPD       $21, Z13, Z6, K5
+	VCMPPD       $21, Z13, Z7, K6
+	VCMPPD       $21, Z13, Z4, K7
+	KORW         K5, K4, K5
+	KORW         K6, K5, K6
+	KORW         K7, K6, K7
+	KORTESTW     K7, K7
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VBROADCASTSD numbers<>+16(SB), Z4                // all but the sign
+	VANDPD       Z4, Z16, Z5
+	VANDPD       Z4, Z17, Z6
+	VANDPD       Z4, Z18, Z7
+	VANDPD       Z4, Z19, Z4
+	VBROADCASTSD numbers<>+184(SB), Z13              // 1021
+	VCMPPD       $21, Z13, Z5, K4
+	KMOVW        K4, 768(R13)
+	VCMPPD       $21, Z13, Z6, K4
+	KMOVW        K4, 832(R13)
+	VCMPPD       $21, Z13, Z7, K4
+	KMOVW        K4, 896(R13)
+	VCMPPD       $21, Z13, Z4, K4
+	KMOVW        K4, 960(R13)
+	VBROADCASTSD numbers<>+0(SB), Z4                 // 1
+	VCMPPD       $17, Z4, Z9, K4
+	VCMPPD       $17, Z4, Z10, K5
+	VCMPPD       $17, Z4, Z11, K6
+	VCMPPD       $17, Z4, Z8, K7
+	VBROADCASTSD numbers<>+192(SB), Z5               // 1.152921505e+18
+	VBLENDMPD    Z5, Z4, K4, Z6
+	VBLENDMPD    Z5, Z4, K5, Z7
+	VBLENDMPD    Z5, Z4, K6, Z13
+	VBLENDMPD    Z5, Z4, K7, Z4
+	VMULPD       Z6, Z9, Z6
+	VMULPD       Z7, Z10, Z7
+	VMULPD       Z13, Z11, Z13
+	VMULPD       Z4, Z8, Z4
+	VBROADCASTSD numbers<>+144(SB), Z5               // 0x95f619980c433
+	VPADDQ       Z5, Z6, Z6
+	VPADDQ       Z5, Z7, Z7
+	VPADDQ       Z5, Z13, Z13
+	VPADDQ       Z5, Z4, Z5
+	VPSRLQ       $52, Z6, Z4
+	VPSRLQ       $52, Z7, Z14
+	VPSRLQ       $52, Z13, Z15
+	VPSRLQ       $52, Z5, Z22
+	VBROADCASTSD numbers<>+152(SB), Z24              // 4.503599627e+15
+	VORPD        Z24, Z4, Z4
+	VORPD        Z24, Z14, Z14
+	VORPD        Z24, Z15, Z15
+	VORPD        Z24, Z22, Z24
+	VBROADCASTSD numbers<>+160(SB), Z22              // 4.503599627e+15
+	VSUBPD       Z22, Z4, Z4
+	VSUBPD       Z22, Z14, Z14
+	VSUBPD       Z22, Z15, Z15
+	VSUBPD       Z22, Z24, Z22
+	VBROADCASTSD numbers<>+168(SB), Z24              // 0xfffffffffffff
+	VANDPD       Z24, Z6, Z6
+	VANDPD       Z24, Z7, Z7
+	VANDPD       Z24, Z13, Z13
+	VANDPD       Z24, Z5, Z24
+	VBROADCASTSD numbers<>+176(SB), Z5               // 0x3fe6a09e667f3bcd
+	VPADDQ       Z5, Z6, Z6
+	VPADDQ       Z5, Z7, Z7
+	VPADDQ       Z5, Z13, Z13
+	VPADDQ       Z5, Z24, Z5
+	VBROADCASTSD numbers<>+0(SB), Z24                // 1
+	VSUBPD       Z24, Z6, Z6
+	VSUBPD       Z24, Z7, Z7
+	VSUBPD       Z24, Z13, Z13
+	VSUBPD       Z24, Z5, Z24
+	VBROADCASTSD numbers<>+200(SB), Z5               // 60
+	VMOVAPD.Z    Z5, K4, Z25
+	VMOVAPD.Z    Z5, K5, Z26
+	VMOVAPD.Z    Z5, K6, Z27
+	VMOVAPD.Z    Z5, K7, Z5
+	VSUBPD       Z25, Z4, Z25
+	VSUBPD       Z26, Z14, Z26
+	VSUBPD       Z27, Z15, Z27
+	VSUBPD       Z5, Z22, Z5
+	VBROADCASTSD numbers<>+208(SB), Z4               // +Inf
+	VCMPPD       $17, Z4, Z9, K4
+	VCMPPD       $17, Z4, Z10, K5
+	VCMPPD       $17, Z4, Z11, K6
+	VCMPPD       $17, Z4, Z8, K7
+	VBLENDMPD    Z25, Z9, K4, Z25
+	VBLENDMPD    Z26, Z10, K5, Z26
+	VBLENDMPD    Z27, Z11, K6, Z27
+	VBLENDMPD    Z5, Z8, K7, Z5
+	VBROADCASTSD numbers<>+8(SB), Z4                 // 0
+	VCMPPD       $17, Z4, Z9, K4
+	VCMPPD       $17, Z4, Z10, K5
+	VCMPPD       $17, Z4, Z11, K6
+	VCMPPD       $17, Z4, Z8, K7
+	VBROADCASTSD numbers<>+216(SB), Z14              // NaN
+	VBLENDMPD    Z14, Z25, K4, Z25
+	VBLENDMPD    Z14, Z26, K5, Z26
+	VBLENDMPD    Z14, Z27, K6, Z27
+	VBLENDMPD    Z14, Z5, K7, Z5
+	VCMPPD       $0, Z4, Z9, K4
+	VCMPPD       $0, Z4, Z10, K5
+	VCMPPD       $0, Z4, Z11, K6
+	VCMPPD       $0, Z4, Z8, K7
+	VBROADCASTSD numbers<>+224(SB), Z4               // -Inf
+	VBLENDMPD    Z4, Z25, K4, Z25
+	VBLENDMPD    Z4, Z26, K5, Z26
+	VBLENDMPD    Z4, Z27, K6, Z27
+	VBLENDMPD    Z4, Z5, K7, Z5
+	KMOVW        768(R13), K4
+	VBLENDMPD    Z6, Z12, K4, Z12
+	KMOVW        832(R13), K4
+	VBLENDMPD    Z7, Z21, K4, Z21
+	KMOVW        896(R13), K4
+	VBLENDMPD    Z13, Z23, K4, Z23
+	KMOVW        960(R13), K4
+	VBLENDMPD    Z24, Z20, K4, Z20
+	KMOVW        768(R13), K4
+	VBLENDMPD    Z25, Z16, K4, Z16
+	KMOVW        832(R13), K4
+	VBLENDMPD    Z26, Z17, K4, Z17
+	KMOVW        896(R13), K4
+	VBLENDMPD    Z27, Z18, K4, Z18
+	KMOVW        960(R13), K4
+	VBLENDMPD    Z5, Z19, K4, Z19
+
+usual11:
+	VBROADCASTSD numbers<>+440(SB), Z4               // 0.6931471806
+	VBROADCASTSD numbers<>+32(SB), Z5                // 2
+	VADDPD       Z5, Z12, Z6
+	VADDPD       Z5, Z21, Z7
+	VADDPD       Z5, Z23, Z8
+	VADDPD       Z5, Z20, Z5
+	VDIVPD       Z6, Z12, Z6
+	VDIVPD       Z7, Z21, Z7
+	VDIVPD       Z8, Z23, Z8
+	VDIVPD       Z5, Z20, Z5
+	VMULPD       Z6, Z6, Z9
+	VMULPD       Z7, Z7, Z10
+	VMULPD       Z8, Z8, Z11
+	VMULPD       Z5, Z5, Z13
+	VBROADCASTSD numbers<>+448(SB), Z14              // 0.146172201
+	VBROADCASTSD numbers<>+456(SB), Z15              // 0.1533165453
+	VMOVAPD      Z14, Z22
+	VFMADD213PD  Z15, Z9, Z22
+	VMOVAPD      Z14, Z24
+	VFMADD213PD  Z15, Z10, Z24
+	VMOVAPD      Z14, Z25
+	VFMADD213PD  Z15, Z11, Z25
+	VFMADD231PD  Z13, Z14, Z15
+	VBROADCASTSD numbers<>+464(SB), Z14              // 0.1818289131
+	VFMADD213PD  Z14, Z9, Z22
+	VFMADD213PD  Z14, Z10, Z24
+	VFMADD213PD  Z14, Z11, Z25
+	VFMADD231PD  Z13, Z15, Z14
+	VBROADCASTSD numbers<>+472(SB), Z15              // 0.222222111
+	VFMADD213PD  Z15, Z9, Z22
+	VFMADD213PD  Z15, Z10, Z24
+	VFMADD213PD  Z15, Z11, Z25
+	VFMADD231PD  Z13, Z14, Z15
+	VBROADCASTSD numbers<>+480(SB), Z14              // 0.2857142863
+	VFMADD213PD  Z14, Z9, Z22
+	VFMADD213PD  Z14, Z10, Z24
+	VFMADD213PD  Z14, Z11, Z25
+	VFMADD231PD  Z13, Z15, Z14
+	VBROADCASTSD numbers<>+488(SB), Z15              // 0.4
+	VFMADD213PD  Z15, Z9, Z22
+	VFMADD213PD  Z15, Z10, Z24
+	VFMADD213PD  Z15, Z11, Z25
+	VFMADD231PD  Z13, Z14, Z15
+	VBROADCASTSD numbers<>+496(SB), Z14              // 0.6666666667
+	VFMADD213PD  Z14, Z9, Z22
+	VFMADD213PD  Z14, Z10, Z24
+	VFMADD213PD  Z14, Z11, Z25
+	VFMADD231PD  Z13, Z15, Z14
+	VFMSUB213PD  Z12, Z9, Z22
+	VFMSUB213PD  Z21, Z10, Z24
+	VFMSUB213PD  Z23, Z11, Z25
+	VFMSUB213PD  Z20, Z13, Z14
+	VFMADD231PD  Z22, Z6, Z12
+	VFMADD231PD  Z24, Z7, Z21
+	VFMADD231PD  Z25, Z8, Z23
+	VFMADD231PD  Z14, Z5, Z20
+	VFMADD231PD  Z4, Z16, Z12
+	VFMADD231PD  Z4, Z17, Z21
+	VFMADD231PD  Z4, Z18, Z23
+	VFMADD231PD  Z4, Z19, Z20
+	VBROADCASTSD numbers<>+2168(SB), Z4              // 34.65735903
+	KMOVW        1024(R13), K4
+	VMOVAPD.Z    Z4, K4, Z5
+	VMOVAPD.Z    Z4, K1, Z6
+	VMOVAPD.Z    Z4, K2, Z7
+	VMOVAPD.Z    Z4, K3, Z4
+	VADDPD       Z5, Z12, Z5
+	VADDPD       Z6, Z21, Z6
+	VADDPD       Z7, Z23, Z7
+	VADDPD       Z4, Z20, Z4
+	VBROADCASTSD numbers<>+8(SB), Z8                 // 0
+	VMOVAPD      512(R13), Z9
+	VCMPPD       $4, Z8, Z9, K1
+	VMOVAPD      576(R13), Z9
+	VCMPPD       $4, Z8, Z9, K2
+	VMOVAPD      640(R13), Z9
+	VCMPPD       $4, Z8, Z9, K3
+	VMOVAPD      704(R13), Z9
+	VCMPPD       $4, Z8, Z9, K4
+	VMOVAPD.Z    Z0, K1, Z0
+	VMOVAPD.Z    Z1, K2, Z1
+	VMOVAPD.Z    Z2, K3, Z2
+	VMOVAPD.Z    Z3, K4, Z3
+	VADDPD       Z0, Z5, Z0
+	VADDPD       Z1, Z6, Z1
+	VADDPD       Z2, Z7, Z2
+	VADDPD       Z3, Z4, Z3
+	VBROADCASTSD numbers<>+16(SB), Z4                // all but the sign
+	VANDPD       Z4, Z0, Z0
+	VANDPD       Z4, Z1, Z1
+	VANDPD       Z4, Z2, Z2
+	VANDPD       Z4, Z3, Z4
+	VBROADCASTSD numbers<>+128(SB), Z3               // the sign bit
+	VANDPD       256(R13), Z3, Z5
+	VANDPD       320(R13), Z3, Z6
+	VANDPD       384(R13), Z3, Z7
+	VANDPD       448(R13), Z3, Z3
+	VXORPD       Z5, Z0, Z5
+	VXORPD       Z6, Z1, Z6
+	VXORPD       Z7, Z2, Z7
+	VXORPD       Z3, Z4, Z3
+	TESTQ        $-1, AX
+	JZ           else12
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z6, 64(R9)
+	VMOVUPD      Z7, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	JMP          end13
+
+else12:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else14
+	CMPQ         R14, $1
+	JZ           else15
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z6, 64(R9)
+	VMOVUPD      Z7, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	JMP          end16
+
+else15:
+	VMOVNTPD     Z5, (R9)
+	VMOVNTPD     Z6, 64(R9)
+	VMOVNTPD     Z7, 128(R9)
+	VMOVNTPD     Z3, 192(R9)
+
+end16:
+	VADDPD       Z6, Z5, Z0
+	VADDPD       Z3, Z7, Z1
+	VADDPD       Z1, Z0, Z1
+	VADDPD       64(R13), Z1, Z1
+	VMOVAPD      Z1, 64(R13)
+	JMP          end17
+
+else14:
+	VMOVUPD      (R9), Z0
+	VMULPD       Z0, Z5, Z0
+	VMOVUPD      64(R9), Z1
+	VFMADD231PD  Z1, Z6, Z0
+	VMOVUPD      128(R9), Z1
+	VFMADD231PD  Z1, Z7, Z0
+	VMOVUPD      192(R9), Z1
+	VFMADD231PD  Z1, Z3, Z0
+	VADDPD       64(R13), Z0, Z0
+	VMOVAPD      Z0, 64(R13)
+
+end17:
+
+end13:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPD      64(R13), Z0
+	MOVQ         128(R13), R9
+	VMOVUPD      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 128(R13)
+
+end19:
+	MOVQ         192(R13), R9
+	DECQ         R9
+	MOVQ         R9, 192(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// maternsq64AVX512 computes maternsq(a, b).
+//
+// func maternsq64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·maternsq64AVX512(SB), 0, $3200-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*8), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Z0, Z0, Z0
+	VMOVAPD      Z0, 64(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 128(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 192(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R9
+	VMOVUPD      (R9), Z0
+	VMOVAPD      Z0, 64(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R10), Z0
+	VMOVUPD      64(R10), Z1
+	VMOVUPD      128(R10), Z2
+	VMOVUPD      192(R10), Z3
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*8), R10
+	VMOVUPD      (R11), Z4
+	VMOVAPD      Z4, 256(R13)
+	VMOVUPD      64(R11), Z4
+	VMOVAPD      Z4, 320(R13)
+	VMOVUPD      128(R11), Z4
+	VMOVAPD      Z4, 384(R13)
+	VMOVUPD      192(R11), Z4
+	VMOVAPD      Z4, 448(R13)
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VBROADCASTSD numbers<>+16(SB), Z4                // all but the sign
+	VANDPD       Z4, Z0, Z5
+	VANDPD       Z4, Z1, Z6
+	VANDPD       Z4, Z2, Z7
+	VANDPD       Z4, Z3, Z4
+	VBROADCASTSD numbers<>+2032(SB), Z8              // 1e+15
+	VCMPPD       $21, Z8, Z5, K1
+	KMOVW        K1, 512(R13)
+	VCMPPD       $21, Z8, Z6, K1
+	KMOVW        K1, 576(R13)
+	VCMPPD       $21, Z8, Z7, K1
+	VCMPPD       $21, Z8, Z4, K2
+	VBROADCASTSD numbers<>+8(SB), Z4                 // 0
+	VCMPPD       $21, Z0, Z4, K3
+	VCMPPD       $21, Z1, Z4, K4
+	VCMPPD       $21, Z2, Z4, K5
+	VCMPPD       $21, Z3, Z4, K6
+	KMOVW        512(R13), K7
+	KORW         K3, K7, K3
+	KMOVW        576(R13), K7
+	KORW         K4, K7, K4
+	KORW         K5, K1, K5
+	KORW         K6, K2, K6
+	VBROADCASTSD numbers<>+216(SB), Z5               // NaN
+	VBLENDMPD    Z5, Z0, K3, Z0
+	VMOVAPD      Z0, 512(R13)
+	VBLENDMPD    Z5, Z1, K4, Z1
+	VMOVAPD      Z1, 576(R13)
+	VBLENDMPD    Z5, Z2, K5, Z2
+	VMOVAPD      Z2, 640(R13)
+	VBLENDMPD    Z5, Z3, K6, Z3
+	VMOVAPD      Z3, 704(R13)
+	VMOVAPD      256(R13), Z0
+	VCMPPD       $0, Z4, Z0, K1
+	VMOVAPD      320(R13), Z0
+	VCMPPD       $0, Z4, Z0, K2
+	VMOVAPD      384(R13), Z0
+	VCMPPD       $0, Z4, Z0, K3
+	VMOVAPD      448(R13), Z0
+	VCMPPD       $0, Z4, Z0, K4
+	VBROADCASTSD numbers<>+2176(SB), Z0              // 100
+	VSQRTPD      256(R13), Z1
+	VSQRTPD      320(R13), Z2
+	VSQRTPD      384(R13), Z3
+	VSQRTPD      448(R13), Z4
+	VBROADCASTSD numbers<>+2048(SB), Z5              // 1e+18
+	VMINPD       Z1, Z5, Z1
+	VMINPD       Z2, Z5, Z2
+	VMINPD       Z3, Z5, Z3
+	VMINPD       Z4, Z5, Z4
+	VBLENDMPD    Z0, Z1, K1, Z1
+	VBLENDMPD    Z0, Z2, K2, Z2
+	VBLENDMPD    Z0, Z3, K3, Z3
+	VBLENDMPD    Z0, Z4, K4, Z4
+	VMULPD       Z1, Z1, Z0
+	VMULPD       Z2, Z2, Z5
+	VMULPD       Z3, Z3, Z6
+	VMULPD       Z4, Z4, Z7
+	VMOVAPD      512(R13), Z8
+	VFMADD231PD  512(R13), Z8, Z0
+	VMOVAPD      576(R13), Z8
+	VFMADD231PD  576(R13), Z8, Z5
+	VMOVAPD      640(R13), Z8
+	VFMADD231PD  640(R13), Z8, Z6
+	VMOVAPD      704(R13), Z8
+	VFMADD231PD  704(R13), Z8, Z7
+	VSQRTPD      Z0, Z0
+	VSQRTPD      Z5, Z5
+	VSQRTPD      Z6, Z6
+	VSQRTPD      Z7, Z7
+	VMAXPD       Z0, Z1, Z0
+	VMAXPD       Z5, Z2, Z5
+	VMAXPD       Z6, Z3, Z6
+	VMAXPD       Z7, Z4, Z7
+	VADDPD       512(R13), Z0, Z8
+	VADDPD       576(R13), Z5, Z9
+	VADDPD       640(R13), Z6, Z10
+	VADDPD       704(R13), Z7, Z11
+	VBROADCASTSD numbers<>+320(SB), Z12              // 0.5
+	VMULPD       Z12, Z8, Z8
+	VMULPD       Z12, Z9, Z9
+	VMULPD       Z12, Z10, Z10
+	VMULPD       Z12, Z11, Z12
+	VBROADCASTSD numbers<>+432(SB), Z11              // 0.25
+	VMULPD       Z11, Z1, Z13
+	VMULPD       Z11, Z2, Z14
+	VMULPD       Z11, Z3, Z15
+	VMULPD       Z11, Z4, Z11
+	VDIVPD       Z8, Z13, Z13
+	VMOVAPD      Z13, 768(R13)
+	VDIVPD       Z9, Z14, Z14
+	VMOVAPD      Z14, 832(R13)
+	VDIVPD       Z10, Z15, Z15
+	VMOVAPD      Z15, 896(R13)
+	VDIVPD       Z12, Z11, Z11
+	VMOVAPD      Z11, 960(R13)
+	VMULPD       768(R13), Z1, Z11
+	VMOVAPD      Z11, 1024(R13)
+	VMULPD       832(R13), Z2, Z11
+	VMOVAPD      Z11, 1088(R13)
+	VMULPD       896(R13), Z3, Z11
+	VMOVAPD      Z11, 1152(R13)
+	VMULPD       960(R13), Z4, Z11
+	VMOVAPD      Z11, 1216(R13)
+	VBROADCASTSD numbers<>+2056(SB), Z11             // 6.283185307
+	VBROADCASTSD numbers<>+2064(SB), Z13             // 85
+	VBROADCASTSD numbers<>+2072(SB), Z14             // 500
+	VMOVAPD      Z0, Z15
+	VFMADD213PD  Z14, Z13, Z15
+	VMOVAPD      Z5, Z16
+	VFMADD213PD  Z14, Z13, Z16
+	VMOVAPD      Z6, Z17
+	VFMADD213PD  Z14, Z13, Z17
+	VFMADD231PD  Z13, Z7, Z14
+	VSQRTPD      Z15, Z15
+	VSQRTPD      Z16, Z16
+	VSQRTPD      Z17, Z17
+	VSQRTPD      Z14, Z14
+	VDIVPD       Z15, Z11, Z15
+	VMOVAPD      Z15, 1280(R13)
+	VDIVPD       Z16, Z11, Z16
+	VMOVAPD      Z16, 1344(R13)
+	VDIVPD       Z17, Z11, Z17
+	VMOVAPD      Z17, 1408(R13)
+	VDIVPD       Z14, Z11, Z14
+	VMOVAPD      Z14, 1472(R13)
+	VMOVAPD      1280(R13), Z11
+	VMULPD       1280(R13), Z11, Z11
+	VMOVAPD      1344(R13), Z13
+	VMULPD       1344(R13), Z13, Z13
+	VMOVAPD      1408(R13), Z14
+	VMULPD       1408(R13), Z14, Z14
+	VMOVAPD      1472(R13), Z15
+	VMULPD       1472(R13), Z15, Z15
+	VBROADCASTSD numbers<>+2080(SB), Z16             // 2.759910303e-07
+	VBROADCASTSD numbers<>+2088(SB), Z17             // 2.480155805e-05
+	VMOVAPD      Z16, Z18
+	VFMADD213PD  Z17, Z11, Z18
+	VMOVAPD      Z16, Z19
+	VFMADD213PD  Z17, Z13, Z19
+	VMOVAPD      Z16, Z20
+	VFMADD213PD  Z17, Z14, Z20
+	VFMADD231PD  Z15, Z16, Z17
+	VBROADCASTSD numbers<>+2096(SB), Z16             // 0.00138888889
+	VFMADD213PD  Z16, Z11, Z18
+	VFMADD213PD  Z16, Z13, Z19
+	VFMADD213PD  Z16, Z14, Z20
+	VFMADD231PD  Z15, Z17, Z16
+	VBROADCASTSD numbers<>+2104(SB), Z17             // 0.04166666667
+	VFMADD213PD  Z17, Z11, Z18
+	VFMADD213PD  Z17, Z13, Z19
+	VFMADD213PD  Z17, Z14, Z20
+	VFMADD231PD  Z15, Z16, Z17
+	VBROADCASTSD numbers<>+320(SB), Z16              // 0.5
+	VFMADD213PD  Z16, Z11, Z18
+	VFMADD213PD  Z16, Z13, Z19
+	VFMADD213PD  Z16, Z14, Z20
+	VFMADD231PD  Z15, Z17, Z16
+	VMULPD       Z18, Z11, Z18
+	VMULPD       Z19, Z13, Z19
+	VMULPD       Z20, Z14, Z20
+	VMULPD       Z16, Z15, Z16
+	VBROADCASTSD numbers<>+2112(SB), Z17             // 2.508424667e-08
+	VBROADCASTSD numbers<>+2120(SB), Z21             // 2.755729672e-06
+	VMOVAPD      Z17, Z22
+	VFMADD213PD  Z21, Z11, Z22
+	VMOVAPD      Z17, Z23
+	VFMADD213PD  Z21, Z13, Z23
+	VMOVAPD      Z17, Z24
+	VFMADD213PD  Z21, Z14, Z24
+	VFMADD231PD  Z15, Z17, Z21
+	VBROADCASTSD numbers<>+2128(SB), Z17             // 0.0001984126985
+	VFMADD213PD  Z17, Z11, Z22
+	VFMADD213PD  Z17, Z13, Z23
+	VFMADD213PD  Z17, Z14, Z24
+	VFMADD231PD  Z15, Z21, Z17
+	VBROADCASTSD numbers<>+2136(SB), Z21             // 0.008333333333
+	VFMADD213PD  Z21, Z11, Z22
+	VFMADD213PD  Z21, Z13, Z23
+	VFMADD213PD  Z21, Z14, Z24
+	VFMADD231PD  Z15, Z17, Z21
+	VBROADCASTSD numbers<>+1672(SB), Z17             // 0.1666666667
+	VFMADD213PD  Z17, Z11, Z22
+	VFMADD213PD  Z17, Z13, Z23
+	VFMADD213PD  Z17, Z14, Z24
+	VFMADD231PD  Z15, Z21, Z17
+	VMULPD       Z22, Z11, Z22
+	VMULPD       Z23, Z13, Z23
+	VMULPD       Z24, Z14, Z24
+	VMULPD       Z17, Z15, Z17
+	VMULPD       1280(R13), Z22, Z22
+	VMULPD       1344(R13), Z23, Z23
+	VMULPD       1408(R13), Z24, Z24
+	VMULPD       1472(R13), Z17, Z17
+	VADDPD       1280(R13), Z22, Z11
+	VADDPD       1344(R13), Z23, Z13
+	VADDPD       1408(R13), Z24, Z14
+	VADDPD       1472(R13), Z17, Z15
+	VADDPD       Z11, Z18, Z11
+	VADDPD       Z13, Z19, Z13
+	VADDPD       Z14, Z20, Z14
+	VADDPD       Z15, Z16, Z15
+	VBROADCASTSD numbers<>+0(SB), Z21                // 1
+	VADDPD       Z21, Z11, Z11
+	VMOVAPD      Z11, 1536(R13)
+	VADDPD       Z21, Z13, Z13
+	VMOVAPD      Z13, 1600(R13)
+	VADDPD       Z21, Z14, Z14
+	VMOVAPD      Z14, 1664(R13)
+	VADDPD       Z21, Z15, Z15
+	VMOVAPD      Z15, 1728(R13)
+	VADDPD       1280(R13), Z22, Z11
+	VADDPD       1344(R13), Z23, Z13
+	VADDPD       1408(R13), Z24, Z14
+	VADDPD       1472(R13), Z17, Z15
+	VSUBPD       Z11, Z18, Z11
+	VSUBPD       Z13, Z19, Z13
+	VSUBPD       Z14, Z20, Z14
+	VSUBPD       Z15, Z16, Z15
+	VADDPD       Z21, Z11, Z11
+	VMOVAPD      Z11, 1792(R13)
+	VADDPD       Z21, Z13, Z13
+	VMOVAPD      Z13, 1856(R13)
+	VADDPD       Z21, Z14, Z14
+	VMOVAPD      Z14, 1920(R13)
+	VADDPD       Z21, Z15, Z21
+	VMOVAPD      Z21, 1984(R13)
+	VADDPD       Z18, Z18, Z11
+	VADDPD       Z19, Z19, Z13
+	VADDPD       Z20, Z20, Z14
+	VADDPD       Z16, Z16, Z15
+	VMULPD       Z8, Z11, Z8
+	VMOVAPD      Z8, 2048(R13)
+	VMULPD       Z9, Z13, Z9
+	VMOVAPD      Z9, 2112(R13)
+	VMULPD       Z10, Z14, Z10
+	VMOVAPD      Z10, 2176(R13)
+	VMULPD       Z12, Z15, Z12
+	VMOVAPD      Z12, 2240(R13)
+	VMULPD       Z1, Z11, Z1
+	VMULPD       Z2, Z13, Z2
+	VMULPD       Z3, Z14, Z3
+	VMULPD       Z4, Z15, Z4
+	VBROADCASTSD numbers<>+2144(SB), Z8              // 1.071508607e+301
+	VMULPD       Z8, Z1, Z1
+	VMULPD       Z8, Z2, Z2
+	VMULPD       Z8, Z3, Z3
+	VMULPD       Z8, Z4, Z8
+	VMULPD       768(R13), Z1, Z1
+	VMOVAPD      Z1, 768(R13)
+	VMULPD       832(R13), Z2, Z2
+	VMOVAPD      Z2, 832(R13)
+	VMULPD       896(R13), Z3, Z3
+	VMOVAPD      Z3, 896(R13)
+	VMULPD       960(R13), Z8, Z8
+	VMOVAPD      Z8, 960(R13)
+	VMULPD       Z18, Z0, Z18
+	VMOVAPD      Z18, 2304(R13)
+	VMULPD       Z19, Z5, Z19
+	VMOVAPD      Z19, 2368(R13)
+	VMULPD       Z20, Z6, Z20
+	VMOVAPD      Z20, 2432(R13)
+	VMULPD       Z16, Z7, Z16
+	VMOVAPD      Z16, 2496(R13)
+	VMULPD       512(R13), Z22, Z22
+	VMOVAPD      Z22, 2560(R13)
+	VMULPD       576(R13), Z23, Z23
+	VMOVAPD      Z23, 2624(R13)
+	VMULPD       640(R13), Z24, Z24
+	VMOVAPD      Z24, 2688(R13)
+	VMULPD       704(R13), Z17, Z17
+	VMOVAPD      Z17, 2752(R13)
+	VBROADCASTSD numbers<>+0(SB), Z0                 // 1
+	VMOVAPD      Z0, 2816(R13)
+	VMOVAPD      Z0, 2880(R13)
+	VMOVAPD      Z0, 2944(R13)
+	VMOVAPD      Z0, 3008(R13)
+	VMOVAPD      2560(R13), Z0
+	VADDPD       2304(R13), Z0, Z0
+	VMOVAPD      2624(R13), Z1
+	VADDPD       2368(R13), Z1, Z1
+	VMOVAPD      2688(R13), Z2
+	VADDPD       2432(R13), Z2, Z2
+	VMOVAPD      2752(R13), Z3
+	VADDPD       2496(R13), Z3, Z3
+	VMOVAPD      Z0, 3072(R13)
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z2, Z5
+	VMOVAPD      Z3, Z6
+	VBROADCASTSD numbers<>+128(SB), Z7               // the sign bit
+	VXORPD       Z7, Z0, Z0
+	VXORPD       Z7, Z1, Z1
+	VXORPD       Z7, Z2, Z2
+	VXORPD       Z7, Z3, Z7
+	VMOVAPD      2048(R13), Z3
+	VMOVAPD      2112(R13), Z8
+	VMOVAPD      2176(R13), Z9
+	VMOVAPD      2240(R13), Z10
+	VMOVAPD      768(R13), Z11
+	VMOVAPD      832(R13), Z12
+	VMOVAPD      896(R13), Z13
+	VMOVAPD      960(R13), Z14
+	MOVQ         $8192, R14
+
+step8:
+	VBROADCASTSD numbers<>+40(SB), Z15               // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z16               // 4.222124651e+14
+	VMOVAPD      Z0, Z17
+	VFMADD213PD  Z16, Z15, Z17
+	VMOVAPD      Z1, Z18
+	VFMADD213PD  Z16, Z15, Z18
+	VMOVAPD      Z2, Z19
+	VFMADD213PD  Z16, Z15, Z19
+	VFMADD213PD  Z16, Z7, Z15
+	VSUBPD       Z16, Z17, Z20
+	VSUBPD       Z16, Z18, Z21
+	VSUBPD       Z16, Z19, Z22
+	VSUBPD       Z16, Z15, Z16
+	VBROADCASTSD numbers<>+56(SB), Z23               // 0.6931471805
+	VMOVAPD      Z20, Z24
+	VFNMADD213PD Z0, Z23, Z24
+	VMOVAPD      Z21, Z25
+	VFNMADD213PD Z1, Z23, Z25
+	VMOVAPD      Z22, Z26
+	VFNMADD213PD Z2, Z23, Z26
+	VFNMADD213PD Z7, Z16, Z23
+	VBROADCASTSD numbers<>+64(SB), Z27               // 7.44061711e-11
+	VFNMADD231PD Z27, Z20, Z24
+	VFNMADD231PD Z27, Z21, Z25
+	VFNMADD231PD Z27, Z22, Z26
+	VFNMADD231PD Z27, Z16, Z23
+	VMOVUPD      vectors<>+0(SB), Z27                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z28               // more roots of 2
+	VPERMI2PD    Z28, Z27, Z17
+	VPERMI2PD    Z28, Z27, Z18
+	VPERMI2PD    Z28, Z27, Z19
+	VPERMI2PD    Z28, Z27, Z15
+	VBROADCASTSD numbers<>+72(SB), Z27               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z28               // 0.008333496249
+	VMOVAPD      Z27, Z29
+	VFMADD213PD  Z28, Z24, Z29
+	VMOVAPD      Z27, Z30
+	VFMADD213PD  Z28, Z25, Z30
+	VMOVAPD      Z27, Z31
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+88(SB), Z27               // 0.04166666666
+	VFMADD213PD  Z27, Z24, Z29
+	VFMADD213PD  Z27, Z25, Z30
+	VFMADD213PD  Z27, Z26, Z31
+	VFMADD231PD  Z23, Z28, Z27
+	VBROADCASTSD numbers<>+96(SB), Z28               // 0.1666666666
+	VFMADD213PD  Z28, Z24, Z29
+	VFMADD213PD  Z28, Z25, Z30
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+104(SB), Z27              // 0.5
+	VFMADD213PD  Z27, Z24, Z29
+	VFMADD213PD  Z27, Z25, Z30
+	VFMADD213PD  Z27, Z26, Z31
+	VFMADD231PD  Z23, Z28, Z27
+	VBROADCASTSD numbers<>+112(SB), Z28              // 1
+	VFMADD213PD  Z28, Z24, Z29
+	VFMADD213PD  Z28, Z25, Z30
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+0(SB), Z27                // 1
+	VFMADD213PD  Z27, Z29, Z24
+	VFMADD213PD  Z27, Z30, Z25
+	VFMADD213PD  Z27, Z31, Z26
+	VFMADD231PD  Z23, Z28, Z27
+	VMULPD       Z17, Z24, Z17
+	VMULPD       Z18, Z25, Z18
+	VMULPD       Z19, Z26, Z19
+	VMULPD       Z15, Z27, Z15
+	VBROADCASTSD numbers<>+120(SB), Z23              // -1022
+	VCMPPD       $21, Z23, Z20, K1
+	VSCALEFPD.Z  Z20, Z17, K1, Z20
+	VCMPPD       $21, Z23, Z21, K1
+	VSCALEFPD.Z  Z21, Z18, K1, Z21
+	VCMPPD       $21, Z23, Z22, K1
+	VSCALEFPD.Z  Z22, Z19, K1, Z22
+	VCMPPD       $21, Z23, Z16, K1
+	VSCALEFPD.Z  Z16, Z15, K1, Z16
+	VADDPD       2816(R13), Z20, Z20
+	VMOVAPD      Z20, 2816(R13)
+	VADDPD       2880(R13), Z21, Z21
+	VMOVAPD      Z21, 2880(R13)
+	VADDPD       2944(R13), Z22, Z22
+	VMOVAPD      Z22, 2944(R13)
+	VADDPD       3008(R13), Z16, Z16
+	VMOVAPD      Z16, 3008(R13)
+	VMULPD       1536(R13), Z3, Z3
+	VMULPD       1600(R13), Z8, Z8
+	VMULPD       1664(R13), Z9, Z9
+	VMULPD       1728(R13), Z10, Z10
+	VMULPD       1792(R13), Z11, Z11
+	VMULPD       1856(R13), Z12, Z12
+	VMULPD       1920(R13), Z13, Z13
+	VMULPD       1984(R13), Z14, Z14
+	VBROADCASTSD numbers<>+2040(SB), Z15             // 9.332636185e-302
+	VADDPD       3072(R13), Z3, Z16
+	VADDPD       Z8, Z4, Z17
+	VADDPD       Z9, Z5, Z18
+	VADDPD       Z10, Z6, Z19
+	VFMADD231PD  Z15, Z11, Z16
+	VMOVAPD      Z16, 3072(R13)
+	VMOVAPD      Z12, Z4
+	VFMADD213PD  Z17, Z15, Z4
+	VMOVAPD      Z13, Z5
+	VFMADD213PD  Z18, Z15, Z5
+	VMOVAPD      Z14, Z6
+	VFMADD213PD  Z19, Z15, Z6
+	VSUBPD       3072(R13), Z0, Z0
+	VSUBPD       Z4, Z1, Z1
+	VSUBPD       Z5, Z2, Z2
+	VSUBPD       Z6, Z7, Z7
+	VBROADCASTSD numbers<>+2152(SB), Z15             // -37.5
+	VCMPPD       $17, Z0, Z15, K1
+	VCMPPD       $17, Z1, Z15, K2
+	VCMPPD       $17, Z2, Z15, K3
+	VCMPPD       $17, Z7, Z15, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVAPD      2304(R13), Z0
+	VSUBPD       2560(R13), Z0, Z0
+	VMOVAPD      2368(R13), Z1
+	VSUBPD       2624(R13), Z1, Z1
+	VMOVAPD      2432(R13), Z2
+	VSUBPD       2688(R13), Z2, Z2
+	VMOVAPD      2496(R13), Z3
+	VSUBPD       2752(R13), Z3, Z3
+	VMOVAPD      Z0, 2304(R13)
+	VMOVAPD      Z1, Z4
+	VMOVAPD      Z2, Z5
+	VMOVAPD      Z3, Z6
+	VBROADCASTSD numbers<>+128(SB), Z7               // the sign bit
+	VXORPD       Z7, Z0, Z0
+	VXORPD       Z7, Z1, Z1
+	VXORPD       Z7, Z2, Z2
+	VXORPD       Z7, Z3, Z7
+	VMOVAPD      2048(R13), Z3
+	VMOVAPD      2112(R13), Z8
+	VMOVAPD      2176(R13), Z9
+	VMOVAPD      2240(R13), Z10
+	VMOVAPD      768(R13), Z11
+	VMOVAPD      832(R13), Z12
+	VMOVAPD      896(R13), Z13
+	VMOVAPD      960(R13), Z14
+	MOVQ         $8192, R14
+
+step10:
+	VBROADCASTSD numbers<>+40(SB), Z15               // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z16               // 4.222124651e+14
+	VMOVAPD      Z0, Z17
+	VFMADD213PD  Z16, Z15, Z17
+	VMOVAPD      Z1, Z18
+	VFMADD213PD  Z16, Z15, Z18
+	VMOVAPD      Z2, Z19
+	VFMADD213PD  Z16, Z15, Z19
+	VFMADD213PD  Z16, Z7, Z15
+	VSUBPD       Z16, Z17, Z20
+	VSUBPD       Z16, Z18, Z21
+	VSUBPD       Z16, Z19, Z22
+	VSUBPD       Z16, Z15, Z16
+	VBROADCASTSD numbers<>+56(SB), Z23               // 0.6931471805
+	VMOVAPD      Z20, Z24
+	VFNMADD213PD Z0, Z23, Z24
+	VMOVAPD      Z21, Z25
+	VFNMADD213PD Z1, Z23, Z25
+	VMOVAPD      Z22, Z26
+	VFNMADD213PD Z2, Z23, Z26
+	VFNMADD213PD Z7, Z16, Z23
+	VBROADCASTSD numbers<>+64(SB), Z27               // 7.44061711e-11
+	VFNMADD231PD Z27, Z20, Z24
+	VFNMADD231PD Z27, Z21, Z25
+	VFNMADD231PD Z27, Z22, Z26
+	VFNMADD231PD Z27, Z16, Z23
+	VMOVUPD      vectors<>+0(SB), Z27                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z28               // more roots of 2
+	VPERMI2PD    Z28, Z27, Z17
+	VPERMI2PD    Z28, Z27, Z18
+	VPERMI2PD    Z28, Z27, Z19
+	VPERMI2PD    Z28, Z27, Z15
+	VBROADCASTSD numbers<>+72(SB), Z27               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z28               // 0.008333496249
+	VMOVAPD      Z27, Z29
+	VFMADD213PD  Z28, Z24, Z29
+	VMOVAPD      Z27, Z30
+	VFMADD213PD  Z28, Z25, Z30
+	VMOVAPD      Z27, Z31
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+88(SB), Z27               // 0.04166666666
+	VFMADD213PD  Z27, Z24, Z29
+	VFMADD213PD  Z27, Z25, Z30
+	VFMADD213PD  Z27, Z26, Z31
+	VFMADD231PD  Z23, Z28, Z27
+	VBROADCASTSD numbers<>+96(SB), Z28               // 0.1666666666
+	VFMADD213PD  Z28, Z24, Z29
+	VFMADD213PD  Z28, Z25, Z30
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+104(SB), Z27              // 0.5
+	VFMADD213PD  Z27, Z24, Z29
+	VFMADD213PD  Z27, Z25, Z30
+	VFMADD213PD  Z27, Z26, Z31
+	VFMADD231PD  Z23, Z28, Z27
+	VBROADCASTSD numbers<>+112(SB), Z28              // 1
+	VFMADD213PD  Z28, Z24, Z29
+	VFMADD213PD  Z28, Z25, Z30
+	VFMADD213PD  Z28, Z26, Z31
+	VFMADD231PD  Z23, Z27, Z28
+	VBROADCASTSD numbers<>+0(SB), Z27                // 1
+	VFMADD213PD  Z27, Z29, Z24
+	VFMADD213PD  Z27, Z30, Z25
+	VFMADD213PD  Z27, Z31, Z26
+	VFMADD231PD  Z23, Z28, Z27
+	VMULPD       Z17, Z24, Z17
+	VMULPD       Z18, Z25, Z18
+	VMULPD       Z19, Z26, Z19
+	VMULPD       Z15, Z27, Z15
+	VBROADCASTSD numbers<>+120(SB), Z23              // -1022
+	VCMPPD       $21, Z23, Z20, K1
+	VSCALEFPD.Z  Z20, Z17, K1, Z20
+	VCMPPD       $21, Z23, Z21, K1
+	VSCALEFPD.Z  Z21, Z18, K1, Z21
+	VCMPPD       $21, Z23, Z22, K1
+	VSCALEFPD.Z  Z22, Z19, K1, Z22
+	VCMPPD       $21, Z23, Z16, K1
+	VSCALEFPD.Z  Z16, Z15, K1, Z16
+	VADDPD       2816(R13), Z20, Z20
+	VMOVAPD      Z20, 2816(R13)
+	VADDPD       2880(R13), Z21, Z21
+	VMOVAPD      Z21, 2880(R13)
+	VADDPD       2944(R13), Z22, Z22
+	VMOVAPD      Z22, 2944(R13)
+	VADDPD       3008(R13), Z16, Z16
+	VMOVAPD      Z16, 3008(R13)
+	VMULPD       1792(R13), Z3, Z3
+	VMULPD       1856(R13), Z8, Z8
+	VMULPD       1920(R13), Z9, Z9
+	VMULPD       1984(R13), Z10, Z10
+	VMULPD       1536(R13), Z11, Z11
+	VMULPD       1600(R13), Z12, Z12
+	VMULPD       1664(R13), Z13, Z13
+	VMULPD       1728(R13), Z14, Z14
+	VBROADCASTSD numbers<>+2040(SB), Z15             // 9.332636185e-302
+	VADDPD       2304(R13), Z3, Z16
+	VADDPD       Z8, Z4, Z17
+	VADDPD       Z9, Z5, Z18
+	VADDPD       Z10, Z6, Z19
+	VFMADD231PD  Z15, Z11, Z16
+	VMOVAPD      Z16, 2304(R13)
+	VMOVAPD      Z12, Z4
+	VFMADD213PD  Z17, Z15, Z4
+	VMOVAPD      Z13, Z5
+	VFMADD213PD  Z18, Z15, Z5
+	VMOVAPD      Z14, Z6
+	VFMADD213PD  Z19, Z15, Z6
+	VSUBPD       2304(R13), Z0, Z0
+	VSUBPD       Z4, Z1, Z1
+	VSUBPD       Z5, Z2, Z2
+	VSUBPD       Z6, Z7, Z7
+	VBROADCASTSD numbers<>+2152(SB), Z15             // -37.5
+	VCMPPD       $17, Z0, Z15, K1
+	VCMPPD       $17, Z1, Z15, K2
+	VCMPPD       $17, Z2, Z15, K3
+	VCMPPD       $17, Z7, Z15, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged9
+	DECQ         R14
+	JNZ          step10
+
+converged9:
+	VMOVAPD      2816(R13), Z0
+	VMULPD       1280(R13), Z0, Z0
+	VMOVAPD      2880(R13), Z1
+	VMULPD       1344(R13), Z1, Z1
+	VMOVAPD      2944(R13), Z2
+	VMULPD       1408(R13), Z2, Z2
+	VMOVAPD      3008(R13), Z3
+	VMULPD       1472(R13), Z3, Z3
+	VBROADCASTSD numbers<>+2184(SB), Z4              // 8
+	VADDPD       512(R13), Z4, Z5
+	VADDPD       576(R13), Z4, Z6
+	VADDPD       640(R13), Z4, Z7
+	VADDPD       704(R13), Z4, Z4
+	VBROADCASTSD numbers<>+0(SB), Z8                 // 1
+	VDIVPD       Z5, Z8, Z9
+	VDIVPD       Z6, Z8, Z10
+	VDIVPD       Z7, Z8, Z11
+	VDIVPD       Z4, Z8, Z8
+	VBROADCASTSD numbers<>+2192(SB), Z12             // 0.1591549431
+	VMULPD       Z12, Z5, Z13
+	VMULPD       Z12, Z6, Z14
+	VMULPD       Z12, Z7, Z15
+	VMULPD       Z12, Z4, Z12
+	VSQRTPD      Z13, Z13
+	VSQRTPD      Z14, Z14
+	VSQRTPD      Z15, Z15
+	VSQRTPD      Z12, Z12
+	VMULPD       Z13, Z0, Z13
+	VMULPD       Z14, Z1, Z14
+	VMULPD       Z15, Z2, Z15
+	VMULPD       Z12, Z3, Z12
+	VBROADCASTSD numbers<>+8(SB), Z0                 // 0
+	VADDPD       512(R13), Z0, Z1
+	VADDPD       576(R13), Z0, Z2
+	VADDPD       640(R13), Z0, Z3
+	VADDPD       704(R13), Z0, Z0
+	VMULPD       Z9, Z1, Z1
+	VMULPD       Z10, Z2, Z2
+	VMULPD       Z11, Z3, Z3
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z1, Z13, Z1
+	VMULPD       Z2, Z14, Z2
+	VMULPD       Z3, Z15, Z3
+	VMULPD       Z0, Z12, Z0
+	VBROADCASTSD numbers<>+0(SB), Z12                // 1
+	VADDPD       512(R13), Z12, Z13
+	VADDPD       576(R13), Z12, Z14
+	VADDPD       640(R13), Z12, Z15
+	VADDPD       704(R13), Z12, Z12
+	VMULPD       Z9, Z13, Z13
+	VMULPD       Z10, Z14, Z14
+	VMULPD       Z11, Z15, Z15
+	VMULPD       Z8, Z12, Z12
+	VMULPD       Z13, Z1, Z13
+	VMULPD       Z14, Z2, Z14
+	VMULPD       Z15, Z3, Z15
+	VMULPD       Z12, Z0, Z12
+	VBROADCASTSD numbers<>+32(SB), Z0                // 2
+	VADDPD       512(R13), Z0, Z1
+	VADDPD       576(R13), Z0, Z2
+	VADDPD       640(R13), Z0, Z3
+	VADDPD       704(R13), Z0, Z0
+	VMULPD       Z9, Z1, Z1
+	VMULPD       Z10, Z2, Z2
+	VMULPD       Z11, Z3, Z3
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z1, Z13, Z1
+	VMULPD       Z2, Z14, Z2
+	VMULPD       Z3, Z15, Z3
+	VMULPD       Z0, Z12, Z0
+	VBROADCASTSD numbers<>+2200(SB), Z12             // 3
+	VADDPD       512(R13), Z12, Z13
+	VADDPD       576(R13), Z12, Z14
+	VADDPD       640(R13), Z12, Z15
+	VADDPD       704(R13), Z12, Z12
+	VMULPD       Z9, Z13, Z13
+	VMULPD       Z10, Z14, Z14
+	VMULPD       Z11, Z15, Z15
+	VMULPD       Z8, Z12, Z12
+	VMULPD       Z13, Z1, Z13
+	VMULPD       Z14, Z2, Z14
+	VMULPD       Z15, Z3, Z15
+	VMULPD       Z12, Z0, Z12
+	VBROADCASTSD numbers<>+752(SB), Z0               // 4
+	VADDPD       512(R13), Z0, Z1
+	VADDPD       576(R13), Z0, Z2
+	VADDPD       640(R13), Z0, Z3
+	VADDPD       704(R13), Z0, Z0
+	VMULPD       Z9, Z1, Z1
+	VMULPD       Z10, Z2, Z2
+	VMULPD       Z11, Z3, Z3
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z1, Z13, Z1
+	VMULPD       Z2, Z14, Z2
+	VMULPD       Z3, Z15, Z3
+	VMULPD       Z0, Z12, Z0
+	VBROADCASTSD numbers<>+2208(SB), Z12             // 5
+	VADDPD       512(R13), Z12, Z13
+	VADDPD       576(R13), Z12, Z14
+	VADDPD       640(R13), Z12, Z15
+	VADDPD       704(R13), Z12, Z12
+	VMULPD       Z9, Z13, Z13
+	VMULPD       Z10, Z14, Z14
+	VMULPD       Z11, Z15, Z15
+	VMULPD       Z8, Z12, Z12
+	VMULPD       Z13, Z1, Z13
+	VMULPD       Z14, Z2, Z14
+	VMULPD       Z15, Z3, Z15
+	VMULPD       Z12, Z0, Z12
+	VBROADCASTSD numbers<>+1000(SB), Z0              // 6
+	VADDPD       512(R13), Z0, Z1
+	VADDPD       576(R13), Z0, Z2
+	VADDPD       640(R13), Z0, Z3
+	VADDPD       704(R13), Z0, Z0
+	VMULPD       Z9, Z1, Z1
+	VMULPD       Z10, Z2, Z2
+	VMULPD       Z11, Z3, Z3
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z1, Z13, Z1
+	VMULPD       Z2, Z14, Z2
+	VMULPD       Z3, Z15, Z3
+	VMULPD       Z0, Z12, Z0
+	VBROADCASTSD numbers<>+2216(SB), Z12             // 7
+	VADDPD       512(R13), Z12, Z13
+	VADDPD       576(R13), Z12, Z14
+	VADDPD       640(R13), Z12, Z15
+	VADDPD       704(R13), Z12, Z12
+	VMULPD       Z9, Z13, Z13
+	VMULPD       Z10, Z14, Z14
+	VMULPD       Z11, Z15, Z15
+	VMULPD       Z8, Z12, Z12
+	VMULPD       Z13, Z1, Z13
+	VMOVAPD      Z13, 768(R13)
+	VMULPD       Z14, Z2, Z14
+	VMULPD       Z15, Z3, Z15
+	VMULPD       Z12, Z0, Z12
+	VMOVAPD      Z12, 832(R13)
+	VBROADCASTSD numbers<>+2184(SB), Z0              // 8
+	VMOVAPD      1024(R13), Z1
+	VSUBPD       Z0, Z1, Z1
+	VMOVAPD      1088(R13), Z2
+	VSUBPD       Z0, Z2, Z2
+	VMOVAPD      1152(R13), Z3
+	VSUBPD       Z0, Z3, Z3
+	VMOVAPD      1216(R13), Z12
+	VSUBPD       Z0, Z12, Z0
+	VMULPD       Z9, Z1, Z1
+	VMULPD       Z10, Z2, Z2
+	VMULPD       Z11, Z3, Z3
+	VMULPD       Z8, Z0, Z0
+	VBROADCASTSD numbers<>+2224(SB), Z12             // -1
+	VMAXPD       Z1, Z12, Z1
+	VMAXPD       Z2, Z12, Z2
+	VMAXPD       Z3, Z12, Z3
+	VMAXPD       Z0, Z12, Z0
+	VBROADCASTSD numbers<>+0(SB), Z12                // 1
+	VADDPD       Z12, Z1, Z13
+	VADDPD       Z12, Z2, Z16
+	VADDPD       Z12, Z3, Z17
+	VADDPD       Z12, Z0, Z12
+	VBROADCASTSD numbers<>+144(SB), Z18              // 0x95f619980c433
+	VPADDQ       Z18, Z13, Z19
+	VPADDQ       Z18, Z16, Z20
+	VPADDQ       Z18, Z17, Z21
+	VPADDQ       Z18, Z12, Z18
+	VPSRLQ       $52, Z19, Z22
+	VPSRLQ       $52, Z20, Z23
+	VPSRLQ       $52, Z21, Z24
+	VPSRLQ       $52, Z18, Z25
+	VBROADCASTSD numbers<>+152(SB), Z26              // 4.503599627e+15
+	VORPD        Z26, Z22, Z22
+	VORPD        Z26, Z23, Z23
+	VORPD        Z26, Z24, Z24
+	VORPD        Z26, Z25, Z26
+	VBROADCASTSD numbers<>+160(SB), Z25              // 4.503599627e+15
+	VSUBPD       Z25, Z22, Z22
+	VSUBPD       Z25, Z23, Z23
+	VSUBPD       Z25, Z24, Z24
+	VSUBPD       Z25, Z26, Z25
+	VBROADCASTSD numbers<>+0(SB), Z26                // 1
+	VBROADCASTSD numbers<>+504(SB), Z27              // 0x7fe0000000000000
+	VBROADCASTSD numbers<>+208(SB), Z28              // +Inf
+	VANDPD       Z28, Z19, Z19
+	VANDPD       Z28, Z20, Z20
+	VANDPD       Z28, Z21, Z21
+	VANDPD       Z28, Z18, Z28
+	VPSUBQ       Z19, Z27, Z19
+	VPSUBQ       Z20, Z27, Z20
+	VPSUBQ       Z21, Z27, Z21
+	VPSUBQ       Z28, Z27, Z28
+	VSUBPD       Z26, Z19, Z18
+	VSUBPD       Z26, Z20, Z27
+	VSUBPD       Z26, Z21, Z29
+	VSUBPD       Z26, Z28, Z26
+	VFMADD231PD  Z19, Z1, Z18
+	VFMADD231PD  Z20, Z2, Z27
+	VFMADD231PD  Z21, Z3, Z29
+	VFMADD231PD  Z28, Z0, Z26
+	VBROADCASTSD numbers<>+16(SB), Z0                // all but the sign
+	VANDPD       Z0, Z22, Z1
+	VANDPD       Z0, Z23, Z2
+	VANDPD       Z0, Z24, Z3
+	VANDPD       Z0, Z25, Z0
+	VBROADCASTSD numbers<>+184(SB), Z19              // 1021
+	VCMPPD       $21, Z19, Z1, K1
+	VCMPPD       $21, Z19, Z2, K2
+	VCMPPD       $21, Z19, Z3, K3
+	VCMPPD       $21, Z19, Z0, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VBROADCASTSD numbers<>+16(SB), Z0                // all but the sign
+	VANDPD       Z0, Z22, Z1
+	VANDPD       Z0, Z23, Z2
+	VANDPD       Z0, Z24, Z3
+	VANDPD       Z0, Z25, Z0
+	VBROADCASTSD numbers<>+184(SB), Z19              // 1021
+	VCMPPD       $21, Z19, Z1, K1
+	KMOVW        K1, 896(R13)
+	VCMPPD       $21, Z19, Z2, K1
+	VCMPPD       $21, Z19, Z3, K2
+	VCMPPD       $21, Z19, Z0, K3
+	VBROADCASTSD numbers<>+0(SB), Z0                 // 1
+	VCMPPD       $17, Z0, Z13, K4
+	VCMPPD       $17, Z0, Z16, K5
+	VCMPPD       $17, Z0, Z17, K6
+	VCMPPD       $17, Z0, Z12, K7
+	VBROADCASTSD numbers<>+192(SB), Z1               // 1.152921505e+18
+	VBLENDMPD    Z1, Z0, K4, Z2
+	VBLENDMPD    Z1, Z0, K5, Z3
+	VBLENDMPD    Z1, Z0, K6, Z19
+	VBLENDMPD    Z1, Z0, K7, Z0
+	VMULPD       Z2, Z13, Z2
+	VMULPD       Z3, Z16, Z3
+	VMULPD       Z19, Z17, Z19
+	VMULPD       Z0, Z12, Z0
+	VBROADCASTSD numbers<>+144(SB), Z1               // 0x95f619980c433
+	VPADDQ       Z1, Z2, Z2
+	VPADDQ       Z1, Z3, Z3
+	VPADDQ       Z1, Z19, Z19
+	VPADDQ       Z1, Z0, Z1
+	VPSRLQ       $52, Z2, Z0
+	VPSRLQ       $52, Z3, Z20
+	VPSRLQ       $52, Z19, Z21
+	VPSRLQ       $52, Z1, Z28
+	VORPD.BCST   numbers<>+152(SB), Z0, Z0           // 4.503599627e+15
+	VORPD.BCST   numbers<>+152(SB), Z20, Z20         // 4.503599627e+15
+	VORPD.BCST   numbers<>+152(SB), Z21, Z21         // 4.503599627e+15
+	VORPD.BCST   numbers<>+152(SB), Z28, Z28         // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z0, Z0           // 4.503599627e+15
+	VMOVAPD      Z0, 960(R13)
+	VSUBPD.BCST  numbers<>+160(SB), Z20, Z20         // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z21, Z21         // 4.503599627e+15
+	VSUBPD.BCST  numbers<>+160(SB), Z28, Z28         // 4.503599627e+15
+	VBROADCASTSD numbers<>+168(SB), Z0               // 0xfffffffffffff
+	VANDPD       Z0, Z2, Z2
+	VANDPD       Z0, Z3, Z3
+	VANDPD       Z0, Z19, Z19
+	VANDPD       Z0, Z1, Z0
+	VBROADCASTSD numbers<>+176(SB), Z1               // 0x3fe6a09e667f3bcd
+	VPADDQ       Z1, Z2, Z2
+	VPADDQ       Z1, Z3, Z3
+	VPADDQ       Z1, Z19, Z19
+	VPADDQ       Z1, Z0, Z1
+	VBROADCASTSD numbers<>+0(SB), Z0                 // 1
+	VSUBPD       Z0, Z2, Z2
+	VMOVAPD      Z2, 1280(R13)
+	VSUBPD       Z0, Z3, Z3
+	VMOVAPD      Z3, 1344(R13)
+	VSUBPD       Z0, Z19, Z19
+	VSUBPD       Z0, Z1, Z0
+	VMOVAPD      Z0, 1408(R13)
+	VBROADCASTSD numbers<>+200(SB), Z0               // 60
+	VMOVAPD.Z    Z0, K4, Z1
+	VMOVAPD.Z    Z0, K5, Z2
+	VMOVAPD.Z    Z0, K6, Z3
+	VMOVAPD.Z    Z0, K7, Z0
+	VMOVAPD      960(R13), Z30
+	VSUBPD       Z1, Z30, Z1
+	VSUBPD       Z2, Z20, Z2
+	VSUBPD       Z3, Z21, Z3
+	VSUBPD       Z0, Z28, Z0
+	VBROADCASTSD numbers<>+208(SB), Z20              // +Inf
+	VCMPPD       $17, Z20, Z13, K4
+	VCMPPD       $17, Z20, Z16, K5
+	VCMPPD       $17, Z20, Z17, K6
+	VCMPPD       $17, Z20, Z12, K7
+	VBLENDMPD    Z1, Z13, K4, Z1
+	VBLENDMPD    Z2, Z16, K5, Z2
+	VBLENDMPD    Z3, Z17, K6, Z3
+	VBLENDMPD    Z0, Z12, K7, Z0
+	VBROADCASTSD numbers<>+8(SB), Z20                // 0
+	VCMPPD       $17, Z20, Z13, K4
+	VCMPPD       $17, Z20, Z16, K5
+	VCMPPD       $17, Z20, Z17, K6
+	VCMPPD       $17, Z20, Z12, K7
+	VBROADCASTSD numbers<>+216(SB), Z21              // NaN
+	VBLENDMPD    Z21, Z1, K4, Z1
+	VBLENDMPD    Z21, Z2, K5, Z2
+	VBLENDMPD    Z21, Z3, K6, Z3
+	VBLENDMPD    Z21, Z0, K7, Z0
+	VCMPPD       $0, Z20, Z13, K4
+	VCMPPD       $0, Z20, Z16, K5
+	VCMPPD       $0, Z20, Z17, K6
+	VCMPPD       $0, Z20, Z12, K7
+	VBROADCASTSD numbers<>+224(SB), Z12              // -Inf
+	VBLENDMPD    Z12, Z1, K4, Z1
+	VBLENDMPD    Z12, Z2, K5, Z2
+	VBLENDMPD    Z12, Z3, K6, Z3
+	VBLENDMPD    Z12, Z0, K7, Z0
+	KMOVW        896(R13), K4
+	VBLENDMPD    1280(R13), Z18, K4, Z18
+	VBLENDMPD    1344(R13), Z27, K1, Z27
+	VBLENDMPD    Z19, Z29, K2, Z29
+	VBLENDMPD    1408(R13), Z26, K3, Z26
+	KMOVW        896(R13), K4
+	VBLENDMPD    Z1, Z22, K4, Z22
+	VBLENDMPD    Z2, Z23, K1, Z23
+	VBLENDMPD    Z3, Z24, K2, Z24
+	VBLENDMPD    Z0, Z25, K3, Z25
+
+usual11:
+	VBROADCASTSD numbers<>+440(SB), Z0               // 0.6931471806
+	VBROADCASTSD numbers<>+32(SB), Z1                // 2
+	VADDPD       Z1, Z18, Z2
+	VADDPD       Z1, Z27, Z3
+	VADDPD       Z1, Z29, Z12
+	VADDPD       Z1, Z26, Z1
+	VDIVPD       Z2, Z18, Z2
+	VDIVPD       Z3, Z27, Z3
+	VDIVPD       Z12, Z29, Z12
+	VDIVPD       Z1, Z26, Z1
+	VMULPD       Z2, Z2, Z13
+	VMULPD       Z3, Z3, Z16
+	VMULPD       Z12, Z12, Z17
+	VMULPD       Z1, Z1, Z19
+	VBROADCASTSD numbers<>+448(SB), Z20              // 0.146172201
+	VBROADCASTSD numbers<>+456(SB), Z21              // 0.1533165453
+	VMOVAPD      Z20, Z28
+	VFMADD213PD  Z21, Z13, Z28
+	VMOVAPD      Z20, Z30
+	VFMADD213PD  Z21, Z16, Z30
+	VMOVAPD      Z20, Z31
+	VFMADD213PD  Z21, Z17, Z31
+	VFMADD231PD  Z19, Z20, Z21
+	VBROADCASTSD numbers<>+464(SB), Z20              // 0.1818289131
+	VFMADD213PD  Z20, Z13, Z28
+	VFMADD213PD  Z20, Z16, Z30
+	VFMADD213PD  Z20, Z17, Z31
+	VFMADD231PD  Z19, Z21, Z20
+	VBROADCASTSD numbers<>+472(SB), Z21              // 0.222222111
+	VFMADD213PD  Z21, Z13, Z28
+	VFMADD213PD  Z21, Z16, Z30
+	VFMADD213PD  Z21, Z17, Z31
+	VFMADD231PD  Z19, Z20, Z21
+	VBROADCASTSD numbers<>+480(SB), Z20              // 0.2857142863
+	VFMADD213PD  Z20, Z13, Z28
+	VFMADD213PD  Z20, Z16, Z30
+	VFMADD213PD  Z20, Z17, Z31
+	VFMADD231PD  Z19, Z21, Z20
+	VBROADCASTSD numbers<>+488(SB), Z21              // 0.4
+	VFMADD213PD  Z21, Z13, Z28
+	VFMADD213PD  Z21, Z16, Z30
+	VFMADD213PD  Z21, Z17, Z31
+	VFMADD231PD  Z19, Z20, Z21
+	VBROADCASTSD numbers<>+496(SB), Z20              // 0.6666666667
+	VFMADD213PD  Z20, Z13, Z28
+	VFMADD213PD  Z20, Z16, Z30
+	VFMADD213PD  Z20, Z17, Z31
+	VFMADD231PD  Z19, Z21, Z20
+	VFMSUB213PD  Z18, Z13, Z28
+	VFMSUB213PD  Z27, Z16, Z30
+	VFMSUB213PD  Z29, Z17, Z31
+	VFMSUB213PD  Z26, Z19, Z20
+	VFMADD231PD  Z28, Z2, Z18
+	VFMADD231PD  Z30, Z3, Z27
+	VFMADD231PD  Z31, Z12, Z29
+	VFMADD231PD  Z20, Z1, Z26
+	VFMADD231PD  Z0, Z22, Z18
+	VFMADD231PD  Z0, Z23, Z27
+	VFMADD231PD  Z0, Z24, Z29
+	VFMADD231PD  Z0, Z25, Z26
+	VBROADCASTSD numbers<>+2184(SB), Z0              // 8
+	VFMADD132PD  512(R13), Z0, Z18
+	VFMADD132PD  576(R13), Z0, Z27
+	VFMADD132PD  640(R13), Z0, Z29
+	VFMADD231PD  704(R13), Z26, Z0
+	VMULPD       Z9, Z9, Z1
+	VMULPD       Z10, Z10, Z2
+	VMULPD       Z11, Z11, Z3
+	VMULPD       Z8, Z8, Z12
+	VBROADCASTSD numbers<>+1400(SB), Z13             // -0.02955065359
+	VBROADCASTSD numbers<>+1408(SB), Z16             // 0.00641025641
+	VMOVAPD      Z13, Z17
+	VFMADD213PD  Z16, Z1, Z17
+	VMOVAPD      Z13, Z19
+	VFMADD213PD  Z16, Z2, Z19
+	VMOVAPD      Z13, Z20
+	VFMADD213PD  Z16, Z3, Z20
+	VFMADD231PD  Z12, Z13, Z16
+	VBROADCASTSD numbers<>+1416(SB), Z13             // -0.001917526918
+	VFMADD213PD  Z13, Z1, Z17
+	VFMADD213PD  Z13, Z2, Z19
+	VFMADD213PD  Z13, Z3, Z20
+	VFMADD231PD  Z12, Z16, Z13
+	VBROADCASTSD numbers<>+1424(SB), Z16             // 0.0008417508418
+	VFMADD213PD  Z16, Z1, Z17
+	VFMADD213PD  Z16, Z2, Z19
+	VFMADD213PD  Z16, Z3, Z20
+	VFMADD231PD  Z12, Z13, Z16
+	VBROADCASTSD numbers<>+1432(SB), Z13             // -0.0005952380952
+	VFMADD213PD  Z13, Z1, Z17
+	VFMADD213PD  Z13, Z2, Z19
+	VFMADD213PD  Z13, Z3, Z20
+	VFMADD231PD  Z12, Z16, Z13
+	VBROADCASTSD numbers<>+1440(SB), Z16             // 0.0007936507937
+	VFMADD213PD  Z16, Z1, Z17
+	VFMADD213PD  Z16, Z2, Z19
+	VFMADD213PD  Z16, Z3, Z20
+	VFMADD231PD  Z12, Z13, Z16
+	VBROADCASTSD numbers<>+1448(SB), Z13             // -0.002777777778
+	VFMADD213PD  Z13, Z1, Z17
+	VFMADD213PD  Z13, Z2, Z19
+	VFMADD213PD  Z13, Z3, Z20
+	VFMADD231PD  Z12, Z16, Z13
+	VBROADCASTSD numbers<>+1456(SB), Z16             // 0.08333333333
+	VFMADD213PD  Z16, Z17, Z1
+	VFMADD213PD  Z16, Z19, Z2
+	VFMADD213PD  Z16, Z20, Z3
+	VFMADD231PD  Z12, Z13, Z16
+	VMULPD       Z1, Z9, Z1
+	VMULPD       Z2, Z10, Z2
+	VMULPD       Z3, Z11, Z3
+	VMULPD       Z16, Z8, Z16
+	VSUBPD       Z1, Z18, Z1
+	VSUBPD       Z2, Z27, Z2
+	VSUBPD       Z3, Z29, Z3
+	VSUBPD       Z16, Z0, Z16
+	VBROADCASTSD numbers<>+32(SB), Z0                // 2
+	VFNMADD231PD 1024(R13), Z0, Z1
+	VFNMADD231PD 1088(R13), Z0, Z2
+	VFNMADD231PD 1152(R13), Z0, Z3
+	VFNMADD231PD 1216(R13), Z0, Z16
+	VBROADCASTSD numbers<>+8(SB), Z0                 // 0
+	VMOVAPD      256(R13), Z8
+	VCMPPD       $0, Z0, Z8, K1
+	VMOVAPD      320(R13), Z8
+	VCMPPD       $0, Z0, Z8, K2
+	VMOVAPD      384(R13), Z8
+	VCMPPD       $0, Z0, Z8, K3
+	VMOVAPD      448(R13), Z8
+	VCMPPD       $0, Z0, Z8, K4
+	VBROADCASTSD numbers<>+136(SB), Z0               // 709.9213423
+	VMINPD       Z1, Z0, Z1
+	VMINPD       Z2, Z0, Z2
+	VMINPD       Z3, Z0, Z3
+	VMINPD       Z16, Z0, Z16
+	VBROADCASTSD numbers<>+40(SB), Z0                // 1.442695041
+	VBROADCASTSD numbers<>+48(SB), Z8                // 4.222124651e+14
+	VMOVAPD      Z1, Z9
+	VFMADD213PD  Z8, Z0, Z9
+	VMOVAPD      Z2, Z10
+	VFMADD213PD  Z8, Z0, Z10
+	VMOVAPD      Z3, Z11
+	VFMADD213PD  Z8, Z0, Z11
+	VFMADD213PD  Z8, Z16, Z0
+	VSUBPD       Z8, Z9, Z12
+	VSUBPD       Z8, Z10, Z13
+	VSUBPD       Z8, Z11, Z17
+	VSUBPD       Z8, Z0, Z8
+	VBROADCASTSD numbers<>+56(SB), Z18               // 0.6931471805
+	VFNMADD231PD Z18, Z12, Z1
+	VFNMADD231PD Z18, Z13, Z2
+	VFNMADD231PD Z18, Z17, Z3
+	VFNMADD231PD Z18, Z8, Z16
+	VBROADCASTSD numbers<>+64(SB), Z18               // 7.44061711e-11
+	VFNMADD231PD Z18, Z12, Z1
+	VFNMADD231PD Z18, Z13, Z2
+	VFNMADD231PD Z18, Z17, Z3
+	VFNMADD231PD Z18, Z8, Z16
+	VMOVUPD      vectors<>+0(SB), Z18                // roots of 2
+	VMOVUPD      vectors<>+64(SB), Z19               // more roots of 2
+	VPERMI2PD    Z19, Z18, Z9
+	VPERMI2PD    Z19, Z18, Z10
+	VPERMI2PD    Z19, Z18, Z11
+	VPERMI2PD    Z19, Z18, Z0
+	VBROADCASTSD numbers<>+72(SB), Z18               // 0.001388912162
+	VBROADCASTSD numbers<>+80(SB), Z19               // 0.008333496249
+	VMOVAPD      Z18, Z20
+	VFMADD213PD  Z19, Z1, Z20
+	VMOVAPD      Z18, Z21
+	VFMADD213PD  Z19, Z2, Z21
+	VMOVAPD      Z18, Z22
+	VFMADD213PD  Z19, Z3, Z22
+	VFMADD231PD  Z16, Z18, Z19
+	VBROADCASTSD numbers<>+88(SB), Z18               // 0.04166666666
+	VFMADD213PD  Z18, Z1, Z20
+	VFMADD213PD  Z18, Z2, Z21
+	VFMADD213PD  Z18, Z3, Z22
+	VFMADD231PD  Z16, Z19, Z18
+	VBROADCASTSD numbers<>+96(SB), Z19               // 0.1666666666
+	VFMADD213PD  Z19, Z1, Z20
+	VFMADD213PD  Z19, Z2, Z21
+	VFMADD213PD  Z19, Z3, Z22
+	VFMADD231PD  Z16, Z18, Z19
+	VBROADCASTSD numbers<>+104(SB), Z18              // 0.5
+	VFMADD213PD  Z18, Z1, Z20
+	VFMADD213PD  Z18, Z2, Z21
+	VFMADD213PD  Z18, Z3, Z22
+	VFMADD231PD  Z16, Z19, Z18
+	VBROADCASTSD numbers<>+112(SB), Z19              // 1
+	VFMADD213PD  Z19, Z1, Z20
+	VFMADD213PD  Z19, Z2, Z21
+	VFMADD213PD  Z19, Z3, Z22
+	VFMADD231PD  Z16, Z18, Z19
+	VBROADCASTSD numbers<>+0(SB), Z18                // 1
+	VFMADD213PD  Z18, Z20, Z1
+	VFMADD213PD  Z18, Z21, Z2
+	VFMADD213PD  Z18, Z22, Z3
+	VFMADD231PD  Z16, Z19, Z18
+	VMULPD       Z9, Z1, Z9
+	VMULPD       Z10, Z2, Z10
+	VMULPD       Z11, Z3, Z11
+	VMULPD       Z0, Z18, Z0
+	VBROADCASTSD numbers<>+120(SB), Z1               // -1022
+	VCMPPD       $21, Z1, Z12, K5
+	VSCALEFPD.Z  Z12, Z9, K5, Z12
+	VCMPPD       $21, Z1, Z13, K5
+	VSCALEFPD.Z  Z13, Z10, K5, Z13
+	VCMPPD       $21, Z1, Z17, K5
+	VSCALEFPD.Z  Z17, Z11, K5, Z17
+	VCMPPD       $21, Z1, Z8, K5
+	VSCALEFPD.Z  Z8, Z0, K5, Z8
+	VMULPD       768(R13), Z12, Z12
+	VMULPD       Z13, Z14, Z13
+	VMULPD       Z17, Z15, Z17
+	VMULPD       832(R13), Z8, Z8
+	VBLENDMPD    Z5, Z12, K1, Z12
+	VBLENDMPD    Z6, Z13, K2, Z13
+	VBLENDMPD    Z7, Z17, K3, Z17
+	VBLENDMPD    Z4, Z8, K4, Z8
+	VBROADCASTSD numbers<>+0(SB), Z0                 // 1
+	VMINPD       Z12, Z0, Z12
+	VMINPD       Z13, Z0, Z13
+	VMINPD       Z17, Z0, Z17
+	VMINPD       Z8, Z0, Z8
+	TESTQ        $-1, AX
+	JZ           else12
+	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z17, 128(R9)
+	VMOVUPD      Z8, 192(R9)
+	JMP          end13
+
+else12:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else14
+	CMPQ         R14, $1
+	JZ           else15
+	VMOVUPD      Z12, (R9)
+	VMOVUPD      Z13, 64(R9)
+	VMOVUPD      Z17, 128(R9)
+	VMOVUPD      Z8, 192(R9)
+	JMP          end16
+
+else15:
+	VMOVNTPD     Z12, (R9)
+	VMOVNTPD     Z13, 64(R9)
+	VMOVNTPD     Z17, 128(R9)
+	VMOVNTPD     Z8, 192(R9)
+
+end16:
+	VADDPD       Z13, Z12, Z0
+	VADDPD       Z8, Z17, Z1
+	VADDPD       Z1, Z0, Z1
+	VADDPD       64(R13), Z1, Z1
+	VMOVAPD      Z1, 64(R13)
+	JMP          end17
+
+else14:
+	VMOVUPD      (R9), Z0
+	VMULPD       Z0, Z12, Z0
+	VMOVUPD      64(R9), Z1
+	VFMADD231PD  Z1, Z13, Z0
+	VMOVUPD      128(R9), Z1
+	VFMADD231PD  Z1, Z17, Z0
+	VMOVUPD      192(R9), Z1
+	VFMADD231PD  Z1, Z8, Z0
+	VADDPD       64(R13), Z0, Z0
+	VMOVAPD      Z0, 64(R13)
+
+end17:
+
+end13:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*8), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*8), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*8), R8
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPD      64(R13), Z0
+	MOVQ         128(R13), R9
+	VMOVUPD      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*8), R9
+	MOVQ         R9, 128(R13)
+
+end19:
+	MOVQ         192(R13), R9
+	DECQ         R9
+	MOVQ         R9, 192(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // weigh64AVX512 returns the inner product of so many panels' widths of a and b.
 //
 // func weigh64AVX512(a *float64, b *float64, panels int) float64
@@ -23302,8 +30346,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z15             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -23744,8 +30788,8 @@ full27:
 	VMOVAPS      64(R13), Z29
 	VSUBPS       Z28, Z29, Z28
 	VSUBPS       Z28, Z28, Z29
-	VBROADCASTSS numbers<>+1240(SB), Z30             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z31             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z30             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z31             // 0
 	VCMPPS       $17, Z30, Z29, K1
 	VBLENDMPS    Z28, Z31, K1, Z28
 	VMOVAPS      Z28, 64(R13)
@@ -24259,8 +31303,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z15             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -24762,8 +31806,8 @@ full27:
 	VMOVAPS      320(R13), Z27
 	VSUBPS       Z26, Z27, Z26
 	VSUBPS       Z26, Z26, Z27
-	VBROADCASTSS numbers<>+1240(SB), Z28             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z29             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z28             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z29             // 0
 	VCMPPS       $17, Z28, Z27, K1
 	VBLENDMPS    Z26, Z29, K1, Z26
 	VMOVAPS      Z26, 320(R13)
@@ -25272,8 +32316,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z15             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -25750,8 +32794,8 @@ full27:
 	VMOVAPS      64(R13), Z29
 	VSUBPS       Z28, Z29, Z28
 	VSUBPS       Z28, Z28, Z29
-	VBROADCASTSS numbers<>+1240(SB), Z30             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z31             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z30             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z31             // 0
 	VCMPPS       $17, Z30, Z29, K1
 	VBLENDMPS    Z28, Z31, K1, Z28
 	VMOVAPS      Z28, 64(R13)
@@ -26271,8 +33315,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z15             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -26809,8 +33853,8 @@ full27:
 	VMOVAPS      320(R13), Z28
 	VSUBPS       Z27, Z28, Z27
 	VSUBPS       Z27, Z27, Z28
-	VBROADCASTSS numbers<>+1240(SB), Z29             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z30             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z30             // 0
 	VCMPPS       $17, Z29, Z28, K1
 	VBLENDMPS    Z27, Z30, K1, Z27
 	VMOVAPS      Z27, 320(R13)
@@ -27335,8 +34379,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z15             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -27873,8 +34917,8 @@ full27:
 	VMOVAPS      320(R13), Z28
 	VSUBPS       Z27, Z28, Z27
 	VSUBPS       Z27, Z27, Z28
-	VBROADCASTSS numbers<>+1240(SB), Z29             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z30             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z30             // 0
 	VCMPPS       $17, Z29, Z28, K1
 	VBLENDMPS    Z27, Z30, K1, Z27
 	VMOVAPS      Z27, 320(R13)
@@ -28314,9 +35358,9 @@ element8:
 	VMOVUPS      128(R11), Z6
 	VMOVUPS      192(R11), Z7
 	VSUBPS.BCST  (R10), Z4, Z4
-	VBROADCASTSS numbers<>+1256(SB), Z8              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z8              // all but the sign
 	VANDPS       Z8, Z4, Z4
-	VBROADCASTSS numbers<>+1240(SB), Z9              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z9              // 1
 	VFMADD231PS  Z9, Z4, Z0
 	VSUBPS.BCST  (R10), Z5, Z5
 	VANDPS       Z8, Z5, Z5
@@ -28353,9 +35397,9 @@ element10:
 	VMOVUPS      128(R11), Z14
 	VMOVUPS      192(R11), Z15
 	VSUBPS.BCST  (R10), Z12, Z12
-	VBROADCASTSS numbers<>+1256(SB), Z16             // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z16             // all but the sign
 	VANDPS       Z16, Z12, Z12
-	VBROADCASTSS numbers<>+1240(SB), Z17             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z17             // 1
 	VFMADD231PS  Z17, Z12, Z0
 	VSUBPS.BCST  (R10), Z13, Z13
 	VANDPS       Z16, Z13, Z13
@@ -28394,8 +35438,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z15             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -28568,9 +35612,9 @@ element21:
 	VMOVUPS      128(R11), Z26
 	VMOVUPS      192(R11), Z27
 	VSUBPS.BCST  (R10), Z24, Z28
-	VBROADCASTSS numbers<>+1256(SB), Z29             // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z29             // all but the sign
 	VANDPS       Z29, Z28, Z28
-	VBROADCASTSS numbers<>+1240(SB), Z30             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z30             // 1
 	VFMADD231PS  Z30, Z28, Z0
 	VSUBPS.BCST  (R10), Z25, Z28
 	VANDPS       Z29, Z28, Z28
@@ -28760,9 +35804,9 @@ element23:
 	VMOVUPS      128(R11), Z27
 	VMOVUPS      192(R11), Z28
 	VSUBPS.BCST  (R10), Z25, Z29
-	VBROADCASTSS numbers<>+1256(SB), Z30             // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z30             // all but the sign
 	VANDPS       Z30, Z29, Z29
-	VBROADCASTSS numbers<>+1240(SB), Z31             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z31             // 1
 	VFMADD231PS  Z31, Z29, Z0
 	VSUBPS.BCST  (R10), Z26, Z29
 	VANDPS       Z30, Z29, Z29
@@ -28926,8 +35970,8 @@ full27:
 	VMOVAPS      64(R13), Z27
 	VSUBPS       Z26, Z27, Z26
 	VSUBPS       Z26, Z26, Z27
-	VBROADCASTSS numbers<>+1240(SB), Z28             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z29             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z28             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z29             // 0
 	VCMPPS       $17, Z28, Z27, K1
 	VBLENDMPS    Z26, Z29, K1, Z26
 	VMOVAPS      Z26, 64(R13)
@@ -29371,7 +36415,7 @@ element8:
 	VMOVUPS      128(R11), Z7
 	VMOVUPS      192(R11), Z8
 	VSUBPS.BCST  (R9), Z5, Z5
-	VBROADCASTSS numbers<>+1256(SB), Z9              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z9              // all but the sign
 	VANDPS       Z9, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z0
 	VSUBPS.BCST  (R9), Z6, Z6
@@ -29411,7 +36455,7 @@ element10:
 	VMOVUPS      128(R11), Z15
 	VMOVUPS      192(R11), Z16
 	VSUBPS.BCST  (R9), Z13, Z13
-	VBROADCASTSS numbers<>+1256(SB), Z17             // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z17             // all but the sign
 	VANDPS       Z17, Z13, Z13
 	VFMADD231PS  Z12, Z13, Z0
 	VSUBPS.BCST  (R9), Z14, Z14
@@ -29451,8 +36495,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z15             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -29634,7 +36678,7 @@ element21:
 	VMOVUPS      128(R11), Z27
 	VMOVUPS      192(R11), Z28
 	VSUBPS.BCST  (R9), Z25, Z29
-	VBROADCASTSS numbers<>+1256(SB), Z30             // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z30             // all but the sign
 	VANDPS       Z30, Z29, Z29
 	VFMADD231PS  Z24, Z29, Z0
 	VSUBPS.BCST  (R9), Z26, Z29
@@ -29827,7 +36871,7 @@ element23:
 	VMOVUPS      128(R11), Z28
 	VMOVUPS      192(R11), Z29
 	VSUBPS.BCST  (R9), Z26, Z30
-	VBROADCASTSS numbers<>+1256(SB), Z31             // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z31             // all but the sign
 	VANDPS       Z31, Z30, Z30
 	VFMADD231PS  Z25, Z30, Z0
 	VSUBPS.BCST  (R9), Z27, Z30
@@ -29992,8 +37036,8 @@ full27:
 	VMOVAPS      320(R13), Z27
 	VSUBPS       Z26, Z27, Z26
 	VSUBPS       Z26, Z26, Z27
-	VBROADCASTSS numbers<>+1240(SB), Z28             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z29             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z28             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z29             // 0
 	VCMPPS       $17, Z28, Z27, K1
 	VBLENDMPS    Z26, Z29, K1, Z26
 	VMOVAPS      Z26, 320(R13)
@@ -30437,7 +37481,7 @@ element8:
 	VMINPS       Z4, Z8, Z9
 	VMINPS       Z8, Z4, Z4
 	VORPS        Z4, Z9, Z4
-	VBROADCASTSS numbers<>+1240(SB), Z9              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z9              // 1
 	VFMADD231PS  Z9, Z4, Z0
 	VMINPS       Z5, Z8, Z4
 	VMINPS       Z8, Z5, Z5
@@ -30480,7 +37524,7 @@ element10:
 	VMINPS       Z12, Z16, Z17
 	VMINPS       Z16, Z12, Z12
 	VORPS        Z12, Z17, Z12
-	VBROADCASTSS numbers<>+1240(SB), Z17             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z17             // 1
 	VFMADD231PS  Z17, Z12, Z0
 	VMINPS       Z13, Z16, Z12
 	VMINPS       Z16, Z13, Z13
@@ -30522,8 +37566,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z15             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -30699,7 +37743,7 @@ element21:
 	VMINPS       Z24, Z28, Z29
 	VMINPS       Z28, Z24, Z30
 	VORPS        Z30, Z29, Z30
-	VBROADCASTSS numbers<>+1240(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z29             // 1
 	VFMADD231PS  Z29, Z30, Z0
 	VMINPS       Z25, Z28, Z30
 	VMINPS       Z28, Z25, Z31
@@ -30921,7 +37965,7 @@ element23:
 	VMINPS       Z24, Z28, Z29
 	VMINPS       Z28, Z24, Z30
 	VORPS        Z30, Z29, Z30
-	VBROADCASTSS numbers<>+1240(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z29             // 1
 	VFMADD231PS  Z29, Z30, Z0
 	VMINPS       Z25, Z28, Z30
 	VMINPS       Z28, Z25, Z31
@@ -31114,8 +38158,8 @@ full27:
 	VMOVAPS      64(R13), Z26
 	VSUBPS       Z25, Z26, Z25
 	VSUBPS       Z25, Z25, Z26
-	VBROADCASTSS numbers<>+1240(SB), Z27             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z28             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z27             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z28             // 0
 	VCMPPS       $17, Z27, Z26, K1
 	VBLENDMPS    Z25, Z28, K1, Z25
 	VMOVAPS      Z25, 64(R13)
@@ -31555,11 +38599,11 @@ element8:
 	VSUBPS.BCST  (R10), Z4, Z9
 	VMULPS       Z9, Z9, Z9
 	VADDPS       Z4, Z8, Z4
-	VBROADCASTSS numbers<>+1248(SB), Z10             // 0
+	VBROADCASTSS numbers<>+2240(SB), Z10             // 0
 	VCMPPS       $4, Z10, Z4, K1
 	VDIVPS       Z4, Z9, Z4
 	VMOVAPS.Z    Z4, K1, Z4
-	VBROADCASTSS numbers<>+1240(SB), Z9              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z9              // 1
 	VFMADD231PS  Z9, Z4, Z0
 	VSUBPS.BCST  (R10), Z5, Z4
 	VMULPS       Z4, Z4, Z4
@@ -31611,11 +38655,11 @@ element10:
 	VSUBPS.BCST  (R10), Z12, Z17
 	VMULPS       Z17, Z17, Z17
 	VADDPS       Z12, Z16, Z12
-	VBROADCASTSS numbers<>+1248(SB), Z18             // 0
+	VBROADCASTSS numbers<>+2240(SB), Z18             // 0
 	VCMPPS       $4, Z18, Z12, K1
 	VDIVPS       Z12, Z17, Z12
 	VMOVAPS.Z    Z12, K1, Z12
-	VBROADCASTSS numbers<>+1240(SB), Z17             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z17             // 1
 	VFMADD231PS  Z17, Z12, Z0
 	VSUBPS.BCST  (R10), Z13, Z12
 	VMULPS       Z12, Z12, Z12
@@ -31666,8 +38710,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z15             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -31844,11 +38888,11 @@ element21:
 	VSUBPS.BCST  (R10), Z23, Z28
 	VMULPS       Z28, Z28, Z28
 	VADDPS       Z23, Z27, Z29
-	VBROADCASTSS numbers<>+1248(SB), Z30             // 0
+	VBROADCASTSS numbers<>+2240(SB), Z30             // 0
 	VCMPPS       $4, Z30, Z29, K1
 	VDIVPS       Z29, Z28, Z29
 	VMOVAPS.Z    Z29, K1, Z29
-	VBROADCASTSS numbers<>+1240(SB), Z28             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z28             // 1
 	VFMADD231PS  Z28, Z29, Z0
 	VSUBPS.BCST  (R10), Z24, Z29
 	VMULPS       Z29, Z29, Z29
@@ -32140,11 +39184,11 @@ element23:
 	VSUBPS.BCST  (R10), Z23, Z28
 	VMULPS       Z28, Z28, Z28
 	VADDPS       Z23, Z27, Z29
-	VBROADCASTSS numbers<>+1248(SB), Z30             // 0
+	VBROADCASTSS numbers<>+2240(SB), Z30             // 0
 	VCMPPS       $4, Z30, Z29, K1
 	VDIVPS       Z29, Z28, Z29
 	VMOVAPS.Z    Z29, K1, Z29
-	VBROADCASTSS numbers<>+1240(SB), Z28             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z28             // 1
 	VFMADD231PS  Z28, Z29, Z0
 	VSUBPS.BCST  (R10), Z24, Z29
 	VMULPS       Z29, Z29, Z29
@@ -32409,8 +39453,8 @@ full27:
 	VMOVAPS      256(R13), Z25
 	VSUBPS       Z24, Z25, Z24
 	VSUBPS       Z24, Z24, Z25
-	VBROADCASTSS numbers<>+1240(SB), Z26             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z27             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z26             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z27             // 0
 	VCMPPS       $17, Z26, Z25, K1
 	VBLENDMPS    Z24, Z27, K1, Z24
 	VMOVAPS      Z24, 256(R13)
@@ -32912,8 +39956,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z15             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -33354,8 +40398,8 @@ full27:
 	VMOVAPS      64(R13), Z29
 	VSUBPS       Z28, Z29, Z28
 	VSUBPS       Z28, Z28, Z29
-	VBROADCASTSS numbers<>+1240(SB), Z30             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z31             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z30             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z31             // 0
 	VCMPPS       $17, Z30, Z29, K1
 	VBLENDMPS    Z28, Z31, K1, Z28
 	VMOVAPS      Z28, 64(R13)
@@ -33779,7 +40823,7 @@ panel4:
 	VMOVUPS      64(SI), Z1
 	VMOVUPS      128(SI), Z2
 	VMOVUPS      192(SI), Z3
-	VBROADCASTSS numbers<>+1264(SB), Z4              // -2
+	VBROADCASTSS numbers<>+2256(SB), Z4              // -2
 	VBROADCASTSS (CX), Z5
 	VMOVUPS      (R9), Z6
 	VMOVUPS      64(R9), Z7
@@ -33904,8 +40948,8 @@ full14:
 	VSUBPS       Z12, Z16, Z17
 	VSUBPS       Z17, Z4, Z17
 	VSUBPS       Z17, Z17, Z18
-	VBROADCASTSS numbers<>+1240(SB), Z19             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z20             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z19             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z20             // 0
 	VCMPPS       $17, Z19, Z18, K1
 	VBLENDMPS    Z17, Z20, K1, Z4
 	VMOVAPS      Z16, Z12
@@ -34096,7 +41140,7 @@ element8:
 	VMOVUPS      128(R11), Z6
 	VMOVUPS      192(R11), Z7
 	VMAXPS.BCST  (R10), Z4, Z4
-	VBROADCASTSS numbers<>+1240(SB), Z8              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z8              // 1
 	VFMADD231PS  Z8, Z4, Z0
 	VMAXPS.BCST  (R10), Z5, Z5
 	VFMADD231PS  Z8, Z5, Z1
@@ -34130,7 +41174,7 @@ element10:
 	VMOVUPS      128(R11), Z14
 	VMOVUPS      192(R11), Z15
 	VMAXPS.BCST  (R10), Z12, Z12
-	VBROADCASTSS numbers<>+1240(SB), Z16             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z16             // 1
 	VFMADD231PS  Z16, Z12, Z0
 	VMAXPS.BCST  (R10), Z13, Z13
 	VFMADD231PS  Z16, Z13, Z1
@@ -34166,8 +41210,8 @@ full14:
 	VSUBPS       Z8, Z12, Z13
 	VSUBPS       Z13, Z4, Z13
 	VSUBPS       Z13, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z15             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z16             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z16             // 0
 	VCMPPS       $17, Z15, Z14, K1
 	VBLENDMPS    Z13, Z16, K1, Z4
 	VMOVAPS      Z12, Z8
@@ -34340,7 +41384,7 @@ element21:
 	VMOVUPS      128(R11), Z26
 	VMOVUPS      192(R11), Z27
 	VMAXPS.BCST  (R10), Z24, Z28
-	VBROADCASTSS numbers<>+1240(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z29             // 1
 	VFMADD231PS  Z29, Z28, Z0
 	VMAXPS.BCST  (R10), Z25, Z28
 	VFMADD231PS  Z29, Z28, Z1
@@ -34506,7 +41550,7 @@ element23:
 	VMOVUPS      128(R11), Z28
 	VMOVUPS      192(R11), Z29
 	VMAXPS.BCST  (R10), Z26, Z30
-	VBROADCASTSS numbers<>+1240(SB), Z31             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z31             // 1
 	VFMADD231PS  Z31, Z30, Z0
 	VMAXPS.BCST  (R10), Z27, Z30
 	VFMADD231PS  Z31, Z30, Z1
@@ -34647,8 +41691,8 @@ full27:
 	VMOVAPS      64(R13), Z28
 	VSUBPS       Z27, Z28, Z27
 	VSUBPS       Z27, Z27, Z28
-	VBROADCASTSS numbers<>+1240(SB), Z29             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z30             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z29             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z30             // 0
 	VCMPPS       $17, Z29, Z28, K1
 	VBLENDMPS    Z27, Z30, K1, Z27
 	VMOVAPS      Z27, 64(R13)
@@ -35073,7 +42117,7 @@ panel4:
 	VMOVUPS      64(SI), Z1
 	VMOVUPS      128(SI), Z2
 	VMOVUPS      192(SI), Z3
-	VBROADCASTSS numbers<>+1272(SB), Z4              // 2
+	VBROADCASTSS numbers<>+2264(SB), Z4              // 2
 	VBROADCASTSS (CX), Z5
 	VMOVUPS      (R9), Z6
 	VMOVUPS      64(R9), Z7
@@ -35127,9 +42171,9 @@ element8:
 	VMOVUPS      128(R12), Z10
 	VMOVUPS      192(R12), Z11
 	VSUBPS.BCST  (R11), Z4, Z4
-	VBROADCASTSS numbers<>+1256(SB), Z12             // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z12             // all but the sign
 	VANDPS       Z12, Z4, Z4
-	VBROADCASTSS numbers<>+1240(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z13             // 1
 	VFMADD231PS  Z13, Z4, Z0
 	VSUBPS.BCST  (R11), Z5, Z5
 	VANDPS       Z12, Z5, Z5
@@ -35167,9 +42211,9 @@ element10:
 	VMOVUPS      128(R12), Z18
 	VMOVUPS      192(R12), Z19
 	VSUBPS.BCST  (R11), Z16, Z16
-	VBROADCASTSS numbers<>+1256(SB), Z20             // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z20             // all but the sign
 	VANDPS       Z20, Z16, Z16
-	VBROADCASTSS numbers<>+1240(SB), Z21             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z21             // 1
 	VFMADD231PS  Z21, Z16, Z0
 	VSUBPS.BCST  (R11), Z17, Z17
 	VANDPS       Z20, Z17, Z17
@@ -35210,8 +42254,8 @@ full14:
 	VSUBPS       Z12, Z16, Z17
 	VSUBPS       Z17, Z4, Z17
 	VSUBPS       Z17, Z17, Z18
-	VBROADCASTSS numbers<>+1240(SB), Z19             // 1
-	VBROADCASTSS numbers<>+1248(SB), Z20             // 0
+	VBROADCASTSS numbers<>+2232(SB), Z19             // 1
+	VBROADCASTSS numbers<>+2240(SB), Z20             // 0
 	VCMPPS       $17, Z19, Z18, K1
 	VBLENDMPS    Z17, Z20, K1, Z4
 	VMOVAPS      Z16, Z12
@@ -35714,7 +42758,7 @@ panel4:
 row6:
 	VBROADCASTSS (R11), Z8
 	VSUBPS       Z8, Z4, Z9
-	VBROADCASTSS numbers<>+1256(SB), Z10             // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z10             // all but the sign
 	VANDPS       Z10, Z9, Z9
 	VMOVUPS      (R12), Z11
 	VFMADD231PS  Z11, Z9, Z0
@@ -35860,8 +42904,8 @@ panel6:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1288(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2272(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -35873,12 +42917,12 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2288(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -35889,8 +42933,8 @@ panel6:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+1312(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+1320(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+2304(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -35898,7 +42942,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -35907,7 +42951,7 @@ panel6:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+1328(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2320(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -36097,8 +43141,8 @@ panel6:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1288(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2272(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -36110,12 +43154,12 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2288(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -36126,8 +43170,8 @@ panel6:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+1312(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+1320(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+2304(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -36135,7 +43179,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -36144,7 +43188,7 @@ panel6:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+1328(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2320(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -36318,8 +43362,8 @@ panel6:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1288(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2272(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -36331,12 +43375,12 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2288(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -36347,8 +43391,8 @@ panel6:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+1312(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+1320(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+2304(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -36356,7 +43400,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -36365,7 +43409,7 @@ panel6:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+1328(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2320(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -36502,13 +43546,13 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1336(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z5              // the sign bit
 	VXORPS       Z5, Z1, Z1
 	VXORPS       Z5, Z2, Z2
 	VXORPS       Z5, Z3, Z3
 	VXORPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1288(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2272(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -36520,12 +43564,12 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2288(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -36536,8 +43580,8 @@ panel6:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+1312(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+1320(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+2304(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -36545,7 +43589,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -36554,7 +43598,7 @@ panel6:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+1328(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2320(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -36708,13 +43752,13 @@ panel6:
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1344(SB), Z4              // 88.86147
+	VBROADCASTSS numbers<>+2336(SB), Z4              // 88.86147
 	VMINPS       Z1, Z4, Z1
 	VMINPS       Z2, Z4, Z2
 	VMINPS       Z3, Z4, Z3
 	VMINPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1288(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2272(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -36726,12 +43770,12 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2288(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -36742,8 +43786,8 @@ panel6:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z4
-	VBROADCASTSS numbers<>+1312(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+1320(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+2304(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -36751,7 +43795,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z5, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -36760,7 +43804,7 @@ panel6:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z4, Z13, Z4
-	VBROADCASTSS numbers<>+1328(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2320(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -37956,7 +45000,7 @@ panel6:
 	VSUBPS       Z7, Z3, Z7
 	VSUBPS       Z8, Z4, Z8
 	VSUBPS       Z9, Z5, Z9
-	VBROADCASTSS numbers<>+1256(SB), Z2              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z2              // all but the sign
 	VANDPS       Z2, Z6, Z6
 	VANDPS       Z2, Z7, Z7
 	VANDPS       Z2, Z8, Z8
@@ -38815,7 +45859,7 @@ panel6:
 	VMOVUPS      192(R11), Z8
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1248(SB), Z9              // 0
+	VBROADCASTSS numbers<>+2240(SB), Z9              // 0
 	VCMPPS       $4, Z9, Z5, K1
 	VCMPPS       $4, Z9, Z6, K2
 	VCMPPS       $4, Z9, Z7, K3
@@ -39333,12 +46377,12 @@ panel6:
 	VMOVUPS      192(R11), Z2
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1256(SB), Z3              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z3              // all but the sign
 	VANDPS       256(R13), Z3, Z4
 	VANDPS       320(R13), Z3, Z5
 	VANDPS       384(R13), Z3, Z6
 	VANDPS       448(R13), Z3, Z3
-	VBROADCASTSS numbers<>+1352(SB), Z7              // 0x4afb0d
+	VBROADCASTSS numbers<>+2344(SB), Z7              // 0x4afb0d
 	VPADDD       Z7, Z4, Z8
 	VPADDD       Z7, Z5, Z9
 	VPADDD       Z7, Z6, Z10
@@ -39347,37 +46391,37 @@ panel6:
 	VPSRLD       $23, Z9, Z12
 	VPSRLD       $23, Z10, Z13
 	VPSRLD       $23, Z7, Z14
-	VBROADCASTSS numbers<>+1360(SB), Z15             // 8388608
+	VBROADCASTSS numbers<>+2352(SB), Z15             // 8388608
 	VORPS        Z15, Z11, Z11
 	VORPS        Z15, Z12, Z12
 	VORPS        Z15, Z13, Z13
 	VORPS        Z15, Z14, Z15
-	VBROADCASTSS numbers<>+1368(SB), Z14             // 8388735
+	VBROADCASTSS numbers<>+2360(SB), Z14             // 8388735
 	VSUBPS       Z14, Z11, Z11
 	VSUBPS       Z14, Z12, Z12
 	VSUBPS       Z14, Z13, Z13
 	VSUBPS       Z14, Z15, Z14
-	VBROADCASTSS numbers<>+1376(SB), Z15             // 0x7fffff
+	VBROADCASTSS numbers<>+2368(SB), Z15             // 0x7fffff
 	VANDPS       Z15, Z8, Z8
 	VANDPS       Z15, Z9, Z9
 	VANDPS       Z15, Z10, Z10
 	VANDPS       Z15, Z7, Z15
-	VBROADCASTSS numbers<>+1384(SB), Z7              // 0x3f3504f3
+	VBROADCASTSS numbers<>+2376(SB), Z7              // 0x3f3504f3
 	VPADDD       Z7, Z8, Z8
 	VPADDD       Z7, Z9, Z9
 	VPADDD       Z7, Z10, Z10
 	VPADDD       Z7, Z15, Z7
-	VBROADCASTSS numbers<>+1240(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z15             // 1
 	VSUBPS       Z15, Z8, Z8
 	VSUBPS       Z15, Z9, Z9
 	VSUBPS       Z15, Z10, Z10
 	VSUBPS       Z15, Z7, Z15
-	VBROADCASTSS numbers<>+1256(SB), Z7              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z7              // all but the sign
 	VANDPS       Z7, Z11, Z16
 	VANDPS       Z7, Z12, Z17
 	VANDPS       Z7, Z13, Z18
 	VANDPS       Z7, Z14, Z7
-	VBROADCASTSS numbers<>+1392(SB), Z19             // 125
+	VBROADCASTSS numbers<>+2384(SB), Z19             // 125
 	VCMPPS       $21, Z19, Z16, K1
 	VCMPPS       $21, Z19, Z17, K2
 	VCMPPS       $21, Z19, Z18, K3
@@ -39389,23 +46433,23 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VBROADCASTSS numbers<>+1256(SB), Z7              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z7              // all but the sign
 	VANDPS       Z7, Z11, Z16
 	VANDPS       Z7, Z12, Z17
 	VANDPS       Z7, Z13, Z18
 	VANDPS       Z7, Z14, Z7
-	VBROADCASTSS numbers<>+1392(SB), Z19             // 125
+	VBROADCASTSS numbers<>+2384(SB), Z19             // 125
 	VCMPPS       $21, Z19, Z16, K1
 	KMOVW        K1, 576(R13)
 	VCMPPS       $21, Z19, Z17, K1
 	VCMPPS       $21, Z19, Z18, K2
 	VCMPPS       $21, Z19, Z7, K3
-	VBROADCASTSS numbers<>+1240(SB), Z7              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z7              // 1
 	VCMPPS       $17, Z7, Z4, K4
 	VCMPPS       $17, Z7, Z5, K5
 	VCMPPS       $17, Z7, Z6, K6
 	VCMPPS       $17, Z7, Z3, K7
-	VBROADCASTSS numbers<>+1400(SB), Z16             // 1.152922e+18
+	VBROADCASTSS numbers<>+2392(SB), Z16             // 1.152922e+18
 	VBLENDMPS    Z16, Z7, K4, Z17
 	VBLENDMPS    Z16, Z7, K5, Z18
 	VBLENDMPS    Z16, Z7, K6, Z19
@@ -39414,7 +46458,7 @@ panel6:
 	VMULPS       Z18, Z5, Z18
 	VMULPS       Z19, Z6, Z19
 	VMULPS       Z7, Z3, Z7
-	VBROADCASTSS numbers<>+1352(SB), Z16             // 0x4afb0d
+	VBROADCASTSS numbers<>+2344(SB), Z16             // 0x4afb0d
 	VPADDD       Z16, Z17, Z17
 	VPADDD       Z16, Z18, Z18
 	VPADDD       Z16, Z19, Z19
@@ -39423,33 +46467,33 @@ panel6:
 	VPSRLD       $23, Z18, Z20
 	VPSRLD       $23, Z19, Z21
 	VPSRLD       $23, Z16, Z22
-	VBROADCASTSS numbers<>+1360(SB), Z23             // 8388608
+	VBROADCASTSS numbers<>+2352(SB), Z23             // 8388608
 	VORPS        Z23, Z7, Z7
 	VORPS        Z23, Z20, Z20
 	VORPS        Z23, Z21, Z21
 	VORPS        Z23, Z22, Z23
-	VBROADCASTSS numbers<>+1368(SB), Z22             // 8388735
+	VBROADCASTSS numbers<>+2360(SB), Z22             // 8388735
 	VSUBPS       Z22, Z7, Z7
 	VSUBPS       Z22, Z20, Z20
 	VSUBPS       Z22, Z21, Z21
 	VSUBPS       Z22, Z23, Z22
-	VBROADCASTSS numbers<>+1376(SB), Z23             // 0x7fffff
+	VBROADCASTSS numbers<>+2368(SB), Z23             // 0x7fffff
 	VANDPS       Z23, Z17, Z17
 	VANDPS       Z23, Z18, Z18
 	VANDPS       Z23, Z19, Z19
 	VANDPS       Z23, Z16, Z23
-	VBROADCASTSS numbers<>+1384(SB), Z16             // 0x3f3504f3
+	VBROADCASTSS numbers<>+2376(SB), Z16             // 0x3f3504f3
 	VPADDD       Z16, Z17, Z17
 	VPADDD       Z16, Z18, Z18
 	VPADDD       Z16, Z19, Z19
 	VPADDD       Z16, Z23, Z16
-	VBROADCASTSS numbers<>+1240(SB), Z23             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z23             // 1
 	VSUBPS       Z23, Z17, Z17
 	VMOVAPS      Z17, 640(R13)
 	VSUBPS       Z23, Z18, Z18
 	VSUBPS       Z23, Z19, Z19
 	VSUBPS       Z23, Z16, Z23
-	VBROADCASTSS numbers<>+1408(SB), Z16             // 60
+	VBROADCASTSS numbers<>+2400(SB), Z16             // 60
 	VMOVAPS.Z    Z16, K4, Z17
 	VMOVAPS.Z    Z16, K5, Z24
 	VMOVAPS.Z    Z16, K6, Z25
@@ -39458,7 +46502,7 @@ panel6:
 	VSUBPS       Z24, Z20, Z24
 	VSUBPS       Z25, Z21, Z25
 	VSUBPS       Z16, Z22, Z16
-	VBROADCASTSS numbers<>+1416(SB), Z7              // +Inf
+	VBROADCASTSS numbers<>+2408(SB), Z7              // +Inf
 	VCMPPS       $17, Z7, Z4, K4
 	VCMPPS       $17, Z7, Z5, K5
 	VCMPPS       $17, Z7, Z6, K6
@@ -39467,12 +46511,12 @@ panel6:
 	VBLENDMPS    Z24, Z5, K5, Z24
 	VBLENDMPS    Z25, Z6, K6, Z25
 	VBLENDMPS    Z16, Z3, K7, Z16
-	VBROADCASTSS numbers<>+1248(SB), Z7              // 0
+	VBROADCASTSS numbers<>+2240(SB), Z7              // 0
 	VCMPPS       $17, Z7, Z4, K4
 	VCMPPS       $17, Z7, Z5, K5
 	VCMPPS       $17, Z7, Z6, K6
 	VCMPPS       $17, Z7, Z3, K7
-	VBROADCASTSS numbers<>+1424(SB), Z20             // NaN
+	VBROADCASTSS numbers<>+2416(SB), Z20             // NaN
 	VBLENDMPS    Z20, Z17, K4, Z17
 	VBLENDMPS    Z20, Z24, K5, Z24
 	VBLENDMPS    Z20, Z25, K6, Z25
@@ -39481,7 +46525,7 @@ panel6:
 	VCMPPS       $0, Z7, Z5, K5
 	VCMPPS       $0, Z7, Z6, K6
 	VCMPPS       $0, Z7, Z3, K7
-	VBROADCASTSS numbers<>+1432(SB), Z3              // -Inf
+	VBROADCASTSS numbers<>+2424(SB), Z3              // -Inf
 	VBLENDMPS    Z3, Z17, K4, Z17
 	VBLENDMPS    Z3, Z24, K5, Z24
 	VBLENDMPS    Z3, Z25, K6, Z25
@@ -39498,7 +46542,7 @@ panel6:
 	VBLENDMPS    Z16, Z14, K3, Z14
 
 usual7:
-	VBROADCASTSS numbers<>+1272(SB), Z3              // 2
+	VBROADCASTSS numbers<>+2264(SB), Z3              // 2
 	VADDPS       Z3, Z8, Z4
 	VADDPS       Z3, Z9, Z5
 	VADDPS       Z3, Z10, Z6
@@ -39562,8 +46606,8 @@ usual7:
 	VFMADD231PS  Z5, Z24, Z28
 	VFMADD231PS  Z6, Z25, Z29
 	VFMADD231PS  Z7, Z26, Z30
-	VBROADCASTSS numbers<>+1440(SB), Z23             // 0.2304912
-	VBROADCASTSS numbers<>+1448(SB), Z24             // 0.2856221
+	VBROADCASTSS numbers<>+2432(SB), Z23             // 0.2304912
+	VBROADCASTSS numbers<>+2440(SB), Z24             // 0.2856221
 	VMOVAPS      Z23, Z25
 	VFMADD213PS  Z24, Z16, Z25
 	VMOVAPS      Z23, Z26
@@ -39571,17 +46615,17 @@ usual7:
 	VMOVAPS      Z23, Z31
 	VFMADD213PS  Z24, Z18, Z31
 	VFMADD231PS  Z19, Z23, Z24
-	VBROADCASTSS numbers<>+1456(SB), Z23             // 0.4000002
+	VBROADCASTSS numbers<>+2448(SB), Z23             // 0.4000002
 	VFMADD213PS  Z23, Z16, Z25
 	VFMADD213PS  Z23, Z17, Z26
 	VFMADD213PS  Z23, Z18, Z31
 	VFMADD231PS  Z19, Z24, Z23
-	VBROADCASTSS numbers<>+1464(SB), Z24             // -1.986822e-08
+	VBROADCASTSS numbers<>+2456(SB), Z24             // -1.986822e-08
 	VFMADD213PS  Z24, Z25, Z16
 	VFMADD213PS  Z24, Z26, Z17
 	VFMADD213PS  Z24, Z31, Z18
 	VFMADD231PS  Z19, Z23, Z24
-	VBROADCASTSS numbers<>+1472(SB), Z19             // 0.6666667
+	VBROADCASTSS numbers<>+2464(SB), Z19             // 0.6666667
 	VFMADD231PS  Z19, Z27, Z20
 	VFMADD231PS  Z19, Z28, Z21
 	VFMADD231PS  Z19, Z29, Z22
@@ -39590,17 +46634,17 @@ usual7:
 	VFMADD231PS  Z17, Z9, Z21
 	VFMADD231PS  Z18, Z10, Z22
 	VFMADD231PS  Z24, Z15, Z3
-	VBROADCASTSS numbers<>+1296(SB), Z16             // 0.6931458
+	VBROADCASTSS numbers<>+2288(SB), Z16             // 0.6931458
 	VMULPS       Z16, Z11, Z17
 	VMULPS       Z16, Z12, Z18
 	VMULPS       Z16, Z13, Z19
 	VMULPS       Z16, Z14, Z16
-	VBROADCASTSS numbers<>+1304(SB), Z23             // 1.428607e-06
+	VBROADCASTSS numbers<>+2296(SB), Z23             // 1.428607e-06
 	VFMADD231PS  Z23, Z11, Z20
 	VFMADD231PS  Z23, Z12, Z21
 	VFMADD231PS  Z23, Z13, Z22
 	VFMADD231PS  Z23, Z14, Z3
-	VBROADCASTSS numbers<>+1272(SB), Z11             // 2
+	VBROADCASTSS numbers<>+2264(SB), Z11             // 2
 	VMOVAPS      Z4, Z12
 	VFMADD213PS  Z17, Z11, Z12
 	VMOVAPS      Z5, Z13
@@ -39621,7 +46665,7 @@ usual7:
 	VADDPS       Z18, Z21, Z18
 	VADDPS       Z19, Z22, Z19
 	VADDPS       Z16, Z3, Z16
-	VBROADCASTSS numbers<>+1472(SB), Z3              // 0.6666667
+	VBROADCASTSS numbers<>+2464(SB), Z3              // 0.6666667
 	VMOVAPS      Z8, Z4
 	VFMADD213PS  Z12, Z3, Z4
 	VMOVAPS      Z9, Z5
@@ -39674,23 +46718,23 @@ usual7:
 	VFMADD231PS  Z5, Z0, Z8
 	VFMADD231PS  Z6, Z1, Z9
 	VFMADD231PS  Z7, Z2, Z10
-	VBROADCASTSS numbers<>+1240(SB), Z4              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z4              // 1
 	VMOVAPS      Z4, Z5
 	VMOVAPS      Z4, Z6
 	VMOVAPS      Z4, Z7
-	VBROADCASTSS numbers<>+1256(SB), Z15             // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z15             // all but the sign
 	VANDPS       Z15, Z11, Z16
 	VANDPS       Z15, Z12, Z17
 	VANDPS       Z15, Z13, Z18
 	VANDPS       Z15, Z14, Z15
-	VBROADCASTSS numbers<>+1480(SB), Z19             // 1000
+	VBROADCASTSS numbers<>+2472(SB), Z19             // 1000
 	VCMPPS       $21, Z19, Z16, K1
 	KMOVW        K1, 576(R13)
 	VCMPPS       $21, Z19, Z17, K1
 	KMOVW        K1, 640(R13)
 	VCMPPS       $21, Z19, Z18, K1
 	VCMPPS       $21, Z19, Z15, K2
-	VBROADCASTSS numbers<>+1248(SB), Z15             // 0
+	VBROADCASTSS numbers<>+2240(SB), Z15             // 0
 	VMOVAPS      256(R13), Z16
 	VCMPPS       $17, Z15, Z16, K3
 	VMOVAPS      320(R13), Z16
@@ -39712,14 +46756,14 @@ usual7:
 	JZ           usual8
 
 	// A power of a negative number, or one that is out of range.
-	VBROADCASTSS numbers<>+1248(SB), Z15             // 0
-	VBROADCASTSS numbers<>+1424(SB), Z16             // NaN
-	VBROADCASTSS numbers<>+1256(SB), Z17             // all but the sign
+	VBROADCASTSS numbers<>+2240(SB), Z15             // 0
+	VBROADCASTSS numbers<>+2416(SB), Z16             // NaN
+	VBROADCASTSS numbers<>+2248(SB), Z17             // all but the sign
 	VANDPS       Z17, Z11, Z18
 	VANDPS       Z17, Z12, Z19
 	VANDPS       Z17, Z13, Z20
 	VANDPS       Z17, Z14, Z17
-	VBROADCASTSS numbers<>+1480(SB), Z21             // 1000
+	VBROADCASTSS numbers<>+2472(SB), Z21             // 1000
 	VCMPPS       $17, Z21, Z18, K1
 	VCMPPS       $17, Z21, Z19, K2
 	VCMPPS       $17, Z21, Z20, K3
@@ -39736,12 +46780,12 @@ usual7:
 	VMOVAPS.Z    Z12, K2, Z12
 	VMOVAPS.Z    Z13, K3, Z13
 	VMOVAPS.Z    Z14, K4, Z14
-	VBROADCASTSS numbers<>+1488(SB), Z17             // 0.5
+	VBROADCASTSS numbers<>+2480(SB), Z17             // 0.5
 	VMULPS       512(R13), Z17, Z18
 	VMULPS       Z17, Z0, Z19
 	VMULPS       Z17, Z1, Z20
 	VMULPS       Z17, Z2, Z17
-	VBROADCASTSS numbers<>+1240(SB), Z21             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z21             // 1
 	VRNDSCALEPS  $8, Z18, Z22
 	VRNDSCALEPS  $8, Z19, Z23
 	VRNDSCALEPS  $8, Z20, Z24
@@ -39758,7 +46802,7 @@ usual7:
 	VMOVAPS.Z    Z19, K3, Z19
 	VMOVAPS      448(R13), Z20
 	VMOVAPS.Z    Z20, K4, Z20
-	VBROADCASTSS numbers<>+1336(SB), Z22             // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z22             // the sign bit
 	VANDPS       Z22, Z17, Z17
 	VANDPS       Z22, Z18, Z18
 	VANDPS       Z22, Z19, Z19
@@ -39775,7 +46819,7 @@ usual7:
 	VCMPPS       $17, Z15, Z20, K3
 	VMOVAPS      448(R13), Z20
 	VCMPPS       $17, Z15, Z20, K4
-	VBROADCASTSS numbers<>+1240(SB), Z15             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z15             // 1
 	VBLENDMPS    Z16, Z15, K1, Z20
 	VBLENDMPS    Z16, Z15, K2, Z21
 	VBLENDMPS    Z16, Z15, K3, Z23
@@ -39808,13 +46852,13 @@ usual7:
 	VBLENDMPS    Z16, Z15, K3, Z4
 
 usual8:
-	VBROADCASTSS numbers<>+1344(SB), Z0              // 88.86147
+	VBROADCASTSS numbers<>+2336(SB), Z0              // 88.86147
 	VMINPS       Z11, Z0, Z11
 	VMINPS       Z12, Z0, Z12
 	VMINPS       Z13, Z0, Z13
 	VMINPS       Z14, Z0, Z14
-	VBROADCASTSS numbers<>+1280(SB), Z0              // 1.442695
-	VBROADCASTSS numbers<>+1288(SB), Z1              // 393216
+	VBROADCASTSS numbers<>+2272(SB), Z0              // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z1              // 393216
 	VMOVAPS      Z11, Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VMOVAPS      Z12, Z15
@@ -39826,12 +46870,12 @@ usual8:
 	VSUBPS       Z1, Z15, Z18
 	VSUBPS       Z1, Z16, Z19
 	VSUBPS       Z1, Z0, Z1
-	VBROADCASTSS numbers<>+1296(SB), Z20             // 0.6931458
+	VBROADCASTSS numbers<>+2288(SB), Z20             // 0.6931458
 	VFNMADD231PS Z20, Z17, Z11
 	VFNMADD231PS Z20, Z18, Z12
 	VFNMADD231PS Z20, Z19, Z13
 	VFNMADD231PS Z20, Z1, Z14
-	VBROADCASTSS numbers<>+1304(SB), Z20             // 1.428607e-06
+	VBROADCASTSS numbers<>+2296(SB), Z20             // 1.428607e-06
 	VFNMADD231PS Z20, Z17, Z11
 	VFNMADD231PS Z20, Z18, Z12
 	VFNMADD231PS Z20, Z19, Z13
@@ -39846,8 +46890,8 @@ usual8:
 	VPERMI2PS    Z12, Z11, Z15
 	VPERMI2PS    Z12, Z11, Z16
 	VPERMI2PS    Z12, Z11, Z0
-	VBROADCASTSS numbers<>+1312(SB), Z11             // 0.5000049
-	VBROADCASTSS numbers<>+1320(SB), Z12             // 1.000015
+	VBROADCASTSS numbers<>+2304(SB), Z11             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z12             // 1.000015
 	VMOVAPS      Z11, Z13
 	VFMADD213PS  Z12, Z3, Z13
 	VMOVAPS      Z11, Z14
@@ -39855,7 +46899,7 @@ usual8:
 	VMOVAPS      Z11, Z20
 	VFMADD213PS  Z12, Z9, Z20
 	VFMADD231PS  Z10, Z11, Z12
-	VBROADCASTSS numbers<>+1240(SB), Z11             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z11             // 1
 	VFMADD213PS  Z11, Z13, Z3
 	VFMADD213PS  Z11, Z14, Z8
 	VFMADD213PS  Z11, Z20, Z9
@@ -39864,7 +46908,7 @@ usual8:
 	VMULPS       Z15, Z8, Z15
 	VMULPS       Z16, Z9, Z16
 	VMULPS       Z0, Z11, Z0
-	VBROADCASTSS numbers<>+1328(SB), Z3              // -126
+	VBROADCASTSS numbers<>+2320(SB), Z3              // -126
 	VCMPPS       $21, Z3, Z17, K1
 	VSCALEFPS.Z  Z17, Z2, K1, Z17
 	VCMPPS       $21, Z3, Z18, K1
@@ -40320,7 +47364,7 @@ panel6:
 	VCMPPS       $3, Z6, Z2, K2
 	VCMPPS       $3, Z7, Z3, K3
 	VCMPPS       $3, Z8, Z4, K4
-	VBROADCASTSS numbers<>+1424(SB), Z1              // NaN
+	VBROADCASTSS numbers<>+2416(SB), Z1              // NaN
 	VBLENDMPS    Z1, Z13, K1, Z13
 	VBLENDMPS    Z1, Z14, K2, Z14
 	VBLENDMPS    Z1, Z15, K3, Z15
@@ -40555,7 +47599,7 @@ panel6:
 	VCMPPS       $3, Z6, Z2, K2
 	VCMPPS       $3, Z7, Z3, K3
 	VCMPPS       $3, Z8, Z4, K4
-	VBROADCASTSS numbers<>+1424(SB), Z1              // NaN
+	VBROADCASTSS numbers<>+2416(SB), Z1              // NaN
 	VBLENDMPS    Z1, Z13, K1, Z13
 	VBLENDMPS    Z1, Z14, K2, Z14
 	VBLENDMPS    Z1, Z15, K3, Z15
@@ -40711,7 +47755,7 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1336(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z5              // the sign bit
 	VXORPS       Z5, Z1, Z1
 	VXORPS       Z5, Z2, Z2
 	VXORPS       Z5, Z3, Z3
@@ -40843,7 +47887,7 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1256(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -41106,13 +48150,13 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1344(SB), Z5              // 88.86147
+	VBROADCASTSS numbers<>+2336(SB), Z5              // 88.86147
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS numbers<>+1280(SB), Z5              // 1.442695
-	VBROADCASTSS numbers<>+1288(SB), Z6              // 393216
+	VBROADCASTSS numbers<>+2272(SB), Z5              // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z6              // 393216
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -41124,12 +48168,12 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2288(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z4
-	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
@@ -41140,8 +48184,8 @@ panel6:
 	VPERMI2PS    Z14, Z13, Z8
 	VPERMI2PS    Z14, Z13, Z9
 	VPERMI2PS    Z14, Z13, Z5
-	VBROADCASTSS numbers<>+1312(SB), Z13             // 0.5000049
-	VBROADCASTSS numbers<>+1320(SB), Z14             // 1.000015
+	VBROADCASTSS numbers<>+2304(SB), Z13             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z14             // 1.000015
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z1, Z15
 	VMOVAPS      Z13, Z16
@@ -41149,7 +48193,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z3, Z17
 	VFMADD231PS  Z4, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z1
 	VFMADD213PS  Z13, Z16, Z2
 	VFMADD213PS  Z13, Z17, Z3
@@ -41158,7 +48202,7 @@ panel6:
 	VMULPS       Z8, Z2, Z8
 	VMULPS       Z9, Z3, Z9
 	VMULPS       Z5, Z13, Z5
-	VBROADCASTSS numbers<>+1328(SB), Z1              // -126
+	VBROADCASTSS numbers<>+2320(SB), Z1              // -126
 	VCMPPS       $21, Z1, Z10, K1
 	VSCALEFPS.Z  Z10, Z7, K1, Z10
 	VCMPPS       $21, Z1, Z11, K1
@@ -41294,18 +48338,18 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1496(SB), Z5              // -50
+	VBROADCASTSS numbers<>+2488(SB), Z5              // -50
 	VMAXPS       Z1, Z5, Z1
 	VMAXPS       Z2, Z5, Z2
 	VMAXPS       Z3, Z5, Z3
 	VMAXPS       Z4, Z5, Z4
-	VBROADCASTSS numbers<>+1504(SB), Z5              // 89.55462
+	VBROADCASTSS numbers<>+2496(SB), Z5              // 89.55462
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS numbers<>+1280(SB), Z5              // 1.442695
-	VBROADCASTSS numbers<>+1512(SB), Z6              // 1.258304e+07
+	VBROADCASTSS numbers<>+2272(SB), Z5              // 1.442695
+	VBROADCASTSS numbers<>+2504(SB), Z6              // 1.258304e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -41317,18 +48361,18 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2288(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z4
-	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z4
-	VBROADCASTSS numbers<>+1520(SB), Z6              // 0.001393364
-	VBROADCASTSS numbers<>+1528(SB), Z10             // 0.008363176
+	VBROADCASTSS numbers<>+2512(SB), Z6              // 0.001393364
+	VBROADCASTSS numbers<>+2520(SB), Z10             // 0.008363176
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -41336,17 +48380,17 @@ panel6:
 	VMOVAPS      Z6, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1536(SB), Z6              // 0.04166646
+	VBROADCASTSS numbers<>+2528(SB), Z6              // 0.04166646
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
 	VFMADD231PS  Z4, Z10, Z6
-	VBROADCASTSS numbers<>+1544(SB), Z10             // 0.1666658
+	VBROADCASTSS numbers<>+2536(SB), Z10             // 0.1666658
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1488(SB), Z6              // 0.5
+	VBROADCASTSS numbers<>+2480(SB), Z6              // 0.5
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
@@ -41363,7 +48407,7 @@ panel6:
 	VPSLLD       $23, Z8, Z8
 	VPSLLD       $23, Z9, Z9
 	VPSLLD       $23, Z5, Z5
-	VBROADCASTSS numbers<>+1552(SB), Z6              // 0.25
+	VBROADCASTSS numbers<>+2544(SB), Z6              // 0.25
 	VSUBPS       Z6, Z7, Z10
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
@@ -41509,7 +48553,7 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1352(SB), Z5              // 0x4afb0d
+	VBROADCASTSS numbers<>+2344(SB), Z5              // 0x4afb0d
 	VPADDD       Z5, Z1, Z6
 	VPADDD       Z5, Z2, Z7
 	VPADDD       Z5, Z3, Z8
@@ -41518,37 +48562,37 @@ panel6:
 	VPSRLD       $23, Z7, Z10
 	VPSRLD       $23, Z8, Z11
 	VPSRLD       $23, Z5, Z12
-	VBROADCASTSS numbers<>+1360(SB), Z13             // 8388608
+	VBROADCASTSS numbers<>+2352(SB), Z13             // 8388608
 	VORPS        Z13, Z9, Z9
 	VORPS        Z13, Z10, Z10
 	VORPS        Z13, Z11, Z11
 	VORPS        Z13, Z12, Z13
-	VBROADCASTSS numbers<>+1368(SB), Z12             // 8388735
+	VBROADCASTSS numbers<>+2360(SB), Z12             // 8388735
 	VSUBPS       Z12, Z9, Z9
 	VSUBPS       Z12, Z10, Z10
 	VSUBPS       Z12, Z11, Z11
 	VSUBPS       Z12, Z13, Z12
-	VBROADCASTSS numbers<>+1376(SB), Z13             // 0x7fffff
+	VBROADCASTSS numbers<>+2368(SB), Z13             // 0x7fffff
 	VANDPS       Z13, Z6, Z6
 	VANDPS       Z13, Z7, Z7
 	VANDPS       Z13, Z8, Z8
 	VANDPS       Z13, Z5, Z13
-	VBROADCASTSS numbers<>+1384(SB), Z5              // 0x3f3504f3
+	VBROADCASTSS numbers<>+2376(SB), Z5              // 0x3f3504f3
 	VPADDD       Z5, Z6, Z6
 	VPADDD       Z5, Z7, Z7
 	VPADDD       Z5, Z8, Z8
 	VPADDD       Z5, Z13, Z5
-	VBROADCASTSS numbers<>+1240(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z13             // 1
 	VSUBPS       Z13, Z6, Z6
 	VSUBPS       Z13, Z7, Z7
 	VSUBPS       Z13, Z8, Z8
 	VSUBPS       Z13, Z5, Z13
-	VBROADCASTSS numbers<>+1256(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z5              // all but the sign
 	VANDPS       Z5, Z9, Z14
 	VANDPS       Z5, Z10, Z15
 	VANDPS       Z5, Z11, Z16
 	VANDPS       Z5, Z12, Z5
-	VBROADCASTSS numbers<>+1392(SB), Z17             // 125
+	VBROADCASTSS numbers<>+2384(SB), Z17             // 125
 	VCMPPS       $21, Z17, Z14, K1
 	VCMPPS       $21, Z17, Z15, K2
 	VCMPPS       $21, Z17, Z16, K3
@@ -41560,23 +48604,23 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VBROADCASTSS numbers<>+1256(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z5              // all but the sign
 	VANDPS       Z5, Z9, Z14
 	VANDPS       Z5, Z10, Z15
 	VANDPS       Z5, Z11, Z16
 	VANDPS       Z5, Z12, Z5
-	VBROADCASTSS numbers<>+1392(SB), Z17             // 125
+	VBROADCASTSS numbers<>+2384(SB), Z17             // 125
 	VCMPPS       $21, Z17, Z14, K1
 	KMOVW        K1, 0(R13)
 	VCMPPS       $21, Z17, Z15, K1
 	VCMPPS       $21, Z17, Z16, K2
 	VCMPPS       $21, Z17, Z5, K3
-	VBROADCASTSS numbers<>+1240(SB), Z5              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z5              // 1
 	VCMPPS       $17, Z5, Z1, K4
 	VCMPPS       $17, Z5, Z2, K5
 	VCMPPS       $17, Z5, Z3, K6
 	VCMPPS       $17, Z5, Z4, K7
-	VBROADCASTSS numbers<>+1400(SB), Z14             // 1.152922e+18
+	VBROADCASTSS numbers<>+2392(SB), Z14             // 1.152922e+18
 	VBLENDMPS    Z14, Z5, K4, Z15
 	VBLENDMPS    Z14, Z5, K5, Z16
 	VBLENDMPS    Z14, Z5, K6, Z17
@@ -41585,7 +48629,7 @@ panel6:
 	VMULPS       Z16, Z2, Z16
 	VMULPS       Z17, Z3, Z17
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1352(SB), Z14             // 0x4afb0d
+	VBROADCASTSS numbers<>+2344(SB), Z14             // 0x4afb0d
 	VPADDD       Z14, Z15, Z15
 	VPADDD       Z14, Z16, Z16
 	VPADDD       Z14, Z17, Z17
@@ -41594,32 +48638,32 @@ panel6:
 	VPSRLD       $23, Z16, Z18
 	VPSRLD       $23, Z17, Z19
 	VPSRLD       $23, Z14, Z20
-	VBROADCASTSS numbers<>+1360(SB), Z21             // 8388608
+	VBROADCASTSS numbers<>+2352(SB), Z21             // 8388608
 	VORPS        Z21, Z5, Z5
 	VORPS        Z21, Z18, Z18
 	VORPS        Z21, Z19, Z19
 	VORPS        Z21, Z20, Z21
-	VBROADCASTSS numbers<>+1368(SB), Z20             // 8388735
+	VBROADCASTSS numbers<>+2360(SB), Z20             // 8388735
 	VSUBPS       Z20, Z5, Z5
 	VSUBPS       Z20, Z18, Z18
 	VSUBPS       Z20, Z19, Z19
 	VSUBPS       Z20, Z21, Z20
-	VBROADCASTSS numbers<>+1376(SB), Z21             // 0x7fffff
+	VBROADCASTSS numbers<>+2368(SB), Z21             // 0x7fffff
 	VANDPS       Z21, Z15, Z15
 	VANDPS       Z21, Z16, Z16
 	VANDPS       Z21, Z17, Z17
 	VANDPS       Z21, Z14, Z21
-	VBROADCASTSS numbers<>+1384(SB), Z14             // 0x3f3504f3
+	VBROADCASTSS numbers<>+2376(SB), Z14             // 0x3f3504f3
 	VPADDD       Z14, Z15, Z15
 	VPADDD       Z14, Z16, Z16
 	VPADDD       Z14, Z17, Z17
 	VPADDD       Z14, Z21, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z21             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z21             // 1
 	VSUBPS       Z21, Z15, Z15
 	VSUBPS       Z21, Z16, Z16
 	VSUBPS       Z21, Z17, Z17
 	VSUBPS       Z21, Z14, Z21
-	VBROADCASTSS numbers<>+1408(SB), Z14             // 60
+	VBROADCASTSS numbers<>+2400(SB), Z14             // 60
 	VMOVAPS.Z    Z14, K4, Z22
 	VMOVAPS.Z    Z14, K5, Z23
 	VMOVAPS.Z    Z14, K6, Z24
@@ -41628,7 +48672,7 @@ panel6:
 	VSUBPS       Z23, Z18, Z23
 	VSUBPS       Z24, Z19, Z24
 	VSUBPS       Z14, Z20, Z14
-	VBROADCASTSS numbers<>+1416(SB), Z5              // +Inf
+	VBROADCASTSS numbers<>+2408(SB), Z5              // +Inf
 	VCMPPS       $17, Z5, Z1, K4
 	VCMPPS       $17, Z5, Z2, K5
 	VCMPPS       $17, Z5, Z3, K6
@@ -41637,12 +48681,12 @@ panel6:
 	VBLENDMPS    Z23, Z2, K5, Z23
 	VBLENDMPS    Z24, Z3, K6, Z24
 	VBLENDMPS    Z14, Z4, K7, Z14
-	VBROADCASTSS numbers<>+1248(SB), Z5              // 0
+	VBROADCASTSS numbers<>+2240(SB), Z5              // 0
 	VCMPPS       $17, Z5, Z1, K4
 	VCMPPS       $17, Z5, Z2, K5
 	VCMPPS       $17, Z5, Z3, K6
 	VCMPPS       $17, Z5, Z4, K7
-	VBROADCASTSS numbers<>+1424(SB), Z18             // NaN
+	VBROADCASTSS numbers<>+2416(SB), Z18             // NaN
 	VBLENDMPS    Z18, Z22, K4, Z22
 	VBLENDMPS    Z18, Z23, K5, Z23
 	VBLENDMPS    Z18, Z24, K6, Z24
@@ -41651,7 +48695,7 @@ panel6:
 	VCMPPS       $0, Z5, Z2, K5
 	VCMPPS       $0, Z5, Z3, K6
 	VCMPPS       $0, Z5, Z4, K7
-	VBROADCASTSS numbers<>+1432(SB), Z1              // -Inf
+	VBROADCASTSS numbers<>+2424(SB), Z1              // -Inf
 	VBLENDMPS    Z1, Z22, K4, Z22
 	VBLENDMPS    Z1, Z23, K5, Z23
 	VBLENDMPS    Z1, Z24, K6, Z24
@@ -41668,8 +48712,8 @@ panel6:
 	VBLENDMPS    Z14, Z12, K3, Z12
 
 usual7:
-	VBROADCASTSS numbers<>+1560(SB), Z1              // 0.6931472
-	VBROADCASTSS numbers<>+1272(SB), Z2              // 2
+	VBROADCASTSS numbers<>+2552(SB), Z1              // 0.6931472
+	VBROADCASTSS numbers<>+2264(SB), Z2              // 2
 	VADDPS       Z2, Z6, Z3
 	VADDPS       Z2, Z7, Z4
 	VADDPS       Z2, Z8, Z5
@@ -41682,8 +48726,8 @@ usual7:
 	VMULPS       Z4, Z4, Z15
 	VMULPS       Z5, Z5, Z16
 	VMULPS       Z2, Z2, Z17
-	VBROADCASTSS numbers<>+1568(SB), Z18             // 0.295811
-	VBROADCASTSS numbers<>+1576(SB), Z19             // 0.3998875
+	VBROADCASTSS numbers<>+2560(SB), Z18             // 0.295811
+	VBROADCASTSS numbers<>+2568(SB), Z19             // 0.3998875
 	VMOVAPS      Z18, Z20
 	VFMADD213PS  Z19, Z14, Z20
 	VMOVAPS      Z18, Z21
@@ -41691,7 +48735,7 @@ usual7:
 	VMOVAPS      Z18, Z22
 	VFMADD213PS  Z19, Z16, Z22
 	VFMADD231PS  Z17, Z18, Z19
-	VBROADCASTSS numbers<>+1584(SB), Z18             // 0.6666669
+	VBROADCASTSS numbers<>+2576(SB), Z18             // 0.6666669
 	VFMADD213PS  Z18, Z14, Z20
 	VFMADD213PS  Z18, Z15, Z21
 	VFMADD213PS  Z18, Z16, Z22
@@ -41837,12 +48881,12 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1240(SB), Z5              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z5              // 1
 	VADDPS       Z5, Z1, Z6
 	VADDPS       Z5, Z2, Z7
 	VADDPS       Z5, Z3, Z8
 	VADDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1352(SB), Z9              // 0x4afb0d
+	VBROADCASTSS numbers<>+2344(SB), Z9              // 0x4afb0d
 	VPADDD       Z9, Z6, Z10
 	VPADDD       Z9, Z7, Z11
 	VPADDD       Z9, Z8, Z12
@@ -41851,19 +48895,19 @@ panel6:
 	VPSRLD       $23, Z11, Z14
 	VPSRLD       $23, Z12, Z15
 	VPSRLD       $23, Z9, Z16
-	VBROADCASTSS numbers<>+1360(SB), Z17             // 8388608
+	VBROADCASTSS numbers<>+2352(SB), Z17             // 8388608
 	VORPS        Z17, Z13, Z13
 	VORPS        Z17, Z14, Z14
 	VORPS        Z17, Z15, Z15
 	VORPS        Z17, Z16, Z17
-	VBROADCASTSS numbers<>+1368(SB), Z16             // 8388735
+	VBROADCASTSS numbers<>+2360(SB), Z16             // 8388735
 	VSUBPS       Z16, Z13, Z13
 	VSUBPS       Z16, Z14, Z14
 	VSUBPS       Z16, Z15, Z15
 	VSUBPS       Z16, Z17, Z16
-	VBROADCASTSS numbers<>+1240(SB), Z17             // 1
-	VBROADCASTSS numbers<>+1592(SB), Z18             // 0x7f000000
-	VBROADCASTSS numbers<>+1416(SB), Z19             // +Inf
+	VBROADCASTSS numbers<>+2232(SB), Z17             // 1
+	VBROADCASTSS numbers<>+2584(SB), Z18             // 0x7f000000
+	VBROADCASTSS numbers<>+2408(SB), Z19             // +Inf
 	VANDPS       Z19, Z10, Z10
 	VANDPS       Z19, Z11, Z11
 	VANDPS       Z19, Z12, Z12
@@ -41880,12 +48924,12 @@ panel6:
 	VFMADD231PS  Z11, Z2, Z18
 	VFMADD231PS  Z12, Z3, Z20
 	VFMADD231PS  Z19, Z4, Z17
-	VBROADCASTSS numbers<>+1256(SB), Z1              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z1              // all but the sign
 	VANDPS       Z1, Z13, Z2
 	VANDPS       Z1, Z14, Z3
 	VANDPS       Z1, Z15, Z4
 	VANDPS       Z1, Z16, Z1
-	VBROADCASTSS numbers<>+1392(SB), Z10             // 125
+	VBROADCASTSS numbers<>+2384(SB), Z10             // 125
 	VCMPPS       $21, Z10, Z2, K1
 	VCMPPS       $21, Z10, Z3, K2
 	VCMPPS       $21, Z10, Z4, K3
@@ -41897,23 +48941,23 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VBROADCASTSS numbers<>+1256(SB), Z1              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z1              // all but the sign
 	VANDPS       Z1, Z13, Z2
 	VANDPS       Z1, Z14, Z3
 	VANDPS       Z1, Z15, Z4
 	VANDPS       Z1, Z16, Z1
-	VBROADCASTSS numbers<>+1392(SB), Z10             // 125
+	VBROADCASTSS numbers<>+2384(SB), Z10             // 125
 	VCMPPS       $21, Z10, Z2, K1
 	KMOVW        K1, 0(R13)
 	VCMPPS       $21, Z10, Z3, K1
 	VCMPPS       $21, Z10, Z4, K2
 	VCMPPS       $21, Z10, Z1, K3
-	VBROADCASTSS numbers<>+1240(SB), Z1              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z1              // 1
 	VCMPPS       $17, Z1, Z6, K4
 	VCMPPS       $17, Z1, Z7, K5
 	VCMPPS       $17, Z1, Z8, K6
 	VCMPPS       $17, Z1, Z5, K7
-	VBROADCASTSS numbers<>+1400(SB), Z2              // 1.152922e+18
+	VBROADCASTSS numbers<>+2392(SB), Z2              // 1.152922e+18
 	VBLENDMPS    Z2, Z1, K4, Z3
 	VBLENDMPS    Z2, Z1, K5, Z4
 	VBLENDMPS    Z2, Z1, K6, Z10
@@ -41922,7 +48966,7 @@ panel6:
 	VMULPS       Z4, Z7, Z4
 	VMULPS       Z10, Z8, Z10
 	VMULPS       Z1, Z5, Z1
-	VBROADCASTSS numbers<>+1352(SB), Z2              // 0x4afb0d
+	VBROADCASTSS numbers<>+2344(SB), Z2              // 0x4afb0d
 	VPADDD       Z2, Z3, Z3
 	VPADDD       Z2, Z4, Z4
 	VPADDD       Z2, Z10, Z10
@@ -41931,32 +48975,32 @@ panel6:
 	VPSRLD       $23, Z4, Z11
 	VPSRLD       $23, Z10, Z12
 	VPSRLD       $23, Z2, Z19
-	VBROADCASTSS numbers<>+1360(SB), Z21             // 8388608
+	VBROADCASTSS numbers<>+2352(SB), Z21             // 8388608
 	VORPS        Z21, Z1, Z1
 	VORPS        Z21, Z11, Z11
 	VORPS        Z21, Z12, Z12
 	VORPS        Z21, Z19, Z21
-	VBROADCASTSS numbers<>+1368(SB), Z19             // 8388735
+	VBROADCASTSS numbers<>+2360(SB), Z19             // 8388735
 	VSUBPS       Z19, Z1, Z1
 	VSUBPS       Z19, Z11, Z11
 	VSUBPS       Z19, Z12, Z12
 	VSUBPS       Z19, Z21, Z19
-	VBROADCASTSS numbers<>+1376(SB), Z21             // 0x7fffff
+	VBROADCASTSS numbers<>+2368(SB), Z21             // 0x7fffff
 	VANDPS       Z21, Z3, Z3
 	VANDPS       Z21, Z4, Z4
 	VANDPS       Z21, Z10, Z10
 	VANDPS       Z21, Z2, Z21
-	VBROADCASTSS numbers<>+1384(SB), Z2              // 0x3f3504f3
+	VBROADCASTSS numbers<>+2376(SB), Z2              // 0x3f3504f3
 	VPADDD       Z2, Z3, Z3
 	VPADDD       Z2, Z4, Z4
 	VPADDD       Z2, Z10, Z10
 	VPADDD       Z2, Z21, Z2
-	VBROADCASTSS numbers<>+1240(SB), Z21             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z21             // 1
 	VSUBPS       Z21, Z3, Z3
 	VSUBPS       Z21, Z4, Z4
 	VSUBPS       Z21, Z10, Z10
 	VSUBPS       Z21, Z2, Z21
-	VBROADCASTSS numbers<>+1408(SB), Z2              // 60
+	VBROADCASTSS numbers<>+2400(SB), Z2              // 60
 	VMOVAPS.Z    Z2, K4, Z22
 	VMOVAPS.Z    Z2, K5, Z23
 	VMOVAPS.Z    Z2, K6, Z24
@@ -41965,7 +49009,7 @@ panel6:
 	VSUBPS       Z23, Z11, Z23
 	VSUBPS       Z24, Z12, Z24
 	VSUBPS       Z2, Z19, Z2
-	VBROADCASTSS numbers<>+1416(SB), Z1              // +Inf
+	VBROADCASTSS numbers<>+2408(SB), Z1              // +Inf
 	VCMPPS       $17, Z1, Z6, K4
 	VCMPPS       $17, Z1, Z7, K5
 	VCMPPS       $17, Z1, Z8, K6
@@ -41974,12 +49018,12 @@ panel6:
 	VBLENDMPS    Z23, Z7, K5, Z23
 	VBLENDMPS    Z24, Z8, K6, Z24
 	VBLENDMPS    Z2, Z5, K7, Z2
-	VBROADCASTSS numbers<>+1248(SB), Z1              // 0
+	VBROADCASTSS numbers<>+2240(SB), Z1              // 0
 	VCMPPS       $17, Z1, Z6, K4
 	VCMPPS       $17, Z1, Z7, K5
 	VCMPPS       $17, Z1, Z8, K6
 	VCMPPS       $17, Z1, Z5, K7
-	VBROADCASTSS numbers<>+1424(SB), Z11             // NaN
+	VBROADCASTSS numbers<>+2416(SB), Z11             // NaN
 	VBLENDMPS    Z11, Z22, K4, Z22
 	VBLENDMPS    Z11, Z23, K5, Z23
 	VBLENDMPS    Z11, Z24, K6, Z24
@@ -41988,7 +49032,7 @@ panel6:
 	VCMPPS       $0, Z1, Z7, K5
 	VCMPPS       $0, Z1, Z8, K6
 	VCMPPS       $0, Z1, Z5, K7
-	VBROADCASTSS numbers<>+1432(SB), Z1              // -Inf
+	VBROADCASTSS numbers<>+2424(SB), Z1              // -Inf
 	VBLENDMPS    Z1, Z22, K4, Z22
 	VBLENDMPS    Z1, Z23, K5, Z23
 	VBLENDMPS    Z1, Z24, K6, Z24
@@ -42005,8 +49049,8 @@ panel6:
 	VBLENDMPS    Z2, Z16, K3, Z16
 
 usual7:
-	VBROADCASTSS numbers<>+1560(SB), Z1              // 0.6931472
-	VBROADCASTSS numbers<>+1272(SB), Z2              // 2
+	VBROADCASTSS numbers<>+2552(SB), Z1              // 0.6931472
+	VBROADCASTSS numbers<>+2264(SB), Z2              // 2
 	VADDPS       Z2, Z9, Z3
 	VADDPS       Z2, Z18, Z4
 	VADDPS       Z2, Z20, Z5
@@ -42019,8 +49063,8 @@ usual7:
 	VMULPS       Z4, Z4, Z7
 	VMULPS       Z5, Z5, Z8
 	VMULPS       Z2, Z2, Z10
-	VBROADCASTSS numbers<>+1568(SB), Z11             // 0.295811
-	VBROADCASTSS numbers<>+1576(SB), Z12             // 0.3998875
+	VBROADCASTSS numbers<>+2560(SB), Z11             // 0.295811
+	VBROADCASTSS numbers<>+2568(SB), Z12             // 0.3998875
 	VMOVAPS      Z11, Z19
 	VFMADD213PS  Z12, Z6, Z19
 	VMOVAPS      Z11, Z21
@@ -42028,7 +49072,7 @@ usual7:
 	VMOVAPS      Z11, Z22
 	VFMADD213PS  Z12, Z8, Z22
 	VFMADD231PS  Z10, Z11, Z12
-	VBROADCASTSS numbers<>+1584(SB), Z11             // 0.6666669
+	VBROADCASTSS numbers<>+2576(SB), Z11             // 0.6666669
 	VFMADD213PS  Z11, Z6, Z19
 	VFMADD213PS  Z11, Z7, Z21
 	VFMADD213PS  Z11, Z8, Z22
@@ -42177,8 +49221,8 @@ panel6:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1640(SB), Z5              // 0.6366198
-	VBROADCASTSS numbers<>+1648(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+2632(SB), Z5              // 0.6366198
+	VBROADCASTSS numbers<>+2640(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -42190,7 +49234,7 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+1656(SB), Z13             // 1.570796
+	VBROADCASTSS numbers<>+2648(SB), Z13             // 1.570796
 	VMOVAPS      Z10, Z14
 	VFNMADD213PS Z1, Z13, Z14
 	VMOVAPS      Z11, Z15
@@ -42198,22 +49242,22 @@ panel6:
 	VMOVAPS      Z12, Z16
 	VFNMADD213PS Z3, Z13, Z16
 	VFNMADD213PS Z4, Z6, Z13
-	VBROADCASTSS numbers<>+1664(SB), Z17             // -4.371139e-08
+	VBROADCASTSS numbers<>+2656(SB), Z17             // -4.371139e-08
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+1672(SB), Z17             // -1.715125e-15
+	VBROADCASTSS numbers<>+2664(SB), Z17             // -1.715125e-15
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+1256(SB), Z6              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z6              // all but the sign
 	VANDPS       Z6, Z1, Z10
 	VANDPS       Z6, Z2, Z11
 	VANDPS       Z6, Z3, Z12
 	VANDPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1680(SB), Z17             // 32768
+	VBROADCASTSS numbers<>+2672(SB), Z17             // 32768
 	VCMPPS       $21, Z17, Z10, K1
 	VCMPPS       $21, Z17, Z11, K2
 	VCMPPS       $21, Z17, Z12, K3
@@ -42225,22 +49269,22 @@ panel6:
 	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS.BCST  numbers<>+1256(SB), Z1, Z6          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1680(SB), Z6, K1     // 32768
+	VANDPS.BCST  numbers<>+2248(SB), Z1, Z6          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2672(SB), Z6, K1     // 32768
 	VMOVAPS.Z    Z1, K1, Z1
-	VMULPS.BCST  numbers<>+1688(SB), Z1, Z1          // 7.70372e-34
-	VBROADCASTSS numbers<>+1248(SB), Z6              // 0
-	VBROADCASTSS numbers<>+1248(SB), Z10             // 0
-	LEAQ         numbers<>+1600(SB), R12
+	VMULPS.BCST  numbers<>+2680(SB), Z1, Z1          // 7.70372e-34
+	VBROADCASTSS numbers<>+2240(SB), Z6              // 0
+	VBROADCASTSS numbers<>+2240(SB), Z10             // 0
+	LEAQ         numbers<>+2592(SB), R12
 	MOVQ         $9, R14
 
 piece8:
 	VBROADCASTSS (R12), Z11
 	VMULPS       Z11, Z1, Z12
 	VFMSUB213PS  Z12, Z1, Z11
-	VMULPS.BCST  numbers<>+1552(SB), Z12, Z17        // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z12, Z17        // 0.25
 	VRNDSCALEPS  $8, Z17, Z17
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z17, Z12   // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z17, Z12   // 4
 	VADDPS       Z12, Z6, Z17
 	VSUBPS       Z6, Z17, Z18
 	VSUBPS       Z18, Z17, Z19
@@ -42249,9 +49293,9 @@ piece8:
 	VADDPS       Z18, Z19, Z18
 	VADDPS       Z18, Z10, Z10
 	VMOVAPS      Z17, Z6
-	VMULPS.BCST  numbers<>+1552(SB), Z11, Z12        // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z11, Z12        // 0.25
 	VRNDSCALEPS  $8, Z12, Z12
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z12, Z11   // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z12, Z11   // 4
 	VADDPS       Z11, Z6, Z12
 	VSUBPS       Z6, Z12, Z17
 	VSUBPS       Z17, Z12, Z18
@@ -42264,28 +49308,28 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VRNDSCALEPS  $8, Z6, Z1
-	VADDPS.BCST  numbers<>+1648(SB), Z1, Z11         // 1.258291e+07
+	VADDPS.BCST  numbers<>+2640(SB), Z1, Z11         // 1.258291e+07
 	VBLENDMPS    Z11, Z7, K1, Z7
 	VSUBPS       Z1, Z6, Z1
 	VADDPS       Z10, Z1, Z10
-	VMULPS.BCST  numbers<>+1656(SB), Z10, Z10        // 1.570796
+	VMULPS.BCST  numbers<>+2648(SB), Z10, Z10        // 1.570796
 	VBLENDMPS    Z10, Z14, K1, Z14
-	VANDPS.BCST  numbers<>+1256(SB), Z2, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1680(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+2248(SB), Z2, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2672(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z2, K1, Z2
-	VMULPS.BCST  numbers<>+1688(SB), Z2, Z2          // 7.70372e-34
-	VBROADCASTSS numbers<>+1248(SB), Z1              // 0
-	VBROADCASTSS numbers<>+1248(SB), Z6              // 0
-	LEAQ         numbers<>+1600(SB), R12
+	VMULPS.BCST  numbers<>+2680(SB), Z2, Z2          // 7.70372e-34
+	VBROADCASTSS numbers<>+2240(SB), Z1              // 0
+	VBROADCASTSS numbers<>+2240(SB), Z6              // 0
+	LEAQ         numbers<>+2592(SB), R12
 	MOVQ         $9, R14
 
 piece9:
 	VBROADCASTSS (R12), Z10
 	VMULPS       Z10, Z2, Z11
 	VFMSUB213PS  Z11, Z2, Z10
-	VMULPS.BCST  numbers<>+1552(SB), Z11, Z12        // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z11, Z12        // 0.25
 	VRNDSCALEPS  $8, Z12, Z12
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z12, Z11   // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z12, Z11   // 4
 	VADDPS       Z11, Z1, Z12
 	VSUBPS       Z1, Z12, Z17
 	VSUBPS       Z17, Z12, Z18
@@ -42294,9 +49338,9 @@ piece9:
 	VADDPS       Z17, Z18, Z17
 	VADDPS       Z17, Z6, Z6
 	VMOVAPS      Z12, Z1
-	VMULPS.BCST  numbers<>+1552(SB), Z10, Z11        // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z10, Z11        // 0.25
 	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z11, Z10   // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z11, Z10   // 4
 	VADDPS       Z10, Z1, Z11
 	VSUBPS       Z1, Z11, Z12
 	VSUBPS       Z12, Z11, Z17
@@ -42309,28 +49353,28 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VRNDSCALEPS  $8, Z1, Z2
-	VADDPS.BCST  numbers<>+1648(SB), Z2, Z10         // 1.258291e+07
+	VADDPS.BCST  numbers<>+2640(SB), Z2, Z10         // 1.258291e+07
 	VBLENDMPS    Z10, Z8, K1, Z8
 	VSUBPS       Z2, Z1, Z2
 	VADDPS       Z6, Z2, Z6
-	VMULPS.BCST  numbers<>+1656(SB), Z6, Z6          // 1.570796
+	VMULPS.BCST  numbers<>+2648(SB), Z6, Z6          // 1.570796
 	VBLENDMPS    Z6, Z15, K1, Z15
-	VANDPS.BCST  numbers<>+1256(SB), Z3, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1680(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+2248(SB), Z3, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2672(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z3, K1, Z3
-	VMULPS.BCST  numbers<>+1688(SB), Z3, Z3          // 7.70372e-34
-	VBROADCASTSS numbers<>+1248(SB), Z1              // 0
-	VBROADCASTSS numbers<>+1248(SB), Z2              // 0
-	LEAQ         numbers<>+1600(SB), R12
+	VMULPS.BCST  numbers<>+2680(SB), Z3, Z3          // 7.70372e-34
+	VBROADCASTSS numbers<>+2240(SB), Z1              // 0
+	VBROADCASTSS numbers<>+2240(SB), Z2              // 0
+	LEAQ         numbers<>+2592(SB), R12
 	MOVQ         $9, R14
 
 piece10:
 	VBROADCASTSS (R12), Z6
 	VMULPS       Z6, Z3, Z10
 	VFMSUB213PS  Z10, Z3, Z6
-	VMULPS.BCST  numbers<>+1552(SB), Z10, Z11        // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z10, Z11        // 0.25
 	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z11, Z10   // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z11, Z10   // 4
 	VADDPS       Z10, Z1, Z11
 	VSUBPS       Z1, Z11, Z12
 	VSUBPS       Z12, Z11, Z17
@@ -42339,9 +49383,9 @@ piece10:
 	VADDPS       Z12, Z17, Z12
 	VADDPS       Z12, Z2, Z2
 	VMOVAPS      Z11, Z1
-	VMULPS.BCST  numbers<>+1552(SB), Z6, Z10         // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z6, Z10         // 0.25
 	VRNDSCALEPS  $8, Z10, Z10
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z10, Z6    // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z10, Z6    // 4
 	VADDPS       Z6, Z1, Z10
 	VSUBPS       Z1, Z10, Z11
 	VSUBPS       Z11, Z10, Z12
@@ -42354,28 +49398,28 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VRNDSCALEPS  $8, Z1, Z3
-	VADDPS.BCST  numbers<>+1648(SB), Z3, Z6          // 1.258291e+07
+	VADDPS.BCST  numbers<>+2640(SB), Z3, Z6          // 1.258291e+07
 	VBLENDMPS    Z6, Z9, K1, Z9
 	VSUBPS       Z3, Z1, Z3
 	VADDPS       Z2, Z3, Z2
-	VMULPS.BCST  numbers<>+1656(SB), Z2, Z2          // 1.570796
+	VMULPS.BCST  numbers<>+2648(SB), Z2, Z2          // 1.570796
 	VBLENDMPS    Z2, Z16, K1, Z16
-	VANDPS.BCST  numbers<>+1256(SB), Z4, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1680(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+2248(SB), Z4, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2672(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z4, K1, Z4
-	VMULPS.BCST  numbers<>+1688(SB), Z4, Z4          // 7.70372e-34
-	VBROADCASTSS numbers<>+1248(SB), Z1              // 0
-	VBROADCASTSS numbers<>+1248(SB), Z2              // 0
-	LEAQ         numbers<>+1600(SB), R12
+	VMULPS.BCST  numbers<>+2680(SB), Z4, Z4          // 7.70372e-34
+	VBROADCASTSS numbers<>+2240(SB), Z1              // 0
+	VBROADCASTSS numbers<>+2240(SB), Z2              // 0
+	LEAQ         numbers<>+2592(SB), R12
 	MOVQ         $9, R14
 
 piece11:
 	VBROADCASTSS (R12), Z3
 	VMULPS       Z3, Z4, Z6
 	VFMSUB213PS  Z6, Z4, Z3
-	VMULPS.BCST  numbers<>+1552(SB), Z6, Z10         // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z6, Z10         // 0.25
 	VRNDSCALEPS  $8, Z10, Z10
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z10, Z6    // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z10, Z6    // 4
 	VADDPS       Z6, Z1, Z10
 	VSUBPS       Z1, Z10, Z11
 	VSUBPS       Z11, Z10, Z12
@@ -42384,9 +49428,9 @@ piece11:
 	VADDPS       Z11, Z12, Z11
 	VADDPS       Z11, Z2, Z2
 	VMOVAPS      Z10, Z1
-	VMULPS.BCST  numbers<>+1552(SB), Z3, Z6          // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z3, Z6          // 0.25
 	VRNDSCALEPS  $8, Z6, Z6
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z6, Z3     // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z6, Z3     // 4
 	VADDPS       Z3, Z1, Z6
 	VSUBPS       Z1, Z6, Z10
 	VSUBPS       Z10, Z6, Z11
@@ -42399,11 +49443,11 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VRNDSCALEPS  $8, Z1, Z3
-	VADDPS.BCST  numbers<>+1648(SB), Z3, Z4          // 1.258291e+07
+	VADDPS.BCST  numbers<>+2640(SB), Z3, Z4          // 1.258291e+07
 	VBLENDMPS    Z4, Z5, K1, Z5
 	VSUBPS       Z3, Z1, Z3
 	VADDPS       Z2, Z3, Z2
-	VMULPS.BCST  numbers<>+1656(SB), Z2, Z2          // 1.570796
+	VMULPS.BCST  numbers<>+2648(SB), Z2, Z2          // 1.570796
 	VBLENDMPS    Z2, Z13, K1, Z13
 
 usual7:
@@ -42411,8 +49455,8 @@ usual7:
 	VMULPS       Z15, Z15, Z2
 	VMULPS       Z16, Z16, Z3
 	VMULPS       Z13, Z13, Z4
-	VBROADCASTSS numbers<>+1704(SB), Z6              // -0.0001958666
-	VBROADCASTSS numbers<>+1712(SB), Z10             // 0.008332743
+	VBROADCASTSS numbers<>+2696(SB), Z6              // -0.0001958666
+	VBROADCASTSS numbers<>+2704(SB), Z10             // 0.008332743
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -42420,7 +49464,7 @@ usual7:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1720(SB), Z6              // -0.1666666
+	VBROADCASTSS numbers<>+2712(SB), Z6              // -0.1666666
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
@@ -42433,8 +49477,8 @@ usual7:
 	VFMADD213PS  Z15, Z12, Z15
 	VFMADD213PS  Z16, Z17, Z16
 	VFMADD213PS  Z13, Z6, Z13
-	VBROADCASTSS numbers<>+1728(SB), Z6              // 2.446212e-05
-	VBROADCASTSS numbers<>+1736(SB), Z10             // -0.001388758
+	VBROADCASTSS numbers<>+2720(SB), Z6              // 2.446212e-05
+	VBROADCASTSS numbers<>+2728(SB), Z10             // -0.001388758
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -42442,17 +49486,17 @@ usual7:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1744(SB), Z6              // 0.04166665
+	VBROADCASTSS numbers<>+2736(SB), Z6              // 0.04166665
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
 	VFMADD231PS  Z4, Z10, Z6
-	VBROADCASTSS numbers<>+1752(SB), Z10             // -0.5
+	VBROADCASTSS numbers<>+2744(SB), Z10             // -0.5
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1240(SB), Z6              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z6              // 1
 	VFMADD213PS  Z6, Z11, Z1
 	VFMADD213PS  Z6, Z12, Z2
 	VFMADD213PS  Z6, Z17, Z3
@@ -42473,7 +49517,7 @@ usual7:
 	VPSLLD       $30, Z8, Z8
 	VPSLLD       $30, Z9, Z9
 	VPSLLD       $30, Z5, Z5
-	VBROADCASTSS numbers<>+1336(SB), Z1              // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z1              // the sign bit
 	VANDPS       Z1, Z7, Z7
 	VANDPS       Z1, Z8, Z8
 	VANDPS       Z1, Z9, Z9
@@ -42615,8 +49659,8 @@ panel6:
 	VMOVUPS      192(R10), Z4
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VBROADCASTSS numbers<>+1640(SB), Z5              // 0.6366198
-	VBROADCASTSS numbers<>+1760(SB), Z6              // 1.258291e+07
+	VBROADCASTSS numbers<>+2632(SB), Z5              // 0.6366198
+	VBROADCASTSS numbers<>+2752(SB), Z6              // 1.258291e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z5, Z7
 	VMOVAPS      Z2, Z8
@@ -42628,7 +49672,7 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS numbers<>+1656(SB), Z13             // 1.570796
+	VBROADCASTSS numbers<>+2648(SB), Z13             // 1.570796
 	VMOVAPS      Z10, Z14
 	VFNMADD213PS Z1, Z13, Z14
 	VMOVAPS      Z11, Z15
@@ -42636,22 +49680,22 @@ panel6:
 	VMOVAPS      Z12, Z16
 	VFNMADD213PS Z3, Z13, Z16
 	VFNMADD213PS Z4, Z6, Z13
-	VBROADCASTSS numbers<>+1664(SB), Z17             // -4.371139e-08
+	VBROADCASTSS numbers<>+2656(SB), Z17             // -4.371139e-08
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+1672(SB), Z17             // -1.715125e-15
+	VBROADCASTSS numbers<>+2664(SB), Z17             // -1.715125e-15
 	VFNMADD231PS Z17, Z10, Z14
 	VFNMADD231PS Z17, Z11, Z15
 	VFNMADD231PS Z17, Z12, Z16
 	VFNMADD231PS Z17, Z6, Z13
-	VBROADCASTSS numbers<>+1256(SB), Z6              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z6              // all but the sign
 	VANDPS       Z6, Z1, Z10
 	VANDPS       Z6, Z2, Z11
 	VANDPS       Z6, Z3, Z12
 	VANDPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1680(SB), Z17             // 32768
+	VBROADCASTSS numbers<>+2672(SB), Z17             // 32768
 	VCMPPS       $21, Z17, Z10, K1
 	VCMPPS       $21, Z17, Z11, K2
 	VCMPPS       $21, Z17, Z12, K3
@@ -42663,22 +49707,22 @@ panel6:
 	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS.BCST  numbers<>+1256(SB), Z1, Z6          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1680(SB), Z6, K1     // 32768
+	VANDPS.BCST  numbers<>+2248(SB), Z1, Z6          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2672(SB), Z6, K1     // 32768
 	VMOVAPS.Z    Z1, K1, Z1
-	VMULPS.BCST  numbers<>+1688(SB), Z1, Z1          // 7.70372e-34
-	VBROADCASTSS numbers<>+1248(SB), Z6              // 0
-	VBROADCASTSS numbers<>+1248(SB), Z10             // 0
-	LEAQ         numbers<>+1600(SB), R12
+	VMULPS.BCST  numbers<>+2680(SB), Z1, Z1          // 7.70372e-34
+	VBROADCASTSS numbers<>+2240(SB), Z6              // 0
+	VBROADCASTSS numbers<>+2240(SB), Z10             // 0
+	LEAQ         numbers<>+2592(SB), R12
 	MOVQ         $9, R14
 
 piece8:
 	VBROADCASTSS (R12), Z11
 	VMULPS       Z11, Z1, Z12
 	VFMSUB213PS  Z12, Z1, Z11
-	VMULPS.BCST  numbers<>+1552(SB), Z12, Z17        // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z12, Z17        // 0.25
 	VRNDSCALEPS  $8, Z17, Z17
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z17, Z12   // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z17, Z12   // 4
 	VADDPS       Z12, Z6, Z17
 	VSUBPS       Z6, Z17, Z18
 	VSUBPS       Z18, Z17, Z19
@@ -42687,9 +49731,9 @@ piece8:
 	VADDPS       Z18, Z19, Z18
 	VADDPS       Z18, Z10, Z10
 	VMOVAPS      Z17, Z6
-	VMULPS.BCST  numbers<>+1552(SB), Z11, Z12        // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z11, Z12        // 0.25
 	VRNDSCALEPS  $8, Z12, Z12
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z12, Z11   // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z12, Z11   // 4
 	VADDPS       Z11, Z6, Z12
 	VSUBPS       Z6, Z12, Z17
 	VSUBPS       Z17, Z12, Z18
@@ -42702,28 +49746,28 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VRNDSCALEPS  $8, Z6, Z1
-	VADDPS.BCST  numbers<>+1760(SB), Z1, Z11         // 1.258291e+07
+	VADDPS.BCST  numbers<>+2752(SB), Z1, Z11         // 1.258291e+07
 	VBLENDMPS    Z11, Z7, K1, Z7
 	VSUBPS       Z1, Z6, Z1
 	VADDPS       Z10, Z1, Z10
-	VMULPS.BCST  numbers<>+1656(SB), Z10, Z10        // 1.570796
+	VMULPS.BCST  numbers<>+2648(SB), Z10, Z10        // 1.570796
 	VBLENDMPS    Z10, Z14, K1, Z14
-	VANDPS.BCST  numbers<>+1256(SB), Z2, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1680(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+2248(SB), Z2, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2672(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z2, K1, Z2
-	VMULPS.BCST  numbers<>+1688(SB), Z2, Z2          // 7.70372e-34
-	VBROADCASTSS numbers<>+1248(SB), Z1              // 0
-	VBROADCASTSS numbers<>+1248(SB), Z6              // 0
-	LEAQ         numbers<>+1600(SB), R12
+	VMULPS.BCST  numbers<>+2680(SB), Z2, Z2          // 7.70372e-34
+	VBROADCASTSS numbers<>+2240(SB), Z1              // 0
+	VBROADCASTSS numbers<>+2240(SB), Z6              // 0
+	LEAQ         numbers<>+2592(SB), R12
 	MOVQ         $9, R14
 
 piece9:
 	VBROADCASTSS (R12), Z10
 	VMULPS       Z10, Z2, Z11
 	VFMSUB213PS  Z11, Z2, Z10
-	VMULPS.BCST  numbers<>+1552(SB), Z11, Z12        // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z11, Z12        // 0.25
 	VRNDSCALEPS  $8, Z12, Z12
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z12, Z11   // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z12, Z11   // 4
 	VADDPS       Z11, Z1, Z12
 	VSUBPS       Z1, Z12, Z17
 	VSUBPS       Z17, Z12, Z18
@@ -42732,9 +49776,9 @@ piece9:
 	VADDPS       Z17, Z18, Z17
 	VADDPS       Z17, Z6, Z6
 	VMOVAPS      Z12, Z1
-	VMULPS.BCST  numbers<>+1552(SB), Z10, Z11        // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z10, Z11        // 0.25
 	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z11, Z10   // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z11, Z10   // 4
 	VADDPS       Z10, Z1, Z11
 	VSUBPS       Z1, Z11, Z12
 	VSUBPS       Z12, Z11, Z17
@@ -42747,28 +49791,28 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VRNDSCALEPS  $8, Z1, Z2
-	VADDPS.BCST  numbers<>+1760(SB), Z2, Z10         // 1.258291e+07
+	VADDPS.BCST  numbers<>+2752(SB), Z2, Z10         // 1.258291e+07
 	VBLENDMPS    Z10, Z8, K1, Z8
 	VSUBPS       Z2, Z1, Z2
 	VADDPS       Z6, Z2, Z6
-	VMULPS.BCST  numbers<>+1656(SB), Z6, Z6          // 1.570796
+	VMULPS.BCST  numbers<>+2648(SB), Z6, Z6          // 1.570796
 	VBLENDMPS    Z6, Z15, K1, Z15
-	VANDPS.BCST  numbers<>+1256(SB), Z3, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1680(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+2248(SB), Z3, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2672(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z3, K1, Z3
-	VMULPS.BCST  numbers<>+1688(SB), Z3, Z3          // 7.70372e-34
-	VBROADCASTSS numbers<>+1248(SB), Z1              // 0
-	VBROADCASTSS numbers<>+1248(SB), Z2              // 0
-	LEAQ         numbers<>+1600(SB), R12
+	VMULPS.BCST  numbers<>+2680(SB), Z3, Z3          // 7.70372e-34
+	VBROADCASTSS numbers<>+2240(SB), Z1              // 0
+	VBROADCASTSS numbers<>+2240(SB), Z2              // 0
+	LEAQ         numbers<>+2592(SB), R12
 	MOVQ         $9, R14
 
 piece10:
 	VBROADCASTSS (R12), Z6
 	VMULPS       Z6, Z3, Z10
 	VFMSUB213PS  Z10, Z3, Z6
-	VMULPS.BCST  numbers<>+1552(SB), Z10, Z11        // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z10, Z11        // 0.25
 	VRNDSCALEPS  $8, Z11, Z11
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z11, Z10   // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z11, Z10   // 4
 	VADDPS       Z10, Z1, Z11
 	VSUBPS       Z1, Z11, Z12
 	VSUBPS       Z12, Z11, Z17
@@ -42777,9 +49821,9 @@ piece10:
 	VADDPS       Z12, Z17, Z12
 	VADDPS       Z12, Z2, Z2
 	VMOVAPS      Z11, Z1
-	VMULPS.BCST  numbers<>+1552(SB), Z6, Z10         // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z6, Z10         // 0.25
 	VRNDSCALEPS  $8, Z10, Z10
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z10, Z6    // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z10, Z6    // 4
 	VADDPS       Z6, Z1, Z10
 	VSUBPS       Z1, Z10, Z11
 	VSUBPS       Z11, Z10, Z12
@@ -42792,28 +49836,28 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VRNDSCALEPS  $8, Z1, Z3
-	VADDPS.BCST  numbers<>+1760(SB), Z3, Z6          // 1.258291e+07
+	VADDPS.BCST  numbers<>+2752(SB), Z3, Z6          // 1.258291e+07
 	VBLENDMPS    Z6, Z9, K1, Z9
 	VSUBPS       Z3, Z1, Z3
 	VADDPS       Z2, Z3, Z2
-	VMULPS.BCST  numbers<>+1656(SB), Z2, Z2          // 1.570796
+	VMULPS.BCST  numbers<>+2648(SB), Z2, Z2          // 1.570796
 	VBLENDMPS    Z2, Z16, K1, Z16
-	VANDPS.BCST  numbers<>+1256(SB), Z4, Z1          // all but the sign
-	VCMPPS.BCST  $21, numbers<>+1680(SB), Z1, K1     // 32768
+	VANDPS.BCST  numbers<>+2248(SB), Z4, Z1          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2672(SB), Z1, K1     // 32768
 	VMOVAPS.Z    Z4, K1, Z4
-	VMULPS.BCST  numbers<>+1688(SB), Z4, Z4          // 7.70372e-34
-	VBROADCASTSS numbers<>+1248(SB), Z1              // 0
-	VBROADCASTSS numbers<>+1248(SB), Z2              // 0
-	LEAQ         numbers<>+1600(SB), R12
+	VMULPS.BCST  numbers<>+2680(SB), Z4, Z4          // 7.70372e-34
+	VBROADCASTSS numbers<>+2240(SB), Z1              // 0
+	VBROADCASTSS numbers<>+2240(SB), Z2              // 0
+	LEAQ         numbers<>+2592(SB), R12
 	MOVQ         $9, R14
 
 piece11:
 	VBROADCASTSS (R12), Z3
 	VMULPS       Z3, Z4, Z6
 	VFMSUB213PS  Z6, Z4, Z3
-	VMULPS.BCST  numbers<>+1552(SB), Z6, Z10         // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z6, Z10         // 0.25
 	VRNDSCALEPS  $8, Z10, Z10
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z10, Z6    // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z10, Z6    // 4
 	VADDPS       Z6, Z1, Z10
 	VSUBPS       Z1, Z10, Z11
 	VSUBPS       Z11, Z10, Z12
@@ -42822,9 +49866,9 @@ piece11:
 	VADDPS       Z11, Z12, Z11
 	VADDPS       Z11, Z2, Z2
 	VMOVAPS      Z10, Z1
-	VMULPS.BCST  numbers<>+1552(SB), Z3, Z6          // 0.25
+	VMULPS.BCST  numbers<>+2544(SB), Z3, Z6          // 0.25
 	VRNDSCALEPS  $8, Z6, Z6
-	VFNMADD231PS.BCST numbers<>+1696(SB), Z6, Z3     // 4
+	VFNMADD231PS.BCST numbers<>+2688(SB), Z6, Z3     // 4
 	VADDPS       Z3, Z1, Z6
 	VSUBPS       Z1, Z6, Z10
 	VSUBPS       Z10, Z6, Z11
@@ -42837,11 +49881,11 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VRNDSCALEPS  $8, Z1, Z3
-	VADDPS.BCST  numbers<>+1760(SB), Z3, Z4          // 1.258291e+07
+	VADDPS.BCST  numbers<>+2752(SB), Z3, Z4          // 1.258291e+07
 	VBLENDMPS    Z4, Z5, K1, Z5
 	VSUBPS       Z3, Z1, Z3
 	VADDPS       Z2, Z3, Z2
-	VMULPS.BCST  numbers<>+1656(SB), Z2, Z2          // 1.570796
+	VMULPS.BCST  numbers<>+2648(SB), Z2, Z2          // 1.570796
 	VBLENDMPS    Z2, Z13, K1, Z13
 
 usual7:
@@ -42849,8 +49893,8 @@ usual7:
 	VMULPS       Z15, Z15, Z2
 	VMULPS       Z16, Z16, Z3
 	VMULPS       Z13, Z13, Z4
-	VBROADCASTSS numbers<>+1704(SB), Z6              // -0.0001958666
-	VBROADCASTSS numbers<>+1712(SB), Z10             // 0.008332743
+	VBROADCASTSS numbers<>+2696(SB), Z6              // -0.0001958666
+	VBROADCASTSS numbers<>+2704(SB), Z10             // 0.008332743
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -42858,7 +49902,7 @@ usual7:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1720(SB), Z6              // -0.1666666
+	VBROADCASTSS numbers<>+2712(SB), Z6              // -0.1666666
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
@@ -42871,8 +49915,8 @@ usual7:
 	VFMADD213PS  Z15, Z12, Z15
 	VFMADD213PS  Z16, Z17, Z16
 	VFMADD213PS  Z13, Z6, Z13
-	VBROADCASTSS numbers<>+1728(SB), Z6              // 2.446212e-05
-	VBROADCASTSS numbers<>+1736(SB), Z10             // -0.001388758
+	VBROADCASTSS numbers<>+2720(SB), Z6              // 2.446212e-05
+	VBROADCASTSS numbers<>+2728(SB), Z10             // -0.001388758
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -42880,17 +49924,17 @@ usual7:
 	VMOVAPS      Z6, Z17
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1744(SB), Z6              // 0.04166665
+	VBROADCASTSS numbers<>+2736(SB), Z6              // 0.04166665
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z17
 	VFMADD231PS  Z4, Z10, Z6
-	VBROADCASTSS numbers<>+1752(SB), Z10             // -0.5
+	VBROADCASTSS numbers<>+2744(SB), Z10             // -0.5
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z17
 	VFMADD231PS  Z4, Z6, Z10
-	VBROADCASTSS numbers<>+1240(SB), Z6              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z6              // 1
 	VFMADD213PS  Z6, Z11, Z1
 	VFMADD213PS  Z6, Z12, Z2
 	VFMADD213PS  Z6, Z17, Z3
@@ -42911,7 +49955,7 @@ usual7:
 	VPSLLD       $30, Z8, Z8
 	VPSLLD       $30, Z9, Z9
 	VPSLLD       $30, Z5, Z5
-	VBROADCASTSS numbers<>+1336(SB), Z1              // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z1              // the sign bit
 	VANDPS       Z1, Z7, Z7
 	VANDPS       Z1, Z8, Z8
 	VANDPS       Z1, Z9, Z9
@@ -43048,7 +50092,7 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1488(SB), Z5              // 0.5
+	VBROADCASTSS numbers<>+2480(SB), Z5              // 0.5
 	VMULPS       Z5, Z1, Z6
 	VMULPS       Z5, Z2, Z7
 	VMULPS       Z5, Z3, Z8
@@ -43057,7 +50101,7 @@ panel6:
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
 	VRNDSCALEPS  $8, Z5, Z5
-	VBROADCASTSS numbers<>+1272(SB), Z9              // 2
+	VBROADCASTSS numbers<>+2264(SB), Z9              // 2
 	VFNMADD231PS Z9, Z6, Z1
 	VFNMADD231PS Z9, Z7, Z2
 	VFNMADD231PS Z9, Z8, Z3
@@ -43070,17 +50114,17 @@ panel6:
 	VRNDSCALEPS  $8, Z6, Z6
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
-	VBROADCASTSS numbers<>+1648(SB), Z9              // 1.258291e+07
+	VBROADCASTSS numbers<>+2640(SB), Z9              // 1.258291e+07
 	VADDPS       Z9, Z5, Z10
 	VADDPS       Z9, Z6, Z11
 	VADDPS       Z9, Z7, Z12
 	VADDPS       Z9, Z8, Z9
-	VBROADCASTSS numbers<>+1488(SB), Z13             // 0.5
+	VBROADCASTSS numbers<>+2480(SB), Z13             // 0.5
 	VFNMADD231PS Z13, Z5, Z1
 	VFNMADD231PS Z13, Z6, Z2
 	VFNMADD231PS Z13, Z7, Z3
 	VFNMADD231PS Z13, Z8, Z4
-	VBROADCASTSS numbers<>+1768(SB), Z5              // 3.141593
+	VBROADCASTSS numbers<>+2760(SB), Z5              // 3.141593
 	VMULPS       Z5, Z1, Z1
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
@@ -43089,8 +50133,8 @@ panel6:
 	VMULPS       Z2, Z2, Z6
 	VMULPS       Z3, Z3, Z7
 	VMULPS       Z5, Z5, Z8
-	VBROADCASTSS numbers<>+1704(SB), Z13             // -0.0001958666
-	VBROADCASTSS numbers<>+1712(SB), Z14             // 0.008332743
+	VBROADCASTSS numbers<>+2696(SB), Z13             // -0.0001958666
+	VBROADCASTSS numbers<>+2704(SB), Z14             // 0.008332743
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
 	VMOVAPS      Z13, Z16
@@ -43098,7 +50142,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+1720(SB), Z13             // -0.1666666
+	VBROADCASTSS numbers<>+2712(SB), Z13             // -0.1666666
 	VFMADD213PS  Z13, Z4, Z15
 	VFMADD213PS  Z13, Z6, Z16
 	VFMADD213PS  Z13, Z7, Z17
@@ -43111,8 +50155,8 @@ panel6:
 	VFMADD213PS  Z2, Z16, Z2
 	VFMADD213PS  Z3, Z17, Z3
 	VFMADD213PS  Z5, Z13, Z5
-	VBROADCASTSS numbers<>+1728(SB), Z13             // 2.446212e-05
-	VBROADCASTSS numbers<>+1736(SB), Z14             // -0.001388758
+	VBROADCASTSS numbers<>+2720(SB), Z13             // 2.446212e-05
+	VBROADCASTSS numbers<>+2728(SB), Z14             // -0.001388758
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
 	VMOVAPS      Z13, Z16
@@ -43120,17 +50164,17 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+1744(SB), Z13             // 0.04166665
+	VBROADCASTSS numbers<>+2736(SB), Z13             // 0.04166665
 	VFMADD213PS  Z13, Z4, Z15
 	VFMADD213PS  Z13, Z6, Z16
 	VFMADD213PS  Z13, Z7, Z17
 	VFMADD231PS  Z8, Z14, Z13
-	VBROADCASTSS numbers<>+1752(SB), Z14             // -0.5
+	VBROADCASTSS numbers<>+2744(SB), Z14             // -0.5
 	VFMADD213PS  Z14, Z4, Z15
 	VFMADD213PS  Z14, Z6, Z16
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z4
 	VFMADD213PS  Z13, Z16, Z6
 	VFMADD213PS  Z13, Z17, Z7
@@ -43151,7 +50195,7 @@ panel6:
 	VPSLLD       $30, Z11, Z11
 	VPSLLD       $30, Z12, Z12
 	VPSLLD       $30, Z9, Z9
-	VBROADCASTSS numbers<>+1336(SB), Z4              // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z4              // the sign bit
 	VANDPS       Z4, Z10, Z10
 	VANDPS       Z4, Z11, Z11
 	VANDPS       Z4, Z12, Z12
@@ -43287,7 +50331,7 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1488(SB), Z5              // 0.5
+	VBROADCASTSS numbers<>+2480(SB), Z5              // 0.5
 	VMULPS       Z5, Z1, Z6
 	VMULPS       Z5, Z2, Z7
 	VMULPS       Z5, Z3, Z8
@@ -43296,7 +50340,7 @@ panel6:
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
 	VRNDSCALEPS  $8, Z5, Z5
-	VBROADCASTSS numbers<>+1272(SB), Z9              // 2
+	VBROADCASTSS numbers<>+2264(SB), Z9              // 2
 	VFNMADD231PS Z9, Z6, Z1
 	VFNMADD231PS Z9, Z7, Z2
 	VFNMADD231PS Z9, Z8, Z3
@@ -43309,17 +50353,17 @@ panel6:
 	VRNDSCALEPS  $8, Z6, Z6
 	VRNDSCALEPS  $8, Z7, Z7
 	VRNDSCALEPS  $8, Z8, Z8
-	VBROADCASTSS numbers<>+1760(SB), Z9              // 1.258291e+07
+	VBROADCASTSS numbers<>+2752(SB), Z9              // 1.258291e+07
 	VADDPS       Z9, Z5, Z10
 	VADDPS       Z9, Z6, Z11
 	VADDPS       Z9, Z7, Z12
 	VADDPS       Z9, Z8, Z9
-	VBROADCASTSS numbers<>+1488(SB), Z13             // 0.5
+	VBROADCASTSS numbers<>+2480(SB), Z13             // 0.5
 	VFNMADD231PS Z13, Z5, Z1
 	VFNMADD231PS Z13, Z6, Z2
 	VFNMADD231PS Z13, Z7, Z3
 	VFNMADD231PS Z13, Z8, Z4
-	VBROADCASTSS numbers<>+1768(SB), Z5              // 3.141593
+	VBROADCASTSS numbers<>+2760(SB), Z5              // 3.141593
 	VMULPS       Z5, Z1, Z1
 	VMULPS       Z5, Z2, Z2
 	VMULPS       Z5, Z3, Z3
@@ -43328,8 +50372,8 @@ panel6:
 	VMULPS       Z2, Z2, Z6
 	VMULPS       Z3, Z3, Z7
 	VMULPS       Z5, Z5, Z8
-	VBROADCASTSS numbers<>+1704(SB), Z13             // -0.0001958666
-	VBROADCASTSS numbers<>+1712(SB), Z14             // 0.008332743
+	VBROADCASTSS numbers<>+2696(SB), Z13             // -0.0001958666
+	VBROADCASTSS numbers<>+2704(SB), Z14             // 0.008332743
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
 	VMOVAPS      Z13, Z16
@@ -43337,7 +50381,7 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+1720(SB), Z13             // -0.1666666
+	VBROADCASTSS numbers<>+2712(SB), Z13             // -0.1666666
 	VFMADD213PS  Z13, Z4, Z15
 	VFMADD213PS  Z13, Z6, Z16
 	VFMADD213PS  Z13, Z7, Z17
@@ -43350,8 +50394,8 @@ panel6:
 	VFMADD213PS  Z2, Z16, Z2
 	VFMADD213PS  Z3, Z17, Z3
 	VFMADD213PS  Z5, Z13, Z5
-	VBROADCASTSS numbers<>+1728(SB), Z13             // 2.446212e-05
-	VBROADCASTSS numbers<>+1736(SB), Z14             // -0.001388758
+	VBROADCASTSS numbers<>+2720(SB), Z13             // 2.446212e-05
+	VBROADCASTSS numbers<>+2728(SB), Z14             // -0.001388758
 	VMOVAPS      Z13, Z15
 	VFMADD213PS  Z14, Z4, Z15
 	VMOVAPS      Z13, Z16
@@ -43359,17 +50403,17 @@ panel6:
 	VMOVAPS      Z13, Z17
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+1744(SB), Z13             // 0.04166665
+	VBROADCASTSS numbers<>+2736(SB), Z13             // 0.04166665
 	VFMADD213PS  Z13, Z4, Z15
 	VFMADD213PS  Z13, Z6, Z16
 	VFMADD213PS  Z13, Z7, Z17
 	VFMADD231PS  Z8, Z14, Z13
-	VBROADCASTSS numbers<>+1752(SB), Z14             // -0.5
+	VBROADCASTSS numbers<>+2744(SB), Z14             // -0.5
 	VFMADD213PS  Z14, Z4, Z15
 	VFMADD213PS  Z14, Z6, Z16
 	VFMADD213PS  Z14, Z7, Z17
 	VFMADD231PS  Z8, Z13, Z14
-	VBROADCASTSS numbers<>+1240(SB), Z13             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z13             // 1
 	VFMADD213PS  Z13, Z15, Z4
 	VFMADD213PS  Z13, Z16, Z6
 	VFMADD213PS  Z13, Z17, Z7
@@ -43390,7 +50434,7 @@ panel6:
 	VPSLLD       $30, Z11, Z11
 	VPSLLD       $30, Z12, Z12
 	VPSLLD       $30, Z9, Z9
-	VBROADCASTSS numbers<>+1336(SB), Z4              // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z4              // the sign bit
 	VANDPS       Z4, Z10, Z10
 	VANDPS       Z4, Z11, Z11
 	VANDPS       Z4, Z12, Z12
@@ -43526,12 +50570,12 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1256(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1776(SB), Z9              // 25
+	VBROADCASTSS numbers<>+2768(SB), Z9              // 25
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
@@ -43540,13 +50584,13 @@ panel6:
 	VADDPS       Z7, Z7, Z7
 	VADDPS       Z8, Z8, Z8
 	VADDPS       Z5, Z5, Z5
-	VBROADCASTSS numbers<>+1504(SB), Z9              // 89.55462
+	VBROADCASTSS numbers<>+2496(SB), Z9              // 89.55462
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
 	VMINPS       Z5, Z9, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z9              // 1.442695
-	VBROADCASTSS numbers<>+1512(SB), Z10             // 1.258304e+07
+	VBROADCASTSS numbers<>+2272(SB), Z9              // 1.442695
+	VBROADCASTSS numbers<>+2504(SB), Z10             // 1.258304e+07
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z9, Z11
 	VMOVAPS      Z7, Z12
@@ -43558,18 +50602,18 @@ panel6:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS numbers<>+1296(SB), Z17             // 0.6931458
+	VBROADCASTSS numbers<>+2288(SB), Z17             // 0.6931458
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+1304(SB), Z17             // 1.428607e-06
+	VBROADCASTSS numbers<>+2296(SB), Z17             // 1.428607e-06
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+1520(SB), Z10             // 0.001393364
-	VBROADCASTSS numbers<>+1528(SB), Z14             // 0.008363176
+	VBROADCASTSS numbers<>+2512(SB), Z10             // 0.001393364
+	VBROADCASTSS numbers<>+2520(SB), Z14             // 0.008363176
 	VMOVAPS      Z10, Z15
 	VFMADD213PS  Z14, Z6, Z15
 	VMOVAPS      Z10, Z16
@@ -43577,17 +50621,17 @@ panel6:
 	VMOVAPS      Z10, Z17
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+1536(SB), Z10             // 0.04166646
+	VBROADCASTSS numbers<>+2528(SB), Z10             // 0.04166646
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
 	VFMADD231PS  Z5, Z14, Z10
-	VBROADCASTSS numbers<>+1544(SB), Z14             // 0.1666658
+	VBROADCASTSS numbers<>+2536(SB), Z14             // 0.1666658
 	VFMADD213PS  Z14, Z6, Z15
 	VFMADD213PS  Z14, Z7, Z16
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+1488(SB), Z10             // 0.5
+	VBROADCASTSS numbers<>+2480(SB), Z10             // 0.5
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
@@ -43604,7 +50648,7 @@ panel6:
 	VPSLLD       $23, Z12, Z12
 	VPSLLD       $23, Z13, Z13
 	VPSLLD       $23, Z9, Z9
-	VBROADCASTSS numbers<>+1552(SB), Z10             // 0.25
+	VBROADCASTSS numbers<>+2544(SB), Z10             // 0.25
 	VSUBPS       Z10, Z11, Z14
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
@@ -43617,7 +50661,7 @@ panel6:
 	VADDPS       Z15, Z15, Z15
 	VADDPS       Z16, Z16, Z16
 	VADDPS       Z10, Z10, Z10
-	VBROADCASTSS numbers<>+1240(SB), Z5              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z5              // 1
 	VADDPS       Z5, Z14, Z6
 	VADDPS       Z5, Z15, Z7
 	VADDPS       Z5, Z16, Z8
@@ -43626,7 +50670,7 @@ panel6:
 	VDIVPS       Z7, Z15, Z7
 	VDIVPS       Z8, Z16, Z8
 	VDIVPS       Z5, Z10, Z5
-	VBROADCASTSS numbers<>+1336(SB), Z9              // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z9              // the sign bit
 	VANDPS       Z9, Z1, Z1
 	VANDPS       Z9, Z2, Z2
 	VANDPS       Z9, Z3, Z3
@@ -43762,18 +50806,18 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1256(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1504(SB), Z9              // 89.55462
+	VBROADCASTSS numbers<>+2496(SB), Z9              // 89.55462
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
 	VMINPS       Z5, Z9, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z9              // 1.442695
-	VBROADCASTSS numbers<>+1512(SB), Z10             // 1.258304e+07
+	VBROADCASTSS numbers<>+2272(SB), Z9              // 1.442695
+	VBROADCASTSS numbers<>+2504(SB), Z10             // 1.258304e+07
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z9, Z11
 	VMOVAPS      Z7, Z12
@@ -43785,18 +50829,18 @@ panel6:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS numbers<>+1296(SB), Z17             // 0.6931458
+	VBROADCASTSS numbers<>+2288(SB), Z17             // 0.6931458
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+1304(SB), Z17             // 1.428607e-06
+	VBROADCASTSS numbers<>+2296(SB), Z17             // 1.428607e-06
 	VFNMADD231PS Z17, Z14, Z6
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VBROADCASTSS numbers<>+1520(SB), Z10             // 0.001393364
-	VBROADCASTSS numbers<>+1528(SB), Z14             // 0.008363176
+	VBROADCASTSS numbers<>+2512(SB), Z10             // 0.001393364
+	VBROADCASTSS numbers<>+2520(SB), Z14             // 0.008363176
 	VMOVAPS      Z10, Z15
 	VFMADD213PS  Z14, Z6, Z15
 	VMOVAPS      Z10, Z16
@@ -43804,17 +50848,17 @@ panel6:
 	VMOVAPS      Z10, Z17
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+1536(SB), Z10             // 0.04166646
+	VBROADCASTSS numbers<>+2528(SB), Z10             // 0.04166646
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
 	VFMADD231PS  Z5, Z14, Z10
-	VBROADCASTSS numbers<>+1544(SB), Z14             // 0.1666658
+	VBROADCASTSS numbers<>+2536(SB), Z14             // 0.1666658
 	VFMADD213PS  Z14, Z6, Z15
 	VFMADD213PS  Z14, Z7, Z16
 	VFMADD213PS  Z14, Z8, Z17
 	VFMADD231PS  Z5, Z10, Z14
-	VBROADCASTSS numbers<>+1488(SB), Z10             // 0.5
+	VBROADCASTSS numbers<>+2480(SB), Z10             // 0.5
 	VFMADD213PS  Z10, Z6, Z15
 	VFMADD213PS  Z10, Z7, Z16
 	VFMADD213PS  Z10, Z8, Z17
@@ -43831,7 +50875,7 @@ panel6:
 	VPSLLD       $23, Z12, Z12
 	VPSLLD       $23, Z13, Z13
 	VPSLLD       $23, Z9, Z9
-	VBROADCASTSS numbers<>+1552(SB), Z10             // 0.25
+	VBROADCASTSS numbers<>+2544(SB), Z10             // 0.25
 	VSUBPS       Z10, Z11, Z14
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
@@ -43844,13 +50888,13 @@ panel6:
 	VADDPS       Z15, Z15, Z15
 	VADDPS       Z16, Z16, Z16
 	VADDPS       Z10, Z10, Z10
-	VBROADCASTSS numbers<>+1784(SB), Z5              // 1e+20
+	VBROADCASTSS numbers<>+2776(SB), Z5              // 1e+20
 	VMINPS       Z14, Z5, Z6
 	VMINPS       Z15, Z5, Z7
 	VMINPS       Z16, Z5, Z8
 	VMINPS       Z10, Z5, Z5
-	VBROADCASTSS numbers<>+1272(SB), Z9              // 2
-	VBROADCASTSS numbers<>+1240(SB), Z11             // 1
+	VBROADCASTSS numbers<>+2264(SB), Z9              // 2
+	VBROADCASTSS numbers<>+2232(SB), Z11             // 1
 	VMOVAPS      Z6, Z12
 	VFMADD213PS  Z11, Z9, Z12
 	VMOVAPS      Z7, Z13
@@ -43866,7 +50910,7 @@ panel6:
 	VADDPS       Z13, Z15, Z13
 	VADDPS       Z17, Z16, Z17
 	VADDPS       Z11, Z10, Z11
-	VBROADCASTSS numbers<>+1336(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z5              // the sign bit
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -44002,18 +51046,18 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1256(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1504(SB), Z4              // 89.55462
+	VBROADCASTSS numbers<>+2496(SB), Z4              // 89.55462
 	VMINPS       Z1, Z4, Z1
 	VMINPS       Z2, Z4, Z2
 	VMINPS       Z3, Z4, Z3
 	VMINPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1280(SB), Z4              // 1.442695
-	VBROADCASTSS numbers<>+1512(SB), Z6              // 1.258304e+07
+	VBROADCASTSS numbers<>+2272(SB), Z4              // 1.442695
+	VBROADCASTSS numbers<>+2504(SB), Z6              // 1.258304e+07
 	VMOVAPS      Z1, Z7
 	VFMADD213PS  Z6, Z4, Z7
 	VMOVAPS      Z2, Z8
@@ -44025,18 +51069,18 @@ panel6:
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
 	VSUBPS       Z6, Z4, Z6
-	VBROADCASTSS numbers<>+1296(SB), Z13             // 0.6931458
+	VBROADCASTSS numbers<>+2288(SB), Z13             // 0.6931458
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1304(SB), Z13             // 1.428607e-06
+	VBROADCASTSS numbers<>+2296(SB), Z13             // 1.428607e-06
 	VFNMADD231PS Z13, Z10, Z1
 	VFNMADD231PS Z13, Z11, Z2
 	VFNMADD231PS Z13, Z12, Z3
 	VFNMADD231PS Z13, Z6, Z5
-	VBROADCASTSS numbers<>+1520(SB), Z6              // 0.001393364
-	VBROADCASTSS numbers<>+1528(SB), Z10             // 0.008363176
+	VBROADCASTSS numbers<>+2512(SB), Z6              // 0.001393364
+	VBROADCASTSS numbers<>+2520(SB), Z10             // 0.008363176
 	VMOVAPS      Z6, Z11
 	VFMADD213PS  Z10, Z1, Z11
 	VMOVAPS      Z6, Z12
@@ -44044,17 +51088,17 @@ panel6:
 	VMOVAPS      Z6, Z13
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z6, Z10
-	VBROADCASTSS numbers<>+1536(SB), Z6              // 0.04166646
+	VBROADCASTSS numbers<>+2528(SB), Z6              // 0.04166646
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
 	VFMADD231PS  Z5, Z10, Z6
-	VBROADCASTSS numbers<>+1544(SB), Z10             // 0.1666658
+	VBROADCASTSS numbers<>+2536(SB), Z10             // 0.1666658
 	VFMADD213PS  Z10, Z1, Z11
 	VFMADD213PS  Z10, Z2, Z12
 	VFMADD213PS  Z10, Z3, Z13
 	VFMADD231PS  Z5, Z6, Z10
-	VBROADCASTSS numbers<>+1488(SB), Z6              // 0.5
+	VBROADCASTSS numbers<>+2480(SB), Z6              // 0.5
 	VFMADD213PS  Z6, Z1, Z11
 	VFMADD213PS  Z6, Z2, Z12
 	VFMADD213PS  Z6, Z3, Z13
@@ -44071,7 +51115,7 @@ panel6:
 	VPSLLD       $23, Z8, Z8
 	VPSLLD       $23, Z9, Z9
 	VPSLLD       $23, Z4, Z4
-	VBROADCASTSS numbers<>+1552(SB), Z6              // 0.25
+	VBROADCASTSS numbers<>+2544(SB), Z6              // 0.25
 	VSUBPS       Z6, Z7, Z10
 	VSUBPS       Z6, Z8, Z11
 	VSUBPS       Z6, Z9, Z12
@@ -44084,7 +51128,7 @@ panel6:
 	VADDPS       Z11, Z11, Z11
 	VADDPS       Z12, Z12, Z12
 	VADDPS       Z13, Z13, Z13
-	VBROADCASTSS numbers<>+1488(SB), Z1              // 0.5
+	VBROADCASTSS numbers<>+2480(SB), Z1              // 0.5
 	VADDPS       Z1, Z10, Z10
 	VADDPS       Z1, Z11, Z11
 	VADDPS       Z1, Z12, Z12
@@ -44226,12 +51270,12 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1256(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1240(SB), Z9              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z9              // 1
 	VMOVAPS      Z1, Z10
 	VFNMADD213PS Z9, Z1, Z10
 	VMOVAPS      Z2, Z11
@@ -44243,7 +51287,7 @@ panel6:
 	VSQRTPS      Z11, Z11
 	VSQRTPS      Z12, Z12
 	VSQRTPS      Z9, Z9
-	VBROADCASTSS numbers<>+1488(SB), Z13             // 0.5
+	VBROADCASTSS numbers<>+2480(SB), Z13             // 0.5
 	VMULPS       Z13, Z10, Z14
 	VMULPS       Z13, Z11, Z15
 	VMULPS       Z13, Z12, Z16
@@ -44254,7 +51298,7 @@ panel6:
 	KMOVW        K1, 64(R13)
 	VCMPPS       $17, Z8, Z16, K1
 	VCMPPS       $17, Z5, Z13, K2
-	VBROADCASTSS numbers<>+1272(SB), Z13             // 2
+	VBROADCASTSS numbers<>+2264(SB), Z13             // 2
 	VMULPS       Z13, Z10, Z14
 	VMULPS       Z13, Z11, Z15
 	VMULPS       Z13, Z12, Z16
@@ -44263,7 +51307,7 @@ panel6:
 	VCMPPS       $17, Z7, Z15, K4
 	VCMPPS       $17, Z8, Z16, K5
 	VCMPPS       $17, Z5, Z13, K6
-	VBROADCASTSS numbers<>+1336(SB), Z13             // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z13             // the sign bit
 	VXORPS       Z13, Z10, Z14
 	VXORPS       Z13, Z11, Z15
 	VXORPS       Z13, Z12, Z16
@@ -44300,8 +51344,8 @@ panel6:
 	VDIVPS       Z14, Z18, Z14
 	VDIVPS       Z15, Z19, Z15
 	VDIVPS       Z16, Z20, Z16
-	VBROADCASTSS numbers<>+1656(SB), Z5              // 1.570796
-	VBROADCASTSS numbers<>+1792(SB), Z6              // 0.7853982
+	VBROADCASTSS numbers<>+2648(SB), Z5              // 1.570796
+	VBROADCASTSS numbers<>+2784(SB), Z6              // 0.7853982
 	KMOVW        0(R13), K7
 	VMOVAPS.Z    Z6, K7, Z7
 	KMOVW        64(R13), K7
@@ -44316,8 +51360,8 @@ panel6:
 	VMULPS       Z14, Z14, Z10
 	VMULPS       Z15, Z15, Z11
 	VMULPS       Z16, Z16, Z12
-	VBROADCASTSS numbers<>+1800(SB), Z17             // -0.05594484
-	VBROADCASTSS numbers<>+1808(SB), Z18             // 0.1042917
+	VBROADCASTSS numbers<>+2792(SB), Z17             // -0.05594484
+	VBROADCASTSS numbers<>+2800(SB), Z18             // 0.1042917
 	VMOVAPS      Z17, Z19
 	VFMADD213PS  Z18, Z5, Z19
 	VMOVAPS      Z17, Z20
@@ -44325,17 +51369,17 @@ panel6:
 	VMOVAPS      Z17, Z21
 	VFMADD213PS  Z18, Z11, Z21
 	VFMADD231PS  Z12, Z17, Z18
-	VBROADCASTSS numbers<>+1816(SB), Z17             // -0.1422822
+	VBROADCASTSS numbers<>+2808(SB), Z17             // -0.1422822
 	VFMADD213PS  Z17, Z5, Z19
 	VFMADD213PS  Z17, Z10, Z20
 	VFMADD213PS  Z17, Z11, Z21
 	VFMADD231PS  Z12, Z18, Z17
-	VBROADCASTSS numbers<>+1824(SB), Z18             // 0.1999826
+	VBROADCASTSS numbers<>+2816(SB), Z18             // 0.1999826
 	VFMADD213PS  Z18, Z5, Z19
 	VFMADD213PS  Z18, Z10, Z20
 	VFMADD213PS  Z18, Z11, Z21
 	VFMADD231PS  Z12, Z17, Z18
-	VBROADCASTSS numbers<>+1832(SB), Z17             // -0.3333332
+	VBROADCASTSS numbers<>+2824(SB), Z17             // -0.3333332
 	VFMADD213PS  Z17, Z5, Z19
 	VFMADD213PS  Z17, Z10, Z20
 	VFMADD213PS  Z17, Z11, Z21
@@ -44352,7 +51396,7 @@ panel6:
 	VADDPS       Z14, Z8, Z14
 	VADDPS       Z15, Z9, Z15
 	VADDPS       Z16, Z6, Z16
-	VBROADCASTSS numbers<>+1336(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z5              // the sign bit
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -44490,7 +51534,7 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1240(SB), Z5              // 1
+	VBROADCASTSS numbers<>+2232(SB), Z5              // 1
 	VMOVAPS      Z1, Z6
 	VFNMADD213PS Z5, Z1, Z6
 	VMOVAPS      Z2, Z7
@@ -44502,12 +51546,12 @@ panel6:
 	VSQRTPS      Z7, Z7
 	VSQRTPS      Z8, Z8
 	VSQRTPS      Z5, Z5
-	VBROADCASTSS numbers<>+1256(SB), Z9              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z9              // all but the sign
 	VANDPS       Z9, Z1, Z10
 	VANDPS       Z9, Z2, Z11
 	VANDPS       Z9, Z3, Z12
 	VANDPS       Z9, Z4, Z9
-	VBROADCASTSS numbers<>+1488(SB), Z13             // 0.5
+	VBROADCASTSS numbers<>+2480(SB), Z13             // 0.5
 	VMULPS       Z13, Z10, Z14
 	VMULPS       Z13, Z11, Z15
 	VMULPS       Z13, Z12, Z16
@@ -44518,7 +51562,7 @@ panel6:
 	KMOVW        K1, 64(R13)
 	VCMPPS       $17, Z8, Z16, K1
 	VCMPPS       $17, Z5, Z13, K2
-	VBROADCASTSS numbers<>+1272(SB), Z13             // 2
+	VBROADCASTSS numbers<>+2264(SB), Z13             // 2
 	VMULPS       Z13, Z10, Z14
 	VMULPS       Z13, Z11, Z15
 	VMULPS       Z13, Z12, Z16
@@ -44527,7 +51571,7 @@ panel6:
 	VCMPPS       $17, Z7, Z15, K4
 	VCMPPS       $17, Z8, Z16, K5
 	VCMPPS       $17, Z5, Z13, K6
-	VBROADCASTSS numbers<>+1336(SB), Z13             // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z13             // the sign bit
 	VXORPS       Z13, Z10, Z14
 	VXORPS       Z13, Z11, Z15
 	VXORPS       Z13, Z12, Z16
@@ -44564,8 +51608,8 @@ panel6:
 	VDIVPS       Z14, Z18, Z14
 	VDIVPS       Z15, Z19, Z15
 	VDIVPS       Z16, Z20, Z16
-	VBROADCASTSS numbers<>+1656(SB), Z5              // 1.570796
-	VBROADCASTSS numbers<>+1792(SB), Z6              // 0.7853982
+	VBROADCASTSS numbers<>+2648(SB), Z5              // 1.570796
+	VBROADCASTSS numbers<>+2784(SB), Z6              // 0.7853982
 	KMOVW        0(R13), K7
 	VMOVAPS.Z    Z6, K7, Z7
 	KMOVW        64(R13), K7
@@ -44580,8 +51624,8 @@ panel6:
 	VMULPS       Z14, Z14, Z10
 	VMULPS       Z15, Z15, Z11
 	VMULPS       Z16, Z16, Z12
-	VBROADCASTSS numbers<>+1800(SB), Z17             // -0.05594484
-	VBROADCASTSS numbers<>+1808(SB), Z18             // 0.1042917
+	VBROADCASTSS numbers<>+2792(SB), Z17             // -0.05594484
+	VBROADCASTSS numbers<>+2800(SB), Z18             // 0.1042917
 	VMOVAPS      Z17, Z19
 	VFMADD213PS  Z18, Z5, Z19
 	VMOVAPS      Z17, Z20
@@ -44589,17 +51633,17 @@ panel6:
 	VMOVAPS      Z17, Z21
 	VFMADD213PS  Z18, Z11, Z21
 	VFMADD231PS  Z12, Z17, Z18
-	VBROADCASTSS numbers<>+1816(SB), Z17             // -0.1422822
+	VBROADCASTSS numbers<>+2808(SB), Z17             // -0.1422822
 	VFMADD213PS  Z17, Z5, Z19
 	VFMADD213PS  Z17, Z10, Z20
 	VFMADD213PS  Z17, Z11, Z21
 	VFMADD231PS  Z12, Z18, Z17
-	VBROADCASTSS numbers<>+1824(SB), Z18             // 0.1999826
+	VBROADCASTSS numbers<>+2816(SB), Z18             // 0.1999826
 	VFMADD213PS  Z18, Z5, Z19
 	VFMADD213PS  Z18, Z10, Z20
 	VFMADD213PS  Z18, Z11, Z21
 	VFMADD231PS  Z12, Z17, Z18
-	VBROADCASTSS numbers<>+1832(SB), Z17             // -0.3333332
+	VBROADCASTSS numbers<>+2824(SB), Z17             // -0.3333332
 	VFMADD213PS  Z17, Z5, Z19
 	VFMADD213PS  Z17, Z10, Z20
 	VFMADD213PS  Z17, Z11, Z21
@@ -44616,7 +51660,7 @@ panel6:
 	VADDPS       Z14, Z8, Z14
 	VADDPS       Z15, Z9, Z15
 	VADDPS       Z16, Z6, Z16
-	VBROADCASTSS numbers<>+1768(SB), Z5              // 3.141593
+	VBROADCASTSS numbers<>+2760(SB), Z5              // 3.141593
 	VSUBPS       Z13, Z5, Z6
 	VSUBPS       Z14, Z5, Z7
 	VSUBPS       Z15, Z5, Z8
@@ -44758,25 +51802,25 @@ panel6:
 	VMOVUPS      192(R11), Z4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1256(SB), Z5              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z5              // all but the sign
 	VANDPS       Z5, Z1, Z6
 	VANDPS       Z5, Z2, Z7
 	VANDPS       Z5, Z3, Z8
 	VANDPS       Z5, Z4, Z5
-	VBROADCASTSS numbers<>+1240(SB), Z9              // 1
-	VMULPS.BCST  numbers<>+1488(SB), Z9, Z10         // 0.5
+	VBROADCASTSS numbers<>+2232(SB), Z9              // 1
+	VMULPS.BCST  numbers<>+2480(SB), Z9, Z10         // 0.5
 	VCMPPS       $17, Z6, Z10, K1
 	KMOVW        K1, 0(R13)
 	VCMPPS       $17, Z7, Z10, K1
 	KMOVW        K1, 64(R13)
 	VCMPPS       $17, Z8, Z10, K1
 	VCMPPS       $17, Z5, Z10, K2
-	VMULPS.BCST  numbers<>+1272(SB), Z9, Z10         // 2
+	VMULPS.BCST  numbers<>+2264(SB), Z9, Z10         // 2
 	VCMPPS       $17, Z6, Z10, K3
 	VCMPPS       $17, Z7, Z10, K4
 	VCMPPS       $17, Z8, Z10, K5
 	VCMPPS       $17, Z5, Z10, K6
-	VXORPS.BCST  numbers<>+1336(SB), Z9, Z10         // the sign bit
+	VXORPS.BCST  numbers<>+2328(SB), Z9, Z10         // the sign bit
 	KMOVW        0(R13), K7
 	VMOVAPS.Z    Z9, K7, Z11
 	KMOVW        64(R13), K7
@@ -44809,8 +51853,8 @@ panel6:
 	VDIVPS       Z15, Z12, Z15
 	VDIVPS       Z16, Z13, Z16
 	VDIVPS       Z17, Z14, Z17
-	VBROADCASTSS numbers<>+1656(SB), Z5              // 1.570796
-	VBROADCASTSS numbers<>+1792(SB), Z6              // 0.7853982
+	VBROADCASTSS numbers<>+2648(SB), Z5              // 1.570796
+	VBROADCASTSS numbers<>+2784(SB), Z6              // 0.7853982
 	KMOVW        0(R13), K7
 	VMOVAPS.Z    Z6, K7, Z7
 	KMOVW        64(R13), K7
@@ -44825,8 +51869,8 @@ panel6:
 	VMULPS       Z15, Z15, Z11
 	VMULPS       Z16, Z16, Z12
 	VMULPS       Z17, Z17, Z13
-	VBROADCASTSS numbers<>+1800(SB), Z14             // -0.05594484
-	VBROADCASTSS numbers<>+1808(SB), Z18             // 0.1042917
+	VBROADCASTSS numbers<>+2792(SB), Z14             // -0.05594484
+	VBROADCASTSS numbers<>+2800(SB), Z18             // 0.1042917
 	VMOVAPS      Z14, Z19
 	VFMADD213PS  Z18, Z5, Z19
 	VMOVAPS      Z14, Z20
@@ -44834,17 +51878,17 @@ panel6:
 	VMOVAPS      Z14, Z21
 	VFMADD213PS  Z18, Z12, Z21
 	VFMADD231PS  Z13, Z14, Z18
-	VBROADCASTSS numbers<>+1816(SB), Z14             // -0.1422822
+	VBROADCASTSS numbers<>+2808(SB), Z14             // -0.1422822
 	VFMADD213PS  Z14, Z5, Z19
 	VFMADD213PS  Z14, Z11, Z20
 	VFMADD213PS  Z14, Z12, Z21
 	VFMADD231PS  Z13, Z18, Z14
-	VBROADCASTSS numbers<>+1824(SB), Z18             // 0.1999826
+	VBROADCASTSS numbers<>+2816(SB), Z18             // 0.1999826
 	VFMADD213PS  Z18, Z5, Z19
 	VFMADD213PS  Z18, Z11, Z20
 	VFMADD213PS  Z18, Z12, Z21
 	VFMADD231PS  Z13, Z14, Z18
-	VBROADCASTSS numbers<>+1832(SB), Z14             // -0.3333332
+	VBROADCASTSS numbers<>+2824(SB), Z14             // -0.3333332
 	VFMADD213PS  Z14, Z5, Z19
 	VFMADD213PS  Z14, Z11, Z20
 	VFMADD213PS  Z14, Z12, Z21
@@ -44861,7 +51905,7 @@ panel6:
 	VADDPS       Z15, Z8, Z15
 	VADDPS       Z16, Z9, Z16
 	VADDPS       Z17, Z6, Z17
-	VBROADCASTSS numbers<>+1336(SB), Z5              // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z5              // the sign bit
 	VANDPS       Z5, Z1, Z1
 	VANDPS       Z5, Z2, Z2
 	VANDPS       Z5, Z3, Z3
@@ -45001,12 +52045,12 @@ panel6:
 	VMOVUPS      192(R11), Z3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VBROADCASTSS numbers<>+1256(SB), Z4              // all but the sign
+	VBROADCASTSS numbers<>+2248(SB), Z4              // all but the sign
 	VANDPS       Z4, Z0, Z5
 	VANDPS       Z4, Z1, Z6
 	VANDPS       Z4, Z2, Z7
 	VANDPS       Z4, Z3, Z4
-	VBROADCASTSS numbers<>+1840(SB), Z8              // 6
+	VBROADCASTSS numbers<>+2832(SB), Z8              // 6
 	VMINPS       Z5, Z8, Z5
 	VMINPS       Z6, Z8, Z6
 	VMINPS       Z7, Z8, Z7
@@ -45015,8 +52059,8 @@ panel6:
 	VMULPS       Z6, Z6, Z9
 	VMULPS       Z7, Z7, Z10
 	VMULPS       Z4, Z4, Z11
-	VBROADCASTSS numbers<>+1848(SB), Z12             // 7.882497e-05
-	VBROADCASTSS numbers<>+1856(SB), Z13             // -0.0008018855
+	VBROADCASTSS numbers<>+2840(SB), Z12             // 7.882497e-05
+	VBROADCASTSS numbers<>+2848(SB), Z13             // -0.0008018855
 	VMOVAPS      Z12, Z14
 	VFMADD213PS  Z13, Z8, Z14
 	VMOVAPS      Z12, Z15
@@ -45024,27 +52068,27 @@ panel6:
 	VMOVAPS      Z12, Z16
 	VFMADD213PS  Z13, Z10, Z16
 	VFMADD231PS  Z11, Z12, Z13
-	VBROADCASTSS numbers<>+1864(SB), Z12             // 0.005189312
+	VBROADCASTSS numbers<>+2856(SB), Z12             // 0.005189312
 	VFMADD213PS  Z12, Z8, Z14
 	VFMADD213PS  Z12, Z9, Z15
 	VFMADD213PS  Z12, Z10, Z16
 	VFMADD231PS  Z11, Z13, Z12
-	VBROADCASTSS numbers<>+1872(SB), Z13             // -0.02685433
+	VBROADCASTSS numbers<>+2864(SB), Z13             // -0.02685433
 	VFMADD213PS  Z13, Z8, Z14
 	VFMADD213PS  Z13, Z9, Z15
 	VFMADD213PS  Z13, Z10, Z16
 	VFMADD231PS  Z11, Z12, Z13
-	VBROADCASTSS numbers<>+1880(SB), Z12             // 0.112836
+	VBROADCASTSS numbers<>+2872(SB), Z12             // 0.112836
 	VFMADD213PS  Z12, Z8, Z14
 	VFMADD213PS  Z12, Z9, Z15
 	VFMADD213PS  Z12, Z10, Z16
 	VFMADD231PS  Z11, Z13, Z12
-	VBROADCASTSS numbers<>+1888(SB), Z13             // -0.3761263
+	VBROADCASTSS numbers<>+2880(SB), Z13             // -0.3761263
 	VFMADD213PS  Z13, Z8, Z14
 	VFMADD213PS  Z13, Z9, Z15
 	VFMADD213PS  Z13, Z10, Z16
 	VFMADD231PS  Z11, Z12, Z13
-	VBROADCASTSS numbers<>+1896(SB), Z12             // 1.128379
+	VBROADCASTSS numbers<>+2888(SB), Z12             // 1.128379
 	VFMADD213PS  Z12, Z8, Z14
 	VFMADD213PS  Z12, Z9, Z15
 	VFMADD213PS  Z12, Z10, Z16
@@ -45054,7 +52098,7 @@ panel6:
 	VMULPS       Z16, Z7, Z16
 	VMULPS       Z12, Z4, Z12
 	VMOVAPS      Z12, 64(R13)
-	VBROADCASTSS numbers<>+1904(SB), Z12             // 2.5
+	VBROADCASTSS numbers<>+2896(SB), Z12             // 2.5
 	VSUBPS       Z12, Z5, Z13
 	VSUBPS       Z12, Z6, Z17
 	VSUBPS       Z12, Z7, Z18
@@ -45067,8 +52111,8 @@ panel6:
 	VDIVPS       Z21, Z17, Z21
 	VDIVPS       Z22, Z18, Z22
 	VDIVPS       Z12, Z19, Z12
-	VBROADCASTSS numbers<>+1912(SB), Z13             // 0.0008173316
-	VBROADCASTSS numbers<>+1920(SB), Z17             // -0.002564251
+	VBROADCASTSS numbers<>+2904(SB), Z13             // 0.0008173316
+	VBROADCASTSS numbers<>+2912(SB), Z17             // -0.002564251
 	VMOVAPS      Z13, Z18
 	VFMADD213PS  Z17, Z20, Z18
 	VMOVAPS      Z13, Z19
@@ -45076,43 +52120,43 @@ panel6:
 	VMOVAPS      Z13, Z23
 	VFMADD213PS  Z17, Z22, Z23
 	VFMADD231PS  Z12, Z13, Z17
-	VBROADCASTSS numbers<>+1928(SB), Z13             // -0.003985004
+	VBROADCASTSS numbers<>+2920(SB), Z13             // -0.003985004
 	VFMADD213PS  Z13, Z20, Z18
 	VFMADD213PS  Z13, Z21, Z19
 	VFMADD213PS  Z13, Z22, Z23
 	VFMADD231PS  Z12, Z17, Z13
-	VBROADCASTSS numbers<>+1936(SB), Z17             // 0.03991397
+	VBROADCASTSS numbers<>+2928(SB), Z17             // 0.03991397
 	VFMADD213PS  Z17, Z20, Z18
 	VFMADD213PS  Z17, Z21, Z19
 	VFMADD213PS  Z17, Z22, Z23
 	VFMADD231PS  Z12, Z13, Z17
-	VBROADCASTSS numbers<>+1944(SB), Z13             // -0.1250335
+	VBROADCASTSS numbers<>+2936(SB), Z13             // -0.1250335
 	VFMADD213PS  Z13, Z20, Z18
 	VFMADD213PS  Z13, Z21, Z19
 	VFMADD213PS  Z13, Z22, Z23
 	VFMADD231PS  Z12, Z17, Z13
-	VBROADCASTSS numbers<>+1952(SB), Z17             // 0.2517135
+	VBROADCASTSS numbers<>+2944(SB), Z17             // 0.2517135
 	VFMADD213PS  Z17, Z20, Z18
 	VFMADD213PS  Z17, Z21, Z19
 	VFMADD213PS  Z17, Z22, Z23
 	VFMADD231PS  Z12, Z13, Z17
-	VBROADCASTSS numbers<>+1960(SB), Z13             // -0.3717367
+	VBROADCASTSS numbers<>+2952(SB), Z13             // -0.3717367
 	VFMADD213PS  Z13, Z20, Z18
 	VFMADD213PS  Z13, Z21, Z19
 	VFMADD213PS  Z13, Z22, Z23
 	VFMADD231PS  Z12, Z17, Z13
-	VBROADCASTSS numbers<>+1968(SB), Z17             // 0.2108064
+	VBROADCASTSS numbers<>+2960(SB), Z17             // 0.2108064
 	VFMADD213PS  Z17, Z18, Z20
 	VFMADD213PS  Z17, Z19, Z21
 	VFMADD213PS  Z17, Z23, Z22
 	VFMADD231PS  Z12, Z13, Z17
-	VBROADCASTSS numbers<>+1336(SB), Z12             // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z12             // the sign bit
 	VXORPS       Z12, Z8, Z8
 	VXORPS       Z12, Z9, Z9
 	VXORPS       Z12, Z10, Z10
 	VXORPS       Z12, Z11, Z12
-	VBROADCASTSS numbers<>+1280(SB), Z11             // 1.442695
-	VBROADCASTSS numbers<>+1288(SB), Z13             // 393216
+	VBROADCASTSS numbers<>+2272(SB), Z11             // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z13             // 393216
 	VMOVAPS      Z8, Z18
 	VFMADD213PS  Z13, Z11, Z18
 	VMOVAPS      Z9, Z19
@@ -45124,12 +52168,12 @@ panel6:
 	VSUBPS       Z13, Z19, Z25
 	VSUBPS       Z13, Z23, Z26
 	VSUBPS       Z13, Z11, Z13
-	VBROADCASTSS numbers<>+1296(SB), Z27             // 0.6931458
+	VBROADCASTSS numbers<>+2288(SB), Z27             // 0.6931458
 	VFNMADD231PS Z27, Z24, Z8
 	VFNMADD231PS Z27, Z25, Z9
 	VFNMADD231PS Z27, Z26, Z10
 	VFNMADD231PS Z27, Z13, Z12
-	VBROADCASTSS numbers<>+1304(SB), Z27             // 1.428607e-06
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1.428607e-06
 	VFNMADD231PS Z27, Z24, Z8
 	VFNMADD231PS Z27, Z25, Z9
 	VFNMADD231PS Z27, Z26, Z10
@@ -45140,8 +52184,8 @@ panel6:
 	VPERMI2PS    Z28, Z27, Z19
 	VPERMI2PS    Z28, Z27, Z23
 	VPERMI2PS    Z28, Z27, Z11
-	VBROADCASTSS numbers<>+1312(SB), Z27             // 0.5000049
-	VBROADCASTSS numbers<>+1320(SB), Z28             // 1.000015
+	VBROADCASTSS numbers<>+2304(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z28             // 1.000015
 	VMOVAPS      Z27, Z29
 	VFMADD213PS  Z28, Z8, Z29
 	VMOVAPS      Z27, Z30
@@ -45149,7 +52193,7 @@ panel6:
 	VMOVAPS      Z27, Z31
 	VFMADD213PS  Z28, Z10, Z31
 	VFMADD231PS  Z12, Z27, Z28
-	VBROADCASTSS numbers<>+1240(SB), Z27             // 1
+	VBROADCASTSS numbers<>+2232(SB), Z27             // 1
 	VFMADD213PS  Z27, Z29, Z8
 	VFMADD213PS  Z27, Z30, Z9
 	VFMADD213PS  Z27, Z31, Z10
@@ -45158,7 +52202,7 @@ panel6:
 	VMULPS       Z19, Z9, Z19
 	VMULPS       Z23, Z10, Z23
 	VMULPS       Z11, Z12, Z11
-	VBROADCASTSS numbers<>+1328(SB), Z8              // -126
+	VBROADCASTSS numbers<>+2320(SB), Z8              // -126
 	VCMPPS       $21, Z8, Z24, K1
 	VSCALEFPS.Z  Z24, Z18, K1, Z24
 	VCMPPS       $21, Z8, Z25, K1
@@ -45179,7 +52223,7 @@ panel6:
 	VBLENDMPS    Z15, Z21, K2, Z21
 	VBLENDMPS    Z16, Z22, K3, Z22
 	VBLENDMPS    64(R13), Z17, K4, Z17
-	VBROADCASTSS numbers<>+1336(SB), Z4              // the sign bit
+	VBROADCASTSS numbers<>+2328(SB), Z4              // the sign bit
 	VANDPS       Z4, Z0, Z0
 	VANDPS       Z4, Z1, Z1
 	VANDPS       Z4, Z2, Z2
@@ -45259,6 +52303,6405 @@ else13:
 
 end14:
 	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// floor32AVX512 computes floor(a).
+//
+// func floor32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·floor32AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (R8), Z0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VRNDSCALEPS  $8, Z1, Z5
+	VRNDSCALEPS  $8, Z2, Z6
+	VRNDSCALEPS  $8, Z3, Z7
+	VRNDSCALEPS  $8, Z4, Z8
+	VCMPPS       $17, Z5, Z1, K1
+	VCMPPS       $17, Z6, Z2, K2
+	VCMPPS       $17, Z7, Z3, K3
+	VCMPPS       $17, Z8, Z4, K4
+	VBROADCASTSS numbers<>+2232(SB), Z1              // 1
+	VMOVAPS.Z    Z1, K1, Z2
+	VMOVAPS.Z    Z1, K2, Z3
+	VMOVAPS.Z    Z1, K3, Z4
+	VMOVAPS.Z    Z1, K4, Z1
+	VSUBPS       Z2, Z5, Z2
+	VSUBPS       Z3, Z6, Z3
+	VSUBPS       Z4, Z7, Z4
+	VSUBPS       Z1, Z8, Z1
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z2, (R10)
+	VMOVUPS      Z3, 64(R10)
+	VMOVUPS      Z4, 128(R10)
+	VMOVUPS      Z1, 192(R10)
+	JMP          end8
+
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z2, (R10)
+	VMOVUPS      Z3, 64(R10)
+	VMOVUPS      Z4, 128(R10)
+	VMOVUPS      Z1, 192(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z2, (R10)
+	VMOVNTPS     Z3, 64(R10)
+	VMOVNTPS     Z4, 128(R10)
+	VMOVNTPS     Z1, 192(R10)
+
+end11:
+	VADDPS       Z3, Z2, Z5
+	VADDPS       Z1, Z4, Z6
+	VADDPS       Z6, Z5, Z6
+	VADDPS       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Z5
+	VMULPS       Z5, Z2, Z5
+	VMOVUPS      64(R10), Z2
+	VFMADD231PS  Z2, Z3, Z5
+	VMOVUPS      128(R10), Z2
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      192(R10), Z2
+	VFMADD231PS  Z2, Z1, Z5
+	VADDPS       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPS      Z0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// gamma32AVX512 computes gamma(a).
+//
+// func gamma32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·gamma32AVX512(SB), 0, $0-16
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (R8), Z0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VBROADCASTSS numbers<>+2968(SB), Z5              // 200
+	VMINPS       Z1, Z5, Z6
+	VMINPS       Z2, Z5, Z7
+	VMINPS       Z3, Z5, Z8
+	VMINPS       Z4, Z5, Z5
+	VBROADCASTSS numbers<>+2480(SB), Z9              // 0.5
+	VADDPS       Z9, Z6, Z10
+	VADDPS       Z9, Z7, Z11
+	VADDPS       Z9, Z8, Z12
+	VADDPS       Z9, Z5, Z9
+	VRNDSCALEPS  $8, Z10, Z13
+	VRNDSCALEPS  $8, Z11, Z14
+	VRNDSCALEPS  $8, Z12, Z15
+	VRNDSCALEPS  $8, Z9, Z16
+	VCMPPS       $17, Z13, Z10, K1
+	VCMPPS       $17, Z14, Z11, K2
+	VCMPPS       $17, Z15, Z12, K3
+	VCMPPS       $17, Z16, Z9, K4
+	VBROADCASTSS numbers<>+2232(SB), Z9              // 1
+	VMOVAPS.Z    Z9, K1, Z10
+	VMOVAPS.Z    Z9, K2, Z11
+	VMOVAPS.Z    Z9, K3, Z12
+	VMOVAPS.Z    Z9, K4, Z9
+	VSUBPS       Z10, Z13, Z10
+	VSUBPS       Z11, Z14, Z11
+	VSUBPS       Z12, Z15, Z12
+	VSUBPS       Z9, Z16, Z9
+	VSUBPS       Z10, Z6, Z10
+	VSUBPS       Z11, Z7, Z11
+	VSUBPS       Z12, Z8, Z12
+	VSUBPS       Z9, Z5, Z9
+	VBROADCASTSS numbers<>+2248(SB), Z13             // all but the sign
+	VANDPS       Z13, Z6, Z14
+	VANDPS       Z13, Z7, Z15
+	VANDPS       Z13, Z8, Z16
+	VANDPS       Z13, Z5, Z13
+	VBROADCASTSS numbers<>+2480(SB), Z17             // 0.5
+	VCMPPS       $17, Z17, Z14, K1
+	VCMPPS       $17, Z17, Z15, K2
+	VCMPPS       $17, Z17, Z16, K3
+	VCMPPS       $17, Z17, Z13, K4
+	VBLENDMPS    Z6, Z10, K1, Z10
+	VBLENDMPS    Z7, Z11, K2, Z11
+	VBLENDMPS    Z8, Z12, K3, Z12
+	VBLENDMPS    Z5, Z9, K4, Z9
+	VBROADCASTSS numbers<>+2976(SB), Z13             // -0.0002275333
+	VBROADCASTSS numbers<>+2984(SB), Z14             // -0.001093422
+	VMOVAPS      Z13, Z15
+	VFMADD213PS  Z14, Z10, Z15
+	VMOVAPS      Z13, Z16
+	VFMADD213PS  Z14, Z11, Z16
+	VMOVAPS      Z13, Z17
+	VFMADD213PS  Z14, Z12, Z17
+	VFMADD231PS  Z9, Z13, Z14
+	VBROADCASTSS numbers<>+2992(SB), Z13             // 0.007221611
+	VFMADD213PS  Z13, Z10, Z15
+	VFMADD213PS  Z13, Z11, Z16
+	VFMADD213PS  Z13, Z12, Z17
+	VFMADD231PS  Z9, Z14, Z13
+	VBROADCASTSS numbers<>+3000(SB), Z14             // -0.009635406
+	VFMADD213PS  Z14, Z10, Z15
+	VFMADD213PS  Z14, Z11, Z16
+	VFMADD213PS  Z14, Z12, Z17
+	VFMADD231PS  Z9, Z13, Z14
+	VBROADCASTSS numbers<>+3008(SB), Z13             // -0.04219797
+	VFMADD213PS  Z13, Z10, Z15
+	VFMADD213PS  Z13, Z11, Z16
+	VFMADD213PS  Z13, Z12, Z17
+	VFMADD231PS  Z9, Z14, Z13
+	VBROADCASTSS numbers<>+3016(SB), Z14             // 0.1665395
+	VFMADD213PS  Z14, Z10, Z15
+	VFMADD213PS  Z14, Z11, Z16
+	VFMADD213PS  Z14, Z12, Z17
+	VFMADD231PS  Z9, Z13, Z14
+	VBROADCASTSS numbers<>+3024(SB), Z13             // -0.04200263
+	VFMADD213PS  Z13, Z10, Z15
+	VFMADD213PS  Z13, Z11, Z16
+	VFMADD213PS  Z13, Z12, Z17
+	VFMADD231PS  Z9, Z14, Z13
+	VBROADCASTSS numbers<>+3032(SB), Z14             // -0.6558781
+	VFMADD213PS  Z14, Z10, Z15
+	VFMADD213PS  Z14, Z11, Z16
+	VFMADD213PS  Z14, Z12, Z17
+	VFMADD231PS  Z9, Z13, Z14
+	VBROADCASTSS numbers<>+3040(SB), Z13             // 0.5772157
+	VFMADD213PS  Z13, Z10, Z15
+	VFMADD213PS  Z13, Z11, Z16
+	VFMADD213PS  Z13, Z12, Z17
+	VFMADD231PS  Z9, Z14, Z13
+	VMULPS       Z15, Z10, Z15
+	VMULPS       Z16, Z11, Z16
+	VMULPS       Z17, Z12, Z17
+	VMULPS       Z13, Z9, Z13
+	VBROADCASTSS numbers<>+2480(SB), Z14             // 0.5
+	VCMPPS       $17, Z14, Z6, K1
+	VCMPPS       $17, Z14, Z7, K2
+	VCMPPS       $17, Z14, Z8, K3
+	VCMPPS       $17, Z14, Z5, K4
+	VBROADCASTSS numbers<>+3048(SB), Z18             // -1
+	VBROADCASTSS numbers<>+2232(SB), Z19             // 1
+	VBLENDMPS    Z18, Z19, K1, Z20
+	VBLENDMPS    Z18, Z19, K2, Z21
+	VBLENDMPS    Z18, Z19, K3, Z22
+	VBLENDMPS    Z18, Z19, K4, Z18
+	VSUBPS       Z14, Z6, Z6
+	VSUBPS       Z14, Z7, Z7
+	VSUBPS       Z14, Z8, Z8
+	VSUBPS       Z14, Z5, Z14
+	VMULPS       Z20, Z6, Z6
+	VMULPS       Z21, Z7, Z7
+	VMULPS       Z22, Z8, Z8
+	VMULPS       Z18, Z14, Z14
+	VBLENDMPS    Z10, Z19, K1, Z5
+	VBLENDMPS    Z11, Z19, K2, Z23
+	VBLENDMPS    Z12, Z19, K3, Z24
+	VBLENDMPS    Z9, Z19, K4, Z19
+	MOVQ         $200, R14
+
+step8:
+	VADDPS       Z20, Z10, Z10
+	VADDPS       Z21, Z11, Z11
+	VADDPS       Z22, Z12, Z12
+	VADDPS       Z18, Z9, Z9
+	VMULPS       Z20, Z10, Z25
+	VMULPS       Z21, Z11, Z26
+	VMULPS       Z22, Z12, Z27
+	VMULPS       Z18, Z9, Z28
+	VCMPPS       $17, Z6, Z25, K1
+	VCMPPS       $17, Z7, Z26, K2
+	VCMPPS       $17, Z8, Z27, K3
+	VCMPPS       $17, Z14, Z28, K4
+	VMULPS       Z10, Z5, Z25
+	VMULPS       Z11, Z23, Z26
+	VMULPS       Z12, Z24, Z27
+	VMULPS       Z9, Z19, Z28
+	VBLENDMPS    Z25, Z5, K1, Z5
+	VBLENDMPS    Z26, Z23, K2, Z23
+	VBLENDMPS    Z27, Z24, K3, Z24
+	VBLENDMPS    Z28, Z19, K4, Z19
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VBROADCASTSS numbers<>+2232(SB), Z6              // 1
+	VADDPS       Z6, Z15, Z15
+	VADDPS       Z6, Z16, Z16
+	VADDPS       Z6, Z17, Z17
+	VADDPS       Z6, Z13, Z13
+	VBROADCASTSS numbers<>+2480(SB), Z7              // 0.5
+	VCMPPS       $17, Z7, Z1, K1
+	VCMPPS       $17, Z7, Z2, K2
+	VCMPPS       $17, Z7, Z3, K3
+	VCMPPS       $17, Z7, Z4, K4
+	VBLENDMPS    Z6, Z5, K1, Z7
+	VBLENDMPS    Z6, Z23, K2, Z8
+	VBLENDMPS    Z6, Z24, K3, Z9
+	VBLENDMPS    Z6, Z19, K4, Z6
+	VMULPS       Z5, Z15, Z5
+	VMULPS       Z23, Z16, Z23
+	VMULPS       Z24, Z17, Z24
+	VMULPS       Z19, Z13, Z19
+	VBLENDMPS    Z5, Z15, K1, Z15
+	VBLENDMPS    Z23, Z16, K2, Z16
+	VBLENDMPS    Z24, Z17, K3, Z17
+	VBLENDMPS    Z19, Z13, K4, Z13
+	VDIVPS       Z15, Z7, Z15
+	VDIVPS       Z16, Z8, Z16
+	VDIVPS       Z17, Z9, Z17
+	VDIVPS       Z13, Z6, Z13
+	VRNDSCALEPS  $8, Z1, Z5
+	VRNDSCALEPS  $8, Z2, Z6
+	VRNDSCALEPS  $8, Z3, Z7
+	VRNDSCALEPS  $8, Z4, Z8
+	VBROADCASTSS numbers<>+2240(SB), Z9              // 0
+	VMINPS       Z5, Z9, Z5
+	VMINPS       Z6, Z9, Z6
+	VMINPS       Z7, Z9, Z7
+	VMINPS       Z8, Z9, Z8
+	VCMPPS       $0, Z5, Z1, K1
+	VCMPPS       $0, Z6, Z2, K2
+	VCMPPS       $0, Z7, Z3, K3
+	VCMPPS       $0, Z8, Z4, K4
+	VBROADCASTSS numbers<>+2416(SB), Z1              // NaN
+	VBLENDMPS    Z1, Z15, K1, Z15
+	VBLENDMPS    Z1, Z16, K2, Z16
+	VBLENDMPS    Z1, Z17, K3, Z17
+	VBLENDMPS    Z1, Z13, K4, Z13
+	TESTQ        $-1, AX
+	JZ           else9
+	VMOVUPS      Z15, (R10)
+	VMOVUPS      Z16, 64(R10)
+	VMOVUPS      Z17, 128(R10)
+	VMOVUPS      Z13, 192(R10)
+	JMP          end10
+
+else9:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else11
+	CMPQ         R14, $1
+	JZ           else12
+	VMOVUPS      Z15, (R10)
+	VMOVUPS      Z16, 64(R10)
+	VMOVUPS      Z17, 128(R10)
+	VMOVUPS      Z13, 192(R10)
+	JMP          end13
+
+else12:
+	VMOVNTPS     Z15, (R10)
+	VMOVNTPS     Z16, 64(R10)
+	VMOVNTPS     Z17, 128(R10)
+	VMOVNTPS     Z13, 192(R10)
+
+end13:
+	VADDPS       Z16, Z15, Z1
+	VADDPS       Z13, Z17, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end14
+
+else11:
+	VMOVUPS      (R10), Z1
+	VMULPS       Z1, Z15, Z1
+	VMOVUPS      64(R10), Z2
+	VFMADD231PS  Z2, Z16, Z1
+	VMOVUPS      128(R10), Z2
+	VFMADD231PS  Z2, Z17, Z1
+	VMOVUPS      192(R10), Z2
+	VFMADD231PS  Z2, Z13, Z1
+	VADDPS       Z1, Z0, Z0
+
+end14:
+
+end10:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	VMOVUPS      Z0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end16:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// lgamma32AVX512 computes lgamma(a).
+//
+// func lgamma32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·lgamma32AVX512(SB), 0, $192-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         8(AX), DX                           // the result's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         24(AX), SI                          // a's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         32(AX), DI                          // a's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (R8), Z0
+
+end4:
+	MOVQ         DX, R10
+	MOVQ         DI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Z1
+	VMOVUPS      64(R11), Z2
+	VMOVUPS      128(R11), Z3
+	VMOVUPS      192(R11), Z4
+	MOVQ         40(SI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VBROADCASTSS numbers<>+2232(SB), Z5              // 1
+	VBROADCASTSS numbers<>+2248(SB), Z6              // all but the sign
+	VANDPS       Z6, Z1, Z7
+	VANDPS       Z6, Z2, Z8
+	VANDPS       Z6, Z3, Z9
+	VANDPS       Z6, Z4, Z6
+	VBROADCASTSS numbers<>+3056(SB), Z10             // 16
+	VCMPPS       $17, Z10, Z7, K1
+	VCMPPS       $17, Z10, Z8, K2
+	VCMPPS       $17, Z10, Z9, K3
+	VCMPPS       $17, Z10, Z6, K4
+	VMOVAPS.Z    Z1, K1, Z6
+	VMOVAPS.Z    Z2, K2, Z7
+	VMOVAPS.Z    Z3, K3, Z8
+	VMOVAPS.Z    Z4, K4, Z9
+	VBROADCASTSS numbers<>+2480(SB), Z10             // 0.5
+	VADDPS       Z10, Z6, Z11
+	VADDPS       Z10, Z7, Z12
+	VADDPS       Z10, Z8, Z13
+	VADDPS       Z10, Z9, Z10
+	VRNDSCALEPS  $8, Z11, Z14
+	VRNDSCALEPS  $8, Z12, Z15
+	VRNDSCALEPS  $8, Z13, Z16
+	VRNDSCALEPS  $8, Z10, Z17
+	VCMPPS       $17, Z14, Z11, K1
+	VCMPPS       $17, Z15, Z12, K2
+	VCMPPS       $17, Z16, Z13, K3
+	VCMPPS       $17, Z17, Z10, K4
+	VBROADCASTSS numbers<>+2232(SB), Z10             // 1
+	VMOVAPS.Z    Z10, K1, Z11
+	VMOVAPS.Z    Z10, K2, Z12
+	VMOVAPS.Z    Z10, K3, Z13
+	VMOVAPS.Z    Z10, K4, Z10
+	VSUBPS       Z11, Z14, Z11
+	VSUBPS       Z12, Z15, Z12
+	VSUBPS       Z13, Z16, Z13
+	VSUBPS       Z10, Z17, Z10
+	VSUBPS       Z11, Z6, Z11
+	VSUBPS       Z12, Z7, Z12
+	VSUBPS       Z13, Z8, Z13
+	VSUBPS       Z10, Z9, Z10
+	VBROADCASTSS numbers<>+2248(SB), Z14             // all but the sign
+	VANDPS       Z14, Z6, Z15
+	VANDPS       Z14, Z7, Z16
+	VANDPS       Z14, Z8, Z17
+	VANDPS       Z14, Z9, Z14
+	VBROADCASTSS numbers<>+2480(SB), Z18             // 0.5
+	VCMPPS       $17, Z18, Z15, K1
+	VCMPPS       $17, Z18, Z16, K2
+	VCMPPS       $17, Z18, Z17, K3
+	VCMPPS       $17, Z18, Z14, K4
+	VBLENDMPS    Z6, Z11, K1, Z11
+	VBLENDMPS    Z7, Z12, K2, Z12
+	VBLENDMPS    Z8, Z13, K3, Z13
+	VBLENDMPS    Z9, Z10, K4, Z10
+	VBROADCASTSS numbers<>+2976(SB), Z14             // -0.0002275333
+	VBROADCASTSS numbers<>+2984(SB), Z15             // -0.001093422
+	VMOVAPS      Z14, Z16
+	VFMADD213PS  Z15, Z11, Z16
+	VMOVAPS      Z14, Z17
+	VFMADD213PS  Z15, Z12, Z17
+	VMOVAPS      Z14, Z18
+	VFMADD213PS  Z15, Z13, Z18
+	VFMADD231PS  Z10, Z14, Z15
+	VBROADCASTSS numbers<>+2992(SB), Z14             // 0.007221611
+	VFMADD213PS  Z14, Z11, Z16
+	VFMADD213PS  Z14, Z12, Z17
+	VFMADD213PS  Z14, Z13, Z18
+	VFMADD231PS  Z10, Z15, Z14
+	VBROADCASTSS numbers<>+3000(SB), Z15             // -0.009635406
+	VFMADD213PS  Z15, Z11, Z16
+	VFMADD213PS  Z15, Z12, Z17
+	VFMADD213PS  Z15, Z13, Z18
+	VFMADD231PS  Z10, Z14, Z15
+	VBROADCASTSS numbers<>+3008(SB), Z14             // -0.04219797
+	VFMADD213PS  Z14, Z11, Z16
+	VFMADD213PS  Z14, Z12, Z17
+	VFMADD213PS  Z14, Z13, Z18
+	VFMADD231PS  Z10, Z15, Z14
+	VBROADCASTSS numbers<>+3016(SB), Z15             // 0.1665395
+	VFMADD213PS  Z15, Z11, Z16
+	VFMADD213PS  Z15, Z12, Z17
+	VFMADD213PS  Z15, Z13, Z18
+	VFMADD231PS  Z10, Z14, Z15
+	VBROADCASTSS numbers<>+3024(SB), Z14             // -0.04200263
+	VFMADD213PS  Z14, Z11, Z16
+	VFMADD213PS  Z14, Z12, Z17
+	VFMADD213PS  Z14, Z13, Z18
+	VFMADD231PS  Z10, Z15, Z14
+	VBROADCASTSS numbers<>+3032(SB), Z15             // -0.6558781
+	VFMADD213PS  Z15, Z11, Z16
+	VFMADD213PS  Z15, Z12, Z17
+	VFMADD213PS  Z15, Z13, Z18
+	VFMADD231PS  Z10, Z14, Z15
+	VBROADCASTSS numbers<>+3040(SB), Z14             // 0.5772157
+	VFMADD213PS  Z14, Z11, Z16
+	VFMADD213PS  Z14, Z12, Z17
+	VFMADD213PS  Z14, Z13, Z18
+	VFMADD231PS  Z10, Z15, Z14
+	VMULPS       Z16, Z11, Z16
+	VMULPS       Z17, Z12, Z17
+	VMULPS       Z18, Z13, Z18
+	VMULPS       Z14, Z10, Z14
+	VBROADCASTSS numbers<>+2480(SB), Z15             // 0.5
+	VCMPPS       $17, Z15, Z6, K1
+	VCMPPS       $17, Z15, Z7, K2
+	VCMPPS       $17, Z15, Z8, K3
+	VCMPPS       $17, Z15, Z9, K4
+	VBROADCASTSS numbers<>+3048(SB), Z19             // -1
+	VBROADCASTSS numbers<>+2232(SB), Z20             // 1
+	VBLENDMPS    Z19, Z20, K1, Z21
+	VBLENDMPS    Z19, Z20, K2, Z22
+	VBLENDMPS    Z19, Z20, K3, Z23
+	VBLENDMPS    Z19, Z20, K4, Z19
+	VSUBPS       Z15, Z6, Z6
+	VSUBPS       Z15, Z7, Z7
+	VSUBPS       Z15, Z8, Z8
+	VSUBPS       Z15, Z9, Z15
+	VMULPS       Z21, Z6, Z6
+	VMULPS       Z22, Z7, Z7
+	VMULPS       Z23, Z8, Z8
+	VMULPS       Z19, Z15, Z15
+	VBLENDMPS    Z11, Z20, K1, Z9
+	VBLENDMPS    Z12, Z20, K2, Z24
+	VBLENDMPS    Z13, Z20, K3, Z25
+	VBLENDMPS    Z10, Z20, K4, Z20
+	MOVQ         $17, R14
+
+step8:
+	VADDPS       Z21, Z11, Z11
+	VADDPS       Z22, Z12, Z12
+	VADDPS       Z23, Z13, Z13
+	VADDPS       Z19, Z10, Z10
+	VMULPS       Z21, Z11, Z26
+	VMULPS       Z22, Z12, Z27
+	VMULPS       Z23, Z13, Z28
+	VMULPS       Z19, Z10, Z29
+	VCMPPS       $17, Z6, Z26, K1
+	VCMPPS       $17, Z7, Z27, K2
+	VCMPPS       $17, Z8, Z28, K3
+	VCMPPS       $17, Z15, Z29, K4
+	VMULPS       Z11, Z9, Z26
+	VMULPS       Z12, Z24, Z27
+	VMULPS       Z13, Z25, Z28
+	VMULPS       Z10, Z20, Z29
+	VBLENDMPS    Z26, Z9, K1, Z9
+	VBLENDMPS    Z27, Z24, K2, Z24
+	VBLENDMPS    Z28, Z25, K3, Z25
+	VBLENDMPS    Z29, Z20, K4, Z20
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VBROADCASTSS numbers<>+2480(SB), Z6              // 0.5
+	VCMPPS       $17, Z6, Z1, K1
+	VCMPPS       $17, Z6, Z2, K2
+	VCMPPS       $17, Z6, Z3, K3
+	VCMPPS       $17, Z6, Z4, K4
+	VSUBPS       Z5, Z9, Z6
+	VSUBPS       Z5, Z24, Z7
+	VSUBPS       Z5, Z25, Z8
+	VSUBPS       Z5, Z20, Z10
+	VSUBPS       Z16, Z6, Z6
+	VSUBPS       Z17, Z7, Z7
+	VSUBPS       Z18, Z8, Z8
+	VSUBPS       Z14, Z10, Z10
+	VADDPS       Z5, Z16, Z11
+	VADDPS       Z5, Z17, Z12
+	VADDPS       Z5, Z18, Z13
+	VADDPS       Z5, Z14, Z5
+	VDIVPS       Z11, Z6, Z11
+	VDIVPS       Z12, Z7, Z12
+	VDIVPS       Z13, Z8, Z13
+	VDIVPS       Z5, Z10, Z5
+	VBLENDMPS    Z16, Z11, K1, Z11
+	VBLENDMPS    Z17, Z12, K2, Z12
+	VBLENDMPS    Z18, Z13, K3, Z13
+	VBLENDMPS    Z14, Z5, K4, Z5
+	VBROADCASTSS numbers<>+2232(SB), Z6              // 1
+	VADDPS       Z6, Z11, Z7
+	VADDPS       Z6, Z12, Z8
+	VADDPS       Z6, Z13, Z10
+	VADDPS       Z6, Z5, Z6
+	VBROADCASTSS numbers<>+2344(SB), Z14             // 0x4afb0d
+	VPADDD       Z14, Z7, Z15
+	VPADDD       Z14, Z8, Z16
+	VPADDD       Z14, Z10, Z17
+	VPADDD       Z14, Z6, Z14
+	VPSRLD       $23, Z15, Z18
+	VPSRLD       $23, Z16, Z19
+	VPSRLD       $23, Z17, Z21
+	VPSRLD       $23, Z14, Z22
+	VBROADCASTSS numbers<>+2352(SB), Z23             // 8388608
+	VORPS        Z23, Z18, Z18
+	VORPS        Z23, Z19, Z19
+	VORPS        Z23, Z21, Z21
+	VORPS        Z23, Z22, Z23
+	VBROADCASTSS numbers<>+2360(SB), Z22             // 8388735
+	VSUBPS       Z22, Z18, Z18
+	VSUBPS       Z22, Z19, Z19
+	VSUBPS       Z22, Z21, Z21
+	VSUBPS       Z22, Z23, Z22
+	VBROADCASTSS numbers<>+2232(SB), Z23             // 1
+	VBROADCASTSS numbers<>+2584(SB), Z26             // 0x7f000000
+	VBROADCASTSS numbers<>+2408(SB), Z27             // +Inf
+	VANDPS       Z27, Z15, Z15
+	VANDPS       Z27, Z16, Z16
+	VANDPS       Z27, Z17, Z17
+	VANDPS       Z27, Z14, Z27
+	VPSUBD       Z15, Z26, Z15
+	VPSUBD       Z16, Z26, Z16
+	VPSUBD       Z17, Z26, Z17
+	VPSUBD       Z27, Z26, Z27
+	VSUBPS       Z23, Z15, Z14
+	VSUBPS       Z23, Z16, Z26
+	VSUBPS       Z23, Z17, Z28
+	VSUBPS       Z23, Z27, Z23
+	VFMADD231PS  Z15, Z11, Z14
+	VFMADD231PS  Z16, Z12, Z26
+	VFMADD231PS  Z17, Z13, Z28
+	VFMADD231PS  Z27, Z5, Z23
+	VBROADCASTSS numbers<>+2248(SB), Z5              // all but the sign
+	VANDPS       Z5, Z18, Z11
+	VANDPS       Z5, Z19, Z12
+	VANDPS       Z5, Z21, Z13
+	VANDPS       Z5, Z22, Z5
+	VBROADCASTSS numbers<>+2384(SB), Z15             // 125
+	VCMPPS       $21, Z15, Z11, K1
+	VCMPPS       $21, Z15, Z12, K2
+	VCMPPS       $21, Z15, Z13, K3
+	VCMPPS       $21, Z15, Z5, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual9
+
+	// The logarithm of a number that is extreme or not positive.
+	VBROADCASTSS numbers<>+2248(SB), Z5              // all but the sign
+	VANDPS       Z5, Z18, Z11
+	VANDPS       Z5, Z19, Z12
+	VANDPS       Z5, Z21, Z13
+	VANDPS       Z5, Z22, Z5
+	VBROADCASTSS numbers<>+2384(SB), Z15             // 125
+	VCMPPS       $21, Z15, Z11, K1
+	KMOVW        K1, 0(R13)
+	VCMPPS       $21, Z15, Z12, K1
+	VCMPPS       $21, Z15, Z13, K2
+	VCMPPS       $21, Z15, Z5, K3
+	VBROADCASTSS numbers<>+2232(SB), Z5              // 1
+	VCMPPS       $17, Z5, Z7, K4
+	VCMPPS       $17, Z5, Z8, K5
+	VCMPPS       $17, Z5, Z10, K6
+	VCMPPS       $17, Z5, Z6, K7
+	VBROADCASTSS numbers<>+2392(SB), Z11             // 1.152922e+18
+	VBLENDMPS    Z11, Z5, K4, Z12
+	VBLENDMPS    Z11, Z5, K5, Z13
+	VBLENDMPS    Z11, Z5, K6, Z15
+	VBLENDMPS    Z11, Z5, K7, Z5
+	VMULPS       Z12, Z7, Z12
+	VMULPS       Z13, Z8, Z13
+	VMULPS       Z15, Z10, Z15
+	VMULPS       Z5, Z6, Z5
+	VBROADCASTSS numbers<>+2344(SB), Z11             // 0x4afb0d
+	VPADDD       Z11, Z12, Z12
+	VPADDD       Z11, Z13, Z13
+	VPADDD       Z11, Z15, Z15
+	VPADDD       Z11, Z5, Z11
+	VPSRLD       $23, Z12, Z5
+	VPSRLD       $23, Z13, Z16
+	VPSRLD       $23, Z15, Z17
+	VPSRLD       $23, Z11, Z27
+	VBROADCASTSS numbers<>+2352(SB), Z29             // 8388608
+	VORPS        Z29, Z5, Z5
+	VORPS        Z29, Z16, Z16
+	VORPS        Z29, Z17, Z17
+	VORPS        Z29, Z27, Z29
+	VBROADCASTSS numbers<>+2360(SB), Z27             // 8388735
+	VSUBPS       Z27, Z5, Z5
+	VSUBPS       Z27, Z16, Z16
+	VSUBPS       Z27, Z17, Z17
+	VSUBPS       Z27, Z29, Z27
+	VBROADCASTSS numbers<>+2368(SB), Z29             // 0x7fffff
+	VANDPS       Z29, Z12, Z12
+	VANDPS       Z29, Z13, Z13
+	VANDPS       Z29, Z15, Z15
+	VANDPS       Z29, Z11, Z29
+	VBROADCASTSS numbers<>+2376(SB), Z11             // 0x3f3504f3
+	VPADDD       Z11, Z12, Z12
+	VPADDD       Z11, Z13, Z13
+	VPADDD       Z11, Z15, Z15
+	VPADDD       Z11, Z29, Z11
+	VBROADCASTSS numbers<>+2232(SB), Z29             // 1
+	VSUBPS       Z29, Z12, Z12
+	VMOVAPS      Z12, 64(R13)
+	VSUBPS       Z29, Z13, Z13
+	VSUBPS       Z29, Z15, Z15
+	VSUBPS       Z29, Z11, Z29
+	VBROADCASTSS numbers<>+2400(SB), Z11             // 60
+	VMOVAPS.Z    Z11, K4, Z12
+	VMOVAPS.Z    Z11, K5, Z30
+	VMOVAPS.Z    Z11, K6, Z31
+	VMOVAPS.Z    Z11, K7, Z11
+	VSUBPS       Z12, Z5, Z12
+	VSUBPS       Z30, Z16, Z30
+	VSUBPS       Z31, Z17, Z31
+	VSUBPS       Z11, Z27, Z11
+	VBROADCASTSS numbers<>+2408(SB), Z5              // +Inf
+	VCMPPS       $17, Z5, Z7, K4
+	VCMPPS       $17, Z5, Z8, K5
+	VCMPPS       $17, Z5, Z10, K6
+	VCMPPS       $17, Z5, Z6, K7
+	VBLENDMPS    Z12, Z7, K4, Z12
+	VBLENDMPS    Z30, Z8, K5, Z30
+	VBLENDMPS    Z31, Z10, K6, Z31
+	VBLENDMPS    Z11, Z6, K7, Z11
+	VBROADCASTSS numbers<>+2240(SB), Z5              // 0
+	VCMPPS       $17, Z5, Z7, K4
+	VCMPPS       $17, Z5, Z8, K5
+	VCMPPS       $17, Z5, Z10, K6
+	VCMPPS       $17, Z5, Z6, K7
+	VBROADCASTSS numbers<>+2416(SB), Z16             // NaN
+	VBLENDMPS    Z16, Z12, K4, Z12
+	VBLENDMPS    Z16, Z30, K5, Z30
+	VBLENDMPS    Z16, Z31, K6, Z31
+	VBLENDMPS    Z16, Z11, K7, Z11
+	VCMPPS       $0, Z5, Z7, K4
+	VCMPPS       $0, Z5, Z8, K5
+	VCMPPS       $0, Z5, Z10, K6
+	VCMPPS       $0, Z5, Z6, K7
+	VBROADCASTSS numbers<>+2424(SB), Z5              // -Inf
+	VBLENDMPS    Z5, Z12, K4, Z12
+	VBLENDMPS    Z5, Z30, K5, Z30
+	VBLENDMPS    Z5, Z31, K6, Z31
+	VBLENDMPS    Z5, Z11, K7, Z11
+	KMOVW        0(R13), K4
+	VBLENDMPS    64(R13), Z14, K4, Z14
+	VBLENDMPS    Z13, Z26, K1, Z26
+	VBLENDMPS    Z15, Z28, K2, Z28
+	VBLENDMPS    Z29, Z23, K3, Z23
+	KMOVW        0(R13), K4
+	VBLENDMPS    Z12, Z18, K4, Z18
+	VBLENDMPS    Z30, Z19, K1, Z19
+	VBLENDMPS    Z31, Z21, K2, Z21
+	VBLENDMPS    Z11, Z22, K3, Z22
+
+usual9:
+	VBROADCASTSS numbers<>+2552(SB), Z5              // 0.6931472
+	VBROADCASTSS numbers<>+2264(SB), Z6              // 2
+	VADDPS       Z6, Z14, Z7
+	VADDPS       Z6, Z26, Z8
+	VADDPS       Z6, Z28, Z10
+	VADDPS       Z6, Z23, Z6
+	VDIVPS       Z7, Z14, Z7
+	VDIVPS       Z8, Z26, Z8
+	VDIVPS       Z10, Z28, Z10
+	VDIVPS       Z6, Z23, Z6
+	VMULPS       Z7, Z7, Z11
+	VMULPS       Z8, Z8, Z12
+	VMULPS       Z10, Z10, Z13
+	VMULPS       Z6, Z6, Z15
+	VBROADCASTSS numbers<>+2560(SB), Z16             // 0.295811
+	VBROADCASTSS numbers<>+2568(SB), Z17             // 0.3998875
+	VMOVAPS      Z16, Z27
+	VFMADD213PS  Z17, Z11, Z27
+	VMOVAPS      Z16, Z29
+	VFMADD213PS  Z17, Z12, Z29
+	VMOVAPS      Z16, Z30
+	VFMADD213PS  Z17, Z13, Z30
+	VFMADD231PS  Z15, Z16, Z17
+	VBROADCASTSS numbers<>+2576(SB), Z16             // 0.6666669
+	VFMADD213PS  Z16, Z11, Z27
+	VFMADD213PS  Z16, Z12, Z29
+	VFMADD213PS  Z16, Z13, Z30
+	VFMADD231PS  Z15, Z17, Z16
+	VFMSUB213PS  Z14, Z11, Z27
+	VFMSUB213PS  Z26, Z12, Z29
+	VFMSUB213PS  Z28, Z13, Z30
+	VFMSUB213PS  Z23, Z15, Z16
+	VFMADD231PS  Z27, Z7, Z14
+	VFMADD231PS  Z29, Z8, Z26
+	VFMADD231PS  Z30, Z10, Z28
+	VFMADD231PS  Z16, Z6, Z23
+	VFMADD231PS  Z5, Z18, Z14
+	VFMADD231PS  Z5, Z19, Z26
+	VFMADD231PS  Z5, Z21, Z28
+	VFMADD231PS  Z5, Z22, Z23
+	VBROADCASTSS numbers<>+2480(SB), Z5              // 0.5
+	VCMPPS       $17, Z5, Z1, K1
+	KMOVW        K1, 0(R13)
+	VCMPPS       $17, Z5, Z2, K1
+	KMOVW        K1, 64(R13)
+	VCMPPS       $17, Z5, Z3, K1
+	VCMPPS       $17, Z5, Z4, K2
+	VBROADCASTSS numbers<>+2248(SB), Z5              // all but the sign
+	VANDPS       Z5, Z1, Z6
+	VANDPS       Z5, Z2, Z7
+	VANDPS       Z5, Z3, Z8
+	VANDPS       Z5, Z4, Z5
+	VBROADCASTSS numbers<>+3056(SB), Z10             // 16
+	VCMPPS       $21, Z10, Z6, K3
+	VCMPPS       $21, Z10, Z7, K4
+	VCMPPS       $21, Z10, Z8, K5
+	VCMPPS       $21, Z10, Z5, K6
+	KMOVW        0(R13), K7
+	KORW         K3, K7, K3
+	KMOVW        64(R13), K7
+	KORW         K4, K7, K4
+	KORW         K5, K1, K5
+	KORW         K6, K2, K6
+	KORW         K4, K3, K4
+	KORW         K5, K4, K5
+	KORW         K6, K5, K6
+	KORTESTW     K6, K6
+	JZ           usual10
+
+	// The logarithm of Γ below ½, or by Stirling's series.
+	VANDPS.BCST  numbers<>+2248(SB), Z1, Z5          // all but the sign
+	VSUBPS.BCST  numbers<>+2480(SB), Z5, Z6          // 0.5
+	VPADDD.BCST  numbers<>+2344(SB), Z5, Z7          // 0x4afb0d
+	VPSRLD       $23, Z7, Z8
+	VORPS.BCST   numbers<>+2352(SB), Z8, Z8          // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z8, Z8          // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z7, Z7          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z7, Z7          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z7, Z7          // 1
+	VANDPS.BCST  numbers<>+2248(SB), Z8, Z10         // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z10, K1    // 125
+	KORTESTW     K1, K1
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS.BCST  numbers<>+2248(SB), Z8, Z10         // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z10, K1    // 125
+	VCMPPS.BCST  $17, numbers<>+2232(SB), Z5, K2     // 1
+	VBROADCASTSS numbers<>+2232(SB), Z10             // 1
+	VBLENDMPS.BCST numbers<>+2392(SB), Z10, K2, Z10  // 1.152922e+18
+	VMULPS       Z10, Z5, Z10
+	VPADDD.BCST  numbers<>+2344(SB), Z10, Z10        // 0x4afb0d
+	VPSRLD       $23, Z10, Z11
+	VORPS.BCST   numbers<>+2352(SB), Z11, Z11        // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z11, Z11        // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z10, Z10        // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z10, Z10        // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z10, Z10        // 1
+	VBROADCASTSS numbers<>+2400(SB), Z12             // 60
+	VMOVAPS.Z    Z12, K2, Z12
+	VSUBPS       Z12, Z11, Z12
+	VCMPPS.BCST  $17, numbers<>+2408(SB), Z5, K2     // +Inf
+	VBLENDMPS    Z12, Z5, K2, Z12
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z5, K2     // 0
+	VBLENDMPS.BCST numbers<>+2416(SB), Z12, K2, Z12  // NaN
+	VCMPPS.BCST  $0, numbers<>+2240(SB), Z5, K2      // 0
+	VBLENDMPS.BCST numbers<>+2424(SB), Z12, K2, Z12  // -Inf
+	VBLENDMPS    Z10, Z7, K1, Z7
+	VBLENDMPS    Z12, Z8, K1, Z8
+
+usual11:
+	VADDPS.BCST  numbers<>+2264(SB), Z7, Z10         // 2
+	VDIVPS       Z10, Z7, Z10
+	VMULPS       Z10, Z10, Z11
+	VBROADCASTSS numbers<>+2560(SB), Z12             // 0.295811
+	VFMADD213PS.BCST numbers<>+2568(SB), Z11, Z12    // 0.3998875
+	VFMADD213PS.BCST numbers<>+2576(SB), Z11, Z12    // 0.6666669
+	VFMSUB213PS  Z7, Z11, Z12
+	VFMADD231PS  Z12, Z10, Z7
+	VFMADD231PS.BCST numbers<>+2552(SB), Z8, Z7      // 0.6931472
+	VSUBPS.BCST  numbers<>+2232(SB), Z7, Z7          // 1
+	VBROADCASTSS numbers<>+2232(SB), Z8              // 1
+	VDIVPS       Z5, Z8, Z5
+	VMULPS       Z5, Z5, Z8
+	VBROADCASTSS numbers<>+3064(SB), Z10             // -0.0005952381
+	VFMADD213PS.BCST numbers<>+3072(SB), Z8, Z10     // 0.0007936508
+	VFMADD213PS.BCST numbers<>+3080(SB), Z8, Z10     // -0.002777778
+	VFMADD213PS.BCST numbers<>+3088(SB), Z10, Z8     // 0.08333333
+	VMULPS       Z8, Z5, Z8
+	VADDPS.BCST  numbers<>+3096(SB), Z8, Z8          // 0.4189385
+	VFMADD231PS  Z7, Z6, Z8
+	VANDPS.BCST  numbers<>+2248(SB), Z1, Z5          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+3056(SB), Z5, K1     // 16
+	VBLENDMPS    Z8, Z14, K1, Z8
+	VMULPS.BCST  numbers<>+2480(SB), Z1, Z5          // 0.5
+	VRNDSCALEPS  $8, Z5, Z5
+	VFNMADD132PS.BCST numbers<>+2264(SB), Z1, Z5     // 2
+	VADDPS       Z5, Z5, Z6
+	VRNDSCALEPS  $8, Z6, Z6
+	VADDPS.BCST  numbers<>+2640(SB), Z6, Z7          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z6, Z5     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z5, Z5          // 3.141593
+	VMULPS       Z5, Z5, Z6
+	VBROADCASTSS numbers<>+2696(SB), Z10             // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z6, Z10     // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z6, Z10     // -0.1666666
+	VMULPS       Z6, Z10, Z10
+	VFMADD213PS  Z5, Z10, Z5
+	VBROADCASTSS numbers<>+2720(SB), Z10             // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z6, Z10     // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z6, Z10     // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z6, Z10     // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z10, Z6     // 1
+	VPSLLD       $31, Z7, Z10
+	VPMOVD2M     Z10, K2
+	VBLENDMPS    Z6, Z5, K2, Z5
+	VPSLLD       $30, Z7, Z7
+	VANDPS.BCST  numbers<>+2328(SB), Z7, Z7          // the sign bit
+	VXORPS       Z7, Z5, Z7
+	VMULPS.BCST  numbers<>+3104(SB), Z1, Z5          // 0.3183099
+	VMULPS       Z5, Z7, Z5
+	VBLENDMPS    Z5, Z9, K1, Z9
+	VCMPPS.BCST  $17, numbers<>+2480(SB), Z1, K1     // 0.5
+	VANDPS.BCST  numbers<>+2248(SB), Z9, Z9          // all but the sign
+	VPADDD.BCST  numbers<>+2344(SB), Z9, Z5          // 0x4afb0d
+	VPSRLD       $23, Z5, Z6
+	VORPS.BCST   numbers<>+2352(SB), Z6, Z6          // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z6, Z6          // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z5, Z5          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z5, Z5          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z5, Z5          // 1
+	VANDPS.BCST  numbers<>+2248(SB), Z6, Z7          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z7, K2     // 125
+	KORTESTW     K2, K2
+	JZ           usual12
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS.BCST  numbers<>+2248(SB), Z6, Z7          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z7, K2     // 125
+	VCMPPS.BCST  $17, numbers<>+2232(SB), Z9, K3     // 1
+	VBROADCASTSS numbers<>+2232(SB), Z7              // 1
+	VBLENDMPS.BCST numbers<>+2392(SB), Z7, K3, Z7    // 1.152922e+18
+	VMULPS       Z7, Z9, Z7
+	VPADDD.BCST  numbers<>+2344(SB), Z7, Z7          // 0x4afb0d
+	VPSRLD       $23, Z7, Z10
+	VORPS.BCST   numbers<>+2352(SB), Z10, Z10        // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z10, Z10        // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z7, Z7          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z7, Z7          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z7, Z7          // 1
+	VBROADCASTSS numbers<>+2400(SB), Z11             // 60
+	VMOVAPS.Z    Z11, K3, Z11
+	VSUBPS       Z11, Z10, Z11
+	VCMPPS.BCST  $17, numbers<>+2408(SB), Z9, K3     // +Inf
+	VBLENDMPS    Z11, Z9, K3, Z11
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z9, K3     // 0
+	VBLENDMPS.BCST numbers<>+2416(SB), Z11, K3, Z11  // NaN
+	VCMPPS.BCST  $0, numbers<>+2240(SB), Z9, K3      // 0
+	VBLENDMPS.BCST numbers<>+2424(SB), Z11, K3, Z11  // -Inf
+	VBLENDMPS    Z7, Z5, K2, Z5
+	VBLENDMPS    Z11, Z6, K2, Z6
+
+usual12:
+	VADDPS.BCST  numbers<>+2264(SB), Z5, Z7          // 2
+	VDIVPS       Z7, Z5, Z7
+	VMULPS       Z7, Z7, Z9
+	VBROADCASTSS numbers<>+2560(SB), Z10             // 0.295811
+	VFMADD213PS.BCST numbers<>+2568(SB), Z9, Z10     // 0.3998875
+	VFMADD213PS.BCST numbers<>+2576(SB), Z9, Z10     // 0.6666669
+	VFMSUB213PS  Z5, Z9, Z10
+	VFMADD231PS  Z10, Z7, Z5
+	VFMADD231PS.BCST numbers<>+2552(SB), Z6, Z5      // 0.6931472
+	VADDPS       Z5, Z8, Z5
+	VXORPS.BCST  numbers<>+2328(SB), Z5, Z5          // the sign bit
+	VBLENDMPS    Z5, Z8, K1, Z14
+	VANDPS.BCST  numbers<>+2248(SB), Z2, Z5          // all but the sign
+	VSUBPS.BCST  numbers<>+2480(SB), Z5, Z6          // 0.5
+	VPADDD.BCST  numbers<>+2344(SB), Z5, Z7          // 0x4afb0d
+	VPSRLD       $23, Z7, Z8
+	VORPS.BCST   numbers<>+2352(SB), Z8, Z8          // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z8, Z8          // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z7, Z7          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z7, Z7          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z7, Z7          // 1
+	VANDPS.BCST  numbers<>+2248(SB), Z8, Z9          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z9, K1     // 125
+	KORTESTW     K1, K1
+	JZ           usual13
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS.BCST  numbers<>+2248(SB), Z8, Z9          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z9, K1     // 125
+	VCMPPS.BCST  $17, numbers<>+2232(SB), Z5, K2     // 1
+	VBROADCASTSS numbers<>+2232(SB), Z9              // 1
+	VBLENDMPS.BCST numbers<>+2392(SB), Z9, K2, Z9    // 1.152922e+18
+	VMULPS       Z9, Z5, Z9
+	VPADDD.BCST  numbers<>+2344(SB), Z9, Z9          // 0x4afb0d
+	VPSRLD       $23, Z9, Z10
+	VORPS.BCST   numbers<>+2352(SB), Z10, Z10        // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z10, Z10        // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z9, Z9          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z9, Z9          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z9, Z9          // 1
+	VBROADCASTSS numbers<>+2400(SB), Z11             // 60
+	VMOVAPS.Z    Z11, K2, Z11
+	VSUBPS       Z11, Z10, Z11
+	VCMPPS.BCST  $17, numbers<>+2408(SB), Z5, K2     // +Inf
+	VBLENDMPS    Z11, Z5, K2, Z11
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z5, K2     // 0
+	VBLENDMPS.BCST numbers<>+2416(SB), Z11, K2, Z11  // NaN
+	VCMPPS.BCST  $0, numbers<>+2240(SB), Z5, K2      // 0
+	VBLENDMPS.BCST numbers<>+2424(SB), Z11, K2, Z11  // -Inf
+	VBLENDMPS    Z9, Z7, K1, Z7
+	VBLENDMPS    Z11, Z8, K1, Z8
+
+usual13:
+	VADDPS.BCST  numbers<>+2264(SB), Z7, Z9          // 2
+	VDIVPS       Z9, Z7, Z9
+	VMULPS       Z9, Z9, Z10
+	VBROADCASTSS numbers<>+2560(SB), Z11             // 0.295811
+	VFMADD213PS.BCST numbers<>+2568(SB), Z10, Z11    // 0.3998875
+	VFMADD213PS.BCST numbers<>+2576(SB), Z10, Z11    // 0.6666669
+	VFMSUB213PS  Z7, Z10, Z11
+	VFMADD231PS  Z11, Z9, Z7
+	VFMADD231PS.BCST numbers<>+2552(SB), Z8, Z7      // 0.6931472
+	VSUBPS.BCST  numbers<>+2232(SB), Z7, Z7          // 1
+	VBROADCASTSS numbers<>+2232(SB), Z8              // 1
+	VDIVPS       Z5, Z8, Z5
+	VMULPS       Z5, Z5, Z8
+	VBROADCASTSS numbers<>+3064(SB), Z9              // -0.0005952381
+	VFMADD213PS.BCST numbers<>+3072(SB), Z8, Z9      // 0.0007936508
+	VFMADD213PS.BCST numbers<>+3080(SB), Z8, Z9      // -0.002777778
+	VFMADD213PS.BCST numbers<>+3088(SB), Z9, Z8      // 0.08333333
+	VMULPS       Z8, Z5, Z8
+	VADDPS.BCST  numbers<>+3096(SB), Z8, Z8          // 0.4189385
+	VFMADD231PS  Z7, Z6, Z8
+	VANDPS.BCST  numbers<>+2248(SB), Z2, Z5          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+3056(SB), Z5, K1     // 16
+	VBLENDMPS    Z8, Z26, K1, Z8
+	VMULPS.BCST  numbers<>+2480(SB), Z2, Z5          // 0.5
+	VRNDSCALEPS  $8, Z5, Z5
+	VFNMADD132PS.BCST numbers<>+2264(SB), Z2, Z5     // 2
+	VADDPS       Z5, Z5, Z6
+	VRNDSCALEPS  $8, Z6, Z6
+	VADDPS.BCST  numbers<>+2640(SB), Z6, Z7          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z6, Z5     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z5, Z5          // 3.141593
+	VMULPS       Z5, Z5, Z6
+	VBROADCASTSS numbers<>+2696(SB), Z9              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z6, Z9      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z6, Z9      // -0.1666666
+	VMULPS       Z6, Z9, Z9
+	VFMADD213PS  Z5, Z9, Z5
+	VBROADCASTSS numbers<>+2720(SB), Z9              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z6, Z9      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z6, Z9      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z6, Z9      // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z9, Z6      // 1
+	VPSLLD       $31, Z7, Z9
+	VPMOVD2M     Z9, K2
+	VBLENDMPS    Z6, Z5, K2, Z5
+	VPSLLD       $30, Z7, Z7
+	VANDPS.BCST  numbers<>+2328(SB), Z7, Z7          // the sign bit
+	VXORPS       Z7, Z5, Z7
+	VMULPS.BCST  numbers<>+3104(SB), Z2, Z5          // 0.3183099
+	VMULPS       Z5, Z7, Z5
+	VBLENDMPS    Z5, Z24, K1, Z24
+	VCMPPS.BCST  $17, numbers<>+2480(SB), Z2, K1     // 0.5
+	VANDPS.BCST  numbers<>+2248(SB), Z24, Z24        // all but the sign
+	VPADDD.BCST  numbers<>+2344(SB), Z24, Z5         // 0x4afb0d
+	VPSRLD       $23, Z5, Z6
+	VORPS.BCST   numbers<>+2352(SB), Z6, Z6          // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z6, Z6          // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z5, Z5          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z5, Z5          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z5, Z5          // 1
+	VANDPS.BCST  numbers<>+2248(SB), Z6, Z7          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z7, K2     // 125
+	KORTESTW     K2, K2
+	JZ           usual14
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS.BCST  numbers<>+2248(SB), Z6, Z7          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z7, K2     // 125
+	VCMPPS.BCST  $17, numbers<>+2232(SB), Z24, K3    // 1
+	VBROADCASTSS numbers<>+2232(SB), Z7              // 1
+	VBLENDMPS.BCST numbers<>+2392(SB), Z7, K3, Z7    // 1.152922e+18
+	VMULPS       Z7, Z24, Z7
+	VPADDD.BCST  numbers<>+2344(SB), Z7, Z7          // 0x4afb0d
+	VPSRLD       $23, Z7, Z9
+	VORPS.BCST   numbers<>+2352(SB), Z9, Z9          // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z9, Z9          // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z7, Z7          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z7, Z7          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z7, Z7          // 1
+	VBROADCASTSS numbers<>+2400(SB), Z10             // 60
+	VMOVAPS.Z    Z10, K3, Z10
+	VSUBPS       Z10, Z9, Z10
+	VCMPPS.BCST  $17, numbers<>+2408(SB), Z24, K3    // +Inf
+	VBLENDMPS    Z10, Z24, K3, Z10
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z24, K3    // 0
+	VBLENDMPS.BCST numbers<>+2416(SB), Z10, K3, Z10  // NaN
+	VCMPPS.BCST  $0, numbers<>+2240(SB), Z24, K3     // 0
+	VBLENDMPS.BCST numbers<>+2424(SB), Z10, K3, Z10  // -Inf
+	VBLENDMPS    Z7, Z5, K2, Z5
+	VBLENDMPS    Z10, Z6, K2, Z6
+
+usual14:
+	VADDPS.BCST  numbers<>+2264(SB), Z5, Z7          // 2
+	VDIVPS       Z7, Z5, Z7
+	VMULPS       Z7, Z7, Z9
+	VBROADCASTSS numbers<>+2560(SB), Z10             // 0.295811
+	VFMADD213PS.BCST numbers<>+2568(SB), Z9, Z10     // 0.3998875
+	VFMADD213PS.BCST numbers<>+2576(SB), Z9, Z10     // 0.6666669
+	VFMSUB213PS  Z5, Z9, Z10
+	VFMADD231PS  Z10, Z7, Z5
+	VFMADD231PS.BCST numbers<>+2552(SB), Z6, Z5      // 0.6931472
+	VADDPS       Z5, Z8, Z5
+	VXORPS.BCST  numbers<>+2328(SB), Z5, Z5          // the sign bit
+	VBLENDMPS    Z5, Z8, K1, Z26
+	VANDPS.BCST  numbers<>+2248(SB), Z3, Z5          // all but the sign
+	VSUBPS.BCST  numbers<>+2480(SB), Z5, Z6          // 0.5
+	VPADDD.BCST  numbers<>+2344(SB), Z5, Z7          // 0x4afb0d
+	VPSRLD       $23, Z7, Z8
+	VORPS.BCST   numbers<>+2352(SB), Z8, Z8          // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z8, Z8          // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z7, Z7          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z7, Z7          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z7, Z7          // 1
+	VANDPS.BCST  numbers<>+2248(SB), Z8, Z9          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z9, K1     // 125
+	KORTESTW     K1, K1
+	JZ           usual15
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS.BCST  numbers<>+2248(SB), Z8, Z9          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z9, K1     // 125
+	VCMPPS.BCST  $17, numbers<>+2232(SB), Z5, K2     // 1
+	VBROADCASTSS numbers<>+2232(SB), Z9              // 1
+	VBLENDMPS.BCST numbers<>+2392(SB), Z9, K2, Z9    // 1.152922e+18
+	VMULPS       Z9, Z5, Z9
+	VPADDD.BCST  numbers<>+2344(SB), Z9, Z9          // 0x4afb0d
+	VPSRLD       $23, Z9, Z10
+	VORPS.BCST   numbers<>+2352(SB), Z10, Z10        // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z10, Z10        // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z9, Z9          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z9, Z9          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z9, Z9          // 1
+	VBROADCASTSS numbers<>+2400(SB), Z11             // 60
+	VMOVAPS.Z    Z11, K2, Z11
+	VSUBPS       Z11, Z10, Z11
+	VCMPPS.BCST  $17, numbers<>+2408(SB), Z5, K2     // +Inf
+	VBLENDMPS    Z11, Z5, K2, Z11
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z5, K2     // 0
+	VBLENDMPS.BCST numbers<>+2416(SB), Z11, K2, Z11  // NaN
+	VCMPPS.BCST  $0, numbers<>+2240(SB), Z5, K2      // 0
+	VBLENDMPS.BCST numbers<>+2424(SB), Z11, K2, Z11  // -Inf
+	VBLENDMPS    Z9, Z7, K1, Z7
+	VBLENDMPS    Z11, Z8, K1, Z8
+
+usual15:
+	VADDPS.BCST  numbers<>+2264(SB), Z7, Z9          // 2
+	VDIVPS       Z9, Z7, Z9
+	VMULPS       Z9, Z9, Z10
+	VBROADCASTSS numbers<>+2560(SB), Z11             // 0.295811
+	VFMADD213PS.BCST numbers<>+2568(SB), Z10, Z11    // 0.3998875
+	VFMADD213PS.BCST numbers<>+2576(SB), Z10, Z11    // 0.6666669
+	VFMSUB213PS  Z7, Z10, Z11
+	VFMADD231PS  Z11, Z9, Z7
+	VFMADD231PS.BCST numbers<>+2552(SB), Z8, Z7      // 0.6931472
+	VSUBPS.BCST  numbers<>+2232(SB), Z7, Z7          // 1
+	VBROADCASTSS numbers<>+2232(SB), Z8              // 1
+	VDIVPS       Z5, Z8, Z5
+	VMULPS       Z5, Z5, Z8
+	VBROADCASTSS numbers<>+3064(SB), Z9              // -0.0005952381
+	VFMADD213PS.BCST numbers<>+3072(SB), Z8, Z9      // 0.0007936508
+	VFMADD213PS.BCST numbers<>+3080(SB), Z8, Z9      // -0.002777778
+	VFMADD213PS.BCST numbers<>+3088(SB), Z9, Z8      // 0.08333333
+	VMULPS       Z8, Z5, Z8
+	VADDPS.BCST  numbers<>+3096(SB), Z8, Z8          // 0.4189385
+	VFMADD231PS  Z7, Z6, Z8
+	VANDPS.BCST  numbers<>+2248(SB), Z3, Z5          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+3056(SB), Z5, K1     // 16
+	VBLENDMPS    Z8, Z28, K1, Z8
+	VMULPS.BCST  numbers<>+2480(SB), Z3, Z5          // 0.5
+	VRNDSCALEPS  $8, Z5, Z5
+	VFNMADD132PS.BCST numbers<>+2264(SB), Z3, Z5     // 2
+	VADDPS       Z5, Z5, Z6
+	VRNDSCALEPS  $8, Z6, Z6
+	VADDPS.BCST  numbers<>+2640(SB), Z6, Z7          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z6, Z5     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z5, Z5          // 3.141593
+	VMULPS       Z5, Z5, Z6
+	VBROADCASTSS numbers<>+2696(SB), Z9              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z6, Z9      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z6, Z9      // -0.1666666
+	VMULPS       Z6, Z9, Z9
+	VFMADD213PS  Z5, Z9, Z5
+	VBROADCASTSS numbers<>+2720(SB), Z9              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z6, Z9      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z6, Z9      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z6, Z9      // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z9, Z6      // 1
+	VPSLLD       $31, Z7, Z9
+	VPMOVD2M     Z9, K2
+	VBLENDMPS    Z6, Z5, K2, Z5
+	VPSLLD       $30, Z7, Z7
+	VANDPS.BCST  numbers<>+2328(SB), Z7, Z7          // the sign bit
+	VXORPS       Z7, Z5, Z7
+	VMULPS.BCST  numbers<>+3104(SB), Z3, Z5          // 0.3183099
+	VMULPS       Z5, Z7, Z5
+	VBLENDMPS    Z5, Z25, K1, Z25
+	VCMPPS.BCST  $17, numbers<>+2480(SB), Z3, K1     // 0.5
+	VANDPS.BCST  numbers<>+2248(SB), Z25, Z25        // all but the sign
+	VPADDD.BCST  numbers<>+2344(SB), Z25, Z5         // 0x4afb0d
+	VPSRLD       $23, Z5, Z6
+	VORPS.BCST   numbers<>+2352(SB), Z6, Z6          // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z6, Z6          // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z5, Z5          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z5, Z5          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z5, Z5          // 1
+	VANDPS.BCST  numbers<>+2248(SB), Z6, Z7          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z7, K2     // 125
+	KORTESTW     K2, K2
+	JZ           usual16
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS.BCST  numbers<>+2248(SB), Z6, Z7          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z7, K2     // 125
+	VCMPPS.BCST  $17, numbers<>+2232(SB), Z25, K3    // 1
+	VBROADCASTSS numbers<>+2232(SB), Z7              // 1
+	VBLENDMPS.BCST numbers<>+2392(SB), Z7, K3, Z7    // 1.152922e+18
+	VMULPS       Z7, Z25, Z7
+	VPADDD.BCST  numbers<>+2344(SB), Z7, Z7          // 0x4afb0d
+	VPSRLD       $23, Z7, Z9
+	VORPS.BCST   numbers<>+2352(SB), Z9, Z9          // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z9, Z9          // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z7, Z7          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z7, Z7          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z7, Z7          // 1
+	VBROADCASTSS numbers<>+2400(SB), Z10             // 60
+	VMOVAPS.Z    Z10, K3, Z10
+	VSUBPS       Z10, Z9, Z10
+	VCMPPS.BCST  $17, numbers<>+2408(SB), Z25, K3    // +Inf
+	VBLENDMPS    Z10, Z25, K3, Z10
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z25, K3    // 0
+	VBLENDMPS.BCST numbers<>+2416(SB), Z10, K3, Z10  // NaN
+	VCMPPS.BCST  $0, numbers<>+2240(SB), Z25, K3     // 0
+	VBLENDMPS.BCST numbers<>+2424(SB), Z10, K3, Z10  // -Inf
+	VBLENDMPS    Z7, Z5, K2, Z5
+	VBLENDMPS    Z10, Z6, K2, Z6
+
+usual16:
+	VADDPS.BCST  numbers<>+2264(SB), Z5, Z7          // 2
+	VDIVPS       Z7, Z5, Z7
+	VMULPS       Z7, Z7, Z9
+	VBROADCASTSS numbers<>+2560(SB), Z10             // 0.295811
+	VFMADD213PS.BCST numbers<>+2568(SB), Z9, Z10     // 0.3998875
+	VFMADD213PS.BCST numbers<>+2576(SB), Z9, Z10     // 0.6666669
+	VFMSUB213PS  Z5, Z9, Z10
+	VFMADD231PS  Z10, Z7, Z5
+	VFMADD231PS.BCST numbers<>+2552(SB), Z6, Z5      // 0.6931472
+	VADDPS       Z5, Z8, Z5
+	VXORPS.BCST  numbers<>+2328(SB), Z5, Z5          // the sign bit
+	VBLENDMPS    Z5, Z8, K1, Z28
+	VANDPS.BCST  numbers<>+2248(SB), Z4, Z5          // all but the sign
+	VSUBPS.BCST  numbers<>+2480(SB), Z5, Z6          // 0.5
+	VPADDD.BCST  numbers<>+2344(SB), Z5, Z7          // 0x4afb0d
+	VPSRLD       $23, Z7, Z8
+	VORPS.BCST   numbers<>+2352(SB), Z8, Z8          // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z8, Z8          // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z7, Z7          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z7, Z7          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z7, Z7          // 1
+	VANDPS.BCST  numbers<>+2248(SB), Z8, Z9          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z9, K1     // 125
+	KORTESTW     K1, K1
+	JZ           usual17
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS.BCST  numbers<>+2248(SB), Z8, Z9          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z9, K1     // 125
+	VCMPPS.BCST  $17, numbers<>+2232(SB), Z5, K2     // 1
+	VBROADCASTSS numbers<>+2232(SB), Z9              // 1
+	VBLENDMPS.BCST numbers<>+2392(SB), Z9, K2, Z9    // 1.152922e+18
+	VMULPS       Z9, Z5, Z9
+	VPADDD.BCST  numbers<>+2344(SB), Z9, Z9          // 0x4afb0d
+	VPSRLD       $23, Z9, Z10
+	VORPS.BCST   numbers<>+2352(SB), Z10, Z10        // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z10, Z10        // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z9, Z9          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z9, Z9          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z9, Z9          // 1
+	VBROADCASTSS numbers<>+2400(SB), Z11             // 60
+	VMOVAPS.Z    Z11, K2, Z11
+	VSUBPS       Z11, Z10, Z11
+	VCMPPS.BCST  $17, numbers<>+2408(SB), Z5, K2     // +Inf
+	VBLENDMPS    Z11, Z5, K2, Z11
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z5, K2     // 0
+	VBLENDMPS.BCST numbers<>+2416(SB), Z11, K2, Z11  // NaN
+	VCMPPS.BCST  $0, numbers<>+2240(SB), Z5, K2      // 0
+	VBLENDMPS.BCST numbers<>+2424(SB), Z11, K2, Z11  // -Inf
+	VBLENDMPS    Z9, Z7, K1, Z7
+	VBLENDMPS    Z11, Z8, K1, Z8
+
+usual17:
+	VADDPS.BCST  numbers<>+2264(SB), Z7, Z9          // 2
+	VDIVPS       Z9, Z7, Z9
+	VMULPS       Z9, Z9, Z10
+	VBROADCASTSS numbers<>+2560(SB), Z11             // 0.295811
+	VFMADD213PS.BCST numbers<>+2568(SB), Z10, Z11    // 0.3998875
+	VFMADD213PS.BCST numbers<>+2576(SB), Z10, Z11    // 0.6666669
+	VFMSUB213PS  Z7, Z10, Z11
+	VFMADD231PS  Z11, Z9, Z7
+	VFMADD231PS.BCST numbers<>+2552(SB), Z8, Z7      // 0.6931472
+	VSUBPS.BCST  numbers<>+2232(SB), Z7, Z7          // 1
+	VBROADCASTSS numbers<>+2232(SB), Z8              // 1
+	VDIVPS       Z5, Z8, Z5
+	VMULPS       Z5, Z5, Z8
+	VBROADCASTSS numbers<>+3064(SB), Z9              // -0.0005952381
+	VFMADD213PS.BCST numbers<>+3072(SB), Z8, Z9      // 0.0007936508
+	VFMADD213PS.BCST numbers<>+3080(SB), Z8, Z9      // -0.002777778
+	VFMADD213PS.BCST numbers<>+3088(SB), Z9, Z8      // 0.08333333
+	VMULPS       Z8, Z5, Z8
+	VADDPS.BCST  numbers<>+3096(SB), Z8, Z8          // 0.4189385
+	VFMADD231PS  Z7, Z6, Z8
+	VANDPS.BCST  numbers<>+2248(SB), Z4, Z5          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+3056(SB), Z5, K1     // 16
+	VBLENDMPS    Z8, Z23, K1, Z8
+	VMULPS.BCST  numbers<>+2480(SB), Z4, Z5          // 0.5
+	VRNDSCALEPS  $8, Z5, Z5
+	VFNMADD132PS.BCST numbers<>+2264(SB), Z4, Z5     // 2
+	VADDPS       Z5, Z5, Z6
+	VRNDSCALEPS  $8, Z6, Z6
+	VADDPS.BCST  numbers<>+2640(SB), Z6, Z7          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z6, Z5     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z5, Z5          // 3.141593
+	VMULPS       Z5, Z5, Z6
+	VBROADCASTSS numbers<>+2696(SB), Z9              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z6, Z9      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z6, Z9      // -0.1666666
+	VMULPS       Z6, Z9, Z9
+	VFMADD213PS  Z5, Z9, Z5
+	VBROADCASTSS numbers<>+2720(SB), Z9              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z6, Z9      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z6, Z9      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z6, Z9      // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z9, Z6      // 1
+	VPSLLD       $31, Z7, Z9
+	VPMOVD2M     Z9, K2
+	VBLENDMPS    Z6, Z5, K2, Z5
+	VPSLLD       $30, Z7, Z7
+	VANDPS.BCST  numbers<>+2328(SB), Z7, Z7          // the sign bit
+	VXORPS       Z7, Z5, Z7
+	VMULPS.BCST  numbers<>+3104(SB), Z4, Z5          // 0.3183099
+	VMULPS       Z5, Z7, Z5
+	VBLENDMPS    Z5, Z20, K1, Z20
+	VCMPPS.BCST  $17, numbers<>+2480(SB), Z4, K1     // 0.5
+	VANDPS.BCST  numbers<>+2248(SB), Z20, Z20        // all but the sign
+	VPADDD.BCST  numbers<>+2344(SB), Z20, Z5         // 0x4afb0d
+	VPSRLD       $23, Z5, Z6
+	VORPS.BCST   numbers<>+2352(SB), Z6, Z6          // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z6, Z6          // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z5, Z5          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z5, Z5          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z5, Z5          // 1
+	VANDPS.BCST  numbers<>+2248(SB), Z6, Z7          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z7, K2     // 125
+	KORTESTW     K2, K2
+	JZ           usual18
+
+	// The logarithm of a number that is extreme or not positive.
+	VANDPS.BCST  numbers<>+2248(SB), Z6, Z7          // all but the sign
+	VCMPPS.BCST  $21, numbers<>+2384(SB), Z7, K2     // 125
+	VCMPPS.BCST  $17, numbers<>+2232(SB), Z20, K3    // 1
+	VBROADCASTSS numbers<>+2232(SB), Z7              // 1
+	VBLENDMPS.BCST numbers<>+2392(SB), Z7, K3, Z7    // 1.152922e+18
+	VMULPS       Z7, Z20, Z7
+	VPADDD.BCST  numbers<>+2344(SB), Z7, Z7          // 0x4afb0d
+	VPSRLD       $23, Z7, Z9
+	VORPS.BCST   numbers<>+2352(SB), Z9, Z9          // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z9, Z9          // 8388735
+	VANDPS.BCST  numbers<>+2368(SB), Z7, Z7          // 0x7fffff
+	VPADDD.BCST  numbers<>+2376(SB), Z7, Z7          // 0x3f3504f3
+	VSUBPS.BCST  numbers<>+2232(SB), Z7, Z7          // 1
+	VBROADCASTSS numbers<>+2400(SB), Z10             // 60
+	VMOVAPS.Z    Z10, K3, Z10
+	VSUBPS       Z10, Z9, Z10
+	VCMPPS.BCST  $17, numbers<>+2408(SB), Z20, K3    // +Inf
+	VBLENDMPS    Z10, Z20, K3, Z10
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z20, K3    // 0
+	VBLENDMPS.BCST numbers<>+2416(SB), Z10, K3, Z10  // NaN
+	VCMPPS.BCST  $0, numbers<>+2240(SB), Z20, K3     // 0
+	VBLENDMPS.BCST numbers<>+2424(SB), Z10, K3, Z10  // -Inf
+	VBLENDMPS    Z7, Z5, K2, Z5
+	VBLENDMPS    Z10, Z6, K2, Z6
+
+usual18:
+	VADDPS.BCST  numbers<>+2264(SB), Z5, Z7          // 2
+	VDIVPS       Z7, Z5, Z7
+	VMULPS       Z7, Z7, Z9
+	VBROADCASTSS numbers<>+2560(SB), Z10             // 0.295811
+	VFMADD213PS.BCST numbers<>+2568(SB), Z9, Z10     // 0.3998875
+	VFMADD213PS.BCST numbers<>+2576(SB), Z9, Z10     // 0.6666669
+	VFMSUB213PS  Z5, Z9, Z10
+	VFMADD231PS  Z10, Z7, Z5
+	VFMADD231PS.BCST numbers<>+2552(SB), Z6, Z5      // 0.6931472
+	VADDPS       Z5, Z8, Z5
+	VXORPS.BCST  numbers<>+2328(SB), Z5, Z5          // the sign bit
+	VBLENDMPS    Z5, Z8, K1, Z23
+
+usual10:
+	VRNDSCALEPS  $8, Z1, Z5
+	VRNDSCALEPS  $8, Z2, Z6
+	VRNDSCALEPS  $8, Z3, Z7
+	VRNDSCALEPS  $8, Z4, Z8
+	VBROADCASTSS numbers<>+2240(SB), Z9              // 0
+	VMINPS       Z5, Z9, Z5
+	VMINPS       Z6, Z9, Z6
+	VMINPS       Z7, Z9, Z7
+	VMINPS       Z8, Z9, Z8
+	VCMPPS       $0, Z5, Z1, K1
+	VCMPPS       $0, Z6, Z2, K2
+	VCMPPS       $0, Z7, Z3, K3
+	VCMPPS       $0, Z8, Z4, K4
+	VBROADCASTSS numbers<>+2416(SB), Z1              // NaN
+	VBLENDMPS    Z1, Z14, K1, Z14
+	VBLENDMPS    Z1, Z26, K2, Z26
+	VBLENDMPS    Z1, Z28, K3, Z28
+	VBLENDMPS    Z1, Z23, K4, Z23
+	TESTQ        $-1, AX
+	JZ           else19
+	VMOVUPS      Z14, (R10)
+	VMOVUPS      Z26, 64(R10)
+	VMOVUPS      Z28, 128(R10)
+	VMOVUPS      Z23, 192(R10)
+	JMP          end20
+
+else19:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else21
+	CMPQ         R14, $1
+	JZ           else22
+	VMOVUPS      Z14, (R10)
+	VMOVUPS      Z26, 64(R10)
+	VMOVUPS      Z28, 128(R10)
+	VMOVUPS      Z23, 192(R10)
+	JMP          end23
+
+else22:
+	VMOVNTPS     Z14, (R10)
+	VMOVNTPS     Z26, 64(R10)
+	VMOVNTPS     Z28, 128(R10)
+	VMOVNTPS     Z23, 192(R10)
+
+end23:
+	VADDPS       Z26, Z14, Z1
+	VADDPS       Z23, Z28, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end24
+
+else21:
+	VMOVUPS      (R10), Z1
+	VMULPS       Z1, Z14, Z1
+	VMOVUPS      64(R10), Z2
+	VFMADD231PS  Z2, Z26, Z1
+	VMOVUPS      128(R10), Z2
+	VFMADD231PS  Z2, Z28, Z1
+	VMOVUPS      192(R10), Z2
+	VFMADD231PS  Z2, Z23, Z1
+	VADDPS       Z1, Z0, Z0
+
+end24:
+
+end20:
+	ADDQ         $256, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         32(CX), R10                         // to the next row
+	LEAQ         (DX)(R10*4), DX
+	MOVQ         32(SI), R10                         // to the next row
+	LEAQ         (DI)(R10*4), DI
+	TESTQ        $-1, AX
+	JZ           else25
+	JMP          end26
+
+else25:
+	VMOVUPS      Z0, (R8)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (R8)(R10*4), R8
+
+end26:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// digamma32AVX512 computes digamma(a).
+//
+// func digamma32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·digamma32AVX512(SB), 0, $1152-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	VMOVAPS      Z0, 64(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Z0
+	VMOVAPS      Z0, 64(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Z0
+	VMOVAPS      Z0, 128(R13)
+	VMOVUPS      64(R10), Z0
+	VMOVAPS      Z0, 192(R13)
+	VMOVUPS      128(R10), Z0
+	VMOVUPS      192(R10), Z1
+	MOVQ         40(DX), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VBROADCASTSS numbers<>+2240(SB), Z2              // 0
+	VMOVAPS      128(R13), Z3
+	VCMPPS       $17, Z2, Z3, K1
+	VMOVAPS      192(R13), Z3
+	VCMPPS       $17, Z2, Z3, K2
+	VCMPPS       $17, Z2, Z0, K3
+	VCMPPS       $17, Z2, Z1, K4
+	VBROADCASTSS numbers<>+2232(SB), Z3              // 1
+	VSUBPS       128(R13), Z3, Z4
+	VSUBPS       192(R13), Z3, Z5
+	VSUBPS       Z0, Z3, Z6
+	VSUBPS       Z1, Z3, Z3
+	VMOVAPS      128(R13), Z7
+	VBLENDMPS    Z4, Z7, K1, Z7
+	VMOVAPS      192(R13), Z4
+	VBLENDMPS    Z5, Z4, K2, Z4
+	VBLENDMPS    Z6, Z0, K3, Z6
+	VBLENDMPS    Z3, Z1, K4, Z3
+	VMOVAPS      Z2, Z5
+	VMOVAPS      Z2, Z8
+	VMOVAPS      Z2, Z9
+	LEAQ         numbers<>+3112(SB), R12
+	MOVQ         $5, R14
+
+piece7:
+	VBROADCASTSS (R12), Z10
+	VBROADCASTSS numbers<>+2232(SB), Z11             // 1
+	VADDPS       Z10, Z7, Z12
+	VADDPS       Z10, Z4, Z13
+	VADDPS       Z10, Z6, Z14
+	VADDPS       Z10, Z3, Z10
+	VDIVPS       Z12, Z11, Z12
+	VDIVPS       Z13, Z11, Z13
+	VDIVPS       Z14, Z11, Z14
+	VDIVPS       Z10, Z11, Z10
+	VADDPS       Z12, Z5, Z5
+	VADDPS       Z13, Z8, Z8
+	VADDPS       Z14, Z9, Z9
+	VADDPS       Z10, Z2, Z2
+	ADDQ         $4, R12
+	DECQ         R14
+	JNZ          piece7
+	VBROADCASTSS numbers<>+3136(SB), Z10             // 5
+	VADDPS       Z10, Z7, Z7
+	VADDPS       Z10, Z4, Z4
+	VADDPS       Z10, Z6, Z6
+	VADDPS       Z10, Z3, Z10
+	VBROADCASTSS numbers<>+2232(SB), Z3              // 1
+	VDIVPS       Z7, Z3, Z11
+	VDIVPS       Z4, Z3, Z12
+	VDIVPS       Z6, Z3, Z13
+	VDIVPS       Z10, Z3, Z3
+	VMULPS       Z11, Z11, Z14
+	VMULPS       Z12, Z12, Z15
+	VMULPS       Z13, Z13, Z16
+	VMULPS       Z3, Z3, Z17
+	VBROADCASTSS numbers<>+3144(SB), Z18             // -0.004166667
+	VBROADCASTSS numbers<>+3152(SB), Z19             // 0.003968254
+	VMOVAPS      Z18, Z20
+	VFMADD213PS  Z19, Z14, Z20
+	VMOVAPS      Z18, Z21
+	VFMADD213PS  Z19, Z15, Z21
+	VMOVAPS      Z18, Z22
+	VFMADD213PS  Z19, Z16, Z22
+	VFMADD231PS  Z17, Z18, Z19
+	VBROADCASTSS numbers<>+3160(SB), Z18             // -0.008333333
+	VFMADD213PS  Z18, Z14, Z20
+	VFMADD213PS  Z18, Z15, Z21
+	VFMADD213PS  Z18, Z16, Z22
+	VFMADD231PS  Z17, Z19, Z18
+	VBROADCASTSS numbers<>+3088(SB), Z19             // 0.08333333
+	VFMADD213PS  Z19, Z20, Z14
+	VFMADD213PS  Z19, Z21, Z15
+	VFMADD213PS  Z19, Z22, Z16
+	VFMADD231PS  Z17, Z18, Z19
+	VBROADCASTSS numbers<>+2480(SB), Z17             // 0.5
+	VFMADD213PS  Z17, Z11, Z14
+	VMOVAPS      Z14, 256(R13)
+	VFMADD213PS  Z17, Z12, Z15
+	VMOVAPS      Z15, 320(R13)
+	VFMADD213PS  Z17, Z13, Z16
+	VMOVAPS      Z16, 384(R13)
+	VFMADD231PS  Z3, Z19, Z17
+	VMOVAPS      Z17, 448(R13)
+	VBROADCASTSS numbers<>+2344(SB), Z14             // 0x4afb0d
+	VPADDD       Z14, Z7, Z15
+	VPADDD       Z14, Z4, Z16
+	VPADDD       Z14, Z6, Z17
+	VPADDD       Z14, Z10, Z14
+	VPSRLD       $23, Z15, Z18
+	VPSRLD       $23, Z16, Z19
+	VPSRLD       $23, Z17, Z20
+	VPSRLD       $23, Z14, Z21
+	VBROADCASTSS numbers<>+2352(SB), Z22             // 8388608
+	VORPS        Z22, Z18, Z18
+	VORPS        Z22, Z19, Z19
+	VORPS        Z22, Z20, Z20
+	VORPS        Z22, Z21, Z22
+	VBROADCASTSS numbers<>+2360(SB), Z21             // 8388735
+	VSUBPS       Z21, Z18, Z18
+	VSUBPS       Z21, Z19, Z19
+	VSUBPS       Z21, Z20, Z20
+	VSUBPS       Z21, Z22, Z21
+	VBROADCASTSS numbers<>+2368(SB), Z22             // 0x7fffff
+	VANDPS       Z22, Z15, Z15
+	VANDPS       Z22, Z16, Z16
+	VANDPS       Z22, Z17, Z17
+	VANDPS       Z22, Z14, Z22
+	VBROADCASTSS numbers<>+2376(SB), Z14             // 0x3f3504f3
+	VPADDD       Z14, Z15, Z15
+	VPADDD       Z14, Z16, Z16
+	VPADDD       Z14, Z17, Z17
+	VPADDD       Z14, Z22, Z14
+	VBROADCASTSS numbers<>+2232(SB), Z22             // 1
+	VSUBPS       Z22, Z15, Z15
+	VSUBPS       Z22, Z16, Z16
+	VSUBPS       Z22, Z17, Z17
+	VSUBPS       Z22, Z14, Z22
+	VBROADCASTSS numbers<>+2248(SB), Z14             // all but the sign
+	VANDPS       Z14, Z18, Z23
+	VANDPS       Z14, Z19, Z24
+	VANDPS       Z14, Z20, Z25
+	VANDPS       Z14, Z21, Z14
+	VBROADCASTSS numbers<>+2384(SB), Z26             // 125
+	VCMPPS       $21, Z26, Z23, K1
+	VCMPPS       $21, Z26, Z24, K2
+	VCMPPS       $21, Z26, Z25, K3
+	VCMPPS       $21, Z26, Z14, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual8
+
+	// The logarithm of a number that is extreme or not positive.
+	VBROADCASTSS numbers<>+2248(SB), Z14             // all but the sign
+	VANDPS       Z14, Z18, Z23
+	VANDPS       Z14, Z19, Z24
+	VANDPS       Z14, Z20, Z25
+	VANDPS       Z14, Z21, Z14
+	VBROADCASTSS numbers<>+2384(SB), Z26             // 125
+	VCMPPS       $21, Z26, Z23, K1
+	KMOVW        K1, 512(R13)
+	VCMPPS       $21, Z26, Z24, K1
+	VCMPPS       $21, Z26, Z25, K2
+	VCMPPS       $21, Z26, Z14, K3
+	VBROADCASTSS numbers<>+2232(SB), Z14             // 1
+	VCMPPS       $17, Z14, Z7, K4
+	VCMPPS       $17, Z14, Z4, K5
+	VCMPPS       $17, Z14, Z6, K6
+	VCMPPS       $17, Z14, Z10, K7
+	VBROADCASTSS numbers<>+2392(SB), Z23             // 1.152922e+18
+	VBLENDMPS    Z23, Z14, K4, Z24
+	VBLENDMPS    Z23, Z14, K5, Z25
+	VBLENDMPS    Z23, Z14, K6, Z26
+	VBLENDMPS    Z23, Z14, K7, Z14
+	VMULPS       Z24, Z7, Z24
+	VMULPS       Z25, Z4, Z25
+	VMULPS       Z26, Z6, Z26
+	VMULPS       Z14, Z10, Z14
+	VBROADCASTSS numbers<>+2344(SB), Z23             // 0x4afb0d
+	VPADDD       Z23, Z24, Z24
+	VMOVAPS      Z24, 576(R13)
+	VPADDD       Z23, Z25, Z25
+	VMOVAPS      Z25, 640(R13)
+	VPADDD       Z23, Z26, Z26
+	VPADDD       Z23, Z14, Z23
+	VMOVAPS      Z23, 704(R13)
+	VMOVAPS      576(R13), Z14
+	VPSRLD       $23, Z14, Z14
+	VMOVAPS      640(R13), Z23
+	VPSRLD       $23, Z23, Z23
+	VPSRLD       $23, Z26, Z24
+	VMOVAPS      704(R13), Z25
+	VPSRLD       $23, Z25, Z25
+	VORPS.BCST   numbers<>+2352(SB), Z14, Z14        // 8388608
+	VORPS.BCST   numbers<>+2352(SB), Z23, Z23        // 8388608
+	VORPS.BCST   numbers<>+2352(SB), Z24, Z24        // 8388608
+	VORPS.BCST   numbers<>+2352(SB), Z25, Z25        // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z14, Z14        // 8388735
+	VMOVAPS      Z14, 768(R13)
+	VSUBPS.BCST  numbers<>+2360(SB), Z23, Z23        // 8388735
+	VMOVAPS      Z23, 832(R13)
+	VSUBPS.BCST  numbers<>+2360(SB), Z24, Z24        // 8388735
+	VMOVAPS      Z24, 896(R13)
+	VSUBPS.BCST  numbers<>+2360(SB), Z25, Z25        // 8388735
+	VMOVAPS      Z25, 960(R13)
+	VBROADCASTSS numbers<>+2368(SB), Z14             // 0x7fffff
+	VANDPS       576(R13), Z14, Z23
+	VANDPS       640(R13), Z14, Z24
+	VANDPS       Z14, Z26, Z26
+	VANDPS       704(R13), Z14, Z14
+	VBROADCASTSS numbers<>+2376(SB), Z25             // 0x3f3504f3
+	VPADDD       Z25, Z23, Z23
+	VPADDD       Z25, Z24, Z24
+	VPADDD       Z25, Z26, Z26
+	VPADDD       Z25, Z14, Z25
+	VBROADCASTSS numbers<>+2232(SB), Z14             // 1
+	VSUBPS       Z14, Z23, Z23
+	VMOVAPS      Z23, 576(R13)
+	VSUBPS       Z14, Z24, Z24
+	VMOVAPS      Z24, 640(R13)
+	VSUBPS       Z14, Z26, Z26
+	VMOVAPS      Z26, 704(R13)
+	VSUBPS       Z14, Z25, Z14
+	VMOVAPS      Z14, 1024(R13)
+	VBROADCASTSS numbers<>+2400(SB), Z14             // 60
+	VMOVAPS.Z    Z14, K4, Z23
+	VMOVAPS.Z    Z14, K5, Z24
+	VMOVAPS.Z    Z14, K6, Z25
+	VMOVAPS.Z    Z14, K7, Z14
+	VMOVAPS      768(R13), Z26
+	VSUBPS       Z23, Z26, Z23
+	VMOVAPS      832(R13), Z26
+	VSUBPS       Z24, Z26, Z24
+	VMOVAPS      896(R13), Z26
+	VSUBPS       Z25, Z26, Z25
+	VMOVAPS      960(R13), Z26
+	VSUBPS       Z14, Z26, Z14
+	VBROADCASTSS numbers<>+2408(SB), Z26             // +Inf
+	VCMPPS       $17, Z26, Z7, K4
+	VCMPPS       $17, Z26, Z4, K5
+	VCMPPS       $17, Z26, Z6, K6
+	VCMPPS       $17, Z26, Z10, K7
+	VBLENDMPS    Z23, Z7, K4, Z23
+	VBLENDMPS    Z24, Z4, K5, Z24
+	VBLENDMPS    Z25, Z6, K6, Z25
+	VBLENDMPS    Z14, Z10, K7, Z14
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z7, K4     // 0
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z4, K5     // 0
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z6, K6     // 0
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z10, K7    // 0
+	VBROADCASTSS numbers<>+2416(SB), Z26             // NaN
+	VBLENDMPS    Z26, Z23, K4, Z23
+	VBLENDMPS    Z26, Z24, K5, Z24
+	VBLENDMPS    Z26, Z25, K6, Z25
+	VBLENDMPS    Z26, Z14, K7, Z14
+	VCMPPS.BCST  $0, numbers<>+2240(SB), Z7, K4      // 0
+	VCMPPS.BCST  $0, numbers<>+2240(SB), Z4, K5      // 0
+	VCMPPS.BCST  $0, numbers<>+2240(SB), Z6, K6      // 0
+	VCMPPS.BCST  $0, numbers<>+2240(SB), Z10, K7     // 0
+	VBROADCASTSS numbers<>+2424(SB), Z4              // -Inf
+	VBLENDMPS    Z4, Z23, K4, Z23
+	VBLENDMPS    Z4, Z24, K5, Z24
+	VBLENDMPS    Z4, Z25, K6, Z25
+	VBLENDMPS    Z4, Z14, K7, Z14
+	KMOVW        512(R13), K4
+	VBLENDMPS    576(R13), Z15, K4, Z15
+	VBLENDMPS    640(R13), Z16, K1, Z16
+	VBLENDMPS    704(R13), Z17, K2, Z17
+	VBLENDMPS    1024(R13), Z22, K3, Z22
+	KMOVW        512(R13), K4
+	VBLENDMPS    Z23, Z18, K4, Z18
+	VBLENDMPS    Z24, Z19, K1, Z19
+	VBLENDMPS    Z25, Z20, K2, Z20
+	VBLENDMPS    Z14, Z21, K3, Z21
+
+usual8:
+	VBROADCASTSS numbers<>+2552(SB), Z4              // 0.6931472
+	VBROADCASTSS numbers<>+2264(SB), Z6              // 2
+	VADDPS       Z6, Z15, Z7
+	VADDPS       Z6, Z16, Z10
+	VADDPS       Z6, Z17, Z14
+	VADDPS       Z6, Z22, Z6
+	VDIVPS       Z7, Z15, Z7
+	VDIVPS       Z10, Z16, Z10
+	VDIVPS       Z14, Z17, Z14
+	VDIVPS       Z6, Z22, Z6
+	VMULPS       Z7, Z7, Z23
+	VMULPS       Z10, Z10, Z24
+	VMULPS       Z14, Z14, Z25
+	VMULPS       Z6, Z6, Z26
+	VBROADCASTSS numbers<>+2560(SB), Z27             // 0.295811
+	VBROADCASTSS numbers<>+2568(SB), Z28             // 0.3998875
+	VMOVAPS      Z27, Z29
+	VFMADD213PS  Z28, Z23, Z29
+	VMOVAPS      Z27, Z30
+	VFMADD213PS  Z28, Z24, Z30
+	VMOVAPS      Z27, Z31
+	VFMADD213PS  Z28, Z25, Z31
+	VFMADD231PS  Z26, Z27, Z28
+	VBROADCASTSS numbers<>+2576(SB), Z27             // 0.6666669
+	VFMADD213PS  Z27, Z23, Z29
+	VFMADD213PS  Z27, Z24, Z30
+	VFMADD213PS  Z27, Z25, Z31
+	VFMADD231PS  Z26, Z28, Z27
+	VFMSUB213PS  Z15, Z23, Z29
+	VFMSUB213PS  Z16, Z24, Z30
+	VFMSUB213PS  Z17, Z25, Z31
+	VFMSUB213PS  Z22, Z26, Z27
+	VFMADD231PS  Z29, Z7, Z15
+	VFMADD231PS  Z30, Z10, Z16
+	VFMADD231PS  Z31, Z14, Z17
+	VFMADD231PS  Z27, Z6, Z22
+	VFMADD231PS  Z4, Z18, Z15
+	VFMADD231PS  Z4, Z19, Z16
+	VFMADD231PS  Z4, Z20, Z17
+	VFMADD231PS  Z4, Z21, Z22
+	VFMADD231PS  256(R13), Z11, Z5
+	VFMADD231PS  320(R13), Z12, Z8
+	VFMADD231PS  384(R13), Z13, Z9
+	VFMADD231PS  448(R13), Z3, Z2
+	VSUBPS       Z5, Z15, Z5
+	VSUBPS       Z8, Z16, Z8
+	VSUBPS       Z9, Z17, Z9
+	VSUBPS       Z2, Z22, Z2
+	VBROADCASTSS numbers<>+2240(SB), Z3              // 0
+	VMOVAPS      128(R13), Z4
+	VCMPPS       $17, Z3, Z4, K1
+	VMOVAPS      192(R13), Z4
+	VCMPPS       $17, Z3, Z4, K2
+	VCMPPS       $17, Z3, Z0, K3
+	VCMPPS       $17, Z3, Z1, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual9
+
+	// Reflection, for a negative argument.
+	VBROADCASTSS numbers<>+2480(SB), Z3              // 0.5
+	VMULPS       128(R13), Z3, Z3
+	VRNDSCALEPS  $8, Z3, Z3
+	VBROADCASTSS numbers<>+2264(SB), Z4              // 2
+	VFNMADD213PS 128(R13), Z3, Z4
+	VADDPS       Z4, Z4, Z3
+	VRNDSCALEPS  $8, Z3, Z3
+	VADDPS.BCST  numbers<>+2640(SB), Z3, Z6          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z3, Z4     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z4, Z4          // 3.141593
+	VMULPS       Z4, Z4, Z3
+	VBROADCASTSS numbers<>+2696(SB), Z7              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z3, Z7      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z3, Z7      // -0.1666666
+	VMULPS       Z3, Z7, Z7
+	VFMADD213PS  Z4, Z7, Z4
+	VBROADCASTSS numbers<>+2720(SB), Z7              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z3, Z7      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z3, Z7      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z3, Z7      // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z7, Z3      // 1
+	VPSLLD       $31, Z6, Z7
+	VPMOVD2M     Z7, K1
+	VBLENDMPS    Z3, Z4, K1, Z4
+	VPSLLD       $30, Z6, Z6
+	VANDPS.BCST  numbers<>+2328(SB), Z6, Z6          // the sign bit
+	VXORPS       Z6, Z4, Z6
+	VBROADCASTSS numbers<>+2760(SB), Z3              // 3.141593
+	VDIVPS       Z6, Z3, Z6
+	VBROADCASTSS numbers<>+2480(SB), Z3              // 0.5
+	VMULPS       128(R13), Z3, Z3
+	VRNDSCALEPS  $8, Z3, Z3
+	VBROADCASTSS numbers<>+2264(SB), Z4              // 2
+	VFNMADD213PS 128(R13), Z3, Z4
+	VADDPS       Z4, Z4, Z3
+	VRNDSCALEPS  $8, Z3, Z3
+	VADDPS.BCST  numbers<>+2752(SB), Z3, Z7          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z3, Z4     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z4, Z4          // 3.141593
+	VMULPS       Z4, Z4, Z3
+	VBROADCASTSS numbers<>+2696(SB), Z10             // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z3, Z10     // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z3, Z10     // -0.1666666
+	VMULPS       Z3, Z10, Z10
+	VFMADD213PS  Z4, Z10, Z4
+	VBROADCASTSS numbers<>+2720(SB), Z10             // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z3, Z10     // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z3, Z10     // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z3, Z10     // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z10, Z3     // 1
+	VPSLLD       $31, Z7, Z10
+	VPMOVD2M     Z10, K1
+	VBLENDMPS    Z3, Z4, K1, Z4
+	VPSLLD       $30, Z7, Z7
+	VANDPS.BCST  numbers<>+2328(SB), Z7, Z7          // the sign bit
+	VXORPS       Z7, Z4, Z7
+	VFNMADD213PS Z5, Z6, Z7
+	VMOVAPS      128(R13), Z3
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z3, K1     // 0
+	VBLENDMPS    Z7, Z5, K1, Z5
+	VBROADCASTSS numbers<>+2480(SB), Z3              // 0.5
+	VMULPS       192(R13), Z3, Z3
+	VRNDSCALEPS  $8, Z3, Z3
+	VBROADCASTSS numbers<>+2264(SB), Z4              // 2
+	VFNMADD213PS 192(R13), Z3, Z4
+	VADDPS       Z4, Z4, Z3
+	VRNDSCALEPS  $8, Z3, Z3
+	VADDPS.BCST  numbers<>+2640(SB), Z3, Z6          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z3, Z4     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z4, Z4          // 3.141593
+	VMULPS       Z4, Z4, Z3
+	VBROADCASTSS numbers<>+2696(SB), Z7              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z3, Z7      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z3, Z7      // -0.1666666
+	VMULPS       Z3, Z7, Z7
+	VFMADD213PS  Z4, Z7, Z4
+	VBROADCASTSS numbers<>+2720(SB), Z7              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z3, Z7      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z3, Z7      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z3, Z7      // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z7, Z3      // 1
+	VPSLLD       $31, Z6, Z7
+	VPMOVD2M     Z7, K1
+	VBLENDMPS    Z3, Z4, K1, Z4
+	VPSLLD       $30, Z6, Z6
+	VANDPS.BCST  numbers<>+2328(SB), Z6, Z6          // the sign bit
+	VXORPS       Z6, Z4, Z6
+	VBROADCASTSS numbers<>+2760(SB), Z3              // 3.141593
+	VDIVPS       Z6, Z3, Z6
+	VBROADCASTSS numbers<>+2480(SB), Z3              // 0.5
+	VMULPS       192(R13), Z3, Z3
+	VRNDSCALEPS  $8, Z3, Z3
+	VBROADCASTSS numbers<>+2264(SB), Z4              // 2
+	VFNMADD213PS 192(R13), Z3, Z4
+	VADDPS       Z4, Z4, Z3
+	VRNDSCALEPS  $8, Z3, Z3
+	VADDPS.BCST  numbers<>+2752(SB), Z3, Z7          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z3, Z4     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z4, Z4          // 3.141593
+	VMULPS       Z4, Z4, Z3
+	VBROADCASTSS numbers<>+2696(SB), Z10             // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z3, Z10     // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z3, Z10     // -0.1666666
+	VMULPS       Z3, Z10, Z10
+	VFMADD213PS  Z4, Z10, Z4
+	VBROADCASTSS numbers<>+2720(SB), Z10             // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z3, Z10     // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z3, Z10     // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z3, Z10     // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z10, Z3     // 1
+	VPSLLD       $31, Z7, Z10
+	VPMOVD2M     Z10, K1
+	VBLENDMPS    Z3, Z4, K1, Z4
+	VPSLLD       $30, Z7, Z7
+	VANDPS.BCST  numbers<>+2328(SB), Z7, Z7          // the sign bit
+	VXORPS       Z7, Z4, Z7
+	VFNMADD213PS Z8, Z6, Z7
+	VMOVAPS      192(R13), Z3
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z3, K1     // 0
+	VBLENDMPS    Z7, Z8, K1, Z8
+	VMULPS.BCST  numbers<>+2480(SB), Z0, Z3          // 0.5
+	VRNDSCALEPS  $8, Z3, Z3
+	VFNMADD132PS.BCST numbers<>+2264(SB), Z0, Z3     // 2
+	VADDPS       Z3, Z3, Z4
+	VRNDSCALEPS  $8, Z4, Z4
+	VADDPS.BCST  numbers<>+2640(SB), Z4, Z6          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z4, Z3     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z3, Z3          // 3.141593
+	VMULPS       Z3, Z3, Z4
+	VBROADCASTSS numbers<>+2696(SB), Z7              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z4, Z7      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z4, Z7      // -0.1666666
+	VMULPS       Z4, Z7, Z7
+	VFMADD213PS  Z3, Z7, Z3
+	VBROADCASTSS numbers<>+2720(SB), Z7              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z4, Z7      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z4, Z7      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z4, Z7      // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z7, Z4      // 1
+	VPSLLD       $31, Z6, Z7
+	VPMOVD2M     Z7, K1
+	VBLENDMPS    Z4, Z3, K1, Z3
+	VPSLLD       $30, Z6, Z6
+	VANDPS.BCST  numbers<>+2328(SB), Z6, Z6          // the sign bit
+	VXORPS       Z6, Z3, Z6
+	VBROADCASTSS numbers<>+2760(SB), Z3              // 3.141593
+	VDIVPS       Z6, Z3, Z6
+	VMULPS.BCST  numbers<>+2480(SB), Z0, Z3          // 0.5
+	VRNDSCALEPS  $8, Z3, Z3
+	VFNMADD132PS.BCST numbers<>+2264(SB), Z0, Z3     // 2
+	VADDPS       Z3, Z3, Z4
+	VRNDSCALEPS  $8, Z4, Z4
+	VADDPS.BCST  numbers<>+2752(SB), Z4, Z7          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z4, Z3     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z3, Z3          // 3.141593
+	VMULPS       Z3, Z3, Z4
+	VBROADCASTSS numbers<>+2696(SB), Z10             // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z4, Z10     // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z4, Z10     // -0.1666666
+	VMULPS       Z4, Z10, Z10
+	VFMADD213PS  Z3, Z10, Z3
+	VBROADCASTSS numbers<>+2720(SB), Z10             // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z4, Z10     // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z4, Z10     // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z4, Z10     // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z10, Z4     // 1
+	VPSLLD       $31, Z7, Z10
+	VPMOVD2M     Z10, K1
+	VBLENDMPS    Z4, Z3, K1, Z3
+	VPSLLD       $30, Z7, Z7
+	VANDPS.BCST  numbers<>+2328(SB), Z7, Z7          // the sign bit
+	VXORPS       Z7, Z3, Z7
+	VFNMADD213PS Z9, Z6, Z7
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z0, K1     // 0
+	VBLENDMPS    Z7, Z9, K1, Z9
+	VMULPS.BCST  numbers<>+2480(SB), Z1, Z3          // 0.5
+	VRNDSCALEPS  $8, Z3, Z3
+	VFNMADD132PS.BCST numbers<>+2264(SB), Z1, Z3     // 2
+	VADDPS       Z3, Z3, Z4
+	VRNDSCALEPS  $8, Z4, Z4
+	VADDPS.BCST  numbers<>+2640(SB), Z4, Z6          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z4, Z3     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z3, Z3          // 3.141593
+	VMULPS       Z3, Z3, Z4
+	VBROADCASTSS numbers<>+2696(SB), Z7              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z4, Z7      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z4, Z7      // -0.1666666
+	VMULPS       Z4, Z7, Z7
+	VFMADD213PS  Z3, Z7, Z3
+	VBROADCASTSS numbers<>+2720(SB), Z7              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z4, Z7      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z4, Z7      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z4, Z7      // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z7, Z4      // 1
+	VPSLLD       $31, Z6, Z7
+	VPMOVD2M     Z7, K1
+	VBLENDMPS    Z4, Z3, K1, Z3
+	VPSLLD       $30, Z6, Z6
+	VANDPS.BCST  numbers<>+2328(SB), Z6, Z6          // the sign bit
+	VXORPS       Z6, Z3, Z6
+	VBROADCASTSS numbers<>+2760(SB), Z3              // 3.141593
+	VDIVPS       Z6, Z3, Z6
+	VMULPS.BCST  numbers<>+2480(SB), Z1, Z3          // 0.5
+	VRNDSCALEPS  $8, Z3, Z3
+	VFNMADD132PS.BCST numbers<>+2264(SB), Z1, Z3     // 2
+	VADDPS       Z3, Z3, Z4
+	VRNDSCALEPS  $8, Z4, Z4
+	VADDPS.BCST  numbers<>+2752(SB), Z4, Z7          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z4, Z3     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z3, Z3          // 3.141593
+	VMULPS       Z3, Z3, Z4
+	VBROADCASTSS numbers<>+2696(SB), Z10             // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z4, Z10     // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z4, Z10     // -0.1666666
+	VMULPS       Z4, Z10, Z10
+	VFMADD213PS  Z3, Z10, Z3
+	VBROADCASTSS numbers<>+2720(SB), Z10             // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z4, Z10     // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z4, Z10     // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z4, Z10     // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z10, Z4     // 1
+	VPSLLD       $31, Z7, Z10
+	VPMOVD2M     Z10, K1
+	VBLENDMPS    Z4, Z3, K1, Z3
+	VPSLLD       $30, Z7, Z7
+	VANDPS.BCST  numbers<>+2328(SB), Z7, Z7          // the sign bit
+	VXORPS       Z7, Z3, Z7
+	VFNMADD213PS Z2, Z6, Z7
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z1, K1     // 0
+	VBLENDMPS    Z7, Z2, K1, Z2
+
+usual9:
+	VRNDSCALEPS  $8, 128(R13), Z3
+	VRNDSCALEPS  $8, 192(R13), Z4
+	VRNDSCALEPS  $8, Z0, Z6
+	VRNDSCALEPS  $8, Z1, Z7
+	VBROADCASTSS numbers<>+2240(SB), Z10             // 0
+	VMINPS       Z3, Z10, Z3
+	VMINPS       Z4, Z10, Z4
+	VMINPS       Z6, Z10, Z6
+	VMINPS       Z7, Z10, Z7
+	VMOVAPS      128(R13), Z10
+	VCMPPS       $0, Z3, Z10, K1
+	VMOVAPS      192(R13), Z3
+	VCMPPS       $0, Z4, Z3, K2
+	VCMPPS       $0, Z6, Z0, K3
+	VCMPPS       $0, Z7, Z1, K4
+	VBROADCASTSS numbers<>+2416(SB), Z0              // NaN
+	VBLENDMPS    Z0, Z5, K1, Z5
+	VBLENDMPS    Z0, Z8, K2, Z8
+	VBLENDMPS    Z0, Z9, K3, Z9
+	VBLENDMPS    Z0, Z2, K4, Z2
+	TESTQ        $-1, AX
+	JZ           else10
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      Z8, 64(R9)
+	VMOVUPS      Z9, 128(R9)
+	VMOVUPS      Z2, 192(R9)
+	JMP          end11
+
+else10:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else12
+	CMPQ         R12, $1
+	JZ           else13
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      Z8, 64(R9)
+	VMOVUPS      Z9, 128(R9)
+	VMOVUPS      Z2, 192(R9)
+	JMP          end14
+
+else13:
+	VMOVNTPS     Z5, (R9)
+	VMOVNTPS     Z8, 64(R9)
+	VMOVNTPS     Z9, 128(R9)
+	VMOVNTPS     Z2, 192(R9)
+
+end14:
+	VADDPS       Z8, Z5, Z0
+	VADDPS       Z2, Z9, Z1
+	VADDPS       Z1, Z0, Z1
+	VADDPS       64(R13), Z1, Z1
+	VMOVAPS      Z1, 64(R13)
+	JMP          end15
+
+else12:
+	VMOVUPS      (R9), Z0
+	VMULPS       Z0, Z5, Z0
+	VMOVUPS      64(R9), Z1
+	VFMADD231PS  Z1, Z8, Z0
+	VMOVUPS      128(R9), Z1
+	VFMADD231PS  Z1, Z9, Z0
+	VMOVUPS      192(R9), Z1
+	VFMADD231PS  Z1, Z2, Z0
+	VADDPS       64(R13), Z0, Z0
+	VMOVAPS      Z0, 64(R13)
+
+end15:
+
+end11:
+	ADDQ         $256, R9
+	DECQ         R11
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	TESTQ        $-1, AX
+	JZ           else16
+	JMP          end17
+
+else16:
+	VMOVAPS      64(R13), Z0
+	VMOVUPS      Z0, (DI)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
+
+end17:
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// trigamma32AVX512 computes trigamma(a).
+//
+// func trigamma32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·trigamma32AVX512(SB), 0, $128-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Z0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(DX), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VBROADCASTSS numbers<>+2240(SB), Z5              // 0
+	VCMPPS       $17, Z5, Z1, K1
+	VCMPPS       $17, Z5, Z2, K2
+	VCMPPS       $17, Z5, Z3, K3
+	VCMPPS       $17, Z5, Z4, K4
+	VBROADCASTSS numbers<>+2232(SB), Z6              // 1
+	VSUBPS       Z1, Z6, Z7
+	VSUBPS       Z2, Z6, Z8
+	VSUBPS       Z3, Z6, Z9
+	VSUBPS       Z4, Z6, Z6
+	VBLENDMPS    Z7, Z1, K1, Z7
+	VBLENDMPS    Z8, Z2, K2, Z8
+	VBLENDMPS    Z9, Z3, K3, Z9
+	VBLENDMPS    Z6, Z4, K4, Z6
+	VMOVAPS      Z5, Z10
+	VMOVAPS      Z5, Z11
+	VMOVAPS      Z5, Z12
+	LEAQ         numbers<>+3112(SB), R12
+	MOVQ         $5, R14
+
+piece7:
+	VBROADCASTSS (R12), Z13
+	VBROADCASTSS numbers<>+2232(SB), Z14             // 1
+	VADDPS       Z13, Z7, Z15
+	VADDPS       Z13, Z8, Z16
+	VADDPS       Z13, Z9, Z17
+	VADDPS       Z13, Z6, Z13
+	VDIVPS       Z15, Z14, Z15
+	VDIVPS       Z16, Z14, Z16
+	VDIVPS       Z17, Z14, Z17
+	VDIVPS       Z13, Z14, Z13
+	VMULPS       Z15, Z15, Z15
+	VMULPS       Z16, Z16, Z16
+	VMULPS       Z17, Z17, Z17
+	VMULPS       Z13, Z13, Z13
+	VADDPS       Z15, Z10, Z10
+	VADDPS       Z16, Z11, Z11
+	VADDPS       Z17, Z12, Z12
+	VADDPS       Z13, Z5, Z5
+	ADDQ         $4, R12
+	DECQ         R14
+	JNZ          piece7
+	VBROADCASTSS numbers<>+3136(SB), Z13             // 5
+	VADDPS       Z13, Z7, Z7
+	VADDPS       Z13, Z8, Z8
+	VADDPS       Z13, Z9, Z9
+	VADDPS       Z13, Z6, Z13
+	VBROADCASTSS numbers<>+2232(SB), Z6              // 1
+	VDIVPS       Z7, Z6, Z7
+	VDIVPS       Z8, Z6, Z8
+	VDIVPS       Z9, Z6, Z9
+	VDIVPS       Z13, Z6, Z13
+	VMULPS       Z7, Z7, Z6
+	VMULPS       Z8, Z8, Z14
+	VMULPS       Z9, Z9, Z15
+	VMULPS       Z13, Z13, Z16
+	VBROADCASTSS numbers<>+3168(SB), Z17             // -0.03333333
+	VBROADCASTSS numbers<>+3176(SB), Z18             // 0.02380952
+	VMOVAPS      Z17, Z19
+	VFMADD213PS  Z18, Z6, Z19
+	VMOVAPS      Z17, Z20
+	VFMADD213PS  Z18, Z14, Z20
+	VMOVAPS      Z17, Z21
+	VFMADD213PS  Z18, Z15, Z21
+	VFMADD231PS  Z16, Z17, Z18
+	VFMADD213PS  Z17, Z6, Z19
+	VFMADD213PS  Z17, Z14, Z20
+	VFMADD213PS  Z17, Z15, Z21
+	VFMADD231PS  Z16, Z18, Z17
+	VBROADCASTSS numbers<>+3184(SB), Z18             // 0.1666667
+	VFMADD213PS  Z18, Z19, Z6
+	VFMADD213PS  Z18, Z20, Z14
+	VFMADD213PS  Z18, Z21, Z15
+	VFMADD231PS  Z16, Z17, Z18
+	VBROADCASTSS numbers<>+2480(SB), Z16             // 0.5
+	VFMADD213PS  Z16, Z7, Z6
+	VFMADD213PS  Z16, Z8, Z14
+	VFMADD213PS  Z16, Z9, Z15
+	VFMADD231PS  Z13, Z18, Z16
+	VBROADCASTSS numbers<>+2232(SB), Z17             // 1
+	VFMADD213PS  Z17, Z7, Z6
+	VFMADD213PS  Z17, Z8, Z14
+	VFMADD213PS  Z17, Z9, Z15
+	VFMADD231PS  Z13, Z16, Z17
+	VFMADD231PS  Z7, Z6, Z10
+	VFMADD231PS  Z8, Z14, Z11
+	VFMADD231PS  Z9, Z15, Z12
+	VFMADD231PS  Z13, Z17, Z5
+	VBROADCASTSS numbers<>+2240(SB), Z6              // 0
+	VCMPPS       $17, Z6, Z1, K1
+	VCMPPS       $17, Z6, Z2, K2
+	VCMPPS       $17, Z6, Z3, K3
+	VCMPPS       $17, Z6, Z4, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual8
+
+	// Reflection, for a negative argument.
+	VMULPS.BCST  numbers<>+2480(SB), Z1, Z6          // 0.5
+	VRNDSCALEPS  $8, Z6, Z6
+	VFNMADD132PS.BCST numbers<>+2264(SB), Z1, Z6     // 2
+	VADDPS       Z6, Z6, Z7
+	VRNDSCALEPS  $8, Z7, Z7
+	VADDPS.BCST  numbers<>+2640(SB), Z7, Z8          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z7, Z6     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z6, Z6          // 3.141593
+	VMULPS       Z6, Z6, Z7
+	VBROADCASTSS numbers<>+2696(SB), Z9              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z7, Z9      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z7, Z9      // -0.1666666
+	VMULPS       Z7, Z9, Z9
+	VFMADD213PS  Z6, Z9, Z6
+	VBROADCASTSS numbers<>+2720(SB), Z9              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z7, Z9      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z7, Z9      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z7, Z9      // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z9, Z7      // 1
+	VPSLLD       $31, Z8, Z9
+	VPMOVD2M     Z9, K1
+	VBLENDMPS    Z7, Z6, K1, Z6
+	VPSLLD       $30, Z8, Z8
+	VANDPS.BCST  numbers<>+2328(SB), Z8, Z8          // the sign bit
+	VXORPS       Z8, Z6, Z8
+	VBROADCASTSS numbers<>+2760(SB), Z6              // 3.141593
+	VDIVPS       Z8, Z6, Z8
+	VFMSUB213PS  Z10, Z8, Z8
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z1, K1     // 0
+	VBLENDMPS    Z8, Z10, K1, Z10
+	VMULPS.BCST  numbers<>+2480(SB), Z2, Z6          // 0.5
+	VRNDSCALEPS  $8, Z6, Z6
+	VFNMADD132PS.BCST numbers<>+2264(SB), Z2, Z6     // 2
+	VADDPS       Z6, Z6, Z7
+	VRNDSCALEPS  $8, Z7, Z7
+	VADDPS.BCST  numbers<>+2640(SB), Z7, Z8          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z7, Z6     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z6, Z6          // 3.141593
+	VMULPS       Z6, Z6, Z7
+	VBROADCASTSS numbers<>+2696(SB), Z9              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z7, Z9      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z7, Z9      // -0.1666666
+	VMULPS       Z7, Z9, Z9
+	VFMADD213PS  Z6, Z9, Z6
+	VBROADCASTSS numbers<>+2720(SB), Z9              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z7, Z9      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z7, Z9      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z7, Z9      // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z9, Z7      // 1
+	VPSLLD       $31, Z8, Z9
+	VPMOVD2M     Z9, K1
+	VBLENDMPS    Z7, Z6, K1, Z6
+	VPSLLD       $30, Z8, Z8
+	VANDPS.BCST  numbers<>+2328(SB), Z8, Z8          // the sign bit
+	VXORPS       Z8, Z6, Z8
+	VBROADCASTSS numbers<>+2760(SB), Z6              // 3.141593
+	VDIVPS       Z8, Z6, Z8
+	VFMSUB213PS  Z11, Z8, Z8
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z2, K1     // 0
+	VBLENDMPS    Z8, Z11, K1, Z11
+	VMULPS.BCST  numbers<>+2480(SB), Z3, Z6          // 0.5
+	VRNDSCALEPS  $8, Z6, Z6
+	VFNMADD132PS.BCST numbers<>+2264(SB), Z3, Z6     // 2
+	VADDPS       Z6, Z6, Z7
+	VRNDSCALEPS  $8, Z7, Z7
+	VADDPS.BCST  numbers<>+2640(SB), Z7, Z8          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z7, Z6     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z6, Z6          // 3.141593
+	VMULPS       Z6, Z6, Z7
+	VBROADCASTSS numbers<>+2696(SB), Z9              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z7, Z9      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z7, Z9      // -0.1666666
+	VMULPS       Z7, Z9, Z9
+	VFMADD213PS  Z6, Z9, Z6
+	VBROADCASTSS numbers<>+2720(SB), Z9              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z7, Z9      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z7, Z9      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z7, Z9      // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z9, Z7      // 1
+	VPSLLD       $31, Z8, Z9
+	VPMOVD2M     Z9, K1
+	VBLENDMPS    Z7, Z6, K1, Z6
+	VPSLLD       $30, Z8, Z8
+	VANDPS.BCST  numbers<>+2328(SB), Z8, Z8          // the sign bit
+	VXORPS       Z8, Z6, Z8
+	VBROADCASTSS numbers<>+2760(SB), Z6              // 3.141593
+	VDIVPS       Z8, Z6, Z8
+	VFMSUB213PS  Z12, Z8, Z8
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z3, K1     // 0
+	VBLENDMPS    Z8, Z12, K1, Z12
+	VMULPS.BCST  numbers<>+2480(SB), Z4, Z6          // 0.5
+	VRNDSCALEPS  $8, Z6, Z6
+	VFNMADD132PS.BCST numbers<>+2264(SB), Z4, Z6     // 2
+	VADDPS       Z6, Z6, Z7
+	VRNDSCALEPS  $8, Z7, Z7
+	VADDPS.BCST  numbers<>+2640(SB), Z7, Z8          // 1.258291e+07
+	VFNMADD231PS.BCST numbers<>+2480(SB), Z7, Z6     // 0.5
+	VMULPS.BCST  numbers<>+2760(SB), Z6, Z6          // 3.141593
+	VMULPS       Z6, Z6, Z7
+	VBROADCASTSS numbers<>+2696(SB), Z9              // -0.0001958666
+	VFMADD213PS.BCST numbers<>+2704(SB), Z7, Z9      // 0.008332743
+	VFMADD213PS.BCST numbers<>+2712(SB), Z7, Z9      // -0.1666666
+	VMULPS       Z7, Z9, Z9
+	VFMADD213PS  Z6, Z9, Z6
+	VBROADCASTSS numbers<>+2720(SB), Z9              // 2.446212e-05
+	VFMADD213PS.BCST numbers<>+2728(SB), Z7, Z9      // -0.001388758
+	VFMADD213PS.BCST numbers<>+2736(SB), Z7, Z9      // 0.04166665
+	VFMADD213PS.BCST numbers<>+2744(SB), Z7, Z9      // -0.5
+	VFMADD213PS.BCST numbers<>+2232(SB), Z9, Z7      // 1
+	VPSLLD       $31, Z8, Z9
+	VPMOVD2M     Z9, K1
+	VBLENDMPS    Z7, Z6, K1, Z6
+	VPSLLD       $30, Z8, Z8
+	VANDPS.BCST  numbers<>+2328(SB), Z8, Z8          // the sign bit
+	VXORPS       Z8, Z6, Z8
+	VBROADCASTSS numbers<>+2760(SB), Z6              // 3.141593
+	VDIVPS       Z8, Z6, Z8
+	VFMSUB213PS  Z5, Z8, Z8
+	VCMPPS.BCST  $17, numbers<>+2240(SB), Z4, K1     // 0
+	VBLENDMPS    Z8, Z5, K1, Z5
+
+usual8:
+	VRNDSCALEPS  $8, Z1, Z6
+	VRNDSCALEPS  $8, Z2, Z7
+	VRNDSCALEPS  $8, Z3, Z8
+	VRNDSCALEPS  $8, Z4, Z9
+	VBROADCASTSS numbers<>+2240(SB), Z13             // 0
+	VMINPS       Z6, Z13, Z6
+	VMINPS       Z7, Z13, Z7
+	VMINPS       Z8, Z13, Z8
+	VMINPS       Z9, Z13, Z9
+	VCMPPS       $0, Z6, Z1, K1
+	VCMPPS       $0, Z7, Z2, K2
+	VCMPPS       $0, Z8, Z3, K3
+	VCMPPS       $0, Z9, Z4, K4
+	VBROADCASTSS numbers<>+2416(SB), Z1              // NaN
+	VBLENDMPS    Z1, Z10, K1, Z10
+	VBLENDMPS    Z1, Z11, K2, Z11
+	VBLENDMPS    Z1, Z12, K3, Z12
+	VBLENDMPS    Z1, Z5, K4, Z5
+	TESTQ        $-1, AX
+	JZ           else9
+	VMOVUPS      Z10, (R9)
+	VMOVUPS      Z11, 64(R9)
+	VMOVUPS      Z12, 128(R9)
+	VMOVUPS      Z5, 192(R9)
+	JMP          end10
+
+else9:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else11
+	CMPQ         R12, $1
+	JZ           else12
+	VMOVUPS      Z10, (R9)
+	VMOVUPS      Z11, 64(R9)
+	VMOVUPS      Z12, 128(R9)
+	VMOVUPS      Z5, 192(R9)
+	JMP          end13
+
+else12:
+	VMOVNTPS     Z10, (R9)
+	VMOVNTPS     Z11, 64(R9)
+	VMOVNTPS     Z12, 128(R9)
+	VMOVNTPS     Z5, 192(R9)
+
+end13:
+	VADDPS       Z11, Z10, Z1
+	VADDPS       Z5, Z12, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end14
+
+else11:
+	VMOVUPS      (R9), Z1
+	VMULPS       Z1, Z10, Z1
+	VMOVUPS      64(R9), Z2
+	VFMADD231PS  Z2, Z11, Z1
+	VMOVUPS      128(R9), Z2
+	VFMADD231PS  Z2, Z12, Z1
+	VMOVUPS      192(R9), Z2
+	VFMADD231PS  Z2, Z5, Z1
+	VADDPS       Z1, Z0, Z0
+
+end14:
+
+end10:
+	ADDQ         $256, R9
+	DECQ         R11
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	VMOVUPS      Z0, (DI)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
+
+end16:
+	DECQ         R8
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// mod32AVX512 computes mod(a, b).
+//
+// func mod32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·mod32AVX512(SB), 0, $384-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 64(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), R8
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R8
+	MOVQ         0(R8), R8                           // the totals
+	MOVQ         R8, 128(R13)
+	MOVQ         624(BX), R8                         // rows
+	TESTQ        $-1, R8
+	JZ           done1
+	MOVQ         R8, 192(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R8
+	VMOVUPS      (R8), Z0
+
+end4:
+	MOVQ         64(R13), R8
+	MOVQ         DX, R9
+	MOVQ         DI, R10
+	MOVQ         632(BX), R11                        // panels
+	TESTQ        $-1, R11
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R9), Z1
+	VMOVUPS      64(R9), Z2
+	VMOVUPS      128(R9), Z3
+	VMOVUPS      192(R9), Z4
+	MOVQ         40(CX), R12                         // to the next panel
+	LEAQ         (R9)(R12*4), R9
+	VMOVUPS      (R10), Z5
+	VMOVUPS      64(R10), Z6
+	VMOVUPS      128(R10), Z7
+	VMOVUPS      192(R10), Z8
+	MOVQ         40(SI), R12                         // to the next panel
+	LEAQ         (R10)(R12*4), R10
+	VDIVPS       Z5, Z1, Z9
+	VDIVPS       Z6, Z2, Z10
+	VDIVPS       Z7, Z3, Z11
+	VDIVPS       Z8, Z4, Z12
+	VRNDSCALEPS  $8, Z9, Z13
+	VRNDSCALEPS  $8, Z10, Z14
+	VRNDSCALEPS  $8, Z11, Z15
+	VRNDSCALEPS  $8, Z12, Z16
+	VFNMADD213PS Z1, Z5, Z13
+	VFNMADD213PS Z2, Z6, Z14
+	VFNMADD213PS Z3, Z7, Z15
+	VFNMADD213PS Z4, Z8, Z16
+	VBROADCASTSS numbers<>+2248(SB), Z17             // all but the sign
+	VANDPS       Z17, Z9, Z9
+	VANDPS       Z17, Z10, Z10
+	VANDPS       Z17, Z11, Z11
+	VANDPS       Z17, Z12, Z17
+	VBROADCASTSS numbers<>+3248(SB), Z12             // 2097152
+	VCMPPS       $21, Z12, Z9, K1
+	VCMPPS       $21, Z12, Z10, K2
+	VCMPPS       $21, Z12, Z11, K3
+	VCMPPS       $21, Z12, Z17, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual7
+
+	// A huge quotient takes long division.
+	LEAQ         numbers<>+3192(SB), R12
+	MOVQ         $13, R14
+	MOVQ         R14, 256(R13)
+
+piece8:
+	VBROADCASTSS (R12), Z9
+	VMULPS       Z9, Z5, Z10
+	VMULPS       Z9, Z6, Z11
+	VMULPS       Z9, Z7, Z12
+	VMULPS       Z9, Z8, Z17
+	VMULPS       Z9, Z10, Z10
+	VMULPS       Z9, Z11, Z11
+	VMULPS       Z9, Z12, Z12
+	VMULPS       Z9, Z17, Z17
+	VMULPS       Z9, Z10, Z10
+	VMULPS       Z9, Z11, Z11
+	VMULPS       Z9, Z12, Z12
+	VMULPS       Z9, Z17, Z9
+	VBROADCASTSS numbers<>+2248(SB), Z17             // all but the sign
+	VANDPS       Z17, Z10, Z18
+	VANDPS       Z17, Z11, Z19
+	VANDPS       Z17, Z12, Z20
+	VANDPS       Z17, Z9, Z17
+	VBROADCASTSS numbers<>+2408(SB), Z21             // +Inf
+	VCMPPS       $21, Z21, Z18, K1
+	VCMPPS       $21, Z21, Z19, K2
+	VCMPPS       $21, Z21, Z20, K3
+	VCMPPS       $21, Z21, Z17, K4
+	VDIVPS       Z10, Z1, Z17
+	VDIVPS       Z11, Z2, Z18
+	VDIVPS       Z12, Z3, Z19
+	VDIVPS       Z9, Z4, Z20
+	VRNDSCALEPS  $8, Z17, Z17
+	VRNDSCALEPS  $8, Z18, Z18
+	VRNDSCALEPS  $8, Z19, Z19
+	VRNDSCALEPS  $8, Z20, Z20
+	VFNMADD213PS Z1, Z17, Z10
+	VFNMADD213PS Z2, Z18, Z11
+	VFNMADD213PS Z3, Z19, Z12
+	VFNMADD213PS Z4, Z20, Z9
+	VBLENDMPS    Z1, Z10, K1, Z1
+	VBLENDMPS    Z2, Z11, K2, Z2
+	VBLENDMPS    Z3, Z12, K3, Z3
+	VBLENDMPS    Z4, Z9, K4, Z4
+	ADDQ         $4, R12
+	MOVQ         256(R13), R14
+	DECQ         R14
+	MOVQ         R14, 256(R13)
+	JNZ          piece8
+	VDIVPS       Z5, Z1, Z9
+	VDIVPS       Z6, Z2, Z10
+	VDIVPS       Z7, Z3, Z11
+	VDIVPS       Z8, Z4, Z12
+	VRNDSCALEPS  $8, Z9, Z9
+	VRNDSCALEPS  $8, Z10, Z10
+	VRNDSCALEPS  $8, Z11, Z11
+	VRNDSCALEPS  $8, Z12, Z12
+	VMOVAPS      Z9, Z13
+	VFNMADD213PS Z1, Z5, Z13
+	VMOVAPS      Z10, Z14
+	VFNMADD213PS Z2, Z6, Z14
+	VMOVAPS      Z11, Z15
+	VFNMADD213PS Z3, Z7, Z15
+	VMOVAPS      Z12, Z16
+	VFNMADD213PS Z4, Z8, Z16
+
+usual7:
+	VBROADCASTSS numbers<>+2328(SB), Z1              // the sign bit
+	VANDPS       Z1, Z5, Z2
+	VANDPS       Z1, Z6, Z3
+	VANDPS       Z1, Z7, Z4
+	VANDPS       Z1, Z8, Z1
+	VXORPS       Z2, Z13, Z2
+	VXORPS       Z3, Z14, Z3
+	VXORPS       Z4, Z15, Z4
+	VXORPS       Z1, Z16, Z1
+	VBROADCASTSS numbers<>+2240(SB), Z9              // 0
+	VCMPPS       $17, Z9, Z2, K1
+	VCMPPS       $17, Z9, Z3, K2
+	VCMPPS       $17, Z9, Z4, K3
+	VCMPPS       $17, Z9, Z1, K4
+	VMOVAPS.Z    Z5, K1, Z5
+	VMOVAPS.Z    Z6, K2, Z6
+	VMOVAPS.Z    Z7, K3, Z7
+	VMOVAPS.Z    Z8, K4, Z8
+	VADDPS       Z5, Z13, Z5
+	VADDPS       Z6, Z14, Z6
+	VADDPS       Z7, Z15, Z7
+	VADDPS       Z8, Z16, Z8
+	TESTQ        $-1, AX
+	JZ           else9
+	VMOVUPS      Z5, (R8)
+	VMOVUPS      Z6, 64(R8)
+	VMOVUPS      Z7, 128(R8)
+	VMOVUPS      Z8, 192(R8)
+	JMP          end10
+
+else9:
+	MOVQ         648(BX), R12                        // the mode
+	CMPQ         R12, $2
+	JZ           else11
+	CMPQ         R12, $1
+	JZ           else12
+	VMOVUPS      Z5, (R8)
+	VMOVUPS      Z6, 64(R8)
+	VMOVUPS      Z7, 128(R8)
+	VMOVUPS      Z8, 192(R8)
+	JMP          end13
+
+else12:
+	VMOVNTPS     Z5, (R8)
+	VMOVNTPS     Z6, 64(R8)
+	VMOVNTPS     Z7, 128(R8)
+	VMOVNTPS     Z8, 192(R8)
+
+end13:
+	VADDPS       Z6, Z5, Z1
+	VADDPS       Z8, Z7, Z2
+	VADDPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z0
+	JMP          end14
+
+else11:
+	VMOVUPS      (R8), Z1
+	VMULPS       Z1, Z5, Z1
+	VMOVUPS      64(R8), Z2
+	VFMADD231PS  Z2, Z6, Z1
+	VMOVUPS      128(R8), Z2
+	VFMADD231PS  Z2, Z7, Z1
+	VMOVUPS      192(R8), Z2
+	VFMADD231PS  Z2, Z8, Z1
+	VADDPS       Z1, Z0, Z0
+
+end14:
+
+end10:
+	ADDQ         $256, R8
+	DECQ         R11
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         64(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         32(CX), R8                          // to the next row
+	LEAQ         (DX)(R8*4), DX
+	MOVQ         32(SI), R8                          // to the next row
+	LEAQ         (DI)(R8*4), DI
+	TESTQ        $-1, AX
+	JZ           else15
+	JMP          end16
+
+else15:
+	MOVQ         128(R13), R8
+	VMOVUPS      Z0, (R8)
+	LEAQ         288(BX), R8
+	MOVQ         32(R8), R8                          // to the next row
+	MOVQ         128(R13), R9
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         R8, 128(R13)
+
+end16:
+	MOVQ         192(R13), R8
+	DECQ         R8
+	MOVQ         R8, 192(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// remainder32AVX512 computes remainder(a, b).
+//
+// func remainder32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·remainder32AVX512(SB), 0, $256-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 64(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), R9
+	VMOVUPS      (R9), Z0
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Z1
+	VMOVUPS      64(R10), Z2
+	VMOVUPS      128(R10), Z3
+	VMOVUPS      192(R10), Z4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z5
+	VMOVUPS      64(R11), Z6
+	VMOVUPS      128(R11), Z7
+	VMOVUPS      192(R11), Z8
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VDIVPS       Z5, Z1, Z9
+	VDIVPS       Z6, Z2, Z10
+	VDIVPS       Z7, Z3, Z11
+	VDIVPS       Z8, Z4, Z12
+	VRNDSCALEPS  $8, Z9, Z9
+	VRNDSCALEPS  $8, Z10, Z10
+	VRNDSCALEPS  $8, Z11, Z11
+	VRNDSCALEPS  $8, Z12, Z12
+	VFNMADD231PS Z5, Z9, Z1
+	VFNMADD231PS Z6, Z10, Z2
+	VFNMADD231PS Z7, Z11, Z3
+	VFNMADD231PS Z8, Z12, Z4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Z1, (R9)
+	VMOVUPS      Z2, 64(R9)
+	VMOVUPS      Z3, 128(R9)
+	VMOVUPS      Z4, 192(R9)
+	JMP          end8
+
+else7:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Z1, (R9)
+	VMOVUPS      Z2, 64(R9)
+	VMOVUPS      Z3, 128(R9)
+	VMOVUPS      Z4, 192(R9)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Z1, (R9)
+	VMOVNTPS     Z2, 64(R9)
+	VMOVNTPS     Z3, 128(R9)
+	VMOVNTPS     Z4, 192(R9)
+
+end11:
+	VADDPS       Z2, Z1, Z5
+	VADDPS       Z4, Z3, Z6
+	VADDPS       Z6, Z5, Z6
+	VADDPS       Z6, Z0, Z0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R9), Z5
+	VMULPS       Z5, Z1, Z5
+	VMOVUPS      64(R9), Z1
+	VFMADD231PS  Z1, Z2, Z5
+	VMOVUPS      128(R9), Z1
+	VFMADD231PS  Z1, Z3, Z5
+	VMOVUPS      192(R9), Z1
+	VFMADD231PS  Z1, Z4, Z5
+	VADDPS       Z5, Z0, Z0
+
+end12:
+
+end8:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	MOVQ         64(R13), R9
+	VMOVUPS      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         64(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 64(R13)
+
+end14:
+	MOVQ         128(R13), R9
+	DECQ         R9
+	MOVQ         R9, 128(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// besselk32AVX512 computes besselk(a, b).
+//
+// func besselk32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·besselk32AVX512(SB), 0, $3456-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	VMOVAPS      Z0, 64(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 128(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 192(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R9
+	VMOVUPS      (R9), Z0
+	VMOVAPS      Z0, 64(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Z0
+	VMOVUPS      64(R10), Z1
+	VMOVUPS      128(R10), Z2
+	VMOVUPS      192(R10), Z3
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VMOVUPS      128(R11), Z6
+	VMOVUPS      192(R11), Z7
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VBROADCASTSS numbers<>+2248(SB), Z8              // all but the sign
+	VANDPS       Z8, Z0, Z9
+	VMOVAPS      Z9, 256(R13)
+	VANDPS       Z8, Z1, Z9
+	VMOVAPS      Z9, 320(R13)
+	VANDPS       Z8, Z2, Z9
+	VMOVAPS      Z9, 384(R13)
+	VANDPS       Z8, Z3, Z9
+	VMOVAPS      Z9, 448(R13)
+	VANDPS       Z8, Z0, Z0
+	VANDPS       Z8, Z1, Z1
+	VANDPS       Z8, Z2, Z2
+	VANDPS       Z8, Z3, Z8
+	VBROADCASTSS numbers<>+3256(SB), Z3              // 1e+15
+	VCMPPS       $21, Z3, Z0, K1
+	KMOVW        K1, 512(R13)
+	VCMPPS       $21, Z3, Z1, K1
+	KMOVW        K1, 576(R13)
+	VCMPPS       $21, Z3, Z2, K1
+	VCMPPS       $21, Z3, Z8, K2
+	VBROADCASTSS numbers<>+2680(SB), Z0              // 7.70372e-34
+	VCMPPS       $21, Z4, Z0, K3
+	VCMPPS       $21, Z5, Z0, K4
+	VCMPPS       $21, Z6, Z0, K5
+	VCMPPS       $21, Z7, Z0, K6
+	KMOVW        512(R13), K7
+	KORW         K3, K7, K3
+	KMOVW        576(R13), K7
+	KORW         K4, K7, K4
+	KORW         K5, K1, K5
+	KORW         K6, K2, K6
+	VBROADCASTSS numbers<>+3264(SB), Z0              // 1e+18
+	VMINPS       Z4, Z0, Z4
+	VMINPS       Z5, Z0, Z5
+	VMINPS       Z6, Z0, Z6
+	VMINPS       Z7, Z0, Z7
+	VBROADCASTSS numbers<>+2416(SB), Z0              // NaN
+	VBLENDMPS    Z0, Z4, K3, Z4
+	VMOVAPS      Z4, 512(R13)
+	VBLENDMPS    Z0, Z5, K4, Z5
+	VMOVAPS      Z5, 576(R13)
+	VBLENDMPS    Z0, Z6, K5, Z6
+	VMOVAPS      Z6, 640(R13)
+	VBLENDMPS    Z0, Z7, K6, Z7
+	VMOVAPS      Z7, 704(R13)
+	VMOVAPS      512(R13), Z0
+	VMULPS       512(R13), Z0, Z0
+	VMOVAPS      576(R13), Z1
+	VMULPS       576(R13), Z1, Z1
+	VMOVAPS      640(R13), Z2
+	VMULPS       640(R13), Z2, Z2
+	VMOVAPS      704(R13), Z3
+	VMULPS       704(R13), Z3, Z3
+	VMOVAPS      256(R13), Z4
+	VFMADD231PS  256(R13), Z4, Z0
+	VMOVAPS      320(R13), Z4
+	VFMADD231PS  320(R13), Z4, Z1
+	VMOVAPS      384(R13), Z4
+	VFMADD231PS  384(R13), Z4, Z2
+	VMOVAPS      448(R13), Z4
+	VFMADD231PS  448(R13), Z4, Z3
+	VSQRTPS      Z0, Z0
+	VSQRTPS      Z1, Z1
+	VSQRTPS      Z2, Z2
+	VSQRTPS      Z3, Z3
+	VMOVAPS      512(R13), Z4
+	VMAXPS       Z0, Z4, Z0
+	VMOVAPS      576(R13), Z4
+	VMAXPS       Z1, Z4, Z1
+	VMOVAPS      640(R13), Z4
+	VMAXPS       Z2, Z4, Z2
+	VMOVAPS      704(R13), Z4
+	VMAXPS       Z3, Z4, Z3
+	VADDPS       256(R13), Z0, Z4
+	VADDPS       320(R13), Z1, Z5
+	VADDPS       384(R13), Z2, Z6
+	VADDPS       448(R13), Z3, Z7
+	VBROADCASTSS numbers<>+2480(SB), Z8              // 0.5
+	VMULPS       Z8, Z4, Z4
+	VMOVAPS      Z4, 768(R13)
+	VMULPS       Z8, Z5, Z5
+	VMOVAPS      Z5, 832(R13)
+	VMULPS       Z8, Z6, Z6
+	VMOVAPS      Z6, 896(R13)
+	VMULPS       Z8, Z7, Z8
+	VMOVAPS      Z8, 960(R13)
+	VBROADCASTSS numbers<>+2544(SB), Z4              // 0.25
+	VMULPS       512(R13), Z4, Z5
+	VMULPS       576(R13), Z4, Z6
+	VMULPS       640(R13), Z4, Z7
+	VMULPS       704(R13), Z4, Z4
+	VDIVPS       768(R13), Z5, Z5
+	VDIVPS       832(R13), Z6, Z6
+	VDIVPS       896(R13), Z7, Z7
+	VDIVPS       960(R13), Z4, Z4
+	VMULPS       512(R13), Z5, Z8
+	VMOVAPS      Z8, 1024(R13)
+	VMULPS       576(R13), Z6, Z8
+	VMOVAPS      Z8, 1088(R13)
+	VMULPS       640(R13), Z7, Z8
+	VMOVAPS      Z8, 1152(R13)
+	VMULPS       704(R13), Z4, Z8
+	VMOVAPS      Z8, 1216(R13)
+	VBROADCASTSS numbers<>+3272(SB), Z8              // 6.283185
+	VBROADCASTSS numbers<>+3280(SB), Z9              // 42
+	VBROADCASTSS numbers<>+3288(SB), Z10             // 140
+	VMOVAPS      Z0, Z11
+	VFMADD213PS  Z10, Z9, Z11
+	VMOVAPS      Z1, Z12
+	VFMADD213PS  Z10, Z9, Z12
+	VMOVAPS      Z2, Z13
+	VFMADD213PS  Z10, Z9, Z13
+	VFMADD231PS  Z9, Z3, Z10
+	VSQRTPS      Z11, Z11
+	VSQRTPS      Z12, Z12
+	VSQRTPS      Z13, Z13
+	VSQRTPS      Z10, Z10
+	VDIVPS       Z11, Z8, Z11
+	VMOVAPS      Z11, 1280(R13)
+	VDIVPS       Z12, Z8, Z12
+	VMOVAPS      Z12, 1344(R13)
+	VDIVPS       Z13, Z8, Z13
+	VMOVAPS      Z13, 1408(R13)
+	VDIVPS       Z10, Z8, Z10
+	VMOVAPS      Z10, 1472(R13)
+	VMOVAPS      1280(R13), Z8
+	VMULPS       1280(R13), Z8, Z8
+	VMOVAPS      1344(R13), Z9
+	VMULPS       1344(R13), Z9, Z9
+	VMOVAPS      1408(R13), Z10
+	VMULPS       1408(R13), Z10, Z10
+	VMOVAPS      1472(R13), Z11
+	VMULPS       1472(R13), Z11, Z11
+	VBROADCASTSS numbers<>+3296(SB), Z12             // 0.001399718
+	VBROADCASTSS numbers<>+3304(SB), Z13             // 0.04166549
+	VMOVAPS      Z12, Z14
+	VFMADD213PS  Z13, Z8, Z14
+	VMOVAPS      Z12, Z15
+	VFMADD213PS  Z13, Z9, Z15
+	VMOVAPS      Z12, Z16
+	VFMADD213PS  Z13, Z10, Z16
+	VFMADD231PS  Z11, Z12, Z13
+	VBROADCASTSS numbers<>+2480(SB), Z12             // 0.5
+	VFMADD213PS  Z12, Z8, Z14
+	VFMADD213PS  Z12, Z9, Z15
+	VFMADD213PS  Z12, Z10, Z16
+	VFMADD231PS  Z11, Z13, Z12
+	VMULPS       Z14, Z8, Z14
+	VMULPS       Z15, Z9, Z15
+	VMULPS       Z16, Z10, Z16
+	VMULPS       Z12, Z11, Z12
+	VBROADCASTSS numbers<>+3312(SB), Z13             // 0.0001996151
+	VBROADCASTSS numbers<>+3320(SB), Z17             // 0.008333202
+	VMOVAPS      Z13, Z18
+	VFMADD213PS  Z17, Z8, Z18
+	VMOVAPS      Z13, Z19
+	VFMADD213PS  Z17, Z9, Z19
+	VMOVAPS      Z13, Z20
+	VFMADD213PS  Z17, Z10, Z20
+	VFMADD231PS  Z11, Z13, Z17
+	VBROADCASTSS numbers<>+3184(SB), Z13             // 0.1666667
+	VFMADD213PS  Z13, Z8, Z18
+	VFMADD213PS  Z13, Z9, Z19
+	VFMADD213PS  Z13, Z10, Z20
+	VFMADD231PS  Z11, Z17, Z13
+	VMULPS       Z18, Z8, Z18
+	VMULPS       Z19, Z9, Z19
+	VMULPS       Z20, Z10, Z20
+	VMULPS       Z13, Z11, Z13
+	VMULPS       1280(R13), Z18, Z18
+	VMULPS       1344(R13), Z19, Z19
+	VMULPS       1408(R13), Z20, Z20
+	VMULPS       1472(R13), Z13, Z13
+	VADDPS       1280(R13), Z18, Z8
+	VADDPS       1344(R13), Z19, Z9
+	VADDPS       1408(R13), Z20, Z10
+	VADDPS       1472(R13), Z13, Z11
+	VADDPS       Z8, Z14, Z8
+	VADDPS       Z9, Z15, Z9
+	VADDPS       Z10, Z16, Z10
+	VADDPS       Z11, Z12, Z11
+	VBROADCASTSS numbers<>+2232(SB), Z17             // 1
+	VADDPS       Z17, Z8, Z8
+	VMOVAPS      Z8, 1536(R13)
+	VADDPS       Z17, Z9, Z9
+	VMOVAPS      Z9, 1600(R13)
+	VADDPS       Z17, Z10, Z10
+	VMOVAPS      Z10, 1664(R13)
+	VADDPS       Z17, Z11, Z11
+	VMOVAPS      Z11, 1728(R13)
+	VADDPS       1280(R13), Z18, Z8
+	VADDPS       1344(R13), Z19, Z9
+	VADDPS       1408(R13), Z20, Z10
+	VADDPS       1472(R13), Z13, Z11
+	VSUBPS       Z8, Z14, Z8
+	VSUBPS       Z9, Z15, Z9
+	VSUBPS       Z10, Z16, Z10
+	VSUBPS       Z11, Z12, Z11
+	VADDPS       Z17, Z8, Z8
+	VMOVAPS      Z8, 1792(R13)
+	VADDPS       Z17, Z9, Z9
+	VMOVAPS      Z9, 1856(R13)
+	VADDPS       Z17, Z10, Z10
+	VMOVAPS      Z10, 1920(R13)
+	VADDPS       Z17, Z11, Z17
+	VMOVAPS      Z17, 1984(R13)
+	VADDPS       Z14, Z14, Z8
+	VADDPS       Z15, Z15, Z9
+	VADDPS       Z16, Z16, Z10
+	VADDPS       Z12, Z12, Z11
+	VMULPS       768(R13), Z8, Z17
+	VMOVAPS      Z17, 2048(R13)
+	VMULPS       832(R13), Z9, Z17
+	VMOVAPS      Z17, 2112(R13)
+	VMULPS       896(R13), Z10, Z17
+	VMOVAPS      Z17, 2176(R13)
+	VMULPS       960(R13), Z11, Z17
+	VMOVAPS      Z17, 2240(R13)
+	VMULPS       512(R13), Z8, Z8
+	VMULPS       576(R13), Z9, Z9
+	VMULPS       640(R13), Z10, Z10
+	VMULPS       704(R13), Z11, Z11
+	VBROADCASTSS numbers<>+3328(SB), Z17             // 1.267651e+30
+	VMULPS       Z17, Z8, Z8
+	VMULPS       Z17, Z9, Z9
+	VMULPS       Z17, Z10, Z10
+	VMULPS       Z17, Z11, Z17
+	VMULPS       Z5, Z8, Z5
+	VMOVAPS      Z5, 2304(R13)
+	VMULPS       Z6, Z9, Z6
+	VMOVAPS      Z6, 2368(R13)
+	VMULPS       Z7, Z10, Z7
+	VMOVAPS      Z7, 2432(R13)
+	VMULPS       Z4, Z17, Z4
+	VMOVAPS      Z4, 2496(R13)
+	VMULPS       Z14, Z0, Z14
+	VMOVAPS      Z14, 2560(R13)
+	VMULPS       Z15, Z1, Z15
+	VMOVAPS      Z15, 2624(R13)
+	VMULPS       Z16, Z2, Z16
+	VMOVAPS      Z16, 2688(R13)
+	VMULPS       Z12, Z3, Z12
+	VMOVAPS      Z12, 2752(R13)
+	VMULPS       256(R13), Z18, Z18
+	VMOVAPS      Z18, 2816(R13)
+	VMULPS       320(R13), Z19, Z19
+	VMOVAPS      Z19, 2880(R13)
+	VMULPS       384(R13), Z20, Z20
+	VMOVAPS      Z20, 2944(R13)
+	VMULPS       448(R13), Z13, Z13
+	VMOVAPS      Z13, 3008(R13)
+	VBROADCASTSS numbers<>+2232(SB), Z0              // 1
+	VMOVAPS      Z0, 3072(R13)
+	VMOVAPS      Z0, 3136(R13)
+	VMOVAPS      Z0, 3200(R13)
+	VMOVAPS      Z0, 3264(R13)
+	VMOVAPS      2816(R13), Z0
+	VADDPS       2560(R13), Z0, Z0
+	VMOVAPS      2880(R13), Z1
+	VADDPS       2624(R13), Z1, Z1
+	VMOVAPS      2944(R13), Z2
+	VADDPS       2688(R13), Z2, Z2
+	VMOVAPS      3008(R13), Z3
+	VADDPS       2752(R13), Z3, Z3
+	VMOVAPS      Z0, 3328(R13)
+	VMOVAPS      Z1, Z4
+	VMOVAPS      Z2, Z5
+	VMOVAPS      Z3, Z6
+	VBROADCASTSS numbers<>+2328(SB), Z7              // the sign bit
+	VXORPS       Z7, Z0, Z0
+	VXORPS       Z7, Z1, Z1
+	VXORPS       Z7, Z2, Z2
+	VXORPS       Z7, Z3, Z7
+	VMOVAPS      2048(R13), Z3
+	VMOVAPS      2112(R13), Z8
+	VMOVAPS      2176(R13), Z9
+	VMOVAPS      2240(R13), Z10
+	VMOVAPS      2304(R13), Z11
+	VMOVAPS      2368(R13), Z12
+	VMOVAPS      2432(R13), Z13
+	VMOVAPS      2496(R13), Z14
+	MOVQ         $8192, R14
+
+step8:
+	VBROADCASTSS numbers<>+2272(SB), Z15             // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z16             // 393216
+	VMOVAPS      Z0, Z17
+	VFMADD213PS  Z16, Z15, Z17
+	VMOVAPS      Z1, Z18
+	VFMADD213PS  Z16, Z15, Z18
+	VMOVAPS      Z2, Z19
+	VFMADD213PS  Z16, Z15, Z19
+	VFMADD213PS  Z16, Z7, Z15
+	VSUBPS       Z16, Z17, Z20
+	VSUBPS       Z16, Z18, Z21
+	VSUBPS       Z16, Z19, Z22
+	VSUBPS       Z16, Z15, Z16
+	VBROADCASTSS numbers<>+2288(SB), Z23             // 0.6931458
+	VMOVAPS      Z20, Z24
+	VFNMADD213PS Z0, Z23, Z24
+	VMOVAPS      Z21, Z25
+	VFNMADD213PS Z1, Z23, Z25
+	VMOVAPS      Z22, Z26
+	VFNMADD213PS Z2, Z23, Z26
+	VFNMADD213PS Z7, Z16, Z23
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1.428607e-06
+	VFNMADD231PS Z27, Z20, Z24
+	VFNMADD231PS Z27, Z21, Z25
+	VFNMADD231PS Z27, Z22, Z26
+	VFNMADD231PS Z27, Z16, Z23
+	VMOVUPS      vectors<>+128(SB), Z27              // roots of 2
+	VMOVUPS      vectors<>+192(SB), Z28              // more roots of 2
+	VPERMI2PS    Z28, Z27, Z17
+	VPERMI2PS    Z28, Z27, Z18
+	VPERMI2PS    Z28, Z27, Z19
+	VPERMI2PS    Z28, Z27, Z15
+	VBROADCASTSS numbers<>+2304(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z28             // 1.000015
+	VMOVAPS      Z27, Z29
+	VFMADD213PS  Z28, Z24, Z29
+	VMOVAPS      Z27, Z30
+	VFMADD213PS  Z28, Z25, Z30
+	VMOVAPS      Z27, Z31
+	VFMADD213PS  Z28, Z26, Z31
+	VFMADD231PS  Z23, Z27, Z28
+	VBROADCASTSS numbers<>+2232(SB), Z27             // 1
+	VFMADD213PS  Z27, Z29, Z24
+	VFMADD213PS  Z27, Z30, Z25
+	VFMADD213PS  Z27, Z31, Z26
+	VFMADD231PS  Z23, Z28, Z27
+	VMULPS       Z17, Z24, Z17
+	VMULPS       Z18, Z25, Z18
+	VMULPS       Z19, Z26, Z19
+	VMULPS       Z15, Z27, Z15
+	VBROADCASTSS numbers<>+2320(SB), Z23             // -126
+	VCMPPS       $21, Z23, Z20, K1
+	VSCALEFPS.Z  Z20, Z17, K1, Z20
+	VCMPPS       $21, Z23, Z21, K1
+	VSCALEFPS.Z  Z21, Z18, K1, Z21
+	VCMPPS       $21, Z23, Z22, K1
+	VSCALEFPS.Z  Z22, Z19, K1, Z22
+	VCMPPS       $21, Z23, Z16, K1
+	VSCALEFPS.Z  Z16, Z15, K1, Z16
+	VADDPS       3072(R13), Z20, Z20
+	VMOVAPS      Z20, 3072(R13)
+	VADDPS       3136(R13), Z21, Z21
+	VMOVAPS      Z21, 3136(R13)
+	VADDPS       3200(R13), Z22, Z22
+	VMOVAPS      Z22, 3200(R13)
+	VADDPS       3264(R13), Z16, Z16
+	VMOVAPS      Z16, 3264(R13)
+	VMULPS       1536(R13), Z3, Z3
+	VMULPS       1600(R13), Z8, Z8
+	VMULPS       1664(R13), Z9, Z9
+	VMULPS       1728(R13), Z10, Z10
+	VMULPS       1792(R13), Z11, Z11
+	VMULPS       1856(R13), Z12, Z12
+	VMULPS       1920(R13), Z13, Z13
+	VMULPS       1984(R13), Z14, Z14
+	VBROADCASTSS numbers<>+3336(SB), Z15             // 7.888609e-31
+	VADDPS       3328(R13), Z3, Z16
+	VADDPS       Z8, Z4, Z17
+	VADDPS       Z9, Z5, Z18
+	VADDPS       Z10, Z6, Z19
+	VFMADD231PS  Z15, Z11, Z16
+	VMOVAPS      Z16, 3328(R13)
+	VMOVAPS      Z12, Z4
+	VFMADD213PS  Z17, Z15, Z4
+	VMOVAPS      Z13, Z5
+	VFMADD213PS  Z18, Z15, Z5
+	VMOVAPS      Z14, Z6
+	VFMADD213PS  Z19, Z15, Z6
+	VSUBPS       3328(R13), Z0, Z0
+	VSUBPS       Z4, Z1, Z1
+	VSUBPS       Z5, Z2, Z2
+	VSUBPS       Z6, Z7, Z7
+	VBROADCASTSS numbers<>+3344(SB), Z15             // -17.5
+	VCMPPS       $17, Z0, Z15, K1
+	VCMPPS       $17, Z1, Z15, K2
+	VCMPPS       $17, Z2, Z15, K3
+	VCMPPS       $17, Z7, Z15, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVAPS      2560(R13), Z0
+	VSUBPS       2816(R13), Z0, Z0
+	VMOVAPS      2624(R13), Z1
+	VSUBPS       2880(R13), Z1, Z1
+	VMOVAPS      2688(R13), Z2
+	VSUBPS       2944(R13), Z2, Z2
+	VMOVAPS      2752(R13), Z3
+	VSUBPS       3008(R13), Z3, Z3
+	VMOVAPS      Z0, 2560(R13)
+	VMOVAPS      Z1, Z4
+	VMOVAPS      Z2, Z5
+	VMOVAPS      Z3, Z6
+	VBROADCASTSS numbers<>+2328(SB), Z7              // the sign bit
+	VXORPS       Z7, Z0, Z0
+	VXORPS       Z7, Z1, Z1
+	VXORPS       Z7, Z2, Z2
+	VXORPS       Z7, Z3, Z7
+	VMOVAPS      2048(R13), Z3
+	VMOVAPS      2112(R13), Z8
+	VMOVAPS      2176(R13), Z9
+	VMOVAPS      2240(R13), Z10
+	VMOVAPS      2304(R13), Z11
+	VMOVAPS      2368(R13), Z12
+	VMOVAPS      2432(R13), Z13
+	VMOVAPS      2496(R13), Z14
+	MOVQ         $8192, R14
+
+step10:
+	VBROADCASTSS numbers<>+2272(SB), Z15             // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z16             // 393216
+	VMOVAPS      Z0, Z17
+	VFMADD213PS  Z16, Z15, Z17
+	VMOVAPS      Z1, Z18
+	VFMADD213PS  Z16, Z15, Z18
+	VMOVAPS      Z2, Z19
+	VFMADD213PS  Z16, Z15, Z19
+	VFMADD213PS  Z16, Z7, Z15
+	VSUBPS       Z16, Z17, Z20
+	VSUBPS       Z16, Z18, Z21
+	VSUBPS       Z16, Z19, Z22
+	VSUBPS       Z16, Z15, Z16
+	VBROADCASTSS numbers<>+2288(SB), Z23             // 0.6931458
+	VMOVAPS      Z20, Z24
+	VFNMADD213PS Z0, Z23, Z24
+	VMOVAPS      Z21, Z25
+	VFNMADD213PS Z1, Z23, Z25
+	VMOVAPS      Z22, Z26
+	VFNMADD213PS Z2, Z23, Z26
+	VFNMADD213PS Z7, Z16, Z23
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1.428607e-06
+	VFNMADD231PS Z27, Z20, Z24
+	VFNMADD231PS Z27, Z21, Z25
+	VFNMADD231PS Z27, Z22, Z26
+	VFNMADD231PS Z27, Z16, Z23
+	VMOVUPS      vectors<>+128(SB), Z27              // roots of 2
+	VMOVUPS      vectors<>+192(SB), Z28              // more roots of 2
+	VPERMI2PS    Z28, Z27, Z17
+	VPERMI2PS    Z28, Z27, Z18
+	VPERMI2PS    Z28, Z27, Z19
+	VPERMI2PS    Z28, Z27, Z15
+	VBROADCASTSS numbers<>+2304(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z28             // 1.000015
+	VMOVAPS      Z27, Z29
+	VFMADD213PS  Z28, Z24, Z29
+	VMOVAPS      Z27, Z30
+	VFMADD213PS  Z28, Z25, Z30
+	VMOVAPS      Z27, Z31
+	VFMADD213PS  Z28, Z26, Z31
+	VFMADD231PS  Z23, Z27, Z28
+	VBROADCASTSS numbers<>+2232(SB), Z27             // 1
+	VFMADD213PS  Z27, Z29, Z24
+	VFMADD213PS  Z27, Z30, Z25
+	VFMADD213PS  Z27, Z31, Z26
+	VFMADD231PS  Z23, Z28, Z27
+	VMULPS       Z17, Z24, Z17
+	VMULPS       Z18, Z25, Z18
+	VMULPS       Z19, Z26, Z19
+	VMULPS       Z15, Z27, Z15
+	VBROADCASTSS numbers<>+2320(SB), Z23             // -126
+	VCMPPS       $21, Z23, Z20, K1
+	VSCALEFPS.Z  Z20, Z17, K1, Z20
+	VCMPPS       $21, Z23, Z21, K1
+	VSCALEFPS.Z  Z21, Z18, K1, Z21
+	VCMPPS       $21, Z23, Z22, K1
+	VSCALEFPS.Z  Z22, Z19, K1, Z22
+	VCMPPS       $21, Z23, Z16, K1
+	VSCALEFPS.Z  Z16, Z15, K1, Z16
+	VADDPS       3072(R13), Z20, Z20
+	VMOVAPS      Z20, 3072(R13)
+	VADDPS       3136(R13), Z21, Z21
+	VMOVAPS      Z21, 3136(R13)
+	VADDPS       3200(R13), Z22, Z22
+	VMOVAPS      Z22, 3200(R13)
+	VADDPS       3264(R13), Z16, Z16
+	VMOVAPS      Z16, 3264(R13)
+	VMULPS       1792(R13), Z3, Z3
+	VMULPS       1856(R13), Z8, Z8
+	VMULPS       1920(R13), Z9, Z9
+	VMULPS       1984(R13), Z10, Z10
+	VMULPS       1536(R13), Z11, Z11
+	VMULPS       1600(R13), Z12, Z12
+	VMULPS       1664(R13), Z13, Z13
+	VMULPS       1728(R13), Z14, Z14
+	VBROADCASTSS numbers<>+3336(SB), Z15             // 7.888609e-31
+	VADDPS       2560(R13), Z3, Z16
+	VADDPS       Z8, Z4, Z17
+	VADDPS       Z9, Z5, Z18
+	VADDPS       Z10, Z6, Z19
+	VFMADD231PS  Z15, Z11, Z16
+	VMOVAPS      Z16, 2560(R13)
+	VMOVAPS      Z12, Z4
+	VFMADD213PS  Z17, Z15, Z4
+	VMOVAPS      Z13, Z5
+	VFMADD213PS  Z18, Z15, Z5
+	VMOVAPS      Z14, Z6
+	VFMADD213PS  Z19, Z15, Z6
+	VSUBPS       2560(R13), Z0, Z0
+	VSUBPS       Z4, Z1, Z1
+	VSUBPS       Z5, Z2, Z2
+	VSUBPS       Z6, Z7, Z7
+	VBROADCASTSS numbers<>+3344(SB), Z15             // -17.5
+	VCMPPS       $17, Z0, Z15, K1
+	VCMPPS       $17, Z1, Z15, K2
+	VCMPPS       $17, Z2, Z15, K3
+	VCMPPS       $17, Z7, Z15, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged9
+	DECQ         R14
+	JNZ          step10
+
+converged9:
+	VMOVAPS      3072(R13), Z0
+	VMULPS       1280(R13), Z0, Z0
+	VMOVAPS      3136(R13), Z1
+	VMULPS       1344(R13), Z1, Z1
+	VMOVAPS      3200(R13), Z2
+	VMULPS       1408(R13), Z2, Z2
+	VMOVAPS      3264(R13), Z3
+	VMULPS       1472(R13), Z3, Z3
+	VMOVAPS      1024(R13), Z4
+	VADDPS       768(R13), Z4, Z4
+	VMOVAPS      1088(R13), Z5
+	VADDPS       832(R13), Z5, Z5
+	VMOVAPS      1152(R13), Z6
+	VADDPS       896(R13), Z6, Z6
+	VMOVAPS      1216(R13), Z7
+	VADDPS       960(R13), Z7, Z7
+	VADDPS       512(R13), Z4, Z4
+	VADDPS       576(R13), Z5, Z5
+	VADDPS       640(R13), Z6, Z6
+	VADDPS       704(R13), Z7, Z7
+	VMOVAPS      256(R13), Z8
+	VDIVPS       Z4, Z8, Z4
+	VMOVAPS      320(R13), Z8
+	VDIVPS       Z5, Z8, Z5
+	VMOVAPS      384(R13), Z8
+	VDIVPS       Z6, Z8, Z6
+	VMOVAPS      448(R13), Z8
+	VDIVPS       Z7, Z8, Z7
+	VMOVAPS      256(R13), Z8
+	VFMADD213PS  256(R13), Z8, Z4
+	VMOVAPS      320(R13), Z8
+	VFMADD213PS  320(R13), Z8, Z5
+	VMOVAPS      384(R13), Z8
+	VFMADD213PS  384(R13), Z8, Z6
+	VMOVAPS      448(R13), Z8
+	VFMADD213PS  448(R13), Z8, Z7
+	VBROADCASTSS numbers<>+3352(SB), Z8              // 1.298074e+33
+	VMULPS       512(R13), Z8, Z9
+	VMULPS       576(R13), Z8, Z10
+	VMULPS       640(R13), Z8, Z11
+	VMULPS       704(R13), Z8, Z8
+	VCMPPS       $17, Z4, Z9, K1
+	KMOVW        K1, 1280(R13)
+	VCMPPS       $17, Z5, Z10, K1
+	VCMPPS       $17, Z6, Z11, K2
+	VCMPPS       $17, Z7, Z8, K3
+	VBROADCASTSS numbers<>+3360(SB), Z8              // 8.881784e-16
+	VMULPS       Z8, Z4, Z9
+	VMULPS       Z8, Z5, Z10
+	VMULPS       Z8, Z6, Z11
+	VMULPS       Z8, Z7, Z8
+	KMOVW        1280(R13), K4
+	VBLENDMPS    Z9, Z4, K4, Z4
+	VBLENDMPS    Z10, Z5, K1, Z5
+	VBLENDMPS    Z11, Z6, K2, Z6
+	VBLENDMPS    Z8, Z7, K3, Z7
+	VDIVPS       512(R13), Z4, Z4
+	VDIVPS       576(R13), Z5, Z5
+	VDIVPS       640(R13), Z6, Z6
+	VDIVPS       704(R13), Z7, Z7
+	VBROADCASTSS numbers<>+2232(SB), Z8              // 1
+	VADDPS       Z8, Z4, Z9
+	VADDPS       Z8, Z5, Z10
+	VADDPS       Z8, Z6, Z11
+	VADDPS       Z8, Z7, Z8
+	VBROADCASTSS numbers<>+2344(SB), Z12             // 0x4afb0d
+	VPADDD       Z12, Z9, Z13
+	VPADDD       Z12, Z10, Z14
+	VPADDD       Z12, Z11, Z15
+	VPADDD       Z12, Z8, Z12
+	VPSRLD       $23, Z13, Z16
+	VPSRLD       $23, Z14, Z17
+	VPSRLD       $23, Z15, Z18
+	VPSRLD       $23, Z12, Z19
+	VBROADCASTSS numbers<>+2352(SB), Z20             // 8388608
+	VORPS        Z20, Z16, Z16
+	VORPS        Z20, Z17, Z17
+	VORPS        Z20, Z18, Z18
+	VORPS        Z20, Z19, Z20
+	VBROADCASTSS numbers<>+2360(SB), Z19             // 8388735
+	VSUBPS       Z19, Z16, Z16
+	VSUBPS       Z19, Z17, Z17
+	VSUBPS       Z19, Z18, Z18
+	VSUBPS       Z19, Z20, Z19
+	VBROADCASTSS numbers<>+2232(SB), Z20             // 1
+	VBROADCASTSS numbers<>+2584(SB), Z21             // 0x7f000000
+	VBROADCASTSS numbers<>+2408(SB), Z22             // +Inf
+	VANDPS       Z22, Z13, Z13
+	VANDPS       Z22, Z14, Z14
+	VANDPS       Z22, Z15, Z15
+	VANDPS       Z22, Z12, Z22
+	VPSUBD       Z13, Z21, Z13
+	VPSUBD       Z14, Z21, Z14
+	VPSUBD       Z15, Z21, Z15
+	VPSUBD       Z22, Z21, Z22
+	VSUBPS       Z20, Z13, Z12
+	VSUBPS       Z20, Z14, Z21
+	VSUBPS       Z20, Z15, Z23
+	VSUBPS       Z20, Z22, Z20
+	VFMADD231PS  Z13, Z4, Z12
+	VFMADD231PS  Z14, Z5, Z21
+	VFMADD231PS  Z15, Z6, Z23
+	VFMADD231PS  Z22, Z7, Z20
+	VBROADCASTSS numbers<>+2248(SB), Z4              // all but the sign
+	VANDPS       Z4, Z16, Z5
+	VANDPS       Z4, Z17, Z6
+	VANDPS       Z4, Z18, Z7
+	VANDPS       Z4, Z19, Z4
+	VBROADCASTSS numbers<>+2384(SB), Z13             // 125
+	VCMPPS       $21, Z13, Z5, K4
+	VCMPPS       $21, Z13, Z6, K5
+	VCMPPS       $21, Z13, Z7, K6
+	VCMPPS       $21, Z13, Z4, K7
+	KORW         K5, K4, K5
+	KORW         K6, K5, K6
+	KORW         K7, K6, K7
+	KORTESTW     K7, K7
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VBROADCASTSS numbers<>+2248(SB), Z4              // all but the sign
+	VANDPS       Z4, Z16, Z5
+	VANDPS       Z4, Z17, Z6
+	VANDPS       Z4, Z18, Z7
+	VANDPS       Z4, Z19, Z4
+	VBROADCASTSS numbers<>+2384(SB), Z13             // 125
+	VCMPPS       $21, Z13, Z5, K4
+	KMOVW        K4, 512(R13)
+	VCMPPS       $21, Z13, Z6, K4
+	KMOVW        K4, 576(R13)
+	VCMPPS       $21, Z13, Z7, K4
+	KMOVW        K4, 640(R13)
+	VCMPPS       $21, Z13, Z4, K4
+	KMOVW        K4, 704(R13)
+	VBROADCASTSS numbers<>+2232(SB), Z4              // 1
+	VCMPPS       $17, Z4, Z9, K4
+	VCMPPS       $17, Z4, Z10, K5
+	VCMPPS       $17, Z4, Z11, K6
+	VCMPPS       $17, Z4, Z8, K7
+	VBROADCASTSS numbers<>+2392(SB), Z5              // 1.152922e+18
+	VBLENDMPS    Z5, Z4, K4, Z6
+	VBLENDMPS    Z5, Z4, K5, Z7
+	VBLENDMPS    Z5, Z4, K6, Z13
+	VBLENDMPS    Z5, Z4, K7, Z4
+	VMULPS       Z6, Z9, Z6
+	VMULPS       Z7, Z10, Z7
+	VMULPS       Z13, Z11, Z13
+	VMULPS       Z4, Z8, Z4
+	VBROADCASTSS numbers<>+2344(SB), Z5              // 0x4afb0d
+	VPADDD       Z5, Z6, Z6
+	VPADDD       Z5, Z7, Z7
+	VPADDD       Z5, Z13, Z13
+	VPADDD       Z5, Z4, Z5
+	VPSRLD       $23, Z6, Z4
+	VPSRLD       $23, Z7, Z14
+	VPSRLD       $23, Z13, Z15
+	VPSRLD       $23, Z5, Z22
+	VBROADCASTSS numbers<>+2352(SB), Z24             // 8388608
+	VORPS        Z24, Z4, Z4
+	VORPS        Z24, Z14, Z14
+	VORPS        Z24, Z15, Z15
+	VORPS        Z24, Z22, Z24
+	VBROADCASTSS numbers<>+2360(SB), Z22             // 8388735
+	VSUBPS       Z22, Z4, Z4
+	VSUBPS       Z22, Z14, Z14
+	VSUBPS       Z22, Z15, Z15
+	VSUBPS       Z22, Z24, Z22
+	VBROADCASTSS numbers<>+2368(SB), Z24             // 0x7fffff
+	VANDPS       Z24, Z6, Z6
+	VANDPS       Z24, Z7, Z7
+	VANDPS       Z24, Z13, Z13
+	VANDPS       Z24, Z5, Z24
+	VBROADCASTSS numbers<>+2376(SB), Z5              // 0x3f3504f3
+	VPADDD       Z5, Z6, Z6
+	VPADDD       Z5, Z7, Z7
+	VPADDD       Z5, Z13, Z13
+	VPADDD       Z5, Z24, Z5
+	VBROADCASTSS numbers<>+2232(SB), Z24             // 1
+	VSUBPS       Z24, Z6, Z6
+	VSUBPS       Z24, Z7, Z7
+	VSUBPS       Z24, Z13, Z13
+	VSUBPS       Z24, Z5, Z24
+	VBROADCASTSS numbers<>+2400(SB), Z5              // 60
+	VMOVAPS.Z    Z5, K4, Z25
+	VMOVAPS.Z    Z5, K5, Z26
+	VMOVAPS.Z    Z5, K6, Z27
+	VMOVAPS.Z    Z5, K7, Z5
+	VSUBPS       Z25, Z4, Z25
+	VSUBPS       Z26, Z14, Z26
+	VSUBPS       Z27, Z15, Z27
+	VSUBPS       Z5, Z22, Z5
+	VBROADCASTSS numbers<>+2408(SB), Z4              // +Inf
+	VCMPPS       $17, Z4, Z9, K4
+	VCMPPS       $17, Z4, Z10, K5
+	VCMPPS       $17, Z4, Z11, K6
+	VCMPPS       $17, Z4, Z8, K7
+	VBLENDMPS    Z25, Z9, K4, Z25
+	VBLENDMPS    Z26, Z10, K5, Z26
+	VBLENDMPS    Z27, Z11, K6, Z27
+	VBLENDMPS    Z5, Z8, K7, Z5
+	VBROADCASTSS numbers<>+2240(SB), Z4              // 0
+	VCMPPS       $17, Z4, Z9, K4
+	VCMPPS       $17, Z4, Z10, K5
+	VCMPPS       $17, Z4, Z11, K6
+	VCMPPS       $17, Z4, Z8, K7
+	VBROADCASTSS numbers<>+2416(SB), Z14             // NaN
+	VBLENDMPS    Z14, Z25, K4, Z25
+	VBLENDMPS    Z14, Z26, K5, Z26
+	VBLENDMPS    Z14, Z27, K6, Z27
+	VBLENDMPS    Z14, Z5, K7, Z5
+	VCMPPS       $0, Z4, Z9, K4
+	VCMPPS       $0, Z4, Z10, K5
+	VCMPPS       $0, Z4, Z11, K6
+	VCMPPS       $0, Z4, Z8, K7
+	VBROADCASTSS numbers<>+2424(SB), Z4              // -Inf
+	VBLENDMPS    Z4, Z25, K4, Z25
+	VBLENDMPS    Z4, Z26, K5, Z26
+	VBLENDMPS    Z4, Z27, K6, Z27
+	VBLENDMPS    Z4, Z5, K7, Z5
+	KMOVW        512(R13), K4
+	VBLENDMPS    Z6, Z12, K4, Z12
+	KMOVW        576(R13), K4
+	VBLENDMPS    Z7, Z21, K4, Z21
+	KMOVW        640(R13), K4
+	VBLENDMPS    Z13, Z23, K4, Z23
+	KMOVW        704(R13), K4
+	VBLENDMPS    Z24, Z20, K4, Z20
+	KMOVW        512(R13), K4
+	VBLENDMPS    Z25, Z16, K4, Z16
+	KMOVW        576(R13), K4
+	VBLENDMPS    Z26, Z17, K4, Z17
+	KMOVW        640(R13), K4
+	VBLENDMPS    Z27, Z18, K4, Z18
+	KMOVW        704(R13), K4
+	VBLENDMPS    Z5, Z19, K4, Z19
+
+usual11:
+	VBROADCASTSS numbers<>+2552(SB), Z4              // 0.6931472
+	VBROADCASTSS numbers<>+2264(SB), Z5              // 2
+	VADDPS       Z5, Z12, Z6
+	VADDPS       Z5, Z21, Z7
+	VADDPS       Z5, Z23, Z8
+	VADDPS       Z5, Z20, Z5
+	VDIVPS       Z6, Z12, Z6
+	VDIVPS       Z7, Z21, Z7
+	VDIVPS       Z8, Z23, Z8
+	VDIVPS       Z5, Z20, Z5
+	VMULPS       Z6, Z6, Z9
+	VMULPS       Z7, Z7, Z10
+	VMULPS       Z8, Z8, Z11
+	VMULPS       Z5, Z5, Z13
+	VBROADCASTSS numbers<>+2560(SB), Z14             // 0.295811
+	VBROADCASTSS numbers<>+2568(SB), Z15             // 0.3998875
+	VMOVAPS      Z14, Z22
+	VFMADD213PS  Z15, Z9, Z22
+	VMOVAPS      Z14, Z24
+	VFMADD213PS  Z15, Z10, Z24
+	VMOVAPS      Z14, Z25
+	VFMADD213PS  Z15, Z11, Z25
+	VFMADD231PS  Z13, Z14, Z15
+	VBROADCASTSS numbers<>+2576(SB), Z14             // 0.6666669
+	VFMADD213PS  Z14, Z9, Z22
+	VFMADD213PS  Z14, Z10, Z24
+	VFMADD213PS  Z14, Z11, Z25
+	VFMADD231PS  Z13, Z15, Z14
+	VFMSUB213PS  Z12, Z9, Z22
+	VFMSUB213PS  Z21, Z10, Z24
+	VFMSUB213PS  Z23, Z11, Z25
+	VFMSUB213PS  Z20, Z13, Z14
+	VFMADD231PS  Z22, Z6, Z12
+	VFMADD231PS  Z24, Z7, Z21
+	VFMADD231PS  Z25, Z8, Z23
+	VFMADD231PS  Z14, Z5, Z20
+	VFMADD231PS  Z4, Z16, Z12
+	VFMADD231PS  Z4, Z17, Z21
+	VFMADD231PS  Z4, Z18, Z23
+	VFMADD231PS  Z4, Z19, Z20
+	VBROADCASTSS numbers<>+3368(SB), Z4              // 34.65736
+	KMOVW        1280(R13), K4
+	VMOVAPS.Z    Z4, K4, Z5
+	VMOVAPS.Z    Z4, K1, Z6
+	VMOVAPS.Z    Z4, K2, Z7
+	VMOVAPS.Z    Z4, K3, Z4
+	VADDPS       Z5, Z12, Z5
+	VADDPS       Z6, Z21, Z6
+	VADDPS       Z7, Z23, Z7
+	VADDPS       Z4, Z20, Z4
+	VMOVAPS      1024(R13), Z8
+	VADDPS       768(R13), Z8, Z8
+	VMOVAPS      1088(R13), Z9
+	VADDPS       832(R13), Z9, Z9
+	VMOVAPS      1152(R13), Z10
+	VADDPS       896(R13), Z10, Z10
+	VMOVAPS      1216(R13), Z11
+	VADDPS       960(R13), Z11, Z11
+	VFMSUB231PS  256(R13), Z5, Z8
+	VFMSUB231PS  320(R13), Z6, Z9
+	VFMSUB231PS  384(R13), Z7, Z10
+	VFMSUB231PS  448(R13), Z4, Z11
+	VBROADCASTSS numbers<>+2480(SB), Z4              // 0.5
+	VMULPS       Z4, Z8, Z8
+	VMULPS       Z4, Z9, Z9
+	VMULPS       Z4, Z10, Z10
+	VMULPS       Z4, Z11, Z4
+	VBROADCASTSS numbers<>+2336(SB), Z5              // 88.86147
+	VMINPS       Z8, Z5, Z8
+	VMINPS       Z9, Z5, Z9
+	VMINPS       Z10, Z5, Z10
+	VMINPS       Z4, Z5, Z4
+	VBROADCASTSS numbers<>+2272(SB), Z5              // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z6              // 393216
+	VMOVAPS      Z8, Z7
+	VFMADD213PS  Z6, Z5, Z7
+	VMOVAPS      Z9, Z11
+	VFMADD213PS  Z6, Z5, Z11
+	VMOVAPS      Z10, Z12
+	VFMADD213PS  Z6, Z5, Z12
+	VFMADD213PS  Z6, Z4, Z5
+	VSUBPS       Z6, Z7, Z13
+	VSUBPS       Z6, Z11, Z14
+	VSUBPS       Z6, Z12, Z15
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS numbers<>+2288(SB), Z16             // 0.6931458
+	VFNMADD231PS Z16, Z13, Z8
+	VFNMADD231PS Z16, Z14, Z9
+	VFNMADD231PS Z16, Z15, Z10
+	VFNMADD231PS Z16, Z6, Z4
+	VBROADCASTSS numbers<>+2296(SB), Z16             // 1.428607e-06
+	VFNMADD231PS Z16, Z13, Z8
+	VFNMADD231PS Z16, Z14, Z9
+	VFNMADD231PS Z16, Z15, Z10
+	VFNMADD231PS Z16, Z6, Z4
+	VMOVUPS      vectors<>+128(SB), Z16              // roots of 2
+	VMOVUPS      vectors<>+192(SB), Z17              // more roots of 2
+	VPERMI2PS    Z17, Z16, Z7
+	VPERMI2PS    Z17, Z16, Z11
+	VPERMI2PS    Z17, Z16, Z12
+	VPERMI2PS    Z17, Z16, Z5
+	VBROADCASTSS numbers<>+2304(SB), Z16             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z17             // 1.000015
+	VMOVAPS      Z16, Z18
+	VFMADD213PS  Z17, Z8, Z18
+	VMOVAPS      Z16, Z19
+	VFMADD213PS  Z17, Z9, Z19
+	VMOVAPS      Z16, Z20
+	VFMADD213PS  Z17, Z10, Z20
+	VFMADD231PS  Z4, Z16, Z17
+	VBROADCASTSS numbers<>+2232(SB), Z16             // 1
+	VFMADD213PS  Z16, Z18, Z8
+	VFMADD213PS  Z16, Z19, Z9
+	VFMADD213PS  Z16, Z20, Z10
+	VFMADD231PS  Z4, Z17, Z16
+	VMULPS       Z7, Z8, Z7
+	VMULPS       Z11, Z9, Z11
+	VMULPS       Z12, Z10, Z12
+	VMULPS       Z5, Z16, Z5
+	VBROADCASTSS numbers<>+2320(SB), Z4              // -126
+	VCMPPS       $21, Z4, Z13, K1
+	VSCALEFPS.Z  Z13, Z7, K1, Z13
+	VCMPPS       $21, Z4, Z14, K1
+	VSCALEFPS.Z  Z14, Z11, K1, Z14
+	VCMPPS       $21, Z4, Z15, K1
+	VSCALEFPS.Z  Z15, Z12, K1, Z15
+	VCMPPS       $21, Z4, Z6, K1
+	VSCALEFPS.Z  Z6, Z5, K1, Z6
+	VBROADCASTSS numbers<>+2480(SB), Z4              // 0.5
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z4, Z1, Z1
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z4
+	VMULPS       Z0, Z13, Z0
+	VMULPS       Z1, Z14, Z1
+	VMULPS       Z2, Z15, Z2
+	VMULPS       Z4, Z6, Z4
+	VMULPS       Z13, Z0, Z13
+	VMULPS       Z14, Z1, Z14
+	VMULPS       Z15, Z2, Z15
+	VMULPS       Z6, Z4, Z6
+	TESTQ        $-1, AX
+	JZ           else12
+	VMOVUPS      Z13, (R9)
+	VMOVUPS      Z14, 64(R9)
+	VMOVUPS      Z15, 128(R9)
+	VMOVUPS      Z6, 192(R9)
+	JMP          end13
+
+else12:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else14
+	CMPQ         R14, $1
+	JZ           else15
+	VMOVUPS      Z13, (R9)
+	VMOVUPS      Z14, 64(R9)
+	VMOVUPS      Z15, 128(R9)
+	VMOVUPS      Z6, 192(R9)
+	JMP          end16
+
+else15:
+	VMOVNTPS     Z13, (R9)
+	VMOVNTPS     Z14, 64(R9)
+	VMOVNTPS     Z15, 128(R9)
+	VMOVNTPS     Z6, 192(R9)
+
+end16:
+	VADDPS       Z14, Z13, Z0
+	VADDPS       Z6, Z15, Z1
+	VADDPS       Z1, Z0, Z1
+	VADDPS       64(R13), Z1, Z1
+	VMOVAPS      Z1, 64(R13)
+	JMP          end17
+
+else14:
+	VMOVUPS      (R9), Z0
+	VMULPS       Z0, Z13, Z0
+	VMOVUPS      64(R9), Z1
+	VFMADD231PS  Z1, Z14, Z0
+	VMOVUPS      128(R9), Z1
+	VFMADD231PS  Z1, Z15, Z0
+	VMOVUPS      192(R9), Z1
+	VFMADD231PS  Z1, Z6, Z0
+	VADDPS       64(R13), Z0, Z0
+	VMOVAPS      Z0, 64(R13)
+
+end17:
+
+end13:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPS      64(R13), Z0
+	MOVQ         128(R13), R9
+	VMOVUPS      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 128(R13)
+
+end19:
+	MOVQ         192(R13), R9
+	DECQ         R9
+	MOVQ         R9, 192(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// dlogbesselk32AVX512 computes dlogbesselk(a, b).
+//
+// func dlogbesselk32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·dlogbesselk32AVX512(SB), 0, $4032-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	VMOVAPS      Z0, 64(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 128(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 192(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R9
+	VMOVUPS      (R9), Z0
+	VMOVAPS      Z0, 64(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Z0
+	VMOVAPS      Z0, 256(R13)
+	VMOVUPS      64(R10), Z0
+	VMOVAPS      Z0, 320(R13)
+	VMOVUPS      128(R10), Z0
+	VMOVAPS      Z0, 384(R13)
+	VMOVUPS      192(R10), Z0
+	VMOVAPS      Z0, 448(R13)
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z0
+	VMOVUPS      64(R11), Z1
+	VMOVUPS      128(R11), Z2
+	VMOVUPS      192(R11), Z3
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VBROADCASTSS numbers<>+2248(SB), Z4              // all but the sign
+	VANDPS       256(R13), Z4, Z5
+	VMOVAPS      Z5, 512(R13)
+	VANDPS       320(R13), Z4, Z5
+	VMOVAPS      Z5, 576(R13)
+	VANDPS       384(R13), Z4, Z5
+	VMOVAPS      Z5, 640(R13)
+	VANDPS       448(R13), Z4, Z5
+	VMOVAPS      Z5, 704(R13)
+	VANDPS       256(R13), Z4, Z5
+	VANDPS       320(R13), Z4, Z6
+	VANDPS       384(R13), Z4, Z7
+	VANDPS       448(R13), Z4, Z4
+	VBROADCASTSS numbers<>+3256(SB), Z8              // 1e+15
+	VCMPPS       $21, Z8, Z5, K1
+	KMOVW        K1, 768(R13)
+	VCMPPS       $21, Z8, Z6, K1
+	KMOVW        K1, 832(R13)
+	VCMPPS       $21, Z8, Z7, K1
+	VCMPPS       $21, Z8, Z4, K2
+	VBROADCASTSS numbers<>+2680(SB), Z4              // 7.70372e-34
+	VCMPPS       $21, Z0, Z4, K3
+	VCMPPS       $21, Z1, Z4, K4
+	VCMPPS       $21, Z2, Z4, K5
+	VCMPPS       $21, Z3, Z4, K6
+	KMOVW        768(R13), K7
+	KORW         K3, K7, K3
+	KMOVW        832(R13), K7
+	KORW         K4, K7, K4
+	KORW         K5, K1, K5
+	KORW         K6, K2, K6
+	VBROADCASTSS numbers<>+3264(SB), Z4              // 1e+18
+	VMINPS       Z0, Z4, Z0
+	VMINPS       Z1, Z4, Z1
+	VMINPS       Z2, Z4, Z2
+	VMINPS       Z3, Z4, Z3
+	VBROADCASTSS numbers<>+2416(SB), Z4              // NaN
+	VBLENDMPS    Z4, Z0, K3, Z0
+	VMOVAPS      Z0, 768(R13)
+	VBLENDMPS    Z4, Z1, K4, Z1
+	VMOVAPS      Z1, 832(R13)
+	VBLENDMPS    Z4, Z2, K5, Z2
+	VMOVAPS      Z2, 896(R13)
+	VBLENDMPS    Z4, Z3, K6, Z3
+	VMOVAPS      Z3, 960(R13)
+	VMOVAPS      768(R13), Z0
+	VMULPS       768(R13), Z0, Z0
+	VMOVAPS      832(R13), Z1
+	VMULPS       832(R13), Z1, Z1
+	VMOVAPS      896(R13), Z2
+	VMULPS       896(R13), Z2, Z2
+	VMOVAPS      960(R13), Z3
+	VMULPS       960(R13), Z3, Z3
+	VMOVAPS      512(R13), Z4
+	VFMADD231PS  512(R13), Z4, Z0
+	VMOVAPS      576(R13), Z4
+	VFMADD231PS  576(R13), Z4, Z1
+	VMOVAPS      640(R13), Z4
+	VFMADD231PS  640(R13), Z4, Z2
+	VMOVAPS      704(R13), Z4
+	VFMADD231PS  704(R13), Z4, Z3
+	VSQRTPS      Z0, Z0
+	VSQRTPS      Z1, Z1
+	VSQRTPS      Z2, Z2
+	VSQRTPS      Z3, Z3
+	VMOVAPS      768(R13), Z4
+	VMAXPS       Z0, Z4, Z0
+	VMOVAPS      832(R13), Z4
+	VMAXPS       Z1, Z4, Z1
+	VMOVAPS      896(R13), Z4
+	VMAXPS       Z2, Z4, Z2
+	VMOVAPS      960(R13), Z4
+	VMAXPS       Z3, Z4, Z3
+	VADDPS       512(R13), Z0, Z4
+	VADDPS       576(R13), Z1, Z5
+	VADDPS       640(R13), Z2, Z6
+	VADDPS       704(R13), Z3, Z7
+	VBROADCASTSS numbers<>+2480(SB), Z8              // 0.5
+	VMULPS       Z8, Z4, Z4
+	VMOVAPS      Z4, 1024(R13)
+	VMULPS       Z8, Z5, Z5
+	VMOVAPS      Z5, 1088(R13)
+	VMULPS       Z8, Z6, Z6
+	VMOVAPS      Z6, 1152(R13)
+	VMULPS       Z8, Z7, Z8
+	VMOVAPS      Z8, 1216(R13)
+	VBROADCASTSS numbers<>+2544(SB), Z4              // 0.25
+	VMULPS       768(R13), Z4, Z5
+	VMULPS       832(R13), Z4, Z6
+	VMULPS       896(R13), Z4, Z7
+	VMULPS       960(R13), Z4, Z4
+	VDIVPS       1024(R13), Z5, Z5
+	VDIVPS       1088(R13), Z6, Z6
+	VDIVPS       1152(R13), Z7, Z7
+	VDIVPS       1216(R13), Z4, Z4
+	VMULPS       768(R13), Z5, Z8
+	VMOVAPS      Z8, 1280(R13)
+	VMULPS       832(R13), Z6, Z8
+	VMOVAPS      Z8, 1344(R13)
+	VMULPS       896(R13), Z7, Z8
+	VMOVAPS      Z8, 1408(R13)
+	VMULPS       960(R13), Z4, Z8
+	VMOVAPS      Z8, 1472(R13)
+	VBROADCASTSS numbers<>+3272(SB), Z8              // 6.283185
+	VBROADCASTSS numbers<>+3280(SB), Z9              // 42
+	VBROADCASTSS numbers<>+3288(SB), Z10             // 140
+	VMOVAPS      Z0, Z11
+	VFMADD213PS  Z10, Z9, Z11
+	VMOVAPS      Z1, Z12
+	VFMADD213PS  Z10, Z9, Z12
+	VMOVAPS      Z2, Z13
+	VFMADD213PS  Z10, Z9, Z13
+	VFMADD231PS  Z9, Z3, Z10
+	VSQRTPS      Z11, Z11
+	VSQRTPS      Z12, Z12
+	VSQRTPS      Z13, Z13
+	VSQRTPS      Z10, Z10
+	VDIVPS       Z11, Z8, Z11
+	VMOVAPS      Z11, 1536(R13)
+	VDIVPS       Z12, Z8, Z12
+	VMOVAPS      Z12, 1600(R13)
+	VDIVPS       Z13, Z8, Z13
+	VMOVAPS      Z13, 1664(R13)
+	VDIVPS       Z10, Z8, Z10
+	VMOVAPS      Z10, 1728(R13)
+	VMOVAPS      1536(R13), Z8
+	VMULPS       1536(R13), Z8, Z8
+	VMOVAPS      1600(R13), Z9
+	VMULPS       1600(R13), Z9, Z9
+	VMOVAPS      1664(R13), Z10
+	VMULPS       1664(R13), Z10, Z10
+	VMOVAPS      1728(R13), Z11
+	VMULPS       1728(R13), Z11, Z11
+	VBROADCASTSS numbers<>+3296(SB), Z12             // 0.001399718
+	VBROADCASTSS numbers<>+3304(SB), Z13             // 0.04166549
+	VMOVAPS      Z12, Z14
+	VFMADD213PS  Z13, Z8, Z14
+	VMOVAPS      Z12, Z15
+	VFMADD213PS  Z13, Z9, Z15
+	VMOVAPS      Z12, Z16
+	VFMADD213PS  Z13, Z10, Z16
+	VFMADD231PS  Z11, Z12, Z13
+	VBROADCASTSS numbers<>+2480(SB), Z12             // 0.5
+	VFMADD213PS  Z12, Z8, Z14
+	VFMADD213PS  Z12, Z9, Z15
+	VFMADD213PS  Z12, Z10, Z16
+	VFMADD231PS  Z11, Z13, Z12
+	VMULPS       Z14, Z8, Z14
+	VMULPS       Z15, Z9, Z15
+	VMULPS       Z16, Z10, Z16
+	VMULPS       Z12, Z11, Z12
+	VBROADCASTSS numbers<>+3312(SB), Z13             // 0.0001996151
+	VBROADCASTSS numbers<>+3320(SB), Z17             // 0.008333202
+	VMOVAPS      Z13, Z18
+	VFMADD213PS  Z17, Z8, Z18
+	VMOVAPS      Z13, Z19
+	VFMADD213PS  Z17, Z9, Z19
+	VMOVAPS      Z13, Z20
+	VFMADD213PS  Z17, Z10, Z20
+	VFMADD231PS  Z11, Z13, Z17
+	VBROADCASTSS numbers<>+3184(SB), Z13             // 0.1666667
+	VFMADD213PS  Z13, Z8, Z18
+	VFMADD213PS  Z13, Z9, Z19
+	VFMADD213PS  Z13, Z10, Z20
+	VFMADD231PS  Z11, Z17, Z13
+	VMULPS       Z18, Z8, Z18
+	VMULPS       Z19, Z9, Z19
+	VMULPS       Z20, Z10, Z20
+	VMULPS       Z13, Z11, Z13
+	VMULPS       1536(R13), Z18, Z18
+	VMULPS       1600(R13), Z19, Z19
+	VMULPS       1664(R13), Z20, Z20
+	VMULPS       1728(R13), Z13, Z13
+	VADDPS       1536(R13), Z18, Z8
+	VADDPS       1600(R13), Z19, Z9
+	VADDPS       1664(R13), Z20, Z10
+	VADDPS       1728(R13), Z13, Z11
+	VADDPS       Z8, Z14, Z8
+	VADDPS       Z9, Z15, Z9
+	VADDPS       Z10, Z16, Z10
+	VADDPS       Z11, Z12, Z11
+	VBROADCASTSS numbers<>+2232(SB), Z17             // 1
+	VADDPS       Z17, Z8, Z8
+	VMOVAPS      Z8, 1792(R13)
+	VADDPS       Z17, Z9, Z9
+	VMOVAPS      Z9, 1856(R13)
+	VADDPS       Z17, Z10, Z10
+	VMOVAPS      Z10, 1920(R13)
+	VADDPS       Z17, Z11, Z11
+	VMOVAPS      Z11, 1984(R13)
+	VADDPS       1536(R13), Z18, Z8
+	VADDPS       1600(R13), Z19, Z9
+	VADDPS       1664(R13), Z20, Z10
+	VADDPS       1728(R13), Z13, Z11
+	VSUBPS       Z8, Z14, Z8
+	VSUBPS       Z9, Z15, Z9
+	VSUBPS       Z10, Z16, Z10
+	VSUBPS       Z11, Z12, Z11
+	VADDPS       Z17, Z8, Z8
+	VMOVAPS      Z8, 2048(R13)
+	VADDPS       Z17, Z9, Z9
+	VMOVAPS      Z9, 2112(R13)
+	VADDPS       Z17, Z10, Z10
+	VMOVAPS      Z10, 2176(R13)
+	VADDPS       Z17, Z11, Z17
+	VMOVAPS      Z17, 2240(R13)
+	VADDPS       Z14, Z14, Z8
+	VADDPS       Z15, Z15, Z9
+	VADDPS       Z16, Z16, Z10
+	VADDPS       Z12, Z12, Z11
+	VMULPS       1024(R13), Z8, Z17
+	VMOVAPS      Z17, 2304(R13)
+	VMULPS       1088(R13), Z9, Z17
+	VMOVAPS      Z17, 2368(R13)
+	VMULPS       1152(R13), Z10, Z17
+	VMOVAPS      Z17, 2432(R13)
+	VMULPS       1216(R13), Z11, Z17
+	VMOVAPS      Z17, 2496(R13)
+	VMULPS       768(R13), Z8, Z8
+	VMULPS       832(R13), Z9, Z9
+	VMULPS       896(R13), Z10, Z10
+	VMULPS       960(R13), Z11, Z11
+	VBROADCASTSS numbers<>+3328(SB), Z17             // 1.267651e+30
+	VMULPS       Z17, Z8, Z8
+	VMULPS       Z17, Z9, Z9
+	VMULPS       Z17, Z10, Z10
+	VMULPS       Z17, Z11, Z17
+	VMULPS       Z5, Z8, Z5
+	VMOVAPS      Z5, 2560(R13)
+	VMULPS       Z6, Z9, Z6
+	VMOVAPS      Z6, 2624(R13)
+	VMULPS       Z7, Z10, Z7
+	VMOVAPS      Z7, 2688(R13)
+	VMULPS       Z4, Z17, Z4
+	VMOVAPS      Z4, 2752(R13)
+	VMULPS       Z14, Z0, Z14
+	VMOVAPS      Z14, 2816(R13)
+	VMULPS       Z15, Z1, Z15
+	VMOVAPS      Z15, 2880(R13)
+	VMULPS       Z16, Z2, Z16
+	VMOVAPS      Z16, 2944(R13)
+	VMULPS       Z12, Z3, Z12
+	VMOVAPS      Z12, 3008(R13)
+	VMULPS       512(R13), Z18, Z18
+	VMOVAPS      Z18, 3072(R13)
+	VMULPS       576(R13), Z19, Z19
+	VMOVAPS      Z19, 3136(R13)
+	VMULPS       640(R13), Z20, Z20
+	VMOVAPS      Z20, 3200(R13)
+	VMULPS       704(R13), Z13, Z13
+	VMOVAPS      Z13, 3264(R13)
+	VBROADCASTSS numbers<>+2232(SB), Z0              // 1
+	VMOVAPS      Z0, 3328(R13)
+	VMOVAPS      Z0, 3392(R13)
+	VMOVAPS      Z0, 3456(R13)
+	VMOVAPS      Z0, 3520(R13)
+	VBROADCASTSS numbers<>+2240(SB), Z0              // 0
+	VMOVAPS      Z0, 3584(R13)
+	VMOVAPS      Z0, 3648(R13)
+	VMOVAPS      Z0, 3712(R13)
+	VMOVAPS      Z0, 3776(R13)
+	VMOVAPS      3072(R13), Z0
+	VADDPS       2816(R13), Z0, Z0
+	VMOVAPS      3136(R13), Z1
+	VADDPS       2880(R13), Z1, Z1
+	VMOVAPS      3200(R13), Z2
+	VADDPS       2944(R13), Z2, Z2
+	VMOVAPS      3264(R13), Z3
+	VADDPS       3008(R13), Z3, Z3
+	VMOVAPS      Z0, 3840(R13)
+	VMOVAPS      Z1, 3904(R13)
+	VMOVAPS      Z2, Z4
+	VMOVAPS      Z3, Z5
+	VBROADCASTSS numbers<>+2328(SB), Z6              // the sign bit
+	VXORPS       Z6, Z0, Z0
+	VXORPS       Z6, Z1, Z1
+	VXORPS       Z6, Z2, Z2
+	VXORPS       Z6, Z3, Z6
+	VMOVAPS      2304(R13), Z3
+	VMOVAPS      2368(R13), Z7
+	VMOVAPS      2432(R13), Z8
+	VMOVAPS      2496(R13), Z9
+	VMOVAPS      2560(R13), Z10
+	VMOVAPS      2624(R13), Z11
+	VMOVAPS      2688(R13), Z12
+	VMOVAPS      2752(R13), Z13
+	VBROADCASTSS numbers<>+2240(SB), Z14             // 0
+	MOVQ         $8192, R14
+
+step8:
+	VBROADCASTSS numbers<>+2272(SB), Z15             // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z16             // 393216
+	VMOVAPS      Z0, Z17
+	VFMADD213PS  Z16, Z15, Z17
+	VMOVAPS      Z1, Z18
+	VFMADD213PS  Z16, Z15, Z18
+	VMOVAPS      Z2, Z19
+	VFMADD213PS  Z16, Z15, Z19
+	VFMADD213PS  Z16, Z6, Z15
+	VSUBPS       Z16, Z17, Z20
+	VSUBPS       Z16, Z18, Z21
+	VSUBPS       Z16, Z19, Z22
+	VSUBPS       Z16, Z15, Z16
+	VBROADCASTSS numbers<>+2288(SB), Z23             // 0.6931458
+	VMOVAPS      Z20, Z24
+	VFNMADD213PS Z0, Z23, Z24
+	VMOVAPS      Z21, Z25
+	VFNMADD213PS Z1, Z23, Z25
+	VMOVAPS      Z22, Z26
+	VFNMADD213PS Z2, Z23, Z26
+	VFNMADD213PS Z6, Z16, Z23
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1.428607e-06
+	VFNMADD231PS Z27, Z20, Z24
+	VFNMADD231PS Z27, Z21, Z25
+	VFNMADD231PS Z27, Z22, Z26
+	VFNMADD231PS Z27, Z16, Z23
+	VMOVUPS      vectors<>+128(SB), Z27              // roots of 2
+	VMOVUPS      vectors<>+192(SB), Z28              // more roots of 2
+	VPERMI2PS    Z28, Z27, Z17
+	VPERMI2PS    Z28, Z27, Z18
+	VPERMI2PS    Z28, Z27, Z19
+	VPERMI2PS    Z28, Z27, Z15
+	VBROADCASTSS numbers<>+2304(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z28             // 1.000015
+	VMOVAPS      Z27, Z29
+	VFMADD213PS  Z28, Z24, Z29
+	VMOVAPS      Z27, Z30
+	VFMADD213PS  Z28, Z25, Z30
+	VMOVAPS      Z27, Z31
+	VFMADD213PS  Z28, Z26, Z31
+	VFMADD231PS  Z23, Z27, Z28
+	VBROADCASTSS numbers<>+2232(SB), Z27             // 1
+	VFMADD213PS  Z27, Z29, Z24
+	VFMADD213PS  Z27, Z30, Z25
+	VFMADD213PS  Z27, Z31, Z26
+	VFMADD231PS  Z23, Z28, Z27
+	VMULPS       Z17, Z24, Z17
+	VMULPS       Z18, Z25, Z18
+	VMULPS       Z19, Z26, Z19
+	VMULPS       Z15, Z27, Z15
+	VBROADCASTSS numbers<>+2320(SB), Z23             // -126
+	VCMPPS       $21, Z23, Z20, K1
+	VSCALEFPS.Z  Z20, Z17, K1, Z20
+	VCMPPS       $21, Z23, Z21, K1
+	VSCALEFPS.Z  Z21, Z18, K1, Z21
+	VCMPPS       $21, Z23, Z22, K1
+	VSCALEFPS.Z  Z22, Z19, K1, Z22
+	VCMPPS       $21, Z23, Z16, K1
+	VSCALEFPS.Z  Z16, Z15, K1, Z16
+	VADDPS       3328(R13), Z20, Z15
+	VMOVAPS      Z15, 3328(R13)
+	VADDPS       3392(R13), Z21, Z15
+	VMOVAPS      Z15, 3392(R13)
+	VADDPS       3456(R13), Z22, Z15
+	VMOVAPS      Z15, 3456(R13)
+	VADDPS       3520(R13), Z16, Z15
+	VMOVAPS      Z15, 3520(R13)
+	VADDPS.BCST  numbers<>+2232(SB), Z14, Z14        // 1
+	VBROADCASTSS numbers<>+3344(SB), Z15             // -17.5
+	VCMPPS       $17, Z0, Z15, K1
+	VCMPPS       $17, Z1, Z15, K2
+	VCMPPS       $17, Z2, Z15, K3
+	VCMPPS       $17, Z6, Z15, K4
+	VMOVAPS.Z    Z20, K1, Z20
+	VMOVAPS.Z    Z21, K2, Z21
+	VMOVAPS.Z    Z22, K3, Z22
+	VMOVAPS.Z    Z16, K4, Z16
+	VFMADD213PS  3584(R13), Z14, Z20
+	VMOVAPS      Z20, 3584(R13)
+	VFMADD213PS  3648(R13), Z14, Z21
+	VMOVAPS      Z21, 3648(R13)
+	VFMADD213PS  3712(R13), Z14, Z22
+	VMOVAPS      Z22, 3712(R13)
+	VFMADD213PS  3776(R13), Z14, Z16
+	VMOVAPS      Z16, 3776(R13)
+	VMULPS       1792(R13), Z3, Z3
+	VMULPS       1856(R13), Z7, Z7
+	VMULPS       1920(R13), Z8, Z8
+	VMULPS       1984(R13), Z9, Z9
+	VMULPS       2048(R13), Z10, Z10
+	VMULPS       2112(R13), Z11, Z11
+	VMULPS       2176(R13), Z12, Z12
+	VMULPS       2240(R13), Z13, Z13
+	VBROADCASTSS numbers<>+3336(SB), Z15             // 7.888609e-31
+	VADDPS       3840(R13), Z3, Z16
+	VADDPS       3904(R13), Z7, Z17
+	VADDPS       Z8, Z4, Z18
+	VADDPS       Z9, Z5, Z19
+	VFMADD231PS  Z15, Z10, Z16
+	VMOVAPS      Z16, 3840(R13)
+	VFMADD231PS  Z15, Z11, Z17
+	VMOVAPS      Z17, 3904(R13)
+	VMOVAPS      Z12, Z4
+	VFMADD213PS  Z18, Z15, Z4
+	VMOVAPS      Z13, Z5
+	VFMADD213PS  Z19, Z15, Z5
+	VSUBPS       3840(R13), Z0, Z0
+	VSUBPS       3904(R13), Z1, Z1
+	VSUBPS       Z4, Z2, Z2
+	VSUBPS       Z5, Z6, Z6
+	VBROADCASTSS numbers<>+3344(SB), Z15             // -17.5
+	VCMPPS       $17, Z0, Z15, K1
+	VCMPPS       $17, Z1, Z15, K2
+	VCMPPS       $17, Z2, Z15, K3
+	VCMPPS       $17, Z6, Z15, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVAPS      2816(R13), Z0
+	VSUBPS       3072(R13), Z0, Z0
+	VMOVAPS      2880(R13), Z1
+	VSUBPS       3136(R13), Z1, Z1
+	VMOVAPS      2944(R13), Z2
+	VSUBPS       3200(R13), Z2, Z2
+	VMOVAPS      3008(R13), Z3
+	VSUBPS       3264(R13), Z3, Z3
+	VMOVAPS      Z0, 2816(R13)
+	VMOVAPS      Z1, 2880(R13)
+	VMOVAPS      Z2, Z4
+	VMOVAPS      Z3, Z5
+	VBROADCASTSS numbers<>+2328(SB), Z6              // the sign bit
+	VXORPS       Z6, Z0, Z0
+	VXORPS       Z6, Z1, Z1
+	VXORPS       Z6, Z2, Z2
+	VXORPS       Z6, Z3, Z6
+	VMOVAPS      2304(R13), Z3
+	VMOVAPS      2368(R13), Z7
+	VMOVAPS      2432(R13), Z8
+	VMOVAPS      2496(R13), Z9
+	VMOVAPS      2560(R13), Z10
+	VMOVAPS      2624(R13), Z11
+	VMOVAPS      2688(R13), Z12
+	VMOVAPS      2752(R13), Z13
+	VBROADCASTSS numbers<>+2240(SB), Z14             // 0
+	MOVQ         $8192, R14
+
+step10:
+	VBROADCASTSS numbers<>+2272(SB), Z15             // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z16             // 393216
+	VMOVAPS      Z0, Z17
+	VFMADD213PS  Z16, Z15, Z17
+	VMOVAPS      Z1, Z18
+	VFMADD213PS  Z16, Z15, Z18
+	VMOVAPS      Z2, Z19
+	VFMADD213PS  Z16, Z15, Z19
+	VFMADD213PS  Z16, Z6, Z15
+	VSUBPS       Z16, Z17, Z20
+	VSUBPS       Z16, Z18, Z21
+	VSUBPS       Z16, Z19, Z22
+	VSUBPS       Z16, Z15, Z16
+	VBROADCASTSS numbers<>+2288(SB), Z23             // 0.6931458
+	VMOVAPS      Z20, Z24
+	VFNMADD213PS Z0, Z23, Z24
+	VMOVAPS      Z21, Z25
+	VFNMADD213PS Z1, Z23, Z25
+	VMOVAPS      Z22, Z26
+	VFNMADD213PS Z2, Z23, Z26
+	VFNMADD213PS Z6, Z16, Z23
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1.428607e-06
+	VFNMADD231PS Z27, Z20, Z24
+	VFNMADD231PS Z27, Z21, Z25
+	VFNMADD231PS Z27, Z22, Z26
+	VFNMADD231PS Z27, Z16, Z23
+	VMOVUPS      vectors<>+128(SB), Z27              // roots of 2
+	VMOVUPS      vectors<>+192(SB), Z28              // more roots of 2
+	VPERMI2PS    Z28, Z27, Z17
+	VPERMI2PS    Z28, Z27, Z18
+	VPERMI2PS    Z28, Z27, Z19
+	VPERMI2PS    Z28, Z27, Z15
+	VBROADCASTSS numbers<>+2304(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z28             // 1.000015
+	VMOVAPS      Z27, Z29
+	VFMADD213PS  Z28, Z24, Z29
+	VMOVAPS      Z27, Z30
+	VFMADD213PS  Z28, Z25, Z30
+	VMOVAPS      Z27, Z31
+	VFMADD213PS  Z28, Z26, Z31
+	VFMADD231PS  Z23, Z27, Z28
+	VBROADCASTSS numbers<>+2232(SB), Z27             // 1
+	VFMADD213PS  Z27, Z29, Z24
+	VFMADD213PS  Z27, Z30, Z25
+	VFMADD213PS  Z27, Z31, Z26
+	VFMADD231PS  Z23, Z28, Z27
+	VMULPS       Z17, Z24, Z17
+	VMULPS       Z18, Z25, Z18
+	VMULPS       Z19, Z26, Z19
+	VMULPS       Z15, Z27, Z15
+	VBROADCASTSS numbers<>+2320(SB), Z23             // -126
+	VCMPPS       $21, Z23, Z20, K1
+	VSCALEFPS.Z  Z20, Z17, K1, Z20
+	VCMPPS       $21, Z23, Z21, K1
+	VSCALEFPS.Z  Z21, Z18, K1, Z21
+	VCMPPS       $21, Z23, Z22, K1
+	VSCALEFPS.Z  Z22, Z19, K1, Z22
+	VCMPPS       $21, Z23, Z16, K1
+	VSCALEFPS.Z  Z16, Z15, K1, Z16
+	VADDPS       3328(R13), Z20, Z15
+	VMOVAPS      Z15, 3328(R13)
+	VADDPS       3392(R13), Z21, Z15
+	VMOVAPS      Z15, 3392(R13)
+	VADDPS       3456(R13), Z22, Z15
+	VMOVAPS      Z15, 3456(R13)
+	VADDPS       3520(R13), Z16, Z15
+	VMOVAPS      Z15, 3520(R13)
+	VADDPS.BCST  numbers<>+3048(SB), Z14, Z14        // -1
+	VBROADCASTSS numbers<>+3344(SB), Z15             // -17.5
+	VCMPPS       $17, Z0, Z15, K1
+	VCMPPS       $17, Z1, Z15, K2
+	VCMPPS       $17, Z2, Z15, K3
+	VCMPPS       $17, Z6, Z15, K4
+	VMOVAPS.Z    Z20, K1, Z20
+	VMOVAPS.Z    Z21, K2, Z21
+	VMOVAPS.Z    Z22, K3, Z22
+	VMOVAPS.Z    Z16, K4, Z16
+	VFMADD213PS  3584(R13), Z14, Z20
+	VMOVAPS      Z20, 3584(R13)
+	VFMADD213PS  3648(R13), Z14, Z21
+	VMOVAPS      Z21, 3648(R13)
+	VFMADD213PS  3712(R13), Z14, Z22
+	VMOVAPS      Z22, 3712(R13)
+	VFMADD213PS  3776(R13), Z14, Z16
+	VMOVAPS      Z16, 3776(R13)
+	VMULPS       2048(R13), Z3, Z3
+	VMULPS       2112(R13), Z7, Z7
+	VMULPS       2176(R13), Z8, Z8
+	VMULPS       2240(R13), Z9, Z9
+	VMULPS       1792(R13), Z10, Z10
+	VMULPS       1856(R13), Z11, Z11
+	VMULPS       1920(R13), Z12, Z12
+	VMULPS       1984(R13), Z13, Z13
+	VBROADCASTSS numbers<>+3336(SB), Z15             // 7.888609e-31
+	VADDPS       2816(R13), Z3, Z16
+	VADDPS       2880(R13), Z7, Z17
+	VADDPS       Z8, Z4, Z18
+	VADDPS       Z9, Z5, Z19
+	VFMADD231PS  Z15, Z10, Z16
+	VMOVAPS      Z16, 2816(R13)
+	VFMADD231PS  Z15, Z11, Z17
+	VMOVAPS      Z17, 2880(R13)
+	VMOVAPS      Z12, Z4
+	VFMADD213PS  Z18, Z15, Z4
+	VMOVAPS      Z13, Z5
+	VFMADD213PS  Z19, Z15, Z5
+	VSUBPS       2816(R13), Z0, Z0
+	VSUBPS       2880(R13), Z1, Z1
+	VSUBPS       Z4, Z2, Z2
+	VSUBPS       Z5, Z6, Z6
+	VBROADCASTSS numbers<>+3344(SB), Z15             // -17.5
+	VCMPPS       $17, Z0, Z15, K1
+	VCMPPS       $17, Z1, Z15, K2
+	VCMPPS       $17, Z2, Z15, K3
+	VCMPPS       $17, Z6, Z15, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged9
+	DECQ         R14
+	JNZ          step10
+
+converged9:
+	VMOVAPS      3584(R13), Z0
+	VMULPS       1536(R13), Z0, Z0
+	VMOVAPS      3648(R13), Z1
+	VMULPS       1600(R13), Z1, Z1
+	VMOVAPS      3712(R13), Z2
+	VMULPS       1664(R13), Z2, Z2
+	VMOVAPS      3776(R13), Z3
+	VMULPS       1728(R13), Z3, Z3
+	VDIVPS       3328(R13), Z0, Z0
+	VDIVPS       3392(R13), Z1, Z1
+	VDIVPS       3456(R13), Z2, Z2
+	VDIVPS       3520(R13), Z3, Z3
+	VMOVAPS      1280(R13), Z4
+	VADDPS       1024(R13), Z4, Z4
+	VMOVAPS      1344(R13), Z5
+	VADDPS       1088(R13), Z5, Z5
+	VMOVAPS      1408(R13), Z6
+	VADDPS       1152(R13), Z6, Z6
+	VMOVAPS      1472(R13), Z7
+	VADDPS       1216(R13), Z7, Z7
+	VADDPS       768(R13), Z4, Z4
+	VADDPS       832(R13), Z5, Z5
+	VADDPS       896(R13), Z6, Z6
+	VADDPS       960(R13), Z7, Z7
+	VMOVAPS      512(R13), Z8
+	VDIVPS       Z4, Z8, Z4
+	VMOVAPS      576(R13), Z8
+	VDIVPS       Z5, Z8, Z5
+	VMOVAPS      640(R13), Z8
+	VDIVPS       Z6, Z8, Z6
+	VMOVAPS      704(R13), Z8
+	VDIVPS       Z7, Z8, Z7
+	VMOVAPS      512(R13), Z8
+	VFMADD213PS  512(R13), Z8, Z4
+	VMOVAPS      576(R13), Z8
+	VFMADD213PS  576(R13), Z8, Z5
+	VMOVAPS      640(R13), Z8
+	VFMADD213PS  640(R13), Z8, Z6
+	VMOVAPS      704(R13), Z8
+	VFMADD213PS  704(R13), Z8, Z7
+	VBROADCASTSS numbers<>+3352(SB), Z8              // 1.298074e+33
+	VMULPS       768(R13), Z8, Z9
+	VMULPS       832(R13), Z8, Z10
+	VMULPS       896(R13), Z8, Z11
+	VMULPS       960(R13), Z8, Z8
+	VCMPPS       $17, Z4, Z9, K1
+	KMOVW        K1, 1024(R13)
+	VCMPPS       $17, Z5, Z10, K1
+	VCMPPS       $17, Z6, Z11, K2
+	VCMPPS       $17, Z7, Z8, K3
+	VBROADCASTSS numbers<>+3360(SB), Z8              // 8.881784e-16
+	VMULPS       Z8, Z4, Z9
+	VMULPS       Z8, Z5, Z10
+	VMULPS       Z8, Z6, Z11
+	VMULPS       Z8, Z7, Z8
+	KMOVW        1024(R13), K4
+	VBLENDMPS    Z9, Z4, K4, Z4
+	VBLENDMPS    Z10, Z5, K1, Z5
+	VBLENDMPS    Z11, Z6, K2, Z6
+	VBLENDMPS    Z8, Z7, K3, Z7
+	VDIVPS       768(R13), Z4, Z4
+	VDIVPS       832(R13), Z5, Z5
+	VDIVPS       896(R13), Z6, Z6
+	VDIVPS       960(R13), Z7, Z7
+	VBROADCASTSS numbers<>+2232(SB), Z8              // 1
+	VADDPS       Z8, Z4, Z9
+	VADDPS       Z8, Z5, Z10
+	VADDPS       Z8, Z6, Z11
+	VADDPS       Z8, Z7, Z8
+	VBROADCASTSS numbers<>+2344(SB), Z12             // 0x4afb0d
+	VPADDD       Z12, Z9, Z13
+	VPADDD       Z12, Z10, Z14
+	VPADDD       Z12, Z11, Z15
+	VPADDD       Z12, Z8, Z12
+	VPSRLD       $23, Z13, Z16
+	VPSRLD       $23, Z14, Z17
+	VPSRLD       $23, Z15, Z18
+	VPSRLD       $23, Z12, Z19
+	VBROADCASTSS numbers<>+2352(SB), Z20             // 8388608
+	VORPS        Z20, Z16, Z16
+	VORPS        Z20, Z17, Z17
+	VORPS        Z20, Z18, Z18
+	VORPS        Z20, Z19, Z20
+	VBROADCASTSS numbers<>+2360(SB), Z19             // 8388735
+	VSUBPS       Z19, Z16, Z16
+	VSUBPS       Z19, Z17, Z17
+	VSUBPS       Z19, Z18, Z18
+	VSUBPS       Z19, Z20, Z19
+	VBROADCASTSS numbers<>+2232(SB), Z20             // 1
+	VBROADCASTSS numbers<>+2584(SB), Z21             // 0x7f000000
+	VBROADCASTSS numbers<>+2408(SB), Z22             // +Inf
+	VANDPS       Z22, Z13, Z13
+	VANDPS       Z22, Z14, Z14
+	VANDPS       Z22, Z15, Z15
+	VANDPS       Z22, Z12, Z22
+	VPSUBD       Z13, Z21, Z13
+	VPSUBD       Z14, Z21, Z14
+	VPSUBD       Z15, Z21, Z15
+	VPSUBD       Z22, Z21, Z22
+	VSUBPS       Z20, Z13, Z12
+	VSUBPS       Z20, Z14, Z21
+	VSUBPS       Z20, Z15, Z23
+	VSUBPS       Z20, Z22, Z20
+	VFMADD231PS  Z13, Z4, Z12
+	VFMADD231PS  Z14, Z5, Z21
+	VFMADD231PS  Z15, Z6, Z23
+	VFMADD231PS  Z22, Z7, Z20
+	VBROADCASTSS numbers<>+2248(SB), Z4              // all but the sign
+	VANDPS       Z4, Z16, Z5
+	VANDPS       Z4, Z17, Z6
+	VANDPS       Z4, Z18, Z7
+	VANDPS       Z4, Z19, Z4
+	VBROADCASTSS numbers<>+2384(SB), Z13             // 125
+	VCMPPS       $21, Z13, Z5, K4
+	VCMPPS       $21, Z13, Z6, K5
+	VCMPPS       $21, Z13, Z7, K6
+	VCMPPS       $21, Z13, Z4, K7
+	KORW         K5, K4, K5
+	KORW         K6, K5, K6
+	KORW         K7, K6, K7
+	KORTESTW     K7, K7
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VBROADCASTSS numbers<>+2248(SB), Z4              // all but the sign
+	VANDPS       Z4, Z16, Z5
+	VANDPS       Z4, Z17, Z6
+	VANDPS       Z4, Z18, Z7
+	VANDPS       Z4, Z19, Z4
+	VBROADCASTSS numbers<>+2384(SB), Z13             // 125
+	VCMPPS       $21, Z13, Z5, K4
+	KMOVW        K4, 768(R13)
+	VCMPPS       $21, Z13, Z6, K4
+	KMOVW        K4, 832(R13)
+	VCMPPS       $21, Z13, Z7, K4
+	KMOVW        K4, 896(R13)
+	VCMPPS       $21, Z13, Z4, K4
+	KMOVW        K4, 960(R13)
+	VBROADCASTSS numbers<>+2232(SB), Z4              // 1
+	VCMPPS       $17, Z4, Z9, K4
+	VCMPPS       $17, Z4, Z10, K5
+	VCMPPS       $17, Z4, Z11, K6
+	VCMPPS       $17, Z4, Z8, K7
+	VBROADCASTSS numbers<>+2392(SB), Z5              // 1.152922e+18
+	VBLENDMPS    Z5, Z4, K4, Z6
+	VBLENDMPS    Z5, Z4, K5, Z7
+	VBLENDMPS    Z5, Z4, K6, Z13
+	VBLENDMPS    Z5, Z4, K7, Z4
+	VMULPS       Z6, Z9, Z6
+	VMULPS       Z7, Z10, Z7
+	VMULPS       Z13, Z11, Z13
+	VMULPS       Z4, Z8, Z4
+	VBROADCASTSS numbers<>+2344(SB), Z5              // 0x4afb0d
+	VPADDD       Z5, Z6, Z6
+	VPADDD       Z5, Z7, Z7
+	VPADDD       Z5, Z13, Z13
+	VPADDD       Z5, Z4, Z5
+	VPSRLD       $23, Z6, Z4
+	VPSRLD       $23, Z7, Z14
+	VPSRLD       $23, Z13, Z15
+	VPSRLD       $23, Z5, Z22
+	VBROADCASTSS numbers<>+2352(SB), Z24             // 8388608
+	VORPS        Z24, Z4, Z4
+	VORPS        Z24, Z14, Z14
+	VORPS        Z24, Z15, Z15
+	VORPS        Z24, Z22, Z24
+	VBROADCASTSS numbers<>+2360(SB), Z22             // 8388735
+	VSUBPS       Z22, Z4, Z4
+	VSUBPS       Z22, Z14, Z14
+	VSUBPS       Z22, Z15, Z15
+	VSUBPS       Z22, Z24, Z22
+	VBROADCASTSS numbers<>+2368(SB), Z24             // 0x7fffff
+	VANDPS       Z24, Z6, Z6
+	VANDPS       Z24, Z7, Z7
+	VANDPS       Z24, Z13, Z13
+	VANDPS       Z24, Z5, Z24
+	VBROADCASTSS numbers<>+2376(SB), Z5              // 0x3f3504f3
+	VPADDD       Z5, Z6, Z6
+	VPADDD       Z5, Z7, Z7
+	VPADDD       Z5, Z13, Z13
+	VPADDD       Z5, Z24, Z5
+	VBROADCASTSS numbers<>+2232(SB), Z24             // 1
+	VSUBPS       Z24, Z6, Z6
+	VSUBPS       Z24, Z7, Z7
+	VSUBPS       Z24, Z13, Z13
+	VSUBPS       Z24, Z5, Z24
+	VBROADCASTSS numbers<>+2400(SB), Z5              // 60
+	VMOVAPS.Z    Z5, K4, Z25
+	VMOVAPS.Z    Z5, K5, Z26
+	VMOVAPS.Z    Z5, K6, Z27
+	VMOVAPS.Z    Z5, K7, Z5
+	VSUBPS       Z25, Z4, Z25
+	VSUBPS       Z26, Z14, Z26
+	VSUBPS       Z27, Z15, Z27
+	VSUBPS       Z5, Z22, Z5
+	VBROADCASTSS numbers<>+2408(SB), Z4              // +Inf
+	VCMPPS       $17, Z4, Z9, K4
+	VCMPPS       $17, Z4, Z10, K5
+	VCMPPS       $17, Z4, Z11, K6
+	VCMPPS       $17, Z4, Z8, K7
+	VBLENDMPS    Z25, Z9, K4, Z25
+	VBLENDMPS    Z26, Z10, K5, Z26
+	VBLENDMPS    Z27, Z11, K6, Z27
+	VBLENDMPS    Z5, Z8, K7, Z5
+	VBROADCASTSS numbers<>+2240(SB), Z4              // 0
+	VCMPPS       $17, Z4, Z9, K4
+	VCMPPS       $17, Z4, Z10, K5
+	VCMPPS       $17, Z4, Z11, K6
+	VCMPPS       $17, Z4, Z8, K7
+	VBROADCASTSS numbers<>+2416(SB), Z14             // NaN
+	VBLENDMPS    Z14, Z25, K4, Z25
+	VBLENDMPS    Z14, Z26, K5, Z26
+	VBLENDMPS    Z14, Z27, K6, Z27
+	VBLENDMPS    Z14, Z5, K7, Z5
+	VCMPPS       $0, Z4, Z9, K4
+	VCMPPS       $0, Z4, Z10, K5
+	VCMPPS       $0, Z4, Z11, K6
+	VCMPPS       $0, Z4, Z8, K7
+	VBROADCASTSS numbers<>+2424(SB), Z4              // -Inf
+	VBLENDMPS    Z4, Z25, K4, Z25
+	VBLENDMPS    Z4, Z26, K5, Z26
+	VBLENDMPS    Z4, Z27, K6, Z27
+	VBLENDMPS    Z4, Z5, K7, Z5
+	KMOVW        768(R13), K4
+	VBLENDMPS    Z6, Z12, K4, Z12
+	KMOVW        832(R13), K4
+	VBLENDMPS    Z7, Z21, K4, Z21
+	KMOVW        896(R13), K4
+	VBLENDMPS    Z13, Z23, K4, Z23
+	KMOVW        960(R13), K4
+	VBLENDMPS    Z24, Z20, K4, Z20
+	KMOVW        768(R13), K4
+	VBLENDMPS    Z25, Z16, K4, Z16
+	KMOVW        832(R13), K4
+	VBLENDMPS    Z26, Z17, K4, Z17
+	KMOVW        896(R13), K4
+	VBLENDMPS    Z27, Z18, K4, Z18
+	KMOVW        960(R13), K4
+	VBLENDMPS    Z5, Z19, K4, Z19
+
+usual11:
+	VBROADCASTSS numbers<>+2552(SB), Z4              // 0.6931472
+	VBROADCASTSS numbers<>+2264(SB), Z5              // 2
+	VADDPS       Z5, Z12, Z6
+	VADDPS       Z5, Z21, Z7
+	VADDPS       Z5, Z23, Z8
+	VADDPS       Z5, Z20, Z5
+	VDIVPS       Z6, Z12, Z6
+	VDIVPS       Z7, Z21, Z7
+	VDIVPS       Z8, Z23, Z8
+	VDIVPS       Z5, Z20, Z5
+	VMULPS       Z6, Z6, Z9
+	VMULPS       Z7, Z7, Z10
+	VMULPS       Z8, Z8, Z11
+	VMULPS       Z5, Z5, Z13
+	VBROADCASTSS numbers<>+2560(SB), Z14             // 0.295811
+	VBROADCASTSS numbers<>+2568(SB), Z15             // 0.3998875
+	VMOVAPS      Z14, Z22
+	VFMADD213PS  Z15, Z9, Z22
+	VMOVAPS      Z14, Z24
+	VFMADD213PS  Z15, Z10, Z24
+	VMOVAPS      Z14, Z25
+	VFMADD213PS  Z15, Z11, Z25
+	VFMADD231PS  Z13, Z14, Z15
+	VBROADCASTSS numbers<>+2576(SB), Z14             // 0.6666669
+	VFMADD213PS  Z14, Z9, Z22
+	VFMADD213PS  Z14, Z10, Z24
+	VFMADD213PS  Z14, Z11, Z25
+	VFMADD231PS  Z13, Z15, Z14
+	VFMSUB213PS  Z12, Z9, Z22
+	VFMSUB213PS  Z21, Z10, Z24
+	VFMSUB213PS  Z23, Z11, Z25
+	VFMSUB213PS  Z20, Z13, Z14
+	VFMADD231PS  Z22, Z6, Z12
+	VFMADD231PS  Z24, Z7, Z21
+	VFMADD231PS  Z25, Z8, Z23
+	VFMADD231PS  Z14, Z5, Z20
+	VFMADD231PS  Z4, Z16, Z12
+	VFMADD231PS  Z4, Z17, Z21
+	VFMADD231PS  Z4, Z18, Z23
+	VFMADD231PS  Z4, Z19, Z20
+	VBROADCASTSS numbers<>+3368(SB), Z4              // 34.65736
+	KMOVW        1024(R13), K4
+	VMOVAPS.Z    Z4, K4, Z5
+	VMOVAPS.Z    Z4, K1, Z6
+	VMOVAPS.Z    Z4, K2, Z7
+	VMOVAPS.Z    Z4, K3, Z4
+	VADDPS       Z5, Z12, Z5
+	VADDPS       Z6, Z21, Z6
+	VADDPS       Z7, Z23, Z7
+	VADDPS       Z4, Z20, Z4
+	VBROADCASTSS numbers<>+2240(SB), Z8              // 0
+	VMOVAPS      512(R13), Z9
+	VCMPPS       $4, Z8, Z9, K1
+	VMOVAPS      576(R13), Z9
+	VCMPPS       $4, Z8, Z9, K2
+	VMOVAPS      640(R13), Z9
+	VCMPPS       $4, Z8, Z9, K3
+	VMOVAPS      704(R13), Z9
+	VCMPPS       $4, Z8, Z9, K4
+	VMOVAPS.Z    Z0, K1, Z0
+	VMOVAPS.Z    Z1, K2, Z1
+	VMOVAPS.Z    Z2, K3, Z2
+	VMOVAPS.Z    Z3, K4, Z3
+	VADDPS       Z0, Z5, Z0
+	VADDPS       Z1, Z6, Z1
+	VADDPS       Z2, Z7, Z2
+	VADDPS       Z3, Z4, Z3
+	VBROADCASTSS numbers<>+2248(SB), Z4              // all but the sign
+	VANDPS       Z4, Z0, Z0
+	VANDPS       Z4, Z1, Z1
+	VANDPS       Z4, Z2, Z2
+	VANDPS       Z4, Z3, Z4
+	VBROADCASTSS numbers<>+2328(SB), Z3              // the sign bit
+	VANDPS       256(R13), Z3, Z5
+	VANDPS       320(R13), Z3, Z6
+	VANDPS       384(R13), Z3, Z7
+	VANDPS       448(R13), Z3, Z3
+	VXORPS       Z5, Z0, Z5
+	VXORPS       Z6, Z1, Z6
+	VXORPS       Z7, Z2, Z7
+	VXORPS       Z3, Z4, Z3
+	TESTQ        $-1, AX
+	JZ           else12
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      Z6, 64(R9)
+	VMOVUPS      Z7, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	JMP          end13
+
+else12:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else14
+	CMPQ         R14, $1
+	JZ           else15
+	VMOVUPS      Z5, (R9)
+	VMOVUPS      Z6, 64(R9)
+	VMOVUPS      Z7, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	JMP          end16
+
+else15:
+	VMOVNTPS     Z5, (R9)
+	VMOVNTPS     Z6, 64(R9)
+	VMOVNTPS     Z7, 128(R9)
+	VMOVNTPS     Z3, 192(R9)
+
+end16:
+	VADDPS       Z6, Z5, Z0
+	VADDPS       Z3, Z7, Z1
+	VADDPS       Z1, Z0, Z1
+	VADDPS       64(R13), Z1, Z1
+	VMOVAPS      Z1, 64(R13)
+	JMP          end17
+
+else14:
+	VMOVUPS      (R9), Z0
+	VMULPS       Z0, Z5, Z0
+	VMOVUPS      64(R9), Z1
+	VFMADD231PS  Z1, Z6, Z0
+	VMOVUPS      128(R9), Z1
+	VFMADD231PS  Z1, Z7, Z0
+	VMOVUPS      192(R9), Z1
+	VFMADD231PS  Z1, Z3, Z0
+	VADDPS       64(R13), Z0, Z0
+	VMOVAPS      Z0, 64(R13)
+
+end17:
+
+end13:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPS      64(R13), Z0
+	MOVQ         128(R13), R9
+	VMOVUPS      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 128(R13)
+
+end19:
+	MOVQ         192(R13), R9
+	DECQ         R9
+	MOVQ         R9, 192(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// maternsq32AVX512 computes maternsq(a, b).
+//
+// func maternsq32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·maternsq32AVX512(SB), 0, $3200-16
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), R9
+	LEAQ         (R8)(R9*4), R9
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (R9)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Z0, Z0, Z0
+	VMOVAPS      Z0, 64(R13)
+	LEAQ         288(BX), R9
+	MOVQ         0(R9), R9                           // the totals
+	MOVQ         R9, 128(R13)
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+	MOVQ         R9, 192(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         128(R13), R9
+	VMOVUPS      (R9), Z0
+	VMOVAPS      Z0, 64(R13)
+
+end4:
+	MOVQ         CX, R9
+	MOVQ         SI, R10
+	MOVQ         R8, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R10), Z0
+	VMOVUPS      64(R10), Z1
+	VMOVUPS      128(R10), Z2
+	VMOVUPS      192(R10), Z3
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R10)(R14*4), R10
+	VMOVUPS      (R11), Z4
+	VMOVAPS      Z4, 256(R13)
+	VMOVUPS      64(R11), Z4
+	VMOVAPS      Z4, 320(R13)
+	VMOVUPS      128(R11), Z4
+	VMOVAPS      Z4, 384(R13)
+	VMOVUPS      192(R11), Z4
+	VMOVAPS      Z4, 448(R13)
+	MOVQ         40(DI), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VBROADCASTSS numbers<>+2248(SB), Z4              // all but the sign
+	VANDPS       Z4, Z0, Z5
+	VANDPS       Z4, Z1, Z6
+	VANDPS       Z4, Z2, Z7
+	VANDPS       Z4, Z3, Z4
+	VBROADCASTSS numbers<>+3256(SB), Z8              // 1e+15
+	VCMPPS       $21, Z8, Z5, K1
+	KMOVW        K1, 512(R13)
+	VCMPPS       $21, Z8, Z6, K1
+	KMOVW        K1, 576(R13)
+	VCMPPS       $21, Z8, Z7, K1
+	VCMPPS       $21, Z8, Z4, K2
+	VBROADCASTSS numbers<>+2240(SB), Z4              // 0
+	VCMPPS       $21, Z0, Z4, K3
+	VCMPPS       $21, Z1, Z4, K4
+	VCMPPS       $21, Z2, Z4, K5
+	VCMPPS       $21, Z3, Z4, K6
+	KMOVW        512(R13), K7
+	KORW         K3, K7, K3
+	KMOVW        576(R13), K7
+	KORW         K4, K7, K4
+	KORW         K5, K1, K5
+	KORW         K6, K2, K6
+	VBROADCASTSS numbers<>+2416(SB), Z5              // NaN
+	VBLENDMPS    Z5, Z0, K3, Z0
+	VMOVAPS      Z0, 512(R13)
+	VBLENDMPS    Z5, Z1, K4, Z1
+	VMOVAPS      Z1, 576(R13)
+	VBLENDMPS    Z5, Z2, K5, Z2
+	VMOVAPS      Z2, 640(R13)
+	VBLENDMPS    Z5, Z3, K6, Z3
+	VMOVAPS      Z3, 704(R13)
+	VMOVAPS      256(R13), Z0
+	VCMPPS       $0, Z4, Z0, K1
+	VMOVAPS      320(R13), Z0
+	VCMPPS       $0, Z4, Z0, K2
+	VMOVAPS      384(R13), Z0
+	VCMPPS       $0, Z4, Z0, K3
+	VMOVAPS      448(R13), Z0
+	VCMPPS       $0, Z4, Z0, K4
+	VBROADCASTSS numbers<>+3376(SB), Z0              // 100
+	VSQRTPS      256(R13), Z1
+	VSQRTPS      320(R13), Z2
+	VSQRTPS      384(R13), Z3
+	VSQRTPS      448(R13), Z4
+	VBROADCASTSS numbers<>+3264(SB), Z5              // 1e+18
+	VMINPS       Z1, Z5, Z1
+	VMINPS       Z2, Z5, Z2
+	VMINPS       Z3, Z5, Z3
+	VMINPS       Z4, Z5, Z4
+	VBLENDMPS    Z0, Z1, K1, Z1
+	VBLENDMPS    Z0, Z2, K2, Z2
+	VBLENDMPS    Z0, Z3, K3, Z3
+	VBLENDMPS    Z0, Z4, K4, Z4
+	VMULPS       Z1, Z1, Z0
+	VMULPS       Z2, Z2, Z5
+	VMULPS       Z3, Z3, Z6
+	VMULPS       Z4, Z4, Z7
+	VMOVAPS      512(R13), Z8
+	VFMADD231PS  512(R13), Z8, Z0
+	VMOVAPS      576(R13), Z8
+	VFMADD231PS  576(R13), Z8, Z5
+	VMOVAPS      640(R13), Z8
+	VFMADD231PS  640(R13), Z8, Z6
+	VMOVAPS      704(R13), Z8
+	VFMADD231PS  704(R13), Z8, Z7
+	VSQRTPS      Z0, Z0
+	VSQRTPS      Z5, Z5
+	VSQRTPS      Z6, Z6
+	VSQRTPS      Z7, Z7
+	VMAXPS       Z0, Z1, Z0
+	VMAXPS       Z5, Z2, Z5
+	VMAXPS       Z6, Z3, Z6
+	VMAXPS       Z7, Z4, Z7
+	VADDPS       512(R13), Z0, Z8
+	VADDPS       576(R13), Z5, Z9
+	VADDPS       640(R13), Z6, Z10
+	VADDPS       704(R13), Z7, Z11
+	VBROADCASTSS numbers<>+2480(SB), Z12             // 0.5
+	VMULPS       Z12, Z8, Z8
+	VMULPS       Z12, Z9, Z9
+	VMULPS       Z12, Z10, Z10
+	VMULPS       Z12, Z11, Z12
+	VBROADCASTSS numbers<>+2544(SB), Z11             // 0.25
+	VMULPS       Z11, Z1, Z13
+	VMULPS       Z11, Z2, Z14
+	VMULPS       Z11, Z3, Z15
+	VMULPS       Z11, Z4, Z11
+	VDIVPS       Z8, Z13, Z13
+	VMOVAPS      Z13, 768(R13)
+	VDIVPS       Z9, Z14, Z14
+	VMOVAPS      Z14, 832(R13)
+	VDIVPS       Z10, Z15, Z15
+	VMOVAPS      Z15, 896(R13)
+	VDIVPS       Z12, Z11, Z11
+	VMOVAPS      Z11, 960(R13)
+	VMULPS       768(R13), Z1, Z11
+	VMOVAPS      Z11, 1024(R13)
+	VMULPS       832(R13), Z2, Z11
+	VMOVAPS      Z11, 1088(R13)
+	VMULPS       896(R13), Z3, Z11
+	VMOVAPS      Z11, 1152(R13)
+	VMULPS       960(R13), Z4, Z11
+	VMOVAPS      Z11, 1216(R13)
+	VBROADCASTSS numbers<>+3272(SB), Z11             // 6.283185
+	VBROADCASTSS numbers<>+3280(SB), Z13             // 42
+	VBROADCASTSS numbers<>+3288(SB), Z14             // 140
+	VMOVAPS      Z0, Z15
+	VFMADD213PS  Z14, Z13, Z15
+	VMOVAPS      Z5, Z16
+	VFMADD213PS  Z14, Z13, Z16
+	VMOVAPS      Z6, Z17
+	VFMADD213PS  Z14, Z13, Z17
+	VFMADD231PS  Z13, Z7, Z14
+	VSQRTPS      Z15, Z15
+	VSQRTPS      Z16, Z16
+	VSQRTPS      Z17, Z17
+	VSQRTPS      Z14, Z14
+	VDIVPS       Z15, Z11, Z15
+	VMOVAPS      Z15, 1280(R13)
+	VDIVPS       Z16, Z11, Z16
+	VMOVAPS      Z16, 1344(R13)
+	VDIVPS       Z17, Z11, Z17
+	VMOVAPS      Z17, 1408(R13)
+	VDIVPS       Z14, Z11, Z14
+	VMOVAPS      Z14, 1472(R13)
+	VMOVAPS      1280(R13), Z11
+	VMULPS       1280(R13), Z11, Z11
+	VMOVAPS      1344(R13), Z13
+	VMULPS       1344(R13), Z13, Z13
+	VMOVAPS      1408(R13), Z14
+	VMULPS       1408(R13), Z14, Z14
+	VMOVAPS      1472(R13), Z15
+	VMULPS       1472(R13), Z15, Z15
+	VBROADCASTSS numbers<>+3296(SB), Z16             // 0.001399718
+	VBROADCASTSS numbers<>+3304(SB), Z17             // 0.04166549
+	VMOVAPS      Z16, Z18
+	VFMADD213PS  Z17, Z11, Z18
+	VMOVAPS      Z16, Z19
+	VFMADD213PS  Z17, Z13, Z19
+	VMOVAPS      Z16, Z20
+	VFMADD213PS  Z17, Z14, Z20
+	VFMADD231PS  Z15, Z16, Z17
+	VBROADCASTSS numbers<>+2480(SB), Z16             // 0.5
+	VFMADD213PS  Z16, Z11, Z18
+	VFMADD213PS  Z16, Z13, Z19
+	VFMADD213PS  Z16, Z14, Z20
+	VFMADD231PS  Z15, Z17, Z16
+	VMULPS       Z18, Z11, Z18
+	VMULPS       Z19, Z13, Z19
+	VMULPS       Z20, Z14, Z20
+	VMULPS       Z16, Z15, Z16
+	VBROADCASTSS numbers<>+3312(SB), Z17             // 0.0001996151
+	VBROADCASTSS numbers<>+3320(SB), Z21             // 0.008333202
+	VMOVAPS      Z17, Z22
+	VFMADD213PS  Z21, Z11, Z22
+	VMOVAPS      Z17, Z23
+	VFMADD213PS  Z21, Z13, Z23
+	VMOVAPS      Z17, Z24
+	VFMADD213PS  Z21, Z14, Z24
+	VFMADD231PS  Z15, Z17, Z21
+	VBROADCASTSS numbers<>+3184(SB), Z17             // 0.1666667
+	VFMADD213PS  Z17, Z11, Z22
+	VFMADD213PS  Z17, Z13, Z23
+	VFMADD213PS  Z17, Z14, Z24
+	VFMADD231PS  Z15, Z21, Z17
+	VMULPS       Z22, Z11, Z22
+	VMULPS       Z23, Z13, Z23
+	VMULPS       Z24, Z14, Z24
+	VMULPS       Z17, Z15, Z17
+	VMULPS       1280(R13), Z22, Z22
+	VMULPS       1344(R13), Z23, Z23
+	VMULPS       1408(R13), Z24, Z24
+	VMULPS       1472(R13), Z17, Z17
+	VADDPS       1280(R13), Z22, Z11
+	VADDPS       1344(R13), Z23, Z13
+	VADDPS       1408(R13), Z24, Z14
+	VADDPS       1472(R13), Z17, Z15
+	VADDPS       Z11, Z18, Z11
+	VADDPS       Z13, Z19, Z13
+	VADDPS       Z14, Z20, Z14
+	VADDPS       Z15, Z16, Z15
+	VBROADCASTSS numbers<>+2232(SB), Z21             // 1
+	VADDPS       Z21, Z11, Z11
+	VMOVAPS      Z11, 1536(R13)
+	VADDPS       Z21, Z13, Z13
+	VMOVAPS      Z13, 1600(R13)
+	VADDPS       Z21, Z14, Z14
+	VMOVAPS      Z14, 1664(R13)
+	VADDPS       Z21, Z15, Z15
+	VMOVAPS      Z15, 1728(R13)
+	VADDPS       1280(R13), Z22, Z11
+	VADDPS       1344(R13), Z23, Z13
+	VADDPS       1408(R13), Z24, Z14
+	VADDPS       1472(R13), Z17, Z15
+	VSUBPS       Z11, Z18, Z11
+	VSUBPS       Z13, Z19, Z13
+	VSUBPS       Z14, Z20, Z14
+	VSUBPS       Z15, Z16, Z15
+	VADDPS       Z21, Z11, Z11
+	VMOVAPS      Z11, 1792(R13)
+	VADDPS       Z21, Z13, Z13
+	VMOVAPS      Z13, 1856(R13)
+	VADDPS       Z21, Z14, Z14
+	VMOVAPS      Z14, 1920(R13)
+	VADDPS       Z21, Z15, Z21
+	VMOVAPS      Z21, 1984(R13)
+	VADDPS       Z18, Z18, Z11
+	VADDPS       Z19, Z19, Z13
+	VADDPS       Z20, Z20, Z14
+	VADDPS       Z16, Z16, Z15
+	VMULPS       Z8, Z11, Z8
+	VMOVAPS      Z8, 2048(R13)
+	VMULPS       Z9, Z13, Z9
+	VMOVAPS      Z9, 2112(R13)
+	VMULPS       Z10, Z14, Z10
+	VMOVAPS      Z10, 2176(R13)
+	VMULPS       Z12, Z15, Z12
+	VMOVAPS      Z12, 2240(R13)
+	VMULPS       Z1, Z11, Z1
+	VMULPS       Z2, Z13, Z2
+	VMULPS       Z3, Z14, Z3
+	VMULPS       Z4, Z15, Z4
+	VBROADCASTSS numbers<>+3328(SB), Z8              // 1.267651e+30
+	VMULPS       Z8, Z1, Z1
+	VMULPS       Z8, Z2, Z2
+	VMULPS       Z8, Z3, Z3
+	VMULPS       Z8, Z4, Z8
+	VMULPS       768(R13), Z1, Z1
+	VMOVAPS      Z1, 768(R13)
+	VMULPS       832(R13), Z2, Z2
+	VMOVAPS      Z2, 832(R13)
+	VMULPS       896(R13), Z3, Z3
+	VMOVAPS      Z3, 896(R13)
+	VMULPS       960(R13), Z8, Z8
+	VMOVAPS      Z8, 960(R13)
+	VMULPS       Z18, Z0, Z18
+	VMOVAPS      Z18, 2304(R13)
+	VMULPS       Z19, Z5, Z19
+	VMOVAPS      Z19, 2368(R13)
+	VMULPS       Z20, Z6, Z20
+	VMOVAPS      Z20, 2432(R13)
+	VMULPS       Z16, Z7, Z16
+	VMOVAPS      Z16, 2496(R13)
+	VMULPS       512(R13), Z22, Z22
+	VMOVAPS      Z22, 2560(R13)
+	VMULPS       576(R13), Z23, Z23
+	VMOVAPS      Z23, 2624(R13)
+	VMULPS       640(R13), Z24, Z24
+	VMOVAPS      Z24, 2688(R13)
+	VMULPS       704(R13), Z17, Z17
+	VMOVAPS      Z17, 2752(R13)
+	VBROADCASTSS numbers<>+2232(SB), Z0              // 1
+	VMOVAPS      Z0, 2816(R13)
+	VMOVAPS      Z0, 2880(R13)
+	VMOVAPS      Z0, 2944(R13)
+	VMOVAPS      Z0, 3008(R13)
+	VMOVAPS      2560(R13), Z0
+	VADDPS       2304(R13), Z0, Z0
+	VMOVAPS      2624(R13), Z1
+	VADDPS       2368(R13), Z1, Z1
+	VMOVAPS      2688(R13), Z2
+	VADDPS       2432(R13), Z2, Z2
+	VMOVAPS      2752(R13), Z3
+	VADDPS       2496(R13), Z3, Z3
+	VMOVAPS      Z0, 3072(R13)
+	VMOVAPS      Z1, Z4
+	VMOVAPS      Z2, Z5
+	VMOVAPS      Z3, Z6
+	VBROADCASTSS numbers<>+2328(SB), Z7              // the sign bit
+	VXORPS       Z7, Z0, Z0
+	VXORPS       Z7, Z1, Z1
+	VXORPS       Z7, Z2, Z2
+	VXORPS       Z7, Z3, Z7
+	VMOVAPS      2048(R13), Z3
+	VMOVAPS      2112(R13), Z8
+	VMOVAPS      2176(R13), Z9
+	VMOVAPS      2240(R13), Z10
+	VMOVAPS      768(R13), Z11
+	VMOVAPS      832(R13), Z12
+	VMOVAPS      896(R13), Z13
+	VMOVAPS      960(R13), Z14
+	MOVQ         $8192, R14
+
+step8:
+	VBROADCASTSS numbers<>+2272(SB), Z15             // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z16             // 393216
+	VMOVAPS      Z0, Z17
+	VFMADD213PS  Z16, Z15, Z17
+	VMOVAPS      Z1, Z18
+	VFMADD213PS  Z16, Z15, Z18
+	VMOVAPS      Z2, Z19
+	VFMADD213PS  Z16, Z15, Z19
+	VFMADD213PS  Z16, Z7, Z15
+	VSUBPS       Z16, Z17, Z20
+	VSUBPS       Z16, Z18, Z21
+	VSUBPS       Z16, Z19, Z22
+	VSUBPS       Z16, Z15, Z16
+	VBROADCASTSS numbers<>+2288(SB), Z23             // 0.6931458
+	VMOVAPS      Z20, Z24
+	VFNMADD213PS Z0, Z23, Z24
+	VMOVAPS      Z21, Z25
+	VFNMADD213PS Z1, Z23, Z25
+	VMOVAPS      Z22, Z26
+	VFNMADD213PS Z2, Z23, Z26
+	VFNMADD213PS Z7, Z16, Z23
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1.428607e-06
+	VFNMADD231PS Z27, Z20, Z24
+	VFNMADD231PS Z27, Z21, Z25
+	VFNMADD231PS Z27, Z22, Z26
+	VFNMADD231PS Z27, Z16, Z23
+	VMOVUPS      vectors<>+128(SB), Z27              // roots of 2
+	VMOVUPS      vectors<>+192(SB), Z28              // more roots of 2
+	VPERMI2PS    Z28, Z27, Z17
+	VPERMI2PS    Z28, Z27, Z18
+	VPERMI2PS    Z28, Z27, Z19
+	VPERMI2PS    Z28, Z27, Z15
+	VBROADCASTSS numbers<>+2304(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z28             // 1.000015
+	VMOVAPS      Z27, Z29
+	VFMADD213PS  Z28, Z24, Z29
+	VMOVAPS      Z27, Z30
+	VFMADD213PS  Z28, Z25, Z30
+	VMOVAPS      Z27, Z31
+	VFMADD213PS  Z28, Z26, Z31
+	VFMADD231PS  Z23, Z27, Z28
+	VBROADCASTSS numbers<>+2232(SB), Z27             // 1
+	VFMADD213PS  Z27, Z29, Z24
+	VFMADD213PS  Z27, Z30, Z25
+	VFMADD213PS  Z27, Z31, Z26
+	VFMADD231PS  Z23, Z28, Z27
+	VMULPS       Z17, Z24, Z17
+	VMULPS       Z18, Z25, Z18
+	VMULPS       Z19, Z26, Z19
+	VMULPS       Z15, Z27, Z15
+	VBROADCASTSS numbers<>+2320(SB), Z23             // -126
+	VCMPPS       $21, Z23, Z20, K1
+	VSCALEFPS.Z  Z20, Z17, K1, Z20
+	VCMPPS       $21, Z23, Z21, K1
+	VSCALEFPS.Z  Z21, Z18, K1, Z21
+	VCMPPS       $21, Z23, Z22, K1
+	VSCALEFPS.Z  Z22, Z19, K1, Z22
+	VCMPPS       $21, Z23, Z16, K1
+	VSCALEFPS.Z  Z16, Z15, K1, Z16
+	VADDPS       2816(R13), Z20, Z20
+	VMOVAPS      Z20, 2816(R13)
+	VADDPS       2880(R13), Z21, Z21
+	VMOVAPS      Z21, 2880(R13)
+	VADDPS       2944(R13), Z22, Z22
+	VMOVAPS      Z22, 2944(R13)
+	VADDPS       3008(R13), Z16, Z16
+	VMOVAPS      Z16, 3008(R13)
+	VMULPS       1536(R13), Z3, Z3
+	VMULPS       1600(R13), Z8, Z8
+	VMULPS       1664(R13), Z9, Z9
+	VMULPS       1728(R13), Z10, Z10
+	VMULPS       1792(R13), Z11, Z11
+	VMULPS       1856(R13), Z12, Z12
+	VMULPS       1920(R13), Z13, Z13
+	VMULPS       1984(R13), Z14, Z14
+	VBROADCASTSS numbers<>+3336(SB), Z15             // 7.888609e-31
+	VADDPS       3072(R13), Z3, Z16
+	VADDPS       Z8, Z4, Z17
+	VADDPS       Z9, Z5, Z18
+	VADDPS       Z10, Z6, Z19
+	VFMADD231PS  Z15, Z11, Z16
+	VMOVAPS      Z16, 3072(R13)
+	VMOVAPS      Z12, Z4
+	VFMADD213PS  Z17, Z15, Z4
+	VMOVAPS      Z13, Z5
+	VFMADD213PS  Z18, Z15, Z5
+	VMOVAPS      Z14, Z6
+	VFMADD213PS  Z19, Z15, Z6
+	VSUBPS       3072(R13), Z0, Z0
+	VSUBPS       Z4, Z1, Z1
+	VSUBPS       Z5, Z2, Z2
+	VSUBPS       Z6, Z7, Z7
+	VBROADCASTSS numbers<>+3344(SB), Z15             // -17.5
+	VCMPPS       $17, Z0, Z15, K1
+	VCMPPS       $17, Z1, Z15, K2
+	VCMPPS       $17, Z2, Z15, K3
+	VCMPPS       $17, Z7, Z15, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged7
+	DECQ         R14
+	JNZ          step8
+
+converged7:
+	VMOVAPS      2304(R13), Z0
+	VSUBPS       2560(R13), Z0, Z0
+	VMOVAPS      2368(R13), Z1
+	VSUBPS       2624(R13), Z1, Z1
+	VMOVAPS      2432(R13), Z2
+	VSUBPS       2688(R13), Z2, Z2
+	VMOVAPS      2496(R13), Z3
+	VSUBPS       2752(R13), Z3, Z3
+	VMOVAPS      Z0, 2304(R13)
+	VMOVAPS      Z1, Z4
+	VMOVAPS      Z2, Z5
+	VMOVAPS      Z3, Z6
+	VBROADCASTSS numbers<>+2328(SB), Z7              // the sign bit
+	VXORPS       Z7, Z0, Z0
+	VXORPS       Z7, Z1, Z1
+	VXORPS       Z7, Z2, Z2
+	VXORPS       Z7, Z3, Z7
+	VMOVAPS      2048(R13), Z3
+	VMOVAPS      2112(R13), Z8
+	VMOVAPS      2176(R13), Z9
+	VMOVAPS      2240(R13), Z10
+	VMOVAPS      768(R13), Z11
+	VMOVAPS      832(R13), Z12
+	VMOVAPS      896(R13), Z13
+	VMOVAPS      960(R13), Z14
+	MOVQ         $8192, R14
+
+step10:
+	VBROADCASTSS numbers<>+2272(SB), Z15             // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z16             // 393216
+	VMOVAPS      Z0, Z17
+	VFMADD213PS  Z16, Z15, Z17
+	VMOVAPS      Z1, Z18
+	VFMADD213PS  Z16, Z15, Z18
+	VMOVAPS      Z2, Z19
+	VFMADD213PS  Z16, Z15, Z19
+	VFMADD213PS  Z16, Z7, Z15
+	VSUBPS       Z16, Z17, Z20
+	VSUBPS       Z16, Z18, Z21
+	VSUBPS       Z16, Z19, Z22
+	VSUBPS       Z16, Z15, Z16
+	VBROADCASTSS numbers<>+2288(SB), Z23             // 0.6931458
+	VMOVAPS      Z20, Z24
+	VFNMADD213PS Z0, Z23, Z24
+	VMOVAPS      Z21, Z25
+	VFNMADD213PS Z1, Z23, Z25
+	VMOVAPS      Z22, Z26
+	VFNMADD213PS Z2, Z23, Z26
+	VFNMADD213PS Z7, Z16, Z23
+	VBROADCASTSS numbers<>+2296(SB), Z27             // 1.428607e-06
+	VFNMADD231PS Z27, Z20, Z24
+	VFNMADD231PS Z27, Z21, Z25
+	VFNMADD231PS Z27, Z22, Z26
+	VFNMADD231PS Z27, Z16, Z23
+	VMOVUPS      vectors<>+128(SB), Z27              // roots of 2
+	VMOVUPS      vectors<>+192(SB), Z28              // more roots of 2
+	VPERMI2PS    Z28, Z27, Z17
+	VPERMI2PS    Z28, Z27, Z18
+	VPERMI2PS    Z28, Z27, Z19
+	VPERMI2PS    Z28, Z27, Z15
+	VBROADCASTSS numbers<>+2304(SB), Z27             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z28             // 1.000015
+	VMOVAPS      Z27, Z29
+	VFMADD213PS  Z28, Z24, Z29
+	VMOVAPS      Z27, Z30
+	VFMADD213PS  Z28, Z25, Z30
+	VMOVAPS      Z27, Z31
+	VFMADD213PS  Z28, Z26, Z31
+	VFMADD231PS  Z23, Z27, Z28
+	VBROADCASTSS numbers<>+2232(SB), Z27             // 1
+	VFMADD213PS  Z27, Z29, Z24
+	VFMADD213PS  Z27, Z30, Z25
+	VFMADD213PS  Z27, Z31, Z26
+	VFMADD231PS  Z23, Z28, Z27
+	VMULPS       Z17, Z24, Z17
+	VMULPS       Z18, Z25, Z18
+	VMULPS       Z19, Z26, Z19
+	VMULPS       Z15, Z27, Z15
+	VBROADCASTSS numbers<>+2320(SB), Z23             // -126
+	VCMPPS       $21, Z23, Z20, K1
+	VSCALEFPS.Z  Z20, Z17, K1, Z20
+	VCMPPS       $21, Z23, Z21, K1
+	VSCALEFPS.Z  Z21, Z18, K1, Z21
+	VCMPPS       $21, Z23, Z22, K1
+	VSCALEFPS.Z  Z22, Z19, K1, Z22
+	VCMPPS       $21, Z23, Z16, K1
+	VSCALEFPS.Z  Z16, Z15, K1, Z16
+	VADDPS       2816(R13), Z20, Z20
+	VMOVAPS      Z20, 2816(R13)
+	VADDPS       2880(R13), Z21, Z21
+	VMOVAPS      Z21, 2880(R13)
+	VADDPS       2944(R13), Z22, Z22
+	VMOVAPS      Z22, 2944(R13)
+	VADDPS       3008(R13), Z16, Z16
+	VMOVAPS      Z16, 3008(R13)
+	VMULPS       1792(R13), Z3, Z3
+	VMULPS       1856(R13), Z8, Z8
+	VMULPS       1920(R13), Z9, Z9
+	VMULPS       1984(R13), Z10, Z10
+	VMULPS       1536(R13), Z11, Z11
+	VMULPS       1600(R13), Z12, Z12
+	VMULPS       1664(R13), Z13, Z13
+	VMULPS       1728(R13), Z14, Z14
+	VBROADCASTSS numbers<>+3336(SB), Z15             // 7.888609e-31
+	VADDPS       2304(R13), Z3, Z16
+	VADDPS       Z8, Z4, Z17
+	VADDPS       Z9, Z5, Z18
+	VADDPS       Z10, Z6, Z19
+	VFMADD231PS  Z15, Z11, Z16
+	VMOVAPS      Z16, 2304(R13)
+	VMOVAPS      Z12, Z4
+	VFMADD213PS  Z17, Z15, Z4
+	VMOVAPS      Z13, Z5
+	VFMADD213PS  Z18, Z15, Z5
+	VMOVAPS      Z14, Z6
+	VFMADD213PS  Z19, Z15, Z6
+	VSUBPS       2304(R13), Z0, Z0
+	VSUBPS       Z4, Z1, Z1
+	VSUBPS       Z5, Z2, Z2
+	VSUBPS       Z6, Z7, Z7
+	VBROADCASTSS numbers<>+3344(SB), Z15             // -17.5
+	VCMPPS       $17, Z0, Z15, K1
+	VCMPPS       $17, Z1, Z15, K2
+	VCMPPS       $17, Z2, Z15, K3
+	VCMPPS       $17, Z7, Z15, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           converged9
+	DECQ         R14
+	JNZ          step10
+
+converged9:
+	VMOVAPS      2816(R13), Z0
+	VMULPS       1280(R13), Z0, Z0
+	VMOVAPS      2880(R13), Z1
+	VMULPS       1344(R13), Z1, Z1
+	VMOVAPS      2944(R13), Z2
+	VMULPS       1408(R13), Z2, Z2
+	VMOVAPS      3008(R13), Z3
+	VMULPS       1472(R13), Z3, Z3
+	VBROADCASTSS numbers<>+2688(SB), Z4              // 4
+	VADDPS       512(R13), Z4, Z5
+	VADDPS       576(R13), Z4, Z6
+	VADDPS       640(R13), Z4, Z7
+	VADDPS       704(R13), Z4, Z4
+	VBROADCASTSS numbers<>+2232(SB), Z8              // 1
+	VDIVPS       Z5, Z8, Z9
+	VDIVPS       Z6, Z8, Z10
+	VDIVPS       Z7, Z8, Z11
+	VDIVPS       Z4, Z8, Z8
+	VBROADCASTSS numbers<>+3384(SB), Z12             // 0.1591549
+	VMULPS       Z12, Z5, Z13
+	VMULPS       Z12, Z6, Z14
+	VMULPS       Z12, Z7, Z15
+	VMULPS       Z12, Z4, Z12
+	VSQRTPS      Z13, Z13
+	VSQRTPS      Z14, Z14
+	VSQRTPS      Z15, Z15
+	VSQRTPS      Z12, Z12
+	VMULPS       Z13, Z0, Z13
+	VMULPS       Z14, Z1, Z14
+	VMULPS       Z15, Z2, Z15
+	VMULPS       Z12, Z3, Z12
+	VBROADCASTSS numbers<>+2240(SB), Z0              // 0
+	VADDPS       512(R13), Z0, Z1
+	VADDPS       576(R13), Z0, Z2
+	VADDPS       640(R13), Z0, Z3
+	VADDPS       704(R13), Z0, Z0
+	VMULPS       Z9, Z1, Z1
+	VMULPS       Z10, Z2, Z2
+	VMULPS       Z11, Z3, Z3
+	VMULPS       Z8, Z0, Z0
+	VMULPS       Z1, Z13, Z1
+	VMULPS       Z2, Z14, Z2
+	VMULPS       Z3, Z15, Z3
+	VMULPS       Z0, Z12, Z0
+	VBROADCASTSS numbers<>+2232(SB), Z12             // 1
+	VADDPS       512(R13), Z12, Z13
+	VADDPS       576(R13), Z12, Z14
+	VADDPS       640(R13), Z12, Z15
+	VADDPS       704(R13), Z12, Z12
+	VMULPS       Z9, Z13, Z13
+	VMULPS       Z10, Z14, Z14
+	VMULPS       Z11, Z15, Z15
+	VMULPS       Z8, Z12, Z12
+	VMULPS       Z13, Z1, Z13
+	VMULPS       Z14, Z2, Z14
+	VMULPS       Z15, Z3, Z15
+	VMULPS       Z12, Z0, Z12
+	VBROADCASTSS numbers<>+2264(SB), Z0              // 2
+	VADDPS       512(R13), Z0, Z1
+	VADDPS       576(R13), Z0, Z2
+	VADDPS       640(R13), Z0, Z3
+	VADDPS       704(R13), Z0, Z0
+	VMULPS       Z9, Z1, Z1
+	VMULPS       Z10, Z2, Z2
+	VMULPS       Z11, Z3, Z3
+	VMULPS       Z8, Z0, Z0
+	VMULPS       Z1, Z13, Z1
+	VMULPS       Z2, Z14, Z2
+	VMULPS       Z3, Z15, Z3
+	VMULPS       Z0, Z12, Z0
+	VBROADCASTSS numbers<>+3392(SB), Z12             // 3
+	VADDPS       512(R13), Z12, Z13
+	VADDPS       576(R13), Z12, Z14
+	VADDPS       640(R13), Z12, Z15
+	VADDPS       704(R13), Z12, Z12
+	VMULPS       Z9, Z13, Z13
+	VMULPS       Z10, Z14, Z14
+	VMULPS       Z11, Z15, Z15
+	VMULPS       Z8, Z12, Z12
+	VMULPS       Z13, Z1, Z13
+	VMOVAPS      Z13, 768(R13)
+	VMULPS       Z14, Z2, Z14
+	VMULPS       Z15, Z3, Z15
+	VMULPS       Z12, Z0, Z12
+	VMOVAPS      Z12, 832(R13)
+	VBROADCASTSS numbers<>+2688(SB), Z0              // 4
+	VMOVAPS      1024(R13), Z1
+	VSUBPS       Z0, Z1, Z1
+	VMOVAPS      1088(R13), Z2
+	VSUBPS       Z0, Z2, Z2
+	VMOVAPS      1152(R13), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMOVAPS      1216(R13), Z12
+	VSUBPS       Z0, Z12, Z0
+	VMULPS       Z9, Z1, Z1
+	VMULPS       Z10, Z2, Z2
+	VMULPS       Z11, Z3, Z3
+	VMULPS       Z8, Z0, Z0
+	VBROADCASTSS numbers<>+3400(SB), Z12             // -0.9999999
+	VMAXPS       Z1, Z12, Z1
+	VMAXPS       Z2, Z12, Z2
+	VMAXPS       Z3, Z12, Z3
+	VMAXPS       Z0, Z12, Z0
+	VBROADCASTSS numbers<>+2232(SB), Z12             // 1
+	VADDPS       Z12, Z1, Z13
+	VADDPS       Z12, Z2, Z16
+	VADDPS       Z12, Z3, Z17
+	VADDPS       Z12, Z0, Z12
+	VBROADCASTSS numbers<>+2344(SB), Z18             // 0x4afb0d
+	VPADDD       Z18, Z13, Z19
+	VPADDD       Z18, Z16, Z20
+	VPADDD       Z18, Z17, Z21
+	VPADDD       Z18, Z12, Z18
+	VPSRLD       $23, Z19, Z22
+	VPSRLD       $23, Z20, Z23
+	VPSRLD       $23, Z21, Z24
+	VPSRLD       $23, Z18, Z25
+	VBROADCASTSS numbers<>+2352(SB), Z26             // 8388608
+	VORPS        Z26, Z22, Z22
+	VORPS        Z26, Z23, Z23
+	VORPS        Z26, Z24, Z24
+	VORPS        Z26, Z25, Z26
+	VBROADCASTSS numbers<>+2360(SB), Z25             // 8388735
+	VSUBPS       Z25, Z22, Z22
+	VSUBPS       Z25, Z23, Z23
+	VSUBPS       Z25, Z24, Z24
+	VSUBPS       Z25, Z26, Z25
+	VBROADCASTSS numbers<>+2232(SB), Z26             // 1
+	VBROADCASTSS numbers<>+2584(SB), Z27             // 0x7f000000
+	VBROADCASTSS numbers<>+2408(SB), Z28             // +Inf
+	VANDPS       Z28, Z19, Z19
+	VANDPS       Z28, Z20, Z20
+	VANDPS       Z28, Z21, Z21
+	VANDPS       Z28, Z18, Z28
+	VPSUBD       Z19, Z27, Z19
+	VPSUBD       Z20, Z27, Z20
+	VPSUBD       Z21, Z27, Z21
+	VPSUBD       Z28, Z27, Z28
+	VSUBPS       Z26, Z19, Z18
+	VSUBPS       Z26, Z20, Z27
+	VSUBPS       Z26, Z21, Z29
+	VSUBPS       Z26, Z28, Z26
+	VFMADD231PS  Z19, Z1, Z18
+	VFMADD231PS  Z20, Z2, Z27
+	VFMADD231PS  Z21, Z3, Z29
+	VFMADD231PS  Z28, Z0, Z26
+	VBROADCASTSS numbers<>+2248(SB), Z0              // all but the sign
+	VANDPS       Z0, Z22, Z1
+	VANDPS       Z0, Z23, Z2
+	VANDPS       Z0, Z24, Z3
+	VANDPS       Z0, Z25, Z0
+	VBROADCASTSS numbers<>+2384(SB), Z19             // 125
+	VCMPPS       $21, Z19, Z1, K1
+	VCMPPS       $21, Z19, Z2, K2
+	VCMPPS       $21, Z19, Z3, K3
+	VCMPPS       $21, Z19, Z0, K4
+	KORW         K2, K1, K2
+	KORW         K3, K2, K3
+	KORW         K4, K3, K4
+	KORTESTW     K4, K4
+	JZ           usual11
+
+	// The logarithm of a number that is extreme or not positive.
+	VBROADCASTSS numbers<>+2248(SB), Z0              // all but the sign
+	VANDPS       Z0, Z22, Z1
+	VANDPS       Z0, Z23, Z2
+	VANDPS       Z0, Z24, Z3
+	VANDPS       Z0, Z25, Z0
+	VBROADCASTSS numbers<>+2384(SB), Z19             // 125
+	VCMPPS       $21, Z19, Z1, K1
+	KMOVW        K1, 896(R13)
+	VCMPPS       $21, Z19, Z2, K1
+	VCMPPS       $21, Z19, Z3, K2
+	VCMPPS       $21, Z19, Z0, K3
+	VBROADCASTSS numbers<>+2232(SB), Z0              // 1
+	VCMPPS       $17, Z0, Z13, K4
+	VCMPPS       $17, Z0, Z16, K5
+	VCMPPS       $17, Z0, Z17, K6
+	VCMPPS       $17, Z0, Z12, K7
+	VBROADCASTSS numbers<>+2392(SB), Z1              // 1.152922e+18
+	VBLENDMPS    Z1, Z0, K4, Z2
+	VBLENDMPS    Z1, Z0, K5, Z3
+	VBLENDMPS    Z1, Z0, K6, Z19
+	VBLENDMPS    Z1, Z0, K7, Z0
+	VMULPS       Z2, Z13, Z2
+	VMULPS       Z3, Z16, Z3
+	VMULPS       Z19, Z17, Z19
+	VMULPS       Z0, Z12, Z0
+	VBROADCASTSS numbers<>+2344(SB), Z1              // 0x4afb0d
+	VPADDD       Z1, Z2, Z2
+	VPADDD       Z1, Z3, Z3
+	VPADDD       Z1, Z19, Z19
+	VPADDD       Z1, Z0, Z1
+	VPSRLD       $23, Z2, Z0
+	VPSRLD       $23, Z3, Z20
+	VPSRLD       $23, Z19, Z21
+	VPSRLD       $23, Z1, Z28
+	VORPS.BCST   numbers<>+2352(SB), Z0, Z0          // 8388608
+	VORPS.BCST   numbers<>+2352(SB), Z20, Z20        // 8388608
+	VORPS.BCST   numbers<>+2352(SB), Z21, Z21        // 8388608
+	VORPS.BCST   numbers<>+2352(SB), Z28, Z28        // 8388608
+	VSUBPS.BCST  numbers<>+2360(SB), Z0, Z0          // 8388735
+	VMOVAPS      Z0, 960(R13)
+	VSUBPS.BCST  numbers<>+2360(SB), Z20, Z20        // 8388735
+	VSUBPS.BCST  numbers<>+2360(SB), Z21, Z21        // 8388735
+	VSUBPS.BCST  numbers<>+2360(SB), Z28, Z28        // 8388735
+	VBROADCASTSS numbers<>+2368(SB), Z0              // 0x7fffff
+	VANDPS       Z0, Z2, Z2
+	VANDPS       Z0, Z3, Z3
+	VANDPS       Z0, Z19, Z19
+	VANDPS       Z0, Z1, Z0
+	VBROADCASTSS numbers<>+2376(SB), Z1              // 0x3f3504f3
+	VPADDD       Z1, Z2, Z2
+	VPADDD       Z1, Z3, Z3
+	VPADDD       Z1, Z19, Z19
+	VPADDD       Z1, Z0, Z1
+	VBROADCASTSS numbers<>+2232(SB), Z0              // 1
+	VSUBPS       Z0, Z2, Z2
+	VMOVAPS      Z2, 1280(R13)
+	VSUBPS       Z0, Z3, Z3
+	VMOVAPS      Z3, 1344(R13)
+	VSUBPS       Z0, Z19, Z19
+	VSUBPS       Z0, Z1, Z0
+	VMOVAPS      Z0, 1408(R13)
+	VBROADCASTSS numbers<>+2400(SB), Z0              // 60
+	VMOVAPS.Z    Z0, K4, Z1
+	VMOVAPS.Z    Z0, K5, Z2
+	VMOVAPS.Z    Z0, K6, Z3
+	VMOVAPS.Z    Z0, K7, Z0
+	VMOVAPS      960(R13), Z30
+	VSUBPS       Z1, Z30, Z1
+	VSUBPS       Z2, Z20, Z2
+	VSUBPS       Z3, Z21, Z3
+	VSUBPS       Z0, Z28, Z0
+	VBROADCASTSS numbers<>+2408(SB), Z20             // +Inf
+	VCMPPS       $17, Z20, Z13, K4
+	VCMPPS       $17, Z20, Z16, K5
+	VCMPPS       $17, Z20, Z17, K6
+	VCMPPS       $17, Z20, Z12, K7
+	VBLENDMPS    Z1, Z13, K4, Z1
+	VBLENDMPS    Z2, Z16, K5, Z2
+	VBLENDMPS    Z3, Z17, K6, Z3
+	VBLENDMPS    Z0, Z12, K7, Z0
+	VBROADCASTSS numbers<>+2240(SB), Z20             // 0
+	VCMPPS       $17, Z20, Z13, K4
+	VCMPPS       $17, Z20, Z16, K5
+	VCMPPS       $17, Z20, Z17, K6
+	VCMPPS       $17, Z20, Z12, K7
+	VBROADCASTSS numbers<>+2416(SB), Z21             // NaN
+	VBLENDMPS    Z21, Z1, K4, Z1
+	VBLENDMPS    Z21, Z2, K5, Z2
+	VBLENDMPS    Z21, Z3, K6, Z3
+	VBLENDMPS    Z21, Z0, K7, Z0
+	VCMPPS       $0, Z20, Z13, K4
+	VCMPPS       $0, Z20, Z16, K5
+	VCMPPS       $0, Z20, Z17, K6
+	VCMPPS       $0, Z20, Z12, K7
+	VBROADCASTSS numbers<>+2424(SB), Z12             // -Inf
+	VBLENDMPS    Z12, Z1, K4, Z1
+	VBLENDMPS    Z12, Z2, K5, Z2
+	VBLENDMPS    Z12, Z3, K6, Z3
+	VBLENDMPS    Z12, Z0, K7, Z0
+	KMOVW        896(R13), K4
+	VBLENDMPS    1280(R13), Z18, K4, Z18
+	VBLENDMPS    1344(R13), Z27, K1, Z27
+	VBLENDMPS    Z19, Z29, K2, Z29
+	VBLENDMPS    1408(R13), Z26, K3, Z26
+	KMOVW        896(R13), K4
+	VBLENDMPS    Z1, Z22, K4, Z22
+	VBLENDMPS    Z2, Z23, K1, Z23
+	VBLENDMPS    Z3, Z24, K2, Z24
+	VBLENDMPS    Z0, Z25, K3, Z25
+
+usual11:
+	VBROADCASTSS numbers<>+2552(SB), Z0              // 0.6931472
+	VBROADCASTSS numbers<>+2264(SB), Z1              // 2
+	VADDPS       Z1, Z18, Z2
+	VADDPS       Z1, Z27, Z3
+	VADDPS       Z1, Z29, Z12
+	VADDPS       Z1, Z26, Z1
+	VDIVPS       Z2, Z18, Z2
+	VDIVPS       Z3, Z27, Z3
+	VDIVPS       Z12, Z29, Z12
+	VDIVPS       Z1, Z26, Z1
+	VMULPS       Z2, Z2, Z13
+	VMULPS       Z3, Z3, Z16
+	VMULPS       Z12, Z12, Z17
+	VMULPS       Z1, Z1, Z19
+	VBROADCASTSS numbers<>+2560(SB), Z20             // 0.295811
+	VBROADCASTSS numbers<>+2568(SB), Z21             // 0.3998875
+	VMOVAPS      Z20, Z28
+	VFMADD213PS  Z21, Z13, Z28
+	VMOVAPS      Z20, Z30
+	VFMADD213PS  Z21, Z16, Z30
+	VMOVAPS      Z20, Z31
+	VFMADD213PS  Z21, Z17, Z31
+	VFMADD231PS  Z19, Z20, Z21
+	VBROADCASTSS numbers<>+2576(SB), Z20             // 0.6666669
+	VFMADD213PS  Z20, Z13, Z28
+	VFMADD213PS  Z20, Z16, Z30
+	VFMADD213PS  Z20, Z17, Z31
+	VFMADD231PS  Z19, Z21, Z20
+	VFMSUB213PS  Z18, Z13, Z28
+	VFMSUB213PS  Z27, Z16, Z30
+	VFMSUB213PS  Z29, Z17, Z31
+	VFMSUB213PS  Z26, Z19, Z20
+	VFMADD231PS  Z28, Z2, Z18
+	VFMADD231PS  Z30, Z3, Z27
+	VFMADD231PS  Z31, Z12, Z29
+	VFMADD231PS  Z20, Z1, Z26
+	VFMADD231PS  Z0, Z22, Z18
+	VFMADD231PS  Z0, Z23, Z27
+	VFMADD231PS  Z0, Z24, Z29
+	VFMADD231PS  Z0, Z25, Z26
+	VBROADCASTSS numbers<>+2688(SB), Z0              // 4
+	VFMADD132PS  512(R13), Z0, Z18
+	VFMADD132PS  576(R13), Z0, Z27
+	VFMADD132PS  640(R13), Z0, Z29
+	VFMADD231PS  704(R13), Z26, Z0
+	VMULPS       Z9, Z9, Z1
+	VMULPS       Z10, Z10, Z2
+	VMULPS       Z11, Z11, Z3
+	VMULPS       Z8, Z8, Z12
+	VBROADCASTSS numbers<>+3064(SB), Z13             // -0.0005952381
+	VBROADCASTSS numbers<>+3072(SB), Z16             // 0.0007936508
+	VMOVAPS      Z13, Z17
+	VFMADD213PS  Z16, Z1, Z17
+	VMOVAPS      Z13, Z19
+	VFMADD213PS  Z16, Z2, Z19
+	VMOVAPS      Z13, Z20
+	VFMADD213PS  Z16, Z3, Z20
+	VFMADD231PS  Z12, Z13, Z16
+	VBROADCASTSS numbers<>+3080(SB), Z13             // -0.002777778
+	VFMADD213PS  Z13, Z1, Z17
+	VFMADD213PS  Z13, Z2, Z19
+	VFMADD213PS  Z13, Z3, Z20
+	VFMADD231PS  Z12, Z16, Z13
+	VBROADCASTSS numbers<>+3088(SB), Z16             // 0.08333333
+	VFMADD213PS  Z16, Z17, Z1
+	VFMADD213PS  Z16, Z19, Z2
+	VFMADD213PS  Z16, Z20, Z3
+	VFMADD231PS  Z12, Z13, Z16
+	VMULPS       Z1, Z9, Z1
+	VMULPS       Z2, Z10, Z2
+	VMULPS       Z3, Z11, Z3
+	VMULPS       Z16, Z8, Z16
+	VSUBPS       Z1, Z18, Z1
+	VSUBPS       Z2, Z27, Z2
+	VSUBPS       Z3, Z29, Z3
+	VSUBPS       Z16, Z0, Z16
+	VBROADCASTSS numbers<>+2264(SB), Z0              // 2
+	VFNMADD231PS 1024(R13), Z0, Z1
+	VFNMADD231PS 1088(R13), Z0, Z2
+	VFNMADD231PS 1152(R13), Z0, Z3
+	VFNMADD231PS 1216(R13), Z0, Z16
+	VBROADCASTSS numbers<>+2240(SB), Z0              // 0
+	VMOVAPS      256(R13), Z8
+	VCMPPS       $0, Z0, Z8, K1
+	VMOVAPS      320(R13), Z8
+	VCMPPS       $0, Z0, Z8, K2
+	VMOVAPS      384(R13), Z8
+	VCMPPS       $0, Z0, Z8, K3
+	VMOVAPS      448(R13), Z8
+	VCMPPS       $0, Z0, Z8, K4
+	VBROADCASTSS numbers<>+2336(SB), Z0              // 88.86147
+	VMINPS       Z1, Z0, Z1
+	VMINPS       Z2, Z0, Z2
+	VMINPS       Z3, Z0, Z3
+	VMINPS       Z16, Z0, Z16
+	VBROADCASTSS numbers<>+2272(SB), Z0              // 1.442695
+	VBROADCASTSS numbers<>+2280(SB), Z8              // 393216
+	VMOVAPS      Z1, Z9
+	VFMADD213PS  Z8, Z0, Z9
+	VMOVAPS      Z2, Z10
+	VFMADD213PS  Z8, Z0, Z10
+	VMOVAPS      Z3, Z11
+	VFMADD213PS  Z8, Z0, Z11
+	VFMADD213PS  Z8, Z16, Z0
+	VSUBPS       Z8, Z9, Z12
+	VSUBPS       Z8, Z10, Z13
+	VSUBPS       Z8, Z11, Z17
+	VSUBPS       Z8, Z0, Z8
+	VBROADCASTSS numbers<>+2288(SB), Z18             // 0.6931458
+	VFNMADD231PS Z18, Z12, Z1
+	VFNMADD231PS Z18, Z13, Z2
+	VFNMADD231PS Z18, Z17, Z3
+	VFNMADD231PS Z18, Z8, Z16
+	VBROADCASTSS numbers<>+2296(SB), Z18             // 1.428607e-06
+	VFNMADD231PS Z18, Z12, Z1
+	VFNMADD231PS Z18, Z13, Z2
+	VFNMADD231PS Z18, Z17, Z3
+	VFNMADD231PS Z18, Z8, Z16
+	VMOVUPS      vectors<>+128(SB), Z18              // roots of 2
+	VMOVUPS      vectors<>+192(SB), Z19              // more roots of 2
+	VPERMI2PS    Z19, Z18, Z9
+	VPERMI2PS    Z19, Z18, Z10
+	VPERMI2PS    Z19, Z18, Z11
+	VPERMI2PS    Z19, Z18, Z0
+	VBROADCASTSS numbers<>+2304(SB), Z18             // 0.5000049
+	VBROADCASTSS numbers<>+2312(SB), Z19             // 1.000015
+	VMOVAPS      Z18, Z20
+	VFMADD213PS  Z19, Z1, Z20
+	VMOVAPS      Z18, Z21
+	VFMADD213PS  Z19, Z2, Z21
+	VMOVAPS      Z18, Z22
+	VFMADD213PS  Z19, Z3, Z22
+	VFMADD231PS  Z16, Z18, Z19
+	VBROADCASTSS numbers<>+2232(SB), Z18             // 1
+	VFMADD213PS  Z18, Z20, Z1
+	VFMADD213PS  Z18, Z21, Z2
+	VFMADD213PS  Z18, Z22, Z3
+	VFMADD231PS  Z16, Z19, Z18
+	VMULPS       Z9, Z1, Z9
+	VMULPS       Z10, Z2, Z10
+	VMULPS       Z11, Z3, Z11
+	VMULPS       Z0, Z18, Z0
+	VBROADCASTSS numbers<>+2320(SB), Z1              // -126
+	VCMPPS       $21, Z1, Z12, K5
+	VSCALEFPS.Z  Z12, Z9, K5, Z12
+	VCMPPS       $21, Z1, Z13, K5
+	VSCALEFPS.Z  Z13, Z10, K5, Z13
+	VCMPPS       $21, Z1, Z17, K5
+	VSCALEFPS.Z  Z17, Z11, K5, Z17
+	VCMPPS       $21, Z1, Z8, K5
+	VSCALEFPS.Z  Z8, Z0, K5, Z8
+	VMULPS       768(R13), Z12, Z12
+	VMULPS       Z13, Z14, Z13
+	VMULPS       Z17, Z15, Z17
+	VMULPS       832(R13), Z8, Z8
+	VBLENDMPS    Z5, Z12, K1, Z12
+	VBLENDMPS    Z6, Z13, K2, Z13
+	VBLENDMPS    Z7, Z17, K3, Z17
+	VBLENDMPS    Z4, Z8, K4, Z8
+	VBROADCASTSS numbers<>+2232(SB), Z0              // 1
+	VMINPS       Z12, Z0, Z12
+	VMINPS       Z13, Z0, Z13
+	VMINPS       Z17, Z0, Z17
+	VMINPS       Z8, Z0, Z8
+	TESTQ        $-1, AX
+	JZ           else12
+	VMOVUPS      Z12, (R9)
+	VMOVUPS      Z13, 64(R9)
+	VMOVUPS      Z17, 128(R9)
+	VMOVUPS      Z8, 192(R9)
+	JMP          end13
+
+else12:
+	MOVQ         648(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else14
+	CMPQ         R14, $1
+	JZ           else15
+	VMOVUPS      Z12, (R9)
+	VMOVUPS      Z13, 64(R9)
+	VMOVUPS      Z17, 128(R9)
+	VMOVUPS      Z8, 192(R9)
+	JMP          end16
+
+else15:
+	VMOVNTPS     Z12, (R9)
+	VMOVNTPS     Z13, 64(R9)
+	VMOVNTPS     Z17, 128(R9)
+	VMOVNTPS     Z8, 192(R9)
+
+end16:
+	VADDPS       Z13, Z12, Z0
+	VADDPS       Z8, Z17, Z1
+	VADDPS       Z1, Z0, Z1
+	VADDPS       64(R13), Z1, Z1
+	VMOVAPS      Z1, 64(R13)
+	JMP          end17
+
+else14:
+	VMOVUPS      (R9), Z0
+	VMULPS       Z0, Z12, Z0
+	VMOVUPS      64(R9), Z1
+	VFMADD231PS  Z1, Z13, Z0
+	VMOVUPS      128(R9), Z1
+	VFMADD231PS  Z1, Z17, Z0
+	VMOVUPS      192(R9), Z1
+	VFMADD231PS  Z1, Z8, Z0
+	VADDPS       64(R13), Z0, Z0
+	VMOVAPS      Z0, 64(R13)
+
+end17:
+
+end13:
+	ADDQ         $256, R9
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (CX)(R9*4), CX
+	MOVQ         32(DX), R9                          // to the next row
+	LEAQ         (SI)(R9*4), SI
+	MOVQ         32(DI), R9                          // to the next row
+	LEAQ         (R8)(R9*4), R8
+	TESTQ        $-1, AX
+	JZ           else18
+	JMP          end19
+
+else18:
+	VMOVAPS      64(R13), Z0
+	MOVQ         128(R13), R9
+	VMOVUPS      Z0, (R9)
+	LEAQ         288(BX), R9
+	MOVQ         32(R9), R9                          // to the next row
+	MOVQ         128(R13), R10
+	LEAQ         (R10)(R9*4), R9
+	MOVQ         R9, 128(R13)
+
+end19:
+	MOVQ         192(R13), R9
+	DECQ         R9
+	MOVQ         R9, 192(R13)
 	JNZ          row2
 
 done1:
@@ -45510,96 +58953,275 @@ DATA numbers<>+1208(SB)/8, $0xbfc0011543717910 // -0.1250330524
 DATA numbers<>+1216(SB)/8, $0x3fd01c11a735cd90 // 0.2517131932
 DATA numbers<>+1224(SB)/8, $0xbfd7ca88dec2179f // -0.3717367339
 DATA numbers<>+1232(SB)/8, $0x3fcafbb3f3b7343b // 0.2108063641
-DATA numbers<>+1240(SB)/8, $0x000000003f800000 // 1
-DATA numbers<>+1248(SB)/8, $0x0000000000000000 // 0
-DATA numbers<>+1256(SB)/8, $0x000000007fffffff // all but the sign
-DATA numbers<>+1264(SB)/8, $0x00000000c0000000 // -2
-DATA numbers<>+1272(SB)/8, $0x0000000040000000 // 2
-DATA numbers<>+1280(SB)/8, $0x000000003fb8aa3b // 1.442695
-DATA numbers<>+1288(SB)/8, $0x0000000048c00000 // 393216
-DATA numbers<>+1296(SB)/8, $0x000000003f317200 // 0.6931458
-DATA numbers<>+1304(SB)/8, $0x0000000035bfbe8e // 1.428607e-06
-DATA numbers<>+1312(SB)/8, $0x000000003f000052 // 0.5000049
-DATA numbers<>+1320(SB)/8, $0x000000003f80007b // 1.000015
-DATA numbers<>+1328(SB)/8, $0x00000000c2fc0000 // -126
-DATA numbers<>+1336(SB)/8, $0x0000000080000000 // the sign bit
-DATA numbers<>+1344(SB)/8, $0x0000000042b1b912 // 88.86147
-DATA numbers<>+1352(SB)/8, $0x00000000004afb0d // 0x4afb0d
-DATA numbers<>+1360(SB)/8, $0x000000004b000000 // 8388608
-DATA numbers<>+1368(SB)/8, $0x000000004b00007f // 8388735
-DATA numbers<>+1376(SB)/8, $0x00000000007fffff // 0x7fffff
-DATA numbers<>+1384(SB)/8, $0x000000003f3504f3 // 0x3f3504f3
-DATA numbers<>+1392(SB)/8, $0x0000000042fa0000 // 125
-DATA numbers<>+1400(SB)/8, $0x000000005d800000 // 1.152922e+18
-DATA numbers<>+1408(SB)/8, $0x0000000042700000 // 60
-DATA numbers<>+1416(SB)/8, $0x000000007f800000 // +Inf
-DATA numbers<>+1424(SB)/8, $0x000000007fc00000 // NaN
-DATA numbers<>+1432(SB)/8, $0x00000000ff800000 // -Inf
-DATA numbers<>+1440(SB)/8, $0x000000003e6c05e4 // 0.2304912
-DATA numbers<>+1448(SB)/8, $0x000000003e923d0f // 0.2856221
-DATA numbers<>+1456(SB)/8, $0x000000003eccccd2 // 0.4000002
-DATA numbers<>+1464(SB)/8, $0x00000000b2aaaaab // -1.986822e-08
-DATA numbers<>+1472(SB)/8, $0x000000003f2aaaab // 0.6666667
-DATA numbers<>+1480(SB)/8, $0x00000000447a0000 // 1000
-DATA numbers<>+1488(SB)/8, $0x000000003f000000 // 0.5
-DATA numbers<>+1496(SB)/8, $0x00000000c2480000 // -50
-DATA numbers<>+1504(SB)/8, $0x0000000042b31bf7 // 89.55462
-DATA numbers<>+1512(SB)/8, $0x000000004b40007d // 1.258304e+07
-DATA numbers<>+1520(SB)/8, $0x000000003ab6a18d // 0.001393364
-DATA numbers<>+1528(SB)/8, $0x000000003c0905b3 // 0.008363176
-DATA numbers<>+1536(SB)/8, $0x000000003d2aaa75 // 0.04166646
-DATA numbers<>+1544(SB)/8, $0x000000003e2aaa6e // 0.1666658
-DATA numbers<>+1552(SB)/8, $0x000000003e800000 // 0.25
-DATA numbers<>+1560(SB)/8, $0x000000003f317218 // 0.6931472
-DATA numbers<>+1568(SB)/8, $0x000000003e977488 // 0.295811
-DATA numbers<>+1576(SB)/8, $0x000000003eccbe0d // 0.3998875
-DATA numbers<>+1584(SB)/8, $0x000000003f2aaaae // 0.6666669
-DATA numbers<>+1592(SB)/8, $0x000000007f000000 // 0x7f000000
-DATA numbers<>+1600(SB)/8, $0x69dc9c887622f983 // 2/π in pieces
-DATA numbers<>+1608(SB)/8, $0x4feafa3f5ca94fe1
-DATA numbers<>+1616(SB)/8, $0x365b6296c332c890
-DATA numbers<>+1624(SB)/8, $0x1c820ff3a9cd8779
-DATA numbers<>+1632(SB)/8, $0x000000009069c542
-DATA numbers<>+1640(SB)/8, $0x000000003f22f983 // 0.6366198
-DATA numbers<>+1648(SB)/8, $0x000000004b400000 // 1.258291e+07
-DATA numbers<>+1656(SB)/8, $0x000000003fc90fdb // 1.570796
-DATA numbers<>+1664(SB)/8, $0x00000000b33bbd2e // -4.371139e-08
-DATA numbers<>+1672(SB)/8, $0x00000000a6f72ced // -1.715125e-15
-DATA numbers<>+1680(SB)/8, $0x0000000047000000 // 32768
-DATA numbers<>+1688(SB)/8, $0x0000000008800000 // 7.70372e-34
-DATA numbers<>+1696(SB)/8, $0x0000000040800000 // 4
-DATA numbers<>+1704(SB)/8, $0x00000000b94d618e // -0.0001958666
-DATA numbers<>+1712(SB)/8, $0x000000003c08860e // 0.008332743
-DATA numbers<>+1720(SB)/8, $0x00000000be2aaaa9 // -0.1666666
-DATA numbers<>+1728(SB)/8, $0x0000000037cd3403 // 2.446212e-05
-DATA numbers<>+1736(SB)/8, $0x00000000bab606f9 // -0.001388758
-DATA numbers<>+1744(SB)/8, $0x000000003d2aaaa6 // 0.04166665
-DATA numbers<>+1752(SB)/8, $0x00000000bf000000 // -0.5
-DATA numbers<>+1760(SB)/8, $0x000000004b400001 // 1.258291e+07
-DATA numbers<>+1768(SB)/8, $0x0000000040490fdb // 3.141593
-DATA numbers<>+1776(SB)/8, $0x0000000041c80000 // 25
-DATA numbers<>+1784(SB)/8, $0x0000000060ad78ec // 1e+20
-DATA numbers<>+1792(SB)/8, $0x000000003f490fdb // 0.7853982
-DATA numbers<>+1800(SB)/8, $0x00000000bd65266a // -0.05594484
-DATA numbers<>+1808(SB)/8, $0x000000003dd596de // 0.1042917
-DATA numbers<>+1816(SB)/8, $0x00000000be11b26d // -0.1422822
-DATA numbers<>+1824(SB)/8, $0x000000003e4cc83f // 0.1999826
-DATA numbers<>+1832(SB)/8, $0x00000000beaaaaa8 // -0.3333332
-DATA numbers<>+1840(SB)/8, $0x0000000040c00000 // 6
-DATA numbers<>+1848(SB)/8, $0x0000000038a54ed6 // 7.882497e-05
-DATA numbers<>+1856(SB)/8, $0x00000000ba5235a0 // -0.0008018855
-DATA numbers<>+1864(SB)/8, $0x000000003baa0b1b // 0.005189312
-DATA numbers<>+1872(SB)/8, $0x00000000bcdbfd9c // -0.02685433
-DATA numbers<>+1880(SB)/8, $0x000000003de7168c // 0.112836
-DATA numbers<>+1888(SB)/8, $0x00000000bec0939f // -0.3761263
-DATA numbers<>+1896(SB)/8, $0x000000003f906eba // 1.128379
-DATA numbers<>+1904(SB)/8, $0x0000000040200000 // 2.5
-DATA numbers<>+1912(SB)/8, $0x000000003a564231 // 0.0008173316
-DATA numbers<>+1920(SB)/8, $0x00000000bb280cff // -0.002564251
-DATA numbers<>+1928(SB)/8, $0x00000000bb8294a3 // -0.003985004
-DATA numbers<>+1936(SB)/8, $0x000000003d237cd5 // 0.03991397
-DATA numbers<>+1944(SB)/8, $0x00000000be0008c9 // -0.1250335
-DATA numbers<>+1952(SB)/8, $0x000000003e80e097 // 0.2517135
-DATA numbers<>+1960(SB)/8, $0x00000000bebe5447 // -0.3717367
-DATA numbers<>+1968(SB)/8, $0x000000003e57dda0 // 0.2108064
-GLOBL numbers<>(SB), RODATA|NOPTR, $1976
+DATA numbers<>+1240(SB)/8, $0x4069000000000000 // 200
+DATA numbers<>+1248(SB)/8, $0xbe142323b4e6c94e // -1.172143011e-09
+DATA numbers<>+1256(SB)/8, $0x3e35f2f08db47742 // 5.110395852e-09
+DATA numbers<>+1264(SB)/8, $0x3e3a3ff2613c1fe3 // 6.111756007e-09
+DATA numbers<>+1272(SB)/8, $0xbe8b9b24545308f5 // -2.056809e-07
+DATA numbers<>+1280(SB)/8, $0x3eb30251d48d9c77 // 1.133028336e-06
+DATA numbers<>+1288(SB)/8, $0xbeb4fac828aee27f // -1.2504826e-06
+DATA numbers<>+1296(SB)/8, $0xbef51ce8b2277bb1 // -2.013485494e-05
+DATA numbers<>+1304(SB)/8, $0x3f20c8a789b1e6d4 // 0.000128050281
+DATA numbers<>+1312(SB)/8, $0xbf2c364fe6e95e7c // -0.0002152416741
+DATA numbers<>+1320(SB)/8, $0xbf5317112cdc1221 // -0.001165167592
+DATA numbers<>+1328(SB)/8, $0x3f7d919c527f5d9b // 0.007218943247
+DATA numbers<>+1336(SB)/8, $0xbf83b4af284847c9 // -0.009621971528
+DATA numbers<>+1344(SB)/8, $0xbfa59af103c3408b // -0.04219773456
+DATA numbers<>+1352(SB)/8, $0x3fc5512320b43fc3 // 0.1665386114
+DATA numbers<>+1360(SB)/8, $0xbfa5815e8fa2704b // -0.04200263503
+DATA numbers<>+1368(SB)/8, $0xbfe4fcf4026afa2e // -0.6558780715
+DATA numbers<>+1376(SB)/8, $0x3fe2788cfc6fb619 // 0.5772156649
+DATA numbers<>+1384(SB)/8, $0xbff0000000000000 // -1
+DATA numbers<>+1392(SB)/8, $0x4030000000000000 // 16
+DATA numbers<>+1400(SB)/8, $0xbf9e4286cb0f5397 // -0.02955065359
+DATA numbers<>+1408(SB)/8, $0x3f7a41a41a41a41b // 0.00641025641
+DATA numbers<>+1416(SB)/8, $0xbf5f6ab0d9993c7c // -0.001917526918
+DATA numbers<>+1424(SB)/8, $0x3f4b951e2b18ff24 // 0.0008417508418
+DATA numbers<>+1432(SB)/8, $0xbf43813813813813 // -0.0005952380952
+DATA numbers<>+1440(SB)/8, $0x3f4a01a01a01a01a // 0.0007936507937
+DATA numbers<>+1448(SB)/8, $0xbf66c16c16c16c17 // -0.002777777778
+DATA numbers<>+1456(SB)/8, $0x3fb5555555555555 // 0.08333333333
+DATA numbers<>+1464(SB)/8, $0x3fdacfe390c97d69 // 0.4189385332
+DATA numbers<>+1472(SB)/8, $0x3fd45f306dc9c883 // 0.3183098862
+DATA numbers<>+1480(SB)/8, $0x4022000000000000 // whole numbers
+DATA numbers<>+1488(SB)/8, $0x4020000000000000
+DATA numbers<>+1496(SB)/8, $0x401c000000000000
+DATA numbers<>+1504(SB)/8, $0x4018000000000000
+DATA numbers<>+1512(SB)/8, $0x4014000000000000
+DATA numbers<>+1520(SB)/8, $0x4010000000000000
+DATA numbers<>+1528(SB)/8, $0x4008000000000000
+DATA numbers<>+1536(SB)/8, $0x4000000000000000
+DATA numbers<>+1544(SB)/8, $0x3ff0000000000000
+DATA numbers<>+1552(SB)/8, $0x0000000000000000
+DATA numbers<>+1560(SB)/8, $0x4024000000000000 // 10
+DATA numbers<>+1568(SB)/8, $0xbfdc5e5e5e5e5e5e // -0.4432598039
+DATA numbers<>+1576(SB)/8, $0x3fb5555555555556 // 0.08333333333
+DATA numbers<>+1584(SB)/8, $0xbf95995995995995 // -0.02109279609
+DATA numbers<>+1592(SB)/8, $0x3f7f07c1f07c1f08 // 0.007575757576
+DATA numbers<>+1600(SB)/8, $0xbf71111111111111 // -0.004166666667
+DATA numbers<>+1608(SB)/8, $0x3f70410410410410 // 0.003968253968
+DATA numbers<>+1616(SB)/8, $0xbf81111111111111 // -0.008333333333
+DATA numbers<>+1624(SB)/8, $0xc01c5e5e5e5e5e5e // -7.092156863
+DATA numbers<>+1632(SB)/8, $0x3ff2aaaaaaaaaaab // 1.166666667
+DATA numbers<>+1640(SB)/8, $0xbfd0330330330330 // -0.2531135531
+DATA numbers<>+1648(SB)/8, $0x3fb364d9364d9365 // 0.07575757576
+DATA numbers<>+1656(SB)/8, $0xbfa1111111111111 // -0.03333333333
+DATA numbers<>+1664(SB)/8, $0x3f98618618618618 // 0.02380952381
+DATA numbers<>+1672(SB)/8, $0x3fc5555555555555 // 0.1666666667
+DATA numbers<>+1680(SB)/8, $0x6af0000000000000 // cube roots of powers of 2
+DATA numbers<>+1688(SB)/8, $0x69f0000000000000
+DATA numbers<>+1696(SB)/8, $0x68f0000000000000
+DATA numbers<>+1704(SB)/8, $0x67f0000000000000
+DATA numbers<>+1712(SB)/8, $0x66f0000000000000
+DATA numbers<>+1720(SB)/8, $0x65f0000000000000
+DATA numbers<>+1728(SB)/8, $0x64f0000000000000
+DATA numbers<>+1736(SB)/8, $0x63f0000000000000
+DATA numbers<>+1744(SB)/8, $0x62f0000000000000
+DATA numbers<>+1752(SB)/8, $0x61f0000000000000
+DATA numbers<>+1760(SB)/8, $0x60f0000000000000
+DATA numbers<>+1768(SB)/8, $0x5ff0000000000000
+DATA numbers<>+1776(SB)/8, $0x5ef0000000000000
+DATA numbers<>+1784(SB)/8, $0x5df0000000000000
+DATA numbers<>+1792(SB)/8, $0x5cf0000000000000
+DATA numbers<>+1800(SB)/8, $0x5bf0000000000000
+DATA numbers<>+1808(SB)/8, $0x5af0000000000000
+DATA numbers<>+1816(SB)/8, $0x59f0000000000000
+DATA numbers<>+1824(SB)/8, $0x58f0000000000000
+DATA numbers<>+1832(SB)/8, $0x57f0000000000000
+DATA numbers<>+1840(SB)/8, $0x56f0000000000000
+DATA numbers<>+1848(SB)/8, $0x55f0000000000000
+DATA numbers<>+1856(SB)/8, $0x54f0000000000000
+DATA numbers<>+1864(SB)/8, $0x53f0000000000000
+DATA numbers<>+1872(SB)/8, $0x52f0000000000000
+DATA numbers<>+1880(SB)/8, $0x51f0000000000000
+DATA numbers<>+1888(SB)/8, $0x50f0000000000000
+DATA numbers<>+1896(SB)/8, $0x4ff0000000000000
+DATA numbers<>+1904(SB)/8, $0x4ef0000000000000
+DATA numbers<>+1912(SB)/8, $0x4df0000000000000
+DATA numbers<>+1920(SB)/8, $0x4cf0000000000000
+DATA numbers<>+1928(SB)/8, $0x4bf0000000000000
+DATA numbers<>+1936(SB)/8, $0x4af0000000000000
+DATA numbers<>+1944(SB)/8, $0x49f0000000000000
+DATA numbers<>+1952(SB)/8, $0x48f0000000000000
+DATA numbers<>+1960(SB)/8, $0x47f0000000000000
+DATA numbers<>+1968(SB)/8, $0x46f0000000000000
+DATA numbers<>+1976(SB)/8, $0x45f0000000000000
+DATA numbers<>+1984(SB)/8, $0x44f0000000000000
+DATA numbers<>+1992(SB)/8, $0x43f0000000000000
+DATA numbers<>+2000(SB)/8, $0x42f0000000000000
+DATA numbers<>+2008(SB)/8, $0x41f0000000000000
+DATA numbers<>+2016(SB)/8, $0x40f0000000000000
+DATA numbers<>+2024(SB)/8, $0x42f0000000000000 // 2.814749767e+14
+DATA numbers<>+2032(SB)/8, $0x430c6bf526340000 // 1e+15
+DATA numbers<>+2040(SB)/8, $0x0170000000000000 // 9.332636185e-302
+DATA numbers<>+2048(SB)/8, $0x43abc16d674ec800 // 1e+18
+DATA numbers<>+2056(SB)/8, $0x401921fb54442d18 // 6.283185307
+DATA numbers<>+2064(SB)/8, $0x4055400000000000 // 85
+DATA numbers<>+2072(SB)/8, $0x407f400000000000 // 500
+DATA numbers<>+2080(SB)/8, $0x3e92857d635b46ee // 2.759910303e-07
+DATA numbers<>+2088(SB)/8, $0x3efa019e17557e43 // 2.480155805e-05
+DATA numbers<>+2096(SB)/8, $0x3f56c16c16fc3fc1 // 0.00138888889
+DATA numbers<>+2104(SB)/8, $0x3fa55555555550a0 // 0.04166666667
+DATA numbers<>+2112(SB)/8, $0x3e5aef1aefd1fa8c // 2.508424667e-08
+DATA numbers<>+2120(SB)/8, $0x3ec71de268a88902 // 2.755729672e-06
+DATA numbers<>+2128(SB)/8, $0x3f2a01a01a25d23e // 0.0001984126985
+DATA numbers<>+2136(SB)/8, $0x3f81111111110f9e // 0.008333333333
+DATA numbers<>+2144(SB)/8, $0x7e70000000000000 // 1.071508607e+301
+DATA numbers<>+2152(SB)/8, $0xc042c00000000000 // -37.5
+DATA numbers<>+2160(SB)/8, $0x3cd0000000000000 // 8.881784197e-16
+DATA numbers<>+2168(SB)/8, $0x4041542457337d43 // 34.65735903
+DATA numbers<>+2176(SB)/8, $0x4059000000000000 // 100
+DATA numbers<>+2184(SB)/8, $0x4020000000000000 // 8
+DATA numbers<>+2192(SB)/8, $0x3fc45f306dc9c883 // 0.1591549431
+DATA numbers<>+2200(SB)/8, $0x4008000000000000 // 3
+DATA numbers<>+2208(SB)/8, $0x4014000000000000 // 5
+DATA numbers<>+2216(SB)/8, $0x401c000000000000 // 7
+DATA numbers<>+2224(SB)/8, $0xbfefffffffffffff // -1
+DATA numbers<>+2232(SB)/8, $0x000000003f800000 // 1
+DATA numbers<>+2240(SB)/8, $0x0000000000000000 // 0
+DATA numbers<>+2248(SB)/8, $0x000000007fffffff // all but the sign
+DATA numbers<>+2256(SB)/8, $0x00000000c0000000 // -2
+DATA numbers<>+2264(SB)/8, $0x0000000040000000 // 2
+DATA numbers<>+2272(SB)/8, $0x000000003fb8aa3b // 1.442695
+DATA numbers<>+2280(SB)/8, $0x0000000048c00000 // 393216
+DATA numbers<>+2288(SB)/8, $0x000000003f317200 // 0.6931458
+DATA numbers<>+2296(SB)/8, $0x0000000035bfbe8e // 1.428607e-06
+DATA numbers<>+2304(SB)/8, $0x000000003f000052 // 0.5000049
+DATA numbers<>+2312(SB)/8, $0x000000003f80007b // 1.000015
+DATA numbers<>+2320(SB)/8, $0x00000000c2fc0000 // -126
+DATA numbers<>+2328(SB)/8, $0x0000000080000000 // the sign bit
+DATA numbers<>+2336(SB)/8, $0x0000000042b1b912 // 88.86147
+DATA numbers<>+2344(SB)/8, $0x00000000004afb0d // 0x4afb0d
+DATA numbers<>+2352(SB)/8, $0x000000004b000000 // 8388608
+DATA numbers<>+2360(SB)/8, $0x000000004b00007f // 8388735
+DATA numbers<>+2368(SB)/8, $0x00000000007fffff // 0x7fffff
+DATA numbers<>+2376(SB)/8, $0x000000003f3504f3 // 0x3f3504f3
+DATA numbers<>+2384(SB)/8, $0x0000000042fa0000 // 125
+DATA numbers<>+2392(SB)/8, $0x000000005d800000 // 1.152922e+18
+DATA numbers<>+2400(SB)/8, $0x0000000042700000 // 60
+DATA numbers<>+2408(SB)/8, $0x000000007f800000 // +Inf
+DATA numbers<>+2416(SB)/8, $0x000000007fc00000 // NaN
+DATA numbers<>+2424(SB)/8, $0x00000000ff800000 // -Inf
+DATA numbers<>+2432(SB)/8, $0x000000003e6c05e4 // 0.2304912
+DATA numbers<>+2440(SB)/8, $0x000000003e923d0f // 0.2856221
+DATA numbers<>+2448(SB)/8, $0x000000003eccccd2 // 0.4000002
+DATA numbers<>+2456(SB)/8, $0x00000000b2aaaaab // -1.986822e-08
+DATA numbers<>+2464(SB)/8, $0x000000003f2aaaab // 0.6666667
+DATA numbers<>+2472(SB)/8, $0x00000000447a0000 // 1000
+DATA numbers<>+2480(SB)/8, $0x000000003f000000 // 0.5
+DATA numbers<>+2488(SB)/8, $0x00000000c2480000 // -50
+DATA numbers<>+2496(SB)/8, $0x0000000042b31bf7 // 89.55462
+DATA numbers<>+2504(SB)/8, $0x000000004b40007d // 1.258304e+07
+DATA numbers<>+2512(SB)/8, $0x000000003ab6a18d // 0.001393364
+DATA numbers<>+2520(SB)/8, $0x000000003c0905b3 // 0.008363176
+DATA numbers<>+2528(SB)/8, $0x000000003d2aaa75 // 0.04166646
+DATA numbers<>+2536(SB)/8, $0x000000003e2aaa6e // 0.1666658
+DATA numbers<>+2544(SB)/8, $0x000000003e800000 // 0.25
+DATA numbers<>+2552(SB)/8, $0x000000003f317218 // 0.6931472
+DATA numbers<>+2560(SB)/8, $0x000000003e977488 // 0.295811
+DATA numbers<>+2568(SB)/8, $0x000000003eccbe0d // 0.3998875
+DATA numbers<>+2576(SB)/8, $0x000000003f2aaaae // 0.6666669
+DATA numbers<>+2584(SB)/8, $0x000000007f000000 // 0x7f000000
+DATA numbers<>+2592(SB)/8, $0x69dc9c887622f983 // 2/π in pieces
+DATA numbers<>+2600(SB)/8, $0x4feafa3f5ca94fe1
+DATA numbers<>+2608(SB)/8, $0x365b6296c332c890
+DATA numbers<>+2616(SB)/8, $0x1c820ff3a9cd8779
+DATA numbers<>+2624(SB)/8, $0x000000009069c542
+DATA numbers<>+2632(SB)/8, $0x000000003f22f983 // 0.6366198
+DATA numbers<>+2640(SB)/8, $0x000000004b400000 // 1.258291e+07
+DATA numbers<>+2648(SB)/8, $0x000000003fc90fdb // 1.570796
+DATA numbers<>+2656(SB)/8, $0x00000000b33bbd2e // -4.371139e-08
+DATA numbers<>+2664(SB)/8, $0x00000000a6f72ced // -1.715125e-15
+DATA numbers<>+2672(SB)/8, $0x0000000047000000 // 32768
+DATA numbers<>+2680(SB)/8, $0x0000000008800000 // 7.70372e-34
+DATA numbers<>+2688(SB)/8, $0x0000000040800000 // 4
+DATA numbers<>+2696(SB)/8, $0x00000000b94d618e // -0.0001958666
+DATA numbers<>+2704(SB)/8, $0x000000003c08860e // 0.008332743
+DATA numbers<>+2712(SB)/8, $0x00000000be2aaaa9 // -0.1666666
+DATA numbers<>+2720(SB)/8, $0x0000000037cd3403 // 2.446212e-05
+DATA numbers<>+2728(SB)/8, $0x00000000bab606f9 // -0.001388758
+DATA numbers<>+2736(SB)/8, $0x000000003d2aaaa6 // 0.04166665
+DATA numbers<>+2744(SB)/8, $0x00000000bf000000 // -0.5
+DATA numbers<>+2752(SB)/8, $0x000000004b400001 // 1.258291e+07
+DATA numbers<>+2760(SB)/8, $0x0000000040490fdb // 3.141593
+DATA numbers<>+2768(SB)/8, $0x0000000041c80000 // 25
+DATA numbers<>+2776(SB)/8, $0x0000000060ad78ec // 1e+20
+DATA numbers<>+2784(SB)/8, $0x000000003f490fdb // 0.7853982
+DATA numbers<>+2792(SB)/8, $0x00000000bd65266a // -0.05594484
+DATA numbers<>+2800(SB)/8, $0x000000003dd596de // 0.1042917
+DATA numbers<>+2808(SB)/8, $0x00000000be11b26d // -0.1422822
+DATA numbers<>+2816(SB)/8, $0x000000003e4cc83f // 0.1999826
+DATA numbers<>+2824(SB)/8, $0x00000000beaaaaa8 // -0.3333332
+DATA numbers<>+2832(SB)/8, $0x0000000040c00000 // 6
+DATA numbers<>+2840(SB)/8, $0x0000000038a54ed6 // 7.882497e-05
+DATA numbers<>+2848(SB)/8, $0x00000000ba5235a0 // -0.0008018855
+DATA numbers<>+2856(SB)/8, $0x000000003baa0b1b // 0.005189312
+DATA numbers<>+2864(SB)/8, $0x00000000bcdbfd9c // -0.02685433
+DATA numbers<>+2872(SB)/8, $0x000000003de7168c // 0.112836
+DATA numbers<>+2880(SB)/8, $0x00000000bec0939f // -0.3761263
+DATA numbers<>+2888(SB)/8, $0x000000003f906eba // 1.128379
+DATA numbers<>+2896(SB)/8, $0x0000000040200000 // 2.5
+DATA numbers<>+2904(SB)/8, $0x000000003a564231 // 0.0008173316
+DATA numbers<>+2912(SB)/8, $0x00000000bb280cff // -0.002564251
+DATA numbers<>+2920(SB)/8, $0x00000000bb8294a3 // -0.003985004
+DATA numbers<>+2928(SB)/8, $0x000000003d237cd5 // 0.03991397
+DATA numbers<>+2936(SB)/8, $0x00000000be0008c9 // -0.1250335
+DATA numbers<>+2944(SB)/8, $0x000000003e80e097 // 0.2517135
+DATA numbers<>+2952(SB)/8, $0x00000000bebe5447 // -0.3717367
+DATA numbers<>+2960(SB)/8, $0x000000003e57dda0 // 0.2108064
+DATA numbers<>+2968(SB)/8, $0x0000000043480000 // 200
+DATA numbers<>+2976(SB)/8, $0x00000000b96e9604 // -0.0002275333
+DATA numbers<>+2984(SB)/8, $0x00000000ba8f5129 // -0.001093422
+DATA numbers<>+2992(SB)/8, $0x000000003beca343 // 0.007221611
+DATA numbers<>+3000(SB)/8, $0x00000000bc1dddd2 // -0.009635406
+DATA numbers<>+3008(SB)/8, $0x00000000bd2cd7c8 // -0.04219797
+DATA numbers<>+3016(SB)/8, $0x000000003e2a8958 // 0.1665395
+DATA numbers<>+3024(SB)/8, $0x00000000bd2c0af3 // -0.04200263
+DATA numbers<>+3032(SB)/8, $0x00000000bf27e7a0 // -0.6558781
+DATA numbers<>+3040(SB)/8, $0x000000003f13c468 // 0.5772157
+DATA numbers<>+3048(SB)/8, $0x00000000bf800000 // -1
+DATA numbers<>+3056(SB)/8, $0x0000000041800000 // 16
+DATA numbers<>+3064(SB)/8, $0x00000000ba1c09c1 // -0.0005952381
+DATA numbers<>+3072(SB)/8, $0x000000003a500d01 // 0.0007936508
+DATA numbers<>+3080(SB)/8, $0x00000000bb360b61 // -0.002777778
+DATA numbers<>+3088(SB)/8, $0x000000003daaaaab // 0.08333333
+DATA numbers<>+3096(SB)/8, $0x000000003ed67f1d // 0.4189385
+DATA numbers<>+3104(SB)/8, $0x000000003ea2f983 // 0.3183099
+DATA numbers<>+3112(SB)/8, $0x4040000040800000 // whole numbers
+DATA numbers<>+3120(SB)/8, $0x3f80000040000000
+DATA numbers<>+3128(SB)/8, $0x0000000000000000
+DATA numbers<>+3136(SB)/8, $0x0000000040a00000 // 5
+DATA numbers<>+3144(SB)/8, $0x00000000bb888889 // -0.004166667
+DATA numbers<>+3152(SB)/8, $0x000000003b820821 // 0.003968254
+DATA numbers<>+3160(SB)/8, $0x00000000bc088889 // -0.008333333
+DATA numbers<>+3168(SB)/8, $0x00000000bd088889 // -0.03333333
+DATA numbers<>+3176(SB)/8, $0x000000003cc30c31 // 0.02380952
+DATA numbers<>+3184(SB)/8, $0x000000003e2aaaab // 0.1666667
+DATA numbers<>+3192(SB)/8, $0x698000006d000000 // cube roots of powers of 2
+DATA numbers<>+3200(SB)/8, $0x6280000066000000
+DATA numbers<>+3208(SB)/8, $0x5b8000005f000000
+DATA numbers<>+3216(SB)/8, $0x5480000058000000
+DATA numbers<>+3224(SB)/8, $0x4d80000051000000
+DATA numbers<>+3232(SB)/8, $0x468000004a000000
+DATA numbers<>+3240(SB)/8, $0x0000000043000000
+DATA numbers<>+3248(SB)/8, $0x000000004a000000 // 2097152
+DATA numbers<>+3256(SB)/8, $0x0000000058635fa9 // 1e+15
+DATA numbers<>+3264(SB)/8, $0x000000005d5e0b6b // 1e+18
+DATA numbers<>+3272(SB)/8, $0x0000000040c90fdb // 6.283185
+DATA numbers<>+3280(SB)/8, $0x0000000042280000 // 42
+DATA numbers<>+3288(SB)/8, $0x00000000430c0000 // 140
+DATA numbers<>+3296(SB)/8, $0x000000003ab776c0 // 0.001399718
+DATA numbers<>+3304(SB)/8, $0x000000003d2aa96e // 0.04166549
+DATA numbers<>+3312(SB)/8, $0x0000000039514fc8 // 0.0001996151
+DATA numbers<>+3320(SB)/8, $0x000000003c0887fc // 0.008333202
+DATA numbers<>+3328(SB)/8, $0x0000000071800000 // 1.267651e+30
+DATA numbers<>+3336(SB)/8, $0x000000000d800000 // 7.888609e-31
+DATA numbers<>+3344(SB)/8, $0x00000000c18c0000 // -17.5
+DATA numbers<>+3352(SB)/8, $0x0000000076800000 // 1.298074e+33
+DATA numbers<>+3360(SB)/8, $0x0000000026800000 // 8.881784e-16
+DATA numbers<>+3368(SB)/8, $0x00000000420aa123 // 34.65736
+DATA numbers<>+3376(SB)/8, $0x0000000042c80000 // 100
+DATA numbers<>+3384(SB)/8, $0x000000003e22f983 // 0.1591549
+DATA numbers<>+3392(SB)/8, $0x0000000040400000 // 3
+DATA numbers<>+3400(SB)/8, $0x00000000bf7fffff // -0.9999999
+GLOBL numbers<>(SB), RODATA|NOPTR, $3408

@@ -42,6 +42,9 @@ func Bounds(op ast.Op, args ...interval.Interval) interval.Interval {
 	if row := Of(op); row != nil {
 		return row.Image(args[0])
 	}
+	if special := SpecialOf(op); special != nil {
+		return special.image(args)
+	}
 	return interval.All
 }
 

@@ -16,8 +16,8 @@ import (
 func TestRowsAgreeWithTheValues(t *testing.T) {
 	for _, op := range ast.Functions() {
 		row := function.Of(op)
-		if (row != nil) != (op.ByElement() && op.Takes(1)) {
-			t.Errorf("%v: a function of one element has a row, and no other", op)
+		if (row != nil) != (op.ByElement() && op.Takes(1) && function.SpecialOf(op) == nil) {
+			t.Errorf("%v: a function of one element has one kind of row, and no other has a Row", op)
 		}
 		if row == nil {
 			continue

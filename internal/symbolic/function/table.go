@@ -2,6 +2,9 @@
 // Signs, intervals, domains, symmetry, derivatives, series and the reference
 // evaluator read it, so a new function needs no code in any of them.
 //
+// A function of one argument that is continuous on one stretch has a [Row]. One
+// with two arguments, poles or jumps is a [Special].
+//
 // Names, arities and LaTeX are in package ast, which lies below. The operators, min,
 // max, div0 and the conditionals are arithmetic, with laws of their own and no row.
 package function
@@ -28,6 +31,8 @@ type Row struct {
 	Peak      float64 // where a Wave is 1, in multiples of pi
 	Kink      bool    // at 0, where Derivative gives the mean of the two slopes
 	Overflows bool    // it grows exponentially, so arguments of ordinary size can overflow it
+
+	Definition func(a *ast.Node) *ast.Node // the same in other functions, for one that only spares a rounding
 
 	// Majorant bounds the series of f(c + g) - f(c) in g, given |c| and |f(c)|, for g below the
 	// radius; nil is infinite. It is needed only if Derivative leads back to f. Elsewhere it is tighter.
@@ -147,12 +152,22 @@ var table = [math.MaxUint8 + 1]*Row{
 			return term.Mul(term.Div(term.Two, sqrt(term.Pi)), ast.New(ast.OpExp, term.Neg(square(a))))
 		},
 	},
+	ast.OpLog1p: {
+		Value: math.Log1p, Domain: Span{Lo: -1, Hi: inf, Open: true}, Range: reals, Exact: at0, Trend: Rising,
+		Derivative: func(a *ast.Node) *ast.Node { return term.Div(term.One, term.Add(term.One, a)) },
+		Definition: func(a *ast.Node) *ast.Node { return log(term.Add(term.One, a)) },
+	},
+	ast.OpExpm1: {
+		Value: math.Expm1, Domain: reals, Range: Span{Lo: -1, Hi: inf, Open: true}, Exact: at0, Trend: Rising, Overflows: true,
+		Derivative: call(ast.OpExp), Definition: expm1,
+	},
 }
 
 func call(op ast.Op) func(*ast.Node) *ast.Node {
 	return func(a *ast.Node) *ast.Node { return ast.New(op, a) }
 }
 
+func log(a *ast.Node) *ast.Node    { return ast.New(ast.OpLog, a) }
 func sqrt(a *ast.Node) *ast.Node   { return ast.New(ast.OpSqrt, a) }
 func square(a *ast.Node) *ast.Node { return term.Pow(a, term.Two) }
 func expm1(a *ast.Node) *ast.Node  { return term.Sub(ast.New(ast.OpExp, a), term.One) }
