@@ -142,6 +142,9 @@ func (l *lowerer) selection(n *ast.Node) vector {
 
 // literal keeps uniform elements in a table, so that they meet a point in one loop.
 func (l *lowerer) literal(n *ast.Node) vector {
+	if mapped := l.mappedDifference(n); mapped != nil {
+		return mapped
+	}
 	items := l.concat(n)
 	if len(items) == 1 || n.Uses(ast.UsesX|ast.UsesY) {
 		return items

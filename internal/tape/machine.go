@@ -130,9 +130,17 @@ func (m *Machine) byElement(in *Instr, dst []float64) {
 	a, b := m.values[in.Args[0]], m.values[in.Args[1]]
 	at := func(elements []float64, i int) float64 { return elements[min(i, len(elements)-1)] }
 	switch info := &ops[in.Op]; {
-	case in.Op == Mul: // the bulk of any norm, so it is spared a call an element
+	case in.Op == Mul: // these are the bulk of norms and matrices, so they are spared a call an element
 		for i := range dst {
 			dst[i] = at(a, i) * at(b, i)
+		}
+	case in.Op == Add:
+		for i := range dst {
+			dst[i] = at(a, i) + at(b, i)
+		}
+	case in.Op == Sub:
+		for i := range dst {
+			dst[i] = at(a, i) - at(b, i)
 		}
 	case info.arity == 1:
 		for i := range dst {

@@ -15,6 +15,7 @@ const points = ast.UsesX | ast.UsesY
 
 // Rewrite returns a tree with the value of n wherever n is defined.
 func Rewrite(p *ast.Program, n *ast.Node) *ast.Node {
+	n = term.Rewrite(n, subtractFirst)
 	overflows := overflowCounter{p, map[ast.Key]int{}}
 	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		switch op := n.Op(); {
