@@ -5,7 +5,7 @@
 // bits do not depend on its place or on how the work is divided.
 package gemm
 
-//go:generate go run ./generate
+//go:generate go run -tags purego ./generate
 
 import (
 	"sync"
@@ -23,9 +23,9 @@ const Depth = 256
 // Unrolled is how many rows of B a micro-kernel takes in one turn of its loop.
 const Unrolled = 4
 
-// A microKernel adds to a tile of c the product of some rows of a and a panel b,
-// which has Unrolled*turns + rest rows.
-type microKernel[T rt.Float] func(c *T, cStride int, a *T, aStride int, b *T, turns, rest int)
+// A microKernel adds to a tile of c scale times the product of some rows of a and a
+// panel b of Unrolled*turns + rest rows. It may prefetch a row that is ahead of a by so much.
+type microKernel[T rt.Float] func(c *T, cStride int, a *T, aStride int, b *T, turns, rest int, scale *T, ahead int)
 
 // A kernelSet has the micro-kernels of one path, by their widths from one vector up.
 type kernelSet[T rt.Float] struct {
@@ -46,7 +46,15 @@ var (
 type Packed[T rt.Float] struct {
 	kernels    *kernelSet[T]
 	rows, cols int
+	scale      T
+	panels     []panel[T]
 	data       []T
+}
+
+// A panel holds the columns from lo to hi, in rows of a whole number of vectors.
+type panel[T rt.Float] struct {
+	lo, hi, vectors, stride int
+	data                    []T
 }
 
 // Pack sets p to scale times b, or times its transpose. It reuses the memory of p.
@@ -63,79 +71,72 @@ func (p *Packed[T]) Pack(path rt.Path, b rt.Matrix[T], transposed bool, scale T)
 	if size := p.rows * (p.cols + p.kernels.lanes); len(p.data) < size {
 		p.data = make([]T, size)
 	}
-	for lo := 0; lo < p.cols; lo += p.width() {
-		panel := p.panel(lo)
-		if transposed {
-			rt.Transpose(panel.Data, panel.Stride, b.Slice(lo, lo+panel.Cols), false)
+	p.scale, p.panels = scale, p.panels[:0]
+	lanes := p.kernels.lanes
+	for lo, width := 0, len(p.kernels.tile)*lanes; lo < p.cols; lo += width {
+		vectors := (min(width, p.cols-lo) + lanes - 1) / lanes
+		p.panels = append(p.panels, panel[T]{lo, min(lo+width, p.cols), vectors, vectors * lanes, p.data[lo*p.rows:][:p.rows*vectors*lanes]})
+	}
+	if last := p.panels[len(p.panels)-1]; last.hi-last.lo < last.stride {
+		clear(last.data)
+	}
+	if transposed {
+		for _, panel := range p.panels {
+			rt.Transpose(panel.data, panel.stride, b.Slice(panel.lo, panel.hi), false)
 		}
-		for k := range p.rows {
-			row := panel.Row(k)
-			if !transposed {
-				copy(row, b.Row(k)[lo:])
-			}
-			if scale != 1 {
-				for j := range row {
-					row[j] *= scale
-				}
-			}
-			clear(row[len(row):panel.Stride])
+		return
+	}
+	for k := range p.rows {
+		row := b.Row(k)
+		for i := range p.panels {
+			panel := &p.panels[i]
+			copy(panel.data[k*panel.stride:], row[panel.lo:panel.hi])
 		}
 	}
-}
-
-// width returns that of every panel but the last.
-func (p *Packed[T]) width() int { return len(p.kernels.tile) * p.kernels.lanes }
-
-// panel returns the columns from lo on, whose stride is a whole number of vectors.
-func (p *Packed[T]) panel(lo int) rt.Matrix[T] {
-	cols, lanes := min(p.width(), p.cols-lo), p.kernels.lanes
-	return rt.Matrix[T]{Data: p.data[lo*p.rows:], Rows: p.rows, Cols: cols, Stride: (cols + lanes - 1) / lanes * lanes}
 }
 
 // MulAdd adds to c the product of a and as many rows of p as a has columns,
 // from the row first on. If c is narrower than p, it gets the last columns.
 func (p *Packed[T]) MulAdd(c, a rt.Matrix[T], first int) {
-	if a.Cols == 0 {
-		return
-	}
 	skipped := p.cols - c.Cols
-	for top := 0; top < a.Rows; {
+	for top := 0; top < a.Rows && a.Cols > 0; {
 		height, kernels := Rows, p.kernels.tile
 		if a.Rows-top < Rows {
 			height, kernels = 1, p.kernels.row
 		}
 		left, out := a.Slice(top, top+height), c.Slice(top, top+height)
-		for lo := skipped - skipped%p.width(); lo < p.cols; lo += p.width() {
-			panel := p.panel(lo).Slice(first, first+a.Cols)
-			kernel := kernels[panel.Stride/p.kernels.lanes-1]
-			if lo >= skipped && panel.Cols == panel.Stride {
-				call(kernel, out.Data[lo-skipped:], c.Stride, left, panel)
-			} else {
-				edge(kernel, out, lo-skipped, left, panel)
+		for i := range p.panels {
+			panel := &p.panels[i]
+			// Each panel fetches one of the next rows of a.
+			kernel, b, ahead := kernels[panel.vectors-1], panel.data[first*panel.stride:][:a.Cols*panel.stride], (height+i%Rows)*a.Stride
+			if lo := panel.lo - skipped; lo >= 0 && panel.hi-panel.lo == panel.stride {
+				p.call(kernel, out.Data[lo:][:(height-1)*c.Stride+panel.stride], c.Stride, &left, b, ahead)
+			} else if panel.hi > skipped { // the tile juts out of c
+				tile := spareTile[T]()
+				clear(tile[:height*panel.stride])
+				p.call(kernel, tile[:], panel.stride, &left, b, ahead)
+				addPart(out, lo, rt.Matrix[T]{Data: tile[:], Rows: height, Cols: panel.hi - panel.lo, Stride: panel.stride})
+				idleTiles.Put(tile)
 			}
 		}
 		top += height
 	}
 }
 
-// call checks the bounds that assembly does not, and is where the collector can stop a goroutine.
+// call is where the collector can stop a goroutine, which it cannot in assembly.
 //
 //go:noinline
-func call[T rt.Float](kernel microKernel[T], c []T, stride int, a, panel rt.Matrix[T]) {
-	_, _, _ = c[(a.Rows-1)*stride+panel.Stride-1], a.Row(a.Rows-1), panel.Data[panel.Rows*panel.Stride-1]
-	kernel(&c[0], stride, &a.Data[0], a.Stride, &panel.Data[0], panel.Rows/Unrolled, panel.Rows%Unrolled)
+func (p *Packed[T]) call(kernel microKernel[T], c []T, stride int, a *rt.Matrix[T], b []T, ahead int) {
+	left := a.Data[:(a.Rows-1)*a.Stride+a.Cols]
+	kernel(&c[0], stride, &left[0], a.Stride, &b[0], a.Cols/Unrolled, a.Cols%Unrolled, &p.scale, ahead)
 }
 
-// edge does a tile that starts at the column lo of c and juts out of it.
-func edge[T rt.Float](kernel microKernel[T], c rt.Matrix[T], lo int, a, panel rt.Matrix[T]) {
-	tile := spareTile[T]()
-	defer idleTiles.Put(tile)
-	clear(tile[:a.Rows*panel.Stride])
-	call(kernel, tile[:], panel.Stride, a, panel)
+// addPart adds a tile to c from the column lo on, which may be negative.
+func addPart[T rt.Float](c rt.Matrix[T], lo int, tile rt.Matrix[T]) {
 	for i := range c.Rows {
-		row := c.Row(i)
-		for j := max(0, -lo); j < panel.Cols; j++ {
-			row[lo+j] += tile[i*panel.Stride+j]
+		row, sums := c.Row(i), tile.Row(i)
+		for j := max(0, -lo); j < len(sums); j++ {
+			row[lo+j] += sums[j]
 		}
 	}
 }

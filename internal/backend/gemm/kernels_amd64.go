@@ -64,119 +64,119 @@ func init() {
 // tile6x1Float64AVX512 is the micro-kernel for a tile of 6 × 8.
 //
 //go:noescape
-func tile6x1Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
+func tile6x1Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
 
 // tile6x2Float64AVX512 is the micro-kernel for a tile of 6 × 16.
 //
 //go:noescape
-func tile6x2Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
+func tile6x2Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
 
 // tile6x3Float64AVX512 is the micro-kernel for a tile of 6 × 24.
 //
 //go:noescape
-func tile6x3Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
+func tile6x3Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
 
 // tile6x4Float64AVX512 is the micro-kernel for a tile of 6 × 32.
 //
 //go:noescape
-func tile6x4Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
+func tile6x4Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
 
 // tile1x1Float64AVX512 is the micro-kernel for a tile of 1 × 8.
 //
 //go:noescape
-func tile1x1Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
+func tile1x1Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
 
 // tile1x2Float64AVX512 is the micro-kernel for a tile of 1 × 16.
 //
 //go:noescape
-func tile1x2Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
+func tile1x2Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
 
 // tile1x3Float64AVX512 is the micro-kernel for a tile of 1 × 24.
 //
 //go:noescape
-func tile1x3Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
+func tile1x3Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
 
 // tile1x4Float64AVX512 is the micro-kernel for a tile of 1 × 32.
 //
 //go:noescape
-func tile1x4Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
+func tile1x4Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
 
 // tile6x1Float32AVX512 is the micro-kernel for a tile of 6 × 16.
 //
 //go:noescape
-func tile6x1Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
+func tile6x1Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
 
 // tile6x2Float32AVX512 is the micro-kernel for a tile of 6 × 32.
 //
 //go:noescape
-func tile6x2Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
+func tile6x2Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
 
 // tile6x3Float32AVX512 is the micro-kernel for a tile of 6 × 48.
 //
 //go:noescape
-func tile6x3Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
+func tile6x3Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
 
 // tile6x4Float32AVX512 is the micro-kernel for a tile of 6 × 64.
 //
 //go:noescape
-func tile6x4Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
+func tile6x4Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
 
 // tile1x1Float32AVX512 is the micro-kernel for a tile of 1 × 16.
 //
 //go:noescape
-func tile1x1Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
+func tile1x1Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
 
 // tile1x2Float32AVX512 is the micro-kernel for a tile of 1 × 32.
 //
 //go:noescape
-func tile1x2Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
+func tile1x2Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
 
 // tile1x3Float32AVX512 is the micro-kernel for a tile of 1 × 48.
 //
 //go:noescape
-func tile1x3Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
+func tile1x3Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
 
 // tile1x4Float32AVX512 is the micro-kernel for a tile of 1 × 64.
 //
 //go:noescape
-func tile1x4Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
+func tile1x4Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
 
 // tile6x1Float64AVX2 is the micro-kernel for a tile of 6 × 4.
 //
 //go:noescape
-func tile6x1Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
+func tile6x1Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
 
 // tile6x2Float64AVX2 is the micro-kernel for a tile of 6 × 8.
 //
 //go:noescape
-func tile6x2Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
+func tile6x2Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
 
 // tile1x1Float64AVX2 is the micro-kernel for a tile of 1 × 4.
 //
 //go:noescape
-func tile1x1Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
+func tile1x1Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
 
 // tile1x2Float64AVX2 is the micro-kernel for a tile of 1 × 8.
 //
 //go:noescape
-func tile1x2Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
+func tile1x2Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
 
 // tile6x1Float32AVX2 is the micro-kernel for a tile of 6 × 8.
 //
 //go:noescape
-func tile6x1Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
+func tile6x1Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
 
 // tile6x2Float32AVX2 is the micro-kernel for a tile of 6 × 16.
 //
 //go:noescape
-func tile6x2Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
+func tile6x2Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
 
 // tile1x1Float32AVX2 is the micro-kernel for a tile of 1 × 8.
 //
 //go:noescape
-func tile1x1Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
+func tile1x1Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
 
 // tile1x2Float32AVX2 is the micro-kernel for a tile of 1 × 16.
 //
 //go:noescape
-func tile1x2Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
+func tile1x2Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)

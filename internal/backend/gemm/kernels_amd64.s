@@ -6,8 +6,10 @@
 
 // tile6x1Float64AVX512 is the micro-kernel for a tile of 6 × 8.
 //
-// func tile6x1Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
-TEXT ·tile6x1Float64AVX512(SB), 0, $0-56
+// func tile6x1Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
+TEXT ·tile6x1Float64AVX512(SB), 0, $192-72
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
@@ -15,6 +17,11 @@ TEXT ·tile6x1Float64AVX512(SB), 0, $0-56
 	MOVQ         b+32(FP), SI
 	MOVQ         turns+40(FP), DI
 	MOVQ         rest+48(FP), R8
+	MOVQ         R8, 0(R13)
+	MOVQ         scale+56(FP), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         ahead+64(FP), R8
+	LEAQ         (CX)(R8*8), R8
 
 	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R9
@@ -45,6 +52,9 @@ TEXT ·tile6x1Float64AVX512(SB), 0, $0-56
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R8)
+	ADDQ         $32, R8
+	PREFETCHT0   2048(SI)
 	VMOVUPD      (SI), Z6
 	VBROADCASTSD (CX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -58,6 +68,7 @@ turn2:
 	VFMADD231PD  Z7, Z6, Z4
 	VBROADCASTSD (DX), Z7
 	VFMADD231PD  Z7, Z6, Z5
+	PREFETCHT0   2112(SI)
 	VMOVUPD      64(SI), Z6
 	VBROADCASTSD 8(CX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -71,6 +82,7 @@ turn2:
 	VFMADD231PD  Z7, Z6, Z4
 	VBROADCASTSD 8(DX), Z7
 	VFMADD231PD  Z7, Z6, Z5
+	PREFETCHT0   2176(SI)
 	VMOVUPD      128(SI), Z6
 	VBROADCASTSD 16(CX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -84,6 +96,7 @@ turn2:
 	VFMADD231PD  Z7, Z6, Z4
 	VBROADCASTSD 16(DX), Z7
 	VFMADD231PD  Z7, Z6, Z5
+	PREFETCHT0   2240(SI)
 	VMOVUPD      192(SI), Z6
 	VBROADCASTSD 24(CX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -108,10 +121,12 @@ turn2:
 	JNZ          turn2
 
 done1:
-	TESTQ        $-1, R8
+	TESTQ        $-1, 0(R13)
 	JZ           done3
+	MOVQ         0(R13), DI
 
 step4:
+	PREFETCHT0   2048(SI)
 	VMOVUPD      (SI), Z6
 	VBROADCASTSD (CX), Z7
 	VFMADD231PD  Z7, Z6, Z0
@@ -132,32 +147,40 @@ step4:
 	ADDQ         $8, R14
 	ADDQ         $8, DX
 	ADDQ         $64, SI
-	DECQ         R8
+	DECQ         DI
 	JNZ          step4
 
 done3:
-	VMOVUPD      (AX), Z6
-	VADDPD       Z6, Z0, Z6
-	VMOVUPD      Z6, (AX)
+	MOVQ         64(R13), CX
+	VBROADCASTSD (CX), Z6
+	VMULPD       Z6, Z0, Z0
+	VMOVUPD      (AX), Z7
+	VADDPD       Z7, Z0, Z7
+	VMOVUPD      Z7, (AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z6, Z1, Z1
 	VMOVUPD      (AX), Z0
 	VADDPD       Z0, Z1, Z0
 	VMOVUPD      Z0, (AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z6, Z2, Z2
 	VMOVUPD      (AX), Z0
 	VADDPD       Z0, Z2, Z0
 	VMOVUPD      Z0, (AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z6, Z3, Z3
 	VMOVUPD      (AX), Z0
 	VADDPD       Z0, Z3, Z0
 	VMOVUPD      Z0, (AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z6, Z4, Z4
 	VMOVUPD      (AX), Z0
 	VADDPD       Z0, Z4, Z0
 	VMOVUPD      Z0, (AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z6, Z5, Z6
 	VMOVUPD      (AX), Z0
-	VADDPD       Z0, Z5, Z0
+	VADDPD       Z0, Z6, Z0
 	VMOVUPD      Z0, (AX)
 	LEAQ         (AX)(BX*8), AX
 	VZEROUPPER
@@ -165,50 +188,61 @@ done3:
 
 // tile6x2Float64AVX512 is the micro-kernel for a tile of 6 × 16.
 //
-// func tile6x2Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
-TEXT ·tile6x2Float64AVX512(SB), 0, $128-56
+// func tile6x2Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
+TEXT ·tile6x2Float64AVX512(SB), 0, $256-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
-	MOVQ         a+16(FP), CX
-	MOVQ         aStride+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         turns+40(FP), DI
-	MOVQ         rest+48(FP), R8
-	MOVQ         R8, 0(R13)
+	MOVQ         BX, 0(R13)
+	MOVQ         a+16(FP), BX
+	MOVQ         aStride+24(FP), CX
+	MOVQ         b+32(FP), DX
+	MOVQ         turns+40(FP), SI
+	MOVQ         rest+48(FP), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         scale+56(FP), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         ahead+64(FP), DI
+	LEAQ         (BX)(DI*8), DI
 
 	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R9
 	PREFETCHT1   (R9)
-	LEAQ         (R8)(BX*8), R8
+	MOVQ         0(R13), R9
+	LEAQ         (R8)(R9*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R9
 	PREFETCHT1   (R9)
-	LEAQ         (CX)(DX*8), R9
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (BX)(CX*8), R9
+	MOVQ         0(R13), R10
+	LEAQ         (R8)(R10*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R10
 	PREFETCHT1   (R10)
-	LEAQ         (R9)(DX*8), R10
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (R9)(CX*8), R10
+	MOVQ         0(R13), R11
+	LEAQ         (R8)(R11*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R11
 	PREFETCHT1   (R11)
-	LEAQ         (R10)(DX*8), R11
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (R10)(CX*8), R11
+	MOVQ         0(R13), R12
+	LEAQ         (R8)(R12*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R12
 	PREFETCHT1   (R12)
-	LEAQ         (R11)(DX*8), R12
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (R11)(CX*8), R12
+	MOVQ         0(R13), R14
+	LEAQ         (R8)(R14*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R14
 	PREFETCHT1   (R14)
-	LEAQ         (R12)(DX*8), DX
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (R12)(CX*8), CX
+	MOVQ         0(R13), R14
+	LEAQ         (R8)(R14*8), R8
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -221,13 +255,17 @@ TEXT ·tile6x2Float64AVX512(SB), 0, $128-56
 	VXORPD       Z9, Z9, Z9
 	VXORPD       Z10, Z10, Z10
 	VXORPD       Z11, Z11, Z11
-	TESTQ        $-1, DI
+	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
-	VMOVUPD      (SI), Z12
-	VMOVUPD      64(SI), Z13
-	VBROADCASTSD (CX), Z14
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	VMOVUPD      (DX), Z12
+	VMOVUPD      64(DX), Z13
+	VBROADCASTSD (BX), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
 	VBROADCASTSD (R9), Z14
@@ -242,12 +280,14 @@ turn2:
 	VBROADCASTSD (R12), Z14
 	VFMADD231PD  Z14, Z12, Z8
 	VFMADD231PD  Z14, Z13, Z9
-	VBROADCASTSD (DX), Z14
+	VBROADCASTSD (CX), Z14
 	VFMADD231PD  Z14, Z12, Z10
 	VFMADD231PD  Z14, Z13, Z11
-	VMOVUPD      128(SI), Z12
-	VMOVUPD      192(SI), Z13
-	VBROADCASTSD 8(CX), Z14
+	PREFETCHT0   2176(DX)
+	PREFETCHT0   2240(DX)
+	VMOVUPD      128(DX), Z12
+	VMOVUPD      192(DX), Z13
+	VBROADCASTSD 8(BX), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
 	VBROADCASTSD 8(R9), Z14
@@ -262,12 +302,14 @@ turn2:
 	VBROADCASTSD 8(R12), Z14
 	VFMADD231PD  Z14, Z12, Z8
 	VFMADD231PD  Z14, Z13, Z9
-	VBROADCASTSD 8(DX), Z14
+	VBROADCASTSD 8(CX), Z14
 	VFMADD231PD  Z14, Z12, Z10
 	VFMADD231PD  Z14, Z13, Z11
-	VMOVUPD      256(SI), Z12
-	VMOVUPD      320(SI), Z13
-	VBROADCASTSD 16(CX), Z14
+	PREFETCHT0   2304(DX)
+	PREFETCHT0   2368(DX)
+	VMOVUPD      256(DX), Z12
+	VMOVUPD      320(DX), Z13
+	VBROADCASTSD 16(BX), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
 	VBROADCASTSD 16(R9), Z14
@@ -282,12 +324,14 @@ turn2:
 	VBROADCASTSD 16(R12), Z14
 	VFMADD231PD  Z14, Z12, Z8
 	VFMADD231PD  Z14, Z13, Z9
-	VBROADCASTSD 16(DX), Z14
+	VBROADCASTSD 16(CX), Z14
 	VFMADD231PD  Z14, Z12, Z10
 	VFMADD231PD  Z14, Z13, Z11
-	VMOVUPD      384(SI), Z12
-	VMOVUPD      448(SI), Z13
-	VBROADCASTSD 24(CX), Z14
+	PREFETCHT0   2432(DX)
+	PREFETCHT0   2496(DX)
+	VMOVUPD      384(DX), Z12
+	VMOVUPD      448(DX), Z13
+	VBROADCASTSD 24(BX), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
 	VBROADCASTSD 24(R9), Z14
@@ -302,28 +346,30 @@ turn2:
 	VBROADCASTSD 24(R12), Z14
 	VFMADD231PD  Z14, Z12, Z8
 	VFMADD231PD  Z14, Z13, Z9
-	VBROADCASTSD 24(DX), Z14
+	VBROADCASTSD 24(CX), Z14
 	VFMADD231PD  Z14, Z12, Z10
 	VFMADD231PD  Z14, Z13, Z11
-	ADDQ         $32, CX
+	ADDQ         $32, BX
 	ADDQ         $32, R9
 	ADDQ         $32, R10
 	ADDQ         $32, R11
 	ADDQ         $32, R12
-	ADDQ         $32, DX
-	ADDQ         $512, SI
-	DECQ         DI
+	ADDQ         $32, CX
+	ADDQ         $512, DX
+	DECQ         SI
 	JNZ          turn2
 
 done1:
-	TESTQ        $-1, 0(R13)
+	TESTQ        $-1, 64(R13)
 	JZ           done3
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), SI
 
 step4:
-	VMOVUPD      (SI), Z12
-	VMOVUPD      64(SI), Z13
-	VBROADCASTSD (CX), Z14
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	VMOVUPD      (DX), Z12
+	VMOVUPD      64(DX), Z13
+	VBROADCASTSD (BX), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
 	VBROADCASTSD (R9), Z14
@@ -338,79 +384,104 @@ step4:
 	VBROADCASTSD (R12), Z14
 	VFMADD231PD  Z14, Z12, Z8
 	VFMADD231PD  Z14, Z13, Z9
-	VBROADCASTSD (DX), Z14
+	VBROADCASTSD (CX), Z14
 	VFMADD231PD  Z14, Z12, Z10
 	VFMADD231PD  Z14, Z13, Z11
-	ADDQ         $8, CX
+	ADDQ         $8, BX
 	ADDQ         $8, R9
 	ADDQ         $8, R10
 	ADDQ         $8, R11
 	ADDQ         $8, R12
-	ADDQ         $8, DX
-	ADDQ         $128, SI
-	DECQ         DI
+	ADDQ         $8, CX
+	ADDQ         $128, DX
+	DECQ         SI
 	JNZ          step4
 
 done3:
-	VMOVUPD      (AX), Z12
-	VMOVUPD      64(AX), Z13
-	VADDPD       Z12, Z0, Z12
-	VADDPD       Z13, Z1, Z13
-	VMOVUPD      Z12, (AX)
-	VMOVUPD      Z13, 64(AX)
+	MOVQ         128(R13), BX
+	VBROADCASTSD (BX), Z12
+	VMULPD       Z12, Z0, Z0
+	VMULPD       Z12, Z1, Z1
+	VMOVUPD      (AX), Z13
+	VMOVUPD      64(AX), Z14
+	VADDPD       Z13, Z0, Z13
+	VADDPD       Z14, Z1, Z14
+	VMOVUPD      Z13, (AX)
+	VMOVUPD      Z14, 64(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z12, Z2, Z2
+	VMULPD       Z12, Z3, Z3
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VADDPD       Z0, Z2, Z0
 	VADDPD       Z1, Z3, Z1
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z12, Z4, Z4
+	VMULPD       Z12, Z5, Z5
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VADDPD       Z0, Z4, Z0
 	VADDPD       Z1, Z5, Z1
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z12, Z6, Z6
+	VMULPD       Z12, Z7, Z7
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VADDPD       Z0, Z6, Z0
 	VADDPD       Z1, Z7, Z1
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z12, Z8, Z8
+	VMULPD       Z12, Z9, Z9
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VADDPD       Z0, Z8, Z0
 	VADDPD       Z1, Z9, Z1
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z12, Z10, Z10
+	VMULPD       Z12, Z11, Z12
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VADDPD       Z0, Z10, Z0
-	VADDPD       Z1, Z11, Z1
+	VADDPD       Z1, Z12, Z1
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
 	VZEROUPPER
 	RET
 
 // tile6x3Float64AVX512 is the micro-kernel for a tile of 6 × 24.
 //
-// func tile6x3Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
-TEXT ·tile6x3Float64AVX512(SB), 0, $128-56
+// func tile6x3Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
+TEXT ·tile6x3Float64AVX512(SB), 0, $256-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
-	MOVQ         a+16(FP), CX
-	MOVQ         aStride+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         turns+40(FP), DI
-	MOVQ         rest+48(FP), R8
-	MOVQ         R8, 0(R13)
+	MOVQ         BX, 0(R13)
+	MOVQ         a+16(FP), BX
+	MOVQ         aStride+24(FP), CX
+	MOVQ         b+32(FP), DX
+	MOVQ         turns+40(FP), SI
+	MOVQ         rest+48(FP), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         scale+56(FP), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         ahead+64(FP), DI
+	LEAQ         (BX)(DI*8), DI
 
 	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R8
@@ -419,42 +490,48 @@ TEXT ·tile6x3Float64AVX512(SB), 0, $128-56
 	PREFETCHT1   (R9)
 	LEAQ         128(R8), R9
 	PREFETCHT1   (R9)
-	LEAQ         (R8)(BX*8), R8
+	MOVQ         0(R13), R9
+	LEAQ         (R8)(R9*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R9
 	PREFETCHT1   (R9)
 	LEAQ         128(R8), R9
 	PREFETCHT1   (R9)
-	LEAQ         (CX)(DX*8), R9
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (BX)(CX*8), R9
+	MOVQ         0(R13), R10
+	LEAQ         (R8)(R10*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R10
 	PREFETCHT1   (R10)
 	LEAQ         128(R8), R10
 	PREFETCHT1   (R10)
-	LEAQ         (R9)(DX*8), R10
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (R9)(CX*8), R10
+	MOVQ         0(R13), R11
+	LEAQ         (R8)(R11*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R11
 	PREFETCHT1   (R11)
 	LEAQ         128(R8), R11
 	PREFETCHT1   (R11)
-	LEAQ         (R10)(DX*8), R11
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (R10)(CX*8), R11
+	MOVQ         0(R13), R12
+	LEAQ         (R8)(R12*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R12
 	PREFETCHT1   (R12)
 	LEAQ         128(R8), R12
 	PREFETCHT1   (R12)
-	LEAQ         (R11)(DX*8), R12
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (R11)(CX*8), R12
+	MOVQ         0(R13), R14
+	LEAQ         (R8)(R14*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R14
 	PREFETCHT1   (R14)
 	LEAQ         128(R8), R14
 	PREFETCHT1   (R14)
-	LEAQ         (R12)(DX*8), DX
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (R12)(CX*8), CX
+	MOVQ         0(R13), R14
+	LEAQ         (R8)(R14*8), R8
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -473,14 +550,19 @@ TEXT ·tile6x3Float64AVX512(SB), 0, $128-56
 	VXORPD       Z15, Z15, Z15
 	VXORPD       Z16, Z16, Z16
 	VXORPD       Z17, Z17, Z17
-	TESTQ        $-1, DI
+	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
-	VMOVUPD      (SI), Z18
-	VMOVUPD      64(SI), Z19
-	VMOVUPD      128(SI), Z20
-	VBROADCASTSD (CX), Z21
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
+	VMOVUPD      (DX), Z18
+	VMOVUPD      64(DX), Z19
+	VMOVUPD      128(DX), Z20
+	VBROADCASTSD (BX), Z21
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
 	VFMADD231PD  Z21, Z20, Z2
@@ -500,14 +582,17 @@ turn2:
 	VFMADD231PD  Z21, Z18, Z12
 	VFMADD231PD  Z21, Z19, Z13
 	VFMADD231PD  Z21, Z20, Z14
-	VBROADCASTSD (DX), Z21
+	VBROADCASTSD (CX), Z21
 	VFMADD231PD  Z21, Z18, Z15
 	VFMADD231PD  Z21, Z19, Z16
 	VFMADD231PD  Z21, Z20, Z17
-	VMOVUPD      192(SI), Z18
-	VMOVUPD      256(SI), Z19
-	VMOVUPD      320(SI), Z20
-	VBROADCASTSD 8(CX), Z21
+	PREFETCHT0   2240(DX)
+	PREFETCHT0   2304(DX)
+	PREFETCHT0   2368(DX)
+	VMOVUPD      192(DX), Z18
+	VMOVUPD      256(DX), Z19
+	VMOVUPD      320(DX), Z20
+	VBROADCASTSD 8(BX), Z21
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
 	VFMADD231PD  Z21, Z20, Z2
@@ -527,14 +612,17 @@ turn2:
 	VFMADD231PD  Z21, Z18, Z12
 	VFMADD231PD  Z21, Z19, Z13
 	VFMADD231PD  Z21, Z20, Z14
-	VBROADCASTSD 8(DX), Z21
+	VBROADCASTSD 8(CX), Z21
 	VFMADD231PD  Z21, Z18, Z15
 	VFMADD231PD  Z21, Z19, Z16
 	VFMADD231PD  Z21, Z20, Z17
-	VMOVUPD      384(SI), Z18
-	VMOVUPD      448(SI), Z19
-	VMOVUPD      512(SI), Z20
-	VBROADCASTSD 16(CX), Z21
+	PREFETCHT0   2432(DX)
+	PREFETCHT0   2496(DX)
+	PREFETCHT0   2560(DX)
+	VMOVUPD      384(DX), Z18
+	VMOVUPD      448(DX), Z19
+	VMOVUPD      512(DX), Z20
+	VBROADCASTSD 16(BX), Z21
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
 	VFMADD231PD  Z21, Z20, Z2
@@ -554,14 +642,17 @@ turn2:
 	VFMADD231PD  Z21, Z18, Z12
 	VFMADD231PD  Z21, Z19, Z13
 	VFMADD231PD  Z21, Z20, Z14
-	VBROADCASTSD 16(DX), Z21
+	VBROADCASTSD 16(CX), Z21
 	VFMADD231PD  Z21, Z18, Z15
 	VFMADD231PD  Z21, Z19, Z16
 	VFMADD231PD  Z21, Z20, Z17
-	VMOVUPD      576(SI), Z18
-	VMOVUPD      640(SI), Z19
-	VMOVUPD      704(SI), Z20
-	VBROADCASTSD 24(CX), Z21
+	PREFETCHT0   2624(DX)
+	PREFETCHT0   2688(DX)
+	PREFETCHT0   2752(DX)
+	VMOVUPD      576(DX), Z18
+	VMOVUPD      640(DX), Z19
+	VMOVUPD      704(DX), Z20
+	VBROADCASTSD 24(BX), Z21
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
 	VFMADD231PD  Z21, Z20, Z2
@@ -581,30 +672,33 @@ turn2:
 	VFMADD231PD  Z21, Z18, Z12
 	VFMADD231PD  Z21, Z19, Z13
 	VFMADD231PD  Z21, Z20, Z14
-	VBROADCASTSD 24(DX), Z21
+	VBROADCASTSD 24(CX), Z21
 	VFMADD231PD  Z21, Z18, Z15
 	VFMADD231PD  Z21, Z19, Z16
 	VFMADD231PD  Z21, Z20, Z17
-	ADDQ         $32, CX
+	ADDQ         $32, BX
 	ADDQ         $32, R9
 	ADDQ         $32, R10
 	ADDQ         $32, R11
 	ADDQ         $32, R12
-	ADDQ         $32, DX
-	ADDQ         $768, SI
-	DECQ         DI
+	ADDQ         $32, CX
+	ADDQ         $768, DX
+	DECQ         SI
 	JNZ          turn2
 
 done1:
-	TESTQ        $-1, 0(R13)
+	TESTQ        $-1, 64(R13)
 	JZ           done3
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), SI
 
 step4:
-	VMOVUPD      (SI), Z18
-	VMOVUPD      64(SI), Z19
-	VMOVUPD      128(SI), Z20
-	VBROADCASTSD (CX), Z21
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
+	VMOVUPD      (DX), Z18
+	VMOVUPD      64(DX), Z19
+	VMOVUPD      128(DX), Z20
+	VBROADCASTSD (BX), Z21
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
 	VFMADD231PD  Z21, Z20, Z2
@@ -624,31 +718,40 @@ step4:
 	VFMADD231PD  Z21, Z18, Z12
 	VFMADD231PD  Z21, Z19, Z13
 	VFMADD231PD  Z21, Z20, Z14
-	VBROADCASTSD (DX), Z21
+	VBROADCASTSD (CX), Z21
 	VFMADD231PD  Z21, Z18, Z15
 	VFMADD231PD  Z21, Z19, Z16
 	VFMADD231PD  Z21, Z20, Z17
-	ADDQ         $8, CX
+	ADDQ         $8, BX
 	ADDQ         $8, R9
 	ADDQ         $8, R10
 	ADDQ         $8, R11
 	ADDQ         $8, R12
-	ADDQ         $8, DX
-	ADDQ         $192, SI
-	DECQ         DI
+	ADDQ         $8, CX
+	ADDQ         $192, DX
+	DECQ         SI
 	JNZ          step4
 
 done3:
-	VMOVUPD      (AX), Z18
-	VMOVUPD      64(AX), Z19
-	VMOVUPD      128(AX), Z20
-	VADDPD       Z18, Z0, Z18
-	VADDPD       Z19, Z1, Z19
-	VADDPD       Z20, Z2, Z20
-	VMOVUPD      Z18, (AX)
-	VMOVUPD      Z19, 64(AX)
-	VMOVUPD      Z20, 128(AX)
+	MOVQ         128(R13), BX
+	VBROADCASTSD (BX), Z18
+	VMULPD       Z18, Z0, Z0
+	VMULPD       Z18, Z1, Z1
+	VMULPD       Z18, Z2, Z2
+	VMOVUPD      (AX), Z19
+	VMOVUPD      64(AX), Z20
+	VMOVUPD      128(AX), Z21
+	VADDPD       Z19, Z0, Z19
+	VADDPD       Z20, Z1, Z20
+	VADDPD       Z21, Z2, Z21
+	VMOVUPD      Z19, (AX)
+	VMOVUPD      Z20, 64(AX)
+	VMOVUPD      Z21, 128(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z18, Z3, Z3
+	VMULPD       Z18, Z4, Z4
+	VMULPD       Z18, Z5, Z5
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VMOVUPD      128(AX), Z2
@@ -658,7 +761,11 @@ done3:
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z18, Z6, Z6
+	VMULPD       Z18, Z7, Z7
+	VMULPD       Z18, Z8, Z8
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VMOVUPD      128(AX), Z2
@@ -668,7 +775,11 @@ done3:
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z18, Z9, Z9
+	VMULPD       Z18, Z10, Z10
+	VMULPD       Z18, Z11, Z11
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VMOVUPD      128(AX), Z2
@@ -678,7 +789,11 @@ done3:
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z18, Z12, Z12
+	VMULPD       Z18, Z13, Z13
+	VMULPD       Z18, Z14, Z14
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VMOVUPD      128(AX), Z2
@@ -688,34 +803,44 @@ done3:
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z18, Z15, Z15
+	VMULPD       Z18, Z16, Z16
+	VMULPD       Z18, Z17, Z18
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VMOVUPD      128(AX), Z2
 	VADDPD       Z0, Z15, Z0
 	VADDPD       Z1, Z16, Z1
-	VADDPD       Z2, Z17, Z2
+	VADDPD       Z2, Z18, Z2
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
 	VZEROUPPER
 	RET
 
 // tile6x4Float64AVX512 is the micro-kernel for a tile of 6 × 32.
 //
-// func tile6x4Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
-TEXT ·tile6x4Float64AVX512(SB), 0, $128-56
+// func tile6x4Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
+TEXT ·tile6x4Float64AVX512(SB), 0, $256-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
-	MOVQ         a+16(FP), CX
-	MOVQ         aStride+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         turns+40(FP), DI
-	MOVQ         rest+48(FP), R8
-	MOVQ         R8, 0(R13)
+	MOVQ         BX, 0(R13)
+	MOVQ         a+16(FP), BX
+	MOVQ         aStride+24(FP), CX
+	MOVQ         b+32(FP), DX
+	MOVQ         turns+40(FP), SI
+	MOVQ         rest+48(FP), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         scale+56(FP), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         ahead+64(FP), DI
+	LEAQ         (BX)(DI*8), DI
 
 	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R8
@@ -726,7 +851,8 @@ TEXT ·tile6x4Float64AVX512(SB), 0, $128-56
 	PREFETCHT1   (R9)
 	LEAQ         192(R8), R9
 	PREFETCHT1   (R9)
-	LEAQ         (R8)(BX*8), R8
+	MOVQ         0(R13), R9
+	LEAQ         (R8)(R9*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R9
 	PREFETCHT1   (R9)
@@ -734,8 +860,9 @@ TEXT ·tile6x4Float64AVX512(SB), 0, $128-56
 	PREFETCHT1   (R9)
 	LEAQ         192(R8), R9
 	PREFETCHT1   (R9)
-	LEAQ         (CX)(DX*8), R9
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (BX)(CX*8), R9
+	MOVQ         0(R13), R10
+	LEAQ         (R8)(R10*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R10
 	PREFETCHT1   (R10)
@@ -743,8 +870,9 @@ TEXT ·tile6x4Float64AVX512(SB), 0, $128-56
 	PREFETCHT1   (R10)
 	LEAQ         192(R8), R10
 	PREFETCHT1   (R10)
-	LEAQ         (R9)(DX*8), R10
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (R9)(CX*8), R10
+	MOVQ         0(R13), R11
+	LEAQ         (R8)(R11*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R11
 	PREFETCHT1   (R11)
@@ -752,8 +880,9 @@ TEXT ·tile6x4Float64AVX512(SB), 0, $128-56
 	PREFETCHT1   (R11)
 	LEAQ         192(R8), R11
 	PREFETCHT1   (R11)
-	LEAQ         (R10)(DX*8), R11
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (R10)(CX*8), R11
+	MOVQ         0(R13), R12
+	LEAQ         (R8)(R12*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R12
 	PREFETCHT1   (R12)
@@ -761,8 +890,9 @@ TEXT ·tile6x4Float64AVX512(SB), 0, $128-56
 	PREFETCHT1   (R12)
 	LEAQ         192(R8), R12
 	PREFETCHT1   (R12)
-	LEAQ         (R11)(DX*8), R12
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (R11)(CX*8), R12
+	MOVQ         0(R13), R14
+	LEAQ         (R8)(R14*8), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R14
 	PREFETCHT1   (R14)
@@ -770,8 +900,9 @@ TEXT ·tile6x4Float64AVX512(SB), 0, $128-56
 	PREFETCHT1   (R14)
 	LEAQ         192(R8), R14
 	PREFETCHT1   (R14)
-	LEAQ         (R12)(DX*8), DX
-	LEAQ         (R8)(BX*8), R8
+	LEAQ         (R12)(CX*8), CX
+	MOVQ         0(R13), R14
+	LEAQ         (R8)(R14*8), R8
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -796,15 +927,21 @@ TEXT ·tile6x4Float64AVX512(SB), 0, $128-56
 	VXORPD       Z21, Z21, Z21
 	VXORPD       Z22, Z22, Z22
 	VXORPD       Z23, Z23, Z23
-	TESTQ        $-1, DI
+	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
-	VMOVUPD      (SI), Z24
-	VMOVUPD      64(SI), Z25
-	VMOVUPD      128(SI), Z26
-	VMOVUPD      192(SI), Z27
-	VBROADCASTSD (CX), Z28
+	PREFETCHT1   (DI)
+	ADDQ         $32, DI
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
+	PREFETCHT0   2240(DX)
+	VMOVUPD      (DX), Z24
+	VMOVUPD      64(DX), Z25
+	VMOVUPD      128(DX), Z26
+	VMOVUPD      192(DX), Z27
+	VBROADCASTSD (BX), Z28
 	VFMADD231PD  Z28, Z24, Z0
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
@@ -829,16 +966,20 @@ turn2:
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
 	VFMADD231PD  Z28, Z27, Z19
-	VBROADCASTSD (DX), Z28
+	VBROADCASTSD (CX), Z28
 	VFMADD231PD  Z28, Z24, Z20
 	VFMADD231PD  Z28, Z25, Z21
 	VFMADD231PD  Z28, Z26, Z22
 	VFMADD231PD  Z28, Z27, Z23
-	VMOVUPD      256(SI), Z24
-	VMOVUPD      320(SI), Z25
-	VMOVUPD      384(SI), Z26
-	VMOVUPD      448(SI), Z27
-	VBROADCASTSD 8(CX), Z28
+	PREFETCHT0   2304(DX)
+	PREFETCHT0   2368(DX)
+	PREFETCHT0   2432(DX)
+	PREFETCHT0   2496(DX)
+	VMOVUPD      256(DX), Z24
+	VMOVUPD      320(DX), Z25
+	VMOVUPD      384(DX), Z26
+	VMOVUPD      448(DX), Z27
+	VBROADCASTSD 8(BX), Z28
 	VFMADD231PD  Z28, Z24, Z0
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
@@ -863,16 +1004,20 @@ turn2:
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
 	VFMADD231PD  Z28, Z27, Z19
-	VBROADCASTSD 8(DX), Z28
+	VBROADCASTSD 8(CX), Z28
 	VFMADD231PD  Z28, Z24, Z20
 	VFMADD231PD  Z28, Z25, Z21
 	VFMADD231PD  Z28, Z26, Z22
 	VFMADD231PD  Z28, Z27, Z23
-	VMOVUPD      512(SI), Z24
-	VMOVUPD      576(SI), Z25
-	VMOVUPD      640(SI), Z26
-	VMOVUPD      704(SI), Z27
-	VBROADCASTSD 16(CX), Z28
+	PREFETCHT0   2560(DX)
+	PREFETCHT0   2624(DX)
+	PREFETCHT0   2688(DX)
+	PREFETCHT0   2752(DX)
+	VMOVUPD      512(DX), Z24
+	VMOVUPD      576(DX), Z25
+	VMOVUPD      640(DX), Z26
+	VMOVUPD      704(DX), Z27
+	VBROADCASTSD 16(BX), Z28
 	VFMADD231PD  Z28, Z24, Z0
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
@@ -897,16 +1042,20 @@ turn2:
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
 	VFMADD231PD  Z28, Z27, Z19
-	VBROADCASTSD 16(DX), Z28
+	VBROADCASTSD 16(CX), Z28
 	VFMADD231PD  Z28, Z24, Z20
 	VFMADD231PD  Z28, Z25, Z21
 	VFMADD231PD  Z28, Z26, Z22
 	VFMADD231PD  Z28, Z27, Z23
-	VMOVUPD      768(SI), Z24
-	VMOVUPD      832(SI), Z25
-	VMOVUPD      896(SI), Z26
-	VMOVUPD      960(SI), Z27
-	VBROADCASTSD 24(CX), Z28
+	PREFETCHT0   2816(DX)
+	PREFETCHT0   2880(DX)
+	PREFETCHT0   2944(DX)
+	PREFETCHT0   3008(DX)
+	VMOVUPD      768(DX), Z24
+	VMOVUPD      832(DX), Z25
+	VMOVUPD      896(DX), Z26
+	VMOVUPD      960(DX), Z27
+	VBROADCASTSD 24(BX), Z28
 	VFMADD231PD  Z28, Z24, Z0
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
@@ -931,32 +1080,36 @@ turn2:
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
 	VFMADD231PD  Z28, Z27, Z19
-	VBROADCASTSD 24(DX), Z28
+	VBROADCASTSD 24(CX), Z28
 	VFMADD231PD  Z28, Z24, Z20
 	VFMADD231PD  Z28, Z25, Z21
 	VFMADD231PD  Z28, Z26, Z22
 	VFMADD231PD  Z28, Z27, Z23
-	ADDQ         $32, CX
+	ADDQ         $32, BX
 	ADDQ         $32, R9
 	ADDQ         $32, R10
 	ADDQ         $32, R11
 	ADDQ         $32, R12
-	ADDQ         $32, DX
-	ADDQ         $1024, SI
-	DECQ         DI
+	ADDQ         $32, CX
+	ADDQ         $1024, DX
+	DECQ         SI
 	JNZ          turn2
 
 done1:
-	TESTQ        $-1, 0(R13)
+	TESTQ        $-1, 64(R13)
 	JZ           done3
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), SI
 
 step4:
-	VMOVUPD      (SI), Z24
-	VMOVUPD      64(SI), Z25
-	VMOVUPD      128(SI), Z26
-	VMOVUPD      192(SI), Z27
-	VBROADCASTSD (CX), Z28
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
+	PREFETCHT0   2240(DX)
+	VMOVUPD      (DX), Z24
+	VMOVUPD      64(DX), Z25
+	VMOVUPD      128(DX), Z26
+	VMOVUPD      192(DX), Z27
+	VBROADCASTSD (BX), Z28
 	VFMADD231PD  Z28, Z24, Z0
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
@@ -981,35 +1134,46 @@ step4:
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
 	VFMADD231PD  Z28, Z27, Z19
-	VBROADCASTSD (DX), Z28
+	VBROADCASTSD (CX), Z28
 	VFMADD231PD  Z28, Z24, Z20
 	VFMADD231PD  Z28, Z25, Z21
 	VFMADD231PD  Z28, Z26, Z22
 	VFMADD231PD  Z28, Z27, Z23
-	ADDQ         $8, CX
+	ADDQ         $8, BX
 	ADDQ         $8, R9
 	ADDQ         $8, R10
 	ADDQ         $8, R11
 	ADDQ         $8, R12
-	ADDQ         $8, DX
-	ADDQ         $256, SI
-	DECQ         DI
+	ADDQ         $8, CX
+	ADDQ         $256, DX
+	DECQ         SI
 	JNZ          step4
 
 done3:
-	VMOVUPD      (AX), Z24
-	VMOVUPD      64(AX), Z25
-	VMOVUPD      128(AX), Z26
-	VMOVUPD      192(AX), Z27
-	VADDPD       Z24, Z0, Z24
-	VADDPD       Z25, Z1, Z25
-	VADDPD       Z26, Z2, Z26
-	VADDPD       Z27, Z3, Z27
-	VMOVUPD      Z24, (AX)
-	VMOVUPD      Z25, 64(AX)
-	VMOVUPD      Z26, 128(AX)
-	VMOVUPD      Z27, 192(AX)
+	MOVQ         128(R13), BX
+	VBROADCASTSD (BX), Z24
+	VMULPD       Z24, Z0, Z0
+	VMULPD       Z24, Z1, Z1
+	VMULPD       Z24, Z2, Z2
+	VMULPD       Z24, Z3, Z3
+	VMOVUPD      (AX), Z25
+	VMOVUPD      64(AX), Z26
+	VMOVUPD      128(AX), Z27
+	VMOVUPD      192(AX), Z28
+	VADDPD       Z25, Z0, Z25
+	VADDPD       Z26, Z1, Z26
+	VADDPD       Z27, Z2, Z27
+	VADDPD       Z28, Z3, Z28
+	VMOVUPD      Z25, (AX)
+	VMOVUPD      Z26, 64(AX)
+	VMOVUPD      Z27, 128(AX)
+	VMOVUPD      Z28, 192(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z24, Z4, Z4
+	VMULPD       Z24, Z5, Z5
+	VMULPD       Z24, Z6, Z6
+	VMULPD       Z24, Z7, Z7
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VMOVUPD      128(AX), Z2
@@ -1022,7 +1186,12 @@ done3:
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
 	VMOVUPD      Z3, 192(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z24, Z8, Z8
+	VMULPD       Z24, Z9, Z9
+	VMULPD       Z24, Z10, Z10
+	VMULPD       Z24, Z11, Z11
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VMOVUPD      128(AX), Z2
@@ -1035,7 +1204,12 @@ done3:
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
 	VMOVUPD      Z3, 192(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z24, Z12, Z12
+	VMULPD       Z24, Z13, Z13
+	VMULPD       Z24, Z14, Z14
+	VMULPD       Z24, Z15, Z15
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VMOVUPD      128(AX), Z2
@@ -1048,7 +1222,12 @@ done3:
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
 	VMOVUPD      Z3, 192(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z24, Z16, Z16
+	VMULPD       Z24, Z17, Z17
+	VMULPD       Z24, Z18, Z18
+	VMULPD       Z24, Z19, Z19
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VMOVUPD      128(AX), Z2
@@ -1061,7 +1240,12 @@ done3:
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
 	VMOVUPD      Z3, 192(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Z24, Z20, Z20
+	VMULPD       Z24, Z21, Z21
+	VMULPD       Z24, Z22, Z22
+	VMULPD       Z24, Z23, Z24
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VMOVUPD      128(AX), Z2
@@ -1069,44 +1253,54 @@ done3:
 	VADDPD       Z0, Z20, Z0
 	VADDPD       Z1, Z21, Z1
 	VADDPD       Z2, Z22, Z2
-	VADDPD       Z3, Z23, Z3
+	VADDPD       Z3, Z24, Z3
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
 	VMOVUPD      Z3, 192(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*8), AX
 	VZEROUPPER
 	RET
 
 // tile1x1Float64AVX512 is the micro-kernel for a tile of 1 × 8.
 //
-// func tile1x1Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
-TEXT ·tile1x1Float64AVX512(SB), 0, $0-56
+// func tile1x1Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
+TEXT ·tile1x1Float64AVX512(SB), 0, $0-72
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
 	MOVQ         rest+48(FP), DI
+	MOVQ         scale+56(FP), R8
+	MOVQ         ahead+64(FP), R9
+	LEAQ         (CX)(R9*8), R9
 
 	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         (R8)(BX*8), R8
+	MOVQ         AX, R10
+	PREFETCHT1   (R10)
+	LEAQ         (R10)(BX*8), R10
 	VXORPD       Z0, Z0, Z0
 	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R9)
+	ADDQ         $32, R9
+	PREFETCHT0   2048(DX)
 	VMOVUPD      (DX), Z1
 	VBROADCASTSD (CX), Z2
 	VFMADD231PD  Z2, Z1, Z0
+	PREFETCHT0   2112(DX)
 	VMOVUPD      64(DX), Z1
 	VBROADCASTSD 8(CX), Z2
 	VFMADD231PD  Z2, Z1, Z0
+	PREFETCHT0   2176(DX)
 	VMOVUPD      128(DX), Z1
 	VBROADCASTSD 16(CX), Z2
 	VFMADD231PD  Z2, Z1, Z0
+	PREFETCHT0   2240(DX)
 	VMOVUPD      192(DX), Z1
 	VBROADCASTSD 24(CX), Z2
 	VFMADD231PD  Z2, Z1, Z0
@@ -1120,6 +1314,7 @@ done1:
 	JZ           done3
 
 step4:
+	PREFETCHT0   2048(DX)
 	VMOVUPD      (DX), Z1
 	VBROADCASTSD (CX), Z2
 	VFMADD231PD  Z2, Z1, Z0
@@ -1129,51 +1324,66 @@ step4:
 	JNZ          step4
 
 done3:
-	VMOVUPD      (AX), Z1
-	VADDPD       Z1, Z0, Z1
-	VMOVUPD      Z1, (AX)
+	VBROADCASTSD (R8), Z1
+	VMULPD       Z1, Z0, Z1
+	VMOVUPD      (AX), Z0
+	VADDPD       Z0, Z1, Z0
+	VMOVUPD      Z0, (AX)
 	LEAQ         (AX)(BX*8), AX
 	VZEROUPPER
 	RET
 
 // tile1x2Float64AVX512 is the micro-kernel for a tile of 1 × 16.
 //
-// func tile1x2Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
-TEXT ·tile1x2Float64AVX512(SB), 0, $0-56
+// func tile1x2Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
+TEXT ·tile1x2Float64AVX512(SB), 0, $0-72
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
 	MOVQ         rest+48(FP), DI
+	MOVQ         scale+56(FP), R8
+	MOVQ         ahead+64(FP), R9
+	LEAQ         (CX)(R9*8), R9
 
 	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R8)(BX*8), R8
+	MOVQ         AX, R10
+	PREFETCHT1   (R10)
+	LEAQ         64(R10), R11
+	PREFETCHT1   (R11)
+	LEAQ         (R10)(BX*8), R10
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R9)
+	ADDQ         $32, R9
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
 	VMOVUPD      (DX), Z2
 	VMOVUPD      64(DX), Z3
 	VBROADCASTSD (CX), Z4
 	VFMADD231PD  Z4, Z2, Z0
 	VFMADD231PD  Z4, Z3, Z1
+	PREFETCHT0   2176(DX)
+	PREFETCHT0   2240(DX)
 	VMOVUPD      128(DX), Z2
 	VMOVUPD      192(DX), Z3
 	VBROADCASTSD 8(CX), Z4
 	VFMADD231PD  Z4, Z2, Z0
 	VFMADD231PD  Z4, Z3, Z1
+	PREFETCHT0   2304(DX)
+	PREFETCHT0   2368(DX)
 	VMOVUPD      256(DX), Z2
 	VMOVUPD      320(DX), Z3
 	VBROADCASTSD 16(CX), Z4
 	VFMADD231PD  Z4, Z2, Z0
 	VFMADD231PD  Z4, Z3, Z1
+	PREFETCHT0   2432(DX)
+	PREFETCHT0   2496(DX)
 	VMOVUPD      384(DX), Z2
 	VMOVUPD      448(DX), Z3
 	VBROADCASTSD 24(CX), Z4
@@ -1189,6 +1399,8 @@ done1:
 	JZ           done3
 
 step4:
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
 	VMOVUPD      (DX), Z2
 	VMOVUPD      64(DX), Z3
 	VBROADCASTSD (CX), Z4
@@ -1200,11 +1412,14 @@ step4:
 	JNZ          step4
 
 done3:
-	VMOVUPD      (AX), Z2
+	VBROADCASTSD (R8), Z2
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z2, Z1, Z2
+	VMOVUPD      (AX), Z1
 	VMOVUPD      64(AX), Z3
-	VADDPD       Z2, Z0, Z2
-	VADDPD       Z3, Z1, Z3
-	VMOVUPD      Z2, (AX)
+	VADDPD       Z1, Z0, Z1
+	VADDPD       Z3, Z2, Z3
+	VMOVUPD      Z1, (AX)
 	VMOVUPD      Z3, 64(AX)
 	LEAQ         (AX)(BX*8), AX
 	VZEROUPPER
@@ -1212,23 +1427,26 @@ done3:
 
 // tile1x3Float64AVX512 is the micro-kernel for a tile of 1 × 24.
 //
-// func tile1x3Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
-TEXT ·tile1x3Float64AVX512(SB), 0, $0-56
+// func tile1x3Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
+TEXT ·tile1x3Float64AVX512(SB), 0, $0-72
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
 	MOVQ         rest+48(FP), DI
+	MOVQ         scale+56(FP), R8
+	MOVQ         ahead+64(FP), R9
+	LEAQ         (CX)(R9*8), R9
 
 	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         128(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R8)(BX*8), R8
+	MOVQ         AX, R10
+	PREFETCHT1   (R10)
+	LEAQ         64(R10), R11
+	PREFETCHT1   (R11)
+	LEAQ         128(R10), R11
+	PREFETCHT1   (R11)
+	LEAQ         (R10)(BX*8), R10
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -1236,6 +1454,11 @@ TEXT ·tile1x3Float64AVX512(SB), 0, $0-56
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R9)
+	ADDQ         $32, R9
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
 	VMOVUPD      (DX), Z3
 	VMOVUPD      64(DX), Z4
 	VMOVUPD      128(DX), Z5
@@ -1243,6 +1466,9 @@ turn2:
 	VFMADD231PD  Z6, Z3, Z0
 	VFMADD231PD  Z6, Z4, Z1
 	VFMADD231PD  Z6, Z5, Z2
+	PREFETCHT0   2240(DX)
+	PREFETCHT0   2304(DX)
+	PREFETCHT0   2368(DX)
 	VMOVUPD      192(DX), Z3
 	VMOVUPD      256(DX), Z4
 	VMOVUPD      320(DX), Z5
@@ -1250,6 +1476,9 @@ turn2:
 	VFMADD231PD  Z6, Z3, Z0
 	VFMADD231PD  Z6, Z4, Z1
 	VFMADD231PD  Z6, Z5, Z2
+	PREFETCHT0   2432(DX)
+	PREFETCHT0   2496(DX)
+	PREFETCHT0   2560(DX)
 	VMOVUPD      384(DX), Z3
 	VMOVUPD      448(DX), Z4
 	VMOVUPD      512(DX), Z5
@@ -1257,6 +1486,9 @@ turn2:
 	VFMADD231PD  Z6, Z3, Z0
 	VFMADD231PD  Z6, Z4, Z1
 	VFMADD231PD  Z6, Z5, Z2
+	PREFETCHT0   2624(DX)
+	PREFETCHT0   2688(DX)
+	PREFETCHT0   2752(DX)
 	VMOVUPD      576(DX), Z3
 	VMOVUPD      640(DX), Z4
 	VMOVUPD      704(DX), Z5
@@ -1274,6 +1506,9 @@ done1:
 	JZ           done3
 
 step4:
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
 	VMOVUPD      (DX), Z3
 	VMOVUPD      64(DX), Z4
 	VMOVUPD      128(DX), Z5
@@ -1287,13 +1522,17 @@ step4:
 	JNZ          step4
 
 done3:
-	VMOVUPD      (AX), Z3
+	VBROADCASTSD (R8), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VMULPD       Z3, Z2, Z3
+	VMOVUPD      (AX), Z2
 	VMOVUPD      64(AX), Z4
 	VMOVUPD      128(AX), Z5
-	VADDPD       Z3, Z0, Z3
+	VADDPD       Z2, Z0, Z2
 	VADDPD       Z4, Z1, Z4
-	VADDPD       Z5, Z2, Z5
-	VMOVUPD      Z3, (AX)
+	VADDPD       Z5, Z3, Z5
+	VMOVUPD      Z2, (AX)
 	VMOVUPD      Z4, 64(AX)
 	VMOVUPD      Z5, 128(AX)
 	LEAQ         (AX)(BX*8), AX
@@ -1302,25 +1541,28 @@ done3:
 
 // tile1x4Float64AVX512 is the micro-kernel for a tile of 1 × 32.
 //
-// func tile1x4Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
-TEXT ·tile1x4Float64AVX512(SB), 0, $0-56
+// func tile1x4Float64AVX512(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
+TEXT ·tile1x4Float64AVX512(SB), 0, $0-72
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
 	MOVQ         rest+48(FP), DI
+	MOVQ         scale+56(FP), R8
+	MOVQ         ahead+64(FP), R9
+	LEAQ         (CX)(R9*8), R9
 
 	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         128(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         192(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R8)(BX*8), R8
+	MOVQ         AX, R10
+	PREFETCHT1   (R10)
+	LEAQ         64(R10), R11
+	PREFETCHT1   (R11)
+	LEAQ         128(R10), R11
+	PREFETCHT1   (R11)
+	LEAQ         192(R10), R11
+	PREFETCHT1   (R11)
+	LEAQ         (R10)(BX*8), R10
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -1329,6 +1571,12 @@ TEXT ·tile1x4Float64AVX512(SB), 0, $0-56
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R9)
+	ADDQ         $32, R9
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
+	PREFETCHT0   2240(DX)
 	VMOVUPD      (DX), Z4
 	VMOVUPD      64(DX), Z5
 	VMOVUPD      128(DX), Z6
@@ -1338,6 +1586,10 @@ turn2:
 	VFMADD231PD  Z8, Z5, Z1
 	VFMADD231PD  Z8, Z6, Z2
 	VFMADD231PD  Z8, Z7, Z3
+	PREFETCHT0   2304(DX)
+	PREFETCHT0   2368(DX)
+	PREFETCHT0   2432(DX)
+	PREFETCHT0   2496(DX)
 	VMOVUPD      256(DX), Z4
 	VMOVUPD      320(DX), Z5
 	VMOVUPD      384(DX), Z6
@@ -1347,6 +1599,10 @@ turn2:
 	VFMADD231PD  Z8, Z5, Z1
 	VFMADD231PD  Z8, Z6, Z2
 	VFMADD231PD  Z8, Z7, Z3
+	PREFETCHT0   2560(DX)
+	PREFETCHT0   2624(DX)
+	PREFETCHT0   2688(DX)
+	PREFETCHT0   2752(DX)
 	VMOVUPD      512(DX), Z4
 	VMOVUPD      576(DX), Z5
 	VMOVUPD      640(DX), Z6
@@ -1356,6 +1612,10 @@ turn2:
 	VFMADD231PD  Z8, Z5, Z1
 	VFMADD231PD  Z8, Z6, Z2
 	VFMADD231PD  Z8, Z7, Z3
+	PREFETCHT0   2816(DX)
+	PREFETCHT0   2880(DX)
+	PREFETCHT0   2944(DX)
+	PREFETCHT0   3008(DX)
 	VMOVUPD      768(DX), Z4
 	VMOVUPD      832(DX), Z5
 	VMOVUPD      896(DX), Z6
@@ -1375,6 +1635,10 @@ done1:
 	JZ           done3
 
 step4:
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
+	PREFETCHT0   2240(DX)
 	VMOVUPD      (DX), Z4
 	VMOVUPD      64(DX), Z5
 	VMOVUPD      128(DX), Z6
@@ -1390,15 +1654,20 @@ step4:
 	JNZ          step4
 
 done3:
-	VMOVUPD      (AX), Z4
+	VBROADCASTSD (R8), Z4
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z3, Z4
+	VMOVUPD      (AX), Z3
 	VMOVUPD      64(AX), Z5
 	VMOVUPD      128(AX), Z6
 	VMOVUPD      192(AX), Z7
-	VADDPD       Z4, Z0, Z4
+	VADDPD       Z3, Z0, Z3
 	VADDPD       Z5, Z1, Z5
 	VADDPD       Z6, Z2, Z6
-	VADDPD       Z7, Z3, Z7
-	VMOVUPD      Z4, (AX)
+	VADDPD       Z7, Z4, Z7
+	VMOVUPD      Z3, (AX)
 	VMOVUPD      Z5, 64(AX)
 	VMOVUPD      Z6, 128(AX)
 	VMOVUPD      Z7, 192(AX)
@@ -1408,8 +1677,10 @@ done3:
 
 // tile6x1Float32AVX512 is the micro-kernel for a tile of 6 × 16.
 //
-// func tile6x1Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
-TEXT ·tile6x1Float32AVX512(SB), 0, $0-56
+// func tile6x1Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
+TEXT ·tile6x1Float32AVX512(SB), 0, $192-72
+	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
@@ -1417,6 +1688,11 @@ TEXT ·tile6x1Float32AVX512(SB), 0, $0-56
 	MOVQ         b+32(FP), SI
 	MOVQ         turns+40(FP), DI
 	MOVQ         rest+48(FP), R8
+	MOVQ         R8, 0(R13)
+	MOVQ         scale+56(FP), R8
+	MOVQ         R8, 64(R13)
+	MOVQ         ahead+64(FP), R8
+	LEAQ         (CX)(R8*4), R8
 
 	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R9
@@ -1447,6 +1723,9 @@ TEXT ·tile6x1Float32AVX512(SB), 0, $0-56
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R8)
+	ADDQ         $16, R8
+	PREFETCHT0   2048(SI)
 	VMOVUPS      (SI), Z6
 	VBROADCASTSS (CX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -1460,6 +1739,7 @@ turn2:
 	VFMADD231PS  Z7, Z6, Z4
 	VBROADCASTSS (DX), Z7
 	VFMADD231PS  Z7, Z6, Z5
+	PREFETCHT0   2112(SI)
 	VMOVUPS      64(SI), Z6
 	VBROADCASTSS 4(CX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -1473,6 +1753,7 @@ turn2:
 	VFMADD231PS  Z7, Z6, Z4
 	VBROADCASTSS 4(DX), Z7
 	VFMADD231PS  Z7, Z6, Z5
+	PREFETCHT0   2176(SI)
 	VMOVUPS      128(SI), Z6
 	VBROADCASTSS 8(CX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -1486,6 +1767,7 @@ turn2:
 	VFMADD231PS  Z7, Z6, Z4
 	VBROADCASTSS 8(DX), Z7
 	VFMADD231PS  Z7, Z6, Z5
+	PREFETCHT0   2240(SI)
 	VMOVUPS      192(SI), Z6
 	VBROADCASTSS 12(CX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -1510,10 +1792,12 @@ turn2:
 	JNZ          turn2
 
 done1:
-	TESTQ        $-1, R8
+	TESTQ        $-1, 0(R13)
 	JZ           done3
+	MOVQ         0(R13), DI
 
 step4:
+	PREFETCHT0   2048(SI)
 	VMOVUPS      (SI), Z6
 	VBROADCASTSS (CX), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -1534,32 +1818,40 @@ step4:
 	ADDQ         $4, R14
 	ADDQ         $4, DX
 	ADDQ         $64, SI
-	DECQ         R8
+	DECQ         DI
 	JNZ          step4
 
 done3:
-	VMOVUPS      (AX), Z6
-	VADDPS       Z6, Z0, Z6
-	VMOVUPS      Z6, (AX)
+	MOVQ         64(R13), CX
+	VBROADCASTSS (CX), Z6
+	VMULPS       Z6, Z0, Z0
+	VMOVUPS      (AX), Z7
+	VADDPS       Z7, Z0, Z7
+	VMOVUPS      Z7, (AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z6, Z1, Z1
 	VMOVUPS      (AX), Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, (AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z6, Z2, Z2
 	VMOVUPS      (AX), Z0
 	VADDPS       Z0, Z2, Z0
 	VMOVUPS      Z0, (AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z6, Z3, Z3
 	VMOVUPS      (AX), Z0
 	VADDPS       Z0, Z3, Z0
 	VMOVUPS      Z0, (AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z6, Z4, Z4
 	VMOVUPS      (AX), Z0
 	VADDPS       Z0, Z4, Z0
 	VMOVUPS      Z0, (AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z6, Z5, Z6
 	VMOVUPS      (AX), Z0
-	VADDPS       Z0, Z5, Z0
+	VADDPS       Z0, Z6, Z0
 	VMOVUPS      Z0, (AX)
 	LEAQ         (AX)(BX*4), AX
 	VZEROUPPER
@@ -1567,50 +1859,61 @@ done3:
 
 // tile6x2Float32AVX512 is the micro-kernel for a tile of 6 × 32.
 //
-// func tile6x2Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
-TEXT ·tile6x2Float32AVX512(SB), 0, $128-56
+// func tile6x2Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
+TEXT ·tile6x2Float32AVX512(SB), 0, $256-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
-	MOVQ         a+16(FP), CX
-	MOVQ         aStride+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         turns+40(FP), DI
-	MOVQ         rest+48(FP), R8
-	MOVQ         R8, 0(R13)
+	MOVQ         BX, 0(R13)
+	MOVQ         a+16(FP), BX
+	MOVQ         aStride+24(FP), CX
+	MOVQ         b+32(FP), DX
+	MOVQ         turns+40(FP), SI
+	MOVQ         rest+48(FP), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         scale+56(FP), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         ahead+64(FP), DI
+	LEAQ         (BX)(DI*4), DI
 
 	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R9
 	PREFETCHT1   (R9)
-	LEAQ         (R8)(BX*4), R8
+	MOVQ         0(R13), R9
+	LEAQ         (R8)(R9*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R9
 	PREFETCHT1   (R9)
-	LEAQ         (CX)(DX*4), R9
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (BX)(CX*4), R9
+	MOVQ         0(R13), R10
+	LEAQ         (R8)(R10*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R10
 	PREFETCHT1   (R10)
-	LEAQ         (R9)(DX*4), R10
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (R9)(CX*4), R10
+	MOVQ         0(R13), R11
+	LEAQ         (R8)(R11*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R11
 	PREFETCHT1   (R11)
-	LEAQ         (R10)(DX*4), R11
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (R10)(CX*4), R11
+	MOVQ         0(R13), R12
+	LEAQ         (R8)(R12*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R12
 	PREFETCHT1   (R12)
-	LEAQ         (R11)(DX*4), R12
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (R11)(CX*4), R12
+	MOVQ         0(R13), R14
+	LEAQ         (R8)(R14*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R14
 	PREFETCHT1   (R14)
-	LEAQ         (R12)(DX*4), DX
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (R12)(CX*4), CX
+	MOVQ         0(R13), R14
+	LEAQ         (R8)(R14*4), R8
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -1623,13 +1926,17 @@ TEXT ·tile6x2Float32AVX512(SB), 0, $128-56
 	VXORPS       Z9, Z9, Z9
 	VXORPS       Z10, Z10, Z10
 	VXORPS       Z11, Z11, Z11
-	TESTQ        $-1, DI
+	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
-	VMOVUPS      (SI), Z12
-	VMOVUPS      64(SI), Z13
-	VBROADCASTSS (CX), Z14
+	PREFETCHT1   (DI)
+	ADDQ         $16, DI
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	VMOVUPS      (DX), Z12
+	VMOVUPS      64(DX), Z13
+	VBROADCASTSS (BX), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
 	VBROADCASTSS (R9), Z14
@@ -1644,12 +1951,14 @@ turn2:
 	VBROADCASTSS (R12), Z14
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
-	VBROADCASTSS (DX), Z14
+	VBROADCASTSS (CX), Z14
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
-	VMOVUPS      128(SI), Z12
-	VMOVUPS      192(SI), Z13
-	VBROADCASTSS 4(CX), Z14
+	PREFETCHT0   2176(DX)
+	PREFETCHT0   2240(DX)
+	VMOVUPS      128(DX), Z12
+	VMOVUPS      192(DX), Z13
+	VBROADCASTSS 4(BX), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
 	VBROADCASTSS 4(R9), Z14
@@ -1664,12 +1973,14 @@ turn2:
 	VBROADCASTSS 4(R12), Z14
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
-	VBROADCASTSS 4(DX), Z14
+	VBROADCASTSS 4(CX), Z14
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
-	VMOVUPS      256(SI), Z12
-	VMOVUPS      320(SI), Z13
-	VBROADCASTSS 8(CX), Z14
+	PREFETCHT0   2304(DX)
+	PREFETCHT0   2368(DX)
+	VMOVUPS      256(DX), Z12
+	VMOVUPS      320(DX), Z13
+	VBROADCASTSS 8(BX), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
 	VBROADCASTSS 8(R9), Z14
@@ -1684,12 +1995,14 @@ turn2:
 	VBROADCASTSS 8(R12), Z14
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
-	VBROADCASTSS 8(DX), Z14
+	VBROADCASTSS 8(CX), Z14
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
-	VMOVUPS      384(SI), Z12
-	VMOVUPS      448(SI), Z13
-	VBROADCASTSS 12(CX), Z14
+	PREFETCHT0   2432(DX)
+	PREFETCHT0   2496(DX)
+	VMOVUPS      384(DX), Z12
+	VMOVUPS      448(DX), Z13
+	VBROADCASTSS 12(BX), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
 	VBROADCASTSS 12(R9), Z14
@@ -1704,28 +2017,30 @@ turn2:
 	VBROADCASTSS 12(R12), Z14
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
-	VBROADCASTSS 12(DX), Z14
+	VBROADCASTSS 12(CX), Z14
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
-	ADDQ         $16, CX
+	ADDQ         $16, BX
 	ADDQ         $16, R9
 	ADDQ         $16, R10
 	ADDQ         $16, R11
 	ADDQ         $16, R12
-	ADDQ         $16, DX
-	ADDQ         $512, SI
-	DECQ         DI
+	ADDQ         $16, CX
+	ADDQ         $512, DX
+	DECQ         SI
 	JNZ          turn2
 
 done1:
-	TESTQ        $-1, 0(R13)
+	TESTQ        $-1, 64(R13)
 	JZ           done3
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), SI
 
 step4:
-	VMOVUPS      (SI), Z12
-	VMOVUPS      64(SI), Z13
-	VBROADCASTSS (CX), Z14
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	VMOVUPS      (DX), Z12
+	VMOVUPS      64(DX), Z13
+	VBROADCASTSS (BX), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
 	VBROADCASTSS (R9), Z14
@@ -1740,79 +2055,104 @@ step4:
 	VBROADCASTSS (R12), Z14
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
-	VBROADCASTSS (DX), Z14
+	VBROADCASTSS (CX), Z14
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
-	ADDQ         $4, CX
+	ADDQ         $4, BX
 	ADDQ         $4, R9
 	ADDQ         $4, R10
 	ADDQ         $4, R11
 	ADDQ         $4, R12
-	ADDQ         $4, DX
-	ADDQ         $128, SI
-	DECQ         DI
+	ADDQ         $4, CX
+	ADDQ         $128, DX
+	DECQ         SI
 	JNZ          step4
 
 done3:
-	VMOVUPS      (AX), Z12
-	VMOVUPS      64(AX), Z13
-	VADDPS       Z12, Z0, Z12
-	VADDPS       Z13, Z1, Z13
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
+	MOVQ         128(R13), BX
+	VBROADCASTSS (BX), Z12
+	VMULPS       Z12, Z0, Z0
+	VMULPS       Z12, Z1, Z1
+	VMOVUPS      (AX), Z13
+	VMOVUPS      64(AX), Z14
+	VADDPS       Z13, Z0, Z13
+	VADDPS       Z14, Z1, Z14
+	VMOVUPS      Z13, (AX)
+	VMOVUPS      Z14, 64(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z12, Z2, Z2
+	VMULPS       Z12, Z3, Z3
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VADDPS       Z0, Z2, Z0
 	VADDPS       Z1, Z3, Z1
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z12, Z4, Z4
+	VMULPS       Z12, Z5, Z5
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VADDPS       Z0, Z4, Z0
 	VADDPS       Z1, Z5, Z1
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z12, Z6, Z6
+	VMULPS       Z12, Z7, Z7
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VADDPS       Z0, Z6, Z0
 	VADDPS       Z1, Z7, Z1
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z12, Z8, Z8
+	VMULPS       Z12, Z9, Z9
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VADDPS       Z0, Z8, Z0
 	VADDPS       Z1, Z9, Z1
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z12, Z10, Z10
+	VMULPS       Z12, Z11, Z12
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VADDPS       Z0, Z10, Z0
-	VADDPS       Z1, Z11, Z1
+	VADDPS       Z1, Z12, Z1
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
 	VZEROUPPER
 	RET
 
 // tile6x3Float32AVX512 is the micro-kernel for a tile of 6 × 48.
 //
-// func tile6x3Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
-TEXT ·tile6x3Float32AVX512(SB), 0, $128-56
+// func tile6x3Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
+TEXT ·tile6x3Float32AVX512(SB), 0, $256-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
-	MOVQ         a+16(FP), CX
-	MOVQ         aStride+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         turns+40(FP), DI
-	MOVQ         rest+48(FP), R8
-	MOVQ         R8, 0(R13)
+	MOVQ         BX, 0(R13)
+	MOVQ         a+16(FP), BX
+	MOVQ         aStride+24(FP), CX
+	MOVQ         b+32(FP), DX
+	MOVQ         turns+40(FP), SI
+	MOVQ         rest+48(FP), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         scale+56(FP), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         ahead+64(FP), DI
+	LEAQ         (BX)(DI*4), DI
 
 	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R8
@@ -1821,42 +2161,48 @@ TEXT ·tile6x3Float32AVX512(SB), 0, $128-56
 	PREFETCHT1   (R9)
 	LEAQ         128(R8), R9
 	PREFETCHT1   (R9)
-	LEAQ         (R8)(BX*4), R8
+	MOVQ         0(R13), R9
+	LEAQ         (R8)(R9*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R9
 	PREFETCHT1   (R9)
 	LEAQ         128(R8), R9
 	PREFETCHT1   (R9)
-	LEAQ         (CX)(DX*4), R9
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (BX)(CX*4), R9
+	MOVQ         0(R13), R10
+	LEAQ         (R8)(R10*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R10
 	PREFETCHT1   (R10)
 	LEAQ         128(R8), R10
 	PREFETCHT1   (R10)
-	LEAQ         (R9)(DX*4), R10
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (R9)(CX*4), R10
+	MOVQ         0(R13), R11
+	LEAQ         (R8)(R11*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R11
 	PREFETCHT1   (R11)
 	LEAQ         128(R8), R11
 	PREFETCHT1   (R11)
-	LEAQ         (R10)(DX*4), R11
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (R10)(CX*4), R11
+	MOVQ         0(R13), R12
+	LEAQ         (R8)(R12*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R12
 	PREFETCHT1   (R12)
 	LEAQ         128(R8), R12
 	PREFETCHT1   (R12)
-	LEAQ         (R11)(DX*4), R12
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (R11)(CX*4), R12
+	MOVQ         0(R13), R14
+	LEAQ         (R8)(R14*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R14
 	PREFETCHT1   (R14)
 	LEAQ         128(R8), R14
 	PREFETCHT1   (R14)
-	LEAQ         (R12)(DX*4), DX
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (R12)(CX*4), CX
+	MOVQ         0(R13), R14
+	LEAQ         (R8)(R14*4), R8
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -1875,14 +2221,19 @@ TEXT ·tile6x3Float32AVX512(SB), 0, $128-56
 	VXORPS       Z15, Z15, Z15
 	VXORPS       Z16, Z16, Z16
 	VXORPS       Z17, Z17, Z17
-	TESTQ        $-1, DI
+	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
-	VMOVUPS      (SI), Z18
-	VMOVUPS      64(SI), Z19
-	VMOVUPS      128(SI), Z20
-	VBROADCASTSS (CX), Z21
+	PREFETCHT1   (DI)
+	ADDQ         $16, DI
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
+	VMOVUPS      (DX), Z18
+	VMOVUPS      64(DX), Z19
+	VMOVUPS      128(DX), Z20
+	VBROADCASTSS (BX), Z21
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
 	VFMADD231PS  Z21, Z20, Z2
@@ -1902,14 +2253,17 @@ turn2:
 	VFMADD231PS  Z21, Z18, Z12
 	VFMADD231PS  Z21, Z19, Z13
 	VFMADD231PS  Z21, Z20, Z14
-	VBROADCASTSS (DX), Z21
+	VBROADCASTSS (CX), Z21
 	VFMADD231PS  Z21, Z18, Z15
 	VFMADD231PS  Z21, Z19, Z16
 	VFMADD231PS  Z21, Z20, Z17
-	VMOVUPS      192(SI), Z18
-	VMOVUPS      256(SI), Z19
-	VMOVUPS      320(SI), Z20
-	VBROADCASTSS 4(CX), Z21
+	PREFETCHT0   2240(DX)
+	PREFETCHT0   2304(DX)
+	PREFETCHT0   2368(DX)
+	VMOVUPS      192(DX), Z18
+	VMOVUPS      256(DX), Z19
+	VMOVUPS      320(DX), Z20
+	VBROADCASTSS 4(BX), Z21
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
 	VFMADD231PS  Z21, Z20, Z2
@@ -1929,14 +2283,17 @@ turn2:
 	VFMADD231PS  Z21, Z18, Z12
 	VFMADD231PS  Z21, Z19, Z13
 	VFMADD231PS  Z21, Z20, Z14
-	VBROADCASTSS 4(DX), Z21
+	VBROADCASTSS 4(CX), Z21
 	VFMADD231PS  Z21, Z18, Z15
 	VFMADD231PS  Z21, Z19, Z16
 	VFMADD231PS  Z21, Z20, Z17
-	VMOVUPS      384(SI), Z18
-	VMOVUPS      448(SI), Z19
-	VMOVUPS      512(SI), Z20
-	VBROADCASTSS 8(CX), Z21
+	PREFETCHT0   2432(DX)
+	PREFETCHT0   2496(DX)
+	PREFETCHT0   2560(DX)
+	VMOVUPS      384(DX), Z18
+	VMOVUPS      448(DX), Z19
+	VMOVUPS      512(DX), Z20
+	VBROADCASTSS 8(BX), Z21
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
 	VFMADD231PS  Z21, Z20, Z2
@@ -1956,14 +2313,17 @@ turn2:
 	VFMADD231PS  Z21, Z18, Z12
 	VFMADD231PS  Z21, Z19, Z13
 	VFMADD231PS  Z21, Z20, Z14
-	VBROADCASTSS 8(DX), Z21
+	VBROADCASTSS 8(CX), Z21
 	VFMADD231PS  Z21, Z18, Z15
 	VFMADD231PS  Z21, Z19, Z16
 	VFMADD231PS  Z21, Z20, Z17
-	VMOVUPS      576(SI), Z18
-	VMOVUPS      640(SI), Z19
-	VMOVUPS      704(SI), Z20
-	VBROADCASTSS 12(CX), Z21
+	PREFETCHT0   2624(DX)
+	PREFETCHT0   2688(DX)
+	PREFETCHT0   2752(DX)
+	VMOVUPS      576(DX), Z18
+	VMOVUPS      640(DX), Z19
+	VMOVUPS      704(DX), Z20
+	VBROADCASTSS 12(BX), Z21
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
 	VFMADD231PS  Z21, Z20, Z2
@@ -1983,30 +2343,33 @@ turn2:
 	VFMADD231PS  Z21, Z18, Z12
 	VFMADD231PS  Z21, Z19, Z13
 	VFMADD231PS  Z21, Z20, Z14
-	VBROADCASTSS 12(DX), Z21
+	VBROADCASTSS 12(CX), Z21
 	VFMADD231PS  Z21, Z18, Z15
 	VFMADD231PS  Z21, Z19, Z16
 	VFMADD231PS  Z21, Z20, Z17
-	ADDQ         $16, CX
+	ADDQ         $16, BX
 	ADDQ         $16, R9
 	ADDQ         $16, R10
 	ADDQ         $16, R11
 	ADDQ         $16, R12
-	ADDQ         $16, DX
-	ADDQ         $768, SI
-	DECQ         DI
+	ADDQ         $16, CX
+	ADDQ         $768, DX
+	DECQ         SI
 	JNZ          turn2
 
 done1:
-	TESTQ        $-1, 0(R13)
+	TESTQ        $-1, 64(R13)
 	JZ           done3
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), SI
 
 step4:
-	VMOVUPS      (SI), Z18
-	VMOVUPS      64(SI), Z19
-	VMOVUPS      128(SI), Z20
-	VBROADCASTSS (CX), Z21
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
+	VMOVUPS      (DX), Z18
+	VMOVUPS      64(DX), Z19
+	VMOVUPS      128(DX), Z20
+	VBROADCASTSS (BX), Z21
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
 	VFMADD231PS  Z21, Z20, Z2
@@ -2026,31 +2389,40 @@ step4:
 	VFMADD231PS  Z21, Z18, Z12
 	VFMADD231PS  Z21, Z19, Z13
 	VFMADD231PS  Z21, Z20, Z14
-	VBROADCASTSS (DX), Z21
+	VBROADCASTSS (CX), Z21
 	VFMADD231PS  Z21, Z18, Z15
 	VFMADD231PS  Z21, Z19, Z16
 	VFMADD231PS  Z21, Z20, Z17
-	ADDQ         $4, CX
+	ADDQ         $4, BX
 	ADDQ         $4, R9
 	ADDQ         $4, R10
 	ADDQ         $4, R11
 	ADDQ         $4, R12
-	ADDQ         $4, DX
-	ADDQ         $192, SI
-	DECQ         DI
+	ADDQ         $4, CX
+	ADDQ         $192, DX
+	DECQ         SI
 	JNZ          step4
 
 done3:
-	VMOVUPS      (AX), Z18
-	VMOVUPS      64(AX), Z19
-	VMOVUPS      128(AX), Z20
-	VADDPS       Z18, Z0, Z18
-	VADDPS       Z19, Z1, Z19
-	VADDPS       Z20, Z2, Z20
-	VMOVUPS      Z18, (AX)
-	VMOVUPS      Z19, 64(AX)
-	VMOVUPS      Z20, 128(AX)
+	MOVQ         128(R13), BX
+	VBROADCASTSS (BX), Z18
+	VMULPS       Z18, Z0, Z0
+	VMULPS       Z18, Z1, Z1
+	VMULPS       Z18, Z2, Z2
+	VMOVUPS      (AX), Z19
+	VMOVUPS      64(AX), Z20
+	VMOVUPS      128(AX), Z21
+	VADDPS       Z19, Z0, Z19
+	VADDPS       Z20, Z1, Z20
+	VADDPS       Z21, Z2, Z21
+	VMOVUPS      Z19, (AX)
+	VMOVUPS      Z20, 64(AX)
+	VMOVUPS      Z21, 128(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z18, Z3, Z3
+	VMULPS       Z18, Z4, Z4
+	VMULPS       Z18, Z5, Z5
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VMOVUPS      128(AX), Z2
@@ -2060,7 +2432,11 @@ done3:
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z18, Z6, Z6
+	VMULPS       Z18, Z7, Z7
+	VMULPS       Z18, Z8, Z8
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VMOVUPS      128(AX), Z2
@@ -2070,7 +2446,11 @@ done3:
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z18, Z9, Z9
+	VMULPS       Z18, Z10, Z10
+	VMULPS       Z18, Z11, Z11
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VMOVUPS      128(AX), Z2
@@ -2080,7 +2460,11 @@ done3:
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z18, Z12, Z12
+	VMULPS       Z18, Z13, Z13
+	VMULPS       Z18, Z14, Z14
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VMOVUPS      128(AX), Z2
@@ -2090,34 +2474,44 @@ done3:
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z18, Z15, Z15
+	VMULPS       Z18, Z16, Z16
+	VMULPS       Z18, Z17, Z18
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VMOVUPS      128(AX), Z2
 	VADDPS       Z0, Z15, Z0
 	VADDPS       Z1, Z16, Z1
-	VADDPS       Z2, Z17, Z2
+	VADDPS       Z2, Z18, Z2
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
 	VZEROUPPER
 	RET
 
 // tile6x4Float32AVX512 is the micro-kernel for a tile of 6 × 64.
 //
-// func tile6x4Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
-TEXT ·tile6x4Float32AVX512(SB), 0, $128-56
+// func tile6x4Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
+TEXT ·tile6x4Float32AVX512(SB), 0, $256-72
 	LEAQ         63(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-64, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
-	MOVQ         a+16(FP), CX
-	MOVQ         aStride+24(FP), DX
-	MOVQ         b+32(FP), SI
-	MOVQ         turns+40(FP), DI
-	MOVQ         rest+48(FP), R8
-	MOVQ         R8, 0(R13)
+	MOVQ         BX, 0(R13)
+	MOVQ         a+16(FP), BX
+	MOVQ         aStride+24(FP), CX
+	MOVQ         b+32(FP), DX
+	MOVQ         turns+40(FP), SI
+	MOVQ         rest+48(FP), DI
+	MOVQ         DI, 64(R13)
+	MOVQ         scale+56(FP), DI
+	MOVQ         DI, 128(R13)
+	MOVQ         ahead+64(FP), DI
+	LEAQ         (BX)(DI*4), DI
 
 	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R8
@@ -2128,7 +2522,8 @@ TEXT ·tile6x4Float32AVX512(SB), 0, $128-56
 	PREFETCHT1   (R9)
 	LEAQ         192(R8), R9
 	PREFETCHT1   (R9)
-	LEAQ         (R8)(BX*4), R8
+	MOVQ         0(R13), R9
+	LEAQ         (R8)(R9*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R9
 	PREFETCHT1   (R9)
@@ -2136,8 +2531,9 @@ TEXT ·tile6x4Float32AVX512(SB), 0, $128-56
 	PREFETCHT1   (R9)
 	LEAQ         192(R8), R9
 	PREFETCHT1   (R9)
-	LEAQ         (CX)(DX*4), R9
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (BX)(CX*4), R9
+	MOVQ         0(R13), R10
+	LEAQ         (R8)(R10*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R10
 	PREFETCHT1   (R10)
@@ -2145,8 +2541,9 @@ TEXT ·tile6x4Float32AVX512(SB), 0, $128-56
 	PREFETCHT1   (R10)
 	LEAQ         192(R8), R10
 	PREFETCHT1   (R10)
-	LEAQ         (R9)(DX*4), R10
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (R9)(CX*4), R10
+	MOVQ         0(R13), R11
+	LEAQ         (R8)(R11*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R11
 	PREFETCHT1   (R11)
@@ -2154,8 +2551,9 @@ TEXT ·tile6x4Float32AVX512(SB), 0, $128-56
 	PREFETCHT1   (R11)
 	LEAQ         192(R8), R11
 	PREFETCHT1   (R11)
-	LEAQ         (R10)(DX*4), R11
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (R10)(CX*4), R11
+	MOVQ         0(R13), R12
+	LEAQ         (R8)(R12*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R12
 	PREFETCHT1   (R12)
@@ -2163,8 +2561,9 @@ TEXT ·tile6x4Float32AVX512(SB), 0, $128-56
 	PREFETCHT1   (R12)
 	LEAQ         192(R8), R12
 	PREFETCHT1   (R12)
-	LEAQ         (R11)(DX*4), R12
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (R11)(CX*4), R12
+	MOVQ         0(R13), R14
+	LEAQ         (R8)(R14*4), R8
 	PREFETCHT1   (R8)
 	LEAQ         64(R8), R14
 	PREFETCHT1   (R14)
@@ -2172,8 +2571,9 @@ TEXT ·tile6x4Float32AVX512(SB), 0, $128-56
 	PREFETCHT1   (R14)
 	LEAQ         192(R8), R14
 	PREFETCHT1   (R14)
-	LEAQ         (R12)(DX*4), DX
-	LEAQ         (R8)(BX*4), R8
+	LEAQ         (R12)(CX*4), CX
+	MOVQ         0(R13), R14
+	LEAQ         (R8)(R14*4), R8
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -2198,15 +2598,21 @@ TEXT ·tile6x4Float32AVX512(SB), 0, $128-56
 	VXORPS       Z21, Z21, Z21
 	VXORPS       Z22, Z22, Z22
 	VXORPS       Z23, Z23, Z23
-	TESTQ        $-1, DI
+	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
-	VMOVUPS      (SI), Z24
-	VMOVUPS      64(SI), Z25
-	VMOVUPS      128(SI), Z26
-	VMOVUPS      192(SI), Z27
-	VBROADCASTSS (CX), Z28
+	PREFETCHT1   (DI)
+	ADDQ         $16, DI
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
+	PREFETCHT0   2240(DX)
+	VMOVUPS      (DX), Z24
+	VMOVUPS      64(DX), Z25
+	VMOVUPS      128(DX), Z26
+	VMOVUPS      192(DX), Z27
+	VBROADCASTSS (BX), Z28
 	VFMADD231PS  Z28, Z24, Z0
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
@@ -2231,16 +2637,20 @@ turn2:
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
 	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS (DX), Z28
+	VBROADCASTSS (CX), Z28
 	VFMADD231PS  Z28, Z24, Z20
 	VFMADD231PS  Z28, Z25, Z21
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
-	VMOVUPS      256(SI), Z24
-	VMOVUPS      320(SI), Z25
-	VMOVUPS      384(SI), Z26
-	VMOVUPS      448(SI), Z27
-	VBROADCASTSS 4(CX), Z28
+	PREFETCHT0   2304(DX)
+	PREFETCHT0   2368(DX)
+	PREFETCHT0   2432(DX)
+	PREFETCHT0   2496(DX)
+	VMOVUPS      256(DX), Z24
+	VMOVUPS      320(DX), Z25
+	VMOVUPS      384(DX), Z26
+	VMOVUPS      448(DX), Z27
+	VBROADCASTSS 4(BX), Z28
 	VFMADD231PS  Z28, Z24, Z0
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
@@ -2265,16 +2675,20 @@ turn2:
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
 	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS 4(DX), Z28
+	VBROADCASTSS 4(CX), Z28
 	VFMADD231PS  Z28, Z24, Z20
 	VFMADD231PS  Z28, Z25, Z21
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
-	VMOVUPS      512(SI), Z24
-	VMOVUPS      576(SI), Z25
-	VMOVUPS      640(SI), Z26
-	VMOVUPS      704(SI), Z27
-	VBROADCASTSS 8(CX), Z28
+	PREFETCHT0   2560(DX)
+	PREFETCHT0   2624(DX)
+	PREFETCHT0   2688(DX)
+	PREFETCHT0   2752(DX)
+	VMOVUPS      512(DX), Z24
+	VMOVUPS      576(DX), Z25
+	VMOVUPS      640(DX), Z26
+	VMOVUPS      704(DX), Z27
+	VBROADCASTSS 8(BX), Z28
 	VFMADD231PS  Z28, Z24, Z0
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
@@ -2299,16 +2713,20 @@ turn2:
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
 	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS 8(DX), Z28
+	VBROADCASTSS 8(CX), Z28
 	VFMADD231PS  Z28, Z24, Z20
 	VFMADD231PS  Z28, Z25, Z21
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
-	VMOVUPS      768(SI), Z24
-	VMOVUPS      832(SI), Z25
-	VMOVUPS      896(SI), Z26
-	VMOVUPS      960(SI), Z27
-	VBROADCASTSS 12(CX), Z28
+	PREFETCHT0   2816(DX)
+	PREFETCHT0   2880(DX)
+	PREFETCHT0   2944(DX)
+	PREFETCHT0   3008(DX)
+	VMOVUPS      768(DX), Z24
+	VMOVUPS      832(DX), Z25
+	VMOVUPS      896(DX), Z26
+	VMOVUPS      960(DX), Z27
+	VBROADCASTSS 12(BX), Z28
 	VFMADD231PS  Z28, Z24, Z0
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
@@ -2333,32 +2751,36 @@ turn2:
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
 	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS 12(DX), Z28
+	VBROADCASTSS 12(CX), Z28
 	VFMADD231PS  Z28, Z24, Z20
 	VFMADD231PS  Z28, Z25, Z21
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
-	ADDQ         $16, CX
+	ADDQ         $16, BX
 	ADDQ         $16, R9
 	ADDQ         $16, R10
 	ADDQ         $16, R11
 	ADDQ         $16, R12
-	ADDQ         $16, DX
-	ADDQ         $1024, SI
-	DECQ         DI
+	ADDQ         $16, CX
+	ADDQ         $1024, DX
+	DECQ         SI
 	JNZ          turn2
 
 done1:
-	TESTQ        $-1, 0(R13)
+	TESTQ        $-1, 64(R13)
 	JZ           done3
-	MOVQ         0(R13), DI
+	MOVQ         64(R13), SI
 
 step4:
-	VMOVUPS      (SI), Z24
-	VMOVUPS      64(SI), Z25
-	VMOVUPS      128(SI), Z26
-	VMOVUPS      192(SI), Z27
-	VBROADCASTSS (CX), Z28
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
+	PREFETCHT0   2240(DX)
+	VMOVUPS      (DX), Z24
+	VMOVUPS      64(DX), Z25
+	VMOVUPS      128(DX), Z26
+	VMOVUPS      192(DX), Z27
+	VBROADCASTSS (BX), Z28
 	VFMADD231PS  Z28, Z24, Z0
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
@@ -2383,35 +2805,46 @@ step4:
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
 	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS (DX), Z28
+	VBROADCASTSS (CX), Z28
 	VFMADD231PS  Z28, Z24, Z20
 	VFMADD231PS  Z28, Z25, Z21
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
-	ADDQ         $4, CX
+	ADDQ         $4, BX
 	ADDQ         $4, R9
 	ADDQ         $4, R10
 	ADDQ         $4, R11
 	ADDQ         $4, R12
-	ADDQ         $4, DX
-	ADDQ         $256, SI
-	DECQ         DI
+	ADDQ         $4, CX
+	ADDQ         $256, DX
+	DECQ         SI
 	JNZ          step4
 
 done3:
-	VMOVUPS      (AX), Z24
-	VMOVUPS      64(AX), Z25
-	VMOVUPS      128(AX), Z26
-	VMOVUPS      192(AX), Z27
-	VADDPS       Z24, Z0, Z24
-	VADDPS       Z25, Z1, Z25
-	VADDPS       Z26, Z2, Z26
-	VADDPS       Z27, Z3, Z27
-	VMOVUPS      Z24, (AX)
-	VMOVUPS      Z25, 64(AX)
-	VMOVUPS      Z26, 128(AX)
-	VMOVUPS      Z27, 192(AX)
+	MOVQ         128(R13), BX
+	VBROADCASTSS (BX), Z24
+	VMULPS       Z24, Z0, Z0
+	VMULPS       Z24, Z1, Z1
+	VMULPS       Z24, Z2, Z2
+	VMULPS       Z24, Z3, Z3
+	VMOVUPS      (AX), Z25
+	VMOVUPS      64(AX), Z26
+	VMOVUPS      128(AX), Z27
+	VMOVUPS      192(AX), Z28
+	VADDPS       Z25, Z0, Z25
+	VADDPS       Z26, Z1, Z26
+	VADDPS       Z27, Z2, Z27
+	VADDPS       Z28, Z3, Z28
+	VMOVUPS      Z25, (AX)
+	VMOVUPS      Z26, 64(AX)
+	VMOVUPS      Z27, 128(AX)
+	VMOVUPS      Z28, 192(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z24, Z4, Z4
+	VMULPS       Z24, Z5, Z5
+	VMULPS       Z24, Z6, Z6
+	VMULPS       Z24, Z7, Z7
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VMOVUPS      128(AX), Z2
@@ -2424,7 +2857,12 @@ done3:
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
 	VMOVUPS      Z3, 192(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z24, Z8, Z8
+	VMULPS       Z24, Z9, Z9
+	VMULPS       Z24, Z10, Z10
+	VMULPS       Z24, Z11, Z11
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VMOVUPS      128(AX), Z2
@@ -2437,7 +2875,12 @@ done3:
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
 	VMOVUPS      Z3, 192(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z24, Z12, Z12
+	VMULPS       Z24, Z13, Z13
+	VMULPS       Z24, Z14, Z14
+	VMULPS       Z24, Z15, Z15
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VMOVUPS      128(AX), Z2
@@ -2450,7 +2893,12 @@ done3:
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
 	VMOVUPS      Z3, 192(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z24, Z16, Z16
+	VMULPS       Z24, Z17, Z17
+	VMULPS       Z24, Z18, Z18
+	VMULPS       Z24, Z19, Z19
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VMOVUPS      128(AX), Z2
@@ -2463,7 +2911,12 @@ done3:
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
 	VMOVUPS      Z3, 192(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Z24, Z20, Z20
+	VMULPS       Z24, Z21, Z21
+	VMULPS       Z24, Z22, Z22
+	VMULPS       Z24, Z23, Z24
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
 	VMOVUPS      128(AX), Z2
@@ -2471,44 +2924,54 @@ done3:
 	VADDPS       Z0, Z20, Z0
 	VADDPS       Z1, Z21, Z1
 	VADDPS       Z2, Z22, Z2
-	VADDPS       Z3, Z23, Z3
+	VADDPS       Z3, Z24, Z3
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VMOVUPS      Z2, 128(AX)
 	VMOVUPS      Z3, 192(AX)
+	MOVQ         0(R13), BX
 	LEAQ         (AX)(BX*4), AX
 	VZEROUPPER
 	RET
 
 // tile1x1Float32AVX512 is the micro-kernel for a tile of 1 × 16.
 //
-// func tile1x1Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
-TEXT ·tile1x1Float32AVX512(SB), 0, $0-56
+// func tile1x1Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
+TEXT ·tile1x1Float32AVX512(SB), 0, $0-72
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
 	MOVQ         rest+48(FP), DI
+	MOVQ         scale+56(FP), R8
+	MOVQ         ahead+64(FP), R9
+	LEAQ         (CX)(R9*4), R9
 
 	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         (R8)(BX*4), R8
+	MOVQ         AX, R10
+	PREFETCHT1   (R10)
+	LEAQ         (R10)(BX*4), R10
 	VXORPS       Z0, Z0, Z0
 	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R9)
+	ADDQ         $16, R9
+	PREFETCHT0   2048(DX)
 	VMOVUPS      (DX), Z1
 	VBROADCASTSS (CX), Z2
 	VFMADD231PS  Z2, Z1, Z0
+	PREFETCHT0   2112(DX)
 	VMOVUPS      64(DX), Z1
 	VBROADCASTSS 4(CX), Z2
 	VFMADD231PS  Z2, Z1, Z0
+	PREFETCHT0   2176(DX)
 	VMOVUPS      128(DX), Z1
 	VBROADCASTSS 8(CX), Z2
 	VFMADD231PS  Z2, Z1, Z0
+	PREFETCHT0   2240(DX)
 	VMOVUPS      192(DX), Z1
 	VBROADCASTSS 12(CX), Z2
 	VFMADD231PS  Z2, Z1, Z0
@@ -2522,6 +2985,7 @@ done1:
 	JZ           done3
 
 step4:
+	PREFETCHT0   2048(DX)
 	VMOVUPS      (DX), Z1
 	VBROADCASTSS (CX), Z2
 	VFMADD231PS  Z2, Z1, Z0
@@ -2531,51 +2995,66 @@ step4:
 	JNZ          step4
 
 done3:
-	VMOVUPS      (AX), Z1
-	VADDPS       Z1, Z0, Z1
-	VMOVUPS      Z1, (AX)
+	VBROADCASTSS (R8), Z1
+	VMULPS       Z1, Z0, Z1
+	VMOVUPS      (AX), Z0
+	VADDPS       Z0, Z1, Z0
+	VMOVUPS      Z0, (AX)
 	LEAQ         (AX)(BX*4), AX
 	VZEROUPPER
 	RET
 
 // tile1x2Float32AVX512 is the micro-kernel for a tile of 1 × 32.
 //
-// func tile1x2Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
-TEXT ·tile1x2Float32AVX512(SB), 0, $0-56
+// func tile1x2Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
+TEXT ·tile1x2Float32AVX512(SB), 0, $0-72
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
 	MOVQ         rest+48(FP), DI
+	MOVQ         scale+56(FP), R8
+	MOVQ         ahead+64(FP), R9
+	LEAQ         (CX)(R9*4), R9
 
 	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R8)(BX*4), R8
+	MOVQ         AX, R10
+	PREFETCHT1   (R10)
+	LEAQ         64(R10), R11
+	PREFETCHT1   (R11)
+	LEAQ         (R10)(BX*4), R10
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R9)
+	ADDQ         $16, R9
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
 	VMOVUPS      (DX), Z2
 	VMOVUPS      64(DX), Z3
 	VBROADCASTSS (CX), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
+	PREFETCHT0   2176(DX)
+	PREFETCHT0   2240(DX)
 	VMOVUPS      128(DX), Z2
 	VMOVUPS      192(DX), Z3
 	VBROADCASTSS 4(CX), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
+	PREFETCHT0   2304(DX)
+	PREFETCHT0   2368(DX)
 	VMOVUPS      256(DX), Z2
 	VMOVUPS      320(DX), Z3
 	VBROADCASTSS 8(CX), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
+	PREFETCHT0   2432(DX)
+	PREFETCHT0   2496(DX)
 	VMOVUPS      384(DX), Z2
 	VMOVUPS      448(DX), Z3
 	VBROADCASTSS 12(CX), Z4
@@ -2591,6 +3070,8 @@ done1:
 	JZ           done3
 
 step4:
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
 	VMOVUPS      (DX), Z2
 	VMOVUPS      64(DX), Z3
 	VBROADCASTSS (CX), Z4
@@ -2602,11 +3083,14 @@ step4:
 	JNZ          step4
 
 done3:
-	VMOVUPS      (AX), Z2
+	VBROADCASTSS (R8), Z2
+	VMULPS       Z2, Z0, Z0
+	VMULPS       Z2, Z1, Z2
+	VMOVUPS      (AX), Z1
 	VMOVUPS      64(AX), Z3
-	VADDPS       Z2, Z0, Z2
-	VADDPS       Z3, Z1, Z3
-	VMOVUPS      Z2, (AX)
+	VADDPS       Z1, Z0, Z1
+	VADDPS       Z3, Z2, Z3
+	VMOVUPS      Z1, (AX)
 	VMOVUPS      Z3, 64(AX)
 	LEAQ         (AX)(BX*4), AX
 	VZEROUPPER
@@ -2614,23 +3098,26 @@ done3:
 
 // tile1x3Float32AVX512 is the micro-kernel for a tile of 1 × 48.
 //
-// func tile1x3Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
-TEXT ·tile1x3Float32AVX512(SB), 0, $0-56
+// func tile1x3Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
+TEXT ·tile1x3Float32AVX512(SB), 0, $0-72
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
 	MOVQ         rest+48(FP), DI
+	MOVQ         scale+56(FP), R8
+	MOVQ         ahead+64(FP), R9
+	LEAQ         (CX)(R9*4), R9
 
 	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         128(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R8)(BX*4), R8
+	MOVQ         AX, R10
+	PREFETCHT1   (R10)
+	LEAQ         64(R10), R11
+	PREFETCHT1   (R11)
+	LEAQ         128(R10), R11
+	PREFETCHT1   (R11)
+	LEAQ         (R10)(BX*4), R10
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -2638,6 +3125,11 @@ TEXT ·tile1x3Float32AVX512(SB), 0, $0-56
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R9)
+	ADDQ         $16, R9
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
 	VMOVUPS      (DX), Z3
 	VMOVUPS      64(DX), Z4
 	VMOVUPS      128(DX), Z5
@@ -2645,6 +3137,9 @@ turn2:
 	VFMADD231PS  Z6, Z3, Z0
 	VFMADD231PS  Z6, Z4, Z1
 	VFMADD231PS  Z6, Z5, Z2
+	PREFETCHT0   2240(DX)
+	PREFETCHT0   2304(DX)
+	PREFETCHT0   2368(DX)
 	VMOVUPS      192(DX), Z3
 	VMOVUPS      256(DX), Z4
 	VMOVUPS      320(DX), Z5
@@ -2652,6 +3147,9 @@ turn2:
 	VFMADD231PS  Z6, Z3, Z0
 	VFMADD231PS  Z6, Z4, Z1
 	VFMADD231PS  Z6, Z5, Z2
+	PREFETCHT0   2432(DX)
+	PREFETCHT0   2496(DX)
+	PREFETCHT0   2560(DX)
 	VMOVUPS      384(DX), Z3
 	VMOVUPS      448(DX), Z4
 	VMOVUPS      512(DX), Z5
@@ -2659,6 +3157,9 @@ turn2:
 	VFMADD231PS  Z6, Z3, Z0
 	VFMADD231PS  Z6, Z4, Z1
 	VFMADD231PS  Z6, Z5, Z2
+	PREFETCHT0   2624(DX)
+	PREFETCHT0   2688(DX)
+	PREFETCHT0   2752(DX)
 	VMOVUPS      576(DX), Z3
 	VMOVUPS      640(DX), Z4
 	VMOVUPS      704(DX), Z5
@@ -2676,6 +3177,9 @@ done1:
 	JZ           done3
 
 step4:
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
 	VMOVUPS      (DX), Z3
 	VMOVUPS      64(DX), Z4
 	VMOVUPS      128(DX), Z5
@@ -2689,13 +3193,17 @@ step4:
 	JNZ          step4
 
 done3:
-	VMOVUPS      (AX), Z3
+	VBROADCASTSS (R8), Z3
+	VMULPS       Z3, Z0, Z0
+	VMULPS       Z3, Z1, Z1
+	VMULPS       Z3, Z2, Z3
+	VMOVUPS      (AX), Z2
 	VMOVUPS      64(AX), Z4
 	VMOVUPS      128(AX), Z5
-	VADDPS       Z3, Z0, Z3
+	VADDPS       Z2, Z0, Z2
 	VADDPS       Z4, Z1, Z4
-	VADDPS       Z5, Z2, Z5
-	VMOVUPS      Z3, (AX)
+	VADDPS       Z5, Z3, Z5
+	VMOVUPS      Z2, (AX)
 	VMOVUPS      Z4, 64(AX)
 	VMOVUPS      Z5, 128(AX)
 	LEAQ         (AX)(BX*4), AX
@@ -2704,25 +3212,28 @@ done3:
 
 // tile1x4Float32AVX512 is the micro-kernel for a tile of 1 × 64.
 //
-// func tile1x4Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
-TEXT ·tile1x4Float32AVX512(SB), 0, $0-56
+// func tile1x4Float32AVX512(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
+TEXT ·tile1x4Float32AVX512(SB), 0, $0-72
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
 	MOVQ         rest+48(FP), DI
+	MOVQ         scale+56(FP), R8
+	MOVQ         ahead+64(FP), R9
+	LEAQ         (CX)(R9*4), R9
 
 	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         64(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         128(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         192(R8), R9
-	PREFETCHT1   (R9)
-	LEAQ         (R8)(BX*4), R8
+	MOVQ         AX, R10
+	PREFETCHT1   (R10)
+	LEAQ         64(R10), R11
+	PREFETCHT1   (R11)
+	LEAQ         128(R10), R11
+	PREFETCHT1   (R11)
+	LEAQ         192(R10), R11
+	PREFETCHT1   (R11)
+	LEAQ         (R10)(BX*4), R10
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -2731,6 +3242,12 @@ TEXT ·tile1x4Float32AVX512(SB), 0, $0-56
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R9)
+	ADDQ         $16, R9
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
+	PREFETCHT0   2240(DX)
 	VMOVUPS      (DX), Z4
 	VMOVUPS      64(DX), Z5
 	VMOVUPS      128(DX), Z6
@@ -2740,6 +3257,10 @@ turn2:
 	VFMADD231PS  Z8, Z5, Z1
 	VFMADD231PS  Z8, Z6, Z2
 	VFMADD231PS  Z8, Z7, Z3
+	PREFETCHT0   2304(DX)
+	PREFETCHT0   2368(DX)
+	PREFETCHT0   2432(DX)
+	PREFETCHT0   2496(DX)
 	VMOVUPS      256(DX), Z4
 	VMOVUPS      320(DX), Z5
 	VMOVUPS      384(DX), Z6
@@ -2749,6 +3270,10 @@ turn2:
 	VFMADD231PS  Z8, Z5, Z1
 	VFMADD231PS  Z8, Z6, Z2
 	VFMADD231PS  Z8, Z7, Z3
+	PREFETCHT0   2560(DX)
+	PREFETCHT0   2624(DX)
+	PREFETCHT0   2688(DX)
+	PREFETCHT0   2752(DX)
 	VMOVUPS      512(DX), Z4
 	VMOVUPS      576(DX), Z5
 	VMOVUPS      640(DX), Z6
@@ -2758,6 +3283,10 @@ turn2:
 	VFMADD231PS  Z8, Z5, Z1
 	VFMADD231PS  Z8, Z6, Z2
 	VFMADD231PS  Z8, Z7, Z3
+	PREFETCHT0   2816(DX)
+	PREFETCHT0   2880(DX)
+	PREFETCHT0   2944(DX)
+	PREFETCHT0   3008(DX)
 	VMOVUPS      768(DX), Z4
 	VMOVUPS      832(DX), Z5
 	VMOVUPS      896(DX), Z6
@@ -2777,6 +3306,10 @@ done1:
 	JZ           done3
 
 step4:
+	PREFETCHT0   2048(DX)
+	PREFETCHT0   2112(DX)
+	PREFETCHT0   2176(DX)
+	PREFETCHT0   2240(DX)
 	VMOVUPS      (DX), Z4
 	VMOVUPS      64(DX), Z5
 	VMOVUPS      128(DX), Z6
@@ -2792,15 +3325,20 @@ step4:
 	JNZ          step4
 
 done3:
-	VMOVUPS      (AX), Z4
+	VBROADCASTSS (R8), Z4
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z4, Z1, Z1
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z4
+	VMOVUPS      (AX), Z3
 	VMOVUPS      64(AX), Z5
 	VMOVUPS      128(AX), Z6
 	VMOVUPS      192(AX), Z7
-	VADDPS       Z4, Z0, Z4
+	VADDPS       Z3, Z0, Z3
 	VADDPS       Z5, Z1, Z5
 	VADDPS       Z6, Z2, Z6
-	VADDPS       Z7, Z3, Z7
-	VMOVUPS      Z4, (AX)
+	VADDPS       Z7, Z4, Z7
+	VMOVUPS      Z3, (AX)
 	VMOVUPS      Z5, 64(AX)
 	VMOVUPS      Z6, 128(AX)
 	VMOVUPS      Z7, 192(AX)
@@ -2810,8 +3348,10 @@ done3:
 
 // tile6x1Float64AVX2 is the micro-kernel for a tile of 6 × 4.
 //
-// func tile6x1Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
-TEXT ·tile6x1Float64AVX2(SB), 0, $0-56
+// func tile6x1Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
+TEXT ·tile6x1Float64AVX2(SB), 0, $96-72
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
@@ -2819,6 +3359,11 @@ TEXT ·tile6x1Float64AVX2(SB), 0, $0-56
 	MOVQ         b+32(FP), SI
 	MOVQ         turns+40(FP), DI
 	MOVQ         rest+48(FP), R8
+	MOVQ         R8, 0(R13)
+	MOVQ         scale+56(FP), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         ahead+64(FP), R8
+	LEAQ         (CX)(R8*8), R8
 
 	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R9
@@ -2849,6 +3394,9 @@ TEXT ·tile6x1Float64AVX2(SB), 0, $0-56
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R8)
+	ADDQ         $32, R8
+	PREFETCHT0   2048(SI)
 	VMOVUPD      (SI), Y6
 	VBROADCASTSD (CX), Y7
 	VFMADD231PD  Y7, Y6, Y0
@@ -2862,6 +3410,7 @@ turn2:
 	VFMADD231PD  Y7, Y6, Y4
 	VBROADCASTSD (DX), Y7
 	VFMADD231PD  Y7, Y6, Y5
+	PREFETCHT0   2080(SI)
 	VMOVUPD      32(SI), Y6
 	VBROADCASTSD 8(CX), Y7
 	VFMADD231PD  Y7, Y6, Y0
@@ -2875,6 +3424,7 @@ turn2:
 	VFMADD231PD  Y7, Y6, Y4
 	VBROADCASTSD 8(DX), Y7
 	VFMADD231PD  Y7, Y6, Y5
+	PREFETCHT0   2112(SI)
 	VMOVUPD      64(SI), Y6
 	VBROADCASTSD 16(CX), Y7
 	VFMADD231PD  Y7, Y6, Y0
@@ -2888,6 +3438,7 @@ turn2:
 	VFMADD231PD  Y7, Y6, Y4
 	VBROADCASTSD 16(DX), Y7
 	VFMADD231PD  Y7, Y6, Y5
+	PREFETCHT0   2144(SI)
 	VMOVUPD      96(SI), Y6
 	VBROADCASTSD 24(CX), Y7
 	VFMADD231PD  Y7, Y6, Y0
@@ -2912,10 +3463,12 @@ turn2:
 	JNZ          turn2
 
 done1:
-	TESTQ        $-1, R8
+	TESTQ        $-1, 0(R13)
 	JZ           done3
+	MOVQ         0(R13), DI
 
 step4:
+	PREFETCHT0   2048(SI)
 	VMOVUPD      (SI), Y6
 	VBROADCASTSD (CX), Y7
 	VFMADD231PD  Y7, Y6, Y0
@@ -2936,32 +3489,40 @@ step4:
 	ADDQ         $8, R14
 	ADDQ         $8, DX
 	ADDQ         $32, SI
-	DECQ         R8
+	DECQ         DI
 	JNZ          step4
 
 done3:
-	VMOVUPD      (AX), Y6
-	VADDPD       Y6, Y0, Y6
-	VMOVUPD      Y6, (AX)
+	MOVQ         32(R13), CX
+	VBROADCASTSD (CX), Y6
+	VMULPD       Y6, Y0, Y0
+	VMOVUPD      (AX), Y7
+	VADDPD       Y7, Y0, Y7
+	VMOVUPD      Y7, (AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Y6, Y1, Y1
 	VMOVUPD      (AX), Y0
 	VADDPD       Y0, Y1, Y0
 	VMOVUPD      Y0, (AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Y6, Y2, Y2
 	VMOVUPD      (AX), Y0
 	VADDPD       Y0, Y2, Y0
 	VMOVUPD      Y0, (AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Y6, Y3, Y3
 	VMOVUPD      (AX), Y0
 	VADDPD       Y0, Y3, Y0
 	VMOVUPD      Y0, (AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Y6, Y4, Y4
 	VMOVUPD      (AX), Y0
 	VADDPD       Y0, Y4, Y0
 	VMOVUPD      Y0, (AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Y6, Y5, Y6
 	VMOVUPD      (AX), Y0
-	VADDPD       Y0, Y5, Y0
+	VADDPD       Y0, Y6, Y0
 	VMOVUPD      Y0, (AX)
 	LEAQ         (AX)(BX*8), AX
 	VZEROUPPER
@@ -2969,8 +3530,10 @@ done3:
 
 // tile6x2Float64AVX2 is the micro-kernel for a tile of 6 × 8.
 //
-// func tile6x2Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
-TEXT ·tile6x2Float64AVX2(SB), 0, $0-56
+// func tile6x2Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
+TEXT ·tile6x2Float64AVX2(SB), 0, $96-72
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
@@ -2978,6 +3541,11 @@ TEXT ·tile6x2Float64AVX2(SB), 0, $0-56
 	MOVQ         b+32(FP), SI
 	MOVQ         turns+40(FP), DI
 	MOVQ         rest+48(FP), R8
+	MOVQ         R8, 0(R13)
+	MOVQ         scale+56(FP), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         ahead+64(FP), R8
+	LEAQ         (CX)(R8*8), R8
 
 	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R9
@@ -3014,6 +3582,9 @@ TEXT ·tile6x2Float64AVX2(SB), 0, $0-56
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R8)
+	ADDQ         $32, R8
+	PREFETCHT0   2048(SI)
 	VMOVUPD      (SI), Y12
 	VMOVUPD      32(SI), Y13
 	VBROADCASTSD (CX), Y14
@@ -3034,6 +3605,7 @@ turn2:
 	VBROADCASTSD (DX), Y14
 	VFMADD231PD  Y14, Y12, Y10
 	VFMADD231PD  Y14, Y13, Y11
+	PREFETCHT0   2112(SI)
 	VMOVUPD      64(SI), Y12
 	VMOVUPD      96(SI), Y13
 	VBROADCASTSD 8(CX), Y14
@@ -3054,6 +3626,7 @@ turn2:
 	VBROADCASTSD 8(DX), Y14
 	VFMADD231PD  Y14, Y12, Y10
 	VFMADD231PD  Y14, Y13, Y11
+	PREFETCHT0   2176(SI)
 	VMOVUPD      128(SI), Y12
 	VMOVUPD      160(SI), Y13
 	VBROADCASTSD 16(CX), Y14
@@ -3074,6 +3647,7 @@ turn2:
 	VBROADCASTSD 16(DX), Y14
 	VFMADD231PD  Y14, Y12, Y10
 	VFMADD231PD  Y14, Y13, Y11
+	PREFETCHT0   2240(SI)
 	VMOVUPD      192(SI), Y12
 	VMOVUPD      224(SI), Y13
 	VBROADCASTSD 24(CX), Y14
@@ -3105,10 +3679,12 @@ turn2:
 	JNZ          turn2
 
 done1:
-	TESTQ        $-1, R8
+	TESTQ        $-1, 0(R13)
 	JZ           done3
+	MOVQ         0(R13), DI
 
 step4:
+	PREFETCHT0   2048(SI)
 	VMOVUPD      (SI), Y12
 	VMOVUPD      32(SI), Y13
 	VBROADCASTSD (CX), Y14
@@ -3136,17 +3712,23 @@ step4:
 	ADDQ         $8, R14
 	ADDQ         $8, DX
 	ADDQ         $64, SI
-	DECQ         R8
+	DECQ         DI
 	JNZ          step4
 
 done3:
-	VMOVUPD      (AX), Y12
-	VMOVUPD      32(AX), Y13
-	VADDPD       Y12, Y0, Y12
-	VADDPD       Y13, Y1, Y13
-	VMOVUPD      Y12, (AX)
-	VMOVUPD      Y13, 32(AX)
+	MOVQ         32(R13), CX
+	VBROADCASTSD (CX), Y12
+	VMULPD       Y12, Y0, Y0
+	VMULPD       Y12, Y1, Y1
+	VMOVUPD      (AX), Y13
+	VMOVUPD      32(AX), Y14
+	VADDPD       Y13, Y0, Y13
+	VADDPD       Y14, Y1, Y14
+	VMOVUPD      Y13, (AX)
+	VMOVUPD      Y14, 32(AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Y12, Y2, Y2
+	VMULPD       Y12, Y3, Y3
 	VMOVUPD      (AX), Y0
 	VMOVUPD      32(AX), Y1
 	VADDPD       Y0, Y2, Y0
@@ -3154,6 +3736,8 @@ done3:
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Y12, Y4, Y4
+	VMULPD       Y12, Y5, Y5
 	VMOVUPD      (AX), Y0
 	VMOVUPD      32(AX), Y1
 	VADDPD       Y0, Y4, Y0
@@ -3161,6 +3745,8 @@ done3:
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Y12, Y6, Y6
+	VMULPD       Y12, Y7, Y7
 	VMOVUPD      (AX), Y0
 	VMOVUPD      32(AX), Y1
 	VADDPD       Y0, Y6, Y0
@@ -3168,6 +3754,8 @@ done3:
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Y12, Y8, Y8
+	VMULPD       Y12, Y9, Y9
 	VMOVUPD      (AX), Y0
 	VMOVUPD      32(AX), Y1
 	VADDPD       Y0, Y8, Y0
@@ -3175,10 +3763,12 @@ done3:
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	LEAQ         (AX)(BX*8), AX
+	VMULPD       Y12, Y10, Y10
+	VMULPD       Y12, Y11, Y12
 	VMOVUPD      (AX), Y0
 	VMOVUPD      32(AX), Y1
 	VADDPD       Y0, Y10, Y0
-	VADDPD       Y1, Y11, Y1
+	VADDPD       Y1, Y12, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	LEAQ         (AX)(BX*8), AX
@@ -3187,33 +3777,42 @@ done3:
 
 // tile1x1Float64AVX2 is the micro-kernel for a tile of 1 × 4.
 //
-// func tile1x1Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
-TEXT ·tile1x1Float64AVX2(SB), 0, $0-56
+// func tile1x1Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
+TEXT ·tile1x1Float64AVX2(SB), 0, $0-72
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
 	MOVQ         rest+48(FP), DI
+	MOVQ         scale+56(FP), R8
+	MOVQ         ahead+64(FP), R9
+	LEAQ         (CX)(R9*8), R9
 
 	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         (R8)(BX*8), R8
+	MOVQ         AX, R10
+	PREFETCHT1   (R10)
+	LEAQ         (R10)(BX*8), R10
 	VXORPD       Y0, Y0, Y0
 	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R9)
+	ADDQ         $32, R9
+	PREFETCHT0   2048(DX)
 	VMOVUPD      (DX), Y1
 	VBROADCASTSD (CX), Y2
 	VFMADD231PD  Y2, Y1, Y0
+	PREFETCHT0   2080(DX)
 	VMOVUPD      32(DX), Y1
 	VBROADCASTSD 8(CX), Y2
 	VFMADD231PD  Y2, Y1, Y0
+	PREFETCHT0   2112(DX)
 	VMOVUPD      64(DX), Y1
 	VBROADCASTSD 16(CX), Y2
 	VFMADD231PD  Y2, Y1, Y0
+	PREFETCHT0   2144(DX)
 	VMOVUPD      96(DX), Y1
 	VBROADCASTSD 24(CX), Y2
 	VFMADD231PD  Y2, Y1, Y0
@@ -3227,6 +3826,7 @@ done1:
 	JZ           done3
 
 step4:
+	PREFETCHT0   2048(DX)
 	VMOVUPD      (DX), Y1
 	VBROADCASTSD (CX), Y2
 	VFMADD231PD  Y2, Y1, Y0
@@ -3236,49 +3836,60 @@ step4:
 	JNZ          step4
 
 done3:
-	VMOVUPD      (AX), Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVUPD      Y1, (AX)
+	VBROADCASTSD (R8), Y1
+	VMULPD       Y1, Y0, Y1
+	VMOVUPD      (AX), Y0
+	VADDPD       Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)
 	LEAQ         (AX)(BX*8), AX
 	VZEROUPPER
 	RET
 
 // tile1x2Float64AVX2 is the micro-kernel for a tile of 1 × 8.
 //
-// func tile1x2Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int)
-TEXT ·tile1x2Float64AVX2(SB), 0, $0-56
+// func tile1x2Float64AVX2(c *float64, cStride int, a *float64, aStride int, b *float64, turns int, rest int, scale *float64, ahead int)
+TEXT ·tile1x2Float64AVX2(SB), 0, $0-72
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
 	MOVQ         rest+48(FP), DI
+	MOVQ         scale+56(FP), R8
+	MOVQ         ahead+64(FP), R9
+	LEAQ         (CX)(R9*8), R9
 
 	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         (R8)(BX*8), R8
+	MOVQ         AX, R10
+	PREFETCHT1   (R10)
+	LEAQ         (R10)(BX*8), R10
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R9)
+	ADDQ         $32, R9
+	PREFETCHT0   2048(DX)
 	VMOVUPD      (DX), Y2
 	VMOVUPD      32(DX), Y3
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
+	PREFETCHT0   2112(DX)
 	VMOVUPD      64(DX), Y2
 	VMOVUPD      96(DX), Y3
 	VBROADCASTSD 8(CX), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
+	PREFETCHT0   2176(DX)
 	VMOVUPD      128(DX), Y2
 	VMOVUPD      160(DX), Y3
 	VBROADCASTSD 16(CX), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
+	PREFETCHT0   2240(DX)
 	VMOVUPD      192(DX), Y2
 	VMOVUPD      224(DX), Y3
 	VBROADCASTSD 24(CX), Y4
@@ -3294,6 +3905,7 @@ done1:
 	JZ           done3
 
 step4:
+	PREFETCHT0   2048(DX)
 	VMOVUPD      (DX), Y2
 	VMOVUPD      32(DX), Y3
 	VBROADCASTSD (CX), Y4
@@ -3305,11 +3917,14 @@ step4:
 	JNZ          step4
 
 done3:
-	VMOVUPD      (AX), Y2
+	VBROADCASTSD (R8), Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y1, Y2
+	VMOVUPD      (AX), Y1
 	VMOVUPD      32(AX), Y3
-	VADDPD       Y2, Y0, Y2
-	VADDPD       Y3, Y1, Y3
-	VMOVUPD      Y2, (AX)
+	VADDPD       Y1, Y0, Y1
+	VADDPD       Y3, Y2, Y3
+	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y3, 32(AX)
 	LEAQ         (AX)(BX*8), AX
 	VZEROUPPER
@@ -3317,8 +3932,10 @@ done3:
 
 // tile6x1Float32AVX2 is the micro-kernel for a tile of 6 × 8.
 //
-// func tile6x1Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
-TEXT ·tile6x1Float32AVX2(SB), 0, $0-56
+// func tile6x1Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
+TEXT ·tile6x1Float32AVX2(SB), 0, $96-72
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
@@ -3326,6 +3943,11 @@ TEXT ·tile6x1Float32AVX2(SB), 0, $0-56
 	MOVQ         b+32(FP), SI
 	MOVQ         turns+40(FP), DI
 	MOVQ         rest+48(FP), R8
+	MOVQ         R8, 0(R13)
+	MOVQ         scale+56(FP), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         ahead+64(FP), R8
+	LEAQ         (CX)(R8*4), R8
 
 	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R9
@@ -3356,6 +3978,9 @@ TEXT ·tile6x1Float32AVX2(SB), 0, $0-56
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R8)
+	ADDQ         $16, R8
+	PREFETCHT0   2048(SI)
 	VMOVUPS      (SI), Y6
 	VBROADCASTSS (CX), Y7
 	VFMADD231PS  Y7, Y6, Y0
@@ -3369,6 +3994,7 @@ turn2:
 	VFMADD231PS  Y7, Y6, Y4
 	VBROADCASTSS (DX), Y7
 	VFMADD231PS  Y7, Y6, Y5
+	PREFETCHT0   2080(SI)
 	VMOVUPS      32(SI), Y6
 	VBROADCASTSS 4(CX), Y7
 	VFMADD231PS  Y7, Y6, Y0
@@ -3382,6 +4008,7 @@ turn2:
 	VFMADD231PS  Y7, Y6, Y4
 	VBROADCASTSS 4(DX), Y7
 	VFMADD231PS  Y7, Y6, Y5
+	PREFETCHT0   2112(SI)
 	VMOVUPS      64(SI), Y6
 	VBROADCASTSS 8(CX), Y7
 	VFMADD231PS  Y7, Y6, Y0
@@ -3395,6 +4022,7 @@ turn2:
 	VFMADD231PS  Y7, Y6, Y4
 	VBROADCASTSS 8(DX), Y7
 	VFMADD231PS  Y7, Y6, Y5
+	PREFETCHT0   2144(SI)
 	VMOVUPS      96(SI), Y6
 	VBROADCASTSS 12(CX), Y7
 	VFMADD231PS  Y7, Y6, Y0
@@ -3419,10 +4047,12 @@ turn2:
 	JNZ          turn2
 
 done1:
-	TESTQ        $-1, R8
+	TESTQ        $-1, 0(R13)
 	JZ           done3
+	MOVQ         0(R13), DI
 
 step4:
+	PREFETCHT0   2048(SI)
 	VMOVUPS      (SI), Y6
 	VBROADCASTSS (CX), Y7
 	VFMADD231PS  Y7, Y6, Y0
@@ -3443,32 +4073,40 @@ step4:
 	ADDQ         $4, R14
 	ADDQ         $4, DX
 	ADDQ         $32, SI
-	DECQ         R8
+	DECQ         DI
 	JNZ          step4
 
 done3:
-	VMOVUPS      (AX), Y6
-	VADDPS       Y6, Y0, Y6
-	VMOVUPS      Y6, (AX)
+	MOVQ         32(R13), CX
+	VBROADCASTSS (CX), Y6
+	VMULPS       Y6, Y0, Y0
+	VMOVUPS      (AX), Y7
+	VADDPS       Y7, Y0, Y7
+	VMOVUPS      Y7, (AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Y6, Y1, Y1
 	VMOVUPS      (AX), Y0
 	VADDPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Y6, Y2, Y2
 	VMOVUPS      (AX), Y0
 	VADDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, (AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Y6, Y3, Y3
 	VMOVUPS      (AX), Y0
 	VADDPS       Y0, Y3, Y0
 	VMOVUPS      Y0, (AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Y6, Y4, Y4
 	VMOVUPS      (AX), Y0
 	VADDPS       Y0, Y4, Y0
 	VMOVUPS      Y0, (AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Y6, Y5, Y6
 	VMOVUPS      (AX), Y0
-	VADDPS       Y0, Y5, Y0
+	VADDPS       Y0, Y6, Y0
 	VMOVUPS      Y0, (AX)
 	LEAQ         (AX)(BX*4), AX
 	VZEROUPPER
@@ -3476,8 +4114,10 @@ done3:
 
 // tile6x2Float32AVX2 is the micro-kernel for a tile of 6 × 16.
 //
-// func tile6x2Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
-TEXT ·tile6x2Float32AVX2(SB), 0, $0-56
+// func tile6x2Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
+TEXT ·tile6x2Float32AVX2(SB), 0, $96-72
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
@@ -3485,6 +4125,11 @@ TEXT ·tile6x2Float32AVX2(SB), 0, $0-56
 	MOVQ         b+32(FP), SI
 	MOVQ         turns+40(FP), DI
 	MOVQ         rest+48(FP), R8
+	MOVQ         R8, 0(R13)
+	MOVQ         scale+56(FP), R8
+	MOVQ         R8, 32(R13)
+	MOVQ         ahead+64(FP), R8
+	LEAQ         (CX)(R8*4), R8
 
 	// The tile of c can arrive while the sums are taken.
 	MOVQ         AX, R9
@@ -3521,6 +4166,9 @@ TEXT ·tile6x2Float32AVX2(SB), 0, $0-56
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R8)
+	ADDQ         $16, R8
+	PREFETCHT0   2048(SI)
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
 	VBROADCASTSS (CX), Y14
@@ -3541,6 +4189,7 @@ turn2:
 	VBROADCASTSS (DX), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
+	PREFETCHT0   2112(SI)
 	VMOVUPS      64(SI), Y12
 	VMOVUPS      96(SI), Y13
 	VBROADCASTSS 4(CX), Y14
@@ -3561,6 +4210,7 @@ turn2:
 	VBROADCASTSS 4(DX), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
+	PREFETCHT0   2176(SI)
 	VMOVUPS      128(SI), Y12
 	VMOVUPS      160(SI), Y13
 	VBROADCASTSS 8(CX), Y14
@@ -3581,6 +4231,7 @@ turn2:
 	VBROADCASTSS 8(DX), Y14
 	VFMADD231PS  Y14, Y12, Y10
 	VFMADD231PS  Y14, Y13, Y11
+	PREFETCHT0   2240(SI)
 	VMOVUPS      192(SI), Y12
 	VMOVUPS      224(SI), Y13
 	VBROADCASTSS 12(CX), Y14
@@ -3612,10 +4263,12 @@ turn2:
 	JNZ          turn2
 
 done1:
-	TESTQ        $-1, R8
+	TESTQ        $-1, 0(R13)
 	JZ           done3
+	MOVQ         0(R13), DI
 
 step4:
+	PREFETCHT0   2048(SI)
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
 	VBROADCASTSS (CX), Y14
@@ -3643,17 +4296,23 @@ step4:
 	ADDQ         $4, R14
 	ADDQ         $4, DX
 	ADDQ         $64, SI
-	DECQ         R8
+	DECQ         DI
 	JNZ          step4
 
 done3:
-	VMOVUPS      (AX), Y12
-	VMOVUPS      32(AX), Y13
-	VADDPS       Y12, Y0, Y12
-	VADDPS       Y13, Y1, Y13
-	VMOVUPS      Y12, (AX)
-	VMOVUPS      Y13, 32(AX)
+	MOVQ         32(R13), CX
+	VBROADCASTSS (CX), Y12
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y12, Y1, Y1
+	VMOVUPS      (AX), Y13
+	VMOVUPS      32(AX), Y14
+	VADDPS       Y13, Y0, Y13
+	VADDPS       Y14, Y1, Y14
+	VMOVUPS      Y13, (AX)
+	VMOVUPS      Y14, 32(AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Y12, Y2, Y2
+	VMULPS       Y12, Y3, Y3
 	VMOVUPS      (AX), Y0
 	VMOVUPS      32(AX), Y1
 	VADDPS       Y0, Y2, Y0
@@ -3661,6 +4320,8 @@ done3:
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Y12, Y4, Y4
+	VMULPS       Y12, Y5, Y5
 	VMOVUPS      (AX), Y0
 	VMOVUPS      32(AX), Y1
 	VADDPS       Y0, Y4, Y0
@@ -3668,6 +4329,8 @@ done3:
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y12, Y7, Y7
 	VMOVUPS      (AX), Y0
 	VMOVUPS      32(AX), Y1
 	VADDPS       Y0, Y6, Y0
@@ -3675,6 +4338,8 @@ done3:
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Y12, Y8, Y8
+	VMULPS       Y12, Y9, Y9
 	VMOVUPS      (AX), Y0
 	VMOVUPS      32(AX), Y1
 	VADDPS       Y0, Y8, Y0
@@ -3682,10 +4347,12 @@ done3:
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	LEAQ         (AX)(BX*4), AX
+	VMULPS       Y12, Y10, Y10
+	VMULPS       Y12, Y11, Y12
 	VMOVUPS      (AX), Y0
 	VMOVUPS      32(AX), Y1
 	VADDPS       Y0, Y10, Y0
-	VADDPS       Y1, Y11, Y1
+	VADDPS       Y1, Y12, Y1
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	LEAQ         (AX)(BX*4), AX
@@ -3694,33 +4361,42 @@ done3:
 
 // tile1x1Float32AVX2 is the micro-kernel for a tile of 1 × 8.
 //
-// func tile1x1Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
-TEXT ·tile1x1Float32AVX2(SB), 0, $0-56
+// func tile1x1Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
+TEXT ·tile1x1Float32AVX2(SB), 0, $0-72
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
 	MOVQ         rest+48(FP), DI
+	MOVQ         scale+56(FP), R8
+	MOVQ         ahead+64(FP), R9
+	LEAQ         (CX)(R9*4), R9
 
 	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         (R8)(BX*4), R8
+	MOVQ         AX, R10
+	PREFETCHT1   (R10)
+	LEAQ         (R10)(BX*4), R10
 	VXORPS       Y0, Y0, Y0
 	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R9)
+	ADDQ         $16, R9
+	PREFETCHT0   2048(DX)
 	VMOVUPS      (DX), Y1
 	VBROADCASTSS (CX), Y2
 	VFMADD231PS  Y2, Y1, Y0
+	PREFETCHT0   2080(DX)
 	VMOVUPS      32(DX), Y1
 	VBROADCASTSS 4(CX), Y2
 	VFMADD231PS  Y2, Y1, Y0
+	PREFETCHT0   2112(DX)
 	VMOVUPS      64(DX), Y1
 	VBROADCASTSS 8(CX), Y2
 	VFMADD231PS  Y2, Y1, Y0
+	PREFETCHT0   2144(DX)
 	VMOVUPS      96(DX), Y1
 	VBROADCASTSS 12(CX), Y2
 	VFMADD231PS  Y2, Y1, Y0
@@ -3734,6 +4410,7 @@ done1:
 	JZ           done3
 
 step4:
+	PREFETCHT0   2048(DX)
 	VMOVUPS      (DX), Y1
 	VBROADCASTSS (CX), Y2
 	VFMADD231PS  Y2, Y1, Y0
@@ -3743,49 +4420,60 @@ step4:
 	JNZ          step4
 
 done3:
-	VMOVUPS      (AX), Y1
-	VADDPS       Y1, Y0, Y1
-	VMOVUPS      Y1, (AX)
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y1
+	VMOVUPS      (AX), Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (AX)
 	LEAQ         (AX)(BX*4), AX
 	VZEROUPPER
 	RET
 
 // tile1x2Float32AVX2 is the micro-kernel for a tile of 1 × 16.
 //
-// func tile1x2Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int)
-TEXT ·tile1x2Float32AVX2(SB), 0, $0-56
+// func tile1x2Float32AVX2(c *float32, cStride int, a *float32, aStride int, b *float32, turns int, rest int, scale *float32, ahead int)
+TEXT ·tile1x2Float32AVX2(SB), 0, $0-72
 	MOVQ         c+0(FP), AX
 	MOVQ         cStride+8(FP), BX
 	MOVQ         a+16(FP), CX
 	MOVQ         b+32(FP), DX
 	MOVQ         turns+40(FP), SI
 	MOVQ         rest+48(FP), DI
+	MOVQ         scale+56(FP), R8
+	MOVQ         ahead+64(FP), R9
+	LEAQ         (CX)(R9*4), R9
 
 	// The tile of c can arrive while the sums are taken.
-	MOVQ         AX, R8
-	PREFETCHT1   (R8)
-	LEAQ         (R8)(BX*4), R8
+	MOVQ         AX, R10
+	PREFETCHT1   (R10)
+	LEAQ         (R10)(BX*4), R10
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	TESTQ        $-1, SI
 	JZ           done1
 
 turn2:
+	PREFETCHT1   (R9)
+	ADDQ         $16, R9
+	PREFETCHT0   2048(DX)
 	VMOVUPS      (DX), Y2
 	VMOVUPS      32(DX), Y3
 	VBROADCASTSS (CX), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
+	PREFETCHT0   2112(DX)
 	VMOVUPS      64(DX), Y2
 	VMOVUPS      96(DX), Y3
 	VBROADCASTSS 4(CX), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
+	PREFETCHT0   2176(DX)
 	VMOVUPS      128(DX), Y2
 	VMOVUPS      160(DX), Y3
 	VBROADCASTSS 8(CX), Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VFMADD231PS  Y4, Y3, Y1
+	PREFETCHT0   2240(DX)
 	VMOVUPS      192(DX), Y2
 	VMOVUPS      224(DX), Y3
 	VBROADCASTSS 12(CX), Y4
@@ -3801,6 +4489,7 @@ done1:
 	JZ           done3
 
 step4:
+	PREFETCHT0   2048(DX)
 	VMOVUPS      (DX), Y2
 	VMOVUPS      32(DX), Y3
 	VBROADCASTSS (CX), Y4
@@ -3812,11 +4501,14 @@ step4:
 	JNZ          step4
 
 done3:
-	VMOVUPS      (AX), Y2
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y2
+	VMOVUPS      (AX), Y1
 	VMOVUPS      32(AX), Y3
-	VADDPS       Y2, Y0, Y2
-	VADDPS       Y3, Y1, Y3
-	VMOVUPS      Y2, (AX)
+	VADDPS       Y1, Y0, Y1
+	VADDPS       Y3, Y2, Y3
+	VMOVUPS      Y1, (AX)
 	VMOVUPS      Y3, 32(AX)
 	LEAQ         (AX)(BX*4), AX
 	VZEROUPPER

@@ -14,7 +14,7 @@ func portable[T rt.Float]() *kernelSet[T] {
 }
 
 func portableKernel[T rt.Float](rows int) microKernel[T] {
-	return func(c *T, cStride int, a *T, aStride int, b *T, turns, rest int) {
+	return func(c *T, cStride int, a *T, aStride int, b *T, turns, rest int, scale *T, _ int) {
 		depth := Unrolled*turns + rest
 		out, left := unsafe.Slice(c, (rows-1)*cStride+portableLanes), unsafe.Slice(a, (rows-1)*aStride+depth)
 		panel := unsafe.Slice((*[portableLanes]T)(unsafe.Pointer(b)), depth)
@@ -26,7 +26,7 @@ func portableKernel[T rt.Float](rows int) microKernel[T] {
 				s4, s5, s6, s7 = s4+v*p[4], s5+v*p[5], s6+v*p[6], s7+v*p[7]
 			}
 			for j, sum := range [...]T{s0, s1, s2, s3, s4, s5, s6, s7} {
-				out[i*cStride+j] += sum
+				out[i*cStride+j] += T(*scale * sum) // not fused, or the tiles at the edges would round otherwise
 			}
 		}
 	}

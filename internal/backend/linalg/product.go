@@ -117,7 +117,7 @@ func (t team) each(tasks int, work float64, do func(task int)) {
 
 const (
 	blockRows = 40 * gemm.Rows // of a task
-	blockCols = 256            // a packed block of b fits a second-level cache
+	blockCols = 384            // a packed block of b fits a second-level cache
 )
 
 func blocks(n, size int) int { return (n + size - 1) / size }

@@ -55,6 +55,7 @@ func microKernel(f *vector.Func, rows, vectors int) {
 	c, cStride := f.PointerParam("c"), f.IntParam("cStride")
 	a, aStride := f.PointerParam("a"), f.IntParam("aStride")
 	b, turns, rest := f.PointerParam("b"), f.IntParam("turns"), f.IntParam("rest")
+	scale, next := f.PointerParam("scale"), f.Offset(a, f.IntParam("ahead"))
 	width := vectors * f.Lanes()
 
 	f.Comment("The tile of c can arrive while the sums are taken.")
@@ -71,6 +72,7 @@ func microKernel(f *vector.Func, rows, vectors int) {
 	sums := f.Zeros(rows * vectors)
 	steps := func(n int) {
 		for k := range n {
+			f.Prefetch(b, k*width, width)
 			columns := f.Load(b, k*width, vectors)
 			for row := range rows {
 				part := sums[row*vectors:][:vectors]
@@ -82,10 +84,15 @@ func microKernel(f *vector.Func, rows, vectors int) {
 		}
 		f.Advance(b, n*width)
 	}
-	f.Loop("turn", turns, func() { steps(gemm.Unrolled) })
+	f.Loop("turn", turns, func() {
+		f.PrefetchFar(next)
+		f.Advance(next, gemm.Unrolled)
+		steps(gemm.Unrolled)
+	})
 	f.Loop("step", rest, func() { steps(1) })
+	factor := f.Broadcast(scale, 0)
 	for row := range rows {
-		f.Store(c, 0, f.Add(sums[row*vectors:][:vectors], f.Load(c, 0, vectors)))
+		f.Store(c, 0, f.Add(f.Mul(sums[row*vectors:][:vectors], factor), f.Load(c, 0, vectors)))
 		f.SetInt(c, f.Offset(c, cStride))
 	}
 }
