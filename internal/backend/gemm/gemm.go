@@ -44,11 +44,11 @@ var (
 
 // A Packed is the right-hand factor of products. Those may run concurrently.
 type Packed[T rt.Float] struct {
-	kernels    *kernelSet[T]
-	rows, cols int
-	scale      T
-	panels     []panel[T]
-	data       []T
+	kernels *kernelSet[T]
+	cols    int
+	scale   T
+	panels  []panel[T]
+	data    []T
 }
 
 // A panel holds the columns from lo to hi, in rows of a whole number of vectors.
@@ -59,39 +59,46 @@ type panel[T rt.Float] struct {
 
 // Pack sets p to scale times b, or times its transpose. It reuses the memory of p.
 func (p *Packed[T]) Pack(path rt.Path, b rt.Matrix[T], transposed bool, scale T) {
+	if transposed {
+		p.Reset(path, b.Cols, b.Rows, scale)
+		for _, panel := range p.panels {
+			rt.Transpose(panel.data, panel.stride, b.Slice(panel.lo, panel.hi), false)
+		}
+		return
+	}
+	p.Reset(path, b.Rows, b.Cols, scale)
+	for k := range b.Rows {
+		p.SetRow(k, b.Row(k))
+	}
+}
+
+// Reset gives p a shape, for a caller that sets each row before a product reads it.
+func (p *Packed[T]) Reset(path rt.Path, rows, cols int, scale T) {
 	switch p := any(p).(type) {
 	case *Packed[float64]:
 		p.kernels = kernels64[path]
 	case *Packed[float32]:
 		p.kernels = kernels32[path]
 	}
-	if p.rows, p.cols = b.Rows, b.Cols; transposed {
-		p.rows, p.cols = b.Cols, b.Rows
-	}
-	if size := p.rows * (p.cols + p.kernels.lanes); len(p.data) < size {
+	lanes := p.kernels.lanes
+	if size := rows * (cols + lanes); len(p.data) < size {
 		p.data = make([]T, size)
 	}
-	p.scale, p.panels = scale, p.panels[:0]
-	lanes := p.kernels.lanes
-	for lo, width := 0, len(p.kernels.tile)*lanes; lo < p.cols; lo += width {
-		vectors := (min(width, p.cols-lo) + lanes - 1) / lanes
-		p.panels = append(p.panels, panel[T]{lo, min(lo+width, p.cols), vectors, vectors * lanes, p.data[lo*p.rows:][:p.rows*vectors*lanes]})
+	p.cols, p.scale, p.panels = cols, scale, p.panels[:0]
+	for lo, width := 0, len(p.kernels.tile)*lanes; lo < cols; lo += width {
+		vectors := (min(width, cols-lo) + lanes - 1) / lanes
+		p.panels = append(p.panels, panel[T]{lo, min(lo+width, cols), vectors, vectors * lanes, p.data[lo*rows:][:rows*vectors*lanes]})
 	}
-	if last := p.panels[len(p.panels)-1]; last.hi-last.lo < last.stride {
-		clear(last.data)
+	if cols%lanes != 0 {
+		clear(p.panels[len(p.panels)-1].data) // what is left there might be subnormal, and slow
 	}
-	if transposed {
-		for _, panel := range p.panels {
-			rt.Transpose(panel.data, panel.stride, b.Slice(panel.lo, panel.hi), false)
-		}
-		return
-	}
-	for k := range p.rows {
-		row := b.Row(k)
-		for i := range p.panels {
-			panel := &p.panels[i]
-			copy(panel.data[k*panel.stride:], row[panel.lo:panel.hi])
-		}
+}
+
+// SetRow sets row k of p to its scale times row.
+func (p *Packed[T]) SetRow(k int, row []T) {
+	for i := range p.panels {
+		panel := &p.panels[i]
+		copy(panel.data[k*panel.stride:], row[panel.lo:panel.hi])
 	}
 }
 

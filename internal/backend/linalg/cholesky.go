@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 
-	blas "gonum.org/v1/gonum/blas/gonum"
 	"gonum.org/v1/gonum/floats"
 	lapack "gonum.org/v1/gonum/lapack/gonum"
 	"gonum.org/v1/gonum/mat"
@@ -46,18 +45,20 @@ func (t Threads) Cholesky(ctx context.Context, a *mat.SymDense) (*Cholesky, erro
 	return c, nil
 }
 
+// leafSize is the order below which plain elimination beats products.
+const leafSize = 32
+
 // factor works down the diagonal in blocks of the given size.
 func (t team) factor(a matrix, size int, floor float64) bool {
 	n := a.Rows
-	for lo := 0; lo < n && t.ctx.Err() == nil; lo += size {
-		hi := min(lo+size, n)
-		tri := triangle{part(a, lo, hi, lo, hi), true, floor}
-		if size > leafSize && !t.alone().factor(tri.u, max(size/5, leafSize), floor) || size == leafSize && !tri.eliminate() {
+	for rows := range spans(n, size) {
+		tri, later := triangle{part(a, rows, rows), true, floor}, span{rows.hi, n}
+		if size > leafSize && !t.alone().factor(tri.u, leafSize, floor) || size == leafSize && !tri.eliminate() {
 			return false
 		}
-		if panel := (factor{stored: part(a, lo, hi, hi, n)}); hi < n {
+		if panel := (factor{stored: part(a, rows, later)}); later.len() > 0 {
 			t.solve(tri, panel.stored, false)
-			t.mulAdd(part(a, hi, n, hi, n), -1, panel.t(), panel, true)
+			t.mulAdd(part(a, later, later), -1, panel.t(), panel, true)
 		}
 	}
 	return true
@@ -85,11 +86,15 @@ func (t team) norm(a matrix) float64 {
 	sums := rt.Dense(make([]float64, parts*a.Rows), parts, a.Rows)
 	t.each(parts, 8*float64(a.Rows)*float64(a.Rows), func(p int) {
 		for i := p; i < a.Rows; i += parts {
-			row, columns := a.Row(i)[i+1:], sums.Row(p)[i+1:]
+			row := a.Row(i)[i:]
+			columns := sums.Row(p)[i:][:len(row)]
+			var even, odd float64
 			for j, v := range row {
-				columns[j] += math.Abs(v)
+				v = math.Abs(v)
+				columns[j] += v
+				even, odd = odd, even+v
 			}
-			sums.Row(p)[i] += blas.Implementation{}.Dasum(a.Rows-i, a.Row(i)[i:], 1)
+			columns[0] += even + odd - math.Abs(row[0])
 		}
 	})
 	for p := 1; p < parts; p++ {
@@ -165,16 +170,16 @@ func (c *Cholesky) Inverse(ctx context.Context, dst *mat.Dense) error {
 	inverse := c.u
 	c.u = matrix{}
 	fill(inverse, 0)
-	for lo := 0; lo < n; lo += blockSize {
-		hi := min(lo+blockSize, n)
-		rows := factor{stored: part(w, lo, hi, 0, hi)}
-		t.mulAdd(part(inverse, 0, hi, 0, hi), 1, rows.t(), rows, true)
+	for rows := range spans(n, blockSize) {
+		cols := span{0, rows.hi}
+		panel := factor{stored: part(w, rows, cols)}
+		t.mulAdd(part(inverse, cols, cols), 1, panel.t(), panel, true)
 	}
 	const band = 64
 	t.each(blocks(n, band), 8*float64(n)*float64(n), func(b int) {
-		lo, hi := b*band, min((b+1)*band, n)
-		rt.Transpose(w.Data[lo*w.Stride:], w.Stride, part(inverse, 0, hi, lo, hi), false)
-		for i := lo; i < hi; i++ {
+		rows := block(b, band, n)
+		rt.Transpose(w.Data[rows.lo*w.Stride:], w.Stride, part(inverse, span{0, rows.hi}, rows), false)
+		for i := rows.lo; i < rows.hi; i++ {
 			copy(w.Row(i)[i:], inverse.Row(i)[i:])
 		}
 	})

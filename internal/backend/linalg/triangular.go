@@ -2,16 +2,16 @@ package linalg
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/kexpr/kexpr/internal/backend/gemm"
+	"github.com/kexpr/kexpr/internal/rt"
 )
 
-const (
-	// blockSize is the order of the diagonal blocks, whose updates are products of full depth.
-	blockSize = 256
-	// leafSize is the order below which plain substitution beats a product.
-	leafSize = 12
-)
+// blockSize is the order of the diagonal blocks, whose updates are products of full depth.
+const blockSize = gemm.Depth
 
 // A triangle is the upper triangle of u, or its transpose, as the matrix of equations.
 type triangle struct {
@@ -32,51 +32,50 @@ func (t team) solve(tri triangle, b matrix, lower bool) {
 	}
 	var buffer []float64
 	n, whole := b.Rows, factor{tri.u, tri.transposed}
-	for i := range blocks(n, blockSize) {
-		// Solved rows run from lo to hi, and those that depend on them from top to bottom.
-		lo, hi := i*blockSize, min((i+1)*blockSize, n)
-		top, bottom, cols := hi, n, b.Cols
-		if !tri.transposed {
-			lo, hi, top, bottom = n-hi, n-lo, 0, n-hi
-		} else if lower {
-			cols = hi
+	for steps := range spans(n, blockSize) {
+		rows, later, cols := tri.inOrder(steps, n), tri.inOrder(span{steps.hi, n}, n), span{0, b.Cols}
+		if lower {
+			cols.hi = rows.hi
 		}
-		diagonal, solved := whole.part(lo, hi, lo, hi).rowMajor(&buffer), part(b, lo, hi, 0, cols)
-		t.each(blocks(cols, blockCols), float64(cols)*float64(diagonal.Rows*diagonal.Rows), func(j int) {
-			t.alone().substitute(tri, diagonal, part(solved, 0, hi-lo, j*blockCols, min((j+1)*blockCols, cols)))
+		diagonal := whole.part(rows, rows).rowMajor(&buffer)
+		t.each(blocks(cols.hi, blockCols), float64(cols.hi)*float64(rows.len()*rows.len()), func(j int) {
+			tri.substitute(diagonal, part(b, rows, block(j, blockCols, cols.hi)))
 		})
-		if top < bottom {
-			t.mulAdd(part(b, top, bottom, 0, cols), -1, whole.part(top, bottom, lo, hi), factor{stored: solved}, false)
+		if later.len() > 0 {
+			t.mulAdd(part(b, later, cols), -1, whole.part(later, rows), factor{stored: part(b, rows, cols)}, false)
 		}
 	}
 }
 
-// substitute solves by halves with a diagonal block of tri, which is written out as m.
-func (t team) substitute(tri triangle, m, b matrix) {
-	n := b.Rows
-	if n <= leafSize {
-		for step := range n {
-			i, lo, hi := step, 0, step
-			if !tri.transposed {
-				i, lo, hi = n-1-step, n-step, n
-			}
-			for k := lo; k < hi; k++ {
-				floats.AddScaled(b.Row(i), -m.Row(i)[k], b.Row(k))
-			}
+var idleFactors = sync.Pool{New: func() any { return new(gemm.Packed[float64]) }}
+
+// substitute solves with a diagonal block of tri, which is written out as m. The
+// rows of a register tile first meet all that was solved before, then each other.
+func (tri triangle) substitute(m, b matrix) {
+	solved, n := idleFactors.Get().(*gemm.Packed[float64]), b.Rows
+	defer idleFactors.Put(solved)
+	solved.Reset(rt.Active, n, b.Cols, -1)
+	subtract := func(rows, known span) {
+		rows, known = tri.inOrder(rows, n), tri.inOrder(known, n)
+		solved.MulAdd(b.Slice(rows.lo, rows.hi), part(m, rows, known), known.lo)
+	}
+	for tile := range spans(n, gemm.Rows) {
+		subtract(tile, span{0, tile.lo})
+		for step := tile.lo; step < tile.hi; step++ {
+			subtract(span{step, step + 1}, span{tile.lo, step})
+			i := tri.inOrder(span{step, step + 1}, n).lo
 			tri.divide(b.Row(i), m.Row(i)[i])
+			solved.SetRow(i, b.Row(i))
 		}
-		return
 	}
-	half := blocks(n/2, leafSize) * leafSize
-	first, second := [2]int{0, half}, [2]int{half, n}
-	if !tri.transposed {
-		first, second = [2]int{n - half, n}, [2]int{0, n - half}
+}
+
+// inOrder returns the rows, of n, that some steps of a substitution solve.
+func (tri triangle) inOrder(steps span, n int) span {
+	if tri.transposed {
+		return steps
 	}
-	block := func(rows, cols [2]int) matrix { return part(m, rows[0], rows[1], cols[0], cols[1]) }
-	solved, rest := b.Slice(first[0], first[1]), b.Slice(second[0], second[1])
-	t.substitute(tri, block(first, first), solved)
-	t.mulAdd(rest, -1, factor{stored: block(second, first)}, factor{stored: solved}, false)
-	t.substitute(tri, block(second, second), rest)
+	return span{n - steps.hi, n - steps.lo}
 }
 
 func (tri triangle) divide(row []float64, pivot float64) {
