@@ -126,6 +126,8 @@ func (l *lowerer) apply(op ast.Op, args []scaled) scaled {
 		return l.div(args[0], args[1])
 	case ast.OpPow:
 		return l.pow(args[0], args[1])
+	case ast.OpMaternSq:
+		return l.matern(args[0], args[1])
 	case ast.OpIfLess:
 		instruction = tape.CondLess
 	case ast.OpIfEqual:

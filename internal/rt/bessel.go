@@ -24,7 +24,7 @@ type saddle struct {
 
 func integrateSaddle(nu, z float64) saddle {
 	const scale = 0x1p1000 // keeps b's share from underflowing
-	w := max(math.Sqrt(nu*nu+z*z), z)
+	w := math.Hypot(nu, z)
 	a := (w + nu) / 2
 	ratio := z / (4 * a)
 	h := 2 * math.Pi / math.Sqrt(500+85*w) // the step that aliases less than a rounding

@@ -36,6 +36,11 @@ func Lgamma(x float64) float64 {
 		return math.NaN()
 	case math.Abs(x) < 0x1p-70:
 		return -Log(math.Abs(x))
+	case x > 0.19 && x < 0.24, x > 1.19 && x < 1.24: // math.Lgamma loses two digits here
+		if x > 1 {
+			x = x + 1 - 1 // so that both terms see one number
+		}
+		return Lgamma(x+1) - math.Log(x)
 	}
 	value, _ := math.Lgamma(x)
 	return value

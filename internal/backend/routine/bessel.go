@@ -17,13 +17,12 @@ func init() {
 // A saddle is the integrand of K about its peak, as in package rt.
 type saddle struct{ a, b, area, mean Vec }
 
-// integrateSaddle takes as many steps as the lane with the widest peak needs: some
+// integrateSaddle is given w = √(ν² + z²). It takes as many steps as the lane with the widest peak needs: some
 // 40 in float64 near z = 1, and 18 more for each factor of 10 below at a small order.
-func (f *Writer) integrateSaddle(nu, z Vec, withMean bool) (s saddle) {
+func (f *Writer) integrateSaddle(nu, z, w Vec, withMean bool) (s saddle) {
 	const mostSteps = 1 << 13
 	p := f.Precision
 	scale, last := pick(p, 0x1p1000, 0x1p100), pick(p, 37.5, 17.5)
-	w := f.Larger(z, f.sqrt(f.MulAdd(nu, nu, f.Mul(z, z))))
 	s.a = f.Mul(f.Add(w, nu), f.Const(0.5))
 	ratio := f.div(f.Mul(z, f.Const(0.25)), s.a)
 	s.b = f.Mul(z, ratio)
@@ -79,7 +78,9 @@ func (f *Writer) bessel(nu, z Vec, withMean bool) (order, peak Vec, s saddle) {
 	least := pick(f.Precision, 0x1p-1000, 0x1p-110)
 	order = f.abs(nu)
 	z = f.undefined(f.either(f.beyond(nu, rt.MaxOrder), f.compare(f.Const(least), NotLess, z)), f.atMost(z, maxArgument))
-	s = f.integrateSaddle(order, z, withMean)
+	zoom := f.choose(f.compare(f.Add(order, z), Less, f.Const(0x1p-50)), f.Const(pick(f.Precision, 0x1p550, 0x1p100)), f.Const(1))
+	long, high := f.Mul(order, zoom), f.Mul(z, zoom) // whose squares do not underflow
+	s = f.integrateSaddle(order, z, f.div(f.sqrt(f.MulAdd(long, long, f.Mul(high, high))), zoom), withMean)
 	// The peak is at log(1 + excess/z). Where that would overflow, the 1 is nothing.
 	excess := f.MulAdd(order, f.div(order, f.Add(f.Add(s.a, s.b), z)), order)
 	huge := f.compare(f.Mul(z, f.Const(1/least)), Less, excess)
@@ -102,8 +103,8 @@ func (f *Writer) maternSq(nu, square Vec) Vec {
 	p := f.Precision
 	nu = f.undefined(f.either(f.beyond(nu, rt.MaxOrder), f.compare(f.Const(0), NotLess, nu)), nu)
 	// At 0 any argument will do, and a large one takes the fewest steps.
-	z := f.choose(f.compare(square, Equal, f.Const(0)), f.Const(100), f.atMost(f.sqrt(square), maxArgument))
-	s := f.integrateSaddle(nu, z, false)
+	inner := f.choose(f.compare(square, Equal, f.Const(0)), f.Const(1e4), f.atMost(square, maxArgument*maxArgument))
+	s := f.integrateSaddle(nu, f.sqrt(inner), f.sqrt(f.MulAdd(nu, nu, inner)), false)
 
 	shift := pick(p, 8.0, 4)
 	y := f.Add(nu, f.Const(shift))

@@ -9,7 +9,6 @@ import (
 func init() {
 	unary[tape.Log] = (*Writer).log
 	unary[tape.Log1p] = (*Writer).log1p
-	binary[tape.Pow] = (*Writer).pow
 }
 
 // maxRatio bounds s² for s = (m-1)/(m+1) and m between √½ and √2.
@@ -63,60 +62,42 @@ func (f *Writer) logNear1(frac Vec) Vec {
 }
 
 func (f *Writer) log(x Vec) Vec {
+	k, rest := f.splitLog(x)
+	return f.MulAdd(k, f.Const(math.Ln2), rest)
+}
+
+// splitLog returns log x as k·log 2 + rest, where k is whole and rest is below ½.
+func (f *Writer) splitLog(x Vec) (k, rest Vec) {
+	if f.hasLogTable() {
+		t := f.lookUpLog(x)
+		return t.k, t.log(f.op(MulSub, t.m, t.inverse, f.Const(1)))
+	}
 	k, frac := f.reduceLog(x)
-	return f.MulAdd(k, f.Const(math.Ln2), f.logNear1(frac))
+	return k, f.logNear1(frac)
 }
 
 // log1p takes the exponent from the rounded 1+x, and the fraction from x itself.
 func (f *Writer) log1p(x Vec) Vec {
 	p := f.Precision
 	sum := f.Add(x, f.Const(1))
+	if f.hasLogTable() {
+		t := f.lookUpLog(sum)
+		inverse := f.op(Scale, Vec(f.compare(x, Equal, x)), t.inverse, f.neg(t.k))
+		r := f.MulAdd(x, inverse, f.Sub(inverse, f.Const(1)))
+		return f.MulAdd(t.k, f.Const(math.Ln2), t.log(f.op(MinOrSecond, r, f.Const(1)))) // r is NaN where k is infinite
+	}
 	k, _, moved := f.decompose(sum)
 	inverse := f.op(SubBits, f.pattern(2*p.Bits(1)), f.op(And, moved, f.Const(math.Inf(1))))
 	k, frac := f.mend(sum, k, f.MulAdd(x, inverse, f.Sub(inverse, f.Const(1))))
 	return f.MulAdd(k, f.Const(math.Ln2), f.logNear1(frac))
 }
 
-// SmallFraction reports whether PowSmallFraction can take the exponent b.
-func SmallFraction(b float64) bool { return math.Abs(b) < 3 && float32(b) != float32(math.Round(b)) }
-
-// PowSmallFraction returns a**b in about half the instructions of tape.Pow, for
-// exponents below 3 in magnitude and not whole: they hardly magnify the error of
-// a logarithm near 1, and they need no care for a negative base.
-func (f *Writer) PowSmallFraction(a, b Vec) Vec {
-	hi, lo := f.Precision.ln2()
-	k, frac := f.reduceLog(a)
-	small := f.MulAdd(k, f.Const(lo), f.logNear1(frac))
-	large := f.Mul(k, f.Const(hi))
-	x := f.Mul(b, f.Add(large, small))
-	tail := f.MulAdd(b, small, f.op(MulSub, b, large, x))
-	return f.expSum(x, f.keep(f.compare(f.abs(x), Less, f.Const(expRange)), tail), true)
-}
-
-// expRange is a magnitude beyond which exp is 0 or infinite.
-const expRange = 1000
-
-func (f *Writer) pow(a, b Vec) Vec {
-	hi, lo := f.wideLog(f.abs(a))
-	x := f.Var(f.Mul(b, hi))
-	tail := f.Var(f.MulAdd(b, lo, f.op(MulSub, b, hi, x)))
-	sign := f.Var(f.Const(1).Spread(len(x)))
-	f.rarely(f.either(f.beyond(x, expRange), f.compare(a, Less, f.Const(0))), func() {
-		f.Comment("A power of a negative number, or one that is out of range.")
-		zero, nan := f.Const(0), f.Const(math.NaN())
-		f.Set(tail, f.keep(f.compare(f.abs(x), Less, f.Const(expRange)), tail))
-		f.Set(x, f.keep(f.compare(x, Equal, x), x)) // 0*Inf comes from 0**0, 1**Inf and their kin
-		half := f.Mul(b, f.Const(0.5))
-		whole := f.flip(f.Const(1), f.keep(f.compare(f.round(half), NotEqual, half), a))
-		broken := f.choose(f.compare(a, Less, zero), nan, f.Const(1))
-		f.Set(sign, f.choose(f.compare(a, Unordered, b), nan, f.choose(f.compare(f.round(b), Equal, b), whole, broken)))
-	})
-	return f.Mul(f.expSum(x, tail, true), sign)
-}
-
-// wideLog returns log x as hi + lo, with about 11 more bits than log. It is
-// logNear1's series with the rounding errors of the first two terms made good.
+// wideLog returns log x as hi + lo, with about 11 more bits than log; lo is below hi/1000.
+// Without a table it is logNear1's series with the rounding errors of the first two terms made good.
 func (f *Writer) wideLog(x Vec) (hi, lo Vec) {
+	if f.hasLogTable() {
+		return f.lookUpLog(x).wideLog()
+	}
 	p := f.Precision
 	k, frac := f.reduceLog(x)
 	s := f.div(frac, f.Add(frac, f.Const(2)))
@@ -141,6 +122,5 @@ func (f *Writer) wideLog(x Vec) (hi, lo Vec) {
 	}
 	add(s, 2)
 	add(cube, twoThirds[0])
-	sum := f.Add(hi, f.keep(f.compare(lo, Equal, lo), lo))
-	return sum, f.Add(lo, f.Sub(hi, sum))
+	return hi, lo
 }

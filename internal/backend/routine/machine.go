@@ -44,7 +44,7 @@ type Machine interface {
 	Comment(format string, args ...any)
 }
 
-// A TableMachine has Lookup and the operation Scale, which make exp shorter. It is optional.
+// A TableMachine has Lookup, which makes exp shorter beside Scale, and log beside Exponent and Mantissa too. It is optional.
 type TableMachine interface {
 	// TableSize returns the length of a table, 16, 32 or a higher power of two, or 0 to do without.
 	TableSize() int
@@ -98,6 +98,8 @@ const (
 	MaxOrSecond  // a where a > b, else b; so b where either is NaN
 	MinPower     // of two that are each 0, a power of two or +Inf; of others, anything
 	Scale        // b * 2**floor(c) where the mask a is set, else 0; NaN where b is
+	Exponent     // floor(log2 |a|), of a subnormal a too; -Inf at 0
+	Mantissa     // a over the power of two that leaves it in [¾, 1½); 1 at 0 and +Inf, and NaN below 0
 
 	// Ops is where a machine may start to number operations of its own.
 	Ops

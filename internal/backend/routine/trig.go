@@ -11,9 +11,6 @@ func init() {
 	unary[tape.Cos] = (*Writer).cos
 	unary[tape.SinPi] = (*Writer).sinPi
 	unary[tape.CosPi] = (*Writer).cosPi
-	unary[tape.Asin] = (*Writer).asin
-	unary[tape.Acos] = (*Writer).acos
-	unary[tape.Atan] = (*Writer).atan
 }
 
 func (f *Writer) sin(x Vec) Vec   { return f.sinQuarters(f.reduceRadians(x, 0)) }
@@ -89,31 +86,4 @@ func (f *Writer) quarterTurns(x Vec) (hi, lo Vec) {
 		}
 	})
 	return hi, lo
-}
-
-func (f *Writer) atan(x Vec) Vec { return f.flip(f.angle(f.abs(x), f.Const(1)), x) }
-func (f *Writer) asin(x Vec) Vec { return f.flip(f.angle(f.abs(x), f.otherLeg(x)), x) }
-
-func (f *Writer) acos(x Vec) Vec {
-	angle := f.angle(f.otherLeg(x), f.abs(x))
-	return f.op(SelectBySign, x, f.Sub(f.Const(math.Pi), angle), angle)
-}
-
-// otherLeg returns √(1 - x²).
-func (f *Writer) otherLeg(x Vec) Vec { return f.sqrt(f.op(NegMulAdd, x, x, f.Const(1))) }
-
-// angle returns atan(y/x) for y, x ≥ 0, measured from the nearest of 0, π/4 and π/2.
-func (f *Writer) angle(y, x Vec) Vec {
-	const flat, steep = 0.5, 2
-	middle := f.compare(f.Mul(x, f.Const(flat)), Less, y)
-	high := f.compare(f.Mul(x, f.Const(steep)), Less, y)
-	t := f.div(
-		f.choose(high, f.neg(x), f.Sub(y, f.keep(middle, x))),
-		f.choose(high, y, f.Add(x, f.keep(middle, y))),
-	)
-	base := f.choose(high, f.Const(math.Pi/2), f.keep(middle, f.Const(math.Pi/4)))
-	z := f.Mul(t, t)
-	series := func(i int) float64 { return -alternate(i) / float64(2*i+3) }
-	rest := f.horner(z, economize(series, 0, flat*flat, pick(f.Precision, 11, 4)))
-	return f.Add(base, f.MulAdd(f.Mul(rest, z), t, t))
 }

@@ -46,7 +46,7 @@ func (f *Writer) substitute(op Op, a Vec, rest ...Vec) Vec {
 	case MaxOrSecond:
 		return f.op(Select, f.op(Less, rest[0], a), a, rest[0])
 	}
-	return f.op(f.cheaper(Min, MinOrSecond), a, rest[0]) // MinPower; Scale is asked only of those that have it
+	return f.op(f.cheaper(Min, MinOrSecond), a, rest[0]) // MinPower; the rest are asked only of those that have them
 }
 
 // cheaper returns the first operation if the machine has it, and else the second.

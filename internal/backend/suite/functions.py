@@ -25,7 +25,7 @@ def by_exponent(lo: int, hi: int, signed: bool = True) -> Callable[[], float]:
 
 
 def near(centre: float, side: int) -> Callable[[], float]:
-    return lambda: centre + side * by_exponent(-52, -2, signed=False)()
+    return lambda: centre + side * max(by_exponent(-52, -2, signed=False)(), math.ulp(centre))
 
 
 def near_right_angle() -> float:
@@ -105,6 +105,8 @@ def main(count: int) -> None:
         exact = EXACT.get(name) or getattr(mpmath, name)
         mpmath.mp.prec = 1400 if name in ("sin", "cos") else 200
         for row in rows:
+            if "gamma" in name and row[0] <= 0 and row[0].is_integer():
+                continue  # a pole
             print(name, *row, float(exact(*map(mpmath.mpf, row))))
 
 

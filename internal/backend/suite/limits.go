@@ -31,7 +31,7 @@ func Limit(op tape.Op, a, b, exact float64) float64 {
 	case tape.MaternSq:
 		most *= 12 + 2*math.Abs(math.Log(exact)) + math.Abs(rt.Log(b))/2
 	case tape.DLogBesselK:
-		most *= terms(1) * (2 + math.Pow(math.Log(min(b, 1)), 2)/8)
+		most *= terms(1) * (4 + math.Pow(math.Log(min(b, 1)), 2)/8)
 	}
 	if !rt.Finite(most) {
 		return limit

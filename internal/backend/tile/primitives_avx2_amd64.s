@@ -12556,298 +12556,302 @@ usual7:
 	VADDPD       Y11, Y7, Y11
 	VADDPD       Y12, Y9, Y12
 	VADDPD       Y15, Y0, Y15
-	VCMPPD       $0, Y10, Y10, Y0
-	VCMPPD       $0, Y11, Y11, Y1
-	VCMPPD       $0, Y12, Y12, Y6
-	VCMPPD       $0, Y15, Y15, Y7
-	VANDPD       Y10, Y0, Y0
-	VANDPD       Y11, Y1, Y1
-	VANDPD       Y12, Y6, Y6
-	VANDPD       Y15, Y7, Y7
-	VADDPD       Y0, Y2, Y0
-	VADDPD       Y1, Y3, Y1
-	VADDPD       Y6, Y4, Y6
-	VADDPD       Y7, Y5, Y7
-	VSUBPD       Y0, Y2, Y2
-	VSUBPD       Y1, Y3, Y3
-	VSUBPD       Y6, Y4, Y4
-	VSUBPD       Y7, Y5, Y5
-	VADDPD       Y2, Y10, Y2
-	VADDPD       Y3, Y11, Y3
-	VADDPD       Y4, Y12, Y4
-	VADDPD       Y5, Y15, Y5
-	VMULPD       256(R13), Y0, Y8
-	VMULPD       288(R13), Y1, Y9
-	VMULPD       320(R13), Y6, Y10
-	VMULPD       352(R13), Y7, Y11
-	VFMSUB132PD  256(R13), Y8, Y0
-	VFMSUB132PD  288(R13), Y9, Y1
-	VFMSUB132PD  320(R13), Y10, Y6
-	VFMSUB132PD  352(R13), Y11, Y7
-	VFMADD231PD  256(R13), Y2, Y0
+	VMULPD       256(R13), Y10, Y10
+	VMULPD       288(R13), Y11, Y11
+	VMULPD       320(R13), Y12, Y12
+	VMULPD       352(R13), Y15, Y15
+	VMOVAPD      256(R13), Y0
+	VFMADD213PD  Y10, Y2, Y0
 	VMOVAPD      Y0, 384(R13)
-	VFMADD231PD  288(R13), Y3, Y1
-	VFMADD231PD  320(R13), Y4, Y6
-	VFMADD231PD  352(R13), Y5, Y7
-	VMOVUPD      vectors<>+0(SB), Y0                 // 1
-	VMOVAPD      Y0, 416(R13)
-	VMOVAPD      Y0, 448(R13)
-	VMOVAPD      Y0, 480(R13)
-	VMOVAPD      Y0, 512(R13)
-	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
-	VANDPD       Y0, Y8, Y2
-	VANDPD       Y0, Y9, Y3
-	VANDPD       Y0, Y10, Y4
-	VANDPD       Y0, Y11, Y0
-	VMOVUPD      vectors<>+1408(SB), Y5              // 1000
-	VCMPPD       $21, Y5, Y2, Y2
-	VCMPPD       $21, Y5, Y3, Y3
-	VCMPPD       $21, Y5, Y4, Y4
-	VCMPPD       $21, Y5, Y0, Y5
-	VMOVUPD      vectors<>+32(SB), Y0                // 0
+	VMOVAPD      288(R13), Y0
+	VFMADD213PD  Y11, Y3, Y0
+	VMOVAPD      320(R13), Y1
+	VFMADD213PD  Y12, Y4, Y1
+	VMOVAPD      352(R13), Y6
+	VFMADD213PD  Y15, Y5, Y6
+	VMOVAPD      256(R13), Y7
+	VFMSUB213PD  384(R13), Y2, Y7
+	VMOVAPD      288(R13), Y8
+	VFMSUB213PD  Y0, Y3, Y8
+	VMOVAPD      320(R13), Y9
+	VFMSUB213PD  Y1, Y4, Y9
+	VMOVAPD      352(R13), Y13
+	VFMSUB213PD  Y6, Y5, Y13
+	VADDPD       Y10, Y7, Y10
+	VMOVAPD      Y10, 416(R13)
+	VADDPD       Y11, Y8, Y11
+	VMOVAPD      Y11, 448(R13)
+	VADDPD       Y12, Y9, Y12
+	VMOVAPD      Y12, 480(R13)
+	VADDPD       Y15, Y13, Y15
+	VMOVAPD      Y15, 512(R13)
+	VMOVUPD      vectors<>+0(SB), Y7                 // 1
+	VMOVAPD      Y7, 544(R13)
+	VMOVAPD      Y7, 576(R13)
+	VMOVAPD      Y7, 608(R13)
+	VMOVAPD      Y7, 640(R13)
+	VMOVUPD      vectors<>+64(SB), Y7                // all but the sign
+	VANDPD       384(R13), Y7, Y8
+	VANDPD       Y7, Y0, Y9
+	VANDPD       Y7, Y1, Y10
+	VANDPD       Y7, Y6, Y7
+	VMOVUPD      vectors<>+1408(SB), Y11             // 1000
+	VCMPPD       $21, Y11, Y8, Y8
+	VCMPPD       $21, Y11, Y9, Y9
+	VCMPPD       $21, Y11, Y10, Y10
+	VCMPPD       $21, Y11, Y7, Y11
+	VMOVUPD      vectors<>+32(SB), Y7                // 0
 	VMOVAPD      128(R13), Y12
-	VCMPPD       $17, Y0, Y12, Y12
+	VCMPPD       $17, Y7, Y12, Y12
 	VMOVAPD      160(R13), Y13
-	VCMPPD       $17, Y0, Y13, Y13
+	VCMPPD       $17, Y7, Y13, Y13
 	VMOVAPD      192(R13), Y14
-	VCMPPD       $17, Y0, Y14, Y14
+	VCMPPD       $17, Y7, Y14, Y14
 	VMOVAPD      224(R13), Y15
-	VCMPPD       $17, Y0, Y15, Y0
-	VORPD        Y12, Y2, Y12
-	VORPD        Y13, Y3, Y13
-	VORPD        Y14, Y4, Y14
-	VORPD        Y0, Y5, Y0
+	VCMPPD       $17, Y7, Y15, Y7
+	VORPD        Y12, Y8, Y12
+	VORPD        Y13, Y9, Y13
+	VORPD        Y14, Y10, Y14
+	VORPD        Y7, Y11, Y7
 	VORPD        Y13, Y12, Y13
 	VORPD        Y14, Y13, Y14
-	VORPD        Y0, Y14, Y0
-	VTESTPD      Y0, Y0
+	VORPD        Y7, Y14, Y7
+	VTESTPD      Y7, Y7
 	JZ           usual8
 
 	// A power of a negative number, or one that is out of range.
-	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
-	VANDPD       Y0, Y8, Y2
-	VANDPD       Y0, Y9, Y3
-	VANDPD       Y0, Y10, Y4
-	VANDPD       Y0, Y11, Y0
-	VMOVUPD      vectors<>+1408(SB), Y5              // 1000
-	VCMPPD       $17, Y5, Y2, Y2
-	VCMPPD       $17, Y5, Y3, Y3
-	VCMPPD       $17, Y5, Y4, Y4
-	VCMPPD       $17, Y5, Y0, Y5
+	VMOVUPD      vectors<>+32(SB), Y7                // 0
+	VMOVUPD      vectors<>+64(SB), Y8                // all but the sign
+	VANDPD       384(R13), Y8, Y9
+	VANDPD       Y8, Y0, Y10
+	VANDPD       Y8, Y1, Y11
+	VANDPD       Y8, Y6, Y8
+	VMOVUPD      vectors<>+1408(SB), Y12             // 1000
+	VCMPPD       $17, Y12, Y9, Y9
+	VCMPPD       $17, Y12, Y10, Y10
+	VCMPPD       $17, Y12, Y11, Y11
+	VCMPPD       $17, Y12, Y8, Y12
+	VANDPD       416(R13), Y9, Y8
+	VMOVAPD      Y8, 416(R13)
+	VANDPD       448(R13), Y10, Y8
+	VMOVAPD      Y8, 448(R13)
+	VANDPD       480(R13), Y11, Y8
+	VMOVAPD      Y8, 480(R13)
+	VANDPD       512(R13), Y12, Y8
+	VMOVAPD      Y8, 512(R13)
+	VMULPD       256(R13), Y2, Y2
+	VMULPD       288(R13), Y3, Y3
+	VMULPD       320(R13), Y4, Y4
+	VMULPD       352(R13), Y5, Y5
+	VBLENDVPD    Y9, 384(R13), Y2, Y2
+	VMOVAPD      Y2, 384(R13)
+	VBLENDVPD    Y10, Y0, Y3, Y0
+	VBLENDVPD    Y11, Y1, Y4, Y1
+	VBLENDVPD    Y12, Y6, Y5, Y6
+	VMOVAPD      384(R13), Y2
+	VCMPPD       $0, 384(R13), Y2, Y2
+	VCMPPD       $0, Y0, Y0, Y3
+	VCMPPD       $0, Y1, Y1, Y4
+	VCMPPD       $0, Y6, Y6, Y5
 	VANDPD       384(R13), Y2, Y2
 	VMOVAPD      Y2, 384(R13)
-	VANDPD       Y1, Y3, Y1
-	VANDPD       Y6, Y4, Y6
-	VANDPD       Y7, Y5, Y7
-	VCMPPD       $0, Y8, Y8, Y0
-	VCMPPD       $0, Y9, Y9, Y2
-	VCMPPD       $0, Y10, Y10, Y3
-	VCMPPD       $0, Y11, Y11, Y4
-	VANDPD       Y8, Y0, Y8
+	VANDPD       Y0, Y3, Y0
+	VANDPD       Y1, Y4, Y1
+	VANDPD       Y6, Y5, Y6
+	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
+	VMULPD       256(R13), Y2, Y3
+	VMULPD       288(R13), Y2, Y4
+	VMULPD       320(R13), Y2, Y5
+	VMULPD       352(R13), Y2, Y2
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VROUNDPD     $8, Y3, Y9
+	VROUNDPD     $8, Y4, Y10
+	VROUNDPD     $8, Y5, Y11
+	VROUNDPD     $8, Y2, Y12
+	VCMPPD       $4, Y3, Y9, Y3
+	VCMPPD       $4, Y4, Y10, Y4
+	VCMPPD       $4, Y5, Y11, Y5
+	VCMPPD       $4, Y2, Y12, Y2
+	VANDPD       128(R13), Y3, Y3
+	VANDPD       160(R13), Y4, Y4
+	VANDPD       192(R13), Y5, Y5
+	VANDPD       224(R13), Y2, Y2
+	VMOVUPD      vectors<>+640(SB), Y9               // the sign bit
+	VANDPD       Y9, Y3, Y3
+	VANDPD       Y9, Y4, Y4
+	VANDPD       Y9, Y5, Y5
 	VANDPD       Y9, Y2, Y9
-	VANDPD       Y10, Y3, Y10
-	VANDPD       Y11, Y4, Y11
-	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
-	VMULPD       256(R13), Y0, Y2
-	VMULPD       288(R13), Y0, Y3
-	VMULPD       320(R13), Y0, Y4
-	VMULPD       352(R13), Y0, Y0
-	VROUNDPD     $8, Y2, Y5
-	VROUNDPD     $8, Y3, Y12
-	VROUNDPD     $8, Y4, Y13
-	VROUNDPD     $8, Y0, Y14
-	VCMPPD       $4, Y2, Y5, Y2
-	VCMPPD       $4, Y3, Y12, Y3
-	VCMPPD       $4, Y4, Y13, Y4
-	VCMPPD       $4, Y0, Y14, Y0
-	VANDPD       128(R13), Y2, Y2
-	VANDPD       160(R13), Y3, Y3
-	VANDPD       192(R13), Y4, Y4
-	VANDPD       224(R13), Y0, Y0
-	VMOVUPD      vectors<>+640(SB), Y5               // the sign bit
-	VANDPD       Y5, Y2, Y2
-	VANDPD       Y5, Y3, Y3
-	VANDPD       Y5, Y4, Y4
-	VANDPD       Y5, Y0, Y5
-	VXORPD       vectors<>+0(SB), Y2, Y2             // 1
-	VMOVAPD      Y2, 544(R13)
-	VXORPD       vectors<>+0(SB), Y3, Y3             // 1
-	VMOVAPD      Y3, 576(R13)
-	VXORPD       vectors<>+0(SB), Y4, Y4             // 1
-	VMOVAPD      Y4, 608(R13)
-	VXORPD       vectors<>+0(SB), Y5, Y5             // 1
-	VMOVAPD      Y5, 640(R13)
-	VMOVAPD      128(R13), Y0
-	VCMPPD       $17, vectors<>+32(SB), Y0, Y0       // 0
-	VMOVAPD      160(R13), Y2
-	VCMPPD       $17, vectors<>+32(SB), Y2, Y2       // 0
-	VMOVAPD      192(R13), Y3
-	VCMPPD       $17, vectors<>+32(SB), Y3, Y3       // 0
-	VMOVAPD      224(R13), Y4
-	VCMPPD       $17, vectors<>+32(SB), Y4, Y4       // 0
-	VMOVUPD      vectors<>+0(SB), Y5                 // 1
-	VBLENDVPD    Y0, vectors<>+1024(SB), Y5, Y0      // NaN
-	VMOVAPD      Y0, 672(R13)
-	VBLENDVPD    Y2, vectors<>+1024(SB), Y5, Y2      // NaN
-	VMOVAPD      Y2, 704(R13)
-	VBLENDVPD    Y3, vectors<>+1024(SB), Y5, Y3      // NaN
-	VBLENDVPD    Y4, vectors<>+1024(SB), Y5, Y5      // NaN
+	VXORPD       Y3, Y8, Y3
+	VMOVAPD      Y3, 672(R13)
+	VXORPD       Y4, Y8, Y4
+	VMOVAPD      Y4, 704(R13)
+	VXORPD       Y5, Y8, Y5
 	VMOVAPD      Y5, 736(R13)
-	VMOVAPD      128(R13), Y0
-	VCMPPD       $3, 256(R13), Y0, Y0
-	VMOVAPD      160(R13), Y2
-	VCMPPD       $3, 288(R13), Y2, Y2
-	VMOVAPD      Y2, 128(R13)
-	VMOVAPD      192(R13), Y2
-	VCMPPD       $3, 320(R13), Y2, Y2
-	VMOVAPD      224(R13), Y4
-	VCMPPD       $3, 352(R13), Y4, Y4
-	VROUNDPD     $8, 256(R13), Y5
+	VXORPD       Y9, Y8, Y9
+	VMOVAPD      Y9, 768(R13)
+	VMOVAPD      128(R13), Y2
+	VCMPPD       $17, Y7, Y2, Y2
+	VMOVAPD      160(R13), Y3
+	VCMPPD       $17, Y7, Y3, Y3
+	VMOVAPD      192(R13), Y4
+	VCMPPD       $17, Y7, Y4, Y4
+	VMOVAPD      224(R13), Y5
+	VCMPPD       $17, Y7, Y5, Y7
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
+	VBLENDVPD    Y2, vectors<>+1024(SB), Y5, Y2      // NaN
+	VBLENDVPD    Y3, vectors<>+1024(SB), Y5, Y3      // NaN
+	VBLENDVPD    Y4, vectors<>+1024(SB), Y5, Y4      // NaN
+	VBLENDVPD    Y7, vectors<>+1024(SB), Y5, Y5      // NaN
+	VMOVAPD      128(R13), Y7
+	VCMPPD       $3, 256(R13), Y7, Y7
+	VMOVAPD      160(R13), Y8
+	VCMPPD       $3, 288(R13), Y8, Y8
+	VMOVAPD      192(R13), Y9
+	VCMPPD       $3, 320(R13), Y9, Y9
+	VMOVAPD      224(R13), Y10
+	VCMPPD       $3, 352(R13), Y10, Y10
+	VROUNDPD     $8, 256(R13), Y11
 	VROUNDPD     $8, 288(R13), Y12
 	VROUNDPD     $8, 320(R13), Y13
 	VROUNDPD     $8, 352(R13), Y14
-	VCMPPD       $0, 256(R13), Y5, Y5
+	VCMPPD       $0, 256(R13), Y11, Y11
 	VCMPPD       $0, 288(R13), Y12, Y12
 	VCMPPD       $0, 320(R13), Y13, Y13
 	VCMPPD       $0, 352(R13), Y14, Y14
-	VMOVAPD      672(R13), Y15
-	VBLENDVPD    Y5, 544(R13), Y15, Y15
-	VMOVAPD      704(R13), Y5
-	VBLENDVPD    Y12, 576(R13), Y5, Y5
-	VBLENDVPD    Y13, 608(R13), Y3, Y3
-	VMOVAPD      736(R13), Y12
-	VBLENDVPD    Y14, 640(R13), Y12, Y12
-	VBLENDVPD    Y0, vectors<>+1024(SB), Y15, Y15    // NaN
-	VMOVAPD      Y15, 416(R13)
-	VMOVAPD      128(R13), Y0
-	VBLENDVPD    Y0, vectors<>+1024(SB), Y5, Y5      // NaN
-	VMOVAPD      Y5, 448(R13)
-	VBLENDVPD    Y2, vectors<>+1024(SB), Y3, Y3      // NaN
-	VMOVAPD      Y3, 480(R13)
-	VBLENDVPD    Y4, vectors<>+1024(SB), Y12, Y12    // NaN
-	VMOVAPD      Y12, 512(R13)
+	VBLENDVPD    Y11, 672(R13), Y2, Y2
+	VBLENDVPD    Y12, 704(R13), Y3, Y3
+	VBLENDVPD    Y13, 736(R13), Y4, Y4
+	VBLENDVPD    Y14, 768(R13), Y5, Y5
+	VBLENDVPD    Y7, vectors<>+1024(SB), Y2, Y2      // NaN
+	VMOVAPD      Y2, 544(R13)
+	VBLENDVPD    Y8, vectors<>+1024(SB), Y3, Y3      // NaN
+	VMOVAPD      Y3, 576(R13)
+	VBLENDVPD    Y9, vectors<>+1024(SB), Y4, Y4      // NaN
+	VMOVAPD      Y4, 608(R13)
+	VBLENDVPD    Y10, vectors<>+1024(SB), Y5, Y5     // NaN
+	VMOVAPD      Y5, 640(R13)
 
 usual8:
-	VMOVUPD      vectors<>+672(SB), Y0               // 709.9213423
-	VMINPD       Y8, Y0, Y8
-	VMINPD       Y9, Y0, Y9
-	VMINPD       Y10, Y0, Y10
-	VMINPD       Y11, Y0, Y11
-	VMOVUPD      vectors<>+160(SB), Y0               // -709.0895657
-	VMAXPD       Y8, Y0, Y8
-	VMAXPD       Y9, Y0, Y9
-	VMAXPD       Y10, Y0, Y10
-	VMAXPD       Y11, Y0, Y11
-	VMOVUPD      vectors<>+192(SB), Y0               // 1.442695041
-	VMOVUPD      vectors<>+224(SB), Y2               // 6.755399441e+15
-	VMOVAPD      Y8, Y3
-	VFMADD213PD  Y2, Y0, Y3
-	VMOVAPD      Y9, Y4
-	VFMADD213PD  Y2, Y0, Y4
-	VMOVAPD      Y10, Y5
-	VFMADD213PD  Y2, Y0, Y5
-	VFMADD213PD  Y2, Y11, Y0
-	VSUBPD       Y2, Y3, Y12
-	VSUBPD       Y2, Y4, Y13
-	VSUBPD       Y2, Y5, Y14
-	VSUBPD       Y2, Y0, Y2
-	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
-	VFNMADD231PD Y15, Y12, Y8
-	VFNMADD231PD Y15, Y13, Y9
-	VFNMADD231PD Y15, Y14, Y10
-	VFNMADD231PD Y15, Y2, Y11
-	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
-	VFNMADD231PD Y15, Y12, Y8
-	VFNMADD231PD Y15, Y13, Y9
-	VFNMADD231PD Y15, Y14, Y10
-	VFNMADD231PD Y15, Y2, Y11
-	VADDPD       384(R13), Y8, Y8
-	VADDPD       Y1, Y9, Y1
-	VADDPD       Y6, Y10, Y6
-	VADDPD       Y7, Y11, Y7
-	VMOVUPD      vectors<>+320(SB), Y2               // 2.763264068e-07
+	VMOVUPD      vectors<>+672(SB), Y2               // 709.9213423
+	VMINPD       384(R13), Y2, Y3
+	VMINPD       Y0, Y2, Y0
+	VMINPD       Y1, Y2, Y1
+	VMINPD       Y6, Y2, Y6
+	VMOVUPD      vectors<>+160(SB), Y2               // -709.0895657
+	VMAXPD       Y3, Y2, Y3
+	VMAXPD       Y0, Y2, Y0
+	VMAXPD       Y1, Y2, Y1
+	VMAXPD       Y6, Y2, Y6
+	VMOVUPD      vectors<>+192(SB), Y2               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y4               // 6.755399441e+15
+	VMOVAPD      Y3, Y5
+	VFMADD213PD  Y4, Y2, Y5
+	VMOVAPD      Y0, Y7
+	VFMADD213PD  Y4, Y2, Y7
+	VMOVAPD      Y1, Y8
+	VFMADD213PD  Y4, Y2, Y8
+	VFMADD213PD  Y4, Y6, Y2
+	VSUBPD       Y4, Y5, Y9
+	VSUBPD       Y4, Y7, Y10
+	VSUBPD       Y4, Y8, Y11
+	VSUBPD       Y4, Y2, Y4
+	VMOVUPD      vectors<>+256(SB), Y12              // 0.6931471805
+	VFNMADD231PD Y12, Y9, Y3
+	VFNMADD231PD Y12, Y10, Y0
+	VFNMADD231PD Y12, Y11, Y1
+	VFNMADD231PD Y12, Y4, Y6
+	VMOVUPD      vectors<>+288(SB), Y12              // 7.44061711e-11
+	VFNMADD231PD Y12, Y9, Y3
+	VFNMADD231PD Y12, Y10, Y0
+	VFNMADD231PD Y12, Y11, Y1
+	VFNMADD231PD Y12, Y4, Y6
+	VADDPD       416(R13), Y3, Y3
+	VADDPD       448(R13), Y0, Y0
+	VADDPD       480(R13), Y1, Y1
+	VADDPD       512(R13), Y6, Y6
+	VMOVUPD      vectors<>+320(SB), Y4               // 2.763264068e-07
 	VMOVUPD      vectors<>+352(SB), Y9               // 2.764018225e-06
-	VMOVAPD      Y2, Y10
-	VFMADD213PD  Y9, Y8, Y10
-	VMOVAPD      Y2, Y11
-	VFMADD213PD  Y9, Y1, Y11
-	VMOVAPD      Y2, Y12
-	VFMADD213PD  Y9, Y6, Y12
-	VFMADD231PD  Y7, Y2, Y9
-	VMOVUPD      vectors<>+384(SB), Y2               // 2.480148548e-05
-	VFMADD213PD  Y2, Y8, Y10
-	VFMADD213PD  Y2, Y1, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD231PD  Y7, Y9, Y2
+	VMOVAPD      Y4, Y10
+	VFMADD213PD  Y9, Y3, Y10
+	VMOVAPD      Y4, Y11
+	VFMADD213PD  Y9, Y0, Y11
+	VMOVAPD      Y4, Y12
+	VFMADD213PD  Y9, Y1, Y12
+	VFMADD231PD  Y6, Y4, Y9
+	VMOVUPD      vectors<>+384(SB), Y4               // 2.480148548e-05
+	VFMADD213PD  Y4, Y3, Y10
+	VFMADD213PD  Y4, Y0, Y11
+	VFMADD213PD  Y4, Y1, Y12
+	VFMADD231PD  Y6, Y9, Y4
 	VMOVUPD      vectors<>+416(SB), Y9               // 0.0001984117027
-	VFMADD213PD  Y9, Y8, Y10
-	VFMADD213PD  Y9, Y1, Y11
-	VFMADD213PD  Y9, Y6, Y12
-	VFMADD231PD  Y7, Y2, Y9
-	VMOVUPD      vectors<>+448(SB), Y2               // 0.001388888895
-	VFMADD213PD  Y2, Y8, Y10
-	VFMADD213PD  Y2, Y1, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD231PD  Y7, Y9, Y2
+	VFMADD213PD  Y9, Y3, Y10
+	VFMADD213PD  Y9, Y0, Y11
+	VFMADD213PD  Y9, Y1, Y12
+	VFMADD231PD  Y6, Y4, Y9
+	VMOVUPD      vectors<>+448(SB), Y4               // 0.001388888895
+	VFMADD213PD  Y4, Y3, Y10
+	VFMADD213PD  Y4, Y0, Y11
+	VFMADD213PD  Y4, Y1, Y12
+	VFMADD231PD  Y6, Y9, Y4
 	VMOVUPD      vectors<>+480(SB), Y9               // 0.008333333386
-	VFMADD213PD  Y9, Y8, Y10
-	VFMADD213PD  Y9, Y1, Y11
-	VFMADD213PD  Y9, Y6, Y12
-	VFMADD231PD  Y7, Y2, Y9
-	VMOVUPD      vectors<>+512(SB), Y2               // 0.04166666667
-	VFMADD213PD  Y2, Y8, Y10
-	VFMADD213PD  Y2, Y1, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD231PD  Y7, Y9, Y2
+	VFMADD213PD  Y9, Y3, Y10
+	VFMADD213PD  Y9, Y0, Y11
+	VFMADD213PD  Y9, Y1, Y12
+	VFMADD231PD  Y6, Y4, Y9
+	VMOVUPD      vectors<>+512(SB), Y4               // 0.04166666667
+	VFMADD213PD  Y4, Y3, Y10
+	VFMADD213PD  Y4, Y0, Y11
+	VFMADD213PD  Y4, Y1, Y12
+	VFMADD231PD  Y6, Y9, Y4
 	VMOVUPD      vectors<>+544(SB), Y9               // 0.1666666667
-	VFMADD213PD  Y9, Y8, Y10
-	VFMADD213PD  Y9, Y1, Y11
-	VFMADD213PD  Y9, Y6, Y12
-	VFMADD231PD  Y7, Y2, Y9
-	VMOVUPD      vectors<>+576(SB), Y2               // 0.5
-	VFMADD213PD  Y2, Y8, Y10
-	VFMADD213PD  Y2, Y1, Y11
-	VFMADD213PD  Y2, Y6, Y12
-	VFMADD231PD  Y7, Y9, Y2
+	VFMADD213PD  Y9, Y3, Y10
+	VFMADD213PD  Y9, Y0, Y11
+	VFMADD213PD  Y9, Y1, Y12
+	VFMADD231PD  Y6, Y4, Y9
+	VMOVUPD      vectors<>+576(SB), Y4               // 0.5
+	VFMADD213PD  Y4, Y3, Y10
+	VFMADD213PD  Y4, Y0, Y11
+	VFMADD213PD  Y4, Y1, Y12
+	VFMADD231PD  Y6, Y9, Y4
 	VMOVUPD      vectors<>+608(SB), Y9               // 1
-	VFMADD213PD  Y9, Y8, Y10
-	VFMADD213PD  Y9, Y1, Y11
-	VFMADD213PD  Y9, Y6, Y12
-	VFMADD231PD  Y7, Y2, Y9
-	VMOVUPD      vectors<>+0(SB), Y2                 // 1
-	VFMADD213PD  Y2, Y10, Y8
-	VFMADD213PD  Y2, Y11, Y1
-	VFMADD213PD  Y2, Y12, Y6
-	VFMADD213PD  Y2, Y9, Y7
-	VPSLLQ       $52, Y3, Y3
-	VPSLLQ       $52, Y4, Y4
+	VFMADD213PD  Y9, Y3, Y10
+	VFMADD213PD  Y9, Y0, Y11
+	VFMADD213PD  Y9, Y1, Y12
+	VFMADD231PD  Y6, Y4, Y9
+	VMOVUPD      vectors<>+0(SB), Y4                 // 1
+	VFMADD213PD  Y4, Y10, Y3
+	VFMADD213PD  Y4, Y11, Y0
+	VFMADD213PD  Y4, Y12, Y1
+	VFMADD213PD  Y4, Y9, Y6
 	VPSLLQ       $52, Y5, Y5
-	VPSLLQ       $52, Y0, Y0
+	VPSLLQ       $52, Y7, Y7
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y2, Y2
 	VMOVUPD      vectors<>+704(SB), Y9               // 8.988465674e+307
-	VPMINUD      Y9, Y3, Y10
-	VPMINUD      Y9, Y4, Y11
-	VPMINUD      Y9, Y5, Y12
-	VPMINUD      Y9, Y0, Y9
-	VCMPPD       $17, Y3, Y10, Y3
-	VCMPPD       $17, Y4, Y11, Y4
-	VCMPPD       $17, Y5, Y12, Y5
-	VCMPPD       $17, Y0, Y9, Y0
-	VANDPD       Y2, Y3, Y3
-	VANDPD       Y2, Y4, Y4
-	VANDPD       Y2, Y5, Y5
-	VANDPD       Y2, Y0, Y2
-	VFMADD213PD  Y8, Y3, Y8
-	VFMADD213PD  Y1, Y4, Y1
-	VFMADD213PD  Y6, Y5, Y6
-	VFMADD213PD  Y7, Y2, Y7
-	VMULPD       Y10, Y8, Y10
-	VMULPD       Y11, Y1, Y11
-	VMULPD       Y12, Y6, Y12
-	VMULPD       Y9, Y7, Y9
-	VMULPD       416(R13), Y10, Y10
-	VMULPD       448(R13), Y11, Y11
-	VMULPD       480(R13), Y12, Y12
-	VMULPD       512(R13), Y9, Y9
+	VPMINUD      Y9, Y5, Y10
+	VPMINUD      Y9, Y7, Y11
+	VPMINUD      Y9, Y8, Y12
+	VPMINUD      Y9, Y2, Y9
+	VCMPPD       $17, Y5, Y10, Y5
+	VCMPPD       $17, Y7, Y11, Y7
+	VCMPPD       $17, Y8, Y12, Y8
+	VCMPPD       $17, Y2, Y9, Y2
+	VANDPD       Y4, Y5, Y5
+	VANDPD       Y4, Y7, Y7
+	VANDPD       Y4, Y8, Y8
+	VANDPD       Y4, Y2, Y4
+	VFMADD213PD  Y3, Y5, Y3
+	VFMADD213PD  Y0, Y7, Y0
+	VFMADD213PD  Y1, Y8, Y1
+	VFMADD213PD  Y6, Y4, Y6
+	VMULPD       Y10, Y3, Y10
+	VMULPD       Y11, Y0, Y11
+	VMULPD       Y12, Y1, Y12
+	VMULPD       Y9, Y6, Y9
+	VMULPD       544(R13), Y10, Y10
+	VMULPD       576(R13), Y11, Y11
+	VMULPD       608(R13), Y12, Y12
+	VMULPD       640(R13), Y9, Y9
 	TESTQ        $-1, AX
 	JZ           else9
 	VMOVUPD      Y10, (R9)
@@ -14876,14 +14880,11 @@ usual7:
 	VFMADD231PD  Y14, Y2, Y5
 	VFMADD231PD  Y15, Y3, Y6
 	VFMADD231PD  Y11, Y0, Y7
-	VMOVAPD      64(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y13         // 0.6931471806
-	VMOVAPD      96(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y5          // 0.6931471806
-	VMOVAPD      128(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y6          // 0.6931471806
-	VMOVAPD      160(R13), Y0
-	VFMADD231PD  vectors<>+2144(SB), Y0, Y7          // 0.6931471806
+	VMOVUPD      vectors<>+2144(SB), Y0              // 0.6931471806
+	VFMADD231PD  64(R13), Y0, Y13
+	VFMADD231PD  96(R13), Y0, Y5
+	VFMADD231PD  128(R13), Y0, Y6
+	VFMADD231PD  160(R13), Y0, Y7
 	TESTQ        $-1, AX
 	JZ           else8
 	VMOVUPD      Y13, (R10)
@@ -17719,7 +17720,7 @@ done1:
 // asin64AVX2 computes asin(a).
 //
 // func asin64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·asin64AVX2(SB), 0, $480-16
+TEXT ·asin64AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -17770,206 +17771,148 @@ panel6:
 	VMOVUPD      (R11), Y0
 	VMOVAPD      Y0, 32(R13)
 	VMOVUPD      32(R11), Y0
-	VMOVAPD      Y0, 64(R13)
-	VMOVUPD      64(R11), Y0
-	VMOVAPD      Y0, 96(R13)
-	VMOVUPD      96(R11), Y0
-	VMOVAPD      Y0, 128(R13)
+	VMOVUPD      64(R11), Y1
+	VMOVUPD      96(R11), Y2
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
-	VANDPD       32(R13), Y0, Y1
-	VANDPD       64(R13), Y0, Y2
-	VANDPD       96(R13), Y0, Y3
-	VANDPD       128(R13), Y0, Y0
-	VMOVAPD      Y0, 160(R13)
-	VMOVUPD      vectors<>+0(SB), Y0                 // 1
-	VMOVAPD      32(R13), Y4
-	VFNMADD132PD 32(R13), Y0, Y4
-	VMOVAPD      64(R13), Y5
-	VFNMADD132PD 64(R13), Y0, Y5
-	VMOVAPD      96(R13), Y6
-	VFNMADD132PD 96(R13), Y0, Y6
-	VMOVAPD      128(R13), Y7
-	VFNMADD231PD 128(R13), Y7, Y0
-	VSQRTPD      Y4, Y4
-	VSQRTPD      Y5, Y5
-	VSQRTPD      Y6, Y6
-	VSQRTPD      Y0, Y0
-	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
-	VMULPD       Y7, Y4, Y8
-	VMULPD       Y7, Y5, Y9
-	VMULPD       Y7, Y6, Y10
-	VMULPD       Y7, Y0, Y7
-	VCMPPD       $17, Y1, Y8, Y8
-	VMOVAPD      Y8, 192(R13)
-	VCMPPD       $17, Y2, Y9, Y9
-	VMOVAPD      Y9, 224(R13)
-	VCMPPD       $17, Y3, Y10, Y10
-	VMOVAPD      Y10, 256(R13)
-	VCMPPD       $17, 160(R13), Y7, Y7
-	VMOVAPD      Y7, 288(R13)
+	VMOVUPD      vectors<>+64(SB), Y3                // all but the sign
+	VANDPD       32(R13), Y3, Y4
+	VANDPD       Y3, Y0, Y5
+	VANDPD       Y3, Y1, Y6
+	VANDPD       Y3, Y2, Y3
 	VMOVUPD      vectors<>+128(SB), Y7               // 2
-	VMULPD       Y7, Y4, Y8
-	VMULPD       Y7, Y5, Y9
-	VMULPD       Y7, Y6, Y10
-	VMULPD       Y7, Y0, Y7
-	VCMPPD       $17, Y1, Y8, Y8
-	VMOVAPD      Y8, 320(R13)
-	VCMPPD       $17, Y2, Y9, Y9
-	VMOVAPD      Y9, 352(R13)
-	VCMPPD       $17, Y3, Y10, Y10
-	VMOVAPD      Y10, 384(R13)
-	VCMPPD       $17, 160(R13), Y7, Y7
-	VMOVAPD      Y7, 416(R13)
-	VMOVUPD      vectors<>+640(SB), Y7               // the sign bit
-	VXORPD       Y7, Y4, Y8
-	VXORPD       Y7, Y5, Y9
-	VXORPD       Y7, Y6, Y10
-	VXORPD       Y7, Y0, Y7
-	VANDPD       192(R13), Y4, Y11
-	VANDPD       224(R13), Y5, Y12
-	VANDPD       256(R13), Y6, Y13
-	VANDPD       288(R13), Y0, Y14
-	VSUBPD       Y11, Y1, Y11
-	VSUBPD       Y12, Y2, Y12
-	VSUBPD       Y13, Y3, Y13
-	VMOVAPD      160(R13), Y15
-	VSUBPD       Y14, Y15, Y14
-	VMOVAPD      320(R13), Y15
-	VBLENDVPD    Y15, Y8, Y11, Y11
-	VMOVAPD      352(R13), Y8
-	VBLENDVPD    Y8, Y9, Y12, Y12
-	VMOVAPD      384(R13), Y8
-	VBLENDVPD    Y8, Y10, Y13, Y13
-	VMOVAPD      416(R13), Y8
-	VBLENDVPD    Y8, Y7, Y14, Y14
-	VANDPD       192(R13), Y1, Y7
-	VANDPD       224(R13), Y2, Y8
-	VANDPD       256(R13), Y3, Y9
-	VMOVAPD      160(R13), Y10
-	VANDPD       288(R13), Y10, Y10
-	VADDPD       Y7, Y4, Y7
-	VADDPD       Y8, Y5, Y8
-	VADDPD       Y9, Y6, Y9
-	VADDPD       Y10, Y0, Y10
-	VMOVAPD      320(R13), Y0
-	VBLENDVPD    Y0, Y1, Y7, Y7
-	VMOVAPD      352(R13), Y0
-	VBLENDVPD    Y0, Y2, Y8, Y8
-	VMOVAPD      384(R13), Y0
-	VBLENDVPD    Y0, Y3, Y9, Y9
-	VMOVAPD      416(R13), Y0
-	VBLENDVPD    Y0, 160(R13), Y10, Y10
-	VDIVPD       Y7, Y11, Y7
-	VDIVPD       Y8, Y12, Y8
-	VDIVPD       Y9, Y13, Y9
-	VDIVPD       Y10, Y14, Y10
-	VMOVUPD      vectors<>+2240(SB), Y0              // 1.570796327
-	VMOVUPD      vectors<>+2976(SB), Y1              // 0.7853981634
-	VANDPD       192(R13), Y1, Y2
-	VANDPD       224(R13), Y1, Y3
-	VANDPD       256(R13), Y1, Y4
-	VANDPD       288(R13), Y1, Y1
-	VMOVAPD      320(R13), Y5
-	VBLENDVPD    Y5, Y0, Y2, Y2
-	VMOVAPD      352(R13), Y5
-	VBLENDVPD    Y5, Y0, Y3, Y3
-	VMOVAPD      384(R13), Y5
-	VBLENDVPD    Y5, Y0, Y4, Y4
-	VMOVAPD      416(R13), Y5
-	VBLENDVPD    Y5, Y0, Y1, Y1
-	VMOVAPD      Y1, 160(R13)
-	VMULPD       Y7, Y7, Y0
-	VMULPD       Y8, Y8, Y1
-	VMULPD       Y9, Y9, Y5
-	VMULPD       Y10, Y10, Y6
-	VMOVUPD      vectors<>+3008(SB), Y11             // 0.01118289747
-	VMOVUPD      vectors<>+3040(SB), Y12             // -0.02899485441
-	VMOVAPD      Y11, Y13
-	VFMADD213PD  Y12, Y0, Y13
-	VMOVAPD      Y11, Y14
-	VFMADD213PD  Y12, Y1, Y14
-	VMOVAPD      Y11, Y15
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3072(SB), Y11             // 0.04286039312
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3104(SB), Y12             // -0.05158344241
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3136(SB), Y11             // 0.05866669819
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3168(SB), Y12             // -0.06665076103
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3200(SB), Y11             // 0.07692200457
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3232(SB), Y12             // -0.09090904478
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3264(SB), Y11             // 0.1111111099
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3296(SB), Y12             // -0.1428571428
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3328(SB), Y11             // 0.2
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3360(SB), Y12             // -0.3333333333
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMULPD       Y0, Y13, Y0
-	VMULPD       Y1, Y14, Y1
-	VMULPD       Y5, Y15, Y5
-	VMULPD       Y6, Y12, Y6
-	VFMADD213PD  Y7, Y0, Y7
-	VFMADD213PD  Y8, Y1, Y8
-	VFMADD213PD  Y9, Y5, Y9
-	VFMADD213PD  Y10, Y6, Y10
-	VADDPD       Y7, Y2, Y7
-	VADDPD       Y8, Y3, Y8
-	VADDPD       Y9, Y4, Y9
-	VADDPD       160(R13), Y10, Y10
-	VMOVUPD      vectors<>+640(SB), Y0               // the sign bit
-	VANDPD       32(R13), Y0, Y1
-	VANDPD       64(R13), Y0, Y2
-	VANDPD       96(R13), Y0, Y3
-	VANDPD       128(R13), Y0, Y0
-	VXORPD       Y1, Y7, Y1
-	VXORPD       Y2, Y8, Y2
-	VXORPD       Y3, Y9, Y3
-	VXORPD       Y0, Y10, Y0
+	VMOVAPD      Y4, Y8
+	VFNMADD213PD Y7, Y7, Y8
+	VMOVAPD      Y5, Y9
+	VFNMADD213PD Y7, Y7, Y9
+	VMOVAPD      Y6, Y10
+	VFNMADD213PD Y7, Y7, Y10
+	VFNMADD213PD Y7, Y3, Y7
+	VSQRTPD      Y8, Y11
+	VMOVAPD      Y11, 64(R13)
+	VSQRTPD      Y9, Y11
+	VMOVAPD      Y11, 96(R13)
+	VSQRTPD      Y10, Y11
+	VMOVAPD      Y11, 128(R13)
+	VSQRTPD      Y7, Y11
+	VMOVAPD      Y11, 160(R13)
+	VMULPD       Y4, Y4, Y11
+	VMULPD       Y5, Y5, Y12
+	VMULPD       Y6, Y6, Y13
+	VMULPD       Y3, Y3, Y14
+	VMOVUPD      vectors<>+1888(SB), Y15             // 0.25
+	VMULPD       Y15, Y8, Y8
+	VMULPD       Y15, Y9, Y9
+	VMULPD       Y15, Y10, Y10
+	VMULPD       Y15, Y7, Y15
+	VMINPD       Y8, Y11, Y8
+	VMINPD       Y9, Y12, Y9
+	VMINPD       Y10, Y13, Y10
+	VMINPD       Y15, Y14, Y15
+	VMOVUPD      vectors<>+2976(SB), Y7              // 0.02828538152
+	VMOVUPD      vectors<>+3008(SB), Y11             // -0.01090830434
+	VMOVAPD      Y7, Y12
+	VFMADD213PD  Y11, Y8, Y12
+	VMOVAPD      Y7, Y13
+	VFMADD213PD  Y11, Y9, Y13
+	VMOVAPD      Y7, Y14
+	VFMADD213PD  Y11, Y10, Y14
+	VFMADD231PD  Y15, Y7, Y11
+	VMOVUPD      vectors<>+3040(SB), Y7              // 0.01612976441
+	VFMADD213PD  Y7, Y8, Y12
+	VFMADD213PD  Y7, Y9, Y13
+	VFMADD213PD  Y7, Y10, Y14
+	VFMADD231PD  Y15, Y11, Y7
+	VMOVUPD      vectors<>+3072(SB), Y11             // 0.007771439765
+	VFMADD213PD  Y11, Y8, Y12
+	VFMADD213PD  Y11, Y9, Y13
+	VFMADD213PD  Y11, Y10, Y14
+	VFMADD231PD  Y15, Y7, Y11
+	VMOVUPD      vectors<>+3104(SB), Y7              // 0.01188203265
+	VFMADD213PD  Y7, Y8, Y12
+	VFMADD213PD  Y7, Y9, Y13
+	VFMADD213PD  Y7, Y10, Y14
+	VFMADD231PD  Y15, Y11, Y7
+	VMOVUPD      vectors<>+3136(SB), Y11             // 0.01392878185
+	VFMADD213PD  Y11, Y8, Y12
+	VFMADD213PD  Y11, Y9, Y13
+	VFMADD213PD  Y11, Y10, Y14
+	VFMADD231PD  Y15, Y7, Y11
+	VMOVUPD      vectors<>+3168(SB), Y7              // 0.01735533443
+	VFMADD213PD  Y7, Y8, Y12
+	VFMADD213PD  Y7, Y9, Y13
+	VFMADD213PD  Y7, Y10, Y14
+	VFMADD231PD  Y15, Y11, Y7
+	VMOVUPD      vectors<>+3200(SB), Y11             // 0.02237204366
+	VFMADD213PD  Y11, Y8, Y12
+	VFMADD213PD  Y11, Y9, Y13
+	VFMADD213PD  Y11, Y10, Y14
+	VFMADD231PD  Y15, Y7, Y11
+	VMOVUPD      vectors<>+3232(SB), Y7              // 0.03038194749
+	VFMADD213PD  Y7, Y8, Y12
+	VFMADD213PD  Y7, Y9, Y13
+	VFMADD213PD  Y7, Y10, Y14
+	VFMADD231PD  Y15, Y11, Y7
+	VMOVUPD      vectors<>+3264(SB), Y11             // 0.0446428571
+	VFMADD213PD  Y11, Y8, Y12
+	VFMADD213PD  Y11, Y9, Y13
+	VFMADD213PD  Y11, Y10, Y14
+	VFMADD231PD  Y15, Y7, Y11
+	VMOVUPD      vectors<>+3296(SB), Y7              // 0.075
+	VFMADD213PD  Y7, Y8, Y12
+	VFMADD213PD  Y7, Y9, Y13
+	VFMADD213PD  Y7, Y10, Y14
+	VFMADD231PD  Y15, Y11, Y7
+	VMOVUPD      vectors<>+3328(SB), Y11             // 0.1666666667
+	VFMADD213PD  Y11, Y8, Y12
+	VFMADD213PD  Y11, Y9, Y13
+	VFMADD213PD  Y11, Y10, Y14
+	VFMADD231PD  Y15, Y7, Y11
+	VMULPD       Y12, Y8, Y12
+	VMULPD       Y13, Y9, Y13
+	VMULPD       Y14, Y10, Y14
+	VMULPD       Y11, Y15, Y11
+	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
+	VCMPPD       $17, Y4, Y7, Y8
+	VCMPPD       $17, Y5, Y7, Y9
+	VCMPPD       $17, Y6, Y7, Y10
+	VCMPPD       $17, Y3, Y7, Y15
+	VBLENDVPD    Y8, 64(R13), Y4, Y8
+	VBLENDVPD    Y9, 96(R13), Y5, Y9
+	VBLENDVPD    Y10, 128(R13), Y6, Y10
+	VBLENDVPD    Y15, 160(R13), Y3, Y15
+	VFMADD213PD  Y8, Y12, Y8
+	VFMADD213PD  Y9, Y13, Y9
+	VFMADD213PD  Y10, Y14, Y10
+	VFMADD213PD  Y15, Y11, Y15
+	VCMPPD       $17, Y4, Y7, Y4
+	VCMPPD       $17, Y5, Y7, Y5
+	VCMPPD       $17, Y6, Y7, Y6
+	VCMPPD       $17, Y3, Y7, Y3
+	VMOVUPD      vectors<>+2240(SB), Y7              // 1.570796327
+	VSUBPD       Y8, Y7, Y11
+	VSUBPD       Y9, Y7, Y12
+	VSUBPD       Y10, Y7, Y13
+	VSUBPD       Y15, Y7, Y7
+	VBLENDVPD    Y4, Y11, Y8, Y8
+	VBLENDVPD    Y5, Y12, Y9, Y9
+	VBLENDVPD    Y6, Y13, Y10, Y10
+	VBLENDVPD    Y3, Y7, Y15, Y15
+	VMOVUPD      vectors<>+640(SB), Y3               // the sign bit
+	VANDPD       32(R13), Y3, Y4
+	VANDPD       Y3, Y0, Y0
+	VANDPD       Y3, Y1, Y1
+	VANDPD       Y3, Y2, Y3
+	VXORPD       Y4, Y8, Y4
+	VXORPD       Y0, Y9, Y0
+	VXORPD       Y1, Y10, Y1
+	VXORPD       Y3, Y15, Y3
 	TESTQ        $-1, AX
 	JZ           else7
-	VMOVUPD      Y1, (R10)
-	VMOVUPD      Y2, 32(R10)
-	VMOVUPD      Y3, 64(R10)
-	VMOVUPD      Y0, 96(R10)
+	VMOVUPD      Y4, (R10)
+	VMOVUPD      Y0, 32(R10)
+	VMOVUPD      Y1, 64(R10)
+	VMOVUPD      Y3, 96(R10)
 	JMP          end8
 
 else7:
@@ -17978,37 +17921,37 @@ else7:
 	JZ           else9
 	CMPQ         R14, $1
 	JZ           else10
-	VMOVUPD      Y1, (R10)
-	VMOVUPD      Y2, 32(R10)
-	VMOVUPD      Y3, 64(R10)
-	VMOVUPD      Y0, 96(R10)
+	VMOVUPD      Y4, (R10)
+	VMOVUPD      Y0, 32(R10)
+	VMOVUPD      Y1, 64(R10)
+	VMOVUPD      Y3, 96(R10)
 	JMP          end11
 
 else10:
-	VMOVNTPD     Y1, (R10)
-	VMOVNTPD     Y2, 32(R10)
-	VMOVNTPD     Y3, 64(R10)
-	VMOVNTPD     Y0, 96(R10)
+	VMOVNTPD     Y4, (R10)
+	VMOVNTPD     Y0, 32(R10)
+	VMOVNTPD     Y1, 64(R10)
+	VMOVNTPD     Y3, 96(R10)
 
 end11:
-	VADDPD       Y2, Y1, Y4
-	VADDPD       Y0, Y3, Y5
-	VADDPD       Y5, Y4, Y5
+	VADDPD       Y0, Y4, Y2
+	VADDPD       Y3, Y1, Y5
+	VADDPD       Y5, Y2, Y5
 	VADDPD       0(R13), Y5, Y5
 	VMOVAPD      Y5, 0(R13)
 	JMP          end12
 
 else9:
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y1, Y4
-	VMOVUPD      32(R10), Y1
-	VFMADD231PD  Y1, Y2, Y4
-	VMOVUPD      64(R10), Y1
-	VFMADD231PD  Y1, Y3, Y4
-	VMOVUPD      96(R10), Y1
-	VFMADD231PD  Y1, Y0, Y4
-	VADDPD       0(R13), Y4, Y4
-	VMOVAPD      Y4, 0(R13)
+	VMOVUPD      (R10), Y2
+	VMULPD       Y2, Y4, Y2
+	VMOVUPD      32(R10), Y4
+	VFMADD231PD  Y4, Y0, Y2
+	VMOVUPD      64(R10), Y0
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      96(R10), Y0
+	VFMADD231PD  Y0, Y3, Y2
+	VADDPD       0(R13), Y2, Y2
+	VMOVAPD      Y2, 0(R13)
 
 end12:
 
@@ -18044,7 +17987,7 @@ done1:
 // acos64AVX2 computes acos(a).
 //
 // func acos64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·acos64AVX2(SB), 0, $480-16
+TEXT ·acos64AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -18095,210 +18038,164 @@ panel6:
 	VMOVUPD      (R11), Y0
 	VMOVAPD      Y0, 32(R13)
 	VMOVUPD      32(R11), Y0
-	VMOVAPD      Y0, 64(R13)
-	VMOVUPD      64(R11), Y0
-	VMOVAPD      Y0, 96(R13)
-	VMOVUPD      96(R11), Y0
-	VMOVAPD      Y0, 128(R13)
+	VMOVUPD      64(R11), Y1
+	VMOVUPD      96(R11), Y2
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+0(SB), Y0                 // 1
-	VMOVAPD      32(R13), Y1
-	VFNMADD132PD 32(R13), Y0, Y1
-	VMOVAPD      64(R13), Y2
-	VFNMADD132PD 64(R13), Y0, Y2
-	VMOVAPD      96(R13), Y3
-	VFNMADD132PD 96(R13), Y0, Y3
-	VMOVAPD      128(R13), Y4
-	VFNMADD231PD 128(R13), Y4, Y0
-	VSQRTPD      Y1, Y1
-	VSQRTPD      Y2, Y2
-	VSQRTPD      Y3, Y3
-	VSQRTPD      Y0, Y0
-	VMOVAPD      Y0, 160(R13)
-	VMOVUPD      vectors<>+64(SB), Y0                // all but the sign
-	VANDPD       32(R13), Y0, Y4
-	VANDPD       64(R13), Y0, Y5
-	VANDPD       96(R13), Y0, Y6
-	VANDPD       128(R13), Y0, Y0
-	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
-	VMULPD       Y7, Y4, Y8
-	VMULPD       Y7, Y5, Y9
-	VMULPD       Y7, Y6, Y10
-	VMULPD       Y7, Y0, Y7
-	VCMPPD       $17, Y1, Y8, Y8
-	VMOVAPD      Y8, 192(R13)
-	VCMPPD       $17, Y2, Y9, Y9
-	VMOVAPD      Y9, 224(R13)
-	VCMPPD       $17, Y3, Y10, Y10
-	VMOVAPD      Y10, 256(R13)
-	VCMPPD       $17, 160(R13), Y7, Y7
-	VMOVAPD      Y7, 288(R13)
+	VMOVUPD      vectors<>+64(SB), Y3                // all but the sign
+	VANDPD       32(R13), Y3, Y4
+	VANDPD       Y3, Y0, Y5
+	VANDPD       Y3, Y1, Y6
+	VANDPD       Y3, Y2, Y3
 	VMOVUPD      vectors<>+128(SB), Y7               // 2
-	VMULPD       Y7, Y4, Y8
-	VMULPD       Y7, Y5, Y9
-	VMULPD       Y7, Y6, Y10
-	VMULPD       Y7, Y0, Y7
-	VCMPPD       $17, Y1, Y8, Y8
-	VMOVAPD      Y8, 320(R13)
-	VCMPPD       $17, Y2, Y9, Y9
-	VMOVAPD      Y9, 352(R13)
-	VCMPPD       $17, Y3, Y10, Y10
-	VMOVAPD      Y10, 384(R13)
-	VCMPPD       $17, 160(R13), Y7, Y7
-	VMOVAPD      Y7, 416(R13)
-	VMOVUPD      vectors<>+640(SB), Y7               // the sign bit
-	VXORPD       Y7, Y4, Y8
-	VXORPD       Y7, Y5, Y9
-	VXORPD       Y7, Y6, Y10
-	VXORPD       Y7, Y0, Y7
-	VANDPD       192(R13), Y4, Y11
-	VANDPD       224(R13), Y5, Y12
-	VANDPD       256(R13), Y6, Y13
-	VANDPD       288(R13), Y0, Y14
-	VSUBPD       Y11, Y1, Y11
-	VSUBPD       Y12, Y2, Y12
-	VSUBPD       Y13, Y3, Y13
-	VMOVAPD      160(R13), Y15
-	VSUBPD       Y14, Y15, Y14
-	VMOVAPD      320(R13), Y15
-	VBLENDVPD    Y15, Y8, Y11, Y11
-	VMOVAPD      352(R13), Y8
-	VBLENDVPD    Y8, Y9, Y12, Y12
-	VMOVAPD      384(R13), Y8
-	VBLENDVPD    Y8, Y10, Y13, Y13
-	VMOVAPD      416(R13), Y8
-	VBLENDVPD    Y8, Y7, Y14, Y14
-	VANDPD       192(R13), Y1, Y7
-	VANDPD       224(R13), Y2, Y8
-	VANDPD       256(R13), Y3, Y9
-	VMOVAPD      160(R13), Y10
-	VANDPD       288(R13), Y10, Y10
-	VADDPD       Y7, Y4, Y7
-	VADDPD       Y8, Y5, Y8
-	VADDPD       Y9, Y6, Y9
-	VADDPD       Y10, Y0, Y10
-	VMOVAPD      320(R13), Y0
-	VBLENDVPD    Y0, Y1, Y7, Y7
-	VMOVAPD      352(R13), Y0
-	VBLENDVPD    Y0, Y2, Y8, Y8
-	VMOVAPD      384(R13), Y0
-	VBLENDVPD    Y0, Y3, Y9, Y9
-	VMOVAPD      416(R13), Y0
-	VBLENDVPD    Y0, 160(R13), Y10, Y10
-	VDIVPD       Y7, Y11, Y7
-	VDIVPD       Y8, Y12, Y8
-	VDIVPD       Y9, Y13, Y9
-	VDIVPD       Y10, Y14, Y10
-	VMOVUPD      vectors<>+2240(SB), Y0              // 1.570796327
-	VMOVUPD      vectors<>+2976(SB), Y1              // 0.7853981634
-	VANDPD       192(R13), Y1, Y2
-	VANDPD       224(R13), Y1, Y3
-	VANDPD       256(R13), Y1, Y4
-	VANDPD       288(R13), Y1, Y1
-	VMOVAPD      320(R13), Y5
-	VBLENDVPD    Y5, Y0, Y2, Y2
-	VMOVAPD      352(R13), Y5
-	VBLENDVPD    Y5, Y0, Y3, Y3
-	VMOVAPD      384(R13), Y5
-	VBLENDVPD    Y5, Y0, Y4, Y4
-	VMOVAPD      416(R13), Y5
-	VBLENDVPD    Y5, Y0, Y1, Y1
-	VMOVAPD      Y1, 160(R13)
-	VMULPD       Y7, Y7, Y0
-	VMULPD       Y8, Y8, Y1
-	VMULPD       Y9, Y9, Y5
-	VMULPD       Y10, Y10, Y6
-	VMOVUPD      vectors<>+3008(SB), Y11             // 0.01118289747
-	VMOVUPD      vectors<>+3040(SB), Y12             // -0.02899485441
-	VMOVAPD      Y11, Y13
-	VFMADD213PD  Y12, Y0, Y13
-	VMOVAPD      Y11, Y14
-	VFMADD213PD  Y12, Y1, Y14
-	VMOVAPD      Y11, Y15
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3072(SB), Y11             // 0.04286039312
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3104(SB), Y12             // -0.05158344241
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3136(SB), Y11             // 0.05866669819
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3168(SB), Y12             // -0.06665076103
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3200(SB), Y11             // 0.07692200457
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3232(SB), Y12             // -0.09090904478
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3264(SB), Y11             // 0.1111111099
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3296(SB), Y12             // -0.1428571428
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMOVUPD      vectors<>+3328(SB), Y11             // 0.2
-	VFMADD213PD  Y11, Y0, Y13
-	VFMADD213PD  Y11, Y1, Y14
-	VFMADD213PD  Y11, Y5, Y15
-	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      vectors<>+3360(SB), Y12             // -0.3333333333
-	VFMADD213PD  Y12, Y0, Y13
-	VFMADD213PD  Y12, Y1, Y14
-	VFMADD213PD  Y12, Y5, Y15
-	VFMADD231PD  Y6, Y11, Y12
-	VMULPD       Y0, Y13, Y0
-	VMULPD       Y1, Y14, Y1
-	VMULPD       Y5, Y15, Y5
-	VMULPD       Y6, Y12, Y6
-	VFMADD213PD  Y7, Y0, Y7
-	VFMADD213PD  Y8, Y1, Y8
-	VFMADD213PD  Y9, Y5, Y9
-	VFMADD213PD  Y10, Y6, Y10
-	VADDPD       Y7, Y2, Y7
-	VADDPD       Y8, Y3, Y8
-	VADDPD       Y9, Y4, Y9
-	VADDPD       160(R13), Y10, Y10
-	VMOVUPD      vectors<>+2880(SB), Y0              // 3.141592654
-	VSUBPD       Y7, Y0, Y1
-	VSUBPD       Y8, Y0, Y2
-	VSUBPD       Y9, Y0, Y3
-	VSUBPD       Y10, Y0, Y0
-	VMOVAPD      32(R13), Y4
-	VBLENDVPD    Y4, Y1, Y7, Y7
-	VMOVAPD      64(R13), Y1
-	VBLENDVPD    Y1, Y2, Y8, Y8
-	VMOVAPD      96(R13), Y1
-	VBLENDVPD    Y1, Y3, Y9, Y9
-	VMOVAPD      128(R13), Y1
-	VBLENDVPD    Y1, Y0, Y10, Y10
+	VMOVAPD      Y4, Y8
+	VFNMADD213PD Y7, Y7, Y8
+	VMOVAPD      Y5, Y9
+	VFNMADD213PD Y7, Y7, Y9
+	VMOVAPD      Y6, Y10
+	VFNMADD213PD Y7, Y7, Y10
+	VFNMADD213PD Y7, Y3, Y7
+	VSQRTPD      Y8, Y11
+	VMOVAPD      Y11, 64(R13)
+	VSQRTPD      Y9, Y11
+	VMOVAPD      Y11, 96(R13)
+	VSQRTPD      Y10, Y11
+	VMOVAPD      Y11, 128(R13)
+	VSQRTPD      Y7, Y11
+	VMOVAPD      Y11, 160(R13)
+	VMULPD       Y4, Y4, Y11
+	VMULPD       Y5, Y5, Y12
+	VMULPD       Y6, Y6, Y13
+	VMULPD       Y3, Y3, Y14
+	VMOVUPD      vectors<>+1888(SB), Y15             // 0.25
+	VMULPD       Y15, Y8, Y8
+	VMULPD       Y15, Y9, Y9
+	VMULPD       Y15, Y10, Y10
+	VMULPD       Y15, Y7, Y15
+	VMINPD       Y8, Y11, Y8
+	VMINPD       Y9, Y12, Y9
+	VMINPD       Y10, Y13, Y10
+	VMINPD       Y15, Y14, Y15
+	VMOVUPD      vectors<>+2976(SB), Y7              // 0.02828538152
+	VMOVUPD      vectors<>+3008(SB), Y11             // -0.01090830434
+	VMOVAPD      Y7, Y12
+	VFMADD213PD  Y11, Y8, Y12
+	VMOVAPD      Y7, Y13
+	VFMADD213PD  Y11, Y9, Y13
+	VMOVAPD      Y7, Y14
+	VFMADD213PD  Y11, Y10, Y14
+	VFMADD231PD  Y15, Y7, Y11
+	VMOVUPD      vectors<>+3040(SB), Y7              // 0.01612976441
+	VFMADD213PD  Y7, Y8, Y12
+	VFMADD213PD  Y7, Y9, Y13
+	VFMADD213PD  Y7, Y10, Y14
+	VFMADD231PD  Y15, Y11, Y7
+	VMOVUPD      vectors<>+3072(SB), Y11             // 0.007771439765
+	VFMADD213PD  Y11, Y8, Y12
+	VFMADD213PD  Y11, Y9, Y13
+	VFMADD213PD  Y11, Y10, Y14
+	VFMADD231PD  Y15, Y7, Y11
+	VMOVUPD      vectors<>+3104(SB), Y7              // 0.01188203265
+	VFMADD213PD  Y7, Y8, Y12
+	VFMADD213PD  Y7, Y9, Y13
+	VFMADD213PD  Y7, Y10, Y14
+	VFMADD231PD  Y15, Y11, Y7
+	VMOVUPD      vectors<>+3136(SB), Y11             // 0.01392878185
+	VFMADD213PD  Y11, Y8, Y12
+	VFMADD213PD  Y11, Y9, Y13
+	VFMADD213PD  Y11, Y10, Y14
+	VFMADD231PD  Y15, Y7, Y11
+	VMOVUPD      vectors<>+3168(SB), Y7              // 0.01735533443
+	VFMADD213PD  Y7, Y8, Y12
+	VFMADD213PD  Y7, Y9, Y13
+	VFMADD213PD  Y7, Y10, Y14
+	VFMADD231PD  Y15, Y11, Y7
+	VMOVUPD      vectors<>+3200(SB), Y11             // 0.02237204366
+	VFMADD213PD  Y11, Y8, Y12
+	VFMADD213PD  Y11, Y9, Y13
+	VFMADD213PD  Y11, Y10, Y14
+	VFMADD231PD  Y15, Y7, Y11
+	VMOVUPD      vectors<>+3232(SB), Y7              // 0.03038194749
+	VFMADD213PD  Y7, Y8, Y12
+	VFMADD213PD  Y7, Y9, Y13
+	VFMADD213PD  Y7, Y10, Y14
+	VFMADD231PD  Y15, Y11, Y7
+	VMOVUPD      vectors<>+3264(SB), Y11             // 0.0446428571
+	VFMADD213PD  Y11, Y8, Y12
+	VFMADD213PD  Y11, Y9, Y13
+	VFMADD213PD  Y11, Y10, Y14
+	VFMADD231PD  Y15, Y7, Y11
+	VMOVUPD      vectors<>+3296(SB), Y7              // 0.075
+	VFMADD213PD  Y7, Y8, Y12
+	VFMADD213PD  Y7, Y9, Y13
+	VFMADD213PD  Y7, Y10, Y14
+	VFMADD231PD  Y15, Y11, Y7
+	VMOVUPD      vectors<>+3328(SB), Y11             // 0.1666666667
+	VFMADD213PD  Y11, Y8, Y12
+	VFMADD213PD  Y11, Y9, Y13
+	VFMADD213PD  Y11, Y10, Y14
+	VFMADD231PD  Y15, Y7, Y11
+	VMULPD       Y12, Y8, Y12
+	VMULPD       Y13, Y9, Y13
+	VMULPD       Y14, Y10, Y14
+	VMULPD       Y11, Y15, Y11
+	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
+	VCMPPD       $17, Y4, Y7, Y8
+	VCMPPD       $17, Y5, Y7, Y9
+	VCMPPD       $17, Y6, Y7, Y10
+	VCMPPD       $17, Y3, Y7, Y7
+	VBLENDVPD    Y8, 64(R13), Y4, Y8
+	VBLENDVPD    Y9, 96(R13), Y5, Y9
+	VBLENDVPD    Y10, 128(R13), Y6, Y10
+	VBLENDVPD    Y7, 160(R13), Y3, Y7
+	VFMADD213PD  Y8, Y12, Y8
+	VFMADD213PD  Y9, Y13, Y9
+	VFMADD213PD  Y10, Y14, Y10
+	VFMADD213PD  Y7, Y11, Y7
+	VMOVUPD      vectors<>+640(SB), Y11              // the sign bit
+	VANDPD       32(R13), Y11, Y12
+	VANDPD       Y11, Y0, Y13
+	VANDPD       Y11, Y1, Y14
+	VANDPD       Y11, Y2, Y11
+	VXORPD       Y12, Y8, Y12
+	VXORPD       Y13, Y9, Y13
+	VXORPD       Y14, Y10, Y14
+	VXORPD       Y11, Y7, Y11
+	VMOVUPD      vectors<>+32(SB), Y7                // 0
+	VMOVAPD      32(R13), Y8
+	VCMPPD       $17, Y7, Y8, Y8
+	VCMPPD       $17, Y7, Y0, Y0
+	VCMPPD       $17, Y7, Y1, Y1
+	VCMPPD       $17, Y7, Y2, Y7
+	VMOVUPD      vectors<>+2880(SB), Y2              // 3.141592654
+	VANDPD       Y2, Y8, Y8
+	VANDPD       Y2, Y0, Y0
+	VANDPD       Y2, Y1, Y1
+	VANDPD       Y2, Y7, Y2
+	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
+	VCMPPD       $17, Y4, Y7, Y4
+	VCMPPD       $17, Y5, Y7, Y5
+	VCMPPD       $17, Y6, Y7, Y6
+	VCMPPD       $17, Y3, Y7, Y3
+	VADDPD       Y12, Y8, Y8
+	VADDPD       Y13, Y0, Y0
+	VADDPD       Y14, Y1, Y1
+	VADDPD       Y11, Y2, Y2
+	VMOVUPD      vectors<>+2240(SB), Y7              // 1.570796327
+	VSUBPD       Y12, Y7, Y12
+	VSUBPD       Y13, Y7, Y13
+	VSUBPD       Y14, Y7, Y14
+	VSUBPD       Y11, Y7, Y11
+	VBLENDVPD    Y4, Y8, Y12, Y12
+	VBLENDVPD    Y5, Y0, Y13, Y13
+	VBLENDVPD    Y6, Y1, Y14, Y14
+	VBLENDVPD    Y3, Y2, Y11, Y11
 	TESTQ        $-1, AX
 	JZ           else7
-	VMOVUPD      Y7, (R10)
-	VMOVUPD      Y8, 32(R10)
-	VMOVUPD      Y9, 64(R10)
-	VMOVUPD      Y10, 96(R10)
+	VMOVUPD      Y12, (R10)
+	VMOVUPD      Y13, 32(R10)
+	VMOVUPD      Y14, 64(R10)
+	VMOVUPD      Y11, 96(R10)
 	JMP          end8
 
 else7:
@@ -18307,21 +18204,21 @@ else7:
 	JZ           else9
 	CMPQ         R14, $1
 	JZ           else10
-	VMOVUPD      Y7, (R10)
-	VMOVUPD      Y8, 32(R10)
-	VMOVUPD      Y9, 64(R10)
-	VMOVUPD      Y10, 96(R10)
+	VMOVUPD      Y12, (R10)
+	VMOVUPD      Y13, 32(R10)
+	VMOVUPD      Y14, 64(R10)
+	VMOVUPD      Y11, 96(R10)
 	JMP          end11
 
 else10:
-	VMOVNTPD     Y7, (R10)
-	VMOVNTPD     Y8, 32(R10)
-	VMOVNTPD     Y9, 64(R10)
-	VMOVNTPD     Y10, 96(R10)
+	VMOVNTPD     Y12, (R10)
+	VMOVNTPD     Y13, 32(R10)
+	VMOVNTPD     Y14, 64(R10)
+	VMOVNTPD     Y11, 96(R10)
 
 end11:
-	VADDPD       Y8, Y7, Y0
-	VADDPD       Y10, Y9, Y1
+	VADDPD       Y13, Y12, Y0
+	VADDPD       Y11, Y14, Y1
 	VADDPD       Y1, Y0, Y1
 	VADDPD       0(R13), Y1, Y1
 	VMOVAPD      Y1, 0(R13)
@@ -18329,13 +18226,13 @@ end11:
 
 else9:
 	VMOVUPD      (R10), Y0
-	VMULPD       Y0, Y7, Y0
+	VMULPD       Y0, Y12, Y0
 	VMOVUPD      32(R10), Y1
-	VFMADD231PD  Y1, Y8, Y0
+	VFMADD231PD  Y1, Y13, Y0
 	VMOVUPD      64(R10), Y1
-	VFMADD231PD  Y1, Y9, Y0
+	VFMADD231PD  Y1, Y14, Y0
 	VMOVUPD      96(R10), Y1
-	VFMADD231PD  Y1, Y10, Y0
+	VFMADD231PD  Y1, Y11, Y0
 	VADDPD       0(R13), Y0, Y0
 	VMOVAPD      Y0, 0(R13)
 
@@ -18373,7 +18270,7 @@ done1:
 // atan64AVX2 computes atan(a).
 //
 // func atan64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·atan64AVX2(SB), 0, $320-16
+TEXT ·atan64AVX2(SB), 0, $448-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -18437,156 +18334,156 @@ panel6:
 	VANDPD       96(R13), Y0, Y3
 	VANDPD       128(R13), Y0, Y0
 	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
-	VMULPD       vectors<>+0(SB), Y4, Y4             // 1
-	VCMPPD       $17, Y1, Y4, Y5
-	VMOVAPD      Y5, 160(R13)
-	VCMPPD       $17, Y2, Y4, Y5
-	VMOVAPD      Y5, 192(R13)
-	VCMPPD       $17, Y3, Y4, Y5
-	VMOVAPD      Y5, 224(R13)
-	VCMPPD       $17, Y0, Y4, Y4
-	VMOVAPD      Y4, 256(R13)
-	VMOVUPD      vectors<>+128(SB), Y4               // 2
-	VMULPD       vectors<>+0(SB), Y4, Y4             // 1
 	VCMPPD       $17, Y1, Y4, Y5
 	VCMPPD       $17, Y2, Y4, Y6
 	VCMPPD       $17, Y3, Y4, Y7
 	VCMPPD       $17, Y0, Y4, Y4
-	VMOVUPD      vectors<>+640(SB), Y8               // the sign bit
-	VXORPD       vectors<>+0(SB), Y8, Y8             // 1
-	VMOVUPD      vectors<>+0(SB), Y9                 // 1
-	VANDPD       160(R13), Y9, Y9
-	VMOVUPD      vectors<>+0(SB), Y10                // 1
-	VANDPD       192(R13), Y10, Y10
-	VMOVUPD      vectors<>+0(SB), Y11                // 1
-	VANDPD       224(R13), Y11, Y11
-	VMOVUPD      vectors<>+0(SB), Y12                // 1
-	VANDPD       256(R13), Y12, Y12
-	VSUBPD       Y9, Y1, Y9
-	VSUBPD       Y10, Y2, Y10
-	VSUBPD       Y11, Y3, Y11
-	VSUBPD       Y12, Y0, Y12
-	VBLENDVPD    Y5, Y8, Y9, Y9
-	VBLENDVPD    Y6, Y8, Y10, Y10
-	VBLENDVPD    Y7, Y8, Y11, Y11
-	VBLENDVPD    Y4, Y8, Y12, Y12
-	VANDPD       160(R13), Y1, Y8
-	VANDPD       192(R13), Y2, Y13
-	VANDPD       224(R13), Y3, Y14
-	VANDPD       256(R13), Y0, Y15
-	VADDPD       vectors<>+0(SB), Y8, Y8             // 1
-	VADDPD       vectors<>+0(SB), Y13, Y13           // 1
-	VADDPD       vectors<>+0(SB), Y14, Y14           // 1
-	VADDPD       vectors<>+0(SB), Y15, Y15           // 1
-	VBLENDVPD    Y5, Y1, Y8, Y8
-	VBLENDVPD    Y6, Y2, Y13, Y13
-	VBLENDVPD    Y7, Y3, Y14, Y14
-	VBLENDVPD    Y4, Y0, Y15, Y15
-	VDIVPD       Y8, Y9, Y8
-	VDIVPD       Y13, Y10, Y13
-	VDIVPD       Y14, Y11, Y14
-	VDIVPD       Y15, Y12, Y15
-	VMOVUPD      vectors<>+2240(SB), Y0              // 1.570796327
-	VMOVUPD      vectors<>+2976(SB), Y1              // 0.7853981634
-	VANDPD       160(R13), Y1, Y2
-	VANDPD       192(R13), Y1, Y3
-	VANDPD       224(R13), Y1, Y9
-	VANDPD       256(R13), Y1, Y1
-	VBLENDVPD    Y5, Y0, Y2, Y2
-	VBLENDVPD    Y6, Y0, Y3, Y3
-	VBLENDVPD    Y7, Y0, Y9, Y9
-	VBLENDVPD    Y4, Y0, Y1, Y1
-	VMOVAPD      Y1, 160(R13)
-	VMULPD       Y8, Y8, Y0
-	VMULPD       Y13, Y13, Y1
-	VMULPD       Y14, Y14, Y4
-	VMULPD       Y15, Y15, Y5
-	VMOVUPD      vectors<>+3008(SB), Y6              // 0.01118289747
-	VMOVUPD      vectors<>+3040(SB), Y7              // -0.02899485441
-	VMOVAPD      Y6, Y10
+	VMOVUPD      vectors<>+0(SB), Y8                 // 1
+	VANDPD       Y8, Y5, Y5
+	VMOVAPD      Y5, 160(R13)
+	VANDPD       Y8, Y6, Y6
+	VMOVAPD      Y6, 192(R13)
+	VANDPD       Y8, Y7, Y7
+	VMOVAPD      Y7, 224(R13)
+	VANDPD       Y8, Y4, Y4
+	VMOVAPD      Y4, 256(R13)
+	VMOVUPD      vectors<>+128(SB), Y4               // 2
+	VCMPPD       $17, Y4, Y1, Y5
+	VCMPPD       $17, Y4, Y2, Y6
+	VCMPPD       $17, Y4, Y3, Y7
+	VCMPPD       $17, Y4, Y0, Y4
+	VANDPD       Y8, Y5, Y5
+	VANDPD       Y8, Y6, Y6
+	VMOVAPD      Y6, 288(R13)
+	VANDPD       Y8, Y7, Y7
+	VMOVAPD      Y7, 320(R13)
+	VANDPD       Y8, Y4, Y8
+	VMOVAPD      Y8, 352(R13)
+	VMOVUPD      vectors<>+3360(SB), Y4              // 1e+30
+	VMINPD       Y1, Y4, Y1
+	VMINPD       Y2, Y4, Y2
+	VMINPD       Y3, Y4, Y3
+	VMINPD       Y0, Y4, Y0
+	VMOVAPD      160(R13), Y4
+	VFMSUB231PD  Y5, Y1, Y4
+	VMOVAPD      288(R13), Y6
+	VFMSUB213PD  192(R13), Y2, Y6
+	VMOVAPD      320(R13), Y7
+	VFMSUB213PD  224(R13), Y3, Y7
+	VMOVAPD      352(R13), Y8
+	VFMSUB213PD  256(R13), Y0, Y8
+	VFMADD132PD  160(R13), Y5, Y1
+	VMOVAPD      192(R13), Y9
+	VFMADD213PD  288(R13), Y2, Y9
+	VMOVAPD      224(R13), Y2
+	VFMADD213PD  320(R13), Y3, Y2
+	VMOVAPD      256(R13), Y3
+	VFMADD213PD  352(R13), Y0, Y3
+	VDIVPD       Y1, Y4, Y1
+	VDIVPD       Y9, Y6, Y9
+	VDIVPD       Y2, Y7, Y2
+	VDIVPD       Y3, Y8, Y3
+	VMOVAPD      Y3, 384(R13)
+	VMULPD       Y1, Y1, Y0
+	VMULPD       Y9, Y9, Y3
+	VMULPD       Y2, Y2, Y4
+	VMOVAPD      384(R13), Y6
+	VMULPD       384(R13), Y6, Y6
+	VMOVUPD      vectors<>+3392(SB), Y7              // 0.01118289747
+	VMOVUPD      vectors<>+3424(SB), Y8              // -0.02899485441
+	VMOVAPD      Y7, Y10
+	VFMADD213PD  Y8, Y0, Y10
+	VMOVAPD      Y7, Y11
+	VFMADD213PD  Y8, Y3, Y11
+	VMOVAPD      Y7, Y12
+	VFMADD213PD  Y8, Y4, Y12
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      vectors<>+3456(SB), Y7              // 0.04286039312
 	VFMADD213PD  Y7, Y0, Y10
-	VMOVAPD      Y6, Y11
-	VFMADD213PD  Y7, Y1, Y11
-	VMOVAPD      Y6, Y12
+	VFMADD213PD  Y7, Y3, Y11
 	VFMADD213PD  Y7, Y4, Y12
-	VFMADD231PD  Y5, Y6, Y7
-	VMOVUPD      vectors<>+3072(SB), Y6              // 0.04286039312
-	VFMADD213PD  Y6, Y0, Y10
-	VFMADD213PD  Y6, Y1, Y11
-	VFMADD213PD  Y6, Y4, Y12
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      vectors<>+3104(SB), Y7              // -0.05158344241
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      vectors<>+3488(SB), Y8              // -0.05158344241
+	VFMADD213PD  Y8, Y0, Y10
+	VFMADD213PD  Y8, Y3, Y11
+	VFMADD213PD  Y8, Y4, Y12
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      vectors<>+3520(SB), Y7              // 0.05866669819
 	VFMADD213PD  Y7, Y0, Y10
-	VFMADD213PD  Y7, Y1, Y11
+	VFMADD213PD  Y7, Y3, Y11
 	VFMADD213PD  Y7, Y4, Y12
-	VFMADD231PD  Y5, Y6, Y7
-	VMOVUPD      vectors<>+3136(SB), Y6              // 0.05866669819
-	VFMADD213PD  Y6, Y0, Y10
-	VFMADD213PD  Y6, Y1, Y11
-	VFMADD213PD  Y6, Y4, Y12
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      vectors<>+3168(SB), Y7              // -0.06665076103
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      vectors<>+3552(SB), Y8              // -0.06665076103
+	VFMADD213PD  Y8, Y0, Y10
+	VFMADD213PD  Y8, Y3, Y11
+	VFMADD213PD  Y8, Y4, Y12
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      vectors<>+3584(SB), Y7              // 0.07692200457
 	VFMADD213PD  Y7, Y0, Y10
-	VFMADD213PD  Y7, Y1, Y11
+	VFMADD213PD  Y7, Y3, Y11
 	VFMADD213PD  Y7, Y4, Y12
-	VFMADD231PD  Y5, Y6, Y7
-	VMOVUPD      vectors<>+3200(SB), Y6              // 0.07692200457
-	VFMADD213PD  Y6, Y0, Y10
-	VFMADD213PD  Y6, Y1, Y11
-	VFMADD213PD  Y6, Y4, Y12
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      vectors<>+3232(SB), Y7              // -0.09090904478
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      vectors<>+3616(SB), Y8              // -0.09090904478
+	VFMADD213PD  Y8, Y0, Y10
+	VFMADD213PD  Y8, Y3, Y11
+	VFMADD213PD  Y8, Y4, Y12
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      vectors<>+3648(SB), Y7              // 0.1111111099
 	VFMADD213PD  Y7, Y0, Y10
-	VFMADD213PD  Y7, Y1, Y11
+	VFMADD213PD  Y7, Y3, Y11
 	VFMADD213PD  Y7, Y4, Y12
-	VFMADD231PD  Y5, Y6, Y7
-	VMOVUPD      vectors<>+3264(SB), Y6              // 0.1111111099
-	VFMADD213PD  Y6, Y0, Y10
-	VFMADD213PD  Y6, Y1, Y11
-	VFMADD213PD  Y6, Y4, Y12
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      vectors<>+3296(SB), Y7              // -0.1428571428
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      vectors<>+3680(SB), Y8              // -0.1428571428
+	VFMADD213PD  Y8, Y0, Y10
+	VFMADD213PD  Y8, Y3, Y11
+	VFMADD213PD  Y8, Y4, Y12
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      vectors<>+3712(SB), Y7              // 0.2
 	VFMADD213PD  Y7, Y0, Y10
-	VFMADD213PD  Y7, Y1, Y11
+	VFMADD213PD  Y7, Y3, Y11
 	VFMADD213PD  Y7, Y4, Y12
-	VFMADD231PD  Y5, Y6, Y7
-	VMOVUPD      vectors<>+3328(SB), Y6              // 0.2
-	VFMADD213PD  Y6, Y0, Y10
-	VFMADD213PD  Y6, Y1, Y11
-	VFMADD213PD  Y6, Y4, Y12
-	VFMADD231PD  Y5, Y7, Y6
-	VMOVUPD      vectors<>+3360(SB), Y7              // -0.3333333333
-	VFMADD213PD  Y7, Y0, Y10
-	VFMADD213PD  Y7, Y1, Y11
-	VFMADD213PD  Y7, Y4, Y12
-	VFMADD231PD  Y5, Y6, Y7
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPD      vectors<>+3744(SB), Y8              // -0.3333333333
+	VFMADD213PD  Y8, Y0, Y10
+	VFMADD213PD  Y8, Y3, Y11
+	VFMADD213PD  Y8, Y4, Y12
+	VFMADD231PD  Y6, Y7, Y8
+	VMOVUPD      vectors<>+2240(SB), Y7              // 1.570796327
+	VMOVUPD      vectors<>+3776(SB), Y13             // 0.7853981634
+	VFNMADD213PD Y7, Y13, Y5
+	VMOVAPD      288(R13), Y14
+	VFNMADD213PD Y7, Y13, Y14
+	VMOVAPD      320(R13), Y15
+	VFNMADD213PD Y7, Y13, Y15
+	VFNMADD231PD 352(R13), Y13, Y7
 	VMULPD       Y0, Y10, Y0
-	VMULPD       Y1, Y11, Y1
+	VMULPD       Y3, Y11, Y3
 	VMULPD       Y4, Y12, Y4
-	VMULPD       Y5, Y7, Y5
-	VFMADD213PD  Y8, Y0, Y8
-	VFMADD213PD  Y13, Y1, Y13
-	VFMADD213PD  Y14, Y4, Y14
-	VFMADD213PD  Y15, Y5, Y15
-	VADDPD       Y8, Y2, Y8
-	VADDPD       Y13, Y3, Y13
-	VADDPD       Y14, Y9, Y14
-	VADDPD       160(R13), Y15, Y15
-	VMOVUPD      vectors<>+640(SB), Y0               // the sign bit
-	VANDPD       32(R13), Y0, Y1
-	VANDPD       64(R13), Y0, Y2
-	VANDPD       96(R13), Y0, Y3
-	VANDPD       128(R13), Y0, Y0
-	VXORPD       Y1, Y8, Y1
-	VXORPD       Y2, Y13, Y2
-	VXORPD       Y3, Y14, Y3
-	VXORPD       Y0, Y15, Y0
+	VMULPD       Y6, Y8, Y6
+	VFMADD213PD  Y1, Y0, Y1
+	VFMADD213PD  Y9, Y3, Y9
+	VFMADD213PD  Y2, Y4, Y2
+	VMOVAPD      384(R13), Y0
+	VFMADD213PD  384(R13), Y6, Y0
+	VFMADD231PD  160(R13), Y5, Y1
+	VFMADD231PD  192(R13), Y14, Y9
+	VFMADD231PD  224(R13), Y15, Y2
+	VFMADD231PD  256(R13), Y7, Y0
+	VMOVUPD      vectors<>+640(SB), Y3               // the sign bit
+	VANDPD       32(R13), Y3, Y4
+	VANDPD       64(R13), Y3, Y5
+	VANDPD       96(R13), Y3, Y6
+	VANDPD       128(R13), Y3, Y3
+	VXORPD       Y4, Y1, Y4
+	VXORPD       Y5, Y9, Y5
+	VXORPD       Y6, Y2, Y6
+	VXORPD       Y3, Y0, Y3
 	TESTQ        $-1, AX
 	JZ           else7
-	VMOVUPD      Y1, (R10)
-	VMOVUPD      Y2, 32(R10)
-	VMOVUPD      Y3, 64(R10)
-	VMOVUPD      Y0, 96(R10)
+	VMOVUPD      Y4, (R10)
+	VMOVUPD      Y5, 32(R10)
+	VMOVUPD      Y6, 64(R10)
+	VMOVUPD      Y3, 96(R10)
 	JMP          end8
 
 else7:
@@ -18595,37 +18492,37 @@ else7:
 	JZ           else9
 	CMPQ         R14, $1
 	JZ           else10
-	VMOVUPD      Y1, (R10)
-	VMOVUPD      Y2, 32(R10)
-	VMOVUPD      Y3, 64(R10)
-	VMOVUPD      Y0, 96(R10)
+	VMOVUPD      Y4, (R10)
+	VMOVUPD      Y5, 32(R10)
+	VMOVUPD      Y6, 64(R10)
+	VMOVUPD      Y3, 96(R10)
 	JMP          end11
 
 else10:
-	VMOVNTPD     Y1, (R10)
-	VMOVNTPD     Y2, 32(R10)
-	VMOVNTPD     Y3, 64(R10)
-	VMOVNTPD     Y0, 96(R10)
+	VMOVNTPD     Y4, (R10)
+	VMOVNTPD     Y5, 32(R10)
+	VMOVNTPD     Y6, 64(R10)
+	VMOVNTPD     Y3, 96(R10)
 
 end11:
-	VADDPD       Y2, Y1, Y4
-	VADDPD       Y0, Y3, Y5
-	VADDPD       Y5, Y4, Y5
-	VADDPD       0(R13), Y5, Y5
-	VMOVAPD      Y5, 0(R13)
+	VADDPD       Y5, Y4, Y0
+	VADDPD       Y3, Y6, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       0(R13), Y1, Y1
+	VMOVAPD      Y1, 0(R13)
 	JMP          end12
 
 else9:
-	VMOVUPD      (R10), Y4
-	VMULPD       Y4, Y1, Y4
+	VMOVUPD      (R10), Y0
+	VMULPD       Y0, Y4, Y0
 	VMOVUPD      32(R10), Y1
-	VFMADD231PD  Y1, Y2, Y4
+	VFMADD231PD  Y1, Y5, Y0
 	VMOVUPD      64(R10), Y1
-	VFMADD231PD  Y1, Y3, Y4
+	VFMADD231PD  Y1, Y6, Y0
 	VMOVUPD      96(R10), Y1
-	VFMADD231PD  Y1, Y0, Y4
-	VADDPD       0(R13), Y4, Y4
-	VMOVAPD      Y4, 0(R13)
+	VFMADD231PD  Y1, Y3, Y0
+	VADDPD       0(R13), Y0, Y0
+	VMOVAPD      Y0, 0(R13)
 
 end12:
 
@@ -18724,7 +18621,7 @@ panel6:
 	VANDPD       64(R13), Y0, Y2
 	VANDPD       96(R13), Y0, Y3
 	VANDPD       128(R13), Y0, Y0
-	VMOVUPD      vectors<>+3392(SB), Y4              // 6
+	VMOVUPD      vectors<>+3808(SB), Y4              // 6
 	VMINPD       Y1, Y4, Y1
 	VMINPD       Y2, Y4, Y2
 	VMINPD       Y3, Y4, Y3
@@ -18735,8 +18632,8 @@ panel6:
 	VMULPD       Y3, Y3, Y5
 	VMOVAPD      160(R13), Y6
 	VMULPD       160(R13), Y6, Y6
-	VMOVUPD      vectors<>+3424(SB), Y7              // 5.958930743e-11
-	VMOVUPD      vectors<>+3456(SB), Y8              // -1.13739023e-09
+	VMOVUPD      vectors<>+3840(SB), Y7              // 5.958930743e-11
+	VMOVUPD      vectors<>+3872(SB), Y8              // -1.13739023e-09
 	VMOVAPD      Y7, Y9
 	VFMADD213PD  Y8, Y0, Y9
 	VMOVAPD      Y7, Y10
@@ -18744,57 +18641,57 @@ panel6:
 	VMOVAPD      Y7, Y11
 	VFMADD213PD  Y8, Y5, Y11
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+3488(SB), Y7              // 1.4660052e-08
+	VMOVUPD      vectors<>+3904(SB), Y7              // 1.4660052e-08
 	VFMADD213PD  Y7, Y0, Y9
 	VFMADD213PD  Y7, Y4, Y10
 	VFMADD213PD  Y7, Y5, Y11
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+3520(SB), Y8              // -1.635035446e-07
+	VMOVUPD      vectors<>+3936(SB), Y8              // -1.635035446e-07
 	VFMADD213PD  Y8, Y0, Y9
 	VFMADD213PD  Y8, Y4, Y10
 	VFMADD213PD  Y8, Y5, Y11
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+3552(SB), Y7              // 1.646100448e-06
+	VMOVUPD      vectors<>+3968(SB), Y7              // 1.646100448e-06
 	VFMADD213PD  Y7, Y0, Y9
 	VFMADD213PD  Y7, Y4, Y10
 	VFMADD213PD  Y7, Y5, Y11
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+3584(SB), Y8              // -1.492559552e-05
+	VMOVUPD      vectors<>+4000(SB), Y8              // -1.492559552e-05
 	VFMADD213PD  Y8, Y0, Y9
 	VFMADD213PD  Y8, Y4, Y10
 	VFMADD213PD  Y8, Y5, Y11
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+3616(SB), Y7              // 0.0001205533112
+	VMOVUPD      vectors<>+4032(SB), Y7              // 0.0001205533112
 	VFMADD213PD  Y7, Y0, Y9
 	VFMADD213PD  Y7, Y4, Y10
 	VFMADD213PD  Y7, Y5, Y11
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+3648(SB), Y8              // -0.0008548326981
+	VMOVUPD      vectors<>+4064(SB), Y8              // -0.0008548326981
 	VFMADD213PD  Y8, Y0, Y9
 	VFMADD213PD  Y8, Y4, Y10
 	VFMADD213PD  Y8, Y5, Y11
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+3680(SB), Y7              // 0.005223977625
+	VMOVUPD      vectors<>+4096(SB), Y7              // 0.005223977625
 	VFMADD213PD  Y7, Y0, Y9
 	VFMADD213PD  Y7, Y4, Y10
 	VFMADD213PD  Y7, Y5, Y11
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+3712(SB), Y8              // -0.02686617065
+	VMOVUPD      vectors<>+4128(SB), Y8              // -0.02686617065
 	VFMADD213PD  Y8, Y0, Y9
 	VFMADD213PD  Y8, Y4, Y10
 	VFMADD213PD  Y8, Y5, Y11
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+3744(SB), Y7              // 0.1128379167
+	VMOVUPD      vectors<>+4160(SB), Y7              // 0.1128379167
 	VFMADD213PD  Y7, Y0, Y9
 	VFMADD213PD  Y7, Y4, Y10
 	VFMADD213PD  Y7, Y5, Y11
 	VFMADD231PD  Y6, Y8, Y7
-	VMOVUPD      vectors<>+3776(SB), Y8              // -0.376126389
+	VMOVUPD      vectors<>+4192(SB), Y8              // -0.376126389
 	VFMADD213PD  Y8, Y0, Y9
 	VFMADD213PD  Y8, Y4, Y10
 	VFMADD213PD  Y8, Y5, Y11
 	VFMADD231PD  Y6, Y7, Y8
-	VMOVUPD      vectors<>+3808(SB), Y7              // 1.128379167
+	VMOVUPD      vectors<>+4224(SB), Y7              // 1.128379167
 	VFMADD213PD  Y7, Y0, Y9
 	VFMADD213PD  Y7, Y4, Y10
 	VFMADD213PD  Y7, Y5, Y11
@@ -18807,7 +18704,7 @@ panel6:
 	VMOVAPD      Y11, 256(R13)
 	VMULPD       160(R13), Y7, Y7
 	VMOVAPD      Y7, 288(R13)
-	VMOVUPD      vectors<>+3840(SB), Y7              // 2.5
+	VMOVUPD      vectors<>+4256(SB), Y7              // 2.5
 	VSUBPD       Y7, Y1, Y8
 	VSUBPD       Y7, Y2, Y9
 	VSUBPD       Y7, Y3, Y10
@@ -18821,8 +18718,8 @@ panel6:
 	VDIVPD       Y13, Y9, Y13
 	VDIVPD       Y14, Y10, Y14
 	VDIVPD       Y7, Y11, Y7
-	VMOVUPD      vectors<>+3872(SB), Y8              // -1.587634052e-06
-	VMOVUPD      vectors<>+3904(SB), Y9              // -2.232856523e-06
+	VMOVUPD      vectors<>+4288(SB), Y8              // -1.587634052e-06
+	VMOVUPD      vectors<>+4320(SB), Y9              // -2.232856523e-06
 	VMOVAPD      Y8, Y10
 	VFMADD213PD  Y9, Y12, Y10
 	VMOVAPD      Y8, Y11
@@ -18830,67 +18727,67 @@ panel6:
 	VMOVAPD      Y8, Y15
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+3936(SB), Y8              // 7.499731618e-06
+	VMOVUPD      vectors<>+4352(SB), Y8              // 7.499731618e-06
 	VFMADD213PD  Y8, Y12, Y10
 	VFMADD213PD  Y8, Y13, Y11
 	VFMADD213PD  Y8, Y14, Y15
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+3968(SB), Y9              // 1.859674943e-05
+	VMOVUPD      vectors<>+4384(SB), Y9              // 1.859674943e-05
 	VFMADD213PD  Y9, Y12, Y10
 	VFMADD213PD  Y9, Y13, Y11
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+4000(SB), Y8              // -3.41757174e-05
+	VMOVUPD      vectors<>+4416(SB), Y8              // -3.41757174e-05
 	VFMADD213PD  Y8, Y12, Y10
 	VFMADD213PD  Y8, Y13, Y11
 	VFMADD213PD  Y8, Y14, Y15
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+4032(SB), Y9              // -0.0001288748315
+	VMOVUPD      vectors<>+4448(SB), Y9              // -0.0001288748315
 	VFMADD213PD  Y9, Y12, Y10
 	VFMADD213PD  Y9, Y13, Y11
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+4064(SB), Y8              // 0.0002283799631
+	VMOVUPD      vectors<>+4480(SB), Y8              // 0.0002283799631
 	VFMADD213PD  Y8, Y12, Y10
 	VFMADD213PD  Y8, Y13, Y11
 	VFMADD213PD  Y8, Y14, Y15
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+4096(SB), Y9              // 0.0008759152876
+	VMOVUPD      vectors<>+4512(SB), Y9              // 0.0008759152876
 	VFMADD213PD  Y9, Y12, Y10
 	VFMADD213PD  Y9, Y13, Y11
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+4128(SB), Y8              // -0.002642365952
+	VMOVUPD      vectors<>+4544(SB), Y8              // -0.002642365952
 	VFMADD213PD  Y8, Y12, Y10
 	VFMADD213PD  Y8, Y13, Y11
 	VFMADD213PD  Y8, Y14, Y15
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+4160(SB), Y9              // -0.00399370116
+	VMOVUPD      vectors<>+4576(SB), Y9              // -0.00399370116
 	VFMADD213PD  Y9, Y12, Y10
 	VFMADD213PD  Y9, Y13, Y11
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+4192(SB), Y8              // 0.03992253908
+	VMOVUPD      vectors<>+4608(SB), Y8              // 0.03992253908
 	VFMADD213PD  Y8, Y12, Y10
 	VFMADD213PD  Y8, Y13, Y11
 	VFMADD213PD  Y8, Y14, Y15
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+4224(SB), Y9              // -0.1250330524
+	VMOVUPD      vectors<>+4640(SB), Y9              // -0.1250330524
 	VFMADD213PD  Y9, Y12, Y10
 	VFMADD213PD  Y9, Y13, Y11
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+4256(SB), Y8              // 0.2517131932
+	VMOVUPD      vectors<>+4672(SB), Y8              // 0.2517131932
 	VFMADD213PD  Y8, Y12, Y10
 	VFMADD213PD  Y8, Y13, Y11
 	VFMADD213PD  Y8, Y14, Y15
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+4288(SB), Y9              // -0.3717367339
+	VMOVUPD      vectors<>+4704(SB), Y9              // -0.3717367339
 	VFMADD213PD  Y9, Y12, Y10
 	VFMADD213PD  Y9, Y13, Y11
 	VFMADD213PD  Y9, Y14, Y15
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+4320(SB), Y8              // 0.2108063641
+	VMOVUPD      vectors<>+4736(SB), Y8              // 0.2108063641
 	VFMADD213PD  Y8, Y10, Y12
 	VMOVAPD      Y12, 320(R13)
 	VFMADD213PD  Y8, Y11, Y13
@@ -19298,7 +19195,7 @@ panel6:
 	VMOVAPD      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+4352(SB), Y0              // 200
+	VMOVUPD      vectors<>+4768(SB), Y0              // 200
 	VMINPD       32(R13), Y0, Y1
 	VMOVAPD      Y1, 160(R13)
 	VMINPD       64(R13), Y0, Y1
@@ -19351,8 +19248,8 @@ panel6:
 	VBLENDVPD    Y5, 192(R13), Y2, Y2
 	VBLENDVPD    Y6, 224(R13), Y3, Y3
 	VBLENDVPD    Y7, 256(R13), Y8, Y8
-	VMOVUPD      vectors<>+4384(SB), Y0              // -1.172143011e-09
-	VMOVUPD      vectors<>+4416(SB), Y4              // 5.110395852e-09
+	VMOVUPD      vectors<>+4800(SB), Y0              // -1.172143011e-09
+	VMOVUPD      vectors<>+4832(SB), Y4              // 5.110395852e-09
 	VMOVAPD      Y0, Y5
 	VFMADD213PD  Y4, Y1, Y5
 	VMOVAPD      Y0, Y6
@@ -19360,77 +19257,77 @@ panel6:
 	VMOVAPD      Y0, Y7
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4448(SB), Y0              // 6.111756007e-09
+	VMOVUPD      vectors<>+4864(SB), Y0              // 6.111756007e-09
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4480(SB), Y4              // -2.056809e-07
+	VMOVUPD      vectors<>+4896(SB), Y4              // -2.056809e-07
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4512(SB), Y0              // 1.133028336e-06
+	VMOVUPD      vectors<>+4928(SB), Y0              // 1.133028336e-06
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4544(SB), Y4              // -1.2504826e-06
+	VMOVUPD      vectors<>+4960(SB), Y4              // -1.2504826e-06
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4576(SB), Y0              // -2.013485494e-05
+	VMOVUPD      vectors<>+4992(SB), Y0              // -2.013485494e-05
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4608(SB), Y4              // 0.000128050281
+	VMOVUPD      vectors<>+5024(SB), Y4              // 0.000128050281
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4640(SB), Y0              // -0.0002152416741
+	VMOVUPD      vectors<>+5056(SB), Y0              // -0.0002152416741
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4672(SB), Y4              // -0.001165167592
+	VMOVUPD      vectors<>+5088(SB), Y4              // -0.001165167592
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4704(SB), Y0              // 0.007218943247
+	VMOVUPD      vectors<>+5120(SB), Y0              // 0.007218943247
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4736(SB), Y4              // -0.009621971528
+	VMOVUPD      vectors<>+5152(SB), Y4              // -0.009621971528
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4768(SB), Y0              // -0.04219773456
+	VMOVUPD      vectors<>+5184(SB), Y0              // -0.04219773456
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4800(SB), Y4              // 0.1665386114
+	VMOVUPD      vectors<>+5216(SB), Y4              // 0.1665386114
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4832(SB), Y0              // -0.04200263503
+	VMOVUPD      vectors<>+5248(SB), Y0              // -0.04200263503
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4864(SB), Y4              // -0.6558780715
+	VMOVUPD      vectors<>+5280(SB), Y4              // -0.6558780715
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4896(SB), Y0              // 0.5772156649
+	VMOVUPD      vectors<>+5312(SB), Y0              // 0.5772156649
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
@@ -19452,7 +19349,7 @@ panel6:
 	VCMPPD       $17, Y0, Y6, Y6
 	VMOVAPD      256(R13), Y7
 	VCMPPD       $17, Y0, Y7, Y7
-	VMOVUPD      vectors<>+4928(SB), Y9              // -1
+	VMOVUPD      vectors<>+5344(SB), Y9              // -1
 	VMOVUPD      vectors<>+0(SB), Y10                // 1
 	VBLENDVPD    Y4, Y9, Y10, Y10
 	VMOVAPD      Y10, 416(R13)
@@ -19716,7 +19613,7 @@ panel6:
 	VANDPD       64(R13), Y0, Y2
 	VANDPD       96(R13), Y0, Y3
 	VANDPD       128(R13), Y0, Y0
-	VMOVUPD      vectors<>+4960(SB), Y4              // 16
+	VMOVUPD      vectors<>+5376(SB), Y4              // 16
 	VCMPPD       $17, Y4, Y1, Y1
 	VCMPPD       $17, Y4, Y2, Y2
 	VCMPPD       $17, Y4, Y3, Y3
@@ -19773,8 +19670,8 @@ panel6:
 	VBLENDVPD    Y5, 192(R13), Y2, Y2
 	VBLENDVPD    Y6, 224(R13), Y3, Y3
 	VBLENDVPD    Y7, 256(R13), Y8, Y8
-	VMOVUPD      vectors<>+4384(SB), Y0              // -1.172143011e-09
-	VMOVUPD      vectors<>+4416(SB), Y4              // 5.110395852e-09
+	VMOVUPD      vectors<>+4800(SB), Y0              // -1.172143011e-09
+	VMOVUPD      vectors<>+4832(SB), Y4              // 5.110395852e-09
 	VMOVAPD      Y0, Y5
 	VFMADD213PD  Y4, Y1, Y5
 	VMOVAPD      Y0, Y6
@@ -19782,77 +19679,77 @@ panel6:
 	VMOVAPD      Y0, Y7
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4448(SB), Y0              // 6.111756007e-09
+	VMOVUPD      vectors<>+4864(SB), Y0              // 6.111756007e-09
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4480(SB), Y4              // -2.056809e-07
+	VMOVUPD      vectors<>+4896(SB), Y4              // -2.056809e-07
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4512(SB), Y0              // 1.133028336e-06
+	VMOVUPD      vectors<>+4928(SB), Y0              // 1.133028336e-06
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4544(SB), Y4              // -1.2504826e-06
+	VMOVUPD      vectors<>+4960(SB), Y4              // -1.2504826e-06
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4576(SB), Y0              // -2.013485494e-05
+	VMOVUPD      vectors<>+4992(SB), Y0              // -2.013485494e-05
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4608(SB), Y4              // 0.000128050281
+	VMOVUPD      vectors<>+5024(SB), Y4              // 0.000128050281
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4640(SB), Y0              // -0.0002152416741
+	VMOVUPD      vectors<>+5056(SB), Y0              // -0.0002152416741
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4672(SB), Y4              // -0.001165167592
+	VMOVUPD      vectors<>+5088(SB), Y4              // -0.001165167592
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4704(SB), Y0              // 0.007218943247
+	VMOVUPD      vectors<>+5120(SB), Y0              // 0.007218943247
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4736(SB), Y4              // -0.009621971528
+	VMOVUPD      vectors<>+5152(SB), Y4              // -0.009621971528
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4768(SB), Y0              // -0.04219773456
+	VMOVUPD      vectors<>+5184(SB), Y0              // -0.04219773456
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4800(SB), Y4              // 0.1665386114
+	VMOVUPD      vectors<>+5216(SB), Y4              // 0.1665386114
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4832(SB), Y0              // -0.04200263503
+	VMOVUPD      vectors<>+5248(SB), Y0              // -0.04200263503
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
 	VFMADD231PD  Y8, Y4, Y0
-	VMOVUPD      vectors<>+4864(SB), Y4              // -0.6558780715
+	VMOVUPD      vectors<>+5280(SB), Y4              // -0.6558780715
 	VFMADD213PD  Y4, Y1, Y5
 	VFMADD213PD  Y4, Y2, Y6
 	VFMADD213PD  Y4, Y3, Y7
 	VFMADD231PD  Y8, Y0, Y4
-	VMOVUPD      vectors<>+4896(SB), Y0              // 0.5772156649
+	VMOVUPD      vectors<>+5312(SB), Y0              // 0.5772156649
 	VFMADD213PD  Y0, Y1, Y5
 	VFMADD213PD  Y0, Y2, Y6
 	VFMADD213PD  Y0, Y3, Y7
@@ -19873,7 +19770,7 @@ panel6:
 	VCMPPD       $17, vectors<>+1440(SB), Y5, Y5     // 0.5
 	VMOVAPD      256(R13), Y6
 	VCMPPD       $17, vectors<>+1440(SB), Y6, Y6     // 0.5
-	VMOVUPD      vectors<>+4928(SB), Y7              // -1
+	VMOVUPD      vectors<>+5344(SB), Y7              // -1
 	VMOVUPD      vectors<>+0(SB), Y9                 // 1
 	VBLENDVPD    Y0, Y7, Y9, Y9
 	VMOVAPD      Y9, 416(R13)
@@ -20291,7 +20188,7 @@ usual9:
 	VANDPD       64(R13), Y6, Y9
 	VANDPD       96(R13), Y6, Y10
 	VANDPD       128(R13), Y6, Y6
-	VMOVUPD      vectors<>+4960(SB), Y12             // 16
+	VMOVUPD      vectors<>+5376(SB), Y12             // 16
 	VCMPPD       $21, Y12, Y8, Y8
 	VCMPPD       $21, Y12, Y9, Y9
 	VCMPPD       $21, Y12, Y10, Y10
@@ -20365,20 +20262,20 @@ usual11:
 	VMOVUPD      vectors<>+0(SB), Y4                 // 1
 	VDIVPD       Y1, Y4, Y1
 	VMULPD       Y1, Y1, Y4
-	VMOVUPD      vectors<>+4992(SB), Y6              // -0.02955065359
-	VFMADD213PD  vectors<>+5024(SB), Y4, Y6          // 0.00641025641
-	VFMADD213PD  vectors<>+5056(SB), Y4, Y6          // -0.001917526918
-	VFMADD213PD  vectors<>+5088(SB), Y4, Y6          // 0.0008417508418
-	VFMADD213PD  vectors<>+5120(SB), Y4, Y6          // -0.0005952380952
-	VFMADD213PD  vectors<>+5152(SB), Y4, Y6          // 0.0007936507937
-	VFMADD213PD  vectors<>+5184(SB), Y4, Y6          // -0.002777777778
-	VFMADD213PD  vectors<>+5216(SB), Y6, Y4          // 0.08333333333
+	VMOVUPD      vectors<>+5408(SB), Y6              // -0.02955065359
+	VFMADD213PD  vectors<>+5440(SB), Y4, Y6          // 0.00641025641
+	VFMADD213PD  vectors<>+5472(SB), Y4, Y6          // -0.001917526918
+	VFMADD213PD  vectors<>+5504(SB), Y4, Y6          // 0.0008417508418
+	VFMADD213PD  vectors<>+5536(SB), Y4, Y6          // -0.0005952380952
+	VFMADD213PD  vectors<>+5568(SB), Y4, Y6          // 0.0007936507937
+	VFMADD213PD  vectors<>+5600(SB), Y4, Y6          // -0.002777777778
+	VFMADD213PD  vectors<>+5632(SB), Y6, Y4          // 0.08333333333
 	VMULPD       Y4, Y1, Y4
-	VADDPD       vectors<>+5248(SB), Y4, Y4          // 0.4189385332
+	VADDPD       vectors<>+5664(SB), Y4, Y4          // 0.4189385332
 	VFMADD231PD  Y3, Y2, Y4
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       32(R13), Y1, Y1
-	VCMPPD       $21, vectors<>+4960(SB), Y1, Y1     // 16
+	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y0, Y4
 	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
 	VMULPD       32(R13), Y2, Y2
@@ -20412,7 +20309,7 @@ usual11:
 	VPSLLQ       $62, Y6, Y6
 	VANDPD       vectors<>+640(SB), Y6, Y6           // the sign bit
 	VXORPD       Y6, Y3, Y6
-	VMOVUPD      vectors<>+5280(SB), Y2              // 0.3183098862
+	VMOVUPD      vectors<>+5696(SB), Y2              // 0.3183098862
 	VMULPD       32(R13), Y2, Y2
 	VMULPD       Y2, Y6, Y2
 	VMOVAPD      448(R13), Y3
@@ -20532,20 +20429,20 @@ usual13:
 	VMOVUPD      vectors<>+0(SB), Y4                 // 1
 	VDIVPD       Y1, Y4, Y1
 	VMULPD       Y1, Y1, Y4
-	VMOVUPD      vectors<>+4992(SB), Y6              // -0.02955065359
-	VFMADD213PD  vectors<>+5024(SB), Y4, Y6          // 0.00641025641
-	VFMADD213PD  vectors<>+5056(SB), Y4, Y6          // -0.001917526918
-	VFMADD213PD  vectors<>+5088(SB), Y4, Y6          // 0.0008417508418
-	VFMADD213PD  vectors<>+5120(SB), Y4, Y6          // -0.0005952380952
-	VFMADD213PD  vectors<>+5152(SB), Y4, Y6          // 0.0007936507937
-	VFMADD213PD  vectors<>+5184(SB), Y4, Y6          // -0.002777777778
-	VFMADD213PD  vectors<>+5216(SB), Y6, Y4          // 0.08333333333
+	VMOVUPD      vectors<>+5408(SB), Y6              // -0.02955065359
+	VFMADD213PD  vectors<>+5440(SB), Y4, Y6          // 0.00641025641
+	VFMADD213PD  vectors<>+5472(SB), Y4, Y6          // -0.001917526918
+	VFMADD213PD  vectors<>+5504(SB), Y4, Y6          // 0.0008417508418
+	VFMADD213PD  vectors<>+5536(SB), Y4, Y6          // -0.0005952380952
+	VFMADD213PD  vectors<>+5568(SB), Y4, Y6          // 0.0007936507937
+	VFMADD213PD  vectors<>+5600(SB), Y4, Y6          // -0.002777777778
+	VFMADD213PD  vectors<>+5632(SB), Y6, Y4          // 0.08333333333
 	VMULPD       Y4, Y1, Y4
-	VADDPD       vectors<>+5248(SB), Y4, Y4          // 0.4189385332
+	VADDPD       vectors<>+5664(SB), Y4, Y4          // 0.4189385332
 	VFMADD231PD  Y3, Y2, Y4
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       64(R13), Y1, Y1
-	VCMPPD       $21, vectors<>+4960(SB), Y1, Y1     // 16
+	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y5, Y4
 	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
 	VMULPD       64(R13), Y2, Y2
@@ -20579,7 +20476,7 @@ usual13:
 	VPSLLQ       $62, Y6, Y6
 	VANDPD       vectors<>+640(SB), Y6, Y6           // the sign bit
 	VXORPD       Y6, Y3, Y6
-	VMOVUPD      vectors<>+5280(SB), Y2              // 0.3183098862
+	VMOVUPD      vectors<>+5696(SB), Y2              // 0.3183098862
 	VMULPD       64(R13), Y2, Y2
 	VMULPD       Y2, Y6, Y2
 	VMOVAPD      480(R13), Y3
@@ -20699,20 +20596,20 @@ usual15:
 	VMOVUPD      vectors<>+0(SB), Y4                 // 1
 	VDIVPD       Y1, Y4, Y1
 	VMULPD       Y1, Y1, Y4
-	VMOVUPD      vectors<>+4992(SB), Y6              // -0.02955065359
-	VFMADD213PD  vectors<>+5024(SB), Y4, Y6          // 0.00641025641
-	VFMADD213PD  vectors<>+5056(SB), Y4, Y6          // -0.001917526918
-	VFMADD213PD  vectors<>+5088(SB), Y4, Y6          // 0.0008417508418
-	VFMADD213PD  vectors<>+5120(SB), Y4, Y6          // -0.0005952380952
-	VFMADD213PD  vectors<>+5152(SB), Y4, Y6          // 0.0007936507937
-	VFMADD213PD  vectors<>+5184(SB), Y4, Y6          // -0.002777777778
-	VFMADD213PD  vectors<>+5216(SB), Y6, Y4          // 0.08333333333
+	VMOVUPD      vectors<>+5408(SB), Y6              // -0.02955065359
+	VFMADD213PD  vectors<>+5440(SB), Y4, Y6          // 0.00641025641
+	VFMADD213PD  vectors<>+5472(SB), Y4, Y6          // -0.001917526918
+	VFMADD213PD  vectors<>+5504(SB), Y4, Y6          // 0.0008417508418
+	VFMADD213PD  vectors<>+5536(SB), Y4, Y6          // -0.0005952380952
+	VFMADD213PD  vectors<>+5568(SB), Y4, Y6          // 0.0007936507937
+	VFMADD213PD  vectors<>+5600(SB), Y4, Y6          // -0.002777777778
+	VFMADD213PD  vectors<>+5632(SB), Y6, Y4          // 0.08333333333
 	VMULPD       Y4, Y1, Y4
-	VADDPD       vectors<>+5248(SB), Y4, Y4          // 0.4189385332
+	VADDPD       vectors<>+5664(SB), Y4, Y4          // 0.4189385332
 	VFMADD231PD  Y3, Y2, Y4
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       96(R13), Y1, Y1
-	VCMPPD       $21, vectors<>+4960(SB), Y1, Y1     // 16
+	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y7, Y4
 	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
 	VMULPD       96(R13), Y2, Y2
@@ -20746,7 +20643,7 @@ usual15:
 	VPSLLQ       $62, Y6, Y6
 	VANDPD       vectors<>+640(SB), Y6, Y6           // the sign bit
 	VXORPD       Y6, Y3, Y6
-	VMOVUPD      vectors<>+5280(SB), Y2              // 0.3183098862
+	VMOVUPD      vectors<>+5696(SB), Y2              // 0.3183098862
 	VMULPD       96(R13), Y2, Y2
 	VMULPD       Y2, Y6, Y2
 	VMOVAPD      512(R13), Y3
@@ -20866,20 +20763,20 @@ usual17:
 	VMOVUPD      vectors<>+0(SB), Y4                 // 1
 	VDIVPD       Y1, Y4, Y1
 	VMULPD       Y1, Y1, Y4
-	VMOVUPD      vectors<>+4992(SB), Y6              // -0.02955065359
-	VFMADD213PD  vectors<>+5024(SB), Y4, Y6          // 0.00641025641
-	VFMADD213PD  vectors<>+5056(SB), Y4, Y6          // -0.001917526918
-	VFMADD213PD  vectors<>+5088(SB), Y4, Y6          // 0.0008417508418
-	VFMADD213PD  vectors<>+5120(SB), Y4, Y6          // -0.0005952380952
-	VFMADD213PD  vectors<>+5152(SB), Y4, Y6          // 0.0007936507937
-	VFMADD213PD  vectors<>+5184(SB), Y4, Y6          // -0.002777777778
-	VFMADD213PD  vectors<>+5216(SB), Y6, Y4          // 0.08333333333
+	VMOVUPD      vectors<>+5408(SB), Y6              // -0.02955065359
+	VFMADD213PD  vectors<>+5440(SB), Y4, Y6          // 0.00641025641
+	VFMADD213PD  vectors<>+5472(SB), Y4, Y6          // -0.001917526918
+	VFMADD213PD  vectors<>+5504(SB), Y4, Y6          // 0.0008417508418
+	VFMADD213PD  vectors<>+5536(SB), Y4, Y6          // -0.0005952380952
+	VFMADD213PD  vectors<>+5568(SB), Y4, Y6          // 0.0007936507937
+	VFMADD213PD  vectors<>+5600(SB), Y4, Y6          // -0.002777777778
+	VFMADD213PD  vectors<>+5632(SB), Y6, Y4          // 0.08333333333
 	VMULPD       Y4, Y1, Y4
-	VADDPD       vectors<>+5248(SB), Y4, Y4          // 0.4189385332
+	VADDPD       vectors<>+5664(SB), Y4, Y4          // 0.4189385332
 	VFMADD231PD  Y3, Y2, Y4
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       128(R13), Y1, Y1
-	VCMPPD       $21, vectors<>+4960(SB), Y1, Y1     // 16
+	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y11, Y4
 	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
 	VMULPD       128(R13), Y2, Y2
@@ -20913,7 +20810,7 @@ usual17:
 	VPSLLQ       $62, Y6, Y6
 	VANDPD       vectors<>+640(SB), Y6, Y6           // the sign bit
 	VXORPD       Y6, Y3, Y6
-	VMOVUPD      vectors<>+5280(SB), Y2              // 0.3183098862
+	VMOVUPD      vectors<>+5696(SB), Y2              // 0.3183098862
 	VMULPD       128(R13), Y2, Y2
 	VMULPD       Y2, Y6, Y2
 	VMOVAPD      544(R13), Y3
@@ -21186,7 +21083,7 @@ piece7:
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece7
-	VMOVUPD      vectors<>+5312(SB), Y7              // 10
+	VMOVUPD      vectors<>+5728(SB), Y7              // 10
 	VADDPD       Y7, Y9, Y9
 	VMOVAPD      Y9, 192(R13)
 	VADDPD       Y7, Y1, Y1
@@ -21212,8 +21109,8 @@ piece7:
 	VMULPD       384(R13), Y3, Y3
 	VMOVAPD      416(R13), Y7
 	VMULPD       416(R13), Y7, Y7
-	VMOVUPD      vectors<>+5344(SB), Y8              // -0.4432598039
-	VMOVUPD      vectors<>+5376(SB), Y9              // 0.08333333333
+	VMOVUPD      vectors<>+5760(SB), Y8              // -0.4432598039
+	VMOVUPD      vectors<>+5792(SB), Y9              // 0.08333333333
 	VMOVAPD      Y8, Y10
 	VFMADD213PD  Y9, Y1, Y10
 	VMOVAPD      Y8, Y11
@@ -21221,32 +21118,32 @@ piece7:
 	VMOVAPD      Y8, Y12
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+5408(SB), Y8              // -0.02109279609
+	VMOVUPD      vectors<>+5824(SB), Y8              // -0.02109279609
 	VFMADD213PD  Y8, Y1, Y10
 	VFMADD213PD  Y8, Y2, Y11
 	VFMADD213PD  Y8, Y3, Y12
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+5440(SB), Y9              // 0.007575757576
+	VMOVUPD      vectors<>+5856(SB), Y9              // 0.007575757576
 	VFMADD213PD  Y9, Y1, Y10
 	VFMADD213PD  Y9, Y2, Y11
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+5472(SB), Y8              // -0.004166666667
+	VMOVUPD      vectors<>+5888(SB), Y8              // -0.004166666667
 	VFMADD213PD  Y8, Y1, Y10
 	VFMADD213PD  Y8, Y2, Y11
 	VFMADD213PD  Y8, Y3, Y12
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+5504(SB), Y9              // 0.003968253968
+	VMOVUPD      vectors<>+5920(SB), Y9              // 0.003968253968
 	VFMADD213PD  Y9, Y1, Y10
 	VFMADD213PD  Y9, Y2, Y11
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+5536(SB), Y8              // -0.008333333333
+	VMOVUPD      vectors<>+5952(SB), Y8              // -0.008333333333
 	VFMADD213PD  Y8, Y1, Y10
 	VFMADD213PD  Y8, Y2, Y11
 	VFMADD213PD  Y8, Y3, Y12
 	VFMADD231PD  Y7, Y9, Y8
-	VMOVUPD      vectors<>+5216(SB), Y9              // 0.08333333333
+	VMOVUPD      vectors<>+5632(SB), Y9              // 0.08333333333
 	VFMADD213PD  Y9, Y10, Y1
 	VFMADD213PD  Y9, Y11, Y2
 	VFMADD213PD  Y9, Y12, Y3
@@ -21569,14 +21466,11 @@ usual8:
 	VFMADD213PD  768(R13), Y7, Y15
 	VMOVAPD      192(R13), Y1
 	VFMADD213PD  800(R13), Y1, Y11
-	VMOVAPD      576(R13), Y1
-	VFMADD231PD  vectors<>+2144(SB), Y1, Y13         // 0.6931471806
-	VMOVAPD      608(R13), Y1
-	VFMADD231PD  vectors<>+2144(SB), Y1, Y14         // 0.6931471806
-	VMOVAPD      640(R13), Y1
-	VFMADD231PD  vectors<>+2144(SB), Y1, Y15         // 0.6931471806
-	VMOVAPD      672(R13), Y1
-	VFMADD231PD  vectors<>+2144(SB), Y1, Y11         // 0.6931471806
+	VMOVUPD      vectors<>+2144(SB), Y1              // 0.6931471806
+	VFMADD231PD  576(R13), Y1, Y13
+	VFMADD231PD  608(R13), Y1, Y14
+	VFMADD231PD  640(R13), Y1, Y15
+	VFMADD231PD  672(R13), Y1, Y11
 	VMOVAPD      448(R13), Y1
 	VFMADD231PD  320(R13), Y1, Y4
 	VMOVAPD      480(R13), Y1
@@ -22101,7 +21995,7 @@ piece7:
 	ADDQ         $8, R12
 	DECQ         R14
 	JNZ          piece7
-	VMOVUPD      vectors<>+5312(SB), Y7              // 10
+	VMOVUPD      vectors<>+5728(SB), Y7              // 10
 	VADDPD       Y7, Y9, Y9
 	VADDPD       Y7, Y1, Y1
 	VADDPD       Y7, Y2, Y2
@@ -22117,38 +22011,38 @@ piece7:
 	VMULPD       Y2, Y2, Y8
 	VMOVAPD      192(R13), Y10
 	VMULPD       192(R13), Y10, Y10
-	VMOVUPD      vectors<>+5568(SB), Y11             // 1.166666667
-	VMOVUPD      vectors<>+5600(SB), Y12             // -7.092156863
+	VMOVUPD      vectors<>+5984(SB), Y11             // 1.166666667
+	VMOVUPD      vectors<>+6016(SB), Y12             // -7.092156863
 	VFMADD213PD  Y11, Y3, Y12
-	VMOVUPD      vectors<>+5600(SB), Y13             // -7.092156863
+	VMOVUPD      vectors<>+6016(SB), Y13             // -7.092156863
 	VFMADD213PD  Y11, Y7, Y13
-	VMOVUPD      vectors<>+5600(SB), Y14             // -7.092156863
+	VMOVUPD      vectors<>+6016(SB), Y14             // -7.092156863
 	VFMADD213PD  Y11, Y8, Y14
-	VFMADD231PD  vectors<>+5600(SB), Y10, Y11        // -7.092156863
-	VMOVUPD      vectors<>+5632(SB), Y15             // -0.2531135531
+	VFMADD231PD  vectors<>+6016(SB), Y10, Y11        // -7.092156863
+	VMOVUPD      vectors<>+6048(SB), Y15             // -0.2531135531
 	VFMADD213PD  Y15, Y3, Y12
 	VFMADD213PD  Y15, Y7, Y13
 	VFMADD213PD  Y15, Y8, Y14
 	VFMADD231PD  Y10, Y11, Y15
-	VMOVUPD      vectors<>+5664(SB), Y11             // 0.07575757576
+	VMOVUPD      vectors<>+6080(SB), Y11             // 0.07575757576
 	VFMADD213PD  Y11, Y3, Y12
 	VFMADD213PD  Y11, Y7, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD231PD  Y10, Y15, Y11
-	VFMADD213PD  vectors<>+5696(SB), Y3, Y12         // -0.03333333333
-	VFMADD213PD  vectors<>+5696(SB), Y7, Y13         // -0.03333333333
-	VFMADD213PD  vectors<>+5696(SB), Y8, Y14         // -0.03333333333
-	VFMADD213PD  vectors<>+5696(SB), Y10, Y11        // -0.03333333333
-	VMOVUPD      vectors<>+5728(SB), Y15             // 0.02380952381
+	VFMADD213PD  vectors<>+6112(SB), Y3, Y12         // -0.03333333333
+	VFMADD213PD  vectors<>+6112(SB), Y7, Y13         // -0.03333333333
+	VFMADD213PD  vectors<>+6112(SB), Y8, Y14         // -0.03333333333
+	VFMADD213PD  vectors<>+6112(SB), Y10, Y11        // -0.03333333333
+	VMOVUPD      vectors<>+6144(SB), Y15             // 0.02380952381
 	VFMADD213PD  Y15, Y3, Y12
 	VFMADD213PD  Y15, Y7, Y13
 	VFMADD213PD  Y15, Y8, Y14
 	VFMADD231PD  Y10, Y11, Y15
-	VFMADD213PD  vectors<>+5696(SB), Y3, Y12         // -0.03333333333
-	VFMADD213PD  vectors<>+5696(SB), Y7, Y13         // -0.03333333333
-	VFMADD213PD  vectors<>+5696(SB), Y8, Y14         // -0.03333333333
-	VFMADD213PD  vectors<>+5696(SB), Y10, Y15        // -0.03333333333
-	VMOVUPD      vectors<>+5760(SB), Y11             // 0.1666666667
+	VFMADD213PD  vectors<>+6112(SB), Y3, Y12         // -0.03333333333
+	VFMADD213PD  vectors<>+6112(SB), Y7, Y13         // -0.03333333333
+	VFMADD213PD  vectors<>+6112(SB), Y8, Y14         // -0.03333333333
+	VFMADD213PD  vectors<>+6112(SB), Y10, Y15        // -0.03333333333
+	VMOVUPD      vectors<>+6176(SB), Y11             // 0.1666666667
 	VFMADD213PD  Y11, Y12, Y3
 	VFMADD213PD  Y11, Y13, Y7
 	VFMADD213PD  Y11, Y14, Y8
@@ -22534,7 +22428,7 @@ panel6:
 	VANDPD       Y15, Y9, Y9
 	VANDPD       Y15, Y10, Y10
 	VANDPD       Y15, Y11, Y15
-	VMOVUPD      vectors<>+5792(SB), Y11             // 2.814749767e+14
+	VMOVUPD      vectors<>+6208(SB), Y11             // 2.814749767e+14
 	VCMPPD       $21, Y11, Y8, Y8
 	VCMPPD       $21, Y11, Y9, Y9
 	VCMPPD       $21, Y11, Y10, Y10
@@ -23005,12 +22899,12 @@ panel6:
 	VANDPD       Y8, Y1, Y1
 	VANDPD       Y8, Y2, Y2
 	VANDPD       Y8, Y3, Y8
-	VMOVUPD      vectors<>+5824(SB), Y3              // 1e+15
+	VMOVUPD      vectors<>+6240(SB), Y3              // 1e+15
 	VCMPPD       $21, Y3, Y0, Y0
 	VCMPPD       $21, Y3, Y1, Y1
 	VCMPPD       $21, Y3, Y2, Y2
 	VCMPPD       $21, Y3, Y8, Y3
-	VMOVUPD      vectors<>+5856(SB), Y8              // 9.332636185e-302
+	VMOVUPD      vectors<>+6272(SB), Y8              // 9.332636185e-302
 	VCMPPD       $21, Y4, Y8, Y9
 	VCMPPD       $21, Y5, Y8, Y10
 	VCMPPD       $21, Y6, Y8, Y11
@@ -23019,7 +22913,7 @@ panel6:
 	VORPD        Y10, Y1, Y10
 	VORPD        Y11, Y2, Y11
 	VORPD        Y8, Y3, Y8
-	VMOVUPD      vectors<>+5888(SB), Y0              // 1e+18
+	VMOVUPD      vectors<>+6304(SB), Y0              // 1e+18
 	VMINPD       Y4, Y0, Y4
 	VMINPD       Y5, Y0, Y5
 	VMINPD       Y6, Y0, Y6
@@ -23034,37 +22928,52 @@ panel6:
 	VBLENDVPD    Y8, Y0, Y7, Y7
 	VMOVAPD      Y7, 352(R13)
 	VMOVAPD      256(R13), Y0
-	VMULPD       256(R13), Y0, Y0
+	VADDPD       128(R13), Y0, Y0
 	VMOVAPD      288(R13), Y1
-	VMULPD       288(R13), Y1, Y1
+	VADDPD       160(R13), Y1, Y1
 	VMOVAPD      320(R13), Y2
-	VMULPD       320(R13), Y2, Y2
+	VADDPD       192(R13), Y2, Y2
 	VMOVAPD      352(R13), Y3
-	VMULPD       352(R13), Y3, Y3
-	VMOVAPD      128(R13), Y4
-	VFMADD231PD  128(R13), Y4, Y0
-	VMOVAPD      160(R13), Y4
-	VFMADD231PD  160(R13), Y4, Y1
-	VMOVAPD      192(R13), Y4
-	VFMADD231PD  192(R13), Y4, Y2
-	VMOVAPD      224(R13), Y4
-	VFMADD231PD  224(R13), Y4, Y3
-	VSQRTPD      Y0, Y0
-	VSQRTPD      Y1, Y1
-	VSQRTPD      Y2, Y2
-	VSQRTPD      Y3, Y3
-	VMOVAPD      256(R13), Y4
-	VMAXPD       Y0, Y4, Y0
+	VADDPD       224(R13), Y3, Y3
+	VMOVUPD      vectors<>+6336(SB), Y4              // 8.881784197e-16
+	VCMPPD       $17, Y4, Y0, Y0
+	VCMPPD       $17, Y4, Y1, Y1
+	VCMPPD       $17, Y4, Y2, Y2
+	VCMPPD       $17, Y4, Y3, Y4
+	VMOVUPD      vectors<>+6368(SB), Y3              // 3.68551018e+165
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
+	VBLENDVPD    Y0, Y3, Y5, Y0
+	VBLENDVPD    Y1, Y3, Y5, Y1
+	VBLENDVPD    Y2, Y3, Y5, Y2
+	VBLENDVPD    Y4, Y3, Y5, Y5
+	VMULPD       128(R13), Y0, Y3
+	VMULPD       160(R13), Y1, Y4
+	VMULPD       192(R13), Y2, Y6
+	VMULPD       224(R13), Y5, Y7
+	VMULPD       256(R13), Y0, Y8
+	VMULPD       288(R13), Y1, Y9
+	VMULPD       320(R13), Y2, Y10
+	VMULPD       352(R13), Y5, Y11
+	VMULPD       Y8, Y8, Y8
+	VMULPD       Y9, Y9, Y9
+	VMULPD       Y10, Y10, Y10
+	VMULPD       Y11, Y11, Y11
+	VFMADD231PD  Y3, Y3, Y8
+	VFMADD231PD  Y4, Y4, Y9
+	VFMADD231PD  Y6, Y6, Y10
+	VFMADD231PD  Y7, Y7, Y11
+	VSQRTPD      Y8, Y8
+	VSQRTPD      Y9, Y9
+	VSQRTPD      Y10, Y10
+	VSQRTPD      Y11, Y11
+	VDIVPD       Y0, Y8, Y0
 	VMOVAPD      Y0, 384(R13)
-	VMOVAPD      288(R13), Y0
-	VMAXPD       Y1, Y0, Y1
+	VDIVPD       Y1, Y9, Y1
 	VMOVAPD      Y1, 416(R13)
-	VMOVAPD      320(R13), Y0
-	VMAXPD       Y2, Y0, Y2
+	VDIVPD       Y2, Y10, Y2
 	VMOVAPD      Y2, 448(R13)
-	VMOVAPD      352(R13), Y0
-	VMAXPD       Y3, Y0, Y3
-	VMOVAPD      Y3, 480(R13)
+	VDIVPD       Y5, Y11, Y5
+	VMOVAPD      Y5, 480(R13)
 	VMOVAPD      128(R13), Y0
 	VADDPD       384(R13), Y0, Y0
 	VMOVAPD      160(R13), Y1
@@ -23107,9 +23016,9 @@ panel6:
 	VMOVAPD      736(R13), Y0
 	VMULPD       352(R13), Y0, Y0
 	VMOVAPD      Y0, 864(R13)
-	VMOVUPD      vectors<>+5920(SB), Y0              // 6.283185307
-	VMOVUPD      vectors<>+5952(SB), Y1              // 85
-	VMOVUPD      vectors<>+5984(SB), Y2              // 500
+	VMOVUPD      vectors<>+6400(SB), Y0              // 6.283185307
+	VMOVUPD      vectors<>+6432(SB), Y1              // 85
+	VMOVUPD      vectors<>+6464(SB), Y2              // 500
 	VMOVAPD      384(R13), Y3
 	VFMADD213PD  Y2, Y1, Y3
 	VMOVAPD      416(R13), Y4
@@ -23137,8 +23046,8 @@ panel6:
 	VMULPD       960(R13), Y2, Y2
 	VMOVAPD      992(R13), Y3
 	VMULPD       992(R13), Y3, Y3
-	VMOVUPD      vectors<>+6016(SB), Y4              // 2.759910303e-07
-	VMOVUPD      vectors<>+6048(SB), Y5              // 2.480155805e-05
+	VMOVUPD      vectors<>+6496(SB), Y4              // 2.759910303e-07
+	VMOVUPD      vectors<>+6528(SB), Y5              // 2.480155805e-05
 	VMOVAPD      Y4, Y6
 	VFMADD213PD  Y5, Y0, Y6
 	VMOVAPD      Y4, Y7
@@ -23146,12 +23055,12 @@ panel6:
 	VMOVAPD      Y4, Y8
 	VFMADD213PD  Y5, Y2, Y8
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+6080(SB), Y4              // 0.00138888889
+	VMOVUPD      vectors<>+6560(SB), Y4              // 0.00138888889
 	VFMADD213PD  Y4, Y0, Y6
 	VFMADD213PD  Y4, Y1, Y7
 	VFMADD213PD  Y4, Y2, Y8
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+6112(SB), Y5              // 0.04166666667
+	VMOVUPD      vectors<>+6592(SB), Y5              // 0.04166666667
 	VFMADD213PD  Y5, Y0, Y6
 	VFMADD213PD  Y5, Y1, Y7
 	VFMADD213PD  Y5, Y2, Y8
@@ -23162,34 +23071,34 @@ panel6:
 	VFMADD213PD  Y4, Y2, Y8
 	VFMADD231PD  Y3, Y5, Y4
 	VMULPD       Y6, Y0, Y6
+	VMOVAPD      Y6, 1024(R13)
 	VMULPD       Y7, Y1, Y7
 	VMULPD       Y8, Y2, Y8
-	VMOVAPD      Y8, 1024(R13)
 	VMULPD       Y4, Y3, Y4
-	VMOVUPD      vectors<>+6144(SB), Y5              // 2.508424667e-08
-	VMOVUPD      vectors<>+6176(SB), Y8              // 2.755729672e-06
+	VMOVUPD      vectors<>+6624(SB), Y5              // 2.508424667e-08
+	VMOVUPD      vectors<>+6656(SB), Y6              // 2.755729672e-06
 	VMOVAPD      Y5, Y9
-	VFMADD213PD  Y8, Y0, Y9
+	VFMADD213PD  Y6, Y0, Y9
 	VMOVAPD      Y5, Y10
-	VFMADD213PD  Y8, Y1, Y10
+	VFMADD213PD  Y6, Y1, Y10
 	VMOVAPD      Y5, Y11
-	VFMADD213PD  Y8, Y2, Y11
-	VFMADD231PD  Y3, Y5, Y8
-	VMOVUPD      vectors<>+6208(SB), Y5              // 0.0001984126985
+	VFMADD213PD  Y6, Y2, Y11
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPD      vectors<>+6688(SB), Y5              // 0.0001984126985
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y11
-	VFMADD231PD  Y3, Y8, Y5
-	VMOVUPD      vectors<>+6240(SB), Y8              // 0.008333333333
-	VFMADD213PD  Y8, Y0, Y9
-	VFMADD213PD  Y8, Y1, Y10
-	VFMADD213PD  Y8, Y2, Y11
-	VFMADD231PD  Y3, Y5, Y8
-	VMOVUPD      vectors<>+5760(SB), Y5              // 0.1666666667
+	VFMADD231PD  Y3, Y6, Y5
+	VMOVUPD      vectors<>+6720(SB), Y6              // 0.008333333333
+	VFMADD213PD  Y6, Y0, Y9
+	VFMADD213PD  Y6, Y1, Y10
+	VFMADD213PD  Y6, Y2, Y11
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPD      vectors<>+6176(SB), Y5              // 0.1666666667
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y11
-	VFMADD231PD  Y3, Y8, Y5
+	VFMADD231PD  Y3, Y6, Y5
 	VMULPD       Y9, Y0, Y9
 	VMULPD       Y10, Y1, Y10
 	VMULPD       Y11, Y2, Y11
@@ -23210,9 +23119,9 @@ panel6:
 	VADDPD       960(R13), Y2, Y2
 	VMOVAPD      1152(R13), Y3
 	VADDPD       992(R13), Y3, Y3
-	VADDPD       Y0, Y6, Y0
+	VADDPD       1024(R13), Y0, Y0
 	VADDPD       Y1, Y7, Y1
-	VADDPD       1024(R13), Y2, Y2
+	VADDPD       Y2, Y8, Y2
 	VADDPD       Y3, Y4, Y3
 	VADDPD       vectors<>+0(SB), Y0, Y0             // 1
 	VMOVAPD      Y0, 1184(R13)
@@ -23230,10 +23139,10 @@ panel6:
 	VADDPD       960(R13), Y2, Y2
 	VMOVAPD      1152(R13), Y3
 	VADDPD       992(R13), Y3, Y3
-	VSUBPD       Y0, Y6, Y0
-	VSUBPD       Y1, Y7, Y1
 	VMOVAPD      1024(R13), Y5
-	VSUBPD       Y2, Y5, Y2
+	VSUBPD       Y0, Y5, Y0
+	VSUBPD       Y1, Y7, Y1
+	VSUBPD       Y2, Y8, Y2
 	VSUBPD       Y3, Y4, Y3
 	VADDPD       vectors<>+0(SB), Y0, Y0             // 1
 	VMOVAPD      Y0, 1312(R13)
@@ -23243,10 +23152,10 @@ panel6:
 	VMOVAPD      Y2, 1376(R13)
 	VADDPD       vectors<>+0(SB), Y3, Y3             // 1
 	VMOVAPD      Y3, 1408(R13)
-	VADDPD       Y6, Y6, Y0
+	VMOVAPD      1024(R13), Y0
+	VADDPD       1024(R13), Y0, Y0
 	VADDPD       Y7, Y7, Y1
-	VMOVAPD      1024(R13), Y2
-	VADDPD       1024(R13), Y2, Y2
+	VADDPD       Y8, Y8, Y2
 	VADDPD       Y4, Y4, Y3
 	VMULPD       512(R13), Y0, Y5
 	VMOVAPD      Y5, 1440(R13)
@@ -23260,7 +23169,7 @@ panel6:
 	VMULPD       288(R13), Y1, Y1
 	VMULPD       320(R13), Y2, Y2
 	VMULPD       352(R13), Y3, Y3
-	VMOVUPD      vectors<>+6272(SB), Y5              // 1.071508607e+301
+	VMOVUPD      vectors<>+6752(SB), Y5              // 1.071508607e+301
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
@@ -23273,13 +23182,13 @@ panel6:
 	VMOVAPD      Y2, 704(R13)
 	VMULPD       736(R13), Y5, Y5
 	VMOVAPD      Y5, 736(R13)
-	VMULPD       384(R13), Y6, Y6
-	VMOVAPD      Y6, 384(R13)
+	VMOVAPD      1024(R13), Y0
+	VMULPD       384(R13), Y0, Y0
+	VMOVAPD      Y0, 384(R13)
 	VMULPD       416(R13), Y7, Y7
 	VMOVAPD      Y7, 416(R13)
-	VMOVAPD      1024(R13), Y0
-	VMULPD       448(R13), Y0, Y0
-	VMOVAPD      Y0, 448(R13)
+	VMULPD       448(R13), Y8, Y8
+	VMOVAPD      Y8, 448(R13)
 	VMULPD       480(R13), Y4, Y4
 	VMOVAPD      Y4, 480(R13)
 	VMOVAPD      1056(R13), Y0
@@ -23458,7 +23367,7 @@ step8:
 	VMOVAPD      1408(R13), Y0
 	VMULPD       2048(R13), Y0, Y0
 	VMOVAPD      Y0, 2048(R13)
-	VMOVUPD      vectors<>+5856(SB), Y0              // 9.332636185e-302
+	VMOVUPD      vectors<>+6272(SB), Y0              // 9.332636185e-302
 	VMOVAPD      1824(R13), Y3
 	VADDPD       1664(R13), Y3, Y3
 	VMOVAPD      1856(R13), Y5
@@ -23481,7 +23390,7 @@ step8:
 	VSUBPD       1696(R13), Y1, Y1
 	VSUBPD       1728(R13), Y2, Y2
 	VSUBPD       1760(R13), Y4, Y4
-	VMOVUPD      vectors<>+6304(SB), Y0              // -37.5
+	VMOVUPD      vectors<>+6784(SB), Y0              // -37.5
 	VCMPPD       $17, 1792(R13), Y0, Y3
 	VCMPPD       $17, Y1, Y0, Y5
 	VCMPPD       $17, Y2, Y0, Y6
@@ -23654,7 +23563,7 @@ step10:
 	VMOVAPD      1280(R13), Y0
 	VMULPD       736(R13), Y0, Y0
 	VMOVAPD      Y0, 736(R13)
-	VMOVUPD      vectors<>+5856(SB), Y0              // 9.332636185e-302
+	VMOVUPD      vectors<>+6272(SB), Y0              // 9.332636185e-302
 	VMOVAPD      1056(R13), Y3
 	VADDPD       384(R13), Y3, Y3
 	VMOVAPD      1088(R13), Y5
@@ -23677,7 +23586,7 @@ step10:
 	VSUBPD       416(R13), Y1, Y1
 	VSUBPD       448(R13), Y2, Y2
 	VSUBPD       480(R13), Y4, Y4
-	VMOVUPD      vectors<>+6304(SB), Y0              // -37.5
+	VMOVUPD      vectors<>+6784(SB), Y0              // -37.5
 	VCMPPD       $17, 1024(R13), Y0, Y3
 	VCMPPD       $17, Y1, Y0, Y5
 	VCMPPD       $17, Y2, Y0, Y6
@@ -23731,7 +23640,7 @@ converged9:
 	VFMADD213PD  192(R13), Y4, Y2
 	VMOVAPD      224(R13), Y4
 	VFMADD213PD  224(R13), Y4, Y3
-	VMOVUPD      vectors<>+6272(SB), Y4              // 1.071508607e+301
+	VMOVUPD      vectors<>+6752(SB), Y4              // 1.071508607e+301
 	VMULPD       256(R13), Y4, Y5
 	VMULPD       288(R13), Y4, Y6
 	VMULPD       320(R13), Y4, Y7
@@ -24050,7 +23959,7 @@ usual11:
 	VFMADD231PD  vectors<>+2144(SB), Y0, Y11         // 0.6931471806
 	VMOVAPD      992(R13), Y0
 	VFMADD231PD  vectors<>+2144(SB), Y0, Y8          // 0.6931471806
-	VMOVUPD      vectors<>+6368(SB), Y0              // 34.65735903
+	VMOVUPD      vectors<>+6816(SB), Y0              // 34.65735903
 	VANDPD       640(R13), Y0, Y1
 	VANDPD       672(R13), Y0, Y2
 	VANDPD       704(R13), Y0, Y3
@@ -24381,12 +24290,12 @@ panel6:
 	VANDPD       160(R13), Y4, Y6
 	VANDPD       192(R13), Y4, Y7
 	VANDPD       224(R13), Y4, Y4
-	VMOVUPD      vectors<>+5824(SB), Y8              // 1e+15
+	VMOVUPD      vectors<>+6240(SB), Y8              // 1e+15
 	VCMPPD       $21, Y8, Y5, Y5
 	VCMPPD       $21, Y8, Y6, Y6
 	VCMPPD       $21, Y8, Y7, Y7
 	VCMPPD       $21, Y8, Y4, Y8
-	VMOVUPD      vectors<>+5856(SB), Y4              // 9.332636185e-302
+	VMOVUPD      vectors<>+6272(SB), Y4              // 9.332636185e-302
 	VCMPPD       $21, Y0, Y4, Y9
 	VCMPPD       $21, Y1, Y4, Y10
 	VCMPPD       $21, Y2, Y4, Y11
@@ -24395,7 +24304,7 @@ panel6:
 	VORPD        Y10, Y6, Y10
 	VORPD        Y11, Y7, Y11
 	VORPD        Y4, Y8, Y4
-	VMOVUPD      vectors<>+5888(SB), Y5              // 1e+18
+	VMOVUPD      vectors<>+6304(SB), Y5              // 1e+18
 	VMINPD       Y0, Y5, Y0
 	VMINPD       Y1, Y5, Y1
 	VMINPD       Y2, Y5, Y2
@@ -24410,37 +24319,52 @@ panel6:
 	VBLENDVPD    Y4, Y5, Y3, Y3
 	VMOVAPD      Y3, 480(R13)
 	VMOVAPD      384(R13), Y0
-	VMULPD       384(R13), Y0, Y0
+	VADDPD       256(R13), Y0, Y0
 	VMOVAPD      416(R13), Y1
-	VMULPD       416(R13), Y1, Y1
+	VADDPD       288(R13), Y1, Y1
 	VMOVAPD      448(R13), Y2
-	VMULPD       448(R13), Y2, Y2
+	VADDPD       320(R13), Y2, Y2
 	VMOVAPD      480(R13), Y3
-	VMULPD       480(R13), Y3, Y3
-	VMOVAPD      256(R13), Y4
-	VFMADD231PD  256(R13), Y4, Y0
-	VMOVAPD      288(R13), Y4
-	VFMADD231PD  288(R13), Y4, Y1
-	VMOVAPD      320(R13), Y4
-	VFMADD231PD  320(R13), Y4, Y2
-	VMOVAPD      352(R13), Y4
-	VFMADD231PD  352(R13), Y4, Y3
-	VSQRTPD      Y0, Y0
-	VSQRTPD      Y1, Y1
-	VSQRTPD      Y2, Y2
-	VSQRTPD      Y3, Y3
-	VMOVAPD      384(R13), Y4
-	VMAXPD       Y0, Y4, Y0
+	VADDPD       352(R13), Y3, Y3
+	VMOVUPD      vectors<>+6336(SB), Y4              // 8.881784197e-16
+	VCMPPD       $17, Y4, Y0, Y0
+	VCMPPD       $17, Y4, Y1, Y1
+	VCMPPD       $17, Y4, Y2, Y2
+	VCMPPD       $17, Y4, Y3, Y4
+	VMOVUPD      vectors<>+6368(SB), Y3              // 3.68551018e+165
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
+	VBLENDVPD    Y0, Y3, Y5, Y0
+	VBLENDVPD    Y1, Y3, Y5, Y1
+	VBLENDVPD    Y2, Y3, Y5, Y2
+	VBLENDVPD    Y4, Y3, Y5, Y5
+	VMULPD       256(R13), Y0, Y3
+	VMULPD       288(R13), Y1, Y4
+	VMULPD       320(R13), Y2, Y6
+	VMULPD       352(R13), Y5, Y7
+	VMULPD       384(R13), Y0, Y8
+	VMULPD       416(R13), Y1, Y9
+	VMULPD       448(R13), Y2, Y10
+	VMULPD       480(R13), Y5, Y11
+	VMULPD       Y8, Y8, Y8
+	VMULPD       Y9, Y9, Y9
+	VMULPD       Y10, Y10, Y10
+	VMULPD       Y11, Y11, Y11
+	VFMADD231PD  Y3, Y3, Y8
+	VFMADD231PD  Y4, Y4, Y9
+	VFMADD231PD  Y6, Y6, Y10
+	VFMADD231PD  Y7, Y7, Y11
+	VSQRTPD      Y8, Y8
+	VSQRTPD      Y9, Y9
+	VSQRTPD      Y10, Y10
+	VSQRTPD      Y11, Y11
+	VDIVPD       Y0, Y8, Y0
 	VMOVAPD      Y0, 512(R13)
-	VMOVAPD      416(R13), Y0
-	VMAXPD       Y1, Y0, Y1
+	VDIVPD       Y1, Y9, Y1
 	VMOVAPD      Y1, 544(R13)
-	VMOVAPD      448(R13), Y0
-	VMAXPD       Y2, Y0, Y2
+	VDIVPD       Y2, Y10, Y2
 	VMOVAPD      Y2, 576(R13)
-	VMOVAPD      480(R13), Y0
-	VMAXPD       Y3, Y0, Y3
-	VMOVAPD      Y3, 608(R13)
+	VDIVPD       Y5, Y11, Y5
+	VMOVAPD      Y5, 608(R13)
 	VMOVAPD      256(R13), Y0
 	VADDPD       512(R13), Y0, Y0
 	VMOVAPD      288(R13), Y1
@@ -24483,9 +24407,9 @@ panel6:
 	VMOVAPD      864(R13), Y0
 	VMULPD       480(R13), Y0, Y0
 	VMOVAPD      Y0, 992(R13)
-	VMOVUPD      vectors<>+5920(SB), Y0              // 6.283185307
-	VMOVUPD      vectors<>+5952(SB), Y1              // 85
-	VMOVUPD      vectors<>+5984(SB), Y2              // 500
+	VMOVUPD      vectors<>+6400(SB), Y0              // 6.283185307
+	VMOVUPD      vectors<>+6432(SB), Y1              // 85
+	VMOVUPD      vectors<>+6464(SB), Y2              // 500
 	VMOVAPD      512(R13), Y3
 	VFMADD213PD  Y2, Y1, Y3
 	VMOVAPD      544(R13), Y4
@@ -24513,8 +24437,8 @@ panel6:
 	VMULPD       1088(R13), Y2, Y2
 	VMOVAPD      1120(R13), Y3
 	VMULPD       1120(R13), Y3, Y3
-	VMOVUPD      vectors<>+6016(SB), Y4              // 2.759910303e-07
-	VMOVUPD      vectors<>+6048(SB), Y5              // 2.480155805e-05
+	VMOVUPD      vectors<>+6496(SB), Y4              // 2.759910303e-07
+	VMOVUPD      vectors<>+6528(SB), Y5              // 2.480155805e-05
 	VMOVAPD      Y4, Y6
 	VFMADD213PD  Y5, Y0, Y6
 	VMOVAPD      Y4, Y7
@@ -24522,12 +24446,12 @@ panel6:
 	VMOVAPD      Y4, Y8
 	VFMADD213PD  Y5, Y2, Y8
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+6080(SB), Y4              // 0.00138888889
+	VMOVUPD      vectors<>+6560(SB), Y4              // 0.00138888889
 	VFMADD213PD  Y4, Y0, Y6
 	VFMADD213PD  Y4, Y1, Y7
 	VFMADD213PD  Y4, Y2, Y8
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+6112(SB), Y5              // 0.04166666667
+	VMOVUPD      vectors<>+6592(SB), Y5              // 0.04166666667
 	VFMADD213PD  Y5, Y0, Y6
 	VFMADD213PD  Y5, Y1, Y7
 	VFMADD213PD  Y5, Y2, Y8
@@ -24538,34 +24462,34 @@ panel6:
 	VFMADD213PD  Y4, Y2, Y8
 	VFMADD231PD  Y3, Y5, Y4
 	VMULPD       Y6, Y0, Y6
+	VMOVAPD      Y6, 1152(R13)
 	VMULPD       Y7, Y1, Y7
 	VMULPD       Y8, Y2, Y8
-	VMOVAPD      Y8, 1152(R13)
 	VMULPD       Y4, Y3, Y4
-	VMOVUPD      vectors<>+6144(SB), Y5              // 2.508424667e-08
-	VMOVUPD      vectors<>+6176(SB), Y8              // 2.755729672e-06
+	VMOVUPD      vectors<>+6624(SB), Y5              // 2.508424667e-08
+	VMOVUPD      vectors<>+6656(SB), Y6              // 2.755729672e-06
 	VMOVAPD      Y5, Y9
-	VFMADD213PD  Y8, Y0, Y9
+	VFMADD213PD  Y6, Y0, Y9
 	VMOVAPD      Y5, Y10
-	VFMADD213PD  Y8, Y1, Y10
+	VFMADD213PD  Y6, Y1, Y10
 	VMOVAPD      Y5, Y11
-	VFMADD213PD  Y8, Y2, Y11
-	VFMADD231PD  Y3, Y5, Y8
-	VMOVUPD      vectors<>+6208(SB), Y5              // 0.0001984126985
+	VFMADD213PD  Y6, Y2, Y11
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPD      vectors<>+6688(SB), Y5              // 0.0001984126985
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y11
-	VFMADD231PD  Y3, Y8, Y5
-	VMOVUPD      vectors<>+6240(SB), Y8              // 0.008333333333
-	VFMADD213PD  Y8, Y0, Y9
-	VFMADD213PD  Y8, Y1, Y10
-	VFMADD213PD  Y8, Y2, Y11
-	VFMADD231PD  Y3, Y5, Y8
-	VMOVUPD      vectors<>+5760(SB), Y5              // 0.1666666667
+	VFMADD231PD  Y3, Y6, Y5
+	VMOVUPD      vectors<>+6720(SB), Y6              // 0.008333333333
+	VFMADD213PD  Y6, Y0, Y9
+	VFMADD213PD  Y6, Y1, Y10
+	VFMADD213PD  Y6, Y2, Y11
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPD      vectors<>+6176(SB), Y5              // 0.1666666667
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y11
-	VFMADD231PD  Y3, Y8, Y5
+	VFMADD231PD  Y3, Y6, Y5
 	VMULPD       Y9, Y0, Y9
 	VMULPD       Y10, Y1, Y10
 	VMULPD       Y11, Y2, Y11
@@ -24586,9 +24510,9 @@ panel6:
 	VADDPD       1088(R13), Y2, Y2
 	VMOVAPD      1280(R13), Y3
 	VADDPD       1120(R13), Y3, Y3
-	VADDPD       Y0, Y6, Y0
+	VADDPD       1152(R13), Y0, Y0
 	VADDPD       Y1, Y7, Y1
-	VADDPD       1152(R13), Y2, Y2
+	VADDPD       Y2, Y8, Y2
 	VADDPD       Y3, Y4, Y3
 	VADDPD       vectors<>+0(SB), Y0, Y0             // 1
 	VMOVAPD      Y0, 1312(R13)
@@ -24606,10 +24530,10 @@ panel6:
 	VADDPD       1088(R13), Y2, Y2
 	VMOVAPD      1280(R13), Y3
 	VADDPD       1120(R13), Y3, Y3
-	VSUBPD       Y0, Y6, Y0
-	VSUBPD       Y1, Y7, Y1
 	VMOVAPD      1152(R13), Y5
-	VSUBPD       Y2, Y5, Y2
+	VSUBPD       Y0, Y5, Y0
+	VSUBPD       Y1, Y7, Y1
+	VSUBPD       Y2, Y8, Y2
 	VSUBPD       Y3, Y4, Y3
 	VADDPD       vectors<>+0(SB), Y0, Y0             // 1
 	VMOVAPD      Y0, 1440(R13)
@@ -24619,10 +24543,10 @@ panel6:
 	VMOVAPD      Y2, 1504(R13)
 	VADDPD       vectors<>+0(SB), Y3, Y3             // 1
 	VMOVAPD      Y3, 1536(R13)
-	VADDPD       Y6, Y6, Y0
+	VMOVAPD      1152(R13), Y0
+	VADDPD       1152(R13), Y0, Y0
 	VADDPD       Y7, Y7, Y1
-	VMOVAPD      1152(R13), Y2
-	VADDPD       1152(R13), Y2, Y2
+	VADDPD       Y8, Y8, Y2
 	VADDPD       Y4, Y4, Y3
 	VMULPD       640(R13), Y0, Y5
 	VMOVAPD      Y5, 1568(R13)
@@ -24636,7 +24560,7 @@ panel6:
 	VMULPD       416(R13), Y1, Y1
 	VMULPD       448(R13), Y2, Y2
 	VMULPD       480(R13), Y3, Y3
-	VMOVUPD      vectors<>+6272(SB), Y5              // 1.071508607e+301
+	VMOVUPD      vectors<>+6752(SB), Y5              // 1.071508607e+301
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
@@ -24649,13 +24573,13 @@ panel6:
 	VMOVAPD      Y2, 832(R13)
 	VMULPD       864(R13), Y5, Y5
 	VMOVAPD      Y5, 864(R13)
-	VMULPD       512(R13), Y6, Y6
-	VMOVAPD      Y6, 512(R13)
+	VMOVAPD      1152(R13), Y0
+	VMULPD       512(R13), Y0, Y0
+	VMOVAPD      Y0, 512(R13)
 	VMULPD       544(R13), Y7, Y7
 	VMOVAPD      Y7, 544(R13)
-	VMOVAPD      1152(R13), Y0
-	VMULPD       576(R13), Y0, Y0
-	VMOVAPD      Y0, 576(R13)
+	VMULPD       576(R13), Y8, Y8
+	VMOVAPD      Y8, 576(R13)
 	VMULPD       608(R13), Y4, Y4
 	VMOVAPD      Y4, 608(R13)
 	VMOVAPD      1184(R13), Y0
@@ -24817,7 +24741,7 @@ step8:
 	VADDPD       1760(R13), Y7, Y1
 	VMOVAPD      Y1, 1760(R13)
 	VADDPD       Y8, Y0, Y0
-	VMOVUPD      vectors<>+6304(SB), Y1              // -37.5
+	VMOVUPD      vectors<>+6784(SB), Y1              // -37.5
 	VCMPPD       $17, 2048(R13), Y1, Y4
 	VCMPPD       $17, 2080(R13), Y1, Y5
 	VCMPPD       $17, Y2, Y1, Y6
@@ -24858,7 +24782,7 @@ step8:
 	VMOVAPD      1536(R13), Y1
 	VMULPD       2336(R13), Y1, Y1
 	VMOVAPD      Y1, 2336(R13)
-	VMOVUPD      vectors<>+5856(SB), Y1              // 9.332636185e-302
+	VMOVUPD      vectors<>+6272(SB), Y1              // 9.332636185e-302
 	VMOVAPD      2112(R13), Y4
 	VADDPD       1920(R13), Y4, Y4
 	VMOVAPD      2144(R13), Y5
@@ -24883,7 +24807,7 @@ step8:
 	VMOVAPD      Y1, 2080(R13)
 	VSUBPD       1984(R13), Y2, Y2
 	VSUBPD       2016(R13), Y3, Y3
-	VMOVUPD      vectors<>+6304(SB), Y1              // -37.5
+	VMOVUPD      vectors<>+6784(SB), Y1              // -37.5
 	VCMPPD       $17, 2048(R13), Y1, Y4
 	VCMPPD       $17, 2080(R13), Y1, Y5
 	VCMPPD       $17, Y2, Y1, Y6
@@ -25034,8 +24958,8 @@ step10:
 	VMOVAPD      Y1, 1728(R13)
 	VADDPD       1760(R13), Y7, Y1
 	VMOVAPD      Y1, 1760(R13)
-	VADDPD       vectors<>+4928(SB), Y0, Y0          // -1
-	VMOVUPD      vectors<>+6304(SB), Y1              // -37.5
+	VADDPD       vectors<>+5344(SB), Y0, Y0          // -1
+	VMOVUPD      vectors<>+6784(SB), Y1              // -37.5
 	VCMPPD       $17, 1152(R13), Y1, Y3
 	VCMPPD       $17, 1184(R13), Y1, Y5
 	VCMPPD       $17, Y2, Y1, Y6
@@ -25076,7 +25000,7 @@ step10:
 	VMOVAPD      1408(R13), Y1
 	VMULPD       864(R13), Y1, Y1
 	VMOVAPD      Y1, 864(R13)
-	VMOVUPD      vectors<>+5856(SB), Y1              // 9.332636185e-302
+	VMOVUPD      vectors<>+6272(SB), Y1              // 9.332636185e-302
 	VMOVAPD      1216(R13), Y3
 	VADDPD       512(R13), Y3, Y3
 	VMOVAPD      1248(R13), Y5
@@ -25101,7 +25025,7 @@ step10:
 	VMOVAPD      Y1, 1184(R13)
 	VSUBPD       576(R13), Y2, Y2
 	VSUBPD       608(R13), Y4, Y4
-	VMOVUPD      vectors<>+6304(SB), Y1              // -37.5
+	VMOVUPD      vectors<>+6784(SB), Y1              // -37.5
 	VCMPPD       $17, 1152(R13), Y1, Y3
 	VCMPPD       $17, 1184(R13), Y1, Y5
 	VCMPPD       $17, Y2, Y1, Y6
@@ -25159,7 +25083,7 @@ converged9:
 	VFMADD213PD  320(R13), Y4, Y2
 	VMOVAPD      352(R13), Y4
 	VFMADD213PD  352(R13), Y4, Y3
-	VMOVUPD      vectors<>+6272(SB), Y4              // 1.071508607e+301
+	VMOVUPD      vectors<>+6752(SB), Y4              // 1.071508607e+301
 	VMULPD       384(R13), Y4, Y5
 	VMULPD       416(R13), Y4, Y6
 	VMULPD       448(R13), Y4, Y7
@@ -25478,7 +25402,7 @@ usual11:
 	VFMADD231PD  vectors<>+2144(SB), Y0, Y11         // 0.6931471806
 	VMOVAPD      864(R13), Y0
 	VFMADD231PD  vectors<>+2144(SB), Y0, Y8          // 0.6931471806
-	VMOVUPD      vectors<>+6368(SB), Y0              // 34.65735903
+	VMOVUPD      vectors<>+6816(SB), Y0              // 34.65735903
 	VANDPD       640(R13), Y0, Y1
 	VANDPD       672(R13), Y0, Y2
 	VANDPD       704(R13), Y0, Y3
@@ -25690,7 +25614,7 @@ panel6:
 	VANDPD       Y4, Y1, Y6
 	VANDPD       Y4, Y2, Y7
 	VANDPD       Y4, Y3, Y4
-	VMOVUPD      vectors<>+5824(SB), Y8              // 1e+15
+	VMOVUPD      vectors<>+6240(SB), Y8              // 1e+15
 	VCMPPD       $21, Y8, Y5, Y5
 	VCMPPD       $21, Y8, Y6, Y6
 	VCMPPD       $21, Y8, Y7, Y7
@@ -25721,56 +25645,40 @@ panel6:
 	VCMPPD       $0, Y4, Y2, Y2
 	VMOVAPD      224(R13), Y3
 	VCMPPD       $0, Y4, Y3, Y4
-	VMOVUPD      vectors<>+6400(SB), Y3              // 100
-	VSQRTPD      128(R13), Y5
-	VSQRTPD      160(R13), Y6
-	VSQRTPD      192(R13), Y7
-	VSQRTPD      224(R13), Y8
-	VMOVUPD      vectors<>+5888(SB), Y9              // 1e+18
-	VMINPD       Y5, Y9, Y5
-	VMINPD       Y6, Y9, Y6
-	VMINPD       Y7, Y9, Y7
-	VMINPD       Y8, Y9, Y8
-	VBLENDVPD    Y0, Y3, Y5, Y5
-	VMOVAPD      Y5, 384(R13)
-	VBLENDVPD    Y1, Y3, Y6, Y6
-	VMOVAPD      Y6, 416(R13)
-	VBLENDVPD    Y2, Y3, Y7, Y7
-	VMOVAPD      Y7, 448(R13)
-	VBLENDVPD    Y4, Y3, Y8, Y8
-	VMOVAPD      Y8, 480(R13)
-	VMOVAPD      384(R13), Y0
-	VMULPD       384(R13), Y0, Y0
-	VMOVAPD      416(R13), Y1
-	VMULPD       416(R13), Y1, Y1
-	VMOVAPD      448(R13), Y2
-	VMULPD       448(R13), Y2, Y2
-	VMOVAPD      480(R13), Y3
-	VMULPD       480(R13), Y3, Y3
-	VMOVAPD      256(R13), Y4
-	VFMADD231PD  256(R13), Y4, Y0
-	VMOVAPD      288(R13), Y4
-	VFMADD231PD  288(R13), Y4, Y1
-	VMOVAPD      320(R13), Y4
-	VFMADD231PD  320(R13), Y4, Y2
-	VMOVAPD      352(R13), Y4
-	VFMADD231PD  352(R13), Y4, Y3
-	VSQRTPD      Y0, Y0
-	VSQRTPD      Y1, Y1
-	VSQRTPD      Y2, Y2
-	VSQRTPD      Y3, Y3
-	VMOVAPD      384(R13), Y4
-	VMAXPD       Y0, Y4, Y0
-	VMOVAPD      Y0, 512(R13)
-	VMOVAPD      416(R13), Y0
-	VMAXPD       Y1, Y0, Y1
-	VMOVAPD      Y1, 544(R13)
-	VMOVAPD      448(R13), Y0
-	VMAXPD       Y2, Y0, Y2
-	VMOVAPD      Y2, 576(R13)
-	VMOVAPD      480(R13), Y0
-	VMAXPD       Y3, Y0, Y3
-	VMOVAPD      Y3, 608(R13)
+	VMOVUPD      vectors<>+6848(SB), Y3              // 10000
+	VMOVUPD      vectors<>+6880(SB), Y5              // 1e+36
+	VMINPD       128(R13), Y5, Y6
+	VMINPD       160(R13), Y5, Y7
+	VMINPD       192(R13), Y5, Y8
+	VMINPD       224(R13), Y5, Y5
+	VBLENDVPD    Y0, Y3, Y6, Y6
+	VBLENDVPD    Y1, Y3, Y7, Y7
+	VBLENDVPD    Y2, Y3, Y8, Y8
+	VBLENDVPD    Y4, Y3, Y5, Y5
+	VSQRTPD      Y6, Y0
+	VMOVAPD      Y0, 384(R13)
+	VSQRTPD      Y7, Y0
+	VMOVAPD      Y0, 416(R13)
+	VSQRTPD      Y8, Y0
+	VMOVAPD      Y0, 448(R13)
+	VSQRTPD      Y5, Y0
+	VMOVAPD      Y0, 480(R13)
+	VMOVAPD      256(R13), Y0
+	VFMADD231PD  256(R13), Y0, Y6
+	VMOVAPD      288(R13), Y0
+	VFMADD231PD  288(R13), Y0, Y7
+	VMOVAPD      320(R13), Y0
+	VFMADD231PD  320(R13), Y0, Y8
+	VMOVAPD      352(R13), Y0
+	VFMADD231PD  352(R13), Y0, Y5
+	VSQRTPD      Y6, Y6
+	VMOVAPD      Y6, 512(R13)
+	VSQRTPD      Y7, Y7
+	VMOVAPD      Y7, 544(R13)
+	VSQRTPD      Y8, Y8
+	VMOVAPD      Y8, 576(R13)
+	VSQRTPD      Y5, Y5
+	VMOVAPD      Y5, 608(R13)
 	VMOVAPD      256(R13), Y0
 	VADDPD       512(R13), Y0, Y0
 	VMOVAPD      288(R13), Y1
@@ -25813,9 +25721,9 @@ panel6:
 	VMOVAPD      864(R13), Y0
 	VMULPD       480(R13), Y0, Y0
 	VMOVAPD      Y0, 992(R13)
-	VMOVUPD      vectors<>+5920(SB), Y0              // 6.283185307
-	VMOVUPD      vectors<>+5952(SB), Y1              // 85
-	VMOVUPD      vectors<>+5984(SB), Y2              // 500
+	VMOVUPD      vectors<>+6400(SB), Y0              // 6.283185307
+	VMOVUPD      vectors<>+6432(SB), Y1              // 85
+	VMOVUPD      vectors<>+6464(SB), Y2              // 500
 	VMOVAPD      512(R13), Y3
 	VFMADD213PD  Y2, Y1, Y3
 	VMOVAPD      544(R13), Y4
@@ -25843,8 +25751,8 @@ panel6:
 	VMULPD       1088(R13), Y2, Y2
 	VMOVAPD      1120(R13), Y3
 	VMULPD       1120(R13), Y3, Y3
-	VMOVUPD      vectors<>+6016(SB), Y4              // 2.759910303e-07
-	VMOVUPD      vectors<>+6048(SB), Y5              // 2.480155805e-05
+	VMOVUPD      vectors<>+6496(SB), Y4              // 2.759910303e-07
+	VMOVUPD      vectors<>+6528(SB), Y5              // 2.480155805e-05
 	VMOVAPD      Y4, Y6
 	VFMADD213PD  Y5, Y0, Y6
 	VMOVAPD      Y4, Y7
@@ -25852,12 +25760,12 @@ panel6:
 	VMOVAPD      Y4, Y8
 	VFMADD213PD  Y5, Y2, Y8
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+6080(SB), Y4              // 0.00138888889
+	VMOVUPD      vectors<>+6560(SB), Y4              // 0.00138888889
 	VFMADD213PD  Y4, Y0, Y6
 	VFMADD213PD  Y4, Y1, Y7
 	VFMADD213PD  Y4, Y2, Y8
 	VFMADD231PD  Y3, Y5, Y4
-	VMOVUPD      vectors<>+6112(SB), Y5              // 0.04166666667
+	VMOVUPD      vectors<>+6592(SB), Y5              // 0.04166666667
 	VFMADD213PD  Y5, Y0, Y6
 	VFMADD213PD  Y5, Y1, Y7
 	VFMADD213PD  Y5, Y2, Y8
@@ -25870,44 +25778,44 @@ panel6:
 	VMULPD       Y6, Y0, Y6
 	VMULPD       Y7, Y1, Y7
 	VMULPD       Y8, Y2, Y8
-	VMOVAPD      Y8, 1152(R13)
 	VMULPD       Y4, Y3, Y4
-	VMOVUPD      vectors<>+6144(SB), Y5              // 2.508424667e-08
-	VMOVUPD      vectors<>+6176(SB), Y8              // 2.755729672e-06
-	VMOVAPD      Y5, Y9
-	VFMADD213PD  Y8, Y0, Y9
-	VMOVAPD      Y5, Y10
-	VFMADD213PD  Y8, Y1, Y10
-	VMOVAPD      Y5, Y11
-	VFMADD213PD  Y8, Y2, Y11
-	VFMADD231PD  Y3, Y5, Y8
-	VMOVUPD      vectors<>+6208(SB), Y5              // 0.0001984126985
+	VMOVAPD      Y4, 1152(R13)
+	VMOVUPD      vectors<>+6624(SB), Y4              // 2.508424667e-08
+	VMOVUPD      vectors<>+6656(SB), Y5              // 2.755729672e-06
+	VMOVAPD      Y4, Y9
+	VFMADD213PD  Y5, Y0, Y9
+	VMOVAPD      Y4, Y10
+	VFMADD213PD  Y5, Y1, Y10
+	VMOVAPD      Y4, Y11
+	VFMADD213PD  Y5, Y2, Y11
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+6688(SB), Y4              // 0.0001984126985
+	VFMADD213PD  Y4, Y0, Y9
+	VFMADD213PD  Y4, Y1, Y10
+	VFMADD213PD  Y4, Y2, Y11
+	VFMADD231PD  Y3, Y5, Y4
+	VMOVUPD      vectors<>+6720(SB), Y5              // 0.008333333333
 	VFMADD213PD  Y5, Y0, Y9
 	VFMADD213PD  Y5, Y1, Y10
 	VFMADD213PD  Y5, Y2, Y11
-	VFMADD231PD  Y3, Y8, Y5
-	VMOVUPD      vectors<>+6240(SB), Y8              // 0.008333333333
-	VFMADD213PD  Y8, Y0, Y9
-	VFMADD213PD  Y8, Y1, Y10
-	VFMADD213PD  Y8, Y2, Y11
-	VFMADD231PD  Y3, Y5, Y8
-	VMOVUPD      vectors<>+5760(SB), Y5              // 0.1666666667
-	VFMADD213PD  Y5, Y0, Y9
-	VFMADD213PD  Y5, Y1, Y10
-	VFMADD213PD  Y5, Y2, Y11
-	VFMADD231PD  Y3, Y8, Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      vectors<>+6176(SB), Y4              // 0.1666666667
+	VFMADD213PD  Y4, Y0, Y9
+	VFMADD213PD  Y4, Y1, Y10
+	VFMADD213PD  Y4, Y2, Y11
+	VFMADD231PD  Y3, Y5, Y4
 	VMULPD       Y9, Y0, Y9
 	VMULPD       Y10, Y1, Y10
 	VMULPD       Y11, Y2, Y11
-	VMULPD       Y5, Y3, Y5
+	VMULPD       Y4, Y3, Y4
 	VMULPD       1024(R13), Y9, Y9
 	VMOVAPD      Y9, 1184(R13)
 	VMULPD       1056(R13), Y10, Y10
 	VMOVAPD      Y10, 1216(R13)
 	VMULPD       1088(R13), Y11, Y11
 	VMOVAPD      Y11, 1248(R13)
-	VMULPD       1120(R13), Y5, Y5
-	VMOVAPD      Y5, 1280(R13)
+	VMULPD       1120(R13), Y4, Y4
+	VMOVAPD      Y4, 1280(R13)
 	VMOVAPD      1184(R13), Y0
 	VADDPD       1024(R13), Y0, Y0
 	VMOVAPD      1216(R13), Y1
@@ -25918,8 +25826,8 @@ panel6:
 	VADDPD       1120(R13), Y3, Y3
 	VADDPD       Y0, Y6, Y0
 	VADDPD       Y1, Y7, Y1
-	VADDPD       1152(R13), Y2, Y2
-	VADDPD       Y3, Y4, Y3
+	VADDPD       Y2, Y8, Y2
+	VADDPD       1152(R13), Y3, Y3
 	VADDPD       vectors<>+0(SB), Y0, Y0             // 1
 	VMOVAPD      Y0, 1312(R13)
 	VADDPD       vectors<>+0(SB), Y1, Y1             // 1
@@ -25938,8 +25846,8 @@ panel6:
 	VADDPD       1120(R13), Y3, Y3
 	VSUBPD       Y0, Y6, Y0
 	VSUBPD       Y1, Y7, Y1
-	VMOVAPD      1152(R13), Y5
-	VSUBPD       Y2, Y5, Y2
+	VSUBPD       Y2, Y8, Y2
+	VMOVAPD      1152(R13), Y4
 	VSUBPD       Y3, Y4, Y3
 	VADDPD       vectors<>+0(SB), Y0, Y0             // 1
 	VMOVAPD      Y0, 1440(R13)
@@ -25951,43 +25859,43 @@ panel6:
 	VMOVAPD      Y3, 1536(R13)
 	VADDPD       Y6, Y6, Y0
 	VADDPD       Y7, Y7, Y1
-	VMOVAPD      1152(R13), Y2
-	VADDPD       1152(R13), Y2, Y2
-	VADDPD       Y4, Y4, Y3
-	VMULPD       640(R13), Y0, Y5
-	VMOVAPD      Y5, 640(R13)
-	VMULPD       672(R13), Y1, Y5
-	VMOVAPD      Y5, 672(R13)
-	VMULPD       704(R13), Y2, Y5
-	VMOVAPD      Y5, 704(R13)
-	VMULPD       736(R13), Y3, Y5
-	VMOVAPD      Y5, 736(R13)
+	VADDPD       Y8, Y8, Y2
+	VMOVAPD      1152(R13), Y3
+	VADDPD       1152(R13), Y3, Y3
+	VMULPD       640(R13), Y0, Y4
+	VMOVAPD      Y4, 640(R13)
+	VMULPD       672(R13), Y1, Y4
+	VMOVAPD      Y4, 672(R13)
+	VMULPD       704(R13), Y2, Y4
+	VMOVAPD      Y4, 704(R13)
+	VMULPD       736(R13), Y3, Y4
+	VMOVAPD      Y4, 736(R13)
 	VMULPD       384(R13), Y0, Y0
 	VMULPD       416(R13), Y1, Y1
 	VMULPD       448(R13), Y2, Y2
 	VMULPD       480(R13), Y3, Y3
-	VMOVUPD      vectors<>+6272(SB), Y5              // 1.071508607e+301
-	VMULPD       Y5, Y0, Y0
-	VMULPD       Y5, Y1, Y1
-	VMULPD       Y5, Y2, Y2
-	VMULPD       Y5, Y3, Y5
+	VMOVUPD      vectors<>+6752(SB), Y4              // 1.071508607e+301
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y4
 	VMULPD       768(R13), Y0, Y0
 	VMOVAPD      Y0, 384(R13)
 	VMULPD       800(R13), Y1, Y1
 	VMOVAPD      Y1, 416(R13)
 	VMULPD       832(R13), Y2, Y2
 	VMOVAPD      Y2, 448(R13)
-	VMULPD       864(R13), Y5, Y5
-	VMOVAPD      Y5, 480(R13)
+	VMULPD       864(R13), Y4, Y4
+	VMOVAPD      Y4, 480(R13)
 	VMULPD       512(R13), Y6, Y6
 	VMOVAPD      Y6, 512(R13)
 	VMULPD       544(R13), Y7, Y7
 	VMOVAPD      Y7, 544(R13)
+	VMULPD       576(R13), Y8, Y8
+	VMOVAPD      Y8, 576(R13)
 	VMOVAPD      1152(R13), Y0
-	VMULPD       576(R13), Y0, Y0
-	VMOVAPD      Y0, 576(R13)
-	VMULPD       608(R13), Y4, Y4
-	VMOVAPD      Y4, 608(R13)
+	VMULPD       608(R13), Y0, Y0
+	VMOVAPD      Y0, 608(R13)
 	VMOVAPD      1184(R13), Y0
 	VMULPD       256(R13), Y0, Y0
 	VMOVAPD      Y0, 768(R13)
@@ -26164,7 +26072,7 @@ step8:
 	VMOVAPD      1536(R13), Y0
 	VMULPD       1920(R13), Y0, Y0
 	VMOVAPD      Y0, 1920(R13)
-	VMOVUPD      vectors<>+5856(SB), Y0              // 9.332636185e-302
+	VMOVUPD      vectors<>+6272(SB), Y0              // 9.332636185e-302
 	VMOVAPD      1696(R13), Y3
 	VADDPD       1280(R13), Y3, Y3
 	VMOVAPD      1728(R13), Y5
@@ -26187,7 +26095,7 @@ step8:
 	VSUBPD       1568(R13), Y1, Y1
 	VSUBPD       1600(R13), Y2, Y2
 	VSUBPD       1632(R13), Y4, Y4
-	VMOVUPD      vectors<>+6304(SB), Y0              // -37.5
+	VMOVUPD      vectors<>+6784(SB), Y0              // -37.5
 	VCMPPD       $17, 1664(R13), Y0, Y3
 	VCMPPD       $17, Y1, Y0, Y5
 	VCMPPD       $17, Y2, Y0, Y6
@@ -26360,7 +26268,7 @@ step10:
 	VMOVAPD      1408(R13), Y0
 	VMULPD       480(R13), Y0, Y0
 	VMOVAPD      Y0, 480(R13)
-	VMOVUPD      vectors<>+5856(SB), Y0              // 9.332636185e-302
+	VMOVUPD      vectors<>+6272(SB), Y0              // 9.332636185e-302
 	VMOVAPD      640(R13), Y3
 	VADDPD       512(R13), Y3, Y3
 	VMOVAPD      672(R13), Y5
@@ -26383,7 +26291,7 @@ step10:
 	VSUBPD       544(R13), Y1, Y1
 	VSUBPD       576(R13), Y2, Y2
 	VSUBPD       608(R13), Y4, Y4
-	VMOVUPD      vectors<>+6304(SB), Y0              // -37.5
+	VMOVUPD      vectors<>+6784(SB), Y0              // -37.5
 	VCMPPD       $17, 768(R13), Y0, Y3
 	VCMPPD       $17, Y1, Y0, Y5
 	VCMPPD       $17, Y2, Y0, Y6
@@ -26405,7 +26313,7 @@ converged9:
 	VMULPD       1088(R13), Y2, Y2
 	VMOVAPD      1248(R13), Y3
 	VMULPD       1120(R13), Y3, Y3
-	VMOVUPD      vectors<>+6432(SB), Y4              // 8
+	VMOVUPD      vectors<>+6912(SB), Y4              // 8
 	VADDPD       256(R13), Y4, Y5
 	VMOVAPD      Y5, 384(R13)
 	VADDPD       288(R13), Y4, Y5
@@ -26420,7 +26328,7 @@ converged9:
 	VDIVPD       448(R13), Y4, Y7
 	VDIVPD       480(R13), Y4, Y4
 	VMOVAPD      Y4, 512(R13)
-	VMOVUPD      vectors<>+6464(SB), Y4              // 0.1591549431
+	VMOVUPD      vectors<>+6944(SB), Y4              // 0.1591549431
 	VMULPD       384(R13), Y4, Y8
 	VMULPD       416(R13), Y4, Y9
 	VMULPD       448(R13), Y4, Y10
@@ -26472,7 +26380,7 @@ converged9:
 	VMULPD       Y2, Y9, Y2
 	VMULPD       Y3, Y10, Y3
 	VMULPD       Y0, Y4, Y0
-	VMOVUPD      vectors<>+6496(SB), Y4              // 3
+	VMOVUPD      vectors<>+6976(SB), Y4              // 3
 	VADDPD       256(R13), Y4, Y8
 	VADDPD       288(R13), Y4, Y9
 	VADDPD       320(R13), Y4, Y10
@@ -26498,7 +26406,7 @@ converged9:
 	VMULPD       Y2, Y9, Y2
 	VMULPD       Y3, Y10, Y3
 	VMULPD       Y0, Y4, Y0
-	VMOVUPD      vectors<>+6528(SB), Y4              // 5
+	VMOVUPD      vectors<>+7008(SB), Y4              // 5
 	VADDPD       256(R13), Y4, Y8
 	VADDPD       288(R13), Y4, Y9
 	VADDPD       320(R13), Y4, Y10
@@ -26511,7 +26419,7 @@ converged9:
 	VMULPD       Y9, Y2, Y9
 	VMULPD       Y10, Y3, Y10
 	VMULPD       Y4, Y0, Y4
-	VMOVUPD      vectors<>+3392(SB), Y0              // 6
+	VMOVUPD      vectors<>+3808(SB), Y0              // 6
 	VADDPD       256(R13), Y0, Y1
 	VADDPD       288(R13), Y0, Y2
 	VADDPD       320(R13), Y0, Y3
@@ -26524,7 +26432,7 @@ converged9:
 	VMULPD       Y2, Y9, Y2
 	VMULPD       Y3, Y10, Y3
 	VMULPD       Y0, Y4, Y0
-	VMOVUPD      vectors<>+6560(SB), Y4              // 7
+	VMOVUPD      vectors<>+7040(SB), Y4              // 7
 	VADDPD       256(R13), Y4, Y8
 	VADDPD       288(R13), Y4, Y9
 	VADDPD       320(R13), Y4, Y10
@@ -26541,7 +26449,7 @@ converged9:
 	VMOVAPD      Y10, 608(R13)
 	VMULPD       Y4, Y0, Y4
 	VMOVAPD      Y4, 640(R13)
-	VMOVUPD      vectors<>+6432(SB), Y0              // 8
+	VMOVUPD      vectors<>+6912(SB), Y0              // 8
 	VMOVAPD      896(R13), Y1
 	VSUBPD       Y0, Y1, Y1
 	VMOVAPD      928(R13), Y2
@@ -26554,7 +26462,7 @@ converged9:
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y7, Y3, Y3
 	VMULPD       512(R13), Y0, Y0
-	VMOVUPD      vectors<>+6592(SB), Y4              // -1
+	VMOVUPD      vectors<>+7072(SB), Y4              // -1
 	VMAXPD       Y1, Y4, Y1
 	VMAXPD       Y2, Y4, Y2
 	VMAXPD       Y3, Y4, Y3
@@ -26860,7 +26768,7 @@ usual11:
 	VFMADD231PD  vectors<>+2144(SB), Y0, Y15         // 0.6931471806
 	VMOVAPD      1024(R13), Y0
 	VFMADD231PD  vectors<>+2144(SB), Y0, Y11         // 0.6931471806
-	VMOVUPD      vectors<>+6432(SB), Y0              // 8
+	VMOVUPD      vectors<>+6912(SB), Y0              // 8
 	VFMADD132PD  256(R13), Y0, Y13
 	VFMADD132PD  288(R13), Y0, Y14
 	VFMADD132PD  320(R13), Y0, Y15
@@ -26870,8 +26778,8 @@ usual11:
 	VMULPD       Y7, Y7, Y3
 	VMOVAPD      512(R13), Y4
 	VMULPD       512(R13), Y4, Y4
-	VMOVUPD      vectors<>+4992(SB), Y8              // -0.02955065359
-	VMOVUPD      vectors<>+5024(SB), Y9              // 0.00641025641
+	VMOVUPD      vectors<>+5408(SB), Y8              // -0.02955065359
+	VMOVUPD      vectors<>+5440(SB), Y9              // 0.00641025641
 	VMOVAPD      Y8, Y10
 	VFMADD213PD  Y9, Y1, Y10
 	VMOVAPD      Y8, Y11
@@ -26879,32 +26787,32 @@ usual11:
 	VMOVAPD      Y8, Y12
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPD      vectors<>+5056(SB), Y8              // -0.001917526918
+	VMOVUPD      vectors<>+5472(SB), Y8              // -0.001917526918
 	VFMADD213PD  Y8, Y1, Y10
 	VFMADD213PD  Y8, Y2, Y11
 	VFMADD213PD  Y8, Y3, Y12
 	VFMADD231PD  Y4, Y9, Y8
-	VMOVUPD      vectors<>+5088(SB), Y9              // 0.0008417508418
+	VMOVUPD      vectors<>+5504(SB), Y9              // 0.0008417508418
 	VFMADD213PD  Y9, Y1, Y10
 	VFMADD213PD  Y9, Y2, Y11
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPD      vectors<>+5120(SB), Y8              // -0.0005952380952
+	VMOVUPD      vectors<>+5536(SB), Y8              // -0.0005952380952
 	VFMADD213PD  Y8, Y1, Y10
 	VFMADD213PD  Y8, Y2, Y11
 	VFMADD213PD  Y8, Y3, Y12
 	VFMADD231PD  Y4, Y9, Y8
-	VMOVUPD      vectors<>+5152(SB), Y9              // 0.0007936507937
+	VMOVUPD      vectors<>+5568(SB), Y9              // 0.0007936507937
 	VFMADD213PD  Y9, Y1, Y10
 	VFMADD213PD  Y9, Y2, Y11
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPD      vectors<>+5184(SB), Y8              // -0.002777777778
+	VMOVUPD      vectors<>+5600(SB), Y8              // -0.002777777778
 	VFMADD213PD  Y8, Y1, Y10
 	VFMADD213PD  Y8, Y2, Y11
 	VFMADD213PD  Y8, Y3, Y12
 	VFMADD231PD  Y4, Y9, Y8
-	VMOVUPD      vectors<>+5216(SB), Y9              // 0.08333333333
+	VMOVUPD      vectors<>+5632(SB), Y9              // 0.08333333333
 	VFMADD213PD  Y9, Y10, Y1
 	VFMADD213PD  Y9, Y11, Y2
 	VFMADD213PD  Y9, Y12, Y3
@@ -27510,7 +27418,7 @@ full14:
 	VSUBPS       Y7, Y11, Y12
 	VSUBPS       Y12, Y4, Y12
 	VSUBPS       Y12, Y12, Y13
-	VMOVUPS      vectors<>+6624(SB), Y14             // 1
+	VMOVUPS      vectors<>+7104(SB), Y14             // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y4
@@ -27826,7 +27734,7 @@ full28:
 	VMOVAPS      128(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 128(R13)
@@ -27839,7 +27747,7 @@ full28:
 	VMOVAPS      160(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 160(R13)
@@ -27853,7 +27761,7 @@ full28:
 	VMOVAPS      192(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 192(R13)
@@ -27867,7 +27775,7 @@ full28:
 	VMOVAPS      224(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 224(R13)
@@ -27881,7 +27789,7 @@ full28:
 	VMOVAPS      256(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 256(R13)
@@ -27895,7 +27803,7 @@ full28:
 	VMOVAPS      288(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 288(R13)
@@ -27909,7 +27817,7 @@ full28:
 	VMOVAPS      320(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 320(R13)
@@ -27923,7 +27831,7 @@ full28:
 	VMOVAPS      352(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 352(R13)
@@ -27937,7 +27845,7 @@ full28:
 	VMOVAPS      384(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 384(R13)
@@ -27951,7 +27859,7 @@ full28:
 	VMOVAPS      416(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 416(R13)
@@ -27965,7 +27873,7 @@ full28:
 	VMOVAPS      448(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 448(R13)
@@ -27979,7 +27887,7 @@ full28:
 	VMOVAPS      480(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 480(R13)
@@ -28239,7 +28147,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VMOVUPS      vectors<>+7104(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -28531,7 +28439,7 @@ full28:
 	VMOVAPS      160(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -28822,7 +28730,7 @@ full14:
 	VSUBPS       Y7, Y11, Y12
 	VSUBPS       Y12, Y4, Y12
 	VSUBPS       Y12, Y12, Y13
-	VMOVUPS      vectors<>+6624(SB), Y14             // 1
+	VMOVUPS      vectors<>+7104(SB), Y14             // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y4
@@ -29163,7 +29071,7 @@ full28:
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 128(R13)
 	VMOVAPS      Y12, 512(R13)
@@ -29173,7 +29081,7 @@ full28:
 	VMOVAPS      160(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 160(R13)
 	VMOVAPS      Y12, 544(R13)
@@ -29183,7 +29091,7 @@ full28:
 	VMOVAPS      192(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 192(R13)
 	VMOVAPS      Y12, 576(R13)
@@ -29193,7 +29101,7 @@ full28:
 	VMOVAPS      224(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 224(R13)
 	VMOVAPS      Y12, 608(R13)
@@ -29203,7 +29111,7 @@ full28:
 	VMOVAPS      256(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 256(R13)
 	VMOVAPS      Y12, 640(R13)
@@ -29213,7 +29121,7 @@ full28:
 	VMOVAPS      288(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 288(R13)
 	VMOVAPS      Y12, 672(R13)
@@ -29223,7 +29131,7 @@ full28:
 	VMOVAPS      320(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 320(R13)
 	VMOVAPS      Y12, 704(R13)
@@ -29233,7 +29141,7 @@ full28:
 	VMOVAPS      352(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 352(R13)
 	VMOVAPS      Y12, 736(R13)
@@ -29243,7 +29151,7 @@ full28:
 	VMOVAPS      384(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 384(R13)
 	VMOVAPS      Y12, 768(R13)
@@ -29253,7 +29161,7 @@ full28:
 	VMOVAPS      416(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 416(R13)
 	VMOVAPS      Y12, 800(R13)
@@ -29263,7 +29171,7 @@ full28:
 	VMOVAPS      448(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 448(R13)
 	VMOVAPS      Y12, 832(R13)
@@ -29273,7 +29181,7 @@ full28:
 	VMOVAPS      480(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 480(R13)
 	VMOVAPS      Y12, 864(R13)
@@ -29539,7 +29447,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VMOVUPS      vectors<>+7104(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -29847,7 +29755,7 @@ full28:
 	VMOVAPS      160(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -30165,7 +30073,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VMOVUPS      vectors<>+7104(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -30473,7 +30381,7 @@ full28:
 	VMOVAPS      160(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -30694,9 +30602,9 @@ element8:
 	VMOVUPS      96(R11), Y7
 	VBROADCASTSS (R10), Y8
 	VSUBPS       Y8, Y4, Y4
-	VMOVUPS      vectors<>+6656(SB), Y9              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y9              // all but the sign
 	VANDPS       Y9, Y4, Y4
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
 	VFMADD231PS  Y10, Y4, Y0
 	VSUBPS       Y8, Y5, Y5
 	VANDPS       Y9, Y5, Y5
@@ -30736,9 +30644,9 @@ element10:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R10), Y13
 	VSUBPS       Y13, Y9, Y9
-	VMOVUPS      vectors<>+6656(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y14             // all but the sign
 	VANDPS       Y14, Y9, Y9
-	VMOVUPS      vectors<>+6624(SB), Y15             // 1
+	VMOVUPS      vectors<>+7104(SB), Y15             // 1
 	VFMADD231PS  Y15, Y9, Y0
 	VSUBPS       Y13, Y10, Y10
 	VANDPS       Y14, Y10, Y10
@@ -30779,7 +30687,7 @@ full14:
 	VSUBPS       Y6, Y9, Y10
 	VSUBPS       Y10, Y4, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y4
@@ -30930,9 +30838,9 @@ element22:
 	VMOVUPS      96(R11), Y11
 	VBROADCASTSS (R10), Y12
 	VSUBPS       Y12, Y8, Y13
-	VMOVUPS      vectors<>+6656(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y14             // all but the sign
 	VANDPS       Y14, Y13, Y13
-	VMOVUPS      vectors<>+6624(SB), Y15             // 1
+	VMOVUPS      vectors<>+7104(SB), Y15             // 1
 	VFMADD231PS  Y15, Y13, Y0
 	VSUBPS       Y12, Y9, Y13
 	VANDPS       Y14, Y13, Y13
@@ -31006,9 +30914,9 @@ element24:
 	VMOVUPS      96(R11), Y11
 	VBROADCASTSS (R10), Y12
 	VSUBPS       Y12, Y8, Y13
-	VMOVUPS      vectors<>+6656(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y14             // all but the sign
 	VANDPS       Y14, Y13, Y13
-	VMOVUPS      vectors<>+6624(SB), Y15             // 1
+	VMOVUPS      vectors<>+7104(SB), Y15             // 1
 	VFMADD231PS  Y15, Y13, Y0
 	VSUBPS       Y12, Y9, Y13
 	VANDPS       Y14, Y13, Y13
@@ -31078,7 +30986,7 @@ full28:
 	VMOVAPS      96(R13), Y10
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y9, Y9, Y10
-	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VMOVUPS      vectors<>+7104(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y9
@@ -31312,7 +31220,7 @@ element8:
 	VMOVUPS      96(R11), Y8
 	VBROADCASTSS (R9), Y9
 	VSUBPS       Y9, Y5, Y5
-	VMOVUPS      vectors<>+6656(SB), Y10             // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y10             // all but the sign
 	VANDPS       Y10, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y0
 	VSUBPS       Y9, Y6, Y6
@@ -31356,7 +31264,7 @@ element10:
 	VMOVUPS      96(R11), Y13
 	VBROADCASTSS (R9), Y14
 	VSUBPS       Y14, Y10, Y10
-	VMOVUPS      vectors<>+6656(SB), Y15             // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y15             // all but the sign
 	VANDPS       Y15, Y10, Y10
 	VFMADD231PS  Y9, Y10, Y0
 	VSUBPS       Y14, Y11, Y11
@@ -31398,7 +31306,7 @@ full14:
 	VSUBPS       Y6, Y9, Y10
 	VSUBPS       Y10, Y4, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y4
@@ -31563,7 +31471,7 @@ element22:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R9), Y13
 	VSUBPS       Y13, Y9, Y14
-	VMOVUPS      vectors<>+6656(SB), Y15             // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y15             // all but the sign
 	VANDPS       Y15, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y0
 	VSUBPS       Y13, Y10, Y14
@@ -31641,7 +31549,7 @@ element24:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R9), Y13
 	VSUBPS       Y13, Y9, Y14
-	VMOVUPS      vectors<>+6656(SB), Y15             // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y15             // all but the sign
 	VANDPS       Y15, Y14, Y14
 	VFMADD231PS  Y8, Y14, Y0
 	VSUBPS       Y13, Y10, Y14
@@ -31712,7 +31620,7 @@ full28:
 	VMOVAPS      160(R13), Y10
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y9, Y9, Y10
-	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VMOVUPS      vectors<>+7104(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y9
@@ -31935,7 +31843,7 @@ element8:
 	VMINPS       Y4, Y8, Y9
 	VMINPS       Y8, Y4, Y4
 	VORPS        Y4, Y9, Y4
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VMINPS       Y5, Y8, Y4
 	VMINPS       Y8, Y5, Y5
@@ -31979,7 +31887,7 @@ element10:
 	VMINPS       Y10, Y14, Y15
 	VMINPS       Y14, Y10, Y10
 	VORPS        Y10, Y15, Y10
-	VMOVUPS      vectors<>+6624(SB), Y15             // 1
+	VMOVUPS      vectors<>+7104(SB), Y15             // 1
 	VFMADD231PS  Y15, Y10, Y0
 	VMINPS       Y11, Y14, Y10
 	VMINPS       Y14, Y11, Y11
@@ -32022,7 +31930,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VMOVUPS      vectors<>+7104(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -32173,7 +32081,7 @@ element22:
 	VMINPS       Y8, Y12, Y13
 	VMINPS       Y12, Y8, Y14
 	VORPS        Y14, Y13, Y14
-	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VMOVUPS      vectors<>+7104(SB), Y13             // 1
 	VFMADD231PS  Y13, Y14, Y0
 	VMINPS       Y9, Y12, Y14
 	VMINPS       Y12, Y9, Y15
@@ -32256,7 +32164,7 @@ element24:
 	VMINPS       Y8, Y12, Y13
 	VMINPS       Y12, Y8, Y14
 	VORPS        Y14, Y13, Y14
-	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VMOVUPS      vectors<>+7104(SB), Y13             // 1
 	VFMADD231PS  Y13, Y14, Y0
 	VMINPS       Y9, Y12, Y14
 	VMINPS       Y12, Y9, Y15
@@ -32333,7 +32241,7 @@ full28:
 	VMOVAPS      96(R13), Y10
 	VSUBPS       Y9, Y10, Y9
 	VSUBPS       Y9, Y9, Y10
-	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VMOVUPS      vectors<>+7104(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y9
@@ -32558,7 +32466,7 @@ element8:
 	VCMPPS       $4, Y10, Y4, Y11
 	VDIVPS       Y4, Y9, Y4
 	VANDPS       Y4, Y11, Y4
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VSUBPS       Y8, Y5, Y4
 	VMULPS       Y4, Y4, Y4
@@ -32617,7 +32525,7 @@ element10:
 	VCMPPS       $4, Y14, Y8, Y15
 	VDIVPS       Y8, Y13, Y8
 	VANDPS       Y8, Y15, Y8
-	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VMOVUPS      vectors<>+7104(SB), Y13             // 1
 	VFMADD231PS  Y13, Y8, Y0
 	VSUBPS       Y12, Y9, Y8
 	VMULPS       Y8, Y8, Y8
@@ -32670,7 +32578,7 @@ full14:
 	VSUBPS       Y6, Y8, Y9
 	VSUBPS       Y9, Y4, Y9
 	VSUBPS       Y9, Y9, Y10
-	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VMOVUPS      vectors<>+7104(SB), Y11             // 1
 	VMOVUPS      vectors<>+32(SB), Y12               // 0
 	VCMPPS       $17, Y11, Y10, Y10
 	VBLENDVPS    Y10, Y9, Y12, Y4
@@ -32830,7 +32738,7 @@ element22:
 	VCMPPS       $4, Y13, Y12, Y14
 	VDIVPS       Y12, Y11, Y12
 	VANDPS       Y12, Y14, Y12
-	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VMOVUPS      vectors<>+7104(SB), Y11             // 1
 	VFMADD231PS  Y11, Y12, Y0
 	VSUBPS       Y10, Y7, Y12
 	VMULPS       Y12, Y12, Y12
@@ -32940,7 +32848,7 @@ element24:
 	VCMPPS       $4, Y13, Y12, Y14
 	VDIVPS       Y12, Y11, Y12
 	VANDPS       Y12, Y14, Y12
-	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VMOVUPS      vectors<>+7104(SB), Y11             // 1
 	VFMADD231PS  Y11, Y12, Y0
 	VSUBPS       Y10, Y7, Y12
 	VMULPS       Y12, Y12, Y12
@@ -33044,7 +32952,7 @@ full28:
 	VMOVAPS      160(R13), Y8
 	VSUBPS       Y7, Y8, Y7
 	VSUBPS       Y7, Y7, Y8
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
 	VMOVUPS      vectors<>+32(SB), Y10               // 0
 	VCMPPS       $17, Y9, Y8, Y8
 	VBLENDVPS    Y8, Y7, Y10, Y7
@@ -33331,7 +33239,7 @@ full14:
 	VSUBPS       Y7, Y11, Y12
 	VSUBPS       Y12, Y4, Y12
 	VSUBPS       Y12, Y12, Y13
-	VMOVUPS      vectors<>+6624(SB), Y14             // 1
+	VMOVUPS      vectors<>+7104(SB), Y14             // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y4
@@ -33647,7 +33555,7 @@ full28:
 	VMOVAPS      128(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 128(R13)
@@ -33660,7 +33568,7 @@ full28:
 	VMOVAPS      160(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 160(R13)
@@ -33674,7 +33582,7 @@ full28:
 	VMOVAPS      192(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 192(R13)
@@ -33688,7 +33596,7 @@ full28:
 	VMOVAPS      224(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 224(R13)
@@ -33702,7 +33610,7 @@ full28:
 	VMOVAPS      256(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 256(R13)
@@ -33716,7 +33624,7 @@ full28:
 	VMOVAPS      288(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 288(R13)
@@ -33730,7 +33638,7 @@ full28:
 	VMOVAPS      320(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 320(R13)
@@ -33744,7 +33652,7 @@ full28:
 	VMOVAPS      352(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 352(R13)
@@ -33758,7 +33666,7 @@ full28:
 	VMOVAPS      384(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 384(R13)
@@ -33772,7 +33680,7 @@ full28:
 	VMOVAPS      416(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 416(R13)
@@ -33786,7 +33694,7 @@ full28:
 	VMOVAPS      448(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 448(R13)
@@ -33800,7 +33708,7 @@ full28:
 	VMOVAPS      480(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+6624(SB), Y14, Y14   // 1
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 480(R13)
@@ -33967,7 +33875,7 @@ panel4:
 	VMOVUPS      32(SI), Y1
 	VMOVUPS      64(SI), Y2
 	VMOVUPS      96(SI), Y3
-	VMOVUPS      vectors<>+6688(SB), Y4              // -2
+	VMOVUPS      vectors<>+7168(SB), Y4              // -2
 	VBROADCASTSS (CX), Y5
 	VMOVUPS      (R9), Y6
 	VMOVUPS      32(R9), Y7
@@ -34109,7 +34017,7 @@ full14:
 	VSUBPS       Y5, Y11, Y12
 	VSUBPS       Y12, Y4, Y12
 	VSUBPS       Y12, Y12, Y13
-	VMOVUPS      vectors<>+6624(SB), Y14             // 1
+	VMOVUPS      vectors<>+7104(SB), Y14             // 1
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y4
@@ -34302,7 +34210,7 @@ element8:
 	VMOVUPS      96(R11), Y7
 	VBROADCASTSS (R10), Y8
 	VMAXPS       Y8, Y4, Y4
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
 	VFMADD231PS  Y9, Y4, Y0
 	VMAXPS       Y8, Y5, Y5
 	VFMADD231PS  Y9, Y5, Y1
@@ -34338,7 +34246,7 @@ element10:
 	VMOVUPS      96(R11), Y13
 	VBROADCASTSS (R10), Y14
 	VMAXPS       Y14, Y10, Y10
-	VMOVUPS      vectors<>+6624(SB), Y15             // 1
+	VMOVUPS      vectors<>+7104(SB), Y15             // 1
 	VFMADD231PS  Y15, Y10, Y0
 	VMAXPS       Y14, Y11, Y11
 	VFMADD231PS  Y15, Y11, Y1
@@ -34375,7 +34283,7 @@ full14:
 	VSUBPS       Y7, Y10, Y11
 	VSUBPS       Y11, Y4, Y11
 	VSUBPS       Y11, Y11, Y12
-	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VMOVUPS      vectors<>+7104(SB), Y13             // 1
 	VMOVUPS      vectors<>+32(SB), Y14               // 0
 	VCMPPS       $17, Y13, Y12, Y12
 	VBLENDVPS    Y12, Y11, Y14, Y4
@@ -34524,7 +34432,7 @@ element22:
 	VMOVUPS      96(R11), Y11
 	VBROADCASTSS (R10), Y12
 	VMAXPS       Y12, Y8, Y13
-	VMOVUPS      vectors<>+6624(SB), Y14             // 1
+	VMOVUPS      vectors<>+7104(SB), Y14             // 1
 	VFMADD231PS  Y14, Y13, Y0
 	VMAXPS       Y12, Y9, Y13
 	VFMADD231PS  Y14, Y13, Y1
@@ -34590,7 +34498,7 @@ element24:
 	VMOVUPS      96(R11), Y12
 	VBROADCASTSS (R10), Y13
 	VMAXPS       Y13, Y9, Y14
-	VMOVUPS      vectors<>+6624(SB), Y15             // 1
+	VMOVUPS      vectors<>+7104(SB), Y15             // 1
 	VFMADD231PS  Y15, Y14, Y0
 	VMAXPS       Y13, Y10, Y14
 	VFMADD231PS  Y15, Y14, Y1
@@ -34652,7 +34560,7 @@ full28:
 	VMOVAPS      96(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -34866,7 +34774,7 @@ panel4:
 	VMOVUPS      32(DI), Y1
 	VMOVUPS      64(DI), Y2
 	VMOVUPS      96(DI), Y3
-	VMOVUPS      vectors<>+6720(SB), Y4              // 2
+	VMOVUPS      vectors<>+7200(SB), Y4              // 2
 	VBROADCASTSS (DX), Y5
 	VMOVUPS      (R10), Y6
 	VMOVUPS      32(R10), Y7
@@ -34924,9 +34832,9 @@ element8:
 	MOVQ         160(R13), R14
 	VBROADCASTSS (R14), Y12
 	VSUBPS       Y12, Y4, Y4
-	VMOVUPS      vectors<>+6656(SB), Y13             // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y13             // all but the sign
 	VANDPS       Y13, Y4, Y4
-	VMOVUPS      vectors<>+6624(SB), Y14             // 1
+	VMOVUPS      vectors<>+7104(SB), Y14             // 1
 	VFMADD231PS  Y14, Y4, Y0
 	VSUBPS       Y12, Y5, Y5
 	VANDPS       Y13, Y5, Y5
@@ -34977,9 +34885,9 @@ element10:
 	MOVQ         160(R13), R14
 	VBROADCASTSS (R14), Y13
 	VSUBPS       Y13, Y5, Y5
-	VMOVUPS      vectors<>+6656(SB), Y14             // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y14             // all but the sign
 	VANDPS       Y14, Y5, Y5
-	VMOVUPS      vectors<>+6624(SB), Y15             // 1
+	VMOVUPS      vectors<>+7104(SB), Y15             // 1
 	VFMADD231PS  Y15, Y5, Y0
 	VSUBPS       Y13, Y10, Y10
 	VANDPS       Y14, Y10, Y10
@@ -35027,7 +34935,7 @@ full14:
 	VMOVAPS      224(R13), Y11
 	VSUBPS       Y10, Y11, Y10
 	VSUBPS       Y10, Y10, Y11
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VMOVUPS      vectors<>+32(SB), Y13               // 0
 	VCMPPS       $17, Y12, Y11, Y11
 	VBLENDVPS    Y11, Y10, Y13, Y10
@@ -35539,7 +35447,7 @@ panel4:
 row6:
 	VBROADCASTSS (R11), Y8
 	VSUBPS       Y8, Y4, Y9
-	VMOVUPS      vectors<>+6656(SB), Y10             // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y10             // all but the sign
 	VANDPS       Y10, Y9, Y9
 	VMOVUPS      (R12), Y11
 	VFMADD231PS  Y11, Y9, Y0
@@ -35685,13 +35593,13 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+6752(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+6784(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -35703,18 +35611,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+6912(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -35722,22 +35630,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+6976(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7008(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -35935,13 +35843,13 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+6752(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+6784(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -35953,18 +35861,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+6912(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -35972,22 +35880,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+6976(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7008(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -36169,13 +36077,13 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+6752(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+6784(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -36187,18 +36095,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+6912(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -36206,22 +36114,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+6976(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7008(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -36366,18 +36274,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7072(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y5              // the sign bit
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y5, Y3, Y3
 	VXORPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+6752(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+6784(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -36389,18 +36297,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+6912(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -36408,22 +36316,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+6976(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7008(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -36585,18 +36493,18 @@ panel6:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7104(SB), Y4              // 88.86147
+	VMOVUPS      vectors<>+7584(SB), Y4              // 88.86147
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+6752(SB), Y4              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+6784(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -36608,18 +36516,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+6912(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -36627,22 +36535,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+6976(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7008(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -36655,7 +36563,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y4, Y4
-	VMOVUPS      vectors<>+7136(SB), Y6              // 1.701412e+38
+	VMOVUPS      vectors<>+7616(SB), Y6              // 1.701412e+38
 	VPMINUD      Y6, Y7, Y11
 	VPMINUD      Y6, Y8, Y12
 	VPMINUD      Y6, Y9, Y13
@@ -37863,7 +37771,7 @@ panel6:
 	VSUBPS       Y7, Y3, Y7
 	VSUBPS       Y8, Y4, Y8
 	VSUBPS       Y9, Y5, Y9
-	VMOVUPS      vectors<>+6656(SB), Y2              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y2              // all but the sign
 	VANDPS       Y2, Y6, Y6
 	VANDPS       Y2, Y7, Y7
 	VANDPS       Y2, Y8, Y8
@@ -39243,13 +39151,13 @@ panel6:
 	VMOVAPS      Y0, 352(R13)
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       128(R13), Y0, Y1
 	VANDPS       160(R13), Y0, Y2
 	VANDPS       192(R13), Y0, Y3
 	VANDPS       224(R13), Y0, Y0
 	VMOVAPS      Y0, 384(R13)
-	VMOVUPS      vectors<>+7168(SB), Y0              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y0              // 0x4afb0d
 	VPADDD       Y0, Y1, Y4
 	VPADDD       Y0, Y2, Y5
 	VPADDD       Y0, Y3, Y6
@@ -39258,12 +39166,12 @@ panel6:
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y0, Y10
-	VMOVUPS      vectors<>+7200(SB), Y11             // 8388608
+	VMOVUPS      vectors<>+7680(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+7232(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+7712(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 416(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -39272,27 +39180,27 @@ panel6:
 	VMOVAPS      Y9, 480(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 512(R13)
-	VMOVUPS      vectors<>+7264(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+7744(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y7, Y0, Y7
-	VMOVUPS      vectors<>+7296(SB), Y0              // 0x3f3504f3
+	VMOVUPS      vectors<>+7776(SB), Y0              // 0x3f3504f3
 	VPADDD       Y0, Y4, Y4
 	VPADDD       Y0, Y5, Y5
 	VPADDD       Y0, Y6, Y6
 	VPADDD       Y0, Y7, Y0
-	VMOVUPS      vectors<>+6624(SB), Y7              // 1
+	VMOVUPS      vectors<>+7104(SB), Y7              // 1
 	VSUBPS       Y7, Y4, Y4
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y0, Y7
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       416(R13), Y0, Y8
 	VANDPS       448(R13), Y0, Y9
 	VANDPS       480(R13), Y0, Y10
 	VANDPS       512(R13), Y0, Y0
-	VMOVUPS      vectors<>+7328(SB), Y11             // 125
+	VMOVUPS      vectors<>+7808(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y8, Y8
 	VCMPPS       $21, Y11, Y9, Y9
 	VCMPPS       $21, Y11, Y10, Y10
@@ -39304,12 +39212,12 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       416(R13), Y0, Y8
 	VANDPS       448(R13), Y0, Y9
 	VANDPS       480(R13), Y0, Y10
 	VANDPS       512(R13), Y0, Y0
-	VMOVUPS      vectors<>+7328(SB), Y11             // 125
+	VMOVUPS      vectors<>+7808(SB), Y11             // 125
 	VCMPPS       $21, Y11, Y8, Y8
 	VMOVAPS      Y8, 544(R13)
 	VCMPPS       $21, Y11, Y9, Y9
@@ -39318,7 +39226,7 @@ panel6:
 	VMOVAPS      Y10, 608(R13)
 	VCMPPS       $21, Y11, Y0, Y11
 	VMOVAPS      Y11, 640(R13)
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VCMPPS       $17, Y0, Y1, Y8
 	VMOVAPS      Y8, 672(R13)
 	VCMPPS       $17, Y0, Y2, Y8
@@ -39328,7 +39236,7 @@ panel6:
 	VMOVAPS      384(R13), Y8
 	VCMPPS       $17, Y0, Y8, Y8
 	VMOVAPS      Y8, 768(R13)
-	VMOVUPS      vectors<>+7360(SB), Y8              // 1.152922e+18
+	VMOVUPS      vectors<>+7840(SB), Y8              // 1.152922e+18
 	VMOVAPS      672(R13), Y9
 	VBLENDVPS    Y9, Y8, Y0, Y9
 	VMOVAPS      704(R13), Y10
@@ -39341,7 +39249,7 @@ panel6:
 	VMULPS       Y10, Y2, Y10
 	VMULPS       Y11, Y3, Y11
 	VMULPS       384(R13), Y0, Y0
-	VMOVUPS      vectors<>+7168(SB), Y8              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y8              // 0x4afb0d
 	VPADDD       Y8, Y9, Y9
 	VMOVAPS      Y9, 800(R13)
 	VPADDD       Y8, Y10, Y10
@@ -39356,29 +39264,29 @@ panel6:
 	VPSRLD       $23, Y11, Y9
 	VMOVAPS      864(R13), Y10
 	VPSRLD       $23, Y10, Y10
-	VORPS        vectors<>+7200(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+7200(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+7200(SB), Y9, Y9          // 8388608
-	VORPS        vectors<>+7200(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+7232(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+7680(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+7680(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+7680(SB), Y9, Y9          // 8388608
+	VORPS        vectors<>+7680(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+7712(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 896(R13)
-	VSUBPS       vectors<>+7232(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y8, Y8          // 8388735
 	VMOVAPS      Y8, 928(R13)
-	VSUBPS       vectors<>+7232(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y9, Y9          // 8388735
 	VMOVAPS      Y9, 960(R13)
-	VSUBPS       vectors<>+7232(SB), Y10, Y10        // 8388735
+	VSUBPS       vectors<>+7712(SB), Y10, Y10        // 8388735
 	VMOVAPS      Y10, 992(R13)
-	VMOVUPS      vectors<>+7264(SB), Y0              // 0x7fffff
+	VMOVUPS      vectors<>+7744(SB), Y0              // 0x7fffff
 	VANDPS       800(R13), Y0, Y8
 	VANDPS       832(R13), Y0, Y9
 	VANDPS       Y0, Y11, Y11
 	VANDPS       864(R13), Y0, Y0
-	VMOVUPS      vectors<>+7296(SB), Y10             // 0x3f3504f3
+	VMOVUPS      vectors<>+7776(SB), Y10             // 0x3f3504f3
 	VPADDD       Y10, Y8, Y8
 	VPADDD       Y10, Y9, Y9
 	VPADDD       Y10, Y11, Y11
 	VPADDD       Y10, Y0, Y10
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VSUBPS       Y0, Y8, Y8
 	VMOVAPS      Y8, 800(R13)
 	VSUBPS       Y0, Y9, Y9
@@ -39387,7 +39295,7 @@ panel6:
 	VMOVAPS      Y11, 864(R13)
 	VSUBPS       Y0, Y10, Y0
 	VMOVAPS      Y0, 1024(R13)
-	VMOVUPS      vectors<>+7392(SB), Y0              // 60
+	VMOVUPS      vectors<>+7872(SB), Y0              // 60
 	VANDPS       672(R13), Y0, Y8
 	VANDPS       704(R13), Y0, Y9
 	VANDPS       736(R13), Y0, Y10
@@ -39403,11 +39311,11 @@ panel6:
 	VMOVAPS      Y10, 736(R13)
 	VMOVAPS      992(R13), Y8
 	VSUBPS       Y0, Y8, Y0
-	VCMPPS       $17, vectors<>+7424(SB), Y1, Y8     // +Inf
-	VCMPPS       $17, vectors<>+7424(SB), Y2, Y9     // +Inf
-	VCMPPS       $17, vectors<>+7424(SB), Y3, Y10    // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y1, Y8     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y2, Y9     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y3, Y10    // +Inf
 	VMOVAPS      384(R13), Y11
-	VCMPPS       $17, vectors<>+7424(SB), Y11, Y11   // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y11, Y11   // +Inf
 	VBLENDVPS    Y8, 672(R13), Y1, Y8
 	VBLENDVPS    Y9, 704(R13), Y2, Y9
 	VMOVAPS      Y9, 672(R13)
@@ -39421,22 +39329,22 @@ panel6:
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y10      // 0
 	VMOVAPS      384(R13), Y11
 	VCMPPS       $17, vectors<>+32(SB), Y11, Y11     // 0
-	VBLENDVPS    Y0, vectors<>+7456(SB), Y8, Y8      // NaN
+	VBLENDVPS    Y0, vectors<>+7936(SB), Y8, Y8      // NaN
 	VMOVAPS      672(R13), Y0
-	VBLENDVPS    Y9, vectors<>+7456(SB), Y0, Y0      // NaN
+	VBLENDVPS    Y9, vectors<>+7936(SB), Y0, Y0      // NaN
 	VMOVAPS      704(R13), Y9
-	VBLENDVPS    Y10, vectors<>+7456(SB), Y9, Y9     // NaN
+	VBLENDVPS    Y10, vectors<>+7936(SB), Y9, Y9     // NaN
 	VMOVAPS      736(R13), Y10
-	VBLENDVPS    Y11, vectors<>+7456(SB), Y10, Y10   // NaN
+	VBLENDVPS    Y11, vectors<>+7936(SB), Y10, Y10   // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
 	VMOVAPS      384(R13), Y11
 	VCMPPS       $0, vectors<>+32(SB), Y11, Y11      // 0
-	VBLENDVPS    Y1, vectors<>+7488(SB), Y8, Y8      // -Inf
-	VBLENDVPS    Y2, vectors<>+7488(SB), Y0, Y0      // -Inf
-	VBLENDVPS    Y3, vectors<>+7488(SB), Y9, Y9      // -Inf
-	VBLENDVPS    Y11, vectors<>+7488(SB), Y10, Y10   // -Inf
+	VBLENDVPS    Y1, vectors<>+7968(SB), Y8, Y8      // -Inf
+	VBLENDVPS    Y2, vectors<>+7968(SB), Y0, Y0      // -Inf
+	VBLENDVPS    Y3, vectors<>+7968(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y11, vectors<>+7968(SB), Y10, Y10   // -Inf
 	VMOVAPS      544(R13), Y1
 	VBLENDVPS    Y1, 800(R13), Y4, Y4
 	VMOVAPS      576(R13), Y1
@@ -39463,7 +39371,7 @@ panel6:
 	VMOVAPS      Y0, 512(R13)
 
 usual7:
-	VMOVUPS      vectors<>+6720(SB), Y0              // 2
+	VMOVUPS      vectors<>+7200(SB), Y0              // 2
 	VADDPS       Y0, Y4, Y1
 	VADDPS       Y0, Y5, Y2
 	VADDPS       Y0, Y6, Y3
@@ -39536,8 +39444,8 @@ usual7:
 	VFMADD231PS  Y2, Y4, Y13
 	VFMADD231PS  Y3, Y5, Y14
 	VFMADD231PS  Y8, Y6, Y15
-	VMOVUPS      vectors<>+7520(SB), Y0              // 0.2304912
-	VMOVUPS      vectors<>+7552(SB), Y4              // 0.2856221
+	VMOVUPS      vectors<>+8000(SB), Y0              // 0.2304912
+	VMOVUPS      vectors<>+8032(SB), Y4              // 0.2856221
 	VMOVAPS      Y0, Y5
 	VFMADD213PS  Y4, Y9, Y5
 	VMOVAPS      Y0, Y6
@@ -39545,17 +39453,17 @@ usual7:
 	VMOVAPS      Y0, Y7
 	VFMADD213PS  Y4, Y11, Y7
 	VFMADD231PS  Y12, Y0, Y4
-	VMOVUPS      vectors<>+7584(SB), Y0              // 0.4000002
+	VMOVUPS      vectors<>+8064(SB), Y0              // 0.4000002
 	VFMADD213PS  Y0, Y9, Y5
 	VFMADD213PS  Y0, Y10, Y6
 	VFMADD213PS  Y0, Y11, Y7
 	VFMADD231PS  Y12, Y4, Y0
-	VMOVUPS      vectors<>+7616(SB), Y4              // -1.986822e-08
+	VMOVUPS      vectors<>+8096(SB), Y4              // -1.986822e-08
 	VFMADD213PS  Y4, Y5, Y9
 	VFMADD213PS  Y4, Y6, Y10
 	VFMADD213PS  Y4, Y7, Y11
 	VFMADD231PS  Y12, Y0, Y4
-	VMOVUPS      vectors<>+7648(SB), Y0              // 0.6666667
+	VMOVUPS      vectors<>+8128(SB), Y0              // 0.6666667
 	VMOVAPS      768(R13), Y5
 	VFMADD213PS  384(R13), Y0, Y5
 	VFMADD213PS  544(R13), Y0, Y13
@@ -39565,37 +39473,37 @@ usual7:
 	VFMADD231PS  672(R13), Y10, Y13
 	VFMADD231PS  704(R13), Y11, Y14
 	VFMADD231PS  736(R13), Y4, Y0
-	VMOVUPS      vectors<>+6848(SB), Y4              // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y4              // 0.6931458
 	VMULPS       416(R13), Y4, Y6
 	VMULPS       448(R13), Y4, Y7
 	VMULPS       480(R13), Y4, Y9
 	VMULPS       512(R13), Y4, Y4
-	VMOVUPS      vectors<>+6880(SB), Y10             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y10             // 1.428607e-06
 	VFMADD231PS  416(R13), Y10, Y5
 	VFMADD231PS  448(R13), Y10, Y13
 	VFMADD231PS  480(R13), Y10, Y14
 	VFMADD231PS  512(R13), Y10, Y0
-	VMOVUPS      vectors<>+6720(SB), Y10             // 2
+	VMOVUPS      vectors<>+7200(SB), Y10             // 2
 	VFMADD213PS  Y6, Y1, Y10
-	VMOVUPS      vectors<>+6720(SB), Y11             // 2
+	VMOVUPS      vectors<>+7200(SB), Y11             // 2
 	VFMADD213PS  Y7, Y2, Y11
-	VMOVUPS      vectors<>+6720(SB), Y12             // 2
+	VMOVUPS      vectors<>+7200(SB), Y12             // 2
 	VFMADD213PS  Y9, Y3, Y12
-	VMOVUPS      vectors<>+6720(SB), Y15             // 2
+	VMOVUPS      vectors<>+7200(SB), Y15             // 2
 	VFMADD213PS  Y4, Y8, Y15
 	VSUBPS       Y10, Y6, Y6
 	VSUBPS       Y11, Y7, Y7
 	VSUBPS       Y12, Y9, Y9
 	VSUBPS       Y15, Y4, Y4
-	VFMADD231PS  vectors<>+6720(SB), Y1, Y6          // 2
-	VFMADD231PS  vectors<>+6720(SB), Y2, Y7          // 2
-	VFMADD231PS  vectors<>+6720(SB), Y3, Y9          // 2
-	VFMADD231PS  vectors<>+6720(SB), Y8, Y4          // 2
+	VFMADD231PS  vectors<>+7200(SB), Y1, Y6          // 2
+	VFMADD231PS  vectors<>+7200(SB), Y2, Y7          // 2
+	VFMADD231PS  vectors<>+7200(SB), Y3, Y9          // 2
+	VFMADD231PS  vectors<>+7200(SB), Y8, Y4          // 2
 	VADDPS       Y6, Y5, Y6
 	VADDPS       Y7, Y13, Y7
 	VADDPS       Y9, Y14, Y9
 	VADDPS       Y4, Y0, Y4
-	VMOVUPS      vectors<>+7648(SB), Y0              // 0.6666667
+	VMOVUPS      vectors<>+8128(SB), Y0              // 0.6666667
 	VMOVAPS      640(R13), Y1
 	VFMADD213PS  Y10, Y0, Y1
 	VMOVAPS      672(R13), Y2
@@ -39616,283 +39524,287 @@ usual7:
 	VADDPS       Y11, Y7, Y11
 	VADDPS       Y12, Y9, Y12
 	VADDPS       Y15, Y4, Y15
-	VCMPPS       $0, Y10, Y10, Y0
-	VCMPPS       $0, Y11, Y11, Y4
-	VCMPPS       $0, Y12, Y12, Y6
-	VCMPPS       $0, Y15, Y15, Y7
-	VANDPS       Y10, Y0, Y0
-	VANDPS       Y11, Y4, Y4
-	VANDPS       Y12, Y6, Y6
-	VANDPS       Y15, Y7, Y7
-	VADDPS       Y0, Y1, Y0
-	VADDPS       Y4, Y2, Y4
-	VADDPS       Y6, Y3, Y6
-	VADDPS       Y7, Y5, Y7
-	VSUBPS       Y0, Y1, Y1
-	VSUBPS       Y4, Y2, Y2
-	VSUBPS       Y6, Y3, Y3
-	VSUBPS       Y7, Y5, Y5
-	VADDPS       Y1, Y10, Y1
-	VADDPS       Y2, Y11, Y2
-	VADDPS       Y3, Y12, Y3
-	VADDPS       Y5, Y15, Y5
-	VMULPS       256(R13), Y0, Y8
-	VMULPS       288(R13), Y4, Y9
-	VMULPS       320(R13), Y6, Y10
-	VMULPS       352(R13), Y7, Y11
-	VFMSUB132PS  256(R13), Y8, Y0
-	VFMSUB132PS  288(R13), Y9, Y4
-	VFMSUB132PS  320(R13), Y10, Y6
-	VFMSUB132PS  352(R13), Y11, Y7
-	VFMADD231PS  256(R13), Y1, Y0
+	VMULPS       256(R13), Y10, Y10
+	VMULPS       288(R13), Y11, Y11
+	VMULPS       320(R13), Y12, Y12
+	VMULPS       352(R13), Y15, Y15
+	VMOVAPS      256(R13), Y0
+	VFMADD213PS  Y10, Y1, Y0
 	VMOVAPS      Y0, 384(R13)
-	VFMADD231PS  288(R13), Y2, Y4
-	VFMADD231PS  320(R13), Y3, Y6
-	VFMADD231PS  352(R13), Y5, Y7
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
-	VMOVAPS      Y0, 416(R13)
-	VMOVAPS      Y0, 448(R13)
-	VMOVAPS      Y0, 480(R13)
-	VMOVAPS      Y0, 512(R13)
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
-	VANDPS       Y0, Y8, Y1
-	VANDPS       Y0, Y9, Y2
-	VANDPS       Y0, Y10, Y3
-	VANDPS       Y0, Y11, Y0
-	VMOVUPS      vectors<>+7680(SB), Y5              // 1000
-	VCMPPS       $21, Y5, Y1, Y1
-	VCMPPS       $21, Y5, Y2, Y2
-	VCMPPS       $21, Y5, Y3, Y3
-	VCMPPS       $21, Y5, Y0, Y5
-	VMOVUPS      vectors<>+32(SB), Y0                // 0
+	VMOVAPS      288(R13), Y0
+	VFMADD213PS  Y11, Y2, Y0
+	VMOVAPS      320(R13), Y4
+	VFMADD213PS  Y12, Y3, Y4
+	VMOVAPS      352(R13), Y6
+	VFMADD213PS  Y15, Y5, Y6
+	VMOVAPS      256(R13), Y7
+	VFMSUB213PS  384(R13), Y1, Y7
+	VMOVAPS      288(R13), Y8
+	VFMSUB213PS  Y0, Y2, Y8
+	VMOVAPS      320(R13), Y9
+	VFMSUB213PS  Y4, Y3, Y9
+	VMOVAPS      352(R13), Y13
+	VFMSUB213PS  Y6, Y5, Y13
+	VADDPS       Y10, Y7, Y10
+	VMOVAPS      Y10, 416(R13)
+	VADDPS       Y11, Y8, Y11
+	VMOVAPS      Y11, 448(R13)
+	VADDPS       Y12, Y9, Y12
+	VMOVAPS      Y12, 480(R13)
+	VADDPS       Y15, Y13, Y15
+	VMOVAPS      Y15, 512(R13)
+	VMOVUPS      vectors<>+7104(SB), Y7              // 1
+	VMOVAPS      Y7, 544(R13)
+	VMOVAPS      Y7, 576(R13)
+	VMOVAPS      Y7, 608(R13)
+	VMOVAPS      Y7, 640(R13)
+	VMOVUPS      vectors<>+7136(SB), Y7              // all but the sign
+	VANDPS       384(R13), Y7, Y8
+	VANDPS       Y7, Y0, Y9
+	VANDPS       Y7, Y4, Y10
+	VANDPS       Y7, Y6, Y7
+	VMOVUPS      vectors<>+8160(SB), Y11             // 1000
+	VCMPPS       $21, Y11, Y8, Y8
+	VCMPPS       $21, Y11, Y9, Y9
+	VCMPPS       $21, Y11, Y10, Y10
+	VCMPPS       $21, Y11, Y7, Y11
+	VMOVUPS      vectors<>+32(SB), Y7                // 0
 	VMOVAPS      128(R13), Y12
-	VCMPPS       $17, Y0, Y12, Y12
+	VCMPPS       $17, Y7, Y12, Y12
 	VMOVAPS      160(R13), Y13
-	VCMPPS       $17, Y0, Y13, Y13
+	VCMPPS       $17, Y7, Y13, Y13
 	VMOVAPS      192(R13), Y14
-	VCMPPS       $17, Y0, Y14, Y14
+	VCMPPS       $17, Y7, Y14, Y14
 	VMOVAPS      224(R13), Y15
-	VCMPPS       $17, Y0, Y15, Y0
-	VORPS        Y12, Y1, Y12
-	VORPS        Y13, Y2, Y13
-	VORPS        Y14, Y3, Y14
-	VORPS        Y0, Y5, Y0
+	VCMPPS       $17, Y7, Y15, Y7
+	VORPS        Y12, Y8, Y12
+	VORPS        Y13, Y9, Y13
+	VORPS        Y14, Y10, Y14
+	VORPS        Y7, Y11, Y7
 	VORPS        Y13, Y12, Y13
 	VORPS        Y14, Y13, Y14
-	VORPS        Y0, Y14, Y0
-	VTESTPS      Y0, Y0
+	VORPS        Y7, Y14, Y7
+	VTESTPS      Y7, Y7
 	JZ           usual8
 
 	// A power of a negative number, or one that is out of range.
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
-	VANDPS       Y0, Y8, Y1
-	VANDPS       Y0, Y9, Y2
-	VANDPS       Y0, Y10, Y3
-	VANDPS       Y0, Y11, Y0
-	VMOVUPS      vectors<>+7680(SB), Y5              // 1000
-	VCMPPS       $17, Y5, Y1, Y1
-	VCMPPS       $17, Y5, Y2, Y2
-	VCMPPS       $17, Y5, Y3, Y3
-	VCMPPS       $17, Y5, Y0, Y5
+	VMOVUPS      vectors<>+32(SB), Y7                // 0
+	VMOVUPS      vectors<>+7136(SB), Y8              // all but the sign
+	VANDPS       384(R13), Y8, Y9
+	VANDPS       Y8, Y0, Y10
+	VANDPS       Y8, Y4, Y11
+	VANDPS       Y8, Y6, Y8
+	VMOVUPS      vectors<>+8160(SB), Y12             // 1000
+	VCMPPS       $17, Y12, Y9, Y9
+	VCMPPS       $17, Y12, Y10, Y10
+	VCMPPS       $17, Y12, Y11, Y11
+	VCMPPS       $17, Y12, Y8, Y12
+	VANDPS       416(R13), Y9, Y8
+	VMOVAPS      Y8, 416(R13)
+	VANDPS       448(R13), Y10, Y8
+	VMOVAPS      Y8, 448(R13)
+	VANDPS       480(R13), Y11, Y8
+	VMOVAPS      Y8, 480(R13)
+	VANDPS       512(R13), Y12, Y8
+	VMOVAPS      Y8, 512(R13)
+	VMULPS       256(R13), Y1, Y1
+	VMULPS       288(R13), Y2, Y2
+	VMULPS       320(R13), Y3, Y3
+	VMULPS       352(R13), Y5, Y5
+	VBLENDVPS    Y9, 384(R13), Y1, Y1
+	VMOVAPS      Y1, 384(R13)
+	VBLENDVPS    Y10, Y0, Y2, Y0
+	VBLENDVPS    Y11, Y4, Y3, Y4
+	VBLENDVPS    Y12, Y6, Y5, Y6
+	VMOVAPS      384(R13), Y1
+	VCMPPS       $0, 384(R13), Y1, Y1
+	VCMPPS       $0, Y0, Y0, Y2
+	VCMPPS       $0, Y4, Y4, Y3
+	VCMPPS       $0, Y6, Y6, Y5
 	VANDPS       384(R13), Y1, Y1
 	VMOVAPS      Y1, 384(R13)
-	VANDPS       Y4, Y2, Y4
-	VANDPS       Y6, Y3, Y6
-	VANDPS       Y7, Y5, Y7
-	VCMPPS       $0, Y8, Y8, Y0
-	VCMPPS       $0, Y9, Y9, Y1
-	VCMPPS       $0, Y10, Y10, Y2
-	VCMPPS       $0, Y11, Y11, Y3
-	VANDPS       Y8, Y0, Y8
-	VANDPS       Y9, Y1, Y9
-	VANDPS       Y10, Y2, Y10
-	VANDPS       Y11, Y3, Y11
-	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
-	VMULPS       256(R13), Y0, Y1
-	VMULPS       288(R13), Y0, Y2
-	VMULPS       320(R13), Y0, Y3
-	VMULPS       352(R13), Y0, Y0
-	VROUNDPS     $8, Y1, Y5
-	VROUNDPS     $8, Y2, Y12
-	VROUNDPS     $8, Y3, Y13
-	VROUNDPS     $8, Y0, Y14
-	VCMPPS       $4, Y1, Y5, Y1
-	VCMPPS       $4, Y2, Y12, Y2
-	VCMPPS       $4, Y3, Y13, Y3
-	VCMPPS       $4, Y0, Y14, Y0
-	VANDPS       128(R13), Y1, Y1
-	VANDPS       160(R13), Y2, Y2
-	VANDPS       192(R13), Y3, Y3
-	VANDPS       224(R13), Y0, Y0
-	VMOVUPS      vectors<>+7072(SB), Y5              // the sign bit
-	VANDPS       Y5, Y1, Y1
-	VANDPS       Y5, Y2, Y2
-	VANDPS       Y5, Y3, Y3
-	VANDPS       Y5, Y0, Y5
-	VXORPS       vectors<>+6624(SB), Y1, Y1          // 1
-	VMOVAPS      Y1, 544(R13)
-	VXORPS       vectors<>+6624(SB), Y2, Y2          // 1
-	VMOVAPS      Y2, 576(R13)
-	VXORPS       vectors<>+6624(SB), Y3, Y3          // 1
-	VMOVAPS      Y3, 608(R13)
-	VXORPS       vectors<>+6624(SB), Y5, Y5          // 1
-	VMOVAPS      Y5, 640(R13)
-	VMOVAPS      128(R13), Y0
-	VCMPPS       $17, vectors<>+32(SB), Y0, Y0       // 0
-	VMOVAPS      160(R13), Y1
-	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
-	VMOVAPS      192(R13), Y2
-	VCMPPS       $17, vectors<>+32(SB), Y2, Y2       // 0
-	VMOVAPS      224(R13), Y3
-	VCMPPS       $17, vectors<>+32(SB), Y3, Y3       // 0
-	VMOVUPS      vectors<>+6624(SB), Y5              // 1
-	VBLENDVPS    Y0, vectors<>+7456(SB), Y5, Y0      // NaN
-	VMOVAPS      Y0, 672(R13)
-	VBLENDVPS    Y1, vectors<>+7456(SB), Y5, Y1      // NaN
-	VMOVAPS      Y1, 704(R13)
-	VBLENDVPS    Y2, vectors<>+7456(SB), Y5, Y2      // NaN
-	VBLENDVPS    Y3, vectors<>+7456(SB), Y5, Y5      // NaN
-	VMOVAPS      Y5, 736(R13)
-	VMOVAPS      128(R13), Y0
-	VCMPPS       $3, 256(R13), Y0, Y0
-	VMOVAPS      160(R13), Y1
-	VCMPPS       $3, 288(R13), Y1, Y1
-	VMOVAPS      Y1, 128(R13)
-	VMOVAPS      192(R13), Y1
-	VCMPPS       $3, 320(R13), Y1, Y1
-	VMOVAPS      224(R13), Y3
-	VCMPPS       $3, 352(R13), Y3, Y3
-	VROUNDPS     $8, 256(R13), Y5
-	VROUNDPS     $8, 288(R13), Y12
-	VROUNDPS     $8, 320(R13), Y13
-	VROUNDPS     $8, 352(R13), Y14
-	VCMPPS       $0, 256(R13), Y5, Y5
-	VCMPPS       $0, 288(R13), Y12, Y12
-	VCMPPS       $0, 320(R13), Y13, Y13
-	VCMPPS       $0, 352(R13), Y14, Y14
-	VMOVAPS      672(R13), Y15
-	VBLENDVPS    Y5, 544(R13), Y15, Y15
-	VMOVAPS      704(R13), Y5
-	VBLENDVPS    Y12, 576(R13), Y5, Y5
-	VBLENDVPS    Y13, 608(R13), Y2, Y2
-	VMOVAPS      736(R13), Y12
-	VBLENDVPS    Y14, 640(R13), Y12, Y12
-	VBLENDVPS    Y0, vectors<>+7456(SB), Y15, Y15    // NaN
-	VMOVAPS      Y15, 416(R13)
-	VMOVAPS      128(R13), Y0
-	VBLENDVPS    Y0, vectors<>+7456(SB), Y5, Y5      // NaN
-	VMOVAPS      Y5, 448(R13)
-	VBLENDVPS    Y1, vectors<>+7456(SB), Y2, Y2      // NaN
-	VMOVAPS      Y2, 480(R13)
-	VBLENDVPS    Y3, vectors<>+7456(SB), Y12, Y12    // NaN
-	VMOVAPS      Y12, 512(R13)
-
-usual8:
-	VMOVUPS      vectors<>+7104(SB), Y0              // 88.86147
-	VMINPS       Y8, Y0, Y8
-	VMINPS       Y9, Y0, Y9
-	VMINPS       Y10, Y0, Y10
-	VMINPS       Y11, Y0, Y11
-	VMOVUPS      vectors<>+6752(SB), Y0              // -88.02969
-	VMAXPS       Y8, Y0, Y8
-	VMAXPS       Y9, Y0, Y9
-	VMAXPS       Y10, Y0, Y10
-	VMAXPS       Y11, Y0, Y11
-	VMOVUPS      vectors<>+6784(SB), Y0              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y1              // 1.258304e+07
-	VMOVAPS      Y8, Y2
-	VFMADD213PS  Y1, Y0, Y2
-	VMOVAPS      Y9, Y3
-	VFMADD213PS  Y1, Y0, Y3
-	VMOVAPS      Y10, Y5
-	VFMADD213PS  Y1, Y0, Y5
-	VFMADD213PS  Y1, Y11, Y0
-	VSUBPS       Y1, Y2, Y12
-	VSUBPS       Y1, Y3, Y13
-	VSUBPS       Y1, Y5, Y14
-	VSUBPS       Y1, Y0, Y1
-	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
-	VFNMADD231PS Y15, Y12, Y8
-	VFNMADD231PS Y15, Y13, Y9
-	VFNMADD231PS Y15, Y14, Y10
-	VFNMADD231PS Y15, Y1, Y11
-	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
-	VFNMADD231PS Y15, Y12, Y8
-	VFNMADD231PS Y15, Y13, Y9
-	VFNMADD231PS Y15, Y14, Y10
-	VFNMADD231PS Y15, Y1, Y11
-	VADDPS       384(R13), Y8, Y8
-	VADDPS       Y4, Y9, Y4
-	VADDPS       Y6, Y10, Y6
-	VADDPS       Y7, Y11, Y7
-	VMOVUPS      vectors<>+6912(SB), Y1              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y9              // 0.008375129
-	VMOVAPS      Y1, Y10
-	VFMADD213PS  Y9, Y8, Y10
-	VMOVAPS      Y1, Y11
-	VFMADD213PS  Y9, Y4, Y11
-	VMOVAPS      Y1, Y12
-	VFMADD213PS  Y9, Y6, Y12
-	VFMADD231PS  Y7, Y1, Y9
-	VMOVUPS      vectors<>+6976(SB), Y1              // 0.04166622
-	VFMADD213PS  Y1, Y8, Y10
-	VFMADD213PS  Y1, Y4, Y11
-	VFMADD213PS  Y1, Y6, Y12
-	VFMADD231PS  Y7, Y9, Y1
-	VMOVUPS      vectors<>+7008(SB), Y9              // 0.1666642
-	VFMADD213PS  Y9, Y8, Y10
-	VFMADD213PS  Y9, Y4, Y11
-	VFMADD213PS  Y9, Y6, Y12
-	VFMADD231PS  Y7, Y1, Y9
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
-	VFMADD213PS  Y1, Y8, Y10
-	VFMADD213PS  Y1, Y4, Y11
-	VFMADD213PS  Y1, Y6, Y12
-	VFMADD231PS  Y7, Y9, Y1
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
-	VFMADD213PS  Y9, Y8, Y10
-	VFMADD213PS  Y9, Y4, Y11
-	VFMADD213PS  Y9, Y6, Y12
-	VFMADD213PS  Y9, Y7, Y1
-	VFMADD213PS  Y9, Y10, Y8
-	VFMADD213PS  Y9, Y11, Y4
-	VFMADD213PS  Y9, Y12, Y6
-	VFMADD213PS  Y9, Y1, Y7
-	VPSLLD       $23, Y2, Y2
-	VPSLLD       $23, Y3, Y3
-	VPSLLD       $23, Y5, Y5
-	VPSLLD       $23, Y0, Y0
-	VMOVUPS      vectors<>+7136(SB), Y1              // 1.701412e+38
-	VPMINUD      Y1, Y2, Y10
-	VPMINUD      Y1, Y3, Y11
-	VPMINUD      Y1, Y5, Y12
-	VPMINUD      Y1, Y0, Y1
-	VCMPPS       $17, Y2, Y10, Y2
-	VCMPPS       $17, Y3, Y11, Y3
-	VCMPPS       $17, Y5, Y12, Y5
-	VCMPPS       $17, Y0, Y1, Y0
+	VANDPS       Y0, Y2, Y0
+	VANDPS       Y4, Y3, Y4
+	VANDPS       Y6, Y5, Y6
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
+	VMULPS       256(R13), Y1, Y2
+	VMULPS       288(R13), Y1, Y3
+	VMULPS       320(R13), Y1, Y5
+	VMULPS       352(R13), Y1, Y1
+	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VROUNDPS     $8, Y2, Y9
+	VROUNDPS     $8, Y3, Y10
+	VROUNDPS     $8, Y5, Y11
+	VROUNDPS     $8, Y1, Y12
+	VCMPPS       $4, Y2, Y9, Y2
+	VCMPPS       $4, Y3, Y10, Y3
+	VCMPPS       $4, Y5, Y11, Y5
+	VCMPPS       $4, Y1, Y12, Y1
+	VANDPS       128(R13), Y2, Y2
+	VANDPS       160(R13), Y3, Y3
+	VANDPS       192(R13), Y5, Y5
+	VANDPS       224(R13), Y1, Y1
+	VMOVUPS      vectors<>+7552(SB), Y9              // the sign bit
 	VANDPS       Y9, Y2, Y2
 	VANDPS       Y9, Y3, Y3
 	VANDPS       Y9, Y5, Y5
-	VANDPS       Y9, Y0, Y9
-	VFMADD213PS  Y8, Y2, Y8
-	VFMADD213PS  Y4, Y3, Y4
-	VFMADD213PS  Y6, Y5, Y6
-	VFMADD213PS  Y7, Y9, Y7
-	VMULPS       Y10, Y8, Y10
-	VMULPS       Y11, Y4, Y11
-	VMULPS       Y12, Y6, Y12
-	VMULPS       Y1, Y7, Y1
-	VMULPS       416(R13), Y10, Y10
-	VMULPS       448(R13), Y11, Y11
-	VMULPS       480(R13), Y12, Y12
-	VMULPS       512(R13), Y1, Y1
+	VANDPS       Y9, Y1, Y9
+	VXORPS       Y2, Y8, Y2
+	VMOVAPS      Y2, 672(R13)
+	VXORPS       Y3, Y8, Y3
+	VMOVAPS      Y3, 704(R13)
+	VXORPS       Y5, Y8, Y5
+	VMOVAPS      Y5, 736(R13)
+	VXORPS       Y9, Y8, Y9
+	VMOVAPS      Y9, 768(R13)
+	VMOVAPS      128(R13), Y1
+	VCMPPS       $17, Y7, Y1, Y1
+	VMOVAPS      160(R13), Y2
+	VCMPPS       $17, Y7, Y2, Y2
+	VMOVAPS      192(R13), Y3
+	VCMPPS       $17, Y7, Y3, Y3
+	VMOVAPS      224(R13), Y5
+	VCMPPS       $17, Y7, Y5, Y7
+	VMOVUPS      vectors<>+7104(SB), Y5              // 1
+	VBLENDVPS    Y1, vectors<>+7936(SB), Y5, Y1      // NaN
+	VBLENDVPS    Y2, vectors<>+7936(SB), Y5, Y2      // NaN
+	VBLENDVPS    Y3, vectors<>+7936(SB), Y5, Y3      // NaN
+	VBLENDVPS    Y7, vectors<>+7936(SB), Y5, Y5      // NaN
+	VMOVAPS      128(R13), Y7
+	VCMPPS       $3, 256(R13), Y7, Y7
+	VMOVAPS      160(R13), Y8
+	VCMPPS       $3, 288(R13), Y8, Y8
+	VMOVAPS      192(R13), Y9
+	VCMPPS       $3, 320(R13), Y9, Y9
+	VMOVAPS      224(R13), Y10
+	VCMPPS       $3, 352(R13), Y10, Y10
+	VROUNDPS     $8, 256(R13), Y11
+	VROUNDPS     $8, 288(R13), Y12
+	VROUNDPS     $8, 320(R13), Y13
+	VROUNDPS     $8, 352(R13), Y14
+	VCMPPS       $0, 256(R13), Y11, Y11
+	VCMPPS       $0, 288(R13), Y12, Y12
+	VCMPPS       $0, 320(R13), Y13, Y13
+	VCMPPS       $0, 352(R13), Y14, Y14
+	VBLENDVPS    Y11, 672(R13), Y1, Y1
+	VBLENDVPS    Y12, 704(R13), Y2, Y2
+	VBLENDVPS    Y13, 736(R13), Y3, Y3
+	VBLENDVPS    Y14, 768(R13), Y5, Y5
+	VBLENDVPS    Y7, vectors<>+7936(SB), Y1, Y1      // NaN
+	VMOVAPS      Y1, 544(R13)
+	VBLENDVPS    Y8, vectors<>+7936(SB), Y2, Y2      // NaN
+	VMOVAPS      Y2, 576(R13)
+	VBLENDVPS    Y9, vectors<>+7936(SB), Y3, Y3      // NaN
+	VMOVAPS      Y3, 608(R13)
+	VBLENDVPS    Y10, vectors<>+7936(SB), Y5, Y5     // NaN
+	VMOVAPS      Y5, 640(R13)
+
+usual8:
+	VMOVUPS      vectors<>+7584(SB), Y1              // 88.86147
+	VMINPS       384(R13), Y1, Y2
+	VMINPS       Y0, Y1, Y0
+	VMINPS       Y4, Y1, Y4
+	VMINPS       Y6, Y1, Y6
+	VMOVUPS      vectors<>+7232(SB), Y1              // -88.02969
+	VMAXPS       Y2, Y1, Y2
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y4, Y1, Y4
+	VMAXPS       Y6, Y1, Y6
+	VMOVUPS      vectors<>+7264(SB), Y1              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y3              // 1.258304e+07
+	VMOVAPS      Y2, Y5
+	VFMADD213PS  Y3, Y1, Y5
+	VMOVAPS      Y0, Y7
+	VFMADD213PS  Y3, Y1, Y7
+	VMOVAPS      Y4, Y8
+	VFMADD213PS  Y3, Y1, Y8
+	VFMADD213PS  Y3, Y6, Y1
+	VSUBPS       Y3, Y5, Y9
+	VSUBPS       Y3, Y7, Y10
+	VSUBPS       Y3, Y8, Y11
+	VSUBPS       Y3, Y1, Y3
+	VMOVUPS      vectors<>+7328(SB), Y12             // 0.6931458
+	VFNMADD231PS Y12, Y9, Y2
+	VFNMADD231PS Y12, Y10, Y0
+	VFNMADD231PS Y12, Y11, Y4
+	VFNMADD231PS Y12, Y3, Y6
+	VMOVUPS      vectors<>+7360(SB), Y12             // 1.428607e-06
+	VFNMADD231PS Y12, Y9, Y2
+	VFNMADD231PS Y12, Y10, Y0
+	VFNMADD231PS Y12, Y11, Y4
+	VFNMADD231PS Y12, Y3, Y6
+	VADDPS       416(R13), Y2, Y2
+	VADDPS       448(R13), Y0, Y0
+	VADDPS       480(R13), Y4, Y4
+	VADDPS       512(R13), Y6, Y6
+	VMOVUPS      vectors<>+7392(SB), Y3              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y9              // 0.008375129
+	VMOVAPS      Y3, Y10
+	VFMADD213PS  Y9, Y2, Y10
+	VMOVAPS      Y3, Y11
+	VFMADD213PS  Y9, Y0, Y11
+	VMOVAPS      Y3, Y12
+	VFMADD213PS  Y9, Y4, Y12
+	VFMADD231PS  Y6, Y3, Y9
+	VMOVUPS      vectors<>+7456(SB), Y3              // 0.04166622
+	VFMADD213PS  Y3, Y2, Y10
+	VFMADD213PS  Y3, Y0, Y11
+	VFMADD213PS  Y3, Y4, Y12
+	VFMADD231PS  Y6, Y9, Y3
+	VMOVUPS      vectors<>+7488(SB), Y9              // 0.1666642
+	VFMADD213PS  Y9, Y2, Y10
+	VFMADD213PS  Y9, Y0, Y11
+	VFMADD213PS  Y9, Y4, Y12
+	VFMADD231PS  Y6, Y3, Y9
+	VMOVUPS      vectors<>+7520(SB), Y3              // 0.5
+	VFMADD213PS  Y3, Y2, Y10
+	VFMADD213PS  Y3, Y0, Y11
+	VFMADD213PS  Y3, Y4, Y12
+	VFMADD231PS  Y6, Y9, Y3
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VFMADD213PS  Y9, Y2, Y10
+	VFMADD213PS  Y9, Y0, Y11
+	VFMADD213PS  Y9, Y4, Y12
+	VFMADD213PS  Y9, Y6, Y3
+	VFMADD213PS  Y9, Y10, Y2
+	VFMADD213PS  Y9, Y11, Y0
+	VFMADD213PS  Y9, Y12, Y4
+	VFMADD213PS  Y9, Y3, Y6
+	VPSLLD       $23, Y5, Y5
+	VPSLLD       $23, Y7, Y7
+	VPSLLD       $23, Y8, Y8
+	VPSLLD       $23, Y1, Y1
+	VMOVUPS      vectors<>+7616(SB), Y3              // 1.701412e+38
+	VPMINUD      Y3, Y5, Y10
+	VPMINUD      Y3, Y7, Y11
+	VPMINUD      Y3, Y8, Y12
+	VPMINUD      Y3, Y1, Y3
+	VCMPPS       $17, Y5, Y10, Y5
+	VCMPPS       $17, Y7, Y11, Y7
+	VCMPPS       $17, Y8, Y12, Y8
+	VCMPPS       $17, Y1, Y3, Y1
+	VANDPS       Y9, Y5, Y5
+	VANDPS       Y9, Y7, Y7
+	VANDPS       Y9, Y8, Y8
+	VANDPS       Y9, Y1, Y9
+	VFMADD213PS  Y2, Y5, Y2
+	VFMADD213PS  Y0, Y7, Y0
+	VFMADD213PS  Y4, Y8, Y4
+	VFMADD213PS  Y6, Y9, Y6
+	VMULPS       Y10, Y2, Y10
+	VMULPS       Y11, Y0, Y11
+	VMULPS       Y12, Y4, Y12
+	VMULPS       Y3, Y6, Y3
+	VMULPS       544(R13), Y10, Y10
+	VMULPS       576(R13), Y11, Y11
+	VMULPS       608(R13), Y12, Y12
+	VMULPS       640(R13), Y3, Y3
 	TESTQ        $-1, AX
 	JZ           else9
 	VMOVUPS      Y10, (R9)
 	VMOVUPS      Y11, 32(R9)
 	VMOVUPS      Y12, 64(R9)
-	VMOVUPS      Y1, 96(R9)
+	VMOVUPS      Y3, 96(R9)
 	JMP          end10
 
 else9:
@@ -39904,32 +39816,32 @@ else9:
 	VMOVUPS      Y10, (R9)
 	VMOVUPS      Y11, 32(R9)
 	VMOVUPS      Y12, 64(R9)
-	VMOVUPS      Y1, 96(R9)
+	VMOVUPS      Y3, 96(R9)
 	JMP          end13
 
 else12:
 	VMOVNTPS     Y10, (R9)
 	VMOVNTPS     Y11, 32(R9)
 	VMOVNTPS     Y12, 64(R9)
-	VMOVNTPS     Y1, 96(R9)
+	VMOVNTPS     Y3, 96(R9)
 
 end13:
 	VADDPS       Y11, Y10, Y0
-	VADDPS       Y1, Y12, Y2
-	VADDPS       Y2, Y0, Y2
-	VADDPS       32(R13), Y2, Y2
-	VMOVAPS      Y2, 32(R13)
+	VADDPS       Y3, Y12, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       32(R13), Y1, Y1
+	VMOVAPS      Y1, 32(R13)
 	JMP          end14
 
 else11:
 	VMOVUPS      (R9), Y0
 	VMULPS       Y0, Y10, Y0
-	VMOVUPS      32(R9), Y2
-	VFMADD231PS  Y2, Y11, Y0
-	VMOVUPS      64(R9), Y2
-	VFMADD231PS  Y2, Y12, Y0
-	VMOVUPS      96(R9), Y2
-	VFMADD231PS  Y2, Y1, Y0
+	VMOVUPS      32(R9), Y1
+	VFMADD231PS  Y1, Y11, Y0
+	VMOVUPS      64(R9), Y1
+	VFMADD231PS  Y1, Y12, Y0
+	VMOVUPS      96(R9), Y1
+	VFMADD231PS  Y1, Y3, Y0
 	VADDPS       32(R13), Y0, Y0
 	VMOVAPS      Y0, 32(R13)
 
@@ -40349,7 +40261,7 @@ panel6:
 	VCMPPS       $3, Y2, Y4, Y2
 	VMOVAPS      416(R13), Y4
 	VCMPPS       $3, Y3, Y4, Y3
-	VMOVUPS      vectors<>+7456(SB), Y4              // NaN
+	VMOVUPS      vectors<>+7936(SB), Y4              // NaN
 	VBLENDVPS    Y0, Y4, Y8, Y8
 	VBLENDVPS    Y1, Y4, Y9, Y9
 	VBLENDVPS    Y2, Y4, Y10, Y10
@@ -40601,7 +40513,7 @@ panel6:
 	VCMPPS       $3, Y2, Y4, Y2
 	VMOVAPS      416(R13), Y4
 	VCMPPS       $3, Y3, Y4, Y3
-	VMOVUPS      vectors<>+7456(SB), Y4              // NaN
+	VMOVUPS      vectors<>+7936(SB), Y4              // NaN
 	VBLENDVPS    Y0, Y4, Y8, Y8
 	VBLENDVPS    Y1, Y4, Y9, Y9
 	VBLENDVPS    Y2, Y4, Y10, Y10
@@ -40760,7 +40672,7 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7072(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y5              // the sign bit
 	VXORPS       Y5, Y1, Y1
 	VXORPS       Y5, Y2, Y2
 	VXORPS       Y5, Y3, Y3
@@ -40892,7 +40804,7 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6656(SB), Y5              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y5              // all but the sign
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
@@ -41155,18 +41067,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7104(SB), Y5              // 88.86147
+	VMOVUPS      vectors<>+7584(SB), Y5              // 88.86147
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+6752(SB), Y5              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y5              // -88.02969
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+6784(SB), Y5              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y5              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
 	VMOVAPS      Y2, Y8
@@ -41178,18 +41090,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+6912(SB), Y6              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y10             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -41197,22 +41109,22 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+6976(SB), Y6              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+7008(SB), Y10             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -41225,7 +41137,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y5, Y5
-	VMOVUPS      vectors<>+7136(SB), Y6              // 1.701412e+38
+	VMOVUPS      vectors<>+7616(SB), Y6              // 1.701412e+38
 	VPMINUD      Y6, Y7, Y11
 	VPMINUD      Y6, Y8, Y12
 	VPMINUD      Y6, Y9, Y13
@@ -41373,18 +41285,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7712(SB), Y5              // -50
+	VMOVUPS      vectors<>+8192(SB), Y5              // -50
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+7744(SB), Y5              // 89.55462
+	VMOVUPS      vectors<>+8224(SB), Y5              // 89.55462
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+6784(SB), Y5              // 1.442695
-	VMOVUPS      vectors<>+7776(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y5              // 1.442695
+	VMOVUPS      vectors<>+8256(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
 	VMOVAPS      Y2, Y8
@@ -41396,18 +41308,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y5, Y6
-	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+7808(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+7840(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+8288(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+8320(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -41415,17 +41327,17 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+7872(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+8352(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+7904(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+8384(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
@@ -41442,7 +41354,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y5, Y5
-	VMOVUPS      vectors<>+7936(SB), Y6              // 0.25
+	VMOVUPS      vectors<>+8416(SB), Y6              // 0.25
 	VSUBPS       Y6, Y7, Y10
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
@@ -41591,7 +41503,7 @@ panel6:
 	VMOVUPS      96(R11), Y2
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7168(SB), Y3              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y3              // 0x4afb0d
 	VPADDD       32(R13), Y3, Y4
 	VPADDD       Y3, Y0, Y5
 	VPADDD       Y3, Y1, Y6
@@ -41600,12 +41512,12 @@ panel6:
 	VPSRLD       $23, Y5, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y3, Y10
-	VMOVUPS      vectors<>+7200(SB), Y11             // 8388608
+	VMOVUPS      vectors<>+7680(SB), Y11             // 8388608
 	VORPS        Y11, Y7, Y7
 	VORPS        Y11, Y8, Y8
 	VORPS        Y11, Y9, Y9
 	VORPS        Y11, Y10, Y11
-	VMOVUPS      vectors<>+7232(SB), Y10             // 8388735
+	VMOVUPS      vectors<>+7712(SB), Y10             // 8388735
 	VSUBPS       Y10, Y7, Y7
 	VMOVAPS      Y7, 64(R13)
 	VSUBPS       Y10, Y8, Y8
@@ -41614,28 +41526,28 @@ panel6:
 	VMOVAPS      Y9, 128(R13)
 	VSUBPS       Y10, Y11, Y10
 	VMOVAPS      Y10, 160(R13)
-	VMOVUPS      vectors<>+7264(SB), Y7              // 0x7fffff
+	VMOVUPS      vectors<>+7744(SB), Y7              // 0x7fffff
 	VANDPS       Y7, Y4, Y4
 	VANDPS       Y7, Y5, Y5
 	VANDPS       Y7, Y6, Y6
 	VANDPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+7296(SB), Y3              // 0x3f3504f3
+	VMOVUPS      vectors<>+7776(SB), Y3              // 0x3f3504f3
 	VPADDD       Y3, Y4, Y4
 	VPADDD       Y3, Y5, Y5
 	VPADDD       Y3, Y6, Y6
 	VPADDD       Y3, Y7, Y3
-	VMOVUPS      vectors<>+6624(SB), Y7              // 1
+	VMOVUPS      vectors<>+7104(SB), Y7              // 1
 	VSUBPS       Y7, Y4, Y4
 	VMOVAPS      Y4, 192(R13)
 	VSUBPS       Y7, Y5, Y5
 	VSUBPS       Y7, Y6, Y6
 	VSUBPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+6656(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
 	VANDPS       64(R13), Y3, Y4
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
 	VANDPS       160(R13), Y3, Y3
-	VMOVUPS      vectors<>+7328(SB), Y10             // 125
+	VMOVUPS      vectors<>+7808(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y4, Y4
 	VCMPPS       $21, Y10, Y8, Y8
 	VCMPPS       $21, Y10, Y9, Y9
@@ -41647,12 +41559,12 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+6656(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
 	VANDPS       64(R13), Y3, Y4
 	VANDPS       96(R13), Y3, Y8
 	VANDPS       128(R13), Y3, Y9
 	VANDPS       160(R13), Y3, Y3
-	VMOVUPS      vectors<>+7328(SB), Y10             // 125
+	VMOVUPS      vectors<>+7808(SB), Y10             // 125
 	VCMPPS       $21, Y10, Y4, Y4
 	VMOVAPS      Y4, 224(R13)
 	VCMPPS       $21, Y10, Y8, Y8
@@ -41661,7 +41573,7 @@ panel6:
 	VMOVAPS      Y9, 288(R13)
 	VCMPPS       $21, Y10, Y3, Y10
 	VMOVAPS      Y10, 320(R13)
-	VMOVUPS      vectors<>+6624(SB), Y3              // 1
+	VMOVUPS      vectors<>+7104(SB), Y3              // 1
 	VMOVAPS      32(R13), Y4
 	VCMPPS       $17, Y3, Y4, Y4
 	VMOVAPS      Y4, 352(R13)
@@ -41671,7 +41583,7 @@ panel6:
 	VMOVAPS      Y4, 416(R13)
 	VCMPPS       $17, Y3, Y2, Y4
 	VMOVAPS      Y4, 448(R13)
-	VMOVUPS      vectors<>+7360(SB), Y4              // 1.152922e+18
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1.152922e+18
 	VMOVAPS      352(R13), Y8
 	VBLENDVPS    Y8, Y4, Y3, Y8
 	VMOVAPS      384(R13), Y9
@@ -41684,7 +41596,7 @@ panel6:
 	VMULPS       Y9, Y0, Y9
 	VMULPS       Y10, Y1, Y10
 	VMULPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+7168(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y4              // 0x4afb0d
 	VPADDD       Y4, Y8, Y8
 	VMOVAPS      Y8, 480(R13)
 	VPADDD       Y4, Y9, Y9
@@ -41699,29 +41611,29 @@ panel6:
 	VPSRLD       $23, Y10, Y8
 	VMOVAPS      544(R13), Y9
 	VPSRLD       $23, Y9, Y9
-	VORPS        vectors<>+7200(SB), Y3, Y3          // 8388608
-	VORPS        vectors<>+7200(SB), Y4, Y4          // 8388608
-	VORPS        vectors<>+7200(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+7200(SB), Y9, Y9          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y3, Y3          // 8388735
+	VORPS        vectors<>+7680(SB), Y3, Y3          // 8388608
+	VORPS        vectors<>+7680(SB), Y4, Y4          // 8388608
+	VORPS        vectors<>+7680(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+7680(SB), Y9, Y9          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y3, Y3          // 8388735
 	VMOVAPS      Y3, 576(R13)
-	VSUBPS       vectors<>+7232(SB), Y4, Y4          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y4, Y4          // 8388735
 	VMOVAPS      Y4, 608(R13)
-	VSUBPS       vectors<>+7232(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y8, Y8          // 8388735
 	VMOVAPS      Y8, 640(R13)
-	VSUBPS       vectors<>+7232(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y9, Y9          // 8388735
 	VMOVAPS      Y9, 672(R13)
-	VMOVUPS      vectors<>+7264(SB), Y3              // 0x7fffff
+	VMOVUPS      vectors<>+7744(SB), Y3              // 0x7fffff
 	VANDPS       480(R13), Y3, Y4
 	VANDPS       512(R13), Y3, Y8
 	VANDPS       Y3, Y10, Y10
 	VANDPS       544(R13), Y3, Y3
-	VMOVUPS      vectors<>+7296(SB), Y9              // 0x3f3504f3
+	VMOVUPS      vectors<>+7776(SB), Y9              // 0x3f3504f3
 	VPADDD       Y9, Y4, Y4
 	VPADDD       Y9, Y8, Y8
 	VPADDD       Y9, Y10, Y10
 	VPADDD       Y9, Y3, Y9
-	VMOVUPS      vectors<>+6624(SB), Y3              // 1
+	VMOVUPS      vectors<>+7104(SB), Y3              // 1
 	VSUBPS       Y3, Y4, Y4
 	VMOVAPS      Y4, 480(R13)
 	VSUBPS       Y3, Y8, Y8
@@ -41730,7 +41642,7 @@ panel6:
 	VMOVAPS      Y10, 544(R13)
 	VSUBPS       Y3, Y9, Y3
 	VMOVAPS      Y3, 704(R13)
-	VMOVUPS      vectors<>+7392(SB), Y3              // 60
+	VMOVUPS      vectors<>+7872(SB), Y3              // 60
 	VANDPS       352(R13), Y3, Y4
 	VANDPS       384(R13), Y3, Y8
 	VANDPS       416(R13), Y3, Y9
@@ -41747,10 +41659,10 @@ panel6:
 	VMOVAPS      672(R13), Y4
 	VSUBPS       Y3, Y4, Y3
 	VMOVAPS      32(R13), Y4
-	VCMPPS       $17, vectors<>+7424(SB), Y4, Y4     // +Inf
-	VCMPPS       $17, vectors<>+7424(SB), Y0, Y8     // +Inf
-	VCMPPS       $17, vectors<>+7424(SB), Y1, Y9     // +Inf
-	VCMPPS       $17, vectors<>+7424(SB), Y2, Y10    // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y4, Y4     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y0, Y8     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y1, Y9     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y2, Y10    // +Inf
 	VMOVAPS      32(R13), Y11
 	VBLENDVPS    Y4, 352(R13), Y11, Y11
 	VBLENDVPS    Y8, 384(R13), Y0, Y8
@@ -41764,22 +41676,22 @@ panel6:
 	VCMPPS       $17, vectors<>+32(SB), Y0, Y4       // 0
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y8       // 0
 	VCMPPS       $17, vectors<>+32(SB), Y2, Y9       // 0
-	VBLENDVPS    Y3, vectors<>+7456(SB), Y11, Y11    // NaN
+	VBLENDVPS    Y3, vectors<>+7936(SB), Y11, Y11    // NaN
 	VMOVAPS      352(R13), Y3
-	VBLENDVPS    Y4, vectors<>+7456(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y4, vectors<>+7936(SB), Y3, Y3      // NaN
 	VMOVAPS      384(R13), Y4
-	VBLENDVPS    Y8, vectors<>+7456(SB), Y4, Y4      // NaN
+	VBLENDVPS    Y8, vectors<>+7936(SB), Y4, Y4      // NaN
 	VMOVAPS      416(R13), Y8
-	VBLENDVPS    Y9, vectors<>+7456(SB), Y8, Y8      // NaN
+	VBLENDVPS    Y9, vectors<>+7936(SB), Y8, Y8      // NaN
 	VMOVAPS      32(R13), Y9
 	VCMPPS       $0, vectors<>+32(SB), Y9, Y9        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
 	VCMPPS       $0, vectors<>+32(SB), Y2, Y2        // 0
-	VBLENDVPS    Y9, vectors<>+7488(SB), Y11, Y11    // -Inf
-	VBLENDVPS    Y0, vectors<>+7488(SB), Y3, Y3      // -Inf
-	VBLENDVPS    Y1, vectors<>+7488(SB), Y4, Y4      // -Inf
-	VBLENDVPS    Y2, vectors<>+7488(SB), Y8, Y8      // -Inf
+	VBLENDVPS    Y9, vectors<>+7968(SB), Y11, Y11    // -Inf
+	VBLENDVPS    Y0, vectors<>+7968(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y1, vectors<>+7968(SB), Y4, Y4      // -Inf
+	VBLENDVPS    Y2, vectors<>+7968(SB), Y8, Y8      // -Inf
 	VMOVAPS      192(R13), Y0
 	VMOVAPS      224(R13), Y1
 	VBLENDVPS    Y1, 480(R13), Y0, Y0
@@ -41808,7 +41720,7 @@ panel6:
 	VMOVAPS      Y0, 160(R13)
 
 usual7:
-	VMOVUPS      vectors<>+6720(SB), Y0              // 2
+	VMOVUPS      vectors<>+7200(SB), Y0              // 2
 	VADDPS       192(R13), Y0, Y1
 	VADDPS       Y0, Y5, Y2
 	VADDPS       Y0, Y6, Y3
@@ -41822,8 +41734,8 @@ usual7:
 	VMULPS       Y2, Y2, Y8
 	VMULPS       Y3, Y3, Y9
 	VMULPS       Y0, Y0, Y10
-	VMOVUPS      vectors<>+7968(SB), Y11             // 0.295811
-	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8448(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y11, Y14
@@ -41831,7 +41743,7 @@ usual7:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y9, Y15
 	VFMADD231PS  Y10, Y11, Y12
-	VMOVUPS      vectors<>+8032(SB), Y11             // 0.6666669
+	VMOVUPS      vectors<>+8512(SB), Y11             // 0.6666669
 	VFMADD213PS  Y11, Y4, Y13
 	VFMADD213PS  Y11, Y8, Y14
 	VFMADD213PS  Y11, Y9, Y15
@@ -41844,14 +41756,11 @@ usual7:
 	VFMADD231PS  Y14, Y2, Y5
 	VFMADD231PS  Y15, Y3, Y6
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVAPS      64(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y13         // 0.6931472
-	VMOVAPS      96(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y5          // 0.6931472
-	VMOVAPS      128(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y6          // 0.6931472
-	VMOVAPS      160(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y7          // 0.6931472
+	VMOVUPS      vectors<>+8544(SB), Y0              // 0.6931472
+	VFMADD231PS  64(R13), Y0, Y13
+	VFMADD231PS  96(R13), Y0, Y5
+	VFMADD231PS  128(R13), Y0, Y6
+	VFMADD231PS  160(R13), Y0, Y7
 	TESTQ        $-1, AX
 	JZ           else8
 	VMOVUPS      Y13, (R10)
@@ -41986,7 +41895,7 @@ panel6:
 	VMOVUPS      96(R11), Y3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VADDPS       Y4, Y0, Y5
 	VMOVAPS      Y5, 32(R13)
 	VADDPS       Y4, Y1, Y5
@@ -41995,7 +41904,7 @@ panel6:
 	VMOVAPS      Y5, 96(R13)
 	VADDPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 128(R13)
-	VMOVUPS      vectors<>+7168(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y4              // 0x4afb0d
 	VPADDD       32(R13), Y4, Y5
 	VPADDD       64(R13), Y4, Y6
 	VPADDD       96(R13), Y4, Y7
@@ -42004,12 +41913,12 @@ panel6:
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y7, Y10
 	VPSRLD       $23, Y4, Y11
-	VMOVUPS      vectors<>+7200(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+7680(SB), Y12             // 8388608
 	VORPS        Y12, Y8, Y8
 	VORPS        Y12, Y9, Y9
 	VORPS        Y12, Y10, Y10
 	VORPS        Y12, Y11, Y12
-	VMOVUPS      vectors<>+7232(SB), Y11             // 8388735
+	VMOVUPS      vectors<>+7712(SB), Y11             // 8388735
 	VSUBPS       Y11, Y8, Y8
 	VMOVAPS      Y8, 160(R13)
 	VSUBPS       Y11, Y9, Y9
@@ -42018,9 +41927,9 @@ panel6:
 	VMOVAPS      Y10, 224(R13)
 	VSUBPS       Y11, Y12, Y11
 	VMOVAPS      Y11, 256(R13)
-	VMOVUPS      vectors<>+6624(SB), Y8              // 1
-	VMOVUPS      vectors<>+7136(SB), Y9              // 0x7f000000
-	VMOVUPS      vectors<>+7424(SB), Y10             // +Inf
+	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VMOVUPS      vectors<>+7616(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+7904(SB), Y10             // +Inf
 	VANDPS       Y10, Y5, Y5
 	VANDPS       Y10, Y6, Y6
 	VANDPS       Y10, Y7, Y7
@@ -42038,12 +41947,12 @@ panel6:
 	VFMADD231PS  Y7, Y2, Y11
 	VFMADD231PS  Y10, Y3, Y8
 	VMOVAPS      Y8, 288(R13)
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y1
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+7328(SB), Y5              // 125
+	VMOVUPS      vectors<>+7808(SB), Y5              // 125
 	VCMPPS       $21, Y5, Y1, Y1
 	VCMPPS       $21, Y5, Y2, Y2
 	VCMPPS       $21, Y5, Y3, Y3
@@ -42055,12 +41964,12 @@ panel6:
 	JZ           usual7
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y1
 	VANDPS       192(R13), Y0, Y2
 	VANDPS       224(R13), Y0, Y3
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+7328(SB), Y5              // 125
+	VMOVUPS      vectors<>+7808(SB), Y5              // 125
 	VCMPPS       $21, Y5, Y1, Y1
 	VMOVAPS      Y1, 320(R13)
 	VCMPPS       $21, Y5, Y2, Y2
@@ -42069,7 +41978,7 @@ panel6:
 	VMOVAPS      Y3, 384(R13)
 	VCMPPS       $21, Y5, Y0, Y5
 	VMOVAPS      Y5, 416(R13)
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VMOVAPS      32(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 448(R13)
@@ -42082,7 +41991,7 @@ panel6:
 	VMOVAPS      128(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 544(R13)
-	VMOVUPS      vectors<>+7360(SB), Y1              // 1.152922e+18
+	VMOVUPS      vectors<>+7840(SB), Y1              // 1.152922e+18
 	VMOVAPS      448(R13), Y2
 	VBLENDVPS    Y2, Y1, Y0, Y2
 	VMOVAPS      480(R13), Y3
@@ -42095,7 +42004,7 @@ panel6:
 	VMULPS       64(R13), Y3, Y3
 	VMULPS       96(R13), Y5, Y5
 	VMULPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+7168(SB), Y1              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y1              // 0x4afb0d
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y5, Y5
@@ -42104,26 +42013,26 @@ panel6:
 	VPSRLD       $23, Y3, Y6
 	VPSRLD       $23, Y5, Y7
 	VPSRLD       $23, Y1, Y8
-	VORPS        vectors<>+7200(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
-	VORPS        vectors<>+7200(SB), Y7, Y7          // 8388608
-	VORPS        vectors<>+7200(SB), Y8, Y8          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+7680(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+7680(SB), Y7, Y7          // 8388608
+	VORPS        vectors<>+7680(SB), Y8, Y8          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 576(R13)
-	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
-	VSUBPS       vectors<>+7232(SB), Y7, Y7          // 8388735
-	VSUBPS       vectors<>+7232(SB), Y8, Y8          // 8388735
-	VMOVUPS      vectors<>+7264(SB), Y0              // 0x7fffff
+	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y7, Y7          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y8, Y8          // 8388735
+	VMOVUPS      vectors<>+7744(SB), Y0              // 0x7fffff
 	VANDPS       Y0, Y2, Y2
 	VANDPS       Y0, Y3, Y3
 	VANDPS       Y0, Y5, Y5
 	VANDPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+7296(SB), Y1              // 0x3f3504f3
+	VMOVUPS      vectors<>+7776(SB), Y1              // 0x3f3504f3
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y5, Y5
 	VPADDD       Y1, Y0, Y1
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VSUBPS       Y0, Y2, Y2
 	VMOVAPS      Y2, 608(R13)
 	VSUBPS       Y0, Y3, Y3
@@ -42132,7 +42041,7 @@ panel6:
 	VMOVAPS      Y5, 672(R13)
 	VSUBPS       Y0, Y1, Y0
 	VMOVAPS      Y0, 704(R13)
-	VMOVUPS      vectors<>+7392(SB), Y0              // 60
+	VMOVUPS      vectors<>+7872(SB), Y0              // 60
 	VANDPS       448(R13), Y0, Y1
 	VANDPS       480(R13), Y0, Y2
 	VANDPS       512(R13), Y0, Y3
@@ -42142,7 +42051,7 @@ panel6:
 	VSUBPS       Y2, Y6, Y2
 	VSUBPS       Y3, Y7, Y3
 	VSUBPS       Y0, Y8, Y0
-	VMOVUPS      vectors<>+7424(SB), Y5              // +Inf
+	VMOVUPS      vectors<>+7904(SB), Y5              // +Inf
 	VMOVAPS      32(R13), Y6
 	VCMPPS       $17, Y5, Y6, Y6
 	VMOVAPS      64(R13), Y7
@@ -42167,10 +42076,10 @@ panel6:
 	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
 	VMOVAPS      128(R13), Y7
 	VCMPPS       $17, vectors<>+32(SB), Y7, Y7       // 0
-	VBLENDVPS    Y0, vectors<>+7456(SB), Y10, Y10    // NaN
-	VBLENDVPS    Y5, vectors<>+7456(SB), Y1, Y1      // NaN
-	VBLENDVPS    Y6, vectors<>+7456(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y7, vectors<>+7456(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y0, vectors<>+7936(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y5, vectors<>+7936(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y6, vectors<>+7936(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y7, vectors<>+7936(SB), Y3, Y3      // NaN
 	VMOVAPS      32(R13), Y0
 	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VMOVAPS      64(R13), Y5
@@ -42179,10 +42088,10 @@ panel6:
 	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
 	VMOVAPS      128(R13), Y7
 	VCMPPS       $0, vectors<>+32(SB), Y7, Y7        // 0
-	VBLENDVPS    Y0, vectors<>+7488(SB), Y10, Y10    // -Inf
-	VBLENDVPS    Y5, vectors<>+7488(SB), Y1, Y1      // -Inf
-	VBLENDVPS    Y6, vectors<>+7488(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y7, vectors<>+7488(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y0, vectors<>+7968(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y5, vectors<>+7968(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y6, vectors<>+7968(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y7, vectors<>+7968(SB), Y3, Y3      // -Inf
 	VMOVAPS      320(R13), Y0
 	VBLENDVPS    Y0, 608(R13), Y4, Y4
 	VMOVAPS      352(R13), Y0
@@ -42211,7 +42120,7 @@ panel6:
 	VMOVAPS      Y0, 256(R13)
 
 usual7:
-	VMOVUPS      vectors<>+6720(SB), Y0              // 2
+	VMOVUPS      vectors<>+7200(SB), Y0              // 2
 	VADDPS       Y0, Y4, Y1
 	VADDPS       Y0, Y9, Y2
 	VADDPS       Y0, Y11, Y3
@@ -42225,8 +42134,8 @@ usual7:
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
 	VMULPS       Y0, Y0, Y8
-	VMOVUPS      vectors<>+7968(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8448(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y5, Y13
 	VMOVAPS      Y10, Y14
@@ -42234,7 +42143,7 @@ usual7:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y7, Y15
 	VFMADD231PS  Y8, Y10, Y12
-	VMOVUPS      vectors<>+8032(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+8512(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y5, Y13
 	VFMADD213PS  Y10, Y6, Y14
 	VFMADD213PS  Y10, Y7, Y15
@@ -42248,13 +42157,13 @@ usual7:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD213PS  288(R13), Y0, Y10
 	VMOVAPS      160(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y4          // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y4          // 0.6931472
 	VMOVAPS      192(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      224(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      256(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y10         // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y10         // 0.6931472
 	TESTQ        $-1, AX
 	JZ           else8
 	VMOVUPS      Y4, (R10)
@@ -42392,8 +42301,8 @@ panel6:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+8096(SB), Y4              // 0.6366198
-	VMOVUPS      vectors<>+8128(SB), Y5              // 1.258291e+07
+	VMOVUPS      vectors<>+8576(SB), Y4              // 0.6366198
+	VMOVUPS      vectors<>+8608(SB), Y5              // 1.258291e+07
 	VMOVAPS      Y0, Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VMOVAPS      Y1, Y7
@@ -42407,7 +42316,7 @@ panel6:
 	VSUBPS       Y5, Y8, Y10
 	VMOVAPS      64(R13), Y11
 	VSUBPS       Y5, Y11, Y5
-	VMOVUPS      vectors<>+8160(SB), Y11             // 1.570796
+	VMOVUPS      vectors<>+8640(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
 	VFNMADD213PS Y0, Y11, Y12
 	VMOVAPS      Y9, Y13
@@ -42415,22 +42324,22 @@ panel6:
 	VMOVAPS      Y10, Y14
 	VFNMADD213PS Y2, Y11, Y14
 	VFNMADD213PS Y3, Y5, Y11
-	VMOVUPS      vectors<>+8192(SB), Y15             // -4.371139e-08
+	VMOVUPS      vectors<>+8672(SB), Y15             // -4.371139e-08
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+8224(SB), Y15             // -1.715125e-15
+	VMOVUPS      vectors<>+8704(SB), Y15             // -1.715125e-15
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+6656(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+8256(SB), Y15             // 32768
+	VMOVUPS      vectors<>+8736(SB), Y15             // 32768
 	VCMPPS       $21, Y15, Y5, Y5
 	VCMPPS       $21, Y15, Y9, Y9
 	VCMPPS       $21, Y15, Y10, Y10
@@ -42442,11 +42351,11 @@ panel6:
 	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS       vectors<>+6656(SB), Y0, Y4          // all but the sign
-	VCMPPS       $21, vectors<>+8256(SB), Y4, Y4     // 32768
+	VANDPS       vectors<>+7136(SB), Y0, Y4          // all but the sign
+	VCMPPS       $21, vectors<>+8736(SB), Y4, Y4     // 32768
 	VMOVAPS      Y4, 96(R13)
 	VANDPS       96(R13), Y0, Y0
-	VMULPS       vectors<>+8288(SB), Y0, Y0          // 7.70372e-34
+	VMULPS       vectors<>+8768(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y4                // 0
@@ -42458,9 +42367,9 @@ piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -42470,9 +42379,9 @@ piece8:
 	VADDPS       160(R13), Y10, Y10
 	VMOVAPS      Y10, 160(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -42486,19 +42395,19 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+8128(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+8608(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       160(R13), Y4, Y4
-	VMULPS       vectors<>+8160(SB), Y4, Y4          // 1.570796
+	VMULPS       vectors<>+8640(SB), Y4, Y4          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
-	VANDPS       vectors<>+6656(SB), Y1, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8256(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+7136(SB), Y1, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+8736(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y1, Y1
-	VMULPS       vectors<>+8288(SB), Y1, Y1          // 7.70372e-34
+	VMULPS       vectors<>+8768(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
@@ -42509,9 +42418,9 @@ piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -42520,9 +42429,9 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -42535,19 +42444,19 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+8128(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+8608(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
-	VMULPS       vectors<>+8160(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+8640(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
-	VANDPS       vectors<>+6656(SB), Y2, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8256(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+7136(SB), Y2, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+8736(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y2, Y2
-	VMULPS       vectors<>+8288(SB), Y2, Y2          // 7.70372e-34
+	VMULPS       vectors<>+8768(SB), Y2, Y2          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+608(SB), R12
@@ -42557,9 +42466,9 @@ piece10:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -42568,9 +42477,9 @@ piece10:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -42583,18 +42492,18 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VROUNDPS     $8, Y0, Y2
-	VADDPS       vectors<>+8128(SB), Y2, Y4          // 1.258291e+07
+	VADDPS       vectors<>+8608(SB), Y2, Y4          // 1.258291e+07
 	VMOVAPS      96(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
-	VMULPS       vectors<>+8160(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+8640(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
-	VANDPS       vectors<>+6656(SB), Y3, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8256(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+7136(SB), Y3, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+8736(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
-	VMULPS       vectors<>+8288(SB), Y3, Y3          // 7.70372e-34
+	VMULPS       vectors<>+8768(SB), Y3, Y3          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	VMOVUPS      vectors<>+32(SB), Y2                // 0
 	LEAQ         numbers<>+608(SB), R12
@@ -42604,9 +42513,9 @@ piece11:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
 	VSUBPS       Y1, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -42615,9 +42524,9 @@ piece11:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -42630,13 +42539,13 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VROUNDPS     $8, Y1, Y3
-	VADDPS       vectors<>+8128(SB), Y3, Y4          // 1.258291e+07
+	VADDPS       vectors<>+8608(SB), Y3, Y4          // 1.258291e+07
 	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VMOVAPS      Y5, 64(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
-	VMULPS       vectors<>+8160(SB), Y2, Y2          // 1.570796
+	VMULPS       vectors<>+8640(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
 usual7:
@@ -42644,8 +42553,8 @@ usual7:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
 	VMULPS       Y11, Y11, Y3
-	VMOVUPS      vectors<>+8352(SB), Y4              // -0.0001958666
-	VMOVUPS      vectors<>+8384(SB), Y5              // 0.008332743
+	VMOVUPS      vectors<>+8832(SB), Y4              // -0.0001958666
+	VMOVUPS      vectors<>+8864(SB), Y5              // 0.008332743
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -42653,7 +42562,7 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+8416(SB), Y4              // -0.1666666
+	VMOVUPS      vectors<>+8896(SB), Y4              // -0.1666666
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
@@ -42666,8 +42575,8 @@ usual7:
 	VFMADD213PS  Y13, Y10, Y13
 	VFMADD213PS  Y14, Y15, Y14
 	VFMADD213PS  Y11, Y4, Y11
-	VMOVUPS      vectors<>+8448(SB), Y4              // 2.446212e-05
-	VMOVUPS      vectors<>+8480(SB), Y5              // -0.001388758
+	VMOVUPS      vectors<>+8928(SB), Y4              // 2.446212e-05
+	VMOVUPS      vectors<>+8960(SB), Y5              // -0.001388758
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -42675,17 +42584,17 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+8512(SB), Y4              // 0.04166665
+	VMOVUPS      vectors<>+8992(SB), Y4              // 0.04166665
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
 	VFMADD231PS  Y3, Y5, Y4
-	VMOVUPS      vectors<>+8544(SB), Y5              // -0.5
+	VMOVUPS      vectors<>+9024(SB), Y5              // -0.5
 	VFMADD213PS  Y5, Y0, Y9
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -42704,7 +42613,7 @@ usual7:
 	VPSLLD       $30, Y8, Y8
 	VMOVAPS      64(R13), Y0
 	VPSLLD       $30, Y0, Y0
-	VMOVUPS      vectors<>+7072(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y8
@@ -42851,8 +42760,8 @@ panel6:
 	VMOVUPS      96(R10), Y3
 	MOVQ         40(DX), R12                         // to the next panel
 	LEAQ         (R10)(R12*4), R10
-	VMOVUPS      vectors<>+8096(SB), Y4              // 0.6366198
-	VMOVUPS      vectors<>+8576(SB), Y5              // 1.258291e+07
+	VMOVUPS      vectors<>+8576(SB), Y4              // 0.6366198
+	VMOVUPS      vectors<>+9056(SB), Y5              // 1.258291e+07
 	VMOVAPS      Y0, Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VMOVAPS      Y1, Y7
@@ -42866,7 +42775,7 @@ panel6:
 	VSUBPS       Y5, Y8, Y10
 	VMOVAPS      64(R13), Y11
 	VSUBPS       Y5, Y11, Y5
-	VMOVUPS      vectors<>+8160(SB), Y11             // 1.570796
+	VMOVUPS      vectors<>+8640(SB), Y11             // 1.570796
 	VMOVAPS      Y4, Y12
 	VFNMADD213PS Y0, Y11, Y12
 	VMOVAPS      Y9, Y13
@@ -42874,22 +42783,22 @@ panel6:
 	VMOVAPS      Y10, Y14
 	VFNMADD213PS Y2, Y11, Y14
 	VFNMADD213PS Y3, Y5, Y11
-	VMOVUPS      vectors<>+8192(SB), Y15             // -4.371139e-08
+	VMOVUPS      vectors<>+8672(SB), Y15             // -4.371139e-08
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+8224(SB), Y15             // -1.715125e-15
+	VMOVUPS      vectors<>+8704(SB), Y15             // -1.715125e-15
 	VFNMADD231PS Y15, Y4, Y12
 	VFNMADD231PS Y15, Y9, Y13
 	VFNMADD231PS Y15, Y10, Y14
 	VFNMADD231PS Y15, Y5, Y11
-	VMOVUPS      vectors<>+6656(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y9
 	VANDPS       Y4, Y2, Y10
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+8256(SB), Y15             // 32768
+	VMOVUPS      vectors<>+8736(SB), Y15             // 32768
 	VCMPPS       $21, Y15, Y5, Y5
 	VCMPPS       $21, Y15, Y9, Y9
 	VCMPPS       $21, Y15, Y10, Y10
@@ -42901,11 +42810,11 @@ panel6:
 	JZ           usual7
 
 	// The sine or cosine of a huge number needs many more digits of π.
-	VANDPS       vectors<>+6656(SB), Y0, Y4          // all but the sign
-	VCMPPS       $21, vectors<>+8256(SB), Y4, Y4     // 32768
+	VANDPS       vectors<>+7136(SB), Y0, Y4          // all but the sign
+	VCMPPS       $21, vectors<>+8736(SB), Y4, Y4     // 32768
 	VMOVAPS      Y4, 96(R13)
 	VANDPS       96(R13), Y0, Y0
-	VMULPS       vectors<>+8288(SB), Y0, Y0          // 7.70372e-34
+	VMULPS       vectors<>+8768(SB), Y0, Y0          // 7.70372e-34
 	VMOVAPS      Y0, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y4                // 0
@@ -42917,9 +42826,9 @@ piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -42929,9 +42838,9 @@ piece8:
 	VADDPS       160(R13), Y10, Y10
 	VMOVAPS      Y10, 160(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -42945,19 +42854,19 @@ piece8:
 	DECQ         R14
 	JNZ          piece8
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+8576(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+9056(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y6, Y6
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       160(R13), Y4, Y4
-	VMULPS       vectors<>+8160(SB), Y4, Y4          // 1.570796
+	VMULPS       vectors<>+8640(SB), Y4, Y4          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y4, Y12, Y12
-	VANDPS       vectors<>+6656(SB), Y1, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8256(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+7136(SB), Y1, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+8736(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y1, Y1
-	VMULPS       vectors<>+8288(SB), Y1, Y1          // 7.70372e-34
+	VMULPS       vectors<>+8768(SB), Y1, Y1          // 7.70372e-34
 	VMOVAPS      Y1, 128(R13)
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
@@ -42968,9 +42877,9 @@ piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -42979,9 +42888,9 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -42994,19 +42903,19 @@ piece9:
 	DECQ         R14
 	JNZ          piece9
 	VROUNDPS     $8, Y0, Y4
-	VADDPS       vectors<>+8576(SB), Y4, Y5          // 1.258291e+07
+	VADDPS       vectors<>+9056(SB), Y4, Y5          // 1.258291e+07
 	VMOVAPS      96(R13), Y9
 	VBLENDVPS    Y9, Y5, Y7, Y7
 	VSUBPS       Y4, Y0, Y4
 	VADDPS       Y1, Y4, Y1
-	VMULPS       vectors<>+8160(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+8640(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y13, Y13
-	VANDPS       vectors<>+6656(SB), Y2, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8256(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+7136(SB), Y2, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+8736(SB), Y0, Y0     // 32768
 	VMOVAPS      Y0, 96(R13)
 	VANDPS       96(R13), Y2, Y2
-	VMULPS       vectors<>+8288(SB), Y2, Y2          // 7.70372e-34
+	VMULPS       vectors<>+8768(SB), Y2, Y2          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y0                // 0
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	LEAQ         numbers<>+608(SB), R12
@@ -43016,9 +42925,9 @@ piece10:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
 	VSUBPS       Y0, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -43027,9 +42936,9 @@ piece10:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
 	VSUBPS       Y0, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -43042,18 +42951,18 @@ piece10:
 	DECQ         R14
 	JNZ          piece10
 	VROUNDPS     $8, Y0, Y2
-	VADDPS       vectors<>+8576(SB), Y2, Y4          // 1.258291e+07
+	VADDPS       vectors<>+9056(SB), Y2, Y4          // 1.258291e+07
 	VMOVAPS      96(R13), Y5
 	VBLENDVPS    Y5, Y4, Y8, Y8
 	VSUBPS       Y2, Y0, Y2
 	VADDPS       Y1, Y2, Y1
-	VMULPS       vectors<>+8160(SB), Y1, Y1          // 1.570796
+	VMULPS       vectors<>+8640(SB), Y1, Y1          // 1.570796
 	VMOVAPS      96(R13), Y0
 	VBLENDVPS    Y0, Y1, Y14, Y14
-	VANDPS       vectors<>+6656(SB), Y3, Y0          // all but the sign
-	VCMPPS       $21, vectors<>+8256(SB), Y0, Y0     // 32768
+	VANDPS       vectors<>+7136(SB), Y3, Y0          // all but the sign
+	VCMPPS       $21, vectors<>+8736(SB), Y0, Y0     // 32768
 	VANDPS       Y3, Y0, Y3
-	VMULPS       vectors<>+8288(SB), Y3, Y3          // 7.70372e-34
+	VMULPS       vectors<>+8768(SB), Y3, Y3          // 7.70372e-34
 	VMOVUPS      vectors<>+32(SB), Y1                // 0
 	VMOVUPS      vectors<>+32(SB), Y2                // 0
 	LEAQ         numbers<>+608(SB), R12
@@ -43063,9 +42972,9 @@ piece11:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+7936(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
-	VFNMADD231PS vectors<>+8320(SB), Y9, Y5          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
 	VSUBPS       Y1, Y9, Y10
 	VSUBPS       Y10, Y9, Y15
@@ -43074,9 +42983,9 @@ piece11:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+7936(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
-	VFNMADD231PS vectors<>+8320(SB), Y5, Y4          // 4
+	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y9
 	VSUBPS       Y9, Y5, Y10
@@ -43089,13 +42998,13 @@ piece11:
 	DECQ         R14
 	JNZ          piece11
 	VROUNDPS     $8, Y1, Y3
-	VADDPS       vectors<>+8576(SB), Y3, Y4          // 1.258291e+07
+	VADDPS       vectors<>+9056(SB), Y3, Y4          // 1.258291e+07
 	VMOVAPS      64(R13), Y5
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VMOVAPS      Y5, 64(R13)
 	VSUBPS       Y3, Y1, Y3
 	VADDPS       Y2, Y3, Y2
-	VMULPS       vectors<>+8160(SB), Y2, Y2          // 1.570796
+	VMULPS       vectors<>+8640(SB), Y2, Y2          // 1.570796
 	VBLENDVPS    Y0, Y2, Y11, Y11
 
 usual7:
@@ -43103,8 +43012,8 @@ usual7:
 	VMULPS       Y13, Y13, Y1
 	VMULPS       Y14, Y14, Y2
 	VMULPS       Y11, Y11, Y3
-	VMOVUPS      vectors<>+8352(SB), Y4              // -0.0001958666
-	VMOVUPS      vectors<>+8384(SB), Y5              // 0.008332743
+	VMOVUPS      vectors<>+8832(SB), Y4              // -0.0001958666
+	VMOVUPS      vectors<>+8864(SB), Y5              // 0.008332743
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -43112,7 +43021,7 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+8416(SB), Y4              // -0.1666666
+	VMOVUPS      vectors<>+8896(SB), Y4              // -0.1666666
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
@@ -43125,8 +43034,8 @@ usual7:
 	VFMADD213PS  Y13, Y10, Y13
 	VFMADD213PS  Y14, Y15, Y14
 	VFMADD213PS  Y11, Y4, Y11
-	VMOVUPS      vectors<>+8448(SB), Y4              // 2.446212e-05
-	VMOVUPS      vectors<>+8480(SB), Y5              // -0.001388758
+	VMOVUPS      vectors<>+8928(SB), Y4              // 2.446212e-05
+	VMOVUPS      vectors<>+8960(SB), Y5              // -0.001388758
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
 	VMOVAPS      Y4, Y10
@@ -43134,17 +43043,17 @@ usual7:
 	VMOVAPS      Y4, Y15
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+8512(SB), Y4              // 0.04166665
+	VMOVUPS      vectors<>+8992(SB), Y4              // 0.04166665
 	VFMADD213PS  Y4, Y0, Y9
 	VFMADD213PS  Y4, Y1, Y10
 	VFMADD213PS  Y4, Y2, Y15
 	VFMADD231PS  Y3, Y5, Y4
-	VMOVUPS      vectors<>+8544(SB), Y5              // -0.5
+	VMOVUPS      vectors<>+9024(SB), Y5              // -0.5
 	VFMADD213PS  Y5, Y0, Y9
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y15
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VFMADD213PS  Y4, Y9, Y0
 	VFMADD213PS  Y4, Y10, Y1
 	VFMADD213PS  Y4, Y15, Y2
@@ -43163,7 +43072,7 @@ usual7:
 	VPSLLD       $30, Y8, Y8
 	VMOVAPS      64(R13), Y0
 	VPSLLD       $30, Y0, Y0
-	VMOVUPS      vectors<>+7072(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y1              // the sign bit
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y7, Y7
 	VANDPS       Y1, Y8, Y8
@@ -43307,7 +43216,7 @@ panel6:
 	VMOVUPS      96(R11), Y3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -43316,7 +43225,7 @@ panel6:
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
 	VROUNDPS     $8, Y4, Y4
-	VMOVUPS      vectors<>+6720(SB), Y8              // 2
+	VMOVUPS      vectors<>+7200(SB), Y8              // 2
 	VFNMADD231PS Y8, Y5, Y0
 	VFNMADD231PS Y8, Y6, Y1
 	VFNMADD231PS Y8, Y7, Y2
@@ -43329,18 +43238,18 @@ panel6:
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VMOVUPS      vectors<>+8128(SB), Y8              // 1.258291e+07
+	VMOVUPS      vectors<>+8608(SB), Y8              // 1.258291e+07
 	VADDPS       Y8, Y4, Y9
 	VADDPS       Y8, Y5, Y10
 	VADDPS       Y8, Y6, Y11
 	VADDPS       Y8, Y7, Y8
 	VMOVAPS      Y8, 32(R13)
-	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
 	VFNMADD231PS Y8, Y4, Y0
 	VFNMADD231PS Y8, Y5, Y1
 	VFNMADD231PS Y8, Y6, Y2
 	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      vectors<>+8608(SB), Y4              // 3.141593
+	VMOVUPS      vectors<>+9088(SB), Y4              // 3.141593
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -43349,8 +43258,8 @@ panel6:
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
-	VMOVUPS      vectors<>+8384(SB), Y12             // 0.008332743
+	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
+	VMOVUPS      vectors<>+8864(SB), Y12             // 0.008332743
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -43358,7 +43267,7 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+8416(SB), Y8              // -0.1666666
+	VMOVUPS      vectors<>+8896(SB), Y8              // -0.1666666
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -43371,8 +43280,8 @@ panel6:
 	VFMADD213PS  Y1, Y14, Y1
 	VFMADD213PS  Y2, Y15, Y2
 	VFMADD213PS  Y4, Y8, Y4
-	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
-	VMOVUPS      vectors<>+8480(SB), Y12             // -0.001388758
+	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
+	VMOVUPS      vectors<>+8960(SB), Y12             // -0.001388758
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -43380,17 +43289,17 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+8512(SB), Y8              // 0.04166665
+	VMOVUPS      vectors<>+8992(SB), Y8              // 0.04166665
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+8544(SB), Y12             // -0.5
+	VMOVUPS      vectors<>+9024(SB), Y12             // -0.5
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VMOVUPS      vectors<>+7104(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
@@ -43409,7 +43318,7 @@ panel6:
 	VPSLLD       $30, Y11, Y11
 	VMOVAPS      32(R13), Y3
 	VPSLLD       $30, Y3, Y3
-	VMOVUPS      vectors<>+7072(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y5              // the sign bit
 	VANDPS       Y5, Y9, Y9
 	VANDPS       Y5, Y10, Y10
 	VANDPS       Y5, Y11, Y11
@@ -43552,7 +43461,7 @@ panel6:
 	VMOVUPS      96(R11), Y3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -43561,7 +43470,7 @@ panel6:
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
 	VROUNDPS     $8, Y4, Y4
-	VMOVUPS      vectors<>+6720(SB), Y8              // 2
+	VMOVUPS      vectors<>+7200(SB), Y8              // 2
 	VFNMADD231PS Y8, Y5, Y0
 	VFNMADD231PS Y8, Y6, Y1
 	VFNMADD231PS Y8, Y7, Y2
@@ -43574,18 +43483,18 @@ panel6:
 	VROUNDPS     $8, Y5, Y5
 	VROUNDPS     $8, Y6, Y6
 	VROUNDPS     $8, Y7, Y7
-	VMOVUPS      vectors<>+8576(SB), Y8              // 1.258291e+07
+	VMOVUPS      vectors<>+9056(SB), Y8              // 1.258291e+07
 	VADDPS       Y8, Y4, Y9
 	VADDPS       Y8, Y5, Y10
 	VADDPS       Y8, Y6, Y11
 	VADDPS       Y8, Y7, Y8
 	VMOVAPS      Y8, 32(R13)
-	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
 	VFNMADD231PS Y8, Y4, Y0
 	VFNMADD231PS Y8, Y5, Y1
 	VFNMADD231PS Y8, Y6, Y2
 	VFNMADD231PS Y8, Y7, Y3
-	VMOVUPS      vectors<>+8608(SB), Y4              // 3.141593
+	VMOVUPS      vectors<>+9088(SB), Y4              // 3.141593
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -43594,8 +43503,8 @@ panel6:
 	VMULPS       Y1, Y1, Y5
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y4, Y4, Y7
-	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
-	VMOVUPS      vectors<>+8384(SB), Y12             // 0.008332743
+	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
+	VMOVUPS      vectors<>+8864(SB), Y12             // 0.008332743
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -43603,7 +43512,7 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+8416(SB), Y8              // -0.1666666
+	VMOVUPS      vectors<>+8896(SB), Y8              // -0.1666666
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -43616,8 +43525,8 @@ panel6:
 	VFMADD213PS  Y1, Y14, Y1
 	VFMADD213PS  Y2, Y15, Y2
 	VFMADD213PS  Y4, Y8, Y4
-	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
-	VMOVUPS      vectors<>+8480(SB), Y12             // -0.001388758
+	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
+	VMOVUPS      vectors<>+8960(SB), Y12             // -0.001388758
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -43625,17 +43534,17 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+8512(SB), Y8              // 0.04166665
+	VMOVUPS      vectors<>+8992(SB), Y8              // 0.04166665
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+8544(SB), Y12             // -0.5
+	VMOVUPS      vectors<>+9024(SB), Y12             // -0.5
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VMOVUPS      vectors<>+7104(SB), Y8              // 1
 	VFMADD213PS  Y8, Y13, Y3
 	VFMADD213PS  Y8, Y14, Y5
 	VFMADD213PS  Y8, Y15, Y6
@@ -43654,7 +43563,7 @@ panel6:
 	VPSLLD       $30, Y11, Y11
 	VMOVAPS      32(R13), Y3
 	VPSLLD       $30, Y3, Y3
-	VMOVUPS      vectors<>+7072(SB), Y5              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y5              // the sign bit
 	VANDPS       Y5, Y9, Y9
 	VANDPS       Y5, Y10, Y10
 	VANDPS       Y5, Y11, Y11
@@ -43798,12 +43707,12 @@ panel6:
 	VMOVUPS      96(R11), Y2
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6656(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+8640(SB), Y7              // 25
+	VMOVUPS      vectors<>+9120(SB), Y7              // 25
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
@@ -43812,13 +43721,13 @@ panel6:
 	VADDPS       Y5, Y5, Y5
 	VADDPS       Y6, Y6, Y6
 	VADDPS       Y3, Y3, Y3
-	VMOVUPS      vectors<>+7744(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+8224(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
-	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+7776(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+8256(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -43830,18 +43739,18 @@ panel6:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+7808(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+7840(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+8288(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+8320(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -43849,17 +43758,17 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+7872(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+8352(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+7904(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+8384(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -43876,7 +43785,7 @@ panel6:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+7936(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+8416(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -43889,7 +43798,7 @@ panel6:
 	VADDPS       Y13, Y13, Y13
 	VADDPS       Y14, Y14, Y14
 	VADDPS       Y8, Y8, Y8
-	VMOVUPS      vectors<>+6624(SB), Y3              // 1
+	VMOVUPS      vectors<>+7104(SB), Y3              // 1
 	VADDPS       Y3, Y12, Y4
 	VADDPS       Y3, Y13, Y5
 	VADDPS       Y3, Y14, Y6
@@ -43898,7 +43807,7 @@ panel6:
 	VDIVPS       Y5, Y13, Y5
 	VDIVPS       Y6, Y14, Y6
 	VDIVPS       Y3, Y8, Y3
-	VMOVUPS      vectors<>+7072(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y7              // the sign bit
 	VANDPS       32(R13), Y7, Y8
 	VANDPS       Y7, Y0, Y0
 	VANDPS       Y7, Y1, Y1
@@ -44042,18 +43951,18 @@ panel6:
 	VMOVUPS      96(R11), Y2
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6656(SB), Y3              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+7744(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+8224(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
-	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+7776(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+8256(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -44065,18 +43974,18 @@ panel6:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+7808(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+7840(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+8288(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+8320(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -44084,17 +43993,17 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+7872(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+8352(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+7904(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+8384(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
@@ -44111,7 +44020,7 @@ panel6:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+7936(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+8416(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -44124,13 +44033,13 @@ panel6:
 	VADDPS       Y13, Y13, Y13
 	VADDPS       Y14, Y14, Y14
 	VADDPS       Y8, Y8, Y8
-	VMOVUPS      vectors<>+8672(SB), Y3              // 1e+20
+	VMOVUPS      vectors<>+9152(SB), Y3              // 1e+20
 	VMINPS       Y12, Y3, Y4
 	VMINPS       Y13, Y3, Y5
 	VMINPS       Y14, Y3, Y6
 	VMINPS       Y8, Y3, Y3
-	VMOVUPS      vectors<>+6720(SB), Y7              // 2
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VMOVUPS      vectors<>+7200(SB), Y7              // 2
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
 	VMOVAPS      Y4, Y10
 	VFMADD213PS  Y9, Y7, Y10
 	VMOVAPS      Y5, Y11
@@ -44146,7 +44055,7 @@ panel6:
 	VADDPS       Y11, Y13, Y11
 	VADDPS       Y15, Y14, Y15
 	VADDPS       Y9, Y8, Y9
-	VMOVUPS      vectors<>+7072(SB), Y3              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y3              // the sign bit
 	VANDPS       32(R13), Y3, Y4
 	VANDPS       Y3, Y0, Y0
 	VANDPS       Y3, Y1, Y1
@@ -44285,18 +44194,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6656(SB), Y5              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y5              // all but the sign
 	VANDPS       Y5, Y1, Y1
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
 	VANDPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+7744(SB), Y4              // 89.55462
+	VMOVUPS      vectors<>+8224(SB), Y4              // 89.55462
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+6784(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+7776(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+8256(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -44308,18 +44217,18 @@ panel6:
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
 	VSUBPS       Y6, Y4, Y6
-	VMOVUPS      vectors<>+6848(SB), Y13             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+6880(SB), Y13             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
 	VFNMADD231PS Y13, Y10, Y1
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+7808(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+7840(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+8288(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+8320(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -44327,17 +44236,17 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7872(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+8352(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+7904(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+8384(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+7040(SB), Y6              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
@@ -44354,7 +44263,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y4, Y4
-	VMOVUPS      vectors<>+7936(SB), Y6              // 0.25
+	VMOVUPS      vectors<>+8416(SB), Y6              // 0.25
 	VSUBPS       Y6, Y7, Y10
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
@@ -44367,7 +44276,7 @@ panel6:
 	VADDPS       Y11, Y11, Y11
 	VADDPS       Y12, Y12, Y12
 	VADDPS       Y13, Y13, Y13
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VADDPS       Y1, Y10, Y10
 	VADDPS       Y1, Y11, Y11
 	VADDPS       Y1, Y12, Y12
@@ -44457,7 +44366,7 @@ done1:
 // asin32AVX2 computes asin(a).
 //
 // func asin32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·asin32AVX2(SB), 0, $480-16
+TEXT ·asin32AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -44515,158 +44424,100 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
-	VMOVAPS      32(R13), Y4
-	VFNMADD132PS 32(R13), Y0, Y4
-	VMOVAPS      64(R13), Y5
-	VFNMADD132PS 64(R13), Y0, Y5
-	VMOVAPS      96(R13), Y6
-	VFNMADD132PS 96(R13), Y0, Y6
-	VMOVAPS      128(R13), Y7
-	VFNMADD231PS 128(R13), Y7, Y0
-	VSQRTPS      Y4, Y4
-	VSQRTPS      Y5, Y5
-	VSQRTPS      Y6, Y6
-	VSQRTPS      Y0, Y0
-	VMOVUPS      vectors<>+7040(SB), Y7              // 0.5
-	VMULPS       Y7, Y4, Y8
-	VMULPS       Y7, Y5, Y9
-	VMULPS       Y7, Y6, Y10
-	VMULPS       Y7, Y0, Y7
-	VCMPPS       $17, Y1, Y8, Y8
-	VMOVAPS      Y8, 192(R13)
-	VCMPPS       $17, Y2, Y9, Y9
-	VMOVAPS      Y9, 224(R13)
-	VCMPPS       $17, Y3, Y10, Y10
-	VMOVAPS      Y10, 256(R13)
-	VCMPPS       $17, 160(R13), Y7, Y7
-	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+6720(SB), Y7              // 2
-	VMULPS       Y7, Y4, Y8
-	VMULPS       Y7, Y5, Y9
-	VMULPS       Y7, Y6, Y10
-	VMULPS       Y7, Y0, Y7
-	VCMPPS       $17, Y1, Y8, Y8
-	VMOVAPS      Y8, 320(R13)
-	VCMPPS       $17, Y2, Y9, Y9
-	VMOVAPS      Y9, 352(R13)
-	VCMPPS       $17, Y3, Y10, Y10
-	VMOVAPS      Y10, 384(R13)
-	VCMPPS       $17, 160(R13), Y7, Y7
-	VMOVAPS      Y7, 416(R13)
-	VMOVUPS      vectors<>+7072(SB), Y7              // the sign bit
-	VXORPS       Y7, Y4, Y8
-	VXORPS       Y7, Y5, Y9
-	VXORPS       Y7, Y6, Y10
-	VXORPS       Y7, Y0, Y7
-	VANDPS       192(R13), Y4, Y11
-	VANDPS       224(R13), Y5, Y12
-	VANDPS       256(R13), Y6, Y13
-	VANDPS       288(R13), Y0, Y14
-	VSUBPS       Y11, Y1, Y11
-	VSUBPS       Y12, Y2, Y12
-	VSUBPS       Y13, Y3, Y13
-	VMOVAPS      160(R13), Y15
-	VSUBPS       Y14, Y15, Y14
-	VMOVAPS      320(R13), Y15
-	VBLENDVPS    Y15, Y8, Y11, Y11
-	VMOVAPS      352(R13), Y8
-	VBLENDVPS    Y8, Y9, Y12, Y12
-	VMOVAPS      384(R13), Y8
-	VBLENDVPS    Y8, Y10, Y13, Y13
-	VMOVAPS      416(R13), Y8
-	VBLENDVPS    Y8, Y7, Y14, Y14
-	VANDPS       192(R13), Y1, Y7
-	VANDPS       224(R13), Y2, Y8
-	VANDPS       256(R13), Y3, Y9
-	VMOVAPS      160(R13), Y10
-	VANDPS       288(R13), Y10, Y10
-	VADDPS       Y7, Y4, Y7
-	VADDPS       Y8, Y5, Y8
-	VADDPS       Y9, Y6, Y9
-	VADDPS       Y10, Y0, Y10
-	VMOVAPS      320(R13), Y0
-	VBLENDVPS    Y0, Y1, Y7, Y7
-	VMOVAPS      352(R13), Y0
-	VBLENDVPS    Y0, Y2, Y8, Y8
-	VMOVAPS      384(R13), Y0
-	VBLENDVPS    Y0, Y3, Y9, Y9
-	VMOVAPS      416(R13), Y0
-	VBLENDVPS    Y0, 160(R13), Y10, Y10
-	VDIVPS       Y7, Y11, Y7
-	VDIVPS       Y8, Y12, Y8
-	VDIVPS       Y9, Y13, Y9
-	VDIVPS       Y10, Y14, Y10
-	VMOVUPS      vectors<>+8160(SB), Y0              // 1.570796
-	VMOVUPS      vectors<>+8704(SB), Y1              // 0.7853982
-	VANDPS       192(R13), Y1, Y2
-	VANDPS       224(R13), Y1, Y3
-	VANDPS       256(R13), Y1, Y4
-	VANDPS       288(R13), Y1, Y1
-	VMOVAPS      320(R13), Y5
-	VBLENDVPS    Y5, Y0, Y2, Y2
-	VMOVAPS      352(R13), Y5
-	VBLENDVPS    Y5, Y0, Y3, Y3
-	VMOVAPS      384(R13), Y5
-	VBLENDVPS    Y5, Y0, Y4, Y4
-	VMOVAPS      416(R13), Y5
-	VBLENDVPS    Y5, Y0, Y1, Y1
-	VMOVAPS      Y1, 160(R13)
-	VMULPS       Y7, Y7, Y0
-	VMULPS       Y8, Y8, Y1
-	VMULPS       Y9, Y9, Y5
-	VMULPS       Y10, Y10, Y6
-	VMOVUPS      vectors<>+8736(SB), Y11             // -0.05594484
-	VMOVUPS      vectors<>+8768(SB), Y12             // 0.1042917
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y12, Y0, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD213PS  Y12, Y1, Y14
-	VMOVAPS      Y11, Y15
-	VFMADD213PS  Y12, Y5, Y15
-	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+8800(SB), Y11             // -0.1422822
-	VFMADD213PS  Y11, Y0, Y13
-	VFMADD213PS  Y11, Y1, Y14
-	VFMADD213PS  Y11, Y5, Y15
-	VFMADD231PS  Y6, Y12, Y11
-	VMOVUPS      vectors<>+8832(SB), Y12             // 0.1999826
-	VFMADD213PS  Y12, Y0, Y13
-	VFMADD213PS  Y12, Y1, Y14
-	VFMADD213PS  Y12, Y5, Y15
-	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+8864(SB), Y11             // -0.3333332
-	VFMADD213PS  Y11, Y0, Y13
-	VFMADD213PS  Y11, Y1, Y14
-	VFMADD213PS  Y11, Y5, Y15
-	VFMADD231PS  Y6, Y12, Y11
-	VMULPS       Y0, Y13, Y0
-	VMULPS       Y1, Y14, Y1
-	VMULPS       Y5, Y15, Y5
-	VMULPS       Y6, Y11, Y6
-	VFMADD213PS  Y7, Y0, Y7
-	VFMADD213PS  Y8, Y1, Y8
-	VFMADD213PS  Y9, Y5, Y9
-	VFMADD213PS  Y10, Y6, Y10
-	VADDPS       Y7, Y2, Y7
-	VADDPS       Y8, Y3, Y8
-	VADDPS       Y9, Y4, Y9
-	VADDPS       160(R13), Y10, Y10
-	VMOVUPS      vectors<>+7072(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+7200(SB), Y4              // 2
+	VMOVAPS      Y1, Y5
+	VFNMADD213PS Y4, Y4, Y5
+	VMOVAPS      Y2, Y6
+	VFNMADD213PS Y4, Y4, Y6
+	VMOVAPS      Y3, Y7
+	VFNMADD213PS Y4, Y4, Y7
+	VFNMADD213PS Y4, Y0, Y4
+	VSQRTPS      Y5, Y8
+	VSQRTPS      Y6, Y9
+	VSQRTPS      Y7, Y10
+	VSQRTPS      Y4, Y11
+	VMOVAPS      Y11, 160(R13)
+	VMULPS       Y1, Y1, Y11
+	VMULPS       Y2, Y2, Y12
+	VMULPS       Y3, Y3, Y13
+	VMULPS       Y0, Y0, Y14
+	VMOVUPS      vectors<>+8416(SB), Y15             // 0.25
+	VMULPS       Y15, Y5, Y5
+	VMULPS       Y15, Y6, Y6
+	VMULPS       Y15, Y7, Y7
+	VMULPS       Y15, Y4, Y15
+	VMINPS       Y5, Y11, Y5
+	VMINPS       Y6, Y12, Y6
+	VMINPS       Y7, Y13, Y7
+	VMINPS       Y15, Y14, Y15
+	VMOVUPS      vectors<>+9184(SB), Y4              // 0.03820645
+	VMOVUPS      vectors<>+9216(SB), Y11             // 0.02649428
+	VMOVAPS      Y4, Y12
+	VFMADD213PS  Y11, Y5, Y12
+	VMOVAPS      Y4, Y13
+	VFMADD213PS  Y11, Y6, Y13
+	VMOVAPS      Y4, Y14
+	VFMADD213PS  Y11, Y7, Y14
+	VFMADD231PS  Y15, Y4, Y11
+	VMOVUPS      vectors<>+9248(SB), Y4              // 0.0450107
+	VFMADD213PS  Y4, Y5, Y12
+	VFMADD213PS  Y4, Y6, Y13
+	VFMADD213PS  Y4, Y7, Y14
+	VFMADD231PS  Y15, Y11, Y4
+	VMOVUPS      vectors<>+9280(SB), Y11             // 0.07498809
+	VFMADD213PS  Y11, Y5, Y12
+	VFMADD213PS  Y11, Y6, Y13
+	VFMADD213PS  Y11, Y7, Y14
+	VFMADD231PS  Y15, Y4, Y11
+	VMOVUPS      vectors<>+9312(SB), Y4              // 0.1666667
+	VFMADD213PS  Y4, Y5, Y12
+	VFMADD213PS  Y4, Y6, Y13
+	VFMADD213PS  Y4, Y7, Y14
+	VFMADD231PS  Y15, Y11, Y4
+	VMULPS       Y12, Y5, Y12
+	VMULPS       Y13, Y6, Y13
+	VMULPS       Y14, Y7, Y14
+	VMULPS       Y4, Y15, Y4
+	VMOVUPS      vectors<>+7520(SB), Y5              // 0.5
+	VCMPPS       $17, Y1, Y5, Y6
+	VCMPPS       $17, Y2, Y5, Y7
+	VCMPPS       $17, Y3, Y5, Y11
+	VCMPPS       $17, Y0, Y5, Y15
+	VBLENDVPS    Y6, Y8, Y1, Y8
+	VBLENDVPS    Y7, Y9, Y2, Y9
+	VBLENDVPS    Y11, Y10, Y3, Y10
+	VBLENDVPS    Y15, 160(R13), Y0, Y15
+	VFMADD213PS  Y8, Y12, Y8
+	VFMADD213PS  Y9, Y13, Y9
+	VFMADD213PS  Y10, Y14, Y10
+	VFMADD213PS  Y15, Y4, Y15
+	VCMPPS       $17, Y1, Y5, Y1
+	VCMPPS       $17, Y2, Y5, Y2
+	VCMPPS       $17, Y3, Y5, Y3
+	VCMPPS       $17, Y0, Y5, Y0
+	VMOVUPS      vectors<>+8640(SB), Y4              // 1.570796
+	VSUBPS       Y8, Y4, Y5
+	VSUBPS       Y9, Y4, Y6
+	VSUBPS       Y10, Y4, Y7
+	VSUBPS       Y15, Y4, Y4
+	VBLENDVPS    Y1, Y5, Y8, Y8
+	VBLENDVPS    Y2, Y6, Y9, Y9
+	VBLENDVPS    Y3, Y7, Y10, Y10
+	VBLENDVPS    Y0, Y4, Y15, Y15
+	VMOVUPS      vectors<>+7552(SB), Y0              // the sign bit
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VXORPS       Y1, Y7, Y1
-	VXORPS       Y2, Y8, Y2
-	VXORPS       Y3, Y9, Y3
-	VXORPS       Y0, Y10, Y0
+	VXORPS       Y1, Y8, Y1
+	VXORPS       Y2, Y9, Y2
+	VXORPS       Y3, Y10, Y3
+	VXORPS       Y0, Y15, Y0
 	TESTQ        $-1, AX
 	JZ           else7
 	VMOVUPS      Y1, (R10)
@@ -44747,7 +44598,7 @@ done1:
 // acos32AVX2 computes acos(a).
 //
 // func acos32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·acos32AVX2(SB), 0, $480-16
+TEXT ·acos32AVX2(SB), 0, $224-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -44798,175 +44649,129 @@ panel6:
 	VMOVUPS      (R11), Y0
 	VMOVAPS      Y0, 32(R13)
 	VMOVUPS      32(R11), Y0
-	VMOVAPS      Y0, 64(R13)
-	VMOVUPS      64(R11), Y0
-	VMOVAPS      Y0, 96(R13)
-	VMOVUPS      96(R11), Y0
-	VMOVAPS      Y0, 128(R13)
+	VMOVUPS      64(R11), Y1
+	VMOVUPS      96(R11), Y2
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
-	VMOVAPS      32(R13), Y1
-	VFNMADD132PS 32(R13), Y0, Y1
-	VMOVAPS      64(R13), Y2
-	VFNMADD132PS 64(R13), Y0, Y2
-	VMOVAPS      96(R13), Y3
-	VFNMADD132PS 96(R13), Y0, Y3
-	VMOVAPS      128(R13), Y4
-	VFNMADD231PS 128(R13), Y4, Y0
-	VSQRTPS      Y1, Y1
-	VSQRTPS      Y2, Y2
-	VSQRTPS      Y3, Y3
-	VSQRTPS      Y0, Y0
-	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
-	VANDPS       32(R13), Y0, Y4
-	VANDPS       64(R13), Y0, Y5
-	VANDPS       96(R13), Y0, Y6
-	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+7040(SB), Y7              // 0.5
-	VMULPS       Y7, Y4, Y8
-	VMULPS       Y7, Y5, Y9
-	VMULPS       Y7, Y6, Y10
-	VMULPS       Y7, Y0, Y7
-	VCMPPS       $17, Y1, Y8, Y8
-	VMOVAPS      Y8, 192(R13)
-	VCMPPS       $17, Y2, Y9, Y9
-	VMOVAPS      Y9, 224(R13)
-	VCMPPS       $17, Y3, Y10, Y10
-	VMOVAPS      Y10, 256(R13)
-	VCMPPS       $17, 160(R13), Y7, Y7
-	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+6720(SB), Y7              // 2
-	VMULPS       Y7, Y4, Y8
-	VMULPS       Y7, Y5, Y9
-	VMULPS       Y7, Y6, Y10
-	VMULPS       Y7, Y0, Y7
-	VCMPPS       $17, Y1, Y8, Y8
-	VMOVAPS      Y8, 320(R13)
-	VCMPPS       $17, Y2, Y9, Y9
-	VMOVAPS      Y9, 352(R13)
-	VCMPPS       $17, Y3, Y10, Y10
-	VMOVAPS      Y10, 384(R13)
-	VCMPPS       $17, 160(R13), Y7, Y7
-	VMOVAPS      Y7, 416(R13)
-	VMOVUPS      vectors<>+7072(SB), Y7              // the sign bit
-	VXORPS       Y7, Y4, Y8
-	VXORPS       Y7, Y5, Y9
-	VXORPS       Y7, Y6, Y10
-	VXORPS       Y7, Y0, Y7
-	VANDPS       192(R13), Y4, Y11
-	VANDPS       224(R13), Y5, Y12
-	VANDPS       256(R13), Y6, Y13
-	VANDPS       288(R13), Y0, Y14
-	VSUBPS       Y11, Y1, Y11
-	VSUBPS       Y12, Y2, Y12
-	VSUBPS       Y13, Y3, Y13
-	VMOVAPS      160(R13), Y15
-	VSUBPS       Y14, Y15, Y14
-	VMOVAPS      320(R13), Y15
-	VBLENDVPS    Y15, Y8, Y11, Y11
-	VMOVAPS      352(R13), Y8
-	VBLENDVPS    Y8, Y9, Y12, Y12
-	VMOVAPS      384(R13), Y8
-	VBLENDVPS    Y8, Y10, Y13, Y13
-	VMOVAPS      416(R13), Y8
-	VBLENDVPS    Y8, Y7, Y14, Y14
-	VANDPS       192(R13), Y1, Y7
-	VANDPS       224(R13), Y2, Y8
-	VANDPS       256(R13), Y3, Y9
-	VMOVAPS      160(R13), Y10
-	VANDPS       288(R13), Y10, Y10
-	VADDPS       Y7, Y4, Y7
-	VADDPS       Y8, Y5, Y8
-	VADDPS       Y9, Y6, Y9
-	VADDPS       Y10, Y0, Y10
-	VMOVAPS      320(R13), Y0
-	VBLENDVPS    Y0, Y1, Y7, Y7
-	VMOVAPS      352(R13), Y0
-	VBLENDVPS    Y0, Y2, Y8, Y8
-	VMOVAPS      384(R13), Y0
-	VBLENDVPS    Y0, Y3, Y9, Y9
-	VMOVAPS      416(R13), Y0
-	VBLENDVPS    Y0, 160(R13), Y10, Y10
-	VDIVPS       Y7, Y11, Y7
-	VDIVPS       Y8, Y12, Y8
-	VDIVPS       Y9, Y13, Y9
-	VDIVPS       Y10, Y14, Y10
-	VMOVUPS      vectors<>+8160(SB), Y0              // 1.570796
-	VMOVUPS      vectors<>+8704(SB), Y1              // 0.7853982
-	VANDPS       192(R13), Y1, Y2
-	VANDPS       224(R13), Y1, Y3
-	VANDPS       256(R13), Y1, Y4
-	VANDPS       288(R13), Y1, Y1
-	VMOVAPS      320(R13), Y5
-	VBLENDVPS    Y5, Y0, Y2, Y2
-	VMOVAPS      352(R13), Y5
-	VBLENDVPS    Y5, Y0, Y3, Y3
-	VMOVAPS      384(R13), Y5
-	VBLENDVPS    Y5, Y0, Y4, Y4
-	VMOVAPS      416(R13), Y5
-	VBLENDVPS    Y5, Y0, Y1, Y1
-	VMOVAPS      Y1, 160(R13)
-	VMULPS       Y7, Y7, Y0
-	VMULPS       Y8, Y8, Y1
-	VMULPS       Y9, Y9, Y5
-	VMULPS       Y10, Y10, Y6
-	VMOVUPS      vectors<>+8736(SB), Y11             // -0.05594484
-	VMOVUPS      vectors<>+8768(SB), Y12             // 0.1042917
-	VMOVAPS      Y11, Y13
-	VFMADD213PS  Y12, Y0, Y13
-	VMOVAPS      Y11, Y14
-	VFMADD213PS  Y12, Y1, Y14
-	VMOVAPS      Y11, Y15
-	VFMADD213PS  Y12, Y5, Y15
-	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+8800(SB), Y11             // -0.1422822
-	VFMADD213PS  Y11, Y0, Y13
-	VFMADD213PS  Y11, Y1, Y14
-	VFMADD213PS  Y11, Y5, Y15
-	VFMADD231PS  Y6, Y12, Y11
-	VMOVUPS      vectors<>+8832(SB), Y12             // 0.1999826
-	VFMADD213PS  Y12, Y0, Y13
-	VFMADD213PS  Y12, Y1, Y14
-	VFMADD213PS  Y12, Y5, Y15
-	VFMADD231PS  Y6, Y11, Y12
-	VMOVUPS      vectors<>+8864(SB), Y11             // -0.3333332
-	VFMADD213PS  Y11, Y0, Y13
-	VFMADD213PS  Y11, Y1, Y14
-	VFMADD213PS  Y11, Y5, Y15
-	VFMADD231PS  Y6, Y12, Y11
-	VMULPS       Y0, Y13, Y0
-	VMULPS       Y1, Y14, Y1
-	VMULPS       Y5, Y15, Y5
-	VMULPS       Y6, Y11, Y6
-	VFMADD213PS  Y7, Y0, Y7
-	VFMADD213PS  Y8, Y1, Y8
-	VFMADD213PS  Y9, Y5, Y9
-	VFMADD213PS  Y10, Y6, Y10
-	VADDPS       Y7, Y2, Y7
-	VADDPS       Y8, Y3, Y8
-	VADDPS       Y9, Y4, Y9
-	VADDPS       160(R13), Y10, Y10
-	VMOVUPS      vectors<>+8608(SB), Y0              // 3.141593
-	VSUBPS       Y7, Y0, Y1
-	VSUBPS       Y8, Y0, Y2
-	VSUBPS       Y9, Y0, Y3
-	VSUBPS       Y10, Y0, Y0
-	VMOVAPS      32(R13), Y4
-	VBLENDVPS    Y4, Y1, Y7, Y7
-	VMOVAPS      64(R13), Y1
-	VBLENDVPS    Y1, Y2, Y8, Y8
-	VMOVAPS      96(R13), Y1
-	VBLENDVPS    Y1, Y3, Y9, Y9
-	VMOVAPS      128(R13), Y1
-	VBLENDVPS    Y1, Y0, Y10, Y10
+	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
+	VANDPS       32(R13), Y3, Y4
+	VANDPS       Y3, Y0, Y5
+	VANDPS       Y3, Y1, Y6
+	VANDPS       Y3, Y2, Y3
+	VMOVUPS      vectors<>+7200(SB), Y7              // 2
+	VMOVAPS      Y4, Y8
+	VFNMADD213PS Y7, Y7, Y8
+	VMOVAPS      Y5, Y9
+	VFNMADD213PS Y7, Y7, Y9
+	VMOVAPS      Y6, Y10
+	VFNMADD213PS Y7, Y7, Y10
+	VFNMADD213PS Y7, Y3, Y7
+	VSQRTPS      Y8, Y11
+	VMOVAPS      Y11, 64(R13)
+	VSQRTPS      Y9, Y11
+	VMOVAPS      Y11, 96(R13)
+	VSQRTPS      Y10, Y11
+	VMOVAPS      Y11, 128(R13)
+	VSQRTPS      Y7, Y11
+	VMOVAPS      Y11, 160(R13)
+	VMULPS       Y4, Y4, Y11
+	VMULPS       Y5, Y5, Y12
+	VMULPS       Y6, Y6, Y13
+	VMULPS       Y3, Y3, Y14
+	VMOVUPS      vectors<>+8416(SB), Y15             // 0.25
+	VMULPS       Y15, Y8, Y8
+	VMULPS       Y15, Y9, Y9
+	VMULPS       Y15, Y10, Y10
+	VMULPS       Y15, Y7, Y15
+	VMINPS       Y8, Y11, Y8
+	VMINPS       Y9, Y12, Y9
+	VMINPS       Y10, Y13, Y10
+	VMINPS       Y15, Y14, Y15
+	VMOVUPS      vectors<>+9184(SB), Y7              // 0.03820645
+	VMOVUPS      vectors<>+9216(SB), Y11             // 0.02649428
+	VMOVAPS      Y7, Y12
+	VFMADD213PS  Y11, Y8, Y12
+	VMOVAPS      Y7, Y13
+	VFMADD213PS  Y11, Y9, Y13
+	VMOVAPS      Y7, Y14
+	VFMADD213PS  Y11, Y10, Y14
+	VFMADD231PS  Y15, Y7, Y11
+	VMOVUPS      vectors<>+9248(SB), Y7              // 0.0450107
+	VFMADD213PS  Y7, Y8, Y12
+	VFMADD213PS  Y7, Y9, Y13
+	VFMADD213PS  Y7, Y10, Y14
+	VFMADD231PS  Y15, Y11, Y7
+	VMOVUPS      vectors<>+9280(SB), Y11             // 0.07498809
+	VFMADD213PS  Y11, Y8, Y12
+	VFMADD213PS  Y11, Y9, Y13
+	VFMADD213PS  Y11, Y10, Y14
+	VFMADD231PS  Y15, Y7, Y11
+	VMOVUPS      vectors<>+9312(SB), Y7              // 0.1666667
+	VFMADD213PS  Y7, Y8, Y12
+	VFMADD213PS  Y7, Y9, Y13
+	VFMADD213PS  Y7, Y10, Y14
+	VFMADD231PS  Y15, Y11, Y7
+	VMULPS       Y12, Y8, Y12
+	VMULPS       Y13, Y9, Y13
+	VMULPS       Y14, Y10, Y14
+	VMULPS       Y7, Y15, Y7
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VCMPPS       $17, Y4, Y8, Y9
+	VCMPPS       $17, Y5, Y8, Y10
+	VCMPPS       $17, Y6, Y8, Y11
+	VCMPPS       $17, Y3, Y8, Y8
+	VBLENDVPS    Y9, 64(R13), Y4, Y9
+	VBLENDVPS    Y10, 96(R13), Y5, Y10
+	VBLENDVPS    Y11, 128(R13), Y6, Y11
+	VBLENDVPS    Y8, 160(R13), Y3, Y8
+	VFMADD213PS  Y9, Y12, Y9
+	VFMADD213PS  Y10, Y13, Y10
+	VFMADD213PS  Y11, Y14, Y11
+	VFMADD213PS  Y8, Y7, Y8
+	VMOVUPS      vectors<>+7552(SB), Y7              // the sign bit
+	VANDPS       32(R13), Y7, Y12
+	VANDPS       Y7, Y0, Y13
+	VANDPS       Y7, Y1, Y14
+	VANDPS       Y7, Y2, Y7
+	VXORPS       Y12, Y9, Y12
+	VXORPS       Y13, Y10, Y13
+	VXORPS       Y14, Y11, Y14
+	VXORPS       Y7, Y8, Y7
+	VMOVUPS      vectors<>+32(SB), Y8                // 0
+	VMOVAPS      32(R13), Y9
+	VCMPPS       $17, Y8, Y9, Y9
+	VCMPPS       $17, Y8, Y0, Y0
+	VCMPPS       $17, Y8, Y1, Y1
+	VCMPPS       $17, Y8, Y2, Y8
+	VMOVUPS      vectors<>+9088(SB), Y2              // 3.141593
+	VANDPS       Y2, Y9, Y9
+	VANDPS       Y2, Y0, Y0
+	VANDPS       Y2, Y1, Y1
+	VANDPS       Y2, Y8, Y2
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
+	VCMPPS       $17, Y4, Y8, Y4
+	VCMPPS       $17, Y5, Y8, Y5
+	VCMPPS       $17, Y6, Y8, Y6
+	VCMPPS       $17, Y3, Y8, Y3
+	VADDPS       Y12, Y9, Y9
+	VADDPS       Y13, Y0, Y0
+	VADDPS       Y14, Y1, Y1
+	VADDPS       Y7, Y2, Y2
+	VMOVUPS      vectors<>+8640(SB), Y8              // 1.570796
+	VSUBPS       Y12, Y8, Y12
+	VSUBPS       Y13, Y8, Y13
+	VSUBPS       Y14, Y8, Y14
+	VSUBPS       Y7, Y8, Y7
+	VBLENDVPS    Y4, Y9, Y12, Y12
+	VBLENDVPS    Y5, Y0, Y13, Y13
+	VBLENDVPS    Y6, Y1, Y14, Y14
+	VBLENDVPS    Y3, Y2, Y7, Y7
 	TESTQ        $-1, AX
 	JZ           else7
-	VMOVUPS      Y7, (R10)
-	VMOVUPS      Y8, 32(R10)
-	VMOVUPS      Y9, 64(R10)
-	VMOVUPS      Y10, 96(R10)
+	VMOVUPS      Y12, (R10)
+	VMOVUPS      Y13, 32(R10)
+	VMOVUPS      Y14, 64(R10)
+	VMOVUPS      Y7, 96(R10)
 	JMP          end8
 
 else7:
@@ -44975,21 +44780,21 @@ else7:
 	JZ           else9
 	CMPQ         R14, $1
 	JZ           else10
-	VMOVUPS      Y7, (R10)
-	VMOVUPS      Y8, 32(R10)
-	VMOVUPS      Y9, 64(R10)
-	VMOVUPS      Y10, 96(R10)
+	VMOVUPS      Y12, (R10)
+	VMOVUPS      Y13, 32(R10)
+	VMOVUPS      Y14, 64(R10)
+	VMOVUPS      Y7, 96(R10)
 	JMP          end11
 
 else10:
-	VMOVNTPS     Y7, (R10)
-	VMOVNTPS     Y8, 32(R10)
-	VMOVNTPS     Y9, 64(R10)
-	VMOVNTPS     Y10, 96(R10)
+	VMOVNTPS     Y12, (R10)
+	VMOVNTPS     Y13, 32(R10)
+	VMOVNTPS     Y14, 64(R10)
+	VMOVNTPS     Y7, 96(R10)
 
 end11:
-	VADDPS       Y8, Y7, Y0
-	VADDPS       Y10, Y9, Y1
+	VADDPS       Y13, Y12, Y0
+	VADDPS       Y7, Y14, Y1
 	VADDPS       Y1, Y0, Y1
 	VADDPS       0(R13), Y1, Y1
 	VMOVAPS      Y1, 0(R13)
@@ -44997,13 +44802,13 @@ end11:
 
 else9:
 	VMOVUPS      (R10), Y0
-	VMULPS       Y0, Y7, Y0
+	VMULPS       Y0, Y12, Y0
 	VMOVUPS      32(R10), Y1
-	VFMADD231PS  Y1, Y8, Y0
+	VFMADD231PS  Y1, Y13, Y0
 	VMOVUPS      64(R10), Y1
-	VFMADD231PS  Y1, Y9, Y0
+	VFMADD231PS  Y1, Y14, Y0
 	VMOVUPS      96(R10), Y1
-	VFMADD231PS  Y1, Y10, Y0
+	VFMADD231PS  Y1, Y7, Y0
 	VADDPS       0(R13), Y0, Y0
 	VMOVAPS      Y0, 0(R13)
 
@@ -45041,7 +44846,7 @@ done1:
 // atan32AVX2 computes atan(a).
 //
 // func atan32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·atan32AVX2(SB), 0, $320-16
+TEXT ·atan32AVX2(SB), 0, $448-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -45099,126 +44904,128 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
-	VMULPS       vectors<>+6624(SB), Y4, Y4          // 1
-	VCMPPS       $17, Y1, Y4, Y5
-	VMOVAPS      Y5, 160(R13)
-	VCMPPS       $17, Y2, Y4, Y5
-	VMOVAPS      Y5, 192(R13)
-	VCMPPS       $17, Y3, Y4, Y5
-	VMOVAPS      Y5, 224(R13)
-	VCMPPS       $17, Y0, Y4, Y4
-	VMOVAPS      Y4, 256(R13)
-	VMOVUPS      vectors<>+6720(SB), Y4              // 2
-	VMULPS       vectors<>+6624(SB), Y4, Y4          // 1
+	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
 	VCMPPS       $17, Y1, Y4, Y5
 	VCMPPS       $17, Y2, Y4, Y6
 	VCMPPS       $17, Y3, Y4, Y7
 	VCMPPS       $17, Y0, Y4, Y4
-	VMOVUPS      vectors<>+7072(SB), Y8              // the sign bit
-	VXORPS       vectors<>+6624(SB), Y8, Y8          // 1
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
-	VANDPS       160(R13), Y9, Y9
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
-	VANDPS       192(R13), Y10, Y10
-	VMOVUPS      vectors<>+6624(SB), Y11             // 1
-	VANDPS       224(R13), Y11, Y11
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
-	VANDPS       256(R13), Y12, Y12
-	VSUBPS       Y9, Y1, Y9
-	VSUBPS       Y10, Y2, Y10
-	VSUBPS       Y11, Y3, Y11
-	VSUBPS       Y12, Y0, Y12
-	VBLENDVPS    Y5, Y8, Y9, Y9
-	VBLENDVPS    Y6, Y8, Y10, Y10
-	VBLENDVPS    Y7, Y8, Y11, Y11
-	VBLENDVPS    Y4, Y8, Y12, Y12
-	VANDPS       160(R13), Y1, Y8
-	VANDPS       192(R13), Y2, Y13
-	VANDPS       224(R13), Y3, Y14
-	VANDPS       256(R13), Y0, Y15
-	VADDPS       vectors<>+6624(SB), Y8, Y8          // 1
-	VADDPS       vectors<>+6624(SB), Y13, Y13        // 1
-	VADDPS       vectors<>+6624(SB), Y14, Y14        // 1
-	VADDPS       vectors<>+6624(SB), Y15, Y15        // 1
-	VBLENDVPS    Y5, Y1, Y8, Y8
-	VBLENDVPS    Y6, Y2, Y13, Y13
-	VBLENDVPS    Y7, Y3, Y14, Y14
-	VBLENDVPS    Y4, Y0, Y15, Y15
-	VDIVPS       Y8, Y9, Y8
-	VDIVPS       Y13, Y10, Y13
-	VDIVPS       Y14, Y11, Y14
-	VDIVPS       Y15, Y12, Y15
-	VMOVUPS      vectors<>+8160(SB), Y0              // 1.570796
-	VMOVUPS      vectors<>+8704(SB), Y1              // 0.7853982
-	VANDPS       160(R13), Y1, Y2
-	VANDPS       192(R13), Y1, Y3
-	VANDPS       224(R13), Y1, Y9
-	VANDPS       256(R13), Y1, Y1
-	VBLENDVPS    Y5, Y0, Y2, Y2
-	VBLENDVPS    Y6, Y0, Y3, Y3
-	VBLENDVPS    Y7, Y0, Y9, Y9
-	VBLENDVPS    Y4, Y0, Y1, Y1
-	VMOVAPS      Y1, 160(R13)
-	VMULPS       Y8, Y8, Y0
-	VMULPS       Y13, Y13, Y1
-	VMULPS       Y14, Y14, Y4
-	VMULPS       Y15, Y15, Y5
-	VMOVUPS      vectors<>+8736(SB), Y6              // -0.05594484
-	VMOVUPS      vectors<>+8768(SB), Y7              // 0.1042917
-	VMOVAPS      Y6, Y10
-	VFMADD213PS  Y7, Y0, Y10
-	VMOVAPS      Y6, Y11
-	VFMADD213PS  Y7, Y1, Y11
-	VMOVAPS      Y6, Y12
-	VFMADD213PS  Y7, Y4, Y12
-	VFMADD231PS  Y5, Y6, Y7
-	VMOVUPS      vectors<>+8800(SB), Y6              // -0.1422822
-	VFMADD213PS  Y6, Y0, Y10
-	VFMADD213PS  Y6, Y1, Y11
-	VFMADD213PS  Y6, Y4, Y12
-	VFMADD231PS  Y5, Y7, Y6
-	VMOVUPS      vectors<>+8832(SB), Y7              // 0.1999826
-	VFMADD213PS  Y7, Y0, Y10
-	VFMADD213PS  Y7, Y1, Y11
-	VFMADD213PS  Y7, Y4, Y12
-	VFMADD231PS  Y5, Y6, Y7
-	VMOVUPS      vectors<>+8864(SB), Y6              // -0.3333332
-	VFMADD213PS  Y6, Y0, Y10
-	VFMADD213PS  Y6, Y1, Y11
-	VFMADD213PS  Y6, Y4, Y12
-	VFMADD231PS  Y5, Y7, Y6
-	VMULPS       Y0, Y10, Y0
-	VMULPS       Y1, Y11, Y1
+	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VANDPS       Y8, Y5, Y5
+	VMOVAPS      Y5, 160(R13)
+	VANDPS       Y8, Y6, Y6
+	VMOVAPS      Y6, 192(R13)
+	VANDPS       Y8, Y7, Y7
+	VMOVAPS      Y7, 224(R13)
+	VANDPS       Y8, Y4, Y4
+	VMOVAPS      Y4, 256(R13)
+	VMOVUPS      vectors<>+7200(SB), Y4              // 2
+	VCMPPS       $17, Y4, Y1, Y5
+	VCMPPS       $17, Y4, Y2, Y6
+	VCMPPS       $17, Y4, Y3, Y7
+	VCMPPS       $17, Y4, Y0, Y4
+	VANDPS       Y8, Y5, Y5
+	VANDPS       Y8, Y6, Y6
+	VMOVAPS      Y6, 288(R13)
+	VANDPS       Y8, Y7, Y7
+	VMOVAPS      Y7, 320(R13)
+	VANDPS       Y8, Y4, Y8
+	VMOVAPS      Y8, 352(R13)
+	VMOVUPS      vectors<>+9344(SB), Y4              // 1e+30
+	VMINPS       Y1, Y4, Y1
+	VMINPS       Y2, Y4, Y2
+	VMINPS       Y3, Y4, Y3
+	VMINPS       Y0, Y4, Y0
+	VMOVAPS      160(R13), Y4
+	VFMSUB231PS  Y5, Y1, Y4
+	VMOVAPS      288(R13), Y6
+	VFMSUB213PS  192(R13), Y2, Y6
+	VMOVAPS      320(R13), Y7
+	VFMSUB213PS  224(R13), Y3, Y7
+	VMOVAPS      352(R13), Y8
+	VFMSUB213PS  256(R13), Y0, Y8
+	VFMADD132PS  160(R13), Y5, Y1
+	VMOVAPS      192(R13), Y9
+	VFMADD213PS  288(R13), Y2, Y9
+	VMOVAPS      224(R13), Y2
+	VFMADD213PS  320(R13), Y3, Y2
+	VMOVAPS      256(R13), Y3
+	VFMADD213PS  352(R13), Y0, Y3
+	VDIVPS       Y1, Y4, Y1
+	VDIVPS       Y9, Y6, Y9
+	VDIVPS       Y2, Y7, Y2
+	VDIVPS       Y3, Y8, Y3
+	VMULPS       Y1, Y1, Y0
+	VMULPS       Y9, Y9, Y4
+	VMULPS       Y2, Y2, Y6
+	VMULPS       Y3, Y3, Y7
+	VMOVUPS      vectors<>+9376(SB), Y8              // -0.05594484
+	VMOVUPS      vectors<>+9408(SB), Y10             // 0.1042917
+	VMOVAPS      Y8, Y11
+	VFMADD213PS  Y10, Y0, Y11
+	VMOVAPS      Y8, Y12
+	VFMADD213PS  Y10, Y4, Y12
+	VMOVAPS      Y8, Y13
+	VFMADD213PS  Y10, Y6, Y13
+	VFMADD231PS  Y7, Y8, Y10
+	VMOVUPS      vectors<>+9440(SB), Y8              // -0.1422822
+	VFMADD213PS  Y8, Y0, Y11
+	VFMADD213PS  Y8, Y4, Y12
+	VFMADD213PS  Y8, Y6, Y13
+	VFMADD231PS  Y7, Y10, Y8
+	VMOVUPS      vectors<>+9472(SB), Y10             // 0.1999826
+	VFMADD213PS  Y10, Y0, Y11
+	VFMADD213PS  Y10, Y4, Y12
+	VFMADD213PS  Y10, Y6, Y13
+	VFMADD231PS  Y7, Y8, Y10
+	VMOVUPS      vectors<>+9504(SB), Y8              // -0.3333332
+	VFMADD213PS  Y8, Y0, Y11
+	VFMADD213PS  Y8, Y4, Y12
+	VFMADD213PS  Y8, Y6, Y13
+	VFMADD231PS  Y7, Y10, Y8
+	VMOVUPS      vectors<>+9536(SB), Y10             // 0.7853982
+	VFNMADD213PS vectors<>+8640(SB), Y5, Y10         // 1.570796
+	VMOVAPS      Y10, 384(R13)
+	VMOVUPS      vectors<>+9536(SB), Y5              // 0.7853982
+	VMOVAPS      288(R13), Y10
+	VFNMADD213PS vectors<>+8640(SB), Y10, Y5         // 1.570796
+	VMOVUPS      vectors<>+9536(SB), Y10             // 0.7853982
+	VMOVAPS      320(R13), Y14
+	VFNMADD213PS vectors<>+8640(SB), Y14, Y10        // 1.570796
+	VMOVUPS      vectors<>+9536(SB), Y14             // 0.7853982
+	VMOVAPS      352(R13), Y15
+	VFNMADD213PS vectors<>+8640(SB), Y15, Y14        // 1.570796
+	VMULPS       Y0, Y11, Y0
 	VMULPS       Y4, Y12, Y4
-	VMULPS       Y5, Y6, Y5
-	VFMADD213PS  Y8, Y0, Y8
-	VFMADD213PS  Y13, Y1, Y13
-	VFMADD213PS  Y14, Y4, Y14
-	VFMADD213PS  Y15, Y5, Y15
-	VADDPS       Y8, Y2, Y8
-	VADDPS       Y13, Y3, Y13
-	VADDPS       Y14, Y9, Y14
-	VADDPS       160(R13), Y15, Y15
-	VMOVUPS      vectors<>+7072(SB), Y0              // the sign bit
-	VANDPS       32(R13), Y0, Y1
-	VANDPS       64(R13), Y0, Y2
-	VANDPS       96(R13), Y0, Y3
+	VMULPS       Y6, Y13, Y6
+	VMULPS       Y7, Y8, Y7
+	VFMADD213PS  Y1, Y0, Y1
+	VFMADD213PS  Y9, Y4, Y9
+	VFMADD213PS  Y2, Y6, Y2
+	VFMADD213PS  Y3, Y7, Y3
+	VMOVAPS      160(R13), Y0
+	VFMADD231PS  384(R13), Y0, Y1
+	VFMADD231PS  192(R13), Y5, Y9
+	VFMADD231PS  224(R13), Y10, Y2
+	VFMADD231PS  256(R13), Y14, Y3
+	VMOVUPS      vectors<>+7552(SB), Y0              // the sign bit
+	VANDPS       32(R13), Y0, Y4
+	VANDPS       64(R13), Y0, Y5
+	VANDPS       96(R13), Y0, Y6
 	VANDPS       128(R13), Y0, Y0
-	VXORPS       Y1, Y8, Y1
-	VXORPS       Y2, Y13, Y2
-	VXORPS       Y3, Y14, Y3
-	VXORPS       Y0, Y15, Y0
+	VXORPS       Y4, Y1, Y4
+	VXORPS       Y5, Y9, Y5
+	VXORPS       Y6, Y2, Y6
+	VXORPS       Y0, Y3, Y0
 	TESTQ        $-1, AX
 	JZ           else7
-	VMOVUPS      Y1, (R10)
-	VMOVUPS      Y2, 32(R10)
-	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      Y5, 32(R10)
+	VMOVUPS      Y6, 64(R10)
 	VMOVUPS      Y0, 96(R10)
 	JMP          end8
 
@@ -45228,37 +45035,37 @@ else7:
 	JZ           else9
 	CMPQ         R14, $1
 	JZ           else10
-	VMOVUPS      Y1, (R10)
-	VMOVUPS      Y2, 32(R10)
-	VMOVUPS      Y3, 64(R10)
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      Y5, 32(R10)
+	VMOVUPS      Y6, 64(R10)
 	VMOVUPS      Y0, 96(R10)
 	JMP          end11
 
 else10:
-	VMOVNTPS     Y1, (R10)
-	VMOVNTPS     Y2, 32(R10)
-	VMOVNTPS     Y3, 64(R10)
+	VMOVNTPS     Y4, (R10)
+	VMOVNTPS     Y5, 32(R10)
+	VMOVNTPS     Y6, 64(R10)
 	VMOVNTPS     Y0, 96(R10)
 
 end11:
-	VADDPS       Y2, Y1, Y4
-	VADDPS       Y0, Y3, Y5
-	VADDPS       Y5, Y4, Y5
-	VADDPS       0(R13), Y5, Y5
-	VMOVAPS      Y5, 0(R13)
+	VADDPS       Y5, Y4, Y1
+	VADDPS       Y0, Y6, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       0(R13), Y2, Y2
+	VMOVAPS      Y2, 0(R13)
 	JMP          end12
 
 else9:
-	VMOVUPS      (R10), Y4
-	VMULPS       Y4, Y1, Y4
-	VMOVUPS      32(R10), Y1
-	VFMADD231PS  Y1, Y2, Y4
-	VMOVUPS      64(R10), Y1
-	VFMADD231PS  Y1, Y3, Y4
-	VMOVUPS      96(R10), Y1
-	VFMADD231PS  Y1, Y0, Y4
-	VADDPS       0(R13), Y4, Y4
-	VMOVAPS      Y4, 0(R13)
+	VMOVUPS      (R10), Y1
+	VMULPS       Y1, Y4, Y1
+	VMOVUPS      32(R10), Y2
+	VFMADD231PS  Y2, Y5, Y1
+	VMOVUPS      64(R10), Y2
+	VFMADD231PS  Y2, Y6, Y1
+	VMOVUPS      96(R10), Y2
+	VFMADD231PS  Y2, Y0, Y1
+	VADDPS       0(R13), Y1, Y1
+	VMOVAPS      Y1, 0(R13)
 
 end12:
 
@@ -45352,12 +45159,12 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+8896(SB), Y4              // 6
+	VMOVUPS      vectors<>+9568(SB), Y4              // 6
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
@@ -45368,8 +45175,8 @@ panel6:
 	VMULPS       Y3, Y3, Y5
 	VMOVAPS      160(R13), Y6
 	VMULPS       160(R13), Y6, Y6
-	VMOVUPS      vectors<>+8928(SB), Y7              // 7.882497e-05
-	VMOVUPS      vectors<>+8960(SB), Y8              // -0.0008018855
+	VMOVUPS      vectors<>+9600(SB), Y7              // 7.882497e-05
+	VMOVUPS      vectors<>+9632(SB), Y8              // -0.0008018855
 	VMOVAPS      Y7, Y9
 	VFMADD213PS  Y8, Y0, Y9
 	VMOVAPS      Y7, Y10
@@ -45377,27 +45184,27 @@ panel6:
 	VMOVAPS      Y7, Y11
 	VFMADD213PS  Y8, Y5, Y11
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      vectors<>+8992(SB), Y7              // 0.005189312
+	VMOVUPS      vectors<>+9664(SB), Y7              // 0.005189312
 	VFMADD213PS  Y7, Y0, Y9
 	VFMADD213PS  Y7, Y4, Y10
 	VFMADD213PS  Y7, Y5, Y11
 	VFMADD231PS  Y6, Y8, Y7
-	VMOVUPS      vectors<>+9024(SB), Y8              // -0.02685433
+	VMOVUPS      vectors<>+9696(SB), Y8              // -0.02685433
 	VFMADD213PS  Y8, Y0, Y9
 	VFMADD213PS  Y8, Y4, Y10
 	VFMADD213PS  Y8, Y5, Y11
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      vectors<>+9056(SB), Y7              // 0.112836
+	VMOVUPS      vectors<>+9728(SB), Y7              // 0.112836
 	VFMADD213PS  Y7, Y0, Y9
 	VFMADD213PS  Y7, Y4, Y10
 	VFMADD213PS  Y7, Y5, Y11
 	VFMADD231PS  Y6, Y8, Y7
-	VMOVUPS      vectors<>+9088(SB), Y8              // -0.3761263
+	VMOVUPS      vectors<>+9760(SB), Y8              // -0.3761263
 	VFMADD213PS  Y8, Y0, Y9
 	VFMADD213PS  Y8, Y4, Y10
 	VFMADD213PS  Y8, Y5, Y11
 	VFMADD231PS  Y6, Y7, Y8
-	VMOVUPS      vectors<>+9120(SB), Y7              // 1.128379
+	VMOVUPS      vectors<>+9792(SB), Y7              // 1.128379
 	VFMADD213PS  Y7, Y0, Y9
 	VFMADD213PS  Y7, Y4, Y10
 	VFMADD213PS  Y7, Y5, Y11
@@ -45410,7 +45217,7 @@ panel6:
 	VMOVAPS      Y11, 256(R13)
 	VMULPS       160(R13), Y7, Y7
 	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+9152(SB), Y7              // 2.5
+	VMOVUPS      vectors<>+9824(SB), Y7              // 2.5
 	VSUBPS       Y7, Y1, Y8
 	VSUBPS       Y7, Y2, Y9
 	VSUBPS       Y7, Y3, Y10
@@ -45424,8 +45231,8 @@ panel6:
 	VDIVPS       Y13, Y9, Y13
 	VDIVPS       Y14, Y10, Y14
 	VDIVPS       Y7, Y11, Y7
-	VMOVUPS      vectors<>+9184(SB), Y8              // 0.0008173316
-	VMOVUPS      vectors<>+9216(SB), Y9              // -0.002564251
+	VMOVUPS      vectors<>+9856(SB), Y8              // 0.0008173316
+	VMOVUPS      vectors<>+9888(SB), Y9              // -0.002564251
 	VMOVAPS      Y8, Y10
 	VFMADD213PS  Y9, Y12, Y10
 	VMOVAPS      Y8, Y11
@@ -45433,32 +45240,32 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y9, Y14, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+9248(SB), Y8              // -0.003985004
+	VMOVUPS      vectors<>+9920(SB), Y8              // -0.003985004
 	VFMADD213PS  Y8, Y12, Y10
 	VFMADD213PS  Y8, Y13, Y11
 	VFMADD213PS  Y8, Y14, Y15
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+9280(SB), Y9              // 0.03991397
+	VMOVUPS      vectors<>+9952(SB), Y9              // 0.03991397
 	VFMADD213PS  Y9, Y12, Y10
 	VFMADD213PS  Y9, Y13, Y11
 	VFMADD213PS  Y9, Y14, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+9312(SB), Y8              // -0.1250335
+	VMOVUPS      vectors<>+9984(SB), Y8              // -0.1250335
 	VFMADD213PS  Y8, Y12, Y10
 	VFMADD213PS  Y8, Y13, Y11
 	VFMADD213PS  Y8, Y14, Y15
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+9344(SB), Y9              // 0.2517135
+	VMOVUPS      vectors<>+10016(SB), Y9             // 0.2517135
 	VFMADD213PS  Y9, Y12, Y10
 	VFMADD213PS  Y9, Y13, Y11
 	VFMADD213PS  Y9, Y14, Y15
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+9376(SB), Y8              // -0.3717367
+	VMOVUPS      vectors<>+10048(SB), Y8             // -0.3717367
 	VFMADD213PS  Y8, Y12, Y10
 	VFMADD213PS  Y8, Y13, Y11
 	VFMADD213PS  Y8, Y14, Y15
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+9408(SB), Y9              // 0.2108064
+	VMOVUPS      vectors<>+10080(SB), Y9             // 0.2108064
 	VFMADD213PS  Y9, Y10, Y12
 	VMOVAPS      Y12, 320(R13)
 	VFMADD213PS  Y9, Y11, Y13
@@ -45467,18 +45274,18 @@ panel6:
 	VMOVAPS      Y14, 384(R13)
 	VFMADD231PS  Y7, Y8, Y9
 	VMOVAPS      Y9, 416(R13)
-	VMOVUPS      vectors<>+7072(SB), Y7              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y7              // the sign bit
 	VXORPS       Y7, Y0, Y0
 	VXORPS       Y7, Y4, Y4
 	VXORPS       Y7, Y5, Y5
 	VXORPS       Y7, Y6, Y7
-	VMOVUPS      vectors<>+6752(SB), Y6              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y6              // -88.02969
 	VMAXPS       Y0, Y6, Y0
 	VMAXPS       Y4, Y6, Y4
 	VMAXPS       Y5, Y6, Y5
 	VMAXPS       Y7, Y6, Y7
-	VMOVUPS      vectors<>+6784(SB), Y6              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y6              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y0, Y9
 	VFMADD213PS  Y8, Y6, Y9
 	VMOVAPS      Y4, Y10
@@ -45490,18 +45297,18 @@ panel6:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y6, Y8
-	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y0
 	VFNMADD231PS Y15, Y13, Y4
 	VFNMADD231PS Y15, Y14, Y5
 	VFNMADD231PS Y15, Y8, Y7
-	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y0
 	VFNMADD231PS Y15, Y13, Y4
 	VFNMADD231PS Y15, Y14, Y5
 	VFNMADD231PS Y15, Y8, Y7
-	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y0, Y13
 	VMOVAPS      Y8, Y14
@@ -45509,22 +45316,22 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y0, Y13
 	VFMADD213PS  Y8, Y4, Y14
 	VFMADD213PS  Y8, Y5, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y4, Y14
 	VFMADD213PS  Y12, Y5, Y15
 	VFMADD231PS  Y7, Y8, Y12
-	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y0, Y13
 	VFMADD213PS  Y8, Y4, Y14
 	VFMADD213PS  Y8, Y5, Y15
 	VFMADD231PS  Y7, Y12, Y8
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VFMADD213PS  Y12, Y0, Y13
 	VFMADD213PS  Y12, Y4, Y14
 	VFMADD213PS  Y12, Y5, Y15
@@ -45554,7 +45361,7 @@ panel6:
 	VBLENDVPS    Y2, 224(R13), Y10, Y10
 	VBLENDVPS    Y3, 256(R13), Y11, Y11
 	VBLENDVPS    Y12, 288(R13), Y6, Y6
-	VMOVUPS      vectors<>+7072(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y0              // the sign bit
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
@@ -45701,7 +45508,7 @@ panel6:
 	VCMPPS       $17, Y6, Y2, Y2
 	VCMPPS       $17, Y7, Y3, Y3
 	VCMPPS       $17, Y8, Y4, Y4
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
 	VANDPS       Y9, Y1, Y1
 	VANDPS       Y9, Y2, Y2
 	VANDPS       Y9, Y3, Y3
@@ -45845,13 +45652,13 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+9440(SB), Y0              // 200
+	VMOVUPS      vectors<>+10112(SB), Y0             // 200
 	VMINPS       32(R13), Y0, Y1
 	VMINPS       64(R13), Y0, Y2
 	VMINPS       96(R13), Y0, Y3
 	VMINPS       128(R13), Y0, Y0
 	VMOVAPS      Y0, 160(R13)
-	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y0              // 0.5
 	VADDPS       Y0, Y1, Y4
 	VADDPS       Y0, Y2, Y5
 	VADDPS       Y0, Y3, Y6
@@ -45864,7 +45671,7 @@ panel6:
 	VCMPPS       $17, Y8, Y5, Y5
 	VCMPPS       $17, Y9, Y6, Y6
 	VCMPPS       $17, Y10, Y0, Y0
-	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VMOVUPS      vectors<>+7104(SB), Y11             // 1
 	VANDPS       Y11, Y4, Y4
 	VANDPS       Y11, Y5, Y5
 	VANDPS       Y11, Y6, Y6
@@ -45878,12 +45685,12 @@ panel6:
 	VSUBPS       Y6, Y3, Y6
 	VMOVAPS      160(R13), Y0
 	VSUBPS       Y11, Y0, Y11
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       Y0, Y1, Y7
 	VANDPS       Y0, Y2, Y8
 	VANDPS       Y0, Y3, Y9
 	VANDPS       160(R13), Y0, Y0
-	VMOVUPS      vectors<>+7040(SB), Y10             // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y10             // 0.5
 	VCMPPS       $17, Y10, Y7, Y7
 	VCMPPS       $17, Y10, Y8, Y8
 	VCMPPS       $17, Y10, Y9, Y9
@@ -45892,8 +45699,8 @@ panel6:
 	VBLENDVPS    Y8, Y2, Y5, Y5
 	VBLENDVPS    Y9, Y3, Y6, Y6
 	VBLENDVPS    Y10, 160(R13), Y11, Y11
-	VMOVUPS      vectors<>+9472(SB), Y0              // -0.0002275333
-	VMOVUPS      vectors<>+9504(SB), Y7              // -0.001093422
+	VMOVUPS      vectors<>+10144(SB), Y0             // -0.0002275333
+	VMOVUPS      vectors<>+10176(SB), Y7             // -0.001093422
 	VMOVAPS      Y0, Y8
 	VFMADD213PS  Y7, Y4, Y8
 	VMOVAPS      Y0, Y9
@@ -45901,37 +45708,37 @@ panel6:
 	VMOVAPS      Y0, Y10
 	VFMADD213PS  Y7, Y6, Y10
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+9536(SB), Y0              // 0.007221611
+	VMOVUPS      vectors<>+10208(SB), Y0             // 0.007221611
 	VFMADD213PS  Y0, Y4, Y8
 	VFMADD213PS  Y0, Y5, Y9
 	VFMADD213PS  Y0, Y6, Y10
 	VFMADD231PS  Y11, Y7, Y0
-	VMOVUPS      vectors<>+9568(SB), Y7              // -0.009635406
+	VMOVUPS      vectors<>+10240(SB), Y7             // -0.009635406
 	VFMADD213PS  Y7, Y4, Y8
 	VFMADD213PS  Y7, Y5, Y9
 	VFMADD213PS  Y7, Y6, Y10
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+9600(SB), Y0              // -0.04219797
+	VMOVUPS      vectors<>+10272(SB), Y0             // -0.04219797
 	VFMADD213PS  Y0, Y4, Y8
 	VFMADD213PS  Y0, Y5, Y9
 	VFMADD213PS  Y0, Y6, Y10
 	VFMADD231PS  Y11, Y7, Y0
-	VMOVUPS      vectors<>+9632(SB), Y7              // 0.1665395
+	VMOVUPS      vectors<>+10304(SB), Y7             // 0.1665395
 	VFMADD213PS  Y7, Y4, Y8
 	VFMADD213PS  Y7, Y5, Y9
 	VFMADD213PS  Y7, Y6, Y10
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+9664(SB), Y0              // -0.04200263
+	VMOVUPS      vectors<>+10336(SB), Y0             // -0.04200263
 	VFMADD213PS  Y0, Y4, Y8
 	VFMADD213PS  Y0, Y5, Y9
 	VFMADD213PS  Y0, Y6, Y10
 	VFMADD231PS  Y11, Y7, Y0
-	VMOVUPS      vectors<>+9696(SB), Y7              // -0.6558781
+	VMOVUPS      vectors<>+10368(SB), Y7             // -0.6558781
 	VFMADD213PS  Y7, Y4, Y8
 	VFMADD213PS  Y7, Y5, Y9
 	VFMADD213PS  Y7, Y6, Y10
 	VFMADD231PS  Y11, Y0, Y7
-	VMOVUPS      vectors<>+9728(SB), Y0              // 0.5772157
+	VMOVUPS      vectors<>+10400(SB), Y0             // 0.5772157
 	VFMADD213PS  Y0, Y4, Y8
 	VFMADD213PS  Y0, Y5, Y9
 	VFMADD213PS  Y0, Y6, Y10
@@ -45944,23 +45751,23 @@ panel6:
 	VMOVAPS      Y10, 256(R13)
 	VMULPS       Y0, Y11, Y0
 	VMOVAPS      Y0, 288(R13)
-	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y0              // 0.5
 	VCMPPS       $17, Y0, Y1, Y7
 	VCMPPS       $17, Y0, Y2, Y8
 	VCMPPS       $17, Y0, Y3, Y9
 	VMOVAPS      160(R13), Y10
 	VCMPPS       $17, Y0, Y10, Y10
-	VMOVUPS      vectors<>+9760(SB), Y12             // -1
-	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VMOVUPS      vectors<>+10432(SB), Y12            // -1
+	VMOVUPS      vectors<>+7104(SB), Y13             // 1
 	VBLENDVPS    Y7, Y12, Y13, Y13
 	VMOVAPS      Y13, 320(R13)
-	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VMOVUPS      vectors<>+7104(SB), Y13             // 1
 	VBLENDVPS    Y8, Y12, Y13, Y13
 	VMOVAPS      Y13, 352(R13)
-	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VMOVUPS      vectors<>+7104(SB), Y13             // 1
 	VBLENDVPS    Y9, Y12, Y13, Y13
 	VMOVAPS      Y13, 384(R13)
-	VMOVUPS      vectors<>+6624(SB), Y13             // 1
+	VMOVUPS      vectors<>+7104(SB), Y13             // 1
 	VBLENDVPS    Y10, Y12, Y13, Y13
 	VMOVAPS      Y13, 416(R13)
 	VSUBPS       Y0, Y1, Y1
@@ -45976,13 +45783,13 @@ panel6:
 	VMOVAPS      Y3, 480(R13)
 	VMULPS       416(R13), Y0, Y0
 	VMOVAPS      Y0, 512(R13)
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VBLENDVPS    Y7, Y4, Y0, Y0
-	VMOVUPS      vectors<>+6624(SB), Y1              // 1
+	VMOVUPS      vectors<>+7104(SB), Y1              // 1
 	VBLENDVPS    Y8, Y5, Y1, Y1
-	VMOVUPS      vectors<>+6624(SB), Y2              // 1
+	VMOVUPS      vectors<>+7104(SB), Y2              // 1
 	VBLENDVPS    Y9, Y6, Y2, Y2
-	VMOVUPS      vectors<>+6624(SB), Y3              // 1
+	VMOVUPS      vectors<>+7104(SB), Y3              // 1
 	VBLENDVPS    Y10, Y11, Y3, Y3
 	MOVQ         $200, R14
 
@@ -46016,12 +45823,12 @@ step8:
 	JNZ          step8
 
 converged7:
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VADDPS       192(R13), Y4, Y5
 	VADDPS       224(R13), Y4, Y6
 	VADDPS       256(R13), Y4, Y7
 	VADDPS       288(R13), Y4, Y8
-	VMOVUPS      vectors<>+7040(SB), Y9              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y9              // 0.5
 	VMOVAPS      32(R13), Y10
 	VCMPPS       $17, Y9, Y10, Y10
 	VMOVAPS      64(R13), Y11
@@ -46063,7 +45870,7 @@ converged7:
 	VCMPPS       $0, Y2, Y4, Y2
 	VMOVAPS      128(R13), Y4
 	VCMPPS       $0, Y3, Y4, Y3
-	VMOVUPS      vectors<>+7456(SB), Y4              // NaN
+	VMOVUPS      vectors<>+7936(SB), Y4              // NaN
 	VBLENDVPS    Y0, Y4, Y5, Y5
 	VBLENDVPS    Y1, Y4, Y6, Y6
 	VBLENDVPS    Y2, Y4, Y7, Y7
@@ -46206,12 +46013,12 @@ panel6:
 	VMOVAPS      Y0, 128(R13)
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       32(R13), Y0, Y1
 	VANDPS       64(R13), Y0, Y2
 	VANDPS       96(R13), Y0, Y3
 	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      vectors<>+9792(SB), Y4              // 16
+	VMOVUPS      vectors<>+10464(SB), Y4             // 16
 	VCMPPS       $17, Y4, Y1, Y1
 	VCMPPS       $17, Y4, Y2, Y2
 	VCMPPS       $17, Y4, Y3, Y3
@@ -46224,7 +46031,7 @@ panel6:
 	VMOVAPS      Y3, 224(R13)
 	VANDPS       128(R13), Y4, Y4
 	VMOVAPS      Y4, 256(R13)
-	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y0              // 0.5
 	VADDPS       160(R13), Y0, Y1
 	VADDPS       192(R13), Y0, Y2
 	VADDPS       224(R13), Y0, Y3
@@ -46237,7 +46044,7 @@ panel6:
 	VCMPPS       $17, Y5, Y2, Y2
 	VCMPPS       $17, Y6, Y3, Y3
 	VCMPPS       $17, Y7, Y0, Y0
-	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VMOVUPS      vectors<>+7104(SB), Y8              // 1
 	VANDPS       Y8, Y1, Y1
 	VANDPS       Y8, Y2, Y2
 	VANDPS       Y8, Y3, Y3
@@ -46254,12 +46061,12 @@ panel6:
 	VSUBPS       Y3, Y0, Y3
 	VMOVAPS      256(R13), Y0
 	VSUBPS       Y8, Y0, Y8
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       160(R13), Y0, Y4
 	VANDPS       192(R13), Y0, Y5
 	VANDPS       224(R13), Y0, Y6
 	VANDPS       256(R13), Y0, Y0
-	VMOVUPS      vectors<>+7040(SB), Y7              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y7              // 0.5
 	VCMPPS       $17, Y7, Y4, Y4
 	VCMPPS       $17, Y7, Y5, Y5
 	VCMPPS       $17, Y7, Y6, Y6
@@ -46268,8 +46075,8 @@ panel6:
 	VBLENDVPS    Y5, 192(R13), Y2, Y2
 	VBLENDVPS    Y6, 224(R13), Y3, Y3
 	VBLENDVPS    Y7, 256(R13), Y8, Y8
-	VMOVUPS      vectors<>+9472(SB), Y0              // -0.0002275333
-	VMOVUPS      vectors<>+9504(SB), Y4              // -0.001093422
+	VMOVUPS      vectors<>+10144(SB), Y0             // -0.0002275333
+	VMOVUPS      vectors<>+10176(SB), Y4             // -0.001093422
 	VMOVAPS      Y0, Y5
 	VFMADD213PS  Y4, Y1, Y5
 	VMOVAPS      Y0, Y6
@@ -46277,37 +46084,37 @@ panel6:
 	VMOVAPS      Y0, Y7
 	VFMADD213PS  Y4, Y3, Y7
 	VFMADD231PS  Y8, Y0, Y4
-	VMOVUPS      vectors<>+9536(SB), Y0              // 0.007221611
+	VMOVUPS      vectors<>+10208(SB), Y0             // 0.007221611
 	VFMADD213PS  Y0, Y1, Y5
 	VFMADD213PS  Y0, Y2, Y6
 	VFMADD213PS  Y0, Y3, Y7
 	VFMADD231PS  Y8, Y4, Y0
-	VMOVUPS      vectors<>+9568(SB), Y4              // -0.009635406
+	VMOVUPS      vectors<>+10240(SB), Y4             // -0.009635406
 	VFMADD213PS  Y4, Y1, Y5
 	VFMADD213PS  Y4, Y2, Y6
 	VFMADD213PS  Y4, Y3, Y7
 	VFMADD231PS  Y8, Y0, Y4
-	VMOVUPS      vectors<>+9600(SB), Y0              // -0.04219797
+	VMOVUPS      vectors<>+10272(SB), Y0             // -0.04219797
 	VFMADD213PS  Y0, Y1, Y5
 	VFMADD213PS  Y0, Y2, Y6
 	VFMADD213PS  Y0, Y3, Y7
 	VFMADD231PS  Y8, Y4, Y0
-	VMOVUPS      vectors<>+9632(SB), Y4              // 0.1665395
+	VMOVUPS      vectors<>+10304(SB), Y4             // 0.1665395
 	VFMADD213PS  Y4, Y1, Y5
 	VFMADD213PS  Y4, Y2, Y6
 	VFMADD213PS  Y4, Y3, Y7
 	VFMADD231PS  Y8, Y0, Y4
-	VMOVUPS      vectors<>+9664(SB), Y0              // -0.04200263
+	VMOVUPS      vectors<>+10336(SB), Y0             // -0.04200263
 	VFMADD213PS  Y0, Y1, Y5
 	VFMADD213PS  Y0, Y2, Y6
 	VFMADD213PS  Y0, Y3, Y7
 	VFMADD231PS  Y8, Y4, Y0
-	VMOVUPS      vectors<>+9696(SB), Y4              // -0.6558781
+	VMOVUPS      vectors<>+10368(SB), Y4             // -0.6558781
 	VFMADD213PS  Y4, Y1, Y5
 	VFMADD213PS  Y4, Y2, Y6
 	VFMADD213PS  Y4, Y3, Y7
 	VFMADD231PS  Y8, Y0, Y4
-	VMOVUPS      vectors<>+9728(SB), Y0              // 0.5772157
+	VMOVUPS      vectors<>+10400(SB), Y0             // 0.5772157
 	VFMADD213PS  Y0, Y1, Y5
 	VFMADD213PS  Y0, Y2, Y6
 	VFMADD213PS  Y0, Y3, Y7
@@ -46321,31 +46128,31 @@ panel6:
 	VMULPS       Y0, Y8, Y0
 	VMOVAPS      Y0, 384(R13)
 	VMOVAPS      160(R13), Y0
-	VCMPPS       $17, vectors<>+7040(SB), Y0, Y0     // 0.5
+	VCMPPS       $17, vectors<>+7520(SB), Y0, Y0     // 0.5
 	VMOVAPS      192(R13), Y4
-	VCMPPS       $17, vectors<>+7040(SB), Y4, Y4     // 0.5
+	VCMPPS       $17, vectors<>+7520(SB), Y4, Y4     // 0.5
 	VMOVAPS      224(R13), Y5
-	VCMPPS       $17, vectors<>+7040(SB), Y5, Y5     // 0.5
+	VCMPPS       $17, vectors<>+7520(SB), Y5, Y5     // 0.5
 	VMOVAPS      256(R13), Y6
-	VCMPPS       $17, vectors<>+7040(SB), Y6, Y6     // 0.5
-	VMOVUPS      vectors<>+9760(SB), Y7              // -1
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VCMPPS       $17, vectors<>+7520(SB), Y6, Y6     // 0.5
+	VMOVUPS      vectors<>+10432(SB), Y7             // -1
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
 	VBLENDVPS    Y0, Y7, Y9, Y9
 	VMOVAPS      Y9, 416(R13)
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
 	VBLENDVPS    Y4, Y7, Y9, Y9
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
 	VBLENDVPS    Y5, Y7, Y10, Y10
-	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VMOVUPS      vectors<>+7104(SB), Y11             // 1
 	VBLENDVPS    Y6, Y7, Y11, Y11
 	VMOVAPS      160(R13), Y7
-	VSUBPS       vectors<>+7040(SB), Y7, Y7          // 0.5
+	VSUBPS       vectors<>+7520(SB), Y7, Y7          // 0.5
 	VMOVAPS      192(R13), Y12
-	VSUBPS       vectors<>+7040(SB), Y12, Y12        // 0.5
+	VSUBPS       vectors<>+7520(SB), Y12, Y12        // 0.5
 	VMOVAPS      224(R13), Y13
-	VSUBPS       vectors<>+7040(SB), Y13, Y13        // 0.5
+	VSUBPS       vectors<>+7520(SB), Y13, Y13        // 0.5
 	VMOVAPS      256(R13), Y14
-	VSUBPS       vectors<>+7040(SB), Y14, Y14        // 0.5
+	VSUBPS       vectors<>+7520(SB), Y14, Y14        // 0.5
 	VMULPS       416(R13), Y7, Y7
 	VMOVAPS      Y7, 160(R13)
 	VMULPS       Y9, Y12, Y12
@@ -46354,16 +46161,16 @@ panel6:
 	VMOVAPS      Y13, 224(R13)
 	VMULPS       Y11, Y14, Y14
 	VMOVAPS      Y14, 256(R13)
-	VMOVUPS      vectors<>+6624(SB), Y7              // 1
+	VMOVUPS      vectors<>+7104(SB), Y7              // 1
 	VBLENDVPS    Y0, Y1, Y7, Y7
 	VMOVAPS      Y7, 448(R13)
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VBLENDVPS    Y4, Y2, Y0, Y0
 	VMOVAPS      Y0, 480(R13)
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VBLENDVPS    Y5, Y3, Y0, Y0
 	VMOVAPS      Y0, 512(R13)
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VBLENDVPS    Y6, Y8, Y0, Y0
 	VMOVAPS      Y0, 544(R13)
 	MOVQ         $17, R14
@@ -46406,7 +46213,7 @@ step8:
 	JNZ          step8
 
 converged7:
-	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y0              // 0.5
 	VMOVAPS      32(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      64(R13), Y2
@@ -46416,24 +46223,24 @@ converged7:
 	VMOVAPS      128(R13), Y4
 	VCMPPS       $17, Y0, Y4, Y0
 	VMOVAPS      448(R13), Y4
-	VSUBPS       vectors<>+6624(SB), Y4, Y4          // 1
+	VSUBPS       vectors<>+7104(SB), Y4, Y4          // 1
 	VMOVAPS      480(R13), Y5
-	VSUBPS       vectors<>+6624(SB), Y5, Y5          // 1
+	VSUBPS       vectors<>+7104(SB), Y5, Y5          // 1
 	VMOVAPS      512(R13), Y6
-	VSUBPS       vectors<>+6624(SB), Y6, Y6          // 1
+	VSUBPS       vectors<>+7104(SB), Y6, Y6          // 1
 	VMOVAPS      544(R13), Y7
-	VSUBPS       vectors<>+6624(SB), Y7, Y7          // 1
+	VSUBPS       vectors<>+7104(SB), Y7, Y7          // 1
 	VSUBPS       288(R13), Y4, Y4
 	VSUBPS       320(R13), Y5, Y5
 	VSUBPS       352(R13), Y6, Y6
 	VSUBPS       384(R13), Y7, Y7
-	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VMOVUPS      vectors<>+7104(SB), Y8              // 1
 	VADDPS       288(R13), Y8, Y8
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
 	VADDPS       320(R13), Y9, Y9
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
 	VADDPS       352(R13), Y10, Y10
-	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VMOVUPS      vectors<>+7104(SB), Y11             // 1
 	VADDPS       384(R13), Y11, Y11
 	VDIVPS       Y8, Y4, Y8
 	VDIVPS       Y9, Y5, Y9
@@ -46443,7 +46250,7 @@ converged7:
 	VBLENDVPS    Y2, 320(R13), Y9, Y9
 	VBLENDVPS    Y3, 352(R13), Y10, Y10
 	VBLENDVPS    Y0, 384(R13), Y11, Y11
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VADDPS       Y0, Y8, Y1
 	VMOVAPS      Y1, 160(R13)
 	VADDPS       Y0, Y9, Y1
@@ -46452,7 +46259,7 @@ converged7:
 	VMOVAPS      Y1, 224(R13)
 	VADDPS       Y0, Y11, Y0
 	VMOVAPS      Y0, 256(R13)
-	VMOVUPS      vectors<>+7168(SB), Y0              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y0              // 0x4afb0d
 	VPADDD       160(R13), Y0, Y1
 	VPADDD       192(R13), Y0, Y2
 	VPADDD       224(R13), Y0, Y3
@@ -46461,12 +46268,12 @@ converged7:
 	VPSRLD       $23, Y2, Y5
 	VPSRLD       $23, Y3, Y6
 	VPSRLD       $23, Y0, Y7
-	VMOVUPS      vectors<>+7200(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+7680(SB), Y12             // 8388608
 	VORPS        Y12, Y4, Y4
 	VORPS        Y12, Y5, Y5
 	VORPS        Y12, Y6, Y6
 	VORPS        Y12, Y7, Y12
-	VMOVUPS      vectors<>+7232(SB), Y7              // 8388735
+	VMOVUPS      vectors<>+7712(SB), Y7              // 8388735
 	VSUBPS       Y7, Y4, Y4
 	VMOVAPS      Y4, 288(R13)
 	VSUBPS       Y7, Y5, Y5
@@ -46475,9 +46282,9 @@ converged7:
 	VMOVAPS      Y6, 352(R13)
 	VSUBPS       Y7, Y12, Y7
 	VMOVAPS      Y7, 384(R13)
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
-	VMOVUPS      vectors<>+7136(SB), Y5              // 0x7f000000
-	VMOVUPS      vectors<>+7424(SB), Y6              // +Inf
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
+	VMOVUPS      vectors<>+7616(SB), Y5              // 0x7f000000
+	VMOVUPS      vectors<>+7904(SB), Y6              // +Inf
 	VANDPS       Y6, Y1, Y1
 	VANDPS       Y6, Y2, Y2
 	VANDPS       Y6, Y3, Y3
@@ -46495,12 +46302,12 @@ converged7:
 	VFMADD231PS  Y3, Y10, Y7
 	VFMADD231PS  Y6, Y11, Y4
 	VMOVAPS      Y4, 416(R13)
-	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
 	VANDPS       288(R13), Y1, Y2
 	VANDPS       320(R13), Y1, Y3
 	VANDPS       352(R13), Y1, Y4
 	VANDPS       384(R13), Y1, Y1
-	VMOVUPS      vectors<>+7328(SB), Y6              // 125
+	VMOVUPS      vectors<>+7808(SB), Y6              // 125
 	VCMPPS       $21, Y6, Y2, Y2
 	VCMPPS       $21, Y6, Y3, Y3
 	VCMPPS       $21, Y6, Y4, Y4
@@ -46512,12 +46319,12 @@ converged7:
 	JZ           usual9
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
 	VANDPS       288(R13), Y1, Y2
 	VANDPS       320(R13), Y1, Y3
 	VANDPS       352(R13), Y1, Y4
 	VANDPS       384(R13), Y1, Y1
-	VMOVUPS      vectors<>+7328(SB), Y6              // 125
+	VMOVUPS      vectors<>+7808(SB), Y6              // 125
 	VCMPPS       $21, Y6, Y2, Y2
 	VMOVAPS      Y2, 576(R13)
 	VCMPPS       $21, Y6, Y3, Y3
@@ -46526,7 +46333,7 @@ converged7:
 	VMOVAPS      Y4, 640(R13)
 	VCMPPS       $21, Y6, Y1, Y6
 	VMOVAPS      Y6, 672(R13)
-	VMOVUPS      vectors<>+6624(SB), Y1              // 1
+	VMOVUPS      vectors<>+7104(SB), Y1              // 1
 	VMOVAPS      160(R13), Y2
 	VCMPPS       $17, Y1, Y2, Y2
 	VMOVAPS      Y2, 704(R13)
@@ -46539,7 +46346,7 @@ converged7:
 	VMOVAPS      256(R13), Y2
 	VCMPPS       $17, Y1, Y2, Y2
 	VMOVAPS      Y2, 800(R13)
-	VMOVUPS      vectors<>+7360(SB), Y2              // 1.152922e+18
+	VMOVUPS      vectors<>+7840(SB), Y2              // 1.152922e+18
 	VMOVAPS      704(R13), Y3
 	VBLENDVPS    Y3, Y2, Y1, Y3
 	VMOVAPS      736(R13), Y4
@@ -46552,7 +46359,7 @@ converged7:
 	VMULPS       192(R13), Y4, Y4
 	VMULPS       224(R13), Y6, Y6
 	VMULPS       256(R13), Y1, Y1
-	VMOVUPS      vectors<>+7168(SB), Y2              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y2              // 0x4afb0d
 	VPADDD       Y2, Y3, Y3
 	VPADDD       Y2, Y4, Y4
 	VPADDD       Y2, Y6, Y6
@@ -46561,26 +46368,26 @@ converged7:
 	VPSRLD       $23, Y4, Y8
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y2, Y10
-	VORPS        vectors<>+7200(SB), Y1, Y1          // 8388608
-	VORPS        vectors<>+7200(SB), Y8, Y8          // 8388608
-	VORPS        vectors<>+7200(SB), Y9, Y9          // 8388608
-	VORPS        vectors<>+7200(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+7232(SB), Y1, Y1          // 8388735
+	VORPS        vectors<>+7680(SB), Y1, Y1          // 8388608
+	VORPS        vectors<>+7680(SB), Y8, Y8          // 8388608
+	VORPS        vectors<>+7680(SB), Y9, Y9          // 8388608
+	VORPS        vectors<>+7680(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+7712(SB), Y1, Y1          // 8388735
 	VMOVAPS      Y1, 832(R13)
-	VSUBPS       vectors<>+7232(SB), Y8, Y8          // 8388735
-	VSUBPS       vectors<>+7232(SB), Y9, Y9          // 8388735
-	VSUBPS       vectors<>+7232(SB), Y10, Y10        // 8388735
-	VMOVUPS      vectors<>+7264(SB), Y1              // 0x7fffff
+	VSUBPS       vectors<>+7712(SB), Y8, Y8          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y9, Y9          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y10, Y10        // 8388735
+	VMOVUPS      vectors<>+7744(SB), Y1              // 0x7fffff
 	VANDPS       Y1, Y3, Y3
 	VANDPS       Y1, Y4, Y4
 	VANDPS       Y1, Y6, Y6
 	VANDPS       Y1, Y2, Y1
-	VMOVUPS      vectors<>+7296(SB), Y2              // 0x3f3504f3
+	VMOVUPS      vectors<>+7776(SB), Y2              // 0x3f3504f3
 	VPADDD       Y2, Y3, Y3
 	VPADDD       Y2, Y4, Y4
 	VPADDD       Y2, Y6, Y6
 	VPADDD       Y2, Y1, Y2
-	VMOVUPS      vectors<>+6624(SB), Y1              // 1
+	VMOVUPS      vectors<>+7104(SB), Y1              // 1
 	VSUBPS       Y1, Y3, Y3
 	VMOVAPS      Y3, 864(R13)
 	VSUBPS       Y1, Y4, Y4
@@ -46589,7 +46396,7 @@ converged7:
 	VMOVAPS      Y6, 928(R13)
 	VSUBPS       Y1, Y2, Y1
 	VMOVAPS      Y1, 960(R13)
-	VMOVUPS      vectors<>+7392(SB), Y1              // 60
+	VMOVUPS      vectors<>+7872(SB), Y1              // 60
 	VANDPS       704(R13), Y1, Y2
 	VANDPS       736(R13), Y1, Y3
 	VANDPS       768(R13), Y1, Y4
@@ -46599,7 +46406,7 @@ converged7:
 	VSUBPS       Y3, Y8, Y3
 	VSUBPS       Y4, Y9, Y4
 	VSUBPS       Y1, Y10, Y1
-	VMOVUPS      vectors<>+7424(SB), Y6              // +Inf
+	VMOVUPS      vectors<>+7904(SB), Y6              // +Inf
 	VMOVAPS      160(R13), Y8
 	VCMPPS       $17, Y6, Y8, Y8
 	VMOVAPS      192(R13), Y9
@@ -46624,10 +46431,10 @@ converged7:
 	VCMPPS       $17, vectors<>+32(SB), Y8, Y8       // 0
 	VMOVAPS      256(R13), Y9
 	VCMPPS       $17, vectors<>+32(SB), Y9, Y9       // 0
-	VBLENDVPS    Y1, vectors<>+7456(SB), Y11, Y11    // NaN
-	VBLENDVPS    Y6, vectors<>+7456(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y8, vectors<>+7456(SB), Y3, Y3      // NaN
-	VBLENDVPS    Y9, vectors<>+7456(SB), Y4, Y4      // NaN
+	VBLENDVPS    Y1, vectors<>+7936(SB), Y11, Y11    // NaN
+	VBLENDVPS    Y6, vectors<>+7936(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y8, vectors<>+7936(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y9, vectors<>+7936(SB), Y4, Y4      // NaN
 	VMOVAPS      160(R13), Y1
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
 	VMOVAPS      192(R13), Y6
@@ -46636,10 +46443,10 @@ converged7:
 	VCMPPS       $0, vectors<>+32(SB), Y8, Y8        // 0
 	VMOVAPS      256(R13), Y9
 	VCMPPS       $0, vectors<>+32(SB), Y9, Y9        // 0
-	VBLENDVPS    Y1, vectors<>+7488(SB), Y11, Y11    // -Inf
-	VBLENDVPS    Y6, vectors<>+7488(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y8, vectors<>+7488(SB), Y3, Y3      // -Inf
-	VBLENDVPS    Y9, vectors<>+7488(SB), Y4, Y4      // -Inf
+	VBLENDVPS    Y1, vectors<>+7968(SB), Y11, Y11    // -Inf
+	VBLENDVPS    Y6, vectors<>+7968(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y8, vectors<>+7968(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y9, vectors<>+7968(SB), Y4, Y4      // -Inf
 	VMOVAPS      576(R13), Y1
 	VBLENDVPS    Y1, 864(R13), Y0, Y0
 	VMOVAPS      608(R13), Y1
@@ -46668,7 +46475,7 @@ converged7:
 	VMOVAPS      Y1, 384(R13)
 
 usual9:
-	VMOVUPS      vectors<>+6720(SB), Y1              // 2
+	VMOVUPS      vectors<>+7200(SB), Y1              // 2
 	VADDPS       Y1, Y0, Y2
 	VADDPS       Y1, Y5, Y3
 	VADDPS       Y1, Y7, Y4
@@ -46682,8 +46489,8 @@ usual9:
 	VMULPS       Y3, Y3, Y8
 	VMULPS       Y4, Y4, Y9
 	VMULPS       Y1, Y1, Y10
-	VMOVUPS      vectors<>+7968(SB), Y11             // 0.295811
-	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8448(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y6, Y13
 	VMOVAPS      Y11, Y14
@@ -46691,7 +46498,7 @@ usual9:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y9, Y15
 	VFMADD231PS  Y10, Y11, Y12
-	VMOVUPS      vectors<>+8032(SB), Y11             // 0.6666669
+	VMOVUPS      vectors<>+8512(SB), Y11             // 0.6666669
 	VFMADD213PS  Y11, Y6, Y13
 	VFMADD213PS  Y11, Y8, Y14
 	VFMADD213PS  Y11, Y9, Y15
@@ -46705,14 +46512,14 @@ usual9:
 	VFMADD231PS  Y15, Y4, Y7
 	VFMADD213PS  416(R13), Y1, Y11
 	VMOVAPS      288(R13), Y1
-	VFMADD231PS  vectors<>+8064(SB), Y1, Y0          // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y1, Y0          // 0.6931472
 	VMOVAPS      320(R13), Y1
-	VFMADD231PS  vectors<>+8064(SB), Y1, Y5          // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y1, Y5          // 0.6931472
 	VMOVAPS      352(R13), Y1
-	VFMADD231PS  vectors<>+8064(SB), Y1, Y7          // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y1, Y7          // 0.6931472
 	VMOVAPS      384(R13), Y1
-	VFMADD231PS  vectors<>+8064(SB), Y1, Y11         // 0.6931472
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VFMADD231PS  vectors<>+8544(SB), Y1, Y11         // 0.6931472
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMOVAPS      32(R13), Y2
 	VCMPPS       $17, Y1, Y2, Y2
 	VMOVAPS      64(R13), Y3
@@ -46721,12 +46528,12 @@ usual9:
 	VCMPPS       $17, Y1, Y4, Y4
 	VMOVAPS      128(R13), Y6
 	VCMPPS       $17, Y1, Y6, Y1
-	VMOVUPS      vectors<>+6656(SB), Y6              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y6              // all but the sign
 	VANDPS       32(R13), Y6, Y8
 	VANDPS       64(R13), Y6, Y9
 	VANDPS       96(R13), Y6, Y10
 	VANDPS       128(R13), Y6, Y6
-	VMOVUPS      vectors<>+9792(SB), Y12             // 16
+	VMOVUPS      vectors<>+10464(SB), Y12            // 16
 	VCMPPS       $21, Y12, Y8, Y8
 	VCMPPS       $21, Y12, Y9, Y9
 	VCMPPS       $21, Y12, Y10, Y10
@@ -46742,601 +46549,601 @@ usual9:
 	JZ           usual10
 
 	// The logarithm of Γ below ½, or by Stirling's series.
-	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
 	VANDPS       32(R13), Y1, Y1
-	VSUBPS       vectors<>+7040(SB), Y1, Y2          // 0.5
-	VPADDD       vectors<>+7168(SB), Y1, Y3          // 0x4afb0d
+	VSUBPS       vectors<>+7520(SB), Y1, Y2          // 0.5
+	VPADDD       vectors<>+7648(SB), Y1, Y3          // 0x4afb0d
 	VPSRLD       $23, Y3, Y4
-	VORPS        vectors<>+7200(SB), Y4, Y4          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y4, Y4          // 8388735
-	VANDPS       vectors<>+7264(SB), Y3, Y3          // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y3, Y3          // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
-	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
+	VORPS        vectors<>+7680(SB), Y4, Y4          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y4, Y4          // 8388735
+	VANDPS       vectors<>+7744(SB), Y3, Y3          // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y3, Y3          // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
 	VTESTPS      Y6, Y6
 	JZ           usual11
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
-	VCMPPS       $17, vectors<>+6624(SB), Y1, Y8     // 1
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
-	VBLENDVPS    Y8, vectors<>+7360(SB), Y9, Y9      // 1.152922e+18
+	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
+	VCMPPS       $17, vectors<>+7104(SB), Y1, Y8     // 1
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VBLENDVPS    Y8, vectors<>+7840(SB), Y9, Y9      // 1.152922e+18
 	VMULPS       Y9, Y1, Y9
-	VPADDD       vectors<>+7168(SB), Y9, Y9          // 0x4afb0d
+	VPADDD       vectors<>+7648(SB), Y9, Y9          // 0x4afb0d
 	VPSRLD       $23, Y9, Y10
-	VORPS        vectors<>+7200(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+7232(SB), Y10, Y10        // 8388735
-	VANDPS       vectors<>+7264(SB), Y9, Y9          // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y9, Y9          // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y9, Y9          // 1
-	VANDPS       vectors<>+7392(SB), Y8, Y8          // 60
+	VORPS        vectors<>+7680(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+7712(SB), Y10, Y10        // 8388735
+	VANDPS       vectors<>+7744(SB), Y9, Y9          // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y9, Y9          // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y9, Y9          // 1
+	VANDPS       vectors<>+7872(SB), Y8, Y8          // 60
 	VSUBPS       Y8, Y10, Y8
-	VCMPPS       $17, vectors<>+7424(SB), Y1, Y10    // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y1, Y10    // +Inf
 	VBLENDVPS    Y10, Y8, Y1, Y8
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y10      // 0
-	VBLENDVPS    Y10, vectors<>+7456(SB), Y8, Y8     // NaN
+	VBLENDVPS    Y10, vectors<>+7936(SB), Y8, Y8     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y10       // 0
-	VBLENDVPS    Y10, vectors<>+7488(SB), Y8, Y8     // -Inf
+	VBLENDVPS    Y10, vectors<>+7968(SB), Y8, Y8     // -Inf
 	VBLENDVPS    Y6, Y9, Y3, Y3
 	VBLENDVPS    Y6, Y8, Y4, Y4
 
 usual11:
-	VADDPS       vectors<>+6720(SB), Y3, Y6          // 2
+	VADDPS       vectors<>+7200(SB), Y3, Y6          // 2
 	VDIVPS       Y6, Y3, Y6
 	VMULPS       Y6, Y6, Y8
-	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  vectors<>+8064(SB), Y4, Y3          // 0.6931472
-	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VFMADD231PS  vectors<>+8544(SB), Y4, Y3          // 0.6931472
+	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VDIVPS       Y1, Y4, Y1
 	VMULPS       Y1, Y1, Y4
-	VMOVUPS      vectors<>+9824(SB), Y6              // -0.0005952381
-	VFMADD213PS  vectors<>+9856(SB), Y4, Y6          // 0.0007936508
-	VFMADD213PS  vectors<>+9888(SB), Y4, Y6          // -0.002777778
-	VFMADD213PS  vectors<>+9920(SB), Y6, Y4          // 0.08333333
+	VMOVUPS      vectors<>+10496(SB), Y6             // -0.0005952381
+	VFMADD213PS  vectors<>+10528(SB), Y4, Y6         // 0.0007936508
+	VFMADD213PS  vectors<>+10560(SB), Y4, Y6         // -0.002777778
+	VFMADD213PS  vectors<>+10592(SB), Y6, Y4         // 0.08333333
 	VMULPS       Y4, Y1, Y4
-	VADDPS       vectors<>+9952(SB), Y4, Y4          // 0.4189385
+	VADDPS       vectors<>+10624(SB), Y4, Y4         // 0.4189385
 	VFMADD231PS  Y3, Y2, Y4
-	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
 	VANDPS       32(R13), Y1, Y1
-	VCMPPS       $21, vectors<>+9792(SB), Y1, Y1     // 16
+	VCMPPS       $21, vectors<>+10464(SB), Y1, Y1    // 16
 	VBLENDVPS    Y1, Y4, Y0, Y4
-	VMOVUPS      vectors<>+7040(SB), Y2              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
 	VMULPS       32(R13), Y2, Y2
 	VROUNDPS     $8, Y2, Y2
-	VMOVUPS      vectors<>+6720(SB), Y3              // 2
+	VMOVUPS      vectors<>+7200(SB), Y3              // 2
 	VFNMADD213PS 32(R13), Y2, Y3
 	VADDPS       Y3, Y3, Y2
 	VROUNDPS     $8, Y2, Y2
-	VADDPS       vectors<>+8128(SB), Y2, Y6          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y2, Y3          // 0.5
-	VMULPS       vectors<>+8608(SB), Y3, Y3          // 3.141593
+	VADDPS       vectors<>+8608(SB), Y2, Y6          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y2, Y3          // 0.5
+	VMULPS       vectors<>+9088(SB), Y3, Y3          // 3.141593
 	VMULPS       Y3, Y3, Y2
-	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y2, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y2, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // -0.1666666
 	VMULPS       Y2, Y8, Y8
 	VFMADD213PS  Y3, Y8, Y3
-	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y2, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y2, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y2, Y8          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y8, Y2          // 1
+	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y8, Y2          // 1
 	VPSLLD       $31, Y6, Y8
 	VBLENDVPS    Y8, Y2, Y3, Y3
 	VPSLLD       $30, Y6, Y6
-	VANDPS       vectors<>+7072(SB), Y6, Y6          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y6, Y6          // the sign bit
 	VXORPS       Y6, Y3, Y6
-	VMOVUPS      vectors<>+9984(SB), Y2              // 0.3183099
+	VMOVUPS      vectors<>+10656(SB), Y2             // 0.3183099
 	VMULPS       32(R13), Y2, Y2
 	VMULPS       Y2, Y6, Y2
 	VMOVAPS      448(R13), Y3
 	VBLENDVPS    Y1, Y2, Y3, Y3
 	VMOVAPS      32(R13), Y1
-	VCMPPS       $17, vectors<>+7040(SB), Y1, Y1     // 0.5
-	VANDPS       vectors<>+6656(SB), Y3, Y3          // all but the sign
-	VPADDD       vectors<>+7168(SB), Y3, Y2          // 0x4afb0d
+	VCMPPS       $17, vectors<>+7520(SB), Y1, Y1     // 0.5
+	VANDPS       vectors<>+7136(SB), Y3, Y3          // all but the sign
+	VPADDD       vectors<>+7648(SB), Y3, Y2          // 0x4afb0d
 	VPSRLD       $23, Y2, Y6
-	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
-	VANDPS       vectors<>+7264(SB), Y2, Y2          // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y2, Y2          // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y2, Y2          // 1
-	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
+	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
+	VANDPS       vectors<>+7744(SB), Y2, Y2          // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y2, Y2          // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y2, Y2          // 1
+	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
 	VTESTPS      Y8, Y8
 	JZ           usual12
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
-	VCMPPS       $17, vectors<>+6624(SB), Y3, Y9     // 1
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
-	VBLENDVPS    Y9, vectors<>+7360(SB), Y10, Y10    // 1.152922e+18
+	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
+	VCMPPS       $17, vectors<>+7104(SB), Y3, Y9     // 1
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VBLENDVPS    Y9, vectors<>+7840(SB), Y10, Y10    // 1.152922e+18
 	VMULPS       Y10, Y3, Y10
-	VPADDD       vectors<>+7168(SB), Y10, Y10        // 0x4afb0d
+	VPADDD       vectors<>+7648(SB), Y10, Y10        // 0x4afb0d
 	VPSRLD       $23, Y10, Y12
-	VORPS        vectors<>+7200(SB), Y12, Y12        // 8388608
-	VSUBPS       vectors<>+7232(SB), Y12, Y12        // 8388735
-	VANDPS       vectors<>+7264(SB), Y10, Y10        // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y10, Y10        // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y10, Y10        // 1
-	VANDPS       vectors<>+7392(SB), Y9, Y9          // 60
+	VORPS        vectors<>+7680(SB), Y12, Y12        // 8388608
+	VSUBPS       vectors<>+7712(SB), Y12, Y12        // 8388735
+	VANDPS       vectors<>+7744(SB), Y10, Y10        // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y10, Y10        // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y10, Y10        // 1
+	VANDPS       vectors<>+7872(SB), Y9, Y9          // 60
 	VSUBPS       Y9, Y12, Y9
-	VCMPPS       $17, vectors<>+7424(SB), Y3, Y12    // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y3, Y12    // +Inf
 	VBLENDVPS    Y12, Y9, Y3, Y9
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y12      // 0
-	VBLENDVPS    Y12, vectors<>+7456(SB), Y9, Y9     // NaN
+	VBLENDVPS    Y12, vectors<>+7936(SB), Y9, Y9     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
-	VBLENDVPS    Y3, vectors<>+7488(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y3, vectors<>+7968(SB), Y9, Y9      // -Inf
 	VBLENDVPS    Y8, Y10, Y2, Y2
 	VBLENDVPS    Y8, Y9, Y6, Y6
 
 usual12:
-	VADDPS       vectors<>+6720(SB), Y2, Y3          // 2
+	VADDPS       vectors<>+7200(SB), Y2, Y3          // 2
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y8
-	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
-	VFMADD231PS  vectors<>+8064(SB), Y6, Y2          // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y6, Y2          // 0.6931472
 	VADDPS       Y2, Y4, Y2
-	VXORPS       vectors<>+7072(SB), Y2, Y2          // the sign bit
+	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
 	VBLENDVPS    Y1, Y2, Y4, Y0
-	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
 	VANDPS       64(R13), Y1, Y1
-	VSUBPS       vectors<>+7040(SB), Y1, Y2          // 0.5
-	VPADDD       vectors<>+7168(SB), Y1, Y3          // 0x4afb0d
+	VSUBPS       vectors<>+7520(SB), Y1, Y2          // 0.5
+	VPADDD       vectors<>+7648(SB), Y1, Y3          // 0x4afb0d
 	VPSRLD       $23, Y3, Y4
-	VORPS        vectors<>+7200(SB), Y4, Y4          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y4, Y4          // 8388735
-	VANDPS       vectors<>+7264(SB), Y3, Y3          // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y3, Y3          // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
-	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
+	VORPS        vectors<>+7680(SB), Y4, Y4          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y4, Y4          // 8388735
+	VANDPS       vectors<>+7744(SB), Y3, Y3          // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y3, Y3          // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
 	VTESTPS      Y6, Y6
 	JZ           usual13
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
-	VCMPPS       $17, vectors<>+6624(SB), Y1, Y8     // 1
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
-	VBLENDVPS    Y8, vectors<>+7360(SB), Y9, Y9      // 1.152922e+18
+	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
+	VCMPPS       $17, vectors<>+7104(SB), Y1, Y8     // 1
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VBLENDVPS    Y8, vectors<>+7840(SB), Y9, Y9      // 1.152922e+18
 	VMULPS       Y9, Y1, Y9
-	VPADDD       vectors<>+7168(SB), Y9, Y9          // 0x4afb0d
+	VPADDD       vectors<>+7648(SB), Y9, Y9          // 0x4afb0d
 	VPSRLD       $23, Y9, Y10
-	VORPS        vectors<>+7200(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+7232(SB), Y10, Y10        // 8388735
-	VANDPS       vectors<>+7264(SB), Y9, Y9          // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y9, Y9          // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y9, Y9          // 1
-	VANDPS       vectors<>+7392(SB), Y8, Y8          // 60
+	VORPS        vectors<>+7680(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+7712(SB), Y10, Y10        // 8388735
+	VANDPS       vectors<>+7744(SB), Y9, Y9          // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y9, Y9          // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y9, Y9          // 1
+	VANDPS       vectors<>+7872(SB), Y8, Y8          // 60
 	VSUBPS       Y8, Y10, Y8
-	VCMPPS       $17, vectors<>+7424(SB), Y1, Y10    // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y1, Y10    // +Inf
 	VBLENDVPS    Y10, Y8, Y1, Y8
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y10      // 0
-	VBLENDVPS    Y10, vectors<>+7456(SB), Y8, Y8     // NaN
+	VBLENDVPS    Y10, vectors<>+7936(SB), Y8, Y8     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y10       // 0
-	VBLENDVPS    Y10, vectors<>+7488(SB), Y8, Y8     // -Inf
+	VBLENDVPS    Y10, vectors<>+7968(SB), Y8, Y8     // -Inf
 	VBLENDVPS    Y6, Y9, Y3, Y3
 	VBLENDVPS    Y6, Y8, Y4, Y4
 
 usual13:
-	VADDPS       vectors<>+6720(SB), Y3, Y6          // 2
+	VADDPS       vectors<>+7200(SB), Y3, Y6          // 2
 	VDIVPS       Y6, Y3, Y6
 	VMULPS       Y6, Y6, Y8
-	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  vectors<>+8064(SB), Y4, Y3          // 0.6931472
-	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VFMADD231PS  vectors<>+8544(SB), Y4, Y3          // 0.6931472
+	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VDIVPS       Y1, Y4, Y1
 	VMULPS       Y1, Y1, Y4
-	VMOVUPS      vectors<>+9824(SB), Y6              // -0.0005952381
-	VFMADD213PS  vectors<>+9856(SB), Y4, Y6          // 0.0007936508
-	VFMADD213PS  vectors<>+9888(SB), Y4, Y6          // -0.002777778
-	VFMADD213PS  vectors<>+9920(SB), Y6, Y4          // 0.08333333
+	VMOVUPS      vectors<>+10496(SB), Y6             // -0.0005952381
+	VFMADD213PS  vectors<>+10528(SB), Y4, Y6         // 0.0007936508
+	VFMADD213PS  vectors<>+10560(SB), Y4, Y6         // -0.002777778
+	VFMADD213PS  vectors<>+10592(SB), Y6, Y4         // 0.08333333
 	VMULPS       Y4, Y1, Y4
-	VADDPS       vectors<>+9952(SB), Y4, Y4          // 0.4189385
+	VADDPS       vectors<>+10624(SB), Y4, Y4         // 0.4189385
 	VFMADD231PS  Y3, Y2, Y4
-	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
 	VANDPS       64(R13), Y1, Y1
-	VCMPPS       $21, vectors<>+9792(SB), Y1, Y1     // 16
+	VCMPPS       $21, vectors<>+10464(SB), Y1, Y1    // 16
 	VBLENDVPS    Y1, Y4, Y5, Y4
-	VMOVUPS      vectors<>+7040(SB), Y2              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
 	VMULPS       64(R13), Y2, Y2
 	VROUNDPS     $8, Y2, Y2
-	VMOVUPS      vectors<>+6720(SB), Y3              // 2
+	VMOVUPS      vectors<>+7200(SB), Y3              // 2
 	VFNMADD213PS 64(R13), Y2, Y3
 	VADDPS       Y3, Y3, Y2
 	VROUNDPS     $8, Y2, Y2
-	VADDPS       vectors<>+8128(SB), Y2, Y6          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y2, Y3          // 0.5
-	VMULPS       vectors<>+8608(SB), Y3, Y3          // 3.141593
+	VADDPS       vectors<>+8608(SB), Y2, Y6          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y2, Y3          // 0.5
+	VMULPS       vectors<>+9088(SB), Y3, Y3          // 3.141593
 	VMULPS       Y3, Y3, Y2
-	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y2, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y2, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // -0.1666666
 	VMULPS       Y2, Y8, Y8
 	VFMADD213PS  Y3, Y8, Y3
-	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y2, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y2, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y2, Y8          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y8, Y2          // 1
+	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y8, Y2          // 1
 	VPSLLD       $31, Y6, Y8
 	VBLENDVPS    Y8, Y2, Y3, Y3
 	VPSLLD       $30, Y6, Y6
-	VANDPS       vectors<>+7072(SB), Y6, Y6          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y6, Y6          // the sign bit
 	VXORPS       Y6, Y3, Y6
-	VMOVUPS      vectors<>+9984(SB), Y2              // 0.3183099
+	VMOVUPS      vectors<>+10656(SB), Y2             // 0.3183099
 	VMULPS       64(R13), Y2, Y2
 	VMULPS       Y2, Y6, Y2
 	VMOVAPS      480(R13), Y3
 	VBLENDVPS    Y1, Y2, Y3, Y3
 	VMOVAPS      64(R13), Y1
-	VCMPPS       $17, vectors<>+7040(SB), Y1, Y1     // 0.5
-	VANDPS       vectors<>+6656(SB), Y3, Y3          // all but the sign
-	VPADDD       vectors<>+7168(SB), Y3, Y2          // 0x4afb0d
+	VCMPPS       $17, vectors<>+7520(SB), Y1, Y1     // 0.5
+	VANDPS       vectors<>+7136(SB), Y3, Y3          // all but the sign
+	VPADDD       vectors<>+7648(SB), Y3, Y2          // 0x4afb0d
 	VPSRLD       $23, Y2, Y6
-	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
-	VANDPS       vectors<>+7264(SB), Y2, Y2          // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y2, Y2          // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y2, Y2          // 1
-	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
+	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
+	VANDPS       vectors<>+7744(SB), Y2, Y2          // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y2, Y2          // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y2, Y2          // 1
+	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
 	VTESTPS      Y8, Y8
 	JZ           usual14
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
-	VCMPPS       $17, vectors<>+6624(SB), Y3, Y9     // 1
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
-	VBLENDVPS    Y9, vectors<>+7360(SB), Y10, Y10    // 1.152922e+18
+	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
+	VCMPPS       $17, vectors<>+7104(SB), Y3, Y9     // 1
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VBLENDVPS    Y9, vectors<>+7840(SB), Y10, Y10    // 1.152922e+18
 	VMULPS       Y10, Y3, Y10
-	VPADDD       vectors<>+7168(SB), Y10, Y10        // 0x4afb0d
+	VPADDD       vectors<>+7648(SB), Y10, Y10        // 0x4afb0d
 	VPSRLD       $23, Y10, Y12
-	VORPS        vectors<>+7200(SB), Y12, Y12        // 8388608
-	VSUBPS       vectors<>+7232(SB), Y12, Y12        // 8388735
-	VANDPS       vectors<>+7264(SB), Y10, Y10        // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y10, Y10        // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y10, Y10        // 1
-	VANDPS       vectors<>+7392(SB), Y9, Y9          // 60
+	VORPS        vectors<>+7680(SB), Y12, Y12        // 8388608
+	VSUBPS       vectors<>+7712(SB), Y12, Y12        // 8388735
+	VANDPS       vectors<>+7744(SB), Y10, Y10        // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y10, Y10        // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y10, Y10        // 1
+	VANDPS       vectors<>+7872(SB), Y9, Y9          // 60
 	VSUBPS       Y9, Y12, Y9
-	VCMPPS       $17, vectors<>+7424(SB), Y3, Y12    // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y3, Y12    // +Inf
 	VBLENDVPS    Y12, Y9, Y3, Y9
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y12      // 0
-	VBLENDVPS    Y12, vectors<>+7456(SB), Y9, Y9     // NaN
+	VBLENDVPS    Y12, vectors<>+7936(SB), Y9, Y9     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
-	VBLENDVPS    Y3, vectors<>+7488(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y3, vectors<>+7968(SB), Y9, Y9      // -Inf
 	VBLENDVPS    Y8, Y10, Y2, Y2
 	VBLENDVPS    Y8, Y9, Y6, Y6
 
 usual14:
-	VADDPS       vectors<>+6720(SB), Y2, Y3          // 2
+	VADDPS       vectors<>+7200(SB), Y2, Y3          // 2
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y8
-	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
-	VFMADD231PS  vectors<>+8064(SB), Y6, Y2          // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y6, Y2          // 0.6931472
 	VADDPS       Y2, Y4, Y2
-	VXORPS       vectors<>+7072(SB), Y2, Y2          // the sign bit
+	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
 	VBLENDVPS    Y1, Y2, Y4, Y5
-	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
 	VANDPS       96(R13), Y1, Y1
-	VSUBPS       vectors<>+7040(SB), Y1, Y2          // 0.5
-	VPADDD       vectors<>+7168(SB), Y1, Y3          // 0x4afb0d
+	VSUBPS       vectors<>+7520(SB), Y1, Y2          // 0.5
+	VPADDD       vectors<>+7648(SB), Y1, Y3          // 0x4afb0d
 	VPSRLD       $23, Y3, Y4
-	VORPS        vectors<>+7200(SB), Y4, Y4          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y4, Y4          // 8388735
-	VANDPS       vectors<>+7264(SB), Y3, Y3          // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y3, Y3          // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
-	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
+	VORPS        vectors<>+7680(SB), Y4, Y4          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y4, Y4          // 8388735
+	VANDPS       vectors<>+7744(SB), Y3, Y3          // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y3, Y3          // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
 	VTESTPS      Y6, Y6
 	JZ           usual15
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
-	VCMPPS       $17, vectors<>+6624(SB), Y1, Y8     // 1
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
-	VBLENDVPS    Y8, vectors<>+7360(SB), Y9, Y9      // 1.152922e+18
+	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
+	VCMPPS       $17, vectors<>+7104(SB), Y1, Y8     // 1
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VBLENDVPS    Y8, vectors<>+7840(SB), Y9, Y9      // 1.152922e+18
 	VMULPS       Y9, Y1, Y9
-	VPADDD       vectors<>+7168(SB), Y9, Y9          // 0x4afb0d
+	VPADDD       vectors<>+7648(SB), Y9, Y9          // 0x4afb0d
 	VPSRLD       $23, Y9, Y10
-	VORPS        vectors<>+7200(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+7232(SB), Y10, Y10        // 8388735
-	VANDPS       vectors<>+7264(SB), Y9, Y9          // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y9, Y9          // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y9, Y9          // 1
-	VANDPS       vectors<>+7392(SB), Y8, Y8          // 60
+	VORPS        vectors<>+7680(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+7712(SB), Y10, Y10        // 8388735
+	VANDPS       vectors<>+7744(SB), Y9, Y9          // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y9, Y9          // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y9, Y9          // 1
+	VANDPS       vectors<>+7872(SB), Y8, Y8          // 60
 	VSUBPS       Y8, Y10, Y8
-	VCMPPS       $17, vectors<>+7424(SB), Y1, Y10    // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y1, Y10    // +Inf
 	VBLENDVPS    Y10, Y8, Y1, Y8
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y10      // 0
-	VBLENDVPS    Y10, vectors<>+7456(SB), Y8, Y8     // NaN
+	VBLENDVPS    Y10, vectors<>+7936(SB), Y8, Y8     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y10       // 0
-	VBLENDVPS    Y10, vectors<>+7488(SB), Y8, Y8     // -Inf
+	VBLENDVPS    Y10, vectors<>+7968(SB), Y8, Y8     // -Inf
 	VBLENDVPS    Y6, Y9, Y3, Y3
 	VBLENDVPS    Y6, Y8, Y4, Y4
 
 usual15:
-	VADDPS       vectors<>+6720(SB), Y3, Y6          // 2
+	VADDPS       vectors<>+7200(SB), Y3, Y6          // 2
 	VDIVPS       Y6, Y3, Y6
 	VMULPS       Y6, Y6, Y8
-	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  vectors<>+8064(SB), Y4, Y3          // 0.6931472
-	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VFMADD231PS  vectors<>+8544(SB), Y4, Y3          // 0.6931472
+	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VDIVPS       Y1, Y4, Y1
 	VMULPS       Y1, Y1, Y4
-	VMOVUPS      vectors<>+9824(SB), Y6              // -0.0005952381
-	VFMADD213PS  vectors<>+9856(SB), Y4, Y6          // 0.0007936508
-	VFMADD213PS  vectors<>+9888(SB), Y4, Y6          // -0.002777778
-	VFMADD213PS  vectors<>+9920(SB), Y6, Y4          // 0.08333333
+	VMOVUPS      vectors<>+10496(SB), Y6             // -0.0005952381
+	VFMADD213PS  vectors<>+10528(SB), Y4, Y6         // 0.0007936508
+	VFMADD213PS  vectors<>+10560(SB), Y4, Y6         // -0.002777778
+	VFMADD213PS  vectors<>+10592(SB), Y6, Y4         // 0.08333333
 	VMULPS       Y4, Y1, Y4
-	VADDPS       vectors<>+9952(SB), Y4, Y4          // 0.4189385
+	VADDPS       vectors<>+10624(SB), Y4, Y4         // 0.4189385
 	VFMADD231PS  Y3, Y2, Y4
-	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
 	VANDPS       96(R13), Y1, Y1
-	VCMPPS       $21, vectors<>+9792(SB), Y1, Y1     // 16
+	VCMPPS       $21, vectors<>+10464(SB), Y1, Y1    // 16
 	VBLENDVPS    Y1, Y4, Y7, Y4
-	VMOVUPS      vectors<>+7040(SB), Y2              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
 	VMULPS       96(R13), Y2, Y2
 	VROUNDPS     $8, Y2, Y2
-	VMOVUPS      vectors<>+6720(SB), Y3              // 2
+	VMOVUPS      vectors<>+7200(SB), Y3              // 2
 	VFNMADD213PS 96(R13), Y2, Y3
 	VADDPS       Y3, Y3, Y2
 	VROUNDPS     $8, Y2, Y2
-	VADDPS       vectors<>+8128(SB), Y2, Y6          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y2, Y3          // 0.5
-	VMULPS       vectors<>+8608(SB), Y3, Y3          // 3.141593
+	VADDPS       vectors<>+8608(SB), Y2, Y6          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y2, Y3          // 0.5
+	VMULPS       vectors<>+9088(SB), Y3, Y3          // 3.141593
 	VMULPS       Y3, Y3, Y2
-	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y2, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y2, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // -0.1666666
 	VMULPS       Y2, Y8, Y8
 	VFMADD213PS  Y3, Y8, Y3
-	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y2, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y2, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y2, Y8          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y8, Y2          // 1
+	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y8, Y2          // 1
 	VPSLLD       $31, Y6, Y8
 	VBLENDVPS    Y8, Y2, Y3, Y3
 	VPSLLD       $30, Y6, Y6
-	VANDPS       vectors<>+7072(SB), Y6, Y6          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y6, Y6          // the sign bit
 	VXORPS       Y6, Y3, Y6
-	VMOVUPS      vectors<>+9984(SB), Y2              // 0.3183099
+	VMOVUPS      vectors<>+10656(SB), Y2             // 0.3183099
 	VMULPS       96(R13), Y2, Y2
 	VMULPS       Y2, Y6, Y2
 	VMOVAPS      512(R13), Y3
 	VBLENDVPS    Y1, Y2, Y3, Y3
 	VMOVAPS      96(R13), Y1
-	VCMPPS       $17, vectors<>+7040(SB), Y1, Y1     // 0.5
-	VANDPS       vectors<>+6656(SB), Y3, Y3          // all but the sign
-	VPADDD       vectors<>+7168(SB), Y3, Y2          // 0x4afb0d
+	VCMPPS       $17, vectors<>+7520(SB), Y1, Y1     // 0.5
+	VANDPS       vectors<>+7136(SB), Y3, Y3          // all but the sign
+	VPADDD       vectors<>+7648(SB), Y3, Y2          // 0x4afb0d
 	VPSRLD       $23, Y2, Y6
-	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
-	VANDPS       vectors<>+7264(SB), Y2, Y2          // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y2, Y2          // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y2, Y2          // 1
-	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
+	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
+	VANDPS       vectors<>+7744(SB), Y2, Y2          // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y2, Y2          // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y2, Y2          // 1
+	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
 	VTESTPS      Y8, Y8
 	JZ           usual16
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
-	VCMPPS       $17, vectors<>+6624(SB), Y3, Y9     // 1
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
-	VBLENDVPS    Y9, vectors<>+7360(SB), Y10, Y10    // 1.152922e+18
+	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
+	VCMPPS       $17, vectors<>+7104(SB), Y3, Y9     // 1
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VBLENDVPS    Y9, vectors<>+7840(SB), Y10, Y10    // 1.152922e+18
 	VMULPS       Y10, Y3, Y10
-	VPADDD       vectors<>+7168(SB), Y10, Y10        // 0x4afb0d
+	VPADDD       vectors<>+7648(SB), Y10, Y10        // 0x4afb0d
 	VPSRLD       $23, Y10, Y12
-	VORPS        vectors<>+7200(SB), Y12, Y12        // 8388608
-	VSUBPS       vectors<>+7232(SB), Y12, Y12        // 8388735
-	VANDPS       vectors<>+7264(SB), Y10, Y10        // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y10, Y10        // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y10, Y10        // 1
-	VANDPS       vectors<>+7392(SB), Y9, Y9          // 60
+	VORPS        vectors<>+7680(SB), Y12, Y12        // 8388608
+	VSUBPS       vectors<>+7712(SB), Y12, Y12        // 8388735
+	VANDPS       vectors<>+7744(SB), Y10, Y10        // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y10, Y10        // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y10, Y10        // 1
+	VANDPS       vectors<>+7872(SB), Y9, Y9          // 60
 	VSUBPS       Y9, Y12, Y9
-	VCMPPS       $17, vectors<>+7424(SB), Y3, Y12    // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y3, Y12    // +Inf
 	VBLENDVPS    Y12, Y9, Y3, Y9
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y12      // 0
-	VBLENDVPS    Y12, vectors<>+7456(SB), Y9, Y9     // NaN
+	VBLENDVPS    Y12, vectors<>+7936(SB), Y9, Y9     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
-	VBLENDVPS    Y3, vectors<>+7488(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y3, vectors<>+7968(SB), Y9, Y9      // -Inf
 	VBLENDVPS    Y8, Y10, Y2, Y2
 	VBLENDVPS    Y8, Y9, Y6, Y6
 
 usual16:
-	VADDPS       vectors<>+6720(SB), Y2, Y3          // 2
+	VADDPS       vectors<>+7200(SB), Y2, Y3          // 2
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y8
-	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
-	VFMADD231PS  vectors<>+8064(SB), Y6, Y2          // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y6, Y2          // 0.6931472
 	VADDPS       Y2, Y4, Y2
-	VXORPS       vectors<>+7072(SB), Y2, Y2          // the sign bit
+	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
 	VBLENDVPS    Y1, Y2, Y4, Y7
-	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
 	VANDPS       128(R13), Y1, Y1
-	VSUBPS       vectors<>+7040(SB), Y1, Y2          // 0.5
-	VPADDD       vectors<>+7168(SB), Y1, Y3          // 0x4afb0d
+	VSUBPS       vectors<>+7520(SB), Y1, Y2          // 0.5
+	VPADDD       vectors<>+7648(SB), Y1, Y3          // 0x4afb0d
 	VPSRLD       $23, Y3, Y4
-	VORPS        vectors<>+7200(SB), Y4, Y4          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y4, Y4          // 8388735
-	VANDPS       vectors<>+7264(SB), Y3, Y3          // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y3, Y3          // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
-	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
+	VORPS        vectors<>+7680(SB), Y4, Y4          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y4, Y4          // 8388735
+	VANDPS       vectors<>+7744(SB), Y3, Y3          // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y3, Y3          // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
 	VTESTPS      Y6, Y6
 	JZ           usual17
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+6656(SB), Y4, Y6          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y6, Y6     // 125
-	VCMPPS       $17, vectors<>+6624(SB), Y1, Y8     // 1
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
-	VBLENDVPS    Y8, vectors<>+7360(SB), Y9, Y9      // 1.152922e+18
+	VANDPS       vectors<>+7136(SB), Y4, Y6          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y6, Y6     // 125
+	VCMPPS       $17, vectors<>+7104(SB), Y1, Y8     // 1
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VBLENDVPS    Y8, vectors<>+7840(SB), Y9, Y9      // 1.152922e+18
 	VMULPS       Y9, Y1, Y9
-	VPADDD       vectors<>+7168(SB), Y9, Y9          // 0x4afb0d
+	VPADDD       vectors<>+7648(SB), Y9, Y9          // 0x4afb0d
 	VPSRLD       $23, Y9, Y10
-	VORPS        vectors<>+7200(SB), Y10, Y10        // 8388608
-	VSUBPS       vectors<>+7232(SB), Y10, Y10        // 8388735
-	VANDPS       vectors<>+7264(SB), Y9, Y9          // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y9, Y9          // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y9, Y9          // 1
-	VANDPS       vectors<>+7392(SB), Y8, Y8          // 60
+	VORPS        vectors<>+7680(SB), Y10, Y10        // 8388608
+	VSUBPS       vectors<>+7712(SB), Y10, Y10        // 8388735
+	VANDPS       vectors<>+7744(SB), Y9, Y9          // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y9, Y9          // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y9, Y9          // 1
+	VANDPS       vectors<>+7872(SB), Y8, Y8          // 60
 	VSUBPS       Y8, Y10, Y8
-	VCMPPS       $17, vectors<>+7424(SB), Y1, Y10    // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y1, Y10    // +Inf
 	VBLENDVPS    Y10, Y8, Y1, Y8
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y10      // 0
-	VBLENDVPS    Y10, vectors<>+7456(SB), Y8, Y8     // NaN
+	VBLENDVPS    Y10, vectors<>+7936(SB), Y8, Y8     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y10       // 0
-	VBLENDVPS    Y10, vectors<>+7488(SB), Y8, Y8     // -Inf
+	VBLENDVPS    Y10, vectors<>+7968(SB), Y8, Y8     // -Inf
 	VBLENDVPS    Y6, Y9, Y3, Y3
 	VBLENDVPS    Y6, Y8, Y4, Y4
 
 usual17:
-	VADDPS       vectors<>+6720(SB), Y3, Y6          // 2
+	VADDPS       vectors<>+7200(SB), Y3, Y6          // 2
 	VDIVPS       Y6, Y3, Y6
 	VMULPS       Y6, Y6, Y8
-	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
-	VFMADD231PS  vectors<>+8064(SB), Y4, Y3          // 0.6931472
-	VSUBPS       vectors<>+6624(SB), Y3, Y3          // 1
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VFMADD231PS  vectors<>+8544(SB), Y4, Y3          // 0.6931472
+	VSUBPS       vectors<>+7104(SB), Y3, Y3          // 1
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VDIVPS       Y1, Y4, Y1
 	VMULPS       Y1, Y1, Y4
-	VMOVUPS      vectors<>+9824(SB), Y6              // -0.0005952381
-	VFMADD213PS  vectors<>+9856(SB), Y4, Y6          // 0.0007936508
-	VFMADD213PS  vectors<>+9888(SB), Y4, Y6          // -0.002777778
-	VFMADD213PS  vectors<>+9920(SB), Y6, Y4          // 0.08333333
+	VMOVUPS      vectors<>+10496(SB), Y6             // -0.0005952381
+	VFMADD213PS  vectors<>+10528(SB), Y4, Y6         // 0.0007936508
+	VFMADD213PS  vectors<>+10560(SB), Y4, Y6         // -0.002777778
+	VFMADD213PS  vectors<>+10592(SB), Y6, Y4         // 0.08333333
 	VMULPS       Y4, Y1, Y4
-	VADDPS       vectors<>+9952(SB), Y4, Y4          // 0.4189385
+	VADDPS       vectors<>+10624(SB), Y4, Y4         // 0.4189385
 	VFMADD231PS  Y3, Y2, Y4
-	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
 	VANDPS       128(R13), Y1, Y1
-	VCMPPS       $21, vectors<>+9792(SB), Y1, Y1     // 16
+	VCMPPS       $21, vectors<>+10464(SB), Y1, Y1    // 16
 	VBLENDVPS    Y1, Y4, Y11, Y4
-	VMOVUPS      vectors<>+7040(SB), Y2              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
 	VMULPS       128(R13), Y2, Y2
 	VROUNDPS     $8, Y2, Y2
-	VMOVUPS      vectors<>+6720(SB), Y3              // 2
+	VMOVUPS      vectors<>+7200(SB), Y3              // 2
 	VFNMADD213PS 128(R13), Y2, Y3
 	VADDPS       Y3, Y3, Y2
 	VROUNDPS     $8, Y2, Y2
-	VADDPS       vectors<>+8128(SB), Y2, Y6          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y2, Y3          // 0.5
-	VMULPS       vectors<>+8608(SB), Y3, Y3          // 3.141593
+	VADDPS       vectors<>+8608(SB), Y2, Y6          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y2, Y3          // 0.5
+	VMULPS       vectors<>+9088(SB), Y3, Y3          // 3.141593
 	VMULPS       Y3, Y3, Y2
-	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y2, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y2, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y2, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y2, Y8          // -0.1666666
 	VMULPS       Y2, Y8, Y8
 	VFMADD213PS  Y3, Y8, Y3
-	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y2, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y2, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y2, Y8          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y8, Y2          // 1
+	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y2, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y2, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y2, Y8          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y8, Y2          // 1
 	VPSLLD       $31, Y6, Y8
 	VBLENDVPS    Y8, Y2, Y3, Y3
 	VPSLLD       $30, Y6, Y6
-	VANDPS       vectors<>+7072(SB), Y6, Y6          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y6, Y6          // the sign bit
 	VXORPS       Y6, Y3, Y6
-	VMOVUPS      vectors<>+9984(SB), Y2              // 0.3183099
+	VMOVUPS      vectors<>+10656(SB), Y2             // 0.3183099
 	VMULPS       128(R13), Y2, Y2
 	VMULPS       Y2, Y6, Y2
 	VMOVAPS      544(R13), Y3
 	VBLENDVPS    Y1, Y2, Y3, Y3
 	VMOVAPS      128(R13), Y1
-	VCMPPS       $17, vectors<>+7040(SB), Y1, Y1     // 0.5
-	VANDPS       vectors<>+6656(SB), Y3, Y3          // all but the sign
-	VPADDD       vectors<>+7168(SB), Y3, Y2          // 0x4afb0d
+	VCMPPS       $17, vectors<>+7520(SB), Y1, Y1     // 0.5
+	VANDPS       vectors<>+7136(SB), Y3, Y3          // all but the sign
+	VPADDD       vectors<>+7648(SB), Y3, Y2          // 0x4afb0d
 	VPSRLD       $23, Y2, Y6
-	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
-	VANDPS       vectors<>+7264(SB), Y2, Y2          // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y2, Y2          // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y2, Y2          // 1
-	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
+	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
+	VANDPS       vectors<>+7744(SB), Y2, Y2          // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y2, Y2          // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y2, Y2          // 1
+	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
 	VTESTPS      Y8, Y8
 	JZ           usual18
 
 	// The logarithm of a number that is extreme or not positive.
-	VANDPS       vectors<>+6656(SB), Y6, Y8          // all but the sign
-	VCMPPS       $21, vectors<>+7328(SB), Y8, Y8     // 125
-	VCMPPS       $17, vectors<>+6624(SB), Y3, Y9     // 1
-	VMOVUPS      vectors<>+6624(SB), Y10             // 1
-	VBLENDVPS    Y9, vectors<>+7360(SB), Y10, Y10    // 1.152922e+18
+	VANDPS       vectors<>+7136(SB), Y6, Y8          // all but the sign
+	VCMPPS       $21, vectors<>+7808(SB), Y8, Y8     // 125
+	VCMPPS       $17, vectors<>+7104(SB), Y3, Y9     // 1
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VBLENDVPS    Y9, vectors<>+7840(SB), Y10, Y10    // 1.152922e+18
 	VMULPS       Y10, Y3, Y10
-	VPADDD       vectors<>+7168(SB), Y10, Y10        // 0x4afb0d
+	VPADDD       vectors<>+7648(SB), Y10, Y10        // 0x4afb0d
 	VPSRLD       $23, Y10, Y12
-	VORPS        vectors<>+7200(SB), Y12, Y12        // 8388608
-	VSUBPS       vectors<>+7232(SB), Y12, Y12        // 8388735
-	VANDPS       vectors<>+7264(SB), Y10, Y10        // 0x7fffff
-	VPADDD       vectors<>+7296(SB), Y10, Y10        // 0x3f3504f3
-	VSUBPS       vectors<>+6624(SB), Y10, Y10        // 1
-	VANDPS       vectors<>+7392(SB), Y9, Y9          // 60
+	VORPS        vectors<>+7680(SB), Y12, Y12        // 8388608
+	VSUBPS       vectors<>+7712(SB), Y12, Y12        // 8388735
+	VANDPS       vectors<>+7744(SB), Y10, Y10        // 0x7fffff
+	VPADDD       vectors<>+7776(SB), Y10, Y10        // 0x3f3504f3
+	VSUBPS       vectors<>+7104(SB), Y10, Y10        // 1
+	VANDPS       vectors<>+7872(SB), Y9, Y9          // 60
 	VSUBPS       Y9, Y12, Y9
-	VCMPPS       $17, vectors<>+7424(SB), Y3, Y12    // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y3, Y12    // +Inf
 	VBLENDVPS    Y12, Y9, Y3, Y9
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y12      // 0
-	VBLENDVPS    Y12, vectors<>+7456(SB), Y9, Y9     // NaN
+	VBLENDVPS    Y12, vectors<>+7936(SB), Y9, Y9     // NaN
 	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
-	VBLENDVPS    Y3, vectors<>+7488(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y3, vectors<>+7968(SB), Y9, Y9      // -Inf
 	VBLENDVPS    Y8, Y10, Y2, Y2
 	VBLENDVPS    Y8, Y9, Y6, Y6
 
 usual18:
-	VADDPS       vectors<>+6720(SB), Y2, Y3          // 2
+	VADDPS       vectors<>+7200(SB), Y2, Y3          // 2
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y8
-	VMOVUPS      vectors<>+7968(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8000(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
-	VFMADD231PS  vectors<>+8064(SB), Y6, Y2          // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y6, Y2          // 0.6931472
 	VADDPS       Y2, Y4, Y2
-	VXORPS       vectors<>+7072(SB), Y2, Y2          // the sign bit
+	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
 	VBLENDVPS    Y1, Y2, Y4, Y11
 
 usual10:
@@ -47357,7 +47164,7 @@ usual10:
 	VCMPPS       $0, Y3, Y6, Y3
 	VMOVAPS      128(R13), Y6
 	VCMPPS       $0, Y4, Y6, Y4
-	VMOVUPS      vectors<>+7456(SB), Y6              // NaN
+	VMOVUPS      vectors<>+7936(SB), Y6              // NaN
 	VBLENDVPS    Y1, Y6, Y0, Y0
 	VBLENDVPS    Y2, Y6, Y5, Y5
 	VBLENDVPS    Y3, Y6, Y7, Y7
@@ -47512,7 +47319,7 @@ panel6:
 	VCMPPS       $17, Y0, Y3, Y3
 	VMOVAPS      160(R13), Y4
 	VCMPPS       $17, Y0, Y4, Y4
-	VMOVUPS      vectors<>+6624(SB), Y5              // 1
+	VMOVUPS      vectors<>+7104(SB), Y5              // 1
 	VSUBPS       64(R13), Y5, Y6
 	VSUBPS       96(R13), Y5, Y7
 	VSUBPS       128(R13), Y5, Y8
@@ -47533,7 +47340,7 @@ panel6:
 
 piece7:
 	VBROADCASTSS (R12), Y7
-	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VMOVUPS      vectors<>+7104(SB), Y8              // 1
 	VADDPS       Y7, Y9, Y10
 	VADDPS       Y7, Y1, Y11
 	VADDPS       Y7, Y2, Y12
@@ -47549,7 +47356,7 @@ piece7:
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece7
-	VMOVUPS      vectors<>+10016(SB), Y7             // 5
+	VMOVUPS      vectors<>+10688(SB), Y7             // 5
 	VADDPS       Y7, Y9, Y9
 	VMOVAPS      Y9, 192(R13)
 	VADDPS       Y7, Y1, Y1
@@ -47558,7 +47365,7 @@ piece7:
 	VMOVAPS      Y2, 256(R13)
 	VADDPS       Y7, Y3, Y7
 	VMOVAPS      Y7, 288(R13)
-	VMOVUPS      vectors<>+6624(SB), Y1              // 1
+	VMOVUPS      vectors<>+7104(SB), Y1              // 1
 	VDIVPS       192(R13), Y1, Y2
 	VMOVAPS      Y2, 320(R13)
 	VDIVPS       224(R13), Y1, Y2
@@ -47575,8 +47382,8 @@ piece7:
 	VMULPS       384(R13), Y3, Y3
 	VMOVAPS      416(R13), Y7
 	VMULPS       416(R13), Y7, Y7
-	VMOVUPS      vectors<>+10048(SB), Y8             // -0.004166667
-	VMOVUPS      vectors<>+10080(SB), Y9             // 0.003968254
+	VMOVUPS      vectors<>+10720(SB), Y8             // -0.004166667
+	VMOVUPS      vectors<>+10752(SB), Y9             // 0.003968254
 	VMOVAPS      Y8, Y10
 	VFMADD213PS  Y9, Y1, Y10
 	VMOVAPS      Y8, Y11
@@ -47584,17 +47391,17 @@ piece7:
 	VMOVAPS      Y8, Y12
 	VFMADD213PS  Y9, Y3, Y12
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+10112(SB), Y8             // -0.008333333
+	VMOVUPS      vectors<>+10784(SB), Y8             // -0.008333333
 	VFMADD213PS  Y8, Y1, Y10
 	VFMADD213PS  Y8, Y2, Y11
 	VFMADD213PS  Y8, Y3, Y12
 	VFMADD231PS  Y7, Y9, Y8
-	VMOVUPS      vectors<>+9920(SB), Y9              // 0.08333333
+	VMOVUPS      vectors<>+10592(SB), Y9             // 0.08333333
 	VFMADD213PS  Y9, Y10, Y1
 	VFMADD213PS  Y9, Y11, Y2
 	VFMADD213PS  Y9, Y12, Y3
 	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      vectors<>+7040(SB), Y7              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y7              // 0.5
 	VFMADD132PS  320(R13), Y7, Y1
 	VMOVAPS      Y1, 448(R13)
 	VFMADD132PS  352(R13), Y7, Y2
@@ -47603,7 +47410,7 @@ piece7:
 	VMOVAPS      Y3, 512(R13)
 	VFMADD231PS  416(R13), Y9, Y7
 	VMOVAPS      Y7, 544(R13)
-	VMOVUPS      vectors<>+7168(SB), Y1              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y1              // 0x4afb0d
 	VPADDD       192(R13), Y1, Y2
 	VPADDD       224(R13), Y1, Y3
 	VPADDD       256(R13), Y1, Y7
@@ -47612,12 +47419,12 @@ piece7:
 	VPSRLD       $23, Y3, Y9
 	VPSRLD       $23, Y7, Y10
 	VPSRLD       $23, Y1, Y11
-	VMOVUPS      vectors<>+7200(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+7680(SB), Y12             // 8388608
 	VORPS        Y12, Y8, Y8
 	VORPS        Y12, Y9, Y9
 	VORPS        Y12, Y10, Y10
 	VORPS        Y12, Y11, Y12
-	VMOVUPS      vectors<>+7232(SB), Y11             // 8388735
+	VMOVUPS      vectors<>+7712(SB), Y11             // 8388735
 	VSUBPS       Y11, Y8, Y8
 	VMOVAPS      Y8, 576(R13)
 	VSUBPS       Y11, Y9, Y9
@@ -47626,17 +47433,17 @@ piece7:
 	VMOVAPS      Y10, 640(R13)
 	VSUBPS       Y11, Y12, Y11
 	VMOVAPS      Y11, 672(R13)
-	VMOVUPS      vectors<>+7264(SB), Y8              // 0x7fffff
+	VMOVUPS      vectors<>+7744(SB), Y8              // 0x7fffff
 	VANDPS       Y8, Y2, Y2
 	VANDPS       Y8, Y3, Y3
 	VANDPS       Y8, Y7, Y7
 	VANDPS       Y8, Y1, Y8
-	VMOVUPS      vectors<>+7296(SB), Y1              // 0x3f3504f3
+	VMOVUPS      vectors<>+7776(SB), Y1              // 0x3f3504f3
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y7, Y7
 	VPADDD       Y1, Y8, Y1
-	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VMOVUPS      vectors<>+7104(SB), Y8              // 1
 	VSUBPS       Y8, Y2, Y2
 	VMOVAPS      Y2, 704(R13)
 	VSUBPS       Y8, Y3, Y3
@@ -47645,12 +47452,12 @@ piece7:
 	VMOVAPS      Y7, 768(R13)
 	VSUBPS       Y8, Y1, Y8
 	VMOVAPS      Y8, 800(R13)
-	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
 	VANDPS       576(R13), Y1, Y2
 	VANDPS       608(R13), Y1, Y3
 	VANDPS       640(R13), Y1, Y7
 	VANDPS       672(R13), Y1, Y1
-	VMOVUPS      vectors<>+7328(SB), Y8              // 125
+	VMOVUPS      vectors<>+7808(SB), Y8              // 125
 	VCMPPS       $21, Y8, Y2, Y2
 	VCMPPS       $21, Y8, Y3, Y3
 	VCMPPS       $21, Y8, Y7, Y7
@@ -47662,12 +47469,12 @@ piece7:
 	JZ           usual8
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+6656(SB), Y1              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y1              // all but the sign
 	VANDPS       576(R13), Y1, Y2
 	VANDPS       608(R13), Y1, Y3
 	VANDPS       640(R13), Y1, Y7
 	VANDPS       672(R13), Y1, Y1
-	VMOVUPS      vectors<>+7328(SB), Y8              // 125
+	VMOVUPS      vectors<>+7808(SB), Y8              // 125
 	VCMPPS       $21, Y8, Y2, Y2
 	VMOVAPS      Y2, 832(R13)
 	VCMPPS       $21, Y8, Y3, Y3
@@ -47676,7 +47483,7 @@ piece7:
 	VMOVAPS      Y7, 896(R13)
 	VCMPPS       $21, Y8, Y1, Y8
 	VMOVAPS      Y8, 928(R13)
-	VMOVUPS      vectors<>+6624(SB), Y1              // 1
+	VMOVUPS      vectors<>+7104(SB), Y1              // 1
 	VMOVAPS      192(R13), Y2
 	VCMPPS       $17, Y1, Y2, Y2
 	VMOVAPS      Y2, 960(R13)
@@ -47689,7 +47496,7 @@ piece7:
 	VMOVAPS      288(R13), Y2
 	VCMPPS       $17, Y1, Y2, Y2
 	VMOVAPS      Y2, 1056(R13)
-	VMOVUPS      vectors<>+7360(SB), Y2              // 1.152922e+18
+	VMOVUPS      vectors<>+7840(SB), Y2              // 1.152922e+18
 	VMOVAPS      960(R13), Y3
 	VBLENDVPS    Y3, Y2, Y1, Y3
 	VMOVAPS      992(R13), Y7
@@ -47702,7 +47509,7 @@ piece7:
 	VMULPS       224(R13), Y7, Y7
 	VMULPS       256(R13), Y8, Y8
 	VMULPS       288(R13), Y1, Y1
-	VMOVUPS      vectors<>+7168(SB), Y2              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y2              // 0x4afb0d
 	VPADDD       Y2, Y3, Y3
 	VMOVAPS      Y3, 1088(R13)
 	VPADDD       Y2, Y7, Y7
@@ -47717,29 +47524,29 @@ piece7:
 	VPSRLD       $23, Y8, Y3
 	VMOVAPS      1152(R13), Y7
 	VPSRLD       $23, Y7, Y7
-	VORPS        vectors<>+7200(SB), Y1, Y1          // 8388608
-	VORPS        vectors<>+7200(SB), Y2, Y2          // 8388608
-	VORPS        vectors<>+7200(SB), Y3, Y3          // 8388608
-	VORPS        vectors<>+7200(SB), Y7, Y7          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y1, Y1          // 8388735
+	VORPS        vectors<>+7680(SB), Y1, Y1          // 8388608
+	VORPS        vectors<>+7680(SB), Y2, Y2          // 8388608
+	VORPS        vectors<>+7680(SB), Y3, Y3          // 8388608
+	VORPS        vectors<>+7680(SB), Y7, Y7          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y1, Y1          // 8388735
 	VMOVAPS      Y1, 1184(R13)
-	VSUBPS       vectors<>+7232(SB), Y2, Y2          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y2, Y2          // 8388735
 	VMOVAPS      Y2, 1216(R13)
-	VSUBPS       vectors<>+7232(SB), Y3, Y3          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y3, Y3          // 8388735
 	VMOVAPS      Y3, 1248(R13)
-	VSUBPS       vectors<>+7232(SB), Y7, Y7          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y7, Y7          // 8388735
 	VMOVAPS      Y7, 1280(R13)
-	VMOVUPS      vectors<>+7264(SB), Y1              // 0x7fffff
+	VMOVUPS      vectors<>+7744(SB), Y1              // 0x7fffff
 	VANDPS       1088(R13), Y1, Y2
 	VANDPS       1120(R13), Y1, Y3
 	VANDPS       Y1, Y8, Y8
 	VANDPS       1152(R13), Y1, Y1
-	VMOVUPS      vectors<>+7296(SB), Y7              // 0x3f3504f3
+	VMOVUPS      vectors<>+7776(SB), Y7              // 0x3f3504f3
 	VPADDD       Y7, Y2, Y2
 	VPADDD       Y7, Y3, Y3
 	VPADDD       Y7, Y8, Y8
 	VPADDD       Y7, Y1, Y7
-	VMOVUPS      vectors<>+6624(SB), Y1              // 1
+	VMOVUPS      vectors<>+7104(SB), Y1              // 1
 	VSUBPS       Y1, Y2, Y2
 	VMOVAPS      Y2, 1088(R13)
 	VSUBPS       Y1, Y3, Y3
@@ -47748,7 +47555,7 @@ piece7:
 	VMOVAPS      Y8, 1152(R13)
 	VSUBPS       Y1, Y7, Y1
 	VMOVAPS      Y1, 1312(R13)
-	VMOVUPS      vectors<>+7392(SB), Y1              // 60
+	VMOVUPS      vectors<>+7872(SB), Y1              // 60
 	VANDPS       960(R13), Y1, Y2
 	VANDPS       992(R13), Y1, Y3
 	VANDPS       1024(R13), Y1, Y7
@@ -47765,13 +47572,13 @@ piece7:
 	VMOVAPS      1280(R13), Y2
 	VSUBPS       Y1, Y2, Y1
 	VMOVAPS      192(R13), Y2
-	VCMPPS       $17, vectors<>+7424(SB), Y2, Y2     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y2, Y2     // +Inf
 	VMOVAPS      224(R13), Y3
-	VCMPPS       $17, vectors<>+7424(SB), Y3, Y3     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y3, Y3     // +Inf
 	VMOVAPS      256(R13), Y7
-	VCMPPS       $17, vectors<>+7424(SB), Y7, Y7     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y7, Y7     // +Inf
 	VMOVAPS      288(R13), Y8
-	VCMPPS       $17, vectors<>+7424(SB), Y8, Y8     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y8, Y8     // +Inf
 	VMOVAPS      192(R13), Y9
 	VBLENDVPS    Y2, 960(R13), Y9, Y9
 	VMOVAPS      224(R13), Y2
@@ -47791,15 +47598,15 @@ piece7:
 	VCMPPS       $17, vectors<>+32(SB), Y3, Y3       // 0
 	VMOVAPS      288(R13), Y7
 	VCMPPS       $17, vectors<>+32(SB), Y7, Y7       // 0
-	VBLENDVPS    Y1, vectors<>+7456(SB), Y9, Y9      // NaN
+	VBLENDVPS    Y1, vectors<>+7936(SB), Y9, Y9      // NaN
 	VMOVAPS      960(R13), Y1
-	VBLENDVPS    Y2, vectors<>+7456(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y2, vectors<>+7936(SB), Y1, Y1      // NaN
 	VMOVAPS      Y1, 960(R13)
 	VMOVAPS      992(R13), Y1
-	VBLENDVPS    Y3, vectors<>+7456(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y3, vectors<>+7936(SB), Y1, Y1      // NaN
 	VMOVAPS      Y1, 992(R13)
 	VMOVAPS      1024(R13), Y1
-	VBLENDVPS    Y7, vectors<>+7456(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y7, vectors<>+7936(SB), Y1, Y1      // NaN
 	VMOVAPS      Y1, 1024(R13)
 	VMOVAPS      192(R13), Y1
 	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
@@ -47809,13 +47616,13 @@ piece7:
 	VCMPPS       $0, vectors<>+32(SB), Y3, Y3        // 0
 	VMOVAPS      288(R13), Y7
 	VCMPPS       $0, vectors<>+32(SB), Y7, Y7        // 0
-	VBLENDVPS    Y1, vectors<>+7488(SB), Y9, Y9      // -Inf
+	VBLENDVPS    Y1, vectors<>+7968(SB), Y9, Y9      // -Inf
 	VMOVAPS      960(R13), Y1
-	VBLENDVPS    Y2, vectors<>+7488(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y2, vectors<>+7968(SB), Y1, Y1      // -Inf
 	VMOVAPS      992(R13), Y2
-	VBLENDVPS    Y3, vectors<>+7488(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y3, vectors<>+7968(SB), Y2, Y2      // -Inf
 	VMOVAPS      1024(R13), Y3
-	VBLENDVPS    Y7, vectors<>+7488(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y7, vectors<>+7968(SB), Y3, Y3      // -Inf
 	VMOVAPS      704(R13), Y7
 	VMOVAPS      832(R13), Y8
 	VBLENDVPS    Y8, 1088(R13), Y7, Y7
@@ -47850,7 +47657,7 @@ piece7:
 	VMOVAPS      Y1, 672(R13)
 
 usual8:
-	VMOVUPS      vectors<>+6720(SB), Y1              // 2
+	VMOVUPS      vectors<>+7200(SB), Y1              // 2
 	VADDPS       704(R13), Y1, Y2
 	VADDPS       736(R13), Y1, Y3
 	VADDPS       768(R13), Y1, Y7
@@ -47867,18 +47674,18 @@ usual8:
 	VMULPS       Y3, Y3, Y9
 	VMULPS       Y7, Y7, Y10
 	VMULPS       Y1, Y1, Y11
-	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
-	VMOVUPS      vectors<>+7968(SB), Y13             // 0.295811
+	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8448(SB), Y13             // 0.295811
 	VFMADD213PS  Y12, Y8, Y13
-	VMOVUPS      vectors<>+7968(SB), Y14             // 0.295811
+	VMOVUPS      vectors<>+8448(SB), Y14             // 0.295811
 	VFMADD213PS  Y12, Y9, Y14
-	VMOVUPS      vectors<>+7968(SB), Y15             // 0.295811
+	VMOVUPS      vectors<>+8448(SB), Y15             // 0.295811
 	VFMADD213PS  Y12, Y10, Y15
-	VFMADD231PS  vectors<>+7968(SB), Y11, Y12        // 0.295811
-	VFMADD213PS  vectors<>+8032(SB), Y8, Y13         // 0.6666669
-	VFMADD213PS  vectors<>+8032(SB), Y9, Y14         // 0.6666669
-	VFMADD213PS  vectors<>+8032(SB), Y10, Y15        // 0.6666669
-	VFMADD213PS  vectors<>+8032(SB), Y11, Y12        // 0.6666669
+	VFMADD231PS  vectors<>+8448(SB), Y11, Y12        // 0.295811
+	VFMADD213PS  vectors<>+8512(SB), Y8, Y13         // 0.6666669
+	VFMADD213PS  vectors<>+8512(SB), Y9, Y14         // 0.6666669
+	VFMADD213PS  vectors<>+8512(SB), Y10, Y15        // 0.6666669
+	VFMADD213PS  vectors<>+8512(SB), Y11, Y12        // 0.6666669
 	VFMSUB213PS  704(R13), Y8, Y13
 	VFMSUB213PS  736(R13), Y9, Y14
 	VFMSUB213PS  768(R13), Y10, Y15
@@ -47887,14 +47694,11 @@ usual8:
 	VFMADD213PS  736(R13), Y3, Y14
 	VFMADD213PS  768(R13), Y7, Y15
 	VFMADD213PS  800(R13), Y1, Y12
-	VMOVAPS      576(R13), Y1
-	VFMADD231PS  vectors<>+8064(SB), Y1, Y13         // 0.6931472
-	VMOVAPS      608(R13), Y1
-	VFMADD231PS  vectors<>+8064(SB), Y1, Y14         // 0.6931472
-	VMOVAPS      640(R13), Y1
-	VFMADD231PS  vectors<>+8064(SB), Y1, Y15         // 0.6931472
-	VMOVAPS      672(R13), Y1
-	VFMADD231PS  vectors<>+8064(SB), Y1, Y12         // 0.6931472
+	VMOVUPS      vectors<>+8544(SB), Y1              // 0.6931472
+	VFMADD231PS  576(R13), Y1, Y13
+	VFMADD231PS  608(R13), Y1, Y14
+	VFMADD231PS  640(R13), Y1, Y15
+	VFMADD231PS  672(R13), Y1, Y12
 	VMOVAPS      448(R13), Y1
 	VFMADD231PS  320(R13), Y1, Y4
 	VMOVAPS      480(R13), Y1
@@ -47923,233 +47727,233 @@ usual8:
 	JZ           usual9
 
 	// Reflection, for a negative argument.
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       64(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VMOVUPS      vectors<>+7200(SB), Y2              // 2
 	VFNMADD213PS 64(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       64(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VMOVUPS      vectors<>+7200(SB), Y2              // 2
 	VFNMADD213PS 64(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8576(SB), Y1, Y7          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9056(SB), Y1, Y7          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y1, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y1, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // -0.1666666
 	VMULPS       Y1, Y8, Y8
 	VFMADD213PS  Y2, Y8, Y2
-	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y1, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y1, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y1, Y8          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y8, Y1          // 1
+	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y8, Y1          // 1
 	VPSLLD       $31, Y7, Y8
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VPSLLD       $30, Y7, Y7
-	VANDPS       vectors<>+7072(SB), Y7, Y7          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y7, Y7          // the sign bit
 	VXORPS       Y7, Y2, Y7
 	VFNMADD213PS Y4, Y3, Y7
 	VMOVAPS      64(R13), Y1
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPS    Y1, Y7, Y4, Y4
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       96(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VMOVUPS      vectors<>+7200(SB), Y2              // 2
 	VFNMADD213PS 96(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       96(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VMOVUPS      vectors<>+7200(SB), Y2              // 2
 	VFNMADD213PS 96(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8576(SB), Y1, Y7          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9056(SB), Y1, Y7          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y1, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y1, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // -0.1666666
 	VMULPS       Y1, Y8, Y8
 	VFMADD213PS  Y2, Y8, Y2
-	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y1, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y1, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y1, Y8          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y8, Y1          // 1
+	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y8, Y1          // 1
 	VPSLLD       $31, Y7, Y8
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VPSLLD       $30, Y7, Y7
-	VANDPS       vectors<>+7072(SB), Y7, Y7          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y7, Y7          // the sign bit
 	VXORPS       Y7, Y2, Y7
 	VFNMADD213PS Y5, Y3, Y7
 	VMOVAPS      96(R13), Y1
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPS    Y1, Y7, Y5, Y5
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       128(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VMOVUPS      vectors<>+7200(SB), Y2              // 2
 	VFNMADD213PS 128(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       128(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VMOVUPS      vectors<>+7200(SB), Y2              // 2
 	VFNMADD213PS 128(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8576(SB), Y1, Y7          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9056(SB), Y1, Y7          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y1, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y1, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // -0.1666666
 	VMULPS       Y1, Y8, Y8
 	VFMADD213PS  Y2, Y8, Y2
-	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y1, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y1, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y1, Y8          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y8, Y1          // 1
+	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y8, Y1          // 1
 	VPSLLD       $31, Y7, Y8
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VPSLLD       $30, Y7, Y7
-	VANDPS       vectors<>+7072(SB), Y7, Y7          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y7, Y7          // the sign bit
 	VXORPS       Y7, Y2, Y7
 	VFNMADD213PS Y6, Y3, Y7
 	VMOVAPS      128(R13), Y1
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPS    Y1, Y7, Y6, Y6
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       160(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VMOVUPS      vectors<>+7200(SB), Y2              // 2
 	VFNMADD213PS 160(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       160(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VMOVUPS      vectors<>+7200(SB), Y2              // 2
 	VFNMADD213PS 160(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8576(SB), Y1, Y7          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+9056(SB), Y1, Y7          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8352(SB), Y8              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y1, Y8          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y1, Y8          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y8              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y1, Y8          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y8          // -0.1666666
 	VMULPS       Y1, Y8, Y8
 	VFMADD213PS  Y2, Y8, Y2
-	VMOVUPS      vectors<>+8448(SB), Y8              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y1, Y8          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y1, Y8          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y1, Y8          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y8, Y1          // 1
+	VMOVUPS      vectors<>+8928(SB), Y8              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y1, Y8          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y8          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y8          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y8, Y1          // 1
 	VPSLLD       $31, Y7, Y8
 	VBLENDVPS    Y8, Y1, Y2, Y2
 	VPSLLD       $30, Y7, Y7
-	VANDPS       vectors<>+7072(SB), Y7, Y7          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y7, Y7          // the sign bit
 	VXORPS       Y7, Y2, Y7
 	VFNMADD213PS Y0, Y3, Y7
 	VMOVAPS      160(R13), Y1
@@ -48174,7 +47978,7 @@ usual9:
 	VCMPPS       $0, Y3, Y8, Y3
 	VMOVAPS      160(R13), Y8
 	VCMPPS       $0, Y7, Y8, Y7
-	VMOVUPS      vectors<>+7456(SB), Y8              // NaN
+	VMOVUPS      vectors<>+7936(SB), Y8              // NaN
 	VBLENDVPS    Y1, Y8, Y4, Y4
 	VBLENDVPS    Y2, Y8, Y5, Y5
 	VBLENDVPS    Y3, Y8, Y6, Y6
@@ -48330,7 +48134,7 @@ panel6:
 	VCMPPS       $17, Y0, Y3, Y3
 	VMOVAPS      160(R13), Y4
 	VCMPPS       $17, Y0, Y4, Y4
-	VMOVUPS      vectors<>+6624(SB), Y5              // 1
+	VMOVUPS      vectors<>+7104(SB), Y5              // 1
 	VSUBPS       64(R13), Y5, Y6
 	VSUBPS       96(R13), Y5, Y7
 	VSUBPS       128(R13), Y5, Y8
@@ -48351,7 +48155,7 @@ panel6:
 
 piece7:
 	VBROADCASTSS (R12), Y7
-	VMOVUPS      vectors<>+6624(SB), Y8              // 1
+	VMOVUPS      vectors<>+7104(SB), Y8              // 1
 	VADDPS       Y7, Y9, Y10
 	VADDPS       Y7, Y1, Y11
 	VADDPS       Y7, Y2, Y12
@@ -48371,12 +48175,12 @@ piece7:
 	ADDQ         $4, R12
 	DECQ         R14
 	JNZ          piece7
-	VMOVUPS      vectors<>+10016(SB), Y7             // 5
+	VMOVUPS      vectors<>+10688(SB), Y7             // 5
 	VADDPS       Y7, Y9, Y9
 	VADDPS       Y7, Y1, Y1
 	VADDPS       Y7, Y2, Y2
 	VADDPS       Y7, Y3, Y7
-	VMOVUPS      vectors<>+6624(SB), Y3              // 1
+	VMOVUPS      vectors<>+7104(SB), Y3              // 1
 	VDIVPS       Y9, Y3, Y9
 	VDIVPS       Y1, Y3, Y1
 	VDIVPS       Y2, Y3, Y2
@@ -48385,28 +48189,28 @@ piece7:
 	VMULPS       Y1, Y1, Y8
 	VMULPS       Y2, Y2, Y10
 	VMULPS       Y7, Y7, Y11
-	VMOVUPS      vectors<>+10144(SB), Y12            // 0.02380952
-	VMOVUPS      vectors<>+10176(SB), Y13            // -0.03333333
+	VMOVUPS      vectors<>+10816(SB), Y12            // 0.02380952
+	VMOVUPS      vectors<>+10848(SB), Y13            // -0.03333333
 	VFMADD213PS  Y12, Y3, Y13
-	VMOVUPS      vectors<>+10176(SB), Y14            // -0.03333333
+	VMOVUPS      vectors<>+10848(SB), Y14            // -0.03333333
 	VFMADD213PS  Y12, Y8, Y14
-	VMOVUPS      vectors<>+10176(SB), Y15            // -0.03333333
+	VMOVUPS      vectors<>+10848(SB), Y15            // -0.03333333
 	VFMADD213PS  Y12, Y10, Y15
-	VFMADD231PS  vectors<>+10176(SB), Y11, Y12       // -0.03333333
-	VFMADD213PS  vectors<>+10176(SB), Y3, Y13        // -0.03333333
-	VFMADD213PS  vectors<>+10176(SB), Y8, Y14        // -0.03333333
-	VFMADD213PS  vectors<>+10176(SB), Y10, Y15       // -0.03333333
-	VFMADD213PS  vectors<>+10176(SB), Y11, Y12       // -0.03333333
-	VFMADD213PS  vectors<>+10208(SB), Y13, Y3        // 0.1666667
-	VFMADD213PS  vectors<>+10208(SB), Y14, Y8        // 0.1666667
-	VFMADD213PS  vectors<>+10208(SB), Y15, Y10       // 0.1666667
-	VFMADD213PS  vectors<>+10208(SB), Y12, Y11       // 0.1666667
-	VMOVUPS      vectors<>+7040(SB), Y12             // 0.5
+	VFMADD231PS  vectors<>+10848(SB), Y11, Y12       // -0.03333333
+	VFMADD213PS  vectors<>+10848(SB), Y3, Y13        // -0.03333333
+	VFMADD213PS  vectors<>+10848(SB), Y8, Y14        // -0.03333333
+	VFMADD213PS  vectors<>+10848(SB), Y10, Y15       // -0.03333333
+	VFMADD213PS  vectors<>+10848(SB), Y11, Y12       // -0.03333333
+	VFMADD213PS  vectors<>+10880(SB), Y13, Y3        // 0.1666667
+	VFMADD213PS  vectors<>+10880(SB), Y14, Y8        // 0.1666667
+	VFMADD213PS  vectors<>+10880(SB), Y15, Y10       // 0.1666667
+	VFMADD213PS  vectors<>+10880(SB), Y12, Y11       // 0.1666667
+	VMOVUPS      vectors<>+7520(SB), Y12             // 0.5
 	VFMADD213PS  Y12, Y9, Y3
 	VFMADD213PS  Y12, Y1, Y8
 	VFMADD213PS  Y12, Y2, Y10
 	VFMADD231PS  Y7, Y11, Y12
-	VMOVUPS      vectors<>+6624(SB), Y11             // 1
+	VMOVUPS      vectors<>+7104(SB), Y11             // 1
 	VFMADD213PS  Y11, Y9, Y3
 	VFMADD213PS  Y11, Y1, Y8
 	VFMADD213PS  Y11, Y2, Y10
@@ -48431,129 +48235,129 @@ piece7:
 	JZ           usual8
 
 	// Reflection, for a negative argument.
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       64(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VMOVUPS      vectors<>+7200(SB), Y2              // 2
 	VFNMADD213PS 64(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VFMSUB213PS  Y4, Y3, Y3
 	VMOVAPS      64(R13), Y1
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPS    Y1, Y3, Y4, Y4
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       96(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VMOVUPS      vectors<>+7200(SB), Y2              // 2
 	VFNMADD213PS 96(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VFMSUB213PS  Y5, Y3, Y3
 	VMOVAPS      96(R13), Y1
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPS    Y1, Y3, Y5, Y5
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       128(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VMOVUPS      vectors<>+7200(SB), Y2              // 2
 	VFNMADD213PS 128(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VFMSUB213PS  Y6, Y3, Y3
 	VMOVAPS      128(R13), Y1
 	VCMPPS       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPS    Y1, Y3, Y6, Y6
-	VMOVUPS      vectors<>+7040(SB), Y1              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y1              // 0.5
 	VMULPS       160(R13), Y1, Y1
 	VROUNDPS     $8, Y1, Y1
-	VMOVUPS      vectors<>+6720(SB), Y2              // 2
+	VMOVUPS      vectors<>+7200(SB), Y2              // 2
 	VFNMADD213PS 160(R13), Y1, Y2
 	VADDPS       Y2, Y2, Y1
 	VROUNDPS     $8, Y1, Y1
-	VADDPS       vectors<>+8128(SB), Y1, Y3          // 1.258291e+07
-	VFNMADD231PS vectors<>+7040(SB), Y1, Y2          // 0.5
-	VMULPS       vectors<>+8608(SB), Y2, Y2          // 3.141593
+	VADDPS       vectors<>+8608(SB), Y1, Y3          // 1.258291e+07
+	VFNMADD231PS vectors<>+7520(SB), Y1, Y2          // 0.5
+	VMULPS       vectors<>+9088(SB), Y2, Y2          // 3.141593
 	VMULPS       Y2, Y2, Y1
-	VMOVUPS      vectors<>+8352(SB), Y7              // -0.0001958666
-	VFMADD213PS  vectors<>+8384(SB), Y1, Y7          // 0.008332743
-	VFMADD213PS  vectors<>+8416(SB), Y1, Y7          // -0.1666666
+	VMOVUPS      vectors<>+8832(SB), Y7              // -0.0001958666
+	VFMADD213PS  vectors<>+8864(SB), Y1, Y7          // 0.008332743
+	VFMADD213PS  vectors<>+8896(SB), Y1, Y7          // -0.1666666
 	VMULPS       Y1, Y7, Y7
 	VFMADD213PS  Y2, Y7, Y2
-	VMOVUPS      vectors<>+8448(SB), Y7              // 2.446212e-05
-	VFMADD213PS  vectors<>+8480(SB), Y1, Y7          // -0.001388758
-	VFMADD213PS  vectors<>+8512(SB), Y1, Y7          // 0.04166665
-	VFMADD213PS  vectors<>+8544(SB), Y1, Y7          // -0.5
-	VFMADD213PS  vectors<>+6624(SB), Y7, Y1          // 1
+	VMOVUPS      vectors<>+8928(SB), Y7              // 2.446212e-05
+	VFMADD213PS  vectors<>+8960(SB), Y1, Y7          // -0.001388758
+	VFMADD213PS  vectors<>+8992(SB), Y1, Y7          // 0.04166665
+	VFMADD213PS  vectors<>+9024(SB), Y1, Y7          // -0.5
+	VFMADD213PS  vectors<>+7104(SB), Y7, Y1          // 1
 	VPSLLD       $31, Y3, Y7
 	VBLENDVPS    Y7, Y1, Y2, Y2
 	VPSLLD       $30, Y3, Y3
-	VANDPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VANDPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VXORPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+8608(SB), Y1              // 3.141593
+	VMOVUPS      vectors<>+9088(SB), Y1              // 3.141593
 	VDIVPS       Y3, Y1, Y3
 	VFMSUB213PS  Y0, Y3, Y3
 	VMOVAPS      160(R13), Y1
@@ -48578,7 +48382,7 @@ usual8:
 	VCMPPS       $0, Y3, Y8, Y3
 	VMOVAPS      160(R13), Y8
 	VCMPPS       $0, Y7, Y8, Y7
-	VMOVUPS      vectors<>+7456(SB), Y8              // NaN
+	VMOVUPS      vectors<>+7936(SB), Y8              // NaN
 	VBLENDVPS    Y1, Y8, Y4, Y4
 	VBLENDVPS    Y2, Y8, Y5, Y5
 	VBLENDVPS    Y3, Y8, Y6, Y6
@@ -48753,12 +48557,12 @@ panel6:
 	VFNMADD213PS Y2, Y6, Y14
 	VFNMADD213PS Y3, Y7, Y15
 	VMOVAPS      Y15, 160(R13)
-	VMOVUPS      vectors<>+6656(SB), Y15             // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y15             // all but the sign
 	VANDPS       Y15, Y8, Y8
 	VANDPS       Y15, Y9, Y9
 	VANDPS       Y15, Y10, Y10
 	VANDPS       Y15, Y11, Y15
-	VMOVUPS      vectors<>+10240(SB), Y11            // 2097152
+	VMOVUPS      vectors<>+10912(SB), Y11            // 2097152
 	VCMPPS       $21, Y11, Y8, Y8
 	VCMPPS       $21, Y11, Y9, Y9
 	VCMPPS       $21, Y11, Y10, Y10
@@ -48792,12 +48596,12 @@ piece8:
 	VMULPS       Y0, Y2, Y2
 	VMULPS       Y0, Y3, Y3
 	VMULPS       Y0, Y8, Y0
-	VMOVUPS      vectors<>+6656(SB), Y8              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y8              // all but the sign
 	VANDPS       Y8, Y1, Y9
 	VANDPS       Y8, Y2, Y10
 	VANDPS       Y8, Y3, Y11
 	VANDPS       Y8, Y0, Y8
-	VMOVUPS      vectors<>+7424(SB), Y15             // +Inf
+	VMOVUPS      vectors<>+7904(SB), Y15             // +Inf
 	VCMPPS       $21, Y15, Y9, Y9
 	VMOVAPS      Y9, 352(R13)
 	VCMPPS       $21, Y15, Y10, Y10
@@ -48859,7 +48663,7 @@ piece8:
 	VMOVAPS      Y3, 160(R13)
 
 usual7:
-	VMOVUPS      vectors<>+7072(SB), Y0              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y0              // the sign bit
 	VANDPS       Y0, Y4, Y1
 	VANDPS       Y0, Y5, Y2
 	VANDPS       Y0, Y6, Y3
@@ -49216,7 +49020,7 @@ panel6:
 	VMOVUPS      96(R11), Y7
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6656(SB), Y8              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y8              // all but the sign
 	VANDPS       Y8, Y0, Y9
 	VMOVAPS      Y9, 128(R13)
 	VANDPS       Y8, Y1, Y9
@@ -49229,12 +49033,12 @@ panel6:
 	VANDPS       Y8, Y1, Y1
 	VANDPS       Y8, Y2, Y2
 	VANDPS       Y8, Y3, Y8
-	VMOVUPS      vectors<>+10272(SB), Y3             // 1e+15
+	VMOVUPS      vectors<>+10944(SB), Y3             // 1e+15
 	VCMPPS       $21, Y3, Y0, Y0
 	VCMPPS       $21, Y3, Y1, Y1
 	VCMPPS       $21, Y3, Y2, Y2
 	VCMPPS       $21, Y3, Y8, Y3
-	VMOVUPS      vectors<>+8288(SB), Y8              // 7.70372e-34
+	VMOVUPS      vectors<>+8768(SB), Y8              // 7.70372e-34
 	VCMPPS       $21, Y4, Y8, Y9
 	VCMPPS       $21, Y5, Y8, Y10
 	VCMPPS       $21, Y6, Y8, Y11
@@ -49243,12 +49047,12 @@ panel6:
 	VORPS        Y10, Y1, Y10
 	VORPS        Y11, Y2, Y11
 	VORPS        Y8, Y3, Y8
-	VMOVUPS      vectors<>+10304(SB), Y0             // 1e+18
+	VMOVUPS      vectors<>+10976(SB), Y0             // 1e+18
 	VMINPS       Y4, Y0, Y4
 	VMINPS       Y5, Y0, Y5
 	VMINPS       Y6, Y0, Y6
 	VMINPS       Y7, Y0, Y7
-	VMOVUPS      vectors<>+7456(SB), Y0              // NaN
+	VMOVUPS      vectors<>+7936(SB), Y0              // NaN
 	VBLENDVPS    Y9, Y0, Y4, Y4
 	VMOVAPS      Y4, 256(R13)
 	VBLENDVPS    Y10, Y0, Y5, Y5
@@ -49258,37 +49062,52 @@ panel6:
 	VBLENDVPS    Y8, Y0, Y7, Y7
 	VMOVAPS      Y7, 352(R13)
 	VMOVAPS      256(R13), Y0
-	VMULPS       256(R13), Y0, Y0
+	VADDPS       128(R13), Y0, Y0
 	VMOVAPS      288(R13), Y1
-	VMULPS       288(R13), Y1, Y1
+	VADDPS       160(R13), Y1, Y1
 	VMOVAPS      320(R13), Y2
-	VMULPS       320(R13), Y2, Y2
+	VADDPS       192(R13), Y2, Y2
 	VMOVAPS      352(R13), Y3
-	VMULPS       352(R13), Y3, Y3
-	VMOVAPS      128(R13), Y4
-	VFMADD231PS  128(R13), Y4, Y0
-	VMOVAPS      160(R13), Y4
-	VFMADD231PS  160(R13), Y4, Y1
-	VMOVAPS      192(R13), Y4
-	VFMADD231PS  192(R13), Y4, Y2
-	VMOVAPS      224(R13), Y4
-	VFMADD231PS  224(R13), Y4, Y3
-	VSQRTPS      Y0, Y0
-	VSQRTPS      Y1, Y1
-	VSQRTPS      Y2, Y2
-	VSQRTPS      Y3, Y3
-	VMOVAPS      256(R13), Y4
-	VMAXPS       Y0, Y4, Y0
+	VADDPS       224(R13), Y3, Y3
+	VMOVUPS      vectors<>+11008(SB), Y4             // 8.881784e-16
+	VCMPPS       $17, Y4, Y0, Y0
+	VCMPPS       $17, Y4, Y1, Y1
+	VCMPPS       $17, Y4, Y2, Y2
+	VCMPPS       $17, Y4, Y3, Y4
+	VMOVUPS      vectors<>+11040(SB), Y3             // 1.267651e+30
+	VMOVUPS      vectors<>+7104(SB), Y5              // 1
+	VBLENDVPS    Y0, Y3, Y5, Y0
+	VBLENDVPS    Y1, Y3, Y5, Y1
+	VBLENDVPS    Y2, Y3, Y5, Y2
+	VBLENDVPS    Y4, Y3, Y5, Y5
+	VMULPS       128(R13), Y0, Y3
+	VMULPS       160(R13), Y1, Y4
+	VMULPS       192(R13), Y2, Y6
+	VMULPS       224(R13), Y5, Y7
+	VMULPS       256(R13), Y0, Y8
+	VMULPS       288(R13), Y1, Y9
+	VMULPS       320(R13), Y2, Y10
+	VMULPS       352(R13), Y5, Y11
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y9, Y9, Y9
+	VMULPS       Y10, Y10, Y10
+	VMULPS       Y11, Y11, Y11
+	VFMADD231PS  Y3, Y3, Y8
+	VFMADD231PS  Y4, Y4, Y9
+	VFMADD231PS  Y6, Y6, Y10
+	VFMADD231PS  Y7, Y7, Y11
+	VSQRTPS      Y8, Y8
+	VSQRTPS      Y9, Y9
+	VSQRTPS      Y10, Y10
+	VSQRTPS      Y11, Y11
+	VDIVPS       Y0, Y8, Y0
 	VMOVAPS      Y0, 384(R13)
-	VMOVAPS      288(R13), Y0
-	VMAXPS       Y1, Y0, Y1
+	VDIVPS       Y1, Y9, Y1
 	VMOVAPS      Y1, 416(R13)
-	VMOVAPS      320(R13), Y0
-	VMAXPS       Y2, Y0, Y2
+	VDIVPS       Y2, Y10, Y2
 	VMOVAPS      Y2, 448(R13)
-	VMOVAPS      352(R13), Y0
-	VMAXPS       Y3, Y0, Y3
-	VMOVAPS      Y3, 480(R13)
+	VDIVPS       Y5, Y11, Y5
+	VMOVAPS      Y5, 480(R13)
 	VMOVAPS      128(R13), Y0
 	VADDPS       384(R13), Y0, Y0
 	VMOVAPS      160(R13), Y1
@@ -49297,7 +49116,7 @@ panel6:
 	VADDPS       448(R13), Y2, Y2
 	VMOVAPS      224(R13), Y3
 	VADDPS       480(R13), Y3, Y3
-	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 512(R13)
 	VMULPS       Y4, Y1, Y1
@@ -49306,7 +49125,7 @@ panel6:
 	VMOVAPS      Y2, 576(R13)
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 608(R13)
-	VMOVUPS      vectors<>+7936(SB), Y0              // 0.25
+	VMOVUPS      vectors<>+8416(SB), Y0              // 0.25
 	VMULPS       256(R13), Y0, Y1
 	VMULPS       288(R13), Y0, Y2
 	VMULPS       320(R13), Y0, Y3
@@ -49331,9 +49150,9 @@ panel6:
 	VMOVAPS      736(R13), Y0
 	VMULPS       352(R13), Y0, Y0
 	VMOVAPS      Y0, 864(R13)
-	VMOVUPS      vectors<>+10336(SB), Y0             // 6.283185
-	VMOVUPS      vectors<>+10368(SB), Y1             // 42
-	VMOVUPS      vectors<>+10400(SB), Y2             // 140
+	VMOVUPS      vectors<>+11072(SB), Y0             // 6.283185
+	VMOVUPS      vectors<>+11104(SB), Y1             // 42
+	VMOVUPS      vectors<>+11136(SB), Y2             // 140
 	VMOVAPS      384(R13), Y3
 	VFMADD213PS  Y2, Y1, Y3
 	VMOVAPS      416(R13), Y4
@@ -49361,8 +49180,8 @@ panel6:
 	VMULPS       960(R13), Y2, Y2
 	VMOVAPS      992(R13), Y3
 	VMULPS       992(R13), Y3, Y3
-	VMOVUPS      vectors<>+10432(SB), Y4             // 0.001399718
-	VMOVUPS      vectors<>+10464(SB), Y5             // 0.04166549
+	VMOVUPS      vectors<>+11168(SB), Y4             // 0.001399718
+	VMOVUPS      vectors<>+11200(SB), Y5             // 0.04166549
 	VMOVAPS      Y4, Y6
 	VFMADD213PS  Y5, Y0, Y6
 	VMOVAPS      Y4, Y7
@@ -49370,7 +49189,7 @@ panel6:
 	VMOVAPS      Y4, Y8
 	VFMADD213PS  Y5, Y2, Y8
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
 	VFMADD213PS  Y4, Y0, Y6
 	VFMADD213PS  Y4, Y1, Y7
 	VFMADD213PS  Y4, Y2, Y8
@@ -49378,34 +49197,34 @@ panel6:
 	VMULPS       Y6, Y0, Y6
 	VMULPS       Y7, Y1, Y7
 	VMULPS       Y8, Y2, Y8
-	VMOVAPS      Y8, 1024(R13)
 	VMULPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+10496(SB), Y5             // 0.0001996151
-	VMOVUPS      vectors<>+10528(SB), Y8             // 0.008333202
-	VMOVAPS      Y5, Y9
-	VFMADD213PS  Y8, Y0, Y9
-	VMOVAPS      Y5, Y10
-	VFMADD213PS  Y8, Y1, Y10
-	VMOVAPS      Y5, Y11
-	VFMADD213PS  Y8, Y2, Y11
-	VFMADD231PS  Y3, Y5, Y8
-	VMOVUPS      vectors<>+10208(SB), Y5             // 0.1666667
+	VMOVAPS      Y4, 1024(R13)
+	VMOVUPS      vectors<>+11232(SB), Y4             // 0.0001996151
+	VMOVUPS      vectors<>+11264(SB), Y5             // 0.008333202
+	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
+	VMOVAPS      Y4, Y10
 	VFMADD213PS  Y5, Y1, Y10
+	VMOVAPS      Y4, Y11
 	VFMADD213PS  Y5, Y2, Y11
-	VFMADD231PS  Y3, Y8, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      vectors<>+10880(SB), Y4             // 0.1666667
+	VFMADD213PS  Y4, Y0, Y9
+	VFMADD213PS  Y4, Y1, Y10
+	VFMADD213PS  Y4, Y2, Y11
+	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y9, Y0, Y9
 	VMULPS       Y10, Y1, Y10
 	VMULPS       Y11, Y2, Y11
-	VMULPS       Y5, Y3, Y5
+	VMULPS       Y4, Y3, Y4
 	VMULPS       896(R13), Y9, Y9
 	VMOVAPS      Y9, 1056(R13)
 	VMULPS       928(R13), Y10, Y10
 	VMOVAPS      Y10, 1088(R13)
 	VMULPS       960(R13), Y11, Y11
 	VMOVAPS      Y11, 1120(R13)
-	VMULPS       992(R13), Y5, Y5
-	VMOVAPS      Y5, 1152(R13)
+	VMULPS       992(R13), Y4, Y4
+	VMOVAPS      Y4, 1152(R13)
 	VMOVAPS      1056(R13), Y0
 	VADDPS       896(R13), Y0, Y0
 	VMOVAPS      1088(R13), Y1
@@ -49416,15 +49235,15 @@ panel6:
 	VADDPS       992(R13), Y3, Y3
 	VADDPS       Y0, Y6, Y0
 	VADDPS       Y1, Y7, Y1
-	VADDPS       1024(R13), Y2, Y2
-	VADDPS       Y3, Y4, Y3
-	VADDPS       vectors<>+6624(SB), Y0, Y0          // 1
+	VADDPS       Y2, Y8, Y2
+	VADDPS       1024(R13), Y3, Y3
+	VADDPS       vectors<>+7104(SB), Y0, Y0          // 1
 	VMOVAPS      Y0, 1184(R13)
-	VADDPS       vectors<>+6624(SB), Y1, Y1          // 1
+	VADDPS       vectors<>+7104(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 1216(R13)
-	VADDPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VADDPS       vectors<>+7104(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 1248(R13)
-	VADDPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VADDPS       vectors<>+7104(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 1280(R13)
 	VMOVAPS      1056(R13), Y0
 	VADDPS       896(R13), Y0, Y0
@@ -49436,56 +49255,56 @@ panel6:
 	VADDPS       992(R13), Y3, Y3
 	VSUBPS       Y0, Y6, Y0
 	VSUBPS       Y1, Y7, Y1
-	VMOVAPS      1024(R13), Y5
-	VSUBPS       Y2, Y5, Y2
+	VSUBPS       Y2, Y8, Y2
+	VMOVAPS      1024(R13), Y4
 	VSUBPS       Y3, Y4, Y3
-	VADDPS       vectors<>+6624(SB), Y0, Y0          // 1
+	VADDPS       vectors<>+7104(SB), Y0, Y0          // 1
 	VMOVAPS      Y0, 1312(R13)
-	VADDPS       vectors<>+6624(SB), Y1, Y1          // 1
+	VADDPS       vectors<>+7104(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 1344(R13)
-	VADDPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VADDPS       vectors<>+7104(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 1376(R13)
-	VADDPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VADDPS       vectors<>+7104(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 1408(R13)
 	VADDPS       Y6, Y6, Y0
 	VADDPS       Y7, Y7, Y1
-	VMOVAPS      1024(R13), Y2
-	VADDPS       1024(R13), Y2, Y2
-	VADDPS       Y4, Y4, Y3
-	VMULPS       512(R13), Y0, Y5
-	VMOVAPS      Y5, 1440(R13)
-	VMULPS       544(R13), Y1, Y5
-	VMOVAPS      Y5, 1472(R13)
-	VMULPS       576(R13), Y2, Y5
-	VMOVAPS      Y5, 1504(R13)
-	VMULPS       608(R13), Y3, Y5
-	VMOVAPS      Y5, 1536(R13)
+	VADDPS       Y8, Y8, Y2
+	VMOVAPS      1024(R13), Y3
+	VADDPS       1024(R13), Y3, Y3
+	VMULPS       512(R13), Y0, Y4
+	VMOVAPS      Y4, 1440(R13)
+	VMULPS       544(R13), Y1, Y4
+	VMOVAPS      Y4, 1472(R13)
+	VMULPS       576(R13), Y2, Y4
+	VMOVAPS      Y4, 1504(R13)
+	VMULPS       608(R13), Y3, Y4
+	VMOVAPS      Y4, 1536(R13)
 	VMULPS       256(R13), Y0, Y0
 	VMULPS       288(R13), Y1, Y1
 	VMULPS       320(R13), Y2, Y2
 	VMULPS       352(R13), Y3, Y3
-	VMOVUPS      vectors<>+10560(SB), Y5             // 1.267651e+30
-	VMULPS       Y5, Y0, Y0
-	VMULPS       Y5, Y1, Y1
-	VMULPS       Y5, Y2, Y2
-	VMULPS       Y5, Y3, Y5
+	VMOVUPS      vectors<>+11040(SB), Y4             // 1.267651e+30
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y4
 	VMULPS       640(R13), Y0, Y0
 	VMOVAPS      Y0, 640(R13)
 	VMULPS       672(R13), Y1, Y1
 	VMOVAPS      Y1, 672(R13)
 	VMULPS       704(R13), Y2, Y2
 	VMOVAPS      Y2, 704(R13)
-	VMULPS       736(R13), Y5, Y5
-	VMOVAPS      Y5, 736(R13)
+	VMULPS       736(R13), Y4, Y4
+	VMOVAPS      Y4, 736(R13)
 	VMULPS       384(R13), Y6, Y6
 	VMOVAPS      Y6, 384(R13)
 	VMULPS       416(R13), Y7, Y7
 	VMOVAPS      Y7, 416(R13)
+	VMULPS       448(R13), Y8, Y8
+	VMOVAPS      Y8, 448(R13)
 	VMOVAPS      1024(R13), Y0
-	VMULPS       448(R13), Y0, Y0
-	VMOVAPS      Y0, 448(R13)
-	VMULPS       480(R13), Y4, Y4
-	VMOVAPS      Y4, 480(R13)
+	VMULPS       480(R13), Y0, Y0
+	VMOVAPS      Y0, 480(R13)
 	VMOVAPS      1056(R13), Y0
 	VMULPS       128(R13), Y0, Y0
 	VMOVAPS      Y0, 1024(R13)
@@ -49498,7 +49317,7 @@ panel6:
 	VMOVAPS      1152(R13), Y0
 	VMULPS       224(R13), Y0, Y0
 	VMOVAPS      Y0, 1120(R13)
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VMOVAPS      Y0, 1152(R13)
 	VMOVAPS      Y0, 1568(R13)
 	VMOVAPS      Y0, 1600(R13)
@@ -49515,7 +49334,7 @@ panel6:
 	VMOVAPS      Y1, 1696(R13)
 	VMOVAPS      Y2, 1728(R13)
 	VMOVAPS      Y3, 1760(R13)
-	VMOVUPS      vectors<>+7072(SB), Y4              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y4              // the sign bit
 	VXORPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 1792(R13)
 	VXORPS       Y4, Y1, Y1
@@ -49540,13 +49359,13 @@ panel6:
 	MOVQ         $8192, R14
 
 step8:
-	VMOVUPS      vectors<>+6752(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y0              // -88.02969
 	VMAXPS       1792(R13), Y0, Y3
 	VMAXPS       Y1, Y0, Y5
 	VMAXPS       Y2, Y0, Y6
 	VMAXPS       Y4, Y0, Y0
-	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y3, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -49558,18 +49377,18 @@ step8:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -49577,22 +49396,22 @@ step8:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -49641,7 +49460,7 @@ step8:
 	VMOVAPS      1408(R13), Y0
 	VMULPS       2048(R13), Y0, Y0
 	VMOVAPS      Y0, 2048(R13)
-	VMOVUPS      vectors<>+10592(SB), Y0             // 7.888609e-31
+	VMOVUPS      vectors<>+11296(SB), Y0             // 7.888609e-31
 	VMOVAPS      1824(R13), Y3
 	VADDPS       1664(R13), Y3, Y3
 	VMOVAPS      1856(R13), Y5
@@ -49664,7 +49483,7 @@ step8:
 	VSUBPS       1696(R13), Y1, Y1
 	VSUBPS       1728(R13), Y2, Y2
 	VSUBPS       1760(R13), Y4, Y4
-	VMOVUPS      vectors<>+10624(SB), Y0             // -17.5
+	VMOVUPS      vectors<>+11328(SB), Y0             // -17.5
 	VCMPPS       $17, 1792(R13), Y0, Y3
 	VCMPPS       $17, Y1, Y0, Y5
 	VCMPPS       $17, Y2, Y0, Y6
@@ -49690,7 +49509,7 @@ converged7:
 	VMOVAPS      Y1, 416(R13)
 	VMOVAPS      Y2, 448(R13)
 	VMOVAPS      Y3, 480(R13)
-	VMOVUPS      vectors<>+7072(SB), Y4              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y4              // the sign bit
 	VXORPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 1024(R13)
 	VXORPS       Y4, Y1, Y1
@@ -49715,13 +49534,13 @@ converged7:
 	MOVQ         $8192, R14
 
 step10:
-	VMOVUPS      vectors<>+6752(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y0              // -88.02969
 	VMAXPS       1024(R13), Y0, Y3
 	VMAXPS       Y1, Y0, Y5
 	VMAXPS       Y2, Y0, Y6
 	VMAXPS       Y4, Y0, Y0
-	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y3, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -49733,18 +49552,18 @@ step10:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -49752,22 +49571,22 @@ step10:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -49816,7 +49635,7 @@ step10:
 	VMOVAPS      1280(R13), Y0
 	VMULPS       736(R13), Y0, Y0
 	VMOVAPS      Y0, 736(R13)
-	VMOVUPS      vectors<>+10592(SB), Y0             // 7.888609e-31
+	VMOVUPS      vectors<>+11296(SB), Y0             // 7.888609e-31
 	VMOVAPS      1056(R13), Y3
 	VADDPS       384(R13), Y3, Y3
 	VMOVAPS      1088(R13), Y5
@@ -49839,7 +49658,7 @@ step10:
 	VSUBPS       416(R13), Y1, Y1
 	VSUBPS       448(R13), Y2, Y2
 	VSUBPS       480(R13), Y4, Y4
-	VMOVUPS      vectors<>+10624(SB), Y0             // -17.5
+	VMOVUPS      vectors<>+11328(SB), Y0             // -17.5
 	VCMPPS       $17, 1024(R13), Y0, Y3
 	VCMPPS       $17, Y1, Y0, Y5
 	VCMPPS       $17, Y2, Y0, Y6
@@ -49893,7 +49712,7 @@ converged9:
 	VFMADD213PS  192(R13), Y4, Y2
 	VMOVAPS      224(R13), Y4
 	VFMADD213PS  224(R13), Y4, Y3
-	VMOVUPS      vectors<>+10656(SB), Y4             // 1.298074e+33
+	VMOVUPS      vectors<>+11360(SB), Y4             // 1.298074e+33
 	VMULPS       256(R13), Y4, Y5
 	VMULPS       288(R13), Y4, Y6
 	VMULPS       320(R13), Y4, Y7
@@ -49906,7 +49725,7 @@ converged9:
 	VMOVAPS      Y7, 704(R13)
 	VCMPPS       $17, Y3, Y4, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+10688(SB), Y4             // 8.881784e-16
+	VMOVUPS      vectors<>+11008(SB), Y4             // 8.881784e-16
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -49923,7 +49742,7 @@ converged9:
 	VDIVPS       288(R13), Y1, Y1
 	VDIVPS       320(R13), Y2, Y2
 	VDIVPS       352(R13), Y3, Y3
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VADDPS       Y4, Y0, Y5
 	VMOVAPS      Y5, 256(R13)
 	VADDPS       Y4, Y1, Y5
@@ -49932,7 +49751,7 @@ converged9:
 	VMOVAPS      Y5, 320(R13)
 	VADDPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 352(R13)
-	VMOVUPS      vectors<>+7168(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y4              // 0x4afb0d
 	VPADDD       256(R13), Y4, Y5
 	VPADDD       288(R13), Y4, Y6
 	VPADDD       320(R13), Y4, Y7
@@ -49941,12 +49760,12 @@ converged9:
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y7, Y10
 	VPSRLD       $23, Y4, Y11
-	VMOVUPS      vectors<>+7200(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+7680(SB), Y12             // 8388608
 	VORPS        Y12, Y8, Y8
 	VORPS        Y12, Y9, Y9
 	VORPS        Y12, Y10, Y10
 	VORPS        Y12, Y11, Y12
-	VMOVUPS      vectors<>+7232(SB), Y11             // 8388735
+	VMOVUPS      vectors<>+7712(SB), Y11             // 8388735
 	VSUBPS       Y11, Y8, Y8
 	VMOVAPS      Y8, 896(R13)
 	VSUBPS       Y11, Y9, Y9
@@ -49955,9 +49774,9 @@ converged9:
 	VMOVAPS      Y10, 960(R13)
 	VSUBPS       Y11, Y12, Y11
 	VMOVAPS      Y11, 992(R13)
-	VMOVUPS      vectors<>+6624(SB), Y8              // 1
-	VMOVUPS      vectors<>+7136(SB), Y9              // 0x7f000000
-	VMOVUPS      vectors<>+7424(SB), Y10             // +Inf
+	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VMOVUPS      vectors<>+7616(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+7904(SB), Y10             // +Inf
 	VANDPS       Y10, Y5, Y5
 	VANDPS       Y10, Y6, Y6
 	VANDPS       Y10, Y7, Y7
@@ -49975,12 +49794,12 @@ converged9:
 	VFMADD231PS  Y6, Y1, Y9
 	VFMADD231PS  Y7, Y2, Y11
 	VFMADD231PS  Y10, Y3, Y8
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       896(R13), Y0, Y1
 	VANDPS       928(R13), Y0, Y2
 	VANDPS       960(R13), Y0, Y3
 	VANDPS       992(R13), Y0, Y0
-	VMOVUPS      vectors<>+7328(SB), Y4              // 125
+	VMOVUPS      vectors<>+7808(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VCMPPS       $21, Y4, Y2, Y2
 	VCMPPS       $21, Y4, Y3, Y3
@@ -49992,12 +49811,12 @@ converged9:
 	JZ           usual11
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       896(R13), Y0, Y1
 	VANDPS       928(R13), Y0, Y2
 	VANDPS       960(R13), Y0, Y3
 	VANDPS       992(R13), Y0, Y0
-	VMOVUPS      vectors<>+7328(SB), Y4              // 125
+	VMOVUPS      vectors<>+7808(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VMOVAPS      Y1, 1056(R13)
 	VCMPPS       $21, Y4, Y2, Y2
@@ -50006,7 +49825,7 @@ converged9:
 	VMOVAPS      Y3, 1120(R13)
 	VCMPPS       $21, Y4, Y0, Y4
 	VMOVAPS      Y4, 1152(R13)
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VMOVAPS      256(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 1184(R13)
@@ -50019,7 +49838,7 @@ converged9:
 	VMOVAPS      352(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 1280(R13)
-	VMOVUPS      vectors<>+7360(SB), Y1              // 1.152922e+18
+	VMOVUPS      vectors<>+7840(SB), Y1              // 1.152922e+18
 	VMOVAPS      1184(R13), Y2
 	VBLENDVPS    Y2, Y1, Y0, Y2
 	VMOVAPS      1216(R13), Y3
@@ -50032,7 +49851,7 @@ converged9:
 	VMULPS       288(R13), Y3, Y3
 	VMULPS       320(R13), Y4, Y4
 	VMULPS       352(R13), Y0, Y0
-	VMOVUPS      vectors<>+7168(SB), Y1              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y1              // 0x4afb0d
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y4, Y4
@@ -50041,26 +49860,26 @@ converged9:
 	VPSRLD       $23, Y3, Y5
 	VPSRLD       $23, Y4, Y6
 	VPSRLD       $23, Y1, Y7
-	VORPS        vectors<>+7200(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+7200(SB), Y5, Y5          // 8388608
-	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
-	VORPS        vectors<>+7200(SB), Y7, Y7          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+7680(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+7680(SB), Y5, Y5          // 8388608
+	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+7680(SB), Y7, Y7          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 1312(R13)
-	VSUBPS       vectors<>+7232(SB), Y5, Y5          // 8388735
-	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
-	VSUBPS       vectors<>+7232(SB), Y7, Y7          // 8388735
-	VMOVUPS      vectors<>+7264(SB), Y0              // 0x7fffff
+	VSUBPS       vectors<>+7712(SB), Y5, Y5          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y7, Y7          // 8388735
+	VMOVUPS      vectors<>+7744(SB), Y0              // 0x7fffff
 	VANDPS       Y0, Y2, Y2
 	VANDPS       Y0, Y3, Y3
 	VANDPS       Y0, Y4, Y4
 	VANDPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+7296(SB), Y1              // 0x3f3504f3
+	VMOVUPS      vectors<>+7776(SB), Y1              // 0x3f3504f3
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y4, Y4
 	VPADDD       Y1, Y0, Y1
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VSUBPS       Y0, Y2, Y2
 	VMOVAPS      Y2, 1344(R13)
 	VSUBPS       Y0, Y3, Y3
@@ -50069,7 +49888,7 @@ converged9:
 	VMOVAPS      Y4, 1408(R13)
 	VSUBPS       Y0, Y1, Y0
 	VMOVAPS      Y0, 1440(R13)
-	VMOVUPS      vectors<>+7392(SB), Y0              // 60
+	VMOVUPS      vectors<>+7872(SB), Y0              // 60
 	VANDPS       1184(R13), Y0, Y1
 	VANDPS       1216(R13), Y0, Y2
 	VANDPS       1248(R13), Y0, Y3
@@ -50079,7 +49898,7 @@ converged9:
 	VSUBPS       Y2, Y5, Y2
 	VSUBPS       Y3, Y6, Y3
 	VSUBPS       Y0, Y7, Y0
-	VMOVUPS      vectors<>+7424(SB), Y4              // +Inf
+	VMOVUPS      vectors<>+7904(SB), Y4              // +Inf
 	VMOVAPS      256(R13), Y5
 	VCMPPS       $17, Y4, Y5, Y5
 	VMOVAPS      288(R13), Y6
@@ -50104,10 +49923,10 @@ converged9:
 	VCMPPS       $17, vectors<>+32(SB), Y5, Y5       // 0
 	VMOVAPS      352(R13), Y6
 	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
-	VBLENDVPS    Y0, vectors<>+7456(SB), Y10, Y10    // NaN
-	VBLENDVPS    Y4, vectors<>+7456(SB), Y1, Y1      // NaN
-	VBLENDVPS    Y5, vectors<>+7456(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y6, vectors<>+7456(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y0, vectors<>+7936(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y4, vectors<>+7936(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y5, vectors<>+7936(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y6, vectors<>+7936(SB), Y3, Y3      // NaN
 	VMOVAPS      256(R13), Y0
 	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VMOVAPS      288(R13), Y4
@@ -50116,10 +49935,10 @@ converged9:
 	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
 	VMOVAPS      352(R13), Y6
 	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
-	VBLENDVPS    Y0, vectors<>+7488(SB), Y10, Y10    // -Inf
-	VBLENDVPS    Y4, vectors<>+7488(SB), Y1, Y1      // -Inf
-	VBLENDVPS    Y5, vectors<>+7488(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y6, vectors<>+7488(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y0, vectors<>+7968(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y4, vectors<>+7968(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y5, vectors<>+7968(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y6, vectors<>+7968(SB), Y3, Y3      // -Inf
 	VMOVAPS      1024(R13), Y0
 	VMOVAPS      1056(R13), Y4
 	VBLENDVPS    Y4, 1344(R13), Y0, Y0
@@ -50148,7 +49967,7 @@ converged9:
 	VMOVAPS      Y0, 992(R13)
 
 usual11:
-	VMOVUPS      vectors<>+6720(SB), Y0              // 2
+	VMOVUPS      vectors<>+7200(SB), Y0              // 2
 	VADDPS       1024(R13), Y0, Y1
 	VADDPS       Y0, Y9, Y2
 	VADDPS       Y0, Y11, Y3
@@ -50162,8 +49981,8 @@ usual11:
 	VMULPS       Y2, Y2, Y5
 	VMULPS       Y3, Y3, Y6
 	VMULPS       Y0, Y0, Y7
-	VMOVUPS      vectors<>+7968(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8448(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y10, Y14
@@ -50171,7 +49990,7 @@ usual11:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y10, Y12
-	VMOVUPS      vectors<>+8032(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+8512(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y4, Y13
 	VFMADD213PS  Y10, Y5, Y14
 	VFMADD213PS  Y10, Y6, Y15
@@ -50185,14 +50004,14 @@ usual11:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD231PS  Y10, Y0, Y8
 	VMOVAPS      896(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y13         // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y13         // 0.6931472
 	VMOVAPS      928(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      960(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      992(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y8          // 0.6931472
-	VMOVUPS      vectors<>+10720(SB), Y0             // 34.65736
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y8          // 0.6931472
+	VMOVUPS      vectors<>+11392(SB), Y0             // 34.65736
 	VANDPS       640(R13), Y0, Y1
 	VANDPS       672(R13), Y0, Y2
 	VANDPS       704(R13), Y0, Y3
@@ -50213,23 +50032,23 @@ usual11:
 	VFMSUB231PS  160(R13), Y2, Y5
 	VFMSUB231PS  192(R13), Y3, Y6
 	VFMSUB231PS  224(R13), Y0, Y7
-	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y0              // 0.5
 	VMULPS       Y0, Y4, Y4
 	VMULPS       Y0, Y5, Y5
 	VMULPS       Y0, Y6, Y6
 	VMULPS       Y0, Y7, Y0
-	VMOVUPS      vectors<>+7104(SB), Y1              // 88.86147
+	VMOVUPS      vectors<>+7584(SB), Y1              // 88.86147
 	VMINPS       Y4, Y1, Y4
 	VMINPS       Y5, Y1, Y5
 	VMINPS       Y6, Y1, Y6
 	VMINPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+6752(SB), Y1              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y1              // -88.02969
 	VMAXPS       Y4, Y1, Y4
 	VMAXPS       Y5, Y1, Y5
 	VMAXPS       Y6, Y1, Y6
 	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+6784(SB), Y1              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y2              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y1              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y2              // 1.258304e+07
 	VMOVAPS      Y4, Y3
 	VFMADD213PS  Y2, Y1, Y3
 	VMOVAPS      Y5, Y7
@@ -50241,18 +50060,18 @@ usual11:
 	VSUBPS       Y2, Y7, Y10
 	VSUBPS       Y2, Y8, Y11
 	VSUBPS       Y2, Y1, Y2
-	VMOVUPS      vectors<>+6848(SB), Y12             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y12             // 0.6931458
 	VFNMADD231PS Y12, Y9, Y4
 	VFNMADD231PS Y12, Y10, Y5
 	VFNMADD231PS Y12, Y11, Y6
 	VFNMADD231PS Y12, Y2, Y0
-	VMOVUPS      vectors<>+6880(SB), Y12             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y12             // 1.428607e-06
 	VFNMADD231PS Y12, Y9, Y4
 	VFNMADD231PS Y12, Y10, Y5
 	VFNMADD231PS Y12, Y11, Y6
 	VFNMADD231PS Y12, Y2, Y0
-	VMOVUPS      vectors<>+6912(SB), Y2              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y9              // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y2              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y9              // 0.008375129
 	VMOVAPS      Y2, Y10
 	VFMADD213PS  Y9, Y4, Y10
 	VMOVAPS      Y2, Y11
@@ -50260,22 +50079,22 @@ usual11:
 	VMOVAPS      Y2, Y12
 	VFMADD213PS  Y9, Y6, Y12
 	VFMADD231PS  Y0, Y2, Y9
-	VMOVUPS      vectors<>+6976(SB), Y2              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y2              // 0.04166622
 	VFMADD213PS  Y2, Y4, Y10
 	VFMADD213PS  Y2, Y5, Y11
 	VFMADD213PS  Y2, Y6, Y12
 	VFMADD231PS  Y0, Y9, Y2
-	VMOVUPS      vectors<>+7008(SB), Y9              // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y9              // 0.1666642
 	VFMADD213PS  Y9, Y4, Y10
 	VFMADD213PS  Y9, Y5, Y11
 	VFMADD213PS  Y9, Y6, Y12
 	VFMADD231PS  Y0, Y2, Y9
-	VMOVUPS      vectors<>+7040(SB), Y2              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
 	VFMADD213PS  Y2, Y4, Y10
 	VFMADD213PS  Y2, Y5, Y11
 	VFMADD213PS  Y2, Y6, Y12
 	VFMADD231PS  Y0, Y9, Y2
-	VMOVUPS      vectors<>+6624(SB), Y9              // 1
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
 	VFMADD213PS  Y9, Y4, Y10
 	VFMADD213PS  Y9, Y5, Y11
 	VFMADD213PS  Y9, Y6, Y12
@@ -50288,7 +50107,7 @@ usual11:
 	VPSLLD       $23, Y7, Y7
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y1, Y1
-	VMOVUPS      vectors<>+7136(SB), Y2              // 1.701412e+38
+	VMOVUPS      vectors<>+7616(SB), Y2              // 1.701412e+38
 	VPMINUD      Y2, Y3, Y10
 	VPMINUD      Y2, Y7, Y11
 	VPMINUD      Y2, Y8, Y12
@@ -50309,7 +50128,7 @@ usual11:
 	VMULPS       Y11, Y5, Y11
 	VMULPS       Y12, Y6, Y12
 	VMULPS       Y2, Y0, Y2
-	VMOVUPS      vectors<>+7040(SB), Y0              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y0              // 0.5
 	VMULPS       384(R13), Y0, Y1
 	VMULPS       416(R13), Y0, Y3
 	VMULPS       448(R13), Y0, Y4
@@ -50489,7 +50308,7 @@ panel6:
 	VMOVUPS      96(R11), Y3
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6656(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y4              // all but the sign
 	VANDPS       128(R13), Y4, Y5
 	VMOVAPS      Y5, 256(R13)
 	VANDPS       160(R13), Y4, Y5
@@ -50502,12 +50321,12 @@ panel6:
 	VANDPS       160(R13), Y4, Y6
 	VANDPS       192(R13), Y4, Y7
 	VANDPS       224(R13), Y4, Y4
-	VMOVUPS      vectors<>+10272(SB), Y8             // 1e+15
+	VMOVUPS      vectors<>+10944(SB), Y8             // 1e+15
 	VCMPPS       $21, Y8, Y5, Y5
 	VCMPPS       $21, Y8, Y6, Y6
 	VCMPPS       $21, Y8, Y7, Y7
 	VCMPPS       $21, Y8, Y4, Y8
-	VMOVUPS      vectors<>+8288(SB), Y4              // 7.70372e-34
+	VMOVUPS      vectors<>+8768(SB), Y4              // 7.70372e-34
 	VCMPPS       $21, Y0, Y4, Y9
 	VCMPPS       $21, Y1, Y4, Y10
 	VCMPPS       $21, Y2, Y4, Y11
@@ -50516,12 +50335,12 @@ panel6:
 	VORPS        Y10, Y6, Y10
 	VORPS        Y11, Y7, Y11
 	VORPS        Y4, Y8, Y4
-	VMOVUPS      vectors<>+10304(SB), Y5             // 1e+18
+	VMOVUPS      vectors<>+10976(SB), Y5             // 1e+18
 	VMINPS       Y0, Y5, Y0
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
-	VMOVUPS      vectors<>+7456(SB), Y5              // NaN
+	VMOVUPS      vectors<>+7936(SB), Y5              // NaN
 	VBLENDVPS    Y9, Y5, Y0, Y0
 	VMOVAPS      Y0, 384(R13)
 	VBLENDVPS    Y10, Y5, Y1, Y1
@@ -50531,37 +50350,52 @@ panel6:
 	VBLENDVPS    Y4, Y5, Y3, Y3
 	VMOVAPS      Y3, 480(R13)
 	VMOVAPS      384(R13), Y0
-	VMULPS       384(R13), Y0, Y0
+	VADDPS       256(R13), Y0, Y0
 	VMOVAPS      416(R13), Y1
-	VMULPS       416(R13), Y1, Y1
+	VADDPS       288(R13), Y1, Y1
 	VMOVAPS      448(R13), Y2
-	VMULPS       448(R13), Y2, Y2
+	VADDPS       320(R13), Y2, Y2
 	VMOVAPS      480(R13), Y3
-	VMULPS       480(R13), Y3, Y3
-	VMOVAPS      256(R13), Y4
-	VFMADD231PS  256(R13), Y4, Y0
-	VMOVAPS      288(R13), Y4
-	VFMADD231PS  288(R13), Y4, Y1
-	VMOVAPS      320(R13), Y4
-	VFMADD231PS  320(R13), Y4, Y2
-	VMOVAPS      352(R13), Y4
-	VFMADD231PS  352(R13), Y4, Y3
-	VSQRTPS      Y0, Y0
-	VSQRTPS      Y1, Y1
-	VSQRTPS      Y2, Y2
-	VSQRTPS      Y3, Y3
-	VMOVAPS      384(R13), Y4
-	VMAXPS       Y0, Y4, Y0
+	VADDPS       352(R13), Y3, Y3
+	VMOVUPS      vectors<>+11008(SB), Y4             // 8.881784e-16
+	VCMPPS       $17, Y4, Y0, Y0
+	VCMPPS       $17, Y4, Y1, Y1
+	VCMPPS       $17, Y4, Y2, Y2
+	VCMPPS       $17, Y4, Y3, Y4
+	VMOVUPS      vectors<>+11040(SB), Y3             // 1.267651e+30
+	VMOVUPS      vectors<>+7104(SB), Y5              // 1
+	VBLENDVPS    Y0, Y3, Y5, Y0
+	VBLENDVPS    Y1, Y3, Y5, Y1
+	VBLENDVPS    Y2, Y3, Y5, Y2
+	VBLENDVPS    Y4, Y3, Y5, Y5
+	VMULPS       256(R13), Y0, Y3
+	VMULPS       288(R13), Y1, Y4
+	VMULPS       320(R13), Y2, Y6
+	VMULPS       352(R13), Y5, Y7
+	VMULPS       384(R13), Y0, Y8
+	VMULPS       416(R13), Y1, Y9
+	VMULPS       448(R13), Y2, Y10
+	VMULPS       480(R13), Y5, Y11
+	VMULPS       Y8, Y8, Y8
+	VMULPS       Y9, Y9, Y9
+	VMULPS       Y10, Y10, Y10
+	VMULPS       Y11, Y11, Y11
+	VFMADD231PS  Y3, Y3, Y8
+	VFMADD231PS  Y4, Y4, Y9
+	VFMADD231PS  Y6, Y6, Y10
+	VFMADD231PS  Y7, Y7, Y11
+	VSQRTPS      Y8, Y8
+	VSQRTPS      Y9, Y9
+	VSQRTPS      Y10, Y10
+	VSQRTPS      Y11, Y11
+	VDIVPS       Y0, Y8, Y0
 	VMOVAPS      Y0, 512(R13)
-	VMOVAPS      416(R13), Y0
-	VMAXPS       Y1, Y0, Y1
+	VDIVPS       Y1, Y9, Y1
 	VMOVAPS      Y1, 544(R13)
-	VMOVAPS      448(R13), Y0
-	VMAXPS       Y2, Y0, Y2
+	VDIVPS       Y2, Y10, Y2
 	VMOVAPS      Y2, 576(R13)
-	VMOVAPS      480(R13), Y0
-	VMAXPS       Y3, Y0, Y3
-	VMOVAPS      Y3, 608(R13)
+	VDIVPS       Y5, Y11, Y5
+	VMOVAPS      Y5, 608(R13)
 	VMOVAPS      256(R13), Y0
 	VADDPS       512(R13), Y0, Y0
 	VMOVAPS      288(R13), Y1
@@ -50570,7 +50404,7 @@ panel6:
 	VADDPS       576(R13), Y2, Y2
 	VMOVAPS      352(R13), Y3
 	VADDPS       608(R13), Y3, Y3
-	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 640(R13)
 	VMULPS       Y4, Y1, Y1
@@ -50579,7 +50413,7 @@ panel6:
 	VMOVAPS      Y2, 704(R13)
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+7936(SB), Y0              // 0.25
+	VMOVUPS      vectors<>+8416(SB), Y0              // 0.25
 	VMULPS       384(R13), Y0, Y1
 	VMULPS       416(R13), Y0, Y2
 	VMULPS       448(R13), Y0, Y3
@@ -50604,9 +50438,9 @@ panel6:
 	VMOVAPS      864(R13), Y0
 	VMULPS       480(R13), Y0, Y0
 	VMOVAPS      Y0, 992(R13)
-	VMOVUPS      vectors<>+10336(SB), Y0             // 6.283185
-	VMOVUPS      vectors<>+10368(SB), Y1             // 42
-	VMOVUPS      vectors<>+10400(SB), Y2             // 140
+	VMOVUPS      vectors<>+11072(SB), Y0             // 6.283185
+	VMOVUPS      vectors<>+11104(SB), Y1             // 42
+	VMOVUPS      vectors<>+11136(SB), Y2             // 140
 	VMOVAPS      512(R13), Y3
 	VFMADD213PS  Y2, Y1, Y3
 	VMOVAPS      544(R13), Y4
@@ -50634,8 +50468,8 @@ panel6:
 	VMULPS       1088(R13), Y2, Y2
 	VMOVAPS      1120(R13), Y3
 	VMULPS       1120(R13), Y3, Y3
-	VMOVUPS      vectors<>+10432(SB), Y4             // 0.001399718
-	VMOVUPS      vectors<>+10464(SB), Y5             // 0.04166549
+	VMOVUPS      vectors<>+11168(SB), Y4             // 0.001399718
+	VMOVUPS      vectors<>+11200(SB), Y5             // 0.04166549
 	VMOVAPS      Y4, Y6
 	VFMADD213PS  Y5, Y0, Y6
 	VMOVAPS      Y4, Y7
@@ -50643,7 +50477,7 @@ panel6:
 	VMOVAPS      Y4, Y8
 	VFMADD213PS  Y5, Y2, Y8
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
 	VFMADD213PS  Y4, Y0, Y6
 	VFMADD213PS  Y4, Y1, Y7
 	VFMADD213PS  Y4, Y2, Y8
@@ -50651,34 +50485,34 @@ panel6:
 	VMULPS       Y6, Y0, Y6
 	VMULPS       Y7, Y1, Y7
 	VMULPS       Y8, Y2, Y8
-	VMOVAPS      Y8, 1152(R13)
 	VMULPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+10496(SB), Y5             // 0.0001996151
-	VMOVUPS      vectors<>+10528(SB), Y8             // 0.008333202
-	VMOVAPS      Y5, Y9
-	VFMADD213PS  Y8, Y0, Y9
-	VMOVAPS      Y5, Y10
-	VFMADD213PS  Y8, Y1, Y10
-	VMOVAPS      Y5, Y11
-	VFMADD213PS  Y8, Y2, Y11
-	VFMADD231PS  Y3, Y5, Y8
-	VMOVUPS      vectors<>+10208(SB), Y5             // 0.1666667
+	VMOVAPS      Y4, 1152(R13)
+	VMOVUPS      vectors<>+11232(SB), Y4             // 0.0001996151
+	VMOVUPS      vectors<>+11264(SB), Y5             // 0.008333202
+	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
+	VMOVAPS      Y4, Y10
 	VFMADD213PS  Y5, Y1, Y10
+	VMOVAPS      Y4, Y11
 	VFMADD213PS  Y5, Y2, Y11
-	VFMADD231PS  Y3, Y8, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      vectors<>+10880(SB), Y4             // 0.1666667
+	VFMADD213PS  Y4, Y0, Y9
+	VFMADD213PS  Y4, Y1, Y10
+	VFMADD213PS  Y4, Y2, Y11
+	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y9, Y0, Y9
 	VMULPS       Y10, Y1, Y10
 	VMULPS       Y11, Y2, Y11
-	VMULPS       Y5, Y3, Y5
+	VMULPS       Y4, Y3, Y4
 	VMULPS       1024(R13), Y9, Y9
 	VMOVAPS      Y9, 1184(R13)
 	VMULPS       1056(R13), Y10, Y10
 	VMOVAPS      Y10, 1216(R13)
 	VMULPS       1088(R13), Y11, Y11
 	VMOVAPS      Y11, 1248(R13)
-	VMULPS       1120(R13), Y5, Y5
-	VMOVAPS      Y5, 1280(R13)
+	VMULPS       1120(R13), Y4, Y4
+	VMOVAPS      Y4, 1280(R13)
 	VMOVAPS      1184(R13), Y0
 	VADDPS       1024(R13), Y0, Y0
 	VMOVAPS      1216(R13), Y1
@@ -50689,15 +50523,15 @@ panel6:
 	VADDPS       1120(R13), Y3, Y3
 	VADDPS       Y0, Y6, Y0
 	VADDPS       Y1, Y7, Y1
-	VADDPS       1152(R13), Y2, Y2
-	VADDPS       Y3, Y4, Y3
-	VADDPS       vectors<>+6624(SB), Y0, Y0          // 1
+	VADDPS       Y2, Y8, Y2
+	VADDPS       1152(R13), Y3, Y3
+	VADDPS       vectors<>+7104(SB), Y0, Y0          // 1
 	VMOVAPS      Y0, 1312(R13)
-	VADDPS       vectors<>+6624(SB), Y1, Y1          // 1
+	VADDPS       vectors<>+7104(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 1344(R13)
-	VADDPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VADDPS       vectors<>+7104(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 1376(R13)
-	VADDPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VADDPS       vectors<>+7104(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 1408(R13)
 	VMOVAPS      1184(R13), Y0
 	VADDPS       1024(R13), Y0, Y0
@@ -50709,56 +50543,56 @@ panel6:
 	VADDPS       1120(R13), Y3, Y3
 	VSUBPS       Y0, Y6, Y0
 	VSUBPS       Y1, Y7, Y1
-	VMOVAPS      1152(R13), Y5
-	VSUBPS       Y2, Y5, Y2
+	VSUBPS       Y2, Y8, Y2
+	VMOVAPS      1152(R13), Y4
 	VSUBPS       Y3, Y4, Y3
-	VADDPS       vectors<>+6624(SB), Y0, Y0          // 1
+	VADDPS       vectors<>+7104(SB), Y0, Y0          // 1
 	VMOVAPS      Y0, 1440(R13)
-	VADDPS       vectors<>+6624(SB), Y1, Y1          // 1
+	VADDPS       vectors<>+7104(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 1472(R13)
-	VADDPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VADDPS       vectors<>+7104(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 1504(R13)
-	VADDPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VADDPS       vectors<>+7104(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 1536(R13)
 	VADDPS       Y6, Y6, Y0
 	VADDPS       Y7, Y7, Y1
-	VMOVAPS      1152(R13), Y2
-	VADDPS       1152(R13), Y2, Y2
-	VADDPS       Y4, Y4, Y3
-	VMULPS       640(R13), Y0, Y5
-	VMOVAPS      Y5, 1568(R13)
-	VMULPS       672(R13), Y1, Y5
-	VMOVAPS      Y5, 1600(R13)
-	VMULPS       704(R13), Y2, Y5
-	VMOVAPS      Y5, 1632(R13)
-	VMULPS       736(R13), Y3, Y5
-	VMOVAPS      Y5, 1664(R13)
+	VADDPS       Y8, Y8, Y2
+	VMOVAPS      1152(R13), Y3
+	VADDPS       1152(R13), Y3, Y3
+	VMULPS       640(R13), Y0, Y4
+	VMOVAPS      Y4, 1568(R13)
+	VMULPS       672(R13), Y1, Y4
+	VMOVAPS      Y4, 1600(R13)
+	VMULPS       704(R13), Y2, Y4
+	VMOVAPS      Y4, 1632(R13)
+	VMULPS       736(R13), Y3, Y4
+	VMOVAPS      Y4, 1664(R13)
 	VMULPS       384(R13), Y0, Y0
 	VMULPS       416(R13), Y1, Y1
 	VMULPS       448(R13), Y2, Y2
 	VMULPS       480(R13), Y3, Y3
-	VMOVUPS      vectors<>+10560(SB), Y5             // 1.267651e+30
-	VMULPS       Y5, Y0, Y0
-	VMULPS       Y5, Y1, Y1
-	VMULPS       Y5, Y2, Y2
-	VMULPS       Y5, Y3, Y5
+	VMOVUPS      vectors<>+11040(SB), Y4             // 1.267651e+30
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y4
 	VMULPS       768(R13), Y0, Y0
 	VMOVAPS      Y0, 768(R13)
 	VMULPS       800(R13), Y1, Y1
 	VMOVAPS      Y1, 800(R13)
 	VMULPS       832(R13), Y2, Y2
 	VMOVAPS      Y2, 832(R13)
-	VMULPS       864(R13), Y5, Y5
-	VMOVAPS      Y5, 864(R13)
+	VMULPS       864(R13), Y4, Y4
+	VMOVAPS      Y4, 864(R13)
 	VMULPS       512(R13), Y6, Y6
 	VMOVAPS      Y6, 512(R13)
 	VMULPS       544(R13), Y7, Y7
 	VMOVAPS      Y7, 544(R13)
+	VMULPS       576(R13), Y8, Y8
+	VMOVAPS      Y8, 576(R13)
 	VMOVAPS      1152(R13), Y0
-	VMULPS       576(R13), Y0, Y0
-	VMOVAPS      Y0, 576(R13)
-	VMULPS       608(R13), Y4, Y4
-	VMOVAPS      Y4, 608(R13)
+	VMULPS       608(R13), Y0, Y0
+	VMOVAPS      Y0, 608(R13)
 	VMOVAPS      1184(R13), Y0
 	VMULPS       256(R13), Y0, Y0
 	VMOVAPS      Y0, 1152(R13)
@@ -50771,7 +50605,7 @@ panel6:
 	VMOVAPS      1280(R13), Y0
 	VMULPS       352(R13), Y0, Y0
 	VMOVAPS      Y0, 1248(R13)
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VMOVAPS      Y0, 1280(R13)
 	VMOVAPS      Y0, 1696(R13)
 	VMOVAPS      Y0, 1728(R13)
@@ -50793,12 +50627,12 @@ panel6:
 	VMOVAPS      Y1, 1952(R13)
 	VMOVAPS      Y2, 1984(R13)
 	VMOVAPS      Y3, 2016(R13)
-	VXORPS       vectors<>+7072(SB), Y0, Y0          // the sign bit
+	VXORPS       vectors<>+7552(SB), Y0, Y0          // the sign bit
 	VMOVAPS      Y0, 2048(R13)
-	VXORPS       vectors<>+7072(SB), Y1, Y1          // the sign bit
+	VXORPS       vectors<>+7552(SB), Y1, Y1          // the sign bit
 	VMOVAPS      Y1, 2080(R13)
-	VXORPS       vectors<>+7072(SB), Y2, Y2          // the sign bit
-	VXORPS       vectors<>+7072(SB), Y3, Y3          // the sign bit
+	VXORPS       vectors<>+7552(SB), Y2, Y2          // the sign bit
+	VXORPS       vectors<>+7552(SB), Y3, Y3          // the sign bit
 	VMOVAPS      1568(R13), Y0
 	VMOVAPS      Y0, 2112(R13)
 	VMOVAPS      1600(R13), Y0
@@ -50819,13 +50653,13 @@ panel6:
 	MOVQ         $8192, R14
 
 step8:
-	VMOVUPS      vectors<>+6752(SB), Y1              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y1              // -88.02969
 	VMAXPS       2048(R13), Y1, Y4
 	VMAXPS       2080(R13), Y1, Y5
 	VMAXPS       Y2, Y1, Y6
 	VMAXPS       Y3, Y1, Y1
-	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -50837,18 +50671,18 @@ step8:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y1
-	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y4
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y1
-	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -50856,22 +50690,22 @@ step8:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y1, Y8, Y12
-	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y1, Y12, Y8
-	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y1, Y8, Y12
-	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y1, Y12, Y8
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -50897,7 +50731,7 @@ step8:
 	VADDPS       1760(R13), Y7, Y1
 	VMOVAPS      Y1, 1760(R13)
 	VADDPS       Y12, Y0, Y0
-	VMOVUPS      vectors<>+10624(SB), Y1             // -17.5
+	VMOVUPS      vectors<>+11328(SB), Y1             // -17.5
 	VCMPPS       $17, 2048(R13), Y1, Y4
 	VCMPPS       $17, 2080(R13), Y1, Y5
 	VCMPPS       $17, Y2, Y1, Y6
@@ -50938,7 +50772,7 @@ step8:
 	VMOVAPS      1536(R13), Y1
 	VMULPS       2336(R13), Y1, Y1
 	VMOVAPS      Y1, 2336(R13)
-	VMOVUPS      vectors<>+10592(SB), Y1             // 7.888609e-31
+	VMOVUPS      vectors<>+11296(SB), Y1             // 7.888609e-31
 	VMOVAPS      2112(R13), Y4
 	VADDPS       1920(R13), Y4, Y4
 	VMOVAPS      2144(R13), Y5
@@ -50963,7 +50797,7 @@ step8:
 	VMOVAPS      Y1, 2080(R13)
 	VSUBPS       1984(R13), Y2, Y2
 	VSUBPS       2016(R13), Y3, Y3
-	VMOVUPS      vectors<>+10624(SB), Y1             // -17.5
+	VMOVUPS      vectors<>+11328(SB), Y1             // -17.5
 	VCMPPS       $17, 2048(R13), Y1, Y4
 	VCMPPS       $17, 2080(R13), Y1, Y5
 	VCMPPS       $17, Y2, Y1, Y6
@@ -50989,7 +50823,7 @@ converged7:
 	VMOVAPS      Y1, 544(R13)
 	VMOVAPS      Y2, 576(R13)
 	VMOVAPS      Y3, 608(R13)
-	VMOVUPS      vectors<>+7072(SB), Y4              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y4              // the sign bit
 	VXORPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 1152(R13)
 	VXORPS       Y4, Y1, Y1
@@ -51016,13 +50850,13 @@ converged7:
 	MOVQ         $8192, R14
 
 step10:
-	VMOVUPS      vectors<>+6752(SB), Y1              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y1              // -88.02969
 	VMAXPS       1152(R13), Y1, Y3
 	VMAXPS       1184(R13), Y1, Y5
 	VMAXPS       Y2, Y1, Y6
 	VMAXPS       Y4, Y1, Y1
-	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y3, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -51034,18 +50868,18 @@ step10:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y1
-	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y1
-	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -51053,22 +50887,22 @@ step10:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y1, Y8, Y12
-	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y1, Y12, Y8
-	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y1, Y8, Y12
-	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y1, Y12, Y8
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -51093,8 +50927,8 @@ step10:
 	VMOVAPS      Y1, 1728(R13)
 	VADDPS       1760(R13), Y7, Y1
 	VMOVAPS      Y1, 1760(R13)
-	VADDPS       vectors<>+9760(SB), Y0, Y0          // -1
-	VMOVUPS      vectors<>+10624(SB), Y1             // -17.5
+	VADDPS       vectors<>+10432(SB), Y0, Y0         // -1
+	VMOVUPS      vectors<>+11328(SB), Y1             // -17.5
 	VCMPPS       $17, 1152(R13), Y1, Y3
 	VCMPPS       $17, 1184(R13), Y1, Y5
 	VCMPPS       $17, Y2, Y1, Y6
@@ -51135,7 +50969,7 @@ step10:
 	VMOVAPS      1408(R13), Y1
 	VMULPS       864(R13), Y1, Y1
 	VMOVAPS      Y1, 864(R13)
-	VMOVUPS      vectors<>+10592(SB), Y1             // 7.888609e-31
+	VMOVUPS      vectors<>+11296(SB), Y1             // 7.888609e-31
 	VMOVAPS      1216(R13), Y3
 	VADDPS       512(R13), Y3, Y3
 	VMOVAPS      1248(R13), Y5
@@ -51160,7 +50994,7 @@ step10:
 	VMOVAPS      Y1, 1184(R13)
 	VSUBPS       576(R13), Y2, Y2
 	VSUBPS       608(R13), Y4, Y4
-	VMOVUPS      vectors<>+10624(SB), Y1             // -17.5
+	VMOVUPS      vectors<>+11328(SB), Y1             // -17.5
 	VCMPPS       $17, 1152(R13), Y1, Y3
 	VCMPPS       $17, 1184(R13), Y1, Y5
 	VCMPPS       $17, Y2, Y1, Y6
@@ -51218,7 +51052,7 @@ converged9:
 	VFMADD213PS  320(R13), Y4, Y2
 	VMOVAPS      352(R13), Y4
 	VFMADD213PS  352(R13), Y4, Y3
-	VMOVUPS      vectors<>+10656(SB), Y4             // 1.298074e+33
+	VMOVUPS      vectors<>+11360(SB), Y4             // 1.298074e+33
 	VMULPS       384(R13), Y4, Y5
 	VMULPS       416(R13), Y4, Y6
 	VMULPS       448(R13), Y4, Y7
@@ -51231,7 +51065,7 @@ converged9:
 	VMOVAPS      Y7, 704(R13)
 	VCMPPS       $17, Y3, Y4, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+10688(SB), Y4             // 8.881784e-16
+	VMOVUPS      vectors<>+11008(SB), Y4             // 8.881784e-16
 	VMULPS       Y4, Y0, Y5
 	VMULPS       Y4, Y1, Y6
 	VMULPS       Y4, Y2, Y7
@@ -51248,7 +51082,7 @@ converged9:
 	VDIVPS       416(R13), Y1, Y1
 	VDIVPS       448(R13), Y2, Y2
 	VDIVPS       480(R13), Y3, Y3
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VADDPS       Y4, Y0, Y5
 	VMOVAPS      Y5, 384(R13)
 	VADDPS       Y4, Y1, Y5
@@ -51257,7 +51091,7 @@ converged9:
 	VMOVAPS      Y5, 448(R13)
 	VADDPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 480(R13)
-	VMOVUPS      vectors<>+7168(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y4              // 0x4afb0d
 	VPADDD       384(R13), Y4, Y5
 	VPADDD       416(R13), Y4, Y6
 	VPADDD       448(R13), Y4, Y7
@@ -51266,12 +51100,12 @@ converged9:
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y7, Y10
 	VPSRLD       $23, Y4, Y11
-	VMOVUPS      vectors<>+7200(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+7680(SB), Y12             // 8388608
 	VORPS        Y12, Y8, Y8
 	VORPS        Y12, Y9, Y9
 	VORPS        Y12, Y10, Y10
 	VORPS        Y12, Y11, Y12
-	VMOVUPS      vectors<>+7232(SB), Y11             // 8388735
+	VMOVUPS      vectors<>+7712(SB), Y11             // 8388735
 	VSUBPS       Y11, Y8, Y8
 	VMOVAPS      Y8, 768(R13)
 	VSUBPS       Y11, Y9, Y9
@@ -51280,9 +51114,9 @@ converged9:
 	VMOVAPS      Y10, 832(R13)
 	VSUBPS       Y11, Y12, Y11
 	VMOVAPS      Y11, 864(R13)
-	VMOVUPS      vectors<>+6624(SB), Y8              // 1
-	VMOVUPS      vectors<>+7136(SB), Y9              // 0x7f000000
-	VMOVUPS      vectors<>+7424(SB), Y10             // +Inf
+	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VMOVUPS      vectors<>+7616(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+7904(SB), Y10             // +Inf
 	VANDPS       Y10, Y5, Y5
 	VANDPS       Y10, Y6, Y6
 	VANDPS       Y10, Y7, Y7
@@ -51300,12 +51134,12 @@ converged9:
 	VFMADD231PS  Y6, Y1, Y9
 	VFMADD231PS  Y7, Y2, Y11
 	VFMADD231PS  Y10, Y3, Y8
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       768(R13), Y0, Y1
 	VANDPS       800(R13), Y0, Y2
 	VANDPS       832(R13), Y0, Y3
 	VANDPS       864(R13), Y0, Y0
-	VMOVUPS      vectors<>+7328(SB), Y4              // 125
+	VMOVUPS      vectors<>+7808(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VCMPPS       $21, Y4, Y2, Y2
 	VCMPPS       $21, Y4, Y3, Y3
@@ -51317,12 +51151,12 @@ converged9:
 	JZ           usual11
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       768(R13), Y0, Y1
 	VANDPS       800(R13), Y0, Y2
 	VANDPS       832(R13), Y0, Y3
 	VANDPS       864(R13), Y0, Y0
-	VMOVUPS      vectors<>+7328(SB), Y4              // 125
+	VMOVUPS      vectors<>+7808(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VMOVAPS      Y1, 928(R13)
 	VCMPPS       $21, Y4, Y2, Y2
@@ -51331,7 +51165,7 @@ converged9:
 	VMOVAPS      Y3, 992(R13)
 	VCMPPS       $21, Y4, Y0, Y4
 	VMOVAPS      Y4, 1024(R13)
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VMOVAPS      384(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 1056(R13)
@@ -51344,7 +51178,7 @@ converged9:
 	VMOVAPS      480(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 1152(R13)
-	VMOVUPS      vectors<>+7360(SB), Y1              // 1.152922e+18
+	VMOVUPS      vectors<>+7840(SB), Y1              // 1.152922e+18
 	VMOVAPS      1056(R13), Y2
 	VBLENDVPS    Y2, Y1, Y0, Y2
 	VMOVAPS      1088(R13), Y3
@@ -51357,7 +51191,7 @@ converged9:
 	VMULPS       416(R13), Y3, Y3
 	VMULPS       448(R13), Y4, Y4
 	VMULPS       480(R13), Y0, Y0
-	VMOVUPS      vectors<>+7168(SB), Y1              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y1              // 0x4afb0d
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y4, Y4
@@ -51366,26 +51200,26 @@ converged9:
 	VPSRLD       $23, Y3, Y5
 	VPSRLD       $23, Y4, Y6
 	VPSRLD       $23, Y1, Y7
-	VORPS        vectors<>+7200(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+7200(SB), Y5, Y5          // 8388608
-	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
-	VORPS        vectors<>+7200(SB), Y7, Y7          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+7680(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+7680(SB), Y5, Y5          // 8388608
+	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+7680(SB), Y7, Y7          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 1184(R13)
-	VSUBPS       vectors<>+7232(SB), Y5, Y5          // 8388735
-	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
-	VSUBPS       vectors<>+7232(SB), Y7, Y7          // 8388735
-	VMOVUPS      vectors<>+7264(SB), Y0              // 0x7fffff
+	VSUBPS       vectors<>+7712(SB), Y5, Y5          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y7, Y7          // 8388735
+	VMOVUPS      vectors<>+7744(SB), Y0              // 0x7fffff
 	VANDPS       Y0, Y2, Y2
 	VANDPS       Y0, Y3, Y3
 	VANDPS       Y0, Y4, Y4
 	VANDPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+7296(SB), Y1              // 0x3f3504f3
+	VMOVUPS      vectors<>+7776(SB), Y1              // 0x3f3504f3
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y4, Y4
 	VPADDD       Y1, Y0, Y1
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VSUBPS       Y0, Y2, Y2
 	VMOVAPS      Y2, 1216(R13)
 	VSUBPS       Y0, Y3, Y3
@@ -51394,7 +51228,7 @@ converged9:
 	VMOVAPS      Y4, 1280(R13)
 	VSUBPS       Y0, Y1, Y0
 	VMOVAPS      Y0, 1312(R13)
-	VMOVUPS      vectors<>+7392(SB), Y0              // 60
+	VMOVUPS      vectors<>+7872(SB), Y0              // 60
 	VANDPS       1056(R13), Y0, Y1
 	VANDPS       1088(R13), Y0, Y2
 	VANDPS       1120(R13), Y0, Y3
@@ -51404,7 +51238,7 @@ converged9:
 	VSUBPS       Y2, Y5, Y2
 	VSUBPS       Y3, Y6, Y3
 	VSUBPS       Y0, Y7, Y0
-	VMOVUPS      vectors<>+7424(SB), Y4              // +Inf
+	VMOVUPS      vectors<>+7904(SB), Y4              // +Inf
 	VMOVAPS      384(R13), Y5
 	VCMPPS       $17, Y4, Y5, Y5
 	VMOVAPS      416(R13), Y6
@@ -51429,10 +51263,10 @@ converged9:
 	VCMPPS       $17, vectors<>+32(SB), Y5, Y5       // 0
 	VMOVAPS      480(R13), Y6
 	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
-	VBLENDVPS    Y0, vectors<>+7456(SB), Y10, Y10    // NaN
-	VBLENDVPS    Y4, vectors<>+7456(SB), Y1, Y1      // NaN
-	VBLENDVPS    Y5, vectors<>+7456(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y6, vectors<>+7456(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y0, vectors<>+7936(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y4, vectors<>+7936(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y5, vectors<>+7936(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y6, vectors<>+7936(SB), Y3, Y3      // NaN
 	VMOVAPS      384(R13), Y0
 	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VMOVAPS      416(R13), Y4
@@ -51441,10 +51275,10 @@ converged9:
 	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
 	VMOVAPS      480(R13), Y6
 	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
-	VBLENDVPS    Y0, vectors<>+7488(SB), Y10, Y10    // -Inf
-	VBLENDVPS    Y4, vectors<>+7488(SB), Y1, Y1      // -Inf
-	VBLENDVPS    Y5, vectors<>+7488(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y6, vectors<>+7488(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y0, vectors<>+7968(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y4, vectors<>+7968(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y5, vectors<>+7968(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y6, vectors<>+7968(SB), Y3, Y3      // -Inf
 	VMOVAPS      896(R13), Y0
 	VMOVAPS      928(R13), Y4
 	VBLENDVPS    Y4, 1216(R13), Y0, Y0
@@ -51473,7 +51307,7 @@ converged9:
 	VMOVAPS      Y0, 864(R13)
 
 usual11:
-	VMOVUPS      vectors<>+6720(SB), Y0              // 2
+	VMOVUPS      vectors<>+7200(SB), Y0              // 2
 	VADDPS       896(R13), Y0, Y1
 	VADDPS       Y0, Y9, Y2
 	VADDPS       Y0, Y11, Y3
@@ -51487,8 +51321,8 @@ usual11:
 	VMULPS       Y2, Y2, Y5
 	VMULPS       Y3, Y3, Y6
 	VMULPS       Y0, Y0, Y7
-	VMOVUPS      vectors<>+7968(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8448(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y10, Y14
@@ -51496,7 +51330,7 @@ usual11:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y10, Y12
-	VMOVUPS      vectors<>+8032(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+8512(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y4, Y13
 	VFMADD213PS  Y10, Y5, Y14
 	VFMADD213PS  Y10, Y6, Y15
@@ -51510,14 +51344,14 @@ usual11:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD231PS  Y10, Y0, Y8
 	VMOVAPS      768(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y13         // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y13         // 0.6931472
 	VMOVAPS      800(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      832(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      864(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y8          // 0.6931472
-	VMOVUPS      vectors<>+10720(SB), Y0             // 34.65736
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y8          // 0.6931472
+	VMOVUPS      vectors<>+11392(SB), Y0             // 34.65736
 	VANDPS       640(R13), Y0, Y1
 	VANDPS       672(R13), Y0, Y2
 	VANDPS       704(R13), Y0, Y3
@@ -51543,12 +51377,12 @@ usual11:
 	VADDPS       Y6, Y2, Y6
 	VADDPS       Y7, Y3, Y7
 	VADDPS       Y4, Y0, Y4
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       Y0, Y5, Y5
 	VANDPS       Y0, Y6, Y6
 	VANDPS       Y0, Y7, Y7
 	VANDPS       Y0, Y4, Y0
-	VMOVUPS      vectors<>+7072(SB), Y1              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y1              // the sign bit
 	VANDPS       128(R13), Y1, Y2
 	VANDPS       160(R13), Y1, Y3
 	VANDPS       192(R13), Y1, Y4
@@ -51724,12 +51558,12 @@ panel6:
 	VMOVAPS      Y4, 224(R13)
 	MOVQ         40(DI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+6656(SB), Y4              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y4              // all but the sign
 	VANDPS       Y4, Y0, Y5
 	VANDPS       Y4, Y1, Y6
 	VANDPS       Y4, Y2, Y7
 	VANDPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+10272(SB), Y8             // 1e+15
+	VMOVUPS      vectors<>+10944(SB), Y8             // 1e+15
 	VCMPPS       $21, Y8, Y5, Y5
 	VCMPPS       $21, Y8, Y6, Y6
 	VCMPPS       $21, Y8, Y7, Y7
@@ -51743,7 +51577,7 @@ panel6:
 	VORPS        Y10, Y6, Y10
 	VORPS        Y11, Y7, Y11
 	VORPS        Y12, Y8, Y12
-	VMOVUPS      vectors<>+7456(SB), Y5              // NaN
+	VMOVUPS      vectors<>+7936(SB), Y5              // NaN
 	VBLENDVPS    Y9, Y5, Y0, Y0
 	VMOVAPS      Y0, 256(R13)
 	VBLENDVPS    Y10, Y5, Y1, Y1
@@ -51760,56 +51594,40 @@ panel6:
 	VCMPPS       $0, Y4, Y2, Y2
 	VMOVAPS      224(R13), Y3
 	VCMPPS       $0, Y4, Y3, Y4
-	VMOVUPS      vectors<>+10752(SB), Y3             // 100
-	VSQRTPS      128(R13), Y5
-	VSQRTPS      160(R13), Y6
-	VSQRTPS      192(R13), Y7
-	VSQRTPS      224(R13), Y8
-	VMOVUPS      vectors<>+10304(SB), Y9             // 1e+18
-	VMINPS       Y5, Y9, Y5
-	VMINPS       Y6, Y9, Y6
-	VMINPS       Y7, Y9, Y7
-	VMINPS       Y8, Y9, Y8
-	VBLENDVPS    Y0, Y3, Y5, Y5
-	VMOVAPS      Y5, 384(R13)
-	VBLENDVPS    Y1, Y3, Y6, Y6
-	VMOVAPS      Y6, 416(R13)
-	VBLENDVPS    Y2, Y3, Y7, Y7
-	VMOVAPS      Y7, 448(R13)
-	VBLENDVPS    Y4, Y3, Y8, Y8
-	VMOVAPS      Y8, 480(R13)
-	VMOVAPS      384(R13), Y0
-	VMULPS       384(R13), Y0, Y0
-	VMOVAPS      416(R13), Y1
-	VMULPS       416(R13), Y1, Y1
-	VMOVAPS      448(R13), Y2
-	VMULPS       448(R13), Y2, Y2
-	VMOVAPS      480(R13), Y3
-	VMULPS       480(R13), Y3, Y3
-	VMOVAPS      256(R13), Y4
-	VFMADD231PS  256(R13), Y4, Y0
-	VMOVAPS      288(R13), Y4
-	VFMADD231PS  288(R13), Y4, Y1
-	VMOVAPS      320(R13), Y4
-	VFMADD231PS  320(R13), Y4, Y2
-	VMOVAPS      352(R13), Y4
-	VFMADD231PS  352(R13), Y4, Y3
-	VSQRTPS      Y0, Y0
-	VSQRTPS      Y1, Y1
-	VSQRTPS      Y2, Y2
-	VSQRTPS      Y3, Y3
-	VMOVAPS      384(R13), Y4
-	VMAXPS       Y0, Y4, Y0
-	VMOVAPS      Y0, 512(R13)
-	VMOVAPS      416(R13), Y0
-	VMAXPS       Y1, Y0, Y1
-	VMOVAPS      Y1, 544(R13)
-	VMOVAPS      448(R13), Y0
-	VMAXPS       Y2, Y0, Y2
-	VMOVAPS      Y2, 576(R13)
-	VMOVAPS      480(R13), Y0
-	VMAXPS       Y3, Y0, Y3
-	VMOVAPS      Y3, 608(R13)
+	VMOVUPS      vectors<>+11424(SB), Y3             // 10000
+	VMOVUPS      vectors<>+11456(SB), Y5             // 1e+36
+	VMINPS       128(R13), Y5, Y6
+	VMINPS       160(R13), Y5, Y7
+	VMINPS       192(R13), Y5, Y8
+	VMINPS       224(R13), Y5, Y5
+	VBLENDVPS    Y0, Y3, Y6, Y6
+	VBLENDVPS    Y1, Y3, Y7, Y7
+	VBLENDVPS    Y2, Y3, Y8, Y8
+	VBLENDVPS    Y4, Y3, Y5, Y5
+	VSQRTPS      Y6, Y0
+	VMOVAPS      Y0, 384(R13)
+	VSQRTPS      Y7, Y0
+	VMOVAPS      Y0, 416(R13)
+	VSQRTPS      Y8, Y0
+	VMOVAPS      Y0, 448(R13)
+	VSQRTPS      Y5, Y0
+	VMOVAPS      Y0, 480(R13)
+	VMOVAPS      256(R13), Y0
+	VFMADD231PS  256(R13), Y0, Y6
+	VMOVAPS      288(R13), Y0
+	VFMADD231PS  288(R13), Y0, Y7
+	VMOVAPS      320(R13), Y0
+	VFMADD231PS  320(R13), Y0, Y8
+	VMOVAPS      352(R13), Y0
+	VFMADD231PS  352(R13), Y0, Y5
+	VSQRTPS      Y6, Y6
+	VMOVAPS      Y6, 512(R13)
+	VSQRTPS      Y7, Y7
+	VMOVAPS      Y7, 544(R13)
+	VSQRTPS      Y8, Y8
+	VMOVAPS      Y8, 576(R13)
+	VSQRTPS      Y5, Y5
+	VMOVAPS      Y5, 608(R13)
 	VMOVAPS      256(R13), Y0
 	VADDPS       512(R13), Y0, Y0
 	VMOVAPS      288(R13), Y1
@@ -51818,7 +51636,7 @@ panel6:
 	VADDPS       576(R13), Y2, Y2
 	VMOVAPS      352(R13), Y3
 	VADDPS       608(R13), Y3, Y3
-	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
 	VMULPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 640(R13)
 	VMULPS       Y4, Y1, Y1
@@ -51827,7 +51645,7 @@ panel6:
 	VMOVAPS      Y2, 704(R13)
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+7936(SB), Y0              // 0.25
+	VMOVUPS      vectors<>+8416(SB), Y0              // 0.25
 	VMULPS       384(R13), Y0, Y1
 	VMULPS       416(R13), Y0, Y2
 	VMULPS       448(R13), Y0, Y3
@@ -51852,9 +51670,9 @@ panel6:
 	VMOVAPS      864(R13), Y0
 	VMULPS       480(R13), Y0, Y0
 	VMOVAPS      Y0, 992(R13)
-	VMOVUPS      vectors<>+10336(SB), Y0             // 6.283185
-	VMOVUPS      vectors<>+10368(SB), Y1             // 42
-	VMOVUPS      vectors<>+10400(SB), Y2             // 140
+	VMOVUPS      vectors<>+11072(SB), Y0             // 6.283185
+	VMOVUPS      vectors<>+11104(SB), Y1             // 42
+	VMOVUPS      vectors<>+11136(SB), Y2             // 140
 	VMOVAPS      512(R13), Y3
 	VFMADD213PS  Y2, Y1, Y3
 	VMOVAPS      544(R13), Y4
@@ -51882,8 +51700,8 @@ panel6:
 	VMULPS       1088(R13), Y2, Y2
 	VMOVAPS      1120(R13), Y3
 	VMULPS       1120(R13), Y3, Y3
-	VMOVUPS      vectors<>+10432(SB), Y4             // 0.001399718
-	VMOVUPS      vectors<>+10464(SB), Y5             // 0.04166549
+	VMOVUPS      vectors<>+11168(SB), Y4             // 0.001399718
+	VMOVUPS      vectors<>+11200(SB), Y5             // 0.04166549
 	VMOVAPS      Y4, Y6
 	VFMADD213PS  Y5, Y0, Y6
 	VMOVAPS      Y4, Y7
@@ -51891,7 +51709,7 @@ panel6:
 	VMOVAPS      Y4, Y8
 	VFMADD213PS  Y5, Y2, Y8
 	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      vectors<>+7040(SB), Y4              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y4              // 0.5
 	VFMADD213PS  Y4, Y0, Y6
 	VFMADD213PS  Y4, Y1, Y7
 	VFMADD213PS  Y4, Y2, Y8
@@ -51899,34 +51717,34 @@ panel6:
 	VMULPS       Y6, Y0, Y6
 	VMULPS       Y7, Y1, Y7
 	VMULPS       Y8, Y2, Y8
-	VMOVAPS      Y8, 1152(R13)
 	VMULPS       Y4, Y3, Y4
-	VMOVUPS      vectors<>+10496(SB), Y5             // 0.0001996151
-	VMOVUPS      vectors<>+10528(SB), Y8             // 0.008333202
-	VMOVAPS      Y5, Y9
-	VFMADD213PS  Y8, Y0, Y9
-	VMOVAPS      Y5, Y10
-	VFMADD213PS  Y8, Y1, Y10
-	VMOVAPS      Y5, Y11
-	VFMADD213PS  Y8, Y2, Y11
-	VFMADD231PS  Y3, Y5, Y8
-	VMOVUPS      vectors<>+10208(SB), Y5             // 0.1666667
+	VMOVAPS      Y4, 1152(R13)
+	VMOVUPS      vectors<>+11232(SB), Y4             // 0.0001996151
+	VMOVUPS      vectors<>+11264(SB), Y5             // 0.008333202
+	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y5, Y0, Y9
+	VMOVAPS      Y4, Y10
 	VFMADD213PS  Y5, Y1, Y10
+	VMOVAPS      Y4, Y11
 	VFMADD213PS  Y5, Y2, Y11
-	VFMADD231PS  Y3, Y8, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      vectors<>+10880(SB), Y4             // 0.1666667
+	VFMADD213PS  Y4, Y0, Y9
+	VFMADD213PS  Y4, Y1, Y10
+	VFMADD213PS  Y4, Y2, Y11
+	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y9, Y0, Y9
 	VMULPS       Y10, Y1, Y10
 	VMULPS       Y11, Y2, Y11
-	VMULPS       Y5, Y3, Y5
+	VMULPS       Y4, Y3, Y4
 	VMULPS       1024(R13), Y9, Y9
 	VMOVAPS      Y9, 1184(R13)
 	VMULPS       1056(R13), Y10, Y10
 	VMOVAPS      Y10, 1216(R13)
 	VMULPS       1088(R13), Y11, Y11
 	VMOVAPS      Y11, 1248(R13)
-	VMULPS       1120(R13), Y5, Y5
-	VMOVAPS      Y5, 1280(R13)
+	VMULPS       1120(R13), Y4, Y4
+	VMOVAPS      Y4, 1280(R13)
 	VMOVAPS      1184(R13), Y0
 	VADDPS       1024(R13), Y0, Y0
 	VMOVAPS      1216(R13), Y1
@@ -51937,15 +51755,15 @@ panel6:
 	VADDPS       1120(R13), Y3, Y3
 	VADDPS       Y0, Y6, Y0
 	VADDPS       Y1, Y7, Y1
-	VADDPS       1152(R13), Y2, Y2
-	VADDPS       Y3, Y4, Y3
-	VADDPS       vectors<>+6624(SB), Y0, Y0          // 1
+	VADDPS       Y2, Y8, Y2
+	VADDPS       1152(R13), Y3, Y3
+	VADDPS       vectors<>+7104(SB), Y0, Y0          // 1
 	VMOVAPS      Y0, 1312(R13)
-	VADDPS       vectors<>+6624(SB), Y1, Y1          // 1
+	VADDPS       vectors<>+7104(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 1344(R13)
-	VADDPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VADDPS       vectors<>+7104(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 1376(R13)
-	VADDPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VADDPS       vectors<>+7104(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 1408(R13)
 	VMOVAPS      1184(R13), Y0
 	VADDPS       1024(R13), Y0, Y0
@@ -51957,56 +51775,56 @@ panel6:
 	VADDPS       1120(R13), Y3, Y3
 	VSUBPS       Y0, Y6, Y0
 	VSUBPS       Y1, Y7, Y1
-	VMOVAPS      1152(R13), Y5
-	VSUBPS       Y2, Y5, Y2
+	VSUBPS       Y2, Y8, Y2
+	VMOVAPS      1152(R13), Y4
 	VSUBPS       Y3, Y4, Y3
-	VADDPS       vectors<>+6624(SB), Y0, Y0          // 1
+	VADDPS       vectors<>+7104(SB), Y0, Y0          // 1
 	VMOVAPS      Y0, 1440(R13)
-	VADDPS       vectors<>+6624(SB), Y1, Y1          // 1
+	VADDPS       vectors<>+7104(SB), Y1, Y1          // 1
 	VMOVAPS      Y1, 1472(R13)
-	VADDPS       vectors<>+6624(SB), Y2, Y2          // 1
+	VADDPS       vectors<>+7104(SB), Y2, Y2          // 1
 	VMOVAPS      Y2, 1504(R13)
-	VADDPS       vectors<>+6624(SB), Y3, Y3          // 1
+	VADDPS       vectors<>+7104(SB), Y3, Y3          // 1
 	VMOVAPS      Y3, 1536(R13)
 	VADDPS       Y6, Y6, Y0
 	VADDPS       Y7, Y7, Y1
-	VMOVAPS      1152(R13), Y2
-	VADDPS       1152(R13), Y2, Y2
-	VADDPS       Y4, Y4, Y3
-	VMULPS       640(R13), Y0, Y5
-	VMOVAPS      Y5, 640(R13)
-	VMULPS       672(R13), Y1, Y5
-	VMOVAPS      Y5, 672(R13)
-	VMULPS       704(R13), Y2, Y5
-	VMOVAPS      Y5, 704(R13)
-	VMULPS       736(R13), Y3, Y5
-	VMOVAPS      Y5, 736(R13)
+	VADDPS       Y8, Y8, Y2
+	VMOVAPS      1152(R13), Y3
+	VADDPS       1152(R13), Y3, Y3
+	VMULPS       640(R13), Y0, Y4
+	VMOVAPS      Y4, 640(R13)
+	VMULPS       672(R13), Y1, Y4
+	VMOVAPS      Y4, 672(R13)
+	VMULPS       704(R13), Y2, Y4
+	VMOVAPS      Y4, 704(R13)
+	VMULPS       736(R13), Y3, Y4
+	VMOVAPS      Y4, 736(R13)
 	VMULPS       384(R13), Y0, Y0
 	VMULPS       416(R13), Y1, Y1
 	VMULPS       448(R13), Y2, Y2
 	VMULPS       480(R13), Y3, Y3
-	VMOVUPS      vectors<>+10560(SB), Y5             // 1.267651e+30
-	VMULPS       Y5, Y0, Y0
-	VMULPS       Y5, Y1, Y1
-	VMULPS       Y5, Y2, Y2
-	VMULPS       Y5, Y3, Y5
+	VMOVUPS      vectors<>+11040(SB), Y4             // 1.267651e+30
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y4
 	VMULPS       768(R13), Y0, Y0
 	VMOVAPS      Y0, 384(R13)
 	VMULPS       800(R13), Y1, Y1
 	VMOVAPS      Y1, 416(R13)
 	VMULPS       832(R13), Y2, Y2
 	VMOVAPS      Y2, 448(R13)
-	VMULPS       864(R13), Y5, Y5
-	VMOVAPS      Y5, 480(R13)
+	VMULPS       864(R13), Y4, Y4
+	VMOVAPS      Y4, 480(R13)
 	VMULPS       512(R13), Y6, Y6
 	VMOVAPS      Y6, 512(R13)
 	VMULPS       544(R13), Y7, Y7
 	VMOVAPS      Y7, 544(R13)
+	VMULPS       576(R13), Y8, Y8
+	VMOVAPS      Y8, 576(R13)
 	VMOVAPS      1152(R13), Y0
-	VMULPS       576(R13), Y0, Y0
-	VMOVAPS      Y0, 576(R13)
-	VMULPS       608(R13), Y4, Y4
-	VMOVAPS      Y4, 608(R13)
+	VMULPS       608(R13), Y0, Y0
+	VMOVAPS      Y0, 608(R13)
 	VMOVAPS      1184(R13), Y0
 	VMULPS       256(R13), Y0, Y0
 	VMOVAPS      Y0, 768(R13)
@@ -52019,7 +51837,7 @@ panel6:
 	VMOVAPS      1280(R13), Y0
 	VMULPS       352(R13), Y0, Y0
 	VMOVAPS      Y0, 864(R13)
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VMOVAPS      Y0, 1152(R13)
 	VMOVAPS      Y0, 1184(R13)
 	VMOVAPS      Y0, 1216(R13)
@@ -52036,7 +51854,7 @@ panel6:
 	VMOVAPS      Y1, 1568(R13)
 	VMOVAPS      Y2, 1600(R13)
 	VMOVAPS      Y3, 1632(R13)
-	VMOVUPS      vectors<>+7072(SB), Y4              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y4              // the sign bit
 	VXORPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 1664(R13)
 	VXORPS       Y4, Y1, Y1
@@ -52061,13 +51879,13 @@ panel6:
 	MOVQ         $8192, R14
 
 step8:
-	VMOVUPS      vectors<>+6752(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y0              // -88.02969
 	VMAXPS       1664(R13), Y0, Y3
 	VMAXPS       Y1, Y0, Y5
 	VMAXPS       Y2, Y0, Y6
 	VMAXPS       Y4, Y0, Y0
-	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y3, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -52079,18 +51897,18 @@ step8:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -52098,22 +51916,22 @@ step8:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -52162,7 +51980,7 @@ step8:
 	VMOVAPS      1536(R13), Y0
 	VMULPS       1920(R13), Y0, Y0
 	VMOVAPS      Y0, 1920(R13)
-	VMOVUPS      vectors<>+10592(SB), Y0             // 7.888609e-31
+	VMOVUPS      vectors<>+11296(SB), Y0             // 7.888609e-31
 	VMOVAPS      1696(R13), Y3
 	VADDPS       1280(R13), Y3, Y3
 	VMOVAPS      1728(R13), Y5
@@ -52185,7 +52003,7 @@ step8:
 	VSUBPS       1568(R13), Y1, Y1
 	VSUBPS       1600(R13), Y2, Y2
 	VSUBPS       1632(R13), Y4, Y4
-	VMOVUPS      vectors<>+10624(SB), Y0             // -17.5
+	VMOVUPS      vectors<>+11328(SB), Y0             // -17.5
 	VCMPPS       $17, 1664(R13), Y0, Y3
 	VCMPPS       $17, Y1, Y0, Y5
 	VCMPPS       $17, Y2, Y0, Y6
@@ -52211,7 +52029,7 @@ converged7:
 	VMOVAPS      Y1, 544(R13)
 	VMOVAPS      Y2, 576(R13)
 	VMOVAPS      Y3, 608(R13)
-	VMOVUPS      vectors<>+7072(SB), Y4              // the sign bit
+	VMOVUPS      vectors<>+7552(SB), Y4              // the sign bit
 	VXORPS       Y4, Y0, Y0
 	VMOVAPS      Y0, 768(R13)
 	VXORPS       Y4, Y1, Y1
@@ -52236,13 +52054,13 @@ converged7:
 	MOVQ         $8192, R14
 
 step10:
-	VMOVUPS      vectors<>+6752(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y0              // -88.02969
 	VMAXPS       768(R13), Y0, Y3
 	VMAXPS       Y1, Y0, Y5
 	VMAXPS       Y2, Y0, Y6
 	VMAXPS       Y4, Y0, Y0
-	VMOVUPS      vectors<>+6784(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y3, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -52254,18 +52072,18 @@ step10:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y7, Y8
-	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y3
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y0
-	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y3, Y13
 	VMOVAPS      Y8, Y14
@@ -52273,22 +52091,22 @@ step10:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y0, Y8, Y12
-	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y3, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y0, Y12, Y8
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -52337,7 +52155,7 @@ step10:
 	VMOVAPS      1408(R13), Y0
 	VMULPS       480(R13), Y0, Y0
 	VMOVAPS      Y0, 480(R13)
-	VMOVUPS      vectors<>+10592(SB), Y0             // 7.888609e-31
+	VMOVUPS      vectors<>+11296(SB), Y0             // 7.888609e-31
 	VMOVAPS      640(R13), Y3
 	VADDPS       512(R13), Y3, Y3
 	VMOVAPS      672(R13), Y5
@@ -52360,7 +52178,7 @@ step10:
 	VSUBPS       544(R13), Y1, Y1
 	VSUBPS       576(R13), Y2, Y2
 	VSUBPS       608(R13), Y4, Y4
-	VMOVUPS      vectors<>+10624(SB), Y0             // -17.5
+	VMOVUPS      vectors<>+11328(SB), Y0             // -17.5
 	VCMPPS       $17, 768(R13), Y0, Y3
 	VCMPPS       $17, Y1, Y0, Y5
 	VCMPPS       $17, Y2, Y0, Y6
@@ -52382,7 +52200,7 @@ converged9:
 	VMULPS       1088(R13), Y2, Y2
 	VMOVAPS      1248(R13), Y3
 	VMULPS       1120(R13), Y3, Y3
-	VMOVUPS      vectors<>+8320(SB), Y4              // 4
+	VMOVUPS      vectors<>+8800(SB), Y4              // 4
 	VADDPS       256(R13), Y4, Y5
 	VMOVAPS      Y5, 384(R13)
 	VADDPS       288(R13), Y4, Y5
@@ -52391,7 +52209,7 @@ converged9:
 	VMOVAPS      Y5, 448(R13)
 	VADDPS       352(R13), Y4, Y4
 	VMOVAPS      Y4, 480(R13)
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VDIVPS       384(R13), Y4, Y5
 	VMOVAPS      Y5, 512(R13)
 	VDIVPS       416(R13), Y4, Y5
@@ -52400,7 +52218,7 @@ converged9:
 	VMOVAPS      Y5, 576(R13)
 	VDIVPS       480(R13), Y4, Y4
 	VMOVAPS      Y4, 608(R13)
-	VMOVUPS      vectors<>+10784(SB), Y4             // 0.1591549
+	VMOVUPS      vectors<>+11488(SB), Y4             // 0.1591549
 	VMULPS       384(R13), Y4, Y5
 	VMULPS       416(R13), Y4, Y6
 	VMULPS       448(R13), Y4, Y7
@@ -52426,7 +52244,7 @@ converged9:
 	VMULPS       Y2, Y6, Y2
 	VMULPS       Y3, Y7, Y3
 	VMULPS       Y0, Y4, Y0
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VADDPS       256(R13), Y4, Y5
 	VADDPS       288(R13), Y4, Y6
 	VADDPS       320(R13), Y4, Y7
@@ -52439,7 +52257,7 @@ converged9:
 	VMULPS       Y6, Y2, Y6
 	VMULPS       Y7, Y3, Y7
 	VMULPS       Y4, Y0, Y4
-	VMOVUPS      vectors<>+6720(SB), Y0              // 2
+	VMOVUPS      vectors<>+7200(SB), Y0              // 2
 	VADDPS       256(R13), Y0, Y1
 	VADDPS       288(R13), Y0, Y2
 	VADDPS       320(R13), Y0, Y3
@@ -52452,7 +52270,7 @@ converged9:
 	VMULPS       Y2, Y6, Y2
 	VMULPS       Y3, Y7, Y3
 	VMULPS       Y0, Y4, Y0
-	VMOVUPS      vectors<>+10816(SB), Y4             // 3
+	VMOVUPS      vectors<>+11520(SB), Y4             // 3
 	VADDPS       256(R13), Y4, Y5
 	VADDPS       288(R13), Y4, Y6
 	VADDPS       320(R13), Y4, Y7
@@ -52469,7 +52287,7 @@ converged9:
 	VMOVAPS      Y7, 704(R13)
 	VMULPS       Y4, Y0, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+8320(SB), Y0              // 4
+	VMOVUPS      vectors<>+8800(SB), Y0              // 4
 	VMOVAPS      896(R13), Y1
 	VSUBPS       Y0, Y1, Y1
 	VMOVAPS      928(R13), Y2
@@ -52482,12 +52300,12 @@ converged9:
 	VMULPS       544(R13), Y2, Y2
 	VMULPS       576(R13), Y3, Y3
 	VMULPS       608(R13), Y0, Y0
-	VMOVUPS      vectors<>+10848(SB), Y4             // -0.9999999
+	VMOVUPS      vectors<>+11552(SB), Y4             // -0.9999999
 	VMAXPS       Y1, Y4, Y1
 	VMAXPS       Y2, Y4, Y2
 	VMAXPS       Y3, Y4, Y3
 	VMAXPS       Y0, Y4, Y0
-	VMOVUPS      vectors<>+6624(SB), Y4              // 1
+	VMOVUPS      vectors<>+7104(SB), Y4              // 1
 	VADDPS       Y4, Y1, Y5
 	VMOVAPS      Y5, 768(R13)
 	VADDPS       Y4, Y2, Y5
@@ -52496,7 +52314,7 @@ converged9:
 	VMOVAPS      Y5, 832(R13)
 	VADDPS       Y4, Y0, Y4
 	VMOVAPS      Y4, 864(R13)
-	VMOVUPS      vectors<>+7168(SB), Y4              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y4              // 0x4afb0d
 	VPADDD       768(R13), Y4, Y5
 	VPADDD       800(R13), Y4, Y6
 	VPADDD       832(R13), Y4, Y7
@@ -52505,12 +52323,12 @@ converged9:
 	VPSRLD       $23, Y6, Y9
 	VPSRLD       $23, Y7, Y10
 	VPSRLD       $23, Y4, Y11
-	VMOVUPS      vectors<>+7200(SB), Y12             // 8388608
+	VMOVUPS      vectors<>+7680(SB), Y12             // 8388608
 	VORPS        Y12, Y8, Y8
 	VORPS        Y12, Y9, Y9
 	VORPS        Y12, Y10, Y10
 	VORPS        Y12, Y11, Y12
-	VMOVUPS      vectors<>+7232(SB), Y11             // 8388735
+	VMOVUPS      vectors<>+7712(SB), Y11             // 8388735
 	VSUBPS       Y11, Y8, Y8
 	VMOVAPS      Y8, 1024(R13)
 	VSUBPS       Y11, Y9, Y9
@@ -52519,9 +52337,9 @@ converged9:
 	VMOVAPS      Y10, 1088(R13)
 	VSUBPS       Y11, Y12, Y11
 	VMOVAPS      Y11, 1120(R13)
-	VMOVUPS      vectors<>+6624(SB), Y8              // 1
-	VMOVUPS      vectors<>+7136(SB), Y9              // 0x7f000000
-	VMOVUPS      vectors<>+7424(SB), Y10             // +Inf
+	VMOVUPS      vectors<>+7104(SB), Y8              // 1
+	VMOVUPS      vectors<>+7616(SB), Y9              // 0x7f000000
+	VMOVUPS      vectors<>+7904(SB), Y10             // +Inf
 	VANDPS       Y10, Y5, Y5
 	VANDPS       Y10, Y6, Y6
 	VANDPS       Y10, Y7, Y7
@@ -52539,12 +52357,12 @@ converged9:
 	VFMADD231PS  Y6, Y2, Y9
 	VFMADD231PS  Y7, Y3, Y11
 	VFMADD231PS  Y10, Y0, Y8
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       1024(R13), Y0, Y1
 	VANDPS       1056(R13), Y0, Y2
 	VANDPS       1088(R13), Y0, Y3
 	VANDPS       1120(R13), Y0, Y0
-	VMOVUPS      vectors<>+7328(SB), Y4              // 125
+	VMOVUPS      vectors<>+7808(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VCMPPS       $21, Y4, Y2, Y2
 	VCMPPS       $21, Y4, Y3, Y3
@@ -52556,12 +52374,12 @@ converged9:
 	JZ           usual11
 
 	// The logarithm of a number that is extreme or not positive.
-	VMOVUPS      vectors<>+6656(SB), Y0              // all but the sign
+	VMOVUPS      vectors<>+7136(SB), Y0              // all but the sign
 	VANDPS       1024(R13), Y0, Y1
 	VANDPS       1056(R13), Y0, Y2
 	VANDPS       1088(R13), Y0, Y3
 	VANDPS       1120(R13), Y0, Y0
-	VMOVUPS      vectors<>+7328(SB), Y4              // 125
+	VMOVUPS      vectors<>+7808(SB), Y4              // 125
 	VCMPPS       $21, Y4, Y1, Y1
 	VMOVAPS      Y1, 1184(R13)
 	VCMPPS       $21, Y4, Y2, Y2
@@ -52570,7 +52388,7 @@ converged9:
 	VMOVAPS      Y3, 1248(R13)
 	VCMPPS       $21, Y4, Y0, Y4
 	VMOVAPS      Y4, 1280(R13)
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VMOVAPS      768(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 1312(R13)
@@ -52583,7 +52401,7 @@ converged9:
 	VMOVAPS      864(R13), Y1
 	VCMPPS       $17, Y0, Y1, Y1
 	VMOVAPS      Y1, 1408(R13)
-	VMOVUPS      vectors<>+7360(SB), Y1              // 1.152922e+18
+	VMOVUPS      vectors<>+7840(SB), Y1              // 1.152922e+18
 	VMOVAPS      1312(R13), Y2
 	VBLENDVPS    Y2, Y1, Y0, Y2
 	VMOVAPS      1344(R13), Y3
@@ -52596,7 +52414,7 @@ converged9:
 	VMULPS       800(R13), Y3, Y3
 	VMULPS       832(R13), Y4, Y4
 	VMULPS       864(R13), Y0, Y0
-	VMOVUPS      vectors<>+7168(SB), Y1              // 0x4afb0d
+	VMOVUPS      vectors<>+7648(SB), Y1              // 0x4afb0d
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y4, Y4
@@ -52605,26 +52423,26 @@ converged9:
 	VPSRLD       $23, Y3, Y5
 	VPSRLD       $23, Y4, Y6
 	VPSRLD       $23, Y1, Y7
-	VORPS        vectors<>+7200(SB), Y0, Y0          // 8388608
-	VORPS        vectors<>+7200(SB), Y5, Y5          // 8388608
-	VORPS        vectors<>+7200(SB), Y6, Y6          // 8388608
-	VORPS        vectors<>+7200(SB), Y7, Y7          // 8388608
-	VSUBPS       vectors<>+7232(SB), Y0, Y0          // 8388735
+	VORPS        vectors<>+7680(SB), Y0, Y0          // 8388608
+	VORPS        vectors<>+7680(SB), Y5, Y5          // 8388608
+	VORPS        vectors<>+7680(SB), Y6, Y6          // 8388608
+	VORPS        vectors<>+7680(SB), Y7, Y7          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y0, Y0          // 8388735
 	VMOVAPS      Y0, 1440(R13)
-	VSUBPS       vectors<>+7232(SB), Y5, Y5          // 8388735
-	VSUBPS       vectors<>+7232(SB), Y6, Y6          // 8388735
-	VSUBPS       vectors<>+7232(SB), Y7, Y7          // 8388735
-	VMOVUPS      vectors<>+7264(SB), Y0              // 0x7fffff
+	VSUBPS       vectors<>+7712(SB), Y5, Y5          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y6, Y6          // 8388735
+	VSUBPS       vectors<>+7712(SB), Y7, Y7          // 8388735
+	VMOVUPS      vectors<>+7744(SB), Y0              // 0x7fffff
 	VANDPS       Y0, Y2, Y2
 	VANDPS       Y0, Y3, Y3
 	VANDPS       Y0, Y4, Y4
 	VANDPS       Y0, Y1, Y0
-	VMOVUPS      vectors<>+7296(SB), Y1              // 0x3f3504f3
+	VMOVUPS      vectors<>+7776(SB), Y1              // 0x3f3504f3
 	VPADDD       Y1, Y2, Y2
 	VPADDD       Y1, Y3, Y3
 	VPADDD       Y1, Y4, Y4
 	VPADDD       Y1, Y0, Y1
-	VMOVUPS      vectors<>+6624(SB), Y0              // 1
+	VMOVUPS      vectors<>+7104(SB), Y0              // 1
 	VSUBPS       Y0, Y2, Y2
 	VMOVAPS      Y2, 1472(R13)
 	VSUBPS       Y0, Y3, Y3
@@ -52633,7 +52451,7 @@ converged9:
 	VMOVAPS      Y4, 1536(R13)
 	VSUBPS       Y0, Y1, Y0
 	VMOVAPS      Y0, 1568(R13)
-	VMOVUPS      vectors<>+7392(SB), Y0              // 60
+	VMOVUPS      vectors<>+7872(SB), Y0              // 60
 	VANDPS       1312(R13), Y0, Y1
 	VANDPS       1344(R13), Y0, Y2
 	VANDPS       1376(R13), Y0, Y3
@@ -52643,7 +52461,7 @@ converged9:
 	VSUBPS       Y2, Y5, Y2
 	VSUBPS       Y3, Y6, Y3
 	VSUBPS       Y0, Y7, Y0
-	VMOVUPS      vectors<>+7424(SB), Y4              // +Inf
+	VMOVUPS      vectors<>+7904(SB), Y4              // +Inf
 	VMOVAPS      768(R13), Y5
 	VCMPPS       $17, Y4, Y5, Y5
 	VMOVAPS      800(R13), Y6
@@ -52668,10 +52486,10 @@ converged9:
 	VCMPPS       $17, vectors<>+32(SB), Y5, Y5       // 0
 	VMOVAPS      864(R13), Y6
 	VCMPPS       $17, vectors<>+32(SB), Y6, Y6       // 0
-	VBLENDVPS    Y0, vectors<>+7456(SB), Y10, Y10    // NaN
-	VBLENDVPS    Y4, vectors<>+7456(SB), Y1, Y1      // NaN
-	VBLENDVPS    Y5, vectors<>+7456(SB), Y2, Y2      // NaN
-	VBLENDVPS    Y6, vectors<>+7456(SB), Y3, Y3      // NaN
+	VBLENDVPS    Y0, vectors<>+7936(SB), Y10, Y10    // NaN
+	VBLENDVPS    Y4, vectors<>+7936(SB), Y1, Y1      // NaN
+	VBLENDVPS    Y5, vectors<>+7936(SB), Y2, Y2      // NaN
+	VBLENDVPS    Y6, vectors<>+7936(SB), Y3, Y3      // NaN
 	VMOVAPS      768(R13), Y0
 	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
 	VMOVAPS      800(R13), Y4
@@ -52680,10 +52498,10 @@ converged9:
 	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
 	VMOVAPS      864(R13), Y6
 	VCMPPS       $0, vectors<>+32(SB), Y6, Y6        // 0
-	VBLENDVPS    Y0, vectors<>+7488(SB), Y10, Y10    // -Inf
-	VBLENDVPS    Y4, vectors<>+7488(SB), Y1, Y1      // -Inf
-	VBLENDVPS    Y5, vectors<>+7488(SB), Y2, Y2      // -Inf
-	VBLENDVPS    Y6, vectors<>+7488(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y0, vectors<>+7968(SB), Y10, Y10    // -Inf
+	VBLENDVPS    Y4, vectors<>+7968(SB), Y1, Y1      // -Inf
+	VBLENDVPS    Y5, vectors<>+7968(SB), Y2, Y2      // -Inf
+	VBLENDVPS    Y6, vectors<>+7968(SB), Y3, Y3      // -Inf
 	VMOVAPS      1152(R13), Y0
 	VMOVAPS      1184(R13), Y4
 	VBLENDVPS    Y4, 1472(R13), Y0, Y0
@@ -52712,7 +52530,7 @@ converged9:
 	VMOVAPS      Y0, 1120(R13)
 
 usual11:
-	VMOVUPS      vectors<>+6720(SB), Y0              // 2
+	VMOVUPS      vectors<>+7200(SB), Y0              // 2
 	VADDPS       1152(R13), Y0, Y1
 	VADDPS       Y0, Y9, Y2
 	VADDPS       Y0, Y11, Y3
@@ -52726,8 +52544,8 @@ usual11:
 	VMULPS       Y2, Y2, Y5
 	VMULPS       Y3, Y3, Y6
 	VMULPS       Y0, Y0, Y7
-	VMOVUPS      vectors<>+7968(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+8000(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8448(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y10, Y14
@@ -52735,7 +52553,7 @@ usual11:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y10, Y12
-	VMOVUPS      vectors<>+8032(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+8512(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y4, Y13
 	VFMADD213PS  Y10, Y5, Y14
 	VFMADD213PS  Y10, Y6, Y15
@@ -52749,14 +52567,14 @@ usual11:
 	VFMADD231PS  Y15, Y3, Y11
 	VFMADD231PS  Y10, Y0, Y8
 	VMOVAPS      1024(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y13         // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y13         // 0.6931472
 	VMOVAPS      1056(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y9          // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y9          // 0.6931472
 	VMOVAPS      1088(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y11         // 0.6931472
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y11         // 0.6931472
 	VMOVAPS      1120(R13), Y0
-	VFMADD231PS  vectors<>+8064(SB), Y0, Y8          // 0.6931472
-	VMOVUPS      vectors<>+8320(SB), Y0              // 4
+	VFMADD231PS  vectors<>+8544(SB), Y0, Y8          // 0.6931472
+	VMOVUPS      vectors<>+8800(SB), Y0              // 4
 	VFMADD132PS  256(R13), Y0, Y13
 	VFMADD132PS  288(R13), Y0, Y9
 	VFMADD132PS  320(R13), Y0, Y11
@@ -52769,8 +52587,8 @@ usual11:
 	VMULPS       576(R13), Y3, Y3
 	VMOVAPS      608(R13), Y4
 	VMULPS       608(R13), Y4, Y4
-	VMOVUPS      vectors<>+9824(SB), Y5              // -0.0005952381
-	VMOVUPS      vectors<>+9856(SB), Y6              // 0.0007936508
+	VMOVUPS      vectors<>+10496(SB), Y5             // -0.0005952381
+	VMOVUPS      vectors<>+10528(SB), Y6             // 0.0007936508
 	VMOVAPS      Y5, Y7
 	VFMADD213PS  Y6, Y1, Y7
 	VMOVAPS      Y5, Y8
@@ -52778,12 +52596,12 @@ usual11:
 	VMOVAPS      Y5, Y10
 	VFMADD213PS  Y6, Y3, Y10
 	VFMADD231PS  Y4, Y5, Y6
-	VMOVUPS      vectors<>+9888(SB), Y5              // -0.002777778
+	VMOVUPS      vectors<>+10560(SB), Y5             // -0.002777778
 	VFMADD213PS  Y5, Y1, Y7
 	VFMADD213PS  Y5, Y2, Y8
 	VFMADD213PS  Y5, Y3, Y10
 	VFMADD231PS  Y4, Y6, Y5
-	VMOVUPS      vectors<>+9920(SB), Y6              // 0.08333333
+	VMOVUPS      vectors<>+10592(SB), Y6             // 0.08333333
 	VFMADD213PS  Y6, Y7, Y1
 	VFMADD213PS  Y6, Y8, Y2
 	VFMADD213PS  Y6, Y10, Y3
@@ -52796,7 +52614,7 @@ usual11:
 	VSUBPS       Y2, Y9, Y2
 	VSUBPS       Y3, Y11, Y3
 	VSUBPS       Y6, Y0, Y6
-	VMOVUPS      vectors<>+6720(SB), Y0              // 2
+	VMOVUPS      vectors<>+7200(SB), Y0              // 2
 	VFNMADD231PS 896(R13), Y0, Y1
 	VFNMADD231PS 928(R13), Y0, Y2
 	VFNMADD231PS 960(R13), Y0, Y3
@@ -52811,18 +52629,18 @@ usual11:
 	VMOVAPS      224(R13), Y8
 	VCMPPS       $0, Y0, Y8, Y0
 	VMOVAPS      Y0, 128(R13)
-	VMOVUPS      vectors<>+7104(SB), Y0              // 88.86147
+	VMOVUPS      vectors<>+7584(SB), Y0              // 88.86147
 	VMINPS       Y1, Y0, Y1
 	VMINPS       Y2, Y0, Y2
 	VMINPS       Y3, Y0, Y3
 	VMINPS       Y6, Y0, Y6
-	VMOVUPS      vectors<>+6752(SB), Y0              // -88.02969
+	VMOVUPS      vectors<>+7232(SB), Y0              // -88.02969
 	VMAXPS       Y1, Y0, Y1
 	VMAXPS       Y2, Y0, Y2
 	VMAXPS       Y3, Y0, Y3
 	VMAXPS       Y6, Y0, Y6
-	VMOVUPS      vectors<>+6784(SB), Y0              // 1.442695
-	VMOVUPS      vectors<>+6816(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+7264(SB), Y0              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y1, Y9
 	VFMADD213PS  Y8, Y0, Y9
 	VMOVAPS      Y2, Y10
@@ -52834,18 +52652,18 @@ usual11:
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
 	VSUBPS       Y8, Y0, Y8
-	VMOVUPS      vectors<>+6848(SB), Y15             // 0.6931458
+	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
 	VFNMADD231PS Y15, Y12, Y1
 	VFNMADD231PS Y15, Y13, Y2
 	VFNMADD231PS Y15, Y14, Y3
 	VFNMADD231PS Y15, Y8, Y6
-	VMOVUPS      vectors<>+6880(SB), Y15             // 1.428607e-06
+	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
 	VFNMADD231PS Y15, Y12, Y1
 	VFNMADD231PS Y15, Y13, Y2
 	VFNMADD231PS Y15, Y14, Y3
 	VFNMADD231PS Y15, Y8, Y6
-	VMOVUPS      vectors<>+6912(SB), Y8              // 0.001394858
-	VMOVUPS      vectors<>+6944(SB), Y12             // 0.008375129
+	VMOVUPS      vectors<>+7392(SB), Y8              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y1, Y13
 	VMOVAPS      Y8, Y14
@@ -52853,22 +52671,22 @@ usual11:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y3, Y15
 	VFMADD231PS  Y6, Y8, Y12
-	VMOVUPS      vectors<>+6976(SB), Y8              // 0.04166622
+	VMOVUPS      vectors<>+7456(SB), Y8              // 0.04166622
 	VFMADD213PS  Y8, Y1, Y13
 	VFMADD213PS  Y8, Y2, Y14
 	VFMADD213PS  Y8, Y3, Y15
 	VFMADD231PS  Y6, Y12, Y8
-	VMOVUPS      vectors<>+7008(SB), Y12             // 0.1666642
+	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
 	VFMADD213PS  Y12, Y1, Y13
 	VFMADD213PS  Y12, Y2, Y14
 	VFMADD213PS  Y12, Y3, Y15
 	VFMADD231PS  Y6, Y8, Y12
-	VMOVUPS      vectors<>+7040(SB), Y8              // 0.5
+	VMOVUPS      vectors<>+7520(SB), Y8              // 0.5
 	VFMADD213PS  Y8, Y1, Y13
 	VFMADD213PS  Y8, Y2, Y14
 	VFMADD213PS  Y8, Y3, Y15
 	VFMADD231PS  Y6, Y12, Y8
-	VMOVUPS      vectors<>+6624(SB), Y12             // 1
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
 	VFMADD213PS  Y12, Y1, Y13
 	VFMADD213PS  Y12, Y2, Y14
 	VFMADD213PS  Y12, Y3, Y15
@@ -52881,7 +52699,7 @@ usual11:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y0, Y0
-	VMOVUPS      vectors<>+7136(SB), Y8              // 1.701412e+38
+	VMOVUPS      vectors<>+7616(SB), Y8              // 1.701412e+38
 	VPMINUD      Y8, Y9, Y13
 	VPMINUD      Y8, Y10, Y14
 	VPMINUD      Y8, Y11, Y15
@@ -53426,995 +53244,1083 @@ DATA vectors<>+2944(SB)/8, $0x4415af1d78b58c40 // 1e+20
 DATA vectors<>+2952(SB)/8, $0x4415af1d78b58c40
 DATA vectors<>+2960(SB)/8, $0x4415af1d78b58c40
 DATA vectors<>+2968(SB)/8, $0x4415af1d78b58c40
-DATA vectors<>+2976(SB)/8, $0x3fe921fb54442d18 // 0.7853981634
-DATA vectors<>+2984(SB)/8, $0x3fe921fb54442d18
-DATA vectors<>+2992(SB)/8, $0x3fe921fb54442d18
-DATA vectors<>+3000(SB)/8, $0x3fe921fb54442d18
-DATA vectors<>+3008(SB)/8, $0x3f86e70f175a12c2 // 0.01118289747
-DATA vectors<>+3016(SB)/8, $0x3f86e70f175a12c2
-DATA vectors<>+3024(SB)/8, $0x3f86e70f175a12c2
-DATA vectors<>+3032(SB)/8, $0x3f86e70f175a12c2
-DATA vectors<>+3040(SB)/8, $0xbf9db0d3bdbe8cbd // -0.02899485441
-DATA vectors<>+3048(SB)/8, $0xbf9db0d3bdbe8cbd
-DATA vectors<>+3056(SB)/8, $0xbf9db0d3bdbe8cbd
-DATA vectors<>+3064(SB)/8, $0xbf9db0d3bdbe8cbd
-DATA vectors<>+3072(SB)/8, $0x3fa5f1cc25742562 // 0.04286039312
-DATA vectors<>+3080(SB)/8, $0x3fa5f1cc25742562
-DATA vectors<>+3088(SB)/8, $0x3fa5f1cc25742562
-DATA vectors<>+3096(SB)/8, $0x3fa5f1cc25742562
-DATA vectors<>+3104(SB)/8, $0xbfaa69251c598e56 // -0.05158344241
-DATA vectors<>+3112(SB)/8, $0xbfaa69251c598e56
-DATA vectors<>+3120(SB)/8, $0xbfaa69251c598e56
-DATA vectors<>+3128(SB)/8, $0xbfaa69251c598e56
-DATA vectors<>+3136(SB)/8, $0x3fae098fbc2d5adb // 0.05866669819
-DATA vectors<>+3144(SB)/8, $0x3fae098fbc2d5adb
-DATA vectors<>+3152(SB)/8, $0x3fae098fbc2d5adb
-DATA vectors<>+3160(SB)/8, $0x3fae098fbc2d5adb
-DATA vectors<>+3168(SB)/8, $0xbfb1100636e604f2 // -0.06665076103
-DATA vectors<>+3176(SB)/8, $0xbfb1100636e604f2
-DATA vectors<>+3184(SB)/8, $0xbfb1100636e604f2
-DATA vectors<>+3192(SB)/8, $0xbfb1100636e604f2
-DATA vectors<>+3200(SB)/8, $0x3fb3b12915fd9145 // 0.07692200457
-DATA vectors<>+3208(SB)/8, $0x3fb3b12915fd9145
-DATA vectors<>+3216(SB)/8, $0x3fb3b12915fd9145
-DATA vectors<>+3224(SB)/8, $0x3fb3b12915fd9145
-DATA vectors<>+3232(SB)/8, $0xbfb745d0ae410055 // -0.09090904478
-DATA vectors<>+3240(SB)/8, $0xbfb745d0ae410055
-DATA vectors<>+3248(SB)/8, $0xbfb745d0ae410055
-DATA vectors<>+3256(SB)/8, $0xbfb745d0ae410055
-DATA vectors<>+3264(SB)/8, $0x3fbc71c71764ff5a // 0.1111111099
-DATA vectors<>+3272(SB)/8, $0x3fbc71c71764ff5a
-DATA vectors<>+3280(SB)/8, $0x3fbc71c71764ff5a
-DATA vectors<>+3288(SB)/8, $0x3fbc71c71764ff5a
-DATA vectors<>+3296(SB)/8, $0xbfc2492492409a91 // -0.1428571428
-DATA vectors<>+3304(SB)/8, $0xbfc2492492409a91
-DATA vectors<>+3312(SB)/8, $0xbfc2492492409a91
-DATA vectors<>+3320(SB)/8, $0xbfc2492492409a91
-DATA vectors<>+3328(SB)/8, $0x3fc9999999998e44 // 0.2
-DATA vectors<>+3336(SB)/8, $0x3fc9999999998e44
-DATA vectors<>+3344(SB)/8, $0x3fc9999999998e44
-DATA vectors<>+3352(SB)/8, $0x3fc9999999998e44
-DATA vectors<>+3360(SB)/8, $0xbfd5555555555554 // -0.3333333333
-DATA vectors<>+3368(SB)/8, $0xbfd5555555555554
-DATA vectors<>+3376(SB)/8, $0xbfd5555555555554
-DATA vectors<>+3384(SB)/8, $0xbfd5555555555554
-DATA vectors<>+3392(SB)/8, $0x4018000000000000 // 6
-DATA vectors<>+3400(SB)/8, $0x4018000000000000
-DATA vectors<>+3408(SB)/8, $0x4018000000000000
-DATA vectors<>+3416(SB)/8, $0x4018000000000000
-DATA vectors<>+3424(SB)/8, $0x3dd0613987edce0e // 5.958930743e-11
-DATA vectors<>+3432(SB)/8, $0x3dd0613987edce0e
-DATA vectors<>+3440(SB)/8, $0x3dd0613987edce0e
-DATA vectors<>+3448(SB)/8, $0x3dd0613987edce0e
-DATA vectors<>+3456(SB)/8, $0xbe138a4b8db8a7c6 // -1.13739023e-09
-DATA vectors<>+3464(SB)/8, $0xbe138a4b8db8a7c6
-DATA vectors<>+3472(SB)/8, $0xbe138a4b8db8a7c6
-DATA vectors<>+3480(SB)/8, $0xbe138a4b8db8a7c6
-DATA vectors<>+3488(SB)/8, $0x3e4f7b72e5bcd4fe // 1.4660052e-08
-DATA vectors<>+3496(SB)/8, $0x3e4f7b72e5bcd4fe
-DATA vectors<>+3504(SB)/8, $0x3e4f7b72e5bcd4fe
-DATA vectors<>+3512(SB)/8, $0x3e4f7b72e5bcd4fe
-DATA vectors<>+3520(SB)/8, $0xbe85f1f0634fb062 // -1.635035446e-07
-DATA vectors<>+3528(SB)/8, $0xbe85f1f0634fb062
-DATA vectors<>+3536(SB)/8, $0xbe85f1f0634fb062
-DATA vectors<>+3544(SB)/8, $0xbe85f1f0634fb062
-DATA vectors<>+3552(SB)/8, $0x3ebb9df2954a9148 // 1.646100448e-06
-DATA vectors<>+3560(SB)/8, $0x3ebb9df2954a9148
-DATA vectors<>+3568(SB)/8, $0x3ebb9df2954a9148
-DATA vectors<>+3576(SB)/8, $0x3ebb9df2954a9148
-DATA vectors<>+3584(SB)/8, $0xbeef4d1e3a67dc3f // -1.492559552e-05
-DATA vectors<>+3592(SB)/8, $0xbeef4d1e3a67dc3f
-DATA vectors<>+3600(SB)/8, $0xbeef4d1e3a67dc3f
-DATA vectors<>+3608(SB)/8, $0xbeef4d1e3a67dc3f
-DATA vectors<>+3616(SB)/8, $0x3f1f9a321dd3898b // 0.0001205533112
-DATA vectors<>+3624(SB)/8, $0x3f1f9a321dd3898b
-DATA vectors<>+3632(SB)/8, $0x3f1f9a321dd3898b
-DATA vectors<>+3640(SB)/8, $0x3f1f9a321dd3898b
-DATA vectors<>+3648(SB)/8, $0xbf4c02db3db06d61 // -0.0008548326981
-DATA vectors<>+3656(SB)/8, $0xbf4c02db3db06d61
-DATA vectors<>+3664(SB)/8, $0xbf4c02db3db06d61
-DATA vectors<>+3672(SB)/8, $0xbf4c02db3db06d61
-DATA vectors<>+3680(SB)/8, $0x3f7565bcd0dbc1ac // 0.005223977625
-DATA vectors<>+3688(SB)/8, $0x3f7565bcd0dbc1ac
-DATA vectors<>+3696(SB)/8, $0x3f7565bcd0dbc1ac
-DATA vectors<>+3704(SB)/8, $0x3f7565bcd0dbc1ac
-DATA vectors<>+3712(SB)/8, $0xbf9b82ce31284e9b // -0.02686617065
-DATA vectors<>+3720(SB)/8, $0xbf9b82ce31284e9b
-DATA vectors<>+3728(SB)/8, $0xbf9b82ce31284e9b
-DATA vectors<>+3736(SB)/8, $0xbf9b82ce31284e9b
-DATA vectors<>+3744(SB)/8, $0x3fbce2f21a042b32 // 0.1128379167
-DATA vectors<>+3752(SB)/8, $0x3fbce2f21a042b32
-DATA vectors<>+3760(SB)/8, $0x3fbce2f21a042b32
-DATA vectors<>+3768(SB)/8, $0x3fbce2f21a042b32
-DATA vectors<>+3776(SB)/8, $0xbfd812746b0379e6 // -0.376126389
-DATA vectors<>+3784(SB)/8, $0xbfd812746b0379e6
-DATA vectors<>+3792(SB)/8, $0xbfd812746b0379e6
-DATA vectors<>+3800(SB)/8, $0xbfd812746b0379e6
-DATA vectors<>+3808(SB)/8, $0x3ff20dd750429b6d // 1.128379167
-DATA vectors<>+3816(SB)/8, $0x3ff20dd750429b6d
-DATA vectors<>+3824(SB)/8, $0x3ff20dd750429b6d
-DATA vectors<>+3832(SB)/8, $0x3ff20dd750429b6d
-DATA vectors<>+3840(SB)/8, $0x4004000000000000 // 2.5
-DATA vectors<>+3848(SB)/8, $0x4004000000000000
-DATA vectors<>+3856(SB)/8, $0x4004000000000000
-DATA vectors<>+3864(SB)/8, $0x4004000000000000
-DATA vectors<>+3872(SB)/8, $0xbebaa2d619d2dc48 // -1.587634052e-06
-DATA vectors<>+3880(SB)/8, $0xbebaa2d619d2dc48
-DATA vectors<>+3888(SB)/8, $0xbebaa2d619d2dc48
-DATA vectors<>+3896(SB)/8, $0xbebaa2d619d2dc48
-DATA vectors<>+3904(SB)/8, $0xbec2bb05daf5796d // -2.232856523e-06
-DATA vectors<>+3912(SB)/8, $0xbec2bb05daf5796d
-DATA vectors<>+3920(SB)/8, $0xbec2bb05daf5796d
-DATA vectors<>+3928(SB)/8, $0xbec2bb05daf5796d
-DATA vectors<>+3936(SB)/8, $0x3edf74c6879d8834 // 7.499731618e-06
-DATA vectors<>+3944(SB)/8, $0x3edf74c6879d8834
-DATA vectors<>+3952(SB)/8, $0x3edf74c6879d8834
-DATA vectors<>+3960(SB)/8, $0x3edf74c6879d8834
-DATA vectors<>+3968(SB)/8, $0x3ef38006e3ddee5b // 1.859674943e-05
-DATA vectors<>+3976(SB)/8, $0x3ef38006e3ddee5b
-DATA vectors<>+3984(SB)/8, $0x3ef38006e3ddee5b
-DATA vectors<>+3992(SB)/8, $0x3ef38006e3ddee5b
-DATA vectors<>+4000(SB)/8, $0xbf01eafcb5584f57 // -3.41757174e-05
-DATA vectors<>+4008(SB)/8, $0xbf01eafcb5584f57
-DATA vectors<>+4016(SB)/8, $0xbf01eafcb5584f57
-DATA vectors<>+4024(SB)/8, $0xbf01eafcb5584f57
-DATA vectors<>+4032(SB)/8, $0xbf20e4525f970687 // -0.0001288748315
-DATA vectors<>+4040(SB)/8, $0xbf20e4525f970687
-DATA vectors<>+4048(SB)/8, $0xbf20e4525f970687
-DATA vectors<>+4056(SB)/8, $0xbf20e4525f970687
-DATA vectors<>+4064(SB)/8, $0x3f2def28f1ef7c25 // 0.0002283799631
-DATA vectors<>+4072(SB)/8, $0x3f2def28f1ef7c25
-DATA vectors<>+4080(SB)/8, $0x3f2def28f1ef7c25
-DATA vectors<>+4088(SB)/8, $0x3f2def28f1ef7c25
-DATA vectors<>+4096(SB)/8, $0x3f4cb3b5c1d25f50 // 0.0008759152876
-DATA vectors<>+4104(SB)/8, $0x3f4cb3b5c1d25f50
-DATA vectors<>+4112(SB)/8, $0x3f4cb3b5c1d25f50
-DATA vectors<>+4120(SB)/8, $0x3f4cb3b5c1d25f50
-DATA vectors<>+4128(SB)/8, $0xbf65a5716b1ae032 // -0.002642365952
-DATA vectors<>+4136(SB)/8, $0xbf65a5716b1ae032
-DATA vectors<>+4144(SB)/8, $0xbf65a5716b1ae032
-DATA vectors<>+4152(SB)/8, $0xbf65a5716b1ae032
-DATA vectors<>+4160(SB)/8, $0xbf705bb2fdf6aed8 // -0.00399370116
-DATA vectors<>+4168(SB)/8, $0xbf705bb2fdf6aed8
-DATA vectors<>+4176(SB)/8, $0xbf705bb2fdf6aed8
-DATA vectors<>+4184(SB)/8, $0xbf705bb2fdf6aed8
-DATA vectors<>+4192(SB)/8, $0x3fa470ba1f67a15d // 0.03992253908
-DATA vectors<>+4200(SB)/8, $0x3fa470ba1f67a15d
-DATA vectors<>+4208(SB)/8, $0x3fa470ba1f67a15d
-DATA vectors<>+4216(SB)/8, $0x3fa470ba1f67a15d
-DATA vectors<>+4224(SB)/8, $0xbfc0011543717910 // -0.1250330524
-DATA vectors<>+4232(SB)/8, $0xbfc0011543717910
-DATA vectors<>+4240(SB)/8, $0xbfc0011543717910
-DATA vectors<>+4248(SB)/8, $0xbfc0011543717910
-DATA vectors<>+4256(SB)/8, $0x3fd01c11a735cd90 // 0.2517131932
-DATA vectors<>+4264(SB)/8, $0x3fd01c11a735cd90
-DATA vectors<>+4272(SB)/8, $0x3fd01c11a735cd90
-DATA vectors<>+4280(SB)/8, $0x3fd01c11a735cd90
-DATA vectors<>+4288(SB)/8, $0xbfd7ca88dec2179f // -0.3717367339
-DATA vectors<>+4296(SB)/8, $0xbfd7ca88dec2179f
-DATA vectors<>+4304(SB)/8, $0xbfd7ca88dec2179f
-DATA vectors<>+4312(SB)/8, $0xbfd7ca88dec2179f
-DATA vectors<>+4320(SB)/8, $0x3fcafbb3f3b7343b // 0.2108063641
-DATA vectors<>+4328(SB)/8, $0x3fcafbb3f3b7343b
-DATA vectors<>+4336(SB)/8, $0x3fcafbb3f3b7343b
-DATA vectors<>+4344(SB)/8, $0x3fcafbb3f3b7343b
-DATA vectors<>+4352(SB)/8, $0x4069000000000000 // 200
-DATA vectors<>+4360(SB)/8, $0x4069000000000000
-DATA vectors<>+4368(SB)/8, $0x4069000000000000
-DATA vectors<>+4376(SB)/8, $0x4069000000000000
-DATA vectors<>+4384(SB)/8, $0xbe142323b4e6c94e // -1.172143011e-09
-DATA vectors<>+4392(SB)/8, $0xbe142323b4e6c94e
-DATA vectors<>+4400(SB)/8, $0xbe142323b4e6c94e
-DATA vectors<>+4408(SB)/8, $0xbe142323b4e6c94e
-DATA vectors<>+4416(SB)/8, $0x3e35f2f08db47742 // 5.110395852e-09
-DATA vectors<>+4424(SB)/8, $0x3e35f2f08db47742
-DATA vectors<>+4432(SB)/8, $0x3e35f2f08db47742
-DATA vectors<>+4440(SB)/8, $0x3e35f2f08db47742
-DATA vectors<>+4448(SB)/8, $0x3e3a3ff2613c1fe3 // 6.111756007e-09
-DATA vectors<>+4456(SB)/8, $0x3e3a3ff2613c1fe3
-DATA vectors<>+4464(SB)/8, $0x3e3a3ff2613c1fe3
-DATA vectors<>+4472(SB)/8, $0x3e3a3ff2613c1fe3
-DATA vectors<>+4480(SB)/8, $0xbe8b9b24545308f5 // -2.056809e-07
-DATA vectors<>+4488(SB)/8, $0xbe8b9b24545308f5
-DATA vectors<>+4496(SB)/8, $0xbe8b9b24545308f5
-DATA vectors<>+4504(SB)/8, $0xbe8b9b24545308f5
-DATA vectors<>+4512(SB)/8, $0x3eb30251d48d9c77 // 1.133028336e-06
-DATA vectors<>+4520(SB)/8, $0x3eb30251d48d9c77
-DATA vectors<>+4528(SB)/8, $0x3eb30251d48d9c77
-DATA vectors<>+4536(SB)/8, $0x3eb30251d48d9c77
-DATA vectors<>+4544(SB)/8, $0xbeb4fac828aee27f // -1.2504826e-06
-DATA vectors<>+4552(SB)/8, $0xbeb4fac828aee27f
-DATA vectors<>+4560(SB)/8, $0xbeb4fac828aee27f
-DATA vectors<>+4568(SB)/8, $0xbeb4fac828aee27f
-DATA vectors<>+4576(SB)/8, $0xbef51ce8b2277bb1 // -2.013485494e-05
-DATA vectors<>+4584(SB)/8, $0xbef51ce8b2277bb1
-DATA vectors<>+4592(SB)/8, $0xbef51ce8b2277bb1
-DATA vectors<>+4600(SB)/8, $0xbef51ce8b2277bb1
-DATA vectors<>+4608(SB)/8, $0x3f20c8a789b1e6d4 // 0.000128050281
-DATA vectors<>+4616(SB)/8, $0x3f20c8a789b1e6d4
-DATA vectors<>+4624(SB)/8, $0x3f20c8a789b1e6d4
-DATA vectors<>+4632(SB)/8, $0x3f20c8a789b1e6d4
-DATA vectors<>+4640(SB)/8, $0xbf2c364fe6e95e7c // -0.0002152416741
-DATA vectors<>+4648(SB)/8, $0xbf2c364fe6e95e7c
-DATA vectors<>+4656(SB)/8, $0xbf2c364fe6e95e7c
-DATA vectors<>+4664(SB)/8, $0xbf2c364fe6e95e7c
-DATA vectors<>+4672(SB)/8, $0xbf5317112cdc1221 // -0.001165167592
-DATA vectors<>+4680(SB)/8, $0xbf5317112cdc1221
-DATA vectors<>+4688(SB)/8, $0xbf5317112cdc1221
-DATA vectors<>+4696(SB)/8, $0xbf5317112cdc1221
-DATA vectors<>+4704(SB)/8, $0x3f7d919c527f5d9b // 0.007218943247
-DATA vectors<>+4712(SB)/8, $0x3f7d919c527f5d9b
-DATA vectors<>+4720(SB)/8, $0x3f7d919c527f5d9b
-DATA vectors<>+4728(SB)/8, $0x3f7d919c527f5d9b
-DATA vectors<>+4736(SB)/8, $0xbf83b4af284847c9 // -0.009621971528
-DATA vectors<>+4744(SB)/8, $0xbf83b4af284847c9
-DATA vectors<>+4752(SB)/8, $0xbf83b4af284847c9
-DATA vectors<>+4760(SB)/8, $0xbf83b4af284847c9
-DATA vectors<>+4768(SB)/8, $0xbfa59af103c3408b // -0.04219773456
-DATA vectors<>+4776(SB)/8, $0xbfa59af103c3408b
-DATA vectors<>+4784(SB)/8, $0xbfa59af103c3408b
-DATA vectors<>+4792(SB)/8, $0xbfa59af103c3408b
-DATA vectors<>+4800(SB)/8, $0x3fc5512320b43fc3 // 0.1665386114
-DATA vectors<>+4808(SB)/8, $0x3fc5512320b43fc3
-DATA vectors<>+4816(SB)/8, $0x3fc5512320b43fc3
-DATA vectors<>+4824(SB)/8, $0x3fc5512320b43fc3
-DATA vectors<>+4832(SB)/8, $0xbfa5815e8fa2704b // -0.04200263503
-DATA vectors<>+4840(SB)/8, $0xbfa5815e8fa2704b
-DATA vectors<>+4848(SB)/8, $0xbfa5815e8fa2704b
-DATA vectors<>+4856(SB)/8, $0xbfa5815e8fa2704b
-DATA vectors<>+4864(SB)/8, $0xbfe4fcf4026afa2e // -0.6558780715
-DATA vectors<>+4872(SB)/8, $0xbfe4fcf4026afa2e
-DATA vectors<>+4880(SB)/8, $0xbfe4fcf4026afa2e
-DATA vectors<>+4888(SB)/8, $0xbfe4fcf4026afa2e
-DATA vectors<>+4896(SB)/8, $0x3fe2788cfc6fb619 // 0.5772156649
-DATA vectors<>+4904(SB)/8, $0x3fe2788cfc6fb619
-DATA vectors<>+4912(SB)/8, $0x3fe2788cfc6fb619
-DATA vectors<>+4920(SB)/8, $0x3fe2788cfc6fb619
-DATA vectors<>+4928(SB)/8, $0xbff0000000000000 // -1
-DATA vectors<>+4936(SB)/8, $0xbff0000000000000
-DATA vectors<>+4944(SB)/8, $0xbff0000000000000
-DATA vectors<>+4952(SB)/8, $0xbff0000000000000
-DATA vectors<>+4960(SB)/8, $0x4030000000000000 // 16
-DATA vectors<>+4968(SB)/8, $0x4030000000000000
-DATA vectors<>+4976(SB)/8, $0x4030000000000000
-DATA vectors<>+4984(SB)/8, $0x4030000000000000
-DATA vectors<>+4992(SB)/8, $0xbf9e4286cb0f5397 // -0.02955065359
-DATA vectors<>+5000(SB)/8, $0xbf9e4286cb0f5397
-DATA vectors<>+5008(SB)/8, $0xbf9e4286cb0f5397
-DATA vectors<>+5016(SB)/8, $0xbf9e4286cb0f5397
-DATA vectors<>+5024(SB)/8, $0x3f7a41a41a41a41b // 0.00641025641
-DATA vectors<>+5032(SB)/8, $0x3f7a41a41a41a41b
-DATA vectors<>+5040(SB)/8, $0x3f7a41a41a41a41b
-DATA vectors<>+5048(SB)/8, $0x3f7a41a41a41a41b
-DATA vectors<>+5056(SB)/8, $0xbf5f6ab0d9993c7c // -0.001917526918
-DATA vectors<>+5064(SB)/8, $0xbf5f6ab0d9993c7c
-DATA vectors<>+5072(SB)/8, $0xbf5f6ab0d9993c7c
-DATA vectors<>+5080(SB)/8, $0xbf5f6ab0d9993c7c
-DATA vectors<>+5088(SB)/8, $0x3f4b951e2b18ff24 // 0.0008417508418
-DATA vectors<>+5096(SB)/8, $0x3f4b951e2b18ff24
-DATA vectors<>+5104(SB)/8, $0x3f4b951e2b18ff24
-DATA vectors<>+5112(SB)/8, $0x3f4b951e2b18ff24
-DATA vectors<>+5120(SB)/8, $0xbf43813813813813 // -0.0005952380952
-DATA vectors<>+5128(SB)/8, $0xbf43813813813813
-DATA vectors<>+5136(SB)/8, $0xbf43813813813813
-DATA vectors<>+5144(SB)/8, $0xbf43813813813813
-DATA vectors<>+5152(SB)/8, $0x3f4a01a01a01a01a // 0.0007936507937
-DATA vectors<>+5160(SB)/8, $0x3f4a01a01a01a01a
-DATA vectors<>+5168(SB)/8, $0x3f4a01a01a01a01a
-DATA vectors<>+5176(SB)/8, $0x3f4a01a01a01a01a
-DATA vectors<>+5184(SB)/8, $0xbf66c16c16c16c17 // -0.002777777778
-DATA vectors<>+5192(SB)/8, $0xbf66c16c16c16c17
-DATA vectors<>+5200(SB)/8, $0xbf66c16c16c16c17
-DATA vectors<>+5208(SB)/8, $0xbf66c16c16c16c17
-DATA vectors<>+5216(SB)/8, $0x3fb5555555555555 // 0.08333333333
-DATA vectors<>+5224(SB)/8, $0x3fb5555555555555
-DATA vectors<>+5232(SB)/8, $0x3fb5555555555555
-DATA vectors<>+5240(SB)/8, $0x3fb5555555555555
-DATA vectors<>+5248(SB)/8, $0x3fdacfe390c97d69 // 0.4189385332
-DATA vectors<>+5256(SB)/8, $0x3fdacfe390c97d69
-DATA vectors<>+5264(SB)/8, $0x3fdacfe390c97d69
-DATA vectors<>+5272(SB)/8, $0x3fdacfe390c97d69
-DATA vectors<>+5280(SB)/8, $0x3fd45f306dc9c883 // 0.3183098862
-DATA vectors<>+5288(SB)/8, $0x3fd45f306dc9c883
-DATA vectors<>+5296(SB)/8, $0x3fd45f306dc9c883
-DATA vectors<>+5304(SB)/8, $0x3fd45f306dc9c883
-DATA vectors<>+5312(SB)/8, $0x4024000000000000 // 10
-DATA vectors<>+5320(SB)/8, $0x4024000000000000
-DATA vectors<>+5328(SB)/8, $0x4024000000000000
-DATA vectors<>+5336(SB)/8, $0x4024000000000000
-DATA vectors<>+5344(SB)/8, $0xbfdc5e5e5e5e5e5e // -0.4432598039
-DATA vectors<>+5352(SB)/8, $0xbfdc5e5e5e5e5e5e
-DATA vectors<>+5360(SB)/8, $0xbfdc5e5e5e5e5e5e
-DATA vectors<>+5368(SB)/8, $0xbfdc5e5e5e5e5e5e
-DATA vectors<>+5376(SB)/8, $0x3fb5555555555556 // 0.08333333333
-DATA vectors<>+5384(SB)/8, $0x3fb5555555555556
-DATA vectors<>+5392(SB)/8, $0x3fb5555555555556
-DATA vectors<>+5400(SB)/8, $0x3fb5555555555556
-DATA vectors<>+5408(SB)/8, $0xbf95995995995995 // -0.02109279609
-DATA vectors<>+5416(SB)/8, $0xbf95995995995995
-DATA vectors<>+5424(SB)/8, $0xbf95995995995995
-DATA vectors<>+5432(SB)/8, $0xbf95995995995995
-DATA vectors<>+5440(SB)/8, $0x3f7f07c1f07c1f08 // 0.007575757576
-DATA vectors<>+5448(SB)/8, $0x3f7f07c1f07c1f08
-DATA vectors<>+5456(SB)/8, $0x3f7f07c1f07c1f08
-DATA vectors<>+5464(SB)/8, $0x3f7f07c1f07c1f08
-DATA vectors<>+5472(SB)/8, $0xbf71111111111111 // -0.004166666667
-DATA vectors<>+5480(SB)/8, $0xbf71111111111111
-DATA vectors<>+5488(SB)/8, $0xbf71111111111111
-DATA vectors<>+5496(SB)/8, $0xbf71111111111111
-DATA vectors<>+5504(SB)/8, $0x3f70410410410410 // 0.003968253968
-DATA vectors<>+5512(SB)/8, $0x3f70410410410410
-DATA vectors<>+5520(SB)/8, $0x3f70410410410410
-DATA vectors<>+5528(SB)/8, $0x3f70410410410410
-DATA vectors<>+5536(SB)/8, $0xbf81111111111111 // -0.008333333333
-DATA vectors<>+5544(SB)/8, $0xbf81111111111111
-DATA vectors<>+5552(SB)/8, $0xbf81111111111111
-DATA vectors<>+5560(SB)/8, $0xbf81111111111111
-DATA vectors<>+5568(SB)/8, $0x3ff2aaaaaaaaaaab // 1.166666667
-DATA vectors<>+5576(SB)/8, $0x3ff2aaaaaaaaaaab
-DATA vectors<>+5584(SB)/8, $0x3ff2aaaaaaaaaaab
-DATA vectors<>+5592(SB)/8, $0x3ff2aaaaaaaaaaab
-DATA vectors<>+5600(SB)/8, $0xc01c5e5e5e5e5e5e // -7.092156863
-DATA vectors<>+5608(SB)/8, $0xc01c5e5e5e5e5e5e
-DATA vectors<>+5616(SB)/8, $0xc01c5e5e5e5e5e5e
-DATA vectors<>+5624(SB)/8, $0xc01c5e5e5e5e5e5e
-DATA vectors<>+5632(SB)/8, $0xbfd0330330330330 // -0.2531135531
-DATA vectors<>+5640(SB)/8, $0xbfd0330330330330
-DATA vectors<>+5648(SB)/8, $0xbfd0330330330330
-DATA vectors<>+5656(SB)/8, $0xbfd0330330330330
-DATA vectors<>+5664(SB)/8, $0x3fb364d9364d9365 // 0.07575757576
-DATA vectors<>+5672(SB)/8, $0x3fb364d9364d9365
-DATA vectors<>+5680(SB)/8, $0x3fb364d9364d9365
-DATA vectors<>+5688(SB)/8, $0x3fb364d9364d9365
-DATA vectors<>+5696(SB)/8, $0xbfa1111111111111 // -0.03333333333
-DATA vectors<>+5704(SB)/8, $0xbfa1111111111111
-DATA vectors<>+5712(SB)/8, $0xbfa1111111111111
-DATA vectors<>+5720(SB)/8, $0xbfa1111111111111
-DATA vectors<>+5728(SB)/8, $0x3f98618618618618 // 0.02380952381
-DATA vectors<>+5736(SB)/8, $0x3f98618618618618
-DATA vectors<>+5744(SB)/8, $0x3f98618618618618
-DATA vectors<>+5752(SB)/8, $0x3f98618618618618
-DATA vectors<>+5760(SB)/8, $0x3fc5555555555555 // 0.1666666667
-DATA vectors<>+5768(SB)/8, $0x3fc5555555555555
-DATA vectors<>+5776(SB)/8, $0x3fc5555555555555
-DATA vectors<>+5784(SB)/8, $0x3fc5555555555555
-DATA vectors<>+5792(SB)/8, $0x42f0000000000000 // 2.814749767e+14
-DATA vectors<>+5800(SB)/8, $0x42f0000000000000
-DATA vectors<>+5808(SB)/8, $0x42f0000000000000
-DATA vectors<>+5816(SB)/8, $0x42f0000000000000
-DATA vectors<>+5824(SB)/8, $0x430c6bf526340000 // 1e+15
-DATA vectors<>+5832(SB)/8, $0x430c6bf526340000
-DATA vectors<>+5840(SB)/8, $0x430c6bf526340000
-DATA vectors<>+5848(SB)/8, $0x430c6bf526340000
-DATA vectors<>+5856(SB)/8, $0x0170000000000000 // 9.332636185e-302
-DATA vectors<>+5864(SB)/8, $0x0170000000000000
-DATA vectors<>+5872(SB)/8, $0x0170000000000000
-DATA vectors<>+5880(SB)/8, $0x0170000000000000
-DATA vectors<>+5888(SB)/8, $0x43abc16d674ec800 // 1e+18
-DATA vectors<>+5896(SB)/8, $0x43abc16d674ec800
-DATA vectors<>+5904(SB)/8, $0x43abc16d674ec800
-DATA vectors<>+5912(SB)/8, $0x43abc16d674ec800
-DATA vectors<>+5920(SB)/8, $0x401921fb54442d18 // 6.283185307
-DATA vectors<>+5928(SB)/8, $0x401921fb54442d18
-DATA vectors<>+5936(SB)/8, $0x401921fb54442d18
-DATA vectors<>+5944(SB)/8, $0x401921fb54442d18
-DATA vectors<>+5952(SB)/8, $0x4055400000000000 // 85
-DATA vectors<>+5960(SB)/8, $0x4055400000000000
-DATA vectors<>+5968(SB)/8, $0x4055400000000000
-DATA vectors<>+5976(SB)/8, $0x4055400000000000
-DATA vectors<>+5984(SB)/8, $0x407f400000000000 // 500
-DATA vectors<>+5992(SB)/8, $0x407f400000000000
-DATA vectors<>+6000(SB)/8, $0x407f400000000000
-DATA vectors<>+6008(SB)/8, $0x407f400000000000
-DATA vectors<>+6016(SB)/8, $0x3e92857d635b46ee // 2.759910303e-07
-DATA vectors<>+6024(SB)/8, $0x3e92857d635b46ee
-DATA vectors<>+6032(SB)/8, $0x3e92857d635b46ee
-DATA vectors<>+6040(SB)/8, $0x3e92857d635b46ee
-DATA vectors<>+6048(SB)/8, $0x3efa019e17557e43 // 2.480155805e-05
-DATA vectors<>+6056(SB)/8, $0x3efa019e17557e43
-DATA vectors<>+6064(SB)/8, $0x3efa019e17557e43
-DATA vectors<>+6072(SB)/8, $0x3efa019e17557e43
-DATA vectors<>+6080(SB)/8, $0x3f56c16c16fc3fc1 // 0.00138888889
-DATA vectors<>+6088(SB)/8, $0x3f56c16c16fc3fc1
-DATA vectors<>+6096(SB)/8, $0x3f56c16c16fc3fc1
-DATA vectors<>+6104(SB)/8, $0x3f56c16c16fc3fc1
-DATA vectors<>+6112(SB)/8, $0x3fa55555555550a0 // 0.04166666667
-DATA vectors<>+6120(SB)/8, $0x3fa55555555550a0
-DATA vectors<>+6128(SB)/8, $0x3fa55555555550a0
-DATA vectors<>+6136(SB)/8, $0x3fa55555555550a0
-DATA vectors<>+6144(SB)/8, $0x3e5aef1aefd1fa8c // 2.508424667e-08
-DATA vectors<>+6152(SB)/8, $0x3e5aef1aefd1fa8c
-DATA vectors<>+6160(SB)/8, $0x3e5aef1aefd1fa8c
-DATA vectors<>+6168(SB)/8, $0x3e5aef1aefd1fa8c
-DATA vectors<>+6176(SB)/8, $0x3ec71de268a88902 // 2.755729672e-06
-DATA vectors<>+6184(SB)/8, $0x3ec71de268a88902
-DATA vectors<>+6192(SB)/8, $0x3ec71de268a88902
-DATA vectors<>+6200(SB)/8, $0x3ec71de268a88902
-DATA vectors<>+6208(SB)/8, $0x3f2a01a01a25d23e // 0.0001984126985
-DATA vectors<>+6216(SB)/8, $0x3f2a01a01a25d23e
-DATA vectors<>+6224(SB)/8, $0x3f2a01a01a25d23e
-DATA vectors<>+6232(SB)/8, $0x3f2a01a01a25d23e
-DATA vectors<>+6240(SB)/8, $0x3f81111111110f9e // 0.008333333333
-DATA vectors<>+6248(SB)/8, $0x3f81111111110f9e
-DATA vectors<>+6256(SB)/8, $0x3f81111111110f9e
-DATA vectors<>+6264(SB)/8, $0x3f81111111110f9e
-DATA vectors<>+6272(SB)/8, $0x7e70000000000000 // 1.071508607e+301
-DATA vectors<>+6280(SB)/8, $0x7e70000000000000
-DATA vectors<>+6288(SB)/8, $0x7e70000000000000
-DATA vectors<>+6296(SB)/8, $0x7e70000000000000
-DATA vectors<>+6304(SB)/8, $0xc042c00000000000 // -37.5
-DATA vectors<>+6312(SB)/8, $0xc042c00000000000
-DATA vectors<>+6320(SB)/8, $0xc042c00000000000
-DATA vectors<>+6328(SB)/8, $0xc042c00000000000
+DATA vectors<>+2976(SB)/8, $0x3f9cf6d7d2449b6a // 0.02828538152
+DATA vectors<>+2984(SB)/8, $0x3f9cf6d7d2449b6a
+DATA vectors<>+2992(SB)/8, $0x3f9cf6d7d2449b6a
+DATA vectors<>+3000(SB)/8, $0x3f9cf6d7d2449b6a
+DATA vectors<>+3008(SB)/8, $0xbf865717d349d458 // -0.01090830434
+DATA vectors<>+3016(SB)/8, $0xbf865717d349d458
+DATA vectors<>+3024(SB)/8, $0xbf865717d349d458
+DATA vectors<>+3032(SB)/8, $0xbf865717d349d458
+DATA vectors<>+3040(SB)/8, $0x3f9084522a780743 // 0.01612976441
+DATA vectors<>+3048(SB)/8, $0x3f9084522a780743
+DATA vectors<>+3056(SB)/8, $0x3f9084522a780743
+DATA vectors<>+3064(SB)/8, $0x3f9084522a780743
+DATA vectors<>+3072(SB)/8, $0x3f7fd4f1fa2a2eb0 // 0.007771439765
+DATA vectors<>+3080(SB)/8, $0x3f7fd4f1fa2a2eb0
+DATA vectors<>+3088(SB)/8, $0x3f7fd4f1fa2a2eb0
+DATA vectors<>+3096(SB)/8, $0x3f7fd4f1fa2a2eb0
+DATA vectors<>+3104(SB)/8, $0x3f88559b6cfbc6ea // 0.01188203265
+DATA vectors<>+3112(SB)/8, $0x3f88559b6cfbc6ea
+DATA vectors<>+3120(SB)/8, $0x3f88559b6cfbc6ea
+DATA vectors<>+3128(SB)/8, $0x3f88559b6cfbc6ea
+DATA vectors<>+3136(SB)/8, $0x3f8c86b17413d522 // 0.01392878185
+DATA vectors<>+3144(SB)/8, $0x3f8c86b17413d522
+DATA vectors<>+3152(SB)/8, $0x3f8c86b17413d522
+DATA vectors<>+3160(SB)/8, $0x3f8c86b17413d522
+DATA vectors<>+3168(SB)/8, $0x3f91c598c7391277 // 0.01735533443
+DATA vectors<>+3176(SB)/8, $0x3f91c598c7391277
+DATA vectors<>+3184(SB)/8, $0x3f91c598c7391277
+DATA vectors<>+3192(SB)/8, $0x3f91c598c7391277
+DATA vectors<>+3200(SB)/8, $0x3f96e8b26f89d41d // 0.02237204366
+DATA vectors<>+3208(SB)/8, $0x3f96e8b26f89d41d
+DATA vectors<>+3216(SB)/8, $0x3f96e8b26f89d41d
+DATA vectors<>+3224(SB)/8, $0x3f96e8b26f89d41d
+DATA vectors<>+3232(SB)/8, $0x3f9f1c71fb700f0f // 0.03038194749
+DATA vectors<>+3240(SB)/8, $0x3f9f1c71fb700f0f
+DATA vectors<>+3248(SB)/8, $0x3f9f1c71fb700f0f
+DATA vectors<>+3256(SB)/8, $0x3f9f1c71fb700f0f
+DATA vectors<>+3264(SB)/8, $0x3fa6db6db68067fe // 0.0446428571
+DATA vectors<>+3272(SB)/8, $0x3fa6db6db68067fe
+DATA vectors<>+3280(SB)/8, $0x3fa6db6db68067fe
+DATA vectors<>+3288(SB)/8, $0x3fa6db6db68067fe
+DATA vectors<>+3296(SB)/8, $0x3fb3333333337111 // 0.075
+DATA vectors<>+3304(SB)/8, $0x3fb3333333337111
+DATA vectors<>+3312(SB)/8, $0x3fb3333333337111
+DATA vectors<>+3320(SB)/8, $0x3fb3333333337111
+DATA vectors<>+3328(SB)/8, $0x3fc555555555554e // 0.1666666667
+DATA vectors<>+3336(SB)/8, $0x3fc555555555554e
+DATA vectors<>+3344(SB)/8, $0x3fc555555555554e
+DATA vectors<>+3352(SB)/8, $0x3fc555555555554e
+DATA vectors<>+3360(SB)/8, $0x46293e5939a08cea // 1e+30
+DATA vectors<>+3368(SB)/8, $0x46293e5939a08cea
+DATA vectors<>+3376(SB)/8, $0x46293e5939a08cea
+DATA vectors<>+3384(SB)/8, $0x46293e5939a08cea
+DATA vectors<>+3392(SB)/8, $0x3f86e70f175a12c2 // 0.01118289747
+DATA vectors<>+3400(SB)/8, $0x3f86e70f175a12c2
+DATA vectors<>+3408(SB)/8, $0x3f86e70f175a12c2
+DATA vectors<>+3416(SB)/8, $0x3f86e70f175a12c2
+DATA vectors<>+3424(SB)/8, $0xbf9db0d3bdbe8cbd // -0.02899485441
+DATA vectors<>+3432(SB)/8, $0xbf9db0d3bdbe8cbd
+DATA vectors<>+3440(SB)/8, $0xbf9db0d3bdbe8cbd
+DATA vectors<>+3448(SB)/8, $0xbf9db0d3bdbe8cbd
+DATA vectors<>+3456(SB)/8, $0x3fa5f1cc25742562 // 0.04286039312
+DATA vectors<>+3464(SB)/8, $0x3fa5f1cc25742562
+DATA vectors<>+3472(SB)/8, $0x3fa5f1cc25742562
+DATA vectors<>+3480(SB)/8, $0x3fa5f1cc25742562
+DATA vectors<>+3488(SB)/8, $0xbfaa69251c598e56 // -0.05158344241
+DATA vectors<>+3496(SB)/8, $0xbfaa69251c598e56
+DATA vectors<>+3504(SB)/8, $0xbfaa69251c598e56
+DATA vectors<>+3512(SB)/8, $0xbfaa69251c598e56
+DATA vectors<>+3520(SB)/8, $0x3fae098fbc2d5adb // 0.05866669819
+DATA vectors<>+3528(SB)/8, $0x3fae098fbc2d5adb
+DATA vectors<>+3536(SB)/8, $0x3fae098fbc2d5adb
+DATA vectors<>+3544(SB)/8, $0x3fae098fbc2d5adb
+DATA vectors<>+3552(SB)/8, $0xbfb1100636e604f2 // -0.06665076103
+DATA vectors<>+3560(SB)/8, $0xbfb1100636e604f2
+DATA vectors<>+3568(SB)/8, $0xbfb1100636e604f2
+DATA vectors<>+3576(SB)/8, $0xbfb1100636e604f2
+DATA vectors<>+3584(SB)/8, $0x3fb3b12915fd9145 // 0.07692200457
+DATA vectors<>+3592(SB)/8, $0x3fb3b12915fd9145
+DATA vectors<>+3600(SB)/8, $0x3fb3b12915fd9145
+DATA vectors<>+3608(SB)/8, $0x3fb3b12915fd9145
+DATA vectors<>+3616(SB)/8, $0xbfb745d0ae410055 // -0.09090904478
+DATA vectors<>+3624(SB)/8, $0xbfb745d0ae410055
+DATA vectors<>+3632(SB)/8, $0xbfb745d0ae410055
+DATA vectors<>+3640(SB)/8, $0xbfb745d0ae410055
+DATA vectors<>+3648(SB)/8, $0x3fbc71c71764ff5a // 0.1111111099
+DATA vectors<>+3656(SB)/8, $0x3fbc71c71764ff5a
+DATA vectors<>+3664(SB)/8, $0x3fbc71c71764ff5a
+DATA vectors<>+3672(SB)/8, $0x3fbc71c71764ff5a
+DATA vectors<>+3680(SB)/8, $0xbfc2492492409a91 // -0.1428571428
+DATA vectors<>+3688(SB)/8, $0xbfc2492492409a91
+DATA vectors<>+3696(SB)/8, $0xbfc2492492409a91
+DATA vectors<>+3704(SB)/8, $0xbfc2492492409a91
+DATA vectors<>+3712(SB)/8, $0x3fc9999999998e44 // 0.2
+DATA vectors<>+3720(SB)/8, $0x3fc9999999998e44
+DATA vectors<>+3728(SB)/8, $0x3fc9999999998e44
+DATA vectors<>+3736(SB)/8, $0x3fc9999999998e44
+DATA vectors<>+3744(SB)/8, $0xbfd5555555555554 // -0.3333333333
+DATA vectors<>+3752(SB)/8, $0xbfd5555555555554
+DATA vectors<>+3760(SB)/8, $0xbfd5555555555554
+DATA vectors<>+3768(SB)/8, $0xbfd5555555555554
+DATA vectors<>+3776(SB)/8, $0x3fe921fb54442d18 // 0.7853981634
+DATA vectors<>+3784(SB)/8, $0x3fe921fb54442d18
+DATA vectors<>+3792(SB)/8, $0x3fe921fb54442d18
+DATA vectors<>+3800(SB)/8, $0x3fe921fb54442d18
+DATA vectors<>+3808(SB)/8, $0x4018000000000000 // 6
+DATA vectors<>+3816(SB)/8, $0x4018000000000000
+DATA vectors<>+3824(SB)/8, $0x4018000000000000
+DATA vectors<>+3832(SB)/8, $0x4018000000000000
+DATA vectors<>+3840(SB)/8, $0x3dd0613987edce0e // 5.958930743e-11
+DATA vectors<>+3848(SB)/8, $0x3dd0613987edce0e
+DATA vectors<>+3856(SB)/8, $0x3dd0613987edce0e
+DATA vectors<>+3864(SB)/8, $0x3dd0613987edce0e
+DATA vectors<>+3872(SB)/8, $0xbe138a4b8db8a7c6 // -1.13739023e-09
+DATA vectors<>+3880(SB)/8, $0xbe138a4b8db8a7c6
+DATA vectors<>+3888(SB)/8, $0xbe138a4b8db8a7c6
+DATA vectors<>+3896(SB)/8, $0xbe138a4b8db8a7c6
+DATA vectors<>+3904(SB)/8, $0x3e4f7b72e5bcd4fe // 1.4660052e-08
+DATA vectors<>+3912(SB)/8, $0x3e4f7b72e5bcd4fe
+DATA vectors<>+3920(SB)/8, $0x3e4f7b72e5bcd4fe
+DATA vectors<>+3928(SB)/8, $0x3e4f7b72e5bcd4fe
+DATA vectors<>+3936(SB)/8, $0xbe85f1f0634fb062 // -1.635035446e-07
+DATA vectors<>+3944(SB)/8, $0xbe85f1f0634fb062
+DATA vectors<>+3952(SB)/8, $0xbe85f1f0634fb062
+DATA vectors<>+3960(SB)/8, $0xbe85f1f0634fb062
+DATA vectors<>+3968(SB)/8, $0x3ebb9df2954a9148 // 1.646100448e-06
+DATA vectors<>+3976(SB)/8, $0x3ebb9df2954a9148
+DATA vectors<>+3984(SB)/8, $0x3ebb9df2954a9148
+DATA vectors<>+3992(SB)/8, $0x3ebb9df2954a9148
+DATA vectors<>+4000(SB)/8, $0xbeef4d1e3a67dc3f // -1.492559552e-05
+DATA vectors<>+4008(SB)/8, $0xbeef4d1e3a67dc3f
+DATA vectors<>+4016(SB)/8, $0xbeef4d1e3a67dc3f
+DATA vectors<>+4024(SB)/8, $0xbeef4d1e3a67dc3f
+DATA vectors<>+4032(SB)/8, $0x3f1f9a321dd3898b // 0.0001205533112
+DATA vectors<>+4040(SB)/8, $0x3f1f9a321dd3898b
+DATA vectors<>+4048(SB)/8, $0x3f1f9a321dd3898b
+DATA vectors<>+4056(SB)/8, $0x3f1f9a321dd3898b
+DATA vectors<>+4064(SB)/8, $0xbf4c02db3db06d61 // -0.0008548326981
+DATA vectors<>+4072(SB)/8, $0xbf4c02db3db06d61
+DATA vectors<>+4080(SB)/8, $0xbf4c02db3db06d61
+DATA vectors<>+4088(SB)/8, $0xbf4c02db3db06d61
+DATA vectors<>+4096(SB)/8, $0x3f7565bcd0dbc1ac // 0.005223977625
+DATA vectors<>+4104(SB)/8, $0x3f7565bcd0dbc1ac
+DATA vectors<>+4112(SB)/8, $0x3f7565bcd0dbc1ac
+DATA vectors<>+4120(SB)/8, $0x3f7565bcd0dbc1ac
+DATA vectors<>+4128(SB)/8, $0xbf9b82ce31284e9b // -0.02686617065
+DATA vectors<>+4136(SB)/8, $0xbf9b82ce31284e9b
+DATA vectors<>+4144(SB)/8, $0xbf9b82ce31284e9b
+DATA vectors<>+4152(SB)/8, $0xbf9b82ce31284e9b
+DATA vectors<>+4160(SB)/8, $0x3fbce2f21a042b32 // 0.1128379167
+DATA vectors<>+4168(SB)/8, $0x3fbce2f21a042b32
+DATA vectors<>+4176(SB)/8, $0x3fbce2f21a042b32
+DATA vectors<>+4184(SB)/8, $0x3fbce2f21a042b32
+DATA vectors<>+4192(SB)/8, $0xbfd812746b0379e6 // -0.376126389
+DATA vectors<>+4200(SB)/8, $0xbfd812746b0379e6
+DATA vectors<>+4208(SB)/8, $0xbfd812746b0379e6
+DATA vectors<>+4216(SB)/8, $0xbfd812746b0379e6
+DATA vectors<>+4224(SB)/8, $0x3ff20dd750429b6d // 1.128379167
+DATA vectors<>+4232(SB)/8, $0x3ff20dd750429b6d
+DATA vectors<>+4240(SB)/8, $0x3ff20dd750429b6d
+DATA vectors<>+4248(SB)/8, $0x3ff20dd750429b6d
+DATA vectors<>+4256(SB)/8, $0x4004000000000000 // 2.5
+DATA vectors<>+4264(SB)/8, $0x4004000000000000
+DATA vectors<>+4272(SB)/8, $0x4004000000000000
+DATA vectors<>+4280(SB)/8, $0x4004000000000000
+DATA vectors<>+4288(SB)/8, $0xbebaa2d619d2dc48 // -1.587634052e-06
+DATA vectors<>+4296(SB)/8, $0xbebaa2d619d2dc48
+DATA vectors<>+4304(SB)/8, $0xbebaa2d619d2dc48
+DATA vectors<>+4312(SB)/8, $0xbebaa2d619d2dc48
+DATA vectors<>+4320(SB)/8, $0xbec2bb05daf5796d // -2.232856523e-06
+DATA vectors<>+4328(SB)/8, $0xbec2bb05daf5796d
+DATA vectors<>+4336(SB)/8, $0xbec2bb05daf5796d
+DATA vectors<>+4344(SB)/8, $0xbec2bb05daf5796d
+DATA vectors<>+4352(SB)/8, $0x3edf74c6879d8834 // 7.499731618e-06
+DATA vectors<>+4360(SB)/8, $0x3edf74c6879d8834
+DATA vectors<>+4368(SB)/8, $0x3edf74c6879d8834
+DATA vectors<>+4376(SB)/8, $0x3edf74c6879d8834
+DATA vectors<>+4384(SB)/8, $0x3ef38006e3ddee5b // 1.859674943e-05
+DATA vectors<>+4392(SB)/8, $0x3ef38006e3ddee5b
+DATA vectors<>+4400(SB)/8, $0x3ef38006e3ddee5b
+DATA vectors<>+4408(SB)/8, $0x3ef38006e3ddee5b
+DATA vectors<>+4416(SB)/8, $0xbf01eafcb5584f57 // -3.41757174e-05
+DATA vectors<>+4424(SB)/8, $0xbf01eafcb5584f57
+DATA vectors<>+4432(SB)/8, $0xbf01eafcb5584f57
+DATA vectors<>+4440(SB)/8, $0xbf01eafcb5584f57
+DATA vectors<>+4448(SB)/8, $0xbf20e4525f970687 // -0.0001288748315
+DATA vectors<>+4456(SB)/8, $0xbf20e4525f970687
+DATA vectors<>+4464(SB)/8, $0xbf20e4525f970687
+DATA vectors<>+4472(SB)/8, $0xbf20e4525f970687
+DATA vectors<>+4480(SB)/8, $0x3f2def28f1ef7c25 // 0.0002283799631
+DATA vectors<>+4488(SB)/8, $0x3f2def28f1ef7c25
+DATA vectors<>+4496(SB)/8, $0x3f2def28f1ef7c25
+DATA vectors<>+4504(SB)/8, $0x3f2def28f1ef7c25
+DATA vectors<>+4512(SB)/8, $0x3f4cb3b5c1d25f50 // 0.0008759152876
+DATA vectors<>+4520(SB)/8, $0x3f4cb3b5c1d25f50
+DATA vectors<>+4528(SB)/8, $0x3f4cb3b5c1d25f50
+DATA vectors<>+4536(SB)/8, $0x3f4cb3b5c1d25f50
+DATA vectors<>+4544(SB)/8, $0xbf65a5716b1ae032 // -0.002642365952
+DATA vectors<>+4552(SB)/8, $0xbf65a5716b1ae032
+DATA vectors<>+4560(SB)/8, $0xbf65a5716b1ae032
+DATA vectors<>+4568(SB)/8, $0xbf65a5716b1ae032
+DATA vectors<>+4576(SB)/8, $0xbf705bb2fdf6aed8 // -0.00399370116
+DATA vectors<>+4584(SB)/8, $0xbf705bb2fdf6aed8
+DATA vectors<>+4592(SB)/8, $0xbf705bb2fdf6aed8
+DATA vectors<>+4600(SB)/8, $0xbf705bb2fdf6aed8
+DATA vectors<>+4608(SB)/8, $0x3fa470ba1f67a15d // 0.03992253908
+DATA vectors<>+4616(SB)/8, $0x3fa470ba1f67a15d
+DATA vectors<>+4624(SB)/8, $0x3fa470ba1f67a15d
+DATA vectors<>+4632(SB)/8, $0x3fa470ba1f67a15d
+DATA vectors<>+4640(SB)/8, $0xbfc0011543717910 // -0.1250330524
+DATA vectors<>+4648(SB)/8, $0xbfc0011543717910
+DATA vectors<>+4656(SB)/8, $0xbfc0011543717910
+DATA vectors<>+4664(SB)/8, $0xbfc0011543717910
+DATA vectors<>+4672(SB)/8, $0x3fd01c11a735cd90 // 0.2517131932
+DATA vectors<>+4680(SB)/8, $0x3fd01c11a735cd90
+DATA vectors<>+4688(SB)/8, $0x3fd01c11a735cd90
+DATA vectors<>+4696(SB)/8, $0x3fd01c11a735cd90
+DATA vectors<>+4704(SB)/8, $0xbfd7ca88dec2179f // -0.3717367339
+DATA vectors<>+4712(SB)/8, $0xbfd7ca88dec2179f
+DATA vectors<>+4720(SB)/8, $0xbfd7ca88dec2179f
+DATA vectors<>+4728(SB)/8, $0xbfd7ca88dec2179f
+DATA vectors<>+4736(SB)/8, $0x3fcafbb3f3b7343b // 0.2108063641
+DATA vectors<>+4744(SB)/8, $0x3fcafbb3f3b7343b
+DATA vectors<>+4752(SB)/8, $0x3fcafbb3f3b7343b
+DATA vectors<>+4760(SB)/8, $0x3fcafbb3f3b7343b
+DATA vectors<>+4768(SB)/8, $0x4069000000000000 // 200
+DATA vectors<>+4776(SB)/8, $0x4069000000000000
+DATA vectors<>+4784(SB)/8, $0x4069000000000000
+DATA vectors<>+4792(SB)/8, $0x4069000000000000
+DATA vectors<>+4800(SB)/8, $0xbe142323b4e6c94e // -1.172143011e-09
+DATA vectors<>+4808(SB)/8, $0xbe142323b4e6c94e
+DATA vectors<>+4816(SB)/8, $0xbe142323b4e6c94e
+DATA vectors<>+4824(SB)/8, $0xbe142323b4e6c94e
+DATA vectors<>+4832(SB)/8, $0x3e35f2f08db47742 // 5.110395852e-09
+DATA vectors<>+4840(SB)/8, $0x3e35f2f08db47742
+DATA vectors<>+4848(SB)/8, $0x3e35f2f08db47742
+DATA vectors<>+4856(SB)/8, $0x3e35f2f08db47742
+DATA vectors<>+4864(SB)/8, $0x3e3a3ff2613c1fe3 // 6.111756007e-09
+DATA vectors<>+4872(SB)/8, $0x3e3a3ff2613c1fe3
+DATA vectors<>+4880(SB)/8, $0x3e3a3ff2613c1fe3
+DATA vectors<>+4888(SB)/8, $0x3e3a3ff2613c1fe3
+DATA vectors<>+4896(SB)/8, $0xbe8b9b24545308f5 // -2.056809e-07
+DATA vectors<>+4904(SB)/8, $0xbe8b9b24545308f5
+DATA vectors<>+4912(SB)/8, $0xbe8b9b24545308f5
+DATA vectors<>+4920(SB)/8, $0xbe8b9b24545308f5
+DATA vectors<>+4928(SB)/8, $0x3eb30251d48d9c77 // 1.133028336e-06
+DATA vectors<>+4936(SB)/8, $0x3eb30251d48d9c77
+DATA vectors<>+4944(SB)/8, $0x3eb30251d48d9c77
+DATA vectors<>+4952(SB)/8, $0x3eb30251d48d9c77
+DATA vectors<>+4960(SB)/8, $0xbeb4fac828aee27f // -1.2504826e-06
+DATA vectors<>+4968(SB)/8, $0xbeb4fac828aee27f
+DATA vectors<>+4976(SB)/8, $0xbeb4fac828aee27f
+DATA vectors<>+4984(SB)/8, $0xbeb4fac828aee27f
+DATA vectors<>+4992(SB)/8, $0xbef51ce8b2277bb1 // -2.013485494e-05
+DATA vectors<>+5000(SB)/8, $0xbef51ce8b2277bb1
+DATA vectors<>+5008(SB)/8, $0xbef51ce8b2277bb1
+DATA vectors<>+5016(SB)/8, $0xbef51ce8b2277bb1
+DATA vectors<>+5024(SB)/8, $0x3f20c8a789b1e6d4 // 0.000128050281
+DATA vectors<>+5032(SB)/8, $0x3f20c8a789b1e6d4
+DATA vectors<>+5040(SB)/8, $0x3f20c8a789b1e6d4
+DATA vectors<>+5048(SB)/8, $0x3f20c8a789b1e6d4
+DATA vectors<>+5056(SB)/8, $0xbf2c364fe6e95e7c // -0.0002152416741
+DATA vectors<>+5064(SB)/8, $0xbf2c364fe6e95e7c
+DATA vectors<>+5072(SB)/8, $0xbf2c364fe6e95e7c
+DATA vectors<>+5080(SB)/8, $0xbf2c364fe6e95e7c
+DATA vectors<>+5088(SB)/8, $0xbf5317112cdc1221 // -0.001165167592
+DATA vectors<>+5096(SB)/8, $0xbf5317112cdc1221
+DATA vectors<>+5104(SB)/8, $0xbf5317112cdc1221
+DATA vectors<>+5112(SB)/8, $0xbf5317112cdc1221
+DATA vectors<>+5120(SB)/8, $0x3f7d919c527f5d9b // 0.007218943247
+DATA vectors<>+5128(SB)/8, $0x3f7d919c527f5d9b
+DATA vectors<>+5136(SB)/8, $0x3f7d919c527f5d9b
+DATA vectors<>+5144(SB)/8, $0x3f7d919c527f5d9b
+DATA vectors<>+5152(SB)/8, $0xbf83b4af284847c9 // -0.009621971528
+DATA vectors<>+5160(SB)/8, $0xbf83b4af284847c9
+DATA vectors<>+5168(SB)/8, $0xbf83b4af284847c9
+DATA vectors<>+5176(SB)/8, $0xbf83b4af284847c9
+DATA vectors<>+5184(SB)/8, $0xbfa59af103c3408b // -0.04219773456
+DATA vectors<>+5192(SB)/8, $0xbfa59af103c3408b
+DATA vectors<>+5200(SB)/8, $0xbfa59af103c3408b
+DATA vectors<>+5208(SB)/8, $0xbfa59af103c3408b
+DATA vectors<>+5216(SB)/8, $0x3fc5512320b43fc3 // 0.1665386114
+DATA vectors<>+5224(SB)/8, $0x3fc5512320b43fc3
+DATA vectors<>+5232(SB)/8, $0x3fc5512320b43fc3
+DATA vectors<>+5240(SB)/8, $0x3fc5512320b43fc3
+DATA vectors<>+5248(SB)/8, $0xbfa5815e8fa2704b // -0.04200263503
+DATA vectors<>+5256(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+5264(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+5272(SB)/8, $0xbfa5815e8fa2704b
+DATA vectors<>+5280(SB)/8, $0xbfe4fcf4026afa2e // -0.6558780715
+DATA vectors<>+5288(SB)/8, $0xbfe4fcf4026afa2e
+DATA vectors<>+5296(SB)/8, $0xbfe4fcf4026afa2e
+DATA vectors<>+5304(SB)/8, $0xbfe4fcf4026afa2e
+DATA vectors<>+5312(SB)/8, $0x3fe2788cfc6fb619 // 0.5772156649
+DATA vectors<>+5320(SB)/8, $0x3fe2788cfc6fb619
+DATA vectors<>+5328(SB)/8, $0x3fe2788cfc6fb619
+DATA vectors<>+5336(SB)/8, $0x3fe2788cfc6fb619
+DATA vectors<>+5344(SB)/8, $0xbff0000000000000 // -1
+DATA vectors<>+5352(SB)/8, $0xbff0000000000000
+DATA vectors<>+5360(SB)/8, $0xbff0000000000000
+DATA vectors<>+5368(SB)/8, $0xbff0000000000000
+DATA vectors<>+5376(SB)/8, $0x4030000000000000 // 16
+DATA vectors<>+5384(SB)/8, $0x4030000000000000
+DATA vectors<>+5392(SB)/8, $0x4030000000000000
+DATA vectors<>+5400(SB)/8, $0x4030000000000000
+DATA vectors<>+5408(SB)/8, $0xbf9e4286cb0f5397 // -0.02955065359
+DATA vectors<>+5416(SB)/8, $0xbf9e4286cb0f5397
+DATA vectors<>+5424(SB)/8, $0xbf9e4286cb0f5397
+DATA vectors<>+5432(SB)/8, $0xbf9e4286cb0f5397
+DATA vectors<>+5440(SB)/8, $0x3f7a41a41a41a41b // 0.00641025641
+DATA vectors<>+5448(SB)/8, $0x3f7a41a41a41a41b
+DATA vectors<>+5456(SB)/8, $0x3f7a41a41a41a41b
+DATA vectors<>+5464(SB)/8, $0x3f7a41a41a41a41b
+DATA vectors<>+5472(SB)/8, $0xbf5f6ab0d9993c7c // -0.001917526918
+DATA vectors<>+5480(SB)/8, $0xbf5f6ab0d9993c7c
+DATA vectors<>+5488(SB)/8, $0xbf5f6ab0d9993c7c
+DATA vectors<>+5496(SB)/8, $0xbf5f6ab0d9993c7c
+DATA vectors<>+5504(SB)/8, $0x3f4b951e2b18ff24 // 0.0008417508418
+DATA vectors<>+5512(SB)/8, $0x3f4b951e2b18ff24
+DATA vectors<>+5520(SB)/8, $0x3f4b951e2b18ff24
+DATA vectors<>+5528(SB)/8, $0x3f4b951e2b18ff24
+DATA vectors<>+5536(SB)/8, $0xbf43813813813813 // -0.0005952380952
+DATA vectors<>+5544(SB)/8, $0xbf43813813813813
+DATA vectors<>+5552(SB)/8, $0xbf43813813813813
+DATA vectors<>+5560(SB)/8, $0xbf43813813813813
+DATA vectors<>+5568(SB)/8, $0x3f4a01a01a01a01a // 0.0007936507937
+DATA vectors<>+5576(SB)/8, $0x3f4a01a01a01a01a
+DATA vectors<>+5584(SB)/8, $0x3f4a01a01a01a01a
+DATA vectors<>+5592(SB)/8, $0x3f4a01a01a01a01a
+DATA vectors<>+5600(SB)/8, $0xbf66c16c16c16c17 // -0.002777777778
+DATA vectors<>+5608(SB)/8, $0xbf66c16c16c16c17
+DATA vectors<>+5616(SB)/8, $0xbf66c16c16c16c17
+DATA vectors<>+5624(SB)/8, $0xbf66c16c16c16c17
+DATA vectors<>+5632(SB)/8, $0x3fb5555555555555 // 0.08333333333
+DATA vectors<>+5640(SB)/8, $0x3fb5555555555555
+DATA vectors<>+5648(SB)/8, $0x3fb5555555555555
+DATA vectors<>+5656(SB)/8, $0x3fb5555555555555
+DATA vectors<>+5664(SB)/8, $0x3fdacfe390c97d69 // 0.4189385332
+DATA vectors<>+5672(SB)/8, $0x3fdacfe390c97d69
+DATA vectors<>+5680(SB)/8, $0x3fdacfe390c97d69
+DATA vectors<>+5688(SB)/8, $0x3fdacfe390c97d69
+DATA vectors<>+5696(SB)/8, $0x3fd45f306dc9c883 // 0.3183098862
+DATA vectors<>+5704(SB)/8, $0x3fd45f306dc9c883
+DATA vectors<>+5712(SB)/8, $0x3fd45f306dc9c883
+DATA vectors<>+5720(SB)/8, $0x3fd45f306dc9c883
+DATA vectors<>+5728(SB)/8, $0x4024000000000000 // 10
+DATA vectors<>+5736(SB)/8, $0x4024000000000000
+DATA vectors<>+5744(SB)/8, $0x4024000000000000
+DATA vectors<>+5752(SB)/8, $0x4024000000000000
+DATA vectors<>+5760(SB)/8, $0xbfdc5e5e5e5e5e5e // -0.4432598039
+DATA vectors<>+5768(SB)/8, $0xbfdc5e5e5e5e5e5e
+DATA vectors<>+5776(SB)/8, $0xbfdc5e5e5e5e5e5e
+DATA vectors<>+5784(SB)/8, $0xbfdc5e5e5e5e5e5e
+DATA vectors<>+5792(SB)/8, $0x3fb5555555555556 // 0.08333333333
+DATA vectors<>+5800(SB)/8, $0x3fb5555555555556
+DATA vectors<>+5808(SB)/8, $0x3fb5555555555556
+DATA vectors<>+5816(SB)/8, $0x3fb5555555555556
+DATA vectors<>+5824(SB)/8, $0xbf95995995995995 // -0.02109279609
+DATA vectors<>+5832(SB)/8, $0xbf95995995995995
+DATA vectors<>+5840(SB)/8, $0xbf95995995995995
+DATA vectors<>+5848(SB)/8, $0xbf95995995995995
+DATA vectors<>+5856(SB)/8, $0x3f7f07c1f07c1f08 // 0.007575757576
+DATA vectors<>+5864(SB)/8, $0x3f7f07c1f07c1f08
+DATA vectors<>+5872(SB)/8, $0x3f7f07c1f07c1f08
+DATA vectors<>+5880(SB)/8, $0x3f7f07c1f07c1f08
+DATA vectors<>+5888(SB)/8, $0xbf71111111111111 // -0.004166666667
+DATA vectors<>+5896(SB)/8, $0xbf71111111111111
+DATA vectors<>+5904(SB)/8, $0xbf71111111111111
+DATA vectors<>+5912(SB)/8, $0xbf71111111111111
+DATA vectors<>+5920(SB)/8, $0x3f70410410410410 // 0.003968253968
+DATA vectors<>+5928(SB)/8, $0x3f70410410410410
+DATA vectors<>+5936(SB)/8, $0x3f70410410410410
+DATA vectors<>+5944(SB)/8, $0x3f70410410410410
+DATA vectors<>+5952(SB)/8, $0xbf81111111111111 // -0.008333333333
+DATA vectors<>+5960(SB)/8, $0xbf81111111111111
+DATA vectors<>+5968(SB)/8, $0xbf81111111111111
+DATA vectors<>+5976(SB)/8, $0xbf81111111111111
+DATA vectors<>+5984(SB)/8, $0x3ff2aaaaaaaaaaab // 1.166666667
+DATA vectors<>+5992(SB)/8, $0x3ff2aaaaaaaaaaab
+DATA vectors<>+6000(SB)/8, $0x3ff2aaaaaaaaaaab
+DATA vectors<>+6008(SB)/8, $0x3ff2aaaaaaaaaaab
+DATA vectors<>+6016(SB)/8, $0xc01c5e5e5e5e5e5e // -7.092156863
+DATA vectors<>+6024(SB)/8, $0xc01c5e5e5e5e5e5e
+DATA vectors<>+6032(SB)/8, $0xc01c5e5e5e5e5e5e
+DATA vectors<>+6040(SB)/8, $0xc01c5e5e5e5e5e5e
+DATA vectors<>+6048(SB)/8, $0xbfd0330330330330 // -0.2531135531
+DATA vectors<>+6056(SB)/8, $0xbfd0330330330330
+DATA vectors<>+6064(SB)/8, $0xbfd0330330330330
+DATA vectors<>+6072(SB)/8, $0xbfd0330330330330
+DATA vectors<>+6080(SB)/8, $0x3fb364d9364d9365 // 0.07575757576
+DATA vectors<>+6088(SB)/8, $0x3fb364d9364d9365
+DATA vectors<>+6096(SB)/8, $0x3fb364d9364d9365
+DATA vectors<>+6104(SB)/8, $0x3fb364d9364d9365
+DATA vectors<>+6112(SB)/8, $0xbfa1111111111111 // -0.03333333333
+DATA vectors<>+6120(SB)/8, $0xbfa1111111111111
+DATA vectors<>+6128(SB)/8, $0xbfa1111111111111
+DATA vectors<>+6136(SB)/8, $0xbfa1111111111111
+DATA vectors<>+6144(SB)/8, $0x3f98618618618618 // 0.02380952381
+DATA vectors<>+6152(SB)/8, $0x3f98618618618618
+DATA vectors<>+6160(SB)/8, $0x3f98618618618618
+DATA vectors<>+6168(SB)/8, $0x3f98618618618618
+DATA vectors<>+6176(SB)/8, $0x3fc5555555555555 // 0.1666666667
+DATA vectors<>+6184(SB)/8, $0x3fc5555555555555
+DATA vectors<>+6192(SB)/8, $0x3fc5555555555555
+DATA vectors<>+6200(SB)/8, $0x3fc5555555555555
+DATA vectors<>+6208(SB)/8, $0x42f0000000000000 // 2.814749767e+14
+DATA vectors<>+6216(SB)/8, $0x42f0000000000000
+DATA vectors<>+6224(SB)/8, $0x42f0000000000000
+DATA vectors<>+6232(SB)/8, $0x42f0000000000000
+DATA vectors<>+6240(SB)/8, $0x430c6bf526340000 // 1e+15
+DATA vectors<>+6248(SB)/8, $0x430c6bf526340000
+DATA vectors<>+6256(SB)/8, $0x430c6bf526340000
+DATA vectors<>+6264(SB)/8, $0x430c6bf526340000
+DATA vectors<>+6272(SB)/8, $0x0170000000000000 // 9.332636185e-302
+DATA vectors<>+6280(SB)/8, $0x0170000000000000
+DATA vectors<>+6288(SB)/8, $0x0170000000000000
+DATA vectors<>+6296(SB)/8, $0x0170000000000000
+DATA vectors<>+6304(SB)/8, $0x43abc16d674ec800 // 1e+18
+DATA vectors<>+6312(SB)/8, $0x43abc16d674ec800
+DATA vectors<>+6320(SB)/8, $0x43abc16d674ec800
+DATA vectors<>+6328(SB)/8, $0x43abc16d674ec800
 DATA vectors<>+6336(SB)/8, $0x3cd0000000000000 // 8.881784197e-16
 DATA vectors<>+6344(SB)/8, $0x3cd0000000000000
 DATA vectors<>+6352(SB)/8, $0x3cd0000000000000
 DATA vectors<>+6360(SB)/8, $0x3cd0000000000000
-DATA vectors<>+6368(SB)/8, $0x4041542457337d43 // 34.65735903
-DATA vectors<>+6376(SB)/8, $0x4041542457337d43
-DATA vectors<>+6384(SB)/8, $0x4041542457337d43
-DATA vectors<>+6392(SB)/8, $0x4041542457337d43
-DATA vectors<>+6400(SB)/8, $0x4059000000000000 // 100
-DATA vectors<>+6408(SB)/8, $0x4059000000000000
-DATA vectors<>+6416(SB)/8, $0x4059000000000000
-DATA vectors<>+6424(SB)/8, $0x4059000000000000
-DATA vectors<>+6432(SB)/8, $0x4020000000000000 // 8
-DATA vectors<>+6440(SB)/8, $0x4020000000000000
-DATA vectors<>+6448(SB)/8, $0x4020000000000000
-DATA vectors<>+6456(SB)/8, $0x4020000000000000
-DATA vectors<>+6464(SB)/8, $0x3fc45f306dc9c883 // 0.1591549431
-DATA vectors<>+6472(SB)/8, $0x3fc45f306dc9c883
-DATA vectors<>+6480(SB)/8, $0x3fc45f306dc9c883
-DATA vectors<>+6488(SB)/8, $0x3fc45f306dc9c883
-DATA vectors<>+6496(SB)/8, $0x4008000000000000 // 3
-DATA vectors<>+6504(SB)/8, $0x4008000000000000
-DATA vectors<>+6512(SB)/8, $0x4008000000000000
-DATA vectors<>+6520(SB)/8, $0x4008000000000000
-DATA vectors<>+6528(SB)/8, $0x4014000000000000 // 5
-DATA vectors<>+6536(SB)/8, $0x4014000000000000
-DATA vectors<>+6544(SB)/8, $0x4014000000000000
-DATA vectors<>+6552(SB)/8, $0x4014000000000000
-DATA vectors<>+6560(SB)/8, $0x401c000000000000 // 7
-DATA vectors<>+6568(SB)/8, $0x401c000000000000
-DATA vectors<>+6576(SB)/8, $0x401c000000000000
-DATA vectors<>+6584(SB)/8, $0x401c000000000000
-DATA vectors<>+6592(SB)/8, $0xbfefffffffffffff // -1
-DATA vectors<>+6600(SB)/8, $0xbfefffffffffffff
-DATA vectors<>+6608(SB)/8, $0xbfefffffffffffff
-DATA vectors<>+6616(SB)/8, $0xbfefffffffffffff
-DATA vectors<>+6624(SB)/8, $0x3f8000003f800000 // 1
-DATA vectors<>+6632(SB)/8, $0x3f8000003f800000
-DATA vectors<>+6640(SB)/8, $0x3f8000003f800000
-DATA vectors<>+6648(SB)/8, $0x3f8000003f800000
-DATA vectors<>+6656(SB)/8, $0x7fffffff7fffffff // all but the sign
-DATA vectors<>+6664(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+6672(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+6680(SB)/8, $0x7fffffff7fffffff
-DATA vectors<>+6688(SB)/8, $0xc0000000c0000000 // -2
-DATA vectors<>+6696(SB)/8, $0xc0000000c0000000
-DATA vectors<>+6704(SB)/8, $0xc0000000c0000000
-DATA vectors<>+6712(SB)/8, $0xc0000000c0000000
-DATA vectors<>+6720(SB)/8, $0x4000000040000000 // 2
-DATA vectors<>+6728(SB)/8, $0x4000000040000000
-DATA vectors<>+6736(SB)/8, $0x4000000040000000
-DATA vectors<>+6744(SB)/8, $0x4000000040000000
-DATA vectors<>+6752(SB)/8, $0xc2b00f34c2b00f34 // -88.02969
-DATA vectors<>+6760(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+6768(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+6776(SB)/8, $0xc2b00f34c2b00f34
-DATA vectors<>+6784(SB)/8, $0x3fb8aa3b3fb8aa3b // 1.442695
-DATA vectors<>+6792(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+6800(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+6808(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA vectors<>+6816(SB)/8, $0x4b40007f4b40007f // 1.258304e+07
-DATA vectors<>+6824(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+6832(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+6840(SB)/8, $0x4b40007f4b40007f
-DATA vectors<>+6848(SB)/8, $0x3f3172003f317200 // 0.6931458
-DATA vectors<>+6856(SB)/8, $0x3f3172003f317200
-DATA vectors<>+6864(SB)/8, $0x3f3172003f317200
-DATA vectors<>+6872(SB)/8, $0x3f3172003f317200
-DATA vectors<>+6880(SB)/8, $0x35bfbe8e35bfbe8e // 1.428607e-06
-DATA vectors<>+6888(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+6896(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+6904(SB)/8, $0x35bfbe8e35bfbe8e
-DATA vectors<>+6912(SB)/8, $0x3ab6d3ac3ab6d3ac // 0.001394858
-DATA vectors<>+6920(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+6928(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+6936(SB)/8, $0x3ab6d3ac3ab6d3ac
-DATA vectors<>+6944(SB)/8, $0x3c0937d63c0937d6 // 0.008375129
-DATA vectors<>+6952(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+6960(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+6968(SB)/8, $0x3c0937d63c0937d6
-DATA vectors<>+6976(SB)/8, $0x3d2aaa323d2aaa32 // 0.04166622
-DATA vectors<>+6984(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+6992(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+7000(SB)/8, $0x3d2aaa323d2aaa32
-DATA vectors<>+7008(SB)/8, $0x3e2aaa023e2aaa02 // 0.1666642
-DATA vectors<>+7016(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+7024(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+7032(SB)/8, $0x3e2aaa023e2aaa02
-DATA vectors<>+7040(SB)/8, $0x3f0000003f000000 // 0.5
-DATA vectors<>+7048(SB)/8, $0x3f0000003f000000
-DATA vectors<>+7056(SB)/8, $0x3f0000003f000000
-DATA vectors<>+7064(SB)/8, $0x3f0000003f000000
-DATA vectors<>+7072(SB)/8, $0x8000000080000000 // the sign bit
-DATA vectors<>+7080(SB)/8, $0x8000000080000000
-DATA vectors<>+7088(SB)/8, $0x8000000080000000
-DATA vectors<>+7096(SB)/8, $0x8000000080000000
-DATA vectors<>+7104(SB)/8, $0x42b1b91242b1b912 // 88.86147
-DATA vectors<>+7112(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+7120(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+7128(SB)/8, $0x42b1b91242b1b912
-DATA vectors<>+7136(SB)/8, $0x7f0000007f000000 // 1.701412e+38
-DATA vectors<>+7144(SB)/8, $0x7f0000007f000000
-DATA vectors<>+7152(SB)/8, $0x7f0000007f000000
-DATA vectors<>+7160(SB)/8, $0x7f0000007f000000
-DATA vectors<>+7168(SB)/8, $0x004afb0d004afb0d // 0x4afb0d
-DATA vectors<>+7176(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+7184(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+7192(SB)/8, $0x004afb0d004afb0d
-DATA vectors<>+7200(SB)/8, $0x4b0000004b000000 // 8388608
-DATA vectors<>+7208(SB)/8, $0x4b0000004b000000
-DATA vectors<>+7216(SB)/8, $0x4b0000004b000000
-DATA vectors<>+7224(SB)/8, $0x4b0000004b000000
-DATA vectors<>+7232(SB)/8, $0x4b00007f4b00007f // 8388735
-DATA vectors<>+7240(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+7248(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+7256(SB)/8, $0x4b00007f4b00007f
-DATA vectors<>+7264(SB)/8, $0x007fffff007fffff // 0x7fffff
-DATA vectors<>+7272(SB)/8, $0x007fffff007fffff
-DATA vectors<>+7280(SB)/8, $0x007fffff007fffff
-DATA vectors<>+7288(SB)/8, $0x007fffff007fffff
-DATA vectors<>+7296(SB)/8, $0x3f3504f33f3504f3 // 0x3f3504f3
-DATA vectors<>+7304(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+7312(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+7320(SB)/8, $0x3f3504f33f3504f3
-DATA vectors<>+7328(SB)/8, $0x42fa000042fa0000 // 125
-DATA vectors<>+7336(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+7344(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+7352(SB)/8, $0x42fa000042fa0000
-DATA vectors<>+7360(SB)/8, $0x5d8000005d800000 // 1.152922e+18
-DATA vectors<>+7368(SB)/8, $0x5d8000005d800000
-DATA vectors<>+7376(SB)/8, $0x5d8000005d800000
-DATA vectors<>+7384(SB)/8, $0x5d8000005d800000
-DATA vectors<>+7392(SB)/8, $0x4270000042700000 // 60
-DATA vectors<>+7400(SB)/8, $0x4270000042700000
-DATA vectors<>+7408(SB)/8, $0x4270000042700000
-DATA vectors<>+7416(SB)/8, $0x4270000042700000
-DATA vectors<>+7424(SB)/8, $0x7f8000007f800000 // +Inf
-DATA vectors<>+7432(SB)/8, $0x7f8000007f800000
-DATA vectors<>+7440(SB)/8, $0x7f8000007f800000
-DATA vectors<>+7448(SB)/8, $0x7f8000007f800000
-DATA vectors<>+7456(SB)/8, $0x7fc000007fc00000 // NaN
-DATA vectors<>+7464(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+7472(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+7480(SB)/8, $0x7fc000007fc00000
-DATA vectors<>+7488(SB)/8, $0xff800000ff800000 // -Inf
-DATA vectors<>+7496(SB)/8, $0xff800000ff800000
-DATA vectors<>+7504(SB)/8, $0xff800000ff800000
-DATA vectors<>+7512(SB)/8, $0xff800000ff800000
-DATA vectors<>+7520(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
-DATA vectors<>+7528(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+7536(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+7544(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+7552(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
-DATA vectors<>+7560(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+7568(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+7576(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+7584(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
-DATA vectors<>+7592(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+7600(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+7608(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+7616(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
-DATA vectors<>+7624(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+7632(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+7640(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+7648(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
-DATA vectors<>+7656(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+7664(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+7672(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+7680(SB)/8, $0x447a0000447a0000 // 1000
-DATA vectors<>+7688(SB)/8, $0x447a0000447a0000
-DATA vectors<>+7696(SB)/8, $0x447a0000447a0000
-DATA vectors<>+7704(SB)/8, $0x447a0000447a0000
-DATA vectors<>+7712(SB)/8, $0xc2480000c2480000 // -50
-DATA vectors<>+7720(SB)/8, $0xc2480000c2480000
-DATA vectors<>+7728(SB)/8, $0xc2480000c2480000
-DATA vectors<>+7736(SB)/8, $0xc2480000c2480000
-DATA vectors<>+7744(SB)/8, $0x42b31bf742b31bf7 // 89.55462
-DATA vectors<>+7752(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+7760(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+7768(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+7776(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
-DATA vectors<>+7784(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+7792(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+7800(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+7808(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
-DATA vectors<>+7816(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+7824(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+7832(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+7840(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
-DATA vectors<>+7848(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+7856(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+7864(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+7872(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
-DATA vectors<>+7880(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+7888(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+7896(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+7904(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
-DATA vectors<>+7912(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+7920(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+7928(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+7936(SB)/8, $0x3e8000003e800000 // 0.25
-DATA vectors<>+7944(SB)/8, $0x3e8000003e800000
-DATA vectors<>+7952(SB)/8, $0x3e8000003e800000
-DATA vectors<>+7960(SB)/8, $0x3e8000003e800000
-DATA vectors<>+7968(SB)/8, $0x3e9774883e977488 // 0.295811
-DATA vectors<>+7976(SB)/8, $0x3e9774883e977488
-DATA vectors<>+7984(SB)/8, $0x3e9774883e977488
-DATA vectors<>+7992(SB)/8, $0x3e9774883e977488
-DATA vectors<>+8000(SB)/8, $0x3eccbe0d3eccbe0d // 0.3998875
-DATA vectors<>+8008(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+8016(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+8024(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+8032(SB)/8, $0x3f2aaaae3f2aaaae // 0.6666669
-DATA vectors<>+8040(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+8048(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+8056(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+8064(SB)/8, $0x3f3172183f317218 // 0.6931472
-DATA vectors<>+8072(SB)/8, $0x3f3172183f317218
-DATA vectors<>+8080(SB)/8, $0x3f3172183f317218
-DATA vectors<>+8088(SB)/8, $0x3f3172183f317218
-DATA vectors<>+8096(SB)/8, $0x3f22f9833f22f983 // 0.6366198
-DATA vectors<>+8104(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+8112(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+8120(SB)/8, $0x3f22f9833f22f983
-DATA vectors<>+8128(SB)/8, $0x4b4000004b400000 // 1.258291e+07
-DATA vectors<>+8136(SB)/8, $0x4b4000004b400000
-DATA vectors<>+8144(SB)/8, $0x4b4000004b400000
-DATA vectors<>+8152(SB)/8, $0x4b4000004b400000
-DATA vectors<>+8160(SB)/8, $0x3fc90fdb3fc90fdb // 1.570796
-DATA vectors<>+8168(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+8176(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+8184(SB)/8, $0x3fc90fdb3fc90fdb
-DATA vectors<>+8192(SB)/8, $0xb33bbd2eb33bbd2e // -4.371139e-08
-DATA vectors<>+8200(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+8208(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+8216(SB)/8, $0xb33bbd2eb33bbd2e
-DATA vectors<>+8224(SB)/8, $0xa6f72ceda6f72ced // -1.715125e-15
-DATA vectors<>+8232(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+8240(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+8248(SB)/8, $0xa6f72ceda6f72ced
-DATA vectors<>+8256(SB)/8, $0x4700000047000000 // 32768
-DATA vectors<>+8264(SB)/8, $0x4700000047000000
-DATA vectors<>+8272(SB)/8, $0x4700000047000000
-DATA vectors<>+8280(SB)/8, $0x4700000047000000
-DATA vectors<>+8288(SB)/8, $0x0880000008800000 // 7.70372e-34
-DATA vectors<>+8296(SB)/8, $0x0880000008800000
-DATA vectors<>+8304(SB)/8, $0x0880000008800000
-DATA vectors<>+8312(SB)/8, $0x0880000008800000
-DATA vectors<>+8320(SB)/8, $0x4080000040800000 // 4
-DATA vectors<>+8328(SB)/8, $0x4080000040800000
-DATA vectors<>+8336(SB)/8, $0x4080000040800000
-DATA vectors<>+8344(SB)/8, $0x4080000040800000
-DATA vectors<>+8352(SB)/8, $0xb94d618eb94d618e // -0.0001958666
-DATA vectors<>+8360(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+8368(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+8376(SB)/8, $0xb94d618eb94d618e
-DATA vectors<>+8384(SB)/8, $0x3c08860e3c08860e // 0.008332743
-DATA vectors<>+8392(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+8400(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+8408(SB)/8, $0x3c08860e3c08860e
-DATA vectors<>+8416(SB)/8, $0xbe2aaaa9be2aaaa9 // -0.1666666
-DATA vectors<>+8424(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+8432(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+8440(SB)/8, $0xbe2aaaa9be2aaaa9
-DATA vectors<>+8448(SB)/8, $0x37cd340337cd3403 // 2.446212e-05
-DATA vectors<>+8456(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+8464(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+8472(SB)/8, $0x37cd340337cd3403
-DATA vectors<>+8480(SB)/8, $0xbab606f9bab606f9 // -0.001388758
-DATA vectors<>+8488(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+8496(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+8504(SB)/8, $0xbab606f9bab606f9
-DATA vectors<>+8512(SB)/8, $0x3d2aaaa63d2aaaa6 // 0.04166665
-DATA vectors<>+8520(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+8528(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+8536(SB)/8, $0x3d2aaaa63d2aaaa6
-DATA vectors<>+8544(SB)/8, $0xbf000000bf000000 // -0.5
-DATA vectors<>+8552(SB)/8, $0xbf000000bf000000
-DATA vectors<>+8560(SB)/8, $0xbf000000bf000000
-DATA vectors<>+8568(SB)/8, $0xbf000000bf000000
-DATA vectors<>+8576(SB)/8, $0x4b4000014b400001 // 1.258291e+07
-DATA vectors<>+8584(SB)/8, $0x4b4000014b400001
-DATA vectors<>+8592(SB)/8, $0x4b4000014b400001
-DATA vectors<>+8600(SB)/8, $0x4b4000014b400001
-DATA vectors<>+8608(SB)/8, $0x40490fdb40490fdb // 3.141593
-DATA vectors<>+8616(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+8624(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+8632(SB)/8, $0x40490fdb40490fdb
-DATA vectors<>+8640(SB)/8, $0x41c8000041c80000 // 25
-DATA vectors<>+8648(SB)/8, $0x41c8000041c80000
-DATA vectors<>+8656(SB)/8, $0x41c8000041c80000
-DATA vectors<>+8664(SB)/8, $0x41c8000041c80000
-DATA vectors<>+8672(SB)/8, $0x60ad78ec60ad78ec // 1e+20
-DATA vectors<>+8680(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+8688(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+8696(SB)/8, $0x60ad78ec60ad78ec
-DATA vectors<>+8704(SB)/8, $0x3f490fdb3f490fdb // 0.7853982
-DATA vectors<>+8712(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+8720(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+8728(SB)/8, $0x3f490fdb3f490fdb
-DATA vectors<>+8736(SB)/8, $0xbd65266abd65266a // -0.05594484
-DATA vectors<>+8744(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+8752(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+8760(SB)/8, $0xbd65266abd65266a
-DATA vectors<>+8768(SB)/8, $0x3dd596de3dd596de // 0.1042917
-DATA vectors<>+8776(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+8784(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+8792(SB)/8, $0x3dd596de3dd596de
-DATA vectors<>+8800(SB)/8, $0xbe11b26dbe11b26d // -0.1422822
-DATA vectors<>+8808(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+8816(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+8824(SB)/8, $0xbe11b26dbe11b26d
-DATA vectors<>+8832(SB)/8, $0x3e4cc83f3e4cc83f // 0.1999826
-DATA vectors<>+8840(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+8848(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+8856(SB)/8, $0x3e4cc83f3e4cc83f
-DATA vectors<>+8864(SB)/8, $0xbeaaaaa8beaaaaa8 // -0.3333332
-DATA vectors<>+8872(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+8880(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+8888(SB)/8, $0xbeaaaaa8beaaaaa8
-DATA vectors<>+8896(SB)/8, $0x40c0000040c00000 // 6
-DATA vectors<>+8904(SB)/8, $0x40c0000040c00000
-DATA vectors<>+8912(SB)/8, $0x40c0000040c00000
-DATA vectors<>+8920(SB)/8, $0x40c0000040c00000
-DATA vectors<>+8928(SB)/8, $0x38a54ed638a54ed6 // 7.882497e-05
-DATA vectors<>+8936(SB)/8, $0x38a54ed638a54ed6
-DATA vectors<>+8944(SB)/8, $0x38a54ed638a54ed6
-DATA vectors<>+8952(SB)/8, $0x38a54ed638a54ed6
-DATA vectors<>+8960(SB)/8, $0xba5235a0ba5235a0 // -0.0008018855
-DATA vectors<>+8968(SB)/8, $0xba5235a0ba5235a0
-DATA vectors<>+8976(SB)/8, $0xba5235a0ba5235a0
-DATA vectors<>+8984(SB)/8, $0xba5235a0ba5235a0
-DATA vectors<>+8992(SB)/8, $0x3baa0b1b3baa0b1b // 0.005189312
-DATA vectors<>+9000(SB)/8, $0x3baa0b1b3baa0b1b
-DATA vectors<>+9008(SB)/8, $0x3baa0b1b3baa0b1b
-DATA vectors<>+9016(SB)/8, $0x3baa0b1b3baa0b1b
-DATA vectors<>+9024(SB)/8, $0xbcdbfd9cbcdbfd9c // -0.02685433
-DATA vectors<>+9032(SB)/8, $0xbcdbfd9cbcdbfd9c
-DATA vectors<>+9040(SB)/8, $0xbcdbfd9cbcdbfd9c
-DATA vectors<>+9048(SB)/8, $0xbcdbfd9cbcdbfd9c
-DATA vectors<>+9056(SB)/8, $0x3de7168c3de7168c // 0.112836
-DATA vectors<>+9064(SB)/8, $0x3de7168c3de7168c
-DATA vectors<>+9072(SB)/8, $0x3de7168c3de7168c
-DATA vectors<>+9080(SB)/8, $0x3de7168c3de7168c
-DATA vectors<>+9088(SB)/8, $0xbec0939fbec0939f // -0.3761263
-DATA vectors<>+9096(SB)/8, $0xbec0939fbec0939f
-DATA vectors<>+9104(SB)/8, $0xbec0939fbec0939f
-DATA vectors<>+9112(SB)/8, $0xbec0939fbec0939f
-DATA vectors<>+9120(SB)/8, $0x3f906eba3f906eba // 1.128379
-DATA vectors<>+9128(SB)/8, $0x3f906eba3f906eba
-DATA vectors<>+9136(SB)/8, $0x3f906eba3f906eba
-DATA vectors<>+9144(SB)/8, $0x3f906eba3f906eba
-DATA vectors<>+9152(SB)/8, $0x4020000040200000 // 2.5
-DATA vectors<>+9160(SB)/8, $0x4020000040200000
-DATA vectors<>+9168(SB)/8, $0x4020000040200000
-DATA vectors<>+9176(SB)/8, $0x4020000040200000
-DATA vectors<>+9184(SB)/8, $0x3a5642313a564231 // 0.0008173316
-DATA vectors<>+9192(SB)/8, $0x3a5642313a564231
-DATA vectors<>+9200(SB)/8, $0x3a5642313a564231
-DATA vectors<>+9208(SB)/8, $0x3a5642313a564231
-DATA vectors<>+9216(SB)/8, $0xbb280cffbb280cff // -0.002564251
-DATA vectors<>+9224(SB)/8, $0xbb280cffbb280cff
-DATA vectors<>+9232(SB)/8, $0xbb280cffbb280cff
-DATA vectors<>+9240(SB)/8, $0xbb280cffbb280cff
-DATA vectors<>+9248(SB)/8, $0xbb8294a3bb8294a3 // -0.003985004
-DATA vectors<>+9256(SB)/8, $0xbb8294a3bb8294a3
-DATA vectors<>+9264(SB)/8, $0xbb8294a3bb8294a3
-DATA vectors<>+9272(SB)/8, $0xbb8294a3bb8294a3
-DATA vectors<>+9280(SB)/8, $0x3d237cd53d237cd5 // 0.03991397
-DATA vectors<>+9288(SB)/8, $0x3d237cd53d237cd5
-DATA vectors<>+9296(SB)/8, $0x3d237cd53d237cd5
-DATA vectors<>+9304(SB)/8, $0x3d237cd53d237cd5
-DATA vectors<>+9312(SB)/8, $0xbe0008c9be0008c9 // -0.1250335
-DATA vectors<>+9320(SB)/8, $0xbe0008c9be0008c9
-DATA vectors<>+9328(SB)/8, $0xbe0008c9be0008c9
-DATA vectors<>+9336(SB)/8, $0xbe0008c9be0008c9
-DATA vectors<>+9344(SB)/8, $0x3e80e0973e80e097 // 0.2517135
-DATA vectors<>+9352(SB)/8, $0x3e80e0973e80e097
-DATA vectors<>+9360(SB)/8, $0x3e80e0973e80e097
-DATA vectors<>+9368(SB)/8, $0x3e80e0973e80e097
-DATA vectors<>+9376(SB)/8, $0xbebe5447bebe5447 // -0.3717367
-DATA vectors<>+9384(SB)/8, $0xbebe5447bebe5447
-DATA vectors<>+9392(SB)/8, $0xbebe5447bebe5447
-DATA vectors<>+9400(SB)/8, $0xbebe5447bebe5447
-DATA vectors<>+9408(SB)/8, $0x3e57dda03e57dda0 // 0.2108064
-DATA vectors<>+9416(SB)/8, $0x3e57dda03e57dda0
-DATA vectors<>+9424(SB)/8, $0x3e57dda03e57dda0
-DATA vectors<>+9432(SB)/8, $0x3e57dda03e57dda0
-DATA vectors<>+9440(SB)/8, $0x4348000043480000 // 200
-DATA vectors<>+9448(SB)/8, $0x4348000043480000
-DATA vectors<>+9456(SB)/8, $0x4348000043480000
-DATA vectors<>+9464(SB)/8, $0x4348000043480000
-DATA vectors<>+9472(SB)/8, $0xb96e9604b96e9604 // -0.0002275333
-DATA vectors<>+9480(SB)/8, $0xb96e9604b96e9604
-DATA vectors<>+9488(SB)/8, $0xb96e9604b96e9604
-DATA vectors<>+9496(SB)/8, $0xb96e9604b96e9604
-DATA vectors<>+9504(SB)/8, $0xba8f5129ba8f5129 // -0.001093422
-DATA vectors<>+9512(SB)/8, $0xba8f5129ba8f5129
-DATA vectors<>+9520(SB)/8, $0xba8f5129ba8f5129
-DATA vectors<>+9528(SB)/8, $0xba8f5129ba8f5129
-DATA vectors<>+9536(SB)/8, $0x3beca3433beca343 // 0.007221611
-DATA vectors<>+9544(SB)/8, $0x3beca3433beca343
-DATA vectors<>+9552(SB)/8, $0x3beca3433beca343
-DATA vectors<>+9560(SB)/8, $0x3beca3433beca343
-DATA vectors<>+9568(SB)/8, $0xbc1dddd2bc1dddd2 // -0.009635406
-DATA vectors<>+9576(SB)/8, $0xbc1dddd2bc1dddd2
-DATA vectors<>+9584(SB)/8, $0xbc1dddd2bc1dddd2
-DATA vectors<>+9592(SB)/8, $0xbc1dddd2bc1dddd2
-DATA vectors<>+9600(SB)/8, $0xbd2cd7c8bd2cd7c8 // -0.04219797
-DATA vectors<>+9608(SB)/8, $0xbd2cd7c8bd2cd7c8
-DATA vectors<>+9616(SB)/8, $0xbd2cd7c8bd2cd7c8
-DATA vectors<>+9624(SB)/8, $0xbd2cd7c8bd2cd7c8
-DATA vectors<>+9632(SB)/8, $0x3e2a89583e2a8958 // 0.1665395
-DATA vectors<>+9640(SB)/8, $0x3e2a89583e2a8958
-DATA vectors<>+9648(SB)/8, $0x3e2a89583e2a8958
-DATA vectors<>+9656(SB)/8, $0x3e2a89583e2a8958
-DATA vectors<>+9664(SB)/8, $0xbd2c0af3bd2c0af3 // -0.04200263
-DATA vectors<>+9672(SB)/8, $0xbd2c0af3bd2c0af3
-DATA vectors<>+9680(SB)/8, $0xbd2c0af3bd2c0af3
-DATA vectors<>+9688(SB)/8, $0xbd2c0af3bd2c0af3
-DATA vectors<>+9696(SB)/8, $0xbf27e7a0bf27e7a0 // -0.6558781
-DATA vectors<>+9704(SB)/8, $0xbf27e7a0bf27e7a0
-DATA vectors<>+9712(SB)/8, $0xbf27e7a0bf27e7a0
-DATA vectors<>+9720(SB)/8, $0xbf27e7a0bf27e7a0
-DATA vectors<>+9728(SB)/8, $0x3f13c4683f13c468 // 0.5772157
-DATA vectors<>+9736(SB)/8, $0x3f13c4683f13c468
-DATA vectors<>+9744(SB)/8, $0x3f13c4683f13c468
-DATA vectors<>+9752(SB)/8, $0x3f13c4683f13c468
-DATA vectors<>+9760(SB)/8, $0xbf800000bf800000 // -1
-DATA vectors<>+9768(SB)/8, $0xbf800000bf800000
-DATA vectors<>+9776(SB)/8, $0xbf800000bf800000
-DATA vectors<>+9784(SB)/8, $0xbf800000bf800000
-DATA vectors<>+9792(SB)/8, $0x4180000041800000 // 16
-DATA vectors<>+9800(SB)/8, $0x4180000041800000
-DATA vectors<>+9808(SB)/8, $0x4180000041800000
-DATA vectors<>+9816(SB)/8, $0x4180000041800000
-DATA vectors<>+9824(SB)/8, $0xba1c09c1ba1c09c1 // -0.0005952381
-DATA vectors<>+9832(SB)/8, $0xba1c09c1ba1c09c1
-DATA vectors<>+9840(SB)/8, $0xba1c09c1ba1c09c1
-DATA vectors<>+9848(SB)/8, $0xba1c09c1ba1c09c1
-DATA vectors<>+9856(SB)/8, $0x3a500d013a500d01 // 0.0007936508
-DATA vectors<>+9864(SB)/8, $0x3a500d013a500d01
-DATA vectors<>+9872(SB)/8, $0x3a500d013a500d01
-DATA vectors<>+9880(SB)/8, $0x3a500d013a500d01
-DATA vectors<>+9888(SB)/8, $0xbb360b61bb360b61 // -0.002777778
-DATA vectors<>+9896(SB)/8, $0xbb360b61bb360b61
-DATA vectors<>+9904(SB)/8, $0xbb360b61bb360b61
-DATA vectors<>+9912(SB)/8, $0xbb360b61bb360b61
-DATA vectors<>+9920(SB)/8, $0x3daaaaab3daaaaab // 0.08333333
-DATA vectors<>+9928(SB)/8, $0x3daaaaab3daaaaab
-DATA vectors<>+9936(SB)/8, $0x3daaaaab3daaaaab
-DATA vectors<>+9944(SB)/8, $0x3daaaaab3daaaaab
-DATA vectors<>+9952(SB)/8, $0x3ed67f1d3ed67f1d // 0.4189385
-DATA vectors<>+9960(SB)/8, $0x3ed67f1d3ed67f1d
-DATA vectors<>+9968(SB)/8, $0x3ed67f1d3ed67f1d
-DATA vectors<>+9976(SB)/8, $0x3ed67f1d3ed67f1d
-DATA vectors<>+9984(SB)/8, $0x3ea2f9833ea2f983 // 0.3183099
-DATA vectors<>+9992(SB)/8, $0x3ea2f9833ea2f983
-DATA vectors<>+10000(SB)/8, $0x3ea2f9833ea2f983
-DATA vectors<>+10008(SB)/8, $0x3ea2f9833ea2f983
-DATA vectors<>+10016(SB)/8, $0x40a0000040a00000 // 5
-DATA vectors<>+10024(SB)/8, $0x40a0000040a00000
-DATA vectors<>+10032(SB)/8, $0x40a0000040a00000
-DATA vectors<>+10040(SB)/8, $0x40a0000040a00000
-DATA vectors<>+10048(SB)/8, $0xbb888889bb888889 // -0.004166667
-DATA vectors<>+10056(SB)/8, $0xbb888889bb888889
-DATA vectors<>+10064(SB)/8, $0xbb888889bb888889
-DATA vectors<>+10072(SB)/8, $0xbb888889bb888889
-DATA vectors<>+10080(SB)/8, $0x3b8208213b820821 // 0.003968254
-DATA vectors<>+10088(SB)/8, $0x3b8208213b820821
-DATA vectors<>+10096(SB)/8, $0x3b8208213b820821
-DATA vectors<>+10104(SB)/8, $0x3b8208213b820821
-DATA vectors<>+10112(SB)/8, $0xbc088889bc088889 // -0.008333333
-DATA vectors<>+10120(SB)/8, $0xbc088889bc088889
-DATA vectors<>+10128(SB)/8, $0xbc088889bc088889
-DATA vectors<>+10136(SB)/8, $0xbc088889bc088889
-DATA vectors<>+10144(SB)/8, $0x3cc30c313cc30c31 // 0.02380952
-DATA vectors<>+10152(SB)/8, $0x3cc30c313cc30c31
-DATA vectors<>+10160(SB)/8, $0x3cc30c313cc30c31
-DATA vectors<>+10168(SB)/8, $0x3cc30c313cc30c31
-DATA vectors<>+10176(SB)/8, $0xbd088889bd088889 // -0.03333333
-DATA vectors<>+10184(SB)/8, $0xbd088889bd088889
-DATA vectors<>+10192(SB)/8, $0xbd088889bd088889
-DATA vectors<>+10200(SB)/8, $0xbd088889bd088889
-DATA vectors<>+10208(SB)/8, $0x3e2aaaab3e2aaaab // 0.1666667
-DATA vectors<>+10216(SB)/8, $0x3e2aaaab3e2aaaab
-DATA vectors<>+10224(SB)/8, $0x3e2aaaab3e2aaaab
-DATA vectors<>+10232(SB)/8, $0x3e2aaaab3e2aaaab
-DATA vectors<>+10240(SB)/8, $0x4a0000004a000000 // 2097152
-DATA vectors<>+10248(SB)/8, $0x4a0000004a000000
-DATA vectors<>+10256(SB)/8, $0x4a0000004a000000
-DATA vectors<>+10264(SB)/8, $0x4a0000004a000000
-DATA vectors<>+10272(SB)/8, $0x58635fa958635fa9 // 1e+15
-DATA vectors<>+10280(SB)/8, $0x58635fa958635fa9
-DATA vectors<>+10288(SB)/8, $0x58635fa958635fa9
-DATA vectors<>+10296(SB)/8, $0x58635fa958635fa9
-DATA vectors<>+10304(SB)/8, $0x5d5e0b6b5d5e0b6b // 1e+18
-DATA vectors<>+10312(SB)/8, $0x5d5e0b6b5d5e0b6b
-DATA vectors<>+10320(SB)/8, $0x5d5e0b6b5d5e0b6b
-DATA vectors<>+10328(SB)/8, $0x5d5e0b6b5d5e0b6b
-DATA vectors<>+10336(SB)/8, $0x40c90fdb40c90fdb // 6.283185
-DATA vectors<>+10344(SB)/8, $0x40c90fdb40c90fdb
-DATA vectors<>+10352(SB)/8, $0x40c90fdb40c90fdb
-DATA vectors<>+10360(SB)/8, $0x40c90fdb40c90fdb
-DATA vectors<>+10368(SB)/8, $0x4228000042280000 // 42
-DATA vectors<>+10376(SB)/8, $0x4228000042280000
-DATA vectors<>+10384(SB)/8, $0x4228000042280000
-DATA vectors<>+10392(SB)/8, $0x4228000042280000
-DATA vectors<>+10400(SB)/8, $0x430c0000430c0000 // 140
-DATA vectors<>+10408(SB)/8, $0x430c0000430c0000
-DATA vectors<>+10416(SB)/8, $0x430c0000430c0000
-DATA vectors<>+10424(SB)/8, $0x430c0000430c0000
-DATA vectors<>+10432(SB)/8, $0x3ab776c03ab776c0 // 0.001399718
-DATA vectors<>+10440(SB)/8, $0x3ab776c03ab776c0
-DATA vectors<>+10448(SB)/8, $0x3ab776c03ab776c0
-DATA vectors<>+10456(SB)/8, $0x3ab776c03ab776c0
-DATA vectors<>+10464(SB)/8, $0x3d2aa96e3d2aa96e // 0.04166549
-DATA vectors<>+10472(SB)/8, $0x3d2aa96e3d2aa96e
-DATA vectors<>+10480(SB)/8, $0x3d2aa96e3d2aa96e
-DATA vectors<>+10488(SB)/8, $0x3d2aa96e3d2aa96e
-DATA vectors<>+10496(SB)/8, $0x39514fc839514fc8 // 0.0001996151
-DATA vectors<>+10504(SB)/8, $0x39514fc839514fc8
-DATA vectors<>+10512(SB)/8, $0x39514fc839514fc8
-DATA vectors<>+10520(SB)/8, $0x39514fc839514fc8
-DATA vectors<>+10528(SB)/8, $0x3c0887fc3c0887fc // 0.008333202
-DATA vectors<>+10536(SB)/8, $0x3c0887fc3c0887fc
-DATA vectors<>+10544(SB)/8, $0x3c0887fc3c0887fc
-DATA vectors<>+10552(SB)/8, $0x3c0887fc3c0887fc
-DATA vectors<>+10560(SB)/8, $0x7180000071800000 // 1.267651e+30
-DATA vectors<>+10568(SB)/8, $0x7180000071800000
-DATA vectors<>+10576(SB)/8, $0x7180000071800000
-DATA vectors<>+10584(SB)/8, $0x7180000071800000
-DATA vectors<>+10592(SB)/8, $0x0d8000000d800000 // 7.888609e-31
-DATA vectors<>+10600(SB)/8, $0x0d8000000d800000
-DATA vectors<>+10608(SB)/8, $0x0d8000000d800000
-DATA vectors<>+10616(SB)/8, $0x0d8000000d800000
-DATA vectors<>+10624(SB)/8, $0xc18c0000c18c0000 // -17.5
-DATA vectors<>+10632(SB)/8, $0xc18c0000c18c0000
-DATA vectors<>+10640(SB)/8, $0xc18c0000c18c0000
-DATA vectors<>+10648(SB)/8, $0xc18c0000c18c0000
-DATA vectors<>+10656(SB)/8, $0x7680000076800000 // 1.298074e+33
-DATA vectors<>+10664(SB)/8, $0x7680000076800000
-DATA vectors<>+10672(SB)/8, $0x7680000076800000
-DATA vectors<>+10680(SB)/8, $0x7680000076800000
-DATA vectors<>+10688(SB)/8, $0x2680000026800000 // 8.881784e-16
-DATA vectors<>+10696(SB)/8, $0x2680000026800000
-DATA vectors<>+10704(SB)/8, $0x2680000026800000
-DATA vectors<>+10712(SB)/8, $0x2680000026800000
-DATA vectors<>+10720(SB)/8, $0x420aa123420aa123 // 34.65736
-DATA vectors<>+10728(SB)/8, $0x420aa123420aa123
-DATA vectors<>+10736(SB)/8, $0x420aa123420aa123
-DATA vectors<>+10744(SB)/8, $0x420aa123420aa123
-DATA vectors<>+10752(SB)/8, $0x42c8000042c80000 // 100
-DATA vectors<>+10760(SB)/8, $0x42c8000042c80000
-DATA vectors<>+10768(SB)/8, $0x42c8000042c80000
-DATA vectors<>+10776(SB)/8, $0x42c8000042c80000
-DATA vectors<>+10784(SB)/8, $0x3e22f9833e22f983 // 0.1591549
-DATA vectors<>+10792(SB)/8, $0x3e22f9833e22f983
-DATA vectors<>+10800(SB)/8, $0x3e22f9833e22f983
-DATA vectors<>+10808(SB)/8, $0x3e22f9833e22f983
-DATA vectors<>+10816(SB)/8, $0x4040000040400000 // 3
-DATA vectors<>+10824(SB)/8, $0x4040000040400000
-DATA vectors<>+10832(SB)/8, $0x4040000040400000
-DATA vectors<>+10840(SB)/8, $0x4040000040400000
-DATA vectors<>+10848(SB)/8, $0xbf7fffffbf7fffff // -0.9999999
-DATA vectors<>+10856(SB)/8, $0xbf7fffffbf7fffff
-DATA vectors<>+10864(SB)/8, $0xbf7fffffbf7fffff
-DATA vectors<>+10872(SB)/8, $0xbf7fffffbf7fffff
-GLOBL vectors<>(SB), RODATA|NOPTR, $10880
+DATA vectors<>+6368(SB)/8, $0x6250000000000000 // 3.68551018e+165
+DATA vectors<>+6376(SB)/8, $0x6250000000000000
+DATA vectors<>+6384(SB)/8, $0x6250000000000000
+DATA vectors<>+6392(SB)/8, $0x6250000000000000
+DATA vectors<>+6400(SB)/8, $0x401921fb54442d18 // 6.283185307
+DATA vectors<>+6408(SB)/8, $0x401921fb54442d18
+DATA vectors<>+6416(SB)/8, $0x401921fb54442d18
+DATA vectors<>+6424(SB)/8, $0x401921fb54442d18
+DATA vectors<>+6432(SB)/8, $0x4055400000000000 // 85
+DATA vectors<>+6440(SB)/8, $0x4055400000000000
+DATA vectors<>+6448(SB)/8, $0x4055400000000000
+DATA vectors<>+6456(SB)/8, $0x4055400000000000
+DATA vectors<>+6464(SB)/8, $0x407f400000000000 // 500
+DATA vectors<>+6472(SB)/8, $0x407f400000000000
+DATA vectors<>+6480(SB)/8, $0x407f400000000000
+DATA vectors<>+6488(SB)/8, $0x407f400000000000
+DATA vectors<>+6496(SB)/8, $0x3e92857d635b46ee // 2.759910303e-07
+DATA vectors<>+6504(SB)/8, $0x3e92857d635b46ee
+DATA vectors<>+6512(SB)/8, $0x3e92857d635b46ee
+DATA vectors<>+6520(SB)/8, $0x3e92857d635b46ee
+DATA vectors<>+6528(SB)/8, $0x3efa019e17557e43 // 2.480155805e-05
+DATA vectors<>+6536(SB)/8, $0x3efa019e17557e43
+DATA vectors<>+6544(SB)/8, $0x3efa019e17557e43
+DATA vectors<>+6552(SB)/8, $0x3efa019e17557e43
+DATA vectors<>+6560(SB)/8, $0x3f56c16c16fc3fc1 // 0.00138888889
+DATA vectors<>+6568(SB)/8, $0x3f56c16c16fc3fc1
+DATA vectors<>+6576(SB)/8, $0x3f56c16c16fc3fc1
+DATA vectors<>+6584(SB)/8, $0x3f56c16c16fc3fc1
+DATA vectors<>+6592(SB)/8, $0x3fa55555555550a0 // 0.04166666667
+DATA vectors<>+6600(SB)/8, $0x3fa55555555550a0
+DATA vectors<>+6608(SB)/8, $0x3fa55555555550a0
+DATA vectors<>+6616(SB)/8, $0x3fa55555555550a0
+DATA vectors<>+6624(SB)/8, $0x3e5aef1aefd1fa8c // 2.508424667e-08
+DATA vectors<>+6632(SB)/8, $0x3e5aef1aefd1fa8c
+DATA vectors<>+6640(SB)/8, $0x3e5aef1aefd1fa8c
+DATA vectors<>+6648(SB)/8, $0x3e5aef1aefd1fa8c
+DATA vectors<>+6656(SB)/8, $0x3ec71de268a88902 // 2.755729672e-06
+DATA vectors<>+6664(SB)/8, $0x3ec71de268a88902
+DATA vectors<>+6672(SB)/8, $0x3ec71de268a88902
+DATA vectors<>+6680(SB)/8, $0x3ec71de268a88902
+DATA vectors<>+6688(SB)/8, $0x3f2a01a01a25d23e // 0.0001984126985
+DATA vectors<>+6696(SB)/8, $0x3f2a01a01a25d23e
+DATA vectors<>+6704(SB)/8, $0x3f2a01a01a25d23e
+DATA vectors<>+6712(SB)/8, $0x3f2a01a01a25d23e
+DATA vectors<>+6720(SB)/8, $0x3f81111111110f9e // 0.008333333333
+DATA vectors<>+6728(SB)/8, $0x3f81111111110f9e
+DATA vectors<>+6736(SB)/8, $0x3f81111111110f9e
+DATA vectors<>+6744(SB)/8, $0x3f81111111110f9e
+DATA vectors<>+6752(SB)/8, $0x7e70000000000000 // 1.071508607e+301
+DATA vectors<>+6760(SB)/8, $0x7e70000000000000
+DATA vectors<>+6768(SB)/8, $0x7e70000000000000
+DATA vectors<>+6776(SB)/8, $0x7e70000000000000
+DATA vectors<>+6784(SB)/8, $0xc042c00000000000 // -37.5
+DATA vectors<>+6792(SB)/8, $0xc042c00000000000
+DATA vectors<>+6800(SB)/8, $0xc042c00000000000
+DATA vectors<>+6808(SB)/8, $0xc042c00000000000
+DATA vectors<>+6816(SB)/8, $0x4041542457337d43 // 34.65735903
+DATA vectors<>+6824(SB)/8, $0x4041542457337d43
+DATA vectors<>+6832(SB)/8, $0x4041542457337d43
+DATA vectors<>+6840(SB)/8, $0x4041542457337d43
+DATA vectors<>+6848(SB)/8, $0x40c3880000000000 // 10000
+DATA vectors<>+6856(SB)/8, $0x40c3880000000000
+DATA vectors<>+6864(SB)/8, $0x40c3880000000000
+DATA vectors<>+6872(SB)/8, $0x40c3880000000000
+DATA vectors<>+6880(SB)/8, $0x476812f9cf7920e3 // 1e+36
+DATA vectors<>+6888(SB)/8, $0x476812f9cf7920e3
+DATA vectors<>+6896(SB)/8, $0x476812f9cf7920e3
+DATA vectors<>+6904(SB)/8, $0x476812f9cf7920e3
+DATA vectors<>+6912(SB)/8, $0x4020000000000000 // 8
+DATA vectors<>+6920(SB)/8, $0x4020000000000000
+DATA vectors<>+6928(SB)/8, $0x4020000000000000
+DATA vectors<>+6936(SB)/8, $0x4020000000000000
+DATA vectors<>+6944(SB)/8, $0x3fc45f306dc9c883 // 0.1591549431
+DATA vectors<>+6952(SB)/8, $0x3fc45f306dc9c883
+DATA vectors<>+6960(SB)/8, $0x3fc45f306dc9c883
+DATA vectors<>+6968(SB)/8, $0x3fc45f306dc9c883
+DATA vectors<>+6976(SB)/8, $0x4008000000000000 // 3
+DATA vectors<>+6984(SB)/8, $0x4008000000000000
+DATA vectors<>+6992(SB)/8, $0x4008000000000000
+DATA vectors<>+7000(SB)/8, $0x4008000000000000
+DATA vectors<>+7008(SB)/8, $0x4014000000000000 // 5
+DATA vectors<>+7016(SB)/8, $0x4014000000000000
+DATA vectors<>+7024(SB)/8, $0x4014000000000000
+DATA vectors<>+7032(SB)/8, $0x4014000000000000
+DATA vectors<>+7040(SB)/8, $0x401c000000000000 // 7
+DATA vectors<>+7048(SB)/8, $0x401c000000000000
+DATA vectors<>+7056(SB)/8, $0x401c000000000000
+DATA vectors<>+7064(SB)/8, $0x401c000000000000
+DATA vectors<>+7072(SB)/8, $0xbfefffffffffffff // -1
+DATA vectors<>+7080(SB)/8, $0xbfefffffffffffff
+DATA vectors<>+7088(SB)/8, $0xbfefffffffffffff
+DATA vectors<>+7096(SB)/8, $0xbfefffffffffffff
+DATA vectors<>+7104(SB)/8, $0x3f8000003f800000 // 1
+DATA vectors<>+7112(SB)/8, $0x3f8000003f800000
+DATA vectors<>+7120(SB)/8, $0x3f8000003f800000
+DATA vectors<>+7128(SB)/8, $0x3f8000003f800000
+DATA vectors<>+7136(SB)/8, $0x7fffffff7fffffff // all but the sign
+DATA vectors<>+7144(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+7152(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+7160(SB)/8, $0x7fffffff7fffffff
+DATA vectors<>+7168(SB)/8, $0xc0000000c0000000 // -2
+DATA vectors<>+7176(SB)/8, $0xc0000000c0000000
+DATA vectors<>+7184(SB)/8, $0xc0000000c0000000
+DATA vectors<>+7192(SB)/8, $0xc0000000c0000000
+DATA vectors<>+7200(SB)/8, $0x4000000040000000 // 2
+DATA vectors<>+7208(SB)/8, $0x4000000040000000
+DATA vectors<>+7216(SB)/8, $0x4000000040000000
+DATA vectors<>+7224(SB)/8, $0x4000000040000000
+DATA vectors<>+7232(SB)/8, $0xc2b00f34c2b00f34 // -88.02969
+DATA vectors<>+7240(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+7248(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+7256(SB)/8, $0xc2b00f34c2b00f34
+DATA vectors<>+7264(SB)/8, $0x3fb8aa3b3fb8aa3b // 1.442695
+DATA vectors<>+7272(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+7280(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+7288(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA vectors<>+7296(SB)/8, $0x4b40007f4b40007f // 1.258304e+07
+DATA vectors<>+7304(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+7312(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+7320(SB)/8, $0x4b40007f4b40007f
+DATA vectors<>+7328(SB)/8, $0x3f3172003f317200 // 0.6931458
+DATA vectors<>+7336(SB)/8, $0x3f3172003f317200
+DATA vectors<>+7344(SB)/8, $0x3f3172003f317200
+DATA vectors<>+7352(SB)/8, $0x3f3172003f317200
+DATA vectors<>+7360(SB)/8, $0x35bfbe8e35bfbe8e // 1.428607e-06
+DATA vectors<>+7368(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+7376(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+7384(SB)/8, $0x35bfbe8e35bfbe8e
+DATA vectors<>+7392(SB)/8, $0x3ab6d3ac3ab6d3ac // 0.001394858
+DATA vectors<>+7400(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+7408(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+7416(SB)/8, $0x3ab6d3ac3ab6d3ac
+DATA vectors<>+7424(SB)/8, $0x3c0937d63c0937d6 // 0.008375129
+DATA vectors<>+7432(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+7440(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+7448(SB)/8, $0x3c0937d63c0937d6
+DATA vectors<>+7456(SB)/8, $0x3d2aaa323d2aaa32 // 0.04166622
+DATA vectors<>+7464(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+7472(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+7480(SB)/8, $0x3d2aaa323d2aaa32
+DATA vectors<>+7488(SB)/8, $0x3e2aaa023e2aaa02 // 0.1666642
+DATA vectors<>+7496(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+7504(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+7512(SB)/8, $0x3e2aaa023e2aaa02
+DATA vectors<>+7520(SB)/8, $0x3f0000003f000000 // 0.5
+DATA vectors<>+7528(SB)/8, $0x3f0000003f000000
+DATA vectors<>+7536(SB)/8, $0x3f0000003f000000
+DATA vectors<>+7544(SB)/8, $0x3f0000003f000000
+DATA vectors<>+7552(SB)/8, $0x8000000080000000 // the sign bit
+DATA vectors<>+7560(SB)/8, $0x8000000080000000
+DATA vectors<>+7568(SB)/8, $0x8000000080000000
+DATA vectors<>+7576(SB)/8, $0x8000000080000000
+DATA vectors<>+7584(SB)/8, $0x42b1b91242b1b912 // 88.86147
+DATA vectors<>+7592(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+7600(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+7608(SB)/8, $0x42b1b91242b1b912
+DATA vectors<>+7616(SB)/8, $0x7f0000007f000000 // 1.701412e+38
+DATA vectors<>+7624(SB)/8, $0x7f0000007f000000
+DATA vectors<>+7632(SB)/8, $0x7f0000007f000000
+DATA vectors<>+7640(SB)/8, $0x7f0000007f000000
+DATA vectors<>+7648(SB)/8, $0x004afb0d004afb0d // 0x4afb0d
+DATA vectors<>+7656(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+7664(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+7672(SB)/8, $0x004afb0d004afb0d
+DATA vectors<>+7680(SB)/8, $0x4b0000004b000000 // 8388608
+DATA vectors<>+7688(SB)/8, $0x4b0000004b000000
+DATA vectors<>+7696(SB)/8, $0x4b0000004b000000
+DATA vectors<>+7704(SB)/8, $0x4b0000004b000000
+DATA vectors<>+7712(SB)/8, $0x4b00007f4b00007f // 8388735
+DATA vectors<>+7720(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+7728(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+7736(SB)/8, $0x4b00007f4b00007f
+DATA vectors<>+7744(SB)/8, $0x007fffff007fffff // 0x7fffff
+DATA vectors<>+7752(SB)/8, $0x007fffff007fffff
+DATA vectors<>+7760(SB)/8, $0x007fffff007fffff
+DATA vectors<>+7768(SB)/8, $0x007fffff007fffff
+DATA vectors<>+7776(SB)/8, $0x3f3504f33f3504f3 // 0x3f3504f3
+DATA vectors<>+7784(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+7792(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+7800(SB)/8, $0x3f3504f33f3504f3
+DATA vectors<>+7808(SB)/8, $0x42fa000042fa0000 // 125
+DATA vectors<>+7816(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+7824(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+7832(SB)/8, $0x42fa000042fa0000
+DATA vectors<>+7840(SB)/8, $0x5d8000005d800000 // 1.152922e+18
+DATA vectors<>+7848(SB)/8, $0x5d8000005d800000
+DATA vectors<>+7856(SB)/8, $0x5d8000005d800000
+DATA vectors<>+7864(SB)/8, $0x5d8000005d800000
+DATA vectors<>+7872(SB)/8, $0x4270000042700000 // 60
+DATA vectors<>+7880(SB)/8, $0x4270000042700000
+DATA vectors<>+7888(SB)/8, $0x4270000042700000
+DATA vectors<>+7896(SB)/8, $0x4270000042700000
+DATA vectors<>+7904(SB)/8, $0x7f8000007f800000 // +Inf
+DATA vectors<>+7912(SB)/8, $0x7f8000007f800000
+DATA vectors<>+7920(SB)/8, $0x7f8000007f800000
+DATA vectors<>+7928(SB)/8, $0x7f8000007f800000
+DATA vectors<>+7936(SB)/8, $0x7fc000007fc00000 // NaN
+DATA vectors<>+7944(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+7952(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+7960(SB)/8, $0x7fc000007fc00000
+DATA vectors<>+7968(SB)/8, $0xff800000ff800000 // -Inf
+DATA vectors<>+7976(SB)/8, $0xff800000ff800000
+DATA vectors<>+7984(SB)/8, $0xff800000ff800000
+DATA vectors<>+7992(SB)/8, $0xff800000ff800000
+DATA vectors<>+8000(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
+DATA vectors<>+8008(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+8016(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+8024(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+8032(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
+DATA vectors<>+8040(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+8048(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+8056(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+8064(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
+DATA vectors<>+8072(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+8080(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+8088(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+8096(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
+DATA vectors<>+8104(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+8112(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+8120(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+8128(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
+DATA vectors<>+8136(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+8144(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+8152(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+8160(SB)/8, $0x447a0000447a0000 // 1000
+DATA vectors<>+8168(SB)/8, $0x447a0000447a0000
+DATA vectors<>+8176(SB)/8, $0x447a0000447a0000
+DATA vectors<>+8184(SB)/8, $0x447a0000447a0000
+DATA vectors<>+8192(SB)/8, $0xc2480000c2480000 // -50
+DATA vectors<>+8200(SB)/8, $0xc2480000c2480000
+DATA vectors<>+8208(SB)/8, $0xc2480000c2480000
+DATA vectors<>+8216(SB)/8, $0xc2480000c2480000
+DATA vectors<>+8224(SB)/8, $0x42b31bf742b31bf7 // 89.55462
+DATA vectors<>+8232(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+8240(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+8248(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+8256(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
+DATA vectors<>+8264(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+8272(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+8280(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+8288(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
+DATA vectors<>+8296(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+8304(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+8312(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+8320(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
+DATA vectors<>+8328(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+8336(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+8344(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+8352(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
+DATA vectors<>+8360(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+8368(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+8376(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+8384(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
+DATA vectors<>+8392(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+8400(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+8408(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+8416(SB)/8, $0x3e8000003e800000 // 0.25
+DATA vectors<>+8424(SB)/8, $0x3e8000003e800000
+DATA vectors<>+8432(SB)/8, $0x3e8000003e800000
+DATA vectors<>+8440(SB)/8, $0x3e8000003e800000
+DATA vectors<>+8448(SB)/8, $0x3e9774883e977488 // 0.295811
+DATA vectors<>+8456(SB)/8, $0x3e9774883e977488
+DATA vectors<>+8464(SB)/8, $0x3e9774883e977488
+DATA vectors<>+8472(SB)/8, $0x3e9774883e977488
+DATA vectors<>+8480(SB)/8, $0x3eccbe0d3eccbe0d // 0.3998875
+DATA vectors<>+8488(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+8496(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+8504(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+8512(SB)/8, $0x3f2aaaae3f2aaaae // 0.6666669
+DATA vectors<>+8520(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+8528(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+8536(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+8544(SB)/8, $0x3f3172183f317218 // 0.6931472
+DATA vectors<>+8552(SB)/8, $0x3f3172183f317218
+DATA vectors<>+8560(SB)/8, $0x3f3172183f317218
+DATA vectors<>+8568(SB)/8, $0x3f3172183f317218
+DATA vectors<>+8576(SB)/8, $0x3f22f9833f22f983 // 0.6366198
+DATA vectors<>+8584(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+8592(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+8600(SB)/8, $0x3f22f9833f22f983
+DATA vectors<>+8608(SB)/8, $0x4b4000004b400000 // 1.258291e+07
+DATA vectors<>+8616(SB)/8, $0x4b4000004b400000
+DATA vectors<>+8624(SB)/8, $0x4b4000004b400000
+DATA vectors<>+8632(SB)/8, $0x4b4000004b400000
+DATA vectors<>+8640(SB)/8, $0x3fc90fdb3fc90fdb // 1.570796
+DATA vectors<>+8648(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+8656(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+8664(SB)/8, $0x3fc90fdb3fc90fdb
+DATA vectors<>+8672(SB)/8, $0xb33bbd2eb33bbd2e // -4.371139e-08
+DATA vectors<>+8680(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+8688(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+8696(SB)/8, $0xb33bbd2eb33bbd2e
+DATA vectors<>+8704(SB)/8, $0xa6f72ceda6f72ced // -1.715125e-15
+DATA vectors<>+8712(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+8720(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+8728(SB)/8, $0xa6f72ceda6f72ced
+DATA vectors<>+8736(SB)/8, $0x4700000047000000 // 32768
+DATA vectors<>+8744(SB)/8, $0x4700000047000000
+DATA vectors<>+8752(SB)/8, $0x4700000047000000
+DATA vectors<>+8760(SB)/8, $0x4700000047000000
+DATA vectors<>+8768(SB)/8, $0x0880000008800000 // 7.70372e-34
+DATA vectors<>+8776(SB)/8, $0x0880000008800000
+DATA vectors<>+8784(SB)/8, $0x0880000008800000
+DATA vectors<>+8792(SB)/8, $0x0880000008800000
+DATA vectors<>+8800(SB)/8, $0x4080000040800000 // 4
+DATA vectors<>+8808(SB)/8, $0x4080000040800000
+DATA vectors<>+8816(SB)/8, $0x4080000040800000
+DATA vectors<>+8824(SB)/8, $0x4080000040800000
+DATA vectors<>+8832(SB)/8, $0xb94d618eb94d618e // -0.0001958666
+DATA vectors<>+8840(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+8848(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+8856(SB)/8, $0xb94d618eb94d618e
+DATA vectors<>+8864(SB)/8, $0x3c08860e3c08860e // 0.008332743
+DATA vectors<>+8872(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+8880(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+8888(SB)/8, $0x3c08860e3c08860e
+DATA vectors<>+8896(SB)/8, $0xbe2aaaa9be2aaaa9 // -0.1666666
+DATA vectors<>+8904(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+8912(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+8920(SB)/8, $0xbe2aaaa9be2aaaa9
+DATA vectors<>+8928(SB)/8, $0x37cd340337cd3403 // 2.446212e-05
+DATA vectors<>+8936(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+8944(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+8952(SB)/8, $0x37cd340337cd3403
+DATA vectors<>+8960(SB)/8, $0xbab606f9bab606f9 // -0.001388758
+DATA vectors<>+8968(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+8976(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+8984(SB)/8, $0xbab606f9bab606f9
+DATA vectors<>+8992(SB)/8, $0x3d2aaaa63d2aaaa6 // 0.04166665
+DATA vectors<>+9000(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+9008(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+9016(SB)/8, $0x3d2aaaa63d2aaaa6
+DATA vectors<>+9024(SB)/8, $0xbf000000bf000000 // -0.5
+DATA vectors<>+9032(SB)/8, $0xbf000000bf000000
+DATA vectors<>+9040(SB)/8, $0xbf000000bf000000
+DATA vectors<>+9048(SB)/8, $0xbf000000bf000000
+DATA vectors<>+9056(SB)/8, $0x4b4000014b400001 // 1.258291e+07
+DATA vectors<>+9064(SB)/8, $0x4b4000014b400001
+DATA vectors<>+9072(SB)/8, $0x4b4000014b400001
+DATA vectors<>+9080(SB)/8, $0x4b4000014b400001
+DATA vectors<>+9088(SB)/8, $0x40490fdb40490fdb // 3.141593
+DATA vectors<>+9096(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+9104(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+9112(SB)/8, $0x40490fdb40490fdb
+DATA vectors<>+9120(SB)/8, $0x41c8000041c80000 // 25
+DATA vectors<>+9128(SB)/8, $0x41c8000041c80000
+DATA vectors<>+9136(SB)/8, $0x41c8000041c80000
+DATA vectors<>+9144(SB)/8, $0x41c8000041c80000
+DATA vectors<>+9152(SB)/8, $0x60ad78ec60ad78ec // 1e+20
+DATA vectors<>+9160(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+9168(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+9176(SB)/8, $0x60ad78ec60ad78ec
+DATA vectors<>+9184(SB)/8, $0x3d1c7e5e3d1c7e5e // 0.03820645
+DATA vectors<>+9192(SB)/8, $0x3d1c7e5e3d1c7e5e
+DATA vectors<>+9200(SB)/8, $0x3d1c7e5e3d1c7e5e
+DATA vectors<>+9208(SB)/8, $0x3d1c7e5e3d1c7e5e
+DATA vectors<>+9216(SB)/8, $0x3cd90a873cd90a87 // 0.02649428
+DATA vectors<>+9224(SB)/8, $0x3cd90a873cd90a87
+DATA vectors<>+9232(SB)/8, $0x3cd90a873cd90a87
+DATA vectors<>+9240(SB)/8, $0x3cd90a873cd90a87
+DATA vectors<>+9248(SB)/8, $0x3d385d243d385d24 // 0.0450107
+DATA vectors<>+9256(SB)/8, $0x3d385d243d385d24
+DATA vectors<>+9264(SB)/8, $0x3d385d243d385d24
+DATA vectors<>+9272(SB)/8, $0x3d385d243d385d24
+DATA vectors<>+9280(SB)/8, $0x3d99935b3d99935b // 0.07498809
+DATA vectors<>+9288(SB)/8, $0x3d99935b3d99935b
+DATA vectors<>+9296(SB)/8, $0x3d99935b3d99935b
+DATA vectors<>+9304(SB)/8, $0x3d99935b3d99935b
+DATA vectors<>+9312(SB)/8, $0x3e2aaaaf3e2aaaaf // 0.1666667
+DATA vectors<>+9320(SB)/8, $0x3e2aaaaf3e2aaaaf
+DATA vectors<>+9328(SB)/8, $0x3e2aaaaf3e2aaaaf
+DATA vectors<>+9336(SB)/8, $0x3e2aaaaf3e2aaaaf
+DATA vectors<>+9344(SB)/8, $0x7149f2ca7149f2ca // 1e+30
+DATA vectors<>+9352(SB)/8, $0x7149f2ca7149f2ca
+DATA vectors<>+9360(SB)/8, $0x7149f2ca7149f2ca
+DATA vectors<>+9368(SB)/8, $0x7149f2ca7149f2ca
+DATA vectors<>+9376(SB)/8, $0xbd65266abd65266a // -0.05594484
+DATA vectors<>+9384(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+9392(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+9400(SB)/8, $0xbd65266abd65266a
+DATA vectors<>+9408(SB)/8, $0x3dd596de3dd596de // 0.1042917
+DATA vectors<>+9416(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+9424(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+9432(SB)/8, $0x3dd596de3dd596de
+DATA vectors<>+9440(SB)/8, $0xbe11b26dbe11b26d // -0.1422822
+DATA vectors<>+9448(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+9456(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+9464(SB)/8, $0xbe11b26dbe11b26d
+DATA vectors<>+9472(SB)/8, $0x3e4cc83f3e4cc83f // 0.1999826
+DATA vectors<>+9480(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+9488(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+9496(SB)/8, $0x3e4cc83f3e4cc83f
+DATA vectors<>+9504(SB)/8, $0xbeaaaaa8beaaaaa8 // -0.3333332
+DATA vectors<>+9512(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+9520(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+9528(SB)/8, $0xbeaaaaa8beaaaaa8
+DATA vectors<>+9536(SB)/8, $0x3f490fdb3f490fdb // 0.7853982
+DATA vectors<>+9544(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+9552(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+9560(SB)/8, $0x3f490fdb3f490fdb
+DATA vectors<>+9568(SB)/8, $0x40c0000040c00000 // 6
+DATA vectors<>+9576(SB)/8, $0x40c0000040c00000
+DATA vectors<>+9584(SB)/8, $0x40c0000040c00000
+DATA vectors<>+9592(SB)/8, $0x40c0000040c00000
+DATA vectors<>+9600(SB)/8, $0x38a54ed638a54ed6 // 7.882497e-05
+DATA vectors<>+9608(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+9616(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+9624(SB)/8, $0x38a54ed638a54ed6
+DATA vectors<>+9632(SB)/8, $0xba5235a0ba5235a0 // -0.0008018855
+DATA vectors<>+9640(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+9648(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+9656(SB)/8, $0xba5235a0ba5235a0
+DATA vectors<>+9664(SB)/8, $0x3baa0b1b3baa0b1b // 0.005189312
+DATA vectors<>+9672(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+9680(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+9688(SB)/8, $0x3baa0b1b3baa0b1b
+DATA vectors<>+9696(SB)/8, $0xbcdbfd9cbcdbfd9c // -0.02685433
+DATA vectors<>+9704(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+9712(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+9720(SB)/8, $0xbcdbfd9cbcdbfd9c
+DATA vectors<>+9728(SB)/8, $0x3de7168c3de7168c // 0.112836
+DATA vectors<>+9736(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+9744(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+9752(SB)/8, $0x3de7168c3de7168c
+DATA vectors<>+9760(SB)/8, $0xbec0939fbec0939f // -0.3761263
+DATA vectors<>+9768(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+9776(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+9784(SB)/8, $0xbec0939fbec0939f
+DATA vectors<>+9792(SB)/8, $0x3f906eba3f906eba // 1.128379
+DATA vectors<>+9800(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+9808(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+9816(SB)/8, $0x3f906eba3f906eba
+DATA vectors<>+9824(SB)/8, $0x4020000040200000 // 2.5
+DATA vectors<>+9832(SB)/8, $0x4020000040200000
+DATA vectors<>+9840(SB)/8, $0x4020000040200000
+DATA vectors<>+9848(SB)/8, $0x4020000040200000
+DATA vectors<>+9856(SB)/8, $0x3a5642313a564231 // 0.0008173316
+DATA vectors<>+9864(SB)/8, $0x3a5642313a564231
+DATA vectors<>+9872(SB)/8, $0x3a5642313a564231
+DATA vectors<>+9880(SB)/8, $0x3a5642313a564231
+DATA vectors<>+9888(SB)/8, $0xbb280cffbb280cff // -0.002564251
+DATA vectors<>+9896(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+9904(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+9912(SB)/8, $0xbb280cffbb280cff
+DATA vectors<>+9920(SB)/8, $0xbb8294a3bb8294a3 // -0.003985004
+DATA vectors<>+9928(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+9936(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+9944(SB)/8, $0xbb8294a3bb8294a3
+DATA vectors<>+9952(SB)/8, $0x3d237cd53d237cd5 // 0.03991397
+DATA vectors<>+9960(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+9968(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+9976(SB)/8, $0x3d237cd53d237cd5
+DATA vectors<>+9984(SB)/8, $0xbe0008c9be0008c9 // -0.1250335
+DATA vectors<>+9992(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+10000(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+10008(SB)/8, $0xbe0008c9be0008c9
+DATA vectors<>+10016(SB)/8, $0x3e80e0973e80e097 // 0.2517135
+DATA vectors<>+10024(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+10032(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+10040(SB)/8, $0x3e80e0973e80e097
+DATA vectors<>+10048(SB)/8, $0xbebe5447bebe5447 // -0.3717367
+DATA vectors<>+10056(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+10064(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+10072(SB)/8, $0xbebe5447bebe5447
+DATA vectors<>+10080(SB)/8, $0x3e57dda03e57dda0 // 0.2108064
+DATA vectors<>+10088(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+10096(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+10104(SB)/8, $0x3e57dda03e57dda0
+DATA vectors<>+10112(SB)/8, $0x4348000043480000 // 200
+DATA vectors<>+10120(SB)/8, $0x4348000043480000
+DATA vectors<>+10128(SB)/8, $0x4348000043480000
+DATA vectors<>+10136(SB)/8, $0x4348000043480000
+DATA vectors<>+10144(SB)/8, $0xb96e9604b96e9604 // -0.0002275333
+DATA vectors<>+10152(SB)/8, $0xb96e9604b96e9604
+DATA vectors<>+10160(SB)/8, $0xb96e9604b96e9604
+DATA vectors<>+10168(SB)/8, $0xb96e9604b96e9604
+DATA vectors<>+10176(SB)/8, $0xba8f5129ba8f5129 // -0.001093422
+DATA vectors<>+10184(SB)/8, $0xba8f5129ba8f5129
+DATA vectors<>+10192(SB)/8, $0xba8f5129ba8f5129
+DATA vectors<>+10200(SB)/8, $0xba8f5129ba8f5129
+DATA vectors<>+10208(SB)/8, $0x3beca3433beca343 // 0.007221611
+DATA vectors<>+10216(SB)/8, $0x3beca3433beca343
+DATA vectors<>+10224(SB)/8, $0x3beca3433beca343
+DATA vectors<>+10232(SB)/8, $0x3beca3433beca343
+DATA vectors<>+10240(SB)/8, $0xbc1dddd2bc1dddd2 // -0.009635406
+DATA vectors<>+10248(SB)/8, $0xbc1dddd2bc1dddd2
+DATA vectors<>+10256(SB)/8, $0xbc1dddd2bc1dddd2
+DATA vectors<>+10264(SB)/8, $0xbc1dddd2bc1dddd2
+DATA vectors<>+10272(SB)/8, $0xbd2cd7c8bd2cd7c8 // -0.04219797
+DATA vectors<>+10280(SB)/8, $0xbd2cd7c8bd2cd7c8
+DATA vectors<>+10288(SB)/8, $0xbd2cd7c8bd2cd7c8
+DATA vectors<>+10296(SB)/8, $0xbd2cd7c8bd2cd7c8
+DATA vectors<>+10304(SB)/8, $0x3e2a89583e2a8958 // 0.1665395
+DATA vectors<>+10312(SB)/8, $0x3e2a89583e2a8958
+DATA vectors<>+10320(SB)/8, $0x3e2a89583e2a8958
+DATA vectors<>+10328(SB)/8, $0x3e2a89583e2a8958
+DATA vectors<>+10336(SB)/8, $0xbd2c0af3bd2c0af3 // -0.04200263
+DATA vectors<>+10344(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+10352(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+10360(SB)/8, $0xbd2c0af3bd2c0af3
+DATA vectors<>+10368(SB)/8, $0xbf27e7a0bf27e7a0 // -0.6558781
+DATA vectors<>+10376(SB)/8, $0xbf27e7a0bf27e7a0
+DATA vectors<>+10384(SB)/8, $0xbf27e7a0bf27e7a0
+DATA vectors<>+10392(SB)/8, $0xbf27e7a0bf27e7a0
+DATA vectors<>+10400(SB)/8, $0x3f13c4683f13c468 // 0.5772157
+DATA vectors<>+10408(SB)/8, $0x3f13c4683f13c468
+DATA vectors<>+10416(SB)/8, $0x3f13c4683f13c468
+DATA vectors<>+10424(SB)/8, $0x3f13c4683f13c468
+DATA vectors<>+10432(SB)/8, $0xbf800000bf800000 // -1
+DATA vectors<>+10440(SB)/8, $0xbf800000bf800000
+DATA vectors<>+10448(SB)/8, $0xbf800000bf800000
+DATA vectors<>+10456(SB)/8, $0xbf800000bf800000
+DATA vectors<>+10464(SB)/8, $0x4180000041800000 // 16
+DATA vectors<>+10472(SB)/8, $0x4180000041800000
+DATA vectors<>+10480(SB)/8, $0x4180000041800000
+DATA vectors<>+10488(SB)/8, $0x4180000041800000
+DATA vectors<>+10496(SB)/8, $0xba1c09c1ba1c09c1 // -0.0005952381
+DATA vectors<>+10504(SB)/8, $0xba1c09c1ba1c09c1
+DATA vectors<>+10512(SB)/8, $0xba1c09c1ba1c09c1
+DATA vectors<>+10520(SB)/8, $0xba1c09c1ba1c09c1
+DATA vectors<>+10528(SB)/8, $0x3a500d013a500d01 // 0.0007936508
+DATA vectors<>+10536(SB)/8, $0x3a500d013a500d01
+DATA vectors<>+10544(SB)/8, $0x3a500d013a500d01
+DATA vectors<>+10552(SB)/8, $0x3a500d013a500d01
+DATA vectors<>+10560(SB)/8, $0xbb360b61bb360b61 // -0.002777778
+DATA vectors<>+10568(SB)/8, $0xbb360b61bb360b61
+DATA vectors<>+10576(SB)/8, $0xbb360b61bb360b61
+DATA vectors<>+10584(SB)/8, $0xbb360b61bb360b61
+DATA vectors<>+10592(SB)/8, $0x3daaaaab3daaaaab // 0.08333333
+DATA vectors<>+10600(SB)/8, $0x3daaaaab3daaaaab
+DATA vectors<>+10608(SB)/8, $0x3daaaaab3daaaaab
+DATA vectors<>+10616(SB)/8, $0x3daaaaab3daaaaab
+DATA vectors<>+10624(SB)/8, $0x3ed67f1d3ed67f1d // 0.4189385
+DATA vectors<>+10632(SB)/8, $0x3ed67f1d3ed67f1d
+DATA vectors<>+10640(SB)/8, $0x3ed67f1d3ed67f1d
+DATA vectors<>+10648(SB)/8, $0x3ed67f1d3ed67f1d
+DATA vectors<>+10656(SB)/8, $0x3ea2f9833ea2f983 // 0.3183099
+DATA vectors<>+10664(SB)/8, $0x3ea2f9833ea2f983
+DATA vectors<>+10672(SB)/8, $0x3ea2f9833ea2f983
+DATA vectors<>+10680(SB)/8, $0x3ea2f9833ea2f983
+DATA vectors<>+10688(SB)/8, $0x40a0000040a00000 // 5
+DATA vectors<>+10696(SB)/8, $0x40a0000040a00000
+DATA vectors<>+10704(SB)/8, $0x40a0000040a00000
+DATA vectors<>+10712(SB)/8, $0x40a0000040a00000
+DATA vectors<>+10720(SB)/8, $0xbb888889bb888889 // -0.004166667
+DATA vectors<>+10728(SB)/8, $0xbb888889bb888889
+DATA vectors<>+10736(SB)/8, $0xbb888889bb888889
+DATA vectors<>+10744(SB)/8, $0xbb888889bb888889
+DATA vectors<>+10752(SB)/8, $0x3b8208213b820821 // 0.003968254
+DATA vectors<>+10760(SB)/8, $0x3b8208213b820821
+DATA vectors<>+10768(SB)/8, $0x3b8208213b820821
+DATA vectors<>+10776(SB)/8, $0x3b8208213b820821
+DATA vectors<>+10784(SB)/8, $0xbc088889bc088889 // -0.008333333
+DATA vectors<>+10792(SB)/8, $0xbc088889bc088889
+DATA vectors<>+10800(SB)/8, $0xbc088889bc088889
+DATA vectors<>+10808(SB)/8, $0xbc088889bc088889
+DATA vectors<>+10816(SB)/8, $0x3cc30c313cc30c31 // 0.02380952
+DATA vectors<>+10824(SB)/8, $0x3cc30c313cc30c31
+DATA vectors<>+10832(SB)/8, $0x3cc30c313cc30c31
+DATA vectors<>+10840(SB)/8, $0x3cc30c313cc30c31
+DATA vectors<>+10848(SB)/8, $0xbd088889bd088889 // -0.03333333
+DATA vectors<>+10856(SB)/8, $0xbd088889bd088889
+DATA vectors<>+10864(SB)/8, $0xbd088889bd088889
+DATA vectors<>+10872(SB)/8, $0xbd088889bd088889
+DATA vectors<>+10880(SB)/8, $0x3e2aaaab3e2aaaab // 0.1666667
+DATA vectors<>+10888(SB)/8, $0x3e2aaaab3e2aaaab
+DATA vectors<>+10896(SB)/8, $0x3e2aaaab3e2aaaab
+DATA vectors<>+10904(SB)/8, $0x3e2aaaab3e2aaaab
+DATA vectors<>+10912(SB)/8, $0x4a0000004a000000 // 2097152
+DATA vectors<>+10920(SB)/8, $0x4a0000004a000000
+DATA vectors<>+10928(SB)/8, $0x4a0000004a000000
+DATA vectors<>+10936(SB)/8, $0x4a0000004a000000
+DATA vectors<>+10944(SB)/8, $0x58635fa958635fa9 // 1e+15
+DATA vectors<>+10952(SB)/8, $0x58635fa958635fa9
+DATA vectors<>+10960(SB)/8, $0x58635fa958635fa9
+DATA vectors<>+10968(SB)/8, $0x58635fa958635fa9
+DATA vectors<>+10976(SB)/8, $0x5d5e0b6b5d5e0b6b // 1e+18
+DATA vectors<>+10984(SB)/8, $0x5d5e0b6b5d5e0b6b
+DATA vectors<>+10992(SB)/8, $0x5d5e0b6b5d5e0b6b
+DATA vectors<>+11000(SB)/8, $0x5d5e0b6b5d5e0b6b
+DATA vectors<>+11008(SB)/8, $0x2680000026800000 // 8.881784e-16
+DATA vectors<>+11016(SB)/8, $0x2680000026800000
+DATA vectors<>+11024(SB)/8, $0x2680000026800000
+DATA vectors<>+11032(SB)/8, $0x2680000026800000
+DATA vectors<>+11040(SB)/8, $0x7180000071800000 // 1.267651e+30
+DATA vectors<>+11048(SB)/8, $0x7180000071800000
+DATA vectors<>+11056(SB)/8, $0x7180000071800000
+DATA vectors<>+11064(SB)/8, $0x7180000071800000
+DATA vectors<>+11072(SB)/8, $0x40c90fdb40c90fdb // 6.283185
+DATA vectors<>+11080(SB)/8, $0x40c90fdb40c90fdb
+DATA vectors<>+11088(SB)/8, $0x40c90fdb40c90fdb
+DATA vectors<>+11096(SB)/8, $0x40c90fdb40c90fdb
+DATA vectors<>+11104(SB)/8, $0x4228000042280000 // 42
+DATA vectors<>+11112(SB)/8, $0x4228000042280000
+DATA vectors<>+11120(SB)/8, $0x4228000042280000
+DATA vectors<>+11128(SB)/8, $0x4228000042280000
+DATA vectors<>+11136(SB)/8, $0x430c0000430c0000 // 140
+DATA vectors<>+11144(SB)/8, $0x430c0000430c0000
+DATA vectors<>+11152(SB)/8, $0x430c0000430c0000
+DATA vectors<>+11160(SB)/8, $0x430c0000430c0000
+DATA vectors<>+11168(SB)/8, $0x3ab776c03ab776c0 // 0.001399718
+DATA vectors<>+11176(SB)/8, $0x3ab776c03ab776c0
+DATA vectors<>+11184(SB)/8, $0x3ab776c03ab776c0
+DATA vectors<>+11192(SB)/8, $0x3ab776c03ab776c0
+DATA vectors<>+11200(SB)/8, $0x3d2aa96e3d2aa96e // 0.04166549
+DATA vectors<>+11208(SB)/8, $0x3d2aa96e3d2aa96e
+DATA vectors<>+11216(SB)/8, $0x3d2aa96e3d2aa96e
+DATA vectors<>+11224(SB)/8, $0x3d2aa96e3d2aa96e
+DATA vectors<>+11232(SB)/8, $0x39514fc839514fc8 // 0.0001996151
+DATA vectors<>+11240(SB)/8, $0x39514fc839514fc8
+DATA vectors<>+11248(SB)/8, $0x39514fc839514fc8
+DATA vectors<>+11256(SB)/8, $0x39514fc839514fc8
+DATA vectors<>+11264(SB)/8, $0x3c0887fc3c0887fc // 0.008333202
+DATA vectors<>+11272(SB)/8, $0x3c0887fc3c0887fc
+DATA vectors<>+11280(SB)/8, $0x3c0887fc3c0887fc
+DATA vectors<>+11288(SB)/8, $0x3c0887fc3c0887fc
+DATA vectors<>+11296(SB)/8, $0x0d8000000d800000 // 7.888609e-31
+DATA vectors<>+11304(SB)/8, $0x0d8000000d800000
+DATA vectors<>+11312(SB)/8, $0x0d8000000d800000
+DATA vectors<>+11320(SB)/8, $0x0d8000000d800000
+DATA vectors<>+11328(SB)/8, $0xc18c0000c18c0000 // -17.5
+DATA vectors<>+11336(SB)/8, $0xc18c0000c18c0000
+DATA vectors<>+11344(SB)/8, $0xc18c0000c18c0000
+DATA vectors<>+11352(SB)/8, $0xc18c0000c18c0000
+DATA vectors<>+11360(SB)/8, $0x7680000076800000 // 1.298074e+33
+DATA vectors<>+11368(SB)/8, $0x7680000076800000
+DATA vectors<>+11376(SB)/8, $0x7680000076800000
+DATA vectors<>+11384(SB)/8, $0x7680000076800000
+DATA vectors<>+11392(SB)/8, $0x420aa123420aa123 // 34.65736
+DATA vectors<>+11400(SB)/8, $0x420aa123420aa123
+DATA vectors<>+11408(SB)/8, $0x420aa123420aa123
+DATA vectors<>+11416(SB)/8, $0x420aa123420aa123
+DATA vectors<>+11424(SB)/8, $0x461c4000461c4000 // 10000
+DATA vectors<>+11432(SB)/8, $0x461c4000461c4000
+DATA vectors<>+11440(SB)/8, $0x461c4000461c4000
+DATA vectors<>+11448(SB)/8, $0x461c4000461c4000
+DATA vectors<>+11456(SB)/8, $0x7b4097ce7b4097ce // 1e+36
+DATA vectors<>+11464(SB)/8, $0x7b4097ce7b4097ce
+DATA vectors<>+11472(SB)/8, $0x7b4097ce7b4097ce
+DATA vectors<>+11480(SB)/8, $0x7b4097ce7b4097ce
+DATA vectors<>+11488(SB)/8, $0x3e22f9833e22f983 // 0.1591549
+DATA vectors<>+11496(SB)/8, $0x3e22f9833e22f983
+DATA vectors<>+11504(SB)/8, $0x3e22f9833e22f983
+DATA vectors<>+11512(SB)/8, $0x3e22f9833e22f983
+DATA vectors<>+11520(SB)/8, $0x4040000040400000 // 3
+DATA vectors<>+11528(SB)/8, $0x4040000040400000
+DATA vectors<>+11536(SB)/8, $0x4040000040400000
+DATA vectors<>+11544(SB)/8, $0x4040000040400000
+DATA vectors<>+11552(SB)/8, $0xbf7fffffbf7fffff // -0.9999999
+DATA vectors<>+11560(SB)/8, $0xbf7fffffbf7fffff
+DATA vectors<>+11568(SB)/8, $0xbf7fffffbf7fffff
+DATA vectors<>+11576(SB)/8, $0xbf7fffffbf7fffff
+GLOBL vectors<>(SB), RODATA|NOPTR, $11584
 
 DATA numbers<>+0(SB)/8, $0x58e45f306dc9c883 // 2/π in pieces
 DATA numbers<>+8(SB)/8, $0xd586b01ec5417056
