@@ -95,3 +95,9 @@ func ExampleProgram_Bind() {
 	}
 	// Output: param length positive vector [1 2 3]
 }
+
+func TestAParameterNamedPiCapturesNothing(t *testing.T) {
+	if got := ast.New(ast.OpMul, ast.New(ast.OpPi), ast.NewParam("pi", false)).String(); got != "acos(-1)*pi" {
+		t.Errorf("got %s", got)
+	}
+}

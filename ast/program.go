@@ -59,7 +59,7 @@ func (p *Program) String() string {
 			lines = append(lines, param.String())
 		}
 	}
-	return strings.Join(append(lines, p.body.String()), "; ")
+	return strings.Join(append(lines, p.body.text(p.place("pi") >= 0)), "; ")
 }
 
 // Bind returns a program whose named parameters have these values. An undeclared

@@ -3,6 +3,7 @@ package ast
 import (
 	"fmt"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -45,12 +46,24 @@ func (n *Node) level() level {
 
 // String returns the expression in the language, with no more brackets than it needs.
 func (n *Node) String() string {
-	var w textWriter
+	return n.text(n.names("pi"))
+}
+
+func (n *Node) text(piTaken bool) string {
+	w := textWriter{piTaken: piTaken}
 	w.write(n, levelSum)
 	return w.String()
 }
 
-type textWriter struct{ strings.Builder }
+// names reports whether the tree has a parameter of that name.
+func (n *Node) names(name string) bool {
+	return n.Uses(UsesParam) && (n.name == name || slices.ContainsFunc(n.args, func(arg *Node) bool { return arg.names(name) }))
+}
+
+type textWriter struct {
+	strings.Builder
+	piTaken bool // by a parameter, while a derivative or a named kernel may bring in the constant
+}
 
 // write brackets n unless it binds at least as tightly as least.
 func (w *textWriter) write(n *Node, least level) {
@@ -63,7 +76,9 @@ func (w *textWriter) write(n *Node, least level) {
 		w.WriteString(formatNumber(n.value))
 	case OpParam, OpCounter:
 		w.WriteString(n.name)
-	case OpPi, OpInf, OpX, OpY:
+	case OpPi:
+		w.WriteString(map[bool]string{false: "pi", true: "acos(-1)"}[w.piTaken])
+	case OpInf, OpX, OpY:
 		w.WriteString(n.op.String())
 	case OpAdd, OpSub:
 		w.infix(n, levelSum, " "+n.op.String()+" ", levelProduct)

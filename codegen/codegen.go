@@ -16,6 +16,8 @@ import (
 	"go/token"
 	"path/filepath"
 
+	"golang.org/x/mod/module"
+
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/backend/arch"
 	"github.com/kexpr/kexpr/internal/backend/bundle"
@@ -119,9 +121,10 @@ func newGenerator(name, path string, opts []Option) (*generator, error) {
 	}
 	// No name of the run time has an underscore, so no two types share one.
 	g.draft.Prefix = "_" + name + "_"
-	g.pkg, g.draft.Declared = g.target.neighbours(g.pkg)
+	near := g.target.neighbours(g.pkg)
+	g.pkg, g.draft.Declared = near.pkg, near.declared
 	g.draft.Declared[name] = true
-	if !g.pure {
+	if !g.pure && !near.cgo {
 		g.archs = g.target.archs()
 	}
 	for _, a := range g.archs {
@@ -175,6 +178,9 @@ func (g *generator) finish(args ...string) (*Output, error) {
 	}
 	add(otherFile, "!("+arch.Constraint(g.archs...)+")", clause, linked.Other)
 	if g.data != nil {
+		if err := module.CheckFilePath(filepath.Base(t.companion(dataFile))); err != nil {
+			return nil, fmt.Errorf("go:embed would refuse the data beside %q, so choose another output file: %w", t.base, err)
+		}
 		out.Files = append(out.Files, File{t.companion(dataFile), g.data})
 	}
 	return out, nil

@@ -28,7 +28,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 func render[T any](draft *string, name string, data T) error {
 	var text strings.Builder
 	err := templates.ExecuteTemplate(&text, name, data)
-	*draft += "\n" + text.String()
+	*draft += "\n" + strings.ReplaceAll(text.String(), "\r\n", "\n") // the templates may be checked out so
 	return err
 }
 

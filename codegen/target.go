@@ -2,20 +2,15 @@ package codegen
 
 import (
 	"fmt"
-	"go/ast"
 	"go/build"
 	"go/build/constraint"
-	"go/parser"
-	"go/token"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kexpr/kexpr/internal/backend/arch"
-	"github.com/kexpr/kexpr/internal/backend/bundle"
 )
 
 // What a companion has in place of the main file's ".go".
@@ -45,7 +40,7 @@ type target struct {
 	dir, base string // dir is empty or ends in a separator
 }
 
-// fileName matches what the go command, go:embed and every file system accept.
+// fileName matches what the go command and every file system accept.
 var fileName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_. -]*\.go$`)
 
 func newTarget(path string) (target, error) {
@@ -105,39 +100,4 @@ func (t target) buildLine(also string) string {
 		return "" // there are no parts
 	}
 	return "\n//go:build " + expr.String() + "\n"
-}
-
-// neighbours returns what the Go files beside the target declare in the package.
-// If pkg is empty, it is the package of those files. It passes over files that
-// it cannot read, which the compiler will report.
-func (t target) neighbours(pkg string) (string, map[string]bool) {
-	var files []*ast.File
-	entries, _ := os.ReadDir(t.dir + ".")
-	for _, entry := range entries {
-		name := entry.Name()
-		if filepath.Ext(name) != ".go" || name[0] == '.' || name[0] == '_' {
-			continue
-		}
-		file, _ := parser.ParseFile(token.NewFileSet(), t.dir+name, nil, parser.SkipObjectResolution|parser.ParseComments)
-		if file == nil || slices.ContainsFunc(file.Comments, ignores) {
-			continue
-		}
-		if files = append(files, file); pkg == "" && !strings.HasSuffix(name, "_test.go") {
-			pkg = file.Name.Name
-		}
-	}
-	declared := map[string]bool{}
-	for _, file := range files {
-		for _, decl := range file.Decls {
-			for _, name := range bundle.Names(decl) {
-				declared[name] = declared[name] || file.Name.Name == pkg
-			}
-		}
-	}
-	return pkg, declared
-}
-
-// ignores reports whether a comment keeps its file out of every build.
-func ignores(comment *ast.CommentGroup) bool {
-	return slices.ContainsFunc(comment.List, func(c *ast.Comment) bool { return c.Text == "//go:build ignore" })
 }

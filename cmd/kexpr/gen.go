@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/kexpr/kexpr/codegen"
 )
@@ -123,6 +124,9 @@ func (c *genCommand) packageName() string {
 	there, _ := filepath.Abs(filepath.Dir(c.Output))
 	if others, _ := filepath.Glob(filepath.Join(there, "*.go")); here != there && len(others) > 0 {
 		return ""
+	}
+	if strings.HasSuffix(os.Getenv("GOFILE"), "_test.go") && !strings.HasSuffix(c.Output, "_test.go") {
+		return strings.TrimSuffix(os.Getenv("GOPACKAGE"), "_test") // only a test file can be in an external test package
 	}
 	return os.Getenv("GOPACKAGE")
 }

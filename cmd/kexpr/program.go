@@ -52,7 +52,19 @@ func (f *programFlags) program() (*ast.Program, error) {
 	if err != nil {
 		return nil, f.inFile(err)
 	}
-	return f.bind(p)
+	if p, err = f.bind(p); err != nil {
+		return nil, err
+	}
+	return p, bareKernel(p)
+}
+
+// bareKernel refuses a program that is only the name of a kernel, which would be a parameter.
+func bareKernel(p *ast.Program) error {
+	param, ok := p.Param(p.Body().Name())
+	if ok && !param.Declared && param.Value == nil && strings.Contains(grammar.Prelude(), "let "+param.Name+"(u, v") {
+		return fmt.Errorf("%s alone is a parameter; for the kernel, write '%[1]s(x, y)'", param.Name)
+	}
+	return nil
 }
 
 // claim returns both sides of a claim with the values of -p bound.
@@ -91,25 +103,51 @@ func (f *programFlags) bind(p *ast.Program) (*ast.Program, error) {
 		if values[name] != nil {
 			return nil, fmt.Errorf("-p %s: %s is bound twice", binding, name)
 		}
-		var err error
-		if values[name], err = parseNumbers(text); err != nil {
+		value, rows, err := parseValue(text)
+		if err != nil {
 			return nil, fmt.Errorf("-p %s: %w", binding, err)
 		}
+		if param, ok := p.Param(name); ok && rows > 0 && rows != param.Rows {
+			return nil, fmt.Errorf("-p %s: this value needs the declaration param %s %v matrix(%d)", binding, name, param.Sign, rows)
+		}
+		values[name] = value
 	}
 	return p.Bind(values)
 }
 
 // parseNumbers reads finite numbers between commas, with or without brackets around them.
 func parseNumbers(text string) ([]float64, error) {
-	var numbers []float64
-	for field := range strings.SplitSeq(strings.Trim(text, "[] "), ",") {
-		v, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
-		if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
-			return nil, fmt.Errorf("%q is not a finite decimal number", field)
-		}
-		numbers = append(numbers, v)
+	numbers, _, err := parseValue(text)
+	return numbers, err
+}
+
+// parseValue is parseNumbers that also counts the rows of a matrix, as in [[1, 2], [3, 4]].
+// A number may be a constant of the language, such as 1/3 or 2*pi.
+func parseValue(text string) (numbers []float64, rows int, err error) {
+	list := strings.TrimSpace(text)
+	if strings.HasPrefix(list, "[") && strings.HasSuffix(list, "]") {
+		list = list[1 : len(list)-1]
 	}
-	return numbers, nil
+	for field := range strings.SplitSeq(list, ",") {
+		v, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
+		if err == nil && !math.IsNaN(v) && !math.IsInf(v, 0) {
+			numbers = append(numbers, v)
+			continue
+		}
+		p, err := grammar.Parse("param v real = [" + list + "]; sum(v)")
+		if err != nil {
+			return nil, 0, notConstant(list, field)
+		}
+		return p.Params()[0].Default, p.Params()[0].Rows, nil
+	}
+	return numbers, 0, nil
+}
+
+func notConstant(list, field string) error {
+	if strings.ContainsAny(list, "([/") {
+		return fmt.Errorf("%q is not a list of finite constants, such as 1/3,2*pi, nor rows of them that are equally long", list)
+	}
+	return fmt.Errorf("%q is not a finite decimal number", field)
 }
 
 // inProgram names the program's file, if the fault lies in its text.

@@ -23,6 +23,21 @@ const maxLinks = 40
 // at it. Devices and pipes are written directly. A path that is one of inputs
 // is refused. The writer is not buffered.
 func Write(ctx context.Context, path string, fill func(io.Writer) error, inputs ...string) error {
+	var b Batch
+	defer b.Discard()
+	if err := b.Add(ctx, path, fill, inputs...); err != nil {
+		return err
+	}
+	return b.Commit()
+}
+
+// A Batch replaces files that belong together. It writes all before it renames any.
+type Batch struct{ written []replacement }
+
+type replacement struct{ path, target, temporary string }
+
+// Add is [Write], but the file changes only in [Batch.Commit].
+func (b *Batch) Add(ctx context.Context, path string, fill func(io.Writer) error, inputs ...string) error {
 	if err := Check(path, inputs...); err != nil {
 		return err
 	}
@@ -31,7 +46,7 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error, inputs 
 		return cannotWrite(path, err)
 	}
 	if !direct {
-		return replace(ctx, path, target, fill)
+		return b.prepare(ctx, path, target, fill)
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
@@ -44,12 +59,35 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error, inputs 
 	return cannotWrite(path, file.Close())
 }
 
-// WriteBytes is [Write] for contents that are already in memory.
-func WriteBytes(ctx context.Context, path string, data []byte, inputs ...string) error {
-	return Write(ctx, path, func(w io.Writer) error {
+// Commit puts the new files in place. Every Add must have succeeded.
+func (b *Batch) Commit() error {
+	for ; len(b.written) > 0; b.written = b.written[1:] {
+		if err := os.Rename(b.written[0].temporary, b.written[0].target); err != nil {
+			return cannotWrite(b.written[0].path, err)
+		}
+	}
+	return nil
+}
+
+// Discard removes what was written and not committed.
+func (b *Batch) Discard() {
+	for _, r := range b.written {
+		os.Remove(r.temporary)
+	}
+	b.written = nil
+}
+
+// Bytes returns the fill for contents that are already in memory.
+func Bytes(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
-	}, inputs...)
+	}
+}
+
+// WriteBytes is [Write] for contents that are already in memory.
+func WriteBytes(ctx context.Context, path string, data []byte, inputs ...string) error {
+	return Write(ctx, path, Bytes(data), inputs...)
 }
 
 // Check reports what would make [Write] refuse path, so that a command can fail
@@ -117,8 +155,8 @@ func resolve(path string) (target string, direct bool, err error) {
 	return "", false, errors.New("too many levels of symbolic links")
 }
 
-// replace fills a new file beside target and renames it. Errors speak of path.
-func replace(ctx context.Context, path, target string, fill func(io.Writer) error) error {
+// prepare fills a new file beside target. Errors speak of path.
+func (b *Batch) prepare(ctx context.Context, path, target string, fill func(io.Writer) error) error {
 	mode := fs.FileMode(0o666)
 	old, err := os.Stat(target)
 	exists := err == nil
@@ -131,7 +169,7 @@ func replace(ctx context.Context, path, target string, fill func(io.Writer) erro
 	if err != nil {
 		return cannotWrite(path, err)
 	}
-	defer os.Remove(name)
+	b.written = append(b.written, replacement{path, target, name})
 	defer file.Close()
 
 	if err := fill(writer{ctx, path, file}); err != nil {
@@ -146,10 +184,7 @@ func replace(ctx context.Context, path, target string, fill func(io.Writer) erro
 	if err := file.Close(); err != nil {
 		return cannotWrite(path, err)
 	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return cannotWrite(path, os.Rename(name, target))
+	return ctx.Err()
 }
 
 // A writer stops when its context is cancelled.

@@ -28,8 +28,8 @@ func (s *System) Ends(n *ast.Node) (from, to Length) {
 }
 
 func (s *System) position(index *ast.Node, whole Length) Length {
-	if i, ok := term.Whole(index); ok && i < 0 {
-		return whole.Plus(1, s.Fixed(i))
+	if isNegative(index) {
+		return whole.Plus(1, s.linear(index))
 	}
 	return s.linear(index)
 }
@@ -107,17 +107,25 @@ func (s *System) selected(n *ast.Node) Length {
 			what = fmt.Sprintf("the selection [%v:%v]", n.Arg(1), n.Arg(2))
 		}
 	}
-	pastEnd := what + " is past the end: " + lengthOf(n.Arg(0)) + " and needs %d"
-	// Each of these is at least 0. Most are the vector's length less a constant, which reads best.
-	size := to.Plus(-1, from)
-	for _, spare := range []Length{whole.Plus(-1, to), size.Plus(-1, s.Fixed(1)), from} {
-		if need, known := s.Known(whole.Plus(-1, spare)); known && need > 0 {
-			s.demand(whole, need, pastEnd)
+	// Where a longer vector would mend it, say how long.
+	require := func(spare Length, growing bool, otherwise string) {
+		if need, known := s.Known(whole.Plus(-1, spare)); known && growing {
+			s.demand(whole, need, what+" is past the end: "+lengthOf(n.Arg(0))+" and needs %d")
 		} else {
-			s.demand(spare, 0, what+" does not fit its vector: it leaves room of %d and needs %d")
+			s.demand(spare, 0, what+otherwise)
 		}
 	}
+	size, fromEnd := to.Plus(-1, from), isNegative(n.Arg(1))
+	toEnd := n.Op() == ast.OpSlice && (len(n.Args()) == 2 || isNegative(n.Arg(2)))
+	require(from, fromEnd, " starts at element %d, and the first is %d")
+	require(whole.Plus(-1, to), !toEnd && !fromEnd, " is past the end: %d elements follow it, fewer than %d")
+	require(size.Plus(-1, s.Fixed(1)), toEnd && !fromEnd, " is empty: its last element less its first is %d, below %d")
 	return size
+}
+
+func isNegative(index *ast.Node) bool {
+	i, ok := term.Whole(index)
+	return ok && i < 0
 }
 
 // lengthOf starts a message about the length of v, with a %d for it.
@@ -143,12 +151,22 @@ func mismatch(u, v *ast.Node) (message string, scale int) {
 			return fmt.Sprintf("the matrix %v has %%[%d]d entries and needs %%[%d]d, for %d rows as long as the vector that they meet", matrix, 1+i, 2-i, rows), rows
 		}
 	}
-	for i, n := range sources {
-		if n.Op() == ast.OpParam {
-			message += fmt.Sprintf("; the %s is parameter %v", [...]string{"first", "second"}[i], n)
-		}
+	if sources[0].Op() == ast.OpParam || sources[1].Op() == ast.OpParam {
+		message += ": " + describe(sources[0]) + " and " + describe(sources[1])
 	}
 	return message, 1
+}
+
+func describe(v *ast.Node) string {
+	switch {
+	case v.Op() == ast.OpParam:
+		return "parameter " + v.Name()
+	case v.Op() == ast.OpX || v.Op() == ast.OpY:
+		return "the columns of " + v.String()
+	case v.Size() < 8:
+		return v.String()
+	}
+	return "a formula"
 }
 
 // source returns the first vector under the functions by element of v, which has the length of v.

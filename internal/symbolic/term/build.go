@@ -3,6 +3,7 @@ package term
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"strconv"
 
@@ -31,14 +32,27 @@ func Decimal(v float64) *ast.Node {
 	return ast.NewNumber(r)
 }
 
+// meant is Decimal, except for what a simple fraction rounds to, so that binding 1/3 gives one third.
+func meant(v float64) *ast.Node {
+	const fullDigits, largest = len("1.23456789012345e+00"), 1000
+	if len(strconv.FormatFloat(math.Abs(v), 'e', -1, 64)) >= fullDigits && math.Abs(v) < largest {
+		for bottom := 3.0; bottom < largest; bottom++ {
+			if top := math.Round(v * bottom); top/bottom == v {
+				return Ratio(int(top), int(bottom))
+			}
+		}
+	}
+	return Decimal(v)
+}
+
 // Value returns a parameter's value as a number, or as a vector of numbers.
 func Value(value []float64, vector bool) *ast.Node {
 	if !vector {
-		return Decimal(value[0])
+		return meant(value[0])
 	}
 	items := make([]*ast.Node, len(value))
 	for i, v := range value {
-		items[i] = Decimal(v)
+		items[i] = meant(v)
 	}
 	return ast.New(ast.OpVector, items...)
 }
