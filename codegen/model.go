@@ -44,6 +44,9 @@ func GenerateModel(ctx context.Context, data []byte, name, path string, opts ...
 	return g.finish("--model", g.sourcePath())
 }
 
+// maxFactored bounds the first call for a deviation, whose time grows with the cube of the points.
+const maxFactored = 5000
+
 func (g *generator) readModel(data []byte) (*model.Model, error) {
 	m, err := model.Parse(data)
 	switch {
@@ -51,6 +54,13 @@ func (g *generator) readModel(data []byte) (*model.Model, error) {
 		return nil, err
 	case m.Kind == model.Features:
 		return nil, fault.Errorf("a kept feature map cannot be compiled; give gen its kernel, with %v and %v", fault.Dim, fault.Degree)
+	case g.std && m.Process == nil:
+		return nil, m.CheckDeviation()
+	case g.std && m.Points.Rows > maxFactored:
+		return nil, fault.Errorf("%v would factor a matrix of %d points in plain Go, and the limit is %d; fit the process with %v",
+			fault.Deviation, m.Points.Rows, maxFactored, fault.Centers.Is("2000"))
+	case g.probability && m.Probability == nil:
+		return nil, m.CheckProbability()
 	case g.dim > 0:
 		return m.AtWidth(g.dim)
 	}
@@ -67,6 +77,10 @@ type predictor struct {
 	Pairs   []model.Pair
 	Groups  []int // how many points each set of sums runs over
 	Outputs int
+
+	Monomials   []model.Monomial // of the trend
+	Process     *model.Process   // these two are nil unless they are asked for
+	Probability *model.Probability
 
 	File     string // the companion with the numbers
 	Skip     int    // the length of its first line
@@ -107,9 +121,26 @@ func (g *generator) addPredictor(m *model.Model) error {
 	}
 	scaling := cmp.Or(m.Scaling, &model.Scaling{})
 	numbers := slices.Concat(scaling.Mean, scaling.Scale, intercepts, m.Weights.Data, m.Points.Data)
+	if t := m.Trend; t != nil {
+		p.Monomials, _ = model.Monomials(m.Columns.Width, t.Degree)
+		numbers = slices.Concat(numbers, t.Center, t.Scale, t.Coefficients)
+	}
+	if g.probability {
+		p.Probability = m.Probability
+	}
+	if g.std {
+		p.Process, numbers = m.Process, slices.Concat(numbers, m.Process.RowWeights, m.Process.Precision)
+	}
 	if g.data, err = binary.Append([]byte(g.target.marker()), binary.LittleEndian, []float64(numbers)); err != nil {
 		return err
 	}
 	p.Checksum = crc32.ChecksumIEEE(g.data)
-	return cmp.Or(render(&g.draft.Main, "model.go.tmpl", p), render(&g.draft.Support, "model_support.go.tmpl", p))
+	err = cmp.Or(render(&g.draft.Main, "model.go.tmpl", p), render(&g.draft.Support, "model_support.go.tmpl", p))
+	if g.std {
+		err = cmp.Or(err, render(&g.draft.Support, "model_process.go.tmpl", p))
+	}
+	if g.probability {
+		err = cmp.Or(err, render(&g.draft.Support, "model_probability.go.tmpl", p))
+	}
+	return err
 }

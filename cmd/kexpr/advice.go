@@ -12,8 +12,11 @@ import (
 var flags = map[string]string{
 	"Param":       "-p",
 	"Fourier":     "features --method fourier",
+	"Sketch":      "features --method sketch",
 	"Nystrom":     "--method nystrom",
 	"DropMissing": "--drop-missing",
+	"ClassWeight": "--class-weight",
+	"Deviation":   "--std",
 	"NoHeader":    "--no-header",
 }
 

@@ -1,225 +1,165 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
+	"path/filepath"
 
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/kexpr/kexpr/expand"
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/atomicfile"
+	"github.com/kexpr/kexpr/internal/files/datafile"
+	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
-	"github.com/kexpr/kexpr/internal/solve/smo"
+	"github.com/kexpr/kexpr/learn"
 )
-
-type fitCommand struct {
-	SVM      fitSVM      `cmd:"" name:"svm" help:"Fit a support vector classifier."`
-	Ridge    fitRidge    `cmd:"" help:"Fit kernel ridge regression."`
-	PCA      fitPCA      `cmd:"" name:"pca" help:"Fit kernel principal components."`
-	Features fitFeatures `cmd:"" help:"Keep a feature map, to apply it to new data."`
-}
-
-func (*fitCommand) Help() string {
-	return "Example:\n\n  kexpr fit svm 'rbf(x, y)' train.csv --label kind --standardize --folds 5 -o model.json"
-}
 
 // fitFlags are what every kind of model takes.
 type fitFlags struct {
 	programFlags
 	Data        string `arg:"" help:"The training points, a row each."`
 	Output      string `short:"o" placeholder:"MODEL.json" help:"Write the model to this file, not to standard output."`
+	Report      string `placeholder:"FILE" help:"Also write what the notes say to this file, as JSON."`
 	Standardize bool   `help:"Bring each column to mean 0 and deviation 1 first. The model does the same to new data."`
+	Threads     int    `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
 	dataFlags
 }
 
-// A fitting is the kernel and the data of one run of fit.
+// A fitting is one run of fit, as the flags of its kind describe it.
 type fitting struct {
-	*session
-	*estimator.Trainer
-	data estimator.Data
+	kind     learn.Kind
+	options  []learn.Option
+	labelled bool
+	weight   string // the column of weights
+	searches bool   // some parameters get their values from the fit
+	hasTrend bool   // so the kernel need not be valid
 }
 
-// run does what all kinds of model share, around the part that differs.
-func (f *fitFlags) run(s *session, labelled bool, fit func(fitting) (*model.Model, error)) error {
-	toFile := f.Output != "" && f.Output != "-"
-	if toFile {
+func (f *fitFlags) toFile() bool { return f.Output != "" && f.Output != "-" }
+
+// run does what all kinds of model share.
+func (f *fitFlags) run(s *session, job fitting) error {
+	if err := f.checkOutputs(); err != nil {
+		return err
+	}
+	p, d, err := f.start(s, job)
+	if err != nil {
+		return err
+	}
+	progress, stop := s.showStages()
+	options := append(job.options, learn.Threads(f.Threads), learn.Progress(progress))
+	if f.Standardize {
+		options = append(options, learn.Standardize())
+	}
+	data := learn.Data{X: dataOf(d).Source(), Labels: d.Labels, Weights: d.Weights}
+	m, report, err := learn.Fit(s.ctx, job.kind, p, data, options...)
+	if stop(); err != nil {
+		return f.inProgram(err)
+	}
+	for _, note := range report.Notes {
+		s.notef("%s", note)
+	}
+	for _, warning := range report.Warnings {
+		s.notef("warning: %v", warning)
+	}
+	if job.searches && !job.hasTrend {
+		if err := s.warnIfRefuted(m.Kernel(), d.Width); err != nil {
+			return err
+		}
+	}
+	var text bytes.Buffer
+	if err := m.Save(&text); err != nil {
+		return err
+	}
+	if err := f.writeReport(s, report, d); err != nil {
+		return err
+	}
+	if f.toFile() {
+		return atomicfile.WriteBytes(s.ctx, f.Output, text.Bytes())
+	}
+	_, err = text.WriteTo(s.stdout)
+	return err
+}
+
+func (f *fitFlags) checkOutputs() error {
+	if f.toFile() {
 		if err := atomicfile.Check(f.Output, f.file(), f.Data); err != nil {
 			return err
 		}
 	}
-	run, err := f.start(s, labelled)
-	if err != nil {
-		return err
+	output, _ := filepath.Abs(f.Output)
+	switch report, _ := filepath.Abs(f.Report); {
+	case f.Report == "" || f.Report == "-" && f.toFile():
+		return nil
+	case f.Report == "-" || report == output:
+		return errors.New("--report and the model would go to the same place; give each a file of its own")
 	}
-	m, err := fit(run)
-	if err != nil {
-		return f.inProgram(err)
-	}
-	text, err := m.Encode()
-	if err != nil {
-		return err
-	}
-	if toFile {
-		return atomicfile.WriteBytes(s.ctx, f.Output, text)
-	}
-	_, err = s.stdout.Write(text)
-	return err
+	return atomicfile.Check(f.Report, f.file(), f.Data)
 }
 
-func (f *fitFlags) start(s *session, labelled bool) (run fitting, err error) {
-	run.session = s
+// start reads the kernel and the data, and says what it takes them to be.
+func (f *fitFlags) start(s *session, job fitting) (*ast.Program, *dataset.Data, error) {
 	p, err := f.program()
+	if err == nil && !job.searches {
+		_, err = eval.Compile(p) // before a long read
+		err = f.inProgram(err)
+	}
 	if err != nil {
-		return run, err
+		return nil, nil, err
 	}
-	if run.Trainer, err = estimator.NewTrainer(p, f.Standardize); err != nil {
-		return run, f.inProgram(err)
-	}
-	d, err := f.read(s, f.Data)
+	options := f.options(s)
+	options.Weight = job.weight
+	d, err := s.withNotes(datafile.Read(s.ctx, f.Data, options))
 	if err != nil {
-		return run, err
+		return nil, nil, err
 	}
-	if labelled && d.Labels == nil {
-		return run, fmt.Errorf("%s has no labels; give their column with --label, by name or by position from 0", d.Name)
+	if job.labelled && d.Labels == nil {
+		return nil, nil, fmt.Errorf("%s has no labels; give their column with --label, by name or by position from 0", d.Name)
 	}
-	run.data = estimator.DataOf(d)
-	s.notef("%s", estimator.DescribeColumns(run.data, f.Standardize))
-	s.notef("kernel: %s", estimator.DescribeKernel(s.ctx, run.Program, d.Width))
-	return run, s.warnIfRefuted(run.Program, d.Width)
+	s.notef("%s", estimator.DescribeColumns(dataOf(d), f.Standardize))
+	if job.searches {
+		return p, d, nil
+	}
+	bound, err := model.BindDefaults(p)
+	if err != nil {
+		return nil, nil, err
+	}
+	if s.notef("kernel: %s", estimator.DescribeKernel(s.ctx, bound, d.Width)); job.hasTrend {
+		return p, d, nil
+	}
+	return p, d, s.warnIfRefuted(bound, d.Width)
 }
 
-func (f fitting) report(lines []string) {
-	for _, line := range lines {
-		f.notef("%s", line)
-	}
-}
-
-// foldsFlag is for the models that predict labels.
-type foldsFlag struct {
-	Folds *int `placeholder:"N" help:"Also report the score of N-fold cross-validation."`
-}
-
-func (c foldsFlag) Validate() error {
-	if c.Folds != nil && *c.Folds < 2 {
-		return errors.New("--folds must be at least 2")
-	}
-	return nil
-}
-
-func (c foldsFlag) crossValidate(f fitting, kind model.Kind, fit func(estimator.Data) (*model.Model, error)) error {
-	if c.Folds == nil {
+func (f *fitFlags) writeReport(s *session, report *learn.Report, d *dataset.Data) error {
+	if f.Report == "" {
 		return nil
 	}
-	score, err := estimator.CrossValidate(f.ctx, f.data, *c.Folds, kind == model.Classifier, fit)
-	if err == nil {
-		f.notef("%d-fold cross-validation: %v", *c.Folds, score)
+	worded := struct {
+		*learn.Report
+		Columns  []string `json:"columns"`
+		Notes    []string `json:"notes"`
+		Warnings []string `json:"warnings"`
+	}{report, nil, append([]string{}, report.Notes...), []string{}}
+	for j := range d.Width {
+		worded.Columns = append(worded.Columns, d.Layout.Name(j))
 	}
-	return err
-}
-
-type fitSVM struct {
-	fitFlags
-	C     float64 `name:"c" default:"1" help:"The cost of a point inside the margin. Larger values follow the data more closely."`
-	Gap   float64 `default:"0.001" help:"Stop when the optimality gap is below this, as LIBSVM's -e does."`
-	Cache int     `default:"512" placeholder:"MB" help:"The most memory for rows of the Gram matrix (512)."`
-	foldsFlag
-}
-
-func (*fitSVM) Help() string {
-	return "Example:\n\n  kexpr fit svm 'rbf(x, y)' train.csv --label kind --c 10 --folds 5 -o model.json"
-}
-
-func (c *fitSVM) Run(s *session) error {
-	switch {
-	case !(c.C > 0) || math.IsInf(c.C, 0):
-		return fmt.Errorf("--c must be positive and finite, not %v", c.C)
-	case !(c.Gap > 0 && c.Gap <= 1):
-		return fmt.Errorf("--gap must be above 0 and at most 1, not %v", c.Gap)
-	case c.Cache < 1:
-		return fmt.Errorf("--cache must be at least 1, not %d", c.Cache)
+	for _, warning := range report.Warnings {
+		worded.Warnings = append(worded.Warnings, fault.Word(warning, flagFor))
 	}
-	settings := smo.Settings{C: c.C, Gap: c.Gap, CacheBytes: min(c.Cache, math.MaxInt>>20) << 20}
-	return c.run(s, true, func(f fitting) (*model.Model, error) {
-		m, binaries, err := f.SVM(s.ctx, f.data, settings)
-		if err != nil {
-			return nil, err
-		}
-		f.report(estimator.DescribeSVM(m, f.Program, binaries))
-		return m, c.crossValidate(f, m.Kind, func(d estimator.Data) (*model.Model, error) {
-			m, _, err := f.SVM(s.ctx, d, settings)
-			return m, err
-		})
-	})
-}
-
-type fitRidge struct {
-	fitFlags
-	Lambda    float64 `default:"1" help:"The penalty: the weights solve (K + lambda*I)*alpha = y."`
-	Intercept bool    `help:"Add a constant b, which is not penalised."`
-	foldsFlag
-}
-
-func (*fitRidge) Help() string {
-	return "Example:\n\n  kexpr fit ridge 'matern52(x, y)' train.csv --label price --lambda 0.1 -o model.json"
-}
-
-func (c *fitRidge) Run(s *session) error {
-	if !(c.Lambda >= 0) || math.IsInf(c.Lambda, 0) {
-		return fmt.Errorf("--lambda must be finite and not negative, not %v", c.Lambda)
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", " ")
+	if err := encoder.Encode(worded); err != nil {
+		return err
 	}
-	return c.run(s, true, func(f fitting) (*model.Model, error) {
-		m, condition, err := f.Ridge(s.ctx, f.data, c.Lambda, c.Intercept)
-		if err != nil {
-			return nil, err
-		}
-		if b := m.Intercepts[0]; b != 0 {
-			s.notef("intercept b = %.6g", b)
-		}
-		if warning := estimator.ConditionWarning(condition); warning != nil {
-			s.notef("warning: %v", warning)
-		}
-		return m, c.crossValidate(f, m.Kind, func(d estimator.Data) (*model.Model, error) {
-			m, _, err := f.Ridge(s.ctx, d, c.Lambda, c.Intercept)
-			return m, err
-		})
-	})
-}
-
-type fitPCA struct {
-	fitFlags
-	Components int `default:"2" help:"How many components to keep."`
-}
-
-func (*fitPCA) Help() string {
-	return "Example:\n\n  kexpr fit pca 'rbf(x, y)' points.csv --standardize --components 3 -o model.json"
-}
-
-func (c *fitPCA) Run(s *session) error {
-	if c.Components < 1 {
-		return errors.New("--components must be at least 1")
+	if f.Report == "-" {
+		_, err := text.WriteTo(s.stdout)
+		return err
 	}
-	return c.run(s, false, func(f fitting) (*model.Model, error) {
-		m, variances, err := f.PCA(s.ctx, f.data, c.Components)
-		if err == nil {
-			f.report(estimator.DescribePCA(variances))
-		}
-		return m, err
-	})
-}
-
-type fitFeatures struct {
-	fitFlags
-	mapFlags
-}
-
-func (*fitFeatures) Help() string {
-	return "Example:\n\n  kexpr fit features 'rbf(x, y)' points.csv --method nystrom --count 100 -o map.json"
-}
-
-func (c *fitFeatures) Run(s *session) error {
-	return c.run(s, false, func(f fitting) (*model.Model, error) {
-		return f.Features(f.data, func(x *mat.Dense) (*expand.Map, error) { return c.build(s, f.Program, x, 0) })
-	})
+	return atomicfile.WriteBytes(s.ctx, f.Report, text.Bytes())
 }

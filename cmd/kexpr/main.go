@@ -36,11 +36,11 @@ type commands struct {
 
 	Gen genCommand `cmd:"" help:"Write a kernel or a model as Go code."`
 
-	Fit fitCommand `cmd:"" help:"Fit a kernel machine: svm, ridge, pca or features."`
+	Fit fitCommand `cmd:"" help:"Fit a model: svm, svr, oneclass, ridge, gp, pca or features."`
 
 	Predict predictCommand `cmd:"" help:"Apply a model to new points."`
 
-	Plot plotCommand `cmd:"" help:"Draw a kernel's profile, a Gram matrix or a decision boundary."`
+	Plot plotCommand `cmd:"" help:"Draw a kernel's profile, a Gram matrix, a decision boundary or a regression."`
 
 	Kernels kernelsCommand `cmd:"" help:"List the named kernels with their formulas."`
 

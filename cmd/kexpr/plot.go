@@ -5,20 +5,22 @@ import (
 	"io"
 
 	"github.com/kexpr/kexpr/internal/files/atomicfile"
+	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/plot"
-	"github.com/kexpr/kexpr/internal/solve/estimator"
 )
 
 type plotCommand struct {
 	Profile  plotProfile  `cmd:"" help:"Draw a kernel along a line, beside its truncated series."`
 	Gram     plotGram     `cmd:"" help:"Draw a Gram matrix as a heat map."`
 	Boundary plotBoundary `cmd:"" help:"Draw a two-column classifier's boundary, margins and support vectors."`
+	Fit      plotFit      `cmd:"" help:"Draw a regression: its curve and band, its surface, or predicted against true."`
 }
 
 func (*plotCommand) Help() string {
 	return "Examples:\n\n  kexpr plot profile 'gaussian(x, y)' --degree 2,4,8 -o profile.png\n" +
-		"  kexpr plot gram 'rbf(x, y)' points.csv -o gram.png\n  kexpr plot boundary model.json points.csv -o boundary.svg"
+		"  kexpr plot gram 'rbf(x, y)' points.csv -o gram.png\n  kexpr plot boundary model.json points.csv -o boundary.svg\n" +
+		"  kexpr plot fit model.json series.csv -o fit.png"
 }
 
 // pictureFlags are how every plot is written.
@@ -109,7 +111,7 @@ func (c *plotGram) Run(s *session) error {
 		if err != nil {
 			return nil, err
 		}
-		figure, err := plot.Gram(s.ctx, p, estimator.DataOf(x), estimator.DataOf(y))
+		figure, err := plot.Gram(s.ctx, p, dataOf(x), dataOf(y))
 		return figure, c.inProgram(err)
 	})
 }
@@ -127,22 +129,70 @@ func (*plotBoundary) Help() string {
 
 func (c *plotBoundary) Run(s *session) error {
 	return c.write(s, []string{c.Model, c.Data}, func() (*plot.Figure, error) {
-		m, err := readModel(c.Model)
+		p, err := openModel(c.Model, 0)
 		if err != nil {
 			return nil, err
 		}
+		m := p.File()
 		if m.Kind != model.Classifier || m.Columns.Width != 2 {
 			return nil, fmt.Errorf("a boundary needs a classifier of 2 columns, but %s is of the kind %s and takes %d", c.Model, m.Kind, m.Columns.Width)
 		}
 		if c.Data == "" {
-			return plot.Boundary(s.ctx, m, nil)
+			return plot.Boundary(s.ctx, p, nil)
 		}
-		m.Columns.MayWiden = false
-		d, err := c.readLike(s, c.Data, m.Columns)
+		d, err := c.readToDraw(s, c.Data, m)
 		if err != nil {
 			return nil, err
 		}
-		points := estimator.DataOf(d)
-		return plot.Boundary(s.ctx, m, &points)
+		points := dataOf(d)
+		return plot.Boundary(s.ctx, p, &points)
+	})
+}
+
+// readToDraw reads points of exactly the model's width.
+func (f *dataFlags) readToDraw(s *session, path string, m *model.Model) (*dataset.Data, error) {
+	layout := m.Columns
+	layout.MayWiden = layout.MayWiden && layout.Width > 2
+	return f.readLike(s, path, layout)
+}
+
+type plotFit struct {
+	Model string   `arg:"" help:"A regression, from kexpr fit gp, ridge or svr, or from LIBSVM's svm-train."`
+	Data  string   `arg:"" help:"The points to draw, with their labels."`
+	From  *float64 `placeholder:"NUMBER" help:"Where a curve starts. By default, a little before the data."`
+	To    *float64 `placeholder:"NUMBER" help:"Where it ends. Beyond the data, it shows a forecast."`
+	pictureFlags
+	dataFlags
+}
+
+func (*plotFit) Help() string {
+	return "A model of one column gives a curve, with a band for a Gaussian process. Two give a surface, " +
+		"and more give predicted against true. Example:\n\n  kexpr plot fit model.json series.csv --to 2030 -o forecast.png"
+}
+
+func (c *plotFit) Run(s *session) error {
+	return c.write(s, []string{c.Model, c.Data}, func() (*plot.Figure, error) {
+		p, err := openModel(c.Model, 0)
+		if err != nil {
+			return nil, err
+		}
+		switch m := p.File(); {
+		case m.Kind != model.Regression || p.Outputs() != 1:
+			return nil, fmt.Errorf("plot fit needs a regression with one output, but %s is of the kind %s; plot boundary draws a classifier", c.Model, m.Kind)
+		case m.Columns.Width > 1 && (c.From != nil || c.To != nil):
+			return nil, fmt.Errorf("--from and --to are for a model of 1 column, but %s takes %d", c.Model, m.Columns.Width)
+		}
+		d, err := c.readToDraw(s, c.Data, p.File())
+		if err == nil {
+			p, err = p.AtWidth(d.Width)
+		}
+		if err != nil {
+			return nil, err
+		}
+		points, err := dataOf(d).WithValues()
+		if err != nil {
+			return nil, err
+		}
+		return plot.Fit(s.ctx, p, points, plot.Span{From: c.From, To: c.To})
 	})
 }

@@ -10,16 +10,22 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/datafile"
+	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/files/scan"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
+	"github.com/kexpr/kexpr/learn"
 )
 
 type predictCommand struct {
-	Model    string `arg:"" help:"A model from kexpr fit, or from LIBSVM's svm-train."`
-	Data     string `arg:"" help:"The new points, a row each."`
-	Decision bool   `help:"Print a classifier's decision value, positive for the label that sorts last. More classes than two give a column for each pair."`
+	Model       string `arg:"" help:"A model from kexpr fit, or from LIBSVM's svm-train."`
+	Data        string `arg:"" help:"The new points, a row each."`
+	Decision    bool   `xor:"what" help:"Print a classifier's decision value, positive for the label that sorts last. More classes than two give a column for each pair."`
+	Probability bool   `xor:"what" help:"Print a classifier's probability of each label, in sorted order."`
+	Std         bool   `xor:"what" help:"Print a Gaussian process's mean, and the standard deviation of a new observation."`
+	Threads     int    `placeholder:"N" help:"Use at most N threads. By default, one for each core."`
 	outputFlags
 	dataFlags
 }
@@ -32,43 +38,85 @@ func (c *predictCommand) Run(s *session) error {
 	if err := c.checkOutput(c.Model, c.Data); err != nil {
 		return err
 	}
-	m, err := readModel(c.Model)
+	p, err := openModel(c.Model, c.Threads)
 	if err != nil {
 		return err
 	}
-	if c.Decision && m.Kind != model.Classifier {
-		return fmt.Errorf("--decision needs a classifier, and %s is of the kind %s", c.Model, m.Kind)
+	m := p.File()
+	if err := c.checkModel(m); err != nil {
+		return fmt.Errorf("%s: %w", c.Model, err)
 	}
 	d, err := c.readLike(s, c.Data, m.Columns)
 	if err != nil {
 		return err
 	}
-	p, err := estimator.NewPredictor(m, d.Width)
-	if err != nil {
+	if p, err = p.AtWidth(d.Width); err != nil {
 		return fmt.Errorf("%s: %w", c.Model, err)
 	}
-	spec := datafile.Spec{Rows: d.X.RawMatrix().Rows + len(d.Dropped), Cols: p.Outputs, Labels: c.rowLabels(s, d, nil)}
-	labels := m.Kind == model.Classifier && !c.Decision
-	if labels {
-		spec.Cols = 1
+	out := predictions{predictor: p, width: p.Outputs(), dropped: d.Dropped}
+	spec := datafile.Spec{Rows: d.X.RawMatrix().Rows + len(d.Dropped), Cols: p.Outputs(), Labels: c.rowLabels(s, d, nil)}
+	switch {
+	case c.Std:
+		spec.Cols, out.width = 2, 2
+	case c.Probability:
+		spec.Cols, out.width = len(m.Classes), len(m.Classes)
+		s.notef("the columns are the probabilities of %s", fault.List((*learn.Model)(p).Classes(), fault.Quote))
+	case m.Kind == model.Classifier && !c.Decision:
+		spec.Cols, out.labels = 1, true
 	}
 	if spec.Labels != nil && len(d.Dropped) > 0 {
 		return errors.New("LIBSVM's format cannot hold the rows with missing values; write CSV or .npy")
 	}
 	var score estimator.Score
+	data := dataOf(d)
 	err = c.writeMatrix(s, spec, func(w *datafile.Writer) error {
-		out := predictions{Writer: w, predictor: p, labels: labels, dropped: d.Dropped}
-		return p.Each(s.ctx, estimator.DataOf(d), func(top int, values *mat.Dense) error {
-			if d.Labels != nil {
-				score.Add(p, values, d.Labels[top:])
+		out.Writer = w
+		height := min(1<<13, 1+1<<21/p.Outputs())
+		return s.inBands("predict", 0, data.Len(), height, c.toStdout() && isTerminal(s.stdout), func(lo, hi int) error {
+			values, shown, err := c.predict(s, p, data.Band(lo, hi).Source())
+			if err != nil {
+				return err
 			}
-			return out.write(values)
+			score.Add(p, values, data, lo)
+			return out.write(shown)
 		})
 	})
 	if err == nil && score.Rows > 0 {
 		s.notef("%v", &score)
 	}
 	return err
+}
+
+func (c *predictCommand) checkModel(m *model.Model) error {
+	switch {
+	case c.Decision && m.Kind != model.Classifier:
+		return fmt.Errorf("--decision needs a classifier, and the model is of the kind %s", m.Kind)
+	case c.Probability:
+		return m.CheckProbability()
+	case c.Std:
+		return m.CheckDeviation()
+	}
+	return nil
+}
+
+// predict returns the model's values, which are scored, and those that the flags ask for.
+func (c *predictCommand) predict(s *session, p *estimator.Predictor, x estimator.Source) (values, shown *mat.Dense, err error) {
+	m, values := (*learn.Model)(p), new(mat.Dense)
+	if err := m.Predict(s.ctx, values, x); err != nil {
+		return nil, nil, err
+	}
+	switch rows, _ := x.Dims(); {
+	case c.Probability:
+		shown = mat.NewDense(rows, len(p.File().Classes), nil)
+		p.Probabilities(shown, values)
+	case c.Std:
+		shown = mat.NewDense(rows, 2, nil)
+		shown.Copy(values)
+		err = m.Deviations(s.ctx, shown.ColView(1).(*mat.VecDense), x)
+	default:
+		shown = values
+	}
+	return values, shown, err
 }
 
 // modelText returns a model file's text, in whichever encoding it was saved.
@@ -80,29 +128,30 @@ func modelText(path string) ([]byte, error) {
 	return []byte(scan.DecodeText(text)), err
 }
 
-func readModel(path string) (*model.Model, error) {
+func openModel(path string, threads int) (*estimator.Predictor, error) {
 	text, err := modelText(path)
 	if err != nil {
 		return nil, err
 	}
-	m, err := model.Parse(text)
+	m, err := learn.Load(bytes.NewReader(text), learn.Threads(threads))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return m, nil
+	return (*estimator.Predictor)(m), nil
 }
 
 // predictions writes a line for every row of the data file, dropped or not.
 type predictions struct {
 	*datafile.Writer
 	predictor *estimator.Predictor
+	width     int   // of the values that it is given
 	labels    bool  // write the class and not the values
 	dropped   []int // the dropped rows that are still to come
 	line      int
 }
 
 func (w *predictions) write(values *mat.Dense) error {
-	for rest, width := values.RawMatrix().Data, w.predictor.Outputs; ; {
+	for rest, width := values.RawMatrix().Data, w.width; ; {
 		for ; len(w.dropped) > 0 && w.dropped[0] == w.line; w.dropped, w.line = w.dropped[1:], w.line+1 {
 			if err := w.WriteMissing(); err != nil {
 				return err
@@ -126,10 +175,14 @@ func (w *predictions) writeRun(values []float64) error {
 	if !w.labels {
 		return datafile.Write(w.Writer, values)
 	}
-	for decisions := range slices.Chunk(values, w.predictor.Outputs) {
-		if err := w.WriteText(w.predictor.Model.Classes[w.predictor.Vote(decisions)]); err != nil {
+	for decisions := range slices.Chunk(values, w.width) {
+		if err := w.WriteText(w.predictor.File().Classes[w.predictor.Vote(decisions)]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func dataOf(d *dataset.Data) estimator.Data {
+	return estimator.Data{X: d.X, Labels: d.Labels, Columns: d.Layout, Where: d.Where}
 }

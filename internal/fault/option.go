@@ -15,6 +15,7 @@ var (
 
 	Columns     = Option{Name: "Columns"}
 	Label       = Option{Name: "Label"}
+	Weight      = Option{Name: "Weight"}
 	Header      = Option{Name: "Header"}
 	NoHeader    = Option{Name: "NoHeader"}
 	Delimiter   = Option{Name: "Delimiter"}
@@ -28,6 +29,19 @@ var (
 	Gap         = Option{Name: "Gap"}
 	Lambda      = Option{Name: "Lambda"}
 	Components  = Option{Name: "Components"}
+	Cache       = Option{Name: "Cache"}
+	Epsilon     = Option{Name: "Epsilon"}
+	Nu          = Option{Name: "Nu"}
+	ClassWeight = Option{Name: "ClassWeight"}
+	Probability = Option{Name: "Probability"}
+	Intercept   = Option{Name: "Intercept"}
+	Trend       = Option{Name: "Trend"}
+	Centers     = Option{Name: "Centers"}
+	Noise       = Option{Name: "Noise"}
+	Restarts    = Option{Name: "Restarts"}
+	Deviation   = Option{Name: "Deviation"}
+	Tune        = Option{Name: "Tune"}
+	Threads     = Option{Name: "Threads"}
 
 	Y    = Option{Name: "Y"}
 	From = Option{Name: "From"}

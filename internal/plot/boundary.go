@@ -27,7 +27,8 @@ var shapes = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.PyramidGlyph{}, draw.Bo
 
 // Boundary draws a classifier of two columns: each class's region, boundary and
 // margin, the points of d, which may be nil, and rings round the support vectors.
-func Boundary(ctx context.Context, m *model.Model, d *estimator.Data) (*Figure, error) {
+func Boundary(ctx context.Context, predictor *estimator.Predictor, d *estimator.Data) (*Figure, error) {
+	m := predictor.File()
 	if len(m.Classes) > maxClasses {
 		return nil, fmt.Errorf("a picture can show up to %d classes, and the model has %d", maxClasses, len(m.Classes))
 	}
@@ -36,7 +37,7 @@ func Boundary(ctx context.Context, m *model.Model, d *estimator.Data) (*Figure, 
 		groups = byClass(m, d)
 	}
 	all := append(slices.Concat(groups...), support...)
-	s, err := survey(ctx, m, all)
+	s, err := survey(ctx, predictor, all)
 	if err != nil {
 		return nil, err
 	}
@@ -102,19 +103,15 @@ type landscape struct {
 }
 
 // survey covers the points with room to spare.
-func survey(ctx context.Context, m *model.Model, points plotter.XYs) (*landscape, error) {
-	p, err := estimator.NewPredictor(m, 2)
-	if err != nil {
-		return nil, err
-	}
+func survey(ctx context.Context, p *estimator.Predictor, points plotter.XYs) (*landscape, error) {
+	m := p.File()
 	left, right, bottom, top := plotter.XYRange(points)
 	s := &landscape{grid: grid{axis(p, 0, left, right), axis(p, 1, bottom, top)}}
 	for range m.Classes {
 		s.leads = append(s.leads, slices.Repeat([]float64{math.Inf(1)}, gridSize*gridSize))
 	}
-	places := estimator.Data{X: s.places(), Where: func(i int) string { return fmt.Sprintf("the place (%.4g, %.4g)", s.at(i).X, s.at(i).Y) }}
 	pairs, order := m.Pairs(), m.ClassOrder()
-	return s, p.Each(ctx, places, func(_ int, values *mat.Dense) error {
+	return s, p.Each(ctx, s.data(), func(_ int, values *mat.Dense) error {
 		for decisions := range slices.Chunk(values.RawMatrix().Data, len(pairs)) {
 			for j, pair := range pairs {
 				a, b := &s.leads[pair.A][len(s.ranks)], &s.leads[pair.B][len(s.ranks)]
@@ -129,10 +126,10 @@ func survey(ctx context.Context, m *model.Model, points plotter.XYs) (*landscape
 // axis returns the grid's positions for a column, within the kernel's domain.
 func axis(p *estimator.Predictor, column int, least, most float64) []float64 {
 	lo, hi := padded(least, most, 0.08)
-	if p.Program.Nonnegative() {
+	if p.Program().Nonnegative() {
 		zero := 0.0
-		if p.Model.Scaling != nil {
-			zero = p.Model.Scaling.Mean[column]
+		if p.File().Scaling != nil {
+			zero = p.File().Scaling.Mean[column]
 		}
 		lo = max(lo, zero)
 	}

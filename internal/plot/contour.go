@@ -1,11 +1,14 @@
 package plot
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot/plotter"
+
+	"github.com/kexpr/kexpr/internal/solve/estimator"
 )
 
 // A grid has place j*len(x)+i at (x[i], y[j]).
@@ -15,12 +18,12 @@ func (g grid) at(place int) plotter.XY {
 	return plotter.XY{X: g.x[place%len(g.x)], Y: g.y[place/len(g.x)]}
 }
 
-func (g grid) places() *mat.Dense {
+func (g grid) data() estimator.Data {
 	places := mat.NewDense(len(g.x)*len(g.y), 2, nil)
 	for i := range len(g.x) * len(g.y) {
 		places.SetRow(i, []float64{g.at(i).X, g.at(i).Y})
 	}
-	return places
+	return estimator.Data{X: places, Where: func(i int) string { return fmt.Sprintf("the place (%.4g, %.4g)", g.at(i).X, g.at(i).Y) }}
 }
 
 // A crossing joins two neighbouring places, one on each side of a level.

@@ -29,6 +29,20 @@ var viridis = []color.Color{
 	color.RGBA{0x5e, 0xc9, 0x62, 0xff}, color.RGBA{0xfd, 0xe7, 0x25, 0xff},
 }
 
+func viridisShades() (color.Palette, error) {
+	scale, err := moreland.NewLuminance(viridis)
+	if err != nil {
+		return nil, err
+	}
+	scale.SetMax(1)
+	return scale.Palette(256).Colors(), nil
+}
+
+// shade returns the place of a value among the shades from lo to hi.
+func shade(value, lo, hi float64) uint8 {
+	return uint8(math.Round(255 * min(max((value-lo)/(hi-lo), 0), 1)))
+}
+
 // Gram draws the Gram matrix of x and y as a heat map, with row 0 at the top.
 func Gram(ctx context.Context, program *ast.Program, x, y estimator.Data) (*Figure, error) {
 	rows, rowLabel := sample(x, "row of X")
@@ -40,12 +54,10 @@ func Gram(ctx context.Context, program *ast.Program, x, y estimator.Data) (*Figu
 	if err != nil {
 		return nil, err
 	}
-	scale, err := moreland.NewLuminance(viridis)
+	shades, err := viridisShades()
 	if err != nil {
 		return nil, err
 	}
-	scale.SetMax(1)
-	shades := scale.Palette(256).Colors()
 	lo, hi := padded(mat.Min(k), mat.Max(k), 0)
 
 	// Cells are drawn several pixels wide, since viewers blur what they enlarge.
@@ -54,8 +66,7 @@ func Gram(ctx context.Context, program *ast.Program, x, y estimator.Data) (*Figu
 	cells := image.NewPaletted(image.Rect(0, 0, c*wide, r*tall), shades)
 	for y := range r * tall {
 		for x := range c * wide {
-			level := (k.At(y/tall, x/wide) - lo) / (hi - lo)
-			cells.SetColorIndex(x, y, uint8(math.Round(255*min(max(level, 0), 1))))
+			cells.SetColorIndex(x, y, shade(k.At(y/tall, x/wide), lo, hi))
 		}
 	}
 	p := newPlot(colLabel, rowLabel)
@@ -63,7 +74,7 @@ func Gram(ctx context.Context, program *ast.Program, x, y estimator.Data) (*Figu
 	p.Add(plotter.NewImage(cells, -0.5, 0.5-float64(x.Len()), float64(y.Len())-0.5, 0.5))
 	p.X.Tick.Marker, p.Y.Tick.Marker = indexTicks(1), indexTicks(-1)
 	figure := newFigure(program.Source(), p, height)
-	figure.key, figure.keyWidth = colourBar(shades, lo, hi)
+	figure.key, figure.keyWidth = colourBar("k(x, y)", shades, lo, hi)
 	return figure, nil
 }
 
@@ -97,12 +108,12 @@ func indexTicks(sign float64) plot.TickerFunc {
 	}
 }
 
-func colourBar(shades color.Palette, lo, hi float64) (key func(draw.Canvas), width vg.Length) {
+func colourBar(label string, shades color.Palette, lo, hi float64) (key func(draw.Canvas), width vg.Length) {
 	bar := image.NewPaletted(image.Rect(0, 0, 32, len(shades)), shades)
 	for i := range bar.Pix {
 		bar.Pix[i] = uint8(len(shades) - 1 - i/bar.Stride)
 	}
-	p := newPlot("", "k(x, y)")
+	p := newPlot("", label)
 	p.HideX()
 	p.Add(plotter.NewImage(bar, 0, lo, 1, hi))
 	page := draw.Canvas{Rectangle: vg.Rectangle{Max: vg.Point{X: height, Y: height}}}

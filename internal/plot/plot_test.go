@@ -14,7 +14,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kexpr/kexpr/grammar"
-	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/solve/estimator"
 )
 
@@ -49,7 +48,7 @@ const halves = `{"version": 1, "kind": "classifier", "kernel": "dot(x, y) # a co
 "classes": ["</text>", "z"], "counts": [1, 1], "intercepts": [0], "weights": [[0.5], [-0.5]], "points": [[-1, 0], [1, 0]]}`
 
 func TestBoundary(t *testing.T) {
-	f := must(Boundary(t.Context(), must(model.Parse([]byte(halves))), nil))
+	f := must(Boundary(t.Context(), must(estimator.Open([]byte(halves), 0)), nil))
 	for _, want := range []string{"dot(x, y)", "<script> $a$", "b & c", "</text>", "support vector", "100"} {
 		if !slices.Contains(texts(f), want) {
 			t.Errorf("the picture does not say %q", want)

@@ -26,7 +26,7 @@ const (
 	module = "github.com/kexpr/kexpr"
 )
 
-var public = []string{"ast", "grammar", "simplify", "expand", "eval", "codegen"}
+var public = []string{"ast", "grammar", "simplify", "expand", "eval", "codegen", "learn"}
 
 // exported returns the exported declarations of a package, without comments or bodies.
 func exported(t *testing.T, name string) string {

@@ -54,7 +54,10 @@ func readAlone(ctx context.Context, path string, req dataset.Request) (*dataset.
 	if err != nil {
 		return nil, err
 	}
-	if err := dataset.Densify(req, d); err != nil {
+	if err = dataset.Densify(req, d); err == nil && req.Weight != "" {
+		err = d.TakeWeights()
+	}
+	if err != nil {
 		return nil, err
 	}
 	return d, nil

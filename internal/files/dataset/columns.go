@@ -53,6 +53,8 @@ func (h *Heading) Choose(req Request, d *Data) (Selection, error) {
 	}
 	s.Columns = without(s.Columns, s.Label)
 	switch {
+	case req.Weight != "":
+		err = h.chooseWeight(&s, req.Weight)
 	case req.Like != nil:
 		err = h.matchModel(&s, req, d)
 	case req.First != nil:

@@ -27,6 +27,7 @@ const (
 type Options struct {
 	Columns     string // names, positions from 0 and ranges, with commas between
 	Label       string // the name or position of the column of labels
+	Weight      string // and of the column of weights
 	Header      Header
 	Delimiter   string // a character, or comma, semicolon, tab or space
 	Decimal     string // "." or ",", or point or comma
@@ -50,6 +51,8 @@ type Data struct {
 	// Labels has an entry for each row of X, or is nil. Those that are numbers
 	// are spelled for strconv.ParseFloat. Only a model's new points may lack one.
 	Labels []string
+
+	Weights []float64 // one for each row of X, if Options.Weight names their column
 
 	Dropped []int   // the rows left out for a missing value, counted from 0 among all rows
 	Notes   []error // what the user should be told

@@ -15,6 +15,7 @@ import (
 // the most votes wins, and of equals the first.
 type Pair struct {
 	A, B      int
+	At        int // its place among the intercepts
 	Intercept float64
 	Sign      float64 // makes the decision positive for the label that sorts last
 }
@@ -31,7 +32,8 @@ func (m *Model) Pairs() []Pair {
 			if low < high {
 				pair = Pair{A: low, B: high, Sign: -1}
 			}
-			pair.Intercept = m.Intercepts[pair.A*(2*n-pair.A-1)/2+pair.B-pair.A-1]
+			pair.At = pair.A*(2*n-pair.A-1)/2 + pair.B - pair.A - 1
+			pair.Intercept = m.Intercepts[pair.At]
 			pairs = append(pairs, pair)
 		}
 	}

@@ -47,7 +47,7 @@ func parseJSON(text []byte) (*Model, error) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields() // a misspelt "scaling" must not go unnoticed
 	err := decoder.Decode(&file)
-	if err != nil || m.Version != Version {
+	if err != nil || m.Version < 1 || m.Version > Version {
 		// Another version may differ in any way, so its number is read alone.
 		var header struct{ Version *int }
 		switch {
@@ -129,9 +129,12 @@ func explain(err error, text []byte) error {
 }
 
 // Encode returns the model's file. It has a line for each key and for each row
-// of a matrix, and the shortest digits that read back exactly.
+// of a matrix, the shortest digits that read back exactly, and the oldest version
+// that can hold it.
 func (m *Model) Encode() ([]byte, error) {
-	compact, err := json.Marshal(m)
+	versioned := *m
+	versioned.Version = m.leastVersion()
+	compact, err := json.Marshal(&versioned)
 	if err != nil {
 		return nil, fmt.Errorf("the model has a number that is not finite: %w", err)
 	}

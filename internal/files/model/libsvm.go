@@ -22,8 +22,7 @@ func checkSize(points, width int) error {
 	return nil
 }
 
-// libsvmKeys are the words that start the lines of a header. Those that serve
-// probability estimates are accepted and not used.
+// libsvmKeys are the words that start the lines of a header.
 var libsvmKeys = strings.Fields(`svm_type kernel_type degree gamma coef0 nr_class total_sv rho label nr_sv
 	probA probB prob_density_marks`)
 
@@ -80,8 +79,14 @@ func (h *libsvmHeader) model(lines []string, first int) (*Model, error) {
 		for _, label := range h.fields["label"] {
 			m.Classes = append(m.Classes, Class(label))
 		}
+		if pairs := len(m.Intercepts); h.fields["probA"] != nil {
+			m.Probability = &Probability{Slopes: h.numbers("probA", pairs), Offsets: h.numbers("probB", pairs)}
+		}
 	case "one_class":
 		m.Classes, m.Counts = []string{"1", "-1"}, []int{total, 0}
+		if marks := len(h.fields["prob_density_marks"]); marks > 0 {
+			m.Probability = &Probability{Marks: h.numbers("prob_density_marks", marks)}
+		}
 	case "epsilon_svr", "nu_svr":
 		m.Kind = Regression
 	default:

@@ -6,6 +6,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ import (
 )
 
 // Version is the newest version of the format.
-const Version = 1
+const Version = 2
 
 // A Kind says what a model predicts.
 type Kind string
@@ -49,6 +50,11 @@ type Model struct {
 
 	Intercepts Numbers `json:"intercepts,omitempty"` // one for each output
 
+	// Version 2 added these.
+	Trend       *Trend       `json:"trend,omitempty"`
+	Process     *Process     `json:"process,omitempty"`
+	Probability *Probability `json:"probability,omitempty"`
+
 	// The keys "weights" and "points" bypass package json; see cutMatrices.
 	Weights Matrix `json:"-"` // a row a point; see Pair for a classifier's columns
 	Points  Matrix `json:"-"` // already scaled
@@ -74,6 +80,18 @@ func (m *Model) Program() (*ast.Program, error) {
 		return nil, err
 	}
 	return BindDefaults(p)
+}
+
+// SetProgram stores a kernel with its values. It keeps the text as it was typed,
+// unless a program has none or was changed since.
+func (m *Model) SetProgram(p *ast.Program) {
+	m.Kernel, m.Params = p.Source(), map[string]Numbers{}
+	for _, param := range p.Params() {
+		m.Params[param.Name] = param.Value
+	}
+	if read, err := m.Program(); err != nil || !read.Body().Equal(p.Body()) || read.Nonnegative() != p.Nonnegative() {
+		m.Kernel = p.String()
+	}
 }
 
 // BindDefaults returns p with a value for every parameter, as a model needs.
@@ -126,11 +144,11 @@ func (m *Model) check() error {
 	case (m.Kind == Features) != (m.Map != nil):
 		return errors.New(`the kind "features", and no other, has a "map"`)
 	case m.Kind == Features:
-		return nil
+		return m.checkExtras()
 	case m.Kind == Classifier:
-		return m.checkClasses()
+		return cmp.Or(m.checkClasses(), m.checkExtras())
 	}
-	return m.checkShapes(len(m.Intercepts), len(m.Intercepts))
+	return cmp.Or(m.checkShapes(len(m.Intercepts), len(m.Intercepts)), m.checkExtras())
 }
 
 func (m *Model) checkShapes(outputs, weights int) error {

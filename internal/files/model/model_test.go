@@ -27,7 +27,7 @@ func TestFaults(t *testing.T) {
 		{valid, valid, " \n", "is empty"},
 		{valid, valid, "1,2\n", "not a model"},
 		{valid, valid, `{"name": "other"}`, `no "version"`},
-		{valid, `1, "kind": "classifier"`, `2, "kind": {"new": true}`, "format version 2"},
+		{valid, `1, "kind": "classifier"`, `3, "kind": {"new": true}`, "format version 3"},
 		{valid, `"version": 1`, `"version": "1"`, `line 1: "version" cannot be this string`},
 		{valid, "classifier", "forest", `"kind" is "forest"`},
 		{valid, "classifier", "pca", `only a classifier has`},

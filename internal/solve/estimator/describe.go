@@ -9,11 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/fault"
-	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -63,50 +59,52 @@ func shown(text string) string {
 // describedPairs is the most pairs of classes that get lines of their own.
 const describedPairs = 10
 
-// DescribeSVM gives the support vectors and margins and, for the linear kernel,
+// describeSVM gives the support vectors and margins and, for the linear kernel,
 // the hyperplanes.
-func DescribeSVM(m *model.Model, p *ast.Program, binaries []OneVsOne) []string {
+func (t *trainer) describeSVM(binaries []oneVsOne) {
+	m, p := t.Model, t.Program
 	var counts []string
 	for _, class := range m.ClassOrder() {
 		counts = append(counts, fmt.Sprintf("%d of class %s", m.Counts[class], shown(m.Classes[class])))
 	}
-	lines := []string{fmt.Sprintf("%d support vectors: %s", m.Points.Rows, strings.Join(counts, ", "))}
-	lines = append(lines, lookAlikes(m.Classes)...)
+	t.notef("%d support vectors: %s", m.Points.Rows, strings.Join(counts, ", "))
+	t.checkSpellings()
+	for _, pair := range m.Pairs() {
+		t.Margins = append(t.Margins, binaries[pair.At].Margin)
+	}
 	if len(binaries) > describedPairs {
-		narrowest := slices.MinFunc(binaries, func(a, b OneVsOne) int { return cmp.Compare(a.Margin, b.Margin) })
-		return append(lines, fmt.Sprintf("%d pairs of classes; the narrowest is %s against %s: %s",
-			len(binaries), shown(m.Classes[narrowest.A]), shown(m.Classes[narrowest.B]), describeMargin(narrowest.Margin)))
+		narrowest := slices.MinFunc(binaries, func(a, b oneVsOne) int { return cmp.Compare(a.Margin, b.Margin) })
+		t.notef("%d pairs of classes; the narrowest is %s against %s: %s",
+			len(binaries), shown(m.Classes[narrowest.A]), shown(m.Classes[narrowest.B]), describeMargin(narrowest.Margin))
+		return
 	}
 	linear := algebra.Equal(p, p.Body(), ast.New(ast.OpDot, term.X, term.Y))
 	for _, pair := range m.Pairs() {
-		binary := binaries[slices.IndexFunc(binaries, func(d OneVsOne) bool { return d.A == pair.A && d.B == pair.B })]
 		first, last := shown(m.Classes[pair.B]), shown(m.Classes[pair.A])
 		if pair.Sign < 0 {
 			first, last = last, first
 		}
-		lines = append(lines, fmt.Sprintf("%s against %s: %s", first, last, describeMargin(binary.Margin)))
+		t.notef("%s against %s: %s", first, last, describeMargin(binaries[pair.At].Margin))
 		if linear {
 			w, b := hyperplane(m, pair)
 			// Far from the origin b cancels most of dot(w, x), so both need more digits.
 			digits := 6 + int(min(math.Log10(1+math.Abs(b)), 11))
-			lines = append(lines, fmt.Sprintf("  dot(w, x) + b > 0 for %s, in the file's units: w = %s, b = %.*g",
-				last, strings.ReplaceAll(fmt.Sprintf("%.*g", digits, w), " ", ", "), digits, b))
+			t.notef("  dot(w, x) + b > 0 for %s, in the file's units: w = %s, b = %.*g",
+				last, strings.ReplaceAll(fmt.Sprintf("%.*g", digits, w), " ", ", "), digits, b)
 		}
 	}
-	return lines
 }
 
-// lookAlikes warns of classes that are probably one, typed in two ways.
-func lookAlikes(classes []string) (warnings []string) {
+// checkSpellings warns of classes that are probably one, typed in two ways.
+func (t *trainer) checkSpellings() {
 	seen := map[string]string{}
-	for _, class := range classes {
+	for _, class := range t.Model.Classes {
 		plain := strings.ToLower(strings.TrimRight(strings.Join(strings.Fields(class), " "), "."))
 		if other, ok := seen[plain]; ok {
-			warnings = append(warnings, fmt.Sprintf("warning: %q and %q are taken as two classes", other, class))
+			t.warnf("%q and %q are taken as two classes", other, class)
 		}
 		seen[plain] = class
 	}
-	return warnings
 }
 
 func describeMargin(margin float64) string {
@@ -114,38 +112,4 @@ func describeMargin(margin float64) string {
 		return "no margin, since |w|² is not positive"
 	}
 	return fmt.Sprintf("margin 1/|w| = %.4g", margin)
-}
-
-// shakyCondition leaves about four good digits in the weights.
-const shakyCondition = 1e12
-
-// ConditionWarning returns a warning about a ridge system that is nearly singular, or nil.
-func ConditionWarning(condition float64) error {
-	if condition <= shakyCondition {
-		return nil
-	}
-	return fault.Errorf("the system's condition number is %.0e, so the weights have few correct digits; raise %v or try %v", condition, fault.Lambda, fault.Standardize)
-}
-
-const listedShares = 10
-
-// DescribePCA gives each component's share of the variance.
-func DescribePCA(v Variances) (lines []string) {
-	var shares []string
-	for _, variance := range v.Components {
-		if variance > 0 {
-			shares = append(shares, fmt.Sprintf("%.3g%%", 100*variance/v.Total))
-		}
-	}
-	if shares != nil && v.Total > 0 {
-		listed := strings.Join(shares[:min(len(shares), listedShares)], ", ")
-		if len(shares) > listedShares {
-			listed += ", ..."
-		}
-		lines = append(lines, fmt.Sprintf("the components hold %.3g%% of the variance in feature space: %s", 100*floats.Sum(v.Components)/v.Total, listed))
-	}
-	if len(shares) < len(v.Components) {
-		lines = append(lines, fmt.Sprintf("warning: only %d of %d components have any variance; the rest are 0", len(shares), len(v.Components)))
-	}
-	return lines
 }

@@ -3,8 +3,11 @@ package estimator
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 	"github.com/kexpr/kexpr/simplify"
@@ -55,4 +58,25 @@ func tidy(n *ast.Node) *ast.Node {
 		}
 	}
 	return n
+}
+
+var declarations = regexp.MustCompile(`#.*|\bparam\s[^;\n]*;?`)
+
+// Pastable returns a program whose defaults are the values of p. It keeps the
+// formula as it was typed, unless a declaration there is too odd to cut out.
+func Pastable(p *ast.Program) string {
+	var head string
+	params := p.Params()
+	for i := range params {
+		params[i].Default, params[i].Declared = params[i].Value, true
+		head += strings.Replace(params[i].String(), " positive", "", 1) + "; "
+	}
+	typed := head + strings.TrimSpace(declarations.ReplaceAllString(p.Source(), ""))
+	if read, err := grammar.Parse(typed); err == nil && read.Body().Equal(p.Body()) {
+		return typed
+	}
+	if declared, err := ast.NewProgram(p.Body(), params, p.Nonnegative(), ""); err == nil {
+		p = declared
+	}
+	return p.String()
 }

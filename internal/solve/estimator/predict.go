@@ -11,28 +11,42 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/rt"
 )
 
-// A Predictor applies a model to new points.
+// A Predictor applies a model to new points. It is safe for concurrent use.
 type Predictor struct {
-	Model   *model.Model
-	Program *ast.Program
-	Outputs int // the values for each point
+	file     *model.Model
+	original []byte // the text of a LIBSVM model, which JSON would change
+	program  *ast.Program
+	threads  int
+	outputs  int
 
-	kernel  *eval.Kernel
-	pairs   []model.Pair
-	classOf func(label string) (int, bool)
-	compute func(ctx context.Context, d Data) (*mat.Dense, error) // of scaled points
+	kernel    kernel
+	pairs     []model.Pair
+	monomials []model.Monomial
+	posterior *lazyPosterior
+	classOf   func(label string) (int, bool)
+	compute   func(ctx context.Context, d Data) (*mat.Dense, error) // of scaled points
 }
 
-// NewPredictor compiles a model for points of the given width.
-func NewPredictor(m *model.Model, width int) (*Predictor, error) {
-	m, err := m.AtWidth(width)
+// Open compiles the model in a file's text.
+func Open(text []byte, threads int) (*Predictor, error) {
+	m, err := model.Parse(text)
 	if err != nil {
 		return nil, err
 	}
-	p := &Predictor{Model: m, Outputs: len(m.Intercepts)}
-	if p.Program, err = m.Program(); err != nil {
+	p, err := NewPredictor(m, threads)
+	if err == nil && m.Columns.MayWiden {
+		p.original = text
+	}
+	return p, err
+}
+
+// NewPredictor compiles a model, to run on at most so many threads.
+func NewPredictor(m *model.Model, threads int) (p *Predictor, err error) {
+	p = &Predictor{file: m, threads: threads, outputs: len(m.Intercepts), posterior: newLazyPosterior()}
+	if p.program, err = m.Program(); err != nil {
 		return nil, err
 	}
 	if m.Kind == model.Features {
@@ -41,8 +55,37 @@ func NewPredictor(m *model.Model, width int) (*Predictor, error) {
 	if p.compute = p.sums; m.Kind == model.Classifier {
 		p.compute, p.pairs, p.classOf = p.decisions, m.Pairs(), m.ClassOf()
 	}
-	p.kernel, err = eval.Compile(p.Program)
+	if m.Trend != nil {
+		p.monomials, _ = model.Monomials(m.Columns.Width, m.Trend.Degree)
+	}
+	p.kernel.Kernel, err = eval.Compile(p.program, eval.Threads(threads))
 	return p, err
+}
+
+// AtWidth returns the predictor for points of the given width; see model.Model.AtWidth.
+func (p *Predictor) AtWidth(width int) (*Predictor, error) {
+	m, err := p.file.AtWidth(width)
+	if err != nil || m == p.file {
+		return p, err
+	}
+	return NewPredictor(m, p.threads)
+}
+
+// File returns the model, which must not be changed.
+func (p *Predictor) File() *model.Model { return p.file }
+
+// Program returns the kernel, with every parameter bound.
+func (p *Predictor) Program() *ast.Program { return p.program }
+
+// Outputs returns the number of values for each point.
+func (p *Predictor) Outputs() int { return p.outputs }
+
+// Encode returns the text of the model's file, in the format that it came in.
+func (p *Predictor) Encode() ([]byte, error) {
+	if p.original != nil {
+		return p.original, nil
+	}
+	return p.file.Encode()
 }
 
 // batchValues bounds the memory that the values of a batch of points take.
@@ -51,43 +94,62 @@ const batchValues = 1 << 21
 // Each passes use the values of a batch of points at a time, from row top on: a
 // classifier's decisions as in model.Model.Pairs, and any other model's outputs.
 func (p *Predictor) Each(ctx context.Context, d Data, use func(top int, values *mat.Dense) error) error {
-	step := max(batchValues/p.Outputs, 1)
-	for lo := 0; lo < d.Len(); lo += step {
-		batch := scaled(rowsOf(d.X, lo, min(lo+step, d.Len())), p.Model.Scaling)
-		values, err := p.compute(ctx, Data{X: batch, Where: func(i int) string { return d.Where(lo + i) }})
+	return p.batches(d, batchValues/p.outputs, func(top int, batch Data) error {
+		values, err := p.compute(ctx, batch)
 		if err != nil {
 			return err
 		}
-		if err := use(lo, values); err != nil {
+		return use(top, values)
+	})
+}
+
+// batches passes use the scaled points, so many at a time.
+func (p *Predictor) batches(d Data, rows int, use func(top int, batch Data) error) error {
+	for lo, step := 0, max(rows, 1); lo < d.Len(); lo += step {
+		batch := d.Band(lo, min(lo+step, d.Len()))
+		batch.X = scaled(batch.X, p.file.Scaling)
+		if err := use(lo, batch); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// points returns the model's own.
+func (p *Predictor) points() Data {
+	return Data{X: toDense(p.file.Points), Where: func(j int) string { return fmt.Sprint("the model's point ", j) }}
+}
+
 // weighted returns the weighted sums over points lo to hi of the model.
 func (p *Predictor) weighted(ctx context.Context, d Data, lo, hi int) (*mat.Dense, error) {
-	sums := mat.NewDense(d.Len(), p.Model.Weights.Cols, nil)
+	sums := mat.NewDense(d.Len(), p.file.Weights.Cols, nil)
 	if lo == hi {
 		return sums, nil
 	}
-	err := p.kernel.Mul(ctx, sums, d.X, rowsOf(toDense(p.Model.Points), lo, hi), rowsOf(toDense(p.Model.Weights), lo, hi))
-	return sums, locate(err, d.Where, func(j int) string { return fmt.Sprint("the model's point ", lo+j) })
+	return sums, p.kernel.mul(ctx, sums, d, p.points().Band(lo, hi), rowsOf(toDense(p.file.Weights), lo, hi))
 }
 
 func (p *Predictor) sums(ctx context.Context, d Data) (*mat.Dense, error) {
-	sums, err := p.weighted(ctx, d, 0, p.Model.Points.Rows)
-	for i := range d.Len() {
-		floats.Add(sums.RawRowView(i), p.Model.Intercepts)
+	sums, err := p.weighted(ctx, d, 0, p.file.Points.Rows)
+	terms := make([]float64, 1+len(p.monomials))
+	for i := 0; i < d.Len() && err == nil; i++ {
+		row := sums.RawRowView(i)
+		floats.Add(row, p.file.Intercepts)
+		if trend := p.file.Trend; trend != nil {
+			trend.Terms(terms, d.X.RawRowView(i), p.monomials)
+			if row[0] += floats.Dot(terms[1:], trend.Coefficients); !rt.Finite(row[0]) {
+				err = fmt.Errorf("the trend overflows at %s", d.Where(i))
+			}
+		}
 	}
 	return sums, err
 }
 
 // decisions computes each kernel value once, however many pairs its point serves.
 func (p *Predictor) decisions(ctx context.Context, d Data) (_ *mat.Dense, err error) {
-	sums := make([]*mat.Dense, len(p.Model.Classes))
+	sums := make([]*mat.Dense, len(p.file.Classes))
 	for class := range sums {
-		lo, hi := p.Model.Span(class)
+		lo, hi := p.file.Span(class)
 		if sums[class], err = p.weighted(ctx, d, lo, hi); err != nil {
 			return nil, err
 		}
@@ -102,7 +164,7 @@ func (p *Predictor) decisions(ctx context.Context, d Data) (_ *mat.Dense, err er
 
 // Vote returns the class that a point's decisions choose.
 func (p *Predictor) Vote(decisions []float64) int {
-	votes := make([]int, len(p.Model.Classes))
+	votes := make([]int, len(p.file.Classes))
 	for j, pair := range p.pairs {
 		if pair.Sign*decisions[j] > 0 {
 			votes[pair.A]++
@@ -111,4 +173,26 @@ func (p *Predictor) Vote(decisions []float64) int {
 		}
 	}
 	return slices.Index(votes, slices.Max(votes))
+}
+
+// Probabilities sets each row of dst to those of the sorted labels, from that row of decisions.
+// The model must have a model.Probability.
+func (p *Predictor) Probabilities(dst, decisions *mat.Dense) {
+	n, sigmoids, order := len(p.file.Classes), p.file.Probability, p.file.ClassOrder()
+	pairwise, coupled := make([]float64, n*n), make([]float64, n)
+	for i := range decisions.RawMatrix().Rows {
+		for j, pair := range p.pairs {
+			var a float64
+			if decision := pair.Sign * decisions.At(i, j); sigmoids.Marks != nil {
+				a = rt.Inlier(decision, sigmoids.Marks)
+			} else {
+				a = rt.Platt(decision, sigmoids.Slopes[pair.At], sigmoids.Offsets[pair.At])
+			}
+			pairwise[pair.A*n+pair.B], pairwise[pair.B*n+pair.A] = a, 1-a
+		}
+		rt.Couple(coupled, pairwise)
+		for rank, class := range order {
+			dst.Set(i, rank, coupled[class])
+		}
+	}
 }

@@ -1,103 +1,145 @@
 package estimator
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack"
-	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/backend/linalg"
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
 )
 
-// maxRidgeRows bounds a Gram matrix that is held whole, and whose factoring
-// takes time that grows with the cube of this.
-const maxRidgeRows = 20_000
+// maxPoints bounds a Gram matrix that is held whole, and whose factoring takes
+// time that grows with the cube of this.
+const maxPoints = 20_000
 
-// Ridge fits kernel ridge regression: (K + λI)α = y or, with an intercept b that
-// is not penalised, (K + λI)α + b = y and Σα = 0. It also returns the condition
-// number of K + λI.
-func (t *Trainer) Ridge(ctx context.Context, d Data, lambda float64, intercept bool) (*model.Model, float64, error) {
-	n := d.Len()
-	if n > maxRidgeRows {
-		return nil, 0, fmt.Errorf("too large for ridge: the Gram matrix of %d rows would take %.1f GB, and the limit is %d rows; use a sample, or a linear model on the output of kexpr features",
-			n, 8e-9*float64(n)*float64(n), maxRidgeRows)
-	}
-	y, err := targets(d)
-	if err != nil {
-		return nil, 0, err
-	}
-	m, d := t.begin(model.Regression, d)
-	var k mat.SymDense
-	if err := t.kernel.GramSym(ctx, &k, d.X); err != nil {
-		return nil, 0, locate(err, d.Where, d.Where)
-	}
-	for i := range n {
-		k.SetSym(i, i, k.At(i, i)+lambda)
-	}
-	ones := slices.Repeat([]float64{1}, n)
-	var condition float64
-	if err := interruptible(ctx, func() { condition = solve(&k, y, ones) }); err != nil {
-		return nil, 0, err
-	}
-	if condition == 0 || condition > 1/epsilon {
-		return nil, 0, fault.Errorf("the matrix K + %v·I is not positive definite to within rounding, so it has no Cholesky factor; raise %v, try %v, or see if kexpr check refutes the kernel",
-			lambda, fault.Lambda, fault.Standardize)
-	}
-	m.Intercepts = model.Numbers{0}
-	if intercept {
-		m.Intercepts[0] = floats.Sum(y) / floats.Sum(ones)
-		floats.AddScaled(y, -m.Intercepts[0], ones)
-	}
-	m.Points, m.Weights = toMatrix(d.X), model.Matrix{Rows: n, Cols: 1, Data: y}
-	return m, condition, nil
-}
+// exact reports whether every row is a centre.
+func (t *trainer) exact() bool { return t.Centers == 0 || t.Centers >= t.data.Len() }
 
-func targets(d Data) ([]float64, error) {
-	y := make([]float64, len(d.Labels))
-	for i, label := range d.Labels {
-		var ok bool
-		if y[i], ok = model.Number(label); !ok {
-			return nil, fmt.Errorf("%s: the label %.40q is not a number, which a regression needs", d.Where(i), label)
-		}
+func (t *trainer) checkSize() error {
+	n := t.data.Len()
+	if !t.exact() {
+		n = t.Centers
 	}
-	return y, nil
-}
-
-// solve replaces each right-hand side b by a⁻¹b, and returns the condition number
-// of a, or 0 if it is not positive definite. It factors a in place, where
-// mat.Cholesky would need a second copy.
-func solve(a *mat.SymDense, sides ...[]float64) (condition float64) {
-	raw := a.RawSymmetric()
-	work := make([]float64, 3*raw.N)
-	norm := lapack64.Lansy(lapack.MaxRowSum, raw, work)
-	factor, ok := lapack64.Potrf(raw)
-	if !ok {
-		return 0
-	}
-	for _, b := range sides {
-		lapack64.Potrs(factor, blas64.General{Rows: len(b), Cols: 1, Stride: 1, Data: b})
-	}
-	return 1 / lapack64.Pocon(raw, norm, work, make([]int, raw.N))
-}
-
-// interruptible returns when work is done or ctx is cancelled. gonum's
-// factorisations cannot be stopped, so work may outlive the call.
-func interruptible(ctx context.Context, work func()) error {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		work()
-	}()
-	select {
-	case <-done:
+	if n <= maxPoints {
 		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+	}
+	return fault.Errorf("too large: the Gram matrix of %d rows would take %.1f GB, and the limit is %d rows; %v uses so many as centres, and fits all rows",
+		n, 8e-9*float64(n)*float64(n), maxPoints, fault.Centers.Is("2000"))
+}
+
+// Ridge fits kernel ridge regression: (K + λW⁻¹)α + p = y for the rows' weights W,
+// where α is orthogonal to the polynomials p of the trend.
+func Ridge(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, error) {
+	t, err := start(ctx, model.Regression, p, d, s)
+	if err == nil {
+		err = t.checkSize()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if s.Trend != NoTrend {
+		t.centre()
+	}
+	if err := t.checkTrend(s.Trend); err != nil {
+		return nil, err
+	}
+	if t.exact() {
+		err = t.exactRidge()
+	} else {
+		_, err = t.regressOnCenters(t.data.Values, s.Lambda, false)
+	}
+	if errors.Is(err, linalg.ErrNotDefinite) {
+		err = fault.Errorf("the matrix K + %v·I is not positive definite to within rounding, so it has no Cholesky factor; raise %v, try %v or a higher %v, or check that the kernel is valid",
+			s.Lambda, fault.Lambda, fault.Standardize, fault.Trend)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.checkWidth()
+	mean, deviation := stat.PopMeanStdDev(t.data.Values, t.data.Weights)
+	if s.Trend == NoTrend && math.Abs(mean) > 3*deviation && !makeupOf(t.Program).constant {
+		t.warnf("the labels lie far from 0, around %.4g, and ridge draws its predictions to 0; %v adds a constant that it leaves alone", mean, fault.Intercept)
+	}
+	return t.Fit, nil
+}
+
+// shakyCondition leaves about four good digits in the weights.
+const shakyCondition = 1e12
+
+func (t *trainer) exactRidge() error {
+	d := t.data
+	t.Progress(solving, 0)
+	p, err := t.newTrend(d, t.Trend)
+	if err != nil {
+		return err
+	}
+	var k mat.SymDense
+	if err := t.kernel.gramSym(t.ctx, &k, d); err != nil {
+		return err
+	}
+	addDiagonal(&k, t.Lambda, d.Weights)
+	if err := t.deflate(p, &k); err != nil {
+		return err
+	}
+	factor, err := t.linalg.Cholesky(t.ctx, &k)
+	if err != nil {
+		return err
+	}
+	// A tiny weight makes one entry of the diagonal huge, which costs no digits.
+	if t.Condition = factor.Cond(); d.Weights != nil && t.Trend == NoTrend {
+		t.Condition = max(1, t.Condition*floats.Min(d.Weights)/floats.Max(d.Weights))
+	}
+	switch {
+	case !(t.Condition <= 1/epsilon):
+		return linalg.ErrNotDefinite
+	case t.Condition > shakyCondition:
+		t.warnf("the system's condition number is %.0e, so the weights have few correct digits; raise %v or try %v", t.Condition, fault.Lambda, fault.Standardize)
+	}
+	alpha := slices.Clone(d.Values)
+	if err := cmp.Or(t.project(p, column(alpha)), factor.Solve(t.ctx, column(alpha)), t.project(p, column(alpha))); err != nil {
+		return err
+	}
+	t.keep(d, alpha, 0)
+	if p.basis == nil {
+		return nil
+	}
+	// The trend is what the kernel's part leaves of the labels.
+	rest, weights := make([]float64, d.Len()), make([]float64, len(p.basis))
+	err = t.kernel.mul(t.ctx, column(rest), d, d, column(alpha))
+	for i, y := range d.Values {
+		rest[i] = y - rest[i] - t.Lambda/d.weight(i)*alpha[i]
+	}
+	for j, values := range p.basis {
+		weights[j] = floats.Dot(values, rest)
+	}
+	t.keepTrend(p, weights)
+	return err
+}
+
+// Jitter starts at leastJitter times the mean of the diagonal, and grows tenfold up to mostJitter.
+const leastJitter, mostJitter = 1e-12, 1e-6
+
+// factorWithJitter factors the matrix that fill writes to k. It adds the least
+// jitter that works, from the given share of the diagonal up, and returns the amount.
+func factorWithJitter(ctx context.Context, threads linalg.Threads, k *mat.SymDense, share float64, fill func() error) (*linalg.Cholesky, float64, error) {
+	for ; ; share = max(10*share, leastJitter) {
+		if err := fill(); err != nil {
+			return nil, 0, err
+		}
+		jitter := share * cmp.Or(math.Abs(k.Trace())/float64(k.SymmetricDim()), 1)
+		addDiagonal(k, jitter, nil)
+		factor, err := threads.Cholesky(ctx, k)
+		if !errors.Is(err, linalg.ErrNotDefinite) || 2*share > mostJitter {
+			return factor, jitter, err
+		}
 	}
 }

@@ -4,14 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
 )
 
@@ -24,18 +22,28 @@ type Score struct {
 	want, got []float64
 }
 
-// Add scores the values of some points against the first labels. An empty label
-// does not count, and nor does a model that predicts no label.
-func (s *Score) Add(p *Predictor, values *mat.Dense, labels []string) {
-	for i, label := range labels[:values.RawMatrix().Rows] {
-		switch kind := p.Model.Kind; {
-		case label == "":
-		case kind == model.Classifier:
-			s.addClass(p, values.RawRowView(i), label)
-		case kind == model.Regression && p.Outputs == 1:
-			s.addValue(values.At(i, 0), label)
+// Add scores the values of the points of d from row top on. An empty label does
+// not count, and nor does a model that predicts no label.
+func (s *Score) Add(p *Predictor, values *mat.Dense, d Data, top int) {
+	for i := range values.RawMatrix().Rows {
+		switch regression := p.file.Kind == model.Regression && p.outputs == 1; {
+		case regression && d.Values != nil:
+			s.Rows, s.want, s.got = s.Rows+1, append(s.want, d.Values[top+i]), append(s.got, values.At(i, 0))
+		case d.Labels == nil || d.Labels[top+i] == "":
+		case regression:
+			s.addValue(values.At(i, 0), d.Labels[top+i])
+		case p.file.Kind == model.Classifier:
+			s.addClass(p, values.RawRowView(i), d.Labels[top+i])
 		}
 	}
+}
+
+// AddModel scores a model's predictions for all of d.
+func (s *Score) AddModel(ctx context.Context, p *Predictor, d Data) error {
+	return p.Each(ctx, d, func(top int, values *mat.Dense) error {
+		s.Add(p, values, d, top)
+		return nil
+	})
 }
 
 func (s *Score) addClass(p *Predictor, decisions []float64, label string) {
@@ -56,16 +64,24 @@ func (s *Score) addValue(value float64, label string) {
 	}
 }
 
+// Errors returns a regression's root mean squared error and R², each NaN where it has no meaning.
+func (s *Score) Errors() (rmse, r2 float64) {
+	rmse, r2 = floats.Distance(s.want, s.got, 2)/math.Sqrt(float64(len(s.want))), math.NaN()
+	if s.want != nil && floats.Min(s.want) < floats.Max(s.want) {
+		r2 = stat.RSquaredFrom(s.got, s.want, nil)
+	}
+	return rmse, r2
+}
+
 // String gives the accuracy, or for a regression the error and R².
 func (s *Score) String() string {
 	if s.strange == s.Rows {
 		return "no score, since none of the labels is one that the model can give"
 	}
 	text := fmt.Sprintf("accuracy %.4g%% (%d of %d)", 100*float64(s.Right)/float64(s.Rows), s.Right, s.Rows)
-	if s.want != nil {
-		text = fmt.Sprintf("root mean squared error %.4g", floats.Distance(s.want, s.got, 2)/math.Sqrt(float64(len(s.want))))
-		if floats.Min(s.want) < floats.Max(s.want) {
-			text += fmt.Sprintf(", R² %.4f", stat.RSquaredFrom(s.got, s.want, nil))
+	if rmse, r2 := s.Errors(); s.want != nil {
+		if text = fmt.Sprintf("root mean squared error %.4g", rmse); !math.IsNaN(r2) {
+			text += fmt.Sprintf(", R² %.4f", r2)
 		}
 	}
 	if s.strange > 0 {
@@ -74,69 +90,37 @@ func (s *Score) String() string {
 	return text
 }
 
-// CrossValidate scores each point with a model that fit made without that
-// point's fold. The folds are the same on every run; stratified ones share each
-// class evenly.
-func CrossValidate(ctx context.Context, d Data, folds int, stratified bool, fit func(Data) (*model.Model, error)) (*Score, error) {
-	if folds < 2 || folds > d.Len() {
-		return nil, fault.Errorf("%v is %d, but it must be from 2 to the number of rows, %d", fault.Folds, folds, d.Len())
+// Split returns the rows outside and inside each of so many seeded folds, which
+// share the rows of each label evenly. Labels may be nil.
+func (s Settings) Split(rows int, labels []string, folds int) (train, test [][]int) {
+	order := s.Random(forFolds).Perm(rows)
+	if labels != nil {
+		_, members := Classes(pick(labels, order))
+		order = pick(order, slices.Concat(members...))
 	}
-	order := rand.New(rand.NewPCG(1, 1)).Perm(d.Len())
-	if stratified {
-		_, members := Classes(d.Subset(order).Labels)
-		grouped := slices.Concat(members...)
-		for at, i := range grouped {
-			grouped[at] = order[i]
-		}
-		order = grouped
-	}
-	foldOf := make([]int, d.Len())
+	foldOf := make([]int, rows)
 	for at, row := range order {
 		foldOf[row] = at % folds
 	}
-	var score Score
+	train, test = make([][]int, folds), make([][]int, folds)
 	for fold := range folds {
-		var train, test []int
 		for row, own := range foldOf {
 			if own == fold {
-				test = append(test, row)
+				test[fold] = append(test[fold], row)
 			} else {
-				train = append(train, row)
+				train[fold] = append(train[fold], row)
 			}
 		}
-		seen, unseen := d.Subset(train), d.Subset(test)
-		if classes, _ := Classes(seen.Labels); stratified && len(classes) == 1 {
-			score.addConstant(classes[0], unseen.Labels)
-			continue
-		}
-		m, err := fit(seen)
-		if err == nil {
-			err = score.addModel(ctx, m, unseen)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("with fold %d of %d held out: %w", fold+1, folds, err)
-		}
 	}
-	return &score, nil
+	return train, test
 }
 
-// addConstant scores a classifier that saw one class only, as LIBSVM does. That
+// AddConstant scores a classifier that saw one class only, as LIBSVM does. That
 // happens when a fold holds the only row of the other.
-func (s *Score) addConstant(class string, labels []string) {
+func (s *Score) AddConstant(class string, labels []string) {
 	for _, label := range labels {
 		if s.Rows++; model.Class(label) == class {
 			s.Right++
 		}
 	}
-}
-
-func (s *Score) addModel(ctx context.Context, m *model.Model, d Data) error {
-	p, err := NewPredictor(m, m.Columns.Width)
-	if err != nil {
-		return err
-	}
-	return p.Each(ctx, d, func(top int, values *mat.Dense) error {
-		s.Add(p, values, d.Labels[top:])
-		return nil
-	})
 }

@@ -3,7 +3,6 @@ package estimator
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -12,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/eval"
-	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/model"
 	"github.com/kexpr/kexpr/internal/rt"
 	"github.com/kexpr/kexpr/internal/solve/smo"
@@ -23,49 +22,72 @@ import (
 // measurements or of identifiers, taken for labels.
 const maxClasses = 1000
 
-// A OneVsOne is the binary classifier of a pair of classes.
-type OneVsOne struct {
+// A oneVsOne is the binary classifier of a pair of classes.
+type oneVsOne struct {
 	A, B int   // indices of the model's classes, A < B
 	rows []int // A's, then B's
 	*smo.Solution
+	slope, offset float64 // of Platt's sigmoid
 }
 
 // SVM fits a support vector classifier, one class against one.
-func (t *Trainer) SVM(ctx context.Context, d Data, settings smo.Settings) (*model.Model, []OneVsOne, error) {
-	m, d := t.begin(model.Classifier, d)
+func SVM(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, error) {
+	t, err := start(ctx, model.Classifier, p, weighClasses(d, s), s)
+	if err != nil {
+		return nil, err
+	}
+	m := t.Model
 	var members [][]int
-	switch m.Classes, members = Classes(d.Labels); {
+	switch m.Classes, members = Classes(t.data.Labels); {
 	case len(members) < 2:
-		return nil, nil, fmt.Errorf("every row has the label %q, and a classifier needs two or more classes", m.Classes[0])
+		return nil, fmt.Errorf("every row has the label %q, and a classifier needs two or more classes", m.Classes[0])
 	case len(members) > maxClasses:
-		return nil, nil, fmt.Errorf("the labels make %d classes, and the limit is %d; to predict a quantity, use fit ridge", len(members), maxClasses)
+		return nil, fmt.Errorf("the labels make %d classes, and the limit is %d; to predict a quantity, fit ridge or another regression", len(members), maxClasses)
 	}
-	var binaries []OneVsOne
-	for a := range members {
-		for b := a + 1; b < len(members); b++ {
-			binaries = append(binaries, OneVsOne{A: a, B: b})
+	t.centre()
+	if err := t.checkDigits(); err != nil {
+		return nil, err
+	}
+	binaries, err := t.separateAll(members)
+	if err != nil {
+		return nil, err
+	}
+	keepSupport(m, t.data.X, members, binaries)
+	if t.Brief {
+		return t.Fit, nil
+	}
+	if t.Probability {
+		m.Probability = new(model.Probability)
+		for _, binary := range binaries {
+			m.Probability.Slopes, m.Probability.Offsets = append(m.Probability.Slopes, binary.slope), append(m.Probability.Offsets, binary.offset)
 		}
 	}
-	threads := min(runtime.GOMAXPROCS(0), len(binaries))
-	settings.CacheBytes /= threads
-	faults := make([]error, len(binaries))
-	var failed atomic.Bool
-	rt.Parallel(len(binaries), threads, func(i int) {
-		if binary := &binaries[i]; !failed.Load() {
-			binary.rows = slices.Concat(members[binary.A], members[binary.B])
-			if binary.Solution, faults[i] = t.separate(ctx, d.Subset(binary.rows), len(members[binary.A]), settings); faults[i] != nil {
-				failed.Store(true)
-			}
-		}
-	})
-	if err := cmp.Or(faults...); err != nil {
-		if _, stalled := errors.AsType[*smo.StalledError](err); stalled {
-			err = fault.Errorf("%w; try %v, a smaller %v or a larger %v", err, fault.Standardize, fault.C, fault.Gap)
-		}
-		return nil, nil, err
+	t.describeSVM(binaries)
+	t.checkWidth()
+	return t.Fit, nil
+}
+
+// weighClasses multiplies the weight of each row by that of its class.
+func weighClasses(d Data, s Settings) Data {
+	if !s.Balanced && s.ClassWeights == nil {
+		return d
 	}
-	keepSupport(m, d.X, members, binaries)
-	return m, binaries, nil
+	classes, members := Classes(d.Labels)
+	weights := make([]float64, d.Len())
+	for class, rows := range members {
+		weight, given := s.ClassWeights[classes[class]]
+		if !given {
+			weight = 1
+		}
+		if s.Balanced {
+			weight *= float64(d.Len()) / float64(len(classes)*len(rows))
+		}
+		for _, i := range rows {
+			weights[i] = weight * d.weight(i)
+		}
+	}
+	d.Weights = weights
+	return d
 }
 
 // Classes returns the classes and the rows of each, in LIBSVM's order, which
@@ -90,20 +112,60 @@ func Classes(labels []string) (classes []string, members [][]int) {
 	return classes, members
 }
 
-// separate parts the first points of d from the rest.
-func (t *Trainer) separate(ctx context.Context, d Data, first int, settings smo.Settings) (*smo.Solution, error) {
-	var diagonal mat.VecDense
-	if err := t.kernel.Diag(ctx, &diagonal, d.X); err != nil {
-		return nil, locate(err, d.Where, d.Where)
+// separateAll solves for each pair of classes, several at a time.
+func (t *trainer) separateAll(members [][]int) ([]oneVsOne, error) {
+	var binaries []oneVsOne
+	for a := range members {
+		for b := a + 1; b < len(members); b++ {
+			binaries = append(binaries, oneVsOne{A: a, B: b})
+		}
 	}
-	positive := append(slices.Repeat([]bool{true}, first), make([]bool, d.Len()-first)...)
-	return smo.Solve(ctx, smo.Problem{
-		Gram: gram{t.kernel, d}, Diagonal: diagonal.RawVector().Data, Positive: positive, Settings: settings,
+	threads := min(cmp.Or(t.Threads, runtime.GOMAXPROCS(0)), len(binaries))
+	own := *t
+	own.CacheBytes /= threads
+	if len(binaries) > 1 {
+		own.Progress = func(string, float64) {}
+	}
+	if t.Threads > 0 {
+		var err error
+		if own.kernel.Kernel, err = t.kernel.With(eval.Threads(t.Threads / threads)); err != nil {
+			return nil, err
+		}
+	}
+	faults := make([]error, len(binaries))
+	var failed atomic.Bool
+	var done atomic.Int64
+	rt.Parallel(len(binaries), threads, func(i int) {
+		if failed.Load() {
+			return
+		}
+		binary := &binaries[i]
+		binary.rows = slices.Concat(members[binary.A], members[binary.B])
+		d, first := t.data.Subset(binary.rows), len(members[binary.A])
+		if binary.Solution, faults[i] = own.separate(d, first); faults[i] == nil && t.Probability && !t.Brief {
+			binary.slope, binary.offset, faults[i] = own.calibrate(d, first)
+		}
+		if faults[i] != nil {
+			failed.Store(true)
+		}
+		t.Progress(solving, float64(done.Add(1))/float64(len(binaries)))
 	})
+	return binaries, cmp.Or(faults...)
+}
+
+// separate parts the first points of d from the rest.
+func (t *trainer) separate(d Data, first int) (*smo.Solution, error) {
+	variables := make([]smo.Variable, d.Len())
+	for i := range variables {
+		if variables[i] = (smo.Variable{Target: 1, Most: t.C * d.weight(i)}); i >= first {
+			variables[i] = smo.Variable{Target: -1, Least: -t.C * d.weight(i)}
+		}
+	}
+	return t.solveDual(d, variables, 1)
 }
 
 // keepSupport gives the model the points that have a weight in any pair.
-func keepSupport(m *model.Model, x *mat.Dense, members [][]int, binaries []OneVsOne) {
+func keepSupport(m *model.Model, x *mat.Dense, members [][]int, binaries []oneVsOne) {
 	weights := make([][]float64, x.RawMatrix().Rows)
 	for _, binary := range binaries {
 		m.Intercepts = append(m.Intercepts, binary.Intercept)
@@ -130,27 +192,6 @@ func keepSupport(m *model.Model, x *mat.Dense, members [][]int, binaries []OneVs
 	for _, row := range support {
 		m.Weights.Data = append(m.Weights.Data, weights[row]...)
 	}
-}
-
-// gram serves the solver with the kernel's values on the data.
-type gram struct {
-	kernel *eval.Kernel
-	Data
-}
-
-func (g gram) Among(points []int) (smo.Rows, error) {
-	active := g.Subset(points)
-	prepared, err := eval.Prepare(g.kernel, active.X.RawMatrix().Data, active.X.RawMatrix().Cols)
-	return func(ctx context.Context, dst []float64, lo, hi int) error {
-		err := prepared.Gram(ctx, dst, rowsOf(active.X, lo, hi).RawMatrix().Data)
-		return locate(err, func(i int) string { return active.Where(lo + i) }, active.Where)
-	}, err
-}
-
-func (g gram) Product(ctx context.Context, dst []float64, columns []int, weights []float64) error {
-	changed := g.Subset(columns)
-	err := g.kernel.MulVec(ctx, mat.NewVecDense(len(dst), dst), g.X, changed.X, mat.NewVecDense(len(weights), weights))
-	return locate(err, g.Where, changed.Where)
 }
 
 // hyperplane returns w and b of a pair's decision w·x + b, in the units of the

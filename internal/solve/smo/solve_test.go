@@ -42,9 +42,13 @@ func cauchy(a, b [2]float64) float64 {
 }
 
 func problem(points [][2]float64, positive []bool, kernel func(a, b [2]float64) float64, c float64) Problem {
-	p := Problem{Gram: &plane{points: points, kernel: kernel}, Positive: positive, Settings: Settings{C: c, Gap: 1e-3, CacheBytes: 64 << 20}}
-	for _, x := range points {
-		p.Diagonal = append(p.Diagonal, kernel(x, x))
+	p := Problem{Gram: &plane{points: points, kernel: kernel}, Settings: Settings{Gap: 1e-3, CacheBytes: 64 << 20}}
+	for i, x := range points {
+		v := Variable{Target: -1, Least: -c}
+		if positive[i] {
+			v = Variable{Target: 1, Most: c}
+		}
+		p.Diagonal, p.Variables = append(p.Diagonal, kernel(x, x)), append(p.Variables, v)
 	}
 	return p
 }
@@ -96,10 +100,9 @@ func TestOptimality(t *testing.T) {
 				for j, w := range s.Weights {
 					lead += w * g.kernel(g.points[i], g.points[j])
 				}
-				if !p.Positive[i] {
-					lead, weight = -lead, -weight
-				}
-				if weight < 0 || weight > p.C || weight < p.C && lead < 1-p.Gap || weight > 0 && lead > 1+p.Gap {
+				v := p.Variables[i]
+				lead, weight, c := v.Target*lead, v.Target*weight, v.Most-v.Least
+				if weight < 0 || weight > c || weight < c && lead < 1-p.Gap || weight > 0 && lead > 1+p.Gap {
 					t.Fatalf("point %d has weight %v and lies at %v", i, weight, lead)
 				}
 			}

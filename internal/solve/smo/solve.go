@@ -1,6 +1,6 @@
-// Package smo solves the dual problem of the soft-margin classifier:
+// Package smo solves the dual problems of support vector machines:
 //
-//	minimise ½·Σ cᵢ·cⱼ·Kᵢⱼ − Σ yᵢ·cᵢ  where  Σ cᵢ = 0  and  0 ≤ yᵢ·cᵢ ≤ C
+//	minimise ½·Σ cᵢ·cⱼ·Kᵢⱼ − Σ targetᵢ·cᵢ  where  leastᵢ ≤ cᵢ ≤ mostᵢ  and Σ cᵢ keeps its start
 //
 // It works in rounds. A round shrinks the problem to the points that most
 // violate the optimality conditions, runs sequential minimal optimisation on
@@ -27,20 +27,24 @@ type Gram interface {
 // Rows fills dst with rows lo to hi of a square matrix, half open.
 type Rows func(ctx context.Context, dst []float64, lo, hi int) error
 
-// A Problem is two classes of points, and how to separate them.
+// A Problem has a variable for each row of a Gram matrix.
 type Problem struct {
-	Gram     Gram
-	Diagonal []float64
-	Positive []bool // each point's class
+	Gram      Gram
+	Diagonal  []float64
+	Variables []Variable
 	Settings
 }
 
-// Settings are the solver's options. C and Gap must be positive.
+// A Variable is the weight of a point. For a classifier with cost C, the target
+// is the label, ±1, and the weight lies between 0 and C times that.
+type Variable struct{ Target, Least, Most, Start float64 }
+
+// Settings are the solver's options.
 type Settings struct {
-	C          float64 // the cost of a unit of margin violation
-	Gap        float64 // stop when no pair violates optimality by this much
-	CacheBytes int     // for rows of the Gram matrix
-	MaxSteps   int     // 0 for LIBSVM's limit
+	Gap        float64       // stop when no pair violates optimality by this much; positive
+	CacheBytes int           // for rows of the Gram matrix
+	MaxSteps   int           // 0 for LIBSVM's limit
+	Progress   func(float64) // nil, or told after each round what share of the gap's digits is gained
 }
 
 // A Solution is the decision function Σ Weights[i]·k(xᵢ, x) + Intercept.
@@ -61,7 +65,7 @@ func (e *StalledError) Error() string {
 	return fmt.Sprintf("the solver did not converge: after %d steps the optimality gap is %.3g, not below %g", e.Steps, e.Gap, e.Want)
 }
 
-// A point is the state of one training point. Its residual is its label, ±1,
+// A point is the state of one training point. Its residual is its target
 // less the decision function without the intercept. At the optimum no point
 // whose weight can rise has a larger residual than one whose weight can fall.
 type point struct {
@@ -80,23 +84,27 @@ type solver struct {
 	steps  int
 }
 
-// Solve finds the classifier. Both classes must have points.
+// Solve finds the weights.
 func Solve(ctx context.Context, p Problem) (*Solution, error) {
-	s := &solver{Problem: p, points: make([]point, len(p.Positive))}
-	for i, positive := range p.Positive {
-		s.points[i] = point{residual: -1, least: -p.C}
-		if positive {
-			s.points[i] = point{residual: 1, most: p.C}
-		}
+	s := &solver{Problem: p, points: make([]point, len(p.Variables))}
+	starts := make([]float64, len(s.points))
+	for i, v := range p.Variables {
+		s.points[i], starts[i] = point{residual: v.Target, least: v.Least, most: v.Most}, v.Start
+	}
+	if _, err := s.setWeights(ctx, s.all(), func(i int) float64 { return starts[i] }); err != nil {
+		return nil, err
 	}
 	if s.MaxSteps == 0 {
 		s.MaxSteps = max(10_000_000, 100*len(s.points))
 	}
-	for {
+	for widest := 0.0; ; {
 		top, bottom := s.extremes()
 		gap := top - bottom
 		if gap < s.Gap {
 			return s.solution(top, bottom), nil
+		}
+		if widest = max(widest, gap); s.Progress != nil && widest > s.Gap {
+			s.Progress(math.Log(widest/gap) / math.Log(widest/s.Gap))
 		}
 		active, goal := s.shrink(top, bottom), max(s.Gap, gap*roundGain)
 		if s.steps == 0 && len(s.points) <= smallProblem {
@@ -151,11 +159,16 @@ func (s *solver) round(ctx context.Context, active []int, gap float64) (moved bo
 		return false, err
 	}
 	s.steps += steps
+	return s.setWeights(ctx, active, func(a int) float64 { return sub.points[a].weight })
+}
 
+// setWeights gives point active[a] the weight weightOf(a), and updates all
+// residuals. It reports whether any weight changed.
+func (s *solver) setWeights(ctx context.Context, active []int, weightOf func(a int) float64) (moved bool, err error) {
 	var changed []int
 	var changes []float64
 	for a, i := range active {
-		if weight := sub.points[a].weight; weight != s.points[i].weight {
+		if weight := weightOf(a); weight != s.points[i].weight {
 			changed, changes = append(changed, i), append(changes, weight-s.points[i].weight)
 			s.points[i].weight = weight
 		}
@@ -176,11 +189,14 @@ func (s *solver) round(ctx context.Context, active []int, gap float64) (moved bo
 // solution takes the intercept as LIBSVM does: the mean residual of the points
 // on the margin or, with none, the middle of the range that is optimal.
 func (s *solver) solution(top, bottom float64) *Solution {
+	if math.IsInf(top, 0) { // every weight is at its upper bound, so the range has one end
+		top = bottom
+	}
 	result := &Solution{Weights: make([]float64, len(s.points)), Intercept: (top + bottom) / 2, Steps: s.steps}
 	var free, residuals, sqnorm float64
 	for i, p := range s.points {
 		result.Weights[i] = p.weight
-		sqnorm += math.Abs(p.weight) - p.weight*p.residual
+		sqnorm += p.weight * (s.Variables[i].Target - p.residual)
 		if p.free() {
 			free++
 			residuals += p.residual

@@ -1,0 +1,182 @@
+package estimator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/columns"
+	"github.com/kexpr/kexpr/internal/files/model"
+)
+
+// Data is a set of points, a row each. Each slice is nil, or has an entry for each row.
+type Data struct {
+	X       *mat.Dense
+	Labels  []string
+	Values  []float64 // the labels of a regression
+	Weights []float64
+	Columns columns.Layout
+	Where   func(row int) string // names a row in messages
+
+	origin func(row int) int // its place in the caller's data, if this is a part of that
+}
+
+// A Source is a matrix that knows which file it came from. Through it the command
+// tells package learn more than that package's callers need to.
+type Source struct {
+	*mat.Dense
+	Columns columns.Layout
+	Where   func(row int) string
+}
+
+// Source returns the points alone.
+func (d Data) Source() Source { return Source{d.X, d.Columns, d.Where} }
+
+// Len returns the number of points.
+func (d Data) Len() int { return d.X.RawMatrix().Rows }
+
+// Subset returns a copy of some rows, of which there must be at least one.
+func (d Data) Subset(rows []int) Data {
+	part := d.part(gather(d.X, rows), func(i int) int { return rows[i] })
+	part.Labels, part.Values, part.Weights = pick(d.Labels, rows), pick(d.Values, rows), pick(d.Weights, rows)
+	return part
+}
+
+// Band returns the points of rows lo to hi, half open, with no copy and no labels.
+func (d Data) Band(lo, hi int) Data {
+	return d.part(rowsOf(d.X, lo, hi), func(i int) int { return lo + i })
+}
+
+func (d Data) part(x *mat.Dense, row func(int) int) Data {
+	return Data{X: x, Columns: d.Columns, Where: func(i int) string { return d.Where(row(i)) }, origin: func(i int) int { return d.row(row(i)) }}
+}
+
+func (d Data) row(i int) int {
+	if d.origin == nil {
+		return i
+	}
+	return d.origin(i)
+}
+
+func (d Data) weight(i int) float64 {
+	if d.Weights == nil {
+		return 1
+	}
+	return d.Weights[i]
+}
+
+func pick[T any](all []T, rows []int) []T {
+	if all == nil {
+		return nil
+	}
+	picked := make([]T, len(rows))
+	for at, i := range rows {
+		picked[at] = all[i]
+	}
+	return picked
+}
+
+func gather(x *mat.Dense, rows []int) *mat.Dense {
+	picked := mat.NewDense(len(rows), x.RawMatrix().Cols, nil)
+	for at, i := range rows {
+		copy(picked.RawRowView(at), x.RawRowView(i))
+	}
+	return picked
+}
+
+func rowsOf(x *mat.Dense, lo, hi int) *mat.Dense {
+	return x.Slice(lo, hi, 0, x.RawMatrix().Cols).(*mat.Dense)
+}
+
+func column(v []float64) *mat.Dense    { return mat.NewDense(len(v), 1, v) }
+func vector(v []float64) *mat.VecDense { return mat.NewVecDense(len(v), v) }
+
+func toDense(m model.Matrix) *mat.Dense { return mat.NewDense(m.Rows, m.Cols, m.Data) }
+
+func toMatrix(x mat.Matrix) model.Matrix {
+	m := model.NewMatrix(x.Dims())
+	toDense(m).Copy(x)
+	return m
+}
+
+// locate names the points in an error about the Gram matrix of x and y. The error
+// keeps its type, and its rows become those of the caller's data.
+func locate(err error, x, y Data) error {
+	if bad, ok := errors.AsType[*eval.NotFiniteError](err); ok {
+		if bad.Col < 0 {
+			err = fault.Located(err, "the sum of the kernel's values is %v at %s", bad.Value, x.Where(bad.Row))
+		} else {
+			err = fault.Located(err, "the kernel is not finite (%v) between %s and %s", bad.Value, x.Where(bad.Row), y.Where(bad.Col))
+			bad.Col = y.row(bad.Col)
+		}
+		bad.Row = x.row(bad.Row)
+		return err
+	}
+	bad, ok := errors.AsType[*eval.InputError](err)
+	if ok && bad.Name == "y" {
+		x = y
+	}
+	if err = fault.Locate(err, x.Where); ok && (bad.Name == "x" || bad.Name == "y") {
+		bad.Row = x.row(bad.Row)
+	}
+	return err
+}
+
+// A kernel computes on Data. All of fitting and predicting goes through it, so
+// it is where other storage or another device comes in.
+type kernel struct{ *eval.Kernel }
+
+func (k kernel) gram(ctx context.Context, dst *mat.Dense, x, y Data) error {
+	return locate(k.Gram(ctx, dst, x.X, y.X), x, y)
+}
+
+// gramSym fills both triangles.
+func (k kernel) gramSym(ctx context.Context, dst *mat.SymDense, d Data) error {
+	return locate(k.GramSym(ctx, dst, d.X), d, d)
+}
+
+func (k kernel) diagonal(ctx context.Context, d Data) ([]float64, error) {
+	diagonal := make([]float64, d.Len())
+	return diagonal, locate(k.Diag(ctx, vector(diagonal), d.X), d, d)
+}
+
+func (k kernel) mul(ctx context.Context, dst *mat.Dense, x, y Data, v mat.Matrix) error {
+	return locate(k.Mul(ctx, dst, x.X, y.X, v), x, y)
+}
+
+// Gram returns the Gram matrix of x and y.
+func Gram(ctx context.Context, p *ast.Program, x, y Data) (*mat.Dense, error) {
+	k, err := eval.Compile(p)
+	if err != nil {
+		return nil, err
+	}
+	var dst mat.Dense
+	return &dst, kernel{k}.gram(ctx, &dst, x, y)
+}
+
+// WithValues returns the rows that have labels, with those as numbers. If none has, it returns all.
+func (d Data) WithValues() (Data, error) {
+	var rows []int
+	d.Values = make([]float64, len(d.Labels))
+	for i, label := range d.Labels {
+		var ok bool
+		if d.Values[i], ok = model.Number(label); ok {
+			rows = append(rows, i)
+		} else if label != "" {
+			return d, fmt.Errorf("%s: the label %.40q is not a number, which a regression needs", d.Where(i), label)
+		}
+	}
+	switch d.Labels = nil; len(rows) {
+	case 0:
+		d.Values = nil
+	case d.Len():
+	default:
+		d = d.Subset(rows)
+	}
+	return d, nil
+}

@@ -1,0 +1,118 @@
+package estimator
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/internal/fault"
+)
+
+// A kernel is too narrow if a typical point is less alike than this to any other,
+// and too wide if even the least alike pair is more so than that.
+const tooNarrow, tooWide = 0.05, 0.999
+
+// diagnosed is how many points are examined.
+const diagnosed = 64
+
+// checkWidth warns of a kernel whose length scale is far from the data's. It
+// leaves any fault of the kernel for the solver to find.
+func (t *trainer) checkWidth() {
+	if t.Brief || t.data.Len() < 8 {
+		return
+	}
+	few, many := t.sample(diagnosed, forSamples), t.sample(20_000, forSamples)
+	alike := t.similarities(few, many)
+	if alike == nil {
+		return
+	}
+	var nearest []float64
+	for _, row := range alike {
+		nearest = append(nearest, floats.Max(row))
+	}
+	least, factor, width := floats.Min(slices.Concat(alike...)), 2.0, "narrow"
+	symptom := fmt.Sprintf("between a typical row and its nearest it is %.1g of its peak, so the model only memorises", median(nearest))
+	switch {
+	case least > tooWide:
+		factor, width, symptom = 0.5, "wide", fmt.Sprintf("over all pairs of rows it varies by only %.1g of its peak", 1-least)
+	case median(nearest) >= tooNarrow || least < -tooNarrow:
+		return
+	}
+	// The scale that would do makes a typical pair about half alike.
+	for stretch := factor; math.Abs(math.Log2(stretch)) < 200; stretch *= factor {
+		shrunk := few
+		shrunk.X = new(mat.Dense)
+		shrunk.X.Scale(1/stretch, few.X)
+		if alike = t.similarities(shrunk, shrunk); alike == nil {
+			return
+		}
+		if typical := median(slices.Concat(alike...)); factor > 1 && typical > 0.25 || factor < 1 && typical < 0.7 {
+			advice := fault.Errorf("multiply its length scale by about %.1g (an rbf's gamma by %.1g)", stretch, 1/stretch/stretch)
+			if !t.Standardize {
+				advice = fault.Errorf("%w, or try %v", advice, fault.Standardize)
+			}
+			t.warnf("the kernel is far too %s for the data: %s; %v", width, symptom, advice)
+			return
+		}
+	}
+}
+
+// similarities returns, for each point of x, the kernel's values at the points of y
+// that differ from it, as shares of the peak. It returns nil unless the kernel has
+// one positive peak at all points of x, as those with a width do.
+func (t *trainer) similarities(x, y Data) (alike [][]float64) {
+	var k mat.Dense
+	peaks, err := t.kernel.diagonal(t.ctx, x)
+	if err != nil || !(peaks[0] > 0) || floats.Max(peaks)-floats.Min(peaks) > 1e-9*peaks[0] || t.kernel.gram(t.ctx, &k, x, y) != nil {
+		return nil
+	}
+	for i := range x.Len() {
+		row := k.RawRowView(i)[:0]
+		for j, value := range k.RawRowView(i) {
+			if !slices.Equal(x.X.RawRowView(i), y.X.RawRowView(j)) {
+				row = append(row, value/peaks[0])
+			}
+		}
+		if len(row) > 0 {
+			alike = append(alike, row)
+		}
+	}
+	return alike
+}
+
+func median(values []float64) float64 {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
+}
+
+// checkDigits fails if the kernel's values are so large beside their differences
+// that rounding has left next to nothing of those.
+func (t *trainer) checkDigits() error {
+	if m := makeupOf(t.Program); !m.bilinear && !m.other {
+		return nil
+	}
+	few := t.sample(diagnosed, forSamples)
+	var k mat.Dense
+	if t.kernel.gram(t.ctx, &k, few, few) != nil {
+		return nil // the solver names the first such pair
+	}
+	var distances []float64 // squared, in feature space
+	for i := range few.Len() {
+		for j := range i {
+			if !slices.Equal(few.X.RawRowView(i), few.X.RawRowView(j)) {
+				distances = append(distances, math.Abs(k.At(i, i)+k.At(j, j)-2*k.At(i, j)))
+			}
+		}
+	}
+	size := max(mat.Max(&k), -mat.Min(&k))
+	if t.Standardize || distances == nil || floats.Max(distances) >= 1e4*epsilon*size {
+		return nil
+	}
+	return lostDigits(size)
+}
+
+func lostDigits(size float64) error {
+	return fault.Errorf("the Gram matrix has lost its digits: its values reach %.1g, and their rounding hides what tells the rows apart; give %v", size, fault.Standardize)
+}

@@ -1,0 +1,206 @@
+// Package estimator fits each kind of kernel model, and predicts with it. Package
+// learn checks the settings and the data first.
+package estimator
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/expand"
+	"github.com/kexpr/kexpr/internal/backend/linalg"
+	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
+)
+
+// Settings are those of all kinds of model, as package learn describes them.
+type Settings struct {
+	Standardize bool
+	Threads     int
+	Seed        uint64
+	Progress    func(stage string, done float64) // never nil
+	Brief       bool                             // the model is only to be scored, so it needs no notes or probabilities
+
+	C, Epsilon, Nu, Gap   float64
+	CacheBytes            int
+	ClassWeights          map[string]float64 // by model.Class
+	Balanced, Probability bool
+
+	Lambda   float64
+	Trend    int // the degree, or NoTrend
+	Centers  int // 0 for all rows
+	Noise    float64
+	HasNoise bool
+	Restarts int
+
+	Components int
+	Map        func(ctx context.Context, p *ast.Program, x *mat.Dense) (*expand.Map, error)
+
+	// Package learn acts on these itself.
+	Params map[string][]float64
+	Folds  int
+	Grid   []GridAxis
+	Given  []fault.Option // those that only some kinds take
+}
+
+// A GridAxis is the values to try for a parameter or a setting.
+type GridAxis struct {
+	Name   string
+	Values []float64
+}
+
+// NoTrend is the degree of a trend that has not even a constant.
+const NoTrend = -1
+
+// A Fit is a model, and what was found on the way to it.
+type Fit struct {
+	Model    *model.Model
+	Program  *ast.Program // with every parameter bound
+	Notes    []string
+	Warnings []error
+
+	Condition     float64   // of the system that was solved; 0 if none
+	LogLikelihood float64   // of a process
+	Jitter        float64   // added to a diagonal so that it has a factor
+	Shares        []float64 // of the variance, for each principal component
+	Margins       []float64 // of an SVM's pairs, in the order of model.Model.Pairs
+}
+
+// A Method fits one kind of model.
+type Method func(ctx context.Context, p *ast.Program, d Data, s Settings) (*Fit, error)
+
+// A trainer is one fit in the making.
+type trainer struct {
+	Settings
+	*Fit
+	ctx    context.Context
+	kernel kernel
+	linalg linalg.Threads
+	data   Data // as the kernel sees it
+}
+
+// begin leaves out the rows that weigh nothing, and scales the rest.
+func begin(ctx context.Context, kind model.Kind, d Data, s Settings) (*trainer, error) {
+	if slices.Contains(d.Weights, 0) {
+		var rows []int
+		for i, weight := range d.Weights {
+			if weight > 0 {
+				rows = append(rows, i)
+			}
+		}
+		if rows == nil {
+			return nil, fmt.Errorf("all %d rows have the weight 0", d.Len())
+		}
+		d = d.Subset(rows)
+	}
+	m := &model.Model{Version: model.Version, Kind: kind, Columns: d.Columns}
+	t := &trainer{Settings: s, Fit: &Fit{Model: m}, ctx: ctx, linalg: linalg.Threads(s.Threads), data: d}
+	if s.Standardize {
+		t.scale(standardScaling(d.X))
+	}
+	return t, ctx.Err()
+}
+
+// start is begin for a kernel whose parameters all have values or defaults.
+func start(ctx context.Context, kind model.Kind, p *ast.Program, d Data, s Settings) (*trainer, error) {
+	t, err := begin(ctx, kind, d, s)
+	if err != nil {
+		return nil, err
+	}
+	return t, t.setProgram(p)
+}
+
+func (t *trainer) setProgram(p *ast.Program) error {
+	p, err := withBody(p, p.Body())
+	if err != nil {
+		return err
+	}
+	if t.kernel.Kernel, err = eval.Compile(p, eval.Threads(t.Threads)); err != nil {
+		return err
+	}
+	if t.Program, err = model.BindDefaults(p); err == nil {
+		t.Model.SetProgram(t.Program)
+	}
+	return err
+}
+
+// withBody returns p with another expression, and only the parameters that it uses.
+func withBody(p *ast.Program, body *ast.Node) (*ast.Program, error) {
+	used := term.Names(ast.OpParam, body)
+	params := slices.DeleteFunc(p.Params(), func(param ast.Param) bool { return !used[param.Name] })
+	return ast.NewProgram(body, params, p.Nonnegative(), p.Source())
+}
+
+func (t *trainer) notef(format string, args ...any) {
+	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
+}
+
+func (t *trainer) warnf(format string, args ...any) {
+	t.Warnings = append(t.Warnings, fault.Errorf(format, args...))
+}
+
+// Random returns the seeded source for one purpose.
+func (s Settings) Random(purpose uint64) *rand.Rand {
+	return rand.New(rand.NewPCG(1+s.Seed, purpose))
+}
+
+// The purposes of random numbers.
+const (
+	forFolds = 1 + iota
+	forCenters
+	forRestarts
+	forSamples
+)
+
+// sample returns up to count seeded rows, in their order.
+func (t *trainer) sample(count int, purpose uint64) Data {
+	if t.data.Len() <= count {
+		return t.data
+	}
+	return t.data.Subset(slices.Sorted(slices.Values(t.Random(purpose).Perm(t.data.Len())[:count])))
+}
+
+func (t *trainer) scale(s *model.Scaling) { t.Model.Scaling, t.data.X = s, scaled(t.data.X, s) }
+
+// standardScaling is scikit-learn's: the population deviation, or 1 for a column
+// that is constant to within rounding.
+func standardScaling(x *mat.Dense) *model.Scaling {
+	rows, cols := x.Dims()
+	var s model.Scaling
+	for j := range cols {
+		column := mat.Col(nil, j, x)
+		mean := stat.Mean(column, nil)
+		floats.AddConst(-mean, column)
+		rest := stat.Mean(column, nil) // what rounding left of the mean
+		floats.AddConst(-rest, column)
+		deviation := floats.Norm(column, 2) / math.Sqrt(float64(rows))
+		if deviation <= float64(rows)*epsilon*math.Abs(mean) {
+			deviation = 1
+		}
+		s.Mean, s.Scale = append(s.Mean, mean+rest), append(s.Scale, deviation)
+	}
+	return &s
+}
+
+const epsilon = 0x1p-52
+
+func scaled(x *mat.Dense, s *model.Scaling) *mat.Dense {
+	if s == nil {
+		return x
+	}
+	z := mat.DenseCopyOf(x)
+	for i := range z.RawMatrix().Rows {
+		floats.Sub(z.RawRowView(i), s.Mean)
+		floats.Div(z.RawRowView(i), s.Scale)
+	}
+	return z
+}

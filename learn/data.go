@@ -1,0 +1,144 @@
+package learn
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kexpr/kexpr/eval"
+	"github.com/kexpr/kexpr/internal/backend/dense"
+	"github.com/kexpr/kexpr/internal/fault"
+	"github.com/kexpr/kexpr/internal/files/columns"
+	"github.com/kexpr/kexpr/internal/files/model"
+	"github.com/kexpr/kexpr/internal/rt"
+	"github.com/kexpr/kexpr/internal/solve/estimator"
+)
+
+// Data is points and what is known of each. Only X is always needed. It is never changed, and no model refers to it.
+type Data struct {
+	X mat.Matrix // a row a point
+
+	// A row's label is text or a number; give one of the two. Classes that
+	// are numbers go by value, so "+1", "1.0" and 1 are all the class "1".
+	Labels []string
+	Values []float64
+
+	// Weights say how much each row counts: they multiply the cost of its error, or
+	// divide its noise. A row of weight 0 is left out. Scores are not weighted.
+	Weights []float64
+
+	Names []string // of the columns, by which the command matches those of a file
+}
+
+// points returns x with its checked entries, and with what the command knows of its file.
+func points(x mat.Matrix) (estimator.Data, error) {
+	d := estimator.Data{Where: func(row int) string { return fmt.Sprint("row ", row) }}
+	file, fromFile := x.(estimator.Source)
+	if fromFile {
+		x, d.Columns, d.Where = file.Dense, file.Columns, file.Where
+	}
+	view := dense.View(x)
+	if view.Rows == 0 || view.Cols == 0 {
+		return d, errors.New("there are no points")
+	}
+	if row, col, found := dense.Outside(view, false); found {
+		return d, &eval.InputError{Name: "x", Row: row, Col: col, Value: view.Row(row)[col]}
+	}
+	if !fromFile {
+		d.Columns = columns.Layout{Width: view.Cols}
+	}
+	d.X = new(mat.Dense)
+	d.X.SetRawMatrix(blas64.General{Rows: view.Rows, Cols: view.Cols, Stride: view.Stride, Data: view.Data})
+	return d, nil
+}
+
+func (d Data) checked() (estimator.Data, error) {
+	c, err := points(d.X)
+	if err != nil {
+		return c, err
+	}
+	c.Labels, c.Values, c.Weights = orNil(d.Labels), orNil(d.Values), orNil(d.Weights)
+	for _, given := range []struct {
+		name   string
+		length int
+	}{{"labels", len(d.Labels)}, {"values", len(d.Values)}, {"weights", len(d.Weights)}} {
+		if given.length != 0 && given.length != c.Len() {
+			return c, fmt.Errorf("there are %d %s for %s", given.length, given.name, fault.Count(c.Len(), "row"))
+		}
+	}
+	if len(d.Names) > 0 {
+		if c.Columns.Names = slices.Clone(d.Names); len(d.Names) != c.Columns.Width {
+			return c, fmt.Errorf("there are %d names for %s", len(d.Names), fault.Count(c.Columns.Width, "column"))
+		}
+	}
+	if c.Labels != nil && c.Values != nil {
+		return c, errors.New("the data has both Labels and Values; give one of them")
+	}
+	if i := slices.IndexFunc(d.Values, func(v float64) bool { return !rt.Finite(v) }); i >= 0 {
+		return c, fmt.Errorf("%s: the label %v is not finite", c.Where(i), d.Values[i])
+	}
+	if i := slices.IndexFunc(d.Weights, func(w float64) bool { return w < 0 || !rt.Finite(w) }); i >= 0 {
+		return c, fmt.Errorf("%s: the weight must be finite and not negative, not %v", c.Where(i), d.Weights[i])
+	}
+	return c, nil
+}
+
+func orNil[T any](s []T) []T {
+	if len(s) == 0 {
+		return nil
+	}
+	return s
+}
+
+// asClasses turns values into labels.
+func asClasses(d estimator.Data) estimator.Data {
+	for _, value := range d.Values {
+		d.Labels = append(d.Labels, model.Class(strconv.FormatFloat(value, 'g', -1, 64)))
+	}
+	d.Values = nil
+	return d
+}
+
+// prepareLabels leaves the data with the labels that the kind of model takes.
+func (j *job) prepareLabels() (err error) {
+	d := &j.data
+	switch labelled := d.Labels != nil || d.Values != nil; {
+	case j.labels == unlabelled && d.Weights != nil:
+		return fmt.Errorf("a model of the kind %s takes no weights", j.kind)
+	case j.labels == unlabelled, j.labels == inliers && j.Folds == 0:
+		d.Labels, d.Values = nil, nil
+		return nil
+	case j.labels == inliers && !labelled:
+		return errors.New("cross-validation needs labels: 1 for a row that belongs, and -1 for an outlier")
+	case !labelled:
+		return fmt.Errorf("a model of the kind %s needs labels", j.kind)
+	case slices.Contains(d.Labels, ""):
+		return fmt.Errorf("%s: the label is empty", d.Where(slices.Index(d.Labels, "")))
+	case j.labels == numbers && d.Values == nil:
+		*d, err = d.WithValues()
+		return err
+	case j.labels == numbers:
+		return nil
+	}
+	*d = asClasses(*d)
+	return j.checkClasses()
+}
+
+func (j *job) checkClasses() error {
+	known, members := estimator.Classes(j.data.Labels)
+	for class, label := range known {
+		if j.labels == inliers && label != "1" && label != "-1" {
+			return fmt.Errorf("%s: the label %.40q is neither 1, for a row that belongs, nor -1, for an outlier", j.data.Where(members[class][0]), label)
+		}
+	}
+	for _, label := range sortedKeys(j.ClassWeights) {
+		if !slices.Contains(known, label) {
+			return fault.Errorf("%v: there is no class %.40q; the classes are %s", fault.ClassWeight, label, fault.List(known, fault.Quote))
+		}
+	}
+	return nil
+}
