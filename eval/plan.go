@@ -54,7 +54,7 @@ type plan[Code any] struct {
 
 // planFor returns a plan that is right for the values of k.
 func planFor[Code any](k *Kernel, o lower.Options, compile func(*tape.Tape) (Code, error)) (*plan[Code], error) {
-	if p, ok := lookup(k.plans, o, func(p *plan[Code]) bool { return p.fits(k.params, o) }); ok {
+	if p, ok := lookup(k.plans, o, func(p *plan[Code]) bool { return p.fits(k.params, o) && p.tape.Suits(k.values) }); ok {
 		return p, nil
 	}
 	t, err := lower.Kernel(k.program, o)

@@ -175,22 +175,3 @@ func (l *lowerer) series(lengths *shape.System, n *ast.Node) *ast.Node {
 	must(err)
 	return written
 }
-
-// normalized keeps two promises that rounding would break: equal points give
-// exactly 1, and a valid kernel stays within [-1, 1].
-func (l *lowerer) normalized(unit stabilize.Unit) scaled {
-	// Well inside the promised accuracy, and well beyond what rounding does to a ratio near 1.
-	slack := 0x1p-43
-	if l.Float32 {
-		slack = 0x1p-18
-	}
-	ratio := l.quick(l.scalar(unit.Value))
-	apart := l.Emit(tape.Abs, l.Emit(tape.Sub, l.quick(l.scalar(unit.SelfX)), l.quick(l.scalar(unit.SelfY))))
-	if unit.Bounded {
-		top, bottom := l.Emit(tape.Select, l.Zero, apart, l.One, l.Constant(1-slack)), l.Constant(-1)
-		ratio = l.Emit(tape.Select, top, ratio, l.One, ratio)
-		return l.wrap(l.Emit(tape.Select, ratio, bottom, bottom, ratio))
-	}
-	reach := l.Emit(tape.Select, l.Zero, apart, l.Zero, l.Constant(slack))
-	return l.wrap(l.Emit(tape.Select, l.Emit(tape.Abs, l.Emit(tape.Sub, ratio, l.One)), reach, l.One, ratio))
-}

@@ -50,10 +50,10 @@ func Scalars(p *ast.Program, outputs []*ast.Node, o Options) (*tape.Tape, error)
 	}
 	baked := bakedParams(p, trees, o)
 	for i, tree := range trees {
-		trees[i] = stabilize.Rewrite(p, bake(p, tree, baked))
+		trees[i] = stabilize.Rewrite(p, term.SetSomeParams(p, tree, func(name string) bool { return baked[name] }))
 	}
 
-	if err := (&lowerer{Options: o, program: p}).fill(t, trees, baked); err != nil {
+	if err := (&lowerer{Options: o, program: p, inRange: map[tape.ID]bool{}}).fill(t, trees, baked); err != nil {
 		return nil, err
 	}
 	t.Symmetric = o.Symmetry && len(trees) == 1 && !o.Diagonal && provedSymmetric(p, trees[0], t.Dim)
@@ -102,15 +102,6 @@ func bakedParams(p *ast.Program, trees []*ast.Node, o Options) map[string]bool {
 	return baked
 }
 
-func bake(p *ast.Program, n *ast.Node, baked map[string]bool) *ast.Node {
-	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
-		if n.Op() == ast.OpParam && baked[n.Name()] {
-			return term.SetParams(p, n)
-		}
-		return n
-	})
-}
-
 // A lowerer turns trees into instructions.
 type lowerer struct {
 	Options
@@ -119,8 +110,9 @@ type lowerer struct {
 	lengths  *shape.System
 	params   []tape.Param
 	done     map[occurrence]vector
-	at       *ast.Node // the innermost node being lowered that has a place in the text
-	inBranch bool      // of a conditional, so the node need not be defined
+	inRange  map[tape.ID]bool // written so that they need no guard
+	at       *ast.Node        // the innermost node being lowered that has a place in the text
+	inBranch bool             // of a conditional, so the node need not be defined
 }
 
 type occurrence struct {
@@ -183,5 +175,6 @@ func (l *lowerer) fill(t *tape.Tape, trees []*ast.Node, baked map[string]bool) (
 		}
 		t.Outputs = append(t.Outputs, derivatives...)
 	}
+	l.refine(t, len(trees))
 	return l.Finish(t)
 }

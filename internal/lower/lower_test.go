@@ -153,7 +153,7 @@ func TestHardValues(t *testing.T) {
 
 func TestUndefinedStaysUndefined(t *testing.T) {
 	at := reference.Values{X: []float64{0, 0}, Y: []float64{1, -1}}
-	for _, source := range []string{"dot(x,y)/(norm(x)*norm(y))", "0*log(y[1])", "min(sqrt(y[1]), 1)", "y[1]^0.3", "sqrt(y[1])^2", "cosine(x + 1, 1e200*y)", "series((2*y[0])^n, n, 0, inf)"} {
+	for _, source := range []string{"dot(x,y)/(norm(x)*norm(y))", "0*log(y[1])", "min(sqrt(y[1]), 1)", "y[1]^0.3", "sqrt(y[1])^2", "series((2*y[0])^n, n, 0, inf)"} {
 		if got, err := run(parse(t, source), lower.Options{}, at); err != nil || !math.IsNaN(got[0]) {
 			t.Errorf("%s = %v, %v; want NaN", source, got, err)
 		}

@@ -3,6 +3,7 @@ package lower
 import (
 	"math"
 
+	"github.com/kexpr/kexpr/internal/lower/refine"
 	"github.com/kexpr/kexpr/internal/tape"
 )
 
@@ -79,10 +80,7 @@ func (a arithmetic) exact(v scaled) tape.ID {
 // InSafeRange reports whether a few factors like v, held back, leave a value in range.
 // A tape assumes so of the parameters that it reads.
 func InSafeRange(v float64, float32 bool) bool {
-	limit := 0x1p100
-	if float32 {
-		limit = 0x1p20
-	}
+	limit := refine.FormatOf(float32).Safe
 	return 1/limit <= math.Abs(v) && math.Abs(v) <= limit
 }
 
@@ -254,15 +252,23 @@ func (a arithmetic) pow(base, exponent scaled) scaled {
 	mild := constant && (math.Abs(p) <= 8 || math.Abs(p) <= 256 && !a.float32)
 	z, isOverOne := a.overOne(b)
 	aboveOne := isOverOne && a.Nonnegative(z)
+	byLog1p := func() tape.ID { return a.Emit(tape.Exp, a.Emit(tape.Mul, power, a.Emit(tape.Log1p, z))) }
+	var result tape.ID
 	switch {
 	case aboveOne && !mild:
-		return a.wrap(a.Emit(tape.Exp, a.Emit(tape.Mul, power, a.Emit(tape.Log1p, z))))
+		return a.wrap(byLog1p())
 	case constant && 2*p == math.Floor(2*p) && math.Abs(p) <= 1024:
-		return a.wrap(a.halfPowers(b, int(2*p)))
+		result = a.halfPowers(b, int(2*p))
 	case aboveOne:
-		return a.wrap(a.Emit(tape.Exp, a.Emit(tape.Mul, power, a.Emit(tape.Log, b))))
+		result = a.Emit(tape.Exp, a.Emit(tape.Mul, power, a.Emit(tape.Log, b)))
+	default:
+		result = a.Emit(tape.Pow, b, power)
 	}
-	return a.wrap(a.Emit(tape.Pow, b, power))
+	// A base of either sign needs both forms, which is worth it only for a power that is high indeed.
+	if isOverOne && !(constant && (math.Abs(p) <= 32 || math.Abs(p) <= 1024 && !a.float32)) {
+		result = a.Emit(tape.CondLess, a.Emit(tape.Abs, z), a.Constant(0.5), byLog1p(), result)
+	}
+	return a.wrap(result)
 }
 
 // halfPowers returns base^(halves/2) by squaring.

@@ -94,11 +94,7 @@ func (m *Machine) run(stage Stage, point []float64) {
 		case Load:
 			m.load(id, in, point)
 		case Sum:
-			total := 0.0
-			for _, v := range m.values[in.Args[0]] {
-				total += v
-			}
-			dst[0] = total
+			dst[0] = sum(m.values[in.Args[0]])
 		case Prod:
 			total := 1.0
 			for _, v := range m.values[in.Args[0]] {
@@ -156,4 +152,15 @@ func (m *Machine) byElement(in *Instr, dst []float64) {
 			dst[i] = info.choice(at(a, i), at(b, i), at(c, i), at(d, i))
 		}
 	}
+}
+
+// sum adds a long run by halves, so that a large element does not swallow many small ones.
+func sum(v []float64) (total float64) {
+	if len(v) > 256 {
+		return sum(v[:len(v)/2]) + sum(v[len(v)/2:])
+	}
+	for _, element := range v {
+		total += element
+	}
+	return total
 }

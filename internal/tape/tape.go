@@ -17,6 +17,9 @@ type Tape struct {
 	// stay in Params. Another value for one of them needs another tape.
 	Baked []string
 
+	// Within, if not nil, says by parameter which values the tape is accurate for. Others need another tape.
+	Within []Range
+
 	// Caveats say where each infinite series converges. Elsewhere the value is NaN.
 	Caveats []string
 

@@ -17,7 +17,13 @@ const points = ast.UsesX | ast.UsesY
 func Rewrite(p *ast.Program, n *ast.Node) *ast.Node {
 	n = term.Rewrite(n, subtractFirst)
 	overflows := overflowCounter{p, map[ast.Key]int{}}
+	scales := widener{p, map[ast.Key]wide{}}
 	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		if op := n.Op(); op == ast.OpMul || op == ast.OpDiv || op == ast.OpDiv0 {
+			if unit, ok := normalizedByHand(p, n, recur); ok {
+				return unit
+			}
+		}
 		switch op := n.Op(); {
 		case op == ast.OpNormalize:
 			return cancelNormalize(p, recur(n.Arg(0)), n.Pos())
@@ -29,7 +35,7 @@ func Rewrite(p *ast.Program, n *ast.Node) *ast.Node {
 		case isSum(n):
 			return overflows.cancel(gatherSquares(p, exactFirst(dropOffsets(mapTerms(n, recur)))))
 		}
-		return overflows.cancel(mergeExponentials(p, n.Map(recur)))
+		return scales.carry(overflows.cancel(mergeExponentials(p, clamp(p, n, n.Map(recur)))))
 	})
 }
 

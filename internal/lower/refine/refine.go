@@ -1,0 +1,120 @@
+// Package refine improves finished instructions by what intervals show of them.
+//
+// A forward pass bounds each value, and a backward pass finds the absolute error
+// that it can bear. Where that error is large enough, sines and cosines of
+// differences become functions of each point. Where it is so small that overflow
+// or underflow would show in the result, a guard yields NaN. Derivatives are
+// taken first, so they never pass through either.
+package refine
+
+import (
+	"slices"
+
+	"github.com/kexpr/kexpr/internal/symbolic/interval"
+	"github.com/kexpr/kexpr/internal/tape"
+)
+
+// A Format describes the numbers that a stage computes with.
+type Format struct {
+	Tiny, Huge float64 // the least and the greatest normal number
+	Faint      float64 // the root of Tiny: a result below it is not worth a loop or a false alarm
+	Ulp        float64 // of the numbers below 1
+	Slack      float64 // a relative error that is well within the promised accuracy
+	Safe       float64 // a few factors between 1/Safe and Safe leave a value in range
+}
+
+var (
+	double = Format{Tiny: 0x1p-1022, Huge: 0x1.fffffffffffffp1023, Faint: 0x1p-511, Ulp: 0x1p-53, Slack: 0x1p-43, Safe: 0x1p100}
+	single = Format{Tiny: 0x1p-126, Huge: 0x1.fffffep127, Faint: 0x1p-63, Ulp: 0x1p-24, Slack: 0x1p-18, Safe: 0x1p20}
+)
+
+// FormatOf returns the format of float32 or of float64.
+func FormatOf(float32 bool) Format {
+	if float32 {
+		return single
+	}
+	return double
+}
+
+// Facts are what the instructions themselves do not say.
+type Facts struct {
+	Format  Format              // of the Pair stage; the others compute in float64
+	Params  []interval.Interval // by parameter; one that is missing is within Format.Safe
+	InRange map[tape.ID]bool    // operations that were written so that they need no guard
+}
+
+// Apply returns better instructions for the results. The first few are values, and the rest their derivatives.
+func Apply(b *tape.Builder, f Facts, results []tape.ID, values int) []tape.ID {
+	a := &analysis{Builder: b, Facts: f}
+	return a.guard(a.lift(a.spread(a.prune(results))), values)
+}
+
+// Cost returns roughly how many instructions a pair takes, for vectors of middling length.
+func Cost(b *tape.Builder, results []tape.ID) (cost int) {
+	for _, id := range b.Needed(results...) {
+		if in := b.Instr(id); in.Stage == tape.Pair && in.Run {
+			cost += 8 * in.Op.Cost()
+		} else if in.Stage == tape.Pair {
+			cost += in.Op.Cost()
+		}
+	}
+	return cost
+}
+
+// rebuild is Builder.Rebuild for a pass that most instructions go through unchanged.
+func (a *analysis) rebuild(results []tape.ID, replace func(id tape.ID, args []tape.ID) (tape.ID, bool)) []tape.ID {
+	return a.Rebuild(results, func(id tape.ID, args []tape.ID) tape.ID {
+		image, ok := replace(id, args)
+		if !ok {
+			image = a.With(id, args...)
+		}
+		if a.InRange[id] {
+			a.InRange[image] = true
+		}
+		return image
+	})
+}
+
+// prune drops each clamp that intervals show to be idle.
+func (a *analysis) prune(results []tape.ID) []tape.ID {
+	return a.rebuild(results, func(id tape.ID, args []tape.ID) (tape.ID, bool) {
+		in := a.Instr(id)
+		if in.Op != tape.CondLess || !slices.Contains(in.Args[:2], in.Args[3]) || a.Instr(args[3]).Stage != in.Stage || a.Instr(args[3]).Run != in.Run {
+			return 0, false
+		}
+		_, low := a.Value(args[0])
+		_, high := a.Value(args[1])
+		return args[3], (low || high) && a.bounds(in.Args[0]).Lo >= a.bounds(in.Args[1]).Hi
+	})
+}
+
+// spread computes m*exp(g) as m*exp(g/2)*exp(g/2) where m may make up for an
+// exponential that is out of range.
+func (a *analysis) spread(results []tape.ID) []tape.ID {
+	return a.rebuild(results, func(id tape.ID, args []tape.ID) (tape.ID, bool) {
+		in := a.Instr(id)
+		if in.Op != tape.Mul || in.Stage == tape.Uniform {
+			return 0, false
+		}
+		for i, exp := range in.Operands() {
+			m := in.Args[1-i]
+			if a.Instr(args[i]).Op != tape.Exp || a.IsUniform(exp) || !a.large(m) && !a.small(m) || a.related(m, exp) {
+				continue
+			}
+			if a.large(m) && a.least(exp) < a.Format.Tiny || a.small(m) && a.most(exp) > a.Format.Huge {
+				half := a.Emit(tape.Exp, a.Emit(tape.Mul, a.Constant(0.5), a.Instr(args[i]).Args[0]))
+				return a.Emit(tape.Mul, a.Emit(tape.Mul, args[1-i], half), half), true
+			}
+		}
+		return 0, false
+	})
+}
+
+// large and small report whether a factor may be beyond the safe range. Parameters are taken not to be.
+func (a *analysis) large(id tape.ID) bool { return !a.ofParams(id) && a.most(id) > a.Format.Safe }
+func (a *analysis) small(id tape.ID) bool { return !a.ofParams(id) && a.least(id) < 1/a.Format.Safe }
+
+func (a *analysis) ofParams(id tape.ID) bool {
+	_, constant := a.Value(id)
+	return a.IsUniform(id) && !constant
+}

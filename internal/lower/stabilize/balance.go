@@ -1,0 +1,115 @@
+package stabilize
+
+import (
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
+)
+
+// A balanced kernel is pair(x, y)*exp(size(x) + size(y)), where pair is of moderate
+// size however large the kernel is. Normalising cancels the rest. Size is a formula in x.
+type balanced struct{ pair, size *ast.Node }
+
+func (b balanced) plain() bool { return term.Is(b.size, 0) }
+
+// atBoth returns f(x)*f(y), for a formula f in x.
+func atBoth(f *ast.Node) *ast.Node { return ast.New(ast.OpMul, f, atY(f)) }
+
+func balance(p *ast.Program, k *ast.Node) balanced {
+	b := balanced{k, term.Zero}
+	if !k.Uses(points) || k.IsVector() {
+		return b
+	}
+	switch op := k.Op(); op {
+	case ast.OpExp:
+		b = balanceExp(p, k.Arg(0))
+	case ast.OpCosh, ast.OpSinh:
+		parts := hyperbolic(k)
+		b = balance(p, term.Mul(parts.factor, term.Add(parts.rising, parts.falling)))
+	case ast.OpPow:
+		b = balancePower(p, k)
+	case ast.OpMul:
+		u, v := balance(p, k.Arg(0)), balance(p, k.Arg(1))
+		b = balanced{term.Mul(u.pair, v.pair), term.Add(u.size, v.size)}
+	case ast.OpDiv:
+		u := balance(p, k.Arg(0))
+		b = balanced{ast.New(op, u.pair, k.Arg(1)), u.size}
+	case ast.OpAdd, ast.OpSub:
+		b = balanceSum(p, k)
+	}
+	if b.plain() {
+		b.pair = k
+	}
+	return b
+}
+
+// balanceSum weighs each term by its share of the largest.
+func balanceSum(p *ast.Program, k *ast.Node) balanced {
+	var terms []balanced
+	var sizes []*ast.Node
+	seen := map[ast.Key]bool{}
+	for addend, sign := range term.Addends(withoutCancelling(k)) {
+		b := balance(p, addend)
+		terms = append(terms, balanced{term.Mul(term.Int(sign), b.pair), b.size})
+		if !seen[b.size.Key()] {
+			seen[b.size.Key()], sizes = true, append(sizes, b.size)
+		}
+	}
+	sum := balanced{term.Zero, term.Join(ast.OpMax, sizes)}
+	for _, b := range terms {
+		if len(sizes) > 1 {
+			b.pair = term.Mul(b.pair, atBoth(exp(term.Sub(b.size, sum.size))))
+		}
+		sum.pair = term.Add(sum.pair, b.pair)
+	}
+	return sum
+}
+
+// withoutCancelling writes exp(g) - 1 as tanh(g/2)*(exp(g) + 1), which keeps its digits near 0 when the terms are weighed.
+func withoutCancelling(k *ast.Node) *ast.Node {
+	if k.Op() != ast.OpSub || k.Arg(0).Op() != ast.OpExp || !term.Is(k.Arg(1), 1) {
+		return k
+	}
+	return term.Mul(ast.New(ast.OpTanh, term.Div(k.Arg(0).Arg(0), term.Two)), term.Add(k.Arg(0), term.One))
+}
+
+// balanceExp completes the square of each inner product in g, which leaves a distance that does not cancel.
+func balanceExp(p *ast.Program, g *ast.Node) balanced {
+	power, size := term.Zero, term.Zero
+	for _, s := range summands(g) {
+		half, self := term.Div(s.scale, term.Two), atX(s.part)
+		switch u, v, inner := innerProduct(s.part); {
+		case inner && mirrored(u, v):
+			if algebra.SignOf(p, s.scale).Negative() {
+				half, v = term.Neg(half), term.Neg(v)
+			}
+			power = term.Sub(power, term.Mul(half, ast.New(ast.OpSqDist, u, v).At(s.part.Pos())))
+		case term.Is(algebra.Tidy(p, self), 0):
+			power, half = term.Add(power, term.Mul(s.scale, s.part)), term.Zero
+		case s.part.Uses(points):
+			power = term.Add(power, term.Mul(s.scale, term.Sub(s.part, term.Div(term.Add(self, atY(s.part)), term.Two))))
+		}
+		size = term.Add(size, term.Mul(half, self))
+	}
+	return balanced{exp(power), size}
+}
+
+// balancePower divides the base by the root of its diagonal, unless the power is too low to leave the range on ordinary points.
+func balancePower(p *ast.Program, k *ast.Node) balanced {
+	base, power := k.Arg(0), k.Arg(1)
+	if !base.Uses(points) && algebra.SignOf(p, base).Positive() {
+		return balanceExp(p, term.Mul(ast.New(ast.OpLog, base), power))
+	}
+	if power.Uses(points) {
+		return balanced{k, term.Zero}
+	}
+	b := balance(p, base)
+	if whole, ok := term.Whole(power); b.plain() && (ok && whole > 3 || !ok && algebra.SignOf(p, power).Positive()) {
+		self := abs(atX(base))
+		if !algebra.SignOf(p, self).Positive() {
+			self = ast.New(ast.OpIfLess, term.Zero, self, self, term.One)
+		}
+		b = balanced{ast.New(ast.OpMul, base, atBoth(ast.New(ast.OpDiv, ast.New(ast.OpSqrt, self), self))), term.Div(ast.New(ast.OpLog, self), term.Two)}
+	}
+	return balanced{ast.New(ast.OpPow, b.pair, power).At(k.Pos()), term.Mul(power, b.size)}
+}
