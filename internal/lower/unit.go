@@ -20,14 +20,13 @@ func (l *lowerer) normalized(unit stabilize.Unit) scaled {
 		ratio = l.Emit(tape.Add, ratio, l.Emit(tape.Mul, l.Zero, ratio)) // an infinity is no 1 that rounding has pushed too far
 	}
 	slack := refine.FormatOf(l.Float32).Slack // well beyond what rounding does to a ratio near 1
+	apart := l.Emit(tape.Abs, l.Emit(tape.Sub, selfX, selfY))
 	if unit.Bounded {
-		top, bottom := l.Emit(tape.CondEqual, selfX, selfY, l.Constant(1-slack), l.One), l.Constant(-1)
-		l.inRange[top] = true
+		top, bottom := l.Emit(tape.Select, l.Zero, apart, l.One, l.Constant(1-slack)), l.Constant(-1)
 		ratio = l.Emit(tape.Select, top, ratio, l.One, ratio)
 		return l.wrap(l.Emit(tape.Select, ratio, bottom, bottom, ratio))
 	}
-	reach := l.Emit(tape.CondEqual, selfX, selfY, l.Constant(slack), l.Zero)
-	l.inRange[reach] = true
+	reach := l.Emit(tape.Select, l.Zero, apart, l.Zero, l.Constant(slack))
 	return l.wrap(l.Emit(tape.Select, l.Emit(tape.Abs, l.Emit(tape.Sub, ratio, l.One)), reach, l.One, ratio))
 }
 

@@ -14,13 +14,14 @@ type Builder struct {
 	ids         map[Instr]ID
 	nonnegative []bool         // by ID: never below 0
 	values      map[ID]float64 // of the scalars made of constants alone, folded or not
+	places      map[ID]ID      // of those that Rebuild made
 	portable    bool           // fold only what every processor rounds alike
 	Zero, One   ID
 }
 
 // NewBuilder returns an empty builder. A portable one folds only what every processor rounds alike.
 func NewBuilder(portable bool) *Builder {
-	b := &Builder{ids: map[Instr]ID{}, values: map[ID]float64{}, portable: portable}
+	b := &Builder{ids: map[Instr]ID{}, values: map[ID]float64{}, places: map[ID]ID{}, portable: portable}
 	b.Zero, b.One = b.Constant(0), b.Constant(1)
 	return b
 }
@@ -203,16 +204,9 @@ func (b *Builder) Cutter(part Span) func(ID) ID {
 
 // Finish moves what the outputs of t need into t, numbers it afresh and verifies it.
 func (b *Builder) Finish(t *Tape) error {
-	live := make([]bool, len(b.instrs))
+	var results []ID
 	for _, out := range t.Outputs {
-		live[out.Value] = true
-	}
-	for id, in := range slices.Backward(b.instrs) {
-		if live[id] {
-			for _, arg := range needs(in, b.tables) {
-				live[arg] = true
-			}
-		}
+		results = append(results, out.Value)
 	}
 	renamed, tableIndex := make([]ID, len(b.instrs)), map[int]int{}
 	rename := func(ids []ID) []ID {
@@ -221,10 +215,8 @@ func (b *Builder) Finish(t *Tape) error {
 		}
 		return ids
 	}
-	for id, in := range b.instrs {
-		if !live[id] {
-			continue
-		}
+	for _, id := range b.Needed(results...) {
+		in := b.instrs[id]
 		rename(in.Args[:in.Op.Arity()])
 		if old := in.Source.Index; in.Source.Kind == FromTable {
 			if _, ok := tableIndex[old]; !ok {

@@ -1,23 +1,42 @@
 package tape
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
-// Needed lists, in order, the instructions that some results rest on. It passes over the entries of tables.
-func (b *Builder) Needed(results ...ID) (ids []ID) {
-	live := make([]bool, len(b.instrs))
-	for _, id := range results {
-		live[id] = true
-	}
-	for id := len(live) - 1; id >= 0; id-- {
-		if live[id] {
-			ids = append(ids, ID(id))
-			for _, arg := range b.instrs[id].Operands() {
-				live[arg] = true
+// Needed lists the instructions that some results rest on, each after its arguments. One that
+// Rebuild made stands where the one that it replaced did, so that few values are alive at once.
+func (b *Builder) Needed(results ...ID) []ID {
+	ids := b.reached(results)
+	slices.SortFunc(ids, func(u, v ID) int { return cmp.Or(cmp.Compare(b.place(u), b.place(v)), cmp.Compare(u, v)) })
+	return b.reached(ids)
+}
+
+// reached lists the roots in order, each after what it reads.
+func (b *Builder) reached(roots []ID) (ids []ID) {
+	seen := make([]bool, len(b.instrs))
+	var visit func(id ID)
+	visit = func(id ID) {
+		if !seen[id] {
+			seen[id] = true
+			for _, arg := range needs(b.instrs[id], b.tables) {
+				visit(arg)
 			}
+			ids = append(ids, id)
 		}
 	}
-	slices.Reverse(ids)
+	for _, id := range roots {
+		visit(id)
+	}
 	return ids
+}
+
+func (b *Builder) place(id ID) ID {
+	if place, ok := b.places[id]; ok {
+		return place
+	}
+	return id
 }
 
 // Rebuild returns new results, in which replace(id, args) stands for each
@@ -32,7 +51,10 @@ func (b *Builder) Rebuild(results []ID, replace func(id ID, args []ID) ID) []ID 
 		return mapped
 	}
 	for _, id := range b.Needed(results...) {
-		image[id] = replace(id, images(b.instrs[id].Operands()))
+		made := ID(len(b.instrs))
+		for image[id] = replace(id, images(b.instrs[id].Operands())); int(made) < len(b.instrs); made++ {
+			b.places[made] = b.place(id)
+		}
 	}
 	return images(results)
 }

@@ -56,7 +56,7 @@ func (g guards) unlessInfinite(in tape.Instr, i int, value tape.ID) tape.ID {
 func (a *analysis) dividesBySum(in tape.Instr) bool {
 	sum := a.Instr(in.Args[1])
 	return (in.Op == tape.Div || in.Op == tape.Div0) && in.Run && sum.Op == tape.Add &&
-		a.Instr(sum.Args[0]).Op == tape.Load && a.Instr(sum.Args[1]).Op == tape.Load
+		!slices.ContainsFunc(sum.Operands(), func(arg tape.ID) bool { return a.most(arg) > a.Format.Huge })
 }
 
 // hidesOverflow reports whether an infinity in argument i may give a finite result that is noticeably wrong.
