@@ -100,18 +100,22 @@ def missed(w: Workload, times: Times, way: str) -> bool:
     return speedup(times, way) < (getattr(w, way) or 0)
 
 
+def against(ratio: float, target: float | None) -> str:
+    if target is None:
+        return f"{ratio:.2f}"
+    return f"**{ratio:.2f}** ({target}, missed)" if ratio < target else f"{ratio:.2f} ({target})"
+
+
 def verdict(w: Workload, times: Times, way: str) -> str:
-    if way not in times:
-        return ""
-    ratio, target = f"{speedup(times, way):.2f}", getattr(w, way)
-    return ratio if target is None else f"**{ratio}** ({target}, missed)" if missed(w, times, way) else f"{ratio} ({target})"
+    return against(speedup(times, way), getattr(w, way)) if way in times else ""
 
 
-def milliseconds(times: Times, way: str) -> str:
-    if way not in times:
-        return ""
-    ms = median(times[way])
+def milliseconds(ms: float) -> str:
     return f"{ms:.1f}" if ms < 100 else f"{ms:.0f}"
+
+
+def duration(times: Times, way: str) -> str:
+    return milliseconds(median(times[way])) if way in times else ""
 
 
 def print_table(heads: list[str], rows: dict[str, list[str]]) -> None:
@@ -120,42 +124,59 @@ def print_table(heads: list[str], rows: dict[str, list[str]]) -> None:
         print("| " + " | ".join(cells) + " |")
 
 
-def describe_machine(version: str, path: str) -> str:
+def vector_path(version: str) -> str:
+    return version.partition("vector path: ")[2].split()[0]
+
+
+def describe_machine(version: str) -> str:
     cpuinfo = Path("/proc/cpuinfo")
     names = [line for line in cpuinfo.read_text().splitlines() if line.startswith("model name")] if cpuinfo.exists() else []
     processor = names[0].partition(": ")[2] if names else platform.processor()
     blas = sorted({f"{p['internal_api']} {p['version']}" for p in threadpool_info() if p["user_api"] == "blas"})
     software = [version.split()[2], f"scikit-learn {sklearn.__version__}", f"PyTorch {torch.__version__}", *blas]
-    return f"{processor}, {os.cpu_count()} cores, {path}; {', '.join(software)}."
+    return f"{processor}, {os.cpu_count()} cores, {vector_path(version)}; {', '.join(software)}."
+
+
+def arguments(description: str | None, known: list[str]) -> argparse.ArgumentParser:
+    def name(text: str) -> str:
+        if text not in known:
+            raise argparse.ArgumentTypeError(f"{text} is none of {', '.join(known)}")
+        return text
+
+    def count(text: str) -> int:
+        if int(text) < 1:
+            raise argparse.ArgumentTypeError("give at least one run")
+        return int(text)
+
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("names", nargs="*", type=name, metavar="WORKLOAD", help=f"by default all of {', '.join(known)}")
+    parser.add_argument("--runs", type=count, default=3, help="runs to take the median of (default 3)")
+    return parser
 
 
 def main() -> int:
     known = {w.name: w for w in WORKLOADS}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"by default all of {', '.join(known)}")
-    parser.add_argument("--runs", type=int, default=3, help="runs to take the median of (default 3)")
+    parser = arguments(__doc__, list(known))
     parser.add_argument("--quick", action="store_true", help="leave out the Go baselines and the slower vector paths")
     args = parser.parse_args()
-    if args.runs < 1 or not set(args.workloads) <= known.keys():
-        parser.error(f"give at least one run, and workloads among {', '.join(known)}")
 
     results: dict[Workload, Times] = {}
     with tempfile.TemporaryDirectory() as scratch:
         kexpr = Path(scratch, "kexpr")
         run(ROOT, "go", "build", "-o", kexpr, "./cmd/kexpr")
         version = run(ROOT, kexpr, "version")
-        paths = PATHS[PATHS.index(version.partition("vector path: ")[2].split()[0]) :]
-        for name in args.workloads or known:
+        paths = PATHS[PATHS.index(vector_path(version)) :]
+        for name in args.names or known:
             print(f"timing {name}", file=sys.stderr)
             with tempfile.TemporaryDirectory() as folder:
                 build_timer(known[name], kexpr, Path(folder))
                 results[known[name]] = measure(known[name], Path(folder), paths, args.runs, args.quick)
 
-    print(describe_machine(version, paths[0]))
+    print(describe_machine(version))
     ways = ["scikit-learn", "tuned", *KEXPR]
     print_table(
         [f"{way}, ms" for way in ways] + [f"{way} speed-up (target)" for way in KEXPR],
-        {w.name: [milliseconds(t, way) for way in ways] + [verdict(w, t, way) for way in KEXPR] for w, t in results.items()},
+        {w.name: [duration(t, way) for way in ways] + [verdict(w, t, way) for way in KEXPR] for w, t in results.items()},
     )
     heads = {"symmetric": "library, one data set"}
     if not args.quick:
@@ -163,7 +184,7 @@ def main() -> int:
         heads |= {"loop": "plain Go loop", "gonum": "gonum Mul"}
     print_table(
         [f"{head}, ms" for head in heads.values()],
-        {w.name: [milliseconds(t, way) for way in heads] for w, t in results.items()},
+        {w.name: [duration(t, way) for way in heads] for w, t in results.items()},
     )
     return int(any(missed(w, t, way) for w, t in results.items() for way in KEXPR if way in t))
 

@@ -1,16 +1,18 @@
 // Timer times one workload for bench/compare.py, which builds it beside the
-// workload's generated code. It reads the points and weights from x.in, y.in and
-// v.in. For each way named on the command line it prints the name and the best
-// time in milliseconds, and writes the result to WAY.out.
+// workload's generated code, or for bench/everyday.py. It reads the points and
+// weights from x.in, y.in and v.in. For each way named on the command line it prints
+// the name and the best time in milliseconds, and writes the result to WAY.out.
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"flag"
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"time"
 
 	"gonum.org/v1/gonum/mat"
@@ -21,9 +23,11 @@ import (
 
 var (
 	name   = flag.String("name", "", "the workload")
-	job    = flag.String("job", "gram", "gram, matvec or features")
+	job    = flag.String("job", "gram", "gram, matvec, mul, grad or features")
 	source = flag.String("expr", "", "the kernel")
-	rows   = flag.Int("rows", 0, "points in x, and in y")
+	rows   = flag.Int("rows", 0, "points in x")
+	others = flag.Int("others", 0, "points in y, if not as many")
+	length = flag.Float64("length", 1, "for grad, each entry of the vector parameter l")
 	dim    = flag.Int("dim", 0, "columns of x and y")
 	cols   = flag.Int("cols", 0, "columns of the result")
 	single = flag.Bool("float32", false, "compute in float32")
@@ -42,7 +46,12 @@ func main() {
 	flag.Parse()
 	program, err := grammar.Parse(*source)
 	must(err)
-	k, err := eval.Compile(program)
+	*others = cmp.Or(*others, *rows)
+	var options []eval.Option
+	if *job == "grad" {
+		options = append(options, eval.Param("l", slices.Repeat([]float64{*length}, *dim)...))
+	}
+	k, err := eval.Compile(program, options...)
 	must(err)
 	if *single {
 		measureAll(map[string]func(workload[float32]) error{"generated": generated32, "library": prepared(k)})
@@ -55,9 +64,14 @@ func main() {
 
 func library(k *eval.Kernel) func(workload[float64]) error {
 	return func(w workload[float64]) error {
-		x, y := mat.NewDense(*rows, *dim, w.x), mat.NewDense(*rows, *dim, w.y)
-		if *job == "matvec" {
-			return k.MulVec(context.Background(), mat.NewVecDense(*rows, w.dst), x, y, mat.NewVecDense(*rows, w.v))
+		x, y := mat.NewDense(*rows, *dim, w.x), mat.NewDense(*others, *dim, w.y)
+		switch *job {
+		case "grad":
+			return k.WeightedGrad(context.Background(), w.dst, x, y, mat.NewDense(*rows, *others, w.v))
+		case "mul":
+			return k.Mul(context.Background(), mat.NewDense(*rows, *cols, w.dst), x, y, mat.NewDense(*others, *cols, w.v))
+		case "matvec":
+			return k.MulVec(context.Background(), mat.NewVecDense(*rows, w.dst), x, y, mat.NewVecDense(*others, w.v))
 		}
 		return k.Gram(context.Background(), mat.NewDense(*rows, *cols, w.dst), x, y)
 	}
@@ -81,7 +95,10 @@ func prepared(k *eval.Kernel) func(workload[float32]) error {
 
 // measureAll skips the ways that do not apply to the workload.
 func measureAll[T float32 | float64](ways map[string]func(workload[T]) error) {
-	w := workload[T]{make([]T, *rows**cols), read[T]("x.in", *rows**dim), read[T]("y.in", *rows**dim), read[T]("v.in", *rows)}
+	w := workload[T]{make([]T, *rows**cols), read[T]("x.in"), read[T]("y.in"), read[T]("v.in")}
+	if *job == "grad" {
+		w.dst = w.dst[:*cols]
+	}
 	for _, way := range flag.Args() {
 		if run := ways[way]; run != nil {
 			clear(w.dst)
@@ -104,10 +121,10 @@ func best(run func()) time.Duration {
 	return least
 }
 
-func read[T float32 | float64](path string, n int) []T {
+func read[T float32 | float64](path string) []T {
 	data, err := os.ReadFile(path)
 	must(err)
-	values := make([]T, n)
+	values := make([]T, len(data)/binary.Size(T(0)))
 	_, err = binary.Decode(data, binary.LittleEndian, values)
 	must(err)
 	return values
