@@ -91,5 +91,5 @@ func (k *Kernel) denseProduct(dst *mat.Dense, x, y, v mat.Matrix) (product, erro
 }
 
 func (p product) direct(ctx context.Context) error {
-	return p.explain(p.MulVec(ctx, p.dst, p.x, p.PackFor(p.x.Rows, p.y), p.v))
+	return p.explain(p.MulVecOnce(ctx, p.dst, p.x, p.y, p.v))
 }

@@ -60,6 +60,13 @@ func TestHandfulAgainstMany(t *testing.T) {
 		t.Error("the entries depend on the shape")
 	}
 
+	var product, sums mat.Dense
+	v := normal(3, 5, 2)
+	must(t, k.Mul(t.Context(), &product, many, few, v))
+	if sums.Mul(&tall, v); !mat.EqualApprox(&product, &sums, 1e-14) {
+		t.Error("the product is wrong")
+	}
+
 	many.SetRow(40000, few.RawRowView(3))
 	many.SetRow(45000, few.RawRowView(1))
 	err = compile(t, "1/sqdist(x,y)").Gram(t.Context(), &tall, many, few)

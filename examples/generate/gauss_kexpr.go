@@ -161,8 +161,7 @@ func _Gauss_MulVec[T _Gauss_Float, K _Gauss_Methods[T]](k K, dst, x, y, v []T, d
 	if err != nil {
 		return err
 	}
-	tiles := k.tiles(dim)
-	return tiles.MulVec(context.Background(), out, left, tiles.PackFor(left.Rows, right), weights)
+	return k.tiles(dim).MulVecOnce(context.Background(), out, left, right, weights)
 }
 
 func _Gauss_bothPoints[T _Gauss_Float, K _Gauss_Methods[T]](k K, x, y []T, dim int) (left, right _Gauss_Matrix[T], err error) {
@@ -228,23 +227,36 @@ func (k *_Gauss_Kernel[T]) Gram(ctx context.Context, x _Gauss_Matrix[T], y _Gaus
 
 // GramOnce is Gram for points y that serve no other call.
 func (k *_Gauss_Kernel[T]) GramOnce(ctx context.Context, x, y _Gauss_Matrix[T], dst ..._Gauss_Matrix[T]) error {
-	// A handful of points would leave most lanes idle, so they take the place of x.
-	if k.Symmetric && len(dst) == 1 && y.Rows < min(2*k.Right.Width, x.Rows/64) && y.Rows%k.Right.Width != 0 {
-		var failed atomic.Bool
-		s := _Gauss_sweep[T]{k: k, x: y, y: _Gauss_Packed[T]{Len: x.Rows, points: x}, rows: _Gauss_span{0, y.Rows}, width: _Gauss_mirrorCols}
-		s.visit = func(w *_Gauss_worker[T], rows, cols _Gauss_span) *_Gauss_NotFiniteError {
-			block, finite := w.buffered(1, rows, cols)
-			if !finite {
-				failed.Store(true)
-			}
-			_Gauss_Transpose(dst[0].Data[cols.lo*dst[0].Stride+rows.lo:], dst[0].Stride, block, false)
-			return nil
-		}
-		if err := s.run(ctx); err != nil || !failed.Load() {
-			return err
-		}
+	place := func(_ *_Gauss_worker[T], block _Gauss_Matrix[T], rows _Gauss_span) bool {
+		_Gauss_Transpose(dst[0].Data[rows.lo*dst[0].Stride:], dst[0].Stride, block, false)
+		return true
 	}
-	return k.gram(ctx, x, k.PackFor(x.Rows, y), 0, dst)
+	if len(dst) == 1 && k.swaps(x, y) && k.swapped(ctx, x, y, place) {
+		return ctx.Err()
+	}
+	packed := k.packFor(x.Rows, y)
+	defer packed.release()
+	return k.gram(ctx, x, packed, 0, dst)
+}
+
+// swaps reports whether y is a handful of points, which would leave many lanes
+// idle, and can trade places with x.
+func (k *_Gauss_Kernel[T]) swaps(x, y _Gauss_Matrix[T]) bool {
+	return k.Symmetric && y.Rows > 0 && y.Rows < min(k.Right.Width, x.Rows/1024)
+}
+
+// swapped calls use with the transposes of some rows of the Gram matrix, until it
+// has had them all. It reports whether they are surely finite and use agreed.
+func (k *_Gauss_Kernel[T]) swapped(ctx context.Context, x, y _Gauss_Matrix[T], use func(w *_Gauss_worker[T], block _Gauss_Matrix[T], rows _Gauss_span) bool) bool {
+	var failed atomic.Bool
+	s := _Gauss_sweep[T]{k: k, x: y, y: _Gauss_Packed[T]{Len: x.Rows, points: x}, rows: _Gauss_span{0, y.Rows}, width: _Gauss_mirrorCols}
+	s.visit = func(w *_Gauss_worker[T], rows, cols _Gauss_span) *_Gauss_NotFiniteError {
+		if block, finite := w.buffered(1, rows, cols); !finite || !use(w, block, cols) {
+			failed.Store(true)
+		}
+		return nil
+	}
+	return s.run(ctx) != nil || !failed.Load()
 }
 
 // gram computes as many rows as dst has, from row top of x on.
@@ -470,25 +482,43 @@ type _Gauss_Packed[T _Gauss_Float] struct {
 	slots []T
 	norms []T // nil unless the cheaper form of a Distance is worth trying
 
+	spare  *[]T             // the memory of slots, if it is to be used again
 	points _Gauss_Matrix[T] // instead of those, if each block is to be packed as it is needed
 }
 
 func (p _Gauss_Packed[T]) lazy() bool { return p.points.Rows > 0 }
 
-// PackFor is Pack for one call, with so many rows of x. If those are few, it
-// leaves the packing to that call, which does it in the cache.
-func (k *_Gauss_Kernel[T]) PackFor(rows int, y _Gauss_Matrix[T]) _Gauss_Packed[T] {
+// packFor is Pack for one call, with so many rows of x. If those are few, it
+// leaves the packing to that call, which does it in the cache. A release must follow.
+func (k *_Gauss_Kernel[T]) packFor(rows int, y _Gauss_Matrix[T]) _Gauss_Packed[T] {
 	if rows <= _Gauss_blockRows/4 || rows <= _Gauss_blockRows && k.Distance == _Gauss_NoDistance {
 		return _Gauss_Packed[T]{Len: y.Rows, points: y}
 	}
-	return k.Pack(y)
+	spare, ok := _Gauss_idleSlots.Get().(*[]T)
+	if !ok {
+		spare = new([]T)
+	}
+	p := k.packInto(spare, y)
+	p.spare = spare
+	return p
+}
+
+// _Gauss_idleSlots spares a call the clearing of new memory, which one thread would do.
+var _Gauss_idleSlots sync.Pool
+
+func (p _Gauss_Packed[T]) release() {
+	if p.spare != nil {
+		_Gauss_idleSlots.Put(p.spare)
+	}
 }
 
 // Pack prepares the rows of y.
-func (k *_Gauss_Kernel[T]) Pack(y _Gauss_Matrix[T]) _Gauss_Packed[T] {
+func (k *_Gauss_Kernel[T]) Pack(y _Gauss_Matrix[T]) _Gauss_Packed[T] { return k.packInto(new([]T), y) }
+
+func (k *_Gauss_Kernel[T]) packInto(memory *[]T, y _Gauss_Matrix[T]) _Gauss_Packed[T] {
 	side := k.Right
 	padded := _Gauss_roundUp(y.Rows, side.Width)
-	p := _Gauss_Packed[T]{Len: y.Rows, slots: make([]T, padded*side.Slots)}
+	p := _Gauss_Packed[T]{Len: y.Rows, slots: _Gauss_grow(memory, padded*side.Slots)}
 	if k.Distance != _Gauss_NoDistance && side.Slots >= _Gauss_ShortcutSlots && y.Rows >= _Gauss_shortcutPoints {
 		p.norms = make([]T, 2*padded)
 	}
@@ -664,6 +694,36 @@ func (k *_Gauss_Kernel[T]) MulVec(ctx context.Context, dst, x _Gauss_Matrix[T], 
 		}
 	}
 	return nil
+}
+
+// MulVecOnce is MulVec for points y that serve no other call.
+func (k *_Gauss_Kernel[T]) MulVecOnce(ctx context.Context, dst, x, y, v _Gauss_Matrix[T]) error {
+	if k.swaps(x, y) && v.Cols <= 4 && k.mulVecSwapped(ctx, dst, x, y, v) {
+		return ctx.Err()
+	}
+	packed := k.packFor(x.Rows, y)
+	defer packed.release()
+	return k.MulVec(ctx, dst, x, packed, v)
+}
+
+// mulVecSwapped reports whether the product is finite.
+func (k *_Gauss_Kernel[T]) mulVecSwapped(ctx context.Context, dst, x, y, v _Gauss_Matrix[T]) bool {
+	return k.swapped(ctx, x, y, func(w *_Gauss_worker[T], block _Gauss_Matrix[T], rows _Gauss_span) bool {
+		sums, finite := _Gauss_grow(&w.sums, block.Cols), true
+		for c := range v.Cols {
+			clear(sums)
+			for j := range block.Rows {
+				weight := float64(v.Row(j)[c])
+				for i, value := range block.Row(j)[:len(sums)] {
+					sums[i] += weight * float64(value)
+				}
+			}
+			for i, sum := range sums {
+				dst.Data[(rows.lo+i)*dst.Stride+c], finite = T(sum), finite && _Gauss_Finite(T(sum))
+			}
+		}
+		return finite
+	})
 }
 
 // multiply adds to sums the product of a block and the factor's rows from first

@@ -13,23 +13,36 @@ func (k *Kernel[T]) Gram(ctx context.Context, x Matrix[T], y Packed[T], dst ...M
 
 // GramOnce is Gram for points y that serve no other call.
 func (k *Kernel[T]) GramOnce(ctx context.Context, x, y Matrix[T], dst ...Matrix[T]) error {
-	// A handful of points would leave most lanes idle, so they take the place of x.
-	if k.Symmetric && len(dst) == 1 && y.Rows < min(2*k.Right.Width, x.Rows/64) && y.Rows%k.Right.Width != 0 {
-		var failed atomic.Bool
-		s := sweep[T]{k: k, x: y, y: Packed[T]{Len: x.Rows, points: x}, rows: span{0, y.Rows}, width: mirrorCols}
-		s.visit = func(w *worker[T], rows, cols span) *NotFiniteError {
-			block, finite := w.buffered(1, rows, cols)
-			if !finite {
-				failed.Store(true)
-			}
-			Transpose(dst[0].Data[cols.lo*dst[0].Stride+rows.lo:], dst[0].Stride, block, false)
-			return nil
-		}
-		if err := s.run(ctx); err != nil || !failed.Load() {
-			return err
-		}
+	place := func(_ *worker[T], block Matrix[T], rows span) bool {
+		Transpose(dst[0].Data[rows.lo*dst[0].Stride:], dst[0].Stride, block, false)
+		return true
 	}
-	return k.gram(ctx, x, k.PackFor(x.Rows, y), 0, dst)
+	if len(dst) == 1 && k.swaps(x, y) && k.swapped(ctx, x, y, place) {
+		return ctx.Err()
+	}
+	packed := k.packFor(x.Rows, y)
+	defer packed.release()
+	return k.gram(ctx, x, packed, 0, dst)
+}
+
+// swaps reports whether y is a handful of points, which would leave many lanes
+// idle, and can trade places with x.
+func (k *Kernel[T]) swaps(x, y Matrix[T]) bool {
+	return k.Symmetric && y.Rows > 0 && y.Rows < min(k.Right.Width, x.Rows/1024)
+}
+
+// swapped calls use with the transposes of some rows of the Gram matrix, until it
+// has had them all. It reports whether they are surely finite and use agreed.
+func (k *Kernel[T]) swapped(ctx context.Context, x, y Matrix[T], use func(w *worker[T], block Matrix[T], rows span) bool) bool {
+	var failed atomic.Bool
+	s := sweep[T]{k: k, x: y, y: Packed[T]{Len: x.Rows, points: x}, rows: span{0, y.Rows}, width: mirrorCols}
+	s.visit = func(w *worker[T], rows, cols span) *NotFiniteError {
+		if block, finite := w.buffered(1, rows, cols); !finite || !use(w, block, cols) {
+			failed.Store(true)
+		}
+		return nil
+	}
+	return s.run(ctx) != nil || !failed.Load()
 }
 
 // gram computes as many rows as dst has, from row top of x on.

@@ -1,6 +1,9 @@
 package rt
 
-import "fmt"
+import (
+	"fmt"
+	"sync"
+)
 
 // Float is a type that kernels compute in.
 type Float interface{ float32 | float64 }
@@ -110,25 +113,43 @@ type Packed[T Float] struct {
 	slots []T
 	norms []T // nil unless the cheaper form of a Distance is worth trying
 
+	spare  *[]T      // the memory of slots, if it is to be used again
 	points Matrix[T] // instead of those, if each block is to be packed as it is needed
 }
 
 func (p Packed[T]) lazy() bool { return p.points.Rows > 0 }
 
-// PackFor is Pack for one call, with so many rows of x. If those are few, it
-// leaves the packing to that call, which does it in the cache.
-func (k *Kernel[T]) PackFor(rows int, y Matrix[T]) Packed[T] {
+// packFor is Pack for one call, with so many rows of x. If those are few, it
+// leaves the packing to that call, which does it in the cache. A release must follow.
+func (k *Kernel[T]) packFor(rows int, y Matrix[T]) Packed[T] {
 	if rows <= blockRows/4 || rows <= blockRows && k.Distance == NoDistance {
 		return Packed[T]{Len: y.Rows, points: y}
 	}
-	return k.Pack(y)
+	spare, ok := idleSlots.Get().(*[]T)
+	if !ok {
+		spare = new([]T)
+	}
+	p := k.packInto(spare, y)
+	p.spare = spare
+	return p
+}
+
+// idleSlots spares a call the clearing of new memory, which one thread would do.
+var idleSlots sync.Pool
+
+func (p Packed[T]) release() {
+	if p.spare != nil {
+		idleSlots.Put(p.spare)
+	}
 }
 
 // Pack prepares the rows of y.
-func (k *Kernel[T]) Pack(y Matrix[T]) Packed[T] {
+func (k *Kernel[T]) Pack(y Matrix[T]) Packed[T] { return k.packInto(new([]T), y) }
+
+func (k *Kernel[T]) packInto(memory *[]T, y Matrix[T]) Packed[T] {
 	side := k.Right
 	padded := roundUp(y.Rows, side.Width)
-	p := Packed[T]{Len: y.Rows, slots: make([]T, padded*side.Slots)}
+	p := Packed[T]{Len: y.Rows, slots: grow(memory, padded*side.Slots)}
 	if k.Distance != NoDistance && side.Slots >= ShortcutSlots && y.Rows >= shortcutPoints {
 		p.norms = make([]T, 2*padded)
 	}

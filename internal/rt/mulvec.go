@@ -106,6 +106,36 @@ func (k *Kernel[T]) MulVec(ctx context.Context, dst, x Matrix[T], y Packed[T], v
 	return nil
 }
 
+// MulVecOnce is MulVec for points y that serve no other call.
+func (k *Kernel[T]) MulVecOnce(ctx context.Context, dst, x, y, v Matrix[T]) error {
+	if k.swaps(x, y) && v.Cols <= 4 && k.mulVecSwapped(ctx, dst, x, y, v) {
+		return ctx.Err()
+	}
+	packed := k.packFor(x.Rows, y)
+	defer packed.release()
+	return k.MulVec(ctx, dst, x, packed, v)
+}
+
+// mulVecSwapped reports whether the product is finite.
+func (k *Kernel[T]) mulVecSwapped(ctx context.Context, dst, x, y, v Matrix[T]) bool {
+	return k.swapped(ctx, x, y, func(w *worker[T], block Matrix[T], rows span) bool {
+		sums, finite := grow(&w.sums, block.Cols), true
+		for c := range v.Cols {
+			clear(sums)
+			for j := range block.Rows {
+				weight := float64(v.Row(j)[c])
+				for i, value := range block.Row(j)[:len(sums)] {
+					sums[i] += weight * float64(value)
+				}
+			}
+			for i, sum := range sums {
+				dst.Data[(rows.lo+i)*dst.Stride+c], finite = T(sum), finite && Finite(T(sum))
+			}
+		}
+		return finite
+	})
+}
+
 // multiply adds to sums the product of a block and the factor's rows from first
 // on, and reports whether that is finite.
 func (w *worker[T]) multiply(sums []float64, rows, cols span, f *factor[T], first int) bool {

@@ -18,7 +18,10 @@ type Weights[T Float] struct {
 // Weigh returns so many weighted sums over all pairs. It is for a Tile that
 // finds the weights of a job's row i at V[i*Stride:], and adds to sum s by adding
 // to any of the Right.Width numbers from Out[s*Right.Width] on.
-func (k *Kernel[T]) Weigh(ctx context.Context, sums int, x Matrix[T], y Packed[T], weights Weights[T]) ([]float64, error) {
+func (k *Kernel[T]) Weigh(ctx context.Context, sums int, x, points Matrix[T], weights Weights[T]) ([]float64, error) {
+	y := k.packFor(x.Rows, points)
+	defer y.release()
+
 	// The shape alone decides the tasks, so the sums do not depend on the threads.
 	width := k.Right.Width
 	s := sweep[T]{k: k, x: x, y: y, rows: span{0, x.Rows}, width: blockCols, segment: roundUp(segmentCols, width), extra: 2 * sums}
@@ -59,13 +62,16 @@ func (k *Kernel[T]) Weigh(ctx context.Context, sums int, x Matrix[T], y Packed[T
 			shares[i] += v
 		}
 	}
+	for i := 0; i < sums && weights.Upper; i++ {
+		shares[i] *= 2
+	}
 	return shares[:sums], nil
 }
 
 // weigh does a block of whole panels, or of less than one.
 func (w *worker[T]) weigh(lanes []T, weights Weights[T], rows, cols span) {
 	block := weights.block(rows.lo, rows.len(), cols)
-	if padded := roundUp(cols.len(), w.k.Right.Width); weights.Fold || padded > cols.len() {
+	if padded := roundUp(cols.len(), w.k.Right.Width); padded > cols.len() || weights.Fold && (!weights.Upper || cols.lo < rows.hi) {
 		own := Matrix[T]{grow(&w.buffer, rows.len()*(padded+8)), rows.len(), padded, padded + 8}
 		weights.copyBlock(own, rows, cols)
 		block = own
@@ -77,6 +83,7 @@ func (w *worker[T]) weigh(lanes []T, weights Weights[T], rows, cols span) {
 }
 
 // copyBlock sets dst to the weights of a block, with 0 for pairs that do not count.
+// Where only the upper triangle is stored, they are half of what they should be.
 func (w Weights[T]) copyBlock(dst Matrix[T], rows, cols span) {
 	if w.Fold && !w.Upper {
 		Transpose(dst.Data, dst.Stride, w.block(cols.lo, cols.len(), rows), false)
@@ -84,20 +91,15 @@ func (w Weights[T]) copyBlock(dst Matrix[T], rows, cols span) {
 	for i := rows.lo; i < rows.hi; i++ {
 		to, from := dst.Row(i-rows.lo), w.Row(i)[cols.lo:cols.hi]
 		clear(to[len(from):])
-		if !w.Fold {
+		if w.Fold && !w.Upper {
+			addInto(to[:len(from)], to, from)
+		} else {
 			copy(to, from)
-			continue
 		}
-		above := min(max(i+1-cols.lo, 0), len(from))
-		clear(to[:above])
-		if cols.lo <= i && i < cols.hi {
-			to[i-cols.lo] = from[i-cols.lo]
+		if diagonal := i - cols.lo; w.Fold && diagonal >= 0 {
+			if clear(to[:min(diagonal, len(from))]); diagonal < len(from) {
+				to[diagonal] /= 2
+			}
 		}
-		to, from = to[above:len(from)], from[above:]
-		mirrored := to
-		if w.Upper {
-			mirrored = from
-		}
-		addInto(to, from, mirrored)
 	}
 }

@@ -3,6 +3,7 @@ package gofunc
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kexpr/kexpr/internal/backend/schedule"
 	"github.com/kexpr/kexpr/internal/tape"
@@ -27,7 +28,13 @@ func (w *writer) loop(run tape.ID) {
 			w.scalars[s.reduction] = w.declare(s.reduction, number(identity))
 		}
 	}
-	w.forEach(w.extent(length, uses), func() {
+	var sums []string
+	for _, s := range sinks {
+		if s.result == nil && w.Tape.Instrs[s.reduction].Op == tape.Sum {
+			sums = append(sums, w.scalars[s.reduction].text)
+		}
+	}
+	w.sumInBlocks(w.extent(length, uses), length, sums, func() {
 		element := w.elements(uses, map[tape.ID]expr{})
 		for _, s := range sinks {
 			if s.result == nil {
@@ -48,6 +55,32 @@ func (w *writer) forEach(extent string, body func()) {
 	body()
 	w.linef("}")
 	w.taken = outside
+}
+
+// sumInBlocks is forEach for a body that adds to the variables sums. If they may
+// be long, it sets them aside now and then. Those of float32 are wide enough.
+func (w *writer) sumInBlocks(extent string, length tape.Length, sums []string, body func()) {
+	_, block := schedule.Blocks(8, false)
+	if sums == nil || w.Type() != "float64" || length.Known() && length.Const <= block {
+		w.forEach(extent, body)
+		return
+	}
+	var earlier []string
+	for _, sum := range sums {
+		earlier = append(earlier, w.fresh(sum+"Blocks"))
+	}
+	w.linef("var %s float64", strings.Join(earlier, ", "))
+	w.forEach(extent, func() {
+		body()
+		w.linef("if %v%%%d == %d { // or a large term could swallow many small ones", counter, block, block-1)
+		for i, sum := range sums {
+			w.linef("%s, %s = %[1]s+%[2]s, 0", earlier[i], sum)
+		}
+		w.linef("}")
+	})
+	for i, sum := range sums {
+		w.linef("%s += %s", sum, earlier[i])
+	}
 }
 
 // extent returns what a loop over the given runs ranges over: x where that says it best.

@@ -68,7 +68,11 @@ func (w *writer) reduceAcross(id tape.ID) string {
 		w.linef("var %s float64", strings.Join(totals, ", "))
 	}
 	uses := w.hoist(in.Args[0])
-	w.forEach(w.Index(in.Span.Len).String(), func() {
+	sums := totals
+	if in.Op == tape.Prod {
+		sums = nil
+	}
+	w.sumInBlocks(w.Index(in.Span.Len).String(), in.Span.Len, sums, func() {
 		// One bounds check for each slot of the panel, not one for each point.
 		rows := map[tape.ID]string{}
 		for _, run := range slices.Sorted(maps.Keys(uses)) {

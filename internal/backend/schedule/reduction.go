@@ -30,7 +30,7 @@ func Fold(reduction tape.Op) (op tape.Op, identity float64) {
 func Blocks(size int, bare bool) (block, longest int) {
 	switch {
 	case size == 8:
-		return 256, 256
+		return 256, 512
 	case bare:
 		return 32, 32
 	}

@@ -193,6 +193,11 @@ func (c *compiler) microKernel(index int, ids []tape.ID, lo, hi int) primitive.O
 	}
 	sum := c.emit(index, args...)
 	c.last().Count, c.last().ahead = hi-lo, (hi-lo)*c.width/rt.AheadRatio
+	if s := c.last(); slices.ContainsFunc(c.steps, func(s step) bool { return s.Prefetched > 0 }) {
+		s.Rest = s.Count
+	} else {
+		s.Prefetched, s.Stint, s.Rest = primitive.Rows, s.Count/primitive.Rows, s.Count%primitive.Rows
+	}
 	return sum
 }
 

@@ -77,7 +77,7 @@ func (c *compiler) matches(f *primitive.Formula, id tape.ID, m match, reduces bo
 func (c *compiler) fits(f *primitive.Formula, id tape.ID, reduces bool) bool {
 	switch in := c.Instrs[id]; {
 	case f.Op != tape.Load:
-		return f.Op == in.Op && in.Stage == tape.Pair && (!f.Decays || c.Decays(id))
+		return f.Op == in.Op && in.Stage == tape.Pair && (!f.Decays || c.Decays(id)) && (!f.Small || c.SmallPower(id))
 	case f.Uniform:
 		return in.Stage == tape.Uniform
 	case reduces:

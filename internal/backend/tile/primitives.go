@@ -30,11 +30,15 @@ func portable[T rt.Float]() primitive.Set[T] {
 		dotTotalsPortable[T],
 		sqdistTotalsPortable[T],
 		l1distTotalsPortable[T],
+		quadraticRootDecayPortable[T],
+		linearRootDecayPortable[T],
+		rootDecayPortable[T],
 		addDecayPortable[T],
 		mulDecayPortable[T],
 		scaledDecayPortable[T],
 		decayPortable[T],
 		scaledExpPortable[T],
+		smallPowerPortable[T],
 		affineCubePortable[T],
 		affinePortable[T],
 		addScaledPortable[T],
@@ -446,6 +450,70 @@ func l1distTotalsPortable[T rt.Float](call *primitive.Call, frame *primitive.Fra
 	}
 }
 
+// quadraticRootDecayPortable computes mul(add(mul(a, e), add(mul(sqrt(a), c), d)), exp(mul(sqrt(a), b))).
+func quadraticRootDecayPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		e, eNext := frame.At(call.Args[4], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			e := (*[8]T)(e[panel*eNext:])
+			for i := range dst {
+				dst[i] = (((a[i] * e[i]) + ((T(math.Sqrt(float64(a[i]))) * c[i]) + d[i])) * T(rt.Exp(float64((T(math.Sqrt(float64(a[i]))) * b[i])))))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// linearRootDecayPortable computes mul(add(mul(sqrt(a), c), d), exp(mul(sqrt(a), b))).
+func linearRootDecayPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		c, cNext := frame.At(call.Args[2], row)
+		d, dNext := frame.At(call.Args[3], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			c := (*[8]T)(c[panel*cNext:])
+			d := (*[8]T)(d[panel*dNext:])
+			for i := range dst {
+				dst[i] = (((T(math.Sqrt(float64(a[i]))) * c[i]) + d[i]) * T(rt.Exp(float64((T(math.Sqrt(float64(a[i]))) * b[i])))))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// rootDecayPortable computes exp(mul(sqrt(a), b)).
+func rootDecayPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = T(rt.Exp(float64((T(math.Sqrt(float64(a[i]))) * b[i]))))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
 // addDecayPortable computes add(mul(exp(mul(a, b)), c), d).
 func addDecayPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
 	for row := range frame.Rows {
@@ -534,6 +602,24 @@ func scaledExpPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[
 			b := (*[8]T)(b[panel*bNext:])
 			for i := range dst {
 				dst[i] = T(rt.Exp(float64((a[i] * b[i]))))
+			}
+		}
+	}
+	frame.Tally(call.Dst, 8)
+}
+
+// smallPowerPortable computes pow(a, b).
+func smallPowerPortable[T rt.Float](call *primitive.Call, frame *primitive.Frame[T]) {
+	for row := range frame.Rows {
+		dst, _ := frame.At(call.Dst, row)
+		a, aNext := frame.At(call.Args[0], row)
+		b, bNext := frame.At(call.Args[1], row)
+		for panel := range frame.Panels {
+			dst := (*[8]T)(dst[panel*8:])
+			a := (*[8]T)(a[panel*aNext:])
+			b := (*[8]T)(b[panel*bNext:])
+			for i := range dst {
+				dst[i] = T(rt.Pow(float64(a[i]), float64(b[i])))
 			}
 		}
 	}

@@ -46,11 +46,15 @@ var float64AVX512 = primitive.Set[float64]{
 		dotTotals64AVX512,
 		sqdistTotals64AVX512,
 		l1distTotals64AVX512,
+		quadraticRootDecay64AVX512,
+		linearRootDecay64AVX512,
+		rootDecay64AVX512,
 		addDecay64AVX512,
 		mulDecay64AVX512,
 		scaledDecay64AVX512,
 		decay64AVX512,
 		scaledExp64AVX512,
+		smallPower64AVX512,
 		affineCube64AVX512,
 		affine64AVX512,
 		addScaled64AVX512,
@@ -123,11 +127,15 @@ var float32AVX512 = primitive.Set[float32]{
 		dotTotals32AVX512,
 		sqdistTotals32AVX512,
 		l1distTotals32AVX512,
+		quadraticRootDecay32AVX512,
+		linearRootDecay32AVX512,
+		rootDecay32AVX512,
 		addDecay32AVX512,
 		mulDecay32AVX512,
 		scaledDecay32AVX512,
 		decay32AVX512,
 		scaledExp32AVX512,
+		smallPower32AVX512,
 		affineCube32AVX512,
 		affine32AVX512,
 		addScaled32AVX512,
@@ -274,6 +282,21 @@ func sqdistTotals64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func l1distTotals64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
+// quadraticRootDecay64AVX512 computes mul(add(mul(a, e), add(mul(sqrt(a), c), d)), exp(mul(sqrt(a), b))).
+//
+//go:noescape
+func quadraticRootDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// linearRootDecay64AVX512 computes mul(add(mul(sqrt(a), c), d), exp(mul(sqrt(a), b))).
+//
+//go:noescape
+func linearRootDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// rootDecay64AVX512 computes exp(mul(sqrt(a), b)).
+//
+//go:noescape
+func rootDecay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
 // addDecay64AVX512 computes add(mul(exp(mul(a, b)), c), d).
 //
 //go:noescape
@@ -298,6 +321,11 @@ func decay64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func scaledExp64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
+
+// smallPower64AVX512 computes pow(a, b).
+//
+//go:noescape
+func smallPower64AVX512(call *primitive.Call, frame *primitive.Frame[float64])
 
 // affineCube64AVX512 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
@@ -634,6 +662,21 @@ func sqdistTotals32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func l1distTotals32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
+// quadraticRootDecay32AVX512 computes mul(add(mul(a, e), add(mul(sqrt(a), c), d)), exp(mul(sqrt(a), b))).
+//
+//go:noescape
+func quadraticRootDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// linearRootDecay32AVX512 computes mul(add(mul(sqrt(a), c), d), exp(mul(sqrt(a), b))).
+//
+//go:noescape
+func linearRootDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// rootDecay32AVX512 computes exp(mul(sqrt(a), b)).
+//
+//go:noescape
+func rootDecay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
 // addDecay32AVX512 computes add(mul(exp(mul(a, b)), c), d).
 //
 //go:noescape
@@ -658,6 +701,11 @@ func decay32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func scaledExp32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
+
+// smallPower32AVX512 computes pow(a, b).
+//
+//go:noescape
+func smallPower32AVX512(call *primitive.Call, frame *primitive.Frame[float32])
 
 // affineCube32AVX512 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
@@ -920,11 +968,15 @@ var float64AVX2 = primitive.Set[float64]{
 		dotTotals64AVX2,
 		sqdistTotals64AVX2,
 		l1distTotals64AVX2,
+		quadraticRootDecay64AVX2,
+		linearRootDecay64AVX2,
+		rootDecay64AVX2,
 		addDecay64AVX2,
 		mulDecay64AVX2,
 		scaledDecay64AVX2,
 		decay64AVX2,
 		scaledExp64AVX2,
+		smallPower64AVX2,
 		affineCube64AVX2,
 		affine64AVX2,
 		addScaled64AVX2,
@@ -997,11 +1049,15 @@ var float32AVX2 = primitive.Set[float32]{
 		dotTotals32AVX2,
 		sqdistTotals32AVX2,
 		l1distTotals32AVX2,
+		quadraticRootDecay32AVX2,
+		linearRootDecay32AVX2,
+		rootDecay32AVX2,
 		addDecay32AVX2,
 		mulDecay32AVX2,
 		scaledDecay32AVX2,
 		decay32AVX2,
 		scaledExp32AVX2,
+		smallPower32AVX2,
 		affineCube32AVX2,
 		affine32AVX2,
 		addScaled32AVX2,
@@ -1148,6 +1204,21 @@ func sqdistTotals64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //go:noescape
 func l1distTotals64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
+// quadraticRootDecay64AVX2 computes mul(add(mul(a, e), add(mul(sqrt(a), c), d)), exp(mul(sqrt(a), b))).
+//
+//go:noescape
+func quadraticRootDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// linearRootDecay64AVX2 computes mul(add(mul(sqrt(a), c), d), exp(mul(sqrt(a), b))).
+//
+//go:noescape
+func linearRootDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// rootDecay64AVX2 computes exp(mul(sqrt(a), b)).
+//
+//go:noescape
+func rootDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
 // addDecay64AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
 //go:noescape
@@ -1172,6 +1243,11 @@ func decay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 //
 //go:noescape
 func scaledExp64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+
+// smallPower64AVX2 computes pow(a, b).
+//
+//go:noescape
+func smallPower64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
 
 // affineCube64AVX2 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //
@@ -1508,6 +1584,21 @@ func sqdistTotals32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //go:noescape
 func l1distTotals32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
+// quadraticRootDecay32AVX2 computes mul(add(mul(a, e), add(mul(sqrt(a), c), d)), exp(mul(sqrt(a), b))).
+//
+//go:noescape
+func quadraticRootDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// linearRootDecay32AVX2 computes mul(add(mul(sqrt(a), c), d), exp(mul(sqrt(a), b))).
+//
+//go:noescape
+func linearRootDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// rootDecay32AVX2 computes exp(mul(sqrt(a), b)).
+//
+//go:noescape
+func rootDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
 // addDecay32AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
 //go:noescape
@@ -1532,6 +1623,11 @@ func decay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 //
 //go:noescape
 func scaledExp32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+
+// smallPower32AVX2 computes pow(a, b).
+//
+//go:noescape
+func smallPower32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
 
 // affineCube32AVX2 computes mul(mul(add(mul(a, b), c), add(mul(a, b), c)), add(mul(a, b), c)).
 //

@@ -66,7 +66,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -175,7 +175,7 @@ done1:
 // dot64AVX2 computes sum(mul(a, b)).
 //
 // func dot64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·dot64AVX2(SB), 0, $928-16
+TEXT ·dot64AVX2(SB), 0, $1056-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -223,83 +223,86 @@ row3:
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 160(R13)
+	MOVQ         160(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         160(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         R9, R10
-	MOVQ         DI, R11
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
+	MOVQ         R8, R9
+	MOVQ         SI, R10
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
-	TESTQ        $-1073741824, R12
+	MOVQ         192(AX), R11                        // elements
+	LEAQ         -513(R11), R11
+	TESTQ        $-1073741824, R11
 	JZ           else6
-	MOVQ         192(AX), R12                        // elements
-	TESTQ        $-1, R12
+	MOVQ         192(AX), R11                        // elements
+	TESTQ        $-1, R11
 	JZ           done7
 
 element8:
-	VMOVUPD      (R11), Y4
-	VMOVUPD      32(R11), Y5
-	VMOVUPD      64(R11), Y6
-	VMOVUPD      96(R11), Y7
-	VBROADCASTSD (R10), Y8
+	VMOVUPD      (R10), Y4
+	VMOVUPD      32(R10), Y5
+	VMOVUPD      64(R10), Y6
+	VMOVUPD      96(R10), Y7
+	VBROADCASTSD (R9), Y8
 	VFMADD231PD  Y4, Y8, Y0
 	VFMADD231PD  Y5, Y8, Y1
 	VFMADD231PD  Y6, Y8, Y2
 	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         $48, R10
-	ADDQ         $128, R11
-	DECQ         R12
+	ADDQ         $48, R9
+	ADDQ         $128, R10
+	DECQ         R11
 	JNZ          element8
 
 done7:
 	JMP          end9
 
 else6:
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         192(AX), R11                        // elements
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	VMOVAPD      Y7, 160(R13)
+	VMOVAPD      Y7, 192(R13)
 	VXORPD       Y7, Y7, Y7
 	VXORPD       Y8, Y8, Y8
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 
 element10:
-	VMOVUPD      (R11), Y11
-	VMOVUPD      32(R11), Y12
-	VMOVUPD      64(R11), Y13
-	VMOVUPD      96(R11), Y14
-	VBROADCASTSD (R10), Y15
+	VMOVUPD      (R10), Y11
+	VMOVUPD      32(R10), Y12
+	VMOVUPD      64(R10), Y13
+	VMOVUPD      96(R10), Y14
+	VBROADCASTSD (R9), Y15
 	VFMADD231PD  Y11, Y15, Y0
 	VFMADD231PD  Y12, Y15, Y1
 	VFMADD231PD  Y13, Y15, Y2
 	VFMADD231PD  Y14, Y15, Y3
-	ADDQ         $48, R10
-	ADDQ         $128, R11
-	LEAQ         -1(R12), R14
-	TESTQ        $255, R14
+	ADDQ         $48, R9
+	ADDQ         $128, R10
+	LEAQ         -1(R11), R12
+	TESTQ        $255, R12
 	JZ           full11
 	JMP          end12
 
 full11:
-	CMPQ         R12, $1
+	CMPQ         R11, $1
 	JZ           else13
 	VADDPD       Y4, Y0, Y4
 	VXORPD       Y0, Y0, Y0
@@ -307,11 +310,11 @@ full11:
 	VXORPD       Y1, Y1, Y1
 	VADDPD       Y6, Y2, Y6
 	VXORPD       Y2, Y2, Y2
-	VADDPD       160(R13), Y3, Y11
-	VMOVAPD      Y11, 160(R13)
+	VADDPD       192(R13), Y3, Y11
+	VMOVAPD      Y11, 192(R13)
 	VXORPD       Y3, Y3, Y3
-	LEAQ         -1(R12), R14
-	TESTQ        $2047, R14
+	LEAQ         -1(R11), R12
+	TESTQ        $2047, R12
 	JZ           full14
 	JMP          end15
 
@@ -339,14 +342,14 @@ full14:
 	VCMPPD       $17, Y14, Y13, Y13
 	VBLENDVPD    Y13, Y12, Y15, Y6
 	VMOVAPD      Y11, Y9
-	VADDPD       160(R13), Y10, Y11
+	VADDPD       192(R13), Y10, Y11
 	VSUBPD       Y10, Y11, Y12
-	VMOVAPD      160(R13), Y13
+	VMOVAPD      192(R13), Y13
 	VSUBPD       Y12, Y13, Y12
 	VSUBPD       Y12, Y12, Y13
 	VCMPPD       $17, Y14, Y13, Y14
 	VBLENDVPD    Y14, Y12, Y15, Y15
-	VMOVAPD      Y15, 160(R13)
+	VMOVAPD      Y15, 192(R13)
 	VMOVAPD      Y11, Y10
 
 end15:
@@ -354,7 +357,7 @@ end15:
 else13:
 
 end12:
-	DECQ         R12
+	DECQ         R11
 	JNZ          element10
 	VADDPD       Y4, Y0, Y4
 	VADDPD       Y7, Y4, Y0
@@ -362,23 +365,24 @@ end12:
 	VADDPD       Y8, Y5, Y1
 	VADDPD       Y6, Y2, Y6
 	VADDPD       Y9, Y6, Y2
-	VADDPD       160(R13), Y3, Y4
+	VADDPD       192(R13), Y3, Y4
 	VADDPD       Y10, Y4, Y3
 
 end9:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	VMOVUPD      Y3, 96(R8)
-	MOVQ         32(R13), R10
-	MOVQ         32(R10), R10                        // to the next row
-	LEAQ         (R8)(R10*8), R8
-	ADDQ         $8, R9
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $8, R8
 	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
-	DECQ         SI
+	ADDQ         $128, SI
+	MOVQ         160(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*8), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -408,49 +412,54 @@ else1:
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 96(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         0(R13), SI
-	MOVQ         640(SI), SI                         // what to prefetch
-	LEAQ         (DX)(SI*8), SI
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
-	TESTQ        $-1, DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 128(R13)
+	MOVQ         0(R13), CX
+	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         CX, 160(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         640(DX), DX                         // what to prefetch
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         632(CX), CX                         // panels
+	TESTQ        $-1, CX
 	JZ           done17
-	MOVQ         DX, 0(R13)
+	MOVQ         CX, 192(R13)
 
 panel18:
-	MOVQ         96(R13), DX
-	MOVQ         $2, DI
+	MOVQ         128(R13), CX
+	MOVQ         $2, SI
+	MOVQ         SI, 224(R13)
 
 across19:
-	MOVQ         CX, R8
-	MOVQ         32(R13), R9
-	MOVQ         R9, R10
-	MOVQ         DX, R11
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         DI, R8
+	MOVQ         CX, R9
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -463,56 +472,103 @@ across19:
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
-	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
-	TESTQ        $-1073741824, R12
+	MOVQ         192(AX), R10                        // elements
+	LEAQ         -513(R10), R10
+	TESTQ        $-1073741824, R10
 	JZ           else20
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
+	MOVQ         648(R11), R11
+	TESTQ        $-1, R11
+	JZ           else21
+	MOVQ         160(R13), R11
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
-	JZ           done21
+	JZ           done22
 
-element22:
-	PREFETCHT0   2048(R11)
-	PREFETCHT1   (SI)
-	ADDQ         $8, SI
-	VMOVUPD      (R11), Y12
-	VMOVUPD      32(R11), Y13
-	VBROADCASTSD (R10), Y14
+stint23:
+	PREFETCHT1   (R11)
+	MOVQ         0(R13), R14
+	MOVQ         656(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*8), R11
+	MOVQ         208(AX), R14                        // elements for each row
+	TESTQ        $-1, R14
+	JZ           done24
+
+element25:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (R8), Y14
 	VFMADD231PD  Y12, Y14, Y0
 	VFMADD231PD  Y13, Y14, Y1
-	VBROADCASTSD 8(R10), Y14
+	VBROADCASTSD 8(R8), Y14
 	VFMADD231PD  Y12, Y14, Y2
 	VFMADD231PD  Y13, Y14, Y3
-	VBROADCASTSD 16(R10), Y14
+	VBROADCASTSD 16(R8), Y14
 	VFMADD231PD  Y12, Y14, Y4
 	VFMADD231PD  Y13, Y14, Y5
-	VBROADCASTSD 24(R10), Y14
+	VBROADCASTSD 24(R8), Y14
 	VFMADD231PD  Y12, Y14, Y6
 	VFMADD231PD  Y13, Y14, Y7
-	VBROADCASTSD 32(R10), Y14
+	VBROADCASTSD 32(R8), Y14
 	VFMADD231PD  Y12, Y14, Y8
 	VFMADD231PD  Y13, Y14, Y9
-	VBROADCASTSD 40(R10), Y14
+	VBROADCASTSD 40(R8), Y14
 	VFMADD231PD  Y12, Y14, Y10
 	VFMADD231PD  Y13, Y14, Y11
-	ADDQ         $48, R10
-	ADDQ         $128, R11
-	DECQ         R12
-	JNZ          element22
+	ADDQ         $48, R8
+	ADDQ         $128, R9
+	DECQ         R14
+	JNZ          element25
 
-done21:
-	JMP          end23
+done24:
+	DECQ         R12
+	JNZ          stint23
+
+done22:
+	MOVQ         216(AX), R10                        // the other elements
+
+else21:
+	TESTQ        $-1, R10
+	JZ           done26
+
+element27:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (R8), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD 8(R8), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD 16(R8), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD 24(R8), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD 32(R8), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD 40(R8), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         $48, R8
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          element27
+
+done26:
+	JMP          end28
 
 else20:
-	MOVQ         192(AX), R12                        // elements
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 128(R13)
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 160(R13)
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 192(R13)
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 224(R13)
+	MOVQ         192(AX), R10                        // elements
 	VXORPD       Y12, Y12, Y12
 	VMOVAPD      Y12, 256(R13)
 	VXORPD       Y12, Y12, Y12
@@ -530,14 +586,14 @@ else20:
 	VXORPD       Y12, Y12, Y12
 	VMOVAPD      Y12, 480(R13)
 	VXORPD       Y12, Y12, Y12
-	VXORPD       Y13, Y13, Y13
-	VMOVAPD      Y13, 512(R13)
-	VXORPD       Y13, Y13, Y13
-	VMOVAPD      Y13, 544(R13)
-	VXORPD       Y13, Y13, Y13
-	VMOVAPD      Y13, 576(R13)
-	VXORPD       Y13, Y13, Y13
-	VMOVAPD      Y13, 608(R13)
+	VMOVAPD      Y12, 512(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 544(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 576(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 608(R13)
+	VXORPD       Y12, Y12, Y12
 	VXORPD       Y13, Y13, Y13
 	VMOVAPD      Y13, 640(R13)
 	VXORPD       Y13, Y13, Y13
@@ -552,142 +608,95 @@ else20:
 	VMOVAPD      Y13, 800(R13)
 	VXORPD       Y13, Y13, Y13
 	VMOVAPD      Y13, 832(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 896(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 928(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 960(R13)
 
-element24:
-	PREFETCHT0   2048(R11)
-	PREFETCHT1   (SI)
-	ADDQ         $8, SI
-	VMOVUPD      (R11), Y13
-	VMOVUPD      32(R11), Y14
-	VBROADCASTSD (R10), Y15
+element29:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPD      (R9), Y13
+	VMOVUPD      32(R9), Y14
+	VBROADCASTSD (R8), Y15
 	VFMADD231PD  Y13, Y15, Y0
 	VFMADD231PD  Y14, Y15, Y1
-	VBROADCASTSD 8(R10), Y15
+	VBROADCASTSD 8(R8), Y15
 	VFMADD231PD  Y13, Y15, Y2
 	VFMADD231PD  Y14, Y15, Y3
-	VBROADCASTSD 16(R10), Y15
+	VBROADCASTSD 16(R8), Y15
 	VFMADD231PD  Y13, Y15, Y4
 	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD 24(R10), Y15
+	VBROADCASTSD 24(R8), Y15
 	VFMADD231PD  Y13, Y15, Y6
 	VFMADD231PD  Y14, Y15, Y7
-	VBROADCASTSD 32(R10), Y15
+	VBROADCASTSD 32(R8), Y15
 	VFMADD231PD  Y13, Y15, Y8
 	VFMADD231PD  Y14, Y15, Y9
-	VBROADCASTSD 40(R10), Y15
+	VBROADCASTSD 40(R8), Y15
 	VFMADD231PD  Y13, Y15, Y10
 	VFMADD231PD  Y14, Y15, Y11
-	ADDQ         $48, R10
-	ADDQ         $128, R11
-	LEAQ         -1(R12), R14
-	TESTQ        $255, R14
-	JZ           full25
-	JMP          end26
+	ADDQ         $48, R8
+	ADDQ         $128, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $255, R11
+	JZ           full30
+	JMP          end31
 
-full25:
-	CMPQ         R12, $1
-	JZ           else27
-	VADDPD       128(R13), Y0, Y13
-	VMOVAPD      Y13, 128(R13)
-	VXORPD       Y0, Y0, Y0
-	VADDPD       160(R13), Y1, Y13
-	VMOVAPD      Y13, 160(R13)
-	VXORPD       Y1, Y1, Y1
-	VADDPD       192(R13), Y2, Y13
-	VMOVAPD      Y13, 192(R13)
-	VXORPD       Y2, Y2, Y2
-	VADDPD       224(R13), Y3, Y13
-	VMOVAPD      Y13, 224(R13)
-	VXORPD       Y3, Y3, Y3
-	VADDPD       256(R13), Y4, Y13
+full30:
+	CMPQ         R10, $1
+	JZ           else32
+	VADDPD       256(R13), Y0, Y13
 	VMOVAPD      Y13, 256(R13)
-	VXORPD       Y4, Y4, Y4
-	VADDPD       288(R13), Y5, Y13
+	VXORPD       Y0, Y0, Y0
+	VADDPD       288(R13), Y1, Y13
 	VMOVAPD      Y13, 288(R13)
-	VXORPD       Y5, Y5, Y5
-	VADDPD       320(R13), Y6, Y13
+	VXORPD       Y1, Y1, Y1
+	VADDPD       320(R13), Y2, Y13
 	VMOVAPD      Y13, 320(R13)
-	VXORPD       Y6, Y6, Y6
-	VADDPD       352(R13), Y7, Y13
+	VXORPD       Y2, Y2, Y2
+	VADDPD       352(R13), Y3, Y13
 	VMOVAPD      Y13, 352(R13)
-	VXORPD       Y7, Y7, Y7
-	VADDPD       384(R13), Y8, Y13
+	VXORPD       Y3, Y3, Y3
+	VADDPD       384(R13), Y4, Y13
 	VMOVAPD      Y13, 384(R13)
-	VXORPD       Y8, Y8, Y8
-	VADDPD       416(R13), Y9, Y13
+	VXORPD       Y4, Y4, Y4
+	VADDPD       416(R13), Y5, Y13
 	VMOVAPD      Y13, 416(R13)
-	VXORPD       Y9, Y9, Y9
-	VADDPD       448(R13), Y10, Y13
+	VXORPD       Y5, Y5, Y5
+	VADDPD       448(R13), Y6, Y13
 	VMOVAPD      Y13, 448(R13)
-	VXORPD       Y10, Y10, Y10
-	VADDPD       480(R13), Y11, Y13
+	VXORPD       Y6, Y6, Y6
+	VADDPD       480(R13), Y7, Y13
 	VMOVAPD      Y13, 480(R13)
-	VXORPD       Y11, Y11, Y11
-	LEAQ         -1(R12), R14
-	TESTQ        $2047, R14
-	JZ           full28
-	JMP          end29
-
-full28:
-	VADDPD       128(R13), Y12, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
-	VSUBPD       Y12, Y13, Y13
-	VMOVAPD      128(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VBLENDVPD    Y14, Y13, Y15, Y15
-	VMOVAPD      Y15, 128(R13)
-	VMOVAPD      864(R13), Y12
-	VMOVAPD      160(R13), Y13
-	VADDPD       512(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
-	VSUBPD       512(R13), Y13, Y13
-	VMOVAPD      160(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VBLENDVPD    Y14, Y13, Y15, Y15
-	VMOVAPD      Y15, 160(R13)
-	VMOVAPD      864(R13), Y13
+	VXORPD       Y7, Y7, Y7
+	VADDPD       512(R13), Y8, Y13
 	VMOVAPD      Y13, 512(R13)
-	VMOVAPD      192(R13), Y13
-	VADDPD       544(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
-	VSUBPD       544(R13), Y13, Y13
-	VMOVAPD      192(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VBLENDVPD    Y14, Y13, Y15, Y15
-	VMOVAPD      Y15, 192(R13)
-	VMOVAPD      864(R13), Y13
+	VXORPD       Y8, Y8, Y8
+	VADDPD       544(R13), Y9, Y13
 	VMOVAPD      Y13, 544(R13)
-	VMOVAPD      224(R13), Y13
-	VADDPD       576(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
-	VSUBPD       576(R13), Y13, Y13
-	VMOVAPD      224(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VBLENDVPD    Y14, Y13, Y15, Y15
-	VMOVAPD      Y15, 224(R13)
-	VMOVAPD      864(R13), Y13
+	VXORPD       Y9, Y9, Y9
+	VADDPD       576(R13), Y10, Y13
 	VMOVAPD      Y13, 576(R13)
-	VMOVAPD      256(R13), Y13
-	VADDPD       608(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
-	VSUBPD       608(R13), Y13, Y13
+	VXORPD       Y10, Y10, Y10
+	VADDPD       608(R13), Y11, Y13
+	VMOVAPD      Y13, 608(R13)
+	VXORPD       Y11, Y11, Y11
+	LEAQ         -1(R10), R11
+	TESTQ        $2047, R11
+	JZ           full33
+	JMP          end34
+
+full33:
+	VADDPD       256(R13), Y12, Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
+	VSUBPD       Y12, Y13, Y13
 	VMOVAPD      256(R13), Y14
 	VSUBPD       Y13, Y14, Y13
 	VSUBPD       Y13, Y13, Y14
@@ -695,12 +704,11 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 256(R13)
-	VMOVAPD      864(R13), Y13
-	VMOVAPD      Y13, 608(R13)
+	VMOVAPD      992(R13), Y12
 	VMOVAPD      288(R13), Y13
 	VADDPD       640(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       640(R13), Y13, Y13
 	VMOVAPD      288(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -709,12 +717,12 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 288(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 640(R13)
 	VMOVAPD      320(R13), Y13
 	VADDPD       672(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       672(R13), Y13, Y13
 	VMOVAPD      320(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -723,12 +731,12 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 320(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 672(R13)
 	VMOVAPD      352(R13), Y13
 	VADDPD       704(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       704(R13), Y13, Y13
 	VMOVAPD      352(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -737,12 +745,12 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 352(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 704(R13)
 	VMOVAPD      384(R13), Y13
 	VADDPD       736(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       736(R13), Y13, Y13
 	VMOVAPD      384(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -751,12 +759,12 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 384(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 736(R13)
 	VMOVAPD      416(R13), Y13
 	VADDPD       768(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       768(R13), Y13, Y13
 	VMOVAPD      416(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -765,12 +773,12 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 416(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 768(R13)
 	VMOVAPD      448(R13), Y13
 	VADDPD       800(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       800(R13), Y13, Y13
 	VMOVAPD      448(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -779,12 +787,12 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 448(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 800(R13)
 	VMOVAPD      480(R13), Y13
 	VADDPD       832(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       832(R13), Y13, Y13
 	VMOVAPD      480(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -793,79 +801,142 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 480(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 832(R13)
+	VMOVAPD      512(R13), Y13
+	VADDPD       864(R13), Y13, Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
+	VSUBPD       864(R13), Y13, Y13
+	VMOVAPD      512(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 512(R13)
+	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      544(R13), Y13
+	VADDPD       896(R13), Y13, Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
+	VSUBPD       896(R13), Y13, Y13
+	VMOVAPD      544(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 544(R13)
+	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 896(R13)
+	VMOVAPD      576(R13), Y13
+	VADDPD       928(R13), Y13, Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
+	VSUBPD       928(R13), Y13, Y13
+	VMOVAPD      576(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 576(R13)
+	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 928(R13)
+	VMOVAPD      608(R13), Y13
+	VADDPD       960(R13), Y13, Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
+	VSUBPD       960(R13), Y13, Y13
+	VMOVAPD      608(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 608(R13)
+	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 960(R13)
 
-end29:
+end34:
 
-else27:
+else32:
 
-end26:
-	DECQ         R12
-	JNZ          element24
-	VADDPD       128(R13), Y0, Y13
+end31:
+	DECQ         R10
+	JNZ          element29
+	VADDPD       256(R13), Y0, Y13
 	VADDPD       Y12, Y13, Y0
-	VADDPD       160(R13), Y1, Y12
-	VADDPD       512(R13), Y12, Y1
-	VADDPD       192(R13), Y2, Y12
-	VADDPD       544(R13), Y12, Y2
-	VADDPD       224(R13), Y3, Y12
-	VADDPD       576(R13), Y12, Y3
-	VADDPD       256(R13), Y4, Y12
-	VADDPD       608(R13), Y12, Y4
-	VADDPD       288(R13), Y5, Y12
-	VADDPD       640(R13), Y12, Y5
-	VADDPD       320(R13), Y6, Y12
-	VADDPD       672(R13), Y12, Y6
-	VADDPD       352(R13), Y7, Y12
-	VADDPD       704(R13), Y12, Y7
-	VADDPD       384(R13), Y8, Y12
-	VADDPD       736(R13), Y12, Y8
-	VADDPD       416(R13), Y9, Y12
-	VADDPD       768(R13), Y12, Y9
-	VADDPD       448(R13), Y10, Y12
-	VADDPD       800(R13), Y12, Y10
-	VADDPD       480(R13), Y11, Y12
-	VADDPD       832(R13), Y12, Y11
+	VADDPD       288(R13), Y1, Y12
+	VADDPD       640(R13), Y12, Y1
+	VADDPD       320(R13), Y2, Y12
+	VADDPD       672(R13), Y12, Y2
+	VADDPD       352(R13), Y3, Y12
+	VADDPD       704(R13), Y12, Y3
+	VADDPD       384(R13), Y4, Y12
+	VADDPD       736(R13), Y12, Y4
+	VADDPD       416(R13), Y5, Y12
+	VADDPD       768(R13), Y12, Y5
+	VADDPD       448(R13), Y6, Y12
+	VADDPD       800(R13), Y12, Y6
+	VADDPD       480(R13), Y7, Y12
+	VADDPD       832(R13), Y12, Y7
+	VADDPD       512(R13), Y8, Y12
+	VADDPD       864(R13), Y12, Y8
+	VADDPD       544(R13), Y9, Y12
+	VADDPD       896(R13), Y12, Y9
+	VADDPD       576(R13), Y10, Y12
+	VADDPD       928(R13), Y12, Y10
+	VADDPD       608(R13), Y11, Y12
+	VADDPD       960(R13), Y12, Y11
 
-end23:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y2, (R8)
-	VMOVUPD      Y3, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y4, (R8)
-	VMOVUPD      Y5, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y6, (R8)
-	VMOVUPD      Y7, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y8, (R8)
-	VMOVUPD      Y9, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y10, (R8)
-	VMOVUPD      Y11, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	ADDQ         $48, R9
+end28:
+	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y2, (SI)
+	VMOVUPD      Y3, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y4, (SI)
+	VMOVUPD      Y5, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y6, (SI)
+	VMOVUPD      Y7, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      Y9, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y10, (SI)
+	VMOVUPD      Y11, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	ADDQ         $48, DI
+	MOVQ         32(R13), SI
+	ADDQ         $64, SI
+	MOVQ         SI, 32(R13)
 	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
+	MOVQ         160(R13), SI
+	ADDQ         $64, SI
+	MOVQ         SI, 160(R13)
+	MOVQ         224(R13), SI
+	DECQ         SI
+	MOVQ         SI, 224(R13)
 	JNZ          across19
-	MOVQ         64(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         96(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 96(R13)
-	MOVQ         0(R13), DX
-	DECQ         DX
-	MOVQ         DX, 0(R13)
+	MOVQ         96(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	MOVQ         128(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         CX, 128(R13)
+	MOVQ         192(R13), CX
+	DECQ         CX
+	MOVQ         CX, 192(R13)
 	JNZ          panel18
 
 done17:
@@ -958,7 +1029,7 @@ panel5:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
 	MOVQ         192(AX), R12                        // elements
@@ -1195,7 +1266,7 @@ down19:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else20
 	MOVQ         192(AX), R12                        // elements
@@ -1479,7 +1550,7 @@ end16:
 // sqdist64AVX2 computes sum(mul(sub(b, a), sub(b, a))).
 //
 // func sqdist64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·sqdist64AVX2(SB), 0, $928-16
+TEXT ·sqdist64AVX2(SB), 0, $1056-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -1548,7 +1619,7 @@ panel5:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
 	MOVQ         192(AX), R12                        // elements
@@ -1720,49 +1791,54 @@ else1:
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 96(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         0(R13), SI
-	MOVQ         640(SI), SI                         // what to prefetch
-	LEAQ         (DX)(SI*8), SI
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
-	TESTQ        $-1, DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 128(R13)
+	MOVQ         0(R13), CX
+	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         CX, 160(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         640(DX), DX                         // what to prefetch
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         632(CX), CX                         // panels
+	TESTQ        $-1, CX
 	JZ           done17
-	MOVQ         DX, 0(R13)
+	MOVQ         CX, 192(R13)
 
 panel18:
-	MOVQ         96(R13), DX
-	MOVQ         $2, DI
+	MOVQ         128(R13), CX
+	MOVQ         $2, SI
+	MOVQ         SI, 224(R13)
 
 across19:
-	MOVQ         CX, R8
-	MOVQ         32(R13), R9
-	MOVQ         R9, R10
-	MOVQ         DX, R11
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         DI, R8
+	MOVQ         CX, R9
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -1775,68 +1851,127 @@ across19:
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
-	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
-	TESTQ        $-1073741824, R12
+	MOVQ         192(AX), R10                        // elements
+	LEAQ         -513(R10), R10
+	TESTQ        $-1073741824, R10
 	JZ           else20
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
+	MOVQ         648(R11), R11
+	TESTQ        $-1, R11
+	JZ           else21
+	MOVQ         160(R13), R11
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
-	JZ           done21
+	JZ           done22
 
-element22:
-	PREFETCHT0   2048(R11)
-	PREFETCHT1   (SI)
-	ADDQ         $8, SI
-	VMOVUPD      (R11), Y12
-	VMOVUPD      32(R11), Y13
-	VBROADCASTSD (R10), Y14
+stint23:
+	PREFETCHT1   (R11)
+	MOVQ         0(R13), R14
+	MOVQ         656(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*8), R11
+	MOVQ         208(AX), R14                        // elements for each row
+	TESTQ        $-1, R14
+	JZ           done24
+
+element25:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (R8), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y0
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y1
-	VBROADCASTSD 8(R10), Y14
+	VBROADCASTSD 8(R8), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y2
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y3
-	VBROADCASTSD 16(R10), Y14
+	VBROADCASTSD 16(R8), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y4
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y5
-	VBROADCASTSD 24(R10), Y14
+	VBROADCASTSD 24(R8), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y6
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y7
-	VBROADCASTSD 32(R10), Y14
+	VBROADCASTSD 32(R8), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y8
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y9
-	VBROADCASTSD 40(R10), Y14
+	VBROADCASTSD 40(R8), Y14
 	VSUBPD       Y14, Y12, Y12
 	VFMADD231PD  Y12, Y12, Y10
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y11
-	ADDQ         $48, R10
-	ADDQ         $128, R11
-	DECQ         R12
-	JNZ          element22
+	ADDQ         $48, R8
+	ADDQ         $128, R9
+	DECQ         R14
+	JNZ          element25
 
-done21:
-	JMP          end23
+done24:
+	DECQ         R12
+	JNZ          stint23
+
+done22:
+	MOVQ         216(AX), R10                        // the other elements
+
+else21:
+	TESTQ        $-1, R10
+	JZ           done26
+
+element27:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (R8), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y0
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y1
+	VBROADCASTSD 8(R8), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y2
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y3
+	VBROADCASTSD 16(R8), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y4
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y5
+	VBROADCASTSD 24(R8), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y6
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y7
+	VBROADCASTSD 32(R8), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y8
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y9
+	VBROADCASTSD 40(R8), Y14
+	VSUBPD       Y14, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y10
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y11
+	ADDQ         $48, R8
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          element27
+
+done26:
+	JMP          end28
 
 else20:
-	MOVQ         192(AX), R12                        // elements
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 128(R13)
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 160(R13)
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 192(R13)
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 224(R13)
+	MOVQ         192(AX), R10                        // elements
 	VXORPD       Y12, Y12, Y12
 	VMOVAPD      Y12, 256(R13)
 	VXORPD       Y12, Y12, Y12
@@ -1877,142 +2012,110 @@ else20:
 	VMOVAPD      Y12, 832(R13)
 	VXORPD       Y12, Y12, Y12
 	VMOVAPD      Y12, 864(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 896(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 928(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 960(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 992(R13)
 
-element24:
-	PREFETCHT0   2048(R11)
-	PREFETCHT1   (SI)
-	ADDQ         $8, SI
-	VMOVUPD      (R11), Y12
-	VMOVUPD      32(R11), Y13
-	VBROADCASTSD (R10), Y14
+element29:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (R8), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y0
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y1
-	VBROADCASTSD 8(R10), Y14
+	VBROADCASTSD 8(R8), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y2
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y3
-	VBROADCASTSD 16(R10), Y14
+	VBROADCASTSD 16(R8), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y4
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y5
-	VBROADCASTSD 24(R10), Y14
+	VBROADCASTSD 24(R8), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y6
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y7
-	VBROADCASTSD 32(R10), Y14
+	VBROADCASTSD 32(R8), Y14
 	VSUBPD       Y14, Y12, Y15
 	VFMADD231PD  Y15, Y15, Y8
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y9
-	VBROADCASTSD 40(R10), Y14
+	VBROADCASTSD 40(R8), Y14
 	VSUBPD       Y14, Y12, Y12
 	VFMADD231PD  Y12, Y12, Y10
 	VSUBPD       Y14, Y13, Y14
 	VFMADD231PD  Y14, Y14, Y11
-	ADDQ         $48, R10
-	ADDQ         $128, R11
-	LEAQ         -1(R12), R14
-	TESTQ        $255, R14
-	JZ           full25
-	JMP          end26
+	ADDQ         $48, R8
+	ADDQ         $128, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $255, R11
+	JZ           full30
+	JMP          end31
 
-full25:
-	CMPQ         R12, $1
-	JZ           else27
-	VADDPD       128(R13), Y0, Y12
-	VMOVAPD      Y12, 128(R13)
-	VXORPD       Y0, Y0, Y0
-	VADDPD       160(R13), Y1, Y12
-	VMOVAPD      Y12, 160(R13)
-	VXORPD       Y1, Y1, Y1
-	VADDPD       192(R13), Y2, Y12
-	VMOVAPD      Y12, 192(R13)
-	VXORPD       Y2, Y2, Y2
-	VADDPD       224(R13), Y3, Y12
-	VMOVAPD      Y12, 224(R13)
-	VXORPD       Y3, Y3, Y3
-	VADDPD       256(R13), Y4, Y12
+full30:
+	CMPQ         R10, $1
+	JZ           else32
+	VADDPD       256(R13), Y0, Y12
 	VMOVAPD      Y12, 256(R13)
-	VXORPD       Y4, Y4, Y4
-	VADDPD       288(R13), Y5, Y12
+	VXORPD       Y0, Y0, Y0
+	VADDPD       288(R13), Y1, Y12
 	VMOVAPD      Y12, 288(R13)
-	VXORPD       Y5, Y5, Y5
-	VADDPD       320(R13), Y6, Y12
+	VXORPD       Y1, Y1, Y1
+	VADDPD       320(R13), Y2, Y12
 	VMOVAPD      Y12, 320(R13)
-	VXORPD       Y6, Y6, Y6
-	VADDPD       352(R13), Y7, Y12
+	VXORPD       Y2, Y2, Y2
+	VADDPD       352(R13), Y3, Y12
 	VMOVAPD      Y12, 352(R13)
-	VXORPD       Y7, Y7, Y7
-	VADDPD       384(R13), Y8, Y12
+	VXORPD       Y3, Y3, Y3
+	VADDPD       384(R13), Y4, Y12
 	VMOVAPD      Y12, 384(R13)
-	VXORPD       Y8, Y8, Y8
-	VADDPD       416(R13), Y9, Y12
+	VXORPD       Y4, Y4, Y4
+	VADDPD       416(R13), Y5, Y12
 	VMOVAPD      Y12, 416(R13)
-	VXORPD       Y9, Y9, Y9
-	VADDPD       448(R13), Y10, Y12
+	VXORPD       Y5, Y5, Y5
+	VADDPD       448(R13), Y6, Y12
 	VMOVAPD      Y12, 448(R13)
-	VXORPD       Y10, Y10, Y10
-	VADDPD       480(R13), Y11, Y12
+	VXORPD       Y6, Y6, Y6
+	VADDPD       480(R13), Y7, Y12
 	VMOVAPD      Y12, 480(R13)
-	VXORPD       Y11, Y11, Y11
-	LEAQ         -1(R12), R14
-	TESTQ        $2047, R14
-	JZ           full28
-	JMP          end29
-
-full28:
-	VMOVAPD      128(R13), Y12
-	VADDPD       512(R13), Y12, Y12
-	VSUBPD       512(R13), Y12, Y13
-	VMOVAPD      128(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VBLENDVPD    Y14, Y13, Y15, Y13
-	VMOVAPD      Y13, 128(R13)
+	VXORPD       Y7, Y7, Y7
+	VADDPD       512(R13), Y8, Y12
 	VMOVAPD      Y12, 512(R13)
-	VMOVAPD      160(R13), Y12
-	VADDPD       544(R13), Y12, Y12
-	VSUBPD       544(R13), Y12, Y13
-	VMOVAPD      160(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VBLENDVPD    Y14, Y13, Y15, Y13
-	VMOVAPD      Y13, 160(R13)
+	VXORPD       Y8, Y8, Y8
+	VADDPD       544(R13), Y9, Y12
 	VMOVAPD      Y12, 544(R13)
-	VMOVAPD      192(R13), Y12
-	VADDPD       576(R13), Y12, Y12
-	VSUBPD       576(R13), Y12, Y13
-	VMOVAPD      192(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VBLENDVPD    Y14, Y13, Y15, Y13
-	VMOVAPD      Y13, 192(R13)
+	VXORPD       Y9, Y9, Y9
+	VADDPD       576(R13), Y10, Y12
 	VMOVAPD      Y12, 576(R13)
-	VMOVAPD      224(R13), Y12
-	VADDPD       608(R13), Y12, Y12
-	VSUBPD       608(R13), Y12, Y13
-	VMOVAPD      224(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VBLENDVPD    Y14, Y13, Y15, Y13
-	VMOVAPD      Y13, 224(R13)
+	VXORPD       Y10, Y10, Y10
+	VADDPD       608(R13), Y11, Y12
 	VMOVAPD      Y12, 608(R13)
+	VXORPD       Y11, Y11, Y11
+	LEAQ         -1(R10), R11
+	TESTQ        $2047, R11
+	JZ           full33
+	JMP          end34
+
+full33:
 	VMOVAPD      256(R13), Y12
 	VADDPD       640(R13), Y12, Y12
 	VSUBPD       640(R13), Y12, Y13
 	VMOVAPD      256(R13), Y14
 	VSUBPD       Y13, Y14, Y13
 	VSUBPD       Y13, Y13, Y14
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
 	VBLENDVPD    Y14, Y13, Y15, Y13
 	VMOVAPD      Y13, 256(R13)
@@ -2084,80 +2187,127 @@ full28:
 	VSUBPD       Y13, Y14, Y13
 	VSUBPD       Y13, Y13, Y14
 	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VBLENDVPD    Y14, Y13, Y15, Y15
-	VMOVAPD      Y15, 480(R13)
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 480(R13)
 	VMOVAPD      Y12, 864(R13)
+	VMOVAPD      512(R13), Y12
+	VADDPD       896(R13), Y12, Y12
+	VSUBPD       896(R13), Y12, Y13
+	VMOVAPD      512(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 512(R13)
+	VMOVAPD      Y12, 896(R13)
+	VMOVAPD      544(R13), Y12
+	VADDPD       928(R13), Y12, Y12
+	VSUBPD       928(R13), Y12, Y13
+	VMOVAPD      544(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 544(R13)
+	VMOVAPD      Y12, 928(R13)
+	VMOVAPD      576(R13), Y12
+	VADDPD       960(R13), Y12, Y12
+	VSUBPD       960(R13), Y12, Y13
+	VMOVAPD      576(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y13
+	VMOVAPD      Y13, 576(R13)
+	VMOVAPD      Y12, 960(R13)
+	VMOVAPD      608(R13), Y12
+	VADDPD       992(R13), Y12, Y12
+	VSUBPD       992(R13), Y12, Y13
+	VMOVAPD      608(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 608(R13)
+	VMOVAPD      Y12, 992(R13)
 
-end29:
+end34:
 
-else27:
+else32:
 
-end26:
-	DECQ         R12
-	JNZ          element24
-	VADDPD       128(R13), Y0, Y12
-	VADDPD       512(R13), Y12, Y0
-	VADDPD       160(R13), Y1, Y12
-	VADDPD       544(R13), Y12, Y1
-	VADDPD       192(R13), Y2, Y12
-	VADDPD       576(R13), Y12, Y2
-	VADDPD       224(R13), Y3, Y12
-	VADDPD       608(R13), Y12, Y3
-	VADDPD       256(R13), Y4, Y12
-	VADDPD       640(R13), Y12, Y4
-	VADDPD       288(R13), Y5, Y12
-	VADDPD       672(R13), Y12, Y5
-	VADDPD       320(R13), Y6, Y12
-	VADDPD       704(R13), Y12, Y6
-	VADDPD       352(R13), Y7, Y12
-	VADDPD       736(R13), Y12, Y7
-	VADDPD       384(R13), Y8, Y12
-	VADDPD       768(R13), Y12, Y8
-	VADDPD       416(R13), Y9, Y12
-	VADDPD       800(R13), Y12, Y9
-	VADDPD       448(R13), Y10, Y12
-	VADDPD       832(R13), Y12, Y10
-	VADDPD       480(R13), Y11, Y12
-	VADDPD       864(R13), Y12, Y11
+end31:
+	DECQ         R10
+	JNZ          element29
+	VADDPD       256(R13), Y0, Y12
+	VADDPD       640(R13), Y12, Y0
+	VADDPD       288(R13), Y1, Y12
+	VADDPD       672(R13), Y12, Y1
+	VADDPD       320(R13), Y2, Y12
+	VADDPD       704(R13), Y12, Y2
+	VADDPD       352(R13), Y3, Y12
+	VADDPD       736(R13), Y12, Y3
+	VADDPD       384(R13), Y4, Y12
+	VADDPD       768(R13), Y12, Y4
+	VADDPD       416(R13), Y5, Y12
+	VADDPD       800(R13), Y12, Y5
+	VADDPD       448(R13), Y6, Y12
+	VADDPD       832(R13), Y12, Y6
+	VADDPD       480(R13), Y7, Y12
+	VADDPD       864(R13), Y12, Y7
+	VADDPD       512(R13), Y8, Y12
+	VADDPD       896(R13), Y12, Y8
+	VADDPD       544(R13), Y9, Y12
+	VADDPD       928(R13), Y12, Y9
+	VADDPD       576(R13), Y10, Y12
+	VADDPD       960(R13), Y12, Y10
+	VADDPD       608(R13), Y11, Y12
+	VADDPD       992(R13), Y12, Y11
 
-end23:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y2, (R8)
-	VMOVUPD      Y3, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y4, (R8)
-	VMOVUPD      Y5, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y6, (R8)
-	VMOVUPD      Y7, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y8, (R8)
-	VMOVUPD      Y9, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y10, (R8)
-	VMOVUPD      Y11, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	ADDQ         $48, R9
+end28:
+	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y2, (SI)
+	VMOVUPD      Y3, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y4, (SI)
+	VMOVUPD      Y5, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y6, (SI)
+	VMOVUPD      Y7, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      Y9, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y10, (SI)
+	VMOVUPD      Y11, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	ADDQ         $48, DI
+	MOVQ         32(R13), SI
+	ADDQ         $64, SI
+	MOVQ         SI, 32(R13)
 	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
+	MOVQ         160(R13), SI
+	ADDQ         $64, SI
+	MOVQ         SI, 160(R13)
+	MOVQ         224(R13), SI
+	DECQ         SI
+	MOVQ         SI, 224(R13)
 	JNZ          across19
-	MOVQ         64(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         96(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 96(R13)
-	MOVQ         0(R13), DX
-	DECQ         DX
-	MOVQ         DX, 0(R13)
+	MOVQ         96(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	MOVQ         128(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         CX, 128(R13)
+	MOVQ         192(R13), CX
+	DECQ         CX
+	MOVQ         CX, 192(R13)
 	JNZ          panel18
 
 done17:
@@ -2250,7 +2400,7 @@ panel5:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
 	MOVQ         192(AX), R12                        // elements
@@ -2495,7 +2645,7 @@ down19:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else20
 	MOVQ         192(AX), R12                        // elements
@@ -2876,7 +3026,7 @@ panel5:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
 	MOVQ         192(AX), R12                        // elements
@@ -3121,7 +3271,7 @@ down19:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else20
 	MOVQ         192(AX), R12                        // elements
@@ -3490,7 +3640,7 @@ panel5:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
 	MOVQ         192(AX), R12                        // elements
@@ -3726,7 +3876,7 @@ down19:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else20
 	MOVQ         192(AX), R12                        // elements
@@ -4105,7 +4255,7 @@ panel5:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
 	MOVQ         192(AX), R12                        // elements
@@ -4356,7 +4506,7 @@ down19:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else20
 	MOVQ         192(AX), R12                        // elements
@@ -4729,7 +4879,7 @@ panel5:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
 	MOVQ         192(AX), R12                        // elements
@@ -4967,7 +5117,7 @@ down19:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else20
 	MOVQ         192(AX), R12                        // elements
@@ -5348,7 +5498,7 @@ panel5:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
 	MOVQ         192(AX), R12                        // elements
@@ -5620,7 +5770,7 @@ down19:
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else20
 	MOVQ         192(AX), R12                        // elements
@@ -5996,7 +6146,7 @@ end16:
 // sqdistShortcut64AVX2 computes sum(mul(a, b)).
 //
 // func sqdistShortcut64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
-TEXT ·sqdistShortcut64AVX2(SB), 0, $928-16
+TEXT ·sqdistShortcut64AVX2(SB), 0, $1056-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -6044,83 +6194,86 @@ row3:
 	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 160(R13)
+	MOVQ         160(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         160(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         R9, R10
-	MOVQ         DI, R11
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
+	MOVQ         R8, R9
+	MOVQ         SI, R10
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
-	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
-	TESTQ        $-1073741824, R12
+	MOVQ         192(AX), R11                        // elements
+	LEAQ         -513(R11), R11
+	TESTQ        $-1073741824, R11
 	JZ           else6
-	MOVQ         192(AX), R12                        // elements
-	TESTQ        $-1, R12
+	MOVQ         192(AX), R11                        // elements
+	TESTQ        $-1, R11
 	JZ           done7
 
 element8:
-	VMOVUPD      (R11), Y4
-	VMOVUPD      32(R11), Y5
-	VMOVUPD      64(R11), Y6
-	VMOVUPD      96(R11), Y7
-	VBROADCASTSD (R10), Y8
+	VMOVUPD      (R10), Y4
+	VMOVUPD      32(R10), Y5
+	VMOVUPD      64(R10), Y6
+	VMOVUPD      96(R10), Y7
+	VBROADCASTSD (R9), Y8
 	VFMADD231PD  Y4, Y8, Y0
 	VFMADD231PD  Y5, Y8, Y1
 	VFMADD231PD  Y6, Y8, Y2
 	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         $48, R10
-	ADDQ         $128, R11
-	DECQ         R12
+	ADDQ         $48, R9
+	ADDQ         $128, R10
+	DECQ         R11
 	JNZ          element8
 
 done7:
 	JMP          end9
 
 else6:
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         192(AX), R11                        // elements
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
-	VMOVAPD      Y7, 160(R13)
+	VMOVAPD      Y7, 192(R13)
 	VXORPD       Y7, Y7, Y7
 	VXORPD       Y8, Y8, Y8
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 
 element10:
-	VMOVUPD      (R11), Y11
-	VMOVUPD      32(R11), Y12
-	VMOVUPD      64(R11), Y13
-	VMOVUPD      96(R11), Y14
-	VBROADCASTSD (R10), Y15
+	VMOVUPD      (R10), Y11
+	VMOVUPD      32(R10), Y12
+	VMOVUPD      64(R10), Y13
+	VMOVUPD      96(R10), Y14
+	VBROADCASTSD (R9), Y15
 	VFMADD231PD  Y11, Y15, Y0
 	VFMADD231PD  Y12, Y15, Y1
 	VFMADD231PD  Y13, Y15, Y2
 	VFMADD231PD  Y14, Y15, Y3
-	ADDQ         $48, R10
-	ADDQ         $128, R11
-	LEAQ         -1(R12), R14
-	TESTQ        $255, R14
+	ADDQ         $48, R9
+	ADDQ         $128, R10
+	LEAQ         -1(R11), R12
+	TESTQ        $255, R12
 	JZ           full11
 	JMP          end12
 
 full11:
-	CMPQ         R12, $1
+	CMPQ         R11, $1
 	JZ           else13
 	VADDPD       Y4, Y0, Y4
 	VXORPD       Y0, Y0, Y0
@@ -6128,11 +6281,11 @@ full11:
 	VXORPD       Y1, Y1, Y1
 	VADDPD       Y6, Y2, Y6
 	VXORPD       Y2, Y2, Y2
-	VADDPD       160(R13), Y3, Y11
-	VMOVAPD      Y11, 160(R13)
+	VADDPD       192(R13), Y3, Y11
+	VMOVAPD      Y11, 192(R13)
 	VXORPD       Y3, Y3, Y3
-	LEAQ         -1(R12), R14
-	TESTQ        $2047, R14
+	LEAQ         -1(R11), R12
+	TESTQ        $2047, R12
 	JZ           full14
 	JMP          end15
 
@@ -6160,14 +6313,14 @@ full14:
 	VCMPPD       $17, Y14, Y13, Y13
 	VBLENDVPD    Y13, Y12, Y15, Y6
 	VMOVAPD      Y11, Y9
-	VADDPD       160(R13), Y10, Y11
+	VADDPD       192(R13), Y10, Y11
 	VSUBPD       Y10, Y11, Y12
-	VMOVAPD      160(R13), Y13
+	VMOVAPD      192(R13), Y13
 	VSUBPD       Y12, Y13, Y12
 	VSUBPD       Y12, Y12, Y13
 	VCMPPD       $17, Y14, Y13, Y14
 	VBLENDVPD    Y14, Y12, Y15, Y15
-	VMOVAPD      Y15, 160(R13)
+	VMOVAPD      Y15, 192(R13)
 	VMOVAPD      Y11, Y10
 
 end15:
@@ -6175,7 +6328,7 @@ end15:
 else13:
 
 end12:
-	DECQ         R12
+	DECQ         R11
 	JNZ          element10
 	VADDPD       Y4, Y0, Y4
 	VADDPD       Y7, Y4, Y0
@@ -6183,23 +6336,24 @@ end12:
 	VADDPD       Y8, Y5, Y1
 	VADDPD       Y6, Y2, Y6
 	VADDPD       Y9, Y6, Y2
-	VADDPD       160(R13), Y3, Y4
+	VADDPD       192(R13), Y3, Y4
 	VADDPD       Y10, Y4, Y3
 
 end9:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	VMOVUPD      Y2, 64(R8)
-	VMOVUPD      Y3, 96(R8)
-	MOVQ         32(R13), R10
-	MOVQ         32(R10), R10                        // to the next row
-	LEAQ         (R8)(R10*8), R8
-	ADDQ         $8, R9
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DI)(R9*8), DI
+	ADDQ         $8, R8
 	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*8), DX
-	DECQ         SI
+	ADDQ         $128, SI
+	MOVQ         160(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*8), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -6229,49 +6383,54 @@ else1:
 	LEAQ         (CX)(DX*8), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $6, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*8), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*8), DX
-	MOVQ         DX, 96(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         0(R13), SI
-	MOVQ         640(SI), SI                         // what to prefetch
-	LEAQ         (DX)(SI*8), SI
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
-	TESTQ        $-1, DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $6, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 128(R13)
+	MOVQ         0(R13), CX
+	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         CX, 160(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         640(DX), DX                         // what to prefetch
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         0(R13), CX
+	MOVQ         632(CX), CX                         // panels
+	TESTQ        $-1, CX
 	JZ           done17
-	MOVQ         DX, 0(R13)
+	MOVQ         CX, 192(R13)
 
 panel18:
-	MOVQ         96(R13), DX
-	MOVQ         $2, DI
+	MOVQ         128(R13), CX
+	MOVQ         $2, SI
+	MOVQ         SI, 224(R13)
 
 across19:
-	MOVQ         CX, R8
-	MOVQ         32(R13), R9
-	MOVQ         R9, R10
-	MOVQ         DX, R11
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         DI, R8
+	MOVQ         CX, R9
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
@@ -6284,56 +6443,103 @@ across19:
 	VXORPD       Y9, Y9, Y9
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
-	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
-	TESTQ        $-1073741824, R12
+	MOVQ         192(AX), R10                        // elements
+	LEAQ         -513(R10), R10
+	TESTQ        $-1073741824, R10
 	JZ           else20
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
+	MOVQ         648(R11), R11
+	TESTQ        $-1, R11
+	JZ           else21
+	MOVQ         160(R13), R11
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
-	JZ           done21
+	JZ           done22
 
-element22:
-	PREFETCHT0   2048(R11)
-	PREFETCHT1   (SI)
-	ADDQ         $8, SI
-	VMOVUPD      (R11), Y12
-	VMOVUPD      32(R11), Y13
-	VBROADCASTSD (R10), Y14
+stint23:
+	PREFETCHT1   (R11)
+	MOVQ         0(R13), R14
+	MOVQ         656(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*8), R11
+	MOVQ         208(AX), R14                        // elements for each row
+	TESTQ        $-1, R14
+	JZ           done24
+
+element25:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (R8), Y14
 	VFMADD231PD  Y12, Y14, Y0
 	VFMADD231PD  Y13, Y14, Y1
-	VBROADCASTSD 8(R10), Y14
+	VBROADCASTSD 8(R8), Y14
 	VFMADD231PD  Y12, Y14, Y2
 	VFMADD231PD  Y13, Y14, Y3
-	VBROADCASTSD 16(R10), Y14
+	VBROADCASTSD 16(R8), Y14
 	VFMADD231PD  Y12, Y14, Y4
 	VFMADD231PD  Y13, Y14, Y5
-	VBROADCASTSD 24(R10), Y14
+	VBROADCASTSD 24(R8), Y14
 	VFMADD231PD  Y12, Y14, Y6
 	VFMADD231PD  Y13, Y14, Y7
-	VBROADCASTSD 32(R10), Y14
+	VBROADCASTSD 32(R8), Y14
 	VFMADD231PD  Y12, Y14, Y8
 	VFMADD231PD  Y13, Y14, Y9
-	VBROADCASTSD 40(R10), Y14
+	VBROADCASTSD 40(R8), Y14
 	VFMADD231PD  Y12, Y14, Y10
 	VFMADD231PD  Y13, Y14, Y11
-	ADDQ         $48, R10
-	ADDQ         $128, R11
-	DECQ         R12
-	JNZ          element22
+	ADDQ         $48, R8
+	ADDQ         $128, R9
+	DECQ         R14
+	JNZ          element25
 
-done21:
-	JMP          end23
+done24:
+	DECQ         R12
+	JNZ          stint23
+
+done22:
+	MOVQ         216(AX), R10                        // the other elements
+
+else21:
+	TESTQ        $-1, R10
+	JZ           done26
+
+element27:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (R8), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD 8(R8), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD 16(R8), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD 24(R8), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD 32(R8), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD 40(R8), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         $48, R8
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          element27
+
+done26:
+	JMP          end28
 
 else20:
-	MOVQ         192(AX), R12                        // elements
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 128(R13)
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 160(R13)
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 192(R13)
-	VXORPD       Y12, Y12, Y12
-	VMOVAPD      Y12, 224(R13)
+	MOVQ         192(AX), R10                        // elements
 	VXORPD       Y12, Y12, Y12
 	VMOVAPD      Y12, 256(R13)
 	VXORPD       Y12, Y12, Y12
@@ -6351,14 +6557,14 @@ else20:
 	VXORPD       Y12, Y12, Y12
 	VMOVAPD      Y12, 480(R13)
 	VXORPD       Y12, Y12, Y12
-	VXORPD       Y13, Y13, Y13
-	VMOVAPD      Y13, 512(R13)
-	VXORPD       Y13, Y13, Y13
-	VMOVAPD      Y13, 544(R13)
-	VXORPD       Y13, Y13, Y13
-	VMOVAPD      Y13, 576(R13)
-	VXORPD       Y13, Y13, Y13
-	VMOVAPD      Y13, 608(R13)
+	VMOVAPD      Y12, 512(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 544(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 576(R13)
+	VXORPD       Y12, Y12, Y12
+	VMOVAPD      Y12, 608(R13)
+	VXORPD       Y12, Y12, Y12
 	VXORPD       Y13, Y13, Y13
 	VMOVAPD      Y13, 640(R13)
 	VXORPD       Y13, Y13, Y13
@@ -6373,142 +6579,95 @@ else20:
 	VMOVAPD      Y13, 800(R13)
 	VXORPD       Y13, Y13, Y13
 	VMOVAPD      Y13, 832(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 864(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 896(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 928(R13)
+	VXORPD       Y13, Y13, Y13
+	VMOVAPD      Y13, 960(R13)
 
-element24:
-	PREFETCHT0   2048(R11)
-	PREFETCHT1   (SI)
-	ADDQ         $8, SI
-	VMOVUPD      (R11), Y13
-	VMOVUPD      32(R11), Y14
-	VBROADCASTSD (R10), Y15
+element29:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPD      (R9), Y13
+	VMOVUPD      32(R9), Y14
+	VBROADCASTSD (R8), Y15
 	VFMADD231PD  Y13, Y15, Y0
 	VFMADD231PD  Y14, Y15, Y1
-	VBROADCASTSD 8(R10), Y15
+	VBROADCASTSD 8(R8), Y15
 	VFMADD231PD  Y13, Y15, Y2
 	VFMADD231PD  Y14, Y15, Y3
-	VBROADCASTSD 16(R10), Y15
+	VBROADCASTSD 16(R8), Y15
 	VFMADD231PD  Y13, Y15, Y4
 	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD 24(R10), Y15
+	VBROADCASTSD 24(R8), Y15
 	VFMADD231PD  Y13, Y15, Y6
 	VFMADD231PD  Y14, Y15, Y7
-	VBROADCASTSD 32(R10), Y15
+	VBROADCASTSD 32(R8), Y15
 	VFMADD231PD  Y13, Y15, Y8
 	VFMADD231PD  Y14, Y15, Y9
-	VBROADCASTSD 40(R10), Y15
+	VBROADCASTSD 40(R8), Y15
 	VFMADD231PD  Y13, Y15, Y10
 	VFMADD231PD  Y14, Y15, Y11
-	ADDQ         $48, R10
-	ADDQ         $128, R11
-	LEAQ         -1(R12), R14
-	TESTQ        $255, R14
-	JZ           full25
-	JMP          end26
+	ADDQ         $48, R8
+	ADDQ         $128, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $255, R11
+	JZ           full30
+	JMP          end31
 
-full25:
-	CMPQ         R12, $1
-	JZ           else27
-	VADDPD       128(R13), Y0, Y13
-	VMOVAPD      Y13, 128(R13)
-	VXORPD       Y0, Y0, Y0
-	VADDPD       160(R13), Y1, Y13
-	VMOVAPD      Y13, 160(R13)
-	VXORPD       Y1, Y1, Y1
-	VADDPD       192(R13), Y2, Y13
-	VMOVAPD      Y13, 192(R13)
-	VXORPD       Y2, Y2, Y2
-	VADDPD       224(R13), Y3, Y13
-	VMOVAPD      Y13, 224(R13)
-	VXORPD       Y3, Y3, Y3
-	VADDPD       256(R13), Y4, Y13
+full30:
+	CMPQ         R10, $1
+	JZ           else32
+	VADDPD       256(R13), Y0, Y13
 	VMOVAPD      Y13, 256(R13)
-	VXORPD       Y4, Y4, Y4
-	VADDPD       288(R13), Y5, Y13
+	VXORPD       Y0, Y0, Y0
+	VADDPD       288(R13), Y1, Y13
 	VMOVAPD      Y13, 288(R13)
-	VXORPD       Y5, Y5, Y5
-	VADDPD       320(R13), Y6, Y13
+	VXORPD       Y1, Y1, Y1
+	VADDPD       320(R13), Y2, Y13
 	VMOVAPD      Y13, 320(R13)
-	VXORPD       Y6, Y6, Y6
-	VADDPD       352(R13), Y7, Y13
+	VXORPD       Y2, Y2, Y2
+	VADDPD       352(R13), Y3, Y13
 	VMOVAPD      Y13, 352(R13)
-	VXORPD       Y7, Y7, Y7
-	VADDPD       384(R13), Y8, Y13
+	VXORPD       Y3, Y3, Y3
+	VADDPD       384(R13), Y4, Y13
 	VMOVAPD      Y13, 384(R13)
-	VXORPD       Y8, Y8, Y8
-	VADDPD       416(R13), Y9, Y13
+	VXORPD       Y4, Y4, Y4
+	VADDPD       416(R13), Y5, Y13
 	VMOVAPD      Y13, 416(R13)
-	VXORPD       Y9, Y9, Y9
-	VADDPD       448(R13), Y10, Y13
+	VXORPD       Y5, Y5, Y5
+	VADDPD       448(R13), Y6, Y13
 	VMOVAPD      Y13, 448(R13)
-	VXORPD       Y10, Y10, Y10
-	VADDPD       480(R13), Y11, Y13
+	VXORPD       Y6, Y6, Y6
+	VADDPD       480(R13), Y7, Y13
 	VMOVAPD      Y13, 480(R13)
-	VXORPD       Y11, Y11, Y11
-	LEAQ         -1(R12), R14
-	TESTQ        $2047, R14
-	JZ           full28
-	JMP          end29
-
-full28:
-	VADDPD       128(R13), Y12, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
-	VSUBPD       Y12, Y13, Y13
-	VMOVAPD      128(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VBLENDVPD    Y14, Y13, Y15, Y15
-	VMOVAPD      Y15, 128(R13)
-	VMOVAPD      864(R13), Y12
-	VMOVAPD      160(R13), Y13
-	VADDPD       512(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
-	VSUBPD       512(R13), Y13, Y13
-	VMOVAPD      160(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VBLENDVPD    Y14, Y13, Y15, Y15
-	VMOVAPD      Y15, 160(R13)
-	VMOVAPD      864(R13), Y13
+	VXORPD       Y7, Y7, Y7
+	VADDPD       512(R13), Y8, Y13
 	VMOVAPD      Y13, 512(R13)
-	VMOVAPD      192(R13), Y13
-	VADDPD       544(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
-	VSUBPD       544(R13), Y13, Y13
-	VMOVAPD      192(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VBLENDVPD    Y14, Y13, Y15, Y15
-	VMOVAPD      Y15, 192(R13)
-	VMOVAPD      864(R13), Y13
+	VXORPD       Y8, Y8, Y8
+	VADDPD       544(R13), Y9, Y13
 	VMOVAPD      Y13, 544(R13)
-	VMOVAPD      224(R13), Y13
-	VADDPD       576(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
-	VSUBPD       576(R13), Y13, Y13
-	VMOVAPD      224(R13), Y14
-	VSUBPD       Y13, Y14, Y13
-	VSUBPD       Y13, Y13, Y14
-	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
-	VMOVUPD      vectors<>+32(SB), Y15               // 0
-	VBLENDVPD    Y14, Y13, Y15, Y15
-	VMOVAPD      Y15, 224(R13)
-	VMOVAPD      864(R13), Y13
+	VXORPD       Y9, Y9, Y9
+	VADDPD       576(R13), Y10, Y13
 	VMOVAPD      Y13, 576(R13)
-	VMOVAPD      256(R13), Y13
-	VADDPD       608(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
-	VSUBPD       608(R13), Y13, Y13
+	VXORPD       Y10, Y10, Y10
+	VADDPD       608(R13), Y11, Y13
+	VMOVAPD      Y13, 608(R13)
+	VXORPD       Y11, Y11, Y11
+	LEAQ         -1(R10), R11
+	TESTQ        $2047, R11
+	JZ           full33
+	JMP          end34
+
+full33:
+	VADDPD       256(R13), Y12, Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
+	VSUBPD       Y12, Y13, Y13
 	VMOVAPD      256(R13), Y14
 	VSUBPD       Y13, Y14, Y13
 	VSUBPD       Y13, Y13, Y14
@@ -6516,12 +6675,11 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 256(R13)
-	VMOVAPD      864(R13), Y13
-	VMOVAPD      Y13, 608(R13)
+	VMOVAPD      992(R13), Y12
 	VMOVAPD      288(R13), Y13
 	VADDPD       640(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       640(R13), Y13, Y13
 	VMOVAPD      288(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6530,12 +6688,12 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 288(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 640(R13)
 	VMOVAPD      320(R13), Y13
 	VADDPD       672(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       672(R13), Y13, Y13
 	VMOVAPD      320(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6544,12 +6702,12 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 320(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 672(R13)
 	VMOVAPD      352(R13), Y13
 	VADDPD       704(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       704(R13), Y13, Y13
 	VMOVAPD      352(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6558,12 +6716,12 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 352(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 704(R13)
 	VMOVAPD      384(R13), Y13
 	VADDPD       736(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       736(R13), Y13, Y13
 	VMOVAPD      384(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6572,12 +6730,12 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 384(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 736(R13)
 	VMOVAPD      416(R13), Y13
 	VADDPD       768(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       768(R13), Y13, Y13
 	VMOVAPD      416(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6586,12 +6744,12 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 416(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 768(R13)
 	VMOVAPD      448(R13), Y13
 	VADDPD       800(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       800(R13), Y13, Y13
 	VMOVAPD      448(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6600,12 +6758,12 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 448(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 800(R13)
 	VMOVAPD      480(R13), Y13
 	VADDPD       832(R13), Y13, Y13
-	VMOVAPD      Y13, 864(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
 	VSUBPD       832(R13), Y13, Y13
 	VMOVAPD      480(R13), Y14
 	VSUBPD       Y13, Y14, Y13
@@ -6614,79 +6772,142 @@ full28:
 	VMOVUPD      vectors<>+32(SB), Y15               // 0
 	VBLENDVPD    Y14, Y13, Y15, Y15
 	VMOVAPD      Y15, 480(R13)
-	VMOVAPD      864(R13), Y13
+	VMOVAPD      992(R13), Y13
 	VMOVAPD      Y13, 832(R13)
+	VMOVAPD      512(R13), Y13
+	VADDPD       864(R13), Y13, Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
+	VSUBPD       864(R13), Y13, Y13
+	VMOVAPD      512(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 512(R13)
+	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 864(R13)
+	VMOVAPD      544(R13), Y13
+	VADDPD       896(R13), Y13, Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
+	VSUBPD       896(R13), Y13, Y13
+	VMOVAPD      544(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 544(R13)
+	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 896(R13)
+	VMOVAPD      576(R13), Y13
+	VADDPD       928(R13), Y13, Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
+	VSUBPD       928(R13), Y13, Y13
+	VMOVAPD      576(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 576(R13)
+	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 928(R13)
+	VMOVAPD      608(R13), Y13
+	VADDPD       960(R13), Y13, Y13
+	VMOVAPD      Y13, 992(R13)
+	VMOVAPD      992(R13), Y13
+	VSUBPD       960(R13), Y13, Y13
+	VMOVAPD      608(R13), Y14
+	VSUBPD       Y13, Y14, Y13
+	VSUBPD       Y13, Y13, Y14
+	VCMPPD       $17, vectors<>+0(SB), Y14, Y14      // 1
+	VMOVUPD      vectors<>+32(SB), Y15               // 0
+	VBLENDVPD    Y14, Y13, Y15, Y15
+	VMOVAPD      Y15, 608(R13)
+	VMOVAPD      992(R13), Y13
+	VMOVAPD      Y13, 960(R13)
 
-end29:
+end34:
 
-else27:
+else32:
 
-end26:
-	DECQ         R12
-	JNZ          element24
-	VADDPD       128(R13), Y0, Y13
+end31:
+	DECQ         R10
+	JNZ          element29
+	VADDPD       256(R13), Y0, Y13
 	VADDPD       Y12, Y13, Y0
-	VADDPD       160(R13), Y1, Y12
-	VADDPD       512(R13), Y12, Y1
-	VADDPD       192(R13), Y2, Y12
-	VADDPD       544(R13), Y12, Y2
-	VADDPD       224(R13), Y3, Y12
-	VADDPD       576(R13), Y12, Y3
-	VADDPD       256(R13), Y4, Y12
-	VADDPD       608(R13), Y12, Y4
-	VADDPD       288(R13), Y5, Y12
-	VADDPD       640(R13), Y12, Y5
-	VADDPD       320(R13), Y6, Y12
-	VADDPD       672(R13), Y12, Y6
-	VADDPD       352(R13), Y7, Y12
-	VADDPD       704(R13), Y12, Y7
-	VADDPD       384(R13), Y8, Y12
-	VADDPD       736(R13), Y12, Y8
-	VADDPD       416(R13), Y9, Y12
-	VADDPD       768(R13), Y12, Y9
-	VADDPD       448(R13), Y10, Y12
-	VADDPD       800(R13), Y12, Y10
-	VADDPD       480(R13), Y11, Y12
-	VADDPD       832(R13), Y12, Y11
+	VADDPD       288(R13), Y1, Y12
+	VADDPD       640(R13), Y12, Y1
+	VADDPD       320(R13), Y2, Y12
+	VADDPD       672(R13), Y12, Y2
+	VADDPD       352(R13), Y3, Y12
+	VADDPD       704(R13), Y12, Y3
+	VADDPD       384(R13), Y4, Y12
+	VADDPD       736(R13), Y12, Y4
+	VADDPD       416(R13), Y5, Y12
+	VADDPD       768(R13), Y12, Y5
+	VADDPD       448(R13), Y6, Y12
+	VADDPD       800(R13), Y12, Y6
+	VADDPD       480(R13), Y7, Y12
+	VADDPD       832(R13), Y12, Y7
+	VADDPD       512(R13), Y8, Y12
+	VADDPD       864(R13), Y12, Y8
+	VADDPD       544(R13), Y9, Y12
+	VADDPD       896(R13), Y12, Y9
+	VADDPD       576(R13), Y10, Y12
+	VADDPD       928(R13), Y12, Y10
+	VADDPD       608(R13), Y11, Y12
+	VADDPD       960(R13), Y12, Y11
 
-end23:
-	VMOVUPD      Y0, (R8)
-	VMOVUPD      Y1, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y2, (R8)
-	VMOVUPD      Y3, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y4, (R8)
-	VMOVUPD      Y5, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y6, (R8)
-	VMOVUPD      Y7, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y8, (R8)
-	VMOVUPD      Y9, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	VMOVUPD      Y10, (R8)
-	VMOVUPD      Y11, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*8), R8
-	ADDQ         $48, R9
+end28:
+	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y2, (SI)
+	VMOVUPD      Y3, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y4, (SI)
+	VMOVUPD      Y5, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y6, (SI)
+	VMOVUPD      Y7, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y8, (SI)
+	VMOVUPD      Y9, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	VMOVUPD      Y10, (SI)
+	VMOVUPD      Y11, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*8), SI
+	ADDQ         $48, DI
+	MOVQ         32(R13), SI
+	ADDQ         $64, SI
+	MOVQ         SI, 32(R13)
 	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
+	MOVQ         160(R13), SI
+	ADDQ         $64, SI
+	MOVQ         SI, 160(R13)
+	MOVQ         224(R13), SI
+	DECQ         SI
+	MOVQ         SI, 224(R13)
 	JNZ          across19
-	MOVQ         64(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         96(R13), DI
-	LEAQ         (DI)(DX*8), DX
-	MOVQ         DX, 96(R13)
-	MOVQ         0(R13), DX
-	DECQ         DX
-	MOVQ         DX, 0(R13)
+	MOVQ         96(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	MOVQ         128(R13), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         CX, 128(R13)
+	MOVQ         192(R13), CX
+	DECQ         CX
+	MOVQ         CX, 192(R13)
 	JNZ          panel18
 
 done17:
@@ -6818,7 +7039,7 @@ panel4:
 	VXORPD       Y3, Y3, Y3
 	MOVQ         0(R13), R12
 	MOVQ         192(R12), R12                       // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
 	MOVQ         0(R13), R12
@@ -7098,7 +7319,7 @@ panel5:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else6
 	MOVQ         192(AX), R12                        // elements
@@ -7320,7 +7541,7 @@ down19:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	MOVQ         192(AX), R12                        // elements
-	LEAQ         -257(R12), R12
+	LEAQ         -513(R12), R12
 	TESTQ        $-1073741824, R12
 	JZ           else20
 	MOVQ         192(AX), R12                        // elements
@@ -7717,7 +7938,7 @@ panel4:
 	VXORPD       Y3, Y3, Y3
 	MOVQ         0(R13), R14
 	MOVQ         192(R14), R14                       // elements
-	LEAQ         -257(R14), R14
+	LEAQ         -513(R14), R14
 	TESTQ        $-1073741824, R14
 	JZ           else6
 	MOVQ         0(R13), R14
@@ -8402,6 +8623,828 @@ done1:
 	VZEROUPPER
 	RET
 
+// quadraticRootDecay64AVX2 computes mul(add(mul(a, e), add(mul(sqrt(a), c), d)), exp(mul(sqrt(a), b))).
+//
+// func quadraticRootDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·quadraticRootDecay64AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*8), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*8), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), SI
+	LEAQ         (R8)(SI*8), SI
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (SI)(R8*8), R8
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), R9
+	MOVQ         24(SI), SI
+	LEAQ         (R9)(SI*8), SI
+	MOVQ         104(AX), R9                         // d's offset
+	LEAQ         (SI)(R9*8), R9
+	MOVQ         120(AX), SI                         // e's area
+	IMUL3Q       $6, SI, SI
+	LEAQ         (BX)(SI*8), SI
+	MOVQ         0(SI), R10
+	MOVQ         24(SI), SI
+	LEAQ         (R10)(SI*8), SI
+	MOVQ         128(AX), R10                        // e's offset
+	LEAQ         (SI)(R10*8), R10
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 64(R13)
+	LEAQ         288(BX), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 96(R13)
+	MOVQ         624(BX), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         96(R13), SI
+	VMOVUPD      (SI), Y0
+	VMOVAPD      Y0, 64(R13)
+
+end4:
+	MOVQ         32(R13), SI
+	MOVQ         DX, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
+	VMOVUPD      32(R11), Y1
+	VMOVUPD      64(R11), Y2
+	VMOVUPD      96(R11), Y3
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R10), Y4
+	VSQRTPD      Y0, Y5
+	VSQRTPD      Y1, Y6
+	VSQRTPD      Y2, Y7
+	VSQRTPD      Y3, Y8
+	VMOVUPD      (R8), Y9
+	VMOVUPD      (R9), Y10
+	VMOVAPD      Y5, Y11
+	VFMADD213PD  Y10, Y9, Y11
+	VMOVAPD      Y6, Y12
+	VFMADD213PD  Y10, Y9, Y12
+	VMOVAPD      Y7, Y13
+	VFMADD213PD  Y10, Y9, Y13
+	VFMADD231PD  Y9, Y8, Y10
+	VFMADD231PD  Y4, Y0, Y11
+	VFMADD231PD  Y4, Y1, Y12
+	VFMADD231PD  Y4, Y2, Y13
+	VFMADD231PD  Y4, Y3, Y10
+	VMOVAPD      Y10, 160(R13)
+	VMOVUPD      (DI), Y0
+	VMULPD       Y0, Y5, Y5
+	VMULPD       Y0, Y6, Y6
+	VMULPD       Y0, Y7, Y7
+	VMULPD       Y0, Y8, Y0
+	VMOVUPD      vectors<>+160(SB), Y1               // -709.0895657
+	VMAXPD       Y5, Y1, Y5
+	VMAXPD       Y6, Y1, Y6
+	VMAXPD       Y7, Y1, Y7
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPD      vectors<>+192(SB), Y1               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y2               // 6.755399441e+15
+	VMOVAPD      Y5, Y3
+	VFMADD213PD  Y2, Y1, Y3
+	VMOVAPD      Y6, Y4
+	VFMADD213PD  Y2, Y1, Y4
+	VMOVAPD      Y7, Y8
+	VFMADD213PD  Y2, Y1, Y8
+	VFMADD213PD  Y2, Y0, Y1
+	VSUBPD       Y2, Y3, Y9
+	VSUBPD       Y2, Y4, Y10
+	VSUBPD       Y2, Y8, Y14
+	VSUBPD       Y2, Y1, Y2
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y9, Y5
+	VFNMADD231PD Y15, Y10, Y6
+	VFNMADD231PD Y15, Y14, Y7
+	VFNMADD231PD Y15, Y2, Y0
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y9, Y5
+	VFNMADD231PD Y15, Y10, Y6
+	VFNMADD231PD Y15, Y14, Y7
+	VFNMADD231PD Y15, Y2, Y0
+	VMOVUPD      vectors<>+320(SB), Y2               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y9               // 2.764018225e-06
+	VMOVAPD      Y2, Y10
+	VFMADD213PD  Y9, Y5, Y10
+	VMOVAPD      Y2, Y14
+	VFMADD213PD  Y9, Y6, Y14
+	VMOVAPD      Y2, Y15
+	VFMADD213PD  Y9, Y7, Y15
+	VFMADD231PD  Y0, Y2, Y9
+	VMOVUPD      vectors<>+384(SB), Y2               // 2.480148548e-05
+	VFMADD213PD  Y2, Y5, Y10
+	VFMADD213PD  Y2, Y6, Y14
+	VFMADD213PD  Y2, Y7, Y15
+	VFMADD231PD  Y0, Y9, Y2
+	VMOVUPD      vectors<>+416(SB), Y9               // 0.0001984117027
+	VFMADD213PD  Y9, Y5, Y10
+	VFMADD213PD  Y9, Y6, Y14
+	VFMADD213PD  Y9, Y7, Y15
+	VFMADD231PD  Y0, Y2, Y9
+	VMOVUPD      vectors<>+448(SB), Y2               // 0.001388888895
+	VFMADD213PD  Y2, Y5, Y10
+	VFMADD213PD  Y2, Y6, Y14
+	VFMADD213PD  Y2, Y7, Y15
+	VFMADD231PD  Y0, Y9, Y2
+	VMOVUPD      vectors<>+480(SB), Y9               // 0.008333333386
+	VFMADD213PD  Y9, Y5, Y10
+	VFMADD213PD  Y9, Y6, Y14
+	VFMADD213PD  Y9, Y7, Y15
+	VFMADD231PD  Y0, Y2, Y9
+	VMOVUPD      vectors<>+512(SB), Y2               // 0.04166666667
+	VFMADD213PD  Y2, Y5, Y10
+	VFMADD213PD  Y2, Y6, Y14
+	VFMADD213PD  Y2, Y7, Y15
+	VFMADD231PD  Y0, Y9, Y2
+	VMOVUPD      vectors<>+544(SB), Y9               // 0.1666666667
+	VFMADD213PD  Y9, Y5, Y10
+	VFMADD213PD  Y9, Y6, Y14
+	VFMADD213PD  Y9, Y7, Y15
+	VFMADD231PD  Y0, Y2, Y9
+	VMOVUPD      vectors<>+576(SB), Y2               // 0.5
+	VFMADD213PD  Y2, Y5, Y10
+	VFMADD213PD  Y2, Y6, Y14
+	VFMADD213PD  Y2, Y7, Y15
+	VFMADD231PD  Y0, Y9, Y2
+	VMOVUPD      vectors<>+608(SB), Y9               // 1
+	VFMADD213PD  Y9, Y5, Y10
+	VFMADD213PD  Y9, Y6, Y14
+	VFMADD213PD  Y9, Y7, Y15
+	VFMADD231PD  Y0, Y2, Y9
+	VMOVUPD      vectors<>+0(SB), Y2                 // 1
+	VFMADD213PD  Y2, Y10, Y5
+	VFMADD213PD  Y2, Y14, Y6
+	VFMADD213PD  Y2, Y15, Y7
+	VFMADD231PD  Y0, Y9, Y2
+	VPSLLQ       $52, Y3, Y3
+	VPSLLQ       $52, Y4, Y4
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y1, Y1
+	VMULPD       Y3, Y5, Y3
+	VMULPD       Y4, Y6, Y4
+	VMULPD       Y8, Y7, Y8
+	VMULPD       Y1, Y2, Y1
+	VMULPD       Y3, Y11, Y3
+	VMULPD       Y4, Y12, Y4
+	VMULPD       Y8, Y13, Y8
+	VMULPD       160(R13), Y1, Y1
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y3, (SI)
+	VMOVUPD      Y4, 32(SI)
+	VMOVUPD      Y8, 64(SI)
+	VMOVUPD      Y1, 96(SI)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y3, (SI)
+	VMOVUPD      Y4, 32(SI)
+	VMOVUPD      Y8, 64(SI)
+	VMOVUPD      Y1, 96(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y3, (SI)
+	VMOVNTPD     Y4, 32(SI)
+	VMOVNTPD     Y8, 64(SI)
+	VMOVNTPD     Y1, 96(SI)
+
+end11:
+	VADDPD       Y4, Y3, Y0
+	VADDPD       Y1, Y8, Y2
+	VADDPD       Y2, Y0, Y2
+	VADDPD       64(R13), Y2, Y2
+	VMOVAPD      Y2, 64(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (SI), Y0
+	VMULPD       Y0, Y3, Y0
+	VMOVUPD      32(SI), Y2
+	VFMADD231PD  Y2, Y4, Y0
+	VMOVUPD      64(SI), Y2
+	VFMADD231PD  Y2, Y8, Y0
+	VMOVUPD      96(SI), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VADDPD       64(R13), Y0, Y0
+	VMOVAPD      Y0, 64(R13)
+
+end12:
+
+end8:
+	ADDQ         $128, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         32(R13), R11
+	LEAQ         (R11)(SI*8), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	LEAQ         (DX)(SI*8), DX
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPD      64(R13), Y0
+	MOVQ         96(R13), SI
+	VMOVUPD      Y0, (SI)
+	LEAQ         288(BX), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         96(R13), R11
+	LEAQ         (R11)(SI*8), SI
+	MOVQ         SI, 96(R13)
+
+end14:
+	MOVQ         128(R13), SI
+	DECQ         SI
+	MOVQ         SI, 128(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// linearRootDecay64AVX2 computes mul(add(mul(sqrt(a), c), d), exp(mul(sqrt(a), b))).
+//
+// func linearRootDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·linearRootDecay64AVX2(SB), 0, $192-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*8), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*8), R9
+	MOVQ         96(AX), DI                          // d's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R10
+	MOVQ         24(DI), DI
+	LEAQ         (R10)(DI*8), DI
+	MOVQ         104(AX), R10                        // d's offset
+	LEAQ         (DI)(R10*8), R10
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 64(R13)
+	MOVQ         624(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 96(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), DI
+	VMOVUPD      (DI), Y0
+	VMOVAPD      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, DI
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
+	VMOVUPD      32(R11), Y1
+	VMOVUPD      64(R11), Y2
+	VMOVUPD      96(R11), Y3
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VSQRTPD      Y0, Y0
+	VSQRTPD      Y1, Y1
+	VSQRTPD      Y2, Y2
+	VSQRTPD      Y3, Y3
+	VMOVUPD      (R9), Y4
+	VMOVUPD      (R10), Y5
+	VMOVAPD      Y0, Y6
+	VFMADD213PD  Y5, Y4, Y6
+	VMOVAPD      Y1, Y7
+	VFMADD213PD  Y5, Y4, Y7
+	VMOVAPD      Y2, Y8
+	VFMADD213PD  Y5, Y4, Y8
+	VFMADD231PD  Y4, Y3, Y5
+	VMOVAPD      Y5, 128(R13)
+	VMOVUPD      (R8), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y4
+	VMOVUPD      vectors<>+160(SB), Y3               // -709.0895657
+	VMAXPD       Y0, Y3, Y0
+	VMAXPD       Y1, Y3, Y1
+	VMAXPD       Y2, Y3, Y2
+	VMAXPD       Y4, Y3, Y4
+	VMOVUPD      vectors<>+192(SB), Y3               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y5               // 6.755399441e+15
+	VMOVAPD      Y0, Y9
+	VFMADD213PD  Y5, Y3, Y9
+	VMOVAPD      Y1, Y10
+	VFMADD213PD  Y5, Y3, Y10
+	VMOVAPD      Y2, Y11
+	VFMADD213PD  Y5, Y3, Y11
+	VFMADD213PD  Y5, Y4, Y3
+	VSUBPD       Y5, Y9, Y12
+	VSUBPD       Y5, Y10, Y13
+	VSUBPD       Y5, Y11, Y14
+	VSUBPD       Y5, Y3, Y5
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y12, Y0
+	VFNMADD231PD Y15, Y13, Y1
+	VFNMADD231PD Y15, Y14, Y2
+	VFNMADD231PD Y15, Y5, Y4
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y12, Y0
+	VFNMADD231PD Y15, Y13, Y1
+	VFNMADD231PD Y15, Y14, Y2
+	VFNMADD231PD Y15, Y5, Y4
+	VMOVUPD      vectors<>+320(SB), Y5               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y12              // 2.764018225e-06
+	VMOVAPD      Y5, Y13
+	VFMADD213PD  Y12, Y0, Y13
+	VMOVAPD      Y5, Y14
+	VFMADD213PD  Y12, Y1, Y14
+	VMOVAPD      Y5, Y15
+	VFMADD213PD  Y12, Y2, Y15
+	VFMADD231PD  Y4, Y5, Y12
+	VMOVUPD      vectors<>+384(SB), Y5               // 2.480148548e-05
+	VFMADD213PD  Y5, Y0, Y13
+	VFMADD213PD  Y5, Y1, Y14
+	VFMADD213PD  Y5, Y2, Y15
+	VFMADD231PD  Y4, Y12, Y5
+	VMOVUPD      vectors<>+416(SB), Y12              // 0.0001984117027
+	VFMADD213PD  Y12, Y0, Y13
+	VFMADD213PD  Y12, Y1, Y14
+	VFMADD213PD  Y12, Y2, Y15
+	VFMADD231PD  Y4, Y5, Y12
+	VMOVUPD      vectors<>+448(SB), Y5               // 0.001388888895
+	VFMADD213PD  Y5, Y0, Y13
+	VFMADD213PD  Y5, Y1, Y14
+	VFMADD213PD  Y5, Y2, Y15
+	VFMADD231PD  Y4, Y12, Y5
+	VMOVUPD      vectors<>+480(SB), Y12              // 0.008333333386
+	VFMADD213PD  Y12, Y0, Y13
+	VFMADD213PD  Y12, Y1, Y14
+	VFMADD213PD  Y12, Y2, Y15
+	VFMADD231PD  Y4, Y5, Y12
+	VMOVUPD      vectors<>+512(SB), Y5               // 0.04166666667
+	VFMADD213PD  Y5, Y0, Y13
+	VFMADD213PD  Y5, Y1, Y14
+	VFMADD213PD  Y5, Y2, Y15
+	VFMADD231PD  Y4, Y12, Y5
+	VMOVUPD      vectors<>+544(SB), Y12              // 0.1666666667
+	VFMADD213PD  Y12, Y0, Y13
+	VFMADD213PD  Y12, Y1, Y14
+	VFMADD213PD  Y12, Y2, Y15
+	VFMADD231PD  Y4, Y5, Y12
+	VMOVUPD      vectors<>+576(SB), Y5               // 0.5
+	VFMADD213PD  Y5, Y0, Y13
+	VFMADD213PD  Y5, Y1, Y14
+	VFMADD213PD  Y5, Y2, Y15
+	VFMADD231PD  Y4, Y12, Y5
+	VMOVUPD      vectors<>+608(SB), Y12              // 1
+	VFMADD213PD  Y12, Y0, Y13
+	VFMADD213PD  Y12, Y1, Y14
+	VFMADD213PD  Y12, Y2, Y15
+	VFMADD231PD  Y4, Y5, Y12
+	VMOVUPD      vectors<>+0(SB), Y5                 // 1
+	VFMADD213PD  Y5, Y13, Y0
+	VFMADD213PD  Y5, Y14, Y1
+	VFMADD213PD  Y5, Y15, Y2
+	VFMADD231PD  Y4, Y12, Y5
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y10, Y10
+	VPSLLQ       $52, Y11, Y11
+	VPSLLQ       $52, Y3, Y3
+	VMULPD       Y9, Y0, Y9
+	VMULPD       Y10, Y1, Y10
+	VMULPD       Y11, Y2, Y11
+	VMULPD       Y3, Y5, Y3
+	VMULPD       Y9, Y6, Y9
+	VMULPD       Y10, Y7, Y10
+	VMULPD       Y11, Y8, Y11
+	VMULPD       128(R13), Y3, Y3
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      Y10, 32(DI)
+	VMOVUPD      Y11, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      Y10, 32(DI)
+	VMOVUPD      Y11, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y9, (DI)
+	VMOVNTPD     Y10, 32(DI)
+	VMOVNTPD     Y11, 64(DI)
+	VMOVNTPD     Y3, 96(DI)
+
+end11:
+	VADDPD       Y10, Y9, Y0
+	VADDPD       Y3, Y11, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       32(R13), Y1, Y1
+	VMOVAPD      Y1, 32(R13)
+	JMP          end12
+
+else9:
+	VMOVUPD      (DI), Y0
+	VMULPD       Y0, Y9, Y0
+	VMOVUPD      32(DI), Y1
+	VFMADD231PD  Y1, Y10, Y0
+	VMOVUPD      64(DI), Y1
+	VFMADD231PD  Y1, Y11, Y0
+	VMOVUPD      96(DI), Y1
+	VFMADD231PD  Y1, Y3, Y0
+	VADDPD       32(R13), Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+
+end12:
+
+end8:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	LEAQ         (CX)(DI*8), CX
+	MOVQ         32(DX), DI                          // to the next row
+	LEAQ         (SI)(DI*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPD      32(R13), Y0
+	MOVQ         64(R13), DI
+	VMOVUPD      Y0, (DI)
+	LEAQ         288(BX), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R11
+	LEAQ         (R11)(DI*8), DI
+	MOVQ         DI, 64(R13)
+
+end14:
+	MOVQ         96(R13), DI
+	DECQ         DI
+	MOVQ         DI, 96(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// rootDecay64AVX2 computes exp(mul(sqrt(a), b)).
+//
+// func rootDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·rootDecay64AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y1
+	VMOVUPD      32(R11), Y2
+	VMOVUPD      64(R11), Y3
+	VMOVUPD      96(R11), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VSQRTPD      Y1, Y1
+	VSQRTPD      Y2, Y2
+	VSQRTPD      Y3, Y3
+	VSQRTPD      Y4, Y4
+	VMOVUPD      (R8), Y5
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+160(SB), Y4               // -709.0895657
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VMAXPD       Y5, Y4, Y5
+	VMOVUPD      vectors<>+192(SB), Y4               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y6               // 6.755399441e+15
+	VMOVAPD      Y1, Y7
+	VFMADD213PD  Y6, Y4, Y7
+	VMOVAPD      Y2, Y8
+	VFMADD213PD  Y6, Y4, Y8
+	VMOVAPD      Y3, Y9
+	VFMADD213PD  Y6, Y4, Y9
+	VFMADD213PD  Y6, Y5, Y4
+	VSUBPD       Y6, Y7, Y10
+	VSUBPD       Y6, Y8, Y11
+	VSUBPD       Y6, Y9, Y12
+	VSUBPD       Y6, Y4, Y6
+	VMOVUPD      vectors<>+256(SB), Y13              // 0.6931471805
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
+	VMOVUPD      vectors<>+288(SB), Y13              // 7.44061711e-11
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y5
+	VMOVUPD      vectors<>+320(SB), Y6               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y10              // 2.764018225e-06
+	VMOVAPD      Y6, Y11
+	VFMADD213PD  Y10, Y1, Y11
+	VMOVAPD      Y6, Y12
+	VFMADD213PD  Y10, Y2, Y12
+	VMOVAPD      Y6, Y13
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+384(SB), Y6               // 2.480148548e-05
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+416(SB), Y10              // 0.0001984117027
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+448(SB), Y6               // 0.001388888895
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+480(SB), Y10              // 0.008333333386
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+512(SB), Y6               // 0.04166666667
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+544(SB), Y10              // 0.1666666667
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+576(SB), Y6               // 0.5
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y5, Y10, Y6
+	VMOVUPD      vectors<>+608(SB), Y10              // 1
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y5, Y6, Y10
+	VMOVUPD      vectors<>+0(SB), Y6                 // 1
+	VFMADD213PD  Y6, Y11, Y1
+	VFMADD213PD  Y6, Y12, Y2
+	VFMADD213PD  Y6, Y13, Y3
+	VFMADD231PD  Y5, Y10, Y6
+	VPSLLQ       $52, Y7, Y7
+	VPSLLQ       $52, Y8, Y8
+	VPSLLQ       $52, Y9, Y9
+	VPSLLQ       $52, Y4, Y4
+	VMULPD       Y7, Y1, Y7
+	VMULPD       Y8, Y2, Y8
+	VMULPD       Y9, Y3, Y9
+	VMULPD       Y4, Y6, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPD      Y7, (R10)
+	VMOVUPD      Y8, 32(R10)
+	VMOVUPD      Y9, 64(R10)
+	VMOVUPD      Y4, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPD      Y7, (R10)
+	VMOVUPD      Y8, 32(R10)
+	VMOVUPD      Y9, 64(R10)
+	VMOVUPD      Y4, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPD     Y7, (R10)
+	VMOVNTPD     Y8, 32(R10)
+	VMOVNTPD     Y9, 64(R10)
+	VMOVNTPD     Y4, 96(R10)
+
+end11:
+	VADDPD       Y8, Y7, Y1
+	VADDPD       Y4, Y9, Y2
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPD      (R10), Y1
+	VMULPD       Y1, Y7, Y1
+	VMOVUPD      32(R10), Y2
+	VFMADD231PD  Y2, Y8, Y1
+	VMOVUPD      64(R10), Y2
+	VFMADD231PD  Y2, Y9, Y1
+	VMOVUPD      96(R10), Y2
+	VFMADD231PD  Y2, Y4, Y1
+	VADDPD       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPD      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*8), DI
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // addDecay64AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
 // func addDecay64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
@@ -8605,7 +9648,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -8875,7 +9918,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -9120,7 +10163,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -9343,7 +10386,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -9600,7 +10643,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -9659,6 +10702,598 @@ else13:
 	LEAQ         (DI)(R10*8), DI
 
 end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// smallPower64AVX2 computes pow(a, b).
+//
+// func smallPower64AVX2(call *primitive.Call, frame *primitive.Frame[float64])
+TEXT ·smallPower64AVX2(SB), 0, $864-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $6, CX, CX
+	LEAQ         (BX)(CX*8), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*8), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $6, DX, DX
+	LEAQ         (BX)(DX*8), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*8), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*8), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $6, DI, DI
+	LEAQ         (BX)(DI*8), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*8), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPD       Y0, Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPD      (DI), Y0
+	VMOVAPD      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPD      (R11), Y0
+	VMOVAPD      Y0, 64(R13)
+	VMOVUPD      32(R11), Y0
+	VMOVAPD      Y0, 96(R13)
+	VMOVUPD      64(R11), Y0
+	VMOVUPD      96(R11), Y1
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*8), R11
+	VMOVUPD      (R8), Y2
+	VMOVUPD      vectors<>+736(SB), Y3               // 0x95f619980c433
+	VPADDQ       64(R13), Y3, Y4
+	VPADDQ       96(R13), Y3, Y5
+	VPADDQ       Y3, Y0, Y6
+	VPADDQ       Y3, Y1, Y3
+	VPSRLQ       $52, Y4, Y7
+	VPSRLQ       $52, Y5, Y8
+	VPSRLQ       $52, Y6, Y9
+	VPSRLQ       $52, Y3, Y10
+	VMOVUPD      vectors<>+768(SB), Y11              // 4.503599627e+15
+	VORPD        Y11, Y7, Y7
+	VORPD        Y11, Y8, Y8
+	VORPD        Y11, Y9, Y9
+	VORPD        Y11, Y10, Y11
+	VMOVUPD      vectors<>+800(SB), Y10              // 4.503599627e+15
+	VSUBPD       Y10, Y7, Y7
+	VMOVAPD      Y7, 128(R13)
+	VSUBPD       Y10, Y8, Y8
+	VMOVAPD      Y8, 160(R13)
+	VSUBPD       Y10, Y9, Y9
+	VMOVAPD      Y9, 192(R13)
+	VSUBPD       Y10, Y11, Y10
+	VMOVAPD      Y10, 224(R13)
+	VMOVUPD      vectors<>+832(SB), Y7               // 0xfffffffffffff
+	VANDPD       Y7, Y4, Y4
+	VANDPD       Y7, Y5, Y5
+	VANDPD       Y7, Y6, Y6
+	VANDPD       Y7, Y3, Y7
+	VMOVUPD      vectors<>+864(SB), Y3               // 0x3fe6a09e667f3bcd
+	VPADDQ       Y3, Y4, Y4
+	VPADDQ       Y3, Y5, Y5
+	VPADDQ       Y3, Y6, Y6
+	VPADDQ       Y3, Y7, Y3
+	VMOVUPD      vectors<>+0(SB), Y7                 // 1
+	VSUBPD       Y7, Y4, Y4
+	VMOVAPD      Y4, 256(R13)
+	VSUBPD       Y7, Y5, Y5
+	VMOVAPD      Y5, 288(R13)
+	VSUBPD       Y7, Y6, Y6
+	VSUBPD       Y7, Y3, Y7
+	VMOVUPD      vectors<>+64(SB), Y3                // all but the sign
+	VANDPD       128(R13), Y3, Y4
+	VANDPD       160(R13), Y3, Y5
+	VANDPD       192(R13), Y3, Y8
+	VANDPD       224(R13), Y3, Y3
+	VMOVUPD      vectors<>+896(SB), Y9               // 1021
+	VCMPPD       $21, Y9, Y4, Y4
+	VCMPPD       $21, Y9, Y5, Y5
+	VCMPPD       $21, Y9, Y8, Y8
+	VCMPPD       $21, Y9, Y3, Y9
+	VORPD        Y5, Y4, Y5
+	VORPD        Y8, Y5, Y8
+	VORPD        Y9, Y8, Y9
+	VTESTPD      Y9, Y9
+	JZ           usual7
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPD      vectors<>+64(SB), Y3                // all but the sign
+	VANDPD       128(R13), Y3, Y4
+	VANDPD       160(R13), Y3, Y5
+	VANDPD       192(R13), Y3, Y8
+	VANDPD       224(R13), Y3, Y3
+	VMOVUPD      vectors<>+896(SB), Y9               // 1021
+	VCMPPD       $21, Y9, Y4, Y4
+	VMOVAPD      Y4, 320(R13)
+	VCMPPD       $21, Y9, Y5, Y5
+	VMOVAPD      Y5, 352(R13)
+	VCMPPD       $21, Y9, Y8, Y8
+	VMOVAPD      Y8, 384(R13)
+	VCMPPD       $21, Y9, Y3, Y9
+	VMOVAPD      Y9, 416(R13)
+	VMOVUPD      vectors<>+0(SB), Y3                 // 1
+	VMOVAPD      64(R13), Y4
+	VCMPPD       $17, Y3, Y4, Y4
+	VMOVAPD      Y4, 448(R13)
+	VMOVAPD      96(R13), Y4
+	VCMPPD       $17, Y3, Y4, Y4
+	VMOVAPD      Y4, 480(R13)
+	VCMPPD       $17, Y3, Y0, Y4
+	VMOVAPD      Y4, 512(R13)
+	VCMPPD       $17, Y3, Y1, Y4
+	VMOVAPD      Y4, 544(R13)
+	VMOVUPD      vectors<>+928(SB), Y4               // 1.152921505e+18
+	VMOVAPD      448(R13), Y5
+	VBLENDVPD    Y5, Y4, Y3, Y5
+	VMOVAPD      480(R13), Y8
+	VBLENDVPD    Y8, Y4, Y3, Y8
+	VMOVAPD      512(R13), Y9
+	VBLENDVPD    Y9, Y4, Y3, Y9
+	VMOVAPD      544(R13), Y10
+	VBLENDVPD    Y10, Y4, Y3, Y3
+	VMULPD       64(R13), Y5, Y5
+	VMULPD       96(R13), Y8, Y8
+	VMULPD       Y9, Y0, Y9
+	VMULPD       Y3, Y1, Y3
+	VMOVUPD      vectors<>+736(SB), Y4               // 0x95f619980c433
+	VPADDQ       Y4, Y5, Y5
+	VMOVAPD      Y5, 576(R13)
+	VPADDQ       Y4, Y8, Y8
+	VMOVAPD      Y8, 608(R13)
+	VPADDQ       Y4, Y9, Y9
+	VPADDQ       Y4, Y3, Y4
+	VMOVAPD      Y4, 640(R13)
+	VMOVAPD      576(R13), Y3
+	VPSRLQ       $52, Y3, Y3
+	VMOVAPD      608(R13), Y4
+	VPSRLQ       $52, Y4, Y4
+	VPSRLQ       $52, Y9, Y5
+	VMOVAPD      640(R13), Y8
+	VPSRLQ       $52, Y8, Y8
+	VORPD        vectors<>+768(SB), Y3, Y3           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y5, Y5           // 4.503599627e+15
+	VORPD        vectors<>+768(SB), Y8, Y8           // 4.503599627e+15
+	VSUBPD       vectors<>+800(SB), Y3, Y3           // 4.503599627e+15
+	VMOVAPD      Y3, 672(R13)
+	VSUBPD       vectors<>+800(SB), Y4, Y4           // 4.503599627e+15
+	VMOVAPD      Y4, 704(R13)
+	VSUBPD       vectors<>+800(SB), Y5, Y5           // 4.503599627e+15
+	VMOVAPD      Y5, 736(R13)
+	VSUBPD       vectors<>+800(SB), Y8, Y8           // 4.503599627e+15
+	VMOVAPD      Y8, 768(R13)
+	VMOVUPD      vectors<>+832(SB), Y3               // 0xfffffffffffff
+	VANDPD       576(R13), Y3, Y4
+	VANDPD       608(R13), Y3, Y5
+	VANDPD       Y3, Y9, Y9
+	VANDPD       640(R13), Y3, Y3
+	VMOVUPD      vectors<>+864(SB), Y8               // 0x3fe6a09e667f3bcd
+	VPADDQ       Y8, Y4, Y4
+	VPADDQ       Y8, Y5, Y5
+	VPADDQ       Y8, Y9, Y9
+	VPADDQ       Y8, Y3, Y8
+	VMOVUPD      vectors<>+0(SB), Y3                 // 1
+	VSUBPD       Y3, Y4, Y4
+	VMOVAPD      Y4, 576(R13)
+	VSUBPD       Y3, Y5, Y5
+	VMOVAPD      Y5, 608(R13)
+	VSUBPD       Y3, Y9, Y9
+	VMOVAPD      Y9, 640(R13)
+	VSUBPD       Y3, Y8, Y3
+	VMOVAPD      Y3, 800(R13)
+	VMOVUPD      vectors<>+960(SB), Y3               // 60
+	VANDPD       448(R13), Y3, Y4
+	VANDPD       480(R13), Y3, Y5
+	VANDPD       512(R13), Y3, Y8
+	VANDPD       544(R13), Y3, Y3
+	VMOVAPD      672(R13), Y9
+	VSUBPD       Y4, Y9, Y4
+	VMOVAPD      Y4, 448(R13)
+	VMOVAPD      704(R13), Y4
+	VSUBPD       Y5, Y4, Y5
+	VMOVAPD      Y5, 480(R13)
+	VMOVAPD      736(R13), Y4
+	VSUBPD       Y8, Y4, Y8
+	VMOVAPD      Y8, 512(R13)
+	VMOVAPD      768(R13), Y4
+	VSUBPD       Y3, Y4, Y3
+	VMOVAPD      64(R13), Y4
+	VCMPPD       $17, vectors<>+992(SB), Y4, Y4      // +Inf
+	VMOVAPD      96(R13), Y5
+	VCMPPD       $17, vectors<>+992(SB), Y5, Y5      // +Inf
+	VCMPPD       $17, vectors<>+992(SB), Y0, Y8      // +Inf
+	VCMPPD       $17, vectors<>+992(SB), Y1, Y9      // +Inf
+	VMOVAPD      64(R13), Y10
+	VBLENDVPD    Y4, 448(R13), Y10, Y10
+	VMOVAPD      96(R13), Y4
+	VBLENDVPD    Y5, 480(R13), Y4, Y4
+	VMOVAPD      Y4, 448(R13)
+	VBLENDVPD    Y8, 512(R13), Y0, Y8
+	VMOVAPD      Y8, 480(R13)
+	VBLENDVPD    Y9, Y3, Y1, Y3
+	VMOVAPD      Y3, 512(R13)
+	VMOVAPD      64(R13), Y3
+	VCMPPD       $17, vectors<>+32(SB), Y3, Y3       // 0
+	VMOVAPD      96(R13), Y4
+	VCMPPD       $17, vectors<>+32(SB), Y4, Y4       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y0, Y5       // 0
+	VCMPPD       $17, vectors<>+32(SB), Y1, Y8       // 0
+	VBLENDVPD    Y3, vectors<>+1024(SB), Y10, Y10    // NaN
+	VMOVAPD      448(R13), Y3
+	VBLENDVPD    Y4, vectors<>+1024(SB), Y3, Y3      // NaN
+	VMOVAPD      Y3, 448(R13)
+	VMOVAPD      480(R13), Y3
+	VBLENDVPD    Y5, vectors<>+1024(SB), Y3, Y3      // NaN
+	VMOVAPD      512(R13), Y4
+	VBLENDVPD    Y8, vectors<>+1024(SB), Y4, Y4      // NaN
+	VMOVAPD      64(R13), Y5
+	VCMPPD       $0, vectors<>+32(SB), Y5, Y5        // 0
+	VMOVAPD      96(R13), Y8
+	VCMPPD       $0, vectors<>+32(SB), Y8, Y8        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VCMPPD       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VBLENDVPD    Y5, vectors<>+1056(SB), Y10, Y10    // -Inf
+	VMOVAPD      448(R13), Y5
+	VBLENDVPD    Y8, vectors<>+1056(SB), Y5, Y5      // -Inf
+	VBLENDVPD    Y0, vectors<>+1056(SB), Y3, Y3      // -Inf
+	VBLENDVPD    Y1, vectors<>+1056(SB), Y4, Y4      // -Inf
+	VMOVAPD      256(R13), Y0
+	VMOVAPD      320(R13), Y1
+	VBLENDVPD    Y1, 576(R13), Y0, Y0
+	VMOVAPD      Y0, 256(R13)
+	VMOVAPD      288(R13), Y0
+	VMOVAPD      352(R13), Y1
+	VBLENDVPD    Y1, 608(R13), Y0, Y0
+	VMOVAPD      Y0, 288(R13)
+	VMOVAPD      384(R13), Y0
+	VBLENDVPD    Y0, 640(R13), Y6, Y6
+	VMOVAPD      416(R13), Y0
+	VBLENDVPD    Y0, 800(R13), Y7, Y7
+	VMOVAPD      128(R13), Y0
+	VMOVAPD      320(R13), Y1
+	VBLENDVPD    Y1, Y10, Y0, Y0
+	VMOVAPD      Y0, 128(R13)
+	VMOVAPD      160(R13), Y0
+	VMOVAPD      352(R13), Y1
+	VBLENDVPD    Y1, Y5, Y0, Y0
+	VMOVAPD      Y0, 160(R13)
+	VMOVAPD      192(R13), Y0
+	VMOVAPD      384(R13), Y1
+	VBLENDVPD    Y1, Y3, Y0, Y0
+	VMOVAPD      Y0, 192(R13)
+	VMOVAPD      224(R13), Y0
+	VMOVAPD      416(R13), Y1
+	VBLENDVPD    Y1, Y4, Y0, Y0
+	VMOVAPD      Y0, 224(R13)
+
+usual7:
+	VMOVUPD      vectors<>+128(SB), Y0               // 2
+	VADDPD       256(R13), Y0, Y1
+	VADDPD       288(R13), Y0, Y3
+	VADDPD       Y0, Y6, Y4
+	VADDPD       Y0, Y7, Y0
+	VMOVAPD      256(R13), Y5
+	VDIVPD       Y1, Y5, Y1
+	VMOVAPD      288(R13), Y5
+	VDIVPD       Y3, Y5, Y3
+	VDIVPD       Y4, Y6, Y4
+	VDIVPD       Y0, Y7, Y0
+	VMULPD       Y1, Y1, Y5
+	VMULPD       Y3, Y3, Y8
+	VMULPD       Y4, Y4, Y9
+	VMULPD       Y0, Y0, Y10
+	VMOVUPD      vectors<>+1088(SB), Y11             // 0.146172201
+	VMOVUPD      vectors<>+1120(SB), Y12             // 0.1533165453
+	VMOVAPD      Y11, Y13
+	VFMADD213PD  Y12, Y5, Y13
+	VMOVAPD      Y11, Y14
+	VFMADD213PD  Y12, Y8, Y14
+	VMOVAPD      Y11, Y15
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+1152(SB), Y11             // 0.1818289131
+	VFMADD213PD  Y11, Y5, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VMOVUPD      vectors<>+1184(SB), Y12             // 0.222222111
+	VFMADD213PD  Y12, Y5, Y13
+	VFMADD213PD  Y12, Y8, Y14
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+1216(SB), Y11             // 0.2857142863
+	VFMADD213PD  Y11, Y5, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VMOVUPD      vectors<>+1248(SB), Y12             // 0.4
+	VFMADD213PD  Y12, Y5, Y13
+	VFMADD213PD  Y12, Y8, Y14
+	VFMADD213PD  Y12, Y9, Y15
+	VFMADD231PD  Y10, Y11, Y12
+	VMOVUPD      vectors<>+1280(SB), Y11             // 0.6666666667
+	VFMADD213PD  Y11, Y5, Y13
+	VFMADD213PD  Y11, Y8, Y14
+	VFMADD213PD  Y11, Y9, Y15
+	VFMADD231PD  Y10, Y12, Y11
+	VFMSUB213PD  256(R13), Y5, Y13
+	VFMSUB213PD  288(R13), Y8, Y14
+	VFMSUB213PD  Y6, Y9, Y15
+	VFMSUB213PD  Y7, Y10, Y11
+	VFMADD213PD  256(R13), Y1, Y13
+	VFMADD213PD  288(R13), Y3, Y14
+	VFMADD231PD  Y15, Y4, Y6
+	VFMADD231PD  Y11, Y0, Y7
+	VMOVUPD      vectors<>+288(SB), Y0               // 7.44061711e-11
+	VFMADD231PD  128(R13), Y0, Y13
+	VFMADD231PD  160(R13), Y0, Y14
+	VFMADD231PD  192(R13), Y0, Y6
+	VFMADD231PD  224(R13), Y0, Y7
+	VMOVUPD      vectors<>+256(SB), Y0               // 0.6931471805
+	VMULPD       128(R13), Y0, Y1
+	VMULPD       160(R13), Y0, Y3
+	VMULPD       192(R13), Y0, Y4
+	VMULPD       224(R13), Y0, Y0
+	VADDPD       Y13, Y1, Y5
+	VADDPD       Y14, Y3, Y8
+	VADDPD       Y6, Y4, Y9
+	VADDPD       Y7, Y0, Y10
+	VMULPD       Y5, Y2, Y5
+	VMULPD       Y8, Y2, Y8
+	VMULPD       Y9, Y2, Y9
+	VMULPD       Y10, Y2, Y10
+	VFMSUB213PD  Y5, Y2, Y1
+	VFMSUB213PD  Y8, Y2, Y3
+	VFMSUB213PD  Y9, Y2, Y4
+	VFMSUB213PD  Y10, Y2, Y0
+	VFMADD231PD  Y13, Y2, Y1
+	VFMADD231PD  Y14, Y2, Y3
+	VFMADD231PD  Y6, Y2, Y4
+	VFMADD231PD  Y7, Y2, Y0
+	VMOVUPD      vectors<>+64(SB), Y2                // all but the sign
+	VANDPD       Y2, Y5, Y6
+	VANDPD       Y2, Y8, Y7
+	VANDPD       Y2, Y9, Y11
+	VANDPD       Y2, Y10, Y2
+	VMOVUPD      vectors<>+1312(SB), Y12             // 1000
+	VCMPPD       $17, Y12, Y6, Y6
+	VCMPPD       $17, Y12, Y7, Y7
+	VCMPPD       $17, Y12, Y11, Y11
+	VCMPPD       $17, Y12, Y2, Y12
+	VANDPD       Y1, Y6, Y1
+	VANDPD       Y3, Y7, Y3
+	VANDPD       Y4, Y11, Y4
+	VANDPD       Y0, Y12, Y0
+	VMOVUPD      vectors<>+672(SB), Y2               // 709.9213423
+	VMINPD       Y5, Y2, Y5
+	VMINPD       Y8, Y2, Y8
+	VMINPD       Y9, Y2, Y9
+	VMINPD       Y10, Y2, Y10
+	VMOVUPD      vectors<>+160(SB), Y2               // -709.0895657
+	VMAXPD       Y5, Y2, Y5
+	VMAXPD       Y8, Y2, Y8
+	VMAXPD       Y9, Y2, Y9
+	VMAXPD       Y10, Y2, Y10
+	VMOVUPD      vectors<>+192(SB), Y2               // 1.442695041
+	VMOVUPD      vectors<>+224(SB), Y6               // 6.755399441e+15
+	VMOVAPD      Y5, Y7
+	VFMADD213PD  Y6, Y2, Y7
+	VMOVAPD      Y8, Y11
+	VFMADD213PD  Y6, Y2, Y11
+	VMOVAPD      Y9, Y12
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y10, Y2
+	VMOVAPD      Y2, 64(R13)
+	VSUBPD       Y6, Y7, Y2
+	VSUBPD       Y6, Y11, Y13
+	VSUBPD       Y6, Y12, Y14
+	VMOVAPD      64(R13), Y15
+	VSUBPD       Y6, Y15, Y6
+	VMOVUPD      vectors<>+256(SB), Y15              // 0.6931471805
+	VFNMADD231PD Y15, Y2, Y5
+	VFNMADD231PD Y15, Y13, Y8
+	VFNMADD231PD Y15, Y14, Y9
+	VFNMADD231PD Y15, Y6, Y10
+	VMOVUPD      vectors<>+288(SB), Y15              // 7.44061711e-11
+	VFNMADD231PD Y15, Y2, Y5
+	VFNMADD231PD Y15, Y13, Y8
+	VFNMADD231PD Y15, Y14, Y9
+	VFNMADD231PD Y15, Y6, Y10
+	VADDPD       Y1, Y5, Y1
+	VADDPD       Y3, Y8, Y3
+	VADDPD       Y4, Y9, Y4
+	VADDPD       Y0, Y10, Y0
+	VMOVUPD      vectors<>+320(SB), Y2               // 2.763264068e-07
+	VMOVUPD      vectors<>+352(SB), Y5               // 2.764018225e-06
+	VMOVAPD      Y2, Y6
+	VFMADD213PD  Y5, Y1, Y6
+	VMOVAPD      Y2, Y8
+	VFMADD213PD  Y5, Y3, Y8
+	VMOVAPD      Y2, Y9
+	VFMADD213PD  Y5, Y4, Y9
+	VFMADD231PD  Y0, Y2, Y5
+	VMOVUPD      vectors<>+384(SB), Y2               // 2.480148548e-05
+	VFMADD213PD  Y2, Y1, Y6
+	VFMADD213PD  Y2, Y3, Y8
+	VFMADD213PD  Y2, Y4, Y9
+	VFMADD231PD  Y0, Y5, Y2
+	VMOVUPD      vectors<>+416(SB), Y5               // 0.0001984117027
+	VFMADD213PD  Y5, Y1, Y6
+	VFMADD213PD  Y5, Y3, Y8
+	VFMADD213PD  Y5, Y4, Y9
+	VFMADD231PD  Y0, Y2, Y5
+	VMOVUPD      vectors<>+448(SB), Y2               // 0.001388888895
+	VFMADD213PD  Y2, Y1, Y6
+	VFMADD213PD  Y2, Y3, Y8
+	VFMADD213PD  Y2, Y4, Y9
+	VFMADD231PD  Y0, Y5, Y2
+	VMOVUPD      vectors<>+480(SB), Y5               // 0.008333333386
+	VFMADD213PD  Y5, Y1, Y6
+	VFMADD213PD  Y5, Y3, Y8
+	VFMADD213PD  Y5, Y4, Y9
+	VFMADD231PD  Y0, Y2, Y5
+	VMOVUPD      vectors<>+512(SB), Y2               // 0.04166666667
+	VFMADD213PD  Y2, Y1, Y6
+	VFMADD213PD  Y2, Y3, Y8
+	VFMADD213PD  Y2, Y4, Y9
+	VFMADD231PD  Y0, Y5, Y2
+	VMOVUPD      vectors<>+544(SB), Y5               // 0.1666666667
+	VFMADD213PD  Y5, Y1, Y6
+	VFMADD213PD  Y5, Y3, Y8
+	VFMADD213PD  Y5, Y4, Y9
+	VFMADD231PD  Y0, Y2, Y5
+	VMOVUPD      vectors<>+576(SB), Y2               // 0.5
+	VFMADD213PD  Y2, Y1, Y6
+	VFMADD213PD  Y2, Y3, Y8
+	VFMADD213PD  Y2, Y4, Y9
+	VFMADD231PD  Y0, Y5, Y2
+	VMOVUPD      vectors<>+608(SB), Y5               // 1
+	VFMADD213PD  Y5, Y1, Y6
+	VFMADD213PD  Y5, Y3, Y8
+	VFMADD213PD  Y5, Y4, Y9
+	VFMADD231PD  Y0, Y2, Y5
+	VMOVUPD      vectors<>+0(SB), Y2                 // 1
+	VFMADD213PD  Y2, Y6, Y1
+	VFMADD213PD  Y2, Y8, Y3
+	VFMADD213PD  Y2, Y9, Y4
+	VFMADD213PD  Y2, Y5, Y0
+	VPSLLQ       $52, Y7, Y7
+	VPSLLQ       $52, Y11, Y11
+	VPSLLQ       $52, Y12, Y12
+	VMOVAPD      64(R13), Y5
+	VPSLLQ       $52, Y5, Y5
+	VMOVUPD      vectors<>+704(SB), Y6               // 8.988465674e+307
+	VPMINUD      Y6, Y7, Y8
+	VPMINUD      Y6, Y11, Y9
+	VPMINUD      Y6, Y12, Y10
+	VPMINUD      Y6, Y5, Y6
+	VCMPPD       $17, Y7, Y8, Y7
+	VCMPPD       $17, Y11, Y9, Y11
+	VCMPPD       $17, Y12, Y10, Y12
+	VCMPPD       $17, Y5, Y6, Y5
+	VANDPD       Y2, Y7, Y7
+	VANDPD       Y2, Y11, Y11
+	VANDPD       Y2, Y12, Y12
+	VANDPD       Y2, Y5, Y2
+	VFMADD213PD  Y1, Y7, Y1
+	VFMADD213PD  Y3, Y11, Y3
+	VFMADD213PD  Y4, Y12, Y4
+	VFMADD213PD  Y0, Y2, Y0
+	VMULPD       Y8, Y1, Y8
+	VMULPD       Y9, Y3, Y9
+	VMULPD       Y10, Y4, Y10
+	VMULPD       Y6, Y0, Y6
+	TESTQ        $-1, AX
+	JZ           else8
+	VMOVUPD      Y8, (R10)
+	VMOVUPD      Y9, 32(R10)
+	VMOVUPD      Y10, 64(R10)
+	VMOVUPD      Y6, 96(R10)
+	JMP          end9
+
+else8:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else10
+	CMPQ         R14, $1
+	JZ           else11
+	VMOVUPD      Y8, (R10)
+	VMOVUPD      Y9, 32(R10)
+	VMOVUPD      Y10, 64(R10)
+	VMOVUPD      Y6, 96(R10)
+	JMP          end12
+
+else11:
+	VMOVNTPD     Y8, (R10)
+	VMOVNTPD     Y9, 32(R10)
+	VMOVNTPD     Y10, 64(R10)
+	VMOVNTPD     Y6, 96(R10)
+
+end12:
+	VADDPD       Y9, Y8, Y0
+	VADDPD       Y6, Y10, Y1
+	VADDPD       Y1, Y0, Y1
+	VADDPD       32(R13), Y1, Y1
+	VMOVAPD      Y1, 32(R13)
+	JMP          end13
+
+else10:
+	VMOVUPD      (R10), Y0
+	VMULPD       Y0, Y8, Y0
+	VMOVUPD      32(R10), Y1
+	VFMADD231PD  Y1, Y9, Y0
+	VMOVUPD      64(R10), Y1
+	VFMADD231PD  Y1, Y10, Y0
+	VMOVUPD      96(R10), Y1
+	VFMADD231PD  Y1, Y6, Y0
+	VADDPD       32(R13), Y0, Y0
+	VMOVAPD      Y0, 32(R13)
+
+end13:
+
+end9:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*8), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*8), SI
+	TESTQ        $-1, AX
+	JZ           else14
+	JMP          end15
+
+else14:
+	VMOVAPD      32(R13), Y0
+	VMOVUPD      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*8), DI
+
+end15:
 	DECQ         R9
 	JNZ          row2
 
@@ -9765,7 +11400,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -9925,7 +11560,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -10093,7 +11728,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -10275,7 +11910,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -10436,7 +12071,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -10568,7 +12203,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -10827,7 +12462,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // the mode
+	MOVQ         664(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -11002,7 +12637,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -11164,7 +12799,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -11326,7 +12961,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -11488,7 +13123,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -11659,7 +13294,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -11829,7 +13464,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -11999,7 +13634,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -12451,8 +14086,8 @@ usual7:
 	VFMADD231PD  Y2, Y4, Y13
 	VFMADD231PD  Y3, Y5, Y14
 	VFMADD231PD  Y8, Y6, Y15
-	VMOVUPD      vectors<>+1088(SB), Y0              // 0.1172371033
-	VMOVUPD      vectors<>+1120(SB), Y4              // 0.1170618152
+	VMOVUPD      vectors<>+1344(SB), Y0              // 0.1172371033
+	VMOVUPD      vectors<>+1376(SB), Y4              // 0.1170618152
 	VMOVAPD      Y0, Y5
 	VFMADD213PD  Y4, Y9, Y5
 	VMOVAPD      Y0, Y6
@@ -12460,42 +14095,42 @@ usual7:
 	VMOVAPD      Y0, Y7
 	VFMADD213PD  Y4, Y11, Y7
 	VFMADD231PD  Y12, Y0, Y4
-	VMOVUPD      vectors<>+1152(SB), Y0              // 0.1333480691
+	VMOVUPD      vectors<>+1408(SB), Y0              // 0.1333480691
 	VFMADD213PD  Y0, Y9, Y5
 	VFMADD213PD  Y0, Y10, Y6
 	VFMADD213PD  Y0, Y11, Y7
 	VFMADD231PD  Y12, Y4, Y0
-	VMOVUPD      vectors<>+1184(SB), Y4              // 0.1538459492
+	VMOVUPD      vectors<>+1440(SB), Y4              // 0.1538459492
 	VFMADD213PD  Y4, Y9, Y5
 	VFMADD213PD  Y4, Y10, Y6
 	VFMADD213PD  Y4, Y11, Y7
 	VFMADD231PD  Y12, Y0, Y4
-	VMOVUPD      vectors<>+1216(SB), Y0              // 0.1818181834
+	VMOVUPD      vectors<>+1472(SB), Y0              // 0.1818181834
 	VFMADD213PD  Y0, Y9, Y5
 	VFMADD213PD  Y0, Y10, Y6
 	VFMADD213PD  Y0, Y11, Y7
 	VFMADD231PD  Y12, Y4, Y0
-	VMOVUPD      vectors<>+1248(SB), Y4              // 0.2222222222
+	VMOVUPD      vectors<>+1504(SB), Y4              // 0.2222222222
 	VFMADD213PD  Y4, Y9, Y5
 	VFMADD213PD  Y4, Y10, Y6
 	VFMADD213PD  Y4, Y11, Y7
 	VFMADD231PD  Y12, Y0, Y4
-	VMOVUPD      vectors<>+1280(SB), Y0              // 0.2857142857
+	VMOVUPD      vectors<>+1536(SB), Y0              // 0.2857142857
 	VFMADD213PD  Y0, Y9, Y5
 	VFMADD213PD  Y0, Y10, Y6
 	VFMADD213PD  Y0, Y11, Y7
 	VFMADD231PD  Y12, Y4, Y0
-	VMOVUPD      vectors<>+1312(SB), Y4              // 0.4
+	VMOVUPD      vectors<>+1568(SB), Y4              // 0.4
 	VFMADD213PD  Y4, Y9, Y5
 	VFMADD213PD  Y4, Y10, Y6
 	VFMADD213PD  Y4, Y11, Y7
 	VFMADD231PD  Y12, Y0, Y4
-	VMOVUPD      vectors<>+1344(SB), Y0              // 3.700743415e-17
+	VMOVUPD      vectors<>+1600(SB), Y0              // 3.700743415e-17
 	VFMADD213PD  Y0, Y5, Y9
 	VFMADD213PD  Y0, Y6, Y10
 	VFMADD213PD  Y0, Y7, Y11
 	VFMADD231PD  Y12, Y4, Y0
-	VMOVUPD      vectors<>+1376(SB), Y4              // 0.6666666667
+	VMOVUPD      vectors<>+1632(SB), Y4              // 0.6666666667
 	VMOVAPD      768(R13), Y5
 	VFMADD213PD  384(R13), Y4, Y5
 	VFMADD213PD  544(R13), Y4, Y13
@@ -12535,7 +14170,7 @@ usual7:
 	VADDPD       Y7, Y13, Y7
 	VADDPD       Y9, Y14, Y9
 	VADDPD       Y0, Y4, Y0
-	VMOVUPD      vectors<>+1376(SB), Y1              // 0.6666666667
+	VMOVUPD      vectors<>+1632(SB), Y1              // 0.6666666667
 	VMOVAPD      640(R13), Y2
 	VFMADD213PD  Y10, Y1, Y2
 	VMOVAPD      672(R13), Y3
@@ -12595,7 +14230,7 @@ usual7:
 	VANDPD       Y7, Y0, Y9
 	VANDPD       Y7, Y1, Y10
 	VANDPD       Y7, Y6, Y7
-	VMOVUPD      vectors<>+1408(SB), Y11             // 1000
+	VMOVUPD      vectors<>+1312(SB), Y11             // 1000
 	VCMPPD       $21, Y11, Y8, Y8
 	VCMPPD       $21, Y11, Y9, Y9
 	VCMPPD       $21, Y11, Y10, Y10
@@ -12626,7 +14261,7 @@ usual7:
 	VANDPD       Y8, Y0, Y10
 	VANDPD       Y8, Y1, Y11
 	VANDPD       Y8, Y6, Y8
-	VMOVUPD      vectors<>+1408(SB), Y12             // 1000
+	VMOVUPD      vectors<>+1312(SB), Y12             // 1000
 	VCMPPD       $17, Y12, Y9, Y9
 	VCMPPD       $17, Y12, Y10, Y10
 	VCMPPD       $17, Y12, Y11, Y11
@@ -12658,7 +14293,7 @@ usual7:
 	VANDPD       Y0, Y3, Y0
 	VANDPD       Y1, Y4, Y1
 	VANDPD       Y6, Y5, Y6
-	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y2              // 0.5
 	VMULPD       256(R13), Y2, Y3
 	VMULPD       288(R13), Y2, Y4
 	VMULPD       320(R13), Y2, Y5
@@ -12861,7 +14496,7 @@ usual8:
 	JMP          end10
 
 else9:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else11
 	CMPQ         R14, $1
@@ -13077,7 +14712,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // the mode
+	MOVQ         664(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -13329,7 +14964,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // the mode
+	MOVQ         664(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -13581,7 +15216,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // the mode
+	MOVQ         664(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -13739,7 +15374,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -13871,7 +15506,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -14002,7 +15637,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -14241,7 +15876,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -14359,18 +15994,18 @@ panel6:
 	VMOVUPD      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+1472(SB), Y5              // -50
+	VMOVUPD      vectors<>+1696(SB), Y5              // -50
 	VMAXPD       Y1, Y5, Y1
 	VMAXPD       Y2, Y5, Y2
 	VMAXPD       Y3, Y5, Y3
 	VMAXPD       Y4, Y5, Y4
-	VMOVUPD      vectors<>+1504(SB), Y5              // 710.6144895
+	VMOVUPD      vectors<>+1728(SB), Y5              // 710.6144895
 	VMINPD       Y1, Y5, Y1
 	VMINPD       Y2, Y5, Y2
 	VMINPD       Y3, Y5, Y3
 	VMINPD       Y4, Y5, Y4
 	VMOVUPD      vectors<>+192(SB), Y5               // 1.442695041
-	VMOVUPD      vectors<>+1536(SB), Y6              // 6.755399441e+15
+	VMOVUPD      vectors<>+1760(SB), Y6              // 6.755399441e+15
 	VMOVAPD      Y1, Y7
 	VFMADD213PD  Y6, Y5, Y7
 	VMOVAPD      Y2, Y8
@@ -14392,8 +16027,8 @@ panel6:
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y4
-	VMOVUPD      vectors<>+1568(SB), Y6              // 2.091812989e-09
-	VMOVUPD      vectors<>+1600(SB), Y10             // 2.510520706e-08
+	VMOVUPD      vectors<>+1792(SB), Y6              // 2.091812989e-09
+	VMOVUPD      vectors<>+1824(SB), Y10             // 2.510520706e-08
 	VMOVAPD      Y6, Y11
 	VFMADD213PD  Y10, Y1, Y11
 	VMOVAPD      Y6, Y12
@@ -14401,47 +16036,47 @@ panel6:
 	VMOVAPD      Y6, Y13
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1632(SB), Y6              // 2.75572633e-07
+	VMOVUPD      vectors<>+1856(SB), Y6              // 2.75572633e-07
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+1664(SB), Y10             // 2.755725542e-06
+	VMOVUPD      vectors<>+1888(SB), Y10             // 2.755725542e-06
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1696(SB), Y6              // 2.480158734e-05
+	VMOVUPD      vectors<>+1920(SB), Y6              // 2.480158734e-05
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+1728(SB), Y10             // 0.0001984126987
+	VMOVUPD      vectors<>+1952(SB), Y10             // 0.0001984126987
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1760(SB), Y6              // 0.001388888889
+	VMOVUPD      vectors<>+1984(SB), Y6              // 0.001388888889
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+1792(SB), Y10             // 0.008333333333
+	VMOVUPD      vectors<>+2016(SB), Y10             // 0.008333333333
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1824(SB), Y6              // 0.04166666667
+	VMOVUPD      vectors<>+2048(SB), Y6              // 0.04166666667
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y4, Y10, Y6
-	VMOVUPD      vectors<>+1856(SB), Y10             // 0.1666666667
+	VMOVUPD      vectors<>+2080(SB), Y10             // 0.1666666667
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VMOVUPD      vectors<>+1440(SB), Y6              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y6              // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
@@ -14458,7 +16093,7 @@ panel6:
 	VPSLLQ       $52, Y8, Y8
 	VPSLLQ       $52, Y9, Y9
 	VPSLLQ       $52, Y5, Y5
-	VMOVUPD      vectors<>+1888(SB), Y6              // 0.25
+	VMOVUPD      vectors<>+2112(SB), Y6              // 0.25
 	VSUBPD       Y6, Y7, Y10
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
@@ -14484,7 +16119,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -14838,8 +16473,8 @@ usual7:
 	VMULPD       Y2, Y2, Y8
 	VMULPD       Y3, Y3, Y9
 	VMULPD       Y0, Y0, Y10
-	VMOVUPD      vectors<>+1920(SB), Y11             // 0.146172201
-	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
+	VMOVUPD      vectors<>+1088(SB), Y11             // 0.146172201
+	VMOVUPD      vectors<>+1120(SB), Y12             // 0.1533165453
 	VMOVAPD      Y11, Y13
 	VFMADD213PD  Y12, Y4, Y13
 	VMOVAPD      Y11, Y14
@@ -14847,27 +16482,27 @@ usual7:
 	VMOVAPD      Y11, Y15
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+1984(SB), Y11             // 0.1818289131
+	VMOVUPD      vectors<>+1152(SB), Y11             // 0.1818289131
 	VFMADD213PD  Y11, Y4, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
 	VFMADD231PD  Y10, Y12, Y11
-	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
+	VMOVUPD      vectors<>+1184(SB), Y12             // 0.222222111
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y8, Y14
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+2048(SB), Y11             // 0.2857142863
+	VMOVUPD      vectors<>+1216(SB), Y11             // 0.2857142863
 	VFMADD213PD  Y11, Y4, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
 	VFMADD231PD  Y10, Y12, Y11
-	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
+	VMOVUPD      vectors<>+1248(SB), Y12             // 0.4
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y8, Y14
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+2112(SB), Y11             // 0.6666666667
+	VMOVUPD      vectors<>+1280(SB), Y11             // 0.6666666667
 	VFMADD213PD  Y11, Y4, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
@@ -14894,7 +16529,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -15258,8 +16893,8 @@ usual7:
 	VMULPD       Y2, Y2, Y6
 	VMULPD       Y3, Y3, Y7
 	VMULPD       Y0, Y0, Y8
-	VMOVUPD      vectors<>+1920(SB), Y10             // 0.146172201
-	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
+	VMOVUPD      vectors<>+1088(SB), Y10             // 0.146172201
+	VMOVUPD      vectors<>+1120(SB), Y12             // 0.1533165453
 	VMOVAPD      Y10, Y13
 	VFMADD213PD  Y12, Y5, Y13
 	VMOVAPD      Y10, Y14
@@ -15267,27 +16902,27 @@ usual7:
 	VMOVAPD      Y10, Y15
 	VFMADD213PD  Y12, Y7, Y15
 	VFMADD231PD  Y8, Y10, Y12
-	VMOVUPD      vectors<>+1984(SB), Y10             // 0.1818289131
+	VMOVUPD      vectors<>+1152(SB), Y10             // 0.1818289131
 	VFMADD213PD  Y10, Y5, Y13
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD213PD  Y10, Y7, Y15
 	VFMADD231PD  Y8, Y12, Y10
-	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
+	VMOVUPD      vectors<>+1184(SB), Y12             // 0.222222111
 	VFMADD213PD  Y12, Y5, Y13
 	VFMADD213PD  Y12, Y6, Y14
 	VFMADD213PD  Y12, Y7, Y15
 	VFMADD231PD  Y8, Y10, Y12
-	VMOVUPD      vectors<>+2048(SB), Y10             // 0.2857142863
+	VMOVUPD      vectors<>+1216(SB), Y10             // 0.2857142863
 	VFMADD213PD  Y10, Y5, Y13
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD213PD  Y10, Y7, Y15
 	VFMADD231PD  Y8, Y12, Y10
-	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
+	VMOVUPD      vectors<>+1248(SB), Y12             // 0.4
 	VFMADD213PD  Y12, Y5, Y13
 	VFMADD213PD  Y12, Y6, Y14
 	VFMADD213PD  Y12, Y7, Y15
 	VFMADD231PD  Y8, Y10, Y12
-	VMOVUPD      vectors<>+2112(SB), Y10             // 0.6666666667
+	VMOVUPD      vectors<>+1280(SB), Y10             // 0.6666666667
 	VFMADD213PD  Y10, Y5, Y13
 	VFMADD213PD  Y10, Y6, Y14
 	VFMADD213PD  Y10, Y7, Y15
@@ -15317,7 +16952,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -15511,7 +17146,7 @@ piece8:
 	VBROADCASTSD (R12), Y4
 	VMULPD       128(R13), Y4, Y5
 	VFMSUB132PD  128(R13), Y5, Y4
-	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
 	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
@@ -15523,7 +17158,7 @@ piece8:
 	VADDPD       160(R13), Y10, Y10
 	VMOVAPD      Y10, 160(R13)
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
 	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
@@ -15562,7 +17197,7 @@ piece9:
 	VBROADCASTSD (R12), Y4
 	VMULPD       128(R13), Y4, Y5
 	VFMSUB132PD  128(R13), Y5, Y4
-	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
 	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
@@ -15573,7 +17208,7 @@ piece9:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y1, Y1
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
 	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
@@ -15610,7 +17245,7 @@ piece10:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y2, Y5
 	VFMSUB213PD  Y5, Y2, Y4
-	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
 	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
@@ -15621,7 +17256,7 @@ piece10:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y1, Y1
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
 	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
@@ -15657,7 +17292,7 @@ piece11:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y3, Y5
 	VFMSUB213PD  Y5, Y3, Y4
-	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
 	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y1, Y9
@@ -15668,7 +17303,7 @@ piece11:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y2, Y2
 	VMOVAPD      Y9, Y1
-	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
 	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y1, Y5
@@ -15805,7 +17440,7 @@ usual7:
 	JMP          end13
 
 else12:
-	MOVQ         648(BX), R12                        // the mode
+	MOVQ         664(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else14
 	CMPQ         R12, $1
@@ -16000,7 +17635,7 @@ piece8:
 	VBROADCASTSD (R12), Y4
 	VMULPD       128(R13), Y4, Y5
 	VFMSUB132PD  128(R13), Y5, Y4
-	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
 	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
@@ -16012,7 +17647,7 @@ piece8:
 	VADDPD       160(R13), Y10, Y10
 	VMOVAPD      Y10, 160(R13)
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
 	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
@@ -16051,7 +17686,7 @@ piece9:
 	VBROADCASTSD (R12), Y4
 	VMULPD       128(R13), Y4, Y5
 	VFMSUB132PD  128(R13), Y5, Y4
-	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
 	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
@@ -16062,7 +17697,7 @@ piece9:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y1, Y1
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
 	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
@@ -16099,7 +17734,7 @@ piece10:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y2, Y5
 	VFMSUB213PD  Y5, Y2, Y4
-	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
 	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y0, Y9
@@ -16110,7 +17745,7 @@ piece10:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y1, Y1
 	VMOVAPD      Y9, Y0
-	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
 	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y0, Y5
@@ -16146,7 +17781,7 @@ piece11:
 	VBROADCASTSD (R12), Y4
 	VMULPD       Y4, Y3, Y5
 	VFMSUB213PD  Y5, Y3, Y4
-	VMULPD       vectors<>+1888(SB), Y5, Y9          // 0.25
+	VMULPD       vectors<>+2112(SB), Y5, Y9          // 0.25
 	VROUNDPD     $8, Y9, Y9
 	VFNMADD231PD vectors<>+2400(SB), Y9, Y5          // 4
 	VADDPD       Y5, Y1, Y9
@@ -16157,7 +17792,7 @@ piece11:
 	VADDPD       Y10, Y15, Y10
 	VADDPD       Y10, Y2, Y2
 	VMOVAPD      Y9, Y1
-	VMULPD       vectors<>+1888(SB), Y4, Y5          // 0.25
+	VMULPD       vectors<>+2112(SB), Y4, Y5          // 0.25
 	VROUNDPD     $8, Y5, Y5
 	VFNMADD231PD vectors<>+2400(SB), Y5, Y4          // 4
 	VADDPD       Y4, Y1, Y5
@@ -16294,7 +17929,7 @@ usual7:
 	JMP          end13
 
 else12:
-	MOVQ         648(BX), R12                        // the mode
+	MOVQ         664(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else14
 	CMPQ         R12, $1
@@ -16420,7 +18055,7 @@ panel6:
 	VMOVUPD      96(R11), Y3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y6
 	VMULPD       Y4, Y2, Y7
@@ -16448,7 +18083,7 @@ panel6:
 	VADDPD       Y8, Y6, Y11
 	VADDPD       Y8, Y7, Y8
 	VMOVAPD      Y8, 32(R13)
-	VMOVUPD      vectors<>+1440(SB), Y8              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y8              // 0.5
 	VFNMADD231PD Y8, Y4, Y0
 	VFNMADD231PD Y8, Y5, Y1
 	VFNMADD231PD Y8, Y6, Y2
@@ -16570,7 +18205,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -16695,7 +18330,7 @@ panel6:
 	VMOVUPD      96(R11), Y3
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*8), R11
-	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y6
 	VMULPD       Y4, Y2, Y7
@@ -16723,7 +18358,7 @@ panel6:
 	VADDPD       Y8, Y6, Y11
 	VADDPD       Y8, Y7, Y8
 	VMOVAPD      Y8, 32(R13)
-	VMOVUPD      vectors<>+1440(SB), Y8              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y8              // 0.5
 	VFNMADD231PD Y8, Y4, Y0
 	VFNMADD231PD Y8, Y5, Y1
 	VFNMADD231PD Y8, Y6, Y2
@@ -16845,7 +18480,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -16985,13 +18620,13 @@ panel6:
 	VADDPD       Y5, Y5, Y5
 	VADDPD       Y6, Y6, Y6
 	VADDPD       Y3, Y3, Y3
-	VMOVUPD      vectors<>+1504(SB), Y7              // 710.6144895
+	VMOVUPD      vectors<>+1728(SB), Y7              // 710.6144895
 	VMINPD       Y4, Y7, Y4
 	VMINPD       Y5, Y7, Y5
 	VMINPD       Y6, Y7, Y6
 	VMINPD       Y3, Y7, Y3
 	VMOVUPD      vectors<>+192(SB), Y7               // 1.442695041
-	VMOVUPD      vectors<>+1536(SB), Y8              // 6.755399441e+15
+	VMOVUPD      vectors<>+1760(SB), Y8              // 6.755399441e+15
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y8, Y7, Y9
 	VMOVAPD      Y5, Y10
@@ -17013,8 +18648,8 @@ panel6:
 	VFNMADD231PD Y15, Y13, Y5
 	VFNMADD231PD Y15, Y14, Y6
 	VFNMADD231PD Y15, Y8, Y3
-	VMOVUPD      vectors<>+1568(SB), Y8              // 2.091812989e-09
-	VMOVUPD      vectors<>+1600(SB), Y12             // 2.510520706e-08
+	VMOVUPD      vectors<>+1792(SB), Y8              // 2.091812989e-09
+	VMOVUPD      vectors<>+1824(SB), Y12             // 2.510520706e-08
 	VMOVAPD      Y8, Y13
 	VFMADD213PD  Y12, Y4, Y13
 	VMOVAPD      Y8, Y14
@@ -17022,47 +18657,47 @@ panel6:
 	VMOVAPD      Y8, Y15
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1632(SB), Y8              // 2.75572633e-07
+	VMOVUPD      vectors<>+1856(SB), Y8              // 2.75572633e-07
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1664(SB), Y12             // 2.755725542e-06
+	VMOVUPD      vectors<>+1888(SB), Y12             // 2.755725542e-06
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1696(SB), Y8              // 2.480158734e-05
+	VMOVUPD      vectors<>+1920(SB), Y8              // 2.480158734e-05
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1728(SB), Y12             // 0.0001984126987
+	VMOVUPD      vectors<>+1952(SB), Y12             // 0.0001984126987
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1760(SB), Y8              // 0.001388888889
+	VMOVUPD      vectors<>+1984(SB), Y8              // 0.001388888889
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1792(SB), Y12             // 0.008333333333
+	VMOVUPD      vectors<>+2016(SB), Y12             // 0.008333333333
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1824(SB), Y8              // 0.04166666667
+	VMOVUPD      vectors<>+2048(SB), Y8              // 0.04166666667
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1856(SB), Y12             // 0.1666666667
+	VMOVUPD      vectors<>+2080(SB), Y12             // 0.1666666667
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1440(SB), Y8              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y8              // 0.5
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
@@ -17079,7 +18714,7 @@ panel6:
 	VPSLLQ       $52, Y10, Y10
 	VPSLLQ       $52, Y11, Y11
 	VPSLLQ       $52, Y7, Y7
-	VMOVUPD      vectors<>+1888(SB), Y8              // 0.25
+	VMOVUPD      vectors<>+2112(SB), Y8              // 0.25
 	VSUBPD       Y8, Y9, Y12
 	VSUBPD       Y8, Y10, Y13
 	VSUBPD       Y8, Y11, Y14
@@ -17119,7 +18754,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -17250,13 +18885,13 @@ panel6:
 	VANDPD       Y3, Y0, Y5
 	VANDPD       Y3, Y1, Y6
 	VANDPD       Y3, Y2, Y3
-	VMOVUPD      vectors<>+1504(SB), Y7              // 710.6144895
+	VMOVUPD      vectors<>+1728(SB), Y7              // 710.6144895
 	VMINPD       Y4, Y7, Y4
 	VMINPD       Y5, Y7, Y5
 	VMINPD       Y6, Y7, Y6
 	VMINPD       Y3, Y7, Y3
 	VMOVUPD      vectors<>+192(SB), Y7               // 1.442695041
-	VMOVUPD      vectors<>+1536(SB), Y8              // 6.755399441e+15
+	VMOVUPD      vectors<>+1760(SB), Y8              // 6.755399441e+15
 	VMOVAPD      Y4, Y9
 	VFMADD213PD  Y8, Y7, Y9
 	VMOVAPD      Y5, Y10
@@ -17278,8 +18913,8 @@ panel6:
 	VFNMADD231PD Y15, Y13, Y5
 	VFNMADD231PD Y15, Y14, Y6
 	VFNMADD231PD Y15, Y8, Y3
-	VMOVUPD      vectors<>+1568(SB), Y8              // 2.091812989e-09
-	VMOVUPD      vectors<>+1600(SB), Y12             // 2.510520706e-08
+	VMOVUPD      vectors<>+1792(SB), Y8              // 2.091812989e-09
+	VMOVUPD      vectors<>+1824(SB), Y12             // 2.510520706e-08
 	VMOVAPD      Y8, Y13
 	VFMADD213PD  Y12, Y4, Y13
 	VMOVAPD      Y8, Y14
@@ -17287,47 +18922,47 @@ panel6:
 	VMOVAPD      Y8, Y15
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1632(SB), Y8              // 2.75572633e-07
+	VMOVUPD      vectors<>+1856(SB), Y8              // 2.75572633e-07
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1664(SB), Y12             // 2.755725542e-06
+	VMOVUPD      vectors<>+1888(SB), Y12             // 2.755725542e-06
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1696(SB), Y8              // 2.480158734e-05
+	VMOVUPD      vectors<>+1920(SB), Y8              // 2.480158734e-05
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1728(SB), Y12             // 0.0001984126987
+	VMOVUPD      vectors<>+1952(SB), Y12             // 0.0001984126987
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1760(SB), Y8              // 0.001388888889
+	VMOVUPD      vectors<>+1984(SB), Y8              // 0.001388888889
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1792(SB), Y12             // 0.008333333333
+	VMOVUPD      vectors<>+2016(SB), Y12             // 0.008333333333
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1824(SB), Y8              // 0.04166666667
+	VMOVUPD      vectors<>+2048(SB), Y8              // 0.04166666667
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
 	VFMADD231PD  Y3, Y12, Y8
-	VMOVUPD      vectors<>+1856(SB), Y12             // 0.1666666667
+	VMOVUPD      vectors<>+2080(SB), Y12             // 0.1666666667
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y3, Y8, Y12
-	VMOVUPD      vectors<>+1440(SB), Y8              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y8              // 0.5
 	VFMADD213PD  Y8, Y4, Y13
 	VFMADD213PD  Y8, Y5, Y14
 	VFMADD213PD  Y8, Y6, Y15
@@ -17344,7 +18979,7 @@ panel6:
 	VPSLLQ       $52, Y10, Y10
 	VPSLLQ       $52, Y11, Y11
 	VPSLLQ       $52, Y7, Y7
-	VMOVUPD      vectors<>+1888(SB), Y8              // 0.25
+	VMOVUPD      vectors<>+2112(SB), Y8              // 0.25
 	VSUBPD       Y8, Y9, Y12
 	VSUBPD       Y8, Y10, Y13
 	VSUBPD       Y8, Y11, Y14
@@ -17397,7 +19032,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -17523,13 +19158,13 @@ panel6:
 	VANDPD       Y5, Y2, Y2
 	VANDPD       Y5, Y3, Y3
 	VANDPD       Y5, Y4, Y5
-	VMOVUPD      vectors<>+1504(SB), Y4              // 710.6144895
+	VMOVUPD      vectors<>+1728(SB), Y4              // 710.6144895
 	VMINPD       Y1, Y4, Y1
 	VMINPD       Y2, Y4, Y2
 	VMINPD       Y3, Y4, Y3
 	VMINPD       Y5, Y4, Y5
 	VMOVUPD      vectors<>+192(SB), Y4               // 1.442695041
-	VMOVUPD      vectors<>+1536(SB), Y6              // 6.755399441e+15
+	VMOVUPD      vectors<>+1760(SB), Y6              // 6.755399441e+15
 	VMOVAPD      Y1, Y7
 	VFMADD213PD  Y6, Y4, Y7
 	VMOVAPD      Y2, Y8
@@ -17551,8 +19186,8 @@ panel6:
 	VFNMADD231PD Y13, Y11, Y2
 	VFNMADD231PD Y13, Y12, Y3
 	VFNMADD231PD Y13, Y6, Y5
-	VMOVUPD      vectors<>+1568(SB), Y6              // 2.091812989e-09
-	VMOVUPD      vectors<>+1600(SB), Y10             // 2.510520706e-08
+	VMOVUPD      vectors<>+1792(SB), Y6              // 2.091812989e-09
+	VMOVUPD      vectors<>+1824(SB), Y10             // 2.510520706e-08
 	VMOVAPD      Y6, Y11
 	VFMADD213PD  Y10, Y1, Y11
 	VMOVAPD      Y6, Y12
@@ -17560,47 +19195,47 @@ panel6:
 	VMOVAPD      Y6, Y13
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1632(SB), Y6              // 2.75572633e-07
+	VMOVUPD      vectors<>+1856(SB), Y6              // 2.75572633e-07
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+1664(SB), Y10             // 2.755725542e-06
+	VMOVUPD      vectors<>+1888(SB), Y10             // 2.755725542e-06
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1696(SB), Y6              // 2.480158734e-05
+	VMOVUPD      vectors<>+1920(SB), Y6              // 2.480158734e-05
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+1728(SB), Y10             // 0.0001984126987
+	VMOVUPD      vectors<>+1952(SB), Y10             // 0.0001984126987
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1760(SB), Y6              // 0.001388888889
+	VMOVUPD      vectors<>+1984(SB), Y6              // 0.001388888889
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+1792(SB), Y10             // 0.008333333333
+	VMOVUPD      vectors<>+2016(SB), Y10             // 0.008333333333
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1824(SB), Y6              // 0.04166666667
+	VMOVUPD      vectors<>+2048(SB), Y6              // 0.04166666667
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
 	VFMADD231PD  Y5, Y10, Y6
-	VMOVUPD      vectors<>+1856(SB), Y10             // 0.1666666667
+	VMOVUPD      vectors<>+2080(SB), Y10             // 0.1666666667
 	VFMADD213PD  Y10, Y1, Y11
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y5, Y6, Y10
-	VMOVUPD      vectors<>+1440(SB), Y6              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y6              // 0.5
 	VFMADD213PD  Y6, Y1, Y11
 	VFMADD213PD  Y6, Y2, Y12
 	VFMADD213PD  Y6, Y3, Y13
@@ -17617,7 +19252,7 @@ panel6:
 	VPSLLQ       $52, Y8, Y8
 	VPSLLQ       $52, Y9, Y9
 	VPSLLQ       $52, Y4, Y4
-	VMOVUPD      vectors<>+1888(SB), Y6              // 0.25
+	VMOVUPD      vectors<>+2112(SB), Y6              // 0.25
 	VSUBPD       Y6, Y7, Y10
 	VSUBPD       Y6, Y8, Y11
 	VSUBPD       Y6, Y9, Y12
@@ -17630,7 +19265,7 @@ panel6:
 	VADDPD       Y11, Y11, Y11
 	VADDPD       Y12, Y12, Y12
 	VADDPD       Y13, Y13, Y13
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VADDPD       Y1, Y10, Y10
 	VADDPD       Y1, Y11, Y11
 	VADDPD       Y1, Y12, Y12
@@ -17652,7 +19287,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -17800,7 +19435,7 @@ panel6:
 	VMULPD       Y5, Y5, Y12
 	VMULPD       Y6, Y6, Y13
 	VMULPD       Y3, Y3, Y14
-	VMOVUPD      vectors<>+1888(SB), Y15             // 0.25
+	VMOVUPD      vectors<>+2112(SB), Y15             // 0.25
 	VMULPD       Y15, Y8, Y8
 	VMULPD       Y15, Y9, Y9
 	VMULPD       Y15, Y10, Y10
@@ -17872,7 +19507,7 @@ panel6:
 	VMULPD       Y13, Y9, Y13
 	VMULPD       Y14, Y10, Y14
 	VMULPD       Y11, Y15, Y11
-	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y7              // 0.5
 	VCMPPD       $17, Y4, Y7, Y8
 	VCMPPD       $17, Y5, Y7, Y9
 	VCMPPD       $17, Y6, Y7, Y10
@@ -17916,7 +19551,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -18067,7 +19702,7 @@ panel6:
 	VMULPD       Y5, Y5, Y12
 	VMULPD       Y6, Y6, Y13
 	VMULPD       Y3, Y3, Y14
-	VMOVUPD      vectors<>+1888(SB), Y15             // 0.25
+	VMOVUPD      vectors<>+2112(SB), Y15             // 0.25
 	VMULPD       Y15, Y8, Y8
 	VMULPD       Y15, Y9, Y9
 	VMULPD       Y15, Y10, Y10
@@ -18139,7 +19774,7 @@ panel6:
 	VMULPD       Y13, Y9, Y13
 	VMULPD       Y14, Y10, Y14
 	VMULPD       Y11, Y15, Y11
-	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y7              // 0.5
 	VCMPPD       $17, Y4, Y7, Y8
 	VCMPPD       $17, Y5, Y7, Y9
 	VCMPPD       $17, Y6, Y7, Y10
@@ -18172,7 +19807,7 @@ panel6:
 	VANDPD       Y2, Y0, Y0
 	VANDPD       Y2, Y1, Y1
 	VANDPD       Y2, Y7, Y2
-	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y7              // 0.5
 	VCMPPD       $17, Y4, Y7, Y4
 	VCMPPD       $17, Y5, Y7, Y5
 	VCMPPD       $17, Y6, Y7, Y6
@@ -18199,7 +19834,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -18333,7 +19968,7 @@ panel6:
 	VANDPD       64(R13), Y0, Y2
 	VANDPD       96(R13), Y0, Y3
 	VANDPD       128(R13), Y0, Y0
-	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
 	VCMPPD       $17, Y1, Y4, Y5
 	VCMPPD       $17, Y2, Y4, Y6
 	VCMPPD       $17, Y3, Y4, Y7
@@ -18487,7 +20122,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -18922,7 +20557,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -19069,7 +20704,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -19204,7 +20839,7 @@ panel6:
 	VMOVAPD      Y1, 224(R13)
 	VMINPD       128(R13), Y0, Y0
 	VMOVAPD      Y0, 256(R13)
-	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y0              // 0.5
 	VADDPD       160(R13), Y0, Y1
 	VADDPD       192(R13), Y0, Y2
 	VADDPD       224(R13), Y0, Y3
@@ -19239,7 +20874,7 @@ panel6:
 	VANDPD       192(R13), Y0, Y5
 	VANDPD       224(R13), Y0, Y6
 	VANDPD       256(R13), Y0, Y0
-	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y7              // 0.5
 	VCMPPD       $17, Y7, Y4, Y4
 	VCMPPD       $17, Y7, Y5, Y5
 	VCMPPD       $17, Y7, Y6, Y6
@@ -19340,7 +20975,7 @@ panel6:
 	VMOVAPD      Y7, 352(R13)
 	VMULPD       Y0, Y8, Y0
 	VMOVAPD      Y0, 384(R13)
-	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y0              // 0.5
 	VMOVAPD      160(R13), Y4
 	VCMPPD       $17, Y0, Y4, Y4
 	VMOVAPD      192(R13), Y5
@@ -19423,7 +21058,7 @@ converged7:
 	VADDPD       320(R13), Y1, Y3
 	VADDPD       352(R13), Y1, Y7
 	VADDPD       384(R13), Y1, Y8
-	VMOVUPD      vectors<>+1440(SB), Y9              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y9              // 0.5
 	VMOVAPD      32(R13), Y10
 	VCMPPD       $17, Y9, Y10, Y10
 	VMOVAPD      64(R13), Y11
@@ -19479,7 +21114,7 @@ converged7:
 	JMP          end10
 
 else9:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else11
 	CMPQ         R14, $1
@@ -19626,7 +21261,7 @@ panel6:
 	VMOVAPD      Y3, 224(R13)
 	VANDPD       128(R13), Y4, Y4
 	VMOVAPD      Y4, 256(R13)
-	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y0              // 0.5
 	VADDPD       160(R13), Y0, Y1
 	VADDPD       192(R13), Y0, Y2
 	VADDPD       224(R13), Y0, Y3
@@ -19661,7 +21296,7 @@ panel6:
 	VANDPD       192(R13), Y0, Y5
 	VANDPD       224(R13), Y0, Y6
 	VANDPD       256(R13), Y0, Y0
-	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y7              // 0.5
 	VCMPPD       $17, Y7, Y4, Y4
 	VCMPPD       $17, Y7, Y5, Y5
 	VCMPPD       $17, Y7, Y6, Y6
@@ -19763,13 +21398,13 @@ panel6:
 	VMULPD       Y0, Y8, Y0
 	VMOVAPD      Y0, 384(R13)
 	VMOVAPD      160(R13), Y0
-	VCMPPD       $17, vectors<>+1440(SB), Y0, Y0     // 0.5
+	VCMPPD       $17, vectors<>+1664(SB), Y0, Y0     // 0.5
 	VMOVAPD      192(R13), Y4
-	VCMPPD       $17, vectors<>+1440(SB), Y4, Y4     // 0.5
+	VCMPPD       $17, vectors<>+1664(SB), Y4, Y4     // 0.5
 	VMOVAPD      224(R13), Y5
-	VCMPPD       $17, vectors<>+1440(SB), Y5, Y5     // 0.5
+	VCMPPD       $17, vectors<>+1664(SB), Y5, Y5     // 0.5
 	VMOVAPD      256(R13), Y6
-	VCMPPD       $17, vectors<>+1440(SB), Y6, Y6     // 0.5
+	VCMPPD       $17, vectors<>+1664(SB), Y6, Y6     // 0.5
 	VMOVUPD      vectors<>+5344(SB), Y7              // -1
 	VMOVUPD      vectors<>+0(SB), Y9                 // 1
 	VBLENDVPD    Y0, Y7, Y9, Y9
@@ -19781,13 +21416,13 @@ panel6:
 	VMOVUPD      vectors<>+0(SB), Y11                // 1
 	VBLENDVPD    Y6, Y7, Y11, Y11
 	VMOVAPD      160(R13), Y7
-	VSUBPD       vectors<>+1440(SB), Y7, Y7          // 0.5
+	VSUBPD       vectors<>+1664(SB), Y7, Y7          // 0.5
 	VMOVAPD      192(R13), Y12
-	VSUBPD       vectors<>+1440(SB), Y12, Y12        // 0.5
+	VSUBPD       vectors<>+1664(SB), Y12, Y12        // 0.5
 	VMOVAPD      224(R13), Y13
-	VSUBPD       vectors<>+1440(SB), Y13, Y13        // 0.5
+	VSUBPD       vectors<>+1664(SB), Y13, Y13        // 0.5
 	VMOVAPD      256(R13), Y14
-	VSUBPD       vectors<>+1440(SB), Y14, Y14        // 0.5
+	VSUBPD       vectors<>+1664(SB), Y14, Y14        // 0.5
 	VMULPD       416(R13), Y7, Y7
 	VMOVAPD      Y7, 160(R13)
 	VMULPD       Y9, Y12, Y12
@@ -19848,7 +21483,7 @@ step8:
 	JNZ          step8
 
 converged7:
-	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y0              // 0.5
 	VMOVAPD      32(R13), Y1
 	VCMPPD       $17, Y0, Y1, Y1
 	VMOVAPD      64(R13), Y2
@@ -20124,8 +21759,8 @@ usual9:
 	VMULPD       Y3, Y3, Y8
 	VMULPD       Y4, Y4, Y9
 	VMULPD       Y1, Y1, Y10
-	VMOVUPD      vectors<>+1920(SB), Y11             // 0.146172201
-	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
+	VMOVUPD      vectors<>+1088(SB), Y11             // 0.146172201
+	VMOVUPD      vectors<>+1120(SB), Y12             // 0.1533165453
 	VMOVAPD      Y11, Y13
 	VFMADD213PD  Y12, Y6, Y13
 	VMOVAPD      Y11, Y14
@@ -20133,27 +21768,27 @@ usual9:
 	VMOVAPD      Y11, Y15
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+1984(SB), Y11             // 0.1818289131
+	VMOVUPD      vectors<>+1152(SB), Y11             // 0.1818289131
 	VFMADD213PD  Y11, Y6, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
 	VFMADD231PD  Y10, Y12, Y11
-	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
+	VMOVUPD      vectors<>+1184(SB), Y12             // 0.222222111
 	VFMADD213PD  Y12, Y6, Y13
 	VFMADD213PD  Y12, Y8, Y14
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+2048(SB), Y11             // 0.2857142863
+	VMOVUPD      vectors<>+1216(SB), Y11             // 0.2857142863
 	VFMADD213PD  Y11, Y6, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
 	VFMADD231PD  Y10, Y12, Y11
-	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
+	VMOVUPD      vectors<>+1248(SB), Y12             // 0.4
 	VFMADD213PD  Y12, Y6, Y13
 	VFMADD213PD  Y12, Y8, Y14
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+2112(SB), Y11             // 0.6666666667
+	VMOVUPD      vectors<>+1280(SB), Y11             // 0.6666666667
 	VFMADD213PD  Y11, Y6, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
@@ -20174,7 +21809,7 @@ usual9:
 	VFMADD231PD  vectors<>+2144(SB), Y1, Y7          // 0.6931471806
 	VMOVAPD      384(R13), Y1
 	VFMADD231PD  vectors<>+2144(SB), Y1, Y11         // 0.6931471806
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VMOVAPD      32(R13), Y2
 	VCMPPD       $17, Y1, Y2, Y2
 	VMOVAPD      64(R13), Y3
@@ -20206,7 +21841,7 @@ usual9:
 	// The logarithm of Γ below ½, or by Stirling's series.
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       32(R13), Y1, Y1
-	VSUBPD       vectors<>+1440(SB), Y1, Y2          // 0.5
+	VSUBPD       vectors<>+1664(SB), Y1, Y2          // 0.5
 	VPADDQ       vectors<>+736(SB), Y1, Y3           // 0x95f619980c433
 	VPSRLQ       $52, Y3, Y4
 	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
@@ -20248,13 +21883,13 @@ usual11:
 	VADDPD       vectors<>+128(SB), Y3, Y6           // 2
 	VDIVPD       Y6, Y3, Y6
 	VMULPD       Y6, Y6, Y8
-	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
-	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
-	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
-	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
-	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
-	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
-	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VMOVUPD      vectors<>+1088(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1120(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1152(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+1184(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+1216(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+1248(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y3, Y8, Y9
 	VFMADD231PD  Y9, Y6, Y3
 	VFMADD231PD  vectors<>+2144(SB), Y4, Y3          // 0.6931471806
@@ -20277,7 +21912,7 @@ usual11:
 	VANDPD       32(R13), Y1, Y1
 	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y0, Y4
-	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y2              // 0.5
 	VMULPD       32(R13), Y2, Y2
 	VROUNDPD     $8, Y2, Y2
 	VMOVUPD      vectors<>+128(SB), Y3               // 2
@@ -20285,7 +21920,7 @@ usual11:
 	VADDPD       Y3, Y3, Y2
 	VROUNDPD     $8, Y2, Y2
 	VADDPD       vectors<>+2208(SB), Y2, Y6          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y2, Y3          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y2, Y3          // 0.5
 	VMULPD       vectors<>+2880(SB), Y3, Y3          // 3.141592654
 	VMULPD       Y3, Y3, Y2
 	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
@@ -20315,7 +21950,7 @@ usual11:
 	VMOVAPD      448(R13), Y3
 	VBLENDVPD    Y1, Y2, Y3, Y3
 	VMOVAPD      32(R13), Y1
-	VCMPPD       $17, vectors<>+1440(SB), Y1, Y1     // 0.5
+	VCMPPD       $17, vectors<>+1664(SB), Y1, Y1     // 0.5
 	VANDPD       vectors<>+64(SB), Y3, Y3            // all but the sign
 	VPADDQ       vectors<>+736(SB), Y3, Y2           // 0x95f619980c433
 	VPSRLQ       $52, Y2, Y6
@@ -20358,13 +21993,13 @@ usual12:
 	VADDPD       vectors<>+128(SB), Y2, Y3           // 2
 	VDIVPD       Y3, Y2, Y3
 	VMULPD       Y3, Y3, Y8
-	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
-	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
-	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
-	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
-	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
-	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
-	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VMOVUPD      vectors<>+1088(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1120(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1152(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+1184(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+1216(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+1248(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y2, Y8, Y9
 	VFMADD231PD  Y9, Y3, Y2
 	VFMADD231PD  vectors<>+2144(SB), Y6, Y2          // 0.6931471806
@@ -20373,7 +22008,7 @@ usual12:
 	VBLENDVPD    Y1, Y2, Y4, Y0
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       64(R13), Y1, Y1
-	VSUBPD       vectors<>+1440(SB), Y1, Y2          // 0.5
+	VSUBPD       vectors<>+1664(SB), Y1, Y2          // 0.5
 	VPADDQ       vectors<>+736(SB), Y1, Y3           // 0x95f619980c433
 	VPSRLQ       $52, Y3, Y4
 	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
@@ -20415,13 +22050,13 @@ usual13:
 	VADDPD       vectors<>+128(SB), Y3, Y6           // 2
 	VDIVPD       Y6, Y3, Y6
 	VMULPD       Y6, Y6, Y8
-	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
-	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
-	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
-	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
-	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
-	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
-	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VMOVUPD      vectors<>+1088(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1120(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1152(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+1184(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+1216(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+1248(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y3, Y8, Y9
 	VFMADD231PD  Y9, Y6, Y3
 	VFMADD231PD  vectors<>+2144(SB), Y4, Y3          // 0.6931471806
@@ -20444,7 +22079,7 @@ usual13:
 	VANDPD       64(R13), Y1, Y1
 	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y5, Y4
-	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y2              // 0.5
 	VMULPD       64(R13), Y2, Y2
 	VROUNDPD     $8, Y2, Y2
 	VMOVUPD      vectors<>+128(SB), Y3               // 2
@@ -20452,7 +22087,7 @@ usual13:
 	VADDPD       Y3, Y3, Y2
 	VROUNDPD     $8, Y2, Y2
 	VADDPD       vectors<>+2208(SB), Y2, Y6          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y2, Y3          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y2, Y3          // 0.5
 	VMULPD       vectors<>+2880(SB), Y3, Y3          // 3.141592654
 	VMULPD       Y3, Y3, Y2
 	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
@@ -20482,7 +22117,7 @@ usual13:
 	VMOVAPD      480(R13), Y3
 	VBLENDVPD    Y1, Y2, Y3, Y3
 	VMOVAPD      64(R13), Y1
-	VCMPPD       $17, vectors<>+1440(SB), Y1, Y1     // 0.5
+	VCMPPD       $17, vectors<>+1664(SB), Y1, Y1     // 0.5
 	VANDPD       vectors<>+64(SB), Y3, Y3            // all but the sign
 	VPADDQ       vectors<>+736(SB), Y3, Y2           // 0x95f619980c433
 	VPSRLQ       $52, Y2, Y6
@@ -20525,13 +22160,13 @@ usual14:
 	VADDPD       vectors<>+128(SB), Y2, Y3           // 2
 	VDIVPD       Y3, Y2, Y3
 	VMULPD       Y3, Y3, Y8
-	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
-	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
-	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
-	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
-	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
-	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
-	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VMOVUPD      vectors<>+1088(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1120(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1152(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+1184(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+1216(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+1248(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y2, Y8, Y9
 	VFMADD231PD  Y9, Y3, Y2
 	VFMADD231PD  vectors<>+2144(SB), Y6, Y2          // 0.6931471806
@@ -20540,7 +22175,7 @@ usual14:
 	VBLENDVPD    Y1, Y2, Y4, Y5
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       96(R13), Y1, Y1
-	VSUBPD       vectors<>+1440(SB), Y1, Y2          // 0.5
+	VSUBPD       vectors<>+1664(SB), Y1, Y2          // 0.5
 	VPADDQ       vectors<>+736(SB), Y1, Y3           // 0x95f619980c433
 	VPSRLQ       $52, Y3, Y4
 	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
@@ -20582,13 +22217,13 @@ usual15:
 	VADDPD       vectors<>+128(SB), Y3, Y6           // 2
 	VDIVPD       Y6, Y3, Y6
 	VMULPD       Y6, Y6, Y8
-	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
-	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
-	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
-	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
-	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
-	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
-	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VMOVUPD      vectors<>+1088(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1120(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1152(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+1184(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+1216(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+1248(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y3, Y8, Y9
 	VFMADD231PD  Y9, Y6, Y3
 	VFMADD231PD  vectors<>+2144(SB), Y4, Y3          // 0.6931471806
@@ -20611,7 +22246,7 @@ usual15:
 	VANDPD       96(R13), Y1, Y1
 	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y7, Y4
-	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y2              // 0.5
 	VMULPD       96(R13), Y2, Y2
 	VROUNDPD     $8, Y2, Y2
 	VMOVUPD      vectors<>+128(SB), Y3               // 2
@@ -20619,7 +22254,7 @@ usual15:
 	VADDPD       Y3, Y3, Y2
 	VROUNDPD     $8, Y2, Y2
 	VADDPD       vectors<>+2208(SB), Y2, Y6          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y2, Y3          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y2, Y3          // 0.5
 	VMULPD       vectors<>+2880(SB), Y3, Y3          // 3.141592654
 	VMULPD       Y3, Y3, Y2
 	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
@@ -20649,7 +22284,7 @@ usual15:
 	VMOVAPD      512(R13), Y3
 	VBLENDVPD    Y1, Y2, Y3, Y3
 	VMOVAPD      96(R13), Y1
-	VCMPPD       $17, vectors<>+1440(SB), Y1, Y1     // 0.5
+	VCMPPD       $17, vectors<>+1664(SB), Y1, Y1     // 0.5
 	VANDPD       vectors<>+64(SB), Y3, Y3            // all but the sign
 	VPADDQ       vectors<>+736(SB), Y3, Y2           // 0x95f619980c433
 	VPSRLQ       $52, Y2, Y6
@@ -20692,13 +22327,13 @@ usual16:
 	VADDPD       vectors<>+128(SB), Y2, Y3           // 2
 	VDIVPD       Y3, Y2, Y3
 	VMULPD       Y3, Y3, Y8
-	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
-	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
-	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
-	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
-	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
-	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
-	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VMOVUPD      vectors<>+1088(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1120(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1152(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+1184(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+1216(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+1248(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y2, Y8, Y9
 	VFMADD231PD  Y9, Y3, Y2
 	VFMADD231PD  vectors<>+2144(SB), Y6, Y2          // 0.6931471806
@@ -20707,7 +22342,7 @@ usual16:
 	VBLENDVPD    Y1, Y2, Y4, Y7
 	VMOVUPD      vectors<>+64(SB), Y1                // all but the sign
 	VANDPD       128(R13), Y1, Y1
-	VSUBPD       vectors<>+1440(SB), Y1, Y2          // 0.5
+	VSUBPD       vectors<>+1664(SB), Y1, Y2          // 0.5
 	VPADDQ       vectors<>+736(SB), Y1, Y3           // 0x95f619980c433
 	VPSRLQ       $52, Y3, Y4
 	VORPD        vectors<>+768(SB), Y4, Y4           // 4.503599627e+15
@@ -20749,13 +22384,13 @@ usual17:
 	VADDPD       vectors<>+128(SB), Y3, Y6           // 2
 	VDIVPD       Y6, Y3, Y6
 	VMULPD       Y6, Y6, Y8
-	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
-	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
-	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
-	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
-	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
-	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
-	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VMOVUPD      vectors<>+1088(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1120(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1152(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+1184(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+1216(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+1248(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y3, Y8, Y9
 	VFMADD231PD  Y9, Y6, Y3
 	VFMADD231PD  vectors<>+2144(SB), Y4, Y3          // 0.6931471806
@@ -20778,7 +22413,7 @@ usual17:
 	VANDPD       128(R13), Y1, Y1
 	VCMPPD       $21, vectors<>+5376(SB), Y1, Y1     // 16
 	VBLENDVPD    Y1, Y4, Y11, Y4
-	VMOVUPD      vectors<>+1440(SB), Y2              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y2              // 0.5
 	VMULPD       128(R13), Y2, Y2
 	VROUNDPD     $8, Y2, Y2
 	VMOVUPD      vectors<>+128(SB), Y3               // 2
@@ -20786,7 +22421,7 @@ usual17:
 	VADDPD       Y3, Y3, Y2
 	VROUNDPD     $8, Y2, Y2
 	VADDPD       vectors<>+2208(SB), Y2, Y6          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y2, Y3          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y2, Y3          // 0.5
 	VMULPD       vectors<>+2880(SB), Y3, Y3          // 3.141592654
 	VMULPD       Y3, Y3, Y2
 	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
@@ -20816,7 +22451,7 @@ usual17:
 	VMOVAPD      544(R13), Y3
 	VBLENDVPD    Y1, Y2, Y3, Y3
 	VMOVAPD      128(R13), Y1
-	VCMPPD       $17, vectors<>+1440(SB), Y1, Y1     // 0.5
+	VCMPPD       $17, vectors<>+1664(SB), Y1, Y1     // 0.5
 	VANDPD       vectors<>+64(SB), Y3, Y3            // all but the sign
 	VPADDQ       vectors<>+736(SB), Y3, Y2           // 0x95f619980c433
 	VPSRLQ       $52, Y2, Y6
@@ -20859,13 +22494,13 @@ usual18:
 	VADDPD       vectors<>+128(SB), Y2, Y3           // 2
 	VDIVPD       Y3, Y2, Y3
 	VMULPD       Y3, Y3, Y8
-	VMOVUPD      vectors<>+1920(SB), Y9              // 0.146172201
-	VFMADD213PD  vectors<>+1952(SB), Y8, Y9          // 0.1533165453
-	VFMADD213PD  vectors<>+1984(SB), Y8, Y9          // 0.1818289131
-	VFMADD213PD  vectors<>+2016(SB), Y8, Y9          // 0.222222111
-	VFMADD213PD  vectors<>+2048(SB), Y8, Y9          // 0.2857142863
-	VFMADD213PD  vectors<>+2080(SB), Y8, Y9          // 0.4
-	VFMADD213PD  vectors<>+2112(SB), Y8, Y9          // 0.6666666667
+	VMOVUPD      vectors<>+1088(SB), Y9              // 0.146172201
+	VFMADD213PD  vectors<>+1120(SB), Y8, Y9          // 0.1533165453
+	VFMADD213PD  vectors<>+1152(SB), Y8, Y9          // 0.1818289131
+	VFMADD213PD  vectors<>+1184(SB), Y8, Y9          // 0.222222111
+	VFMADD213PD  vectors<>+1216(SB), Y8, Y9          // 0.2857142863
+	VFMADD213PD  vectors<>+1248(SB), Y8, Y9          // 0.4
+	VFMADD213PD  vectors<>+1280(SB), Y8, Y9          // 0.6666666667
 	VFMSUB213PD  Y2, Y8, Y9
 	VFMADD231PD  Y9, Y3, Y2
 	VFMADD231PD  vectors<>+2144(SB), Y6, Y2          // 0.6931471806
@@ -20905,7 +22540,7 @@ usual10:
 	JMP          end20
 
 else19:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else21
 	CMPQ         R14, $1
@@ -21148,7 +22783,7 @@ piece7:
 	VFMADD213PD  Y9, Y11, Y2
 	VFMADD213PD  Y9, Y12, Y3
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      vectors<>+1440(SB), Y7              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y7              // 0.5
 	VFMADD132PD  320(R13), Y7, Y1
 	VMOVAPD      Y1, 448(R13)
 	VFMADD132PD  352(R13), Y7, Y2
@@ -21423,8 +23058,8 @@ usual8:
 	VMULPD       Y7, Y7, Y9
 	VMOVAPD      192(R13), Y10
 	VMULPD       192(R13), Y10, Y10
-	VMOVUPD      vectors<>+1920(SB), Y11             // 0.146172201
-	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
+	VMOVUPD      vectors<>+1088(SB), Y11             // 0.146172201
+	VMOVUPD      vectors<>+1120(SB), Y12             // 0.1533165453
 	VMOVAPD      Y11, Y13
 	VFMADD213PD  Y12, Y1, Y13
 	VMOVAPD      Y11, Y14
@@ -21432,27 +23067,27 @@ usual8:
 	VMOVAPD      Y11, Y15
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+1984(SB), Y11             // 0.1818289131
+	VMOVUPD      vectors<>+1152(SB), Y11             // 0.1818289131
 	VFMADD213PD  Y11, Y1, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
 	VFMADD231PD  Y10, Y12, Y11
-	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
+	VMOVUPD      vectors<>+1184(SB), Y12             // 0.222222111
 	VFMADD213PD  Y12, Y1, Y13
 	VFMADD213PD  Y12, Y8, Y14
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+2048(SB), Y11             // 0.2857142863
+	VMOVUPD      vectors<>+1216(SB), Y11             // 0.2857142863
 	VFMADD213PD  Y11, Y1, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
 	VFMADD231PD  Y10, Y12, Y11
-	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
+	VMOVUPD      vectors<>+1248(SB), Y12             // 0.4
 	VFMADD213PD  Y12, Y1, Y13
 	VFMADD213PD  Y12, Y8, Y14
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+2112(SB), Y11             // 0.6666666667
+	VMOVUPD      vectors<>+1280(SB), Y11             // 0.6666666667
 	VFMADD213PD  Y11, Y1, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
@@ -21499,7 +23134,7 @@ usual8:
 	JZ           usual9
 
 	// Reflection, for a negative argument.
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VMULPD       64(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
@@ -21507,7 +23142,7 @@ usual8:
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
 	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
 	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
 	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
@@ -21533,7 +23168,7 @@ usual8:
 	VXORPD       Y3, Y2, Y3
 	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
 	VDIVPD       Y3, Y1, Y3
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VMULPD       64(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
@@ -21541,7 +23176,7 @@ usual8:
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
 	VADDPD       vectors<>+2848(SB), Y1, Y7          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
 	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
 	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
@@ -21569,7 +23204,7 @@ usual8:
 	VMOVAPD      64(R13), Y1
 	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPD    Y1, Y7, Y4, Y4
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VMULPD       96(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
@@ -21577,7 +23212,7 @@ usual8:
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
 	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
 	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
 	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
@@ -21603,7 +23238,7 @@ usual8:
 	VXORPD       Y3, Y2, Y3
 	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
 	VDIVPD       Y3, Y1, Y3
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VMULPD       96(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
@@ -21611,7 +23246,7 @@ usual8:
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
 	VADDPD       vectors<>+2848(SB), Y1, Y7          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
 	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
 	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
@@ -21639,7 +23274,7 @@ usual8:
 	VMOVAPD      96(R13), Y1
 	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPD    Y1, Y7, Y5, Y5
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VMULPD       128(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
@@ -21647,7 +23282,7 @@ usual8:
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
 	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
 	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
 	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
@@ -21673,7 +23308,7 @@ usual8:
 	VXORPD       Y3, Y2, Y3
 	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
 	VDIVPD       Y3, Y1, Y3
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VMULPD       128(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
@@ -21681,7 +23316,7 @@ usual8:
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
 	VADDPD       vectors<>+2848(SB), Y1, Y7          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
 	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
 	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
@@ -21709,7 +23344,7 @@ usual8:
 	VMOVAPD      128(R13), Y1
 	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPD    Y1, Y7, Y6, Y6
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VMULPD       160(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
@@ -21717,7 +23352,7 @@ usual8:
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
 	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
 	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
 	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
@@ -21743,7 +23378,7 @@ usual8:
 	VXORPD       Y3, Y2, Y3
 	VMOVUPD      vectors<>+2880(SB), Y1              // 3.141592654
 	VDIVPD       Y3, Y1, Y3
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VMULPD       160(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
@@ -21751,7 +23386,7 @@ usual8:
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
 	VADDPD       vectors<>+2848(SB), Y1, Y7          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
 	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
 	VMOVUPD      vectors<>+2432(SB), Y8              // 1.591741954e-10
@@ -21812,7 +23447,7 @@ usual9:
 	JMP          end11
 
 else10:
-	MOVQ         648(BX), R12                        // the mode
+	MOVQ         664(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else12
 	CMPQ         R12, $1
@@ -22047,7 +23682,7 @@ piece7:
 	VFMADD213PD  Y11, Y13, Y7
 	VFMADD213PD  Y11, Y14, Y8
 	VFMADD231PD  Y10, Y15, Y11
-	VMOVUPD      vectors<>+1440(SB), Y10             // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y10             // 0.5
 	VFMADD213PD  Y10, Y9, Y3
 	VFMADD213PD  Y10, Y1, Y7
 	VFMADD213PD  Y10, Y2, Y8
@@ -22077,7 +23712,7 @@ piece7:
 	JZ           usual8
 
 	// Reflection, for a negative argument.
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VMULPD       64(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
@@ -22085,7 +23720,7 @@ piece7:
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
 	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
 	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
 	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
@@ -22115,7 +23750,7 @@ piece7:
 	VMOVAPD      64(R13), Y1
 	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPD    Y1, Y3, Y4, Y4
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VMULPD       96(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
@@ -22123,7 +23758,7 @@ piece7:
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
 	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
 	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
 	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
@@ -22153,7 +23788,7 @@ piece7:
 	VMOVAPD      96(R13), Y1
 	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPD    Y1, Y3, Y5, Y5
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VMULPD       128(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
@@ -22161,7 +23796,7 @@ piece7:
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
 	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
 	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
 	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
@@ -22191,7 +23826,7 @@ piece7:
 	VMOVAPD      128(R13), Y1
 	VCMPPD       $17, vectors<>+32(SB), Y1, Y1       // 0
 	VBLENDVPD    Y1, Y3, Y6, Y6
-	VMOVUPD      vectors<>+1440(SB), Y1              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y1              // 0.5
 	VMULPD       160(R13), Y1, Y1
 	VROUNDPD     $8, Y1, Y1
 	VMOVUPD      vectors<>+128(SB), Y2               // 2
@@ -22199,7 +23834,7 @@ piece7:
 	VADDPD       Y2, Y2, Y1
 	VROUNDPD     $8, Y1, Y1
 	VADDPD       vectors<>+2208(SB), Y1, Y3          // 6.755399441e+15
-	VFNMADD231PD vectors<>+1440(SB), Y1, Y2          // 0.5
+	VFNMADD231PD vectors<>+1664(SB), Y1, Y2          // 0.5
 	VMULPD       vectors<>+2880(SB), Y2, Y2          // 3.141592654
 	VMULPD       Y2, Y2, Y1
 	VMOVUPD      vectors<>+2432(SB), Y7              // 1.591741954e-10
@@ -22262,7 +23897,7 @@ usual8:
 	JMP          end10
 
 else9:
-	MOVQ         648(BX), R12                        // the mode
+	MOVQ         664(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -22560,7 +24195,7 @@ usual7:
 	JMP          end10
 
 else9:
-	MOVQ         648(BX), R12                        // the mode
+	MOVQ         664(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -22735,7 +24370,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -22982,7 +24617,7 @@ panel6:
 	VADDPD       448(R13), Y2, Y2
 	VMOVAPD      224(R13), Y3
 	VADDPD       480(R13), Y3, Y3
-	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y0
 	VMOVAPD      Y0, 512(R13)
 	VMULPD       Y4, Y1, Y1
@@ -22991,7 +24626,7 @@ panel6:
 	VMOVAPD      Y2, 576(R13)
 	VMULPD       Y4, Y3, Y4
 	VMOVAPD      Y4, 608(R13)
-	VMOVUPD      vectors<>+1888(SB), Y0              // 0.25
+	VMOVUPD      vectors<>+2112(SB), Y0              // 0.25
 	VMULPD       256(R13), Y0, Y1
 	VMULPD       288(R13), Y0, Y2
 	VMULPD       320(R13), Y0, Y3
@@ -23065,7 +24700,7 @@ panel6:
 	VFMADD213PD  Y5, Y1, Y7
 	VFMADD213PD  Y5, Y2, Y8
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
 	VFMADD213PD  Y4, Y0, Y6
 	VFMADD213PD  Y4, Y1, Y7
 	VFMADD213PD  Y4, Y2, Y8
@@ -23909,8 +25544,8 @@ usual11:
 	VMULPD       Y2, Y2, Y5
 	VMULPD       Y3, Y3, Y6
 	VMULPD       Y0, Y0, Y7
-	VMOVUPD      vectors<>+1920(SB), Y10             // 0.146172201
-	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
+	VMOVUPD      vectors<>+1088(SB), Y10             // 0.146172201
+	VMOVUPD      vectors<>+1120(SB), Y12             // 0.1533165453
 	VMOVAPD      Y10, Y13
 	VFMADD213PD  Y12, Y4, Y13
 	VMOVAPD      Y10, Y14
@@ -23918,27 +25553,27 @@ usual11:
 	VMOVAPD      Y10, Y15
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y10, Y12
-	VMOVUPD      vectors<>+1984(SB), Y10             // 0.1818289131
+	VMOVUPD      vectors<>+1152(SB), Y10             // 0.1818289131
 	VFMADD213PD  Y10, Y4, Y13
 	VFMADD213PD  Y10, Y5, Y14
 	VFMADD213PD  Y10, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y10
-	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
+	VMOVUPD      vectors<>+1184(SB), Y12             // 0.222222111
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y10, Y12
-	VMOVUPD      vectors<>+2048(SB), Y10             // 0.2857142863
+	VMOVUPD      vectors<>+1216(SB), Y10             // 0.2857142863
 	VFMADD213PD  Y10, Y4, Y13
 	VFMADD213PD  Y10, Y5, Y14
 	VFMADD213PD  Y10, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y10
-	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
+	VMOVUPD      vectors<>+1248(SB), Y12             // 0.4
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y10, Y12
-	VMOVUPD      vectors<>+2112(SB), Y10             // 0.6666666667
+	VMOVUPD      vectors<>+1280(SB), Y10             // 0.6666666667
 	VFMADD213PD  Y10, Y4, Y13
 	VFMADD213PD  Y10, Y5, Y14
 	VFMADD213PD  Y10, Y6, Y15
@@ -23980,7 +25615,7 @@ usual11:
 	VFMSUB231PD  160(R13), Y2, Y5
 	VFMSUB231PD  192(R13), Y3, Y6
 	VFMSUB231PD  224(R13), Y0, Y7
-	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y0              // 0.5
 	VMULPD       Y0, Y4, Y4
 	VMULPD       Y0, Y5, Y5
 	VMULPD       Y0, Y6, Y6
@@ -24097,7 +25732,7 @@ usual11:
 	VMULPD       Y11, Y5, Y11
 	VMULPD       Y12, Y6, Y12
 	VMULPD       Y9, Y0, Y9
-	VMOVUPD      vectors<>+1440(SB), Y0              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y0              // 0.5
 	VMULPD       384(R13), Y0, Y1
 	VMULPD       416(R13), Y0, Y2
 	VMULPD       448(R13), Y0, Y3
@@ -24119,7 +25754,7 @@ usual11:
 	JMP          end13
 
 else12:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else14
 	CMPQ         R14, $1
@@ -24373,7 +26008,7 @@ panel6:
 	VADDPD       576(R13), Y2, Y2
 	VMOVAPD      352(R13), Y3
 	VADDPD       608(R13), Y3, Y3
-	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y0
 	VMOVAPD      Y0, 640(R13)
 	VMULPD       Y4, Y1, Y1
@@ -24382,7 +26017,7 @@ panel6:
 	VMOVAPD      Y2, 704(R13)
 	VMULPD       Y4, Y3, Y4
 	VMOVAPD      Y4, 736(R13)
-	VMOVUPD      vectors<>+1888(SB), Y0              // 0.25
+	VMOVUPD      vectors<>+2112(SB), Y0              // 0.25
 	VMULPD       384(R13), Y0, Y1
 	VMULPD       416(R13), Y0, Y2
 	VMULPD       448(R13), Y0, Y3
@@ -24456,7 +26091,7 @@ panel6:
 	VFMADD213PD  Y5, Y1, Y7
 	VFMADD213PD  Y5, Y2, Y8
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
 	VFMADD213PD  Y4, Y0, Y6
 	VFMADD213PD  Y4, Y1, Y7
 	VFMADD213PD  Y4, Y2, Y8
@@ -25352,8 +26987,8 @@ usual11:
 	VMULPD       Y2, Y2, Y5
 	VMULPD       Y3, Y3, Y6
 	VMULPD       Y0, Y0, Y7
-	VMOVUPD      vectors<>+1920(SB), Y10             // 0.146172201
-	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
+	VMOVUPD      vectors<>+1088(SB), Y10             // 0.146172201
+	VMOVUPD      vectors<>+1120(SB), Y12             // 0.1533165453
 	VMOVAPD      Y10, Y13
 	VFMADD213PD  Y12, Y4, Y13
 	VMOVAPD      Y10, Y14
@@ -25361,27 +26996,27 @@ usual11:
 	VMOVAPD      Y10, Y15
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y10, Y12
-	VMOVUPD      vectors<>+1984(SB), Y10             // 0.1818289131
+	VMOVUPD      vectors<>+1152(SB), Y10             // 0.1818289131
 	VFMADD213PD  Y10, Y4, Y13
 	VFMADD213PD  Y10, Y5, Y14
 	VFMADD213PD  Y10, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y10
-	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
+	VMOVUPD      vectors<>+1184(SB), Y12             // 0.222222111
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y10, Y12
-	VMOVUPD      vectors<>+2048(SB), Y10             // 0.2857142863
+	VMOVUPD      vectors<>+1216(SB), Y10             // 0.2857142863
 	VFMADD213PD  Y10, Y4, Y13
 	VFMADD213PD  Y10, Y5, Y14
 	VFMADD213PD  Y10, Y6, Y15
 	VFMADD231PD  Y7, Y12, Y10
-	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
+	VMOVUPD      vectors<>+1248(SB), Y12             // 0.4
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y5, Y14
 	VFMADD213PD  Y12, Y6, Y15
 	VFMADD231PD  Y7, Y10, Y12
-	VMOVUPD      vectors<>+2112(SB), Y10             // 0.6666666667
+	VMOVUPD      vectors<>+1280(SB), Y10             // 0.6666666667
 	VFMADD213PD  Y10, Y4, Y13
 	VFMADD213PD  Y10, Y5, Y14
 	VFMADD213PD  Y10, Y6, Y15
@@ -25451,7 +27086,7 @@ usual11:
 	JMP          end13
 
 else12:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else14
 	CMPQ         R14, $1
@@ -25687,7 +27322,7 @@ panel6:
 	VADDPD       576(R13), Y2, Y2
 	VMOVAPD      352(R13), Y3
 	VADDPD       608(R13), Y3, Y3
-	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
 	VMULPD       Y4, Y0, Y0
 	VMOVAPD      Y0, 640(R13)
 	VMULPD       Y4, Y1, Y1
@@ -25696,7 +27331,7 @@ panel6:
 	VMOVAPD      Y2, 704(R13)
 	VMULPD       Y4, Y3, Y4
 	VMOVAPD      Y4, 736(R13)
-	VMOVUPD      vectors<>+1888(SB), Y0              // 0.25
+	VMOVUPD      vectors<>+2112(SB), Y0              // 0.25
 	VMULPD       384(R13), Y0, Y1
 	VMULPD       416(R13), Y0, Y2
 	VMULPD       448(R13), Y0, Y3
@@ -25770,7 +27405,7 @@ panel6:
 	VFMADD213PD  Y5, Y1, Y7
 	VFMADD213PD  Y5, Y2, Y8
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      vectors<>+1440(SB), Y4              // 0.5
+	VMOVUPD      vectors<>+1664(SB), Y4              // 0.5
 	VFMADD213PD  Y4, Y0, Y6
 	VFMADD213PD  Y4, Y1, Y7
 	VFMADD213PD  Y4, Y2, Y8
@@ -26718,8 +28353,8 @@ usual11:
 	VMULPD       Y2, Y2, Y8
 	VMULPD       Y3, Y3, Y9
 	VMULPD       Y0, Y0, Y10
-	VMOVUPD      vectors<>+1920(SB), Y11             // 0.146172201
-	VMOVUPD      vectors<>+1952(SB), Y12             // 0.1533165453
+	VMOVUPD      vectors<>+1088(SB), Y11             // 0.146172201
+	VMOVUPD      vectors<>+1120(SB), Y12             // 0.1533165453
 	VMOVAPD      Y11, Y13
 	VFMADD213PD  Y12, Y4, Y13
 	VMOVAPD      Y11, Y14
@@ -26727,27 +28362,27 @@ usual11:
 	VMOVAPD      Y11, Y15
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+1984(SB), Y11             // 0.1818289131
+	VMOVUPD      vectors<>+1152(SB), Y11             // 0.1818289131
 	VFMADD213PD  Y11, Y4, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
 	VFMADD231PD  Y10, Y12, Y11
-	VMOVUPD      vectors<>+2016(SB), Y12             // 0.222222111
+	VMOVUPD      vectors<>+1184(SB), Y12             // 0.222222111
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y8, Y14
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+2048(SB), Y11             // 0.2857142863
+	VMOVUPD      vectors<>+1216(SB), Y11             // 0.2857142863
 	VFMADD213PD  Y11, Y4, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
 	VFMADD231PD  Y10, Y12, Y11
-	VMOVUPD      vectors<>+2080(SB), Y12             // 0.4
+	VMOVUPD      vectors<>+1248(SB), Y12             // 0.4
 	VFMADD213PD  Y12, Y4, Y13
 	VFMADD213PD  Y12, Y8, Y14
 	VFMADD213PD  Y12, Y9, Y15
 	VFMADD231PD  Y10, Y11, Y12
-	VMOVUPD      vectors<>+2112(SB), Y11             // 0.6666666667
+	VMOVUPD      vectors<>+1280(SB), Y11             // 0.6666666667
 	VFMADD213PD  Y11, Y4, Y13
 	VFMADD213PD  Y11, Y8, Y14
 	VFMADD213PD  Y11, Y9, Y15
@@ -26974,7 +28609,7 @@ usual11:
 	JMP          end13
 
 else12:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else14
 	CMPQ         R14, $1
@@ -27164,7 +28799,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -27273,7 +28908,7 @@ done1:
 // dot32AVX2 computes sum(mul(a, b)).
 //
 // func dot32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·dot32AVX2(SB), 0, $928-16
+TEXT ·dot32AVX2(SB), 0, $1056-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -27321,83 +28956,86 @@ row3:
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 160(R13)
+	MOVQ         160(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         160(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         R9, R10
-	MOVQ         DI, R11
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
+	MOVQ         R8, R9
+	MOVQ         SI, R10
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R12                        // elements
-	LEAQ         -33(R12), R12
-	TESTQ        $-1073741824, R12
+	MOVQ         192(AX), R11                        // elements
+	LEAQ         -33(R11), R11
+	TESTQ        $-1073741824, R11
 	JZ           else6
-	MOVQ         192(AX), R12                        // elements
-	TESTQ        $-1, R12
+	MOVQ         192(AX), R11                        // elements
+	TESTQ        $-1, R11
 	JZ           done7
 
 element8:
-	VMOVUPS      (R11), Y4
-	VMOVUPS      32(R11), Y5
-	VMOVUPS      64(R11), Y6
-	VMOVUPS      96(R11), Y7
-	VBROADCASTSS (R10), Y8
+	VMOVUPS      (R10), Y4
+	VMOVUPS      32(R10), Y5
+	VMOVUPS      64(R10), Y6
+	VMOVUPS      96(R10), Y7
+	VBROADCASTSS (R9), Y8
 	VFMADD231PS  Y4, Y8, Y0
 	VFMADD231PS  Y5, Y8, Y1
 	VFMADD231PS  Y6, Y8, Y2
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         $24, R10
-	ADDQ         $128, R11
-	DECQ         R12
+	ADDQ         $24, R9
+	ADDQ         $128, R10
+	DECQ         R11
 	JNZ          element8
 
 done7:
 	JMP          end9
 
 else6:
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         192(AX), R11                        // elements
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	VMOVAPS      Y7, 160(R13)
+	VMOVAPS      Y7, 192(R13)
 	VXORPS       Y7, Y7, Y7
 	VXORPS       Y8, Y8, Y8
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 
 element10:
-	VMOVUPS      (R11), Y11
-	VMOVUPS      32(R11), Y12
-	VMOVUPS      64(R11), Y13
-	VMOVUPS      96(R11), Y14
-	VBROADCASTSS (R10), Y15
+	VMOVUPS      (R10), Y11
+	VMOVUPS      32(R10), Y12
+	VMOVUPS      64(R10), Y13
+	VMOVUPS      96(R10), Y14
+	VBROADCASTSS (R9), Y15
 	VFMADD231PS  Y11, Y15, Y0
 	VFMADD231PS  Y12, Y15, Y1
 	VFMADD231PS  Y13, Y15, Y2
 	VFMADD231PS  Y14, Y15, Y3
-	ADDQ         $24, R10
-	ADDQ         $128, R11
-	LEAQ         -1(R12), R14
-	TESTQ        $31, R14
+	ADDQ         $24, R9
+	ADDQ         $128, R10
+	LEAQ         -1(R11), R12
+	TESTQ        $31, R12
 	JZ           full11
 	JMP          end12
 
 full11:
-	CMPQ         R12, $1
+	CMPQ         R11, $1
 	JZ           else13
 	VADDPS       Y4, Y0, Y4
 	VXORPS       Y0, Y0, Y0
@@ -27405,11 +29043,11 @@ full11:
 	VXORPS       Y1, Y1, Y1
 	VADDPS       Y6, Y2, Y6
 	VXORPS       Y2, Y2, Y2
-	VADDPS       160(R13), Y3, Y11
-	VMOVAPS      Y11, 160(R13)
+	VADDPS       192(R13), Y3, Y11
+	VMOVAPS      Y11, 192(R13)
 	VXORPS       Y3, Y3, Y3
-	LEAQ         -1(R12), R14
-	TESTQ        $255, R14
+	LEAQ         -1(R11), R12
+	TESTQ        $255, R12
 	JZ           full14
 	JMP          end15
 
@@ -27437,14 +29075,14 @@ full14:
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y6
 	VMOVAPS      Y11, Y9
-	VADDPS       160(R13), Y10, Y11
+	VADDPS       192(R13), Y10, Y11
 	VSUBPS       Y10, Y11, Y12
-	VMOVAPS      160(R13), Y13
+	VMOVAPS      192(R13), Y13
 	VSUBPS       Y12, Y13, Y12
 	VSUBPS       Y12, Y12, Y13
 	VCMPPS       $17, Y14, Y13, Y14
 	VBLENDVPS    Y14, Y12, Y15, Y15
-	VMOVAPS      Y15, 160(R13)
+	VMOVAPS      Y15, 192(R13)
 	VMOVAPS      Y11, Y10
 
 end15:
@@ -27452,7 +29090,7 @@ end15:
 else13:
 
 end12:
-	DECQ         R12
+	DECQ         R11
 	JNZ          element10
 	VADDPS       Y4, Y0, Y4
 	VADDPS       Y7, Y4, Y0
@@ -27460,23 +29098,24 @@ end12:
 	VADDPS       Y8, Y5, Y1
 	VADDPS       Y6, Y2, Y6
 	VADDPS       Y9, Y6, Y2
-	VADDPS       160(R13), Y3, Y4
+	VADDPS       192(R13), Y3, Y4
 	VADDPS       Y10, Y4, Y3
 
 end9:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	VMOVUPS      Y2, 64(R8)
-	VMOVUPS      Y3, 96(R8)
-	MOVQ         32(R13), R10
-	MOVQ         32(R10), R10                        // to the next row
-	LEAQ         (R8)(R10*4), R8
-	ADDQ         $4, R9
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $4, R8
 	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
-	DECQ         SI
+	ADDQ         $128, SI
+	MOVQ         160(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*4), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -27506,49 +29145,54 @@ else1:
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 96(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         0(R13), SI
-	MOVQ         640(SI), SI                         // what to prefetch
-	LEAQ         (DX)(SI*4), SI
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
-	TESTQ        $-1, DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 128(R13)
+	MOVQ         0(R13), CX
+	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         CX, 160(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         640(DX), DX                         // what to prefetch
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         632(CX), CX                         // panels
+	TESTQ        $-1, CX
 	JZ           done17
-	MOVQ         DX, 0(R13)
+	MOVQ         CX, 192(R13)
 
 panel18:
-	MOVQ         96(R13), DX
-	MOVQ         $2, DI
+	MOVQ         128(R13), CX
+	MOVQ         $2, SI
+	MOVQ         SI, 224(R13)
 
 across19:
-	MOVQ         CX, R8
-	MOVQ         32(R13), R9
-	MOVQ         R9, R10
-	MOVQ         DX, R11
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         DI, R8
+	MOVQ         CX, R9
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -27561,56 +29205,103 @@ across19:
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	MOVQ         192(AX), R12                        // elements
-	LEAQ         -33(R12), R12
-	TESTQ        $-1073741824, R12
+	MOVQ         192(AX), R10                        // elements
+	LEAQ         -33(R10), R10
+	TESTQ        $-1073741824, R10
 	JZ           else20
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
+	MOVQ         648(R11), R11
+	TESTQ        $-1, R11
+	JZ           else21
+	MOVQ         160(R13), R11
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
-	JZ           done21
+	JZ           done22
 
-element22:
-	PREFETCHT0   2048(R11)
-	PREFETCHT1   (SI)
-	ADDQ         $8, SI
-	VMOVUPS      (R11), Y12
-	VMOVUPS      32(R11), Y13
-	VBROADCASTSS (R10), Y14
+stint23:
+	PREFETCHT1   (R11)
+	MOVQ         0(R13), R14
+	MOVQ         656(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*4), R11
+	MOVQ         208(AX), R14                        // elements for each row
+	TESTQ        $-1, R14
+	JZ           done24
+
+element25:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (R8), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS 4(R10), Y14
+	VBROADCASTSS 4(R8), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS 8(R10), Y14
+	VBROADCASTSS 8(R8), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS 12(R10), Y14
+	VBROADCASTSS 12(R8), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS 16(R10), Y14
+	VBROADCASTSS 16(R8), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS 20(R10), Y14
+	VBROADCASTSS 20(R8), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         $24, R10
-	ADDQ         $128, R11
-	DECQ         R12
-	JNZ          element22
+	ADDQ         $24, R8
+	ADDQ         $128, R9
+	DECQ         R14
+	JNZ          element25
 
-done21:
-	JMP          end23
+done24:
+	DECQ         R12
+	JNZ          stint23
+
+done22:
+	MOVQ         216(AX), R10                        // the other elements
+
+else21:
+	TESTQ        $-1, R10
+	JZ           done26
+
+element27:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(R8), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 8(R8), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 12(R8), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 16(R8), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 20(R8), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         $24, R8
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          element27
+
+done26:
+	JMP          end28
 
 else20:
-	MOVQ         192(AX), R12                        // elements
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 128(R13)
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 160(R13)
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 192(R13)
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 224(R13)
+	MOVQ         192(AX), R10                        // elements
 	VXORPS       Y12, Y12, Y12
 	VMOVAPS      Y12, 256(R13)
 	VXORPS       Y12, Y12, Y12
@@ -27628,14 +29319,14 @@ else20:
 	VXORPS       Y12, Y12, Y12
 	VMOVAPS      Y12, 480(R13)
 	VXORPS       Y12, Y12, Y12
-	VXORPS       Y13, Y13, Y13
-	VMOVAPS      Y13, 512(R13)
-	VXORPS       Y13, Y13, Y13
-	VMOVAPS      Y13, 544(R13)
-	VXORPS       Y13, Y13, Y13
-	VMOVAPS      Y13, 576(R13)
-	VXORPS       Y13, Y13, Y13
-	VMOVAPS      Y13, 608(R13)
+	VMOVAPS      Y12, 512(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 544(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 576(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 608(R13)
+	VXORPS       Y12, Y12, Y12
 	VXORPS       Y13, Y13, Y13
 	VMOVAPS      Y13, 640(R13)
 	VXORPS       Y13, Y13, Y13
@@ -27650,142 +29341,95 @@ else20:
 	VMOVAPS      Y13, 800(R13)
 	VXORPS       Y13, Y13, Y13
 	VMOVAPS      Y13, 832(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 896(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 928(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 960(R13)
 
-element24:
-	PREFETCHT0   2048(R11)
-	PREFETCHT1   (SI)
-	ADDQ         $8, SI
-	VMOVUPS      (R11), Y13
-	VMOVUPS      32(R11), Y14
-	VBROADCASTSS (R10), Y15
+element29:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPS      (R9), Y13
+	VMOVUPS      32(R9), Y14
+	VBROADCASTSS (R8), Y15
 	VFMADD231PS  Y13, Y15, Y0
 	VFMADD231PS  Y14, Y15, Y1
-	VBROADCASTSS 4(R10), Y15
+	VBROADCASTSS 4(R8), Y15
 	VFMADD231PS  Y13, Y15, Y2
 	VFMADD231PS  Y14, Y15, Y3
-	VBROADCASTSS 8(R10), Y15
+	VBROADCASTSS 8(R8), Y15
 	VFMADD231PS  Y13, Y15, Y4
 	VFMADD231PS  Y14, Y15, Y5
-	VBROADCASTSS 12(R10), Y15
+	VBROADCASTSS 12(R8), Y15
 	VFMADD231PS  Y13, Y15, Y6
 	VFMADD231PS  Y14, Y15, Y7
-	VBROADCASTSS 16(R10), Y15
+	VBROADCASTSS 16(R8), Y15
 	VFMADD231PS  Y13, Y15, Y8
 	VFMADD231PS  Y14, Y15, Y9
-	VBROADCASTSS 20(R10), Y15
+	VBROADCASTSS 20(R8), Y15
 	VFMADD231PS  Y13, Y15, Y10
 	VFMADD231PS  Y14, Y15, Y11
-	ADDQ         $24, R10
-	ADDQ         $128, R11
-	LEAQ         -1(R12), R14
-	TESTQ        $31, R14
-	JZ           full25
-	JMP          end26
+	ADDQ         $24, R8
+	ADDQ         $128, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $31, R11
+	JZ           full30
+	JMP          end31
 
-full25:
-	CMPQ         R12, $1
-	JZ           else27
-	VADDPS       128(R13), Y0, Y13
-	VMOVAPS      Y13, 128(R13)
-	VXORPS       Y0, Y0, Y0
-	VADDPS       160(R13), Y1, Y13
-	VMOVAPS      Y13, 160(R13)
-	VXORPS       Y1, Y1, Y1
-	VADDPS       192(R13), Y2, Y13
-	VMOVAPS      Y13, 192(R13)
-	VXORPS       Y2, Y2, Y2
-	VADDPS       224(R13), Y3, Y13
-	VMOVAPS      Y13, 224(R13)
-	VXORPS       Y3, Y3, Y3
-	VADDPS       256(R13), Y4, Y13
+full30:
+	CMPQ         R10, $1
+	JZ           else32
+	VADDPS       256(R13), Y0, Y13
 	VMOVAPS      Y13, 256(R13)
-	VXORPS       Y4, Y4, Y4
-	VADDPS       288(R13), Y5, Y13
+	VXORPS       Y0, Y0, Y0
+	VADDPS       288(R13), Y1, Y13
 	VMOVAPS      Y13, 288(R13)
-	VXORPS       Y5, Y5, Y5
-	VADDPS       320(R13), Y6, Y13
+	VXORPS       Y1, Y1, Y1
+	VADDPS       320(R13), Y2, Y13
 	VMOVAPS      Y13, 320(R13)
-	VXORPS       Y6, Y6, Y6
-	VADDPS       352(R13), Y7, Y13
+	VXORPS       Y2, Y2, Y2
+	VADDPS       352(R13), Y3, Y13
 	VMOVAPS      Y13, 352(R13)
-	VXORPS       Y7, Y7, Y7
-	VADDPS       384(R13), Y8, Y13
+	VXORPS       Y3, Y3, Y3
+	VADDPS       384(R13), Y4, Y13
 	VMOVAPS      Y13, 384(R13)
-	VXORPS       Y8, Y8, Y8
-	VADDPS       416(R13), Y9, Y13
+	VXORPS       Y4, Y4, Y4
+	VADDPS       416(R13), Y5, Y13
 	VMOVAPS      Y13, 416(R13)
-	VXORPS       Y9, Y9, Y9
-	VADDPS       448(R13), Y10, Y13
+	VXORPS       Y5, Y5, Y5
+	VADDPS       448(R13), Y6, Y13
 	VMOVAPS      Y13, 448(R13)
-	VXORPS       Y10, Y10, Y10
-	VADDPS       480(R13), Y11, Y13
+	VXORPS       Y6, Y6, Y6
+	VADDPS       480(R13), Y7, Y13
 	VMOVAPS      Y13, 480(R13)
-	VXORPS       Y11, Y11, Y11
-	LEAQ         -1(R12), R14
-	TESTQ        $255, R14
-	JZ           full28
-	JMP          end29
-
-full28:
-	VADDPS       128(R13), Y12, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
-	VSUBPS       Y12, Y13, Y13
-	VMOVAPS      128(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VBLENDVPS    Y14, Y13, Y15, Y15
-	VMOVAPS      Y15, 128(R13)
-	VMOVAPS      864(R13), Y12
-	VMOVAPS      160(R13), Y13
-	VADDPS       512(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
-	VSUBPS       512(R13), Y13, Y13
-	VMOVAPS      160(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VBLENDVPS    Y14, Y13, Y15, Y15
-	VMOVAPS      Y15, 160(R13)
-	VMOVAPS      864(R13), Y13
+	VXORPS       Y7, Y7, Y7
+	VADDPS       512(R13), Y8, Y13
 	VMOVAPS      Y13, 512(R13)
-	VMOVAPS      192(R13), Y13
-	VADDPS       544(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
-	VSUBPS       544(R13), Y13, Y13
-	VMOVAPS      192(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VBLENDVPS    Y14, Y13, Y15, Y15
-	VMOVAPS      Y15, 192(R13)
-	VMOVAPS      864(R13), Y13
+	VXORPS       Y8, Y8, Y8
+	VADDPS       544(R13), Y9, Y13
 	VMOVAPS      Y13, 544(R13)
-	VMOVAPS      224(R13), Y13
-	VADDPS       576(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
-	VSUBPS       576(R13), Y13, Y13
-	VMOVAPS      224(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VBLENDVPS    Y14, Y13, Y15, Y15
-	VMOVAPS      Y15, 224(R13)
-	VMOVAPS      864(R13), Y13
+	VXORPS       Y9, Y9, Y9
+	VADDPS       576(R13), Y10, Y13
 	VMOVAPS      Y13, 576(R13)
-	VMOVAPS      256(R13), Y13
-	VADDPS       608(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
-	VSUBPS       608(R13), Y13, Y13
+	VXORPS       Y10, Y10, Y10
+	VADDPS       608(R13), Y11, Y13
+	VMOVAPS      Y13, 608(R13)
+	VXORPS       Y11, Y11, Y11
+	LEAQ         -1(R10), R11
+	TESTQ        $255, R11
+	JZ           full33
+	JMP          end34
+
+full33:
+	VADDPS       256(R13), Y12, Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
+	VSUBPS       Y12, Y13, Y13
 	VMOVAPS      256(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
@@ -27793,12 +29437,11 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 256(R13)
-	VMOVAPS      864(R13), Y13
-	VMOVAPS      Y13, 608(R13)
+	VMOVAPS      992(R13), Y12
 	VMOVAPS      288(R13), Y13
 	VADDPS       640(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       640(R13), Y13, Y13
 	VMOVAPS      288(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -27807,12 +29450,12 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 288(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 640(R13)
 	VMOVAPS      320(R13), Y13
 	VADDPS       672(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       672(R13), Y13, Y13
 	VMOVAPS      320(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -27821,12 +29464,12 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 320(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 672(R13)
 	VMOVAPS      352(R13), Y13
 	VADDPS       704(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       704(R13), Y13, Y13
 	VMOVAPS      352(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -27835,12 +29478,12 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 352(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 704(R13)
 	VMOVAPS      384(R13), Y13
 	VADDPS       736(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       736(R13), Y13, Y13
 	VMOVAPS      384(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -27849,12 +29492,12 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 384(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 736(R13)
 	VMOVAPS      416(R13), Y13
 	VADDPS       768(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       768(R13), Y13, Y13
 	VMOVAPS      416(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -27863,12 +29506,12 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 416(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 768(R13)
 	VMOVAPS      448(R13), Y13
 	VADDPS       800(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       800(R13), Y13, Y13
 	VMOVAPS      448(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -27877,12 +29520,12 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 448(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 800(R13)
 	VMOVAPS      480(R13), Y13
 	VADDPS       832(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       832(R13), Y13, Y13
 	VMOVAPS      480(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -27891,79 +29534,142 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 480(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 832(R13)
+	VMOVAPS      512(R13), Y13
+	VADDPS       864(R13), Y13, Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
+	VSUBPS       864(R13), Y13, Y13
+	VMOVAPS      512(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 512(R13)
+	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      544(R13), Y13
+	VADDPS       896(R13), Y13, Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
+	VSUBPS       896(R13), Y13, Y13
+	VMOVAPS      544(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 544(R13)
+	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 896(R13)
+	VMOVAPS      576(R13), Y13
+	VADDPS       928(R13), Y13, Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
+	VSUBPS       928(R13), Y13, Y13
+	VMOVAPS      576(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 576(R13)
+	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 928(R13)
+	VMOVAPS      608(R13), Y13
+	VADDPS       960(R13), Y13, Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
+	VSUBPS       960(R13), Y13, Y13
+	VMOVAPS      608(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 608(R13)
+	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 960(R13)
 
-end29:
+end34:
 
-else27:
+else32:
 
-end26:
-	DECQ         R12
-	JNZ          element24
-	VADDPS       128(R13), Y0, Y13
+end31:
+	DECQ         R10
+	JNZ          element29
+	VADDPS       256(R13), Y0, Y13
 	VADDPS       Y12, Y13, Y0
-	VADDPS       160(R13), Y1, Y12
-	VADDPS       512(R13), Y12, Y1
-	VADDPS       192(R13), Y2, Y12
-	VADDPS       544(R13), Y12, Y2
-	VADDPS       224(R13), Y3, Y12
-	VADDPS       576(R13), Y12, Y3
-	VADDPS       256(R13), Y4, Y12
-	VADDPS       608(R13), Y12, Y4
-	VADDPS       288(R13), Y5, Y12
-	VADDPS       640(R13), Y12, Y5
-	VADDPS       320(R13), Y6, Y12
-	VADDPS       672(R13), Y12, Y6
-	VADDPS       352(R13), Y7, Y12
-	VADDPS       704(R13), Y12, Y7
-	VADDPS       384(R13), Y8, Y12
-	VADDPS       736(R13), Y12, Y8
-	VADDPS       416(R13), Y9, Y12
-	VADDPS       768(R13), Y12, Y9
-	VADDPS       448(R13), Y10, Y12
-	VADDPS       800(R13), Y12, Y10
-	VADDPS       480(R13), Y11, Y12
-	VADDPS       832(R13), Y12, Y11
+	VADDPS       288(R13), Y1, Y12
+	VADDPS       640(R13), Y12, Y1
+	VADDPS       320(R13), Y2, Y12
+	VADDPS       672(R13), Y12, Y2
+	VADDPS       352(R13), Y3, Y12
+	VADDPS       704(R13), Y12, Y3
+	VADDPS       384(R13), Y4, Y12
+	VADDPS       736(R13), Y12, Y4
+	VADDPS       416(R13), Y5, Y12
+	VADDPS       768(R13), Y12, Y5
+	VADDPS       448(R13), Y6, Y12
+	VADDPS       800(R13), Y12, Y6
+	VADDPS       480(R13), Y7, Y12
+	VADDPS       832(R13), Y12, Y7
+	VADDPS       512(R13), Y8, Y12
+	VADDPS       864(R13), Y12, Y8
+	VADDPS       544(R13), Y9, Y12
+	VADDPS       896(R13), Y12, Y9
+	VADDPS       576(R13), Y10, Y12
+	VADDPS       928(R13), Y12, Y10
+	VADDPS       608(R13), Y11, Y12
+	VADDPS       960(R13), Y12, Y11
 
-end23:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y2, (R8)
-	VMOVUPS      Y3, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y5, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y8, (R8)
-	VMOVUPS      Y9, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y10, (R8)
-	VMOVUPS      Y11, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	ADDQ         $24, R9
+end28:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y2, (SI)
+	VMOVUPS      Y3, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y5, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y7, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y8, (SI)
+	VMOVUPS      Y9, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y10, (SI)
+	VMOVUPS      Y11, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	ADDQ         $24, DI
+	MOVQ         32(R13), SI
+	ADDQ         $64, SI
+	MOVQ         SI, 32(R13)
 	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
+	MOVQ         160(R13), SI
+	ADDQ         $64, SI
+	MOVQ         SI, 160(R13)
+	MOVQ         224(R13), SI
+	DECQ         SI
+	MOVQ         SI, 224(R13)
 	JNZ          across19
-	MOVQ         64(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         96(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 96(R13)
-	MOVQ         0(R13), DX
-	DECQ         DX
-	MOVQ         DX, 0(R13)
+	MOVQ         96(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	MOVQ         128(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         CX, 128(R13)
+	MOVQ         192(R13), CX
+	DECQ         CX
+	MOVQ         CX, 192(R13)
 	JNZ          panel18
 
 done17:
@@ -28577,7 +30283,7 @@ end16:
 // sqdist32AVX2 computes sum(mul(sub(b, a), sub(b, a))).
 //
 // func sqdist32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·sqdist32AVX2(SB), 0, $928-16
+TEXT ·sqdist32AVX2(SB), 0, $1056-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -28818,49 +30524,54 @@ else1:
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 96(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         0(R13), SI
-	MOVQ         640(SI), SI                         // what to prefetch
-	LEAQ         (DX)(SI*4), SI
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
-	TESTQ        $-1, DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 128(R13)
+	MOVQ         0(R13), CX
+	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         CX, 160(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         640(DX), DX                         // what to prefetch
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         632(CX), CX                         // panels
+	TESTQ        $-1, CX
 	JZ           done17
-	MOVQ         DX, 0(R13)
+	MOVQ         CX, 192(R13)
 
 panel18:
-	MOVQ         96(R13), DX
-	MOVQ         $2, DI
+	MOVQ         128(R13), CX
+	MOVQ         $2, SI
+	MOVQ         SI, 224(R13)
 
 across19:
-	MOVQ         CX, R8
-	MOVQ         32(R13), R9
-	MOVQ         R9, R10
-	MOVQ         DX, R11
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         DI, R8
+	MOVQ         CX, R9
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -28873,68 +30584,127 @@ across19:
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	MOVQ         192(AX), R12                        // elements
-	LEAQ         -17(R12), R12
-	TESTQ        $-1073741824, R12
+	MOVQ         192(AX), R10                        // elements
+	LEAQ         -17(R10), R10
+	TESTQ        $-1073741824, R10
 	JZ           else20
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
+	MOVQ         648(R11), R11
+	TESTQ        $-1, R11
+	JZ           else21
+	MOVQ         160(R13), R11
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
-	JZ           done21
+	JZ           done22
 
-element22:
-	PREFETCHT0   2048(R11)
-	PREFETCHT1   (SI)
-	ADDQ         $8, SI
-	VMOVUPS      (R11), Y12
-	VMOVUPS      32(R11), Y13
-	VBROADCASTSS (R10), Y14
+stint23:
+	PREFETCHT1   (R11)
+	MOVQ         0(R13), R14
+	MOVQ         656(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*4), R11
+	MOVQ         208(AX), R14                        // elements for each row
+	TESTQ        $-1, R14
+	JZ           done24
+
+element25:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (R8), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y0
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y1
-	VBROADCASTSS 4(R10), Y14
+	VBROADCASTSS 4(R8), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y2
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y3
-	VBROADCASTSS 8(R10), Y14
+	VBROADCASTSS 8(R8), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y4
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y5
-	VBROADCASTSS 12(R10), Y14
+	VBROADCASTSS 12(R8), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y6
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y7
-	VBROADCASTSS 16(R10), Y14
+	VBROADCASTSS 16(R8), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y8
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y9
-	VBROADCASTSS 20(R10), Y14
+	VBROADCASTSS 20(R8), Y14
 	VSUBPS       Y14, Y12, Y12
 	VFMADD231PS  Y12, Y12, Y10
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y11
-	ADDQ         $24, R10
-	ADDQ         $128, R11
-	DECQ         R12
-	JNZ          element22
+	ADDQ         $24, R8
+	ADDQ         $128, R9
+	DECQ         R14
+	JNZ          element25
 
-done21:
-	JMP          end23
+done24:
+	DECQ         R12
+	JNZ          stint23
+
+done22:
+	MOVQ         216(AX), R10                        // the other elements
+
+else21:
+	TESTQ        $-1, R10
+	JZ           done26
+
+element27:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (R8), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y0
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y1
+	VBROADCASTSS 4(R8), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y2
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y3
+	VBROADCASTSS 8(R8), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y4
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y5
+	VBROADCASTSS 12(R8), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y6
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y7
+	VBROADCASTSS 16(R8), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y8
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y9
+	VBROADCASTSS 20(R8), Y14
+	VSUBPS       Y14, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y10
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y11
+	ADDQ         $24, R8
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          element27
+
+done26:
+	JMP          end28
 
 else20:
-	MOVQ         192(AX), R12                        // elements
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 128(R13)
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 160(R13)
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 192(R13)
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 224(R13)
+	MOVQ         192(AX), R10                        // elements
 	VXORPS       Y12, Y12, Y12
 	VMOVAPS      Y12, 256(R13)
 	VXORPS       Y12, Y12, Y12
@@ -28975,142 +30745,110 @@ else20:
 	VMOVAPS      Y12, 832(R13)
 	VXORPS       Y12, Y12, Y12
 	VMOVAPS      Y12, 864(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 896(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 928(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 960(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 992(R13)
 
-element24:
-	PREFETCHT0   2048(R11)
-	PREFETCHT1   (SI)
-	ADDQ         $8, SI
-	VMOVUPS      (R11), Y12
-	VMOVUPS      32(R11), Y13
-	VBROADCASTSS (R10), Y14
+element29:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (R8), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y0
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y1
-	VBROADCASTSS 4(R10), Y14
+	VBROADCASTSS 4(R8), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y2
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y3
-	VBROADCASTSS 8(R10), Y14
+	VBROADCASTSS 8(R8), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y4
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y5
-	VBROADCASTSS 12(R10), Y14
+	VBROADCASTSS 12(R8), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y6
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y7
-	VBROADCASTSS 16(R10), Y14
+	VBROADCASTSS 16(R8), Y14
 	VSUBPS       Y14, Y12, Y15
 	VFMADD231PS  Y15, Y15, Y8
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y9
-	VBROADCASTSS 20(R10), Y14
+	VBROADCASTSS 20(R8), Y14
 	VSUBPS       Y14, Y12, Y12
 	VFMADD231PS  Y12, Y12, Y10
 	VSUBPS       Y14, Y13, Y14
 	VFMADD231PS  Y14, Y14, Y11
-	ADDQ         $24, R10
-	ADDQ         $128, R11
-	LEAQ         -1(R12), R14
-	TESTQ        $7, R14
-	JZ           full25
-	JMP          end26
+	ADDQ         $24, R8
+	ADDQ         $128, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $7, R11
+	JZ           full30
+	JMP          end31
 
-full25:
-	CMPQ         R12, $1
-	JZ           else27
-	VADDPS       128(R13), Y0, Y12
-	VMOVAPS      Y12, 128(R13)
-	VXORPS       Y0, Y0, Y0
-	VADDPS       160(R13), Y1, Y12
-	VMOVAPS      Y12, 160(R13)
-	VXORPS       Y1, Y1, Y1
-	VADDPS       192(R13), Y2, Y12
-	VMOVAPS      Y12, 192(R13)
-	VXORPS       Y2, Y2, Y2
-	VADDPS       224(R13), Y3, Y12
-	VMOVAPS      Y12, 224(R13)
-	VXORPS       Y3, Y3, Y3
-	VADDPS       256(R13), Y4, Y12
+full30:
+	CMPQ         R10, $1
+	JZ           else32
+	VADDPS       256(R13), Y0, Y12
 	VMOVAPS      Y12, 256(R13)
-	VXORPS       Y4, Y4, Y4
-	VADDPS       288(R13), Y5, Y12
+	VXORPS       Y0, Y0, Y0
+	VADDPS       288(R13), Y1, Y12
 	VMOVAPS      Y12, 288(R13)
-	VXORPS       Y5, Y5, Y5
-	VADDPS       320(R13), Y6, Y12
+	VXORPS       Y1, Y1, Y1
+	VADDPS       320(R13), Y2, Y12
 	VMOVAPS      Y12, 320(R13)
-	VXORPS       Y6, Y6, Y6
-	VADDPS       352(R13), Y7, Y12
+	VXORPS       Y2, Y2, Y2
+	VADDPS       352(R13), Y3, Y12
 	VMOVAPS      Y12, 352(R13)
-	VXORPS       Y7, Y7, Y7
-	VADDPS       384(R13), Y8, Y12
+	VXORPS       Y3, Y3, Y3
+	VADDPS       384(R13), Y4, Y12
 	VMOVAPS      Y12, 384(R13)
-	VXORPS       Y8, Y8, Y8
-	VADDPS       416(R13), Y9, Y12
+	VXORPS       Y4, Y4, Y4
+	VADDPS       416(R13), Y5, Y12
 	VMOVAPS      Y12, 416(R13)
-	VXORPS       Y9, Y9, Y9
-	VADDPS       448(R13), Y10, Y12
+	VXORPS       Y5, Y5, Y5
+	VADDPS       448(R13), Y6, Y12
 	VMOVAPS      Y12, 448(R13)
-	VXORPS       Y10, Y10, Y10
-	VADDPS       480(R13), Y11, Y12
+	VXORPS       Y6, Y6, Y6
+	VADDPS       480(R13), Y7, Y12
 	VMOVAPS      Y12, 480(R13)
-	VXORPS       Y11, Y11, Y11
-	LEAQ         -1(R12), R14
-	TESTQ        $63, R14
-	JZ           full28
-	JMP          end29
-
-full28:
-	VMOVAPS      128(R13), Y12
-	VADDPS       512(R13), Y12, Y12
-	VSUBPS       512(R13), Y12, Y13
-	VMOVAPS      128(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
-	VBLENDVPS    Y14, Y13, Y15, Y13
-	VMOVAPS      Y13, 128(R13)
+	VXORPS       Y7, Y7, Y7
+	VADDPS       512(R13), Y8, Y12
 	VMOVAPS      Y12, 512(R13)
-	VMOVAPS      160(R13), Y12
-	VADDPS       544(R13), Y12, Y12
-	VSUBPS       544(R13), Y12, Y13
-	VMOVAPS      160(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
-	VBLENDVPS    Y14, Y13, Y15, Y13
-	VMOVAPS      Y13, 160(R13)
+	VXORPS       Y8, Y8, Y8
+	VADDPS       544(R13), Y9, Y12
 	VMOVAPS      Y12, 544(R13)
-	VMOVAPS      192(R13), Y12
-	VADDPS       576(R13), Y12, Y12
-	VSUBPS       576(R13), Y12, Y13
-	VMOVAPS      192(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
-	VBLENDVPS    Y14, Y13, Y15, Y13
-	VMOVAPS      Y13, 192(R13)
+	VXORPS       Y9, Y9, Y9
+	VADDPS       576(R13), Y10, Y12
 	VMOVAPS      Y12, 576(R13)
-	VMOVAPS      224(R13), Y12
-	VADDPS       608(R13), Y12, Y12
-	VSUBPS       608(R13), Y12, Y13
-	VMOVAPS      224(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
-	VBLENDVPS    Y14, Y13, Y15, Y13
-	VMOVAPS      Y13, 224(R13)
+	VXORPS       Y10, Y10, Y10
+	VADDPS       608(R13), Y11, Y12
 	VMOVAPS      Y12, 608(R13)
+	VXORPS       Y11, Y11, Y11
+	LEAQ         -1(R10), R11
+	TESTQ        $63, R11
+	JZ           full33
+	JMP          end34
+
+full33:
 	VMOVAPS      256(R13), Y12
 	VADDPS       640(R13), Y12, Y12
 	VSUBPS       640(R13), Y12, Y13
 	VMOVAPS      256(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
 	VBLENDVPS    Y14, Y13, Y15, Y13
 	VMOVAPS      Y13, 256(R13)
@@ -29182,80 +30920,127 @@ full28:
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
 	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
-	VBLENDVPS    Y14, Y13, Y15, Y15
-	VMOVAPS      Y15, 480(R13)
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 480(R13)
 	VMOVAPS      Y12, 864(R13)
+	VMOVAPS      512(R13), Y12
+	VADDPS       896(R13), Y12, Y12
+	VSUBPS       896(R13), Y12, Y13
+	VMOVAPS      512(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 512(R13)
+	VMOVAPS      Y12, 896(R13)
+	VMOVAPS      544(R13), Y12
+	VADDPS       928(R13), Y12, Y12
+	VSUBPS       928(R13), Y12, Y13
+	VMOVAPS      544(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 544(R13)
+	VMOVAPS      Y12, 928(R13)
+	VMOVAPS      576(R13), Y12
+	VADDPS       960(R13), Y12, Y12
+	VSUBPS       960(R13), Y12, Y13
+	VMOVAPS      576(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y13
+	VMOVAPS      Y13, 576(R13)
+	VMOVAPS      Y12, 960(R13)
+	VMOVAPS      608(R13), Y12
+	VADDPS       992(R13), Y12, Y12
+	VSUBPS       992(R13), Y12, Y13
+	VMOVAPS      608(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 608(R13)
+	VMOVAPS      Y12, 992(R13)
 
-end29:
+end34:
 
-else27:
+else32:
 
-end26:
-	DECQ         R12
-	JNZ          element24
-	VADDPS       128(R13), Y0, Y12
-	VADDPS       512(R13), Y12, Y0
-	VADDPS       160(R13), Y1, Y12
-	VADDPS       544(R13), Y12, Y1
-	VADDPS       192(R13), Y2, Y12
-	VADDPS       576(R13), Y12, Y2
-	VADDPS       224(R13), Y3, Y12
-	VADDPS       608(R13), Y12, Y3
-	VADDPS       256(R13), Y4, Y12
-	VADDPS       640(R13), Y12, Y4
-	VADDPS       288(R13), Y5, Y12
-	VADDPS       672(R13), Y12, Y5
-	VADDPS       320(R13), Y6, Y12
-	VADDPS       704(R13), Y12, Y6
-	VADDPS       352(R13), Y7, Y12
-	VADDPS       736(R13), Y12, Y7
-	VADDPS       384(R13), Y8, Y12
-	VADDPS       768(R13), Y12, Y8
-	VADDPS       416(R13), Y9, Y12
-	VADDPS       800(R13), Y12, Y9
-	VADDPS       448(R13), Y10, Y12
-	VADDPS       832(R13), Y12, Y10
-	VADDPS       480(R13), Y11, Y12
-	VADDPS       864(R13), Y12, Y11
+end31:
+	DECQ         R10
+	JNZ          element29
+	VADDPS       256(R13), Y0, Y12
+	VADDPS       640(R13), Y12, Y0
+	VADDPS       288(R13), Y1, Y12
+	VADDPS       672(R13), Y12, Y1
+	VADDPS       320(R13), Y2, Y12
+	VADDPS       704(R13), Y12, Y2
+	VADDPS       352(R13), Y3, Y12
+	VADDPS       736(R13), Y12, Y3
+	VADDPS       384(R13), Y4, Y12
+	VADDPS       768(R13), Y12, Y4
+	VADDPS       416(R13), Y5, Y12
+	VADDPS       800(R13), Y12, Y5
+	VADDPS       448(R13), Y6, Y12
+	VADDPS       832(R13), Y12, Y6
+	VADDPS       480(R13), Y7, Y12
+	VADDPS       864(R13), Y12, Y7
+	VADDPS       512(R13), Y8, Y12
+	VADDPS       896(R13), Y12, Y8
+	VADDPS       544(R13), Y9, Y12
+	VADDPS       928(R13), Y12, Y9
+	VADDPS       576(R13), Y10, Y12
+	VADDPS       960(R13), Y12, Y10
+	VADDPS       608(R13), Y11, Y12
+	VADDPS       992(R13), Y12, Y11
 
-end23:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y2, (R8)
-	VMOVUPS      Y3, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y5, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y8, (R8)
-	VMOVUPS      Y9, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y10, (R8)
-	VMOVUPS      Y11, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	ADDQ         $24, R9
+end28:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y2, (SI)
+	VMOVUPS      Y3, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y5, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y7, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y8, (SI)
+	VMOVUPS      Y9, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y10, (SI)
+	VMOVUPS      Y11, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	ADDQ         $24, DI
+	MOVQ         32(R13), SI
+	ADDQ         $64, SI
+	MOVQ         SI, 32(R13)
 	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
+	MOVQ         160(R13), SI
+	ADDQ         $64, SI
+	MOVQ         SI, 160(R13)
+	MOVQ         224(R13), SI
+	DECQ         SI
+	MOVQ         SI, 224(R13)
 	JNZ          across19
-	MOVQ         64(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         96(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 96(R13)
-	MOVQ         0(R13), DX
-	DECQ         DX
-	MOVQ         DX, 0(R13)
+	MOVQ         96(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	MOVQ         128(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         CX, 128(R13)
+	MOVQ         192(R13), CX
+	DECQ         CX
+	MOVQ         CX, 192(R13)
 	JNZ          panel18
 
 done17:
@@ -33094,7 +34879,7 @@ end16:
 // sqdistShortcut32AVX2 computes sum(mul(a, b)).
 //
 // func sqdistShortcut32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
-TEXT ·sqdistShortcut32AVX2(SB), 0, $928-16
+TEXT ·sqdistShortcut32AVX2(SB), 0, $1056-16
 	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
 	ANDQ         $-32, R13
 	MOVQ         call+0(FP), AX
@@ -33142,83 +34927,86 @@ row3:
 	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         0(CX), DX
-	MOVQ         24(CX), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(R13), SI
-	MOVQ         632(SI), SI                         // panels
-	TESTQ        $-1, SI
+	MOVQ         CX, 160(R13)
+	MOVQ         160(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         160(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(R13), DX
+	MOVQ         632(DX), DX                         // panels
+	TESTQ        $-1, DX
 	JZ           done4
 
 panel5:
-	MOVQ         DX, DI
-	MOVQ         BX, R8
-	MOVQ         96(R13), R9
-	MOVQ         R9, R10
-	MOVQ         DI, R11
+	MOVQ         CX, SI
+	MOVQ         BX, DI
+	MOVQ         96(R13), R8
+	MOVQ         R8, R9
+	MOVQ         SI, R10
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         192(AX), R12                        // elements
-	LEAQ         -33(R12), R12
-	TESTQ        $-1073741824, R12
+	MOVQ         192(AX), R11                        // elements
+	LEAQ         -33(R11), R11
+	TESTQ        $-1073741824, R11
 	JZ           else6
-	MOVQ         192(AX), R12                        // elements
-	TESTQ        $-1, R12
+	MOVQ         192(AX), R11                        // elements
+	TESTQ        $-1, R11
 	JZ           done7
 
 element8:
-	VMOVUPS      (R11), Y4
-	VMOVUPS      32(R11), Y5
-	VMOVUPS      64(R11), Y6
-	VMOVUPS      96(R11), Y7
-	VBROADCASTSS (R10), Y8
+	VMOVUPS      (R10), Y4
+	VMOVUPS      32(R10), Y5
+	VMOVUPS      64(R10), Y6
+	VMOVUPS      96(R10), Y7
+	VBROADCASTSS (R9), Y8
 	VFMADD231PS  Y4, Y8, Y0
 	VFMADD231PS  Y5, Y8, Y1
 	VFMADD231PS  Y6, Y8, Y2
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         $24, R10
-	ADDQ         $128, R11
-	DECQ         R12
+	ADDQ         $24, R9
+	ADDQ         $128, R10
+	DECQ         R11
 	JNZ          element8
 
 done7:
 	JMP          end9
 
 else6:
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         192(AX), R11                        // elements
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	VMOVAPS      Y7, 160(R13)
+	VMOVAPS      Y7, 192(R13)
 	VXORPS       Y7, Y7, Y7
 	VXORPS       Y8, Y8, Y8
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 
 element10:
-	VMOVUPS      (R11), Y11
-	VMOVUPS      32(R11), Y12
-	VMOVUPS      64(R11), Y13
-	VMOVUPS      96(R11), Y14
-	VBROADCASTSS (R10), Y15
+	VMOVUPS      (R10), Y11
+	VMOVUPS      32(R10), Y12
+	VMOVUPS      64(R10), Y13
+	VMOVUPS      96(R10), Y14
+	VBROADCASTSS (R9), Y15
 	VFMADD231PS  Y11, Y15, Y0
 	VFMADD231PS  Y12, Y15, Y1
 	VFMADD231PS  Y13, Y15, Y2
 	VFMADD231PS  Y14, Y15, Y3
-	ADDQ         $24, R10
-	ADDQ         $128, R11
-	LEAQ         -1(R12), R14
-	TESTQ        $31, R14
+	ADDQ         $24, R9
+	ADDQ         $128, R10
+	LEAQ         -1(R11), R12
+	TESTQ        $31, R12
 	JZ           full11
 	JMP          end12
 
 full11:
-	CMPQ         R12, $1
+	CMPQ         R11, $1
 	JZ           else13
 	VADDPS       Y4, Y0, Y4
 	VXORPS       Y0, Y0, Y0
@@ -33226,11 +35014,11 @@ full11:
 	VXORPS       Y1, Y1, Y1
 	VADDPS       Y6, Y2, Y6
 	VXORPS       Y2, Y2, Y2
-	VADDPS       160(R13), Y3, Y11
-	VMOVAPS      Y11, 160(R13)
+	VADDPS       192(R13), Y3, Y11
+	VMOVAPS      Y11, 192(R13)
 	VXORPS       Y3, Y3, Y3
-	LEAQ         -1(R12), R14
-	TESTQ        $255, R14
+	LEAQ         -1(R11), R12
+	TESTQ        $255, R12
 	JZ           full14
 	JMP          end15
 
@@ -33258,14 +35046,14 @@ full14:
 	VCMPPS       $17, Y14, Y13, Y13
 	VBLENDVPS    Y13, Y12, Y15, Y6
 	VMOVAPS      Y11, Y9
-	VADDPS       160(R13), Y10, Y11
+	VADDPS       192(R13), Y10, Y11
 	VSUBPS       Y10, Y11, Y12
-	VMOVAPS      160(R13), Y13
+	VMOVAPS      192(R13), Y13
 	VSUBPS       Y12, Y13, Y12
 	VSUBPS       Y12, Y12, Y13
 	VCMPPS       $17, Y14, Y13, Y14
 	VBLENDVPS    Y14, Y12, Y15, Y15
-	VMOVAPS      Y15, 160(R13)
+	VMOVAPS      Y15, 192(R13)
 	VMOVAPS      Y11, Y10
 
 end15:
@@ -33273,7 +35061,7 @@ end15:
 else13:
 
 end12:
-	DECQ         R12
+	DECQ         R11
 	JNZ          element10
 	VADDPS       Y4, Y0, Y4
 	VADDPS       Y7, Y4, Y0
@@ -33281,23 +35069,24 @@ end12:
 	VADDPS       Y8, Y5, Y1
 	VADDPS       Y6, Y2, Y6
 	VADDPS       Y9, Y6, Y2
-	VADDPS       160(R13), Y3, Y4
+	VADDPS       192(R13), Y3, Y4
 	VADDPS       Y10, Y4, Y3
 
 end9:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	VMOVUPS      Y2, 64(R8)
-	VMOVUPS      Y3, 96(R8)
-	MOVQ         32(R13), R10
-	MOVQ         32(R10), R10                        // to the next row
-	LEAQ         (R8)(R10*4), R8
-	ADDQ         $4, R9
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	VMOVUPS      Y2, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	MOVQ         32(R13), R9
+	MOVQ         32(R9), R9                          // to the next row
+	LEAQ         (DI)(R9*4), DI
+	ADDQ         $4, R8
 	ADDQ         $128, BX
-	ADDQ         $128, DI
-	MOVQ         40(CX), DI                          // to the next panel
-	LEAQ         (DX)(DI*4), DX
-	DECQ         SI
+	ADDQ         $128, SI
+	MOVQ         160(R13), SI
+	MOVQ         40(SI), SI                          // to the next panel
+	LEAQ         (CX)(SI*4), CX
+	DECQ         DX
 	JNZ          panel5
 
 done4:
@@ -33327,49 +35116,54 @@ else1:
 	LEAQ         (CX)(DX*4), DX
 	MOVQ         8(AX), CX                           // the result's offset
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         24(AX), DX                          // a's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         0(DX), SI
-	MOVQ         24(DX), DX
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         32(AX), SI                          // a's offset
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         SI, 32(R13)
-	MOVQ         48(AX), DX                          // b's area
-	IMUL3Q       $12, DX, DX
-	MOVQ         0(R13), SI
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 64(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         64(R13), SI
-	MOVQ         24(SI), SI
-	LEAQ         (DX)(SI*4), SI
-	MOVQ         56(AX), DX                          // b's offset
-	LEAQ         (SI)(DX*4), DX
-	MOVQ         DX, 96(R13)
-	MOVQ         64(R13), DX
-	MOVQ         0(DX), DX
-	MOVQ         0(R13), SI
-	MOVQ         640(SI), SI                         // what to prefetch
-	LEAQ         (DX)(SI*4), SI
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
 	MOVQ         0(R13), DX
-	MOVQ         632(DX), DX                         // panels
-	TESTQ        $-1, DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), CX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         DX, 64(R13)
+	MOVQ         48(AX), CX                          // b's area
+	IMUL3Q       $12, CX, CX
+	MOVQ         0(R13), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 96(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         96(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         56(AX), CX                          // b's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 128(R13)
+	MOVQ         0(R13), CX
+	MOVQ         648(CX), CX                         // what the tile will need
+	MOVQ         CX, 160(R13)
+	MOVQ         96(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         640(DX), DX                         // what to prefetch
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         0(R13), CX
+	MOVQ         632(CX), CX                         // panels
+	TESTQ        $-1, CX
 	JZ           done17
-	MOVQ         DX, 0(R13)
+	MOVQ         CX, 192(R13)
 
 panel18:
-	MOVQ         96(R13), DX
-	MOVQ         $2, DI
+	MOVQ         128(R13), CX
+	MOVQ         $2, SI
+	MOVQ         SI, 224(R13)
 
 across19:
-	MOVQ         CX, R8
-	MOVQ         32(R13), R9
-	MOVQ         R9, R10
-	MOVQ         DX, R11
+	MOVQ         32(R13), SI
+	MOVQ         64(R13), DI
+	MOVQ         DI, R8
+	MOVQ         CX, R9
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -33382,56 +35176,103 @@ across19:
 	VXORPS       Y9, Y9, Y9
 	VXORPS       Y10, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	MOVQ         192(AX), R12                        // elements
-	LEAQ         -33(R12), R12
-	TESTQ        $-1073741824, R12
+	MOVQ         192(AX), R10                        // elements
+	LEAQ         -33(R10), R10
+	TESTQ        $-1073741824, R10
 	JZ           else20
-	MOVQ         192(AX), R12                        // elements
+	MOVQ         192(AX), R10                        // elements
+	MOVQ         0(R13), R11
+	MOVQ         648(R11), R11
+	TESTQ        $-1, R11
+	JZ           else21
+	MOVQ         160(R13), R11
+	MOVQ         200(AX), R12                        // rows to prefetch
 	TESTQ        $-1, R12
-	JZ           done21
+	JZ           done22
 
-element22:
-	PREFETCHT0   2048(R11)
-	PREFETCHT1   (SI)
-	ADDQ         $8, SI
-	VMOVUPS      (R11), Y12
-	VMOVUPS      32(R11), Y13
-	VBROADCASTSS (R10), Y14
+stint23:
+	PREFETCHT1   (R11)
+	MOVQ         0(R13), R14
+	MOVQ         656(R14), R14                       // to the next row
+	LEAQ         (R11)(R14*4), R11
+	MOVQ         208(AX), R14                        // elements for each row
+	TESTQ        $-1, R14
+	JZ           done24
+
+element25:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (R8), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS 4(R10), Y14
+	VBROADCASTSS 4(R8), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS 8(R10), Y14
+	VBROADCASTSS 8(R8), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS 12(R10), Y14
+	VBROADCASTSS 12(R8), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS 16(R10), Y14
+	VBROADCASTSS 16(R8), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS 20(R10), Y14
+	VBROADCASTSS 20(R8), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         $24, R10
-	ADDQ         $128, R11
-	DECQ         R12
-	JNZ          element22
+	ADDQ         $24, R8
+	ADDQ         $128, R9
+	DECQ         R14
+	JNZ          element25
 
-done21:
-	JMP          end23
+done24:
+	DECQ         R12
+	JNZ          stint23
+
+done22:
+	MOVQ         216(AX), R10                        // the other elements
+
+else21:
+	TESTQ        $-1, R10
+	JZ           done26
+
+element27:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(R8), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 8(R8), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 12(R8), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 16(R8), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 20(R8), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         $24, R8
+	ADDQ         $128, R9
+	DECQ         R10
+	JNZ          element27
+
+done26:
+	JMP          end28
 
 else20:
-	MOVQ         192(AX), R12                        // elements
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 128(R13)
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 160(R13)
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 192(R13)
-	VXORPS       Y12, Y12, Y12
-	VMOVAPS      Y12, 224(R13)
+	MOVQ         192(AX), R10                        // elements
 	VXORPS       Y12, Y12, Y12
 	VMOVAPS      Y12, 256(R13)
 	VXORPS       Y12, Y12, Y12
@@ -33449,14 +35290,14 @@ else20:
 	VXORPS       Y12, Y12, Y12
 	VMOVAPS      Y12, 480(R13)
 	VXORPS       Y12, Y12, Y12
-	VXORPS       Y13, Y13, Y13
-	VMOVAPS      Y13, 512(R13)
-	VXORPS       Y13, Y13, Y13
-	VMOVAPS      Y13, 544(R13)
-	VXORPS       Y13, Y13, Y13
-	VMOVAPS      Y13, 576(R13)
-	VXORPS       Y13, Y13, Y13
-	VMOVAPS      Y13, 608(R13)
+	VMOVAPS      Y12, 512(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 544(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 576(R13)
+	VXORPS       Y12, Y12, Y12
+	VMOVAPS      Y12, 608(R13)
+	VXORPS       Y12, Y12, Y12
 	VXORPS       Y13, Y13, Y13
 	VMOVAPS      Y13, 640(R13)
 	VXORPS       Y13, Y13, Y13
@@ -33471,142 +35312,95 @@ else20:
 	VMOVAPS      Y13, 800(R13)
 	VXORPS       Y13, Y13, Y13
 	VMOVAPS      Y13, 832(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 864(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 896(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 928(R13)
+	VXORPS       Y13, Y13, Y13
+	VMOVAPS      Y13, 960(R13)
 
-element24:
-	PREFETCHT0   2048(R11)
-	PREFETCHT1   (SI)
-	ADDQ         $8, SI
-	VMOVUPS      (R11), Y13
-	VMOVUPS      32(R11), Y14
-	VBROADCASTSS (R10), Y15
+element29:
+	PREFETCHT0   2048(R9)
+	PREFETCHT1   (DX)
+	ADDQ         $8, DX
+	VMOVUPS      (R9), Y13
+	VMOVUPS      32(R9), Y14
+	VBROADCASTSS (R8), Y15
 	VFMADD231PS  Y13, Y15, Y0
 	VFMADD231PS  Y14, Y15, Y1
-	VBROADCASTSS 4(R10), Y15
+	VBROADCASTSS 4(R8), Y15
 	VFMADD231PS  Y13, Y15, Y2
 	VFMADD231PS  Y14, Y15, Y3
-	VBROADCASTSS 8(R10), Y15
+	VBROADCASTSS 8(R8), Y15
 	VFMADD231PS  Y13, Y15, Y4
 	VFMADD231PS  Y14, Y15, Y5
-	VBROADCASTSS 12(R10), Y15
+	VBROADCASTSS 12(R8), Y15
 	VFMADD231PS  Y13, Y15, Y6
 	VFMADD231PS  Y14, Y15, Y7
-	VBROADCASTSS 16(R10), Y15
+	VBROADCASTSS 16(R8), Y15
 	VFMADD231PS  Y13, Y15, Y8
 	VFMADD231PS  Y14, Y15, Y9
-	VBROADCASTSS 20(R10), Y15
+	VBROADCASTSS 20(R8), Y15
 	VFMADD231PS  Y13, Y15, Y10
 	VFMADD231PS  Y14, Y15, Y11
-	ADDQ         $24, R10
-	ADDQ         $128, R11
-	LEAQ         -1(R12), R14
-	TESTQ        $31, R14
-	JZ           full25
-	JMP          end26
+	ADDQ         $24, R8
+	ADDQ         $128, R9
+	LEAQ         -1(R10), R11
+	TESTQ        $31, R11
+	JZ           full30
+	JMP          end31
 
-full25:
-	CMPQ         R12, $1
-	JZ           else27
-	VADDPS       128(R13), Y0, Y13
-	VMOVAPS      Y13, 128(R13)
-	VXORPS       Y0, Y0, Y0
-	VADDPS       160(R13), Y1, Y13
-	VMOVAPS      Y13, 160(R13)
-	VXORPS       Y1, Y1, Y1
-	VADDPS       192(R13), Y2, Y13
-	VMOVAPS      Y13, 192(R13)
-	VXORPS       Y2, Y2, Y2
-	VADDPS       224(R13), Y3, Y13
-	VMOVAPS      Y13, 224(R13)
-	VXORPS       Y3, Y3, Y3
-	VADDPS       256(R13), Y4, Y13
+full30:
+	CMPQ         R10, $1
+	JZ           else32
+	VADDPS       256(R13), Y0, Y13
 	VMOVAPS      Y13, 256(R13)
-	VXORPS       Y4, Y4, Y4
-	VADDPS       288(R13), Y5, Y13
+	VXORPS       Y0, Y0, Y0
+	VADDPS       288(R13), Y1, Y13
 	VMOVAPS      Y13, 288(R13)
-	VXORPS       Y5, Y5, Y5
-	VADDPS       320(R13), Y6, Y13
+	VXORPS       Y1, Y1, Y1
+	VADDPS       320(R13), Y2, Y13
 	VMOVAPS      Y13, 320(R13)
-	VXORPS       Y6, Y6, Y6
-	VADDPS       352(R13), Y7, Y13
+	VXORPS       Y2, Y2, Y2
+	VADDPS       352(R13), Y3, Y13
 	VMOVAPS      Y13, 352(R13)
-	VXORPS       Y7, Y7, Y7
-	VADDPS       384(R13), Y8, Y13
+	VXORPS       Y3, Y3, Y3
+	VADDPS       384(R13), Y4, Y13
 	VMOVAPS      Y13, 384(R13)
-	VXORPS       Y8, Y8, Y8
-	VADDPS       416(R13), Y9, Y13
+	VXORPS       Y4, Y4, Y4
+	VADDPS       416(R13), Y5, Y13
 	VMOVAPS      Y13, 416(R13)
-	VXORPS       Y9, Y9, Y9
-	VADDPS       448(R13), Y10, Y13
+	VXORPS       Y5, Y5, Y5
+	VADDPS       448(R13), Y6, Y13
 	VMOVAPS      Y13, 448(R13)
-	VXORPS       Y10, Y10, Y10
-	VADDPS       480(R13), Y11, Y13
+	VXORPS       Y6, Y6, Y6
+	VADDPS       480(R13), Y7, Y13
 	VMOVAPS      Y13, 480(R13)
-	VXORPS       Y11, Y11, Y11
-	LEAQ         -1(R12), R14
-	TESTQ        $255, R14
-	JZ           full28
-	JMP          end29
-
-full28:
-	VADDPS       128(R13), Y12, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
-	VSUBPS       Y12, Y13, Y13
-	VMOVAPS      128(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VBLENDVPS    Y14, Y13, Y15, Y15
-	VMOVAPS      Y15, 128(R13)
-	VMOVAPS      864(R13), Y12
-	VMOVAPS      160(R13), Y13
-	VADDPS       512(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
-	VSUBPS       512(R13), Y13, Y13
-	VMOVAPS      160(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VBLENDVPS    Y14, Y13, Y15, Y15
-	VMOVAPS      Y15, 160(R13)
-	VMOVAPS      864(R13), Y13
+	VXORPS       Y7, Y7, Y7
+	VADDPS       512(R13), Y8, Y13
 	VMOVAPS      Y13, 512(R13)
-	VMOVAPS      192(R13), Y13
-	VADDPS       544(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
-	VSUBPS       544(R13), Y13, Y13
-	VMOVAPS      192(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VBLENDVPS    Y14, Y13, Y15, Y15
-	VMOVAPS      Y15, 192(R13)
-	VMOVAPS      864(R13), Y13
+	VXORPS       Y8, Y8, Y8
+	VADDPS       544(R13), Y9, Y13
 	VMOVAPS      Y13, 544(R13)
-	VMOVAPS      224(R13), Y13
-	VADDPS       576(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
-	VSUBPS       576(R13), Y13, Y13
-	VMOVAPS      224(R13), Y14
-	VSUBPS       Y13, Y14, Y13
-	VSUBPS       Y13, Y13, Y14
-	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
-	VMOVUPS      vectors<>+32(SB), Y15               // 0
-	VBLENDVPS    Y14, Y13, Y15, Y15
-	VMOVAPS      Y15, 224(R13)
-	VMOVAPS      864(R13), Y13
+	VXORPS       Y9, Y9, Y9
+	VADDPS       576(R13), Y10, Y13
 	VMOVAPS      Y13, 576(R13)
-	VMOVAPS      256(R13), Y13
-	VADDPS       608(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
-	VSUBPS       608(R13), Y13, Y13
+	VXORPS       Y10, Y10, Y10
+	VADDPS       608(R13), Y11, Y13
+	VMOVAPS      Y13, 608(R13)
+	VXORPS       Y11, Y11, Y11
+	LEAQ         -1(R10), R11
+	TESTQ        $255, R11
+	JZ           full33
+	JMP          end34
+
+full33:
+	VADDPS       256(R13), Y12, Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
+	VSUBPS       Y12, Y13, Y13
 	VMOVAPS      256(R13), Y14
 	VSUBPS       Y13, Y14, Y13
 	VSUBPS       Y13, Y13, Y14
@@ -33614,12 +35408,11 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 256(R13)
-	VMOVAPS      864(R13), Y13
-	VMOVAPS      Y13, 608(R13)
+	VMOVAPS      992(R13), Y12
 	VMOVAPS      288(R13), Y13
 	VADDPS       640(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       640(R13), Y13, Y13
 	VMOVAPS      288(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -33628,12 +35421,12 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 288(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 640(R13)
 	VMOVAPS      320(R13), Y13
 	VADDPS       672(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       672(R13), Y13, Y13
 	VMOVAPS      320(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -33642,12 +35435,12 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 320(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 672(R13)
 	VMOVAPS      352(R13), Y13
 	VADDPS       704(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       704(R13), Y13, Y13
 	VMOVAPS      352(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -33656,12 +35449,12 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 352(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 704(R13)
 	VMOVAPS      384(R13), Y13
 	VADDPS       736(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       736(R13), Y13, Y13
 	VMOVAPS      384(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -33670,12 +35463,12 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 384(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 736(R13)
 	VMOVAPS      416(R13), Y13
 	VADDPS       768(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       768(R13), Y13, Y13
 	VMOVAPS      416(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -33684,12 +35477,12 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 416(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 768(R13)
 	VMOVAPS      448(R13), Y13
 	VADDPS       800(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       800(R13), Y13, Y13
 	VMOVAPS      448(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -33698,12 +35491,12 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 448(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 800(R13)
 	VMOVAPS      480(R13), Y13
 	VADDPS       832(R13), Y13, Y13
-	VMOVAPS      Y13, 864(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
 	VSUBPS       832(R13), Y13, Y13
 	VMOVAPS      480(R13), Y14
 	VSUBPS       Y13, Y14, Y13
@@ -33712,79 +35505,142 @@ full28:
 	VMOVUPS      vectors<>+32(SB), Y15               // 0
 	VBLENDVPS    Y14, Y13, Y15, Y15
 	VMOVAPS      Y15, 480(R13)
-	VMOVAPS      864(R13), Y13
+	VMOVAPS      992(R13), Y13
 	VMOVAPS      Y13, 832(R13)
+	VMOVAPS      512(R13), Y13
+	VADDPS       864(R13), Y13, Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
+	VSUBPS       864(R13), Y13, Y13
+	VMOVAPS      512(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 512(R13)
+	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 864(R13)
+	VMOVAPS      544(R13), Y13
+	VADDPS       896(R13), Y13, Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
+	VSUBPS       896(R13), Y13, Y13
+	VMOVAPS      544(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 544(R13)
+	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 896(R13)
+	VMOVAPS      576(R13), Y13
+	VADDPS       928(R13), Y13, Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
+	VSUBPS       928(R13), Y13, Y13
+	VMOVAPS      576(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 576(R13)
+	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 928(R13)
+	VMOVAPS      608(R13), Y13
+	VADDPS       960(R13), Y13, Y13
+	VMOVAPS      Y13, 992(R13)
+	VMOVAPS      992(R13), Y13
+	VSUBPS       960(R13), Y13, Y13
+	VMOVAPS      608(R13), Y14
+	VSUBPS       Y13, Y14, Y13
+	VSUBPS       Y13, Y13, Y14
+	VCMPPS       $17, vectors<>+7104(SB), Y14, Y14   // 1
+	VMOVUPS      vectors<>+32(SB), Y15               // 0
+	VBLENDVPS    Y14, Y13, Y15, Y15
+	VMOVAPS      Y15, 608(R13)
+	VMOVAPS      992(R13), Y13
+	VMOVAPS      Y13, 960(R13)
 
-end29:
+end34:
 
-else27:
+else32:
 
-end26:
-	DECQ         R12
-	JNZ          element24
-	VADDPS       128(R13), Y0, Y13
+end31:
+	DECQ         R10
+	JNZ          element29
+	VADDPS       256(R13), Y0, Y13
 	VADDPS       Y12, Y13, Y0
-	VADDPS       160(R13), Y1, Y12
-	VADDPS       512(R13), Y12, Y1
-	VADDPS       192(R13), Y2, Y12
-	VADDPS       544(R13), Y12, Y2
-	VADDPS       224(R13), Y3, Y12
-	VADDPS       576(R13), Y12, Y3
-	VADDPS       256(R13), Y4, Y12
-	VADDPS       608(R13), Y12, Y4
-	VADDPS       288(R13), Y5, Y12
-	VADDPS       640(R13), Y12, Y5
-	VADDPS       320(R13), Y6, Y12
-	VADDPS       672(R13), Y12, Y6
-	VADDPS       352(R13), Y7, Y12
-	VADDPS       704(R13), Y12, Y7
-	VADDPS       384(R13), Y8, Y12
-	VADDPS       736(R13), Y12, Y8
-	VADDPS       416(R13), Y9, Y12
-	VADDPS       768(R13), Y12, Y9
-	VADDPS       448(R13), Y10, Y12
-	VADDPS       800(R13), Y12, Y10
-	VADDPS       480(R13), Y11, Y12
-	VADDPS       832(R13), Y12, Y11
+	VADDPS       288(R13), Y1, Y12
+	VADDPS       640(R13), Y12, Y1
+	VADDPS       320(R13), Y2, Y12
+	VADDPS       672(R13), Y12, Y2
+	VADDPS       352(R13), Y3, Y12
+	VADDPS       704(R13), Y12, Y3
+	VADDPS       384(R13), Y4, Y12
+	VADDPS       736(R13), Y12, Y4
+	VADDPS       416(R13), Y5, Y12
+	VADDPS       768(R13), Y12, Y5
+	VADDPS       448(R13), Y6, Y12
+	VADDPS       800(R13), Y12, Y6
+	VADDPS       480(R13), Y7, Y12
+	VADDPS       832(R13), Y12, Y7
+	VADDPS       512(R13), Y8, Y12
+	VADDPS       864(R13), Y12, Y8
+	VADDPS       544(R13), Y9, Y12
+	VADDPS       896(R13), Y12, Y9
+	VADDPS       576(R13), Y10, Y12
+	VADDPS       928(R13), Y12, Y10
+	VADDPS       608(R13), Y11, Y12
+	VADDPS       960(R13), Y12, Y11
 
-end23:
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y2, (R8)
-	VMOVUPS      Y3, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y4, (R8)
-	VMOVUPS      Y5, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y8, (R8)
-	VMOVUPS      Y9, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	VMOVUPS      Y10, (R8)
-	VMOVUPS      Y11, 32(R8)
-	MOVQ         32(BX), R10                         // to the next row
-	LEAQ         (R8)(R10*4), R8
-	ADDQ         $24, R9
+end28:
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y2, (SI)
+	VMOVUPS      Y3, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y5, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y7, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y8, (SI)
+	VMOVUPS      Y9, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	VMOVUPS      Y10, (SI)
+	VMOVUPS      Y11, 32(SI)
+	MOVQ         32(BX), R8                          // to the next row
+	LEAQ         (SI)(R8*4), SI
+	ADDQ         $24, DI
+	MOVQ         32(R13), SI
+	ADDQ         $64, SI
+	MOVQ         SI, 32(R13)
 	ADDQ         $64, CX
-	ADDQ         $64, DX
-	DECQ         DI
+	MOVQ         160(R13), SI
+	ADDQ         $64, SI
+	MOVQ         SI, 160(R13)
+	MOVQ         224(R13), SI
+	DECQ         SI
+	MOVQ         SI, 224(R13)
 	JNZ          across19
-	MOVQ         64(R13), DX
-	MOVQ         40(DX), DX                          // to the next panel
-	MOVQ         96(R13), DI
-	LEAQ         (DI)(DX*4), DX
-	MOVQ         DX, 96(R13)
-	MOVQ         0(R13), DX
-	DECQ         DX
-	MOVQ         DX, 0(R13)
+	MOVQ         96(R13), CX
+	MOVQ         40(CX), CX                          // to the next panel
+	MOVQ         128(R13), SI
+	LEAQ         (SI)(CX*4), CX
+	MOVQ         CX, 128(R13)
+	MOVQ         192(R13), CX
+	DECQ         CX
+	MOVQ         CX, 192(R13)
 	JNZ          panel18
 
 done17:
@@ -35500,6 +37356,765 @@ done1:
 	VZEROUPPER
 	RET
 
+// quadraticRootDecay32AVX2 computes mul(add(mul(a, e), add(mul(sqrt(a), c), d)), exp(mul(sqrt(a), b))).
+//
+// func quadraticRootDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·quadraticRootDecay32AVX2(SB), 0, $224-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         CX, 32(R13)
+	MOVQ         24(AX), CX                          // a's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         0(CX), DX
+	MOVQ         24(CX), SI
+	LEAQ         (DX)(SI*4), SI
+	MOVQ         32(AX), DX                          // a's offset
+	LEAQ         (SI)(DX*4), DX
+	MOVQ         48(AX), SI                          // b's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), DI
+	MOVQ         24(SI), SI
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         56(AX), DI                          // b's offset
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         72(AX), SI                          // c's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), R8
+	MOVQ         24(SI), SI
+	LEAQ         (R8)(SI*4), SI
+	MOVQ         80(AX), R8                          // c's offset
+	LEAQ         (SI)(R8*4), R8
+	MOVQ         96(AX), SI                          // d's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), R9
+	MOVQ         24(SI), SI
+	LEAQ         (R9)(SI*4), SI
+	MOVQ         104(AX), R9                         // d's offset
+	LEAQ         (SI)(R9*4), R9
+	MOVQ         120(AX), SI                         // e's area
+	IMUL3Q       $12, SI, SI
+	LEAQ         (BX)(SI*4), SI
+	MOVQ         0(SI), R10
+	MOVQ         24(SI), SI
+	LEAQ         (R10)(SI*4), SI
+	MOVQ         128(AX), R10                        // e's offset
+	LEAQ         (SI)(R10*4), R10
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 64(R13)
+	LEAQ         288(BX), SI
+	MOVQ         0(SI), SI                           // the totals
+	MOVQ         SI, 96(R13)
+	MOVQ         624(BX), SI                         // rows
+	TESTQ        $-1, SI
+	JZ           done1
+	MOVQ         SI, 128(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         96(R13), SI
+	VMOVUPS      (SI), Y0
+	VMOVAPS      Y0, 64(R13)
+
+end4:
+	MOVQ         32(R13), SI
+	MOVQ         DX, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	MOVQ         40(CX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R10), Y4
+	VSQRTPS      Y0, Y5
+	VSQRTPS      Y1, Y6
+	VSQRTPS      Y2, Y7
+	VSQRTPS      Y3, Y8
+	VMOVUPS      (R8), Y9
+	VMOVUPS      (R9), Y10
+	VMOVAPS      Y5, Y11
+	VFMADD213PS  Y10, Y9, Y11
+	VMOVAPS      Y6, Y12
+	VFMADD213PS  Y10, Y9, Y12
+	VMOVAPS      Y7, Y13
+	VFMADD213PS  Y10, Y9, Y13
+	VFMADD231PS  Y9, Y8, Y10
+	VFMADD231PS  Y4, Y0, Y11
+	VFMADD231PS  Y4, Y1, Y12
+	VFMADD231PS  Y4, Y2, Y13
+	VFMADD231PS  Y4, Y3, Y10
+	VMOVAPS      Y10, 160(R13)
+	VMOVUPS      (DI), Y0
+	VMULPS       Y0, Y5, Y5
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y0, Y7, Y7
+	VMULPS       Y0, Y8, Y0
+	VMOVUPS      vectors<>+7232(SB), Y1              // -88.02969
+	VMAXPS       Y5, Y1, Y5
+	VMAXPS       Y6, Y1, Y6
+	VMAXPS       Y7, Y1, Y7
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      vectors<>+7264(SB), Y1              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y2              // 1.258304e+07
+	VMOVAPS      Y5, Y3
+	VFMADD213PS  Y2, Y1, Y3
+	VMOVAPS      Y6, Y4
+	VFMADD213PS  Y2, Y1, Y4
+	VMOVAPS      Y7, Y8
+	VFMADD213PS  Y2, Y1, Y8
+	VFMADD213PS  Y2, Y0, Y1
+	VSUBPS       Y2, Y3, Y9
+	VSUBPS       Y2, Y4, Y10
+	VSUBPS       Y2, Y8, Y14
+	VSUBPS       Y2, Y1, Y2
+	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VFNMADD231PS Y15, Y9, Y5
+	VFNMADD231PS Y15, Y10, Y6
+	VFNMADD231PS Y15, Y14, Y7
+	VFNMADD231PS Y15, Y2, Y0
+	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VFNMADD231PS Y15, Y9, Y5
+	VFNMADD231PS Y15, Y10, Y6
+	VFNMADD231PS Y15, Y14, Y7
+	VFNMADD231PS Y15, Y2, Y0
+	VMOVUPS      vectors<>+7392(SB), Y2              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y9              // 0.008375129
+	VMOVAPS      Y2, Y10
+	VFMADD213PS  Y9, Y5, Y10
+	VMOVAPS      Y2, Y14
+	VFMADD213PS  Y9, Y6, Y14
+	VMOVAPS      Y2, Y15
+	VFMADD213PS  Y9, Y7, Y15
+	VFMADD231PS  Y0, Y2, Y9
+	VMOVUPS      vectors<>+7456(SB), Y2              // 0.04166622
+	VFMADD213PS  Y2, Y5, Y10
+	VFMADD213PS  Y2, Y6, Y14
+	VFMADD213PS  Y2, Y7, Y15
+	VFMADD231PS  Y0, Y9, Y2
+	VMOVUPS      vectors<>+7488(SB), Y9              // 0.1666642
+	VFMADD213PS  Y9, Y5, Y10
+	VFMADD213PS  Y9, Y6, Y14
+	VFMADD213PS  Y9, Y7, Y15
+	VFMADD231PS  Y0, Y2, Y9
+	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
+	VFMADD213PS  Y2, Y5, Y10
+	VFMADD213PS  Y2, Y6, Y14
+	VFMADD213PS  Y2, Y7, Y15
+	VFMADD231PS  Y0, Y9, Y2
+	VMOVUPS      vectors<>+7104(SB), Y9              // 1
+	VFMADD213PS  Y9, Y5, Y10
+	VFMADD213PS  Y9, Y6, Y14
+	VFMADD213PS  Y9, Y7, Y15
+	VFMADD213PS  Y9, Y0, Y2
+	VFMADD213PS  Y9, Y10, Y5
+	VFMADD213PS  Y9, Y14, Y6
+	VFMADD213PS  Y9, Y15, Y7
+	VFMADD231PS  Y0, Y2, Y9
+	VPSLLD       $23, Y3, Y3
+	VPSLLD       $23, Y4, Y4
+	VPSLLD       $23, Y8, Y8
+	VPSLLD       $23, Y1, Y1
+	VMULPS       Y3, Y5, Y3
+	VMULPS       Y4, Y6, Y4
+	VMULPS       Y8, Y7, Y8
+	VMULPS       Y1, Y9, Y1
+	VMULPS       Y3, Y11, Y3
+	VMULPS       Y4, Y12, Y4
+	VMULPS       Y8, Y13, Y8
+	VMULPS       160(R13), Y1, Y1
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      Y4, 32(SI)
+	VMOVUPS      Y8, 64(SI)
+	VMOVUPS      Y1, 96(SI)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      Y4, 32(SI)
+	VMOVUPS      Y8, 64(SI)
+	VMOVUPS      Y1, 96(SI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y3, (SI)
+	VMOVNTPS     Y4, 32(SI)
+	VMOVNTPS     Y8, 64(SI)
+	VMOVNTPS     Y1, 96(SI)
+
+end11:
+	VADDPS       Y4, Y3, Y0
+	VADDPS       Y1, Y8, Y2
+	VADDPS       Y2, Y0, Y2
+	VADDPS       64(R13), Y2, Y2
+	VMOVAPS      Y2, 64(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (SI), Y0
+	VMULPS       Y0, Y3, Y0
+	VMOVUPS      32(SI), Y2
+	VFMADD231PS  Y2, Y4, Y0
+	VMOVUPS      64(SI), Y2
+	VFMADD231PS  Y2, Y8, Y0
+	VMOVUPS      96(SI), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	VADDPS       64(R13), Y0, Y0
+	VMOVAPS      Y0, 64(R13)
+
+end12:
+
+end8:
+	ADDQ         $128, SI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         32(R13), R11
+	LEAQ         (R11)(SI*4), SI
+	MOVQ         SI, 32(R13)
+	MOVQ         32(CX), SI                          // to the next row
+	LEAQ         (DX)(SI*4), DX
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPS      64(R13), Y0
+	MOVQ         96(R13), SI
+	VMOVUPS      Y0, (SI)
+	LEAQ         288(BX), SI
+	MOVQ         32(SI), SI                          // to the next row
+	MOVQ         96(R13), R11
+	LEAQ         (R11)(SI*4), SI
+	MOVQ         SI, 96(R13)
+
+end14:
+	MOVQ         128(R13), SI
+	DECQ         SI
+	MOVQ         SI, 128(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// linearRootDecay32AVX2 computes mul(add(mul(sqrt(a), c), d), exp(mul(sqrt(a), b))).
+//
+// func linearRootDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·linearRootDecay32AVX2(SB), 0, $192-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         72(AX), DI                          // c's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R9
+	MOVQ         24(DI), DI
+	LEAQ         (R9)(DI*4), DI
+	MOVQ         80(AX), R9                          // c's offset
+	LEAQ         (DI)(R9*4), R9
+	MOVQ         96(AX), DI                          // d's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R10
+	MOVQ         24(DI), DI
+	LEAQ         (R10)(DI*4), DI
+	MOVQ         104(AX), R10                        // d's offset
+	LEAQ         (DI)(R10*4), R10
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         DI, 64(R13)
+	MOVQ         624(BX), DI                         // rows
+	TESTQ        $-1, DI
+	JZ           done1
+	MOVQ         DI, 96(R13)
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	MOVQ         64(R13), DI
+	VMOVUPS      (DI), Y0
+	VMOVAPS      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, DI
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
+	VMOVUPS      32(R11), Y1
+	VMOVUPS      64(R11), Y2
+	VMOVUPS      96(R11), Y3
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VSQRTPS      Y0, Y0
+	VSQRTPS      Y1, Y1
+	VSQRTPS      Y2, Y2
+	VSQRTPS      Y3, Y3
+	VMOVUPS      (R9), Y4
+	VMOVUPS      (R10), Y5
+	VMOVAPS      Y0, Y6
+	VFMADD213PS  Y5, Y4, Y6
+	VMOVAPS      Y1, Y7
+	VFMADD213PS  Y5, Y4, Y7
+	VMOVAPS      Y2, Y8
+	VFMADD213PS  Y5, Y4, Y8
+	VFMADD231PS  Y4, Y3, Y5
+	VMOVAPS      Y5, 128(R13)
+	VMOVUPS      (R8), Y4
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y4
+	VMOVUPS      vectors<>+7232(SB), Y3              // -88.02969
+	VMAXPS       Y0, Y3, Y0
+	VMAXPS       Y1, Y3, Y1
+	VMAXPS       Y2, Y3, Y2
+	VMAXPS       Y4, Y3, Y4
+	VMOVUPS      vectors<>+7264(SB), Y3              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y5              // 1.258304e+07
+	VMOVAPS      Y0, Y9
+	VFMADD213PS  Y5, Y3, Y9
+	VMOVAPS      Y1, Y10
+	VFMADD213PS  Y5, Y3, Y10
+	VMOVAPS      Y2, Y11
+	VFMADD213PS  Y5, Y3, Y11
+	VFMADD213PS  Y5, Y4, Y3
+	VSUBPS       Y5, Y9, Y12
+	VSUBPS       Y5, Y10, Y13
+	VSUBPS       Y5, Y11, Y14
+	VSUBPS       Y5, Y3, Y5
+	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VFNMADD231PS Y15, Y12, Y0
+	VFNMADD231PS Y15, Y13, Y1
+	VFNMADD231PS Y15, Y14, Y2
+	VFNMADD231PS Y15, Y5, Y4
+	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VFNMADD231PS Y15, Y12, Y0
+	VFNMADD231PS Y15, Y13, Y1
+	VFNMADD231PS Y15, Y14, Y2
+	VFNMADD231PS Y15, Y5, Y4
+	VMOVUPS      vectors<>+7392(SB), Y5              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y12             // 0.008375129
+	VMOVAPS      Y5, Y13
+	VFMADD213PS  Y12, Y0, Y13
+	VMOVAPS      Y5, Y14
+	VFMADD213PS  Y12, Y1, Y14
+	VMOVAPS      Y5, Y15
+	VFMADD213PS  Y12, Y2, Y15
+	VFMADD231PS  Y4, Y5, Y12
+	VMOVUPS      vectors<>+7456(SB), Y5              // 0.04166622
+	VFMADD213PS  Y5, Y0, Y13
+	VFMADD213PS  Y5, Y1, Y14
+	VFMADD213PS  Y5, Y2, Y15
+	VFMADD231PS  Y4, Y12, Y5
+	VMOVUPS      vectors<>+7488(SB), Y12             // 0.1666642
+	VFMADD213PS  Y12, Y0, Y13
+	VFMADD213PS  Y12, Y1, Y14
+	VFMADD213PS  Y12, Y2, Y15
+	VFMADD231PS  Y4, Y5, Y12
+	VMOVUPS      vectors<>+7520(SB), Y5              // 0.5
+	VFMADD213PS  Y5, Y0, Y13
+	VFMADD213PS  Y5, Y1, Y14
+	VFMADD213PS  Y5, Y2, Y15
+	VFMADD231PS  Y4, Y12, Y5
+	VMOVUPS      vectors<>+7104(SB), Y12             // 1
+	VFMADD213PS  Y12, Y0, Y13
+	VFMADD213PS  Y12, Y1, Y14
+	VFMADD213PS  Y12, Y2, Y15
+	VFMADD213PS  Y12, Y4, Y5
+	VFMADD213PS  Y12, Y13, Y0
+	VFMADD213PS  Y12, Y14, Y1
+	VFMADD213PS  Y12, Y15, Y2
+	VFMADD231PS  Y4, Y5, Y12
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y10, Y10
+	VPSLLD       $23, Y11, Y11
+	VPSLLD       $23, Y3, Y3
+	VMULPS       Y9, Y0, Y9
+	VMULPS       Y10, Y1, Y10
+	VMULPS       Y11, Y2, Y11
+	VMULPS       Y3, Y12, Y3
+	VMULPS       Y9, Y6, Y9
+	VMULPS       Y10, Y7, Y10
+	VMULPS       Y11, Y8, Y11
+	VMULPS       128(R13), Y3, Y3
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      Y10, 32(DI)
+	VMOVUPS      Y11, 64(DI)
+	VMOVUPS      Y3, 96(DI)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y9, (DI)
+	VMOVNTPS     Y10, 32(DI)
+	VMOVNTPS     Y11, 64(DI)
+	VMOVNTPS     Y3, 96(DI)
+
+end11:
+	VADDPS       Y10, Y9, Y0
+	VADDPS       Y3, Y11, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       32(R13), Y1, Y1
+	VMOVAPS      Y1, 32(R13)
+	JMP          end12
+
+else9:
+	VMOVUPS      (DI), Y0
+	VMULPS       Y0, Y9, Y0
+	VMOVUPS      32(DI), Y1
+	VFMADD231PS  Y1, Y10, Y0
+	VMOVUPS      64(DI), Y1
+	VFMADD231PS  Y1, Y11, Y0
+	VMOVUPS      96(DI), Y1
+	VFMADD231PS  Y1, Y3, Y0
+	VADDPS       32(R13), Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+
+end12:
+
+end8:
+	ADDQ         $128, DI
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), DI
+	MOVQ         32(DI), DI                          // to the next row
+	LEAQ         (CX)(DI*4), CX
+	MOVQ         32(DX), DI                          // to the next row
+	LEAQ         (SI)(DI*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVAPS      32(R13), Y0
+	MOVQ         64(R13), DI
+	VMOVUPS      Y0, (DI)
+	LEAQ         288(BX), DI
+	MOVQ         32(DI), DI                          // to the next row
+	MOVQ         64(R13), R11
+	LEAQ         (R11)(DI*4), DI
+	MOVQ         DI, 64(R13)
+
+end14:
+	MOVQ         96(R13), DI
+	DECQ         DI
+	MOVQ         DI, 96(R13)
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// rootDecay32AVX2 computes exp(mul(sqrt(a), b)).
+//
+// func rootDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·rootDecay32AVX2(SB), 0, $64-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Y0
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y1
+	VMOVUPS      32(R11), Y2
+	VMOVUPS      64(R11), Y3
+	VMOVUPS      96(R11), Y4
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VSQRTPS      Y1, Y1
+	VSQRTPS      Y2, Y2
+	VSQRTPS      Y3, Y3
+	VSQRTPS      Y4, Y4
+	VMOVUPS      (R8), Y5
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+7232(SB), Y4              // -88.02969
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+	VMAXPS       Y5, Y4, Y5
+	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
+	VMOVAPS      Y1, Y7
+	VFMADD213PS  Y6, Y4, Y7
+	VMOVAPS      Y2, Y8
+	VFMADD213PS  Y6, Y4, Y8
+	VMOVAPS      Y3, Y9
+	VFMADD213PS  Y6, Y4, Y9
+	VFMADD213PS  Y6, Y5, Y4
+	VSUBPS       Y6, Y7, Y10
+	VSUBPS       Y6, Y8, Y11
+	VSUBPS       Y6, Y9, Y12
+	VSUBPS       Y6, Y4, Y6
+	VMOVUPS      vectors<>+7328(SB), Y13             // 0.6931458
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+7360(SB), Y13             // 1.428607e-06
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y5
+	VMOVUPS      vectors<>+7392(SB), Y6              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y10             // 0.008375129
+	VMOVAPS      Y6, Y11
+	VFMADD213PS  Y10, Y1, Y11
+	VMOVAPS      Y6, Y12
+	VFMADD213PS  Y10, Y2, Y12
+	VMOVAPS      Y6, Y13
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+7456(SB), Y6              // 0.04166622
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+7488(SB), Y10             // 0.1666642
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y5, Y6, Y10
+	VMOVUPS      vectors<>+7520(SB), Y6              // 0.5
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y5, Y10, Y6
+	VMOVUPS      vectors<>+7104(SB), Y10             // 1
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD213PS  Y10, Y5, Y6
+	VFMADD213PS  Y10, Y11, Y1
+	VFMADD213PS  Y10, Y12, Y2
+	VFMADD213PS  Y10, Y13, Y3
+	VFMADD231PS  Y5, Y6, Y10
+	VPSLLD       $23, Y7, Y7
+	VPSLLD       $23, Y8, Y8
+	VPSLLD       $23, Y9, Y9
+	VPSLLD       $23, Y4, Y4
+	VMULPS       Y7, Y1, Y7
+	VMULPS       Y8, Y2, Y8
+	VMULPS       Y9, Y3, Y9
+	VMULPS       Y4, Y10, Y4
+	TESTQ        $-1, AX
+	JZ           else7
+	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y8, 32(R10)
+	VMOVUPS      Y9, 64(R10)
+	VMOVUPS      Y4, 96(R10)
+	JMP          end8
+
+else7:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else9
+	CMPQ         R14, $1
+	JZ           else10
+	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y8, 32(R10)
+	VMOVUPS      Y9, 64(R10)
+	VMOVUPS      Y4, 96(R10)
+	JMP          end11
+
+else10:
+	VMOVNTPS     Y7, (R10)
+	VMOVNTPS     Y8, 32(R10)
+	VMOVNTPS     Y9, 64(R10)
+	VMOVNTPS     Y4, 96(R10)
+
+end11:
+	VADDPS       Y8, Y7, Y1
+	VADDPS       Y4, Y9, Y2
+	VADDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	JMP          end12
+
+else9:
+	VMOVUPS      (R10), Y1
+	VMULPS       Y1, Y7, Y1
+	VMOVUPS      32(R10), Y2
+	VFMADD231PS  Y2, Y8, Y1
+	VMOVUPS      64(R10), Y2
+	VFMADD231PS  Y2, Y9, Y1
+	VMOVUPS      96(R10), Y2
+	VFMADD231PS  Y2, Y4, Y1
+	VADDPS       Y1, Y0, Y0
+
+end12:
+
+end8:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else13
+	JMP          end14
+
+else13:
+	VMOVUPS      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*4), DI
+
+end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
 // addDecay32AVX2 computes add(mul(exp(mul(a, b)), c), d).
 //
 // func addDecay32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
@@ -35682,7 +38297,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -35931,7 +38546,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -36155,7 +38770,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -36357,7 +38972,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -36593,7 +39208,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -36652,6 +39267,557 @@ else13:
 	LEAQ         (DI)(R10*4), DI
 
 end14:
+	DECQ         R9
+	JNZ          row2
+
+done1:
+	VZEROUPPER
+	RET
+
+// smallPower32AVX2 computes pow(a, b).
+//
+// func smallPower32AVX2(call *primitive.Call, frame *primitive.Frame[float32])
+TEXT ·smallPower32AVX2(SB), 0, $864-16
+	LEAQ         31(SP), R13                         // aligned room for what the registers cannot hold
+	ANDQ         $-32, R13
+	MOVQ         call+0(FP), AX
+	MOVQ         frame+8(FP), BX
+	MOVQ         0(AX), CX                           // the result's area
+	IMUL3Q       $12, CX, CX
+	LEAQ         (BX)(CX*4), CX
+	MOVQ         CX, 0(R13)
+	MOVQ         0(R13), CX
+	MOVQ         0(CX), CX
+	MOVQ         0(R13), DX
+	MOVQ         24(DX), DX
+	LEAQ         (CX)(DX*4), DX
+	MOVQ         8(AX), CX                           // the result's offset
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         24(AX), DX                          // a's area
+	IMUL3Q       $12, DX, DX
+	LEAQ         (BX)(DX*4), DX
+	MOVQ         0(DX), SI
+	MOVQ         24(DX), DI
+	LEAQ         (SI)(DI*4), DI
+	MOVQ         32(AX), SI                          // a's offset
+	LEAQ         (DI)(SI*4), SI
+	MOVQ         48(AX), DI                          // b's area
+	IMUL3Q       $12, DI, DI
+	LEAQ         (BX)(DI*4), DI
+	MOVQ         0(DI), R8
+	MOVQ         24(DI), DI
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         56(AX), R8                          // b's offset
+	LEAQ         (DI)(R8*4), R8
+	MOVQ         0(AX), AX                           // the result's area
+	LEAQ         -2(AX), AX
+	VXORPS       Y0, Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+	LEAQ         288(BX), DI
+	MOVQ         0(DI), DI                           // the totals
+	MOVQ         624(BX), R9                         // rows
+	TESTQ        $-1, R9
+	JZ           done1
+
+row2:
+	TESTQ        $-1, AX
+	JZ           else3
+	JMP          end4
+
+else3:
+	VMOVUPS      (DI), Y0
+	VMOVAPS      Y0, 32(R13)
+
+end4:
+	MOVQ         CX, R10
+	MOVQ         SI, R11
+	MOVQ         632(BX), R12                        // panels
+	TESTQ        $-1, R12
+	JZ           done5
+
+panel6:
+	VMOVUPS      (R11), Y0
+	VMOVAPS      Y0, 64(R13)
+	VMOVUPS      32(R11), Y0
+	VMOVAPS      Y0, 96(R13)
+	VMOVUPS      64(R11), Y0
+	VMOVUPS      96(R11), Y1
+	MOVQ         40(DX), R14                         // to the next panel
+	LEAQ         (R11)(R14*4), R11
+	VMOVUPS      (R8), Y2
+	VMOVUPS      vectors<>+7648(SB), Y3              // 0x4afb0d
+	VPADDD       64(R13), Y3, Y4
+	VPADDD       96(R13), Y3, Y5
+	VPADDD       Y3, Y0, Y6
+	VPADDD       Y3, Y1, Y3
+	VPSRLD       $23, Y4, Y7
+	VPSRLD       $23, Y5, Y8
+	VPSRLD       $23, Y6, Y9
+	VPSRLD       $23, Y3, Y10
+	VMOVUPS      vectors<>+7680(SB), Y11             // 8388608
+	VORPS        Y11, Y7, Y7
+	VORPS        Y11, Y8, Y8
+	VORPS        Y11, Y9, Y9
+	VORPS        Y11, Y10, Y11
+	VMOVUPS      vectors<>+7712(SB), Y10             // 8388735
+	VSUBPS       Y10, Y7, Y7
+	VMOVAPS      Y7, 128(R13)
+	VSUBPS       Y10, Y8, Y8
+	VMOVAPS      Y8, 160(R13)
+	VSUBPS       Y10, Y9, Y9
+	VMOVAPS      Y9, 192(R13)
+	VSUBPS       Y10, Y11, Y10
+	VMOVAPS      Y10, 224(R13)
+	VMOVUPS      vectors<>+7744(SB), Y7              // 0x7fffff
+	VANDPS       Y7, Y4, Y4
+	VANDPS       Y7, Y5, Y5
+	VANDPS       Y7, Y6, Y6
+	VANDPS       Y7, Y3, Y7
+	VMOVUPS      vectors<>+7776(SB), Y3              // 0x3f3504f3
+	VPADDD       Y3, Y4, Y4
+	VPADDD       Y3, Y5, Y5
+	VPADDD       Y3, Y6, Y6
+	VPADDD       Y3, Y7, Y3
+	VMOVUPS      vectors<>+7104(SB), Y7              // 1
+	VSUBPS       Y7, Y4, Y4
+	VMOVAPS      Y4, 256(R13)
+	VSUBPS       Y7, Y5, Y5
+	VMOVAPS      Y5, 288(R13)
+	VSUBPS       Y7, Y6, Y6
+	VSUBPS       Y7, Y3, Y7
+	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
+	VANDPS       128(R13), Y3, Y4
+	VANDPS       160(R13), Y3, Y5
+	VANDPS       192(R13), Y3, Y8
+	VANDPS       224(R13), Y3, Y3
+	VMOVUPS      vectors<>+7808(SB), Y9              // 125
+	VCMPPS       $21, Y9, Y4, Y4
+	VCMPPS       $21, Y9, Y5, Y5
+	VCMPPS       $21, Y9, Y8, Y8
+	VCMPPS       $21, Y9, Y3, Y9
+	VORPS        Y5, Y4, Y5
+	VORPS        Y8, Y5, Y8
+	VORPS        Y9, Y8, Y9
+	VTESTPS      Y9, Y9
+	JZ           usual7
+
+	// The logarithm of a number that is extreme or not positive.
+	VMOVUPS      vectors<>+7136(SB), Y3              // all but the sign
+	VANDPS       128(R13), Y3, Y4
+	VANDPS       160(R13), Y3, Y5
+	VANDPS       192(R13), Y3, Y8
+	VANDPS       224(R13), Y3, Y3
+	VMOVUPS      vectors<>+7808(SB), Y9              // 125
+	VCMPPS       $21, Y9, Y4, Y4
+	VMOVAPS      Y4, 320(R13)
+	VCMPPS       $21, Y9, Y5, Y5
+	VMOVAPS      Y5, 352(R13)
+	VCMPPS       $21, Y9, Y8, Y8
+	VMOVAPS      Y8, 384(R13)
+	VCMPPS       $21, Y9, Y3, Y9
+	VMOVAPS      Y9, 416(R13)
+	VMOVUPS      vectors<>+7104(SB), Y3              // 1
+	VMOVAPS      64(R13), Y4
+	VCMPPS       $17, Y3, Y4, Y4
+	VMOVAPS      Y4, 448(R13)
+	VMOVAPS      96(R13), Y4
+	VCMPPS       $17, Y3, Y4, Y4
+	VMOVAPS      Y4, 480(R13)
+	VCMPPS       $17, Y3, Y0, Y4
+	VMOVAPS      Y4, 512(R13)
+	VCMPPS       $17, Y3, Y1, Y4
+	VMOVAPS      Y4, 544(R13)
+	VMOVUPS      vectors<>+7840(SB), Y4              // 1.152922e+18
+	VMOVAPS      448(R13), Y5
+	VBLENDVPS    Y5, Y4, Y3, Y5
+	VMOVAPS      480(R13), Y8
+	VBLENDVPS    Y8, Y4, Y3, Y8
+	VMOVAPS      512(R13), Y9
+	VBLENDVPS    Y9, Y4, Y3, Y9
+	VMOVAPS      544(R13), Y10
+	VBLENDVPS    Y10, Y4, Y3, Y3
+	VMULPS       64(R13), Y5, Y5
+	VMULPS       96(R13), Y8, Y8
+	VMULPS       Y9, Y0, Y9
+	VMULPS       Y3, Y1, Y3
+	VMOVUPS      vectors<>+7648(SB), Y4              // 0x4afb0d
+	VPADDD       Y4, Y5, Y5
+	VMOVAPS      Y5, 576(R13)
+	VPADDD       Y4, Y8, Y8
+	VMOVAPS      Y8, 608(R13)
+	VPADDD       Y4, Y9, Y9
+	VPADDD       Y4, Y3, Y4
+	VMOVAPS      Y4, 640(R13)
+	VMOVAPS      576(R13), Y3
+	VPSRLD       $23, Y3, Y3
+	VMOVAPS      608(R13), Y4
+	VPSRLD       $23, Y4, Y4
+	VPSRLD       $23, Y9, Y5
+	VMOVAPS      640(R13), Y8
+	VPSRLD       $23, Y8, Y8
+	VORPS        vectors<>+7680(SB), Y3, Y3          // 8388608
+	VORPS        vectors<>+7680(SB), Y4, Y4          // 8388608
+	VORPS        vectors<>+7680(SB), Y5, Y5          // 8388608
+	VORPS        vectors<>+7680(SB), Y8, Y8          // 8388608
+	VSUBPS       vectors<>+7712(SB), Y3, Y3          // 8388735
+	VMOVAPS      Y3, 672(R13)
+	VSUBPS       vectors<>+7712(SB), Y4, Y4          // 8388735
+	VMOVAPS      Y4, 704(R13)
+	VSUBPS       vectors<>+7712(SB), Y5, Y5          // 8388735
+	VMOVAPS      Y5, 736(R13)
+	VSUBPS       vectors<>+7712(SB), Y8, Y8          // 8388735
+	VMOVAPS      Y8, 768(R13)
+	VMOVUPS      vectors<>+7744(SB), Y3              // 0x7fffff
+	VANDPS       576(R13), Y3, Y4
+	VANDPS       608(R13), Y3, Y5
+	VANDPS       Y3, Y9, Y9
+	VANDPS       640(R13), Y3, Y3
+	VMOVUPS      vectors<>+7776(SB), Y8              // 0x3f3504f3
+	VPADDD       Y8, Y4, Y4
+	VPADDD       Y8, Y5, Y5
+	VPADDD       Y8, Y9, Y9
+	VPADDD       Y8, Y3, Y8
+	VMOVUPS      vectors<>+7104(SB), Y3              // 1
+	VSUBPS       Y3, Y4, Y4
+	VMOVAPS      Y4, 576(R13)
+	VSUBPS       Y3, Y5, Y5
+	VMOVAPS      Y5, 608(R13)
+	VSUBPS       Y3, Y9, Y9
+	VMOVAPS      Y9, 640(R13)
+	VSUBPS       Y3, Y8, Y3
+	VMOVAPS      Y3, 800(R13)
+	VMOVUPS      vectors<>+7872(SB), Y3              // 60
+	VANDPS       448(R13), Y3, Y4
+	VANDPS       480(R13), Y3, Y5
+	VANDPS       512(R13), Y3, Y8
+	VANDPS       544(R13), Y3, Y3
+	VMOVAPS      672(R13), Y9
+	VSUBPS       Y4, Y9, Y4
+	VMOVAPS      Y4, 448(R13)
+	VMOVAPS      704(R13), Y4
+	VSUBPS       Y5, Y4, Y5
+	VMOVAPS      Y5, 480(R13)
+	VMOVAPS      736(R13), Y4
+	VSUBPS       Y8, Y4, Y8
+	VMOVAPS      Y8, 512(R13)
+	VMOVAPS      768(R13), Y4
+	VSUBPS       Y3, Y4, Y3
+	VMOVAPS      64(R13), Y4
+	VCMPPS       $17, vectors<>+7904(SB), Y4, Y4     // +Inf
+	VMOVAPS      96(R13), Y5
+	VCMPPS       $17, vectors<>+7904(SB), Y5, Y5     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y0, Y8     // +Inf
+	VCMPPS       $17, vectors<>+7904(SB), Y1, Y9     // +Inf
+	VMOVAPS      64(R13), Y10
+	VBLENDVPS    Y4, 448(R13), Y10, Y10
+	VMOVAPS      96(R13), Y4
+	VBLENDVPS    Y5, 480(R13), Y4, Y4
+	VMOVAPS      Y4, 448(R13)
+	VBLENDVPS    Y8, 512(R13), Y0, Y8
+	VMOVAPS      Y8, 480(R13)
+	VBLENDVPS    Y9, Y3, Y1, Y3
+	VMOVAPS      Y3, 512(R13)
+	VMOVAPS      64(R13), Y3
+	VCMPPS       $17, vectors<>+32(SB), Y3, Y3       // 0
+	VMOVAPS      96(R13), Y4
+	VCMPPS       $17, vectors<>+32(SB), Y4, Y4       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y0, Y5       // 0
+	VCMPPS       $17, vectors<>+32(SB), Y1, Y8       // 0
+	VBLENDVPS    Y3, vectors<>+7936(SB), Y10, Y10    // NaN
+	VMOVAPS      448(R13), Y3
+	VBLENDVPS    Y4, vectors<>+7936(SB), Y3, Y3      // NaN
+	VMOVAPS      Y3, 448(R13)
+	VMOVAPS      480(R13), Y3
+	VBLENDVPS    Y5, vectors<>+7936(SB), Y3, Y3      // NaN
+	VMOVAPS      512(R13), Y4
+	VBLENDVPS    Y8, vectors<>+7936(SB), Y4, Y4      // NaN
+	VMOVAPS      64(R13), Y5
+	VCMPPS       $0, vectors<>+32(SB), Y5, Y5        // 0
+	VMOVAPS      96(R13), Y8
+	VCMPPS       $0, vectors<>+32(SB), Y8, Y8        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y0, Y0        // 0
+	VCMPPS       $0, vectors<>+32(SB), Y1, Y1        // 0
+	VBLENDVPS    Y5, vectors<>+7968(SB), Y10, Y10    // -Inf
+	VMOVAPS      448(R13), Y5
+	VBLENDVPS    Y8, vectors<>+7968(SB), Y5, Y5      // -Inf
+	VBLENDVPS    Y0, vectors<>+7968(SB), Y3, Y3      // -Inf
+	VBLENDVPS    Y1, vectors<>+7968(SB), Y4, Y4      // -Inf
+	VMOVAPS      256(R13), Y0
+	VMOVAPS      320(R13), Y1
+	VBLENDVPS    Y1, 576(R13), Y0, Y0
+	VMOVAPS      Y0, 256(R13)
+	VMOVAPS      288(R13), Y0
+	VMOVAPS      352(R13), Y1
+	VBLENDVPS    Y1, 608(R13), Y0, Y0
+	VMOVAPS      Y0, 288(R13)
+	VMOVAPS      384(R13), Y0
+	VBLENDVPS    Y0, 640(R13), Y6, Y6
+	VMOVAPS      416(R13), Y0
+	VBLENDVPS    Y0, 800(R13), Y7, Y7
+	VMOVAPS      128(R13), Y0
+	VMOVAPS      320(R13), Y1
+	VBLENDVPS    Y1, Y10, Y0, Y0
+	VMOVAPS      Y0, 128(R13)
+	VMOVAPS      160(R13), Y0
+	VMOVAPS      352(R13), Y1
+	VBLENDVPS    Y1, Y5, Y0, Y0
+	VMOVAPS      Y0, 160(R13)
+	VMOVAPS      192(R13), Y0
+	VMOVAPS      384(R13), Y1
+	VBLENDVPS    Y1, Y3, Y0, Y0
+	VMOVAPS      Y0, 192(R13)
+	VMOVAPS      224(R13), Y0
+	VMOVAPS      416(R13), Y1
+	VBLENDVPS    Y1, Y4, Y0, Y0
+	VMOVAPS      Y0, 224(R13)
+
+usual7:
+	VMOVUPS      vectors<>+7200(SB), Y0              // 2
+	VADDPS       256(R13), Y0, Y1
+	VADDPS       288(R13), Y0, Y3
+	VADDPS       Y0, Y6, Y4
+	VADDPS       Y0, Y7, Y0
+	VMOVAPS      256(R13), Y5
+	VDIVPS       Y1, Y5, Y1
+	VMOVAPS      288(R13), Y5
+	VDIVPS       Y3, Y5, Y3
+	VDIVPS       Y4, Y6, Y4
+	VDIVPS       Y0, Y7, Y0
+	VMULPS       Y1, Y1, Y5
+	VMULPS       Y3, Y3, Y8
+	VMULPS       Y4, Y4, Y9
+	VMULPS       Y0, Y0, Y10
+	VMOVUPS      vectors<>+8000(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
+	VMOVAPS      Y11, Y13
+	VFMADD213PS  Y12, Y5, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD213PS  Y12, Y8, Y14
+	VMOVAPS      Y11, Y15
+	VFMADD213PS  Y12, Y9, Y15
+	VFMADD231PS  Y10, Y11, Y12
+	VMOVUPS      vectors<>+8064(SB), Y11             // 0.6666669
+	VFMADD213PS  Y11, Y5, Y13
+	VFMADD213PS  Y11, Y8, Y14
+	VFMADD213PS  Y11, Y9, Y15
+	VFMADD231PS  Y10, Y12, Y11
+	VFMSUB213PS  256(R13), Y5, Y13
+	VFMSUB213PS  288(R13), Y8, Y14
+	VFMSUB213PS  Y6, Y9, Y15
+	VFMSUB213PS  Y7, Y10, Y11
+	VFMADD213PS  256(R13), Y1, Y13
+	VFMADD213PS  288(R13), Y3, Y14
+	VFMADD231PS  Y15, Y4, Y6
+	VFMADD231PS  Y11, Y0, Y7
+	VMOVUPS      vectors<>+7360(SB), Y0              // 1.428607e-06
+	VFMADD231PS  128(R13), Y0, Y13
+	VFMADD231PS  160(R13), Y0, Y14
+	VFMADD231PS  192(R13), Y0, Y6
+	VFMADD231PS  224(R13), Y0, Y7
+	VMOVUPS      vectors<>+7328(SB), Y0              // 0.6931458
+	VMULPS       128(R13), Y0, Y1
+	VMULPS       160(R13), Y0, Y3
+	VMULPS       192(R13), Y0, Y4
+	VMULPS       224(R13), Y0, Y0
+	VADDPS       Y13, Y1, Y5
+	VADDPS       Y14, Y3, Y8
+	VADDPS       Y6, Y4, Y9
+	VADDPS       Y7, Y0, Y10
+	VMULPS       Y5, Y2, Y5
+	VMULPS       Y8, Y2, Y8
+	VMULPS       Y9, Y2, Y9
+	VMULPS       Y10, Y2, Y10
+	VFMSUB213PS  Y5, Y2, Y1
+	VFMSUB213PS  Y8, Y2, Y3
+	VFMSUB213PS  Y9, Y2, Y4
+	VFMSUB213PS  Y10, Y2, Y0
+	VFMADD231PS  Y13, Y2, Y1
+	VFMADD231PS  Y14, Y2, Y3
+	VFMADD231PS  Y6, Y2, Y4
+	VFMADD231PS  Y7, Y2, Y0
+	VMOVUPS      vectors<>+7136(SB), Y2              // all but the sign
+	VANDPS       Y2, Y5, Y6
+	VANDPS       Y2, Y8, Y7
+	VANDPS       Y2, Y9, Y11
+	VANDPS       Y2, Y10, Y2
+	VMOVUPS      vectors<>+8096(SB), Y12             // 1000
+	VCMPPS       $17, Y12, Y6, Y6
+	VCMPPS       $17, Y12, Y7, Y7
+	VCMPPS       $17, Y12, Y11, Y11
+	VCMPPS       $17, Y12, Y2, Y12
+	VANDPS       Y1, Y6, Y1
+	VANDPS       Y3, Y7, Y3
+	VANDPS       Y4, Y11, Y4
+	VANDPS       Y0, Y12, Y0
+	VMOVUPS      vectors<>+7584(SB), Y2              // 88.86147
+	VMINPS       Y5, Y2, Y5
+	VMINPS       Y8, Y2, Y8
+	VMINPS       Y9, Y2, Y9
+	VMINPS       Y10, Y2, Y10
+	VMOVUPS      vectors<>+7232(SB), Y2              // -88.02969
+	VMAXPS       Y5, Y2, Y5
+	VMAXPS       Y8, Y2, Y8
+	VMAXPS       Y9, Y2, Y9
+	VMAXPS       Y10, Y2, Y10
+	VMOVUPS      vectors<>+7264(SB), Y2              // 1.442695
+	VMOVUPS      vectors<>+7296(SB), Y6              // 1.258304e+07
+	VMOVAPS      Y5, Y7
+	VFMADD213PS  Y6, Y2, Y7
+	VMOVAPS      Y8, Y11
+	VFMADD213PS  Y6, Y2, Y11
+	VMOVAPS      Y9, Y12
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y10, Y2
+	VMOVAPS      Y2, 64(R13)
+	VSUBPS       Y6, Y7, Y2
+	VSUBPS       Y6, Y11, Y13
+	VSUBPS       Y6, Y12, Y14
+	VMOVAPS      64(R13), Y15
+	VSUBPS       Y6, Y15, Y6
+	VMOVUPS      vectors<>+7328(SB), Y15             // 0.6931458
+	VFNMADD231PS Y15, Y2, Y5
+	VFNMADD231PS Y15, Y13, Y8
+	VFNMADD231PS Y15, Y14, Y9
+	VFNMADD231PS Y15, Y6, Y10
+	VMOVUPS      vectors<>+7360(SB), Y15             // 1.428607e-06
+	VFNMADD231PS Y15, Y2, Y5
+	VFNMADD231PS Y15, Y13, Y8
+	VFNMADD231PS Y15, Y14, Y9
+	VFNMADD231PS Y15, Y6, Y10
+	VADDPS       Y1, Y5, Y1
+	VADDPS       Y3, Y8, Y3
+	VADDPS       Y4, Y9, Y4
+	VADDPS       Y0, Y10, Y0
+	VMOVUPS      vectors<>+7392(SB), Y2              // 0.001394858
+	VMOVUPS      vectors<>+7424(SB), Y5              // 0.008375129
+	VMOVAPS      Y2, Y6
+	VFMADD213PS  Y5, Y1, Y6
+	VMOVAPS      Y2, Y8
+	VFMADD213PS  Y5, Y3, Y8
+	VMOVAPS      Y2, Y9
+	VFMADD213PS  Y5, Y4, Y9
+	VFMADD231PS  Y0, Y2, Y5
+	VMOVUPS      vectors<>+7456(SB), Y2              // 0.04166622
+	VFMADD213PS  Y2, Y1, Y6
+	VFMADD213PS  Y2, Y3, Y8
+	VFMADD213PS  Y2, Y4, Y9
+	VFMADD231PS  Y0, Y5, Y2
+	VMOVUPS      vectors<>+7488(SB), Y5              // 0.1666642
+	VFMADD213PS  Y5, Y1, Y6
+	VFMADD213PS  Y5, Y3, Y8
+	VFMADD213PS  Y5, Y4, Y9
+	VFMADD231PS  Y0, Y2, Y5
+	VMOVUPS      vectors<>+7520(SB), Y2              // 0.5
+	VFMADD213PS  Y2, Y1, Y6
+	VFMADD213PS  Y2, Y3, Y8
+	VFMADD213PS  Y2, Y4, Y9
+	VFMADD231PS  Y0, Y5, Y2
+	VMOVUPS      vectors<>+7104(SB), Y5              // 1
+	VFMADD213PS  Y5, Y1, Y6
+	VFMADD213PS  Y5, Y3, Y8
+	VFMADD213PS  Y5, Y4, Y9
+	VFMADD213PS  Y5, Y0, Y2
+	VFMADD213PS  Y5, Y6, Y1
+	VFMADD213PS  Y5, Y8, Y3
+	VFMADD213PS  Y5, Y9, Y4
+	VFMADD213PS  Y5, Y2, Y0
+	VPSLLD       $23, Y7, Y7
+	VPSLLD       $23, Y11, Y11
+	VPSLLD       $23, Y12, Y12
+	VMOVAPS      64(R13), Y2
+	VPSLLD       $23, Y2, Y2
+	VMOVUPS      vectors<>+7616(SB), Y6              // 1.701412e+38
+	VPMINUD      Y6, Y7, Y8
+	VPMINUD      Y6, Y11, Y9
+	VPMINUD      Y6, Y12, Y10
+	VPMINUD      Y6, Y2, Y6
+	VCMPPS       $17, Y7, Y8, Y7
+	VCMPPS       $17, Y11, Y9, Y11
+	VCMPPS       $17, Y12, Y10, Y12
+	VCMPPS       $17, Y2, Y6, Y2
+	VANDPS       Y5, Y7, Y7
+	VANDPS       Y5, Y11, Y11
+	VANDPS       Y5, Y12, Y12
+	VANDPS       Y5, Y2, Y5
+	VFMADD213PS  Y1, Y7, Y1
+	VFMADD213PS  Y3, Y11, Y3
+	VFMADD213PS  Y4, Y12, Y4
+	VFMADD213PS  Y0, Y5, Y0
+	VMULPS       Y8, Y1, Y8
+	VMULPS       Y9, Y3, Y9
+	VMULPS       Y10, Y4, Y10
+	VMULPS       Y6, Y0, Y6
+	TESTQ        $-1, AX
+	JZ           else8
+	VMOVUPS      Y8, (R10)
+	VMOVUPS      Y9, 32(R10)
+	VMOVUPS      Y10, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+	JMP          end9
+
+else8:
+	MOVQ         664(BX), R14                        // the mode
+	CMPQ         R14, $2
+	JZ           else10
+	CMPQ         R14, $1
+	JZ           else11
+	VMOVUPS      Y8, (R10)
+	VMOVUPS      Y9, 32(R10)
+	VMOVUPS      Y10, 64(R10)
+	VMOVUPS      Y6, 96(R10)
+	JMP          end12
+
+else11:
+	VMOVNTPS     Y8, (R10)
+	VMOVNTPS     Y9, 32(R10)
+	VMOVNTPS     Y10, 64(R10)
+	VMOVNTPS     Y6, 96(R10)
+
+end12:
+	VADDPS       Y9, Y8, Y0
+	VADDPS       Y6, Y10, Y1
+	VADDPS       Y1, Y0, Y1
+	VADDPS       32(R13), Y1, Y1
+	VMOVAPS      Y1, 32(R13)
+	JMP          end13
+
+else10:
+	VMOVUPS      (R10), Y0
+	VMULPS       Y0, Y8, Y0
+	VMOVUPS      32(R10), Y1
+	VFMADD231PS  Y1, Y9, Y0
+	VMOVUPS      64(R10), Y1
+	VFMADD231PS  Y1, Y10, Y0
+	VMOVUPS      96(R10), Y1
+	VFMADD231PS  Y1, Y6, Y0
+	VADDPS       32(R13), Y0, Y0
+	VMOVAPS      Y0, 32(R13)
+
+end13:
+
+end9:
+	ADDQ         $128, R10
+	DECQ         R12
+	JNZ          panel6
+
+done5:
+	MOVQ         0(R13), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (CX)(R10*4), CX
+	MOVQ         32(DX), R10                         // to the next row
+	LEAQ         (SI)(R10*4), SI
+	TESTQ        $-1, AX
+	JZ           else14
+	JMP          end15
+
+else14:
+	VMOVAPS      32(R13), Y0
+	VMOVUPS      Y0, (DI)
+	LEAQ         288(BX), R10
+	MOVQ         32(R10), R10                        // to the next row
+	LEAQ         (DI)(R10*4), DI
+
+end15:
 	DECQ         R9
 	JNZ          row2
 
@@ -36758,7 +39924,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -36918,7 +40084,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -37086,7 +40252,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -37268,7 +40434,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -37429,7 +40595,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -37561,7 +40727,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -37820,7 +40986,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // the mode
+	MOVQ         664(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -37995,7 +41161,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -38157,7 +41323,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -38319,7 +41485,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -38481,7 +41647,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -38652,7 +41818,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -38822,7 +41988,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -38992,7 +42158,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -39444,8 +42610,8 @@ usual7:
 	VFMADD231PS  Y2, Y4, Y13
 	VFMADD231PS  Y3, Y5, Y14
 	VFMADD231PS  Y8, Y6, Y15
-	VMOVUPS      vectors<>+8000(SB), Y0              // 0.2304912
-	VMOVUPS      vectors<>+8032(SB), Y4              // 0.2856221
+	VMOVUPS      vectors<>+8128(SB), Y0              // 0.2304912
+	VMOVUPS      vectors<>+8160(SB), Y4              // 0.2856221
 	VMOVAPS      Y0, Y5
 	VFMADD213PS  Y4, Y9, Y5
 	VMOVAPS      Y0, Y6
@@ -39453,17 +42619,17 @@ usual7:
 	VMOVAPS      Y0, Y7
 	VFMADD213PS  Y4, Y11, Y7
 	VFMADD231PS  Y12, Y0, Y4
-	VMOVUPS      vectors<>+8064(SB), Y0              // 0.4000002
+	VMOVUPS      vectors<>+8192(SB), Y0              // 0.4000002
 	VFMADD213PS  Y0, Y9, Y5
 	VFMADD213PS  Y0, Y10, Y6
 	VFMADD213PS  Y0, Y11, Y7
 	VFMADD231PS  Y12, Y4, Y0
-	VMOVUPS      vectors<>+8096(SB), Y4              // -1.986822e-08
+	VMOVUPS      vectors<>+8224(SB), Y4              // -1.986822e-08
 	VFMADD213PS  Y4, Y5, Y9
 	VFMADD213PS  Y4, Y6, Y10
 	VFMADD213PS  Y4, Y7, Y11
 	VFMADD231PS  Y12, Y0, Y4
-	VMOVUPS      vectors<>+8128(SB), Y0              // 0.6666667
+	VMOVUPS      vectors<>+8256(SB), Y0              // 0.6666667
 	VMOVAPS      768(R13), Y5
 	VFMADD213PS  384(R13), Y0, Y5
 	VFMADD213PS  544(R13), Y0, Y13
@@ -39503,7 +42669,7 @@ usual7:
 	VADDPS       Y7, Y13, Y7
 	VADDPS       Y9, Y14, Y9
 	VADDPS       Y4, Y0, Y4
-	VMOVUPS      vectors<>+8128(SB), Y0              // 0.6666667
+	VMOVUPS      vectors<>+8256(SB), Y0              // 0.6666667
 	VMOVAPS      640(R13), Y1
 	VFMADD213PS  Y10, Y0, Y1
 	VMOVAPS      672(R13), Y2
@@ -39563,7 +42729,7 @@ usual7:
 	VANDPS       Y7, Y0, Y9
 	VANDPS       Y7, Y4, Y10
 	VANDPS       Y7, Y6, Y7
-	VMOVUPS      vectors<>+8160(SB), Y11             // 1000
+	VMOVUPS      vectors<>+8096(SB), Y11             // 1000
 	VCMPPS       $21, Y11, Y8, Y8
 	VCMPPS       $21, Y11, Y9, Y9
 	VCMPPS       $21, Y11, Y10, Y10
@@ -39594,7 +42760,7 @@ usual7:
 	VANDPS       Y8, Y0, Y10
 	VANDPS       Y8, Y4, Y11
 	VANDPS       Y8, Y6, Y8
-	VMOVUPS      vectors<>+8160(SB), Y12             // 1000
+	VMOVUPS      vectors<>+8096(SB), Y12             // 1000
 	VCMPPS       $17, Y12, Y9, Y9
 	VCMPPS       $17, Y12, Y10, Y10
 	VCMPPS       $17, Y12, Y11, Y11
@@ -39808,7 +42974,7 @@ usual8:
 	JMP          end10
 
 else9:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else11
 	CMPQ         R14, $1
@@ -40024,7 +43190,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // the mode
+	MOVQ         664(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -40276,7 +43442,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // the mode
+	MOVQ         664(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -40528,7 +43694,7 @@ panel6:
 
 else7:
 	MOVQ         0(R13), R14
-	MOVQ         648(R14), R14                       // the mode
+	MOVQ         664(R14), R14                       // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -40686,7 +43852,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -40818,7 +43984,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -40949,7 +44115,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -41167,7 +44333,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -41285,18 +44451,18 @@ panel6:
 	VMOVUPS      96(R11), Y4
 	MOVQ         40(SI), R14                         // to the next panel
 	LEAQ         (R11)(R14*4), R11
-	VMOVUPS      vectors<>+8192(SB), Y5              // -50
+	VMOVUPS      vectors<>+8288(SB), Y5              // -50
 	VMAXPS       Y1, Y5, Y1
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
 	VMAXPS       Y4, Y5, Y4
-	VMOVUPS      vectors<>+8224(SB), Y5              // 89.55462
+	VMOVUPS      vectors<>+8320(SB), Y5              // 89.55462
 	VMINPS       Y1, Y5, Y1
 	VMINPS       Y2, Y5, Y2
 	VMINPS       Y3, Y5, Y3
 	VMINPS       Y4, Y5, Y4
 	VMOVUPS      vectors<>+7264(SB), Y5              // 1.442695
-	VMOVUPS      vectors<>+8256(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8352(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y5, Y7
 	VMOVAPS      Y2, Y8
@@ -41318,8 +44484,8 @@ panel6:
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y4
-	VMOVUPS      vectors<>+8288(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+8320(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+8384(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+8416(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -41327,12 +44493,12 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VMOVUPS      vectors<>+8352(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+8448(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y4, Y10, Y6
-	VMOVUPS      vectors<>+8384(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+8480(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -41354,7 +44520,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y5, Y5
-	VMOVUPS      vectors<>+8416(SB), Y6              // 0.25
+	VMOVUPS      vectors<>+8512(SB), Y6              // 0.25
 	VSUBPS       Y6, Y7, Y10
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
@@ -41380,7 +44546,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -41734,8 +44900,8 @@ usual7:
 	VMULPS       Y2, Y2, Y8
 	VMULPS       Y3, Y3, Y9
 	VMULPS       Y0, Y0, Y10
-	VMOVUPS      vectors<>+8448(SB), Y11             // 0.295811
-	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8000(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y11, Y14
@@ -41743,7 +44909,7 @@ usual7:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y9, Y15
 	VFMADD231PS  Y10, Y11, Y12
-	VMOVUPS      vectors<>+8512(SB), Y11             // 0.6666669
+	VMOVUPS      vectors<>+8064(SB), Y11             // 0.6666669
 	VFMADD213PS  Y11, Y4, Y13
 	VFMADD213PS  Y11, Y8, Y14
 	VFMADD213PS  Y11, Y9, Y15
@@ -41770,7 +44936,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -42134,8 +45300,8 @@ usual7:
 	VMULPS       Y2, Y2, Y6
 	VMULPS       Y3, Y3, Y7
 	VMULPS       Y0, Y0, Y8
-	VMOVUPS      vectors<>+8448(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8000(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y5, Y13
 	VMOVAPS      Y10, Y14
@@ -42143,7 +45309,7 @@ usual7:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y7, Y15
 	VFMADD231PS  Y8, Y10, Y12
-	VMOVUPS      vectors<>+8512(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+8064(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y5, Y13
 	VFMADD213PS  Y10, Y6, Y14
 	VFMADD213PS  Y10, Y7, Y15
@@ -42173,7 +45339,7 @@ usual7:
 	JMP          end9
 
 else8:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else10
 	CMPQ         R14, $1
@@ -42367,7 +45533,7 @@ piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
 	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
@@ -42379,7 +45545,7 @@ piece8:
 	VADDPS       160(R13), Y10, Y10
 	VMOVAPS      Y10, 160(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
 	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
@@ -42418,7 +45584,7 @@ piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
 	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
@@ -42429,7 +45595,7 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
 	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
@@ -42466,7 +45632,7 @@ piece10:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
 	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
@@ -42477,7 +45643,7 @@ piece10:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
 	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
@@ -42513,7 +45679,7 @@ piece11:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
 	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
@@ -42524,7 +45690,7 @@ piece11:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
 	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
@@ -42631,7 +45797,7 @@ usual7:
 	JMP          end13
 
 else12:
-	MOVQ         648(BX), R12                        // the mode
+	MOVQ         664(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else14
 	CMPQ         R12, $1
@@ -42826,7 +45992,7 @@ piece8:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
 	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
@@ -42838,7 +46004,7 @@ piece8:
 	VADDPS       160(R13), Y10, Y10
 	VMOVAPS      Y10, 160(R13)
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
 	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
@@ -42877,7 +46043,7 @@ piece9:
 	VBROADCASTSS (R12), Y4
 	VMULPS       128(R13), Y4, Y5
 	VFMSUB132PS  128(R13), Y5, Y4
-	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
 	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
@@ -42888,7 +46054,7 @@ piece9:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
 	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
@@ -42925,7 +46091,7 @@ piece10:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y2, Y5
 	VFMSUB213PS  Y5, Y2, Y4
-	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
 	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y0, Y9
@@ -42936,7 +46102,7 @@ piece10:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y1, Y1
 	VMOVAPS      Y9, Y0
-	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
 	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y0, Y5
@@ -42972,7 +46138,7 @@ piece11:
 	VBROADCASTSS (R12), Y4
 	VMULPS       Y4, Y3, Y5
 	VFMSUB213PS  Y5, Y3, Y4
-	VMULPS       vectors<>+8416(SB), Y5, Y9          // 0.25
+	VMULPS       vectors<>+8512(SB), Y5, Y9          // 0.25
 	VROUNDPS     $8, Y9, Y9
 	VFNMADD231PS vectors<>+8800(SB), Y9, Y5          // 4
 	VADDPS       Y5, Y1, Y9
@@ -42983,7 +46149,7 @@ piece11:
 	VADDPS       Y10, Y15, Y10
 	VADDPS       Y10, Y2, Y2
 	VMOVAPS      Y9, Y1
-	VMULPS       vectors<>+8416(SB), Y4, Y5          // 0.25
+	VMULPS       vectors<>+8512(SB), Y4, Y5          // 0.25
 	VROUNDPS     $8, Y5, Y5
 	VFNMADD231PS vectors<>+8800(SB), Y5, Y4          // 4
 	VADDPS       Y4, Y1, Y5
@@ -43090,7 +46256,7 @@ usual7:
 	JMP          end13
 
 else12:
-	MOVQ         648(BX), R12                        // the mode
+	MOVQ         664(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else14
 	CMPQ         R12, $1
@@ -43336,7 +46502,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -43581,7 +46747,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -43721,13 +46887,13 @@ panel6:
 	VADDPS       Y5, Y5, Y5
 	VADDPS       Y6, Y6, Y6
 	VADDPS       Y3, Y3, Y3
-	VMOVUPS      vectors<>+8224(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+8320(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
 	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+8256(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8352(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -43749,8 +46915,8 @@ panel6:
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+8288(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+8320(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+8384(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+8416(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -43758,12 +46924,12 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+8352(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+8448(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+8384(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+8480(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -43785,7 +46951,7 @@ panel6:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+8416(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+8512(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -43825,7 +46991,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -43956,13 +47122,13 @@ panel6:
 	VANDPS       Y3, Y0, Y5
 	VANDPS       Y3, Y1, Y6
 	VANDPS       Y3, Y2, Y3
-	VMOVUPS      vectors<>+8224(SB), Y7              // 89.55462
+	VMOVUPS      vectors<>+8320(SB), Y7              // 89.55462
 	VMINPS       Y4, Y7, Y4
 	VMINPS       Y5, Y7, Y5
 	VMINPS       Y6, Y7, Y6
 	VMINPS       Y3, Y7, Y3
 	VMOVUPS      vectors<>+7264(SB), Y7              // 1.442695
-	VMOVUPS      vectors<>+8256(SB), Y8              // 1.258304e+07
+	VMOVUPS      vectors<>+8352(SB), Y8              // 1.258304e+07
 	VMOVAPS      Y4, Y9
 	VFMADD213PS  Y8, Y7, Y9
 	VMOVAPS      Y5, Y10
@@ -43984,8 +47150,8 @@ panel6:
 	VFNMADD231PS Y15, Y13, Y5
 	VFNMADD231PS Y15, Y14, Y6
 	VFNMADD231PS Y15, Y8, Y3
-	VMOVUPS      vectors<>+8288(SB), Y8              // 0.001393364
-	VMOVUPS      vectors<>+8320(SB), Y12             // 0.008363176
+	VMOVUPS      vectors<>+8384(SB), Y8              // 0.001393364
+	VMOVUPS      vectors<>+8416(SB), Y12             // 0.008363176
 	VMOVAPS      Y8, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y8, Y14
@@ -43993,12 +47159,12 @@ panel6:
 	VMOVAPS      Y8, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y3, Y8, Y12
-	VMOVUPS      vectors<>+8352(SB), Y8              // 0.04166646
+	VMOVUPS      vectors<>+8448(SB), Y8              // 0.04166646
 	VFMADD213PS  Y8, Y4, Y13
 	VFMADD213PS  Y8, Y5, Y14
 	VFMADD213PS  Y8, Y6, Y15
 	VFMADD231PS  Y3, Y12, Y8
-	VMOVUPS      vectors<>+8384(SB), Y12             // 0.1666658
+	VMOVUPS      vectors<>+8480(SB), Y12             // 0.1666658
 	VFMADD213PS  Y12, Y4, Y13
 	VFMADD213PS  Y12, Y5, Y14
 	VFMADD213PS  Y12, Y6, Y15
@@ -44020,7 +47186,7 @@ panel6:
 	VPSLLD       $23, Y10, Y10
 	VPSLLD       $23, Y11, Y11
 	VPSLLD       $23, Y7, Y7
-	VMOVUPS      vectors<>+8416(SB), Y8              // 0.25
+	VMOVUPS      vectors<>+8512(SB), Y8              // 0.25
 	VSUBPS       Y8, Y9, Y12
 	VSUBPS       Y8, Y10, Y13
 	VSUBPS       Y8, Y11, Y14
@@ -44073,7 +47239,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -44199,13 +47365,13 @@ panel6:
 	VANDPS       Y5, Y2, Y2
 	VANDPS       Y5, Y3, Y3
 	VANDPS       Y5, Y4, Y5
-	VMOVUPS      vectors<>+8224(SB), Y4              // 89.55462
+	VMOVUPS      vectors<>+8320(SB), Y4              // 89.55462
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
 	VMINPS       Y5, Y4, Y5
 	VMOVUPS      vectors<>+7264(SB), Y4              // 1.442695
-	VMOVUPS      vectors<>+8256(SB), Y6              // 1.258304e+07
+	VMOVUPS      vectors<>+8352(SB), Y6              // 1.258304e+07
 	VMOVAPS      Y1, Y7
 	VFMADD213PS  Y6, Y4, Y7
 	VMOVAPS      Y2, Y8
@@ -44227,8 +47393,8 @@ panel6:
 	VFNMADD231PS Y13, Y11, Y2
 	VFNMADD231PS Y13, Y12, Y3
 	VFNMADD231PS Y13, Y6, Y5
-	VMOVUPS      vectors<>+8288(SB), Y6              // 0.001393364
-	VMOVUPS      vectors<>+8320(SB), Y10             // 0.008363176
+	VMOVUPS      vectors<>+8384(SB), Y6              // 0.001393364
+	VMOVUPS      vectors<>+8416(SB), Y10             // 0.008363176
 	VMOVAPS      Y6, Y11
 	VFMADD213PS  Y10, Y1, Y11
 	VMOVAPS      Y6, Y12
@@ -44236,12 +47402,12 @@ panel6:
 	VMOVAPS      Y6, Y13
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y5, Y6, Y10
-	VMOVUPS      vectors<>+8352(SB), Y6              // 0.04166646
+	VMOVUPS      vectors<>+8448(SB), Y6              // 0.04166646
 	VFMADD213PS  Y6, Y1, Y11
 	VFMADD213PS  Y6, Y2, Y12
 	VFMADD213PS  Y6, Y3, Y13
 	VFMADD231PS  Y5, Y10, Y6
-	VMOVUPS      vectors<>+8384(SB), Y10             // 0.1666658
+	VMOVUPS      vectors<>+8480(SB), Y10             // 0.1666658
 	VFMADD213PS  Y10, Y1, Y11
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
@@ -44263,7 +47429,7 @@ panel6:
 	VPSLLD       $23, Y8, Y8
 	VPSLLD       $23, Y9, Y9
 	VPSLLD       $23, Y4, Y4
-	VMOVUPS      vectors<>+8416(SB), Y6              // 0.25
+	VMOVUPS      vectors<>+8512(SB), Y6              // 0.25
 	VSUBPS       Y6, Y7, Y10
 	VSUBPS       Y6, Y8, Y11
 	VSUBPS       Y6, Y9, Y12
@@ -44298,7 +47464,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -44446,7 +47612,7 @@ panel6:
 	VMULPS       Y2, Y2, Y12
 	VMULPS       Y3, Y3, Y13
 	VMULPS       Y0, Y0, Y14
-	VMOVUPS      vectors<>+8416(SB), Y15             // 0.25
+	VMOVUPS      vectors<>+8512(SB), Y15             // 0.25
 	VMULPS       Y15, Y5, Y5
 	VMULPS       Y15, Y6, Y6
 	VMULPS       Y15, Y7, Y7
@@ -44527,7 +47693,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -44678,7 +47844,7 @@ panel6:
 	VMULPS       Y5, Y5, Y12
 	VMULPS       Y6, Y6, Y13
 	VMULPS       Y3, Y3, Y14
-	VMOVUPS      vectors<>+8416(SB), Y15             // 0.25
+	VMOVUPS      vectors<>+8512(SB), Y15             // 0.25
 	VMULPS       Y15, Y8, Y8
 	VMULPS       Y15, Y9, Y9
 	VMULPS       Y15, Y10, Y10
@@ -44775,7 +47941,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -45030,7 +48196,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -45379,7 +48545,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -45526,7 +48692,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -45884,7 +49050,7 @@ converged7:
 	JMP          end10
 
 else9:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else11
 	CMPQ         R14, $1
@@ -46489,8 +49655,8 @@ usual9:
 	VMULPS       Y3, Y3, Y8
 	VMULPS       Y4, Y4, Y9
 	VMULPS       Y1, Y1, Y10
-	VMOVUPS      vectors<>+8448(SB), Y11             // 0.295811
-	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8000(SB), Y11             // 0.295811
+	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
 	VMOVAPS      Y11, Y13
 	VFMADD213PS  Y12, Y6, Y13
 	VMOVAPS      Y11, Y14
@@ -46498,7 +49664,7 @@ usual9:
 	VMOVAPS      Y11, Y15
 	VFMADD213PS  Y12, Y9, Y15
 	VFMADD231PS  Y10, Y11, Y12
-	VMOVUPS      vectors<>+8512(SB), Y11             // 0.6666669
+	VMOVUPS      vectors<>+8064(SB), Y11             // 0.6666669
 	VFMADD213PS  Y11, Y6, Y13
 	VFMADD213PS  Y11, Y8, Y14
 	VFMADD213PS  Y11, Y9, Y15
@@ -46593,9 +49759,9 @@ usual11:
 	VADDPS       vectors<>+7200(SB), Y3, Y6          // 2
 	VDIVPS       Y6, Y3, Y6
 	VMULPS       Y6, Y6, Y8
-	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
 	VFMADD231PS  vectors<>+8544(SB), Y4, Y3          // 0.6931472
@@ -46689,9 +49855,9 @@ usual12:
 	VADDPS       vectors<>+7200(SB), Y2, Y3          // 2
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y8
-	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
 	VFMADD231PS  vectors<>+8544(SB), Y6, Y2          // 0.6931472
@@ -46742,9 +49908,9 @@ usual13:
 	VADDPS       vectors<>+7200(SB), Y3, Y6          // 2
 	VDIVPS       Y6, Y3, Y6
 	VMULPS       Y6, Y6, Y8
-	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
 	VFMADD231PS  vectors<>+8544(SB), Y4, Y3          // 0.6931472
@@ -46838,9 +50004,9 @@ usual14:
 	VADDPS       vectors<>+7200(SB), Y2, Y3          // 2
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y8
-	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
 	VFMADD231PS  vectors<>+8544(SB), Y6, Y2          // 0.6931472
@@ -46891,9 +50057,9 @@ usual15:
 	VADDPS       vectors<>+7200(SB), Y3, Y6          // 2
 	VDIVPS       Y6, Y3, Y6
 	VMULPS       Y6, Y6, Y8
-	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
 	VFMADD231PS  vectors<>+8544(SB), Y4, Y3          // 0.6931472
@@ -46987,9 +50153,9 @@ usual16:
 	VADDPS       vectors<>+7200(SB), Y2, Y3          // 2
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y8
-	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
 	VFMADD231PS  vectors<>+8544(SB), Y6, Y2          // 0.6931472
@@ -47040,9 +50206,9 @@ usual17:
 	VADDPS       vectors<>+7200(SB), Y3, Y6          // 2
 	VDIVPS       Y6, Y3, Y6
 	VMULPS       Y6, Y6, Y8
-	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y3, Y8, Y9
 	VFMADD231PS  Y9, Y6, Y3
 	VFMADD231PS  vectors<>+8544(SB), Y4, Y3          // 0.6931472
@@ -47136,9 +50302,9 @@ usual18:
 	VADDPS       vectors<>+7200(SB), Y2, Y3          // 2
 	VDIVPS       Y3, Y2, Y3
 	VMULPS       Y3, Y3, Y8
-	VMOVUPS      vectors<>+8448(SB), Y9              // 0.295811
-	VFMADD213PS  vectors<>+8480(SB), Y8, Y9          // 0.3998875
-	VFMADD213PS  vectors<>+8512(SB), Y8, Y9          // 0.6666669
+	VMOVUPS      vectors<>+8000(SB), Y9              // 0.295811
+	VFMADD213PS  vectors<>+8032(SB), Y8, Y9          // 0.3998875
+	VFMADD213PS  vectors<>+8064(SB), Y8, Y9          // 0.6666669
 	VFMSUB213PS  Y2, Y8, Y9
 	VFMADD231PS  Y9, Y3, Y2
 	VFMADD231PS  vectors<>+8544(SB), Y6, Y2          // 0.6931472
@@ -47178,7 +50344,7 @@ usual10:
 	JMP          end20
 
 else19:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else21
 	CMPQ         R14, $1
@@ -47674,18 +50840,18 @@ usual8:
 	VMULPS       Y3, Y3, Y9
 	VMULPS       Y7, Y7, Y10
 	VMULPS       Y1, Y1, Y11
-	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
-	VMOVUPS      vectors<>+8448(SB), Y13             // 0.295811
+	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8000(SB), Y13             // 0.295811
 	VFMADD213PS  Y12, Y8, Y13
-	VMOVUPS      vectors<>+8448(SB), Y14             // 0.295811
+	VMOVUPS      vectors<>+8000(SB), Y14             // 0.295811
 	VFMADD213PS  Y12, Y9, Y14
-	VMOVUPS      vectors<>+8448(SB), Y15             // 0.295811
+	VMOVUPS      vectors<>+8000(SB), Y15             // 0.295811
 	VFMADD213PS  Y12, Y10, Y15
-	VFMADD231PS  vectors<>+8448(SB), Y11, Y12        // 0.295811
-	VFMADD213PS  vectors<>+8512(SB), Y8, Y13         // 0.6666669
-	VFMADD213PS  vectors<>+8512(SB), Y9, Y14         // 0.6666669
-	VFMADD213PS  vectors<>+8512(SB), Y10, Y15        // 0.6666669
-	VFMADD213PS  vectors<>+8512(SB), Y11, Y12        // 0.6666669
+	VFMADD231PS  vectors<>+8000(SB), Y11, Y12        // 0.295811
+	VFMADD213PS  vectors<>+8064(SB), Y8, Y13         // 0.6666669
+	VFMADD213PS  vectors<>+8064(SB), Y9, Y14         // 0.6666669
+	VFMADD213PS  vectors<>+8064(SB), Y10, Y15        // 0.6666669
+	VFMADD213PS  vectors<>+8064(SB), Y11, Y12        // 0.6666669
 	VFMSUB213PS  704(R13), Y8, Y13
 	VFMSUB213PS  736(R13), Y9, Y14
 	VFMSUB213PS  768(R13), Y10, Y15
@@ -47992,7 +51158,7 @@ usual9:
 	JMP          end11
 
 else10:
-	MOVQ         648(BX), R12                        // the mode
+	MOVQ         664(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else12
 	CMPQ         R12, $1
@@ -48396,7 +51562,7 @@ usual8:
 	JMP          end10
 
 else9:
-	MOVQ         648(BX), R12                        // the mode
+	MOVQ         664(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -48694,7 +51860,7 @@ usual7:
 	JMP          end10
 
 else9:
-	MOVQ         648(BX), R12                        // the mode
+	MOVQ         664(BX), R12                        // the mode
 	CMPQ         R12, $2
 	JZ           else11
 	CMPQ         R12, $1
@@ -48869,7 +52035,7 @@ panel6:
 	JMP          end8
 
 else7:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else9
 	CMPQ         R14, $1
@@ -49125,7 +52291,7 @@ panel6:
 	VMOVAPS      Y2, 576(R13)
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 608(R13)
-	VMOVUPS      vectors<>+8416(SB), Y0              // 0.25
+	VMOVUPS      vectors<>+8512(SB), Y0              // 0.25
 	VMULPS       256(R13), Y0, Y1
 	VMULPS       288(R13), Y0, Y2
 	VMULPS       320(R13), Y0, Y3
@@ -49981,8 +53147,8 @@ usual11:
 	VMULPS       Y2, Y2, Y5
 	VMULPS       Y3, Y3, Y6
 	VMULPS       Y0, Y0, Y7
-	VMOVUPS      vectors<>+8448(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8000(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y10, Y14
@@ -49990,7 +53156,7 @@ usual11:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y10, Y12
-	VMOVUPS      vectors<>+8512(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+8064(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y4, Y13
 	VFMADD213PS  Y10, Y5, Y14
 	VFMADD213PS  Y10, Y6, Y15
@@ -50150,7 +53316,7 @@ usual11:
 	JMP          end13
 
 else12:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else14
 	CMPQ         R14, $1
@@ -50413,7 +53579,7 @@ panel6:
 	VMOVAPS      Y2, 704(R13)
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+8416(SB), Y0              // 0.25
+	VMOVUPS      vectors<>+8512(SB), Y0              // 0.25
 	VMULPS       384(R13), Y0, Y1
 	VMULPS       416(R13), Y0, Y2
 	VMULPS       448(R13), Y0, Y3
@@ -51321,8 +54487,8 @@ usual11:
 	VMULPS       Y2, Y2, Y5
 	VMULPS       Y3, Y3, Y6
 	VMULPS       Y0, Y0, Y7
-	VMOVUPS      vectors<>+8448(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8000(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y10, Y14
@@ -51330,7 +54496,7 @@ usual11:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y10, Y12
-	VMOVUPS      vectors<>+8512(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+8064(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y4, Y13
 	VFMADD213PS  Y10, Y5, Y14
 	VFMADD213PS  Y10, Y6, Y15
@@ -51400,7 +54566,7 @@ usual11:
 	JMP          end13
 
 else12:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else14
 	CMPQ         R14, $1
@@ -51645,7 +54811,7 @@ panel6:
 	VMOVAPS      Y2, 704(R13)
 	VMULPS       Y4, Y3, Y4
 	VMOVAPS      Y4, 736(R13)
-	VMOVUPS      vectors<>+8416(SB), Y0              // 0.25
+	VMOVUPS      vectors<>+8512(SB), Y0              // 0.25
 	VMULPS       384(R13), Y0, Y1
 	VMULPS       416(R13), Y0, Y2
 	VMULPS       448(R13), Y0, Y3
@@ -52544,8 +55710,8 @@ usual11:
 	VMULPS       Y2, Y2, Y5
 	VMULPS       Y3, Y3, Y6
 	VMULPS       Y0, Y0, Y7
-	VMOVUPS      vectors<>+8448(SB), Y10             // 0.295811
-	VMOVUPS      vectors<>+8480(SB), Y12             // 0.3998875
+	VMOVUPS      vectors<>+8000(SB), Y10             // 0.295811
+	VMOVUPS      vectors<>+8032(SB), Y12             // 0.3998875
 	VMOVAPS      Y10, Y13
 	VFMADD213PS  Y12, Y4, Y13
 	VMOVAPS      Y10, Y14
@@ -52553,7 +55719,7 @@ usual11:
 	VMOVAPS      Y10, Y15
 	VFMADD213PS  Y12, Y6, Y15
 	VFMADD231PS  Y7, Y10, Y12
-	VMOVUPS      vectors<>+8512(SB), Y10             // 0.6666669
+	VMOVUPS      vectors<>+8064(SB), Y10             // 0.6666669
 	VFMADD213PS  Y10, Y4, Y13
 	VFMADD213PS  Y10, Y5, Y14
 	VFMADD213PS  Y10, Y6, Y15
@@ -52742,7 +55908,7 @@ usual11:
 	JMP          end13
 
 else12:
-	MOVQ         648(BX), R14                        // the mode
+	MOVQ         664(BX), R14                        // the mode
 	CMPQ         R14, $2
 	JZ           else14
 	CMPQ         R14, $1
@@ -53008,138 +56174,138 @@ DATA vectors<>+1056(SB)/8, $0xfff0000000000000 // -Inf
 DATA vectors<>+1064(SB)/8, $0xfff0000000000000
 DATA vectors<>+1072(SB)/8, $0xfff0000000000000
 DATA vectors<>+1080(SB)/8, $0xfff0000000000000
-DATA vectors<>+1088(SB)/8, $0x3fbe03403486deee // 0.1172371033
-DATA vectors<>+1096(SB)/8, $0x3fbe03403486deee
-DATA vectors<>+1104(SB)/8, $0x3fbe03403486deee
-DATA vectors<>+1112(SB)/8, $0x3fbe03403486deee
-DATA vectors<>+1120(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
-DATA vectors<>+1128(SB)/8, $0x3fbdf7c35bc5b7ce
-DATA vectors<>+1136(SB)/8, $0x3fbdf7c35bc5b7ce
-DATA vectors<>+1144(SB)/8, $0x3fbdf7c35bc5b7ce
-DATA vectors<>+1152(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
-DATA vectors<>+1160(SB)/8, $0x3fc1118cadfa0a16
-DATA vectors<>+1168(SB)/8, $0x3fc1118cadfa0a16
-DATA vectors<>+1176(SB)/8, $0x3fc1118cadfa0a16
-DATA vectors<>+1184(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
-DATA vectors<>+1192(SB)/8, $0x3fc3b1395c2c6e1c
-DATA vectors<>+1200(SB)/8, $0x3fc3b1395c2c6e1c
-DATA vectors<>+1208(SB)/8, $0x3fc3b1395c2c6e1c
-DATA vectors<>+1216(SB)/8, $0x3fc745d177abe725 // 0.1818181834
-DATA vectors<>+1224(SB)/8, $0x3fc745d177abe725
-DATA vectors<>+1232(SB)/8, $0x3fc745d177abe725
-DATA vectors<>+1240(SB)/8, $0x3fc745d177abe725
-DATA vectors<>+1248(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
-DATA vectors<>+1256(SB)/8, $0x3fcc71c71c6ea6e3
-DATA vectors<>+1264(SB)/8, $0x3fcc71c71c6ea6e3
-DATA vectors<>+1272(SB)/8, $0x3fcc71c71c6ea6e3
-DATA vectors<>+1280(SB)/8, $0x3fd2492492492522 // 0.2857142857
-DATA vectors<>+1288(SB)/8, $0x3fd2492492492522
-DATA vectors<>+1296(SB)/8, $0x3fd2492492492522
-DATA vectors<>+1304(SB)/8, $0x3fd2492492492522
-DATA vectors<>+1312(SB)/8, $0x3fd999999999999a // 0.4
-DATA vectors<>+1320(SB)/8, $0x3fd999999999999a
-DATA vectors<>+1328(SB)/8, $0x3fd999999999999a
-DATA vectors<>+1336(SB)/8, $0x3fd999999999999a
-DATA vectors<>+1344(SB)/8, $0x3c85555555555555 // 3.700743415e-17
-DATA vectors<>+1352(SB)/8, $0x3c85555555555555
-DATA vectors<>+1360(SB)/8, $0x3c85555555555555
-DATA vectors<>+1368(SB)/8, $0x3c85555555555555
-DATA vectors<>+1376(SB)/8, $0x3fe5555555555555 // 0.6666666667
-DATA vectors<>+1384(SB)/8, $0x3fe5555555555555
-DATA vectors<>+1392(SB)/8, $0x3fe5555555555555
-DATA vectors<>+1400(SB)/8, $0x3fe5555555555555
-DATA vectors<>+1408(SB)/8, $0x408f400000000000 // 1000
-DATA vectors<>+1416(SB)/8, $0x408f400000000000
-DATA vectors<>+1424(SB)/8, $0x408f400000000000
-DATA vectors<>+1432(SB)/8, $0x408f400000000000
-DATA vectors<>+1440(SB)/8, $0x3fe0000000000000 // 0.5
-DATA vectors<>+1448(SB)/8, $0x3fe0000000000000
-DATA vectors<>+1456(SB)/8, $0x3fe0000000000000
-DATA vectors<>+1464(SB)/8, $0x3fe0000000000000
-DATA vectors<>+1472(SB)/8, $0xc049000000000000 // -50
-DATA vectors<>+1480(SB)/8, $0xc049000000000000
-DATA vectors<>+1488(SB)/8, $0xc049000000000000
-DATA vectors<>+1496(SB)/8, $0xc049000000000000
-DATA vectors<>+1504(SB)/8, $0x408634ea7979eb67 // 710.6144895
-DATA vectors<>+1512(SB)/8, $0x408634ea7979eb67
-DATA vectors<>+1520(SB)/8, $0x408634ea7979eb67
-DATA vectors<>+1528(SB)/8, $0x408634ea7979eb67
-DATA vectors<>+1536(SB)/8, $0x43380000000003fd // 6.755399441e+15
-DATA vectors<>+1544(SB)/8, $0x43380000000003fd
-DATA vectors<>+1552(SB)/8, $0x43380000000003fd
-DATA vectors<>+1560(SB)/8, $0x43380000000003fd
-DATA vectors<>+1568(SB)/8, $0x3e21f7f20647c7b9 // 2.091812989e-09
-DATA vectors<>+1576(SB)/8, $0x3e21f7f20647c7b9
-DATA vectors<>+1584(SB)/8, $0x3e21f7f20647c7b9
-DATA vectors<>+1592(SB)/8, $0x3e21f7f20647c7b9
-DATA vectors<>+1600(SB)/8, $0x3e5af4dde4b9be8c // 2.510520706e-08
-DATA vectors<>+1608(SB)/8, $0x3e5af4dde4b9be8c
-DATA vectors<>+1616(SB)/8, $0x3e5af4dde4b9be8c
-DATA vectors<>+1624(SB)/8, $0x3e5af4dde4b9be8c
-DATA vectors<>+1632(SB)/8, $0x3e927e4d41d338f2 // 2.75572633e-07
-DATA vectors<>+1640(SB)/8, $0x3e927e4d41d338f2
-DATA vectors<>+1648(SB)/8, $0x3e927e4d41d338f2
-DATA vectors<>+1656(SB)/8, $0x3e927e4d41d338f2
-DATA vectors<>+1664(SB)/8, $0x3ec71de0236eabcc // 2.755725542e-06
-DATA vectors<>+1672(SB)/8, $0x3ec71de0236eabcc
-DATA vectors<>+1680(SB)/8, $0x3ec71de0236eabcc
-DATA vectors<>+1688(SB)/8, $0x3ec71de0236eabcc
-DATA vectors<>+1696(SB)/8, $0x3efa01a01a9e8290 // 2.480158734e-05
-DATA vectors<>+1704(SB)/8, $0x3efa01a01a9e8290
-DATA vectors<>+1712(SB)/8, $0x3efa01a01a9e8290
-DATA vectors<>+1720(SB)/8, $0x3efa01a01a9e8290
-DATA vectors<>+1728(SB)/8, $0x3f2a01a01abe6549 // 0.0001984126987
-DATA vectors<>+1736(SB)/8, $0x3f2a01a01abe6549
-DATA vectors<>+1744(SB)/8, $0x3f2a01a01abe6549
-DATA vectors<>+1752(SB)/8, $0x3f2a01a01abe6549
-DATA vectors<>+1760(SB)/8, $0x3f56c16c16c15a6c // 0.001388888889
-DATA vectors<>+1768(SB)/8, $0x3f56c16c16c15a6c
-DATA vectors<>+1776(SB)/8, $0x3f56c16c16c15a6c
-DATA vectors<>+1784(SB)/8, $0x3f56c16c16c15a6c
-DATA vectors<>+1792(SB)/8, $0x3f811111111100df // 0.008333333333
-DATA vectors<>+1800(SB)/8, $0x3f811111111100df
-DATA vectors<>+1808(SB)/8, $0x3f811111111100df
-DATA vectors<>+1816(SB)/8, $0x3f811111111100df
-DATA vectors<>+1824(SB)/8, $0x3fa5555555555556 // 0.04166666667
-DATA vectors<>+1832(SB)/8, $0x3fa5555555555556
-DATA vectors<>+1840(SB)/8, $0x3fa5555555555556
-DATA vectors<>+1848(SB)/8, $0x3fa5555555555556
-DATA vectors<>+1856(SB)/8, $0x3fc5555555555557 // 0.1666666667
-DATA vectors<>+1864(SB)/8, $0x3fc5555555555557
-DATA vectors<>+1872(SB)/8, $0x3fc5555555555557
-DATA vectors<>+1880(SB)/8, $0x3fc5555555555557
-DATA vectors<>+1888(SB)/8, $0x3fd0000000000000 // 0.25
-DATA vectors<>+1896(SB)/8, $0x3fd0000000000000
-DATA vectors<>+1904(SB)/8, $0x3fd0000000000000
-DATA vectors<>+1912(SB)/8, $0x3fd0000000000000
-DATA vectors<>+1920(SB)/8, $0x3fc2b5c54b79ebe5 // 0.146172201
-DATA vectors<>+1928(SB)/8, $0x3fc2b5c54b79ebe5
-DATA vectors<>+1936(SB)/8, $0x3fc2b5c54b79ebe5
-DATA vectors<>+1944(SB)/8, $0x3fc2b5c54b79ebe5
-DATA vectors<>+1952(SB)/8, $0x3fc39fe065f9a7c5 // 0.1533165453
-DATA vectors<>+1960(SB)/8, $0x3fc39fe065f9a7c5
-DATA vectors<>+1968(SB)/8, $0x3fc39fe065f9a7c5
-DATA vectors<>+1976(SB)/8, $0x3fc39fe065f9a7c5
-DATA vectors<>+1984(SB)/8, $0x3fc7462b79b52148 // 0.1818289131
-DATA vectors<>+1992(SB)/8, $0x3fc7462b79b52148
-DATA vectors<>+2000(SB)/8, $0x3fc7462b79b52148
-DATA vectors<>+2008(SB)/8, $0x3fc7462b79b52148
-DATA vectors<>+2016(SB)/8, $0x3fcc71c62da30b67 // 0.222222111
-DATA vectors<>+2024(SB)/8, $0x3fcc71c62da30b67
-DATA vectors<>+2032(SB)/8, $0x3fcc71c62da30b67
-DATA vectors<>+2040(SB)/8, $0x3fcc71c62da30b67
-DATA vectors<>+2048(SB)/8, $0x3fd2492492dfb1e9 // 0.2857142863
-DATA vectors<>+2056(SB)/8, $0x3fd2492492dfb1e9
-DATA vectors<>+2064(SB)/8, $0x3fd2492492dfb1e9
-DATA vectors<>+2072(SB)/8, $0x3fd2492492dfb1e9
-DATA vectors<>+2080(SB)/8, $0x3fd999999999527e // 0.4
-DATA vectors<>+2088(SB)/8, $0x3fd999999999527e
-DATA vectors<>+2096(SB)/8, $0x3fd999999999527e
-DATA vectors<>+2104(SB)/8, $0x3fd999999999527e
-DATA vectors<>+2112(SB)/8, $0x3fe5555555555558 // 0.6666666667
-DATA vectors<>+2120(SB)/8, $0x3fe5555555555558
-DATA vectors<>+2128(SB)/8, $0x3fe5555555555558
-DATA vectors<>+2136(SB)/8, $0x3fe5555555555558
+DATA vectors<>+1088(SB)/8, $0x3fc2b5c54b79ebe5 // 0.146172201
+DATA vectors<>+1096(SB)/8, $0x3fc2b5c54b79ebe5
+DATA vectors<>+1104(SB)/8, $0x3fc2b5c54b79ebe5
+DATA vectors<>+1112(SB)/8, $0x3fc2b5c54b79ebe5
+DATA vectors<>+1120(SB)/8, $0x3fc39fe065f9a7c5 // 0.1533165453
+DATA vectors<>+1128(SB)/8, $0x3fc39fe065f9a7c5
+DATA vectors<>+1136(SB)/8, $0x3fc39fe065f9a7c5
+DATA vectors<>+1144(SB)/8, $0x3fc39fe065f9a7c5
+DATA vectors<>+1152(SB)/8, $0x3fc7462b79b52148 // 0.1818289131
+DATA vectors<>+1160(SB)/8, $0x3fc7462b79b52148
+DATA vectors<>+1168(SB)/8, $0x3fc7462b79b52148
+DATA vectors<>+1176(SB)/8, $0x3fc7462b79b52148
+DATA vectors<>+1184(SB)/8, $0x3fcc71c62da30b67 // 0.222222111
+DATA vectors<>+1192(SB)/8, $0x3fcc71c62da30b67
+DATA vectors<>+1200(SB)/8, $0x3fcc71c62da30b67
+DATA vectors<>+1208(SB)/8, $0x3fcc71c62da30b67
+DATA vectors<>+1216(SB)/8, $0x3fd2492492dfb1e9 // 0.2857142863
+DATA vectors<>+1224(SB)/8, $0x3fd2492492dfb1e9
+DATA vectors<>+1232(SB)/8, $0x3fd2492492dfb1e9
+DATA vectors<>+1240(SB)/8, $0x3fd2492492dfb1e9
+DATA vectors<>+1248(SB)/8, $0x3fd999999999527e // 0.4
+DATA vectors<>+1256(SB)/8, $0x3fd999999999527e
+DATA vectors<>+1264(SB)/8, $0x3fd999999999527e
+DATA vectors<>+1272(SB)/8, $0x3fd999999999527e
+DATA vectors<>+1280(SB)/8, $0x3fe5555555555558 // 0.6666666667
+DATA vectors<>+1288(SB)/8, $0x3fe5555555555558
+DATA vectors<>+1296(SB)/8, $0x3fe5555555555558
+DATA vectors<>+1304(SB)/8, $0x3fe5555555555558
+DATA vectors<>+1312(SB)/8, $0x408f400000000000 // 1000
+DATA vectors<>+1320(SB)/8, $0x408f400000000000
+DATA vectors<>+1328(SB)/8, $0x408f400000000000
+DATA vectors<>+1336(SB)/8, $0x408f400000000000
+DATA vectors<>+1344(SB)/8, $0x3fbe03403486deee // 0.1172371033
+DATA vectors<>+1352(SB)/8, $0x3fbe03403486deee
+DATA vectors<>+1360(SB)/8, $0x3fbe03403486deee
+DATA vectors<>+1368(SB)/8, $0x3fbe03403486deee
+DATA vectors<>+1376(SB)/8, $0x3fbdf7c35bc5b7ce // 0.1170618152
+DATA vectors<>+1384(SB)/8, $0x3fbdf7c35bc5b7ce
+DATA vectors<>+1392(SB)/8, $0x3fbdf7c35bc5b7ce
+DATA vectors<>+1400(SB)/8, $0x3fbdf7c35bc5b7ce
+DATA vectors<>+1408(SB)/8, $0x3fc1118cadfa0a16 // 0.1333480691
+DATA vectors<>+1416(SB)/8, $0x3fc1118cadfa0a16
+DATA vectors<>+1424(SB)/8, $0x3fc1118cadfa0a16
+DATA vectors<>+1432(SB)/8, $0x3fc1118cadfa0a16
+DATA vectors<>+1440(SB)/8, $0x3fc3b1395c2c6e1c // 0.1538459492
+DATA vectors<>+1448(SB)/8, $0x3fc3b1395c2c6e1c
+DATA vectors<>+1456(SB)/8, $0x3fc3b1395c2c6e1c
+DATA vectors<>+1464(SB)/8, $0x3fc3b1395c2c6e1c
+DATA vectors<>+1472(SB)/8, $0x3fc745d177abe725 // 0.1818181834
+DATA vectors<>+1480(SB)/8, $0x3fc745d177abe725
+DATA vectors<>+1488(SB)/8, $0x3fc745d177abe725
+DATA vectors<>+1496(SB)/8, $0x3fc745d177abe725
+DATA vectors<>+1504(SB)/8, $0x3fcc71c71c6ea6e3 // 0.2222222222
+DATA vectors<>+1512(SB)/8, $0x3fcc71c71c6ea6e3
+DATA vectors<>+1520(SB)/8, $0x3fcc71c71c6ea6e3
+DATA vectors<>+1528(SB)/8, $0x3fcc71c71c6ea6e3
+DATA vectors<>+1536(SB)/8, $0x3fd2492492492522 // 0.2857142857
+DATA vectors<>+1544(SB)/8, $0x3fd2492492492522
+DATA vectors<>+1552(SB)/8, $0x3fd2492492492522
+DATA vectors<>+1560(SB)/8, $0x3fd2492492492522
+DATA vectors<>+1568(SB)/8, $0x3fd999999999999a // 0.4
+DATA vectors<>+1576(SB)/8, $0x3fd999999999999a
+DATA vectors<>+1584(SB)/8, $0x3fd999999999999a
+DATA vectors<>+1592(SB)/8, $0x3fd999999999999a
+DATA vectors<>+1600(SB)/8, $0x3c85555555555555 // 3.700743415e-17
+DATA vectors<>+1608(SB)/8, $0x3c85555555555555
+DATA vectors<>+1616(SB)/8, $0x3c85555555555555
+DATA vectors<>+1624(SB)/8, $0x3c85555555555555
+DATA vectors<>+1632(SB)/8, $0x3fe5555555555555 // 0.6666666667
+DATA vectors<>+1640(SB)/8, $0x3fe5555555555555
+DATA vectors<>+1648(SB)/8, $0x3fe5555555555555
+DATA vectors<>+1656(SB)/8, $0x3fe5555555555555
+DATA vectors<>+1664(SB)/8, $0x3fe0000000000000 // 0.5
+DATA vectors<>+1672(SB)/8, $0x3fe0000000000000
+DATA vectors<>+1680(SB)/8, $0x3fe0000000000000
+DATA vectors<>+1688(SB)/8, $0x3fe0000000000000
+DATA vectors<>+1696(SB)/8, $0xc049000000000000 // -50
+DATA vectors<>+1704(SB)/8, $0xc049000000000000
+DATA vectors<>+1712(SB)/8, $0xc049000000000000
+DATA vectors<>+1720(SB)/8, $0xc049000000000000
+DATA vectors<>+1728(SB)/8, $0x408634ea7979eb67 // 710.6144895
+DATA vectors<>+1736(SB)/8, $0x408634ea7979eb67
+DATA vectors<>+1744(SB)/8, $0x408634ea7979eb67
+DATA vectors<>+1752(SB)/8, $0x408634ea7979eb67
+DATA vectors<>+1760(SB)/8, $0x43380000000003fd // 6.755399441e+15
+DATA vectors<>+1768(SB)/8, $0x43380000000003fd
+DATA vectors<>+1776(SB)/8, $0x43380000000003fd
+DATA vectors<>+1784(SB)/8, $0x43380000000003fd
+DATA vectors<>+1792(SB)/8, $0x3e21f7f20647c7b9 // 2.091812989e-09
+DATA vectors<>+1800(SB)/8, $0x3e21f7f20647c7b9
+DATA vectors<>+1808(SB)/8, $0x3e21f7f20647c7b9
+DATA vectors<>+1816(SB)/8, $0x3e21f7f20647c7b9
+DATA vectors<>+1824(SB)/8, $0x3e5af4dde4b9be8c // 2.510520706e-08
+DATA vectors<>+1832(SB)/8, $0x3e5af4dde4b9be8c
+DATA vectors<>+1840(SB)/8, $0x3e5af4dde4b9be8c
+DATA vectors<>+1848(SB)/8, $0x3e5af4dde4b9be8c
+DATA vectors<>+1856(SB)/8, $0x3e927e4d41d338f2 // 2.75572633e-07
+DATA vectors<>+1864(SB)/8, $0x3e927e4d41d338f2
+DATA vectors<>+1872(SB)/8, $0x3e927e4d41d338f2
+DATA vectors<>+1880(SB)/8, $0x3e927e4d41d338f2
+DATA vectors<>+1888(SB)/8, $0x3ec71de0236eabcc // 2.755725542e-06
+DATA vectors<>+1896(SB)/8, $0x3ec71de0236eabcc
+DATA vectors<>+1904(SB)/8, $0x3ec71de0236eabcc
+DATA vectors<>+1912(SB)/8, $0x3ec71de0236eabcc
+DATA vectors<>+1920(SB)/8, $0x3efa01a01a9e8290 // 2.480158734e-05
+DATA vectors<>+1928(SB)/8, $0x3efa01a01a9e8290
+DATA vectors<>+1936(SB)/8, $0x3efa01a01a9e8290
+DATA vectors<>+1944(SB)/8, $0x3efa01a01a9e8290
+DATA vectors<>+1952(SB)/8, $0x3f2a01a01abe6549 // 0.0001984126987
+DATA vectors<>+1960(SB)/8, $0x3f2a01a01abe6549
+DATA vectors<>+1968(SB)/8, $0x3f2a01a01abe6549
+DATA vectors<>+1976(SB)/8, $0x3f2a01a01abe6549
+DATA vectors<>+1984(SB)/8, $0x3f56c16c16c15a6c // 0.001388888889
+DATA vectors<>+1992(SB)/8, $0x3f56c16c16c15a6c
+DATA vectors<>+2000(SB)/8, $0x3f56c16c16c15a6c
+DATA vectors<>+2008(SB)/8, $0x3f56c16c16c15a6c
+DATA vectors<>+2016(SB)/8, $0x3f811111111100df // 0.008333333333
+DATA vectors<>+2024(SB)/8, $0x3f811111111100df
+DATA vectors<>+2032(SB)/8, $0x3f811111111100df
+DATA vectors<>+2040(SB)/8, $0x3f811111111100df
+DATA vectors<>+2048(SB)/8, $0x3fa5555555555556 // 0.04166666667
+DATA vectors<>+2056(SB)/8, $0x3fa5555555555556
+DATA vectors<>+2064(SB)/8, $0x3fa5555555555556
+DATA vectors<>+2072(SB)/8, $0x3fa5555555555556
+DATA vectors<>+2080(SB)/8, $0x3fc5555555555557 // 0.1666666667
+DATA vectors<>+2088(SB)/8, $0x3fc5555555555557
+DATA vectors<>+2096(SB)/8, $0x3fc5555555555557
+DATA vectors<>+2104(SB)/8, $0x3fc5555555555557
+DATA vectors<>+2112(SB)/8, $0x3fd0000000000000 // 0.25
+DATA vectors<>+2120(SB)/8, $0x3fd0000000000000
+DATA vectors<>+2128(SB)/8, $0x3fd0000000000000
+DATA vectors<>+2136(SB)/8, $0x3fd0000000000000
 DATA vectors<>+2144(SB)/8, $0x3fe62e42fefa39ef // 0.6931471806
 DATA vectors<>+2152(SB)/8, $0x3fe62e42fefa39ef
 DATA vectors<>+2160(SB)/8, $0x3fe62e42fefa39ef
@@ -53872,74 +57038,74 @@ DATA vectors<>+7968(SB)/8, $0xff800000ff800000 // -Inf
 DATA vectors<>+7976(SB)/8, $0xff800000ff800000
 DATA vectors<>+7984(SB)/8, $0xff800000ff800000
 DATA vectors<>+7992(SB)/8, $0xff800000ff800000
-DATA vectors<>+8000(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
-DATA vectors<>+8008(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+8016(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+8024(SB)/8, $0x3e6c05e43e6c05e4
-DATA vectors<>+8032(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
-DATA vectors<>+8040(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+8048(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+8056(SB)/8, $0x3e923d0f3e923d0f
-DATA vectors<>+8064(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
-DATA vectors<>+8072(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+8080(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+8088(SB)/8, $0x3eccccd23eccccd2
-DATA vectors<>+8096(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
-DATA vectors<>+8104(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+8112(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+8120(SB)/8, $0xb2aaaaabb2aaaaab
-DATA vectors<>+8128(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
-DATA vectors<>+8136(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+8144(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+8152(SB)/8, $0x3f2aaaab3f2aaaab
-DATA vectors<>+8160(SB)/8, $0x447a0000447a0000 // 1000
-DATA vectors<>+8168(SB)/8, $0x447a0000447a0000
-DATA vectors<>+8176(SB)/8, $0x447a0000447a0000
-DATA vectors<>+8184(SB)/8, $0x447a0000447a0000
-DATA vectors<>+8192(SB)/8, $0xc2480000c2480000 // -50
-DATA vectors<>+8200(SB)/8, $0xc2480000c2480000
-DATA vectors<>+8208(SB)/8, $0xc2480000c2480000
-DATA vectors<>+8216(SB)/8, $0xc2480000c2480000
-DATA vectors<>+8224(SB)/8, $0x42b31bf742b31bf7 // 89.55462
-DATA vectors<>+8232(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+8240(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+8248(SB)/8, $0x42b31bf742b31bf7
-DATA vectors<>+8256(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
-DATA vectors<>+8264(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+8272(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+8280(SB)/8, $0x4b40007d4b40007d
-DATA vectors<>+8288(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
-DATA vectors<>+8296(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+8304(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+8312(SB)/8, $0x3ab6a18d3ab6a18d
-DATA vectors<>+8320(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
-DATA vectors<>+8328(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+8336(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+8344(SB)/8, $0x3c0905b33c0905b3
-DATA vectors<>+8352(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
-DATA vectors<>+8360(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+8368(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+8376(SB)/8, $0x3d2aaa753d2aaa75
-DATA vectors<>+8384(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
-DATA vectors<>+8392(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+8400(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+8408(SB)/8, $0x3e2aaa6e3e2aaa6e
-DATA vectors<>+8416(SB)/8, $0x3e8000003e800000 // 0.25
-DATA vectors<>+8424(SB)/8, $0x3e8000003e800000
-DATA vectors<>+8432(SB)/8, $0x3e8000003e800000
-DATA vectors<>+8440(SB)/8, $0x3e8000003e800000
-DATA vectors<>+8448(SB)/8, $0x3e9774883e977488 // 0.295811
-DATA vectors<>+8456(SB)/8, $0x3e9774883e977488
-DATA vectors<>+8464(SB)/8, $0x3e9774883e977488
-DATA vectors<>+8472(SB)/8, $0x3e9774883e977488
-DATA vectors<>+8480(SB)/8, $0x3eccbe0d3eccbe0d // 0.3998875
-DATA vectors<>+8488(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+8496(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+8504(SB)/8, $0x3eccbe0d3eccbe0d
-DATA vectors<>+8512(SB)/8, $0x3f2aaaae3f2aaaae // 0.6666669
-DATA vectors<>+8520(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+8528(SB)/8, $0x3f2aaaae3f2aaaae
-DATA vectors<>+8536(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+8000(SB)/8, $0x3e9774883e977488 // 0.295811
+DATA vectors<>+8008(SB)/8, $0x3e9774883e977488
+DATA vectors<>+8016(SB)/8, $0x3e9774883e977488
+DATA vectors<>+8024(SB)/8, $0x3e9774883e977488
+DATA vectors<>+8032(SB)/8, $0x3eccbe0d3eccbe0d // 0.3998875
+DATA vectors<>+8040(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+8048(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+8056(SB)/8, $0x3eccbe0d3eccbe0d
+DATA vectors<>+8064(SB)/8, $0x3f2aaaae3f2aaaae // 0.6666669
+DATA vectors<>+8072(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+8080(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+8088(SB)/8, $0x3f2aaaae3f2aaaae
+DATA vectors<>+8096(SB)/8, $0x447a0000447a0000 // 1000
+DATA vectors<>+8104(SB)/8, $0x447a0000447a0000
+DATA vectors<>+8112(SB)/8, $0x447a0000447a0000
+DATA vectors<>+8120(SB)/8, $0x447a0000447a0000
+DATA vectors<>+8128(SB)/8, $0x3e6c05e43e6c05e4 // 0.2304912
+DATA vectors<>+8136(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+8144(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+8152(SB)/8, $0x3e6c05e43e6c05e4
+DATA vectors<>+8160(SB)/8, $0x3e923d0f3e923d0f // 0.2856221
+DATA vectors<>+8168(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+8176(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+8184(SB)/8, $0x3e923d0f3e923d0f
+DATA vectors<>+8192(SB)/8, $0x3eccccd23eccccd2 // 0.4000002
+DATA vectors<>+8200(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+8208(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+8216(SB)/8, $0x3eccccd23eccccd2
+DATA vectors<>+8224(SB)/8, $0xb2aaaaabb2aaaaab // -1.986822e-08
+DATA vectors<>+8232(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+8240(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+8248(SB)/8, $0xb2aaaaabb2aaaaab
+DATA vectors<>+8256(SB)/8, $0x3f2aaaab3f2aaaab // 0.6666667
+DATA vectors<>+8264(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+8272(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+8280(SB)/8, $0x3f2aaaab3f2aaaab
+DATA vectors<>+8288(SB)/8, $0xc2480000c2480000 // -50
+DATA vectors<>+8296(SB)/8, $0xc2480000c2480000
+DATA vectors<>+8304(SB)/8, $0xc2480000c2480000
+DATA vectors<>+8312(SB)/8, $0xc2480000c2480000
+DATA vectors<>+8320(SB)/8, $0x42b31bf742b31bf7 // 89.55462
+DATA vectors<>+8328(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+8336(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+8344(SB)/8, $0x42b31bf742b31bf7
+DATA vectors<>+8352(SB)/8, $0x4b40007d4b40007d // 1.258304e+07
+DATA vectors<>+8360(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+8368(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+8376(SB)/8, $0x4b40007d4b40007d
+DATA vectors<>+8384(SB)/8, $0x3ab6a18d3ab6a18d // 0.001393364
+DATA vectors<>+8392(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+8400(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+8408(SB)/8, $0x3ab6a18d3ab6a18d
+DATA vectors<>+8416(SB)/8, $0x3c0905b33c0905b3 // 0.008363176
+DATA vectors<>+8424(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+8432(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+8440(SB)/8, $0x3c0905b33c0905b3
+DATA vectors<>+8448(SB)/8, $0x3d2aaa753d2aaa75 // 0.04166646
+DATA vectors<>+8456(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+8464(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+8472(SB)/8, $0x3d2aaa753d2aaa75
+DATA vectors<>+8480(SB)/8, $0x3e2aaa6e3e2aaa6e // 0.1666658
+DATA vectors<>+8488(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+8496(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+8504(SB)/8, $0x3e2aaa6e3e2aaa6e
+DATA vectors<>+8512(SB)/8, $0x3e8000003e800000 // 0.25
+DATA vectors<>+8520(SB)/8, $0x3e8000003e800000
+DATA vectors<>+8528(SB)/8, $0x3e8000003e800000
+DATA vectors<>+8536(SB)/8, $0x3e8000003e800000
 DATA vectors<>+8544(SB)/8, $0x3f3172183f317218 // 0.6931472
 DATA vectors<>+8552(SB)/8, $0x3f3172183f317218
 DATA vectors<>+8560(SB)/8, $0x3f3172183f317218

@@ -15,15 +15,18 @@ func (p *Program[T]) run(job *rt.Job[T]) bool {
 		p.multiply(job, f)
 		return true
 	}
+	var coming []T
 	if f.Mode = primitive.Store; job.Stream && p.primitives.Fence != nil && fillsLines(job) {
 		f.Mode = primitive.Stream
 		defer p.primitives.Fence()
+	} else if job.Stream {
+		coming = job.Out
 	}
 	sums := f.Sums[:p.width/primitive.Vectors]
 	clear(sums)
 	f.Areas[primitive.Out] = primitive.Layout[T]{Row: job.Stride, Panel: p.width}
 	f.Areas[primitive.Totals] = primitive.Layout[T]{Data: sums}
-	p.tiles(job, f, job.Out)
+	p.tiles(job, f, job.Out, coming)
 	return rt.Finite(sum(sums))
 }
 
@@ -34,7 +37,7 @@ func (p *Program[T]) multiply(job *rt.Job[T], f *primitive.Frame[T]) {
 	f.Mode = primitive.Multiply
 	f.Areas[primitive.Out] = primitive.Layout[T]{Panel: p.width}
 	f.Areas[primitive.Totals] = primitive.Layout[T]{Data: f.Sums[:], Row: lanes}
-	p.tiles(job, f, job.V)
+	p.tiles(job, f, job.V, nil)
 	for row := range job.Rows {
 		job.Out[row] = sum(f.Sums[row*lanes:][:lanes])
 	}
@@ -54,13 +57,13 @@ func (p *Program[T]) weigh(job *rt.Job[T]) bool {
 	f := p.frames.Get().(*primitive.Frame[T])
 	f.Areas[primitive.Weights] = primitive.Layout[T]{Data: job.V, Row: job.Stride, Panel: p.width}
 	f.Areas[primitive.Totals] = primitive.Layout[T]{Data: job.Out}
-	p.tiles(job, f, nil)
+	p.tiles(job, f, nil, job.V)
 	p.frames.Put(f)
 	return true
 }
 
-// tiles does a job, a tile at a time.
-func (p *Program[T]) tiles(job *rt.Job[T], f *primitive.Frame[T], out []T) {
+// tiles does a job, a tile at a time. It prefetches coming, unless that is nil.
+func (p *Program[T]) tiles(job *rt.Job[T], f *primitive.Frame[T], out, coming []T) {
 	s := &p.direct
 	if job.XNorms != nil {
 		s = &p.withNorms
@@ -77,12 +80,15 @@ func (p *Program[T]) tiles(job *rt.Job[T], f *primitive.Frame[T], out []T) {
 	f.Areas[primitive.X] = primitive.Layout[T]{Data: job.X, Row: 1}
 	f.Areas[primitive.Y] = primitive.Layout[T]{Data: job.Y, Panel: slots * width}
 	copy(f.Areas[primitive.UniformElement:], f.Areas[primitive.Uniform:primitive.UniformElement])
-	f.Rows, f.Ahead = job.Rows, job.Ahead
+	f.Rows, f.Ahead, f.Coming, f.ComingStride = job.Rows, job.Ahead, nil, job.Stride
 	for first := 0; first < job.Panels; first += panels {
 		f.Panels = min(panels, job.Panels-first)
 		f.Areas[primitive.Y].Start = first * slots * width
 		f.Areas[primitive.YNorms].Start = first * 2 * width
 		f.Areas[primitive.Out].Start, f.Areas[primitive.Weights].Start = first*width, first*width
+		if coming != nil {
+			f.Coming = &coming[first*width]
+		}
 		p.tile(s.steps, f, out, job.Plane)
 	}
 }

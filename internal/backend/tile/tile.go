@@ -54,7 +54,7 @@ type sequence struct {
 // tileBytes is how much of the first-level cache the tiles of a program take,
 // unless that would leave each less than leastPanels.
 const (
-	tileBytes   = 16 << 10
+	tileBytes   = 18 << 10
 	leastPanels = 4
 )
 

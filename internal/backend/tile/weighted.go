@@ -104,7 +104,7 @@ const factorRange = 1e100
 // It returns nil where the parts are not to be trusted: if a weight, the kernel
 // or a derivative is not finite, or if a factor is extreme.
 func (g *Gradient) Sums(ctx context.Context, x, y rt.Matrix[float64], w rt.Weights[float64]) ([]float64, error) {
-	totals, err := g.Weigh(ctx, g.code.totals, x, g.PackFor(x.Rows, y), w)
+	totals, err := g.Weigh(ctx, g.code.totals, x, y, w)
 	if err != nil || slices.ContainsFunc(totals, func(v float64) bool { return !rt.Finite(v) }) {
 		return nil, err
 	}

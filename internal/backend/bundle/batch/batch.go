@@ -75,8 +75,7 @@ func MulVec[T rt.Float, K Methods[T]](k K, dst, x, y, v []T, dim int) error {
 	if err != nil {
 		return err
 	}
-	tiles := k.tiles(dim)
-	return tiles.MulVec(context.Background(), out, left, tiles.PackFor(left.Rows, right), weights)
+	return k.tiles(dim).MulVecOnce(context.Background(), out, left, right, weights)
 }
 
 func bothPoints[T rt.Float, K Methods[T]](k K, x, y []T, dim int) (left, right rt.Matrix[T], err error) {

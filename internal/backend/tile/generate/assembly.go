@@ -81,6 +81,7 @@ func (w writer) word(p vector.Int, offset uintptr, comment string) vector.Int {
 }
 
 func (w writer) rows() vector.Int   { return w.word(w.frame, unsafe.Offsetof(aFrame.Rows), "rows") }
+func (w writer) count() vector.Int  { return w.word(w.call, unsafe.Offsetof(aCall.Count), "elements") }
 func (w writer) panels() vector.Int { return w.word(w.frame, unsafe.Offsetof(aFrame.Panels), "panels") }
 
 // An operand is a cursor on the first panel of a row, and its area's layout.
@@ -205,6 +206,8 @@ func (w writer) compute(formula *primitive.Formula, argument func(*primitive.For
 			known[f] = argument(f)
 		case f.Decays:
 			known[f] = w.ExpNonPositive(value(f.Args[0]))
+		case f.Small:
+			known[f] = w.PowSmallFraction(value(f.Args[0]), value(f.Args[1]))
 		case f.Op == tape.Add && f.Args[0].Op == tape.Mul:
 			known[f] = plus(f.Args[0], func() vector.Vec { return value(f.Args[1]) })
 		default:

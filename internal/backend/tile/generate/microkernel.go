@@ -41,16 +41,17 @@ func (w writer) microKernel(term *primitive.Formula) {
 // sumPanels does so many rows of every panel, in register tiles of shape s.
 func (w writer) sumPanels(term *primitive.Formula, out operand, x vector.Int, rows int, s shape) {
 	to, y := w.Cursor(out.at), w.operand(primitive.ArgY)
-	var ahead vector.Int
+	var next prefetch
 	if s.rows == primitive.Rows {
-		ahead = w.Offset(w.word(y.layout, unsafe.Offsetof(aLayout.Data), ""), w.word(w.frame, unsafe.Offsetof(aFrame.Ahead), "what to prefetch"))
+		next.coming = w.Cursor(w.word(w.frame, unsafe.Offsetof(aFrame.Coming), "what the tile will need"))
+		next.ahead = w.Offset(w.word(y.layout, unsafe.Offsetof(aLayout.Data), ""), w.word(w.frame, unsafe.Offsetof(aFrame.Ahead), "what to prefetch"))
 	}
 	w.Loop("panel", w.panels(), func() {
 		right := w.Cursor(y.at)
 		w.Repeat("across", vectors/s.across, func() {
 			row, left := w.Cursor(to), w.Cursor(x)
 			w.Repeat("down", rows/s.rows, func() {
-				for sums := range slices.Chunk(w.sumTile(term, left, right, ahead, s), s.across) {
+				for sums := range slices.Chunk(w.sumTile(term, left, right, next, s), s.across) {
 					w.Store(row, 0, sums)
 					w.step(row, w.rowStep(out))
 				}
@@ -58,14 +59,19 @@ func (w writer) sumPanels(term *primitive.Formula, out operand, x vector.Int, ro
 			})
 			w.Advance(to, s.across*w.Lanes())
 			w.Advance(right, s.across*w.Lanes())
+			if next.coming != 0 {
+				w.Advance(next.coming, s.across*w.Lanes())
+			}
 		})
 		w.step(y.at, w.panelStep(y))
 	})
 }
 
-// sumTile returns the sums of a register tile, row by row. It prefetches unless
-// the cursor ahead is 0.
-func (w writer) sumTile(term *primitive.Formula, left, right, ahead vector.Int, s shape) vector.Vec {
+// A prefetch has cursors at the fields of primitive.Frame with these names, or 0 to do without.
+type prefetch struct{ ahead, coming vector.Int }
+
+// sumTile returns the sums of a register tile, row by row.
+func (w writer) sumTile(term *primitive.Formula, left, right vector.Int, next prefetch, s shape) vector.Vec {
 	weighted, weights := term.Arity() > primitive.ArgWeight, operand{}
 	if weighted {
 		weights = w.operand(primitive.ArgWeight)
@@ -77,10 +83,10 @@ func (w writer) sumTile(term *primitive.Formula, left, right, ahead vector.Int, 
 			args[primitive.ArgWeight] = w.Load(weights.at, 0, 1)
 			w.step(weights.at, w.operandField(primitive.ArgWeight, unsafe.Offsetof(aCall.Dst.Step), "step"))
 		}
-		if ahead != 0 {
+		if next.ahead != 0 {
 			w.Prefetch(y, 0, s.across*w.Lanes())
-			w.PrefetchFar(ahead)
-			w.Advance(ahead, s.across*w.Lanes()/rt.AheadRatio)
+			w.PrefetchFar(next.ahead)
+			w.Advance(next.ahead, s.across*w.Lanes()/rt.AheadRatio)
 		}
 		columns := w.Load(y, 0, s.across)
 		for row := range s.rows {
@@ -94,10 +100,32 @@ func (w writer) sumTile(term *primitive.Formula, left, right, ahead vector.Int, 
 		w.Advance(x, primitive.Rows)
 		w.Advance(y, w.width)
 	}
-	count := func() vector.Int { return w.word(w.call, unsafe.Offsetof(aCall.Count), "elements") }
 	block, longest := schedule.Blocks(w.Precision.Bytes(), term.Bare())
-	w.IfAtMost(count(), longest, func() { w.Loop("element", count(), element) }, func() { w.LongSum("element", count(), block, sums, element) })
+	w.IfAtMost(w.count(), longest, func() {
+		rest := w.Cursor(w.count())
+		if next.coming != 0 {
+			w.stints(next.coming, s.across*w.Lanes(), rest, element)
+		}
+		w.Loop("element", rest, element)
+	}, func() { w.LongSum("element", w.count(), block, sums, element) })
 	return sums
+}
+
+// stints does elements in turn with prefetching so many columns of a row, if the
+// frame asks for that, and sets rest to how many are left. Asking for all rows at
+// once would keep the loop's own loads waiting.
+func (w writer) stints(coming vector.Int, columns int, rest vector.Int, element func()) {
+	w.If(vector.HasBits(w.word(w.frame, unsafe.Offsetof(aFrame.Coming), ""), -1), func() {
+		row := w.Cursor(coming)
+		w.Loop("stint", w.word(w.call, unsafe.Offsetof(aCall.Prefetched), "rows to prefetch"), func() {
+			for at := 0; at < columns; at += vector.CacheLine / w.Precision.Bytes() {
+				w.PrefetchFar(w.Linear(row, 1, at*w.Precision.Bytes()))
+			}
+			w.step(row, w.word(w.frame, unsafe.Offsetof(aFrame.ComingStride), "to the next row"))
+			w.Loop("element", w.word(w.call, unsafe.Offsetof(aCall.Stint), "elements for each row"), element)
+		})
+		w.SetInt(rest, w.word(w.call, unsafe.Offsetof(aCall.Rest), "the other elements"))
+	}, nil)
 }
 
 // guard completes a distance's cheaper form, as rt.Distance describes it.
@@ -114,7 +142,7 @@ func (w writer) guard(term *primitive.Formula, factor float64) {
 			w.Store(to, 0, w.Above(
 				w.MulAdd(w.Load(from, 0, vectors), w.Const(factor), both(normTerm)),
 				func() vector.Vec { return both(normFloor) },
-				func() vector.Vec { return w.sumTile(term, x.at, y.at, 0, shape{1, vectors}) },
+				func() vector.Vec { return w.sumTile(term, x.at, y.at, prefetch{}, shape{1, vectors}) },
 			))
 			w.Advance(to, w.width)
 			w.Advance(from, w.width)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"unsafe"
 
 	"github.com/kexpr/kexpr/internal/backend/tile/primitive"
 	"github.com/kexpr/kexpr/internal/backend/vector"
@@ -29,7 +28,7 @@ func (w writer) total() {
 func (w writer) totals(term *primitive.Formula) {
 	out, x, y, weights := w.operand(dst), w.operand(primitive.ArgX), w.operand(primitive.ArgY), w.operand(primitive.ArgWeight)
 	down := w.rowStep(weights)
-	w.Loop("element", w.word(w.call, unsafe.Offsetof(aCall.Count), "elements"), func() {
+	w.Loop("element", w.count(), func() {
 		sums, right, top := w.Zeros(vectors), w.Cursor(y.at), w.Cursor(weights.at)
 		w.Loop("panel", w.panels(), func() {
 			columns, left, row := w.Load(right, 0, vectors), w.Cursor(x.at), w.Cursor(top)

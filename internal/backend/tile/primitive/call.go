@@ -41,6 +41,10 @@ type Call struct {
 	Dst   Operand
 	Args  [7]Operand
 	Count int
+
+	// A micro-kernel prefetches so many rows of Frame.Coming, with a Stint of
+	// elements after each. The Rest follow.
+	Prefetched, Stint, Rest int
 }
 
 // An Operand is a place in an area. Element i of a run is Step*i further on.
@@ -80,6 +84,11 @@ type Frame[T rt.Float] struct {
 
 	// Ahead is where in Y a micro-kernel prefetches, as rt.Job.Ahead describes.
 	Ahead int
+
+	// Coming is the first row of numbers, one for each pair, that the tile is about
+	// to read or write in memory, or nil. The next is ComingStride further on.
+	Coming       *T
+	ComingStride int
 
 	Mode Mode
 	Sums [Rows * MostLanes]T // room for Totals

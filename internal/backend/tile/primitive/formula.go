@@ -21,6 +21,7 @@ type Formula struct {
 	Arg     int  // an argument's place in Call.Args
 	Uniform bool // the argument must be the same for all pairs, which saves loads
 	Decays  bool // the exponential's argument must never be above 0, which saves its test for overflow
+	Small   bool // the power's exponent must suit the shorter routine
 }
 
 // A Primitive computes a formula for every pair of a tile.
@@ -81,10 +82,10 @@ func reductions() []Primitive {
 		sum("intersection", apply(tape.Min, x, y)),
 		sum("chi2", apply(tape.Div0, square(gap), add(x, y))),
 
-		{"sqdistShortcut", apply(tape.Sum, mul(x, y)), rt.Squared, 0, false},
-		{"sqdistGuard", apply(tape.Sum, square(gap)), rt.Squared, schedule.Factors[rt.Squared], false},
-		{"l1distShortcut", apply(tape.Sum, apply(tape.Max, y, x)), rt.Manhattan, 0, false},
-		{"l1distGuard", apply(tape.Sum, apply(tape.Abs, gap)), rt.Manhattan, schedule.Factors[rt.Manhattan], false},
+		{Name: "sqdistShortcut", Formula: apply(tape.Sum, mul(x, y)), Shortcut: rt.Squared},
+		{Name: "sqdistGuard", Formula: apply(tape.Sum, square(gap)), Shortcut: rt.Squared, Factor: schedule.Factors[rt.Squared]},
+		{Name: "l1distShortcut", Formula: apply(tape.Sum, apply(tape.Max, y, x)), Shortcut: rt.Manhattan},
+		{Name: "l1distGuard", Formula: apply(tape.Sum, apply(tape.Abs, gap)), Shortcut: rt.Manhattan, Factor: schedule.Factors[rt.Manhattan]},
 
 		{Name: "total", Formula: mul(a, b), Total: true},
 		{Name: "dotTotals", Formula: apply(tape.Sum, mul(x, y)), Total: true},
@@ -97,12 +98,19 @@ func fusedPasses() []Primitive {
 	u, v := uniform(1), uniform(2)
 	scaled := mul(a, u)
 	affine := add(scaled, v)
+	// A pass that only takes roots would wait for the divider with all else idle.
+	root, w := apply(tape.Sqrt, a), uniform(3)
+	line := add(mul(root, v), w)
 	return []Primitive{
+		pass("quadraticRootDecay", mul(add(mul(a, uniform(4)), line), decay(mul(root, u)))),
+		pass("linearRootDecay", mul(line, decay(mul(root, u)))),
+		pass("rootDecay", decay(mul(root, u))),
 		pass("addDecay", add(mul(decay(scaled), v), d)),
 		pass("mulDecay", mul(decay(scaled), c)),
 		pass("scaledDecay", decay(scaled)),
 		pass("decay", decay(apply(tape.Neg, a))),
 		pass("scaledExp", apply(tape.Exp, scaled)),
+		pass("smallPower", &Formula{Op: tape.Pow, Args: []*Formula{a, u}, Small: true}),
 		pass("affineCube", mul(square(affine), affine)),
 		pass("affine", affine),
 		pass("addScaled", add(scaled, c)),
