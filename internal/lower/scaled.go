@@ -250,7 +250,7 @@ func (a arithmetic) pow(base, exponent scaled) scaled {
 
 	// Rounding 1 + z costs as many ulp as the power is large.
 	mild := constant && (math.Abs(p) <= 8 || math.Abs(p) <= 256 && !a.float32)
-	z, isOverOne := a.overOne(b)
+	z, isOverOne := a.overOne(a.withoutFloor(b))
 	aboveOne := isOverOne && a.Nonnegative(z)
 	byLog1p := func() tape.ID { return a.Emit(tape.Exp, a.Emit(tape.Mul, power, a.Emit(tape.Log1p, z))) }
 	var result tape.ID
@@ -269,6 +269,16 @@ func (a arithmetic) pow(base, exponent scaled) scaled {
 		result = a.Emit(tape.CondLess, a.Emit(tape.Abs, z), a.Constant(0.5), byLog1p(), result)
 	}
 	return a.wrap(result)
+}
+
+// withoutFloor returns v if id is max(v, 0), and otherwise id.
+func (a arithmetic) withoutFloor(id tape.ID) tape.ID {
+	if in := a.Instr(id); in.Op == tape.Max && in.Args[1] == a.Zero {
+		return in.Args[0]
+	} else if in.Op == tape.Max && in.Args[0] == a.Zero {
+		return in.Args[1]
+	}
+	return id
 }
 
 // halfPowers returns base^(halves/2) by squaring.

@@ -3,6 +3,7 @@ package stabilize
 import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -26,6 +27,8 @@ func balance(p *ast.Program, k *ast.Node) balanced {
 	case ast.OpCosh, ast.OpSinh:
 		parts := hyperbolic(k)
 		b = balance(p, term.Mul(parts.factor, term.Add(parts.rising, parts.falling)))
+	case ast.OpExpm1:
+		b = balance(p, function.Definition(k))
 	case ast.OpPow:
 		b = balancePower(p, k)
 	case ast.OpMul:
@@ -110,6 +113,9 @@ func balancePower(p *ast.Program, k *ast.Node) balanced {
 			self = ast.New(ast.OpIfLess, term.Zero, self, self, term.One)
 		}
 		b = balanced{ast.New(ast.OpMul, base, atBoth(ast.New(ast.OpDiv, ast.New(ast.OpSqrt, self), self))), term.Div(ast.New(ast.OpLog, self), term.Two)}
+		if cosine, ok := byChord(p, k); ok {
+			b.pair = cosine
+		}
 	}
 	return balanced{ast.New(ast.OpPow, b.pair, power).At(k.Pos()), term.Mul(power, b.size)}
 }

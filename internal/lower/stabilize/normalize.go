@@ -1,6 +1,8 @@
 package stabilize
 
 import (
+	"math/big"
+
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
@@ -21,7 +23,7 @@ func cancelNormalize(p *ast.Program, k *ast.Node, pos ast.Pos) *ast.Node {
 		switch {
 		case !f.Uses(points) && algebra.SignOf(p, f).Positive():
 		case f.Op() == ast.OpPow && splitsOff(p, f.Arg(0), f.Arg(1), f == k):
-			outside = term.Mul(outside, term.Pow(cancelNormalize(p, f.Arg(0), pos), f.Arg(1)))
+			outside = term.Mul(outside, term.Pow(normalizedBase(p, f, pos), f.Arg(1)))
 		case f.Op() == ast.OpExp:
 			plain, rest := distances(p, f.Arg(0))
 			if !term.Is(rest, 0) {
@@ -36,6 +38,42 @@ func cancelNormalize(p *ast.Program, k *ast.Node, pos ast.Pos) *ast.Node {
 		return outside.At(pos)
 	}
 	return term.Mul(normalize(inside), outside).At(pos)
+}
+
+// normalizedBase returns normalize of the base of a power.
+func normalizedBase(p *ast.Program, power *ast.Node, pos ast.Pos) *ast.Node {
+	if cosine, ok := byChord(p, power); ok {
+		return cosine
+	}
+	return cancelNormalize(p, power.Arg(0), pos)
+}
+
+// byChord normalises the base of a high power, if that is a sum of inner products and constants.
+// It gives 1 less half the squared distance between unit vectors, as the power would magnify the rounding of a cosine near 1.
+func byChord(p *ast.Program, power *ast.Node) (*ast.Node, bool) {
+	base := power.Arg(0)
+	self := atX(base)
+	if r, ok := term.Rational(power.Arg(1)); !ok || r.Cmp(big.NewRat(32, 1)) <= 0 || !algebra.SignOf(p, self).Positive() {
+		return nil, false
+	}
+	shrinkX := ast.New(ast.OpDiv, ast.New(ast.OpSqrt, self), self)
+	shrinkY, chord := atY(shrinkX), term.Zero
+	for _, s := range summands(base) {
+		u, v, inner := innerProduct(s.part)
+		if !s.part.Uses(points) {
+			u, v = term.One, term.One
+		} else if !inner || !mirrored(u, v) {
+			return nil, false
+		}
+		if !algebra.SignOf(p, s.scale).Nonnegative() {
+			return nil, false
+		}
+		if u.Uses(ast.UsesY) {
+			u, v = v, u
+		}
+		chord = term.Add(chord, term.Mul(s.scale, ast.New(ast.OpSqDist, term.Mul(u, shrinkX), term.Mul(v, shrinkY)).At(s.part.Pos())))
+	}
+	return term.Sub(term.One, ast.New(ast.OpMin, term.Div(chord, term.Two), term.Two)), true
 }
 
 // splitsOff reports whether normalize(base^power) is normalize(base)^power, and

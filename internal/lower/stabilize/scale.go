@@ -3,6 +3,7 @@ package stabilize
 import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -46,6 +47,10 @@ func (c widener) carry(n *ast.Node) *ast.Node {
 	case ast.OpSqrt, ast.OpPow:
 		if _, whole := term.Whole(last); c.hidesScale(first) && !whole {
 			return c.widen(n).value().At(n.Pos())
+		}
+	case ast.OpLog1p:
+		if log := function.Definition(n); !c.widen(log.Arg(0)).plain() {
+			return c.log(log).At(n.Pos())
 		}
 	case ast.OpLog:
 		if !c.widen(first).plain() {
@@ -97,6 +102,9 @@ func (c widener) log(n *ast.Node) *ast.Node {
 	if arg.Op() == ast.OpAdd && term.Is(c.widen(arg.Arg(0)).rest, 1) && term.Is(c.widen(arg.Arg(1)).rest, 1) {
 		return apart // the larger power, and the logarithm of 1 and a little
 	}
+	if arg.Op() == ast.OpCosh {
+		n = ast.New(ast.OpLog1p, term.Mul(term.Two, term.Pow(ast.New(ast.OpSinh, term.Div(arg.Arg(0), term.Two)), term.Two)))
+	}
 	// Near 1 the two terms would cancel.
 	return ast.New(ast.OpIfLess, abs(w.power), term.Int(16), n, apart)
 }
@@ -123,6 +131,8 @@ func (c widener) split(n *ast.Node) wide {
 	case ast.OpCosh, ast.OpSinh:
 		size := abs(n.Arg(0))
 		return wide{term.Mul(hyperbolic(n).factor, term.Add(term.One, exp(term.Mul(term.Int(-2), size)))), size}
+	case ast.OpExpm1:
+		return c.widen(function.Definition(n))
 	case ast.OpNeg:
 		w := c.widen(n.Arg(0))
 		return wide{term.Neg(w.rest), w.power}

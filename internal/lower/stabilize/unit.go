@@ -103,6 +103,9 @@ func byHand(p *ast.Program, n *ast.Node) (k, others *ast.Node, total, ok bool) {
 	selfs := map[ast.Uses]*ast.Node{ast.UsesX: term.One, ast.UsesY: term.One}
 	for f, power := range term.Factors(product, all) {
 		radicand, halves := rootOf(f)
+		if halves == 0 && power < 0 && f.Op() == ast.OpPow && f.Uses(ast.UsesX) != f.Uses(ast.UsesY) && algebra.SignOf(p, f.Arg(0)).Nonnegative() {
+			radicand, halves = term.Pow(f.Arg(0), term.Mul(term.Two, f.Arg(1))), 1
+		}
 		switch {
 		case !f.Uses(points):
 			others = times(others, f, power)
