@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/prove/examine"
 	"github.com/kexpr/kexpr/internal/prove/witness"
 	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
@@ -44,7 +45,12 @@ func Check(ctx context.Context, p *ast.Program, options ...Option) (*Validity, e
 		return nil, err
 	}
 	v := &Validity{Verdict: Unknown, Assumptions: withColumns(assumptions(p, s.dim, nil), s.dim, shapes), Steps: []Step{}}
-	err = v.decide(ctx, p, s.dim)
+	if err = v.decide(ctx, p, s.dim); err == nil && v.Verdict == PSD {
+		if doubt := examine.New(ctx, p, s.dim, p.Body()).Valid(p.Body()); doubt != nil {
+			v.Verdict, v.Reason, v.Steps = Unknown, doubt.Error(), []Step{}
+		}
+		err = ctx.Err()
+	}
 	if reason, ok := unsummed(err); ok {
 		v.Reason = reason
 	} else if err != nil {
@@ -56,7 +62,7 @@ func Check(ctx context.Context, p *ast.Program, options ...Option) (*Validity, e
 // withoutDiff keeps the shapes of n, and lets values be put in at once.
 func withoutDiff(n *ast.Node) *ast.Node {
 	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
-		if n.Op() == ast.OpDiff {
+		if n.Op() == ast.OpDiff && n.Arg(1).Uses(ast.UsesParam) {
 			return n.Arg(0)
 		}
 		return n

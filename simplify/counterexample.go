@@ -2,7 +2,6 @@ package simplify
 
 import (
 	"context"
-	"maps"
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
@@ -31,6 +30,7 @@ type search struct {
 	places *sample.Awkward
 	budget budget.Budget // in nodes times columns
 
+	derived bool // the claim holds a derivative
 	defined bool // both sides are certainly defined somewhere
 	found   *Counterexample
 	grade   grade
@@ -58,7 +58,10 @@ func newSearch(ctx context.Context, c *claim, shapes *shape.System) *search {
 	if least, _ := shapes.Dim(); least > sample.MaxLength {
 		work = -1
 	}
-	return &search{claim: c, places: sample.NewAwkward(c.program, shapes, c.difference()), budget: budget.New(ctx, work)}
+	return &search{
+		claim: c, derived: c.has(term.IsDerivative),
+		places: sample.NewAwkward(c.program, shapes, c.difference()), budget: budget.New(ctx, work),
+	}
 }
 
 func (s *search) run(e effort) {
@@ -87,26 +90,43 @@ func (s *search) eval(n *ast.Node, at reference.Values) (reference.Ball, bool) {
 	return ball, err == nil && ball.Defined()
 }
 
-// judge fills in the values of the two sides.
+// asTyped returns a side without the help of package calculus.
+func (s *search) asTyped(side int, at reference.Values) (reference.Ball, bool) {
+	const most = 100_000 // steps
+	at.Program, at.Decimal = s.program, true
+	ball, err := reference.Within(s.budget.Share(most), s.typed[side], at)
+	return ball, err == nil && ball.Defined()
+}
+
+// judge fills in the values of the two sides. Closed forms serve where their conditions
+// hold. Elsewhere a series may converge all the same, and a derivative may not exist.
 func (s *search) judge(place *Counterexample) grade {
-	most, at := convincing, place.values()
+	most, at, closed := convincing, place.values(), !s.derived
 	for _, c := range s.conditions {
 		room, ok := s.eval(leastElement(c.Value, at), at)
 		if !ok || room.Mid < room.Rad || c.Strict && room.Mid == room.Rad {
-			return agrees
+			closed = false
 		} else if room.Mid < 0.2 {
 			most = faint
 		}
 	}
-	left, leftOK := s.eval(s.sides[0], at)
-	right, rightOK := s.eval(s.sides[1], at)
-	if !leftOK || !rightOK {
-		return agrees
+	var sides [2]reference.Ball
+	for i := range sides {
+		ok := false
+		if closed {
+			sides[i], ok = s.eval(s.sides[i], at)
+		} else {
+			sides[i], ok = s.asTyped(i, at)
+		}
+		if !ok {
+			return agrees
+		}
 	}
+	left, right := sides[0], sides[1]
 	s.defined, place.Left, place.Right = true, left.Mid, right.Mid
 	gap, size := math.Abs(left.Mid-right.Mid), max(math.Abs(left.Mid), math.Abs(right.Mid))
 	switch {
-	case gap <= 1e3*(left.Rad+right.Rad) || gap <= 2e-9*size || gap <= 1e-12 || !s.smooth(place, gap):
+	case gap <= 1e3*(left.Rad+right.Rad) || gap <= 2e-9*size || gap <= 1e-12:
 		return agrees
 	case gap < 1e-3*size || gap < 1e-4 || size > 1e9:
 		return faint
@@ -125,24 +145,6 @@ func leastElement(n *ast.Node, at reference.Values) *ast.Node {
 		least = ast.New(ast.OpMin, least, ast.New(ast.OpIndex, n, term.Int(i)))
 	}
 	return least
-}
-
-// smooth reports whether the sides barely move with the parameters of their
-// derivatives. At a kink they jump, and there the derivative does not exist.
-func (s *search) smooth(place *Counterexample, gap float64) bool {
-	for _, name := range s.derivedBy {
-		for _, step := range []float64{-1e-9, 1e-9} {
-			near := place.values()
-			near.Params = maps.Clone(near.Params)
-			near.Params[name] = []float64{near.Params[name][0] + step}
-			for i, value := range []float64{place.Left, place.Right} {
-				if moved, ok := s.eval(s.symbolic[i], near); !ok || math.Abs(moved.Mid-value) > gap/10 {
-					return false
-				}
-			}
-		}
-	}
-	return true
 }
 
 // smallest returns the counterexample found, with as many plain numbers as it can keep.

@@ -43,7 +43,7 @@ func begin(p *ast.Program, dim int) (*derivation, []calculus.Condition, error) {
 	switch {
 	case term.Find(d.last, is(ast.OpInf)) == nil:
 		d.take("take the derivative", resolved)
-	case term.Find(d.last, is(ast.OpDiff)) == nil:
+	case term.Find(d.last, term.IsDerivative) == nil:
 		d.take("sum the series", resolved)
 	default:
 		d.take("sum the series and take the derivative", resolved)

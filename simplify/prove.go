@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/prove/examine"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/shape"
@@ -73,12 +74,16 @@ type claim struct {
 	derivations [2]*derivation
 	conditions  []calculus.Condition
 
-	// Each is defined only where its side is as typed. In sides the bound values are put in.
-	symbolic, sides [2]*ast.Node
-	derivedBy       []string
+	typed [2]*ast.Node
+	sides [2]*ast.Node // with the bound values put in, and defined only where the operands of typed are
 }
 
 func (c *claim) difference() *ast.Node { return ast.New(ast.OpSub, c.sides[:]...) }
+
+// has reports whether some part of the claim as typed passes the test.
+func (c *claim) has(test func(*ast.Node) bool) bool {
+	return term.Find(c.typed[0], test) != nil || term.Find(c.typed[1], test) != nil
+}
 
 func (c *claim) addSide(i int, body *ast.Node) error {
 	p, err := term.WithBody(c.program, body)
@@ -89,22 +94,23 @@ func (c *claim) addSide(i int, body *ast.Node) error {
 	if err != nil {
 		return err
 	}
-	c.derivations[i], c.conditions = d, append(c.conditions, conditions...)
-	if c.symbolic[i], _, err = calculus.Resolve(p, term.Rewrite(body, c.keepDomain)); err == nil {
-		c.sides[i] = term.SetParams(p, c.symbolic[i])
+	c.typed[i], c.derivations[i], c.conditions = body, d, append(c.conditions, conditions...)
+	side, _, err := calculus.Resolve(p, term.Rewrite(body, keepDomain))
+	if err == nil {
+		c.sides[i] = term.SetParams(p, side)
 	}
 	return err
 }
 
 // keepDomain adds 0 times the operand to a derivative or a series, whose closed
 // form may be defined in more places than it is.
-func (c *claim) keepDomain(n *ast.Node) *ast.Node {
+func keepDomain(n *ast.Node) *ast.Node {
 	operand := term.Operand(n)
 	if operand == nil {
 		return n
 	}
-	if n.Op() == ast.OpDiff {
-		c.derivedBy = append(c.derivedBy, n.Arg(1).Name())
+	if operand.IsVector() && !n.IsVector() {
+		operand = ast.New(ast.OpSum, operand)
 	}
 	return ast.New(ast.OpAdd, n, ast.New(ast.OpMul, term.Zero, operand))
 }
@@ -125,8 +131,8 @@ func (c *claim) decide(ctx context.Context) *Proof {
 	if search.found == nil {
 		how, equal = prover.Prove(c.sides[0], c.sides[1])
 	}
-	defined := func() bool {
-		return search.defined || len(c.conditions) == 0 && scope().Defined(c.difference())
+	defined := func() bool { // the formula for a derivative has values at kinks, where the derivative has none
+		return search.defined || len(c.conditions) == 0 && !search.derived && scope().Defined(c.difference())
 	}
 	if !equal || !defined() {
 		search.run(atLength)
@@ -139,6 +145,10 @@ func (c *claim) decide(ctx context.Context) *Proof {
 	case !defined():
 		proof.Reason = "no point was found where both sides are defined"
 	case equal:
+		if err := examine.New(ctx, c.program, c.dim, c.typed[:]...).Equal("the proof", c.typed[0], c.typed[1]); err != nil {
+			proof.Reason = err.Error()
+			break
+		}
 		proof.Verdict = Proved
 		proof.Assumptions = withDomain(proof.Assumptions, scope().Conditions(c.sides[:]...))
 		proof.Steps = c.steps(scope(), how)

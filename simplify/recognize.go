@@ -16,8 +16,8 @@ type Call struct {
 	Name string
 	Args []*ast.Node // the two points, then the parameters in the prelude's order
 
-	formals []string
-	formula *ast.Node
+	formals             []string
+	definition, formula *ast.Node // as the prelude has it, and tidied
 }
 
 // String returns the call in the language. Where there are several parameters, they are named.
@@ -149,7 +149,7 @@ func (m *matcher) verify(f *family, params []*ast.Node) *Call {
 	if !formula.Equal(m.typed) && !(m.scope.Identical(formula, m.k) && m.scope.Covers(formula, m.typed)) {
 		return nil
 	}
-	return &Call{f.name, append([]*ast.Node{m.u, m.v}, params...), f.formals, tidy(m.scope, formula)}
+	return &Call{f.name, append([]*ast.Node{m.u, m.v}, params...), f.formals, formula, tidy(m.scope, formula)}
 }
 
 // candidatePoints returns x and y, and the columns of each that k selects, if one selection says which.

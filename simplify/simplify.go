@@ -8,20 +8,27 @@
 // answer on any machine. A question that stays open is not an error: an error means
 // that the program or an option is at fault, or that the context was cancelled.
 //
+// Answers come from rules alone, and each is then tried on numbers, by an evaluator
+// that shares no rule with them. One that is contradicted there is withheld: the
+// verdict is Unknown, or Simplify returns an error, and either shows the point.
+//
 // Assumptions, reasons and the names of rules are for people to read, and their
 // wording may change. All functions are safe for concurrent use.
 package simplify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/prove/examine"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/sample"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
+	"github.com/kexpr/kexpr/internal/validity"
 )
 
 // A Verdict is the answer to a question that may stay open.
@@ -93,10 +100,26 @@ func Simplify(ctx context.Context, p *ast.Program, options ...Option) (*Result, 
 	if call != nil && algebra.Cost(call.formula) < algebra.Cost(d.last) {
 		d.take("definition of "+call.Name, call.formula)
 	}
-	if err := ctx.Err(); err != nil {
+	result := &Result{d.last, call, assumptions(p, s.dim, conditions), d.steps}
+	if err := cmp.Or(result.examine(ctx, p, s.dim, conditions), ctx.Err()); err != nil {
 		return nil, err
 	}
-	return &Result{d.last, call, assumptions(p, s.dim, conditions), d.steps}, nil
+	return result, nil
+}
+
+// examine tries the form and the name on numbers, where the conditions hold.
+func (r *Result) examine(ctx context.Context, p *ast.Program, dim int, conditions []calculus.Condition) error {
+	var premises []*ast.Node
+	for _, c := range conditions {
+		premises = append(premises, validity.Margin(c))
+	}
+	try := func(claim string, form *ast.Node) error {
+		return examine.New(ctx, p, dim, p.Body()).Replaces(claim, p.Body(), form, premises...)
+	}
+	if err := try("the simplified form", r.Expression); err != nil || r.Kernel == nil {
+		return err
+	}
+	return try("the name "+r.Kernel.String(), r.Kernel.definition)
 }
 
 // unsummed returns the reason, if err is about an infinite series, which leaves a question open.

@@ -67,7 +67,7 @@ func (p *prover) accepts(n *ast.Node) bool {
 		return !smooth
 	case ast.OpFactorial:
 		return whole(n.Arg(0)) && p.sign(n.Arg(0)).Nonnegative()
-	case ast.OpDiff, ast.OpCounter:
+	case ast.OpDiff, ast.OpGrad, ast.OpDivergence, ast.OpCounter:
 		return false
 	}
 	return true

@@ -45,7 +45,8 @@ type Search struct {
 	program *ast.Program
 	body    *ast.Node   // with diff and series worked out
 	weight  int         // of body, with its series written out
-	margins []*ast.Node // each is defined just where a series converges
+	margins []*ast.Node // where all are defined, the series converge
+	derived bool        // the kernel holds a derivative
 	shapes  []shape
 	tape    *tape.Tape
 	random  *rand.Rand
@@ -89,7 +90,7 @@ func NewSearch(ctx context.Context, p *ast.Program, dim int) (*Search, error) {
 	}
 	body = term.SetParams(p, body)
 	f := &Search{budget: budget.New(ctx, budget.Unlimited), program: p, body: term.SpelledOut(body), random: sample.Random(), record: -faint}
-	f.weight = term.Weight(f.body)
+	f.weight, f.derived = term.Weight(f.body), term.Find(p.Body(), term.IsDerivative) != nil
 	for _, condition := range conditions {
 		f.margins = append(f.margins, term.SpelledOut(term.SetParams(p, validity.Margin(condition))))
 	}

@@ -10,9 +10,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/sample"
-	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A Fault is the way in which a Gram matrix fails.
@@ -51,14 +51,19 @@ func (s candidate) with(points [][]float64) candidate { return candidate{points,
 
 // certify returns the fault that s shows beyond all rounding, or nil.
 func (f *Search) certify(s candidate) *Witness {
+	f.budget.Spend(len(s.Points) * len(s.Points) * int(f.exactCost(len(s.Points[0]))))
+	return At(sample.Set(s), f.exact)
+}
+
+// At returns the fault that a kernel shows on a set of points beyond all rounding, or nil.
+func At(s sample.Set, kernel func(reference.Values) reference.Ball) *Witness {
 	size := len(s.Points)
-	f.budget.Spend(size * size * int(f.exactCost(len(s.Points[0]))))
 	w := &Witness{Points: s.Points, Params: s.Params}
 	balls, defined := make([][]reference.Ball, size), true
 	for i := range size {
 		w.Gram = append(w.Gram, make([]float64, size))
 		for j := range size {
-			value := f.exact(sample.Set(s).Pair(i, j))
+			value := kernel(s.Pair(i, j))
 			if value.Undefined() {
 				w.Fault = Undefined
 			}
@@ -84,18 +89,26 @@ func (f *Search) certify(s candidate) *Witness {
 	return w
 }
 
-// exact returns the kernel's value as it was typed, with divergent series undefined.
+// exact returns the kernel's value as it was typed. A closed form is the sum of its
+// series where its conditions hold, but the series may converge elsewhere too. And
+// the formula for a derivative has values at kinks, on which no verdict may rest.
 func (f *Search) exact(at reference.Values) reference.Ball {
-	unknown := reference.Ball{Rad: math.Inf(1)}
-	for _, margin := range f.margins {
-		switch value := sample.Value(margin, at); {
-		case value.Undefined() && !term.Branches(f.program.Body()): // a series in a branch that is not taken may diverge
-			return value
-		case !value.Defined():
-			return unknown
-		}
+	converges := !slices.ContainsFunc(f.margins, func(margin *ast.Node) bool { return !sample.Value(margin, at).Defined() })
+	value := valueOf(f.body, at)
+	if converges && !f.derived {
+		return value
 	}
-	value, err := reference.EvalIfDefined(f.body, at) // were it not, the kernel would fail all the same
+	at.Program, at.Decimal = f.program, true
+	if typed := valueOf(f.program.Body(), at); !typed.Undefined() || !converges || value.Undefined() {
+		return typed
+	}
+	return unknown
+}
+
+var unknown = reference.Ball{Rad: math.Inf(1)}
+
+func valueOf(n *ast.Node, at reference.Values) reference.Ball {
+	value, err := reference.EvalIfDefined(n, at) // were it not, the kernel would fail all the same
 	if err != nil {
 		return unknown
 	}

@@ -108,7 +108,7 @@ func (r *ring) evaluated(nodes []*ast.Node, visit func(n *ast.Node) bool) bool {
 // opaque reports whether n may be defined where its arguments are not, or at other points.
 func opaque(n *ast.Node) bool {
 	switch n.Op() {
-	case ast.OpDim, ast.OpIndex, ast.OpSlice, ast.OpSeries, ast.OpDiff, ast.OpNormalize, ast.OpIfLess, ast.OpIfEqual:
+	case ast.OpDim, ast.OpIndex, ast.OpSlice, ast.OpSeries, ast.OpDiff, ast.OpGrad, ast.OpDivergence, ast.OpNormalize, ast.OpIfLess, ast.OpIfEqual:
 		return true
 	}
 	return false

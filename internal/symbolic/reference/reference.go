@@ -26,6 +26,7 @@ type Values struct {
 	// Program, if there is one, says where ranges end. A derivative is one-sided
 	// there, and wherever its operand is undefined on the other side.
 	Program *ast.Program
+	Decimal bool // the bound values of Program stand for their decimals, as in a proof: 0.1 is a tenth
 }
 
 // Eval returns the value of the scalar n. An error means that the values do not
@@ -97,6 +98,13 @@ func newFrame(b budget.Budget, at Values) frame {
 	for name, value := range at.Params {
 		f.params[name] = exact(value)
 	}
+	if at.Decimal {
+		for _, param := range at.Program.Params() {
+			for i, v := range param.Value[:min(len(param.Value), len(f.params[param.Name]))] {
+				f.params[param.Name][i].ball = rational(term.Decimal(v).Rat())
+			}
+		}
+	}
 	return f
 }
 
@@ -160,9 +168,6 @@ func (f frame) evalNew(n *ast.Node) ([]number, error) {
 	case ast.OpSeries:
 		return f.series(n)
 	}
-	if meaning := term.Definition(n); meaning != nil {
-		return f.eval(meaning)
-	}
 	args, err := f.evalAll(n.Args())
 	if err != nil {
 		return nil, err
@@ -223,21 +228,45 @@ func (f frame) apply(n *ast.Node, args [][]number) ([]number, error) {
 		return args[0][from:to], err
 	case op == ast.OpDim:
 		result = []number{float(float64(len(args[0])))}
-	case op == ast.OpSum, op == ast.OpProd:
-		combine, total := number.plus, args[0][0]
-		if op == ast.OpProd {
-			combine = number.times
-		}
-		for _, b := range args[0][1:] {
-			total = combine(total, b)
-		}
-		result = []number{total}
+	case op == ast.OpSum, op == ast.OpProd, op == ast.OpSqNorm, op == ast.OpNorm:
+		result = []number{f.reduce(op, args[0])}
+	case op == ast.OpDot:
+		products, err := f.byElement(ast.OpMul, n, args)
+		return []number{f.reduce(ast.OpSum, products)}, err
+	case op == ast.OpSqDist, op == ast.OpDist, op == ast.OpL1Dist:
+		differences, err := f.byElement(ast.OpSub, n, args)
+		return []number{f.reduce(op, differences)}, err
 	case op.ByElement(), op == ast.OpFactorial:
-		return f.byElement(n, args)
+		return f.byElement(op, n, args)
 	default:
 		return nil, fmt.Errorf("%v has no reference value", op)
 	}
 	return result, nil
+}
+
+// reduce returns the sum, the product or a norm of v. For a distance, v is the difference.
+func (f frame) reduce(op ast.Op, v []number) (total number) {
+	f.steps.Spend(len(v) / 64)
+	for i, a := range v {
+		switch op {
+		case ast.OpL1Dist:
+			a = a.apply(ast.OpAbs)
+		case ast.OpSqNorm, ast.OpNorm, ast.OpSqDist, ast.OpDist:
+			a = a.times(a)
+		}
+		switch {
+		case i == 0:
+			total = a
+		case op == ast.OpProd:
+			total = total.times(a)
+		default:
+			total = total.plus(a)
+		}
+	}
+	if op == ast.OpNorm || op == ast.OpDist {
+		return byElement(ast.OpSqrt, []number{total}, f.trusting)
+	}
+	return total
 }
 
 // selected returns the range that an index or a slice takes of so many elements. Negative ones count from the end.
@@ -263,7 +292,8 @@ func selected(op ast.Op, length int, indices [][]number) (from, to int, err erro
 	return from, to, nil
 }
 
-func (f frame) byElement(n *ast.Node, args [][]number) ([]number, error) {
+// byElement applies op to the values of the arguments of n.
+func (f frame) byElement(op ast.Op, n *ast.Node, args [][]number) ([]number, error) {
 	length := 0
 	for i, arg := range args {
 		if !n.Arg(i).IsVector() {
@@ -279,7 +309,7 @@ func (f frame) byElement(n *ast.Node, args [][]number) ([]number, error) {
 		for j, arg := range args {
 			at[j] = element(arg, i)
 		}
-		result[i] = byElement(n.Op(), at, f.trusting)
+		result[i] = byElement(op, at, f.trusting)
 	}
 	return result, nil
 }

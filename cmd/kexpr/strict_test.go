@@ -1,0 +1,3 @@
+package main
+
+import _ "github.com/kexpr/kexpr/internal/prove/examine/strict" // a withheld answer fails its transcript
