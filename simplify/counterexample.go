@@ -5,7 +5,9 @@ import (
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/budget"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/sample"
 	"github.com/kexpr/kexpr/internal/symbolic/shape"
@@ -31,6 +33,7 @@ type search struct {
 	budget budget.Budget // in nodes times columns
 
 	derived bool // the claim holds a derivative
+	kinked  bool // which may not exist where its formula has a value
 	defined bool // both sides are certainly defined somewhere
 	found   *Counterexample
 	grade   grade
@@ -59,7 +62,7 @@ func newSearch(ctx context.Context, c *claim, shapes *shape.System) *search {
 		work = -1
 	}
 	return &search{
-		claim: c, derived: c.has(term.IsDerivative),
+		claim: c, derived: c.has(term.IsDerivative), kinked: c.has(c.mayKink),
 		places: sample.NewAwkward(c.program, shapes, c.difference()), budget: budget.New(ctx, work),
 	}
 }
@@ -95,17 +98,35 @@ func (s *search) asTyped(side int, at reference.Values) (reference.Ball, bool) {
 	const most = 100_000 // steps
 	at.Program, at.Decimal = s.program, true
 	ball, err := reference.Within(s.budget.Share(most), s.typed[side], at)
-	return ball, err == nil && ball.Defined()
+	if err != nil {
+		return reference.Ball{}, false
+	}
+	return ball, ball.Defined()
+}
+
+// mayKink reports whether n is a derivative of something that is not plainly smooth wherever it is defined.
+func (c *claim) mayKink(n *ast.Node) bool {
+	return term.IsDerivative(n) && term.Find(term.SpelledOut(n.Arg(0)), func(part *ast.Node) bool {
+		switch op, row := part.Op(), function.Of(part.Op()); {
+		case row != nil:
+			return row.Kink || !row.Domain.Open && len(row.Domain.Margins(part)) > 0
+		case op == ast.OpPow:
+			_, whole := term.Whole(part.Arg(1))
+			return !whole && !algebra.SignOf(c.program, part.Arg(0)).Positive()
+		default:
+			return op.ByElement() && !is(ast.OpAdd, ast.OpSub, ast.OpMul, ast.OpDiv, ast.OpNeg)(part)
+		}
+	}) != nil
 }
 
 // judge fills in the values of the two sides. Closed forms serve where their conditions
 // hold. Elsewhere a series may converge all the same, and a derivative may not exist.
 func (s *search) judge(place *Counterexample) grade {
-	most, at, closed := convincing, place.values(), !s.derived
+	most, at, converges := convincing, place.values(), true
 	for _, c := range s.conditions {
 		room, ok := s.eval(leastElement(c.Value, at), at)
 		if !ok || room.Mid < room.Rad || c.Strict && room.Mid == room.Rad {
-			closed = false
+			converges = false
 		} else if room.Mid < 0.2 {
 			most = faint
 		}
@@ -113,10 +134,11 @@ func (s *search) judge(place *Counterexample) grade {
 	var sides [2]reference.Ball
 	for i := range sides {
 		ok := false
-		if closed {
-			sides[i], ok = s.eval(s.sides[i], at)
-		} else {
+		if !converges || s.derived {
 			sides[i], ok = s.asTyped(i, at)
+		}
+		if !ok && converges && !s.kinked && !sides[i].Undefined() {
+			sides[i], ok = s.eval(s.sides[i], at)
 		}
 		if !ok {
 			return agrees

@@ -79,10 +79,10 @@ func (d *derivation) simplify(scope *algebra.Scope) {
 		}
 	}
 	if !path.last.Equal(goal) {
-		path.finish(tidy(scope, path.last))
+		path.take(byNormalForm, tidy(scope, path.last))
 	}
 	if algebra.Cost(path.last) > algebra.Cost(goal) {
-		d.finish(goal)
+		d.take(byNormalForm, goal)
 		return
 	}
 	for _, step := range path.steps {
@@ -94,21 +94,4 @@ func (d *derivation) simplify(scope *algebra.Scope) {
 func progresses(before, after *ast.Node) bool {
 	saved := algebra.Cost(before) - algebra.Cost(after)
 	return saved > 0 || saved == 0 && after.Size() != before.Size()
-}
-
-// finish takes a step that no rule made, and names it by what it changed.
-func (d *derivation) finish(after *ast.Node) {
-	i := slices.IndexFunc(closings, func(c closing) bool { return c.fits(d.last, after) })
-	d.take(closings[i].name, after)
-}
-
-// count returns how many distinct subtrees of n pass the test.
-func count(n *ast.Node, test func(*ast.Node) bool) int {
-	total := 0
-	for part := range term.All(n) {
-		if test(part) {
-			total++
-		}
-	}
-	return total
 }

@@ -55,7 +55,7 @@ func ExampleProve() {
 	// Output:
 	// proved assuming [a > 0 b > 0]
 	// merge the exponentials: exp(-a*sqdist(x, y) - b*sqdist(x, y))
-	// collect the factors: exp(-(a + b)*sqdist(x, y))
+	// collect terms and factors: exp(-(a + b)*sqdist(x, y))
 }
 
 func ExampleProve_counterexample() {

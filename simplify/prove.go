@@ -60,7 +60,7 @@ func together(left, right *ast.Program) (*ast.Program, error) {
 		other, shared := left.Param(param.Name)
 		if !shared {
 			params = append(params, param)
-		} else if other.Sign != param.Sign || other.Vector != param.Vector || !slices.Equal(other.Value, param.Value) {
+		} else if other.Sign != param.Sign || other.Vector != param.Vector || other.Rows != param.Rows || !slices.Equal(other.Value, param.Value) {
 			return nil, fmt.Errorf("the two sides describe parameter %s differently", param.Name)
 		}
 	}
@@ -132,7 +132,7 @@ func (c *claim) decide(ctx context.Context) *Proof {
 		how, equal = prover.Prove(c.sides[0], c.sides[1])
 	}
 	defined := func() bool { // the formula for a derivative has values at kinks, where the derivative has none
-		return search.defined || len(c.conditions) == 0 && !search.derived && scope().Defined(c.difference())
+		return search.defined || len(c.conditions) == 0 && !search.kinked && scope().Defined(c.difference())
 	}
 	if !equal || !defined() {
 		search.run(atLength)
@@ -151,7 +151,7 @@ func (c *claim) decide(ctx context.Context) *Proof {
 		}
 		proof.Verdict = Proved
 		proof.Assumptions = withDomain(proof.Assumptions, scope().Conditions(c.sides[:]...))
-		proof.Steps = c.steps(scope(), how)
+		proof.Steps = named(scope(), c.steps(scope(), how))
 	default:
 		proof.Reason = "no rule applies, and no counterexample was found"
 	}

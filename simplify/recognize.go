@@ -174,7 +174,7 @@ func span(selections []*ast.Node) *ast.Node {
 	var indices []int
 	for _, n := range selections {
 		i, known := term.Whole(n.Arg(1))
-		if n.Op() != ast.OpIndex || !known {
+		if n.Op() != ast.OpIndex || !known || i < 0 {
 			return nil
 		}
 		indices = append(indices, i)

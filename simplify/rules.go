@@ -13,85 +13,81 @@ import (
 // algebra: most rules only say which parts of an expression to hand to it.
 type rule struct {
 	name      string
+	law       algebra.Law // that the step must use to bear the name; 0 if apply is the rule itself
 	apply     func(*algebra.Scope, *ast.Node) *ast.Node
 	lengthens bool // the step is worth taking even if its result is longer
 }
 
 // rules are tried in this order, once each.
 var rules = []rule{
-	{"definition of normalize", writeOutNormalize, true},
-	{"arithmetic", func(_ *algebra.Scope, n *ast.Node) *ast.Node { return term.Rewrite(n, term.Folded) }, false},
-	{"write out the series", normalForm(is(ast.OpSeries)), true},
-	{"linearity of sums and inner products", normalForm(is(reductions...)), false},
-	{"product over coordinates", normalForm(is(ast.OpProd)), false},
-	{"the sign is known", normalForm(is(ast.OpAbs, ast.OpMin, ast.OpMax)), false},
-	{"laws of roots and powers", normalForm(isPowerOfPower), false},
-	{"laws of logarithms", normalForm(isLogarithmic), false},
-	{"merge the exponentials", mergeExponentials, false},
+	{"definition of normalize", 0, writeOutNormalize, true},
+	{"arithmetic", 0, func(_ *algebra.Scope, n *ast.Node) *ast.Node { return term.Rewrite(n, term.Folded) }, false},
+	{"write out the series", algebra.Series, normalForm(is(ast.OpSeries)), true},
+	{"linearity of sums and inner products", algebra.Linearity, normalForm(is(reductions...)), false},
+	{"product over coordinates", algebra.Products, normalForm(is(ast.OpProd)), false},
+	{"the sign is known", algebra.Cases, normalForm(is(ast.OpAbs, ast.OpMin, ast.OpMax)), false},
+	{"laws of roots and powers", algebra.Powers, normalForm(isPowerOfPower), false},
+	{"laws of logarithms", algebra.Logarithms, normalForm(isLogarithmic), false},
+	{"merge the exponentials", 0, mergeExponentials, false},
 }
 
 var reductions = []ast.Op{ast.OpSum, ast.OpDot, ast.OpNorm, ast.OpSqNorm, ast.OpDist, ast.OpSqDist, ast.OpL1Dist}
 
-// A closing names the last step of a derivation.
-type closing struct {
+// names has a name for each set of laws. A step takes the first of which it used all.
+var names = []struct {
+	laws algebra.Law
 	name string
-	fits func(before, after *ast.Node) bool
+}{
+	{algebra.Specials, "properties of special functions"},
+	{algebra.Circular, "trigonometric identities"},
+	{algebra.Hyperbolic, "identities of hyperbolic functions"},
+	{algebra.Logarithms, "laws of logarithms"},
+	{algebra.Cases, "the cases of abs, min, max, div0 and if"},
+	{algebra.Square, "complete the square"},
+	{algebra.Series, "write out the series"},
+	{algebra.Products, "product over coordinates"},
+	{algebra.Coordinates, "write out the coordinates"},
+	{algebra.Linearity, "linearity of sums and inner products"},
+	{algebra.Powers, "laws of roots and powers"},
+	{algebra.Arithmetic, "collect terms and factors"},
+	{algebra.Factors, "collect the factors"},
+	{algebra.Terms, "collect like terms"},
+	{0, "rearrange"},
 }
 
-// closings are tried in this order, and the last always fits.
-var closings = []closing{
-	{"complete the square", func(before, after *ast.Node) bool {
-		return removes(is(ast.OpDot, ast.OpSum))(before, after) && removes(is(ast.OpSqNorm))(before, after) && count(after, is(ast.OpSqDist, ast.OpDist, ast.OpSqNorm)) > 0
-	}},
-	{"the cases of abs, min and max", removes(is(ast.OpAbs, ast.OpMin, ast.OpMax))},
-	{"laws of logarithms", removes(is(ast.OpLog))},
-	{"trigonometric identities", removes(isTrigonometric)},
-	{"hyperbolic functions as exponentials", func(before, after *ast.Node) bool {
-		return count(before, isHyperbolic) != count(after, isHyperbolic)
-	}},
-	{"factor", func(before, after *ast.Node) bool {
-		return isSum(before) && is(ast.OpMul, ast.OpPow)(after) && count(after, isSum) > 0
-	}},
-	{"cancel common factors", func(before, after *ast.Node) bool {
-		return is(ast.OpDiv, ast.OpDiv0)(before) && before.Arg(1).Op() != ast.OpNumber && !term.Contains(after, before.Arg(1))
-	}},
-	{"collect like terms", removes(isSum)},
-	{"collect the factors", removes(is(ast.OpMul, ast.OpDiv, ast.OpPow))},
-	{"take out the common factor", func(before, after *ast.Node) bool {
-		return occurrences(after, ast.OpX) < occurrences(before, ast.OpX)
-	}},
-	{"rearrange", func(_, _ *ast.Node) bool { return true }},
+// byNormalForm stands for the name of a step until its laws are known.
+const byNormalForm = ""
+
+// named gives each step that the normal form took the name of a law that it used.
+func named(scope *algebra.Scope, steps []Step) []Step {
+	scope.Limit(sideBudget)
+	for i, step := range steps {
+		var intended algebra.Law
+		if j := slices.IndexFunc(rules, func(r rule) bool { return r.name == step.Rule }); j >= 0 {
+			intended = rules[j].law
+		}
+		if intended == 0 && step.Rule != byNormalForm {
+			continue
+		}
+		used := scope.Laws(step.Before, step.After)
+		for _, each := range names {
+			if used&intended == 0 && used&each.laws == each.laws {
+				steps[i].Rule = each.name
+				break
+			}
+		}
+	}
+	return steps
 }
 
 func is(ops ...ast.Op) func(*ast.Node) bool {
 	return func(n *ast.Node) bool { return slices.Contains(ops, n.Op()) }
 }
 
-var isSum, isHyperbolic = is(ast.OpAdd, ast.OpSub), is(ast.OpSinh, ast.OpCosh, ast.OpTanh)
+var isSum = is(ast.OpAdd, ast.OpSub)
 
 func isWave(n *ast.Node) bool {
 	return function.Of(n.Op()) != nil && function.Of(n.Op()).Trend == function.Wave
-}
-
-// isTrigonometric reports whether n is a wave, or an angle.
-func isTrigonometric(n *ast.Node) bool {
-	return isWave(n) || function.Of(n.Op()) != nil && function.Of(n.Op()).Arc != 0
-}
-
-func removes(test func(*ast.Node) bool) func(before, after *ast.Node) bool {
-	return func(before, after *ast.Node) bool { return count(after, test) < count(before, test) }
-}
-
-// occurrences returns how often op is written in n.
-func occurrences(n *ast.Node, op ast.Op) int {
-	total := 0
-	if n.Op() == op {
-		total++
-	}
-	for _, arg := range n.Args() {
-		total += occurrences(arg, op)
-	}
-	return total
 }
 
 // normalForm rewrites the parts that pass the test, where that makes them shorter.
@@ -109,7 +105,7 @@ func isPowerOfPower(n *ast.Node) bool {
 }
 
 func isLogarithmic(n *ast.Node) bool {
-	return n.Op() == ast.OpLog || n.Op() == ast.OpExp && count(n, is(ast.OpLog)) > 0
+	return n.Op() == ast.OpLog || n.Op() == ast.OpExp && term.Find(n, is(ast.OpLog)) != nil
 }
 
 // writeOutNormalize divides plainly where the diagonal is known not to be 0.

@@ -100,7 +100,7 @@ func Simplify(ctx context.Context, p *ast.Program, options ...Option) (*Result, 
 	if call != nil && algebra.Cost(call.formula) < algebra.Cost(d.last) {
 		d.take("definition of "+call.Name, call.formula)
 	}
-	result := &Result{d.last, call, assumptions(p, s.dim, conditions), d.steps}
+	result := &Result{d.last, call, assumptions(p, s.dim, conditions), named(scope(), d.steps)}
 	if err := cmp.Or(result.examine(ctx, p, s.dim, conditions), ctx.Err()); err != nil {
 		return nil, err
 	}

@@ -68,3 +68,27 @@ func TestCancelledContext(t *testing.T) {
 		t.Errorf("got %v and %v", simplifyErr, proveErr)
 	}
 }
+
+func TestAStepNamesALawThatItUsed(t *testing.T) {
+	t.Parallel()
+	for source, want := range map[string]string{
+		"sin(x[0]) + dot(x,y) - sin(x[0])":   "collect like terms",
+		"log(a) + abs(x[0]) + b - abs(x[0])": "collect like terms",
+		"log(a + b - b)":                     "collect like terms",
+		"cosh(x[0])*a/cosh(x[0])":            "collect the factors",
+		"sin(x[0])^2 + cos(x[0])^2":          "trigonometric identities",
+		"cosh(x[0])^2 - sinh(x[0])^2":        "identities of hyperbolic functions",
+		"log(a*b) - log(b)":                  "laws of logarithms",
+		"max(x[0], y[0]) + min(x[0], y[0])":  "the cases of abs, min, max, div0 and if",
+		"sqnorm(x) + sqnorm(y) - 2*dot(x,y)": "complete the square",
+		"gamma(a + 1)/gamma(a)":              "properties of special functions",
+	} {
+		var got []string
+		for _, step := range simplified(t, program(t, source)).Steps {
+			got = append(got, step.Rule)
+		}
+		if len(got) != 1 || got[0] != want {
+			t.Errorf("%s: the steps are %q, want %q", source, got, want)
+		}
+	}
+}

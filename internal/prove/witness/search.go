@@ -27,6 +27,9 @@ const (
 	shrinkBudget  = 80 * million
 )
 
+// typedBudget is in the reference's steps.
+const typedBudget = million
+
 // longestSeries is the weight beyond which lowering alone would outlast the budgets.
 const longestSeries = 10_000
 
@@ -51,6 +54,7 @@ type Search struct {
 	tape    *tape.Tape
 	random  *rand.Rand
 	budget  budget.Budget
+	asTyped budget.Budget // for the reference's own derivatives and series
 
 	best   *Witness // so far, and not yet shrunk
 	record float64  // its score
@@ -90,6 +94,7 @@ func NewSearch(ctx context.Context, p *ast.Program, dim int) (*Search, error) {
 	}
 	body = term.SetParams(p, body)
 	f := &Search{budget: budget.New(ctx, budget.Unlimited), program: p, body: term.SpelledOut(body), random: sample.Random(), record: -faint}
+	f.asTyped = budget.New(ctx, typedBudget)
 	f.weight, f.derived = term.Weight(f.body), term.Find(p.Body(), term.IsDerivative) != nil
 	for _, condition := range conditions {
 		f.margins = append(f.margins, term.SpelledOut(term.SetParams(p, validity.Margin(condition))))

@@ -56,8 +56,11 @@ func (f *Search) withoutColumn(s candidate, column int) candidate {
 		narrow.Points = append(narrow.Points, drop(point))
 	}
 	for _, param := range f.program.Params() {
-		if value := s.Params[param.Name]; param.Vector && param.Value == nil && len(value) == len(s.Points[0]) {
-			narrow.Params[param.Name] = drop(value)
+		if value, dim := s.Params[param.Name], len(s.Points[0]); param.Vector && param.Value == nil && len(value) == dim*max(1, param.Rows) {
+			narrow.Params[param.Name] = nil
+			for row := range slices.Chunk(value, dim) {
+				narrow.Params[param.Name] = append(narrow.Params[param.Name], drop(row)...)
+			}
 		}
 	}
 	return narrow

@@ -94,26 +94,22 @@ func At(s sample.Set, kernel func(reference.Values) reference.Ball) *Witness {
 // the formula for a derivative has values at kinks, on which no verdict may rest.
 func (f *Search) exact(at reference.Values) reference.Ball {
 	converges := !slices.ContainsFunc(f.margins, func(margin *ast.Node) bool { return !sample.Value(margin, at).Defined() })
-	value := valueOf(f.body, at)
+	value, err := reference.EvalIfDefined(f.body, at) // were it not, the kernel would fail all the same
+	if err != nil {
+		value = unknown
+	}
 	if converges && !f.derived {
 		return value
 	}
 	at.Program, at.Decimal = f.program, true
-	if typed := valueOf(f.program.Body(), at); !typed.Undefined() || !converges || value.Undefined() {
-		return typed
+	typed, err := reference.Within(f.asTyped.Share(typedBudget/10), f.program.Body(), at)
+	if err != nil || typed.Undefined() && converges && !value.Undefined() {
+		return unknown
 	}
-	return unknown
+	return typed
 }
 
 var unknown = reference.Ball{Rad: math.Inf(1)}
-
-func valueOf(n *ast.Node, at reference.Values) reference.Ball {
-	value, err := reference.EvalIfDefined(n, at) // were it not, the kernel would fail all the same
-	if err != nil {
-		return unknown
-	}
-	return value
-}
 
 func asymmetric(gram [][]reference.Ball) bool {
 	for i := range gram {

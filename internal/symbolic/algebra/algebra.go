@@ -129,6 +129,17 @@ func (s *Scope) Prove(a, b *ast.Node) (how string, proved bool) {
 		return "both sides are the same", true
 	}
 	difference := ast.New(ast.OpSub, a, b)
+	if how, proved = s.vanishes(difference); proved {
+		return how, true
+	} else if term.Branches(difference) && s.byBranches(difference, 0) {
+		return "take each case of the conditions", true
+	} else if turned := reversed(difference); turned != nil && len(s.given) == 0 {
+		return s.Prove(turned, term.Zero)
+	}
+	return "", false
+}
+
+func (s *Scope) vanishes(difference *ast.Node) (how string, proved bool) {
 	nodes := []*ast.Node{difference}
 	proved = s.always(nodes, nodes, func(r *ring) bool {
 		return !slices.ContainsFunc(r.read(difference).runs, func(part run) bool {

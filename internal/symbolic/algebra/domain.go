@@ -34,7 +34,7 @@ func (r *ring) needs(n *ast.Node) (needs []Condition, exact bool) {
 			needs = append(needs, above0(margin, row.Domain.Open))
 		}
 	}
-	return needs, true
+	return append(needs, Needs(n)...), true
 }
 
 func (r *ring) needsOfPower(base, exponent *ast.Node) ([]Condition, bool) {
@@ -57,7 +57,7 @@ func isWhole(p poly) bool {
 	for _, m := range p {
 		if !m.c.IsInt() || m.has(func(f power) bool {
 			k, _ := f.exp.integer()
-			return k <= 0 || f.base.op != ast.OpFactorial && (f.base.op != opLeaf || f.base.node.Op() != ast.OpDim)
+			return k <= 0 || f.base.op != ast.OpFactorial && (f.base.op != opLeaf || f.base.node.Op() != ast.OpDim && f.base.node.Op() != ast.OpFloor)
 		}) {
 			return false
 		}

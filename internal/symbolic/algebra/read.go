@@ -162,8 +162,12 @@ func overCoordinates(series *ast.Node) *ast.Node {
 }
 
 func (r *ring) readNew(n *ast.Node) value {
-	if meaning := r.meaning(n); meaning != nil {
+	if !r.applies(n) {
+		return r.readWhole(n)
+	} else if meaning := r.meaning(n); meaning != nil {
 		return r.read(meaning)
+	} else if written := r.elementary(n); written != nil {
+		return r.read(written)
 	}
 	switch op := n.Op(); {
 	case op == ast.OpNumber:
@@ -186,6 +190,8 @@ func (r *ring) readNew(n *ast.Node) value {
 		return r.read(ast.New(ast.OpAbs, n.Arg(0).Arg(0)))
 	case function.IsConditional(op):
 		return r.readConditional(n)
+	case function.SpecialOf(op) != nil:
+		return r.readSpecial(n)
 	case laws[op] != nil, function.Of(op) != nil:
 		a := r.read(n.Arg(0))
 		result := value{slices.Clone(a.runs), function.Bounds(op, a.bounds)}
@@ -260,8 +266,8 @@ func (r *ring) readLeaf(n *ast.Node) value {
 	root, from, to := n, 0, shape.End
 	if n.Op() == ast.OpIndex || n.Op() == ast.OpSlice {
 		selected, ok := shape.RangeOf(n)
-		if !ok {
-			giveUp()
+		if !ok { // it counts from the end, or is a row of a matrix
+			return value{[]run{{r.leaf(n, r.declaredSign(n)).poly(), r.length(n)}}, interval.All}
 		}
 		root, from, to = n.Arg(0), selected.From, selected.To
 	}
@@ -298,6 +304,9 @@ func (r *ring) readLeaf(n *ast.Node) value {
 }
 
 func (r *ring) declaredSign(n *ast.Node) Sign {
+	for n.Op() == ast.OpIndex || n.Op() == ast.OpSlice {
+		n = n.Arg(0)
+	}
 	if param, ok := r.program.Param(n.Name()); ok && n.Op() == ast.OpParam {
 		return [...]Sign{ast.Positive: Positive, ast.Nonnegative: Nonnegative, ast.Real: AnySign}[param.Sign]
 	}

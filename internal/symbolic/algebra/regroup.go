@@ -46,6 +46,7 @@ func (r *ring) squares(p poly) poly {
 			if c := p.coefficient(middle); c != nil && new(big.Rat).Abs(c).Cmp(middle.c) == 0 {
 				square := collect([]mono{m, n, {c, middle.powers}})
 				if factors := r.factor(square); len(square) == 3 {
+					r.budget.applied |= Square
 					return add(factors.poly(), r.squares(sub(p, square)))
 				}
 			}

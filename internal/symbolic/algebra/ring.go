@@ -107,6 +107,9 @@ func (r *ring) suppose(a *atom, s Sign, prove func() bool) bool {
 type effort struct {
 	budget.Budget
 	cut bool // something was left undone for its size
+
+	applied, withheld Law // see Scope.Laws
+	gap ast.Key // of the difference of the two sides, which is no use of a law
 }
 
 // A unit of work is one product of two small terms, or about a microsecond.

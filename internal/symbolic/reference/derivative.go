@@ -22,10 +22,17 @@ func (f frame) diff(n, by *ast.Node) ([]number, error) {
 		return nil, err
 	}
 	i, _, err := selected(ast.OpIndex, len(args[0]), args[1:])
+	for by = by.Arg(0); err == nil && by.Op() == ast.OpSlice; by = by.Arg(0) { // such as a row of a matrix
+		from := 0
+		if args, err = f.evalAll(by.Args()); err == nil {
+			from, _, err = selected(ast.OpSlice, len(args[0]), args[1:])
+		}
+		i += from
+	}
 	if err != nil {
 		return nil, err
 	}
-	return f.partial(n, by.Arg(0), i)
+	return f.partial(n, by, i)
 }
 
 // byPoint returns a gradient or a divergence.

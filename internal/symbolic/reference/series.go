@@ -91,7 +91,8 @@ func (s *partialSum) limit() ([]number, error) {
 			if sum := total.plus(rest); widest < tails[j] && sum.defined() {
 				best[j], tails[j] = sum, widest
 			}
-			open = open || tails[j] > ulp*math.Abs(total.standard().Mid)+0x1p-200
+			hopeless := tails[j] == inf && count >= 32 && e.upper.factorials.high() >= 0 && e.upper.ratio.high() >= 1
+			open = open || !hopeless && tails[j] > ulp*math.Abs(total.standard().Mid)+0x1p-200
 		}
 		if !open {
 			break

@@ -16,6 +16,8 @@ func byElement(op ast.Op, args []number, trusting bool) number {
 	switch plain := innermost(a, b) == nil; {
 	case function.IsConditional(op):
 		return branch(op, args)
+	case function.SpecialOf(op) != nil:
+		return special(op, args...)
 	case plain && len(args) == 1:
 		return number{ball: guarded(op, a.ball, trusting)}
 	case plain && binary[op] != nil:
@@ -79,7 +81,9 @@ func branch(op ast.Op, args []number) number {
 
 // apply returns op(a), for an operation of one argument.
 func (a number) apply(op ast.Op) number {
-	if a.jet == nil {
+	if function.SpecialOf(op) != nil {
+		return special(op, a)
+	} else if a.jet == nil {
 		return number{ball: guarded(op, a.ball, false)}
 	}
 	j, h := *a.jet, a.jet.by
@@ -103,46 +107,60 @@ func (a number) apply(op ast.Op) number {
 		return pi.minus(a.negated().apply(ast.OpAcos))
 	case op == ast.OpAsin && at.Rad == 0 && math.Abs(at.Mid) == 1:
 		return pi.times(float(0.5)).minus(a.apply(ast.OpAcos))
-	case j.lowest() < 0 || j.rest <= 0:
-		h.rough = true
-		return unknown
+	case op == ast.OpLog1p && at == Ball{Mid: -1}:
+		return one.plus(a).apply(ast.OpLog)
+	case cycles[op] == nil:
+		return j.compose(func(c number) number { return c.apply(op) }, func(c number) number { return slopeOf(op, c) })
 	}
-	c := j.coefficient(0)
-	if c != zero {
-		j.terms = j.terms[1:]
+	c, small := j.split()
+	slopes, scale := cycles[op](c, c.apply(op)), one
+	if result, failed := failure(slopes...); failed {
+		return result
 	}
-	value := c.apply(op)
-	if !value.defined() {
-		if c.jet == nil && c.ball.Rad == 0 && value.undefined() && !outside(op, c.ball) {
-			return unknown // at a pole, which the nudge leaves
-		}
-		return value
-	}
-	if cycle := cycles[op]; cycle != nil {
-		slopes, scale := cycle(c, value), one
-		return j.series(func(k int) number {
-			scale = scale.over(float(float64(max(k, 1))))
-			return slopes[k%len(slopes)].times(scale)
-		})
-	}
-	// The series of the slope about c gives that of the function.
-	step := &nudge{depth: h.depth, order: float64(max(1, j.reach()-1)), steps: h.steps}
-	slope := slopeOf(op, c.plus(step.monomial(one, 1)))
-	if !slope.defined() || step.rough {
-		return unknown
-	}
-	return j.series(func(k int) number {
-		if k == 0 {
-			return value
-		}
-		return slope.in(step).coefficient(float64(k - 1)).over(float(float64(k)))
+	return small.series(func(k int) number {
+		scale = scale.over(float(float64(max(k, 1))))
+		return slopes[k%len(slopes)].times(scale)
 	})
 }
 
-// outside reports whether all of the neighbourhood of a lies outside the domain of op.
-func outside(op ast.Op, a Ball) bool {
-	row := function.Of(op)
-	return row != nil && (a.Mid < row.Domain.Lo || a.Mid > row.Domain.Hi)
+// split returns the constant term of j, and the small rest. If j is large, the first is doubtful.
+func (j jet) split() (c number, small jet) {
+	if j.lowest() < 0 || j.rest <= 0 {
+		j.by.rough = true
+		return unknown, j
+	}
+	if c = j.coefficient(0); c != zero {
+		j.terms = j.terms[1:]
+	}
+	return c, j
+}
+
+// compose returns f(j). The series of the slope about the constant term gives that of f.
+func (j jet) compose(f, slope func(number) number) number {
+	c, small := j.split()
+	value := f(c)
+	if value.undefined() && (c.jet != nil || f(number{ball: ball(c.ball.Mid, c.ball.Rad+0x1p-40*(1+math.Abs(c.ball.Mid)))}).undefined()) {
+		return value
+	} else if !value.defined() { // perhaps at a pole, which the nudge leaves
+		return unknown
+	}
+	var slopes jet
+	if small.reach() > 1 {
+		step := &nudge{depth: j.by.depth, order: float64(small.reach() - 1), steps: j.by.steps}
+		near := slope(c.plus(step.monomial(one, 1)))
+		if !near.defined() {
+			return unknown
+		}
+		if slopes = near.in(step); slopes.lowest() < 0 {
+			return unknown
+		}
+	}
+	return small.series(func(k int) number {
+		if k == 0 {
+			return value
+		}
+		return slopes.coefficient(float64(k - 1)).over(float(float64(k)))
+	})
 }
 
 var pi = number{ball: Ball{math.Pi, ulp}}
@@ -166,6 +184,16 @@ func slopeOf(op ast.Op, a number) number {
 	switch op {
 	case ast.OpLog:
 		return one.over(a)
+	case ast.OpLog1p:
+		return one.over(one.plus(a))
+	case ast.OpExpm1:
+		return a.apply(ast.OpExp)
+	case ast.OpGamma:
+		return a.apply(op).times(a.apply(ast.OpDigamma))
+	case ast.OpLgamma:
+		return a.apply(ast.OpDigamma)
+	case ast.OpDigamma:
+		return a.apply(ast.OpTrigamma)
 	case ast.OpTanh:
 		return a.apply(ast.OpCosh).to(float(-2))
 	case ast.OpAtan:

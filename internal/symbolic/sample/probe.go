@@ -27,7 +27,7 @@ func NewProbe(p *ast.Program, dim int, lengths map[string]int) *Probe {
 	for _, param := range p.Params() {
 		length := 1
 		if param.Vector {
-			length = cmp.Or(len(param.Value), lengths[param.Name], len(param.Default), dim)
+			length = cmp.Or(len(param.Value), lengths[param.Name], len(param.Default), dim*max(1, param.Rows))
 		}
 		s.Params[param.Name] = draw(length)
 	}
