@@ -60,11 +60,8 @@ const (
 
 // Proved reports whether a short derivation shows k valid in every dimension,
 // for all the values that the program allows its parameters, bound or not.
-func Proved(program *ast.Program, k *ast.Node) bool { return Shown(context.Background(), program, k) }
-
-// Shown is Proved, and gives up once the context is done.
-func Shown(ctx context.Context, program *ast.Program, k *ast.Node) bool {
-	p := newProver(ctx, program, 0, Brief/2)
+func Proved(program *ast.Program, k *ast.Node) bool {
+	p := newProver(context.Background(), program, 0, Brief/2)
 	result, _ := p.derive(k, unbound)
 	return result.Steps != nil
 }

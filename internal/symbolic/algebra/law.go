@@ -77,8 +77,8 @@ func lawOf(n *ast.Node) Law {
 func (r *ring) applies(n *ast.Node) bool {
 	law := lawOf(n)
 	if n.Key() == r.budget.gap {
-return true
-} else if law&r.budget.withheld != 0 {
+		return true
+	} else if law&r.budget.withheld != 0 {
 		return false
 	}
 	r.budget.applied |= law

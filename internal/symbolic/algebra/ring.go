@@ -108,8 +108,8 @@ type effort struct {
 	budget.Budget
 	cut bool // something was left undone for its size
 
-	applied, withheld Law // see Scope.Laws
-	gap ast.Key // of the difference of the two sides, which is no use of a law
+	applied, withheld Law     // see Scope.Laws
+	gap               ast.Key // of the difference of the two sides, which is no use of a law
 }
 
 // A unit of work is one product of two small terms, or about a microsecond.
