@@ -165,3 +165,15 @@ func BenchmarkCheckTable(b *testing.B) {
 	b.ReportMetric(times[len(times)*9/10], "p90-ms")
 	b.ReportMetric(times[len(times)-1], "slowest-ms")
 }
+
+func TestALongFeatureMapIsValid(t *testing.T) {
+	t.Parallel()
+	var features []string
+	for i := range 3000 {
+		features = append(features, "sin("+strconv.Itoa(i+1)+"*v[0])")
+	}
+	v, err := simplify.Check(t.Context(), program(t, "let f(v) = ["+strings.Join(features, ", ")+"]; dot(f(x), f(y))"))
+	if err != nil || v.Verdict != simplify.PSD {
+		t.Errorf("got %v, %v", v, err)
+	}
+}

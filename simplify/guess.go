@@ -153,3 +153,31 @@ func (m *matcher) polynomial(*family) [][]*ast.Node {
 func (m *matcher) sigmoid(*family) [][]*ast.Node {
 	return whole(m.affine(argument(m.k, ast.OpTanh)))
 }
+
+func (m *matcher) matern(f *family) [][]*ast.Node {
+	call := term.Find(m.k, is(ast.OpMaternSq))
+	if call == nil {
+		return nil
+	}
+	nu := call.Arg(0)
+	return whole(nu, m.length(call.Arg(1), 2, func(l *ast.Node) *ast.Node { return f.at(m.u, m.v, nu, l).Arg(1) }))
+}
+
+// compact is for a polynomial in min(r/length, 1).
+func (m *matcher) compact(f *family) [][]*ast.Node {
+	radius := argument(m.typed, ast.OpMin)
+	if radius == nil || radius.IsVector() {
+		return nil
+	}
+	return whole(m.length(radius, 1, func(l *ast.Node) *ast.Node { return argument(f.at(m.u, m.v, l), ast.OpMin) }))
+}
+
+// holding is for a kernel without parameters, which is worth trying only on a formula that has the op.
+func holding(op ast.Op) func(*matcher, *family) [][]*ast.Node {
+	return func(m *matcher, _ *family) [][]*ast.Node {
+		if argument(m.typed, op) == nil {
+			return nil
+		}
+		return [][]*ast.Node{nil}
+	}
+}

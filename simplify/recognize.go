@@ -50,6 +50,8 @@ type family struct {
 }
 
 var families = []*family{
+	{"wendland", []string{"length"}, (*matcher).compact},
+	{"spherical", []string{"length"}, (*matcher).compact},
 	{"linear", nil, (*matcher).noParameters},
 	{"cosine", nil, (*matcher).noParameters},
 	{"intersection", nil, (*matcher).noParameters},
@@ -64,6 +66,10 @@ var families = []*family{
 	{"periodic", []string{"period", "length"}, (*matcher).periodic},
 	{"polynomial", []string{"degree", "gamma", "coef0"}, (*matcher).polynomial},
 	{"sigmoid", []string{"gamma", "coef0"}, (*matcher).sigmoid},
+	{"matern", []string{"nu", "length"}, (*matcher).matern},
+	{"white", nil, holding(ast.OpIfEqual)},
+	{"thinplate", nil, holding(ast.OpIfEqual)},
+	{"greatcircle", nil, holding(ast.OpAtan)},
 }
 
 var definitions sync.Map // from a family's name to its formula in x, y and its formals
@@ -114,7 +120,7 @@ func recognize(scope *algebra.Scope, p *ast.Program, typed, k *ast.Node) *Call {
 	for _, points := range candidatePoints(k) {
 		m.u, m.v = points[0], points[1]
 		for _, f := range families {
-			if waves != (f.name == "periodic") {
+			if waves != (f.name == "periodic" || f.name == "greatcircle") {
 				continue // no guess could be right, and with vector parameters there are many
 			}
 			for _, params := range f.guess(m, f) {

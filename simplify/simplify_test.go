@@ -40,12 +40,12 @@ func TestSimplifiedForms(t *testing.T) {
 func TestEveryPreludeKernelIsNamed(t *testing.T) {
 	for line := range strings.Lines(grammar.Prelude()) {
 		name, _, _ := strings.Cut(strings.TrimPrefix(line, "let "), "(")
-		if line[0] == '#' {
+		if line[0] == '#' || !strings.HasPrefix(line, "let "+name+"(u, v") {
 			continue
 		}
 		call := name + "(x, y)"
-		if name == "periodic" {
-			call = "periodic(x, y, 3)"
+		if name == "periodic" || name == "matern" {
+			call = name + "(x, y, 3)"
 		}
 		p, err := grammar.Parse(call)
 		if err != nil {

@@ -4,6 +4,7 @@ package termtest
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 )
 
@@ -14,10 +15,16 @@ const MinDim = 3
 var Params = map[string][]float64{"a": {0.75}, "b": {1.5}}
 
 // A Source draws the same sequence for the same seed.
-type Source struct{ *rand.Rand }
+type Source struct {
+	*rand.Rand
+	wide bool
+}
 
 // New returns a seeded Source.
-func New(seed uint64) Source { return Source{rand.New(rand.NewPCG(seed, 0))} }
+func New(seed uint64) Source { return Source{Rand: rand.New(rand.NewPCG(seed, 0))} }
+
+// NewWide returns a Source that also draws conditions, negative indices, matrices and special functions.
+func NewWide(seed uint64) Source { return Source{New(seed).Rand, true} }
 
 // In a form, S and V stand for a scalar and for a vector as long as a point.
 var (
@@ -34,25 +41,64 @@ var (
 	vectorForms = []string{
 		"(V + V)", "(V - V)", "(V*V)", "(S*V)", "(V/b)", "(V + S)", "(V^2)", "exp(V)", "sin(V)", "abs(V)", "tanh(V)", "min(V, V)", "div0(V, V)",
 	}
+	wideScalarForms = []string{
+		"if(S < S, S, S)", "if(S <= 0, S, S)", "if(S == S, S, S)", "if(x[0] > y[0], S, S)", "V[-1]", "dot(V[:-1], V[1:])", "sum(V[-2:])",
+		"sqnorm([[1, 2], [0, -1]] @ V[:2])", "erf(S)", "gamma(S)", "lgamma(S)", "besselk(3/2, S)", "besselk(0.3, S)", "floor(S)", "mod(S, S)",
+		"sign(S)", "tan(S)", "atan2(S, S)", "log1p(S)", "expm1(S)", "matern(V, V, 5/2, b)", "matern(V, V, 2.25)", "white(V, V)",
+		"thinplate(V, V)", "wendland(V, V, 2)", "spherical(V, V, b)",
+	}
+	wideVectorForms = []string{"if(V < V, V, S)", "if(V == 0, S, V)", "floor(V)", "mod(V, 2)", "erf(V)", "concat(V[1:], V[-1])"}
+
+	// In these, the operand is put for %s.
+	derivatives = []string{"diff(%s, a)", "diff(%s, a)", "diff(%s, x[0])", "diff(%s, y[0])", "diff(%s, y[-1])", "sum(grad(%s, x))"}
+	series      = []string{
+		"series(S*(S)^n, n, 0, inf)", "series((S)^n/factorial(n), n, 1, inf)", "series(n*(S/4)^n, n, 0, inf)", "series(S*(S)^n/n, n, 1, inf)",
+		"series(S*exp(-n*S), n, 0, inf)", "series((-1)^n*(S)^(2*n + 1)/factorial(2*n + 1), n, 0, inf)", "series(cos(n*S)*(S/3)^n, n, 0, inf)",
+		"series((S)^n/n - (S)^(n + 1)/(n + 1), n, 1, inf)", "series(sin(n*S)/2^n, n, 2, inf)", "series((S)^(2*n + 1)/(2*n + 1), n, 0, inf)",
+	}
 )
 
 // Scalar returns the text of a scalar expression at most depth operations deep.
 // It may be undefined at some points, or at all.
-func (s Source) Scalar(depth int) string { return s.draw(scalarLeaves, scalarForms, depth) }
+func (s Source) Scalar(depth int) string {
+	return s.draw(scalarLeaves, scalarForms, wideScalarForms, depth)
+}
 
-func (s Source) draw(leaves, forms []string, depth int) string {
-	if depth == 0 || s.IntN(8) == 0 {
-		return leaves[s.IntN(len(leaves))]
+// Derivative returns a derivative of that order, by the parameter a and by the points, of a scalar in which a moves x.
+func (s Source) Derivative(order, depth int) string {
+	text := pointX.ReplaceAllString(s.Scalar(depth), s.pick([]string{"(x + a)", "(a*x)"}))
+	for range order {
+		text = fmt.Sprintf(s.pick(derivatives), text)
 	}
+	return text
+}
+
+var pointX = regexp.MustCompile(`\bx\b`)
+
+// Series returns an infinite series, which may diverge.
+func (s Source) Series(depth int) string { return s.fill(s.pick(series), depth) }
+
+func (s Source) pick(texts []string) string { return texts[s.IntN(len(texts))] }
+
+func (s Source) draw(leaves, forms, wideForms []string, depth int) string {
+	if depth == 0 || s.IntN(8) == 0 {
+		return s.pick(leaves)
+	} else if s.wide && s.IntN(3) == 0 {
+		forms = wideForms
+	}
+	return s.fill(s.pick(forms), depth-1)
+}
+
+func (s Source) fill(form string, depth int) string {
 	var text strings.Builder
-	for _, r := range forms[s.IntN(len(forms))] {
+	for _, r := range form {
 		switch r {
 		case 'S':
-			text.WriteString(s.Scalar(depth - 1))
+			text.WriteString(s.Scalar(depth))
 		case 'V':
-			text.WriteString(s.draw(vectorLeaves, vectorForms, depth-1))
+			text.WriteString(s.draw(vectorLeaves, vectorForms, wideVectorForms, depth))
 		default:
-			fmt.Fprintf(&text, "%c", r)
+			text.WriteRune(r)
 		}
 	}
 	return text.String()
