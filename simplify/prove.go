@@ -140,6 +140,7 @@ func (c *claim) decide(ctx context.Context) *Proof {
 	switch {
 	case search.found != nil:
 		proof.Verdict, proof.Counterexample = Disproved, search.smallest()
+		proof.Assumptions = withColumns(assumptions(c.program, c.dim, nil), c.dim, shapes) // the series converge there, whatever their closed forms need
 	case !equal && prover.Exhausted():
 		proof.Reason = "the budget ran out, and no counterexample was found"
 	case !defined():
