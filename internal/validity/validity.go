@@ -54,8 +54,8 @@ const (
 
 const (
 	largest    = 200_000 // nodes in an expression that is worth starting on
-	longSeries = 5_000  // nodes in a series that is worth writing out
-	widestDim  = 12     // beyond this, vectors are not written out
+	longSeries = 5_000   // nodes in a series that is worth writing out
+	widestDim  = 12      // beyond this, vectors are not written out
 )
 
 // Proved reports whether a short derivation shows k valid in every dimension,
