@@ -97,6 +97,7 @@ type resolver struct {
 	p          *ast.Program
 	numeric    bool
 	conditions []Condition
+	doubtful   []*ast.Node // derivatives that may not exist everywhere
 	err        error
 }
 
@@ -119,13 +120,8 @@ func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.N
 	switch {
 	case n.Op() == ast.OpNormalize:
 		return r.normalized(n)
-	case r.numeric && n.Op() == ast.OpDiff: // this and the next reason about their operands
-		exact, conditions, err := Resolve(r.p, n.Arg(0))
-		if r.require(conditions...); err != nil {
-			return nil, err
-		}
-		d, err := derivative(r.p, exact, n.Arg(1), true)
-		return placed(d, n), err
+	case isDerivative(n):
+		return r.derivative(n)
 	case r.numeric && infinite && term.Contains(n.Arg(0), n.Arg(3)):
 		exact, conditions, err := Resolve(r.p, n)
 		r.require(conditions...)
@@ -144,9 +140,6 @@ func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.N
 	switch inner := n.Map(recur); {
 	case r.err != nil:
 		return n, nil
-	case n.Op() == ast.OpDiff:
-		d, err := derivative(r.p, inner.Arg(0), n.Arg(1), false)
-		return placed(d, n), err
 	case infinite:
 		if slices.ContainsFunc(r.conditions, func(c Condition) bool { return term.Contains(c.Value, n.Arg(1)) }) {
 			return nil, fault(r.p, n, ErrNoClosedForm, "the series inside it may not converge for each value of its index")
@@ -160,6 +153,30 @@ func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.N
 	default:
 		return inner, nil
 	}
+}
+
+// derivative works out n together with the derivatives inside it.
+func (r *resolver) derivative(n *ast.Node) (*ast.Node, error) {
+	exact := resolver{p: r.p}
+	prepared := term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+		switch {
+		case n.Op() == ast.OpNormalize:
+			return term.At(term.Transform(n, exact.visit), term.X, term.Y)
+		case n.Op() == ast.OpSeries && term.Contains(n, ast.New(ast.OpInf)):
+			return term.Transform(n, exact.visit)
+		}
+		return n.Map(recur)
+	})
+	if r.require(exact.conditions...); exact.err != nil {
+		return nil, exact.err
+	}
+	result, doubtful, err := derivative(r.p, prepared, r.numeric)
+	if err != nil {
+		return nil, err
+	} else if doubtful {
+		r.doubtful = append(r.doubtful, n)
+	}
+	return placed(result, n), nil
 }
 
 // normalized also asks for convergence at (x, x) and (y, y).

@@ -177,7 +177,7 @@ func (m match) tail(at *ast.Node, alternate bool) *ast.Node {
 	weighted := sum(w)
 	for order, c := range m.weight.differences(m.shift) {
 		if order > 0 {
-			slope, _ := derivative(p, weighted, w, false)
+			slope := textbook(p, weighted, w)
 			weighted = term.Div(term.Sub(term.Mul(w, slope), term.Mul(term.Int(m.offset+m.stride*(order-1)), weighted)), term.Int(m.stride))
 		}
 		total = term.Add(total, times(ast.NewNumber(c), weighted))

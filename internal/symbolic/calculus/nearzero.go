@@ -22,17 +22,15 @@ func (m match) losesDigits() bool {
 	return m.offset > 0 && len(m.uppers) > 0 || m.stride == 2 && m.weight.degree > 0
 }
 
-// nearZero returns 1 where w is so small that the closed form loses more than two
-// digits, and 0 elsewhere. It also returns the tail there over its first power and coefficient, by Horner's rule.
-func (m match) nearZero(w *ast.Node, alternate bool) (near, terms *ast.Node) {
+// nearZero returns the size of w below which the closed form loses more than two
+// digits. It also returns the tail there over its first power and coefficient, by Horner's rule.
+func (m match) nearZero(w *ast.Node, alternate bool) (below, terms *ast.Node) {
 	const mostTerms = 400
 	order := float64(m.stride*m.shift + m.offset)
 	reach := max(1, order)
 	if len(m.uppers) > 0 { // it converges only up to 1
 		reach = min(0.9, max(0.25, math.Ceil(16*math.Pow(0.01, 1/order))/16))
 	}
-	room := ast.New(ast.OpMax, term.Sub(term.Decimal(reach), ast.New(ast.OpAbs, w)), term.Zero)
-	near = ast.New(ast.OpDiv0, room, room)
 
 	// Powers of w/reach keep the coefficients within float64's range.
 	var scaled []*ast.Node
@@ -45,10 +43,10 @@ func (m match) nearZero(w *ast.Node, alternate bool) (near, terms *ast.Node) {
 		}
 		scaled = append(scaled, term.Decimal(c))
 	}
-	z := term.Pow(term.Div(term.Mul(near, w), term.Decimal(reach)), term.Int(m.stride))
+	z := term.Pow(term.Div(w, term.Decimal(reach)), term.Int(m.stride))
 	terms = term.Zero
 	for _, c := range slices.Backward(scaled) {
 		terms = term.Add(c, times(z, terms))
 	}
-	return near, terms
+	return term.Decimal(reach), terms
 }

@@ -195,15 +195,14 @@ func (r reader) sumPart(s summand, atEnd bool) (*ast.Node, bool) {
 	tail := term.Div(m.tail(w, alternate), ast.NewNumber(c))
 	sum := term.Mul(lead, tail)
 	if !cancels { // As (exp(w) - 1)/w does, it divides by what may be 0. There the series is its first term.
-		atZero := times(isZero(w), ast.NewNumber(s.weight.at(new(big.Rat))))
-		sum = term.Mul(first, term.Add(ast.New(ast.OpDiv0, tail, term.Pow(w, term.Int(order))), atZero))
+		sum = term.Mul(first, ifZero(w, ast.NewNumber(s.weight.at(new(big.Rat))), term.Div(tail, term.Pow(w, term.Int(order)))))
 	}
 	if !r.numeric {
 		return sum, true
 	}
 	if sum = r.scope.Tidy(sum); m.losesDigits() || !cancels {
-		near, terms := m.nearZero(w, alternate)
-		sum = term.Add(term.Mul(near, term.Mul(r.scope.Tidy(first), terms)), term.Mul(term.Sub(term.One, near), sum))
+		reach, terms := m.nearZero(w, alternate)
+		sum = ifLess(abs(w), reach, term.Mul(r.scope.Tidy(first), terms), sum)
 	}
 	return sum, true
 }

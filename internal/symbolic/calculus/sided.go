@@ -1,0 +1,95 @@
+package calculus
+
+import (
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
+)
+
+// fromBothSides returns the first derivative n from its slopes to the right and to the left,
+// which obey the chain rule through any number of kinks. By a parameter it is
+// their mean, and by a point they must agree. At the end of a range only one counts.
+func (w *workspace) fromBothSides(n *ast.Node) *ast.Node {
+	variable := n.Arg(1)
+	toward := func(side int) *ast.Node {
+		plain := newWorkspace(w.p, true) // without the profiles, which hide the kinks
+		plain.lengths, plain.signs = w.lengths, w.signs
+		d := plain.by(variable)
+		d.side = term.Int(side)
+		return shaped(times(d.side, d.of(n.Arg(0))), n.Arg(0))
+	}
+	right, left := toward(1), toward(-1)
+	both := ast.New(ast.OpIfEqual, right, left, right, undefined)
+	if leafOf(variable).Op() == ast.OpParam {
+		both = term.Div(term.Add(right, left), term.Two)
+	}
+	if w.mayBeAtEnd(variable) {
+		return ifZero(variable, right, both)
+	}
+	return both
+}
+
+// oneSided returns how fast n changes toward d.side, given how fast it does away from its place.
+func (d *differentiator) oneSided(n, usual *ast.Node) *ast.Node {
+	at, rough := d.placeOf(n)
+	if !rough || n.Op() == ast.OpDist || d.still(at.zero, d.variable) {
+		return usual
+	}
+	a, there := n.Arg(0), undefined
+	switch op := n.Op(); op {
+	case ast.OpAbs, ast.OpNorm:
+		there = ast.New(op, shaped(d.of(a), a))
+	case ast.OpMin, ast.OpMax:
+		there = ast.New(op, d.of(a), d.of(n.Arg(1)))
+	case ast.OpIfLess, ast.OpIfEqual:
+		there = d.atTie(n)
+	case ast.OpSqrt:
+		there = d.atExtreme(a, a, func(bend *ast.Node) *ast.Node { return sqrt(term.Div(abs(bend), term.Two)) })
+	case ast.OpPow:
+		half, b := term.Ratio(1, 2), n.Arg(1)
+		root := d.atExtreme(a, a, func(bend *ast.Node) *ast.Node {
+			return ifLess(half, b, term.Zero, choose(ast.OpIfEqual, b, half, sqrt(term.Div(abs(bend), term.Two)), undefined))
+		})
+		there = ifLess(term.One, b, term.Zero, choose(ast.OpIfEqual, b, term.One, d.of(a), root))
+	case ast.OpAsin, ast.OpAcos:
+		there = d.atExtreme(a, at.zero, func(bend *ast.Node) *ast.Node { return term.Mul(a, sqrt(abs(bend))) })
+		if function.Of(op).Trend == function.Rising {
+			there = term.Neg(there)
+		}
+	}
+	return ifZero(at.zero, there, usual)
+}
+
+// atExtreme returns the slope of a root of margin where that is 0. It is finite only if a is
+// level there, as it must be when margin is never negative. Then it follows from how a bends.
+func (d *differentiator) atExtreme(a, margin *ast.Node, slope func(bend *ast.Node) *ast.Node) *ast.Node {
+	for _, at := range d.placesBy(a, d.variable) {
+		if at.node.Op() != ast.OpSqrt && at.node.Op() != ast.OpDiv0 { // at these the formula for the bend is itself undefined or 0
+			return undefined
+		}
+	}
+	smooth := d.by(d.variable)
+	if !smooth.forward() && a.IsVector() {
+		return undefined
+	}
+	level := slope(smooth.of(smooth.of(a)))
+	if d.sign(margin).Nonnegative() && !d.mayBeAtEnd(d.variable) {
+		return level
+	}
+	return ifZero(d.of(a), level, undefined)
+}
+
+// atTie returns the slope of a conditional at a tie: that of the branch that it moves into, if there is no jump.
+func (d *differentiator) atTie(n *ast.Node) *ast.Node {
+	stay, leave := n.Arg(2), n.Arg(3)
+	if n.Op() == ast.OpIfLess {
+		stay, leave = leave, stay
+	}
+	drift := term.Sub(d.of(n.Arg(1)), d.of(n.Arg(0)))
+	leaving := choose(ast.OpIfEqual, stay, leave, d.of(leave), undefined)
+	unsure := choose(ast.OpIfEqual, d.of(stay), d.of(leave), leaving, undefined)
+	if n.Op() == ast.OpIfLess {
+		leaving = ifLess(term.Zero, drift, leaving, d.of(stay))
+	}
+	return ifZero(drift, unsure, leaving)
+}

@@ -1,0 +1,199 @@
+package calculus
+
+import (
+	"slices"
+
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
+)
+
+// Limits on a part that is examined as a whole, well above those of any named kernel.
+const (
+	largestPart = 400
+	mostPlaces  = 6
+)
+
+// An opening is a place inside some part, and the first power of the distance from there that is not smooth.
+type opening struct {
+	place
+	rough float64
+}
+
+// A smoother rewrites the least parts in which a kink cancels, so that their derivatives hold at the kink too.
+type smoother struct {
+	*workspace
+	variables []*ast.Node
+	done      map[ast.Key]smoothedPart
+}
+
+type smoothedPart struct {
+	node *ast.Node
+	open []opening
+}
+
+// smoothed prepares n for the derivatives in it, and by the variables around it.
+func (w *workspace) smoothed(n *ast.Node, variables []*ast.Node) *ast.Node {
+	return (&smoother{w, variables, map[ast.Key]smoothedPart{}}).node(n)
+}
+
+func (s *smoother) node(n *ast.Node) *ast.Node { return s.part(n).node }
+
+func (s *smoother) part(n *ast.Node) smoothedPart {
+	part, known := s.done[n.Key()]
+	if !known {
+		part = s.visit(n)
+		s.done[n.Key()] = part
+	}
+	return part
+}
+
+func (s *smoother) visit(n *ast.Node) smoothedPart {
+	if isDerivative(n) {
+		operand := s.smoothed(n.Arg(0), append(slices.Clip(s.variables), n.Arg(1)))
+		return smoothedPart{node: ast.New(n.Op(), operand, n.Arg(1)).At(n.Pos())}
+	}
+	moved := slices.ContainsFunc(s.variables, func(variable *ast.Node) bool { return s.depends(n, variable) })
+	if !moved {
+		return smoothedPart{node: n.Map(s.node)}
+	} else if plain := s.withoutIdleKink(n); plain != nil {
+		return s.part(plain)
+	}
+	part := smoothedPart{node: n.Map(s.node)}
+	if n.Op().ByElement() {
+		for _, arg := range n.Args() {
+			for _, o := range s.part(arg).open {
+				part.add(o)
+			}
+		}
+	}
+	if at, matters := s.placeFor(n, s.variables); matters || s.dividesByRoot(n) {
+		part.add(opening{at, 1})
+	}
+	if n.Size() > largestPart || len(part.open) > mostPlaces {
+		return part
+	}
+	for i, o := range part.open {
+		if s.passesThrough(n, o) {
+			continue
+		}
+		if f := s.profileOf(n, o.place); f != nil && f.bears(s.crossings(f.args[0], s.variables)) && f.rough > 1 {
+			return smoothedPart{node: s.remade(f, s.node)}
+		} else if joined := s.joined(n, o.place); joined != nil {
+			return smoothedPart{node: joined}
+		} else if f != nil && f.rough > o.rough { // not smooth enough at the place, but accurate near it
+			part.node, part.open[i].rough = s.remade(f, s.node), f.rough
+		}
+	}
+	return part
+}
+
+func (p *smoothedPart) add(o opening) {
+	if i := slices.IndexFunc(p.open, func(other opening) bool { return other.node.Equal(o.node) }); i >= 0 {
+		p.open[i].rough = min(p.open[i].rough, o.rough)
+	} else {
+		p.open = append(p.open, o)
+	}
+}
+
+// withoutIdleKink returns n without a kink that lies at the end of its range, or nil.
+// An L1 distance is written out, to show its kinks.
+func (s *smoother) withoutIdleKink(n *ast.Node) *ast.Node {
+	switch op := n.Op(); op {
+	case ast.OpL1Dist:
+		return term.Definition(n)
+	case ast.OpAbs:
+		if sign := s.sign(n.Arg(0)); sign.Nonnegative() {
+			return n.Arg(0)
+		} else if sign.Nonpositive() {
+			return term.Neg(n.Arg(0))
+		}
+	case ast.OpMin, ast.OpMax:
+		if sign := s.sign(term.Sub(n.Arg(0), n.Arg(1))); sign.Nonnegative() || sign.Nonpositive() {
+			if sign.Nonnegative() == (op == ast.OpMax) {
+				return shaped(n.Arg(0), n)
+			}
+			return shaped(n.Arg(1), n)
+		}
+	}
+	return nil
+}
+
+// dividesByRoot reports whether n is a norm whose derivative is a quotient. A profile
+// spares that division, as for Matérn kernels with a length for each column.
+func (s *smoother) dividesByRoot(n *ast.Node) bool {
+	if n.Op() != ast.OpNorm && n.Op() != ast.OpDist || s.sign(n).Nonzero() {
+		return false
+	}
+	return slices.ContainsFunc(s.variables, func(variable *ast.Node) bool {
+		return s.depends(n, variable) && s.by(variable).rate(n) == nil
+	})
+}
+
+// passesThrough reports whether n only adds to or scales the part that holds o, which makes that no smoother.
+func (s *smoother) passesThrough(n *ast.Node, o opening) bool {
+	holders := 0
+	for _, arg := range n.Args() {
+		if len(s.part(arg).open) > 0 {
+			holders++
+		}
+	}
+	switch n.Op() {
+	case ast.OpAdd, ast.OpSub, ast.OpNeg:
+		return holders < 2
+	case ast.OpMul:
+		return n.Arg(0).Op() == ast.OpNumber
+	}
+	return n.Equal(o.node) && o.kinked() && holders == 0
+}
+
+// joined returns n as a conditional of two formulas, one for each side of a kink, if they
+// meet there with enough derivatives, as in max(0, 1 - r)^4. Otherwise it returns nil.
+func (s *smoother) joined(n *ast.Node, at place) *ast.Node {
+	kink := at.node
+	a, b := kink.Arg(0), term.Zero
+	var below, above *ast.Node // the kink where a < b, and elsewhere
+	switch kink.Op() {
+	case ast.OpAbs:
+		below, above = term.Neg(a), a
+	case ast.OpMin:
+		b, below, above = kink.Arg(1), a, kink.Arg(1)
+	case ast.OpMax:
+		b, below, above = kink.Arg(1), kink.Arg(1), a
+	case ast.OpIfLess:
+		b, below, above = kink.Arg(1), kink.Arg(2), kink.Arg(3)
+	default:
+		return nil
+	}
+	if !n.IsVector() && at.zero.IsVector() {
+		return nil
+	}
+	below, above = term.Replace(n, kink, shaped(below, kink)), term.Replace(n, kink, shaped(above, kink))
+	mover, base := a, b
+	if s.crossings(term.Sub(a, term.One), s.variables) == 0 || a.Op() == ast.OpNumber {
+		mover, base = b, a
+	}
+
+	// The moving operand is the other plus a step, which is r on one side and -r on the other.
+	t := s.newTemplate()
+	step := ast.NewParam("step", false)
+	side := func(n *ast.Node, sign int) *ast.Node {
+		if mover == b {
+			sign = -sign
+		}
+		body := t.abstract(n, func(part *ast.Node) *ast.Node {
+			if part.Equal(mover) {
+				return term.Add(t.abstract(base, func(*ast.Node) *ast.Node { return nil }), step)
+			}
+			return nil
+		})
+		return term.Replace(body, step, term.Mul(term.Int(sign), radius))
+	}
+	left, right := side(below, -1), side(above, 1)
+	e, order := t.expander(), s.crossings(at.zero, s.variables)
+	if e.contact(e.of(left), e.of(right), order) <= float64(order) || e.failed {
+		return nil
+	}
+	joint := ast.New(ast.OpIfLess, a, b, s.node(below), s.node(above))
+	s.joints[joint.Key()] = max(s.joints[joint.Key()], order)
+	return joint
+}
