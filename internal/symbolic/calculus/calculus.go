@@ -1,5 +1,4 @@
-// Package calculus works out derivatives and infinite series, so that the
-// other packages never meet either.
+// Package calculus works out derivatives and infinite series.
 package calculus
 
 import (
@@ -8,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
-	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -27,67 +26,36 @@ func fault(p *ast.Program, series *ast.Node, kind error, detail string) error {
 	return seriesError{kind, term.Errorf(p, series, "%v: %s", kind, detail)}
 }
 
-// A Condition is what a series needs to converge: every element of Value is
-// above 0 or, unless Strict, equal to it. Value is 1 - a or 1 + a.
-type Condition struct {
-	Value  *ast.Node
-	Strict bool
-	Series *ast.Node // as typed, with its place
-}
-
-// String returns the condition as an inequality, such as "abs(dot(x, y)) < 1".
-func (c Condition) String() string {
-	relation, limit := "<", 1
-	if c.Value.Op() == ast.OpAdd {
-		relation, limit = ">", -1
-	}
-	if !c.Strict {
-		relation += "="
-	}
-	return fmt.Sprintf("%v %s %d", c.Value.Arg(1), relation, limit)
-}
-
-// Bound puts the bound values of p into conditions, and drops those that then always hold.
-func Bound(p *ast.Program, conditions []Condition) ([]Condition, error) {
-	conditions = slices.Clone(conditions)
-	for i, c := range conditions {
-		conditions[i].Value = term.SetParams(p, c.Value)
-	}
-	return open(p, conditions)
-}
-
-// open returns the conditions that may or may not hold. One that never does is an error.
-func open(p *ast.Program, conditions []Condition) ([]Condition, error) {
-	var undecided []Condition
-	for _, c := range conditions {
-		switch s := algebra.SignOf(p, c.Value); {
-		case s.Positive(), s.Nonnegative() && !c.Strict:
-		case s.Negative(), s.Nonpositive() && c.Strict:
-			return nil, fault(p, c.Series, ErrDiverges, fmt.Sprintf("it converges only if %v, so it diverges everywhere", c))
-		default:
-			undecided = append(undecided, c)
-		}
-	}
-	return undecided, nil
-}
-
-// Resolve works out every diff and infinite series in n. Parameters stay
-// symbolic, and finite series may stay. The result is right where the conditions hold.
+// Resolve works out every derivative and infinite series in n. Parameters stay symbolic, and
+// finite series may stay. The result is right where the conditions hold, and n is undefined elsewhere.
+//
+// Where a derivative may not exist, or the divergent parts of a series may cancel, the result
+// holds it as typed, in a branch of its own. So no proof rests on what happens there.
 func Resolve(p *ast.Program, n *ast.Node) (*ast.Node, []Condition, error) {
-	return resolve(p, n, false)
+	r := resolver{p: p}
+	return r.all(n)
 }
 
-// ResolveForNumbers is Resolve for a tree that will be computed with and not
-// reasoned about. Near 0, where a sum such as exp(t) - 1 - t cancels, it adds
-// the terms themselves until the rest is below float64's rounding.
-func ResolveForNumbers(p *ast.Program, n *ast.Node) (*ast.Node, []Condition, error) {
-	return resolve(p, n, true)
+// ForNumbers is Resolve for a tree that will be computed with and not reasoned about. The result
+// is undefined wherever no value is known, and the caveats say where that is. Near 0, where
+// a closed form such as exp(t) - 1 - t cancels, it adds terms until the rest is below float64's rounding.
+func ForNumbers(p *ast.Program, n *ast.Node) (tree *ast.Node, caveats []string, err error) {
+	r := resolver{p: p, numeric: true, computed: true}
+	tree, conditions, err := r.all(n)
+	for _, c := range conditions {
+		tree = c.pick(tree, undefined).At(c.Series.Pos())
+		caveats = append(caveats, fmt.Sprintf("the series at %v converges only where %v", c.Series.Pos(), c))
+	}
+	return tree, append(caveats, r.caveats...), err
 }
 
-func resolve(p *ast.Program, n *ast.Node, numeric bool) (*ast.Node, []Condition, error) {
-	r := resolver{p: p, numeric: numeric}
-	result := term.Transform(n, r.visit)
-	return result, r.conditions, r.err
+func (r *resolver) all(n *ast.Node) (*ast.Node, []Condition, error) {
+	result := r.part(n)
+	if r.err != nil {
+		return result, nil, r.err
+	}
+	conditions, err := open(r.p, r.conditions)
+	return result, conditions, err
 }
 
 // maxNested is the weight of the largest finite series around an infinite one: about a hundred sums.
@@ -95,11 +63,35 @@ const maxNested = 30_000
 
 type resolver struct {
 	p          *ast.Program
-	numeric    bool
+	numeric    bool // the results need not suit the algebra
+	computed   bool // nothing may stay as typed
 	conditions []Condition
-	doubtful   []*ast.Node // derivatives that may not exist everywhere
+	caveats    []string
 	err        error
 }
+
+func (r *resolver) part(n *ast.Node) *ast.Node { return term.Transform(n, r.visit) }
+
+// aside resolves n on its own, and returns its conditions instead of noting them.
+func (r *resolver) aside(n *ast.Node, numeric bool) (*ast.Node, []Condition) {
+	inner := resolver{p: r.p, numeric: numeric, computed: r.computed}
+	result := inner.part(n)
+	if r.caveats = append(r.caveats, inner.caveats...); r.err == nil {
+		r.err = inner.err
+	}
+	return result, inner.conditions
+}
+
+// exactly resolves n for the algebra to work on.
+func (r *resolver) exactly(n *ast.Node) *ast.Node {
+	result, conditions := r.aside(n, false)
+	r.require(conditions...)
+	return result
+}
+
+func isInfinite(n *ast.Node) bool { return n.Op() == ast.OpSeries && n.Arg(3).Op() == ast.OpInf }
+
+func holds(n *ast.Node, test func(*ast.Node) bool) bool { return term.Find(n, test) != nil }
 
 func (r *resolver) visit(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 	if r.err != nil {
@@ -116,17 +108,16 @@ func (r *resolver) visit(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node
 }
 
 func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.Node, error) {
-	infinite := n.Op() == ast.OpSeries && n.Arg(3).Op() == ast.OpInf
 	switch {
 	case n.Op() == ast.OpNormalize:
 		return r.normalized(n)
 	case isDerivative(n):
 		return r.derivative(n)
-	case r.numeric && infinite && term.Contains(n.Arg(0), n.Arg(3)):
-		exact, conditions, err := Resolve(r.p, n)
-		r.require(conditions...)
-		return exact, err
-	case n.Op() == ast.OpSeries && !infinite && term.Contains(n, ast.New(ast.OpInf)):
+	case function.IsConditional(n.Op()) && holds(n, isInfinite):
+		return r.branches(n, recur), nil
+	case isInfinite(n):
+		return r.series(n)
+	case n.Op() == ast.OpSeries && holds(n, isInfinite):
 		if term.Weight(n) > maxNested {
 			return nil, fault(r.p, n, ErrNoClosedForm, "it holds more infinite series than the limit allows")
 		}
@@ -137,57 +128,83 @@ func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.N
 		}
 		return total, err
 	}
-	switch inner := n.Map(recur); {
-	case r.err != nil:
-		return n, nil
-	case infinite:
-		if slices.ContainsFunc(r.conditions, func(c Condition) bool { return term.Contains(c.Value, n.Arg(1)) }) {
-			return nil, fault(r.p, n, ErrNoClosedForm, "the series inside it may not converge for each value of its index")
+	return n.Map(recur), nil
+}
+
+// branches resolves a conditional, whose series need converge only where their branch is taken.
+func (r *resolver) branches(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
+	args := n.Args()
+	args[0], args[1] = recur(args[0]), recur(args[1])
+	for i := 2; i < len(args); i++ {
+		var conditions []Condition
+		args[i], conditions = r.aside(args[i], r.numeric)
+		for _, c := range conditions {
+			r.require(c.inBranch(ast.New(n.Op(), args...), i))
 		}
-		total, conditions, err := sumOf(r.p, inner, r.numeric)
-		if err != nil {
-			return nil, err
-		}
-		r.require(conditions...)
-		return placed(total, n), nil
-	default:
-		return inner, nil
 	}
+	return ast.New(n.Op(), args...).At(n.Pos())
+}
+
+func (r *resolver) series(n *ast.Node) (*ast.Node, error) {
+	terms, conditions := r.aside(n.Arg(0), false)
+	if r.err != nil {
+		return nil, r.err
+	} else if slices.ContainsFunc(conditions, func(c Condition) bool { return term.Contains(c.Value, n.Arg(1)) }) {
+		return nil, fault(r.p, n, ErrNoClosedForm, "the series inside it may not converge for each value of its index")
+	}
+	r.require(conditions...)
+	s, err := sumOf(r.p, ast.New(ast.OpSeries, terms, n.Arg(1), r.exactly(n.Arg(2)), n.Arg(3)).At(n.Pos()), r.numeric)
+	if err != nil {
+		return nil, err
+	} else if !s.partial {
+		r.require(s.conditions...)
+		return placed(s.value, n), nil
+	}
+	elsewhere := n
+	if r.computed {
+		elsewhere = undefined
+	}
+	for _, c := range s.conditions {
+		s.value = c.pick(s.value, elsewhere)
+		r.caveats = append(r.caveats, fmt.Sprintf("the series at %v has a known sum only where %v", n.Pos(), c))
+	}
+	return placed(s.value, n), nil
 }
 
 // derivative works out n together with the derivatives inside it.
 func (r *resolver) derivative(n *ast.Node) (*ast.Node, error) {
-	exact := resolver{p: r.p}
 	prepared := term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
-		switch {
-		case n.Op() == ast.OpNormalize:
-			return term.At(term.Transform(n, exact.visit), term.X, term.Y)
-		case n.Op() == ast.OpSeries && term.Contains(n, ast.New(ast.OpInf)):
-			return term.Transform(n, exact.visit)
+		if op := n.Op(); op == ast.OpNormalize || (op == ast.OpSeries || function.IsConditional(op)) && holds(n, isInfinite) {
+			return term.At(r.exactly(n), term.X, term.Y) // which writes normalize out
 		}
 		return n.Map(recur)
 	})
-	if r.require(exact.conditions...); exact.err != nil {
-		return nil, exact.err
+	if r.err != nil {
+		return nil, r.err
+	} else if series := term.Find(prepared, isInfinite); series != nil {
+		return nil, fault(r.p, series, ErrNoClosedForm, "its parts may diverge and cancel, so its derivative is not known")
 	}
-	result, doubtful, err := derivative(r.p, prepared, r.numeric)
+	result, doubtful, err := derivative(r.p, prepared, r.numeric || r.computed)
 	if err != nil {
 		return nil, err
 	} else if doubtful {
-		r.doubtful = append(r.doubtful, n)
+		r.caveats = append(r.caveats, fmt.Sprintf("the derivative at %v has a value only where it is known to exist", n.Pos()))
 	}
 	return placed(result, n), nil
 }
 
 // normalized also asks for convergence at (x, x) and (y, y).
 func (r *resolver) normalized(n *ast.Node) (*ast.Node, error) {
-	k, conditions, err := resolve(r.p, n.Arg(0), r.numeric)
+	k, conditions := r.aside(n.Arg(0), r.numeric)
 	for _, c := range conditions {
 		for _, at := range [][2]*ast.Node{{term.X, term.Y}, {term.X, term.X}, {term.Y, term.Y}} {
-			r.require(Condition{term.At(c.Value, at[0], at[1]), c.Strict, c.Series})
+			r.require(c.with(func(n *ast.Node) *ast.Node { return term.At(n, at[0], at[1]) }))
 		}
 	}
-	return n.Map(func(*ast.Node) *ast.Node { return k }), err
+	if left := term.Find(k, isByPoint); left != nil && r.err == nil { // putting x for y in it would change its meaning
+		return nil, seriesError{ErrNoClosedForm, term.Errorf(r.p, left, "this derivative may not exist at equal points, where normalize needs it")}
+	}
+	return n.Map(func(*ast.Node) *ast.Node { return k }), nil
 }
 
 func (r *resolver) require(conditions ...Condition) {

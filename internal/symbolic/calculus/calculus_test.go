@@ -44,7 +44,7 @@ func TestSumsMatchTheirTerms(t *testing.T) {
 			series := func(to string) string { return fmt.Sprintf("let t = x[0]; series(%s, n, %d, %s)", summand, from, to) }
 			terms, _, _ := resolved(t, calculus.Resolve, series("60"))
 			exact, _, err := resolved(t, calculus.Resolve, series("inf"))
-			numeric, _, numericErr := resolved(t, calculus.ResolveForNumbers, series("inf"))
+			numeric, _, numericErr := resolved(t, forNumbers, series("inf"))
 			if err != nil || numericErr != nil {
 				t.Fatal(err, numericErr)
 			}
@@ -107,4 +107,9 @@ func TestDerivativesAtDistanceZero(t *testing.T) {
 			t.Errorf("the slope of %s is %v (%v), which is not 0 at equal points", k, slope, err)
 		}
 	}
+}
+
+func forNumbers(p *ast.Program, n *ast.Node) (*ast.Node, []calculus.Condition, error) {
+	tree, _, err := calculus.ForNumbers(p, n)
+	return tree, nil, err
 }

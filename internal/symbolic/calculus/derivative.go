@@ -1,11 +1,11 @@
 package calculus
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -42,6 +42,8 @@ func newWorkspace(p *ast.Program, numeric bool) *workspace {
 func isDerivative(n *ast.Node) bool {
 	return n.Op() == ast.OpDiff || n.Op() == ast.OpGrad || n.Op() == ast.OpDivergence
 }
+
+func isByPoint(n *ast.Node) bool { return isDerivative(n) && leafOf(n.Arg(1)).Op() != ast.OpParam }
 
 // orderOf returns how deep the derivatives in n are nested.
 func orderOf(n *ast.Node) int {
@@ -129,8 +131,7 @@ func unless(doubt, special, usual *ast.Node) *ast.Node {
 // pinned looks apart at equal points and at the origin, which no parameter moves. The angle
 // between equal points is 0 whatever the parameters are, though acos is infinitely steep there.
 func (w *workspace) pinned(n, elsewhere *ast.Node) *ast.Node {
-	byPoint := func(part *ast.Node) bool { return isDerivative(part) && leafOf(part.Arg(1)).Op() != ast.OpParam }
-	if term.Find(n, byPoint) != nil {
+	if holds(n, isByPoint) {
 		return elsewhere
 	}
 	places := w.placesIn(n)
@@ -211,7 +212,7 @@ func (w *workspace) mayTidy(n *ast.Node) bool {
 	if len(w.profiles)+len(w.pads)+len(w.fixed) > 0 {
 		return false
 	}
-	return n.Size() > unwieldy || term.Find(n, func(part *ast.Node) bool { _, rough := w.placeOf(part); return rough }) == nil
+	return n.Size() > unwieldy || !holds(n, w.isRough)
 }
 
 // textbook returns the derivative of a scalar formula by a parameter, where the formula is smooth.
@@ -219,6 +220,26 @@ func textbook(p *ast.Program, n, by *ast.Node) *ast.Node {
 	return algebra.Tidy(p, newWorkspace(p, false).by(by).of(n))
 }
 
-func caveat(n *ast.Node) string {
-	return fmt.Sprintf("the derivative at %v has no value where its operand is not known to be differentiable", n.Pos())
+// Delicate reports whether the chain rule, with the mean slope at each kink, may give a wrong
+// derivative of n by a parameter. It cannot if the parameter moves nothing on or off a place
+// where n is not smooth, as with a length, or only across kinks that lie side by side.
+func Delicate(p *ast.Program, n, param *ast.Node) bool {
+	w := newWorkspace(p, true)
+	if holds(n, isInfinite) {
+		r := resolver{p: p, computed: true}
+		n = r.part(n)
+	}
+	return slices.ContainsFunc(w.placesBy(n, param), func(at place) bool {
+		switch op := at.node.Op(); {
+		case w.mayBeAtEnd(param), function.IsConditional(op), op == ast.OpDiv0, holds(n, isDerivative):
+			return true
+		}
+		return slices.ContainsFunc(at.node.Args(), func(arg *ast.Node) bool { return len(w.placesBy(arg, param)) > 0 })
+	})
+}
+
+// Doubt returns a scalar that is 0 wherever n is known to be smooth in a vector parameter.
+func Doubt(p *ast.Program, n, param *ast.Node) *ast.Node {
+	w, variables := newWorkspace(p, true), []*ast.Node{param}
+	return w.doubts(w.smoothed(n, variables), variables)
 }

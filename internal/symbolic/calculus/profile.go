@@ -39,7 +39,9 @@ func (t *template) expander() *expander {
 // not nil, and a symbol in place of each largest part that holds none of those.
 func (t *template) abstract(n *ast.Node, known func(part *ast.Node) *ast.Node) *ast.Node {
 	var holds func(n *ast.Node) bool
-	holds = func(n *ast.Node) bool { return known(n) != nil || n.Op().ByElement() && slices.ContainsFunc(n.Args(), holds) }
+	holds = func(n *ast.Node) bool {
+		return known(n) != nil || n.Op().ByElement() && slices.ContainsFunc(n.Args(), holds)
+	}
 	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		switch {
 		case known(n) != nil:

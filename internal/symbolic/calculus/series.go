@@ -13,34 +13,37 @@ import (
 const knownFamilies = "the ratio of its terms must be that of a geometric, exponential, logarithmic, binomial, " +
 	"trigonometric or hyperbolic series that converges; to compute it anyway, give it a finite end"
 
-// sumOf returns the sum of an infinite series, and the conditions under which it converges.
-func sumOf(p *ast.Program, series *ast.Node, numeric bool) (*ast.Node, []Condition, error) {
+// sumOf returns the sum of an infinite series.
+func sumOf(p *ast.Program, series *ast.Node, numeric bool) (sum, error) {
 	lo := term.Folded(term.SetParams(p, series.Arg(2)))
 	if r := lo.Rat(); r != nil && !r.IsInt() {
-		return nil, nil, term.Errorf(p, series, "a series starts at a whole number, not at %v", lo)
+		return sum{}, term.Errorf(p, series, "a series starts at a whole number, not at %v", lo)
 	}
-	r := reader{algebra.NewScope(context.Background(), p, 0), series.Arg(1), lo, numeric}
-	if !r.termsDefined(p, series.Arg(0)) {
-		return nil, nil, fault(p, series, ErrNoClosedForm, "some of its terms may be undefined")
+	r := reader{p, algebra.NewScope(context.Background(), p, 0), series.Arg(1), lo, numeric}
+	if !r.termsDefined(series.Arg(0)) {
+		return sum{}, fault(p, series, ErrNoClosedForm, "some of its terms may be undefined")
 	}
-	total, conditions, ok := r.sum(r.withExponentials(series.Arg(0)))
+	s, ok := r.telescoped(series.Arg(0))
 	if !ok {
-		return nil, nil, fault(p, series, ErrNoClosedForm, knownFamilies)
+		s, ok = r.sum(r.withExponentials(series.Arg(0)))
 	}
-	for i := range conditions {
-		conditions[i].Series = series
+	if !ok {
+		return sum{}, fault(p, series, ErrNoClosedForm, knownFamilies)
 	}
-	conditions, err := open(p, conditions)
+	for i := range s.conditions {
+		s.conditions[i].Series = series
+	}
 	if !numeric {
-		total = algebra.Tidy(p, total)
+		s.value = algebra.Tidy(p, s.value)
 	}
-	return shaped(total, r.at(series.Arg(0), term.Zero)), conditions, err
+	s.value = shaped(s.value, r.at(series.Arg(0), term.Zero))
+	return s, nil
 }
 
 // termsDefined reports whether no term is undefined for its index alone, as (n - 2)/(n - 2) is at 2.
-func (r reader) termsDefined(p *ast.Program, n *ast.Node) bool {
+func (r reader) termsDefined(n *ast.Node) bool {
 	from := func(j int) *algebra.Scope {
-		scope := algebra.NewScope(context.Background(), p, 0)
+		scope := algebra.NewScope(context.Background(), r.p, 0)
 		scope.Assume(term.Sub(r.counter, term.Add(r.lo, term.Int(j))), false)
 		return scope
 	}
@@ -78,7 +81,7 @@ func (r reader) withExponentials(n *ast.Node) *ast.Node {
 }
 
 // byElement sums scale*sum(v) as the sum over the elements of the series of scale*v.
-func (r reader) byElement(n *ast.Node) (*ast.Node, []Condition, bool) {
+func (r reader) byElement(n *ast.Node) (sum, bool) {
 	product, _ := r.scope.Factors(n)
 	inside, opened := product.Coefficient, 0
 	for _, f := range product.Powers {
@@ -91,18 +94,36 @@ func (r reader) byElement(n *ast.Node) (*ast.Node, []Condition, bool) {
 		inside = term.Mul(inside, term.Pow(f.Base, f.Exponent))
 	}
 	if opened != 1 || n.IsVector() {
-		return nil, nil, false
+		return sum{}, false
 	}
-	sum, conditions, ok := r.sum(inside)
-	if ok {
-		sum = total(sum, r.at(inside, term.Zero))
+	s, ok := r.sum(inside)
+	if ok { // elements that diverge may cancel, unless all have one sign
+		sign := r.scope.SignOf(inside)
+		s.value, s.partial = total(s.value, r.at(inside, term.Zero)), s.partial || len(s.conditions) > 0 && !sign.Nonnegative() && !sign.Nonpositive() && !r.isPower(inside)
 	}
-	return sum, conditions, ok
+	return s, ok
+}
+
+// isPower reports whether the elements of n differ only in a base that is raised to the index.
+// Equal ones then add up, and others cannot cancel in every term.
+func (r reader) isPower(n *ast.Node) bool {
+	parts, ok := r.summands(n)
+	if !ok || len(parts) != 1 || len(parts[0].waves) > 0 || parts[0].steady.IsVector() {
+		return false
+	}
+	whole := func(n *ast.Node, step *big.Rat) bool {
+		first, ok := term.Rational(n)
+		return ok && divide(first, step).IsInt()
+	}
+	moving := slices.DeleteFunc(slices.Clone(parts[0].powers), func(f geometric) bool { return !f.base.IsVector() })
+	return !slices.ContainsFunc(moving, func(f geometric) bool {
+		return !whole(f.first, f.step) || !f.first.Equal(moving[0].first) || f.step.Cmp(moving[0].step) != 0
+	})
 }
 
 // sum adds up n from r.lo. A series may join its family only after a few terms,
 // as 1/(2*n - 1) does, so if need be it adds those by themselves.
-func (r reader) sum(n *ast.Node) (*ast.Node, []Condition, bool) {
+func (r reader) sum(n *ast.Node) (sum, bool) {
 	const mostByThemselves = 6
 	head := term.Zero
 	for j := range mostByThemselves {
@@ -112,52 +133,47 @@ func (r reader) sum(n *ast.Node) (*ast.Node, []Condition, bool) {
 		} else if !ok {
 			break
 		}
-		if tail, conditions, ok := r.sumAll(summands); ok {
-			return term.Add(head, tail), conditions, true
+		if tail, ok := r.sumAll(summands); ok {
+			tail.value = term.Add(head, tail.value)
+			return tail, true
 		}
 		head, r.lo = term.Add(head, r.at(n, term.Zero)), term.Add(r.lo, term.One)
 	}
-	return nil, nil, false
+	return sum{}, false
 }
 
-func (r reader) sumAll(summands []summand) (total *ast.Node, conditions []Condition, ok bool) {
-	total = term.Zero
-	for _, s := range summands {
-		if term.Is(s.steady, 0) {
-			continue
-		}
-		bounded := len(s.uppers) == len(s.lowers)
-		atEnd := bounded && s.decay().Cmp(rat(-1, 1)) < 0
-		parts, ok := s.partialFractions()
+func (r reader) sumAll(summands []summand) (sum, bool) {
+	summands = slices.DeleteFunc(summands, func(s summand) bool { return term.Is(s.steady, 0) })
+	all := sum{value: term.Zero}
+	for i, s := range summands {
+		one, ok := r.sumOne(s)
 		if !ok {
-			return nil, nil, false
+			return sum{}, false
 		}
-		for _, part := range parts {
-			sum, ok := r.sumPart(part, atEnd)
-			if !ok {
-				return nil, nil, false
-			}
-			total = term.Add(total, sum)
-		}
-		if bounded {
-			conditions = append(conditions, r.convergence(s)...)
-		}
+		cancels := slices.ContainsFunc(summands[:i], func(earlier summand) bool { return r.mayCancel(earlier, s) })
+		all = sum{term.Add(all.value, one.value), append(all.conditions, one.conditions...), all.partial || one.partial || cancels}
 	}
-	return total, conditions, true
+	return all, true
 }
 
-// convergence is by the ratio test, and at the ends of the range by how fast the terms fall.
-func (r reader) convergence(s summand) []Condition {
-	ratio := ast.NewNumber(s.rate)
-	for _, f := range s.powers {
-		ratio = term.Mul(ratio, term.Pow(f.base, ast.NewNumber(f.step)))
+func (r reader) sumOne(s summand) (sum, bool) {
+	if len(s.waves) > 0 {
+		return r.sumWaves(s)
 	}
-	ratio = r.scope.Tidy(ratio)
-	falls, fallsFast := s.decay().Sign() < 0, s.decay().Cmp(rat(-1, 1)) < 0
-	if falls && !fallsFast {
-		return []Condition{{Value: ast.New(ast.OpSub, term.One, ratio), Strict: true}, {Value: ast.New(ast.OpAdd, term.One, ratio)}}
+	atEnd := len(s.uppers) == len(s.lowers) && s.decay().Cmp(rat(-1, 1)) < 0
+	parts, ok := s.partialFractions()
+	if !ok {
+		return sum{}, false
 	}
-	return []Condition{{Value: ast.New(ast.OpSub, term.One, r.scope.Tidy(ast.New(ast.OpAbs, ratio))), Strict: !falls}}
+	total := term.Zero
+	for _, part := range parts {
+		value, ok := r.sumPart(part, atEnd)
+		if !ok {
+			return sum{}, false
+		}
+		total = term.Add(total, value)
+	}
+	return r.unlessZero(sum{value: total, conditions: r.convergence(s)}, s.steady), true
 }
 
 // sumPart scales the tail of a family so that its first term is that of s.
@@ -193,18 +209,18 @@ func (r reader) sumPart(s summand, atEnd bool) (*ast.Node, bool) {
 	}
 	w = r.scope.Tidy(w)
 	tail := term.Div(m.tail(w, alternate), ast.NewNumber(c))
-	sum := term.Mul(lead, tail)
+	value := term.Mul(lead, tail)
 	if !cancels { // As (exp(w) - 1)/w does, it divides by what may be 0. There the series is its first term.
-		sum = term.Mul(first, ifZero(w, ast.NewNumber(s.weight.at(new(big.Rat))), term.Div(tail, term.Pow(w, term.Int(order)))))
+		value = term.Mul(first, ifZero(w, ast.NewNumber(s.weight.at(new(big.Rat))), term.Div(tail, term.Pow(w, term.Int(order)))))
 	}
 	if !r.numeric {
-		return sum, true
+		return value, true
 	}
-	if sum = r.scope.Tidy(sum); m.losesDigits() || !cancels {
+	if value = r.scope.Tidy(value); m.losesDigits() || !cancels {
 		reach, terms := m.nearZero(w, alternate)
-		sum = ifLess(abs(w), reach, term.Mul(r.scope.Tidy(first), terms), sum)
+		value = ifLess(abs(w), reach, term.Mul(r.scope.Tidy(first), terms), value)
 	}
-	return sum, true
+	return value, true
 }
 
 // takeSignsOut makes the ratio of terms a square, and reports whether they then alternate.

@@ -14,7 +14,7 @@ func (w *workspace) depends(n, variable *ast.Node) bool {
 	switch {
 	case n.Equal(leaf):
 		return true
-	case !n.Uses(ast.UsesX|ast.UsesY|ast.UsesParam), n.Op() == ast.OpDim:
+	case !n.Uses(ast.UsesX | ast.UsesY | ast.UsesParam), n.Op() == ast.OpDim:
 		return false
 	case isSelection(n) && n.Arg(0).Equal(leaf) && variable.Op() == ast.OpIndex:
 		return !apart(n, variable)

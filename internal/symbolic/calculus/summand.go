@@ -21,6 +21,7 @@ type summand struct {
 	scale, rate    *big.Rat
 	uppers, lowers []*big.Rat
 	poles          []*big.Rat
+	waves          []*ast.Node // further factors: sines and cosines of the index
 }
 
 type geometric struct {
@@ -54,9 +55,10 @@ const (
 
 // A reader takes the terms of one series apart.
 type reader struct {
+	p           *ast.Program
 	scope       *algebra.Scope
 	counter, lo *ast.Node
-	numeric     bool // see ResolveForNumbers
+	numeric     bool // see ForNumbers
 }
 
 func (r reader) moves(n *ast.Node) bool { return term.Contains(n, r.counter) }
@@ -66,6 +68,13 @@ func (r reader) at(n, j *ast.Node) *ast.Node { return term.SetCounter(n, r.count
 
 // summands returns n as one summand or, failing that, as a sum of them.
 func (r reader) summands(n *ast.Node) ([]summand, bool) {
+	if rest, waves := r.withoutWaves(n); waves != nil {
+		all, ok := r.summands(rest)
+		for i := range all {
+			all[i].waves = append(all[i].waves, waves...)
+		}
+		return all, ok
+	}
 	if product, ok := r.scope.Factors(n); ok {
 		if s, ok := r.summand(product); ok {
 			return []summand{s}, true
@@ -91,6 +100,8 @@ func (r reader) summand(t algebra.Term) (summand, bool) {
 			ok = r.addPower(&s, f)
 		case !isWhole || max(times, -times) > maxDegree:
 			ok = false
+		case r.isWave(f.Base) && times > 0:
+			s.waves = append(s.waves, slices.Repeat([]*ast.Node{f.Base}, times)...)
 		case f.Base.Op() == ast.OpFactorial:
 			ok = r.addFactorial(&s, f.Base.Arg(0), times)
 		default:

@@ -1,0 +1,102 @@
+package calculus
+
+import (
+	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
+)
+
+// mostWaves is how many sines and cosines of the index one term may hold.
+const mostWaves = 4
+
+func (r reader) isWave(n *ast.Node) bool {
+	return (n.Op() == ast.OpCos || n.Op() == ast.OpSin) && r.moves(n)
+}
+
+// withoutWaves takes the sines and cosines of the index out of a product, before the algebra splits their angles.
+func (r reader) withoutWaves(n *ast.Node) (rest *ast.Node, waves []*ast.Node) {
+	rest = term.One
+	for factor, power := range term.Factors(n, r.moves) {
+		if power > 0 && r.isWave(factor) {
+			waves = append(waves, factor)
+		} else {
+			rest = term.Mul(rest, term.Pow(factor, term.Int(power)))
+		}
+	}
+	if waves == nil {
+		return n, nil
+	}
+	return rest, waves
+}
+
+// sumWaves sums a geometric series, with its weight, times sines and cosines of the index.
+func (r reader) sumWaves(s summand) (sum, bool) {
+	if len(s.waves) > mostWaves || len(s.uppers)+len(s.lowers)+len(s.poles) > 0 {
+		return sum{}, false
+	}
+	// A product of waves is a sum of single ones, each with a sign.
+	type signed struct {
+		sign int
+		wave *ast.Node
+	}
+	waves := []signed{{1, s.waves[0]}}
+	for _, factor := range s.waves[1:] {
+		var products []signed
+		for _, w := range waves {
+			op, both, between := ast.OpSin, w.sign, w.sign
+			if w.wave.Op() == factor.Op() {
+				op = ast.OpCos
+			}
+			if factor.Op() == ast.OpSin && op == ast.OpCos {
+				both = -both
+			} else if factor.Op() == ast.OpSin {
+				between = -between
+			}
+			a, b := w.wave.Arg(0), factor.Arg(0)
+			products = append(products, signed{both, ast.New(op, term.Add(a, b))}, signed{between, ast.New(op, term.Sub(a, b))})
+		}
+		waves = products
+	}
+	total, vanishes := term.Zero, term.Zero
+	for _, w := range waves {
+		angle := w.wave.Arg(0)
+		phase, step := r.scope.Tidy(r.at(angle, term.Zero)), r.scope.Tidy(term.Sub(term.SetCounter(angle, r.counter, term.Add(r.counter, term.One)), angle))
+		if r.moves(step) {
+			return sum{}, false
+		}
+		total = term.Add(total, term.Mul(term.Ratio(w.sign, len(waves)), r.sumWave(s, w.wave.Op(), phase, step)))
+		vanishes = r.scope.Tidy(term.Add(abs(ast.New(w.wave.Op(), phase)), abs(ast.New(ast.OpSin, step))))
+	}
+	result := sum{value: term.Mul(s.first(), total), conditions: r.convergence(s)}
+	if len(waves) > 1 {
+		result.partial = len(result.conditions) > 0
+		return result, true
+	}
+	return r.unlessZero(r.unlessZero(result, vanishes), s.steady), true
+}
+
+// sumWave returns the sum over j of weight(j) * ratio^j * wave(phase + j*step).
+func (r reader) sumWave(s summand, wave ast.Op, phase, step *ast.Node) *ast.Node {
+	q := ast.NewParam("#q", false)
+	top := term.Sub(ast.New(wave, phase), term.Mul(q, ast.New(wave, term.Sub(phase, step))))
+	bottom := term.Add(term.Sub(term.One, term.Mul(term.Mul(term.Two, q), ast.New(ast.OpCos, step))), square(q))
+	if r.numeric { // which does not cancel where the ratio is near 1 and the step near 0
+		half := term.Div(step, term.Two)
+		slope := ast.New(ast.OpCos, term.Sub(phase, half))
+		if wave == ast.OpCos {
+			slope = term.Neg(ast.New(ast.OpSin, term.Sub(phase, half)))
+		}
+		chord := term.Mul(term.Two, ast.New(ast.OpSin, half))
+		top = term.Add(term.Mul(term.Sub(term.One, q), ast.New(wave, phase)), term.Mul(q, term.Mul(chord, slope)))
+		bottom = term.Add(square(term.Sub(term.One, q)), term.Mul(q, square(chord)))
+	}
+	// A factor j*(j - 1)*... in each term is a derivative by the ratio.
+	p, _ := ast.NewProgram(term.One, append(r.p.Params(), ast.Param{Name: q.Name(), Sign: ast.Real}), r.p.Nonnegative(), "")
+	total, derived := term.Zero, term.Div(top, bottom)
+	for order, c := range s.weight.differences(0) {
+		if order > 0 {
+			derived = textbook(p, derived, q)
+		}
+		total = term.Add(total, times(ast.NewNumber(c), term.Mul(term.Pow(q, term.Int(order)), derived)))
+	}
+	return term.Replace(total, q, r.ratio(s))
+}
