@@ -42,11 +42,11 @@ func Scalars(p *ast.Program, outputs []*ast.Node, o Options) (*tape.Tape, error)
 	t := &tape.Tape{}
 	trees := make([]*ast.Node, len(outputs))
 	for i, out := range outputs {
-		tree, conditions, err := calculus.ResolveForNumbers(p, out)
+		tree, caveats, err := calculus.ForNumbers(p, out, o.Dim)
 		if err != nil {
 			return nil, err
 		}
-		trees[i] = enforce(t, tree, conditions)
+		trees[i], t.Caveats = tree, append(t.Caveats, caveats...)
 	}
 	baked := bakedParams(p, trees, o)
 	for i, tree := range trees {
@@ -58,20 +58,6 @@ func Scalars(p *ast.Program, outputs []*ast.Node, o Options) (*tape.Tape, error)
 	}
 	t.Symmetric = o.Symmetry && len(trees) == 1 && !o.Diagonal && provedSymmetric(p, trees[0], t.Dim)
 	return t, nil
-}
-
-// enforce adds a term that is 0 where the series converge, and NaN elsewhere.
-func enforce(t *tape.Tape, n *ast.Node, conditions []calculus.Condition) *ast.Node {
-	for _, c := range conditions {
-		guard := ast.OpSqrt
-		if c.Strict {
-			guard = ast.OpLog
-		}
-		t.Caveats = append(t.Caveats, fmt.Sprintf("the series at %v converges only where %v", c.Series.Pos(), c))
-		guarded := ast.New(ast.OpSum, ast.New(guard, ast.New(ast.OpMin, c.Value, term.One)))
-		n = ast.New(ast.OpAdd, n, ast.New(ast.OpMul, term.Zero, guarded).At(c.Series.Pos()))
-	}
-	return n
 }
 
 // bakedParams chooses the bound parameters that become constants. Without

@@ -11,7 +11,8 @@ type Slope struct {
 // Rules are what Gradient must be told. The tape itself knows only the laws of arithmetic.
 type Rules struct {
 	Slope    func(function Op, arg ID) Slope
-	Positive []bool // by parameter: it is never 0
+	Partial  func(in Instr, arg int) (slope ID, special bool) // of a function with two arguments, poles or jumps
+	Positive []bool                                           // by parameter: it is never 0
 }
 
 // A backward pass hands each result's adjoint on to its arguments.
@@ -186,6 +187,9 @@ func (b *Builder) Unroll(partial []Output, params []Param) []Output {
 func (p *backward) share(result ID, i int, weight ID) (share, inward ID) {
 	in := p.instrs[result]
 	u, v := in.Args[0], in.Args[1]
+	if slope, special := p.Partial(in, i); special {
+		return p.Emit(Mul, weight, slope), p.Zero
+	}
 	switch {
 	case in.Op == Pow && i == 0:
 		slope := p.Emit(Select, v, p.One, p.Emit(Div0, result, u), p.Emit(Pow, u, p.Emit(Sub, v, p.One)))

@@ -36,11 +36,11 @@ func Resolve(p *ast.Program, n *ast.Node) (*ast.Node, []Condition, error) {
 	return r.all(n)
 }
 
-// ForNumbers is Resolve for a tree that will be computed with and not reasoned about. The result
-// is undefined wherever no value is known, and the caveats say where that is. Near 0, where
+// ForNumbers is Resolve for a tree that will be computed with, on points of dim columns unless that is 0.
+// The result is undefined wherever no value is known, and the caveats say where that is. Near 0, where
 // a closed form such as exp(t) - 1 - t cancels, it adds terms until the rest is below float64's rounding.
-func ForNumbers(p *ast.Program, n *ast.Node) (tree *ast.Node, caveats []string, err error) {
-	r := resolver{p: p, numeric: true, computed: true}
+func ForNumbers(p *ast.Program, n *ast.Node, dim int) (tree *ast.Node, caveats []string, err error) {
+	r := resolver{p: p, dim: dim, numeric: true, computed: true}
 	tree, conditions, err := r.all(n)
 	for _, c := range conditions {
 		tree = c.pick(tree, undefined).At(c.Series.Pos())
@@ -63,6 +63,7 @@ const maxNested = 30_000
 
 type resolver struct {
 	p          *ast.Program
+	dim        int
 	numeric    bool // the results need not suit the algebra
 	computed   bool // nothing may stay as typed
 	conditions []Condition
@@ -74,7 +75,7 @@ func (r *resolver) part(n *ast.Node) *ast.Node { return term.Transform(n, r.visi
 
 // aside resolves n on its own, and returns its conditions instead of noting them.
 func (r *resolver) aside(n *ast.Node, numeric bool) (*ast.Node, []Condition) {
-	inner := resolver{p: r.p, numeric: numeric, computed: r.computed}
+	inner := resolver{p: r.p, dim: r.dim, numeric: numeric, computed: r.computed}
 	result := inner.part(n)
 	if r.caveats = append(r.caveats, inner.caveats...); r.err == nil {
 		r.err = inner.err
@@ -184,7 +185,7 @@ func (r *resolver) derivative(n *ast.Node) (*ast.Node, error) {
 	} else if series := term.Find(prepared, isInfinite); series != nil {
 		return nil, fault(r.p, series, ErrNoClosedForm, "its parts may diverge and cancel, so its derivative is not known")
 	}
-	result, doubtful, err := derivative(r.p, prepared, r.numeric || r.computed)
+	result, doubtful, err := derivative(r.p, prepared, r.dim, r.numeric || r.computed)
 	if err != nil {
 		return nil, err
 	} else if doubtful {

@@ -38,6 +38,7 @@ func TestSumsMatchTheirTerms(t *testing.T) {
 		"t^n/factorial(n)", "t^n/factorial(n + 2)", "n^2*t^n/factorial(n)", "(-t)^n/((n + 3)*factorial(n))", "t^n", "(n + 1)*(-t)^n",
 		"t^(2*n)/factorial(2*n)", "(-1)^n*t^(2*n + 1)/factorial(2*n + 1)", "n*t^(2*n)/factorial(2*n + 1)", "t^n/(n + 1)",
 		"t^n/((n + 1)*(n + 3))", "(-1)^n*t^(2*n)/(2*n - 1)", "factorial(2*n)/factorial(n)^2*(t/4)^n",
+		"cos(2*n)*t^n", "n*sin(n + 1)*t^n", "cos(n)*sin(3*n)*t^n", "sin(n)^2*t^n", "t^n/(n + 1) - t^(n + 1)/(n + 2)",
 	}
 	for _, summand := range summands {
 		for _, from := range []int{0, 1, 4} {
@@ -110,6 +111,6 @@ func TestDerivativesAtDistanceZero(t *testing.T) {
 }
 
 func forNumbers(p *ast.Program, n *ast.Node) (*ast.Node, []calculus.Condition, error) {
-	tree, _, err := calculus.ForNumbers(p, n)
+	tree, _, err := calculus.ForNumbers(p, n, 0)
 	return tree, nil, err
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
-	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -21,6 +20,8 @@ type workspace struct {
 	p       *ast.Program
 	numeric bool // the result will be computed with, and not reasoned about
 	order   int  // of the whole derivative
+	dim     int  // the number of columns, or 0 for any
+	typed   *ast.Node
 	lengths *shape.System
 	err     error
 
@@ -61,6 +62,9 @@ func orderOf(n *ast.Node) int {
 }
 
 func (w *workspace) fail(n *ast.Node, format string, args ...any) *ast.Node {
+	if n.Pos() == (ast.Pos{}) && w.typed != nil {
+		n = w.typed
+	}
 	if w.err == nil {
 		w.err = term.Errorf(w.p, n, format, args...)
 	}
@@ -82,12 +86,12 @@ var undefined = ast.New(ast.OpDiv, term.Zero, term.Zero)
 // derivative works out the derivative n, which holds no normalize and no infinite series.
 // Where that may not exist the result is undefined for numbers, and otherwise n itself,
 // of which nothing can be proved. The second result reports whether there is such a place.
-func derivative(p *ast.Program, n *ast.Node, numeric bool) (result *ast.Node, doubtful bool, err error) {
+func derivative(p *ast.Program, n *ast.Node, dim int, numeric bool) (result *ast.Node, doubtful bool, err error) {
 	w := newWorkspace(p, numeric)
-	if w.lengths, err = shape.Of(p, 0, n); err != nil {
+	if w.lengths, err = shape.Of(p, dim, n); err != nil {
 		return nil, false, err
 	}
-	w.order = orderOf(n)
+	w.typed, w.dim, w.order = n, dim, orderOf(n)
 	plain := w.withFewerPlaces(n)
 	smooth := w.smoothed(plain, nil)
 	doubt := w.doubts(smooth, nil)
@@ -147,7 +151,7 @@ func (w *workspace) pinned(n, elsewhere *ast.Node) *ast.Node {
 		if !slices.ContainsFunc(places, met) {
 			continue
 		}
-		if there, doubtful, err := derivative(w.p, w.tidyOperands(term.At(n, locus.x, locus.y)), true); err == nil && !doubtful {
+		if there, doubtful, err := derivative(w.p, w.tidyOperands(term.At(n, locus.x, locus.y)), w.dim, true); err == nil && !doubtful {
 			elsewhere = ifZero(locus.away, there, elsewhere)
 		}
 	}
@@ -218,28 +222,4 @@ func (w *workspace) mayTidy(n *ast.Node) bool {
 // textbook returns the derivative of a scalar formula by a parameter, where the formula is smooth.
 func textbook(p *ast.Program, n, by *ast.Node) *ast.Node {
 	return algebra.Tidy(p, newWorkspace(p, false).by(by).of(n))
-}
-
-// Delicate reports whether the chain rule, with the mean slope at each kink, may give a wrong
-// derivative of n by a parameter. It cannot if the parameter moves nothing on or off a place
-// where n is not smooth, as with a length, or only across kinks that lie side by side.
-func Delicate(p *ast.Program, n, param *ast.Node) bool {
-	w := newWorkspace(p, true)
-	if holds(n, isInfinite) {
-		r := resolver{p: p, computed: true}
-		n = r.part(n)
-	}
-	return slices.ContainsFunc(w.placesBy(n, param), func(at place) bool {
-		switch op := at.node.Op(); {
-		case w.mayBeAtEnd(param), function.IsConditional(op), op == ast.OpDiv0, holds(n, isDerivative):
-			return true
-		}
-		return slices.ContainsFunc(at.node.Args(), func(arg *ast.Node) bool { return len(w.placesBy(arg, param)) > 0 })
-	})
-}
-
-// Doubt returns a scalar that is 0 wherever n is known to be smooth in a vector parameter.
-func Doubt(p *ast.Program, n, param *ast.Node) *ast.Node {
-	w, variables := newWorkspace(p, true), []*ast.Node{param}
-	return w.doubts(w.smoothed(n, variables), variables)
 }

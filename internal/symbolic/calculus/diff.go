@@ -24,10 +24,23 @@ func (w *workspace) by(variable *ast.Node) *differentiator {
 
 // leafOf returns the point or parameter that a variable is, or is an element of.
 func leafOf(variable *ast.Node) *ast.Node {
-	if variable.Op() == ast.OpIndex {
-		return variable.Arg(0)
+	for isSelection(variable) {
+		variable = variable.Arg(0)
 	}
 	return variable
+}
+
+// flattened returns an entry of a matrix as an element of the vector of all its entries.
+func flattened(element *ast.Node) *ast.Node {
+	row, column := element.Arg(0), element.Arg(1)
+	if row.Op() != ast.OpSlice {
+		return element
+	}
+	start := row.Arg(1)
+	if j, whole := term.Whole(column); whole && j < 0 {
+		start = row.Arg(2)
+	}
+	return ast.New(ast.OpIndex, row.Arg(0), term.Add(start, column))
 }
 
 func (d *differentiator) constant(n *ast.Node) bool { return !d.depends(n, d.variable) }
@@ -56,8 +69,10 @@ func (d *differentiator) rule(n *ast.Node) *ast.Node {
 		return d.side
 	case n.Equal(d.variable):
 		return term.One
-	case n.Equal(leafOf(d.variable)):
+	case d.variable.Op() == ast.OpIndex && n.Equal(d.variable.Arg(0)):
 		return d.pad(d.side, d.variable)
+	case n.Equal(leafOf(d.variable)):
+		return d.pad(d.side, flattened(d.variable))
 	case d.profiles[n.Key()] != nil:
 		return d.alongProfile(d.profiles[n.Key()])
 	}
@@ -114,6 +129,8 @@ func (d *differentiator) usual(n *ast.Node) *ast.Node {
 	}
 	if row := function.Of(n.Op()); row != nil {
 		return d.chain(n, row)
+	} else if function.SpecialOf(n.Op()) != nil {
+		return d.special(n)
 	} else if meaning := term.Definition(n); meaning != nil {
 		return d.of(meaning)
 	}

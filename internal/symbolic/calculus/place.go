@@ -31,7 +31,11 @@ func (w *workspace) placeOf(n *ast.Node) (place, bool) {
 			zero = n.Arg(0)
 		}
 	default:
-		if row := function.Of(op); row != nil && !row.Domain.Open {
+		if jumps(n) {
+			zero = function.SpecialOf(op).Jump(n.Args()...)
+		} else if orderOfCall(n) != nil {
+			zero = n.Arg(len(n.Args()) - 1)
+		} else if row := function.Of(op); row != nil && !row.Domain.Open {
 			zero = term.One
 			for _, margin := range row.Domain.Margins(n.Arg(0)) {
 				zero = term.Mul(zero, margin)
@@ -70,6 +74,8 @@ func (w *workspace) placeFor(n *ast.Node, variables []*ast.Node) (place, bool) {
 	}
 	order := w.crossings(at.zero, variables)
 	switch base := n.Arg(0); {
+	case orderOfCall(n) != nil && term.Is(w.shortfall(at, variables), 0):
+		return at, false
 	case n.Op() != ast.OpPow:
 	case moved(n.Arg(1)) && order == 0: // only 0^0 is a jump
 		at.zero = term.Add(abs(base), abs(n.Arg(1)))
@@ -120,7 +126,7 @@ func (w *workspace) doubts(n *ast.Node, variables []*ast.Node) *ast.Node {
 				own = ifZero(f.radius, term.One, term.Zero)
 			}
 		} else if at, matters := w.placeFor(n, variables); matters {
-			own = ifZero(at.zero, term.One, term.Zero)
+			own = ifZero(at.zero, w.shortfall(at, variables), term.Zero)
 		}
 		switch op := n.Op(); {
 		case w.profiles[n.Key()] != nil:
@@ -153,7 +159,7 @@ func (w *workspace) gathered(doubt, v *ast.Node, variables []*ast.Node) *ast.Nod
 	}
 	reached := term.Zero
 	for _, variable := range variables {
-		others := func(input *ast.Node) bool { return !input.Equal(leafOf(variable)) }
+		others := func(input *ast.Node) bool { return !input.Equal(variable.Arg(0)) }
 		switch inputs := w.by(variable).inputs(v); {
 		case len(inputs) == 0:
 		case variable.Op() != ast.OpIndex || slices.ContainsFunc(inputs, others):
@@ -209,7 +215,7 @@ func (w *workspace) mayBeAtEnd(variable *ast.Node) bool {
 // continuous reports whether the trees plainly have no jump where they are defined.
 func continuous(trees ...*ast.Node) bool {
 	for n := range term.All(trees...) {
-		if function.IsConditional(n.Op()) || n.Op() == ast.OpDiv0 || isDerivative(n) {
+		if function.IsConditional(n.Op()) || n.Op() == ast.OpDiv0 || jumps(n) || isDerivative(n) {
 			return false
 		}
 	}

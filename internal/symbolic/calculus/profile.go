@@ -142,8 +142,7 @@ func (s *smoother) profileOf(n *ast.Node, at place) *profile {
 		f.template, f.root, f.flat = s.radialTemplate(n, at.node, arg), true, at.kinked()
 		if !f.flat {
 			f.radius = sqrt(arg)
-			f.flat = s.sign(arg).Nonnegative() && len(s.placesBy(arg, s.variables...)) == 0 && (plainlySquares(arg) ||
-				!slices.ContainsFunc(s.variables, func(variable *ast.Node) bool { return s.depends(arg, variable) && s.mayBeAtEnd(variable) }))
+			f.flat = s.flat(arg, s.variables)
 		}
 	case op == ast.OpIfEqual, op == ast.OpDiv0:
 		arg, f.radius, f.template = at.zero, at.zero, s.newTemplate()
@@ -165,12 +164,18 @@ func (s *smoother) profileOf(n *ast.Node, at place) *profile {
 	return f
 }
 
-func plainlySquares(n *ast.Node) bool {
+// flat reports whether n is smooth, and has its least value where it is 0. Then its root grows no faster than a distance.
+func (w *workspace) flat(n *ast.Node, variables []*ast.Node) bool {
+	reachesEnd := func(variable *ast.Node) bool { return w.mayBeAtEnd(variable) && !w.still(n, variable) }
+	return w.sign(n).Nonnegative() && len(w.placesBy(n, variables...)) == 0 && (w.sumOfSquares(n) || !slices.ContainsFunc(variables, reachesEnd))
+}
+
+func (w *workspace) sumOfSquares(n *ast.Node) bool {
 	switch n.Op() {
 	case ast.OpSqNorm, ast.OpSqDist:
 		return true
-	case ast.OpAdd:
-		return plainlySquares(n.Arg(0)) && plainlySquares(n.Arg(1))
+	case ast.OpAdd, ast.OpMul, ast.OpDiv:
+		return !slices.ContainsFunc(n.Args(), func(arg *ast.Node) bool { return !w.sign(arg).Positive() && !w.sumOfSquares(arg) })
 	}
 	return n.Op() == ast.OpPow && term.Is(n.Arg(1), 2)
 }

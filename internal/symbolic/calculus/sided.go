@@ -56,6 +56,11 @@ func (d *differentiator) oneSided(n, usual *ast.Node) *ast.Node {
 		if function.Of(op).Trend == function.Rising {
 			there = term.Neg(there)
 		}
+	case ast.OpMaternSq: // of the order 1/2 it is exp(-sqrt(s))
+		half := term.Ratio(1, 2)
+		there = ifLess(term.One, a, usual, d.atExtreme(at.zero, at.zero, func(bend *ast.Node) *ast.Node {
+			return ifLess(half, a, term.Zero, choose(ast.OpIfEqual, a, half, term.Neg(sqrt(term.Div(abs(bend), term.Two))), undefined))
+		}))
 	}
 	return ifZero(at.zero, there, usual)
 }
@@ -63,20 +68,18 @@ func (d *differentiator) oneSided(n, usual *ast.Node) *ast.Node {
 // atExtreme returns the slope of a root of margin where that is 0. It is finite only if a is
 // level there, as it must be when margin is never negative. Then it follows from how a bends.
 func (d *differentiator) atExtreme(a, margin *ast.Node, slope func(bend *ast.Node) *ast.Node) *ast.Node {
-	for _, at := range d.placesBy(a, d.variable) {
-		if at.node.Op() != ast.OpSqrt && at.node.Op() != ast.OpDiv0 { // at these the formula for the bend is itself undefined or 0
-			return undefined
-		}
-	}
 	smooth := d.by(d.variable)
 	if !smooth.forward() && a.IsVector() {
 		return undefined
 	}
 	level := slope(smooth.of(smooth.of(a)))
-	if d.sign(margin).Nonnegative() && !d.mayBeAtEnd(d.variable) {
-		return level
+	if !d.sign(margin).Nonnegative() || d.mayBeAtEnd(d.variable) {
+		level = ifZero(d.of(a), level, undefined)
 	}
-	return ifZero(d.of(a), level, undefined)
+	if doubt := d.doubts(a, []*ast.Node{d.variable, d.variable}); !term.Is(doubt, 0) {
+		return unless(doubt, undefined, level)
+	}
+	return level
 }
 
 // atTie returns the slope of a conditional at a tie: that of the branch that it moves into, if there is no jump.

@@ -190,10 +190,16 @@ func (s *smoother) joined(n *ast.Node, at place) *ast.Node {
 	}
 	left, right := side(below, -1), side(above, 1)
 	e, order := t.expander(), s.crossings(at.zero, s.variables)
-	if e.contact(e.of(left), e.of(right), order) <= float64(order) || e.failed {
+	meet := e.contact(e.of(left), e.of(right), order) > float64(order) && !e.failed
+
+	// A root of max(0, t) is split even so: where t is negative, its infinite slope at 0 must not count.
+	clipped := s.numeric && s.squareOf(place{node: n}) != nil && s.isRough(n) && (kink.Op() == ast.OpMin || kink.Op() == ast.OpMax)
+	if !meet && !clipped {
 		return nil
 	}
 	joint := ast.New(ast.OpIfLess, a, b, s.node(below), s.node(above))
-	s.joints[joint.Key()] = max(s.joints[joint.Key()], order)
+	if meet {
+		s.joints[joint.Key()] = max(s.joints[joint.Key()], order)
+	}
 	return joint
 }

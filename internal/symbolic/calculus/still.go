@@ -16,7 +16,7 @@ func (w *workspace) depends(n, variable *ast.Node) bool {
 		return true
 	case !n.Uses(ast.UsesX | ast.UsesY | ast.UsesParam), n.Op() == ast.OpDim:
 		return false
-	case isSelection(n) && n.Arg(0).Equal(leaf) && variable.Op() == ast.OpIndex:
+	case isSelection(n) && variable.Op() == ast.OpIndex && (n.Arg(0).Equal(leaf) || n.Arg(0).Equal(variable.Arg(0))):
 		return !apart(n, variable)
 	}
 	key := [2]ast.Key{n.Key(), variable.Key()}
@@ -47,6 +47,9 @@ func (w *workspace) still(n, variable *ast.Node) bool {
 		byShape = all(n.Arg(0)) && (w.sign(n.Arg(0)).Nonnegative() || !w.moving(n.Arg(0), variable).IsVector() && all(w.moving(n.Arg(0), variable)))
 	case ast.OpAdd, ast.OpSub, ast.OpMin, ast.OpMax:
 		a, b := n.Arg(0), n.Arg(1)
+		if op == ast.OpSub && (a.Op() == ast.OpExp && term.Is(b, 1) && all(a.Arg(0)) || b.Op() == ast.OpExp && term.Is(a, 1) && all(b.Arg(0))) {
+			return true
+		}
 		scale := w.moving(a, variable)
 		byShape = term.Is(b, 0) && all(a) || term.Is(a, 0) && all(b) ||
 			scale.Equal(w.moving(b, variable)) && all(scale) && (op == ast.OpAdd || op == ast.OpSub) ||

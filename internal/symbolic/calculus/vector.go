@@ -44,8 +44,10 @@ func (d *differentiator) pull(v, weight *ast.Node) *ast.Node {
 	case d.constant(v) || term.Is(weight, 0):
 	case v.Equal(d.variable):
 		return weight
-	case v.Equal(leafOf(d.variable)):
+	case d.variable.Op() == ast.OpIndex && v.Equal(d.variable.Arg(0)):
 		return d.selected(weight, d.variable)
+	case v.Equal(leafOf(d.variable)):
+		return d.selected(weight, flattened(d.variable))
 	case spreads(v):
 		for _, input := range d.inputs(v) {
 			if share := times(weight, d.partial(v, input)); input.IsVector() {
@@ -85,10 +87,11 @@ func (d *differentiator) selection(n *ast.Node) *ast.Node {
 
 func (d *differentiator) pullSelection(n, weight *ast.Node) *ast.Node {
 	v := n.Arg(0)
-	if moved := d.selected(v, n); !moved.Equal(n) {
+	direct := d.variable.Op() == ast.OpIndex && v.Equal(d.variable.Arg(0))
+	if moved := d.selected(v, n); !direct && !moved.Equal(n) {
 		return d.weighted(moved, weight)
 	}
-	if v.Equal(leafOf(d.variable)) && d.variable.Op() == ast.OpIndex {
+	if direct {
 		i := d.variable.Arg(1)
 		if n.Op() == ast.OpIndex {
 			return choose(ast.OpIfEqual, position(v, n.Arg(1)), position(v, i), weight, term.Zero)
@@ -125,9 +128,13 @@ func bounds(n *ast.Node) (from, to int, constant bool) {
 
 // apart reports whether a selection surely misses an element of the same vector.
 func apart(selection, element *ast.Node) bool {
+	if matrix, row, _ := selection.AsRow(); matrix != nil {
+		own, ownRow, _ := element.Arg(0).AsRow()
+		return own != nil && row != ownRow
+	}
 	from, to, constant := bounds(selection)
 	i, whole := term.Whole(element.Arg(1))
-	return constant && whole && (i < from && (i < 0) == (from < 0) || to != 0 && i >= to && (i < 0) == (to < 0))
+	return selection.Arg(0).Equal(element.Arg(0)) && constant && whole && (i < from && (i < 0) == (from < 0) || to != 0 && i >= to && (i < 0) == (to < 0))
 }
 
 // selectionOf returns the selection like, made from v.
@@ -268,7 +275,7 @@ func (d *differentiator) divergence(v, weight, window *ast.Node) *ast.Node {
 			sum = term.Add(sum, times(d.selected(weight, at), d.by(d.selected(window, at)).of(d.selected(v, at))))
 		}
 	default:
-		return d.fail(v, "the divergence of this vector is not known in every dimension; write it out by element, as [a, b, c]")
+		return d.fail(v, "the divergence of this vector is not known in every dimension; give the number of columns, or write it out as [a, b, c]")
 	}
 	return sum
 }

@@ -33,6 +33,9 @@ func (r reader) sumWaves(s summand) (sum, bool) {
 	if len(s.waves) > mostWaves || len(s.uppers)+len(s.lowers)+len(s.poles) > 0 {
 		return sum{}, false
 	}
+	if r.numeric && len(s.waves) > 1 && r.scope.Equal(r.at(term.Join(ast.OpMul, s.waves), term.Zero), term.Zero) {
+		return sum{}, false // the single waves would cancel for a small ratio, so start a term later
+	}
 	// A product of waves is a sum of single ones, each with a sign.
 	type signed struct {
 		sign int
