@@ -65,6 +65,8 @@ func TestDerivativesAtSpecialPoints(t *testing.T) {
 		{"real", "if(p == 0, 2, sin(p)/p)", "p", 0, none},
 		{"real", "div0(p^2, p)", "p", 0, 1},
 		{"real", "div0(p, p)", "p", 0, none},
+		{"real", "atan2(p, 1)", "p", 1, 0.5},
+		{"real", "sign(p)*p^2", "p", 0, 0},
 		{"real", "floor(p)", "p", 1, none},
 		{"real", "mod(3*p, 2)", "p", 1, 3},
 		{"real", "series(p^n/factorial(n + 1), n, 0, inf)", "p", 0, 0.5},
@@ -125,7 +127,7 @@ func TestDerivativesAtSpecialPoints(t *testing.T) {
 		if c.sign != "" {
 			source = "param p " + c.sign + "; " + source
 		}
-		if got := valueOf(t, source, c.p, x, x); !within(got, c.want, 1e-13) {
+		if got := compiled(t, source, 3)(c.p, x, x); !within(got, c.want, 1e-13) {
 			t.Errorf("%s at p = %v and equal points is %v, want %v", source, c.p, got, c.want)
 		}
 	}
@@ -145,10 +147,10 @@ func TestDerivativesNearDistanceZero(t *testing.T) {
 		{"if(dist(x, y) == 0, 1, sin(dist(x, y))/dist(x, y))", "x[0] y[0]", "series((-r^2)^n/(factorial(2*n)*(2*n + 3)), n, 0, 20)"},
 		{"wendland(x, y, p)", "x[0] y[0]", "let t = min(r/p, 1); 20*(1 - t)^2*(1 - 4*t)/p^2"},
 	} {
+		derivative, formula := compiled(t, nested(c.k, c.by), 1), compiled(t, "let r = x[0]; "+c.want, 1)
 		for _, r := range []float64{0, 1e-30, 1e-9, 1e-4, 0.01, 0.2, 0.7, 1.5, 2.1, 4} {
 			x, y := []float64{r}, []float64{0}
-			got, want := valueOf(t, nested(c.k, c.by), 1.5, x, y), valueOf(t, "let r = x[0]; "+c.want, 1.5, x, y)
-			if !within(got, want, 1e-13) {
+			if got, want := derivative(1.5, x, y), formula(1.5, x, y); !within(got, want, 1e-13) {
 				t.Errorf("%s at distance %v is %v, want %v", nested(c.k, c.by), r, got, want)
 			}
 		}
@@ -218,7 +220,7 @@ func TestSeriesWhereTheirTestFails(t *testing.T) {
 		{"series(cos(n*x[0])*(2 + x[0])^n, n, 0, inf)", 0, none},
 		{"series(cos(n*x[0])*0.999999^n, n, 0, inf)/1e6", 0, 1},
 	} {
-		if got := valueOf(t, c.source, 0, []float64{c.x}, []float64{0}); !within(got, c.want, 1e-12) {
+		if got := compiled(t, c.source, 1)(0, []float64{c.x}, []float64{0}); !within(got, c.want, 1e-12) {
 			t.Errorf("%s at %v is %v, want %v", c.source, c.x, got, c.want)
 		}
 	}

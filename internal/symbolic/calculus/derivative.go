@@ -102,7 +102,10 @@ func derivative(p *ast.Program, n *ast.Node, dim int, numeric bool) (result *ast
 	if w.err != nil {
 		return nil, false, w.err
 	}
-	if result = w.tidy(result); term.Is(doubt, 0) {
+	if !numeric || len(w.profiles) == 0 || !term.Branches(result) { // a profile's series is long, and tidy as it is
+		result = w.tidy(result)
+	}
+	if term.Is(doubt, 0) {
 		return result, false, nil
 	}
 	return w.guarded(plain, doubt, result, n), true, w.err

@@ -93,7 +93,7 @@ func (w *workspace) squareOf(at place) *ast.Node {
 func (w *workspace) radialTemplate(n, root, squared *ast.Node) *template {
 	t, spelled := w.newTemplate(), term.SpelledOut(squared)
 	t.body = t.abstract(n, func(part *ast.Node) *ast.Node {
-		if part.Equal(root) && root.Op() != ast.OpPow {
+		if part.Equal(root) && (place{node: root}.kinked() || root.Op() == ast.OpSqrt) {
 			return radius
 		} else if term.Definition(part) != nil {
 			part = term.SpelledOut(part)
@@ -137,6 +137,9 @@ func (f *profile) needs(order int) float64 {
 func (s *smoother) profileOf(n *ast.Node, at place) *profile {
 	f := &profile{radius: at.node}
 	arg := s.squareOf(at)
+	if op := at.node.Op(); (op == ast.OpIfEqual || op == ast.OpDiv0) && s.flat(at.zero, s.variables) {
+		arg = at.zero
+	}
 	switch op := at.node.Op(); {
 	case arg != nil:
 		f.template, f.root, f.flat = s.radialTemplate(n, at.node, arg), true, at.kinked()

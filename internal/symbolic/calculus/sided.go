@@ -19,7 +19,7 @@ func (w *workspace) fromBothSides(n *ast.Node) *ast.Node {
 		return shaped(times(d.side, d.of(n.Arg(0))), n.Arg(0))
 	}
 	right, left := toward(1), toward(-1)
-	both := ast.New(ast.OpIfEqual, right, left, right, undefined)
+	both := ifSame(right, left, right)
 	if leafOf(variable).Op() == ast.OpParam {
 		both = term.Div(term.Add(right, left), term.Two)
 	}
@@ -27,6 +27,11 @@ func (w *workspace) fromBothSides(n *ast.Node) *ast.Node {
 		return ifZero(variable, right, both)
 	}
 	return both
+}
+
+// ifSame returns then where a and b differ by no more than float64's rounding, and is undefined elsewhere.
+func ifSame(a, b, then *ast.Node) *ast.Node {
+	return ifLess(times(term.Decimal(1e-15), abs(a)), abs(term.Sub(a, b)), undefined, then)
 }
 
 // oneSided returns how fast n changes toward d.side, given how fast it does away from its place.
@@ -89,8 +94,8 @@ func (d *differentiator) atTie(n *ast.Node) *ast.Node {
 		stay, leave = leave, stay
 	}
 	drift := term.Sub(d.of(n.Arg(1)), d.of(n.Arg(0)))
-	leaving := choose(ast.OpIfEqual, stay, leave, d.of(leave), undefined)
-	unsure := choose(ast.OpIfEqual, d.of(stay), d.of(leave), leaving, undefined)
+	leaving := ifSame(stay, leave, d.of(leave))
+	unsure := ifSame(d.of(stay), d.of(leave), leaving)
 	if n.Op() == ast.OpIfLess {
 		leaving = ifLess(term.Zero, drift, leaving, d.of(stay))
 	}
