@@ -10,15 +10,23 @@ import (
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 )
 
-// valueOf computes a program with one parameter p, at two points.
-func valueOf(t *testing.T, source string, p float64, x, y []float64) float64 {
+// compiled returns a program as a function of its parameter p, if it has one, and of the points.
+func compiled(t *testing.T, source string, dim int) func(p float64, x, y []float64) float64 {
 	t.Helper()
-	results, err := run(parse(t, source), lower.Options{Dim: len(x)}, reference.Values{X: x, Y: y, Params: map[string][]float64{"p": {p}}})
+	tp, err := lower.Kernel(parse(t, source), lower.Options{Dim: dim})
 	if err != nil {
-		t.Errorf("%s: %v", source, err)
-		return math.Inf(1)
+		t.Fatalf("%s: %v", source, err)
 	}
-	return results[0]
+	return func(p float64, x, y []float64) float64 {
+		m, err := tp.NewMachine(dim, [][]float64{{p}}[:len(tp.Params)])
+		if err != nil {
+			t.Fatalf("%s: %v", source, err)
+		}
+		m.Left(x)
+		m.Right(y)
+		m.Pair()
+		return m.Value(tp.Outputs[0].Value)[0]
+	}
 }
 
 func within(got, want, tolerance float64) bool {
