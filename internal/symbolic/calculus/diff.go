@@ -82,6 +82,9 @@ func (d *differentiator) rule(n *ast.Node) *ast.Node {
 		}
 	}
 	if d.side != nil && !d.fixed[n.Key()] {
+		if merged := d.merged(n); merged != nil {
+			return d.of(merged)
+		}
 		return d.oneSided(n, d.usual(n))
 	}
 	return d.usual(n)

@@ -70,6 +70,30 @@ func (d *differentiator) oneSided(n, usual *ast.Node) *ast.Node {
 	return ifZero(at.zero, there, usual)
 }
 
+// merged returns a sum or product as one conditional, if both its operands branch on the
+// same comparison of scalars, and otherwise nil. Their jumps may cancel, as in atan2.
+func (d *differentiator) merged(n *ast.Node) *ast.Node {
+	if op := n.Op(); op != ast.OpAdd && op != ast.OpSub && op != ast.OpMul || n.Arg(0).Op() != ast.OpIfLess {
+		return nil
+	}
+	a, b := n.Arg(0).Arg(0), n.Arg(0).Arg(1)
+	alike := func(part *ast.Node) bool {
+		return part.Op() == ast.OpIfLess && part.Arg(0).Equal(a) && part.Arg(1).Equal(b)
+	}
+	if a.IsVector() || b.IsVector() || !holds(n.Arg(1), alike) {
+		return nil
+	}
+	branch := func(i int) *ast.Node {
+		return term.Rewrite(n, func(part *ast.Node) *ast.Node {
+			if alike(part) {
+				return shaped(part.Arg(i), part)
+			}
+			return part
+		})
+	}
+	return ifLess(a, b, branch(2), branch(3))
+}
+
 // atExtreme returns the slope of a root of margin where that is 0. It is finite only if a is
 // level there, as it must be when margin is never negative. Then it follows from how a bends.
 func (d *differentiator) atExtreme(a, margin *ast.Node, slope func(bend *ast.Node) *ast.Node) *ast.Node {

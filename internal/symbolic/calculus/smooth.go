@@ -13,6 +13,8 @@ const (
 	mostPlaces  = 6
 )
 
+const shortProduct = 4 // elements
+
 // An opening is a place inside some part, and the first power of the distance from there that is not smooth.
 type opening struct {
 	place
@@ -96,11 +98,15 @@ func (p *smoothedPart) add(o opening) {
 }
 
 // withoutIdleKink returns n without a kink that lies at the end of its range, or nil.
-// An L1 distance is written out, to show its kinks.
+// An L1 distance is written out, to show its kinks, and so is a short product.
 func (s *smoother) withoutIdleKink(n *ast.Node) *ast.Node {
 	switch op := n.Op(); op {
 	case ast.OpL1Dist:
 		return term.Definition(n)
+	case ast.OpProd:
+		if count := s.lengths.Len(n.Arg(0)); 0 < count && count <= shortProduct {
+			return term.Join(ast.OpMul, s.lengths.Elements(n.Arg(0)))
+		}
 	case ast.OpAbs:
 		if sign := s.sign(n.Arg(0)); sign.Nonnegative() {
 			return n.Arg(0)

@@ -76,9 +76,9 @@ func (w *workspace) moving(n, variable *ast.Node) *ast.Node {
 	return product
 }
 
-// singular reports whether the textbook derivative of n divides by what may be 0.
+// singular reports whether the textbook derivative of n has cases, or divides by what may be 0.
 func singular(n *ast.Node) bool {
-	return slices.Contains([]ast.Op{ast.OpPow, ast.OpSqrt, ast.OpAbs, ast.OpNorm, ast.OpProd}, n.Op())
+	return slices.Contains([]ast.Op{ast.OpPow, ast.OpSqrt, ast.OpAbs, ast.OpNorm, ast.OpProd, ast.OpMin, ast.OpMax}, n.Op())
 }
 
 // rate returns n'/n, by a scalar parameter, when the shape of n gives it with no division
