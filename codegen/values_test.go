@@ -59,6 +59,8 @@ var chosen = []trial{
 	{source: "5/3 + div0(x[0], 0) + 1e60*exp(-140 - y[0]^2)", dim: 1},
 	{source: "rbf(x,y)", dim: 25, many: true, fence: true, symmetric: true},
 	{source: "laplacian(x,y)", dim: 27, fixed: true, single: true, many: true, fence: true, symmetric: true},
+	{source: "param A real matrix(3); gaussian(A @ x, A @ y, 4) + A[1, -1]*if(x[-1] < y[-1], a, wendland(x[:-1], y[:-1], 3))", dim: 5, grad: true, fence: true},
+	{source: "param A real matrix(3); matern32(A @ x, A @ y, 4) + white(x[-2:], y[-2:])", dim: 6, single: true, bind: true, symmetric: true, offset: 1 << 20},
 	{source: "a", dim: 2, single: true, grad: true, symmetric: true},
 }
 
@@ -75,6 +77,12 @@ func (c *trial) prepare(r termtest.Source) bool {
 	for _, param := range c.program.Params() {
 		if c.params[param.Name] = termtest.Params[param.Name]; param.Vector {
 			c.params[param.Name] = []float64{0.5, 1, 1.5, 2, 3}
+		}
+		if param.Rows > 0 {
+			c.params[param.Name] = make([]float64, param.Rows*c.dim)
+			for i := range c.params[param.Name] {
+				c.params[param.Name][i] = float64(i*i%11)/8 - 0.5
+			}
 		}
 	}
 	draw := func(n, dim int, offset float64) (points [][]float64) {
