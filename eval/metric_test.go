@@ -73,6 +73,28 @@ func TestMetricFarFromTheOrigin(t *testing.T) {
 	}
 }
 
+func TestMetricFarFromTheOriginInFloat32(t *testing.T) {
+	const n, rows, dim = 9, 7, 12
+	a, x, single := scattered(1, rows*dim, 0, 0.3), scattered(2, n*dim, 1e6, 1), make([]float32, n*dim)
+	for i, v := range x {
+		single[i], x[i] = float32(v), float64(float32(v))
+	}
+	prepared, err := eval.Prepare(metricKernel(t, "dist(A @ x, A @ y)", rows, a), single, dim)
+	if err != nil {
+		t.Fatal(err)
+	}
+	gram := make([]float32, n*n)
+	if err := prepared.Gram(t.Context(), gram, single); err != nil {
+		t.Fatal(err)
+	}
+	for i, got := range gram {
+		image := mappedExactly(a, x[i/n*dim:][:dim], x[i%n*dim:][:dim])
+		if want := mat.Norm(mat.NewVecDense(rows, image), 2); math.Abs(float64(got)-want) > 1e-6*want {
+			t.Fatalf("entry %d is %v, want %v", i, got, want)
+		}
+	}
+}
+
 func TestDerivativesByTheEntriesOfAMatrix(t *testing.T) {
 	const rows, dim = 3, 5
 	a, x, y := scattered(1, rows*dim, 0, 0.3), scattered(2, dim, 1e9, 1), scattered(3, dim, 1e9, 1)

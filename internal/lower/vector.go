@@ -37,12 +37,28 @@ func (l *lowerer) measure(t *tape.Tape, trees []*ast.Node) {
 	if err := l.lengths.Add(trees...); err != nil {
 		must(cmp.Or(typed.Add(l.program.Body()), err)) // there the baked parameters still have their names
 	}
+	l.sizeByDefaults()
 	for i, param := range l.params {
 		l.params[i].Len = l.onTape(l.length(ast.NewParam(param.Name, param.Vector)))
 	}
 	dim := l.onTape(l.length(term.X))
 	l.needs(dim.Var == 0) // back ends count the columns themselves
 	t.Dim = dim.Const
+}
+
+// sizeByDefaults gives a matrix that meets no vector the columns of its default.
+func (l *lowerer) sizeByDefaults() {
+	for _, param := range l.program.Params() {
+		if param.Rows == 0 || param.Default == nil {
+			continue
+		}
+		matrix := ast.NewParam(param.Name, true)
+		for unknown := range l.lengths.Terms(l.length(matrix)) {
+			if owner, _ := shape.Owner(unknown); owner.Equal(matrix) {
+				must(l.lengths.Add(ast.New(ast.OpSub, matrix, term.Value(param.Default, true)).At(l.at.Pos())))
+			}
+		}
+	}
 }
 
 // checks returns what the lengths must satisfy when the tape runs.
@@ -135,7 +151,11 @@ func (l *lowerer) selection(n *ast.Node) vector {
 	must(l.lengths.Add(n)) // the analysis passed over it if an index was not plainly linear
 	from, to := l.lengths.Ends(n)
 	l.needs(from != nil)
-	v, _ := l.split(l.lower(n.Arg(0)), to)
+	v := l.lower(n.Arg(0))
+	if len(v) == 1 { // the checks on lengths keep the part within it
+		return vector{l.part(v[0], from, to.Plus(-1, from))}
+	}
+	v, _ = l.split(v, to)
 	_, v = l.split(v, from)
 	return v
 }
