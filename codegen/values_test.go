@@ -59,7 +59,7 @@ var chosen = []trial{
 	{source: "5/3 + div0(x[0], 0) + 1e60*exp(-140 - y[0]^2)", dim: 1},
 	{source: "rbf(x,y)", dim: 25, many: true, fence: true, symmetric: true},
 	{source: "laplacian(x,y)", dim: 27, fixed: true, single: true, many: true, fence: true, symmetric: true},
-	{source: "param A real matrix(3); gaussian(A @ x, A @ y, 4) + A[1, -1]*if(x[-1] < y[-1], a, wendland(x[:-1], y[:-1], 3))", dim: 5, grad: true, fence: true},
+	{source: "param A real matrix(3); gaussian(A @ x, A @ y, 4) + A[1, -1]*if(x[-1] < y[-1], b, wendland(x[:-1], y[:-1], 3))", dim: 5, grad: true, fence: true},
 	{source: "param A real matrix(3); rq(A @ x, A @ y, 4)", dim: 6, single: true, bind: true, symmetric: true},
 	{source: "a", dim: 2, single: true, grad: true, symmetric: true},
 }
