@@ -112,10 +112,10 @@ def measure(job: Job, folder: Path, runs: int) -> list[tuple[float, float]]:
         values.tofile(folder / f"{name}.in")
     peer = job.peer(*map(torch.from_numpy, inputs))
     want = np.asarray(peer())
-    flags = {"job": job.call, "expr": job.expr, "rows": job.rows, "others": job.cols, "dim": job.dim}
+    flags: dict[str, object] = {"job": job.call, "expr": job.expr, "rows": job.rows, "others": job.cols, "dim": job.dim}
     flags |= {"cols": want.shape[-1], "length": LENGTH}
 
-    times = []
+    times: list[tuple[float, float]] = []
     for _ in range(runs):
         theirs = best_ms(peer)
         time.sleep(0.5)  # the peer's idle threads spin for a while, and would take a core
@@ -130,7 +130,8 @@ def measure(job: Job, folder: Path, runs: int) -> list[tuple[float, float]]:
 def main() -> int:
     known = {job.name: job for job in JOBS}
     args = arguments(__doc__, list(known)).parse_args()
-    rows, missed = {}, False
+    rows: dict[str, list[str]] = {}
+    missed = False
     with tempfile.TemporaryDirectory() as scratch:
         run(ROOT, "go", "build", "-o", scratch, "./cmd/kexpr", "./bench/timer")
         version = run(Path(scratch), "./kexpr", "version")
