@@ -154,6 +154,9 @@ func TestLostRangeIsAnError(t *testing.T) {
 		"sqdist(x,y)^0.01":                    {{1e-170, 0}, {0, 1e-170}},
 		"normalize(dot(x,y)^2 + dot(x,y)^3)":  {{1e-100}, {1e-100}},
 		"normalize(sum(exp(x*y)))":            {{30, 1}, {31, 2}},
+		"tanh(dot(x,y))":                      {{1e200, 1e200}, {1e190, -1e200}},
+		"normalize(sinh(dot(x,y)))":           {{1e-200}, {1e-200}},
+		"normalize(min(dot(x,y), 3))":         {{1e14}, {1e-265}},
 	} {
 		got, err := valueAt(compile(t, source), at[0], at[1])
 		if _, ok := errors.AsType[*eval.NotFiniteError](err); !ok {

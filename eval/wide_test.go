@@ -71,10 +71,14 @@ func (e unbounded) eval(n *ast.Node) (values []*big.Float) {
 
 func (e unbounded) apply(op ast.Op, a, b *big.Float) *big.Float {
 	v := applyWide(op, a, b)
-	if v.IsInf() {
+	if v.IsInf() || (op == ast.OpSin || op == ast.OpCos) && math.Abs(toFloat(a)) > 1e15 {
 		panic(big.ErrNaN{})
 	}
-	return v.Add(v, wide(0).Mul(v, wide(e.ulp*(4*e.noise.Float64()-2))))
+	ulp := e.ulp
+	if slack := min(1024*ulp, 0x1p-18); op == ast.OpDiv0 && math.Abs(toFloat(v)-1) < slack {
+		ulp = slack // a normalised value this near 1 may become 1
+	}
+	return v.Add(v, wide(0).Mul(v, wide(ulp*(4*e.noise.Float64()-2))))
 }
 
 func applyWide(op ast.Op, a, b *big.Float) *big.Float {

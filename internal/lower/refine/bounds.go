@@ -154,6 +154,9 @@ func (a *analysis) spillOf(id tape.ID, in tape.Instr) float64 {
 	spill := inf
 	if huge := a.format(in).Huge; a.most(id) > huge {
 		spill = huge
+		if a.cancels(in, huge) {
+			return 0
+		}
 	}
 	for i, arg := range in.Operands() {
 		s, other := a.spill(in, i), in.Args[1-min(i, 1)]
@@ -182,4 +185,19 @@ func (a *analysis) spillOf(id tape.ID, in tape.Instr) float64 {
 		spill = min(spill, s)
 	}
 	return spill
+}
+
+// cancels reports whether in adds huge terms of either sign, so that not even the sign of an infinity is sure.
+func (a *analysis) cancels(in tape.Instr, huge float64) bool {
+	u, v := a.bounds(in.Args[0]), a.bounds(in.Args[1])
+	switch in.Op {
+	case tape.Sum:
+		v = u
+	case tape.Sub:
+		v = v.Neg()
+	case tape.Add:
+	default:
+		return false
+	}
+	return u.Hi > huge && v.Lo < -huge || u.Lo < -huge && v.Hi > huge
 }

@@ -141,6 +141,9 @@ func (g guards) witness(id tape.ID) witness {
 	return w
 }
 
+// passesThroughZero lists the functions that are as small as their argument near 0, and 0 at no other float.
+var passesThroughZero = []tape.Op{tape.Neg, tape.Abs, tape.Sin, tape.Tanh, tape.Sinh, tape.Asin, tape.Atan, tape.Erf, tape.Expm1, tape.Log1p}
+
 func (g guards) findWitness(id tape.ID) witness {
 	in := g.Instr(id)
 	u, v := in.Args[0], in.Args[1]
@@ -149,7 +152,7 @@ func (g guards) findWitness(id tape.ID) witness {
 	case in.Stage == tape.Uniform || g.least(id) >= g.Format.Tiny:
 	case op == tape.Exp:
 		return witness{id: g.One, fades: true}
-	case op == tape.Neg || op == tape.Abs:
+	case slices.Contains(passesThroughZero, op):
 		return g.witness(u)
 	case op == tape.Mul && g.IsUniform(u) && g.least(u) > 0:
 		return witness{g.witness(v).id, g.witness(v).fades || g.small(u), g.witness(v).loops}
@@ -159,7 +162,9 @@ func (g guards) findWitness(id tape.ID) witness {
 		return faded(g.witness(u))
 	case op == tape.Mul || op == tape.Div0:
 		return faded(g.join(tape.Min, u, v))
-	case op == tape.Add && g.Nonnegative(u, v):
+	case op == tape.Min:
+		return g.join(tape.Min, u, v)
+	case (op == tape.Add || op == tape.Max) && g.Nonnegative(u, v):
 		return g.join(tape.Add, u, v)
 	case op == tape.Prod:
 		size := g.Emit(tape.Select, g.Zero, g.witness(u).id, g.One, g.Zero)
