@@ -69,7 +69,9 @@ func (g guards) hidesOverflow(id tape.ID, i int) bool {
 	var wrong float64
 	switch in.Op {
 	case tape.Div, tape.Div0:
-		wrong = float64(i) * min(g.most(other), math.MaxFloat64) / size
+		if i == 1 {
+			wrong = min(g.most(other), math.MaxFloat64) / size
+		}
 	case tape.Exp:
 		if g.bounds(in.Args[0]).Lo < 0 {
 			wrong = math.Exp(-size)
