@@ -42,6 +42,9 @@ func forSamples(t *testing.T, test func(s sample)) {
 	t.Parallel()
 	for seed := range *seeds {
 		source := termtest.New(uint64(*firstSeed + seed))
+		if seed%4 >= 2 {
+			source = termtest.NewWide(uint64(*firstSeed + seed))
+		}
 		text := source.Scalar(3)
 		if seed%2 == 1 {
 			part := func() string { return "(" + source.Scalar(source.IntN(3)) + ")" }
