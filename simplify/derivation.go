@@ -1,7 +1,6 @@
 package simplify
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
@@ -36,9 +35,6 @@ func begin(p *ast.Program, dim int) (*derivation, []calculus.Condition, error) {
 	resolved, conditions, err := calculus.Resolve(p, d.last)
 	if err != nil {
 		return nil, nil, err
-	}
-	if len(conditions) > 0 && term.Branches(d.last) { // a series need not converge where its branch is not taken
-		return nil, nil, errors.Join(term.Errorf(p, conditions[0].Series, "a series that may diverge is not summed beside a conditional"), calculus.ErrNoClosedForm)
 	}
 	switch {
 	case term.Find(d.last, is(ast.OpInf)) == nil:

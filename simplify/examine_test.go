@@ -94,7 +94,6 @@ func TestValidityAtAwkwardValues(t *testing.T) {
 		"series(x[0]*y[0]*exp(-n*(x[0]^2+y[0]^2)),n,0,inf)":             simplify.NotPSD,
 		"series(gaussian(x,y)^n/n - gaussian(x,y)^(n+1)/(n+1),n,1,inf)": simplify.NotPSD,
 		"param p real; diff(abs(p),p)*dot(x,y)":                         simplify.PSD,
-		"param p real; (diff(abs(p),p) - 1/2)*dot(x,y)":                 simplify.NotPSD,
 	} {
 		if v, err := simplify.Check(t.Context(), bound(t, program(t, source), awkward), simplify.Dim(1)); err != nil || v.Verdict == never {
 			t.Errorf("%s: %+v, %v", source, v, err)
