@@ -112,7 +112,7 @@ func (r *resolver) resolve(n *ast.Node, recur func(*ast.Node) *ast.Node) (*ast.N
 	switch {
 	case n.Op() == ast.OpNormalize:
 		return r.normalized(n)
-	case isDerivative(n):
+	case term.IsDerivative(n):
 		return r.derivative(n)
 	case function.IsConditional(n.Op()) && holds(n, isInfinite):
 		return r.branches(n, recur), nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // Delicate reports whether the chain rule, with the mean slope at each kink, may give a wrong derivative
@@ -15,7 +16,7 @@ func Delicate(p *ast.Program, n, param *ast.Node) bool {
 	return slices.ContainsFunc(w.placesBy(n, param), func(at place) bool {
 		plain := at.kinked() || slices.Contains([]ast.Op{ast.OpSqrt, ast.OpAsin, ast.OpAcos}, at.node.Op())
 		nested := func(arg *ast.Node) bool { return len(w.placesBy(arg, param)) > 0 }
-		return !plain || w.mayBeAtEnd(param) || holds(n, isDerivative) || slices.ContainsFunc(at.node.Args(), nested)
+		return !plain || w.mayBeAtEnd(param) || holds(n, term.IsDerivative) || slices.ContainsFunc(at.node.Args(), nested)
 	})
 }
 

@@ -40,11 +40,7 @@ func newWorkspace(p *ast.Program, numeric bool) *workspace {
 	}
 }
 
-func isDerivative(n *ast.Node) bool {
-	return n.Op() == ast.OpDiff || n.Op() == ast.OpGrad || n.Op() == ast.OpDivergence
-}
-
-func isByPoint(n *ast.Node) bool { return isDerivative(n) && leafOf(n.Arg(1)).Op() != ast.OpParam }
+func isByPoint(n *ast.Node) bool { return term.IsDerivative(n) && leafOf(n.Arg(1)).Op() != ast.OpParam }
 
 // orderOf returns how deep the derivatives in n are nested.
 func orderOf(n *ast.Node) int {
@@ -53,7 +49,7 @@ func orderOf(n *ast.Node) int {
 		for _, arg := range n.Args() {
 			orders[n.Key()] = max(orders[n.Key()], orders[arg.Key()])
 		}
-		if isDerivative(n) {
+		if term.IsDerivative(n) {
 			orders[n.Key()] = orders[n.Arg(0).Key()] + 1
 		}
 		return n
@@ -173,7 +169,7 @@ func (w *workspace) withFewerPlaces(n *ast.Node) *ast.Node {
 
 // tidyOperands tidies the innermost operands of a chain of derivatives.
 func (w *workspace) tidyOperands(n *ast.Node) *ast.Node {
-	if !isDerivative(n) {
+	if !term.IsDerivative(n) {
 		return w.tidy(n)
 	}
 	return ast.New(n.Op(), w.tidyOperands(n.Arg(0)), n.Arg(1)).At(n.Pos())
@@ -192,11 +188,11 @@ func (w *workspace) applied(n *ast.Node) *ast.Node {
 	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
 		if f := w.profiles[n.Key()]; f != nil {
 			return w.remade(f, recur)
-		} else if !isDerivative(n) {
+		} else if !term.IsDerivative(n) {
 			return n.Map(recur)
 		}
 		of := recur(n.Arg(0))
-		if isDerivative(n.Arg(0)) && w.mayTidy(of) {
+		if term.IsDerivative(n.Arg(0)) && w.mayTidy(of) {
 			of = w.tidy(of) // or a high order would grow beyond all bounds
 		}
 		if w.err != nil || of.Size() > term.MaxSize {

@@ -93,7 +93,7 @@ func (w *workspace) placeFor(n *ast.Node, variables []*ast.Node) (place, bool) {
 func (w *workspace) placesIn(n *ast.Node) (places []place) {
 	var variables []*ast.Node
 	for part := range term.All(n) {
-		if isDerivative(part) {
+		if term.IsDerivative(part) {
 			variables = append(variables, part.Arg(1))
 		}
 	}
@@ -116,7 +116,7 @@ func (w *workspace) placesBy(n *ast.Node, variables ...*ast.Node) (places []plac
 // by the variables around it, and elsewhere 0. It is a vector only if n is one.
 func (w *workspace) doubts(n *ast.Node, variables []*ast.Node) *ast.Node {
 	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
-		if isDerivative(n) {
+		if term.IsDerivative(n) {
 			inside := append(slices.Clip(variables), n.Arg(1))
 			return w.gathered(w.doubts(n.Arg(0), inside), n.Arg(0), inside)
 		}
@@ -215,7 +215,7 @@ func (w *workspace) mayBeAtEnd(variable *ast.Node) bool {
 // continuous reports whether the trees plainly have no jump where they are defined.
 func continuous(trees ...*ast.Node) bool {
 	for n := range term.All(trees...) {
-		if function.IsConditional(n.Op()) || n.Op() == ast.OpDiv0 || jumps(n) || isDerivative(n) {
+		if function.IsConditional(n.Op()) || n.Op() == ast.OpDiv0 || jumps(n) || term.IsDerivative(n) {
 			return false
 		}
 	}

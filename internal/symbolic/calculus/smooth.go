@@ -50,7 +50,7 @@ func (s *smoother) part(n *ast.Node) smoothedPart {
 }
 
 func (s *smoother) visit(n *ast.Node) smoothedPart {
-	if isDerivative(n) {
+	if term.IsDerivative(n) {
 		operand := s.smoothed(n.Arg(0), append(slices.Clip(s.variables), n.Arg(1)))
 		return smoothedPart{node: ast.New(n.Op(), operand, n.Arg(1)).At(n.Pos())}
 	}
