@@ -45,7 +45,7 @@ type kernel struct {
 
 	Typed, Simplified string
 	Bound             []string // "name = value"
-	Caveats           []string // where series converge
+	Caveats           []string // where series converge and derivatives exist
 
 	ParamChecks, DimChecks, Conditions []check
 

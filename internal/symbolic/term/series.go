@@ -33,7 +33,7 @@ func Linear(n *ast.Node) bool {
 // show it: the operand of a derivative, or the first term of an infinite series. Otherwise it returns nil.
 func Operand(n *ast.Node) *ast.Node {
 	switch {
-	case n.Op() == ast.OpDiff:
+	case n.Op() == ast.OpDiff, n.Op() == ast.OpGrad, n.Op() == ast.OpDivergence:
 		return n.Arg(0)
 	case n.Op() == ast.OpSeries && n.Arg(3).Op() == ast.OpInf:
 		return SetCounter(n.Arg(0), n.Arg(1), n.Arg(2))
