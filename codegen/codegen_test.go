@@ -104,7 +104,7 @@ func (m module) typeCheck(std types.Importer, goos, goarch, tag string) {
 	platform := build.Context{GOOS: goos, GOARCH: goarch, Compiler: "gc", BuildTags: []string{tag}}
 	pkg, err := platform.ImportDir(m.dir, 0)
 	check(m.T, err)
-	if len(pkg.SFiles) > 0 && (goarch != "amd64" || tag != "") {
+	if len(pkg.SFiles) > 0 && (goarch != "amd64" && goarch != "arm64" || tag != "") {
 		m.Errorf("%s/%s %s takes %v", goos, goarch, tag, pkg.SFiles)
 	}
 	fset := token.NewFileSet()

@@ -793,6 +793,7 @@ const (
 	_Gauss_Portable _Gauss_Path = iota
 	_Gauss_AVX2
 	_Gauss_AVX512
+	_Gauss_NEON
 )
 
 var _Gauss_pathTable = [...]struct {
@@ -802,6 +803,7 @@ var _Gauss_pathTable = [...]struct {
 	_Gauss_Portable: {"portable", "", 0},
 	_Gauss_AVX2:     {"avx2", "amd64", 32},
 	_Gauss_AVX512:   {"avx512", "amd64", 64},
+	_Gauss_NEON:     {"neon", "arm64", 16},
 }
 
 func (p _Gauss_Path) String() string { return _Gauss_pathTable[p].name }

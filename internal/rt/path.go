@@ -11,6 +11,7 @@ const (
 	Portable Path = iota
 	AVX2
 	AVX512
+	NEON
 )
 
 var pathTable = [...]struct {
@@ -20,6 +21,7 @@ var pathTable = [...]struct {
 	Portable: {"portable", "", 0},
 	AVX2:     {"avx2", "amd64", 32},
 	AVX512:   {"avx512", "amd64", 64},
+	NEON:     {"neon", "arm64", 16},
 }
 
 func (p Path) String() string { return pathTable[p].name }

@@ -5,6 +5,7 @@ package arch
 import (
 	"strings"
 
+	"github.com/kexpr/kexpr/internal/backend/neon"
 	"github.com/kexpr/kexpr/internal/backend/vector"
 	"github.com/kexpr/kexpr/internal/backend/x86"
 )
@@ -18,6 +19,7 @@ type Arch struct {
 // All lists the architectures.
 var All = []Arch{
 	{"amd64", []*vector.Target{x86.AVX512, x86.AVX2}},
+	{"arm64", []*vector.Target{neon.NEON}},
 }
 
 // Constraint returns the build constraint that holds where the assembly of one

@@ -90,6 +90,10 @@ func (f *Func) tie() {
 		if slices.Contains(in.Args, dst) {
 			in.Dst = f.NewReg(f.values[dst].class)
 		}
+		if c := f.values[in.Args[i]].constant; c != nil { // a load is free where a copy would take a pipe
+			in.Args[i] = f.NewReg(Vectors)
+			f.values[in.Args[i]].constant = c
+		}
 		before, after := move(in.Dst, in.Args[i]), move(dst, in.Dst)
 		before.weight, after.weight, in.Args[i] = in.weight, in.weight, in.Dst
 		if code = append(code, before, in); in.Dst != dst {
