@@ -47,14 +47,14 @@ type featurePart struct {
 
 // addFeatures adds the methods Features and NumFeatures.
 func (g *generator) addFeatures(ctx context.Context, k *kernel) error {
-	cut, err := g.cutSeries(k.program)
+	cut, err := g.cutSeries(ctx, k.program)
 	if err != nil {
-		return err
+		return featuremap.Advised(err)
 	}
-	f := &features{kernel: k, Cut: cut, Dim: g.dim, Listed: firstFormulas(cut)}
+	f := &features{kernel: k, Cut: cut, Dim: g.dim, Listed: firstFormulas(ctx, cut)}
 	var values, scales []*ast.Node
 	at, runs := 0, 0
-	for _, series := range cut.Series().Parts {
+	for _, series := range cut.Series.Parts {
 		part := newFeaturePart(series, at, len(values))
 		if times := series.Times; times != nil {
 			part.WeightsAt, part.WeightsEnd, scales = len(scales)/2, (len(scales)+len(times))/2, append(scales, times...)
@@ -84,8 +84,8 @@ func (g *generator) addFeatures(ctx context.Context, k *kernel) error {
 	return ctx.Err()
 }
 
-func (g *generator) cutSeries(p *ast.Program) (*featuremap.Cut, error) {
-	expansion, err := featuremap.Expand(p, g.dim)
+func (g *generator) cutSeries(ctx context.Context, p *ast.Program) (*featuremap.Cut, error) {
+	expansion, err := featuremap.Expand(ctx, p, g.dim)
 	if err != nil {
 		return nil, err
 	}
@@ -93,19 +93,19 @@ func (g *generator) cutSeries(p *ast.Program) (*featuremap.Cut, error) {
 	if featuremap.Unbound(p) != nil {
 		arithmetic = featuremap.Symbolic
 	}
-	cut, err := expansion.Cut(g.degree, arithmetic)
+	cut, err := expansion.Cut(ctx, g.degree, arithmetic)
 	if err != nil {
 		return nil, err
 	}
 	return cut, cut.Empty()
 }
 
-func firstFormulas(cut *featuremap.Cut) string {
+func firstFormulas(ctx context.Context, cut *featuremap.Cut) string {
 	if cut.Degree > 64 { // exact coefficients would take long, for the sake of a comment
 		return ""
 	}
 	var lines []string
-	for _, formula := range cut.Formulas {
+	for _, formula := range cut.Formulas(ctx) {
 		if len(lines) == listedFeatures {
 			lines = append(lines, "...")
 			break

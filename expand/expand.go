@@ -14,12 +14,13 @@ import (
 //
 // It refuses, with the reason, a kernel that the method does not suit, a series with
 // a negative coefficient, a degree above 10,000, more than 2,000,000 features and
-// more than 5,000 landmarks.
+// more than 5,000 landmarks. Each map is tried against the kernel at seeded points,
+// and one that fails there is an error too.
 func New(p *ast.Program, dim int, options ...Option) (*Map, error) {
 	return NewContext(context.Background(), p, dim, options...)
 }
 
-// NewContext is [New], and stops working on [Data] or drawing when ctx is cancelled.
+// NewContext is [New], and stops when ctx is cancelled.
 func NewContext(ctx context.Context, p *ast.Program, dim int, options ...Option) (*Map, error) {
 	if p == nil || p.Body() == nil {
 		return nil, errors.New("there is no program")
@@ -63,16 +64,17 @@ func (m *Map) draw(ctx context.Context, s *settings) (err error) {
 	if err := featuremap.CheckPoints(m.program, x, m.saved.Dim); err != nil {
 		return err
 	}
+	if s.methods[0] == bySketch {
+		m.saved.Version = 2
+		m.saved.Sketch, err = featuremap.NewSketch(ctx, m.program, x, s.size, s.seed, s.threads)
+		return err
+	}
 	m.saved.Nystrom, err = featuremap.NewNystrom(ctx, m.program, x, s.size, s.seed, s.threads)
 	return err
 }
 
 // derive cuts off the power series. The program p has no defaults bound.
 func (m *Map) derive(ctx context.Context, p *ast.Program, s *settings) error {
-	degree, err := m.degreeFor(ctx, s)
-	if err != nil {
-		return err
-	}
 	m.unusable = featuremap.Unbound(m.program)
 	expansion, arithmetic := m.expansion, featuremap.Numeric
 	if s.symbolic {
@@ -81,36 +83,46 @@ func (m *Map) derive(ctx context.Context, p *ast.Program, s *settings) error {
 		p = m.program
 	}
 	if m.unusable != nil {
-		expansion, arithmetic = func() (*featuremap.Expansion, error) { return featuremap.Expand(p, m.saved.Dim) }, featuremap.Symbolic
+		arithmetic = featuremap.Symbolic
 	}
-	e, err := expansion()
+	if featuremap.Unbound(p) != nil {
+		expansion = func(ctx context.Context) (*featuremap.Expansion, error) {
+			return featuremap.Expand(ctx, p, m.saved.Dim)
+		}
+	}
+	e, err := expansion(ctx)
 	if err != nil {
 		return err
 	}
-	cut, err := e.Cut(degree, arithmetic)
+	degree, err := m.degreeFor(ctx, e, s)
+	if err != nil {
+		return err
+	}
+	cut, err := e.Cut(ctx, degree, arithmetic)
 	if err != nil {
 		return err
 	}
 	m.cut = func() (*featuremap.Cut, error) { return cut, nil }
-	m.saved.Series = &featuremap.Series{Degree: degree, Exact: cut.Exact}
 	if m.unusable == nil {
 		if err := cut.Empty(); err != nil {
 			return err
 		}
-		m.saved.Series = cut.Series()
 	}
+	m.saved.Series = cut.Series
 	m.saved.Series.Degree, m.saved.Series.Renormalize = degree, s.renormalize
 	return nil
 }
 
-func (m *Map) degreeFor(ctx context.Context, s *settings) (int, error) {
+func (m *Map) degreeFor(ctx context.Context, e *featuremap.Expansion, s *settings) (int, error) {
 	var bounds *featuremap.Bounds
 	var err error
 	switch {
 	case s.methods[0] == byDegree:
 		return s.size, nil
+	case s.methods[0] == byExact:
+		return e.LastDegree(ctx)
 	case s.radius != nil:
-		bounds, err = m.boundsWithin(*s.radius)
+		bounds, err = m.boundsWithin(ctx, *s.radius)
 	default:
 		bounds, err = m.boundsOn(ctx, s.data)
 	}

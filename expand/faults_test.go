@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 	"regexp"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -42,7 +41,7 @@ func TestRefusals(t *testing.T) {
 		}},
 		{2, degree, `not symmetric.*kexpr check`, []string{"x[0]*y[1]", "exp(x[0])*exp(dot(x,y))", "sin(x[0] - y[0])"}},
 		{2, fourier, `not symmetric.*kexpr check`, []string{"exp(x[0] - y[0])", "cos(x[0] - y[0] + 1)"}},
-		{300, degree, `1832649805164486 features.*limit of 2000000`, []string{"gaussian(x,y)", "prod(exp(x*y))"}},
+		{300, degree, `1832649805164486 features.*limit of 2000000.*Sketch`, []string{"gaussian(x,y)", "prod(exp(x*y))"}},
 		{300, degree, `up to 1832649805164486 features`, []string{"prod(1 + x*y)"}},
 		{2, degree, `1:\d+: .*`, []string{"x[2]*y[2]", "gaussian(x,y,[1,2,3])"}},
 		{2, degree, `no terms up to degree 8`, []string{"dot(x,y)^9"}},
@@ -61,7 +60,7 @@ func TestRefusals(t *testing.T) {
 		{2, fourier, `no spectral.*Nystrom`, []string{
 			"exp(sqdist(x,y))", "exp(-dist(x,y)^3)", "(1 + 2*dist(x,y))*exp(-dist(x,y))", "gaussian(x,y) - laplacian(x,y)/2", "cos(dist(x,y))",
 			"1 - sqdist(x,y)", "exp(-(x[0] - y[0])*(x[1] - y[1]))", "-gaussian(x,y)", "abs(cos(x[0] - y[0]))",
-			"exp(-sin(dist(x,y))^2)", "sqrt(1 + sqdist(x,y))", "1/(1 + sqdist(x,y)^2)", "sqrt(matern32(x,y))",
+			"exp(-sin(dist(x,y))^2)", "sqrt(1 + sqdist(x,y))", "1/(1 + sqdist(x,y)^2)", "sqrt(wendland(x,y))",
 		}},
 		{2, fourier, `parameter g has no value`, []string{"rbf(x,y,g)"}},
 		{2, []expand.Option{expand.Fourier(1 << 30)}, `limit of 2000000`, []string{"rbf(x,y)"}},
@@ -136,8 +135,8 @@ func reopened(t *testing.T, m *expand.Map) *expand.Map {
 	return &read
 }
 
-// The maps in this file were saved by the first release. Never write it again.
-const firstRelease = "testdata/version1.json"
+// The maps in these files were saved when their version was new. Never write them again.
+var samples = []string{"testdata/version1.json", "testdata/version2.json"}
 
 type savedMap struct {
 	Map      json.RawMessage
@@ -146,9 +145,13 @@ type savedMap struct {
 }
 
 func readSaved(t *testing.T) (saved []savedMap) {
-	data, err := os.ReadFile(firstRelease)
-	check(t, err)
-	check(t, json.Unmarshal(data, &saved))
+	for _, file := range samples {
+		var some []savedMap
+		data, err := os.ReadFile(file)
+		check(t, err)
+		check(t, json.Unmarshal(data, &some))
+		saved = append(saved, some...)
+	}
 	return saved
 }
 
@@ -179,7 +182,7 @@ func TestDamagedMaps(t *testing.T) {
 		if refused == 0 {
 			t.Errorf("no damage was noticed in %s", text)
 		}
-		newer := strings.Replace(text, `"version":1`, `"version":2`, 1)
-		says(t, "newer", json.Unmarshal([]byte(newer), new(expand.Map)), `version 2.*newer kexpr`)
+		newer := regexp.MustCompile(`"version":\d`).ReplaceAllString(text, `"version":3`)
+		says(t, "newer", json.Unmarshal([]byte(newer), new(expand.Map)), `version 3.*newer kexpr`)
 	}
 }

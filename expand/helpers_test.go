@@ -12,6 +12,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/expand"
 	"github.com/kexpr/kexpr/grammar"
+	_ "github.com/kexpr/kexpr/internal/prove/examine/strict"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 )

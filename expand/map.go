@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -24,29 +27,38 @@ type Map struct {
 	unusable    error // why there is no transformer
 	threads     int
 
-	// Only formulas and bounds need these, so a map from JSON derives nothing until then.
-	expansion func() (*featuremap.Expansion, error)
-	cut       func() (*featuremap.Cut, error)
+	// Only formulas and bounds need these, so a map from JSON does not keep them until then.
+	expanded *atomic.Pointer[featuremap.Expansion]
+	cut      func() (*featuremap.Cut, error)
 }
 
 var errEmpty = errors.New("the map came neither from New nor from JSON")
 
 func newMap(p *ast.Program, saved *featuremap.Saved) *Map {
-	m := &Map{program: p, saved: *saved}
-	m.expansion = sync.OnceValues(func() (*featuremap.Expansion, error) {
-		if err := featuremap.Unbound(p); err != nil {
-			return nil, err
-		}
-		return featuremap.Expand(p, saved.Dim)
-	})
+	m := &Map{program: p, saved: *saved, expanded: new(atomic.Pointer[featuremap.Expansion])}
 	m.cut = sync.OnceValues(func() (*featuremap.Cut, error) {
-		e, err := m.expansion()
+		e, err := m.expansion(context.Background())
 		if err != nil {
 			return nil, err
 		}
-		return e.Cut(saved.Series.Degree, featuremap.Numeric)
+		return e.Cut(context.Background(), saved.Series.Degree, featuremap.Numeric)
 	})
 	return m
+}
+
+// expansion remembers only a success, since a failure may be that of one call's context.
+func (m *Map) expansion(ctx context.Context) (*featuremap.Expansion, error) {
+	if e := m.expanded.Load(); e != nil {
+		return e, nil
+	}
+	if err := featuremap.Unbound(m.program); err != nil {
+		return nil, err
+	}
+	e, err := featuremap.Expand(ctx, m.program, m.Dim())
+	if err == nil {
+		m.expanded.Store(e)
+	}
+	return e, err
 }
 
 // Dim returns the number of columns of a point.
@@ -87,19 +99,24 @@ type Term struct {
 // Terms returns the features in order: by total degree, then with earlier
 // coordinates first, and the parts of a sum that cannot merge as they were typed.
 // A random map has none.
-func (m *Map) Terms() []Term {
-	if m.saved.Series == nil {
-		return nil
+func (m *Map) Terms() []Term { return slices.Collect(m.All(context.Background())) }
+
+// All yields the [Map.Terms] one at a time. It stops early when ctx is cancelled.
+func (m *Map) All(ctx context.Context) iter.Seq[Term] {
+	return func(yield func(Term) bool) {
+		if m.saved.Series == nil {
+			return
+		}
+		cut, err := m.cut()
+		if err != nil || cut.Len != m.Len() { // saved by a release that derived it otherwise
+			return
+		}
+		for index, formula := range cut.Formulas(ctx) {
+			if !yield(Term{index, formula}) {
+				return
+			}
+		}
 	}
-	cut, err := m.cut()
-	if err != nil || cut.Len != m.Len() { // saved by a release that derived it otherwise
-		return nil
-	}
-	terms := make([]Term, 0, cut.Len)
-	for index, formula := range cut.Formulas {
-		terms = append(terms, Term{index, formula})
-	}
-	return terms
 }
 
 // A PointError says why a row of the input has no features: it is not finite,
@@ -155,7 +172,8 @@ func (m *Map) MarshalJSON() ([]byte, error) {
 	return json.Marshal(m.saved)
 }
 
-// UnmarshalJSON reads a saved map. No other goroutine may be using m.
+// UnmarshalJSON reads a saved map, and refuses one that is not its kernel's.
+// No other goroutine may be using m.
 func (m *Map) UnmarshalJSON(data []byte) error {
 	opened, err := open(data)
 	if err != nil {
@@ -176,6 +194,8 @@ func open(data []byte) (*Map, error) {
 		return nil, err
 	}
 	m := newMap(p, &saved)
-	m.transformer, err = saved.Compile(p)
-	return m, err
+	if m.transformer, err = saved.Compile(p); err != nil {
+		return nil, err
+	}
+	return m, saved.Examine(context.Background(), p)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // An Option chooses the map that [New] makes. Exactly one of [Degree],
-// [Tolerance], [Fourier] and [Nystrom] is needed.
+// [Tolerance], [Exact], [Fourier], [Nystrom] and [Sketch] is needed.
 type Option func(*settings)
 
 type method int
@@ -17,8 +17,10 @@ type method int
 const (
 	byDegree method = iota
 	byTolerance
+	byExact
 	byFourier
 	byNystrom
+	bySketch
 )
 
 type settings struct {
@@ -51,6 +53,9 @@ func Tolerance(tolerance float64) Option {
 	return func(s *settings) { s.methods, s.tolerance = append(s.methods, byTolerance), tolerance }
 }
 
+// Exact keeps all the terms of a power series that ends, as a polynomial kernel's does.
+func Exact() Option { return func(s *settings) { s.methods = append(s.methods, byExact) } }
+
 // Fourier makes count random Fourier features. The kernel must depend on x - y alone.
 func Fourier(count int) Option {
 	return func(s *settings) { s.methods, s.size = append(s.methods, byFourier), count }
@@ -62,15 +67,22 @@ func Nystrom(count int) Option {
 	return func(s *settings) { s.methods, s.size = append(s.methods, byNystrom), count }
 }
 
+// Sketch makes count random features for a kernel with a power series, by TensorSketch.
+// It suits many columns, where the monomials are too many. The [Data] decide where
+// the series is cut off, and how the features are shared among its degrees.
+func Sketch(count int) Option {
+	return func(s *settings) { s.methods, s.size = append(s.methods, bySketch), count }
+}
+
 // Radius says that the [Tolerance] must hold for all points within that distance of the origin.
 func Radius(radius float64) Option { return func(s *settings) { s.radius = &radius } }
 
-// Data gives the points, one a row, that a [Tolerance] must hold for or that
-// [Nystrom] draws from. The other methods ignore them. The map keeps no reference
-// to them.
+// Data gives the points, one a row, that a [Tolerance] must hold for, that [Nystrom]
+// draws from or that [Sketch] is made for. The other methods ignore them. The map
+// keeps no reference to them.
 func Data(x mat.Matrix) Option { return func(s *settings) { s.data = x } }
 
-// Seed chooses the random draws of [Fourier] and [Nystrom]. The default is 0.
+// Seed chooses the random draws of [Fourier], [Nystrom] and [Sketch]. The default is 0.
 func Seed(seed uint64) Option { return func(s *settings) { s.seed = seed } }
 
 // Renormalize scales each cut-off vector to the length √k(x,x). [Map.Terms] gives
@@ -95,7 +107,7 @@ func newSettings(options []Option) (*settings, error) {
 	}
 	switch {
 	case len(s.methods) != 1:
-		return nil, errors.New("exactly one of the options Degree, Tolerance, Fourier and Nystrom is needed")
+		return nil, errors.New("exactly one of the options Degree, Tolerance, Exact, Fourier, Nystrom and Sketch is needed")
 	case s.methods[0] == byTolerance && (s.radius == nil) == (s.data == nil):
 		return nil, errors.New("the option Tolerance needs either Radius or Data")
 	case s.methods[0] != byTolerance && s.radius != nil:
@@ -104,6 +116,8 @@ func newSettings(options []Option) (*settings, error) {
 		return nil, fmt.Errorf("the number of threads is %d, and must not be negative", s.threads)
 	case s.methods[0] == byNystrom && s.data == nil:
 		return nil, errors.New("the option Nystrom needs Data")
+	case s.methods[0] == bySketch && s.data == nil:
+		return nil, errors.New("the option Sketch needs Data")
 	case s.methods[0] >= byFourier && (s.renormalize || s.symbolic):
 		return nil, errors.New("the options Renormalize and Symbolic are for a power series only")
 	}

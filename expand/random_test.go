@@ -28,6 +28,8 @@ func TestFourier(t *testing.T) {
 		"matern32(x,y,c)*matern52(x,y,3)", "matern32(x[0], y[0])*matern52(x[1:], y[1:])", "(1 + gaussian(x,y))^2", "(matern32(x,y) + rq(x,y))*laplacian(x,y)",
 		"sum(exp(-(x - y)^2))", "matern32(x,y)*laplacian(x,y)", "normalize(gaussian(x,y) + matern12(x,y))",
 		"exp(-2*sin(pi*dist(x[0], y[0])/c)^2/a^2)", "exp(-abs(x[0] - y[0]))*cos(abs(x[0] - y[0]))", "rq(x,y,1,1e8)",
+		"matern(x,y,1.2)", "matern(x,y,0.1,[1,2,3])*gaussian(x,y)", "matern(x[:-1], y[:-1], 40)", "1/cosh(dist(x,y))", "sqrt(matern32(x,y))",
+		"let A = [[2, 1, 0], [1, 2, -1]]; matern52(A @ x, A @ y)", "exp(sum(cos([1,0,2]*(x - y))))",
 	} {
 		t.Run(source, func(t *testing.T) {
 			t.Parallel()
@@ -73,7 +75,7 @@ func TestNystromOnNewPoints(t *testing.T) {
 func TestSeedsThreadsAndSaving(t *testing.T) {
 	t.Parallel()
 	x := points(1500, 2, -1, 1)
-	for name, method := range map[string]expand.Option{"fourier": expand.Fourier(31), "nystrom": expand.Nystrom(31), "series": expand.Degree(9)} {
+	for name, method := range map[string]expand.Option{"fourier": expand.Fourier(31), "nystrom": expand.Nystrom(31), "series": expand.Degree(9), "sketch": expand.Sketch(31)} {
 		with := func(options ...expand.Option) *expand.Map {
 			return newMap(t, "param g = 7; rbf(x,y,g)", 2, append(options, method, expand.Data(x))...)
 		}

@@ -19,7 +19,7 @@ type mapFlags struct {
 	Degree      *int     `group:"Feature map" placeholder:"P" help:"Keep the terms of the power series up to this total degree."`
 	Tol         *float64 `group:"Feature map" placeholder:"T" help:"Pick the least degree at which no kernel value on the data is off by more than T."`
 	Renormalize bool     `group:"Feature map" help:"Scale each cut-off vector to the length sqrt(k(x,x))."`
-	Method      string   `group:"Feature map" enum:"series,fourier,nystrom" default:"series" help:"series, or a random map: fourier (for a function of x - y) or nystrom (for any valid kernel)."`
+	Method      string   `group:"Feature map" enum:"series,fourier,nystrom,sketch" default:"series" help:"series, or a random map: fourier (for a function of x - y), nystrom (for any valid kernel) or sketch (for a power series in many columns)."`
 	Count       *int     `group:"Feature map" placeholder:"N" help:"The number of random features."`
 	Seed        *uint64  `group:"Feature map" placeholder:"S" help:"Choose the random draws. By default, 0."`
 }
@@ -34,10 +34,8 @@ func (f *mapFlags) options() ([]expand.Option, error) {
 	case f.Count == nil:
 		return nil, fmt.Errorf("--method %s needs --count", f.Method)
 	}
-	options := []expand.Option{expand.Fourier(*f.Count)}
-	if f.Method == "nystrom" {
-		options[0] = expand.Nystrom(*f.Count)
-	}
+	method := map[string]func(int) expand.Option{"fourier": expand.Fourier, "nystrom": expand.Nystrom, "sketch": expand.Sketch}[f.Method]
+	options := []expand.Option{method(*f.Count)}
 	if f.Seed != nil {
 		options = append(options, expand.Seed(*f.Seed))
 	}
@@ -50,9 +48,9 @@ func (f *mapFlags) seriesOptions() (options []expand.Option, err error) {
 	}
 	switch {
 	case f.Count != nil || f.Seed != nil:
-		return nil, errors.New("--count and --seed need --method fourier or --method nystrom")
+		return nil, errors.New("--count and --seed need --method fourier or --method nystrom or --method sketch")
 	case (f.Degree == nil) == (f.Tol == nil):
-		return nil, errors.New("give one of --degree, --tol, and --method fourier or nystrom with --count")
+		return nil, errors.New("give one of --degree, --tol, and --method fourier, nystrom or sketch with --count")
 	case f.Degree != nil:
 		return append(options, expand.Degree(*f.Degree)), nil
 	}
@@ -68,32 +66,48 @@ func (f *mapFlags) build(s *session, p *ast.Program, x *mat.Dense, threads int) 
 	_, dim := x.Dims()
 	m, err := expand.NewContext(s.ctx, p, dim, append(options, expand.Data(x), expand.Threads(threads))...)
 	if err != nil {
-		return nil, err
+		return nil, featuremap.Advised(err)
 	}
-	if f.Method != "series" {
-		if m.Len() < *f.Count {
-			s.notef("the data has only %d rows to serve as landmarks, so there are %s", m.Len(), fault.Count(m.Len(), "feature"))
-		}
-		return m, nil
+	switch {
+	case f.Method == "series":
+		return m, f.noteError(s, m, x)
+	case f.Method == "sketch":
+		return m, noteSketchError(s, p, m, x)
+	case m.Len() < *f.Count:
+		s.notef("the data has only %d rows to serve as landmarks, so there are %s", m.Len(), fault.Count(m.Len(), "feature"))
 	}
-	return m, f.noteError(s, p, m, x, threads)
+	return m, nil
+}
+
+// noteSketchError warns of a sketch that is mostly noise, as one of high degrees can be at any count.
+func noteSketchError(s *session, p *ast.Program, m *expand.Map, x *mat.Dense) error {
+	const mostRows, farOff = 16, 0.25
+	rows, dim := x.Dims()
+	rows = min(rows, mostRows)
+	first := x.Slice(0, rows, 0, dim)
+	var phi mat.Dense
+	if err := m.Transform(s.ctx, &phi, first); err != nil {
+		return err
+	}
+	worst, largest, err := featuremap.ObservedError(s.ctx, p, dense.View(first), dense.View(&phi))
+	if worst > farOff*largest {
+		s.notef("warning: on the first rows, the sketch is off by %.2g in kernel values of up to %.2g; raise --count, or scale the data down so that low degrees carry the kernel", worst, largest)
+	}
+	return err
 }
 
 // noteError gives the degree that --tol picked, or warns of a --degree that is far too low.
-func (f *mapFlags) noteError(s *session, p *ast.Program, m *expand.Map, x *mat.Dense, threads int) error {
+func (f *mapFlags) noteError(s *session, m *expand.Map, x *mat.Dense) error {
 	if m.Exact() && f.Tol == nil {
 		return nil
 	}
-	loss, err := featuremap.LossOn(s.ctx, p, dense.View(x), m.Degree(), f.Renormalize, threads)
-	if m.Exact() {
-		loss.Error = 0
-	}
+	loss, err := m.LossOn(s.ctx, x)
 	const farTooLow = 0.1
 	switch {
 	case err != nil:
 		return err
 	case f.Tol != nil:
-		s.notef("degree %d gives %s, with kernel values within %s", m.Degree(), fault.Count(m.Len(), "feature"), featuremap.BoundText(loss.Error))
+		s.notef("degree %d gives %s, with kernel values within %s", m.Degree(), fault.Count(m.Len(), "feature"), featuremap.BoundText(loss.Bound))
 		if loss.Rounding > *f.Tol {
 			s.notef("warning: rounding adds errors of about %.1g, which no degree brings within --tol", loss.Rounding)
 		}
@@ -106,7 +120,7 @@ func (f *mapFlags) noteError(s *session, p *ast.Program, m *expand.Map, x *mat.D
 		return err
 	}
 	s.notef("warning: degree %d is far too low for this data: kernel values may be off by up to %s; "+
-		"raise --degree, let --tol pick it, or centre and scale the data", m.Degree(), featuremap.BoundText(loss.Error))
+		"raise --degree, let --tol pick it, or centre and scale the data", m.Degree(), featuremap.BoundText(loss.Bound))
 	return nil
 }
 
@@ -125,7 +139,8 @@ func (*featuresCommand) Help() string {
 Examples:
   kexpr features 'gaussian(x, y)' points.csv --degree 4
   kexpr features 'gaussian(x, y)' points.csv --tol 1e-9 -o phi.npy
-  kexpr features 'matern32(x, y, 0.7)' points.csv --method fourier --count 1000 --seed 1`
+  kexpr features 'matern32(x, y, 0.7)' points.csv --method fourier --count 1000 --seed 1
+  kexpr features 'polynomial(x, y, 3)' wide.npy --method sketch --count 4096`
 }
 
 func (c *featuresCommand) Run(s *session) error {

@@ -7,8 +7,14 @@
 package factorize
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/sample"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -44,21 +50,23 @@ const (
 )
 
 // Parts factorizes the kernel k, which Prepare or Plain has returned.
-func (v Vectors) Parts(k *ast.Node, reading Reading) (parts []Part, err error) {
+func (v Vectors) Parts(ctx context.Context, k *ast.Node, reading Reading) (parts []Part, err error) {
 	// The walk recurses deeply and has one way to fail, so it unwinds as go/parser does.
 	defer func() {
 		switch fault := recover().(type) {
 		case nil:
 		case *Error:
 			parts, err = nil, fault
+		case overBudget:
+			parts, err = nil, cmp.Or(ctx.Err(), ErrTooLong)
 		default:
 			panic(fault)
 		}
 	}()
 	v.lengths = v.lengths.Clone()
 	s := &factorizer{
-		Vectors: v, reading: reading, at: v.probe(),
-		done: map[ast.Key]value{}, tidied: map[ast.Key]*ast.Node{}, liftIDs: map[ast.Key]int{},
+		Vectors: v, reading: reading, at: v.probe(), budget: budget.New(ctx, mostSteps),
+		done: map[ast.Key]value{}, tidied: map[ast.Key]*ast.Node{}, liftIDs: map[ast.Key]int{}, listed: map[ast.Key][]*ast.Node{},
 	}
 	for _, addend := range s.symmetric(s.walk(k), k) {
 		parts = append(parts, s.part(addend))
@@ -69,16 +77,40 @@ func (v Vectors) Parts(k *ast.Node, reading Reading) (parts []Part, err error) {
 type factorizer struct {
 	Vectors
 	reading Reading
+	budget  budget.Budget
 	at      *sample.Probe
 	done    map[ast.Key]value
 	tidied  map[ast.Key]*ast.Node
+	listed  map[ast.Key][]*ast.Node
 	lifts   []*ast.Node
 	liftIDs map[ast.Key]int
 	forms   []form // what the variables of the cores stand for
 }
 
 // Equal is that of Vectors, with one probe for all comparisons.
-func (s *factorizer) Equal(a, b *ast.Node) bool { return s.equal(a, b, s.at) }
+func (s *factorizer) Equal(a, b *ast.Node) bool {
+	if !a.Equal(b) {
+		s.spend(1 + min(a.Size()+b.Size(), mostPerQuestion))
+	}
+	return s.equal(a, b, s.at)
+}
+
+// ErrTooLong says that taking a kernel apart took more than its budget.
+var ErrTooLong = errors.New("taking the kernel apart is over the limit on work")
+
+// A step takes a few microseconds. The budget allows a Gaussian of the most columns.
+const (
+	mostSteps       = 5_000_000
+	mostPerQuestion = 10_000 // the algebra has a budget of its own
+)
+
+type overBudget struct{}
+
+func (s *factorizer) spend(steps int) {
+	if !s.budget.Spend(steps) {
+		panic(overBudget{})
+	}
+}
 
 const notSelected = "an index in it is not plainly a whole number"
 
@@ -87,6 +119,7 @@ func fail(n *ast.Node, reason string) { panic(&Error{n, reason}) }
 // tidy remembers its answers, since many columns ask the same questions.
 func (s *factorizer) tidy(n *ast.Node) *ast.Node {
 	if s.tidied[n.Key()] == nil {
+		s.spend(min(n.Size(), mostPerQuestion))
 		s.tidied[n.Key()] = Shortest(s.Program, n)
 	}
 	return s.tidied[n.Key()]
@@ -101,9 +134,12 @@ func Shortest(p *ast.Program, n *ast.Node) *ast.Node {
 }
 
 func (s *factorizer) walk(n *ast.Node) value {
+	s.spend(1)
 	v, ok := s.done[n.Key()]
 	if !ok {
-		v = s.factorize(n)
+		for _, t := range s.factorize(n) {
+			v = append(v, t.settled())
+		}
 		s.done[n.Key()] = v
 	}
 	return v
@@ -157,14 +193,23 @@ func (s *factorizer) factorize(n *ast.Node) value {
 func (s *factorizer) reduce(n *ast.Node) value {
 	var addends value
 	product := value{constant(term.One)}
-	elements := s.lengths.Elements(n.Arg(0))
+	elements := s.elements(n.Arg(0))
 	if len(elements) == 0 {
 		fail(n, notSelected)
 	}
+	counts := map[ast.Key]int{}
 	for _, element := range elements {
+		counts[element.Key()]++
+	}
+	for _, element := range elements {
+		count := counts[element.Key()]
+		if count == 0 {
+			continue
+		}
 		v := s.asCoordinates(s.walk(element))
 		if n.Op() == ast.OpSum {
-			addends = append(addends, v...)
+			addends = append(addends, v.times(term.Int(count))...)
+			delete(counts, element.Key())
 		} else {
 			product = s.multiply(n, product, s.sum(v))
 		}
@@ -177,6 +222,38 @@ func (s *factorizer) reduce(n *ast.Node) value {
 		total[i].core = s.collapsed(total[i].core)
 	}
 	return total
+}
+
+// elements is that of the lengths, within the budget. It takes a concat apart once, and not again for each element.
+func (s *factorizer) elements(v *ast.Node) (elements []*ast.Node) {
+	if !v.IsVector() || v.Op() != ast.OpConcat && !v.Op().ByElement() || term.Find(v, func(n *ast.Node) bool { return n.Op() == ast.OpConcat }) == nil {
+		s.spend(s.lengths.Len(v))
+		return s.lengths.Elements(v)
+	}
+	if known := s.listed[v.Key()]; known != nil {
+		return known
+	}
+	var lists [][]*ast.Node
+	for _, arg := range v.Args() {
+		if lists = append(lists, s.elements(arg)); len(lists[len(lists)-1]) == 0 {
+			return nil
+		}
+	}
+	if v.Op() == ast.OpConcat {
+		elements = slices.Concat(lists...)
+	} else {
+		for i := range s.lengths.Len(v) {
+			s.spend(1)
+			args := make([]*ast.Node, len(lists))
+			for j, list := range lists {
+				args[j] = list[min(i, len(list)-1)]
+			}
+			elements = append(elements, ast.New(v.Op(), args...).At(v.Pos()))
+		}
+	}
+	s.spend(len(elements) / 16)
+	s.listed[v.Key()] = elements
+	return elements
 }
 
 func (s *factorizer) normalize(n *ast.Node) value {

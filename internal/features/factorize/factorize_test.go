@@ -1,6 +1,7 @@
 package factorize_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -17,7 +18,7 @@ func parts(p *ast.Program, dim int) string {
 	if err != nil {
 		return err.Error()
 	}
-	parts, err := v.Parts(k, factorize.AsCoordinate)
+	parts, err := v.Parts(context.Background(), k, factorize.AsCoordinate)
 	if err != nil {
 		return err.Error()
 	}
@@ -51,7 +52,8 @@ func TestParts(t *testing.T) {
 
 		{"param v vector; param w vector; sum(concat(v,w)*x*y)", 3, "the length of v does not follow"},
 		{"laplacian(x,y)", 2, "an absolute value of both points is not analytic"},
-		{"series((x*y)[sqrt(i)], i, 0, 1)", 2, "not plainly a whole number"},
+		{"series((x*y)[sqrt(i)], i, 0, 1)", 2, "x[sqrt(0)] | 1 |; x[sqrt(1)] | 1 |"},
+		{"x[-1]*y[2] + dot(x[:-2], y[:1])", 3, "1 | s0 | (1, x[0]) (1, x[2])"},
 	} {
 		p, err := grammar.Parse(c.source)
 		if err != nil {

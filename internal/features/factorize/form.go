@@ -107,6 +107,7 @@ func (s *factorizer) linear(core *ast.Node, f form) *ast.Node {
 			rest = term.Add(rest, term.Mul(scale, part))
 			return
 		}
+		s.spend(1 + len(s.forms[powerseries.Number(part)])/8)
 		for lift, weight := range s.forms[powerseries.Number(part)] {
 			f.add(lift, term.Mul(scale, weight))
 		}

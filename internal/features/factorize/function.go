@@ -5,14 +5,20 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // function factorizes a function by element of one scalar in both points.
 func (s *factorizer) function(n *ast.Node) value {
 	op := n.Op()
-	if !op.Takes(1) { // min, max and the conditionals
+	switch {
+	case function.SpecialOf(op) != nil:
+		fail(n, "none is known for "+op.String()+" of both points")
+	case !op.Takes(1): // min, max and the conditionals
 		fail(n, op.String()+" of both points is not analytic")
+	case op == ast.OpExpm1 && slices.ContainsFunc(s.walk(n.Arg(0)), product.oneSided):
+		return s.walk(function.Definition(n))
 	}
 	arg := s.walk(n.Arg(0))
 	left, right, rest := oneSides(arg)
@@ -54,7 +60,9 @@ func (s *factorizer) additionTheorem(n, left, right *ast.Node) value {
 	} else if !s.Equal(left, right) {
 		fail(n, "it is not symmetric")
 	}
-	left = s.tidy(left)
+	if left = s.tidy(left); term.Is(left, 0) {
+		return value{constant(term.One)}
+	}
 	even, odd := ast.New(n.Op(), left), ast.New(sine, left)
 	return value{{even, even, term.One}, {odd, odd, term.Int(sign)}}
 }
@@ -76,6 +84,7 @@ func (s *factorizer) power(n, base, exponent *ast.Node) value {
 	case whole && times >= 0 && !s.isAffine(v):
 		result := value{constant(term.One)}
 		for range times {
+			s.spend(1)
 			result = s.multiply(n, result, v)
 		}
 		return result

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/features/powerseries"
+	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -25,6 +26,16 @@ func isConstant(n *ast.Node) bool     { return !n.Uses(ast.UsesX | ast.UsesY) }
 func (t product) bare() bool     { return isConstant(t.left) && isConstant(t.right) }
 func (t product) oneSided() bool { return isConstant(t.left) != isConstant(t.right) }
 func (t product) varies() bool   { return powerseries.Varies(t.core) }
+
+// settled moves a side that turned out constant, as cos(0*x[0]) does, into the core.
+func (t product) settled() product {
+	for _, side := range []**ast.Node{&t.left, &t.right} {
+		if isConstant(*side) && !term.Is(*side, 1) {
+			*side, t.core = term.One, term.Mul(t.core, *side)
+		}
+	}
+	return t
+}
 
 // onePoint returns n, which does not hold both points, as a product.
 func onePoint(n *ast.Node) product {
@@ -71,7 +82,8 @@ func (s *factorizer) sum(addends value) value {
 	var total value
 	places := map[[2]ast.Key]int{}
 	for _, t := range addends {
-		t = s.withColumnsInCore(t)
+		s.spend(1)
+		t = s.withColumnsInCore(t).settled()
 		key := [2]ast.Key{t.left.Key(), t.right.Key()}
 		if i, ok := places[key]; ok {
 			total[i].core = term.Add(total[i].core, t.core)
@@ -113,10 +125,15 @@ func joined(a, b *ast.Node) *ast.Node {
 func (s *factorizer) divide(n *ast.Node, top, bottom value) value {
 	by := s.single(n, bottom)
 	over := func(a, b *ast.Node) *ast.Node {
-		if n.Op() == ast.OpDiv || b.Op() == ast.OpNumber && !term.Is(b, 0) || powerseries.Varies(b) {
+		switch {
+		case n.Op() == ast.OpDiv || b.Op() == ast.OpNumber && !term.Is(b, 0):
+			return term.Div(a, b).At(n.Pos())
+		case !powerseries.Varies(b):
+			return term.Mul(a, ast.New(ast.OpDiv0, term.One, b))
+		case algebra.SignOf(s.Program, n.Arg(1)).Positive():
 			return term.Div(a, b).At(n.Pos())
 		}
-		return term.Mul(a, ast.New(ast.OpDiv0, term.One, b))
+		return ast.New(ast.OpDiv0, a, b).At(n.Pos())
 	}
 	if by.varies() && len(top) == 1 {
 		top, by = value{s.withColumnsInCore(top[0])}, s.withColumnsInCore(by)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/calculus"
 	"github.com/kexpr/kexpr/internal/symbolic/sample"
@@ -54,6 +55,8 @@ func (v Vectors) Plain(k *ast.Node) (_ *ast.Node, err error) {
 			return n
 		case n.Op() == ast.OpDim:
 			return v.lengths.WithDims(n.Map(recur))
+		case n.Op() == ast.OpIndex || n.Op() == ast.OpSlice:
+			return v.fromStart(n.Map(recur))
 		case n.Op() != ast.OpSeries:
 			return v.withoutEvenAbs(term.Folded(n.Map(recur)))
 		}
@@ -71,6 +74,16 @@ func (v Vectors) Plain(k *ast.Node) (_ *ast.Node, err error) {
 		return nil, fmt.Errorf("written out, the kernel is over the limit of %d operations", term.MaxSize)
 	}
 	return k, cmp.Or(err, v.lengths.Add(k))
+}
+
+// fromStart counts a selection from the start, so that x[-1] and the last column have one name.
+func (v Vectors) fromStart(selection *ast.Node) *ast.Node {
+	if _, plain := shape.RangeOf(selection); !plain {
+		if r, known := v.lengths.Range(selection); known {
+			return r.Of(selection.Arg(0)).At(selection.Pos())
+		}
+	}
+	return term.Folded(selection)
 }
 
 // Equal reports whether a and b are proved equal in this dimension.
@@ -101,9 +114,12 @@ func (v Vectors) probe() *sample.Probe {
 // Asymmetric reports whether swapping some pair of points certainly changes k.
 func (v Vectors) Asymmetric(k *ast.Node) bool { return v.probe().Asymmetric(k) }
 
+// SampleParams returns some allowed value for each parameter.
+func (v Vectors) SampleParams() map[string][]float64 { return v.probe().Params }
+
 // WithSampleParams returns n with some allowed value in place of each parameter.
 func (v Vectors) WithSampleParams(n *ast.Node) *ast.Node {
-	values := v.probe().Params
+	values := v.SampleParams()
 	return term.Rewrite(n, func(n *ast.Node) *ast.Node {
 		if n.Op() == ast.OpParam {
 			return term.Value(values[n.Name()], n.IsVector()).At(n.Pos())
@@ -115,7 +131,10 @@ func (v Vectors) WithSampleParams(n *ast.Node) *ast.Node {
 // Column returns x[i].
 func Column(i int) *ast.Node { return shape.At(i).Of(term.X) }
 
-func isColumn(n *ast.Node) bool { return n.Op() == ast.OpIndex && n.Arg(0).Op() == ast.OpX }
+func isColumn(n *ast.Node) bool {
+	_, ok := powerseries.ColumnOf(n)
+	return ok
+}
 
 // Columns returns the column that each lift stands for, or nil unless each has
 // one of its own. That is the only column that it names, as in x[0]/norm(x).

@@ -1,6 +1,7 @@
 package featuremap
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -39,12 +40,15 @@ func CheckRadius(radius float64) error {
 }
 
 // BoundsWithin returns the bounds for all points within the radius of the origin.
-func (e *Expansion) BoundsWithin(radius float64) (*Bounds, error) {
+func (e *Expansion) BoundsWithin(ctx context.Context, radius float64) (*Bounds, error) {
 	if err := CheckRadius(radius); err != nil {
 		return nil, err
 	}
 	var boxes []box
 	for _, part := range e.parts {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		point := e.pointFormulas(part)
 		b := &ball{Expansion: e, radius: radius, factor: e.inVariables(part, point.Factor.Node), log: e.inVariables(part, point.LogFactor.Node)}
 		var hi []float64
@@ -57,7 +61,7 @@ func (e *Expansion) BoundsWithin(radius float64) (*Bounds, error) {
 		}
 		boxes = append(boxes, ballBox{b, make([]float64, len(hi)), hi})
 	}
-	return e.bounds(boxes)
+	return e.bounds(ctx, boxes)
 }
 
 // inVariables writes f as a function of the part's variables at y = x, if it is one.

@@ -1,6 +1,8 @@
 package featuremap
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"math/big"
@@ -29,13 +31,15 @@ type box interface {
 }
 
 // Bounds holds for all pairs of points in one region, at any degree.
-// It is not safe for concurrent use.
+// It is not safe for concurrent use. Once its context is done, it knows no finite bound.
 type Bounds struct {
+	ctx       context.Context
 	expansion *Expansion
 	parts     []*partBounds
 }
 
 type partBounds struct {
+	owner *Bounds
 	factorize.Part
 	majorant powerseries.Majorant
 	root     *node
@@ -69,13 +73,17 @@ func newNode(b box) *node {
 	return n
 }
 
-func (e *Expansion) bounds(boxes []box) (*Bounds, error) {
-	b := &Bounds{expansion: e}
+func (e *Expansion) bounds(ctx context.Context, boxes []box) (*Bounds, error) {
+	b := &Bounds{ctx: ctx, expansion: e}
 	for i, part := range e.parts {
-		if _, err := numericTerms(part.Core, 0, numericBudget); err != nil {
-			return nil, e.explain(err, part, 0)
+		if _, err := e.numericTerms(ctx, part.Core, 0, numericBudget); err != nil {
+			return nil, cmp.Or(ctx.Err(), e.explain(err, part, 0))
 		}
-		b.parts = append(b.parts, &partBounds{Part: part, majorant: powerseries.NewMajorant(e.Program, part.Core), root: newNode(boxes[i]), order: -1, tried: -1})
+		majorant, err := e.majorant(ctx, part)
+		if err != nil {
+			return nil, err
+		}
+		b.parts = append(b.parts, &partBounds{owner: b, Part: part, majorant: majorant, root: newNode(boxes[i]), order: -1, tried: -1})
 	}
 	return b, nil
 }
@@ -99,7 +107,7 @@ func (b *Bounds) Error(degree int, renormalized bool) float64 {
 // Size bounds |φ(x)|².
 func (b *Bounds) Size(degree int) (total float64) {
 	for _, part := range b.parts {
-		part.reach(degree)
+		part.reach(degree, reachBudget)
 		total += part.largest(func(n *node) float64 { return n.logFactor + part.sum(n.hi, 0, degree) })
 	}
 	return total
@@ -133,10 +141,10 @@ func (b *Bounds) LeastDegree(tolerance float64, renormalized bool, limit int) (i
 	fails, tried := -1, 0
 	for ; !meets(tried); fails, tried = tried, min(MaxDegree, tried+1+tried/2) {
 		if err := b.hopeless(tried, limit); err != nil {
-			return 0, fmt.Errorf("no degree is known to meet the tolerance %v: %w", tolerance, err)
+			return 0, cmp.Or(b.ctx.Err(), fmt.Errorf("no degree is known to meet the tolerance %v: %w", tolerance, err))
 		}
 	}
-	return max(b.lowestDegree(), fails+1+sort.Search(tried-fails-1, func(i int) bool { return meets(fails + 1 + i) })), nil
+	return max(b.lowestDegree(), fails+1+sort.Search(tried-fails-1, func(i int) bool { return meets(fails + 1 + i) })), b.ctx.Err()
 }
 
 func checkTolerance(tolerance float64) error {
@@ -167,34 +175,43 @@ func (e overLimit) Unwrap() error { return e.error }
 
 // hopeless says why no degree above this one, which falls short, is worth trying.
 func (b *Bounds) hopeless(degree, limit int) error {
+	if degree == 0 && b.diverges() {
+		return errDiverges
+	}
 	count := new(big.Int)
 	for _, part := range b.parts {
-		diverges := func(n *node) float64 {
-			if math.IsInf(part.whole(n), 1) || !(n.logFactor < math.Inf(1)) {
-				return math.Inf(1)
-			}
-			return math.Inf(-1)
-		}
-		if degree == 0 && part.largest(diverges) > 0 {
-			return fmt.Errorf("the points may lie outside the series' radius of convergence; scale them down, or %w", errOtherMethods)
-		}
-		cut, err := b.expansion.cutPart(part.Part, degree, Numeric)
+		cut, err := b.expansion.cutPart(b.ctx, part.Part, degree, Numeric)
 		if err != nil {
 			return b.expansion.explain(err, part.Part, degree)
 		}
 		count.Add(count, cut.Groups().Count(cut.Blocks))
 	}
 	if degree == MaxDegree || count.Cmp(big.NewInt(int64(limit))) > 0 {
-		return overLimit{fmt.Errorf("degree %d falls short with %s features, and the limits are degree %d and %d features; centre and scale the data, or %w",
-			degree, countText(count), MaxDegree, limit, errOtherMethods)}
+		return overLimit{fmt.Errorf("degree %d falls short with %s features, and the limits are degree %d and %d features; centre and scale the data, %w",
+			degree, countText(count), MaxDegree, limit, errFewerFeatures)}
 	}
 	return nil
 }
 
+var errDiverges = fmt.Errorf("the points may lie outside the series' radius of convergence; scale them down, or %w", errOtherMethods)
+
+func (b *Bounds) diverges() bool {
+	return slices.ContainsFunc(b.parts, func(part *partBounds) bool {
+		return part.largest(func(n *node) float64 {
+			if math.IsInf(part.whole(n), 1) || !(n.logFactor < math.Inf(1)) {
+				return math.Inf(1)
+			}
+			return math.Inf(-1)
+		}) > 0
+	})
+}
+
+const reachBudget = numericBudget / 3
+
 // reach works out enough terms beyond the degree that Cauchy's estimate of the
 // rest hardly matters, or as many as the budget allows.
-func (p *partBounds) reach(degree int) {
-	const budget, mostTerms = numericBudget / 3, 30_000
+func (p *partBounds) reach(degree, work int) {
+	const mostTerms = 30_000
 	if p.tried >= degree+degree/2+16 {
 		return
 	}
@@ -206,7 +223,7 @@ func (p *partBounds) reach(degree int) {
 		if order > degree && mostMonomials(len(p.root.hi), order).Cmp(big.NewInt(mostTerms)) > 0 {
 			continue
 		}
-		if terms, err := numericTerms(p.Core, order, budget); err == nil {
+		if terms, err := p.owner.expansion.numericTerms(p.owner.ctx, p.Core, order, work); err == nil {
 			p.order, p.terms = order, make([]logTerm, len(terms))
 			for i, t := range terms {
 				p.terms[i] = logTerm{t, t.Coefficient.Abs().Log(), t.Monomial.Degree()}
@@ -216,17 +233,20 @@ func (p *partBounds) reach(degree int) {
 	}
 }
 
+// Rounds of the search for a remainder: for a bound that is given out, and for a trial.
+const fineSearch, roughSearch = 40, 12
+
 // tail returns a bound on the terms above the degree, without the factor.
 func (p *partBounds) tail(degree int) func(*node) float64 {
-	p.reach(degree)
+	p.reach(degree, reachBudget)
 	known := max(degree, p.order)
 	if powerseries.Degree(p.Core) <= known {
 		return func(n *node) float64 { return p.sum(n.hi, degree+1, known) }
 	}
-	anchor, rest := p.root, p.majorant.Remainder(widened(p.root.hi), known).Log()
+	anchor, rest := p.root, p.majorant.Remainder(widened(p.root.hi), known, fineSearch).Log()
 	return func(n *node) float64 {
 		if math.IsInf(rest, 1) { // a smaller box may yet lie within the radius
-			return logAdd(p.sum(n.hi, degree+1, known), p.majorant.Remainder(widened(n.hi), known).Log())
+			return p.tailOf(n, degree, fineSearch)
 		}
 		shrink := math.Inf(-1)
 		for i := range n.hi {
@@ -238,6 +258,16 @@ func (p *partBounds) tail(degree int) func(*node) float64 {
 		}
 		return logAdd(near, far)
 	}
+}
+
+// tailOf is tail for one box alone, with the terms that have been reached.
+func (p *partBounds) tailOf(n *node, degree, rounds int) float64 {
+	known := max(degree, p.order)
+	near := p.sum(n.hi, degree+1, known)
+	if powerseries.Degree(p.Core) <= known {
+		return near
+	}
+	return logAdd(near, p.majorant.Remainder(widened(n.hi), known, rounds).Log())
 }
 
 func (p *partBounds) whole(n *node) float64 {
@@ -277,6 +307,9 @@ func (p *partBounds) largest(f func(*node) float64) float64 {
 	}
 	frontier := []entry{{p.root, orInfinite(f(p.root))}}
 	for range max(16, min(400, 4_000_000/(len(p.terms)+1))) {
+		if p.owner.ctx.Err() != nil {
+			return math.Inf(1)
+		}
 		top := frontier[len(frontier)-1]
 		if !top.split {
 			for _, half := range top.halves() {

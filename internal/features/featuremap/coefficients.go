@@ -1,6 +1,7 @@
 package featuremap
 
 import (
+	"context"
 	"fmt"
 	"math/big"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -19,33 +21,33 @@ import (
 const (
 	numericBudget  = 60_000_000
 	symbolicBudget = 300_000
+	probeBudget    = 1_000_000 // for a first look
 )
 
-func numericTerms(core *ast.Node, degree, budget int) ([]powerseries.Term[wide], error) {
-	return powerseries.New(powerseries.Numbers{}, min(degree, powerseries.Degree(core)), budget).Terms(core)
-}
+// provedUpTo is the highest degree at which a series that does not plainly end is tried for that.
+const provedUpTo = 64
 
 // allowance cuts the budget where a dense series would have too many terms, so
 // that it is refused early. A sparse one needs far less.
-func allowance(part factorize.Part, degree, budget int) int {
+func allowance(part factorize.Part, degree, work int) int {
 	if mostMonomials(len(groupsOf(part).Members()), degree).Cmp(big.NewInt(MaxFeatures)) > 0 {
-		return budget / 10
+		return work / 10
 	}
-	return budget
+	return work
 }
 
-func (e *Expansion) symbolicTerms(part factorize.Part, degree int) ([]powerseries.Term[*ast.Node], error) {
-	budget := symbolicBudget
+func (e *Expansion) symbolicTerms(ctx context.Context, part factorize.Part, degree int) ([]powerseries.Term[*ast.Node], error) {
+	work := symbolicBudget
 	if len(groupsOf(part).Members()) > 1 { // the degree is then low, and the numbers short
-		budget *= powerseries.ManyVariableCost
+		work *= powerseries.ManyVariableCost
 	}
-	return powerseries.New(powerseries.Formulas{Program: e.Program}, min(degree, powerseries.Degree(part.Core)), allowance(part, degree, budget)).Terms(part.Core)
+	return powerseries.New(powerseries.Formulas{Program: e.Program}, min(degree, powerseries.Degree(part.Core)), budget.New(ctx, allowance(part, degree, work))).Terms(part.Core)
 }
 
-func (e *Expansion) cutPart(whole factorize.Part, degree int, arithmetic Arithmetic) (Part, error) {
+func (e *Expansion) cutPart(ctx context.Context, whole factorize.Part, degree int, arithmetic Arithmetic) (Part, error) {
 	part := Part{Part: whole}
 	if arithmetic == Numeric {
-		terms, err := numericTerms(whole.Core, degree, allowance(whole, degree, numericBudget))
+		terms, err := e.numericTerms(ctx, whole.Core, degree, allowance(whole, degree, numericBudget))
 		for _, t := range terms {
 			if err := checkNumber(t.Coefficient, t.Monomial.Degree()); err != nil {
 				return part, err
@@ -54,7 +56,7 @@ func (e *Expansion) cutPart(whole factorize.Part, degree int, arithmetic Arithme
 		}
 		return part, err
 	}
-	terms, err := e.symbolicTerms(whole, degree)
+	terms, err := e.symbolicTerms(ctx, whole, degree)
 	for _, t := range terms {
 		if err := e.checkFormula(t.Coefficient, t.Monomial.Degree()); err != nil {
 			return part, err
@@ -93,8 +95,8 @@ func negative(coefficient string, degree int) error {
 }
 
 // endsBy reports whether the series is proved to have no terms above the degree.
-func (e *Expansion) endsBy(part factorize.Part, degree int) bool {
-	const lookAhead, provedUpTo, probeBudget = 4, 64, 1_000_000
+func (e *Expansion) endsBy(ctx context.Context, part factorize.Part, degree int) bool {
+	const lookAhead = 4
 	if powerseries.Degree(part.Core) <= degree {
 		return true
 	}
@@ -102,14 +104,14 @@ func (e *Expansion) endsBy(part factorize.Part, degree int) bool {
 		return false
 	}
 	// Nearly every series is settled here.
-	sampled, err := numericTerms(e.WithSampleParams(part.Core), degree+lookAhead, probeBudget)
+	sampled, err := e.numericTerms(ctx, e.WithSampleParams(part.Core), degree+lookAhead, probeBudget)
 	if err != nil && !part.Core.Uses(ast.UsesParam) {
 		return false
 	}
 	if slices.ContainsFunc(sampled, func(t powerseries.Term[wide]) bool { return t.Monomial.Degree() > degree && t.Coefficient.Finite() }) {
 		return false
 	}
-	terms, err := e.symbolicTerms(part, degree)
+	terms, err := e.symbolicTerms(ctx, part, degree)
 	if err != nil {
 		return false
 	}
@@ -142,11 +144,11 @@ func product(m monomial.Monomial, bases []*ast.Node) *ast.Node {
 
 // coefficients returns the formula of each block's coefficient. Where exact
 // arithmetic is over its budget, that is the floating-point number.
-func (c *Cut) coefficients(part Part) []*ast.Node {
+func (c *Cut) coefficients(ctx context.Context, part Part) []*ast.Node {
 	if part.formulas != nil {
 		return part.formulas
 	}
-	terms, _ := c.symbolicTerms(part.Part, c.Degree)
+	terms, _ := c.symbolicTerms(ctx, part.Part, c.Degree)
 	formulas := make([]*ast.Node, len(part.Blocks))
 	for i, block := range part.Blocks {
 		at, found := slices.BinarySearchFunc(terms, block, func(t powerseries.Term[*ast.Node], m monomial.Monomial) int {

@@ -3,11 +3,13 @@
 package featuremap
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math/big"
 	"slices"
+	"strings"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/fault"
@@ -29,6 +31,17 @@ const (
 
 var errOtherMethods = fault.Errorf("approximate it with %v (for a function of x - y) or %v (for any valid kernel)", fault.Fourier, fault.Nystrom)
 
+var errFewerFeatures = fault.Errorf("sketch it with %v, or %w", fault.Option{Name: "Sketch"}, errOtherMethods)
+
+// Advised lets fault.Word find the options in the refusal of a kernel with no power
+// series. Callers are promised a bare *ast.Error there, which holds only text.
+func Advised(err error) error {
+	if at, ok := errors.AsType[*ast.Error](err); ok && strings.HasSuffix(at.Message, errOtherMethods.Error()) {
+		return fault.Quoting(err, errOtherMethods)
+	}
+	return err
+}
+
 type wide = recurrence.Wide
 
 // An Expansion is a kernel taken apart for points of one dimension, to be cut off at any degree.
@@ -36,24 +49,25 @@ type Expansion struct {
 	factorize.Vectors
 	kernel *ast.Node
 	parts  []factorize.Part
+	memory *memory
 }
 
 // Expand takes the kernel apart. Its parameters stay symbolic unless they are bound.
-func Expand(p *ast.Program, dim int) (*Expansion, error) {
+func Expand(ctx context.Context, p *ast.Program, dim int) (*Expansion, error) {
 	v, kernel, err := prepare(p, dim)
 	if err != nil {
 		return nil, err
 	}
-	e, err := (&Expansion{Vectors: v, kernel: kernel}).reading(factorize.AsCoordinate)
-	if err == nil || kernel.Size() > worthRewriting {
+	e, err := (&Expansion{Vectors: v, kernel: kernel}).reading(ctx, factorize.AsCoordinate)
+	if err == nil || kernel.Size() > worthRewriting || ctx.Err() != nil {
 		return e, err
 	}
 	// A shorter form may show what this one hides, as in dist(x,y)*dist(y,x). The
 	// first refusal is the better one to report, since it points into the source.
-	scope := algebra.NewScope(context.Background(), p, dim)
+	scope := algebra.NewScope(ctx, p, dim)
 	for _, rewrite := range []func(*ast.Node) *ast.Node{scope.Tidy, factored(scope)} {
 		if other, failure := v.Plain(rewrite(kernel)); failure == nil && !other.Equal(kernel) && other.Size() <= kernel.Size() {
-			if e, failure := (&Expansion{Vectors: v, kernel: other}).reading(factorize.AsCoordinate); failure == nil {
+			if e, failure := (&Expansion{Vectors: v, kernel: other}).reading(ctx, factorize.AsCoordinate); failure == nil {
 				return e, nil
 			}
 		}
@@ -78,16 +92,19 @@ func prepare(p *ast.Program, dim int) (v factorize.Vectors, kernel *ast.Node, er
 	return v, kernel, err
 }
 
-func (e *Expansion) reading(reading factorize.Reading) (*Expansion, error) {
-	parts, err := e.Vectors.Parts(e.kernel, reading)
+func (e *Expansion) reading(ctx context.Context, reading factorize.Reading) (*Expansion, error) {
+	parts, err := e.Vectors.Parts(ctx, e.kernel, reading)
 	if refusal, ok := errors.AsType[*factorize.Error](err); ok {
 		return nil, e.noSeries(refusal.Node, refusal.Reason)
 	}
-	return &Expansion{e.Vectors, e.kernel, parts}, err
+	if errors.Is(err, factorize.ErrTooLong) {
+		err = fmt.Errorf("%w; %w", err, errOtherMethods)
+	}
+	return &Expansion{e.Vectors, e.kernel, parts, newMemory()}, err
 }
 
 func (e *Expansion) noSeries(at *ast.Node, reason string) error {
-	return fault.Quoting(term.Errorf(e.Program, at, "the kernel has no power series, since %s; %v", reason, errOtherMethods), errOtherMethods)
+	return term.Errorf(e.Program, at, "the kernel has no power series, since %s; %v", reason, errOtherMethods)
 }
 
 // A Cut is an expansion cut off after one degree.
@@ -95,8 +112,9 @@ type Cut struct {
 	*Expansion
 	Degree int
 	Len    int
-	Exact  bool   // nothing was cut off
-	Parts  []Part // those that have features
+	Exact  bool    // nothing was cut off
+	Parts  []Part  // those that have features
+	Series *Series // as it is computed
 }
 
 // A Part has the terms of one addend's series. One of the two lists of
@@ -128,17 +146,33 @@ const (
 )
 
 // Cut returns the series up to the degree, or the reason why it gives no feature map.
-func (e *Expansion) Cut(degree int, arithmetic Arithmetic) (*Cut, error) {
+func (e *Expansion) Cut(ctx context.Context, degree int, arithmetic Arithmetic) (*Cut, error) {
+	cut, err := e.shortestCut(ctx, degree, arithmetic)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return cut, cut.finish(ctx)
+}
+
+// finish works out the form that is computed, and tries it against the kernel.
+func (c *Cut) finish(ctx context.Context) (err error) {
+	if c.Series, err = c.series(ctx); err != nil {
+		return err
+	}
+	return c.examine(ctx, c.Series)
+}
+
+func (e *Expansion) shortestCut(ctx context.Context, degree int, arithmetic Arithmetic) (*Cut, error) {
 	if degree < 0 || degree > MaxDegree {
 		return nil, fmt.Errorf("the degree must be from 0 to the limit of %d, not %d", MaxDegree, degree)
 	}
-	cut, err := e.cut(degree, arithmetic)
+	cut, err := e.cut(ctx, degree, arithmetic)
 	if err == nil && !cut.Exact || !e.hasMonomialLifts() {
 		return cut, err
 	}
 	// Products of columns may merge with one another, as in dot(x,y)^2 - dot(x^2,y^2).
 	// An exact map stays the same kernel however its degree is counted.
-	merging, failure := e.reading(factorize.AsMonomial)
+	merging, failure := e.reading(ctx, factorize.AsMonomial)
 	if failure != nil {
 		return cut, err
 	}
@@ -146,7 +180,7 @@ func (e *Expansion) Cut(degree int, arithmetic Arithmetic) (*Cut, error) {
 	if err == nil {
 		reach = min(MaxDegree, merging.degree())
 	}
-	if merged, failure := merging.cut(reach, arithmetic); failure == nil && (err != nil || merged.Exact && merged.Len < cut.Len) {
+	if merged, failure := merging.cut(ctx, reach, arithmetic); failure == nil && (err != nil || merged.Exact && merged.Len < cut.Len) {
 		return merged, nil
 	}
 	return cut, err
@@ -166,17 +200,54 @@ func (e *Expansion) degree() (degree int) {
 	return degree
 }
 
-func (e *Expansion) cut(degree int, arithmetic Arithmetic) (*Cut, error) {
-	cut, count := &Cut{Expansion: e, Degree: degree, Exact: true}, new(big.Int)
-	for _, whole := range e.parts {
-		part, err := e.cutPart(whole, degree, arithmetic)
-		if err != nil {
-			return nil, e.explain(err, whole, degree)
+// LastDegree returns the degree at which the series ends, or an error unless it is proved to.
+func (e *Expansion) LastDegree(ctx context.Context) (last int, err error) {
+	for _, part := range e.parts {
+		degree := powerseries.Degree(part.Core)
+		if degree == powerseries.Endless { // it may yet end, as (1 - s^4)/(1 - s) does
+			terms, err := e.numericTerms(ctx, e.WithSampleParams(part.Core), provedUpTo, probeBudget)
+			if errors.As(err, new(*powerseries.SingularError)) {
+				return 0, e.explain(err, part, 0)
+			}
+			if degree = 0; len(terms) > 0 {
+				degree = terms[len(terms)-1].Monomial.Degree()
+			}
+			if !e.endsBy(ctx, part, degree) {
+				return 0, cmp.Or(ctx.Err(), ErrEndless)
+			}
 		}
-		if count.Add(count, part.Groups().Count(part.Blocks)); len(part.Blocks) > 0 {
+		last = max(last, degree)
+	}
+	return last, nil
+}
+
+// ErrEndless says that a kernel is not known to be a polynomial in its inner products.
+var ErrEndless = errors.New("the kernel's series is not known to end")
+
+// blocks is cut without the limit on features, and so without their count.
+func (e *Expansion) blocks(ctx context.Context, degree int, arithmetic Arithmetic) (*Cut, error) {
+	cut := &Cut{Expansion: e, Degree: degree, Exact: true}
+	for _, whole := range e.parts {
+		part, err := e.cutPart(ctx, whole, degree, arithmetic)
+		if err != nil {
+			return nil, cmp.Or(ctx.Err(), e.explain(err, whole, degree))
+		}
+		if len(part.Blocks) > 0 {
 			cut.Parts = append(cut.Parts, part)
 		}
-		cut.Exact = cut.Exact && e.endsBy(whole, degree)
+		cut.Exact = cut.Exact && e.endsBy(ctx, whole, degree)
+	}
+	return cut, ctx.Err()
+}
+
+func (e *Expansion) cut(ctx context.Context, degree int, arithmetic Arithmetic) (*Cut, error) {
+	cut, err := e.blocks(ctx, degree, arithmetic)
+	if err != nil {
+		return nil, err
+	}
+	count := new(big.Int)
+	for _, part := range cut.Parts {
+		count.Add(count, part.Groups().Count(part.Blocks))
 	}
 	if count.Cmp(big.NewInt(MaxFeatures)) > 0 {
 		return nil, tooMany(countText(count), degree)
@@ -217,8 +288,8 @@ func mostMonomials(variables, degree int) *big.Int {
 }
 
 func tooMany(count string, degree int) error {
-	return fmt.Errorf("degree %d gives %s features, over the limit of %d; lower the degree, use fewer columns, or %w",
-		degree, count, MaxFeatures, errOtherMethods)
+	return fmt.Errorf("degree %d gives %s features, over the limit of %d; lower the degree, use fewer columns, %w",
+		degree, count, MaxFeatures, errFewerFeatures)
 }
 
 func countText(count *big.Int) string {

@@ -1,6 +1,7 @@
 package featuremap
 
 import (
+	"context"
 	"errors"
 	"math"
 	"strings"
@@ -20,7 +21,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func expanded(source string) *Expansion { return must(Expand(must(grammar.Parse(source)), 2)) }
+func expanded(source string) *Expansion {
+	return must(Expand(context.Background(), must(grammar.Parse(source)), 2))
+}
 
 func TestCutGivesTheFeaturesAsFormulas(t *testing.T) {
 	for _, c := range []struct {
@@ -34,9 +37,9 @@ func TestCutGivesTheFeaturesAsFormulas(t *testing.T) {
 		{"exp(x[0]*y[0])", 2, false, "1, x[0], x[0]^2/sqrt(2)"},
 		{"sin(x[1])*sin(y[1])", 1, true, "sin(x[1])"},
 	} {
-		cut := must(expanded(c.source).Cut(c.degree, Symbolic))
+		cut := must(expanded(c.source).Cut(t.Context(), c.degree, Symbolic))
 		var features []string
-		for _, formula := range cut.Formulas {
+		for _, formula := range cut.Formulas(t.Context()) {
 			features = append(features, formula.String())
 		}
 		if got := strings.Join(features, ", "); got != c.features || cut.Exact != c.exact || cut.Len != len(features) {
@@ -51,7 +54,7 @@ func TestBoundsCoverWhatIsCutOff(t *testing.T) {
 	x := flat([][]float64{{0, 1}, {0.5, -0.5}, {0, 0}}, 2)
 	for _, source := range []string{"exp(dot(x,y))", "gaussian(x,y)", "1/(2 - dot(x,y))", "sinh(dot(x,y)) + cosh(2*x[1]*y[1])"} {
 		e := expanded(source)
-		saved := Saved{Dim: 2, Series: must(e.Cut(degree, Numeric)).Series()}
+		saved := Saved{Dim: 2, Series: must(e.Cut(t.Context(), degree, Numeric)).Series}
 		transformer := must(saved.Compile(e.Program))
 		features := newMatrix(x.Rows, transformer.Len)
 		if err := transformer.Transform(t.Context(), features, x, 1); err != nil {
@@ -64,7 +67,7 @@ func TestBoundsCoverWhatIsCutOff(t *testing.T) {
 				worst = max(worst, math.Abs(k.Mid-floats.Dot(features.Row(i), features.Row(j))))
 			}
 		}
-		for _, bounds := range []*Bounds{must(e.BoundsWithin(1)), must(e.BoundsOn(t.Context(), nil, 1, x))} {
+		for _, bounds := range []*Bounds{must(e.BoundsWithin(t.Context(), 1)), must(e.BoundsOn(t.Context(), nil, 1, x))} {
 			if bound := bounds.Error(degree, false); bound < worst || bound > 2*worst {
 				t.Errorf("%s is off by %g, and its bound is %g", source, worst, bound)
 			}

@@ -1,38 +1,72 @@
 package featuremap
 
 import (
-	"math"
+	"context"
+	"iter"
 	"math/big"
-	"sort"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/features/factorize"
 	"github.com/kexpr/kexpr/internal/features/monomial"
-	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
-// Formulas calls yield with each feature's multi-index and formula, in order.
-func (c *Cut) Formulas(yield func(index []int, formula *ast.Node) bool) {
-	for _, part := range c.Parts {
-		lifts, scales := make([]*ast.Node, len(part.Coordinates)), make([]*ast.Node, len(part.Coordinates))
-		for i, coordinate := range part.Coordinates {
-			lifts[i], scales[i] = coordinate.Lift, coordinate.Weight
-		}
-		columns, coefficients := factorize.Columns(lifts), c.coefficients(part)
-		roots := map[ast.Key]fraction{}
-		for _, f := range part.Groups().List(part.Blocks) {
-			square := term.Mul(term.Mul(coefficients[f.Block], multinomial(part.Blocks[f.Block], f.Monomial)), product(f.Monomial, scales))
-			root, known := roots[square.Key()]
-			if !known {
-				root = c.root(square)
-				roots[square.Key()] = root
-			}
-			if !yield(c.index(f.Monomial, columns, len(lifts)), root.times(part.Factor, f.Monomial, lifts)) {
-				return
+// Formulas yields each feature's multi-index and formula, in order. It stops early once ctx is done.
+func (c *Cut) Formulas(ctx context.Context) iter.Seq2[[]int, *ast.Node] {
+	return func(yield func([]int, *ast.Node) bool) {
+		for _, part := range c.Parts {
+			w := c.newWriter(ctx, part)
+			columns := factorize.Columns(w.lifts)
+			for _, f := range part.Groups().List(part.Blocks) {
+				if ctx.Err() != nil || !yield(c.index(f.Monomial, columns, len(w.lifts)), w.formula(f)) {
+					return
+				}
 			}
 		}
 	}
+}
+
+// A writer writes the formulas of one part.
+type writer struct {
+	*Cut
+	part                        Part
+	coefficients, lifts, scales []*ast.Node
+	scaledLifts                 []*ast.Node // each lift times the root of its scale, where that is a number
+	otherScales                 []*ast.Node // those that are not
+	roots                       map[ast.Key]fraction
+}
+
+func (c *Cut) newWriter(ctx context.Context, part Part) *writer {
+	w := &writer{Cut: c, part: part, coefficients: c.coefficients(ctx, part), roots: map[ast.Key]fraction{}}
+	for _, coordinate := range part.Coordinates {
+		number, rest := splitNumber(coordinate.Weight)
+		w.lifts, w.scales = append(w.lifts, coordinate.Lift), append(w.scales, coordinate.Weight)
+		w.scaledLifts, w.otherScales = append(w.scaledLifts, timesRoot(coordinate.Lift, number)), append(w.otherScales, rest)
+	}
+	return w
+}
+
+// formula multiplies the scales out while the numbers stay short, and otherwise keeps
+// each with its coordinate, as in (x[0]/0.134)^3/sqrt(6).
+func (w *writer) formula(f monomial.Feature) *ast.Node {
+	const mergedUpTo = 64 // no number to a higher power is short
+	square := term.Mul(w.coefficients[f.Block], multinomial(w.part.Blocks[f.Block], f.Monomial))
+	apart := w.root(term.Mul(square, product(f.Monomial, w.otherScales)))
+	if f.Monomial.Degree() <= mergedUpTo {
+		if merged := w.root(term.Mul(square, product(f.Monomial, w.scales))); merged.digits <= max(shortDigits, apart.digits) && digits(product(f.Monomial, w.scales)) <= 2*shortDigits-1 {
+			return merged.times(w.part.Factor, f.Monomial, w.lifts)
+		}
+	}
+	return apart.times(w.part.Factor, f.Monomial, w.scaledLifts)
+}
+
+func (w *writer) root(square *ast.Node) fraction {
+	root, known := w.roots[square.Key()]
+	if !known {
+		root = rootOf(w.Program, square)
+		w.roots[square.Key()] = root
+	}
+	return root
 }
 
 // index counts by column where each coordinate stands for one, and otherwise by coordinate.
@@ -64,7 +98,10 @@ func multinomial(block, m monomial.Monomial) *ast.Node {
 }
 
 // A fraction is a constant, with what goes before a product and what goes under it.
-type fraction struct{ top, bottom *ast.Node }
+type fraction struct {
+	top, bottom *ast.Node
+	digits      int // of its longest number
+}
 
 func (f fraction) times(factor *ast.Node, m monomial.Monomial, lifts []*ast.Node) *ast.Node {
 	n := f.top
@@ -87,60 +124,4 @@ func chained(a, b *ast.Node) *ast.Node {
 		return chained(chained(a, b.Arg(0)), b.Arg(1))
 	}
 	return term.Mul(a, b)
-}
-
-// root returns the square root of a constant that is not negative.
-func (c *Cut) root(square *ast.Node) fraction {
-	number, rest := splitNumber(factorize.Shortest(c.Program, square))
-	root := fraction{wholeRoot(number.Num()), wholeRoot(number.Denom())}
-	if term.Is(rest, 1) {
-		return root
-	}
-	switch tidied := algebra.Tidy(c.Program, ast.New(ast.OpSqrt, rest)); {
-	case tidied.Size() > rest.Size()+3:
-		root.top = term.Mul(root.top, ast.New(ast.OpSqrt, rest))
-	case tidied.Op() == ast.OpDiv:
-		root.top, root.bottom = chained(root.top, tidied.Arg(0)), chained(root.bottom, tidied.Arg(1))
-	default:
-		root.top = chained(root.top, tidied)
-	}
-	return root
-}
-
-// splitNumber writes n as a positive number times the rest.
-func splitNumber(n *ast.Node) (*big.Rat, *ast.Node) {
-	switch n.Op() {
-	case ast.OpNumber:
-		if r := n.Rat(); r.Sign() > 0 {
-			return r, term.One
-		}
-	case ast.OpMul, ast.OpDiv:
-		a, restA := splitNumber(n.Arg(0))
-		b, restB := splitNumber(n.Arg(1))
-		if n.Op() == ast.OpMul {
-			return a.Mul(a, b), term.Mul(restA, restB)
-		}
-		return a.Quo(a, b), term.Div(restA, restB)
-	}
-	return big.NewRat(1, 1), n
-}
-
-func wholeRoot(n *big.Int) *ast.Node {
-	if a, ok := asFactorial(n); ok {
-		return ast.New(ast.OpSqrt, ast.New(ast.OpFactorial, term.Int(a)))
-	}
-	number := func(n *big.Int) *ast.Node { return ast.NewNumber(new(big.Rat).SetInt(n)) }
-	if root := new(big.Int).Sqrt(n); new(big.Int).Mul(root, root).Cmp(n) == 0 {
-		return number(root)
-	}
-	return ast.New(ast.OpSqrt, number(n))
-}
-
-// asFactorial returns the a for which n is a!, if there is one and n is too long to read.
-func asFactorial(n *big.Int) (a int, ok bool) {
-	a = sort.Search(MaxDegree, func(a int) bool {
-		log, _ := math.Lgamma(float64(a + 1))
-		return log/math.Ln2 >= float64(n.BitLen()-1)
-	})
-	return a, !n.IsInt64() && new(big.Int).MulRange(1, int64(a)).Cmp(n) == 0
 }

@@ -1,6 +1,7 @@
 package featuremap
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -15,6 +16,7 @@ import (
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/shape"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
+	"github.com/kexpr/kexpr/internal/validity"
 )
 
 // maxEntries limits the numbers that a random map holds, to a gigabyte.
@@ -40,45 +42,91 @@ func NewFourier(ctx context.Context, p *ast.Program, dim, count int, seed uint64
 	if limit := min(MaxFeatures, maxEntries/dim); count < 1 || count > limit {
 		return nil, fmt.Errorf("the count of Fourier features must be from 1 to the limit of %d, not %d", limit, count)
 	}
-	f, rng := &Fourier{Count: count, Amplitude: math.Sqrt(2 * spectrum.Mass / float64(count))}, seeded(seed)
-	for omega := range slices.Chunk(make([]float64, (count+1)/2*dim), dim) {
+	// The trial looks at the start of the same draws, and at more of them than a small map has.
+	wanted := (count + 1) / 2
+	frequencies, err := draw(ctx, spectrum, max(wanted, trialDraws(dim)), dim, seed)
+	if err != nil {
+		return nil, err
+	}
+	if err := examineFrequencies(ctx, newTrial(p, dim), spectrum.Mass, frequencies[:trialDraws(dim)], spectral.MostBias); err != nil {
+		return nil, err
+	}
+	return &Fourier{count, math.Sqrt(2 * spectrum.Mass / float64(count)), slices.Clone(frequencies[:wanted])}, nil
+}
+
+// trialDraws returns how many frequencies a trial has time for.
+func trialDraws(dim int) int { return min(1<<15, max(64, 1<<20/dim)) }
+
+func draw(ctx context.Context, spectrum spectral.Spectrum, count, dim int, seed uint64) ([][]float64, error) {
+	frequencies, rng := make([][]float64, count), seeded(seed)
+	for i := range frequencies {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		spectrum.Draw(rng, omega)
-		f.Frequencies = append(f.Frequencies, omega)
+		if frequencies[i] = make([]float64, dim); !spectrum.Draw(rng, frequencies[i]) {
+			return nil, fmt.Errorf("a frequency of this kernel overflows, or is a sum of more draws than the limit of %d; %w", spectral.MostDraws, errTryNystrom)
+		}
 	}
-	return f, nil
+	return frequencies, nil
 }
 
 var errTryNystrom = fault.Errorf("%v takes any valid kernel", fault.Nystrom)
 
-func spectrumOf(ctx context.Context, p *ast.Program, dim int) (spectral.Spectrum, error) {
+// profileOf returns a kernel of x - y with y set to 0, written out by column.
+func profileOf(scope *algebra.Scope, p *ast.Program, dim int) (*ast.Node, error) {
 	v, k, err := prepare(p, dim)
 	if err != nil {
-		return spectral.Spectrum{}, err
+		return nil, err
 	}
 	if !isStationary(v, k) {
-		return spectral.Spectrum{}, fmt.Errorf("Fourier features need a kernel that depends on x - y alone, and this one is not known to; %w", errTryNystrom)
+		return nil, fmt.Errorf("Fourier features need a kernel that depends on x - y alone, and this one is not known to; %w", errTryNystrom)
 	}
 	written, err := shape.AtDim(p, term.At(k, term.X, term.Y), dim) // At writes normalize out, which needs y as a point
 	if err != nil {
-		return spectral.Spectrum{}, fmt.Errorf("%w; %w", err, errTryNystrom)
+		return nil, fmt.Errorf("%w; %w", err, errTryNystrom)
 	}
-	profile := term.Rewrite(written, func(n *ast.Node) *ast.Node {
-		if n.Op() == ast.OpIndex && n.Arg(0).Equal(term.Y) {
+	return term.Rewrite(written, func(n *ast.Node) *ast.Node {
+		switch {
+		case n.Op() == ast.OpIndex && n.Arg(0).Equal(term.Y):
 			return term.Zero
+		case n.Op() == ast.OpDiv0 && scope.SignOf(n.Arg(1)).Positive():
+			return term.Div(n.Arg(0), n.Arg(1))
 		}
 		return term.Folded(n)
-	})
+	}), nil
+}
+
+func spectrumOf(ctx context.Context, p *ast.Program, dim int) (spectral.Spectrum, error) {
 	scope := algebra.NewScope(ctx, p, dim)
+	profile, err := profileOf(scope, p, dim)
+	if err != nil {
+		return spectral.Spectrum{}, err
+	}
 	for _, rewrite := range []func(*ast.Node) *ast.Node{asTyped, scope.Tidy, factored(scope)} {
-		if spectrum, ok := spectral.Of(rewrite(profile), dim); ok {
+		if spectrum, ok := spectral.Of(ctx, rewrite(profile), dim, nil); ok {
 			return spectrum, nil
 		}
 	}
-	return spectral.Spectrum{}, fmt.Errorf("no spectral distribution follows from this formula, which must be built by sums and products from "+
-		"kernels such as the Gaussian, Laplacian, Matérn, rational quadratic and periodic; %w", errTryNystrom)
+	// Numbers cannot show that a kernel is valid, so they serve only one that is proved to be.
+	proof, err := validity.Derive(ctx, p, dim, validity.Full)
+	if err != nil || len(proof.Steps) == 0 {
+		return spectral.Spectrum{}, cmp.Or(ctx.Err(), fmt.Errorf("no spectral distribution follows from this formula, and it is not proved valid in %s, "+
+			"as kexpr check shows; %w", fault.Count(dim, "column"), errTryNystrom))
+	}
+	if spectrum, ok := spectral.Of(ctx, profile, dim, compileProfile); ok {
+		return spectrum, nil
+	}
+	return spectral.Spectrum{}, cmp.Or(ctx.Err(), fmt.Errorf("no spectral distribution follows from this formula, which must be built by sums and products from "+
+		"continuous functions of a distance, or from kernels such as the Laplacian and periodic; %w", errTryNystrom))
+}
+
+func compileProfile(profile *ast.Node) (func(float64) float64, error) {
+	f, err := newPointFunction(plainProgram, []*ast.Node{profile}, 1, nil)
+	if err != nil {
+		return nil, err
+	}
+	f = f.clone()
+	return func(r float64) float64 { return f.at([]float64{r})[0] }, nil
 }
 
 func asTyped(n *ast.Node) *ast.Node { return n }

@@ -29,6 +29,9 @@ type Nystrom struct {
 	Projection [][]float64 `json:"projection"` // lower triangular: row j has j+1 entries
 }
 
+// landmarkSlack is the error at the landmarks, relative to the largest value, that rounding can explain.
+const landmarkSlack = 1e-6
+
 const notFinite = "the kernel is not finite between this point and a landmark"
 
 // NewNystrom draws landmarks from the rows of x, or takes all if there are no more
@@ -56,7 +59,10 @@ func NewNystrom(ctx context.Context, p *ast.Program, x matrix, count int, seed u
 		return nil, err
 	}
 	n := invertFactor(gram, sample)
-	return n, n.check(ctx, p, gram, sample, threads)
+	if err := n.check(ctx, p, gram, sample, threads); err != nil {
+		return nil, err
+	}
+	return n, n.examine(ctx, p, x.Cols)
 }
 
 // invertFactor inverts the pivoted Cholesky factor of the sample's Gram matrix.
@@ -87,7 +93,6 @@ func invertFactor(gram, sample matrix) *Nystrom {
 // check returns an error unless the sample's features give back its Gram matrix,
 // as they do for any valid kernel.
 func (n *Nystrom) check(ctx context.Context, p *ast.Program, gram, sample matrix, threads int) error {
-	const slack = 1e-6
 	m, err := n.compile(p, sample.Cols)
 	if err != nil {
 		return err
@@ -100,7 +105,7 @@ func (n *Nystrom) check(ctx context.Context, p *ast.Program, gram, sample matrix
 	if err == nil {
 		err = products.gram(ctx, features, threads, notFinite, again)
 	}
-	if err == nil && floats.Distance(gram.Data, again.Data, math.Inf(1)) > slack*floats.Norm(gram.Data, math.Inf(1)) {
+	if err == nil && floats.Distance(gram.Data, again.Data, math.Inf(1)) > landmarkSlack*floats.Norm(gram.Data, math.Inf(1)) {
 		return errors.New("the kernel is not symmetric and positive semi-definite on the landmarks, so it has no feature map; kexpr check looks for a witness")
 	}
 	return err

@@ -15,6 +15,11 @@ type pointBox struct{ matrix }
 
 // BoundsOn returns the bounds for the rows of some matrices, less the centre if there is one.
 func (e *Expansion) BoundsOn(ctx context.Context, centre []float64, threads int, sets ...matrix) (*Bounds, error) {
+	return e.boundsOn(ctx, centre, threads, false, sets...)
+}
+
+// boundsOn is BoundsOn. If lenient, it takes points at which a part is undefined, and knows no bound there.
+func (e *Expansion) boundsOn(ctx context.Context, centre []float64, threads int, lenient bool, sets ...matrix) (*Bounds, error) {
 	rows := 0
 	for _, x := range sets {
 		rows += x.Rows
@@ -38,7 +43,7 @@ func (e *Expansion) BoundsOn(ctx context.Context, centre []float64, threads int,
 			f := f.clone()
 			for i := lo; i < hi; i++ {
 				values := f.at(x.Row(i))
-				if slices.ContainsFunc(values, math.IsNaN) {
+				if !lenient && slices.ContainsFunc(values, math.IsNaN) {
 					return &fault.PointError{Row: i, Reason: recurrence.Fault(math.NaN(), 0, false)}
 				}
 				for _, b := range pointBoxes {
@@ -54,30 +59,7 @@ func (e *Expansion) BoundsOn(ctx context.Context, centre []float64, threads int,
 		}
 		top += x.Rows
 	}
-	return e.bounds(boxes)
-}
-
-// A Loss is what a map of some degree gets wrong on a set of points.
-type Loss struct {
-	Error, Share float64 // as the methods of Bounds give them
-	Rounding     float64 // about that of the largest kernel value
-}
-
-// LossOn returns the loss on the rows of x, which have passed CheckPoints.
-func LossOn(ctx context.Context, p *ast.Program, x matrix, degree int, renormalized bool, threads int) (Loss, error) {
-	p, err := WithDefaults(p)
-	if err != nil {
-		return Loss{}, err
-	}
-	e, err := Expand(p, x.Cols)
-	if err != nil {
-		return Loss{}, err
-	}
-	b, err := e.BoundsOn(ctx, nil, threads, x)
-	if err != nil {
-		return Loss{}, err
-	}
-	return Loss{b.Error(degree, renormalized), b.Share(degree), b.Size(degree) * 0x1p-52}, nil
+	return e.bounds(ctx, boxes)
 }
 
 func (b pointBox) extent() (logFactor float64, lo, hi []float64) {

@@ -11,7 +11,9 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/features/factorize"
+	"github.com/kexpr/kexpr/internal/prove/examine"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -71,6 +73,9 @@ func (o Product) Run(ctx context.Context, p *ast.Program, dst, x, y, v matrix) (
 	if err == nil {
 		err = m.multiply(ctx, dst, x, y, v, o.Threads)
 	}
+	if errors.As(err, new(*examine.Contradiction)) {
+		return Route{}, err
+	}
 	if err != nil { // the direct sum will do, or will name the fault in the data
 		return Route{Reason: err.Error()}, ctx.Err()
 	}
@@ -90,13 +95,7 @@ func (o Product) plan(ctx context.Context, p *ast.Program, x, y matrix, affordab
 	if x.Rows == y.Rows && x.Stride == y.Stride && &x.Data[0] == &y.Data[0] {
 		sets = sets[:1]
 	}
-	e, err := Expand(anywhere(p), x.Cols)
-	var centre []float64
-	if err == nil && isStationary(e.Vectors, e.kernel) {
-		centre = middle(sets)
-	} else if p.Nonnegative() {
-		e, err = Expand(p, x.Cols)
-	}
+	e, centre, err := expandAround(ctx, p, sets...)
 	if err != nil {
 		return nil, Route{}, errors.New("the kernel has no power series")
 	}
@@ -108,8 +107,19 @@ func (o Product) plan(ctx context.Context, p *ast.Program, x, y matrix, affordab
 	if err != nil {
 		return nil, Route{}, err
 	}
-	m, err := cut.Series().compile(e.Program, e.Dim, centre)
+	m, err := cut.Series.compile(e.Program, e.Dim, centre)
 	return m, Route{Features: true, Degree: cut.Degree, Count: cut.Len, Bound: bound, Centred: centre != nil}, err
+}
+
+// expandAround is Expand for some points, with their centre if the kernel lets them be moved there.
+func expandAround(ctx context.Context, p *ast.Program, sets ...matrix) (e *Expansion, centre []float64, err error) {
+	e, err = Expand(ctx, anywhere(p), sets[0].Cols)
+	if err == nil && isStationary(e.Vectors, e.kernel) {
+		centre = middle(sets)
+	} else if p.Nonnegative() {
+		e, err = Expand(ctx, p, sets[0].Cols)
+	}
+	return e, centre, err
 }
 
 // choose returns the least degree whose error, with an allowance for rounding, is within the tolerance.
@@ -121,7 +131,7 @@ func (o Product) choose(bounds *Bounds, affordable int) (*Cut, float64, error) {
 		} else if err != nil {
 			return nil, 0, errors.New("the kernel's series gives no feature map that converges on these points")
 		}
-		cut, err := bounds.expansion.cut(degree, Numeric)
+		cut, err := bounds.expansion.cut(bounds.ctx, degree, Numeric)
 		if err != nil || cut.Len == 0 {
 			return nil, 0, errors.New("the kernel's series gives no feature map")
 		}
@@ -130,7 +140,7 @@ func (o Product) choose(bounds *Bounds, affordable int) (*Cut, float64, error) {
 		}
 		rounding := bounds.Size(degree) * 0x1p-53 * float64(64+8*degree)
 		if bound := bounds.Error(degree, false) + rounding; bound <= o.Tolerance {
-			return cut, bound, nil
+			return cut, bound, cut.finish(bounds.ctx)
 		}
 	}
 	return nil, 0, errors.New("the features' rounding error might exceed the tolerance")
@@ -138,17 +148,22 @@ func (o Product) choose(bounds *Bounds, affordable int) (*Cut, float64, error) {
 
 // isStationary reports whether k is proved to depend on x - y alone.
 func isStationary(v factorize.Vectors, k *ast.Node) bool {
+	offset := ast.New(ast.OpSub, term.X, term.Y)
 	proved := func(n *ast.Node) bool {
-		return v.Equal(n, term.At(n, ast.New(ast.OpSub, term.X, term.Y), ast.New(ast.OpSub, term.Y, term.Y)))
+		return v.Equal(n, term.At(n, offset, ast.New(ast.OpSub, term.Y, term.Y)))
 	}
 	// The whole may be too much for the prover, as a power of 1e8 is, while its parts are not.
 	var byParts func(n *ast.Node) bool
 	byParts = func(n *ast.Node) bool {
-		if !n.Uses(ast.UsesX | ast.UsesY) {
+		op, args := n.Op(), n.Args()
+		switch {
+		case !n.Uses(ast.UsesX|ast.UsesY) || n.Equal(offset):
 			return true
+		case function.IsConditional(op):
+			args = append(args[2:], ast.New(ast.OpSub, args[0], args[1]))
 		}
-		all := n.Op().ByElement() && !slices.ContainsFunc(n.Args(), func(arg *ast.Node) bool { return arg.IsVector() || !byParts(arg) })
-		return all || n.Size() <= worthRewriting && proved(n)
+		all := (op.ByElement() || op == ast.OpSum || op == ast.OpProd) && !slices.ContainsFunc(args, func(arg *ast.Node) bool { return !byParts(arg) })
+		return all || !n.IsVector() && n.Size() <= worthRewriting && proved(n)
 	}
 	return proved(k) || byParts(k)
 }

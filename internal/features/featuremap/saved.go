@@ -12,10 +12,11 @@ import (
 	"github.com/kexpr/kexpr/internal/features/monomial"
 )
 
-// Version is that of the saved form. Every later release must read it.
-const Version = 1
+// Version is the newest of the saved form. Every later release must read it. A map is
+// saved with the oldest version that has its method: 2 for a sketch, and otherwise 1.
+const Version = 2
 
-// Saved is a map as plain data, and its form in JSON. It has one of the three methods.
+// Saved is a map as plain data, and its form in JSON. It has one of the methods.
 type Saved struct {
 	Version int                  `json:"version"`
 	Kernel  string               `json:"kernel"`
@@ -24,11 +25,12 @@ type Saved struct {
 	Series  *Series              `json:"series,omitempty"`
 	Fourier *Fourier             `json:"fourier,omitempty"`
 	Nystrom *Nystrom             `json:"nystrom,omitempty"`
+	Sketch  *Sketch              `json:"sketch,omitempty"`
 }
 
 // NewSaved returns the saved form of a map for p, with no method yet.
 func NewSaved(p *ast.Program, dim int) *Saved {
-	s := &Saved{Version: Version, Kernel: p.String(), Params: map[string][]float64{}, Dim: dim}
+	s := &Saved{Version: 1, Kernel: p.String(), Params: map[string][]float64{}, Dim: dim}
 	for _, param := range p.Params() {
 		s.Params[param.Name] = param.Value
 	}
@@ -72,6 +74,9 @@ func (s *Saved) Compile(p *ast.Program) (*Transformer, error) {
 	case s.Nystrom != nil:
 		t.Len = s.Nystrom.Count
 		t.method, err = s.Nystrom.compile(p, s.Dim)
+	case s.Sketch != nil:
+		t.Len = s.Sketch.Count
+		t.method, err = s.Sketch.compile(p, s.Dim)
 	default:
 		var m *seriesMap
 		m, err = s.Series.compile(p, s.Dim, nil)
@@ -94,14 +99,16 @@ func (s *Saved) Open() (*ast.Program, error) {
 	switch {
 	case s.Version < 1 || s.Dim < 1 || s.Dim > MaxDim:
 		err = errors.New("it has no version, or no valid number of columns")
-	case s.Series != nil && s.Fourier == nil && s.Nystrom == nil:
+	case len(slices.DeleteFunc([]bool{s.Series == nil, s.Fourier == nil, s.Nystrom == nil, s.Sketch == nil}, func(absent bool) bool { return absent })) != 1:
+		err = errors.New("it must have one of series, fourier, nystrom and sketch")
+	case s.Series != nil:
 		err = s.Series.validate()
-	case s.Fourier != nil && s.Series == nil && s.Nystrom == nil:
+	case s.Fourier != nil:
 		err = s.Fourier.validate(s.Dim)
-	case s.Nystrom != nil && s.Series == nil && s.Fourier == nil:
+	case s.Nystrom != nil:
 		err = s.Nystrom.validate(s.Dim)
 	default:
-		err = errors.New("it must have one of series, fourier and nystrom")
+		err = s.Sketch.validate(s.Dim)
 	}
 	if err != nil {
 		return nil, err

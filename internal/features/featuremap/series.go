@@ -1,6 +1,7 @@
 package featuremap
 
 import (
+	"context"
 	"math"
 
 	"github.com/kexpr/kexpr/ast"
@@ -8,6 +9,7 @@ import (
 	"github.com/kexpr/kexpr/internal/features/monomial"
 	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
@@ -63,9 +65,8 @@ func (p SeriesPart) Formulas() []*ast.Node {
 	return formulas
 }
 
-// Series returns the cut in the form that is computed.
-func (c *Cut) Series() *Series {
-	s := &Series{Degree: c.Degree, Exact: c.Exact}
+func (c *Cut) series(ctx context.Context) (s *Series, err error) {
+	s = &Series{Degree: c.Degree, Exact: c.Exact}
 	for _, part := range c.Parts {
 		computed := c.pointFormulas(part.Part)
 		numbers := part.numbers
@@ -76,11 +77,13 @@ func (c *Cut) Series() *Series {
 			computed.Blocks = append(computed.Blocks, Block{part.Blocks[i], weight.Frac, weight.Exp})
 		}
 		if !c.Exact {
-			computed.Guards = c.guards(part.Part)
+			if computed.Guards, err = c.guards(ctx, part.Part); err != nil {
+				return nil, err
+			}
 		}
 		s.Parts = append(s.Parts, computed)
 	}
-	return s
+	return s, ctx.Err()
 }
 
 // splitCoefficients writes each as a number times the square of a formula in the
@@ -152,10 +155,11 @@ func diagonals(part factorize.Part) []*ast.Node {
 }
 
 // guards returns formulas in x that are below 1 where the series converges.
-func (e *Expansion) guards(part factorize.Part) (formulas []Formula) {
+func (e *Expansion) guards(ctx context.Context, part factorize.Part) (formulas []Formula, err error) {
+	majorant, err := e.majorant(ctx, part)
 	sums := diagonals(part)
-	for _, guard := range powerseries.Guards(e.Program, part.Core, len(sums)) {
+	for _, guard := range majorant.Widest(part.Core, len(sums), budget.New(ctx, numericBudget/10)) {
 		formulas = append(formulas, Formula{powerseries.Substitute(guard, sums)})
 	}
-	return formulas
+	return formulas, err
 }

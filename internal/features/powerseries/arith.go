@@ -17,7 +17,10 @@ func (e *Expander[T]) collect(fill func(*collector[T])) form[T] {
 }
 
 func (e *Expander[T]) constant(n *ast.Node) series[T] {
-	if value := e.ring.Constant(n); !e.ring.IsZero(value) {
+	if e.err != nil {
+		return series[T]{nil}
+	}
+	if value := e.ring.Constant(n); e.spend(e.ring.SumCost([]T{value})/4) && !e.ring.IsZero(value) {
 		return series[T]{{{Coefficient: value}}}
 	}
 	return series[T]{nil}

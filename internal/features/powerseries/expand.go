@@ -1,7 +1,6 @@
 package powerseries
 
 import (
-	"context"
 	"errors"
 
 	"github.com/kexpr/kexpr/ast"
@@ -31,9 +30,9 @@ type Expander[T any] struct {
 	err    error
 }
 
-// New returns an Expander that may take so many products of terms in all.
-func New[T any](ring Ring[T], degree, work int) *Expander[T] {
-	return &Expander[T]{ring: ring, degree: degree, budget: budget.New(context.Background(), work), done: map[ast.Key]series[T]{}}
+// New returns an Expander that charges each product of terms to the budget.
+func New[T any](ring Ring[T], degree int, work budget.Budget) *Expander[T] {
+	return &Expander[T]{ring: ring, degree: degree, budget: work, done: map[ast.Key]series[T]{}}
 }
 
 // Terms returns the series of n in feature order.
@@ -88,7 +87,7 @@ func (e *Expander[T]) expand(n *ast.Node) series[T] {
 		return e.sum(addends, signs)
 	case ast.OpMul:
 		return e.mul(e.of(n.Arg(0)), e.of(n.Arg(1)))
-	case ast.OpDiv:
+	case ast.OpDiv, ast.OpDiv0:
 		return e.quotient(n)
 	case ast.OpSqrt:
 		return e.regularPower(n, e.of(n.Arg(0)), term.Ratio(1, 2))
@@ -114,7 +113,7 @@ func (e *Expander[T]) regularPower(n *ast.Node, g series[T], exponent *ast.Node)
 // lead back to the function only as a sine's does.
 func (e *Expander[T]) function(n *ast.Node) series[T] {
 	g, row := e.of(n.Arg(0)), function.Of(n.Op())
-	if row == nil || row.Kink || e.err != nil {
+	if !analytic(n.Op()) || e.err != nil {
 		return e.singular(n)
 	}
 	slope := row.Derivative(n.Arg(0))
@@ -128,6 +127,25 @@ func (e *Expander[T]) function(n *ast.Node) series[T] {
 		e.err = &SingularError{n}
 	}
 	return e.antiderivative(n.Op(), derivative, g)
+}
+
+// analytic reports whether the table gives op a series: it has no kink or jump, and
+// its derivatives come to an end in arithmetic, or in a function with a majorant.
+func analytic(op ast.Op) bool { return analyticWithin(op, 4) }
+
+func analyticWithin(op ast.Op, depth int) bool {
+	row := function.Of(op)
+	if row == nil || row.Kink || row.Derivative == nil || depth == 0 {
+		return false
+	}
+	slope := row.Derivative(Variable(0))
+	return Varies(slope) && (row.Majorant != nil || term.Find(slope, func(n *ast.Node) bool {
+		switch n.Op() {
+		case ast.OpCounter, ast.OpAdd, ast.OpSub, ast.OpNeg, ast.OpMul, ast.OpDiv, ast.OpPow, ast.OpSqrt, ast.OpExp:
+			return false
+		}
+		return Varies(n) && !analyticWithin(n.Op(), depth-1)
+	}) == nil)
 }
 
 func unsigned(n *ast.Node) (*ast.Node, int) {
@@ -147,13 +165,16 @@ func (e *Expander[T]) quotient(n *ast.Node) series[T] {
 	}
 	top, bottom := e.of(n.Arg(0)), e.of(n.Arg(1))
 	if len(bottom.at(0)) == 0 && e.err == nil {
-		further := &Expander[T]{ring: e.ring, degree: e.degree + maxShift, budget: e.budget, done: map[ast.Key]series[T]{}}
+		further := New(e.ring, e.degree+maxShift, e.budget)
 		top, bottom = further.of(n.Arg(0)), further.of(n.Arg(1))
 		e.err = further.err
 		for range maxShift {
 			if len(top.at(0))+len(bottom.at(0)) == 0 && top.inFirstVariable() && bottom.inFirstVariable() {
 				top, bottom = top[1:], bottom[1:]
 			}
+		}
+		if n.Op() == ast.OpDiv0 && len(top.at(0)) > 0 { // it jumps to 0 at the origin
+			return e.singular(n)
 		}
 	}
 	return e.mul(top, e.regularPower(n, bottom, term.Int(-1)))

@@ -24,16 +24,30 @@ func (f Formulas) Constant(n *ast.Node) *ast.Node {
 	return algebra.Tidy(f.Program, n)
 }
 
-// SumCost follows the time that tidying takes, which grows faster than the formula.
+// SumCost follows the time that tidying a formula or reducing a fraction takes, which grows faster than they do.
 func (Formulas) SumCost(terms []*ast.Node) int {
 	const largest = 1 << 14
-	size := 0
+	size, words := 0, 0
 	for _, t := range terms {
-		if t.Op() != ast.OpNumber {
+		if r := t.Rat(); r != nil {
+			words = max(words, len(r.Num().Bits()), len(r.Denom().Bits()))
+		} else {
 			size = min(largest, size+t.Size())
 		}
 	}
-	return size * size / 16
+	return size*size/16 + words*words/1024
+}
+
+// sizes is Formulas for a majorant, which needs exact constants only to see which are 0.
+// A long one becomes a number, or each level of a nested formula would tidy all those within it.
+type sizes struct{ Formulas }
+
+func (s sizes) Constant(n *ast.Node) *ast.Node {
+	const longest = 24
+	if n = term.Folded(n); n.Size() > longest && !n.Uses(ast.UsesParam) {
+		return Numbers{}.Node(Evaluate(n, nil))
+	}
+	return s.Formulas.Constant(n)
 }
 
 func (f Formulas) Sum(terms []*ast.Node) *ast.Node {

@@ -2,15 +2,18 @@ package powerseries
 
 import (
 	"math"
+	"slices"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
 
 // A Majorant is a formula whose coefficients are at least the absolute values of
-// those of another. It converges where every guard is below 1.
+// those of another. Where every guard is below 1, it converges and the other's series
+// is that formula: past a kink, as in sqrt((1 + s)^2), a series converges to something else.
 type Majorant struct {
 	Formula *ast.Node
 	Guards  []*ast.Node // they rise with the variables, and inner ones come first
@@ -18,10 +21,10 @@ type Majorant struct {
 
 // NewMajorant returns a majorant of n, which must have a series. Its methods need
 // n to have no parameters.
-func NewMajorant(p *ast.Program, n *ast.Node) Majorant {
-	b := bounder{origins: New(Formulas{p}, 0, math.MaxInt), done: map[ast.Key]*ast.Node{}}
+func NewMajorant(p *ast.Program, n *ast.Node, work budget.Budget) (Majorant, error) {
+	b := bounder{origins: New(sizes{Formulas{p}}, 0, work), done: map[ast.Key]*ast.Node{}, powers: map[[2]ast.Key]*ast.Node{}}
 	formula := b.whole(n)
-	return Majorant{formula, b.guards}
+	return Majorant{formula, b.guards}, b.origins.err
 }
 
 // Converges reports whether the majorant is finite at these values, none below 0.
@@ -53,7 +56,8 @@ func (m Majorant) LogAt(at []wide) float64 {
 
 // Remainder bounds the sum of the absolute values of all terms above the degree,
 // by Cauchy's estimate: stretched by t, each of them is t**(degree+1) times as large or more.
-func (m Majorant) Remainder(at []wide, degree int) wide {
+// More rounds of the search for t give a tighter bound.
+func (m Majorant) Remainder(at []wide, degree, rounds int) wide {
 	stretched := make([]wide, len(at))
 	logBound := func(logStretch float64) float64 {
 		for i, v := range at {
@@ -63,7 +67,7 @@ func (m Majorant) Remainder(at []wide, degree int) wide {
 	}
 	// It is convex in the logarithm of the stretch, so a ternary search finds the least.
 	lo, hi := 0.0, 64.0
-	for range 40 {
+	for range rounds {
 		if a, b := lo+(hi-lo)*0.4, lo+(hi-lo)*0.6; logBound(a) <= logBound(b) {
 			hi = b
 		} else {
@@ -73,23 +77,56 @@ func (m Majorant) Remainder(at []wide, degree int) wide {
 	return recurrence.WideExp(logBound(lo))
 }
 
-// Guards returns formulas in the variables that are all below 1 where the series of n converges.
-func Guards(p *ast.Program, n *ast.Node, variables int) []*ast.Node {
-	m := NewMajorant(p, n)
+// Widest returns guards for n, whose majorant m is, that let through as much as is known to converge.
+func (m Majorant) Widest(n *ast.Node, variables int, work budget.Budget) []*ast.Node {
 	if len(m.Guards) == 0 || variables > 1 || n.Uses(ast.UsesParam) {
 		return m.Guards
 	}
 	// Where signs cancel, as in 1/cos(s), the majorant gives out well before the series.
-	radius := estimatedRadius(n)
-	if !radius.Finite() || m.Converges([]wide{radius.Mul(recurrence.Widen(0.97))}) {
-		return m.Guards
+	const margin = 0.97
+	limits := []*ast.Node{n}
+	for _, base := range Kinks(n) {
+		limits = append(limits, term.Div(term.One, base))
 	}
-	return []*ast.Node{term.Div(Variable(0), Numbers{}.Node(radius))}
+	var guards []*ast.Node
+	var least wide
+	for _, limit := range limits {
+		radius := estimatedRadius(limit, work)
+		inside := radius.Mul(recurrence.Widen(margin))
+		if !radius.Finite() || m.Converges([]wide{inside}) {
+			return m.Guards
+		}
+		if guards == nil || radius.Less(least) {
+			guards, least = append(guards, term.Div(Variable(0), Numbers{}.Node(radius))), inside
+		}
+	}
+	return guards
+}
+
+// Kinks returns the parts of n at whose zeros it may bend or jump, unseen by its series.
+func Kinks(n *ast.Node) (bases []*ast.Node) {
+	for n := range term.All(n) {
+		var base *ast.Node
+		switch n.Op() {
+		case ast.OpSqrt:
+			base = n.Arg(0)
+		case ast.OpDiv0:
+			base = n.Arg(1)
+		case ast.OpPow:
+			if _, whole := term.Whole(n.Arg(1)); !whole {
+				base = n.Arg(0)
+			}
+		}
+		if base != nil && Varies(base) {
+			bases = append(bases, base)
+		}
+	}
+	return bases
 }
 
 // estimatedRadius fits c*k**a/radius**k to the coefficients of degree k = 64, 128 and 256.
-func estimatedRadius(n *ast.Node) wide {
-	terms, _ := New(Numbers{}, 256, math.MaxInt).Terms(n)
+func estimatedRadius(n *ast.Node, work budget.Budget) wide {
+	terms, _ := New(Numbers{}, 256, work).Terms(n)
 	var logs, degrees [3]float64
 	for _, t := range terms {
 		for i, upTo := range []int{64, 128, 256} {
@@ -108,7 +145,14 @@ func estimatedRadius(n *ast.Node) wide {
 type bounder struct {
 	origins *Expander[*ast.Node]
 	done    map[ast.Key]*ast.Node
+	powers  map[[2]ast.Key]*ast.Node
 	guards  []*ast.Node
+}
+
+func (b *bounder) guard(n *ast.Node) {
+	if !slices.ContainsFunc(b.guards, n.Equal) {
+		b.guards = append(b.guards, n)
+	}
 }
 
 // origin returns the value of n at 0.
@@ -127,7 +171,7 @@ func abs(n *ast.Node) *ast.Node {
 
 // change returns a majorant of n without its constant term.
 func (b *bounder) change(n *ast.Node) *ast.Node {
-	if !Varies(n) {
+	if !Varies(n) || !b.origins.spend(1) {
 		return term.Zero
 	}
 	if b.done[n.Key()] == nil {
@@ -146,7 +190,7 @@ func (b *bounder) derive(n *ast.Node) *ast.Node {
 		return term.Add(b.change(n.Arg(0)), b.change(n.Arg(1)))
 	case ast.OpMul:
 		return term.Add(term.Mul(b.whole(n.Arg(0)), b.change(n.Arg(1))), term.Mul(b.change(n.Arg(0)), b.size(n.Arg(1))))
-	case ast.OpDiv:
+	case ast.OpDiv, ast.OpDiv0:
 		if term.Is(b.origin(n.Arg(1)), 0) {
 			return b.cancelled(n)
 		}
@@ -169,6 +213,14 @@ func (b *bounder) isProduct(n *ast.Node) bool {
 
 // power returns a majorant of base^exponent.
 func (b *bounder) power(base, exponent *ast.Node) *ast.Node {
+	key := [2]ast.Key{base.Key(), exponent.Key()}
+	if b.powers[key] == nil {
+		b.powers[key] = b.raise(base, exponent)
+	}
+	return b.powers[key]
+}
+
+func (b *bounder) raise(base, exponent *ast.Node) *ast.Node {
 	times, whole := term.Whole(exponent)
 	switch {
 	case !Varies(base):
@@ -176,7 +228,11 @@ func (b *bounder) power(base, exponent *ast.Node) *ast.Node {
 	case whole && times >= 0:
 		return term.Pow(b.whole(base), exponent)
 	case base.Op() == ast.OpPow:
-		return b.power(base.Arg(0), term.Mul(base.Arg(1), exponent))
+		merged := term.Folded(term.Mul(base.Arg(1), exponent))
+		if times, ends := term.Whole(merged); ends && times >= 0 && !whole {
+			b.power(base.Arg(0), term.Int(-1)) // for its guards: the exponents merge only up to the first zero
+		}
+		return b.power(base.Arg(0), merged)
 	case b.isProduct(base):
 		second := exponent
 		if base.Op() == ast.OpDiv {
@@ -203,8 +259,8 @@ func (b *bounder) logarithm(n *ast.Node) *ast.Node {
 // function returns a majorant of n, a function of arg, without its constant term.
 func (b *bounder) function(n, arg *ast.Node) *ast.Node {
 	switch row, g := function.Of(n.Op()), b.change(arg); {
-	case row == nil || row.Kink: // not analytic, so the guard never holds
-		b.guards = append(b.guards, term.One)
+	case !analytic(n.Op()): // so the guard never holds
+		b.guard(term.One)
 		return g
 	case row.Majorant == nil: // f(arg)' is f'(arg)*arg', and the product rule only adds to that
 		return term.Mul(g, b.whole(row.Derivative(arg)))
@@ -223,19 +279,23 @@ func (b *bounder) function(n, arg *ast.Node) *ast.Node {
 // within adds the guard that n changes by less than the distance, and returns 1 minus the guard.
 func (b *bounder) within(n, distance *ast.Node) *ast.Node {
 	guard := term.Div(b.change(n), distance)
-	b.guards = append(b.guards, guard)
+	b.guard(guard)
 	return term.Sub(term.One, guard)
 }
 
 // cancelled bounds a quotient whose denominator is 0 at the origin. That is
 // s**k times a regular part, whose majorant is its own divided by s**k.
 func (b *bounder) cancelled(n *ast.Node) *ast.Node {
-	terms, _ := New(b.origins.ring, maxShift, math.MaxInt).Terms(n.Arg(1))
+	terms, _ := New(b.origins.ring, maxShift, b.origins.budget).Terms(n.Arg(1))
+	if len(terms) == 0 {
+		b.guard(term.One)
+		return term.Zero
+	}
 	lowest := term.Mul(abs(terms[0].Coefficient), term.Pow(Variable(0), term.Int(terms[0].Monomial.Degree())))
 	if len(terms) == 1 && Degree(n.Arg(1)) <= maxShift {
 		return term.Sub(term.Div(b.change(n.Arg(0)), lowest), b.size(n))
 	}
 	rest := term.Sub(b.change(n.Arg(1)), lowest)
-	b.guards = append(b.guards, ast.New(ast.OpDiv0, rest, lowest))
+	b.guard(ast.New(ast.OpDiv0, rest, lowest))
 	return term.Sub(term.Div(b.change(n.Arg(0)), term.Sub(lowest, rest)), b.size(n))
 }

@@ -1,11 +1,14 @@
 package powerseries
 
 import (
+	"context"
 	"math"
 	"math/big"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
+	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/reference"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -67,8 +70,10 @@ func Evaluate(n *ast.Node, variables []wide) wide {
 }
 
 func evaluate(n *ast.Node, variables []wide, value func(*ast.Node) wide) wide {
-	if r, ok := term.Rational(n); ok {
-		return recurrence.WideRat(r)
+	if !Varies(n) {
+		if r, ok := term.Rational(n); ok {
+			return recurrence.WideRat(r)
+		}
 	}
 	switch n.Op() {
 	case ast.OpCounter:
@@ -83,6 +88,11 @@ func evaluate(n *ast.Node, variables []wide, value func(*ast.Node) wide) wide {
 		return value(n.Arg(0)).Mul(value(n.Arg(1)))
 	case ast.OpDiv:
 		return value(n.Arg(0)).Div(value(n.Arg(1)))
+	case ast.OpDiv0:
+		if bottom := value(n.Arg(1)); bottom.Frac != 0 {
+			return value(n.Arg(0)).Div(bottom)
+		}
+		return wide{}
 	case ast.OpPow:
 		return value(n.Arg(0)).Pow(value(n.Arg(1)).Float())
 	case ast.OpSqrt:
@@ -91,6 +101,13 @@ func evaluate(n *ast.Node, variables []wide, value func(*ast.Node) wide) wide {
 		return recurrence.WideExp(value(n.Arg(0)).Float())
 	case ast.OpLog:
 		return recurrence.Widen(value(n.Arg(0)).Log())
+	}
+	if special := function.SpecialOf(n.Op()); special != nil {
+		var args []float64
+		for _, arg := range n.Args() {
+			args = append(args, value(arg).Float())
+		}
+		return recurrence.Widen(special.Value(args...))
 	}
 	if Varies(n) {
 		n = n.Map(func(arg *ast.Node) *ast.Node { return Numbers{}.Node(value(arg)) })
@@ -102,11 +119,19 @@ func evaluate(n *ast.Node, variables []wide, value func(*ast.Node) wide) wide {
 	return recurrence.Widen(plain[0])
 }
 
+// ColumnOf returns i if n is x[i], counted from the start.
+func ColumnOf(n *ast.Node) (i int, ok bool) {
+	if n.Op() != ast.OpIndex || n.Arg(0).Op() != ast.OpX {
+		return 0, false
+	}
+	i, ok = term.Whole(n.Arg(1))
+	return i, ok && i >= 0
+}
+
 // OfColumns returns n with variable i in place of column i of x.
 func OfColumns(n *ast.Node) *ast.Node {
 	return term.Transform(n, func(n *ast.Node, recur func(*ast.Node) *ast.Node) *ast.Node {
-		if n.Op() == ast.OpIndex && n.Arg(0).Equal(term.X) {
-			i, _ := term.Whole(n.Arg(1))
+		if i, ok := ColumnOf(n); ok {
 			return Variable(i)
 		}
 		return n.Map(recur)
@@ -119,6 +144,6 @@ func Polynomial(n *ast.Node, degree int) ([]Term[wide], bool) {
 	if n.Uses(ast.UsesX|ast.UsesY) || Degree(n) > degree {
 		return nil, false
 	}
-	terms, err := New(Numbers{}, degree, 1<<26).Terms(n)
+	terms, err := New(Numbers{}, degree, budget.New(context.Background(), 1<<26)).Terms(n)
 	return terms, err == nil
 }

@@ -1,6 +1,7 @@
 package powerseries_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/grammar"
 	"github.com/kexpr/kexpr/internal/features/powerseries"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -21,7 +23,7 @@ func exact(t *testing.T, source string, degree, work int) (string, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	terms, err := powerseries.New(powerseries.Formulas{Program: p}, degree, work).Terms(powerseries.OfColumns(p.Body()))
+	terms, err := powerseries.New(powerseries.Formulas{Program: p}, degree, budget.New(context.Background(), work)).Terms(powerseries.OfColumns(p.Body()))
 	var texts []string
 	for _, term := range terms {
 		texts = append(texts, fmt.Sprint(term.Coefficient))
@@ -69,7 +71,7 @@ func TestEverySmoothFunctionIsItsSeries(t *testing.T) {
 			continue
 		}
 		n := ast.New(op, term.Add(term.Ratio(1, 2), powerseries.Variable(0)))
-		terms, err := powerseries.New(powerseries.Numbers{}, 30, 1e6).Terms(n)
+		terms, err := powerseries.New(powerseries.Numbers{}, 30, budget.New(t.Context(), 1e6)).Terms(n)
 		sum := 0.0
 		for _, term := range terms {
 			sum += term.Coefficient.Float() * math.Pow(0.125, float64(term.Monomial.Degree()))

@@ -228,9 +228,7 @@ func (d *distance) sampler() sampler {
 }
 
 func matern(normal sampler, smoothness float64) sampler {
-	return func(rng *rand.Rand, times float64, omega []float64) {
-		for range int(times) {
-			normal(rng, min(1/distuv.Gamma{Alpha: smoothness, Beta: 0.25, Src: rng}.Rand(), longest), omega)
-		}
-	}
+	return repeated(func(rng *rand.Rand, omega []float64) {
+		normal(rng, min(1/distuv.Gamma{Alpha: smoothness, Beta: 0.25, Src: rng}.Rand(), longest), omega)
+	})
 }

@@ -56,40 +56,73 @@ func (q quadratic) over(other quadratic) (ratio float64, ok bool) {
 
 // normal returns the sampler of exp(-q), or nil if q can be negative.
 func (q quadratic) normal() sampler {
-	var columns []int
-	diagonal := true
-	for key := range q {
-		columns, diagonal = append(columns, key[0], key[1]), diagonal && key[0] == key[1]
-	}
-	slices.Sort(columns)
-	columns = slices.Compact(columns)
-	variances := make([]float64, len(columns))
-	for i, column := range columns {
-		variances[i] = q[[2]int{column, column}]
-	}
-	var axes mat.Dense
-	if !diagonal {
-		var eigen mat.EigenSym
-		if !eigen.Factorize(q.matrix(columns), true) {
-			return nil
-		}
-		eigen.Values(variances)
-		eigen.VectorsTo(&axes)
-	}
-	if len(variances) > 0 && !(slices.Min(variances) >= -rounding*slices.Max(variances)) {
+	e := q.ellipsoid()
+	if e == nil {
 		return nil
 	}
-	return func(rng *rand.Rand, times float64, omega []float64) {
-		for axis, variance := range variances {
-			step := math.Sqrt(2*times*max(0, variance)) * rng.NormFloat64()
-			if diagonal {
-				omega[columns[axis]] += step
-				continue
-			}
-			for i, column := range columns {
-				omega[column] += step * axes.At(i, axis)
-			}
+	return e.normal
+}
+
+// An ellipsoid is a quadratic form on its principal axes.
+type ellipsoid struct {
+	columns   []int
+	variances []float64
+	axes      *mat.Dense // nil if they are the columns
+}
+
+// ellipsoid returns nil if q can be negative.
+func (q quadratic) ellipsoid() *ellipsoid {
+	e, diagonal := &ellipsoid{}, true
+	for key := range q {
+		e.columns, diagonal = append(e.columns, key[0], key[1]), diagonal && key[0] == key[1]
+	}
+	slices.Sort(e.columns)
+	e.columns = slices.Compact(e.columns)
+	for _, column := range e.columns {
+		e.variances = append(e.variances, q[[2]int{column, column}])
+	}
+	if !diagonal {
+		var eigen mat.EigenSym
+		if !eigen.Factorize(q.matrix(e.columns), true) {
+			return nil
 		}
+		e.axes = new(mat.Dense)
+		eigen.Values(e.variances)
+		eigen.VectorsTo(e.axes)
+	}
+	if len(e.variances) > 0 && !(slices.Min(e.variances) >= -rounding*slices.Max(e.variances)) {
+		return nil
+	}
+	return e
+}
+
+// spanned returns the axes along which the form is not 0.
+func (e *ellipsoid) spanned() (axes []int) {
+	least := 0.0
+	if e.axes != nil {
+		least = 1e-14 * slices.Max(e.variances)
+	}
+	for axis, variance := range e.variances {
+		if variance > least {
+			axes = append(axes, axis)
+		}
+	}
+	return axes
+}
+
+func (e *ellipsoid) normal(rng *rand.Rand, times float64, omega []float64) {
+	for axis, variance := range e.variances {
+		e.move(omega, axis, math.Sqrt(2*times*max(0, variance))*rng.NormFloat64())
+	}
+}
+
+func (e *ellipsoid) move(omega []float64, axis int, step float64) {
+	if e.axes == nil {
+		omega[e.columns[axis]] += step
+		return
+	}
+	for i, column := range e.columns {
+		omega[column] += step * e.axes.At(i, axis)
 	}
 }
 

@@ -5,19 +5,23 @@
 // exp(-ψ) is a Lévy process at time 1, where ψ is built from quadratic forms by
 // sums, powers up to 1 and logarithms. That covers the Gaussian, Laplacian,
 // rational quadratic and periodic kernels; Matérn's add a polynomial factor.
+// For any other function of a distance the spectrum is worked out numerically.
 package spectral
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kexpr/kexpr/ast"
 	"github.com/kexpr/kexpr/internal/features/factorize"
 	"github.com/kexpr/kexpr/internal/features/powerseries"
 	"github.com/kexpr/kexpr/internal/rt/recurrence"
+	"github.com/kexpr/kexpr/internal/symbolic/budget"
 	"github.com/kexpr/kexpr/internal/symbolic/function"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -28,10 +32,11 @@ type Spectrum struct {
 	draw sampler
 }
 
-// Draw sets omega to a random frequency.
-func (s Spectrum) Draw(rng *rand.Rand, omega []float64) {
+// Draw sets omega to a random frequency. It fails if that overflows, or takes more than MostDraws.
+func (s Spectrum) Draw(rng *rand.Rand, omega []float64) bool {
 	clear(omega)
 	s.draw(rng, 1, omega)
+	return floats.Norm(omega, 1) < math.Inf(1)
 }
 
 // A sampler adds to omega the sum of so many independent draws. Only that of a
@@ -50,9 +55,29 @@ func (draw sampler) scaled(by float64) sampler {
 	return func(rng *rand.Rand, times float64, omega []float64) { draw(rng, times*by, omega) }
 }
 
+// MostDraws limits the draws that are added up one by one for a frequency.
+const MostDraws = 10_000
+
+// repeated returns the sampler of a distribution that has no shorter way to a sum of draws.
+func repeated(once func(rng *rand.Rand, omega []float64)) sampler {
+	return func(rng *rand.Rand, times float64, omega []float64) {
+		if times > MostDraws {
+			omega[0] = math.NaN()
+			return
+		}
+		for range int(times) {
+			once(rng, omega)
+		}
+	}
+}
+
+// A Compiler returns a formula in x[0] as a function.
+type Compiler func(*ast.Node) (func(float64) float64, error)
+
 // Of returns the spectrum of the kernel profile(x - y). The profile has no
 // parameters, and its vectors are written out for points of dim columns.
-func Of(profile *ast.Node, dim int) (Spectrum, bool) {
+// With a compiler, radial parts that have no closed spectrum get a numerical one.
+func Of(ctx context.Context, profile *ast.Node, dim int, compile Compiler) (Spectrum, bool) {
 	profile = term.Rewrite(powerseries.OfColumns(profile), func(n *ast.Node) *ast.Node {
 		if n.Op() == ast.OpPow && powerseries.Varies(n.Arg(1)) {
 			return ast.New(ast.OpExp, term.Mul(ast.New(ast.OpLog, n.Arg(0)), n.Arg(1)))
@@ -62,38 +87,67 @@ func Of(profile *ast.Node, dim int) (Spectrum, bool) {
 	if profile.Uses(ast.UsesX | ast.UsesY) {
 		return Spectrum{}, false
 	}
-	for n := range term.All(profile) {
-		if function.IsConditional(n.Op()) { // the reader sees only the branch taken at the origin
-			return Spectrum{}, false
-		}
+	const mostSteps = 20_000_000 // nodes visited
+	r := reader{zeros: make([]recurrence.Wide, dim), budget: budget.New(ctx, mostSteps)}
+	if compile != nil {
+		r.fitter = &fitter{ctx: ctx, compile: compile, laws: map[ast.Key]*law{}}
 	}
-	return reader{make([]recurrence.Wide, dim)}.kernel(profile)
+	spectrum, ok := r.kernel(profile)
+	return spectrum, ok && !r.budget.Exhausted()
 }
 
-type reader struct{ zeros []recurrence.Wide }
+type reader struct {
+	zeros  []recurrence.Wide
+	budget budget.Budget
+	fitter *fitter // nil for closed forms alone
+}
 
 func (r reader) atOrigin(n *ast.Node) float64 { return powerseries.Evaluate(n, r.zeros).Float() }
 
 func (r reader) kernel(n *ast.Node) (Spectrum, bool) {
+	if !r.budget.Spend(min(n.Size(), term.MaxSize)) {
+		return Spectrum{}, false
+	}
 	mass := r.atOrigin(n)
 	if !(mass >= 0) || math.IsInf(mass, 0) {
 		return Spectrum{}, false
 	}
 	var draw sampler
-	switch op := n.Op(); {
-	case !powerseries.Varies(n):
-		draw = all(nil)
-	case op == ast.OpAdd || op == ast.OpSub:
-		draw = r.mixture(n)
-	case op == ast.OpCos:
-		draw = cosine(n.Arg(0))
-	default:
-		draw = r.product(n)
+	if !hasCases(n) {
+		draw = reader{r.zeros, r.budget, nil}.closed(n)
+	}
+	if draw == nil && r.fitter != nil {
+		draw = r.numerical(n)
 	}
 	return Spectrum{mass, draw}, draw != nil
 }
 
+// hasCases reports whether n may follow another formula away from the origin, where it is read.
+func hasCases(n *ast.Node) bool {
+	return term.Find(n, func(n *ast.Node) bool {
+		return powerseries.Varies(n) && (function.IsConditional(n.Op()) || n.Op() == ast.OpDiv0)
+	}) != nil
+}
+
 // The functions below return nil for what they cannot read.
+
+func (r reader) closed(n *ast.Node) sampler {
+	switch op := n.Op(); {
+	case !powerseries.Varies(n):
+		return all(nil)
+	case op == ast.OpAdd || op == ast.OpSub:
+		return r.mixture(n)
+	case op == ast.OpCos:
+		return cosine(n.Arg(0))
+	case op == ast.OpMaternSq:
+		draw := r.process(n.Arg(1))
+		if draw == nil || powerseries.Varies(n.Arg(0)) || r.atOrigin(n.Arg(1)) != 0 {
+			return nil
+		}
+		return matern(draw, r.atOrigin(n.Arg(0)))
+	}
+	return r.product(n)
+}
 
 func (r reader) mixture(n *ast.Node) sampler {
 	parts, constant := []Spectrum{}, 0.0
@@ -199,12 +253,13 @@ func (r reader) factors(n *ast.Node) (constant float64, factors []factor) {
 	visit = func(n *ast.Node, power float64) {
 		whole := power == math.Floor(power)
 		switch op := n.Op(); {
+		case !r.budget.Spend(1):
 		case !powerseries.Varies(n):
 			constant *= math.Pow(r.atOrigin(n), power)
 		case op == ast.OpNeg && whole:
 			constant *= math.Pow(-1, power)
 			visit(n.Arg(0), power)
-		case (op == ast.OpMul || op == ast.OpDiv || op == ast.OpDiv0) && (whole || r.isPositive(n.Arg(0)) || r.isPositive(n.Arg(1))):
+		case (op == ast.OpMul || op == ast.OpDiv) && (whole || r.isPositive(n.Arg(0)) || r.isPositive(n.Arg(1))):
 			visit(n.Arg(0), power)
 			if op != ast.OpMul {
 				power = -power
