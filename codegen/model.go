@@ -107,7 +107,7 @@ func (g *generator) addPredictor(m *model.Model) error {
 	}
 	p := &predictor{
 		Model: m, Type: g.name, Kernel: k, Groups: []int{m.Points.Rows}, Outputs: len(m.Intercepts),
-		File: filepath.Base(g.target.companion(dataFile)), Skip: len(g.target.marker()),
+		File: filepath.Base(g.target.companion(dataFile)), Skip: len(g.target.dataHeader()),
 	}
 	for j := range m.Columns.Width {
 		p.Names = append(p.Names, m.Columns.Name(j))
@@ -131,7 +131,7 @@ func (g *generator) addPredictor(m *model.Model) error {
 	if g.std {
 		p.Process, numbers = m.Process, slices.Concat(numbers, m.Process.RowWeights, m.Process.Precision)
 	}
-	if g.data, err = binary.Append([]byte(g.target.marker()), binary.LittleEndian, []float64(numbers)); err != nil {
+	if g.data, err = binary.Append([]byte(g.target.dataHeader()), binary.LittleEndian, []float64(numbers)); err != nil {
 		return err
 	}
 	p.Checksum = crc32.ChecksumIEEE(g.data)

@@ -38,13 +38,17 @@ func predict[T string | float64](m interface {
 	PredictBatch([]T, []float64) error
 }) {
 	run(1, m.PredictBatch)
+	each(m.Predict)
+	require(testing.AllocsPerRun(10, func() { m.Predict(points[:2]) }) == 0, "Predict allocates")
+}
+
+func each[T string | float64](one func([]float64) (T, error)) {
 	run(1, func(dst []T, x []float64) (err error) {
 		for i := 0; i < len(dst) && err == nil; i++ {
-			dst[i], err = m.Predict(x[min(2*i, len(x)):min(2*i+2, len(x))])
+			dst[i], err = one(x[min(2*i, len(x)):min(2*i+2, len(x))])
 		}
 		return err
 	})
-	require(testing.AllocsPerRun(10, func() { m.Predict(points[:2]) }) == 0, "Predict allocates")
 }
 
 func run[T string | float64](outputs int, batch func(dst []T, x []float64) error) {
@@ -95,13 +99,20 @@ func TestModels(t *testing.T) {
 	generate([]byte(oddModel), "Odd", codegen.NoAssembly())
 	calls := "odd()\n"
 	var printed []string // the model of each line
-	for i, name := range []string{"svm-classes.json", "svm-two.json", "ridge.json", "pca.json", "libsvm-values.model"} {
+	for i, name := range []string{"svm-classes.json", "svm-two.json", "ridge.json", "pca.json", "libsvm-values.model", "ridge-trend.json"} {
 		if typeName := fmt.Sprint("M", i); strings.Contains(generate(modeltest.Read(t, name), typeName), ") Predict(") {
 			calls, printed = calls+"predict("+typeName+"{})\n", append(printed, name, name)
 		} else {
 			calls, printed = calls+"transform("+typeName+"{})\n", append(printed, name)
 		}
 	}
+	for i, name := range []string{"gp", "gp-centers"} {
+		generate(modeltest.Read(t, name+".json"), fmt.Sprint("P", i), codegen.Deviation(), codegen.NoAssembly())
+		calls, printed = calls+fmt.Sprintf("each(P%d{}.Deviation)\n", i), append(printed, name+"-std")
+	}
+	generate(modeltest.Read(t, "svm-probability.json"), "Odds", codegen.Probability(), codegen.NoAssembly())
+	calls, printed = calls+"run(4, Odds{}.Probabilities)\n", append(printed, "svm-probability-all")
+	generate(modeltest.Read(t, "libsvm-inliers.model"), "Inliers", codegen.Probability(), codegen.NoAssembly())
 	points := strings.Join(strings.Fields(string(modeltest.Read(t, "new.csv")))[1:], ",")
 	m.write("main.go", modelDriver+"\nvar points = []float64{"+points+"}\n\nfunc main() {\n"+calls+"}\n")
 	m.run(nil, "go", "vet", ".")

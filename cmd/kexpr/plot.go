@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/kexpr/kexpr/internal/features/featuremap"
 	"github.com/kexpr/kexpr/internal/files/atomicfile"
 	"github.com/kexpr/kexpr/internal/files/dataset"
 	"github.com/kexpr/kexpr/internal/files/model"
@@ -79,7 +80,7 @@ func (c *plotProfile) Run(s *session) error {
 		if degrees == nil {
 			degrees = []int{1, 2, 4}
 		}
-		if err := profile.AddTruncations(s.ctx, degrees); err != nil {
+		if err := featuremap.Advised(profile.AddTruncations(s.ctx, degrees)); err != nil {
 			if c.Degree != nil || s.ctx.Err() != nil {
 				return nil, err
 			}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"image/color"
-	"math"
 	"slices"
 	"time"
 
@@ -26,7 +25,7 @@ func (f *forecast) draw(path string, times, readings []float64) error {
 		seen = append(seen, plotter.XY{X: t, Y: readings[i]})
 	}
 	for i, t := range f.times {
-		spread := 2 * math.Sqrt(f.variance[i])
+		spread := 2 * f.deviation[i]
 		truth, mean = append(truth, plotter.XY{X: t, Y: temperature(t)}), append(mean, plotter.XY{X: t, Y: f.mean[i]})
 		upper, lower = append(upper, plotter.XY{X: t, Y: f.mean[i] + spread}), append(lower, plotter.XY{X: t, Y: f.mean[i] - spread})
 	}

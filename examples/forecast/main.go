@@ -1,11 +1,12 @@
 // Forecast fits a Gaussian process to a week of made-up temperatures, at Unix
-// times, and forecasts three more days. It uses kexpr's public packages and gonum.
+// times, and forecasts three more days. It uses package learn.
 //
 //	go run ./examples/forecast forecast.png
 package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -15,10 +16,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
-	"github.com/kexpr/kexpr/eval"
 	"github.com/kexpr/kexpr/grammar"
+	"github.com/kexpr/kexpr/learn"
 )
 
 // The defaults are where the fit starts. Times stay in seconds since 1970, since
@@ -55,37 +55,29 @@ func observe(count int) (times, readings []float64) {
 	return times, readings
 }
 
-// A forecast has the mean and variance of a reading at each of its times.
-type forecast struct{ times, mean, variance []float64 }
+// A forecast has the mean and deviation of a reading at each of its times.
+type forecast struct{ times, mean, deviation []float64 }
 
-// learn fits the process, prints its parameters, and forecasts from start to end.
-func learn(ctx context.Context, out io.Writer, times, readings []float64) (*forecast, error) {
-	program, err := grammar.Parse(covariance)
+// predict fits the process, prints its parameters, and forecasts from start to end.
+func predict(ctx context.Context, out io.Writer, times, readings []float64) (*forecast, error) {
+	kernel, err := grammar.Parse(covariance)
 	if err != nil {
 		return nil, err
 	}
-	kernel, err := eval.Compile(program)
+	model, report, err := learn.Fit(ctx, learn.GP, kernel, learn.Data{X: column(times), Values: readings})
 	if err != nil {
 		return nil, err
 	}
-	level, centred := stat.Mean(readings, nil), mat.VecDenseCopyOf(column(readings))
-	floats.AddConst(-level, centred.RawVector().Data)
-	p := &process{kernel: kernel, noise: 1, x: column(times), y: centred}
-	if err := p.fit(ctx); err != nil {
-		return nil, err
+	for _, param := range model.Kernel().Params() {
+		fmt.Fprintf(out, "%-12s %.6g\n", param.Name, param.Value[0])
 	}
-	for i, param := range p.kernel.Params() {
-		fmt.Fprintf(out, "%-12s %.6g\n", param.Name, p.kernel.Values()[i])
-	}
-	fmt.Fprintf(out, "%-12s %.6g\n", "noise", math.Sqrt(p.noise))
+	fmt.Fprintf(out, "%-12s %.6g\n", "noise", math.Sqrt(report.Settings["noise"]))
 
 	at := floats.Span(make([]float64, 481), start, end)
-	mean, variance, err := p.predict(ctx, column(at))
-	if err != nil {
-		return nil, err
-	}
-	floats.AddConst(level, mean.RawVector().Data)
-	return &forecast{at, mean.RawVector().Data, variance.RawVector().Data}, nil
+	var mean mat.Dense
+	var deviation mat.VecDense
+	err = errors.Join(model.Predict(ctx, &mean, column(at)), model.Deviations(ctx, &deviation, column(at)))
+	return &forecast{at, mean.RawMatrix().Data, deviation.RawVector().Data}, err
 }
 
 func column(values []float64) *mat.VecDense { return mat.NewVecDense(len(values), values) }
@@ -95,7 +87,7 @@ func main() {
 		log.Fatal("usage: forecast PICTURE.png")
 	}
 	times, readings := observe(150)
-	f, err := learn(context.Background(), os.Stdout, times, readings)
+	f, err := predict(context.Background(), os.Stdout, times, readings)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -13,7 +13,7 @@ import (
 func TestForecast(t *testing.T) {
 	times, readings := observe(150)
 	var out strings.Builder
-	f, err := learn(t.Context(), &out, times, readings)
+	f, err := predict(t.Context(), &out, times, readings)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,12 +30,12 @@ func TestForecast(t *testing.T) {
 		t.Errorf("fitted %v, want a period of a day and noise of 0.5", fitted)
 	}
 	for i, at := range f.times {
-		if miss := math.Abs(f.mean[i] - temperature(at)); miss > 2*math.Sqrt(f.variance[i]) {
+		if miss := math.Abs(f.mean[i] - temperature(at)); miss > 2*f.deviation[i] {
 			t.Fatalf("at %.0f the truth is %.2f from the mean, outside the band", at, miss)
 		}
 	}
-	if known, last := f.variance[len(f.times)/3], f.variance[len(f.times)-1]; last < 2*known {
-		t.Errorf("the variance is %.2f among the readings and only %.2f three days after them", known, last)
+	if known, last := f.deviation[len(f.times)/3], f.deviation[len(f.times)-1]; last < 1.4*known {
+		t.Errorf("the deviation is %.2f among the readings and only %.2f three days after them", known, last)
 	}
 
 	path := filepath.Join(t.TempDir(), "forecast.png")

@@ -103,7 +103,7 @@ func TestLibraryLinksLittle(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	allowed := regexp.MustCompile(`^(github\.com/kexpr/kexpr|github\.com/alecthomas/participle|gonum\.org/v1/gonum|golang\.org/x/tools/container)/`)
+	allowed := regexp.MustCompile(`^(github\.com/kexpr/kexpr|github\.com/alecthomas/participle|gonum\.org/v1/gonum|golang\.org/x/tools/container|golang\.org/x/mod)/`)
 	for path := range strings.FieldsSeq(string(out)) {
 		if !allowed.MatchString(path) {
 			t.Errorf("importing the library links %s", path)

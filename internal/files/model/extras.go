@@ -63,7 +63,7 @@ type Probability struct {
 	Slopes  Numbers `json:"slopes,omitempty"`
 	Offsets Numbers `json:"offsets,omitempty"`
 
-	Marks Numbers `json:"-"` // in their place, for LIBSVM's one-class models
+	Marks Numbers `json:"marks,omitempty"` // in their place, for LIBSVM's one-class models
 }
 
 // CheckProbability fails unless the model gives probabilities.

@@ -35,11 +35,11 @@ const (
 
 	// The preconditioner sees so many rows for each centre. More cost as much as the steps that they save.
 	rowsPerCenter = 8
-	usualSteps    = 14
+	usualSteps    = 9
 	maxSteps      = 200
 
 	// Conjugate gradients stop when they can lower the objective by no more than this share.
-	leastGain = 1e-7
+	leastGain = 1e-4
 )
 
 // regressOnCenters minimises Σ weight·(f(x) − y)² + λ|f|² over the sums of the kernel

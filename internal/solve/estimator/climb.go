@@ -22,6 +22,8 @@ const (
 
 	// A likelihood that is higher by less than this is no better.
 	sameLoss = 1e-3
+	// On a sample, nor is one that is higher by less than this, and a climb ends at gains of roughGain.
+	sameOnSample, roughGain = 2, 0.02
 )
 
 // A peak is the best place that a climb has seen.
@@ -40,10 +42,11 @@ func (t *trainer) learn(p *ast.Program, d Data) (*ast.Program, float64, error) {
 	if err := t.checkTrend(NoTrend); err != nil {
 		return nil, 0, err
 	}
-	all := &climber{likelihood: likelihood{trainer: t, data: d}, space: s, stage: "maximising the likelihood"}
-	own := *t
-	own.data = d
-	scout := &climber{likelihood: likelihood{trainer: t, data: own.sample(scoutedRows, forSamples)}, space: s}
+	all := &climber{likelihood: likelihood{trainer: t, data: d}, space: s, stage: "maximising the likelihood", leastGain: 5e-8 * float64(100+d.Len())}
+	scout := &climber{likelihood: likelihood{trainer: t, data: t.sampleOf(d, scoutedRows, forSamples)}, space: s, leastGain: roughGain}
+	if d.Len() <= scoutedRows {
+		scout.leastGain = all.leastGain / 5
+	}
 	first, best, err := scout.explore()
 	if err == nil && d.Len() > scoutedRows {
 		best, err = all.finish(first, best)
@@ -60,7 +63,8 @@ func (t *trainer) learn(p *ast.Program, d Data) (*ast.Program, float64, error) {
 type climber struct {
 	likelihood
 	*space
-	stage string // of progress, if it reports any
+	stage     string  // of progress, if it reports any
+	leastGain float64 // in two iterations, for a climb to go on
 }
 
 // lossAt also returns the kernel there. Only a noise that is fixed gets jitter; one that is free can rise.
@@ -109,7 +113,7 @@ func (c *climber) explore() (first, best peak, err error) {
 func (c *climber) finish(first, best peak) (peak, error) {
 	starts := [][]float64{best.place}
 	if c.likelihood.data.Len() <= cheapRows {
-		if starts = [][]float64{c.start}; best.loss < first.loss {
+		if starts = [][]float64{c.start}; best.loss < first.loss-sameOnSample {
 			starts = append(starts, best.place)
 		}
 	}
@@ -198,7 +202,7 @@ func (c *climber) climb(start []float64) (peak, error) {
 	}
 	settings := &optimize.Settings{
 		GradientThreshold: 1e-5, MajorIterations: maxClimb,
-		Converger: &optimize.FunctionConverge{Absolute: 1e-8 * float64(100+c.likelihood.data.Len()), Iterations: 2},
+		Converger: &optimize.FunctionConverge{Absolute: c.leastGain, Iterations: 2},
 	}
 	// Its error is that of a line search that stalled, which leaves the best place as good as it was.
 	_, _ = optimize.Minimize(optimize.Problem{Func: measure, Grad: differentiate, Status: status}, z, settings, &optimize.LBFGS{Store: 40})
@@ -225,14 +229,18 @@ func (c *climber) checkBounds(best peak) peak {
 		place[a.at] = math.Exp(bound)
 		_, loss, _ := c.lossAt(place)
 		if loss < best.loss+sameLoss || math.Abs(at-bound) < far {
-			ran = append(ran, fmt.Sprintf("%s ran off to its %s bound, %.1g", a.name, side, place[a.at]))
+			if text := fmt.Sprintf("%s ran off to its %s bound", a.name, side); a.at < len(place)-1 {
+				ran = append(ran, text)
+			} else {
+				c.warnf("%s, %.1g; if it is known, give %v", text, place[a.at], fault.Noise)
+			}
 		}
 		if loss < best.loss {
 			best = peak{place, loss}
 		}
 	}
 	if ran != nil {
-		c.warnf("%s; the data does not settle it, so the column or term that it belongs to may be of no use", fault.List(ran, func(text string) string { return text }))
+		c.warnf("%s; the data sets no limit there, so a column or a term may be of no use", fault.List(ran, func(text string) string { return text }))
 	}
 	return best
 }

@@ -87,3 +87,10 @@ func TestFoldsHoldOutEachRowOnceAndShareTheClasses(t *testing.T) {
 		t.Errorf("only %v are held out", held)
 	}
 }
+
+func TestSigmoidIsScikitLearns(t *testing.T) {
+	slope, offset := sigmoid([]float64{2, 0.5, -0.2, 1.1, -1, 0.3, -2, -0.7, -1.5}, 4)
+	if math.Abs(slope+1.089279) > 1e-4 || math.Abs(offset-0.069889) > 1e-4 {
+		t.Errorf("the slope is %v and the offset %v", slope, offset)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/kexpr/kexpr/ast"
@@ -66,7 +67,7 @@ func (t *trainer) newSpace(p *ast.Program, d Data) (*space, error) {
 	if err != nil {
 		return nil, err
 	}
-	scales := scalesOf(d)
+	scales := t.scalesOf(d)
 	sizes, err := units.LogSizes(t.ctx, open, scales)
 	if err != nil {
 		return nil, err
@@ -148,11 +149,19 @@ func openProgram(p *ast.Program, dim int) (*ast.Program, error) {
 }
 
 // scalesOf takes labels of mean 0.
-func scalesOf(d Data) units.Data {
+func (t *trainer) scalesOf(d Data) units.Data {
 	s := standardScaling(d.X)
 	scales := units.Data{Variance: cmp.Or(floats.Dot(d.Values, d.Values)/float64(d.Len()), 1)}
 	for j, deviation := range s.Scale {
 		scales.Spread, scales.Magnitude = append(scales.Spread, math.Sqrt2*deviation), append(scales.Magnitude, math.Hypot(s.Mean[j], deviation))
+	}
+	periods := map[int]float64{}
+	scales.Period = func(j int) float64 {
+		if _, known := periods[j]; !known && t.ctx.Err() == nil {
+			few := t.sampleOf(d, cheapRows, forSamples)
+			periods[j] = units.Period(mat.Col(nil, j, few.X), few.Values)
+		}
+		return periods[j]
 	}
 	return scales
 }

@@ -162,11 +162,13 @@ const (
 )
 
 // sample returns up to count seeded rows, in their order.
-func (t *trainer) sample(count int, purpose uint64) Data {
-	if t.data.Len() <= count {
-		return t.data
+func (t *trainer) sample(count int, purpose uint64) Data { return t.sampleOf(t.data, count, purpose) }
+
+func (t *trainer) sampleOf(d Data, count int, purpose uint64) Data {
+	if d.Len() <= count {
+		return d
 	}
-	return t.data.Subset(slices.Sorted(slices.Values(t.Random(purpose).Perm(t.data.Len())[:count])))
+	return d.Subset(slices.Sorted(slices.Values(t.Random(purpose).Perm(d.Len())[:count])))
 }
 
 func (t *trainer) scale(s *model.Scaling) { t.Model.Scaling, t.data.X = s, scaled(t.data.X, s) }

@@ -28,6 +28,8 @@ type Data struct {
 	Spread    []float64 // of the difference of two points, by column
 	Magnitude []float64 // of one point
 	Variance  float64   // of the labels
+
+	Period func(column int) float64 // of the labels along a column; 0 for none
 }
 
 // LogSizes returns the logarithm of a size for each entry of each parameter, in
@@ -46,7 +48,7 @@ func LogSizes(ctx context.Context, p *ast.Program, d Data) ([]float64, error) {
 		return nil, err
 	}
 	a.normal, a.right = mat.NewSymDense(unknowns, nil), mat.NewDense(unknowns, 1, nil)
-	a.equate(a.size(body, false), size{log: math.Log(d.Variance)})
+	a.equate(a.size(body, setting{}), size{log: math.Log(d.Variance)})
 	for i := range unknowns {
 		a.normal.SetSym(i, i, a.normal.At(i, i)*(1+1e-12)+1e-9) // what no equation settles stays near 1
 	}
@@ -83,10 +85,15 @@ type analysis struct {
 	right  *mat.Dense
 }
 
-// A visit is to a subtree, which may be one side of a difference of the two points.
+// A setting is what surrounds a subtree.
+type setting struct {
+	differenced bool    // it is one side of a difference of the two points
+	turn        float64 // it is within a sine or a cosine, whose argument goes so far in a period
+}
+
 type visit struct {
-	key         ast.Key
-	differenced bool
+	key ast.Key
+	in  setting
 }
 
 func (a *analysis) equate(s, t size) {
@@ -101,18 +108,18 @@ func (a *analysis) equate(s, t size) {
 	}
 }
 
-func (a *analysis) size(n *ast.Node, differenced bool) size {
-	at := visit{n.Key(), differenced}
+func (a *analysis) size(n *ast.Node, in setting) size {
+	at := visit{n.Key(), in}
 	s, known := a.sizes[at]
 	if !known {
-		s = a.measure(n, differenced)
+		s = a.measure(n, in)
 		a.sizes[at] = s
 	}
 	return s
 }
 
-func (a *analysis) measure(n *ast.Node, differenced bool) size {
-	arg := func(i int) size { return a.size(n.Arg(i), differenced) }
+func (a *analysis) measure(n *ast.Node, in setting) size {
+	arg := func(i int) size { return a.size(n.Arg(i), in) }
 	if value, ok := term.Rational(n); ok {
 		if v, _ := value.Float64(); v != 0 && !math.IsInf(v, 0) {
 			return size{log: math.Log(math.Abs(v))}
@@ -125,17 +132,17 @@ func (a *analysis) measure(n *ast.Node, differenced bool) size {
 	case ast.OpParam:
 		return size{powers: map[int]float64{a.first[n.Name()]: 1}}
 	case ast.OpIndex:
-		return a.element(n, differenced)
+		return a.element(n, in)
 	case ast.OpAdd, ast.OpSub:
 		if n.Op() == ast.OpSub && term.Swapped(n.Arg(0)).Equal(n.Arg(1)) {
-			return a.size(n.Arg(0), true)
+			return a.size(n.Arg(0), setting{true, in.turn})
 		}
-		return a.sum(terms(n), differenced)
+		return a.sum(terms(n), in)
 	case ast.OpMin, ast.OpMax, ast.OpVector:
-		return a.sum(n.Args(), differenced)
+		return a.sum(n.Args(), in)
 	case ast.OpIfLess, ast.OpIfEqual:
-		a.sum(n.Args()[:2], differenced)
-		return a.sum(n.Args()[2:], differenced)
+		a.sum(n.Args()[:2], in)
+		return a.sum(n.Args()[2:], in)
 	case ast.OpMul:
 		return arg(0).times(arg(1), 1)
 	case ast.OpDiv, ast.OpDiv0:
@@ -144,11 +151,15 @@ func (a *analysis) measure(n *ast.Node, differenced bool) size {
 		return arg(0)
 	case ast.OpSqrt:
 		return size{}.times(arg(0), 0.5)
+	case ast.OpSin, ast.OpCos:
+		if in.turn = 2 * math.Pi; n.Op() == ast.OpSin && n.Arg(0).Uses(ast.UsesX) && n.Arg(0).Uses(ast.UsesY) {
+			in.turn = math.Pi // a kernel is even in x − y, so such a sine is squared
+		}
 	case ast.OpNormalize:
 		arg(0)
 		return size{}
 	case ast.OpDiff:
-		return arg(0).times(a.size(n.Arg(1), true), -1)
+		return arg(0).times(a.size(n.Arg(1), setting{true, in.turn}), -1)
 	case ast.OpPow:
 		if power, ok := term.Rational(n.Arg(1)); ok {
 			v, _ := power.Float64()
@@ -161,14 +172,16 @@ func (a *analysis) measure(n *ast.Node, differenced bool) size {
 	return size{}
 }
 
-func (a *analysis) element(n *ast.Node, differenced bool) size {
+func (a *analysis) element(n *ast.Node, in setting) size {
 	r, ok := shape.RangeOf(n)
 	switch v := n.Arg(0); {
 	case !ok || r.From < 0:
 	case v.Op() == ast.OpParam && a.first[v.Name()]+r.From < a.normal.SymmetricDim():
 		return size{powers: map[int]float64{a.first[v.Name()] + r.From: 1}}
 	case v.Op() != ast.OpX && v.Op() != ast.OpY:
-	case differenced:
+	case in.turn > 0 && a.Period(r.From) > 0:
+		return size{log: math.Log(a.Period(r.From) / in.turn)}
+	case in.differenced:
 		return size{log: math.Log(a.Spread[r.From])}
 	default:
 		return size{log: math.Log(a.Magnitude[r.From])}
@@ -185,13 +198,13 @@ func terms(n *ast.Node) []*ast.Node {
 }
 
 // sum adds up the terms that have the same powers, and asks the rest to be alike.
-func (a *analysis) sum(terms []*ast.Node, differenced bool) size {
+func (a *analysis) sum(terms []*ast.Node, in setting) size {
 	var groups []size
 	for _, n := range terms {
 		if term.Is(n, 0) {
 			continue
 		}
-		s := a.size(n, differenced)
+		s := a.size(n, in)
 		if i := slices.IndexFunc(groups, func(g size) bool { return maps.Equal(g.powers, s.powers) }); i >= 0 {
 			groups[i].log = floats.LogSumExp([]float64{groups[i].log, s.log})
 		} else {
