@@ -41,7 +41,7 @@ func (f *scoredFlags) run(s *session, job fitting) error {
 	for _, axis := range f.Tune {
 		name, text, ok := strings.Cut(axis, "=")
 		if !ok {
-			return fmt.Errorf("--tune %s: expected NAME=V1,V2,...", axis)
+			return fmt.Errorf("--tune %s: expected a name and its values, as in c=1,10,100", axis)
 		}
 		values, err := parseNumbers(text)
 		if err != nil {

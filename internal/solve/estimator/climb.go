@@ -228,7 +228,7 @@ func (c *climber) checkBounds(best peak) peak {
 		place := slices.Clone(best.place)
 		place[a.at] = math.Exp(bound)
 		_, loss, _ := c.lossAt(place)
-		if loss < best.loss+sameLoss || math.Abs(at-bound) < far {
+		if loss < best.loss+sameLoss || math.IsInf(loss, 0) && math.Abs(at-bound) < far {
 			if text := fmt.Sprintf("%s ran off to its %s bound", a.name, side); a.at < len(place)-1 {
 				ran = append(ran, text)
 			} else {
