@@ -38,6 +38,8 @@ func ExampleGenerate() {
 	// gauss_kexpr.go
 	// gauss_kexpr_amd64.go
 	// gauss_kexpr_amd64.s
+	// gauss_kexpr_arm64.go
+	// gauss_kexpr_arm64.s
 	// gauss_kexpr_other.go
 }
 

@@ -5,9 +5,9 @@
 // matrices with a row for each point. For float32, for serving one point after
 // another and for a matrix too large to hold, see [Prepare].
 //
-// The work runs on AVX-512 or AVX2 where the processor has them, and on all
+// The work runs on AVX-512, AVX2 or NEON where the processor has them, and on all
 // cores; the results do not depend on the number of threads. The environment
-// variable KEXPR_CPU (avx512, avx2 or portable) caps the vector path.
+// variable KEXPR_CPU (avx512, avx2, neon or portable) caps the vector path.
 //
 // As in gonum, a destination that is empty is resized, and one that is not must
 // have the right shape. It must not share memory with an input. Unlike gonum,

@@ -14,7 +14,7 @@ import (
 type versionCommand struct{}
 
 func (*versionCommand) Help() string {
-	return `KEXPR_CPU=avx512|avx2|portable caps the vector path.
+	return `KEXPR_CPU=avx512|avx2|neon|portable caps the vector path.
 
 Example:
   KEXPR_CPU=portable kexpr version`
