@@ -19,10 +19,21 @@ type Layout struct {
 	Sparse    bool     `json:"sparse,omitempty"`     // the file was in LIBSVM's format
 	Base      int      `json:"base,omitempty"`       // and this index was its first column
 	MayWiden  bool     `json:"-"`                    // Width is only the last column in which a point is not 0
+
+	Coded   []Coding `json:"coded,omitempty"`   // the columns that were not plain numbers, in order
+	Classes []string `json:"classes,omitempty"` // text labels, which LIBSVM's rows number from 1 in this order
 }
 
-// Name returns the name of column j, or "x[j]" if it has none.
+// Name returns the name of column j, or "x[j]" if it has none. A one-hot
+// coordinate is named with its category, as in "town=Oslo".
 func (l Layout) Name(j int) string {
+	if c := l.CodingOf(j); c.Kind == OneHot {
+		return l.plainName(c.At) + "=" + c.Categories[j-c.At]
+	}
+	return l.plainName(j)
+}
+
+func (l Layout) plainName(j int) string {
 	if j < len(l.Names) && l.Names[j] != "" {
 		return l.Names[j]
 	}
@@ -44,5 +55,5 @@ func (l Layout) Check() error {
 	case l.Base != 0 && l.Base != 1:
 		return fmt.Errorf(`"columns" has a "base" of %d, not 0 or 1`, l.Base)
 	}
-	return nil
+	return l.checkCoded()
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kexpr/kexpr/internal/fault"
 	"github.com/kexpr/kexpr/internal/files/columns"
+	"github.com/kexpr/kexpr/internal/memory"
 )
 
 // Header says whether a table's first row holds the names of its columns.
@@ -94,4 +95,9 @@ func MissingValue(text string) error {
 		text = " (" + text + ")"
 	}
 	return fault.Errorf("the value is missing%s; %v leaves such rows out", text, fault.DropMissing)
+}
+
+// CheckMemory fails if a dense matrix of this shape cannot be held.
+func CheckMemory(rows, cols int) error {
+	return memory.Check(fmt.Sprintf("a matrix of %d by %d values", rows, cols), 8*float64(rows)*float64(cols))
 }

@@ -84,7 +84,7 @@ func (m *Model) CheckDeviation() error {
 
 // leastVersion returns the oldest version of the format that can hold the model.
 func (m *Model) leastVersion() int {
-	if m.Trend != nil || m.Process != nil || m.Probability != nil {
+	if m.Trend != nil || m.Process != nil || m.Probability != nil || m.Columns.Extended() {
 		return 2
 	}
 	return 1
@@ -95,7 +95,7 @@ func (m *Model) checkExtras() error {
 	value := m.Kind == Regression && len(m.Intercepts) == 1
 	switch {
 	case m.Version < m.leastVersion():
-		return errors.New(`"trend", "process" and "probability" need "version" 2`)
+		return errors.New(`"coded" and "classes" in "columns", "trend", "process" and "probability" need "version" 2`)
 	case (m.Trend != nil || m.Process != nil) && !value || m.Trend != nil && m.Process != nil:
 		return errors.New(`only a regression with one output has a "trend" or a "process", and none has both`)
 	case m.Probability != nil && m.Kind != Classifier:

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/kexpr/kexpr/ast"
+	"github.com/kexpr/kexpr/internal/files/columns"
 	"github.com/kexpr/kexpr/internal/symbolic/algebra"
 	"github.com/kexpr/kexpr/internal/symbolic/term"
 )
@@ -25,8 +26,8 @@ func DescribeColumns(d Data, standardized bool) string {
 	}
 	var parts []string
 	for j := 0; j < c.Width; j++ {
-		if c.Names != nil && c.Names[j] != "" {
-			parts = append(parts, fmt.Sprintf("x[%d] is %s", j, shown(c.Names[j])))
+		if c.Names != nil && c.Names[j] != "" || c.CodingOf(j).Kind == columns.OneHot {
+			parts = append(parts, fmt.Sprintf("x[%d] is %s", j, shown(c.Name(j))))
 			continue
 		}
 		first, one, many := j, "column", "columns"
