@@ -938,8 +938,9 @@ func _Gauss_sumOfSquares[T _Gauss_Float](v []T) float64 {
 // pairs whole panels, lane by lane, so that it reads memory in order.
 func (s _Gauss_Side[T]) scattered(d _Gauss_Distance, y _Gauss_Packed[T]) bool {
 	panels, size, near := y.Len/s.Width, s.Width*s.Slots, 0
-	distances := make([]T, s.Width)
-	for k := 0; k*s.Width < min(y.Len, 1024) && near < 2; k++ {
+	distances, sample := make([]T, s.Width), min(y.Len, 1024)
+	bearable := sample / 256 // a near pair has 32 or more computed again
+	for k := 0; k*s.Width < sample && near <= bearable; k++ {
 		i := int(uint64(k) * 2654435761 % uint64(panels))
 		j := (i + 1 + k*40503%(panels-1)) % panels
 		clear(distances)
@@ -959,7 +960,7 @@ func (s _Gauss_Side[T]) scattered(d _Gauss_Distance, y _Gauss_Packed[T]) bool {
 			}
 		}
 	}
-	return near < 2
+	return near <= bearable
 }
 
 const (
@@ -972,7 +973,8 @@ const (
 )
 
 // _Gauss_Parallel calls do for each task from 0 to tasks, starting them in order, on
-// at most the given number of goroutines. The caller's is one of them.
+// at most the given number of goroutines. The caller's is one of them. A panic
+// in any of them is raised on the caller's, once all have stopped.
 func _Gauss_Parallel(tasks, threads int, do func(task int)) {
 	if threads = min(threads, tasks); threads <= 1 {
 		for task := range tasks {
@@ -982,8 +984,15 @@ func _Gauss_Parallel(tasks, threads int, do func(task int)) {
 	}
 	var next atomic.Int64
 	var done sync.WaitGroup
+	var failure atomic.Pointer[any]
 	work := func() {
-		defer done.Done()
+		defer func() {
+			if cause := recover(); cause != nil {
+				failure.CompareAndSwap(nil, &cause)
+				next.Store(int64(tasks))
+			}
+			done.Done()
+		}()
 		for task := next.Add(1) - 1; task < int64(tasks); task = next.Add(1) - 1 {
 			do(int(task))
 		}
@@ -994,6 +1003,9 @@ func _Gauss_Parallel(tasks, threads int, do func(task int)) {
 	}
 	work()
 	done.Wait()
+	if cause := failure.Load(); cause != nil {
+		panic(*cause)
+	}
 }
 
 // threads returns how many goroutines so many operations can keep busy.

@@ -215,3 +215,12 @@ func TestCapPath(t *testing.T) {
 		}
 	}
 }
+
+func TestPanicReachesTheCaller(t *testing.T) {
+	defer func() {
+		if cause := recover(); cause != "broken" {
+			t.Errorf("the caller recovers %v", cause)
+		}
+	}()
+	Parallel(100, 4, func(int) { panic("broken") })
+}

@@ -18,7 +18,8 @@ const (
 )
 
 // Parallel calls do for each task from 0 to tasks, starting them in order, on
-// at most the given number of goroutines. The caller's is one of them.
+// at most the given number of goroutines. The caller's is one of them. A panic
+// in any of them is raised on the caller's, once all have stopped.
 func Parallel(tasks, threads int, do func(task int)) {
 	if threads = min(threads, tasks); threads <= 1 {
 		for task := range tasks {
@@ -28,8 +29,15 @@ func Parallel(tasks, threads int, do func(task int)) {
 	}
 	var next atomic.Int64
 	var done sync.WaitGroup
+	var failure atomic.Pointer[any]
 	work := func() {
-		defer done.Done()
+		defer func() {
+			if cause := recover(); cause != nil {
+				failure.CompareAndSwap(nil, &cause)
+				next.Store(int64(tasks))
+			}
+			done.Done()
+		}()
 		for task := next.Add(1) - 1; task < int64(tasks); task = next.Add(1) - 1 {
 			do(int(task))
 		}
@@ -40,6 +48,9 @@ func Parallel(tasks, threads int, do func(task int)) {
 	}
 	work()
 	done.Wait()
+	if cause := failure.Load(); cause != nil {
+		panic(*cause)
+	}
 }
 
 // threads returns how many goroutines so many operations can keep busy.
